@@ -1,0 +1,6 @@
+"""The one reader of the YAML 1.2 and JSON files that users write."""
+
+from eisa.documents.document import Document, Location
+from eisa.documents.reading import PROGRAM_LIMITS, Limits, check_plain, read_document, read_text
+
+__all__ = ["PROGRAM_LIMITS", "Document", "Limits", "Location", "check_plain", "read_document", "read_text"]

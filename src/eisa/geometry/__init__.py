@@ -1,0 +1,1 @@
+"""Rigid transforms and convex solids, in metres and radians."""

@@ -1,0 +1,85 @@
+"""The frozen model under every file format and message, and its leaf types."""
+
+import difflib
+import hashlib
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import Annotated, Any, TypeVar
+
+import rfc8785
+from pydantic import AfterValidator, AllowInfNan, BaseModel, ConfigDict, Field, Strict, model_validator
+from pydantic_core import PydanticCustomError
+
+T = TypeVar("T")
+NAMES_LISTED = 12
+
+
+def _trimmed(text: str) -> str:
+    if not text or text != text.strip():
+        raise ValueError(f"{text!r} is no id: it must be non-empty, with no space at either end")
+    return text
+
+
+Id = Annotated[str, Field(max_length=1024), AfterValidator(_trimmed)]
+Number = Annotated[float, Strict(), AllowInfNan(False)]  # strict, so that neither true nor "1" is a number
+Integer = Annotated[int, Strict(), Field(gt=-(2**53), lt=2**53)]  # what JSON carries exactly
+Flag = Annotated[bool, Strict()]
+Positive = Annotated[Number, Field(gt=0)]
+NonNegative = Annotated[Number, Field(ge=0)]
+Fraction = Annotated[Number, Field(ge=0, le=1)]
+Triple = tuple[Number, Number, Number]
+
+
+def suggest(name: str, valid: Iterable[str]) -> str:
+    """The end of a message about an unknown name: the nearest valid ones, or else the first few."""
+    names = sorted(set(valid))
+    folded = {each.casefold(): each for each in names}
+    if near := difflib.get_close_matches(name.casefold()[:100], folded):
+        return "did you mean " + " or ".join(repr(folded[each]) for each in near) + "?"
+    more = f" and {len(names) - NAMES_LISTED} more" if len(names) > NAMES_LISTED else ""
+    return "valid: " + ", ".join(names[:NAMES_LISTED]) + more if names else "there are none"
+
+
+@cache
+def _keys(model: type[BaseModel]) -> frozenset[str]:
+    return frozenset(model.model_fields)
+
+
+class Model(BaseModel):
+    """Immutable, and closed to unknown keys."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        keys = _keys(cls)
+        if cls.model_config["extra"] == "forbid" and not data.keys() <= keys:
+            key = str(next(key for key in data if key not in keys))
+            context = {"key": key, "hint": suggest(key, keys)}
+            raise PydanticCustomError("unknown_key", "unknown key '{key}'; {hint}", context)
+        if "type" in keys and "type" not in data and not cls.model_fields["type"].is_required():
+            return {**data, "type": cls.model_fields["type"].default}  # a union's tag must survive a brief dump
+        return data
+
+    def to_wire(self, *, brief: bool = False) -> dict[str, Any]:
+        """Plain JSON data. `brief` leaves out the defaults that the author left out."""
+        return self.model_dump(mode="json", exclude_none=True, exclude_unset=brief)
+
+    def digest(self) -> str:
+        """A hash of the content that ignores key order, spelled-out defaults and the choice of units."""
+        return "sha256:" + hashlib.sha256(rfc8785.dumps(self.to_wire())).hexdigest()
+
+    def find(self, kind: type[T]) -> Iterator[T]:
+        """Every value of one type, at any depth."""
+        pending: list[object] = [self]
+        while pending:
+            value = pending.pop()
+            if isinstance(value, kind):
+                yield value
+            if isinstance(value, Model):
+                pending.extend(reversed([getattr(value, key) for key in type(value).model_fields]))
+            elif isinstance(value, tuple):
+                pending.extend(reversed(value))

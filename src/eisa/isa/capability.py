@@ -1,0 +1,67 @@
+"""The capability profile (A.9): all that a compiler may assume of an executor."""
+
+from pydantic import Field, JsonValue
+
+from eisa.isa.base import Id, Model
+from eisa.isa.instruction import Opcode, Version
+from eisa.isa.quantities import Duration, Force, Length, Mass
+from eisa.isa.references import ResourceSelector
+from eisa.isa.safety import SafetyEnvelope
+
+
+class VersionRange(Model):
+    lowest: Version
+    highest: Version
+
+    def admits(self, version: str) -> bool:
+        """Patch releases change no meaning, so only major and minor count."""
+        lowest, asked, highest = ([int(n) for n in v.split(".")[:2]] for v in (self.lowest, version, self.highest))
+        return lowest <= asked <= highest
+
+
+class ResourceProfile(Model):
+    """Two resources can work at once if their `claims` are disjoint."""
+
+    id: Id
+    roles: tuple[Id, ...]
+    capabilities: tuple[Id, ...]
+    claims: tuple[Id, ...]
+    payload: Mass | None = None
+    max_opening: Length | None = None
+    min_grip_force: Force | None = None
+    max_grip_force: Force | None = None
+
+    def fits(self, selector: ResourceSelector) -> bool:
+        able = selector.role in self.roles and set(selector.capabilities) <= set(self.capabilities)
+        return able and selector.id in (None, self.id)
+
+
+class OperationProfile(Model):
+    """`choices` lists the values supported for each negotiated parameter, such as `relation` or `grasp_intent`."""
+
+    parameter_schema: dict[str, JsonValue]
+    resources: tuple[Id, ...] = ()
+    choices: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+
+
+class CapabilityProfile(Model):
+    """`frames` maps a role, such as `world`, to its frame. `conditions` holds what may change, such as the mode."""
+
+    robot_id: Id
+    contract_id: Id
+    versions: VersionRange
+    features: tuple[Id, ...] = ()
+    required_features: tuple[Id, ...] = ()
+    operations: dict[Opcode, OperationProfile]
+    resources: tuple[ResourceProfile, ...]
+    frames: dict[Id, Id]
+    sensing: tuple[Id, ...] = ()
+    tools: tuple[Id, ...] = ()
+    limits: SafetyEnvelope
+    predicates: tuple[Id, ...]
+    relations: tuple[Id, ...]
+    properties: tuple[Id, ...]
+    events: tuple[Id, ...]
+    extensions: dict[Id, Version] = Field(default_factory=dict)
+    control_period: Duration
+    conditions: dict[str, JsonValue] = Field(default_factory=dict)

@@ -1,0 +1,51 @@
+"""The execution contract (A.3), its closed-loop policy (A.11), and preferences."""
+
+from typing import Annotated, Literal
+
+from pydantic import ConfigDict, Field
+
+from eisa.isa.base import Flag, Id, Integer, Model, Triple
+from eisa.isa.goals import Goal
+from eisa.isa.predicates import Predicate
+from eisa.isa.quantities import ABOVE_ZERO, Angle, Distance, Duration, Length, Span, Speed
+
+
+class Policy(Model):
+    """A target counts as moved once it is `moved_distance` or `moved_angle` from where the plan had it."""
+
+    on_target_motion: Literal["track", "freeze_snapshot", "abort"] = "track"
+    on_occlusion: Literal["observe", "pause", "fail"] = "observe"
+    on_local_blockage: Literal["replan", "return"] = "replan"
+    max_recovery_attempts: Annotated[Integer, Field(ge=0, le=100)] = 2
+    revalidate: tuple[Predicate, ...] = ()
+    moved_distance: Distance = Length(0.005)
+    moved_angle: Angle = Angle(0.0873)
+
+
+class Contract(Model):
+    """`success` is required besides the opcode's own goal, and has `verify_within` to come true once the action ends.
+
+    With no `timeout`, the envelope's `max_duration` is the limit.
+    """
+
+    preconditions: tuple[Predicate, ...] = ()
+    invariants: tuple[Predicate, ...] = ()
+    success: Predicate | None = None
+    failure: Predicate | None = None
+    timeout: Annotated[Duration, ABOVE_ZERO] | None = None
+    verify_within: Span = Duration(2)
+    policy: Policy = Policy()
+
+
+class Preferences(Model):
+    """Wishes that never change a goal or a limit. Unknown ones are ignored."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    speed: Annotated[Speed, ABOVE_ZERO] | None = None
+    resource: Id | None = None
+    next_goal: Goal | None = None  # where the object will be carried, so that the grasp suits it too
+    room_for: Annotated[Integer, Field(ge=0)] = 0  # objects still to come to that same support
+    travel: Distance | None = None  # how far to lift, lower or withdraw in a straight line
+    approach_direction: Triple | None = None  # of the hand, in the world
+    keep_heading: Flag = False  # set the object down without turning it

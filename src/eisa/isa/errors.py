@@ -1,0 +1,108 @@
+"""The error taxonomy (A.8.3): a stable category, a dot, and a detail."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field, JsonValue
+
+from eisa.isa.base import Model
+
+CATEGORIES = (
+    "INVALID|UNSUPPORTED|REFERENCE|PRECONDITION|PERCEPTION|PLANNING|"
+    "EXECUTION|SAFETY|HARDWARE|TIMEOUT|CANCELLED|INTERNAL"
+)
+
+
+class Code(StrEnum):
+    """The codes that this implementation gives. Another may add details under the same categories."""
+
+    FILE = "INVALID.FILE"
+    SYNTAX = "INVALID.SYNTAX"
+    SCHEMA = "INVALID.SCHEMA"
+    UNIT = "INVALID.UNIT"
+    TOO_LARGE = "INVALID.TOO_LARGE"
+    PROGRAM = "INVALID.PROGRAM"
+    SCENE = "INVALID.SCENE"
+    RELAXED_CONSTRAINT = "INVALID.RELAXED_CONSTRAINT"
+    IDEMPOTENCY_CONFLICT = "INVALID.IDEMPOTENCY_CONFLICT"
+
+    VERSION = "UNSUPPORTED.VERSION"
+    OPERATION = "UNSUPPORTED.OPERATION"
+    FEATURE = "UNSUPPORTED.FEATURE"
+    RESOURCE = "UNSUPPORTED.RESOURCE"
+    PREDICATE = "UNSUPPORTED.PREDICATE"
+    PARAMETER = "UNSUPPORTED.PARAMETER"
+    CONSTRAINT_UNENFORCEABLE = "UNSUPPORTED.CONSTRAINT_UNENFORCEABLE"
+
+    UNKNOWN_NAME = "REFERENCE.UNKNOWN_NAME"
+    FRAME_UNAVAILABLE = "REFERENCE.FRAME_UNAVAILABLE"
+    CAPABILITY_PROFILE_STALE = "REFERENCE.CAPABILITY_PROFILE_STALE"
+
+    UNSATISFIED = "PRECONDITION.UNSATISFIED"
+
+    NOT_MEASURABLE = "PERCEPTION.NOT_MEASURABLE"
+
+    OUT_OF_REACH = "PLANNING.OUT_OF_REACH"
+    TOO_WIDE = "PLANNING.TOO_WIDE"
+    TOO_HEAVY = "PLANNING.TOO_HEAVY"
+    NO_GRASP = "PLANNING.NO_GRASP"
+    NO_FREE_SPOT = "PLANNING.NO_FREE_SPOT"
+    GOAL_IN_COLLISION = "PLANNING.GOAL_IN_COLLISION"
+    START_IN_COLLISION = "PLANNING.START_IN_COLLISION"
+    SEARCH_EXHAUSTED = "PLANNING.SEARCH_EXHAUSTED"
+
+    GOAL_NOT_REACHED = "EXECUTION.GOAL_NOT_REACHED"
+    GOAL_UNVERIFIED = "EXECUTION.GOAL_UNVERIFIED"
+    FAILURE_PREDICATE = "EXECUTION.FAILURE_PREDICATE"
+    EMPTY_GRASP = "EXECUTION.EMPTY_GRASP"
+    SLIP = "EXECUTION.SLIP"
+    NO_SUPPORT = "EXECUTION.NO_SUPPORT"
+    NOT_RELEASED = "EXECUTION.NOT_RELEASED"
+
+    COLLISION = "SAFETY.COLLISION"
+    INVARIANT = "SAFETY.INVARIANT"
+
+    DRIVE_FAULT = "HARDWARE.DRIVE_FAULT"
+
+    TIMEOUT = "TIMEOUT.DURATION"
+
+    PREDECESSOR = "CANCELLED.PREDECESSOR"
+
+
+class Error(Model):
+    """What went wrong, in words for a person and in `details` for a program."""
+
+    code: Annotated[str, Field(pattern=rf"^({CATEGORIES})\.[A-Za-z0-9_.]+$")]
+    message: str
+    details: dict[str, JsonValue] = Field(default_factory=dict)
+
+    def matches(self, pattern: str) -> bool:
+        """Whether `pattern` is this code, its category (`SAFETY` or `SAFETY.*`), or `*`."""
+        return pattern == "*" or f"{self.code}.".startswith(pattern.removesuffix(".*") + ".")
+
+
+class Failure(Exception):
+    """A well-formed request that cannot be met: a refusal before motion, and a failure after."""
+
+    def __init__(self, code: str, message: str, **details: JsonValue) -> None:
+        super().__init__(message)
+        self.error = Error(code=str(code), message=message, details=details)
+
+
+class InputError(Exception):
+    """Bad input, with the file, the line and the path within the document where they are known."""
+
+    def __init__(
+        self, cause: str, *, code: str = Code.SCHEMA, file: Path | None = None, line: int | None = None, path: str = ""
+    ) -> None:
+        where = ":".join(str(part) for part in (file, line) if part is not None)
+        super().__init__(": ".join(part for part in (where, path, cause) if part))
+        self.cause, self.code, self.file, self.line, self.path = cause, code, file, line, path
+
+    @property
+    def error(self) -> Error:
+        file = str(self.file) if self.file else None
+        return Error(
+            code=str(self.code), message=str(self), details={"file": file, "line": self.line, "path": self.path}
+        )

@@ -1,0 +1,140 @@
+"""The state machine, events and normalized results (A.8)."""
+
+from enum import StrEnum
+from typing import Literal
+from uuid import UUID
+
+from pydantic import Field, JsonValue
+
+from eisa.isa.base import Fraction, Model
+from eisa.isa.errors import Error
+from eisa.isa.quantities import Timestamp
+
+Truth = Literal["true", "false", "unknown"]
+
+
+class State(StrEnum):
+    SUBMITTED = "SUBMITTED"
+    ACCEPTED = "ACCEPTED"
+    REJECTED = "REJECTED"
+    QUEUED = "QUEUED"
+    RUNNING = "RUNNING"
+    PAUSED = "PAUSED"
+    SUCCEEDED = "SUCCEEDED"
+    FAILED = "FAILED"
+    CANCELLED = "CANCELLED"
+    TIMED_OUT = "TIMED_OUT"
+
+    @property
+    def terminal(self) -> bool:
+        return self not in TRANSITIONS
+
+
+_ENDS = (State.SUCCEEDED, State.FAILED, State.CANCELLED, State.TIMED_OUT)
+TRANSITIONS: dict[State, tuple[State, ...]] = {
+    State.SUBMITTED: (State.ACCEPTED, State.REJECTED),
+    State.ACCEPTED: (State.QUEUED,),
+    State.QUEUED: (State.RUNNING, *_ENDS),
+    State.RUNNING: (State.PAUSED, *_ENDS),
+    State.PAUSED: (State.RUNNING, *_ENDS),
+}
+
+
+class EventKind(StrEnum):
+    STATE_CHANGED = "STATE_CHANGED"
+    RESOURCE_BOUND = "RESOURCE_BOUND"
+    REFERENCE_UPDATED = "REFERENCE_UPDATED"
+    GOAL_PROVISIONAL = "GOAL_PROVISIONAL"
+    CONSTRAINT_APPROACHED = "CONSTRAINT_APPROACHED"
+    CONSTRAINT_TRIGGERED = "CONSTRAINT_TRIGGERED"
+    RECOVERY_ATTEMPTED = "RECOVERY_ATTEMPTED"
+    PREFERENCE_CLIPPED = "PREFERENCE_CLIPPED"
+    RESULT = "RESULT"  # the last event of an instruction, and its only one in a terminal state
+
+
+class Measurement(Model):
+    """One figure behind a verdict, in its canonical unit. `required` is the bound, as in `< 0.01`."""
+
+    name: str
+    value: float
+    unit: str = ""
+    required: str = ""
+    met: bool = True
+
+    def __str__(self) -> str:
+        figure = f"{self.name} {self.value:.4g} {self.unit}".rstrip()
+        return f"{figure} (needs {self.required})" if self.required else figure
+
+
+class Evidence(Model):
+    """A verdict on one claim, such as `on(cube, plate)`, with what it rests on."""
+
+    claim: str
+    truth: Truth
+    source: str
+    measurements: tuple[Measurement, ...] = ()
+
+    def __str__(self) -> str:
+        unmet = ", ".join(str(each) for each in self.measurements if not each.met)
+        return f"{self.claim} is {self.truth}" + (f": {unmet}" if unmet else "")
+
+
+class Reading(Model):
+    """One field of one entity, as OBSERVE returns it."""
+
+    entity: str
+    field: str
+    value: JsonValue
+    frame: str
+    stamp: Timestamp
+    confidence: Fraction
+    source: str
+
+
+class SideEffect(Model):
+    """Something physical that the instruction left behind, whatever its outcome."""
+
+    effect: Literal["moved", "held", "released"]
+    subject: str
+    distance_m: float | None = None
+    position_m: tuple[float, float, float] | None = None
+
+
+class Result(Model):
+    """Times count from the session's start. `margins` are the least that each monitored bound had to spare."""
+
+    instruction_id: UUID
+    node_id: str | None = None
+    opcode: str
+    state: State
+    assurance: Literal["verified", "projected"] = "verified"
+    error: Error | None = None
+    started_s: float | None = None
+    ended_s: float
+    world_revision: int
+    resources: tuple[str, ...] = ()
+    evidence: tuple[Evidence, ...] = ()
+    readings: tuple[Reading, ...] = ()
+    outputs: dict[str, JsonValue] = Field(default_factory=dict)
+    side_effects: tuple[SideEffect, ...] = ()
+    margins: dict[str, float] = Field(default_factory=dict)
+    recovery_attempts: int = 0
+
+
+class Event(Model):
+    """`sequence` counts an instruction's events from 0, with no gap. `progress` is only a hint."""
+
+    event_id: UUID
+    instruction_id: UUID
+    plan_id: UUID
+    node_id: str | None = None
+    sequence: int
+    timestamp: Timestamp
+    time_s: float
+    kind: EventKind
+    state: State
+    progress: Fraction
+    evidence: tuple[Evidence, ...] = ()
+    world_revision: int
+    details: dict[str, JsonValue] = Field(default_factory=dict)
+    result: Result | None = None

@@ -1,0 +1,38 @@
+"""Where NAVIGATE, REACH and CARRY are to end: a pose, a region, or a relation that the executor grounds."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from eisa.isa.base import Id, Model
+from eisa.isa.quantities import Distance
+from eisa.isa.references import Entity
+from eisa.isa.spatial import PoseSE3, Region3D
+
+
+class PoseGoal(Model):
+    type: Literal["pose"] = "pose"
+    pose: PoseSE3
+
+
+class RegionGoal(Model):
+    type: Literal["region"] = "region"
+    region: Region3D
+
+
+class RelationGoal(Model):
+    """A relation to `entity`, from those that the capability profile lists for the opcode.
+
+    REACH takes `pregrasp` (`distance` short of a grasp) and `clear_of` (at least `distance` away). CARRY takes
+    `lifted` (raised by at least `distance`; `entity` is the object itself), and `on` and `inside`, which end with
+    the object supported. For those two, `pose` fixes the spot that the executor would otherwise choose.
+    """
+
+    type: Literal["relation"] = "relation"
+    relation: Id
+    entity: Entity
+    distance: Distance | None = None
+    pose: PoseSE3 | None = None
+
+
+Goal = Annotated[PoseGoal | RegionGoal | RelationGoal, Field(discriminator="type")]

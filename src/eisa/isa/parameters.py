@@ -1,0 +1,154 @@
+"""The ten core opcodes and their parameters (A.6)."""
+
+from typing import Annotated, Literal, Self
+from uuid import UUID
+
+from pydantic import ConfigDict, Field, model_validator
+
+from eisa.isa.base import Flag, Fraction, Id, Model, Triple
+from eisa.isa.goals import Goal
+from eisa.isa.predicates import Predicate, WrenchRange
+from eisa.isa.quantities import ABOVE_ZERO, Acceleration, Angle, Distance, Duration, Force, Span
+from eisa.isa.references import ANY_END_EFFECTOR, Entity, ResourceSelector
+from eisa.isa.safety import StopMode, Workspace
+from eisa.isa.spatial import Region3D, Tolerance
+
+
+class Handling(Model):
+    """What the object can bear."""
+
+    material: str | None = None
+    fragile: Flag = False
+    deformable: Flag = False
+    min_contact_force: Annotated[Force, ABOVE_ZERO] | None = None
+    max_contact_force: Annotated[Force, ABOVE_ZERO] | None = None
+    keep_orientation: Flag = False
+    prevent_spill: Flag = False
+    max_acceleration: Annotated[Acceleration, ABOVE_ZERO] | None = None
+
+
+class Viewpoint(Model):
+    region: Region3D | None = None
+    max_incidence: Angle | None = None
+
+
+class Observe(Model):
+    targets: tuple[Entity, ...] = ()
+    regions: tuple[Region3D, ...] = ()  # each entity in one of these is a target too
+    fields: Annotated[tuple[Id, ...], Field(min_length=1)] = ("pose",)
+    freshness: Span = Duration(0.1)
+    min_confidence: Fraction = 0.9
+    max_uncertainty: Distance | None = None
+    viewpoint: Viewpoint | None = None
+
+    @model_validator(mode="after")
+    def _has_target(self) -> Self:
+        if not self.targets and not self.regions:
+            raise ValueError("give targets or regions to observe")
+        return self
+
+
+class Navigate(Model):
+    goal: Goal
+    arrival_tolerance: Tolerance | None = None
+    maintain: tuple[Predicate, ...] = ()
+    mode: Id = "any"
+
+
+class Reach(Model):
+    resource: ResourceSelector = ANY_END_EFFECTOR
+    goal: Goal
+    maintain: tuple[Predicate, ...] = ()
+    contact_policy: Id = "forbid"
+
+
+class Grasp(Model):
+    object: Entity
+    resource: ResourceSelector = ANY_END_EFFECTOR
+    grasp_intent: Id = "hold"
+    allowed_regions: tuple[Region3D, ...] = ()
+    handling: Handling = Handling()
+
+
+class Release(Model):
+    """`relation_id` is from the GRASP's result; with none, the object's one grasp is meant.
+
+    With no `support_required` the object is let go where it is, even in the air.
+    """
+
+    object: Entity
+    relation_id: Id | None = None
+    support_required: Predicate | None = None
+    separation: Distance | None = None
+
+
+class Carry(Model):
+    """The grasp on `object` is always maintained; `maintain` adds to it."""
+
+    object: Entity
+    goal: Goal
+    maintain: tuple[Predicate, ...] = ()
+    handling: Handling = Handling()
+    route_constraints: Workspace | None = None
+
+
+class WrenchGoal(WrenchRange):
+    frame: Id
+    direction: Triple
+
+
+class Exert(Model):
+    target: Entity
+    resource: ResourceSelector = ANY_END_EFFECTOR
+    contact_region: Region3D | None = None
+    wrench_goal: WrenchGoal
+    effect_goal: Predicate
+    interaction: Id
+
+
+class Configure(Model):
+    configuration: Id
+    maintain: tuple[Predicate, ...] = ()
+    body_region: Id | None = None
+
+
+class Wait(Model):
+    until: Predicate | None = None
+    duration: Span | None = None
+    completion: Literal["any", "all"] = "all"
+
+    @model_validator(mode="after")
+    def _has_end(self) -> Self:
+        if self.until is None and self.duration is None:
+            raise ValueError("give until, duration or both")
+        return self
+
+
+class Halt(Model):
+    """`target` names the instruction or plan in scope, and `resources` the resources."""
+
+    scope: Literal["instruction", "resources", "plan", "robot"] = "robot"
+    target: UUID | None = None
+    resources: tuple[Id, ...] = ()
+    stop_mode: StopMode = "controlled"
+    posture: Id = "hold"
+
+    @model_validator(mode="after")
+    def _scope_is_named(self) -> Self:
+        if (self.scope == "resources") != bool(self.resources):
+            raise ValueError("resources go with the scope 'resources', which needs at least one")
+        if (self.scope in ("instruction", "plan")) != (self.target is not None):
+            raise ValueError("target goes with the scopes 'instruction' and 'plan', which need it")
+        return self
+
+
+class ExtensionParameters(Model):
+    """Those of a namespaced opcode, which its own schema checks on admission."""
+
+    model_config = ConfigDict(extra="allow")
+
+
+PARAMETERS: dict[str, type[Model]] = {
+    kind.__name__.upper(): kind
+    for kind in (Observe, Navigate, Reach, Grasp, Release, Carry, Exert, Configure, Wait, Halt)
+}

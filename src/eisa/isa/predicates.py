@@ -1,0 +1,171 @@
+"""Observable predicates (A.4.4) and their composition. Each is true, false or unknown."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, JsonValue, model_validator
+
+from eisa.isa.base import Flag, Fraction, Id, Model
+from eisa.isa.quantities import Angle, Distance, Duration, Force, Length, Quantity, Span, Torque
+from eisa.isa.references import Entity, ResourceSelector, Subject
+from eisa.isa.spatial import PoseSE3, Region3D
+
+
+class Condition(Model):
+    hold_for: Span = Duration(0)  # how long it must have been true without a break
+
+
+class PoseIn(Condition):
+    """The subject is at a pose or in a region, to within that target's tolerance."""
+
+    type: Literal["pose_in"] = "pose_in"
+    subject: Subject
+    pose: PoseSE3 | None = None
+    region: Region3D | None = None
+
+    @model_validator(mode="after")
+    def _one_target(self) -> Self:
+        if (self.pose is None) == (self.region is None):
+            raise ValueError("give exactly one of pose and region")
+        return self
+
+
+class Relation(Condition):
+    """`subject` stands in a relation of the capability profile to `object`. `distance` bounds `near`."""
+
+    type: Literal["relation"] = "relation"
+    subject: Subject
+    relation: Id
+    object: Entity
+    distance: Distance | None = None
+
+
+class Grasped(Condition):
+    """Squeezed hard enough, and still where the hand took it. With no `resource`, by any hand."""
+
+    type: Literal["grasped"] = "grasped"
+    object: Entity
+    resource: ResourceSelector | None = None
+    max_slip: Distance = Length(0.02)
+    max_twist: Angle = Angle(0.2)
+
+
+class Contact(Condition):
+    type: Literal["contact"] = "contact"
+    subject: Subject
+    object: Entity
+    state: Literal["none", "touching", "sliding", "stable"]
+
+
+class WrenchRange(Model):
+    """Bounds on the magnitudes of a force and a torque."""
+
+    min_force: Force | None = None
+    max_force: Force | None = None
+    min_torque: Torque | None = None
+    max_torque: Torque | None = None
+
+
+class WrenchIn(Condition):
+    """The net contact wrench on `target` is in range."""
+
+    type: Literal["wrench_in"] = "wrench_in"
+    target: Subject
+    range: WrenchRange
+
+
+class Property(Condition):
+    """A property of the capability profile equals `value` within `tolerance`, or lies between inclusive bounds."""
+
+    type: Literal["property"] = "property"
+    entity: Entity
+    key: Id
+    value: Flag | str | Quantity | None = None
+    tolerance: Quantity | None = None
+    minimum: Quantity | None = None
+    maximum: Quantity | None = None
+
+    @model_validator(mode="after")
+    def _one_test(self) -> Self:
+        if (self.value is None) == (self.minimum is None and self.maximum is None):
+            raise ValueError("give either value, or minimum and maximum (one will do)")
+        if isinstance(self.value, Quantity) and self.tolerance is None:
+            raise ValueError("a measured value needs a tolerance")
+        if len({type(quantity) for quantity in self.find(Quantity) if quantity is not self.hold_for}) > 1:
+            raise ValueError("value, tolerance, minimum and maximum must have one dimension")
+        return self
+
+
+class Clearance(Condition):
+    """The subject is at least `distance` from each obstacle."""
+
+    type: Literal["clearance"] = "clearance"
+    subject: Subject
+    obstacles: Annotated[tuple[Entity, ...], Field(min_length=1)]
+    distance: Distance
+
+
+class Stable(Condition):
+    """At rest, with its centre of mass at least `margin` inside what bears it."""
+
+    type: Literal["stable"] = "stable"
+    entity: Entity
+    margin: Distance = Length(0)
+
+
+class Observed(Condition):
+    type: Literal["observed"] = "observed"
+    entity: Entity
+    fields: tuple[Id, ...] = ("pose",)
+    age: Span = Duration(0.1)
+    confidence: Fraction = 0.9
+
+
+class EventSeen(Condition):
+    """An event of this kind, whose fields equal those of `filter`, came since the plan was submitted."""
+
+    type: Literal["event"] = "event"
+    name: Id
+    filter: dict[str, JsonValue] = Field(default_factory=dict)
+
+
+class Lifted(Condition):
+    """Ours: the entity is at least `height` above where the plan's OBSERVE node `since` saw it."""
+
+    type: Literal["eisa/lifted"] = "eisa/lifted"
+    entity: Entity
+    height: Distance
+    since: Id
+
+
+class AllOf(Condition):
+    type: Literal["all_of"] = "all_of"
+    of: Annotated[tuple["Predicate", ...], Field(min_length=1)]
+
+
+class AnyOf(Condition):
+    type: Literal["any_of"] = "any_of"
+    of: Annotated[tuple["Predicate", ...], Field(min_length=1)]
+
+
+class Not(Condition):
+    type: Literal["not"] = "not"
+    of: "Predicate"
+
+
+Predicate = Annotated[
+    PoseIn
+    | Relation
+    | Grasped
+    | Contact
+    | WrenchIn
+    | Property
+    | Clearance
+    | Stable
+    | Observed
+    | EventSeen
+    | Lifted
+    | AllOf
+    | AnyOf
+    | Not,
+    Field(discriminator="type"),
+]

@@ -1,0 +1,156 @@
+"""The safety envelope (A.7). An absent bound is inherited; a present one may only tighten."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field
+
+from eisa.isa.base import Id, Model, Number
+from eisa.isa.errors import Code, Failure
+from eisa.isa.quantities import (
+    ABOVE_ZERO,
+    NOT_NEGATIVE,
+    Acceleration,
+    Angle,
+    AngularAcceleration,
+    AngularSpeed,
+    Distance,
+    Duration,
+    Force,
+    Impulse,
+    Jerk,
+    Mass,
+    Pressure,
+    Quantity,
+    Speed,
+    Torque,
+)
+from eisa.isa.references import Entity
+from eisa.isa.spatial import Region3D
+
+StopMode = Literal["controlled", "protective", "emergency"]
+
+
+class Bounds(Model):
+    """Fields named `max_` tighten downward, `min_` upward, `allowed_` by shrinking, and other lists by growing."""
+
+    def within(self, outer: Self, code: str = Code.RELAXED_CONSTRAINT, whose: str = "the plan's") -> Self:
+        """These bounds with what they inherit from `outer`. Raises `Failure` if one relaxes it."""
+        merged: dict[str, Any] = {}
+        for key in type(self).model_fields:
+            own, other = getattr(self, key), getattr(outer, key)
+            if own is None or other is None:
+                merged[key] = other if own is None else own
+            elif isinstance(own, Bounds):
+                merged[key] = own.within(other, code, whose)
+            elif _relaxes(key, own, other):
+                raise Failure(code, f"{key} of {_shown(own)} is looser than {whose} {_shown(other)}", constraint=key)
+            elif isinstance(own, tuple) and not key.startswith("allowed_"):
+                merged[key] = (*other, *(each for each in own if each not in other))
+            else:
+                merged[key] = own
+        return self.model_copy(update=merged)
+
+
+def _relaxes(key: str, own: Any, other: Any) -> bool:
+    if key.startswith("allowed_"):
+        return any(each not in other for each in own)
+    return isinstance(own, float) and bool(own < other if key.startswith("min_") else own > other)
+
+
+def _shown(bound: Any) -> str:
+    if isinstance(bound, tuple):
+        return f"{len(bound)} entries"
+    return f"{bound:g} {bound.unit()}" if isinstance(bound, Quantity) else f"{bound:g}"
+
+
+class KinematicLimits(Bounds):
+    """Of each tool point."""
+
+    max_speed: Annotated[Speed, ABOVE_ZERO] | None = None
+    max_angular_speed: Annotated[AngularSpeed, ABOVE_ZERO] | None = None
+    max_acceleration: Annotated[Acceleration, ABOVE_ZERO] | None = None
+    max_angular_acceleration: Annotated[AngularAcceleration, ABOVE_ZERO] | None = None
+    max_jerk: Annotated[Jerk, ABOVE_ZERO] | None = None
+
+
+class WrenchLimit(Model):
+    """Bounds what the robot exerts: on `object`, by `resource` and in `contact_region`, where each is given."""
+
+    object: Entity | None = None
+    resource: Id | None = None
+    contact_region: Region3D | None = None
+    max_force: Annotated[Force, ABOVE_ZERO] | None = None
+    max_torque: Annotated[Torque, ABOVE_ZERO] | None = None
+    max_impulse: Annotated[Impulse, ABOVE_ZERO] | None = None
+    max_pressure: Annotated[Pressure, ABOVE_ZERO] | None = None
+
+
+class Workspace(Bounds):
+    """The tool point stays in every `permitted` region, and the whole robot and its load out of each `prohibited`.
+
+    Within `min_soft_boundary` of either, an event warns.
+    """
+
+    permitted: tuple[Region3D, ...] = ()
+    prohibited: tuple[Region3D, ...] = ()
+    min_soft_boundary: Distance | None = None
+
+
+class CollisionPolicy(Bounds):
+    """Contact that the opcode does not call for is forbidden, but for `allowed_contacts`.
+
+    `prohibited` entities are never touched. `min_clearance` is kept from them, or with none listed from every
+    entity that the instruction does not handle.
+    """
+
+    prohibited: tuple[Entity, ...] = ()
+    allowed_contacts: tuple[Entity, ...] = ()
+    min_clearance: Distance | None = None
+    self_collision: Literal["forbid"] = "forbid"
+
+
+class HumanSafety(Bounds):
+    """Stop within `min_distance` of a person; within `min_slow_distance`, move at most at `max_approach_speed`.
+
+    `zones` are regions to treat as people. `allowed_contact_types` are those that someone has authorized.
+    """
+
+    zones: tuple[Region3D, ...] = ()
+    min_distance: Distance | None = None
+    min_slow_distance: Distance | None = None
+    max_approach_speed: Annotated[Speed, ABOVE_ZERO] | None = None
+    allowed_contact_types: tuple[Id, ...] = ()
+
+
+class Stability(Bounds):
+    """`min_grasp_margin` is holding capacity over load. The support and tipping margins are of what is released."""
+
+    min_support_margin: Distance | None = None
+    min_tipping_margin: Annotated[Angle, NOT_NEGATIVE] | None = None
+    min_grasp_margin: Annotated[Number, Field(ge=1)] | None = None
+    min_payload_margin: Annotated[Mass, NOT_NEGATIVE] | None = None
+
+
+class Timeouts(Bounds):
+    """`max_silence` is the watchdog: how long the client may go unheard."""
+
+    max_duration: Annotated[Duration, ABOVE_ZERO] | None = None
+    max_silence: Annotated[Duration, ABOVE_ZERO] | None = None
+
+
+class SafetyEnvelope(Bounds):
+    """Of the stops in `on_violation` the strongest is made; with none, a controlled one."""
+
+    kinematic_limits: KinematicLimits = KinematicLimits()
+    wrench_limits: tuple[WrenchLimit, ...] = ()
+    workspace: Workspace | None = None
+    collision_policy: CollisionPolicy | None = None
+    human_safety: HumanSafety | None = None
+    stability: Stability | None = None
+    timeout: Timeouts | None = None
+    on_violation: tuple[Literal["controlled_stop", "protective_stop", "emergency_stop"], ...] = ()
+
+    @property
+    def stop_mode(self) -> StopMode:
+        modes: tuple[StopMode, ...] = ("emergency", "protective")
+        return next((mode for mode in modes if f"{mode}_stop" in self.on_violation), "controlled")

@@ -1,0 +1,85 @@
+"""What there is (the manifest) and where it is (a snapshot). Plain SI numbers, with units in their names."""
+
+from functools import cached_property
+from typing import Literal
+
+from pydantic import Field
+
+from eisa.isa.base import Id, Model, Number, Triple
+from eisa.isa.spatial import IDENTITY, Quaternion
+
+ORIGIN = (0.0, 0.0, 0.0)
+
+
+class Pose(Model):
+    position_m: Triple = ORIGIN
+    quaternion_xyzw: Quaternion = IDENTITY
+
+
+class Shape(Model):
+    """One convex, solid part, posed in its entity's frame.
+
+    `half_size_m` is half its extent along its own axes: cylinders and capsules run along z, and a capsule's
+    includes its caps. A hull has `vertices_m`. A plane is solid below z = 0, without end.
+    """
+
+    kind: Literal["box", "cylinder", "sphere", "capsule", "ellipsoid", "hull", "plane"]
+    pose: Pose = Pose()
+    half_size_m: Triple
+    vertices_m: tuple[Triple, ...] = ()
+
+
+class Joint(Model):
+    """A slide (metres) or hinge (radians) of a mechanism, which is closed at zero."""
+
+    name: Id
+    kind: Literal["slide", "hinge"]
+    axis: Triple  # in the entity's frame
+    limits: tuple[Number, Number] | None = None
+
+
+class EntityInfo(Model):
+    """An entity's lasting facts. Its shapes and mass include those of children that are fixed to it.
+
+    `movable` has a free joint; `mechanism` has slides or hinges of its own; `fixed` has no joint of its own, and so
+    goes where its `parent` goes, or nowhere.
+    """
+
+    id: Id
+    mobility: Literal["movable", "mechanism", "fixed"]
+    parent: Id | None = None
+    shapes: tuple[Shape, ...] = ()
+    mass_kg: Number = 0
+    center_of_mass_m: Triple = ORIGIN
+    friction: Number = 1  # the lowest sliding coefficient among its shapes
+    rgba: tuple[Number, Number, Number, Number] = (0.5, 0.5, 0.5, 1)
+    joints: tuple[Joint, ...] = ()
+
+
+class Manifest(Model):
+    scene_id: Id
+    entities: tuple[EntityInfo, ...]
+
+    @cached_property
+    def by_id(self) -> dict[str, EntityInfo]:
+        return {entity.id: entity for entity in self.entities}
+
+    def lineage(self, entity_id: str) -> list[str]:
+        """The entity, its parent, and so on up."""
+        parent = self.by_id[entity_id].parent
+        return [entity_id, *(self.lineage(parent) if parent else ())]
+
+    def family(self, entity_id: str) -> list[str]:
+        """The entity and all that is attached below it."""
+        return [entity.id for entity in self.entities if entity_id in self.lineage(entity.id)]
+
+
+class Snapshot(Model):
+    """The world as last observed. An entity with no pose has not been seen."""
+
+    revision: int
+    time_s: Number
+    poses: dict[Id, Pose]
+    joint_positions: dict[Id, Number] = Field(default_factory=dict)
+    tool_poses: dict[Id, Pose] = Field(default_factory=dict)  # by resource
+    held: dict[Id, Id] = Field(default_factory=dict)  # resource to entity
