@@ -1,0 +1,1 @@
+"""Level 5: the driver protocol, and the MuJoCo driver."""

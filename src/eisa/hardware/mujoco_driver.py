@@ -1,0 +1,128 @@
+"""The simulated robot. It writes `data.ctrl` and nothing else, so objects move only by contact."""
+
+from pathlib import Path
+
+import mujoco
+import numpy as np
+
+from eisa.geometry.transform import Array, Transform
+from eisa.hardware.protocol import Command, Contact, DriverInfo, JointState, Observation
+from eisa.hardware.servos import ArmServos, JawDrive
+from eisa.model import Assembly
+from eisa.model.physics import TIMESTEP_S
+
+STEPS_A_PERIOD = 10
+SIMULATOR = DriverInfo(
+    name=f"mujoco {mujoco.__version__}",
+    period_s=STEPS_A_PERIOD * TIMESTEP_S,
+    senses=frozenset({"joint_position", "joint_effort", "grip_force", "object_pose", "contact"}),
+    simulated=True,
+)
+STILL_M = 0.001
+SETTLE_LOOK_S = 0.1
+SETTLE_AT_MOST_S = 5.0
+
+
+class MujocoDriver:
+    """With `record`, it keeps every control, so that anyone can step the run again with stock MuJoCo."""
+
+    info = SIMULATOR
+
+    def __init__(self, assembly: Assembly, *, record: bool = False) -> None:
+        self._assembly, self._model = assembly, assembly.model
+        self._data = data = mujoco.MjData(model := assembly.model)
+        data.qpos[:] = assembly.start_qpos
+        limbs = assembly.limbs.values()
+        self._limbs = {limb.manipulator.arm_part: limb for limb in limbs}
+        self._arms = {
+            part: ArmServos(model, limb, data.qpos[limb.qpos], STEPS_A_PERIOD) for part, limb in self._limbs.items()
+        }
+        self._jaws = {limb.manipulator.gripper_part: (limb, JawDrive(limb, self.info.period_s)) for limb in limbs}
+        for limb in limbs:
+            data.ctrl[limb.servos] = data.qpos[limb.qpos]
+        mujoco.mj_forward(model, data)
+
+        manifest = assembly.manifest
+        bodies = {model.body(body).name: body for body in range(model.nbody)}
+        self._moving = {name: bodies[name] for name in manifest.by_id if model.body_weldid[bodies.get(name, 0)]}
+        frames = {name: data.body(name) if name in bodies else data.geom(name) for name in manifest.by_id}
+        self._poses = {name: Transform(at.xpos.copy(), at.xmat.reshape(3, 3).copy()) for name, at in frames.items()}
+        joints = (joint.name for entity in manifest.entities for joint in entity.joints)
+        self._scene_joints = {name: int(model.joint(name).qposadr[0]) for name in joints}
+
+        self._periods = 0
+        self._controls: list[Array] | None = [] if record else None
+        self._first_state = np.empty(mujoco.mj_stateSize(model, mujoco.mjtState.mjSTATE_INTEGRATION))
+        mujoco.mj_getState(model, data, self._first_state, mujoco.mjtState.mjSTATE_INTEGRATION)
+
+    def observe(self) -> Observation:
+        data = self._data
+        mujoco.mj_kinematics(self._model, data)  # a step leaves poses one step behind the joints
+        positions, rotations = data.xpos.copy(), data.xmat.reshape(-1, 3, 3).copy()
+        moving = {name: Transform(positions[body], rotations[body]) for name, body in self._moving.items()}
+        unstable = data.warning[int(mujoco.mjtWarning.mjWARN_BADQACC)].number
+        return Observation(
+            time_s=round(self._periods * self.info.period_s, 9),
+            joints={
+                part: JointState(data.qpos[limb.qpos], data.qfrc_actuator[limb.dofs])
+                for part, limb in self._limbs.items()
+            },
+            grips={part: drive.state(data) for part, (_, drive) in self._jaws.items()},
+            poses=self._poses | moving,
+            source="simulator state",
+            scene_joints={name: float(data.qpos[index]) for name, index in self._scene_joints.items()},
+            contacts=self._contacts(),
+            fault="the simulation became unstable; check the scene's masses and sizes" if unstable else None,
+        )
+
+    def apply(self, command: Command) -> None:
+        model, data = self._model, self._data
+        rows = np.tile(data.ctrl, (STEPS_A_PERIOD, 1))
+        for part, servos in self._arms.items():
+            rows[:, self._limbs[part].servos] = servos.controls(data, command.joints.get(part))
+        for part, (limb, drive) in self._jaws.items():
+            rows[:, limb.jaw_drive] = drive.control(data, command.grips.get(part))
+        ctrl = data.ctrl
+        for row in rows:
+            ctrl[:] = row
+            mujoco.mj_step(model, data)
+        self._periods += 1
+        if self._controls is not None:
+            self._controls.append(rows)
+
+    def settle(self) -> None:
+        """Holds the robot while objects that start in the air come to rest. A still scene takes no time."""
+        ahead = mujoco.MjData(self._model)
+        bodies = list(self._moving.values())
+        while self._periods * self.info.period_s < SETTLE_AT_MOST_S:
+            mujoco.mj_copyData(ahead, self._model, self._data)
+            before = ahead.xipos[bodies]
+            mujoco.mj_step(self._model, ahead, round(SETTLE_LOOK_S / TIMESTEP_S))
+            if np.abs(ahead.xipos[bodies] - before).max(initial=0) < STILL_M:
+                return
+            for _ in range(round(SETTLE_LOOK_S / self.info.period_s)):
+                self.apply(Command())
+
+    @property
+    def qpos(self) -> Array:
+        return np.array(self._data.qpos)
+
+    def save_record(self, folder: Path) -> None:
+        if self._controls is None:
+            raise ValueError("this driver was made without record=True")
+        folder.mkdir(exist_ok=True)
+        mujoco.mj_saveModel(self._model, str(folder / "model.mjb"))
+        ctrl = np.concatenate([np.empty((0, self._model.nu)), *self._controls])
+        np.savez_compressed(folder / "run.npz", state=self._first_state, ctrl=ctrl, qpos=self._data.qpos)
+
+    def _contacts(self) -> list[Contact]:
+        data, owners = self._data, self._assembly.owners
+        if not data.ncon or not data.nefc:
+            return []
+        contact = data.contact
+        rows = contact.efc_address
+        # With elliptic cones the first rows of a contact are its force in its own frame, on its second geom.
+        local = data.efc_force.take(rows[:, None] + np.arange(3), mode="clip") * (np.arange(3) < contact.dim[:, None])
+        forces = np.einsum("ci,cij->cj", local, contact.frame.reshape(-1, 3, 3))
+        columns = zip(rows.tolist(), contact.geom.tolist(), contact.pos.tolist(), forces.tolist(), strict=True)
+        return [Contact(owners[b], owners[a], at, force) for row, (a, b), at, force in columns if row >= 0]

@@ -1,0 +1,81 @@
+"""What passes between an executor and a robot, once a control period. Everything is SI, and in the world's frame."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, Protocol
+
+from eisa.geometry.transform import Array, Transform
+
+Sense = Literal["joint_position", "joint_effort", "grip_force", "object_pose", "contact"]
+
+
+class JointCommand(NamedTuple):
+    """Where an arm's joints are to be at the end of the period, and how fast they are to be moving."""
+
+    position: Array
+    velocity: Array
+
+
+class GripCommand(NamedTuple):
+    """Go to this gap, but press with no more than this force at each pad."""
+
+    gap_m: float
+    force_n: float
+
+
+@dataclass(frozen=True)
+class Command:
+    """Keyed by control part. A part that is left out holds its last command."""
+
+    joints: Mapping[str, JointCommand] = field(default_factory=dict)
+    grips: Mapping[str, GripCommand] = field(default_factory=dict)
+
+
+class JointState(NamedTuple):
+    position: Array
+    effort: Array | None = None
+
+
+class GripState(NamedTuple):
+    gap_m: float
+    force_n: float | None = None
+
+
+class Contact(NamedTuple):
+    """A point at which two things touch: entities, or robot bodies. `force_n` acts on `first`."""
+
+    first: str
+    second: str
+    position_m: Sequence[float]
+    force_n: Sequence[float]
+
+
+@dataclass(frozen=True)
+class Observation:
+    """`source` says where the poses and contacts come from, and goes into all evidence drawn from them."""
+
+    time_s: float
+    joints: Mapping[str, JointState]
+    grips: Mapping[str, GripState]
+    poses: Mapping[str, Transform]
+    source: str
+    scene_joints: Mapping[str, float] = field(default_factory=dict)
+    contacts: Sequence[Contact] = ()
+    fault: str | None = None
+
+
+@dataclass(frozen=True)
+class DriverInfo:
+    name: str
+    period_s: float
+    senses: frozenset[Sense]
+    simulated: bool
+
+
+class Driver(Protocol):
+    info: DriverInfo
+
+    def observe(self) -> Observation: ...
+
+    def apply(self, command: Command) -> None:
+        """Follows the command, and returns when one period has passed."""

@@ -1,0 +1,65 @@
+"""The drives of a simulated robot: from one command a period to a control for each physics step."""
+
+import math
+
+import mujoco
+import numpy as np
+
+from eisa.geometry.transform import Array
+from eisa.hardware.protocol import GripCommand, GripState, JointCommand
+from eisa.model.assembly import Limb
+from eisa.model.jaws import STIFFNESS_N_PER_M
+
+
+class ArmServos:
+    """Position servos along a cubic through the commands, with the arm's own dynamics fed forward."""
+
+    def __init__(self, model: mujoco.MjModel, limb: Limb, position: Array, steps: int) -> None:
+        self._model, self._limb = model, limb
+        self._last = JointCommand(position, np.zeros_like(position))
+        self._kp = model.actuator_gainprm[limb.servos, 0]
+        self._lead_s = (model.dof_damping[limb.dofs] - model.actuator_biasprm[limb.servos, 2]) / self._kp
+        self._period_s = steps * model.opt.timestep
+        t = np.linspace(0, 1, steps + 1)[:, None]
+        self._hermite = np.hstack([1 - t * t * (3 - 2 * t), t * (1 - t) ** 2, t * t * (3 - 2 * t), t * t * (t - 1)])
+        self._hermite[:, 1::2] *= self._period_s
+        self._acceleration, self._effort = np.zeros(model.nv), np.zeros(model.nv)
+
+    def controls(self, data: mujoco.MjData, command: JointCommand | None) -> Array:
+        last, dofs = self._last, self._limb.dofs
+        self._last = command = command or JointCommand(last.position, np.zeros_like(last.position))
+        path = self._hermite @ np.array([*last, *command])
+        self._acceleration[dofs] = (command.velocity - last.velocity) / self._period_s
+        mujoco.mj_mulM(self._model, data, self._effort, self._acceleration)
+        effort = (self._effort + data.qfrc_bias - data.qfrc_gravcomp)[dofs]
+        velocity = (path[1:] - path[:-1]) / self._model.opt.timestep
+        return np.asarray(path[:-1] + self._lead_s * velocity + effort / self._kp)
+
+
+class JawDrive:
+    """Moves at the gripper's speed until the jaws meet something, and then presses with the commanded force."""
+
+    def __init__(self, limb: Limb, period_s: float) -> None:
+        self._jaws, self._gripper, self._drive = limb.jaws, limb.manipulator.gripper, limb.jaw_drive
+        self._leverage, self._period_s = limb.jaws.leverage(), period_s
+        self._command = GripCommand(self._gripper.opening_m, self._gripper.force_n[0])
+        self._aim_m = self._gripper.opening_m
+
+    def state(self, data: mujoco.MjData) -> GripState:
+        gap_m = self._jaws.gap_m(data.actuator_length[self._drive])
+        effort = data.actuator_force[self._drive] - self._jaws.at(self._jaws.idle_effort, gap_m)
+        return GripState(gap_m, float(-effort / self._jaws.at(self._leverage, gap_m)))
+
+    def control(self, data: mujoco.MjData, command: GripCommand | None) -> float:
+        self._command = command = command or self._command
+        jaws, (least_n, most_n) = self._jaws, self._gripper.force_n
+        force_n = min(max(command.force_n, least_n), most_n)
+        gap_m = jaws.gap_m(data.actuator_length[self._drive])
+        # A full close aims past zero, so that even a thin object gets the whole force.
+        goal_m = min(command.gap_m, self._gripper.opening_m) if command.gap_m > 0 else -math.inf
+        stride_m, spring_m = self._gripper.speed_m_s * self._period_s, force_n / STIFFNESS_N_PER_M
+        aim_m = min(max(goal_m, self._aim_m - stride_m), self._aim_m + stride_m)
+        aim_m = min(max(aim_m, gap_m - spring_m), gap_m + spring_m + stride_m)
+        self._aim_m = aim_m
+        leverage = jaws.at(self._leverage, gap_m)
+        return STIFFNESS_N_PER_M * (aim_m - gap_m) * leverage + jaws.at(jaws.idle_effort, gap_m)

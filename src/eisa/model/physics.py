@@ -1,0 +1,29 @@
+"""Solver and contact settings under which a grasp holds by friction alone."""
+
+import mujoco
+import numpy as np
+
+TIMESTEP_S = 0.002
+CONTACT_SOLREF = (0.004, 1.0)  # the stiffest that the step allows; MuJoCo's default lets a held cube drift
+DEFAULT_SOLREF = (0.02, 1.0)
+
+
+def is_solid(geom: mujoco.MjsGeom) -> bool:
+    return bool(geom.contype or geom.conaffinity)
+
+
+def set_physics(spec: mujoco.MjSpec) -> None:
+    option = spec.option
+    option.timestep = TIMESTEP_S
+    option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
+    option.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
+    option.solver = mujoco.mjtSolver.mjSOL_NEWTON
+    option.impratio = 10
+    option.fricmix = mujoco.mjtFricMix.mjFRICMIX_MIN  # or a slippery object is held as well as any
+    option.noslip_iterations = 2  # soft friction alone lets a held object creep out
+    option.iterations, option.tolerance = 100, 1e-8
+    option.disableflags = int(mujoco.mjtDisableBit.mjDSBL_AUTORESET)  # a blow-up must show, not restart the world
+    option.enableflags = 0
+    for geom in spec.geoms:
+        if np.array_equal(geom.solref, DEFAULT_SOLREF):
+            geom.solref = CONTACT_SOLREF

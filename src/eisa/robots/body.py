@@ -1,0 +1,91 @@
+"""The physical half of a robot's file: its model, arms and grippers."""
+
+from importlib import metadata
+from pathlib import Path
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from eisa.isa.base import Id, Model, Number, Positive, Triple, suggest
+from eisa.isa.spatial import IDENTITY, Quaternion
+
+
+class ModelFile(Model):
+    """An MJCF file: inside an installed `package`, or else relative to the robot's own file."""
+
+    package: Id | None = None
+    path: Id
+
+    def locate(self, folder: Path) -> Path:
+        if self.package is None:
+            return folder / self.path
+        return Path(str(metadata.distribution(self.package).locate_file(self.path)))
+
+
+class Attachment(Model):
+    """Another model, such as a gripper, fixed to a site. Its names get `prefix`."""
+
+    model: ModelFile
+    site: Id
+    prefix: Id
+
+
+class ToolFrame(Model):
+    """The tool point, on the body that the fingers hang from. z points at the work and the jaws close along y."""
+
+    body: Id
+    position_m: Triple
+    quaternion_xyzw: Quaternion = IDENTITY
+
+
+class Arm(Model):
+    """Joint figures are in radians, or metres for a slide, and in the order of the control part."""
+
+    tcp: ToolFrame
+    home: tuple[Number, ...]
+    max_joint_speed: tuple[Positive, ...]
+    max_joint_acceleration: Positive
+    max_joint_jerk: Positive
+    payload_kg: Positive
+
+
+class Gripper(Model):
+    """A pair of jaws on one actuator. `force_n` is the range of the force with which each pad can press."""
+
+    actuator: Id
+    pads: tuple[Id, Id]  # the bodies that touch the object
+    opening_m: Positive
+    force_n: tuple[Positive, Positive]
+    speed_m_s: Positive
+    pad_friction: Positive
+    pad_length_m: Positive
+    pad_width_m: Positive
+    finger_length_m: Positive  # from the fingertips back to the palm
+
+    @model_validator(mode="after")
+    def _ordered_range(self) -> Self:
+        if self.force_n[0] > self.force_n[1]:
+            raise ValueError(f"force_n is {list(self.force_n)}; give the least force first")
+        return self
+
+
+class Body(Model):
+    """`arms` and `grippers` are keyed by control part. `working_area_m` is where, from its base, it works best."""
+
+    model: ModelFile
+    attachments: tuple[Attachment, ...] = ()
+    control_parts: dict[Id, Annotated[tuple[Id, ...], Field(min_length=1)]]
+    arms: dict[Id, Arm]
+    grippers: dict[Id, Gripper]
+    working_area_m: Triple
+
+    @model_validator(mode="after")
+    def _parts_match(self) -> Self:
+        for part in (*self.arms, *self.grippers):
+            if part not in self.control_parts:
+                raise ValueError(f"{part!r} is no control part; {suggest(part, self.control_parts)}")
+        for part, arm in self.arms.items():
+            joints = len(self.control_parts[part])
+            if not len(arm.home) == len(arm.max_joint_speed) == joints:
+                raise ValueError(f"{part!r} has {joints} joints, so home and max_joint_speed need {joints} values each")
+        return self

@@ -1,0 +1,56 @@
+# Joint speeds, payload, opening and continuous grip force are the maker's; the other limits are ours, and lower.
+embodiment_id: panda
+description: Franka Emika Panda with its own hand
+
+simulation:
+  model:
+    package: envpool-assets-mujoco-large
+    path: envpool_assets_mujoco_large/mujoco/playground/assets/mujoco_menagerie/franka_emika_panda/panda.xml
+  control_parts:
+    arm: [joint1, joint2, joint3, joint4, joint5, joint6, joint7]
+    eef: [finger_joint1, finger_joint2]
+  arms:
+    arm:
+      tcp: {body: hand, position_m: [0, 0, 0.1029]}
+      home: [0, -0.6, 0, -2.05, 0, 1.45, 0.7854]
+      max_joint_speed: [2.175, 2.175, 2.175, 2.175, 2.61, 2.61, 2.61]
+      max_joint_acceleration: 12
+      max_joint_jerk: 400
+      payload_kg: 3
+  grippers:
+    eef:
+      actuator: actuator8
+      pads: [left_finger, right_finger]
+      opening_m: 0.08
+      force_n: [5, 70]
+      speed_m_s: 0.1
+      pad_friction: 1.0
+      pad_length_m: 0.017
+      pad_width_m: 0.017
+      finger_length_m: 0.045
+  working_area_m: [0.5, 0, 0]
+
+limits:
+  max_speed: {value: 1.0, unit: m/s}
+  max_angular_speed: {value: 2.5, unit: rad/s}
+  max_acceleration: {value: 6, unit: m/s2}
+  max_angular_acceleration: {value: 20, unit: rad/s2}
+  max_jerk: {value: 150, unit: m/s3}
+
+skill_profile:
+  contract_id: single_arm_parallel_gripper
+  profile_id: panda
+  resources:
+    - resource_id: primary_manipulator
+      endpoints:
+        - endpoint_id: motion
+          control_part: arm
+          capabilities: [motion.cartesian_pose, kinematics.forward, kinematics.inverse, kinematics.batch_inverse]
+        - endpoint_id: grasp
+          control_part: eef
+          capabilities: [interaction.grasp]
+          command_preset: jaws
+  command_presets:
+    - preset_id: jaws
+      control_part: eef
+      commands: {open: [0.04, 0.04], grasp: [0, 0]}

@@ -1,0 +1,30 @@
+"""Finds a robot by its bundled name or its path."""
+
+from functools import cache
+from pathlib import Path
+
+from eisa.documents import read_document
+from eisa.isa.base import suggest
+from eisa.isa.errors import Code, InputError
+from eisa.robots.embodiment import Embodiment, Robot
+
+
+def bundled_robots() -> dict[str, Path]:
+    return {file.stem: file for file in sorted((Path(__file__).parent / "bundled").glob("*.yaml"))}
+
+
+def load_robot(robot: str | Path) -> Robot:
+    bundled = bundled_robots()
+    if isinstance(robot, str) and robot in bundled:
+        return _bundled(bundled[robot])
+    if not Path(robot).suffix:
+        raise InputError(f"there is no robot {str(robot)!r}; {suggest(str(robot), bundled)}", code=Code.UNKNOWN_NAME)
+    return _read(Path(robot))
+
+
+def _read(file: Path) -> Robot:
+    document = read_document(file)
+    return Robot(document.parse(Embodiment), document)
+
+
+_bundled = cache(_read)
