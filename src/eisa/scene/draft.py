@@ -1,0 +1,44 @@
+"""A scene as a reader leaves it, and MuJoCo's complaints about it as input errors."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import mujoco
+
+from eisa.geometry.transform import Transform
+from eisa.isa.errors import Code, InputError
+
+LINE = re.compile(r",? line (\d+)|Line number=(\d+)")
+
+
+def mujoco_error(error: Exception, file: Path) -> InputError:
+    text = "; ".join(part.strip(" .") for part in str(error).splitlines() if part.strip())
+    found = LINE.search(text)
+    cause = LINE.sub("", re.sub(r"^(XML )?Error: ", "", text))
+    return InputError(cause, code=Code.SCENE, file=file, line=int(found[1] or found[2]) or None if found else None)
+
+
+def compile_spec(spec: mujoco.MjSpec, file: Path) -> tuple[mujoco.MjModel, mujoco.MjData]:
+    """The model, and its bodies' poses at the start."""
+    try:
+        model = spec.compile()
+        data = mujoco.MjData(model)
+    except (ValueError, mujoco.FatalError) as error:
+        raise mujoco_error(error, file) from None
+    mujoco.mj_kinematics(model, data)
+    return model, data
+
+
+@dataclass
+class Draft:
+    spec: mujoco.MjSpec
+    file: Path
+    scene_id: str
+    unused: list[str] = field(default_factory=list)
+    joint_positions: dict[str, float] = field(default_factory=dict)
+    mount: Transform | None = None
+    work_area: Transform | None = None
+
+    def compile(self) -> tuple[mujoco.MjModel, mujoco.MjData]:
+        return compile_spec(self.spec, self.file)

@@ -1,0 +1,124 @@
+"""Which bodies and geoms are entities, and what a compiled model says about each."""
+
+from collections.abc import Container
+from itertools import count
+
+import mujoco
+import numpy as np
+
+from eisa.geometry.transform import Transform
+from eisa.isa.world import EntityInfo, Joint, Manifest
+from eisa.scene.shapes import PLANE, colour_of, geom_pose, shape_of, solid_geoms
+
+ROBOT_PREFIX = "robot/"
+GROUND = "ground"
+FREE, SLIDE = int(mujoco.mjtJoint.mjJNT_FREE), int(mujoco.mjtJoint.mjJNT_SLIDE)
+
+
+def fresh_name(stem: str, taken: set[str]) -> str:
+    """`stem`, or else `stem_2` and so on. Adds it to `taken`."""
+    name = stem if stem not in taken else next(f"{stem}_{n}" for n in count(2) if f"{stem}_{n}" not in taken)
+    taken.add(name)
+    return name
+
+
+def is_solid(geom: mujoco.MjsGeom) -> bool:
+    return bool(geom.contype or geom.conaffinity)
+
+
+def name_entities(spec: mujoco.MjSpec) -> None:
+    """Names all that needs a name, so that every solid geom has an owner and every mechanism's joint can be read."""
+    bodies = {body.name for body in spec.bodies if body.name}
+    taken = bodies | {each.name for each in (*spec.geoms, *spec.joints)}
+    for geom in filter(is_solid, spec.worldbody.geoms):
+        if not geom.name:
+            geom.name = fresh_name(GROUND if int(geom.type) == PLANE else "geom", taken)
+        elif geom.name in bodies:  # MuJoCo lets a geom share a body's name, and entities may not
+            old, geom.name = geom.name, fresh_name(f"{geom.name}_geom", taken)
+            for pair in spec.pairs:
+                pair.geomname1, pair.geomname2 = (
+                    geom.name if n == old else n for n in (pair.geomname1, pair.geomname2)
+                )
+    pending = [(body, False) for body in spec.worldbody.bodies]
+    for body, owned in pending:
+        if not body.name and (body.joints or (not owned and any(map(is_solid, body.geoms)))):
+            body.name = fresh_name("body", taken)
+        for joint in body.joints:
+            if not joint.name and int(joint.type) != FREE:
+                joint.name = fresh_name(f"{body.name}_joint", taken)
+        pending += [(child, owned or bool(body.name)) for child in body.bodies]
+
+
+def owner_of_geoms(model: mujoco.MjModel, manifest: Manifest) -> list[str | None]:
+    """Each geom's entity. The robot's geoms have none, nor has decoration that is part of no entity."""
+    return _geom_owners(model, _body_owners(model, manifest.by_id), manifest.by_id)
+
+
+def _body_owners(model: mujoco.MjModel, ids: Container[str]) -> list[str | None]:
+    owners: list[str | None] = [None]
+    for body in range(1, model.nbody):  # parents come first
+        name = model.body(body).name
+        inherited = None if name.startswith(ROBOT_PREFIX) else owners[model.body_parentid[body]]
+        owners.append(name if name in ids else inherited)
+    return owners
+
+
+def _geom_owners(model: mujoco.MjModel, body_owners: list[str | None], ids: Container[str]) -> list[str | None]:
+    owners = [body_owners[body] for body in model.geom_bodyid]
+    for geom in solid_geoms(model):
+        if not model.geom_bodyid[geom] and (name := model.geom(geom).name) in ids:
+            owners[geom] = name
+    return owners
+
+
+def describe(model: mujoco.MjModel, data: mujoco.MjData) -> list[EntityInfo]:
+    """The entities of a model that holds no robot: the world's own geoms, then the bodies, parents first."""
+    solid = solid_geoms(model)
+    named = {name: body for body in range(1, model.nbody) if (name := model.body(body).name)}
+    owners = _body_owners(model, named)
+    entities = [_world_geom(model, geom) for geom in solid if not model.geom_bodyid[geom]]
+    for name, body in named.items():
+        members = [each for each, owner in enumerate(owners) if owner == name]
+        entities.append(_body(model, data, members, owners[model.body_parentid[body]]))
+    return entities
+
+
+def _world_geom(model: mujoco.MjModel, geom: int) -> EntityInfo:
+    return EntityInfo(
+        id=model.geom(geom).name,
+        mobility="fixed",
+        shapes=[shape_of(model, geom, Transform.of())],
+        friction=float(model.geom_friction[geom, 0]),
+        rgba=colour_of(model, [geom]),
+    )
+
+
+def _body(model: mujoco.MjModel, data: mujoco.MjData, members: list[int], parent: str | None) -> EntityInfo:
+    body = members[0]
+    to_frame = Transform(data.xpos[body], data.xmat[body].reshape(3, 3)).inverse()
+    geoms = [geom for each in members for geom in np.flatnonzero(model.geom_bodyid == each).tolist()]
+    solid = [geom for geom in geoms if model.geom_contype[geom] or model.geom_conaffinity[geom]]
+    joints = np.flatnonzero(model.jnt_bodyid == body).tolist()
+    free = any(model.jnt_type[joint] == FREE for joint in joints)
+    masses = model.body_mass[members]
+    mass = float(masses.sum())
+    return EntityInfo(
+        id=model.body(body).name,
+        mobility="movable" if free else "mechanism" if joints else "fixed",
+        parent=parent,
+        shapes=[shape_of(model, geom, to_frame @ geom_pose(data, geom)) for geom in solid],
+        mass_kg=mass,
+        center_of_mass_m=to_frame.apply(masses @ data.xipos[members] / mass).tolist() if mass else (0, 0, 0),
+        friction=min(model.geom_friction[solid, 0].tolist(), default=1),
+        rgba=colour_of(model, geoms),
+        joints=[] if free else [_joint(model, joint) for joint in joints],
+    )
+
+
+def _joint(model: mujoco.MjModel, joint: int) -> Joint:
+    return Joint(
+        name=model.joint(joint).name,
+        kind="slide" if model.jnt_type[joint] == SLIDE else "hinge",
+        axis=model.jnt_axis[joint].tolist(),
+        limits=model.jnt_range[joint].tolist() if model.jnt_limited[joint] else None,
+    )

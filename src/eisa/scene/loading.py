@@ -1,0 +1,55 @@
+"""From a scene file of either kind to a `Scene`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import mujoco
+
+from eisa.geometry.transform import Transform
+from eisa.isa.world import Manifest
+from eisa.scene.draft import Draft
+from eisa.scene.entities import describe, name_entities
+from eisa.scene.ground import add_ground, has_ground, lowest_point
+from eisa.scene.mjcf import read_mjcf
+from eisa.scene.support import refuse_unsupported
+
+MOUNT_SITE = "robot_mount"
+GROUND_DEPTH_M = 0.75
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """A world without a robot. Copy `spec` before changing it.
+
+    The robot's base stands at `mount`; failing that, so that its declared working area lands on `work_area`.
+    `unused` lists the settings that were accepted and have no effect.
+    """
+
+    spec: mujoco.MjSpec
+    initial_joint_positions: dict[str, float]
+    manifest: Manifest
+    mount: Transform | None
+    work_area: Transform | None
+    unused: tuple[str, ...]
+    file: Path
+
+
+def load_scene(path: Path, seed: int = 0) -> Scene:
+    """Reads `env.yaml` if the name ends in .yaml, .yml or .json, and otherwise MJCF, which has no use for the seed."""
+    return _finish(read_mjcf(Path(path)))
+
+
+def _finish(draft: Draft) -> Scene:
+    name_entities(draft.spec)
+    model, data = draft.compile()
+    refuse_unsupported(draft, model)
+    if not has_ground(model, data):
+        add_ground(draft.spec, lowest_point(model, data) - GROUND_DEPTH_M)
+        model, data = draft.compile()
+    mount = draft.mount
+    if (site := mujoco.mj_name2id(model, mujoco.mjtObj.mjOBJ_SITE, MOUNT_SITE)) >= 0:
+        mount = Transform(data.site_xpos[site].copy(), data.site_xmat[site].reshape(3, 3).copy())
+    manifest = Manifest(scene_id=draft.scene_id, entities=describe(model, data))
+    joints = [joint.name for entity in manifest.entities for joint in entity.joints]
+    positions = {name: float(model.joint(name).qpos0[0]) for name in joints} | draft.joint_positions
+    return Scene(draft.spec, positions, manifest, mount, draft.work_area, tuple(draft.unused), draft.file)

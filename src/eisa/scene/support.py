@@ -1,0 +1,41 @@
+"""What MuJoCo can model and a run cannot honour."""
+
+from collections.abc import Iterator
+
+import mujoco
+import numpy as np
+
+from eisa.isa.errors import Code, InputError
+from eisa.scene.draft import Draft
+from eisa.scene.entities import ROBOT_PREFIX
+from eisa.scene.shapes import KINDS, solid_geoms
+
+GRAVITY_M_S2 = (9.7, 10.0)
+
+
+def refuse_unsupported(draft: Draft, model: mujoco.MjModel) -> None:
+    for cause in _faults(draft.spec, model):
+        raise InputError(cause, code=Code.FEATURE, file=draft.file)
+
+
+def _faults(spec: mujoco.MjSpec, model: mujoco.MjModel) -> Iterator[str]:
+    for element in (*spec.bodies, *spec.geoms, *spec.joints, *spec.sites, *spec.actuators):
+        if element.name.startswith(ROBOT_PREFIX):
+            yield f"the name {element.name!r} begins with {ROBOT_PREFIX!r}, which is kept for the robot; rename it"
+        if element.name != element.name.strip():
+            yield f"the name {element.name!r} has a space at one end; remove it"
+    x, y, z = model.opt.gravity.tolist()
+    if x or y or not GRAVITY_M_S2[0] <= -z <= GRAVITY_M_S2[1]:
+        low, high = GRAVITY_M_S2
+        yield f"gravity is {x:g} {y:g} {z:g}, and must be {low:g} to {high:g} m/s2 along -z; remove the option"
+    for flex in spec.flexes:
+        yield f"the flex {flex.name!r} is deformable, and only rigid bodies are supported; use geoms"
+    for body in np.flatnonzero(model.body_gravcomp):
+        yield f"the body {model.body(body).name!r} has gravcomp, so nothing would bear its weight; remove that"
+    for joint in np.flatnonzero(model.jnt_type == int(mujoco.mjtJoint.mjJNT_BALL)):
+        yield f"the body {model.body(model.jnt_bodyid[joint]).name!r} has a ball joint; use hinges or a free joint"
+    for geom in solid_geoms(model):
+        if int(model.geom_type[geom]) not in KINDS:
+            kind = mujoco.mjtGeom(model.geom_type[geom]).name.removeprefix("mjGEOM_").lower()
+            name = model.geom(geom).name or model.body(model.geom_bodyid[geom]).name
+            yield f"{name!r} has a geom of type {kind}, which is not supported; use primitives or meshes"
