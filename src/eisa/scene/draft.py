@@ -1,6 +1,7 @@
 """A scene as a reader leaves it, and MuJoCo's complaints about it as input errors."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -42,3 +43,9 @@ class Draft:
 
     def compile(self) -> tuple[mujoco.MjModel, mujoco.MjData]:
         return compile_spec(self.spec, self.file)
+
+    def move(self, poses: Mapping[str, Transform]) -> None:
+        """Gives bodies a new start in their parents' frames."""
+        for name, pose in poses.items():
+            body = self.spec.body(name)
+            body.pos, body.quat = pose.position, pose.quaternion_wxyz

@@ -77,10 +77,20 @@ def describe(model: mujoco.MjModel, data: mujoco.MjData) -> list[EntityInfo]:
     named = {name: body for body in range(1, model.nbody) if (name := model.body(body).name)}
     owners = _body_owners(model, named)
     entities = [_world_geom(model, geom) for geom in solid if not model.geom_bodyid[geom]]
-    for name, body in named.items():
-        members = [each for each, owner in enumerate(owners) if owner == name]
-        entities.append(_body(model, data, members, owners[model.body_parentid[body]]))
+    for body in named.values():
+        entities.append(_body(model, data, _welded(model, body), owners[model.body_parentid[body]]))
     return entities
+
+
+def _welded(model: mujoco.MjModel, root: int) -> list[int]:
+    """A body, and those below it with no joint in between."""
+    members = [root]
+    for body in range(root + 1, model.nbody):
+        if model.body_parentid[body] < root:  # bodies are numbered depth first
+            break
+        if model.body_parentid[body] in members and not model.body_jntnum[body]:
+            members.append(body)
+    return members
 
 
 def _world_geom(model: mujoco.MjModel, geom: int) -> EntityInfo:

@@ -14,18 +14,11 @@ def has_ground(model: mujoco.MjModel, data: mujoco.MjData) -> bool:
     return any(model.geom_type[geom] == PLANE and data.geom_xmat[geom, 8] > 0.5 for geom in solid_geoms(model))
 
 
-def lowest_point(model: mujoco.MjModel, data: mujoco.MjData) -> float:
-    """The height of the lowest geom's bounding box, or zero in an empty world."""
-    geoms = np.flatnonzero(model.geom_type != PLANE)
-    up, boxes = data.geom_xmat[geoms, 6:], model.geom_aabb[geoms]
-    heights = data.geom_xpos[geoms, 2] + (up * boxes[:, :3] - np.abs(up) * boxes[:, 3:]).sum(axis=1)
-    return float(heights.min()) if len(geoms) else 0.0
-
-
-def add_ground(spec: mujoco.MjSpec, height_m: float) -> None:
+def add_ground(spec: mujoco.MjSpec, height_m: float) -> mujoco.MjsGeom:
     name = fresh_name(GROUND, {each.name for each in (*spec.bodies, *spec.geoms)})
     geom = spec.worldbody.add_geom(name=name, type=mujoco.mjtGeom.mjGEOM_PLANE, pos=(0, 0, height_m), size=(3, 3, 0.1))
     # A new geom inherits the file's defaults, which were not written for it.
     geom.quat, geom.alt.type, geom.fromto = (1, 0, 0, 0), mujoco.mjtOrientation.mjORIENTATION_QUAT, [np.nan] * 6
     geom.contype = geom.conaffinity = 1
     geom.rgba, geom.group, geom.material, geom.meshname = GROUND_RGBA, 0, "", ""
+    return geom

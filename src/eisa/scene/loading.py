@@ -9,10 +9,13 @@ from eisa.geometry.transform import Transform
 from eisa.isa.world import Manifest
 from eisa.scene.draft import Draft
 from eisa.scene.entities import describe, name_entities
-from eisa.scene.ground import add_ground, has_ground, lowest_point
+from eisa.scene.env import read_env
+from eisa.scene.ground import add_ground, has_ground
+from eisa.scene.heights import height_ranges
 from eisa.scene.mjcf import read_mjcf
 from eisa.scene.support import refuse_unsupported
 
+ENV_SUFFIXES = (".yaml", ".yml", ".json")
 MOUNT_SITE = "robot_mount"
 GROUND_DEPTH_M = 0.75
 
@@ -36,7 +39,8 @@ class Scene:
 
 def load_scene(path: Path, seed: int = 0) -> Scene:
     """Reads `env.yaml` if the name ends in .yaml, .yml or .json, and otherwise MJCF, which has no use for the seed."""
-    return _finish(read_mjcf(Path(path)))
+    file = Path(path)
+    return _finish(read_env(file, seed) if file.suffix.lower() in ENV_SUFFIXES else read_mjcf(file))
 
 
 def _finish(draft: Draft) -> Scene:
@@ -44,7 +48,8 @@ def _finish(draft: Draft) -> Scene:
     model, data = draft.compile()
     refuse_unsupported(draft, model)
     if not has_ground(model, data):
-        add_ground(draft.spec, lowest_point(model, data) - GROUND_DEPTH_M)
+        lows, _ = height_ranges(model, data)
+        add_ground(draft.spec, min(lows.tolist(), default=0) - GROUND_DEPTH_M)
         model, data = draft.compile()
     mount = draft.mount
     if (site := mujoco.mj_name2id(model, mujoco.mjtObj.mjOBJ_SITE, MOUNT_SITE)) >= 0:

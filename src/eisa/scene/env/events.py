@@ -1,0 +1,97 @@
+"""What `env.yaml` asks to be done before a run begins."""
+
+from random import Random
+from typing import Annotated, Any, Literal, TypeVar
+
+import numpy as np
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from eisa.geometry.transform import Array
+from eisa.isa.base import Flag, Id, Integer, Model
+from eisa.scene.env.settings import Coordinate, Extent, Extents, Foreign, Mass, Tuning, Vector
+
+T = TypeVar("T")
+ONLY_LOOKS = ("light", "visual", "camera", "record")  # words in the names of functions that move nothing
+
+
+def _ordered(bounds: tuple[Any, Any]) -> tuple[Any, Any]:
+    if np.any(np.greater(*bounds)):
+        raise ValueError(f"the low end {bounds[0]} is above the high end {bounds[1]}; write [low, high]")
+    return bounds
+
+
+Range = Annotated[tuple[T, T], AfterValidator(_ordered)]
+
+
+def draw(bounds: tuple[Any, Any], random: Random) -> Array:
+    low, high = np.atleast_1d(*bounds)
+    return np.array([random.uniform(a, b) for a, b in zip(low.tolist(), high.tolist(), strict=True)])
+
+
+class EntityCfg(Model):
+    uid: Id
+
+
+class Variation(Model):
+    entity_cfg: EntityCfg
+
+
+class PoseVariation(Variation):
+    position_range: Range[Vector] | None = None
+    rotation_range: Range[Vector] | None = None  # degrees about the world's axes
+    relative_position: Flag = True
+    relative_rotation: Flag = True
+    clearance: Annotated[Coordinate, Field(ge=0)] = 0  # the least gap to whatever stands beside the object
+    physics_update_step: Foreign = None
+
+
+class ScaleVariation(Variation):
+    scale_range: Range[Extents] | Range[Extent]  # each axis by itself, or one factor for all
+
+
+class MassVariation(Variation):
+    mass_range: Range[Mass]
+
+
+class Settling(Tuning):
+    max_steps: Annotated[Integer, Field(ge=1, le=10_000)] = 500  # of 0.01 s
+    timeout_behavior: Literal["warn", "raise"] = "warn"
+
+
+class AtStart(Model):
+    mode: Literal["reset", "startup"] = "reset"
+
+
+class RandomizePose(AtStart):
+    func: Literal["randomize_rigid_object_pose"]
+    params: PoseVariation
+
+
+class RandomizeScale(AtStart):
+    func: Literal["randomize_rigid_object_scale"]
+    params: ScaleVariation
+
+
+class RandomizeMass(AtStart):
+    func: Literal["randomize_rigid_object_mass"]
+    params: MassVariation
+
+
+class Settle(AtStart):
+    func: Literal["wait_for_dynamic_objects_to_settle"]
+    params: Settling = Settling()
+
+
+def _without_looks(events: Any) -> Any:
+    """Keeps the name of an event that only changes or records the picture, so that it can be listed as unused."""
+
+    def looks(event: Any) -> bool:
+        return isinstance(event, dict) and any(word in str(event.get("func")).lower() for word in ONLY_LOOKS)
+
+    return (
+        {name: None if looks(each) else each for name, each in events.items()} if isinstance(events, dict) else events
+    )
+
+
+Event = Annotated[RandomizePose | RandomizeScale | RandomizeMass | Settle, Field(discriminator="func")]
+Events = Annotated[dict[str, Event | None], BeforeValidator(_without_looks)]

@@ -1,0 +1,86 @@
+"""Varies objects at random, so that each still rests on what it stood on and none overlap."""
+
+from collections.abc import Collection, Mapping
+from random import Random
+
+from eisa.geometry.transform import UP, Transform
+from eisa.isa.errors import InputError
+from eisa.scene.draft import Draft
+from eisa.scene.env.building import build
+from eisa.scene.env.events import MassVariation, PoseVariation, ScaleVariation, draw
+from eisa.scene.env.schema import Environment
+from eisa.scene.env.settings import rotation_xyz
+from eisa.scene.env.stage import Clash, Footing, Stage
+
+SIZE_DRAWS = 10
+POSE_DRAWS = 100  # for each draw of the sizes
+
+
+def lay_out(env: Environment, random: Random) -> Draft:
+    moves, sizes = env.variations(PoseVariation), env.variations(ScaleVariation)
+    masses = {uid: draw(each.mass_range, random).item() for uid, each in env.variations(MassVariation).items()}
+    if not moves and not sizes:
+        return build(env, {}, masses)
+    footings = Stage(build(env, {}, {}), env.items).footings()
+    carriers: dict[str, list[str]] = {}  # an object, what it stands on, and so on down
+    for uid, footing in footings.items():
+        carriers[uid] = [uid, *(carriers[footing.support] if footing.support else ())]
+    varied = {uid for uid, chain in carriers.items() if any(each in moves or each in sizes for each in chain)}
+    anchored = {uid for uid, each in moves.items() if each.position_range and not each.relative_position}
+    clearances = {uid: each.clearance for uid, each in moves.items()}
+    for _ in range(SIZE_DRAWS):
+        draft = build(env, {uid: draw(each.scale_range, random) for uid, each in sizes.items()}, masses)
+        stage, drawn, again = Stage(draft, env.items), dict[str, Transform](), list(moves)
+        for _ in range(POSE_DRAWS):
+            drawn |= {uid: _draw_pose(footings[uid].pose, moves[uid], random) for uid in again}
+            poses = _arrange(stage, footings, drawn, anchored)
+            clashes = list(stage.clashes(varied, clearances))
+            if not clashes:
+                draft.move(poses)
+                return draft
+            again = [uid for uid in moves if any(uid in carriers[c.first] + carriers[c.second] for c in clashes)]
+            if not again:
+                break
+    raise _no_room(env, clashes[0])
+
+
+def _no_room(env: Environment, clash: Clash) -> InputError:
+    state = f"overlap by {-clash.gap_m:.3f} m" if clash.gap_m < 0 else f"are {clash.gap_m:.3f} m apart"
+    cause = (
+        f"no layout was found in up to {SIZE_DRAWS * POSE_DRAWS} draws: in the last, {clash.first!r} and "
+        f"{clash.second!r} {state}, and need a gap of {clash.wanted_m:g} m; "
+        "widen position_range, or lower clearance or scale_range"
+    )
+    return env.error(clash.first, (), cause)
+
+
+def _draw_pose(written: Transform, variation: PoseVariation, random: Random) -> Transform:
+    position, rotation = written.position, written.rotation
+    if variation.position_range:
+        position = draw(variation.position_range, random) + (position if variation.relative_position else 0)
+    if variation.rotation_range:
+        turn = rotation_xyz(draw(variation.rotation_range, random))
+        rotation = turn @ rotation if variation.relative_rotation else turn
+    return Transform(position, rotation)
+
+
+def _arrange(
+    stage: Stage, footings: Mapping[str, Footing], drawn: Mapping[str, Transform], anchored: Collection[str]
+) -> dict[str, Transform]:
+    """Poses the stage. An object goes along with its support, unless its position is `anchored` to the world."""
+    poses: dict[str, Transform] = {}
+    for uid, footing in footings.items():
+        poses[uid] = drawn.get(uid, footing.pose)
+        if footing.support and uid not in anchored:
+            poses[uid] = poses[footing.support] @ footings[footing.support].pose.inverse() @ poses[uid]
+    stage.pose(poses)
+    lifts: dict[str, float] = {}
+    for uid, footing in footings.items():
+        bottom = footing.bottom_m
+        if footing.support:
+            bottom = stage.highs[footing.geom] + lifts[footing.support] + footing.gap_m
+        raised = drawn.get(uid, footing.pose).position[2] - footing.pose.position[2]
+        lifts[uid] = bottom + raised - stage.bottom(uid)
+        poses[uid] = poses[uid].shifted(UP * lifts[uid])
+    stage.pose(poses)
+    return poses

@@ -1,0 +1,134 @@
+"""The objects of `env.yaml`, as written."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from eisa.isa.base import Flag, Fraction, Id, Integer, Model, Number
+from eisa.scene.env.settings import Coordinate, Extent, Extents, Foreign, Mass, Placed, Tuning, only
+
+MOST_HULLS = 128
+MOST_RESTITUTION = 0.1
+Friction = Annotated[Number, Field(ge=0, le=10)]
+
+
+class Form(Model):
+    visual_material: Foreign = None
+
+
+class Cube(Form):
+    shape_type: Literal["Cube"]
+    size: Extents  # full edges
+
+
+class Cylinder(Form):
+    shape_type: Literal["Cylinder"]
+    radius: Extent
+    height: Extent
+
+
+class Sphere(Form):
+    shape_type: Literal["Sphere"]
+    radius: Extent
+
+
+class Bin(Form):
+    """A box without a lid, whose origin is at the centre of its outer size."""
+
+    shape_type: Literal["Bin"]
+    size: Extents
+    wall_thickness: Extent = 0.004
+
+    @model_validator(mode="after")
+    def _hollow(self) -> Self:
+        if self.wall_thickness >= (bound := min(self.size[0] / 2, self.size[1] / 2, self.size[2])):
+            raise ValueError(f"walls of {self.wall_thickness:g} m fill the bin; make them thinner than {bound:g} m")
+        return self
+
+
+class Collision(Tuning):
+    approximation: Literal["convex_decomposition", "convex_hull", "triangle_mesh", "sdf"] = "convex_decomposition"
+    max_hulls: Annotated[Integer, Field(ge=1, le=MOST_HULLS)] = 32
+
+
+class Mesh(Form):
+    shape_type: Literal["Mesh"]
+    fpath: Id
+    collision: Collision = Collision()
+    compute_uv: Foreign = None
+
+
+class MassProps(Model):
+    mass: Mass | None = None
+    density: Mass = 1000  # kg/m3, where no mass is given
+
+
+class MaterialProps(Tuning):
+    static_friction: Friction | None = None
+    dynamic_friction: Friction | None = None
+
+    @model_validator(mode="after")
+    def _no_bounce(self) -> Self:
+        bounce = (self.model_extra or {}).get("restitution")
+        if isinstance(bounce, int | float) and bounce > MOST_RESTITUTION:
+            raise ValueError(f"a restitution of {bounce:g} is not supported; keep it at {MOST_RESTITUTION} or under")
+        return self
+
+    @property
+    def friction(self) -> float | None:
+        """MuJoCo has one coefficient, and the lower one promises no grip that the object lacks."""
+        return min((each for each in (self.static_friction, self.dynamic_friction) if each is not None), default=None)
+
+
+class RigidProps(Tuning):
+    has_gravity: Annotated[Flag, only(True, "an object without weight is not supported; make it static")] = True
+
+
+class CollisionProps(Tuning):
+    collision_enabled: Annotated[Flag, only(True, "every object is solid; list this one under visual_object")] = True
+
+
+class Attrs(Model):
+    mass_props: MassProps = MassProps()
+    material_props: MaterialProps = MaterialProps()
+    rigid_props: RigidProps = RigidProps()
+    collision_props: CollisionProps = CollisionProps()
+
+
+class Item(Placed):
+    uid: Id
+    attrs: Attrs = Attrs()
+    color: Annotated[tuple[Fraction, ...], Field(min_length=3, max_length=4)] | None = None  # RGB or RGBA
+
+    @property
+    def rgba(self) -> tuple[float, ...] | None:
+        return self.color and (*self.color, 1.0)[:4]
+
+
+class Rigid(Item):
+    shape: Annotated[Cube | Cylinder | Sphere | Bin | Mesh, Field(discriminator="shape_type")]
+    body_type: Literal["dynamic", "kinematic", "static"] = "dynamic"
+    body_scale: Extents = (1, 1, 1)
+
+
+class Background(Rigid):
+    body_type: Literal["dynamic", "kinematic", "static"] = "static"
+
+
+class RootProps(Tuning):
+    fixed_base: Flag | None = None  # by default as the file has it
+
+
+class DriveProps(Tuning):
+    drive_type: Annotated[str, only("none", "only the robot has motors, so drive_type must be none")] = "none"
+
+
+class Articulation(Item):
+    """A part from an MJCF or URDF file. Its lists follow the order of the file's slides and hinges."""
+
+    fpath: Id
+    init_qpos: tuple[Coordinate, ...] | None = None
+    qpos_limits: tuple[tuple[Coordinate, Coordinate], ...] | None = None
+    root_props: RootProps = RootProps()
+    joint_drive_props: DriveProps = DriveProps()
+    asset_physics_mode: Foreign = None

@@ -1,0 +1,90 @@
+"""Puts a model from an MJCF or URDF file into a scene."""
+
+import math
+
+import mujoco
+
+from eisa.isa.errors import Code
+from eisa.scene.draft import Draft, compile_spec
+from eisa.scene.entities import FREE, fresh_name, is_solid
+from eisa.scene.env.objects import Articulation
+from eisa.scene.env.schema import Environment
+from eisa.scene.mjcf import read_mjcf
+from eisa.scene.shapes import PLANE, solid_geoms
+
+SUFFIXES = (".xml", ".mjcf", ".urdf")
+NAMED = ("bodies", "joints", "geoms", "sites", "meshes", "materials", "textures", "actuators", "equalities", "tendons")
+
+
+def add_part(env: Environment, item: Articulation, draft: Draft, body: mujoco.MjsBody) -> None:
+    """The part keeps its names, unless one is taken: then they all begin with its uid and a slash."""
+    file = env.asset(item.uid, ("fpath",), item.fpath)
+    if file.suffix.lower() not in SUFFIXES:
+        cause = f"{file.name} is none of {', '.join(SUFFIXES)}; convert it, or list a mesh under rigid_object"
+        raise env.error(item.uid, ("fpath",), cause, Code.FEATURE)
+    part = read_mjcf(file)
+    spec, loose = part.spec, [joint for joint in part.spec.joints if int(joint.type) == FREE]
+    if len(loose) > 1:
+        raise env.error(item.uid, ("fpath",), f"{file.name} holds {len(loose)} free bodies; give each its own file")
+    if item.root_props.fixed_base is False or (loose and item.root_props.fixed_base is None):
+        body.add_freejoint()
+    floors = [geom for geom in spec.worldbody.geoms if int(geom.type) == PLANE]
+    for element in (*loose, *floors, *spec.lights, *spec.cameras):
+        spec.delete(element)
+    _rename(spec, item.uid)
+    _restyle(env, item, part)
+    clash = any(_names(spec, kind) & _names(draft.spec, kind) for kind in NAMED)
+    prefix = f"{item.uid}/" if clash or _names(spec, "bodies") & _names(draft.spec, "geoms") else ""
+    draft.joint_positions |= {prefix + name: each for name, each in _set_joints(env, item, part).items()}
+    draft.unused += [f"{file.name}: {each}" for each in part.unused]
+    spec.option = draft.spec.option  # MuJoCo warns where they differ
+    draft.spec.attach(spec, prefix=prefix, frame=body.add_frame())
+
+
+def _names(spec: mujoco.MjSpec, kind: str) -> set[str]:
+    return {each.name for each in getattr(spec, kind)} - {"", "world"}
+
+
+def _rename(spec: mujoco.MjSpec, uid: str) -> None:
+    """Names the joints, and frees the uid for the body that holds the whole part."""
+    taken = _names(spec, "joints") | _names(spec, "bodies")
+    for joint in spec.joints:
+        joint.name = joint.name or fresh_name(f"{uid}_joint", taken)
+    if namesake := spec.body(uid):
+        namesake.name = name = fresh_name(f"{uid}_base", taken)
+        for each in spec.excludes:
+            each.bodyname1, each.bodyname2 = (name if old == uid else old for old in (each.bodyname1, each.bodyname2))
+
+
+def _restyle(env: Environment, item: Articulation, part: Draft) -> None:
+    if item.attrs.mass_props.model_fields_set:
+        cause = f"a part's masses come from {part.file.name}; set them there"
+        raise env.error(item.uid, ("attrs", "mass_props"), cause, Code.FEATURE)
+    for geom in part.spec.geoms:
+        if (friction := item.attrs.material_props.friction) is not None and is_solid(geom):
+            geom.friction[0] = friction
+        if item.rgba:
+            geom.rgba = item.rgba
+
+
+def _set_joints(env: Environment, item: Articulation, part: Draft) -> dict[str, float]:
+    """Applies `qpos_limits`, and returns `init_qpos` by name."""
+    joints = part.spec.joints
+    for key, given in (("init_qpos", item.init_qpos), ("qpos_limits", item.qpos_limits)):
+        if given is not None and len(given) != len(joints):
+            names = ", ".join(joint.name for joint in joints)
+            raise env.error(item.uid, (key,), f"has {len(given)} entries for {len(joints)} joints ({names})")
+    for joint, limits in zip(joints, item.qpos_limits or (), strict=False):
+        in_degrees = part.spec.compiler.degree and int(joint.type) == int(mujoco.mjtJoint.mjJNT_HINGE)
+        joint.range = [math.degrees(each) for each in limits] if in_degrees else limits
+        joint.limited = mujoco.mjtLimited.mjLIMITED_TRUE
+    model, _ = compile_spec(part.spec.copy(), part.file)  # by itself, so that a fault names the part's file
+    if not solid_geoms(model):
+        raise env.error(item.uid, ("fpath",), f"{part.file.name} has nothing solid; give it collision geometry")
+    positions = {joint.name: each for joint, each in zip(joints, item.init_qpos or (), strict=False)}
+    for name, position in positions.items():
+        low, high = model.joint(name).range
+        if model.joint(name).limited[0] and not low <= position <= high:
+            cause = f"the joint {name!r} starts at {position:g}, outside its range of {low:g} to {high:g}"
+            raise env.error(item.uid, ("init_qpos",), cause)
+    return positions

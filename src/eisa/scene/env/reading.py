@@ -1,0 +1,26 @@
+"""From `env.yaml` and a seed to one particular scene."""
+
+from functools import lru_cache
+from pathlib import Path
+from random import Random
+
+from eisa.documents import PROGRAM_LIMITS, read_document, read_text
+from eisa.scene.draft import Draft
+from eisa.scene.env.layout import lay_out
+from eisa.scene.env.schema import Environment
+from eisa.scene.env.settling import settle
+
+
+def read_env(file: Path, seed: int) -> Draft:
+    env = _parse(file, read_text(file, PROGRAM_LIMITS.size_bytes))
+    draft = lay_out(env, Random(str(seed)))  # as text, or a seed and its negative would give one scene
+    if settling := env.settling():
+        settle(env, settling, draft)
+    draft.unused += env.unused()
+    return draft
+
+
+@lru_cache(maxsize=16)
+def _parse(file: Path, text: str) -> Environment:
+    """Parsing YAML takes longer than all the rest, so it is done once for each text, not for each seed."""
+    return Environment.parse(read_document(file), file)

@@ -1,0 +1,114 @@
+"""`env.yaml` as a whole, checked."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from pydantic import Field
+
+from eisa.documents import Document, Location
+from eisa.isa.base import Id, Model, suggest
+from eisa.isa.errors import Code, InputError
+from eisa.scene.env.events import Events, Settle, Settling, Variation
+from eisa.scene.env.objects import Articulation, Background, Item, Rigid
+from eisa.scene.env.settings import Foreign, Placed, foreign_keys, only
+
+V = TypeVar("V", bound=Variation)
+MOST_OBJECTS = 200  # in each list
+NO_GROUPS = "rigid_object_group is not supported; list each member under rigid_object"
+
+
+class Simulation(Model):
+    background: Annotated[tuple[Background, ...], Field(max_length=MOST_OBJECTS)] = ()
+    rigid_object: Annotated[tuple[Rigid, ...], Field(max_length=MOST_OBJECTS)] = ()
+    articulation: Annotated[tuple[Articulation, ...], Field(max_length=MOST_OBJECTS)] = ()
+    rigid_object_group: Annotated[tuple[Any, ...], only((), NO_GROUPS)] = ()
+    visual_object: Foreign = None
+    light: Foreign = None
+
+
+class Episode(Model):
+    events: Events = Field(default_factory=dict)
+    sim_steps_per_control: Foreign = None
+    target_control_frequency: Foreign = None
+    task_instruction: Foreign = None
+    control_parts: Foreign = None
+    extensions: Foreign = None
+    observations: Foreign = None
+    dataset: Foreign = None
+
+
+class EnvFile(Model):
+    environment_id: Id
+    simulation: Simulation
+    env: Episode = Episode()
+    robot_mount: Placed | None = None
+    work_area: Placed | None = None
+    physics: Foreign = None
+    physics_config: Foreign = None
+    max_episode_steps: Foreign = None
+    max_episodes: Foreign = None
+    demo_max_attempts: Foreign = None
+    num_envs: Foreign = None
+    arena_space: Foreign = None
+    render_cfg: Foreign = None
+    visualization: Foreign = None
+
+
+@dataclass(frozen=True, eq=False)
+class Environment:
+    """A parsed file, with its objects by uid and the place of each in the document."""
+
+    file: Path
+    document: Document
+    content: EnvFile
+    items: dict[str, Item]
+    locations: dict[str, Location]
+
+    @classmethod
+    def parse(cls, document: Document, file: Path) -> "Environment":
+        self = cls(file, document, document.parse(EnvFile), {}, {})
+        for group in ("background", "rigid_object", "articulation"):
+            for index, item in enumerate(getattr(self.content.simulation, group)):
+                where = ("simulation", group, index)
+                if item.uid in self.items or item.uid == "world":
+                    raise document.error((*where, "uid"), f"the uid {item.uid!r} is taken; choose another", Code.SCENE)
+                self.items[item.uid], self.locations[item.uid] = item, where
+        self._check_events()
+        return self
+
+    def _check_events(self) -> None:
+        seen: dict[tuple[str, str], str] = {}
+        for name, event in self.content.env.events.items():
+            if event is None or isinstance(event, Settle):
+                continue
+            uid, where = event.params.entity_cfg.uid, ("env", "events", name, "params", "entity_cfg", "uid")
+            known = [each for each, item in self.items.items() if isinstance(item, Rigid) or "pose" in event.func]
+            if uid not in known:
+                cause = f"there is no object {uid!r} for {event.func}; {suggest(uid, known)}"
+                raise self.document.error(where, cause, Code.UNKNOWN_NAME)
+            if (first := seen.setdefault((event.func, uid), name)) != name:
+                raise self.document.error(where, f"the event {first!r} already does this to {uid!r}; keep one")
+
+    def variations(self, kind: type[V]) -> dict[str, V]:
+        given = (event.params for event in self.content.env.events.values() if event)
+        return {each.entity_cfg.uid: each for each in given if isinstance(each, kind)}
+
+    def settling(self) -> Settling | None:
+        return next((each.params for each in self.content.env.events.values() if isinstance(each, Settle)), None)
+
+    def unused(self) -> list[str]:
+        looks = [("env", "events", name) for name, event in self.content.env.events.items() if event is None]
+        return [self.document.error(where, "").path for where in (*foreign_keys(self.content), *looks)]
+
+    def error(self, uid: str, keys: Location, cause: str, code: str = Code.SCENE) -> InputError:
+        return self.document.error((*self.locations[uid], *keys), cause, code)
+
+    def asset(self, uid: str, keys: Location, fpath: str) -> Path:
+        file = self.file.parent / Path(fpath.replace("\\", "/")).expanduser()
+        try:
+            if file.is_file():
+                return file
+        except (OSError, ValueError):
+            pass
+        raise self.error(uid, keys, f"there is no file {str(file)!r}; give a path relative to this file", Code.FILE)

@@ -1,0 +1,97 @@
+"""A compiled scene whose objects can be posed and measured."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import mujoco
+
+from eisa.geometry.transform import Transform
+from eisa.scene.draft import Draft
+from eisa.scene.heights import height_ranges
+from eisa.scene.shapes import solid_geoms
+
+RESTING_GAP_M = 0.003  # as near as this, an object stands on what is below it
+SLACK_M = 1e-6
+
+
+class Clash(NamedTuple):
+    first: str
+    second: str
+    gap_m: float
+    wanted_m: float
+
+
+@dataclass(frozen=True)
+class Footing:
+    """How an object was written: its pose, the height of its underside, and on which geom of what it stands."""
+
+    pose: Transform
+    bottom_m: float
+    support: str | None = None
+    geom: int = 0
+    gap_m: float = 0
+
+
+class Stage:
+    def __init__(self, draft: Draft, uids: Collection[str]) -> None:
+        self.model, self.data = model, _ = draft.compile()
+        self.bodies = {uid: model.body(uid).id for uid in uids}
+        roots = {geom: model.body_rootid[model.geom_bodyid[geom]] for geom in solid_geoms(model)}
+        self.geoms = {uid: [g for g, root in roots.items() if root == body] for uid, body in self.bodies.items()}
+        for name, position in draft.joint_positions.items():
+            self.data.joint(name).qpos = position
+        self.pose({})
+
+    def pose(self, poses: Mapping[str, Transform]) -> None:
+        model, data = self.model, self.data
+        for uid, pose in poses.items():
+            body = self.bodies[uid]
+            model.body_pos[body], model.body_quat[body] = pose.position, pose.quaternion_wxyz
+            if model.body_jntnum[body]:
+                first = model.jnt_qposadr[model.body_jntadr[body]]
+                data.qpos[first : first + 7] = *model.body_pos[body], *model.body_quat[body]
+        mujoco.mj_kinematics(model, data)
+        self.lows, self.highs = (each.tolist() for each in height_ranges(model, data))
+
+    def bottom(self, uid: str) -> float:
+        return float(min(self.lows[geom] for geom in self.geoms[uid]))
+
+    def gap(self, first: int, second: int, most_m: float) -> float:
+        return float(mujoco.mj_geomDistance(self.model, self.data, first, second, most_m, None))
+
+    def footings(self) -> dict[str, Footing]:
+        """Lowest first, so that a support comes before its load."""
+        found: dict[str, Footing] = {}
+        for uid in sorted(self.bodies, key=self.bottom):
+            body, bottom = self.bodies[uid], self.bottom(uid)
+            pose = Transform.from_wxyz(self.data.xpos[body], self.data.xquat[body])
+            under = (
+                Footing(pose, bottom, other, geom, bottom - self.highs[geom])
+                for other in found
+                for geom in self.geoms[other]
+                if abs(bottom - self.highs[geom]) <= RESTING_GAP_M
+                and any(self.gap(geom, own, 2 * RESTING_GAP_M) <= RESTING_GAP_M for own in self.geoms[uid])
+            )
+            found[uid] = next(under, Footing(pose, bottom))
+        return found
+
+    def clashes(self, varied: Collection[str], clearances: Mapping[str, float]) -> Iterator[Clash]:
+        """Geoms of which one is wholly above the other are no clash: that is how things stand on each other."""
+        uids, lows, highs = list(self.bodies), self.lows, self.highs
+        bottoms = {uid: self.bottom(uid) for uid in uids}
+        for index, first in enumerate(uids):
+            for second in uids[:index]:
+                if first not in varied and second not in varied:
+                    continue
+                wanted = max(clearances.get(first, 0), clearances.get(second, 0))
+                stacked = abs(bottoms[first] - bottoms[second]) > RESTING_GAP_M
+                sunk = RESTING_GAP_M if stacked else SLACK_M
+                gaps = [
+                    self.gap(a, b, wanted + RESTING_GAP_M)
+                    for a in self.geoms[first]
+                    for b in self.geoms[second]
+                    if min(highs[a] - lows[b], highs[b] - lows[a]) > sunk
+                ]
+                if gaps and min(gaps) < wanted - SLACK_M:
+                    yield Clash(first, second, min(gaps), wanted)

@@ -1,0 +1,24 @@
+"""Finds the bundled tasks, without loading their scenes."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from eisa.documents import read_document
+
+
+@dataclass(frozen=True)
+class BundledTask:
+    name: str
+    program: Path
+    scene: Path
+
+    @cached_property
+    def description(self) -> str:
+        """The program's instruction."""
+        return str(read_document(self.program).data["instruction"])
+
+
+def bundled_tasks() -> dict[str, BundledTask]:
+    programs = sorted(Path(__file__).parent.glob("*/program.yaml"))
+    return {each.parent.name: BundledTask(each.parent.name, each, each.with_name("env.yaml")) for each in programs}
