@@ -1,1 +1,40 @@
 """Write a robot task once, run it on any robot, and get measured proof of what happened."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from eisa.api.checking import Checked, check
+    from eisa.api.compiling import compile_task
+    from eisa.api.result import RunResult
+    from eisa.api.running import run
+    from eisa.isa.errors import Failure, InputError
+
+__all__ = ["Checked", "Failure", "InputError", "RunResult", "check", "compile_task", "run"]
+
+# Each name loads when first used, so that `import eisa` costs nothing and needs no simulator.
+_MODULES = {
+    "Checked": "eisa.api.checking",
+    "Failure": "eisa.isa.errors",
+    "InputError": "eisa.isa.errors",
+    "RunResult": "eisa.api.result",
+    "check": "eisa.api.checking",
+    "compile_task": "eisa.api.compiling",
+    "run": "eisa.api.running",
+}
+
+if not TYPE_CHECKING:  # or a type checker would accept any misspelt name
+
+    def __getattr__(name: str) -> Any:
+        if name == "__version__":
+            return import_module("importlib.metadata").version("eisa")
+        if name not in _MODULES:
+            raise AttributeError(f"module 'eisa' has no attribute {name!r}")
+        return getattr(import_module(_MODULES[name]), name)
+
+else:
+    __version__: str
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,90 @@
+"""`eisa.check`: every static check that the given files allow."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+from eisa.api.options import Options
+from eisa.api.task import Task, TaskSource, load_task
+from eisa.deployment import load_integration, load_policy
+from eisa.isa.base import Model, suggest
+from eisa.isa.errors import Code, Failure
+from eisa.isa.graph import ActionGraph
+from eisa.isa.references import EntityRef
+from eisa.program import check_alone
+from eisa.robots import load_robot
+
+
+class Checked(Model):
+    """`scene` and `robot` are None for a task that was checked alone. `unused` lists settings that have no effect."""
+
+    status: Literal["valid"] = "valid"
+    error: None = None
+    task: str
+    kind: Literal["program", "graph"]
+    scene: str | None = None
+    robot: str | None = None
+    instructions: int | None = None
+    unused: tuple[str, ...] = ()
+
+    def to_dict(self) -> dict[str, Any]:
+        return self.model_dump(mode="json")
+
+
+def check(
+    task: TaskSource,
+    *,
+    robot: str | Path | None = None,
+    scene: str | Path | None = None,
+    integration: str | Path | None = None,
+    policy: str | Path | None = None,
+    seed: int | None = None,
+    max_speed: float | None = None,
+) -> Checked:
+    """Checks a task without stepping physics: against its scene and robot if it has a scene, and otherwise alone.
+
+    The arguments are those of `run`. Raises `InputError` for bad input, and `Failure` for what a run would refuse.
+    Reach, width and load are left to a run's admission, which needs to observe the world.
+    """
+    options = Options.given(
+        robot=robot, scene=scene, integration=integration, policy=policy, seed=seed, max_speed=max_speed
+    )
+    loaded = load_task(task)
+    if isinstance(graph := loaded.plan, ActionGraph):
+        for node in graph.nodes:
+            graph.expand(node)
+    return _in_scene(loaded, options) if options.scene or loaded.defaults.scene else _alone(loaded, options)
+
+
+def _alone(task: Task, options: Options) -> Checked:
+    if options.robot:
+        load_robot(options.robot)
+    unused = (
+        *(load_integration(options.integration).unused if options.integration else ()),
+        *(load_policy(options.policy).unused if options.policy else ()),
+    )
+    if isinstance(task.plan, ActionGraph):
+        return Checked(task=task.name, kind="graph", instructions=len(task.plan.nodes), unused=unused)
+    check_alone(task.plan)
+    return Checked(task=task.name, kind="program", unused=unused)
+
+
+def _in_scene(task: Task, options: Options) -> Checked:
+    # Imported here, since only a scene needs MuJoCo.
+    from eisa.api.compiling import compile_job
+    from eisa.api.job import Job
+    from eisa.model import assemble
+
+    job = Job.load(task, options)
+    graph, manifest = compile_job(job), job.scene.manifest
+    assemble(job.scene, job.robot)
+    for entity in graph.find(EntityRef):
+        if entity.id not in manifest.by_id:
+            raise Failure(Code.UNKNOWN_NAME, f"the scene has no {entity.id!r}; {suggest(entity.id, manifest.by_id)}")
+    return Checked(
+        task=task.name,
+        kind="graph" if isinstance(task.plan, ActionGraph) else "program",
+        scene=manifest.scene_id,
+        robot=job.robot.id,
+        instructions=len(graph.nodes),
+        unused=(*job.scene.unused, *(job.integration.unused if job.integration else ()), *job.policy.unused),
+    )

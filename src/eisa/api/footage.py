@@ -1,0 +1,46 @@
+"""What a result keeps so that a report can be made later."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from eisa.api.folder import REPORT, writing
+from eisa.api.job import Setting
+from eisa.geometry.transform import Array
+from eisa.isa.errors import Code, InputError
+from eisa.isa.graph import ActionGraph
+from eisa.model import assemble
+
+
+@dataclass(frozen=True, eq=False)
+class Footage:
+    """Plain data and no model, so that results stay small and can pass between processes.
+
+    `qpos` has a row for each control period, from `start_s` on.
+    """
+
+    setting: Setting
+    graph: ActionGraph | None
+    qpos: Array
+    start_s: float
+    period_s: float
+    folder: Path | None
+
+    def write_report(self, result: dict[str, Any], file: str | os.PathLike[str] | None) -> Path:
+        from eisa.report import render_report
+
+        if file is not None:
+            path = Path(file)
+        elif self.folder:
+            path = self.folder / REPORT
+        else:
+            raise InputError("the run had no `out` folder, so name a file for the report", code=Code.FILE)
+        scene, robot = self.setting.load()
+        if scene.manifest.digest() != result["digests"]["manifest"]:
+            raise InputError("has changed since the run, which cannot be drawn in it", code=Code.SCENE, file=scene.file)
+        assembly = assemble(scene, robot, visuals=True)
+        page = render_report(result, self.graph, assembly, self.qpos, start_s=self.start_s, period_s=self.period_s)
+        with writing(path):
+            path.write_text(page, encoding="utf-8")
+        return path

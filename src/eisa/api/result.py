@@ -1,0 +1,81 @@
+"""What a run returns, and what `result.json` holds."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from pydantic import PrivateAttr
+
+from eisa.isa.base import Model
+from eisa.isa.errors import Code, Error, InputError
+from eisa.isa.events import Evidence, Result, State
+
+if TYPE_CHECKING:
+    from eisa.api.footage import Footage
+
+Status = Literal["succeeded", "projected", "failed", "refused"]
+
+
+class CheckResult(Model):
+    """An effect check, a post-policy, a validator or the final check."""
+
+    node_id: str
+    label: str
+    state: State
+    error: Error | None = None
+    evidence: tuple[Evidence, ...] = ()
+
+
+class CallResult(Model):
+    """`state` is that of the motion alone. Whether it had its effect is for `effect_check` to say."""
+
+    index: int
+    label: str
+    state: State
+    error: Error | None = None
+    node_ids: tuple[str, ...]
+    effect_check: CheckResult | None = None
+
+
+class SegmentResult(Model):
+    index: int
+    id: str
+    name: str
+    state: State
+    calls: tuple[CallResult, ...]
+    post_policies: tuple[CheckResult, ...]
+    validators: tuple[CheckResult, ...]
+
+
+class RunResult(Model):
+    """`error` is the first failure that nothing recovered from. `instructions` are in the graph's order."""
+
+    format_version: Literal[1] = 1
+    status: Status
+    error: Error | None
+    sim_time_s: float
+    task: str
+    scene: str
+    robot: str
+    seed: int
+    versions: dict[str, str]
+    digests: dict[str, str]
+    segments: tuple[SegmentResult, ...] = ()
+    final_check: CheckResult | None = None
+    instructions: tuple[Result, ...] = ()
+
+    _footage: "Footage | None" = PrivateAttr(None)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain JSON data: what `--json` prints."""
+        return self.model_dump(mode="json")
+
+    def write_report(self, file: str | os.PathLike[str] | None = None) -> Path:
+        """Writes the offline HTML report, by default into the run's folder, and returns its path."""
+        if self._footage is None:
+            raise InputError("only the result that `eisa.run` returned has the motion to draw", code=Code.FILE)
+        return self._footage.write_report(self.to_dict(), file)
+
+    def __repr_args__(self) -> list[tuple[str, Any]]:
+        """The whole would fill many screens."""
+        return [(key, getattr(self, key)) for key in ("status", "error", "task", "robot", "seed", "sim_time_s")]

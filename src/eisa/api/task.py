@@ -1,0 +1,94 @@
+"""From whatever a user calls a task to a program or a graph."""
+
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from eisa.api.options import Name, Seed
+from eisa.documents import Document, Limits, check_plain, read_document
+from eisa.isa.base import Model, suggest
+from eisa.isa.errors import Code, InputError
+from eisa.isa.graph import ActionGraph, with_fresh_ids
+from eisa.program import Program, load_program
+from eisa.tasks import bundled_tasks
+
+TaskSource = str | os.PathLike[str] | dict[str, Any] | Model | Program
+GRAPH_LIMITS = Limits(size_bytes=256 * 2**20, values=20_000_000)  # room for the largest program, compiled
+
+
+class Defaults(Model):
+    """What a task runs with unless an option says otherwise. A graph keeps them in `metadata.defaults`."""
+
+    scene: Name | None = None
+    robot: Name | None = None
+    seed: Seed | None = None
+
+
+class _Notes(Model, extra="ignore"):
+    defaults: Defaults = Defaults()
+
+
+class _NotedGraph(Model, extra="ignore"):
+    metadata: _Notes = _Notes()
+
+
+@dataclass(frozen=True)
+class Task:
+    name: str
+    plan: Program | ActionGraph
+    defaults: Defaults
+    file: Path | None = None
+
+
+def load_task(source: TaskSource) -> Task:
+    """A graph gets new ids, since an executor answers a used one with its old result."""
+    if isinstance(source, str) and (bundled := bundled_tasks().get(source)):
+        return Task(source, load_program(bundled.program), Defaults(scene=source))
+    if isinstance(source, ActionGraph):
+        return _graph(Document(source.to_wire(brief=True)))
+    if isinstance(source, str | os.PathLike):
+        source = _existing(source, "task")
+        if _is_graph((document := _read(source)).data):
+            return _graph(document)
+    elif isinstance(source, dict) and _is_graph(source):
+        check_plain(Document(source), GRAPH_LIMITS)
+        return _graph(Document(source))
+    program = load_program(source)
+    return Task(program.program_id, program, Defaults(), source if isinstance(source, Path) else None)
+
+
+def scene_file(scene: str) -> Path:
+    """A bundled task's name stands for its scene."""
+    bundled = bundled_tasks().get(scene)
+    return bundled.scene if bundled else _existing(scene, "scene")
+
+
+def _existing(name: str | os.PathLike[str], what: str) -> Path:
+    """A word that is no file was probably meant as a bundled name."""
+    file = Path(name)
+    if not file.suffix and len(file.parts) <= 1 and not os.path.isfile(file):  # noqa: PTH113 (never raises)
+        cause = f"the {what} {str(name)!r} is no file and no bundled task; {suggest(str(name), bundled_tasks())}"
+        raise InputError(cause, code=Code.UNKNOWN_NAME)
+    return file
+
+
+def _is_graph(data: object) -> bool:
+    return isinstance(data, dict) and "program" not in data and not data.keys().isdisjoint({"nodes", "eisa_version"})
+
+
+def _read(file: Path) -> Document:
+    """Only JSON may be large, since it is quick to parse and has no aliases to expand."""
+    try:
+        return read_document(file)
+    except InputError as fault:
+        large = fault.code == Code.TOO_LARGE and file.suffix.lower() == ".json"
+        if large and _is_graph((document := read_document(file, GRAPH_LIMITS)).data):
+            return document
+        raise
+
+
+def _graph(document: Document) -> Task:
+    graph = replace(document, data=with_fresh_ids(document.data)).parse(ActionGraph)
+    name = graph.metadata.get("program_id") or (document.file.stem if document.file else "graph")
+    return Task(str(name), graph, document.parse(_NotedGraph).metadata.defaults, document.file)

@@ -1,0 +1,63 @@
+"""From the instructions' results to the verdict on the whole graph."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from eisa.api.result import Status
+from eisa.isa.errors import Code, Error
+from eisa.isa.events import Result, State
+from eisa.isa.graph import ActionGraph, Edge
+from eisa.isa.instruction import PROJECTED, Node
+
+
+def label(node: Node) -> str:
+    """What a person calls the step."""
+    return str(node.metadata.get("label") or node.node_id or node.opcode)
+
+
+def never_ran(result: Result) -> bool:
+    return result.state is State.CANCELLED and result.error is not None and result.error.matches(Code.PREDECESSOR)
+
+
+def judge(graph: ActionGraph, results: Mapping[str, Result]) -> tuple[Status, Error | None]:
+    """`results` has one for each node, by its name and in the order in which they ended."""
+    accounted = _accounted_for(graph, results)
+    if faults := [name for name in results if name not in accounted]:
+        name = min(faults, key=lambda each: never_ran(results[each]))
+        error = results[name].error or Error(code=Code.GOAL_UNVERIFIED, message=f"it ended {results[name].state}")
+        return "failed", at_step(error, graph, name)
+    projected = PROJECTED in graph.required_features or any(PROJECTED in node.required_features for node in graph.nodes)
+    projected |= any(result.assurance == "projected" for result in results.values())
+    return "projected" if projected else "succeeded", None
+
+
+def at_step(error: Error, graph: ActionGraph, name: object) -> Error:
+    """The error with the label of the node that it came from, if there is one."""
+    node = next((node for node in graph.nodes if node.name == name), None)
+    if node is None:
+        return error
+    details = {**error.details, "node_id": node.name, "step": label(node)}
+    return Error(code=error.code, message=f"{label(node)}: {error.message}", details=details)
+
+
+def _accounted_for(graph: ActionGraph, results: Mapping[str, Result]) -> set[str]:
+    """The nodes that succeeded, that failed and were recovered from, or that lie on a branch rightly not taken."""
+    into: dict[str, list[Edge]] = defaultdict(list)
+    for edge in graph.edges:
+        into[edge.target].append(edge)
+    order = graph.order()
+    succeeded = {name for name, result in results.items() if result.state is State.SUCCEEDED}
+
+    diverted: set[str] = set()
+    for name in reversed(order):  # a recovery may itself have been recovered from
+        if name in succeeded or name in diverted:
+            for edge in into[name]:
+                if edge.code and (error := results[edge.sources[0]].error) and error.matches(edge.code):
+                    diverted.add(edge.sources[0])
+
+    required = {node.name for node in graph.nodes if node.metadata.get("role") == "final_check"}
+    for name in order:
+        untaken = any(edge.type == "ON_ERROR" or not diverted.isdisjoint(edge.sources) for edge in into[name])
+        if untaken and never_ran(results[name]) and name not in required:
+            diverted.add(name)
+    return succeeded | diverted

@@ -1,0 +1,38 @@
+"""Gathers the command groups."""
+
+from typing import Annotated
+
+import typer
+
+import eisa
+from eisa.cli import catalog, running, static
+
+app = typer.Typer(
+    help=eisa.__doc__,
+    epilog="Exit status: 0 succeeded or projected, 1 ran and failed, 2 bad input, 3 refused before motion.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for group in (running, static, catalog):
+    app.add_typer(group.commands)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"eisa {eisa.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    app(prog_name="eisa")

@@ -1,0 +1,60 @@
+"""Live progress, on standard error."""
+
+from typing import Self
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TextColumn
+from rich.table import Column
+
+from eisa.api.verdict import label
+from eisa.cli.terminal import plain
+from eisa.isa.events import Event, EventKind, State
+from eisa.isa.graph import ActionGraph
+
+
+class LiveProgress:
+    """A bar that vanishes on a terminal. A log gets a line for each new step, unless `quiet`."""
+
+    def __init__(self, console: Console, *, quiet: bool) -> None:
+        self._console, self._logs = console, not (quiet or console.is_terminal)
+        self._bar = Progress(
+            SpinnerColumn(),
+            BarColumn(bar_width=24),
+            MofNCompleteColumn(),
+            TextColumn("{task.description}", markup=False, table_column=Column(no_wrap=True, ratio=1)),
+            console=console,
+            expand=True,
+            transient=True,
+            redirect_stdout=False,
+            redirect_stderr=False,
+            disable=not console.is_terminal,
+        )
+        self._task = self._bar.add_task("loading", total=None)
+        self._steps: dict[object, tuple[str, str]] = {}
+        self._logged = ""
+
+    def __enter__(self) -> Self:
+        self._bar.start()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        if not self._bar.disable:
+            self._bar.stop()
+
+    def say(self, text: str) -> None:
+        self._bar.update(self._task, description=plain(text).plain)
+
+    def on_graph(self, graph: ActionGraph) -> None:
+        self._steps = {node.instruction_id: (node.opcode, label(node)) for node in graph.nodes}
+        self._bar.update(self._task, total=len(graph.nodes))
+        self.say("rehearsing")
+
+    def on_event(self, event: Event) -> None:
+        if event.kind is EventKind.RESULT:
+            self._bar.advance(self._task)
+        elif event.kind is EventKind.STATE_CHANGED and event.state is State.RUNNING:
+            opcode, step = self._steps[event.instruction_id]
+            self.say(f"{event.time_s:.1f} s  {opcode}  {step}")
+            if self._logs and step != self._logged:
+                self._console.print(plain(f"{event.time_s:6.2f} s  {step}"), soft_wrap=True)
+                self._logged = step

@@ -1,0 +1,85 @@
+"""What the terminal says when a run has ended."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from eisa.api.result import CheckResult, RunResult
+from eisa.cli.terminal import plain
+from eisa.isa.events import Evidence, Measurement, State
+
+COLOURS = {"succeeded": "green", "projected": "yellow", "failed": "red", "refused": "magenta"}
+MOST_ROWS = 16
+SMALL_UNITS = {"m": "mm", "m/s": "mm/s"}
+
+
+class Row(NamedTuple):
+    state: State
+    label: str
+    evidence: Sequence[Evidence]
+    note: str = ""
+
+
+def summary(console: Console, result: RunResult, report: Path | None) -> None:
+    rows = list(_rows(result)) if result.status != "refused" else []
+    ran = [row for row in rows if row.state is not State.CANCELLED]
+    if len(ran) > MOST_ROWS:
+        console.print(f"  ({len(ran) - MOST_ROWS} earlier steps)", style="dim")
+    table = Table.grid(padding=(0, 1))
+    for row in ran[-MOST_ROWS:]:
+        mark = Text("  ✓", "green") if row.state is State.SUCCEEDED else Text("  ✗", "red")
+        table.add_row(mark, plain(f"{row.label} "), Text("\n").join(map(_evidence, row.evidence)) or plain(row.note))
+    if ran:
+        console.print(table)
+        if len(rows) > len(ran):
+            console.print(f"  ({len(rows) - len(ran)} more did not run)", style="dim")
+        console.print()
+
+    colour = COLOURS[result.status]
+    extent = "nothing moved" if result.status == "refused" else f"{result.sim_time_s:.1f} s simulated"
+    headline = plain(f"{result.task} on {result.robot}, seed {result.seed}, {extent}")
+    lines = [Text.assemble((f"{result.status}: ", f"bold {colour}"), headline)]
+    if result.error:
+        lines.append(Text.assemble("  ", plain(result.error.code, colour), "  ", plain(result.error.message)))
+    if result.status == "projected":
+        lines.append(Text("  Effects were taken as done, not measured.", "dim"))
+    if report:
+        lines.append(Text.assemble(("report: ", "bold"), plain(report)))
+    for line in lines:
+        console.print(line, soft_wrap=True)
+
+
+def _rows(result: RunResult) -> Iterator[Row]:
+    def checked(check: CheckResult) -> Row:
+        return Row(check.state, check.label, check.evidence, check.error.code if check.error else "")
+
+    for segment in result.segments:
+        for call in segment.calls:
+            if call.state is State.SUCCEEDED and call.effect_check:
+                yield checked(call.effect_check)._replace(label=call.label)
+            else:
+                yield Row(call.state, call.label, (), call.error.code if call.error else "not measured")
+        yield from map(checked, (*segment.post_policies, *segment.validators))
+    if result.final_check:
+        yield checked(result.final_check)
+    if not result.segments:
+        for each in result.instructions:
+            yield Row(each.state, each.node_id or each.opcode, each.evidence, each.error.code if each.error else "")
+
+
+def _evidence(evidence: Evidence) -> Text:
+    claim = evidence.claim if evidence.truth == "true" else f"{evidence.claim} is {evidence.truth}"
+    figures = [_figure(each) for each in evidence.measurements]
+    return Text.assemble(plain(claim, "cyan"), "  " if figures else "", Text(", ", "dim").join(figures))
+
+
+def _figure(measurement: Measurement) -> Text:
+    if not measurement.met:
+        return plain(measurement, "red")
+    value, unit = measurement.value, measurement.unit
+    figure = f"{value * 1000:.1f} {SMALL_UNITS[unit]}" if unit in SMALL_UNITS else f"{round(value, 3) + 0.0:.3g} {unit}"
+    return plain(f"{measurement.name} {figure}".rstrip(), "dim")

@@ -1,0 +1,68 @@
+"""What every command does at its borders: text that stays text, clean output, and the exit status."""
+
+import ctypes
+import json
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+
+import typer
+from rich.console import Console
+from rich.text import Text
+
+EXIT_STATUS = {"succeeded": 0, "projected": 0, "failed": 1, "invalid": 2, "refused": 3, "interrupted": 130}
+STDOUT, STDERR = 1, 2
+
+
+def console(*, stderr: bool = False) -> Console:
+    stream = sys.stderr if stderr else sys.stdout
+    if reconfigure := getattr(stream, "reconfigure", None):
+        reconfigure(errors="replace")  # a terminal that knows only ASCII
+    return Console(file=stream, markup=False, emoji=False, highlight=False, width=None if stream.isatty() else 120)
+
+
+def plain(text: object, style: str = "") -> Text:
+    """Spells out control characters, by which a name in a file could rewrite the screen."""
+    return Text("".join(char if char.isprintable() else ascii(char)[1:-1] for char in str(text)), style)
+
+
+def print_json(data: object) -> None:
+    print(json.dumps(data, indent=2))
+
+
+@contextmanager
+def guarded(as_json: bool = False) -> Iterator[None]:
+    """For a command's work: keeps standard output clean, and turns what a user can cause into a message."""
+    from eisa.isa.errors import Failure, InputError
+
+    try:
+        with _stdout_to_stderr():
+            yield
+    except (InputError, Failure) as fault:
+        status, word = ("invalid", "error") if isinstance(fault, InputError) else ("refused", "refused")
+        first, *rest = fault.error.message.strip().split("\n")  # MuJoCo's messages run to several lines
+        message = Text.assemble((f"{word}: ", "bold red"), plain(first), (f" [{fault.error.code}]", "dim"))
+        console(stderr=True).print(Text("\n  ").join([message, *map(plain, rest)]), soft_wrap=True)
+        if as_json:
+            print_json({"status": status, "error": fault.error.model_dump(mode="json"), "sim_time_s": 0})
+        raise typer.Exit(EXIT_STATUS[status]) from None
+    except KeyboardInterrupt:
+        console(stderr=True).print("interrupted")
+        raise typer.Exit(EXIT_STATUS["interrupted"]) from None
+
+
+@contextmanager
+def _stdout_to_stderr() -> Iterator[None]:
+    """Native libraries write to the descriptor itself, through a buffer of their own."""
+    sys.stdout.flush()
+    saved = os.dup(STDOUT)
+    os.dup2(STDERR, STDOUT)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        if os.name == "posix":
+            ctypes.CDLL(None).fflush(None)
+        os.dup2(saved, STDOUT)
+        os.close(saved)

@@ -1,0 +1,5 @@
+"""One offline HTML page for a run: the 3D replay, the timeline and the evidence."""
+
+from eisa.report.page import render_report
+
+__all__ = ["render_report"]

@@ -1,0 +1,66 @@
+"""Fills the page. The viewer is our own: viser must start a server to record, and a report should open no port."""
+
+import base64
+import hashlib
+import html
+import json
+from pathlib import Path
+from string import Template
+from typing import Any
+
+from eisa.geometry.transform import Array
+from eisa.isa.graph import ActionGraph
+from eisa.isa.references import EntityRef
+from eisa.model import Assembly
+from eisa.report.replay import replay_data
+
+STATIC = Path(__file__).parent / "static"
+SCRIPTS = ("math", "replay", "camera", "renderer", "dom", "stage", "timeline", "evidence", "main")
+
+
+def render_report(
+    result: dict[str, Any],
+    graph: ActionGraph | None,
+    assembly: Assembly,
+    qpos: Array,
+    *,
+    start_s: float,
+    period_s: float,
+) -> str:
+    """The page for a result's JSON data. `qpos` has a row for each period from `start_s` on. Needs no GL."""
+    nodes = graph.nodes if graph else ()
+    speed_limit = graph.safety.kinematic_limits.max_speed if graph else None
+    data = {
+        "result": result,
+        "nodes": [
+            {
+                "name": node.name,
+                "metadata": node.metadata,
+                "parameters": node.parameters.to_wire(brief=True),
+                "entities": sorted({entity.id for entity in node.find(EntityRef)}),
+            }
+            for node in nodes
+        ],
+        "speed_limit": speed_limit or assembly.robot.embodiment.limits.max_speed,
+        "replay": {"start_s": start_s, **replay_data(assembly, qpos, period_s)},
+    }
+    script = '"use strict";\n' + "\n".join(_static(f"{name}.js") for name in SCRIPTS)
+    error = result["error"] or {"code": "", "message": ""}
+    texts = {
+        **{key: result[key] for key in ("status", "task", "robot", "scene", "seed")},
+        "instruction": (graph and graph.metadata.get("instruction")) or "",
+        "extent": "nothing moved" if result["status"] == "refused" else f"{result['sim_time_s']:.2f} s simulated",
+        "code": error["code"],
+        "message": error["message"],
+    }
+    return Template(_static("page.html")).substitute(
+        {key: html.escape(str(text)).encode("ascii", "xmlcharrefreplace").decode() for key, text in texts.items()},
+        style=_static("report.css"),
+        data=json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),  # so that no name can end its element
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+
+
+def _static(name: str) -> str:
+    return (STATIC / name).read_text(encoding="utf-8")

@@ -1,0 +1,112 @@
+"""What the viewer draws: meshes, colours, and the pose of each moving body over time."""
+
+import base64
+import math
+import zlib
+from typing import Any
+
+import mujoco
+import numpy as np
+from numpy.typing import NDArray
+
+from eisa.geometry.transform import Array
+from eisa.model import Assembly
+from eisa.report.meshes import Geom, Mesh, geom_mesh, simplified
+
+MOST_FACES = 180_000
+MOST_POSES = 150_000
+FIRST_HIDDEN_GROUP = 3  # as in MuJoCo's own viewer
+DEFAULT_RGBA = (0.5, 0.5, 0.5, 1.0)
+
+
+def replay_data(assembly: Assembly, qpos: Array, period_s: float) -> dict[str, Any]:
+    """A run too long for the budget keeps every nth frame, and the viewer interpolates."""
+    model, data = assembly.model, mujoco.MjData(assembly.model)
+    moving = np.flatnonzero(model.body_weldid)
+    sites = [limb.site for limb in assembly.limbs.values()]
+    stride = math.ceil(len(qpos) * len(moving) / MOST_POSES)
+    poses, tools = [], np.empty((len(qpos), len(sites), 3))
+    for index, row in enumerate(qpos):
+        data.qpos[:] = np.nan_to_num(row)
+        mujoco.mj_kinematics(model, data)
+        tools[index] = data.site_xpos[sites]
+        if index % stride == 0 or index == len(qpos) - 1:
+            poses.append(np.hstack([data.xpos[moving], data.xquat[moving][:, [1, 2, 3, 0]]]))
+    kept = np.minimum(np.arange(len(poses)) * stride, len(qpos) - 1)
+    speeds = np.linalg.norm(np.diff(tools, axis=0, prepend=tools[:1]), axis=2).max(axis=1, initial=0) / period_s
+
+    geoms = _shown(assembly)
+    keys = [(model.geom_type[g], model.geom_dataid[g], *model.geom_size[g]) for g in geoms]
+    shapes = dict(zip(keys, geoms, strict=True))  # one mesh for all the geoms that share it
+    numbers = {key: number for number, key in enumerate(shapes)}
+    meshes = simplified([geom_mesh(model, geom) for geom in shapes.values()], MOST_FACES)
+    return {
+        "frames": len(poses),
+        "frame_s": stride * period_s,
+        "bodies": len(moving),
+        "tools": len(sites),
+        "poses": _packed_series(np.array(poses)),
+        "tool_positions": _packed_series(tools[kept]),
+        "tool_speeds": _packed_series(np.maximum.reduceat(speeds, kept)[:, None]),  # the peaks survive thinning
+        "meshes": [_packed_mesh(mesh) for mesh in meshes],
+        "geoms": [
+            {"mesh": numbers[key], **_placed(assembly, data, geom, moving.tolist())}
+            for geom, key in zip(geoms, keys, strict=True)
+        ],
+        "forward": assembly.mount.rotation[:, 0].tolist(),
+    }
+
+
+def _shown(assembly: Assembly) -> list[int]:
+    """What has no visual geom is drawn by its solid ones: nothing that can be hit should be invisible."""
+    model = assembly.model
+    visual = [bool(model.geom_group[g] < FIRST_HIDDEN_GROUP and _colour(model, g)[3]) for g in range(model.ngeom)]
+    dressed = {owner for owner, seen in zip(assembly.owners, visual, strict=True) if seen}
+    solid = model.geom_contype | model.geom_conaffinity
+    return [g for g, owner in enumerate(assembly.owners) if visual[g] or (solid[g] and owner not in dressed)]
+
+
+def _colour(model: mujoco.MjModel, geom: int) -> list[float]:
+    """A texture counts as its mean colour."""
+    rgba, material = model.geom_rgba[geom].astype(float), model.geom_matid[geom]
+    if material >= 0 and np.array_equal(rgba, DEFAULT_RGBA):
+        rgba = model.mat_rgba[material].astype(float)
+        texture = model.mat_texid[material, int(mujoco.mjtTextureRole.mjTEXROLE_RGB)]
+        if texture >= 0 and (channels := model.tex_nchannel[texture]) >= 3:
+            texels = model.tex_data[model.tex_adr[texture] :][
+                : model.tex_width[texture] * model.tex_height[texture] * channels
+            ]
+            rgba[:3] *= texels.reshape(-1, channels)[:, :3].mean(axis=0) / 255
+    return [round(part, 3) for part in rgba.tolist()]
+
+
+def _placed(assembly: Assembly, data: mujoco.MjData, geom: int, moving: list[int]) -> dict[str, Any]:
+    """A geom's pose is on its moving body, or else in the world."""
+    model, owner = assembly.model, assembly.owners[geom]
+    body = int(model.geom_bodyid[geom])
+    position, wxyz = model.geom_pos[geom], model.geom_quat[geom].copy()
+    if body not in moving:
+        position = data.geom_xpos[geom]
+        mujoco.mju_mat2Quat(wxyz, data.geom_xmat[geom])
+    *rgb, alpha = _colour(model, geom)
+    return {
+        "body": moving.index(body) if body in moving else None,
+        "pose": [*position.tolist(), *wxyz[[1, 2, 3, 0]].tolist()],
+        "rgba": [*rgb, alpha or 0.25],
+        "entity": owner if owner in assembly.manifest.by_id else None,
+        "ground": int(model.geom_type[geom]) == int(Geom.mjGEOM_PLANE),
+    }
+
+
+def _packed_mesh(mesh: Mesh) -> dict[str, Any]:
+    return {"vertices": _packed_series(mesh.vertices), "faces": _packed_series(mesh.faces.reshape(-1, 1), step=1)}
+
+
+def _packed_series(rows: NDArray[Any], step: float = 2e-5) -> dict[str, Any]:
+    """Rounded to `step`, as differences from row to row, in planes of bytes: all of which deflate well."""
+    whole = np.round(np.clip(rows / step, -(2**29), 2**29)).astype(np.int64)
+    width = math.prod(rows.shape[1:])
+    differences = np.diff(whole.reshape(-1, width), axis=0, prepend=0)
+    zigzag = ((differences << 1) ^ (differences >> 63)).astype("<u4")
+    planes = zigzag.reshape(-1, 1).view(np.uint8).T.tobytes()
+    return {"step": step, "width": width, "data": base64.b64encode(zlib.compress(planes)).decode()}

@@ -1,0 +1,85 @@
+// The panel of verdicts. Gives each step its `row`.
+const MARKS = { SUCCEEDED: "✓", FAILED: "✗", TIMED_OUT: "✗", REJECTED: "✗", CANCELLED: "–" };
+const MOST_OPEN_ROWS = 200;
+
+function table(kind, rows) {
+  const row = ([cells, state = ""]) => element("tr", state, cells.map((cell) => element("td", {}, cell)));
+  return rows.length > 0 && element("table", kind, rows.map(row));
+}
+
+function factTable(facts) {
+  const shown = (value) => (typeof value === "string" ? value : JSON.stringify(value, rounded));
+  const rounded = (_, value) => (typeof value === "number" && !Number.isInteger(value) ? Number(figure(value)) : value);
+  return table("facts", facts.map(([name, value]) => [[name, shown(value)]]));
+}
+
+function evidenceBlock({ claim, truth, source, measurements }) {
+  const rows = measurements.map(({ name, value, unit, required, met }) =>
+    [[name, `${figure(Number(value.toFixed(6)))} ${unit}`, required && `needs ${required}`], met ? "" : "unmet"]);
+  const heading = [element("code", {}, claim), element("span", `truth ${truth}`, truth), element("span", "source", source)];
+  return element("div", {}, element("p", "claim", heading), table("figures", rows));
+}
+
+function detail(step) {
+  const effect = ({ effect, subject, distance_m }) => [effect, subject + (distance_m ? `, by ${figure(distance_m)} m` : "")];
+  const facts = [
+    ...Object.entries(step.error?.details ?? {}),
+    ...step.resources.map((resource) => ["resource", resource]),
+    ...Object.entries(step.outputs),
+    ...step.readings.map(({ entity, field, value }) => [`${entity} ${field}`, value]),
+    ...Object.entries(step.margins).map(([name, value]) => [`margin: ${name}`, value]),
+    ...step.side_effects.map(effect),
+    ...(step.recovery_attempts ? [["recovery attempts", step.recovery_attempts]] : []),
+    ...(step.assurance === "projected" ? [["assurance", "projected: taken as done, not measured"]] : []),
+  ];
+  return element("div", "detail",
+    step.error && element("p", "fault", element("code", {}, step.error.code), ` ${step.error.message}`),
+    step.evidence.map(evidenceBlock),
+    (!step.check || step.error) && factTable(facts),
+    !step.check && element("pre", {}, `${step.name} ${JSON.stringify(step.parameters)}`));
+}
+
+function stepRow(step, open, player) {
+  const ran = step.started_s !== null;
+  const when = ran ? `${step.started_s.toFixed(2)}–${step.ended_s.toFixed(2)} s` : "not run";
+  const summary = element("summary", { onclick: () => ran && player.seek(step.check || step.error ? step.ended_s : step.started_s) },
+    element("span", { className: "mark", title: step.state }, MARKS[step.state]),
+    element("span", "kind", step.check ?? step.opcode),
+    element("span", "what", step.what),
+    element("time", {}, when));
+  // Filled when first opened, since a run may have tens of thousands of rows.
+  const fill = () => step.row.children.length === 1 && step.row.append(detail(step));
+  step.row = element("details", { className: step.state, ontoggle: fill, open }, summary);
+  if (open) fill();
+  return step.row;
+}
+
+function buildEvidence(result, steps, player) {
+  const panel = byId("evidence");
+  const section = (title, cards) => cards.length && panel.append(element("section", {}, element("h2", {}, title), cards));
+  let opened = 0;
+  const row = (step) => {
+    const wanted = step.check && step.started_s !== null && opened++ < MOST_OPEN_ROWS;
+    return stepRow(step, Boolean(wanted) || step.name === result.error?.details.node_id, player);
+  };
+  const card = (title, own) => element("div", "card", title && element("h3", {}, title), own.map(row));
+
+  if (result.status === "projected") {
+    section("Assurance", [element("div", "card", element("p", {}, "Effects were taken as done, not measured."))]);
+  }
+  if (result.status === "refused") {
+    const details = Object.entries(result.error.details);
+    section("Refused before motion", [element("div", "card", element("p", {}, result.error.message), factTable(details))]);
+  }
+  const indices = new Set(result.segments.map((segment) => segment.index));
+  const members = grouped(steps, ({ check, metadata }) =>
+    indices.has(metadata.segment) ? metadata.segment : check === CHECKS.final_check ? "end" : "rest");
+  section("At the end", members.has("end") ? [card("", members.get("end"))] : []);
+  for (const segment of result.segments) {
+    const labels = new Map(segment.calls.map((call) => [call.index, call.label]));
+    const calls = grouped(members.get(segment.index), (step) => step.metadata.call ?? step.metadata.role);
+    section(`Segment ${segment.index} · ${segment.name}`, [...calls].map(([call, own]) => card(labels.get(call), own)));
+  }
+  section("Instructions", members.has("rest") ? [card("", members.get("rest"))] : []);
+  section("Provenance", [element("div", "card", factTable(Object.entries({ ...result.versions, ...result.digests })))]);
+}

@@ -1,0 +1,142 @@
+// Draws the geoms with one shadow-casting light, and the tool points' paths.
+const SHADOW_SIZE = 2048;
+const BACKDROP = [0.914, 0.929, 0.949];
+const VERTEX_SHADER = `#version 300 es
+layout(location = 0) in vec3 position;
+layout(location = 1) in vec3 normal;
+uniform mat4 model, camera;
+out vec3 point, facing;
+void main() {
+  point = (model * vec4(position, 1)).xyz;
+  facing = mat3(model) * normal;
+  gl_Position = camera * vec4(point, 1);
+}`;
+const FLAT_SHADER = `#version 300 es
+precision highp float;
+uniform vec4 colour;
+out vec4 pixel;
+void main() { pixel = colour; }`;
+const LIT_SHADER = `#version 300 es
+precision highp float;
+uniform highp sampler2DShadow shadows;
+uniform mat4 light;
+uniform vec4 colour, scene;
+uniform vec3 eye, sun;
+uniform bool ground;
+in vec3 point, facing;
+out vec4 pixel;
+
+float sunlit(vec3 normal) {
+  vec3 at = (light * vec4(point + normal * scene.w * 0.004, 1)).xyz * 0.5 + 0.5;
+  if (any(greaterThan(abs(at - 0.5), vec3(0.499)))) return 1.0;
+  float sum = 0.0;
+  for (int i = 0; i < 9; i++) sum += texture(shadows, at + vec3(vec2(i % 3 - 1, i / 3 - 1) / ${SHADOW_SIZE}.0, -3e-4));
+  return sum / 9.0;
+}
+
+void main() {
+  vec3 normal = normalize(gl_FrontFacing ? facing : -facing), toEye = normalize(eye - point);
+  vec2 toLine = abs(fract(point.xy * 10.0 + 0.5) - 0.5) / fwidth(point.xy * 10.0);
+  vec3 base = ground ? vec3(0.86, 0.88, 0.91) - 0.06 * max(0.0, 1.0 - min(toLine.x, toLine.y)) : colour.rgb;
+  float direct = max(dot(normal, sun), 0.0) * sunlit(normal);
+  float lighting = 0.26 + 0.12 * normal.z + 0.26 * max(dot(normal, toEye), 0.0) + 0.48 * direct;
+  float gloss = ground ? 0.0 : 0.07 * direct * pow(max(dot(normal, normalize(sun + toEye)), 0.0), 40.0);
+  vec3 shade = pow((pow(base, vec3(2.2)) + 0.008) * lighting + gloss, vec3(1.0 / 2.2));
+  float haze = ground ? smoothstep(scene.w, 4.0 * scene.w, distance(point.xy, scene.xy)) : 0.0;
+  pixel = vec4(mix(shade, vec3(${BACKDROP}), haze), colour.a);
+}`;
+
+class Renderer {
+  constructor(gl, replay, extent, sun) {
+    Object.assign(this, { gl, replay, sun });
+    const reach = 1.3 * extent.radius;
+    this.scene = [...extent.centre, reach];
+    this.light = multiply(orthographic(reach, 6 * reach), lookAt(add(extent.centre, scale(sun, 2 * reach)), extent.centre));
+    [this.flat, this.lit] = [FLAT_SHADER, LIT_SHADER].map((source) => this.program(source));
+    this.meshes = replay.meshes.map(({ corners }) => this.vertexArray(corners, 24, [0, 12]));
+    this.paths = Array.from({ length: replay.tools }, (_, tool) =>
+      this.vertexArray(replay.toolPositions, 12 * replay.tools, [12 * tool]));
+
+    const depth = gl.createTexture();
+    gl.bindTexture(gl.TEXTURE_2D, depth);
+    gl.texStorage2D(gl.TEXTURE_2D, 1, gl.DEPTH_COMPONENT24, SHADOW_SIZE, SHADOW_SIZE);
+    gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_COMPARE_MODE, gl.COMPARE_REF_TO_TEXTURE);
+    gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, gl.LINEAR);
+    this.shadowBuffer = gl.createFramebuffer();
+    gl.bindFramebuffer(gl.FRAMEBUFFER, this.shadowBuffer);
+    gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.DEPTH_ATTACHMENT, gl.TEXTURE_2D, depth, 0);
+    gl.enable(gl.DEPTH_TEST);
+    gl.enable(gl.BLEND);
+    gl.blendFunc(gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA);
+    gl.clearColor(...BACKDROP, 1);
+  }
+
+  program(fragmentSource) {
+    const gl = this.gl, program = gl.createProgram();
+    for (const [kind, source] of [[gl.VERTEX_SHADER, VERTEX_SHADER], [gl.FRAGMENT_SHADER, fragmentSource]]) {
+      const shader = gl.createShader(kind);
+      gl.shaderSource(shader, source);
+      gl.compileShader(shader);
+      gl.attachShader(program, shader);
+    }
+    gl.linkProgram(program);
+    if (!gl.getProgramParameter(program, gl.LINK_STATUS)) throw new Error(gl.getProgramInfoLog(program));
+    return program;
+  }
+
+  vertexArray(values, stride, offsets) {
+    const gl = this.gl, array = gl.createVertexArray();
+    gl.bindVertexArray(array);
+    gl.bindBuffer(gl.ARRAY_BUFFER, gl.createBuffer());
+    gl.bufferData(gl.ARRAY_BUFFER, values, gl.STATIC_DRAW);
+    offsets.forEach((offset, location) => {
+      gl.enableVertexAttribArray(location);
+      gl.vertexAttribPointer(location, 3, gl.FLOAT, false, stride, offset);
+    });
+    return array;
+  }
+
+  set(program, uniforms) {
+    const gl = this.gl;
+    gl.useProgram(program);
+    for (const [name, value] of Object.entries(uniforms)) {
+      const location = gl.getUniformLocation(program, name);
+      if (typeof value === "boolean") gl.uniform1i(location, value);
+      else if (value.length === 16) gl.uniformMatrix4fv(location, false, value);
+      else gl[`uniform${value.length}fv`](location, value);
+    }
+  }
+
+  drawGeoms(program, matrices, test) {
+    const gl = this.gl;
+    this.replay.geoms.forEach((geom, index) => {
+      if (!test(geom)) return;
+      this.set(program, { model: matrices[index], colour: geom.rgba, ground: geom.ground });
+      gl.bindVertexArray(this.meshes[geom.mesh]);
+      gl.drawArrays(gl.TRIANGLES, 0, this.replay.meshes[geom.mesh].corners.length / 6);
+    });
+  }
+
+  draw(matrices, camera, eye, pathFrames) {
+    const gl = this.gl, opaque = (geom) => geom.rgba[3] >= 1;
+    gl.bindFramebuffer(gl.FRAMEBUFFER, this.shadowBuffer);
+    gl.viewport(0, 0, SHADOW_SIZE, SHADOW_SIZE);
+    gl.clear(gl.DEPTH_BUFFER_BIT);
+    this.set(this.flat, { camera: this.light });
+    this.drawGeoms(this.flat, matrices, (geom) => opaque(geom) && !geom.ground);
+
+    gl.bindFramebuffer(gl.FRAMEBUFFER, null);
+    gl.viewport(0, 0, gl.drawingBufferWidth, gl.drawingBufferHeight);
+    gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
+    this.set(this.lit, { camera, eye, light: this.light, sun: this.sun, scene: this.scene });
+    this.drawGeoms(this.lit, matrices, opaque);
+    this.set(this.flat, { camera, model: poseMatrix([0, 0, 0, 0, 0, 0, 1]), colour: [0.1, 0.35, 0.85, 1] });
+    for (const path of this.paths) {
+      gl.bindVertexArray(path);
+      gl.drawArrays(gl.LINE_STRIP, 0, pathFrames);
+    }
+    gl.depthMask(false);
+    this.drawGeoms(this.lit, matrices, (geom) => !opaque(geom));
+    gl.depthMask(true);
+  }
+}

@@ -1,0 +1,64 @@
+// Unpacks what replay.py packed, and answers where things are at a given time.
+const CREASE_COSINE = Math.cos(0.6);
+
+async function unpack({ step, width, data }) {
+  const deflated = Uint8Array.from(atob(data), (char) => char.charCodeAt(0));
+  const stream = new Blob([deflated]).stream().pipeThrough(new DecompressionStream("deflate"));
+  const bytes = new Uint8Array(await new Response(stream).arrayBuffer()), count = bytes.length / 4;
+  const whole = new Int32Array(count);
+  for (let i = 0; i < count; i++) {
+    const zigzag = bytes[i] | (bytes[count + i] << 8) | (bytes[2 * count + i] << 16) | (bytes[3 * count + i] << 24);
+    whole[i] = (i < width ? 0 : whole[i - width]) + ((zigzag >>> 1) ^ -(zigzag & 1));
+  }
+  return step === 1 ? whole : Float32Array.from(whole, (value) => value * step);
+}
+
+// A position and a normal for each corner. Normals are smooth, except across a crease.
+function shadedCorners(vertices, faces) {
+  const point = (index) => [vertices[3 * index], vertices[3 * index + 1], vertices[3 * index + 2]];
+  const around = Array.from({ length: vertices.length / 3 }, () => []), normals = [];
+  for (let at = 0; at < faces.length; at += 3) {
+    const a = point(faces[at]), normal = cross(subtract(point(faces[at + 1]), a), subtract(point(faces[at + 2]), a));
+    const face = { normal, length: Math.hypot(...normal) };
+    normals.push(face);
+    for (let k = 0; k < 3; k++) around[faces[at + k]].push(face);
+  }
+  const corners = new Float32Array(faces.length * 6);
+  faces.forEach((vertex, at) => {
+    const own = normals[Math.floor(at / 3)], sum = [0, 0, 0];
+    for (const { normal, length } of around[vertex]) {
+      if (dot(normal, own.normal) < CREASE_COSINE * length * own.length) continue;
+      for (let k = 0; k < 3; k++) sum[k] += normal[k];
+    }
+    corners.set(point(vertex), 6 * at);
+    corners.set(unit(sum), 6 * at + 3);
+  });
+  return corners;
+}
+
+async function loadReplay(packed) {
+  const series = [packed.poses, packed.tool_positions, packed.tool_speeds];
+  const [poses, toolPositions, speeds] = await Promise.all(series.map(unpack));
+  const meshes = await Promise.all(packed.meshes.map(async (mesh) => {
+    const [vertices, faces] = await Promise.all([unpack(mesh.vertices), unpack(mesh.faces)]);
+    return { corners: shadedCorners(vertices, faces), box: bounds(vertices) };
+  }));
+  const geoms = packed.geoms.map((geom) => ({ ...geom, local: poseMatrix(geom.pose), box: meshes[geom.mesh].box }));
+  const frameAt = (time) => clamp((time - packed.start_s) / packed.frame_s, 0, packed.frames - 1);
+  const pose = (frame, body) => poses.subarray(7 * (frame * packed.bodies + body)).subarray(0, 7);
+
+  function matricesAt(time) {
+    const frame = frameAt(time), before = Math.floor(frame), after = Math.ceil(frame);
+    const bodies = Array.from({ length: packed.bodies }, (_, body) =>
+      poseMatrix(blendPoses(pose(before, body), pose(after, body), frame - before)));
+    return geoms.map((geom) => (geom.body === null ? geom.local : multiply(bodies[geom.body], geom.local)));
+  }
+
+  // The box around the geoms that pass a test.
+  function extent(matrices, test) {
+    return bounds(geoms.flatMap((geom, i) => (test(geom) ? geom.box.corners.flatMap((c) => transform(matrices[i], c)) : [])));
+  }
+
+  const toolAt = (time) => Array.from(toolPositions.subarray(3 * packed.tools * Math.round(frameAt(time))).subarray(0, 3));
+  return { ...packed, meshes, geoms, toolPositions, speeds, frameAt, matricesAt, extent, toolAt };
+}

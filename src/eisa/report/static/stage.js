@@ -1,0 +1,55 @@
+// The 3D view with its labels and view buttons. Returns a function that draws a moment.
+function buildStage(replay, redraw) {
+  const canvas = byId("view"), gl = canvas.getContext("webgl2", { alpha: false });
+  if (!gl) {
+    byId("hint").textContent = "This browser offers no WebGL 2, which the 3D replay needs.";
+    return () => {};
+  }
+  const aspect = () => canvas.clientWidth / canvas.clientHeight;
+  const isAction = (geom) => !geom.ground && (geom.entity === null || geom.body !== null || geom.box.radius < 0.3);
+  const start = replay.extent(replay.matricesAt(replay.start_s), isAction);
+  const extent = bounds([start, bounds(replay.toolPositions)].flatMap((box) => box.corners.flat()));
+  const ahead = Math.atan2(replay.forward[1], replay.forward[0]);
+  const renderer = new Renderer(gl, replay, extent, unit([Math.cos(ahead + 0.3), Math.sin(ahead + 0.3), 2.4]));
+  const camera = new Camera(canvas, redraw);
+
+  let following = false;
+  const views = { Overview: [-0.85, 0.42], Front: [0, 0.15], Side: [-Math.PI / 2, 0.1], Top: [Math.PI, 1.56], Hand: [-0.85, 0.3] };
+  const buttons = Object.entries(views).map(([name, [turn, elevation]]) => element("button", {
+    onclick() {
+      following = name === "Hand";
+      camera.frame(following ? { centre: extent.centre, radius: 0.16 } : extent, ahead + turn, elevation, aspect());
+      for (const button of buttons) button.setAttribute("aria-pressed", button === this);
+      redraw();
+    },
+  }, name));
+  byId("views").append(...buttons);
+  buttons[0].click();
+  new ResizeObserver(redraw).observe(canvas);
+
+  function label(entity, matrices, view) {
+    const { centre, high } = replay.extent(matrices, (geom) => geom.entity === entity && !geom.ground);
+    const [x, y, depth] = transform(view, [centre[0], centre[1], high[2]]);
+    const made = element("span", {}, entity);
+    Object.assign(made.style, { left: `${50 + 50 * x}%`, top: `${50 - 50 * y}%` });
+    return Math.abs(depth) < 1 ? [{ made, x: (x * canvas.clientWidth) / 2, y: (y * canvas.clientHeight) / 2 }] : [];
+  }
+
+  return (time, entities) => {
+    const [width, height] = scale([canvas.clientWidth, canvas.clientHeight], devicePixelRatio).map(Math.round);
+    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    if (following) camera.target = replay.toolAt(time);
+    const matrices = replay.matricesAt(time), view = camera.matrix(aspect());
+    renderer.draw(matrices, view, camera.eye, Math.floor(replay.frameAt(time)) + 1);
+
+    // A label that would cover a lower one moves up.
+    const labels = entities.flatMap((entity) => label(entity, matrices, view)).sort((a, b) => a.y - b.y);
+    labels.forEach((own, index) => {
+      const below = labels.slice(0, index).filter((other) => Math.abs(other.x - own.x) < 70);
+      const y = Math.max(own.y + 14, ...below.map((other) => other.y + 18));
+      own.made.style.marginTop = `${own.y - y}px`;
+      own.y = y;
+    });
+    byId("labels").replaceChildren(...labels.map(({ made }) => made));
+  };
+}

@@ -1,0 +1,97 @@
+"""Reads a trace back, and verifies its chain."""
+
+import json
+import os
+import struct
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+from mcap.exceptions import EndOfFile
+from mcap.records import Channel, Chunk, Message
+from mcap.stream_reader import StreamReader, breakup_chunk
+
+from eisa.hardware.protocol import Command, Observation
+from eisa.isa.errors import Code, InputError
+from eisa.isa.events import Event
+from eisa.trace.format import FIRST_LINK, FORMAT_VERSION, Ending, Header, Topic, contents, seal
+from eisa.trace.ticks import load_command, load_observation
+
+
+class TracedTick(NamedTuple):
+    """The ticks with no command come first. The graph was submitted after them."""
+
+    observation: Observation
+    command: Command | None
+
+
+@dataclass(frozen=True)
+class Trace:
+    """`ending` is None if the run was cut short. `digest` is the chain's last link, which `result.json` repeats."""
+
+    header: Header
+    ticks: list[TracedTick]
+    actions: list[dict[str, Any]]
+    events: list[Event]
+    ending: Ending | None
+    digest: str
+
+
+def read_trace(path: str | os.PathLike[str]) -> Trace:
+    """Raises `InputError` if the file is no trace, or if a message was changed, added, moved or taken out."""
+    file = Path(path)
+    try:
+        with file.open("rb") as stream:
+            return _verified(stream, file)
+    except InputError:
+        raise
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}", code=Code.FILE, file=file) from None
+    except Exception as error:  # mcap and its decompressors share no family of errors
+        raise InputError(f"is damaged, or is no trace: {error}", code=Code.SYNTAX, file=file) from error
+
+
+def _verified(stream: IO[bytes], file: Path) -> Trace:
+    link = FIRST_LINK
+    found: dict[str, list[Any]] = defaultdict(list)
+    for index, (topic, message) in enumerate(_messages(stream)):
+        data = contents(message.data)
+        link, expected = seal(link, topic, message.log_time, data)
+        if message.data != expected:
+            cause = f"the hash chain breaks at message {index} ({topic}, {message.log_time / 1e9:g} s)"
+            raise InputError(f"{cause}; it was edited, or is no trace", code=Code.SYNTAX, file=file)
+        found[topic].append(json.loads(data))
+    if not found[Topic.HEADER]:
+        raise InputError("holds no trace", code=Code.SYNTAX, file=file)
+    if (version := found[Topic.HEADER][0]["format_version"]) != FORMAT_VERSION:
+        raise InputError(f"has format {version}, and this eisa reads {FORMAT_VERSION}", code=Code.VERSION, file=file)
+    return Trace(
+        header=Header.model_validate(found[Topic.HEADER][0]),
+        ticks=[
+            TracedTick(load_observation(tick["observation"]), tick["command"] and load_command(tick["command"]))
+            for tick in found[Topic.TICK]
+        ],
+        actions=found[Topic.ACTION],
+        events=[Event.model_validate(event) for event in found[Topic.EVENT]],
+        ending=next(map(Ending.model_validate, found[Topic.END]), None),
+        digest=f"sha256:{link}",
+    )
+
+
+def _messages(stream: IO[bytes]) -> Iterator[tuple[str, Message]]:
+    """In the file's order and without its index, which a killed run never wrote."""
+    topics: dict[int, str] = {}
+    try:
+        for outer in StreamReader(stream, emit_chunks=True).records:
+            for record in breakup_chunk(outer, validate_crc=True) if isinstance(outer, Chunk) else [outer]:
+                if isinstance(record, Channel):
+                    topics[record.id] = record.topic
+                elif isinstance(record, Message):
+                    yield topics[record.channel_id], record
+    except (EndOfFile, struct.error):
+        return
+    except Exception:
+        if stream.read(1):  # a chunk that stops short at the end of the file is a kill's doing, not damage
+            raise

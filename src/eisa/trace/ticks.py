@@ -1,0 +1,66 @@
+"""Observations and commands as JSON data and back, bit for bit."""
+
+from typing import Any
+
+import numpy as np
+
+from eisa.geometry.transform import Array, Transform
+from eisa.hardware.protocol import Command, Contact, GripCommand, GripState, JointCommand, JointState, Observation
+
+
+def dump_observation(observation: Observation) -> dict[str, Any]:
+    return {
+        "time_s": observation.time_s,
+        "joints": {part: _arrays(state) for part, state in observation.joints.items()},
+        "grips": {part: state._asdict() for part, state in observation.grips.items()},
+        "poses": {name: _dump_pose(pose) for name, pose in observation.poses.items()},
+        "source": observation.source,
+        "scene_joints": dict(observation.scene_joints),
+        "contacts": [contact._asdict() for contact in observation.contacts],
+        "fault": observation.fault,
+    }
+
+
+def load_observation(data: dict[str, Any]) -> Observation:
+    return Observation(
+        time_s=data["time_s"],
+        joints={
+            part: JointState(_array(state["position"]), None if state["effort"] is None else _array(state["effort"]))
+            for part, state in data["joints"].items()
+        },
+        grips={part: GripState(**state) for part, state in data["grips"].items()},
+        poses={name: Transform(_array(at["position_m"]), _array(at["rotation"])) for name, at in data["poses"].items()},
+        source=data["source"],
+        scene_joints=data["scene_joints"],
+        contacts=[Contact(**contact) for contact in data["contacts"]],
+        fault=data["fault"],
+    )
+
+
+def dump_command(command: Command) -> dict[str, Any]:
+    return {
+        "joints": {part: _arrays(target) for part, target in command.joints.items()},
+        "grips": {part: target._asdict() for part, target in command.grips.items()},
+    }
+
+
+def load_command(data: dict[str, Any]) -> Command:
+    joints = {part: JointCommand(_array(to["position"]), _array(to["velocity"])) for part, to in data["joints"].items()}
+    return Command(joints, {part: GripCommand(**target) for part, target in data["grips"].items()})
+
+
+def _dump_pose(pose: Transform) -> dict[str, Any]:
+    """The quaternion is for readers. The matrix is what the executor saw, and no quaternion gives back its bits."""
+    return {
+        "position_m": pose.position.tolist(),
+        "quaternion_xyzw": pose.quaternion_xyzw.tolist(),
+        "rotation": pose.rotation.tolist(),
+    }
+
+
+def _arrays(fields: JointState | JointCommand) -> dict[str, Any]:
+    return {key: None if value is None else value.tolist() for key, value in fields._asdict().items()}
+
+
+def _array(values: Any) -> Array:
+    return np.array(values, float)
