@@ -58,7 +58,8 @@ class JawDrive:
         # A full close aims past zero, so that even a thin object gets the whole force.
         goal_m = min(command.gap_m, self._gripper.opening_m) if command.gap_m > 0 else -math.inf
         stride_m, spring_m = self._gripper.speed_m_s * self._period_s, force_n / STIFFNESS_N_PER_M
-        aim_m = min(max(goal_m, self._aim_m - stride_m), self._aim_m + stride_m)
+        start_m = max(self._aim_m, gap_m) if goal_m > gap_m else self._aim_m  # letting go drops the force at once
+        aim_m = min(max(goal_m, start_m - stride_m), start_m + stride_m)
         aim_m = min(max(aim_m, gap_m - spring_m), gap_m + spring_m + stride_m)
         self._aim_m = aim_m
         leverage = jaws.at(self._leverage, gap_m)

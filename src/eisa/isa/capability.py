@@ -1,5 +1,7 @@
 """The capability profile (A.9): all that a compiler may assume of an executor."""
 
+from functools import lru_cache
+
 from pydantic import Field, JsonValue
 
 from eisa.isa.base import Id, Model
@@ -65,3 +67,12 @@ class CapabilityProfile(Model):
     extensions: dict[Id, Version] = Field(default_factory=dict)
     control_period: Duration
     conditions: dict[str, JsonValue] = Field(default_factory=dict)
+
+    def digest(self) -> str:
+        return _digest(self.model_dump_json())
+
+
+@lru_cache(maxsize=32)
+def _digest(profile: str) -> str:
+    """Every plan asks for it, and canonical JSON of all the schemas is slow to make."""
+    return Model.digest(CapabilityProfile.model_validate_json(profile))

@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field, JsonValue
 
@@ -85,7 +85,7 @@ class Error(Model):
 class Failure(Exception):
     """A well-formed request that cannot be met: a refusal before motion, and a failure after."""
 
-    def __init__(self, code: str, message: str, **details: JsonValue) -> None:
+    def __init__(self, code: str, message: str, **details: Any) -> None:
         super().__init__(message)
         self.error = Error(code=str(code), message=message, details=details)
 

@@ -44,7 +44,7 @@ class ActionGraph(Model):
     """`on_failure` says what a failure does to the nodes that have not started.
 
     `stop` cancels them all. `continue` cancels only those that needed the failed node. `recover` is `continue`
-    where an ON_ERROR edge matches the failure, and otherwise `stop`.
+    where an edge provides for the failure (a matching ON_ERROR, AFTER_TERMINAL or JOIN_ANY), and otherwise `stop`.
     """
 
     eisa_version: Version

@@ -11,7 +11,6 @@ from eisa.geometry.transform import Array, Transform
 from eisa.isa.errors import Code, InputError
 from eisa.isa.world import Manifest
 from eisa.model.jaws import Jaws, install_drive, lineage
-from eisa.model.physics import set_physics
 from eisa.model.robot_spec import PREFIX, attach, robot_spec, tcp_name
 from eisa.robots import Manipulator, Robot
 from eisa.scene import Scene, owner_of_geoms
@@ -106,7 +105,6 @@ def assemble(scene: Scene, robot: Robot, *, visuals: bool = False) -> Assembly:
     attach(
         spec, rig.spec.copy(), PREFIX, frame=spec.worldbody.add_frame(pos=mount.position, quat=mount.quaternion_wxyz)
     )
-    set_physics(spec)
     try:
         model = spec.compile()
     except ValueError as error:

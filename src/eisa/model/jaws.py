@@ -10,10 +10,10 @@ from eisa.geometry.transform import Array
 from eisa.model.robot_spec import tcp_name
 from eisa.robots import Manipulator, Robot
 
-DAMPING_N_S_PER_M = 150.0  # of the gap: it bounds the jaws' speed, and lets a loop at the control rate be stable
-STIFFNESS_N_PER_M = 5000.0
+DAMPING_N_S_PER_M = 50.0  # of the gap: it bounds the jaws' speed, and lets a loop at the control rate be stable
+STIFFNESS_N_PER_M = 2000.0
 STATIONS = 12
-STEPS_A_STATION = 40
+STEPS_A_STATION = 100
 BOX_CORNERS = np.array(list(product((-1.0, 1.0), repeat=3)))
 
 
@@ -27,7 +27,6 @@ class Jaws:
     idle_effort: Array
     joint_positions: Array
     tip_depths_m: Array  # how far the fingertips reach past the tool point
-    damping: float  # of the actuator, in its own units
 
     def gap_m(self, length: float) -> float:
         step = 1 if self.lengths[-1] > self.lengths[0] else -1
@@ -59,11 +58,15 @@ def install_drive(robot: Robot, manipulator: Manipulator, spec: mujoco.MjSpec) -
     if ends[0] == ends[1]:
         raise robot.document.error(("skill_profile", "command_presets"), f"open and grasp do not move {part!r}")
     leverage = gripper.opening_m / (ends[1] - ends[0])
+    commands = robot.embodiment.commands(part)
+    travel = np.subtract(commands["open"], commands["grasp"])
+    for name in robot.body.control_parts[part]:  # on the joints, since an actuator's damping of two is not implicit
+        spec.joint(name).damping[0] = DAMPING_N_S_PER_M * gripper.opening_m**2 / (travel @ travel)
 
     drive = spec.actuator(gripper.actuator)
     drive.gainprm[:], drive.biasprm[:] = 0, 0
-    drive.gainprm[0], drive.biasprm[2] = 1, -DAMPING_N_S_PER_M * leverage**2
-    drive.biastype, drive.ctrllimited = mujoco.mjtBias.mjBIAS_AFFINE, mujoco.mjtLimited.mjLIMITED_FALSE
+    drive.gainprm[0] = 1
+    drive.biastype, drive.ctrllimited = mujoco.mjtBias.mjBIAS_NONE, mujoco.mjtLimited.mjLIMITED_FALSE
     drive.forcelimited, drive.forcerange = mujoco.mjtLimited.mjLIMITED_TRUE, [-1e6, 1e6]
     jaws = _measure(spec.compile(), manipulator, data.qpos, np.linspace(ends[1], ends[0], STATIONS), leverage)
     if jaws.gaps_m[-1] < gripper.opening_m - 0.001 or (np.diff(jaws.gaps_m) <= 0).any():
@@ -87,12 +90,12 @@ def _measure(model: mujoco.MjModel, manipulator: Manipulator, qpos: Array, lengt
     rows = []
     for length in lengths:
         for _ in range(STEPS_A_STATION):
-            data.ctrl[actuator] = 5 * STIFFNESS_N_PER_M * leverage**2 * (length - data.actuator_length[actuator])
+            data.ctrl[actuator] = STIFFNESS_N_PER_M * leverage**2 * (length - data.actuator_length[actuator])
             mujoco.mj_step(model, data)
         mujoco.mj_forward(model, data)
         left, right = sorted(
             (
-                (np.concatenate([_points(model, data, g) for g in pad]) - site.xpos) @ site.xmat.reshape(3, 3)
+                (np.concatenate([_points(model, data, int(g)) for g in pad]) - site.xpos) @ site.xmat.reshape(3, 3)
                 for pad in pads
             ),
             key=lambda points: points[:, 1].mean(),
@@ -102,7 +105,7 @@ def _measure(model: mujoco.MjModel, manipulator: Manipulator, qpos: Array, lengt
         rows.append((gap, tip, *state))
     table = np.array(rows[::-1]).T
     names = tuple(model.joint(joint).name for joint in joints)
-    return Jaws(names, table[0], table[2], table[3], table[4:].T, table[1], -model.actuator_biasprm[actuator, 2])
+    return Jaws(names, table[0], table[2], table[3], table[4:].T, table[1])
 
 
 def lineage(model: mujoco.MjModel, body: int) -> list[int]:

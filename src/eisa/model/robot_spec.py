@@ -1,6 +1,5 @@
 """A robot's model files as one MuJoCo spec, with its drives set up."""
 
-import warnings
 from importlib.metadata import PackageNotFoundError
 from pathlib import Path
 from typing import Any
@@ -23,15 +22,17 @@ def tcp_name(arm_part: str) -> str:
 
 
 def attach(parent: mujoco.MjSpec, child: mujoco.MjSpec, prefix: str, **where: Any) -> None:
-    with warnings.catch_warnings(action="ignore"):  # about the child's solver options, which are ours to set
-        parent.attach(child, prefix=prefix, **where)
+    """Gives both our solver options, since MuJoCo warns where they differ."""
+    set_physics(parent)
+    set_physics(child)
+    parent.attach(child, prefix=prefix, **where)
 
 
 def robot_spec(robot: Robot, *, visuals: bool) -> mujoco.MjSpec:
     """Visual meshes are nearly all of a model's size and compile time, so they are kept only for drawing."""
     spec = _read(robot, robot.body.model, ("simulation", "model"), visuals)
     for index, attachment in enumerate(robot.body.attachments):
-        where = ("simulation", "attachments", index)
+        where: Location = ("simulation", "attachments", index)
         child = _read(robot, attachment.model, (*where, "model"), visuals)
         attach(spec, child, attachment.prefix, site=_named(robot, spec.sites, attachment.site, (*where, "site")))
     for index, body in enumerate(spec.bodies[1:]):

@@ -1,5 +1,6 @@
 """A robot's whole file, and the views of it that the other levels use."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -28,7 +29,7 @@ class Embodiment(Model):
         if missing := [key for key, value in self.limits if value is None]:
             raise ValueError(f"limits lacks {', '.join(missing)}")
         presets = {preset.preset_id: preset for preset in profile.command_presets}
-        needs = {CARTESIAN_POSE_CAPABILITY: body.arms, GRASP_CAPABILITY: body.grippers}
+        needs: dict[str, Collection[str]] = {CARTESIAN_POSE_CAPABILITY: body.arms, GRASP_CAPABILITY: body.grippers}
         for endpoint in (endpoint for resource in profile.resources for endpoint in resource.endpoints):
             part = endpoint.control_part
             for valid in (body.control_parts, *(needs[each] for each in endpoint.capabilities if each in needs)):

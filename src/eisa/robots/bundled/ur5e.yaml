@@ -14,8 +14,8 @@ simulation:
     eef: [gripper/left_driver_joint, gripper/right_driver_joint]
   arms:
     arm:
-      tcp: {body: gripper/base, position_m: [0, 0, 0.145], quaternion_xyzw: [0, 0, 0.70710678, 0.70710678]}
-      home: [2.75, -1.85, 1.35, -1.0708, -1.5708, 0]
+      tcp: {body: gripper/base, position_m: [0, 0, 0.145]}
+      home: [2.75, -1.85, 1.35, -1.0708, -1.5708, 1.1792]
       max_joint_speed: [3.14, 3.14, 3.14, 3.14, 3.14, 3.14]
       max_joint_acceleration: 12
       max_joint_jerk: 400

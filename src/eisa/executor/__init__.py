@@ -1,0 +1,6 @@
+"""Level 4: admits action graphs, and carries them out in closed loop, one step at a time."""
+
+from eisa.executor.capabilities import capability_profile
+from eisa.executor.executor import Executor
+
+__all__ = ["Executor", "capability_profile"]

@@ -1,0 +1,105 @@
+"""All that can be found wrong with an instruction without looking at the world."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from eisa.executor.frames import frame_entity
+from eisa.executor.judging.properties import properties
+from eisa.executor.opcodes import OPERATIONS
+from eisa.executor.opcodes.base import Operation
+from eisa.isa.base import Model, suggest
+from eisa.isa.capability import CapabilityProfile
+from eisa.isa.errors import Code, Failure
+from eisa.isa.goals import RelationGoal
+from eisa.isa.graph import ActionGraph
+from eisa.isa.instruction import Instruction
+from eisa.isa.predicates import EventSeen, Lifted, Property, Relation
+from eisa.isa.references import EntityRef, ResourceSelector
+from eisa.isa.spatial import Spatial
+from eisa.isa.world import Manifest
+
+UNENFORCED = ("wrench_limits", "workspace", "collision_policy", "human_safety", "stability")
+
+
+class Admission:
+    def __init__(self, graph: ActionGraph, profile: CapabilityProfile, manifest: Manifest) -> None:
+        self._graph, self._profile, self._manifest = graph, profile, manifest
+        self._nodes = {node.name for node in graph.nodes}
+
+    def check_graph(self) -> None:
+        graph, digest = self._graph, self._profile.digest()
+        if graph.capability_digest not in (None, digest):
+            cause = (
+                f"the graph was compiled for another robot or mode than this {self._profile.robot_id}; compile it again"
+            )
+            raise Failure(Code.CAPABILITY_PROFILE_STALE, cause, capability_digest=digest)
+        for edge in graph.edges:
+            if edge.predicate:
+                self._check_names(edge.predicate)
+
+    def admit(self, instruction: Instruction) -> Operation[Any]:
+        """The operation, under the robot's own limits."""
+        profile, versions = self._profile, self._profile.versions
+        if not versions.admits(instruction.eisa_version):
+            cause = f"EISA {instruction.eisa_version} is not within {versions.lowest} to {versions.highest}"
+            raise Failure(Code.VERSION, cause)
+        for feature in instruction.required_features:
+            _among(feature, profile.features, "feature", Code.FEATURE)
+        _among(instruction.opcode, profile.operations, "operation", Code.OPERATION)
+        self._check_names(instruction)
+        for key, valid in profile.operations[instruction.opcode].choices.items():
+            goal = getattr(instruction.parameters, "goal", None)
+            if value := getattr(
+                goal if isinstance(goal, RelationGoal) and key == "relation" else instruction.parameters, key, None
+            ):
+                _among(value, valid, f"{key} for {instruction.opcode}", Code.PARAMETER)
+        safety = instruction.safety.within(profile.limits, whose=f"the {profile.robot_id}'s own")
+        asked = [key for key in UNENFORCED if getattr(safety, key)] + ["max_silence"] * bool(
+            safety.timeout and safety.timeout.max_silence
+        )
+        if asked:
+            raise Failure(
+                Code.CONSTRAINT_UNENFORCEABLE, f"this executor cannot enforce {asked[0]}", constraint=asked[0]
+            )
+        operation = OPERATIONS[instruction.opcode](instruction.under(safety))
+        operation.check(self._manifest)
+        return operation
+
+    def _check_names(self, whole: Model) -> None:
+        profile, entities, parts = self._profile, self._manifest.by_id, list(whole.find(Model))
+        for part in parts:
+            if isinstance(part, EntityRef):
+                _among(part.id, entities, "entity", Code.UNKNOWN_NAME)
+        for part in parts:
+            match part:
+                case Spatial(frame=frame) if (entity := frame_entity(frame)) is not None:
+                    _among(entity, entities, "entity for a frame called", Code.FRAME_UNAVAILABLE)
+                case Spatial(frame=frame):
+                    _among(frame, profile.frames.values(), "frame", Code.FRAME_UNAVAILABLE)
+                case ResourceSelector() if not any(resource.fits(part) for resource in profile.resources):
+                    has = "; ".join(
+                        f"{each.id} ({', '.join(each.roles + each.capabilities)})" for each in profile.resources
+                    )
+                    raise Failure(Code.RESOURCE, f"no resource fits {part.to_wire(brief=True)}; there is {has}")
+                case Relation():
+                    _among(part.relation, profile.relations, "relation", Code.PREDICATE)
+                case EventSeen():
+                    _among(part.name, profile.events, "event", Code.PREDICATE)
+                case Lifted():
+                    _among(part.since, self._nodes, "node", Code.UNKNOWN_NAME)
+                case Property():
+                    self._check_property(part)
+
+    def _check_property(self, predicate: Property) -> None:
+        known = properties(self._manifest, predicate.entity.id)
+        _among(predicate.key, known, f"property of {predicate.entity.id!r} called", Code.PREDICATE)
+        dimension = known[predicate.key]
+        if not all(
+            isinstance(each, dimension | None) for each in (predicate.value, predicate.minimum, predicate.maximum)
+        ):
+            raise Failure(Code.UNIT, f"the property {predicate.key!r} is measured in {dimension.unit()}")
+
+
+def _among(name: str, valid: Iterable[str], kind: str, code: str) -> None:
+    if name not in valid:
+        raise Failure(code, f"there is no {kind} {name!r}; {suggest(name, valid)}", name=name)

@@ -1,0 +1,62 @@
+"""The capability profile, derived from a robot's file and what its driver senses."""
+
+from functools import lru_cache
+
+from eisa.executor.frames import BASE
+from eisa.executor.judging.judge import RELATIONS
+from eisa.executor.judging.properties import JOINT, OWN
+from eisa.executor.opcodes import OPERATIONS
+from eisa.executor.opcodes.base import Motion
+from eisa.hardware.protocol import DriverInfo
+from eisa.isa.capability import CapabilityProfile, OperationProfile, ResourceProfile, VersionRange
+from eisa.isa.events import EventKind
+from eisa.isa.instruction import EISA_VERSION, PROJECTED
+from eisa.isa.parameters import PARAMETERS
+from eisa.isa.predicates import Condition
+from eisa.isa.quantities import Duration, Force, Length, Mass
+from eisa.isa.references import END_EFFECTOR
+from eisa.isa.safety import SafetyEnvelope
+from eisa.isa.spatial import ENTITY, ENTITY_ORIGIN, WORLD
+from eisa.robots import Robot
+
+
+@lru_cache(maxsize=16)
+def capability_profile(robot: Robot, info: DriverInfo) -> CapabilityProfile:
+    resources = tuple(
+        ResourceProfile(
+            id=name,
+            roles=(END_EFFECTOR,),
+            capabilities=each.capabilities,
+            claims=each.claims,
+            payload=Mass(each.arm.payload_kg),
+            max_opening=Length(each.gripper.opening_m),
+            min_grip_force=Force(each.gripper.force_n[0]),
+            max_grip_force=Force(each.gripper.force_n[1]),
+        )
+        for name, each in robot.manipulators.items()
+    )
+    operations = {
+        opcode: OperationProfile(
+            parameter_schema=PARAMETERS[opcode].model_json_schema(),
+            resources=tuple(robot.manipulators) if issubclass(operation, Motion) else (),
+            choices=operation.choices,
+        )
+        for opcode, operation in OPERATIONS.items()
+    }
+    return CapabilityProfile(
+        robot_id=robot.id,
+        contract_id=robot.embodiment.skill_profile.contract_id,
+        versions=VersionRange(lowest=EISA_VERSION, highest=EISA_VERSION),
+        features=(PROJECTED,),
+        operations=operations,
+        resources=resources,
+        frames={"world": WORLD, "base": BASE, "entity": ENTITY + "<id>", "entity_origin": ENTITY_ORIGIN + "<id>"},
+        sensing=tuple(sorted(info.senses)),
+        limits=SafetyEnvelope(kinematic_limits=robot.embodiment.limits),
+        predicates=tuple(kind.model_fields["type"].default for kind in Condition.__subclasses__()),
+        relations=RELATIONS,
+        properties=(*OWN, JOINT + "<name>"),
+        events=tuple(map(str, EventKind)),
+        control_period=Duration(info.period_s),
+        conditions={"simulation": info.simulated},
+    )

@@ -1,0 +1,29 @@
+"""The measurable properties of an entity."""
+
+import math
+
+from eisa.executor.judging.relations import twist
+from eisa.executor.world import World
+from eisa.geometry.transform import norm
+from eisa.isa.quantities import Angle, AngularSpeed, Length, Mass, Quantity, Speed
+from eisa.isa.world import Manifest
+
+JOINT = "joint/"  # then a joint's name
+OWN: dict[str, type[Quantity]] = {"speed": Speed, "angular_speed": AngularSpeed, "tilt": Angle, "mass": Mass}
+
+
+def properties(manifest: Manifest, entity: str) -> dict[str, type[Quantity]]:
+    """Each with its dimension."""
+    joints = (joint for name in manifest.family(entity) for joint in manifest.by_id[name].joints)
+    return OWN | {JOINT + joint.name: Length if joint.kind == "slide" else Angle for joint in joints}
+
+
+def measure(world: World, entity: str, key: str) -> Quantity:
+    """The speeds are of whichever of its parts is fastest, and `tilt` is the angle of its z axis from upright."""
+    if key.startswith(JOINT):
+        return properties(world.assembly.manifest, entity)[key](world.now.scene_joints[key.removeprefix(JOINT)])
+    if key == "mass":
+        return Mass(world.cell.entities[entity].mass_kg)
+    if key == "tilt":
+        return Angle(math.acos(max(-1, min(1, world.poses[entity].rotation[2, 2]))))
+    return OWN[key](max(norm(twist(world, part)[key == "angular_speed"]) for part in world.cell.family(entity)))

@@ -1,0 +1,128 @@
+"""What it takes, physically, for one thing to be on, in or held by another."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from eisa.executor.judging.figures import UnknownError, at_least, at_most
+from eisa.executor.world import World, net_force
+from eisa.geometry.solid import compass
+from eisa.geometry.transform import UP, Array, norm
+from eisa.hardware.protocol import Contact
+from eisa.isa.events import Measurement
+from eisa.model.robot_spec import PREFIX
+from eisa.motion.spots import SUNK_M, WALLED
+from eisa.retarget.grip import GRAVITY
+
+REST_M_S = 0.01
+DRIFT_M = 0.007  # in the next second, if it goes on gathering speed as it does
+BORNE = 0.6  # of its weight
+FEELER_TICKS = 5
+
+
+def touches(world: World, names: frozenset[str]) -> list[Contact]:
+    if "contact" not in world.info.senses:
+        raise UnknownError("this robot senses no contacts")
+    return list(world.contacts(names))
+
+
+def twist(world: World, entity: str, ago: int = 0) -> tuple[Array, Array]:
+    if (seen := world.twist(entity, ago)) is None:
+        raise UnknownError(f"the motion of {entity!r} has not been seen")
+    return seen
+
+
+def at_rest(world: World, entity: str) -> list[Measurement]:
+    velocity, spin = twist(world, entity)
+    radius_m = world.cell.solid(entity).radius_about(np.array(world.cell.entities[entity].center_of_mass_m))
+    earlier = world.twist(entity, FEELER_TICKS)
+    gain = max(0, norm(velocity) - norm(earlier[0])) / (FEELER_TICKS * world.info.period_s) if earlier else 0
+    return [
+        at_most("speed of its fastest point", norm(velocity) + norm(spin) * radius_m, REST_M_S, "m/s"),
+        at_most("drift to expect in 1 s", norm(velocity) + gain / 2, DRIFT_M, "m"),
+    ]
+
+
+def let_go(world: World, entity: str) -> list[Measurement]:
+    count = sum(contact.second.startswith(PREFIX) for contact in touches(world, world.cell.family(entity)))
+    return [at_most("contacts with the robot", count, 0)]
+
+
+def _borne(world: World, entity: str, contacts: list[Contact], by: str) -> Measurement:
+    """By these contacts, of which one must be below its centre of mass."""
+    height_m = world.cell.center(entity, world.poses)[2]
+    below = any(contact.position_m[2] < height_m for contact in contacts)
+    weight_n = GRAVITY * max(world.cell.entities[entity].mass_kg, 1e-9)
+    return at_least(f"share of its weight borne by {by}", below * net_force(contacts)[2] / weight_n, BORNE)
+
+
+def supported_by(world: World, entity: str, support: str) -> list[Measurement]:
+    bearers = world.cell.family(support)
+    contacts = [contact for contact in touches(world, world.cell.family(entity)) if contact.second in bearers]
+    return [_borne(world, entity, contacts, support)]
+
+
+def supported_within(world: World, entity: str, container: str) -> list[Measurement]:
+    cell = world.cell
+    solid = cell.solid(container).moved(world.poses[container])
+
+    def over_floor(name: str) -> bool:
+        return bool(np.isfinite(solid.cast(cell.center(name, world.poses), -UP))[0])
+
+    contacts = [
+        contact
+        for contact in touches(world, cell.family(entity))
+        if contact.second in cell.family(container) or (contact.second in cell.movable and over_floor(contact.second))
+    ]
+    lowest_m = world.poses[entity].apply(cell.solid(entity).vertices)[:, 2].min(initial=np.inf)
+    sunk = np.array([[*cell.center(entity, world.poses)[:2], lowest_m + SUNK_M]])
+    walled = over_floor(entity) * solid.encloses(sunk)[0]
+    return [
+        _borne(world, entity, contacts, f"{container} or its contents"),
+        at_least("depth below the rim", solid.vertices[:, 2].max(initial=-1e3) - lowest_m, SUNK_M, "m"),
+        at_least("share of sides walled in, over the floor", walled, WALLED),
+    ]
+
+
+def on(world: World, entity: str, support: str) -> list[Measurement]:
+    return supported_by(world, entity, support) + let_go(world, entity) + at_rest(world, entity)
+
+
+def inside(world: World, entity: str, container: str) -> list[Measurement]:
+    return supported_within(world, entity, container) + let_go(world, entity) + at_rest(world, entity)
+
+
+RESTING: dict[str, Callable[[World, str, str], list[Measurement]]] = {
+    each.__name__: each for each in (on, inside, supported_by, supported_within)
+}
+
+
+def squeeze_n(world: World, entity: str, resource: str) -> float:
+    """The lesser of the forces with which the two jaws press on the entity."""
+    hand, (x, y, z) = world.assembly.limbs[resource].hand, world.tool(resource).rotation[:, 1].tolist()
+    forces = (contact.force_n for contact in touches(world, world.cell.family(entity)) if contact.second in hand)
+    pushes = [x * force[0] + y * force[1] + z * force[2] for force in forces]
+    return float(min(sum(push for push in pushes if push > 0), -sum(push for push in pushes if push < 0)))
+
+
+def grasped(world: World, entity: str, resource: str, max_slip_m: float, max_twist_rad: float) -> list[Measurement]:
+    info, gripper = world.cell.entities[entity], world.assembly.limbs[resource].manipulator.gripper
+    needed_n = info.mass_kg * GRAVITY / (2 * max(1e-6, min(info.friction, gripper.pad_friction)))
+    figures = [at_least("force at each jaw", squeeze_n(world, entity, resource), max(needed_n, 0.1), "N")]
+    if world.holder(entity) == resource:
+        load, now = world.grasps[resource].load, world.tool(resource).inverse() @ world.poses[entity]
+        slip_m = norm(now.apply(load.pinch.contact) - load.grip.apply(load.pinch.contact))
+        figures += [
+            at_most("slip", slip_m, max_slip_m, "m"),
+            at_most("twist", now.angle_to(load.grip), max_twist_rad, "rad"),
+        ]
+    return figures
+
+
+def support_margin_m(world: World, entity: str) -> float:
+    """How far its centre of mass is inside the outline of the points that bear it."""
+    bearing = [contact.position_m for contact in touches(world, world.cell.family(entity)) if contact.force_n[2] >= 0]
+    if not bearing:
+        return -1.0
+    offsets = np.array(bearing) - world.cell.center(entity, world.poses)
+    return float((offsets @ compass(72).T).max(axis=0).min())

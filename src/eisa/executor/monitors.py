@@ -1,0 +1,61 @@
+"""What is watched at each tick of a canonical action."""
+
+import math
+
+from eisa.executor.judging import relations
+from eisa.executor.world import World
+from eisa.isa.errors import Code, Failure
+from eisa.isa.predicates import Grasped
+from eisa.retarget.action import Envelope
+
+NOTICED_N = 0.2
+LEANING_N = 20.0  # on something that was already touched when the action began
+SLIPPING_TICKS = 3
+
+
+class CollisionMonitor:
+    """Fails on any contact of the limb or its load that the action does not call for."""
+
+    def __init__(self, world: World, resource: str, envelope: Envelope) -> None:
+        limb, grasp = world.assembly.limbs[resource], world.grasps.get(resource)
+        self._world, self._envelope, self._hand, self._limb = world, envelope, limb.hand, limb.bodies
+        self._load = world.cell.families(grasp.load.grips if grasp else ())
+        self._own = self._limb | self._load
+        self._handled = self._load | set(envelope.exempt)
+        self._leaning = {pair: force_n + LEANING_N for pair, force_n in self._forces().items()}
+
+    def check(self) -> None:
+        for (mover, obstacle), force_n in self._forces().items():
+            allowed_n = self._envelope.load_contact_n if mover in self._load else 0
+            if force_n > max(NOTICED_N, allowed_n, self._leaning.get((mover, obstacle), 0)):
+                cause = f"{mover!r} hit {obstacle!r} with {force_n:.1f} N"
+                raise Failure(Code.COLLISION, cause, pair=[mover, obstacle], force_n=force_n)
+
+    def _forces(self) -> dict[tuple[str, str], float]:
+        forces: dict[tuple[str, str], float] = {}
+        own, hand = self._own, self._hand
+        for first, second, _, force in self._world.now.contacts:
+            if first not in own and second not in own:
+                continue
+            if second in hand or first not in own:
+                first, second = second, first
+            within = second in hand or second in self._handled if first in hand else {first, second} <= self._load
+            if not within:
+                forces[first, second] = forces.get((first, second), 0) + math.hypot(*force)
+        return forces
+
+
+class SlipMonitor:
+    """Fails once the load has not been properly held for a few ticks in a row."""
+
+    def __init__(self, world: World, resource: str, entity: str) -> None:
+        self._world, self._resource, self._entity, self._ticks = world, resource, entity, 0
+        self._bounds = [Grasped.model_fields[key].default for key in ("max_slip", "max_twist")]
+
+    def check(self) -> None:
+        figures = relations.grasped(self._world, self._entity, self._resource, *self._bounds)
+        unmet = [figure for figure in figures if not figure.met]
+        self._ticks = self._ticks + 1 if unmet else 0
+        if self._ticks >= SLIPPING_TICKS:
+            cause = f"{self._entity!r} slipped in the hand: " + ", ".join(map(str, unmet))
+            raise Failure(Code.SLIP, cause, entity=self._entity, **{figure.name: figure.value for figure in unmet})

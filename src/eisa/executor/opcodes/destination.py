@@ -1,0 +1,33 @@
+"""Grounds the goal of a CARRY."""
+
+from eisa.executor.opcodes.base import frames_of
+from eisa.geometry.transform import Array
+from eisa.isa.contract import Preferences
+from eisa.isa.goals import Goal, PoseGoal, RegionGoal
+from eisa.motion.situation import Destination
+from eisa.motion.stance import Stance
+
+SUPPORTS = {"on": "supported_by", "inside": "supported_within"}  # each with what holds once the object is down
+
+
+def destination_of(stance: Stance, entity: str, goal: Goal | None, wishes: Preferences) -> Destination | None:
+    """None for a goal that names no place, such as `lifted`."""
+    frames, poses = frames_of(stance), stance.situation.poses
+    position: Array | None
+    if isinstance(goal, PoseGoal):
+        position, rotation = frames.pose(goal.pose)
+        return Destination(None, False, (position,), rotation, goal.pose.tolerance.position, 0, wishes.keep_heading)
+    if isinstance(goal, RegionGoal):
+        positions = tuple(frames.zone(goal.region).samples(poses[entity].position))
+        return Destination(positions=positions, keep_heading=wishes.keep_heading)
+    if goal is None or goal.relation not in SUPPORTS:
+        return None
+    position, rotation = frames.pose(goal.pose) if goal.pose else (None, None)
+    return Destination(
+        support=goal.entity.id,
+        enclosed=goal.relation == "inside",
+        positions=() if position is None else (position,),
+        rotation=None if wishes.keep_heading else rotation,
+        room_for=wishes.room_for,
+        keep_heading=wishes.keep_heading,
+    )

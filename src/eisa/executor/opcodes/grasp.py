@@ -1,0 +1,114 @@
+"""GRASP: a short move in, and a squeeze. It does not lift."""
+
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+from typing import ClassVar
+
+import numpy as np
+
+from eisa.executor.manoeuvre import Manoeuvre, hold_of
+from eisa.executor.opcodes.base import Motion, check_empty, check_movable, own
+from eisa.executor.opcodes.destination import destination_of
+from eisa.executor.run import Behaviour, Run
+from eisa.executor.world import Grasp as GraspRecord
+from eisa.geometry.transform import UP, norm
+from eisa.isa.errors import Code, Failure
+from eisa.isa.instruction import Instruction
+from eisa.isa.parameters import Grasp
+from eisa.isa.predicates import Grasped
+from eisa.isa.quantities import Duration
+from eisa.isa.references import ResourceSelector
+from eisa.isa.world import Manifest
+from eisa.motion.handling import STANDOFFS_M, Taking, load_of, takings
+from eisa.motion.situation import Destination, Load
+from eisa.motion.stance import Leg, Stance
+from eisa.retarget.translation import grip_for
+
+LOCAL_M = 0.3  # from the tool to the object; further than this takes a REACH
+FIRM_FOR, FIRM_WITHIN_S = Duration(0.04), 0.3
+ROUTES_TRIED = 2
+
+
+class GraspOperation(Motion[Grasp]):
+    choices: ClassVar = {"grasp_intent": ("hold", "pinch")}
+    recoverable = (Code.EMPTY_GRASP,)
+
+    @property
+    def agent(self) -> ResourceSelector:
+        return self.parameters.resource
+
+    def check(self, manifest: Manifest) -> None:
+        check_movable(manifest, self.parameters.object.id)
+        if self.parameters.allowed_regions:
+            raise Failure(Code.PARAMETER, "GRASP does not support allowed_regions")
+
+    def plan(self, stance: Stance) -> Manoeuvre:
+        entity = self.parameters.object.id
+        check_empty(stance, entity)
+        legs, (aim, approach) = self._way_in(stance, entity)
+        there = stance.at(approach[-1])
+        load = load_of(stance, entity, aim.pinch, there.tool)
+        legs += [Leg("approach", approach), Leg("close", approach[-1:], aim.pinch.width_m)]
+        after = there.aiming(aim).holding(replace(load, force_n=_force_n(self.instruction, stance, load)))
+        firm = Grasped(object=self.parameters.object, resource=own(stance), hold_for=FIRM_FOR)
+        return Manoeuvre(legs, after, firm, after.carried)
+
+    def attempt(self, run: Run) -> Behaviour[None]:
+        manoeuvre, world = (yield from self.move(run)), run.world
+        load, to_tool = manoeuvre.after.load, world.tool(run.resource).inverse()
+        assert load is not None
+        if not self.instruction.projected:
+            try:
+                yield from run.require(manoeuvre.goal, FIRM_WITHIN_S, Code.EMPTY_GRASP)
+            except Failure as failure:
+                gap_m, width_m = world.gap_m(run.resource), load.pinch.width_m
+                cause = f"the jaws closed to {gap_m * 1000:.1f} mm, for a width of {width_m * 1000:.1f} mm: {failure}"
+                raise Failure(failure.error.code, cause, entity=load.entity, gap_m=gap_m, width_m=width_m) from None
+        load = replace(load, grips={name: to_tool @ world.poses[name] for name in load.grips})
+        relation_id = f"grasp:{self.instruction.name}"
+        world.grasps[run.resource] = GraspRecord(relation_id, load, world.time_s)
+        run.outputs |= {"relation_id": relation_id, "force_n": load.force_n, "gap_m": world.gap_m(run.resource)}
+
+    def _way_in(self, stance: Stance, entity: str) -> tuple[list[Leg], Taking]:
+        """Straight in, if the hand is lined up; otherwise it lines up first."""
+        pose, wishes = stance.situation.poses[entity], self.instruction.preferences
+        aim = stance.situation.aims.get(stance.resource)
+        away_m = min(norm(point - stance.tool.position) for point in pose.apply(stance.cell.solid(entity).vertices))
+        if away_m > LOCAL_M:
+            cause = f"the hand is {away_m:.3f} m from {entity!r}; GRASP moves at most {LOCAL_M} m, so REACH first"
+            raise Failure(Code.UNSATISFIED, cause, entity=entity, distance_m=away_m)
+        destination = destination_of(stance, entity, wishes.next_goal, wishes)
+        if aim and aim.entity == entity:
+            destination = destination or aim.destination
+            if abs(stance.situation.gaps_m[stance.resource] - aim.gap_m) < 0.002:
+                with suppress(Failure):
+                    return [], Taking(aim, stance.straight(pose @ aim.pinch.tool))
+        return line_up(self.instruction, stance, entity, destination, STANDOFFS_M[1:])
+
+
+def line_up(
+    instruction: Instruction,
+    stance: Stance,
+    entity: str,
+    destination: Destination | None,
+    standoffs_m: tuple[float, ...],
+) -> tuple[list[Leg], Taking]:
+    """The best grasp that there is a way to, and the way to where its approach begins."""
+    check_empty(stance, entity)
+    wished = np.array(instruction.preferences.approach_direction or -UP)
+    approach = wished / norm(wished) if wished.any() else -UP
+    options = takings(
+        stance, entity, lambda load: _force_n(instruction, stance, load), destination, approach, standoffs_m
+    )
+    failures = []
+    for taking in islice(options, ROUTES_TRIED):
+        try:
+            return stance.travel(taking.approach[0], taking.aim.gap_m), taking
+        except Failure as failure:
+            failures.append(failure)
+    raise failures[0]
+
+
+def _force_n(instruction: Instruction, stance: Stance, load: Load) -> float:
+    return grip_for(instruction, stance.cell.assembly.robot, stance.resource, hold_of(stance, load))

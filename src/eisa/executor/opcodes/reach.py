@@ -1,0 +1,91 @@
+"""REACH: brings the tool somewhere, and neither takes nor lets go of anything."""
+
+from typing import ClassVar
+
+from eisa.executor.manoeuvre import Manoeuvre
+from eisa.executor.opcodes.base import Motion, check_movable, frames_of, own
+from eisa.executor.opcodes.destination import destination_of
+from eisa.executor.opcodes.grasp import line_up
+from eisa.geometry.transform import UP, Array, Transform
+from eisa.isa.errors import Code, Failure
+from eisa.isa.goals import PoseGoal, RegionGoal, RelationGoal
+from eisa.isa.parameters import Reach
+from eisa.isa.predicates import Clearance, Condition, PoseIn
+from eisa.isa.quantities import Length
+from eisa.isa.references import ResourceSelector
+from eisa.isa.spatial import ENTITY_ORIGIN, Placement, PoseSE3, Position
+from eisa.isa.world import Manifest
+from eisa.motion.handling import STANDOFFS_M
+from eisa.motion.stance import OVERLAP_M, Leg, Stance, place
+
+
+class ReachOperation(Motion[Reach]):
+    choices: ClassVar = {"relation": ("pregrasp", "clear_of"), "contact_policy": ("forbid", "allow_target")}
+
+    @property
+    def agent(self) -> ResourceSelector:
+        return self.parameters.resource
+
+    def check(self, manifest: Manifest) -> None:
+        goal = self.parameters.goal
+        if isinstance(goal, RelationGoal) and goal.relation == "pregrasp":
+            check_movable(manifest, goal.entity.id)
+
+    def plan(self, stance: Stance) -> Manoeuvre:
+        goal, frames = self.parameters.goal, frames_of(stance)
+        if isinstance(goal, PoseGoal):
+            position, rotation = frames.pose(goal.pose)
+            return _to(stance, [position], rotation, PoseIn(subject=own(stance), pose=goal.pose))
+        if isinstance(goal, RegionGoal):
+            positions = frames.zone(goal.region).samples(stance.tool.position)
+            return _to(stance, positions, None, PoseIn(subject=own(stance), region=goal.region))
+        return self._pregrasp(stance, goal) if goal.relation == "pregrasp" else self._clear_of(stance, goal)
+
+    def _pregrasp(self, stance: Stance, goal: RelationGoal) -> Manoeuvre:
+        entity, wishes = goal.entity.id, self.instruction.preferences
+        destination = destination_of(stance, entity, wishes.next_goal, wishes)
+        standoffs_m = (
+            (goal.distance, *(each for each in STANDOFFS_M if each < goal.distance)) if goal.distance else STANDOFFS_M
+        )
+        legs, (aim, approach) = line_up(self.instruction, stance, entity, destination, standoffs_m)
+        after = stance.at(approach[0]).opened(aim.gap_m).aiming(aim)
+        offset = Position.of(after.tool.position - stance.situation.poses[entity].position)
+        value = Placement(position=offset, quaternion_xyzw=after.tool.quaternion_xyzw.tolist())
+        lined_up = PoseIn(subject=own(stance), pose=PoseSE3(frame=ENTITY_ORIGIN + entity, value=value))
+        touchable = self.parameters.contact_policy == "allow_target"
+        return Manoeuvre(legs, after, lined_up, stance.cell.family(entity) if touchable else frozenset())
+
+    def _clear_of(self, stance: Stance, goal: RelationGoal) -> Manoeuvre:
+        """Backs out the way that it came in, or else straight up."""
+        family, least_m = stance.cell.family(goal.entity.id), goal.distance or Length(0.01)
+        travel_m = self.instruction.preferences.travel or STANDOFFS_M[1]
+        space = stance.space().excusing(stance.joints).allowing(stance.limb.hand, family, -OVERLAP_M)
+        failure = None
+        for distance_m in (travel_m, travel_m + least_m, STANDOFFS_M[0] + least_m, STANDOFFS_M[-1]):
+            try:
+                path = stance.withdraw([-stance.tool.rotation[:, 2], UP], [distance_m], space)
+            except Failure as blocked:
+                failure = failure or blocked
+                continue
+            after = stance.at(path[-1])
+            if stance.cell.distance_m(after.situation, stance.limb.hand, family, 1 + least_m) > least_m + 0.001:
+                clear = Clearance(subject=own(stance), obstacles=(goal.entity,), distance=least_m)
+                return Manoeuvre([Leg("depart", path)], after, clear, family)
+        cause = f"no straight move takes the hand {least_m:g} m clear of {goal.entity.id!r}"
+        raise failure or Failure(Code.OUT_OF_REACH, cause, entity=goal.entity.id, distance_m=least_m)
+
+
+def _to(stance: Stance, positions: list[Array], rotation: Array | None, goal: Condition) -> Manoeuvre:
+    """A free orientation stays as it is if it can, and otherwise turns by as little as the solver needs."""
+    failures, space = [], stance.space().excusing(stance.joints)
+    for free in (False, True)[: 2 if rotation is None else 1]:
+        for position in positions:
+            target = Transform(position, stance.tool.rotation if rotation is None else rotation)
+            try:
+                stance.check_reach(position, f"the goal {place(target)}")
+                joints = stance.arrive(target, UP, (), space, free=free)[0]
+            except Failure as failure:
+                failures.append(failure)
+            else:
+                return Manoeuvre(stance.travel(joints), stance.at(joints), goal)
+    raise next((each for each in failures if each.error.code != Code.OUT_OF_REACH), failures[0])

@@ -1,0 +1,61 @@
+"""RELEASE: opens the jaws. It neither places nor withdraws."""
+
+import math
+
+from eisa.executor.manoeuvre import Manoeuvre
+from eisa.executor.opcodes.base import SETTLE_S, Motion, held_load, own
+from eisa.executor.run import Behaviour, Run
+from eisa.geometry.transform import UP, Transform
+from eisa.isa.errors import Code, Failure
+from eisa.isa.parameters import Release
+from eisa.isa.predicates import AllOf, Clearance, Grasped, Not, Predicate
+from eisa.motion.handling import JAW_ROOMS_M, clear_gap
+from eisa.motion.situation import Load
+from eisa.motion.stance import Leg, Stance
+
+
+class ReleaseOperation(Motion[Release]):
+    recoverable = ()
+
+    @property
+    def agent(self) -> str:
+        return self.parameters.object.id
+
+    def plan(self, stance: Stance) -> Manoeuvre:
+        subject, separation_m = self.parameters.object, self.parameters.separation
+        load, opening_m = held_load(stance, subject.id), stance.limb.manipulator.gripper.opening_m
+        try:
+            gap_m = clear_gap(stance, stance.tool, load.pinch.width_m, "")
+        except Failure:
+            gap_m = min(load.pinch.width_m + JAW_ROOMS_M[-1], opening_m)
+        free: Predicate = Not(of=Grasped(object=subject, resource=own(stance)))
+        if separation_m:
+            gap_m = min(opening_m, max(gap_m, load.pinch.width_m + 2 * separation_m + JAW_ROOMS_M[-1]))
+            free = AllOf(of=(free, Clearance(subject=own(stance), obstacles=(subject,), distance=separation_m)))
+        after = stance.opened(gap_m).moving(_fallen(stance, load))
+        return Manoeuvre([Leg("open", stance.joints[None], gap_m)], after, free, stance.cell.family(subject.id))
+
+    def attempt(self, run: Run) -> Behaviour[None]:
+        grasp, wanted = run.world.grasps.get(run.resource), self.parameters.relation_id
+        if grasp and wanted not in (None, grasp.id):
+            raise Failure(Code.UNKNOWN_NAME, f"the grasp on {self.agent!r} is {grasp.id!r}, not {wanted!r}")
+        support = None if self.instruction.projected else self.parameters.support_required
+        if support:
+            yield from run.require(support, SETTLE_S, Code.NO_SUPPORT)
+            run.evidence.clear()
+        manoeuvre = yield from self.move(run)
+        run.world.grasps.pop(run.resource, None)
+        run.world.aims.pop(run.resource, None)
+        if not self.instruction.projected:
+            yield from run.require(manoeuvre.goal, SETTLE_S, Code.NOT_RELEASED)
+        if support:
+            yield from run.require(support, self.instruction.contract.verify_within, Code.NO_SUPPORT)
+
+
+def _fallen(stance: Stance, load: Load) -> dict[str, Transform]:
+    """Where the load should come to rest, if it drops straight down."""
+    cell, poses = stance.cell, stance.situation.poses
+    held = stance.carried
+    below = (cell.solid(name).moved(pose) for name, pose in poses.items() if name not in held)
+    drop_m = min((cell.drop_m(load.entity, poses[load.entity], solid) for solid in below), default=math.inf)
+    return {name: poses[name].shifted(-UP * drop_m) for name in load.grips} if 0 < drop_m < math.inf else {}

@@ -1,0 +1,83 @@
+"""Plays trajectories on one arm. It slows and stops by changing the rate of play, so the arm never leaves its path."""
+
+import numpy as np
+import ruckig
+
+from eisa.geometry.transform import Array
+from eisa.hardware.protocol import GripCommand, JointCommand
+from eisa.retarget.timing import SHARES, Trajectory
+
+LOOK_AHEAD_S = 0.6
+SPARE_ACCELERATION, SPARE_JERK = 0.85 - SHARES[1, 0], (0.85 - SHARES[2, 0]) / 2
+
+
+class Pilot:
+    """`wanted_rate` is 1 for full speed and 0 to stand still; `urgency` above 1 gets there harder than the limits."""
+
+    def __init__(self, position: Array, grip: GripCommand, period_s: float) -> None:
+        self.position, self.grip = position, grip
+        self.wanted_rate, self.urgency = 1.0, 1.0
+        self._period_s, self._velocity = period_s, np.zeros_like(position)
+        self._trajectory: Trajectory | None = None
+        self._index, self._rate, self._rate_change = 0.0, 1.0, 0.0
+
+    @property
+    def playing(self) -> bool:
+        return self._trajectory is not None
+
+    @property
+    def still(self) -> bool:
+        return not self._velocity.any() and (not self.playing or self._rate == self.wanted_rate == 0)
+
+    @property
+    def progress(self) -> float:
+        return self._index / max(1, len(self._trajectory.positions) - 1) if self._trajectory else 1.0
+
+    def ahead(self) -> Array:
+        """The joint positions still to come."""
+        return self._trajectory.positions[int(self._index) :] if self._trajectory else self.position[None]
+
+    def play(self, trajectory: Trajectory) -> None:
+        self._trajectory, self._index = trajectory, 0.0
+        self._rate, self._rate_change = self.wanted_rate, 0.0
+
+    def drop(self) -> None:
+        """Forgets the trajectory, once the arm is still."""
+        self._trajectory, self.wanted_rate, self.urgency = None, 1.0, 1.0
+
+    def command(self) -> JointCommand:
+        trajectory = self._trajectory
+        if trajectory is None:
+            return JointCommand(self.position, self._velocity)
+        self._index += 1 if self._rate == self.wanted_rate == 1 else self._throttled(trajectory)
+        row, t = int(self._index), self._index % 1
+        positions, velocities = trajectory.positions, trajectory.velocities
+        if row >= len(positions) - 1:
+            self.position, self._velocity, self._trajectory = positions[-1], velocities[-1], None
+        elif not t:
+            self.position, self._velocity = positions[row], velocities[row] * self._rate
+        else:
+            rise, (before, after) = positions[row + 1] - positions[row], velocities[row : row + 2] * self._period_s
+            square, cube = 3 * rise - 2 * before - after, before + after - 2 * rise
+            self.position = positions[row] + t * (before + t * (square + t * cube))
+            self._velocity = (before + t * (2 * square + 3 * t * cube)) * self._rate / self._period_s
+        return JointCommand(self.position, self._velocity)
+
+    def _throttled(self, trajectory: Trajectory) -> float:
+        """Takes the rate one period toward the wanted one, within what the trajectory leaves of each limit."""
+        if self._rate == self.wanted_rate and not self._rate_change:
+            return self._rate
+        row = int(self._index)
+        effort = trajectory.effort[row : row + round(LOOK_AHEAD_S / self._period_s)].max(axis=0) + 1e-6
+        wish, answer = ruckig.InputParameter(1), ruckig.Trajectory(1)
+        wish.control_interface = ruckig.ControlInterface.Velocity
+        wish.current_position, wish.current_velocity = [0.0], [self._rate]
+        wish.current_acceleration, wish.target_velocity = [self._rate_change], [self.wanted_rate]
+        wish.max_acceleration = [self.urgency * min(SPARE_ACCELERATION / effort[0], SPARE_JERK / 3 / effort[2])]
+        wish.max_jerk = [self.urgency**2 * SPARE_JERK / effort[1]]
+        ruckig.Ruckig(1).calculate(wish, answer)
+        (played_s,), (rate,), (self._rate_change,) = answer.at_time(self._period_s)
+        self._rate = min(max(rate, 0.0), 1.0)
+        if answer.duration <= self._period_s:
+            self._rate, self._rate_change = self.wanted_rate, 0.0
+        return max(float(played_s), 0.0) / self._period_s

@@ -1,0 +1,125 @@
+"""An entity's shape as convex polytopes, with rays to feel it out."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import product
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy.spatial import ConvexHull
+
+from eisa.geometry.transform import UP, Array, Transform
+from eisa.isa.world import Shape
+
+GROUND_HALF_SIZE_M = 100.0
+CUBE = np.array(list(product((-1.0, 1.0), repeat=3)))
+
+
+def compass(points: int) -> Array:
+    """Level unit vectors, evenly spaced from +x."""
+    angles = np.arange(points) * 2 * np.pi / points
+    return np.column_stack([np.cos(angles), np.sin(angles), np.zeros(points)])
+
+
+class Polytope(NamedTuple):
+    """The points x with `normals @ x <= offsets`."""
+
+    vertices: Array
+    normals: Array
+    offsets: Array
+
+    @classmethod
+    def around(cls, points: Array) -> "Polytope":
+        hull = ConvexHull(points, qhull_options="QJ" if len(points) < 5 else None)
+        _, distinct = np.unique(hull.equations.round(7), axis=0, return_index=True)
+        return cls(points[hull.vertices], hull.equations[distinct, :3], -hull.equations[distinct, 3])
+
+    def scaled(self, factors: Array) -> "Polytope":
+        normals = self.normals / factors
+        lengths = np.linalg.norm(normals, axis=1)
+        return Polytope(self.vertices * factors, normals / lengths[:, None], self.offsets / lengths)
+
+    def moved(self, pose: Transform) -> "Polytope":
+        normals = self.normals @ pose.rotation.T
+        return Polytope(pose.apply(self.vertices), normals, self.offsets + normals @ pose.position)
+
+
+@cache
+def _unit(kind: str) -> Polytope:
+    if kind == "box":
+        return Polytope.around(CUBE)
+    if kind == "cylinder":
+        return Polytope.around(np.vstack([compass(48) + UP, compass(48) - UP]))
+    rings = [compass(24) * np.cos(latitude) + UP * np.sin(latitude) for latitude in np.radians(range(-75, 90, 15))]
+    return Polytope.around(np.vstack([*rings, UP, -UP]))
+
+
+def _polytope(shape: Shape) -> Polytope:
+    half = np.array(shape.half_size_m)
+    if shape.kind == "hull":
+        return Polytope.around(np.array(shape.vertices_m))
+    if shape.kind == "plane":
+        return _unit("box").scaled(np.full(3, GROUND_HALF_SIZE_M)).moved(Transform.of(-UP * GROUND_HALF_SIZE_M))
+    if shape.kind == "capsule":
+        ball, shift = _unit("sphere").vertices * half[0], UP * (half[2] - half[0])
+        return Polytope.around(np.vstack([ball + shift, ball - shift]))
+    return _unit("sphere" if shape.kind == "ellipsoid" else shape.kind).scaled(half)
+
+
+class Spans(NamedTuple):
+    """How far along each line (a row) it enters and leaves each part (a column), and the normals there.
+
+    A line that misses a part enters at infinity and leaves at minus infinity.
+    """
+
+    enter: Array
+    leave: Array
+    enter_normal: Array
+    leave_normal: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Solid:
+    parts: tuple[Polytope, ...]
+
+    @classmethod
+    def of(cls, shapes: Iterable[Shape]) -> Self:
+        return cls(tuple(_polytope(shape).moved(Transform.from_pose(shape.pose)) for shape in shapes))
+
+    def moved(self, pose: Transform) -> "Solid":
+        return Solid(tuple(part.moved(pose) for part in self.parts))
+
+    @cached_property
+    def vertices(self) -> Array:
+        return np.vstack([np.empty((0, 3)), *(part.vertices for part in self.parts)])
+
+    def radius_about(self, point: Array) -> float:
+        return float(np.linalg.norm(self.vertices - point, axis=1).max(initial=0))
+
+    def spans(self, origins: Array, directions: Array) -> Spans:
+        origins, directions = np.broadcast_arrays(np.atleast_2d(origins), directions)
+        shape, rows = (len(origins), len(self.parts)), np.arange(len(origins))
+        spans = Spans(np.empty(shape), np.empty(shape), np.empty((*shape, 3)), np.empty((*shape, 3)))
+        for column, (_, normals, offsets) in enumerate(self.parts):
+            rates = directions @ normals.T
+            rates[np.abs(rates) < 1e-12] = 1e-12  # a parallel face then bounds the line only from outside
+            distances = (offsets - origins @ normals.T) / rates
+            entering, leaving = np.where(rates < 0, distances, -np.inf), np.where(rates > 0, distances, np.inf)
+            first, last = entering.argmax(axis=1), leaving.argmin(axis=1)
+            enter, leave = entering[rows, first], leaving[rows, last]
+            spans.enter[:, column] = np.where(enter <= leave, enter, np.inf)
+            spans.leave[:, column] = np.where(enter <= leave, leave, -np.inf)
+            spans.enter_normal[:, column], spans.leave_normal[:, column] = normals[first], normals[last]
+        return spans
+
+    def cast(self, origins: Array, directions: Array) -> Array:
+        """The distance along each ray to the solid: zero from within it, and infinity for a miss."""
+        enter, leave, _, _ = self.spans(origins, directions)
+        return np.asarray(np.where(leave >= 0, np.maximum(enter, 0), np.inf).min(axis=1, initial=np.inf))
+
+    def encloses(self, points: Array) -> Array:
+        """For each point, the share of level directions in which the solid stands in the way."""
+        directions = compass(8)
+        hits = self.cast(np.repeat(points, len(directions), axis=0), np.tile(directions, (len(points), 1)))
+        return np.asarray(np.isfinite(hits).reshape(len(points), len(directions)).mean(axis=1))

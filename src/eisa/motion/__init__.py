@@ -1,0 +1,1 @@
+"""Kinematics, collision, paths, grasps and places to set things down. It knows no opcode."""

@@ -1,0 +1,120 @@
+"""The planner's own model of a robot in its scene. It is never the simulator's."""
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from itertools import product
+
+import mujoco
+import numpy as np
+
+from eisa.geometry.solid import Solid
+from eisa.geometry.transform import UP, Array, Transform
+from eisa.model import Assembly
+from eisa.motion.collider import Collider
+from eisa.motion.kinematics import Kinematics
+from eisa.motion.situation import Situation
+
+RESTING_GAP_M = 0.003
+
+
+class Cell:
+    """It keeps scratch data, so each thread needs its own."""
+
+    def __init__(self, assembly: Assembly, seed: int = 0) -> None:
+        self.assembly, self.seed, self.entities = assembly, seed, assembly.manifest.by_id
+        self.arms = {name: Kinematics(assembly.rig, name, assembly.mount) for name in assembly.limbs}
+        self.movable = [name for name, entity in self.entities.items() if entity.mobility == "movable"]
+        self._solids: dict[str, Solid] = {}
+        self._families: dict[str, frozenset[str]] = {}
+        self._posed: tuple[object, Array] | None = None
+        model = assembly.model
+        bodies = {name: model.body(name) for name in self.movable}
+        self.free_qpos = {name: int(model.jnt_qposadr[body.jntadr[0]]) for name, body in bodies.items()}
+        self._mocaps = {model.body(b).name: int(model.body_mocapid[b]) for b in np.flatnonzero(model.body_mocapid >= 0)}
+        self._geoms: dict[str, list[int]] = {}
+        for geom in np.flatnonzero(model.geom_contype | model.geom_conaffinity).tolist():
+            self._geoms.setdefault(assembly.owners[geom], []).append(geom)
+
+    @cached_property
+    def collider(self) -> Collider:
+        return Collider(self.assembly)
+
+    @cached_property
+    def _data(self) -> mujoco.MjData:
+        return mujoco.MjData(self.assembly.model)
+
+    def solid(self, entity: str) -> Solid:
+        """In the entity's own frame."""
+        if entity not in self._solids:
+            self._solids[entity] = Solid.of(self.entities[entity].shapes)
+        return self._solids[entity]
+
+    def family(self, entity: str) -> frozenset[str]:
+        if entity not in self._families:
+            self._families[entity] = frozenset(self.assembly.manifest.family(entity))
+        return self._families[entity]
+
+    def families(self, entities: Iterable[str]) -> frozenset[str]:
+        return frozenset[str]().union(*map(self.family, entities))
+
+    def center(self, entity: str, poses: Mapping[str, Transform]) -> Array:
+        """Its centre of mass in the world."""
+        return poses[entity].apply(np.array(self.entities[entity].center_of_mass_m))
+
+    def drop_m(self, entity: str, pose: Transform, onto: Solid) -> float:
+        """How far the entity would fall, without turning, before it met a solid of the world."""
+        points = pose.apply(self.solid(entity).vertices)
+        points = points[np.argsort(points[:, 2])[:64]]
+        middle = pose.apply(np.array(self.entities[entity].center_of_mass_m))
+        under = np.vstack([points, [*middle[:2], points[0, 2]]])
+        return float(onto.cast(under + UP * RESTING_GAP_M, -UP).min()) - RESTING_GAP_M
+
+    def riders(self, entity: str, poses: Mapping[str, Transform]) -> list[str]:
+        """The loose things that stand on or in the entity, and on those in turn."""
+        stack = [entity]
+        for below in stack:
+            solid = self.solid(below).moved(poses[below])
+            low, high = solid.vertices.min(axis=0), solid.vertices.max(axis=0)
+            for other in (name for name in self.movable if name not in stack and name in poses):
+                center = self.center(other, poses)
+                over = (low < center).all() and (center < high)[:2].all()
+                if over and self.drop_m(other, poses[other], solid) < RESTING_GAP_M:
+                    stack.append(other)
+        return stack[1:]
+
+    def pose(self, data: mujoco.MjData, situation: Situation) -> None:
+        """Writes a situation into the positions of `data`."""
+        model = self.assembly.model
+        if self._posed is None or self._posed[0] is not situation.poses:
+            qpos = self.assembly.start_qpos.copy()
+            for name, at in self.free_qpos.items():
+                pose = situation.poses[name]
+                qpos[at : at + 3], qpos[at + 3 : at + 7] = pose.position, pose.quaternion_wxyz
+            self._posed = situation.poses, qpos
+        qpos = data.qpos
+        qpos[:] = self._posed[1]
+        for name, position in situation.scene_joints.items():
+            qpos[model.joint(name).qposadr[0]] = position
+        for name, limb in self.assembly.limbs.items():
+            qpos[limb.qpos], qpos[limb.jaw_qpos] = situation.joints[name], limb.jaws.positions(situation.gaps_m[name])
+        for name in self._mocaps.keys() & situation.poses.keys():
+            pose, mocap = situation.poses[name], self._mocaps[name]
+            data.mocap_pos[mocap], data.mocap_quat[mocap] = pose.position, pose.quaternion_wxyz
+
+    def distance_m(self, situation: Situation, these: Iterable[str], those: Iterable[str], most_m: float) -> float:
+        """The least distance between two sets of entities or robot bodies, or `most_m` if they are further apart."""
+        model, data = self.assembly.model, self._data
+        self.pose(data, situation)
+        mujoco.mj_kinematics(model, data)
+        first, second = (
+            [geom for name in sorted(names) for geom in self._geoms.get(name, ())] for names in (these, those)
+        )
+        apart = np.linalg.norm(data.geom_xpos[first, None] - data.geom_xpos[second], axis=2)
+        radii = np.where(model.geom_rbound > 0, model.geom_rbound, np.inf)  # a plane's is given as zero
+        bounds = (apart - radii[first, None] - radii[second]).ravel()
+        pairs, least = list(product(first, second)), most_m
+        for index in np.argsort(bounds):
+            if bounds[index] >= least:
+                break
+            least = min(least, mujoco.mj_geomDistance(model, data, *pairs[index], least, None))
+        return float(least)

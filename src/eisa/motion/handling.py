@@ -1,0 +1,171 @@
+"""Chooses how to take an object and how to set it down, so that each suits the other."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import tee
+from typing import NamedTuple
+
+from eisa.geometry.transform import UP, Array, Transform
+from eisa.isa.errors import Code, Failure
+from eisa.motion.pinches import find_pinches
+from eisa.motion.situation import Aim, Destination, Load, Pinch
+from eisa.motion.spots import find_spots
+from eisa.motion.stance import CLOSE_M, Stance, place
+
+STANDOFFS_M = (0.1, 0.06, 0.03)
+JAW_ROOMS_M = (0.03, 0.014, 0.006)  # by how much the jaws open past the object: generous first
+HOVER_M = 0.0015  # above the support, where lowering turns into feeling for it
+ARM_TRIES = 120  # bounds the work spent on a hopeless object
+ARM_TRIES_A_GRASP = 8
+
+
+@dataclass
+class Rejections:
+    """Keeps the reason for which the candidate that got furthest was turned down."""
+
+    failure: Failure
+    stage: int = -1
+
+    def note(self, stage: int, failure: Failure) -> None:
+        if stage > self.stage:
+            self.stage, self.failure = stage, failure
+
+
+class Taking(NamedTuple):
+    """`approach` is the straight line in to the grasp."""
+
+    aim: Aim
+    approach: Array
+
+
+def load_of(stance: Stance, entity: str, pinch: Pinch, tool: Transform) -> Load:
+    poses, to_tool = stance.situation.poses, tool.inverse()
+    grips = {name: to_tool @ poses[name] for name in (entity, *stance.cell.riders(entity, poses))}
+    return Load(entity, pinch, grips, poses[entity].rotation)
+
+
+def takings(
+    stance: Stance,
+    entity: str,
+    check_hold: Callable[[Load], object],
+    destination: Destination | None = None,
+    approach: Array = -UP,
+    standoffs_m: tuple[float, ...] = STANDOFFS_M,
+) -> Iterator[Taking]:
+    """Grasps that the arm can make and lift, and that `check_hold` does not raise on. Raises if there is none.
+
+    Those that also suit the destination come first.
+    """
+    cell, pose = stance.cell, stance.situation.poses[entity]
+    center = cell.center(entity, stance.situation.poses)
+    stance.check_reach(center, repr(entity), cell.solid(entity).radius_about(pose.inverse().apply(center)))
+    rejections = Rejections(Failure(Code.NO_GRASP, f"no grasp of {entity!r} was found", entity=entity))
+    second_best: list[Taking] = []
+    spots, found, tries = None, False, 0
+    for pinch in find_pinches(stance, entity, approach):
+        tool = pose @ pinch.tool
+        stage = 0
+        try:
+            gap_m = clear_gap(stance, tool, pinch.width_m, f"no grasp of {entity!r} is clear: at the best")
+            stage, load = 1, load_of(stance, entity, pinch, tool)
+            check_hold(load)
+            suits = True
+            if destination:
+                spots, again = tee(spots or _quietly(find_spots(stance.holding(load), load, destination)))
+                fitting = _fitting(stance.holding(load), load, again)
+                if not (suits := next(fitting, None) is not None) and second_best:
+                    continue
+            stage, tries = 2, tries + 1
+            opened = stance.opened(gap_m)
+            path = opened.arrive(tool, -tool.rotation[:, 2], standoffs_m, opened.space())
+            stage, lifting = 3, stance.at(path[-1]).holding(load)
+            lifted = lifting.at(lifting.withdraw([UP], STANDOFFS_M[-1:])[-1])
+            taking = Taking(Aim(entity, pinch, gap_m, destination), path)
+            if destination and suits and spots:
+                spots, again = tee(spots)
+                try:
+                    lowering(lifted, load, destination, again, ARM_TRIES_A_GRASP)
+                except Failure:
+                    suits, tries = False, tries + ARM_TRIES_A_GRASP // 2
+            if suits:
+                found = True
+                yield taking
+            else:
+                second_best.append(taking)
+        except Failure as failure:
+            rejections.note(stage, failure)
+        if tries > ARM_TRIES:
+            break
+    yield from second_best
+    if not found and not second_best:
+        error = rejections.failure.error
+        named = error.message if repr(entity) in error.message else f"{entity!r} cannot be taken: {error.message}"
+        raise Failure(error.code, named, **{"entity": entity, **error.details})
+
+
+def clear_gap(stance: Stance, tool: Transform, width_m: float, where: str) -> float:
+    """How far the jaws can open, with the tool there."""
+    for room_m in JAW_ROOMS_M:
+        gap_m = min(width_m + room_m, stance.limb.manipulator.gripper.opening_m)
+        if (hit := stance.opened(gap_m).space(CLOSE_M, "hand").hit_at(tool)) is None:
+            return gap_m
+    assert hit is not None
+    raise hit.failure(Code.NO_GRASP, where)
+
+
+def lowering(
+    stance: Stance,
+    load: Load,
+    destination: Destination,
+    spots: Iterable[Transform] | None = None,
+    tries: int = ARM_TRIES,
+) -> Array:
+    """The straight line down to the best spot that the arm can serve. Onto a support, it ends `HOVER_M` short."""
+    where = f"{load.entity!r} cannot be put {_worded(destination)}"
+    rejections = Rejections(Failure(Code.NO_FREE_SPOT, "there is no free spot"))
+    space = stance.space()
+    bearers = stance.cell.family(destination.support) if destination.support else stance.cell.entities
+    space.allowing(stance.carried, bearers, 0)
+    standoffs_m = STANDOFFS_M if destination.support else (*STANDOFFS_M, 0.002)
+    reached = False
+    for tool in _fitting(stance, load, spots or find_spots(stance, load, destination), rejections):
+        try:
+            if not reached:
+                stance.check_reach(tool.position, "that")
+            reached = True
+            return stance.arrive(tool.shifted(UP * HOVER_M * bool(destination.support)), UP, standoffs_m, space)
+        except Failure as failure:
+            rejections.note(1 + (failure.error.code != Code.OUT_OF_REACH), failure)
+        if not (tries := tries - 1):
+            break
+    error = rejections.failure.error
+    raise Failure(error.code, f"{where}: {error.message}", **{"entity": load.entity, **error.details})
+
+
+def _worded(destination: Destination) -> str:
+    if destination.support is None:
+        return f"at {place(Transform.of(destination.positions[0]))}"
+    return f"{'inside' if destination.enclosed else 'on'} {destination.support!r}"
+
+
+def _fitting(
+    stance: Stance, load: Load, spots: Iterable[Transform], rejections: Rejections | None = None
+) -> Iterator[Transform]:
+    """The tool's pose at each spot that has room for the hand, opened enough to let go."""
+    gap_m = min(load.pinch.width_m + JAW_ROOMS_M[-1], stance.limb.manipulator.gripper.opening_m)
+    opened = stance.holding(Load(load.entity, load.pinch._replace(width_m=gap_m), load.grips, load.rest_rotation))
+    space, to_tool = opened.space(CLOSE_M, "hand"), load.grip.inverse()
+    for spot in spots:
+        tool = spot @ to_tool
+        if (hit := space.hit_at(tool)) is None:
+            yield tool
+        elif rejections:
+            rejections.note(0, hit.failure(Code.NO_FREE_SPOT, "the hand does not fit; at the best spot"))
+
+
+def _quietly(spots: Iterator[Transform]) -> Iterator[Transform]:
+    """A destination with no spot is no reason to refuse a grasp: the carry there will say so."""
+    try:
+        yield from spots
+    except Failure:
+        return

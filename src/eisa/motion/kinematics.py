@@ -1,0 +1,132 @@
+"""Forward and inverse kinematics of one arm.
+
+Damped least squares on the robot's own model. It takes half the time of a QP solver such as mink, and a plan needs
+hundreds of solves.
+"""
+
+import math
+from collections.abc import Iterator
+from functools import lru_cache
+
+import mujoco
+import numpy as np
+
+from eisa.geometry.transform import Array, Transform, norm, rotation_about, rotation_vector
+from eisa.model.assembly import Rig
+
+LIMIT_MARGIN = 0.01  # of a joint's range, kept clear at each end
+EXACT = 1e-5  # metres, with a radian counted as TURN_M
+TURN_M = 0.3
+STRIDE_RAD = 0.5
+ITERATIONS = 40
+LINE_STEP_M = 0.015
+LINE_JUMP_RAD = 0.3  # more than this in one step of a line means a singularity
+SEEDS_KEPT, SEEDS_TRIED = 2000, 4
+
+
+class Kinematics:
+    """Poses are the tool point's, in the world. It keeps scratch data, so each thread needs its own."""
+
+    def __init__(self, rig: Rig, resource: str, mount: Transform) -> None:
+        self._rig, self._resource, self._limb = rig, resource, rig.limbs[resource]
+        self._model, self._data = model, data = rig.model, mujoco.MjData(rig.model)
+        self._mount, self._from_world = mount, mount.inverse()
+        self._qpos, self._jacobian = data.qpos, np.zeros((6, model.nv))
+        self._position, self._rotation = data.site_xpos[self._limb.site], data.site_xmat[self._limb.site].reshape(3, 3)
+        joints = self._limb.joints
+        self._hinges = model.jnt_type[joints] == int(mujoco.mjtJoint.mjJNT_HINGE)
+        ranges = np.where(model.jnt_limited[joints, None], model.jnt_range[joints], [-2 * math.pi, 2 * math.pi])
+        margin = LIMIT_MARGIN * np.minimum(ranges[:, 1] - ranges[:, 0], math.pi)
+        self.lower, self.upper = ranges[:, 0] + margin, ranges[:, 1] - margin
+        self.home = np.array(self._limb.manipulator.arm.home)
+        self._place(self.home)
+        links = np.linalg.norm(np.diff([*data.xanchor[joints], self._position], axis=0), axis=1)
+        self.levers_m = np.where(self._hinges, np.cumsum(links[::-1])[::-1], 1)  # the most the tool moves per unit
+        self.shoulder = mount.apply(data.xanchor[joints[0]])
+
+    def tool(self, joints: Array) -> Transform:
+        self._place(joints)
+        return Transform(self._mount.apply(self._position), self._mount.rotation @ self._rotation)
+
+    def solve(self, target: Transform, seed: Array, *, turn_m: float = TURN_M) -> tuple[Array, float]:
+        """The nearest that it gets from `seed`, and by how much that misses. With `turn_m` 0, any orientation does."""
+        local, joints, best = self._from_world @ target, seed, (seed, math.inf)
+        error, weights, stalls = np.empty(6), np.array([1, 1, 1, turn_m, turn_m, turn_m])[:, None], 0
+        for _ in range(ITERATIONS):
+            self._place(joints)
+            error[:3] = local.position - self._position
+            error[3:] = rotation_vector(local.rotation @ self._rotation.T) * turn_m
+            miss = norm(error)
+            stalls += miss > 0.98 * best[1]
+            best = (joints, miss) if miss < best[1] else best
+            if miss < EXACT or stalls > 3:
+                break
+            mujoco.mj_comPos(self._model, self._data)
+            mujoco.mj_jacSite(self._model, self._data, self._jacobian[:3], self._jacobian[3:], self._limb.site)
+            joints = self._step(joints, self._jacobian[:, self._limb.dofs] * weights, error, miss)
+        return best
+
+    def attempts(self, target: Transform, near: Array, *, turn_m: float = TURN_M) -> Iterator[tuple[Array, float]]:
+        """Solves from `near`, from home, and then from stored postures whose tool is close to the target."""
+
+        def seeds() -> Iterator[Array]:
+            yield near
+            yield self.home
+            postures, positions, rotations = _postures(self._rig, self._resource)
+            local = self._from_world @ target
+            angles = np.arccos(np.clip((rotations @ local.rotation.ravel() - 1) / 2, -1, 1))
+            distances = np.linalg.norm(positions - local.position, axis=1) + 0.5 * turn_m * angles
+            yield from postures[np.argsort(distances + 0.04 * np.abs(postures - self.home).sum(axis=1))[:SEEDS_TRIED]]
+
+        found: list[Array] = []
+        for seed in seeds():
+            joints, miss = self.solve(target, seed, turn_m=turn_m)
+            turned = joints + self._hinges * 2 * math.pi * np.round((near - joints) / (2 * math.pi))
+            joints = np.where((self.lower <= turned) & (turned <= self.upper), turned, joints)
+            if all(np.abs(joints - other).max() > 0.1 for other in found):
+                found += [joints] if miss < EXACT else []
+                yield joints, miss
+
+    def line(self, start: Array, target: Transform) -> Array | None:
+        """Joint positions that take the tool straight to the target, or None if the arm cannot follow."""
+        origin = self.tool(start)
+        shift, turn = target.position - origin.position, rotation_vector(target.rotation @ origin.rotation.T)
+        steps = max(3, math.ceil(max(norm(shift), norm(turn) * TURN_M) / LINE_STEP_M))
+        path = [start]
+        for share in np.linspace(0, 1, steps + 1)[1:]:
+            rotation = rotation_about(turn, share * norm(turn)) @ origin.rotation if turn.any() else origin.rotation
+            guess = np.clip(2 * path[-1] - path[-2], self.lower, self.upper) if len(path) > 1 else start
+            joints, miss = self.solve(Transform(origin.position + share * shift, rotation), guess)
+            if miss >= EXACT or np.abs(joints - path[-1]).max() > LINE_JUMP_RAD:
+                return None
+            path.append(joints)
+        return np.array(path)
+
+    def _place(self, joints: Array) -> None:
+        self._qpos[self._limb.qpos] = joints
+        mujoco.mj_kinematics(self._model, self._data)
+
+    def _step(self, joints: Array, jacobian: Array, error: Array, miss: float) -> Array:
+        # While far off, spare joints drift toward home, so that a long task does not wind the arm up.
+        drift = (self.home - joints) * (0.3 if miss > 0.03 and len(joints) > 6 else 0)
+        damping = np.eye(6) * (0.02 * miss * miss + 1e-7)
+        for _ in range(2):
+            step = drift + np.linalg.solve(jacobian @ jacobian.T + damping, error - jacobian @ drift) @ jacobian
+            pinned = ((joints <= self.lower) & (step < 0)) | ((joints >= self.upper) & (step > 0))
+            if not pinned.any():
+                break
+            jacobian, drift = jacobian * ~pinned, drift * ~pinned
+        step *= STRIDE_RAD / max(STRIDE_RAD, np.abs(step).max())
+        return np.asarray(np.minimum(np.maximum(joints + step, self.lower), self.upper))
+
+
+@lru_cache(maxsize=16)
+def _postures(rig: Rig, resource: str) -> tuple[Array, Array, Array]:
+    """Joint positions all over the arm's range, with the tool's position and rotation in each."""
+    arm = Kinematics(rig, resource, Transform.of())
+    lower, upper = np.maximum(arm.lower, arm.home - math.pi), np.minimum(arm.upper, arm.home + math.pi)
+    random = np.random.default_rng(0)
+    postures = random.uniform(lower, upper, (SEEDS_KEPT, len(lower)))
+    postures[::2, 1:-1] = (postures[::2, 1:-1] + 2 * arm.home[1:-1]) / 3  # half keep the elbow and wrist as at home
+    tools = [arm.tool(posture) for posture in postures]
+    return postures, np.array([tool.position for tool in tools]), np.array([tool.rotation.ravel() for tool in tools])

@@ -1,0 +1,156 @@
+"""Antipodal grasps for a pair of jaws, from an object's geometry alone."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from eisa.geometry.solid import Solid, compass
+from eisa.geometry.transform import UP, Array, Transform, cross, norm
+from eisa.isa.errors import Code, Failure
+from eisa.isa.world import EntityInfo
+from eisa.model.assembly import Indices
+from eisa.motion.situation import Pinch
+from eisa.motion.stance import Stance
+
+TILTS_RAD = np.radians([0, 25, -25, 45, -45, 70, -70, 90, -90])  # about the closing axis, from straight down
+SQUARE = math.cos(math.radians(12))  # how squarely a pad must meet its face
+JAW_ROOM_M = 0.004  # the least by which the open jaws are wider than the object
+PALM_ROOM_M, FLOOR_ROOM_M = 0.005, 0.003
+PAST_CONTACT_M = 0.005  # the least that the fingertips reach past the contact
+SHALLOW_BITE_M = 0.012
+MOST_PARTS = 24
+
+
+class Lines(NamedTuple):
+    """Candidates, one a row, in the world: the jaws close along `axes` through `contacts`."""
+
+    contacts: Array
+    axes: Array
+    approaches: Array
+    tips_m: Array  # how far past the contact the fingertips go
+    costs: Array
+
+
+def find_pinches(stance: Stance, entity: str, approach: Array = -UP) -> Iterator[Pinch]:
+    """Best first: near the centre of mass, along `approach`, with a deep bite and little turn of the wrist."""
+    info, pose, limb = stance.cell.entities[entity], stance.situation.poses[entity], stance.limb
+    gripper, solid = limb.manipulator.gripper, stance.cell.solid(entity).moved(pose)
+    center = stance.cell.center(entity, stance.situation.poses)
+    lines = _lines(solid, _axes(info, solid, pose), _anchors(solid, center, pose), stance)
+    rows, shifts, widths = _cuts(solid, lines)
+    if not len(rows):
+        raise Failure(Code.NO_GRASP, f"{entity!r} has no two opposite faces for the jaws to press on", entity=entity)
+    fits = widths <= gripper.opening_m - JAW_ROOM_M
+    if not fits.any():
+        most, least = gripper.opening_m - JAW_ROOM_M, float(widths.min())
+        cause = f"{entity!r} is {least * 1000:.1f} mm across at its narrowest; the jaws take {most * 1000:.1f} mm"
+        raise Failure(Code.TOO_WIDE, cause, entity=entity, width_m=least, max_width_m=most)
+    contacts, axes, approaches, tips_m, costs = (column[rows[fits]] for column in lines)
+    contacts, widths = contacts + shifts[fits, None] * axes, widths[fits]
+
+    levers = contacts - center
+    costs = costs + np.arccos(np.clip(approaches @ approach, -1, 1)) + 0.3 * widths / gripper.opening_m
+    costs += 25 * np.linalg.norm(levers[:, :2], axis=1) + 4 * np.abs(levers[:, 2])
+    outward = center - stance.arm.shoulder
+    costs -= 0.1 * (approaches[:, :2] @ outward[:2]) / max(norm(outward[:2]), 1e-6)
+    turns = np.arccos(np.clip(axes @ stance.tool.rotation[:, 1], -1, 1))
+    to_object = pose.inverse()
+    for index in np.argsort(
+        np.concatenate([costs + 0.1 * turns, costs + 0.1 * (np.pi - turns)]).round(6), kind="stable"
+    ):
+        flipped, row = divmod(int(index), len(costs))
+        closing, width_m = -axes[row] if flipped else axes[row], float(widths[row])
+        depth_m = tips_m[row] - limb.jaws.at(limb.jaws.tip_depths_m, width_m)
+        rotation = np.column_stack([cross(closing, approaches[row]), closing, approaches[row]])
+        tool = Transform(contacts[row] + depth_m * approaches[row], rotation)
+        yield Pinch(to_object @ tool, to_object.apply(contacts[row]), width_m)
+
+
+def _axes(info: EntityInfo, solid: Solid, pose: Transform) -> Array:
+    """Directions to close along: each part's own axes, a hull's faces, and for round things any level one."""
+    axes = []
+    for shape, part in zip(info.shapes[:MOST_PARTS], solid.parts, strict=False):
+        own = (pose @ Transform.from_pose(shape.pose)).rotation.T
+        if shape.kind == "hull":
+            opposed = (part.normals @ part.normals.T).min(axis=1)
+            axes += list(part.normals[np.argsort(opposed + np.abs(part.normals[:, 2]) * 0.01)[:8]])
+        elif shape.kind in ("cylinder", "capsule"):
+            axes += [own[2], cross(own[2], UP)]
+        elif shape.kind != "sphere":
+            axes += list(own)
+    if any(shape.kind != "box" for shape in info.shapes):
+        axes += list(compass(16)[:8])
+    kept = np.empty((0, 3))
+    for axis in (axis / length for axis in axes if (length := np.linalg.norm(axis)) > 0.1):
+        if np.abs(kept @ axis).max(initial=0) < 0.995:
+            kept = np.vstack([kept, axis])
+    return kept[:32]
+
+
+def _anchors(solid: Solid, center: Array, pose: Transform) -> Array:
+    """Points to close over: the centre of mass, others along the object, and the middle of each part."""
+    offsets = (solid.vertices - center) @ pose.rotation
+    anchors = [center]
+    for axis, ends in zip(pose.rotation.T, zip(offsets.min(axis=0), offsets.max(axis=0), strict=True), strict=True):
+        anchors += [center + axis * end * share for end in ends if abs(end) > 0.04 for share in (0.35, 0.7)]
+    if len(solid.parts) > 1:
+        anchors += [part.vertices.mean(axis=0) for part in solid.parts[:MOST_PARTS]]
+    return np.array(anchors)
+
+
+def _lines(solid: Solid, axes: Array, anchors: Array, stance: Stance) -> Lines:
+    """Each axis, tilt and anchor, with the fingers as deep as suits them and also as shallow as will hold."""
+    gripper = stance.limb.manipulator.gripper
+    downs = np.where(np.abs(axes[:, 2:]) > 0.95, [1.0, 0, 0], -UP)
+    downs = downs - axes * (axes * downs).sum(axis=1, keepdims=True)
+    downs /= np.linalg.norm(downs, axis=1, keepdims=True)
+    tilted = np.cos(TILTS_RAD)[:, None, None] * downs + np.sin(TILTS_RAD)[:, None, None] * np.cross(axes, downs)
+    approaches, axes = tilted.reshape(-1, 3), np.tile(axes, (len(TILTS_RAD), 1))
+    approaches, axes = np.repeat(approaches, len(anchors), axis=0), np.repeat(axes, len(anchors), axis=0)
+    anchors = np.tile(anchors, (len(axes) // len(anchors), 1))
+
+    # Depths are along the approach, from the anchor. `near` is where the hand first meets the object.
+    spans = solid.spans(anchors, approaches)
+    near = spans.enter.min(axis=1)
+    hull = (approaches @ solid.vertices.T).min(axis=1) - (anchors * approaches).sum(axis=1)
+    near = np.where(np.isfinite(near), np.maximum(near - 0.002, hull), hull)
+    sinking = -approaches[:, 2]
+    sag = gripper.pad_width_m / 2 * np.sqrt(np.clip(1 - sinking**2, 0, 1))
+    floor = (anchors[:, 2] - solid.vertices[:, 2].min() - FLOOR_ROOM_M - sag) / np.maximum(sinking, 1e-3)
+    deepest = np.minimum(np.where(sinking > 0.1, floor, np.inf), near + gripper.finger_length_m - PALM_ROOM_M)
+    snug = np.minimum(min(gripper.pad_length_m / 2, 0.012), deepest)
+    options = [(snug, 0.0), (np.minimum(snug, PAST_CONTACT_M), 0.25), (np.minimum(snug, near + SHALLOW_BITE_M), 0.4)]
+    columns, last = [], np.full(len(snug), np.inf)
+    for tips, cost in options:
+        past = np.minimum(PAST_CONTACT_M, (tips - near) / 2)
+        contact = np.minimum(0, tips - past)
+        keep = (tips < last - 0.002) & (tips - near > 0.002)
+        last = np.where(keep, tips, last)
+        lines = (anchors + contact[:, None] * approaches, axes, approaches, tips - contact, np.full(len(tips), cost))
+        columns.append([column[keep] for column in lines])
+    return Lines(*map(np.concatenate, zip(*columns, strict=True)))
+
+
+def _cuts(solid: Solid, lines: Lines) -> tuple[Indices, Array, Array]:
+    """Where a line meets two faces squarely: right across the object, or across the one wall that it starts in.
+
+    Gives the line's row, how far along it the middle is, and the width.
+    """
+    spans = solid.spans(lines.contacts, lines.axes)
+    rows, found = np.arange(len(lines.axes)), []
+    across = np.ones(spans.enter.shape, bool)
+    for among in (across, (spans.enter < 0.001) & (spans.leave > -0.001))[: min(2, len(solid.parts))]:
+        enters, leaves = np.where(among, spans.enter, np.inf), np.where(among, spans.leave, -np.inf)
+        first, last = enters.argmin(axis=1), leaves.argmax(axis=1)
+        enter, leave = enters[rows, first], leaves[rows, last]
+        facing = -(spans.enter_normal[rows, first] * lines.axes).sum(axis=1)
+        keep = (enter < leave) & (
+            np.minimum(facing, (spans.leave_normal[rows, last] * lines.axes).sum(axis=1)) > SQUARE
+        )
+        if among is not across:
+            keep &= (enter > spans.enter.min(axis=1)) | (leave < spans.leave.max(axis=1))
+        found.append((rows[keep], (enter[keep] + leave[keep]) / 2, leave[keep] - enter[keep]))
+    row, shift, width = map(np.concatenate, zip(*found, strict=True))
+    return row, shift, width

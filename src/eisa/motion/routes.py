@@ -1,0 +1,96 @@
+"""Smooth paths through free space: straight if that is clear, else over the top, else by search."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from ompl import base, geometric, util
+
+from eisa.geometry.transform import UP, Array, Transform
+from eisa.isa.errors import Code, Failure
+from eisa.motion.kinematics import EXACT, Kinematics
+from eisa.motion.space import Space
+
+RISES_M = (0.08, 0.16, 0.28, 0.4)
+SEARCH_CHECKS = 40_000  # a count, not a time, so that a result never depends on the machine's load
+SAMPLES = 60
+
+
+def find_route(arm: Kinematics, space: Space, start: Array, goal: Array, seed: int) -> Array:
+    """Evenly spaced joint positions from `start` to `goal`."""
+    straight = np.array([start, goal])
+    if space.passable(straight):
+        return np.linspace(start, goal, SAMPLES // 3)
+    corners = next((path for path in _over_the_top(arm, start, goal) if space.passable(path)), None)
+    return _rounded(space, _search(arm, space, start, goal, seed) if corners is None else corners)
+
+
+def _over_the_top(arm: Kinematics, start: Array, goal: Array) -> Iterator[Array]:
+    ends = [(joints, arm.tool(joints)) for joints in (start, goal)]
+    middle = (start + goal) / 2
+    lowest = min(tool.position[2] for _, tool in ends)
+
+    def raised(joints: Array, tool: Transform, height_m: float) -> Array | None:
+        solved, miss = arm.solve(tool.shifted(UP * max(0, height_m - tool.position[2])), joints)
+        return solved if miss < 1000 * EXACT else None
+
+    for rise_m in RISES_M:
+        peak = raised(middle, arm.tool(middle), lowest + rise_m)
+        if peak is not None:
+            yield np.array([start, peak, goal])
+        above = [raised(joints, tool, lowest + rise_m) for joints, tool in ends]
+        if above[0] is not None and above[1] is not None:
+            yield np.array([start, above[0], above[1], goal])
+
+
+def _search(arm: Kinematics, space: Space, start: Array, goal: Array, seed: int) -> Array:
+    """RRT-Connect, with each joint scaled by how far it moves the arm."""
+    size, scale, checks = len(start), space.levers_m, 0
+    util.noOutputHandler()
+    util.RNG.setSeed(seed % (2**31 - 1) + 1)
+
+    def free(state: Any) -> bool:
+        nonlocal checks
+        checks += 1
+        return space.free(np.array(state[0:size]) / scale)
+
+    lower = np.minimum(np.maximum(arm.lower, np.minimum(start, goal) - np.pi / 2), np.minimum(start, goal))
+    upper = np.maximum(np.minimum(arm.upper, np.maximum(start, goal) + np.pi / 2), np.maximum(start, goal))
+    states, bounds = base.RealVectorStateSpace(size), base.RealVectorBounds(size)
+    for joint in range(size):
+        bounds.setLow(joint, lower[joint] * scale[joint])
+        bounds.setHigh(joint, upper[joint] * scale[joint])
+    states.setBounds(bounds)
+    states.setLongestValidSegmentFraction(max(space.clearance_m, 0.005) / states.getMaximumExtent())
+    setup = geometric.SimpleSetup(states)
+    setup.setStateValidityChecker(free)
+    ends = [states.allocState(), states.allocState()]
+    for state, joints in zip(ends, (start, goal), strict=True):
+        state[0:size] = (joints * scale).tolist()
+    setup.setStartAndGoalStates(*ends)
+    planner = geometric.RRTConnect(setup.getSpaceInformation())
+    planner.setRange(0.3)
+    setup.setPlanner(planner)
+    setup.solve(base.PlannerTerminationCondition(lambda: checks >= SEARCH_CHECKS))
+    if not setup.haveExactSolutionPath():
+        cause = f"no way round the obstacles was found within the budget of {SEARCH_CHECKS:,} collision checks"
+        raise Failure(Code.SEARCH_EXHAUSTED, cause, budget=SEARCH_CHECKS)
+    path, simplifier = setup.getSolutionPath(), setup.getPathSimplifier()
+    simplifier.reduceVertices(path)
+    simplifier.partialShortcutPath(path, 60, 60)
+    simplifier.reduceVertices(path)
+    return np.array([path.getState(index)[0:size] / scale for index in range(path.getStateCount())])
+
+
+def _rounded(space: Space, corners: Array) -> Array:
+    """Averages along the path, over as long a stretch as stays clear."""
+    travel = np.concatenate([[0], np.cumsum(np.linalg.norm(np.diff(corners, axis=0) * space.levers_m, axis=1))])
+    count = max(SAMPLES, int(travel[-1] / space.clearance_m / 2))
+    path = np.column_stack([np.interp(np.linspace(0, travel[-1], count), travel, column) for column in corners.T])
+    for reach in (count // 3, count // 6, count // 12, 2):
+        padded = np.pad(path, ((reach, reach), (0, 0)), "reflect", reflect_type="odd")  # which keeps both ends in place
+        window = np.hanning(2 * reach + 1)
+        smooth = np.column_stack([np.convolve(column, window / window.sum(), "valid") for column in padded.T])
+        if space.passable(smooth):
+            return smooth
+    return path

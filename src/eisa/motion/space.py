@@ -1,0 +1,154 @@
+"""The free space of one limb in one situation."""
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple, Self
+
+import mujoco
+import numpy as np
+
+from eisa.geometry.transform import Array, Transform
+from eisa.isa.errors import Failure
+from eisa.model.assembly import Indices
+from eisa.motion.cell import Cell
+from eisa.motion.collider import SELF_CLEARANCE_M, Parts
+from eisa.motion.situation import Situation
+
+EXCUSE_M = 0.0005  # how much nearer than it already is a pair may come
+LEAST_STEP_M = 0.006
+HAND_RADIUS_M = 0.1
+
+
+class Hit(NamedTuple):
+    """Two things that are too near each other. A negative distance is an overlap."""
+
+    mover: str
+    obstacle: str
+    distance_m: float
+
+    def failure(self, code: str, where: str) -> Failure:
+        depth = f"{abs(self.distance_m) * 1000:.1f} mm"
+        how = f"{depth} deep in" if self.distance_m < 0 else f"only {depth} from"
+        pair = [self.mover, self.obstacle]
+        return Failure(
+            code, f"{where}, {self.mover!r} is {how} {self.obstacle!r}", pair=pair, distance_m=self.distance_m
+        )
+
+
+class Space:
+    """Postures in which the limb and its load keep `clearance_m` from the scene.
+
+    With `parts` "hand" or "load" only that is looked at, wherever the tool is put, whether or not the arm gets there.
+    """
+
+    def __init__(self, cell: Cell, situation: Situation, resource: str, clearance_m: float, parts: Parts = "all"):
+        self._cell, self._situation, self._resource, self._parts = cell, situation, resource, parts
+        self._collider = collider = cell.collider
+        self._limb, self._arm, self.clearance_m = cell.assembly.limbs[resource], cell.arms[resource], clearance_m
+        load = situation.loads.get(resource)
+        grips = load.grips if load else {}
+        self._held = cell.families(grips)
+        own = collider.of_robot | collider.mask(self._held)
+        self._required = np.where(own[:, None] & own, min(SELF_CLEARANCE_M, clearance_m / 3), clearance_m)
+        model, site = collider.model, self._limb.site
+        self._palm = int(model.site_bodyid[site])
+        self._tool_in_palm = Transform.from_wxyz(model.site_pos[site], model.site_quat[site])
+        self._grips = [(cell.free_qpos[name], self._tool_in_palm @ grip) for name, grip in grips.items()]
+        self._carried: list[tuple[Array, ...]] = []
+        radii = (
+            np.linalg.norm(grip.position) + cell.solid(name).radius_about(np.zeros(3)) for name, grip in grips.items()
+        )
+        self.levers_m = self._arm.levers_m + max([HAND_RADIUS_M, *radii])  # the most that any point moves per unit
+        self._upright = load.grip.rotation @ load.rest_rotation[2] if load else None  # in the tool's frame
+        self._least_upright = -math.inf
+        self._root_in_tool: Transform | None = None
+
+    def allowing(self, these: Iterable[str], those: Iterable[str], distance_m: float) -> Self:
+        pairs = self._collider.mask(these)[:, None] & self._collider.mask(those)
+        self._required[pairs | pairs.T] = distance_m
+        return self
+
+    def excusing(self, *postures: Array) -> Self:
+        """Lets each pair stay as near as it is in these postures."""
+        for joints in postures:
+            first, second, distances = self._near(joints)
+            for pair in ((first, second), (second, first)):
+                np.minimum.at(self._required, pair, distances - EXCUSE_M)
+        return self
+
+    def tilting(self, more_rad: float, *postures: Array) -> Self:
+        """Keeps the load within this much more tilt than it has in any of these postures."""
+        if self._upright is not None:
+            least = min(self._arm.tool(joints).rotation[2] @ self._upright for joints in postures)
+            self._least_upright = math.cos(min(math.pi, math.acos(min(1, max(-1, least))) + more_rad))
+        return self
+
+    def hit(self, joints: Array) -> Hit | None:
+        first, second, distances = self._near(joints)
+        if not len(distances):
+            return None
+        spare = distances - self._required[first, second]
+        worst = spare.argmin()
+        if spare[worst] >= 0:
+            return None
+        names = (self._collider.names[first[worst]], self._collider.names[second[worst]])
+        mover, obstacle = sorted(names, key=lambda name: name not in self._limb.bodies and name not in self._held)
+        return Hit(mover, obstacle, float(distances[worst]))
+
+    def hit_at(self, tool: Transform) -> Hit | None:
+        """Puts the tool there by moving the whole robot, which needs no inverse kinematics."""
+        joints, model, root = self._situation.joints[self._resource], self._collider.model, self._collider.root
+        self._prepare()
+        if self._root_in_tool is None:
+            mounted = Transform.from_wxyz(model.body_pos[root], model.body_quat[root])
+            self._root_in_tool = self._arm.tool(joints).inverse() @ mounted
+        base = tool @ self._root_in_tool
+        model.body_pos[root], model.body_quat[root] = base.position, base.quaternion_wxyz
+        return self.hit(joints)
+
+    def free(self, joints: Array) -> bool:
+        if self.hit(joints):
+            return False
+        rotation = self._collider.data.site_xmat[self._limb.site]
+        return self._upright is None or bool(rotation[6:] @ self._upright >= self._least_upright)
+
+    def along(self, path: Array) -> Array:
+        """Postures on a path, so close that nothing fits between two of them."""
+        travel = np.concatenate([[0], np.cumsum(np.abs(np.diff(path, axis=0)) @ self.levers_m)])
+        step_m = 2 * max(LEAST_STEP_M, self.clearance_m)
+        marks = np.linspace(0, travel[-1], math.ceil(travel[-1] / step_m) + 1)
+        return np.column_stack([np.interp(marks, travel, column) for column in path.T])
+
+    def first_hit(self, path: Array) -> Hit | None:
+        return next(filter(None, map(self.hit, self.along(path))), None)
+
+    def passable(self, path: Array) -> bool:
+        """Looks coarsely first, since a blocked path is usually blocked for long."""
+        postures = self.along(path)
+        return all(map(self.free, postures[np.argsort(np.arange(len(postures)) % 8 != 4, kind="stable")]))
+
+    def _prepare(self) -> None:
+        collider = self._collider
+        if collider.user is not self:
+            collider.user = self
+            collider.select(self._resource, self._held, self._parts, self.clearance_m)
+            self._cell.pose(collider.data, self._situation)
+            qpos, palm = collider.data.qpos, (collider.data.xpos[self._palm], collider.data.xquat[self._palm])
+            self._carried = [
+                (qpos[at : at + 3], qpos[at + 3 : at + 7], *palm, grip.position, grip.quaternion_wxyz)
+                for at, grip in self._grips
+            ]
+
+    def _near(self, joints: Array) -> tuple[Indices, Indices, Array]:
+        self._prepare()
+        model, data = self._collider.model, self._collider.data
+        data.qpos[self._limb.qpos] = joints
+        mujoco.mj_kinematics(model, data)
+        if self._carried:
+            for poses in self._carried:
+                mujoco.mju_mulPose(*poses)
+            mujoco.mj_kinematics(model, data)
+        mujoco.mj_collision(model, data)
+        contact = data.contact
+        first, second = self._collider.geom_owner[contact.geom].T
+        return first, second, contact.dist

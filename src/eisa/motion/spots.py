@@ -1,0 +1,140 @@
+"""Poses in which a held object can be left at its destination, best first. They depend on no grasp."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from eisa.geometry.solid import Solid, compass
+from eisa.geometry.transform import UP, Array, Transform, rotation_about
+from eisa.isa.errors import Code, Failure
+from eisa.motion.situation import Destination, Load
+from eisa.motion.space import Hit
+from eisa.motion.stance import Stance, place
+
+GRID = 15
+WIDE_M = 0.4  # a support wider than this is searched around the robot's working area, not around its own middle
+LEVEL, BOWL = math.cos(math.radians(6)), math.cos(math.radians(25))
+SUNK_M = 0.006  # an object is inside when it reaches this far below the rim
+WALLED = 0.6  # and has walls on this share of its sides
+ROOMS_M = (0.008, 0.002)  # round the object: generous first
+MOST_SPOTS = 400
+
+
+def find_spots(stance: Stance, load: Load, destination: Destination) -> Iterator[Transform]:
+    """Raises if there is none."""
+    rotations = _rotations(stance, load, destination)
+    if destination.positions:
+        poses = [Transform(position, rotation) for position in destination.positions for rotation in rotations]
+    else:
+        poses = []
+    if destination.support is None:
+        yield from _exactly(stance, load, poses, destination.slack_m)
+        return
+    support, to_tool = destination.support, load.grip.inverse()
+    solid = stance.cell.solid(support).moved(stance.situation.poses[support])
+    local = stance.cell.solid(load.entity).vertices - stance.cell.entities[load.entity].center_of_mass_m
+    center = np.array(stance.cell.entities[load.entity].center_of_mass_m)
+    floors = [] if poses else _floors(stance, load, destination, solid)
+    height_m = -(local @ rotations[0][2]).min()
+    found, blocked = 0, None
+    for room_m in ROOMS_M:
+        space = stance.space(room_m, "load")
+        loose = (Transform(at + UP * height_m - turn @ center, turn) for at in floors for turn in rotations)
+        for pose in poses or loose:
+            if hit := space.hit_at(pose.shifted(UP * (room_m + 0.003)) @ to_tool):
+                blocked = blocked or hit
+                continue
+            raised = pose.shifted(UP * room_m)
+            drop_m = stance.cell.drop_m(load.entity, raised, solid)
+            found += 1
+            yield raised.shifted(-UP * drop_m) if math.isfinite(drop_m) else pose
+            if found % MOST_SPOTS == 0:
+                break
+    if not found:
+        raise _no_spot(load, destination, local, blocked)
+
+
+def _no_spot(load: Load, destination: Destination, vertices: Array, blocked: Hit | None) -> Failure:
+    size = " x ".join(f"{edge * 1000:.0f}" for edge in np.ptp(vertices, axis=0))
+    where = f"{'inside' if destination.enclosed else 'on'} {destination.support!r}"
+    start = f"there is no room {where} for {load.entity!r} ({size} mm)"
+    if blocked:
+        return blocked.failure(Code.NO_FREE_SPOT, f"{start}: at the best spot")
+    lacks = f"floor with walls round it at least {SUNK_M * 1000:g} mm high" if destination.enclosed else "level surface"
+    return Failure(Code.NO_FREE_SPOT, f"{start}: it has no {lacks}", entity=load.entity, support=destination.support)
+
+
+def _exactly(stance: Stance, load: Load, poses: list[Transform], slack_m: float) -> Iterator[Transform]:
+    """A pose that just grazes a surface is met from above, within its tolerance."""
+    space, to_tool, blocked = stance.space(0.0002, "load"), load.grip.inverse(), []
+    for pose in poses:
+        for rise_m in np.linspace(0, 0.8 * slack_m, 5):
+            if (hit := space.hit_at(pose.shifted(UP * rise_m) @ to_tool)) is None:
+                yield pose.shifted(UP * rise_m)
+                break
+        else:
+            blocked.append(space.hit_at(pose @ to_tool) or hit)
+    if len(blocked) == len(poses) and blocked[0]:
+        raise blocked[0].failure(Code.GOAL_IN_COLLISION, f"at its goal {place(poses[0])}")
+
+
+def _rotations(stance: Stance, load: Load, destination: Destination) -> list[Array]:
+    """The way it stood before, turned about the vertical: square with the support first, and by as little as may be."""
+    if destination.rotation is not None:
+        return [destination.rotation]
+    if destination.keep_heading:
+        return [load.rest_rotation]
+    square = 0.0
+    if destination.support:
+        square = _heading(stance.situation.poses[destination.support].rotation) - _heading(load.rest_rotation)
+    eighths = (square + np.arange(8) * math.pi / 4 + math.pi) % (2 * math.pi) - math.pi
+    order = np.argsort(np.abs(eighths) + 2 * (np.arange(8) % 2), kind="stable")
+    return [rotation_about(UP, angle) @ load.rest_rotation for angle in eighths[order]]
+
+
+def _heading(rotation: Array) -> float:
+    """Of the frame's most level axis."""
+    x, y, _ = rotation[:, np.abs(rotation[2]).round(2).argmin()]
+    return math.atan2(y, x)
+
+
+def _floors(stance: Stance, load: Load, destination: Destination, solid: Solid) -> list[Array]:
+    """Points of the support to put the centre of mass over."""
+    assert destination.support is not None
+    if not solid.parts:
+        return []
+    frame = rotation_about(UP, _heading(stance.situation.poses[destination.support].rotation))
+    low, high = (solid.vertices @ frame).min(axis=0), (solid.vertices @ frame).max(axis=0)
+    assembly, middle = stance.cell.assembly, (low + high) / 2
+    wide = (high - low) > WIDE_M
+    handy = np.clip(assembly.mount.apply(np.array(assembly.robot.body.working_area_m)) @ frame, low, high)
+    middle = np.where(wide, handy, middle)
+    shares = np.linspace(-1, 1, GRID + 2)[1:-1]
+    xs, ys = (middle[k] + shares * min(WIDE_M, (high - low)[k] / 2) for k in range(2))
+    origins = np.array([(x, y, high[2] + 0.01) for x in xs for y in ys]) @ frame.T
+
+    spans = solid.spans(origins, -UP)
+    buried = (spans.enter[:, None] < spans.enter[..., None] - 1e-4) & (
+        spans.leave[:, None] > spans.enter[..., None] - 0.01
+    )
+    level = spans.enter_normal[..., 2] > (BOWL if destination.enclosed else LEVEL)
+    rows, parts = np.nonzero(np.isfinite(spans.enter) & level & ~buried.any(axis=2))
+    points = np.unique((origins[rows] - UP * spans.enter[rows, parts, None]).round(5), axis=0)
+    if destination.enclosed:
+        points = points[solid.encloses(points + UP * (SUNK_M + 0.001)) >= WALLED]
+
+    offsets = stance.cell.solid(load.entity).vertices - stance.cell.entities[load.entity].center_of_mass_m
+    radius_m = float(np.linalg.norm((offsets @ load.rest_rotation.T)[:, :2], axis=1).max())
+    ring = compass(8) @ frame.T
+    borne = np.zeros(len(points), int)  # how many rings round the point, each wider, lie on the support
+    for index, ring_m in enumerate((0.003, min(0.008, radius_m), 0.6 * radius_m, radius_m + 0.005)):
+        drops = solid.cast((points[:, None] + ring * ring_m + UP * 0.002).reshape(-1, 3), -UP).reshape(-1, len(ring))
+        borne += (borne == index) & (drops < 0.004).all(axis=1)
+    points, borne = points[borne > 0], borne[borne > 0]
+    off_middle = np.linalg.norm((points @ frame - middle)[:, :2], axis=1)
+    packing = destination.room_for > 0 and not wide[:2].all()  # fill from the edge, to leave room for those to come
+    costs = np.where(packing & (borne == 4), -off_middle, off_middle) - borne
+    if destination.enclosed:
+        costs += points[:, 2] - low[2]
+    return list(points[np.argsort(costs.round(5), kind="stable")])

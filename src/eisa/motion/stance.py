@@ -1,0 +1,172 @@
+"""One manipulator in one situation, and the moves that it can make from there."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from eisa.geometry.transform import UP, Array, Transform, norm
+from eisa.isa.errors import Code, Failure
+from eisa.model.assembly import Limb
+from eisa.motion.cell import Cell
+from eisa.motion.collider import Parts
+from eisa.motion.kinematics import EXACT, TURN_M, Kinematics
+from eisa.motion.routes import find_route
+from eisa.motion.situation import Aim, Load, Situation
+from eisa.motion.space import Space
+
+TRANSIT_M = 0.015  # clearance in free motion
+CLOSE_M = 0.0015  # and on the straight lines to and from an object
+OVERLAP_M = 0.002  # deeper than this is no longer a touch
+DEPARTURES_M = (0.1, 0.06, 0.03)
+TILT_RAD, TILT_WITH_RIDERS_RAD = 0.6, 0.1
+
+
+class Leg(NamedTuple):
+    """A path of joint positions, from rest to rest. With a `gap_m` the jaws go there meanwhile."""
+
+    phase: Literal["depart", "transit", "approach", "touch", "close", "open"]
+    path: Array
+    gap_m: float | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Stance:
+    cell: Cell
+    situation: Situation
+    resource: str
+
+    @property
+    def arm(self) -> Kinematics:
+        return self.cell.arms[self.resource]
+
+    @property
+    def limb(self) -> Limb:
+        return self.cell.assembly.limbs[self.resource]
+
+    @property
+    def joints(self) -> Array:
+        return self.situation.joints[self.resource]
+
+    @property
+    def load(self) -> Load | None:
+        return self.situation.loads.get(self.resource)
+
+    @property
+    def carried(self) -> frozenset[str]:
+        return self.cell.families(self.load.grips if self.load else ())
+
+    @cached_property
+    def tool(self) -> Transform:
+        return self.arm.tool(self.joints)
+
+    def at(self, joints: Array) -> "Stance":
+        situation, tool = self.situation, self.arm.tool(joints)
+        carried = {name: tool @ grip for name, grip in self.load.grips.items()} if self.load else None
+        poses = {**situation.poses, **carried} if carried else situation.poses
+        return self._with(joints={**situation.joints, self.resource: joints}, poses=poses)
+
+    def opened(self, gap_m: float) -> "Stance":
+        """With the jaws at this gap, and nothing in them."""
+        loads = {name: load for name, load in self.situation.loads.items() if name != self.resource}
+        return self._with(gaps_m={**self.situation.gaps_m, self.resource: gap_m}, loads=loads)
+
+    def holding(self, load: Load) -> "Stance":
+        gaps_m = {**self.situation.gaps_m, self.resource: load.pinch.width_m}
+        return self._with(gaps_m=gaps_m, loads={**self.situation.loads, self.resource: load})
+
+    def aiming(self, aim: Aim) -> "Stance":
+        return self._with(aims={**self.situation.aims, self.resource: aim})
+
+    def moving(self, poses: dict[str, Transform]) -> "Stance":
+        return self._with(poses={**self.situation.poses, **poses})
+
+    def space(self, clearance_m: float = CLOSE_M, parts: Parts = "all") -> Space:
+        return Space(self.cell, self.situation, self.resource, clearance_m, parts)
+
+    def check_clear(self) -> None:
+        """Raises if the limb is in collision as it stands."""
+        space = self.opened(self.situation.gaps_m[self.resource]).space(0).allowing(self.limb.hand, self.carried, -1)
+        if (hit := space.hit(self.joints)) and hit.distance_m < -OVERLAP_M:
+            raise hit.failure(Code.START_IN_COLLISION, "before any motion")
+
+    def check_reach(self, point: Array, what: str, slack_m: float = 0.0) -> None:
+        """Raises if the tool cannot get within `slack_m` of the point, however it is turned."""
+        least = np.inf
+        for _, miss in self.arm.attempts(Transform(point, self.tool.rotation), self.joints, turn_m=0):
+            if (least := min(least, miss)) < slack_m + EXACT:
+                return
+        away = norm(point - self.arm.shoulder)
+        cause = f"{what} is {away:.3f} m from the arm's shoulder, {least:.3f} m beyond its reach"
+        raise Failure(Code.OUT_OF_REACH, cause, distance_m=away, shortfall_m=least)
+
+    def straight(self, target: Transform, space: Space | None = None) -> Array:
+        """The straight line from here."""
+        path = self.arm.line(self.joints, target)
+        if path is None:
+            length = self.tool.distance_to(target)
+            cause = f"the arm cannot follow a straight line of {length:.3f} m from {place(self.tool)}"
+            raise Failure(Code.OUT_OF_REACH, cause, distance_m=length)
+        if hit := (space or self.space().excusing(self.joints)).first_hit(path):
+            raise hit.failure(Code.GOAL_IN_COLLISION, f"on the line from {place(self.tool)}")
+        return path
+
+    def withdraw(self, directions: Iterable[Array], distances_m: Sequence[float], space: Space | None = None) -> Array:
+        """The longest of these straight moves that is clear."""
+        space, failures, directions = space or self.space().excusing(self.joints), [], list(directions)
+        for distance_m in distances_m:
+            for direction in directions:
+                try:
+                    return self.straight(self.tool.shifted(direction * distance_m), space)
+                except Failure as failure:
+                    failures.append(failure)
+        raise failures[-1]
+
+    def arrive(
+        self, target: Transform, back: Array, standoffs_m: Sequence[float], space: Space, *, free: bool = False
+    ) -> Array:
+        """A straight line that ends at the target, from the first standoff along `back` that is clear.
+
+        With no standoffs it is just the posture at the target, and with `free` any orientation does.
+        """
+        least, failure = np.inf, None
+        for joints, miss in self.arm.attempts(target, self.joints, turn_m=0 if free else TURN_M):
+            least = min(least, miss)
+            if miss >= EXACT:
+                continue
+            if hit := space.hit(joints):
+                failure = failure or hit.failure(Code.GOAL_IN_COLLISION, f"with the tool at {place(target)}")
+                continue
+            try:
+                return self.at(joints).withdraw([back], standoffs_m, space)[::-1] if standoffs_m else joints[None]
+            except Failure as blocked:
+                failure = blocked
+        cause = f"the arm cannot turn its tool as needed at {place(target)}; it misses by {least:.3f} m"
+        raise failure or Failure(Code.OUT_OF_REACH, cause, shortfall_m=least)
+
+    def travel(self, goal: Array, gap_m: float | None = None) -> list[Leg]:
+        """From here to a posture, first backing straight away from whatever the hand is close to."""
+        if np.abs(goal - self.joints).max() < 1e-4 and gap_m is None:
+            return []
+        legs, here = [], self
+        wide = self if gap_m is None else self.opened(max(gap_m, self.situation.gaps_m[self.resource]))
+        if wide.space(TRANSIT_M, "load" if self.load else "hand").hit_at(self.tool):
+            back = -self.tool.rotation[:, 2]
+            try:
+                legs.append(Leg("depart", self.withdraw((UP, back) if self.load else (back, UP), DEPARTURES_M)))
+                here = self.at(legs[0].path[-1])
+            except Failure:
+                pass  # the search may still find a way out
+        ends = (here.joints, goal)
+        tilt_rad = TILT_WITH_RIDERS_RAD if self.load and len(self.load.grips) > 1 else TILT_RAD
+        space = wide.space(TRANSIT_M).excusing(*ends).tilting(tilt_rad, *ends)
+        return [*legs, Leg("transit", find_route(self.arm, space, *ends, self.cell.seed), gap_m)]
+
+    def _with(self, **changes: object) -> "Stance":
+        return replace(self, situation=replace(self.situation, **changes))  # type: ignore[arg-type]
+
+
+def place(pose: Transform) -> str:
+    return "({:.3f}, {:.3f}, {:.3f})".format(*pose.position)

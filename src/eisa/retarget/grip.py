@@ -1,0 +1,66 @@
+"""How hard to grip, and how hard the load may then be accelerated. Two pads hold 2 x friction x force."""
+
+import math
+from dataclasses import dataclass
+
+from eisa.isa.errors import Code, Failure
+from eisa.isa.parameters import Handling
+from eisa.robots import Manipulator
+
+GRAVITY = 9.81
+SAFETY_FACTOR = 2.0
+PATCH_RADIUS_M = 0.005  # of a pad's contact: the arm with which friction resists a twist
+LEAST_ACCELERATION = 0.25  # a load that bears no more than this cannot usefully be carried
+LOOSE_ACCELERATION = 1.0  # with something standing loose on the load
+
+
+@dataclass(frozen=True)
+class Hold:
+    """A pinched load. The levers run from the line between the pads to its centre of mass."""
+
+    entity: str
+    mass_kg: float
+    friction: float
+    lever_m: float
+    level_lever_m: float
+    width_m: float
+    loose: bool = False
+    force_n: float | None = None  # once it is gripped
+
+    def needed_n(self, acceleration: float = 0.0) -> float:
+        """The force at each pad below which it slips or twists, under the worst direction of this acceleration."""
+        twist = (GRAVITY * self.level_lever_m + acceleration * self.lever_m) / PATCH_RADIUS_M
+        return self.mass_kg * math.hypot(GRAVITY + acceleration, twist) / (2 * max(self.friction, 1e-6))
+
+    def acceleration_at(self, force_n: float) -> float:
+        """The inverse of `needed_n`; negative if the force does not even bear the weight."""
+        capacity = 2 * self.friction * force_n / max(self.mass_kg, 1e-9)
+        slope, twist = self.lever_m / PATCH_RADIUS_M, GRAVITY * self.level_lever_m / PATCH_RADIUS_M
+        a, b, c = 1 + slope**2, GRAVITY + slope * twist, GRAVITY**2 + twist**2 - capacity**2
+        return (math.sqrt(b * b - a * c) - b) / a if c <= 0 else -1.0
+
+
+def grip_force_n(hold: Hold, manipulator: Manipulator, handling: Handling, acceleration: float) -> float:
+    """Enough for this acceleration if the gripper and the object allow. Raises if it cannot be carried at all."""
+    name, mass_kg, payload_kg = repr(hold.entity), hold.mass_kg, manipulator.arm.payload_kg
+    if mass_kg > payload_kg:
+        cause = f"{name} weighs {mass_kg:.3g} kg; the arm's payload is {payload_kg:g} kg"
+        raise Failure(Code.TOO_HEAVY, cause, entity=hold.entity, mass_kg=mass_kg, payload_kg=payload_kg)
+    weakest_n, strongest_n = manipulator.gripper.force_n
+    least_n = max(weakest_n, handling.min_contact_force or 0)
+    most_n = min(strongest_n, handling.max_contact_force or math.inf)
+    if least_n > most_n:
+        cause = f"{name} is to be gripped with at least {least_n:g} N and at most {most_n:g} N"
+        raise Failure(Code.PARAMETER, f"{cause}; the gripper gives {weakest_n:g} to {strongest_n:g} N")
+    if (floor_n := SAFETY_FACTOR * hold.needed_n(LEAST_ACCELERATION)) > most_n:
+        cause = (
+            f"{name} ({mass_kg:.3g} kg, friction {hold.friction:.2g}, gripped {hold.lever_m * 1000:.0f} mm from its "
+            f"centre of mass) needs {floor_n:.1f} N at each pad; the most allowed is {most_n:g} N"
+        )
+        raise Failure(Code.TOO_HEAVY, cause, entity=hold.entity, mass_kg=mass_kg, needed_n=floor_n, max_force_n=most_n)
+    return float(min(max(SAFETY_FACTOR * hold.needed_n(acceleration), least_n), most_n))
+
+
+def carry_acceleration(hold: Hold, force_n: float) -> float:
+    acceleration = max(hold.acceleration_at(force_n / SAFETY_FACTOR), LEAST_ACCELERATION)
+    return min(acceleration, LOOSE_ACCELERATION) if hold.loose else acceleration

@@ -1,0 +1,98 @@
+"""Times a path, from rest to rest, within limits of speed, acceleration and jerk. The path's shape is untouched."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.interpolate import CubicSpline, PPoly
+
+from eisa.geometry.transform import Array, Transform, rotation_vector
+from eisa.retarget.action import MotionBounds
+from eisa.robots.body import Arm
+
+# Of each limit of speed, acceleration and jerk. The rest is kept for tracking error, and for a stop at any moment.
+SHARES = np.array([0.93, 0.6, 0.45])[:, None]
+STATIONS = 80
+
+
+@dataclass(frozen=True, eq=False)
+class Trajectory:
+    """Joint positions and velocities, a row each period.
+
+    `effort` has three figures a row, each the worst over the joints and the tool: speed over the limit of
+    acceleration, speed over the limit of jerk, and acceleration over the limit of jerk. They say how fast it can stop.
+    """
+
+    period_s: float
+    positions: Array
+    velocities: Array
+    effort: Array
+
+    @property
+    def duration_s(self) -> float:
+        return (len(self.positions) - 1) * self.period_s
+
+
+def time_scale(path: Array, tools: Sequence[Transform], arm: Arm, bounds: MotionBounds, period_s: float) -> Trajectory:
+    """`path` has evenly spaced joint positions, a row each, and `tools` the tool's pose at each."""
+    joints = path.shape[1]
+    if np.ptp(path, axis=0).max() < 1e-9:
+        return Trajectory(period_s, path[-1:], np.zeros((1, joints)), np.zeros((1, 3)))
+    limits = np.array([
+        [*arm.max_joint_speed, bounds.v_max, bounds.w_max],
+        [*[arm.max_joint_acceleration] * joints, bounds.a_max, bounds.alpha_max],
+        [*[arm.max_joint_jerk] * joints, bounds.j_max, math.inf],
+    ])  # fmt: skip
+    planned = limits * SHARES
+    turns = [rotation_vector(b.rotation @ a.rotation.T) for a, b in zip([tools[0], *tools], tools, strict=False)]
+    channels = np.hstack([path, [tool.position for tool in tools], np.cumsum(turns, axis=0)])
+    curve = CubicSpline(np.linspace(0, 1, len(path)), channels)
+
+    def sizes(rows: Array) -> Array:
+        tool = np.sqrt((rows[:, joints:].reshape(-1, 2, 3) ** 2).sum(axis=2))
+        return np.asarray(np.hstack([np.abs(rows[:, :joints]), tool]) + 1e-12)
+
+    stations = np.linspace(0, 1, max(STATIONS, 2 * len(path)))
+    progress, bare_s = _fastest(stations, sizes(curve(stations, 1)), sizes(curve(stations, 2)), planned)
+
+    # Averaging the progress over a window bounds the jerk, even where acceleration flips from one limit to the other.
+    peak = np.minimum(sizes(curve(stations, 1)).max(axis=0) * np.abs(progress.c[0]).max() * 2, planned[1])
+    window_s = max(float((2 * peak / planned[2]).max()), 2 * period_s)
+    area, stretch = progress.antiderivative(), 1.0
+    while True:
+        steps = math.ceil((bare_s + window_s) * stretch / period_s)
+        times = np.linspace(0, bare_s + window_s, steps + 1)
+        samples = curve(np.clip((area(times) - area(times - window_s)) / window_s, 0, 1))
+        padded = np.pad(samples, ((2, 2), (0, 0)), "edge")
+        used = [sizes(np.diff(padded, order, axis=0)) / period_s**order for order in (1, 2, 3)]
+        excess = max((size / planned[k]).max() ** (1 / (k + 1)) for k, size in enumerate(used))
+        if excess <= 1.02:
+            break
+        stretch *= excess
+    velocities = (padded[3:-1] - padded[1:-3])[:, :joints] / (2 * period_s)
+    velocities[[0, -1]] = 0
+    speed, acceleration = used[0][2:-1], used[1][1:-1]
+    effort = np.column_stack(
+        [(speed / limits[1]).max(1), (speed / limits[2]).max(1), (acceleration / limits[2]).max(1)]
+    )
+    return Trajectory(period_s, samples[:, :joints], velocities, effort)
+
+
+def _fastest(stations: Array, slopes: Array, bends: Array, limits: Array) -> tuple[PPoly, float]:
+    """Progress from 0 to 1 over time, as fast as speed and acceleration allow, and how long that takes."""
+    step = float(stations[1])
+    turning = (limits[1] / bends).min(axis=1)  # the squared rate at which the bend alone takes all the acceleration
+    squares = np.minimum((limits[0] / slopes).min(axis=1) ** 2, 0.8 * turning).tolist()
+    thrust, turning = (limits[1] / slopes).min(axis=1).tolist(), turning.tolist()
+    squares[0] = squares[-1] = 0
+    last = len(squares) - 1
+    for here, there in [*((i, i + 1) for i in range(last)), *((i, i - 1) for i in range(last, 0, -1))]:
+        gain = 2 * step * min(thrust[here], thrust[there]) * (1 - squares[here] / turning[here])
+        squares[there] = min(squares[there], squares[here] + gain)
+    rates = np.sqrt(squares)
+    spans = 2 * step / (rates[1:] + rates[:-1])
+    times = np.concatenate([[0], np.cumsum(spans)])
+    pieces = np.array([np.diff(rates) / spans / 2, rates[:-1], stations[:-1]])
+    still = np.hstack([[[0], [0], [0]], pieces, [[0], [0], [1]]])
+    return PPoly(still, np.concatenate([[-1], times, [times[-1] + 1]])), float(times[-1])
