@@ -1,6 +1,15 @@
 """The one reader of the YAML 1.2 and JSON files that users write."""
 
 from eisa.documents.document import Document, Location
-from eisa.documents.reading import PROGRAM_LIMITS, Limits, check_plain, read_document, read_text
+from eisa.documents.reading import PROGRAM_LIMITS, Limits, as_document, check_plain, read_document, read_text
 
-__all__ = ["PROGRAM_LIMITS", "Document", "Limits", "Location", "check_plain", "read_document", "read_text"]
+__all__ = [
+    "PROGRAM_LIMITS",
+    "Document",
+    "Limits",
+    "Location",
+    "as_document",
+    "check_plain",
+    "read_document",
+    "read_text",
+]

@@ -64,6 +64,17 @@ def read_document(file: Path, limits: Limits = PROGRAM_LIMITS) -> Document:
     return document
 
 
+def as_document(source: str | Path | dict[str, Any] | Document) -> Document:
+    """A file's content, or data built in Python under the same limits. A string is a path."""
+    if isinstance(source, Document):
+        return source
+    if isinstance(source, str | Path):
+        return read_document(Path(source))
+    document = Document(source)
+    check_plain(document)
+    return document
+
+
 class _Pairs(dict[str, Any]):
     """A JSON object in which a key stood twice."""
 

@@ -1,0 +1,28 @@
+"""All that a lowerer may read, and the one thing that it writes."""
+
+from dataclasses import dataclass, field
+
+from eisa.compiler.names import Names
+from eisa.compiler.setup import Setup
+from eisa.compiler.steps import VERIFY_WITHIN_S, Step, check
+from eisa.compiler.transfers import Transfer
+from eisa.deployment.monitors import EffectMonitorRef
+from eisa.isa.predicates import Predicate
+from eisa.isa.quantities import Duration
+
+
+@dataclass(frozen=True)
+class Context:
+    """`standing` holds, for each object, what the calls so far have made true of it and not undone."""
+
+    setup: Setup
+    names: Names
+    transfers: dict[int, Transfer]
+    standing: dict[str, Predicate] = field(default_factory=dict)
+
+    def effect_check(self, label: str, effect: Predicate, monitor: EffectMonitorRef, least_s: float = 0) -> Step:
+        """Requires the effect for `least_s`, or for as many samples as the monitor wants if that is longer."""
+        sampled_s = round(((monitor.params.consecutive_samples or 1) - 1) * self.setup.profile.control_period, 9)
+        if seconds := max(least_s, sampled_s):
+            effect = effect.model_copy(update={"hold_for": Duration(seconds)})
+        return check("check", label, "effect_check", effect, VERIFY_WITHIN_S + sampled_s if seconds else None)

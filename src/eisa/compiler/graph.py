@@ -1,0 +1,101 @@
+"""Lowers a program's segments in turn, and chains their steps into a graph."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+from uuid import uuid4
+
+from eisa.compiler.catalog import LOWERERS, check_supported
+from eisa.compiler.context import Context
+from eisa.compiler.limits import action_contract, speed_limit
+from eisa.compiler.names import Names
+from eisa.compiler.settling import lower_post_policies
+from eisa.compiler.setup import Setup
+from eisa.compiler.steps import VERIFY_WITHIN_S, Step, check, given
+from eisa.compiler.transfers import plan_transfers
+from eisa.compiler.validators import lower_baseline, lower_validators, segment_node
+from eisa.deployment import DEFAULT_POLICY, ExecutionPolicy, Integration
+from eisa.isa.capability import CapabilityProfile
+from eisa.isa.graph import ActionGraph, Edge
+from eisa.isa.instruction import EISA_VERSION, PROJECTED, Node
+from eisa.isa.predicates import AllOf
+from eisa.isa.quantities import Duration
+from eisa.isa.references import EntityRef
+from eisa.isa.safety import KinematicLimits, SafetyEnvelope
+from eisa.isa.world import Manifest
+from eisa.program import Program, Segment
+
+FINAL_HOLD = Duration(0.1)
+
+
+def compile_program(
+    program: Program,
+    *,
+    manifest: Manifest,
+    profile: CapabilityProfile,
+    policy: ExecutionPolicy = DEFAULT_POLICY,
+    integration: Integration | None = None,
+    world_revision: int | None = None,
+    max_speed_m_s: float | None = None,
+) -> ActionGraph:
+    """The graph of a program for one scene and robot. Node ids are stable, and UUIDs fresh.
+
+    Raises `InputError` for a fault in the files, and `Failure` for what is sound but not supported.
+    """
+    setup = Setup(program, profile, policy, integration)
+    speed = speed_limit(setup, max_speed_m_s)
+    check_supported(program)
+    setup.check()
+    names = Names(program.document, manifest, integration)
+    context = Context(setup, names, plan_transfers(setup, names))
+
+    allowed = action_contract(policy, speed)
+    nodes = [node for segment in program.segments for node in _segment_nodes(segment, context, allowed)]
+    nodes += _final_check(nodes[-1], context)
+    segments = [given(index=s.index, id=s.id, name=s.name, instruction=s.instruction) for s in program.segments]
+    return ActionGraph(
+        eisa_version=EISA_VERSION,
+        plan_id=uuid4(),
+        capability_digest=profile.digest(),
+        world_revision=world_revision,
+        nodes=tuple(nodes),
+        edges=tuple(Edge(sources=(before.name,), target=after.name) for before, after in pairwise(nodes)),
+        metadata={"program_id": program.program_id, "instruction": program.instruction, "segments": segments},
+        **given(
+            required_features=None if policy.verified else (PROJECTED,),
+            safety=SafetyEnvelope(kinematic_limits=KinematicLimits(max_speed=speed)) if speed else None,
+        ),
+    )
+
+
+def _segment_nodes(segment: Segment, context: Context, allowed: dict[str, Any]) -> Iterator[Node]:
+    for step in lower_baseline(segment, context):
+        yield _node(segment_node(segment, step.name), step, {}, segment=segment.index)
+    for call in segment.calls:
+        for step in LOWERERS[call.id](call, context):
+            contract = allowed if step.role == "action" else {}
+            yield _node(f"call{call.index}.{step.name}", step, contract, segment=segment.index, call=call.index)
+    for step in (*lower_post_policies(segment, context), *lower_validators(segment, context)):
+        yield _node(segment_node(segment, step.name), step, {}, segment=segment.index)
+
+
+def _final_check(last: Node, context: Context) -> list[Node]:
+    """A later call can knock over what an earlier one achieved, so all of it is checked once more."""
+    standing, success = context.standing, last.contract.success
+    just_checked = {next(success.find(EntityRef)).id} if success and last.metadata["role"] == "effect_check" else set()
+    if standing.keys() <= just_checked:
+        return []
+    everything = AllOf(of=tuple(standing.values()), hold_for=FINAL_HOLD)
+    step = check("final_check", "final check", "final_check", everything, VERIFY_WITHIN_S)
+    return [_node(step.name, step, {}, segment=len(context.setup.program.segments) - 1)]
+
+
+def _node(node_id: str, step: Step, contract: dict[str, Any], **indices: int) -> Node:
+    return Node(
+        instruction_id=uuid4(),
+        node_id=node_id,
+        opcode=type(step.parameters).__name__.upper(),
+        parameters=step.parameters,
+        metadata={"role": step.role, **indices, "label": step.label},
+        **given(contract=contract | step.contract or None, preferences=step.preferences or None),
+    )

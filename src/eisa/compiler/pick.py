@@ -1,0 +1,38 @@
+"""pick: reach, grasp, lift, and see that the object came along."""
+
+from collections.abc import Iterator
+
+from eisa.compiler.context import Context
+from eisa.compiler.steps import Step, given, length
+from eisa.deployment.options import PickUpOptions, PlaceOptions
+from eisa.isa.goals import RelationGoal
+from eisa.isa.parameters import Carry, Grasp, Reach
+from eisa.isa.predicates import Grasped
+from eisa.isa.quantities import Angle, Length
+from eisa.program import Call
+
+LEAST_LIFT_M = 0.01  # the goal; the full lift height is only a wish, since a shelf may be in the way
+
+
+def lower_pick(call: Call, context: Context) -> Iterator[Step]:
+    transfer, setup = context.transfers[call.index], context.setup
+    entity, hand, label = transfer.object, transfer.selector, f"pick {transfer.object.id}"
+    options = setup.options("pick", PickUpOptions)
+
+    pregrasp = RelationGoal(relation="pregrasp", entity=entity, distance=length(options.pre_grasp_distance))
+    wishes = given(
+        next_goal=transfer.goal,
+        room_for=len(transfer.followers) or None,
+        approach_direction=options.approach_direction,
+        keep_heading=setup.options("place", PlaceOptions).preserve_current_object_orientation or None,
+    )
+    yield Step("reach", label, Reach(resource=hand, goal=pregrasp), preferences=wishes)
+    yield Step("grasp", label, Grasp(object=entity, resource=hand))
+    lifted = RelationGoal(relation="lifted", entity=entity, distance=Length(min(LEAST_LIFT_M, options.lift_height)))
+    yield Step("lift", label, Carry(object=entity, goal=lifted), preferences={"travel": Length(options.lift_height)})
+
+    if monitor := setup.monitor(call):
+        slip, twist = monitor.params.attached_translation_threshold, monitor.params.attached_rotation_threshold
+        bounds = given(max_slip=length(slip), max_twist=None if twist is None else Angle(twist))
+        context.standing[entity.id] = held = Grasped(object=entity, **bounds)
+        yield context.effect_check(label, held, monitor)

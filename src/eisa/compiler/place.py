@@ -1,0 +1,46 @@
+"""place: carry, let go, withdraw, and see that the object stayed."""
+
+from collections.abc import Iterator
+
+from eisa.compiler.context import Context
+from eisa.compiler.steps import Step, given, length
+from eisa.deployment.options import PlaceOptions
+from eisa.isa.goals import RelationGoal
+from eisa.isa.parameters import Carry, Reach, Release
+from eisa.isa.predicates import Grasped, Not, Relation
+from eisa.isa.quantities import Length
+from eisa.program import Call, PlaceCfg
+
+SUPPORTED = {"on": "supported_by", "inside": "supported_within"}  # as the relation, but while still held
+CLEARANCE = Length(0.01)
+AT_REST_S = 0.3
+
+
+def lower_place(call: Call, context: Context) -> Iterator[Step]:
+    transfer, setup, cfg = context.transfers[call.index], context.setup, call.cfg
+    entity, goal, options = transfer.object, transfer.goal, setup.options("place", PlaceOptions)
+    assert goal and isinstance(cfg, PlaceCfg)
+    if isinstance(goal, RelationGoal):
+        where = f"{goal.relation} {goal.entity.id}"
+        support = Relation(subject=entity, relation=SUPPORTED[goal.relation], object=goal.entity)
+        placed = Relation(subject=entity, relation=goal.relation, object=goal.entity)
+    else:
+        where, support, placed = f"at {cfg.at and cfg.at.target}", None, None
+    label = f"place {entity.id} {where}"
+
+    travel = given(travel=length(options.lift_height))
+    wishes = given(
+        room_for=len(transfer.followers) or None, keep_heading=options.preserve_current_object_orientation or None
+    )
+    yield Step("carry", label, Carry(object=entity, goal=goal), preferences=wishes | travel)
+    yield Step("release", label, Release(object=entity, support_required=support))
+    clear = RelationGoal(relation="clear_of", entity=entity, distance=CLEARANCE)
+    yield Step("withdraw", label, Reach(resource=transfer.selector, goal=clear), preferences=travel)
+
+    if monitor := setup.monitor(call):
+        if placed:
+            context.standing[entity.id] = placed
+            yield context.effect_check(label, placed, monitor, AT_REST_S)
+        else:
+            del context.standing[entity.id]
+            yield context.effect_check(label, Not(of=Grasped(object=entity)), monitor)

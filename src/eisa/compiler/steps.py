@@ -1,0 +1,46 @@
+"""What a lowerer yields: an instruction that has no place in a graph yet."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from eisa.isa.base import Model
+from eisa.isa.parameters import Observe
+from eisa.isa.predicates import Predicate
+from eisa.isa.quantities import Duration, Length
+from eisa.isa.references import EntityRef
+from eisa.isa.spatial import Placement, PoseSE3, Position
+
+VERIFY_WITHIN_S = 3.0  # time for what was set down to come to rest
+Role = Literal["action", "effect_check", "post_policy", "validator", "baseline", "final_check"]
+
+
+@dataclass(frozen=True)
+class Step:
+    """`name` tells it from the other steps of its call or segment. `label` is for people."""
+
+    name: str
+    label: str
+    parameters: Model
+    role: Role = "action"
+    contract: dict[str, Any] = field(default_factory=dict)
+    preferences: dict[str, Any] = field(default_factory=dict)
+
+
+def given(**values: Any) -> dict[str, Any]:
+    """The values that are not None: a field that is never set stays out of a brief graph."""
+    return {key: value for key, value in values.items() if value is not None}
+
+
+def length(metres: float | None) -> Length | None:
+    return None if metres is None else Length(metres)
+
+
+def pose_in(frame: str, position: tuple[float, ...], xyzw: tuple[float, ...] | None = None, **more: Any) -> PoseSE3:
+    return PoseSE3(frame=frame, value=Placement(position=Position.of(position), quaternion_xyzw=xyzw), **more)
+
+
+def check(name: str, label: str, role: Role, success: Predicate, within_s: float | None = None) -> Step:
+    """Observes the entities that a predicate is about, and succeeds only if it is true."""
+    targets = tuple(dict.fromkeys(success.find(EntityRef)))
+    within = None if within_s is None else Duration(within_s)
+    return Step(name, label, Observe(targets=targets), role, given(success=success, verify_within=within))

@@ -1,0 +1,105 @@
+"""Pairs each pick with its place, so that either can be lowered with the other in view."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from itertools import islice
+
+from eisa.compiler.names import Names
+from eisa.compiler.setup import GRASPING, Setup
+from eisa.compiler.steps import pose_in
+from eisa.deployment.matrix import pose_of
+from eisa.deployment.options import PlaceOptions
+from eisa.isa.errors import Code
+from eisa.isa.goals import PoseGoal, RelationGoal
+from eisa.isa.quantities import Angle, Length
+from eisa.isa.references import EntityRef, ResourceSelector
+from eisa.isa.spatial import ENTITY, ENTITY_ORIGIN, WORLD, Tolerance
+from eisa.isa.world import EntityInfo
+from eisa.program import Call, PickCfg, PlaceCfg
+from eisa.program.hands import Hands
+
+AT_TOLERANCE = Tolerance(position=Length(0.005), orientation=Angle(0.05))
+MOST_ROOM = 100  # followers counted for one object, which keeps compilation linear
+
+
+@dataclass
+class Transfer:
+    """One object's way from a pick to a place. One that stays in the hand has no `goal`."""
+
+    object: EntityRef
+    pick: Call
+    resource: str | None
+    goal: PoseGoal | RelationGoal | None = None
+    followers: set[str] = field(default_factory=set)  # the objects that join it on its support
+
+    @property
+    def selector(self) -> ResourceSelector:
+        return ResourceSelector(
+            role=GRASPING.role, capabilities=GRASPING.capabilities, id=self.resource, variable=f"hand{self.pick.index}"
+        )
+
+
+def plan_transfers(setup: Setup, names: Names) -> dict[int, Transfer]:
+    """The transfer of each pick and place, by the call's index. Raises `InputError` for one that cannot work."""
+    calls = [(call, call.cfg) for call in setup.program.calls if isinstance(call.cfg, PickCfg | PlaceCfg)]
+    transfers: dict[int, Transfer] = {}
+    latest: dict[str, Transfer] = {}
+    objects: dict[int, str] = {}
+    for call, cfg in calls:
+        entity = names.movable(cfg.object, (*call.location, "object"))
+        objects[call.index], resource = entity.id, setup.named_resource(call)
+        if isinstance(cfg, PickCfg):
+            if cfg.grasp:
+                names.check_grasp(cfg.grasp, entity, (*call.location, "grasp"))
+            transfers[call.index] = latest[entity.id] = Transfer(EntityRef(id=entity.id), call, resource)
+            continue
+        goal = _destination(call, cfg, entity, setup, names)
+        if transfer := latest.pop(entity.id, None):
+            transfer.goal, transfer.resource = goal, transfer.resource or resource
+            transfers[call.index] = transfer
+
+    hands = Hands(setup.program.document, setup.hands)
+    default = setup.default_resource(PickCfg.skill) or setup.default_resource(PlaceCfg.skill)
+    for call, cfg in calls:
+        if isinstance(cfg, PickCfg):
+            transfer = transfers[call.index]
+            transfer.resource = transfer.resource or default
+            hands.take(call, transfer.object.id, transfer.resource)
+        else:
+            hands.let_go(call, objects[call.index], setup.named_resource(call))
+    _leave_room(transfers)
+    return transfers
+
+
+def _destination(call: Call, cfg: PlaceCfg, entity: EntityInfo, setup: Setup, names: Names) -> PoseGoal | RelationGoal:
+    turns = not setup.options("place", PlaceOptions).preserve_current_object_orientation
+    if cfg.at:
+        at = setup.program.pose(cfg.at.target, call.iteration)
+        return PoseGoal(pose=pose_in(WORLD, at.position, at.xyzw if turns else None, tolerance=AT_TOLERANCE))
+    relation, kind = ("on", "support_surface") if cfg.on else ("inside", "container")
+    location = (*call.location, relation)
+    support, affordance = names.support(getattr(cfg, relation), kind, location)
+    if any(each is entity for each in names.lineage(support)):
+        raise setup.program.document.error(location, f"{cfg.object!r} cannot be placed {relation} itself", Code.PROGRAM)
+    pose = None
+    if affordance and affordance.object_target_pose:
+        spot = pose_of(affordance.object_target_pose)
+        frame = (ENTITY if affordance.object_target_frame == "parent" else ENTITY_ORIGIN) + support.id
+        pose = pose_in(frame, spot.position_m, spot.quaternion_xyzw if turns else None)
+    return RelationGoal(relation=relation, entity=EntityRef(id=support.id), pose=pose)
+
+
+def _leave_room(transfers: dict[int, Transfer]) -> None:
+    """Counts the other objects that come to each object's support while it is still there."""
+    occupants: defaultdict[str, dict[str, Transfer]] = defaultdict(dict)
+    supports: dict[str, str] = {}
+    for index, transfer in transfers.items():
+        name = transfer.object.id
+        if index == transfer.pick.index:
+            if name in supports:
+                del occupants[supports.pop(name)][name]
+        elif isinstance(transfer.goal, RelationGoal):
+            supports[name] = transfer.goal.entity.id
+            for occupant in islice(reversed(occupants[supports[name]].values()), MOST_ROOM):
+                occupant.followers.add(name)
+            occupants[supports[name]][name] = transfer

@@ -1,0 +1,31 @@
+"""Effect monitors: what counts as evidence that a call did its work."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from eisa.deployment.settings import Amount, Count, Unused
+from eisa.isa.base import Model
+
+
+class MonitorParams(Model):
+    """Letting go is judged from contact, and holding from the object's load, so their thresholds are unused."""
+
+    consecutive_samples: Annotated[Count, Field(ge=1, le=1000)] | None = None
+    attached_translation_threshold: Amount | None = None
+    attached_rotation_threshold: Amount | None = None
+    detached_translation_threshold: Unused[Amount | None] = None
+    detached_rotation_threshold: Unused[Amount | None] = None
+    force_absent_threshold: Unused[Amount | None] = None
+    force_present_threshold: Unused[Amount | None] = None
+    joint_success_tolerance: Unused[Amount | None] = None
+    joint_failure_tolerance: Unused[Amount | None] = None
+
+
+class EffectMonitorRef(Model):
+    monitor_id: Literal["builtin.composite_effect"]
+    revision: Literal["1"]
+    params: MonitorParams = MonitorParams()
+
+
+COMPOSITE_EFFECT = EffectMonitorRef(monitor_id="builtin.composite_effect", revision="1")

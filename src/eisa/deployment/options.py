@@ -1,0 +1,114 @@
+"""An integration's options for each skill."""
+
+import math
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field
+
+from eisa.deployment.matrix import IDENTITY_MATRIX, Matrix
+from eisa.deployment.settings import Amount, Count, Unsupported, Unused
+from eisa.isa.base import Flag, Id, Model, suggest
+from eisa.program.targets import Bounded, Point
+
+
+def _unit(vector: tuple[float, ...]) -> tuple[float, ...]:
+    if (norm := math.hypot(*vector)) <= 1e-12:
+        raise ValueError("a direction cannot be zero")
+    return tuple(part / norm for part in vector)
+
+
+Direction = Annotated[Point, AfterValidator(_unit)]
+
+
+class PickUpOptions(Model):
+    """With no `pre_grasp_distance` or `approach_direction`, the executor finds them from the geometry."""
+
+    kind: Literal["pick_up"] = "pick_up"
+    lift_height: Amount = 0.1
+    pre_grasp_distance: Amount | None = None
+    approach_direction: Direction | None = None
+    hand_interp_steps: Unused[Count] = 5
+    grasp_settle_steps: Unused[Count] = 0
+    grasp_frame_to_eef: Unused[Matrix] = IDENTITY_MATRIX  # the robot's own file says where its tool point is
+    pick_object_part: Unsupported[Id] = "center"
+    approach_alignment_max_angle: Unsupported[Amount | None] = None
+    obj_upright_direction: Unsupported[Direction | None] = None
+    rotate_upright: Unsupported[Bounded | None] = None
+    fixed_object_to_eef: Unsupported[Matrix | None] = None
+
+
+class PlaceOptions(Model):
+    kind: Literal["place"] = "place"
+    lift_height: Amount | None = None
+    preserve_current_object_orientation: Flag = False
+    hand_interp_steps: Unused[Count] = 5
+    release_settle_steps: Unused[Count] = 0
+    cartesian_waypoint_count: Unused[Count] = 1
+    max_approach_retract_z: Unused[Bounded | None] = None
+
+
+class HandOverOptions(Model):
+    kind: Literal["hand_over"]
+    pre_grasp_distance: Amount = 0.1
+    lift_height: Amount = 0.1
+    hand_interp_steps: Unused[Count] = 10
+
+
+class SlideOptions(Model):
+    kind: Literal["slide"]
+    direction: Literal["pull", "push"] = "pull"
+    approach_distance: Amount = 0.1
+    translation_distance: Amount = 0.15
+    hand_interp_steps: Unused[Count] = 5
+
+
+class MoveHeldObjectOptions(Model):
+    kind: Literal["move_held_object"]
+
+
+class PourOptions(Model):
+    kind: Literal["pour"]
+    rotate_angle: Bounded = math.pi / 4
+    dwell_duration: Amount = 0.5
+
+
+class ToolCalibration(Model):
+    control_part: Id
+    contact_frame_to_eef: Matrix
+    contact_distance: Amount | None = None
+
+
+class PushObjectOptions(Model):
+    kind: Literal["push_object"]
+    approach_height: Amount = 0.1
+    retract_height: Amount = 0.1
+    contact_distance: Amount = 0.03
+    push_overshoot: Amount = 0
+    completion_tolerance: Amount = 0
+    object_contact_offset: Point = (0, 0, 0)
+    support_frame_planar_contact_offset: tuple[Bounded, ...] | None = None
+    hand_interp_steps: Unused[Count] = 5
+    contact_frame_to_eef: Unused[Matrix | None] = None
+    tool_calibrations: Unused[tuple[ToolCalibration, ...]] = ()
+
+
+Options = Annotated[
+    PickUpOptions
+    | PlaceOptions
+    | HandOverOptions
+    | SlideOptions
+    | MoveHeldObjectOptions
+    | PourOptions
+    | PushObjectOptions,
+    Field(discriminator="kind"),
+]
+SKILLS = ("pick_up", "place", "hand_over", "slide", "move_held_object", "pour", "push_object")
+
+
+def _skill(name: str) -> str:
+    if name not in SKILLS:
+        raise ValueError(f"unknown skill {name!r}; {suggest(name, SKILLS)}")
+    return name
+
+
+SkillId = Annotated[str, AfterValidator(_skill)]

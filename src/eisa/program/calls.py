@@ -1,0 +1,83 @@
+"""Semantic calls: what is to happen to an object, with no word on how."""
+
+from typing import Annotated, ClassVar, Literal, Self
+
+from pydantic import AfterValidator, Field, JsonValue, field_validator, model_validator
+
+from eisa.documents import Document, Limits, check_plain
+from eisa.isa.base import Id, Model, suggest
+from eisa.isa.errors import InputError
+from eisa.program.targets import TargetRefCfg
+
+ARGUMENT_LIMITS = Limits(depth=32, values=10_000)
+REGISTERED_ID = r"^[a-z][a-z0-9_]*(\.[a-z][a-z0-9_]*)+$"
+
+
+class BuiltInCall(Model):
+    """`resources` maps a slot of the call's skill to a resource of the robot."""
+
+    skill: ClassVar[str]
+    slots: ClassVar[tuple[str, ...]] = ("primary",)
+
+    object: Id
+    resources: dict[Id, Id] = Field(default_factory=dict)
+
+    @field_validator("resources")
+    @classmethod
+    def check_slots(cls, resources: dict[str, str]) -> dict[str, str]:
+        if strays := [slot for slot in resources if slot not in cls.slots]:
+            raise ValueError(f"{cls.skill} has no slot {strays[0]!r}; {suggest(strays[0], cls.slots)}")
+        return resources
+
+
+class PickCfg(BuiltInCall):
+    skill = "pick_up"
+
+    kind: Literal["pick"] = "pick"
+    grasp: Id | None = None
+
+
+class PlaceCfg(BuiltInCall):
+    skill = "place"
+
+    kind: Literal["place"] = "place"
+    at: TargetRefCfg | None = None
+    on: Id | None = None
+    inside: Id | None = None
+
+    @model_validator(mode="after")
+    def _one_destination(self) -> Self:
+        if sum(each is not None for each in (self.at, self.on, self.inside)) != 1:
+            raise ValueError("place needs exactly one of at, on and inside")
+        return self
+
+
+class HandOverCfg(BuiltInCall):
+    """Picks the object up, passes it to the other hand, and sets it down."""
+
+    skill = "hand_over"
+    slots = ("source", "destination")
+
+    kind: Literal["hand_over"] = "hand_over"
+    final_target: TargetRefCfg | None = None
+
+
+def _within_limits(arguments: dict[str, JsonValue]) -> dict[str, JsonValue]:
+    try:
+        check_plain(Document(arguments), ARGUMENT_LIMITS)
+    except InputError as error:
+        raise ValueError(error.cause) from None
+    return arguments
+
+
+class RegisteredSemanticCallCfg(Model):
+    """A call that the compiler's catalog must know. The program gives it data, never code."""
+
+    kind: Literal["registered"] = "registered"
+    call_id: Annotated[str, Field(pattern=REGISTERED_ID, max_length=1024)]
+    arguments: Annotated[dict[str, JsonValue], AfterValidator(_within_limits)] = Field(default_factory=dict)
+    resources: dict[Id, Id] = Field(default_factory=dict)
+
+
+CallCfg = Annotated[PickCfg | PlaceCfg | HandOverCfg | RegisteredSemanticCallCfg, Field(discriminator="kind")]
+BUILT_IN_CALLS: dict[str, type[BuiltInCall]] = {"pick": PickCfg, "place": PlaceCfg, "hand_over": HandOverCfg}

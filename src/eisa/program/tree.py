@@ -1,0 +1,87 @@
+"""A program as its author writes it: a bounded tree of nodes."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from eisa.documents import Location
+from eisa.isa.base import Id, Integer, Model
+from eisa.program.calls import CallCfg
+from eisa.program.targets import CyclicPoseTargetCfg
+from eisa.program.validators import ValidatorCfg, WaitStableCfg
+
+Text = Annotated[str, Field(max_length=100_000)]
+
+
+class InvokeCfg(Model):
+    kind: Literal["invoke"] = "invoke"
+    call: CallCfg
+
+
+class SequenceCfg(Model):
+    kind: Literal["sequence"] = "sequence"
+    items: Annotated[tuple["NodeCfg", ...], Field(min_length=1)]
+
+
+class RepeatCfg(Model):
+    kind: Literal["repeat"] = "repeat"
+    count: Annotated[Integer, Field(ge=1, le=1000)]
+    body: "NodeCfg"
+
+
+class SegmentCfg(Model):
+    """A named stretch of the task. Its steps run first, then `post`, then `validators`."""
+
+    kind: Literal["segment"] = "segment"
+    name: Id
+    steps: "NodeCfg"
+    post: tuple[WaitStableCfg, ...] = ()
+    validators: tuple[ValidatorCfg, ...] = ()
+    instruction: Text | None = None
+
+
+class BarrierCfg(Model):
+    kind: Literal["barrier"] = "barrier"
+    name: Id
+    timeout_steps: Annotated[Integer, Field(gt=0)] = 1000
+    failure_policy: Literal["fail_fast"] = "fail_fast"
+
+
+class ParallelCfg(Model):
+    kind: Literal["parallel"] = "parallel"
+    branches: Annotated[tuple["NodeCfg", ...], Field(min_length=2)]
+    barrier: BarrierCfg
+
+
+NodeCfg = Annotated[InvokeCfg | SequenceCfg | RepeatCfg | SegmentCfg | ParallelCfg, Field(discriminator="kind")]
+
+
+class TaskProgramIntegrationCfg(Model):
+    """What a stand-alone program was written for."""
+
+    robot_profile: Id
+    scene_registry: Id
+    runtime_preset: Id
+
+
+class TaskProgramCfg(Model):
+    program_id: Id
+    instruction: Text | None = None
+    integration: TaskProgramIntegrationCfg | None = None
+    targets: dict[Id, CyclicPoseTargetCfg] = Field(default_factory=dict)
+    program: NodeCfg
+
+
+def children(node: NodeCfg, location: Location) -> list[tuple[NodeCfg, Location]]:
+    """The nodes directly below one, each with its place in the document."""
+    match node:
+        case SequenceCfg():
+            return [(item, (*location, "items", index)) for index, item in enumerate(node.items)]
+        case ParallelCfg():
+            return [(branch, (*location, "branches", index)) for index, branch in enumerate(node.branches)]
+        case RepeatCfg():
+            return [(node.body, (*location, "body"))]
+        case SegmentCfg():
+            return [(node.steps, (*location, "steps"))]
+        case InvokeCfg():
+            return []

@@ -1,0 +1,75 @@
+"""What follows a segment's calls: post-policies let the world settle, and validators judge it."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from eisa.isa.base import Id, Model, Number
+from eisa.program.targets import Bounded, Extent, Point
+
+
+class WaitStableCfg(Model):
+    kind: Literal["wait_stable"] = "wait_stable"
+    entity: Id
+    preset: Literal["rigid_object", "articulation"] = "rigid_object"
+
+
+class ObjectNearTargetCfg(Model):
+    kind: Literal["object_near_target"] = "object_near_target"
+    object: Id
+    target: Id
+    position_tolerance: Extent = 0.03
+
+
+class ObjectLiftedCfg(Model):
+    """The lift counts from the start of the segment."""
+
+    kind: Literal["object_lifted"] = "object_lifted"
+    object: Id
+    minimum_lift: Extent = 0.05
+
+
+class ObjectUprightCfg(Model):
+    kind: Literal["object_upright"] = "object_upright"
+    object: Id
+    maximum_tilt_degrees: Annotated[Number, Field(gt=0, le=180)] = 45
+
+
+class ObjectRelativePositionCfg(Model):
+    """A null tolerance leaves its axis free. `parent` measures along the reference's own axes."""
+
+    kind: Literal["object_relative_position"] = "object_relative_position"
+    object: Id
+    reference: Id
+    position_offset: Point = (0, 0, 0)
+    position_tolerance: tuple[Extent | None, Extent | None, Extent | None] = (0.03, 0.03, 0.03)
+    reference_frame: Literal["world_axes", "parent"] = "world_axes"
+
+    @model_validator(mode="after")
+    def _bounds_an_axis(self) -> Self:
+        if not any(self.position_tolerance):
+            raise ValueError("position_tolerance must bound at least one axis")
+        return self
+
+
+class ArticulationJointPositionCfg(Model):
+    kind: Literal["articulation_joint_position"] = "articulation_joint_position"
+    articulation: Id
+    joint: Id
+    minimum_position: Bounded | None = None
+    maximum_position: Bounded | None = None
+
+    @model_validator(mode="after")
+    def _has_range(self) -> Self:
+        low, high = self.minimum_position, self.maximum_position
+        if low is None and high is None:
+            raise ValueError("give minimum_position, maximum_position or both")
+        if low is not None and high is not None and low > high:
+            raise ValueError(f"minimum_position {low:g} is above maximum_position {high:g}")
+        return self
+
+
+ValidatorCfg = Annotated[
+    ObjectNearTargetCfg | ObjectLiftedCfg | ObjectUprightCfg | ObjectRelativePositionCfg | ArticulationJointPositionCfg,
+    Field(discriminator="kind"),
+]
