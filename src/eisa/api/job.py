@@ -7,7 +7,7 @@ from typing import Self, TypeVar
 from eisa.api.options import DEFAULT_ROBOT, Options
 from eisa.api.task import Defaults, Task, scene_file
 from eisa.compiler import compile_program
-from eisa.deployment import DEFAULT_POLICY, Integration, Policy, load_integration, load_policy
+from eisa.deployment import DEFAULT_POLICY, ExecutionPolicy, Integration, load_integration, load_policy
 from eisa.isa.capability import CapabilityProfile
 from eisa.isa.errors import InputError
 from eisa.isa.graph import ActionGraph
@@ -55,7 +55,7 @@ class Job:
     setting: Setting
     scene: Scene
     robot: Robot
-    policy: Policy
+    policy: ExecutionPolicy
     integration: Integration | None
     max_speed: float | None
 

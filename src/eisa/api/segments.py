@@ -22,7 +22,7 @@ class _Heading(Model, extra="ignore"):
 
 
 def segments(graph: ActionGraph, results: Results) -> tuple[SegmentResult, ...]:
-    members = _grouped(graph.nodes, "segment")
+    members = _grouped([node for node in graph.nodes if node.metadata.get("role") != "final_check"], "segment")
     return tuple(
         SegmentResult(
             **dict(heading),

@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from eisa.api.options import Name, Seed
-from eisa.documents import Document, Limits, check_plain, read_document
+from eisa.documents import PROGRAM_LIMITS, Document, Limits, check_plain, read_document
 from eisa.isa.base import Model, suggest
 from eisa.isa.errors import Code, InputError
 from eisa.isa.graph import ActionGraph, with_fresh_ids
-from eisa.program import Program, load_program
+from eisa.program import Program, TaskProgramCfg, load_program
 from eisa.tasks import bundled_tasks
 
-TaskSource = str | os.PathLike[str] | dict[str, Any] | Model | Program
+TaskSource = str | os.PathLike[str] | dict[str, Any] | TaskProgramCfg | ActionGraph
 GRAPH_LIMITS = Limits(size_bytes=256 * 2**20, values=20_000_000)  # room for the largest program, compiled
 
 
@@ -45,17 +45,13 @@ def load_task(source: TaskSource) -> Task:
     """A graph gets new ids, since an executor answers a used one with its old result."""
     if isinstance(source, str) and (bundled := bundled_tasks().get(source)):
         return Task(source, load_program(bundled.program), Defaults(scene=source))
-    if isinstance(source, ActionGraph):
-        return _graph(Document(source.to_wire(brief=True)))
-    if isinstance(source, str | os.PathLike):
-        source = _existing(source, "task")
-        if _is_graph((document := _read(source)).data):
-            return _graph(document)
-    elif isinstance(source, dict) and _is_graph(source):
-        check_plain(Document(source), GRAPH_LIMITS)
-        return _graph(Document(source))
-    program = load_program(source)
-    return Task(program.program_id, program, Defaults(), source if isinstance(source, Path) else None)
+    if isinstance(source, TaskProgramCfg):
+        return Task(source.program_id, load_program(source), Defaults())
+    document = _document(source)
+    if _is_graph(document.data):
+        return _graph(document)
+    program = load_program(document)
+    return Task(program.program_id, program, Defaults(), document.file)
 
 
 def scene_file(scene: str) -> Path:
@@ -77,11 +73,19 @@ def _is_graph(data: object) -> bool:
     return isinstance(data, dict) and "program" not in data and not data.keys().isdisjoint({"nodes", "eisa_version"})
 
 
-def _read(file: Path) -> Document:
-    """Only JSON may be large, since it is quick to parse and has no aliases to expand."""
+def _document(source: object) -> Document:
+    if isinstance(source, ActionGraph):
+        return Document(source.to_wire(brief=True))
+    if isinstance(source, dict):
+        check_plain(Document(source), GRAPH_LIMITS if _is_graph(source) else PROGRAM_LIMITS)
+        return Document(source)
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"a task is a name, a file, a dict, a program or a graph, not {source!r:.60}")
+    file = _existing(source, "task")
     try:
         return read_document(file)
     except InputError as fault:
+        # Only JSON may be large, since it is quick to parse and has no aliases to expand.
         large = fault.code == Code.TOO_LARGE and file.suffix.lower() == ".json"
         if large and _is_graph((document := read_document(file, GRAPH_LIMITS)).data):
             return document

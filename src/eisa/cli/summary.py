@@ -14,6 +14,7 @@ from eisa.isa.events import Evidence, Measurement, State
 
 COLOURS = {"succeeded": "green", "projected": "yellow", "failed": "red", "refused": "magenta"}
 MOST_ROWS = 16
+MOST_FIGURES = 3  # the result and the report have them all
 SMALL_UNITS = {"m": "mm", "m/s": "mm/s"}
 
 
@@ -73,7 +74,8 @@ def _rows(result: RunResult) -> Iterator[Row]:
 
 def _evidence(evidence: Evidence) -> Text:
     claim = evidence.claim if evidence.truth == "true" else f"{evidence.claim} is {evidence.truth}"
-    figures = [_figure(each) for each in evidence.measurements]
+    unmet = [each for each in evidence.measurements if not each.met]
+    figures = [_figure(each) for each in unmet or evidence.measurements[:MOST_FIGURES]]
     return Text.assemble(plain(claim, "cyan"), "  " if figures else "", Text(", ", "dim").join(figures))
 
 

@@ -73,7 +73,7 @@ function buildEvidence(result, steps, player) {
   }
   const indices = new Set(result.segments.map((segment) => segment.index));
   const members = grouped(steps, ({ check, metadata }) =>
-    indices.has(metadata.segment) ? metadata.segment : check === CHECKS.final_check ? "end" : "rest");
+    check === CHECKS.final_check ? "end" : indices.has(metadata.segment) ? metadata.segment : "rest");
   section("At the end", members.has("end") ? [card("", members.get("end"))] : []);
   for (const segment of result.segments) {
     const labels = new Map(segment.calls.map((call) => [call.index, call.label]));

@@ -1,0 +1,81 @@
+import html
+import os
+import re
+import shutil
+import subprocess
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import eisa
+from tests.api import runs
+
+BROWSER = shutil.which("chromium") or shutil.which("google-chrome")
+MARKUP = "</script><script>document.title='taken'</script><img src=x>$data"
+needs_browser = pytest.mark.skipif(not BROWSER, reason="needs Chromium")
+
+
+def browse(page, folder, fragment=""):
+    """The page's body once its script has run, and a picture of it."""
+    quiet = ["--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update"]
+    command = [
+        *(BROWSER, "--headless", "--disable-sync", "--enable-unsafe-swiftshader", *quiet),
+        *(["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []),
+        *(f"--user-data-dir={folder / 'profile'}", f"--screenshot={folder / 'page.png'}", "--window-size=1100,700"),
+        *("--virtual-time-budget=5000", "--dump-dom", page.as_uri() + fragment),
+    ]
+    document = subprocess.run(command, capture_output=True, text=True, check=True, timeout=120).stdout
+    return document[document.index("<body") : document.index('<script id="data"')], Image.open(folder / "page.png")
+
+
+@pytest.fixture(scope="module")
+def hostile(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("hostile")
+    task = runs.program(MARKUP, name=MARKUP) | {"program_id": MARKUP, "instruction": MARKUP}
+    result = eisa.run(task, scene=runs.scene(folder, cube=html.escape(MARKUP), mass=20), robot="ur5e")
+    return result.write_report(folder / "report.html")
+
+
+@pytest.mark.parametrize("outcome", [runs.succeeded, runs.failed, runs.refused])
+def test_each_outcome_has_one_small_offline_page(tmp_path_factory, outcome):
+    result, folder = outcome(tmp_path_factory)
+    assert result.write_report() == folder / "report.html"
+    page = (folder / "report.html").read_text()
+    assert f'<span id="status">{result.status}</span>' in page
+    assert "default-src 'none'" in page
+    assert re.findall(r'(?:src|href)="([^"]*)"', page) == ["data:,"]
+    assert len(page) < 3e6
+
+
+def test_names_cannot_add_elements(hostile):
+    page = hostile.read_text()
+    assert page.count("<script") == 2
+    assert "<img" not in page
+
+
+def test_it_needs_a_file_name_and_the_scene_as_it_was(tmp_path):
+    result = eisa.run(runs.graph(runs.wait("a")), scene=runs.scene(tmp_path))
+    with pytest.raises(eisa.InputError, match="name a file"):
+        result.write_report()
+    runs.scene(tmp_path, mass=1)
+    with pytest.raises(eisa.InputError, match="changed since the run"):
+        result.write_report(tmp_path / "report.html")
+
+
+@needs_browser
+def test_a_browser_shows_names_as_text(hostile, tmp_path):
+    body, _ = browse(hostile, tmp_path)
+    assert f"Segment 0 · {html.escape(MARKUP, quote=False)}" in body
+    assert "<img" not in body
+
+
+@needs_browser
+def test_a_browser_draws_the_moment_asked_for(tmp_path_factory, tmp_path):
+    result = runs.succeeded(tmp_path_factory).result
+    grasp = next(each for each in result.instructions if each.opcode == "GRASP")
+    body, picture = browse(result.write_report(), tmp_path, f"#t={(grasp.started_s + grasp.ended_s) / 2}")
+    assert '<div id="caption"><b>GRASP</b>' in body
+    assert "on(cube, plate)" in body
+    red, green, _ = np.array(picture.convert("RGB").crop((0, 120, 700, 420)), float).T
+    assert (red > 2 * green + 20).sum() > 20, "the red cube is not in the picture"
