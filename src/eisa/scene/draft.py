@@ -11,12 +11,15 @@ from eisa.geometry.transform import Transform
 from eisa.isa.errors import Code, InputError
 
 LINE = re.compile(r",? line (\d+)|Line number=(\d+)")
+BROKEN_XML = re.compile(r"Error=XML_(?:ERROR_)?(\w+)")
 
 
 def mujoco_error(error: Exception, file: Path) -> InputError:
     text = "; ".join(part.strip(" .") for part in str(error).splitlines() if part.strip())
     found = LINE.search(text)
-    cause = LINE.sub("", re.sub(r"^(XML )?Error: ", "", text))
+    cause = LINE.sub("", re.sub(r"^((XML )?Error: |ParseXML: )+", "", text))
+    if broken := BROKEN_XML.search(text):
+        cause = f"is not well-formed XML: {broken[1].replace('_', ' ').lower()}"
     return InputError(cause, code=Code.SCENE, file=file, line=int(found[1] or found[2]) or None if found else None)
 
 

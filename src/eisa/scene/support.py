@@ -11,6 +11,10 @@ from eisa.scene.entities import ROBOT_PREFIX
 from eisa.scene.shapes import KINDS, solid_geoms
 
 GRAVITY_M_S2 = (9.7, 10.0)
+FINITE = (
+    *("body_pos", "body_quat", "body_mass", "body_ipos", "jnt_axis", "jnt_range", "site_pos", "site_quat"),
+    *("geom_pos", "geom_quat", "geom_size", "geom_friction", "geom_rgba", "mat_rgba"),
+)
 
 
 def refuse_unsupported(draft: Draft, model: mujoco.MjModel) -> None:
@@ -24,6 +28,9 @@ def _faults(spec: mujoco.MjSpec, model: mujoco.MjModel) -> Iterator[str]:
             yield f"the name {element.name!r} begins with {ROBOT_PREFIX!r}, which is kept for the robot; rename it"
         if element.name != element.name.strip():
             yield f"the name {element.name!r} has a space at one end; remove it"
+    for key in FINITE:
+        if not np.isfinite(getattr(model, key)).all():
+            yield f"a {key.replace('_', ' ')} is not a finite number; look for nan and inf in the included files"
     x, y, z = model.opt.gravity.tolist()
     if x or y or not GRAVITY_M_S2[0] <= -z <= GRAVITY_M_S2[1]:
         low, high = GRAVITY_M_S2

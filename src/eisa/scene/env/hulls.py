@@ -18,11 +18,11 @@ from numpy.typing import NDArray
 from scipy.spatial import ConvexHull, QhullError
 
 from eisa.geometry.transform import Array
+from eisa.scene.mjcf import MOST_HULL_VERTICES
 
 SUFFIXES = (".obj", ".stl", ".glb")
 MOST_BYTES = 64 * 1024 * 1024
 MOST_FACES = 1_000_000
-MOST_HULL_VERTICES = 64
 CONVEX_FILL = 0.98  # of its hull's volume
 COACD = {"threshold": 0.04, "seed": 0, "mcts_iterations": 60, "mcts_nodes": 15}
 
@@ -55,11 +55,13 @@ def read_surface(file: Path) -> Surface:
 
 @lru_cache(maxsize=16)
 def _surface(content: bytes, kind: str) -> Surface:
+    if kind == "obj":  # its comments and names come in any encoding, and its numbers in ASCII
+        content = content.decode("ascii", "ignore").encode()
     try:
         loaded = trimesh.load_scene(BytesIO(content), file_type=kind, skip_materials=True, process=False)
         triangles = loaded.triangles if any(hasattr(each, "faces") for each in loaded.geometry.values()) else []
-    except Exception as error:  # trimesh's parsers raise whatever their input leads them to
-        raise ValueError(f"is not a readable {kind.upper()} file ({type(error).__name__}); export it again") from None
+    except Exception:  # trimesh's parsers raise whatever their input leads them to
+        raise ValueError(f"is not a readable {kind.upper()} file; export it again") from None
     if not 0 < len(triangles) <= MOST_FACES:
         raise ValueError(f"has {len(triangles):,} triangles, and needs 1 to {MOST_FACES:,}; export it again")
     if not np.isfinite(triangles).all():
@@ -105,8 +107,8 @@ def _decompose(surface: Surface, most: int) -> list[Array]:
 
 
 def _hull(points: Array) -> Hull:
-    hull = ConvexHull(points, qhull_options=f"TA{MOST_HULL_VERTICES - 4}")  # adds the farthest points first
-    return Hull(points[hull.vertices], float(hull.volume))
+    hull = ConvexHull(points, qhull_options=f"Q9 TA{MOST_HULL_VERTICES - 4}")  # adds the farthest points first
+    return Hull(points[hull.vertices], float(ConvexHull(points).volume))
 
 
 def _cache_folder() -> Path:

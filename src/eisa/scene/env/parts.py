@@ -1,6 +1,7 @@
 """Puts a model from an MJCF or URDF file into a scene."""
 
 import math
+from itertools import product
 
 import mujoco
 
@@ -13,11 +14,10 @@ from eisa.scene.mjcf import read_mjcf
 from eisa.scene.shapes import PLANE, solid_geoms
 
 SUFFIXES = (".xml", ".mjcf", ".urdf")
-NAMED = ("bodies", "joints", "geoms", "sites", "meshes", "materials", "textures", "actuators", "equalities", "tendons")
 
 
 def add_part(env: Environment, item: Articulation, draft: Draft, body: mujoco.MjsBody) -> None:
-    """The part keeps its names, unless one is taken: then they all begin with its uid and a slash."""
+    """`body` holds the whole part, and takes over its free joint."""
     file = env.asset(item.uid, ("fpath",), item.fpath)
     if file.suffix.lower() not in SUFFIXES:
         cause = f"{file.name} is none of {', '.join(SUFFIXES)}; convert it, or list a mesh under rigid_object"
@@ -31,29 +31,37 @@ def add_part(env: Environment, item: Articulation, draft: Draft, body: mujoco.Mj
     floors = [geom for geom in spec.worldbody.geoms if int(geom.type) == PLANE]
     for element in (*loose, *floors, *spec.lights, *spec.cameras):
         spec.delete(element)
-    _rename(spec, item.uid)
-    _restyle(env, item, part)
-    clash = any(_names(spec, kind) & _names(draft.spec, kind) for kind in NAMED)
-    prefix = f"{item.uid}/" if clash or _names(spec, "bodies") & _names(draft.spec, "geoms") else ""
-    draft.joint_positions |= {prefix + name: each for name, each in _set_joints(env, item, part).items()}
-    draft.unused += [f"{file.name}: {each}" for each in part.unused]
-    spec.option = draft.spec.option  # MuJoCo warns where they differ
-    draft.spec.attach(spec, prefix=prefix, frame=body.add_frame())
-
-
-def _names(spec: mujoco.MjSpec, kind: str) -> set[str]:
-    return {each.name for each in getattr(spec, kind)} - {"", "world"}
-
-
-def _rename(spec: mujoco.MjSpec, uid: str) -> None:
-    """Names the joints, and frees the uid for the body that holds the whole part."""
-    taken = _names(spec, "joints") | _names(spec, "bodies")
+    joint_names = {joint.name for joint in spec.joints}
     for joint in spec.joints:
-        joint.name = joint.name or fresh_name(f"{uid}_joint", taken)
-    if namesake := spec.body(uid):
-        namesake.name = name = fresh_name(f"{uid}_base", taken)
-        for each in spec.excludes:
-            each.bodyname1, each.bodyname2 = (name if old == uid else old for old in (each.bodyname1, each.bodyname2))
+        joint.name = joint.name or fresh_name(f"{item.uid}_joint", joint_names)
+    _restyle(env, item, part)
+    positions = _set_joints(env, item, part)
+    names = _attach(draft.spec, spec, body)
+    draft.joint_positions |= {names[name]: each for name, each in positions.items()}
+    draft.unused += [f"{file.name}: {each}" for each in part.unused]
+
+
+def _attach(scene: mujoco.MjSpec, part: mujoco.MjSpec, body: mujoco.MjsBody) -> dict[str, str]:
+    """Bodies and joints keep their names where those are free, and else get `uid/` in front. Returns the new names."""
+    prefix = f"{body.name}/"
+    taken = {each.name for each in (*scene.bodies, *scene.joints, *scene.worldbody.geoms)}
+    if part.tendons:  # a tendon's joints cannot be renamed
+        taken |= {joint.name for joint in part.joints}
+    own = [each.name for each in (*part.bodies[1:], *part.joints) if each.name]
+    restored = {prefix + name: name for name in own if name not in taken}
+    part.option = scene.option  # MuJoCo warns where they differ, and where there is no prefix
+    scene.attach(part, prefix=prefix, frame=body.add_frame())
+    mentions = (
+        ((*scene.bodies, *scene.joints), ("name",)),
+        (scene.excludes, ("bodyname1", "bodyname2")),
+        (scene.equalities, ("name1", "name2")),
+        (scene.actuators, ("target",)),
+    )
+    for elements, keys in mentions:
+        for element, key in product(elements, keys):
+            if name := restored.get(getattr(element, key)):
+                setattr(element, key, name)
+    return {name: restored.get(prefix + name, prefix + name) for name in own}
 
 
 def _restyle(env: Environment, item: Articulation, part: Draft) -> None:
