@@ -10,7 +10,8 @@ from eisa.scene.draft import Draft
 from eisa.scene.env.meshes import mesh_pieces
 from eisa.scene.env.objects import Articulation, Cylinder, Mesh, Rigid, Sphere
 from eisa.scene.env.parts import add_part
-from eisa.scene.env.pieces import primitive_pieces
+from eisa.scene.env.pieces import outer_size, primitive_pieces
+from eisa.scene.env.scale import check_scale
 from eisa.scene.env.schema import Environment
 from eisa.scene.ground import add_ground
 
@@ -51,9 +52,11 @@ def _fill(
         pieces = mesh_pieces(env, item, item.shape, spec, scale)
     else:
         try:
+            if movable:  # a fixed slab may well be a whole floor
+                check_scale(outer_size(item.shape), scale, movable=True)
             pieces = primitive_pieces(item.shape, scale)
         except ValueError as error:
-            raise env.error(item.uid, ("body_scale",), str(error)) from None
+            raise env.error(item.uid, ("shape",), f"{item.uid!r} {error}") from None
     volume = sum(piece.volume_m3 for piece in pieces)
     density = mass_kg / volume if mass_kg else item.attrs.mass_props.density
     friction = item.attrs.material_props.friction

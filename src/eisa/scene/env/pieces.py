@@ -21,6 +21,13 @@ class Piece:
     geom: dict[str, Any]
 
 
+def outer_size(shape: Cube | Cylinder | Sphere | Bin) -> Array:
+    if isinstance(shape, Cube | Bin):
+        return np.array(shape.size)
+    diameter = 2 * shape.radius
+    return np.array([diameter, diameter, shape.height if isinstance(shape, Cylinder) else diameter])
+
+
 def primitive_pieces(shape: Cube | Cylinder | Sphere | Bin, scale: Array) -> list[Piece]:
     """Raises `ValueError` for a scale that the shape cannot take."""
     x, y, z = scale.tolist()
@@ -35,7 +42,7 @@ def primitive_pieces(shape: Cube | Cylinder | Sphere | Bin, scale: Array) -> lis
             return [Piece(4 / 3 * math.pi * float(radii.prod()), {"type": kind, "size": radii})]
         case Cylinder():
             if x != y:
-                raise ValueError(f"a cylinder needs one scale for x and y, not {x:g} and {y:g}; use a single factor")
+                raise ValueError(f"is a cylinder scaled by {x:g} along x and {y:g} along y; make the two equal")
             radius, height = shape.radius * x, shape.height * z
             return [
                 Piece(math.pi * radius**2 * height, {"type": Kind.mjGEOM_CYLINDER, "size": (radius, height / 2, 0)})
