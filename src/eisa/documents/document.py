@@ -1,5 +1,7 @@
 """Plain data that knows the line of each value, so that any later check can point at it."""
 
+import math
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +16,18 @@ from eisa.isa.errors import Code, InputError
 M = TypeVar("M", bound=BaseModel)
 Location = tuple[str | int, ...]
 SHOWN_CHARACTERS = 60
+SURROGATE = re.compile(r"[\ud800-\udfff]")
+
+
+def scalar_fault(value: object) -> str | None:
+    """Why a key or a value could not be written out again as JSON, if it could not."""
+    if isinstance(value, float) and not math.isfinite(value):
+        return f"{value} is not a finite number"
+    if isinstance(value, int) and value.bit_length() > 1023:
+        return "the number is too large"
+    if isinstance(value, str) and SURROGATE.search(value):
+        return f"{value[:SHOWN_CHARACTERS]!a} holds half of a unicode surrogate pair"
+    return None if isinstance(value, str | int | float | None) else f"a {type(value).__name__} is not plain data"
 
 
 def json_path(location: Location) -> str:

@@ -1,13 +1,12 @@
 """From a file's bytes to a `Document`, within stated limits."""
 
 import json
-import math
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from eisa.documents.document import Document, Location
+from eisa.documents.document import Document, Location, scalar_fault
 from eisa.documents.yaml_events import YamlBuilder
 from eisa.isa.errors import Code, InputError
 
@@ -100,18 +99,16 @@ def check_plain(document: Document, limits: Limits = PROGRAM_LIMITS) -> None:
         location, value = pending.pop()
         count += 1
         if count > limits.values:
-            raise document.error((), f"holds more than {limits.values:,} values", Code.TOO_LARGE)
+            raise InputError(f"holds more than {limits.values:,} values", code=Code.TOO_LARGE, file=document.file)
         if len(location) > limits.depth:
             raise document.error(location[:8], f"nests deeper than {limits.depth} levels", Code.TOO_LARGE)
         if isinstance(value, _Pairs):
             raise document.error((*location, value.repeated), f"duplicate key {value.repeated!r}", Code.SYNTAX)
         if isinstance(value, dict):
-            if strays := [key for key in value if not isinstance(key, str)]:
+            if strays := [key for key in value if not isinstance(key, str) or scalar_fault(key)]:
                 raise document.error(location, f"the key {strays[0]!r} is not text")
             pending += [((*location, key), each) for key, each in value.items()]
         elif isinstance(value, list | tuple):
             pending += [((*location, index), each) for index, each in enumerate(value)]
-        elif isinstance(value, float) and not math.isfinite(value):
-            raise document.error(location, f"{value} is not a finite number")
-        elif not isinstance(value, str | int | float | None):
-            raise document.error(location, f"a {type(value).__name__} is not plain data")
+        elif fault := scalar_fault(value):
+            raise document.error(location, fault)

@@ -3,7 +3,6 @@
 A loader would finish the whole file before any limit could be checked, keep no lines, and honour tags.
 """
 
-import math
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -13,7 +12,7 @@ from ruamel.yaml import YAML, events
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import ScalarNode
 
-from eisa.documents.document import Location
+from eisa.documents.document import Location, scalar_fault
 from eisa.isa.errors import Code, InputError
 
 CORE = "tag:yaml.org,2002:"
@@ -41,7 +40,7 @@ class YamlBuilder:
             for event in self._events:
                 if isinstance(event, events.NodeEvent) and getattr(event, "value", None) != "":
                     raise self._error(event, "a second document begins here; keep one in a file")
-        except (YAMLError, AssertionError) as error:  # ruamel asserts on a %YAML version that it does not know
+        except (YAMLError, AssertionError, ValueError, OverflowError) as error:  # ruamel, on bad versions and escapes
             mark = getattr(error, "problem_mark", None)
             line = mark.line + 1 if mark else text.count("\n", 0, getattr(error, "position", 0)) + 1
             problem = str(getattr(error, "problem", None) or error).splitlines()[0]
@@ -112,13 +111,13 @@ class YamlBuilder:
 
     def _scalar(self, event: Any) -> Any:
         tag = self._scalars.resolver.resolve(ScalarNode, event.value, event.implicit)
-        if event.tag or str(tag) not in TYPED_SCALARS:
-            return event.value
-        try:
+        value = event.value
+        if not event.tag and str(tag) in TYPED_SCALARS:
             construct = self._scalars.constructor.yaml_constructors[str(tag)]
-            value = construct(self._scalars.constructor, ScalarNode(tag, event.value))
-        except ValueError:
-            raise self._error(event, f"{event.value[:20]} cannot be read as a number") from None
-        if isinstance(value, float) and not math.isfinite(value):
-            raise self._error(event, f"{event.value} is not a finite number", Code.SCHEMA)
+            try:
+                value = construct(self._scalars.constructor, ScalarNode(tag, value))
+            except ValueError:
+                raise self._error(event, f"{event.value[:20]} cannot be read as a number") from None
+        if fault := scalar_fault(value):
+            raise self._error(event, fault, Code.SCHEMA)
         return value
