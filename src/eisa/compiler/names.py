@@ -10,8 +10,8 @@ from eisa.isa.errors import Code, InputError
 from eisa.isa.world import EntityInfo, Manifest
 
 
-def unknown(document: Document, location: Location, what: str, name: str, valid: Iterable[str]) -> InputError:
-    return document.error(location, f"unknown {what} {name!r}; {suggest(name, valid)}", Code.UNKNOWN_NAME)
+def unknown(document: Document, location: Location, lead: str, name: str, valid: Iterable[str]) -> InputError:
+    return document.error(location, f"{lead} {name!r}; {suggest(name, valid)}", Code.UNKNOWN_NAME)
 
 
 class Names:
@@ -41,7 +41,7 @@ class Names:
         else:
             valid, key, name = self._manifest.by_id, "simulation_uid", owner.simulation_uid or owner.entity_id
         if name not in valid:
-            raise unknown(document, (*location, key), "body", name, valid)
+            raise unknown(document, (*location, key), "the scene has no body", name, valid)
         return valid[name]
 
     def family(self, entity: EntityInfo) -> list[EntityInfo]:
@@ -54,7 +54,7 @@ class Names:
 
     def entity(self, name: str, location: Location) -> EntityInfo:
         if name not in self._entities:
-            raise unknown(self._document, location, "entity", name, self._entities)
+            raise unknown(self._document, location, "unknown entity", name, self._entities)
         return self._entities[name]
 
     def movable(self, name: str, location: Location) -> EntityInfo:
@@ -70,7 +70,7 @@ class Names:
         offered = self._offered.get(entity.id, ())
         valid = [each for grasp in offered if isinstance(grasp, GraspAffordance) for each in grasp.names]
         if name not in valid:
-            raise unknown(self._document, location, f"grasp affordance of {entity.id!r}:", name, valid)
+            raise unknown(self._document, location, f"{entity.id!r} has no grasp affordance", name, valid)
 
     def support(self, name: str, kind: str, location: Location) -> tuple[EntityInfo, PlaceAffordance | None]:
         """What `on` or `inside` names: an affordance of this kind, or its owner. With none, geometry decides."""
@@ -81,7 +81,7 @@ class Names:
             return entity, named
         if name not in self._entities:
             fitting = [each for each, (_, affordance) in self._affordances.items() if affordance.kind == kind]
-            raise unknown(self._document, location, "entity", name, [*self._entities, *fitting])
+            raise unknown(self._document, location, "unknown entity", name, [*self._entities, *fitting])
         entity = self._entities[name]
         offered = [
             each for each in self._offered.get(entity.id, ()) if isinstance(each, PlaceAffordance) and each.kind == kind

@@ -86,7 +86,7 @@ class Setup:
 
     def _hand(self, name: str | None, document: Document, location: Location) -> str | None:
         if name and name not in self.hands:
-            raise unknown(document, location, f"hand of {self.profile.robot_id}:", name, self.hands)
+            raise unknown(document, location, f"{self.profile.robot_id} has no hand", name, self.hands)
         return name
 
     def options(self, call_id: str, kind: type[T]) -> T:

@@ -78,7 +78,7 @@ def _joint_in_range(cfg: ArticulationJointPositionCfg, location: Location, conte
         for joint in part.joints
     }
     if (name := cfg.joint.removeprefix(f"{root.id}/")) not in joints:
-        raise unknown(context.setup.program.document, (*location, "joint"), f"joint of {root.id!r}:", name, joints)
+        raise unknown(context.setup.program.document, (*location, "joint"), f"{root.id!r} has no joint", name, joints)
     part, joint = joints[name]
     unit = Length if joint.kind == "slide" else Angle
     low, high = (None if bound is None else unit(bound) for bound in (cfg.minimum_position, cfg.maximum_position))
