@@ -1,6 +1,6 @@
 """Runs that the tests of the API, the command line, the trace and the report share, and the inputs they start from."""
 
-from functools import cache
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,6 +20,19 @@ SCENE = """
 class Run(NamedTuple):
     result: eisa.RunResult
     folder: Path
+
+
+def shared(make: Callable[[Path], Run]) -> Callable[[pytest.TempPathFactory], Run]:
+    """Runs once a process. A fixture would need a conftest.py above all four folders."""
+    made: list[Run] = []
+
+    def get(factory: pytest.TempPathFactory) -> Run:
+        if not made:
+            made.append(make(factory.mktemp(make.__name__)))
+        return made[0]
+
+    get.__name__ = make.__name__
+    return get
 
 
 def scene(folder: Path, *, cube: str = "cube", mass: float = 0.05) -> Path:
@@ -46,21 +59,18 @@ def graph(*nodes: dict[str, Any], **rest: Any) -> dict[str, Any]:
     return {"eisa_version": "0.1.0", "nodes": list(nodes), **rest}
 
 
-@cache
-def succeeded(factory: pytest.TempPathFactory) -> Run:
-    folder = factory.mktemp("succeeded")
+@shared
+def succeeded(folder: Path) -> Run:
     return Run(eisa.run("pick_place", seed=3, out=folder, save_physics=True), folder)
 
 
-@cache
-def failed(factory: pytest.TempPathFactory) -> Run:
+@shared
+def failed(folder: Path) -> Run:
     """The cube is moved, and then found not to have been lifted by half a metre."""
-    folder = factory.mktemp("failed")
     task = program(validators=[{"kind": "object_lifted", "object": "cube", "minimum_lift": 0.5}])
     return Run(eisa.run(task, scene=scene(folder), out=folder / "run"), folder / "run")
 
 
-@cache
-def refused(factory: pytest.TempPathFactory) -> Run:
-    folder = factory.mktemp("refused")
+@shared
+def refused(folder: Path) -> Run:
     return Run(eisa.run(program(), scene=scene(folder, mass=20), out=folder / "run", save_physics=True), folder / "run")

@@ -102,3 +102,15 @@ def test_a_folder_in_use_is_kept_unless_overwritten_and_then_only_our_files_go(t
 def test_bad_options_are_input_errors(options, cause):
     with pytest.raises(eisa.InputError, match=cause):
         eisa.run("pick_place", **options)
+
+
+def test_a_scene_that_blows_up_is_refused_and_leaves_no_log(tmp_path, monkeypatch):
+    spring = (
+        '<body name="spring" pos="1 1 1"><joint type="slide" stiffness="1e15" springref="1"/><geom size=".02"/></body>'
+    )
+    (tmp_path / "scene.xml").write_text(f"<mujoco><worldbody>{spring}</worldbody></mujoco>")
+    monkeypatch.chdir(tmp_path)
+    result = eisa.run(runs.graph(runs.wait("a")), scene="scene.xml", out="run")
+    assert (result.status, result.error.code) == ("refused", "HARDWARE.DRIVE_FAULT")
+    assert result.write_report().is_file()
+    assert {file.name for file in tmp_path.iterdir()} == {"scene.xml", "run"}

@@ -22,7 +22,9 @@ def test_the_wheel_runs_outside_the_checkout_with_no_display_or_gl(tmp_path):
 
     def call(program, *arguments):
         bare = {"HOME": str(tmp_path), "MUJOCO_GL": "disable"}
-        return subprocess.check_output([home / "bin" / program, *arguments], cwd=tmp_path, env=bare, text=True)
+        return subprocess.check_output(
+            [home / "bin" / program, *arguments], cwd=tmp_path, env=bare, text=True, timeout=120
+        )
 
     assert Path(call("python", "-c", "import eisa; print(eisa.__file__)").strip()).is_relative_to(home)
     assert json.loads(call("eisa", "run", "pick_place", "--out", "run", "--json"))["status"] == "succeeded"

@@ -73,9 +73,8 @@ def test_a_browser_shows_names_as_text(hostile, tmp_path):
 @needs_browser
 def test_a_browser_draws_the_moment_asked_for(tmp_path_factory, tmp_path):
     result = runs.succeeded(tmp_path_factory).result
-    grasp = next(each for each in result.instructions if each.opcode == "GRASP")
-    body, picture = browse(result.write_report(), tmp_path, f"#t={(grasp.started_s + grasp.ended_s) / 2}")
-    assert '<div id="caption"><b>GRASP</b>' in body
+    body, picture = browse(result.write_report(), tmp_path, "#t=0.1")
+    assert '<div id="caption"><b>REACH</b>pick cube' in body
     assert "on(cube, plate)" in body
-    red, green, _ = np.array(picture.convert("RGB").crop((0, 120, 700, 420)), float).T
+    red, green, _ = np.array(picture.convert("RGB").crop((0, 60, 690, 500)), float).T
     assert (red > 2 * green + 20).sum() > 20, "the red cube is not in the picture"

@@ -47,6 +47,6 @@ def test_a_rotation_keeps_its_axes_from_task_to_trace(tmp_path, order):
     np.testing.assert_allclose(simulated, TURN.as_matrix(), atol=0.05)
 
     with (out / "trace.mcap").open("rb") as stream:
-        _, _, message = next(make_reader(stream).iter_messages(["/tick"], start_time=round(arrived.ended_s * 1e9)))
+        _, _, message = next(make_reader(stream).iter_messages(["/tick"], starting_at=round(arrived.ended_s * 1e9)))
     traced = json.loads(message.data)["data"]["observation"]["poses"]["cube"]
     np.testing.assert_allclose(axes(traced["quaternion_xyzw"]), simulated, atol=1e-9)

@@ -72,11 +72,9 @@ def _in_scene(task: Task, options: Options) -> Checked:
     # Imported here, since only a scene needs MuJoCo.
     from eisa.api.compiling import compile_job
     from eisa.api.job import Job
-    from eisa.model import assemble
 
     job = Job.load(task, options)
     graph, manifest = compile_job(job), job.scene.manifest
-    assemble(job.scene, job.robot)
     for entity in graph.find(EntityRef):
         if entity.id not in manifest.by_id:
             raise Failure(Code.UNKNOWN_NAME, f"the scene has no {entity.id!r}; {suggest(entity.id, manifest.by_id)}")

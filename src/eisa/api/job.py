@@ -1,8 +1,12 @@
 """A task with everything that it runs with, loaded and checked. Nothing here is live."""
 
+import logging
+import math
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self, TypeVar
+
+import mujoco
 
 from eisa.api.options import DEFAULT_ROBOT, Options
 from eisa.api.task import Defaults, Task, scene_file
@@ -18,6 +22,9 @@ from eisa.scene import Scene, load_scene
 from eisa.tasks import bundled_tasks
 
 Bounded = TypeVar("Bounded", ActionGraph, Node)
+
+if mujoco.get_mju_user_warning() is None:  # or it writes MUJOCO_LOG.TXT into the user's working folder
+    mujoco.set_mju_user_warning(logging.getLogger("eisa.mujoco").warning)
 
 
 @dataclass(frozen=True)
@@ -71,7 +78,8 @@ class Job:
     def graph(self, profile: CapabilityProfile, world_revision: int | None = None) -> ActionGraph:
         """Raises `InputError` for a fault in the files, and `Failure` if this robot cannot do the task."""
         if isinstance(plan := self.task.plan, ActionGraph):
-            graph = _slowed(plan, self.max_speed) if self.max_speed else plan
+            fastest = profile.limits.kinematic_limits.max_speed or math.inf
+            graph = _slowed(plan, self.max_speed) if self.max_speed and self.max_speed < fastest else plan
         else:
             graph = compile_program(
                 plan,

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from eisa.executor import Executor
 from eisa.hardware.mujoco_driver import MujocoDriver
 from eisa.hardware.protocol import Command, Observation
+from eisa.isa.errors import Code, Failure
 from eisa.model import assemble
 from eisa.robots import Robot
 from eisa.scene import Scene
@@ -26,9 +27,11 @@ class Session:
         self._observation = self._look()
 
     def settle(self) -> None:
-        """Lets the scene come to rest. Raises `Failure`, with nothing moved, if the robot starts in collision."""
+        """Lets the scene come to rest. Raises `Failure` if the robot starts in collision, or the scene blows up."""
         self.executor.check_start()
         self.driver.settle()
+        if fault := self.driver.observe().fault:
+            raise Failure(Code.DRIVE_FAULT, fault)
         self._observation = self._look()
 
     def tick(self) -> Tick:

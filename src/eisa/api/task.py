@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 from eisa.api.options import Name, Seed
 from eisa.documents import PROGRAM_LIMITS, Document, Limits, check_plain, read_document
@@ -93,6 +94,7 @@ def _document(source: object) -> Document:
 
 
 def _graph(document: Document) -> Task:
-    graph = replace(document, data=with_fresh_ids(document.data)).parse(ActionGraph)
+    data = with_fresh_ids({"plan_id": str(uuid4()), **document.data})  # so that malformed nodes are the first fault
+    graph = replace(document, data=data).parse(ActionGraph)
     name = graph.metadata.get("program_id") or (document.file.stem if document.file else "graph")
     return Task(str(name), graph, document.parse(_NotedGraph).metadata.defaults, document.file)

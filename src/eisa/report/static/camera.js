@@ -1,5 +1,6 @@
-// An orbiting camera, with z up.
+// An orbiting camera, with z up. It stays `framed` until the user moves it.
 const FIELD_OF_VIEW = 0.6;
+const FILL = 0.9;
 
 class Camera {
   constructor(canvas, changed) {
@@ -10,18 +11,25 @@ class Camera {
       const [x, y] = scale([event.movementX, event.movementY], 1 / canvas.clientHeight);
       if (event.shiftKey || event.buttons > 1) this.pan(x, y);
       else this.orbit(x, y);
+      this.framed = false;
       changed();
     });
     canvas.addEventListener("wheel", (event) => {
       event.preventDefault();
       this.distance = clamp(this.distance * Math.exp(clamp(event.deltaY, -200, 200) / 900), 0.05, 50);
+      this.framed = false;
       changed();
     }, { passive: false });
   }
 
-  frame({ centre, radius }, azimuth, elevation, aspect) {
-    const distance = radius / Math.sin(FIELD_OF_VIEW / 2) / Math.min(1, aspect);
-    Object.assign(this, { target: centre, distance, azimuth, elevation });
+  // Looks from this direction, and from just far enough to see all the points.
+  frame(points, azimuth, elevation, aspect) {
+    Object.assign(this, { target: [0, 0, 0], distance: 1, azimuth, elevation, framed: true });
+    const view = lookAt([0, 0, 0], scale(this.eye, -1)), seen = points.map((point) => transform(view, point));
+    const { centre } = bounds(seen.flat()), slope = FILL * Math.tan(FIELD_OF_VIEW / 2);
+    const needed = ([x, y, z]) => z + Math.max(Math.abs(x) / aspect, Math.abs(y)) / slope;
+    this.target = [0, 1, 2].map((i) => dot(view.slice(4 * i), centre));
+    this.distance = seen.reduce((most, point) => Math.max(most, needed(subtract(point, centre))), 0.1);
   }
 
   orbit(x, y) {

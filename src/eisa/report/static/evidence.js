@@ -1,5 +1,4 @@
 // The panel of verdicts. Gives each step its `row`.
-const MARKS = { SUCCEEDED: "✓", FAILED: "✗", TIMED_OUT: "✗", REJECTED: "✗", CANCELLED: "–" };
 const MOST_OPEN_ROWS = 200;
 
 function table(kind, rows) {
@@ -15,7 +14,7 @@ function factTable(facts) {
 
 function evidenceBlock({ claim, truth, source, measurements }) {
   const rows = measurements.map(({ name, value, unit, required, met }) =>
-    [[name, `${figure(Number(value.toFixed(6)))} ${unit}`, required && `needs ${required}`], met ? "" : "unmet"]);
+    [[name, `${figure(Number(value.toFixed(6)))} ${unit}`, required && `needs ${required.replace("<=", "≤").replace(">=", "≥")}`], met ? "" : "unmet"]);
   const heading = [element("code", {}, claim), element("span", `truth ${truth}`, truth), element("span", "source", source)];
   return element("div", {}, element("p", "claim", heading), table("figures", rows));
 }
@@ -41,15 +40,16 @@ function detail(step) {
 
 function stepRow(step, open, player) {
   const ran = step.started_s !== null;
-  const when = ran ? `${step.started_s.toFixed(2)}–${step.ended_s.toFixed(2)} s` : "not run";
+  const skipped = !ran && !open && ["CANCELLED", "REJECTED"].includes(step.state); // for another step's fault
+  const when = ran ? `${[...new Set([step.started_s.toFixed(2), step.ended_s.toFixed(2)])].join("–")} s` : "not run";
   const summary = element("summary", { onclick: () => ran && player.seek(step.check || step.error ? step.ended_s : step.started_s) },
-    element("span", { className: "mark", title: step.state }, MARKS[step.state]),
+    element("span", { className: "mark", title: step.state }, skipped ? "–" : step.state === "SUCCEEDED" ? "✓" : "✗"),
     element("span", "kind", step.check ?? step.opcode),
     element("span", "what", step.what),
     element("time", {}, when));
   // Filled when first opened, since a run may have tens of thousands of rows.
   const fill = () => step.row.children.length === 1 && step.row.append(detail(step));
-  step.row = element("details", { className: step.state, ontoggle: fill, open }, summary);
+  step.row = element("details", { className: skipped ? "skipped" : step.state, ontoggle: fill, open }, summary);
   if (open) fill();
   return step.row;
 }
@@ -74,12 +74,14 @@ function buildEvidence(result, steps, player) {
   const indices = new Set(result.segments.map((segment) => segment.index));
   const members = grouped(steps, ({ check, metadata }) =>
     check === CHECKS.final_check ? "end" : indices.has(metadata.segment) ? metadata.segment : "rest");
-  section("At the end", members.has("end") ? [card("", members.get("end"))] : []);
+  const ending = () => section("At the end", members.has("end") ? [card("", members.get("end"))] : []);
+  if (!result.error) ending(); // the proof of a success comes first
   for (const segment of result.segments) {
     const labels = new Map(segment.calls.map((call) => [call.index, call.label]));
     const calls = grouped(members.get(segment.index), (step) => step.metadata.call ?? step.metadata.role);
     section(`Segment ${segment.index} · ${segment.name}`, [...calls].map(([call, own]) => card(labels.get(call), own)));
   }
   section("Instructions", members.has("rest") ? [card("", members.get("rest"))] : []);
+  if (result.error) ending();
   section("Provenance", [element("div", "card", factTable(Object.entries({ ...result.versions, ...result.digests })))]);
 }

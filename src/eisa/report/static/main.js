@@ -3,9 +3,10 @@ function readSteps({ result, nodes }) {
   return result.instructions.map((ended, index) => {
     const node = nodes[index], { role, label } = node.metadata, goal = node.parameters.goal;
     const check = Object.keys(CHECKS).includes(role) ? CHECKS[role] : null;
-    const action = goal?.relation ? `${goal.relation}(${goal.entity.id})` : goal ? `to a ${goal.type}` : node.entities.join(", ");
+    const action = goal?.relation ? `${goal.relation}(${goal.entity.id})` : goal ? `to a ${goal.type}` : node.parameters.object?.id;
     const step = { ...node, ...ended, check, label: String(label ?? node.name) };
-    return { ...step, what: role === "action" ? action : step.label };
+    if (step.label === check?.toLowerCase()) step.label = "";
+    return { ...step, what: (role === "action" && action) || step.label };
   });
 }
 
@@ -13,6 +14,7 @@ async function main() {
   const data = JSON.parse(byId("data").textContent), { result } = data, steps = readSteps(data);
   const replay = await loadReplay(data.replay), endTime = Math.max(replay.start_s, result.sim_time_s);
   const culprit = steps.find((step) => step.name === result.error?.details.node_id);
+  const lastEnd = steps.reduce((latest, step) => Math.max(latest, step.ended_s), 0);
   let time = endTime, playing = false, lastFrame = null, pending = false, current = [];
 
   const player = {
@@ -44,7 +46,8 @@ async function main() {
       redraw();
     }
     for (const step of current) step.row.classList.remove("now");
-    current = steps.filter((step) => step.started_s !== null && step.started_s <= time && time <= step.ended_s);
+    const moment = Math.min(time, lastEnd); // the run ends one period after its last step
+    current = steps.filter((step) => step.started_s !== null && step.started_s <= moment && moment <= step.ended_s);
     for (const step of current) step.row.classList.add("now");
     const step = current.findLast((each) => each.error) ?? current.at(-1);
     byId("caption").replaceChildren(...(step ? [element("b", {}, step.check ?? step.opcode), step.label] : []));

@@ -54,11 +54,11 @@ async function loadReplay(packed) {
     return geoms.map((geom) => (geom.body === null ? geom.local : multiply(bodies[geom.body], geom.local)));
   }
 
-  // The box around the geoms that pass a test.
-  function extent(matrices, test) {
-    return bounds(geoms.flatMap((geom, i) => (test(geom) ? geom.box.corners.flatMap((c) => transform(matrices[i], c)) : [])));
+  // The corners of the boxes around the geoms that pass a test.
+  function outline(matrices, test) {
+    return geoms.flatMap((geom, i) => (test(geom) ? geom.box.corners.map((corner) => transform(matrices[i], corner)) : []));
   }
 
   const toolAt = (time) => Array.from(toolPositions.subarray(3 * packed.tools * Math.round(frameAt(time))).subarray(0, 3));
-  return { ...packed, meshes, geoms, toolPositions, speeds, frameAt, matricesAt, extent, toolAt };
+  return { ...packed, meshes, geoms, toolPositions, speeds, frameAt, matricesAt, outline, toolAt };
 }

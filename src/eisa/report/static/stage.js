@@ -1,4 +1,8 @@
-// The 3D view with its labels and view buttons. Returns a function that draws a moment.
+// The 3D view with its labels and view buttons.
+const FURNITURE_M = 0.3; // a fixed thing of a larger radius need not fit in the view
+const CLOSE_UP_M = 0.55;
+
+// Returns a function that draws a moment.
 function buildStage(replay, redraw) {
   const canvas = byId("view"), gl = canvas.getContext("webgl2", { alpha: false });
   if (!gl) {
@@ -6,29 +10,30 @@ function buildStage(replay, redraw) {
     return () => {};
   }
   const aspect = () => canvas.clientWidth / canvas.clientHeight;
-  const isAction = (geom) => !geom.ground && (geom.entity === null || geom.body !== null || geom.box.radius < 0.3);
-  const start = replay.extent(replay.matricesAt(replay.start_s), isAction);
-  const extent = bounds([start, bounds(replay.toolPositions)].flatMap((box) => box.corners.flat()));
+  const matters = (geom) => !geom.ground && (geom.entity === null || geom.body !== null || geom.box.radius < FURNITURE_M);
+  const moments = Array.from({ length: 9 }, (_, i) => replay.start_s + (i / 8) * replay.frames * replay.frame_s);
+  const action = moments.flatMap((time) => replay.outline(replay.matricesAt(time), matters)), extent = bounds(action.flat());
   const ahead = Math.atan2(replay.forward[1], replay.forward[0]);
   const renderer = new Renderer(gl, replay, extent, unit([Math.cos(ahead + 0.3), Math.sin(ahead + 0.3), 2.4]));
   const camera = new Camera(canvas, redraw);
 
   let following = false;
-  const views = { Overview: [-0.85, 0.42], Front: [0, 0.15], Side: [-Math.PI / 2, 0.1], Top: [Math.PI, 1.56], Hand: [-0.85, 0.3] };
+  const views = { Overview: [-1, 0.38], Front: [0, 0.15], Side: [-Math.PI / 2, 0.1], Top: [Math.PI, 1.56], Hand: [-0.85, 0.3] };
   const buttons = Object.entries(views).map(([name, [turn, elevation]]) => element("button", {
     onclick() {
       following = name === "Hand";
-      camera.frame(following ? { centre: extent.centre, radius: 0.16 } : extent, ahead + turn, elevation, aspect());
+      camera.frame(action, ahead + turn, elevation, aspect());
+      if (following) camera.distance = CLOSE_UP_M;
       for (const button of buttons) button.setAttribute("aria-pressed", button === this);
       redraw();
     },
   }, name));
   byId("views").append(...buttons);
   buttons[0].click();
-  new ResizeObserver(redraw).observe(canvas);
+  new ResizeObserver(() => (camera.framed ? byId("views").querySelector("[aria-pressed=true]").click() : redraw())).observe(canvas);
 
   function label(entity, matrices, view) {
-    const { centre, high } = replay.extent(matrices, (geom) => geom.entity === entity && !geom.ground);
+    const { centre, high } = bounds(replay.outline(matrices, (geom) => geom.entity === entity && !geom.ground).flat());
     const [x, y, depth] = transform(view, [centre[0], centre[1], high[2]]);
     const made = element("span", {}, entity);
     Object.assign(made.style, { left: `${50 + 50 * x}%`, top: `${50 - 50 * y}%` });
