@@ -43,7 +43,7 @@ def test_pick_and_place_are_one_chain_on_one_hand():
     assert (graph.capability_digest, graph.world_revision) == (ONE_ARM.digest(), 7)
 
 
-@pytest.mark.parametrize(("relation", "support"), [("on", "supported_by"), ("inside", "supported_within")])
+@pytest.mark.parametrize(("relation", "support"), [("on", "supported_by"), ("inside", "caught_by")])
 def test_a_relation_needs_support_before_release_and_rest_after(relation, support):
     nodes = named(compiled(move("cube", **{relation: "bin"})))
     assert nodes["call1.release"].parameters.support_required == Relation(

@@ -11,7 +11,7 @@ from eisa.isa.predicates import Grasped, Not, Relation
 from eisa.isa.quantities import Length
 from eisa.program import Call, PlaceCfg
 
-SUPPORTED = {"on": "supported_by", "inside": "supported_within"}  # as the relation, but while still held
+SUPPORTED = {"on": "supported_by", "inside": "caught_by"}  # as the relation, but while still held
 CLEARANCE = Length(0.01)
 AT_REST_S = 0.3
 

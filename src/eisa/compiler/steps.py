@@ -10,7 +10,7 @@ from eisa.isa.quantities import Duration, Length
 from eisa.isa.references import EntityRef
 from eisa.isa.spatial import Placement, PoseSE3, Position
 
-VERIFY_WITHIN_S = 3.0  # time for what was set down to come to rest
+VERIFY_WITHIN_S = 15.0  # for what was set down to come to rest: a ball may roll across its box first
 Role = Literal["action", "effect_check", "post_policy", "validator", "baseline", "final_check"]
 
 

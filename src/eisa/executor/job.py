@@ -93,10 +93,11 @@ class Job:
         except Failure as failure:
             self.ending = State.TIMED_OUT if failure.error.matches("TIMEOUT") else State.FAILED, failure.error
         if self.ending and run.resource:
-            run.pilot.wanted_rate = 0
+            run.pilot.brakes["ending"] = 0
             if not run.pilot.still:
                 return
             run.pilot.drop()
+            run.pilot.brakes.clear()
         if self.ending:
             self.finish(*self.ending)
 

@@ -97,8 +97,10 @@ def perform(run: Run, moves: list[Move], goal: Condition) -> Behaviour[None]:
                 and pilot.progress > 0.7 * (action.timing.phase == "approach")
                 and support.look().truth == "true"
             ):
-                yield from run.stop()
-                return
+                yield from run.brake()
+                if support.look().truth == "true":  # and was not just the bump of first contact
+                    pilot.drop()
+                    return
 
 
 def _jaws_done(run: Run) -> bool:

@@ -12,14 +12,22 @@ SPARE_ACCELERATION, SPARE_JERK = 0.85 - SHARES[1, 0], (0.85 - SHARES[2, 0]) / 2
 
 
 class Pilot:
-    """`wanted_rate` is 1 for full speed and 0 to stand still; `urgency` above 1 gets there harder than the limits."""
+    """`brakes` caps the rate for each reason to slow down: 1 is full speed, and 0 standing still.
+
+    An `urgency` above 1 brakes harder than the trajectory's limits.
+    """
 
     def __init__(self, position: Array, grip: GripCommand, period_s: float) -> None:
         self.position, self.grip = position, grip
-        self.wanted_rate, self.urgency = 1.0, 1.0
+        self.brakes: dict[str, float] = {}
+        self.urgency = 1.0
         self._period_s, self._velocity = period_s, np.zeros_like(position)
         self._trajectory: Trajectory | None = None
         self._index, self._rate, self._rate_change = 0.0, 1.0, 0.0
+
+    @property
+    def wanted_rate(self) -> float:
+        return min(self.brakes.values(), default=1.0)
 
     @property
     def playing(self) -> bool:
@@ -43,7 +51,8 @@ class Pilot:
 
     def drop(self) -> None:
         """Forgets the trajectory, once the arm is still."""
-        self._trajectory, self.wanted_rate, self.urgency = None, 1.0, 1.0
+        assert not self._velocity.any()
+        self._trajectory, self.urgency = None, 1.0
 
     def command(self) -> JointCommand:
         trajectory = self._trajectory

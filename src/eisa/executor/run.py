@@ -74,10 +74,10 @@ class Run:
             details: dict[str, Any] = {"claims": [each.claim for each in verdict.evidence if each.truth != "true"]}
             raise Failure(Code.GOAL_UNVERIFIED if unknown else code, str(verdict), **details)
 
-    def stop(self) -> Behaviour[None]:
-        """Brings the arm to rest on its path."""
-        self.pilot.wanted_rate = 0
+    def brake(self) -> Behaviour[None]:
+        """Brings the arm to rest on its path. It goes on at the next tick, unless its trajectory is dropped."""
+        self.pilot.brakes["behaviour"] = 0
         while not self.pilot.still:
-            self.pilot.wanted_rate = 0
             yield
-        self.pilot.drop()
+        yield  # to see it at rest
+        del self.pilot.brakes["behaviour"]

@@ -23,7 +23,7 @@ def set_physics(spec: mujoco.MjSpec) -> None:
     option.noslip_iterations = 2  # soft friction alone lets a held object creep out
     option.iterations, option.tolerance = 100, 1e-8
     option.disableflags = int(mujoco.mjtDisableBit.mjDSBL_AUTORESET)  # a blow-up must show, not restart the world
-    option.enableflags = 0
+    option.enableflags = int(mujoco.mjtEnableBit.mjENBL_PRIMALNOSLIP)
     for geom in spec.geoms:
         if np.array_equal(geom.solref, DEFAULT_SOLREF):
             geom.solref = CONTACT_SOLREF

@@ -15,6 +15,7 @@ from eisa.robots import Robot
 from eisa.robots.body import ModelFile
 
 PREFIX = "robot/"
+PAD_FIRST_IMPEDANCE = 0.01  # a pad gives a little, like rubber; a rigid one chatters on a light object
 
 
 def tcp_name(arm_part: str) -> str:
@@ -52,6 +53,7 @@ def robot_spec(robot: Robot, *, visuals: bool) -> mujoco.MjSpec:
             for geom in _named(robot, spec.bodies, pad, (*where, "pads")).geoms:
                 geom.condim = 4  # a pad is an area, so it resists twisting even where MuJoCo finds a single point
                 geom.friction[0] = gripper.pad_friction
+                geom.solimp[0] = PAD_FIRST_IMPEDANCE
     set_physics(spec)
     return spec
 

@@ -1,6 +1,7 @@
 """Chooses how to take an object and how to set it down, so that each suits the other."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import tee
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from eisa.motion.stance import CLOSE_M, Stance, place
 STANDOFFS_M = (0.1, 0.06, 0.03)
 JAW_ROOMS_M = (0.03, 0.014, 0.006)  # by how much the jaws open past the object: generous first
 HOVER_M = 0.0015  # above the support, where lowering turns into feeling for it
+FALLS_M = (0.015, 0.03, 0.045)  # into a container whose floor the hand cannot get down to
 ARM_TRIES = 120  # bounds the work spent on a hopeless object
 ARM_TRIES_A_GRASP = 8
 
@@ -140,6 +142,15 @@ def lowering(
             break
     error = rejections.failure.error
     raise Failure(error.code, f"{where}: {error.message}", **{"entity": load.entity, **error.details})
+
+
+def dangling(stance: Stance, load: Load, destination: Destination) -> tuple[Array, float] | None:
+    """Like `lowering`, but ends as little above a container's floor as lets the hand fit, and says how far."""
+    spots = list(_quietly(find_spots(stance, load, destination)))
+    for fall_m in FALLS_M if spots else ():
+        with suppress(Failure):
+            return lowering(stance, load, destination, [spot.shifted(UP * fall_m) for spot in spots]), fall_m
+    return None
 
 
 def _worded(destination: Destination) -> str:

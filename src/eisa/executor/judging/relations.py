@@ -11,6 +11,7 @@ from eisa.geometry.transform import UP, Array, norm
 from eisa.hardware.protocol import Contact
 from eisa.isa.events import Measurement
 from eisa.model.robot_spec import PREFIX
+from eisa.motion.handling import FALLS_M
 from eisa.motion.spots import SUNK_M, WALLED
 from eisa.retarget.grip import GRAVITY
 
@@ -64,21 +65,34 @@ def supported_by(world: World, entity: str, support: str) -> list[Measurement]:
 
 def supported_within(world: World, entity: str, container: str) -> list[Measurement]:
     cell = world.cell
-    solid = cell.solid(container).moved(world.poses[container])
-
-    def over_floor(name: str) -> bool:
-        return bool(np.isfinite(solid.cast(cell.center(name, world.poses), -UP))[0])
-
     contacts = [
         contact
         for contact in touches(world, cell.family(entity))
-        if contact.second in cell.family(container) or (contact.second in cell.movable and over_floor(contact.second))
+        if contact.second in cell.family(container)
+        or (contact.second in cell.movable and _over_floor(world, contact.second, container))
     ]
-    lowest_m = world.poses[entity].apply(cell.solid(entity).vertices)[:, 2].min(initial=np.inf)
+    return [_borne(world, entity, contacts, f"{container} or its contents"), *_walled(world, entity, container)]
+
+
+def caught_by(world: World, entity: str, container: str) -> list[Measurement]:
+    """Within the container's walls, and so near its floor that it may be let go."""
+    solid = world.cell.solid(container).moved(world.poses[container])
+    fall_m = min(max(world.cell.drop_m(entity, world.poses[entity], solid), 0), 1e3)
+    return [at_most("height above the floor", fall_m, FALLS_M[-1] + 0.01, "m"), *_walled(world, entity, container)]
+
+
+def _over_floor(world: World, entity: str, container: str) -> bool:
+    solid = world.cell.solid(container).moved(world.poses[container])
+    return bool(np.isfinite(solid.cast(world.cell.center(entity, world.poses), -UP))[0])
+
+
+def _walled(world: World, entity: str, container: str) -> list[Measurement]:
+    cell = world.cell
+    solid = cell.solid(container).moved(world.poses[container])
+    lowest_m = world.poses[entity].apply(cell.solid(entity).vertices)[:, 2].min(initial=1e3)
     sunk = np.array([[*cell.center(entity, world.poses)[:2], lowest_m + SUNK_M]])
-    walled = over_floor(entity) * solid.encloses(sunk)[0]
+    walled = _over_floor(world, entity, container) * solid.encloses(sunk)[0]
     return [
-        _borne(world, entity, contacts, f"{container} or its contents"),
         at_least("depth below the rim", solid.vertices[:, 2].max(initial=-1e3) - lowest_m, SUNK_M, "m"),
         at_least("share of sides walled in, over the floor", walled, WALLED),
     ]
@@ -93,7 +107,7 @@ def inside(world: World, entity: str, container: str) -> list[Measurement]:
 
 
 RESTING: dict[str, Callable[[World, str, str], list[Measurement]]] = {
-    each.__name__: each for each in (on, inside, supported_by, supported_within)
+    each.__name__: each for each in (on, inside, supported_by, supported_within, caught_by)
 }
 
 

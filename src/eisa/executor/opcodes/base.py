@@ -59,7 +59,8 @@ class Motion(Operation[P]):
                 if spent or failure.error.code not in self.recoverable:
                     raise
                 cause = failure.error
-            yield from run.stop()
+            yield from run.brake()
+            run.pilot.drop()
             run.recovery_attempts += 1
             run.emit(EventKind.RECOVERY_ATTEMPTED, evidence=tuple(run.evidence), cause=cause.to_wire())
             run.evidence.clear()

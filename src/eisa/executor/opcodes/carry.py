@@ -13,7 +13,7 @@ from eisa.isa.parameters import Carry
 from eisa.isa.predicates import Grasped, Lifted, PoseIn, Relation
 from eisa.isa.quantities import Length
 from eisa.isa.world import Manifest
-from eisa.motion.handling import HOVER_M, STANDOFFS_M, lowering
+from eisa.motion.handling import HOVER_M, STANDOFFS_M, dangling, lowering
 from eisa.motion.stance import Leg, Stance
 
 FEEL_M = (0.015, 0.005)  # how far to feel for the support, at most
@@ -44,12 +44,20 @@ class CarryOperation(Motion[Carry]):
         if destination.support in load.grips:
             cause = f"{subject.id!r} cannot be put on {destination.support!r}, which it carries"
             raise Failure(Code.UNSATISFIED, cause, entity=subject.id)
-        path = lowering(stance, load, destination)
+        try:
+            path, fall_m = lowering(stance, load, destination), 0.0
+        except Failure:
+            fragile = self.parameters.handling.fragile
+            if fragile or not destination.enclosed or not (above := dangling(stance, load, destination)):
+                raise
+            path, fall_m = above
         legs, there = [*stance.travel(path[0]), Leg("approach", path)], stance.at(path[-1])
         if isinstance(goal, PoseGoal):
             return Manoeuvre(legs, there, PoseIn(subject=subject, pose=goal.pose))
         if isinstance(goal, RegionGoal):
             return Manoeuvre(legs, there, PoseIn(subject=subject, region=goal.region))
+        if fall_m:
+            return Manoeuvre(legs, there, Relation(subject=subject, relation="caught_by", object=goal.entity))
         feels = (stance.arm.line(path[-1], there.tool.shifted(-UP * depth_m)) for depth_m in FEEL_M)
         legs += (
             [Leg("touch", feel)]

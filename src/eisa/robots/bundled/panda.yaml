@@ -22,7 +22,7 @@ simulation:
       actuator: actuator8
       pads: [left_finger, right_finger]
       opening_m: 0.08
-      force_n: [5, 70]
+      force_n: [8, 70]
       speed_m_s: 0.1
       pad_friction: 1.0
       pad_length_m: 0.017
@@ -31,7 +31,7 @@ simulation:
   working_area_m: [0.5, 0, 0]
 
 limits:
-  max_speed: {value: 1.0, unit: m/s}
+  max_speed: {value: 0.8, unit: m/s}
   max_angular_speed: {value: 2.5, unit: rad/s}
   max_acceleration: {value: 6, unit: m/s2}
   max_angular_acceleration: {value: 20, unit: rad/s2}

@@ -25,7 +25,7 @@ simulation:
       actuator: gripper/fingers_actuator
       pads: [gripper/left_pad, gripper/right_pad]
       opening_m: 0.082
-      force_n: [5, 70]
+      force_n: [8, 70]
       speed_m_s: 0.15
       pad_friction: 0.6
       pad_length_m: 0.0375
@@ -34,7 +34,7 @@ simulation:
   working_area_m: [0.5, 0, 0]
 
 limits:
-  max_speed: {value: 1.0, unit: m/s}
+  max_speed: {value: 0.8, unit: m/s}
   max_angular_speed: {value: 3, unit: rad/s}
   max_acceleration: {value: 6, unit: m/s2}
   max_angular_acceleration: {value: 20, unit: rad/s2}
