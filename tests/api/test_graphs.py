@@ -83,6 +83,11 @@ def test_a_fault_in_a_graph_file_has_its_line(tmp_path):
         eisa.run(file, scene="pick_place")
 
 
+def test_a_graph_that_has_no_digest_is_bad_input():
+    with pytest.raises(eisa.InputError, match="integer"):
+        eisa.run(graph(wait("a"), metadata={"serial": 2**60}), scene="pick_place")
+
+
 def test_check_steps_no_physics_and_finds_unknown_names(monkeypatch):
     monkeypatch.delattr("mujoco.mj_step")
     assert eisa.check("pick_place", robot="ur5e").robot == "ur5e"

@@ -106,7 +106,7 @@ def test_bad_options_are_input_errors(options, cause):
 
 def test_a_scene_that_blows_up_is_refused_and_leaves_no_log(tmp_path, monkeypatch):
     spring = (
-        '<body name="spring" pos="1 1 1"><joint type="slide" stiffness="1e15" springref="1"/><geom size=".02"/></body>'
+        '<body name="spring" pos="1 1 0"><joint type="slide" stiffness="1e15" springref="1"/><geom size=".02"/></body>'
     )
     (tmp_path / "scene.xml").write_text(f"<mujoco><worldbody>{spring}</worldbody></mujoco>")
     monkeypatch.chdir(tmp_path)

@@ -96,5 +96,9 @@ def _document(source: object) -> Document:
 def _graph(document: Document) -> Task:
     data = with_fresh_ids({"plan_id": str(uuid4()), **document.data})  # so that malformed nodes are the first fault
     graph = replace(document, data=data).parse(ActionGraph)
+    try:
+        graph.digest()
+    except ValueError as error:  # free-form metadata may hold what canonical JSON cannot
+        raise document.error((), str(error)) from None
     name = graph.metadata.get("program_id") or (document.file.stem if document.file else "graph")
     return Task(str(name), graph, document.parse(_NotedGraph).metadata.defaults, document.file)

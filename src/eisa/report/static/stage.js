@@ -32,12 +32,13 @@ function buildStage(replay, redraw) {
   buttons[0].click();
   new ResizeObserver(() => (camera.framed ? byId("views").querySelector("[aria-pressed=true]").click() : redraw())).observe(canvas);
 
+  // A label stands beside its entity, clear of the hand above and of whatever lies on it.
   function label(entity, matrices, view) {
-    const { centre, high } = bounds(replay.outline(matrices, (geom) => geom.entity === entity && !geom.ground).flat());
-    const [x, y, depth] = transform(view, [centre[0], centre[1], high[2]]);
-    const made = element("span", {}, entity);
+    const outline = replay.outline(matrices, (geom) => geom.entity === entity && !geom.ground);
+    const { centre, high } = bounds(outline.flatMap((point) => transform(view, point)));
+    const made = element("span", {}, entity), [x, y] = [high[0], centre[1]];
     Object.assign(made.style, { left: `${50 + 50 * x}%`, top: `${50 - 50 * y}%` });
-    return Math.abs(depth) < 1 ? [{ made, x: (x * canvas.clientWidth) / 2, y: (y * canvas.clientHeight) / 2 }] : [];
+    return Math.abs(high[2]) < 1 ? [{ made, x: (x * canvas.clientWidth) / 2, y: (y * canvas.clientHeight) / 2 }] : [];
   }
 
   return (time, entities) => {
@@ -51,7 +52,7 @@ function buildStage(replay, redraw) {
     const labels = entities.flatMap((entity) => label(entity, matrices, view)).sort((a, b) => a.y - b.y);
     labels.forEach((own, index) => {
       const below = labels.slice(0, index).filter((other) => Math.abs(other.x - own.x) < 70);
-      const y = Math.max(own.y + 14, ...below.map((other) => other.y + 18));
+      const y = Math.max(own.y, ...below.map((other) => other.y + 18));
       own.made.style.marginTop = `${own.y - y}px`;
       own.y = y;
     });

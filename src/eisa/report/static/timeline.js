@@ -5,8 +5,9 @@ function buildTimeline({ result, speed_limit }, steps, replay, endTime, player) 
   const lane = (name, bars, kind = "") => root.append(element("div", `lane ${kind}`, element("label", {}, name), bars));
 
   function bar(step, end, text, kind) {
-    const made = element("div", { className: `bar ${kind}`, title: `${step.check ?? step.opcode} ${step.label}` }, text);
-    Object.assign(made.style, { left: `${percent(step.started_s)}%`, width: `${percent(end) - percent(step.started_s)}%` });
+    const width = percent(end) - percent(step.started_s), title = `${step.check ?? step.opcode} ${step.label}`;
+    const made = element("div", { className: `bar ${kind}`, title }, width > 3 && text);
+    Object.assign(made.style, { left: `${percent(step.started_s)}%`, width: `${width}%` });
     return Object.assign(made, { step });
   }
 
