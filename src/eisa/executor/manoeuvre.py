@@ -79,7 +79,7 @@ def perform(run: Run, moves: list[Move], goal: Condition) -> Behaviour[None]:
     gripper = world.assembly.limbs[resource].manipulator.gripper
     for index, (action, trajectory) in enumerate(moves):
         run.station.actions.append({"instruction_id": str(run.instruction.instruction_id), **action.to_wire()})
-        monitors: list[CollisionMonitor | SlipMonitor] = [CollisionMonitor(world, resource, action.safety_envelope)]
+        monitors: list[CollisionMonitor | SlipMonitor] = [CollisionMonitor(world, resource, action)]
         if "slip" in action.monitors and resource in world.grasps:
             monitors.append(SlipMonitor(world, resource, world.grasps[resource].load.entity))
         support = Watch(goal, run.judge) if "support" in action.monitors else None

@@ -6,7 +6,7 @@ from eisa.executor.judging import relations
 from eisa.executor.world import World
 from eisa.isa.errors import Code, Failure
 from eisa.isa.predicates import Grasped
-from eisa.retarget.action import Envelope
+from eisa.retarget.action import CanonicalAction
 
 NOTICED_N = 0.2
 LEANING_N = 20.0  # on something that was already touched when the action began
@@ -16,8 +16,9 @@ SLIPPING_TICKS = 3
 class CollisionMonitor:
     """Fails on any contact of the limb or its load that the action does not call for."""
 
-    def __init__(self, world: World, resource: str, envelope: Envelope) -> None:
-        limb, grasp = world.assembly.limbs[resource], world.grasps.get(resource)
+    def __init__(self, world: World, resource: str, action: CanonicalAction) -> None:
+        limb, envelope = world.assembly.limbs[resource], action.safety_envelope
+        grasp = world.grasps.get(resource) if action.force_budget else None  # what is being let go may fall freely
         self._world, self._envelope, self._hand, self._limb = world, envelope, limb.hand, limb.bodies
         self._load = world.cell.families(grasp.load.grips if grasp else ())
         self._own = self._limb | self._load

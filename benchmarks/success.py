@@ -1,0 +1,93 @@
+"""Success over many seeds, with each claimed success checked against the physics record.
+
+python -m benchmarks.success [--seeds 50] [--scenes 100]
+"""
+
+import argparse
+import os
+import statistics
+from concurrent.futures import ProcessPoolExecutor
+from itertools import groupby
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from ruamel.yaml import YAML
+
+import eisa
+from benchmarks.physics_check import Record
+from benchmarks.random_scenes import generate
+from eisa.robots import bundled_robots
+from eisa.tasks import bundled_tasks
+
+GENERATED = "generated scenes"
+
+
+class Outcome(NamedTuple):
+    task: str
+    robot: str
+    seed: int
+    status: str  # the product's, or "false" where the physics disagrees with a claimed success
+    cause: str
+    sim_time_s: float
+
+
+def placings(program):
+    """Where a program file last puts each object, read without eisa."""
+
+    def calls(node):
+        if isinstance(node, dict) and node.get("kind") == "place":
+            yield node
+        for child in node.values() if isinstance(node, dict) else node if isinstance(node, list) else ():
+            yield from calls(child)
+
+    last = {call["object"]: call for call in calls(YAML(typ="safe").load(program))}
+    return {key: [(name, call[key]) for name, call in last.items() if key in call] for key in ("on", "inside")}
+
+
+def episode(task, robot, seed, **options):
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        if task == GENERATED:
+            case = generate(seed, folder)
+            source, scene, goals = case.program, case.scene, placings(case.program) | {"untouched": case.untouched}
+        else:
+            source, scene, goals = task, None, placings(bundled_tasks()[task].program)
+        result = eisa.run(source, robot=robot, scene=scene, seed=seed, out=folder / "run", save_physics=True, **options)
+        faults = Record(folder / "run").faults(**goals) if result.status == "succeeded" else []
+    cause = f"{result.error.code}: {result.error.message}" if result.error else "; ".join(faults)
+    return Outcome(task, robot, seed, "false" if faults else result.status, cause, result.sim_time_s)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seeds", type=int, default=50, help="for each bundled task and robot")
+    parser.add_argument("--scenes", type=int, default=100, help="generated, for each robot")
+    parser.add_argument("--first-seed", type=int, default=1000)
+    arguments = parser.parse_args()
+    counts = dict.fromkeys(bundled_tasks(), arguments.seeds) | {GENERATED: arguments.scenes}
+    runs = [
+        (task, robot, arguments.first_seed + index)
+        for task, count in counts.items()
+        for robot in bundled_robots()
+        for index in range(count)
+    ]
+    with ProcessPoolExecutor(os.cpu_count()) as pool:
+        outcomes = list(pool.map(episode, *zip(*runs, strict=True)))
+    print(
+        "| Task | Robot | Succeeded | Refused | Failed | False successes | Median simulated s |",
+        "|---" * 7 + "|",
+        sep="\n",
+    )
+    for (task, robot), group in groupby(outcomes, key=lambda outcome: outcome[:2]):
+        statuses, times = zip(*((each.status, each.sim_time_s) for each in group), strict=True)
+        tallies = " | ".join(str(statuses.count(status)) for status in ("refused", "failed", "false"))
+        succeeded = f"{statuses.count('succeeded')} of {len(times)}"
+        print(f"| {task} | {robot} | {succeeded} | {tallies} | {statistics.median(times):.1f} |")
+    for outcome in outcomes:
+        if outcome.status != "succeeded":
+            print(*outcome[:5])
+
+
+if __name__ == "__main__":
+    main()

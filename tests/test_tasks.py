@@ -1,0 +1,37 @@
+"""Whole runs, each judged again from its physics record."""
+
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from benchmarks.physics_check import Record
+from benchmarks.success import GENERATED, episode
+from eisa.tasks import bundled_tasks
+from tests.bench import ROBOTS
+
+
+@pytest.mark.parametrize("robot", ROBOTS)
+@pytest.mark.parametrize(
+    ("task", "seed"), [*((task, 0) for task in bundled_tasks()), *((GENERATED, n) for n in range(3))]
+)
+def test_a_task_succeeds_and_the_physics_agrees(task, robot, seed):
+    outcome = episode(task, robot, seed)
+    assert (outcome.status, outcome.cause) == ("succeeded", "")
+
+
+def test_two_processes_give_the_same_controls_bit_for_bit(tmp_path):
+    code = "import eisa, sys; eisa.run('over_the_wall', robot='ur5e', seed=5, out=sys.argv[1], save_physics=True)"
+    records = []
+    for hash_seed in "12":
+        environment = os.environ | {"PYTHONHASHSEED": hash_seed}
+        subprocess.run([sys.executable, "-c", code, tmp_path / hash_seed], env=environment, check=True)
+        records.append(np.load(tmp_path / hash_seed / "physics" / "run.npz"))
+    assert len(records[0]["ctrl"]) > 1000
+    assert all(records[0][key].tobytes() == records[1][key].tobytes() for key in ("state", "ctrl", "qpos"))
+    assert Record(tmp_path / "1").faults(on=[("block", "table")], inside=[("block", "tray")], untouched=["block"]) == [
+        "block is not on table",
+        "block was touched",
+    ]
