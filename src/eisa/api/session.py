@@ -1,11 +1,16 @@
 """A scene, a robot, a driver and an executor, wired together. Whoever holds it supplies the loop."""
 
+from collections.abc import Sequence
+from concurrent.futures import Executor as Worker
 from typing import NamedTuple
 
+from eisa.disturbances import Disturbance, Scenario, with_props
 from eisa.executor import Executor
 from eisa.hardware.mujoco_driver import MujocoDriver
-from eisa.hardware.protocol import Command, Observation
-from eisa.isa.errors import Code, Failure
+from eisa.hardware.plugins import open_driver
+from eisa.hardware.protocol import Command, Driver, Observation
+from eisa.hardware.supervisor import Supervisor
+from eisa.isa.errors import Code, Failure, InputError
 from eisa.model import assemble
 from eisa.robots import Robot
 from eisa.scene import Scene
@@ -17,36 +22,66 @@ class Tick(NamedTuple):
 
 
 class Session:
-    """`opening` holds what the executor observed before its first step, which a replay must feed it too."""
+    """`opening` holds what the executor observed before its first step, which a replay must feed it too.
 
-    def __init__(self, scene: Scene, robot: Robot, *, seed: int = 0, record: bool = False) -> None:
-        self.assembly = assemble(scene, robot)
-        self.driver = MujocoDriver(self.assembly, record=record)
-        self.executor = Executor(self.assembly, self.driver.info, seed=seed)
+    `simulator` is the driver if that is ours, and None with a plug-in, which has no `qpos` and no physics record.
+    `scene` is the given one with whatever `disturb` brings into it.
+    """
+
+    def __init__(
+        self,
+        scene: Scene,
+        robot: Robot,
+        *,
+        seed: int = 0,
+        record: bool = False,
+        worker: Worker | None = None,
+        disturb: Sequence[str] = (),
+        driver: str | None = None,
+    ) -> None:
+        if driver is not None and (disturb or record):
+            needs = "disturbances need" if disturb else "the physics record needs"
+            raise InputError(f"{needs} the built-in simulator, not the driver {driver!r}", code=Code.FEATURE)
+        self.scene = with_props(scene, disturb, seed)
+        self.assembly = assemble(self.scene, robot)
+        self._scenario = Scenario(self.assembly, disturb, seed) if disturb else None
+        self.simulator: MujocoDriver | None = None
+        self.driver: Driver
+        if driver is None:
+            self.driver = self.simulator = MujocoDriver(self.assembly, record=record, scenario=self._scenario)
+        else:
+            self.driver = open_driver(driver, self.assembly)
+        self.supervisor = Supervisor(self.driver, self.assembly)
+        self.executor = Executor(self.assembly, self.driver.info, seed=seed, worker=worker)
         self.opening: list[Observation] = []
-        self._observation = self._look()
+        self._look()
 
     def settle(self) -> None:
-        """Lets the scene come to rest. Raises `Failure` if the robot starts in collision, or the scene blows up."""
+        """Lets the scene come to rest. Raises `Failure` if the robot starts in collision, or has a fault."""
         self.executor.check_start()
-        self.driver.settle()
-        if fault := self.driver.observe().fault:
-            raise Failure(Code.DRIVE_FAULT, fault)
-        self._observation = self._look()
+        if self.simulator:
+            self.simulator.settle(self.supervisor)
+        if fault := self.supervisor.fault:
+            raise Failure(*fault)
+        self._look()
 
     def tick(self) -> Tick:
         """Advances by one control period."""
-        tick = Tick(self._observation, self.executor.step(self._observation))
-        self.driver.apply(tick.command)
-        self._observation = self.driver.observe()
+        observation = self.supervisor.observe()
+        tick = Tick(observation, self.executor.step(observation))
+        self.supervisor.apply(tick.command)
         return tick
 
     @property
     def time_s(self) -> float:
-        return self._observation.time_s
+        return self.supervisor.observe().time_s
 
-    def _look(self) -> Observation:
-        observation = self.driver.observe()
+    @property
+    def disturbances(self) -> list[Disturbance]:
+        """What has been done to the robot so far, as plain data."""
+        return self._scenario.log if self._scenario else []
+
+    def _look(self) -> None:
+        observation = self.supervisor.observe()
         self.executor.observe(observation)
         self.opening.append(observation)
-        return observation

@@ -1,13 +1,16 @@
 """The simulated robot. It writes `data.ctrl` and nothing else, so objects move only by contact."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import mujoco
 import numpy as np
 
 from eisa.geometry.transform import Array, Transform
-from eisa.hardware.protocol import Command, Contact, DriverInfo, JointState, Observation
+from eisa.hardware.protocol import Command, Contact, Driver, DriverInfo, Fault, JointState, Observation
+from eisa.hardware.record import Record, mocap_poses
 from eisa.hardware.servos import ArmServos, JawDrive
+from eisa.isa.errors import Code
 from eisa.model import Assembly
 from eisa.model.physics import TIMESTEP_S
 
@@ -15,20 +18,27 @@ STEPS_A_PERIOD = 10
 SIMULATOR = DriverInfo(
     name=f"mujoco {mujoco.__version__}",
     period_s=STEPS_A_PERIOD * TIMESTEP_S,
-    senses=frozenset({"joint_position", "joint_effort", "grip_force", "object_pose", "contact"}),
+    senses=frozenset({"joint_position", "joint_effort", "grip_force", "object_pose", "contact", "people"}),
     simulated=True,
 )
+UNSTABLE = Fault(Code.DRIVE_FAULT, "the simulation became unstable; check the scene's masses and sizes")
 STILL_M = 0.001
 SETTLE_LOOK_S = 0.1
 SETTLE_AT_MOST_S = 5.0
 
 
 class MujocoDriver:
-    """With `record`, it keeps every control, so that anyone can step the run again with stock MuJoCo."""
+    """With `record`, it keeps every control, so that anyone can step the run again with stock MuJoCo.
+
+    A `scenario` is the world outside the robot, and has its turn before each physics step.
+    """
 
     info = SIMULATOR
 
-    def __init__(self, assembly: Assembly, *, record: bool = False) -> None:
+    def __init__(
+        self, assembly: Assembly, *, record: bool = False, scenario: Callable[[mujoco.MjData], None] | None = None
+    ) -> None:
+        self._scenario = scenario
         self._assembly, self._model = assembly, assembly.model
         self._data = data = mujoco.MjData(model := assembly.model)
         data.qpos[:] = assembly.start_qpos
@@ -44,16 +54,15 @@ class MujocoDriver:
 
         manifest = assembly.manifest
         bodies = {model.body(body).name: body for body in range(model.nbody)}
-        self._moving = {name: bodies[name] for name in manifest.by_id if model.body_weldid[bodies.get(name, 0)]}
+        moves = (model.body_weldid > 0) | (model.body_mocapid[model.body_rootid] >= 0)
+        self._moving = {name: bodies[name] for name in manifest.by_id if moves[bodies.get(name, 0)]}
         frames = {name: data.body(name) if name in bodies else data.geom(name) for name in manifest.by_id}
         self._poses = {name: Transform(at.xpos.copy(), at.xmat.reshape(3, 3).copy()) for name, at in frames.items()}
         joints = (joint.name for entity in manifest.entities for joint in entity.joints)
         self._scene_joints = {name: int(model.joint(name).qposadr[0]) for name in joints}
 
         self._periods = 0
-        self._controls: list[Array] | None = [] if record else None
-        self._first_state = np.empty(mujoco.mj_stateSize(model, mujoco.mjtState.mjSTATE_INTEGRATION))
-        mujoco.mj_getState(model, data, self._first_state, mujoco.mjtState.mjSTATE_INTEGRATION)
+        self._record = Record(model, data, disturbed=scenario is not None) if record else None
 
     def observe(self) -> Observation:
         data = self._data
@@ -72,7 +81,7 @@ class MujocoDriver:
             source="simulator state",
             scene_joints={name: float(data.qpos[index]) for name, index in self._scene_joints.items()},
             contacts=self._contacts(),
-            fault="the simulation became unstable; check the scene's masses and sizes" if unstable else None,
+            fault=UNSTABLE if unstable else None,
         )
 
     def apply(self, command: Command) -> None:
@@ -85,35 +94,43 @@ class MujocoDriver:
         ctrl = data.ctrl
         for row in rows:
             ctrl[:] = row
+            if self._scenario:
+                self._scenario(data)
+                if self._record:
+                    self._record.note_disturbance()
             mujoco.mj_step(model, data)
         self._periods += 1
-        if self._controls is not None:
-            self._controls.append(rows)
+        if self._record:
+            self._record.note_controls(rows)
 
-    def settle(self) -> None:
-        """Holds the robot while objects that start in the air come to rest. A still scene takes no time."""
+    def settle(self, through: Driver | None = None) -> None:
+        """Holds the robot while objects that start in the air come to rest. A still scene takes no time.
+
+        `through` is the driver that wraps this one, if any, which must see each period.
+        """
         ahead = mujoco.MjData(self._model)
         bodies = list(self._moving.values())
-        while self._periods * self.info.period_s < SETTLE_AT_MOST_S:
+        for _ in range(round(SETTLE_AT_MOST_S / SETTLE_LOOK_S)):
             mujoco.mj_copyData(ahead, self._model, self._data)
             before = ahead.xipos[bodies]
             mujoco.mj_step(self._model, ahead, round(SETTLE_LOOK_S / TIMESTEP_S))
             if np.abs(ahead.xipos[bodies] - before).max(initial=0) < STILL_M:
                 return
             for _ in range(round(SETTLE_LOOK_S / self.info.period_s)):
-                self.apply(Command())
+                (through or self).apply(Command())
 
     @property
     def qpos(self) -> Array:
         return np.array(self._data.qpos)
 
+    @property
+    def mocap(self) -> Array:
+        return mocap_poses(self._data)
+
     def save_record(self, folder: Path) -> None:
-        if self._controls is None:
+        if self._record is None:
             raise ValueError("this driver was made without record=True")
-        folder.mkdir(exist_ok=True)
-        mujoco.mj_saveModel(self._model, str(folder / "model.mjb"))
-        ctrl = np.concatenate([np.empty((0, self._model.nu)), *self._controls])
-        np.savez_compressed(folder / "run.npz", state=self._first_state, ctrl=ctrl, qpos=self._data.qpos)
+        self._record.save(folder)
 
     def _contacts(self) -> list[Contact]:
         data, owners = self._data, self._assembly.owners

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, Protocol
 
 from eisa.geometry.transform import Array, Transform
 
-Sense = Literal["joint_position", "joint_effort", "grip_force", "object_pose", "contact"]
+Sense = Literal["joint_position", "joint_effort", "grip_force", "object_pose", "contact", "people"]
 
 
 class JointCommand(NamedTuple):
@@ -25,10 +25,11 @@ class GripCommand(NamedTuple):
 
 @dataclass(frozen=True)
 class Command:
-    """Keyed by control part. A part that is left out holds its last command."""
+    """Keyed by control part. A part that is left out holds its last command. `emergency_stop` latches one."""
 
     joints: Mapping[str, JointCommand] = field(default_factory=dict)
     grips: Mapping[str, GripCommand] = field(default_factory=dict)
+    emergency_stop: bool = False
 
 
 class JointState(NamedTuple):
@@ -50,9 +51,19 @@ class Contact(NamedTuple):
     force_n: Sequence[float]
 
 
+class Fault(NamedTuple):
+    """Why the hardware is not following commands. `code` is an error code of EISA's."""
+
+    code: str
+    message: str
+
+
 @dataclass(frozen=True)
 class Observation:
-    """`source` says where the poses and contacts come from, and goes into all evidence drawn from them."""
+    """`source` says where the poses and contacts come from, and goes into all evidence drawn from them.
+
+    An entity that is out of sight has no pose. Without the sense `object_pose`, poses are only as declared.
+    """
 
     time_s: float
     joints: Mapping[str, JointState]
@@ -61,7 +72,7 @@ class Observation:
     source: str
     scene_joints: Mapping[str, float] = field(default_factory=dict)
     contacts: Sequence[Contact] = ()
-    fault: str | None = None
+    fault: Fault | None = None
 
 
 @dataclass(frozen=True)

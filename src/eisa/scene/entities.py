@@ -8,6 +8,7 @@ import numpy as np
 
 from eisa.geometry.transform import Transform
 from eisa.isa.world import EntityInfo, Joint, Manifest
+from eisa.scene.people import people_of
 from eisa.scene.shapes import PLANE, colour_of, geom_pose, shape_of, solid_geoms
 
 ROBOT_PREFIX = "robot/"
@@ -77,8 +78,9 @@ def describe(model: mujoco.MjModel, data: mujoco.MjData) -> list[EntityInfo]:
     named = {name: body for body in range(1, model.nbody) if (name := model.body(body).name)}
     owners = _body_owners(model, named)
     entities = [_world_geom(model, geom) for geom in solid if not model.geom_bodyid[geom]]
+    people = people_of(model)
     for body in named.values():
-        entities.append(_body(model, data, _welded(model, body), owners[model.body_parentid[body]]))
+        entities.append(_body(model, data, _welded(model, body), owners[model.body_parentid[body]], body in people))
     return entities
 
 
@@ -103,7 +105,9 @@ def _world_geom(model: mujoco.MjModel, geom: int) -> EntityInfo:
     )
 
 
-def _body(model: mujoco.MjModel, data: mujoco.MjData, members: list[int], parent: str | None) -> EntityInfo:
+def _body(
+    model: mujoco.MjModel, data: mujoco.MjData, members: list[int], parent: str | None, person: bool
+) -> EntityInfo:
     body = members[0]
     to_frame = Transform(data.xpos[body], data.xmat[body].reshape(3, 3)).inverse()
     geoms = [geom for each in members for geom in np.flatnonzero(model.geom_bodyid == each).tolist()]
@@ -122,6 +126,7 @@ def _body(model: mujoco.MjModel, data: mujoco.MjData, members: list[int], parent
         friction=min(model.geom_friction[solid, 0].tolist(), default=1),
         rgba=colour_of(model, geoms),
         joints=[] if free else [_joint(model, joint) for joint in joints],
+        person=person,
     )
 
 

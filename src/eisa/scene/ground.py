@@ -1,5 +1,8 @@
 """The plane that stops whatever falls."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import mujoco
 import numpy as np
 
@@ -9,16 +12,22 @@ from eisa.scene.shapes import PLANE, solid_geoms
 GROUND_RGBA = (0.82, 0.83, 0.85, 1)
 
 
-def has_ground(model: mujoco.MjModel, data: mujoco.MjData) -> bool:
-    """Whether a solid plane faces up: one that serves as a wall stops no fall."""
-    return any(model.geom_type[geom] == PLANE and data.geom_xmat[geom, 8] > 0.5 for geom in solid_geoms(model))
+def ground_height_m(model: mujoco.MjModel, data: mujoco.MjData) -> float | None:
+    """Of the highest solid plane that faces up: one that serves as a wall stops no fall."""
+    planes = (geom for geom in solid_geoms(model) if model.geom_type[geom] == PLANE and data.geom_xmat[geom, 8] > 0.5)
+    return max((float(data.geom_xpos[geom, 2]) for geom in planes), default=None)
 
 
 def add_ground(spec: mujoco.MjSpec, height_m: float) -> mujoco.MjsGeom:
     name = fresh_name(GROUND, {each.name for each in (*spec.bodies, *spec.geoms)})
-    geom = spec.worldbody.add_geom(name=name, type=mujoco.mjtGeom.mjGEOM_PLANE, pos=(0, 0, height_m), size=(3, 3, 0.1))
-    # A new geom inherits the file's defaults, which were not written for it.
+    plane = mujoco.mjtGeom.mjGEOM_PLANE
+    return add_plain_geom(spec.worldbody, GROUND_RGBA, name=name, type=plane, pos=(0, 0, height_m), size=(3, 3, 0.1))
+
+
+def add_plain_geom(body: mujoco.MjsBody, rgba: Sequence[float], **attributes: Any) -> mujoco.MjsGeom:
+    """A new geom inherits the file's defaults, which were not written for it. This one does not."""
+    geom = body.add_geom(**{"pos": (0, 0, 0), **attributes})
     geom.quat, geom.alt.type, geom.fromto = (1, 0, 0, 0), mujoco.mjtOrientation.mjORIENTATION_QUAT, [np.nan] * 6
     geom.contype = geom.conaffinity = 1
-    geom.rgba, geom.group, geom.material, geom.meshname = GROUND_RGBA, 0, "", ""
+    geom.rgba, geom.group, geom.material, geom.meshname = rgba, 0, "", ""
     return geom

@@ -1,16 +1,16 @@
 """From a scene file of either kind to a `Scene`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import mujoco
 
 from eisa.geometry.transform import Transform
 from eisa.isa.world import Manifest
-from eisa.scene.draft import Draft
+from eisa.scene.draft import Draft, compile_spec
 from eisa.scene.entities import describe, name_entities
 from eisa.scene.env import read_env
-from eisa.scene.ground import add_ground, has_ground
+from eisa.scene.ground import add_ground, ground_height_m
 from eisa.scene.heights import height_ranges
 from eisa.scene.mjcf import read_mjcf
 from eisa.scene.support import refuse_unsupported
@@ -36,6 +36,11 @@ class Scene:
     unused: tuple[str, ...]
     file: Path
 
+    def rebuilt(self, spec: mujoco.MjSpec) -> "Scene":
+        """This scene with a copy of its spec that has gained bodies without joints."""
+        manifest = Manifest(scene_id=self.manifest.scene_id, entities=describe(*compile_spec(spec, self.file)))
+        return replace(self, spec=spec, manifest=manifest)
+
 
 def load_scene(path: Path, seed: int = 0) -> Scene:
     """Reads `env.yaml` if the name ends in .yaml, .yml or .json, and otherwise MJCF, which has no use for the seed."""
@@ -47,7 +52,7 @@ def _finish(draft: Draft) -> Scene:
     name_entities(draft.spec)
     model, data = draft.compile()
     refuse_unsupported(draft, model)
-    if not has_ground(model, data):
+    if ground_height_m(model, data) is None:
         lows, _ = height_ranges(model, data)
         add_ground(draft.spec, min(lows.tolist(), default=0) - GROUND_DEPTH_M)
         model, data = draft.compile()

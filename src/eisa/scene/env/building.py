@@ -14,6 +14,7 @@ from eisa.scene.env.pieces import outer_size, primitive_pieces
 from eisa.scene.env.scale import check_scale
 from eisa.scene.env.schema import Environment
 from eisa.scene.ground import add_ground
+from eisa.scene.people import mark_people
 
 # Metres. A contact takes the lower coefficient of its two geoms, so what a ball rolls on needs them too.
 SPIN_AND_ROLL_FRICTION = (0.005, 0.001)
@@ -39,6 +40,7 @@ def build(env: Environment, scales: Mapping[str, Array], masses: Mapping[str, fl
             _fill(env, item, draft.spec, bodies[uid], scale, masses.get(uid, item.attrs.mass_props.mass))
         elif isinstance(item, Articulation):
             add_part(env, item, draft, bodies[uid])
+    mark_people(draft.spec, [uid for uid, item in env.items.items() if item.person])
     return draft
 
 

@@ -99,6 +99,7 @@ class Item(Placed):
     uid: Id
     attrs: Attrs = Attrs()
     color: Annotated[tuple[Fraction, ...], Field(min_length=3, max_length=4)] | None = None  # RGB or RGBA
+    person: Flag = False
 
     @property
     def rgba(self) -> tuple[float, ...] | None:

@@ -1,0 +1,91 @@
+"""Puts an obstacle where a tool is heading, early enough for the robot to stop."""
+
+import math
+from random import Random
+
+import numpy as np
+
+from eisa.disturbances.onlooker import Onlooker
+from eisa.disturbances.props import OBSTACLE
+from eisa.disturbances.script import GLANCE_S, Script
+from eisa.geometry.transform import UP, Array
+from eisa.model.assembly import Limb
+
+STRIDE_M = 0.25  # a glance; a short reach is over in a second
+LEAD_M, LEAD_S, LOOK_AHEAD_M = 0.05, 0.15, 0.5
+BERTH_M = 0.02
+STAY_S = (1.0, 3.0)
+SMALL_M, ELBOW_ROOM_M = 0.25, 0.22
+
+
+def block(see: Onlooker, random: Random) -> Script:
+    body = see.model.body(OBSTACLE).id
+    position = see.data.mocap_pos[see.model.body_mocapid[body]]
+    trail = [position.copy()]
+    limb = yield from see.until_a_tool_moves(random.uniform(0.001, 0.006))
+    yield from _cut_in(see, body, limb, trail)
+    entry = see.begin("block", body)
+    for_good = _leaves_room(see, position)
+    entry["figures"] |= {"gap_m": see.gap_m(see.geoms(body), see.robot), "for_good": for_good}
+    if for_good:
+        return
+    yield random.uniform(*STAY_S)
+    see.end(entry)
+    while trail:
+        if _step(see, body, trail[-1]):
+            trail.pop()
+        yield GLANCE_S
+
+
+def _cut_in(see: Onlooker, body: int, limb: Limb, trail: list[Array]) -> Script:
+    """Chases the spot ahead of the tool until it stands there. `trail` gains each place on the way."""
+    while True:
+        if (spot := _spot(see, body, limb)) is not None:
+            line = spot - trail[-1]
+            arrives = np.linalg.norm(line) <= STRIDE_M
+            there = spot if arrives else trail[-1] + line * STRIDE_M / np.linalg.norm(line)
+            if _step(see, body, there):
+                trail.append(there)
+                if arrives:
+                    yield GLANCE_S
+                    return
+        yield GLANCE_S
+
+
+def _spot(see: Onlooker, body: int, limb: Limb) -> Array | None:
+    """The nearest place on the tool's present course that the robot can stop short of."""
+    velocity, tool, own = see.tool_velocity(limb), see.tool(limb).position, see.geoms(body)
+    if (speed := float(np.linalg.norm(velocity))) < 0.01:
+        return None
+    lead_m = LEAD_M + LEAD_S * speed
+    for ahead_m in np.arange(lead_m, LOOK_AHEAD_M, 0.02):
+        spot = tool + velocity / speed * ahead_m
+        shift = spot - see.data.xpos[body]
+        if see.gap_m(own, see.scene, shift, BERTH_M) < BERTH_M:
+            return None  # the robot is not going through that either
+        if see.gap_m(own, see.robot, shift, lead_m) >= lead_m:
+            return np.asarray(spot)
+    return None
+
+
+def _step(see: Onlooker, body: int, there: Array) -> bool:
+    """Goes there, unless it would touch the robot or anything that can be moved."""
+    own, shift = see.geoms(body), there - see.data.xpos[body]
+    others = np.concatenate([see.robot, see.unfixed])
+    needed_m = see.gap_m(own, others, most_m=BERTH_M) - 1e-6  # it may always draw back from what has come close
+    if any(see.gap_m(own, others, shift * share, BERTH_M) < needed_m for share in (0.25, 0.5, 0.75, 1)):
+        return False
+    see.data.mocap_pos[see.model.body_mocapid[body]] = there
+    return True
+
+
+def _leaves_room(see: Onlooker, position: Array) -> bool:
+    """Whether, seen from above, the arm can stretch out to each small thing in the scene without passing here."""
+    base, level = see.assembly.mount.position, 1 - UP
+    for geom in see.scene:
+        if 0 < see.model.geom_rbound[geom] < SMALL_M and see.assembly.owners[geom] != OBSTACLE:
+            line, offset = (see.data.geom_xpos[geom] - base) * level, (position - base) * level
+            nearest = line * np.clip(offset @ line / max(line @ line, 1e-9), 0, 1)
+            if math.dist(offset, nearest) < ELBOW_ROOM_M + see.model.geom_rbound[geom]:
+                return False
+    return True

@@ -1,0 +1,119 @@
+"""One arm's limits, as the supervisor watches them. It works on lists, which at this size are faster than arrays."""
+
+import math
+from typing import NamedTuple
+
+import mujoco
+import numpy as np
+
+from eisa.hardware.protocol import JointCommand, JointState
+from eisa.model.assembly import Limb
+
+COMMANDED_SPEED_SLACK, MEASURED_SPEED_SLACK = 1.02, 1.25
+FOLLOWING_RAD, FOLLOWING_M = 0.06, 0.01
+LAG_S = 0.04  # a servo may trail by this much of its motion, on top of the following error
+STRAINED_SHARE, STRAINED_S = 0.98, 0.2
+RESTING_SHARE = 0.01  # of a joint's top speed
+
+
+class Limits(NamedTuple):
+    name: str
+    low: float
+    high: float
+    speed: float
+    effort: float
+    following: float
+
+
+def limits_of(model: mujoco.MjModel, limb: Limb) -> list[Limits]:
+    found = []
+    for index, speed in zip(limb.joints, limb.manipulator.arm.max_joint_speed, strict=True):
+        low, high = model.jnt_range[index].tolist() if model.jnt_limited[index] else (-math.inf, math.inf)
+        slides = model.jnt_type[index] == int(mujoco.mjtJoint.mjJNT_SLIDE)
+        effort = float(np.abs(model.jnt_actfrcrange[index]).max())
+        found.append(
+            Limits(model.joint(index).name, low, high, speed, effort, FOLLOWING_M if slides else FOLLOWING_RAD)
+        )
+    return found
+
+
+class ArmGuard:
+    """`position` and `velocity` are what the drives were last told. Each check gives its complaint, or None."""
+
+    def __init__(self, model: mujoco.MjModel, limb: Limb, start: JointState, period_s: float) -> None:
+        self.limits, self._period_s = limits_of(model, limb), period_s
+        self._deceleration = limb.manipulator.arm.max_joint_acceleration
+        self.position: list[float] = start.position.tolist()
+        self.velocity = [0.0] * len(self.limits)
+        self._measured, self._before = self.position, self.position
+        self._strained_s = 0.0
+
+    @property
+    def at_rest(self) -> bool:
+        steps = zip(self.limits, self._measured, self._before, strict=True)
+        still = all(abs(now - before) <= RESTING_SHARE * joint.speed * self._period_s for joint, now, before in steps)
+        return still and not any(self.velocity)
+
+    def check_command(self, command: JointCommand) -> str | None:
+        try:
+            rows = zip(self.limits, self.position, command.position.tolist(), command.velocity.tolist(), strict=True)
+            for (name, low, high, most, _, _), last, position, velocity in rows:
+                if not math.isfinite(position + velocity):
+                    return f"the command for {name!r} is not finite"
+                if position == last and not velocity:
+                    continue
+                step, bound = (position - last) / self._period_s, most * COMMANDED_SPEED_SLACK
+                if not (-bound <= velocity <= bound and -bound <= step <= bound):
+                    return f"{name!r} was told to move at {max(abs(velocity), abs(step)):.3g}/s, over its {most:g}/s"
+                end = position + velocity * abs(velocity) / (2 * self._deceleration)
+                if (end > high and end > last) or (end < low and end < last):  # the way back into range stays open
+                    return f"{name!r} could not have stopped before {end:.3f}, outside {low:g} to {high:g}"
+        except (AttributeError, TypeError, ValueError):
+            return f"a command needs arrays of {len(self.limits)} positions and velocities"
+        return None
+
+    def follow(self, command: JointCommand) -> None:
+        self.position, self.velocity = command.position.tolist(), command.velocity.tolist()
+
+    def check_state(self, state: JointState) -> str | None:
+        """Call it once a period. Raises `ValueError` if the reading itself is broken."""
+        measured = state.position.tolist()
+        if len(measured) != len(self.limits) or not math.isfinite(sum(measured)):
+            raise ValueError(f"it reads {measured} for {len(self.limits)} joint positions")
+        self._before, self._measured = self._measured, measured
+        rows = zip(self.limits, measured, self._before, self.position, self.velocity, strict=True)
+        for (name, _, _, most, _, following), now, before, aim, velocity in rows:
+            if (error := abs(now - aim)) > following and error > following + LAG_S * abs(velocity):
+                return f"{name!r} is {error:.3f} from its command, over {following:g}; is the arm blocked?"
+            if (speed := abs(now - before) / self._period_s) > most * MEASURED_SPEED_SLACK:
+                return f"{name!r} moves at {speed:.3g}/s, over its {most:g}/s"
+        if state.effort is not None:
+            for joint, effort in zip(self.limits, state.effort.tolist(), strict=True):
+                if abs(effort) >= STRAINED_SHARE * joint.effort:
+                    self._strained_s += self._period_s
+                    lasting = self._strained_s > STRAINED_S
+                    return f"{joint.name!r} stays at its effort limit of {joint.effort:g}" if lasting else None
+        self._strained_s = 0.0
+        return None
+
+    def give_way(self) -> None:
+        """Aims at where the arm is, and no faster than it goes, so that the drives cease to push."""
+        rates = np.subtract(self._measured, self._before) / self._period_s
+        self.position, self._strained_s = self._measured, 0.0
+        self.velocity = np.clip(rates, np.minimum(self.velocity, 0), np.maximum(self.velocity, 0)).tolist()
+
+    def brake(self) -> JointCommand:
+        """One period of a stop. The joints end together, but for one that must end sooner to keep within its range."""
+        position, velocity = np.array(self.position), np.array(self.velocity)
+        if velocity.any():
+            speed = np.abs(velocity)
+            ends = np.array(
+                [joint.high if v > 0 else joint.low for joint, v in zip(self.limits, velocity, strict=True)]
+            )
+            roomy_s = 2 * (ends - position) * np.sign(velocity) / np.maximum(speed, 1e-12)
+            left_s = np.maximum(np.clip(roomy_s, speed / self._deceleration, speed.max() / self._deceleration), 1e-12)
+            span_s = np.minimum(left_s, self._period_s)
+            slower = velocity * (1 - span_s / left_s)
+            position, velocity = position + (velocity + slower) / 2 * span_s, slower
+        self.follow(command := JointCommand(position, velocity))
+        return command

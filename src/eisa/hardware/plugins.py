@@ -1,0 +1,40 @@
+"""Finds a driver that another package brings."""
+
+from collections.abc import Callable
+from importlib.metadata import EntryPoint, entry_points
+
+from eisa.hardware.protocol import Driver
+from eisa.isa.base import suggest
+from eisa.isa.errors import Code, InputError
+from eisa.model import Assembly
+
+GROUP = "eisa.drivers"
+DriverFactory = Callable[[Assembly], Driver]
+
+
+def open_driver(name: str, assembly: Assembly) -> Driver:
+    """`name` is an entry point of the group `eisa.drivers`, or `module:factory`."""
+    try:
+        driver = _factory(name)(assembly)
+    except OSError as error:
+        raise InputError(f"the driver {name!r} cannot reach its robot: {error}", code=Code.DRIVE_FAULT) from None
+    if missing := [member for member in ("info", "observe", "apply") if not hasattr(driver, member)]:
+        raise InputError(f"{name!r} gave no driver: it lacks {', '.join(missing)}")
+    seen, body = driver.observe(), assembly.robot.body
+    if missing := sorted((body.arms.keys() - seen.joints.keys()) | (body.grippers.keys() - seen.grips.keys())):
+        raise InputError(f"the driver {name!r} does not report {', '.join(missing)}; is it for this robot?")
+    return driver
+
+
+def _factory(name: str) -> DriverFactory:
+    installed = {point.name: point for point in entry_points(group=GROUP)}
+    if name not in installed and ":" not in name:
+        hint = suggest(name, installed) if installed else "none is installed, so give module:factory"
+        raise InputError(f"there is no driver {name!r}; {hint}", code=Code.UNKNOWN_NAME)
+    try:
+        factory: DriverFactory = (installed.get(name) or EntryPoint(name, name, GROUP)).load()
+    except (ImportError, AttributeError, AssertionError, TypeError, ValueError) as error:
+        raise InputError(f"the driver {name!r} cannot be loaded: {error}", code=Code.UNKNOWN_NAME) from None
+    if not callable(factory):
+        raise InputError(f"the driver {name!r} is no function from an assembly to a driver")
+    return factory

@@ -1,0 +1,45 @@
+"""The physics record, from which anyone can step a run again with stock MuJoCo."""
+
+from pathlib import Path
+from typing import Any
+
+import mujoco
+import numpy as np
+
+from eisa.geometry.transform import Array
+
+
+def mocap_poses(data: mujoco.MjData) -> Array:
+    """A row for each mocap body: its position, then its quaternion as wxyz."""
+    return np.hstack([data.mocap_pos, data.mocap_quat])
+
+
+class Record:
+    """Only a `disturbed` record holds applied forces and mocap poses."""
+
+    def __init__(self, model: mujoco.MjModel, data: mujoco.MjData, *, disturbed: bool) -> None:
+        self._model, self._data, self._disturbed = model, data, disturbed
+        self._state = np.empty(mujoco.mj_stateSize(model, mujoco.mjtState.mjSTATE_INTEGRATION))
+        mujoco.mj_getState(model, data, self._state, mujoco.mjtState.mjSTATE_INTEGRATION)
+        self._ctrl: list[Array] = []
+        self._xfrc: list[Array] = []
+        self._mocap: list[Array] = []
+
+    def note_controls(self, rows: Array) -> None:
+        self._ctrl.append(rows)
+
+    def note_disturbance(self) -> None:
+        """Call it before each step."""
+        self._xfrc.append(self._data.xfrc_applied.copy())
+        self._mocap.append(mocap_poses(self._data))
+
+    def save(self, folder: Path) -> None:
+        model = self._model
+        folder.mkdir(exist_ok=True)
+        mujoco.mj_saveModel(model, str(folder / "model.mjb"))
+        ctrl = np.concatenate([np.empty((0, model.nu)), *self._ctrl])
+        arrays: dict[str, Any] = {"state": self._state, "ctrl": ctrl, "qpos": self._data.qpos}
+        if self._disturbed:
+            arrays["xfrc"] = np.reshape(self._xfrc, (len(ctrl), model.nbody, 6))
+            arrays["mocap"] = np.reshape(self._mocap, (len(ctrl), model.nmocap, 7))
+        np.savez_compressed(folder / "run.npz", **arrays)
