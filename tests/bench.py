@@ -116,7 +116,7 @@ class Bench:
         self.executor, self.events, self.ticks = self.session.executor, [], []
 
     def submit(self, plan):
-        error = self.executor.submit(plan)
+        error = self.executor.submit(plan).error
         self.events += self.executor.drain()
         return error
 

@@ -52,7 +52,7 @@ def test_a_stop_and_restart_at_any_moment_keeps_to_the_limits(rig, limits):
     arm, _, path = rig
     trajectory = timed(rig, limits)
     for moment in np.linspace(1, len(trajectory.positions) - 2, 9).astype(int):
-        pilot = Pilot(path[0], GripCommand(0.08, 10), PERIOD_S)
+        pilot = Pilot(path[0], GripCommand(0.08, 10), PERIOD_S, trajectory.limits)
         pilot.play(trajectory)
         sent = [pilot.command().position for _ in range(moment)]
         pilot.brakes["test"] = 0

@@ -1,7 +1,7 @@
 """The one reader of the YAML 1.2 and JSON files that users write."""
 
 from eisa.documents.document import Document, Location
-from eisa.documents.reading import PROGRAM_LIMITS, Limits, as_document, check_plain, read_document, read_text
+from eisa.documents.reading import PROGRAM_LIMITS, Limits, as_document, check_plain, read_document, read_json, read_text
 
 __all__ = [
     "PROGRAM_LIMITS",
@@ -11,5 +11,6 @@ __all__ = [
     "as_document",
     "check_plain",
     "read_document",
+    "read_json",
     "read_text",
 ]

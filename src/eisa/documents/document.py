@@ -23,8 +23,8 @@ def scalar_fault(value: object) -> str | None:
     """Why a key or a value could not be written out again as JSON, if it could not."""
     if isinstance(value, float) and not math.isfinite(value):
         return f"{value} is not a finite number"
-    if isinstance(value, int) and value.bit_length() > 1023:
-        return "the number is too large"
+    if isinstance(value, int) and value.bit_length() > 53:
+        return "the number is too large: JSON holds whole numbers exactly only below 2^53"
     if isinstance(value, str) and SURROGATE.search(value):
         return f"{value[:SHOWN_CHARACTERS]!a} holds half of a unicode surrogate pair"
     return None if isinstance(value, str | int | float | None) else f"a {type(value).__name__} is not plain data"

@@ -1,6 +1,7 @@
 """From a file's bytes to a `Document`, within stated limits."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -31,6 +32,10 @@ def read_text(file: Path, size_bytes: int) -> str:
         raise InputError(f"cannot be read: {getattr(error, 'strerror', error)}", code=Code.FILE, file=file) from None
     if len(raw) > size_bytes:
         raise InputError(f"is over the limit of {size_bytes / MIB:g} MiB", code=Code.TOO_LARGE, file=file)
+    return _decoded(raw, file)
+
+
+def _decoded(raw: bytes, file: Path | None) -> str:
     try:
         return raw.decode("utf-8-sig")
     except UnicodeDecodeError as error:
@@ -52,6 +57,15 @@ def read_document(file: Path, limits: Limits = PROGRAM_LIMITS) -> Document:
         builder.locate(text.replace("\t", " "))
         return builder.lines
 
+    return _json_document(text, limits, file, lines)
+
+
+def read_json(raw: bytes, limits: Limits) -> Document:
+    """A message, under the rules for a file."""
+    return _json_document(_decoded(raw, None), limits, None, dict)
+
+
+def _json_document(text: str, limits: Limits, file: Path | None, lines: Callable[[], dict[Location, int]]) -> Document:
     try:
         document = Document(json.loads(text, object_pairs_hook=_Pairs.collect), file, lines)
     except json.JSONDecodeError as error:

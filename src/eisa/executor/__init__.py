@@ -2,5 +2,6 @@
 
 from eisa.executor.capabilities import capability_profile
 from eisa.executor.executor import Executor
+from eisa.executor.review import Review, digests
 
-__all__ = ["Executor", "capability_profile"]
+__all__ = ["Executor", "Review", "capability_profile", "digests"]

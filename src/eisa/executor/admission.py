@@ -3,22 +3,24 @@
 from collections.abc import Iterable
 from typing import Any
 
+from eisa.documents import Document
+from eisa.executor.envelope.enforceable import check_enforceable
 from eisa.executor.frames import frame_entity
 from eisa.executor.judging.properties import properties
-from eisa.executor.opcodes import OPERATIONS
+from eisa.executor.opcodes import operations
 from eisa.executor.opcodes.base import Operation
 from eisa.isa.base import Model, suggest
 from eisa.isa.capability import CapabilityProfile
-from eisa.isa.errors import Code, Failure
+from eisa.isa.errors import Code, Failure, InputError
 from eisa.isa.goals import RelationGoal
 from eisa.isa.graph import ActionGraph
 from eisa.isa.instruction import Instruction
-from eisa.isa.predicates import EventSeen, Lifted, Property, Relation
+from eisa.isa.parameters import Halt
+from eisa.isa.predicates import Condition, EventSeen, Lifted, Property, Relation
 from eisa.isa.references import EntityRef, ResourceSelector
+from eisa.isa.safety import WrenchLimit
 from eisa.isa.spatial import Spatial
 from eisa.isa.world import Manifest
-
-UNENFORCED = ("wrench_limits", "workspace", "collision_policy", "human_safety", "stability")
 
 
 class Admission:
@@ -46,6 +48,16 @@ class Admission:
         for feature in instruction.required_features:
             _among(feature, profile.features, "feature", Code.FEATURE)
         _among(instruction.opcode, profile.operations, "operation", Code.OPERATION)
+        kind = operations()[instruction.opcode]
+        if kind.extension:
+            try:
+                typed = Document(instruction.parameters.to_wire()).parse(kind.extension.schema)
+            except InputError as fault:
+                raise Failure(fault.code, f"the parameters of {instruction.opcode}: {fault}") from None
+            instruction = instruction.model_copy(update={"parameters": typed})
+        if not instruction.projected and (lacking := set(kind.senses) - set(profile.sensing)):
+            cause = f"this robot cannot verify {instruction.opcode}, as it lacks the sense {min(lacking)!r}"
+            raise Failure(Code.FEATURE, f"{cause}; use a policy with effect_assurance: projected")
         self._check_names(instruction)
         for key, valid in profile.operations[instruction.opcode].choices.items():
             goal = getattr(instruction.parameters, "goal", None)
@@ -54,14 +66,8 @@ class Admission:
             ):
                 _among(value, valid, f"{key} for {instruction.opcode}", Code.PARAMETER)
         safety = instruction.safety.within(profile.limits, whose=f"the {profile.robot_id}'s own")
-        asked = [key for key in UNENFORCED if getattr(safety, key)] + ["max_silence"] * bool(
-            safety.timeout and safety.timeout.max_silence
-        )
-        if asked:
-            raise Failure(
-                Code.CONSTRAINT_UNENFORCEABLE, f"this executor cannot enforce {asked[0]}", constraint=asked[0]
-            )
-        operation = OPERATIONS[instruction.opcode](instruction.under(safety))
+        check_enforceable(safety, profile.sensing)
+        operation = kind(instruction.under(safety), profile)
         operation.check(self._manifest)
         return operation
 
@@ -70,8 +76,18 @@ class Admission:
         for part in parts:
             if isinstance(part, EntityRef):
                 _among(part.id, entities, "entity", Code.UNKNOWN_NAME)
+            if isinstance(part, Condition):
+                _among(
+                    dict(part)["type"], profile.predicates, "predicate that this robot can sense called", Code.PREDICATE
+                )
+        resources = [each.id for each in profile.resources]
         for part in parts:
             match part:
+                case Halt():
+                    for name in part.resources:
+                        _among(name, resources, "resource", Code.RESOURCE)
+                case WrenchLimit(resource=str(name)):
+                    _among(name, resources, "resource", Code.RESOURCE)
                 case Spatial(frame=frame) if (entity := frame_entity(frame)) is not None:
                     _among(entity, entities, "entity for a frame called", Code.FRAME_UNAVAILABLE)
                 case Spatial(frame=frame):

@@ -2,10 +2,11 @@
 
 from functools import lru_cache
 
+from eisa.executor.envelope.enforceable import own_limits
 from eisa.executor.frames import BASE
-from eisa.executor.judging.judge import RELATIONS
+from eisa.executor.judging.judge import RELATIONS, SENSES
 from eisa.executor.judging.properties import JOINT, OWN
-from eisa.executor.opcodes import OPERATIONS
+from eisa.executor.opcodes import operations
 from eisa.executor.opcodes.base import Motion
 from eisa.hardware.protocol import DriverInfo
 from eisa.isa.capability import CapabilityProfile, OperationProfile, ResourceProfile, VersionRange
@@ -15,7 +16,6 @@ from eisa.isa.parameters import PARAMETERS
 from eisa.isa.predicates import Condition
 from eisa.isa.quantities import Duration, Force, Length, Mass
 from eisa.isa.references import END_EFFECTOR
-from eisa.isa.safety import SafetyEnvelope
 from eisa.isa.spatial import ENTITY, ENTITY_ORIGIN, WORLD
 from eisa.robots import Robot
 
@@ -35,28 +35,37 @@ def capability_profile(robot: Robot, info: DriverInfo) -> CapabilityProfile:
         )
         for name, each in robot.manipulators.items()
     )
-    operations = {
+    extensions = [kind.extension for kind in operations().values() if kind.extension]
+    described = {
         opcode: OperationProfile(
-            parameter_schema=PARAMETERS[opcode].model_json_schema(),
+            parameter_schema=(
+                operation.extension.schema if operation.extension else PARAMETERS[opcode]
+            ).model_json_schema(),
             resources=tuple(robot.manipulators) if issubclass(operation, Motion) else (),
             choices=operation.choices,
+            declaration=operation.extension.declaration if operation.extension else None,
         )
-        for opcode, operation in OPERATIONS.items()
+        for opcode, operation in operations().items()
     }
     return CapabilityProfile(
         robot_id=robot.id,
         contract_id=robot.embodiment.skill_profile.contract_id,
         versions=VersionRange(lowest=EISA_VERSION, highest=EISA_VERSION),
         features=(PROJECTED,),
-        operations=operations,
+        operations=described,
         resources=resources,
         frames={"world": WORLD, "base": BASE, "entity": ENTITY + "<id>", "entity_origin": ENTITY_ORIGIN + "<id>"},
         sensing=tuple(sorted(info.senses)),
-        limits=SafetyEnvelope(kinematic_limits=robot.embodiment.limits),
-        predicates=tuple(kind.model_fields["type"].default for kind in Condition.__subclasses__()),
+        limits=own_limits(robot, info),
+        predicates=tuple(
+            kind.model_fields["type"].default
+            for kind in Condition.__subclasses__()
+            if info.senses >= set(SENSES.get(kind, ()))
+        ),
         relations=RELATIONS,
         properties=(*OWN, JOINT + "<name>"),
         events=tuple(map(str, EventKind)),
+        extensions={each.opcode.partition("/")[0]: each.opcode.partition("@")[2] for each in extensions},
         control_period=Duration(info.period_s),
         conditions={"simulation": info.simulated},
     )

@@ -1,19 +1,26 @@
 """The executor's interface. It owns no loop and no clock: observations go in, commands and events come out."""
 
+import time
+from collections.abc import Callable
 from concurrent.futures import Executor as Worker
+from functools import partial
 from typing import Any
+from uuid import UUID
 
-from eisa.executor.admission import Admission
 from eisa.executor.capabilities import capability_profile
 from eisa.executor.job import Job
 from eisa.executor.plan import Plan
-from eisa.executor.rehearsal import rehearse
+from eisa.executor.review import Review, Work, digests, review
 from eisa.executor.scheduler import Scheduler
 from eisa.executor.station import Station
+from eisa.executor.tracking import check_fresh
+from eisa.executor.world import World
 from eisa.hardware.protocol import Command, DriverInfo, Observation
-from eisa.isa.errors import Error, Failure
-from eisa.isa.events import Event, State
-from eisa.isa.graph import ActionGraph
+from eisa.isa.capability import CapabilityProfile
+from eisa.isa.control import Handle, Receipt, WorldView
+from eisa.isa.errors import Code, Error, Failure
+from eisa.isa.events import Event, EventKind, State
+from eisa.isa.instruction import Instruction
 from eisa.isa.safety import SafetyEnvelope
 from eisa.isa.world import Snapshot
 from eisa.model import Assembly
@@ -21,17 +28,44 @@ from eisa.motion.stance import Stance
 
 
 class Executor:
-    """With a `worker` of one thread, plans are made outside the tick; with none, within it, and reproducibly."""
+    """The control plane of `isa.control`, for one thread, with `events` in place of the blocking `subscribe`.
 
-    def __init__(self, assembly: Assembly, info: DriverInfo, *, seed: int = 0, worker: Worker | None = None) -> None:
+    With a `worker` of one thread, plans are made outside the tick; with none, within it, and reproducibly.
+    `epoch_s` is the wall-clock time at which the driver's was zero; stamps and deadlines count from it.
+    """
+
+    def __init__(
+        self,
+        assembly: Assembly,
+        info: DriverInfo,
+        *,
+        seed: int = 0,
+        worker: Worker | None = None,
+        epoch_s: float | None = None,
+    ) -> None:
         self.profile, self.manifest = capability_profile(assembly.robot, info), assembly.manifest
-        self._station = Station(assembly, info, seed, worker)
+        self.epoch_s = time.time() if epoch_s is None else epoch_s
+        self._world = World(assembly, info, self.epoch_s)
+        self._station = Station(self._world, seed, worker)
         self._scheduler = Scheduler(self._station)
+        self._jobs: dict[UUID, Job] = {}
+        self._plans: dict[UUID, list[Plan]] = {}
+        self._listening: list[Plan] = []
         self._events: list[Event] = []
 
     @property
     def idle(self) -> bool:
-        return not self._scheduler.running and not self._scheduler.waiting
+        return not self._scheduler.live
+
+    @property
+    def margins(self) -> dict[str, float]:
+        """The spare share of each bound in the last step: 1 is unused, 0 at the bound, and below that broken."""
+        return self._station.margins
+
+    @property
+    def planning(self) -> bool:
+        """Whether the last step waited for the worker."""
+        return self._station.planning
 
     def observe(self, observation: Observation) -> None:
         """Takes in an observation, and advances nothing."""
@@ -42,47 +76,6 @@ class Executor:
         self._scheduler.tick()
         return self._station.command()
 
-    def snapshot(self) -> Snapshot:
-        return self._station.world.snapshot()
-
-    def check_start(self) -> None:
-        """Raises `Failure` if the robot is in collision as it stands."""
-        for resource in self._station.pilots:
-            Stance(self._station.cell, self._station.situation(), resource).check_clear()
-
-    def submit(self, graph: ActionGraph) -> Error | None:
-        """Accepts the whole graph or none of it. Gives the reason for a rejection."""
-        station, plan = self._station, Plan(graph, self.profile)
-        admission, error = Admission(graph, self.profile, self.manifest), None
-
-        def publish(event: Event) -> None:
-            plan.note(event)
-            self._events.append(event)
-
-        for node in graph.nodes:
-            bare = graph.expand(node.model_copy(update={"safety": SafetyEnvelope()}))
-            plan.jobs[node.name] = Job(bare, station.world, publish)
-        name = None
-        try:
-            admission.check_graph()
-            for node in graph.nodes:
-                job = plan.jobs[name := node.name]
-                job.operation = admission.admit(graph.expand(node))
-                job.instruction = job.operation.instruction
-            if self.idle:
-                rehearse(plan, station.cell, station.situation())
-        except Failure as failure:
-            error = failure.error.model_copy(update={"details": {"node_id": name, **failure.error.details}})
-        for job in plan.jobs.values():
-            if error:
-                job.finish(State.REJECTED, error)
-            else:
-                job.enter(State.ACCEPTED)
-                job.enter(State.QUEUED)
-        if not error:
-            self._scheduler.add(plan)
-        return error
-
     def drain(self) -> list[Event]:
         """The events since the last call."""
         events, self._events = self._events, []
@@ -92,3 +85,135 @@ class Executor:
         """The canonical actions begun since the last call."""
         actions, self._station.actions = self._station.actions, []
         return actions
+
+    def snapshot(self) -> Snapshot:
+        return self._world.snapshot()
+
+    def check_start(self) -> None:
+        """Raises `Failure` if the robot is in collision as it stands."""
+        for resource in self._station.pilots:
+            Stance(self._world.cell, self._station.situation(), resource).check_clear()
+
+    def discover(self) -> CapabilityProfile:
+        self.heartbeat()
+        return self.profile
+
+    def world(self) -> WorldView:
+        self.heartbeat()
+        return WorldView(manifest=self.manifest, snapshot=self.snapshot())
+
+    def review(self, work: Work) -> Callable[[], Review]:
+        """The slow part of `submit`, to be called on the worker. A busy robot's future is unknown, so not rehearsed."""
+        return partial(review, work, self.profile, self._station.cell, self._station.situation() if self.idle else None)
+
+    def submit(self, work: Work, review: Review | None = None) -> Receipt:
+        """Accepts the whole of a graph or none of it."""
+        self.heartbeat()
+        ids = [work.instruction_id] if isinstance(work, Instruction) else [node.instruction_id for node in work.nodes]
+        if any(each in self._jobs for each in ids):
+            return self._again(work, review.digests if review else digests(work))
+        review = review or self.review(work)()
+        graph, siblings = review.wiring.graph, self._plans.setdefault(work.plan_id, [])
+        plan = Plan(review.wiring, siblings[0].bound if siblings else {})
+        siblings.append(plan)
+        self._listening = [each for each in self._listening if each in self._scheduler.live.values()] + [plan] * bool(
+            plan.awaited
+        )
+        for node in graph.nodes:
+            operation = review.operations.get(node.name)
+            instruction = (
+                operation.instruction
+                if operation
+                else graph.expand(node.model_copy(update={"safety": SafetyEnvelope()}))
+            )
+            job = Job(instruction, review.digests[node.instruction_id], self._world, self._publish)
+            plan.jobs[node.name] = self._jobs[node.instruction_id] = job
+        error = review.error or self._staleness(plan)
+        for name, job in plan.jobs.items():
+            if error:
+                job.finish(State.REJECTED, error)
+                continue
+            job.operation = review.operations[name]
+            job.enter(State.ACCEPTED)
+            self._tell_clipped(job)
+            job.enter(State.QUEUED)
+        if not error:
+            self._scheduler.add(plan)
+        return Receipt(plan_id=work.plan_id, handles=tuple(job.handle() for job in plan.jobs.values()), error=error)
+
+    def inspect(self, instruction_id: UUID) -> Handle:
+        return self._job(instruction_id).handle()
+
+    def events(self, instruction_id: UUID, from_sequence: int = 0) -> list[Event]:
+        return self._job(instruction_id).events[from_sequence:]
+
+    def cancel(self, instruction_id: UUID) -> Handle:
+        job = self._job(instruction_id)
+        self._scheduler.stop(job, Error(code=Code.BY_CLIENT, message="cancelled by the client"))
+        return job.handle()
+
+    def pause(self, instruction_id: UUID) -> Handle:
+        """One that has not started pauses as it starts, before it moves. A HALT never pauses."""
+        job = self._job(instruction_id)
+        job.pausing = job.instruction.opcode != "HALT"
+        return job.handle()
+
+    def resume(self, instruction_id: UUID) -> Handle:
+        job = self._job(instruction_id)
+        job.pausing = False
+        return job.handle()
+
+    def heartbeat(self) -> None:
+        self._station.heard_s = self._world.time_s
+
+    def forget(self, plan_id: UUID) -> None:
+        """Frees each submission under this id that has ended. Whoever calls it must keep its ids from being reused."""
+        for plan in self._plans.pop(plan_id, []):
+            if any(job.result is None for job in plan.jobs.values()):
+                self._plans.setdefault(plan_id, []).append(plan)
+            else:
+                for job in plan.jobs.values():
+                    del self._jobs[job.instruction.instruction_id]
+
+    def _job(self, instruction_id: UUID) -> Job:
+        self.heartbeat()
+        if instruction_id not in self._jobs:
+            raise Failure(Code.UNKNOWN_INSTRUCTION, f"no instruction {instruction_id} was submitted")
+        return self._jobs[instruction_id]
+
+    def _publish(self, event: Event) -> None:
+        for plan in self._listening:
+            plan.note(event)
+        self._events.append(event)
+
+    def _again(self, work: Work, contents: dict[UUID, str]) -> Receipt:
+        for key, digest in contents.items():
+            if key not in self._jobs or self._jobs[key].digest != digest:
+                cause = "an id of this submission was used before for other content; give each instruction a fresh one"
+                error = Error(code=Code.IDEMPOTENCY_CONFLICT, message=cause, details={"instruction_id": str(key)})
+                return Receipt(plan_id=work.plan_id, error=error)
+        handles = tuple(self._jobs[key].handle() for key in contents)
+        rejection = handles[0].result.error if handles[0].result and handles[0].state == State.REJECTED else None
+        return Receipt(plan_id=work.plan_id, handles=handles, error=rejection)
+
+    def _staleness(self, plan: Plan) -> Error | None:
+        """What only the live executor can tell is wrong with a submission."""
+        try:
+            for job in plan.jobs.values():
+                instruction, now = job.instruction, self._world.revision
+                if (instruction.world_revision or 0) > now:
+                    cause = f"it was compiled for revision {instruction.world_revision} of the world, which is at {now}"
+                    raise Failure(Code.WORLD_STALE, cause, world_revision=now)
+                check_fresh(instruction.parameters, self._world)
+        except Failure as failure:
+            return failure.error
+        return None
+
+    def _tell_clipped(self, job: Job) -> None:
+        wishes, fastest = job.instruction.preferences, job.instruction.safety.kinematic_limits.max_speed
+        if wishes.speed and fastest and wishes.speed > fastest:
+            job.emit(
+                EventKind.PREFERENCE_CLIPPED, preference="speed", asked=wishes.speed.to_wire(), used=fastest.to_wire()
+            )
+        if wishes.resource and wishes.resource not in self._station.assembly.limbs:
+            job.emit(EventKind.PREFERENCE_CLIPPED, preference="resource", asked=wishes.resource, used=None)

@@ -2,41 +2,20 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import product
 
 import numpy as np
 
-from eisa.geometry.transform import Array, Transform
+from eisa.geometry.transform import Array, Transform, xyzw_from_matrix
+from eisa.geometry.zone import Zone
 from eisa.isa.errors import Code, Failure
-from eisa.isa.spatial import ENTITY, ENTITY_ORIGIN, WORLD, Box, PoseSE3, Region3D
+from eisa.isa.predicates import PoseIn
+from eisa.isa.spatial import ENTITY, ENTITY_ORIGIN, WORLD, Box, Placement, PoseSE3, Position, Region3D
 
 BASE = "robot/base"
 
 
 def frame_entity(frame: str) -> str | None:
     return next((frame.removeprefix(prefix) for prefix in (ENTITY, ENTITY_ORIGIN) if frame.startswith(prefix)), None)
-
-
-@dataclass(frozen=True)
-class Zone:
-    """A box with rounded edges, which covers spheres too."""
-
-    pose: Transform
-    half_size_m: Array
-    radius_m: float
-
-    def outside_m(self, points: Array) -> Array:
-        """The signed distance of each point: negative within."""
-        beyond = np.abs((points - self.pose.position) @ self.pose.rotation) - self.half_size_m
-        return np.asarray(
-            np.linalg.norm(np.maximum(beyond, 0), axis=-1) + np.minimum(beyond.max(-1), 0) - self.radius_m
-        )
-
-    def samples(self, near: Array) -> list[Array]:
-        """Points well within: the middle, and then others, the nearest first."""
-        grid = np.array(list(product((-0.7, 0, 0.7), repeat=3))) * (self.half_size_m + self.radius_m / 2)
-        points = self.pose.apply(grid[np.any(grid != 0, axis=1)])
-        return [self.pose.position, *points[np.argsort(np.linalg.norm(points - near, axis=1), kind="stable")]]
 
 
 @dataclass(frozen=True)
@@ -66,3 +45,16 @@ class Frames:
                 frame @ Transform.of(shape.center.value, shape.quaternion_xyzw), np.array(shape.size.value) / 2, 0
             )
         return Zone(frame @ Transform.of(shape.center.value), np.zeros(3), shape.radius)
+
+    def frozen(self, goal: PoseIn) -> PoseIn:
+        """The same goal, fixed in the world where its frame now has it."""
+        if goal.pose:
+            position, rotation = self.pose(goal.pose)
+            turn = None if rotation is None else xyzw_from_matrix(rotation).tolist()
+            value = Placement(position=Position.of(position), quaternion_xyzw=turn)
+            return goal.model_copy(update={"pose": goal.pose.model_copy(update={"frame": WORLD, "value": value})})
+        assert goal.region
+        pose, shape = self.zone(goal.region).pose.to_pose(), goal.region.value
+        turned = {"quaternion_xyzw": pose.quaternion_xyzw} if isinstance(shape, Box) else {}
+        shape = shape.model_copy(update={"center": Position.of(pose.position_m), **turned})
+        return goal.model_copy(update={"region": goal.region.model_copy(update={"frame": WORLD, "value": shape})})

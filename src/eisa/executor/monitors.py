@@ -16,17 +16,21 @@ SLIPPING_TICKS = 3
 class CollisionMonitor:
     """Fails on any contact of the limb or its load that the action does not call for."""
 
-    def __init__(self, world: World, resource: str, action: CanonicalAction) -> None:
+    def __init__(self, world: World, resource: str, action: CanonicalAction, touchable: frozenset[str]) -> None:
         limb, envelope = world.assembly.limbs[resource], action.safety_envelope
         grasp = world.grasps.get(resource) if action.force_budget else None  # what is being let go may fall freely
         self._world, self._envelope, self._hand, self._limb = world, envelope, limb.hand, limb.bodies
         self._load = world.cell.families(grasp.load.grips if grasp else ())
         self._own = self._limb | self._load
         self._handled = self._load | set(envelope.exempt)
+        self._grasp, self._touchable = grasp, touchable
         self._leaning = {pair: force_n + LEANING_N for pair, force_n in self._forces().items()}
 
     def check(self) -> None:
         for (mover, obstacle), force_n in self._forces().items():
+            dropped = self._grasp and self._grasp.touched_s < self._world.time_s and mover in self._load
+            if dropped or obstacle in self._touchable:
+                continue
             allowed_n = self._envelope.load_contact_n if mover in self._load else 0
             if force_n > max(NOTICED_N, allowed_n, self._leaning.get((mover, obstacle), 0)):
                 cause = f"{mover!r} hit {obstacle!r} with {force_n:.1f} N"

@@ -8,19 +8,20 @@ from eisa.hardware.protocol import GripCommand, JointCommand
 from eisa.retarget.timing import SHARES, Trajectory
 
 LOOK_AHEAD_S = 0.6
+PROTECTIVE = 3.0  # turns the spare share of a limit into most of it
 SPARE_ACCELERATION, SPARE_JERK = 0.85 - SHARES[1, 0], (0.85 - SHARES[2, 0]) / 2
 
 
 class Pilot:
     """`brakes` caps the rate for each reason to slow down: 1 is full speed, and 0 standing still.
 
-    An `urgency` above 1 brakes harder than the trajectory's limits.
+    A `protective` stop brakes as hard as `hard_limits` allow, and no longer minds the trajectory's own.
     """
 
-    def __init__(self, position: Array, grip: GripCommand, period_s: float) -> None:
-        self.position, self.grip = position, grip
+    def __init__(self, position: Array, grip: GripCommand, period_s: float, hard_limits: Array) -> None:
+        self.position, self.grip, self._hard_limits = position, grip, hard_limits
         self.brakes: dict[str, float] = {}
-        self.urgency = 1.0
+        self.protective = self.jaws_moving = False
         self._period_s, self._velocity = period_s, np.zeros_like(position)
         self._trajectory: Trajectory | None = None
         self._index, self._rate, self._rate_change = 0.0, 1.0, 0.0
@@ -45,6 +46,15 @@ class Pilot:
         """The joint positions still to come."""
         return self._trajectory.positions[int(self._index) :] if self._trajectory else self.position[None]
 
+    def top_speed(self) -> float:
+        """The tool's, over the next moments of the trajectory at full rate."""
+        return float(self._trajectory.speeds[self._window(), -2].max()) if self._trajectory else 0.0
+
+    def rest_at(self, position: Array) -> None:
+        """Gives up the trajectory, because the arm is elsewhere."""
+        self.position, self._velocity = position, np.zeros_like(position)
+        self.drop()
+
     def play(self, trajectory: Trajectory) -> None:
         self._trajectory, self._index = trajectory, 0.0
         self._rate, self._rate_change = self.wanted_rate, 0.0
@@ -52,7 +62,7 @@ class Pilot:
     def drop(self) -> None:
         """Forgets the trajectory, once the arm is still."""
         assert not self._velocity.any()
-        self._trajectory, self.urgency = None, 1.0
+        self._trajectory, self.protective = None, False
 
     def command(self) -> JointCommand:
         trajectory = self._trajectory
@@ -72,21 +82,26 @@ class Pilot:
             self._velocity = (before + t * (2 * square + 3 * t * cube)) * self._rate / self._period_s
         return JointCommand(self.position, self._velocity)
 
+    def _window(self) -> slice:
+        return slice(int(self._index), int(self._index) + round(LOOK_AHEAD_S / self._period_s))
+
     def _throttled(self, trajectory: Trajectory) -> float:
         """Takes the rate one period toward the wanted one, within what the trajectory leaves of each limit."""
         if self._rate == self.wanted_rate and not self._rate_change:
             return self._rate
-        row = int(self._index)
-        effort = trajectory.effort[row : row + round(LOOK_AHEAD_S / self._period_s)].max(axis=0) + 1e-6
+        _, acceleration, jerk = self._hard_limits * PROTECTIVE if self.protective else trajectory.limits
+        speeds, surges = (
+            each[self._window()].max(axis=0) + 1e-6 for each in (trajectory.speeds, trajectory.accelerations)
+        )
         wish, answer = ruckig.InputParameter(1), ruckig.Trajectory(1)
         wish.control_interface = ruckig.ControlInterface.Velocity
         wish.current_position, wish.current_velocity = [0.0], [self._rate]
         wish.current_acceleration, wish.target_velocity = [self._rate_change], [self.wanted_rate]
-        wish.max_acceleration = [self.urgency * min(SPARE_ACCELERATION / effort[0], SPARE_JERK / 3 / effort[2])]
-        wish.max_jerk = [self.urgency**2 * SPARE_JERK / effort[1]]
+        wish.max_acceleration = [min(*(SPARE_ACCELERATION * acceleration / speeds), *(SPARE_JERK / 3 * jerk / surges))]
+        wish.max_jerk = [min(SPARE_JERK * jerk / speeds)]
         ruckig.Ruckig(1).calculate(wish, answer)
         (played_s,), (rate,), (self._rate_change,) = answer.at_time(self._period_s)
         self._rate = min(max(rate, 0.0), 1.0)
         if answer.duration <= self._period_s:
-            self._rate, self._rate_change = self.wanted_rate, 0.0
+            self._rate, self._rate_change, self.protective = self.wanted_rate, 0.0, False
         return max(float(played_s), 0.0) / self._period_s

@@ -3,37 +3,43 @@
 So a hopeless fifth step is refused before the first one moves.
 """
 
-from eisa.executor.opcodes.base import Motion
-from eisa.executor.plan import Plan
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from eisa.executor.opcodes.base import Motion, Operation
+from eisa.executor.wiring import Wiring
 from eisa.isa.errors import Failure
 from eisa.isa.parameters import Wait
 from eisa.isa.predicates import AllOf, Condition, Property, Stable
-from eisa.motion.cell import Cell
+from eisa.motion.cell import NOWHERE, Cell
 from eisa.motion.situation import Situation
 from eisa.motion.stance import Stance
 
 
-def rehearse(plan: Plan, cell: Cell, situation: Situation) -> None:
+def rehearse(wiring: Wiring, operations: Mapping[str, Operation[Any]], cell: Cell, situation: Situation) -> None:
     """Raises for a node that must fail, unless the graph provides for that. It stops where the world may change."""
-    bound: dict[str, str] = {}
+    situation = replace(situation, poses={**situation.poses, **dict.fromkeys(cell.people, NOWHERE)})  # they move on
     skipped: set[str] = set()
-    for name in plan.graph.order():
-        job, edges = plan.jobs[name], plan.edges_to[name]
+    for name in wiring.graph.order():
+        operation, edges = operations[name], wiring.edges_to[name]
         if any(edge.type == "ON_ERROR" or (edge.sources and skipped.issuperset(edge.sources)) for edge in edges):
             skipped.add(name)
             continue
-        operation, parameters = job.operation, job.instruction.parameters
-        awaited = [edge.predicate for edge in edges] + [parameters.until if isinstance(parameters, Wait) else None]
-        if any(predicate and _awaits_change(predicate) for predicate in awaited):
+        until = operation.parameters.until if isinstance(operation.parameters, Wait) else None
+        if operation.stops or any(
+            each and _awaits_change(each) for each in (until, *(edge.predicate for edge in edges))
+        ):
             return
         if not isinstance(operation, Motion):
             continue
+        if any(target not in situation.poses or target in cell.people for target in operation.targets):
+            return
         try:
-            stance = Stance(cell, situation, plan.candidates(operation, situation.holder, bound)[0])
-            stance.check_clear()
-            situation = operation.plan(stance).after.situation
+            stance = Stance(cell, situation, wiring.candidates(operation, situation.holder, {})[0])
+            situation = operation.prepare(stance).after.situation
         except Failure as failure:
-            if plan.survives(name, failure.error):
+            if wiring.survives(name, failure.error):
                 return
             raise Failure(failure.error.code, str(failure), **failure.error.details, node_id=name) from None
 

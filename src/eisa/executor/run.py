@@ -14,7 +14,9 @@ from eisa.executor.world import World
 from eisa.isa.errors import Code, Failure
 from eisa.isa.events import EventKind, Evidence, Reading
 from eisa.isa.instruction import Instruction
+from eisa.isa.parameters import Halt
 from eisa.isa.predicates import Condition
+from eisa.motion.fences import Fences
 from eisa.motion.stance import Stance
 
 T = TypeVar("T")
@@ -23,13 +25,19 @@ Behaviour = Generator[None, None, T]
 
 @dataclass(eq=False)
 class Run:
-    """`resource` is empty for an instruction that moves nothing. The other fields gather its result."""
+    """`resource` is empty for an instruction that moves nothing. `halt` stops a scope.
+
+    `active_s` is its own clock, which stands still while it is paused. The other fields gather its result.
+    """
 
     instruction: Instruction
     station: Station
     judge: Judge
     resource: str
     emit: Callable[..., None]
+    halt: Callable[[Halt], tuple[dict[str, Callable[[], bool]], list[str]]]
+    active_s: float = 0.0
+    fences: Fences | None = None
     evidence: list[Evidence] = field(default_factory=list)
     readings: list[Reading] = field(default_factory=list)
     outputs: dict[str, JsonValue] = field(default_factory=dict)
@@ -51,14 +59,15 @@ class Run:
             return work(stance)
         future = self.station.worker.submit(work, stance)
         while not future.done():
+            self.station.planning = True
             yield
         return future.result()
 
     def await_true(self, predicate: Condition, within_s: float) -> Behaviour[Verdict]:
         """The first true verdict, or the last one. A `hold_for` adds to the time allowed."""
         watch, provisional = Watch(predicate, self.judge), False
-        end_s = self.world.time_s + within_s + watch.needs_s
-        while (verdict := watch.look()).truth != "true" and self.world.time_s < end_s - 1e-9:
+        end_s = self.active_s + within_s + watch.needs_s
+        while (verdict := watch.look()).truth != "true" and self.active_s < end_s - 1e-9:
             if verdict.pending and not provisional:
                 provisional = True
                 self.emit(EventKind.GOAL_PROVISIONAL, evidence=verdict.evidence)
@@ -73,6 +82,12 @@ class Run:
             unknown = verdict.truth == "unknown" and not verdict.pending and code.startswith("EXECUTION")
             details: dict[str, Any] = {"claims": [each.claim for each in verdict.evidence if each.truth != "true"]}
             raise Failure(Code.GOAL_UNVERIFIED if unknown else code, str(verdict), **details)
+
+    def revalidate(self) -> Behaviour[None]:
+        kept = len(self.evidence)
+        for predicate in self.instruction.contract.policy.revalidate:
+            yield from self.require(predicate, 0, Code.UNSATISFIED)
+        del self.evidence[kept:]
 
     def brake(self) -> Behaviour[None]:
         """Brings the arm to rest on its path. It goes on at the next tick, unless its trajectory is dropped."""

@@ -1,8 +1,11 @@
 """Starts each job when its edges allow and its resource is free, and passes on what comes of it."""
 
 from collections import deque
-from dataclasses import dataclass
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
 
+from eisa.executor.conduct import Outcome
 from eisa.executor.job import Job
 from eisa.executor.judging.judge import Judge
 from eisa.executor.judging.watch import Watch
@@ -12,75 +15,114 @@ from eisa.executor.run import Run
 from eisa.executor.station import Station
 from eisa.isa.errors import Code, Error, Failure
 from eisa.isa.events import State
+from eisa.isa.parameters import Halt
 from eisa.isa.references import ResourceSelector
+from eisa.isa.safety import StopMode
 
 
-@dataclass
-class Waiting:
-    """A job whose sources are done. `conditions` are those of its WHEN edges."""
+class Waiting(NamedTuple):
+    """Of a job whose sources are done: its WHEN edges, and since when."""
 
-    plan: Plan
     conditions: list[Watch]
     since_s: float
 
 
 class Scheduler:
+    """`live` has every job that has not ended, with its plan. `owners` go by claim."""
+
     def __init__(self, station: Station) -> None:
         self._station = station
-        self.waiting: dict[Job, Waiting] = {}
-        self.running: dict[Job, Plan] = {}
-        self.owners: dict[str, Job] = {}  # by claim
+        self.live: dict[Job, Plan] = {}
+        self.owners: dict[str, Job] = {}
+        self._waiting: dict[Job, Waiting] = {}
+        self._running: dict[Job, None] = {}
+        self._deadlines: dict[Job, float] = {}
 
     def add(self, plan: Plan) -> None:
         for name, job in plan.jobs.items():
+            self.live[job] = plan
+            if deadline := job.instruction.deadline:
+                self._deadlines[job] = deadline.unix_s - self._station.world.epoch_s
             if plan.turn(name) == "now":
-                self._wait(plan, job)
+                self._wait(job)
 
     def tick(self) -> None:
-        """A job that ends hands over within the same tick."""
-        for job in list(self.running):
+        """A HALT goes first, so that it takes hold in this tick, and a job that ends hands over within it."""
+        for job in [job for job, due_s in self._deadlines.items() if due_s < self._station.world.time_s]:
+            self.stop(job, Error(code=Code.DEADLINE, message="its deadline has passed"))
+        running = list(self._running)
+        self._start_all(lambda job: job.operation.stops)
+        for job in running:
             self._advance(job)
-        while started := [job for job in self._by_priority() if job in self.waiting and self._try_start(job)]:
-            for job in started:
-                if job in self.running:
-                    self._advance(job)
+        self._start_all(lambda job: True)
 
-    def _by_priority(self) -> list[Job]:
-        return sorted(self.waiting, key=lambda job: -job.instruction.priority)
+    def stop(self, job: Job, error: Error, mode: StopMode = "controlled") -> None:
+        """At once if it has not started, and otherwise once its arm is at rest."""
+        if job.conduct:
+            job.conduct.end(error, mode)
+        elif job in self.live:
+            job.finish(*Outcome.of(error))
+            self._pass_on(job)
 
-    def _wait(self, plan: Plan, job: Job) -> None:
-        world = self._station.world
-        predicates = (edge.predicate for edge in plan.edges_to[job.instruction.name] if edge.predicate)
-        self.waiting[job] = Waiting(plan, [Watch(each, Judge(world, plan)) for each in predicates], world.time_s)
+    def _start_all(self, eligible: Callable[[Job], bool]) -> None:
+        tried: set[Job] = set()
+        while queue := [job for job in self._waiting if job not in tried and eligible(job)]:
+            for job in sorted(queue, key=lambda job: -job.instruction.priority):
+                tried.add(job)
+                if job in self._waiting:
+                    self._try_start(job)
 
-    def _try_start(self, job: Job) -> bool:
-        """Whether it has left the queue."""
-        waiting, station = self.waiting[job], self._station
-        plan, resource = waiting.plan, ""
+    def _wait(self, job: Job) -> None:
+        world, plan = self._station.world, self.live[job]
+        predicates = (edge.predicate for edge in plan.wiring.edges_to[job.instruction.name] if edge.predicate)
+        self._waiting[job] = Waiting([Watch(each, Judge(world, plan)) for each in predicates], world.time_s)
+
+    def _try_start(self, job: Job) -> None:
+        (conditions, since_s), station, plan = self._waiting[job], self._station, self.live[job]
         try:
-            if unmet := [verdict for watch in waiting.conditions if (verdict := watch.look()).truth != "true"]:
-                if station.world.time_s - waiting.since_s > job.timeout_s:
+            if unmet := [verdict for watch in conditions if (verdict := watch.look()).truth != "true"]:
+                if station.world.time_s - since_s > job.timeout_s:
                     raise Failure(
                         Code.TIMEOUT, f"its start condition was not met within {job.timeout_s:g} s: {unmet[0]}"
                     )
-                return False
-            if isinstance(job.operation, Motion):
-                candidates = plan.candidates(job.operation, station.world.holder, plan.bound)
-                free = [each for each in candidates if self.owners.keys().isdisjoint(self._claims(each))]
-                if not free:
-                    return False
-                resource = free[0]
-                if isinstance(agent := job.operation.agent, ResourceSelector) and agent.variable:
-                    plan.bound[agent.variable] = resource
-                self.owners |= dict.fromkeys(self._claims(resource), job)
+                return
+            if (resource := self._bind(job, plan)) is None:
+                return
         except Failure as failure:
-            job.finish(State.TIMED_OUT if failure.error.matches("TIMEOUT") else State.FAILED, failure.error)
-            self._pass_on(plan, job)
-            return True
-        del self.waiting[job]
-        self.running[job] = plan
-        job.start(Run(job.instruction, station, Judge(station.world, plan), resource, job.emit))
-        return True
+            self.stop(job, failure.error)
+            return
+        del self._waiting[job]
+        self._running[job] = None
+        job.start(
+            Run(job.instruction, station, Judge(station.world, plan), resource, job.emit, partial(self._halt, job))
+        )
+        self._advance(job)
+
+    def _bind(self, job: Job, plan: Plan) -> str | None:
+        """The resource that the job now owns: empty if it needs none, and None if it must wait."""
+        if not isinstance(motion := job.operation, Motion):
+            return ""
+        if self.owners and isinstance(motion.agent, str) and not self._station.world.holder(motion.agent):
+            return None  # a running GRASP may be about to take it
+        candidates = plan.wiring.candidates(motion, self._station.world.holder, plan.bound)
+        rivals = {
+            each: {self.owners[claim] for claim in self._claims(each) if claim in self.owners} for each in candidates
+        }
+        if resource := next((each for each in candidates if not rivals[each]), None):
+            if isinstance(motion.agent, ResourceSelector) and motion.agent.variable:
+                plan.bound[motion.agent.variable] = resource
+            self.owners |= dict.fromkeys(self._claims(resource), job)
+            return resource
+        for owners in rivals.values():
+            if all(
+                each.operation.preemptible and each.instruction.priority < job.instruction.priority for each in owners
+            ):
+                for owner in owners:
+                    self.stop(
+                        owner, Error(code=Code.PREEMPTED, message=f"{job.instruction.name!r} has a higher priority")
+                    )
+                break
+        return None
 
     def _claims(self, resource: str) -> tuple[str, ...]:
         return self._station.assembly.limbs[resource].manipulator.claims
@@ -89,24 +131,52 @@ class Scheduler:
         job.advance()
         if job.result:
             self.owners = {claim: owner for claim, owner in self.owners.items() if owner is not job}
-            self._pass_on(self.running.pop(job), job)
+            del self._running[job]
+            self._pass_on(job)
 
-    def _pass_on(self, plan: Plan, ended: Job) -> None:
-        name, error = ended.instruction.name, ended.result and ended.result.error
+    def _retire(self, job: Job) -> Plan:
+        self._waiting.pop(job, None)
+        self._deadlines.pop(job, None)
+        return self.live.pop(job)
+
+    def _pass_on(self, ended: Job) -> None:
+        plan, name, error = self._retire(ended), ended.instruction.name, ended.result and ended.result.error
         skipped = Error(code=Code.PREDECESSOR, message=f"not started, since {name!r} ended {ended.state}")
-        self.waiting.pop(ended, None)
-        if error and not plan.survives(name, error):
+        if error and error.code != Code.HALTED and not plan.wiring.survives(name, error):
             for job in (job for job in plan.jobs.values() if job.state == State.QUEUED):
-                self.waiting.pop(job, None)
                 job.finish(State.CANCELLED, skipped)
+                self._retire(job)
         sources = deque([name])
         while sources:
-            for edge in plan.edges_from[sources.popleft()]:
+            for edge in plan.wiring.edges_from[sources.popleft()]:
                 job = plan.jobs[edge.target]
-                if job.state != State.QUEUED or job in self.waiting:
+                if job.state != State.QUEUED or job in self._waiting:
                     continue
                 if (turn := plan.turn(edge.target)) == "now":
-                    self._wait(plan, job)
+                    self._wait(job)
                 elif turn == "never":
                     job.finish(State.CANCELLED, skipped)
+                    self._retire(job)
                     sources.append(edge.target)
+
+    def _halt(self, halter: Job, halt: Halt) -> tuple[dict[str, Callable[[], bool]], list[str]]:
+        """Stops all in scope but what follows the HALT. Gives whether each has ended, and which arms to watch."""
+        own = self.live[halter]
+        spared = {own.jobs[name] for name in own.wiring.descendants(halter.instruction.name)}
+        claims = {claim for resource in halt.resources for claim in self._claims(resource)}
+
+        def in_scope(job: Job) -> bool:
+            if halt.scope != "resources":
+                return halt.scope == "robot" or halt.target == getattr(job.instruction, f"{halt.scope}_id")
+            if job.conduct or not isinstance(motion := job.operation, Motion):
+                return any(self.owners.get(claim) is job for claim in claims)
+            fitting = self._station.pilots if isinstance(motion.agent, str) else self.live[job].resources(motion.agent)
+            return any(not claims.isdisjoint(self._claims(resource)) for resource in fitting)
+
+        jobs = [job for job in self.live if job not in spared and not job.operation.stops and in_scope(job)]
+        bound = [job.conduct.run.resource for job in jobs if job.conduct and job.conduct.run.resource]
+        for job in reversed(jobs):
+            self.stop(job, Error(code=Code.HALTED, message=f"halted by {halter.instruction.name!r}"), halt.stop_mode)
+        whole = halt.scope == "robot" or halt.stop_mode == "emergency"
+        endings = {str(job.instruction.instruction_id): partial(lambda job: job.state.terminal, job) for job in jobs}
+        return dict(endings), list(self._station.pilots) if whole else list(halt.resources) or bound

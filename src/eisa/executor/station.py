@@ -1,39 +1,55 @@
 """What all running instructions share: the world, the arms' pilots and the planner."""
 
+import math
 from concurrent.futures import Executor as Worker
 from typing import Any
 
 from eisa.executor.pilot import Pilot
 from eisa.executor.world import World
-from eisa.hardware.protocol import Command, DriverInfo, GripCommand, Observation
-from eisa.model import Assembly
+from eisa.hardware.protocol import Command, GripCommand, Observation
 from eisa.motion.cell import Cell
 from eisa.motion.situation import Situation
+from eisa.retarget.timing import channel_limits
+from eisa.retarget.translation import motion_bounds
 
 
 class Station:
-    """`cell` is for planning alone, so that a `worker` with one thread can use it. `actions` logs each begun."""
+    """`cell` is for planning alone, so that a `worker` with one thread can use it.
 
-    def __init__(self, assembly: Assembly, info: DriverInfo, seed: int, worker: Worker | None) -> None:
-        self.assembly, self.worker = assembly, worker
-        self.world, self.cell = World(assembly, info), Cell(assembly, seed)
+    `actions` logs each canonical action begun, `margins` are this tick's, and `heard_s` is the client's last call.
+    `protective_s` is when an arm was last braking hard.
+    """
+
+    def __init__(self, world: World, seed: int, worker: Worker | None) -> None:
+        self.world, self.assembly, self.worker, self.cell = world, world.assembly, worker, Cell(world.assembly, seed)
         self.pilots: dict[str, Pilot] = {}
         self.actions: list[dict[str, Any]] = []
+        self.margins: dict[str, float] = {}
+        self.heard_s, self.protective_s = 0.0, -math.inf
+        self.planning = self.emergency_stop = False
 
     def observe(self, observation: Observation) -> None:
         world = self.world
         world.update(observation)
-        if not self.pilots:
-            for resource, limb in self.assembly.limbs.items():
+        self.margins, self.planning = {}, False
+        for resource, limb in self.assembly.limbs.items():
+            if resource not in self.pilots:
                 grip = GripCommand(world.gap_m(resource), limb.manipulator.gripper.force_n[0])
-                self.pilots[resource] = Pilot(world.joints(resource), grip, world.info.period_s)
+                limits = channel_limits(limb.manipulator.arm, motion_bounds(None, self.assembly.robot))
+                self.pilots[resource] = Pilot(world.joints(resource), grip, world.info.period_s, limits)
+            elif observation.fault:  # the hardware is stopping by itself, off the path
+                self.pilots[resource].rest_at(world.joints(resource))
 
     def situation(self) -> Situation:
         return self.world.situation({resource: pilot.position for resource, pilot in self.pilots.items()})
 
     def command(self) -> Command:
         hands = [(self.assembly.limbs[resource].manipulator, pilot) for resource, pilot in self.pilots.items()]
+        if any(pilot.protective and not pilot.still for _, pilot in hands):
+            self.protective_s = self.world.time_s
+        emergency_stop, self.emergency_stop = self.emergency_stop, False
         return Command(
             joints={manipulator.arm_part: pilot.command() for manipulator, pilot in hands},
             grips={manipulator.gripper_part: pilot.grip for manipulator, pilot in hands},
+            emergency_stop=emergency_stop,
         )

@@ -1,9 +1,10 @@
 """What the executor knows of the world, all of it from observations."""
 
-import time
+import math
 from collections import deque
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,29 +18,44 @@ from eisa.motion.situation import Aim, Load, Situation
 
 REMEMBERED_TICKS = 8
 REVISION_M, REVISION_RAD = 0.001, 0.01  # a change of this much makes a new revision
+ARM_REST = 0.02  # of each joint, a second
 LOST_AFTER_S = 0.1  # out of the hand's touch
 
 
 @dataclass
 class Grasp:
-    """A load, with its pose in the tool's frame as it was taken."""
+    """A load, with its pose in the tool's frame as it was taken, and the most that it may be squeezed."""
 
     id: str
     load: Load
+    ceiling_n: float
     touched_s: float
 
 
-class World:
-    """`grasps` and `aims` go by resource."""
+class Sighting(NamedTuple):
+    """An entity's pose as of a revision. `by_itself_s` is when it last moved while no hand held it."""
 
-    def __init__(self, assembly: Assembly, info: DriverInfo) -> None:
-        self.assembly, self.info, self.cell = assembly, info, Cell(assembly)
-        self.revision, self._epoch_s = 0, time.time()  # the wall clock only labels events; nothing is decided by it
+    pose: Transform
+    revision: int
+    time_s: float
+    by_itself_s: float
+
+
+class World:
+    """`grasps` and `aims` go by resource. `poses` are the last known; `now.poses` has only what is in sight.
+
+    A robot that senses no poses starts from the declared ones, and projects what its own hands do to them.
+    """
+
+    def __init__(self, assembly: Assembly, info: DriverInfo, epoch_s: float) -> None:
+        self.assembly, self.info, self.cell, self.epoch_s = assembly, info, Cell(assembly), epoch_s
+        self.revision, self.stirred_s = 0, -math.inf
         self.grasps: dict[str, Grasp] = {}
         self.aims: dict[str, Aim] = {}
+        self.poses: Mapping[str, Transform] = {}
+        self.sightings: dict[str, Sighting] = {}
+        self.tracks: dict[str, deque[Transform]] = {name: deque(maxlen=REMEMBERED_TICKS) for name in assembly.limbs}
         self._history: deque[Observation] = deque(maxlen=REMEMBERED_TICKS)
-        self._revised: Mapping[str, Transform] = {}
-        self._tools: dict[str, Transform] = {}
 
     @property
     def now(self) -> Observation:
@@ -51,25 +67,48 @@ class World:
 
     @property
     def stamp(self) -> Timestamp:
-        return Timestamp.at(self._epoch_s + self.time_s)
-
-    @property
-    def poses(self) -> Mapping[str, Transform]:
-        return self.now.poses
+        return Timestamp.at(self.epoch_s + self.time_s)
 
     def update(self, observation: Observation) -> None:
         if self._history and observation.time_s == self.time_s:
-            self._history.pop()
+            for record in (self._history, *self.tracks.values()):
+                record.pop()
         self._history.append(observation)
-        self._tools = {}
-        if any(self._moved(name, pose) for name, pose in observation.poses.items()):
-            self.revision, self._revised = self.revision + 1, observation.poses
+        for resource, track in self.tracks.items():
+            track.append(self.cell.arms[resource].tool(self.joints(resource)))
+        seen = observation.poses
+        if "object_pose" not in self.info.senses and self.poses:
+            grips = ((resource, *grip) for resource, grasp in self.grasps.items() for grip in grasp.load.grips.items())
+            seen = {name: self.tool(resource) @ grip for resource, name, grip in grips}
+        self.believe(seen)
         for resource, grasp in list(self.grasps.items()):
-            hand = self.assembly.limbs[resource].hand
-            if any(contact.second in hand for contact in self.contacts(self.cell.family(grasp.load.entity))):
+            hand, contacts = self.assembly.limbs[resource].hand, self.contacts(self.cell.family(grasp.load.entity))
+            if "contact" not in self.info.senses or any(contact.second in hand for contact in contacts):
                 grasp.touched_s = self.time_s
             elif self.time_s - grasp.touched_s > LOST_AFTER_S:
                 del self.grasps[resource]
+
+    def believe(self, poses: Mapping[str, Transform]) -> None:
+        self.poses = {**self.poses, **poses}
+        if not (moved := [name for name, pose in poses.items() if self._moved(name, pose)]):
+            return
+        self.revision += 1
+        held = self.cell.families(name for grasp in self.grasps.values() for name in grasp.load.grips)
+        for name in moved:
+            last = self.sightings.get(name)
+            by_itself_s = -math.inf if last is None else last.by_itself_s if name in held else self.time_s
+            self.sightings[name] = Sighting(poses[name], self.revision, self.time_s if last else -math.inf, by_itself_s)
+            self.stirred_s = max(self.stirred_s, by_itself_s)
+
+    def stirred_since(self, time_s: float) -> list[str]:
+        """What has moved by itself since then."""
+        if self.stirred_s <= time_s:
+            return []
+        return [name for name, sighting in self.sightings.items() if sighting.by_itself_s > time_s]
+
+    def arm_at_rest(self, resource: str) -> bool:
+        before = self._past(1).joints[self.assembly.limbs[resource].manipulator.arm_part].position
+        return bool(np.abs(self.joints(resource) - before).max() < ARM_REST * self.info.period_s)
 
     def joints(self, resource: str) -> Array:
         return self.now.joints[self.assembly.limbs[resource].manipulator.arm_part].position
@@ -78,14 +117,17 @@ class World:
         return self._past(ago).grips[self.assembly.limbs[resource].manipulator.gripper_part].gap_m
 
     def tool(self, resource: str) -> Transform:
-        if resource not in self._tools:
-            self._tools[resource] = self.cell.arms[resource].tool(self.joints(resource))
-        return self._tools[resource]
+        return self.tracks[resource][-1]
 
     def twist(self, entity: str, ago: int = 0) -> tuple[Array, Array] | None:
         """The velocity of its centre of mass and its spin, over one period. None until it has been seen twice."""
         after, before = self._past(ago), self._past(ago + 1)
-        if after is before or entity not in after.poses or entity not in before.poses:
+        if (
+            "object_pose" not in self.info.senses
+            or after is before
+            or entity not in after.poses
+            or entity not in before.poses
+        ):
             return None
         shift = self.cell.center(entity, after.poses) - self.cell.center(entity, before.poses)
         turn = rotation_vector(after.poses[entity].rotation @ before.poses[entity].rotation.T)
@@ -95,8 +137,7 @@ class World:
         """Of the point, if it went with this entity or with this resource's tool."""
         after, before = self.now, self._past(1)
         if name in self.assembly.limbs and name not in after.poses:
-            part = self.assembly.limbs[name].manipulator.arm_part
-            now, then = self.tool(name), self.cell.arms[name].tool(before.joints[part].position)
+            now, then = self.tracks[name][-1], self.tracks[name][-min(2, len(self.tracks[name]))]
         else:
             now, then = after.poses[name], before.poses.get(name, after.poses[name])
         return (point - (then @ now.inverse()).apply(point)) / self.info.period_s
@@ -128,7 +169,7 @@ class World:
         return Snapshot(
             revision=self.revision,
             time_s=self.time_s,
-            poses={name: pose.to_pose() for name, pose in self.poses.items()},
+            poses={name: pose.to_pose() for name, pose in self.poses.items() if name in self.now.poses},
             joint_positions=dict(self.now.scene_joints),
             tool_poses={resource: self.tool(resource).to_pose() for resource in self.assembly.limbs},
             held={resource: grasp.load.entity for resource, grasp in self.grasps.items()},
@@ -138,10 +179,12 @@ class World:
         return self._history[max(0, len(self._history) - 1 - ago)]
 
     def _moved(self, name: str, pose: Transform) -> bool:
-        old = self._revised.get(name)
-        if old is pose:
-            return False
-        return old is None or norm(pose.position - old.position) > REVISION_M or pose.angle_to(old) > REVISION_RAD
+        if name not in self.sightings:
+            return True
+        old = self.sightings[name].pose
+        return old is not pose and (
+            norm(pose.position - old.position) > REVISION_M or pose.angle_to(old) > REVISION_RAD
+        )
 
 
 def net_force(contacts: Iterator[Contact] | list[Contact]) -> Array:

@@ -38,12 +38,26 @@ class ResourceProfile(Model):
         return able and selector.id in (None, self.id)
 
 
+class Declaration(Model):
+    """What an extension opcode must publish besides its schema (A.12), in words for a compiler's author."""
+
+    preconditions: str
+    principal_effect: str
+    success: str
+    failure: str
+    safety: str
+    result_fields: tuple[Id, ...]
+    resources: str
+    degradation: str
+
+
 class OperationProfile(Model):
     """`choices` lists the values supported for each negotiated parameter, such as `relation` or `grasp_intent`."""
 
     parameter_schema: dict[str, JsonValue]
     resources: tuple[Id, ...] = ()
     choices: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    declaration: Declaration | None = None
 
 
 class CapabilityProfile(Model):

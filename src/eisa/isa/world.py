@@ -54,6 +54,7 @@ class EntityInfo(Model):
     friction: Number = 1  # the lowest sliding coefficient among its shapes
     rgba: tuple[Number, Number, Number, Number] = (0.5, 0.5, 0.5, 1)
     joints: tuple[Joint, ...] = ()
+    person: bool = False
 
 
 class Manifest(Model):

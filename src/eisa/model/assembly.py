@@ -32,6 +32,7 @@ class Limb:
     jaw_qpos: Indices
     jaw_drive: int
     bodies: frozenset[str]  # all that its joints move
+    roving: frozenset[str]  # but for the first link, which only turns on the spot
     hand: frozenset[str]
     pads: tuple[str, ...]
 
@@ -55,6 +56,7 @@ class Limb:
             jaw_qpos=np.array([model.joint(prefix + name).qposadr[0] for name in jaws.joint_names]),
             jaw_drive=model.actuator(prefix + manipulator.gripper.actuator).id,
             bodies=below(model.jnt_bodyid[joints[0]]),
+            roving=below(model.jnt_bodyid[joints[min(1, len(joints) - 1)]]),
             hand=below(model.site_bodyid[site]),
             pads=tuple(prefix + pad for pad in manipulator.gripper.pads),
         )

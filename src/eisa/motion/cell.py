@@ -1,5 +1,6 @@
 """The planner's own model of a robot in its scene. It is never the simulator's."""
 
+import math
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from itertools import product
@@ -7,14 +8,17 @@ from itertools import product
 import mujoco
 import numpy as np
 
-from eisa.geometry.solid import Solid
+from eisa.geometry.solid import Solid, compass
 from eisa.geometry.transform import UP, Array, Transform
+from eisa.geometry.zone import Zone
 from eisa.model import Assembly
 from eisa.motion.collider import Collider
+from eisa.motion.fences import Cover
 from eisa.motion.kinematics import Kinematics
 from eisa.motion.situation import Situation
 
 RESTING_GAP_M = 0.003
+NOWHERE = Transform.of((0, 0, 1000))  # for what has never been seen, or is to be overlooked
 
 
 class Cell:
@@ -24,8 +28,12 @@ class Cell:
         self.assembly, self.seed, self.entities = assembly, seed, assembly.manifest.by_id
         self.arms = {name: Kinematics(assembly.rig, name, assembly.mount) for name in assembly.limbs}
         self.movable = [name for name, entity in self.entities.items() if entity.mobility == "movable"]
+        self.people = frozenset(
+            each for name, entity in self.entities.items() if entity.person for each in assembly.manifest.family(name)
+        )
         self._solids: dict[str, Solid] = {}
         self._families: dict[str, frozenset[str]] = {}
+        self._covers: dict[frozenset[str], Cover] = {}
         self._posed: tuple[object, Array] | None = None
         model = assembly.model
         bodies = {name: model.body(name) for name in self.movable}
@@ -69,6 +77,23 @@ class Cell:
         under = np.vstack([points, [*middle[:2], points[0, 2]]])
         return float(onto.cast(under + UP * RESTING_GAP_M, -UP).min()) - RESTING_GAP_M
 
+    def footing(self, entity: str, pose: Transform, poses: Mapping[str, Transform]) -> tuple[float, float]:
+        """Standing there: how far its centre of mass is inside what bears it, and by what angle it may tilt."""
+        solid, center = self.solid(entity).moved(pose), pose.apply(np.array(self.entities[entity].center_of_mass_m))
+        low, high = solid.vertices.min(axis=0), solid.vertices.max(axis=0)
+        grid = np.array(list(product(*np.linspace(low[:2], high[:2], 25).T, [low[2] + RESTING_GAP_M / 3])))
+        feet = np.vstack([grid[solid.cast(grid, UP) == 0], solid.vertices[solid.vertices[:, 2] < grid[0, 2]]])
+        others = (self.solid(name).moved(at) for name, at in poses.items() if name not in self.family(entity))
+        drops = np.min([np.full(len(feet), np.inf), *(other.cast(feet, -UP) for other in others)], axis=0)
+        reaches = (feet[drops < RESTING_GAP_M] - center) @ compass(72).T
+        margin_m = float(reaches.max(axis=0, initial=-1).min())
+        return margin_m, math.atan2(margin_m, center[2] - low[2])
+
+    def cover(self, names: frozenset[str]) -> Cover:
+        if names not in self._covers:
+            self._covers[names] = Cover(self.assembly.model, self._geoms_of(names))
+        return self._covers[names]
+
     def riders(self, entity: str, poses: Mapping[str, Transform]) -> list[str]:
         """The loose things that stand on or in the entity, and on those in turn."""
         stack = [entity]
@@ -88,7 +113,7 @@ class Cell:
         if self._posed is None or self._posed[0] is not situation.poses:
             qpos = self.assembly.start_qpos.copy()
             for name, at in self.free_qpos.items():
-                pose = situation.poses[name]
+                pose = situation.poses.get(name, NOWHERE)
                 qpos[at : at + 3], qpos[at + 3 : at + 7] = pose.position, pose.quaternion_wxyz
             self._posed = situation.poses, qpos
         qpos = data.qpos
@@ -103,12 +128,8 @@ class Cell:
 
     def distance_m(self, situation: Situation, these: Iterable[str], those: Iterable[str], most_m: float) -> float:
         """The least distance between two sets of entities or robot bodies, or `most_m` if they are further apart."""
-        model, data = self.assembly.model, self._data
-        self.pose(data, situation)
-        mujoco.mj_kinematics(model, data)
-        first, second = (
-            [geom for name in sorted(names) for geom in self._geoms.get(name, ())] for names in (these, those)
-        )
+        model, data = self.assembly.model, self._placed(situation)
+        first, second = self._geoms_of(these), self._geoms_of(those)
         apart = np.linalg.norm(data.geom_xpos[first, None] - data.geom_xpos[second], axis=2)
         radii = np.where(model.geom_rbound > 0, model.geom_rbound, np.inf)  # a plane's is given as zero
         bounds = (apart - radii[first, None] - radii[second]).ravel()
@@ -118,3 +139,14 @@ class Cell:
                 break
             least = min(least, mujoco.mj_geomDistance(model, data, *pairs[index], least, None))
         return float(least)
+
+    def zone_distance_m(self, situation: Situation, these: frozenset[str], zones: Iterable[Zone]) -> float:
+        return self.cover(these).distance_m(self._placed(situation), zones)
+
+    def _placed(self, situation: Situation) -> mujoco.MjData:
+        self.pose(self._data, situation)
+        mujoco.mj_kinematics(self.assembly.model, self._data)
+        return self._data
+
+    def _geoms_of(self, names: Iterable[str]) -> list[int]:
+        return [geom for name in sorted(names) for geom in self._geoms.get(name, ())]

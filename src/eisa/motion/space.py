@@ -12,9 +12,12 @@ from eisa.isa.errors import Failure
 from eisa.model.assembly import Indices
 from eisa.motion.cell import Cell
 from eisa.motion.collider import SELF_CLEARANCE_M, Parts
+from eisa.motion.fences import Fences
 from eisa.motion.situation import Situation
 
 EXCUSE_M = 0.0005  # how much nearer than it already is a pair may come
+OVERLAP_M = 0.002  # deeper than this is no longer a touch
+FENCE_ROOM_M = 0.004  # kept from a hard bound, for the error in following a path
 LEAST_STEP_M = 0.006
 HAND_RADIUS_M = 0.1
 
@@ -41,7 +44,9 @@ class Space:
     With `parts` "hand" or "load" only that is looked at, wherever the tool is put, whether or not the arm gets there.
     """
 
-    def __init__(self, cell: Cell, situation: Situation, resource: str, clearance_m: float, parts: Parts = "all"):
+    def __init__(
+        self, cell: Cell, situation: Situation, resource: str, clearance_m: float, parts: Parts, fences: Fences
+    ) -> None:
         self._cell, self._situation, self._resource, self._parts = cell, situation, resource, parts
         self._collider = collider = cell.collider
         self._limb, self._arm, self.clearance_m = cell.assembly.limbs[resource], cell.arms[resource], clearance_m
@@ -50,6 +55,11 @@ class Space:
         self._held = cell.families(grips)
         own = collider.of_robot | collider.mask(self._held)
         self._required = np.where(own[:, None] & own, min(SELF_CLEARANCE_M, clearance_m / 3), clearance_m)
+        self._hard: Array | float = -math.inf  # what no excuse lowers
+        self._fences, self._fence_m = fences, max(clearance_m, FENCE_ROOM_M)
+        self._reach_m = clearance_m
+        self._moving = {"all": self._limb.roving | self._held, "hand": self._limb.hand, "load": self._held}[parts]
+        self._fence(fences)
         model, site = collider.model, self._limb.site
         self._palm = int(model.site_bodyid[site])
         self._tool_in_palm = Transform.from_wxyz(model.site_pos[site], model.site_quat[site])
@@ -65,7 +75,7 @@ class Space:
 
     def allowing(self, these: Iterable[str], those: Iterable[str], distance_m: float) -> Self:
         pairs = self._collider.mask(these)[:, None] & self._collider.mask(those)
-        self._required[pairs | pairs.T] = distance_m
+        self._required = np.maximum(np.where(pairs | pairs.T, distance_m, self._required), self._hard)
         return self
 
     def excusing(self, *postures: Array) -> Self:
@@ -74,6 +84,8 @@ class Space:
             first, second, distances = self._near(joints)
             for pair in ((first, second), (second, first)):
                 np.minimum.at(self._required, pair, distances - EXCUSE_M)
+            self._fence_m = max(0, min(self._fence_m, self._nearest_fence().distance_m - EXCUSE_M))
+        self._required = np.maximum(self._required, self._hard)
         return self
 
     def tilting(self, more_rad: float, *postures: Array) -> Self:
@@ -85,6 +97,9 @@ class Space:
 
     def hit(self, joints: Array) -> Hit | None:
         first, second, distances = self._near(joints)
+        fenced = self._fences.permitted or self._fences.prohibited
+        if fenced and (hit := self._nearest_fence()).distance_m < self._fence_m:
+            return hit
         if not len(distances):
             return None
         spare = distances - self._required[first, second]
@@ -127,11 +142,30 @@ class Space:
         postures = self.along(path)
         return all(map(self.free, postures[np.argsort(np.arange(len(postures)) % 8 != 4, kind="stable")]))
 
+    def _fence(self, fences: Fences) -> None:
+        if fences.touchable:
+            self.allowing(self._moving, fences.touchable, -OVERLAP_M)
+        if fences.clearances_m:
+            least = np.array([fences.clearances_m.get(name, -math.inf) for name in self._collider.names])
+            hard = np.where(self._collider.mask(self._moving)[:, None], least, -math.inf)
+            self._hard = np.maximum(hard, hard.T)
+            self._required = np.maximum(self._required, self._hard + self._fence_m)
+            self._reach_m = least.max() + self._fence_m
+
+    def _nearest_fence(self) -> Hit:
+        """For the posture last looked at."""
+        data, fences = self._collider.data, self._fences
+        hits = [Hit("the tool", "the outside of the workspace", fences.within_m(data.site_xpos[self._limb.site]))]
+        if fences.prohibited:
+            distance_m = self._cell.cover(self._moving).distance_m(data, fences.prohibited)
+            hits.append(Hit("the robot", "a prohibited region", distance_m))
+        return min(hits, key=lambda hit: hit.distance_m)
+
     def _prepare(self) -> None:
         collider = self._collider
         if collider.user is not self:
             collider.user = self
-            collider.select(self._resource, self._held, self._parts, self.clearance_m)
+            collider.select(self._resource, self._held, self._parts, self._reach_m)
             self._cell.pose(collider.data, self._situation)
             qpos, palm = collider.data.qpos, (collider.data.xpos[self._palm], collider.data.xquat[self._palm])
             self._carried = [

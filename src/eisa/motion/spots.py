@@ -18,7 +18,7 @@ LEVEL, BOWL = math.cos(math.radians(6)), math.cos(math.radians(25))
 SUNK_M = 0.006  # an object is inside when it reaches this far below the rim
 WALLED = 0.6  # and has walls on this share of its sides
 ROOMS_M = (0.008, 0.002)  # round the object: generous first
-MOST_SPOTS = 400
+MOST_SPOTS, MOST_WOBBLY = 400, 20
 
 
 def find_spots(stance: Stance, load: Load, destination: Destination) -> Iterator[Transform]:
@@ -37,7 +37,8 @@ def find_spots(stance: Stance, load: Load, destination: Destination) -> Iterator
     center = np.array(stance.cell.entities[load.entity].center_of_mass_m)
     floors = [] if poses else _floors(stance, load, destination, solid)
     height_m = -(local @ rotations[0][2]).min()
-    found, blocked = 0, None
+    found, blocked, fences = 0, None, stance.fences
+    wobbly: list[tuple[float, float]] = []
     for room_m in ROOMS_M:
         space = stance.space(room_m, "load")
         loose = (Transform(at + UP * height_m - turn @ center, turn) for at in floors for turn in rotations)
@@ -47,10 +48,22 @@ def find_spots(stance: Stance, load: Load, destination: Destination) -> Iterator
                 continue
             raised = pose.shifted(UP * room_m)
             drop_m = stance.cell.drop_m(load.entity, raised, solid)
+            spot = raised.shifted(-UP * drop_m) if math.isfinite(drop_m) else pose
+            if fences.footing_m or fences.tipping_rad:
+                margin_m, tipping_rad = stance.cell.footing(load.entity, spot, stance.situation.poses)
+                if margin_m < fences.footing_m or tipping_rad < fences.tipping_rad:
+                    wobbly.append((margin_m, tipping_rad))
+                    if len(wobbly) > MOST_WOBBLY:
+                        break
+                    continue
             found += 1
-            yield raised.shifted(-UP * drop_m) if math.isfinite(drop_m) else pose
+            yield spot
             if found % MOST_SPOTS == 0:
                 break
+    if wobbly and not found:
+        figures = "{:.4f} m and {:.3f} rad".format
+        cause = f"{load.entity!r} would stand with margins of {figures(*max(wobbly))}"
+        raise Failure(Code.STABILITY, f"{cause}; it needs {figures(fences.footing_m, fences.tipping_rad)}")
     if not found:
         raise _no_spot(load, destination, local, blocked)
 

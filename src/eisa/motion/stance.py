@@ -1,7 +1,7 @@
 """One manipulator in one situation, and the moves that it can make from there."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -12,14 +12,14 @@ from eisa.isa.errors import Code, Failure
 from eisa.model.assembly import Limb
 from eisa.motion.cell import Cell
 from eisa.motion.collider import Parts
+from eisa.motion.fences import Fences
 from eisa.motion.kinematics import EXACT, TURN_M, Kinematics
 from eisa.motion.routes import find_route
 from eisa.motion.situation import Aim, Load, Situation
-from eisa.motion.space import Space
+from eisa.motion.space import OVERLAP_M, Space
 
 TRANSIT_M = 0.015  # clearance in free motion
 CLOSE_M = 0.0015  # and on the straight lines to and from an object
-OVERLAP_M = 0.002  # deeper than this is no longer a touch
 DEPARTURES_M = (0.1, 0.06, 0.03)
 TILT_RAD, TILT_WITH_RIDERS_RAD = 0.6, 0.1
 
@@ -37,6 +37,7 @@ class Stance:
     cell: Cell
     situation: Situation
     resource: str
+    fences: Fences = field(default_factory=Fences)
 
     @property
     def arm(self) -> Kinematics:
@@ -84,12 +85,14 @@ class Stance:
         return self._with(poses={**self.situation.poses, **poses})
 
     def space(self, clearance_m: float = CLOSE_M, parts: Parts = "all") -> Space:
-        return Space(self.cell, self.situation, self.resource, clearance_m, parts)
+        return Space(self.cell, self.situation, self.resource, clearance_m, parts, self.fences)
 
     def check_clear(self) -> None:
-        """Raises if the limb is in collision as it stands."""
-        space = self.opened(self.situation.gaps_m[self.resource]).space(0).allowing(self.limb.hand, self.carried, -1)
-        if (hit := space.hit(self.joints)) and hit.distance_m < -OVERLAP_M:
+        """Raises if the limb is in collision as it stands, or beyond a fence."""
+        space = self.opened(self.situation.gaps_m[self.resource]).space(0).excusing(self.joints)
+        everything = self.cell.collider.names
+        space.allowing(everything, everything, -OVERLAP_M).allowing(self.limb.hand, self.carried, -1)
+        if hit := space.hit(self.joints):
             raise hit.failure(Code.START_IN_COLLISION, "before any motion")
 
     def check_reach(self, point: Array, what: str, slack_m: float = 0.0) -> None:

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 
 from eisa.isa.errors import Code, Failure
 from eisa.isa.parameters import Handling
+from eisa.isa.safety import SafetyEnvelope, Stability
 from eisa.robots import Manipulator
 
 GRAVITY = 9.81
 SAFETY_FACTOR = 2.0
+FORCE_ERROR = 1.2  # the most by which a gripper's true force is off the commanded one
 PATCH_RADIUS_M = 0.005  # of a pad's contact: the arm with which friction resists a twist
 LEAST_ACCELERATION = 0.25  # a load that bears no more than this cannot usefully be carried
 LOOSE_ACCELERATION = 1.0  # with something standing loose on the load
@@ -40,27 +42,48 @@ class Hold:
         return (math.sqrt(b * b - a * c) - b) / a if c <= 0 else -1.0
 
 
-def grip_force_n(hold: Hold, manipulator: Manipulator, handling: Handling, acceleration: float) -> float:
+@dataclass(frozen=True)
+class GripBounds:
+    """What the instruction asks of a grip. `margin` is holding capacity over load."""
+
+    least_n: float = 0.0
+    most_n: float = math.inf
+    margin: float = SAFETY_FACTOR
+    spare_payload_kg: float = 0.0
+
+    @classmethod
+    def of(cls, handling: Handling, safety: SafetyEnvelope, entity: str) -> "GripBounds":
+        stability = safety.stability or Stability()
+        limits = (each.max_force for each in safety.wrench_limits if each.object is None or each.object.id == entity)
+        return cls(
+            handling.min_contact_force or 0,
+            min([handling.max_contact_force or math.inf, *(limit / FORCE_ERROR for limit in limits if limit)]),
+            max(SAFETY_FACTOR, FORCE_ERROR * (stability.min_grasp_margin or 0)),
+            stability.min_payload_margin or 0,
+        )
+
+
+def grip_force_n(hold: Hold, manipulator: Manipulator, bounds: GripBounds, acceleration: float) -> float:
     """Enough for this acceleration if the gripper and the object allow. Raises if it cannot be carried at all."""
-    name, mass_kg, payload_kg = repr(hold.entity), hold.mass_kg, manipulator.arm.payload_kg
+    name, mass_kg, payload_kg = repr(hold.entity), hold.mass_kg, manipulator.arm.payload_kg - bounds.spare_payload_kg
     if mass_kg > payload_kg:
-        cause = f"{name} weighs {mass_kg:.3g} kg; the arm's payload is {payload_kg:g} kg"
+        cause = f"{name} weighs {mass_kg:.3g} kg; the arm may carry {payload_kg:g} kg"
         raise Failure(Code.TOO_HEAVY, cause, entity=hold.entity, mass_kg=mass_kg, payload_kg=payload_kg)
     weakest_n, strongest_n = manipulator.gripper.force_n
-    least_n = max(weakest_n, handling.min_contact_force or 0)
-    most_n = min(strongest_n, handling.max_contact_force or math.inf)
+    least_n = max(weakest_n, bounds.least_n)
+    most_n = min(strongest_n, bounds.most_n)
     if least_n > most_n:
         cause = f"{name} is to be gripped with at least {least_n:g} N and at most {most_n:g} N"
         raise Failure(Code.PARAMETER, f"{cause}; the gripper gives {weakest_n:g} to {strongest_n:g} N")
-    if (floor_n := SAFETY_FACTOR * hold.needed_n(LEAST_ACCELERATION)) > most_n:
+    if (floor_n := bounds.margin * hold.needed_n(LEAST_ACCELERATION)) > most_n:
         cause = (
             f"{name} ({mass_kg:.3g} kg, friction {hold.friction:.2g}, gripped {hold.lever_m * 1000:.0f} mm from its "
             f"centre of mass) needs {floor_n:.1f} N at each pad; the most allowed is {most_n:g} N"
         )
         raise Failure(Code.TOO_HEAVY, cause, entity=hold.entity, mass_kg=mass_kg, needed_n=floor_n, max_force_n=most_n)
-    return float(min(max(SAFETY_FACTOR * hold.needed_n(acceleration), least_n), most_n))
+    return float(min(max(bounds.margin * hold.needed_n(acceleration), least_n), most_n))
 
 
-def carry_acceleration(hold: Hold, force_n: float) -> float:
-    acceleration = max(hold.acceleration_at(force_n / SAFETY_FACTOR), LEAST_ACCELERATION)
+def carry_acceleration(hold: Hold, force_n: float, margin: float) -> float:
+    acceleration = max(hold.acceleration_at(force_n / margin), LEAST_ACCELERATION)
     return min(acceleration, LOOSE_ACCELERATION) if hold.loose else acceleration

@@ -20,14 +20,16 @@ STATIONS = 80
 class Trajectory:
     """Joint positions and velocities, a row each period.
 
-    `effort` has three figures a row, each the worst over the joints and the tool: speed over the limit of
-    acceleration, speed over the limit of jerk, and acceleration over the limit of jerk. They say how fast it can stop.
+    `speeds` and `accelerations` are magnitudes: of each joint, and then of the tool's travel and turn. `limits` has
+    a row each for their speed, acceleration and jerk.
     """
 
     period_s: float
     positions: Array
     velocities: Array
-    effort: Array
+    speeds: Array
+    accelerations: Array
+    limits: Array
 
     @property
     def duration_s(self) -> float:
@@ -36,14 +38,10 @@ class Trajectory:
 
 def time_scale(path: Array, tools: Sequence[Transform], arm: Arm, bounds: MotionBounds, period_s: float) -> Trajectory:
     """`path` has evenly spaced joint positions, a row each, and `tools` the tool's pose at each."""
-    joints = path.shape[1]
+    joints, limits = path.shape[1], channel_limits(arm, bounds)
     if np.ptp(path, axis=0).max() < 1e-9:
-        return Trajectory(period_s, path[-1:], np.zeros((1, joints)), np.zeros((1, 3)))
-    limits = np.array([
-        [*arm.max_joint_speed, bounds.v_max, bounds.w_max],
-        [*[arm.max_joint_acceleration] * joints, bounds.a_max, bounds.alpha_max],
-        [*[arm.max_joint_jerk] * joints, bounds.j_max, math.inf],
-    ])  # fmt: skip
+        rest = np.zeros((1, joints + 2))
+        return Trajectory(period_s, path[-1:], rest[:, :joints], rest, rest, limits)
     planned = limits * SHARES
     turns = [rotation_vector(b.rotation @ a.rotation.T) for a, b in zip([tools[0], *tools], tools, strict=False)]
     channels = np.hstack([path, [tool.position for tool in tools], np.cumsum(turns, axis=0)])
@@ -72,11 +70,16 @@ def time_scale(path: Array, tools: Sequence[Transform], arm: Arm, bounds: Motion
         stretch *= excess
     velocities = (padded[3:-1] - padded[1:-3])[:, :joints] / (2 * period_s)
     velocities[[0, -1]] = 0
-    speed, acceleration = used[0][2:-1], used[1][1:-1]
-    effort = np.column_stack(
-        [(speed / limits[1]).max(1), (speed / limits[2]).max(1), (acceleration / limits[2]).max(1)]
-    )
-    return Trajectory(period_s, samples[:, :joints], velocities, effort)
+    return Trajectory(period_s, samples[:, :joints], velocities, used[0][2:-1], used[1][1:-1], limits)
+
+
+def channel_limits(arm: Arm, bounds: MotionBounds) -> Array:
+    joints = len(arm.home)
+    return np.array([
+        [*arm.max_joint_speed, bounds.v_max, bounds.w_max],
+        [*[arm.max_joint_acceleration] * joints, bounds.a_max, bounds.alpha_max],
+        [*[arm.max_joint_jerk] * joints, bounds.j_max, math.inf],
+    ])  # fmt: skip
 
 
 def _fastest(stations: Array, slopes: Array, bends: Array, limits: Array) -> tuple[PPoly, float]:

@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 from eisa.isa.instruction import Instruction
 from eisa.isa.parameters import Handling
+from eisa.isa.safety import KinematicLimits
 from eisa.isa.world import Pose
 from eisa.retarget.action import CanonicalAction, Envelope, Monitor, MotionBounds, Phase, TactileTarget, Timing
-from eisa.retarget.grip import GRAVITY, Hold, carry_acceleration, grip_force_n
+from eisa.retarget.grip import GRAVITY, GripBounds, Hold, carry_acceleration, grip_force_n
 from eisa.robots import Robot
 
 TOUCH_SPEED = 0.015  # while feeling for a surface
+TOUCH_SPEED_PER_N = 0.0004  # of a force limit, so that a stiff arm stops within it
 LOAD_CONTACT_N = 40.0  # beyond twice its weight
 
 
@@ -40,7 +42,10 @@ def retarget(instruction: Instruction, robot: Robot, grounding: Grounding) -> tu
     held = hold is not None and hold.force_n is not None
     force_n = hold and (hold.force_n or grip_for(instruction, robot, grounding.resource, hold))
     if hold and hold.force_n:
-        bounds = bounds.model_copy(update={"a_max": min(bounds.a_max, carry_acceleration(hold, hold.force_n))})
+        bearable = carry_acceleration(hold, hold.force_n, grip_bounds(instruction, hold.entity).margin)
+        bounds = bounds.model_copy(update={"a_max": min(bounds.a_max, bearable)})
+    forces_n = (limit.max_force for limit in instruction.safety.wrench_limits if limit.max_force)
+    touch_speed = min([TOUCH_SPEED, bounds.v_max, *(force_n * TOUCH_SPEED_PER_N for force_n in forces_n)])
     lowering = any(waypoint.phase == "touch" for waypoint in grounding.waypoints)
 
     def action(phase: Phase, pose: Pose, gap_m: float | None) -> CanonicalAction:
@@ -50,7 +55,7 @@ def retarget(instruction: Instruction, robot: Robot, grounding: Grounding) -> tu
             monitors.append("slip")
         if lowering and phase in ("approach", "touch"):
             monitors.append("support")
-        speed = min(bounds.v_max, TOUCH_SPEED) if phase == "touch" else bounds.v_max
+        speed = touch_speed if phase == "touch" else bounds.v_max
         return CanonicalAction(
             target_frame=f"{grounding.resource}/tcp",
             target_pose=pose,
@@ -70,17 +75,27 @@ def retarget(instruction: Instruction, robot: Robot, grounding: Grounding) -> tu
 
 def grip_for(instruction: Instruction, robot: Robot, resource: str, hold: Hold) -> float:
     acceleration = motion_bounds(instruction, robot).a_max
-    return grip_force_n(hold, robot.manipulators[resource], _handling(instruction), acceleration)
+    return grip_force_n(hold, robot.manipulators[resource], grip_bounds(instruction, hold.entity), acceleration)
 
 
-def motion_bounds(instruction: Instruction, robot: Robot) -> MotionBounds:
-    def least(key: str, *more: float | None) -> float:
-        bounds = (getattr(robot.embodiment.limits, key), getattr(instruction.safety.kinematic_limits, key), *more)
-        return float(min(bound or math.inf for bound in bounds))
+def grip_bounds(instruction: Instruction, entity: str) -> GripBounds:
+    return GripBounds.of(_handling(instruction), instruction.safety, entity)
+
+
+def motion_bounds(instruction: Instruction | None, robot: Robot) -> MotionBounds:
+    """With no instruction, the robot's own."""
+    limits = [robot.embodiment.limits]
+    if instruction:
+        speed, acceleration = instruction.preferences.speed, _handling(instruction).max_acceleration
+        wished = KinematicLimits(max_speed=speed, max_acceleration=acceleration)
+        limits += [instruction.safety.kinematic_limits, wished]
+
+    def least(key: str) -> float:
+        return float(min(getattr(each, key) or math.inf for each in limits))
 
     return MotionBounds(
-        v_max=least("max_speed", instruction.preferences.speed),
-        a_max=least("max_acceleration", _handling(instruction).max_acceleration),
+        v_max=least("max_speed"),
+        a_max=least("max_acceleration"),
         j_max=least("max_jerk"),
         w_max=least("max_angular_speed"),
         alpha_max=least("max_angular_acceleration"),

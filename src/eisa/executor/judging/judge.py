@@ -13,6 +13,7 @@ from eisa.executor.judging.figures import UnknownError, at_least, at_most, betwe
 from eisa.executor.judging.properties import measure
 from eisa.executor.world import World, net_force
 from eisa.geometry.transform import Transform, norm
+from eisa.hardware.protocol import Sense
 from eisa.isa import predicates as p
 from eisa.isa.errors import Failure
 from eisa.isa.events import Evidence, Measurement
@@ -22,6 +23,10 @@ from eisa.isa.references import ANY_END_EFFECTOR, EntityRef, ResourceSelector
 NEAR_M = 0.1  # unless the predicate says
 MARGIN_NOISE_M = 0.0005  # a ball stands on one point
 RELATIONS = (*relations.RESTING, "near")
+SENSES: dict[type[p.Condition], tuple[Sense, ...]] = {
+    **dict.fromkeys((p.Relation, p.Grasped, p.Contact, p.WrenchIn, p.Stable), ("contact", "object_pose")),
+    **dict.fromkeys((p.Property, p.Clearance, p.Observed, p.Lifted), ("object_pose",)),
+}
 Subject = EntityRef | ResourceSelector
 
 
@@ -96,7 +101,7 @@ class Judge:
                 margin_m = relations.support_margin_m(world, entity) + MARGIN_NOISE_M
                 return [*relations.at_rest(world, entity), at_least("support margin", margin_m, predicate.margin, "m")]
             case p.Observed():
-                seen = predicate.entity.id in world.poses
+                seen = predicate.entity.id in world.now.poses
                 return [at_least("confidence", float(seen), max(predicate.confidence, 1e-9))]
             case p.EventSeen():
                 return [at_least("matching events", self.scope.count_events(predicate), 1)]
@@ -110,7 +115,7 @@ class Judge:
     def _pose(self, subject: Subject, resource: str = "") -> Transform:
         if isinstance(subject, ResourceSelector):
             return self.world.tool(resource)
-        if subject.id not in self.world.poses:
+        if subject.id not in self.world.now.poses or "object_pose" not in self.world.info.senses:
             raise UnknownError(f"{subject.id!r} is not in sight")
         return self.world.poses[subject.id]
 
@@ -125,7 +130,7 @@ class Judge:
         return world.cell.distance_m(world.situation(), self._names(subject, resource), self._names(other), most_m)
 
     def _pose_in(self, predicate: p.PoseIn, resource: str) -> list[Measurement]:
-        frames, pose = Frames(self.world.poses, self.world.assembly.mount), self._pose(predicate.subject, resource)
+        frames, pose = Frames(self.world.now.poses, self.world.assembly.mount), self._pose(predicate.subject, resource)
         if predicate.region:
             outside_m = float(frames.zone(predicate.region).outside_m(pose.position))
             return [at_most("distance outside the region", outside_m, predicate.region.tolerance.position, "m")]

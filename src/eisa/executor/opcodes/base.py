@@ -1,15 +1,23 @@
 """What an opcode must supply, and the closed loop that all those that move an arm share."""
 
 from abc import ABC, abstractmethod
-from typing import ClassVar, Generic, TypeVar, cast
+from dataclasses import replace
+from typing import ClassVar, Generic, NamedTuple, TypeVar, cast
 
+from eisa.executor.changes import BlockageMonitor, TargetMonitor
+from eisa.executor.envelope.planning import fences_of
 from eisa.executor.frames import Frames
-from eisa.executor.manoeuvre import Manoeuvre, Move, moves_of, perform
+from eisa.executor.manoeuvre import Manoeuvre, Move, moves_of
+from eisa.executor.performance import perform
+from eisa.executor.recovery import persist
 from eisa.executor.run import Behaviour, Run
+from eisa.executor.tracking import await_sight, referenced
+from eisa.hardware.protocol import Sense
 from eisa.isa.base import Model
+from eisa.isa.capability import CapabilityProfile, Declaration
 from eisa.isa.errors import Code, Failure
-from eisa.isa.events import EventKind
 from eisa.isa.instruction import Instruction
+from eisa.isa.predicates import PoseIn
 from eisa.isa.references import ResourceSelector
 from eisa.isa.world import Manifest
 from eisa.motion.situation import Load
@@ -19,13 +27,28 @@ P = TypeVar("P", bound=Model)
 SETTLE_S = 0.5  # for a motion's own goal to show, once the arm has stopped
 
 
+class Extension(NamedTuple):
+    """What makes an operation a namespaced opcode."""
+
+    opcode: str
+    schema: type[Model]
+    declaration: Declaration
+
+
 class Operation(ABC, Generic[P]):
-    """One instruction's meaning. `choices` lists the supported values of each negotiated parameter."""
+    """One instruction's meaning. `choices` lists the supported values of each negotiated parameter.
+
+    `senses` are those that it takes to verify the effect. One that `stops` the robot goes first, and despite a fault.
+    """
 
     choices: ClassVar[dict[str, tuple[str, ...]]] = {}
+    extension: ClassVar[Extension | None] = None
+    senses: ClassVar[tuple[Sense, ...]] = ()
+    preemptible: ClassVar[bool] = False
+    stops: ClassVar[bool] = False
 
-    def __init__(self, instruction: Instruction) -> None:
-        self.instruction, self.parameters = instruction, cast(P, instruction.parameters)
+    def __init__(self, instruction: Instruction, profile: CapabilityProfile) -> None:
+        self.instruction, self.parameters, self.profile = instruction, cast(P, instruction.parameters), profile
 
     def check(self, manifest: Manifest) -> None:
         """Raises on what the schema admits but this executor cannot do."""
@@ -38,32 +61,36 @@ class Operation(ABC, Generic[P]):
 class Motion(Operation[P]):
     """Plans, moves and verifies, and after one of the `recoverable` failures does so again, as often as allowed."""
 
-    recoverable: ClassVar[tuple[str, ...]] = (Code.GOAL_NOT_REACHED,)
+    recoverable: ClassVar[tuple[str, ...]] = (Code.GOAL_NOT_REACHED, Code.SLIP)
 
     @property
     @abstractmethod
     def agent(self) -> ResourceSelector | str:
         """Which arm: one that fits a selector, or the one that holds this entity."""
 
+    @property
+    def targets(self) -> list[str]:
+        """The entities whose poses the plan hangs on."""
+        return referenced(self.parameters)
+
     @abstractmethod
     def plan(self, stance: Stance) -> Manoeuvre:
         """Touches nothing live, so admission can rehearse it."""
 
+    def prepare(self, stance: Stance) -> Manoeuvre:
+        """The plan, within the instruction's envelope."""
+        stance = replace(stance, fences=fences_of(self.instruction, stance.cell, stance.situation, stance.resource))
+        stance.check_clear()
+        manoeuvre = self.plan(stance)
+        if (
+            isinstance(manoeuvre.goal, PoseIn)
+            and self.instruction.contract.policy.on_target_motion == "freeze_snapshot"
+        ):
+            return replace(manoeuvre, goal=frames_of(stance).frozen(manoeuvre.goal))
+        return manoeuvre
+
     def run(self, run: Run) -> Behaviour[None]:
-        while True:
-            try:
-                yield from self.attempt(run)
-                return
-            except Failure as failure:
-                spent = run.recovery_attempts >= self.instruction.contract.policy.max_recovery_attempts
-                if spent or failure.error.code not in self.recoverable:
-                    raise
-                cause = failure.error
-            yield from run.brake()
-            run.pilot.drop()
-            run.recovery_attempts += 1
-            run.emit(EventKind.RECOVERY_ATTEMPTED, evidence=tuple(run.evidence), cause=cause.to_wire())
-            run.evidence.clear()
+        return persist(run, lambda: self.attempt(run), self.recoverable)
 
     def attempt(self, run: Run) -> Behaviour[None]:
         manoeuvre = yield from self.move(run)
@@ -71,14 +98,20 @@ class Motion(Operation[P]):
             yield from run.require(manoeuvre.goal, SETTLE_S)
 
     def move(self, run: Run) -> Behaviour[Manoeuvre]:
-        def planned(stance: Stance) -> tuple[Manoeuvre, list[Move]]:
-            manoeuvre = self.plan(stance)
-            return manoeuvre, moves_of(self.instruction, stance, manoeuvre, run.world.info.period_s)
+        def planned(stance: Stance) -> tuple[Stance, Manoeuvre, list[Move]]:
+            manoeuvre = self.prepare(stance)
+            return stance, manoeuvre, moves_of(self.instruction, stance, manoeuvre, run.world.info.period_s)
 
-        manoeuvre, moves = yield from run.think(planned)
+        targets, world = self.targets, run.world
+        yield from await_sight(run, targets)
+        planned_s = world.time_s
+        stance, manoeuvre, moves = yield from run.think(planned)
+        run.fences = manoeuvre.after.fences
         if aim := manoeuvre.after.situation.aims.get(run.resource):
-            run.world.aims[run.resource] = aim
-        yield from perform(run, moves, manoeuvre.goal)
+            world.aims[run.resource] = aim
+        aimed_at = {name: stance.situation.poses[name] for name in targets if name not in stance.carried}
+        changes = TargetMonitor(run, aimed_at), BlockageMonitor(run, moves, manoeuvre.handled, planned_s)
+        yield from perform(run, moves, manoeuvre.goal, *changes)
         return manoeuvre
 
 

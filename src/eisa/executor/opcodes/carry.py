@@ -6,6 +6,7 @@ from eisa.executor.manoeuvre import Manoeuvre
 from eisa.executor.opcodes.base import SETTLE_S, Motion, held_load
 from eisa.executor.opcodes.destination import SUPPORTS, destination_of
 from eisa.executor.run import Behaviour, Run
+from eisa.executor.tracking import referenced
 from eisa.geometry.transform import UP
 from eisa.isa.errors import Code, Failure
 from eisa.isa.goals import PoseGoal, RegionGoal, RelationGoal
@@ -22,16 +23,22 @@ LIFT_PAST_M = 0.004  # for the arm's sag under the load
 
 class CarryOperation(Motion[Carry]):
     choices: ClassVar = {"relation": ("lifted", *SUPPORTS)}
-    recoverable = (Code.GOAL_NOT_REACHED, Code.NO_SUPPORT)
+    senses = ("contact", "object_pose")
+    recoverable = (Code.GOAL_NOT_REACHED, Code.NO_SUPPORT, Code.SLIP)
+    preemptible = True
 
     @property
     def agent(self) -> str:
         return self.parameters.object.id
 
+    @property
+    def targets(self) -> list[str]:
+        return [name for name in referenced(self.parameters.goal) if name != self.agent]
+
     def check(self, manifest: Manifest) -> None:
         parameters, goal = self.parameters, self.parameters.goal
-        if parameters.handling.keep_orientation or parameters.handling.prevent_spill or parameters.route_constraints:
-            raise Failure(Code.PARAMETER, "CARRY does not support keep_orientation, prevent_spill or route_constraints")
+        if parameters.handling.keep_orientation or parameters.handling.prevent_spill:
+            raise Failure(Code.PARAMETER, "CARRY does not support keep_orientation or prevent_spill")
         if isinstance(goal, RelationGoal) and (goal.entity.id == self.agent) != (goal.relation == "lifted"):
             raise Failure(Code.PARAMETER, f"{goal.relation}({self.agent}, {goal.entity.id}) is no goal for CARRY")
 
@@ -58,7 +65,8 @@ class CarryOperation(Motion[Carry]):
             return Manoeuvre(legs, there, PoseIn(subject=subject, region=goal.region))
         if fall_m:
             return Manoeuvre(legs, there, Relation(subject=subject, relation="caught_by", object=goal.entity))
-        feels = (stance.arm.line(path[-1], there.tool.shifted(-UP * depth_m)) for depth_m in FEEL_M)
+        depths_m = FEEL_M if "contact" in self.profile.sensing else (HOVER_M,)
+        feels = (stance.arm.line(path[-1], there.tool.shifted(-UP * depth_m)) for depth_m in depths_m)
         legs += (
             [Leg("touch", feel)]
             if (feel := next((each for each in feels if each is not None), None)) is not None

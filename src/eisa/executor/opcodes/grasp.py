@@ -23,16 +23,18 @@ from eisa.isa.world import Manifest
 from eisa.motion.handling import STANDOFFS_M, Taking, load_of, takings
 from eisa.motion.situation import Destination, Load
 from eisa.motion.stance import Leg, Stance
-from eisa.retarget.translation import grip_for
+from eisa.retarget.translation import grip_bounds, grip_for
 
 LOCAL_M = 0.3  # from the tool to the object; further than this takes a REACH
 FIRM_FOR, FIRM_WITHIN_S = Duration(0.04), 0.3
+LINED_UP_RAD = 0.1
 ROUTES_TRIED = 2
 
 
 class GraspOperation(Motion[Grasp]):
     choices: ClassVar = {"grasp_intent": ("hold", "pinch")}
-    recoverable = (Code.EMPTY_GRASP,)
+    senses = ("contact", "object_pose")
+    recoverable = (Code.EMPTY_GRASP, Code.TARGET_MOVED)
 
     @property
     def agent(self) -> ResourceSelector:
@@ -67,7 +69,9 @@ class GraspOperation(Motion[Grasp]):
                 raise Failure(failure.error.code, cause, entity=load.entity, gap_m=gap_m, width_m=width_m) from None
         load = replace(load, grips={name: to_tool @ world.poses[name] for name in load.grips})
         relation_id = f"grasp:{self.instruction.name}"
-        world.grasps[run.resource] = GraspRecord(relation_id, load, world.time_s)
+        strongest_n = manoeuvre.after.limb.manipulator.gripper.force_n[1]
+        ceiling_n = min(strongest_n, grip_bounds(self.instruction, load.entity).most_n)
+        world.grasps[run.resource] = GraspRecord(relation_id, load, ceiling_n, world.time_s)
         run.outputs |= {"relation_id": relation_id, "force_n": load.force_n, "gap_m": world.gap_m(run.resource)}
 
     def _way_in(self, stance: Stance, entity: str) -> tuple[list[Leg], Taking]:
@@ -83,7 +87,8 @@ class GraspOperation(Motion[Grasp]):
             destination = destination or aim.destination
             if abs(stance.situation.gaps_m[stance.resource] - aim.gap_m) < 0.002:
                 with suppress(Failure):
-                    return [], Taking(aim, stance.straight(pose @ aim.pinch.tool))
+                    if (tool := pose @ aim.pinch.tool).angle_to(stance.tool) < LINED_UP_RAD:
+                        return [], Taking(aim, stance.straight(tool))
         return line_up(self.instruction, stance, entity, destination, STANDOFFS_M[1:])
 
 

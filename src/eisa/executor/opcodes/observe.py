@@ -7,6 +7,7 @@ from eisa.executor.judging.figures import UnknownError
 from eisa.executor.judging.properties import measure, properties
 from eisa.executor.opcodes.base import Operation
 from eisa.executor.run import Behaviour, Run
+from eisa.executor.tracking import await_sight
 from eisa.isa.base import suggest
 from eisa.isa.errors import Code, Failure
 from eisa.isa.events import Reading
@@ -17,6 +18,8 @@ from eisa.isa.world import Manifest
 
 class ObserveOperation(Operation[Observe]):
     def check(self, manifest: Manifest) -> None:
+        if "object_pose" not in self.profile.sensing:
+            raise Failure(Code.NOT_MEASURABLE, "this robot senses no objects, so it cannot observe one")
         if self.parameters.viewpoint:
             raise Failure(Code.PARAMETER, "OBSERVE does not support a viewpoint")
         for target in self.parameters.targets:
@@ -24,6 +27,7 @@ class ObserveOperation(Operation[Observe]):
 
     def run(self, run: Run) -> Behaviour[None]:
         while True:
+            yield from await_sight(run, (target.id for target in self.parameters.targets))
             try:
                 run.readings[:] = [
                     self._read(run, name, key) for name in self._targets(run) for key in self.parameters.fields
@@ -39,15 +43,15 @@ class ObserveOperation(Operation[Observe]):
 
     def _targets(self, run: Run) -> list[str]:
         world, names = run.world, [target.id for target in self.parameters.targets]
-        for zone in map(Frames(world.poses, world.assembly.mount).zone, self.parameters.regions):
-            for name in (name for name, pose in world.poses.items() if zone.outside_m(pose.position) <= 0):
+        for zone in map(Frames(world.now.poses, world.assembly.mount).zone, self.parameters.regions):
+            for name in (name for name, pose in world.now.poses.items() if zone.outside_m(pose.position) <= 0):
                 self._check_fields(world.assembly.manifest, name)
                 names.append(name)
         return list(dict.fromkeys(names))
 
     def _read(self, run: Run, entity: str, key: str) -> Reading:
         world = run.world
-        if (pose := world.poses.get(entity)) is None:
+        if (pose := world.now.poses.get(entity)) is None:
             raise UnknownError(f"{entity!r} is not in sight")
         value: JsonValue
         if key == "pose":

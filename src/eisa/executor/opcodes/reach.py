@@ -6,6 +6,7 @@ from eisa.executor.manoeuvre import Manoeuvre
 from eisa.executor.opcodes.base import Motion, check_movable, frames_of, own
 from eisa.executor.opcodes.destination import destination_of
 from eisa.executor.opcodes.grasp import line_up
+from eisa.executor.tracking import referenced
 from eisa.geometry.transform import UP, Array, Transform
 from eisa.isa.errors import Code, Failure
 from eisa.isa.goals import PoseGoal, RegionGoal, RelationGoal
@@ -16,15 +17,22 @@ from eisa.isa.references import ResourceSelector
 from eisa.isa.spatial import ENTITY_ORIGIN, Placement, PoseSE3, Position
 from eisa.isa.world import Manifest
 from eisa.motion.handling import STANDOFFS_M
-from eisa.motion.stance import OVERLAP_M, Leg, Stance, place
+from eisa.motion.space import OVERLAP_M
+from eisa.motion.stance import Leg, Stance, place
 
 
 class ReachOperation(Motion[Reach]):
     choices: ClassVar = {"relation": ("pregrasp", "clear_of"), "contact_policy": ("forbid", "allow_target")}
+    preemptible = True
 
     @property
     def agent(self) -> ResourceSelector:
         return self.parameters.resource
+
+    @property
+    def targets(self) -> list[str]:
+        """What it backs away from may well move: it may just have been dropped."""
+        return [] if getattr(self.parameters.goal, "relation", None) == "clear_of" else referenced(self.parameters.goal)
 
     def check(self, manifest: Manifest) -> None:
         goal = self.parameters.goal

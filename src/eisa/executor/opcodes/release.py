@@ -2,6 +2,7 @@
 
 import math
 
+from eisa.executor.judging.figures import at_least
 from eisa.executor.manoeuvre import Manoeuvre
 from eisa.executor.opcodes.base import SETTLE_S, Motion, held_load, own
 from eisa.executor.run import Behaviour, Run
@@ -15,11 +16,16 @@ from eisa.motion.stance import Leg, Stance
 
 
 class ReleaseOperation(Motion[Release]):
+    senses = ("contact", "object_pose")
     recoverable = ()
 
     @property
     def agent(self) -> str:
         return self.parameters.object.id
+
+    @property
+    def targets(self) -> list[str]:
+        return []
 
     def plan(self, stance: Stance) -> Manoeuvre:
         subject, separation_m = self.parameters.object, self.parameters.separation
@@ -32,6 +38,7 @@ class ReleaseOperation(Motion[Release]):
         if separation_m:
             gap_m = min(opening_m, max(gap_m, load.pinch.width_m + 2 * separation_m + JAW_ROOMS_M[-1]))
             free = AllOf(of=(free, Clearance(subject=own(stance), obstacles=(subject,), distance=separation_m)))
+        _check_footing(stance, load)
         after = stance.opened(gap_m).moving(_fallen(stance, load))
         return Manoeuvre([Leg("open", stance.joints[None], gap_m)], after, free, stance.cell.family(subject.id))
 
@@ -44,12 +51,26 @@ class ReleaseOperation(Motion[Release]):
             yield from run.require(support, SETTLE_S, Code.NO_SUPPORT)
             run.evidence.clear()
         manoeuvre = yield from self.move(run)
-        run.world.grasps.pop(run.resource, None)
         run.world.aims.pop(run.resource, None)
+        if grasp and "object_pose" not in self.profile.sensing:
+            run.world.believe({name: manoeuvre.after.situation.poses[name] for name in grasp.load.grips})
         if not self.instruction.projected:
             yield from run.require(manoeuvre.goal, SETTLE_S, Code.NOT_RELEASED)
         if support:
             yield from run.require(support, self.instruction.contract.verify_within, Code.NO_SUPPORT)
+
+
+def _check_footing(stance: Stance, load: Load) -> None:
+    fences, poses = stance.fences, stance.situation.poses
+    if fences.footing_m or fences.tipping_rad:
+        margin_m, tipping_rad = stance.cell.footing(load.entity, poses[load.entity], poses)
+        figures = [
+            at_least("support margin", margin_m, fences.footing_m, "m"),
+            at_least("tipping margin", tipping_rad, fences.tipping_rad, "rad"),
+        ]
+        if unmet := [figure for figure in figures if not figure.met]:
+            cause = f"{load.entity!r} may not be let go here: {unmet[0]}"
+            raise Failure(Code.STABILITY, cause, constraint=unmet[0].name, value=unmet[0].value)
 
 
 def _fallen(stance: Stance, load: Load) -> dict[str, Transform]:

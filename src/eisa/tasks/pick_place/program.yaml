@@ -8,10 +8,3 @@ program:
     items:
       - {kind: invoke, call: {kind: pick, object: cube}}
       - {kind: invoke, call: {kind: place, object: cube, on: plate}}
-  post:
-    - {kind: wait_stable, entity: cube}
-  validators:
-    - kind: object_relative_position
-      object: cube
-      reference: plate
-      position_tolerance: [0.04, 0.04, null]

@@ -1,0 +1,71 @@
+"""Notices when the world is no longer the one that a motion was planned for."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from eisa.executor.manoeuvre import Move
+from eisa.executor.run import Run
+from eisa.geometry.transform import Transform
+from eisa.isa.contract import Policy
+from eisa.isa.errors import Code, Failure
+from eisa.isa.events import EventKind
+from eisa.motion.stance import CLOSE_M, TRANSIT_M, Stance
+
+LOOK_EVERY_S = 0.06
+IMMINENT_S = 0.8  # a blockage this near along the path calls for a protective stop
+
+
+class TargetMonitor:
+    """Fails when something that the plan hangs on moves or goes out of sight."""
+
+    def __init__(self, run: Run, poses: Mapping[str, Transform]) -> None:
+        self._run, self._poses, policy = run, dict(poses), run.instruction.contract.policy
+        self._frozen = policy.on_target_motion == "freeze_snapshot"
+        finest = Policy() if policy.on_target_motion == "track" else policy  # a grasp bears no more than the default
+        self._most = min(policy.moved_distance, finest.moved_distance), min(policy.moved_angle, finest.moved_angle)
+
+    def check(self) -> None:
+        for name, planned in list(self._poses.items()):
+            if (now := self._run.world.now.poses.get(name)) is None:
+                if not self._frozen:
+                    raise Failure(Code.LOST_TRACK, f"{name!r} went out of sight", entity=name, moving=True)
+                continue
+            now = self._run.world.poses[name]
+            if now is planned or (now.distance_to(planned) <= self._most[0] and now.angle_to(planned) <= self._most[1]):
+                continue
+            figures = {"distance_m": now.distance_to(planned), "angle_rad": now.angle_to(planned)}
+            self._run.emit(EventKind.REFERENCE_UPDATED, change="moved", entities=[name], **figures)
+            if not self._frozen:
+                cause = "{!r} moved by {distance_m:.3f} m and {angle_rad:.2f} rad".format(name, **figures)
+                raise Failure(Code.TARGET_MOVED, cause, entity=name, **figures)
+            del self._poses[name]
+
+
+class BlockageMonitor:
+    """Fails when something has come into the rest of the path. `index` is the move under way."""
+
+    def __init__(self, run: Run, moves: list[Move], handled: frozenset[str], planned_s: float) -> None:
+        self._run, self._moves, self._handled, self._looked_s, self.index = run, moves, handled, planned_s, 0
+
+    def check(self) -> None:
+        run, world = self._run, self._run.world
+        if world.stirred_s <= self._looked_s or world.time_s - self._looked_s < LOOK_EVERY_S:
+            return
+        movers = set(world.stirred_since(self._looked_s)) - self._handled - world.cell.people  # the guard minds people
+        self._looked_s = world.time_s
+        if not movers - (run.fences.touchable if run.fences else set()):
+            return
+        stance = Stance(world.cell, run.station.situation(), run.resource)
+        everything = world.cell.collider.names
+        for index, (action, trajectory) in list(enumerate(self._moves))[self.index :]:
+            if action.timing.phase not in ("depart", "transit", "approach"):
+                continue
+            path = run.pilot.ahead() if index == self.index else trajectory.positions
+            space = stance.space(TRANSIT_M / 2 if action.timing.phase == "transit" else CLOSE_M / 2)
+            space.allowing(everything, set(everything) - movers - stance.limb.bodies - stance.carried, -np.inf)
+            space.allowing(stance.limb.bodies | stance.carried, stance.limb.bodies | stance.carried, -np.inf)
+            if hit := space.excusing(stance.joints).first_hit(path):
+                soon = path[: round(IMMINENT_S / trajectory.period_s)]
+                run.pilot.protective |= index == self.index and space.first_hit(soon) is not None
+                raise hit.failure(Code.BLOCKED, "something came into the way: further on")

@@ -1,0 +1,147 @@
+"""A running instruction's contract (A.3), tick by tick: what is checked before, throughout and after, and its stop."""
+
+import logging
+from typing import Any, NamedTuple
+from uuid import uuid4
+
+from eisa.executor.envelope.guard import Guard
+from eisa.executor.judging.watch import Watch
+from eisa.executor.opcodes.base import Operation
+from eisa.executor.run import Behaviour, Run
+from eisa.executor.tracking import check_references
+from eisa.hardware.protocol import GripCommand
+from eisa.isa.errors import Code, Error, Failure
+from eisa.isa.events import EventKind, State
+from eisa.isa.instruction import Instruction
+from eisa.isa.safety import StopMode
+
+DEFAULT_TIMEOUT_S = 300.0
+RINGING_S = 2.0  # the longest wait for an arm that was told to stop to be seen at rest
+SLACK_M = 0.003  # by which jaws that are stopped half way open, so that they press on nothing
+
+
+class Outcome(NamedTuple):
+    state: State
+    error: Error | None = None
+
+    @classmethod
+    def of(cls, error: Error) -> "Outcome":
+        states = {"TIMEOUT": State.TIMED_OUT, "CANCELLED": State.CANCELLED}
+        return cls(states.get(error.code.partition(".")[0], State.FAILED), error)
+
+
+def timeout_s(instruction: Instruction) -> float:
+    timeouts = instruction.safety.timeout
+    given = [each for each in (instruction.contract.timeout, timeouts and timeouts.max_duration) if each]
+    return min(given, default=DEFAULT_TIMEOUT_S + (getattr(instruction.parameters, "duration", 0) or 0))
+
+
+def internal(fault: Exception) -> Failure:
+    """A fault of ours or of a plug-in's must still end the instruction, and stop the arm."""
+    diagnostic = uuid4().hex[:12]
+    logging.getLogger("eisa").error("internal fault %s", diagnostic, exc_info=fault)
+    return Failure(Code.INTERNAL, f"internal fault {diagnostic}: {fault!r:.200}", diagnostic_id=diagnostic)
+
+
+class Conduct:
+    """`ending` is the outcome that it is headed for; it gets there once its arm has stopped."""
+
+    def __init__(self, operation: Operation[Any], run: Run) -> None:
+        self.run, self.guard, self.paused = run, Guard(run), False
+        self.ending: Outcome | None = None
+        self._operation, self._behaviour = operation, self._whole()
+        contract, self._timeout_s = run.instruction.contract, timeout_s(run.instruction)
+        kept = (*contract.invariants, *getattr(operation.parameters, "maintain", ()))
+        self._invariants = [Watch(predicate, run.judge) for predicate in kept]
+        self._failure = Watch(contract.failure, run.judge) if contract.failure else None
+        self._started_s = self._moving_s = run.world.time_s
+
+    def tick(self, pausing: bool) -> Outcome | None:
+        try:
+            if self.ending is None:
+                self._watch()
+                self._pause(pausing)
+            if self.ending is None and not self.paused:
+                next(self._behaviour)
+                self.run.active_s += self.run.world.info.period_s
+        except StopIteration:
+            self.ending = Outcome(State.SUCCEEDED)
+        except Exception as fault:
+            error = (fault if isinstance(fault, Failure) else internal(fault)).error
+            self.end(error, self.run.instruction.safety.stop_mode if error.matches("SAFETY") else "controlled")
+        return self.ending if self.ending and self._stopped() else None
+
+    def end(self, error: Error, mode: StopMode = "controlled") -> None:
+        """The first reason stands, but a later one may make the stop harder."""
+        run = self.run
+        if self.ending is None:
+            self.ending = Outcome.of(error)
+            if error.matches("SAFETY"):
+                constraint = error.details.get("constraint", error.code)
+                run.emit(
+                    EventKind.CONSTRAINT_TRIGGERED, tuple(run.evidence), constraint=constraint, response=f"{mode}_stop"
+                )
+        run.station.emergency_stop |= mode == "emergency"
+        if run.resource:
+            pilot = run.pilot
+            pilot.brakes["ending"] = 0
+            pilot.protective |= mode != "controlled"
+            if pilot.jaws_moving:
+                pilot.grip, pilot.jaws_moving = (
+                    GripCommand(run.world.gap_m(run.resource) + SLACK_M, pilot.grip.force_n),
+                    False,
+                )
+
+    def _stopped(self) -> bool:
+        run, world = self.run, self.run.world
+        if not run.resource:
+            return True
+        if not run.pilot.still:
+            self._moving_s = world.time_s
+            return False
+        error = self.ending and self.ending.error
+        if error and not world.arm_at_rest(run.resource) and world.time_s - self._moving_s < RINGING_S:
+            return False
+        pushing = error and error.code in (Code.COLLISION, Code.WRENCH)
+        run.pilot.rest_at(world.joints(run.resource) if pushing else run.pilot.position)
+        run.pilot.brakes.clear()
+        return True
+
+    def _pause(self, pausing: bool) -> None:
+        run = self.run
+        if not run.resource:
+            self.paused = pausing
+        elif pausing:
+            run.pilot.brakes["pause"] = 0
+            self.paused = self.paused or (run.pilot.still and not run.pilot.jaws_moving)
+        else:
+            run.pilot.brakes.pop("pause", None)
+            self.paused = False
+
+    def _whole(self) -> Behaviour[None]:
+        run, contract = self.run, self.run.instruction.contract
+        check_references(run)
+        for predicate in contract.preconditions:
+            yield from run.require(predicate, 0, Code.UNSATISFIED)
+        yield from run.revalidate()
+        run.evidence.clear()
+        yield from self._operation.run(run)
+        if contract.success:
+            yield from run.require(contract.success, contract.verify_within)
+
+    def _watch(self) -> None:
+        run, world = self.run, self.run.world
+        if (fault := world.now.fault) and not self._operation.stops:
+            raise Failure(*fault)
+        self.guard.check()
+        for watch in self._invariants:
+            if (verdict := watch.look()).broken:
+                run.evidence += verdict.evidence
+                raise Failure(Code.INVARIANT, f"an invariant broke: {verdict}")
+        if self._failure and (verdict := self._failure.look()).truth == "true":
+            run.evidence += verdict.evidence
+            raise Failure(Code.FAILURE_PREDICATE, f"the failure predicate came true: {verdict}")
+        if world.time_s - self._started_s > self._timeout_s:
+            unmet = "".join(f"; {each}" for each in run.evidence if each.truth != "true")
+            unmet += "; a person is too near" * bool(run.resource and run.pilot.brakes.get("person") == 0)
+            raise Failure(Code.TIMEOUT, f"not done within {self._timeout_s:g} s{unmet}", timeout_s=self._timeout_s)

@@ -1,0 +1,44 @@
+"""A limit that the robot cannot sense is refused, never passed over."""
+
+from collections.abc import Iterator
+
+from eisa.hardware.protocol import DriverInfo
+from eisa.isa.errors import Code, Failure
+from eisa.isa.quantities import Length, Speed
+from eisa.isa.safety import HumanSafety, SafetyEnvelope
+from eisa.robots import Robot
+
+NEAR_PEOPLE = HumanSafety(min_distance=Length(0.15), min_slow_distance=Length(0.6), max_approach_speed=Speed(0.25))
+
+
+def own_limits(robot: Robot, info: DriverInfo) -> SafetyEnvelope:
+    return SafetyEnvelope(
+        kinematic_limits=robot.embodiment.limits,
+        human_safety=NEAR_PEOPLE if "people" in info.senses else None,
+        on_violation=("protective_stop",),
+    )
+
+
+def check_enforceable(safety: SafetyEnvelope, senses: tuple[str, ...]) -> None:
+    for constraint, sense in _needs(safety):
+        if sense not in senses:
+            cause = (
+                f"{constraint} cannot be enforced: it takes the sense {sense!r}, and this robot has {', '.join(senses)}"
+            )
+            raise Failure(Code.CONSTRAINT_UNENFORCEABLE, cause, constraint=constraint, sense=sense)
+
+
+def _needs(safety: SafetyEnvelope) -> Iterator[tuple[str, str]]:
+    for limit in safety.wrench_limits:
+        yield ("max_pressure", "contact_area") if limit.max_pressure else ("wrench_limits", "contact")
+    if policy := safety.collision_policy:
+        yield "collision_policy", "contact"
+        if policy.min_clearance:
+            yield "min_clearance", "object_pose"
+    if (human := safety.human_safety) and (not human.zones or human.min_slow_distance):
+        yield "human_safety", "people"
+    if stability := safety.stability:
+        if stability.min_grasp_margin:
+            yield "min_grasp_margin", "contact"
+        if stability.min_support_margin or stability.min_tipping_margin:
+            yield "stability", "object_pose"

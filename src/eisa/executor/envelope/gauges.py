@@ -1,0 +1,178 @@
+"""Each bound of an envelope as a figure, read afresh from every observation."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from eisa.executor.envelope.planning import fences_of, workspace_of
+from eisa.executor.frames import Frames
+from eisa.executor.judging.relations import squeeze_n
+from eisa.executor.manoeuvre import hold_of
+from eisa.executor.run import Run
+from eisa.executor.world import World, net_force
+from eisa.geometry.transform import norm, rotation_vector
+from eisa.hardware.protocol import Contact
+from eisa.isa.errors import Code
+from eisa.isa.safety import WrenchLimit
+from eisa.motion.stance import Stance
+
+JITTER_M, JITTER_RAD = 0.0001, 0.001  # of a measured tool pose, as when the jaws meet an object
+STRIDE = 2  # ticks between the poses that give acceleration and jerk
+WARN_SHARE = 0.2
+
+
+class Gauge(NamedTuple):
+    """`bound` is a floor if `least`, and else a ceiling. `noise` is how far the reading may be out."""
+
+    name: str
+    value: float
+    bound: float
+    unit: str
+    code: str
+    least: bool = False
+    noise: float = 0.0
+    warn_at: float | None = None
+
+    @property
+    def margin(self) -> float:
+        """The spare share: 1 is unused, 0 at the bound, and below that broken."""
+        if self.least:
+            return (self.value - self.bound) / max(self.value, self.bound, 0.1 * (self.unit == "m"), 1e-9)
+        return 1 - self.value / self.bound
+
+    def past(self, mark: float) -> bool:
+        return self.value < mark - self.noise if self.least else self.value > mark + self.noise
+
+
+def kinematic(run: Run) -> Iterator[Gauge]:
+    track, period_s, limits = (
+        run.world.tracks[run.resource],
+        run.world.info.period_s,
+        run.instruction.safety.kinematic_limits,
+    )
+    if len(track) <= 3 * STRIDE:
+        return
+    now, a, b, c = (track[-1 - n * STRIDE] for n in range(4))
+    stride_s, step = STRIDE * period_s, now.position - a.position
+    bend, earlier_bend = step - (a.position - b.position), a.position - 2 * b.position + c.position
+    turn, earlier_turn = rotation_vector(now.rotation @ a.rotation.T), rotation_vector(a.rotation @ b.rotation.T)
+    readings = [
+        ("speed", now.distance_to(track[-2]) / period_s, "m/s", JITTER_M / period_s),
+        ("angular_speed", norm(turn) / stride_s, "rad/s", JITTER_RAD / stride_s),
+        ("acceleration", norm(bend) / stride_s**2, "m/s2", 4 * JITTER_M / stride_s**2),
+        ("angular_acceleration", norm(turn - earlier_turn) / stride_s**2, "rad/s2", 4 * JITTER_RAD / stride_s**2),
+        ("jerk", norm(bend - earlier_bend) / stride_s**3, "m/s3", 8 * JITTER_M / stride_s**3),
+    ]
+    braked_hard = run.world.time_s - run.station.protective_s < 4 * stride_s  # which outranks the limits on comfort
+    for name, value, unit, noise in readings[: 2 if braked_hard else None]:
+        yield Gauge(name, value, getattr(limits, f"max_{name}"), unit, Code.KINEMATIC_LIMIT, noise=noise)
+
+
+def spatial(run: Run) -> Iterator[Gauge]:
+    world, resource, safety = run.world, run.resource, run.instruction.safety
+    workspace = workspace_of(run.instruction)
+    if not (workspace.permitted or workspace.prohibited or safety.collision_policy):
+        return
+    situation, soft_m = world.situation(), workspace.min_soft_boundary
+    frames, movers = Frames(world.poses, world.assembly.mount), moving_parts(world, resource)
+    if workspace.permitted:
+        within_m = min(-frames.zone(each).outside_m(world.tool(resource).position) for each in workspace.permitted)
+        yield Gauge("permitted_region", float(within_m), 0, "m", Code.WORKSPACE, True, warn_at=soft_m)
+    if workspace.prohibited:
+        apart_m = world.cell.zone_distance_m(situation, movers, map(frames.zone, workspace.prohibited))
+        yield Gauge("prohibited_region", apart_m, 0, "m", Code.WORKSPACE, True, warn_at=soft_m)
+    if safety.collision_policy:
+        run.fences = run.fences or fences_of(run.instruction, world.cell, situation, resource)
+        if clearances_m := run.fences.clearances_m:
+            least_m = max(*clearances_m.values(), 1e-6)
+            apart_m = world.cell.distance_m(situation, movers, clearances_m, least_m + 0.3)
+            yield Gauge("clearance", apart_m, least_m, "m", Code.CLEARANCE, True, warn_at=least_m * (1 + WARN_SHARE))
+
+
+def grasp(run: Run) -> Iterator[Gauge]:
+    """The grip is read while it carries. Pressed on a support, the load needs none."""
+    stability, world, resource = run.instruction.safety.stability, run.world, run.resource
+    if not stability or resource not in world.grasps:
+        return
+    stance = Stance(world.cell, world.situation(), resource)
+    assert stance.load
+    hold = hold_of(stance, stance.load)
+    if stability.min_payload_margin:
+        spare_kg = stance.limb.manipulator.arm.payload_kg - hold.mass_kg
+        yield Gauge("payload_margin", spare_kg, stability.min_payload_margin, "kg", Code.STABILITY, True)
+    if stability.min_grasp_margin and all(each.second in stance.limb.hand for each in world.contacts(stance.carried)):
+        margin = squeeze_n(world, hold.entity, resource) / hold.needed_n()
+        yield Gauge("grasp_margin", margin, stability.min_grasp_margin, "", Code.STABILITY, True)
+
+
+class WrenchGauges:
+    """Force is the most by any one part of the robot, or its load. Impulse counts from the start of a contact."""
+
+    def __init__(self, limit: WrenchLimit) -> None:
+        self._limit, self._impulses = limit, defaultdict[str, float](float)
+
+    def __call__(self, run: Run) -> Iterator[Gauge]:
+        limit, world, by_object = self._limit, run.world, self._contacts(run)
+        held = world.cell.families(world.grasps[run.resource].load.grips if run.resource in world.grasps else ())
+        force_n = torque = 0.0
+        for name, contacts in by_object.items():
+            parts = {each.first for each in contacts}
+            force_n = max(force_n, *(norm(net_force([c for c in contacts if c.first == part])) for part in parts))
+            center = world.cell.center(name, world.poses)
+            torque = max(torque, norm(sum((np.cross(c.position_m - center, c.force_n) for c in contacts), np.zeros(3))))
+        blows = {name: contacts for name, contacts in by_object.items() if name not in held}
+        totals = {
+            name: self._impulses[name] + norm(net_force(each)) * world.info.period_s for name, each in blows.items()
+        }
+        self._impulses = defaultdict(float, totals)
+        readings = [
+            ("force", force_n, limit.max_force, "N"),
+            ("torque", torque, limit.max_torque, "N*m"),
+            ("impulse", max(totals.values(), default=0), limit.max_impulse, "N*s"),
+        ]
+        on = f" on {limit.object.id}" if limit.object else ""
+        for name, value, bound, unit in readings:
+            if bound:
+                yield Gauge(name + on, value, bound, unit, Code.WRENCH, warn_at=bound * (1 - WARN_SHARE / 2))
+
+    def _contacts(self, run: Run) -> dict[str, list[Contact]]:
+        limit, world, found = self._limit, run.world, defaultdict(list)
+        if limit.resource not in (None, run.resource):
+            return {}
+        limb, movers = world.assembly.limbs[run.resource].bodies, moving_parts(world, run.resource)
+        zone = limit.contact_region and Frames(world.poses, world.assembly.mount).zone(limit.contact_region)
+        targets = world.cell.family(limit.object.id) if limit.object else world.cell.entities
+        for contact in (
+            *world.contacts(limb),
+            *(each for each in world.contacts(movers | limb) if each.first not in limb),
+        ):
+            if contact.second in targets and (not zone or zone.outside_m(np.array(contact.position_m)) <= 0):
+                found[contact.second].append(contact)
+        return found
+
+
+def moving_parts(world: World, resource: str) -> frozenset[str]:
+    held = world.grasps[resource].load.grips if resource in world.grasps else ()
+    return world.assembly.limbs[resource].roving | world.cell.families(held)
+
+
+def silence(run: Run) -> Iterator[Gauge]:
+    timeouts = run.instruction.safety.timeout
+    if timeouts and (most_s := timeouts.max_silence):
+        silent_s = run.world.time_s - run.station.heard_s
+        yield Gauge("silence", silent_s, most_s, "s", Code.WATCHDOG, warn_at=most_s * (1 - WARN_SHARE))
+
+
+def person_distance_m(run: Run, most_m: float) -> float:
+    """To the nearest person or human zone; infinity if there are none."""
+    world, human = run.world, run.instruction.safety.human_safety
+    people = world.cell.people
+    if not human or not (people or human.zones):
+        return math.inf
+    situation, movers = world.situation(), moving_parts(world, run.resource)
+    zones = map(Frames(world.poses, world.assembly.mount).zone, human.zones)
+    to_zone_m = world.cell.zone_distance_m(situation, movers, zones) if human.zones else math.inf
+    return min(to_zone_m, world.cell.distance_m(situation, movers, people, most_m))

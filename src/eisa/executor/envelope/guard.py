@@ -1,0 +1,92 @@
+"""Reads every gauge of a running instruction at each tick, and acts on it in that same tick."""
+
+import math
+from collections.abc import Callable, Iterator
+
+from eisa.executor.envelope import gauges
+from eisa.executor.envelope.gauges import Gauge
+from eisa.executor.judging.figures import at_least, at_most
+from eisa.executor.run import Run
+from eisa.isa.errors import Code, Failure
+from eisa.isa.events import EventKind, Evidence
+
+BRAKING_S = 0.5  # the time over which the arm and a person may still close in, once it begins to slow
+RESUME_M = 0.03  # further off than where it stopped
+
+
+class Guard:
+    """`margins` keeps the least of each gauge."""
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self.margins: dict[str, float] = {}
+        self._warned: set[str] = set()
+        self._readers: list[Callable[[Run], Iterator[Gauge]]] = [gauges.silence]
+        if run.resource:
+            wrenches = map(gauges.WrenchGauges, run.instruction.safety.wrench_limits)
+            self._readers += [gauges.kinematic, gauges.spatial, gauges.grasp, *wrenches]
+
+    def check(self) -> None:
+        """Raises `Failure` for a broken bound."""
+        run = self._run
+        readings = [gauge for read in self._readers for gauge in read(run)]
+        for gauge in readings:
+            self._note(gauge)
+            if gauge.warn_at is not None and gauge.past(gauge.warn_at) and gauge.name not in self._warned:
+                self._warned.add(gauge.name)
+                self._tell(EventKind.CONSTRAINT_APPROACHED, gauge)
+        if run.resource:
+            self._mind_people()
+        for gauge in readings:
+            if gauge.past(gauge.bound):
+                raise self._broken(gauge)
+
+    def _mind_people(self) -> None:
+        """Slows down near a person, stops nearer still, and goes on when they have left."""
+        run, human, pilot = self._run, self._run.instruction.safety.human_safety, self._run.pilot
+        if human is None:
+            return
+        stop_m, speed = human.min_distance or 0, human.max_approach_speed or math.inf
+        slow_m = max(stop_m, human.min_slow_distance or 0)
+        if math.isinf(distance_m := gauges.person_distance_m(run, slow_m + 1)):
+            return
+        gauge, was = (
+            Gauge("human_distance", distance_m, stop_m, "m", Code.HUMAN_DISTANCE, True),
+            pilot.brakes.get("person"),
+        )
+        self._note(gauge)
+        top_speed = pilot.top_speed()
+        if distance_m < stop_m + RESUME_M * (was == 0):
+            if run.instruction.safety.stop_mode == "emergency":
+                raise self._broken(gauge)
+            pilot.brakes["person"], pilot.protective = 0, not pilot.still
+            if was != 0:
+                self._tell(EventKind.CONSTRAINT_TRIGGERED, gauge, response="protective_stop")
+        elif distance_m < slow_m + BRAKING_S * max(0, top_speed - speed):
+            pilot.brakes["person"] = min(1, 0.95 * speed / max(top_speed, 1e-9))
+            if not was:
+                self._tell(EventKind.CONSTRAINT_APPROACHED, gauge._replace(bound=slow_m), response="slow")
+        else:
+            pilot.brakes.pop("person", None)
+
+    def _note(self, gauge: Gauge) -> None:
+        margin, now = gauge.margin, self._run.station.margins
+        now[gauge.name] = min(margin, now.get(gauge.name, 1))
+        self.margins[gauge.name] = min(margin, self.margins.get(gauge.name, 1))
+
+    def _evidence(self, gauge: Gauge) -> Evidence:
+        figure = (at_least if gauge.least else at_most)(gauge.name, gauge.value, gauge.bound, gauge.unit)
+        truth = "true" if figure.met else "false"
+        return Evidence(
+            claim=f"within({gauge.name})", truth=truth, source=self._run.world.now.source, measurements=(figure,)
+        )
+
+    def _tell(self, kind: EventKind, gauge: Gauge, **details: str) -> None:
+        self._run.emit(kind, evidence=(self._evidence(gauge),), constraint=gauge.name, **details)
+
+    def _broken(self, gauge: Gauge) -> Failure:
+        self._run.evidence.append(evidence := self._evidence(gauge))
+        cause = f"a safety limit was broken: {evidence.measurements[0]}"
+        return Failure(
+            gauge.code, cause, constraint=gauge.name, value=gauge.value, bound=float(gauge.bound), unit=gauge.unit
+        )

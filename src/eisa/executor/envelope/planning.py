@@ -1,0 +1,54 @@
+"""An envelope's spatial bounds, as fences for the planner and for the guard alike."""
+
+from dataclasses import replace
+
+from eisa.executor.frames import Frames
+from eisa.isa.instruction import Instruction
+from eisa.isa.references import EntityRef
+from eisa.isa.safety import CollisionPolicy, HumanSafety, Stability, Workspace
+from eisa.motion.cell import Cell
+from eisa.motion.fences import Fences
+from eisa.motion.situation import Situation
+
+STANDS_ON_M = 0.005
+
+
+def workspace_of(instruction: Instruction) -> Workspace:
+    route: Workspace | None = getattr(instruction.parameters, "route_constraints", None)
+    own = instruction.safety.workspace or Workspace()
+    if route is None:
+        return own
+    soft_m = max((each.min_soft_boundary for each in (own, route) if each.min_soft_boundary), default=None)
+    permitted, prohibited = own.permitted + route.permitted, own.prohibited + route.prohibited
+    return Workspace(permitted=permitted, prohibited=prohibited, min_soft_boundary=soft_m)
+
+
+def fences_of(instruction: Instruction, cell: Cell, situation: Situation, resource: str) -> Fences:
+    safety, frames = instruction.safety, Frames(situation.poses, cell.assembly.mount)
+    workspace, human = workspace_of(instruction), safety.human_safety or HumanSafety()
+    policy, stability = safety.collision_policy or CollisionPolicy(), safety.stability or Stability()
+    bodies = (
+        replace(zone, radius_m=zone.radius_m + (human.min_distance or 0)) for zone in map(frames.zone, human.zones)
+    )
+    touchable = cell.families(each.id for each in policy.allowed_contacts)
+    shunned = cell.families(each.id for each in policy.prohibited)
+    touchable -= shunned
+    if policy.min_clearance and not shunned:
+        shunned = frozenset(cell.entities) - touchable - _handled(instruction, cell, situation, resource)
+    return Fences(
+        permitted=tuple(map(frames.zone, workspace.permitted)),
+        prohibited=(*map(frames.zone, workspace.prohibited), *bodies),
+        clearances_m=dict.fromkeys(sorted(shunned), policy.min_clearance or 0.0),
+        touchable=touchable,
+        footing_m=stability.min_support_margin or 0,
+        tipping_rad=stability.min_tipping_margin or 0,
+    )
+
+
+def _handled(instruction: Instruction, cell: Cell, situation: Situation, resource: str) -> frozenset[str]:
+    """What the instruction names or the hand holds, and what those stand on or against."""
+    load = situation.loads.get(resource)
+    named = cell.families(
+        [*(each.id for each in instruction.parameters.find(EntityRef)), *(load.grips if load else ())]
+    )
+    return named | {name for name in cell.entities if cell.distance_m(situation, named, [name], 1) < STANDS_ON_M}

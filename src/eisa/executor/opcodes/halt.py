@@ -1,0 +1,30 @@
+"""HALT: stops what is in scope, and succeeds once that is seen to be at rest."""
+
+from typing import ClassVar
+
+from eisa.executor.judging.figures import at_most
+from eisa.executor.opcodes.base import Operation
+from eisa.executor.run import Behaviour, Run
+from eisa.isa.events import Evidence
+from eisa.isa.parameters import Halt
+
+
+class HaltOperation(Operation[Halt]):
+    choices: ClassVar = {"posture": ("hold",)}
+    stops = True
+
+    def run(self, run: Run) -> Behaviour[None]:
+        world, mode = run.world, self.parameters.stop_mode
+        halted, resources = run.halt(self.parameters)
+        run.station.emergency_stop |= mode == "emergency"
+        yield
+        while not all(ended() for ended in halted.values()) or not all(map(world.arm_at_rest, resources)):
+            yield
+        speeds = (world.tool(each).distance_to(world.tracks[each][-2]) / world.info.period_s for each in resources)
+        figures = tuple(
+            at_most(f"speed of {each}", speed, 0.03, "m/s") for each, speed in zip(resources, speeds, strict=True)
+        )
+        run.evidence.append(Evidence(claim="stopped", truth="true", source="joint positions", measurements=figures))
+        run.outputs |= {"halted": list(halted), "stop_mode": mode}
+        if (fault := world.now.fault) and mode != "emergency":
+            run.outputs |= {"degraded": True, "trigger": fault.code}

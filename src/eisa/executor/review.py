@@ -1,0 +1,57 @@
+"""The verdict on a submission. Reaching it touches nothing live, so it can be done off the tick."""
+
+import hashlib
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from eisa.executor.admission import Admission
+from eisa.executor.conduct import internal
+from eisa.executor.opcodes.base import Operation
+from eisa.executor.rehearsal import rehearse
+from eisa.executor.wiring import Wiring
+from eisa.isa.capability import CapabilityProfile
+from eisa.isa.errors import Error, Failure
+from eisa.isa.graph import ActionGraph
+from eisa.isa.instruction import Instruction
+from eisa.motion.cell import Cell
+from eisa.motion.situation import Situation
+
+Work = ActionGraph | Instruction
+
+
+def digests(work: Work) -> dict[UUID, str]:
+    """Of each instruction's content. A node's covers what its graph says about it, too."""
+    if isinstance(work, Instruction):
+        return {work.instruction_id: work.digest()}
+    frame = work.model_copy(update={"nodes": ()}).digest()
+    contents = {node.instruction_id: (frame + node.digest()).encode() for node in work.nodes}
+    return {key: "sha256:" + hashlib.sha256(content).hexdigest() for key, content in contents.items()}
+
+
+@dataclass(frozen=True)
+class Review:
+    """`operations` go by node, and are all there only if there is no `error`."""
+
+    wiring: Wiring
+    digests: dict[UUID, str]
+    operations: dict[str, Operation[Any]]
+    error: Error | None
+
+
+def review(work: Work, profile: CapabilityProfile, cell: Cell, situation: Situation | None) -> Review:
+    """With no situation, there is no rehearsal."""
+    graph = ActionGraph.of(work) if isinstance(work, Instruction) else work
+    wiring, admission = Wiring(graph, profile), Admission(graph, profile, cell.assembly.manifest)
+    operations, name, error = {}, None, None
+    try:
+        admission.check_graph()
+        for node in graph.nodes:
+            name = node.name
+            operations[name] = admission.admit(graph.expand(node))
+        if situation:
+            rehearse(wiring, operations, cell, situation)
+    except Exception as fault:
+        error = (fault if isinstance(fault, Failure) else internal(fault)).error
+        error = error.model_copy(update={"details": {"node_id": name, **error.details}})
+    return Review(wiring, digests(work), operations, error)

@@ -1,0 +1,58 @@
+"""What a graph's structure says: its edges by node, its policy on failure, and which resources fit a selector."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from eisa.executor.opcodes.base import Motion, not_held
+from eisa.isa.capability import CapabilityProfile
+from eisa.isa.errors import Code, Error, Failure
+from eisa.isa.graph import ActionGraph, Edge
+from eisa.isa.references import ResourceSelector
+
+
+class Wiring:
+    """`bound`, wherever it is asked for, gives the resource of each binding variable."""
+
+    def __init__(self, graph: ActionGraph, profile: CapabilityProfile) -> None:
+        self.graph, self._profile = graph, profile
+        self.edges_to: dict[str, list[Edge]] = defaultdict(list)
+        self.edges_from: dict[str, list[Edge]] = defaultdict(list)
+        for edge in graph.edges:
+            self.edges_to[edge.target].append(edge)
+            for source in edge.sources:
+                self.edges_from[source].append(edge)
+
+    def survives(self, name: str, error: Error) -> bool:
+        """Whether the nodes that have not started go on after this failure."""
+        provided = any(
+            edge.type in ("AFTER_TERMINAL", "JOIN_ANY") or (edge.code and error.matches(edge.code))
+            for edge in self.edges_from[name]
+        )
+        return self.graph.on_failure == "continue" or (self.graph.on_failure == "recover" and provided)
+
+    def descendants(self, name: str) -> set[str]:
+        found, pending = set(), [name]
+        while pending:
+            fresh = {edge.target for edge in self.edges_from[pending.pop()]} - found
+            found |= fresh
+            pending += fresh
+        return found
+
+    def fitting(self, selector: ResourceSelector, bound: Mapping[str, str]) -> list[str]:
+        chosen = bound.get(selector.variable or "")
+        return [each.id for each in self._profile.resources if each.fits(selector) and chosen in (None, each.id)]
+
+    def candidates(
+        self, motion: Motion[Any], holder: Callable[[str], str | None], bound: Mapping[str, str]
+    ) -> list[str]:
+        """The preferred one first."""
+        if isinstance(agent := motion.agent, str):
+            if (resource := holder(agent)) is None:
+                raise not_held(agent)
+            return [resource]
+        if not (fitting := self.fitting(agent, bound)):
+            raise Failure(
+                Code.RESOURCE, f"the variable {agent.variable!r} is bound to a resource that does not fit here"
+            )
+        return sorted(fitting, key=lambda each: each != motion.instruction.preferences.resource)

@@ -1,0 +1,30 @@
+"""A region of space."""
+
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from eisa.geometry.transform import Array, Transform
+
+
+@dataclass(frozen=True)
+class Zone:
+    """A box with rounded edges, which covers spheres too."""
+
+    pose: Transform
+    half_size_m: Array
+    radius_m: float
+
+    def outside_m(self, points: Array) -> Array:
+        """The signed distance of each point: negative within."""
+        beyond = np.abs((points - self.pose.position) @ self.pose.rotation) - self.half_size_m
+        return np.asarray(
+            np.linalg.norm(np.maximum(beyond, 0), axis=-1) + np.minimum(beyond.max(-1), 0) - self.radius_m
+        )
+
+    def samples(self, near: Array) -> list[Array]:
+        """Points well within: the middle, and then others, the nearest first."""
+        grid = np.array(list(product((-0.7, 0, 0.7), repeat=3))) * (self.half_size_m + self.radius_m / 2)
+        points = self.pose.apply(grid[np.any(grid != 0, axis=1)])
+        return [self.pose.position, *points[np.argsort(np.linalg.norm(points - near, axis=1), kind="stable")]]
