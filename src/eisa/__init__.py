@@ -6,20 +6,23 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from eisa.api.checking import Checked, check
     from eisa.api.compiling import compile_task
+    from eisa.api.replaying import Replayed, replay
     from eisa.api.result import RunResult
     from eisa.api.running import run
     from eisa.isa.errors import Failure, InputError
 
-__all__ = ["Checked", "Failure", "InputError", "RunResult", "check", "compile_task", "run"]
+__all__ = ["Checked", "Failure", "InputError", "Replayed", "RunResult", "check", "compile_task", "replay", "run"]
 
 # Each name loads when first used, so that `import eisa` costs nothing and needs no simulator.
 _MODULES = {
     "Checked": "eisa.api.checking",
     "Failure": "eisa.isa.errors",
     "InputError": "eisa.isa.errors",
+    "Replayed": "eisa.api.replaying",
     "RunResult": "eisa.api.result",
     "check": "eisa.api.checking",
     "compile_task": "eisa.api.compiling",
+    "replay": "eisa.api.replaying",
     "run": "eisa.api.running",
 }
 

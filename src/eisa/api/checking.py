@@ -78,11 +78,12 @@ def _in_scene(task: Task, options: Options) -> Checked:
     for entity in graph.find(EntityRef):
         if entity.id not in manifest.by_id:
             raise Failure(Code.UNKNOWN_NAME, f"the scene has no {entity.id!r}; {suggest(entity.id, manifest.by_id)}")
+    order = job.order
     return Checked(
         task=task.name,
         kind="graph" if isinstance(task.plan, ActionGraph) else "program",
         scene=manifest.scene_id,
         robot=job.robot.id,
         instructions=len(graph.nodes),
-        unused=(*job.scene.unused, *(job.integration.unused if job.integration else ()), *job.policy.unused),
+        unused=(*job.scene.unused, *(order.integration.unused if order.integration else ()), *order.policy.unused),
     )

@@ -1,53 +1,54 @@
-"""The loop that drives one graph through a session as fast as physics allows."""
+"""A session as a run's link: it ticks, as fast as physics allows, while a graph is followed."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 
 from eisa.api.session import Session
 from eisa.geometry.transform import Array
-from eisa.isa.errors import Error
-from eisa.isa.events import Event, Result
+from eisa.isa.control import Receipt, WorldView
+from eisa.isa.events import Event
 from eisa.isa.graph import ActionGraph
-from eisa.trace import TraceWriter
+from eisa.isa.safety import Timeouts
+from eisa.report.film import Film, frame_of
+from eisa.report.marks import NOTABLE
+from eisa.trace import Recorder
 
 
-@dataclass
 class Episode:
-    """`results` are by node name, in the order in which they ended. `qpos` has the start, then each period's end."""
+    """`notable` keeps the events that a report marks."""
 
-    session: Session
-    trace: TraceWriter | None = None
-    on_event: Callable[[Event], object] | None = None
-    results: dict[str, Result] = field(default_factory=dict)
-    qpos: list[Array] = field(default_factory=list)
+    def __init__(self, session: Session, recorder: Recorder) -> None:
+        self._session, self._recorder, self._start_s = session, recorder, session.time_s
+        self._frames = [self._frame()]
+        self._margins: list[dict[str, float]] = []
+        self.notable: list[Event] = []
 
-    def __post_init__(self) -> None:
-        self.start_s = self.session.time_s
-        self.qpos.append(self.session.driver.qpos)
-        if self.trace:
-            for observation in self.session.opening:
-                self.trace.tick(observation)
+    def world(self) -> WorldView:
+        return self._recorder.world()
 
-    def play(self, graph: ActionGraph) -> Error | None:
-        """Returns the reason if the graph is refused."""
-        session, executor = self.session, self.session.executor
-        refusal = executor.submit(graph)
-        self._collect()
-        while refusal is None and not executor.idle:
-            tick = session.tick()
-            self.qpos.append(session.driver.qpos)
-            if self.trace:
-                self.trace.tick(*tick)
-            self._collect()
-        return refusal
+    def submit(self, work: ActionGraph) -> Receipt:
+        return self._recorder.submit(work)
 
-    def _collect(self) -> None:
-        events, actions = self.session.executor.drain(), self.session.executor.drain_actions()
-        if self.trace:
-            self.trace.actions(actions)
-            self.trace.events(events)
-        for event in events:
-            if event.result:
-                self.results[event.node_id or str(event.instruction_id)] = event.result
-            if self.on_event:
-                self.on_event(event)
+    def follow(self, graph: ActionGraph) -> Iterator[Event]:
+        session, recorder = self._session, self._recorder
+        watched = any(each.max_silence for each in graph.find(Timeouts))
+        yield from self._drain()
+        while not session.executor.idle:
+            if watched:
+                recorder.heartbeat()
+            recorder.tick(*session.tick())
+            self._frames.append(self._frame())
+            self._margins.append(dict(session.executor.margins))
+            yield from self._drain()
+
+    def film(self) -> Film:
+        return Film.of(self._start_s, self._session.driver.info.period_s, self._frames, self._margins)
+
+    def _frame(self) -> tuple[Array, Array]:
+        if simulator := self._session.simulator:
+            return simulator.qpos, simulator.mocap
+        return frame_of(self._session.assembly, self._session.supervisor.observe())
+
+    def _drain(self) -> list[Event]:
+        events = self._recorder.drain()
+        self.notable += [event for event in events if event.kind in NOTABLE]
+        return events

@@ -1,16 +1,19 @@
 """The run folder."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
+from eisa.api.result import RunResult
 from eisa.isa.errors import Code, InputError
+from eisa.isa.events import Event
+from eisa.isa.graph import ActionGraph
 
 RESULT, GRAPH, TRACE, REPORT, PHYSICS = "result.json", "graph.json", "trace.mcap", "report.html", "physics"
-OWN_FILES = (RESULT, GRAPH, TRACE, REPORT, f"{PHYSICS}/model.mjb", f"{PHYSICS}/run.npz")
+RECOVERY, EVENTS = "recovery.json", "events.jsonl"
+OWN_FILES = (RESULT, GRAPH, RECOVERY, EVENTS, TRACE, REPORT, f"{PHYSICS}/model.mjb", f"{PHYSICS}/run.npz")
 
 
 @contextmanager
@@ -23,7 +26,7 @@ def writing(path: Path) -> Iterator[None]:
 
 @dataclass(frozen=True)
 class RunFolder:
-    """Refuses a folder in use at once, but changes nothing until `clear`, so that bad input costs no earlier run."""
+    """Refuses a folder in use at once, but changes nothing until `begin`, so that bad input costs no earlier run."""
 
     path: Path
     overwrite: bool
@@ -34,7 +37,7 @@ class RunFolder:
         if used and not self.overwrite:
             raise InputError("is not empty; name another folder, or pass --overwrite", code=Code.FILE, file=self.path)
 
-    def clear(self) -> None:
+    def begin(self, graph: ActionGraph | None) -> None:
         """Removes all of an earlier run, so that none of it can pass for this one's."""
         with writing(self.path):
             self.path.mkdir(parents=True, exist_ok=True)
@@ -42,7 +45,19 @@ class RunFolder:
                 (self.path / name).unlink(missing_ok=True)
             if (physics := self.path / PHYSICS).is_dir() and not any(physics.iterdir()):
                 physics.rmdir()
+        if graph:
+            self._write_json(GRAPH, graph.to_wire(brief=True))
 
-    def write_json(self, name: str, data: dict[str, Any]) -> None:
+    def add_event(self, event: Event) -> None:
+        with writing(self.path / EVENTS), (self.path / EVENTS).open("a", encoding="utf-8") as stream:
+            stream.write(event.model_dump_json() + "\n")
+
+    def finish(self, later_graphs: Sequence[ActionGraph], result: RunResult) -> None:
+        """The result comes last, so that it marks a folder as complete."""
+        if later_graphs:
+            self._write_json(RECOVERY, [graph.to_wire(brief=True) for graph in later_graphs])
+        self._write_json(RESULT, result.to_dict())
+
+    def _write_json(self, name: str, data: object) -> None:
         with writing(self.path / name):
             (self.path / name).write_text(json.dumps(data, indent=2) + "\n", encoding="utf-8")

@@ -7,29 +7,26 @@ from typing import Any
 
 from eisa.api.folder import REPORT, writing
 from eisa.api.job import Setting
-from eisa.geometry.transform import Array
+from eisa.disturbances import with_props
 from eisa.isa.errors import Code, InputError
+from eisa.isa.events import Event
 from eisa.isa.graph import ActionGraph
 from eisa.model import assemble
+from eisa.report import Film, render_report
 
 
 @dataclass(frozen=True, eq=False)
 class Footage:
-    """Plain data and no model, so that results stay small and can pass between processes.
-
-    `qpos` has a row for each control period, from `start_s` on.
-    """
+    """Plain data and no model, so that results stay small and can pass between processes."""
 
     setting: Setting
-    graph: ActionGraph | None
-    qpos: Array
-    start_s: float
-    period_s: float
+    disturb: tuple[str, ...]
+    graphs: list[ActionGraph]
+    film: Film
+    events: list[Event]
     folder: Path | None
 
     def write_report(self, result: dict[str, Any], file: str | os.PathLike[str] | None) -> Path:
-        from eisa.report import render_report
-
         if file is not None:
             path = Path(file)
         elif self.folder:
@@ -37,10 +34,11 @@ class Footage:
         else:
             raise InputError("the run had no `out` folder, so name a file for the report", code=Code.FILE)
         scene, robot = self.setting.load()
+        scene = with_props(scene, self.disturb, self.setting.seed)
         if scene.manifest.digest() != result["digests"]["manifest"]:
             raise InputError("has changed since the run, which cannot be drawn in it", code=Code.SCENE, file=scene.file)
         assembly = assemble(scene, robot, visuals=True)
-        page = render_report(result, self.graph, assembly, self.qpos, start_s=self.start_s, period_s=self.period_s)
+        page = render_report(result, self.graphs, assembly, self.film, self.events)
         with writing(path):
             path.write_text(page, encoding="utf-8")
         return path

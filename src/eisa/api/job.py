@@ -1,27 +1,21 @@
 """A task with everything that it runs with, loaded and checked. Nothing here is live."""
 
 import logging
-import math
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Self
 
 import mujoco
 
 from eisa.api.options import DEFAULT_ROBOT, Options
+from eisa.api.order import Order
 from eisa.api.task import Defaults, Task, scene_file
-from eisa.compiler import compile_program
-from eisa.deployment import DEFAULT_POLICY, ExecutionPolicy, Integration, load_integration, load_policy
 from eisa.isa.capability import CapabilityProfile
 from eisa.isa.errors import InputError
 from eisa.isa.graph import ActionGraph
-from eisa.isa.instruction import Node
-from eisa.isa.quantities import Speed
 from eisa.robots import Robot, bundled_robots, load_robot
 from eisa.scene import Scene, load_scene
 from eisa.tasks import bundled_tasks
-
-Bounded = TypeVar("Bounded", ActionGraph, Node)
 
 if mujoco.get_mju_user_warning() is None:  # or it writes MUJOCO_LOG.TXT into the user's working folder
     mujoco.set_mju_user_warning(logging.getLogger("eisa.mujoco").warning)
@@ -58,48 +52,17 @@ class Setting:
 
 @dataclass(frozen=True)
 class Job:
-    task: Task
+    order: Order
     setting: Setting
     scene: Scene
     robot: Robot
-    policy: ExecutionPolicy
-    integration: Integration | None
-    max_speed: float | None
 
     @classmethod
     def load(cls, task: Task, options: Options) -> Self:
-        if isinstance(task.plan, ActionGraph) and (options.policy or options.integration):
-            raise InputError("is a compiled graph; a policy or an integration applies to a program", file=task.file)
-        setting = Setting.of(task, options)
-        policy = load_policy(options.policy) if options.policy else DEFAULT_POLICY
-        integration = load_integration(options.integration) if options.integration else None
-        return cls(task, setting.absolute(), *setting.load(), policy, integration, options.max_speed)
+        order, setting = Order.load(task, options), Setting.of(task, options)
+        return cls(order, setting.absolute(), *setting.load())
 
     def graph(self, profile: CapabilityProfile, world_revision: int | None = None) -> ActionGraph:
-        """Raises `InputError` for a fault in the files, and `Failure` if this robot cannot do the task."""
-        if isinstance(plan := self.task.plan, ActionGraph):
-            fastest = profile.limits.kinematic_limits.max_speed or math.inf
-            graph = _slowed(plan, self.max_speed) if self.max_speed and self.max_speed < fastest else plan
-        else:
-            graph = compile_program(
-                plan,
-                manifest=self.scene.manifest,
-                profile=profile,
-                policy=self.policy,
-                integration=self.integration,
-                world_revision=world_revision,
-                max_speed_m_s=self.max_speed,
-            )
+        """The order's graph, with a note of this setting."""
+        graph = self.order.graph(profile, self.scene.manifest, world_revision)
         return graph.model_copy(update={"metadata": {**graph.metadata, "defaults": self.setting.portable().to_wire()}})
-
-
-def _slowed(graph: ActionGraph, speed: float) -> ActionGraph:
-    """A node's own limit comes down too, or it would now relax the graph's."""
-
-    def capped(owner: Bounded) -> Bounded:
-        limits = owner.safety.kinematic_limits
-        limits = limits.model_copy(update={"max_speed": Speed(min(speed, limits.max_speed or speed))})
-        return owner.model_copy(update={"safety": owner.safety.model_copy(update={"kinematic_limits": limits})})
-
-    nodes = tuple(capped(node) if node.safety.kinematic_limits.max_speed else node for node in graph.nodes)
-    return capped(graph).model_copy(update={"nodes": nodes})

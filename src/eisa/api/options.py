@@ -27,6 +27,10 @@ def _file_name(value: Any) -> str:
     return name
 
 
+def _listed(value: Any) -> Any:
+    return (value,) if isinstance(value, str) else () if value is None else value
+
+
 Seed = Annotated[Integer, Field(ge=0, lt=2**32), BeforeValidator(_plain)]
 Name = Annotated[str, BeforeValidator(_file_name)]  # of something bundled, or of a file
 File = Annotated[Path, BeforeValidator(_file_name)]
@@ -42,6 +46,8 @@ class Options(Model):
     policy: File | None = None
     max_speed: Annotated[Number, Field(ge=0.001, le=100), BeforeValidator(_plain)] | None = None
     out: File | None = None
+    disturb: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
+    driver: Name | None = None
 
     @classmethod
     def given(cls, **options: object) -> Self:

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from pydantic import PrivateAttr
+from pydantic import JsonValue, PrivateAttr
 
 from eisa.isa.base import Model
 from eisa.isa.errors import Code, Error, InputError
@@ -47,8 +47,23 @@ class SegmentResult(Model):
     validators: tuple[CheckResult, ...]
 
 
+class Recovery(Model):
+    """One workflow recovery. Its instructions' node ids begin with `recovery<number>.`.
+
+    `cause` is the failure that it answers, at `time_s`. `error` is what ended it, if it did not finish the task.
+    """
+
+    number: int
+    time_s: float
+    cause: Error
+    error: Error | None = None
+
+
 class RunResult(Model):
-    """`error` is the first failure that nothing recovered from. `instructions` are in the graph's order."""
+    """`error` is the failure that nothing recovered from. A remote executor's `seed` is not known.
+
+    `segments` have each step's latest attempt. `instructions` have all, graph by graph and in each graph's order.
+    """
 
     format_version: Literal[1] = 1
     status: Status
@@ -57,11 +72,13 @@ class RunResult(Model):
     task: str
     scene: str
     robot: str
-    seed: int
+    seed: int | None
     versions: dict[str, str]
     digests: dict[str, str]
     segments: tuple[SegmentResult, ...] = ()
     final_check: CheckResult | None = None
+    disturbances: tuple[dict[str, JsonValue], ...] = ()
+    recoveries: tuple[Recovery, ...] = ()
     instructions: tuple[Result, ...] = ()
 
     _footage: "Footage | None" = PrivateAttr(None)
@@ -73,7 +90,7 @@ class RunResult(Model):
     def write_report(self, file: str | os.PathLike[str] | None = None) -> Path:
         """Writes the offline HTML report, by default into the run's folder, and returns its path."""
         if self._footage is None:
-            raise InputError("only the result that `eisa.run` returned has the motion to draw", code=Code.FILE)
+            raise InputError("only the result that a local `eisa.run` returned has the motion to draw", code=Code.FILE)
         return self._footage.write_report(self.to_dict(), file)
 
     def __repr_args__(self) -> list[tuple[str, Any]]:

@@ -23,7 +23,7 @@ def judge(graph: ActionGraph, results: Mapping[str, Result]) -> tuple[Status, Er
     """`results` has one for each node, by its name and in the order in which they ended."""
     accounted = _accounted_for(graph, results)
     if faults := [name for name in results if name not in accounted]:
-        name = min(faults, key=lambda each: never_ran(results[each]))
+        name = min(faults, key=lambda each: (never_ran(results[each]), results[each].ended_s))
         error = results[name].error or Error(code=Code.GOAL_UNVERIFIED, message=f"it ended {results[name].state}")
         return "failed", at_step(error, graph, name)
     projected = PROJECTED in graph.required_features or any(PROJECTED in node.required_features for node in graph.nodes)
@@ -41,23 +41,38 @@ def at_step(error: Error, graph: ActionGraph, name: object) -> Error:
 
 
 def _accounted_for(graph: ActionGraph, results: Mapping[str, Result]) -> set[str]:
-    """The nodes that succeeded, that failed and were recovered from, or that lie on a branch rightly not taken."""
+    """The nodes that succeeded, were recovered from, were one way of several, or lie on a branch rightly not taken.
+
+    AFTER_TERMINAL excuses nothing: to tidy up after a failure is not to make it good. Nor is anything excused that
+    a HALT or a client cancelled.
+    """
     into: dict[str, list[Edge]] = defaultdict(list)
     for edge in graph.edges:
         into[edge.target].append(edge)
     order = graph.order()
     succeeded = {name for name, result in results.items() if result.state is State.SUCCEEDED}
+    stopped = {name for name, result in results.items() if result.state is State.CANCELLED and not never_ran(result)}
 
     diverted: set[str] = set()
+    spare: set[str] = set()
     for name in reversed(order):  # a recovery may itself have been recovered from
-        if name in succeeded or name in diverted:
-            for edge in into[name]:
-                if edge.code and (error := results[edge.sources[0]].error) and error.matches(edge.code):
+        for edge in into[name]:
+            if name in spare and never_ran(results[name]):
+                spare.update(edge.sources)
+            elif name in succeeded or name in diverted:
+                if edge.type == "JOIN_ANY":
+                    spare.update(edge.sources)
+                elif edge.code and (error := results[edge.sources[0]].error) and error.matches(edge.code):
                     diverted.add(edge.sources[0])
 
     required = {node.name for node in graph.nodes if node.metadata.get("role") == "final_check"}
     for name in order:
-        untaken = any(edge.type == "ON_ERROR" or not diverted.isdisjoint(edge.sources) for edge in into[name])
-        if untaken and never_ran(results[name]) and name not in required:
+        if never_ran(results[name]) and name not in required and any(_untaken(edge, diverted) for edge in into[name]):
             diverted.add(name)
-    return succeeded | diverted
+    return succeeded | ((diverted | spare - required) - stopped)
+
+
+def _untaken(edge: Edge, diverted: set[str]) -> bool:
+    if edge.type == "JOIN_ANY":
+        return diverted.issuperset(edge.sources)
+    return edge.type == "ON_ERROR" or (edge.type != "AFTER_TERMINAL" and not diverted.isdisjoint(edge.sources))

@@ -11,4 +11,9 @@ Integration = Annotated[str | None, Option(metavar="FILE", help="Names and affor
 Policy = Annotated[str | None, Option(metavar="FILE", help="An execution policy. The default verifies each effect.")]
 Seed = Annotated[int | None, Option(metavar="N", help="Seeds the scene and the planners.", show_default="0")]
 MaxSpeed = Annotated[float | None, Option(metavar="M_PER_S", help="Limit the speed of each tool point.")]
+Disturb = Annotated[
+    list[str] | None,
+    Option(metavar="KIND", help="A seeded disturbance: shove, tug, block, person or any. May be repeated."),
+]
+Driver = Annotated[str | None, Option(metavar="NAME", help="A plug-in driver.", show_default="the simulator")]
 Json = Annotated[bool, Option("--json", help="Print JSON, and nothing else, on standard output.")]

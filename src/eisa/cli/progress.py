@@ -46,7 +46,7 @@ class LiveProgress:
 
     def on_graph(self, graph: ActionGraph) -> None:
         self._steps = {node.instruction_id: (node.opcode, label(node)) for node in graph.nodes}
-        self._bar.update(self._task, total=len(graph.nodes))
+        self._bar.update(self._task, total=len(graph.nodes), completed=0)
         self.say("rehearsing")
 
     def on_event(self, event: Event) -> None:

@@ -20,6 +20,11 @@ def run(
     policy: options.Policy = None,
     seed: options.Seed = None,
     max_speed: options.MaxSpeed = None,
+    disturb: options.Disturb = None,
+    driver: options.Driver = None,
+    executor: Annotated[
+        str | None, typer.Option(metavar="URL", help="Run on a served executor, with the token in EISA_TOKEN.")
+    ] = None,
     out: Annotated[
         str | None, typer.Option(metavar="DIR", help="Write the result, the graph, the trace and the report here.")
     ] = None,
@@ -29,7 +34,7 @@ def run(
     ] = False,
     as_json: options.Json = False,
 ) -> None:
-    """Run a task in simulation, and say what was verified."""
+    """Run a task in simulation or on a served executor, and say what was verified."""
     with guarded(as_json):
         from eisa.cli.progress import LiveProgress
         from eisa.cli.summary import summary
@@ -43,6 +48,9 @@ def run(
                 policy=policy,
                 seed=seed,
                 max_speed=max_speed,
+                disturb=disturb or (),
+                driver=driver,
+                executor=executor,
                 out=out,
                 save_physics=save_physics,
                 overwrite=overwrite,
@@ -50,7 +58,7 @@ def run(
                 on_event=progress.on_event,
             )
             progress.say("writing the report")
-            report = result.write_report() if out else None
+            report = result.write_report() if out and executor is None else None
     if as_json:
         print_json(result.to_dict())
     else:

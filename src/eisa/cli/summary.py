@@ -41,9 +41,10 @@ def summary(console: Console, result: RunResult, report: Path | None) -> None:
         console.print()
 
     colour = COLOURS[result.status]
-    extent = "nothing moved" if result.status == "refused" else f"{result.sim_time_s:.1f} s simulated"
-    headline = plain(f"{result.task} on {result.robot}, seed {result.seed}, {extent}")
-    lines = [Text.assemble((f"{result.status}: ", f"bold {colour}"), headline)]
+    seed, simulated = ("", "") if result.seed is None else (f", seed {result.seed}", " simulated")
+    extent = "nothing moved" if result.status == "refused" else f"{result.sim_time_s:.1f} s{simulated}"
+    headline = plain(f"{result.task} on {result.robot}{seed}, {extent}")
+    lines = [*_incidents(result), Text.assemble((f"{result.status}: ", f"bold {colour}"), headline)]
     if result.error:
         lines.append(Text.assemble("  ", plain(result.error.code, colour), "  ", plain(result.error.message)))
     if result.status == "projected":
@@ -52,6 +53,12 @@ def summary(console: Console, result: RunResult, report: Path | None) -> None:
         lines.append(Text.assemble(("report: ", "bold"), plain(report)))
     for line in lines:
         console.print(line, soft_wrap=True)
+
+
+def _incidents(result: RunResult) -> Iterator[Text]:
+    for recovery in result.recoveries:
+        cause = plain(f"at {recovery.time_s:.1f} s, after {recovery.cause.code}  {recovery.cause.message}")
+        yield Text.assemble((f"recovery {recovery.number}: ", "yellow"), cause)
 
 
 def _rows(result: RunResult) -> Iterator[Row]:

@@ -1,5 +1,6 @@
 """Level 2: from a Task Program to an action graph, with nothing live in sight."""
 
 from eisa.compiler.graph import compile_program
+from eisa.compiler.recovery import Workflow
 
-__all__ = ["compile_program"]
+__all__ = ["Workflow", "compile_program"]

@@ -1,7 +1,6 @@
 """Lowers a program's segments in turn, and chains their steps into a graph."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import Any
 from uuid import uuid4
 
@@ -11,21 +10,17 @@ from eisa.compiler.limits import action_contract, speed_limit
 from eisa.compiler.names import Names
 from eisa.compiler.settling import lower_post_policies
 from eisa.compiler.setup import Setup
-from eisa.compiler.steps import VERIFY_WITHIN_S, Step, check, given
+from eisa.compiler.steps import chain, final_check, given, node_of
 from eisa.compiler.transfers import plan_transfers
 from eisa.compiler.validators import lower_baseline, lower_validators, segment_node
 from eisa.deployment import DEFAULT_POLICY, ExecutionPolicy, Integration
 from eisa.isa.capability import CapabilityProfile
-from eisa.isa.graph import ActionGraph, Edge
+from eisa.isa.graph import ActionGraph
 from eisa.isa.instruction import EISA_VERSION, PROJECTED, Node
-from eisa.isa.predicates import AllOf
-from eisa.isa.quantities import Duration
 from eisa.isa.references import EntityRef
 from eisa.isa.safety import KinematicLimits, SafetyEnvelope
 from eisa.isa.world import Manifest
 from eisa.program import Program, Segment
-
-FINAL_HOLD = Duration(0.1)
 
 
 def compile_program(
@@ -59,7 +54,7 @@ def compile_program(
         capability_digest=profile.digest(),
         world_revision=world_revision,
         nodes=tuple(nodes),
-        edges=tuple(Edge(sources=(before.name,), target=after.name) for before, after in pairwise(nodes)),
+        edges=chain(nodes),
         metadata={"program_id": program.program_id, "instruction": program.instruction, "segments": segments},
         **given(
             required_features=None if policy.verified else (PROJECTED,),
@@ -70,13 +65,13 @@ def compile_program(
 
 def _segment_nodes(segment: Segment, context: Context, allowed: dict[str, Any]) -> Iterator[Node]:
     for step in lower_baseline(segment, context):
-        yield _node(segment_node(segment, step.name), step, {}, segment=segment.index)
+        yield node_of(segment_node(segment, step.name), step, {}, segment=segment.index)
     for call in segment.calls:
         for step in LOWERERS[call.id](call, context):
             contract = allowed if step.role == "action" else {}
-            yield _node(f"call{call.index}.{step.name}", step, contract, segment=segment.index, call=call.index)
+            yield node_of(f"call{call.index}.{step.name}", step, contract, segment=segment.index, call=call.index)
     for step in (*lower_post_policies(segment, context), *lower_validators(segment, context)):
-        yield _node(segment_node(segment, step.name), step, {}, segment=segment.index)
+        yield node_of(segment_node(segment, step.name), step, {}, segment=segment.index)
 
 
 def _final_check(last: Node, context: Context) -> list[Node]:
@@ -85,17 +80,5 @@ def _final_check(last: Node, context: Context) -> list[Node]:
     just_checked = {next(success.find(EntityRef)).id} if success and last.metadata["role"] == "effect_check" else set()
     if standing.keys() <= just_checked:
         return []
-    everything = AllOf(of=tuple(standing.values()), hold_for=FINAL_HOLD)
-    step = check("final_check", "final check", "final_check", everything, VERIFY_WITHIN_S)
-    return [_node(step.name, step, {}, segment=len(context.setup.program.segments) - 1)]
-
-
-def _node(node_id: str, step: Step, contract: dict[str, Any], **indices: int) -> Node:
-    return Node(
-        instruction_id=uuid4(),
-        node_id=node_id,
-        opcode=type(step.parameters).__name__.upper(),
-        parameters=step.parameters,
-        metadata={"role": step.role, **indices, "label": step.label},
-        **given(contract=contract | step.contract or None, preferences=step.preferences or None),
-    )
+    step = final_check(standing.values())
+    return [node_of(step.name, step, {}, segment=len(context.setup.program.segments) - 1)]

@@ -26,7 +26,7 @@ def speed_limit(setup: Setup, max_speed_m_s: float | None) -> Speed | None:
 def action_contract(policy: ExecutionPolicy, speed: Speed | None) -> dict[str, Any]:
     """The policy's timeout is for a robot at its own pace, so a slowed one gets the time that its path may take."""
     recovery = policy.recovery
-    attempts = recovery.max_replans + recovery.max_action_retries + policy.workflow_recovery.max_recovery_attempts
+    attempts = recovery.max_replans + recovery.max_action_retries
     wanted = {
         "max_recovery_attempts": min(attempts, MOST_ATTEMPTS),
         "moved_distance": Length(recovery.goal_translation_threshold),

@@ -1,9 +1,9 @@
 """The post-policy wait_stable, as a WAIT."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from eisa.compiler.context import Context
-from eisa.compiler.steps import Step
+from eisa.compiler.steps import Role, Step
 from eisa.isa.errors import Code
 from eisa.isa.parameters import Wait
 from eisa.isa.predicates import AllOf, Property
@@ -28,11 +28,16 @@ def lower_post_policies(segment: Segment, context: Context) -> Iterator[Step]:
         if not moving and all(each.mobility == "fixed" for each in context.names.lineage(entity)):
             cause = f"{cfg.entity!r} is fixed in the scene, so there is nothing to wait for"
             raise context.setup.program.document.error(location, cause, Code.PROGRAM)
-        speed, spin, timeout = PRESETS[cfg.preset]
-        slow = tuple(
-            Property(entity=EntityRef(id=part.id), key=key, maximum=maximum)
-            for part in moving or [entity]
-            for key, maximum in (("speed", speed), ("angular_speed", spin))
-        )
-        wait = Wait(until=AllOf(of=slow, hold_for=SLOW_FOR), duration=LEAST_WAIT)
-        yield Step(f"post{index}", f"{cfg.kind} {entity.id}", wait, "post_policy", {"timeout": timeout})
+        parts = [part.id for part in moving or [entity]]
+        yield settle(f"post{index}", f"{cfg.kind} {entity.id}", "post_policy", parts, cfg.preset)
+
+
+def settle(name: str, label: str, role: Role, entities: Iterable[str], preset: str = "rigid_object") -> Step:
+    speed, spin, timeout = PRESETS[preset]
+    slow = tuple(
+        Property(entity=EntityRef(id=entity), key=key, maximum=maximum)
+        for entity in entities
+        for key, maximum in (("speed", speed), ("angular_speed", spin))
+    )
+    wait = Wait(until=AllOf(of=slow, hold_for=SLOW_FOR), duration=LEAST_WAIT)
+    return Step(name, label, wait, role, {"timeout": timeout})

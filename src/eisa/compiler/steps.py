@@ -1,17 +1,23 @@
 """What a lowerer yields: an instruction that has no place in a graph yet."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any, Literal
+from uuid import uuid4
 
 from eisa.isa.base import Model
+from eisa.isa.graph import Edge
+from eisa.isa.instruction import Node
 from eisa.isa.parameters import Observe
-from eisa.isa.predicates import Predicate
+from eisa.isa.predicates import AllOf, Predicate
 from eisa.isa.quantities import Duration, Length
 from eisa.isa.references import EntityRef
 from eisa.isa.spatial import Placement, PoseSE3, Position
 
 VERIFY_WITHIN_S = 15.0  # for what was set down to come to rest: a ball may roll across its box first
-Role = Literal["action", "effect_check", "post_policy", "validator", "baseline", "final_check"]
+FINAL_HOLD = Duration(0.1)
+Role = Literal["action", "effect_check", "post_policy", "validator", "baseline", "final_check", "survey"]
 
 
 @dataclass(frozen=True)
@@ -44,3 +50,23 @@ def check(name: str, label: str, role: Role, success: Predicate, within_s: float
     targets = tuple(dict.fromkeys(success.find(EntityRef)))
     within = None if within_s is None else Duration(within_s)
     return Step(name, label, Observe(targets=targets), role, given(success=success, verify_within=within))
+
+
+def final_check(claims: Iterable[Predicate]) -> Step:
+    everything = AllOf(of=tuple(claims), hold_for=FINAL_HOLD)
+    return check("final_check", "final check", "final_check", everything, VERIFY_WITHIN_S)
+
+
+def node_of(node_id: str, step: Step, contract: dict[str, Any], **indices: int) -> Node:
+    return Node(
+        instruction_id=uuid4(),
+        node_id=node_id,
+        opcode=type(step.parameters).__name__.upper(),
+        parameters=step.parameters,
+        metadata={"role": step.role, **indices, "label": step.label},
+        **given(contract=contract | step.contract or None, preferences=step.preferences or None),
+    )
+
+
+def chain(nodes: Sequence[Node]) -> tuple[Edge, ...]:
+    return tuple(Edge(sources=(before.name,), target=after.name) for before, after in pairwise(nodes))

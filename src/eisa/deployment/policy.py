@@ -63,6 +63,8 @@ class RecoveryPolicy(Model):
 
 
 class WorkflowRecovery(Model):
+    """How often, for one call, an object that was dropped, missed or displaced is picked up again."""
+
     max_recovery_attempts: Annotated[Count, Field(le=100)]
 
 
@@ -91,7 +93,7 @@ class ExecutionPolicy(Component):
     recovery: RecoveryPolicy = RecoveryPolicy(
         max_replans=1, max_action_retries=1, goal_translation_threshold=0.005, action_timeout=60
     )
-    workflow_recovery: WorkflowRecovery = WorkflowRecovery(max_recovery_attempts=0)
+    workflow_recovery: WorkflowRecovery = WorkflowRecovery(max_recovery_attempts=2)
     tracking: Unused[Annotated[TimedTracking | JointTracking, Field(discriminator="kind")] | None] = None
     runner: Unused[RunnerPolicy | None] = None
     planner: Unused[Planner | None] = None

@@ -4,31 +4,28 @@ import base64
 import hashlib
 import html
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from string import Template
 from typing import Any
 
-from eisa.geometry.transform import Array
+from eisa.isa.events import Event
 from eisa.isa.graph import ActionGraph
 from eisa.isa.references import EntityRef
 from eisa.model import Assembly
+from eisa.report.film import Film
+from eisa.report.marks import marks
 from eisa.report.replay import replay_data
 
 STATIC = Path(__file__).parent / "static"
-SCRIPTS = ("math", "replay", "camera", "renderer", "dom", "stage", "timeline", "evidence", "main")
+SCRIPTS = ("math", "replay", "camera", "renderer", "dom", "stage", "margins", "timeline", "evidence", "main")
 
 
 def render_report(
-    result: dict[str, Any],
-    graph: ActionGraph | None,
-    assembly: Assembly,
-    qpos: Array,
-    *,
-    start_s: float,
-    period_s: float,
+    result: dict[str, Any], graphs: Sequence[ActionGraph], assembly: Assembly, film: Film, events: Sequence[Event]
 ) -> str:
-    """The page for a result's JSON data. `qpos` has a row for each period from `start_s` on. Needs no GL."""
-    nodes = graph.nodes if graph else ()
+    """The page for a result's JSON data, and for the graphs that its run submitted. Needs no GL."""
+    graph, nodes = next(iter(graphs), None), [node for each in graphs for node in each.nodes]
     speed_limit = graph.safety.kinematic_limits.max_speed if graph else None
     data = {
         "result": result,
@@ -42,7 +39,8 @@ def render_report(
             for node in nodes
         ],
         "speed_limit": speed_limit or assembly.robot.embodiment.limits.max_speed,
-        "replay": {"start_s": start_s, **replay_data(assembly, qpos, period_s)},
+        "replay": replay_data(assembly, film),
+        "marks": marks(result, events),
     }
     script = '"use strict";\n' + "\n".join(_static(f"{name}.js") for name in SCRIPTS)
     error = result["error"] or {"code": "", "message": ""}

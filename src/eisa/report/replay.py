@@ -9,25 +9,29 @@ import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
-from eisa.geometry.transform import Array
 from eisa.model import Assembly
+from eisa.report.film import Film
 from eisa.report.meshes import Geom, Mesh, geom_mesh, simplified
 
 MOST_FACES = 180_000
 MOST_POSES = 150_000
 FIRST_HIDDEN_GROUP = 3  # as in MuJoCo's own viewer
+UNMONITORED = 2  # more than any margin
 DEFAULT_RGBA = (0.5, 0.5, 0.5, 1.0)
 
 
-def replay_data(assembly: Assembly, qpos: Array, period_s: float) -> dict[str, Any]:
+def replay_data(assembly: Assembly, film: Film) -> dict[str, Any]:
     """A run too long for the budget keeps every nth frame, and the viewer interpolates."""
     model, data = assembly.model, mujoco.MjData(assembly.model)
-    moving = np.flatnonzero(model.body_weldid)
+    qpos, period_s = film.qpos, film.period_s
+    steered = model.body_mocapid[model.body_rootid] >= 0
+    moving = np.flatnonzero((model.body_weldid > 0) | steered)
     sites = [limb.site for limb in assembly.limbs.values()]
     stride = math.ceil(len(qpos) * len(moving) / MOST_POSES)
     poses, tools = [], np.empty((len(qpos), len(sites), 3))
     for index, row in enumerate(qpos):
         data.qpos[:] = np.nan_to_num(row)
+        data.mocap_pos[:], data.mocap_quat[:] = film.mocap[index, :, :3], film.mocap[index, :, 3:]
         mujoco.mj_kinematics(model, data)
         tools[index] = data.site_xpos[sites]
         if index % stride == 0 or index == len(qpos) - 1:
@@ -41,6 +45,7 @@ def replay_data(assembly: Assembly, qpos: Array, period_s: float) -> dict[str, A
     numbers = {key: number for number, key in enumerate(shapes)}
     meshes = simplified([geom_mesh(model, geom) for geom in shapes.values()], MOST_FACES)
     return {
+        "start_s": film.start_s,
         "frames": len(poses),
         "frame_s": stride * period_s,
         "bodies": len(moving),
@@ -48,6 +53,10 @@ def replay_data(assembly: Assembly, qpos: Array, period_s: float) -> dict[str, A
         "poses": _packed_series(np.array(poses)),
         "tool_positions": _packed_series(tools[kept]),
         "tool_speeds": _packed_series(np.maximum.reduceat(speeds, kept)[:, None]),  # the peaks survive thinning
+        "margins": [
+            {"name": name, "shares": _packed_series(_troughs(shares, kept)[:, None], step=1e-3)}
+            for name, shares in sorted(film.margins.items())
+        ],
         "meshes": [_packed_mesh(mesh) for mesh in meshes],
         "geoms": [
             {"mesh": numbers[key], **_placed(assembly, data, geom, moving.tolist())}
@@ -55,6 +64,10 @@ def replay_data(assembly: Assembly, qpos: Array, period_s: float) -> dict[str, A
         ],
         "forward": assembly.mount.rotation[:, 0].tolist(),
     }
+
+
+def _troughs(shares: NDArray[Any], kept: NDArray[Any]) -> NDArray[Any]:
+    return np.minimum.reduceat(np.nan_to_num(np.clip(shares, -9, 1), nan=UNMONITORED), kept)
 
 
 def _shown(assembly: Assembly) -> list[int]:
@@ -94,6 +107,7 @@ def _placed(assembly: Assembly, data: mujoco.MjData, geom: int, moving: list[int
         "pose": [*position.tolist(), *wxyz[[1, 2, 3, 0]].tolist()],
         "rgba": [*rgb, alpha or 0.25],
         "entity": owner if owner in assembly.manifest.by_id else None,
+        "visitor": bool(model.body_mocapid[model.body_rootid[body]] >= 0),
         "ground": int(model.geom_type[geom]) == int(Geom.mjGEOM_PLANE),
     }
 

@@ -1,17 +1,22 @@
 """What the writer and the reader agree on: topics, the first and last messages, and the chain."""
 
 import hashlib
+from contextlib import suppress
 from enum import StrEnum
-from typing import Self
+from typing import Literal, Self
+from uuid import UUID
+
+from pydantic import Field
 
 from eisa.hardware.protocol import DriverInfo
 from eisa.isa.base import Model
 from eisa.isa.capability import CapabilityProfile
-from eisa.isa.errors import Error
+from eisa.isa.errors import Error, Failure
 from eisa.isa.graph import ActionGraph
+from eisa.isa.instruction import Instruction
 from eisa.isa.world import Manifest
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 FIRST_LINK = "0" * 64
 _OPENING, _MIDDLE = b'{"hash":"', b'","data":'
 _DATA_AT = len(_OPENING) + len(FIRST_LINK) + len(_MIDDLE)
@@ -20,31 +25,64 @@ _DATA_AT = len(_OPENING) + len(FIRST_LINK) + len(_MIDDLE)
 class Topic(StrEnum):
     HEADER = "/header"
     TICK = "/tick"
+    CALL = "/call"
     ACTION = "/action"
     EVENT = "/event"
     END = "/end"
 
 
+class Origin(Model):
+    """How to build the session again. `scene` and `robot` are bundled names or paths, and `driver` a plug-in's name."""
+
+    scene: str
+    robot: str
+    robot_digest: str
+    disturb: tuple[str, ...] = ()
+    driver: str | None = None
+
+
 class Header(Model):
-    """`graph` is None if the task was refused before it compiled. `instruction_digests` are by instruction id."""
+    """`epoch_s` is the wall clock at time zero, from which stamps and deadlines count."""
 
     format_version: int = FORMAT_VERSION
     versions: dict[str, str]
     seed: int
+    epoch_s: float
+    origin: Origin
     driver: DriverInfo
     profile: CapabilityProfile
     profile_digest: str
     manifest: Manifest
+
+
+class Call(Model):
+    """An operation of the control plane, made when `tick` ticks had been recorded.
+
+    A submission has the `digests` of its handles, by instruction id.
+    """
+
+    operation: Literal["review", "submit", "cancel", "pause", "resume", "heartbeat"]
+    tick: int = 0
+    instruction_id: UUID | None = None
     graph: ActionGraph | None = None
-    instruction_digests: dict[str, str]
+    instruction: Instruction | None = None
+    reviewed: bool = False
+    digests: dict[str, str] = Field(default_factory=dict)
 
     @classmethod
-    def of(cls, *, graph: ActionGraph | None, profile: CapabilityProfile, **rest: object) -> Self:
-        digests = {str(node.instruction_id): node.digest() for node in (graph.nodes if graph else ())}
-        derived = {"profile_digest": profile.digest(), "instruction_digests": digests}
-        return cls.model_validate(
-            {"format_version": FORMAT_VERSION, "graph": graph, "profile": profile, **derived, **rest}
-        )
+    def of(cls, operation: str, work: ActionGraph | Instruction, **rest: object) -> Self:
+        key = "graph" if isinstance(work, ActionGraph) else "instruction"
+        return cls.model_validate({"operation": operation, key: work, **rest})
+
+    @property
+    def work(self) -> ActionGraph | Instruction | None:
+        return self.graph or self.instruction
+
+    def pass_to(self, executor: object) -> None:
+        """Makes the call again. One that named an unknown instruction did so then too."""
+        arguments = [each for each in (self.work, self.instruction_id) if each]
+        with suppress(Failure):
+            getattr(executor, self.operation)(*arguments)
 
 
 class Ending(Model):

@@ -16,15 +16,17 @@ from mcap.stream_reader import StreamReader, breakup_chunk
 from eisa.hardware.protocol import Command, Observation
 from eisa.isa.errors import Code, InputError
 from eisa.isa.events import Event
-from eisa.trace.format import FIRST_LINK, FORMAT_VERSION, Ending, Header, Topic, contents, seal
+from eisa.trace.format import FIRST_LINK, FORMAT_VERSION, Call, Ending, Header, Topic, contents, seal
 from eisa.trace.ticks import load_command, load_observation
 
 
 class TracedTick(NamedTuple):
-    """The ticks with no command come first. The graph was submitted after them."""
+    """The ticks with no command come first. `planning` says that a job was waiting for its plan after this one."""
 
     observation: Observation
     command: Command | None
+    margins: dict[str, float]
+    planning: bool
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,7 @@ class Trace:
 
     header: Header
     ticks: list[TracedTick]
+    calls: list[Call]
     actions: list[dict[str, Any]]
     events: list[Event]
     ending: Ending | None
@@ -69,15 +72,19 @@ def _verified(stream: IO[bytes], file: Path) -> Trace:
         raise InputError(f"has format {version}, and this eisa reads {FORMAT_VERSION}", code=Code.VERSION, file=file)
     return Trace(
         header=Header.model_validate(found[Topic.HEADER][0]),
-        ticks=[
-            TracedTick(load_observation(tick["observation"]), tick["command"] and load_command(tick["command"]))
-            for tick in found[Topic.TICK]
-        ],
+        ticks=[_tick(tick) for tick in found[Topic.TICK]],
+        calls=[Call.model_validate(call) for call in found[Topic.CALL]],
         actions=found[Topic.ACTION],
         events=[Event.model_validate(event) for event in found[Topic.EVENT]],
         ending=next(map(Ending.model_validate, found[Topic.END]), None),
         digest=f"sha256:{link}",
     )
+
+
+def _tick(data: dict[str, Any]) -> TracedTick:
+    command = data["command"] and load_command(data["command"])
+    margins = {name: float(share) for name, share in data["margins"].items()}
+    return TracedTick(load_observation(data["observation"]), command, margins, data["planning"])
 
 
 def _messages(stream: IO[bytes]) -> Iterator[tuple[str, Message]]:

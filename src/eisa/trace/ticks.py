@@ -5,7 +5,16 @@ from typing import Any
 import numpy as np
 
 from eisa.geometry.transform import Array, Transform
-from eisa.hardware.protocol import Command, Contact, GripCommand, GripState, JointCommand, JointState, Observation
+from eisa.hardware.protocol import (
+    Command,
+    Contact,
+    Fault,
+    GripCommand,
+    GripState,
+    JointCommand,
+    JointState,
+    Observation,
+)
 
 
 def dump_observation(observation: Observation) -> dict[str, Any]:
@@ -33,7 +42,7 @@ def load_observation(data: dict[str, Any]) -> Observation:
         source=data["source"],
         scene_joints=data["scene_joints"],
         contacts=[Contact(**contact) for contact in data["contacts"]],
-        fault=data["fault"],
+        fault=Fault(*data["fault"]) if data["fault"] else None,
     )
 
 
@@ -41,12 +50,14 @@ def dump_command(command: Command) -> dict[str, Any]:
     return {
         "joints": {part: _arrays(target) for part, target in command.joints.items()},
         "grips": {part: target._asdict() for part, target in command.grips.items()},
+        "emergency_stop": command.emergency_stop,
     }
 
 
 def load_command(data: dict[str, Any]) -> Command:
     joints = {part: JointCommand(_array(to["position"]), _array(to["velocity"])) for part, to in data["joints"].items()}
-    return Command(joints, {part: GripCommand(**target) for part, target in data["grips"].items()})
+    grips = {part: GripCommand(**target) for part, target in data["grips"].items()}
+    return Command(joints, grips, data["emergency_stop"])
 
 
 def _dump_pose(pose: Transform) -> dict[str, Any]:

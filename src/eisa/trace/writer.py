@@ -1,40 +1,55 @@
 """Writes a trace as the run goes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from mcap.writer import Writer
 from pydantic_core import to_json
 
 from eisa.hardware.protocol import Command, Observation
-from eisa.isa.errors import Error
+from eisa.isa.errors import Code, Error, InputError
 from eisa.isa.events import Event
-from eisa.trace.format import FIRST_LINK, Ending, Header, Topic, seal
+from eisa.trace.format import FIRST_LINK, Call, Ending, Header, Topic, seal
 from eisa.trace.ticks import dump_command, dump_observation
 
 SCHEMA = b'{"type": "object", "properties": {"hash": {"type": "string"}, "data": {"type": "object"}}}'
 
 
 class TraceWriter:
-    """Messages bear the time of the latest tick. Each event reaches the file at once, with all before it."""
+    """Messages bear the time of the latest tick. Each event reaches the file at once, with all before it.
+
+    Raises `InputError` when the file cannot be written, as on a full disk.
+    """
 
     def __init__(self, file: Path, header: Header) -> None:
-        self._stream = file.open("wb")
-        self._mcap = Writer(self._stream)
-        self._mcap.start(library="eisa")
+        self._file, self._torn = file, False
+        self._link, self._time_ns, self._count, self._ticks = FIRST_LINK, 0, 0, 0
+        with self._writing():
+            self._stream = file.open("wb")
+            self._mcap = Writer(self._stream)
+            self._mcap.start(library="eisa")
         schema = self._mcap.register_schema("eisa.Sealed", "jsonschema", SCHEMA)
         self._channels = {topic: self._mcap.register_channel(topic, "json", schema) for topic in Topic}
-        self._link, self._time_ns, self._count = FIRST_LINK, 0, 0
-        self._torn = False
-        graph = header.graph.to_wire(brief=True) if header.graph else None  # what a node leaves out, it inherits
-        self._write(Topic.HEADER, {**header.model_copy(update={"graph": None}).to_wire(), "graph": graph}, flush=True)
+        self._write(Topic.HEADER, header.to_wire(), flush=True)
 
-    def tick(self, observation: Observation, command: Command | None = None) -> None:
+    def tick(
+        self,
+        observation: Observation,
+        command: Command | None = None,
+        margins: Mapping[str, float] | None = None,
+        *,
+        planning: bool = False,
+    ) -> None:
         """With no command, the executor took the observation in without advancing."""
-        self._time_ns = round(observation.time_s * 1e9)
-        answer = dump_command(command) if command else None
-        self._write(Topic.TICK, {"observation": dump_observation(observation), "command": answer})
+        self._time_ns, self._ticks = round(observation.time_s * 1e9), self._ticks + 1
+        answer = {"command": command and dump_command(command), "margins": dict(margins or {}), "planning": planning}
+        self._write(Topic.TICK, {"observation": dump_observation(observation), **answer})
+
+    def call(self, call: Call) -> None:
+        """Briefly, since a node inherits what it leaves out."""
+        self._write(Topic.CALL, {**call.to_wire(brief=True), "tick": self._ticks})
 
     def actions(self, actions: Sequence[dict[str, Any]]) -> None:
         for action in actions:
@@ -45,23 +60,31 @@ class TraceWriter:
             self._write(Topic.EVENT, event.model_dump(mode="json"), flush=event is events[-1])
 
     def end(self, status: str, error: Error | None) -> str:
-        """Returns the chain's last link, which vouches for the whole trace."""
-        self._write(Topic.END, Ending(status=status, error=error).to_wire())
+        self._write(Topic.END, Ending(status=status, error=error).to_wire(), flush=True)
         return f"sha256:{self._link}"
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        with self._stream:
-            if not self._torn:  # an interrupt may have left half a message in the chunk, which is then better lost
-                self._mcap.finish()  # type: ignore[no-untyped-call]
+    def close(self) -> None:
+        if self._torn:  # half a message may be in the chunk, which is then better lost
+            with suppress(OSError):
+                self._stream.close()
+            return
+        with self._writing(), self._stream:
+            self._mcap.finish()  # type: ignore[no-untyped-call]
 
     def _write(self, topic: Topic, data: dict[str, Any], *, flush: bool = False) -> None:
+        with self._writing():
+            self._link, message = seal(self._link, topic, self._time_ns, to_json(data, inf_nan_mode="strings"))
+            self._mcap.add_message(self._channels[topic], self._time_ns, message, self._time_ns, self._count % 2**32)
+            self._count += 1
+            if flush:
+                self._mcap.flush()  # type: ignore[no-untyped-call]
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
         self._torn = True
-        self._link, message = seal(self._link, topic, self._time_ns, to_json(data, inf_nan_mode="strings"))
-        self._mcap.add_message(self._channels[topic], self._time_ns, message, self._time_ns, self._count)
-        self._count += 1
-        if flush:
-            self._mcap.flush()  # type: ignore[no-untyped-call]
+        try:
+            yield
+        except OSError as error:
+            cause = f"cannot be written: {error.strerror or error}; the trace ends at {self._time_ns / 1e9:g} s"
+            raise InputError(cause, code=Code.FILE, file=self._file) from None
         self._torn = False

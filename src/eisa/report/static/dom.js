@@ -1,6 +1,12 @@
 // All text enters the page through `element`, as text nodes, so no name is ever read as markup.
 const byId = (id) => document.getElementById(id);
-const CHECKS = { effect_check: "Effect check", post_policy: "Post-policy", validator: "Validator", final_check: "Final check" };
+const CHECKS = {
+  effect_check: "Effect check", post_policy: "Post-policy", validator: "Validator", final_check: "Final check", survey: "Survey",
+};
+const INCIDENTS = {
+  disturbance: "Disturbance", recovery: "Recovery", retry: "Local recovery", updated: "Reference updated",
+  approached: "Constraint approached", triggered: "Constraint triggered",
+};
 
 function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), typeof properties === "string" ? { className: properties } : properties);

@@ -54,13 +54,22 @@ function stepRow(step, open, player) {
   return step.row;
 }
 
-function buildEvidence(result, steps, player) {
+function incidentRow(mark, player) {
+  const summary = element("summary", { onclick: () => player.seek(mark.start_s) },
+    element("span", "mark", "◆"), element("span", "kind", INCIDENTS[mark.kind]), element("span", "what", mark.text),
+    element("time", {}, `${mark.start_s.toFixed(2)} s`));
+  mark.row = element("details", mark.kind, summary, element("div", "detail", factTable(Object.entries(mark.facts))));
+  return mark.row;
+}
+
+function buildEvidence({ result, marks }, steps, player) {
   const panel = byId("evidence");
   const section = (title, cards) => cards.length && panel.append(element("section", {}, element("h2", {}, title), cards));
+  const blamed = [result.error, ...result.recoveries.map(({ cause }) => cause)].map((error) => error?.details.node_id);
   let opened = 0;
   const row = (step) => {
     const wanted = step.check && step.started_s !== null && opened++ < MOST_OPEN_ROWS;
-    return stepRow(step, Boolean(wanted) || step.name === result.error?.details.node_id, player);
+    return stepRow(step, Boolean(wanted) || blamed.includes(step.name), player);
   };
   const card = (title, own) => element("div", "card", title && element("h3", {}, title), own.map(row));
 
@@ -72,14 +81,21 @@ function buildEvidence(result, steps, player) {
     section("Refused before motion", [element("div", "card", element("p", {}, result.error.message), factTable(details))]);
   }
   const indices = new Set(result.segments.map((segment) => segment.index));
-  const members = grouped(steps, ({ check, metadata }) =>
-    check === CHECKS.final_check ? "end" : indices.has(metadata.segment) ? metadata.segment : "rest");
+  const last = steps.findLast((step) => step.check === CHECKS.final_check);
+  const recovered = (metadata) => result.recoveries.some(({ number }) => number === metadata.recovery);
+  const members = grouped(steps, (step) => {
+    if (step === last) return "end";
+    if (recovered(step.metadata)) return `recovery ${step.metadata.recovery}`;
+    return indices.has(step.metadata.segment) ? step.metadata.segment : "rest";
+  });
+  const cards = (own = []) => [...grouped(own, ({ metadata }) => metadata.call ?? metadata.role).values()].map((same) =>
+    card(same[0].metadata.call === undefined ? "" : same[0].label, same));
   const ending = () => section("At the end", members.has("end") ? [card("", members.get("end"))] : []);
   if (!result.error) ending(); // the proof of a success comes first
-  for (const segment of result.segments) {
-    const labels = new Map(segment.calls.map((call) => [call.index, call.label]));
-    const calls = grouped(members.get(segment.index), (step) => step.metadata.call ?? step.metadata.role);
-    section(`Segment ${segment.index} · ${segment.name}`, [...calls].map(([call, own]) => card(labels.get(call), own)));
+  section("Incidents", marks.length ? [element("div", "card", marks.map((mark) => incidentRow(mark, player)))] : []);
+  for (const { index, name } of result.segments) section(`Segment ${index} · ${name}`, cards(members.get(index)));
+  for (const { number, cause } of result.recoveries) {
+    section(`Recovery ${number} · after ${cause.code}`, cards(members.get(`recovery ${number}`)));
   }
   section("Instructions", members.has("rest") ? [card("", members.get("rest"))] : []);
   if (result.error) ending();

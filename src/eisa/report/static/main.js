@@ -61,7 +61,7 @@ async function main() {
 
   const peak = replay.speeds.reduce((a, b) => Math.max(a, b)), moved = endTime > replay.start_s;
   document.body.classList.toggle("still", !moved);
-  buildEvidence(result, steps, player);
+  buildEvidence(data, steps, player);
   const moveCursor = moved ? buildTimeline(data, steps, replay, endTime, player) : () => {};
   const drawStage = buildStage(replay, redraw);
 

@@ -43,6 +43,7 @@ async function loadReplay(packed) {
     const [vertices, faces] = await Promise.all([unpack(mesh.vertices), unpack(mesh.faces)]);
     return { corners: shadedCorners(vertices, faces), box: bounds(vertices) };
   }));
+  const margins = await Promise.all(packed.margins.map(async ({ name, shares }) => ({ name, shares: await unpack(shares) })));
   const geoms = packed.geoms.map((geom) => ({ ...geom, local: poseMatrix(geom.pose), box: meshes[geom.mesh].box }));
   const frameAt = (time) => clamp((time - packed.start_s) / packed.frame_s, 0, packed.frames - 1);
   const pose = (frame, body) => poses.subarray(7 * (frame * packed.bodies + body)).subarray(0, 7);
@@ -60,5 +61,5 @@ async function loadReplay(packed) {
   }
 
   const toolAt = (time) => Array.from(toolPositions.subarray(3 * packed.tools * Math.round(frameAt(time))).subarray(0, 3));
-  return { ...packed, meshes, geoms, toolPositions, speeds, frameAt, matricesAt, outline, toolAt };
+  return { ...packed, meshes, geoms, poses, toolPositions, speeds, margins, frameAt, matricesAt, outline, toolAt };
 }

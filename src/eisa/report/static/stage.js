@@ -10,7 +10,7 @@ function buildStage(replay, redraw) {
     return () => {};
   }
   const aspect = () => canvas.clientWidth / canvas.clientHeight;
-  const matters = (geom) => !geom.ground && (geom.entity === null || geom.body !== null || geom.box.radius < FURNITURE_M);
+  const matters = (geom) => !geom.ground && !geom.visitor && (geom.entity === null || geom.body !== null || geom.box.radius < FURNITURE_M);
   const moments = Array.from({ length: 9 }, (_, i) => replay.start_s + (i / 8) * replay.frames * replay.frame_s);
   const action = moments.flatMap((time) => replay.outline(replay.matricesAt(time), matters)), extent = bounds(action.flat());
   const ahead = Math.atan2(replay.forward[1], replay.forward[0]);

@@ -1,5 +1,6 @@
-// Lanes of calls, instructions and checks over the tool's speed. Returns a function that moves the cursor.
-function buildTimeline({ result, speed_limit }, steps, replay, endTime, player) {
+// Lanes of calls, instructions, checks and incidents over the tool's speed and the margins.
+// Returns a function that moves the cursor.
+function buildTimeline({ speed_limit, marks: incidents }, steps, replay, endTime, player) {
   const root = byId("timeline"), span = endTime - replay.start_s;
   const percent = (time) => (100 * (time - replay.start_s)) / span;
   const lane = (name, bars, kind = "") => root.append(element("div", `lane ${kind}`, element("label", {}, name), bars));
@@ -11,11 +12,17 @@ function buildTimeline({ result, speed_limit }, steps, replay, endTime, player) 
     return Object.assign(made, { step });
   }
 
-  const ran = steps.filter((step) => step.started_s !== null), stepOf = new Map(ran.map((step) => [step.name, step]));
-  const calls = result.segments.flatMap((segment) => segment.calls).flatMap((call) => {
-    const own = call.node_ids.flatMap((name) => stepOf.get(name) ?? []);
-    return own.length ? [bar(own[0], own.at(-1).ended_s, call.label, "")] : [];
-  });
+  function incident(mark) {
+    const width = percent(mark.end_s) - percent(mark.start_s);
+    const made = element("div", { className: `bar ${mark.kind}`, title: `${INCIDENTS[mark.kind]}: ${mark.text}` }, width > 6 && mark.text);
+    Object.assign(made.style, { left: `${percent(mark.start_s)}%`, width: `${width}%` });
+    return Object.assign(made, { step: mark });
+  }
+
+  const ran = steps.filter((step) => step.started_s !== null);
+  const actions = ran.filter(({ metadata }) => metadata.role === "action" && Number.isInteger(metadata.call));
+  const calls = [...grouped(actions, ({ metadata }) => `${metadata.recovery} ${metadata.call}`).values()].map((own) =>
+    bar(own[0], own.at(-1).ended_s, own[0].label, own[0].metadata.recovery ? "again" : ""));
   if (calls.length) lane("calls", calls);
 
   // Instructions that overlap in time get lanes of their own.
@@ -29,7 +36,12 @@ function buildTimeline({ result, speed_limit }, steps, replay, endTime, player) 
     lane(index ? "" : "instructions", row.map((step) => bar(step, step.ended_s, step.opcode, `${step.opcode} ${step.state}`))));
   const checks = ran.filter((step) => step.check);
   if (checks.length) lane("checks", checks.map((step) => bar(step, step.ended_s, "", `check ${step.state}`)));
+  for (const [name, own] of grouped(incidents, ({ kind }) => (kind === "disturbance" ? "disturbances" : "reactions"))) {
+    lane(name, own.map(incident), "incidents");
+  }
   lane("tool speed", speedPlot(replay.speeds, speed_limit), "plot");
+  const margins = replay.margins.length ? marginPlot(replay.margins) : null;
+  if (margins) lane("margins", margins.plot, "plot tall");
 
   const decade = 10 ** Math.floor(Math.log10(span / 10));
   const spacing = decade * [1, 2, 5, 10].find((factor) => span / (decade * factor) <= 10), marks = [];
@@ -50,15 +62,13 @@ function buildTimeline({ result, speed_limit }, steps, replay, endTime, player) 
     if (event.target.step) player.show(event.target.step);
   });
   root.addEventListener("pointermove", (event) => root.hasPointerCapture(event.pointerId) && scrub(event));
-  return (time) => (cursor.style.left = `${percent(time)}%`);
+  return (time) => {
+    cursor.style.left = `${percent(time)}%`;
+    margins?.show(Math.round(replay.frameAt(time)));
+  };
 }
 
 function speedPlot(speeds, limit) {
-  const svg = (tag, attributes) => {
-    const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
-    for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
-    return made;
-  };
   const top = 1.1 * speeds.reduce((a, b) => Math.max(a, b), limit), last = speeds.length - 1;
   const height = (speed) => (100 - (100 * speed) / top).toFixed(1);
   const plot = svg("svg", { viewBox: `0 0 ${last} 100`, preserveAspectRatio: "none" });

@@ -1,0 +1,96 @@
+"""The one loop of a run, in process or remote: submit, follow, and recover where the policy allows."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
+
+from eisa.api.result import Recovery, Status
+from eisa.api.verdict import at_step, judge, never_ran
+from eisa.compiler import Workflow
+from eisa.isa.control import Receipt, WorldView
+from eisa.isa.errors import Error
+from eisa.isa.events import Event, Result
+from eisa.isa.graph import ActionGraph
+
+ONLY_FINDINGS = ("EXECUTION", "TIMEOUT.DURATION")  # what a survey may end with, and the recovery go on
+
+
+class Link(Protocol):
+    """An executor, as a run needs it."""
+
+    def world(self) -> WorldView: ...
+
+    def submit(self, work: ActionGraph) -> Receipt: ...
+
+    def follow(self, graph: ActionGraph) -> Iterator[Event]:
+        """Its events, until each of its instructions has ended."""
+
+
+class Round(NamedTuple):
+    """One submission. `results` are by node name, in the order in which they ended."""
+
+    graph: ActionGraph
+    results: dict[str, Result]
+    status: Status
+    error: Error | None
+
+
+@dataclass
+class Conductor:
+    link: Link
+    on_graph: Callable[[ActionGraph], object] | None = None
+    on_event: Callable[[Event], object] | None = None
+    rounds: list[Round] = field(default_factory=list)
+    recoveries: list[Recovery] = field(default_factory=list)
+
+    def conduct(self, graph: ActionGraph, max_recoveries: int) -> tuple[Status, Error | None]:
+        """Only the first graph can be refused: after it the robot has moved."""
+        workflow, last = Workflow(graph, max_recoveries), self.play(graph)
+        while last.status == "failed" and last.error:
+            failed = next(node for node in last.graph.nodes if node.name == last.error.details["node_id"])
+            ended, cause = last.results[failed.name], last.error
+            workflow.note(last.results)
+            if not (survey := workflow.survey(failed, ended, self.link.world().snapshot.revision)):
+                break
+            last = self._recover(workflow, survey)
+            number = len(self.recoveries) + 1
+            recovery = Recovery(number=number, time_s=ended.ended_s, cause=cause, error=last.error)
+            self.recoveries.append(recovery)
+            if last.status == "refused" or last.graph is survey:
+                return "failed", last.error and _unrecovered(cause, last.error)
+        return last.status, last.error
+
+    def play(self, graph: ActionGraph) -> Round:
+        if self.on_graph:
+            self.on_graph(graph)
+        receipt = self.link.submit(graph)
+        results: dict[str, Result] = {}
+        for event in self.link.follow(graph) if receipt.handles else ():
+            if event.result:
+                results[event.node_id or str(event.instruction_id)] = event.result
+            if self.on_event:
+                self.on_event(event)
+        if refusal := receipt.error:
+            played = Round(graph, results, "refused", at_step(refusal, graph, refusal.details.get("node_id")))
+        else:
+            played = Round(graph, results, *judge(graph, results))
+        self.rounds.append(played)
+        return played
+
+    def _recover(self, workflow: Workflow, survey: ActionGraph) -> Round:
+        seen = self.play(survey)
+        if seen.status == "refused":
+            return seen
+        for name, result in seen.results.items():
+            if result.error and not never_ran(result) and not any(map(result.error.matches, ONLY_FINDINGS)):
+                return seen._replace(error=at_step(result.error, survey, name))
+        workflow.note(seen.results)
+        return self.play(workflow.resume(self.link.world().snapshot))
+
+
+def _unrecovered(cause: Error, obstacle: Error) -> Error:
+    """A stop keeps its own code, since whoever reads it must know of that first."""
+    if any(map(obstacle.matches, ("SAFETY", "HARDWARE", "CANCELLED"))):
+        return obstacle
+    details = {**cause.details, "recovery": obstacle.to_wire()}
+    return Error(code=cause.code, message=f"{cause.message}; no recovery: {obstacle.message}", details=details)

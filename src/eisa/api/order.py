@@ -1,0 +1,67 @@
+"""A task with all that shapes its graph. It needs no scene file and no simulator."""
+
+import math
+from dataclasses import dataclass
+from typing import Self, TypeVar
+
+from eisa.api.options import Options
+from eisa.api.task import Task
+from eisa.compiler import compile_program
+from eisa.deployment import DEFAULT_POLICY, ExecutionPolicy, Integration, load_integration, load_policy
+from eisa.isa.capability import CapabilityProfile
+from eisa.isa.errors import InputError
+from eisa.isa.graph import ActionGraph
+from eisa.isa.instruction import Node
+from eisa.isa.quantities import Speed
+from eisa.isa.world import Manifest
+
+Bounded = TypeVar("Bounded", ActionGraph, Node)
+
+
+@dataclass(frozen=True)
+class Order:
+    task: Task
+    policy: ExecutionPolicy
+    integration: Integration | None
+    max_speed: float | None
+
+    @classmethod
+    def load(cls, task: Task, options: Options) -> Self:
+        if isinstance(task.plan, ActionGraph) and (options.policy or options.integration):
+            raise InputError("is a compiled graph; a policy or an integration applies to a program", file=task.file)
+        policy = load_policy(options.policy) if options.policy else DEFAULT_POLICY
+        integration = load_integration(options.integration) if options.integration else None
+        return cls(task, policy, integration, options.max_speed)
+
+    @property
+    def recoveries(self) -> int:
+        """Allowed for each call. A graph runs as written, and what is not measured is not recovered from."""
+        compiled = not isinstance(self.task.plan, ActionGraph)
+        return self.policy.workflow_recovery.max_recovery_attempts if compiled and self.policy.verified else 0
+
+    def graph(self, profile: CapabilityProfile, manifest: Manifest, world_revision: int | None = None) -> ActionGraph:
+        """Raises `InputError` for a fault in the files, and `Failure` if this robot cannot do the task."""
+        if isinstance(plan := self.task.plan, ActionGraph):
+            fastest = profile.limits.kinematic_limits.max_speed or math.inf
+            return _slowed(plan, self.max_speed) if self.max_speed and self.max_speed < fastest else plan
+        return compile_program(
+            plan,
+            manifest=manifest,
+            profile=profile,
+            policy=self.policy,
+            integration=self.integration,
+            world_revision=world_revision,
+            max_speed_m_s=self.max_speed,
+        )
+
+
+def _slowed(graph: ActionGraph, speed: float) -> ActionGraph:
+    """A node's own limit comes down too, or it would now relax the graph's."""
+
+    def capped(owner: Bounded) -> Bounded:
+        limits = owner.safety.kinematic_limits
+        limits = limits.model_copy(update={"max_speed": Speed(min(speed, limits.max_speed or speed))})
+        return owner.model_copy(update={"safety": owner.safety.model_copy(update={"kinematic_limits": limits})})
+
+    nodes = tuple(capped(node) if node.safety.kinematic_limits.max_speed else node for node in graph.nodes)
+    return capped(graph).model_copy(update={"nodes": nodes})

@@ -1,0 +1,116 @@
+"""Finds and verifies a trace, rebuilds its setting, and hands both to one of the replays."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+from eisa.api.folder import RESULT, TRACE
+from eisa.api.job import Setting
+from eisa.api.options import Options
+from eisa.api.replaying.diagnostic import diagnose
+from eisa.api.replaying.difference import Difference
+from eisa.api.replaying.semantic import resubmit
+from eisa.api.session import Session
+from eisa.api.task import GRAPH_LIMITS
+from eisa.api.tracing import VERSIONS
+from eisa.disturbances import with_props
+from eisa.documents import read_document
+from eisa.isa.base import Model
+from eisa.isa.errors import Code, InputError
+from eisa.model import assemble
+from eisa.trace import Trace, read_trace
+
+
+class Replayed(Model):
+    """`anchored` says that a `result.json` vouched for the trace. `compared` counts what was found alike."""
+
+    status: Literal["same", "different"]
+    mode: Literal["diagnostic", "semantic"]
+    difference: Difference | None
+    compared: dict[str, int]
+    trace_digest: str
+    anchored: bool
+    notes: tuple[str, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        return self.model_dump(mode="json")
+
+
+class _Vouching(Model, extra="ignore"):
+    status: str
+    digests: dict[str, str]
+
+
+def replay(
+    run: str | Path,
+    *,
+    semantic: bool = False,
+    robot: str | Path | None = None,
+    scene: str | Path | None = None,
+    seed: int | None = None,
+) -> Replayed:
+    """Replays a run folder or a trace file. Raises `InputError` for a trace that is not as it was written.
+
+    Args:
+        run: A run folder, or a trace.
+        semantic: Submit the graphs again in a fresh simulation, and compare outcomes. Otherwise a fresh executor is
+            fed the recorded observations and calls, and each command and event is compared.
+        robot: Where the robot's file is now; or, for a semantic replay, another robot.
+        scene: Where the scene's file is now; or, for a semantic replay, another scene.
+        seed: Another seed, for a semantic replay.
+    """
+    options = Options.given(robot=robot, scene=scene, seed=seed)
+    if options.seed is not None and not semantic:
+        raise InputError("another seed needs --semantic")
+    file = Path(run) / TRACE if Path(run).is_dir() else Path(run)
+    trace = read_trace(file)
+    anchored = _is_anchored(trace, file)
+
+    header, origin = trace.header, trace.header.origin
+    seed = header.seed if options.seed is None else options.seed
+    loaded, body = Setting(options.scene or origin.scene, options.robot or origin.robot, seed).load()
+    staged = with_props(loaded, origin.disturb, seed)
+    if staged.manifest.digest() != header.manifest.digest() and not (semantic and (scene or seed != header.seed)):
+        raise InputError("is not the scene of this trace; give that with --scene", code=Code.SCENE, file=loaded.file)
+    if body.embodiment.digest() != origin.robot_digest and not (semantic and robot):
+        raise InputError("is not the robot of this trace; give that with --robot", file=body.document.file)
+
+    if semantic:
+        difference, compared = resubmit(trace, Session(loaded, body, seed=seed, disturb=origin.disturb))
+    else:
+        difference, compared = diagnose(trace, assemble(staged, body))
+    return Replayed(
+        status="different" if difference else "same",
+        mode="semantic" if semantic else "diagnostic",
+        difference=difference,
+        compared=compared,
+        trace_digest=trace.digest,
+        anchored=anchored,
+        notes=_notes(trace, anchored),
+    )
+
+
+def _is_anchored(trace: Trace, file: Path) -> bool:
+    """A chain that was cut, or made anew, is sound in itself. Only its last link, kept elsewhere, shows that."""
+    if not (beside := file.with_name(RESULT)).is_file():
+        return False
+    result = read_document(beside, GRAPH_LIMITS).parse(_Vouching)
+    if result.digests.get("trace") != trace.digest or trace.ending is None:
+        how = "cut short" if trace.ending is None else "rewritten, or is another run's"
+        raise InputError(f"does not end in the digest that {RESULT} gives; it was {how}", code=Code.SYNTAX, file=file)
+    if result.status != trace.ending.status:
+        cause = f"says {result.status!r}, but the trace ends {trace.ending.status!r}; it was edited"
+        raise InputError(cause, code=Code.SYNTAX, file=beside)
+    return True
+
+
+def _notes(trace: Trace, anchored: bool) -> tuple[str, ...]:
+    notes = [
+        f"recorded with {name} {version}, and replayed with {VERSIONS.get(name)}"
+        for name, version in trace.header.versions.items()
+        if VERSIONS.get(name) != version
+    ]
+    if trace.ending is None:
+        notes.append("the trace has no end: its run was cut short or is still going, or the file was truncated")
+    if not anchored:
+        notes.append(f"no {RESULT} is beside the trace, so one that was rewritten whole would pass")
+    return tuple(notes)

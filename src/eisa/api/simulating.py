@@ -1,0 +1,76 @@
+"""A run in this process, in a session of its own."""
+
+import hashlib
+from collections.abc import Callable
+
+from eisa.api.concluding import conclude
+from eisa.api.conduct import Conductor, Link
+from eisa.api.episode import Episode
+from eisa.api.folder import PHYSICS, TRACE, RunFolder, writing
+from eisa.api.footage import Footage
+from eisa.api.job import Job
+from eisa.api.options import Options
+from eisa.api.result import RunResult, Status
+from eisa.api.session import Session
+from eisa.api.task import Task
+from eisa.api.tracing import VERSIONS, record
+from eisa.hardware.mujoco_driver import MujocoDriver
+from eisa.isa.errors import Error, Failure
+from eisa.isa.graph import ActionGraph
+
+
+def simulate(
+    task: Task, options: Options, folder: RunFolder | None, conducting: Callable[[Link], Conductor], save_physics: bool
+) -> RunResult:
+    job, disturb, driver = Job.load(task, options), options.disturb, options.driver
+    session = Session(job.scene, job.robot, seed=job.setting.seed, record=save_physics, disturb=disturb, driver=driver)
+    graph, refusal = _prepare(job, session)
+    if folder:
+        folder.begin(graph)
+
+    file = folder.path / TRACE if folder else None
+    with record(session, job.setting, file, disturb=disturb, driver=driver) as recorder:
+        conductor = conducting(episode := Episode(session, recorder))
+        verdict: tuple[Status, Error | None] = "refused", refusal
+        if graph and not refusal:
+            verdict = conductor.conduct(graph, job.order.recoveries)
+        link = recorder.end(*verdict)
+
+    refused, film = verdict[0] == "refused", episode.film()
+    result = conclude(
+        conductor,
+        verdict,
+        graph,
+        session.executor.profile,
+        session.executor.manifest,
+        {"motion": "sha256:" + hashlib.sha256(film.qpos.tobytes()).hexdigest(), **({"trace": link} if link else {})},
+        sim_time_s=0 if refused else session.time_s,
+        task=task.name,
+        seed=job.setting.seed,
+        versions=VERSIONS,
+        disturbances=session.disturbances,
+    )
+    graphs = [each.graph for each in conductor.rounds]
+    where = folder.path.absolute() if folder else None
+    result._footage = Footage(job.setting, disturb, graphs, film, episode.notable, where)
+    if folder:
+        if save_physics and session.simulator:  # a refusal's record is empty, even if the scene had settled
+            recorded = MujocoDriver(session.assembly, record=True) if refused else session.simulator
+            with writing(folder.path / PHYSICS):
+                recorded.save_record(folder.path / PHYSICS)
+        folder.finish(graphs[1:], result)
+    return result
+
+
+def _prepare(job: Job, session: Session) -> tuple[ActionGraph | None, Error | None]:
+    """Compiles even after a bad start, since a fault in the files comes first."""
+    graph, refusal = None, None
+    try:
+        session.settle()
+    except Failure as failure:
+        refusal = failure.error
+    try:
+        graph = job.graph(session.executor.profile, session.executor.snapshot().revision)
+    except Failure as failure:
+        refusal = failure.error
+    return graph, refusal

@@ -1,0 +1,44 @@
+"""Begins the trace of a session, whoever drives it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import mujoco
+
+import eisa
+from eisa.api.job import Setting
+from eisa.api.session import Session
+from eisa.trace import Header, Origin, Recorder, TraceWriter
+
+VERSIONS = {"eisa": eisa.__version__, "mujoco": mujoco.__version__}
+
+
+def record(
+    session: Session, setting: Setting, file: Path | None, *, disturb: Sequence[str] = (), driver: str | None = None
+) -> Recorder:
+    """For a session that has settled and not yet ticked. With no file, the recorder only passes calls on."""
+    executor = session.executor
+    if file is None:
+        return Recorder(executor, None)
+    setting = setting.absolute()
+    origin = Origin(
+        scene=setting.scene,
+        robot=setting.robot,
+        robot_digest=session.assembly.robot.embodiment.digest(),
+        disturb=tuple(disturb),
+        driver=driver,
+    )
+    header = Header(
+        versions=VERSIONS,
+        seed=setting.seed,
+        epoch_s=executor.epoch_s,
+        origin=origin,
+        driver=session.driver.info,
+        profile=executor.profile,
+        profile_digest=executor.profile.digest(),
+        manifest=executor.manifest,
+    )
+    writer = TraceWriter(file, header)
+    for observation in session.opening:
+        writer.tick(observation)
+    return Recorder(executor, writer)

@@ -1,0 +1,31 @@
+"""What a node needs in order to mean the same in another plan."""
+
+from collections.abc import Mapping
+
+from eisa.isa.events import Result
+from eisa.isa.instruction import Node
+from eisa.isa.parameters import Reach
+from eisa.isa.predicates import Lifted, PoseIn, Predicate
+from eisa.isa.spatial import WORLD, Box, Placement, Position, Region3D
+from eisa.program.targets import LARGEST
+
+
+def on_hand(node: Node, resource: str) -> Node:
+    """A binding variable lasts for one plan, so a hand that already holds the object is named."""
+    if not isinstance(parameters := node.parameters, Reach):
+        return node
+    selector = parameters.resource.model_copy(update={"id": resource})
+    return node.model_copy(update={"parameters": parameters.model_copy(update={"resource": selector})})
+
+
+def with_baseline(node: Node, prefix: str, done: Mapping[str, Result]) -> Node:
+    """A lift still counts from where its segment began, and not from wherever the object has fallen to."""
+    if not isinstance(lifted := node.contract.success, Lifted):
+        return node
+    success: Predicate = lifted.model_copy(update={"since": prefix + lifted.since})
+    if baseline := done.get(lifted.since):
+        seen = next(reading for reading in baseline.readings if reading.entity == lifted.entity.id)
+        x, y, z = Placement.model_validate(seen.value).position.value
+        above = Box(center=Position.of((x, y, z + lifted.height + LARGEST / 2)), size=Position.of([LARGEST] * 3))
+        success = PoseIn(subject=lifted.entity, region=Region3D(frame=WORLD, value=above))
+    return node.model_copy(update={"contract": node.contract.model_copy(update={"success": success})})

@@ -1,0 +1,101 @@
+"""Keeps track of how far a program has come, and gives the graphs that carry it on after a failure."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from uuid import UUID, uuid4
+
+from eisa.compiler.recovery.errands import Errand, errands_of, to_run
+from eisa.compiler.recovery.renewal import on_hand, with_baseline
+from eisa.compiler.settling import settle
+from eisa.compiler.steps import chain, check, final_check, node_of
+from eisa.isa.errors import Code
+from eisa.isa.events import Result, State
+from eisa.isa.graph import ActionGraph, Edge
+from eisa.isa.instruction import Node
+from eisa.isa.world import Snapshot
+
+MISHANDLED = (Code.SLIP, Code.EMPTY_GRASP, Code.NO_SUPPORT, Code.UNSATISFIED, Code.TARGET_MOVED, Code.GOAL_NOT_REACHED)
+RECOVERABLE = {"action": MISHANDLED, "effect_check": ("EXECUTION",), "final_check": ("EXECUTION",)}  # by role
+FINAL = "final_check"
+LOOK_WITHIN_S = 0.5
+
+
+class Workflow:
+    """For a graph of `compile_program` under a verified policy. `max_attempts` is for each call.
+
+    Tell it all that ran with `note`. After a failure, run `survey`, note that, and run `resume`.
+    Each recovery's node ids are the first graph's behind a prefix such as `recovery1.`.
+    """
+
+    def __init__(self, graph: ActionGraph, max_attempts: int) -> None:
+        self._graph, self._max_attempts = graph, max_attempts
+        self._nodes = [node for node in graph.nodes if node.name != FINAL]
+        self._results: dict[str, Result] = {}  # the latest, by the first graph's names
+        self._started: set[str] = set()
+        self._attempts: Counter[object] = Counter()
+        self._prefix = ""
+        self._parent: UUID | None = None
+
+    def note(self, results: Mapping[str, Result]) -> None:
+        own = {name.removeprefix(self._prefix): result for name, result in results.items()}
+        self._results |= own
+        self._started |= {name for name, result in own.items() if result.state is not State.CANCELLED}
+
+    def survey(self, failed: Node, result: Result, world_revision: int) -> ActionGraph | None:
+        """Waits for things to settle, and looks at what was put down. None if this failure is the end."""
+        codes, call = RECOVERABLE.get(str(failed.metadata["role"]), ()), failed.metadata.get("call")
+        if not (result.error and any(map(result.error.matches, codes))) or self._attempts[call] >= self._max_attempts:
+            return None
+        self._attempts[call] += 1
+        self._prefix, self._parent = f"recovery{self._attempts.total()}.", failed.instruction_id
+        begun = self._begun()
+        steps = [settle("settle", "wait for things to settle", "survey", (errand.object for errand in begun))]
+        steps += [
+            check(_look(errand), f"look for {errand.object}", "survey", errand.effect, LOOK_WITHIN_S)
+            for errand in begun
+            if errand.effect and errand.placing and self._nodes[errand.placing[-1]].name in self._started
+        ]
+        first, *looks = nodes = [self._renewed(node_of(step.name, step, {})) for step in steps]
+        edges = [Edge(type="AFTER_TERMINAL", sources=(first.name,), target=look.name) for look in looks]
+        return self._plan(nodes, edges, world_revision).model_copy(update={"on_failure": "continue"})
+
+    def resume(self, snapshot: Snapshot) -> ActionGraph:
+        """What the survey found undone, then all that has not run, then a final check of everything."""
+        done = {name: result for name, result in self._results.items() if result.state is State.SUCCEEDED}
+        pending = {position for position, node in enumerate(self._nodes) if node.name not in done}
+        begun, hands = self._begun(), {entity: resource for resource, entity in snapshot.held.items()}
+        displaced = {errand.object for errand in begun if _look(errand) not in done}
+        bound = {position: hands[each.object] for each in begun if each.object in hands for position in each.placing}
+
+        nodes = [
+            with_baseline(on_hand(node, bound[position]) if position in bound else node, self._prefix, done)
+            for position in sorted(to_run(self._nodes, begun, pending, hands, displaced))
+            for node in [self._nodes[position]]
+        ]
+        effects = {errand.object: errand.effect for errand in self._errands if errand.effect}
+        nodes.append(node_of(FINAL, final_check(effects.values()), {}))
+        nodes = [self._renewed(node) for node in nodes]
+        return self._plan(nodes, chain(nodes), snapshot.revision)
+
+    @cached_property
+    def _errands(self) -> list[Errand]:
+        return errands_of(self._nodes)
+
+    def _begun(self) -> list[Errand]:
+        """Each object's latest errand, in the program's order."""
+        begun = [errand for errand in self._errands if self._nodes[errand.taking[0]].name in self._started]
+        return sorted({errand.object: errand for errand in begun}.values(), key=lambda errand: errand.taking)
+
+    def _renewed(self, node: Node) -> Node:
+        notes = {**node.metadata, "recovery": self._attempts.total(), "origin": node.name}
+        ids = {"instruction_id": uuid4(), "node_id": self._prefix + node.name, "parent_id": self._parent}
+        return node.model_copy(update={**ids, "metadata": notes})
+
+    def _plan(self, nodes: Sequence[Node], edges: Sequence[Edge], world_revision: int) -> ActionGraph:
+        parts = {"plan_id": uuid4(), "world_revision": world_revision, "nodes": tuple(nodes), "edges": tuple(edges)}
+        return self._graph.model_copy(update=parts)
+
+
+def _look(errand: Errand) -> str:
+    return f"look{errand.taking[0]}"

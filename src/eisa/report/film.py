@@ -1,0 +1,60 @@
+"""The motion of a run, as plain arrays that can pass between processes."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from eisa.geometry.transform import Array
+from eisa.hardware.protocol import Observation
+from eisa.model import Assembly
+
+
+@dataclass(frozen=True, eq=False)
+class Film:
+    """A row for each control period from `start_s` on.
+
+    `mocap` has each such body's position and wxyz. A margin is NaN while its constraint is not monitored.
+    """
+
+    start_s: float
+    period_s: float
+    qpos: Array
+    mocap: Array
+    margins: dict[str, Array]
+
+    @classmethod
+    def of(
+        cls,
+        start_s: float,
+        period_s: float,
+        frames: Sequence[tuple[Array, Array]],
+        margins: Sequence[Mapping[str, float]],
+    ) -> Self:
+        series: dict[str, Array] = defaultdict(lambda: np.full(len(frames), np.nan))
+        for row, shares in enumerate(margins):
+            for name, share in shares.items():
+                series[name][row] = share
+        qpos, mocap = map(np.array, zip(*frames, strict=True))
+        return cls(start_s, period_s, qpos, mocap, dict(series))
+
+
+def frame_of(assembly: Assembly, observation: Observation) -> tuple[Array, Array]:
+    """`qpos` and `mocap` as far as an observation tells them, for a driver that is no simulator of ours."""
+    model, qpos = assembly.model, assembly.start_qpos.copy()
+    for limb in assembly.limbs.values():
+        qpos[limb.qpos] = observation.joints[limb.manipulator.arm_part].position
+        qpos[limb.jaw_qpos] = limb.jaws.positions(observation.grips[limb.manipulator.gripper_part].gap_m)
+    for name, position in observation.scene_joints.items():
+        qpos[model.joint(name).qposadr[0]] = position
+    mocap = np.hstack([model.body_pos, model.body_quat])[model.body_mocapid >= 0]
+    for body in map(model.body, range(model.nbody)):
+        if (pose := observation.poses.get(body.name)) is None:
+            continue
+        if body.mocapid[0] >= 0:
+            mocap[body.mocapid[0]] = *pose.position, *pose.quaternion_wxyz
+        elif assembly.manifest.by_id[body.name].mobility == "movable":
+            qpos[model.jnt_qposadr[body.jntadr[0]] :][:7] = *pose.position, *pose.quaternion_wxyz
+    return qpos, mocap

@@ -1,0 +1,41 @@
+"""What the timeline marks: disturbances, constraint events, and local and workflow recoveries."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from eisa.isa.events import Event, EventKind
+
+NOTABLE = {
+    EventKind.CONSTRAINT_APPROACHED: "approached",
+    EventKind.CONSTRAINT_TRIGGERED: "triggered",
+    EventKind.RECOVERY_ATTEMPTED: "retry",
+    EventKind.REFERENCE_UPDATED: "updated",
+}
+MOST_MARKS = 2000
+
+
+def marks(result: dict[str, Any], events: Sequence[Event]) -> list[dict[str, Any]]:
+    """In the order of time. Each has a `kind`, a `text`, `start_s`, `end_s` and `facts`."""
+    return sorted([*_of_result(result), *map(_of_event, events[:MOST_MARKS])], key=lambda mark: mark["start_s"])
+
+
+def _of_result(result: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    for each in result["disturbances"]:
+        end_s = result["sim_time_s"] if each["end_s"] is None else each["end_s"]
+        yield _mark("disturbance", f"{each['kind']} {each['entity']}", each["start_s"], end_s, each["figures"])
+    for each in result["recoveries"]:
+        cause = {key: each["cause"][key] for key in ("code", "message")}
+        outcome = each["error"]["message"] if each["error"] else "the task was finished"
+        text = f"{each['number']}, after {cause['code']}"
+        yield _mark("recovery", text, each["time_s"], each["time_s"], {**cause, "outcome": outcome})
+
+
+def _of_event(event: Event) -> dict[str, Any]:
+    cause = event.details.get("cause")
+    facts = {"node_id": event.node_id, **event.details}
+    about = facts.get("constraint") or facts.get("entity") or (isinstance(cause, dict) and cause.get("code"))
+    return _mark(NOTABLE[event.kind], str(about or event.node_id or ""), event.time_s, event.time_s, facts)
+
+
+def _mark(kind: str, text: str, start_s: float, end_s: float, facts: dict[str, Any]) -> dict[str, Any]:
+    return {"kind": kind, "text": text, "start_s": start_s, "end_s": end_s, "facts": facts}
