@@ -1,0 +1,65 @@
+"""`eisa serve`."""
+
+import math
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from eisa.cli import options
+from eisa.cli.terminal import EXIT_STATUS, console, guarded, plain
+
+if TYPE_CHECKING:
+    from eisa.server.serving import Served
+
+commands = typer.Typer()
+
+
+def _speed(text: str) -> float:
+    try:
+        return math.inf if text == "max" else float(text)
+    except ValueError:
+        raise typer.BadParameter(f"expected a number or max, not {text!r}") from None
+
+
+@commands.command()
+def serve(
+    scene: options.Scene = None,
+    robot: options.Robot = None,
+    port: Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="On 127.0.0.1. 0 takes a free one.")] = 8472,
+    speed: Annotated[
+        float, typer.Option(metavar="FACTOR|max", parser=_speed, help="Of simulated time, against real time.")
+    ] = 1,
+    view: Annotated[bool, typer.Option("--view", help="Also serve a live 3D view for a browser.")] = False,
+    state: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Keeps ids and outcomes.", show_default="in the user's state folder"),
+    ] = None,
+    seed: options.Seed = None,
+    disturb: options.Disturb = None,
+    driver: options.Driver = None,
+    out: Annotated[str | None, typer.Option(metavar="DIR", help="Write the trace here.")] = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an earlier run in that folder.")] = False,
+) -> None:
+    """Serve a robot's executor over HTTP. Clients need the token in EISA_TOKEN, or else the one that it prints."""
+
+    def announce(served: "Served") -> None:
+        lines = [f"serving at {served.url}", f"state in {served.state}"]
+        if view:
+            lines.append(f"view at {served.url}/view")
+        if served.new_token:
+            lines.append(f"export EISA_TOKEN={served.new_token}")
+        for line in lines:
+            console().print(plain(line), soft_wrap=True)
+
+    with guarded():
+        from eisa import server
+        from eisa.api.options import Options
+
+        given = Options.given(scene=scene, robot=robot, seed=seed, out=out, disturb=disturb, driver=driver)
+        fault = server.serve(
+            given, port=port, speed=speed, state=state, view=view, overwrite=overwrite, on_ready=announce
+        )
+    if fault:
+        console(stderr=True).print(plain(f"stopped: {fault.message} [{fault.code}]"), soft_wrap=True)
+        raise typer.Exit(EXIT_STATUS["failed"])

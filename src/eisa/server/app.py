@@ -1,0 +1,128 @@
+"""The routes."""
+
+from typing import Annotated, Any
+from uuid import UUID
+
+from fastapi import APIRouter, FastAPI, Header, Query, Request, Response
+
+from eisa.isa.capability import CapabilityProfile
+from eisa.isa.control import Handle, Receipt, WorldView
+from eisa.isa.graph import ActionGraph
+from eisa.isa.instruction import EISA_VERSION, Instruction
+from eisa.server.gate import Gate
+from eisa.server.lanes import Lane, Places
+from eisa.server.openapi import complete_openapi, submission
+from eisa.server.replies import HANDLERS, refusals, reply
+from eisa.server.streams import MOST_SUBSCRIBERS, EventStream, frames
+from eisa.server.submissions import Submissions
+from eisa.server.view import VIEW_PATH, View
+from eisa.transport.pace import Lateness
+from eisa.transport.runtime import Runtime
+
+EVENTS: dict[int | str, dict[str, Any]] = {
+    200: {"description": "Each `data` is an Event.", "content": {"text/event-stream": {"schema": {"type": "string"}}}}
+}
+
+
+def create_app(runtime: Runtime, token: str, view: View | None = None) -> FastAPI:
+    app = FastAPI(
+        title="EISA control plane",
+        version=EISA_VERSION,
+        docs_url=None,  # these pages would load scripts from the internet
+        redoc_url=None,
+        redirect_slashes=False,
+        exception_handlers=HANDLERS,
+        responses=refusals(400, 401, 503),
+        generate_unique_id_function=lambda route: route.name,
+    )
+    for router in (_robot_routes(runtime), _submission_routes(runtime), _instruction_routes(runtime)):
+        app.include_router(router, prefix="/v1")
+    if view:
+        app.include_router(view.routes(), include_in_schema=False)
+    app.add_middleware(Gate, token=token, open_paths=(VIEW_PATH,) if view else ())
+    complete_openapi(app)
+    return app
+
+
+def _robot_routes(runtime: Runtime) -> APIRouter:
+    routes = APIRouter()
+
+    @routes.get("/profile", response_model=CapabilityProfile)
+    def discover() -> Response:
+        return reply(runtime.discover())
+
+    @routes.post("/heartbeat", status_code=204)
+    async def heartbeat() -> None:
+        """Feeds the watchdog of `timeout.max_silence`."""
+        runtime.heartbeat()
+
+    @routes.get("/eisa/world", response_model=WorldView)
+    def world() -> Response:
+        return reply(runtime.world())
+
+    @routes.post("/eisa/emergency-stop", status_code=204)
+    async def emergency_stop() -> None:
+        """Stops the robot below the executor, until a reset."""
+        runtime.emergency_stop()
+
+    @routes.post("/eisa/reset", status_code=204, responses=refusals(409))
+    def reset() -> None:
+        runtime.reset()
+
+    @routes.get("/eisa/lateness", response_model=Lateness)
+    def lateness() -> Response:
+        return reply(runtime.lateness())
+
+    return routes
+
+
+def _submission_routes(runtime: Runtime) -> APIRouter:
+    responses = {
+        **refusals(408, 413, 429),
+        409: {"model": Receipt, "description": "An id was used before, for other content."},
+    }
+    routes, submissions = APIRouter(responses=responses), Submissions(runtime)
+
+    @routes.post("/plans", status_code=202, response_model=Receipt, openapi_extra=submission(ActionGraph))
+    async def submit_plan(request: Request) -> Response:
+        return await submissions.answer(request, ActionGraph)
+
+    @routes.post("/instructions", status_code=202, response_model=Receipt, openapi_extra=submission(Instruction))
+    async def submit_instruction(request: Request) -> Response:
+        return await submissions.answer(request, Instruction)
+
+    return routes
+
+
+def _instruction_routes(runtime: Runtime) -> APIRouter:
+    routes = APIRouter(prefix="/instructions/{instruction_id}", responses=refusals(404, 422))
+    subscribers, cancels = Places(MOST_SUBSCRIBERS, "streams are open"), Lane(16)
+
+    @routes.get("", response_model=Handle)
+    def inspect(instruction_id: UUID) -> Response:
+        return reply(runtime.inspect(instruction_id))
+
+    @routes.get("/events", response_class=Response, responses={**EVENTS, **refusals(429)})
+    async def subscribe(
+        instruction_id: UUID,
+        from_sequence: Annotated[int, Query(ge=0)] = 0,
+        last_event_id: Annotated[int, Header(ge=-1)] = -1,
+    ) -> Response:
+        """The events from `from_sequence` on and after `Last-Event-ID`, up to and including the result."""
+        runtime.entry(instruction_id)
+        return EventStream(frames(runtime.journal, instruction_id, max(from_sequence, last_event_id + 1)), subscribers)
+
+    @routes.post("/cancel", response_model=Handle)
+    async def cancel(instruction_id: UUID) -> Response:
+        """Only asks. The state becomes CANCELLED once the robot has stopped."""
+        return reply(await cancels.run(lambda: runtime.cancel(instruction_id)))
+
+    @routes.post("/pause", response_model=Handle)
+    def pause(instruction_id: UUID) -> Response:
+        return reply(runtime.pause(instruction_id))
+
+    @routes.post("/resume", response_model=Handle)
+    def resume(instruction_id: UUID) -> Response:
+        return reply(runtime.resume(instruction_id))
+
+    return routes

@@ -1,0 +1,51 @@
+"""What every request passes before a byte of its body is read."""
+
+import hmac
+import re
+
+from starlette.datastructures import Headers
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from eisa.isa.errors import Error
+from eisa.server.replies import refuse
+from eisa.transport.loop import internal_fault
+from eisa.transport.wire import TransportCode
+
+LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:[0-9]{1,5})?", re.IGNORECASE)
+
+
+class Gate:
+    """Checks the host, which a web page that rebinds its name to loopback cannot forge, and then the token.
+
+    `open_paths` need no token, and so must hold no data.
+    """
+
+    def __init__(self, app: ASGIApp, token: str, open_paths: tuple[str, ...]) -> None:
+        self._app, self._token, self._open_paths = app, token.encode(), open_paths
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        started = False
+
+        async def noting(message: Message) -> None:
+            nonlocal started
+            started = True
+            await send(message)
+
+        try:
+            error = self._objection(scope)
+            await (refuse(error) if error else self._app)(scope, receive, noting)
+        except Exception:
+            error = internal_fault("the request failed")
+            if not started:
+                await refuse(error)(scope, receive, send)
+
+    def _objection(self, scope: Scope) -> Error | None:
+        headers = Headers(scope=scope)
+        if not LOOPBACK.fullmatch(headers.get("host", "")):
+            return Error(code=TransportCode.REQUEST, message="this server answers only as 127.0.0.1 or localhost")
+        scheme, _, token = headers.get("authorization", "").partition(" ")
+        known = scheme.lower() == "bearer" and hmac.compare_digest(token.strip().encode("latin-1"), self._token)
+        if known or scope["path"] in self._open_paths:
+            return None
+        cause = "the bearer token is missing or wrong; set EISA_TOKEN to the server's"
+        return Error(code=TransportCode.UNAUTHORIZED, message=cause)

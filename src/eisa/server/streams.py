@@ -1,0 +1,57 @@
+"""An instruction's events as server-sent events."""
+
+import asyncio
+from collections.abc import AsyncGenerator
+from contextlib import aclosing, suppress
+from uuid import UUID
+
+from fastapi.responses import StreamingResponse
+from starlette.types import Message, Receive, Scope, Send
+
+from eisa.isa.errors import Failure
+from eisa.server.lanes import Places
+from eisa.transport.journal import Journal
+from eisa.transport.wire import KEEP_ALIVE_S
+
+MOST_SUBSCRIBERS = 256
+SEND_TIMEOUT_S = 30.0
+
+
+class EventStream(StreamingResponse):
+    """A subscriber that stops reading loses its place, and no event: it can resume."""
+
+    media_type = "text/event-stream"
+
+    def __init__(self, frames: AsyncGenerator[str], places: Places) -> None:
+        super().__init__(frames, headers={"Cache-Control": "no-store"})
+        self._frames, self._places = frames, places
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def impatiently(message: Message) -> None:
+            async with asyncio.timeout(SEND_TIMEOUT_S):
+                await send(message)
+
+        with self._places.taken(), suppress(TimeoutError):
+            async with aclosing(self._frames):
+                await super().__call__(scope, receive, impatiently)
+
+
+async def frames(journal: Journal, instruction_id: UUID, sequence: int) -> AsyncGenerator[str]:
+    loop, news, ended = asyncio.get_running_loop(), asyncio.Event(), False
+
+    def wake() -> None:
+        with suppress(RuntimeError):  # the event loop has closed
+            loop.call_soon_threadsafe(news.set)
+
+    with journal.watching(instruction_id, wake), suppress(Failure):  # a broken journal ends the stream early
+        while not ended:
+            news.clear()
+            events, ended = journal.read(instruction_id, sequence)
+            sequence += len(events)
+            if events:
+                yield "".join(f"id: {event.sequence}\ndata: {event.model_dump_json()}\n\n" for event in events)
+            elif not ended:
+                try:
+                    await asyncio.wait_for(news.wait(), KEEP_ALIVE_S)
+                except TimeoutError:
+                    yield ": waiting\n\n"

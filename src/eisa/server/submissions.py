@@ -1,0 +1,64 @@
+"""From a request's body to a receipt."""
+
+import asyncio
+from contextlib import ExitStack
+
+from fastapi import Request, Response
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+
+from eisa.documents import Limits, read_json
+from eisa.isa.errors import Code, InputError
+from eisa.server.lanes import Lane, Places
+from eisa.server.replies import STATUS, reply
+from eisa.transport.intake import MOST_UNDECIDED, Work, lone_halt
+from eisa.transport.runtime import Runtime
+
+BODY_LIMITS = Limits(values=250_000)
+SMALL_BYTES = 16 * 1024  # room for any HALT
+BODY_TIMEOUT_S = 10
+MOST_LARGE, MOST_WAITING = 4, 2 * MOST_UNDECIDED  # a repeat may wait beside each first submission
+
+
+class Submissions:
+    """A small body is always read, since it may be a HALT. All else needs a place."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._large = Places(MOST_LARGE, "large submissions are under way")
+        self._waiting = Places(MOST_WAITING, "submissions are under way")
+        self._parsing, self._work, self._halts = Lane(1), Lane(MOST_WAITING), Lane(MOST_WAITING)
+
+    async def answer(self, request: Request, model: type[Work]) -> Response:
+        with ExitStack() as places:
+            body = await self._read(request, places)
+
+            def parse() -> Work:
+                return read_json(body, BODY_LIMITS).parse(model)
+
+            work = parse() if len(body) <= SMALL_BYTES else await self._parsing.run(parse)
+            if not (urgent := lone_halt(work)):
+                places.enter_context(self._waiting.taken())
+            receipt = await (self._halts if urgent else self._work).run(lambda: self._runtime.submit(work))
+        if not receipt.error:
+            return reply(receipt, 202)
+        return reply(receipt, 422 if receipt.handles else STATUS[Code.IDEMPOTENCY_CONFLICT])
+
+    async def _read(self, request: Request, places: ExitStack) -> bytes:
+        body, declared = bytearray(), int(request.headers.get("content-length", 0))
+        _check_size(declared)
+        try:
+            async with asyncio.timeout(BODY_TIMEOUT_S):
+                async for chunk in request.stream():
+                    if len(body) <= SMALL_BYTES < len(body) + len(chunk):
+                        places.enter_context(self._large.taken())
+                    body += chunk
+                    _check_size(len(body))
+        except (TimeoutError, ClientDisconnect):
+            raise HTTPException(408, f"the body did not arrive within {BODY_TIMEOUT_S} s") from None
+        return bytes(body)
+
+
+def _check_size(size: int) -> None:
+    if size > BODY_LIMITS.size_bytes:
+        raise InputError(f"the body is over the limit of {BODY_LIMITS.size_bytes:,} bytes", code=Code.TOO_LARGE)

@@ -1,0 +1,87 @@
+"""Writes behind the tick, and shows clients only what is on the disk, so that no crash takes back an event."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+from threading import Lock
+from uuid import UUID
+
+from eisa.isa.errors import Code, Error, Failure
+from eisa.isa.events import Event
+from eisa.transport.orphans import closing_events
+from eisa.transport.store import Entry, Store
+from eisa.transport.wire import TransportCode
+
+PAGE = 64
+RESTARTED = Error(
+    code=Code.RESTARTED, message="the executor restarted before this ended; its physical effects are not known"
+)
+
+
+class Journal:
+    """A subscriber holds only its place in the store, so a slow one costs no memory and delays nobody."""
+
+    def __init__(self, file: Path) -> None:
+        self.store = Store(file)
+        self.fault: Error | None = None
+        self._lock, self._writer = Lock(), ThreadPoolExecutor(1, "eisa-journal")
+        self._entries: list[Entry] = []
+        self._events: list[Event] = []
+        self._watchers: dict[Callable[[], object], UUID] = {}
+        self.fail_unfinished(RESTARTED)
+
+    def close(self) -> None:
+        self._writer.shutdown()
+        self.store.close()
+
+    def add(self, entries: Sequence[Entry] = (), events: Sequence[Event] = ()) -> Future[None]:
+        """Returns at once. The future ends when these, and all that came before, are durable."""
+        with self._lock:
+            self._entries += entries
+            self._events += events
+        return self._writer.submit(self._commit)
+
+    def fail_unfinished(self, error: Error) -> None:
+        self.add().result()
+        last = self.store.last_event
+        orphans = self.store.unfinished()
+        self.add((), [e for each in orphans for e in closing_events(each, last(each.instruction_id), error)]).result()
+
+    def read(self, instruction_id: UUID, from_sequence: int) -> tuple[list[Event], bool]:
+        """The next few events, and whether there will be no more."""
+        last = self.store.last_event(instruction_id)  # first, or a result written in between would be skipped
+        if last and last.sequence >= from_sequence:
+            events = self.store.events(instruction_id, from_sequence, PAGE)
+            return events, events[-1].result is not None
+        ended = bool(last and last.result)
+        if self.fault and not ended:
+            raise Failure(self.fault.code, self.fault.message)
+        return [], ended
+
+    @contextmanager
+    def watching(self, instruction_id: UUID, wake: Callable[[], object]) -> Iterator[None]:
+        """Calls `wake`, on the writer's thread, whenever there is more to read."""
+        with self._lock:
+            self._watchers[wake] = instruction_id
+        try:
+            yield
+        finally:
+            with self._lock:
+                del self._watchers[wake]
+
+    def _commit(self) -> None:
+        with self._lock:
+            entries, events, self._entries, self._events = self._entries, self._events, [], []
+        try:
+            if not self.fault and (entries or events):
+                self.store.write(entries, events)
+        except Exception as fault:  # for good: whatever was written after it would follow a gap
+            self.fault = Error(code=TransportCode.UNAVAILABLE, message=f"the state cannot be written: {fault}")
+        changed = {event.instruction_id for event in events}
+        with self._lock:
+            woken = [wake for wake, watched in self._watchers.items() if self.fault or watched in changed]
+        for wake in woken:
+            wake()
+        if self.fault:
+            raise Failure(self.fault.code, self.fault.message)

@@ -1,0 +1,169 @@
+"""An executor that runs by itself, behind a control plane that any thread may call."""
+
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import wait
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Self, TypeVar
+from uuid import UUID
+
+from eisa.isa.capability import CapabilityProfile
+from eisa.isa.control import Handle, Receipt, WorldView
+from eisa.isa.errors import Code, Error, Failure, InputError
+from eisa.isa.events import Event, State
+from eisa.trace import Recorder
+from eisa.transport.intake import Intake, Work, entries_of
+from eisa.transport.journal import Journal
+from eisa.transport.loop import Loop, Session
+from eisa.transport.pace import Lateness, Worker
+from eisa.transport.store import Entry
+
+S = TypeVar("S", bound=Session)
+SLOWEST = 0.01
+DISK_PATIENCE_S = 0.5
+
+
+class Runtime:
+    """A `ControlPlane`, which ticks from its making until `close`.
+
+    Args:
+        open_session: Makes a session whose executor plans on the given worker.
+        speed: Seconds of the robot's time for each of ours, up to `math.inf`.
+        state: The file in which ids and outcomes outlive the process. Without one they end with it.
+        record: Begins the trace of the session, once that has settled.
+    """
+
+    def __init__(
+        self,
+        open_session: Callable[[Worker], S],
+        *,
+        speed: float = 1,
+        state: str | Path | None = None,
+        record: Callable[[S], Recorder] | None = None,
+    ) -> None:
+        if not speed >= SLOWEST:
+            raise InputError(f"expected at least {SLOWEST}, not {speed}", path="speed")
+        with ExitStack() as stack:
+            self.journal = Journal(Path(state or Path(stack.enter_context(TemporaryDirectory()), "state.sqlite")))
+            stack.callback(self.journal.close)
+            worker = stack.enter_context(Worker())
+            session = open_session(worker)
+            self._supervisor = session.supervisor
+            if speed != 1 and not self._supervisor.info.simulated:
+                raise InputError("a real robot runs in real time", path="speed")
+            session.settle()
+            self._executor = stack.enter_context(record(session) if record else Recorder(session.executor, None))
+            stack.callback(self._end_trace)
+            self._loop = Loop(session, self._executor, worker, self.journal, speed)
+            self._intake = Intake(self._executor, worker, self._loop, self.journal)
+            self._held = stack.pop_all()
+        self._loop.start()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def fault(self) -> Error | None:
+        """Why it stopped by itself, if it did."""
+        return self._loop.fault
+
+    def stop(self) -> None:
+        """Cancels all that has not ended, and returns with the robot at rest. The results can still be read."""
+        self._loop.stop()
+
+    def close(self) -> None:
+        self.stop()
+        self._held.close()
+
+    def discover(self) -> CapabilityProfile:
+        self.heartbeat()
+        return self._loop.call(self._executor.discover)
+
+    def world(self) -> WorldView:
+        self.heartbeat()
+        return self._loop.call(self._executor.world)
+
+    def submit(self, work: Work) -> Receipt:
+        """Raises `Failure` with PRECONDITION.QUEUE_FULL if there is no room; the same work may be sent again."""
+        self.heartbeat()
+        entries = entries_of(work)
+        try:
+            self._intake.take(work, entries)
+        except Failure as failure:
+            if failure.error.code != Code.IDEMPOTENCY_CONFLICT:
+                raise
+            return Receipt(plan_id=work.plan_id, error=failure.error)
+        handles = tuple(map(self._handle, entries))
+        rejection = handles[0].result if handles[0].state == State.REJECTED else None
+        return Receipt(plan_id=work.plan_id, handles=handles, error=rejection.error if rejection else None)
+
+    def inspect(self, instruction_id: UUID) -> Handle:
+        return self._handle(self.entry(instruction_id))
+
+    def subscribe(self, instruction_id: UUID, from_sequence: int = 0) -> Iterator[Event]:
+        self.entry(instruction_id)
+        return self._follow(instruction_id, from_sequence)
+
+    def cancel(self, instruction_id: UUID) -> Handle:
+        return self._control(self._executor.cancel, instruction_id)
+
+    def pause(self, instruction_id: UUID) -> Handle:
+        return self._control(self._executor.pause, instruction_id)
+
+    def resume(self, instruction_id: UUID) -> Handle:
+        return self._control(self._executor.resume, instruction_id)
+
+    def heartbeat(self) -> None:
+        self._loop.heard = True
+
+    def emergency_stop(self) -> None:
+        """Goes straight to the supervisor, and so waits for nothing."""
+        self._supervisor.emergency_stop("a client asked for an emergency stop")
+
+    def reset(self) -> None:
+        """Clears an emergency stop."""
+        self._loop.call(self._supervisor.reset)
+
+    def lateness(self) -> Lateness:
+        return self._loop.call(self._loop.pace.lateness)
+
+    def entry(self, instruction_id: UUID) -> Entry:
+        self.heartbeat()
+        if submission := self._intake.holding(instruction_id):
+            return submission.entries[instruction_id]
+        if entry := self.journal.store.entry(instruction_id):
+            return entry
+        raise Failure(Code.UNKNOWN_INSTRUCTION, f"no instruction {instruction_id} was submitted")
+
+    def _end_trace(self) -> None:
+        with suppress(InputError):  # the loop has met the same full disk, and holds the fault
+            self._executor.end("failed" if self.fault else "stopped", self.fault)
+
+    def _handle(self, entry: Entry) -> Handle:
+        """Under review it has no event yet, and its sequence is -1."""
+        known = entry.model_dump(include={"instruction_id", "plan_id", "node_id", "content_digest"})
+        if last := self.journal.store.last_event(entry.instruction_id):
+            return Handle(**known, state=last.state, progress=last.progress, sequence=last.sequence, result=last.result)
+        return Handle(**known, state=State.SUBMITTED, sequence=-1)
+
+    def _control(self, operation: Callable[[UUID], Handle], instruction_id: UUID) -> Handle:
+        entry = self.entry(instruction_id)
+        self._loop.call(lambda: self._intake.control(operation, entry))
+        wait([self.journal.add()], DISK_PATIENCE_S)
+        return self._handle(entry)
+
+    def _follow(self, instruction_id: UUID, sequence: int) -> Iterator[Event]:
+        news, ended = threading.Event(), False
+        with self.journal.watching(instruction_id, news.set):
+            while not ended:
+                news.clear()
+                events, ended = self.journal.read(instruction_id, sequence)
+                yield from events
+                sequence += len(events)
+                if not events and not ended:
+                    news.wait()

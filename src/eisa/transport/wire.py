@@ -1,0 +1,43 @@
+"""What the two ends of a connection agree on, beyond the messages of the instruction set."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import StrEnum
+
+from eisa.isa.errors import InputError
+
+TOKEN_VARIABLE = "EISA_TOKEN"
+KEEP_ALIVE_S = 10.0  # a stream is never silent for longer
+
+
+class TransportCode(StrEnum):
+    """Faults in the delivery of a request, which say nothing about an instruction."""
+
+    REQUEST = "INVALID.REQUEST"
+    UNAUTHORIZED = "INVALID.UNAUTHORIZED"
+    QUEUE_FULL = "PRECONDITION.QUEUE_FULL"
+    UNAVAILABLE = "INTERNAL.UNAVAILABLE"
+    UNREACHABLE = "INTERNAL.UNREACHABLE"
+    BAD_REPLY = "INTERNAL.BAD_REPLY"
+
+
+def bearer_token(given: str | None = None) -> str | None:
+    """The one given, or else the environment's. A fault in it is reported without it."""
+    token = given or os.environ.get(TOKEN_VARIABLE) or None
+    if token and not re.fullmatch(r"[!-~]+", token):
+        raise InputError("a token is printable ASCII with no spaces", path=TOKEN_VARIABLE)
+    return token
+
+
+@contextmanager
+def server_extra() -> Iterator[None]:
+    """Around the imports that a plain install lacks."""
+    try:
+        yield
+    except ModuleNotFoundError as missing:
+        if missing.name not in ("fastapi", "starlette", "uvicorn", "httpx"):
+            raise
+        cause = f"{missing.name} is not installed; run: pip install 'eisa[server]'"
+        raise InputError(cause, code=TransportCode.UNAVAILABLE) from None
