@@ -4,8 +4,12 @@ import tempfile
 from itertools import pairwise
 from pathlib import Path
 
+import numpy as np
+
 from eisa.api.session import Session
+from eisa.geometry.transform import Transform
 from eisa.isa.graph import ActionGraph, with_fresh_ids
+from eisa.motion.cell import Cell
 from eisa.robots import load_robot
 from eisa.scene import load_scene
 
@@ -34,9 +38,16 @@ CUBE = box("cube", (0.5, -0.15, 0.02), mass=0.1)
 PLATE = box("plate", (0.5, 0.15, 0.005), (0.06, 0.06, 0.005))
 
 
+def prop(name, at, half):
+    """Something that a test moves about by hand."""
+    return box(name, at, half).replace("<body ", '<body mocap="true" ')
+
+
 def scene_file(folder, *bodies):
     file = Path(folder) / "bench.xml"
-    file.write_text(f'<mujoco><worldbody><geom type="plane" size="2 2 .1"/>{"".join(bodies)}</worldbody></mujoco>')
+    people = '<tuple name="people"><element objtype="body" objname="person"/></tuple>' * ('"person"' in "".join(bodies))
+    world = f'<geom type="plane" size="2 2 .1"/>{"".join(bodies)}'
+    file.write_text(f"<mujoco><worldbody>{world}</worldbody><custom>{people}</custom></mujoco>")
     return file
 
 
@@ -131,6 +142,52 @@ class Bench:
             assert self.session.time_s < end_s, "the executor does not come to an end"
             self.tick()
 
+    def until(self, condition, most_s=30):
+        end_s = self.session.time_s + most_s
+        while not condition():
+            assert self.session.time_s < end_s, "the condition never came true"
+            self.tick()
+
+    def start(self, *nodes, **more):
+        """Submits without running. Gives the nodes' ids."""
+        error = self.submit(plan := graph(*nodes, **more))
+        assert error is None, error
+        return [each.instruction_id for each in plan.nodes]
+
+    def state(self, instruction_id):
+        return self.executor.inspect(instruction_id).state
+
+    def error(self, instruction_id):
+        return self.executor.inspect(instruction_id).result.error
+
+    def kinds(self, kind):
+        return [event for event in self.events if event.kind == kind]
+
+    @property
+    def data(self):
+        """The simulator's state, for a test that plays the world."""
+        return self.session.simulator._data
+
+    def shift(self, name, offset):
+        model = self.session.assembly.model
+        body = model.body(name)
+        if body.mocapid[0] >= 0:
+            self.data.mocap_pos[body.mocapid[0]] += offset
+        else:
+            self.data.qpos[model.jnt_qposadr[body.jntadr[0]] :][:3] += offset
+
+    def tool(self):
+        return Transform.from_pose(self.executor.snapshot().tool_poses[ARM])
+
+    def track(self, commanded=False):
+        """The tool point at each tick so far."""
+        arm = Cell(self.session.assembly).arms[ARM]
+        states = (tick.command.joints["arm"] if commanded else tick.observation.joints["arm"] for tick in self.ticks)
+        return np.array([arm.tool(state.position).position for state in states])
+
+    def speeds(self, commanded=False):
+        return np.linalg.norm(np.diff(self.track(commanded), axis=0), axis=1) / 0.02
+
     def results(self, plan):
         by_id = {event.instruction_id: event.result for event in self.events if event.result}
         return [by_id.get(each.instruction_id) for each in plan.nodes]
@@ -143,7 +200,8 @@ class Bench:
 
     def succeed(self, *nodes, **more):
         results = self.run(*nodes, **more)
-        assert [result.error for result in results] == [None] * len(nodes)
+        errors = [(result.node_id, result.error) for result in results if result.error]
+        assert not errors, errors[0]
         return results
 
     def holds(self, predicate, within_s=0):

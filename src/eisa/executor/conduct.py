@@ -1,6 +1,7 @@
 """A running instruction's contract (A.3), tick by tick: what is checked before, throughout and after, and its stop."""
 
 import logging
+import math
 from typing import Any, NamedTuple
 from uuid import uuid4
 
@@ -102,9 +103,10 @@ class Conduct:
         error = self.ending and self.ending.error
         if error and not world.arm_at_rest(run.resource) and world.time_s - self._moving_s < RINGING_S:
             return False
-        pushing = error and error.code in (Code.COLLISION, Code.WRENCH)
+        held_back = (run.pilot.position - world.joints(run.resource)) @ run.pilot.heading > 0
+        pushing = error and error.matches("SAFETY") and held_back  # then it gives way, to where it really is
         run.pilot.rest_at(world.joints(run.resource) if pushing else run.pilot.position)
-        run.pilot.brakes.clear()
+        run.pilot.brakes, run.pilot.speed_cap = {}, math.inf
         return True
 
     def _pause(self, pausing: bool) -> None:
@@ -143,5 +145,5 @@ class Conduct:
             raise Failure(Code.FAILURE_PREDICATE, f"the failure predicate came true: {verdict}")
         if world.time_s - self._started_s > self._timeout_s:
             unmet = "".join(f"; {each}" for each in run.evidence if each.truth != "true")
-            unmet += "; a person is too near" * bool(run.resource and run.pilot.brakes.get("person") == 0)
+            unmet += "; a person is too near" * bool(run.resource and "person" in run.pilot.brakes)
             raise Failure(Code.TIMEOUT, f"not done within {self._timeout_s:g} s{unmet}", timeout_s=self._timeout_s)

@@ -14,6 +14,7 @@ from eisa.retarget import CanonicalAction
 JAWS_STILL_M = 0.0002  # over two ticks
 JAWS_THERE_M = 0.001
 JAWS_AT_MOST_S = 1.0  # past the time that their whole stroke takes
+GENTLE_PAST_M = 0.002  # a gentle close goes this far past the width before it presses in full
 NEARLY_DOWN = 0.7  # of an approach's time
 CONTACTS = ("touch", "close", "open")
 
@@ -37,7 +38,9 @@ def perform(
         monitors = _begin(run, action) + ([] if phase in CONTACTS else [target, blockage])
         support = Watch(goal, run.judge) if "support" in action.monitors else None
         pilot.play(trajectory)
-        jaws_by_s = run.active_s + gripper.opening_m / gripper.speed_m_s + JAWS_AT_MOST_S
+        jaws = action.tactile_target
+        speed = (jaws and jaws.speed) or gripper.speed_m_s
+        jaws_by_s = run.active_s + gripper.opening_m / speed + JAWS_AT_MOST_S
         while pilot.playing or pilot.jaws_moving:
             for monitor in monitors:
                 monitor.check()
@@ -48,7 +51,17 @@ def perform(
                     return
             yield
             run.progress = (index + pilot.progress) / len(moves)
-            pilot.jaws_moving = pilot.jaws_moving and run.active_s < jaws_by_s and not _jaws_done(run)
+            if pilot.jaws_moving and jaws and jaws.contact and pilot.grip.gap_m > 0:
+                gap_m = pilot.grip.gap_m - speed * run.world.info.period_s
+                pilot.grip = pilot.grip._replace(gap_m=gap_m if gap_m > jaws.gap_m - GENTLE_PAST_M else 0)
+            else:
+                pilot.jaws_moving = pilot.jaws_moving and run.active_s < jaws_by_s and not _jaws_done(run)
+
+
+def open_jaws(run: Run, gap_m: float) -> Behaviour[None]:
+    run.pilot.grip, end_s = GripCommand(gap_m, run.pilot.grip.force_n), run.active_s + JAWS_AT_MOST_S
+    while run.active_s < end_s and not _jaws_done(run):
+        yield
 
 
 def _begin(run: Run, action: CanonicalAction) -> list[Monitor]:
@@ -56,7 +69,8 @@ def _begin(run: Run, action: CanonicalAction) -> list[Monitor]:
     run.station.actions.append({"instruction_id": str(run.instruction.instruction_id), **action.to_wire()})
     if jaws := action.tactile_target:
         world.grasps.pop(resource, None)
-        pilot.grip = GripCommand(0 if jaws.contact else jaws.gap_m, action.force_budget or pilot.grip.force_n)
+        closing_m = world.gap_m(resource) if jaws.speed else 0
+        pilot.grip = GripCommand(closing_m if jaws.contact else jaws.gap_m, action.force_budget or pilot.grip.force_n)
     pilot.jaws_moving = jaws is not None
     monitors: list[Monitor] = []
     if "slip" in action.monitors and (grasp := world.grasps.get(resource)):

@@ -1,5 +1,7 @@
 """Plays trajectories on one arm. It slows and stops by changing the rate of play, so the arm never leaves its path."""
 
+import math
+
 import numpy as np
 import ruckig
 
@@ -7,6 +9,7 @@ from eisa.geometry.transform import Array
 from eisa.hardware.protocol import GripCommand, JointCommand
 from eisa.retarget.timing import SHARES, Trajectory
 
+STANDING = 1e-9
 LOOK_AHEAD_S = 0.6
 PROTECTIVE = 3.0  # turns the spare share of a limit into most of it
 SPARE_ACCELERATION, SPARE_JERK = 0.85 - SHARES[1, 0], (0.85 - SHARES[2, 0]) / 2
@@ -15,20 +18,23 @@ SPARE_ACCELERATION, SPARE_JERK = 0.85 - SHARES[1, 0], (0.85 - SHARES[2, 0]) / 2
 class Pilot:
     """`brakes` caps the rate for each reason to slow down: 1 is full speed, and 0 standing still.
 
+    `speed_cap` lowers the rate until the tool's `top_speed` on this trajectory is within it.
     A `protective` stop brakes as hard as `hard_limits` allow, and no longer minds the trajectory's own.
     """
 
     def __init__(self, position: Array, grip: GripCommand, period_s: float, hard_limits: Array) -> None:
         self.position, self.grip, self._hard_limits = position, grip, hard_limits
         self.brakes: dict[str, float] = {}
+        self.speed_cap, self.top_speed = math.inf, STANDING
         self.protective = self.jaws_moving = False
         self._period_s, self._velocity = period_s, np.zeros_like(position)
+        self.heading = self._velocity  # of its last motion
         self._trajectory: Trajectory | None = None
         self._index, self._rate, self._rate_change = 0.0, 1.0, 0.0
 
     @property
     def wanted_rate(self) -> float:
-        return min(self.brakes.values(), default=1.0)
+        return min([1.0, *self.brakes.values(), self.speed_cap / self.top_speed])
 
     @property
     def playing(self) -> bool:
@@ -46,10 +52,6 @@ class Pilot:
         """The joint positions still to come."""
         return self._trajectory.positions[int(self._index) :] if self._trajectory else self.position[None]
 
-    def top_speed(self) -> float:
-        """The tool's, over the next moments of the trajectory at full rate."""
-        return float(self._trajectory.speeds[self._window(), -2].max()) if self._trajectory else 0.0
-
     def rest_at(self, position: Array) -> None:
         """Gives up the trajectory, because the arm is elsewhere."""
         self.position, self._velocity = position, np.zeros_like(position)
@@ -57,6 +59,7 @@ class Pilot:
 
     def play(self, trajectory: Trajectory) -> None:
         self._trajectory, self._index = trajectory, 0.0
+        self.top_speed = max(STANDING, float(trajectory.speeds[:, -2].max()))
         self._rate, self._rate_change = self.wanted_rate, 0.0
 
     def drop(self) -> None:
@@ -69,6 +72,7 @@ class Pilot:
         if trajectory is None:
             return JointCommand(self.position, self._velocity)
         self._index += 1 if self._rate == self.wanted_rate == 1 else self._throttled(trajectory)
+        self.heading = self._velocity if self._velocity.any() else self.heading
         row, t = int(self._index), self._index % 1
         positions, velocities = trajectory.positions, trajectory.velocities
         if row >= len(positions) - 1:

@@ -32,7 +32,7 @@ class Wiring:
         return self.graph.on_failure == "continue" or (self.graph.on_failure == "recover" and provided)
 
     def descendants(self, name: str) -> set[str]:
-        found, pending = set(), [name]
+        found, pending = set[str](), [name]
         while pending:
             fresh = {edge.target for edge in self.edges_from[pending.pop()]} - found
             found |= fresh

@@ -71,8 +71,9 @@ class World:
 
     def update(self, observation: Observation) -> None:
         if self._history and observation.time_s == self.time_s:
-            for record in (self._history, *self.tracks.values()):
-                record.pop()
+            self._history.pop()
+            for track in self.tracks.values():
+                track.pop()
         self._history.append(observation)
         for resource, track in self.tracks.items():
             track.append(self.cell.arms[resource].tool(self.joints(resource)))

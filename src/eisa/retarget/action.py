@@ -34,10 +34,14 @@ class Timing(Model):
 
 
 class TactileTarget(Model):
-    """The jaws go to `gap_m`. With `contact` they expect to meet the object there, and go on pressing."""
+    """The jaws go to `gap_m`. With `contact` they expect to meet the object there, and go on pressing.
+
+    A `speed` is given where they must meet it more gently than at their own.
+    """
 
     gap_m: float
     contact: bool
+    speed: float | None = None
 
 
 class CanonicalAction(Model):

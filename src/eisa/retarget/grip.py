@@ -10,7 +10,7 @@ from eisa.robots import Manipulator
 
 GRAVITY = 9.81
 SAFETY_FACTOR = 2.0
-FORCE_ERROR = 1.2  # the most by which a gripper's true force is off the commanded one
+FORCE_ERROR = 1.35  # the most by which a jaw's true force, with its friction, is off the commanded one
 PATCH_RADIUS_M = 0.005  # of a pad's contact: the arm with which friction resists a twist
 LEAST_ACCELERATION = 0.25  # a load that bears no more than this cannot usefully be carried
 LOOSE_ACCELERATION = 1.0  # with something standing loose on the load

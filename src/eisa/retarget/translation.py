@@ -13,7 +13,7 @@ from eisa.retarget.grip import GRAVITY, GripBounds, Hold, carry_acceleration, gr
 from eisa.robots import Robot
 
 TOUCH_SPEED = 0.015  # while feeling for a surface
-TOUCH_SPEED_PER_N = 0.0004  # of a force limit, so that a stiff arm stops within it
+TOUCH_SPEED_PER_N = 0.0002  # of a force limit, so that a stiff arm stops within it
 LOAD_CONTACT_N = 40.0  # beyond twice its weight
 
 
@@ -46,10 +46,13 @@ def retarget(instruction: Instruction, robot: Robot, grounding: Grounding) -> tu
         bounds = bounds.model_copy(update={"a_max": min(bounds.a_max, bearable)})
     forces_n = (limit.max_force for limit in instruction.safety.wrench_limits if limit.max_force)
     touch_speed = min([TOUCH_SPEED, bounds.v_max, *(force_n * TOUCH_SPEED_PER_N for force_n in forces_n)])
+    delicate = hold and (_handling(instruction).fragile or grip_bounds(instruction, hold.entity).most_n < math.inf)
+    gentle = TOUCH_SPEED if delicate else None
     lowering = any(waypoint.phase == "touch" for waypoint in grounding.waypoints)
 
     def action(phase: Phase, pose: Pose, gap_m: float | None) -> CanonicalAction:
-        pressing = phase == "close" or (held and phase != "open")
+        closing = phase == "close"
+        pressing = closing or (held and phase != "open")
         monitors: list[Monitor] = ["collision"]
         if held and pressing and not instruction.projected:
             monitors.append("slip")
@@ -61,7 +64,9 @@ def retarget(instruction: Instruction, robot: Robot, grounding: Grounding) -> tu
             target_pose=pose,
             force_budget=force_n if pressing else None,
             timing=Timing(phase=phase),
-            tactile_target=None if gap_m is None else TactileTarget(gap_m=gap_m, contact=phase == "close"),
+            tactile_target=None
+            if gap_m is None
+            else TactileTarget(gap_m=gap_m, contact=closing, speed=gentle if closing else None),
             monitors=tuple(monitors),
             safety_envelope=Envelope(
                 motion_bounds=bounds.model_copy(update={"v_max": speed}),

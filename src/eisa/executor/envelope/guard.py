@@ -9,6 +9,7 @@ from eisa.executor.judging.figures import at_least, at_most
 from eisa.executor.run import Run
 from eisa.isa.errors import Code, Failure
 from eisa.isa.events import EventKind, Evidence
+from eisa.retarget.timing import SHARES
 
 BRAKING_S = 0.5  # the time over which the arm and a person may still close in, once it begins to slow
 RESUME_M = 0.03  # further off than where it stopped
@@ -50,24 +51,19 @@ class Guard:
         slow_m = max(stop_m, human.min_slow_distance or 0)
         if math.isinf(distance_m := gauges.person_distance_m(run, slow_m + 1)):
             return
-        gauge, was = (
-            Gauge("human_distance", distance_m, stop_m, "m", Code.HUMAN_DISTANCE, True),
-            pilot.brakes.get("person"),
-        )
+        gauge = Gauge("human_distance", distance_m, stop_m, "m", Code.HUMAN_DISTANCE, True)
         self._note(gauge)
-        top_speed = pilot.top_speed()
-        if distance_m < stop_m + RESUME_M * (was == 0):
-            if run.instruction.safety.stop_mode == "emergency":
-                raise self._broken(gauge)
-            pilot.brakes["person"], pilot.protective = 0, not pilot.still
-            if was != 0:
-                self._tell(EventKind.CONSTRAINT_TRIGGERED, gauge, response="protective_stop")
-        elif distance_m < slow_m + BRAKING_S * max(0, top_speed - speed):
-            pilot.brakes["person"] = min(1, 0.95 * speed / max(top_speed, 1e-9))
-            if not was:
-                self._tell(EventKind.CONSTRAINT_APPROACHED, gauge._replace(bound=slow_m), response="slow")
-        else:
+        near = distance_m < slow_m + BRAKING_S * max(0, pilot.top_speed - speed)
+        if near and math.isinf(pilot.speed_cap) and math.isfinite(speed):
+            self._tell(EventKind.CONSTRAINT_APPROACHED, gauge._replace(bound=slow_m), response="slow")
+        pilot.speed_cap = speed * SHARES[0, 0] if near else math.inf
+        if distance_m >= stop_m + RESUME_M * ("person" in pilot.brakes):
             pilot.brakes.pop("person", None)
+        elif run.instruction.safety.stop_mode == "emergency":
+            raise self._broken(gauge)
+        elif "person" not in pilot.brakes:
+            pilot.brakes["person"], pilot.protective = 0, not pilot.still
+            self._tell(EventKind.CONSTRAINT_TRIGGERED, gauge, response="protective_stop")
 
     def _note(self, gauge: Gauge) -> None:
         margin, now = gauge.margin, self._run.station.margins

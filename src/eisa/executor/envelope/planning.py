@@ -46,9 +46,14 @@ def fences_of(instruction: Instruction, cell: Cell, situation: Situation, resour
 
 
 def _handled(instruction: Instruction, cell: Cell, situation: Situation, resource: str) -> frozenset[str]:
-    """What the instruction names or the hand holds, and what those stand on or against."""
-    load = situation.loads.get(resource)
-    named = cell.families(
-        [*(each.id for each in instruction.parameters.find(EntityRef)), *(load.grips if load else ())]
-    )
-    return named | {name for name in cell.entities if cell.distance_m(situation, named, [name], 1) < STANDS_ON_M}
+    """What the instruction names or the hand holds, and what those stand on, down to the ground."""
+    load, poses = situation.loads.get(resource), situation.poses
+    stack = [*(each.id for each in instruction.parameters.find(EntityRef)), *(load.grips if load else ())]
+    for upper in (name for name in stack if name in poses and cell.solid(name).parts):
+        lowest_m = poses[upper].apply(cell.solid(upper).vertices)[:, 2].min()
+        for lower in (
+            name for name in poses if name not in stack and cell.center(name, poses)[2] < lowest_m + STANDS_ON_M
+        ):
+            if cell.distance_m(situation, cell.family(upper), cell.family(lower), 1) < STANDS_ON_M:
+                stack.append(lower)
+    return cell.families(stack)

@@ -10,6 +10,7 @@ import numpy as np
 from eisa.executor.manoeuvre import Manoeuvre, hold_of
 from eisa.executor.opcodes.base import Motion, check_empty, check_movable, own
 from eisa.executor.opcodes.destination import destination_of
+from eisa.executor.performance import open_jaws
 from eisa.executor.run import Behaviour, Run
 from eisa.executor.world import Grasp as GraspRecord
 from eisa.geometry.transform import UP, norm
@@ -27,7 +28,7 @@ from eisa.retarget.translation import grip_bounds, grip_for
 
 LOCAL_M = 0.3  # from the tool to the object; further than this takes a REACH
 FIRM_FOR, FIRM_WITHIN_S = Duration(0.04), 0.3
-LINED_UP_RAD = 0.1
+LINED_UP_RAD, OFF_CENTRE_M = 0.1, 0.008
 ROUTES_TRIED = 2
 
 
@@ -62,11 +63,10 @@ class GraspOperation(Motion[Grasp]):
         assert load is not None
         if not self.instruction.projected:
             try:
-                yield from run.require(manoeuvre.goal, FIRM_WITHIN_S, Code.EMPTY_GRASP)
-            except Failure as failure:
-                gap_m, width_m = world.gap_m(run.resource), load.pinch.width_m
-                cause = f"the jaws closed to {gap_m * 1000:.1f} mm, for a width of {width_m * 1000:.1f} mm: {failure}"
-                raise Failure(failure.error.code, cause, entity=load.entity, gap_m=gap_m, width_m=width_m) from None
+                yield from _verify(run, manoeuvre, load)
+            except Failure:
+                yield from open_jaws(run, world.aims[run.resource].gap_m)
+                raise
         load = replace(load, grips={name: to_tool @ world.poses[name] for name in load.grips})
         relation_id = f"grasp:{self.instruction.name}"
         strongest_n = manoeuvre.after.limb.manipulator.gripper.force_n[1]
@@ -90,6 +90,21 @@ class GraspOperation(Motion[Grasp]):
                     if (tool := pose @ aim.pinch.tool).angle_to(stance.tool) < LINED_UP_RAD:
                         return [], Taking(aim, stance.straight(tool))
         return line_up(self.instruction, stance, entity, destination, STANDOFFS_M[1:])
+
+
+def _verify(run: Run, manoeuvre: Manoeuvre, load: Load) -> Behaviour[None]:
+    """Squeezed, and where it was meant to be: a corner that the jaws happened to catch is no grasp."""
+    world, entity = run.world, load.entity
+    try:
+        yield from run.require(manoeuvre.goal, FIRM_WITHIN_S, Code.EMPTY_GRASP)
+    except Failure as failure:
+        gap_m, width_m = world.gap_m(run.resource), load.pinch.width_m
+        cause = f"the jaws closed to {gap_m * 1000:.1f} mm, for a width of {width_m * 1000:.1f} mm: {failure}"
+        raise Failure(failure.error.code, cause, entity=entity, gap_m=gap_m, width_m=width_m) from None
+    now = world.tool(run.resource).inverse() @ world.poses[entity]
+    if (off_m := norm(now.apply(load.pinch.contact) - load.grip.apply(load.pinch.contact))) > OFF_CENTRE_M:
+        cause = f"{entity!r} is {off_m * 1000:.1f} mm from where the jaws were to take it; the most is {OFF_CENTRE_M * 1000:g} mm"
+        raise Failure(Code.EMPTY_GRASP, cause, entity=entity, distance_m=off_m)
 
 
 def line_up(
