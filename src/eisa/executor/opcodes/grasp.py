@@ -103,7 +103,7 @@ def _verify(run: Run, manoeuvre: Manoeuvre, load: Load) -> Behaviour[None]:
         raise Failure(failure.error.code, cause, entity=entity, gap_m=gap_m, width_m=width_m) from None
     now = world.tool(run.resource).inverse() @ world.poses[entity]
     if (off_m := norm(now.apply(load.pinch.contact) - load.grip.apply(load.pinch.contact))) > OFF_CENTRE_M:
-        cause = f"{entity!r} is {off_m * 1000:.1f} mm from where the jaws were to take it; the most is {OFF_CENTRE_M * 1000:g} mm"
+        cause = f"{entity!r} is {off_m:.3f} m from where the jaws were to take it; the most is {OFF_CENTRE_M} m"
         raise Failure(Code.EMPTY_GRASP, cause, entity=entity, distance_m=off_m)
 
 
