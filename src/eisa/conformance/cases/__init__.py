@@ -1,0 +1,18 @@
+"""One module for each area. A new one is listed here, and registers its functions with `case`."""
+
+from eisa.conformance.cases import (  # noqa: F401
+    audits,
+    contracts,
+    graphs,
+    handling,
+    idempotency,
+    lifecycle,
+    negotiation,
+    opcodes,
+    predicates,
+    references,
+    resources,
+    safety,
+    stopping,
+    validation,
+)
