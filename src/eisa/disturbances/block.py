@@ -8,12 +8,14 @@ import numpy as np
 from eisa.disturbances.onlooker import Onlooker
 from eisa.disturbances.props import OBSTACLE
 from eisa.disturbances.script import GLANCE_S, Script
+from eisa.geometry.solid import compass
 from eisa.geometry.transform import UP, Array
 from eisa.model.assembly import Limb
 
 STRIDE_M = 0.25  # a glance; a short reach is over in a second
 LEAD_M, LEAD_S, LOOK_AHEAD_M = 0.05, 0.15, 0.5
 BERTH_M = 0.02
+SIDESTEPS = list(0.03 * np.vstack([compass(8), UP, -UP]))
 STAY_S = (1.0, 3.0)
 SMALL_M, ELBOW_ROOM_M = 0.25, 0.22
 
@@ -21,9 +23,13 @@ SMALL_M, ELBOW_ROOM_M = 0.25, 0.22
 def block(see: Onlooker, random: Random) -> Script:
     body = see.model.body(OBSTACLE).id
     position = see.data.mocap_pos[see.model.body_mocapid[body]]
-    trail = [position.copy()]
+    parked = position.copy()
     limb = yield from see.until_a_tool_moves(random.uniform(0.001, 0.006))
-    yield from _cut_in(see, body, limb, trail)
+    spot = None
+    while spot is None or not np.allclose(position, spot):
+        if (spot := _spot(see, body, limb)) is not None:
+            _stride(see, body, spot)
+        yield GLANCE_S
     entry = see.begin("block", body)
     for_good = _leaves_room(see, position)
     entry["figures"] |= {"gap_m": see.gap_m(see.geoms(body), see.robot), "for_good": for_good}
@@ -31,24 +37,10 @@ def block(see: Onlooker, random: Random) -> Script:
         return
     yield random.uniform(*STAY_S)
     see.end(entry)
-    while trail:
-        if _step(see, body, trail[-1]):
-            trail.pop()
-        yield GLANCE_S
-
-
-def _cut_in(see: Onlooker, body: int, limb: Limb, trail: list[Array]) -> Script:
-    """Chases the spot ahead of the tool until it stands there. `trail` gains each place on the way."""
-    while True:
-        if (spot := _spot(see, body, limb)) is not None:
-            line = spot - trail[-1]
-            arrives = np.linalg.norm(line) <= STRIDE_M
-            there = spot if arrives else trail[-1] + line * STRIDE_M / np.linalg.norm(line)
-            if _step(see, body, there):
-                trail.append(there)
-                if arrives:
-                    yield GLANCE_S
-                    return
+    while not np.allclose(position, parked):
+        if not _stride(see, body, parked):  # the robot is in the way back, and may itself be waiting
+            aside = max(SIDESTEPS, key=lambda shift: see.gap_m(see.geoms(body), see.robot, shift))
+            _stride(see, body, position + aside)
         yield GLANCE_S
 
 
@@ -68,14 +60,15 @@ def _spot(see: Onlooker, body: int, limb: Limb) -> Array | None:
     return None
 
 
-def _step(see: Onlooker, body: int, there: Array) -> bool:
-    """Goes there, unless it would touch the robot or anything that can be moved."""
-    own, shift = see.geoms(body), there - see.data.xpos[body]
+def _stride(see: Onlooker, body: int, goal: Array) -> bool:
+    """Goes toward the goal, unless it would touch the robot or anything that can be moved."""
+    own, shift = see.geoms(body), goal - see.data.xpos[body]
+    shift *= STRIDE_M / max(float(np.linalg.norm(shift)), STRIDE_M)
     others = np.concatenate([see.robot, see.unfixed])
     needed_m = see.gap_m(own, others, most_m=BERTH_M) - 1e-6  # it may always draw back from what has come close
     if any(see.gap_m(own, others, shift * share, BERTH_M) < needed_m for share in (0.25, 0.5, 0.75, 1)):
         return False
-    see.data.mocap_pos[see.model.body_mocapid[body]] = there
+    see.data.mocap_pos[see.model.body_mocapid[body]] += shift
     return True
 
 

@@ -55,17 +55,18 @@ class ArmGuard:
         return still and not any(self.velocity)
 
     def check_command(self, command: JointCommand) -> str | None:
+        period_s, braking = self._period_s, 2 * self._deceleration
         try:
             rows = zip(self.limits, self.position, command.position.tolist(), command.velocity.tolist(), strict=True)
             for (name, low, high, most, _, _), last, position, velocity in rows:
-                if not math.isfinite(position + velocity):
-                    return f"the command for {name!r} is not finite"
                 if position == last and not velocity:
                     continue
-                step, bound = (position - last) / self._period_s, most * COMMANDED_SPEED_SLACK
+                step, bound = (position - last) / period_s, most * COMMANDED_SPEED_SLACK
                 if not (-bound <= velocity <= bound and -bound <= step <= bound):
+                    if not math.isfinite(position + velocity):
+                        return f"the command for {name!r} is not finite"
                     return f"{name!r} was told to move at {max(abs(velocity), abs(step)):.3g}/s, over its {most:g}/s"
-                end = position + velocity * abs(velocity) / (2 * self._deceleration)
+                end = position + velocity * abs(velocity) / braking
                 if (end > high and end > last) or (end < low and end < last):  # the way back into range stays open
                     return f"{name!r} could not have stopped before {end:.3f}, outside {low:g} to {high:g}"
         except (AttributeError, TypeError, ValueError):
@@ -80,13 +81,13 @@ class ArmGuard:
         measured = state.position.tolist()
         if len(measured) != len(self.limits) or not math.isfinite(sum(measured)):
             raise ValueError(f"it reads {measured} for {len(self.limits)} joint positions")
-        self._before, self._measured = self._measured, measured
+        self._before, self._measured, slack_s = self._measured, measured, MEASURED_SPEED_SLACK * self._period_s
         rows = zip(self.limits, measured, self._before, self.position, self.velocity, strict=True)
         for (name, _, _, most, _, following), now, before, aim, velocity in rows:
             if (error := abs(now - aim)) > following and error > following + LAG_S * abs(velocity):
                 return f"{name!r} is {error:.3f} from its command, over {following:g}; is the arm blocked?"
-            if (speed := abs(now - before) / self._period_s) > most * MEASURED_SPEED_SLACK:
-                return f"{name!r} moves at {speed:.3g}/s, over its {most:g}/s"
+            if abs(now - before) > most * slack_s:
+                return f"{name!r} moves at {abs(now - before) / self._period_s:.3g}/s, over its {most:g}/s"
         if state.effort is not None:
             for joint, effort in zip(self.limits, state.effort.tolist(), strict=True):
                 if abs(effort) >= STRAINED_SHARE * joint.effort:

@@ -7,6 +7,7 @@ import mujoco
 import numpy as np
 
 from eisa.geometry.transform import Array, Transform
+from eisa.hardware.declared import declared_poses
 from eisa.hardware.protocol import Command, Contact, Driver, DriverInfo, Fault, JointState, Observation
 from eisa.hardware.record import Record, mocap_poses
 from eisa.hardware.servos import ArmServos, JawDrive
@@ -56,9 +57,7 @@ class MujocoDriver:
         bodies = {model.body(body).name: body for body in range(model.nbody)}
         moves = (model.body_weldid > 0) | (model.body_mocapid[model.body_rootid] >= 0)
         self._moving = {name: bodies[name] for name in manifest.by_id if moves[bodies.get(name, 0)]}
-        frames = {name: data.body(name) if name in bodies else data.geom(name) for name in manifest.by_id}
-        self._poses = {name: Transform(at.xpos.copy(), at.xmat.reshape(3, 3).copy()) for name, at in frames.items()}
-        joints = (joint.name for entity in manifest.entities for joint in entity.joints)
+        self._poses, joints = declared_poses(assembly)
         self._scene_joints = {name: int(model.joint(name).qposadr[0]) for name in joints}
 
         self._periods = 0
