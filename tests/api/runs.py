@@ -74,3 +74,9 @@ def failed(folder: Path) -> Run:
 @shared
 def refused(folder: Path) -> Run:
     return Run(eisa.run(program(), scene=scene(folder, mass=20), out=folder / "run", save_physics=True), folder / "run")
+
+
+@shared
+def recovered(folder: Path) -> Run:
+    """With this seed the tug pulls the cube out of the hand."""
+    return Run(eisa.run("pick_place", seed=0, disturb=["tug", "person"], out=folder), folder)

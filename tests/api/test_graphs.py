@@ -1,4 +1,5 @@
 import json
+from uuid import uuid4
 
 import numpy as np
 import pytest
@@ -33,6 +34,41 @@ def test_only_a_recovery_that_succeeds_excuses_a_failure(failing, edges, on_fail
     result = eisa.run(graph(*nodes, edges=edges, on_failure=on_failure), scene="pick_place")
     assert result.status == ("failed" if culprit else "succeeded")
     assert (result.error and result.error.details["node_id"]) == culprit
+
+
+def join(sources, target):
+    return {"type": "JOIN_ANY", "sources": list(sources), "target": target}
+
+
+@pytest.mark.parametrize(
+    ("failing", "edges", "culprit"),
+    [
+        ("a", [join("ab", "c"), after("c", "d")], None),
+        ("ab", [join("ab", "c"), after("c", "d")], "a"),
+        ("a", [after("a", "b"), join("bc", "d")], None),
+        ("a", [join("ab", "c"), after("a", "d")], "d"),
+        ("ac", [join("ab", "c"), after("c", "d")], "a"),
+        ("a", [on_error("a", "b"), join("ab", "c"), after("c", "d", "AFTER_TERMINAL")], None),
+        ("ac", [on_error("a", "b"), after("b", "c"), after("c", "d", "AFTER_TERMINAL")], "c"),
+    ],
+)
+def test_a_join_needs_only_one_of_its_ways(failing, edges, culprit):
+    nodes = (wait(name, fails=name in failing) for name in "abcd")
+    result = eisa.run(graph(*nodes, edges=edges, on_failure="continue"), scene="pick_place")
+    assert (result.error and result.error.details["node_id"]) == culprit
+
+
+@pytest.mark.parametrize("edges", [[], [join(["long", "halt"], "end")], [on_error("long", "end", "*")]])
+def test_what_a_halt_cancels_is_no_success(edges):
+    long = wait("long", seconds=5) | {"instruction_id": str(uuid4())}
+    halt = {
+        "node_id": "halt",
+        "opcode": "HALT",
+        "parameters": {"scope": "instruction", "target": long["instruction_id"]},
+    }
+    task = graph(long, wait("cue"), halt, wait("end"), edges=[after("cue", "halt"), *edges], on_failure="continue")
+    result = eisa.run(task, scene="pick_place")
+    assert (result.status, result.error.code) == ("failed", "CANCELLED.HALTED")
 
 
 def test_a_final_check_that_never_ran_is_no_success():

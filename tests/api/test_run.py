@@ -9,10 +9,11 @@ import eisa
 from tests.api import runs
 
 
-def test_a_success_has_separate_verdicts_with_evidence(tmp_path_factory):
-    result = runs.succeeded(tmp_path_factory).result
+def test_a_success_has_separate_verdicts_with_evidence():
+    post, validator = {"kind": "wait_stable", "entity": "cube"}, {"kind": "object_upright", "object": "cube"}
+    result = eisa.run(runs.program(post=[post], validators=[validator]), scene="pick_place", seed=3)
     assert (result.status, result.error) == ("succeeded", None)
-    assert (result.task, result.robot, result.seed) == ("pick_place", "panda", 3)
+    assert (result.task, result.robot, result.seed) == ("move", "panda", 3)
     assert result.versions["mujoco"] == mujoco.__version__
     (segment,) = result.segments
     checks = [*(call.effect_check for call in segment.calls), *segment.post_policies, *segment.validators]
@@ -95,6 +96,8 @@ def test_a_folder_in_use_is_kept_unless_overwritten_and_then_only_our_files_go(t
         ({"robot": "pandas"}, "did you mean 'panda'"),
         ({"robot": 7}, "a name or a path"),
         ({"scene": "stack_tree"}, "did you mean 'stack_three'"),
+        ({"disturb": ["shov"]}, "did you mean 'shove'"),
+        ({"driver": "nonesuch"}, "nonesuch"),
         ({"out": __file__}, "cannot be written"),
         ({"save_physics": True}, "needs a folder"),
     ],

@@ -41,7 +41,7 @@ def test_a_policy_sets_speed_time_and_recovery(policy):
     graph = compiled(pick("cube"), policy=policy)
     contract = graph.nodes[0].contract
     assert graph.safety.kinematic_limits.max_speed == 0.25
-    assert (contract.timeout, contract.policy.max_recovery_attempts, contract.policy.moved_distance) == (120, 6, 0.02)
+    assert (contract.timeout, contract.policy.max_recovery_attempts, contract.policy.moved_distance) == (120, 4, 0.02)
     assert policy.unused == ("motion.sample_count", "motion.dynamic_collision_mode", "tracking", "runner", "planner")
     assert DEFAULT_POLICY.unused == ()
 

@@ -1,4 +1,5 @@
 import html
+import json
 import os
 import re
 import shutil
@@ -78,3 +79,16 @@ def test_a_browser_draws_the_moment_asked_for(tmp_path_factory, tmp_path):
     assert "on(cube, plate)" in body
     red, green, _ = np.array(picture.convert("RGB").crop((0, 60, 690, 500)), float).T
     assert (red > 2 * green + 20).sum() > 20, "the red cube is not in the picture"
+
+
+@needs_browser
+def test_a_browser_shows_the_recovery_the_margins_and_the_person(tmp_path_factory, tmp_path):
+    result = runs.recovered(tmp_path_factory).result
+    body, _ = browse(result.write_report(), tmp_path)
+    assert "Recovery 1 · after EXECUTION.SLIP" in body
+    assert all(f'class="bar {kind}"' in body for kind in ("disturbance", "recovery", "approached", "CARRY FAILED"))
+    assert body.count('class="margin"') == body.count(" least ") > 3
+    data = json.loads(re.search('type="application/json">(.*?)</script>', result.write_report().read_text())[1])
+    walker = [geom["body"] for geom in data["replay"]["geoms"] if geom["visitor"]]
+    assert walker
+    assert None not in walker

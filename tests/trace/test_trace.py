@@ -1,17 +1,12 @@
 import json
+from pathlib import Path
 
-import numpy as np
 import pytest
 from mcap.reader import make_reader
 from mcap.writer import Writer
 
 import eisa
-from eisa.executor import Executor
-from eisa.model import assemble
-from eisa.robots import load_robot
-from eisa.scene import load_scene
-from eisa.tasks import bundled_tasks
-from eisa.trace import read_trace
+from eisa.trace import TraceWriter, read_trace
 from tests.api import runs
 
 
@@ -20,7 +15,7 @@ def test_it_agrees_with_the_result(tmp_path_factory):
     trace = read_trace(folder / "trace.mcap")
     header = trace.header
     assert (header.seed, header.versions, trace.ending.status) == (3, result.versions, "succeeded")
-    parts = {"graph": header.graph, "profile": header.profile, "manifest": header.manifest}
+    parts = {"graph": trace.calls[0].graph, "profile": header.profile, "manifest": header.manifest}
     assert {key: part.digest() for key, part in parts.items()} | {"trace": trace.digest} == {
         key: result.digests[key] for key in (*parts, "trace")
     }
@@ -28,19 +23,22 @@ def test_it_agrees_with_the_result(tmp_path_factory):
     assert trace.actions
 
 
-def test_a_fresh_executor_fed_its_observations_gives_the_same_commands(tmp_path_factory):
-    trace = read_trace(runs.succeeded(tmp_path_factory).folder / "trace.mcap")
-    header = trace.header
-    assembly = assemble(load_scene(bundled_tasks()["pick_place"].scene, header.seed), load_robot("panda"))
-    executor = Executor(assembly, header.driver, seed=header.seed)
-    for observation, _ in (tick for tick in trace.ticks if tick.command is None):
-        executor.observe(observation)
-    assert executor.submit(header.graph) is None
-    for observation, recorded in (tick for tick in trace.ticks if tick.command):
-        command = executor.step(observation)
-        assert command.grips == recorded.grips
-        np.testing.assert_equal(dict(command.joints), recorded.joints)
-    assert executor.idle
+def test_it_names_each_submission_binding_and_margin(tmp_path_factory):
+    result, folder = runs.recovered(tmp_path_factory)
+    trace = read_trace(folder / "trace.mcap")
+    submissions = [call for call in trace.calls if call.operation == "submit"]
+    assert [key for call in submissions for key in call.digests] == [str(e.instruction_id) for e in result.instructions]
+    assert submissions[0].tick < submissions[1].tick < submissions[2].tick
+    assert (trace.header.origin.scene, trace.header.origin.disturb) == ("pick_place", ("tug", "person"))
+    assert "RESOURCE_BOUND" in {event.kind for event in trace.events}
+    assert 0 <= min(tick.margins.get("speed", 1) for tick in trace.ticks) < 0.9
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_disk_is_a_clear_error(tmp_path_factory):
+    header = read_trace(runs.refused(tmp_path_factory).folder / "trace.mcap").header
+    with pytest.raises(eisa.InputError, match="cannot be written: No space left"):
+        TraceWriter(Path("/dev/full"), header)
 
 
 def test_a_refusal_has_one_too(tmp_path_factory):

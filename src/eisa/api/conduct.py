@@ -12,7 +12,7 @@ from eisa.isa.errors import Error
 from eisa.isa.events import Event, Result
 from eisa.isa.graph import ActionGraph
 
-ONLY_FINDINGS = ("EXECUTION", "TIMEOUT.DURATION")  # what a survey may end with, and the recovery go on
+STOPS = ("SAFETY", "HARDWARE", "CANCELLED", "INTERNAL")  # after which nothing is tried again
 
 
 class Link(Protocol):
@@ -34,6 +34,13 @@ class Round(NamedTuple):
     status: Status
     error: Error | None
 
+    @property
+    def stop(self) -> Error | None:
+        for name, result in self.results.items():
+            if result.error and not never_ran(result) and any(map(result.error.matches, STOPS)):
+                return at_step(result.error, self.graph, name)
+        return None
+
 
 @dataclass
 class Conductor:
@@ -46,18 +53,24 @@ class Conductor:
     def conduct(self, graph: ActionGraph, max_recoveries: int) -> tuple[Status, Error | None]:
         """Only the first graph can be refused: after it the robot has moved."""
         workflow, last = Workflow(graph, max_recoveries), self.play(graph)
-        while last.status == "failed" and last.error:
-            failed = next(node for node in last.graph.nodes if node.name == last.error.details["node_id"])
-            ended, cause = last.results[failed.name], last.error
+        while max_recoveries and last.status == "failed" and (cause := last.error) and not last.stop:
+            failed = next(node for node in last.graph.nodes if node.name == cause.details["node_id"])
+            ended = last.results[failed.name]
             workflow.note(last.results)
             if not (survey := workflow.survey(failed, ended, self.link.world().snapshot.revision)):
                 break
-            last = self._recover(workflow, survey)
-            number = len(self.recoveries) + 1
-            recovery = Recovery(number=number, time_s=ended.ended_s, cause=cause, error=last.error)
-            self.recoveries.append(recovery)
-            if last.status == "refused" or last.graph is survey:
-                return "failed", last.error and _unrecovered(cause, last.error)
+            last = self.play(survey)
+            if last.status != "refused" and not last.stop:  # whatever else failed in a survey is what it found
+                workflow.note(last.results)
+                last = self.play(workflow.resume(self.link.world().snapshot))
+            error = last.stop or last.error
+            self.recoveries.append(
+                Recovery(number=len(self.recoveries) + 1, time_s=ended.ended_s, cause=cause, error=error)
+            )
+            if last.stop:
+                return "failed", last.stop
+            if last.status == "refused" and error:
+                return "failed", _unrecovered(cause, error)
         return last.status, last.error
 
     def play(self, graph: ActionGraph) -> Round:
@@ -77,20 +90,9 @@ class Conductor:
         self.rounds.append(played)
         return played
 
-    def _recover(self, workflow: Workflow, survey: ActionGraph) -> Round:
-        seen = self.play(survey)
-        if seen.status == "refused":
-            return seen
-        for name, result in seen.results.items():
-            if result.error and not never_ran(result) and not any(map(result.error.matches, ONLY_FINDINGS)):
-                return seen._replace(error=at_step(result.error, survey, name))
-        workflow.note(seen.results)
-        return self.play(workflow.resume(self.link.world().snapshot))
 
-
-def _unrecovered(cause: Error, obstacle: Error) -> Error:
-    """A stop keeps its own code, since whoever reads it must know of that first."""
-    if any(map(obstacle.matches, ("SAFETY", "HARDWARE", "CANCELLED"))):
-        return obstacle
-    details = {**cause.details, "recovery": obstacle.to_wire()}
-    return Error(code=cause.code, message=f"{cause.message}; no recovery: {obstacle.message}", details=details)
+def _unrecovered(cause: Error, refusal: Error) -> Error:
+    details = {**cause.details, "recovery": refusal.to_wire()}
+    return Error(
+        code=cause.code, message=f"{cause.message}; the recovery was refused: {refusal.message}", details=details
+    )

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from threading import Event as Signal
 from threading import Thread
+from uuid import UUID
 
 import eisa
 from eisa.api.concluding import conclude
@@ -28,34 +29,39 @@ class Remote:
 
     def __init__(self, plane: ControlPlane, folder: RunFolder | None) -> None:
         self._plane, self._folder = plane, folder
-        self._open: ActionGraph | None = None
+        self._unanswered: ActionGraph | None = None
+        self._open: dict[UUID, None] = {}  # the instructions not yet heard to end, each after its sources
 
     def world(self) -> WorldView:
         return self._plane.world()
 
     def submit(self, work: ActionGraph) -> Receipt:
-        self._open = work
-        return self._plane.submit(work)
+        ids = {node.name: node.instruction_id for node in work.nodes}
+        self._open, self._unanswered = dict.fromkeys(ids[name] for name in work.order()), work
+        try:
+            receipt = self._plane.submit(work)
+        except Failure:
+            self._unanswered = None  # the executor's own no is an answer
+            raise
+        self._unanswered = None
+        return receipt
 
     def follow(self, graph: ActionGraph) -> Iterator[Event]:
         """One instruction after the other, so those that run side by side are heard of late."""
-        ids = {node.name: node.instruction_id for node in graph.nodes}
         with self._beating(graph):
-            for name in graph.order():
-                for event in self._plane.subscribe(ids[name]):
+            for instruction_id in list(self._open):
+                for event in self._plane.subscribe(instruction_id):
                     if self._folder:
                         self._folder.add_event(event)
                     yield event
-        self._open = None
+                del self._open[instruction_id]
 
     def abandon(self) -> None:
-        """Cancelling what runs stops the robot soonest; the rest goes too, since an edge may provide for that."""
-        if not (graph := self._open):
-            return
-        ids = {node.name: node.instruction_id for node in graph.nodes}
-        with suppress(Failure):  # it never arrived, or the executor is lost
-            stopping = [ids[name] for name in graph.order() if not self._plane.cancel(ids[name]).state.terminal]
-            for instruction_id in stopping:
+        """Cancels all that is open, since an edge may provide for the end of the one that runs."""
+        with suppress(Failure):  # the executor is lost
+            if self._unanswered:  # it may yet be accepted, and cannot be cancelled until then
+                self._plane.submit(self._unanswered)
+            for instruction_id in [each for each in self._open if not self._plane.cancel(each).state.terminal]:
                 list(self._plane.subscribe(instruction_id))
 
     @contextmanager

@@ -1,7 +1,8 @@
 """Begins the trace of a session, whoever drives it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import IO
 
 import mujoco
 
@@ -14,7 +15,13 @@ VERSIONS = {"eisa": eisa.__version__, "mujoco": mujoco.__version__}
 
 
 def record(
-    session: Session, setting: Setting, file: Path | None, *, disturb: Sequence[str] = (), driver: str | None = None
+    session: Session,
+    setting: Setting,
+    file: Path | None,
+    *,
+    disturb: Sequence[str] = (),
+    driver: str | None = None,
+    opener: Callable[[Path], IO[bytes]] | None = None,
 ) -> Recorder:
     """For a session that has settled and not yet ticked. With no file, the recorder only passes calls on."""
     executor = session.executor
@@ -38,7 +45,7 @@ def record(
         profile_digest=executor.profile.digest(),
         manifest=executor.manifest,
     )
-    writer = TraceWriter(file, header)
+    writer = TraceWriter(file, header, opener=opener)
     for observation in session.opening:
         writer.tick(observation)
     return Recorder(executor, writer)

@@ -56,6 +56,10 @@ def summary(console: Console, result: RunResult, report: Path | None) -> None:
 
 
 def _incidents(result: RunResult) -> Iterator[Text]:
+    for each in result.disturbances:
+        yield Text.assemble(
+            ("disturbed: ", "yellow"), plain(f"at {each['start_s']:.1f} s, {each['kind']} {each['entity']}")
+        )
     for recovery in result.recoveries:
         cause = plain(f"at {recovery.time_s:.1f} s, after {recovery.cause.code}  {recovery.cause.message}")
         yield Text.assemble((f"recovery {recovery.number}: ", "yellow"), cause)

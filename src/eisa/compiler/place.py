@@ -33,7 +33,7 @@ def lower_place(call: Call, context: Context) -> Iterator[Step]:
         room_for=len(transfer.followers) or None, keep_heading=options.preserve_current_object_orientation or None
     )
     yield Step("carry", label, Carry(object=entity, goal=goal), preferences=wishes | travel)
-    yield Step("release", label, Release(object=entity, support_required=support))
+    yield Step("release", label, Release(object=entity, support_required=support if setup.policy.verified else None))
     clear = RelationGoal(relation="clear_of", entity=entity, distance=CLEARANCE)
     yield Step("withdraw", label, Reach(resource=transfer.selector, goal=clear), preferences=travel)
 

@@ -9,7 +9,6 @@ NOTABLE = {
     EventKind.CONSTRAINT_APPROACHED: "approached",
     EventKind.CONSTRAINT_TRIGGERED: "triggered",
     EventKind.RECOVERY_ATTEMPTED: "retry",
-    EventKind.REFERENCE_UPDATED: "updated",
 }
 MOST_MARKS = 2000
 
@@ -33,7 +32,7 @@ def _of_result(result: dict[str, Any]) -> Iterator[dict[str, Any]]:
 def _of_event(event: Event) -> dict[str, Any]:
     cause = event.details.get("cause")
     facts = {"node_id": event.node_id, **event.details}
-    about = facts.get("constraint") or facts.get("entity") or (isinstance(cause, dict) and cause.get("code"))
+    about = facts.get("constraint") or (isinstance(cause, dict) and cause.get("code"))
     return _mark(NOTABLE[event.kind], str(about or event.node_id or ""), event.time_s, event.time_s, facts)
 
 

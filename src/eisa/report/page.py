@@ -44,10 +44,12 @@ def render_report(
     }
     script = '"use strict";\n' + "\n".join(_static(f"{name}.js") for name in SCRIPTS)
     error = result["error"] or {"code": "", "message": ""}
+    count = len(result["recoveries"])
     texts = {
         **{key: result[key] for key in ("status", "task", "robot", "scene", "seed")},
         "instruction": (graph and graph.metadata.get("instruction")) or "",
         "extent": "nothing moved" if result["status"] == "refused" else f"{result['sim_time_s']:.2f} s simulated",
+        "recoveries": f", {count} {'recovery' if count == 1 else 'recoveries'}" if count else "",
         "code": error["code"],
         "message": error["message"],
     }

@@ -1,9 +1,9 @@
 """Writes a trace as the run goes."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from mcap.writer import Writer
 from pydantic_core import to_json
@@ -23,11 +23,11 @@ class TraceWriter:
     Raises `InputError` when the file cannot be written, as on a full disk.
     """
 
-    def __init__(self, file: Path, header: Header) -> None:
+    def __init__(self, file: Path, header: Header, *, opener: Callable[[Path], IO[bytes]] | None = None) -> None:
         self._file, self._torn = file, False
         self._link, self._time_ns, self._count, self._ticks = FIRST_LINK, 0, 0, 0
         with self._writing():
-            self._stream = file.open("wb")
+            self._stream = opener(file) if opener else file.open("wb")
             self._mcap = Writer(self._stream)
             self._mcap.start(library="eisa")
         schema = self._mcap.register_schema("eisa.Sealed", "jsonschema", SCHEMA)

@@ -43,8 +43,8 @@ class PacedWorker(Worker):
 
 def diagnose(trace: Trace, assembly: Assembly) -> tuple[Difference | None, dict[str, int]]:
     counts = Counter(commands=0, events=0)
-    for kind, *compared in _comparisons(trace, assembly):
-        if difference := first_difference(*compared):
+    for kind, time_s, where, recorded, replayed in _comparisons(trace, assembly):
+        if difference := first_difference(time_s, where, recorded, replayed):
             return difference, dict(counts)
         counts[kind] += 1
     return None, dict(counts)

@@ -44,7 +44,7 @@ class Workflow:
 
     def survey(self, failed: Node, result: Result, world_revision: int) -> ActionGraph | None:
         """Waits for things to settle, and looks at what was put down. None if this failure is the end."""
-        codes, call = RECOVERABLE.get(str(failed.metadata["role"]), ()), failed.metadata.get("call")
+        codes, call = RECOVERABLE.get(str(failed.metadata.get("role")), ()), failed.metadata.get("call")
         if not (result.error and any(map(result.error.matches, codes))) or self._attempts[call] >= self._max_attempts:
             return None
         self._attempts[call] += 1

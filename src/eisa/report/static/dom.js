@@ -4,7 +4,7 @@ const CHECKS = {
   effect_check: "Effect check", post_policy: "Post-policy", validator: "Validator", final_check: "Final check", survey: "Survey",
 };
 const INCIDENTS = {
-  disturbance: "Disturbance", recovery: "Recovery", retry: "Local recovery", updated: "Reference updated",
+  disturbance: "Disturbance", recovery: "Recovery", retry: "Local recovery",
   approached: "Constraint approached", triggered: "Constraint triggered",
 };
 

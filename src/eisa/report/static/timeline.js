@@ -36,9 +36,9 @@ function buildTimeline({ speed_limit, marks: incidents }, steps, replay, endTime
     lane(index ? "" : "instructions", row.map((step) => bar(step, step.ended_s, step.opcode, `${step.opcode} ${step.state}`))));
   const checks = ran.filter((step) => step.check);
   if (checks.length) lane("checks", checks.map((step) => bar(step, step.ended_s, "", `check ${step.state}`)));
-  for (const [name, own] of grouped(incidents, ({ kind }) => (kind === "disturbance" ? "disturbances" : "reactions"))) {
-    lane(name, own.map(incident), "incidents");
-  }
+  const isDisturbance = ({ kind }) => kind === "disturbance", reactions = incidents.filter((mark) => !isDisturbance(mark));
+  incidents.filter(isDisturbance).forEach((mark, index) => lane(index ? "" : "disturbances", incident(mark), "incidents"));
+  if (reactions.length) lane("reactions", reactions.map(incident), "incidents");
   lane("tool speed", speedPlot(replay.speeds, speed_limit), "plot");
   const margins = replay.margins.length ? marginPlot(replay.margins) : null;
   if (margins) lane("margins", margins.plot, "plot tall");
