@@ -117,7 +117,8 @@ def check_plain(document: Document, limits: Limits = PROGRAM_LIMITS) -> None:
         if len(location) > limits.depth:
             raise document.error(location[:8], f"nests deeper than {limits.depth} levels", Code.TOO_LARGE)
         if isinstance(value, _Pairs):
-            raise document.error((*location, value.repeated), f"duplicate key {value.repeated!r}", Code.SYNTAX)
+            where = location if scalar_fault(value.repeated) else (*location, value.repeated)
+            raise document.error(where, f"duplicate key {value.repeated!r}", Code.SYNTAX)
         if isinstance(value, dict):
             if strays := [key for key in value if not isinstance(key, str) or scalar_fault(key)]:
                 raise document.error(location, f"the key {strays[0]!r} is not text")

@@ -18,6 +18,7 @@ from eisa.isa.errors import Error, InputError
 from eisa.model import assemble
 from eisa.server.app import create_app
 from eisa.server.hosting import Host, listen
+from eisa.server.spool import spooled
 from eisa.server.view import View
 from eisa.trace import Recorder
 from eisa.transport.pace import Worker
@@ -71,7 +72,7 @@ def serve(
         if folder:
             folder.begin(None)
         file = folder.path / TRACE if folder else None
-        return record(session, setting, file, disturb=options.disturb, driver=options.driver)
+        return record(session, setting, file, disturb=options.disturb, driver=options.driver, opener=spooled)
 
     with listen(port) as listener:
         port = listener.getsockname()[1]

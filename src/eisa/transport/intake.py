@@ -123,16 +123,16 @@ class Intake:
             self._journal.add(list(submission.entries.values())).result()
             self._loop.call(lambda: self._admit(work, submission, review))
 
-    def _admit(self, work: Work, submission: Submission, review: Review | None = None) -> None:
-        self._executor.submit(work, review)
+    def _admit(self, work: Work, submission: Submission, review: Review | None = None) -> bool:
+        receipt = self._executor.submit(work, review)
         asked, submission.asked = submission.asked or {}, None
         for instruction_id, operation in asked.items():
             operation(instruction_id)
+        return receipt.error is None
 
     def _halt(self, work: Work, halt: Halt, submission: Submission) -> None:
         """Work under review was sent before this stop of the whole robot, and must not start after it."""
-        self._admit(work, submission)
-        if halt.scope == "robot":
+        if self._admit(work, submission) and halt.scope == "robot":
             for other in self._undecided.copy():
                 if not other.urgent and other.asked is not None:
                     other.asked = dict.fromkeys(other.entries, self._executor.cancel)
