@@ -120,7 +120,7 @@ def test_a_fault_in_a_graph_file_has_its_line(tmp_path):
 
 
 def test_a_graph_that_has_no_digest_is_bad_input():
-    with pytest.raises(eisa.InputError, match="integer"):
+    with pytest.raises(eisa.InputError, match="too large"):
         eisa.run(graph(wait("a"), metadata={"serial": 2**60}), scene="pick_place")
 
 

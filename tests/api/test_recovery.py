@@ -117,6 +117,14 @@ def test_what_is_moved_again_is_validated_again():
     assert steps(again) == [0, 1, "segment0.validator0", 2, 3, "final_check"]
 
 
+def test_a_validator_is_tried_again_only_if_something_is_out_of_place():
+    graph = compiled(segment(TWO[0], validators=[{"kind": "object_upright", "object": "cube"}]))
+    (status, error), graphs = conducted(graph, {"segment0.validator0": UNMET})
+    assert (status, error.details["node_id"], len(graphs)) == ("failed", "segment0.validator0", 2)
+    (status, _), (*_, again) = conducted(graph, {"segment0.validator0": UNMET, "look for cube": UNMET})
+    assert (status, steps(again)) == ("succeeded", [0, 1, "segment0.validator0", "final_check"])
+
+
 def test_a_lift_counts_from_the_first_baseline():
     lifted = segment(pick("cube"), validators=[{"kind": "object_lifted", "object": "cube", "minimum_lift": 0.05}])
     _, (*_, again) = conducted(compiled(lifted), {"call0.lift": SLIP})

@@ -62,6 +62,8 @@ class Conductor:
             last = self.play(survey)
             if last.status != "refused" and not last.stop:  # whatever else failed in a survey is what it found
                 workflow.note(last.results)
+                if not workflow.explains(failed):
+                    return "failed", cause
                 last = self.play(workflow.resume(self.link.world().snapshot))
             error = last.stop or last.error
             self.recoveries.append(

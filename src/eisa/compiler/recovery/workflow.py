@@ -16,7 +16,7 @@ from eisa.isa.instruction import Node
 from eisa.isa.world import Snapshot
 
 MISHANDLED = (Code.SLIP, Code.EMPTY_GRASP, Code.NO_SUPPORT, Code.UNSATISFIED, Code.TARGET_MOVED, Code.GOAL_NOT_REACHED)
-RECOVERABLE = {"action": MISHANDLED, "effect_check": ("EXECUTION",), "final_check": ("EXECUTION",)}  # by role
+RECOVERABLE = {"action": MISHANDLED, **dict.fromkeys(("effect_check", "validator", "final_check"), ("EXECUTION",))}
 FINAL = "final_check"
 LOOK_WITHIN_S = 0.5
 
@@ -44,7 +44,8 @@ class Workflow:
 
     def survey(self, failed: Node, result: Result, world_revision: int) -> ActionGraph | None:
         """Waits for things to settle, and looks at what was put down. None if this failure is the end."""
-        codes, call = RECOVERABLE.get(str(failed.metadata.get("role")), ()), failed.metadata.get("call")
+        codes = RECOVERABLE.get(str(failed.metadata["role"]), ())
+        call = failed.metadata.get("call", failed.name.removeprefix(self._prefix))
         if not (result.error and any(map(result.error.matches, codes))) or self._attempts[call] >= self._max_attempts:
             return None
         self._attempts[call] += 1
@@ -59,6 +60,11 @@ class Workflow:
         first, *looks = nodes = [self._renewed(node_of(step.name, step, {})) for step in steps]
         edges = [Edge(type="AFTER_TERMINAL", sources=(first.name,), target=look.name) for look in looks]
         return self._plan(nodes, edges, world_revision).model_copy(update={"on_failure": "continue"})
+
+    def explains(self, failed: Node) -> bool:
+        """After a survey. A validator judges the outcome, so it is tried again only if an effect has come undone."""
+        looks = (self._results.get(_look(errand)) for errand in self._begun())
+        return failed.metadata["role"] != "validator" or any(look and look.error for look in looks)
 
     def resume(self, snapshot: Snapshot) -> ActionGraph:
         """What the survey found undone, then all that has not run, then a final check of everything."""
