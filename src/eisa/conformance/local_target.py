@@ -36,10 +36,15 @@ class LocalTarget:
 
     def __init__(self, executor: Stepped, tick: Callable[[], object]) -> None:
         self._executor, self._tick = executor, tick
-        self._period_s, self._ticks = float(executor.discover().control_period), 0
+        self._profile = executor.discover()
+        self._profile_wire = self._profile.to_wire()
+        self._period_s, self._ticks = float(self._profile.control_period), 0
 
     def discover(self) -> Wire:
-        return _answer(self._executor.discover)
+        """It is asked before each plan, and its schemas are slow to write out."""
+        if (profile := self._executor.discover()) is not self._profile:
+            self._profile, self._profile_wire = profile, profile.to_wire()
+        return self._profile_wire
 
     def world(self) -> Wire | None:
         return _answer(self._executor.world)

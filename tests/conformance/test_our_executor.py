@@ -1,0 +1,72 @@
+import math
+from dataclasses import replace
+
+import pytest
+
+import eisa
+from eisa.conformance import run_suite
+from eisa.conformance.case import CLAUSES
+from tests.bench import ARM, CUBE, PLATE, box
+from tests.conformance.targets import Honest, failures
+
+
+def test_it_conforms_and_is_left_as_it_was_found():
+    target = Honest()
+    before = {name: target.bench.position(name) for name in (ARM, "cube")}
+    report = run_suite(target)
+    assert failures(report) == []
+    assert [row["clause"] for row in report.by_clause() if row["passed"]] == list(CLAUSES)
+    assert {each.reason for each in report.having("skipped")} <= {
+        "every entity is in sight",
+        "the profile did not change, and no client can make it",
+    }
+    assert all(math.dist(target.bench.position(name), position) < 0.01 for name, position in before.items())
+    assert target.bench.executor.idle and not target.bench.executor.snapshot().held
+
+
+def test_it_verifies_no_goal_about_what_it_cannot_see():
+    target = Honest(CUBE, PLATE, box("hidden", (0.3, 0.4, 0.02), mass=0.1))
+    executor, step = target.bench.executor, target.bench.executor.step
+    executor.step = lambda seen: step(replace(seen, poses={k: v for k, v in seen.poses.items() if k != "hidden"}))
+    target.sleep(2)
+    report = run_suite(target, clauses=["A.3"])
+    assert [each.verdict for each in report.outcomes if "unseen" in each.case] == ["passed", "passed"]
+
+
+def test_what_the_executor_does_not_offer_is_skipped_with_the_reason():
+    class Modest(Honest):
+        def world(self):
+            return None
+
+        def discover(self):
+            profile = super().discover()
+            return profile | {"operations": {"WAIT": profile["operations"]["WAIT"]}}
+
+    report = run_suite(Modest())
+    assert failures(report) == [] and report.conforms
+    reasons = {each.reason for each in report.having("skipped")}
+    assert {"the executor has no world query", "the profile's operations lack REACH"} <= reasons
+
+
+def test_a_real_robot_gets_nothing_without_consent():
+    class Real(Honest):
+        def discover(self):
+            return super().discover() | {"conditions": {"simulation": "no"}}
+
+    target = Real()
+    with pytest.raises(eisa.InputError, match="no consent"):
+        run_suite(target)
+    assert target.bench.executor.drain() == []
+    assert run_suite(target, clauses=["A.12"], consent=lambda: True).conforms
+
+
+def test_an_interrupt_leaves_nothing_running():
+    class Interrupted(Honest):
+        def sleep(self, seconds):
+            super().sleep(seconds)
+            if self.clock_s() == pytest.approx(0.1):
+                raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        run_suite(target := Interrupted(), clauses=["A.7"])
+    assert target.bench.executor.idle and target.clock_s() < 1
