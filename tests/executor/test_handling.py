@@ -114,3 +114,24 @@ def test_a_search_finds_the_way_round_a_tall_screen(robot):
     bench.finish()
     assert bench.position(ARM) == pytest.approx((0.2, 0.6, 0.2), abs=0.001)
     assert not any("screen" in contact[:2] for tick in bench.ticks for contact in tick.observation.contacts)
+
+
+def test_a_tall_object_goes_straight_down_into_a_snug_crate(robot):
+    bench = Bench(
+        box("cube", (0.5, -0.15, 0.09), (0.02, 0.02, 0.09), 0.3), crate("crate", 0.5, 0.2, 0.035, 0.13), robot=robot
+    )
+    bench.succeed(*pick_for(toward("inside", "crate")), *place("crate", how="inside"))
+
+
+def test_a_full_floor_makes_it_pile_the_object_on_what_is_there(robot):
+    book = box("book", (0.5, 0.2, 0.014), (0.11, 0.11, 0.01), 0.5)
+    bench = Bench(CUBE, crate("crate", 0.5, 0.2, 0.125, 0.06), book, robot=robot)
+    bench.succeed(*pick_for(toward("inside", "crate")), *place("crate", how="inside"))
+    assert bench.position("cube")[2] == pytest.approx(0.044, abs=0.001)
+
+
+def test_a_ball_is_not_put_on_a_slope_that_would_hold_a_box(robot):
+    slope = '<body name="plate" pos="0.5 0.15 0.02" euler="3 0 0"><geom type="box" size=".08 .08 .005"/></body>'
+    ball = '<body name="cube" pos="0.5 -0.15 0.02"><freejoint/><geom size="0.02" mass="0.1"/></body>'
+    assert "level enough" in Bench(ball, slope, robot=robot).submit(graph(*pick(), *place())).message
+    Bench(CUBE, slope, robot=robot).succeed(*pick(), *place())

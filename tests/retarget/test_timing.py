@@ -11,7 +11,7 @@ from eisa.retarget.action import MotionBounds
 from tests.bench import ARM, Bench
 
 PERIOD_S = 0.02
-LIMITS = [(0.8, 6, 150), (0.05, 6, 150), (0.8, 0.5, 150), (0.5, 3, 8)]
+LIMITS = [(0.8, 6, 150), (0.05, 6, 150), (0.8, 0.5, 150), (0.5, 3, 8), (0.8, 6, 0.3)]
 
 
 @pytest.fixture(scope="module")
@@ -44,7 +44,7 @@ def test_a_timed_path_keeps_its_shape_and_its_limits_and_wastes_no_time(rig, lim
     assert trajectory.positions[[0, -1]] == pytest.approx(path[[0, -1]])
     assert not trajectory.velocities[[0, -1]].any()
     assert (np.abs(trajectory.velocities) <= figures.max_joint_speed).all()
-    assert 0.4 < (peaks(arm, trajectory.positions) / limits).max() < 1
+    assert 0.3 < (peaks(arm, trajectory.positions) / limits).max() < 1
 
 
 @pytest.mark.parametrize("limits", LIMITS)

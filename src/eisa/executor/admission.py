@@ -30,7 +30,7 @@ class Admission:
 
     def check_graph(self) -> None:
         graph, digest = self._graph, self._profile.digest()
-        if graph.capability_digest not in (None, digest):
+        if not {graph.capability_digest, *(node.capability_digest for node in graph.nodes)} <= {None, digest}:
             cause = (
                 f"the graph was compiled for another robot or mode than this {self._profile.robot_id}; compile it again"
             )

@@ -73,7 +73,8 @@ class Executor:
 
     def step(self, observation: Observation) -> Command:
         self._station.observe(observation)
-        self._scheduler.tick()
+        if self._world.sees_motion:
+            self._scheduler.tick()
         return self._station.command()
 
     def drain(self) -> list[Event]:

@@ -31,19 +31,17 @@ def hold_of(stance: Stance, load: Load) -> Hold:
     entities = stance.cell.entities
     masses = np.array([entities[name].mass_kg for name in load.grips]) + 1e-12
     center = masses @ np.array([stance.cell.center(name, load.grips) for name in load.grips]) / masses.sum()
-    lever = (center - load.grip.apply(load.pinch.contact)) * [
-        1,
-        0,
-        1,
-    ]  # in the tool's frame, where the jaws close along y
+    offset = center - load.grip.apply(load.pinch.contact)
+    lever, gripper = offset * [1, 0, 1], stance.limb.manipulator.gripper  # in the tool's frame the jaws close along y
     up = load.grip.rotation @ load.rest_rotation[2]
     return Hold(
         entity=load.entity,
         mass_kg=float(masses.sum()),
-        friction=min(entities[load.entity].friction, stance.limb.manipulator.gripper.pad_friction),
+        friction=min(entities[load.entity].friction, gripper.pad_friction),
         lever_m=norm(lever),
         level_lever_m=norm(lever - up * (lever @ up)),
         width_m=load.pinch.width_m,
+        prying=abs(offset[1]) / min(gripper.pad_length_m, gripper.pad_width_m),
         loose=len(load.grips) > 1,
         force_n=load.force_n or None,
     )

@@ -10,6 +10,7 @@ from eisa.retarget.action import CanonicalAction
 
 NOTICED_N = 0.2
 LEANING_N = 20.0  # on something that was already touched when the action began
+ROLLING_S = 1.0
 SLIPPING_TICKS = 3
 
 
@@ -31,10 +32,19 @@ class CollisionMonitor:
             dropped = self._grasp and self._grasp.touched_s < self._world.time_s and mover in self._load
             if dropped or obstacle in self._touchable:
                 continue
+            if (mover, obstacle) not in self._leaning and self._rolling(obstacle):
+                self._leaning[mover, obstacle] = LEANING_N
             allowed_n = self._envelope.load_contact_n if mover in self._load else 0
             if force_n > max(NOTICED_N, allowed_n, self._leaning.get((mover, obstacle), 0)):
                 cause = f"{mover!r} hit {obstacle!r} with {force_n:.1f} N"
                 raise Failure(Code.COLLISION, cause, pair=[mover, obstacle], force_n=force_n)
+
+    def _rolling(self, name: str) -> bool:
+        """Something loose that was on the move already has bumped into the robot, not the other way round."""
+        world = self._world
+        return (
+            name in world.cell.movable and world.time_s - ROLLING_S < world.sightings[name].by_itself_s < world.time_s
+        )
 
     def _forces(self) -> dict[tuple[str, str], float]:
         forces: dict[tuple[str, str], float] = {}

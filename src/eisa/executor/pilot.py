@@ -10,7 +10,6 @@ from eisa.hardware.protocol import GripCommand, JointCommand
 from eisa.retarget.timing import SHARES, Trajectory
 
 STANDING = 1e-9
-LOOK_AHEAD_S = 0.6
 PROTECTIVE = 3.0  # turns the spare share of a limit into most of it
 SPARE_ACCELERATION, SPARE_JERK = 0.85 - SHARES[1, 0], (0.85 - SHARES[2, 0]) / 2
 
@@ -86,16 +85,13 @@ class Pilot:
             self._velocity = (before + t * (2 * square + 3 * t * cube)) * self._rate / self._period_s
         return JointCommand(self.position, self._velocity)
 
-    def _window(self) -> slice:
-        return slice(int(self._index), int(self._index) + round(LOOK_AHEAD_S / self._period_s))
-
     def _throttled(self, trajectory: Trajectory) -> float:
         """Takes the rate one period toward the wanted one, within what the trajectory leaves of each limit."""
         if self._rate == self.wanted_rate and not self._rate_change:
             return self._rate
         _, acceleration, jerk = self._hard_limits * PROTECTIVE if self.protective else trajectory.limits
         speeds, surges = (
-            each[self._window()].max(axis=0) + 1e-6 for each in (trajectory.speeds, trajectory.accelerations)
+            each[int(self._index) :].max(axis=0) + 1e-6 for each in (trajectory.speeds, trajectory.accelerations)
         )
         wish, answer = ruckig.InputParameter(1), ruckig.Trajectory(1)
         wish.control_interface = ruckig.ControlInterface.Velocity

@@ -66,6 +66,11 @@ class World:
         return self._history[-1].time_s if self._history else 0.0
 
     @property
+    def sees_motion(self) -> bool:
+        """It takes two observations to tell."""
+        return len(self._history) > 1
+
+    @property
     def stamp(self) -> Timestamp:
         return Timestamp.at(self.epoch_s + self.time_s)
 

@@ -53,6 +53,7 @@ class Node(Model):
     deadline: Timestamp | None = None
     required_features: tuple[Id, ...] = ()
     preferences: Preferences = Preferences()
+    capability_digest: str | None = None
     world_revision: Annotated[Integer, Field(ge=0)] | None = None
     metadata: dict[str, JsonValue] = Field(default_factory=dict)
 

@@ -10,7 +10,7 @@ from eisa.geometry.transform import UP, Array, Transform
 from eisa.isa.errors import Code, Failure
 from eisa.motion.pinches import find_pinches
 from eisa.motion.situation import Aim, Destination, Load, Pinch
-from eisa.motion.spots import find_spots
+from eisa.motion.spots import SUNK_M, find_spots, sunk_m
 from eisa.motion.stance import CLOSE_M, Stance, place
 
 STANDOFFS_M = (0.1, 0.06, 0.03)
@@ -74,7 +74,7 @@ def takings(
             suits = True
             if destination:
                 spots, again = tee(spots or _quietly(find_spots(stance.holding(load), load, destination)))
-                fitting = _fitting(stance.holding(load), load, again)
+                fitting = _fitting(stance.holding(load), load, _sampled(again))
                 if not (suits := next(fitting, None) is not None) and second_best:
                     continue
             stage, tries = 2, tries + 1
@@ -86,7 +86,7 @@ def takings(
             if destination and suits and spots:
                 spots, again = tee(spots)
                 try:
-                    lowering(lifted, load, destination, again, ARM_TRIES_A_GRASP)
+                    lowering(lifted, load, destination, _sampled(again), ARM_TRIES_A_GRASP)
                 except Failure:
                     suits, tries = False, tries + ARM_TRIES_A_GRASP // 2
             if suits:
@@ -128,6 +128,8 @@ def lowering(
     space = stance.space()
     bearers = stance.cell.family(destination.support) if destination.support else stance.cell.entities
     space.allowing(stance.carried, bearers, 0)
+    if destination.enclosed and destination.support:
+        space.allowing(stance.carried, stance.cell.riders(destination.support, stance.situation.poses), 0)
     standoffs_m = STANDOFFS_M if destination.support else (*STANDOFFS_M, 0.002)
     reached = False
     for tool in _fitting(stance, load, spots or find_spots(stance, load, destination), rejections):
@@ -147,7 +149,10 @@ def lowering(
 def dangling(stance: Stance, load: Load, destination: Destination) -> tuple[Array, float] | None:
     """Like `lowering`, but ends as little above a container's floor as lets the hand fit, and says how far."""
     spots = list(_quietly(find_spots(stance, load, destination)))
-    for fall_m in FALLS_M if spots else ():
+    if not spots or destination.support is None:
+        return None
+    most_m = sunk_m(stance, load, spots[0], destination.support) - 2 * SUNK_M
+    for fall_m in sorted({min(each, most_m) for each in FALLS_M if most_m > 0}):
         with suppress(Failure):
             return lowering(stance, load, destination, [spot.shifted(UP * fall_m) for spot in spots]), fall_m
     return None
@@ -180,3 +185,12 @@ def _quietly(spots: Iterator[Transform]) -> Iterator[Transform]:
         yield from spots
     except Failure:
         return
+
+
+def _sampled(spots: Iterator[Transform]) -> Iterator[Transform]:
+    """The best few, and then ever fewer of the rest, since each of hundreds of grasps is tried against them."""
+    wanted = 0
+    for index, spot in enumerate(spots):
+        if index == wanted:
+            wanted += 1 + 2 * (index // 24)  # odd, to meet each of the headings that a spot is tried in
+            yield spot

@@ -73,7 +73,9 @@ def _search(arm: Kinematics, space: Space, start: Array, goal: Array, seed: int)
     setup.setPlanner(planner)
     setup.solve(base.PlannerTerminationCondition(lambda: checks >= SEARCH_CHECKS))
     if not setup.haveExactSolutionPath():
-        cause = f"no way round the obstacles was found within the budget of {SEARCH_CHECKS:,} collision checks"
+        hit = space.first_hit(np.array([start, goal]))
+        obstacle = repr(hit.obstacle) if hit else "the limit of tilt"
+        cause = f"no way round {obstacle} was found within the budget of {SEARCH_CHECKS:,} collision checks"
         raise Failure(Code.SEARCH_EXHAUSTED, cause, budget=SEARCH_CHECKS)
     path, simplifier = setup.getSolutionPath(), setup.getPathSimplifier()
     simplifier.reduceVertices(path)

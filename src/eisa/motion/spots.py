@@ -14,11 +14,11 @@ from eisa.motion.stance import Stance, place
 
 GRID = 15
 WIDE_M = 0.4  # a support wider than this is searched around the robot's working area, not around its own middle
-LEVEL, BOWL = math.cos(math.radians(6)), math.cos(math.radians(25))
+FLAT, LEVEL, BOWL = (math.cos(math.radians(degrees)) for degrees in (0.3, 6, 25))
 SUNK_M = 0.006  # an object is inside when it reaches this far below the rim
 WALLED = 0.6  # and has walls on this share of its sides
 ROOMS_M = (0.008, 0.002)  # round the object: generous first
-MOST_SPOTS, MOST_WOBBLY = 400, 20
+MOST_SPOTS, MOST_WOBBLY, MOST_PILED = 400, 20, 60
 
 
 def find_spots(stance: Stance, load: Load, destination: Destination) -> Iterator[Transform]:
@@ -60,6 +60,9 @@ def find_spots(stance: Stance, load: Load, destination: Destination) -> Iterator
             yield spot
             if found % MOST_SPOTS == 0:
                 break
+    for spot in _piled(stance, load, support, floors, rotations[0]) if destination.enclosed and not found else ():
+        found += 1
+        yield spot
     if wobbly and not found:
         figures = "{:.4f} m and {:.3f} rad".format
         cause = f"{load.entity!r} would stand with margins of {figures(*max(wobbly))}"
@@ -68,13 +71,39 @@ def find_spots(stance: Stance, load: Load, destination: Destination) -> Iterator
         raise _no_spot(load, destination, local, blocked)
 
 
+def sunk_m(stance: Stance, load: Load, spot: Transform, container: str) -> float:
+    """How far below the container's rim the load would reach."""
+    rim_m = stance.situation.poses[container].apply(stance.cell.solid(container).vertices)[:, 2].max()
+    return float(rim_m - spot.apply(stance.cell.solid(load.entity).vertices)[:, 2].min())
+
+
+def _piled(stance: Stance, load: Load, container: str, floors: list[Array], rotation: Array) -> list[Transform]:
+    """On top of what a container holds, the lowest first."""
+    cell, poses, space = stance.cell, stance.situation.poses, stance.space(0.001, "load")
+    center, to_tool, spots = np.array(cell.entities[load.entity].center_of_mass_m), load.grip.inverse(), []
+    if not cell.riders(container, poses):
+        return []
+    for at in floors[:MOST_PILED]:
+        spot = Transform(at - rotation @ center, rotation)
+        while sunk_m(stance, load, spot, container) > 2 * SUNK_M:
+            if not space.hit_at(spot @ to_tool):
+                spots.append(spot)
+                break
+            spot = spot.shifted(UP * 0.004)
+    return sorted(spots, key=lambda spot: round(spot.position[2], 3))
+
+
 def _no_spot(load: Load, destination: Destination, vertices: Array, blocked: Hit | None) -> Failure:
     size = " x ".join(f"{edge * 1000:.0f}" for edge in np.ptp(vertices, axis=0))
     where = f"{'inside' if destination.enclosed else 'on'} {destination.support!r}"
     start = f"there is no room {where} for {load.entity!r} ({size} mm)"
     if blocked:
         return blocked.failure(Code.NO_FREE_SPOT, f"{start}: at the best spot")
-    lacks = f"floor with walls round it at least {SUNK_M * 1000:g} mm high" if destination.enclosed else "level surface"
+    lacks = (
+        f"floor with walls round it at least {SUNK_M * 1000:g} mm high"
+        if destination.enclosed
+        else "surface level enough for it"
+    )
     return Failure(Code.NO_FREE_SPOT, f"{start}: it has no {lacks}", entity=load.entity, support=destination.support)
 
 
@@ -112,6 +141,17 @@ def _heading(rotation: Array) -> float:
     return math.atan2(y, x)
 
 
+def _balanced(stance: Stance, load: Load, support: str, points: Array) -> Array:
+    """Those at which the load would not tip a loose support over."""
+    cell, poses = stance.cell, stance.situation.poses
+    if support not in cell.movable:
+        return points
+    mass_kg = sum(cell.entities[name].mass_kg for name in load.grips)
+    offsets = np.linalg.norm((points - cell.center(support, poses))[:, :2], axis=1)
+    shifts = offsets * mass_kg / (mass_kg + cell.entities[support].mass_kg)
+    return np.asarray(points[shifts < max(0.003, 0.8 * cell.footing(support, poses[support], poses)[0])])
+
+
 def _floors(stance: Stance, load: Load, destination: Destination, solid: Solid) -> list[Array]:
     """Points of the support to put the centre of mass over."""
     assert destination.support is not None
@@ -131,14 +171,18 @@ def _floors(stance: Stance, load: Load, destination: Destination, solid: Solid) 
     buried = (spans.enter[:, None] < spans.enter[..., None] - 1e-4) & (
         spans.leave[:, None] > spans.enter[..., None] - 0.01
     )
-    level = spans.enter_normal[..., 2] > (BOWL if destination.enclosed else LEVEL)
+    offsets = stance.cell.solid(load.entity).vertices - stance.cell.entities[load.entity].center_of_mass_m
+    standing = offsets @ load.rest_rotation.T
+    feet = standing[standing[:, 2] < standing[:, 2].min() + 0.0003]
+    rolls = np.ptp(feet @ compass(16).T, axis=0).min() < -0.28 * feet[0, 2]  # it stands on a point or a line
+    level = spans.enter_normal[..., 2] > (BOWL if destination.enclosed else FLAT if rolls else LEVEL)
     rows, parts = np.nonzero(np.isfinite(spans.enter) & level & ~buried.any(axis=2))
     points = np.unique((origins[rows] - UP * spans.enter[rows, parts, None]).round(5), axis=0)
     if destination.enclosed:
         points = points[solid.encloses(points + UP * (SUNK_M + 0.001)) >= WALLED]
 
-    offsets = stance.cell.solid(load.entity).vertices - stance.cell.entities[load.entity].center_of_mass_m
-    radius_m = float(np.linalg.norm((offsets @ load.rest_rotation.T)[:, :2], axis=1).max())
+    points = _balanced(stance, load, destination.support, points)
+    radius_m = float(np.linalg.norm(standing[:, :2], axis=1).max())
     ring = compass(8) @ frame.T
     borne = np.zeros(len(points), int)  # how many rings round the point, each wider, lie on the support
     for index, ring_m in enumerate((0.003, min(0.008, radius_m), 0.6 * radius_m, radius_m + 0.005)):

@@ -1,6 +1,7 @@
 """One manipulator in one situation, and the moves that it can make from there."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -20,7 +21,7 @@ from eisa.motion.space import OVERLAP_M, Space
 
 TRANSIT_M = 0.015  # clearance in free motion
 CLOSE_M = 0.0015  # and on the straight lines to and from an object
-DEPARTURES_M = (0.1, 0.06, 0.03)
+DEPARTURES_M, DEEP_M = (0.1, 0.06, 0.03), (0.14, 0.18, 0.24, 0.3)
 TILT_RAD, TILT_WITH_RIDERS_RAD = 0.6, 0.1
 
 
@@ -127,6 +128,19 @@ class Stance:
                     failures.append(failure)
         raise failures[-1]
 
+    def escape(self, directions: Sequence[Array], distances_m: Sequence[float], space: Space | None = None) -> Array:
+        """Like `withdraw`, but goes further if that is what it takes to get into the open, as out of a deep box."""
+        path, tight = (
+            self.withdraw(directions, distances_m, space),
+            self.space(TRANSIT_M, "load" if self.load else "hand"),
+        )
+        if tight.hit_at(end := self.arm.tool(path[-1])):
+            way = (end.position - self.tool.position) / end.distance_to(self.tool)
+            further_m = next((each for each in DEEP_M if not tight.hit_at(self.tool.shifted(way * each))), None)
+            with suppress(Failure):
+                return path if further_m is None else self.straight(self.tool.shifted(way * further_m), space)
+        return path
+
     def arrive(
         self, target: Transform, back: Array, standoffs_m: Sequence[float], space: Space, *, free: bool = False
     ) -> Array:
@@ -143,7 +157,7 @@ class Stance:
                 failure = failure or hit.failure(Code.GOAL_IN_COLLISION, f"with the tool at {place(target)}")
                 continue
             try:
-                return self.at(joints).withdraw([back], standoffs_m, space)[::-1] if standoffs_m else joints[None]
+                return self.at(joints).escape([back], standoffs_m, space)[::-1] if standoffs_m else joints[None]
             except Failure as blocked:
                 failure = blocked
         cause = f"the arm cannot turn its tool as needed at {place(target)}; it misses by {least:.3f} m"
@@ -158,14 +172,14 @@ class Stance:
         if wide.space(TRANSIT_M, "load" if self.load else "hand").hit_at(self.tool):
             back = -self.tool.rotation[:, 2]
             try:
-                legs.append(Leg("depart", self.withdraw((UP, back) if self.load else (back, UP), DEPARTURES_M)))
+                legs.append(Leg("depart", self.escape((UP, back) if self.load else (back, UP), DEPARTURES_M)))
                 here = self.at(legs[0].path[-1])
             except Failure:
                 pass  # the search may still find a way out
         ends = (here.joints, goal)
         tilt_rad = TILT_WITH_RIDERS_RAD if self.load and len(self.load.grips) > 1 else TILT_RAD
         space = wide.space(TRANSIT_M).excusing(*ends).tilting(tilt_rad, *ends)
-        return [*legs, Leg("transit", find_route(self.arm, space, *ends, self.cell.seed), gap_m)]
+        return [*legs, Leg("transit", find_route(self.arm, space, here.joints, goal, self.cell.seed), gap_m)]
 
     def _with(self, **changes: object) -> "Stance":
         return replace(self, situation=replace(self.situation, **changes))  # type: ignore[arg-type]

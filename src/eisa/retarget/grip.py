@@ -3,6 +3,8 @@
 import math
 from dataclasses import dataclass
 
+from scipy.optimize import brentq
+
 from eisa.isa.errors import Code, Failure
 from eisa.isa.parameters import Handling
 from eisa.isa.safety import SafetyEnvelope, Stability
@@ -18,7 +20,10 @@ LOOSE_ACCELERATION = 1.0  # with something standing loose on the load
 
 @dataclass(frozen=True)
 class Hold:
-    """A pinched load. The levers run from the line between the pads to its centre of mass."""
+    """A pinched load. The levers run from the line between the pads to its centre of mass.
+
+    `prying` is how far that centre is off along the line, over the length of pad that keeps the jaws from being pried.
+    """
 
     entity: str
     mass_kg: float
@@ -26,20 +31,21 @@ class Hold:
     lever_m: float
     level_lever_m: float
     width_m: float
+    prying: float = 0.0
     loose: bool = False
     force_n: float | None = None  # once it is gripped
 
     def needed_n(self, acceleration: float = 0.0) -> float:
         """The force at each pad below which it slips or twists, under the worst direction of this acceleration."""
         twist = (GRAVITY * self.level_lever_m + acceleration * self.lever_m) / PATCH_RADIUS_M
-        return self.mass_kg * math.hypot(GRAVITY + acceleration, twist) / (2 * max(self.friction, 1e-6))
+        sliding = math.hypot(GRAVITY + acceleration, twist) / (2 * max(self.friction, 1e-6))
+        return self.mass_kg * (sliding + (GRAVITY + acceleration) * self.prying)
 
     def acceleration_at(self, force_n: float) -> float:
         """The inverse of `needed_n`; negative if the force does not even bear the weight."""
-        capacity = 2 * self.friction * force_n / max(self.mass_kg, 1e-9)
-        slope, twist = self.lever_m / PATCH_RADIUS_M, GRAVITY * self.level_lever_m / PATCH_RADIUS_M
-        a, b, c = 1 + slope**2, GRAVITY + slope * twist, GRAVITY**2 + twist**2 - capacity**2
-        return (math.sqrt(b * b - a * c) - b) / a if c <= 0 else -1.0
+        if not self.needed_n() <= force_n < self.needed_n(1e6):
+            return -1.0 if force_n < self.needed_n() else 1e6
+        return float(brentq(lambda acceleration: self.needed_n(acceleration) - force_n, 0, 1e6))
 
 
 @dataclass(frozen=True)

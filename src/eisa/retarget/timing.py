@@ -52,10 +52,14 @@ def time_scale(path: Array, tools: Sequence[Transform], arm: Arm, bounds: Motion
         return np.asarray(np.hstack([np.abs(rows[:, :joints]), tool]) + 1e-12)
 
     stations = np.linspace(0, 1, max(STATIONS, 2 * len(path)))
-    progress, bare_s = _fastest(stations, sizes(curve(stations, 1)), sizes(curve(stations, 2)), planned)
+    slopes = sizes(curve(stations, 1))
+    # Under a low limit of jerk, a short move is over, or up to speed, before it could accelerate in full.
+    reachable = np.minimum(np.sqrt(planned[0] * planned[2]), np.cbrt(slopes.mean(axis=0) * planned[2] ** 2 / 2))
+    planned[1] = np.minimum(planned[1], reachable)
+    progress, bare_s = _fastest(stations, slopes, sizes(curve(stations, 2)), planned)
 
     # Averaging the progress over a window bounds the jerk, even where acceleration flips from one limit to the other.
-    peak = np.minimum(sizes(curve(stations, 1)).max(axis=0) * np.abs(progress.c[0]).max() * 2, planned[1])
+    peak = np.minimum(slopes.max(axis=0) * np.abs(progress.c[0]).max() * 2, planned[1])
     window_s = max(float((2 * peak / planned[2]).max()), 2 * period_s)
     area, stretch = progress.antiderivative(), 1.0
     while True:
@@ -64,7 +68,7 @@ def time_scale(path: Array, tools: Sequence[Transform], arm: Arm, bounds: Motion
         samples = curve(np.clip((area(times) - area(times - window_s)) / window_s, 0, 1))
         padded = np.pad(samples, ((2, 2), (0, 0)), "edge")
         used = [sizes(np.diff(padded, order, axis=0)) / period_s**order for order in (1, 2, 3)]
-        excess = max((size / planned[k]).max() ** (1 / (k + 1)) for k, size in enumerate(used))
+        excess = max((size / (limits * SHARES)[k]).max() ** (1 / (k + 1)) for k, size in enumerate(used))
         if excess <= 1.02:
             break
         stretch *= excess

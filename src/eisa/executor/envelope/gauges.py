@@ -21,6 +21,7 @@ from eisa.motion.stance import Stance
 
 JITTER_M, JITTER_RAD = 0.0001, 0.001  # of a measured tool pose, as when the jaws meet an object
 STRIDE = 2  # ticks between the poses that give acceleration and jerk
+SETTLING_S = 0.3
 WARN_SHARE = 0.2
 
 
@@ -67,7 +68,8 @@ def kinematic(run: Run) -> Iterator[Gauge]:
         ("jerk", norm(bend - earlier_bend) / stride_s**3, "m/s3", 8 * JITTER_M / stride_s**3),
     ]
     braked_hard = run.world.time_s - run.station.protective_s < 4 * stride_s  # which outranks the limits on comfort
-    for name, value, unit, noise in readings[: 2 if braked_hard else None]:
+    settling = run.active_s < SETTLING_S  # from the instruction before, which had its own limits
+    for name, value, unit, noise in readings[: 2 if braked_hard or settling else None]:
         yield Gauge(name, value, getattr(limits, f"max_{name}"), unit, Code.KINEMATIC_LIMIT, noise=noise)
 
 
