@@ -13,7 +13,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import cycle
 from pathlib import Path
@@ -88,7 +88,7 @@ def main() -> int:
         ThreadPoolExecutor(SUBMITTERS) as submitters,
     ):
 
-        def submit(_: int) -> Any:
+        def submit(_: int) -> Future[str]:
             places.put(None)
             client.submit(work := wait(0.2))
             followed = subscribers.submit(follow, client, work.instruction_id)

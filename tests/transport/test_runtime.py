@@ -129,6 +129,15 @@ def test_a_broken_executor_is_stopped_from_below(rig, monkeypatch, caplog):
     assert code_of(plane.submit, alone(wait(1))) == "INTERNAL.UNAVAILABLE"
 
 
+def test_stopping_cancels_and_closing_refuses(rig):
+    plane = rig.runtime
+    work = running(plane, alone(wait(FOREVER_S)))
+    plane.stop()
+    assert outcome(plane, work).state == "CANCELLED"
+    plane.close()
+    assert code_of(plane.inspect, work.instruction_id) == code_of(plane.submit, work) == "INTERNAL.UNAVAILABLE"
+
+
 def test_a_silent_client_trips_the_watchdog(rig):
     rig.runtime.submit(watched := alone(wait(FOREVER_S, safety={"timeout": {"max_silence": q(0.2, "s")}})))
     assert outcome(rig.runtime, watched).error.code == "SAFETY.WATCHDOG"

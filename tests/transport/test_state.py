@@ -1,3 +1,4 @@
+import math
 import sqlite3
 from contextlib import closing
 from itertools import pairwise
@@ -27,6 +28,15 @@ def test_a_restart_ends_an_instruction_by_legal_steps_wherever_it_was(tmp_path, 
         assert [event.sequence for event in events] == [0, 1, 2, 3]
         assert all(after.state in TRANSITIONS[event.state] for event, after in pairwise(events))
         assert (events[-1].state, events[-1].result.error.code) == ("FAILED", "INTERNAL.RESTARTED")
+
+
+def test_an_event_with_an_endless_figure_can_be_read_again(tmp_path):
+    [entry] = entries_of(alone(wait(1)))
+    *_, event = closing_events(entry, None, RESTARTED)
+    event.result.margins["silence"] = -math.inf
+    with closing(Store(tmp_path / "state")) as store:
+        store.write([entry], [event])
+        assert store.last_event(entry.instruction_id).result.margins["silence"] < -1e308
 
 
 def test_a_second_server_is_kept_out_under_any_name(tmp_path):

@@ -1,6 +1,6 @@
 """The routes."""
 
-from typing import Annotated, Any
+from typing import Annotated
 from uuid import UUID
 
 from fastapi import APIRouter, FastAPI, Header, Query, Request, Response
@@ -11,17 +11,13 @@ from eisa.isa.graph import ActionGraph
 from eisa.isa.instruction import EISA_VERSION, Instruction
 from eisa.server.gate import Gate
 from eisa.server.lanes import Lane, Places
-from eisa.server.openapi import complete_openapi, submission
+from eisa.server.openapi import EVENTS, complete_openapi, submission
 from eisa.server.replies import HANDLERS, refusals, reply
 from eisa.server.streams import MOST_SUBSCRIBERS, EventStream, frames
 from eisa.server.submissions import Submissions
 from eisa.server.view import VIEW_PATH, View
 from eisa.transport.pace import Lateness
 from eisa.transport.runtime import Runtime
-
-EVENTS: dict[int | str, dict[str, Any]] = {
-    200: {"description": "Each `data` is an Event.", "content": {"text/event-stream": {"schema": {"type": "string"}}}}
-}
 
 
 def create_app(runtime: Runtime, token: str, view: View | None = None) -> FastAPI:
@@ -102,7 +98,7 @@ def _instruction_routes(runtime: Runtime) -> APIRouter:
     def inspect(instruction_id: UUID) -> Response:
         return reply(runtime.inspect(instruction_id))
 
-    @routes.get("/events", response_class=Response, responses={**EVENTS, **refusals(429)})
+    @routes.get("/events", response_class=Response, responses={200: EVENTS, **refusals(429)})
     async def subscribe(
         instruction_id: UUID,
         from_sequence: Annotated[int, Query(ge=0)] = 0,

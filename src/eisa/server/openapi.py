@@ -12,10 +12,19 @@ from eisa.isa.graph import ActionGraph
 from eisa.isa.instruction import Instruction
 
 REFERENCE = "#/components/schemas/{model}"
+LINKS = {
+    name: {"operationId": name, "parameters": {"instruction_id": "$response.body#/handles/0/instruction_id"}}
+    for name in ("inspect", "subscribe", "cancel", "pause", "resume")
+}
 
 
 def _named(model: str) -> dict[str, str]:
     return {"$ref": REFERENCE.format(model=model)}
+
+
+_DATA = {"type": "string", "contentMediaType": "application/json", "contentSchema": _named("Event")}
+_FRAME = {"type": "object", "properties": {"id": {"type": "string"}, "data": _DATA}}
+EVENTS = {"description": "Server-sent events.", "content": {"text/event-stream": {"schema": _FRAME}}}
 
 
 def submission(model: type[Model]) -> dict[str, Any]:
@@ -23,7 +32,7 @@ def submission(model: type[Model]) -> dict[str, Any]:
     return {
         "requestBody": {"required": True, "content": {"application/json": {"schema": _named(model.__name__)}}},
         "responses": {
-            "202": {"description": "Accepted, now or before."},
+            "202": {"description": "Accepted, now or before.", "links": LINKS},
             "422": {
                 "description": "Rejected, or not of the schema. Nothing will move.",
                 "content": {"application/json": {"schema": either}},

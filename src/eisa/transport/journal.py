@@ -11,7 +11,7 @@ from eisa.isa.errors import Code, Error, Failure
 from eisa.isa.events import Event
 from eisa.transport.orphans import closing_events
 from eisa.transport.store import Entry, Store
-from eisa.transport.wire import TransportCode
+from eisa.transport.wire import TransportCode, shutting_down
 
 PAGE = 64
 RESTARTED = Error(
@@ -40,7 +40,10 @@ class Journal:
         with self._lock:
             self._entries += entries
             self._events += events
-        return self._writer.submit(self._commit)
+        try:
+            return self._writer.submit(self._commit)
+        except RuntimeError:
+            raise shutting_down() from None
 
     def fail_unfinished(self, error: Error) -> None:
         self.add().result()

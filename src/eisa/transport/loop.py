@@ -16,7 +16,7 @@ from eisa.isa.errors import Code, Error, Failure, InputError
 from eisa.trace import Recorder
 from eisa.transport.journal import Journal
 from eisa.transport.pace import Pace, Worker
-from eisa.transport.wire import TransportCode
+from eisa.transport.wire import TransportCode, shutting_down
 
 T = TypeVar("T")
 STOPPING_S = 5.0  # of the robot's time, that a stop may take at shutdown
@@ -133,7 +133,7 @@ class Loop(Thread):
         self.open_count = sum(map(len, self.open.values()))
 
     def _unavailable(self) -> Failure:
-        return Failure(TransportCode.UNAVAILABLE, self.fault.message if self.fault else "the executor is shutting down")
+        return Failure(TransportCode.UNAVAILABLE, self.fault.message) if self.fault else shutting_down()
 
     def _refuse_calls(self) -> None:
         with self._called:

@@ -1,7 +1,9 @@
 """The state file: each instruction's id and digest, and its events, in SQLite."""
 
 import fcntl
+import math
 import sqlite3
+import sys
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -9,9 +11,12 @@ from threading import Lock
 from typing import Any
 from uuid import UUID
 
+from pydantic_core import to_json
+
 from eisa.isa.base import Model
 from eisa.isa.errors import Code, InputError
 from eisa.isa.events import Event
+from eisa.transport.wire import shutting_down
 
 APPLICATION_ID, VERSION = int.from_bytes(b"EISA"), 1
 SCHEMA = f"""
@@ -36,11 +41,22 @@ class Entry(Model):
     projected: bool
 
 
+def _finite(value: Any) -> Any:
+    """JSON would hold any other number as null, and its event could never be read again."""
+    if isinstance(value, dict):
+        return {key: _finite(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_finite(each) for each in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return math.copysign(sys.float_info.max, value)
+    return value
+
+
 class Store:
     """One thread writes. Any may read, through a connection of its own that never waits for a write."""
 
     def __init__(self, file: Path) -> None:
-        self._reading = Lock()
+        self._reading, self._closed = Lock(), False
         try:
             with ExitStack() as stack:
                 file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
@@ -61,6 +77,7 @@ class Store:
 
     def close(self) -> None:
         with self._reading:
+            self._closed = True
             self._held.close()
 
     def write(self, entries: Sequence[Entry], events: Sequence[Event]) -> None:
@@ -72,7 +89,10 @@ class Store:
             )
             database.executemany(
                 "INSERT INTO events VALUES (?, ?, ?)",
-                [(str(each.instruction_id), each.sequence, each.model_dump_json()) for each in events],
+                [
+                    (str(each.instruction_id), each.sequence, to_json(_finite(each.model_dump())).decode())
+                    for each in events
+                ],
             )
             ended = [(str(each.instruction_id),) for each in events if each.result]
             database.executemany("UPDATE instructions SET ended = 1 WHERE id = ?", ended)
@@ -95,6 +115,8 @@ class Store:
 
     def _select(self, query: str, *values: object) -> list[Any]:
         with self._reading:
+            if self._closed:
+                raise shutting_down()
             return [row[0] for row in self._reader.execute(f"SELECT {query}", values).fetchall()]
 
     def _prepare(self, file: Path) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import StrEnum
 
-from eisa.isa.errors import InputError
+from eisa.isa.errors import Failure, InputError
 
 TOKEN_VARIABLE = "EISA_TOKEN"
 KEEP_ALIVE_S = 10.0  # a stream is never silent for longer
@@ -21,6 +21,10 @@ class TransportCode(StrEnum):
     UNAVAILABLE = "INTERNAL.UNAVAILABLE"
     UNREACHABLE = "INTERNAL.UNREACHABLE"
     BAD_REPLY = "INTERNAL.BAD_REPLY"
+
+
+def shutting_down() -> Failure:
+    return Failure(TransportCode.UNAVAILABLE, "the executor is shutting down")
 
 
 def bearer_token(given: str | None = None) -> str | None:
