@@ -15,8 +15,8 @@ from eisa.isa.errors import Code, Failure, InputError
 from eisa.isa.goals import RelationGoal
 from eisa.isa.graph import ActionGraph
 from eisa.isa.instruction import Instruction
-from eisa.isa.parameters import Halt
-from eisa.isa.predicates import Condition, EventSeen, Lifted, Property, Relation
+from eisa.isa.parameters import Halt, WrenchGoal
+from eisa.isa.predicates import Condition, EventSeen, Lifted, Poured, Property, Relation
 from eisa.isa.references import EntityRef, ResourceSelector
 from eisa.isa.safety import WrenchLimit
 from eisa.isa.spatial import Spatial
@@ -83,6 +83,8 @@ class Admission:
         resources = [each.id for each in profile.resources]
         for part in parts:
             match part:
+                case WrenchGoal(frame=frame) if frame_entity(frame) not in entities:
+                    _among(frame, profile.frames.values(), "frame", Code.FRAME_UNAVAILABLE)
                 case Halt():
                     for name in part.resources:
                         _among(name, resources, "resource", Code.RESOURCE)
@@ -101,7 +103,7 @@ class Admission:
                     _among(part.relation, profile.relations, "relation", Code.PREDICATE)
                 case EventSeen():
                     _among(part.name, profile.events, "event", Code.PREDICATE)
-                case Lifted():
+                case Lifted() | Poured():
                     _among(part.since, self._nodes, "node", Code.UNKNOWN_NAME)
                 case Property():
                     self._check_property(part)

@@ -21,6 +21,7 @@ class Manoeuvre:
     after: Stance
     goal: Condition
     handled: frozenset[str] = frozenset()
+    rubbing: float = 0.0
 
 
 Move = tuple[CanonicalAction, Trajectory]
@@ -44,17 +45,25 @@ def hold_of(stance: Stance, load: Load) -> Hold:
         prying=abs(offset[1]) / min(gripper.pad_length_m, gripper.pad_width_m),
         loose=len(load.grips) > 1,
         force_n=load.force_n or None,
+        ceiling_n=load.ceiling_n,
+        reach_m=-float(((stance.cell.solid(load.entity).vertices - load.pinch.contact) @ load.rest_rotation[2]).min()),
+        jointed=load.jointed,
     )
 
 
 def moves_of(instruction: Instruction, stance: Stance, manoeuvre: Manoeuvre, period_s: float) -> list[Move]:
     tools = [[stance.arm.tool(joints) for joints in leg.path] for leg in manoeuvre.legs]
     ends = (
-        Waypoint(leg.phase, poses[-1].to_pose(), leg.gap_m) for leg, poses in zip(manoeuvre.legs, tools, strict=True)
+        Waypoint(leg.phase, poses[-1].to_pose(), leg.gap_m, None if leg.along is None else tuple(leg.along.tolist()))
+        for leg, poses in zip(manoeuvre.legs, tools, strict=True)
     )
     load = stance.load or manoeuvre.after.load
     grounding = Grounding(
-        stance.resource, tuple(ends), hold_of(stance, load) if load else None, tuple(sorted(manoeuvre.handled))
+        stance.resource,
+        tuple(ends),
+        hold_of(stance, load) if load else None,
+        tuple(sorted(manoeuvre.handled)),
+        manoeuvre.rubbing,
     )
     actions, arm = retarget(instruction, stance.cell.assembly.robot, grounding), stance.limb.manipulator.arm
     return [

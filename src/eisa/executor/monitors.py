@@ -19,11 +19,11 @@ class CollisionMonitor:
 
     def __init__(self, world: World, resource: str, action: CanonicalAction, touchable: frozenset[str]) -> None:
         limb, envelope = world.assembly.limbs[resource], action.safety_envelope
-        grasp = world.grasps.get(resource) if action.force_budget else None  # what is being let go may fall freely
+        grasp = world.grasps.get(resource) if envelope.grip_n else None  # what is being let go may fall freely
         self._world, self._envelope, self._hand, self._limb = world, envelope, limb.hand, limb.bodies
-        self._load = world.cell.families(grasp.load.grips if grasp else ())
+        self._load = world.cell.families(grasp.load.grips if grasp and not grasp.load.jointed else ())
         self._own = self._limb | self._load
-        self._handled = self._load | set(envelope.exempt)
+        self._handled = world.cell.families(grasp.load.grips if grasp else ()) | set(envelope.exempt)
         self._grasp, self._touchable = grasp, touchable
         self._leaning = {pair: force_n + LEANING_N for pair, force_n in self._forces().items()}
 

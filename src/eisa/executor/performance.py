@@ -1,13 +1,16 @@
 """Performs canonical actions one after another, each under its monitors."""
 
+from collections.abc import Callable
 from typing import Protocol
 
 from eisa.executor.changes import BlockageMonitor, TargetMonitor
+from eisa.executor.compliance import Compliance
 from eisa.executor.judging.watch import Watch
 from eisa.executor.manoeuvre import Move
 from eisa.executor.monitors import CollisionMonitor, SlipMonitor
 from eisa.executor.run import Behaviour, Run
 from eisa.hardware.protocol import GripCommand
+from eisa.isa.errors import Code, Failure
 from eisa.isa.predicates import Condition
 from eisa.retarget import CanonicalAction
 
@@ -15,6 +18,7 @@ JAWS_STILL_M = 0.0002  # over two ticks
 JAWS_THERE_M = 0.001
 JAWS_AT_MOST_S = 1.0  # past the time that their whole stroke takes
 GENTLE_PAST_M = 0.002  # a gentle close goes this far past the width before it presses in full
+RELAX_S = 1.0
 NEARLY_DOWN = 0.7  # of an approach's time
 CONTACTS = ("touch", "close", "open")
 
@@ -24,26 +28,39 @@ class Monitor(Protocol):
 
 
 def perform(
-    run: Run, moves: list[Move], goal: Condition, target: TargetMonitor, blockage: BlockageMonitor
+    run: Run,
+    moves: list[Move],
+    goal: Condition,
+    target: TargetMonitor,
+    blockage: BlockageMonitor,
+    watch: Callable[[], None] | None,
 ) -> Behaviour[None]:
-    """An action that feels for support ends the whole, as soon as the goal is met."""
+    """An action that feels for support ends the whole, as soon as the goal is met. So does one that stalls."""
     pilot, gripper = run.pilot, run.world.assembly.limbs[run.resource].manipulator.gripper
+    touching = False
     for index, (action, trajectory) in enumerate(moves):
         phase, blockage.index = action.timing.phase, index
         while pilot.wanted_rate == 0:
             yield
-        if phase in CONTACTS:
+        compliance = Compliance(run, action) if action.force_budget else None
+        if not touching:
+            target.check()
+        if (phase in CONTACTS or compliance) and not touching:
+            touching = True
             yield from run.revalidate()
-        target.check()
-        monitors = _begin(run, action) + ([] if phase in CONTACTS else [target, blockage])
+        monitors = _begin(run, action) + ([compliance] if compliance else [] if touching else [target, blockage])
         support = Watch(goal, run.judge) if "support" in action.monitors else None
         pilot.play(trajectory)
         jaws = action.tactile_target
         speed = (jaws and jaws.speed) or gripper.speed_m_s
         jaws_by_s = run.active_s + gripper.opening_m / speed + JAWS_AT_MOST_S
-        while pilot.playing or pilot.jaws_moving:
+        while pilot.playing or pilot.jaws_moving or (compliance and not compliance.engaged):
             for monitor in monitors:
                 monitor.check()
+            if compliance and watch:
+                watch()
+            if compliance and compliance.stalled:
+                return (yield from _unload(run, compliance, goal))
             if support and (phase == "touch" or pilot.progress > NEARLY_DOWN) and support.look().truth == "true":
                 yield from run.brake()
                 if support.look().truth == "true":  # and was not just the bump of first contact
@@ -56,6 +73,25 @@ def perform(
                 pilot.grip = pilot.grip._replace(gap_m=gap_m if gap_m > jaws.gap_m - GENTLE_PAST_M else 0)
             else:
                 pilot.jaws_moving = pilot.jaws_moving and run.active_s < jaws_by_s and not _jaws_done(run)
+        pilot.brakes.pop("effort", None)
+    pilot.drop()
+
+
+def _unload(run: Run, compliance: Compliance, goal: Condition) -> Behaviour[None]:
+    """Effort that rises with the effect achieved means seated, and without it jammed. A jam is given way to."""
+    figures = {"force_n": compliance.force_n, "torque_nm": compliance.torque_nm, "share_of_budget": compliance.peak}
+    run.pilot.brakes["effort"], verdict = 0, Watch(goal, run.judge).look()
+    end_s = run.active_s + RELAX_S
+    while not run.pilot.still or (verdict.broken and not compliance.relax() and run.active_s < end_s):
+        yield
+    run.pilot.drop()
+    effort = "{force_n:.1f} N and {torque_nm:.2f} N*m, {share_of_budget:.0%} of its budget".format(**figures)
+    if compliance.peak > 1:
+        raise Failure(Code.WRENCH, f"the effort rose to {effort}", constraint="wrench_goal", **figures)
+    if verdict.broken:
+        run.evidence += verdict.evidence
+        raise Failure(Code.JAMMED, f"it would go no further at {effort}: {verdict}", **figures)
+    run.outputs |= {"stop": "seated", **figures}
 
 
 def open_jaws(run: Run, gap_m: float) -> Behaviour[None]:
@@ -67,10 +103,13 @@ def open_jaws(run: Run, gap_m: float) -> Behaviour[None]:
 def _begin(run: Run, action: CanonicalAction) -> list[Monitor]:
     world, pilot, resource = run.world, run.pilot, run.resource
     run.station.actions.append({"instruction_id": str(run.instruction.instruction_id), **action.to_wire()})
+    grip_n = action.safety_envelope.grip_n
     if jaws := action.tactile_target:
         world.grasps.pop(resource, None)
         closing_m = world.gap_m(resource) if jaws.speed else 0
-        pilot.grip = GripCommand(closing_m if jaws.contact else jaws.gap_m, action.force_budget or pilot.grip.force_n)
+        pilot.grip = GripCommand(closing_m if jaws.contact else jaws.gap_m, grip_n or pilot.grip.force_n)
+    elif grip_n and grip_n > pilot.grip.force_n:
+        pilot.grip = pilot.grip._replace(force_n=grip_n)
     pilot.jaws_moving = jaws is not None
     monitors: list[Monitor] = []
     if "slip" in action.monitors and (grasp := world.grasps.get(resource)):

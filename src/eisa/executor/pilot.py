@@ -18,11 +18,13 @@ class Pilot:
     """`brakes` caps the rate for each reason to slow down: 1 is full speed, and 0 standing still.
 
     `speed_cap` lowers the rate until the tool's `top_speed` on this trajectory is within it.
+    `give` is how far force control has moved the tool off the trajectory, and `trim` the same for the joints.
     A `protective` stop brakes as hard as `hard_limits` allow, and no longer minds the trajectory's own.
     """
 
     def __init__(self, position: Array, grip: GripCommand, period_s: float, hard_limits: Array) -> None:
-        self.position, self.grip, self._hard_limits = position, grip, hard_limits
+        self._nominal, self.grip, self._hard_limits = position, grip, hard_limits
+        self.give, self.trim = np.zeros(3), np.zeros_like(position)
         self.brakes: dict[str, float] = {}
         self.speed_cap, self.top_speed = math.inf, STANDING
         self.protective = self.jaws_moving = False
@@ -30,6 +32,10 @@ class Pilot:
         self.heading = self._velocity  # of its last motion
         self._trajectory: Trajectory | None = None
         self._index, self._rate, self._rate_change = 0.0, 1.0, 0.0
+
+    @property
+    def position(self) -> Array:
+        return self._nominal + self.trim
 
     @property
     def wanted_rate(self) -> float:
@@ -53,7 +59,7 @@ class Pilot:
 
     def rest_at(self, position: Array) -> None:
         """Gives up the trajectory, because the arm is elsewhere."""
-        self.position, self._velocity = position, np.zeros_like(position)
+        self._nominal, self._velocity = position - self.trim, np.zeros_like(position)
         self.drop()
 
     def play(self, trajectory: Trajectory) -> None:
@@ -65,6 +71,8 @@ class Pilot:
         """Forgets the trajectory, once the arm is still."""
         assert not self._velocity.any()
         self._trajectory, self.protective = None, False
+        self._nominal, self.give, self.trim = self.position, np.zeros(3), np.zeros_like(self.trim)
+        self.brakes.pop("effort", None)
 
     def command(self) -> JointCommand:
         trajectory = self._trajectory
@@ -75,13 +83,13 @@ class Pilot:
         row, t = int(self._index), self._index % 1
         positions, velocities = trajectory.positions, trajectory.velocities
         if row >= len(positions) - 1:
-            self.position, self._velocity, self._trajectory = positions[-1], velocities[-1], None
+            self._nominal, self._velocity, self._trajectory = positions[-1], velocities[-1], None
         elif not t:
-            self.position, self._velocity = positions[row], velocities[row] * self._rate
+            self._nominal, self._velocity = positions[row], velocities[row] * self._rate
         else:
             rise, (before, after) = positions[row + 1] - positions[row], velocities[row : row + 2] * self._period_s
             square, cube = 3 * rise - 2 * before - after, before + after - 2 * rise
-            self.position = positions[row] + t * (before + t * (square + t * cube))
+            self._nominal = positions[row] + t * (before + t * (square + t * cube))
             self._velocity = (before + t * (2 * square + 3 * t * cube)) * self._rate / self._period_s
         return JointCommand(self.position, self._velocity)
 

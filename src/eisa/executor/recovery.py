@@ -88,6 +88,6 @@ def _regrip(run: Run) -> bool:
     to_object = grips[load.entity].inverse()
     contact = to_object.apply(load.grip.apply(load.pinch.contact))
     pinch = load.pinch._replace(tool=to_object, contact=contact, width_m=world.gap_m(resource))
-    grasp.load = replace(load, grips=grips, pinch=pinch, force_n=min(2 * load.force_n, grasp.ceiling_n))
+    grasp.load = replace(load, grips=grips, pinch=pinch, force_n=min(2 * load.force_n, load.ceiling_n))
     run.pilot.grip = GripCommand(0, grasp.load.force_n)
     return True

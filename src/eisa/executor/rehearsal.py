@@ -39,7 +39,7 @@ def rehearse(wiring: Wiring, operations: Mapping[str, Operation[Any]], cell: Cel
             stance = Stance(cell, situation, wiring.candidates(operation, situation.holder, {})[0])
             situation = operation.prepare(stance).after.situation
         except Failure as failure:
-            if wiring.survives(name, failure.error):
+            if wiring.does_without(name, failure.error):
                 return
             raise Failure(failure.error.code, str(failure), **failure.error.details, node_id=name) from None
 

@@ -31,6 +31,12 @@ class Wiring:
         )
         return self.graph.on_failure == "continue" or (self.graph.on_failure == "recover" and provided)
 
+    def does_without(self, name: str, error: Error) -> bool:
+        """Whether the graph has a use even if this node fails. A clean-up after it is none, if others need it."""
+        kinds = {edge.type for edge in self.edges_from[name]}
+        only_cleans_up = "AFTER_TERMINAL" in kinds and kinds & {"AFTER_SUCCESS", "JOIN_ALL"} and "ON_ERROR" not in kinds
+        return self.survives(name, error) and not (only_cleans_up and self.graph.on_failure == "recover")
+
     def descendants(self, name: str) -> set[str]:
         found, pending = set[str](), [name]
         while pending:

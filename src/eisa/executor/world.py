@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eisa.geometry.transform import Array, Transform, norm, rotation_vector
+from eisa.geometry.transform import Array, Transform, cross, norm, rotation_vector
 from eisa.hardware.protocol import Contact, DriverInfo, Observation
 from eisa.isa.quantities import Timestamp
 from eisa.isa.world import Snapshot
@@ -24,11 +24,10 @@ LOST_AFTER_S = 0.1  # out of the hand's touch
 
 @dataclass
 class Grasp:
-    """A load, with its pose in the tool's frame as it was taken, and the most that it may be squeezed."""
+    """A load, with its pose in the tool's frame as it was taken."""
 
     id: str
     load: Load
-    ceiling_n: float
     touched_s: float
 
 
@@ -39,6 +38,15 @@ class Sighting(NamedTuple):
     revision: int
     time_s: float
     by_itself_s: float
+
+
+class WipeMark(NamedTuple):
+    """Where a tool was while it pressed on an entity, and which way, in that entity's frame."""
+
+    tool: str
+    pose: Transform
+    direction: Array
+    force_n: float
 
 
 class World:
@@ -52,6 +60,7 @@ class World:
         self.revision, self.stirred_s = 0, -math.inf
         self.grasps: dict[str, Grasp] = {}
         self.aims: dict[str, Aim] = {}
+        self.wipes: dict[str, list[WipeMark]] = {}
         self.poses: Mapping[str, Transform] = {}
         self.sightings: dict[str, Sighting] = {}
         self.tracks: dict[str, deque[Transform]] = {name: deque(maxlen=REMEMBERED_TICKS) for name in assembly.limbs}
@@ -138,6 +147,16 @@ class World:
         shift = self.cell.center(entity, after.poses) - self.cell.center(entity, before.poses)
         turn = rotation_vector(after.poses[entity].rotation @ before.poses[entity].rotation.T)
         return shift / (after.time_s - before.time_s), turn / (after.time_s - before.time_s)
+
+    def wrench(self, resource: str) -> tuple[Array, Array]:
+        """The force and torque of the world on a hand and its load, less their weight."""
+        force, torque = self.now.wrenches[self.assembly.limbs[resource].manipulator.arm_part]
+        grasp = self.grasps.get(resource)
+        for name, grip in grasp.load.grips.items() if grasp and not grasp.load.jointed else ():
+            weight = self.assembly.model.opt.gravity * self.cell.entities[name].mass_kg
+            lever = self.tool(resource).rotation @ self.cell.center(name, {name: grip})
+            force, torque = force - weight, torque - cross(lever, weight)
+        return force, torque
 
     def velocity_at(self, name: str, point: Array) -> Array:
         """Of the point, if it went with this entity or with this resource's tool."""

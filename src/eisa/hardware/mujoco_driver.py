@@ -10,7 +10,7 @@ from eisa.geometry.transform import Array, Transform
 from eisa.hardware.declared import declared_poses
 from eisa.hardware.protocol import Command, Contact, Driver, DriverInfo, Fault, JointState, Observation
 from eisa.hardware.record import Record, mocap_poses
-from eisa.hardware.servos import ArmServos, JawDrive
+from eisa.hardware.servos import ArmServos, JawDrive, WristSensor
 from eisa.isa.errors import Code
 from eisa.model import Assembly
 from eisa.model.physics import TIMESTEP_S
@@ -19,7 +19,9 @@ STEPS_A_PERIOD = 10
 SIMULATOR = DriverInfo(
     name=f"mujoco {mujoco.__version__}",
     period_s=STEPS_A_PERIOD * TIMESTEP_S,
-    senses=frozenset({"joint_position", "joint_effort", "grip_force", "object_pose", "contact", "people"}),
+    senses=frozenset(
+        {"joint_position", "joint_effort", "grip_force", "object_pose", "contact", "wrist_wrench", "people"}
+    ),
     simulated=True,
 )
 UNSTABLE = Fault(Code.DRIVE_FAULT, "the simulation became unstable; check the scene's masses and sizes")
@@ -60,6 +62,8 @@ class MujocoDriver:
         self._poses, joints = declared_poses(assembly)
         self._scene_joints = {name: int(model.joint(name).qposadr[0]) for name in joints}
 
+        self._wrists = {part: WristSensor(model, limb) for part, limb in self._limbs.items()}
+        self._readings = np.tile(data.sensordata, (STEPS_A_PERIOD, 1))
         self._periods = 0
         self._record = Record(model, data, disturbed=scenario is not None) if record else None
 
@@ -81,6 +85,7 @@ class MujocoDriver:
             scene_joints={name: float(data.qpos[index]) for name, index in self._scene_joints.items()},
             contacts=self._contacts(),
             fault=UNSTABLE if unstable else None,
+            wrenches={part: wrist.read(data, self._readings.mean(axis=0)) for part, wrist in self._wrists.items()},
         )
 
     def apply(self, command: Command) -> None:
@@ -90,14 +95,15 @@ class MujocoDriver:
             rows[:, self._limbs[part].servos] = servos.controls(data, command.joints.get(part))
         for part, (limb, drive) in self._jaws.items():
             rows[:, limb.jaw_drive] = drive.control(data, command.grips.get(part))
-        ctrl = data.ctrl
-        for row in rows:
+        ctrl, sensed = data.ctrl, data.sensordata
+        for row, reading in zip(rows, self._readings, strict=True):
             ctrl[:] = row
             if self._scenario:
                 self._scenario(data)
                 if self._record:
                     self._record.note_disturbance()
             mujoco.mj_step(model, data)
+            reading[:] = sensed
         self._periods += 1
         if self._record:
             self._record.note_controls(rows)

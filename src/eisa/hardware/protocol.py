@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, Protocol
 
 from eisa.geometry.transform import Array, Transform
 
-Sense = Literal["joint_position", "joint_effort", "grip_force", "object_pose", "contact", "people"]
+Sense = Literal["joint_position", "joint_effort", "grip_force", "object_pose", "contact", "wrist_wrench", "people"]
 
 
 class JointCommand(NamedTuple):
@@ -51,6 +51,13 @@ class Contact(NamedTuple):
     force_n: Sequence[float]
 
 
+class Wrench(NamedTuple):
+    """What acts on a hand besides its own weight, over the last period. The torque is about the tool point."""
+
+    force_n: Array
+    torque_nm: Array
+
+
 class Fault(NamedTuple):
     """Why the hardware is not following commands. `code` is an error code of EISA's."""
 
@@ -73,6 +80,7 @@ class Observation:
     scene_joints: Mapping[str, float] = field(default_factory=dict)
     contacts: Sequence[Contact] = ()
     fault: Fault | None = None
+    wrenches: Mapping[str, Wrench] = field(default_factory=dict)  # by arm
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ import math
 import mujoco
 import numpy as np
 
-from eisa.geometry.transform import Array
-from eisa.hardware.protocol import GripCommand, GripState, JointCommand
+from eisa.geometry.transform import Array, cross
+from eisa.hardware.protocol import GripCommand, GripState, JointCommand, Wrench
 from eisa.model.assembly import Limb
 from eisa.model.jaws import STIFFNESS_N_PER_M
 
@@ -64,3 +64,19 @@ class JawDrive:
         self._aim_m = aim_m
         leverage = jaws.at(self._leverage, gap_m)
         return STIFFNESS_N_PER_M * (aim_m - gap_m) * leverage + jaws.at(jaws.idle_effort, gap_m)
+
+
+class WristSensor:
+    """A force and torque sensor between the arm and its hand, with the hand's weight taken off."""
+
+    def __init__(self, model: mujoco.MjModel, limb: Limb) -> None:
+        self._site, self._palm = limb.site, int(model.site_bodyid[limb.site])
+        on_site = (model.sensor_objtype == int(mujoco.mjtObj.mjOBJ_SITE)) & (model.sensor_objid == limb.site)
+        self._at = int(model.sensor_adr[on_site].min())
+        self._weight = model.opt.gravity * model.body_subtreemass[self._palm]
+
+    def read(self, data: mujoco.MjData, readings: Array) -> Wrench:
+        """From the mean of the model's sensors over a period."""
+        force, torque = readings[self._at : self._at + 6].reshape(2, 3) @ data.site_xmat[self._site].reshape(3, 3).T
+        lever = data.subtree_com[self._palm] - data.site_xpos[self._site]
+        return Wrench(-force - self._weight, -torque - cross(lever, self._weight))

@@ -6,6 +6,7 @@ from pydantic import ConfigDict, Field
 
 from eisa.isa.base import Flag, Id, Integer, Model, Triple
 from eisa.isa.goals import Goal
+from eisa.isa.parameters import Exert
 from eisa.isa.predicates import Predicate
 from eisa.isa.quantities import ABOVE_ZERO, Angle, Distance, Duration, Length, Span, Speed
 
@@ -45,6 +46,7 @@ class Preferences(Model):
     speed: Annotated[Speed, ABOVE_ZERO] | None = None
     resource: Id | None = None
     next_goal: Goal | None = None  # where the object will be carried, so that the grasp suits it too
+    next_exert: Exert | None = None  # the work that follows, so that the grasp or the pose suits it
     room_for: Annotated[Integer, Field(ge=0)] = 0  # objects still to come to that same support
     travel: Distance | None = None  # how far to lift, lower or withdraw in a straight line
     approach_direction: Triple | None = None  # of the hand, in the world

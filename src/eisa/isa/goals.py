@@ -26,6 +26,7 @@ class RelationGoal(Model):
     REACH takes `pregrasp` (`distance` short of a grasp) and `clear_of` (at least `distance` away). CARRY takes
     `lifted` (raised by at least `distance`; `entity` is the object itself), and `on` and `inside`, which end with
     the object supported. For those two, `pose` fixes the spot that the executor would otherwise choose.
+    REACH also takes `precontact` (ready for an EXERT on it), and CARRY `pouring_into` and `upright` (of the object).
     """
 
     type: Literal["relation"] = "relation"

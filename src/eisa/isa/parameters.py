@@ -1,5 +1,6 @@
 """The ten core opcodes and their parameters (A.6)."""
 
+import math
 from typing import Annotated, Literal, Self
 from uuid import UUID
 
@@ -8,7 +9,7 @@ from pydantic import ConfigDict, Field, model_validator
 from eisa.isa.base import Flag, Fraction, Id, Model, Triple
 from eisa.isa.goals import Goal
 from eisa.isa.predicates import Predicate, WrenchRange
-from eisa.isa.quantities import ABOVE_ZERO, Acceleration, Angle, Distance, Duration, Force, Span
+from eisa.isa.quantities import ABOVE_ZERO, Acceleration, Angle, Distance, Duration, Force, Length, Span
 from eisa.isa.references import ANY_END_EFFECTOR, Entity, ResourceSelector
 from eisa.isa.safety import StopMode, Workspace
 from eisa.isa.spatial import Region3D, Tolerance
@@ -93,17 +94,31 @@ class Carry(Model):
 
 
 class WrenchGoal(WrenchRange):
+    """Where a force is kept up, as in wiping, it is the mean of its bounds. Elsewhere the upper bound is the budget."""
+
     frame: Id
     direction: Triple
 
+    @model_validator(mode="after")
+    def _is_possible(self) -> Self:
+        if not any(self.direction):
+            raise ValueError("direction must not be zero")
+        for low, high in ((self.min_force, self.max_force), (self.min_torque, self.max_torque)):
+            if (high is not None and high <= 0) or not 0 <= (low or 0) <= (high or math.inf):
+                raise ValueError(f"the bounds {low} and {high} must be in order, the upper above zero")
+        return self
+
 
 class Exert(Model):
+    """`thread_pitch` is ours: the advance for a turn of a right-handed screw, and negative for a left-handed one."""
+
     target: Entity
     resource: ResourceSelector = ANY_END_EFFECTOR
     contact_region: Region3D | None = None
     wrench_goal: WrenchGoal
     effect_goal: Predicate
     interaction: Id
+    thread_pitch: Length | None = None
 
 
 class Configure(Model):

@@ -137,6 +137,26 @@ class Lifted(Condition):
     since: Id
 
 
+class Wiped(Condition):
+    """Ours: a held tool has pressed, with at least `min_force`, on this share of the entity's surface in the region."""
+
+    type: Literal["eisa/wiped"] = "eisa/wiped"
+    entity: Entity
+    region: Region3D
+    share: Fraction = 0.9
+    min_force: Force = Force(1)
+
+
+class Poured(Condition):
+    """Ours: this share of what the source held at the plan's node `since` is now inside the destination."""
+
+    type: Literal["eisa/poured"] = "eisa/poured"
+    source: Entity
+    destination: Entity
+    share: Fraction = 1
+    since: Id
+
+
 class AllOf(Condition):
     type: Literal["all_of"] = "all_of"
     of: Annotated[tuple["Predicate", ...], Field(min_length=1)]
@@ -164,6 +184,8 @@ Predicate = Annotated[
     | Observed
     | EventSeen
     | Lifted
+    | Wiped
+    | Poured
     | AllOf
     | AnyOf
     | Not,

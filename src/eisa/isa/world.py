@@ -35,6 +35,7 @@ class Joint(Model):
     name: Id
     kind: Literal["slide", "hinge"]
     axis: Triple  # in the entity's frame
+    anchor_m: Triple = ORIGIN  # a point on the axis
     limits: tuple[Number, Number] | None = None
 
 
@@ -54,6 +55,7 @@ class EntityInfo(Model):
     friction: Number = 1  # the lowest sliding coefficient among its shapes
     rgba: tuple[Number, Number, Number, Number] = (0.5, 0.5, 0.5, 1)
     joints: tuple[Joint, ...] = ()
+    handle: tuple[Shape, ...] = ()  # those of a mechanism's shapes that are meant to be grasped
     person: bool = False
 
 

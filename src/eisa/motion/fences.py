@@ -37,7 +37,8 @@ class Fences:
     """The tool point stays in each `permitted` zone, and the limb and its load out of each `prohibited` one.
 
     `clearances_m` go by entity, and `touchable` ones need none. What is set down must stand `footing_m` within its
-    support, and bear a tilt of `tipping_rad`.
+    support, and bear a tilt of `tipping_rad`. What is carried tilts by at most `tilt_rad`, and if
+    `steady` turns by no more than that either.
     """
 
     permitted: tuple[Zone, ...] = ()
@@ -46,6 +47,8 @@ class Fences:
     touchable: frozenset[str] = frozenset()
     footing_m: float = 0.0
     tipping_rad: float = 0.0
+    tilt_rad: float = math.pi
+    steady: bool = False
 
     def within_m(self, tool_position: Array) -> float:
         """How far the tool point is inside the permitted zones."""

@@ -1,14 +1,16 @@
 """Chooses how to take an object and how to set it down, so that each suits the other."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import tee
 from typing import NamedTuple
 
 from eisa.geometry.transform import UP, Array, Transform
+from eisa.geometry.zone import Zone
 from eisa.isa.errors import Code, Failure
 from eisa.motion.pinches import find_pinches
+from eisa.motion.pouring import pouring, pours_freely
 from eisa.motion.situation import Aim, Destination, Load, Pinch
 from eisa.motion.spots import SUNK_M, find_spots, sunk_m
 from eisa.motion.stance import CLOSE_M, Stance, place
@@ -53,6 +55,7 @@ def takings(
     destination: Destination | None = None,
     approach: Array = -UP,
     standoffs_m: tuple[float, ...] = STANDOFFS_M,
+    zones: Sequence[Zone] = (),
 ) -> Iterator[Taking]:
     """Grasps that the arm can make and lift, and that `check_hold` does not raise on. Raises if there is none.
 
@@ -64,7 +67,7 @@ def takings(
     rejections = Rejections(Failure(Code.NO_GRASP, f"no grasp of {entity!r} was found", entity=entity))
     second_best: list[Taking] = []
     spots, found, tries = None, False, 0
-    for pinch in find_pinches(stance, entity, approach):
+    for pinch in find_pinches(stance, entity, approach, zones=zones):
         tool = pose @ pinch.tool
         stage = 0
         try:
@@ -72,7 +75,10 @@ def takings(
             stage, load = 1, load_of(stance, entity, pinch, tool)
             check_hold(load)
             suits = True
-            if destination:
+            if destination and destination.pouring:
+                if not (suits := pours_freely(load)) and second_best:
+                    continue
+            elif destination:
                 spots, again = tee(spots or _quietly(find_spots(stance.holding(load), load, destination)))
                 fitting = _fitting(stance.holding(load), load, _sampled(again))
                 if not (suits := next(fitting, None) is not None) and second_best:
@@ -83,10 +89,13 @@ def takings(
             stage, lifting = 3, stance.at(path[-1]).holding(load)
             lifted = lifting.at(lifting.withdraw([UP], STANDOFFS_M[-1:])[-1])
             taking = Taking(Aim(entity, pinch, gap_m, destination), path)
-            if destination and suits and spots:
-                spots, again = tee(spots)
+            if destination and suits:
                 try:
-                    lowering(lifted, load, destination, _sampled(again), ARM_TRIES_A_GRASP)
+                    if spots:
+                        spots, again = tee(spots)
+                        lowering(lifted, load, destination, _sampled(again), ARM_TRIES_A_GRASP)
+                    elif destination.support:
+                        pouring(lifted, load, destination.support)
                 except Failure:
                     suits, tries = False, tries + ARM_TRIES_A_GRASP // 2
             if suits:

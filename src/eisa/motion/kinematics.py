@@ -5,7 +5,7 @@ hundreds of solves.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 import mujoco
@@ -61,9 +61,7 @@ class Kinematics:
             best = (joints, miss) if miss < best[1] else best
             if miss < EXACT or stalls > 3:
                 break
-            mujoco.mj_comPos(self._model, self._data)
-            mujoco.mj_jacSite(self._model, self._data, self._jacobian[:3], self._jacobian[3:], self._limb.site)
-            joints = self._step(joints, self._jacobian[:, self._limb.dofs] * weights, error, miss)
+            joints = self._step(joints, self._jacobian_here(weights), error, miss)
         return best
 
     def attempts(self, target: Transform, near: Array, *, turn_m: float = TURN_M) -> Iterator[tuple[Array, float]]:
@@ -92,15 +90,39 @@ class Kinematics:
         origin = self.tool(start)
         shift, turn = target.position - origin.position, rotation_vector(target.rotation @ origin.rotation.T)
         steps = max(3, math.ceil(max(norm(shift), norm(turn) * TURN_M) / LINE_STEP_M))
+        shares = np.linspace(0, 1, steps + 1)[1:]
+        rotations = (
+            rotation_about(turn, share * norm(turn)) @ origin.rotation if turn.any() else origin.rotation
+            for share in shares
+        )
+        path = self.follow(
+            start,
+            [Transform(origin.position + share * shift, each) for share, each in zip(shares, rotations, strict=True)],
+        )
+        return path if len(path) > steps else None
+
+    def follow(self, start: Array, tools: Iterable[Transform]) -> Array:
+        """From `start` through these close poses, for as far as the arm can."""
         path = [start]
-        for share in np.linspace(0, 1, steps + 1)[1:]:
-            rotation = rotation_about(turn, share * norm(turn)) @ origin.rotation if turn.any() else origin.rotation
+        for tool in tools:
             guess = np.clip(2 * path[-1] - path[-2], self.lower, self.upper) if len(path) > 1 else start
-            joints, miss = self.solve(Transform(origin.position + share * shift, rotation), guess)
+            joints, miss = self.solve(tool, guess)
             if miss >= EXACT or np.abs(joints - path[-1]).max() > LINE_JUMP_RAD:
-                return None
+                break
             path.append(joints)
         return np.array(path)
+
+    def nudge(self, joints: Array, shift_m: Array) -> Array:
+        """The small change of the joints that shifts the tool by this much, without turning it."""
+        self._place(joints)
+        error = np.concatenate([self._from_world.rotation @ shift_m, np.zeros(3)])
+        jacobian = self._jacobian_here(np.ones((6, 1)))
+        return np.asarray(np.linalg.solve(jacobian @ jacobian.T + 1e-5 * np.eye(6), error) @ jacobian)
+
+    def _jacobian_here(self, weights: Array) -> Array:
+        mujoco.mj_comPos(self._model, self._data)
+        mujoco.mj_jacSite(self._model, self._data, self._jacobian[:3], self._jacobian[3:], self._limb.site)
+        return np.asarray(self._jacobian[:, self._limb.dofs] * weights)
 
     def _place(self, joints: Array) -> None:
         self._qpos[self._limb.qpos] = joints

@@ -1,13 +1,14 @@
 """Antipodal grasps for a pair of jaws, from an object's geometry alone."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from eisa.geometry.solid import Solid, compass
 from eisa.geometry.transform import UP, Array, Transform, cross, norm
+from eisa.geometry.zone import Zone
 from eisa.isa.errors import Code, Failure
 from eisa.isa.world import EntityInfo
 from eisa.model.assembly import Indices
@@ -33,15 +34,36 @@ class Lines(NamedTuple):
     costs: Array
 
 
-def find_pinches(stance: Stance, entity: str, approach: Array = -UP) -> Iterator[Pinch]:
-    """Best first: near the centre of mass, along `approach`, with a deep bite and little turn of the wrist."""
-    info, pose, limb = stance.cell.entities[entity], stance.situation.poses[entity], stance.limb
-    gripper, solid = limb.manipulator.gripper, stance.cell.solid(entity).moved(pose)
-    center = stance.cell.center(entity, stance.situation.poses)
-    lines = _lines(solid, _axes(info, solid, pose), _anchors(solid, center, pose), stance)
+def find_pinches(
+    stance: Stance, entity: str, approach: Array = -UP, *, part: EntityInfo | None = None, zones: Sequence[Zone] = ()
+) -> Iterator[Pinch]:
+    """Best first: near the centre of mass, along `approach`, with a deep bite and little turn of the wrist.
+
+    `part` stands in for the entity, as a handle does. With `zones`, both pads must touch within one of them.
+    """
+    info, pose, limb = part or stance.cell.entities[entity], stance.situation.poses[entity], stance.limb
+    gripper, solid = (
+        limb.manipulator.gripper,
+        (Solid.of(part.shapes) if part else stance.cell.solid(entity)).moved(pose),
+    )
+    center = pose.apply(np.array(info.center_of_mass_m))
+    lines = _lines(
+        solid,
+        _axes(info, solid, pose),
+        np.vstack([_anchors(solid, center, pose), *(zone.pose.position for zone in zones)]),
+        stance,
+        approach if part else -UP,
+    )
     rows, shifts, widths = _cuts(solid, lines)
+    if zones:
+        pads = [lines.contacts[rows] + (shifts + side * widths / 2)[:, None] * lines.axes[rows] for side in (-1, 1)]
+        allowed = np.all([np.min([zone.outside_m(pad) for zone in zones], axis=0) <= 1e-4 for pad in pads], axis=0)
+        rows, shifts, widths = rows[allowed], shifts[allowed], widths[allowed]
     if not len(rows):
-        raise Failure(Code.NO_GRASP, f"{entity!r} has no two opposite faces for the jaws to press on", entity=entity)
+        where = " in the allowed regions" * bool(zones)
+        raise Failure(
+            Code.NO_GRASP, f"{entity!r} has no two opposite faces{where} for the jaws to press on", entity=entity
+        )
     fits = widths <= gripper.opening_m - JAW_ROOM_M
     if not fits.any():
         most, least = gripper.opening_m - JAW_ROOM_M, float(widths.min())
@@ -77,7 +99,7 @@ def _axes(info: EntityInfo, solid: Solid, pose: Transform) -> Array:
             opposed = (part.normals @ part.normals.T).min(axis=1)
             axes += list(part.normals[np.argsort(opposed + np.abs(part.normals[:, 2]) * 0.01)[:8]])
         elif shape.kind in ("cylinder", "capsule"):
-            axes += [own[2], cross(own[2], UP)]
+            axes += [own[2], cross(own[2], UP), cross(own[2], cross(own[2], UP))]
         elif shape.kind != "sphere":
             axes += list(own)
     if any(shape.kind != "box" for shape in info.shapes):
@@ -100,10 +122,10 @@ def _anchors(solid: Solid, center: Array, pose: Transform) -> Array:
     return np.array(anchors)
 
 
-def _lines(solid: Solid, axes: Array, anchors: Array, stance: Stance) -> Lines:
+def _lines(solid: Solid, axes: Array, anchors: Array, stance: Stance, down: Array) -> Lines:
     """Each axis, tilt and anchor, with the fingers as deep as suits them and also as shallow as will hold."""
     gripper = stance.limb.manipulator.gripper
-    downs = np.where(np.abs(axes[:, 2:]) > 0.95, [1.0, 0, 0], -UP)
+    downs = np.where(np.abs(axes @ down)[:, None] > 0.95, [1.0, 0, 0] if down[2] < -0.7 else -UP, down)
     downs = downs - axes * (axes * downs).sum(axis=1, keepdims=True)
     downs /= np.linalg.norm(downs, axis=1, keepdims=True)
     tilted = np.cos(TILTS_RAD)[:, None, None] * downs + np.sin(TILTS_RAD)[:, None, None] * np.cross(axes, downs)

@@ -1,6 +1,7 @@
 """Smooth paths through free space: straight if that is clear, else over the top, else by search."""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,12 @@ def find_route(arm: Kinematics, space: Space, start: Array, goal: Array, seed: i
     straight = np.array([start, goal])
     if space.passable(straight):
         return np.linspace(start, goal, SAMPLES // 3)
-    corners = next((path for path in _over_the_top(arm, start, goal) if space.passable(path)), None)
+    guesses = (
+        each for path in chain([straight], _over_the_top(arm, start, goal)) for each in (path, space.levelled(path))
+    )
+    corners = next(
+        (path for path in guesses if path is not None and path is not straight and space.passable(path)), None
+    )
     return _rounded(space, _search(arm, space, start, goal, seed) if corners is None else corners)
 
 

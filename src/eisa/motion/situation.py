@@ -1,5 +1,6 @@
 """Everything that a plan depends on, at one moment: observed, or predicted by an earlier plan."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -27,6 +28,8 @@ class Load:
     grips: Mapping[str, Transform]
     rest_rotation: Array
     force_n: float = 0.0  # at each pad
+    ceiling_n: float = math.inf
+    jointed: bool = False  # a mechanism, which goes only where its joint lets it
 
     @property
     def grip(self) -> Transform:
@@ -47,6 +50,7 @@ class Destination:
     slack_m: float = 0.0
     room_for: int = 0
     keep_heading: bool = False
+    pouring: bool = False  # it is to be tipped over the support, not set down
 
 
 class Aim(NamedTuple):

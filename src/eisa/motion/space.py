@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 
 import mujoco
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from eisa.geometry.transform import Array, Transform
 from eisa.isa.errors import Failure
@@ -18,6 +19,7 @@ from eisa.motion.situation import Situation
 EXCUSE_M = 0.0005  # how much nearer than it already is a pair may come
 OVERLAP_M = 0.002  # deeper than this is no longer a touch
 FENCE_ROOM_M = 0.004  # kept from a hard bound, for the error in following a path
+LEVEL_RAD = 0.35  # a tighter bound on tilt is too narrow for a search to meet by chance
 LEAST_STEP_M = 0.006
 HAND_RADIUS_M = 0.1
 
@@ -51,6 +53,7 @@ class Space:
         self._collider = collider = cell.collider
         self._limb, self._arm, self.clearance_m = cell.assembly.limbs[resource], cell.arms[resource], clearance_m
         load = situation.loads.get(resource)
+        handle, load = (cell.family(load.entity), None) if load and load.jointed else ((), load)
         grips = load.grips if load else {}
         self._held = cell.families(grips)
         own = collider.of_robot | collider.mask(self._held)
@@ -60,6 +63,8 @@ class Space:
         self._reach_m = clearance_m
         self._moving = {"all": self._limb.roving | self._held, "hand": self._limb.hand, "load": self._held}[parts]
         self._fence(fences)
+        if handle:
+            self.allowing(self._limb.hand, handle, -math.inf)
         model, site = collider.model, self._limb.site
         self._palm = int(model.site_bodyid[site])
         self._tool_in_palm = Transform.from_wxyz(model.site_pos[site], model.site_quat[site])
@@ -69,8 +74,10 @@ class Space:
             np.linalg.norm(grip.position) + cell.solid(name).radius_about(np.zeros(3)) for name, grip in grips.items()
         )
         self.levers_m = self._arm.levers_m + max([HAND_RADIUS_M, *radii])  # the most that any point moves per unit
-        self._upright = load.grip.rotation @ load.rest_rotation[2] if load else None  # in the tool's frame
-        self._least_upright = -math.inf
+        # The load's axes that are to stay as they stood, in the world and in the tool's frame.
+        self._axes = np.eye(3)[[2, 0][: 1 + fences.steady]] if load else np.empty((0, 3))
+        self._axes_in_tool = self._axes @ load.rest_rotation @ load.grip.rotation.T if load else self._axes
+        self._least_aligned = -math.inf
         self._root_in_tool: Transform | None = None
 
     def allowing(self, these: Iterable[str], those: Iterable[str], distance_m: float) -> Self:
@@ -90,9 +97,9 @@ class Space:
 
     def tilting(self, more_rad: float, *postures: Array) -> Self:
         """Keeps the load within this much more tilt than it has in any of these postures."""
-        if self._upright is not None:
-            least = min(self._arm.tool(joints).rotation[2] @ self._upright for joints in postures)
-            self._least_upright = math.cos(min(math.pi, math.acos(min(1, max(-1, least))) + more_rad))
+        if len(self._axes):
+            least = min(self._aligned(self._arm.tool(joints).rotation) for joints in postures)
+            self._least_aligned = math.cos(min(math.pi, math.acos(min(1, max(-1, least))) + more_rad))
         return self
 
     def hit(self, joints: Array) -> Hit | None:
@@ -124,8 +131,23 @@ class Space:
     def free(self, joints: Array) -> bool:
         if self.hit(joints):
             return False
-        rotation = self._collider.data.site_xmat[self._limb.site]
-        return self._upright is None or bool(rotation[6:] @ self._upright >= self._least_upright)
+        rotation = self._collider.data.site_xmat[self._limb.site].reshape(3, 3)
+        return not len(self._axes) or self._aligned(rotation) >= self._least_aligned
+
+    def levelled(self, path: Array) -> Array | None:
+        """The path bent so that the load is as it stood all the way, if its tilt is what a plan must mind."""
+        if self._least_aligned < math.cos(LEVEL_RAD):
+            return None
+        postures, ends = self.along(path), []
+        postures = postures[np.linspace(0, len(postures) - 1, 30).astype(int)]
+        for joints in postures[1:-1]:
+            tool = self._arm.tool(joints)
+            turn, _ = Rotation.align_vectors(self._axes, self._axes_in_tool @ tool.rotation.T)
+            ends.append(self._arm.solve(Transform(tool.position, turn.as_matrix() @ tool.rotation), joints)[0])
+        return np.array([path[0], *ends, path[-1]])
+
+    def _aligned(self, rotation: Array) -> float:
+        return float(((self._axes_in_tool @ rotation.T) * self._axes).sum(axis=1).min())
 
     def along(self, path: Array) -> Array:
         """Postures on a path, so close that nothing fits between two of them."""

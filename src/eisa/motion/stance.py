@@ -26,11 +26,15 @@ TILT_RAD, TILT_WITH_RIDERS_RAD = 0.6, 0.1
 
 
 class Leg(NamedTuple):
-    """A path of joint positions, from rest to rest. With a `gap_m` the jaws go there meanwhile."""
+    """A path of joint positions, from rest to rest. With a `gap_m` the jaws go there meanwhile.
 
-    phase: Literal["depart", "transit", "approach", "touch", "close", "open"]
+    One that works against something has the direction of its force, or the axis of its torque, in `along`.
+    """
+
+    phase: Literal["depart", "transit", "approach", "touch", "close", "open", "tip", "drive", "turn", "bear", "screw"]
     path: Array
     gap_m: float | None = None
+    along: Array | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +70,11 @@ class Stance:
 
     def at(self, joints: Array) -> "Stance":
         situation, tool = self.situation, self.arm.tool(joints)
-        carried = {name: tool @ grip for name, grip in self.load.grips.items()} if self.load else None
+        carried = (
+            {name: tool @ grip for name, grip in self.load.grips.items()}
+            if self.load and not self.load.jointed
+            else None
+        )
         poses = {**situation.poses, **carried} if carried else situation.poses
         return self._with(joints={**situation.joints, self.resource: joints}, poses=poses)
 
@@ -115,6 +123,15 @@ class Stance:
             raise Failure(Code.OUT_OF_REACH, cause, distance_m=length)
         if hit := (space or self.space().excusing(self.joints)).first_hit(path):
             raise hit.failure(Code.GOAL_IN_COLLISION, f"on the line from {place(self.tool)}")
+        return path
+
+    def follow(self, tools: Sequence[Transform], space: Space, start: Array | None = None) -> Array:
+        """Through these close poses, from here or from `start`."""
+        path = self.arm.follow(self.joints if start is None else start, tools)
+        if len(path) <= len(tools):
+            raise Failure(Code.OUT_OF_REACH, f"the arm cannot follow the path past {place(tools[len(path) - 1])}")
+        if hit := space.first_hit(path):
+            raise hit.failure(Code.GOAL_IN_COLLISION, f"on the way to {place(tools[-1])}")
         return path
 
     def withdraw(self, directions: Iterable[Array], distances_m: Sequence[float], space: Space | None = None) -> Array:
@@ -178,6 +195,7 @@ class Stance:
                 pass  # the search may still find a way out
         ends = (here.joints, goal)
         tilt_rad = TILT_WITH_RIDERS_RAD if self.load and len(self.load.grips) > 1 else TILT_RAD
+        tilt_rad = min(tilt_rad, self.fences.tilt_rad / 2)
         space = wide.space(TRANSIT_M).excusing(*ends).tilting(tilt_rad, *ends)
         return [*legs, Leg("transit", find_route(self.arm, space, here.joints, goal, self.cell.seed), gap_m)]
 

@@ -2,10 +2,10 @@
 
 from typing import Literal
 
-from eisa.isa.base import Model
+from eisa.isa.base import Model, Triple
 from eisa.isa.world import Pose
 
-Phase = Literal["depart", "transit", "approach", "touch", "close", "open"]
+Phase = Literal["depart", "transit", "approach", "touch", "close", "open", "tip", "drive", "turn", "bear", "screw"]
 Monitor = Literal["collision", "slip", "support"]
 
 
@@ -19,12 +19,30 @@ class MotionBounds(Model):
     alpha_max: float
 
 
+class ForceProfile(Model):
+    """With a `target_n` the force along `direction` is regulated, and the other axes follow the path.
+
+    With a `max_torque_nm` it is the axis of a turn. `pliant` lets the tool yield across its path.
+    """
+
+    direction: Triple
+    target_n: float | None = None
+    max_torque_nm: float | None = None
+    pliant: bool = False
+    advance_per_turn_m: float | None = None
+
+
 class Envelope(Model):
-    """`exempt` is what the hand may touch, and `load_contact_n` how hard what it holds may press on anything."""
+    """`exempt` is what the hand may touch, and `load_contact_n` how hard what it holds may press on anything.
+
+    `grip_n` is the force at each pad.
+    """
 
     motion_bounds: MotionBounds
     exempt: tuple[str, ...] = ()
     load_contact_n: float = 0.0
+    grip_n: float | None = None
+    force_profile: ForceProfile | None = None
 
 
 class Timing(Model):
@@ -45,7 +63,7 @@ class TactileTarget(Model):
 
 
 class CanonicalAction(Model):
-    """`force_budget` is the force at each pad. The monitor `support` ends the action; the others fail it."""
+    """`force_budget` bounds the force that it drives with. The monitor `support` ends it; the others fail it."""
 
     target_frame: str
     target_pose: Pose

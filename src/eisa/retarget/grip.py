@@ -34,6 +34,9 @@ class Hold:
     prying: float = 0.0
     loose: bool = False
     force_n: float | None = None  # once it is gripped
+    ceiling_n: float = math.inf
+    reach_m: float = 0.0  # from the pads to its underside, with which it works as a tool
+    jointed: bool = False
 
     def needed_n(self, acceleration: float = 0.0) -> float:
         """The force at each pad below which it slips or twists, under the worst direction of this acceleration."""

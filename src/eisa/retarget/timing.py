@@ -8,12 +8,14 @@ import numpy as np
 from scipy.interpolate import CubicSpline, PPoly
 
 from eisa.geometry.transform import Array, Transform, rotation_vector
+from eisa.isa.errors import Code, Failure
 from eisa.retarget.action import MotionBounds
 from eisa.robots.body import Arm
 
 # Of each limit of speed, acceleration and jerk. The rest is kept for tracking error, and for a stop at any moment.
 SHARES = np.array([0.93, 0.6, 0.45])[:, None]
 STATIONS = 80
+SLOWEST = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +44,10 @@ def time_scale(path: Array, tools: Sequence[Transform], arm: Arm, bounds: Motion
     if np.ptp(path, axis=0).max() < 1e-9:
         rest = np.zeros((1, joints + 2))
         return Trajectory(period_s, path[-1:], rest[:, :joints], rest, rest, limits)
+    if limits.min() < SLOWEST:
+        raise Failure(
+            Code.PARAMETER, f"a limit of {limits.min():g} leaves a move no way to end; the least is {SLOWEST:g}"
+        )
     planned = limits * SHARES
     turns = [rotation_vector(b.rotation @ a.rotation.T) for a, b in zip([tools[0], *tools], tools, strict=False)]
     channels = np.hstack([path, [tool.position for tool in tools], np.cumsum(turns, axis=0)])

@@ -114,20 +114,35 @@ def _body(
     solid = [geom for geom in geoms if model.geom_contype[geom] or model.geom_conaffinity[geom]]
     joints = np.flatnonzero(model.jnt_bodyid == body).tolist()
     free = any(model.jnt_type[joint] == FREE for joint in joints)
+    shapes = {geom: shape_of(model, geom, to_frame @ geom_pose(data, geom)) for geom in solid}
     masses = model.body_mass[members]
     mass = float(masses.sum())
     return EntityInfo(
         id=model.body(body).name,
         mobility="movable" if free else "mechanism" if joints else "fixed",
         parent=parent,
-        shapes=[shape_of(model, geom, to_frame @ geom_pose(data, geom)) for geom in solid],
+        shapes=list(shapes.values()),
         mass_kg=mass,
         center_of_mass_m=to_frame.apply(masses @ data.xipos[members] / mass).tolist() if mass else (0, 0, 0),
         friction=min(model.geom_friction[solid, 0].tolist(), default=1),
         rgba=colour_of(model, geoms),
         joints=[] if free else [_joint(model, joint) for joint in joints],
+        handle=[shapes[geom] for geom in _handle(model, data, members, solid)] if joints and not free else [],
         person=person,
     )
+
+
+def _handle(model: mujoco.MjModel, data: mujoco.MjData, members: list[int], solid: list[int]) -> list[int]:
+    """The geoms with `handle` in their name, else those of such a body, else the one nearest to such a site."""
+    named = [geom for geom in solid if "handle" in model.geom(geom).name.lower()]
+    owned = [geom for geom in solid if "handle" in model.body(model.geom_bodyid[geom]).name.lower()]
+    sites = [
+        s for s in range(model.nsite) if model.site_bodyid[s] in members and "handle" in model.site(s).name.lower()
+    ]
+    nearest = [
+        min(solid, key=lambda geom: np.linalg.norm(data.geom_xpos[geom] - data.site_xpos[s])) for s in sites if solid
+    ]
+    return named or owned or nearest[:1]
 
 
 def _joint(model: mujoco.MjModel, joint: int) -> Joint:
@@ -135,5 +150,6 @@ def _joint(model: mujoco.MjModel, joint: int) -> Joint:
         name=model.joint(joint).name,
         kind="slide" if model.jnt_type[joint] == SLIDE else "hinge",
         axis=model.jnt_axis[joint].tolist(),
+        anchor_m=model.jnt_pos[joint].tolist(),
         limits=model.jnt_range[joint].tolist() if model.jnt_limited[joint] else None,
     )

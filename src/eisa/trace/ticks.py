@@ -14,6 +14,7 @@ from eisa.hardware.protocol import (
     JointCommand,
     JointState,
     Observation,
+    Wrench,
 )
 
 
@@ -27,6 +28,7 @@ def dump_observation(observation: Observation) -> dict[str, Any]:
         "scene_joints": dict(observation.scene_joints),
         "contacts": [contact._asdict() for contact in observation.contacts],
         "fault": observation.fault,
+        "wrenches": {part: _arrays(wrench) for part, wrench in observation.wrenches.items()},
     }
 
 
@@ -40,6 +42,9 @@ def load_observation(data: dict[str, Any]) -> Observation:
         grips={part: GripState(**state) for part, state in data["grips"].items()},
         poses={name: Transform(_array(at["position_m"]), _array(at["rotation"])) for name, at in data["poses"].items()},
         source=data["source"],
+        wrenches={
+            part: Wrench(_array(at["force_n"]), _array(at["torque_nm"])) for part, at in data["wrenches"].items()
+        },
         scene_joints=data["scene_joints"],
         contacts=[Contact(**contact) for contact in data["contacts"]],
         fault=Fault(*data["fault"]) if data["fault"] else None,
@@ -69,7 +74,7 @@ def _dump_pose(pose: Transform) -> dict[str, Any]:
     }
 
 
-def _arrays(fields: JointState | JointCommand) -> dict[str, Any]:
+def _arrays(fields: JointState | JointCommand | Wrench) -> dict[str, Any]:
     return {key: None if value is None else value.tolist() for key, value in fields._asdict().items()}
 
 

@@ -8,6 +8,7 @@ from eisa.isa.quantities import Length, Speed
 from eisa.isa.safety import HumanSafety, SafetyEnvelope
 from eisa.robots import Robot
 
+FINEST = 0.001
 NEAR_PEOPLE = HumanSafety(min_distance=Length(0.15), min_slow_distance=Length(0.6), max_approach_speed=Speed(0.25))
 
 
@@ -20,6 +21,10 @@ def own_limits(robot: Robot, info: DriverInfo) -> SafetyEnvelope:
 
 
 def check_enforceable(safety: SafetyEnvelope, senses: tuple[str, ...]) -> None:
+    for key, bound in safety.kinematic_limits:
+        if bound < FINEST:
+            cause = f"{key} of {bound:g} {bound.unit()} is finer than can be measured; the least is {FINEST:g}"
+            raise Failure(Code.CONSTRAINT_UNENFORCEABLE, cause, constraint=key)
     for constraint, sense in _needs(safety):
         if sense not in senses:
             cause = (

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eisa.executor.envelope.planning import fences_of, workspace_of
+from eisa.executor.envelope.planning import fences_of, tilt_bound, turned_rad, workspace_of
 from eisa.executor.frames import Frames
 from eisa.executor.judging.relations import squeeze_n
 from eisa.executor.manoeuvre import hold_of
@@ -42,7 +42,7 @@ class Gauge(NamedTuple):
         """The spare share: 1 is unused, 0 at the bound, and below that broken."""
         if self.least:
             return (self.value - self.bound) / max(self.value, self.bound, 0.1 * (self.unit == "m"), 1e-9)
-        return 1 - self.value / self.bound
+        return 1 - self.value / max(self.bound, self.value / 1000)
 
     def past(self, mark: float) -> bool:
         return self.value < mark - self.noise if self.least else self.value > mark + self.noise
@@ -92,6 +92,13 @@ def spatial(run: Run) -> Iterator[Gauge]:
             least_m = max(*clearances_m.values(), 1e-6)
             apart_m = world.cell.distance_m(situation, movers, clearances_m, least_m + 0.3)
             yield Gauge("clearance", apart_m, least_m, "m", Code.CLEARANCE, True, warn_at=least_m * (1 + WARN_SHARE))
+
+
+def tilt(run: Run) -> Iterator[Gauge]:
+    most_rad, steady = tilt_bound(run.instruction)
+    if most_rad < math.pi and (grasp := run.world.grasps.get(run.resource)):
+        angle_rad = turned_rad(grasp.load, run.world.poses[grasp.load.entity].rotation, steady)
+        yield Gauge("turn of the load" if steady else "tilt of the load", angle_rad, most_rad, "rad", Code.STABILITY)
 
 
 def grasp(run: Run) -> Iterator[Gauge]:

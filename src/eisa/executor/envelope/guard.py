@@ -25,7 +25,7 @@ class Guard:
         self._readers: list[Callable[[Run], Iterator[Gauge]]] = [gauges.silence]
         if run.resource:
             wrenches = map(gauges.WrenchGauges, run.instruction.safety.wrench_limits)
-            self._readers += [gauges.kinematic, gauges.spatial, gauges.grasp, *wrenches]
+            self._readers += [gauges.kinematic, gauges.spatial, gauges.tilt, gauges.grasp, *wrenches]
 
     def check(self) -> None:
         """Raises `Failure` for a broken bound."""

@@ -1,16 +1,35 @@
 """An envelope's spatial bounds, as fences for the planner and for the guard alike."""
 
+import math
 from dataclasses import replace
 
 from eisa.executor.frames import Frames
+from eisa.geometry.transform import Array
 from eisa.isa.instruction import Instruction
+from eisa.isa.parameters import Carry, Handling
 from eisa.isa.references import EntityRef
 from eisa.isa.safety import CollisionPolicy, HumanSafety, Stability, Workspace
 from eisa.motion.cell import Cell
 from eisa.motion.fences import Fences
-from eisa.motion.situation import Situation
+from eisa.motion.situation import Load, Situation
 
 STANDS_ON_M = 0.005
+KEPT_RAD, SPILL_RAD = 0.1, 0.2
+
+
+def tilt_bound(instruction: Instruction) -> tuple[float, bool]:
+    """How far a carried load may tilt, and whether that bounds its turn about the vertical too."""
+    handling = instruction.parameters.handling if isinstance(instruction.parameters, Carry) else Handling()
+    return (
+        KEPT_RAD if handling.keep_orientation else SPILL_RAD if handling.prevent_spill else math.pi,
+        handling.keep_orientation,
+    )
+
+
+def turned_rad(load: Load, rotation: Array, steady: bool) -> float:
+    """From how the load stood: its whole turn if it is to be `steady`, and else only its tilt."""
+    change = rotation @ load.rest_rotation.T
+    return math.acos(min(1, max(-1, (change.trace() - 1) / 2 if steady else change[2, 2])))
 
 
 def workspace_of(instruction: Instruction) -> Workspace:
@@ -42,6 +61,8 @@ def fences_of(instruction: Instruction, cell: Cell, situation: Situation, resour
         touchable=touchable,
         footing_m=stability.min_support_margin or 0,
         tipping_rad=stability.min_tipping_margin or 0,
+        tilt_rad=tilt_bound(instruction)[0],
+        steady=tilt_bound(instruction)[1],
     )
 
 

@@ -8,7 +8,7 @@ from typing import Protocol
 import numpy as np
 
 from eisa.executor.frames import Frames
-from eisa.executor.judging import relations
+from eisa.executor.judging import relations, work
 from eisa.executor.judging.figures import UnknownError, at_least, at_most, between
 from eisa.executor.judging.properties import measure
 from eisa.executor.world import World, net_force
@@ -25,7 +25,7 @@ MARGIN_NOISE_M = 0.0005  # a ball stands on one point
 RELATIONS = (*relations.RESTING, "near")
 SENSES: dict[type[p.Condition], tuple[Sense, ...]] = {
     **dict.fromkeys((p.Relation, p.Grasped, p.Contact, p.WrenchIn, p.Stable), ("contact", "object_pose")),
-    **dict.fromkeys((p.Property, p.Clearance, p.Observed, p.Lifted), ("object_pose",)),
+    **dict.fromkeys((p.Property, p.Clearance, p.Observed, p.Lifted, p.Wiped, p.Poured), ("object_pose",)),
 }
 Subject = EntityRef | ResourceSelector
 
@@ -105,6 +105,12 @@ class Judge:
                 return [at_least("confidence", float(seen), max(predicate.confidence, 1e-9))]
             case p.EventSeen():
                 return [at_least("matching events", self.scope.count_events(predicate), 1)]
+            case p.Wiped():
+                return work.wiped(world, predicate, Frames(world.poses, world.assembly.mount).zone(predicate.region))
+            case p.Poured():
+                if (before := self.scope.poses_at(predicate.since)) is None or predicate.source.id not in before:
+                    raise UnknownError(f"the node {predicate.since!r} has not seen {predicate.source.id!r}")
+                return work.poured(world, predicate, before)
             case p.Lifted(entity=entity):
                 if (before := self.scope.poses_at(predicate.since)) is None or entity.id not in before:
                     raise UnknownError(f"the node {predicate.since!r} has not seen {entity.id!r}")

@@ -121,7 +121,12 @@ def squeeze_n(world: World, entity: str, resource: str) -> float:
 
 def grasped(world: World, entity: str, resource: str, max_slip_m: float, max_twist_rad: float) -> list[Measurement]:
     info, gripper = world.cell.entities[entity], world.assembly.limbs[resource].manipulator.gripper
-    needed_n = info.mass_kg * GRAVITY / (2 * max(1e-6, min(info.friction, gripper.pad_friction)))
+    needed_n = (
+        (info.mobility == "movable")
+        * info.mass_kg
+        * GRAVITY
+        / (2 * max(1e-6, min(info.friction, gripper.pad_friction)))
+    )
     figures = [at_least("force at each jaw", squeeze_n(world, entity, resource), max(needed_n, 0.1), "N")]
     if world.holder(entity) == resource:
         load, now = world.grasps[resource].load, world.tool(resource).inverse() @ world.poses[entity]

@@ -6,6 +6,7 @@ from typing import Any
 
 from eisa.executor.opcodes.base import Operation
 from eisa.executor.opcodes.carry import CarryOperation
+from eisa.executor.opcodes.exert import ExertOperation
 from eisa.executor.opcodes.grasp import GraspOperation
 from eisa.executor.opcodes.halt import HaltOperation
 from eisa.executor.opcodes.observe import ObserveOperation
@@ -21,6 +22,7 @@ CORE: dict[str, type[Operation[Any]]] = {
     "GRASP": GraspOperation,
     "RELEASE": ReleaseOperation,
     "CARRY": CarryOperation,
+    "EXERT": ExertOperation,
     "WAIT": WaitOperation,
     "HALT": HaltOperation,
 }

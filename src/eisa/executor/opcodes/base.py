@@ -1,6 +1,7 @@
 """What an opcode must supply, and the closed loop that all those that move an arm share."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import replace
 from typing import ClassVar, Generic, NamedTuple, TypeVar, cast
 
@@ -24,6 +25,7 @@ from eisa.motion.situation import Load
 from eisa.motion.stance import Stance
 
 P = TypeVar("P", bound=Model)
+LOCAL_M = 0.3
 SETTLE_S = 0.5  # for a motion's own goal to show, once the arm has stopped
 
 
@@ -97,7 +99,7 @@ class Motion(Operation[P]):
         if not self.instruction.projected:
             yield from run.require(manoeuvre.goal, SETTLE_S)
 
-    def move(self, run: Run) -> Behaviour[Manoeuvre]:
+    def move(self, run: Run, watch: Callable[[], None] | None = None) -> Behaviour[Manoeuvre]:
         def planned(stance: Stance) -> tuple[Stance, Manoeuvre, list[Move]]:
             manoeuvre = self.prepare(stance)
             return stance, manoeuvre, moves_of(self.instruction, stance, manoeuvre, run.world.info.period_s)
@@ -111,7 +113,7 @@ class Motion(Operation[P]):
             world.aims[run.resource] = aim
         aimed_at = {name: stance.situation.poses[name] for name in targets if name not in stance.carried}
         changes = TargetMonitor(run, aimed_at), BlockageMonitor(run, moves, manoeuvre.handled, planned_s)
-        yield from perform(run, moves, manoeuvre.goal, *changes)
+        yield from perform(run, moves, manoeuvre.goal, *changes, watch)
         return manoeuvre
 
 
@@ -140,6 +142,22 @@ def check_empty(stance: Stance, entity: str) -> None:
         raise Failure(Code.UNSATISFIED, cause, entity=entity, held=stance.load.entity)
 
 
+def check_local(stance: Stance, entity: str, opcode: str) -> None:
+    """Some opcodes may make only a local move of their own."""
+    away_m = stance.cell.distance_m(stance.situation, stance.limb.hand | stance.carried, stance.cell.family(entity), 10)
+    if away_m > LOCAL_M and entity not in stance.carried:
+        cause = f"the hand is {away_m:.3f} m from {entity!r}; {opcode} moves at most {LOCAL_M} m, so REACH first"
+        raise Failure(Code.UNSATISFIED, cause, entity=entity, distance_m=away_m)
+
+
+def check_unbound(stance: Stance) -> None:
+    if stance.load and stance.load.jointed:
+        cause = f"the hand holds {stance.load.entity!r}, which only EXERT can move; RELEASE it first"
+        raise Failure(Code.UNSATISFIED, cause, held=stance.load.entity)
+
+
 def check_movable(manifest: Manifest, entity: str) -> None:
-    if manifest.by_id[entity].mobility != "movable" or not manifest.by_id[entity].shapes:
-        raise Failure(Code.PARAMETER, f"{entity!r} is no loose, solid object, so it cannot be taken", entity=entity)
+    if manifest.by_id[entity].mobility == "fixed" or not manifest.by_id[entity].shapes:
+        raise Failure(
+            Code.PARAMETER, f"{entity!r} is fixed, or has nothing solid, so it cannot be taken", entity=entity
+        )

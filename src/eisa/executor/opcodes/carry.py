@@ -1,9 +1,13 @@
 """CARRY: takes what is held to a place, or lowers it until something bears it."""
 
+from dataclasses import replace
 from typing import ClassVar
 
+import numpy as np
+
+from eisa.executor.envelope.planning import SPILL_RAD, turned_rad
 from eisa.executor.manoeuvre import Manoeuvre
-from eisa.executor.opcodes.base import SETTLE_S, Motion, held_load
+from eisa.executor.opcodes.base import SETTLE_S, Motion, check_unbound, held_load
 from eisa.executor.opcodes.destination import SUPPORTS, destination_of
 from eisa.executor.run import Behaviour, Run
 from eisa.executor.tracking import referenced
@@ -12,9 +16,12 @@ from eisa.isa.errors import Code, Failure
 from eisa.isa.goals import PoseGoal, RegionGoal, RelationGoal
 from eisa.isa.parameters import Carry
 from eisa.isa.predicates import Grasped, Lifted, PoseIn, Relation
-from eisa.isa.quantities import Length
+from eisa.isa.quantities import Angle, Length
+from eisa.isa.spatial import WORLD, Placement, PoseSE3, Position, Tolerance
 from eisa.isa.world import Manifest
-from eisa.motion.handling import HOVER_M, STANDOFFS_M, dangling, lowering
+from eisa.motion.handling import HOVER_M, STANDOFFS_M, dangling, load_of, lowering
+from eisa.motion.pouring import poured, pouring, righting
+from eisa.motion.situation import Destination, Load
 from eisa.motion.stance import Leg, Stance
 
 FEEL_M = (0.015, 0.005)  # how far to feel for the support, at most
@@ -22,7 +29,7 @@ LIFT_PAST_M = 0.004  # for the arm's sag under the load
 
 
 class CarryOperation(Motion[Carry]):
-    choices: ClassVar = {"relation": ("lifted", *SUPPORTS)}
+    choices: ClassVar = {"relation": ("lifted", "upright", "pouring_into", *SUPPORTS)}
     senses = ("contact", "object_pose")
     recoverable = (Code.GOAL_NOT_REACHED, Code.NO_SUPPORT, Code.SLIP)
     preemptible = True
@@ -36,18 +43,26 @@ class CarryOperation(Motion[Carry]):
         return [name for name in referenced(self.parameters.goal) if name != self.agent]
 
     def check(self, manifest: Manifest) -> None:
-        parameters, goal = self.parameters, self.parameters.goal
-        if parameters.handling.keep_orientation or parameters.handling.prevent_spill:
-            raise Failure(Code.PARAMETER, "CARRY does not support keep_orientation or prevent_spill")
-        if isinstance(goal, RelationGoal) and (goal.entity.id == self.agent) != (goal.relation == "lifted"):
+        handling, goal = self.parameters.handling, self.parameters.goal
+        if (handling.keep_orientation or handling.prevent_spill) and getattr(goal, "relation", None) == "pouring_into":
+            raise Failure(Code.PARAMETER, "pouring cannot keep the orientation, or prevent a spill")
+        if isinstance(goal, RelationGoal) and (goal.entity.id == self.agent) != (
+            goal.relation in ("lifted", "upright")
+        ):
             raise Failure(Code.PARAMETER, f"{goal.relation}({self.agent}, {goal.entity.id}) is no goal for CARRY")
 
     def plan(self, stance: Stance) -> Manoeuvre:
         goal, subject, load = self.parameters.goal, self.parameters.object, held_load(stance, self.agent)
+        check_unbound(stance)
         destination = destination_of(stance, subject.id, goal, self.instruction.preferences)
-        if destination is None:
+        if destination is None or destination.pouring:
             assert isinstance(goal, RelationGoal)
-            return self._lift(stance, goal.distance or Length(0.01))
+            return (
+                self._lift(stance, goal.distance or Length(0.01))
+                if goal.relation == "lifted"
+                else self._tip(stance, load, goal)
+            )
+        destination = _upheld(stance, load, destination)
         if destination.support in load.grips:
             cause = f"{subject.id!r} cannot be put on {destination.support!r}, which it carries"
             raise Failure(Code.UNSATISFIED, cause, entity=subject.id)
@@ -76,12 +91,36 @@ class CarryOperation(Motion[Carry]):
         return Manoeuvre(legs, down, Relation(subject=subject, relation=SUPPORTS[goal.relation], object=goal.entity))
 
     def attempt(self, run: Run) -> Behaviour[None]:
+        world, grasp = run.world, run.world.grasps.get(run.resource)
+        if grasp and len(grasp.load.grips) > 1:  # some of what rode on it may have been poured out
+            riders = load_of(
+                Stance(world.cell, world.situation(), run.resource),
+                self.agent,
+                grasp.load.pinch,
+                world.tool(run.resource),
+            )
+            grasp.load = replace(grasp.load, grips={**riders.grips, self.agent: grasp.load.grip})
         goal = (yield from self.move(run)).goal
+        if grasp and self.parameters.handling.prevent_spill:
+            _check_contents(run, grasp.load)
         if not self.instruction.projected:
             yield from run.require(Grasped(object=self.parameters.object), 0.1, Code.SLIP)
             yield from run.require(
                 goal, SETTLE_S, Code.NO_SUPPORT if isinstance(goal, Relation) else Code.GOAL_NOT_REACHED
             )
+
+    def _tip(self, stance: Stance, load: Load, goal: RelationGoal) -> Manoeuvre:
+        if goal.relation == "upright":
+            legs = [Leg("tip", path := righting(stance, load))]
+            after = stance.at(path[-1])
+        else:
+            path = pouring(stance, load, goal.entity.id)
+            level = replace(stance, fences=replace(stance.fences, tilt_rad=SPILL_RAD))
+            legs, after = [*level.travel(path[0]), Leg("tip", path)], poured(stance.at(path[-1]), load, goal.entity.id)
+        pose = after.situation.poses[load.entity]
+        value = Placement(position=Position.of(pose.position), quaternion_xyzw=pose.quaternion_xyzw.tolist())
+        there = PoseSE3(frame=WORLD, value=value, tolerance=Tolerance(position=Length(0.015), orientation=Angle(0.15)))
+        return Manoeuvre(legs, after, PoseIn(subject=self.parameters.object, pose=there))
 
     def _lift(self, stance: Stance, height_m: Length) -> Manoeuvre:
         least_m, travel_m = height_m + LIFT_PAST_M, self.instruction.preferences.travel or 0
@@ -89,3 +128,21 @@ class CarryOperation(Motion[Carry]):
         path = stance.withdraw([UP], [*distances_m, least_m])
         lifted = Lifted(entity=self.parameters.object, height=height_m, since=self.instruction.name)
         return Manoeuvre([Leg("depart", path)], stance.at(path[-1]), lifted)
+
+
+def _upheld(stance: Stance, load: Load, destination: Destination) -> Destination:
+    """The destination, if it lets the load keep the way that it stood as far as its handling asks."""
+    fences = stance.fences
+    if destination.rotation is None:
+        return replace(destination, keep_heading=destination.keep_heading or fences.steady)
+    if (angle_rad := turned_rad(load, destination.rotation, fences.steady)) > fences.tilt_rad / 2:
+        cause = f"its goal turns {load.entity!r} by {angle_rad:.2f} rad; its handling allows {fences.tilt_rad / 2:g}"
+        raise Failure(Code.PARAMETER, cause, entity=load.entity)
+    return destination
+
+
+def _check_contents(run: Run, load: Load) -> None:
+    poses, cell = run.world.poses, run.world.cell
+    reach_m = cell.solid(load.entity).radius_about(np.zeros(3))
+    if lost := [name for name in load.grips if poses[name].distance_to(poses[load.entity]) > reach_m]:
+        raise Failure(Code.SPILLED, f"{lost[0]!r} fell out of {load.entity!r}", entities=lost)

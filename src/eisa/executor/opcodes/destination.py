@@ -20,6 +20,8 @@ def destination_of(stance: Stance, entity: str, goal: Goal | None, wishes: Prefe
     if isinstance(goal, RegionGoal):
         positions = tuple(frames.zone(goal.region).samples(poses[entity].position))
         return Destination(positions=positions, keep_heading=wishes.keep_heading)
+    if goal and goal.relation == "pouring_into":
+        return Destination(goal.entity.id, pouring=True)
     if goal is None or goal.relation not in SUPPORTS:
         return None
     position, rotation = frames.pose(goal.pose) if goal.pose else (None, None)

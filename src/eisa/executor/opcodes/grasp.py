@@ -1,19 +1,23 @@
 """GRASP: a short move in, and a squeeze. It does not lift."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import ClassVar
 
 import numpy as np
 
 from eisa.executor.manoeuvre import Manoeuvre, hold_of
-from eisa.executor.opcodes.base import Motion, check_empty, check_movable, own
+from eisa.executor.opcodes.base import Motion, check_empty, check_local, check_movable, frames_of, own
 from eisa.executor.opcodes.destination import destination_of
+from eisa.executor.opcodes.exert.grounding import stroke_of
 from eisa.executor.performance import open_jaws
 from eisa.executor.run import Behaviour, Run
 from eisa.executor.world import Grasp as GraspRecord
 from eisa.geometry.transform import UP, norm
+from eisa.geometry.zone import Zone
 from eisa.isa.errors import Code, Failure
 from eisa.isa.instruction import Instruction
 from eisa.isa.parameters import Grasp
@@ -22,11 +26,11 @@ from eisa.isa.quantities import Duration
 from eisa.isa.references import ResourceSelector
 from eisa.isa.world import Manifest
 from eisa.motion.handling import STANDOFFS_M, Taking, load_of, takings
+from eisa.motion.mechanisms import handle_load, handle_takings
 from eisa.motion.situation import Destination, Load
 from eisa.motion.stance import Leg, Stance
 from eisa.retarget.translation import grip_bounds, grip_for
 
-LOCAL_M = 0.3  # from the tool to the object; further than this takes a REACH
 FIRM_FOR, FIRM_WITHIN_S = Duration(0.04), 0.3
 LINED_UP_RAD, OFF_CENTRE_M = 0.1, 0.008
 ROUTES_TRIED = 2
@@ -43,15 +47,16 @@ class GraspOperation(Motion[Grasp]):
 
     def check(self, manifest: Manifest) -> None:
         check_movable(manifest, self.parameters.object.id)
-        if self.parameters.allowed_regions:
-            raise Failure(Code.PARAMETER, "GRASP does not support allowed_regions")
 
     def plan(self, stance: Stance) -> Manoeuvre:
         entity = self.parameters.object.id
         check_empty(stance, entity)
         legs, (aim, approach) = self._way_in(stance, entity)
         there = stance.at(approach[-1])
-        load = load_of(stance, entity, aim.pinch, there.tool)
+        jointed = stance.cell.entities[entity].mobility == "mechanism"
+        load = handle_load(there, aim) if jointed else load_of(stance, entity, aim.pinch, there.tool)
+        strongest_n = stance.limb.manipulator.gripper.force_n[1]
+        load = replace(load, ceiling_n=min(strongest_n, grip_bounds(self.instruction, entity).most_n))
         legs += [Leg("approach", approach), Leg("close", approach[-1:], aim.pinch.width_m)]
         after = there.aiming(aim).holding(replace(load, force_n=_force_n(self.instruction, stance, load)))
         firm = Grasped(object=self.parameters.object, resource=own(stance), hold_for=FIRM_FOR)
@@ -69,27 +74,28 @@ class GraspOperation(Motion[Grasp]):
                 raise
         load = replace(load, grips={name: to_tool @ world.poses[name] for name in load.grips})
         relation_id = f"grasp:{self.instruction.name}"
-        strongest_n = manoeuvre.after.limb.manipulator.gripper.force_n[1]
-        ceiling_n = min(strongest_n, grip_bounds(self.instruction, load.entity).most_n)
-        world.grasps[run.resource] = GraspRecord(relation_id, load, ceiling_n, world.time_s)
+        world.grasps[run.resource] = GraspRecord(relation_id, load, world.time_s)
         run.outputs |= {"relation_id": relation_id, "force_n": load.force_n, "gap_m": world.gap_m(run.resource)}
 
     def _way_in(self, stance: Stance, entity: str) -> tuple[list[Leg], Taking]:
         """Straight in, if the hand is lined up; otherwise it lines up first."""
         pose, wishes = stance.situation.poses[entity], self.instruction.preferences
         aim = stance.situation.aims.get(stance.resource)
-        away_m = min(norm(point - stance.tool.position) for point in pose.apply(stance.cell.solid(entity).vertices))
-        if away_m > LOCAL_M:
-            cause = f"the hand is {away_m:.3f} m from {entity!r}; GRASP moves at most {LOCAL_M} m, so REACH first"
-            raise Failure(Code.UNSATISFIED, cause, entity=entity, distance_m=away_m)
+        check_local(stance, entity, "GRASP")
+        zones = [frames_of(stance).zone(region) for region in self.parameters.allowed_regions]
         destination = destination_of(stance, entity, wishes.next_goal, wishes)
         if aim and aim.entity == entity:
             destination = destination or aim.destination
-            if abs(stance.situation.gaps_m[stance.resource] - aim.gap_m) < 0.002:
+            pads = [
+                pose.apply(aim.pinch.contact + aim.pinch.tool.rotation[:, 1] * side * aim.pinch.width_m / 2)
+                for side in (-1, 1)
+            ]
+            allowed = not zones or all(any(zone.outside_m(pad) <= 1e-4 for zone in zones) for pad in pads)
+            if allowed and abs(stance.situation.gaps_m[stance.resource] - aim.gap_m) < 0.002:
                 with suppress(Failure):
                     if (tool := pose @ aim.pinch.tool).angle_to(stance.tool) < LINED_UP_RAD:
                         return [], Taking(aim, stance.straight(tool))
-        return line_up(self.instruction, stance, entity, destination, STANDOFFS_M[1:])
+        return line_up(self.instruction, stance, entity, destination, STANDOFFS_M[1:], zones)
 
 
 def _verify(run: Run, manoeuvre: Manoeuvre, load: Load) -> Behaviour[None]:
@@ -113,14 +119,19 @@ def line_up(
     entity: str,
     destination: Destination | None,
     standoffs_m: tuple[float, ...],
+    zones: Sequence[Zone] = (),
 ) -> tuple[list[Leg], Taking]:
     """The best grasp that there is a way to, and the way to where its approach begins."""
     check_empty(stance, entity)
     wished = np.array(instruction.preferences.approach_direction or -UP)
     approach = wished / norm(wished) if wished.any() else -UP
-    options = takings(
-        stance, entity, lambda load: _force_n(instruction, stance, load), destination, approach, standoffs_m
-    )
+    if stance.cell.entities[entity].mobility == "mechanism":
+        work = instruction.preferences.next_exert
+        options = handle_takings(stance, entity, stroke_of(stance, work) if work else None, standoffs_m, zones)
+    else:
+        options = takings(
+            stance, entity, partial(_force_n, instruction, stance), destination, approach, standoffs_m, zones
+        )
     failures = []
     for taking in islice(options, ROUTES_TRIED):
         try:

@@ -1,17 +1,21 @@
 """REACH: brings the tool somewhere, and neither takes nor lets go of anything."""
 
+from itertools import takewhile
 from typing import ClassVar
 
+import numpy as np
+
 from eisa.executor.manoeuvre import Manoeuvre
-from eisa.executor.opcodes.base import Motion, check_movable, frames_of, own
+from eisa.executor.opcodes.base import LOCAL_M, Motion, check_movable, check_unbound, frames_of, own
 from eisa.executor.opcodes.destination import destination_of
+from eisa.executor.opcodes.exert import plan_exertion
 from eisa.executor.opcodes.grasp import line_up
 from eisa.executor.tracking import referenced
 from eisa.geometry.transform import UP, Array, Transform
 from eisa.isa.errors import Code, Failure
 from eisa.isa.goals import PoseGoal, RegionGoal, RelationGoal
 from eisa.isa.parameters import Reach
-from eisa.isa.predicates import Clearance, Condition, PoseIn
+from eisa.isa.predicates import Clearance, Condition, PoseIn, Relation
 from eisa.isa.quantities import Length
 from eisa.isa.references import ResourceSelector
 from eisa.isa.spatial import ENTITY_ORIGIN, Placement, PoseSE3, Position
@@ -22,7 +26,10 @@ from eisa.motion.stance import Leg, Stance, place
 
 
 class ReachOperation(Motion[Reach]):
-    choices: ClassVar = {"relation": ("pregrasp", "clear_of"), "contact_policy": ("forbid", "allow_target")}
+    choices: ClassVar = {
+        "relation": ("pregrasp", "precontact", "clear_of"),
+        "contact_policy": ("forbid", "allow_target"),
+    }
     preemptible = True
 
     @property
@@ -40,6 +47,7 @@ class ReachOperation(Motion[Reach]):
             check_movable(manifest, goal.entity.id)
 
     def plan(self, stance: Stance) -> Manoeuvre:
+        check_unbound(stance)
         goal, frames = self.parameters.goal, frames_of(stance)
         if isinstance(goal, PoseGoal):
             position, rotation = frames.pose(goal.pose)
@@ -47,7 +55,23 @@ class ReachOperation(Motion[Reach]):
         if isinstance(goal, RegionGoal):
             positions = frames.zone(goal.region).samples(stance.tool.position)
             return _to(stance, positions, None, PoseIn(subject=own(stance), region=goal.region))
-        return self._pregrasp(stance, goal) if goal.relation == "pregrasp" else self._clear_of(stance, goal)
+        ways = {"pregrasp": self._pregrasp, "precontact": self._precontact, "clear_of": self._clear_of}
+        return ways[goal.relation](stance, goal)
+
+    def _precontact(self, stance: Stance, goal: RelationGoal) -> Manoeuvre:
+        """To where the work that follows begins its approach. With none in view, to just above the entity."""
+        entity, work = goal.entity.id, self.instruction.preferences.next_exert
+        if work is None:
+            corners = stance.situation.poses[entity].apply(stance.cell.solid(entity).vertices)
+            above = np.array(
+                [*stance.cell.center(entity, stance.situation.poses)[:2], corners[:, 2].max() + STANDOFFS_M[0]]
+            )
+            near = Relation(subject=own(stance), relation="near", object=goal.entity, distance=Length(LOCAL_M))
+            return _to(stance, [above], None, near)
+        legs = list(takewhile(lambda leg: leg.phase != "approach", plan_exertion(self.instruction, stance, work).legs))
+        after = stance.at(legs[-1].path[-1]) if legs else stance
+        after = after.opened(legs[-1].gap_m) if legs and legs[-1].gap_m else after
+        return Manoeuvre(legs, after, _there(after, entity))
 
     def _pregrasp(self, stance: Stance, goal: RelationGoal) -> Manoeuvre:
         entity, wishes = goal.entity.id, self.instruction.preferences
@@ -57,17 +81,14 @@ class ReachOperation(Motion[Reach]):
         )
         legs, (aim, approach) = line_up(self.instruction, stance, entity, destination, standoffs_m)
         after = stance.at(approach[0]).opened(aim.gap_m).aiming(aim)
-        offset = Position.of(after.tool.position - stance.situation.poses[entity].position)
-        value = Placement(position=offset, quaternion_xyzw=after.tool.quaternion_xyzw.tolist())
-        lined_up = PoseIn(subject=own(stance), pose=PoseSE3(frame=ENTITY_ORIGIN + entity, value=value))
         touchable = self.parameters.contact_policy == "allow_target"
-        return Manoeuvre(legs, after, lined_up, stance.cell.family(entity) if touchable else frozenset())
+        return Manoeuvre(legs, after, _there(after, entity), stance.cell.family(entity) if touchable else frozenset())
 
     def _clear_of(self, stance: Stance, goal: RelationGoal) -> Manoeuvre:
         """Backs out the way that it came in, or else straight up."""
         family, least_m = stance.cell.family(goal.entity.id), goal.distance or Length(0.01)
         travel_m = self.instruction.preferences.travel or STANDOFFS_M[1]
-        space = stance.space().excusing(stance.joints).allowing(stance.limb.hand, family, -OVERLAP_M)
+        space = stance.space().excusing(stance.joints).allowing(stance.limb.hand, family, -2 * OVERLAP_M)
         failure = None
         for distance_m in (travel_m, travel_m + least_m, STANDOFFS_M[0] + least_m, STANDOFFS_M[-1]):
             try:
@@ -81,6 +102,13 @@ class ReachOperation(Motion[Reach]):
                 return Manoeuvre([Leg("depart", path)], after, clear, family)
         cause = f"no straight move takes the hand {least_m:g} m clear of {goal.entity.id!r}"
         raise failure or Failure(Code.OUT_OF_REACH, cause, entity=goal.entity.id, distance_m=least_m)
+
+
+def _there(after: Stance, entity: str) -> PoseIn:
+    """The tool is where this stance has it, relative to the entity."""
+    offset = Position.of(after.tool.position - after.situation.poses[entity].position)
+    value = Placement(position=offset, quaternion_xyzw=after.tool.quaternion_xyzw.tolist())
+    return PoseIn(subject=own(after), pose=PoseSE3(frame=ENTITY_ORIGIN + entity, value=value))
 
 
 def _to(stance: Stance, positions: list[Array], rotation: Array | None, goal: Condition) -> Manoeuvre:

@@ -39,7 +39,7 @@ class ReleaseOperation(Motion[Release]):
             gap_m = min(opening_m, max(gap_m, load.pinch.width_m + 2 * separation_m + JAW_ROOMS_M[-1]))
             free = AllOf(of=(free, Clearance(subject=own(stance), obstacles=(subject,), distance=separation_m)))
         _check_footing(stance, load)
-        after = stance.opened(gap_m).moving(_fallen(stance, load))
+        after = stance.opened(gap_m).moving({} if load.jointed else _fallen(stance, load))
         return Manoeuvre([Leg("open", stance.joints[None], gap_m)], after, free, stance.cell.family(subject.id))
 
     def attempt(self, run: Run) -> Behaviour[None]:
@@ -62,7 +62,7 @@ class ReleaseOperation(Motion[Release]):
 
 def _check_footing(stance: Stance, load: Load) -> None:
     fences, poses = stance.fences, stance.situation.poses
-    if fences.footing_m or fences.tipping_rad:
+    if (fences.footing_m or fences.tipping_rad) and not load.jointed:
         margin_m, tipping_rad = stance.cell.footing(load.entity, poses[load.entity], poses)
         figures = [
             at_least("support margin", margin_m, fences.footing_m, "m"),

@@ -1,0 +1,80 @@
+"""Force control on a position-controlled arm: the wrist's wrench bends the path, and sets the rate along it."""
+
+import numpy as np
+
+from eisa.executor.run import Run
+from eisa.geometry.transform import Array, norm
+from eisa.isa.errors import Code, Failure
+from eisa.retarget.action import CanonicalAction
+from eisa.retarget.exertion import USABLE
+
+STIFFEST_N_PER_M = 15_000.0  # an arm on a hard thing; the loop is stable up to about twice this
+SIDEWAYS_N = 2.0  # tolerated across the path
+FASTEST_GIVE_M_S = 0.03
+FURTHEST_GIVE_M = 0.03
+SLOWS_AT = 0.55  # of a budget
+STALLED_S = 0.4
+ON_TARGET = 0.15
+
+
+class Compliance:
+    """Along `direction` the force is regulated if there is a target; sideways the hand yields if it is pliant.
+
+    As effort nears its budget the arm slows, and then it has `stalled`. `peak` is the most of the budget so far.
+    """
+
+    def __init__(self, run: Run, action: CanonicalAction) -> None:
+        profile = action.safety_envelope.force_profile
+        assert profile is not None and action.force_budget is not None
+        self._run, self._profile, self._budget_n = run, profile, action.force_budget
+        self._direction = np.array(profile.direction)
+        self._slow_s, self.peak, self.force_n, self.torque_nm = 0.0, 0.0, 0.0, 0.0
+        self.engaged = profile.target_n is None
+
+    @property
+    def stalled(self) -> bool:
+        return self._slow_s >= STALLED_S or self.peak > 1
+
+    def check(self) -> None:
+        run, profile = self._run, self._profile
+        force, torque = (-each for each in run.world.wrench(run.resource))
+        heading = self._direction if profile.target_n or not run.pilot.playing else self._heading()
+        along_n = float(force @ heading)
+        across = force - along_n * heading
+        self.force_n = along_n if profile.target_n else norm(force)
+        self.torque_nm = abs(float(torque @ self._direction)) if profile.max_torque_nm else 0.0
+        effort = max(norm(force) / self._budget_n, self.torque_nm / (profile.max_torque_nm or 1))
+        self.peak = max(self.peak, effort)
+        rate = float(np.clip((USABLE - effort) / (USABLE - SLOWS_AT), 0, 1))
+        self._slow_s = self._slow_s + run.world.info.period_s if rate < 0.1 else 0
+        excess = heading * max(0, along_n - USABLE * self._budget_n)
+        if profile.target_n:
+            excess = heading * 0.6 * (along_n - profile.target_n)
+            self.engaged |= abs(along_n - profile.target_n) < ON_TARGET * profile.target_n
+        if profile.pliant and norm(across) > SIDEWAYS_N:
+            excess = excess + 0.4 * across * (1 - SIDEWAYS_N / norm(across))
+        run.pilot.brakes["effort"] = rate * self.engaged
+        run.pilot.protective |= effort > USABLE and not run.pilot.still
+        self._give(excess)
+        if norm(run.pilot.give) > FURTHEST_GIVE_M:
+            what = "without meeting anything" if not self.engaged else "from its path"
+            raise Failure(Code.NO_CONTACT, f"the hand went {FURTHEST_GIVE_M} m {what}", force_n=self.force_n)
+
+    def relax(self) -> bool:
+        """Gives way to whatever it feels. Whether that is now little."""
+        force = -self._run.world.wrench(self._run.resource)[0]
+        self._give(force)
+        return norm(force) < 2 * SIDEWAYS_N
+
+    def _heading(self) -> Array:
+        ahead, arm = self._run.pilot.ahead(), self._run.world.cell.arms[self._run.resource]
+        step = arm.tool(ahead[min(10, len(ahead) - 1)]).position - arm.tool(ahead[0]).position
+        if norm(step) > 1e-5 and not self._profile.max_torque_nm:
+            self._direction = step / norm(step)
+        return self._direction
+
+    def _give(self, excess_n: Array) -> None:
+        pilot, world = self._run.pilot, self._run.world
+        step, most_m = -excess_n / STIFFEST_N_PER_M, FASTEST_GIVE_M_S * world.info.period_s
+        pilot.give = pilot.give + step * most_m / max(most_m, norm(step))
+        pilot.trim = world.cell.arms[self._run.resource].nudge(pilot.position, pilot.give)

@@ -1,0 +1,61 @@
+"""The effects of work that no single pose shows: a surface wiped, and contents poured."""
+
+from collections.abc import Mapping
+from itertools import product
+
+import numpy as np
+
+from eisa.executor.judging import relations
+from eisa.executor.judging.figures import at_least
+from eisa.executor.world import World
+from eisa.geometry.transform import Transform
+from eisa.geometry.zone import Zone
+from eisa.isa.events import Measurement
+from eisa.isa.predicates import Poured, Wiped
+
+GRID = (np.arange(24) + 0.5) / 12 - 1
+PRESSED_M = 0.003
+
+
+def wiped(world: World, predicate: Wiped, zone: Zone) -> list[Measurement]:
+    """By the latest wiping of the entity: the share of the region's surface that the tool pressed on hard enough."""
+    entity, share = predicate.entity.id, 0.0
+    if marks := [mark for mark in world.wipes.get(entity, ()) if mark.force_n >= predicate.min_force]:
+        frame, direction = world.poses[entity].inverse() @ zone.pose, marks[0].direction
+        sides = np.argsort(np.abs(direction @ frame.rotation))[:2]
+        offsets = (
+            np.array(list(product(GRID, GRID))) * (zone.half_size_m[sides] + zone.radius_m) @ frame.rotation.T[sides]
+        )
+        origins = frame.position + offsets - direction
+        depths = world.cell.solid(entity).cast(origins, direction)
+        dirty = (origins + direction * np.minimum(depths, 1e3)[:, None])[np.isfinite(depths)]
+        total = len(dirty)
+        for mark in marks:
+            local = mark.pose.inverse()
+            gaps = world.cell.solid(mark.tool).cast(
+                local.apply(dirty + direction * PRESSED_M), local.rotation @ -direction
+            )
+            dirty = dirty[gaps > 2 * PRESSED_M]
+        share = 1 - len(dirty) / total if total else 0
+    return [at_least("share wiped", share, predicate.share)]
+
+
+def poured(world: World, predicate: Poured, before: Mapping[str, Transform]) -> list[Measurement]:
+    cell, source = world.cell, predicate.source.id
+    vertices, to_source = cell.solid(source).vertices, before[source].inverse()
+
+    def within(name: str) -> bool:
+        center = to_source.apply(cell.center(name, before))
+        return bool(((vertices.min(axis=0) < center) & (center < vertices.max(axis=0))).all())
+
+    contents = [name for name in cell.movable if name != source and name in before and within(name)]
+    inside = relations.RESTING["inside"]
+    arrived = sum(all(figure.met for figure in inside(world, name, predicate.destination.id)) for name in contents)
+    return [
+        at_least(f"things that {source} held", len(contents), 1),
+        at_least(
+            f"of those, at rest inside {predicate.destination.id}",
+            arrived,
+            np.ceil(predicate.share * len(contents) - 1e-9),
+        ),
+    ]

@@ -1,0 +1,108 @@
+"""Work with the hand itself: on a handle that it holds, or with its fingertips."""
+
+import math
+
+import numpy as np
+
+from eisa.executor.opcodes.base import frames_of
+from eisa.executor.opcodes.exert.grounding import aim_point, direction_of
+from eisa.geometry.transform import UP, Array, cross, norm
+from eisa.isa.errors import Code, Failure
+from eisa.isa.parameters import Exert
+from eisa.isa.predicates import PoseIn
+from eisa.motion.mechanisms import Stroke, follow_stroke
+from eisa.motion.pokes import SHORT_M, pokes, surface_point
+from eisa.motion.space import FENCE_ROOM_M
+from eisa.motion.stance import CLOSE_M, Leg, Stance
+
+Work = tuple[list[Leg], Stance]
+TIPS_TOGETHER_M = 0.002
+HEAD_ON, FROM_ABOVE = tuple(np.radians([0, 35, 60, 90])), tuple(np.radians([90, 65, 45]))
+LONGEST_PUSH_M = 0.15  # before it looks again at where the object has got to
+PUSH_HEIGHT_M = 0.008  # of the fingertips above what the object stands on: low, so that it slides and does not tip
+
+
+def work_handle(stance: Stance, stroke: Stroke) -> Work:
+    path, after = follow_stroke(stance, stroke)
+    axis = stance.situation.poses[stroke.entity].rotation @ stroke.joint.axis
+    velocity = stroke.velocity(stance, stance.tool.position)
+    turning = norm(velocity) < 0.02
+    return [Leg("turn" if turning else "drive", path, along=axis if turning else velocity / norm(velocity))], after
+
+
+def poke(stance: Stance, exert: Exert, stroke: Stroke | None) -> Work:
+    """Moves a joint with the fingertips or, with no stroke, just bears on the target."""
+    entity = stroke.entity if stroke else exert.target.id
+    through, direction = aim_point(stance, exert, entity), direction_of(stance, exert)
+    if stroke and norm(velocity := stroke.velocity(stance, through)) > 0.01:
+        direction = velocity / norm(velocity)
+    point, blocked = surface_point(stance, entity, through, direction), None
+    try:
+        for approach in pokes(stance, entity, point, direction, TIPS_TOGETHER_M, HEAD_ON):
+            there = stance.opened(TIPS_TOGETHER_M).at(approach[-1])
+            try:
+                if stroke is None:
+                    return [
+                        *_way_in(stance, approach, TIPS_TOGETHER_M),
+                        Leg("bear", approach[-1:], along=direction),
+                    ], there
+                contact = _up_to(there, entity, direction, 0)
+                path, after = follow_stroke(there.at(contact[-1]), stroke)
+                strokes = [Leg("drive", each, along=direction) for each in (contact, path)]
+                return [*_way_in(stance, approach, TIPS_TOGETHER_M), *strokes], after
+            except Failure as failure:
+                blocked = blocked or failure
+    except Failure as failure:
+        raise blocked or failure from None
+    raise AssertionError("pokes raises when it runs out")
+
+
+def push(stance: Stance, exert: Exert) -> Work:
+    """One stroke toward the goal, with the jaws spread so that the object keeps between two fingertips."""
+    entity, cell = exert.target.id, stance.cell
+    pose = stance.situation.poses[entity]
+    way = (_goal_of(stance, exert) - pose.position) * [1, 1, 0]
+    direction, vertices = way / max(norm(way), 1e-9), pose.apply(cell.solid(entity).vertices)
+    if norm(way) < 1e-4:
+        return [], stance
+    width_m = float(np.ptp(vertices @ cross(UP, direction)))
+    gap_m = float(np.clip(0.6 * width_m - 0.015, TIPS_TOGETHER_M, stance.limb.manipulator.gripper.opening_m))
+    height_m = vertices[:, 2].min() + min(PUSH_HEIGHT_M, np.ptp(vertices[:, 2]) / 2)
+    center = cell.center(entity, stance.situation.poses)
+    point = np.array([*center[:2], height_m]) + direction * ((vertices - center) @ direction).min() / 2
+    swept = stance.moving({entity: pose.shifted(way)})
+    for share in np.linspace(0, 1, math.ceil(norm(way) / 0.02) + 1)[1:]:
+        moved = stance.moving({entity: pose.shifted(way * share + UP * FENCE_ROOM_M)}).situation
+        others = set(cell.entities) - cell.families([entity, *cell.riders(entity, stance.situation.poses)])
+        if bumped := next(
+            (name for name in sorted(others) if cell.distance_m(moved, cell.family(entity), [name], 1) < 0), None
+        ):
+            raise Failure(
+                Code.GOAL_IN_COLLISION, f"pushed to its goal, {entity!r} would hit {bumped!r}", pair=[entity, bumped]
+            )
+    below = (
+        cell.solid(name).moved(at) for name, at in stance.situation.poses.items() if name not in cell.family(entity)
+    )
+    if min(solid.cast(center + way, -UP)[0] for solid in below) > center[2] - vertices[:, 2].min() + FENCE_ROOM_M:
+        raise Failure(Code.NO_FREE_SPOT, f"nothing would bear {entity!r} at its goal", entity=entity)
+    stance.check_reach(point + way, f"the goal of {entity!r}")
+    approach = next(pokes(stance, entity, point, direction, gap_m, FROM_ABOVE))
+    path = _up_to(stance.opened(gap_m).at(approach[-1]), entity, direction, min(norm(way), LONGEST_PUSH_M))
+    after = swept.opened(gap_m).at(stance.arm.solve(stance.arm.tool(approach[-1]).shifted(way), path[-1])[0])
+    return [*_way_in(stance, approach, gap_m), Leg("drive", path, along=direction)], after
+
+
+def _goal_of(stance: Stance, exert: Exert) -> Array:
+    goal = next(each for each in exert.effect_goal.find(PoseIn))
+    frames = frames_of(stance)
+    return frames.pose(goal.pose)[0] if goal.pose else frames.zone(goal.region).pose.position  # type: ignore[arg-type]
+
+
+def _way_in(stance: Stance, approach: Array, gap_m: float) -> list[Leg]:
+    return [*stance.travel(approach[0], gap_m), Leg("approach", approach)]
+
+
+def _up_to(there: Stance, entity: str, direction: Array, further_m: float) -> Array:
+    """Across the last gap to the entity, and on."""
+    space = there.space().excusing(there.joints).allowing(there.limb.hand, there.cell.family(entity), -math.inf)
+    return there.straight(there.tool.shifted(direction * (CLOSE_M + SHORT_M / 4 + further_m)), space)

@@ -1,0 +1,143 @@
+"""Chooses the kind of work, and goes on with it in strokes until the effect shows."""
+
+import math
+from collections.abc import Callable
+from typing import ClassVar
+
+from eisa.executor.manoeuvre import Manoeuvre, hold_of
+from eisa.executor.opcodes.base import SETTLE_S, Motion, check_empty, check_local
+from eisa.executor.opcodes.exert import handwork, toolwork
+from eisa.executor.opcodes.exert.grounding import direction_of, stroke_of
+from eisa.executor.run import Behaviour, Run
+from eisa.executor.world import WipeMark
+from eisa.geometry.transform import Array
+from eisa.isa.errors import Code, Failure
+from eisa.isa.instruction import Instruction
+from eisa.isa.parameters import Exert
+from eisa.isa.predicates import PoseIn
+from eisa.isa.references import ResourceSelector
+from eisa.isa.world import Manifest
+from eisa.motion.stance import Stance
+from eisa.retarget.exertion import exertion
+
+MOST_STROKES = 40
+IDLE_STROKES = 2  # in a row that move nothing
+WIPE_SAMPLE_M = 0.003
+
+
+def plan_exertion(instruction: Instruction, stance: Stance, exert: Exert) -> Manoeuvre:
+    target, load, stroke, cell = exert.target.id, stance.load, stroke_of(stance, exert), stance.cell
+    rubbing = (
+        min(cell.entities[name].friction for name in (target, load.entity))
+        if load and exert.interaction == "wipe"
+        else 0
+    )
+    exertion(exert, instruction.safety, stance.limb.manipulator, hold_of(stance, load) if load else None, rubbing)
+    if stroke and not (
+        stroke.joint.limits is None or stroke.joint.limits[0] - 1e-6 <= stroke.to <= stroke.joint.limits[1] + 1e-6
+    ):
+        cause = f"{stroke.joint.name!r} is to go to {stroke.to:.3g}, outside its range of {list(stroke.joint.limits)}"
+        raise Failure(Code.PARAMETER, cause, entity=target)
+    if load and load.jointed and stroke and load.entity in cell.family(stroke.entity):
+        legs, after = handwork.work_handle(stance, stroke)
+    elif load and not load.jointed and exert.interaction == "wipe":
+        legs, after = toolwork.wipe(stance, load, exert)
+    elif load and not load.jointed and exert.interaction == "twist" and stroke:
+        legs, after = toolwork.screw(stance, load, exert, stroke)
+    elif exert.interaction not in ("push", "press"):
+        needs = "a tool" if exert.interaction == "wipe" else "its handle or a tool, and an effect on one of its joints"
+        raise Failure(Code.UNSATISFIED, f"to {exert.interaction} {target!r} the hand must hold {needs}", entity=target)
+    else:
+        check_empty(stance, target)
+        sliding = target in cell.movable and next(exert.effect_goal.find(PoseIn), None)
+        legs, after = handwork.push(stance, exert) if sliding else handwork.poke(stance, exert, stroke)
+    return Manoeuvre(legs, after, exert.effect_goal, cell.family(target), rubbing)
+
+
+class ExertOperation(Motion[Exert]):
+    choices: ClassVar = {"interaction": ("push", "pull", "press", "twist", "wipe")}
+    senses = ("object_pose",)
+    recoverable = (Code.SLIP,)
+
+    @property
+    def agent(self) -> ResourceSelector:
+        return self.parameters.resource
+
+    @property
+    def targets(self) -> list[str]:
+        return [self.parameters.target.id]
+
+    def check(self, manifest: Manifest) -> None:
+        exert = self.parameters
+        if "wrist_wrench" not in self.profile.sensing:
+            cause = "a force budget cannot be enforced: this robot has no force sensor at the wrist"
+            raise Failure(Code.CONSTRAINT_UNENFORCEABLE, cause, constraint="wrench_goal", sense="wrist_wrench")
+        if exert.interaction == "wipe" and not exert.contact_region:
+            raise Failure(Code.PARAMETER, "wiping needs a contact_region")
+
+    def plan(self, stance: Stance) -> Manoeuvre:
+        check_local(stance, self.parameters.target.id, "EXERT")
+        return plan_exertion(self.instruction, stance, self.parameters)
+
+    def attempt(self, run: Run) -> Behaviour[None]:
+        exert, world, idle = self.parameters, run.world, 0
+        stance = Stance(world.cell, world.situation(), run.resource)
+        watch = (
+            _wiping(run, exert, direction_of(stance, exert))
+            if exert.interaction == "wipe"
+            else _thread(run, exert, stance)
+        )
+        for _ in range(MOST_STROKES):
+            before = world.poses[exert.target.id], dict(world.now.scene_joints)
+            legs = (yield from self.move(run, watch)).legs
+            repeatable = any(leg.phase == "screw" for leg in legs) or exert.target.id in world.cell.movable
+            if not repeatable or (yield from run.await_true(exert.effect_goal, 0.1)).truth == "true":
+                break
+            turned = any(abs(world.now.scene_joints[name] - value) > 0.1 for name, value in before[1].items())
+            idle = 0 if turned or world.poses[exert.target.id].distance_to(before[0]) > 0.002 else idle + 1
+            if idle >= IDLE_STROKES:
+                break
+        if not self.instruction.projected:
+            yield from run.require(exert.effect_goal, SETTLE_S)
+
+
+def _wiping(run: Run, exert: Exert, direction: Array) -> Callable[[], None]:
+    """Notes where the tool has been, and how hard it pressed, for the predicate `eisa/wiped`."""
+    world, target = run.world, exert.target.id
+    marks = world.wipes[target] = []
+
+    def note() -> None:
+        if grasp := world.grasps.get(run.resource):
+            to_target, tool = world.poses[target].inverse(), grasp.load.entity
+            pose, force_n = to_target @ world.poses[tool], -float(world.wrench(run.resource)[0] @ direction)
+            if force_n > 0.5 and (not marks or pose.distance_to(marks[-1].pose) > WIPE_SAMPLE_M):
+                marks.append(WipeMark(tool, pose, to_target.rotation @ direction, force_n))
+
+    return note
+
+
+def _thread(run: Run, exert: Exert, stance: Stance) -> Callable[[], None]:
+    """Fails when a screw's advance parts from its turn, as with a stripped or a crossed thread."""
+    world, stroke, pitch_m = run.world, stroke_of(stance, exert), exert.thread_pitch
+    if not stroke or not pitch_m:
+        return lambda: None
+    direction, start = world.poses[stroke.entity].rotation.T @ direction_of(stance, exert), dict(world.now.scene_joints)
+    joints = world.cell.entities[stroke.entity].joints
+
+    def moved(kind: str) -> float:
+        own = (each for each in joints if each.kind == kind)
+        return float(
+            sum((world.now.scene_joints[each.name] - start[each.name]) * (direction @ each.axis) for each in own)
+        )
+
+    def check() -> None:
+        turns, advance_m = moved("hinge") / (2 * math.pi), moved("slide")
+        if abs(advance_m - turns * pitch_m) > abs(pitch_m) * max(0.2, abs(turns) / 2):
+            cause = (
+                f"{stroke.entity!r} advanced {advance_m * 1000:.2f} mm in {turns:.2f} turns of {pitch_m * 1000:g} mm"
+            )
+            raise Failure(
+                Code.DECOUPLED, f"{cause}: its thread is stripped or crossed", advance_m=advance_m, turns=turns
+            )
+
+    return check

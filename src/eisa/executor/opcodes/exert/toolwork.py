@@ -1,0 +1,157 @@
+"""Work with a held tool: wiping a surface, and driving a screw."""
+
+import math
+from itertools import pairwise
+
+import numpy as np
+
+from eisa.executor.opcodes.base import frames_of
+from eisa.executor.opcodes.exert.grounding import direction_of
+from eisa.executor.opcodes.exert.handwork import Work
+from eisa.geometry.solid import compass
+from eisa.geometry.transform import UP, Array, Transform, cross, norm, rotation_about
+from eisa.isa.errors import Code, Failure
+from eisa.isa.parameters import Exert
+from eisa.motion.handling import HOVER_M, STANDOFFS_M
+from eisa.motion.mechanisms import Stroke
+from eisa.motion.pokes import surface_point
+from eisa.motion.situation import Load
+from eisa.motion.space import Space
+from eisa.motion.stance import Leg, Stance
+
+OVERLAP = 0.25  # of one pass on the next
+MOST_PASSES = 200
+ENGAGED_M = 0.002  # the least by which a tip must sink further at one turn than at another
+TURN_STEP_RAD, LONGEST_TURN_RAD, SHORTEST_TURN_RAD = 0.1, 2 * math.pi, 1.5
+
+
+def work_frame(direction: Array) -> Array:
+    """The least rotation that takes straight down to this direction."""
+    axis = cross(-UP, direction)
+    return rotation_about(
+        axis if norm(axis) > 1e-9 else np.array([1.0, 0, 0]), math.acos(min(1, max(-1, -direction[2])))
+    )
+
+
+def wipe(stance: Stance, load: Load, exert: Exert) -> Work:
+    """Passes to and fro along the region's longer side, with the tool square to it."""
+    assert exert.contact_region
+    direction, zone, target = direction_of(stance, exert), frames_of(stance).zone(exert.contact_region), exert.target.id
+    sides = sorted(range(3), key=lambda k: abs(zone.pose.rotation[:, k] @ direction))[:2]
+    sides.sort(key=lambda k: -zone.half_size_m[k])
+    along = zone.pose.rotation[:, sides[0]] - direction * (zone.pose.rotation[:, sides[0]] @ direction)
+    axes = np.column_stack([along / norm(along), cross(-direction, along / norm(along)), -direction])
+    vertices, failures = stance.cell.solid(load.entity).vertices, []
+    level = load.rest_rotation[:, np.abs(load.rest_rotation[2]).round(2).argmin()]
+    squared = [
+        rotation_about(UP, k * math.pi / 2 - math.atan2(level[1], level[0])) @ load.rest_rotation for k in range(4)
+    ]
+    now = Transform(UP, stance.situation.poses[load.entity].rotation)
+    space = _tool_space(stance, target)
+    for turn in sorted(squared, key=lambda each: now.angle_to(Transform(UP, axes @ each))):
+        standing = vertices @ turn.T
+        face = standing[standing[:, 2] < standing[:, 2].min() + 0.002]
+        middle, half = (face.min(axis=0) + face.max(axis=0)) / 2, np.ptp(face, axis=0)[:2] / 2
+        if half.min() < 0.004:
+            raise Failure(Code.PARAMETER, f"{load.entity!r} has no flat underside to wipe with", entity=load.entity)
+        reach = np.maximum(zone.half_size_m[sides] + zone.radius_m - half * (1 - OVERLAP), 0)
+        passes = math.ceil(reach[1] / (half[1] * (1 - OVERLAP))) + 1
+        if passes > MOST_PASSES:
+            raise Failure(Code.TOO_LARGE, f"the region takes {passes} passes; the most is {MOST_PASSES}")
+        rows = enumerate(np.linspace(-reach[1], reach[1], passes))
+        corners = [
+            zone.pose.position + axes @ (end * (-1) ** row * reach[0], across, 0)
+            for row, across in rows
+            for end in (-1, 1)
+        ]
+        points = [surface_point(stance, target, corner, direction) - direction * HOVER_M for corner in corners]
+        tools = [
+            Transform(point - axes @ (*middle[:2], standing[:, 2].min()), axes @ turn) @ load.grip.inverse()
+            for point in points
+        ]
+        try:
+            approach = stance.arrive(tools[0], -direction, STANDOFFS_M[1:], space)
+            legs, here = (
+                [Leg("approach", approach), Leg("bear", approach[-1:], along=direction)],
+                stance.at(approach[-1]),
+            )
+            for tool in (b for a, b in pairwise(tools) if a.distance_to(b) > 1e-4):
+                legs.append(Leg("bear", here.straight(tool, space), along=direction))
+                here = here.at(legs[-1].path[-1])
+            return [*stance.travel(approach[0]), *legs], here
+        except Failure as failure:
+            failures.append(failure)
+    raise failures[0]
+
+
+def screw(stance: Stance, load: Load, exert: Exert, stroke: Stroke) -> Work:
+    """One stroke of a ratchet: the tip sinks into the head, at the turn from which the wrist can go furthest."""
+    direction, pose = direction_of(stance, exert), stance.situation.poses[stroke.entity]
+    hinge = next((each for each in stance.cell.entities[stroke.entity].joints if each.kind == "hinge"), None)
+    if hinge is None or (stroke.joint.kind == "slide" and not exert.thread_pitch):
+        raise Failure(Code.PARAMETER, f"to twist {stroke.entity!r} it needs a hinge, and to advance it a thread_pitch")
+    pitch_m, travel = (
+        exert.thread_pitch or 0,
+        stroke.travel(stance) * float(np.sign((pose.rotation @ stroke.joint.axis) @ direction)),
+    )
+    wanted_rad = travel if stroke.joint.kind == "hinge" else travel / pitch_m * 2 * math.pi
+    axis, space = pose.apply(np.array(hinge.anchor_m)), _tool_space(stance, stroke.entity)
+    options: list[tuple[int, float, int, Array, Array]] = []
+    failures = []
+    for seat in _seats(stance, load, stroke.entity, axis, direction):
+        tool = seat @ load.grip.inverse()
+        try:
+            approach = stance.arrive(tool, -direction, STANDOFFS_M[-1:], space)
+        except Failure as failure:
+            failures.append(failure)
+            continue
+        most_rad = math.copysign(min(abs(wanted_rad), LONGEST_TURN_RAD), wanted_rad)
+        angles = np.linspace(0, most_rad, max(3, math.ceil(abs(most_rad) / TURN_STEP_RAD)) + 1)[1:]
+        turns = ((rotation_about(direction, angle), direction * pitch_m * angle / (2 * math.pi)) for angle in angles)
+        path = stance.arm.follow(
+            approach[-1], [Transform(axis - turn @ axis + sink, turn) @ tool for turn, sink in turns]
+        )
+        free = stance.space().excusing(approach[-1]).allowing(stance.carried, stance.cell.entities, -math.inf)
+        path = path[: next((index for index, joints in enumerate(path) if free.hit(joints)), len(path))]
+        if len(path) > len(angles) or len(path) * TURN_STEP_RAD > SHORTEST_TURN_RAD:
+            options.append((len(path), -np.abs(approach[0] - stance.joints).max(), len(options), approach, path))
+    if not options:
+        raise (
+            failures[0]
+            if failures
+            else Failure(Code.OUT_OF_REACH, f"the wrist cannot turn {stroke.entity!r} far enough")
+        )
+    *_, approach, path = max(options)
+    legs = [Leg("approach", approach), Leg("bear", approach[-1:], along=direction), Leg("screw", path, along=direction)]
+    return [*stance.travel(approach[0]), *legs], stance.at(approach[-1])
+
+
+def _seats(stance: Stance, load: Load, entity: str, axis: Array, direction: Array) -> list[Transform]:
+    """The load's poses, tip on the axis, at the middle of each range of turns in which the tip sinks in."""
+    frame = Transform(axis, work_frame(direction))
+    head = stance.cell.solid(entity).moved(frame.inverse() @ stance.situation.poses[entity])
+    standing = stance.cell.solid(load.entity).vertices @ load.rest_rotation.T
+    tip = standing[standing[:, 2] < standing[:, 2].min() + 0.0005]
+    middle, top_m = (tip.min(axis=0) + tip.max(axis=0)) / 2, head.vertices[:, 2].max()
+    headings = compass(180)
+    turns = [rotation_about(UP, math.atan2(y, x)) for x, y, _ in headings]
+    outline = np.vstack([(tip - middle) * share for share in (1, 0.5)])
+    points = np.vstack([outline @ turn.T for turn in turns]) + UP * (top_m + 0.001)
+    depths = head.cast(points, -UP).reshape(len(turns), -1).min(axis=1) - 0.001
+    deep = np.isfinite(depths) & (depths > ENGAGED_M) & (depths > depths[np.isfinite(depths)].max(initial=0) - 0.001)
+    if deep.all() or not deep.any():
+        raise Failure(
+            Code.NO_GRASP, f"the tip of {load.entity!r} catches nowhere in the head of {entity!r}", entity=entity
+        )
+    seats = []
+    for first in np.flatnonzero(deep & ~np.roll(deep, 1)):
+        width = int(np.argmin(np.roll(deep, -first)))
+        turn = rotation_about(UP, (first + (width - 1) / 2) * 2 * math.pi / len(turns))
+        seats.append(
+            frame @ Transform(UP * (top_m - depths[first] + HOVER_M) - turn @ middle, turn @ load.rest_rotation)
+        )
+    return seats
+
+
+def _tool_space(stance: Stance, target: str) -> Space:
+    return stance.space().allowing(stance.carried, stance.cell.family(target), -0.0005)

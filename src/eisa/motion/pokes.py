@@ -1,0 +1,55 @@
+"""Ways to bring the fingertips up to an entity, so as to press or push it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from eisa.geometry.transform import UP, Array, Transform, cross, norm
+from eisa.isa.errors import Code, Failure
+from eisa.motion.handling import STANDOFFS_M, Rejections
+from eisa.motion.stance import Stance, place
+
+SHORT_M = 0.002  # the most by which the hand stops short of clear
+BACK_M = np.arange(0, 0.1, SHORT_M / 2)
+
+
+def surface_point(stance: Stance, entity: str, through: Array, direction: Array) -> Array:
+    """Where a push along this line first meets the entity."""
+    solid = stance.cell.solid(entity).moved(stance.situation.poses[entity])
+    origin = through - direction * (solid.radius_about(through) + 0.01)
+    if not np.isfinite(distance_m := solid.cast(origin, direction)[0]):
+        cause = f"a push through {place(Transform.of(through))} in that direction misses {entity!r}"
+        raise Failure(Code.PARAMETER, cause, entity=entity)
+    return np.asarray(origin + direction * distance_m)
+
+
+def pokes(
+    stance: Stance, entity: str, point: Array, direction: Array, gap_m: float, tilts_rad: tuple[float, ...]
+) -> Iterator[Array]:
+    """Straight lines in that end with the hand just short of the point. Raises once there are no more.
+
+    Each tilt leans the tool from pointing along the push toward pointing down.
+    """
+    stance.check_reach(point, repr(entity), 0.02)
+    opened, jaws = stance.opened(gap_m), stance.limb.jaws
+    probe, space, tip_m = opened.space(parts="hand"), opened.space(), jaws.at(jaws.tip_depths_m, gap_m)
+    side = cross(UP, direction) if abs(direction[2]) < 0.95 else cross(stance.tool.rotation[:, 0], -direction)
+    side = side / norm(side) if norm(side) > 0.1 else np.array([0.0, 1.0, 0.0])
+    down, family = cross(direction, side) * -1, stance.cell.family(entity)
+    rejections = Rejections(Failure(Code.NO_GRASP, f"the hand cannot get at {entity!r}", entity=entity))
+    for tilt_rad in tilts_rad:
+        approach = np.cos(tilt_rad) * direction + np.sin(tilt_rad) * down
+        closings = sorted((side, -side), key=lambda each: -(each @ stance.tool.rotation[:, 1]))
+        for closing in [*closings, *(cross(approach, each) for each in closings if gap_m < 0.01)]:
+            rotation = np.column_stack([cross(closing, approach), closing, approach])
+            try:
+                for back_m in BACK_M:
+                    tool = Transform(point - approach * tip_m - direction * back_m, rotation)
+                    if (hit := probe.hit_at(tool)) is None:
+                        break
+                    if hit.obstacle not in family and back_m > 0.02:
+                        raise hit.failure(Code.GOAL_IN_COLLISION, f"with the hand at {entity!r}")
+                yield opened.arrive(tool, -approach, STANDOFFS_M[1:], space)
+            except Failure as failure:
+                rejections.note(failure.error.code == Code.OUT_OF_REACH, failure)
+    raise rejections.failure

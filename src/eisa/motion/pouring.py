@@ -1,0 +1,91 @@
+"""Tipping a held container over another, about its lip, and righting it again."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from eisa.geometry.transform import UP, Array, Transform, cross, norm, rotation_about
+from eisa.isa.errors import Code, Failure
+from eisa.motion.situation import Load
+from eisa.motion.stance import Stance
+
+TIPPED_RAD = math.radians(115)
+ABOVE_RIM_M = 0.015
+STEPS = 24
+SIDE_ON = 0.75  # a hand that points down more than this is over the opening
+
+
+def pours_freely(load: Load) -> bool:
+    return bool(-(load.grip.rotation @ load.rest_rotation[2])[2] < SIDE_ON)
+
+
+def pouring(stance: Stance, load: Load, container: str) -> Array:
+    """The path from upright over the container to tipped. What spills forward lands in its middle."""
+    cell, target = stance.cell, stance.cell.solid(container).moved(stance.situation.poses[container])
+    low, high = target.vertices.min(axis=0), target.vertices.max(axis=0)
+    middle = np.array([*(low + high)[:2] / 2, high[2]])
+    if target.encloses((middle - UP * 0.01)[None])[0] < 1 or target.cast(middle, -UP)[0] < 0.01:
+        raise Failure(Code.NO_FREE_SPOT, f"{container!r} has no opening to pour into", entity=container)
+    if not pours_freely(load):
+        raise Failure(
+            Code.NO_GRASP, f"{load.entity!r} cannot be poured: the hand is over its opening", entity=load.entity
+        )
+    stance.check_reach(middle, repr(container), 0.1)
+    emptied, failures = _emptied(stance, load), []
+    space, vertices = (
+        emptied.space(0.004).allowing(emptied.carried, load.grips, -math.inf),
+        cell.solid(load.entity).vertices,
+    )
+    outward = (middle - stance.arm.shoulder) * [1, 1, 0]
+    facing = (load.rest_rotation @ load.grip.rotation.T)[:, 2]
+    square = math.atan2(cross(facing, outward)[2], facing[:2] @ outward[:2])
+    for yaw in square + np.radians([0, 30, -30, 60, -60, 90, -90]):
+        upright, forward = rotation_about(UP, yaw) @ load.rest_rotation, rotation_about(UP, yaw) @ facing * [1, 1, 0]
+        for way in (each / norm(each) for each in (cross(UP, forward), cross(forward, UP), forward)):
+            standing = vertices @ upright.T
+            centre = (standing.min(axis=0) + standing.max(axis=0)) / 2
+            lip = upright.T @ (
+                centre + way * ((standing - centre) @ way).max() + UP * (standing[:, 2].max() - centre[2])
+            )
+            spout = middle - way * 0.2 * target.cast(middle - UP * 0.01, -way)[0]
+            turns = [rotation_about(cross(UP, way), angle) @ upright for angle in np.linspace(0, TIPPED_RAD, STEPS)]
+            tools = _about_lip(vertices, lip, spout + UP * ABOVE_RIM_M, turns, load)
+            try:
+                return emptied.follow(tools[1:], space, emptied.arrive(tools[0], UP, (), space)[0])
+            except Failure as failure:
+                failures.append(failure)
+    error = next((each for each in failures if each.error.code != Code.OUT_OF_REACH), failures[0]).error
+    raise Failure(error.code, f"{load.entity!r} cannot be tipped over {container!r}: {error.message}", **error.details)
+
+
+def righting(stance: Stance, load: Load) -> Array:
+    """Back upright by the least turn, rising so that no part of it goes lower than its lowest is now."""
+    pose, vertices = stance.situation.poses[load.entity], stance.cell.solid(load.entity).vertices
+    up = pose.rotation @ load.rest_rotation[2]
+    axis, angle = cross(up, UP), math.acos(min(1, max(-1, up[2])))
+    if norm(axis) < 1e-6:
+        axis = stance.tool.rotation[:, 2]
+    lip = vertices[np.argmin(vertices @ pose.rotation[2])]
+    turns = [rotation_about(axis, each) @ pose.rotation for each in np.linspace(0, angle, STEPS)]
+    tools = _about_lip(vertices, lip, pose.apply(lip), turns, load)
+    return stance.follow(tools[1:], stance.space().excusing(stance.joints))
+
+
+def poured(stance: Stance, load: Load, container: str) -> Stance:
+    """With the contents heaped where the container is, as a rehearsal must assume."""
+    middle = stance.cell.center(container, stance.situation.poses)
+    return _emptied(stance, load).moving({name: Transform.of(middle) for name in load.grips if name != load.entity})
+
+
+def _emptied(stance: Stance, load: Load) -> Stance:
+    spilt = {name: Transform.of((0, 0, 1000)) for name in load.grips if name != load.entity}
+    return stance.holding(replace(load, grips={load.entity: load.grip})).moving(spilt)
+
+
+def _about_lip(vertices: Array, lip: Array, floor: Array, turns: list[Array], load: Load) -> list[Transform]:
+    """The tool's poses that keep the lip over a point, and the whole load just above it."""
+    lifts = np.array([-((vertices - lip) @ turn[2]).min() for turn in turns])
+    smooth = np.convolve(np.pad(lifts, 2, "reflect", reflect_type="odd"), np.hanning(7)[1:-1] / 3, "valid")
+    to_tool = load.grip.inverse()
+    return [Transform(floor + UP * lift - turn @ lip, turn) @ to_tool for turn, lift in zip(turns, smooth, strict=True)]

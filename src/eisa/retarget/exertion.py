@@ -1,0 +1,64 @@
+"""The forces of an EXERT: its budget, and the grip that bears the reaction."""
+
+import math
+from typing import NamedTuple
+
+from eisa.isa.errors import Code, Failure
+from eisa.isa.parameters import Exert
+from eisa.isa.safety import SafetyEnvelope
+from eisa.retarget.grip import GRAVITY, PATCH_RADIUS_M, Hold
+from eisa.robots import Manipulator
+
+DEFAULT_FORCE_N, DEFAULT_TORQUE_NM, DEFAULT_BEARING_N = 40.0, 1.0, 8.0
+REACTION_FACTOR = 1.25
+ARM_STRENGTH = 2.5  # times the weight of its payload
+USABLE = 0.8  # of a budget; the rest is for the moment that it takes to stop
+
+
+class Exertion(NamedTuple):
+    """`bearing_n` is the force to keep up where one is regulated, and `grip_n` that at each pad."""
+
+    force_n: float
+    torque_nm: float
+    bearing_n: float
+    grip_n: float | None
+
+
+def exertion(
+    exert: Exert, safety: SafetyEnvelope, manipulator: Manipulator, hold: Hold | None, rubbing: float = 0
+) -> Exertion:
+    """Budgets only ever come down, and one that would be too low for the job is refused.
+
+    `rubbing` is the friction of a surface that a held tool is drawn over, which loads the grasp both ways in turn.
+    """
+    goal = exert.wrench_goal
+    limits = [each for each in safety.wrench_limits if each.object is None or each.object.id == exert.target.id]
+    bearing_n = (
+        (goal.min_force + goal.max_force) / 2
+        if goal.min_force and goal.max_force
+        else goal.min_force or DEFAULT_BEARING_N
+    )
+    regulated = exert.interaction in ("wipe", "twist") and hold is not None and not hold.jointed
+    asked_n = (
+        2.5 * bearing_n * math.hypot(1, rubbing) if regulated else goal.max_force or max(DEFAULT_FORCE_N, 2 * bearing_n)
+    )
+    strongest_n = ARM_STRENGTH * GRAVITY * manipulator.arm.payload_kg
+    force_n = min([asked_n, strongest_n, *(each.max_force for each in limits if each.max_force)])
+    torque_nm = min([goal.max_torque or DEFAULT_TORQUE_NM, *(each.max_torque for each in limits if each.max_torque)])
+    grip_n = None
+    if hold:
+        # Newtons at each pad, for a newton of reaction and for a newton metre of it.
+        per_n = REACTION_FACTOR * math.hypot(1, rubbing * (1 + hold.reach_m / PATCH_RADIUS_M)) / (2 * hold.friction)
+        per_nm = REACTION_FACTOR / (hold.friction * max(hold.width_m, PATCH_RADIUS_M)) * (exert.interaction == "twist")
+        most_n, least_n = min(hold.ceiling_n, manipulator.gripper.force_n[1]), manipulator.gripper.force_n[0]
+        steady_n = 1.5 * bearing_n if regulated else force_n
+        grip_n = min(most_n, max(least_n, hold.force_n or 0, math.hypot(steady_n * per_n, torque_nm * per_nm)))
+        force_n = force_n if regulated and steady_n * per_n <= grip_n else min(force_n, grip_n / per_n)
+        torque_nm = min(torque_nm, grip_n / per_nm) if per_nm else torque_nm
+    needs = [("N", bearing_n if regulated else goal.min_force, force_n), ("N*m", goal.min_torque, torque_nm)]
+    for unit, needed, budget in needs:
+        if needed and needed > USABLE * budget:
+            left = f"the arm, the grasp and the limits leave {USABLE * budget:.3g}"
+            cause = f"{exert.target.id!r} takes {needed:g} {unit}; {left}"
+            raise Failure(Code.TOO_WEAK, f"{cause} {unit}", entity=exert.target.id, needed=float(needed), budget=budget)
+    return Exertion(float(force_n), float(torque_nm), min(float(bearing_n), USABLE * force_n), grip_n)
