@@ -2,7 +2,24 @@
 
 from eisa.retarget.action import CanonicalAction
 from eisa.retarget.grip import Hold
+from eisa.retarget.regions import ArcRegion, Fov, PathRegion, SensorPose, SurfaceRegion, VolumeRegion
+from eisa.retarget.sweeps import Sweep, sweep
 from eisa.retarget.timing import time_scale
 from eisa.retarget.translation import Grounding, Waypoint, retarget
 
-__all__ = ["CanonicalAction", "Grounding", "Hold", "Waypoint", "retarget", "time_scale"]
+__all__ = [
+    "ArcRegion",
+    "CanonicalAction",
+    "Fov",
+    "Grounding",
+    "Hold",
+    "PathRegion",
+    "SensorPose",
+    "SurfaceRegion",
+    "Sweep",
+    "VolumeRegion",
+    "Waypoint",
+    "retarget",
+    "sweep",
+    "time_scale",
+]
