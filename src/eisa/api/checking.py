@@ -5,12 +5,12 @@ from typing import Any, Literal
 
 from eisa.api.options import Options
 from eisa.api.task import Task, TaskSource, load_task
+from eisa.compiler import check_program
 from eisa.deployment import load_integration, load_policy
 from eisa.isa.base import Model, suggest
 from eisa.isa.errors import Code, Failure
 from eisa.isa.graph import ActionGraph
 from eisa.isa.references import EntityRef
-from eisa.program import check_alone
 from eisa.robots import load_robot
 
 
@@ -39,6 +39,7 @@ def check(
     policy: str | Path | None = None,
     seed: int | None = None,
     max_speed: float | None = None,
+    perception: str | None = None,
 ) -> Checked:
     """Checks a task without stepping physics: against its scene and robot if it has a scene, and otherwise alone.
 
@@ -46,7 +47,13 @@ def check(
     Reach, width and load are left to a run's admission, which needs to observe the world.
     """
     options = Options.given(
-        robot=robot, scene=scene, integration=integration, policy=policy, seed=seed, max_speed=max_speed
+        robot=robot,
+        scene=scene,
+        integration=integration,
+        policy=policy,
+        seed=seed,
+        max_speed=max_speed,
+        perception=perception,
     )
     loaded = load_task(task)
     if isinstance(graph := loaded.plan, ActionGraph):
@@ -64,7 +71,7 @@ def _alone(task: Task, options: Options) -> Checked:
     )
     if isinstance(task.plan, ActionGraph):
         return Checked(task=task.name, kind="graph", instructions=len(task.plan.nodes), unused=unused)
-    check_alone(task.plan)
+    check_program(task.plan)
     return Checked(task=task.name, kind="program", unused=unused)
 
 

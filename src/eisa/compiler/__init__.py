@@ -1,6 +1,7 @@
 """Level 2: from a Task Program to an action graph, with nothing live in sight."""
 
+from eisa.compiler.catalog import check_program
 from eisa.compiler.graph import compile_program
 from eisa.compiler.recovery import Workflow
 
-__all__ = ["Workflow", "compile_program"]
+__all__ = ["Workflow", "check_program", "compile_program"]

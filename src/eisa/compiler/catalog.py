@@ -1,25 +1,54 @@
 """The calls that can be compiled, each with its lowerer. A program can name one, but never add one."""
 
 from collections.abc import Callable, Iterator
+from typing import Any
 
+from eisa.compiler import plugins
+from eisa.compiler.calls import Lowerer, mechanisms, pour, push, scan, simulation, tools
 from eisa.compiler.context import Context
 from eisa.compiler.pick import lower_pick
 from eisa.compiler.place import lower_place
 from eisa.compiler.setup import refusal
 from eisa.compiler.steps import Step
+from eisa.deployment import Integration
+from eisa.isa.base import suggest
 from eisa.isa.errors import Code
-from eisa.program import Call, Program
+from eisa.program import Call, Program, check_alone
+from eisa.program.hands import Need
 
-Lowerer = Callable[[Call, Context], Iterator[Step]]
-LOWERERS: dict[str, Lowerer] = {"pick": lower_pick, "place": lower_place}
+BUILT_IN: dict[str, Callable[[Call, Context], Iterator[Step]]] = {"pick": lower_pick, "place": lower_place}
+OURS: tuple[type[Lowerer[Any]], ...] = (
+    *(mechanisms.Open, mechanisms.Close, mechanisms.Press, push.Push, tools.Wipe, tools.Screw, pour.Pour, scan.Scan),
+    *(simulation.Slide, simulation.MoveHeldObject, simulation.Tip, simulation.PushObject),
+)
+BUNDLED = {kind.call_id: kind for kind in OURS}
 
 
-def check_supported(program: Program) -> None:
+def registered(program: Program, integration: Integration | None) -> dict[str, type[Lowerer[Any]]]:
+    """The lowerers of the program's registered calls. Raises `Failure` for anything in it that has none."""
+    found: dict[str, type[Lowerer[Any]]] = {}
     for segment in program.segments:
         if segment.barrier:
             cause = "parallel blocks are not supported; put the branches in a sequence"
             raise refusal(program.document, segment.location, cause, Code.FEATURE)
         for call in segment.calls:
-            if call.id not in LOWERERS:
-                cause = f"the call {call.id!r} is not supported; the catalog has {', '.join(LOWERERS)}"
-                raise refusal(program.document, call.location, cause, Code.OPERATION)
+            if call.id not in BUILT_IN and call.id not in found:
+                found[call.id] = BUNDLED.get(call.id) or _plugin(call, program, integration)
+    return found
+
+
+def _plugin(call: Call, program: Program, integration: Integration | None) -> type[Lowerer[Any]]:
+    if call.id not in (points := plugins.installed()):
+        cause = f"the call {call.id!r} is not supported; {suggest(call.id, [*BUILT_IN, *BUNDLED, *points])}"
+        raise refusal(program.document, call.location, cause, Code.OPERATION)
+    return plugins.load(points[call.id], call, program.document, integration)
+
+
+def check_program(program: Program) -> None:
+    """All that needs no scene, which includes the arguments of the bundled calls. Raises `InputError`."""
+    needs = {
+        call.index: Need(kind.hand, kind.held, getattr(kind.parse(call, program.document), kind.held, None))
+        for call in program.calls
+        if (kind := BUNDLED.get(call.id))
+    }
+    check_alone(program, needs)

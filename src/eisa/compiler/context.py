@@ -1,6 +1,7 @@
-"""All that a lowerer may read, and the one thing that it writes."""
+"""All that a lowerer may read, and the little that it writes."""
 
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
 
 from eisa.compiler.names import Names
 from eisa.compiler.setup import Setup
@@ -10,14 +11,22 @@ from eisa.deployment.monitors import EffectMonitorRef
 from eisa.isa.predicates import Predicate
 from eisa.isa.quantities import Duration
 
+if TYPE_CHECKING:
+    from eisa.compiler.calls import Lowerer
+
 
 @dataclass(frozen=True)
 class Context:
-    """`standing` holds, for each object, what the calls so far have made true of it and not undone."""
+    """`standing` holds, for each object, what the calls so far have made true of it and not undone.
+
+    `transfers` and `lowerers` go by the index of a call. In `notes` a lowerer leaves what a later one must know.
+    """
 
     setup: Setup
     names: Names
-    transfers: dict[int, Transfer]
+    transfers: dict[int, Transfer] = field(default_factory=dict)
+    lowerers: "dict[int, Lowerer[Any]]" = field(default_factory=dict)
+    notes: dict[str, Any] = field(default_factory=dict)
     standing: dict[str, Predicate] = field(default_factory=dict)
 
     def effect_check(self, label: str, effect: Predicate, monitor: EffectMonitorRef, least_s: float = 0) -> Step:

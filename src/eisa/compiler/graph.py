@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 from uuid import uuid4
 
-from eisa.compiler.catalog import LOWERERS, check_supported
+from eisa.compiler.catalog import BUILT_IN, registered
 from eisa.compiler.context import Context
 from eisa.compiler.limits import action_contract, speed_limit
 from eisa.compiler.names import Names
@@ -39,10 +39,13 @@ def compile_program(
     """
     setup = Setup(program, profile, policy, integration)
     speed = speed_limit(setup, max_speed_m_s)
-    check_supported(program)
+    kinds = registered(program, integration)
     setup.check()
     names = Names(program.document, manifest, integration)
-    context = Context(setup, names, plan_transfers(setup, names))
+    context = Context(setup, names)
+    context.lowerers.update({call.index: kinds[call.id](call, context) for call in program.calls if call.id in kinds})
+    needs = {index: (lowerer.need, lowerer.resource) for index, lowerer in context.lowerers.items()}
+    context.transfers.update(plan_transfers(setup, names, needs))
 
     allowed = action_contract(policy, speed)
     nodes = [node for segment in program.segments for node in _segment_nodes(segment, context, allowed)]
@@ -55,7 +58,11 @@ def compile_program(
         world_revision=world_revision,
         nodes=tuple(nodes),
         edges=chain(nodes),
-        metadata={"program_id": program.program_id, "instruction": program.instruction, "segments": segments},
+        metadata={"program_id": program.program_id, "instruction": program.instruction, "segments": segments}
+        | given(
+            registered_calls={call_id: kind.revision for call_id, kind in kinds.items()} or None,
+            integration_fingerprint=integration and integration.digest(),
+        ),
         **given(
             required_features=None if policy.verified else (PROJECTED,),
             safety=SafetyEnvelope(kinematic_limits=KinematicLimits(max_speed=speed)) if speed else None,
@@ -67,9 +74,12 @@ def _segment_nodes(segment: Segment, context: Context, allowed: dict[str, Any]) 
     for step in lower_baseline(segment, context):
         yield node_of(segment_node(segment, step.name), step, {}, segment=segment.index)
     for call in segment.calls:
-        for step in LOWERERS[call.id](call, context):
+        lowerer, notes = context.lowerers.get(call.index), given(segment=segment.index, call=call.index)
+        if lowerer:
+            notes |= given(call_id=call.id, holding=lowerer.transfer.object.id if lowerer.hand == "full" else None)
+        for step in lowerer.steps() if lowerer else BUILT_IN[call.id](call, context):
             contract = allowed if step.role == "action" else {}
-            yield node_of(f"call{call.index}.{step.name}", step, contract, segment=segment.index, call=call.index)
+            yield node_of(f"call{call.index}.{step.name}", step, contract, **notes)
     for step in (*lower_post_policies(segment, context), *lower_validators(segment, context)):
         yield node_of(segment_node(segment, step.name), step, {}, segment=segment.index)
 

@@ -18,7 +18,7 @@ class Names:
     """The scene's own names stay valid, unless the integration gives one another meaning."""
 
     def __init__(self, document: Document, manifest: Manifest, integration: Integration | None) -> None:
-        self._document, self._manifest = document, manifest
+        self._document, self.manifest = document, manifest
         self._entities = dict(manifest.by_id)
         self._affordances: dict[str, tuple[EntityInfo, Affordance]] = {}
         self._offered: dict[str, list[Affordance]] = {}
@@ -39,38 +39,42 @@ class Names:
             valid = {each.id.removeprefix(f"{root.id}/"): each for each in self.family(root)}
             key, name = "native_link_name", owner.native_link_name
         else:
-            valid, key, name = self._manifest.by_id, "simulation_uid", owner.simulation_uid or owner.entity_id
+            valid, key, name = self.manifest.by_id, "simulation_uid", owner.simulation_uid or owner.entity_id
         if name not in valid:
             raise unknown(document, (*location, key), "the scene has no body", name, valid)
         return valid[name]
 
     def family(self, entity: EntityInfo) -> list[EntityInfo]:
         if entity.id not in self._families:
-            self._families[entity.id] = [self._manifest.by_id[name] for name in self._manifest.family(entity.id)]
+            self._families[entity.id] = [self.manifest.by_id[name] for name in self.manifest.family(entity.id)]
         return self._families[entity.id]
 
     def lineage(self, entity: EntityInfo) -> list[EntityInfo]:
-        return [self._manifest.by_id[name] for name in self._manifest.lineage(entity.id)]
+        return [self.manifest.by_id[name] for name in self.manifest.lineage(entity.id)]
 
     def entity(self, name: str, location: Location) -> EntityInfo:
         if name not in self._entities:
             raise unknown(self._document, location, "unknown entity", name, self._entities)
         return self._entities[name]
 
-    def movable(self, name: str, location: Location) -> EntityInfo:
+    def movable(self, name: str, location: Location, done: str = "carried") -> EntityInfo:
         entity = self.entity(name, location)
         if entity.mobility == "movable":
             return entity
         whole = next((each for each in self.lineage(entity) if each.mobility == "movable"), None)
         what = "a mechanism" if entity.mobility == "mechanism" else "fixed in the scene"
         why = f"part of {whole.id!r}; name that instead" if whole else what
-        raise self._document.error(location, f"{name!r} cannot be carried: it is {why}", Code.PROGRAM)
+        raise self._document.error(location, f"{name!r} cannot be {done}: it is {why}", Code.PROGRAM)
 
     def check_grasp(self, name: str, entity: EntityInfo, location: Location) -> None:
         offered = self._offered.get(entity.id, ())
         valid = [each for grasp in offered if isinstance(grasp, GraspAffordance) for each in grasp.names]
         if name not in valid:
             raise unknown(self._document, location, f"{entity.id!r} has no grasp affordance", name, valid)
+
+    def pour_axis(self, entity: EntityInfo) -> tuple[float, ...] | None:
+        grasps = (each for each in self._offered.get(entity.id, ()) if isinstance(each, GraspAffordance))
+        return next((grasp.internal_axis for grasp in grasps if grasp.internal_axis and any(grasp.internal_axis)), None)
 
     def support(self, name: str, kind: str, location: Location) -> tuple[EntityInfo, PlaceAffordance | None]:
         """What `on` or `inside` names: an affordance of this kind, or its owner. With none, geometry decides."""

@@ -6,8 +6,8 @@ from eisa.compiler.context import Context
 from eisa.compiler.steps import Step, given, length
 from eisa.deployment.options import PickUpOptions, PlaceOptions
 from eisa.isa.goals import RelationGoal
-from eisa.isa.parameters import Carry, Grasp, Reach
-from eisa.isa.predicates import Grasped
+from eisa.isa.parameters import Carry, Grasp, Handling, Reach
+from eisa.isa.predicates import Grasped, Poured
 from eisa.isa.quantities import Angle, Length
 from eisa.program import Call
 
@@ -26,10 +26,18 @@ def lower_pick(call: Call, context: Context) -> Iterator[Step]:
         approach_direction=options.approach_direction,
         keep_heading=setup.options("place", PlaceOptions).preserve_current_object_orientation or None,
     )
+    uses = [context.lowerers[use.index] for use in transfer.uses]
+    if uses:
+        wishes |= uses[0].wishes()
+        yield from uses[0].before_pick()
+    for key in [key for key, claim in context.standing.items() if isinstance(claim, Poured)]:
+        del context.standing[key]  # this may take from what was poured, or pour it on
     yield Step("reach", label, Reach(resource=hand, goal=pregrasp), preferences=wishes)
     yield Step("grasp", label, Grasp(object=entity, resource=hand))
     lifted = RelationGoal(relation="lifted", entity=entity, distance=Length(min(LEAST_LIFT_M, options.lift_height)))
-    yield Step("lift", label, Carry(object=entity, goal=lifted), preferences={"travel": Length(options.lift_height)})
+    care = given(handling=Handling(prevent_spill=True) if any(use.spills for use in uses) else None)
+    lift = Carry(object=entity, goal=lifted, **care)
+    yield Step("lift", label, lift, preferences={"travel": Length(options.lift_height)})
 
     if monitor := setup.monitor(call):
         slip, twist = monitor.params.attached_translation_threshold, monitor.params.attached_rotation_threshold

@@ -9,11 +9,16 @@ from eisa.isa.goals import RelationGoal
 from eisa.isa.parameters import Carry, Reach, Release
 from eisa.isa.predicates import Grasped, Not, Relation
 from eisa.isa.quantities import Length
+from eisa.isa.references import EntityRef, ResourceSelector
 from eisa.program import Call, PlaceCfg
 
 SUPPORTED = {"on": "supported_by", "inside": "caught_by"}  # as the relation, but while still held
 CLEARANCE = Length(0.01)
 AT_REST_S = 0.3
+
+
+def clear_of(hand: ResourceSelector, entity: EntityRef) -> Reach:
+    return Reach(resource=hand, goal=RelationGoal(relation="clear_of", entity=entity, distance=CLEARANCE))
 
 
 def lower_place(call: Call, context: Context) -> Iterator[Step]:
@@ -34,8 +39,7 @@ def lower_place(call: Call, context: Context) -> Iterator[Step]:
     )
     yield Step("carry", label, Carry(object=entity, goal=goal), preferences=wishes | travel)
     yield Step("release", label, Release(object=entity, support_required=support if setup.policy.verified else None))
-    clear = RelationGoal(relation="clear_of", entity=entity, distance=CLEARANCE)
-    yield Step("withdraw", label, Reach(resource=transfer.selector, goal=clear), preferences=travel)
+    yield Step("withdraw", label, clear_of(transfer.selector, entity), preferences=travel)
 
     if monitor := setup.monitor(call):
         if placed:

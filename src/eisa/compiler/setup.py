@@ -7,12 +7,13 @@ from typing import TypeVar
 from eisa.compiler.names import unknown
 from eisa.deployment import ExecutionPolicy, Integration
 from eisa.deployment.integration import TaskProfile
+from eisa.deployment.lowerers import LowererCfg
 from eisa.deployment.monitors import COMPOSITE_EFFECT, EffectMonitorRef
 from eisa.documents import Document, Location
 from eisa.isa.capability import CapabilityProfile
 from eisa.isa.errors import Code, Failure
 from eisa.isa.references import END_EFFECTOR, ResourceSelector
-from eisa.program import Call, Program
+from eisa.program import Call, Program, RegisteredSemanticCallCfg
 
 T = TypeVar("T")
 GRASPING = ResourceSelector(role=END_EFFECTOR, capabilities=("interaction.grasp",))
@@ -93,13 +94,17 @@ class Setup:
         options = self.task.action_options.get(call_id)
         return options if isinstance(options, kind) else kind()
 
+    def lowerer(self, call_id: str) -> LowererCfg | None:
+        entries = self.integration.runtime_services.registered_semantic_lowerers if self.integration else ()
+        return next((entry for entry in entries if entry.call_id == call_id), None)
+
     def monitor(self, call: Call) -> EffectMonitorRef | None:
         """What verifies a call's effect: nothing, if the policy is projected."""
         if not self.policy.verified:
             return None
         if monitor := self.task.effect_monitors.get(call.id) or self.policy.effect_monitors.get(call.id):
             return monitor
-        if not self.integration:
-            return COMPOSITE_EFFECT  # as the integration that is derived from a scene would name it
+        if not self.integration or isinstance(call.cfg, RegisteredSemanticCallCfg):
+            return COMPOSITE_EFFECT  # the format demands a named monitor only of its built-in calls
         cause = f"policy {self.policy.policy_id!r} is verified, so {call.id} needs an entry in effect_monitors"
         raise self.integration.document.error(("profile", "effect_monitors"), cause)

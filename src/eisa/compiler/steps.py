@@ -22,7 +22,10 @@ Role = Literal["action", "effect_check", "post_policy", "validator", "baseline",
 
 @dataclass(frozen=True)
 class Step:
-    """`name` tells it from the other steps of its call or segment. `label` is for people."""
+    """`name` tells it from the other steps of its call or segment. `label` is for people.
+
+    The steps that `tidies` marks follow the one before them even if that fails, and do not make its failure good.
+    """
 
     name: str
     label: str
@@ -30,6 +33,7 @@ class Step:
     role: Role = "action"
     contract: dict[str, Any] = field(default_factory=dict)
     preferences: dict[str, Any] = field(default_factory=dict)
+    tidies: bool = False
 
 
 def given(**values: Any) -> dict[str, Any]:
@@ -57,16 +61,30 @@ def final_check(claims: Iterable[Predicate]) -> Step:
     return check("final_check", "final check", "final_check", everything, VERIFY_WITHIN_S)
 
 
-def node_of(node_id: str, step: Step, contract: dict[str, Any], **indices: int) -> Node:
+def node_of(node_id: str, step: Step, contract: dict[str, Any], **notes: int | str) -> Node:
     return Node(
         instruction_id=uuid4(),
         node_id=node_id,
         opcode=type(step.parameters).__name__.upper(),
         parameters=step.parameters,
-        metadata={"role": step.role, **indices, "label": step.label},
+        metadata={"role": step.role, **notes, "label": step.label, **given(tidies=step.tidies or None)},
         **given(contract=contract | step.contract or None, preferences=step.preferences or None),
     )
 
 
 def chain(nodes: Sequence[Node]) -> tuple[Edge, ...]:
-    return tuple(Edge(sources=(before.name,), target=after.name) for before, after in pairwise(nodes))
+    edges: list[Edge] = []
+    work = None  # the node that is being tidied up after
+    for index, (before, node) in enumerate(pairwise(nodes)):
+        tidies = "tidies" in node.metadata and node.metadata["call"] == before.metadata.get("call")
+        if tidies and not work:
+            work = before
+            edges.append(Edge(type="AFTER_TERMINAL", sources=(work.name,), target=node.name))
+            if index:  # work that never began has left nothing to tidy
+                edges.append(Edge(sources=(nodes[index - 1].name,), target=node.name))
+        elif work and not tidies:
+            edges.append(Edge(type="JOIN_ALL", sources=(work.name, before.name), target=node.name))
+            work = None
+        else:
+            edges.append(Edge(sources=(before.name,), target=node.name))
+    return tuple(edges)

@@ -1,6 +1,7 @@
 """Pairs each pick with its place, so that either can be lowered with the other in view."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -16,7 +17,7 @@ from eisa.isa.references import EntityRef, ResourceSelector
 from eisa.isa.spatial import ENTITY, ENTITY_ORIGIN, WORLD, Tolerance
 from eisa.isa.world import EntityInfo
 from eisa.program import Call, PickCfg, PlaceCfg
-from eisa.program.hands import Hands
+from eisa.program.hands import Hands, Need
 
 AT_TOLERANCE = Tolerance(position=Length(0.005), orientation=Angle(0.05))
 MOST_ROOM = 100  # followers counted for one object, which keeps compilation linear
@@ -31,6 +32,7 @@ class Transfer:
     resource: str | None
     goal: PoseGoal | RelationGoal | None = None
     followers: set[str] = field(default_factory=set)  # the objects that join it on its support
+    uses: list[Call] = field(default_factory=list)  # the registered calls that work with it in hand
 
     @property
     def selector(self) -> ResourceSelector:
@@ -39,8 +41,11 @@ class Transfer:
         )
 
 
-def plan_transfers(setup: Setup, names: Names) -> dict[int, Transfer]:
-    """The transfer of each pick and place, by the call's index. Raises `InputError` for one that cannot work."""
+def plan_transfers(setup: Setup, names: Names, needs: Mapping[int, tuple[Need, str | None]]) -> dict[int, Transfer]:
+    """The transfer of each pick, use and place, by the call's index. Raises `InputError` for one that cannot work.
+
+    `needs` has what each registered call asks of a hand, and of which.
+    """
     calls = [(call, call.cfg) for call in setup.program.calls if isinstance(call.cfg, PickCfg | PlaceCfg)]
     transfers: dict[int, Transfer] = {}
     latest: dict[str, Transfer] = {}
@@ -60,14 +65,22 @@ def plan_transfers(setup: Setup, names: Names) -> dict[int, Transfer]:
 
     hands = Hands(setup.program.document, setup.hands)
     default = setup.default_resource(PickCfg.skill) or setup.default_resource(PlaceCfg.skill)
-    for call, cfg in calls:
-        if isinstance(cfg, PickCfg):
-            transfer = transfers[call.index]
+    for call in setup.program.calls:
+        if call.index in needs:
+            need, resource = needs[call.index]
+            if need.hand == "full" and need.name:
+                need = need._replace(name=names.entity(need.name, (*call.location, "arguments", need.key)).id)
+            if held := hands.provide(call, need, resource):
+                transfers[call.index] = latest[held]
+                latest[held].uses.append(call)
+                latest[held].resource = latest[held].resource or resource
+        elif isinstance(call.cfg, PickCfg):
+            transfer = latest[objects[call.index]] = transfers[call.index]
             transfer.resource = transfer.resource or default
             hands.take(call, transfer.object.id, transfer.resource)
         else:
             hands.let_go(call, objects[call.index], setup.named_resource(call))
-    _leave_room(transfers)
+    _leave_room({call.index: transfers[call.index] for call, _ in calls})
     return transfers
 
 

@@ -4,6 +4,7 @@ from typing import Self
 
 from pydantic import Field, JsonValue, model_validator
 
+from eisa.deployment.lowerers import CALL_SKILLS, Allowlist
 from eisa.deployment.monitors import EffectMonitorRef
 from eisa.deployment.options import Options, SkillId
 from eisa.deployment.scene_binding import SceneBinding
@@ -30,10 +31,11 @@ class TaskProfile(Model):
 
     @model_validator(mode="after")
     def _fits_the_calls(self) -> Self:
-        for call_id, call in BUILT_IN_CALLS.items():
+        for call in BUILT_IN_CALLS.values():
             call.check_slots(self.defaults.get(call.skill, {}))
-            if (options := self.action_options.get(call_id)) and options.kind != call.skill:
-                raise ValueError(f"the options of {call_id} must be of kind {call.skill}, not {options.kind}")
+        for call_id, skill in (CALL_SKILLS | {key: call.skill for key, call in BUILT_IN_CALLS.items()}).items():
+            if (options := self.action_options.get(call_id)) and options.kind != skill:
+                raise ValueError(f"the options of {call_id} must be of kind {skill}, not {options.kind}")
         return self
 
 
@@ -44,7 +46,7 @@ class RuntimeServices(Model):
     grasp_pose_generator_overrides: Unused[dict[Id, Data] | None] = None
     control_part_evidence: Unused[Data | None] = None
     handover_pose_providers: tuple[Data, ...] = ()
-    registered_semantic_lowerers: tuple[Data, ...] = ()
+    registered_semantic_lowerers: Allowlist = ()
 
 
 class Integration(Component):

@@ -55,7 +55,7 @@ class HandOverOptions(Model):
 
 
 class SlideOptions(Model):
-    kind: Literal["slide"]
+    kind: Literal["slide"] = "slide"
     direction: Literal["pull", "push"] = "pull"
     approach_distance: Amount = 0.1
     translation_distance: Amount = 0.15
@@ -67,7 +67,7 @@ class MoveHeldObjectOptions(Model):
 
 
 class PourOptions(Model):
-    kind: Literal["pour"]
+    kind: Literal["pour"] = "pour"
     rotate_angle: Bounded = math.pi / 4
     dwell_duration: Amount = 0.5
 
@@ -79,14 +79,16 @@ class ToolCalibration(Model):
 
 
 class PushObjectOptions(Model):
-    kind: Literal["push_object"]
+    """Each stroke is aimed from where the object is seen, so the settings of a blind push are unused."""
+
+    kind: Literal["push_object"] = "push_object"
     approach_height: Amount = 0.1
     retract_height: Amount = 0.1
-    contact_distance: Amount = 0.03
-    push_overshoot: Amount = 0
+    contact_distance: Unused[Amount] = 0.03
+    push_overshoot: Unused[Amount] = 0
     completion_tolerance: Amount = 0
-    object_contact_offset: Point = (0, 0, 0)
-    support_frame_planar_contact_offset: tuple[Bounded, ...] | None = None
+    object_contact_offset: Unused[Point] = (0, 0, 0)
+    support_frame_planar_contact_offset: Unused[tuple[Bounded, ...] | None] = None
     hand_interp_steps: Unused[Count] = 5
     contact_frame_to_eef: Unused[Matrix | None] = None
     tool_calibrations: Unused[tuple[ToolCalibration, ...]] = ()

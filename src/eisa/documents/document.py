@@ -47,8 +47,8 @@ class Document:
         line = next((lines[location[:n]] for n in range(len(location), -1, -1) if location[:n] in lines), None)
         return InputError(cause, code=code, file=self.file, line=line, path=json_path(location) if location else "")
 
-    def parse(self, model: type[M]) -> M:
-        """The data as a model, or an `InputError` for its first fault."""
+    def parse(self, model: type[M], within: "tuple[Document, Location] | None" = None) -> M:
+        """The data as a model, or an `InputError` for its first fault. `within` is its place in another document."""
         try:
             return model.model_validate(self.data)
         except ValidationError as invalid:
@@ -56,7 +56,8 @@ class Document:
         location = self._in_data(fault["loc"])
         if fault["type"] == "unknown_key":
             location += (fault["ctx"]["key"],)
-        raise self.error(location, _explain(fault), Code.UNIT if fault["type"] == "unit" else Code.SCHEMA)
+        whole, start = within or (self, ())
+        raise whole.error(start + location, _explain(fault), Code.UNIT if fault["type"] == "unit" else Code.SCHEMA)
 
     def _in_data(self, steps: Location) -> Location:
         """Drops the steps by which pydantic names a union's member, and a key that is missing."""

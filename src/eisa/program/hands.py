@@ -1,12 +1,21 @@
 """Follows what is held through a program, to refuse the calls that cannot work whatever the physics does."""
 
 from collections.abc import Mapping
+from typing import Literal, NamedTuple
 
 from eisa.documents import Document
 from eisa.isa.base import suggest
 from eisa.isa.errors import Code, InputError
 from eisa.program.calls import HandOverCfg, PickCfg, PlaceCfg
 from eisa.program.expansion import Call, Program
+
+
+class Need(NamedTuple):
+    """What a registered call asks of a hand. Its argument `key` may `name` what a full one holds."""
+
+    hand: Literal["empty", "full", "any"]
+    key: str
+    name: str | None
 
 
 class Hands:
@@ -21,27 +30,47 @@ class Hands:
     def take(self, call: Call, name: str, resource: str | None) -> None:
         if name in self._held:
             raise self._error(call, f"{name!r} is already held; place it first")
-        blocker = next((self._busy[claim] for claim in self._claimed(resource) if claim in self._busy), None)
-        if blocker:
-            raise self._error(call, f"cannot pick {name!r}: {resource!r} still holds {blocker!r}; place that first")
-        if len(self._held) == self._count:
-            hands = "the hand still holds" if self._count == 1 else "the hands still hold"
-            raise self._error(call, f"cannot pick {name!r}: {hands} {self._listed()}; place that first")
+        self._require_free(call, f"cannot pick {name!r}", resource)
         self._held[name] = resource
         self._busy |= dict.fromkeys(self._claimed(resource), name)
 
     def let_go(self, call: Call, name: str, resource: str | None) -> None:
+        self._require_held(call, "place", name, resource)
+        for claim in self._claimed(self._held.pop(name)):
+            del self._busy[claim]
+
+    def provide(self, call: Call, need: Need, resource: str | None) -> str | None:
+        """For a call that needs a full hand, the object in it."""
+        if need.hand == "empty":
+            self._require_free(call, f"{call.id} needs an empty hand", resource)
+        if need.hand != "full":
+            return None
+        fitting = [name for name, holder in self._held.items() if not self._differ(holder, resource)]
+        if not need.name and len(fitting) != 1:
+            remedy = f"the hands hold {self._listed()}; say which" if fitting else f"pick the {need.key} first"
+            raise self._error(call, f"{call.id} works with one held {need.key}: {remedy}")
+        self._require_held(call, "use", name := need.name or fitting[0], resource)
+        return name
+
+    def _require_free(self, call: Call, lead: str, resource: str | None) -> None:
+        if blocker := next((self._busy[claim] for claim in self._claimed(resource) if claim in self._busy), None):
+            raise self._error(call, f"{lead}: {resource!r} still holds {blocker!r}; place that first")
+        if len(self._held) == self._count:
+            hands = "the hand still holds" if self._count == 1 else "the hands still hold"
+            raise self._error(call, f"{lead}: {hands} {self._listed()}; place that first")
+
+    def _require_held(self, call: Call, verb: str, name: str, resource: str | None) -> None:
         if name not in self._held:
             remedy = f"only {self._listed()} is" if self._held else "pick it first"
             if (hint := suggest(name, self._held)).startswith("did you mean"):
                 remedy = hint
-            raise self._error(call, f"cannot place {name!r}, which is not held; {remedy}")
-        holder = self._held.pop(name)
-        # Two ids may be one hand, which only a robot can say.
-        if self._claims and holder and resource and self._claimed(holder) != self._claimed(resource):
-            raise self._error(call, f"{resource!r} cannot place {name!r}, which {holder!r} holds")
-        for claim in self._claimed(holder):
-            del self._busy[claim]
+            raise self._error(call, f"cannot {verb} {name!r}, which is not held; {remedy}")
+        if self._differ(holder := self._held[name], resource):
+            raise self._error(call, f"{resource!r} cannot {verb} {name!r}, which {holder!r} holds")
+
+    def _differ(self, first: str | None, second: str | None) -> bool:
+        """Two ids may be one hand, which only a robot can say."""
+        return bool(self._claims and first and second) and self._claimed(first) != self._claimed(second)
 
     def _claimed(self, resource: str | None) -> frozenset[str]:
         return self._claims.get(resource, frozenset([resource])) if resource else frozenset()
@@ -63,8 +92,8 @@ def _independent(claims: Mapping[str, frozenset[str]]) -> int:
     return len(taken)
 
 
-def check_alone(program: Program) -> None:
-    """Raises `InputError` for a call that no scene or robot could save. Loading has checked all else."""
+def check_alone(program: Program, needs: Mapping[int, Need] | None = None) -> None:
+    """Raises `InputError` for a call that no scene or robot could save. `needs` goes by the calls' indices."""
     hands = Hands(program.document)
     for call in program.calls:
         match cfg := call.cfg:
@@ -76,5 +105,7 @@ def check_alone(program: Program) -> None:
                 for slot in cfg.slots:
                     hands.take(call, cfg.object, cfg.resources.get(slot))
                     hands.let_go(call, cfg.object, None)
+            case _ if needs and call.index in needs:
+                hands.provide(call, needs[call.index], cfg.resources.get("primary"))
             case _:
-                return  # a registered call may take or release anything, so nothing after it is certain
+                return  # nothing is certain after a call that is not known

@@ -1,21 +1,32 @@
 """What a node needs in order to mean the same in another plan."""
 
 from collections.abc import Mapping
+from typing import Any
 
+from eisa.isa.base import Model
 from eisa.isa.events import Result
 from eisa.isa.instruction import Node
-from eisa.isa.parameters import Reach
-from eisa.isa.predicates import Lifted, PoseIn, Predicate
+from eisa.isa.parameters import Exert, Reach
+from eisa.isa.predicates import Lifted, PoseIn, Poured, Predicate
 from eisa.isa.spatial import WORLD, Box, Placement, Position, Region3D
 from eisa.program.targets import LARGEST
 
 
 def on_hand(node: Node, resource: str) -> Node:
     """A binding variable lasts for one plan, so a hand that already holds the object is named."""
-    if not isinstance(parameters := node.parameters, Reach):
+    if not isinstance(parameters := node.parameters, Reach | Exert):
         return node
     selector = parameters.resource.model_copy(update={"id": resource})
     return node.model_copy(update={"parameters": parameters.model_copy(update={"resource": selector})})
+
+
+def recounted(value: Any, prefix: str) -> Any:
+    """With each pour counted from this plan's look into its source."""
+    if isinstance(value, Poured):
+        return value.model_copy(update={"since": prefix + value.since})
+    if isinstance(value, Model) and any(value.find(Poured)):
+        return value.model_copy(update={key: recounted(getattr(value, key), prefix) for key in value.model_fields_set})
+    return tuple(recounted(each, prefix) for each in value) if isinstance(value, tuple) else value
 
 
 def with_baseline(node: Node, prefix: str, done: Mapping[str, Result]) -> Node:

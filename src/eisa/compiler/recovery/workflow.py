@@ -5,14 +5,15 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from uuid import UUID, uuid4
 
-from eisa.compiler.recovery.errands import Errand, errands_of, to_run
-from eisa.compiler.recovery.renewal import on_hand, with_baseline
+from eisa.compiler.recovery.errands import Errand, errands_of, latest_of, to_run
+from eisa.compiler.recovery.renewal import on_hand, recounted, with_baseline
 from eisa.compiler.settling import settle
 from eisa.compiler.steps import chain, check, final_check, node_of
 from eisa.isa.errors import Code
 from eisa.isa.events import Result, State
 from eisa.isa.graph import ActionGraph, Edge
 from eisa.isa.instruction import Node
+from eisa.isa.predicates import AllOf, Poured, Predicate
 from eisa.isa.world import Snapshot
 
 MISHANDLED = (Code.SLIP, Code.EMPTY_GRASP, Code.NO_SUPPORT, Code.UNSATISFIED, Code.TARGET_MOVED, Code.GOAL_NOT_REACHED)
@@ -48,9 +49,10 @@ class Workflow:
         call = failed.metadata.get("call", failed.name.removeprefix(self._prefix))
         if not (result.error and any(map(result.error.matches, codes))) or self._attempts[call] >= self._max_attempts:
             return None
+        if not (begun := latest_of(self._begun())) or self._pouring():
+            return None
         self._attempts[call] += 1
         self._prefix, self._parent = f"recovery{self._attempts.total()}.", failed.instruction_id
-        begun = self._begun()
         steps = [settle("settle", "wait for things to settle", "survey", (errand.object for errand in begun))]
         steps += [
             check(_look(errand), f"look for {errand.object}", "survey", errand.effect, LOOK_WITHIN_S)
@@ -63,7 +65,7 @@ class Workflow:
 
     def explains(self, failed: Node) -> bool:
         """After a survey. A validator judges the outcome, so it is tried again only if an effect has come undone."""
-        looks = (self._results.get(_look(errand)) for errand in self._begun())
+        looks = (self._results.get(_look(errand)) for errand in latest_of(self._begun()))
         return failed.metadata["role"] != "validator" or any(look and look.error for look in looks)
 
     def resume(self, snapshot: Snapshot) -> ActionGraph:
@@ -71,17 +73,23 @@ class Workflow:
         done = {name: result for name, result in self._results.items() if result.state is State.SUCCEEDED}
         pending = {position for position, node in enumerate(self._nodes) if node.name not in done}
         begun, hands = self._begun(), {entity: resource for resource, entity in snapshot.held.items()}
-        displaced = {errand.object for errand in begun if _look(errand) not in done}
-        bound = {position: hands[each.object] for each in begun if each.object in hands for position in each.placing}
+        displaced = {errand.object for errand in latest_of(begun) if _look(errand) not in done}
+        bound = {
+            position: hands[errand.object]
+            for errand in latest_of(begun)
+            if errand.object in hands
+            for call in (*errand.uses, errand.placing)
+            for position in call
+        }
 
         nodes = [
             with_baseline(on_hand(node, bound[position]) if position in bound else node, self._prefix, done)
             for position in sorted(to_run(self._nodes, begun, pending, hands, displaced))
             for node in [self._nodes[position]]
         ]
-        effects = {errand.object: errand.effect for errand in self._errands if errand.effect}
-        nodes.append(node_of(FINAL, final_check(effects.values()), {}))
-        nodes = [self._renewed(node) for node in nodes]
+        if claims := self._claims():
+            nodes.append(node_of(FINAL, final_check(claims), {}))
+        nodes = [self._renewed(recounted(node, self._prefix)) for node in nodes]
         return self._plan(nodes, chain(nodes), snapshot.revision)
 
     @cached_property
@@ -89,9 +97,20 @@ class Workflow:
         return errands_of(self._nodes)
 
     def _begun(self) -> list[Errand]:
-        """Each object's latest errand, in the program's order."""
-        begun = [errand for errand in self._errands if self._nodes[errand.taking[0]].name in self._started]
-        return sorted({errand.object: errand for errand in begun}.values(), key=lambda errand: errand.taking)
+        return [errand for errand in self._errands if self._nodes[errand.taking[0]].name in self._started]
+
+    def _claims(self) -> Sequence[Predicate]:
+        """Those of the first graph's final check. It has none if its last effect check says all."""
+        last = self._graph.nodes[-1]
+        if last.name == FINAL and isinstance(last.contract.success, AllOf):
+            return last.contract.success.of
+        return [errand.effect for errand in latest_of(self._errands) if errand.effect]
+
+    def _pouring(self) -> bool:
+        """Whether a count is still open. Another plan would count afresh, and so forgive whatever has been spilt."""
+        done = {name for name, result in self._results.items() if result.state is State.SUCCEEDED}
+        open_counts = (each for node in self._graph.nodes if node.name not in done for each in node.find(Poured))
+        return any(count.since in self._started for count in open_counts)
 
     def _renewed(self, node: Node) -> Node:
         notes = {**node.metadata, "recovery": self._attempts.total(), "origin": node.name}

@@ -1,7 +1,5 @@
 """Turns the objects of `env.yaml` into bodies, each at its written pose."""
 
-from collections.abc import Mapping
-
 import mujoco
 import numpy as np
 
@@ -13,6 +11,7 @@ from eisa.scene.env.parts import add_part
 from eisa.scene.env.pieces import outer_size, primitive_pieces
 from eisa.scene.env.scale import check_scale
 from eisa.scene.env.schema import Environment
+from eisa.scene.env.variety import Variety
 from eisa.scene.ground import add_ground
 from eisa.scene.people import mark_people
 
@@ -21,8 +20,7 @@ SPIN_AND_ROLL_FRICTION = (0.005, 0.001)
 MOVABLE_RGBA, FIXED_RGBA = (0.85, 0.45, 0.2, 1), (0.6, 0.6, 0.62, 1)
 
 
-def build(env: Environment, scales: Mapping[str, Array], masses: Mapping[str, float]) -> Draft:
-    """`scales` multiply an object's own, and `masses` replace it."""
+def build(env: Environment, variety: Variety) -> Draft:
     content = env.content
     draft = Draft(mujoco.MjSpec(), env.file, content.environment_id)
     draft.mount = content.robot_mount.pose() if content.robot_mount else None
@@ -36,10 +34,10 @@ def build(env: Environment, scales: Mapping[str, Array], masses: Mapping[str, fl
     add_ground(draft.spec, 0).friction = (1, *SPIN_AND_ROLL_FRICTION)
     for uid, item in env.items.items():
         if isinstance(item, Rigid):
-            scale = scales.get(uid, np.ones(3)) * item.body_scale
-            _fill(env, item, draft.spec, bodies[uid], scale, masses.get(uid, item.attrs.mass_props.mass))
+            scale = variety.scales.get(uid, np.ones(3)) * item.body_scale
+            _fill(env, item, draft.spec, bodies[uid], scale, variety.masses.get(uid, item.attrs.mass_props.mass))
         elif isinstance(item, Articulation):
-            add_part(env, item, draft, bodies[uid])
+            add_part(env, item, draft, bodies[uid], variety)
     mark_people(draft.spec, [uid for uid, item in env.items.items() if item.person])
     return draft
 
@@ -62,9 +60,10 @@ def _fill(
     volume = sum(piece.volume_m3 for piece in pieces)
     density = mass_kg / volume if mass_kg else item.attrs.mass_props.density
     friction = item.attrs.material_props.friction
+    solid = int(item.body_type != "marker")
     for piece in pieces:
         body.add_geom(
-            **piece.geom,
+            **{"contype": solid, "conaffinity": solid} | piece.geom,
             mass=density * piece.volume_m3,
             friction=(1 if friction is None else friction, *SPIN_AND_ROLL_FRICTION),
             condim=6 if movable and isinstance(item.shape, Sphere | Cylinder | Mesh) else 3,  # or it rolls for ever

@@ -53,6 +53,10 @@ class MassVariation(Variation):
     mass_range: Range[Mass]
 
 
+class ResistanceVariation(Variation):
+    factor_range: Range[Extent]  # for the stiffness, damping and dry friction of each joint
+
+
 class Settling(Tuning):
     max_steps: Annotated[Integer, Field(ge=1, le=10_000)] = 500  # of 0.01 s
     timeout_behavior: Literal["warn", "raise"] = "warn"
@@ -77,6 +81,11 @@ class RandomizeMass(AtStart):
     params: MassVariation
 
 
+class RandomizeResistance(AtStart):
+    func: Literal["randomize_joint_resistance"]
+    params: ResistanceVariation
+
+
 class Settle(AtStart):
     func: Literal["wait_for_dynamic_objects_to_settle"]
     params: Settling = Settling()
@@ -93,5 +102,7 @@ def _without_looks(events: Any) -> Any:
     )
 
 
-Event = Annotated[RandomizePose | RandomizeScale | RandomizeMass | Settle, Field(discriminator="func")]
+Event = Annotated[
+    RandomizePose | RandomizeScale | RandomizeMass | RandomizeResistance | Settle, Field(discriminator="func")
+]
 Events = Annotated[dict[str, Event | None], BeforeValidator(_without_looks)]

@@ -108,12 +108,12 @@ class Item(Placed):
 
 class Rigid(Item):
     shape: Annotated[Cube | Cylinder | Sphere | Bin | Mesh, Field(discriminator="shape_type")]
-    body_type: Literal["dynamic", "kinematic", "static"] = "dynamic"
+    body_type: Literal["dynamic", "kinematic", "static", "marker"] = "dynamic"
     body_scale: Extents = (1, 1, 1)
 
 
 class Background(Rigid):
-    body_type: Literal["dynamic", "kinematic", "static"] = "static"
+    body_type: Literal["dynamic", "kinematic", "static", "marker"] = "static"
 
 
 class RootProps(Tuning):

@@ -10,13 +10,14 @@ from eisa.scene.draft import Draft, compile_spec
 from eisa.scene.entities import FREE, fresh_name, is_solid
 from eisa.scene.env.objects import Articulation
 from eisa.scene.env.schema import Environment
+from eisa.scene.env.variety import Variety
 from eisa.scene.mjcf import read_mjcf
 from eisa.scene.shapes import PLANE, solid_geoms
 
 SUFFIXES = (".xml", ".mjcf", ".urdf")
 
 
-def add_part(env: Environment, item: Articulation, draft: Draft, body: mujoco.MjsBody) -> None:
+def add_part(env: Environment, item: Articulation, draft: Draft, body: mujoco.MjsBody, variety: Variety) -> None:
     """`body` holds the whole part, and takes over its free joint."""
     file = env.asset(item.uid, ("fpath",), item.fpath)
     if file.suffix.lower() not in SUFFIXES:
@@ -35,6 +36,10 @@ def add_part(env: Environment, item: Articulation, draft: Draft, body: mujoco.Mj
     for joint in spec.joints:
         joint.name = joint.name or fresh_name(f"{item.uid}_joint", joint_names)
     _restyle(env, item, part)
+    try:
+        variety.apply(item.uid, part)
+    except ValueError as error:
+        raise env.error(item.uid, ("fpath",), f"{item.uid!r} {error}") from None
     positions = _set_joints(env, item, part)
     names = _attach(draft.spec, spec, body)
     draft.joint_positions |= {names[name]: each for name, each in positions.items()}

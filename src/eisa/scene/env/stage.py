@@ -37,8 +37,9 @@ class Stage:
     def __init__(self, draft: Draft, uids: Collection[str]) -> None:
         self.model, self.data = model, _ = draft.compile()
         self.bodies = {uid: model.body(uid).id for uid in uids}
-        roots = {geom: model.body_rootid[model.geom_bodyid[geom]] for geom in solid_geoms(model)}
-        self.geoms = {uid: [g for g, root in roots.items() if root == body] for uid, body in self.bodies.items()}
+        roots, solid = model.body_rootid[model.geom_bodyid].tolist(), set(solid_geoms(model))
+        every = {uid: [g for g, root in enumerate(roots) if root == body] for uid, body in self.bodies.items()}
+        self.geoms = {uid: [g for g in own if g in solid] or own for uid, own in every.items()}  # a marker has none
         for name, position in draft.joint_positions.items():
             self.data.joint(name).qpos = position
         self.pose({})

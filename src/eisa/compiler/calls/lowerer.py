@@ -1,0 +1,116 @@
+"""What a registered call is: typed arguments, a need of the hand, and steps."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import Any, ClassVar, Generic, Literal, TypeVar
+
+from eisa.compiler.context import Context
+from eisa.compiler.place import clear_of
+from eisa.compiler.setup import GRASPING
+from eisa.compiler.steps import Step, given, length
+from eisa.compiler.transfers import Transfer
+from eisa.documents import Document
+from eisa.isa.base import Model
+from eisa.isa.errors import Code, InputError
+from eisa.isa.goals import RelationGoal
+from eisa.isa.parameters import Exert, Reach
+from eisa.isa.predicates import Predicate
+from eisa.isa.references import ResourceSelector
+from eisa.isa.world import EntityInfo
+from eisa.program import Call, RegisteredSemanticCallCfg
+from eisa.program.hands import Need
+
+
+class Arguments(Model):
+    """A call's `arguments`. Unknown keys are errors."""
+
+
+A = TypeVar("A", bound=Arguments)
+
+
+class Lowerer(ABC, Generic[A]):
+    """Each call gets a fresh one. It says what is to happen, and leaves every motion to the executor.
+
+    A call that needs a `full` hand works on the object that its argument `held` names, or else on the only one held.
+    """
+
+    call_id: ClassVar[str]
+    revision: ClassVar[str] = "1"
+    schema: ClassVar[type[Arguments]]
+    hand: ClassVar[Literal["empty", "full", "any"]] = "any"
+    held: ClassVar[str] = "object"
+    skill: ClassVar[str | None] = None  # under which an integration gives its default hand
+    spills: ClassVar[bool] = False  # if so, the held object is carried upright until this call
+
+    def __init__(self, call: Call, context: Context) -> None:
+        self.call, self.context = call, context
+        self.arguments: A = self.parse(call, context.setup.program.document)
+
+    @classmethod
+    def parse(cls, call: Call, document: Document) -> Any:
+        assert isinstance(call.cfg, RegisteredSemanticCallCfg)
+        if strays := [slot for slot in call.cfg.resources if slot != "primary"]:
+            cause = f"{call.id} has no slot {strays[0]!r}; valid: primary"
+            raise document.error((*call.location, "resources", strays[0]), cause)
+        return Document(call.cfg.arguments).parse(cls.schema, (document, (*call.location, "arguments")))
+
+    @property
+    def need(self) -> Need:
+        return Need(self.hand, self.held, getattr(self.arguments, self.held, None))
+
+    @abstractmethod
+    def steps(self) -> Iterator[Step]: ...
+
+    def wishes(self) -> dict[str, Any]:
+        """Preferences for the pick of the held object, if this is its first use."""
+        return {}
+
+    def before_pick(self) -> Iterator[Step]:
+        """Steps ahead of that pick."""
+        yield from ()
+
+    @property
+    def transfer(self) -> Transfer:
+        """The held object's way from its pick to its place."""
+        return self.context.transfers[self.call.index]
+
+    @property
+    def resource(self) -> str | None:
+        """The hand that the program or the integration names."""
+        setup = self.context.setup
+        return setup.named_resource(self.call) or (setup.default_resource(self.skill) if self.skill else None)
+
+    @property
+    def selector(self) -> ResourceSelector:
+        if self.hand == "full":
+            return self.transfer.selector
+        variable = f"hand{self.call.index}"
+        return ResourceSelector(
+            role=GRASPING.role, capabilities=GRASPING.capabilities, id=self.resource, variable=variable
+        )
+
+    def entity(self, key: str) -> EntityInfo:
+        """The entity that an argument names."""
+        return self.context.names.entity(getattr(self.arguments, key), (*self.call.location, "arguments", key))
+
+    def error(self, key: str | None, cause: str) -> InputError:
+        """To raise for a fault in an argument, or with no key in the call as a whole."""
+        location = (*self.call.location, "arguments", key) if key else self.call.location
+        return self.context.setup.program.document.error(location, cause, Code.PROGRAM)
+
+    def approach(self, label: str, work: Exert, distance_m: float | None = None) -> Step:
+        goal = RelationGoal(relation="precontact", entity=work.target, distance=length(distance_m))
+        return Step("reach", label, Reach(resource=work.resource, goal=goal), preferences={"next_exert": work})
+
+    def touch(
+        self, label: str, work: Exert, approach_m: float | None = None, back_m: float | None = None
+    ) -> list[Step]:
+        """The steps of work that the hand does without a grasp."""
+        away = Step("withdraw", label, clear_of(work.resource, work.target), preferences=given(travel=length(back_m)))
+        return [self.approach(label, work, approach_m), Step("exert", label, work), away]
+
+    def achieve(self, label: str, subject: str, effect: Predicate, least_s: float = 0) -> Iterator[Step]:
+        """Checks the effect now, and again at the end unless a later call on `subject` replaces it."""
+        if monitor := self.context.setup.monitor(self.call):
+            self.context.standing[subject] = effect
+            yield self.context.effect_check(label, effect, monitor, least_s)

@@ -1,0 +1,55 @@
+"""eisa.pour: empties the held container into another, and counts what arrives."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from eisa.compiler.calls.lowerer import Arguments, Lowerer
+from eisa.compiler.steps import Step
+from eisa.isa.base import Id, Number
+from eisa.isa.goals import RelationGoal
+from eisa.isa.parameters import Carry, Observe, Wait
+from eisa.isa.predicates import Poured
+from eisa.isa.quantities import Duration
+from eisa.isa.references import EntityRef
+
+EMPTIES_IN, AT_REST_WITHIN = Duration(2), Duration(15)
+
+
+class Pouring(Arguments):
+    object: Id | None = None
+    target: Id
+    share: Annotated[Number, Field(gt=0, le=1)] = 1.0
+
+
+class Pour(Lowerer[Pouring]):
+    call_id, schema, hand, spills = "eisa.pour", Pouring, "full", True
+
+    def wishes(self) -> dict[str, Any]:
+        return {"next_goal": self._tilted()}
+
+    def before_pick(self) -> Iterator[Step]:
+        """Counted this early, what is spilt on the way counts as lost."""
+        if self.context.setup.policy.verified:
+            source = self.transfer.object
+            yield Step("contents", f"look into {source.id}", Observe(targets=(source,)), "baseline")
+
+    def steps(self) -> Iterator[Step]:
+        source, tilted, share = self.transfer.object, self._tilted(), self.arguments.share
+        label, first = f"pour {source.id} into {tilted.entity.id}", self.transfer.uses[0] is self.call
+        if not first:
+            yield from self.before_pick()
+        since = f"call{(self.transfer.pick if first else self.call).index}.contents"
+        poured = Poured(source=source, destination=tilted.entity, share=share, since=since)
+        wait = Wait(until=poured) if self.context.setup.policy.verified else Wait(duration=EMPTIES_IN)
+        yield Step("tilt", label, Carry(object=source, goal=tilted))
+        yield Step("empty", label, wait, contract={"timeout": AT_REST_WITHIN})
+        yield Step("right", label, Carry(object=source, goal=RelationGoal(relation="upright", entity=source)))
+        yield from self.achieve(label, since, poured)
+
+    def _tilted(self) -> RelationGoal:
+        container, source = self.entity("target"), self.transfer.object
+        if any(each.id == source.id for each in self.context.names.lineage(container)):
+            raise self.error("target", f"{source.id!r} cannot be poured into itself")
+        return RelationGoal(relation="pouring_into", entity=EntityRef(id=container.id))

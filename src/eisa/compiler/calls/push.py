@@ -1,0 +1,66 @@
+"""eisa.push: slides a loose object over its support."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+from pydantic import Discriminator, Field, Tag
+
+from eisa.compiler.calls.lowerer import Arguments, Lowerer
+from eisa.compiler.calls.shapes import bounds
+from eisa.compiler.names import unknown
+from eisa.compiler.place import AT_REST_S
+from eisa.compiler.steps import Step, pose_in
+from eisa.isa.base import Id
+from eisa.isa.parameters import Exert, WrenchGoal
+from eisa.isa.predicates import AllOf, PoseIn, Stable
+from eisa.isa.quantities import Force, Length
+from eisa.isa.references import EntityRef
+from eisa.isa.spatial import ENTITY_ORIGIN, WORLD, Tolerance
+from eisa.program import TargetRefCfg
+from eisa.program.targets import Bounded, Extent
+
+LEAST_TOLERANCE_M = 0.015
+ANY_WAY = (1, 0, 0)  # an EXERT needs a direction, but each stroke takes its own from where the object then is
+
+
+class Pushing(Arguments):
+    object: Id
+    target: Annotated[
+        Annotated[Id, Tag("<entity>")] | Annotated[TargetRefCfg, Tag("<pose>")],
+        Discriminator(lambda given: "<entity>" if isinstance(given, str) else "<pose>"),
+    ]
+    tolerance: Annotated[Bounded, Field(ge=LEAST_TOLERANCE_M)] = 0.02
+    max_force: Extent = 30.0
+
+
+def push(
+    lowerer: Lowerer[Any], wanted: Pushing, approach_m: float | None = None, back_m: float | None = None
+) -> Iterator[Step]:
+    context, call, location = lowerer.context, lowerer.call, (*lowerer.call.location, "arguments")
+    entity, program = context.names.movable(wanted.object, (*location, "object"), "pushed"), context.setup.program
+    position: tuple[float, ...]
+    if isinstance(wanted.target, str):
+        goal = lowerer.entity("target")
+        if entity in context.names.lineage(goal):
+            raise lowerer.error("target", f"{entity.id!r} cannot be pushed to itself")
+        height_m = bounds(goal.shapes)[1][2] - bounds(entity.shapes)[0][2]  # standing upright on it
+        where, frame, position = goal.id, ENTITY_ORIGIN + goal.id, (0, 0, height_m)
+    elif (where := wanted.target.target) in program.cfg.targets:
+        frame, position = WORLD, program.pose(where, call.iteration).position
+    else:
+        raise unknown(program.document, (*location, "target", "target"), "unknown target", where, program.cfg.targets)
+    subject, label = EntityRef(id=entity.id), f"push {entity.id} to {where}"
+    there = PoseIn(
+        subject=subject, pose=pose_in(frame, position, tolerance=Tolerance(position=Length(wanted.tolerance)))
+    )
+    wrench = WrenchGoal(frame=WORLD, direction=ANY_WAY, max_force=Force(wanted.max_force))
+    work = Exert(target=subject, resource=lowerer.selector, interaction="push", wrench_goal=wrench, effect_goal=there)
+    yield from lowerer.touch(label, work, approach_m, back_m)
+    yield from lowerer.achieve(label, entity.id, AllOf(of=(there, Stable(entity=subject))), AT_REST_S)
+
+
+class Push(Lowerer[Pushing]):
+    call_id, schema, hand = "eisa.push", Pushing, "empty"
+
+    def steps(self) -> Iterator[Step]:
+        return push(self, self.arguments)

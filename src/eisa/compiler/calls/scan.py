@@ -1,0 +1,24 @@
+"""eisa.scan: looks until things have been seen."""
+
+from collections.abc import Iterator
+
+from eisa.compiler.calls.lowerer import Arguments, Lowerer
+from eisa.compiler.steps import Step
+from eisa.isa.base import Id
+from eisa.isa.parameters import Observe
+from eisa.isa.references import EntityRef
+
+
+class Scanning(Arguments):
+    target: Id | None = None
+
+
+class Scan(Lowerer[Scanning]):
+    call_id, schema = "eisa.scan", Scanning
+
+    def steps(self) -> Iterator[Step]:
+        loose = [each for each in self.context.names.manifest.entities if each.mobility == "movable"]
+        if not (sought := [self.entity("target")] if self.arguments.target else loose):
+            raise self.error(None, "the scene has nothing movable to look for; name a target")
+        label = f"scan for {sought[0].id if self.arguments.target else 'everything movable'}"
+        yield Step("observe", label, Observe(targets=tuple(EntityRef(id=each.id) for each in sought)))

@@ -1,0 +1,141 @@
+"""eisa.wipe and eisa.screw: work done with what the hand holds."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from typing import Annotated, Any, TypeVar
+
+from pydantic import Field
+
+from eisa.compiler.calls.joints import Travel, mechanism
+from eisa.compiler.calls.lowerer import Arguments, Lowerer
+from eisa.compiler.calls.shapes import bounds, middle
+from eisa.compiler.steps import Step
+from eisa.isa.base import Flag, Id, Model, Number
+from eisa.isa.goals import RelationGoal
+from eisa.isa.parameters import Carry, Exert, WrenchGoal
+from eisa.isa.predicates import Wiped
+from eisa.isa.quantities import Force, Length, Torque
+from eisa.isa.references import EntityRef
+from eisa.isa.spatial import ENTITY, Box, Position, Region3D
+from eisa.program.targets import Bounded, Extent
+
+BAND = 0.5  # the force's bounds lie this share below and above it
+REGION_DEPTH_M = 0.02
+LIFT_M, LIFT_WISH_M = Length(0.015), Length(0.05)
+SLACK_TURNS = 1 / 8
+
+
+class ToolUse(Arguments):
+    tool: Id | None = None
+    target: Id
+    force: Extent = 8.0
+
+
+T = TypeVar("T", bound=ToolUse)
+
+
+class WithTool(Lowerer[T]):
+    hand, held = "full", "tool"
+
+    @abstractmethod
+    def work(self) -> Exert: ...
+
+    def wishes(self) -> dict[str, Any]:
+        return {"next_exert": self.work()}
+
+    def _forces(self) -> dict[str, Any]:
+        force_n = self.arguments.force
+        return {"min_force": Force(force_n * (1 - BAND)), "max_force": Force(force_n * (1 + BAND))}
+
+    def _use(self, label: str) -> Iterator[Step]:
+        work, tool = self.work(), self.transfer.object
+        if any(each.id == tool.id for each in self.context.names.lineage(self.entity("target"))):
+            raise self.error("target", f"{tool.id!r} cannot be used on itself")
+        yield self.approach(label, work)
+        yield Step("exert", label, work)
+        lifted = RelationGoal(relation="lifted", entity=tool, distance=LIFT_M)
+        yield Step("lift", label, Carry(object=tool, goal=lifted), preferences={"travel": LIFT_WISH_M})
+
+
+class Patch(Model):
+    """A rectangle along the x and y of its entity's frame. With no `center`, it is in the middle of the top."""
+
+    size: tuple[Extent, Extent]
+    center: tuple[Bounded, Bounded] | None = None
+
+
+class Wiping(ToolUse):
+    region: Patch | None = None
+    share: Annotated[Number, Field(gt=0, le=1)] = 0.9
+
+
+class Wipe(WithTool[Wiping]):
+    call_id, schema = "eisa.wipe", Wiping
+
+    def work(self) -> Exert:
+        surface, region, forces = EntityRef(id=self.entity("target").id), self._region(), self._forces()
+        return Exert(
+            target=surface,
+            resource=self.selector,
+            interaction="wipe",
+            contact_region=region,
+            wrench_goal=WrenchGoal(frame=region.frame, direction=(0, 0, -1), **forces),
+            effect_goal=Wiped(entity=surface, region=region, share=self.arguments.share, min_force=forces["min_force"]),
+        )
+
+    def steps(self) -> Iterator[Step]:
+        return self._use(f"wipe {self.entity('target').id} with {self.transfer.object.id}")
+
+    def _region(self) -> Region3D:
+        surface, patch = self.entity("target"), self.arguments.region
+        low, high = bounds(surface.shapes)
+        top, endless = (high[0] - low[0], high[1] - low[1]), any(shape.kind == "plane" for shape in surface.shapes)
+        if not surface.shapes or (endless and not patch):
+            why = "has no edges; give a region" if endless else "has nothing solid to wipe"
+            raise self.error("target", f"{surface.id!r} {why}")
+        size, center = patch.size if patch else top, (patch and patch.center) or middle(surface.shapes)[:2]
+        spans = zip(center, size, low, high, strict=False)
+        if not endless and any(c - s / 2 < a - 1e-6 or c + s / 2 > b + 1e-6 for c, s, a, b in spans):
+            extent = f"x {low[0]:.3g} to {high[0]:.3g} m and y {low[1]:.3g} to {high[1]:.3g} m"
+            raise self.error("region", f"the region reaches past the top of {surface.id!r}, which spans {extent}")
+        box = Box(center=Position.of((*center, high[2])), size=Position.of((*size, REGION_DEPTH_M)))
+        return Region3D(frame=ENTITY + surface.id, value=box)
+
+
+class Screwing(ToolUse):
+    pitch: Extent  # the advance for a turn
+    depth: Extent
+    force: Extent = 10.0
+    max_torque: Extent = 1.0
+    left_handed: Flag = False
+
+
+class Screw(WithTool[Screwing]):
+    call_id, schema = "eisa.screw", Screwing
+
+    def work(self) -> Exert:
+        travel, given = self._advance(), self.arguments
+        slack_m = SLACK_TURNS * given.pitch
+        return Exert(
+            target=travel.target,
+            resource=self.selector,
+            interaction="twist",
+            wrench_goal=travel.wrench(True, max_torque=Torque(given.max_torque), **self._forces()),
+            effect_goal=travel.between(given.depth - slack_m / 2, given.depth + slack_m / 2),
+            thread_pitch=Length(-given.pitch if given.left_handed else given.pitch),
+        )
+
+    def steps(self) -> Iterator[Step]:
+        travel, given = self._advance(), self.arguments
+        label = f"screw {travel.entity.id} with {self.transfer.object.id}"
+        yield from self._use(label)
+        yield from self.achieve(label, travel.entity.id, travel.between(given.depth - SLACK_TURNS * given.pitch))
+
+    def _advance(self) -> Travel:
+        screw, depth_m = mechanism(self, "target"), self.arguments.depth
+        if sorted(joint.kind for joint in screw.joints) != ["hinge", "slide"]:
+            raise self.error("target", f"{screw.id!r} is no screw: that has one hinge and one slide")
+        travel = Travel(screw, next(joint for joint in screw.joints if joint.kind == "slide"))
+        if travel.span and depth_m > travel.span:
+            raise self.error("depth", f"{depth_m:g} m is deeper than the {travel.span:g} m that {screw.id!r} can go")
+        return travel

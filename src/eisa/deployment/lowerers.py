@@ -1,0 +1,84 @@
+"""An integration's allowlist of registered calls: what each may be used on, or which code may serve it."""
+
+from typing import Annotated, ClassVar, Literal
+
+from pydantic import AfterValidator, Field
+
+from eisa.deployment.matrix import Matrix
+from eisa.deployment.settings import Unused
+from eisa.isa.base import Id, Model
+from eisa.program.calls import REGISTERED_ID
+from eisa.program.targets import Point
+
+
+class Configured(Model):
+    """The settings of one of the format's own calls. `skill` is the kind of that call's options."""
+
+    call_id: ClassVar[str]
+    skill: ClassVar[str]
+
+
+class SlideLowerer(Configured):
+    call_id, skill = "simulation.articulation_link_slide", "slide"
+
+    kind: Literal["articulation_link_slide"] = "articulation_link_slide"
+    articulation_id: Id
+    link_entity_id: Id
+    articulation_simulation_uid: Unused[Id | None] = None  # the scene binding has it
+    translation_axis: Unused[Point | None] = None  # the joint has it
+    target_pose_mode: Literal["live", "snapshot"] = "live"
+
+
+class MoveHeldObjectLowerer(Configured):
+    call_id, skill = "simulation.move_held_object", "move_held_object"
+
+    kind: Literal["move_held_object"] = "move_held_object"
+    target_id: Id
+    reference_entity_id: Id
+    relative_pose: Matrix
+
+
+class PourLowerer(Configured):
+    call_id, skill = "simulation.pour", "pour"
+
+    kind: Literal["pour"] = "pour"
+    object_id: Id
+
+
+class PushRoute(Model):
+    object_id: Id
+    target_entity_id: Id
+
+
+class PushObjectLowerer(Configured):
+    call_id, skill = "simulation.push_object", "push_object"
+
+    kind: Literal["push_object"] = "push_object"
+    routes: Annotated[tuple[PushRoute, ...], Field(min_length=1)]
+
+
+class PluginLowerer(Model):
+    """Our addition. It names no code: only an installed entry point can."""
+
+    kind: Literal["plugin"] = "plugin"
+    call_id: Annotated[str, Field(pattern=REGISTERED_ID)]
+    revision: Id = "1"
+    fingerprint: Annotated[str, Field(pattern=r"^sha256:[0-9a-f]{64}$")]
+
+
+LowererCfg = SlideLowerer | MoveHeldObjectLowerer | PourLowerer | PushObjectLowerer | PluginLowerer
+CALL_SKILLS = {kind.call_id: kind.skill for kind in Configured.__subclasses__()}
+
+
+def _one_for_each_call(entries: tuple[LowererCfg, ...]) -> tuple[LowererCfg, ...]:
+    ids = [entry.call_id for entry in entries]
+    if repeated := [each for each in ids if ids.count(each) > 1]:
+        raise ValueError(f"{repeated[0]} has more than one lowerer; keep one")
+    return entries
+
+
+Allowlist = Annotated[
+    tuple[Annotated[LowererCfg, Field(discriminator="kind")], ...],
+    Field(max_length=1000),
+    AfterValidator(_one_for_each_call),
+]
