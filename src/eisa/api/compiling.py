@@ -8,6 +8,7 @@ from eisa.api.task import TaskSource, load_task
 from eisa.executor import capability_profile
 from eisa.hardware.mujoco_driver import SIMULATOR
 from eisa.isa.graph import ActionGraph
+from eisa.perception.camera_driver import CAMERAS
 
 
 def compile_task(
@@ -19,16 +20,23 @@ def compile_task(
     policy: str | Path | None = None,
     seed: int | None = None,
     max_speed: float | None = None,
+    perception: str | None = None,
 ) -> ActionGraph:
     """The graph that `run` would submit. The arguments are those of `run`.
 
     Raises `InputError` for bad input, and `Failure` if the robot's capability profile rules the task out.
     """
     options = Options.given(
-        robot=robot, scene=scene, integration=integration, policy=policy, seed=seed, max_speed=max_speed
+        robot=robot,
+        scene=scene,
+        integration=integration,
+        policy=policy,
+        seed=seed,
+        max_speed=max_speed,
+        perception=perception,
     )
     return compile_job(Job.load(load_task(task), options))
 
 
 def compile_job(job: Job) -> ActionGraph:
-    return job.graph(capability_profile(job.robot, SIMULATOR))
+    return job.graph(capability_profile(job.robot, CAMERAS if job.setting.perception == "camera" else SIMULATOR))

@@ -1,13 +1,13 @@
 """A task with everything that it runs with, loaded and checked. Nothing here is live."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
 import mujoco
 
-from eisa.api.options import DEFAULT_ROBOT, Options
+from eisa.api.options import DEFAULT_ROBOT, Options, Perception
 from eisa.api.order import Order
 from eisa.api.task import Defaults, Task, scene_file
 from eisa.isa.capability import CapabilityProfile
@@ -28,13 +28,15 @@ class Setting:
     scene: str
     robot: str
     seed: int
+    perception: Perception = "state"
 
     @classmethod
     def of(cls, task: Task, options: Options) -> Self:
         if not (scene := options.scene or task.defaults.scene):
             raise InputError("needs a scene; give --scene a file or a bundled task's name", file=task.file)
         robot = options.robot or task.defaults.robot or DEFAULT_ROBOT
-        return cls(scene, robot, (task.defaults.seed or 0) if options.seed is None else options.seed)
+        seed = (task.defaults.seed or 0) if options.seed is None else options.seed
+        return cls(scene, robot, seed, options.perception or task.defaults.perception or "state")
 
     def load(self) -> tuple[Scene, Robot]:
         return load_scene(scene_file(self.scene), self.seed), load_robot(self.robot)
@@ -42,12 +44,14 @@ class Setting:
     def portable(self) -> Defaults:
         """Without the paths, which mean nothing on another machine."""
         scene = self.scene if self.scene in bundled_tasks() else None
-        return Defaults(scene=scene, robot=self.robot if self.robot in bundled_robots() else None, seed=self.seed)
+        robot = self.robot if self.robot in bundled_robots() else None
+        perception = None if self.perception == "state" else self.perception
+        return Defaults(scene=scene, robot=robot, seed=self.seed, perception=perception)
 
     def absolute(self) -> Self:
         names = self.portable()
         scene, robot = (str(Path(each).absolute()) for each in (self.scene, self.robot))
-        return type(self)(names.scene or scene, names.robot or robot, self.seed)
+        return replace(self, scene=names.scene or scene, robot=names.robot or robot)
 
 
 @dataclass(frozen=True)

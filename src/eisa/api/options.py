@@ -3,7 +3,7 @@
 import numbers
 import os
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field
 
@@ -31,6 +31,7 @@ def _listed(value: Any) -> Any:
     return (value,) if isinstance(value, str) else () if value is None else value
 
 
+Perception = Literal["state", "camera"]
 Seed = Annotated[Integer, Field(ge=0, lt=2**32), BeforeValidator(_plain)]
 Name = Annotated[str, BeforeValidator(_file_name)]  # of something bundled, or of a file
 File = Annotated[Path, BeforeValidator(_file_name)]
@@ -48,6 +49,7 @@ class Options(Model):
     out: File | None = None
     disturb: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
     driver: Name | None = None
+    perception: Perception | None = None
 
     @classmethod
     def given(cls, **options: object) -> Self:

@@ -20,7 +20,7 @@ from eisa.isa.events import Event
 from eisa.isa.graph import ActionGraph
 from eisa.isa.safety import Timeouts
 
-LOCAL_OPTIONS = ("robot", "scene", "seed", "disturb", "driver", "save-physics")
+LOCAL_OPTIONS = ("robot", "scene", "seed", "disturb", "driver", "perception", "save-physics")
 BEATS = 3  # within the shortest silence that a graph allows
 
 

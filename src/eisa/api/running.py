@@ -27,6 +27,7 @@ def run(
     max_speed: float | None = None,
     disturb: str | Sequence[str] = (),
     driver: str | None = None,
+    perception: str | None = None,
     executor: str | ControlPlane | None = None,
     out: str | Path | None = None,
     save_physics: bool = False,
@@ -48,6 +49,8 @@ def run(
         max_speed: A limit on the speed of each tool point, in m/s.
         disturb: Kinds of seeded disturbance: `shove`, `tug`, `block`, `person` or `any`.
         driver: The name of a plug-in driver. By default the simulator.
+        perception: `state` reads poses and contacts from the simulator, and `camera` only what the robot's cameras
+            see. By default the task's own, or else `state`.
         executor: The URL of a served executor, whose token is `EISA_TOKEN`, or a client of one. It has its own robot
             and scene.
         out: The run folder. Without one nothing is written.
@@ -66,6 +69,7 @@ def run(
         out=out,
         disturb=disturb,
         driver=driver,
+        perception=perception,
     )
     if save_physics and not options.out:
         raise InputError("the physics record needs a folder; give --out too")

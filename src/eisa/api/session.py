@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from concurrent.futures import Executor as Worker
 from typing import NamedTuple
 
+from eisa.api.options import Perception
 from eisa.disturbances import Disturbance, Scenario, with_props
 from eisa.executor import Executor
 from eisa.hardware.mujoco_driver import MujocoDriver
@@ -12,6 +13,7 @@ from eisa.hardware.protocol import Command, Driver, Observation
 from eisa.hardware.supervisor import Supervisor
 from eisa.isa.errors import Code, Failure, InputError
 from eisa.model import assemble
+from eisa.perception.camera_driver import CameraDriver
 from eisa.robots import Robot
 from eisa.scene import Scene
 
@@ -24,7 +26,7 @@ class Tick(NamedTuple):
 class Session:
     """`opening` holds what the executor observed before its first step, which a replay must feed it too.
 
-    `simulator` is the driver if that is ours, and None with a plug-in, which has no `qpos` and no physics record.
+    `simulator` is the driver, or what its cameras see. It is None with a plug-in, which has no `qpos` or record.
     `scene` is the given one with whatever `disturb` brings into it.
     """
 
@@ -38,10 +40,13 @@ class Session:
         worker: Worker | None = None,
         disturb: Sequence[str] = (),
         driver: str | None = None,
+        perception: Perception = "state",
     ) -> None:
         if driver is not None and (disturb or record):
             needs = "disturbances need" if disturb else "the physics record needs"
             raise InputError(f"{needs} the built-in simulator, not the driver {driver!r}", code=Code.FEATURE)
+        if driver is not None and perception == "camera":
+            raise InputError(f"simulated cameras need the built-in simulator, not {driver!r}", code=Code.FEATURE)
         self.scene = with_props(scene, disturb, seed)
         self.assembly = assemble(self.scene, robot)
         self._scenario = Scenario(self.assembly, disturb, seed) if disturb else None
@@ -49,6 +54,8 @@ class Session:
         self.driver: Driver
         if driver is None:
             self.driver = self.simulator = MujocoDriver(self.assembly, record=record, scenario=self._scenario)
+            if perception == "camera":
+                self.driver = CameraDriver(self.simulator, self.assembly, seed)
         else:
             self.driver = open_driver(driver, self.assembly)
         self.supervisor = Supervisor(self.driver, self.assembly)

@@ -23,7 +23,15 @@ def simulate(
     task: Task, options: Options, folder: RunFolder | None, conducting: Callable[[Link], Conductor], save_physics: bool
 ) -> RunResult:
     job, disturb, driver = Job.load(task, options), options.disturb, options.driver
-    session = Session(job.scene, job.robot, seed=job.setting.seed, record=save_physics, disturb=disturb, driver=driver)
+    session = Session(
+        job.scene,
+        job.robot,
+        seed=job.setting.seed,
+        record=save_physics,
+        disturb=disturb,
+        driver=driver,
+        perception=job.setting.perception,
+    )
     graph, refusal = _prepare(job, session)
     if folder:
         folder.begin(graph)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from eisa.api.options import Name, Seed
+from eisa.api.options import Name, Perception, Seed
 from eisa.documents import PROGRAM_LIMITS, Document, Limits, check_plain, read_document
 from eisa.isa.base import Model, suggest
 from eisa.isa.errors import Code, InputError
@@ -24,6 +24,7 @@ class Defaults(Model):
     scene: Name | None = None
     robot: Name | None = None
     seed: Seed | None = None
+    perception: Perception | None = None
 
 
 class _Notes(Model, extra="ignore"):
@@ -45,7 +46,8 @@ class Task:
 def load_task(source: TaskSource) -> Task:
     """A graph gets new ids, since an executor answers a used one with its old result."""
     if isinstance(source, str) and (bundled := bundled_tasks().get(source)):
-        return Task(source, load_program(bundled.program), Defaults(scene=source))
+        stated = read_document(bundled.defaults).parse(Defaults) if bundled.defaults.is_file() else Defaults()
+        return Task(source, load_program(bundled.program), stated.model_copy(update={"scene": source}))
     if isinstance(source, TaskProgramCfg):
         return Task(source.program_id, load_program(source), Defaults())
     document = _document(source)

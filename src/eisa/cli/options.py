@@ -16,4 +16,8 @@ Disturb = Annotated[
     Option(metavar="KIND", help="A seeded disturbance: shove, tug, block, person or any. May be repeated."),
 ]
 Driver = Annotated[str | None, Option(metavar="NAME", help="A plug-in driver.", show_default="the simulator")]
+Perception = Annotated[
+    str | None,
+    Option(metavar="state|camera", help="Know the simulator's state, or only what cameras see.", show_default="state"),
+]
 Json = Annotated[bool, Option("--json", help="Print JSON, and nothing else, on standard output.")]

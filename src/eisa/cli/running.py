@@ -22,6 +22,7 @@ def run(
     max_speed: options.MaxSpeed = None,
     disturb: options.Disturb = None,
     driver: options.Driver = None,
+    perception: options.Perception = None,
     executor: Annotated[
         str | None, typer.Option(metavar="URL", help="Run on a served executor, with the token in EISA_TOKEN.")
     ] = None,
@@ -50,6 +51,7 @@ def run(
                 max_speed=max_speed,
                 disturb=disturb or (),
                 driver=driver,
+                perception=perception,
                 executor=executor,
                 out=out,
                 save_physics=save_physics,

@@ -38,6 +38,7 @@ def serve(
     seed: options.Seed = None,
     disturb: options.Disturb = None,
     driver: options.Driver = None,
+    perception: options.Perception = None,
     out: Annotated[str | None, typer.Option(metavar="DIR", help="Write the trace here.")] = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an earlier run in that folder.")] = False,
 ) -> None:
@@ -56,7 +57,9 @@ def serve(
         from eisa import server
         from eisa.api.options import Options
 
-        given = Options.given(scene=scene, robot=robot, seed=seed, out=out, disturb=disturb, driver=driver)
+        given = Options.given(
+            scene=scene, robot=robot, seed=seed, out=out, disturb=disturb, driver=driver, perception=perception
+        )
         fault = server.serve(
             given, port=port, speed=speed, state=state, view=view, overwrite=overwrite, on_ready=announce
         )

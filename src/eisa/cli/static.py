@@ -19,12 +19,20 @@ def check(
     policy: options.Policy = None,
     seed: options.Seed = None,
     max_speed: options.MaxSpeed = None,
+    perception: options.Perception = None,
     as_json: options.Json = False,
 ) -> None:
     """Check a task without running it, and list the settings that have no effect."""
     with guarded(as_json):
         checked = eisa.check(
-            task, robot=robot, scene=scene, integration=integration, policy=policy, seed=seed, max_speed=max_speed
+            task,
+            robot=robot,
+            scene=scene,
+            integration=integration,
+            policy=policy,
+            seed=seed,
+            max_speed=max_speed,
+            perception=perception,
         )
     if as_json:
         print_json(checked.to_dict())
@@ -47,11 +55,19 @@ def compile_(
     policy: options.Policy = None,
     seed: options.Seed = None,
     max_speed: options.MaxSpeed = None,
+    perception: options.Perception = None,
     as_json: options.Json = False,
 ) -> None:
     """Print a task's action graph as JSON, which `eisa run` accepts."""
     with guarded(as_json):
         graph = eisa.compile_task(
-            task, robot=robot, scene=scene, integration=integration, policy=policy, seed=seed, max_speed=max_speed
+            task,
+            robot=robot,
+            scene=scene,
+            integration=integration,
+            policy=policy,
+            seed=seed,
+            max_speed=max_speed,
+            perception=perception,
         )
     print_json(graph.to_wire(brief=True))

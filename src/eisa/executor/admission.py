@@ -9,6 +9,7 @@ from eisa.executor.frames import frame_entity
 from eisa.executor.judging.properties import properties
 from eisa.executor.opcodes import operations
 from eisa.executor.opcodes.base import Operation
+from eisa.hardware.protocol import inferable
 from eisa.isa.base import Model, suggest
 from eisa.isa.capability import CapabilityProfile
 from eisa.isa.errors import Code, Failure, InputError
@@ -55,7 +56,7 @@ class Admission:
             except InputError as fault:
                 raise Failure(fault.code, f"the parameters of {instruction.opcode}: {fault}") from None
             instruction = instruction.model_copy(update={"parameters": typed})
-        if not instruction.projected and (lacking := set(kind.senses) - set(profile.sensing)):
+        if not instruction.projected and (lacking := set(kind.senses) - inferable(profile.sensing)):
             cause = f"this robot cannot verify {instruction.opcode}, as it lacks the sense {min(lacking)!r}"
             raise Failure(Code.FEATURE, f"{cause}; use a policy with effect_assurance: projected")
         self._check_names(instruction)

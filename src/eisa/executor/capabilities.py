@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from eisa.executor.envelope.enforceable import own_limits
 from eisa.executor.frames import BASE
-from eisa.executor.judging.judge import RELATIONS, SENSES
+from eisa.executor.judging.judge import RELATIONS, decidable
 from eisa.executor.judging.properties import JOINT, OWN
 from eisa.executor.opcodes import operations
 from eisa.executor.opcodes.base import Motion
@@ -36,12 +36,13 @@ def capability_profile(robot: Robot, info: DriverInfo) -> CapabilityProfile:
         for name, each in robot.manipulators.items()
     )
     extensions = [kind.extension for kind in operations().values() if kind.extension]
+    looking = ["OBSERVE"] if "camera" in info.senses and any(each.arm for each in robot.body.cameras.values()) else []
     described = {
         opcode: OperationProfile(
             parameter_schema=(
                 operation.extension.schema if operation.extension else PARAMETERS[opcode]
             ).model_json_schema(),
-            resources=tuple(robot.manipulators) if issubclass(operation, Motion) else (),
+            resources=tuple(robot.manipulators) if issubclass(operation, Motion) or opcode in looking else (),
             choices=operation.choices,
             declaration=operation.extension.declaration if operation.extension else None,
         )
@@ -58,9 +59,7 @@ def capability_profile(robot: Robot, info: DriverInfo) -> CapabilityProfile:
         sensing=tuple(sorted(info.senses)),
         limits=own_limits(robot, info),
         predicates=tuple(
-            kind.model_fields["type"].default
-            for kind in Condition.__subclasses__()
-            if info.senses >= set(SENSES.get(kind, ()))
+            kind.model_fields["type"].default for kind in Condition.__subclasses__() if decidable(kind, info.senses)
         ),
         relations=RELATIONS,
         properties=(*OWN, JOINT + "<name>"),

@@ -13,25 +13,31 @@ from eisa.isa.events import EventKind
 from eisa.motion.stance import CLOSE_M, TRANSIT_M, Stance
 
 LOOK_EVERY_S = 0.06
+MEMORY_S = 2.0  # for which the policy `observe` goes on toward where a camera last saw its target
 IMMINENT_S = 0.8  # a blockage this near along the path calls for a protective stop
 
 
 class TargetMonitor:
     """Fails when something that the plan hangs on moves or goes out of sight."""
 
-    def __init__(self, run: Run, poses: Mapping[str, Transform]) -> None:
+    def __init__(self, run: Run, poses: Mapping[str, Transform], planned_s: float) -> None:
+        self._planned_s = planned_s
         self._run, self._poses, policy = run, dict(poses), run.instruction.contract.policy
         self._frozen = policy.on_target_motion == "freeze_snapshot"
+        self._memory_s = MEMORY_S if run.world.sight and policy.on_occlusion == "observe" else 0
+        self._seen_s = dict.fromkeys(poses, run.active_s)
         finest = Policy() if policy.on_target_motion == "track" else policy  # a grasp bears no more than the default
         self._most = min(policy.moved_distance, finest.moved_distance), min(policy.moved_angle, finest.moved_angle)
 
     def check(self) -> None:
         for name, planned in list(self._poses.items()):
             if (now := self._run.world.now.poses.get(name)) is None:
-                if not self._frozen:
+                if not self._frozen and self._run.active_s - self._seen_s[name] >= self._memory_s:
                     raise Failure(Code.LOST_TRACK, f"{name!r} went out of sight", entity=name, moving=True)
                 continue
-            now = self._run.world.poses[name]
+            now, self._seen_s[name] = self._run.world.poses[name], self._run.active_s
+            if self._run.world.sightings[name].by_itself_s <= self._planned_s and self._run.world.sight:
+                continue  # it has only been seen better
             if now is planned or (now.distance_to(planned) <= self._most[0] and now.angle_to(planned) <= self._most[1]):
                 continue
             figures = {"distance_m": now.distance_to(planned), "angle_rad": now.angle_to(planned)}

@@ -4,12 +4,14 @@ import math
 
 from eisa.executor.judging import relations
 from eisa.executor.world import World
+from eisa.geometry.transform import norm
 from eisa.isa.errors import Code, Failure
 from eisa.isa.predicates import Grasped
 from eisa.retarget.action import CanonicalAction
 
 NOTICED_N = 0.2
 LEANING_N = 20.0  # on something that was already touched when the action began
+FELT_N = 5.0  # at the wrist, beyond what it takes to accelerate the hand
 ROLLING_S = 1.0
 SLIPPING_TICKS = 3
 
@@ -58,6 +60,27 @@ class CollisionMonitor:
             if not within:
                 forces[first, second] = forces.get((first, second), 0) + math.hypot(*force)
         return forces
+
+
+class WristMonitor:
+    """Fails on a force at the wrist that the action does not call for. It cannot tell what was hit."""
+
+    def __init__(self, world: World, resource: str, action: CanonicalAction, touchable: frozenset[str]) -> None:
+        self._world, self._resource, envelope, model = world, resource, action.safety_envelope, world.assembly.model
+        grasp = world.grasps.get(resource)
+        load_kg = sum(world.cell.entities[name].mass_kg for name in grasp.load.grips) if grasp else 0
+        self._mass_kg = load_kg + model.body_subtreemass[model.site_bodyid[world.assembly.limbs[resource].site]]
+        called_for_n = max(envelope.load_contact_n, action.force_budget or 0)
+        if envelope.exempt or touchable:
+            called_for_n += LEANING_N + (envelope.grip_n or 0 if action.tactile_target else 0)
+        self._most_n = FELT_N + called_for_n + norm(world.wrench(resource)[0])
+
+    def check(self) -> None:
+        world, track = self._world, [pose.position for pose in self._world.tracks[self._resource]][-4:]
+        bends_m = [norm(a - 2 * b + c) for a, b, c in zip(track, track[1:], track[2:], strict=False)]
+        inertia_n = self._mass_kg * max(bends_m, default=0) / world.info.period_s**2
+        if (force_n := norm(world.wrench(self._resource)[0]) - inertia_n) > self._most_n:
+            raise Failure(Code.COLLISION, f"the hand hit something: its wrist felt {force_n:.1f} N", force_n=force_n)
 
 
 class SlipMonitor:

@@ -7,7 +7,7 @@ from eisa.executor.changes import BlockageMonitor, TargetMonitor
 from eisa.executor.compliance import Compliance
 from eisa.executor.judging.watch import Watch
 from eisa.executor.manoeuvre import Move
-from eisa.executor.monitors import CollisionMonitor, SlipMonitor
+from eisa.executor.monitors import CollisionMonitor, SlipMonitor, WristMonitor
 from eisa.executor.run import Behaviour, Run
 from eisa.hardware.protocol import GripCommand
 from eisa.isa.errors import Code, Failure
@@ -18,7 +18,7 @@ JAWS_STILL_M = 0.0002  # over two ticks
 JAWS_THERE_M = 0.001
 JAWS_AT_MOST_S = 1.0  # past the time that their whole stroke takes
 GENTLE_PAST_M = 0.002  # a gentle close goes this far past the width before it presses in full
-RELAX_S = 1.0
+RELAX_S = 2.0
 NEARLY_DOWN = 0.7  # of an approach's time
 CONTACTS = ("touch", "close", "open")
 
@@ -50,11 +50,12 @@ def perform(
             yield from run.revalidate()
         monitors = _begin(run, action) + ([compliance] if compliance else [] if touching else [target, blockage])
         support = Watch(goal, run.judge) if "support" in action.monitors else None
+        effect = Watch(goal, run.judge) if phase == "drive" and index == len(moves) - 1 else None
         pilot.play(trajectory)
         jaws = action.tactile_target
         speed = (jaws and jaws.speed) or gripper.speed_m_s
         jaws_by_s = run.active_s + gripper.opening_m / speed + JAWS_AT_MOST_S
-        while pilot.playing or pilot.jaws_moving or (compliance and not compliance.engaged):
+        while pilot.playing or pilot.jaws_moving or (compliance and _unfinished(compliance, effect)):
             for monitor in monitors:
                 monitor.check()
             if compliance and watch:
@@ -75,6 +76,12 @@ def perform(
                 pilot.jaws_moving = pilot.jaws_moving and run.active_s < jaws_by_s and not _jaws_done(run)
         pilot.brakes.pop("effort", None)
     pilot.drop()
+
+
+def _unfinished(compliance: Compliance, effect: Watch | None) -> bool:
+    """At the end of its path: it has yet to build up its force, or to drive the last little way."""
+    compliance.overdriving = effect is not None and effect.look().truth == "false"
+    return compliance.overdriving or not compliance.engaged
 
 
 def _unload(run: Run, compliance: Compliance, goal: Condition) -> Behaviour[None]:
@@ -114,7 +121,8 @@ def _begin(run: Run, action: CanonicalAction) -> list[Monitor]:
     monitors: list[Monitor] = []
     if "slip" in action.monitors and (grasp := world.grasps.get(resource)):
         monitors.append(SlipMonitor(world, resource, grasp.load.entity))
-    return [*monitors, CollisionMonitor(world, resource, action, run.fences.touchable if run.fences else frozenset())]
+    collisions = WristMonitor if world.infers_touch else CollisionMonitor
+    return [*monitors, collisions(world, resource, action, run.fences.touchable if run.fences else frozenset())]
 
 
 def _jaws_done(run: Run) -> bool:

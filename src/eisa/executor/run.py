@@ -27,6 +27,8 @@ Behaviour = Generator[None, None, T]
 class Run:
     """`resource` is empty for an instruction that moves nothing. `halt` stops a scope.
 
+    `borrow` binds the first of some resources that is free, if one is, to an instruction that began with none.
+
     `active_s` is its own clock, which stands still while it is paused. The other fields gather its result.
     """
 
@@ -36,6 +38,7 @@ class Run:
     resource: str
     emit: Callable[..., None]
     halt: Callable[[Halt], tuple[dict[str, Callable[[], bool]], list[str]]]
+    borrow: Callable[[list[str]], bool]
     active_s: float = 0.0
     fences: Fences | None = None
     evidence: list[Evidence] = field(default_factory=list)

@@ -14,7 +14,7 @@ from eisa.executor.plan import Plan
 from eisa.executor.run import Run
 from eisa.executor.station import Station
 from eisa.isa.errors import Code, Error, Failure
-from eisa.isa.events import State
+from eisa.isa.events import EventKind, State
 from eisa.isa.parameters import Halt
 from eisa.isa.references import ResourceSelector
 from eisa.isa.safety import StopMode
@@ -93,9 +93,8 @@ class Scheduler:
             return
         del self._waiting[job]
         self._running[job] = None
-        job.start(
-            Run(job.instruction, station, Judge(station.world, plan), resource, job.emit, partial(self._halt, job))
-        )
+        halt, borrow = partial(self._halt, job), partial(self._lend, job)
+        job.start(Run(job.instruction, station, Judge(station.world, plan), resource, job.emit, halt, borrow))
         self._advance(job)
 
     def _bind(self, job: Job, plan: Plan) -> str | None:
@@ -123,6 +122,14 @@ class Scheduler:
                     )
                 break
         return None
+
+    def _lend(self, job: Job, resources: list[str]) -> bool:
+        resource = next((each for each in resources if self.owners.keys().isdisjoint(self._claims(each))), None)
+        if resource and job.conduct:
+            self.owners |= dict.fromkeys(self._claims(resource), job)
+            job.conduct.run.resource = resource
+            job.emit(EventKind.RESOURCE_BOUND, resource=resource)
+        return resource is not None
 
     def _claims(self, resource: str) -> tuple[str, ...]:
         return self._station.assembly.limbs[resource].manipulator.claims

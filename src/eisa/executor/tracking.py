@@ -3,7 +3,9 @@
 from collections.abc import Iterable
 
 from eisa.executor.frames import frame_entity
+from eisa.executor.looking import Search
 from eisa.executor.run import Behaviour, Run
+from eisa.executor.viewpoints import Vantage
 from eisa.executor.world import World
 from eisa.isa.base import Model
 from eisa.isa.errors import Code, Failure
@@ -11,7 +13,7 @@ from eisa.isa.events import EventKind
 from eisa.isa.references import EntityRef
 from eisa.isa.spatial import Spatial
 
-LOOK_S = 3.0  # how long the policy `observe` looks for what is out of sight
+LOOK_S = 3.0  # how long the policy `observe` waits for what is out of sight, with no camera to move
 
 
 def referenced(whole: Model) -> list[str]:
@@ -43,13 +45,22 @@ def check_references(run: Run) -> None:
 
 
 def await_sight(run: Run, entities: Iterable[str]) -> Behaviour[None]:
-    """Follows `on_occlusion`, with the arm at rest."""
+    """Follows `on_occlusion`, from rest. With cameras, what has been seen on the way counts as found."""
     world, entities, policy = run.world, list(entities), run.instruction.contract.policy.on_occlusion
     if not (hidden := [name for name in entities if name not in world.now.poses]):
         return
     run.emit(EventKind.REFERENCE_UPDATED, change="occluded", entities=hidden)
-    began_s = run.active_s
-    while not all(name in world.now.poses for name in entities):
+    began_s, missing = run.active_s, list(hidden)
+
+    def wanted() -> list[str]:
+        missing[:] = [name for name in (missing if world.sight else entities) if name not in world.now.poses]
+        return missing
+
+    if world.sight and policy == "observe":
+        yield from (search := Search(run, wanted, [], Vantage())).run()
+        if wanted():
+            raise search.failure(missing[0])
+    while wanted():
         if policy == "fail" or (policy == "observe" and run.active_s - began_s > LOOK_S):
             raise Failure(Code.LOST_TRACK, f"{hidden[0]!r} is out of sight", entity=hidden[0])
         yield

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from eisa.executor.sight import Carried, Sight
 from eisa.geometry.transform import Array, Transform, cross, norm, rotation_vector
-from eisa.hardware.protocol import Contact, DriverInfo, Observation
+from eisa.hardware.protocol import Contact, DriverInfo, Estimate, Observation, inferable
 from eisa.isa.quantities import Timestamp
 from eisa.isa.world import Snapshot
 from eisa.model import Assembly
@@ -20,6 +21,7 @@ REMEMBERED_TICKS = 8
 REVISION_M, REVISION_RAD = 0.001, 0.01  # a change of this much makes a new revision
 ARM_REST = 0.02  # of each joint, a second
 LOST_AFTER_S = 0.1  # out of the hand's touch
+WIDTH_ERROR_M = 0.003  # between the jaws' gap and the width of what they hold
 
 
 @dataclass
@@ -53,10 +55,13 @@ class World:
     """`grasps` and `aims` go by resource. `poses` are the last known; `now.poses` has only what is in sight.
 
     A robot that senses no poses starts from the declared ones, and projects what its own hands do to them.
+    One with cameras has `sight`, and if it senses no contacts it `infers_touch` from its fingers and wrist.
     """
 
     def __init__(self, assembly: Assembly, info: DriverInfo, epoch_s: float) -> None:
         self.assembly, self.info, self.cell, self.epoch_s = assembly, info, Cell(assembly), epoch_s
+        self.sight = Sight(assembly, info.period_s) if "camera" in info.senses else None
+        self.infers_touch = "contact" in inferable(info.senses) - info.senses
         self.revision, self.stirred_s = 0, -math.inf
         self.grasps: dict[str, Grasp] = {}
         self.aims: dict[str, Aim] = {}
@@ -91,14 +96,23 @@ class World:
         self._history.append(observation)
         for resource, track in self.tracks.items():
             track.append(self.cell.arms[resource].tool(self.joints(resource)))
+        if self.sight:
+            carried = {
+                name: Carried(self.tracks[resource], grip)
+                for resource, grasp in self.grasps.items()
+                for name, grip in grasp.load.grips.items()
+                if not grasp.load.jointed
+            }
+            self._history[-1] = observation = self.sight.interpret(observation, carried)
+            for name in self.sight.refined:
+                self.sightings[name] = self.sightings[name]._replace(pose=observation.poses[name])
         seen = observation.poses
         if "object_pose" not in self.info.senses and self.poses:
             grips = ((resource, *grip) for resource, grasp in self.grasps.items() for grip in grasp.load.grips.items())
             seen = {name: self.tool(resource) @ grip for resource, name, grip in grips}
         self.believe(seen)
         for resource, grasp in list(self.grasps.items()):
-            hand, contacts = self.assembly.limbs[resource].hand, self.contacts(self.cell.family(grasp.load.entity))
-            if "contact" not in self.info.senses or any(contact.second in hand for contact in contacts):
+            if self._in_touch(resource, grasp.load):
                 grasp.touched_s = self.time_s
             elif self.time_s - grasp.touched_s > LOST_AFTER_S:
                 del self.grasps[resource]
@@ -111,7 +125,8 @@ class World:
         held = self.cell.families(name for grasp in self.grasps.values() for name in grasp.load.grips)
         for name in moved:
             last = self.sightings.get(name)
-            by_itself_s = -math.inf if last is None else last.by_itself_s if name in held else self.time_s
+            first_s = self.time_s if self.sight and self.sees_motion else -math.inf  # a plan may not have known of it
+            by_itself_s = first_s if last is None else last.by_itself_s if name in held else self.time_s
             self.sightings[name] = Sighting(poses[name], self.revision, self.time_s if last else -math.inf, by_itself_s)
             self.stirred_s = max(self.stirred_s, by_itself_s)
 
@@ -135,8 +150,12 @@ class World:
         return self.tracks[resource][-1]
 
     def twist(self, entity: str, ago: int = 0) -> tuple[Array, Array] | None:
-        """The velocity of its centre of mass and its spin, over one period. None until it has been seen twice."""
+        """The velocity of its centre of mass and its spin, between two sightings. None until there are two."""
         after, before = self._past(ago), self._past(ago + 1)
+        if self.sight and self.sight.tracks(entity):
+            if ago or not (earlier := self.sight.motion(entity)):
+                return None
+            before = replace(after, time_s=after.time_s - earlier[0], poses={entity: earlier[1]})
         if (
             "object_pose" not in self.info.senses
             or after is before
@@ -177,6 +196,17 @@ class World:
             elif second in names:
                 yield Contact(second, first, position, [-force[0], -force[1], -force[2]])
 
+    def estimates(self, entity: str) -> list[Estimate]:
+        """The best first, and none if it is out of sight. A pose that is no camera's counts as exact."""
+        if entity not in self.now.poses:
+            return []
+        if self.sight and (seen := self.sight.estimates(entity)):
+            return seen
+        return [Estimate(entity, "", np.zeros(3), self.time_s, self.now.poses[entity], 1, 0, {})]
+
+    def age_s(self, estimate: Estimate) -> float:
+        return round(self.time_s - estimate.time_s, 9)
+
     def holder(self, entity: str) -> str | None:
         return next((resource for resource, grasp in self.grasps.items() if grasp.load.entity == entity), None)
 
@@ -199,6 +229,12 @@ class World:
             tool_poses={resource: self.tool(resource).to_pose() for resource in self.assembly.limbs},
             held={resource: grasp.load.entity for resource, grasp in self.grasps.items()},
         )
+
+    def _in_touch(self, resource: str, load: Load) -> bool:
+        if self.infers_touch:
+            return self.gap_m(resource) > max(load.pinch.width_m - 3 * WIDTH_ERROR_M, load.pinch.width_m / 2)
+        hand, contacts = self.assembly.limbs[resource].hand, self.contacts(self.cell.family(load.entity))
+        return "contact" not in self.info.senses or any(contact.second in hand for contact in contacts)
 
     def _past(self, ago: int) -> Observation:
         return self._history[max(0, len(self._history) - 1 - ago)]

@@ -1,12 +1,20 @@
 """What passes between an executor and a robot, once a control period. Everything is SI, and in the world's frame."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Protocol
 
 from eisa.geometry.transform import Array, Transform
 
-Sense = Literal["joint_position", "joint_effort", "grip_force", "object_pose", "contact", "wrist_wrench", "people"]
+Sense = Literal[
+    "joint_position", "joint_effort", "grip_force", "object_pose", "camera", "contact", "wrist_wrench", "people"
+]
+STAND_IN_FOR_CONTACT = frozenset({"camera", "grip_force", "wrist_wrench"})
+
+
+def inferable(senses: Iterable[str]) -> set[str]:
+    """With `contact`, if the others together can tell what holds or bears what."""
+    return {*senses, "contact"} if STAND_IN_FOR_CONTACT.issubset(senses) else set(senses)
 
 
 class JointCommand(NamedTuple):
@@ -58,6 +66,22 @@ class Wrench(NamedTuple):
     torque_nm: Array
 
 
+class Estimate(NamedTuple):
+    """An entity's pose by one frame, taken at `time_s` from `eye`. `joints` has a mechanism's position.
+
+    No point of the entity should be further than `uncertainty_m` from where the pose puts it.
+    """
+
+    entity: str
+    camera: str
+    eye: Array
+    time_s: float
+    pose: Transform
+    confidence: float
+    uncertainty_m: float
+    joints: Mapping[str, float]
+
+
 class Fault(NamedTuple):
     """Why the hardware is not following commands. `code` is an error code of EISA's."""
 
@@ -70,6 +94,7 @@ class Observation:
     """`source` says where the poses and contacts come from, and goes into all evidence drawn from them.
 
     An entity that is out of sight has no pose. Without the sense `object_pose`, poses are only as declared.
+    With the sense `camera`, `poses` has only what cannot move, and the rest is in `estimates`.
     """
 
     time_s: float
@@ -81,6 +106,7 @@ class Observation:
     contacts: Sequence[Contact] = ()
     fault: Fault | None = None
     wrenches: Mapping[str, Wrench] = field(default_factory=dict)  # by arm
+    estimates: Sequence[Estimate] = ()
 
 
 @dataclass(frozen=True)

@@ -89,6 +89,7 @@ class Reading(Model):
     stamp: Timestamp
     confidence: Fraction
     source: str
+    uncertainty_m: float = 0
 
 
 class SideEffect(Model):

@@ -76,6 +76,11 @@ class Manifest(Model):
         """The entity and all that is attached below it."""
         return [entity.id for entity in self.entities if entity_id in self.lineage(entity.id)]
 
+    def welded(self, entity_id: str) -> list[str]:
+        """The entity and all that is attached below it with no joint in between."""
+        parts = (each.id for each in self.entities if each.parent == entity_id and each.mobility == "fixed")
+        return [entity_id, *(name for part in parts for name in self.welded(part))]
+
 
 class Snapshot(Model):
     """The world as last observed. An entity with no pose has not been seen."""

@@ -1,12 +1,13 @@
 """The physical half of a robot's file: its model, arms and grippers."""
 
+import math
 from importlib import metadata
 from pathlib import Path
 from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from eisa.isa.base import Id, Model, Number, Positive, Triple, suggest
+from eisa.isa.base import Fraction, Id, Integer, Model, Number, Positive, Triple, suggest
 from eisa.isa.spatial import IDENTITY, Quaternion
 
 
@@ -69,8 +70,37 @@ class Gripper(Model):
         return self
 
 
+FullAngle = Annotated[Positive, Field(lt=math.pi)]
+Pixels = Annotated[Integer, Field(ge=16, le=8192)]
+
+
+class Camera(Model):
+    """A depth and segmentation camera, posed in the tool frame of an `arm`, or else in the robot's base.
+
+    It looks along its z, and x runs across the image. `depth_noise` is one standard deviation, as a share of the depth.
+    """
+
+    arm: Id | None = None
+    position_m: Triple
+    quaternion_xyzw: Quaternion
+    fov_rad: tuple[FullAngle, FullAngle]
+    pixels: tuple[Pixels, Pixels]
+    range_m: tuple[Positive, Positive]
+    rate_hz: Annotated[Number, Field(ge=5, le=50)]
+    depth_noise: Fraction
+
+    @model_validator(mode="after")
+    def _ordered_range(self) -> Self:
+        if self.range_m[0] >= self.range_m[1]:
+            raise ValueError(f"range_m is {list(self.range_m)}; give the nearest depth first")
+        return self
+
+
 class Body(Model):
-    """`arms` and `grippers` are keyed by control part. `working_area_m` is where, from its base, it works best."""
+    """`arms` and `grippers` are keyed by control part. `working_area_m` is where, from its base, it works best.
+
+    `working_size_m` is how far that area runs along the base's x and y, and is where a wrist camera searches.
+    """
 
     model: ModelFile
     attachments: tuple[Attachment, ...] = ()
@@ -78,12 +108,17 @@ class Body(Model):
     arms: dict[Id, Arm]
     grippers: dict[Id, Gripper]
     working_area_m: Triple
+    working_size_m: tuple[Positive, Positive] = (0.4, 1.0)
+    cameras: dict[Id, Camera] = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _parts_match(self) -> Self:
         for part in (*self.arms, *self.grippers):
             if part not in self.control_parts:
                 raise ValueError(f"{part!r} is no control part; {suggest(part, self.control_parts)}")
+        for name, camera in self.cameras.items():
+            if camera.arm not in (None, *self.arms):
+                raise ValueError(f"the camera {name!r} is on no arm; {suggest(str(camera.arm), self.arms)}")
         for part, arm in self.arms.items():
             joints = len(self.control_parts[part])
             if not len(arm.home) == len(arm.max_joint_speed) == joints:

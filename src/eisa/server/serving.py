@@ -55,7 +55,7 @@ def serve(
     """Takes the process over until a signal comes. Returns the fault that ended it, if one did."""
     if not options.scene:
         raise InputError("needs a scene; give --scene a file or a bundled task's name")
-    setting = Setting(options.scene, options.robot or DEFAULT_ROBOT, options.seed or 0)
+    setting = Setting(options.scene, options.robot or DEFAULT_ROBOT, options.seed or 0, options.perception or "state")
     folder = RunFolder(options.out, overwrite) if options.out else None
     given, (scene, robot) = bearer_token(), setting.load()
     token, viewer = given or secrets.token_urlsafe(24), None
@@ -63,7 +63,13 @@ def serve(
     def open_session(worker: Worker) -> Session:
         nonlocal viewer
         session = Session(
-            scene, robot, seed=setting.seed, worker=worker, disturb=options.disturb, driver=options.driver
+            scene,
+            robot,
+            seed=setting.seed,
+            worker=worker,
+            disturb=options.disturb,
+            driver=options.driver,
+            perception=setting.perception,
         )
         viewer = View(assemble(session.scene, robot, visuals=True), session.supervisor.observe) if view else None
         return session

@@ -13,6 +13,11 @@ class BundledTask:
     program: Path
     scene: Path
 
+    @property
+    def defaults(self) -> Path:
+        """Where it may state options that it runs with, such as `perception`."""
+        return self.program.with_name("defaults.yaml")
+
     @cached_property
     def description(self) -> str:
         """The program's instruction."""

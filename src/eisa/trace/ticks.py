@@ -8,6 +8,7 @@ from eisa.geometry.transform import Array, Transform
 from eisa.hardware.protocol import (
     Command,
     Contact,
+    Estimate,
     Fault,
     GripCommand,
     GripState,
@@ -29,6 +30,10 @@ def dump_observation(observation: Observation) -> dict[str, Any]:
         "contacts": [contact._asdict() for contact in observation.contacts],
         "fault": observation.fault,
         "wrenches": {part: _arrays(wrench) for part, wrench in observation.wrenches.items()},
+        "estimates": [
+            {**each._asdict(), "eye": each.eye.tolist(), "pose": _dump_pose(each.pose)}
+            for each in observation.estimates
+        ],
     }
 
 
@@ -40,7 +45,11 @@ def load_observation(data: dict[str, Any]) -> Observation:
             for part, state in data["joints"].items()
         },
         grips={part: GripState(**state) for part, state in data["grips"].items()},
-        poses={name: Transform(_array(at["position_m"]), _array(at["rotation"])) for name, at in data["poses"].items()},
+        poses={name: _load_pose(at) for name, at in data["poses"].items()},
+        estimates=[
+            Estimate(**{**each, "eye": _array(each["eye"]), "pose": _load_pose(each["pose"])})
+            for each in data["estimates"]
+        ],
         source=data["source"],
         wrenches={
             part: Wrench(_array(at["force_n"]), _array(at["torque_nm"])) for part, at in data["wrenches"].items()
@@ -72,6 +81,10 @@ def _dump_pose(pose: Transform) -> dict[str, Any]:
         "quaternion_xyzw": pose.quaternion_xyzw.tolist(),
         "rotation": pose.rotation.tolist(),
     }
+
+
+def _load_pose(data: dict[str, Any]) -> Transform:
+    return Transform(_array(data["position_m"]), _array(data["rotation"]))
 
 
 def _arrays(fields: JointState | JointCommand | Wrench) -> dict[str, Any]:

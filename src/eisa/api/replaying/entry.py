@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from eisa.api.folder import RESULT, TRACE
 from eisa.api.job import Setting
-from eisa.api.options import Options
+from eisa.api.options import Options, Perception
 from eisa.api.replaying.diagnostic import diagnose
 from eisa.api.replaying.difference import Difference
 from eisa.api.replaying.semantic import resubmit
@@ -75,7 +75,9 @@ def replay(
         raise InputError("is not the robot of this trace; give that with --robot", file=body.document.file)
 
     if semantic:
-        difference, compared = resubmit(trace, Session(loaded, body, seed=seed, disturb=origin.disturb))
+        perception: Perception = "camera" if "camera" in header.driver.senses else "state"
+        session = Session(loaded, body, seed=seed, disturb=origin.disturb, perception=perception)
+        difference, compared = resubmit(trace, session)
     else:
         difference, compared = diagnose(trace, assemble(staged, body))
     return Replayed(

@@ -22,15 +22,19 @@ class Guard:
         self._run = run
         self.margins: dict[str, float] = {}
         self._warned: set[str] = set()
-        self._readers: list[Callable[[Run], Iterator[Gauge]]] = [gauges.silence]
-        if run.resource:
-            wrenches = map(gauges.WrenchGauges, run.instruction.safety.wrench_limits)
-            self._readers += [gauges.kinematic, gauges.spatial, gauges.tilt, gauges.grasp, *wrenches]
+        wrenches = map(gauges.WrenchGauges, run.instruction.safety.wrench_limits)
+        self._of_arm: list[Callable[[Run], Iterator[Gauge]]] = [
+            gauges.kinematic,
+            gauges.spatial,
+            gauges.tilt,
+            gauges.grasp,
+            *wrenches,
+        ]
 
     def check(self) -> None:
         """Raises `Failure` for a broken bound."""
         run = self._run
-        readings = [gauge for read in self._readers for gauge in read(run)]
+        readings = [gauge for read in (gauges.silence, *(self._of_arm if run.resource else ())) for gauge in read(run)]
         for gauge in readings:
             self._note(gauge)
             if gauge.warn_at is not None and gauge.past(gauge.warn_at) and gauge.name not in self._warned:

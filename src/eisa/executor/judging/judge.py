@@ -1,19 +1,19 @@
 """The verdict on one simple predicate, at one moment."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
 
 from eisa.executor.frames import Frames
-from eisa.executor.judging import relations, work
+from eisa.executor.judging import inferred, relations, work
 from eisa.executor.judging.figures import UnknownError, at_least, at_most, between
 from eisa.executor.judging.properties import measure
 from eisa.executor.world import World, net_force
 from eisa.geometry.transform import Transform, norm
-from eisa.hardware.protocol import Sense
+from eisa.hardware.protocol import Sense, inferable
 from eisa.isa import predicates as p
 from eisa.isa.errors import Failure
 from eisa.isa.events import Evidence, Measurement
@@ -28,6 +28,11 @@ SENSES: dict[type[p.Condition], tuple[Sense, ...]] = {
     **dict.fromkeys((p.Property, p.Clearance, p.Observed, p.Lifted, p.Wiped, p.Poured), ("object_pose",)),
 }
 Subject = EntityRef | ResourceSelector
+
+
+def decidable(kind: type[p.Condition], senses: Iterable[str]) -> bool:
+    """What holds or bears what can be inferred. Contacts themselves, and their forces, cannot."""
+    return set(SENSES.get(kind, ())) <= (set(senses) if kind in (p.Contact, p.WrenchIn) else inferable(senses))
 
 
 class Scope(Protocol):
@@ -62,12 +67,14 @@ class Judge:
         except (UnknownError, Failure) as lack:
             return Evidence(claim=claimed, truth="unknown", source=f"none: {lack}")
         truth = "true" if all(figure.met for figure in figures) else "false"
-        return Evidence(claim=claimed, truth=truth, source=self.world.now.source, measurements=tuple(figures))
+        source = inferred.source(self.world, predicate) if self.world.infers_touch else self.world.now.source
+        return Evidence(claim=claimed, truth=truth, source=source, measurements=tuple(figures))
 
     def _figures(self, predicate: p.Condition) -> list[Measurement]:
         """A selector that several resources fit is satisfied by any of them."""
+        felt = self.world.infers_touch and isinstance(predicate, p.Grasped)
         for _, value in predicate:
-            if isinstance(value, EntityRef) and not isinstance(predicate, p.Observed):
+            if isinstance(value, EntityRef) and not isinstance(predicate, p.Observed) and not felt:
                 self._pose(value)
         selector = next((value for _, value in predicate if isinstance(value, ResourceSelector)), None)
         if selector is None and not isinstance(predicate, p.Grasped):
@@ -101,8 +108,9 @@ class Judge:
                 margin_m = relations.support_margin_m(world, entity) + MARGIN_NOISE_M
                 return [*relations.at_rest(world, entity), at_least("support margin", margin_m, predicate.margin, "m")]
             case p.Observed():
-                seen = predicate.entity.id in world.now.poses
-                return [at_least("confidence", float(seen), max(predicate.confidence, 1e-9))]
+                fresh = (each for each in world.estimates(predicate.entity.id) if world.age_s(each) <= predicate.age)
+                confidence = max((each.confidence for each in fresh), default=0)
+                return [at_least("confidence", confidence, max(predicate.confidence, 1e-9))]
             case p.EventSeen():
                 return [at_least("matching events", self.scope.count_events(predicate), 1)]
             case p.Wiped():

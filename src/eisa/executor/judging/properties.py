@@ -2,6 +2,7 @@
 
 import math
 
+from eisa.executor.judging.figures import UnknownError
 from eisa.executor.judging.relations import twist
 from eisa.executor.world import World
 from eisa.geometry.transform import norm
@@ -21,6 +22,10 @@ def properties(manifest: Manifest, entity: str) -> dict[str, type[Quantity]]:
 def measure(world: World, entity: str, key: str) -> Quantity:
     """The speeds are of whichever of its parts is fastest, and `tilt` is the angle of its z axis from upright."""
     if key.startswith(JOINT):
+        parts = (world.cell.entities[name] for name in world.cell.family(entity))
+        part = next(each.id for each in parts if any(key == JOINT + joint.name for joint in each.joints))
+        if part not in world.now.poses:
+            raise UnknownError(f"{part!r} is not in sight")
         return properties(world.assembly.manifest, entity)[key](world.now.scene_joints[key.removeprefix(JOINT)])
     if key == "mass":
         return Mass(world.cell.entities[entity].mass_kg)

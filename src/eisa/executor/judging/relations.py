@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from eisa.executor.judging import inferred
 from eisa.executor.judging.figures import UnknownError, at_least, at_most
 from eisa.executor.world import World, net_force
 from eisa.geometry.solid import compass
@@ -45,6 +46,8 @@ def at_rest(world: World, entity: str) -> list[Measurement]:
 
 
 def let_go(world: World, entity: str) -> list[Measurement]:
+    if world.infers_touch:
+        return inferred.let_go(world, entity)
     count = sum(contact.second.startswith(PREFIX) for contact in touches(world, world.cell.family(entity)))
     return [at_most("contacts with the robot", count, 0)]
 
@@ -57,21 +60,39 @@ def _borne(world: World, entity: str, contacts: list[Contact], by: str) -> Measu
     return at_least(f"share of its weight borne by {by}", below * net_force(contacts)[2] / weight_n, BORNE)
 
 
+def _seen_borne(world: World, entity: str, footing: inferred.Footing, by: str) -> list[Measurement]:
+    """Down on it; and if a hand holds it, the wrist no longer feels its weight."""
+    figures, weight_n = [footing.gap(by)], GRAVITY * max(world.cell.entities[entity].mass_kg, 1e-9)
+    if resource := world.holder(entity):
+        figures.append(
+            at_least("share of its weight off the wrist", inferred.lift_n(world, resource) / weight_n, BORNE)
+        )
+    return figures
+
+
 def supported_by(world: World, entity: str, support: str) -> list[Measurement]:
     bearers = world.cell.family(support)
+    if world.infers_touch:
+        footing = inferred.Footing(world, entity, bearers)
+        over = [] if world.holder(entity) else [at_least("support margin", footing.margin_m(), 0, "m")]
+        return _seen_borne(world, entity, footing, support) + over
     contacts = [contact for contact in touches(world, world.cell.family(entity)) if contact.second in bearers]
     return [_borne(world, entity, contacts, support)]
 
 
 def supported_within(world: World, entity: str, container: str) -> list[Measurement]:
-    cell = world.cell
+    cell, by = world.cell, f"{container} or its contents"
+    if world.infers_touch:
+        contents = (name for name in cell.movable if name in world.poses and _over_floor(world, name, container))
+        footing = inferred.Footing(world, entity, {*cell.family(container), *contents})
+        return _seen_borne(world, entity, footing, by) + _walled(world, entity, container)
     contacts = [
         contact
         for contact in touches(world, cell.family(entity))
         if contact.second in cell.family(container)
         or (contact.second in cell.movable and _over_floor(world, contact.second, container))
     ]
-    return [_borne(world, entity, contacts, f"{container} or its contents"), *_walled(world, entity, container)]
+    return [_borne(world, entity, contacts, by), *_walled(world, entity, container)]
 
 
 def caught_by(world: World, entity: str, container: str) -> list[Measurement]:
@@ -113,6 +134,8 @@ RESTING: dict[str, Callable[[World, str, str], list[Measurement]]] = {
 
 def squeeze_n(world: World, entity: str, resource: str) -> float:
     """The lesser of the forces with which the two jaws press on the entity."""
+    if world.infers_touch:
+        return inferred.squeeze_n(world, entity, resource)
     hand, (x, y, z) = world.assembly.limbs[resource].hand, world.tool(resource).rotation[:, 1].tolist()
     forces = (contact.force_n for contact in touches(world, world.cell.family(entity)) if contact.second in hand)
     pushes = [x * force[0] + y * force[1] + z * force[2] for force in forces]
@@ -128,6 +151,7 @@ def grasped(world: World, entity: str, resource: str, max_slip_m: float, max_twi
         / (2 * max(1e-6, min(info.friction, gripper.pad_friction)))
     )
     figures = [at_least("force at each jaw", squeeze_n(world, entity, resource), max(needed_n, 0.1), "N")]
+    figures += inferred.gap(world, entity, resource) if world.infers_touch else []
     if world.holder(entity) == resource:
         load, now = world.grasps[resource].load, world.tool(resource).inverse() @ world.poses[entity]
         slip_m = norm(now.apply(load.pinch.contact) - load.grip.apply(load.pinch.contact))
@@ -140,6 +164,8 @@ def grasped(world: World, entity: str, resource: str, max_slip_m: float, max_twi
 
 def support_margin_m(world: World, entity: str) -> float:
     """How far its centre of mass is inside the outline of the points that bear it."""
+    if world.infers_touch:
+        return inferred.Footing(world, entity, world.poses).margin_m()
     bearing = [contact.position_m for contact in touches(world, world.cell.family(entity)) if contact.force_n[2] >= 0]
     if not bearing:
         return -1.0

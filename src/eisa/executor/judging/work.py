@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 
 from eisa.executor.judging import relations
-from eisa.executor.judging.figures import at_least
+from eisa.executor.judging.figures import UnknownError, at_least
 from eisa.executor.world import World
 from eisa.geometry.transform import Transform
 from eisa.geometry.zone import Zone
@@ -42,6 +42,8 @@ def wiped(world: World, predicate: Wiped, zone: Zone) -> list[Measurement]:
 
 def poured(world: World, predicate: Poured, before: Mapping[str, Transform]) -> list[Measurement]:
     cell, source = world.cell, predicate.source.id
+    if unseen := [name for name in cell.movable if name not in before]:
+        raise UnknownError(f"{unseen[0]!r} had not been seen, so it may have been in {source!r}")
     vertices, to_source = cell.solid(source).vertices, before[source].inverse()
 
     def within(name: str) -> bool:

@@ -112,7 +112,7 @@ class Motion(Operation[P]):
         if aim := manoeuvre.after.situation.aims.get(run.resource):
             world.aims[run.resource] = aim
         aimed_at = {name: stance.situation.poses[name] for name in targets if name not in stance.carried}
-        changes = TargetMonitor(run, aimed_at), BlockageMonitor(run, moves, manoeuvre.handled, planned_s)
+        changes = TargetMonitor(run, aimed_at, planned_s), BlockageMonitor(run, moves, manoeuvre.handled, planned_s)
         yield from perform(run, moves, manoeuvre.goal, *changes, watch)
         return manoeuvre
 

@@ -12,6 +12,7 @@ from eisa.executor.opcodes.destination import SUPPORTS, destination_of
 from eisa.executor.run import Behaviour, Run
 from eisa.executor.tracking import referenced
 from eisa.geometry.transform import UP
+from eisa.hardware.protocol import inferable
 from eisa.isa.errors import Code, Failure
 from eisa.isa.goals import PoseGoal, RegionGoal, RelationGoal
 from eisa.isa.parameters import Carry
@@ -80,7 +81,7 @@ class CarryOperation(Motion[Carry]):
             return Manoeuvre(legs, there, PoseIn(subject=subject, region=goal.region))
         if fall_m:
             return Manoeuvre(legs, there, Relation(subject=subject, relation="caught_by", object=goal.entity))
-        depths_m = FEEL_M if "contact" in self.profile.sensing else (HOVER_M,)
+        depths_m = FEEL_M if "contact" in inferable(self.profile.sensing) else (HOVER_M,)
         feels = (stance.arm.line(path[-1], there.tool.shifted(-UP * depth_m)) for depth_m in depths_m)
         legs += (
             [Leg("touch", feel)]

@@ -1,65 +1,120 @@
-"""OBSERVE: reads properties of entities from the latest observation."""
+"""OBSERVE: reads properties of entities, and moves a wrist camera to what it cannot read from where it is."""
+
+import math
+from contextlib import suppress
 
 from pydantic import JsonValue
 
 from eisa.executor.frames import Frames
 from eisa.executor.judging.figures import UnknownError
 from eisa.executor.judging.properties import measure, properties
+from eisa.executor.looking import Search
 from eisa.executor.opcodes.base import Operation
 from eisa.executor.run import Behaviour, Run
+from eisa.executor.sight import HAND
 from eisa.executor.tracking import await_sight
+from eisa.executor.viewpoints import Vantage
+from eisa.hardware.protocol import Estimate
 from eisa.isa.base import suggest
 from eisa.isa.errors import Code, Failure
 from eisa.isa.events import Reading
-from eisa.isa.parameters import Observe
+from eisa.isa.parameters import Observe, Viewpoint
+from eisa.isa.quantities import Timestamp
 from eisa.isa.spatial import WORLD, Placement, Position
 from eisa.isa.world import Manifest
 
 
 class ObserveOperation(Operation[Observe]):
+    preemptible = True
+
     def check(self, manifest: Manifest) -> None:
         if "object_pose" not in self.profile.sensing:
             raise Failure(Code.NOT_MEASURABLE, "this robot senses no objects, so it cannot observe one")
-        if self.parameters.viewpoint:
-            raise Failure(Code.PARAMETER, "OBSERVE does not support a viewpoint")
+        if self.parameters.viewpoint and "camera" not in self.profile.sensing:
+            raise Failure(Code.PARAMETER, "a viewpoint takes the sense 'camera', which this robot lacks")
         for target in self.parameters.targets:
-            self._check_fields(manifest, target.id)
+            _check_fields(self.parameters, manifest, target.id)
 
     def run(self, run: Run) -> Behaviour[None]:
-        while True:
-            yield from await_sight(run, (target.id for target in self.parameters.targets))
-            try:
-                run.readings[:] = [
-                    self._read(run, name, key) for name in self._targets(run) for key in self.parameters.fields
-                ]
-                return
-            except UnknownError:
-                yield
+        named, policy = [target.id for target in self.parameters.targets], self.instruction.contract.policy
+        if run.world.sight and policy.on_occlusion == "observe":
+            reader = Reader(run, self.parameters)
+            yield from (search := Search(run, reader.wanted, reader.zones, reader.vantage)).run()
+            run.outputs["views"] = search.views
+            for name in reader.wanted():
+                if name in reader.targets or not search.views:
+                    raise search.failure(name)
+            return
+        yield from await_sight(run, named)
+        reader = Reader(run, self.parameters)
+        while set(reader.wanted()) & set(reader.targets):
+            yield
+            yield from await_sight(run, named)
 
-    def _check_fields(self, manifest: Manifest, entity: str) -> None:
-        for key in self.parameters.fields:
-            if key != "pose" and key not in (valid := ["pose", *properties(manifest, entity)]):
-                raise Failure(Code.NOT_MEASURABLE, f"{entity!r} has no measurable {key!r}; {suggest(key, valid)}")
 
-    def _targets(self, run: Run) -> list[str]:
-        world, names = run.world, [target.id for target in self.parameters.targets]
-        for zone in map(Frames(world.now.poses, world.assembly.mount).zone, self.parameters.regions):
-            for name in (name for name, pose in world.now.poses.items() if zone.outside_m(pose.position) <= 0):
-                self._check_fields(world.assembly.manifest, name)
-                names.append(name)
-        return list(dict.fromkeys(names))
+class Reader:
+    """Keeps the latest good readings of each target, since no one view need show them all."""
 
-    def _read(self, run: Run, entity: str, key: str) -> Reading:
-        world = run.world
-        if (pose := world.now.poses.get(entity)) is None:
-            raise UnknownError(f"{entity!r} is not in sight")
+    def __init__(self, run: Run, asked: Observe) -> None:
+        self._run, self._asked, viewpoint = run, asked, asked.viewpoint or Viewpoint()
+        frames = Frames(run.world.now.poses, run.world.assembly.mount)
+        self.zones, self.targets = [frames.zone(each) for each in asked.regions], [each.id for each in asked.targets]
+        incidence_rad = math.pi if viewpoint.max_incidence is None else viewpoint.max_incidence
+        self.vantage = Vantage(frames.zone(viewpoint.region) if viewpoint.region else None, incidence_rad)
+        self._readings: dict[str, list[Reading]] = {}
+        self._placed: set[str] = set()
+
+    def wanted(self) -> list[str]:
+        """The targets not yet read; and with regions, whatever has not been seen, since it may be in one."""
+        world = self._run.world
+        for name, pose in world.now.poses.items() if self.zones else ():
+            self._placed.add(name)
+            if name not in self.targets and any(zone.outside_m(pose.position) <= 0 for zone in self.zones):
+                _check_fields(self._asked, world.assembly.manifest, name)
+                self.targets.append(name)
+        for name in self.targets:
+            if estimate := next(filter(self._good, world.estimates(name)), None):
+                with suppress(UnknownError):
+                    self._readings[name] = [self._read(estimate, key) for key in self._asked.fields]
+        self._run.readings[:] = [each for name in dict.fromkeys(self.targets) for each in self._readings.get(name, ())]
+        unplaced = [name for name in world.cell.movable if self.zones and name not in self._placed]
+        return [*(name for name in self.targets if name not in self._readings), *unplaced]
+
+    def _good(self, estimate: Estimate) -> bool:
+        asked, world = self._asked, self._run.world
+        if asked.viewpoint and estimate.camera:  # what is fixed is as declared, from anywhere
+            center = world.cell.center(estimate.entity, {estimate.entity: estimate.pose})
+            if estimate.camera == HAND or not self.vantage.admits(estimate.eye, center):
+                return False
+        return (
+            world.age_s(estimate) <= asked.freshness
+            and estimate.confidence >= asked.min_confidence
+            and (asked.max_uncertainty is None or estimate.uncertainty_m <= asked.max_uncertainty)
+        )
+
+    def _read(self, estimate: Estimate, key: str) -> Reading:
+        world, pose = self._run.world, estimate.pose
         value: JsonValue
         if key == "pose":
             value = Placement(
                 position=Position.of(pose.position), quaternion_xyzw=pose.quaternion_xyzw.tolist()
             ).to_wire()
         else:
-            value = measure(world, entity, key).to_wire()
+            value = measure(world, estimate.entity, key).to_wire()
+        sources = {"": "declared" if world.sight else world.now.source, HAND: "the pose through the hand"}
         return Reading(
-            entity=entity, field=key, value=value, frame=WORLD, stamp=world.stamp, confidence=1, source=world.now.source
+            entity=estimate.entity,
+            field=key,
+            value=value,
+            frame=WORLD,
+            stamp=Timestamp.at(world.epoch_s + estimate.time_s),
+            confidence=estimate.confidence,
+            uncertainty_m=estimate.uncertainty_m,
+            source=sources.get(estimate.camera, f"{estimate.camera} camera"),
         )
+
+
+def _check_fields(asked: Observe, manifest: Manifest, entity: str) -> None:
+    for key in asked.fields:
+        if key != "pose" and key not in (valid := ["pose", *properties(manifest, entity)]):
+            raise Failure(Code.NOT_MEASURABLE, f"{entity!r} has no measurable {key!r}; {suggest(key, valid)}")

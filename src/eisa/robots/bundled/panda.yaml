@@ -29,6 +29,24 @@ simulation:
       pad_width_m: 0.017
       finger_length_m: 0.045
   working_area_m: [0.5, 0, 0]
+  cameras:
+    wrist:  # beside the palm, turned 15 degrees toward the fingers
+      arm: arm
+      position_m: [0.06, 0, -0.09]
+      quaternion_xyzw: [-0.092296, -0.092296, 0.701057, 0.701057]
+      fov_rad: [1.5, 1.2]
+      pixels: [640, 480]
+      range_m: [0.05, 1]
+      rate_hz: 10
+      depth_noise: 0.002
+    scene:  # across the working area from the robot, looking down at it
+      position_m: [1.2, 0, 0.6]
+      quaternion_xyzw: [-0.642416, -0.642416, 0.295469, 0.295469]
+      fov_rad: [1.1, 0.86]
+      pixels: [640, 480]
+      range_m: [0.3, 3]
+      rate_hz: 10
+      depth_noise: 0.001
 
 limits:
   max_speed: {value: 0.8, unit: m/s}

@@ -1,0 +1,132 @@
+"""Moves a wrist camera until something is seen well enough, under the instruction's envelope and monitors."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from eisa.executor.changes import BlockageMonitor, TargetMonitor
+from eisa.executor.envelope.planning import fences_of
+from eisa.executor.manoeuvre import Manoeuvre, Move, moves_of
+from eisa.executor.performance import perform
+from eisa.executor.recovery import persist
+from eisa.executor.run import Behaviour, Run
+from eisa.executor.viewpoints import Vantage, View, close_ups, survey, way_to, working_area, wrist_camera
+from eisa.geometry.transform import Array, norm
+from eisa.geometry.zone import Zone
+from eisa.isa.errors import Code, Failure
+from eisa.isa.predicates import Observed
+from eisa.isa.references import EntityRef
+from eisa.motion.stance import Stance
+from eisa.robots.body import Camera
+
+DWELL_S = 0.5  # for a few frames, before it moves and at each view
+NEW_LEAD_M = 0.05  # from each place where the thing has been looked for
+MOST_LEADS = 3
+
+
+class Search:
+    """`wanted` gives what is still to be seen, and is asked at each tick. `views` counts those that it went to."""
+
+    def __init__(self, run: Run, wanted: Callable[[], list[str]], zones: list[Zone], vantage: Vantage) -> None:
+        assert run.world.sight
+        self._run, self._sight, self._wanted, self._zones, self._vantage = run, run.world.sight, wanted, zones, vantage
+        self._followed: dict[str, list[Array]] = defaultdict(list)
+        self._located: set[str] = set()
+        self._served: set[str] = set()  # by a view that it reached
+        self._refusal = "the robot has no camera that it can move"
+        self.views = 0
+
+    def run(self) -> Behaviour[None]:
+        """Returns when nothing is wanted, or when no view is left."""
+        run, assembly = self._run, self._run.world.assembly
+        yield from self._dwell()
+        arms = [each for each in ([run.resource] if run.resource else assembly.limbs) if wrist_camera(assembly, each)]
+        while arms and self._pending() and not run.resource and not run.borrow(arms):
+            yield
+        if not (camera := arms and run.resource and wrist_camera(assembly, run.resource)):
+            return
+        for view, names in self._views(camera):
+            if not self._pending():
+                return
+            if names and not set(names) & set(self._pending()):
+                continue
+            try:
+                yield from persist(run, lambda view=view: self._visit(camera, view), ())  # type: ignore[misc]
+            except Failure as failure:
+                if not failure.error.matches("PLANNING") or failure.error.code == Code.START_IN_COLLISION:
+                    raise
+                self._refusal = failure.error.message
+                continue
+            self.views += 1
+            self._served.update(names or set(self._pending()) - self._located)
+            yield from self._dwell()
+
+    def failure(self, name: str) -> Failure:
+        """Why the search left this unseen."""
+        if name not in self._served:
+            cause = f"no view of {name!r} can be reached: {self._refusal}"
+            return Failure(Code.VIEWPOINT_UNREACHABLE, cause, entity=name)
+        if name in self._located:
+            cause = f"{name!r} was seen, but not as well as was asked, from {self.views} views"
+            return Failure(Code.UNCERTAIN, cause, entity=name, views=self.views)
+        code = Code.LOST_TRACK if name in self._run.world.poses else Code.NOT_FOUND
+        return Failure(code, f"{name!r} was not found from {self.views} views", entity=name, views=self.views)
+
+    def _pending(self) -> list[str]:
+        self._located.update(self._run.world.now.poses)
+        return list(self._wanted())
+
+    def _dwell(self) -> Behaviour[None]:
+        end_s = self._run.active_s + DWELL_S
+        while self._pending() and self._run.active_s < end_s:
+            yield
+
+    def _views(self, camera: Camera) -> Iterator[tuple[View, list[str]]]:
+        """Each with what it is meant for. A glimpse is followed up before the survey goes on."""
+        world = self._run.world
+        unseen = (world.cell.solid(name) for name in world.cell.movable if name not in world.now.poses)
+        tallest_m = max((norm(each.vertices.max(0) - each.vertices.min(0)) for each in unseen if each.parts), default=0)
+        yield from self._close_ups()
+        for view in survey(self._zones or [working_area(world.assembly)], camera, world.assembly.mount, tallest_m):
+            if self._located.issuperset(self._pending()):
+                return
+            yield view, []
+            yield from self._close_ups()
+
+    def _close_ups(self) -> Iterator[tuple[View, list[str]]]:
+        for name in self._pending():
+            lead, followed = self._sight.leads.get(name), self._followed[name]
+            if lead is None or len(followed) == MOST_LEADS or any(norm(lead - at) < NEW_LEAD_M for at in followed):
+                continue
+            followed.append(lead)
+            self._refusal = "no place within the viewpoint's bounds looks at it"
+            if name in self._located:
+                self._served.discard(name)
+            yield from ((view, [name]) for view in close_ups(lead, self._sight.shape(name).radius_m, self._vantage))
+
+    def _visit(self, camera: Camera, view: View) -> Behaviour[None]:
+        """Stops short once nothing more is wanted."""
+        run, world, planned_s = self._run, self._run.world, self._run.world.time_s
+        if not (pending := self._pending()):
+            return
+
+        def planned(stance: Stance) -> tuple[Manoeuvre, list[Move]]:
+            stance = replace(stance, fences=fences_of(run.instruction, stance.cell, stance.situation, stance.resource))
+            stance.check_clear()
+            manoeuvre = Manoeuvre(*way_to(stance, camera, view), Observed(entity=EntityRef(id=pending[0])))
+            return manoeuvre, moves_of(run.instruction, stance, manoeuvre, world.info.period_s)
+
+        manoeuvre, moves = yield from run.think(planned)
+        run.fences = manoeuvre.after.fences
+        world.aims.pop(run.resource, None)
+        blockage = BlockageMonitor(run, moves, frozenset(), planned_s)
+        for _ in perform(run, moves, manoeuvre.goal, TargetMonitor(run, {}, planned_s), blockage, None):
+            yield
+            if not self._pending():
+                run.pilot.brakes["looking"] = 0
+            else:
+                run.pilot.brakes.pop("looking", None)
+            if "looking" in run.pilot.brakes and run.pilot.still:
+                run.pilot.drop()
+                break
+        run.pilot.brakes.pop("looking", None)

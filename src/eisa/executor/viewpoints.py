@@ -1,0 +1,93 @@
+"""Where to take a wrist camera, to search an area or to see one thing better."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from eisa.geometry.solid import CUBE, compass
+from eisa.geometry.transform import UP, Array, Transform, cross, norm, rotation_about
+from eisa.geometry.zone import Zone
+from eisa.isa.errors import Failure
+from eisa.model import Assembly
+from eisa.motion.stance import TRANSIT_M, Leg, Stance
+from eisa.retarget import Fov, SurfaceRegion, sweep
+from eisa.robots.body import Camera
+
+PASSES = ((0.4, 0.3), (0.35, 0.65))  # standoff and overlap: a quick look, and then one into every corner
+ABOVE_M = 0.2  # from the camera down to the top of what may stand there unseen
+CLOSE_UP_M, ASLANT_RAD = 0.22, 0.6
+ROLLS_RAD = (0, math.pi / 2, -math.pi / 2, math.pi)
+
+
+class View(NamedTuple):
+    eye: Array
+    at: Array
+
+
+class Vantage(NamedTuple):
+    """Where a camera may be for its sighting to count: within a zone, and within an angle of straight above."""
+
+    zone: Zone | None = None
+    incidence_rad: float = math.pi
+
+    def admits(self, eye: Array, at: Array) -> bool:
+        steep = (eye - at)[2] >= norm(eye - at) * math.cos(min(self.incidence_rad, math.pi))
+        return bool(steep and (self.zone is None or self.zone.outside_m(eye) <= 0))
+
+
+def wrist_camera(assembly: Assembly, resource: str) -> Camera | None:
+    part = assembly.limbs[resource].manipulator.arm_part
+    return next((camera for camera in assembly.robot.body.cameras.values() if camera.arm == part), None)
+
+
+def working_area(assembly: Assembly) -> Zone:
+    body = assembly.robot.body
+    return Zone(assembly.mount @ Transform.of(body.working_area_m), np.array([*body.working_size_m, 0]) / 2, 0)
+
+
+def survey(zones: list[Zone], camera: Camera, mount: Transform, tallest_m: float) -> Iterator[View]:
+    """Rasters over the floor of each zone, with the image's width across the robot's front."""
+    axes = mount.rotation @ rotation_about(UP, math.pi / 2)
+    for standoff_m, overlap in PASSES:
+        for zone in zones:
+            corners = zone.pose.apply(CUBE * (zone.half_size_m + zone.radius_m)) @ axes
+            low, (width_m, depth_m, height_m) = corners.min(axis=0), np.ptp(corners, axis=0).tolist()
+            above_m = max(standoff_m, max(height_m, tallest_m) + ABOVE_M)
+            region, fov = SurfaceRegion(width_m, depth_m), Fov(*camera.fov_rad)
+            for station in sweep(region, pattern="raster", standoff=above_m, coverage_overlap=overlap, fov=fov):
+                eye = axes @ (low + np.array(station.position))
+                yield View(eye, eye - UP * above_m)
+
+
+def close_ups(at: Array, radius_m: float, vantage: Vantage) -> list[View]:
+    """From above, and then from each side."""
+    slant_rad, distance_m = min(ASLANT_RAD, 0.8 * vantage.incidence_rad), CLOSE_UP_M + 2 * radius_m
+    eyes = [at + distance_m * way for way in (UP, *(UP * math.cos(slant_rad) + compass(4) * math.sin(slant_rad)))]
+    eyes = vantage.zone.samples(eyes[0]) if vantage.zone else eyes
+    return [View(eye, at) for eye in eyes if vantage.admits(eye, at)][:5]
+
+
+def way_to(stance: Stance, camera: Camera, view: View) -> tuple[list[Leg], Stance]:
+    """By the least turn of the hand that serves. Raises `Failure` if there is none."""
+    in_tool, space, failures = Transform.of(camera.position_m, camera.quaternion_xyzw), stance.space(TRANSIT_M), []
+    for pose in _aimed(stance.tool @ in_tool, view, level=stance.load is not None):
+        try:
+            joints = stance.arrive(pose @ in_tool.inverse(), UP, (), space)[0]
+            return stance.travel(joints), stance.at(joints)
+        except Failure as failure:
+            failures.append(failure)
+    raise failures[0]
+
+
+def _aimed(now: Transform, view: View, *, level: bool) -> list[Transform]:
+    """A `level` hand only turns about the vertical, so as to spill nothing."""
+    sight, distance_m = view.at - view.eye, norm(view.at - view.eye)
+    if level:
+        rotations = (rotation_about(UP, roll_rad) @ now.rotation for roll_rad in ROLLS_RAD)
+        return [Transform(view.at - rotation[:, 2] * distance_m, rotation) for rotation in rotations]
+    axis = cross(now.rotation[:, 2], sight)
+    angle_rad = math.atan2(norm(axis), now.rotation[:, 2] @ sight)
+    turned = rotation_about(axis if norm(axis) > 1e-9 else now.rotation[:, 0], angle_rad) @ now.rotation
+    return [Transform(view.eye, rotation_about(sight, roll_rad) @ turned) for roll_rad in ROLLS_RAD]

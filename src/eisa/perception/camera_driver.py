@@ -1,0 +1,77 @@
+"""The simulated robot as one with cameras knows it: no contacts, and no pose of anything that can move."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from eisa.geometry.transform import Transform
+from eisa.hardware.declared import declared_poses
+from eisa.hardware.mujoco_driver import SIMULATOR, MujocoDriver
+from eisa.hardware.protocol import Command, Estimate, Observation
+from eisa.isa.errors import Code, InputError
+from eisa.isa.world import EntityInfo
+from eisa.model import Assembly
+from eisa.perception.fitting import screw
+from eisa.perception.locating import Guide, Locator
+from eisa.perception.rays import RayScene
+from eisa.perception.shape import KnownShape
+
+CAMERAS = replace(SIMULATOR, senses=SIMULATOR.senses - {"contact", "people"} | {"camera"})
+
+
+class CameraDriver:
+    """Each camera's estimates stand until its next frame. A frame's noise depends only on the seed and its time."""
+
+    info = CAMERAS
+
+    def __init__(self, simulator: MujocoDriver, assembly: Assembly, seed: int) -> None:
+        self._simulator, self._assembly, self._seed = simulator, assembly, seed
+        self._cameras, model, manifest = assembly.robot.body.cameras, assembly.model, assembly.manifest
+        if not self._cameras:
+            raise InputError(f"the robot {assembly.robot.id!r} declares no cameras", code=Code.FEATURE)
+        if people := [each.id for each in manifest.entities if each.person]:
+            cause = f"cameras lose sight of things, so they cannot keep the robot away from {people[0]!r}"
+            raise InputError(f"{cause}; use --perception state", code=Code.FEATURE)
+        self._sites = {limb.manipulator.arm_part: limb.site for limb in assembly.limbs.values()}
+        self._declared = declared_poses(assembly)
+        mocaps = {model.body(body).name for body in np.flatnonzero(model.body_mocapid >= 0)}
+        roots = [each for each in manifest.entities if each.mobility != "fixed" or each.id in mocaps]
+        moving = {name for root in roots for name in manifest.family(root.id)}
+        self._fixed = {name: pose for name, pose in self._declared.poses.items() if name not in moving}
+        roots = [each for each in roots if each.shapes and each.parent not in moving and len(each.joints) < 2]
+        self._locators = {each.id: Locator(KnownShape(each.shapes), self._guide(each)) for each in roots}
+        owners = np.array(assembly.owners)
+        geoms = {each.id: np.flatnonzero(np.isin(owners, manifest.welded(each.id))).tolist() for each in roots}
+        self._scene = RayScene(model, geoms)
+        self._frames: dict[str, tuple[int, list[Estimate]]] = {}
+
+    def observe(self) -> Observation:
+        seen = self._simulator.observe()
+        for index, (name, camera) in enumerate(self._cameras.items()):
+            frame = int(seen.time_s * camera.rate_hz + 1e-6)
+            if name not in self._frames or self._frames[name][0] != frame:
+                self._frames[name] = frame, self._shoot(name, seen.time_s, (self._seed, index, frame))
+        estimates = [each for _, frame in self._frames.values() for each in frame]
+        return replace(seen, poses=self._fixed, scene_joints={}, contacts=(), estimates=estimates, source="camera")
+
+    def apply(self, command: Command) -> None:
+        self._simulator.apply(command)
+
+    def _shoot(self, name: str, time_s: float, seed: tuple[int, ...]) -> list[Estimate]:
+        camera, scene = self._cameras[name], self._scene
+        scene.arrange(self._simulator.qpos, self._simulator.mocap)
+        mount = scene.site(self._sites[camera.arm]) if camera.arm else self._assembly.mount
+        pose = mount @ Transform.of(camera.position_m, camera.quaternion_xyzw)
+        return [
+            Estimate(entity, name, pose.position, time_s, *found)
+            for entity, cloud in scene.shoot(camera, pose, np.random.default_rng(seed))
+            if (found := self._locators[entity].locate(cloud, time_s))
+        ]
+
+    def _guide(self, entity: EntityInfo) -> Guide | None:
+        """Where its joint is belongs to what it is fixed to, and so is as declared."""
+        if not entity.joints:
+            return None
+        (joint,), declared = entity.joints, self._declared
+        guide = Guide(joint, declared.poses[entity.id], self._assembly.model.joint(joint.name).pos)
+        return replace(guide, closed=guide.closed @ screw(-guide.twist * declared.scene_joints[joint.name]))

@@ -1,0 +1,87 @@
+"""The pose at which a known shape explains the points measured on it, by robust Gauss-Newton steps.
+
+Each point lies on a face that is turned to the camera. A point on the outline also lies on one that is turned away,
+which is what places a box of which only the top is seen.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from eisa.geometry.transform import Array, Transform, norm, rotation_about
+from eisa.perception.shape import KnownShape
+
+STEPS, DONE_M = 25, 5e-5
+OUTLYING = 3.0  # standard deviations: of a point from its face, and of a pose in its uncertainty
+LEAST_M = 0.0002  # of error in a shape's facets, and of uncertainty
+
+
+class Cloud(NamedTuple):
+    """What a camera at `eye` measured of one thing, in the world. `outline` is where it ends before a background."""
+
+    eye: Array
+    points: Array
+    outline: Array
+    noise_m: float
+    spacing_m: float
+
+    def thinned(self, most: int) -> "Cloud":
+        points, outline = (each[:: 1 + len(each) // most] for each in (self.points, self.outline))
+        return self._replace(points=points, outline=outline)
+
+
+class Fit(NamedTuple):
+    """`explained` is the share of the points that lie on the shape, and `cost` is low for a good fit."""
+
+    pose: Transform
+    explained: float
+    cost: float
+    uncertainty_m: float
+
+
+def fit(shape: KnownShape, cloud: Cloud, pose: Transform, twists: Array) -> Fit:
+    """The best pose near this one, among those that the `twists` lead to."""
+    points, inner = np.vstack([cloud.points, cloud.outline]), len(cloud.points)
+    noise_m = np.full(len(points), math.hypot(cloud.noise_m, LEAST_M))
+    noise_m[inner:] = np.hypot(noise_m[inner:], cloud.spacing_m)
+    prior = np.eye(len(twists)) / shape.radius_m**2
+    for _ in range(STEPS):
+        to_shape = pose.inverse()
+        local = to_shape.apply(points)
+        distances_m, normals = _faces(shape, local, to_shape.apply(cloud.eye), inner)
+        errors = distances_m / noise_m
+        spread = max(OUTLYING, 2 * float(np.abs(errors).mean()))  # wide while it is far off
+        weights = 1 / (1 + (errors / spread) ** 2) / noise_m**2
+        slopes = np.hstack([normals, np.cross(local, normals)]) @ twists.T
+        information = slopes.T @ (slopes * weights[:, None]) + prior
+        damping = np.eye(len(twists)) * 1e-3 * weights.sum()
+        step = np.linalg.solve(information + damping, slopes.T @ (weights * distances_m))
+        if norm(step) < max(DONE_M, cloud.noise_m / 10):
+            break
+        pose = pose @ screw(step @ twists)
+    uncertainty_m = LEAST_M + OUTLYING / math.sqrt(np.linalg.eigvalsh(information)[0])
+    cost = float(np.minimum(errors**2, OUTLYING**2).sum())
+    return Fit(pose, float((np.abs(errors) < OUTLYING).mean()), cost, uncertainty_m)
+
+
+def screw(twist: Array) -> Transform:
+    """Where a velocity and a spin lead in unit time."""
+    velocity, angle_rad = twist[:3], norm(twist[3:])
+    if angle_rad < 1e-9:
+        return Transform.of(velocity)
+    axis = twist[3:] / angle_rad
+    rotation, pivot = rotation_about(axis, angle_rad), np.cross(axis, velocity) / angle_rad
+    return Transform(pivot - rotation @ pivot + axis * (axis @ velocity), rotation)
+
+
+def _faces(shape: KnownShape, points: Array, eye: Array, inner: int) -> tuple[Array, Array]:
+    """How far each point is outside the face that it should lie on, and that face's normal."""
+    rows, facing = np.arange(len(points)), shape.normals @ eye > shape.offsets
+    heights = (points @ shape.normals.reshape(-1, 3).T).reshape(-1, *facing.shape) - shape.offsets
+    seen = np.where(facing | (heights > 0), heights, -1e3)
+    parts = np.abs(seen.max(axis=2)).argmin(axis=1)
+    heights, seen = heights[rows, parts], seen[rows, parts]
+    seen[inner:] = np.where(facing[parts[inner:]], -1e3, heights[inner:])
+    faces = seen.argmax(axis=1)
+    return heights[rows, faces], shape.normals[parts, faces]

@@ -1,0 +1,108 @@
+"""Follows one thing from frame to frame, and searches for its pose when it is new or lost."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from eisa.geometry.transform import Array, Transform, norm, rotation_vector
+from eisa.isa.world import Joint
+from eisa.perception.fitting import Cloud, Fit, fit, screw
+from eisa.perception.shape import KnownShape
+
+FEWEST_POINTS, SEARCH_POINTS = 12, 80
+EXPLAINED = 0.93  # of the points, by a pose that is followed on
+RIVAL_COST = 12.0  # a pose that costs less than this more is not ruled out
+SEARCH_EVERY_S, FOLLOWED_S = 0.35, 0.25
+JOINT_STARTS = 9
+
+
+@dataclass(frozen=True)
+class Guide:
+    """The one joint along which a thing moves. `closed` is its pose at zero, and `anchor` is in its own frame."""
+
+    joint: Joint
+    closed: Transform
+    anchor: Array
+
+    @property
+    def twist(self) -> Array:
+        axis = np.array(self.joint.axis)
+        return np.hstack([axis, 0 * axis] if self.joint.kind == "slide" else [np.cross(self.anchor, axis), axis])
+
+    def starts(self) -> list[Transform]:
+        positions = np.linspace(*(self.joint.limits or (-math.pi, math.pi)), JOINT_STARTS)
+        return [self.closed @ screw(self.twist * position) for position in positions]
+
+    def position(self, pose: Transform) -> float:
+        moved = self.closed.inverse() @ pose
+        return float(
+            np.array(self.joint.axis)
+            @ (moved.position if self.joint.kind == "slide" else rotation_vector(moved.rotation))
+        )
+
+
+class Located(NamedTuple):
+    pose: Transform
+    confidence: float
+    uncertainty_m: float
+    joints: Mapping[str, float]
+
+
+class Locator:
+    """It starts from no pose at all, not even the declared one."""
+
+    def __init__(self, shape: KnownShape, guide: Guide | None = None) -> None:
+        self._shape, self._guide = shape, guide
+        self._last = Transform.of()
+        self._followed_s = self._searched_s = -math.inf
+
+    def locate(self, cloud: Cloud, time_s: float) -> Located | None:
+        """Confidence is the share of the points explained, less the uncertainty's share of the thing's size."""
+        if len(cloud.points) < FEWEST_POINTS:
+            return None
+        shape, guide = self._shape, self._guide
+        found = self._follow(cloud) if time_s - self._followed_s < FOLLOWED_S else None
+        if found is None:
+            if 0 < time_s - self._searched_s < SEARCH_EVERY_S:
+                return None
+            found, self._searched_s = self._search(cloud), time_s
+        confidence = found.explained * max(0, 1 - found.uncertainty_m / (2 * shape.radius_m))
+        pose = found.pose if guide else shape.nearest(found.pose, self._last)
+        if confidence > EXPLAINED**2:
+            self._last, self._followed_s = pose, time_s
+        return Located(pose, confidence, found.uncertainty_m, {guide.joint.name: guide.position(pose)} if guide else {})
+
+    def _fit(self, cloud: Cloud, start: Transform) -> Fit:
+        shape, guide = self._shape, self._guide
+        if guide is None:
+            return fit(shape, cloud, start, shape.twists)
+        lever_m = shape.solid.radius_about(guide.anchor) if guide.joint.kind == "hinge" else 1
+        return fit(shape, cloud, start, guide.twist[None] / lever_m)
+
+    def _follow(self, cloud: Cloud) -> Fit | None:
+        shape, starts = self._shape, [self._last]
+        if not self._guide:
+            moved = self._behind(cloud, self._last.rotation)
+            starts = [moved] if shape.apart_m(moved, self._last) > shape.radius_m else [self._last, moved]
+        fits = (self._fit(cloud, start) for start in starts)
+        return next((each for each in fits if each.explained > EXPLAINED), None)
+
+    def _search(self, cloud: Cloud) -> Fit:
+        """Where another pose explains the points as well, the uncertainty takes that in too."""
+        shape, few = self._shape, cloud.thinned(SEARCH_POINTS)
+        starts = self._guide.starts() if self._guide else [self._behind(few, each) for each in shape.attitudes]
+        rough = sorted((self._fit(few, start) for start in starts), key=lambda each: each.cost)
+        fits = [self._fit(cloud, each.pose) for each in rough[:6]]
+        best = min(fits, key=lambda each: each.cost)
+        rivals = (shape.nearest(each.pose, best.pose) for each in fits if each.cost < best.cost + RIVAL_COST)
+        return best._replace(uncertainty_m=max(best.uncertainty_m, *(shape.apart_m(best.pose, at) for at in rivals)))
+
+    def _behind(self, cloud: Cloud, rotation: Array) -> Transform:
+        """A first guess: the points are on its near side."""
+        middle = cloud.points.mean(axis=0)
+        sight = (middle - cloud.eye) / norm(middle - cloud.eye)
+        depth_m = float((-(self._shape.solid.vertices - self._shape.center) @ rotation.T @ sight).max())
+        return self._shape.placed(middle + sight * depth_m * 0.6, rotation)
