@@ -8,11 +8,16 @@ from eisa.isa.errors import Code, Failure
 from eisa.retarget.action import CanonicalAction
 from eisa.retarget.exertion import USABLE
 
-STIFFEST_N_PER_M = 15_000.0  # an arm on a hard thing; the loop is stable up to about twice this
+# Over one tick a servo's damping resists a move far more than its stiffness does. So the speed of giving way lags the
+# force by about the servo's own time constant, which lets the gain be higher than it otherwise could.
+GIVE_M_S_PER_N, GIVE_LAG_S = 0.002, 0.09
+FEELING_M_S_PER_N = 0.0005  # of the force that it seeks, until it first meets it
 SIDEWAYS_N = 2.0  # tolerated across the path
-FASTEST_GIVE_M_S = 0.03
+FASTEST_GIVE_M_S = 0.02
+RATE_REGAINED = 0.04  # a tick
+OVERDRIVE_N = 10.0  # as if it felt this much too little
 FURTHEST_GIVE_M = 0.03
-SLOWS_AT = 0.55  # of a budget
+SLOWS_AT = 0.5  # of a budget
 STALLED_S = 0.4
 ON_TARGET = 0.15
 
@@ -29,7 +34,7 @@ class Compliance:
         self._run, self._profile, self._budget_n = run, profile, action.force_budget
         self._direction = np.array(profile.direction)
         self._slow_s, self.peak, self.force_n, self.torque_nm = 0.0, 0.0, 0.0, 0.0
-        self.engaged = profile.target_n is None
+        self.engaged, self.overdriving, self._rate = profile.target_n is None, False, 1.0
 
     @property
     def stalled(self) -> bool:
@@ -45,19 +50,23 @@ class Compliance:
         self.torque_nm = abs(float(torque @ self._direction)) if profile.max_torque_nm else 0.0
         effort = max(norm(force) / self._budget_n, self.torque_nm / (profile.max_torque_nm or 1))
         self.peak = max(self.peak, effort)
-        rate = float(np.clip((USABLE - effort) / (USABLE - SLOWS_AT), 0, 1))
-        self._slow_s = self._slow_s + run.world.info.period_s if rate < 0.1 else 0
+        rate = self._rate = float(
+            np.clip((USABLE - effort) / (USABLE - SLOWS_AT), 0, min(1, self._rate + RATE_REGAINED))
+        )
+        self._slow_s = self._slow_s + run.world.info.period_s if rate < 0.15 else 0
         excess = heading * max(0, along_n - USABLE * self._budget_n)
+        if self.overdriving:  # the arm has bent under the load, and left the joint short
+            excess = excess - heading * OVERDRIVE_N * rate
         if profile.target_n:
-            excess = heading * 0.6 * (along_n - profile.target_n)
+            excess = heading * (along_n - profile.target_n)
             self.engaged |= abs(along_n - profile.target_n) < ON_TARGET * profile.target_n
         if profile.pliant and norm(across) > SIDEWAYS_N:
-            excess = excess + 0.4 * across * (1 - SIDEWAYS_N / norm(across))
+            excess = excess + across * (1 - SIDEWAYS_N / norm(across))
         run.pilot.brakes["effort"] = rate * self.engaged
-        run.pilot.protective |= effort > USABLE and not run.pilot.still
+        run.pilot.protective |= effort > SLOWS_AT and not run.pilot.still
         self._give(excess)
         if norm(run.pilot.give) > FURTHEST_GIVE_M:
-            what = "without meeting anything" if not self.engaged else "from its path"
+            what = "without meeting anything" if self.overdriving or not self.engaged else "from its path"
             raise Failure(Code.NO_CONTACT, f"the hand went {FURTHEST_GIVE_M} m {what}", force_n=self.force_n)
 
     def relax(self) -> bool:
@@ -75,6 +84,10 @@ class Compliance:
 
     def _give(self, excess_n: Array) -> None:
         pilot, world = self._run.pilot, self._run.world
-        step, most_m = -excess_n / STIFFEST_N_PER_M, FASTEST_GIVE_M_S * world.info.period_s
-        pilot.give = pilot.give + step * most_m / max(most_m, norm(step))
+        period_s = world.info.period_s
+        velocity = pilot.giving + (-excess_n * GIVE_M_S_PER_N - pilot.giving) * period_s / GIVE_LAG_S
+        free = self.overdriving or (not self.engaged and self.force_n < SIDEWAYS_N / 2)
+        most = FEELING_M_S_PER_N * (self._profile.target_n or OVERDRIVE_N) if free else FASTEST_GIVE_M_S
+        pilot.giving = velocity * most / max(most, norm(velocity))
+        pilot.give = pilot.give + pilot.giving * period_s
         pilot.trim = world.cell.arms[self._run.resource].nudge(pilot.position, pilot.give)

@@ -18,13 +18,13 @@ class Pilot:
     """`brakes` caps the rate for each reason to slow down: 1 is full speed, and 0 standing still.
 
     `speed_cap` lowers the rate until the tool's `top_speed` on this trajectory is within it.
-    `give` is how far force control has moved the tool off the trajectory, and `trim` the same for the joints.
+    `give` is how far force control has moved the tool off the trajectory, `giving` how fast, and `trim` the joints' share.
     A `protective` stop brakes as hard as `hard_limits` allow, and no longer minds the trajectory's own.
     """
 
     def __init__(self, position: Array, grip: GripCommand, period_s: float, hard_limits: Array) -> None:
         self._nominal, self.grip, self._hard_limits = position, grip, hard_limits
-        self.give, self.trim = np.zeros(3), np.zeros_like(position)
+        self.give, self.giving, self.trim = np.zeros(3), np.zeros(3), np.zeros_like(position)
         self.brakes: dict[str, float] = {}
         self.speed_cap, self.top_speed = math.inf, STANDING
         self.protective = self.jaws_moving = False
@@ -71,7 +71,8 @@ class Pilot:
         """Forgets the trajectory, once the arm is still."""
         assert not self._velocity.any()
         self._trajectory, self.protective = None, False
-        self._nominal, self.give, self.trim = self.position, np.zeros(3), np.zeros_like(self.trim)
+        self._nominal, self.trim = self.position, np.zeros_like(self.trim)
+        self.give = self.giving = np.zeros(3)
         self.brakes.pop("effort", None)
 
     def command(self) -> JointCommand:

@@ -34,7 +34,7 @@ def pouring(stance: Stance, load: Load, container: str) -> Array:
     stance.check_reach(middle, repr(container), 0.1)
     emptied, failures = _emptied(stance, load), []
     space, vertices = (
-        emptied.space(0.004).allowing(emptied.carried, load.grips, -math.inf),
+        emptied.space(0.004).excusing(stance.joints).allowing(emptied.carried, load.grips, -math.inf),
         cell.solid(load.entity).vertices,
     )
     outward = (middle - stance.arm.shoulder) * [1, 1, 0]
@@ -52,7 +52,9 @@ def pouring(stance: Stance, load: Load, container: str) -> Array:
             turns = [rotation_about(cross(UP, way), angle) @ upright for angle in np.linspace(0, TIPPED_RAD, STEPS)]
             tools = _about_lip(vertices, lip, spout + UP * ABOVE_RIM_M, turns, load)
             try:
-                return emptied.follow(tools[1:], space, emptied.arrive(tools[0], UP, (), space)[0])
+                path = emptied.follow(tools[1:], space, emptied.arrive(tools[0], UP, (), space)[0])
+                righting(emptied.at(path[-1]), load)
+                return path
             except Failure as failure:
                 failures.append(failure)
     error = next((each for each in failures if each.error.code != Code.OUT_OF_REACH), failures[0]).error

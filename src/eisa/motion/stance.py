@@ -31,7 +31,7 @@ class Leg(NamedTuple):
     One that works against something has the direction of its force, or the axis of its torque, in `along`.
     """
 
-    phase: Literal["depart", "transit", "approach", "touch", "close", "open", "tip", "drive", "turn", "bear", "screw"]
+    phase: Literal["depart", "transit", "approach", "touch", "close", "open", "tip", "drive", "slide", "turn", "bear", "screw"]
     path: Array
     gap_m: float | None = None
     along: Array | None = None

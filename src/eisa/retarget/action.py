@@ -2,11 +2,27 @@
 
 from typing import Literal
 
+from eisa.geometry.transform import Transform
 from eisa.isa.base import Model, Triple
 from eisa.isa.world import Pose
 
-Phase = Literal["depart", "transit", "approach", "touch", "close", "open", "tip", "drive", "turn", "bear", "screw"]
+Phase = Literal[
+    "depart", "transit", "approach", "touch", "close", "open", "tip", "drive", "slide", "turn", "bear", "screw"
+]
 Monitor = Literal["collision", "slip", "support"]
+
+
+class Target(Pose):
+    """With no `orientation_tolerance_rad`, any orientation counts as there."""
+
+    position_tolerance_m: float
+    orientation_tolerance_rad: float | None
+
+    def reached_by(self, pose: Pose) -> bool:
+        """By the distance, and by the geodesic angle, which is the same for q and -q."""
+        here, there = Transform.from_pose(pose), Transform.from_pose(self)
+        turned = self.orientation_tolerance_rad is None or here.angle_to(there) <= self.orientation_tolerance_rad
+        return turned and here.distance_to(there) <= self.position_tolerance_m
 
 
 class MotionBounds(Model):
@@ -32,13 +48,35 @@ class ForceProfile(Model):
     advance_per_turn_m: float | None = None
 
 
+class Compliance(Model):
+    """Along `force_axes` the tool is moved by the force that it feels, and along `position_axes` by its path."""
+
+    mode: Literal["active"] = "active"
+    force_axes: tuple[Triple, ...]
+    position_axes: tuple[Triple, ...]
+
+
+class Clearance(Model):
+    """The path keeps `planned_m` from the scene, and `required_m` from `required_from`.
+
+    With none listed, that is from all that the instruction does not handle.
+    """
+
+    planned_m: float
+    required_m: float = 0.0
+    required_from: tuple[str, ...] = ()
+
+
 class Envelope(Model):
     """`exempt` is what the hand may touch, and `load_contact_n` how hard what it holds may press on anything.
 
-    `grip_n` is the force at each pad.
+    `grip_n` is the force at each pad. With no `compliance` every axis follows the path.
     """
 
     motion_bounds: MotionBounds
+    clearance: Clearance
+    stop_time_s: float
+    compliance: Compliance | None = None
     exempt: tuple[str, ...] = ()
     load_contact_n: float = 0.0
     grip_n: float | None = None
@@ -66,7 +104,7 @@ class CanonicalAction(Model):
     """`force_budget` bounds the force that it drives with. The monitor `support` ends it; the others fail it."""
 
     target_frame: str
-    target_pose: Pose
+    target_pose: Target
     force_budget: float | None
     timing: Timing
     tactile_target: TactileTarget | None

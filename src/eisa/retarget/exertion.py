@@ -3,9 +3,13 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
+from eisa.geometry.transform import cross, norm
 from eisa.isa.errors import Code, Failure
 from eisa.isa.parameters import Exert
 from eisa.isa.safety import SafetyEnvelope
+from eisa.retarget.action import Compliance, ForceProfile
 from eisa.retarget.grip import GRAVITY, PATCH_RADIUS_M, Hold
 from eisa.robots import Manipulator
 
@@ -40,7 +44,7 @@ def exertion(
     )
     regulated = exert.interaction in ("wipe", "twist") and hold is not None and not hold.jointed
     asked_n = (
-        2.5 * bearing_n * math.hypot(1, rubbing) if regulated else goal.max_force or max(DEFAULT_FORCE_N, 2 * bearing_n)
+        3 * bearing_n * math.hypot(1, rubbing) if regulated else goal.max_force or max(DEFAULT_FORCE_N, 2 * bearing_n)
     )
     strongest_n = ARM_STRENGTH * GRAVITY * manipulator.arm.payload_kg
     force_n = min([asked_n, strongest_n, *(each.max_force for each in limits if each.max_force)])
@@ -51,7 +55,7 @@ def exertion(
         per_n = REACTION_FACTOR * math.hypot(1, rubbing * (1 + hold.reach_m / PATCH_RADIUS_M)) / (2 * hold.friction)
         per_nm = REACTION_FACTOR / (hold.friction * max(hold.width_m, PATCH_RADIUS_M)) * (exert.interaction == "twist")
         most_n, least_n = min(hold.ceiling_n, manipulator.gripper.force_n[1]), manipulator.gripper.force_n[0]
-        steady_n = 1.5 * bearing_n if regulated else force_n
+        steady_n = 2 * bearing_n if regulated else force_n
         grip_n = min(most_n, max(least_n, hold.force_n or 0, math.hypot(steady_n * per_n, torque_nm * per_nm)))
         force_n = force_n if regulated and steady_n * per_n <= grip_n else min(force_n, grip_n / per_n)
         torque_nm = min(torque_nm, grip_n / per_nm) if per_nm else torque_nm
@@ -62,3 +66,20 @@ def exertion(
             cause = f"{exert.target.id!r} takes {needed:g} {unit}; {left}"
             raise Failure(Code.TOO_WEAK, f"{cause} {unit}", entity=exert.target.id, needed=float(needed), budget=budget)
     return Exertion(float(force_n), float(torque_nm), min(float(bearing_n), USABLE * force_n), grip_n)
+
+
+def compliance(profile: ForceProfile, manipulator: Manipulator) -> Compliance | None:
+    """Splits the axes as the profile has them. Raises if the arm declares no active compliance."""
+    if profile.target_n is None and not profile.pliant:
+        return None
+    if manipulator.arm.compliance != "active":
+        cause = f"this work needs active compliance, and {manipulator.id!r} declares only {manipulator.arm.compliance}"
+        raise Failure(Code.FEATURE, cause, resource=manipulator.id)
+    along = np.array(profile.direction) / math.hypot(*profile.direction)
+    side = cross(along, np.eye(3)[np.abs(along).argmin()])
+    axes = [tuple((axis / norm(axis)).tolist()) for axis in (along, side, cross(along, side))]
+    by_force = (profile.target_n is not None, profile.pliant, profile.pliant)
+    return Compliance(
+        force_axes=[axis for axis, yields in zip(axes, by_force, strict=True) if yields],
+        position_axes=[axis for axis, yields in zip(axes, by_force, strict=True) if not yields],
+    )

@@ -1,77 +1,64 @@
 """From an instruction to canonical actions for one robot."""
 
 import math
-from dataclasses import dataclass
-from typing import NamedTuple
 
+from eisa.isa.goals import PoseGoal, RegionGoal
 from eisa.isa.instruction import Instruction
-from eisa.isa.parameters import Exert, Handling
-from eisa.isa.quantities import Acceleration
-from eisa.isa.safety import KinematicLimits
-from eisa.isa.world import Pose
-from eisa.retarget.action import (
-    CanonicalAction,
-    Envelope,
-    ForceProfile,
-    Monitor,
-    MotionBounds,
-    Phase,
-    TactileTarget,
-    Timing,
-)
-from eisa.retarget.exertion import exertion
-from eisa.retarget.grip import GRAVITY, LOOSE_ACCELERATION, GripBounds, Hold, carry_acceleration, grip_force_n
-from eisa.robots import Robot
+from eisa.isa.parameters import Exert
+from eisa.isa.spatial import Spatial
+from eisa.isa.world import Pose, Snapshot
+from eisa.retarget.action import CanonicalAction, Envelope, ForceProfile, Monitor, TactileTarget, Target, Timing
+from eisa.retarget.aiming import turns_freely
+from eisa.retarget.bounds import clearance, grip_bounds, grip_for, handling_of, motion_bounds
+from eisa.retarget.exertion import compliance, exertion
+from eisa.retarget.grip import GRAVITY, carry_acceleration
+from eisa.retarget.grounding import Grounding, Waypoint, ground
+from eisa.robots import Descriptor, Robot
 
 TOUCH_SPEED = 0.015  # while feeling for a surface
 TOUCH_SPEED_PER_N = 0.0002  # of a force limit, so that a stiff arm stops within it
-DRIVING_SPEED_PER_N = 0.0012  # of a force budget, likewise
-WIPING_SPEED, TURNING_RAD_S, TIPPING_RAD_S = 0.08, 1.5, 1.0
+DRIVING_SPEED_PER_N = 0.00045  # of a force budget, likewise
+SLIDING_SPEED, TURNING_RAD_S, TIPPING_RAD_S = 0.05, 1.0, 1.0
 LOAD_CONTACT_N = 40.0  # beyond twice its weight
 
 
-class Waypoint(NamedTuple):
-    phase: Phase
-    pose: Pose
-    gap_m: float | None = None
-    along: tuple[float, float, float] | None = None
+def retarget(
+    instruction: Instruction, embodiment: Robot | Descriptor, snapshot: Snapshot | Grounding
+) -> tuple[CanonicalAction, ...]:
+    """One action a waypoint, each with its bounds clamped to the robot's, the grasp's and the instruction's.
 
+    A `Snapshot` does for an empty hand's REACH to a pose or a region. Other goals take a planner's `Grounding`.
 
-@dataclass(frozen=True)
-class Grounding:
-    """What an instruction's symbols came to in one situation.
-
-    `hold` is the load that is in the hand, or will be after a `close`. `handled` is what the hand may touch.
+    Raises:
+        Failure: if no clamping makes the instruction possible for this robot.
     """
-
-    resource: str
-    waypoints: tuple[Waypoint, ...]
-    hold: Hold | None = None
-    handled: tuple[str, ...] = ()
-    rubbing: float = 0.0  # the friction of a surface that the load is drawn over
+    robot = embodiment.descriptor if isinstance(embodiment, Robot) else embodiment
+    grounding = ground(instruction, robot, snapshot) if isinstance(snapshot, Snapshot) else snapshot
+    return _actions(instruction, robot, grounding) if grounding else ()
 
 
-def retarget(instruction: Instruction, robot: Robot, grounding: Grounding) -> tuple[CanonicalAction, ...]:
-    """One action a waypoint, each with its bounds clamped to the robot's, the grasp's and the instruction's."""
+def _actions(instruction: Instruction, robot: Descriptor, grounding: Grounding) -> tuple[CanonicalAction, ...]:
+    manipulator = robot.manipulators[grounding.resource]
     hold, bounds = grounding.hold, motion_bounds(instruction, robot)
     held = hold is not None and hold.force_n is not None
-    force_n = hold and (hold.force_n or grip_for(instruction, robot, grounding.resource, hold))
-    if hold and hold.force_n and not hold.jointed:
+    force_n = hold and grip_for(instruction, robot, grounding.resource, hold)
+    letting_go = any(waypoint.phase == "open" for waypoint in grounding.waypoints)
+    if hold and hold.force_n and not hold.jointed and not letting_go:
         bearable = carry_acceleration(hold, hold.force_n, grip_bounds(instruction, hold.entity).margin)
         bounds = bounds.model_copy(update={"a_max": min(bounds.a_max, bearable)})
     forces_n = (limit.max_force for limit in instruction.safety.wrench_limits if limit.max_force)
     touch_speed = min([TOUCH_SPEED, bounds.v_max, *(force_n * TOUCH_SPEED_PER_N for force_n in forces_n)])
-    delicate = hold and (_handling(instruction).fragile or grip_bounds(instruction, hold.entity).most_n < math.inf)
+    grip = hold and grip_bounds(instruction, hold.entity)
+    delicate = grip and (handling_of(instruction).fragile or min(grip.most_n, grip.bearable_n) < math.inf)
     gentle = TOUCH_SPEED if delicate else None
     exert, work = instruction.parameters, None
     if isinstance(exert, Exert):
-        work = exertion(exert, instruction.safety, robot.manipulators[grounding.resource], hold, grounding.rubbing)
+        work = exertion(exert, instruction.safety, manipulator, hold, grounding.rubbing)
         force_n = work.grip_n
     lowering = any(waypoint.phase == "touch" for waypoint in grounding.waypoints)
 
-    def action(
-        phase: Phase, pose: Pose, gap_m: float | None, along: tuple[float, float, float] | None
-    ) -> CanonicalAction:
+    def action(waypoint: Waypoint, last: bool) -> CanonicalAction:
+        phase, pose, gap_m, along, clearance_m = waypoint
         closing = phase == "close"
         pressing = closing or (held and phase != "open")
         monitors: list[Monitor] = ["collision"]
@@ -82,7 +69,7 @@ def retarget(instruction: Instruction, robot: Robot, grounding: Grounding) -> tu
         paces = {"touch": {"v_max": touch_speed}, "tip": {"w_max": min(bounds.w_max, TIPPING_RAD_S)}}
         pace, profile = paces.get(phase, {}), None
         if work and along and isinstance(exert, Exert):
-            speed = WIPING_SPEED if phase == "bear" else work.force_n * DRIVING_SPEED_PER_N
+            speed = SLIDING_SPEED if phase in ("bear", "slide") else work.force_n * DRIVING_SPEED_PER_N
             pace = {
                 "v_max": min(bounds.v_max, speed),
                 "a_max": min(bounds.a_max, 4 * speed),
@@ -97,7 +84,7 @@ def retarget(instruction: Instruction, robot: Robot, grounding: Grounding) -> tu
             )
         return CanonicalAction(
             target_frame=f"{grounding.resource}/tcp",
-            target_pose=pose,
+            target_pose=_target(instruction, pose, last),
             force_budget=work.force_n if work and profile else None,
             timing=Timing(phase=phase),
             tactile_target=None
@@ -106,6 +93,9 @@ def retarget(instruction: Instruction, robot: Robot, grounding: Grounding) -> tu
             monitors=tuple(monitors),
             safety_envelope=Envelope(
                 motion_bounds=bounds.model_copy(update=pace),
+                clearance=clearance(instruction, clearance_m),
+                stop_time_s=robot.stop_time_s,
+                compliance=compliance(profile, manipulator) if profile else None,
                 grip_n=force_n if pressing else None,
                 force_profile=profile,
                 exempt=grounding.handled,
@@ -113,43 +103,17 @@ def retarget(instruction: Instruction, robot: Robot, grounding: Grounding) -> tu
             ),
         )
 
-    return tuple(action(*waypoint) for waypoint in grounding.waypoints)
+    return tuple(action(each, n == len(grounding.waypoints)) for n, each in enumerate(grounding.waypoints, 1))
 
 
-def grip_for(instruction: Instruction, robot: Robot, resource: str, hold: Hold) -> float:
-    manipulator, acceleration = robot.manipulators[resource], motion_bounds(instruction, robot).a_max
-    if hold.jointed:  # it bears its own weight, so only the work to come loads the grasp
-        bounds, work = grip_bounds(instruction, hold.entity), instruction.preferences.next_exert
-        wanted_n = work and exertion(work, instruction.safety, manipulator, hold).grip_n
-        return float(min(bounds.most_n, max(wanted_n or sum(manipulator.gripper.force_n) / 2, bounds.least_n)))
-    return grip_force_n(hold, manipulator, grip_bounds(instruction, hold.entity), acceleration)
-
-
-def grip_bounds(instruction: Instruction, entity: str) -> GripBounds:
-    return GripBounds.of(_handling(instruction), instruction.safety, entity)
-
-
-def motion_bounds(instruction: Instruction | None, robot: Robot) -> MotionBounds:
-    """With no instruction, the robot's own."""
-    limits = [robot.embodiment.limits]
-    if instruction:
-        speed, acceleration = instruction.preferences.speed, _handling(instruction).max_acceleration
-        if _handling(instruction).prevent_spill:
-            acceleration = Acceleration(min(acceleration or math.inf, LOOSE_ACCELERATION))
-        wished = KinematicLimits(max_speed=speed, max_acceleration=acceleration)
-        limits += [instruction.safety.kinematic_limits, wished]
-
-    def least(key: str) -> float:
-        return float(min(getattr(each, key) or math.inf for each in limits))
-
-    return MotionBounds(
-        v_max=least("max_speed"),
-        a_max=least("max_acceleration"),
-        j_max=least("max_jerk"),
-        w_max=least("max_angular_speed"),
-        alpha_max=least("max_angular_acceleration"),
+def _target(instruction: Instruction, pose: Pose, last: bool) -> Target:
+    """The last pose has the tolerance that the goal's author gave."""
+    goal, tolerance = getattr(instruction.parameters, "goal", None), Spatial.model_fields["tolerance"].default
+    if last and isinstance(goal, PoseGoal):
+        tolerance = goal.pose.tolerance
+    free = last and isinstance(goal, PoseGoal | RegionGoal) and turns_freely(goal)
+    return Target(
+        **dict(pose),
+        position_tolerance_m=tolerance.position,
+        orientation_tolerance_rad=None if free else tolerance.orientation,
     )
-
-
-def _handling(instruction: Instruction) -> Handling:
-    return getattr(instruction.parameters, "handling", None) or Handling()

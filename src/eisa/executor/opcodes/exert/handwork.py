@@ -89,7 +89,7 @@ def push(stance: Stance, exert: Exert) -> Work:
     approach = next(pokes(stance, entity, point, direction, gap_m, FROM_ABOVE))
     path = _up_to(stance.opened(gap_m).at(approach[-1]), entity, direction, min(norm(way), LONGEST_PUSH_M))
     after = swept.opened(gap_m).at(stance.arm.solve(stance.arm.tool(approach[-1]).shifted(way), path[-1])[0])
-    return [*_way_in(stance, approach, gap_m), Leg("drive", path, along=direction)], after
+    return [*_way_in(stance, approach, gap_m), Leg("slide", path, along=direction)], after
 
 
 def _goal_of(stance: Stance, exert: Exert) -> Array:

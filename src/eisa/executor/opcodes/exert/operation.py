@@ -21,7 +21,7 @@ from eisa.motion.stance import Stance
 from eisa.retarget.exertion import exertion
 
 MOST_STROKES = 40
-IDLE_STROKES = 2  # in a row that move nothing
+IDLE_STROKES = 3  # in a row that move nothing
 WIPE_SAMPLE_M = 0.003
 
 
@@ -89,8 +89,8 @@ class ExertOperation(Motion[Exert]):
         )
         for _ in range(MOST_STROKES):
             before = world.poses[exert.target.id], dict(world.now.scene_joints)
-            legs = (yield from self.move(run, watch)).legs
-            repeatable = any(leg.phase == "screw" for leg in legs) or exert.target.id in world.cell.movable
+            yield from self.move(run, watch)
+            repeatable = exert.interaction == "twist" or exert.target.id in world.cell.movable
             if not repeatable or (yield from run.await_true(exert.effect_goal, 0.1)).truth == "true":
                 break
             turned = any(abs(world.now.scene_joints[name] - value) > 0.1 for name, value in before[1].items())
@@ -132,7 +132,7 @@ def _thread(run: Run, exert: Exert, stance: Stance) -> Callable[[], None]:
 
     def check() -> None:
         turns, advance_m = moved("hinge") / (2 * math.pi), moved("slide")
-        if abs(advance_m - turns * pitch_m) > abs(pitch_m) * max(0.2, abs(turns) / 2):
+        if abs(advance_m - turns * pitch_m) > abs(pitch_m) * max(0.35, abs(turns) / 2):
             cause = (
                 f"{stroke.entity!r} advanced {advance_m * 1000:.2f} mm in {turns:.2f} turns of {pitch_m * 1000:g} mm"
             )

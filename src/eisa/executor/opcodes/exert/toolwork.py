@@ -1,7 +1,7 @@
 """Work with a held tool: wiping a surface, and driving a screw."""
 
 import math
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
 
@@ -21,6 +21,7 @@ from eisa.motion.stance import Leg, Stance
 
 OVERLAP = 0.25  # of one pass on the next
 MOST_PASSES = 200
+LINED_UP_RAD = 0.2
 ENGAGED_M = 0.002  # the least by which a tip must sink further at one turn than at another
 TURN_STEP_RAD, LONGEST_TURN_RAD, SHORTEST_TURN_RAD = 0.1, 2 * math.pi, 1.5
 
@@ -98,10 +99,11 @@ def screw(stance: Stance, load: Load, exert: Exert, stroke: Stroke) -> Work:
     axis, space = pose.apply(np.array(hinge.anchor_m)), _tool_space(stance, stroke.entity)
     options: list[tuple[int, float, int, Array, Array]] = []
     failures = []
-    for seat in _seats(stance, load, stroke.entity, axis, direction):
+    wound = [stance.at(np.append(stance.joints[:-1], end)) for end in (stance.arm.lower[-1], stance.arm.upper[-1])]
+    for seat, start in product(_seats(stance, load, stroke.entity, axis, direction), (stance, *wound)):
         tool = seat @ load.grip.inverse()
         try:
-            approach = stance.arrive(tool, -direction, STANDOFFS_M[-1:], space)
+            approach = start.arrive(tool, -direction, STANDOFFS_M[-1:], space)
         except Failure as failure:
             failures.append(failure)
             continue
@@ -114,7 +116,7 @@ def screw(stance: Stance, load: Load, exert: Exert, stroke: Stroke) -> Work:
         free = stance.space().excusing(approach[-1]).allowing(stance.carried, stance.cell.entities, -math.inf)
         path = path[: next((index for index, joints in enumerate(path) if free.hit(joints)), len(path))]
         if len(path) > len(angles) or len(path) * TURN_STEP_RAD > SHORTEST_TURN_RAD:
-            options.append((len(path), -np.abs(approach[0] - stance.joints).max(), len(options), approach, path))
+            options.append((len(path) // 4, -np.abs(approach[0] - stance.joints).max(), len(options), approach, path))
     if not options:
         raise (
             failures[0]
@@ -122,6 +124,8 @@ def screw(stance: Stance, load: Load, exert: Exert, stroke: Stroke) -> Work:
             else Failure(Code.OUT_OF_REACH, f"the wrist cannot turn {stroke.entity!r} far enough")
         )
     *_, approach, path = max(options)
+    if np.abs(approach[0] - stance.joints).max() > LINED_UP_RAD:  # the tool may shift on the way, so look again there
+        return stance.travel(approach[0]), stance.at(approach[0])
     legs = [Leg("approach", approach), Leg("bear", approach[-1:], along=direction), Leg("screw", path, along=direction)]
     return [*stance.travel(approach[0]), *legs], stance.at(approach[-1])
 
