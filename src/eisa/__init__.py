@@ -8,10 +8,26 @@ if TYPE_CHECKING:
     from eisa.api.compiling import compile_task
     from eisa.api.replaying import Replayed, replay
     from eisa.api.result import RunResult
+    from eisa.api.retargeting import Retargeted, retarget_task
+    from eisa.api.routing import Route, route_task
     from eisa.api.running import run
     from eisa.isa.errors import Failure, InputError
 
-__all__ = ["Checked", "Failure", "InputError", "Replayed", "RunResult", "check", "compile_task", "replay", "run"]
+__all__ = [
+    "Checked",
+    "Failure",
+    "InputError",
+    "Replayed",
+    "Retargeted",
+    "Route",
+    "RunResult",
+    "check",
+    "compile_task",
+    "replay",
+    "retarget_task",
+    "route_task",
+    "run",
+]
 
 # Each name loads when first used, so that `import eisa` costs nothing and needs no simulator.
 _MODULES = {
@@ -19,10 +35,14 @@ _MODULES = {
     "Failure": "eisa.isa.errors",
     "InputError": "eisa.isa.errors",
     "Replayed": "eisa.api.replaying",
+    "Retargeted": "eisa.api.retargeting",
+    "Route": "eisa.api.routing",
     "RunResult": "eisa.api.result",
     "check": "eisa.api.checking",
     "compile_task": "eisa.api.compiling",
     "replay": "eisa.api.replaying",
+    "retarget_task": "eisa.api.retargeting",
+    "route_task": "eisa.api.routing",
     "run": "eisa.api.running",
 }
 

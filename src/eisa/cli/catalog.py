@@ -1,20 +1,63 @@
 """`eisa robots` and `eisa tasks`."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 from rich.table import Table
 
+import eisa
 from eisa.cli import options
-from eisa.cli.terminal import console, plain, print_json
+from eisa.cli.terminal import EXIT_STATUS, console, guarded, plain, print_json
 
 commands = typer.Typer()
 
 
 @commands.command()
-def robots(as_json: options.Json = False) -> None:
-    """List the bundled robots."""
+def robots(
+    task: Annotated[str | None, typer.Option("--for", metavar="TASK", help="Say which can do this task.")] = None,
+    robot: Annotated[
+        list[str] | None, typer.Option(metavar="NAME|FILE", help="Ask only of this robot. May be repeated.")
+    ] = None,
+    uncertainty: Annotated[
+        float | None, typer.Option(metavar="METRES", help="How far an object may be from where the scene has it.")
+    ] = None,
+    scene: options.Scene = None,
+    integration: options.Integration = None,
+    policy: options.Policy = None,
+    seed: options.Seed = None,
+    as_json: options.Json = False,
+) -> None:
+    """List the bundled robots, or say which can do a task and why the others cannot."""
+    with guarded(as_json):
+        if task is not None:
+            setting: dict[str, Any] = {"scene": scene, "integration": integration, "policy": policy, "seed": seed}
+            routes = eisa.route_task(task, robots=robot or (), uncertainty=uncertainty or 0, **setting)
+        elif robot or any(each is not None for each in (uncertainty, scene, integration, policy, seed)):
+            raise eisa.InputError("these options ask about a task; give --for TASK")
+    if task is None:
+        _list_robots(as_json)
+        return
+    if as_json:
+        print_json([each.model_dump(mode="json") for each in routes])
+    else:
+        _print_table(("robot", "can do it", "why"), map(_verdict, routes))
+    if not any(each.tolerant for each in routes):
+        raise typer.Exit(EXIT_STATUS["refused"])
+
+
+def _verdict(route: "eisa.Route") -> tuple[str, str, str]:
+    if route.error:
+        return route.robot, "no", f"{route.error.message} [{route.error.code}]"
+    why = "no grasp was rehearsed"
+    if route.envelope_m is not None:
+        why = f"its grasp of {route.tightest!r} tolerates an error of {route.envelope_m * 1000:.1f} mm"
+    if route.unrehearsed:
+        why += f"; {len(route.unrehearsed)} motions depend on the run, and were not rehearsed"
+    return route.robot, "yes" if route.tolerant else "not at this uncertainty", why
+
+
+def _list_robots(as_json: bool) -> None:
     from eisa.robots import bundled_robots, load_robot
 
     entries: list[dict[str, Any]] = [

@@ -32,6 +32,8 @@ SCHEMAS = {
     "world": "eisa.isa.control:WorldView",
     "program": "eisa.program.tree:TaskProgramCfg",
     "robot": "eisa.robots.embodiment:Embodiment",
+    "descriptor": "eisa.robots.descriptor:Descriptor",
+    "action": "eisa.retarget.action:CanonicalAction",
 }
 
 

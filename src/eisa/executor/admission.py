@@ -5,10 +5,10 @@ from typing import Any
 
 from eisa.documents import Document
 from eisa.executor.envelope.enforceable import check_enforceable
-from eisa.executor.frames import frame_entity
 from eisa.executor.judging.properties import properties
 from eisa.executor.opcodes import operations
 from eisa.executor.opcodes.base import Operation
+from eisa.geometry.frames import frame_entity
 from eisa.hardware.protocol import inferable
 from eisa.isa.base import Model, suggest
 from eisa.isa.capability import CapabilityProfile

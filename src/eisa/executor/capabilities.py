@@ -3,11 +3,11 @@
 from functools import lru_cache
 
 from eisa.executor.envelope.enforceable import own_limits
-from eisa.executor.frames import BASE
 from eisa.executor.judging.judge import RELATIONS, decidable
 from eisa.executor.judging.properties import JOINT, OWN
 from eisa.executor.opcodes import operations
 from eisa.executor.opcodes.base import Motion
+from eisa.geometry.frames import BASE
 from eisa.hardware.protocol import DriverInfo
 from eisa.isa.capability import CapabilityProfile, OperationProfile, ResourceProfile, VersionRange
 from eisa.isa.events import EventKind

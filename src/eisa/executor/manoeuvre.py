@@ -1,14 +1,16 @@
 """A planned motion, and the canonical actions and trajectories that it comes to."""
 
-from dataclasses import dataclass
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from eisa.geometry.transform import norm
+from eisa.geometry.transform import Transform, norm
 from eisa.isa.instruction import Instruction
 from eisa.isa.predicates import Condition
 from eisa.motion.situation import Load
-from eisa.motion.stance import Leg, Stance
+from eisa.motion.stance import CLOSE_M, TILT_RAD, TRANSIT_M, Leg, Stance
 from eisa.retarget import CanonicalAction, Grounding, Hold, Waypoint, retarget, time_scale
 from eisa.retarget.timing import Trajectory
 
@@ -27,14 +29,15 @@ class Manoeuvre:
 Move = tuple[CanonicalAction, Trajectory]
 
 
-def hold_of(stance: Stance, load: Load) -> Hold:
-    """Riders add their mass, and shift its centre."""
+def hold_of(stance: Stance, load: Load, tools: Sequence[Transform] = ()) -> Hold:
+    """Riders add their mass, and shift its centre. `tools` are poses through which it is to be carried."""
     entities = stance.cell.entities
     masses = np.array([entities[name].mass_kg for name in load.grips]) + 1e-12
     center = masses @ np.array([stance.cell.center(name, load.grips) for name in load.grips]) / masses.sum()
     offset = center - load.grip.apply(load.pinch.contact)
     lever, gripper = offset * [1, 0, 1], stance.limb.manipulator.gripper  # in the tool's frame the jaws close along y
     up = load.grip.rotation @ load.rest_rotation[2]
+    slope_rad = math.acos(min(1, abs(up[1]), *(abs(tool.rotation[2, 1]) for tool in tools)))  # of the closing axis
     return Hold(
         entity=load.entity,
         mass_kg=float(masses.sum()),
@@ -48,25 +51,33 @@ def hold_of(stance: Stance, load: Load) -> Hold:
         ceiling_n=load.ceiling_n,
         reach_m=-float(((stance.cell.solid(load.entity).vertices - load.pinch.contact) @ load.rest_rotation[2]).min()),
         jointed=load.jointed,
+        form=abs(float(up[1])),
+        shear=math.sin(min(slope_rad + TILT_RAD, math.pi / 2)),
     )
+
+
+def actions_of(instruction: Instruction, stance: Stance, manoeuvre: Manoeuvre) -> tuple[CanonicalAction, ...]:
+    tools = [stance.arm.tool(leg.path[-1]) for leg in manoeuvre.legs]
+    ends = tuple(
+        Waypoint(
+            leg.phase,
+            tool.to_pose(),
+            leg.gap_m,
+            None if leg.along is None else tuple(leg.along.tolist()),
+            TRANSIT_M if leg.phase == "transit" else CLOSE_M,
+        )
+        for leg, tool in zip(manoeuvre.legs, tools, strict=True)
+    )
+    hold = hold_of(stance, stance.load, tools) if stance.load else None
+    if hold is None and (taken := manoeuvre.after.load):
+        hold = replace(hold_of(stance, taken), force_n=None)
+    grounding = Grounding(stance.resource, ends, hold, tuple(sorted(manoeuvre.handled)), manoeuvre.rubbing)
+    return retarget(instruction, stance.cell.assembly.robot, grounding)
 
 
 def moves_of(instruction: Instruction, stance: Stance, manoeuvre: Manoeuvre, period_s: float) -> list[Move]:
-    tools = [[stance.arm.tool(joints) for joints in leg.path] for leg in manoeuvre.legs]
-    ends = (
-        Waypoint(leg.phase, poses[-1].to_pose(), leg.gap_m, None if leg.along is None else tuple(leg.along.tolist()))
-        for leg, poses in zip(manoeuvre.legs, tools, strict=True)
-    )
-    load = stance.load or manoeuvre.after.load
-    grounding = Grounding(
-        stance.resource,
-        tuple(ends),
-        hold_of(stance, load) if load else None,
-        tuple(sorted(manoeuvre.handled)),
-        manoeuvre.rubbing,
-    )
-    actions, arm = retarget(instruction, stance.cell.assembly.robot, grounding), stance.limb.manipulator.arm
-    return [
-        (action, time_scale(leg.path, poses, arm, action.safety_envelope.motion_bounds, period_s))
-        for action, leg, poses in zip(actions, manoeuvre.legs, tools, strict=True)
-    ]
+    def timed(leg: Leg, action: CanonicalAction) -> Move:
+        tools, bounds = [stance.arm.tool(joints) for joints in leg.path], action.safety_envelope.motion_bounds
+        return action, time_scale(leg.path, tools, stance.limb.manipulator.arm, bounds, period_s)
+
+    return list(map(timed, manoeuvre.legs, actions_of(instruction, stance, manoeuvre)))

@@ -8,7 +8,7 @@ from uuid import UUID
 from eisa.executor.admission import Admission
 from eisa.executor.conduct import internal
 from eisa.executor.opcodes.base import Operation
-from eisa.executor.rehearsal import rehearse
+from eisa.executor.rehearsal import Step, rehearse
 from eisa.executor.wiring import Wiring
 from eisa.isa.capability import CapabilityProfile
 from eisa.isa.errors import Error, Failure
@@ -31,27 +31,28 @@ def digests(work: Work) -> dict[UUID, str]:
 
 @dataclass(frozen=True)
 class Review:
-    """`operations` go by node, and are all there only if there is no `error`."""
+    """`operations` go by node, and are all there only if there is no `error`. `steps` are those rehearsed."""
 
     wiring: Wiring
     digests: dict[UUID, str]
     operations: dict[str, Operation[Any]]
     error: Error | None
+    steps: tuple[Step, ...] = ()
 
 
 def review(work: Work, profile: CapabilityProfile, cell: Cell, situation: Situation | None) -> Review:
     """With no situation, there is no rehearsal."""
     graph = ActionGraph.of(work) if isinstance(work, Instruction) else work
     wiring, admission = Wiring(graph, profile), Admission(graph, profile, cell.assembly.manifest)
-    operations, name, error = {}, None, None
+    operations, name, error, steps = {}, None, None, list[Step]()
     try:
         admission.check_graph()
         for node in graph.nodes:
             name = node.name
             operations[name] = admission.admit(graph.expand(node))
         if situation:
-            rehearse(wiring, operations, cell, situation)
+            steps += rehearse(wiring, operations, cell, situation)
     except Exception as fault:
         error = (fault if isinstance(fault, Failure) else internal(fault)).error
         error = error.model_copy(update={"details": {"node_id": name, **error.details}})
-    return Review(wiring, digests(work), operations, error)
+    return Review(wiring, digests(work), operations, error, tuple(steps))

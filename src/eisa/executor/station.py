@@ -9,8 +9,8 @@ from eisa.executor.world import World
 from eisa.hardware.protocol import Command, GripCommand, Observation
 from eisa.motion.cell import Cell
 from eisa.motion.situation import Situation
+from eisa.retarget.bounds import motion_bounds
 from eisa.retarget.timing import channel_limits
-from eisa.retarget.translation import motion_bounds
 
 
 class Station:
@@ -35,7 +35,7 @@ class Station:
         for resource, limb in self.assembly.limbs.items():
             if resource not in self.pilots:
                 grip = GripCommand(world.gap_m(resource), limb.manipulator.gripper.force_n[0])
-                limits = channel_limits(limb.manipulator.arm, motion_bounds(None, self.assembly.robot))
+                limits = channel_limits(limb.manipulator.arm, motion_bounds(None, self.assembly.robot.descriptor))
                 self.pilots[resource] = Pilot(world.joints(resource), grip, world.info.period_s, limits)
             elif observation.fault:  # the hardware is stopping by itself, off the path
                 self.pilots[resource].rest_at(world.joints(resource))

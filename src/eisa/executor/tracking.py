@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from eisa.executor.frames import frame_entity
 from eisa.executor.looking import Search
 from eisa.executor.run import Behaviour, Run
 from eisa.executor.viewpoints import Vantage
 from eisa.executor.world import World
+from eisa.geometry.frames import frame_entity
 from eisa.isa.base import Model
 from eisa.isa.errors import Code, Failure
 from eisa.isa.events import EventKind

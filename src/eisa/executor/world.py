@@ -228,6 +228,7 @@ class World:
             joint_positions=dict(self.now.scene_joints),
             tool_poses={resource: self.tool(resource).to_pose() for resource in self.assembly.limbs},
             held={resource: grasp.load.entity for resource, grasp in self.grasps.items()},
+            base_pose=self.assembly.mount.to_pose(),
         )
 
     def _in_touch(self, resource: str, load: Load) -> bool:

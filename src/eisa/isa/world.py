@@ -91,3 +91,4 @@ class Snapshot(Model):
     joint_positions: dict[Id, Number] = Field(default_factory=dict)
     tool_poses: dict[Id, Pose] = Field(default_factory=dict)  # by resource
     held: dict[Id, Id] = Field(default_factory=dict)  # resource to entity
+    base_pose: Pose | None = None

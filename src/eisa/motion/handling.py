@@ -18,7 +18,7 @@ from eisa.motion.stance import CLOSE_M, Stance, place
 STANDOFFS_M = (0.1, 0.06, 0.03)
 JAW_ROOMS_M = (0.03, 0.014, 0.006)  # by how much the jaws open past the object: generous first
 HOVER_M = 0.0015  # above the support, where lowering turns into feeling for it
-FALLS_M = (0.015, 0.03, 0.045)  # into a container whose floor the hand cannot get down to
+FALLS_M = (0.015, 0.03, 0.045, 0.06, 0.08, 0.1)  # into a container whose floor the hand cannot get down to
 ARM_TRIES = 120  # bounds the work spent on a hopeless object
 ARM_TRIES_A_GRASP = 8
 

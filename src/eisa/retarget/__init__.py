@@ -1,11 +1,13 @@
 """The translation layer: from an instruction to canonical actions, and from a path to its timing. All pure."""
 
 from eisa.retarget.action import CanonicalAction
+from eisa.retarget.canonical import canonical_json
 from eisa.retarget.grip import Hold
+from eisa.retarget.grounding import Grounding, Waypoint
 from eisa.retarget.regions import ArcRegion, Fov, PathRegion, SensorPose, SurfaceRegion, VolumeRegion
 from eisa.retarget.sweeps import Sweep, sweep
 from eisa.retarget.timing import time_scale
-from eisa.retarget.translation import Grounding, Waypoint, retarget
+from eisa.retarget.translation import retarget
 
 __all__ = [
     "ArcRegion",
@@ -19,6 +21,7 @@ __all__ = [
     "Sweep",
     "VolumeRegion",
     "Waypoint",
+    "canonical_json",
     "retarget",
     "sweep",
     "time_scale",

@@ -3,11 +3,11 @@
 import math
 from importlib import metadata
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from eisa.isa.base import Fraction, Id, Integer, Model, Number, Positive, Triple, suggest
+from eisa.isa.base import Fraction, Id, Integer, Model, NonNegative, Number, Positive, Triple, suggest
 from eisa.isa.spatial import IDENTITY, Quaternion
 
 
@@ -48,6 +48,7 @@ class Arm(Model):
     max_joint_acceleration: Positive
     max_joint_jerk: Positive
     payload_kg: Positive
+    compliance: Literal["passive", "active"] = "passive"  # active: it may regulate a force, and yield to one
 
 
 class Gripper(Model):
@@ -62,6 +63,9 @@ class Gripper(Model):
     pad_length_m: Positive
     pad_width_m: Positive
     finger_length_m: Positive  # from the fingertips back to the palm
+    overshoot: NonNegative = 0.15  # the true force is at most this share above the command,
+    overshoot_n: NonNegative = 2.0  # and this much more as the jaws close
+    grasp_envelope_m: Positive | None = None  # the error in an object's position that it tolerates
 
     @model_validator(mode="after")
     def _ordered_range(self) -> Self:

@@ -10,7 +10,8 @@ from pydantic import model_validator
 from eisa.documents import Document
 from eisa.isa.base import Id, Model, suggest
 from eisa.isa.safety import KinematicLimits
-from eisa.robots.body import Arm, Body, Gripper
+from eisa.robots.body import Body
+from eisa.robots.descriptor import Descriptor, Manipulator, stop_time_s
 from eisa.robots.skill_profile import CARTESIAN_POSE_CAPABILITY, GRASP_CAPABILITY, RobotSkillProfile
 
 
@@ -48,19 +49,6 @@ class Embodiment(Model):
         return {name: values for preset in presets for name, values in preset.commands.items()}
 
 
-@dataclass(frozen=True)
-class Manipulator:
-    """A resource that can both move its tool point and grasp. `claims` are the joints that it occupies."""
-
-    id: str
-    arm_part: str
-    gripper_part: str
-    arm: Arm
-    gripper: Gripper
-    capabilities: tuple[str, ...]
-    claims: tuple[str, ...]
-
-
 @dataclass(frozen=True, eq=False)
 class Robot:
     """An embodiment with the document that it came from, for errors that only its model reveals."""
@@ -93,3 +81,9 @@ class Robot:
                     claims=tuple(sorted({f"joint:{joint}" for joint in joints})),
                 )
         return found
+
+    @cached_property
+    def descriptor(self) -> Descriptor:
+        limits = self.embodiment.limits
+        stop_s = stop_time_s(limits, [each.arm for each in self.manipulators.values()])
+        return Descriptor(embodiment_id=self.id, limits=limits, stop_time_s=stop_s, manipulators=self.manipulators)

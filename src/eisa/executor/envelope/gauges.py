@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from eisa.executor.envelope.planning import fences_of, tilt_bound, turned_rad, workspace_of
-from eisa.executor.frames import Frames
 from eisa.executor.judging.relations import squeeze_n
 from eisa.executor.manoeuvre import hold_of
 from eisa.executor.run import Run
 from eisa.executor.world import World, net_force
+from eisa.geometry.frames import Frames
 from eisa.geometry.transform import norm, rotation_vector
 from eisa.hardware.protocol import Contact
 from eisa.isa.errors import Code

@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 
-from eisa.executor.frames import Frames
+from eisa.geometry.frames import Frames
 from eisa.geometry.transform import Array
 from eisa.isa.instruction import Instruction
 from eisa.isa.parameters import Carry, Handling

@@ -7,11 +7,11 @@ from typing import Protocol
 
 import numpy as np
 
-from eisa.executor.frames import Frames
 from eisa.executor.judging import inferred, relations, work
 from eisa.executor.judging.figures import UnknownError, at_least, at_most, between
 from eisa.executor.judging.properties import measure
 from eisa.executor.world import World, net_force
+from eisa.geometry.frames import Frames
 from eisa.geometry.transform import Transform, norm
 from eisa.hardware.protocol import Sense, inferable
 from eisa.isa import predicates as p

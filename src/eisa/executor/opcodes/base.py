@@ -7,12 +7,12 @@ from typing import ClassVar, Generic, NamedTuple, TypeVar, cast
 
 from eisa.executor.changes import BlockageMonitor, TargetMonitor
 from eisa.executor.envelope.planning import fences_of
-from eisa.executor.frames import Frames
 from eisa.executor.manoeuvre import Manoeuvre, Move, moves_of
 from eisa.executor.performance import perform
 from eisa.executor.recovery import persist
 from eisa.executor.run import Behaviour, Run
 from eisa.executor.tracking import await_sight, referenced
+from eisa.geometry.frames import Frames
 from eisa.hardware.protocol import Sense
 from eisa.isa.base import Model
 from eisa.isa.capability import CapabilityProfile, Declaration

@@ -29,7 +29,7 @@ from eisa.motion.handling import STANDOFFS_M, Taking, load_of, takings
 from eisa.motion.mechanisms import handle_load, handle_takings
 from eisa.motion.situation import Destination, Load
 from eisa.motion.stance import Leg, Stance
-from eisa.retarget.translation import grip_bounds, grip_for
+from eisa.retarget.bounds import grip_ceiling_n, grip_for
 
 FIRM_FOR, FIRM_WITHIN_S = Duration(0.04), 0.3
 LINED_UP_RAD, OFF_CENTRE_M = 0.1, 0.008
@@ -55,8 +55,8 @@ class GraspOperation(Motion[Grasp]):
         there = stance.at(approach[-1])
         jointed = stance.cell.entities[entity].mobility == "mechanism"
         load = handle_load(there, aim) if jointed else load_of(stance, entity, aim.pinch, there.tool)
-        strongest_n = stance.limb.manipulator.gripper.force_n[1]
-        load = replace(load, ceiling_n=min(strongest_n, grip_bounds(self.instruction, entity).most_n))
+        robot, hold = stance.cell.assembly.robot.descriptor, hold_of(stance, load)
+        load = replace(load, ceiling_n=grip_ceiling_n(self.instruction, robot, stance.resource, hold))
         legs += [Leg("approach", approach), Leg("close", approach[-1:], aim.pinch.width_m)]
         after = there.aiming(aim).holding(replace(load, force_n=_force_n(self.instruction, stance, load)))
         firm = Grasped(object=self.parameters.object, resource=own(stance), hold_for=FIRM_FOR)
@@ -142,4 +142,4 @@ def line_up(
 
 
 def _force_n(instruction: Instruction, stance: Stance, load: Load) -> float:
-    return grip_for(instruction, stance.cell.assembly.robot, stance.resource, hold_of(stance, load))
+    return grip_for(instruction, stance.cell.assembly.robot.descriptor, stance.resource, hold_of(stance, load))

@@ -5,15 +5,16 @@ from contextlib import suppress
 
 from pydantic import JsonValue
 
-from eisa.executor.frames import Frames
 from eisa.executor.judging.figures import UnknownError
 from eisa.executor.judging.properties import measure, properties
+from eisa.executor.judging.watch import Watch
 from eisa.executor.looking import Search
 from eisa.executor.opcodes.base import Operation
 from eisa.executor.run import Behaviour, Run
 from eisa.executor.sight import HAND
 from eisa.executor.tracking import await_sight
 from eisa.executor.viewpoints import Vantage
+from eisa.geometry.frames import Frames
 from eisa.hardware.protocol import Estimate
 from eisa.isa.base import suggest
 from eisa.isa.errors import Code, Failure
@@ -39,7 +40,7 @@ class ObserveOperation(Operation[Observe]):
         named, policy = [target.id for target in self.parameters.targets], self.instruction.contract.policy
         if run.world.sight and policy.on_occlusion == "observe":
             reader = Reader(run, self.parameters)
-            yield from (search := Search(run, reader.wanted, reader.zones, reader.vantage)).run()
+            yield from (search := Search(run, lambda: reader.wanted() or reader.in_doubt(), reader.zones, reader.vantage)).run()
             run.outputs["views"] = search.views
             for name in reader.wanted():
                 if name in reader.targets or not search.views:
@@ -63,6 +64,7 @@ class Reader:
         self.vantage = Vantage(frames.zone(viewpoint.region) if viewpoint.region else None, incidence_rad)
         self._readings: dict[str, list[Reading]] = {}
         self._placed: set[str] = set()
+        self._success = Watch(success, run.judge) if (success := run.instruction.contract.success) else None
 
     def wanted(self) -> list[str]:
         """The targets not yet read; and with regions, whatever has not been seen, since it may be in one."""
@@ -79,6 +81,12 @@ class Reader:
         self._run.readings[:] = [each for name in dict.fromkeys(self.targets) for each in self._readings.get(name, ())]
         unplaced = [name for name in world.cell.movable if self.zones and name not in self._placed]
         return [*(name for name in self.targets if name not in self._readings), *unplaced]
+
+    def in_doubt(self) -> list[str]:
+        """The targets that a camera could see better, for as long as the contract's success is unknown."""
+        sight, verdict = self._run.world.sight, self._success and self._success.look()
+        unknown = verdict and verdict.truth == "unknown" and not verdict.pending
+        return [name for name in self.targets if unknown and sight and sight.tracks(name)]
 
     def _good(self, estimate: Estimate) -> bool:
         asked, world = self._asked, self._run.world

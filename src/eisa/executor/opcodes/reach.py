@@ -11,7 +11,7 @@ from eisa.executor.opcodes.destination import destination_of
 from eisa.executor.opcodes.exert import plan_exertion
 from eisa.executor.opcodes.grasp import line_up
 from eisa.executor.tracking import referenced
-from eisa.geometry.transform import UP, Array, Transform
+from eisa.geometry.transform import UP, Transform
 from eisa.isa.errors import Code, Failure
 from eisa.isa.goals import PoseGoal, RegionGoal, RelationGoal
 from eisa.isa.parameters import Reach
@@ -23,6 +23,7 @@ from eisa.isa.world import Manifest
 from eisa.motion.handling import STANDOFFS_M
 from eisa.motion.space import OVERLAP_M
 from eisa.motion.stance import Leg, Stance, place
+from eisa.retarget.aiming import aims, turns_freely
 
 
 class ReachOperation(Motion[Reach]):
@@ -49,12 +50,11 @@ class ReachOperation(Motion[Reach]):
     def plan(self, stance: Stance) -> Manoeuvre:
         check_unbound(stance)
         goal, frames = self.parameters.goal, frames_of(stance)
-        if isinstance(goal, PoseGoal):
-            position, rotation = frames.pose(goal.pose)
-            return _to(stance, [position], rotation, PoseIn(subject=own(stance), pose=goal.pose))
-        if isinstance(goal, RegionGoal):
-            positions = frames.zone(goal.region).samples(stance.tool.position)
-            return _to(stance, positions, None, PoseIn(subject=own(stance), region=goal.region))
+        if isinstance(goal, PoseGoal | RegionGoal):
+            where = {"pose": goal.pose} if isinstance(goal, PoseGoal) else {"region": goal.region}
+            return _to(
+                stance, aims(goal, frames, stance.tool), turns_freely(goal), PoseIn(subject=own(stance), **where)
+            )
         ways = {"pregrasp": self._pregrasp, "precontact": self._precontact, "clear_of": self._clear_of}
         return ways[goal.relation](stance, goal)
 
@@ -67,7 +67,7 @@ class ReachOperation(Motion[Reach]):
                 [*stance.cell.center(entity, stance.situation.poses)[:2], corners[:, 2].max() + STANDOFFS_M[0]]
             )
             near = Relation(subject=own(stance), relation="near", object=goal.entity, distance=Length(LOCAL_M))
-            return _to(stance, [above], None, near)
+            return _to(stance, [Transform(above, stance.tool.rotation)], True, near)
         legs = list(takewhile(lambda leg: leg.phase != "approach", plan_exertion(self.instruction, stance, work).legs))
         after = stance.at(legs[-1].path[-1]) if legs else stance
         after = after.opened(legs[-1].gap_m) if legs and legs[-1].gap_m else after
@@ -111,14 +111,13 @@ def _there(after: Stance, entity: str) -> PoseIn:
     return PoseIn(subject=own(after), pose=PoseSE3(frame=ENTITY_ORIGIN + entity, value=value))
 
 
-def _to(stance: Stance, positions: list[Array], rotation: Array | None, goal: Condition) -> Manoeuvre:
-    """A free orientation stays as it is if it can, and otherwise turns by as little as the solver needs."""
+def _to(stance: Stance, targets: list[Transform], may_turn: bool, goal: Condition) -> Manoeuvre:
+    """Where the arm can meet no target and `may_turn`, the tool turns by as little as the solver needs."""
     failures, space = [], stance.space().excusing(stance.joints)
-    for free in (False, True)[: 2 if rotation is None else 1]:
-        for position in positions:
-            target = Transform(position, stance.tool.rotation if rotation is None else rotation)
+    for free in (False, True)[: 1 + may_turn]:
+        for target in targets:
             try:
-                stance.check_reach(position, f"the goal {place(target)}")
+                stance.check_reach(target.position, f"the goal {place(target)}")
                 joints = stance.arrive(target, UP, (), space, free=free)[0]
             except Failure as failure:
                 failures.append(failure)

@@ -17,6 +17,7 @@ simulation:
       max_joint_acceleration: 12
       max_joint_jerk: 400
       payload_kg: 3
+      compliance: active
   grippers:
     eef:
       actuator: actuator8
@@ -28,6 +29,8 @@ simulation:
       pad_length_m: 0.017
       pad_width_m: 0.017
       finger_length_m: 0.045
+      overshoot: 0.02
+      overshoot_n: 0
   working_area_m: [0.5, 0, 0]
   cameras:
     wrist:  # beside the palm, turned 15 degrees toward the fingers

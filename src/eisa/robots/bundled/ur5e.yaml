@@ -20,6 +20,7 @@ simulation:
       max_joint_acceleration: 12
       max_joint_jerk: 400
       payload_kg: 4.1
+      compliance: active
   grippers:
     eef:
       actuator: gripper/fingers_actuator
@@ -31,6 +32,8 @@ simulation:
       pad_length_m: 0.0375
       pad_width_m: 0.022
       finger_length_m: 0.06
+      overshoot: 0.15
+      overshoot_n: 2
   working_area_m: [0.5, 0, 0]
   cameras:
     wrist:  # beside the palm, turned 15 degrees toward the fingers

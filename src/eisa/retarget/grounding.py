@@ -1,0 +1,79 @@
+"""What an instruction's symbols come to in one situation: found by a planner, or read off a snapshot."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from eisa.geometry.frames import Frames
+from eisa.geometry.transform import Transform
+from eisa.isa.base import suggest
+from eisa.isa.errors import Code, Failure
+from eisa.isa.goals import PoseGoal, RegionGoal
+from eisa.isa.instruction import Instruction
+from eisa.isa.parameters import Halt, Reach, Wait
+from eisa.isa.references import END_EFFECTOR
+from eisa.isa.world import Pose, Snapshot
+from eisa.retarget.action import Phase
+from eisa.retarget.aiming import aims
+from eisa.retarget.grip import Hold
+from eisa.robots import Descriptor
+
+
+class Waypoint(NamedTuple):
+    """`along` is the direction of a force or the axis of a torque, and `clearance_m` what the path there keeps."""
+
+    phase: Phase
+    pose: Pose
+    gap_m: float | None = None
+    along: tuple[float, float, float] | None = None
+    clearance_m: float = 0.0
+
+
+@dataclass(frozen=True)
+class Grounding:
+    """`hold` is the load that is in the hand, or will be after a `close`. `handled` is what the hand may touch."""
+
+    resource: str
+    waypoints: tuple[Waypoint, ...]
+    hold: Hold | None = None
+    handled: tuple[str, ...] = ()
+    rubbing: float = 0.0  # the friction of a surface that the load is drawn over
+
+
+def ground(instruction: Instruction, robot: Descriptor, snapshot: Snapshot) -> Grounding | None:
+    """None for an instruction that takes the tool nowhere. Raises for one that needs shapes or masses."""
+    reach = instruction.parameters
+    if isinstance(reach, Wait | Halt):
+        return None
+    needs = "needs shapes and masses, which a snapshot lacks; give a Grounding, or use eisa.retarget_task"
+    if not isinstance(reach, Reach) or not isinstance(reach.goal, PoseGoal | RegionGoal):
+        raise Failure(Code.FEATURE, f"this {instruction.opcode} {needs}")
+    resource = _resource(instruction, reach, robot)
+    if resource in snapshot.held:
+        raise Failure(Code.FEATURE, f"a REACH with {snapshot.held[resource]!r} in the hand {needs}")
+    if resource not in snapshot.tool_poses:
+        cause = f"the snapshot has no tool pose for {resource!r}; {suggest(resource, snapshot.tool_poses)}"
+        raise Failure(Code.FRAME_UNAVAILABLE, cause, frame=f"{resource}/tcp")
+    poses = {name: Transform.from_pose(pose) for name, pose in snapshot.poses.items()}
+    frames = Frames(poses, Transform.from_pose(snapshot.base_pose) if snapshot.base_pose else None)
+    target = aims(reach.goal, frames, Transform.from_pose(snapshot.tool_poses[resource]))[0]
+    return Grounding(resource, (Waypoint("transit", target.to_pose()),))
+
+
+def _resource(instruction: Instruction, reach: Reach, robot: Descriptor) -> str:
+    """The one that fits, or that is preferred. Choosing by reach takes a planner."""
+    selector = reach.resource
+    fitting = [
+        name
+        for name, each in robot.manipulators.items()
+        if selector.role == END_EFFECTOR
+        and selector.id in (None, name)
+        and {*selector.capabilities} <= {*each.capabilities}
+    ]
+    if (preferred := instruction.preferences.resource) in fitting:
+        return str(preferred)
+    if len(fitting) != 1:
+        cause = (
+            f"{len(fitting)} resources fit {selector.to_wire(brief=True)}; name one of {', '.join(robot.manipulators)}"
+        )
+        raise Failure(Code.RESOURCE, cause)
+    return fitting[0]
