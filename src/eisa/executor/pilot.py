@@ -18,7 +18,7 @@ class Pilot:
     """`brakes` caps the rate for each reason to slow down: 1 is full speed, and 0 standing still.
 
     `speed_cap` lowers the rate until the tool's `top_speed` on this trajectory is within it.
-    `give` is how far force control has moved the tool off the trajectory, `giving` how fast, and `trim` the joints' share.
+    `give` is how far force control has moved the tool off its path, `giving` how fast, and `trim` that in joints.
     A `protective` stop brakes as hard as `hard_limits` allow, and no longer minds the trajectory's own.
     """
 
