@@ -56,10 +56,10 @@ def perform(
         speed = (jaws and jaws.speed) or gripper.speed_m_s
         jaws_by_s = run.active_s + gripper.opening_m / speed + JAWS_AT_MOST_S
         while pilot.playing or pilot.jaws_moving or (compliance and _unfinished(compliance, effect)):
+            if watch:
+                watch()
             for monitor in monitors:
                 monitor.check()
-            if compliance and watch:
-                watch()
             if compliance and compliance.stalled:
                 return (yield from _unload(run, compliance, goal))
             if support and (phase == "touch" or pilot.progress > NEARLY_DOWN) and support.look().truth == "true":

@@ -1,6 +1,7 @@
 """CARRY: takes what is held to a place, or lowers it until something bears it."""
 
 from dataclasses import replace
+from functools import partial
 from typing import ClassVar
 
 import numpy as np
@@ -101,9 +102,8 @@ class CarryOperation(Motion[Carry]):
                 world.tool(run.resource),
             )
             grasp.load = replace(grasp.load, grips={**riders.grips, self.agent: grasp.load.grip})
-        goal = (yield from self.move(run)).goal
-        if grasp and self.parameters.handling.prevent_spill:
-            _check_contents(run, grasp.load)
+        watch = partial(_check_contents, run, grasp.load) if grasp and self.parameters.handling.prevent_spill else None
+        goal = (yield from self.move(run, watch)).goal
         if not self.instruction.projected:
             yield from run.require(Grasped(object=self.parameters.object), 0.1, Code.SLIP)
             yield from run.require(
