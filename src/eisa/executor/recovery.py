@@ -58,7 +58,9 @@ def _intruders(run: Run, error: Error) -> list[str]:
     world, pair = run.world, error.details.get("pair")
     if run.instruction.contract.policy.on_local_blockage != "replan":
         return []
-    lately = [name for name in world.stirred_since(world.time_s - INTRUDER_S) if name not in world.cell.movable]
+    lately = [
+        name for name in world.stirred_since(world.time_s - INTRUDER_S) if world.cell.entities[name].mobility == "fixed"
+    ]
     return [name for name in lately if error.code == Code.SEARCH_EXHAUSTED or (isinstance(pair, list) and name in pair)]
 
 

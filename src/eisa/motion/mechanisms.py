@@ -13,7 +13,7 @@ from eisa.geometry.zone import Zone
 from eisa.isa.errors import Code, Failure
 from eisa.isa.world import Joint
 from eisa.motion.handling import ARM_TRIES, STANDOFFS_M, Rejections, Taking, clear_gap
-from eisa.motion.kinematics import LINE_STEP_M, TURN_M
+from eisa.motion.kinematics import EXACT, LINE_STEP_M, TURN_M
 from eisa.motion.pinches import find_pinches
 from eisa.motion.situation import Aim, Load
 from eisa.motion.stance import Stance
@@ -112,12 +112,11 @@ def handle_takings(
                 stance, tool, pinch.width_m, f"no grasp of the handle of {entity!r} is clear: at the best"
             )
             stage, tries, opened = 1, tries + 1, stance.opened(gap_m)
-            taking = Taking(
-                Aim(entity, pinch, gap_m, None), opened.arrive(tool, -tool.rotation[:, 2], standoffs_m, opened.space())
-            )
-            unsuited.append(taking)
+            start = _wound_for(opened, stroke, tool) if stroke else opened
+            approach = start.arrive(tool, -tool.rotation[:, 2], standoffs_m, opened.space())
+            unsuited.append(Taking(Aim(entity, pinch, gap_m, None), approach))
             if stroke:
-                _, after = follow_stroke(opened.at(taking.approach[-1]), stroke)
+                _, after = follow_stroke(opened.at(approach[-1]), stroke)
                 after.withdraw([-after.tool.rotation[:, 2]], STANDOFFS_M[1:2])
             yield unsuited.pop()
         except Failure as failure:
@@ -127,6 +126,15 @@ def handle_takings(
     if not unsuited:
         raise rejections.failure
     yield from unsuited
+
+
+def _wound_for(stance: Stance, stroke: Stroke, tool: Transform) -> Stance:
+    """A posture to start from that leaves the joints room for the stroke: found by going through it backward."""
+    tools = [stroke.shift(stance, amount) @ tool for amount in np.linspace(stroke.travel(stance), 0, 20)]
+    for joints, miss in stance.arm.attempts(tools[0], stance.joints):
+        if miss < EXACT and len(path := stance.arm.follow(joints, tools[1:])) == len(tools):
+            return stance.at(path[-1])
+    return stance
 
 
 def handle_load(stance: Stance, aim: Aim) -> Load:

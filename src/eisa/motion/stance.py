@@ -21,6 +21,7 @@ from eisa.motion.space import OVERLAP_M, Space
 
 TRANSIT_M = 0.015  # clearance in free motion
 CLOSE_M = 0.0015  # and on the straight lines to and from an object
+PAD_GIVE_M = 0.006  # how far something light may sink into a pad
 DEPARTURES_M, DEEP_M = (0.1, 0.06, 0.03), (0.14, 0.18, 0.24, 0.3)
 TILT_RAD, TILT_WITH_RIDERS_RAD = 0.6, 0.1
 
@@ -31,7 +32,9 @@ class Leg(NamedTuple):
     One that works against something has the direction of its force, or the axis of its torque, in `along`.
     """
 
-    phase: Literal["depart", "transit", "approach", "touch", "close", "open", "tip", "drive", "slide", "turn", "bear", "screw"]
+    phase: Literal[
+        "depart", "transit", "approach", "touch", "close", "open", "tip", "drive", "slide", "turn", "bear", "screw"
+    ]
     path: Array
     gap_m: float | None = None
     along: Array | None = None
@@ -100,7 +103,8 @@ class Stance:
         """Raises if the limb is in collision as it stands, or beyond a fence."""
         space = self.opened(self.situation.gaps_m[self.resource]).space(0).excusing(self.joints)
         everything = self.cell.collider.names
-        space.allowing(everything, everything, -OVERLAP_M).allowing(self.limb.hand, self.carried, -1)
+        space.allowing(everything, everything, -OVERLAP_M).allowing(self.limb.pads, everything, -PAD_GIVE_M)
+        space.allowing(self.limb.hand, self.carried, -1)
         if hit := space.hit(self.joints):
             raise hit.failure(Code.START_IN_COLLISION, "before any motion")
 

@@ -4,6 +4,7 @@ from typing import Annotated
 from uuid import UUID
 
 from fastapi import APIRouter, FastAPI, Header, Query, Request, Response
+from fastapi.responses import JSONResponse
 
 from eisa.isa.capability import CapabilityProfile
 from eisa.isa.control import Handle, Receipt, WorldView
@@ -45,7 +46,8 @@ def _robot_routes(runtime: Runtime) -> APIRouter:
 
     @routes.get("/profile", response_model=CapabilityProfile)
     def discover() -> Response:
-        return reply(runtime.discover())
+        """Without nulls, so that its digest is the SHA-256 of this very document in canonical JSON (RFC 8785)."""
+        return JSONResponse(runtime.discover().to_wire())
 
     @routes.post("/heartbeat", status_code=204)
     async def heartbeat() -> None:

@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import Self, TypeVar
 from uuid import UUID
 
+from eisa.hardware.watchdog import Watchdog
 from eisa.isa.capability import CapabilityProfile
 from eisa.isa.control import Handle, Receipt, WorldView
 from eisa.isa.errors import Code, Error, Failure, InputError
@@ -58,6 +59,8 @@ class Runtime:
             stack.callback(self._end_trace)
             self._loop = Loop(session, self._executor, worker, self.journal, speed)
             self._intake = Intake(self._executor, worker, self._loop, self.journal)
+            if not self._supervisor.info.simulated:  # a simulation waits for a loop that hangs, and a robot does not
+                stack.enter_context(Watchdog(self._supervisor))
             self._held = stack.pop_all()
         self._loop.start()
 

@@ -21,8 +21,7 @@ from eisa.isa.references import ResourceSelector
 from eisa.isa.spatial import ENTITY_ORIGIN, Placement, PoseSE3, Position
 from eisa.isa.world import Manifest
 from eisa.motion.handling import STANDOFFS_M
-from eisa.motion.space import OVERLAP_M
-from eisa.motion.stance import Leg, Stance, place
+from eisa.motion.stance import PAD_GIVE_M, Leg, Stance, place
 from eisa.retarget.aiming import aims, turns_freely
 
 
@@ -88,7 +87,7 @@ class ReachOperation(Motion[Reach]):
         """Backs out the way that it came in, or else straight up."""
         family, least_m = stance.cell.family(goal.entity.id), goal.distance or Length(0.01)
         travel_m = self.instruction.preferences.travel or STANDOFFS_M[1]
-        space = stance.space().excusing(stance.joints).allowing(stance.limb.hand, family, -2 * OVERLAP_M)
+        space = stance.space().excusing(stance.joints).allowing(stance.limb.hand, family, -PAD_GIVE_M)
         failure = None
         for distance_m in (travel_m, travel_m + least_m, STANDOFFS_M[0] + least_m, STANDOFFS_M[-1]):
             try:
