@@ -1,6 +1,6 @@
 """Success over many seeds, with each claimed success checked against the physics record.
 
-python -m benchmarks.success [--seeds 50] [--scenes 100]
+python -m benchmarks.success [--tasks NAME ...] [--seeds 50] [--scenes 100]
 """
 
 import argparse
@@ -15,12 +15,14 @@ from typing import NamedTuple
 from ruamel.yaml import YAML
 
 import eisa
+from benchmarks import cabinets, random_scenes
 from benchmarks.physics_check import Record
-from benchmarks.random_scenes import generate
+from benchmarks.work_check import JUDGES
 from eisa.robots import bundled_robots
 from eisa.tasks import bundled_tasks
 
-GENERATED = "generated scenes"
+GENERATED, CABINETS = "generated scenes", "generated cabinets"
+GENERATORS = {GENERATED: random_scenes.generate, CABINETS: cabinets.generate}
 
 
 class Outcome(NamedTuple):
@@ -32,40 +34,50 @@ class Outcome(NamedTuple):
     sim_time_s: float
 
 
+def calls(node, kind):
+    if isinstance(node, dict) and node.get("kind") == kind:
+        yield node
+    for child in node.values() if isinstance(node, dict) else node if isinstance(node, list) else ():
+        yield from calls(child, kind)
+
+
+def work(program):
+    """The last call of a program file on each target, read without eisa."""
+    judged = (call for call in calls(YAML(typ="safe").load(program), "registered") if call["call_id"] in JUDGES)
+    return list({call["arguments"]["target"]: (call["call_id"], call["arguments"]) for call in judged}.values())
+
+
 def placings(program):
     """Where a program file last puts each object, read without eisa."""
-
-    def calls(node):
-        if isinstance(node, dict) and node.get("kind") == "place":
-            yield node
-        for child in node.values() if isinstance(node, dict) else node if isinstance(node, list) else ():
-            yield from calls(child)
-
-    last = {call["object"]: call for call in calls(YAML(typ="safe").load(program))}
+    last = {call["object"]: call for call in calls(YAML(typ="safe").load(program), "place")}
     return {key: [(name, call[key]) for name, call in last.items() if key in call] for key in ("on", "inside")}
 
 
 def episode(task, robot, seed, **options):
     with TemporaryDirectory() as name:
         folder = Path(name)
-        if task == GENERATED:
-            case = generate(seed, folder)
-            source, scene, goals = case.program, case.scene, placings(case.program) | {"untouched": case.untouched}
+        if task in GENERATORS:
+            case = GENERATORS[task](seed, folder)
+            source, program, scene, untouched = case.program, case.program, case.scene, case.untouched
         else:
-            source, scene, goals = task, None, placings(bundled_tasks()[task].program)
+            source, program, scene, untouched = task, bundled_tasks()[task].program, None, ()
         result = eisa.run(source, robot=robot, scene=scene, seed=seed, out=folder / "run", save_physics=True, **options)
-        faults = Record(folder / "run").faults(**goals) if result.status == "succeeded" else []
+        faults = []
+        if result.status == "succeeded":
+            faults = Record(folder / "run", work(program)).faults(**placings(program), untouched=untouched)
     cause = f"{result.error.code}: {result.error.message}" if result.error else "; ".join(faults)
     return Outcome(task, robot, seed, "false" if faults else result.status, cause, result.sim_time_s)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
+    names = [*bundled_tasks(), *GENERATORS]
+    parser.add_argument("--tasks", nargs="+", choices=names, default=names, metavar="NAME", help=", ".join(names))
     parser.add_argument("--seeds", type=int, default=50, help="for each bundled task and robot")
-    parser.add_argument("--scenes", type=int, default=100, help="generated, for each robot")
+    parser.add_argument("--scenes", type=int, default=100, help="of each generator, for each robot")
     parser.add_argument("--first-seed", type=int, default=1000)
     arguments = parser.parse_args()
-    counts = dict.fromkeys(bundled_tasks(), arguments.seeds) | {GENERATED: arguments.scenes}
+    counts = {task: arguments.scenes if task in GENERATORS else arguments.seeds for task in arguments.tasks}
     runs = [
         (task, robot, arguments.first_seed + index)
         for task, count in counts.items()

@@ -8,14 +8,14 @@ import numpy as np
 import pytest
 
 from benchmarks.physics_check import Record
-from benchmarks.success import GENERATED, episode
+from benchmarks.success import CABINETS, GENERATED, episode
 from eisa.tasks import bundled_tasks
 from tests.bench import ROBOTS
 
 
 @pytest.mark.parametrize("robot", ROBOTS)
 @pytest.mark.parametrize(
-    ("task", "seed"), [*((task, 0) for task in bundled_tasks()), *((GENERATED, n) for n in range(3))]
+    ("task", "seed"), [*((task, 0) for task in (*bundled_tasks(), CABINETS)), *((GENERATED, n) for n in range(3))]
 )
 def test_a_task_succeeds_and_the_physics_agrees(task, robot, seed):
     outcome = episode(task, robot, seed)

@@ -30,8 +30,10 @@ def test_each_seed_gives_its_own_scene_at_rest(name, simulate):
     first, again, second = (load_scene(file, seed) for seed in (1, 1, 2))
     assert first.manifest == again.manifest
     assert np.array_equal(simulate(first).qpos, simulate(again).qpos)
-    for ours, theirs in zip(movables(first), movables(second), strict=True):
-        assert ours.mass_kg != theirs.mass_kg and ours.shapes != theirs.shapes
+    moving = [entity for entity in first.manifest.entities if entity.mobility != "fixed"]
+    assert any(entity != second.manifest.by_id[entity.id] for entity in moving)  # in size or in mass
+    for entity in moving:
+        assert not np.allclose(simulate(first).body(entity.id).xpos, simulate(second).body(entity.id).xpos)
     assert simulate(first, 0.5).qpos == pytest.approx(simulate(first).qpos, abs=2e-3)
 
 

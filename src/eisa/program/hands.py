@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from eisa.documents import Document
 from eisa.isa.base import suggest
 from eisa.isa.errors import Code, InputError
-from eisa.program.calls import HandOverCfg, PickCfg, PlaceCfg
+from eisa.program.calls import BuiltInCall, HandOverCfg, PickCfg, PlaceCfg
 from eisa.program.expansion import Call, Program
 
 
@@ -80,7 +80,8 @@ class Hands:
 
     def _error(self, call: Call, cause: str) -> InputError:
         again = f" (in round {call.iteration + 1} of its repeat)" if call.iteration else ""
-        return self._document.error((*call.location, "object"), cause + again, Code.PROGRAM)
+        location = (*call.location, "object") if isinstance(call.cfg, BuiltInCall) else call.location
+        return self._document.error(location, cause + again, Code.PROGRAM)
 
 
 def _independent(claims: Mapping[str, frozenset[str]]) -> int:

@@ -1,0 +1,114 @@
+"""Judges work done by contact from a replayed physics record, with stock MuJoCo and none of eisa's code.
+
+Each function takes the record and a call's arguments, and yields what is wrong.
+"""
+
+import math
+from itertools import product
+
+import mujoco
+import numpy as np
+
+SLIDE = int(mujoco.mjtJoint.mjJNT_SLIDE)
+FILM_M = 0.0015  # a tool covers the points of a surface to which it comes this near
+FORCE_BAND, STEADY_SHARE = 0.2, 0.95
+FORCE_WINDOW_S = 0.02  # rigid contacts chatter from one physics step to the next as they slide
+
+
+def opened(record, target, amount=None, **_):
+    (joint,) = record.joints(target)
+    span, position = np.abs(joint.range).max(), abs(record.position(joint))
+    least = 0.8 * span if joint.type[0] == SLIDE else min(0.8 * span, math.pi / 3)
+    enough = abs(position - amount * span) <= _slack(joint) if amount else position >= least
+    if not enough:
+        yield f"{target} is not open: it stands at {position:.3f} of {span:.3f}"
+    yield from _let_go(record, target)
+
+
+def closed(record, target, **_):
+    (joint,) = record.joints(target)
+    if (position := abs(record.position(joint))) > _slack(joint):
+        yield f"{target} is not closed: it stands at {position:.3f}"
+    yield from _let_go(record, target)
+
+
+def pressed(record, target, **_):
+    (joint,) = record.joints(target)
+    if (deepest := record.farthest[joint.qposadr[0]]) < 0.8 * (span := np.abs(joint.range).max()):
+        yield f"{target} was not pressed: it went {deepest:.4f} of {span:.4f}"
+    yield from _let_go(record, target)
+
+
+def pushed(record, object, target, tolerance=0.02, **_):
+    now, before = record.data.body(object), record.start.body(object)
+    if (miss := np.linalg.norm((now.xpos - record.data.body(target).xpos)[:2])) > tolerance:
+        yield f"{object} is {miss:.3f} m from {target}"
+    if now.xmat[6:] @ before.xmat[6:] < 0.98 or not record.left_alone(object):
+        yield f"{object} has toppled, or is not at rest and let go"
+
+
+def screwed(record, target, pitch, depth, **_):
+    """To within an eighth of a turn, and by turning: a screw that was hammered in has not been driven."""
+    hinge, slide = sorted(record.joints(target), key=lambda joint: joint.type[0] == SLIDE)
+    advance, turns = abs(record.position(slide)), abs(record.position(hinge)) / math.tau
+    if advance < depth - pitch / 8:
+        yield f"{target} is {advance:.4f} m deep, short of {depth} m"
+    if abs(turns - advance / pitch) > 0.25:
+        yield f"{target} advanced {advance:.4f} m in {turns:.2f} turns"
+
+
+def poured(record, object, target, share=1, **_):
+    model, source = record.model, record.start.body(object)
+    hull = np.vstack([_corners(model, record.start, geom) for geom in np.flatnonzero(record.geoms(object))])
+    axes = source.xmat.reshape(3, 3)
+    low, high = (hull @ axes).min(axis=0), (hull @ axes).max(axis=0)
+    loose = [model.body(body).name for body in np.flatnonzero(model.body_dofnum == 6) if body != source.id]
+    beads = [name for name in loose if ((low < (at := record.start.body(name).xipos @ axes)) & (at < high)).all()]
+    if (arrived := sum(record.inside(name, target) for name in beads)) < max(1, share * len(beads) - 1e-9):
+        yield f"{arrived} of the {len(beads)} things in {object} are inside {target}"
+
+
+def wiped(record, tool, target, region, force=8, share=0.9, **_):
+    """The tool must be one box. The stroke is wherever it moves over the surface, from first touch to last."""
+    model = record.model
+    (pad,), (top,) = (np.flatnonzero(record.geoms(name)) for name in (tool, target))
+    forces, places, turns = (np.array(column) for column in zip(*record.rubbing[tool, target], strict=True))
+    steps = (np.arange(30) + 0.5) / 30 - 0.5
+    flat = np.array(list(product(steps, steps))) * region["size"] + region.get("center", (0, 0))
+    dirty = points = np.column_stack([flat, np.full(len(flat), model.geom_size[top, 2] + FILM_M)])
+    for place, turn in zip(places[forces >= force / 2][::5], turns[forces >= force / 2][::5], strict=True):
+        dirty = dirty[(np.abs((dirty - place) @ turn) > model.geom_size[pad]).any(axis=1)]
+    if (clean := 1 - len(dirty) / len(points)) < share:
+        yield f"{clean:.0%} of the region on {target} was wiped"
+    if (touching := np.flatnonzero(forces)).size > 1:
+        span = slice(touching[0], touching[-1] + 1)
+        speeds = np.linalg.norm(np.gradient(places[span, :2], model.opt.timestep, axis=0), axis=1)
+        window = round(FORCE_WINDOW_S / model.opt.timestep)
+        stroke = np.convolve(forces, np.ones(window) / window, "same")[span][speeds > 0.005]
+        if stroke.size and (steady := np.mean(np.abs(stroke - force) <= FORCE_BAND * force)) < STEADY_SHARE:
+            yield f"the force on {target} was within {FORCE_BAND:.0%} of {force} N for {steady:.0%} of the stroke"
+
+
+def _corners(model, data, geom):
+    offsets = np.array(list(product((-1, 1), repeat=3))) * model.geom_aabb[geom, 3:]
+    return data.geom_xpos[geom] + offsets @ data.geom_xmat[geom].reshape(3, 3).T
+
+
+def _slack(joint):
+    return 0.005 if joint.type[0] == SLIDE else 0.03
+
+
+def _let_go(record, target):
+    if record.in_hand(target):
+        yield f"the robot still touches {target}"
+
+
+JUDGES = {
+    "eisa.open": opened,
+    "eisa.close": closed,
+    "eisa.press": pressed,
+    "eisa.push": pushed,
+    "eisa.screw": screwed,
+    "eisa.pour": poured,
+    "eisa.wipe": wiped,
+}
