@@ -53,6 +53,9 @@ def _accounted_for(graph: ActionGraph, results: Mapping[str, Result]) -> set[str
     succeeded = {name for name, result in results.items() if result.state is State.SUCCEEDED}
     stopped = {name for name, result in results.items() if result.state is State.CANCELLED and not never_ran(result)}
 
+    unsafe = {name for name, result in results.items() if result.error and result.error.matches("SAFETY", "HARDWARE")}
+    halted = any(results[name].opcode == "HALT" for name in succeeded)  # giving up is no recovery
+
     diverted: set[str] = set()
     spare: set[str] = set()
     for name in reversed(order):  # a recovery may itself have been recovered from
@@ -69,7 +72,8 @@ def _accounted_for(graph: ActionGraph, results: Mapping[str, Result]) -> set[str
     for name in order:
         if never_ran(results[name]) and name not in required and any(_untaken(edge, diverted) for edge in into[name]):
             diverted.add(name)
-    return succeeded | ((diverted | spare - required) - stopped)
+    excused = (diverted | spare - required) - stopped - unsafe
+    return succeeded | {name for name in excused if not halted or never_ran(results[name])}
 
 
 def _untaken(edge: Edge, diverted: set[str]) -> bool:

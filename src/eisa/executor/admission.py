@@ -17,11 +17,13 @@ from eisa.isa.goals import RelationGoal
 from eisa.isa.graph import ActionGraph
 from eisa.isa.instruction import Instruction
 from eisa.isa.parameters import Halt, WrenchGoal
-from eisa.isa.predicates import Condition, EventSeen, Lifted, Poured, Property, Relation
+from eisa.isa.predicates import Condition, EventSeen, Lifted, Observed, Poured, Property, Relation
 from eisa.isa.references import EntityRef, ResourceSelector
 from eisa.isa.safety import WrenchLimit
 from eisa.isa.spatial import Spatial
 from eisa.isa.world import Manifest
+
+CONTAINING = ("inside", "supported_within", "caught_by", "pouring_into")
 
 
 class Admission:
@@ -102,12 +104,28 @@ class Admission:
                     raise Failure(Code.RESOURCE, f"no resource fits {part.to_wire(brief=True)}; there is {has}")
                 case Relation():
                     _among(part.relation, profile.relations, "relation", Code.PREDICATE)
+                    if part.subject == part.object:
+                        raise Failure(Code.PREDICATE, f"{part.object.id!r} stands in no relation to itself")
+                    self._check_solid(part.subject, *[part.object] * (part.relation in CONTAINING))
+                case RelationGoal() if part.relation in CONTAINING:
+                    self._check_solid(part.entity)
+                case Observed():
+                    for key in part.fields:
+                        _among(key, ["pose", *properties(self._manifest, part.entity.id)], "field", Code.NOT_MEASURABLE)
                 case EventSeen():
                     _among(part.name, profile.events, "event", Code.PREDICATE)
                 case Lifted() | Poured():
                     _among(part.since, self._nodes, "node", Code.UNKNOWN_NAME)
+                    self._check_solid(*part.find(EntityRef) if isinstance(part, Poured) else ())
                 case Property():
                     self._check_property(part)
+
+    def _check_solid(self, *subjects: EntityRef | ResourceSelector) -> None:
+        for each in subjects:
+            if isinstance(each, EntityRef) and not self._manifest.by_id[each.id].shapes:
+                raise Failure(
+                    Code.PREDICATE, f"{each.id!r} has no solid shape of its own, which this takes", entity=each.id
+                )
 
     def _check_property(self, predicate: Property) -> None:
         known = properties(self._manifest, predicate.entity.id)

@@ -58,13 +58,18 @@ class Conduct:
         self._started_s = self._moving_s = run.world.time_s
 
     def tick(self, pausing: bool) -> Outcome | None:
+        run = self.run
         try:
-            if self.ending is None:
+            if self.ending:
+                self._watch_stop()
+            else:
                 self._watch()
                 self._pause(pausing)
-            if self.ending is None and not self.paused:
-                next(self._behaviour)
-                self.run.active_s += self.run.world.info.period_s
+                if self.paused or (run.resource and run.pilot.frozen_gap_m is not None):
+                    self._watch_stop()
+                elif self.ending is None:
+                    next(self._behaviour)
+                    run.active_s += run.world.info.period_s
         except StopIteration:
             self.ending = Outcome(State.SUCCEEDED)
         except Exception as fault:
@@ -73,9 +78,9 @@ class Conduct:
         return self.ending if self.ending and self._stopped() else None
 
     def end(self, error: Error, mode: StopMode = "controlled") -> None:
-        """The first reason stands, but a later one may make the stop harder."""
-        run = self.run
-        if self.ending is None:
+        """The first reason stands unless safety overrules it, and a later one may make the stop harder."""
+        run, first = self.run, self.ending and self.ending.error
+        if self.ending is None or (error.matches("SAFETY") and first and first.matches("CANCELLED", "TIMEOUT")):
             self.ending = Outcome.of(error)
             if error.matches("SAFETY"):
                 constraint = error.details.get("constraint", error.code)
@@ -87,11 +92,22 @@ class Conduct:
             pilot = run.pilot
             pilot.brakes["ending"] = 0
             pilot.protective |= mode != "controlled"
-            if pilot.jaws_moving:
-                pilot.grip, pilot.jaws_moving = (
-                    GripCommand(run.world.gap_m(run.resource) + SLACK_M, pilot.grip.force_n),
-                    False,
-                )
+            if pilot.jaws_moving or (pilot.grip.gap_m == 0 and run.resource not in run.world.grasps):
+                pilot.grip = GripCommand(run.world.gap_m(run.resource) + SLACK_M, pilot.grip.force_n)
+                pilot.jaws_moving, pilot.frozen_gap_m = False, None
+
+    def _watch_stop(self) -> None:
+        """An arm that is slowing down, or held still, can run into things as well as any."""
+        run = self.run
+        if self.ending and run.resource and not run.pilot.still:
+            self.guard.check()
+        for sentry in run.sentries:
+            try:
+                sentry.check()
+            except Failure as failure:
+                if failure.error.matches("SAFETY"):
+                    raise
+                run.pilot.protective |= not run.pilot.still
 
     def _stopped(self) -> bool:
         run, world = self.run, self.run.world
@@ -106,7 +122,7 @@ class Conduct:
         held_back = (run.pilot.position - world.joints(run.resource)) @ run.pilot.heading > 0
         pushing = error and error.matches("SAFETY") and held_back  # then it gives way, to where it really is
         run.pilot.rest_at(world.joints(run.resource) if pushing else run.pilot.position)
-        run.pilot.brakes, run.pilot.speed_cap = {}, math.inf
+        run.pilot.brakes, run.pilot.speed_cap, run.pilot.frozen_gap_m = {}, math.inf, None
         return True
 
     def _pause(self, pausing: bool) -> None:
@@ -115,7 +131,9 @@ class Conduct:
             self.paused = pausing
         elif pausing:
             run.pilot.brakes["pause"] = 0
-            self.paused = self.paused or (run.pilot.still and not run.pilot.jaws_moving)
+            self.paused = self.paused or (
+                run.pilot.still and (not run.pilot.jaws_moving or run.pilot.frozen_gap_m is not None)
+            )
         else:
             run.pilot.brakes.pop("pause", None)
             self.paused = False
@@ -135,7 +153,8 @@ class Conduct:
         run, world = self.run, self.run.world
         if (fault := world.now.fault) and not self._operation.stops:
             raise Failure(*fault)
-        self.guard.check()
+        if not self._operation.stops:  # nothing may keep a HALT from halting
+            self.guard.check()
         for watch in self._invariants:
             if (verdict := watch.look()).broken:
                 run.evidence += verdict.evidence

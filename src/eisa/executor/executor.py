@@ -205,7 +205,7 @@ class Executor:
                 if (instruction.world_revision or 0) > now:
                     cause = f"it was compiled for revision {instruction.world_revision} of the world, which is at {now}"
                     raise Failure(Code.WORLD_STALE, cause, world_revision=now)
-                check_fresh(instruction.parameters, self._world)
+                check_fresh(instruction, self._world)
         except Failure as failure:
             return failure.error
         return None

@@ -1,14 +1,13 @@
 """Performs canonical actions one after another, each under its monitors."""
 
 from collections.abc import Callable
-from typing import Protocol
 
 from eisa.executor.changes import BlockageMonitor, TargetMonitor
 from eisa.executor.compliance import Compliance
 from eisa.executor.judging.watch import Watch
 from eisa.executor.manoeuvre import Move
 from eisa.executor.monitors import CollisionMonitor, SlipMonitor, WristMonitor
-from eisa.executor.run import Behaviour, Run
+from eisa.executor.run import Behaviour, Monitor, Run
 from eisa.hardware.protocol import GripCommand
 from eisa.isa.errors import Code, Failure
 from eisa.isa.predicates import Condition
@@ -21,10 +20,6 @@ GENTLE_PAST_M = 0.002  # a gentle close goes this far past the width before it p
 RELAX_S = 2.0
 NEARLY_DOWN = 0.7  # of an approach's time
 CONTACTS = ("touch", "close", "open")
-
-
-class Monitor(Protocol):
-    def check(self) -> None: ...
 
 
 def perform(
@@ -48,7 +43,9 @@ def perform(
         if (phase in CONTACTS or compliance) and not touching:
             touching = True
             yield from run.revalidate()
-        monitors = _begin(run, action) + ([compliance] if compliance else [] if touching else [target, blockage])
+        monitors = _begin(run, action)
+        run.sentries = [monitors[-1], blockage]
+        monitors += [compliance] if compliance else [] if touching else [target, blockage]
         support = Watch(goal, run.judge) if "support" in action.monitors else None
         effect = Watch(goal, run.judge) if phase == "drive" and index == len(moves) - 1 else None
         pilot.play(trajectory)
@@ -76,6 +73,7 @@ def perform(
                 pilot.jaws_moving = pilot.jaws_moving and run.active_s < jaws_by_s and not _jaws_done(run)
         pilot.brakes.pop("effort", None)
     pilot.drop()
+    run.sentries = []
 
 
 def _unfinished(compliance: Compliance, effect: Watch | None) -> bool:

@@ -28,6 +28,7 @@ class Pilot:
         self.brakes: dict[str, float] = {}
         self.speed_cap, self.top_speed = math.inf, STANDING
         self.protective = self.jaws_moving = False
+        self.frozen_gap_m: float | None = None  # where jaws that were on the move are being held
         self._period_s, self._velocity = period_s, np.zeros_like(position)
         self.heading = self._velocity  # of its last motion
         self._trajectory: Trajectory | None = None
@@ -36,6 +37,10 @@ class Pilot:
     @property
     def position(self) -> Array:
         return self._nominal + self.trim
+
+    @property
+    def jaws(self) -> GripCommand:
+        return self.grip if self.frozen_gap_m is None else self.grip._replace(gap_m=max(self.frozen_gap_m, 1e-4))
 
     @property
     def wanted_rate(self) -> float:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from pydantic import JsonValue
 
@@ -23,6 +23,10 @@ T = TypeVar("T")
 Behaviour = Generator[None, None, T]
 
 
+class Monitor(Protocol):
+    def check(self) -> None: ...
+
+
 @dataclass(eq=False)
 class Run:
     """`resource` is empty for an instruction that moves nothing. `halt` stops a scope.
@@ -41,6 +45,7 @@ class Run:
     borrow: Callable[[list[str]], bool]
     active_s: float = 0.0
     fences: Fences | None = None
+    sentries: list[Monitor] = field(default_factory=list)  # of the action under way, for when it is cut short
     evidence: list[Evidence] = field(default_factory=list)
     readings: list[Reading] = field(default_factory=list)
     outputs: dict[str, JsonValue] = field(default_factory=dict)

@@ -4,8 +4,9 @@ from collections import deque
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
+from uuid import UUID
 
-from eisa.executor.conduct import Outcome
+from eisa.executor.conduct import Outcome, internal
 from eisa.executor.job import Job
 from eisa.executor.judging.judge import Judge
 from eisa.executor.judging.watch import Watch
@@ -18,6 +19,8 @@ from eisa.isa.events import EventKind, State
 from eisa.isa.parameters import Halt
 from eisa.isa.references import ResourceSelector
 from eisa.isa.safety import StopMode
+
+ENDED_KEPT = 2000
 
 
 class Waiting(NamedTuple):
@@ -37,6 +40,7 @@ class Scheduler:
         self._waiting: dict[Job, Waiting] = {}
         self._running: dict[Job, None] = {}
         self._deadlines: dict[Job, float] = {}
+        self._ended: deque[UUID] = deque(maxlen=ENDED_KEPT)  # ids that a HALT may still name
 
     def add(self, plan: Plan) -> None:
         for name, job in plan.jobs.items():
@@ -88,8 +92,8 @@ class Scheduler:
                 return
             if (resource := self._bind(job, plan)) is None:
                 return
-        except Failure as failure:
-            self.stop(job, failure.error)
+        except Exception as fault:
+            self.stop(job, (fault if isinstance(fault, Failure) else internal(fault)).error)
             return
         del self._waiting[job]
         self._running[job] = None
@@ -144,6 +148,7 @@ class Scheduler:
     def _retire(self, job: Job) -> Plan:
         self._waiting.pop(job, None)
         self._deadlines.pop(job, None)
+        self._ended += (job.instruction.instruction_id, job.instruction.plan_id)
         return self.live.pop(job)
 
     def _pass_on(self, ended: Job) -> None:
@@ -169,7 +174,10 @@ class Scheduler:
     def _halt(self, halter: Job, halt: Halt) -> tuple[dict[str, Callable[[], bool]], list[str]]:
         """Stops all in scope but what follows the HALT. Gives whether each has ended, and which arms to watch."""
         own = self.live[halter]
-        spared = {own.jobs[name] for name in own.wiring.descendants(halter.instruction.name)}
+        spared = {own.jobs[name] for name in own.wiring.descendants(halter.instruction.name)} - self._running.keys()
+        live = {each for job in self.live for each in (job.instruction.instruction_id, job.instruction.plan_id)}
+        if halt.target and halt.target not in live and halt.target not in self._ended:
+            raise Failure(Code.UNKNOWN_INSTRUCTION, f"there is no {halt.scope} {halt.target} to halt")
         claims = {claim for resource in halt.resources for claim in self._claims(resource)}
 
         def in_scope(job: Job) -> bool:

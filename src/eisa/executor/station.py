@@ -50,6 +50,6 @@ class Station:
         emergency_stop, self.emergency_stop = self.emergency_stop, False
         return Command(
             joints={manipulator.arm_part: pilot.command() for manipulator, pilot in hands},
-            grips={manipulator.gripper_part: pilot.grip for manipulator, pilot in hands},
+            grips={manipulator.gripper_part: pilot.jaws for manipulator, pilot in hands},
             emergency_stop=emergency_stop,
         )

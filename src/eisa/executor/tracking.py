@@ -37,7 +37,7 @@ def check_fresh(whole: Model, world: World) -> None:
 def check_references(run: Run) -> None:
     """Tells how the world differs from the one that the instruction was compiled for. It is planned for this one."""
     instruction, world = run.instruction, run.world
-    check_fresh(instruction.parameters, world)
+    check_fresh(instruction, world)
     if (revision := instruction.world_revision) is not None and revision != world.revision:
         moved = [name for name, sighting in world.sightings.items() if sighting.revision > revision]
         if not set(moved).isdisjoint(referenced(instruction.parameters)):

@@ -107,9 +107,9 @@ class Error(Model):
     message: str
     details: dict[str, JsonValue] = Field(default_factory=dict)
 
-    def matches(self, pattern: str) -> bool:
-        """Whether `pattern` is this code, its category (`SAFETY` or `SAFETY.*`), or `*`."""
-        return pattern == "*" or f"{self.code}.".startswith(pattern.removesuffix(".*") + ".")
+    def matches(self, *patterns: str) -> bool:
+        """Whether one of them is this code, its category (`SAFETY` or `SAFETY.*`), or `*`."""
+        return any(each == "*" or f"{self.code}.".startswith(each.removesuffix(".*") + ".") for each in patterns)
 
 
 class Failure(Exception):

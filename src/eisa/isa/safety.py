@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field
 
-from eisa.isa.base import Id, Model, Number
+from eisa.isa.base import Flag, Id, Model, Number
 from eisa.isa.errors import Code, Failure
 from eisa.isa.quantities import (
     ABOVE_ZERO,
@@ -99,14 +99,24 @@ class Workspace(Bounds):
 class CollisionPolicy(Bounds):
     """Contact that the opcode does not call for is forbidden, but for `allowed_contacts`.
 
-    `prohibited` entities are never touched. `min_clearance` is kept from them, or with none listed from every
-    entity that the instruction does not handle.
+    `prohibited` entities are never touched. `min_clearance` is kept from them and, with none listed or with
+    `clear_of_all`, from every entity that the instruction does not handle.
     """
 
     prohibited: tuple[Entity, ...] = ()
     allowed_contacts: tuple[Entity, ...] = ()
     min_clearance: Distance | None = None
+    clear_of_all: Flag = False
     self_collision: Literal["forbid"] = "forbid"
+
+    @property
+    def general(self) -> bool:
+        return bool(self.min_clearance) and (self.clear_of_all or not self.prohibited)
+
+    def within(self, outer: Self, code: str = Code.RELAXED_CONSTRAINT, whose: str = "the plan's") -> Self:
+        """A list on one side must not narrow a clearance that the other keeps from everything."""
+        own = self.model_copy(update={"clear_of_all": False})
+        return Bounds.within(own, outer, code, whose).model_copy(update={"clear_of_all": self.general or outer.general})
 
 
 class HumanSafety(Bounds):

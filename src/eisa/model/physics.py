@@ -27,3 +27,6 @@ def set_physics(spec: mujoco.MjSpec) -> None:
     for geom in spec.geoms:
         if np.array_equal(geom.solref, DEFAULT_SOLREF):
             geom.solref = CONTACT_SOLREF
+    for joint in spec.joints:  # or a drawer creeps open under a fraction of its dry friction
+        if np.array_equal(joint.solref_friction, DEFAULT_SOLREF):
+            joint.solref_friction, joint.solimp_friction[:2] = CONTACT_SOLREF, 0.999

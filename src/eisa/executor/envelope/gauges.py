@@ -175,6 +175,14 @@ def silence(run: Run) -> Iterator[Gauge]:
         yield Gauge("silence", silent_s, most_s, "s", Code.WATCHDOG, warn_at=most_s * (1 - WARN_SHARE))
 
 
+def crowding(run: Run) -> Iterator[Gauge]:
+    """For an arm that stands still, a person too near calls for nothing, unless that is an emergency stop."""
+    human = run.instruction.safety.human_safety
+    if human and human.min_distance and run.instruction.safety.stop_mode == "emergency":
+        distance_m = min(person_distance_m(run, human.min_distance + 1), human.min_distance + 1)
+        yield Gauge("human_distance", distance_m, human.min_distance, "m", Code.HUMAN_DISTANCE, True)
+
+
 def person_distance_m(run: Run, most_m: float) -> float:
     """To the nearest person or human zone; infinity if there are none."""
     world, human = run.world, run.instruction.safety.human_safety

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
 
 from eisa.executor.envelope import gauges
 from eisa.executor.envelope.gauges import Gauge
@@ -22,19 +24,17 @@ class Guard:
         self._run = run
         self.margins: dict[str, float] = {}
         self._warned: set[str] = set()
-        wrenches = map(gauges.WrenchGauges, run.instruction.safety.wrench_limits)
-        self._of_arm: list[Callable[[Run], Iterator[Gauge]]] = [
-            gauges.kinematic,
-            gauges.spatial,
-            gauges.tilt,
-            gauges.grasp,
-            *wrenches,
-        ]
+        idle = [replace(run, resource=resource) for resource in run.station.pilots]
+        self._readers: list[Callable[[], Iterator[Gauge]]] = [partial(gauges.silence, run)]
+        for arm in [run] if run.resource else idle:  # one that moves no arm still answers for where they are
+            wrenches = map(gauges.WrenchGauges, run.instruction.safety.wrench_limits)
+            moving = (gauges.kinematic, gauges.tilt) if run.resource else (gauges.crowding,)
+            self._readers += [partial(read, arm) for read in (*moving, gauges.spatial, gauges.grasp, *wrenches)]
 
     def check(self) -> None:
         """Raises `Failure` for a broken bound."""
         run = self._run
-        readings = [gauge for read in (gauges.silence, *(self._of_arm if run.resource else ())) for gauge in read(run)]
+        readings = [gauge for read in self._readers for gauge in read()]
         for gauge in readings:
             self._note(gauge)
             if gauge.warn_at is not None and gauge.past(gauge.warn_at) and gauge.name not in self._warned:
@@ -63,10 +63,12 @@ class Guard:
         pilot.speed_cap = speed * SHARES[0, 0] if near else math.inf
         if distance_m >= stop_m + RESUME_M * ("person" in pilot.brakes):
             pilot.brakes.pop("person", None)
+            pilot.frozen_gap_m = None
         elif run.instruction.safety.stop_mode == "emergency":
             raise self._broken(gauge)
         elif "person" not in pilot.brakes:
             pilot.brakes["person"], pilot.protective = 0, not pilot.still
+            pilot.frozen_gap_m = run.world.gap_m(run.resource) if pilot.jaws_moving else None
             self._tell(EventKind.CONSTRAINT_TRIGGERED, gauge, response="protective_stop")
 
     def _note(self, gauge: Gauge) -> None:

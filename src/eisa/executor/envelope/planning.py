@@ -52,8 +52,8 @@ def fences_of(instruction: Instruction, cell: Cell, situation: Situation, resour
     touchable = cell.families(each.id for each in policy.allowed_contacts)
     shunned = cell.families(each.id for each in policy.prohibited)
     touchable -= shunned
-    if policy.min_clearance and not shunned:
-        shunned = frozenset(cell.entities) - touchable - _handled(instruction, cell, situation, resource)
+    if policy.general:
+        shunned |= frozenset(cell.entities) - touchable - _handled(instruction, cell, situation, resource)
     return Fences(
         permitted=tuple(map(frames.zone, workspace.permitted)),
         prohibited=(*map(frames.zone, workspace.prohibited), *bodies),

@@ -63,7 +63,10 @@ class ReachOperation(Motion[Reach]):
         if work is None:
             corners = stance.situation.poses[entity].apply(stance.cell.solid(entity).vertices)
             above = np.array(
-                [*stance.cell.center(entity, stance.situation.poses)[:2], corners[:, 2].max() + STANDOFFS_M[0]]
+                [
+                    *stance.cell.center(entity, stance.situation.poses)[:2],
+                    corners[:, 2].max(initial=stance.situation.poses[entity].position[2]) + STANDOFFS_M[0],
+                ]
             )
             near = Relation(subject=own(stance), relation="near", object=goal.entity, distance=Length(LOCAL_M))
             return _to(stance, [Transform(above, stance.tool.rotation)], True, near)

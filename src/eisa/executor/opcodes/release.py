@@ -46,7 +46,7 @@ class ReleaseOperation(Motion[Release]):
         grasp, wanted = run.world.grasps.get(run.resource), self.parameters.relation_id
         if grasp and wanted not in (None, grasp.id):
             raise Failure(Code.UNKNOWN_NAME, f"the grasp on {self.agent!r} is {grasp.id!r}, not {wanted!r}")
-        support = None if self.instruction.projected else self.parameters.support_required
+        support = self.parameters.support_required
         if support:
             yield from run.require(support, SETTLE_S, Code.NO_SUPPORT)
             run.evidence.clear()
