@@ -79,6 +79,10 @@ class Session:
         self.supervisor.apply(tick.command)
         return tick
 
+    def shown(self) -> Observation:
+        """What a viewer draws, which takes in what the robot's cameras miss. Any thread may ask."""
+        return self.driver.actual if isinstance(self.driver, CameraDriver) else self.supervisor.observe()
+
     @property
     def time_s(self) -> float:
         return self.supervisor.observe().time_s

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
 from eisa.executor.changes import BlockageMonitor, TargetMonitor
 from eisa.executor.envelope.planning import fences_of
@@ -51,7 +52,7 @@ class Search:
             if names and not set(names) & set(self._pending()):
                 continue
             try:
-                yield from persist(run, lambda view=view: self._visit(camera, view), ())  # type: ignore[misc]
+                yield from persist(run, partial(self._visit, camera, view), ())
             except Failure as failure:
                 if not failure.error.matches("PLANNING") or failure.error.code == Code.START_IN_COLLISION:
                     raise

@@ -9,7 +9,7 @@ import numpy as np
 from eisa.geometry.solid import CUBE, compass
 from eisa.geometry.transform import UP, Array, Transform, cross, norm, rotation_about
 from eisa.geometry.zone import Zone
-from eisa.isa.errors import Failure
+from eisa.isa.errors import Code, Failure
 from eisa.model import Assembly
 from eisa.motion.stance import TRANSIT_M, Leg, Stance
 from eisa.retarget import Fov, SurfaceRegion, sweep
@@ -18,6 +18,7 @@ from eisa.robots.body import Camera
 PASSES = ((0.4, 0.3), (0.35, 0.65))  # standoff and overlap: a quick look, and then one into every corner
 ABOVE_M = 0.2  # from the camera down to the top of what may stand there unseen
 CLOSE_UP_M, ASLANT_RAD = 0.22, 0.6
+LONGEST_SIDE_M = 3.0
 ROLLS_RAD = (0, math.pi / 2, -math.pi / 2, math.pi)
 
 
@@ -54,8 +55,11 @@ def survey(zones: list[Zone], camera: Camera, mount: Transform, tallest_m: float
         for zone in zones:
             corners = zone.pose.apply(CUBE * (zone.half_size_m + zone.radius_m)) @ axes
             low, (width_m, depth_m, height_m) = corners.min(axis=0), np.ptp(corners, axis=0).tolist()
+            if (side_m := max(width_m, depth_m)) > LONGEST_SIDE_M:
+                cause = f"a region {side_m:g} m long is beyond an arm's cameras; the most is {LONGEST_SIDE_M:g} m"
+                raise Failure(Code.VIEWPOINT_UNREACHABLE, cause, length_m=side_m)
             above_m = max(standoff_m, max(height_m, tallest_m) + ABOVE_M)
-            region, fov = SurfaceRegion(width_m, depth_m), Fov(*camera.fov_rad)
+            region, fov = SurfaceRegion(max(width_m, 1e-3), max(depth_m, 1e-3)), Fov(*camera.fov_rad)
             for station in sweep(region, pattern="raster", standoff=above_m, coverage_overlap=overlap, fov=fov):
                 eye = axes @ (low + np.array(station.position))
                 yield View(eye, eye - UP * above_m)
@@ -71,7 +75,8 @@ def close_ups(at: Array, radius_m: float, vantage: Vantage) -> list[View]:
 
 def way_to(stance: Stance, camera: Camera, view: View) -> tuple[list[Leg], Stance]:
     """By the least turn of the hand that serves. Raises `Failure` if there is none."""
-    in_tool, space, failures = Transform.of(camera.position_m, camera.quaternion_xyzw), stance.space(TRANSIT_M), []
+    in_tool, failures = Transform.of(camera.position_m, camera.quaternion_xyzw), []
+    space = stance.space(TRANSIT_M).excusing(stance.joints)
     for pose in _aimed(stance.tool @ in_tool, view, level=stance.load is not None):
         try:
             joints = stance.arrive(pose @ in_tool.inverse(), UP, (), space)[0]

@@ -21,7 +21,7 @@ REMEMBERED_TICKS = 8
 REVISION_M, REVISION_RAD = 0.001, 0.01  # a change of this much makes a new revision
 ARM_REST = 0.02  # of each joint, a second
 LOST_AFTER_S = 0.1  # out of the hand's touch
-WIDTH_ERROR_M = 0.003  # between the jaws' gap and the width of what they hold
+WIDTH_ERROR_M = 0.005  # between the jaws' gap and the width of what they hold, as a linkage gives under force
 
 
 @dataclass
@@ -233,7 +233,7 @@ class World:
 
     def _in_touch(self, resource: str, load: Load) -> bool:
         if self.infers_touch:
-            return self.gap_m(resource) > max(load.pinch.width_m - 3 * WIDTH_ERROR_M, load.pinch.width_m / 2)
+            return self.gap_m(resource) > max(load.pinch.width_m - 2 * WIDTH_ERROR_M, load.pinch.width_m / 2)
         hand, contacts = self.assembly.limbs[resource].hand, self.contacts(self.cell.family(load.entity))
         return "contact" not in self.info.senses or any(contact.second in hand for contact in contacts)
 

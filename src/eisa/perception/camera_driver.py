@@ -43,10 +43,11 @@ class CameraDriver:
         owners = np.array(assembly.owners)
         geoms = {each.id: np.flatnonzero(np.isin(owners, manifest.welded(each.id))).tolist() for each in roots}
         self._scene = RayScene(model, geoms)
+        self.actual = simulator.observe()  # for a viewer, never for the executor
         self._frames: dict[str, tuple[int, list[Estimate]]] = {}
 
     def observe(self) -> Observation:
-        seen = self._simulator.observe()
+        self.actual = seen = self._simulator.observe()
         for index, (name, camera) in enumerate(self._cameras.items()):
             frame = int(seen.time_s * camera.rate_hz + 1e-6)
             if name not in self._frames or self._frames[name][0] != frame:

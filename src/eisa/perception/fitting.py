@@ -5,6 +5,7 @@ which is what places a box of which only the top is seen.
 """
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -12,9 +13,11 @@ import numpy as np
 from eisa.geometry.transform import Array, Transform, norm, rotation_about
 from eisa.perception.shape import KnownShape
 
-STEPS, DONE_M = 25, 5e-5
+STEPS, DONE_M, DAMPING = 25, 5e-5, 5e-4
 OUTLYING = 3.0  # standard deviations: of a point from its face, and of a pose in its uncertainty
 LEAST_M = 0.0002  # of error in a shape's facets, and of uncertainty
+RIVAL_COST = 12.0  # a pose that costs less than this more is not ruled out
+PROBES_M = (0.0015, 0.003)
 
 
 class Cloud(NamedTuple):
@@ -37,7 +40,7 @@ class Fit(NamedTuple):
     pose: Transform
     explained: float
     cost: float
-    uncertainty_m: float
+    uncertainty_m: Callable[[], float]  # dear, and wanted only of the best
 
 
 def fit(shape: KnownShape, cloud: Cloud, pose: Transform, twists: Array) -> Fit:
@@ -45,24 +48,41 @@ def fit(shape: KnownShape, cloud: Cloud, pose: Transform, twists: Array) -> Fit:
     points, inner = np.vstack([cloud.points, cloud.outline]), len(cloud.points)
     noise_m = np.full(len(points), math.hypot(cloud.noise_m, LEAST_M))
     noise_m[inner:] = np.hypot(noise_m[inner:], cloud.spacing_m)
-    prior = np.eye(len(twists)) / shape.radius_m**2
-    for _ in range(STEPS):
-        to_shape = pose.inverse()
+
+    def misfit(at: Transform) -> tuple[Array, Array]:
+        """Each point's error in standard deviations, and the rate at which each twist lessens it."""
+        to_shape = at.inverse()
         local = to_shape.apply(points)
         distances_m, normals = _faces(shape, local, to_shape.apply(cloud.eye), inner)
-        errors = distances_m / noise_m
+        return distances_m / noise_m, np.hstack([normals, np.cross(local, normals)]) @ twists.T / noise_m[:, None]
+
+    for _ in range(STEPS):
+        errors, slopes = misfit(pose)
         spread = max(OUTLYING, 2 * float(np.abs(errors).mean()))  # wide while it is far off
-        weights = 1 / (1 + (errors / spread) ** 2) / noise_m**2
-        slopes = np.hstack([normals, np.cross(local, normals)]) @ twists.T
-        information = slopes.T @ (slopes * weights[:, None]) + prior
-        damping = np.eye(len(twists)) * 1e-3 * weights.sum()
-        step = np.linalg.solve(information + damping, slopes.T @ (weights * distances_m))
+        weighted = slopes / (1 + (errors[:, None] / spread) ** 2)
+        information = slopes.T @ weighted + np.eye(len(twists)) / shape.radius_m**2
+        step = np.linalg.solve(information + np.eye(len(twists)) * DAMPING * information.trace(), weighted.T @ errors)
         if norm(step) < max(DONE_M, cloud.noise_m / 10):
             break
         pose = pose @ screw(step @ twists)
-    uncertainty_m = LEAST_M + OUTLYING / math.sqrt(np.linalg.eigvalsh(information)[0])
-    cost = float(np.minimum(errors**2, OUTLYING**2).sum())
+    cost = _cost(errors)
+
+    def slack_m(twist: Array, bound_m: float) -> float:
+        """Points that fill a face from edge to edge hold it in place, though no slope says so."""
+        for shift_m in (each for each in PROBES_M if each < bound_m):
+            if all(_cost(misfit(pose @ screw(twist * way))[0]) > cost + RIVAL_COST for way in (-shift_m, shift_m)):
+                return shift_m
+        return bound_m
+
+    def uncertainty_m() -> float:
+        strengths, ways = np.linalg.eigh(information)
+        return LEAST_M + max(map(slack_m, ways.T @ twists, (OUTLYING / np.sqrt(strengths)).tolist()))
+
     return Fit(pose, float((np.abs(errors) < OUTLYING).mean()), cost, uncertainty_m)
+
+
+def _cost(errors: Array) -> float:
+    return float(np.minimum(errors**2, OUTLYING**2).sum())
 
 
 def screw(twist: Array) -> Transform:

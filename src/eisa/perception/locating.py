@@ -9,14 +9,13 @@ import numpy as np
 
 from eisa.geometry.transform import Array, Transform, norm, rotation_vector
 from eisa.isa.world import Joint
-from eisa.perception.fitting import Cloud, Fit, fit, screw
+from eisa.perception.fitting import RIVAL_COST, Cloud, Fit, fit, screw
 from eisa.perception.shape import KnownShape
 
 FEWEST_POINTS, SEARCH_POINTS = 12, 80
-EXPLAINED = 0.93  # of the points, by a pose that is followed on
-RIVAL_COST = 12.0  # a pose that costs less than this more is not ruled out
+EXPLAINED = 0.92  # of the points; a pose that explains fewer may be the wrong one
 SEARCH_EVERY_S, FOLLOWED_S = 0.35, 0.25
-JOINT_STARTS = 9
+JOINT_STARTS, FINALISTS = 9, 5
 
 
 @dataclass(frozen=True)
@@ -69,11 +68,12 @@ class Locator:
             if 0 < time_s - self._searched_s < SEARCH_EVERY_S:
                 return None
             found, self._searched_s = self._search(cloud), time_s
-        confidence = found.explained * max(0, 1 - found.uncertainty_m / (2 * shape.radius_m))
-        pose = found.pose if guide else shape.nearest(found.pose, self._last)
+        uncertainty_m = found.uncertainty_m() if found.explained > EXPLAINED else shape.radius_m
+        confidence = found.explained * max(0, 1 - uncertainty_m / (2 * shape.radius_m))
+        pose = found.pose if guide else shape.nearest(shape.levelled(found.pose, uncertainty_m), self._last)
         if confidence > EXPLAINED**2:
             self._last, self._followed_s = pose, time_s
-        return Located(pose, confidence, found.uncertainty_m, {guide.joint.name: guide.position(pose)} if guide else {})
+        return Located(pose, confidence, uncertainty_m, {guide.joint.name: guide.position(pose)} if guide else {})
 
     def _fit(self, cloud: Cloud, start: Transform) -> Fit:
         shape, guide = self._shape, self._guide
@@ -94,11 +94,17 @@ class Locator:
         """Where another pose explains the points as well, the uncertainty takes that in too."""
         shape, few = self._shape, cloud.thinned(SEARCH_POINTS)
         starts = self._guide.starts() if self._guide else [self._behind(few, each) for each in shape.attitudes]
-        rough = sorted((self._fit(few, start) for start in starts), key=lambda each: each.cost)
-        fits = [self._fit(cloud, each.pose) for each in rough[:6]]
+        distinct: list[Transform] = []
+        for rough in sorted((self._fit(few, start) for start in starts), key=lambda each: each.cost):
+            if all(shape.apart_m(shape.nearest(rough.pose, at), at) > shape.radius_m / 4 for at in distinct):
+                distinct.append(rough.pose)
+            if len(distinct) == FINALISTS:
+                break
+        fits = [self._fit(cloud, pose) for pose in distinct]
         best = min(fits, key=lambda each: each.cost)
         rivals = (shape.nearest(each.pose, best.pose) for each in fits if each.cost < best.cost + RIVAL_COST)
-        return best._replace(uncertainty_m=max(best.uncertainty_m, *(shape.apart_m(best.pose, at) for at in rivals)))
+        doubt_m = max(shape.apart_m(best.pose, pose) for pose in rivals)
+        return best._replace(uncertainty_m=lambda: max(best.uncertainty_m(), doubt_m))
 
     def _behind(self, cloud: Cloud, rotation: Array) -> Transform:
         """A first guess: the points are on its near side."""

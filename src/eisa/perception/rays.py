@@ -8,10 +8,12 @@ import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
+from eisa.geometry.solid import CUBE
 from eisa.geometry.transform import Array, Transform
 from eisa.perception.fitting import OUTLYING, Cloud
 from eisa.robots.body import Camera
 
+BORDER = 1.1  # so that the outline has a background
 MOST_ACROSS = 32  # pixels read across one thing; a larger image of it is read at a stride
 SOLID_GROUP = np.array([1, 0, 0, 0, 0, 0], np.uint8)
 
@@ -50,14 +52,15 @@ class RayScene:
 
     def _window(self, camera: Camera, pose: Transform, geoms: list[int]) -> tuple[Array, float] | None:
         """The grid of rays about these geoms, and the angle between two of them."""
-        centers, radii = pose.inverse().apply(self._data.geom_xpos[geoms]), self._model.geom_rbound[geoms, None]
-        low, high = (centers - radii).min(axis=0), (centers + radii).max(axis=0)
-        if high[2] <= 0:
+        boxes, data = self._model.geom_aabb[geoms, None], self._data
+        corners = (boxes[..., :3] + CUBE * boxes[..., 3:] * BORDER) @ data.geom_xmat[geoms].reshape(-1, 3, 3).mT
+        corners = pose.inverse().apply((corners + data.geom_xpos[geoms, None]).reshape(-1, 3))
+        if corners[:, 2].max() <= 0:
             return None
-        pixels, depths = np.array(camera.pixels), np.array([[max(low[2], 1e-3)], [high[2]]])
+        pixels, image = np.array(camera.pixels), corners[:, :2] / np.maximum(corners[:, 2:], 1e-4)
         focal = pixels / 2 / np.tan(np.array(camera.fov_rad) / 2)
-        first = np.maximum(np.floor((low[:2] / depths).min(axis=0) * focal), -pixels / 2)
-        last = np.minimum(np.ceil((high[:2] / depths).max(axis=0) * focal), pixels / 2)
+        first = np.maximum(np.floor(image.min(axis=0) * focal) - 2, -pixels / 2)
+        last = np.minimum(np.ceil(image.max(axis=0) * focal) + 2, pixels / 2)
         if (first >= last).any():
             return None
         stride = math.ceil((last - first).max() / MOST_ACROSS)

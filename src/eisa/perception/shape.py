@@ -8,7 +8,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from eisa.geometry.solid import Solid
-from eisa.geometry.transform import Array, Transform, norm, rotation_about
+from eisa.geometry.transform import UP, Array, Transform, cross, norm, rotation_about
 from eisa.isa.world import Shape
 
 QUARTER_TURNS = np.asarray(Rotation.create_group("O").as_matrix()).round()  # the 24 of a cube
@@ -44,7 +44,7 @@ class KnownShape:
         found: list[Transform] = []
         for lying in sorted(QUARTER_TURNS, key=lambda each: -each[2, 2]):
             for heading_rad in (0, math.pi / 6, math.pi / 3):
-                pose = self.placed(np.zeros(3), rotation_about(np.array([0.0, 0, 1]), heading_rad) @ lying)
+                pose = self.placed(np.zeros(3), rotation_about(UP, heading_rad) @ lying)
                 if all(self.nearest(pose, other).angle_to(other) > 0.1 for other in found):
                     found.append(pose)
         return [pose.rotation for pose in found]
@@ -60,6 +60,14 @@ class KnownShape:
         for axis in self.round_axes:
             options = np.array([each @ rotation_about(axis, _turn_rad(each.T @ to.rotation, axis)) for each in options])
         return self.placed(pose.apply(self.center), options[np.einsum("kij,ij->k", options, to.rotation).argmax()])
+
+    def levelled(self, pose: Transform, slack_m: float) -> Transform:
+        """With one of its axes upright, if no point need move further than this: things mostly stand so."""
+        axis = pose.rotation[:, np.abs(pose.rotation[2]).argmax()]
+        hinge = cross(axis * np.sign(axis[2]), UP)
+        if not 0 < norm(hinge) * self.radius_m < slack_m:
+            return pose
+        return self.placed(pose.apply(self.center), rotation_about(hinge, math.asin(norm(hinge))) @ pose.rotation)
 
     def apart_m(self, one: Transform, other: Transform) -> float:
         """The most by which any of its points can differ between two poses."""

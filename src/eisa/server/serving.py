@@ -71,7 +71,7 @@ def serve(
             driver=options.driver,
             perception=setting.perception,
         )
-        viewer = View(assemble(session.scene, robot, visuals=True), session.supervisor.observe) if view else None
+        viewer = View(assemble(session.scene, robot, visuals=True), session.shown) if view else None
         return session
 
     def open_trace(session: Session) -> Recorder:

@@ -8,24 +8,25 @@ import numpy as np
 from eisa.executor.judging.figures import UnknownError, at_least, at_most, between
 from eisa.executor.sight import HAND
 from eisa.executor.world import WIDTH_ERROR_M, World
-from eisa.geometry.solid import compass
+from eisa.geometry.solid import Solid, compass
 from eisa.geometry.transform import UP, Array, Transform
 from eisa.isa.events import Measurement
 from eisa.isa.predicates import Condition, Grasped, Relation
 from eisa.isa.references import EntityRef
 from eisa.motion.situation import Pinch
 
-TOUCHING_M = 0.0007  # beyond the uncertainty, which may be no more than this:
-UNCERTAIN_M = 0.002
+TOUCHING_M = 0.0007  # beyond the uncertainty
+WIDEST_GAP_M = 0.0027  # that passes for touching, however uncertain the poses are
 PROBE_M = 0.005  # above the underside, where the ray to what is below begins
-ACROSS = 15
+ACROSS, FAR_M = 15, 1e3
+ASKEW = 1.1  # by which a thing may be wider at the ends of the pads than between their middles
 
 
 def located(world: World, entity: str, *, by_hand: bool = False) -> tuple[Transform, float]:
     """Its latest estimate, and how far that may be out. What is fixed is exactly as declared."""
     estimate = next((each for each in world.estimates(entity) if (each.camera == HAND) == by_hand), None)
-    if estimate is None or estimate.uncertainty_m > UNCERTAIN_M:
-        raise UnknownError(f"{entity!r} is not seen to within {UNCERTAIN_M * 1000:g} mm")
+    if estimate is None:
+        raise UnknownError(f"{entity!r} is not in sight")
     return estimate.pose, estimate.uncertainty_m
 
 
@@ -40,41 +41,44 @@ class Footing:
     """The points of an entity's underside, and the gap from each down to the nearest of some bearers."""
 
     def __init__(self, world: World, entity: str, bearers: Iterable[str]) -> None:
-        cell, held = world.cell, world.holder(entity) is not None
-        pose, uncertainty_m = located(world, entity, by_hand=held)
-        solid, self._center = cell.solid(entity).moved(pose), cell.center(entity, {entity: pose})
-        low, high = solid.vertices.min(axis=0), solid.vertices.max(axis=0)
-        grid = np.array(list(product(*np.linspace(low[:2], high[:2], ACROSS).T, [low[2]])))
-        rises = solid.cast(grid, UP)
-        lowest = solid.vertices[np.argsort(solid.vertices[:, 2])[:32]]
-        points = np.vstack([grid[np.isfinite(rises)] + np.outer(rises[np.isfinite(rises)], UP), lowest])
-        self._points = points = points[points[:, 2] < self._center[2]]
-        self._gaps_m = np.full(len(points), 1e3)
-        bearers, other_gaps_m, vaguest_m = set(bearers), self._gaps_m.copy(), 0.0
+        cell, bearers = world.cell, set(bearers)
+        pose, uncertainty_m = located(world, entity, by_hand=world.holder(entity) is not None)
+        self._center = cell.center(entity, {entity: pose})
+        self._points = points = _underside(cell.solid(entity).moved(pose), self._center[2])
+        gaps_m, others_m, vaguest_m = np.full(len(points), FAR_M), np.full(len(points), FAR_M), 0.0
         for name in (name for name in world.poses if name not in cell.family(entity)):
-            gaps_m = cell.solid(name).cast(*_down(world.poses[name], points)) - PROBE_M
+            drops_m = _drops_m(points, cell.solid(name), world.poses[name])
             if name not in bearers:
-                np.minimum(other_gaps_m, gaps_m, out=other_gaps_m)
-            elif gaps_m.min(initial=1) < PROBE_M and world.sight and world.sight.tracks(name):
-                at, out_m = located(world, name)
-                gaps_m, vaguest_m = cell.solid(name).cast(*_down(at, points)) - PROBE_M, max(vaguest_m, out_m)
-            if name in bearers:
-                np.minimum(self._gaps_m, gaps_m, out=self._gaps_m)
-        self._gaps_m[other_gaps_m < self._gaps_m - 1e-4] = 1e3  # something else is in between
-        self.tolerance_m = TOUCHING_M + float(np.hypot(uncertainty_m, vaguest_m))
+                others_m = np.minimum(others_m, drops_m)
+                continue
+            if drops_m.min(initial=FAR_M) < PROBE_M:
+                at, out_m = located(world, name, by_hand=world.holder(name) is not None)
+                drops_m, vaguest_m = _drops_m(points, cell.solid(name), at), max(vaguest_m, out_m)
+            gaps_m = np.minimum(gaps_m, drops_m)
+        self._gaps_m = np.where(others_m < gaps_m - 1e-4, FAR_M, gaps_m)  # unless something else is in between
+        self._error_m = TOUCHING_M + float(np.hypot(uncertainty_m, vaguest_m))
+        self._touching_m = min(self._error_m, WIDEST_GAP_M)
 
     def gap(self, bearer: str) -> Measurement:
-        return at_most(f"gap down to {bearer}", float(self._gaps_m.min(initial=1e3)), self.tolerance_m, "m")
+        return at_most(f"gap down to {bearer}", float(self._gaps_m.min(initial=FAR_M)), self._touching_m, "m")
 
     def margin_m(self) -> float:
         """How far its centre of mass is inside the points that touch, less what that may be out by."""
-        feet = self._points[self._gaps_m <= self.tolerance_m]
-        return float(((feet - self._center) @ compass(72).T).max(axis=0, initial=-1).min()) - self.tolerance_m
+        feet = self._points[self._gaps_m <= self._touching_m]
+        return float(((feet - self._center) @ compass(72).T).max(axis=0, initial=-1).min()) - self._error_m
 
 
-def _down(pose: Transform, points: Array) -> tuple[Array, Array]:
-    """Rays down from just above the points, in the frame of what they are cast at."""
-    return pose.inverse().apply(points + UP * PROBE_M), -UP @ pose.rotation
+def _underside(solid: Solid, below_m: float) -> Array:
+    low, high = solid.vertices.min(axis=0), solid.vertices.max(axis=0)
+    grid = np.array(list(product(*np.linspace(low[:2], high[:2], ACROSS).T, [low[2]])))
+    grid[:, 2] += solid.cast(grid, UP)
+    points = np.vstack([grid, solid.vertices[np.argsort(solid.vertices[:, 2])[:32]]])
+    return np.asarray(points[points[:, 2] < below_m])
+
+
+def _drops_m(points: Array, solid: Solid, pose: Transform) -> Array:
+    """From just above each point, since an estimate may put it a little within the solid."""
+    return solid.cast(pose.inverse().apply(points + UP * PROBE_M), -UP @ pose.rotation) - PROBE_M
 
 
 def lift_n(world: World, resource: str) -> float:
@@ -102,7 +106,7 @@ def gap(world: World, entity: str, resource: str) -> list[Measurement]:
     if (pinch := pinch_of(world, entity, resource)) is None:
         return [at_least("grasps of it that this hand has made", 0, 1)]
     least_m = max(pinch.width_m - WIDTH_ERROR_M, pinch.width_m / 2)
-    return between("finger gap", world.gap_m(resource), least_m, pinch.width_m + WIDTH_ERROR_M, "m")
+    return between("finger gap", world.gap_m(resource), least_m, ASKEW * pinch.width_m + WIDTH_ERROR_M, "m")
 
 
 def source(world: World, predicate: Condition) -> str:

@@ -40,7 +40,9 @@ class ObserveOperation(Operation[Observe]):
         named, policy = [target.id for target in self.parameters.targets], self.instruction.contract.policy
         if run.world.sight and policy.on_occlusion == "observe":
             reader = Reader(run, self.parameters)
-            yield from (search := Search(run, lambda: reader.wanted() or reader.in_doubt(), reader.zones, reader.vantage)).run()
+            yield from (
+                search := Search(run, lambda: reader.wanted() or reader.in_doubt(), reader.zones, reader.vantage)
+            ).run()
             run.outputs["views"] = search.views
             for name in reader.wanted():
                 if name in reader.targets or not search.views:
