@@ -100,7 +100,15 @@ def _unload(run: Run, compliance: Compliance, goal: Condition) -> Behaviour[None
 
 
 def open_jaws(run: Run, gap_m: float) -> Behaviour[None]:
-    run.pilot.grip, end_s = GripCommand(gap_m, run.pilot.grip.force_n), run.active_s + JAWS_AT_MOST_S
+    return _work_jaws(run, run.pilot.grip._replace(gap_m=gap_m))
+
+
+def tighten(run: Run, force_n: float) -> Behaviour[None]:
+    return _work_jaws(run, run.pilot.grip._replace(force_n=force_n))
+
+
+def _work_jaws(run: Run, command: GripCommand) -> Behaviour[None]:
+    run.pilot.grip, end_s = command, run.active_s + JAWS_AT_MOST_S
     while run.active_s < end_s and not _jaws_done(run):
         yield
 

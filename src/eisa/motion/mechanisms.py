@@ -18,6 +18,8 @@ from eisa.motion.pinches import find_pinches
 from eisa.motion.situation import Aim, Load
 from eisa.motion.stance import Stance
 
+EASY_RAD = 0.15  # of a joint in one step; more is so near a singularity that a slightly different start may fail
+
 
 class Stroke(NamedTuple):
     """One joint of one entity, and where it is to go."""
@@ -116,7 +118,9 @@ def handle_takings(
             approach = start.arrive(tool, -tool.rotation[:, 2], standoffs_m, opened.space())
             unsuited.append(Taking(Aim(entity, pinch, gap_m, None), approach))
             if stroke:
-                _, after = follow_stroke(opened.at(approach[-1]), stroke)
+                path, after = follow_stroke(opened.at(opened.at(approach[0]).straight(tool)[-1]), stroke)
+                if np.abs(np.diff(path, axis=0)).max() > EASY_RAD:
+                    continue
                 after.withdraw([-after.tool.rotation[:, 2]], STANDOFFS_M[1:2])
             yield unsuited.pop()
         except Failure as failure:

@@ -8,6 +8,7 @@ from eisa.executor.manoeuvre import Manoeuvre, hold_of
 from eisa.executor.opcodes.base import SETTLE_S, Motion, check_empty, check_local
 from eisa.executor.opcodes.exert import handwork, toolwork
 from eisa.executor.opcodes.exert.grounding import direction_of, stroke_of
+from eisa.executor.performance import tighten
 from eisa.executor.run import Behaviour, Run
 from eisa.executor.world import WipeMark
 from eisa.geometry.transform import Array
@@ -18,7 +19,7 @@ from eisa.isa.predicates import PoseIn
 from eisa.isa.references import ResourceSelector
 from eisa.isa.world import Manifest
 from eisa.motion.stance import Stance
-from eisa.retarget.exertion import exertion
+from eisa.retarget.exertion import Exertion, exertion
 
 MOST_STROKES = 40
 IDLE_STROKES = 3  # in a row that move nothing
@@ -27,12 +28,7 @@ WIPE_SAMPLE_M = 0.003
 
 def plan_exertion(instruction: Instruction, stance: Stance, exert: Exert) -> Manoeuvre:
     target, load, stroke, cell = exert.target.id, stance.load, stroke_of(stance, exert), stance.cell
-    rubbing = (
-        min(cell.entities[name].friction for name in (target, load.entity))
-        if load and exert.interaction == "wipe"
-        else 0
-    )
-    exertion(exert, instruction.safety, stance.limb.manipulator, hold_of(stance, load) if load else None, rubbing)
+    _exertion(instruction, stance, exert)
     if stroke and not (
         stroke.joint.limits is None or stroke.joint.limits[0] - 1e-6 <= stroke.to <= stroke.joint.limits[1] + 1e-6
     ):
@@ -51,7 +47,19 @@ def plan_exertion(instruction: Instruction, stance: Stance, exert: Exert) -> Man
         check_empty(stance, target)
         sliding = target in cell.movable and next(exert.effect_goal.find(PoseIn), None)
         legs, after = handwork.push(stance, exert) if sliding else handwork.poke(stance, exert, stroke)
-    return Manoeuvre(legs, after, exert.effect_goal, cell.family(target), rubbing)
+    return Manoeuvre(legs, after, exert.effect_goal, cell.family(target), _rubbing(stance, exert))
+
+
+def _rubbing(stance: Stance, exert: Exert) -> float:
+    if stance.load is None or exert.interaction != "wipe":
+        return 0
+    return min(stance.cell.entities[name].friction for name in (exert.target.id, stance.load.entity))
+
+
+def _exertion(instruction: Instruction, stance: Stance, exert: Exert) -> Exertion:
+    """Raises if the arm or the grasp is too weak for it."""
+    hold = hold_of(stance, stance.load) if stance.load else None
+    return exertion(exert, instruction.safety, stance.limb.manipulator, hold, _rubbing(stance, exert))
 
 
 class ExertOperation(Motion[Exert]):
@@ -87,6 +95,8 @@ class ExertOperation(Motion[Exert]):
             if exert.interaction == "wipe"
             else _thread(run, exert, stance)
         )
+        if stance.load and (grip_n := _exertion(self.instruction, stance, exert).grip_n or 0) > run.pilot.grip.force_n:
+            yield from tighten(run, grip_n)  # which may shift a tool, so before its way is planned
         for _ in range(MOST_STROKES):
             before = world.poses[exert.target.id], dict(world.now.scene_joints)
             yield from self.move(run, watch)

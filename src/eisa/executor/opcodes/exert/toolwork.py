@@ -131,7 +131,7 @@ def screw(stance: Stance, load: Load, exert: Exert, stroke: Stroke) -> Work:
 
 
 def _seats(stance: Stance, load: Load, entity: str, axis: Array, direction: Array) -> list[Transform]:
-    """The load's poses, tip on the axis, at the middle of each range of turns in which the tip sinks in."""
+    """The load's poses, tip just over the axis, at the middle of each range of turns in which it would sink in."""
     frame = Transform(axis, work_frame(direction))
     head = stance.cell.solid(entity).moved(frame.inverse() @ stance.situation.poses[entity])
     standing = stance.cell.solid(load.entity).vertices @ load.rest_rotation.T
@@ -151,9 +151,7 @@ def _seats(stance: Stance, load: Load, entity: str, axis: Array, direction: Arra
     for first in np.flatnonzero(deep & ~np.roll(deep, 1)):
         width = int(np.argmin(np.roll(deep, -first)))
         turn = rotation_about(UP, (first + (width - 1) / 2) * 2 * math.pi / len(turns))
-        seats.append(
-            frame @ Transform(UP * (top_m - depths[first] + HOVER_M) - turn @ middle, turn @ load.rest_rotation)
-        )
+        seats.append(frame @ Transform(UP * (top_m + HOVER_M) - turn @ middle, turn @ load.rest_rotation))
     return seats
 
 
