@@ -4,9 +4,13 @@ python -m benchmarks.success [--tasks NAME ...] [--seeds 50] [--scenes 100]
 """
 
 import argparse
+import math
 import os
 import statistics
+import sys
+from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -64,7 +68,10 @@ def episode(task, robot, seed, **options):
         result = eisa.run(source, robot=robot, scene=scene, seed=seed, out=folder / "run", save_physics=True, **options)
         faults = []
         if result.status == "succeeded":
-            faults = Record(folder / "run", work(program)).faults(**placings(program), untouched=untouched)
+            record = Record(folder / "run", work(program))
+            faults = record.faults(**placings(program), untouched=() if options.get("disturb") else untouched)
+            if record.peak_speed() > options.get("max_speed", math.inf):
+                faults.append(f"the tool reached {record.peak_speed():.4f} m/s")
     cause = f"{result.error.code}: {result.error.message}" if result.error else "; ".join(faults)
     return Outcome(task, robot, seed, "false" if faults else result.status, cause, result.sim_time_s)
 
@@ -76,6 +83,9 @@ def main():
     parser.add_argument("--seeds", type=int, default=50, help="for each bundled task and robot")
     parser.add_argument("--scenes", type=int, default=100, help="of each generator, for each robot")
     parser.add_argument("--first-seed", type=int, default=1000)
+    parser.add_argument("--disturb", nargs="+", metavar="KIND")
+    parser.add_argument("--max-speed", type=float, metavar="M_PER_S", help="a faster tool is then a false success")
+    parser.add_argument("--perception")
     arguments = parser.parse_args()
     counts = {task: arguments.scenes if task in GENERATORS else arguments.seeds for task in arguments.tasks}
     runs = [
@@ -84,21 +94,23 @@ def main():
         for robot in bundled_robots()
         for index in range(count)
     ]
+    options = {
+        key: getattr(arguments, key) for key in ("disturb", "max_speed", "perception") if getattr(arguments, key)
+    }
+    print("| Task | Robot | Succeeded | Refused | Failed | False successes | Median simulated s |")
+    print("|---" * 7 + "|")
     with ProcessPoolExecutor(os.cpu_count()) as pool:
-        outcomes = list(pool.map(episode, *zip(*runs, strict=True)))
-    print(
-        "| Task | Robot | Succeeded | Refused | Failed | False successes | Median simulated s |",
-        "|---" * 7 + "|",
-        sep="\n",
-    )
-    for (task, robot), group in groupby(outcomes, key=lambda outcome: outcome[:2]):
-        statuses, times = zip(*((each.status, each.sim_time_s) for each in group), strict=True)
-        tallies = " | ".join(str(statuses.count(status)) for status in ("refused", "failed", "false"))
-        succeeded = f"{statuses.count('succeeded')} of {len(times)}"
-        print(f"| {task} | {robot} | {succeeded} | {tallies} | {statistics.median(times):.1f} |")
-    for outcome in outcomes:
-        if outcome.status != "succeeded":
-            print(*outcome[:5])
+        outcomes = pool.map(partial(episode, **options), *zip(*runs, strict=True))
+        for (task, robot), group in groupby(outcomes, key=lambda outcome: outcome[:2]):
+            cell = list(group)
+            counts = Counter(each.status for each in cell)
+            tallies = " | ".join(str(counts[status]) for status in ("refused", "failed", "false"))
+            median_s = statistics.median(each.sim_time_s for each in cell)
+            print(
+                f"| {task} | {robot} | {counts['succeeded']} of {len(cell)} | {tallies} | {median_s:.1f} |", flush=True
+            )
+            for outcome in (each for each in cell if each.status != "succeeded"):
+                print(*outcome[:5], file=sys.stderr)
 
 
 if __name__ == "__main__":
