@@ -7,6 +7,7 @@ import sys
 import numpy as np
 import pytest
 
+import eisa
 from benchmarks.physics_check import Record
 from benchmarks.success import CABINETS, GENERATED, episode
 from eisa.tasks import bundled_tasks
@@ -35,3 +36,9 @@ def test_two_processes_give_the_same_controls_bit_for_bit(tmp_path):
         "block is not on table",
         "block was touched",
     ]
+
+
+def test_the_result_says_where_an_object_let_go_in_the_air_came_to_be():
+    result = eisa.run("repeated_pick_place")
+    assert result.status == "succeeded"
+    assert result.objects["cube"].position_m == pytest.approx((-0.4, 0.48, 0.025), abs=0.012)

@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 
 import eisa
+from eisa.api.session import Session
+from eisa.hardware.protocol import Command
 from tests.bench import ROBOTS, Bench
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "servo_bus_driver"
@@ -62,3 +64,23 @@ def test_what_it_cannot_verify_is_refused_before_motion(drivers):
 def test_a_driver_that_cannot_serve_is_bad_input(drivers, options, words):
     with pytest.raises(eisa.InputError, match=words):
         Bench(**options)
+
+
+def test_an_interrupted_run_leaves_a_plug_in_robot_at_rest(drivers, monkeypatch):
+    ticks, tick = [], Session.tick
+
+    def interrupted(session):
+        if len(ticks) == 25:
+            raise KeyboardInterrupt
+        ticks.append(tick(session))
+        return ticks[-1]
+
+    monkeypatch.setattr(Session, "tick", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        eisa.run("pick_place", driver="servo_bus", policy=EXAMPLE / "projected.yaml")
+    (driver,) = drivers
+    before = driver.observe()
+    assert np.abs(ticks[-1].command.joints["arm"].velocity).max() > 0.5
+    assert before.time_s > ticks[-1].observation.time_s + 0.04
+    driver.apply(Command())
+    assert driver.observe().joints["arm"].position == pytest.approx(before.joints["arm"].position, abs=0.005)

@@ -6,10 +6,11 @@ from eisa.api.conduct import Conductor
 from eisa.api.result import RunResult, Status
 from eisa.api.segments import final_check, segments
 from eisa.isa.capability import CapabilityProfile
+from eisa.isa.control import WorldView
 from eisa.isa.errors import Error
 from eisa.isa.graph import ActionGraph
 from eisa.isa.instruction import Node
-from eisa.isa.world import Manifest
+from eisa.isa.world import Manifest, Pose
 
 
 def conclude(
@@ -46,3 +47,9 @@ def conclude(
         instructions=tuple(each.results[node.name] for each in rounds for node in each.graph.nodes),
         **facts,
     )
+
+
+def loose_objects(world: WorldView) -> dict[str, Pose]:
+    return {
+        name: pose for name, pose in world.snapshot.poses.items() if world.manifest.by_id[name].mobility == "movable"
+    }

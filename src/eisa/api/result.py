@@ -4,11 +4,12 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from pydantic import JsonValue, PrivateAttr
+from pydantic import Field, JsonValue, PrivateAttr
 
 from eisa.isa.base import Model
 from eisa.isa.errors import Code, Error, InputError
 from eisa.isa.events import Evidence, Result, State
+from eisa.isa.world import Pose
 
 if TYPE_CHECKING:
     from eisa.api.footage import Footage
@@ -77,6 +78,7 @@ class RunResult(Model):
     digests: dict[str, str]
     segments: tuple[SegmentResult, ...] = ()
     final_check: CheckResult | None = None
+    objects: dict[str, Pose] = Field(default_factory=dict)
     disturbances: tuple[dict[str, JsonValue], ...] = ()
     recoveries: tuple[Recovery, ...] = ()
     instructions: tuple[Result, ...] = ()

@@ -1,7 +1,8 @@
 """A scene, a robot, a driver and an executor, wired together. Whoever holds it supplies the loop."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor as Worker
+from contextlib import contextmanager, nullcontext
 from typing import NamedTuple
 
 from eisa.api.options import Perception
@@ -11,11 +12,14 @@ from eisa.hardware.mujoco_driver import MujocoDriver
 from eisa.hardware.plugins import open_driver
 from eisa.hardware.protocol import Command, Driver, Observation
 from eisa.hardware.supervisor import Supervisor
+from eisa.hardware.watchdog import Watchdog
 from eisa.isa.errors import Code, Failure, InputError
 from eisa.model import assemble
 from eisa.perception.camera_driver import CameraDriver
 from eisa.robots import Robot
 from eisa.scene import Scene
+
+STOP_WITHIN_S = 5.0
 
 
 class Tick(NamedTuple):
@@ -71,6 +75,21 @@ class Session:
         if fault := self.supervisor.fault:
             raise Failure(*fault)
         self._look()
+
+    @contextmanager
+    def attended(self) -> Iterator[None]:
+        """A robot that does not wait for us is stopped if the loop hangs, or is left while it moves."""
+        if self.simulator:
+            yield
+            return
+        with nullcontext() if self.driver.info.simulated else Watchdog(self.supervisor):
+            try:
+                yield
+            finally:
+                for _ in range(round(STOP_WITHIN_S / self.driver.info.period_s)):
+                    if self.supervisor.at_rest:
+                        break
+                    self.supervisor.apply(None)
 
     def tick(self) -> Tick:
         """Advances by one control period."""

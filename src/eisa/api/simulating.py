@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable
 
-from eisa.api.concluding import conclude
+from eisa.api.concluding import conclude, loose_objects
 from eisa.api.conduct import Conductor, Link
 from eisa.api.episode import Episode
 from eisa.api.folder import PHYSICS, TRACE, RunFolder, writing
@@ -37,7 +37,7 @@ def simulate(
         folder.begin(graph)
 
     file = folder.path / TRACE if folder else None
-    with record(session, job.setting, file, disturb=disturb, driver=driver) as recorder:
+    with record(session, job.setting, file, disturb=disturb, driver=driver) as recorder, session.attended():
         conductor = conducting(episode := Episode(session, recorder))
         verdict: tuple[Status, Error | None] = "refused", refusal
         if graph and not refusal:
@@ -57,6 +57,7 @@ def simulate(
         seed=job.setting.seed,
         versions=VERSIONS,
         disturbances=session.disturbances,
+        objects=loose_objects(session.executor.world()),
     )
     graphs = [each.graph for each in conductor.rounds]
     where = folder.path.absolute() if folder else None
