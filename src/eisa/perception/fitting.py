@@ -17,6 +17,7 @@ STEPS, DONE_M, DAMPING = 25, 5e-5, 5e-4
 OUTLYING = 3.0  # standard deviations: of a point from its face, and of a pose in its uncertainty
 LEAST_M = 0.0002  # of error in a shape's facets, and of uncertainty
 RIVAL_COST = 12.0  # a pose that costs less than this more is not ruled out
+OUTLINE_MET = 0.6  # is enough: beside a face that is seen at a glance, the outline lies far from its edge
 PROBES_M = (0.0015, 0.003)
 
 
@@ -78,7 +79,9 @@ def fit(shape: KnownShape, cloud: Cloud, pose: Transform, twists: Array) -> Fit:
         strengths, ways = np.linalg.eigh(information)
         return LEAST_M + max(map(slack_m, ways.T @ twists, (OUTLYING / np.sqrt(strengths)).tolist()))
 
-    return Fit(pose, float((np.abs(errors) < OUTLYING).mean()), cost, uncertainty_m)
+    met = np.abs(errors) < OUTLYING
+    outlined = met[inner:].mean() / OUTLINE_MET if len(cloud.outline) else 1
+    return Fit(pose, float(min(met[:inner].mean(), outlined)), cost, uncertainty_m)
 
 
 def _cost(errors: Array) -> float:

@@ -13,7 +13,8 @@ from eisa.perception.fitting import RIVAL_COST, Cloud, Fit, fit, screw
 from eisa.perception.shape import KnownShape
 
 FEWEST_POINTS, SEARCH_POINTS = 12, 80
-EXPLAINED = 0.92  # of the points; a pose that explains fewer may be the wrong one
+FOLLOWED = 0.85  # the confidence of a pose that the next fit starts from
+EXPLAINED = 0.975  # of the points; a pose that explains fewer may be the wrong one
 SEARCH_EVERY_S, FOLLOWED_S = 0.35, 0.25
 JOINT_STARTS, FINALISTS = 9, 5
 
@@ -71,7 +72,7 @@ class Locator:
         uncertainty_m = found.uncertainty_m() if found.explained > EXPLAINED else shape.radius_m
         confidence = found.explained * max(0, 1 - uncertainty_m / (2 * shape.radius_m))
         pose = found.pose if guide else shape.nearest(shape.levelled(found.pose, uncertainty_m), self._last)
-        if confidence > EXPLAINED**2:
+        if confidence > FOLLOWED:
             self._last, self._followed_s = pose, time_s
         return Located(pose, confidence, uncertainty_m, {guide.joint.name: guide.position(pose)} if guide else {})
 

@@ -24,6 +24,10 @@ class Guard:
         self._run = run
         self.margins: dict[str, float] = {}
         self._warned: set[str] = set()
+        self._watch_arms()
+
+    def _watch_arms(self) -> None:
+        run, self._resource = self._run, self._run.resource
         idle = [replace(run, resource=resource) for resource in run.station.pilots]
         self._readers: list[Callable[[], Iterator[Gauge]]] = [partial(gauges.silence, run)]
         for arm in [run] if run.resource else idle:  # one that moves no arm still answers for where they are
@@ -34,6 +38,8 @@ class Guard:
     def check(self) -> None:
         """Raises `Failure` for a broken bound."""
         run = self._run
+        if run.resource != self._resource:  # it has borrowed an arm
+            self._watch_arms()
         readings = [gauge for read in self._readers for gauge in read()]
         for gauge in readings:
             self._note(gauge)
