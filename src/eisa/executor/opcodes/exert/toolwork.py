@@ -114,7 +114,13 @@ def screw(stance: Stance, load: Load, exert: Exert, stroke: Stroke) -> Work:
             approach[-1], [Transform(axis - turn @ axis + sink, turn) @ tool for turn, sink in turns]
         )
         free = stance.space().excusing(approach[-1]).allowing(stance.carried, stance.cell.entities, -math.inf)
-        path = path[: next((index for index, joints in enumerate(path) if free.hit(joints)), len(path))]
+        spare = np.minimum(path - stance.arm.lower, stance.arm.upper - path).min(axis=1)
+        pinned = (spare < TURN_STEP_RAD / 2) & (
+            np.diff(spare, prepend=0) <= 0
+        )  # the others would take over with a jolt
+        path = path[
+            : next((index for index, joints in enumerate(path) if pinned[index] or free.hit(joints)), len(path))
+        ]
         if len(path) > len(angles) or len(path) * TURN_STEP_RAD > SHORTEST_TURN_RAD:
             options.append((len(path) // 4, -np.abs(approach[0] - stance.joints).max(), len(options), approach, path))
     if not options:
