@@ -34,9 +34,10 @@ def peaks(arm, positions):
 
 
 @pytest.mark.parametrize("limits", LIMITS)
-def test_a_timed_path_keeps_its_shape_and_its_limits_and_wastes_no_time(rig, limits):
+def test_tg2c_a_timed_path_keeps_its_shape_and_its_limits_and_wastes_no_time(rig, limits):
     arm, figures, path = rig
     trajectory = timed(rig, limits)
+    assert trajectory.positions.tobytes() == timed(rig, limits).positions.tobytes()
     share = (trajectory.positions[:, :1] - arm.home[0]) / 1
     assert trajectory.positions[:, 3] == pytest.approx(
         arm.home[3] + (0.3 * share + 0.4 * np.sin(np.pi * share))[:, 0], abs=1e-4

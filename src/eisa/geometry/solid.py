@@ -7,12 +7,14 @@ from itertools import product
 from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.spatial import ConvexHull
 
 from eisa.geometry.transform import UP, Array, Transform
 from eisa.isa.world import Shape
 
 GROUND_HALF_SIZE_M = 100.0
+FEW_PARTS = 6
 CUBE = np.array(list(product((-1.0, 1.0), repeat=3)))
 
 
@@ -99,19 +101,31 @@ class Solid:
 
     def spans(self, origins: Array, directions: Array) -> Spans:
         origins, directions = np.broadcast_arrays(np.atleast_2d(origins), directions)
-        shape, rows = (len(origins), len(self.parts)), np.arange(len(origins))
-        spans = Spans(np.empty(shape), np.empty(shape), np.empty((*shape, 3)), np.empty((*shape, 3)))
-        for column, (_, normals, offsets) in enumerate(self.parts):
-            rates = directions @ normals.T
+        shape = len(origins), len(self.parts)
+        spans = Spans(np.full(shape, np.inf), np.full(shape, -np.inf), np.zeros((*shape, 3)), np.zeros((*shape, 3)))
+        near = self._near(origins, directions) if len(self.parts) > FEW_PARTS else np.ones(shape, bool)
+        for column in np.flatnonzero(near.any(axis=0)):
+            (_, normals, offsets), lines = self.parts[column], np.flatnonzero(near[:, column])
+            rates, rows = directions[lines] @ normals.T, np.arange(len(lines))
             rates[np.abs(rates) < 1e-12] = 1e-12  # a parallel face then bounds the line only from outside
-            distances = (offsets - origins @ normals.T) / rates
+            distances = (offsets - origins[lines] @ normals.T) / rates
             entering, leaving = np.where(rates < 0, distances, -np.inf), np.where(rates > 0, distances, np.inf)
             first, last = entering.argmax(axis=1), leaving.argmin(axis=1)
             enter, leave = entering[rows, first], leaving[rows, last]
-            spans.enter[:, column] = np.where(enter <= leave, enter, np.inf)
-            spans.leave[:, column] = np.where(enter <= leave, leave, -np.inf)
-            spans.enter_normal[:, column], spans.leave_normal[:, column] = normals[first], normals[last]
+            spans.enter[lines, column] = np.where(enter <= leave, enter, np.inf)
+            spans.leave[lines, column] = np.where(enter <= leave, leave, -np.inf)
+            spans.enter_normal[lines, column], spans.leave_normal[lines, column] = normals[first], normals[last]
         return spans
+
+    @cached_property
+    def _boxes(self) -> Array:
+        return np.array([[part.vertices.min(axis=0) - 1e-6, part.vertices.max(axis=0) + 1e-6] for part in self.parts])
+
+    def _near(self, origins: Array, directions: Array) -> NDArray[np.bool_]:
+        """Whether each line meets the box round each part. In a split mesh, most lines miss most parts."""
+        rates = np.where(np.abs(directions) < 1e-12, 1e-12, directions)
+        low, high = ((corners - origins[:, None]) / rates[:, None] for corners in self._boxes.swapaxes(0, 1))
+        return np.asarray(np.minimum(low, high).max(axis=2) <= np.maximum(low, high).min(axis=2))
 
     def cast(self, origins: Array, directions: Array) -> Array:
         """The distance along each ray to the solid: zero from within it, and infinity for a miss."""

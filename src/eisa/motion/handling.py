@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import tee
+from itertools import islice, tee
 from typing import NamedTuple
 
 from eisa.geometry.transform import UP, Array, Transform
@@ -19,6 +19,7 @@ STANDOFFS_M = (0.1, 0.06, 0.03)
 JAW_ROOMS_M = (0.03, 0.014, 0.006)  # by how much the jaws open past the object: generous first
 HOVER_M = 0.0015  # above the support, where lowering turns into feeling for it
 FALLS_M = (0.015, 0.03, 0.045, 0.06, 0.08, 0.1)  # into a container whose floor the hand cannot get down to
+LEAST_SUNK_M = SUNK_M + HOVER_M + 0.002  # below the rim, for what is let go above the floor
 ARM_TRIES = 120  # bounds the work spent on a hopeless object
 ARM_TRIES_A_GRASP = 8
 
@@ -59,14 +60,14 @@ def takings(
 ) -> Iterator[Taking]:
     """Grasps that the arm can make and lift, and that `check_hold` does not raise on. Raises if there is none.
 
-    Those that also suit the destination come first.
+    Those that also suit the destination come first, and then one with which it can be dangled into a container.
     """
     cell, pose = stance.cell, stance.situation.poses[entity]
     center = cell.center(entity, stance.situation.poses)
     stance.check_reach(center, repr(entity), cell.solid(entity).radius_about(pose.inverse().apply(center)))
     rejections = Rejections(Failure(Code.NO_GRASP, f"no grasp of {entity!r} was found", entity=entity))
     second_best: list[Taking] = []
-    spots, found, tries = None, False, 0
+    spots, found, dangles, tries = None, False, False, 0
     for pinch in find_pinches(stance, entity, approach, zones=zones):
         tool = pose @ pinch.tool
         stage = 0
@@ -74,14 +75,18 @@ def takings(
             gap_m = clear_gap(stance, tool, pinch.width_m, f"no grasp of {entity!r} is clear: at the best")
             stage, load = 1, load_of(stance, entity, pinch, tool)
             check_hold(load)
-            suits = True
+            suits, first_to_dangle = True, False
             if destination and destination.pouring:
                 if not (suits := pours_freely(load)) and second_best:
                     continue
             elif destination:
                 spots, again = tee(spots or _quietly(find_spots(stance.holding(load), load, destination)))
                 fitting = _fitting(stance.holding(load), load, _sampled(again))
-                if not (suits := next(fitting, None) is not None) and second_best:
+                suits = next(fitting, None) is not None
+                if not suits and not dangles and destination.enclosed:
+                    spots, again = tee(spots)
+                    first_to_dangle = _fits_at_rim(stance.holding(load), load, destination, again)
+                if not suits and not first_to_dangle and second_best:
                     continue
             stage, tries = 2, tries + 1
             opened = stance.opened(gap_m)
@@ -102,7 +107,8 @@ def takings(
                 found = True
                 yield taking
             else:
-                second_best.append(taking)
+                second_best.insert(0 if first_to_dangle else len(second_best), taking)
+                dangles |= first_to_dangle
         except Failure as failure:
             rejections.note(stage, failure)
         if tries > ARM_TRIES:
@@ -160,11 +166,19 @@ def dangling(stance: Stance, load: Load, destination: Destination) -> tuple[Arra
     spots = list(_quietly(find_spots(stance, load, destination)))
     if not spots or destination.support is None:
         return None
-    most_m = sunk_m(stance, load, spots[0], destination.support) - 2 * SUNK_M
+    most_m = sunk_m(stance, load, spots[0], destination.support) - LEAST_SUNK_M
     for fall_m in sorted({min(each, most_m) for each in FALLS_M if most_m > 0}):
         with suppress(Failure):
             return lowering(stance, load, destination, [spot.shifted(UP * fall_m) for spot in spots]), fall_m
     return None
+
+
+def _fits_at_rim(stance: Stance, load: Load, destination: Destination, spots: Iterator[Transform]) -> bool:
+    """Whether the hand has room with the load just within the container's mouth."""
+    assert destination.support is not None
+    best = islice(spots, ARM_TRIES_A_GRASP)
+    raised = (spot.shifted(UP * (sunk_m(stance, load, spot, destination.support) - LEAST_SUNK_M)) for spot in best)
+    return next(_fitting(stance, load, raised), None) is not None
 
 
 def _worded(destination: Destination) -> str:

@@ -19,6 +19,7 @@ SUNK_M = 0.006  # an object is inside when it reaches this far below the rim
 WALLED = 0.6  # and has walls on this share of its sides
 ROOMS_M = (0.008, 0.002)  # round the object: generous first
 MOST_SPOTS, MOST_WOBBLY, MOST_PILED = 400, 20, 60
+MOST_IN_A_MESH = 40  # each is dear to try, and in a curved container the hand that misses the middle misses the rest
 
 
 def find_spots(stance: Stance, load: Load, destination: Destination) -> Iterator[Transform]:
@@ -38,6 +39,8 @@ def find_spots(stance: Stance, load: Load, destination: Destination) -> Iterator
     floors = [] if poses else _floors(stance, load, destination, solid)
     height_m = -(local @ rotations[0][2]).min()
     found, blocked, fences = 0, None, stance.fences
+    curved = destination.enclosed and any(shape.kind == "hull" for shape in stance.cell.entities[support].shapes)
+    most = MOST_IN_A_MESH if curved and not destination.room_for else MOST_SPOTS
     wobbly: list[tuple[float, float]] = []
     for room_m in ROOMS_M:
         space = stance.space(room_m, "load")
@@ -58,7 +61,7 @@ def find_spots(stance: Stance, load: Load, destination: Destination) -> Iterator
                     continue
             found += 1
             yield spot
-            if found % MOST_SPOTS == 0:
+            if found % most == 0:
                 break
     for spot in _piled(stance, load, support, floors, rotations[0]) if destination.enclosed and not found else ():
         found += 1
@@ -180,6 +183,8 @@ def _floors(stance: Stance, load: Load, destination: Destination, solid: Solid) 
     points = np.unique((origins[rows] - UP * spans.enter[rows, parts, None]).round(5), axis=0)
     if destination.enclosed:
         points = points[solid.encloses(points + UP * (SUNK_M + 0.001)) >= WALLED]
+        if len(points):  # a handle or a spout puts the middle of the whole off that of the hollow
+            middle = np.where(wide, middle, ((points @ frame).min(axis=0) + (points @ frame).max(axis=0)) / 2)
 
     points = _balanced(stance, load, destination.support, points)
     radius_m = float(np.linalg.norm(standing[:, :2], axis=1).max())
