@@ -42,3 +42,7 @@ def test_the_result_says_where_an_object_let_go_in_the_air_came_to_be():
     result = eisa.run("repeated_pick_place")
     assert result.status == "succeeded"
     assert result.objects["cube"].position_m == pytest.approx((-0.4, 0.48, 0.025), abs=0.012)
+
+
+def test_jaws_that_must_narrow_to_fit_do_so_before_the_hand_gets_there():
+    assert episode("push_to_goal", "panda", 1036).status == "succeeded"

@@ -197,6 +197,8 @@ class Stance:
                 here = self.at(legs[0].path[-1])
             except Failure:
                 pass  # the search may still find a way out
+        if gap_m is not None and gap_m < self.situation.gaps_m[self.resource] and wide.space().hit(goal):
+            legs, wide = [*legs, Leg("transit", here.joints[None], gap_m)], self.opened(gap_m)  # they must close first
         ends = (here.joints, goal)
         tilt_rad = TILT_WITH_RIDERS_RAD if self.load and len(self.load.grips) > 1 else TILT_RAD
         tilt_rad = min(tilt_rad, self.fences.tilt_rad / 2)
