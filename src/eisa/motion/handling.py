@@ -19,7 +19,7 @@ STANDOFFS_M = (0.1, 0.06, 0.03)
 JAW_ROOMS_M = (0.03, 0.014, 0.006)  # by how much the jaws open past the object: generous first
 HOVER_M = 0.0015  # above the support, where lowering turns into feeling for it
 FALLS_M = (0.015, 0.03, 0.045, 0.06, 0.08, 0.1)  # into a container whose floor the hand cannot get down to
-LEAST_SUNK_M = SUNK_M + HOVER_M + 0.002  # below the rim, for what is let go above the floor
+LEAST_SUNK_M = SUNK_M + 0.001  # below the rim, for what is let go above the floor
 ARM_TRIES = 120  # bounds the work spent on a hopeless object
 ARM_TRIES_A_GRASP = 8
 
@@ -136,8 +136,9 @@ def lowering(
     destination: Destination,
     spots: Iterable[Transform] | None = None,
     tries: int = ARM_TRIES,
+    hover_m: float = HOVER_M,
 ) -> Array:
-    """The straight line down to the best spot that the arm can serve. Onto a support, it ends `HOVER_M` short."""
+    """The straight line down to the best spot that the arm can serve. Onto a support, it ends `hover_m` short."""
     where = f"{load.entity!r} cannot be put {_worded(destination)}"
     rejections = Rejections(Failure(Code.NO_FREE_SPOT, "there is no free spot"))
     space = stance.space()
@@ -152,7 +153,7 @@ def lowering(
             if not reached:
                 stance.check_reach(tool.position, "that")
             reached = True
-            return stance.arrive(tool.shifted(UP * HOVER_M * bool(destination.support)), UP, standoffs_m, space)
+            return stance.arrive(tool.shifted(UP * hover_m * bool(destination.support)), UP, standoffs_m, space)
         except Failure as failure:
             rejections.note(1 + (failure.error.code != Code.OUT_OF_REACH), failure)
         if not (tries := tries - 1):
@@ -169,7 +170,8 @@ def dangling(stance: Stance, load: Load, destination: Destination) -> tuple[Arra
     most_m = sunk_m(stance, load, spots[0], destination.support) - LEAST_SUNK_M
     for fall_m in sorted({min(each, most_m) for each in FALLS_M if most_m > 0}):
         with suppress(Failure):
-            return lowering(stance, load, destination, [spot.shifted(UP * fall_m) for spot in spots]), fall_m
+            raised = [spot.shifted(UP * fall_m) for spot in spots]
+            return lowering(stance, load, destination, raised, hover_m=0), fall_m
     return None
 
 

@@ -19,6 +19,7 @@ SUNK_M = 0.006  # an object is inside when it reaches this far below the rim
 WALLED = 0.6  # and has walls on this share of its sides
 ROOMS_M = (0.008, 0.002)  # round the object: generous first
 MOST_SPOTS, MOST_WOBBLY, MOST_PILED = 400, 20, 60
+CURVE_M = 0.008  # by which a curved wall may keep an object's corners off the floor
 MOST_IN_A_MESH = 40  # each is dear to try, and in a curved container the hand that misses the middle misses the rest
 
 
@@ -46,10 +47,10 @@ def find_spots(stance: Stance, load: Load, destination: Destination) -> Iterator
         space = stance.space(room_m, "load")
         loose = (Transform(at + UP * height_m - turn @ center, turn) for at in floors for turn in rotations)
         for pose in poses or loose:
-            if hit := space.hit_at(pose.shifted(UP * (room_m + 0.003)) @ to_tool):
+            raised = pose.shifted(UP * (room_m + CURVE_M * curved))
+            if hit := space.hit_at(raised.shifted(UP * 0.003) @ to_tool):
                 blocked = blocked or hit
                 continue
-            raised = pose.shifted(UP * room_m)
             drop_m = stance.cell.drop_m(load.entity, raised, solid)
             spot = raised.shifted(-UP * drop_m) if math.isfinite(drop_m) else pose
             if fences.footing_m or fences.tipping_rad:
