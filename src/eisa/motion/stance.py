@@ -197,8 +197,12 @@ class Stance:
                 here = self.at(legs[0].path[-1])
             except Failure:
                 pass  # the search may still find a way out
-        if gap_m is not None and gap_m < self.situation.gaps_m[self.resource] and wide.space().hit(goal):
-            legs, wide = [*legs, Leg("transit", here.joints[None], gap_m)], self.opened(gap_m)  # they must close first
+        if gap_m is not None and gap_m < self.situation.gaps_m[self.resource]:
+            narrow, there = self.opened(gap_m), self.arm.tool(goal)
+            if any(
+                each.space(TRANSIT_M, "hand").hit_at(there) for each in (wide, narrow)
+            ):  # too tight to do on the way
+                legs, wide = [*legs, Leg("transit", here.joints[None], gap_m)], narrow
         ends = (here.joints, goal)
         tilt_rad = TILT_WITH_RIDERS_RAD if self.load and len(self.load.grips) > 1 else TILT_RAD
         tilt_rad = min(tilt_rad, self.fences.tilt_rad / 2)
