@@ -53,7 +53,6 @@ def test_a_target_that_moves_is_tracked_frozen_or_given_up(mode, code, y):
 @pytest.mark.parametrize("robot", ROBOTS)
 @pytest.mark.parametrize("attempts", [0, 1])
 def test_a_cube_shifted_just_before_the_fingers_close_is_grasped_anew_or_left_to_the_error_branch(robot, attempts):
-    """Field report 2."""
     bench = Bench(robot=robot)
     edges = [{"sources": ["n0"], "target": "n1"}, {"type": "ON_ERROR", "code": "*", "sources": ["n1"], "target": "n2"}]
     _, grasp, branch = bench.start(pick()[0], pick()[1] | policy(max_recovery_attempts=attempts), wait(0), edges=edges)

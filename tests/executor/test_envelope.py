@@ -43,13 +43,11 @@ def test_a_whole_task_keeps_to_tight_kinematic_limits(robot):
 
 @pytest.mark.parametrize("value", [math.nan, -0.1, 0])
 def test_a_limit_that_is_no_limit_does_not_load(value):
-    """Field report 16."""
     with pytest.raises(ValidationError):
         graph(reach(FAR), safety={"kinematic_limits": {"max_speed": q(value, "m/s")}})
 
 
 def test_a_limit_that_is_too_loose_or_cannot_be_sensed_is_refused():
-    """Field report 16."""
     bench = Bench()
     for loose in (
         {"kinematic_limits": {"max_jerk": q(999, "m/s3")}},
@@ -76,7 +74,6 @@ def test_a_limit_that_is_too_loose_or_cannot_be_sensed_is_refused():
 
 @pytest.mark.parametrize("robot", ROBOTS)
 def test_driving_into_an_unseen_wall_stops_with_safety_and_does_not_go_on_pushing(robot):
-    """Field report 16."""
     bench = Bench(prop("wall", (0.4, 0, -1), (0.15, 0.15, 0.02)), robot=robot)
     step, believed = bench.executor.step, bench.session.opening[0].poses
     bench.executor.step = lambda observation: step(replace(observation, poses=believed))

@@ -39,7 +39,6 @@ def pick_for(goal, entity="cube"):
 
 
 def test_a_load_drifts_under_2_mm_in_a_minute_and_in_a_carry_at_the_limits(robot):
-    """Field report 10."""
     bench = Bench(box("cube", (0.5, -0.15, 0.02), mass=0.5), robot=robot)
     bench.succeed(*pick()[:2])
     taken = in_hand(bench)
@@ -50,7 +49,6 @@ def test_a_load_drifts_under_2_mm_in_a_minute_and_in_a_carry_at_the_limits(robot
 
 
 def test_with_its_friction_cut_carry_reports_the_slip(robot):
-    """Field report 10."""
     bench = Bench(box("cube", (0.5, -0.15, 0.02), mass=0.5), robot=robot)
     bench.succeed(*pick())
     model = bench.session.assembly.model

@@ -41,7 +41,6 @@ def test_the_same_submission_moves_nothing_again_and_another_under_its_id_confli
 
 
 def test_a_cancel_at_any_tick_gives_one_result_a_reply_and_no_gap():
-    """Field report 3."""
     bench, outcomes = Bench(), []
     while outcomes[-2:] != ["SUCCEEDED"] * 2:
         bench.succeed(reach((0.36, 0, 0.54)))
@@ -57,7 +56,6 @@ def test_a_cancel_at_any_tick_gives_one_result_a_reply_and_no_gap():
 
 
 def test_a_cancelled_carry_stops_first_and_keeps_its_load_for_the_next():
-    """Field report 4."""
     bench = Bench()
     bench.succeed(*pick())
     (moving,) = bench.start(carry(FAR))
@@ -84,7 +82,6 @@ def test_a_grasp_cancelled_while_closing_leaves_nothing_squeezed():
 
 
 def test_a_preempted_arm_has_stopped_before_its_next_owner_starts():
-    """Field report 5."""
     bench = Bench()
     (low,) = bench.start(reach(FAR))
     bench.tick(20)
@@ -97,7 +94,6 @@ def test_a_preempted_arm_has_stopped_before_its_next_owner_starts():
 
 
 def test_a_pause_in_step_two_holds_still_and_resumes_without_step_one():
-    """Field report 5."""
     bench = Bench()
     first, second, third = bench.start(reach(NEAR), reach(FAR), reach(NEAR))
     bench.until(lambda: bench.executor.inspect(second).progress > 0.3)
@@ -125,7 +121,6 @@ def test_the_stricter_of_timeout_and_deadline_applies():
 
 
 def test_release_with_an_empty_hand_ends_at_once_naming_the_predicate():
-    """Field report 7."""
     bench = Bench()
     for more in ({}, {"on_failure": "continue"}):
         (result,) = bench.run(node("RELEASE", {"object": "cube"}), **more)

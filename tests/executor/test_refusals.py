@@ -16,7 +16,6 @@ def refusal(bench, *nodes, **more):
 
 @pytest.mark.parametrize("robot", ROBOTS)
 def test_four_ways_for_a_plan_to_fail_have_four_codes(robot, monkeypatch):
-    """Field report 8."""
     wall = box("wall", (0.5, 0.3, 0.15), (0.1, 0.05, 0.15))
     far = refusal(Bench(wall, robot=robot), reach((2, 0, 0.3)))
     assert far.code == "PLANNING.OUT_OF_REACH"

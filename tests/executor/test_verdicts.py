@@ -27,7 +27,6 @@ ON_PLATE = relation("cube", "on", "plate", hold_for=q(0.3, "s"))
 
 @pytest.mark.parametrize("robot", ROBOTS)
 def test_a_cube_is_on_the_plate_only_once_it_is_borne_let_go_and_at_rest(robot):
-    """Field report 1."""
     bench = Bench(robot=robot)
     bench.succeed(*pick(), carry((0.5, 0.15, 0.035)))
     hovering = bench.run(check(ON_PLATE, 1))[0]
@@ -43,7 +42,6 @@ def test_a_cube_is_on_the_plate_only_once_it_is_borne_let_go_and_at_rest(robot):
 
 
 def test_a_cube_that_topples_off_its_support_is_never_on_it():
-    """Field report 1."""
     bench = Bench(CUBE, box("plate", (0.5, 0.15, 0.04), (0.03, 0.03, 0.04)))
     bench.succeed(*pick(), carry((0.535, 0.15, 0.11)))
     verdict = bench.run(node("RELEASE", {"object": "cube"}), check(ON_PLATE, 2))[1]
