@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.bench import ROBOTS, Bench, box, check, crate, graph, node, pick, pose, q, region, toward
+from tests.bench import CUBE, ROBOTS, Bench, box, check, crate, graph, node, pick, pose, q, region, relation, toward
 
 pytestmark = pytest.mark.parametrize("robot", ROBOTS)
 
@@ -216,3 +216,28 @@ def test_beads_are_poured_and_counted(robot):
     )
     for n in range(len(beads)):
         assert bench.position(f"bead{n}") == pytest.approx((0.55, 0.1, 0.02), abs=0.05)
+
+
+def test_what_lies_beside_a_cup_was_never_in_it(robot):
+    handle = '<geom type="box" size="0.02 0.004 0.004" pos="0.04 0 0.06"/></body>'
+    mug = crate("cube", 0.5, 0, 0.022, 0.08).replace('0">', '0"><freejoint/>', 1).replace("</body>", handle)
+    bench = Bench(
+        mug, crate("bowl", 0.5, 0, 0.15, 0.04), box("bead", (0.545, 0, 0.011), (0.007,) * 3, 0.004), robot=robot
+    )
+    bench.tick(25)
+    assert bench.holds(relation("bead", "inside", "bowl"), 1)
+    assert not bench.holds({"type": "eisa/poured", "source": "cube", "destination": "bowl", "since": "n0"}, 1)
+
+
+def test_a_sponge_that_rides_on_ribs_has_not_wiped_between_them(robot):
+    ribs = "".join(f'<geom type="box" size=".001 .1 .0009" pos="{x / 50} 0 0.0109"/>' for x in range(-4, 5))
+    board = box("board", (0.5, 0.15, 0.01), (0.1, 0.1, 0.01)).replace("</body>", ribs + "</body>")
+    bench, patch = Bench(CUBE, board, robot=robot), region((0.5, 0.15, 0.02), (0.04, 0.06, 0.02))
+    work = exert("board", "wipe", {"type": "eisa/wiped", "entity": "board", "region": patch}, contact_region=patch)
+    assert "share wiped" in bench.run(*pick(), *by_touch(work))[-1].error.message
+
+
+def test_an_effect_that_holds_already_takes_no_motion(robot):
+    bench = Bench(drawer(), robot=robot)
+    bench.succeed(*by_touch(exert("drawer", "push", joint("drawer", "slide", "mm", minimum=-5, maximum=5), (1, 0, 0))))
+    assert not bench.speeds(commanded=True).any()

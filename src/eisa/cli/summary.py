@@ -74,7 +74,13 @@ def _rows(result: RunResult) -> Iterator[Row]:
             if call.state is State.SUCCEEDED and call.effect_check:
                 yield checked(call.effect_check)._replace(label=call.label)
             else:
-                yield Row(call.state, call.label, (), call.error.code if call.error else "not measured")
+                exerted = (
+                    each for each in result.instructions if each.opcode == "EXERT" and each.node_id in call.node_ids
+                )
+                shown = next((each.evidence for each in exerted), ()) if call.state is State.SUCCEEDED else ()
+                yield Row(
+                    call.state, call.label, shown, call.error.code if call.error else "" if shown else "not measured"
+                )
         yield from map(checked, (*segment.post_policies, *segment.validators))
     if result.final_check:
         yield checked(result.final_check)

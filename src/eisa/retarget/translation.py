@@ -18,6 +18,7 @@ from eisa.robots import Descriptor, Robot
 TOUCH_SPEED = 0.015  # while feeling for a surface
 TOUCH_SPEED_PER_N = 0.0002  # of a force limit, so that a stiff arm stops within it
 DRIVING_SPEED_PER_N = 0.00045  # of a force budget, likewise
+PUSHING_SPEED_PER_N = 0.0017  # faster, since the way of a loose object was found clear
 SLIDING_SPEED, TURNING_RAD_S, TIPPING_RAD_S = 0.05, 1.0, 1.0
 LOAD_CONTACT_N = 40.0  # beyond twice its weight
 
@@ -69,7 +70,8 @@ def _actions(instruction: Instruction, robot: Descriptor, grounding: Grounding) 
         paces = {"touch": {"v_max": touch_speed}, "tip": {"w_max": min(bounds.w_max, TIPPING_RAD_S)}}
         pace, profile = paces.get(phase, {}), None
         if work and along and isinstance(exert, Exert):
-            speed = SLIDING_SPEED if phase in ("bear", "slide") else work.force_n * DRIVING_SPEED_PER_N
+            speeds = {"bear": SLIDING_SPEED, "slide": min(SLIDING_SPEED, work.force_n * PUSHING_SPEED_PER_N)}
+            speed = speeds.get(phase, work.force_n * DRIVING_SPEED_PER_N)
             pace = {
                 "v_max": min(bounds.v_max, speed),
                 "a_max": min(bounds.a_max, 4 * speed),

@@ -6,11 +6,12 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from eisa.compiler.calls.joints import Travel, travel_of
+from eisa.compiler.calls.joints import NEAR, Travel, travel_of
 from eisa.compiler.calls.lowerer import Arguments, Lowerer
 from eisa.compiler.place import clear_of
 from eisa.compiler.steps import Step, length
 from eisa.isa.base import Id, Number
+from eisa.isa.errors import Code, Failure
 from eisa.isa.goals import RelationGoal
 from eisa.isa.parameters import Exert, Grasp, Reach, Release
 from eisa.isa.predicates import Property
@@ -75,6 +76,9 @@ class Open(Lowerer[Opening]):
 
     def steps(self) -> Iterator[Step]:
         travel, amount = travel_of(self, "target"), self.arguments.amount
+        if travel.span is not None and travel.span <= NEAR[travel.joint.kind]:
+            cause = f"{travel.entity.id!r} cannot open: its joint's range of {travel.span:g} still counts as closed"
+            raise Failure(Code.PARAMETER, cause, entity=travel.entity.id, span=travel.span)
         if amount:
             goal = opened = travel.near(amount * _span(self, travel))
         else:

@@ -8,13 +8,14 @@ import numpy as np
 from eisa.executor.judging import relations
 from eisa.executor.judging.figures import UnknownError, at_least
 from eisa.executor.world import World
-from eisa.geometry.transform import Transform
+from eisa.geometry.transform import UP, Transform
 from eisa.geometry.zone import Zone
 from eisa.isa.events import Measurement
 from eisa.isa.predicates import Poured, Wiped
+from eisa.motion.spots import WALLED
 
 GRID = (np.arange(24) + 0.5) / 12 - 1
-PRESSED_M = 0.003
+SUNK_M, SHORT_M = 0.003, 0.0005  # how far into the surface, and short of it, a tool that presses on it may be seen
 
 
 def wiped(world: World, predicate: Wiped, zone: Zone) -> list[Measurement]:
@@ -33,9 +34,9 @@ def wiped(world: World, predicate: Wiped, zone: Zone) -> list[Measurement]:
         for mark in marks:
             local = mark.pose.inverse()
             gaps = world.cell.solid(mark.tool).cast(
-                local.apply(dirty + direction * PRESSED_M), local.rotation @ -direction
+                local.apply(dirty + direction * SUNK_M), local.rotation @ -direction
             )
-            dirty = dirty[gaps > 2 * PRESSED_M]
+            dirty = dirty[gaps > SUNK_M + SHORT_M]
         share = 1 - len(dirty) / total if total else 0
     return [at_least("share wiped", share, predicate.share)]
 
@@ -44,11 +45,11 @@ def poured(world: World, predicate: Poured, before: Mapping[str, Transform]) -> 
     cell, source = world.cell, predicate.source.id
     if unseen := [name for name in cell.movable if name not in before]:
         raise UnknownError(f"{unseen[0]!r} had not been seen, so it may have been in {source!r}")
-    vertices, to_source = cell.solid(source).vertices, before[source].inverse()
+    solid = cell.solid(source).moved(before[source])
 
     def within(name: str) -> bool:
-        center = to_source.apply(cell.center(name, before))
-        return bool(((vertices.min(axis=0) < center) & (center < vertices.max(axis=0))).all())
+        center = cell.center(name, before)
+        return bool(np.isfinite(solid.cast(center, -UP)[0]) and solid.encloses(center[None])[0] >= WALLED)
 
     contents = [name for name in cell.movable if name != source and name in before and within(name)]
     inside = relations.RESTING["inside"]

@@ -43,7 +43,7 @@ def stroke_of(stance: Stance, exert: Exert) -> Stroke | None:
     if isinstance(wanted.value, Quantity):
         to = float(wanted.value)
     elif low is not None and high is not None:
-        to = (max(low, limits[0]) + min(high, limits[1])) / 2
+        to = now if low <= now <= high else (max(low, limits[0]) + min(high, limits[1])) / 2
     elif low is not None:
         to = max(now, (low + min(limits[1], low + 2 * PAST[joint.kind])) / 2)
     else:

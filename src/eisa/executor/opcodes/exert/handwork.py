@@ -32,6 +32,8 @@ def work_handle(stance: Stance, stroke: Stroke) -> Work:
 
 def poke(stance: Stance, exert: Exert, stroke: Stroke | None) -> Work:
     """Moves a joint with the fingertips or, with no stroke, just bears on the target."""
+    if stroke and not stroke.travel(stance):
+        return [], stance
     entity = stroke.entity if stroke else exert.target.id
     through, direction = aim_point(stance, exert, entity), direction_of(stance, exert)
     if stroke and norm(velocity := stroke.velocity(stance, through)) > 0.01:

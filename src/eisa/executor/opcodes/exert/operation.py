@@ -84,8 +84,10 @@ class ExertOperation(Motion[Exert]):
             raise Failure(Code.PARAMETER, "wiping needs a contact_region")
 
     def plan(self, stance: Stance) -> Manoeuvre:
-        check_local(stance, self.parameters.target.id, "EXERT")
-        return plan_exertion(self.instruction, stance, self.parameters)
+        manoeuvre = plan_exertion(self.instruction, stance, self.parameters)
+        if manoeuvre.legs:  # with none, the effect holds already
+            check_local(stance, self.parameters.target.id, "EXERT")
+        return manoeuvre
 
     def attempt(self, run: Run) -> Behaviour[None]:
         exert, world, idle = self.parameters, run.world, 0
