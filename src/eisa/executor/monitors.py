@@ -49,17 +49,23 @@ class CollisionMonitor:
         )
 
     def _forces(self) -> dict[tuple[str, str], float]:
-        forces: dict[tuple[str, str], float] = {}
+        forces: dict[tuple[str, str], list[list[float]]] = {}
         own, hand = self._own, self._hand
         for first, second, _, force in self._world.now.contacts:
             if first not in own and second not in own:
                 continue
             if second in hand or first not in own:
-                first, second = second, first
+                first, second, force = second, first, [-part for part in force]
             within = second in hand or second in self._handled if first in hand else {first, second} <= self._load
             if not within:
-                forces[first, second] = forces.get((first, second), 0) + math.hypot(*force)
-        return forces
+                forces.setdefault((first, second), []).append(list(force))
+        # A tool in a slot presses both ways at once, which is its work and no blow, so for a load the net force counts.
+        return {
+            pair: math.hypot(*map(sum, zip(*each, strict=True)))
+            if pair[0] in self._load
+            else sum(math.hypot(*one) for one in each)
+            for pair, each in forces.items()
+        }
 
 
 class WristMonitor:

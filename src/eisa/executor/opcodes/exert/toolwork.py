@@ -1,7 +1,8 @@
 """Work with a held tool: wiping a surface, and driving a screw."""
 
 import math
-from itertools import pairwise, product
+from contextlib import suppress
+from itertools import pairwise
 
 import numpy as np
 
@@ -21,7 +22,7 @@ from eisa.motion.stance import Leg, Stance
 
 OVERLAP = 0.25  # of one pass on the next
 MOST_PASSES = 200
-LINED_UP_RAD = 0.2
+LINED_UP_RAD, SAME_POSTURE_RAD = 0.2, 1.0
 ENGAGED_M = 0.002  # the least by which a tip must sink further at one turn than at another
 TURN_STEP_RAD, LONGEST_TURN_RAD, SHORTEST_TURN_RAD = 0.1, 2 * math.pi, 1.5
 
@@ -99,41 +100,49 @@ def screw(stance: Stance, load: Load, exert: Exert, stroke: Stroke) -> Work:
     axis, space = pose.apply(np.array(hinge.anchor_m)), _tool_space(stance, stroke.entity)
     options: list[tuple[int, float, int, Array, Array]] = []
     failures = []
-    wound = [stance.at(np.append(stance.joints[:-1], end)) for end in (stance.arm.lower[-1], stance.arm.upper[-1])]
-    for seat, start in product(_seats(stance, load, stroke.entity, axis, direction), (stance, *wound)):
+    for seat in _seats(stance, load, stroke.entity, axis, direction):
         tool = seat @ load.grip.inverse()
         try:
-            approach = start.arrive(tool, -direction, STANDOFFS_M[-1:], space)
+            approaches = _windings(stance, tool, -direction, space)
         except Failure as failure:
             failures.append(failure)
             continue
         most_rad = math.copysign(min(abs(wanted_rad), LONGEST_TURN_RAD), wanted_rad)
         angles = np.linspace(0, most_rad, max(3, math.ceil(abs(most_rad) / TURN_STEP_RAD)) + 1)[1:]
         turns = ((rotation_about(direction, angle), direction * pitch_m * angle / (2 * math.pi)) for angle in angles)
-        path = stance.arm.follow(
-            approach[-1], [Transform(axis - turn @ axis + sink, turn) @ tool for turn, sink in turns]
-        )
-        free = stance.space().excusing(approach[-1]).allowing(stance.carried, stance.cell.entities, -math.inf)
-        spare = np.minimum(path - stance.arm.lower, stance.arm.upper - path).min(axis=1)
-        pinned = (spare < TURN_STEP_RAD / 2) & (
-            np.diff(spare, prepend=0) <= 0
-        )  # the others would take over with a jolt
-        path = path[
-            : next((index for index, joints in enumerate(path) if pinned[index] or free.hit(joints)), len(path))
-        ]
-        if len(path) > len(angles) or len(path) * TURN_STEP_RAD > SHORTEST_TURN_RAD:
-            options.append((len(path) // 4, -np.abs(approach[0] - stance.joints).max(), len(options), approach, path))
+        tools = [Transform(axis - turn @ axis + sink, turn) @ tool for turn, sink in turns]
+        for approach in approaches:
+            path = _as_far_as_is_free(stance, stance.arm.follow(approach[-1], tools))
+            if len(path) > len(angles) or len(path) * TURN_STEP_RAD > SHORTEST_TURN_RAD:
+                away_rad = np.abs(approach[0] - stance.joints).max()
+                options.append((len(path) // 4, -away_rad, len(options), approach, path))
     if not options:
-        raise (
-            failures[0]
-            if failures
-            else Failure(Code.OUT_OF_REACH, f"the wrist cannot turn {stroke.entity!r} far enough")
-        )
+        cause = f"the wrist cannot turn {stroke.entity!r} far enough"
+        raise failures[0] if failures else Failure(Code.OUT_OF_REACH, cause)
     *_, approach, path = max(options)
     if np.abs(approach[0] - stance.joints).max() > LINED_UP_RAD:  # the tool may shift on the way, so look again there
         return stance.travel(approach[0]), stance.at(approach[0])
     legs = [Leg("approach", approach), Leg("bear", approach[-1:], along=direction), Leg("screw", path, along=direction)]
     return [*stance.travel(approach[0]), *legs], stance.at(approach[-1])
+
+
+def _windings(stance: Stance, tool: Transform, back: Array, space: Space) -> list[Array]:
+    """The nearest way in to this pose, and the same with the last joint wound toward either end."""
+    nearest = stance.arrive(tool, back, STANDOFFS_M[-1:], space)
+    found = [nearest]
+    for end in (stance.arm.lower[-1], stance.arm.upper[-1]):
+        with suppress(Failure):
+            wound = stance.at(np.append(nearest[-1, :-1], end)).arrive(tool, back, STANDOFFS_M[-1:], space)
+            found += [wound] if np.abs(wound[-1] - nearest[-1])[:-1].max() < SAME_POSTURE_RAD else []
+    return found
+
+
+def _as_far_as_is_free(stance: Stance, path: Array) -> Array:
+    """It ends short of a joint's limit too, where the other joints would take over with a jolt."""
+    free = stance.space().excusing(path[0]).allowing(stance.carried, stance.cell.entities, -math.inf)
+    spare = np.minimum(path - stance.arm.lower, stance.arm.upper - path).min(axis=1)
+    pinned = (spare < TURN_STEP_RAD / 2) & (np.diff(spare, prepend=0) <= 0)
+    return path[: next((index for index, joints in enumerate(path) if pinned[index] or free.hit(joints)), len(path))]
 
 
 def _seats(stance: Stance, load: Load, entity: str, axis: Array, direction: Array) -> list[Transform]:
