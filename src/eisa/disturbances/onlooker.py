@@ -10,7 +10,7 @@ from eisa.disturbances.script import GLANCE_S, Disturbance
 from eisa.geometry.transform import UP, Array, Transform
 from eisa.model import Assembly
 from eisa.model.assembly import Indices, Limb
-from eisa.model.robot_spec import PREFIX
+from eisa.scene.entities import ROBOT_PREFIX
 
 FAR_M = 1.0
 
@@ -23,7 +23,7 @@ class Onlooker:
         self.model = model = assembly.model
         self._log, self._scratch = log, mujoco.MjData(model)
         self._solid = (model.geom_contype | model.geom_conaffinity) > 0
-        of_robot = np.array([owner.startswith(PREFIX) for owner in assembly.owners])
+        of_robot = np.array([owner.startswith(ROBOT_PREFIX) for owner in assembly.owners])
         self.robot, self.scene = np.flatnonzero(self._solid & of_robot), np.flatnonzero(self._solid & ~of_robot)
         self.unfixed = self.scene[model.body_dofnum[model.body_weldid[model.geom_bodyid[self.scene]]] > 0]
         entities = assembly.manifest.entities

@@ -31,7 +31,7 @@ class TargetMonitor:
 
     def check(self) -> None:
         for name, planned in list(self._poses.items()):
-            if (now := self._run.world.now.poses.get(name)) is None:
+            if name not in self._run.world.now.poses:
                 if not self._frozen and self._run.active_s - self._seen_s[name] >= self._memory_s:
                     raise Failure(Code.LOST_TRACK, f"{name!r} went out of sight", entity=name, moving=True)
                 continue

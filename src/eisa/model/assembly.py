@@ -11,9 +11,10 @@ from eisa.geometry.transform import Array, Transform
 from eisa.isa.errors import Code, InputError
 from eisa.isa.world import Manifest
 from eisa.model.jaws import Jaws, install_drive, lineage
-from eisa.model.robot_spec import PREFIX, attach, robot_spec, tcp_name
+from eisa.model.robot_spec import attach, robot_spec, tcp_name
 from eisa.robots import Manipulator, Robot
 from eisa.scene import Scene, owner_of_geoms
+from eisa.scene.entities import ROBOT_PREFIX
 
 Indices = NDArray[np.intp]
 
@@ -105,14 +106,17 @@ def assemble(scene: Scene, robot: Robot, *, visuals: bool = False) -> Assembly:
         mount = scene.work_area @ Transform.of(robot.body.working_area_m).inverse()
     spec = scene.spec.copy()
     attach(
-        spec, rig.spec.copy(), PREFIX, frame=spec.worldbody.add_frame(pos=mount.position, quat=mount.quaternion_wxyz)
+        spec,
+        rig.spec.copy(),
+        ROBOT_PREFIX,
+        frame=spec.worldbody.add_frame(pos=mount.position, quat=mount.quaternion_wxyz),
     )
     try:
         model = spec.compile()
     except ValueError as error:
         raise InputError(f"does not compile with the robot: {error}", code=Code.SCENE, file=scene.file) from None
 
-    limbs = {name: Limb.find(model, robot, own.manipulator, own.jaws, PREFIX) for name, own in rig.limbs.items()}
+    limbs = {name: Limb.find(model, robot, own.manipulator, own.jaws, ROBOT_PREFIX) for name, own in rig.limbs.items()}
     qpos = model.qpos0.copy()
     for name, position in scene.initial_joint_positions.items():
         qpos[model.joint(name).qposadr[0]] = position

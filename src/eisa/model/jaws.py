@@ -1,11 +1,11 @@
 """A gripper's drive and the measured relation between its actuator and its gap, whatever the linkage."""
 
 from dataclasses import dataclass
-from itertools import product
 
 import mujoco
 import numpy as np
 
+from eisa.geometry.solid import CUBE
 from eisa.geometry.transform import Array
 from eisa.model.robot_spec import tcp_name
 from eisa.robots import Manipulator, Robot
@@ -14,7 +14,6 @@ DAMPING_N_S_PER_M = 50.0  # of the gap: it bounds the jaws' speed, and lets a lo
 STIFFNESS_N_PER_M = 2000.0
 STATIONS = 12
 STEPS_A_STATION = 100
-BOX_CORNERS = np.array(list(product((-1.0, 1.0), repeat=3)))
 
 
 @dataclass(frozen=True)
@@ -114,7 +113,7 @@ def lineage(model: mujoco.MjModel, body: int) -> list[int]:
 
 def _points(model: mujoco.MjModel, data: mujoco.MjData, geom: int) -> Array:
     """World points that bound a geom."""
-    points = model.geom_aabb[geom, :3] + BOX_CORNERS * model.geom_aabb[geom, 3:]
+    points = model.geom_aabb[geom, :3] + CUBE * model.geom_aabb[geom, 3:]
     if int(model.geom_type[geom]) == int(mujoco.mjtGeom.mjGEOM_MESH):
         mesh = model.geom_dataid[geom]
         points = model.mesh_vert[model.mesh_vertadr[mesh] :][: model.mesh_vertnum[mesh]]

@@ -8,10 +8,6 @@ CONTACT_SOLREF = (0.004, 1.0)  # the stiffest that the step allows; MuJoCo's def
 DEFAULT_SOLREF = (0.02, 1.0)
 
 
-def is_solid(geom: mujoco.MjsGeom) -> bool:
-    return bool(geom.contype or geom.conaffinity)
-
-
 def set_physics(spec: mujoco.MjSpec) -> None:
     option = spec.option
     option.timestep = TIMESTEP_S

@@ -10,11 +10,11 @@ from eisa.documents import Location
 from eisa.geometry.transform import Transform
 from eisa.isa.base import suggest
 from eisa.isa.errors import Code
-from eisa.model.physics import is_solid, set_physics
+from eisa.model.physics import set_physics
 from eisa.robots import Robot
 from eisa.robots.body import ModelFile
+from eisa.scene.entities import is_solid
 
-PREFIX = "robot/"
 PAD_FIRST_IMPEDANCE = 0.01  # a pad gives a little, like rubber; a rigid one chatters on a light object
 
 

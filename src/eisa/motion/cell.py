@@ -16,6 +16,7 @@ from eisa.motion.collider import Collider
 from eisa.motion.fences import Cover
 from eisa.motion.kinematics import Kinematics
 from eisa.motion.situation import Situation
+from eisa.scene.shapes import solid_geoms
 
 RESTING_GAP_M = 0.003
 NOWHERE = Transform.of((0, 0, 1000))  # for what has never been seen, or is to be overlooked
@@ -40,7 +41,7 @@ class Cell:
         self.free_qpos = {name: int(model.jnt_qposadr[body.jntadr[0]]) for name, body in bodies.items()}
         self._mocaps = {model.body(b).name: int(model.body_mocapid[b]) for b in np.flatnonzero(model.body_mocapid >= 0)}
         self._geoms: dict[str, list[int]] = {}
-        for geom in np.flatnonzero(model.geom_contype | model.geom_conaffinity).tolist():
+        for geom in solid_geoms(model):
             self._geoms.setdefault(assembly.owners[geom], []).append(geom)
 
     @cached_property

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from eisa.model import Assembly
 from eisa.model.jaws import lineage
-from eisa.model.robot_spec import PREFIX
+from eisa.scene.entities import ROBOT_PREFIX
 
 Parts = Literal["all", "hand", "load"]
 ROBOT, SCENE = 1, 2
@@ -29,7 +29,7 @@ class Collider:
         self.names = sorted(set(assembly.owners))
         self.owners = {name: index for index, name in enumerate(self.names)}
         self.geom_owner = np.array([self.owners[name] for name in assembly.owners])
-        self.of_robot = np.array([name.startswith(PREFIX) for name in self.names])
+        self.of_robot = np.array([name.startswith(ROBOT_PREFIX) for name in self.names])
         self._solid = (model.geom_contype | model.geom_conaffinity) > 0
         self.root = lineage(model, model.site_bodyid[next(iter(assembly.limbs.values())).site])[-1]
         self.user: object = None

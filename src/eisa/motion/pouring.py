@@ -7,6 +7,7 @@ import numpy as np
 
 from eisa.geometry.transform import UP, Array, Transform, cross, norm, rotation_about
 from eisa.isa.errors import Code, Failure
+from eisa.motion.cell import NOWHERE
 from eisa.motion.situation import Load
 from eisa.motion.stance import Stance
 
@@ -81,7 +82,7 @@ def poured(stance: Stance, load: Load, container: str) -> Stance:
 
 
 def _emptied(stance: Stance, load: Load) -> Stance:
-    spilt = {name: Transform.of((0, 0, 1000)) for name in load.grips if name != load.entity}
+    spilt = {name: NOWHERE for name in load.grips if name != load.entity}
     return stance.holding(replace(load, grips={load.entity: load.grip})).moving(spilt)
 
 

@@ -11,10 +11,10 @@ from eisa.geometry.solid import compass
 from eisa.geometry.transform import UP, Array, norm
 from eisa.hardware.protocol import Contact
 from eisa.isa.events import Measurement
-from eisa.model.robot_spec import PREFIX
 from eisa.motion.handling import FALLS_M
 from eisa.motion.spots import SUNK_M, WALLED
 from eisa.retarget.grip import GRAVITY
+from eisa.scene.entities import ROBOT_PREFIX
 
 REST_M_S = 0.01
 DRIFT_M = 0.007  # in the next second, if it goes on gathering speed as it does
@@ -48,7 +48,7 @@ def at_rest(world: World, entity: str) -> list[Measurement]:
 def let_go(world: World, entity: str) -> list[Measurement]:
     if world.infers_touch:
         return inferred.let_go(world, entity)
-    count = sum(contact.second.startswith(PREFIX) for contact in touches(world, world.cell.family(entity)))
+    count = sum(contact.second.startswith(ROBOT_PREFIX) for contact in touches(world, world.cell.family(entity)))
     return [at_most("contacts with the robot", count, 0)]
 
 

@@ -73,9 +73,9 @@ def push(stance: Stance, exert: Exert) -> Work:
     center = cell.center(entity, stance.situation.poses)
     point = np.array([*center[:2], height_m]) + direction * ((vertices - center) @ direction).min() / 2
     swept = stance.moving({entity: pose.shifted(way)})
+    others = set(cell.entities) - cell.families([entity, *cell.riders(entity, stance.situation.poses)])
     for share in np.linspace(0, 1, math.ceil(norm(way) / 0.02) + 1)[1:]:
         moved = stance.moving({entity: pose.shifted(way * share + UP * FENCE_ROOM_M)}).situation
-        others = set(cell.entities) - cell.families([entity, *cell.riders(entity, stance.situation.poses)])
         if bumped := next(
             (name for name in sorted(others) if cell.distance_m(moved, cell.family(entity), [name], 1) < 0), None
         ):
