@@ -46,7 +46,7 @@ def test_a_routed_push_arrives(run):
         "push_to_goal",
         [call("simulation.push_object", object="box", target="goal")],
         [{"kind": "push_object", "routes": [{"object_id": "box", "target_entity_id": "goal"}]}],
-        {},
+        None,
         [("eisa.push", {"object": "box", "target": "goal", "tolerance": 0.015})],
     )
     assert record.faults() == []
@@ -62,7 +62,11 @@ def test_a_held_object_is_moved_over_its_reference_and_tilted(run):
             {"kind": "move_held_object", "target_id": "over", "reference_entity_id": "plate", "relative_pose": over},
             {"kind": "pour", "object_id": "cube"},
         ],
-        {"simulation.pour": {"kind": "pour", "rotate_angle": -1.0}},
+        {
+            "pick": {"kind": "pick_up"},
+            "simulation.move_held_object": {"kind": "move_held_object"},
+            "simulation.pour": {"kind": "pour", "rotate_angle": -1.0},
+        },
         rigid_objects=[{"entity_id": "cube", "affordances": [grasp]}],
     )
     assert record.data.body("cube").xpos - record.data.body("plate").xpos == pytest.approx([0, 0, 0.15], abs=0.005)

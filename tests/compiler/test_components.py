@@ -42,7 +42,7 @@ def test_a_policy_sets_speed_time_and_recovery(policy):
     contract = graph.nodes[0].contract
     assert graph.safety.kinematic_limits.max_speed == 0.25
     assert (contract.timeout, contract.policy.max_recovery_attempts, contract.policy.moved_distance) == (120, 4, 0.02)
-    assert policy.unused == ("motion.sample_count", "motion.dynamic_collision_mode", "tracking", "runner", "planner")
+    assert policy.unused == ("motion.sample_count", "motion.dynamic_collision_mode", "planner")
     assert DEFAULT_POLICY.unused == ()
 
 
@@ -125,7 +125,7 @@ def test_an_affordance_fixes_the_spot(axes, frame):
         (lambda: plate_with(surface("a", object_target_pose=[2, *QUARTER_TURN_UP[1:]])), "must be a rotation"),
         (lambda: integration({"rigid_objects": [{"entity_id": "x", "simulation_uid": "cub"}]}), "did you mean 'cube'"),
         (lambda: integration({"contract_id": "other"}), "scene_contract"),
-        (lambda: integration({"containers": []}), "unknown key 'containers'"),
+        (lambda: integration({"containers": []}), "put each under its owner's affordances"),
         (lambda: integration(action_options={"pik": {"kind": "pick_up"}}), "did you mean 'pick'"),
         (lambda: integration(action_options={"pick": {"kind": "place"}}), "must be of kind pick_up"),
         (lambda: integration(defaults={"pick_up": {"primary": "left"}}), "valid: main"),
@@ -142,10 +142,6 @@ def test_a_setting_that_cannot_be_honoured_is_refused_by_name():
         return integration(action_options={"pick": {"kind": "pick_up", "pick_object_part": part}})
 
     assert compiled(pick("cube"), integration=picking("center")).nodes
-    for refused, name in [
-        (picking("top"), "pick_object_part"),
-        (integration(skill_presets={"place": "fast"}), "'fast'"),
-    ]:
-        with pytest.raises(Failure, match=name) as caught:
-            compiled(pick("cube"), integration=refused)
-        assert caught.value.error.code == Code.PARAMETER
+    with pytest.raises(Failure, match="pick_object_part") as caught:
+        compiled(pick("cube"), integration=picking("top"))
+    assert caught.value.error.code == Code.PARAMETER

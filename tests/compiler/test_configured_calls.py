@@ -52,7 +52,11 @@ def test_a_pour_tilts_about_the_objects_own_axis_where_it_was_moved_to():
         MOVER,
         {"kind": "pour", "object_id": "jug"},
         binding={"rigid_objects": [{"entity_id": "jug", "affordances": [grasp]}]},
-        action_options={POUR: {"kind": "pour", "rotate_angle": 1.5707963}},
+        action_options={
+            "pick": {"kind": "pick_up"},
+            MOVE: {"kind": "move_held_object"},
+            POUR: {"kind": "pour", "rotate_angle": 1.5707963},
+        },
         effect_monitors={"pick": MONITOR},
     )
     nodes = named(compiled(pick("jug"), call(MOVE, target="over"), call(POUR, object="jug"), integration=setup))

@@ -1,17 +1,23 @@
 """`eisa.check`: every static check that the given files allow."""
 
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from eisa.api.options import Options
 from eisa.api.task import Task, TaskSource, load_task
 from eisa.compiler import check_program
 from eisa.deployment import load_integration, load_policy
+from eisa.deployment.overrides import arm_joints
+from eisa.documents.marks import unused_paths
 from eisa.isa.base import Model, suggest
 from eisa.isa.errors import Code, Failure
 from eisa.isa.graph import ActionGraph
 from eisa.isa.references import EntityRef
 from eisa.robots import load_robot
+
+if TYPE_CHECKING:
+    from eisa.api.job import Job
 
 
 class Checked(Model):
@@ -20,7 +26,7 @@ class Checked(Model):
     status: Literal["valid"] = "valid"
     error: None = None
     task: str
-    kind: Literal["program", "graph"]
+    kind: Literal["program", "graph", "deployment"]
     scene: str | None = None
     robot: str | None = None
     instructions: int | None = None
@@ -37,6 +43,7 @@ def check(
     scene: str | Path | None = None,
     integration: str | Path | None = None,
     policy: str | Path | None = None,
+    program: str | Path | None = None,
     seed: int | None = None,
     max_speed: float | None = None,
     perception: str | None = None,
@@ -51,15 +58,17 @@ def check(
         scene=scene,
         integration=integration,
         policy=policy,
+        program=program,
         seed=seed,
         max_speed=max_speed,
         perception=perception,
     )
-    loaded = load_task(task)
+    loaded = load_task(task, options.program)
     if isinstance(graph := loaded.plan, ActionGraph):
         for node in graph.nodes:
             graph.expand(node)
-    return _in_scene(loaded, options) if options.scene or loaded.defaults.scene else _alone(loaded, options)
+    staged = options.scene or loaded.defaults.scene or loaded.deployment or loaded.pin
+    return _in_scene(loaded, options) if staged else _alone(loaded, options)
 
 
 def _alone(task: Task, options: Options) -> Checked:
@@ -85,12 +94,23 @@ def _in_scene(task: Task, options: Options) -> Checked:
     for entity in graph.find(EntityRef):
         if entity.id not in manifest.by_id:
             raise Failure(Code.UNKNOWN_NAME, f"the scene has no {entity.id!r}; {suggest(entity.id, manifest.by_id)}")
-    order = job.order
     return Checked(
         task=task.name,
-        kind="graph" if isinstance(task.plan, ActionGraph) else "program",
+        kind="graph" if isinstance(task.plan, ActionGraph) else "deployment" if task.deployment else "program",
         scene=manifest.scene_id,
         robot=job.robot.id,
         instructions=len(graph.nodes),
-        unused=(*job.scene.unused, *(order.integration.unused if order.integration else ()), *order.policy.unused),
+        unused=tuple(_unused(job)),
     )
+
+
+def _unused(job: "Job") -> Iterator[str]:
+    order, plan = job.order, job.order.task.plan
+    for part in (job.deployment, job.scene, order.integration, order.policy):
+        yield from part.unused if part else ()
+    yield from unused_paths(job.robot.embodiment)
+    if len(job.setting.overrides.init_qpos or ()) > (joints := arm_joints(job.robot)):
+        yield f"embodiment.overrides.init_qpos[{joints}:]"
+    if not isinstance(plan, ActionGraph) and plan.cfg.integration:  # it selects only among what was given
+        yield from () if order.integration else ("integration.robot_profile", "integration.scene_registry")
+        yield from () if order.policy or job.robot.embodiment.skill_profile.presets else ("integration.runtime_preset",)

@@ -18,6 +18,7 @@ def compile_task(
     scene: str | Path | None = None,
     integration: str | Path | None = None,
     policy: str | Path | None = None,
+    program: str | Path | None = None,
     seed: int | None = None,
     max_speed: float | None = None,
     perception: str | None = None,
@@ -31,11 +32,12 @@ def compile_task(
         scene=scene,
         integration=integration,
         policy=policy,
+        program=program,
         seed=seed,
         max_speed=max_speed,
         perception=perception,
     )
-    return compile_job(Job.load(load_task(task), options))
+    return compile_job(Job.load(load_task(task, options.program), options))
 
 
 def compile_job(job: Job) -> ActionGraph:

@@ -1,6 +1,7 @@
 """A task with everything that it runs with, loaded and checked. Nothing here is live."""
 
 import logging
+import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -9,13 +10,19 @@ import mujoco
 
 from eisa.api.options import DEFAULT_ROBOT, Options, Perception
 from eisa.api.order import Order
-from eisa.api.task import Defaults, Task, scene_file
+from eisa.api.placing import placed
+from eisa.api.task import Defaults, Pin, Task, scene_file
+from eisa.deployment import Deployment, load_deployment
+from eisa.deployment.overrides import Overrides
+from eisa.documents import Document
 from eisa.isa.capability import CapabilityProfile
-from eisa.isa.errors import InputError
+from eisa.isa.errors import Code, InputError
 from eisa.isa.graph import ActionGraph
 from eisa.robots import Robot, bundled_robots, load_robot
 from eisa.scene import Scene, load_scene
 from eisa.tasks import bundled_tasks
+
+NO_OVERRIDES = Overrides()
 
 if mujoco.get_mju_user_warning() is None:  # or it writes MUJOCO_LOG.TXT into the user's working folder
     mujoco.set_mju_user_warning(logging.getLogger("eisa.mujoco").warning)
@@ -29,17 +36,26 @@ class Setting:
     robot: str
     seed: int
     perception: Perception = "state"
+    overrides: Overrides = NO_OVERRIDES
 
     @classmethod
-    def of(cls, task: Task, options: Options) -> Self:
+    def of(cls, task: Task, options: Options, deployment: Deployment | None) -> Self:
+        seed = (task.defaults.seed or 0) if options.seed is None else options.seed
+        perception = options.perception or task.defaults.perception or "state"
+        if deployment:
+            robot = options.robot or deployment.robot
+            return cls(deployment.scene, robot, seed, perception, deployment.cfg.embodiment.overrides)
         if not (scene := options.scene or task.defaults.scene):
             raise InputError("needs a scene; give --scene a file or a bundled task's name", file=task.file)
-        robot = options.robot or task.defaults.robot or DEFAULT_ROBOT
-        seed = (task.defaults.seed or 0) if options.seed is None else options.seed
-        return cls(scene, robot, seed, options.perception or task.defaults.perception or "state")
+        return cls(scene, options.robot or task.defaults.robot or DEFAULT_ROBOT, seed, perception)
 
-    def load(self) -> tuple[Scene, Robot]:
-        return load_scene(scene_file(self.scene), self.seed), load_robot(self.robot)
+    def load(self, origin: Document | None = None) -> tuple[Scene, Robot]:
+        """`origin` is where the overrides were written."""
+        scene, robot = load_scene(scene_file(self.scene), self.seed), load_robot(self.robot)
+        try:
+            return placed(scene, robot, self.overrides)
+        except ValueError as error:
+            raise (origin or Document(None)).error(("embodiment", "overrides", "init_qpos"), str(error)) from None
 
     def portable(self) -> Defaults:
         """Without the paths, which mean nothing on another machine."""
@@ -60,13 +76,27 @@ class Job:
     setting: Setting
     scene: Scene
     robot: Robot
+    deployment: Deployment | None
 
     @classmethod
     def load(cls, task: Task, options: Options) -> Self:
-        order, setting = Order.load(task, options), Setting.of(task, options)
-        return cls(order, setting.absolute(), *setting.load())
+        """A graph that was compiled from a deployment runs in that, unless it is given a scene."""
+        order, deployment = Order.load(task, options), task.deployment
+        if task.pin and not options.scene:
+            if not os.path.isfile(task.pin.file):  # noqa: PTH113 (never raises)
+                cause = f"was compiled from {task.pin.file}, which is not here; compile it again, or give --scene"
+                raise InputError(cause, code=Code.FILE, file=task.file)
+            deployment = load_deployment(task.pin.file)
+        setting = Setting.of(task, options, deployment)
+        scene, robot = setting.load(deployment.cfg.document if deployment else None)
+        return cls(order, setting.absolute(), scene, robot, deployment)
 
     def graph(self, profile: CapabilityProfile, world_revision: int | None = None) -> ActionGraph:
-        """The order's graph, with a note of this setting."""
+        """The order's graph, with a note of this setting. Raises `Failure` if a deployment is no longer as it was."""
+        notes = {"defaults": self.setting.portable().to_wire()}
+        if deployment := self.deployment:
+            deployment.check_current(fingerprint := (self.order.task.pin or deployment).fingerprint)
+            if file := deployment.cfg.document.file:
+                notes["deployment"] = Pin(file=str(file.absolute()), fingerprint=fingerprint).to_wire()
         graph = self.order.graph(profile, self.scene.manifest, world_revision)
-        return graph.model_copy(update={"metadata": {**graph.metadata, "defaults": self.setting.portable().to_wire()}})
+        return graph.model_copy(update={"metadata": {**graph.metadata, **notes}})

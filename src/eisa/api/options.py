@@ -45,6 +45,7 @@ class Options(Model):
     seed: Seed | None = None
     integration: File | None = None
     policy: File | None = None
+    program: File | None = None
     max_speed: Annotated[Number, Field(ge=0.001, le=100), BeforeValidator(_plain)] | None = None
     out: File | None = None
     disturb: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()

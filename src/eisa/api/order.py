@@ -7,7 +7,7 @@ from typing import Self, TypeVar
 from eisa.api.options import Options
 from eisa.api.task import Task
 from eisa.compiler import compile_program
-from eisa.deployment import DEFAULT_POLICY, ExecutionPolicy, Integration, load_integration, load_policy
+from eisa.deployment import ExecutionPolicy, Integration, load_integration, load_policy
 from eisa.isa.capability import CapabilityProfile
 from eisa.isa.errors import InputError
 from eisa.isa.graph import ActionGraph
@@ -16,12 +16,13 @@ from eisa.isa.quantities import Speed
 from eisa.isa.world import Manifest
 
 Bounded = TypeVar("Bounded", ActionGraph, Node)
+FIXED_BY_DEPLOYMENT = ("robot", "scene", "policy", "integration")
 
 
 @dataclass(frozen=True)
 class Order:
     task: Task
-    policy: ExecutionPolicy
+    policy: ExecutionPolicy | None
     integration: Integration | None
     max_speed: float | None
 
@@ -29,15 +30,21 @@ class Order:
     def load(cls, task: Task, options: Options) -> Self:
         if isinstance(task.plan, ActionGraph) and (options.policy or options.integration):
             raise InputError("is a compiled graph; a policy or an integration applies to a program", file=task.file)
-        policy = load_policy(options.policy) if options.policy else DEFAULT_POLICY
+        if deployment := task.deployment:
+            if fixed := [key for key in FIXED_BY_DEPLOYMENT if getattr(options, key)]:
+                cause = (
+                    f"is a deployment, which fixes its {fixed[0]}; drop --{fixed[0]}, or copy the file and edit that"
+                )
+                raise InputError(cause, file=task.file)
+            return cls(task, deployment.policy, deployment.integration, options.max_speed)
+        policy = load_policy(options.policy) if options.policy else None
         integration = load_integration(options.integration) if options.integration else None
         return cls(task, policy, integration, options.max_speed)
 
-    @property
-    def recoveries(self) -> int:
+    def recoveries(self, graph: ActionGraph) -> int:
         """Allowed for each call. A graph runs as written, and what is not measured is not recovered from."""
-        compiled = not isinstance(self.task.plan, ActionGraph)
-        return self.policy.workflow_recovery.max_recovery_attempts if compiled and self.policy.verified else 0
+        allowed = None if isinstance(self.task.plan, ActionGraph) else graph.metadata.get("workflow_recoveries")
+        return allowed if isinstance(allowed, int) else 0
 
     def graph(self, profile: CapabilityProfile, manifest: Manifest, world_revision: int | None = None) -> ActionGraph:
         """Raises `InputError` for a fault in the files, and `Failure` if this robot cannot do the task."""

@@ -92,6 +92,9 @@ def run_remotely(
     given = {**options.model_dump(exclude_defaults=True), **({"save-physics": True} if save_physics else {})}
     if local := [key for key in LOCAL_OPTIONS if key in given]:
         raise InputError(f"--{local[0]} is for a local run; a served executor has its own")
+    if task.deployment:
+        cause = "is a deployment, but a served executor has its own scene and robot"
+        raise InputError(f"{cause}; run its program with --integration and --policy", file=task.file)
     order = Order.load(task, options)
     if not isinstance(executor, str):
         return _run_on(executor, order, folder, conducting)
@@ -119,7 +122,7 @@ def _run_on(
         folder.begin(graph)
     if graph:
         try:
-            verdict = conductor.conduct(graph, order.recoveries)
+            verdict = conductor.conduct(graph, order.recoveries(graph))
         except Failure as failure:  # the executor was lost, and the robot may have moved
             remote.abandon()
             verdict = "failed", failure.error

@@ -50,6 +50,7 @@ def retarget_task(
     scene: str | Path | None = None,
     integration: str | Path | None = None,
     policy: str | Path | None = None,
+    program: str | Path | None = None,
     seed: int | None = None,
     max_speed: float | None = None,
 ) -> Retargeted:
@@ -58,6 +59,12 @@ def retarget_task(
     Raises `InputError` for bad input, and `Failure` where a run would be refused.
     """
     options = Options.given(
-        robot=robot, scene=scene, integration=integration, policy=policy, seed=seed, max_speed=max_speed
+        robot=robot,
+        scene=scene,
+        integration=integration,
+        policy=policy,
+        program=program,
+        seed=seed,
+        max_speed=max_speed,
     )
-    return Retargeted.of(Job.load(load_task(task), options))
+    return Retargeted.of(Job.load(load_task(task, options.program), options))

@@ -23,6 +23,7 @@ def run(
     scene: str | Path | None = None,
     integration: str | Path | None = None,
     policy: str | Path | None = None,
+    program: str | Path | None = None,
     seed: int | None = None,
     max_speed: float | None = None,
     disturb: str | Sequence[str] = (),
@@ -40,11 +41,12 @@ def run(
     A failure or a refusal is a result; only bad input raises, as `InputError`.
 
     Args:
-        task: A bundled task's name, or a program or an action graph as a file, a dict or a model.
+        task: A bundled task's name, or a program, a deployment or an action graph as a file, a dict or a model.
         robot: A bundled robot's name or a YAML file. By default the one that a graph notes, or else `panda`.
         scene: An `env.yaml`, an MJCF file, or a bundled task's name. By default the task's own.
         integration: An integration file. By default one is derived from the scene.
         policy: An execution policy file. The default verifies each effect.
+        program: A program file in place of a deployment's own. A deployment fixes the four above.
         seed: Seeds the scene's randomization and the planners. By default the one that a graph notes, or else 0.
         max_speed: A limit on the speed of each tool point, in m/s.
         disturb: Kinds of seeded disturbance: `shove`, `tug`, `block`, `person` or `any`.
@@ -64,6 +66,7 @@ def run(
         scene=scene,
         integration=integration,
         policy=policy,
+        program=program,
         seed=seed,
         max_speed=max_speed,
         out=out,
@@ -74,7 +77,7 @@ def run(
     if save_physics and not options.out:
         raise InputError("the physics record needs a folder; give --out too")
     folder = RunFolder(options.out, overwrite) if options.out else None
-    loaded, conducting = load_task(task), partial(Conductor, on_graph=on_graph, on_event=on_event)
+    loaded, conducting = load_task(task, options.program), partial(Conductor, on_graph=on_graph, on_event=on_event)
     if executor is not None:
         return run_remotely(executor, loaded, options, folder, conducting, save_physics)
 

@@ -41,7 +41,7 @@ def simulate(
         conductor = conducting(episode := Episode(session, recorder))
         verdict: tuple[Status, Error | None] = "refused", refusal
         if graph and not refusal:
-            verdict = conductor.conduct(graph, job.order.recoveries)
+            verdict = conductor.conduct(graph, job.order.recoveries(graph))
         link = recorder.end(*verdict)
 
     refused, film = verdict[0] == "refused", episode.film()

@@ -1,4 +1,4 @@
-"""From whatever a user calls a task to a program or a graph."""
+"""From whatever a user calls a task to a program or a graph, and what it comes with."""
 
 import os
 from dataclasses import dataclass, replace
@@ -7,6 +7,7 @@ from typing import Any
 from uuid import uuid4
 
 from eisa.api.options import Name, Perception, Seed
+from eisa.deployment.deployment import Deployment, is_deployment, load_deployment
 from eisa.documents import PROGRAM_LIMITS, Document, Limits, check_plain, read_document
 from eisa.isa.base import Model, suggest
 from eisa.isa.errors import Code, InputError
@@ -14,7 +15,7 @@ from eisa.isa.graph import ActionGraph, with_fresh_ids
 from eisa.program import Program, TaskProgramCfg, load_program
 from eisa.tasks import bundled_tasks
 
-TaskSource = str | os.PathLike[str] | dict[str, Any] | TaskProgramCfg | ActionGraph
+TaskSource = str | os.PathLike[str] | dict[str, Any] | TaskProgramCfg | ActionGraph | Deployment
 GRAPH_LIMITS = Limits(size_bytes=256 * 2**20, values=20_000_000)  # room for the largest program, compiled
 
 
@@ -27,7 +28,15 @@ class Defaults(Model):
     perception: Perception | None = None
 
 
+class Pin(Model):
+    """The deployment that a graph was compiled from, as it was then. A graph keeps it in `metadata.deployment`."""
+
+    file: Name
+    fingerprint: str
+
+
 class _Notes(Model, extra="ignore"):
+    deployment: Pin | None = None
     defaults: Defaults = Defaults()
 
 
@@ -41,10 +50,26 @@ class Task:
     plan: Program | ActionGraph
     defaults: Defaults
     file: Path | None = None
+    deployment: Deployment | None = None
+    pin: Pin | None = None
 
 
-def load_task(source: TaskSource) -> Task:
-    """A graph gets new ids, since an executor answers a used one with its old result."""
+def load_task(source: TaskSource, program: Path | None = None) -> Task:
+    """`program` replaces a deployment's. A graph gets new ids, since a used one is answered with its old result."""
+    task = _load(source, program)
+    if program and not task.deployment:
+        cause = "is no deployment, so --program has nothing to replace; give that program as the task"
+        raise InputError(cause, file=task.file or Path(task.name))
+    return task
+
+
+def _deployed(deployment: Deployment) -> Task:
+    return Task(deployment.cfg.id, deployment.program, Defaults(), deployment.cfg.document.file, deployment)
+
+
+def _load(source: TaskSource, replacement: Path | None) -> Task:
+    if isinstance(source, Deployment):
+        return _deployed(load_deployment(source.cfg.document, replacement) if replacement else source)
     if isinstance(source, str) and (bundled := bundled_tasks().get(source)):
         stated = read_document(bundled.defaults).parse(Defaults) if bundled.defaults.is_file() else Defaults()
         return Task(source, load_program(bundled.program), stated.model_copy(update={"scene": source}))
@@ -53,6 +78,10 @@ def load_task(source: TaskSource) -> Task:
     document = _document(source)
     if _is_graph(document.data):
         return _graph(document)
+    if is_deployment(document.data):
+        return _deployed(load_deployment(document, replacement))
+    if isinstance(document.data, dict) and "environment_id" in document.data:
+        raise document.error((), "is a scene, not a task; give it to --scene, or name it in a deployment")
     program = load_program(document)
     return Task(program.program_id, program, Defaults(), document.file)
 
@@ -83,7 +112,7 @@ def _document(source: object) -> Document:
         check_plain(Document(source), GRAPH_LIMITS if _is_graph(source) else PROGRAM_LIMITS)
         return Document(source)
     if not isinstance(source, str | os.PathLike):
-        raise InputError(f"a task is a name, a file, a dict, a program or a graph, not {source!r:.60}")
+        raise InputError(f"a task is a name, a file, a dict, a program, a graph or a deployment, not {source!r:.60}")
     file = _existing(source, "task")
     try:
         return read_document(file)
@@ -103,4 +132,5 @@ def _graph(document: Document) -> Task:
     except ValueError as error:  # free-form metadata may hold what canonical JSON cannot
         raise document.error((), str(error)) from None
     name = graph.metadata.get("program_id") or (document.file.stem if document.file else "graph")
-    return Task(str(name), graph, document.parse(_NotedGraph).metadata.defaults, document.file)
+    notes = document.parse(_NotedGraph).metadata
+    return Task(str(name), graph, notes.defaults, document.file, pin=notes.deployment)

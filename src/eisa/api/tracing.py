@@ -32,6 +32,7 @@ def record(
         scene=setting.scene,
         robot=setting.robot,
         robot_digest=session.assembly.robot.embodiment.digest(),
+        overrides=setting.overrides,
         disturb=tuple(disturb),
         driver=driver,
     )

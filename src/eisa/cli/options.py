@@ -4,11 +4,12 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-Task = Annotated[str, Argument(metavar="TASK", help="A bundled task's name, a program file or an action graph file.")]
+Task = Annotated[str, Argument(metavar="TASK", help="A bundled task's name, or a program, deployment or graph file.")]
 Robot = Annotated[str | None, Option(metavar="NAME|FILE", help="See `eisa robots`.", show_default="panda")]
 Scene = Annotated[str | None, Option(metavar="NAME|FILE", help="An env.yaml, an MJCF file or a bundled task's name.")]
 Integration = Annotated[str | None, Option(metavar="FILE", help="Names and affordances, if not from the scene.")]
 Policy = Annotated[str | None, Option(metavar="FILE", help="An execution policy. The default verifies each effect.")]
+Program = Annotated[str | None, Option(metavar="FILE", help="A program in place of a deployment's own.")]
 Seed = Annotated[int | None, Option(metavar="N", help="Seeds the scene and the planners.", show_default="0")]
 MaxSpeed = Annotated[float | None, Option(metavar="M_PER_S", help="Limit the speed of each tool point.")]
 Disturb = Annotated[

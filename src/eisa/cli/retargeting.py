@@ -18,13 +18,21 @@ def retarget(
     scene: options.Scene = None,
     integration: options.Integration = None,
     policy: options.Policy = None,
+    program: options.Program = None,
     seed: options.Seed = None,
     max_speed: options.MaxSpeed = None,
 ) -> None:
     """Print a task's canonical actions for one robot as JSON Lines, without running it."""
     with guarded():
         retargeted = eisa.retarget_task(
-            task, robot=robot, scene=scene, integration=integration, policy=policy, seed=seed, max_speed=max_speed
+            task,
+            robot=robot,
+            scene=scene,
+            integration=integration,
+            policy=policy,
+            program=program,
+            seed=seed,
+            max_speed=max_speed,
         )
     sys.stdout.write(retargeted.json_lines())
     if left := retargeted.unrehearsed:

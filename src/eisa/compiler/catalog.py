@@ -6,14 +6,15 @@ from typing import Any
 from eisa.compiler import plugins
 from eisa.compiler.calls import Lowerer, mechanisms, pour, push, scan, simulation, tools
 from eisa.compiler.context import Context
+from eisa.compiler.linking import refusal
 from eisa.compiler.pick import lower_pick
 from eisa.compiler.place import lower_place
-from eisa.compiler.setup import refusal
 from eisa.compiler.steps import Step
 from eisa.deployment import Integration
 from eisa.isa.base import suggest
 from eisa.isa.errors import Code
 from eisa.program import Call, Program, check_alone
+from eisa.program.calls import BUILT_IN_CALLS
 from eisa.program.hands import Need
 
 BUILT_IN: dict[str, Callable[[Call, Context], Iterator[Step]]] = {"pick": lower_pick, "place": lower_place}
@@ -35,6 +36,11 @@ def registered(program: Program, integration: Integration | None) -> dict[str, t
             if call.id not in BUILT_IN and call.id not in found:
                 found[call.id] = BUNDLED.get(call.id) or _plugin(call, program, integration)
     return found
+
+
+def known_calls() -> list[str]:
+    """Those that a profile may configure, whether or not this program uses them."""
+    return [*BUILT_IN_CALLS, *BUNDLED, *plugins.installed()]
 
 
 def _plugin(call: Call, program: Program, integration: Integration | None) -> type[Lowerer[Any]]:

@@ -7,9 +7,9 @@ from eisa.compiler.names import Names
 from eisa.compiler.setup import Setup
 from eisa.compiler.steps import VERIFY_WITHIN_S, Step, check
 from eisa.compiler.transfers import Transfer
-from eisa.deployment.monitors import EffectMonitorRef
 from eisa.isa.predicates import Predicate
 from eisa.isa.quantities import Duration
+from eisa.robots.presets.monitors import EffectMonitorRef
 
 if TYPE_CHECKING:
     from eisa.compiler.calls import Lowerer

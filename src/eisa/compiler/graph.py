@@ -1,19 +1,18 @@
 """Lowers a program's segments in turn, and chains their steps into a graph."""
 
 from collections.abc import Iterator
-from typing import Any
 from uuid import uuid4
 
-from eisa.compiler.catalog import BUILT_IN, registered
+from eisa.compiler.catalog import BUILT_IN, known_calls, registered
 from eisa.compiler.context import Context
-from eisa.compiler.limits import action_contract, speed_limit
+from eisa.compiler.limits import action_contract, check_runner, kinematic_limits
 from eisa.compiler.names import Names
 from eisa.compiler.settling import lower_post_policies
 from eisa.compiler.setup import Setup
 from eisa.compiler.steps import chain, final_check, given, node_of
 from eisa.compiler.transfers import plan_transfers
 from eisa.compiler.validators import lower_baseline, lower_validators, segment_node
-from eisa.deployment import DEFAULT_POLICY, ExecutionPolicy, Integration
+from eisa.deployment import ExecutionPolicy, Integration
 from eisa.isa.capability import CapabilityProfile
 from eisa.isa.graph import ActionGraph
 from eisa.isa.instruction import EISA_VERSION, PROJECTED, Node
@@ -28,7 +27,7 @@ def compile_program(
     *,
     manifest: Manifest,
     profile: CapabilityProfile,
-    policy: ExecutionPolicy = DEFAULT_POLICY,
+    policy: ExecutionPolicy | None = None,
     integration: Integration | None = None,
     world_revision: int | None = None,
     max_speed_m_s: float | None = None,
@@ -37,20 +36,25 @@ def compile_program(
 
     Raises `InputError` for a fault in the files, and `Failure` for what is sound but not supported.
     """
-    setup = Setup(program, profile, policy, integration)
-    speed = speed_limit(setup, max_speed_m_s)
     kinds = registered(program, integration)
-    setup.check()
+    setup = Setup(program, profile, policy, integration, {key: kind.skill for key, kind in kinds.items() if kind.skill})
+    setup.check_calls(known_calls())
+    for preset in setup.presets.values():
+        check_runner(setup, preset)
+    limits = {call_id: kinematic_limits(setup, preset, max_speed_m_s) for call_id, preset in setup.presets.items()}
+    # The graph has what every call keeps to, and a node what its own preset adds.
+    loosest = {key: [getattr(each, key) for each in limits.values()] for key in KinematicLimits.model_fields}
+    shared = KinematicLimits(**{key: max(bounds) for key, bounds in loosest.items() if all(bounds)})
     names = Names(program.document, manifest, integration)
     context = Context(setup, names)
     context.lowerers.update({call.index: kinds[call.id](call, context) for call in program.calls if call.id in kinds})
     needs = {index: (lowerer.need, lowerer.resource) for index, lowerer in context.lowerers.items()}
     context.transfers.update(plan_transfers(setup, names, needs))
 
-    allowed = action_contract(policy, speed)
-    nodes = [node for segment in program.segments for node in _segment_nodes(segment, context, allowed)]
+    nodes = [node for segment in program.segments for node in _segment_nodes(segment, context, limits, shared)]
     nodes += _final_check(nodes[-1], context)
     segments = [given(index=s.index, id=s.id, name=s.name, instruction=s.instruction) for s in program.segments]
+    recoveries = min(each.workflow_recovery_policy.max_recovery_attempts for each in setup.presets.values())
     return ActionGraph(
         eisa_version=EISA_VERSION,
         plan_id=uuid4(),
@@ -62,24 +66,30 @@ def compile_program(
         | given(
             registered_calls={call_id: kind.revision for call_id, kind in kinds.items()} or None,
             integration_fingerprint=integration and integration.digest(),
+            workflow_recoveries=recoveries if setup.verified else None,
         ),
         **given(
-            required_features=None if policy.verified else (PROJECTED,),
-            safety=SafetyEnvelope(kinematic_limits=KinematicLimits(max_speed=speed)) if speed else None,
+            required_features=None if setup.verified else (PROJECTED,),
+            safety=SafetyEnvelope(kinematic_limits=shared) if shared.model_fields_set else None,
         ),
     )
 
 
-def _segment_nodes(segment: Segment, context: Context, allowed: dict[str, Any]) -> Iterator[Node]:
+def _segment_nodes(
+    segment: Segment, context: Context, limits: dict[str, KinematicLimits], shared: KinematicLimits
+) -> Iterator[Node]:
     for step in lower_baseline(segment, context):
         yield node_of(segment_node(segment, step.name), step, {}, segment=segment.index)
     for call in segment.calls:
         lowerer, notes = context.lowerers.get(call.index), given(segment=segment.index, call=call.index)
+        own = limits[call.id]
+        allowed = action_contract(context.setup.preset(call), own)
         if lowerer:
             notes |= given(call_id=call.id, holding=lowerer.transfer.object.id if lowerer.hand == "full" else None)
         for step in lowerer.steps() if lowerer else BUILT_IN[call.id](call, context):
             contract = allowed if step.role == "action" else {}
-            yield node_of(f"call{call.index}.{step.name}", step, contract, **notes)
+            node = node_of(f"call{call.index}.{step.name}", step, contract, **notes)
+            yield node if own == shared else node.model_copy(update={"safety": SafetyEnvelope(kinematic_limits=own)})
     for step in (*lower_post_policies(segment, context), *lower_validators(segment, context)):
         yield node_of(segment_node(segment, step.name), step, {}, segment=segment.index)
 

@@ -1,37 +1,73 @@
-"""The speed limit of a graph, and the time and recovery that each of its motions is allowed."""
+"""What a preset asks of each motion: its limits, its time, its recovery and how closely the arm must follow."""
 
 import math
 from typing import Any
 
+from eisa.compiler.linking import preset_refusal
 from eisa.compiler.setup import Setup
-from eisa.deployment import ExecutionPolicy
-from eisa.deployment.policy import SLOWEST_M_S
-from eisa.isa.contract import Policy
+from eisa.compiler.steps import given
+from eisa.isa.contract import Following, Policy
 from eisa.isa.errors import InputError
-from eisa.isa.quantities import Angle, Duration, Length, Speed
+from eisa.isa.quantities import Acceleration, Angle, Duration, Length, Speed
+from eisa.isa.safety import KinematicLimits
+from eisa.robots.presets import SkillPolicyPreset
+from eisa.robots.presets.policies import SLOWEST_M_S, JointTracking
 
 LONGEST_PATH_M = 5  # of a tool point in one instruction, with detours and retries
+MOST_LEGS = 10  # on that path, each from rest to rest
 MOST_ATTEMPTS = 100
 
 
-def speed_limit(setup: Setup, max_speed_m_s: float | None) -> Speed | None:
-    """The lower of the caller's and the policy's. It never exceeds the robot's own."""
+def kinematic_limits(setup: Setup, preset: SkillPolicyPreset, max_speed_m_s: float | None) -> KinematicLimits:
+    """The lower of the caller's and the preset's. They never exceed the robot's own."""
     if max_speed_m_s is not None and not SLOWEST_M_S <= max_speed_m_s < math.inf:
         raise InputError(f"the maximum speed must be finite and at least {SLOWEST_M_S} m/s, not {max_speed_m_s}")
-    asked = [limit for limit in (max_speed_m_s, setup.policy.motion.velocity_limit) if limit]
-    fastest = setup.profile.limits.kinematic_limits.max_speed or math.inf
-    return Speed(min(*asked, fastest)) if asked else None
+    motion, own = preset.motion_policy, setup.profile.limits.kinematic_limits
+    speeds, surge = [each for each in (max_speed_m_s, motion.velocity_limit) if each], motion.acceleration_limit
+    speed = Speed(min(*speeds, own.max_speed or math.inf)) if speeds else None
+    acceleration = Acceleration(min(surge, own.max_acceleration or math.inf)) if surge else None
+    return KinematicLimits(**given(max_speed=speed, max_acceleration=acceleration))
 
 
-def action_contract(policy: ExecutionPolicy, speed: Speed | None) -> dict[str, Any]:
-    """The policy's timeout is for a robot at its own pace, so a slowed one gets the time that its path may take."""
-    recovery = policy.recovery
-    attempts = recovery.max_replans + recovery.max_action_retries
-    wanted = {
-        "max_recovery_attempts": min(attempts, MOST_ATTEMPTS),
+def check_runner(setup: Setup, preset: SkillPolicyPreset) -> None:
+    """A timeout that the robot cannot keep is refused before it moves, and not found out in a stop."""
+    robot = setup.profile
+    for key, needed_s, what in (
+        ("command_timeout", robot.control_period, "answer a command"),
+        ("safe_stop_timeout", robot.stop_time, "stop"),
+    ):
+        if (allowed_s := getattr(preset.runner_cfg, key)) and (needed_s is None or allowed_s < needed_s):
+            takes = f"may take {needed_s:.3g} s" if needed_s else "does not say how long it takes"
+            cause = f"{key} is {allowed_s:g} s, but {robot.robot_id} {takes} to {what}; raise or remove it"
+            raise preset_refusal(setup.policy, cause, preset.preset_id, "runner_cfg", key)
+
+
+def closed_loop(preset: SkillPolicyPreset) -> dict[str, Any]:
+    """The fields of an instruction's `Policy` that differ from its defaults."""
+    recovery, tracking = preset.recovery_policy, preset.tracking_policy
+    wanted: dict[str, Any] = {
+        "max_recovery_attempts": min(recovery.max_replans + recovery.max_action_retries, MOST_ATTEMPTS),
         "moved_distance": Length(recovery.goal_translation_threshold),
         "moved_angle": Angle(recovery.goal_rotation_threshold),
     }
-    changed = {key: value for key, value in wanted.items() if value != Policy.model_fields[key].default}
-    timeout = Duration(recovery.action_timeout + (math.ceil(LONGEST_PATH_M / speed) if speed else 0))
+    if isinstance(tracking, JointTracking):
+        wanted["following"] = Following(
+            max_moving_error=tracking.in_flight_max_abs_error,
+            max_final_error=tracking.terminal_max_abs_error,
+            settle_within=Duration(tracking.terminal_settle_timeout),
+            violations=tracking.consecutive_violations,
+            acceptances=tracking.consecutive_acceptances,
+            grace=Duration(tracking.grace_period),
+        )
+    elif tracking.settle_duration:
+        wanted["dwell"] = Duration(tracking.settle_duration)
+    return {key: value for key, value in wanted.items() if value != Policy.model_fields[key].default}
+
+
+def action_contract(preset: SkillPolicyPreset, limits: KinematicLimits) -> dict[str, Any]:
+    """The preset's timeout is for a robot at its own pace, so a slowed one gets the time that its path may take."""
+    changed, speed, acceleration = closed_loop(preset), limits.max_speed, limits.max_acceleration
+    slowed_s = LONGEST_PATH_M / speed if speed else 0
+    slowed_s += 2 * math.sqrt(LONGEST_PATH_M * MOST_LEGS / acceleration) if acceleration else 0
+    timeout = Duration(preset.recovery_policy.action_timeout + math.ceil(slowed_s) + changed.get("dwell", 0))
     return {"timeout": timeout} | ({"policy": Policy.model_validate(changed)} if changed else {})

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from eisa.compiler.context import Context
 from eisa.compiler.steps import Step, given, length
-from eisa.deployment.options import PickUpOptions, PlaceOptions
 from eisa.isa.goals import RelationGoal
 from eisa.isa.parameters import Carry, Grasp, Handling, Reach
 from eisa.isa.predicates import Grasped, Poured
 from eisa.isa.quantities import Angle, Length
 from eisa.program import Call
+from eisa.robots.presets.options import PickUpOptions
 
 LEAST_LIFT_M = 0.01  # the goal; the full lift height is only a wish, since a shelf may be in the way
 
@@ -17,14 +17,14 @@ LEAST_LIFT_M = 0.01  # the goal; the full lift height is only a wish, since a sh
 def lower_pick(call: Call, context: Context) -> Iterator[Step]:
     transfer, setup = context.transfers[call.index], context.setup
     entity, hand, label = transfer.object, transfer.selector, f"pick {transfer.object.id}"
-    options = setup.options("pick", PickUpOptions)
+    options = setup.options(call, PickUpOptions)
 
     pregrasp = RelationGoal(relation="pregrasp", entity=entity, distance=length(options.pre_grasp_distance))
     wishes = given(
         next_goal=transfer.goal,
         room_for=len(transfer.followers) or None,
         approach_direction=options.approach_direction,
-        keep_heading=setup.options("place", PlaceOptions).preserve_current_object_orientation or None,
+        keep_heading=transfer.keeps_heading or None,
     )
     uses = [context.lowerers[use.index] for use in transfer.uses]
     if uses:
@@ -32,7 +32,8 @@ def lower_pick(call: Call, context: Context) -> Iterator[Step]:
         yield from uses[0].before_pick()
     for key in [key for key, claim in context.standing.items() if isinstance(claim, Poured)]:
         del context.standing[key]  # this may take from what was poured, or pour it on
-    yield Step("reach", label, Reach(resource=hand, goal=pregrasp), preferences=wishes)
+    locked = given(preconditions=context.names.locks.get(entity.id))
+    yield Step("reach", label, Reach(resource=hand, goal=pregrasp), contract=locked, preferences=wishes)
     yield Step("grasp", label, Grasp(object=entity, resource=hand))
     lifted = RelationGoal(relation="lifted", entity=entity, distance=Length(min(LEAST_LIFT_M, options.lift_height)))
     care = given(handling=Handling(prevent_spill=True) if any(use.spills for use in uses) else None)

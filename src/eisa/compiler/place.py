@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from eisa.compiler.context import Context
 from eisa.compiler.steps import Step, given, length
-from eisa.deployment.options import PlaceOptions
 from eisa.isa.goals import RelationGoal
 from eisa.isa.parameters import Carry, Reach, Release
 from eisa.isa.predicates import Grasped, Not, Relation
 from eisa.isa.quantities import Length
 from eisa.isa.references import EntityRef, ResourceSelector
 from eisa.program import Call, PlaceCfg
+from eisa.robots.presets.options import PlaceOptions
 
 SUPPORTED = {"on": "supported_by", "inside": "caught_by"}  # as the relation, but while still held
 CLEARANCE = Length(0.01)
@@ -23,7 +23,7 @@ def clear_of(hand: ResourceSelector, entity: EntityRef) -> Reach:
 
 def lower_place(call: Call, context: Context) -> Iterator[Step]:
     transfer, setup, cfg = context.transfers[call.index], context.setup, call.cfg
-    entity, goal, options = transfer.object, transfer.goal, setup.options("place", PlaceOptions)
+    entity, goal, options = transfer.object, transfer.goal, setup.options(call, PlaceOptions)
     assert goal and isinstance(cfg, PlaceCfg)
     if isinstance(goal, RelationGoal):
         where = f"{goal.relation} {goal.entity.id}"
@@ -38,7 +38,7 @@ def lower_place(call: Call, context: Context) -> Iterator[Step]:
         room_for=len(transfer.followers) or None, keep_heading=options.preserve_current_object_orientation or None
     )
     yield Step("carry", label, Carry(object=entity, goal=goal), preferences=wishes | travel)
-    yield Step("release", label, Release(object=entity, support_required=support if setup.policy.verified else None))
+    yield Step("release", label, Release(object=entity, support_required=support if setup.verified else None))
     yield Step("withdraw", label, clear_of(transfer.selector, entity), preferences=travel)
 
     if monitor := setup.monitor(call):

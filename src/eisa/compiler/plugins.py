@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from eisa.compiler.calls import Lowerer
-from eisa.compiler.setup import refusal
+from eisa.compiler.linking import refusal
 from eisa.deployment import Integration
 from eisa.deployment.lowerers import PluginLowerer
 from eisa.documents import Document

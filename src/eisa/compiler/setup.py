@@ -1,110 +1,137 @@
-"""The program, robot, policy and integration of one compilation, checked against each other."""
+"""The program, robot, policy and integration of one compilation, and what they choose for each call."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Collection, Mapping
+from contextlib import suppress
 from typing import TypeVar
 
+from eisa.compiler.linking import check_supported, link, refusal
 from eisa.compiler.names import unknown
 from eisa.deployment import ExecutionPolicy, Integration
-from eisa.deployment.integration import TaskProfile
-from eisa.deployment.lowerers import LowererCfg
-from eisa.deployment.monitors import COMPOSITE_EFFECT, EffectMonitorRef
-from eisa.documents import Document, Location
+from eisa.deployment.integration import RuntimeServices
+from eisa.deployment.lowerers import CALL_SKILLS, LowererCfg
+from eisa.deployment.providers import GroundingProvider
+from eisa.documents import Document
+from eisa.isa.base import suggest
 from eisa.isa.capability import CapabilityProfile
-from eisa.isa.errors import Code, Failure
+from eisa.isa.errors import Code, InputError
 from eisa.isa.references import END_EFFECTOR, ResourceSelector
 from eisa.program import Call, Program, RegisteredSemanticCallCfg
+from eisa.robots.presets import COMPOSITE_EFFECT, EffectMonitorRef, SkillPolicyPreset
+from eisa.robots.skills import GRASP_CAPABILITY, SKILLS, AmbiguousSkillBindingError, UnsupportedSkillError
+from eisa.robots.skills.engine import PICK_UP
 
 T = TypeVar("T")
-GRASPING = ResourceSelector(role=END_EFFECTOR, capabilities=("interaction.grasp",))
+GRASPING = ResourceSelector(role=END_EFFECTOR, capabilities=(GRASP_CAPABILITY,))
 
 
-def refusal(document: Document, location: Location, cause: str, code: str) -> Failure:
-    """Well-formed input that this compiler cannot serve, located like bad input."""
-    error = document.error(location, cause, code).error
-    return Failure(code, error.message, **error.details)
-
-
-@dataclass(frozen=True)
 class Setup:
-    program: Program
-    profile: CapabilityProfile
-    policy: ExecutionPolicy
-    integration: Integration | None
+    """`skills` is the bound profile that makes every choice. `call_skills` has the skill of each call that has one."""
 
-    @cached_property
-    def task(self) -> TaskProfile:
-        return self.integration.profile if self.integration else TaskProfile()
+    def __init__(
+        self,
+        program: Program,
+        profile: CapabilityProfile,
+        policy: ExecutionPolicy | None,
+        integration: Integration | None,
+        call_skills: Mapping[str, str],
+    ) -> None:
+        self.program, self.profile, self.policy, self.integration = program, profile, policy, integration
+        self.skills, self._call_skills = link(program, profile, policy, integration), {**CALL_SKILLS, **call_skills}
+        samples = {call.id: call for call in program.calls}  # calls of one id share their choices
+        self.presets = {call_id: self.skills.preset(self._call_skills.get(call_id)) for call_id in samples}
+        self.verified = self.presets[program.calls[0].id].verified
+        for call in samples.values():
+            self._check_preset(call)
+            self.provider(call)
 
-    @cached_property
+    @property
     def hands(self) -> dict[str, frozenset[str]]:
         """The claims of each resource that can grasp."""
-        return {each.id: frozenset(each.claims or [each.id]) for each in self.profile.resources if each.fits(GRASPING)}
+        able = (name for each in self.skills.candidates(PICK_UP.skill_id) for name in each.resources.values())
+        return {name: frozenset(self.skills.resources[name].claim.names) for name in able}
 
-    def check(self) -> None:
-        if not self.hands:
-            raise Failure(Code.RESOURCE, f"{self.profile.robot_id} has no resource that can grasp")
-        self._check_component(self.policy)
-        if self.integration:
-            self._check_component(self.integration)
-            self._check_integration(self.integration)
+    def check_calls(self, catalog: Collection[str]) -> None:
+        """Nothing may be configured for a call that does not exist."""
+        for preset in self.presets.values():
+            for key, table in (
+                ("action_options", preset.action_option_templates),
+                ("effect_monitors", preset.effect_monitors),
+                ("grounding_providers", self.skills.source_profile.grounding_providers),
+            ):
+                if strays := [call_id for call_id in table if call_id not in catalog]:
+                    raise self._error(key, f"there is no call {strays[0]!r}; {suggest(strays[0], catalog)}", strays[0])
 
-    def _check_component(self, component: ExecutionPolicy | Integration) -> None:
-        document, robot = component.document, self.profile
-        if component.requires and (wanted := component.requires.embodiment_contract) != robot.contract_id:
-            cause = f"needs a robot with the contract {wanted!r}, but {robot.robot_id} has {robot.contract_id!r}"
-            raise document.error(("requires", "embodiment_contract"), cause)
-        for location in component.unsupported:
-            cause = f"{location[-1]} would change the outcome, and is not supported; remove it"
-            raise refusal(document, location, cause, Code.PARAMETER)
-        settings = component.profile if isinstance(component, Integration) else component
-        if settings.effect_monitors and not self.policy.verified:
-            location = ("effect_monitors",) if settings is component else ("profile", "effect_monitors")
-            cause = f"policy {self.policy.policy_id!r} is projected, and so runs no monitor; remove them, or verify"
-            raise document.error(location, cause)
-
-    def _check_integration(self, integration: Integration) -> None:
-        document = integration.document
-        if integration.program_id != self.program.program_id:
-            cause = f"the integration is for {integration.program_id!r}, but the program is {self.program.program_id!r}"
-            raise document.error(("program_id",), cause)
-        for skill, preset in self.task.skill_presets.items():
-            if preset != self.policy.preset_id:
-                cause = f"the preset {preset!r} is not available; the policy gives only {self.policy.preset_id!r}"
-                raise refusal(document, ("profile", "skill_presets", skill), cause, Code.PARAMETER)
-        for call_id in sorted(self.task.grounding_providers.keys() & {"pick", "place"}):
-            cause = f"{call_id} is grounded by the executor, and takes no provider"
-            raise refusal(document, ("profile", "grounding_providers", call_id), cause, Code.PARAMETER)
+    def preset(self, call: Call) -> SkillPolicyPreset:
+        return self.presets[call.id]
 
     def named_resource(self, call: Call, slot: str = "primary") -> str | None:
-        return self._hand(call.cfg.resources.get(slot), self.program.document, (*call.location, "resources", slot))
+        """The program's choice. Raises unless the robot can do the call so. A call with no skill needs a hand."""
+        document, where = self.program.document, (*call.location, "resources")
+        for each, name in call.cfg.resources.items():
+            if name not in self.skills.resources:
+                lead = f"{self.profile.robot_id} has no resource"
+                raise unknown(document, (*where, each), lead, name, self.skills.resources)
+        try:
+            with suppress(AmbiguousSkillBindingError):  # the executor chooses
+                self.skills.resolve(self._call_skills.get(call.id, PICK_UP.skill_id), call.cfg.resources)
+        except UnsupportedSkillError as error:
+            raise refusal(document, where if call.cfg.resources else call.location, str(error), Code.RESOURCE) from None
+        return call.cfg.resources.get(slot)
 
     def default_resource(self, skill: str, slot: str = "primary") -> str | None:
-        if not self.integration:
-            return None
-        name = self.task.defaults.get(skill, {}).get(slot)
-        return self._hand(name, self.integration.document, ("profile", "defaults", skill, slot))
+        """The profile's choice. With neither, a selector names only a role, and the executor binds it."""
+        return self.skills.resolve(skill).resource_ids[slot] if skill in self.skills.source_profile.defaults else None
 
-    def _hand(self, name: str | None, document: Document, location: Location) -> str | None:
-        if name and name not in self.hands:
-            raise unknown(document, location, f"{self.profile.robot_id} has no hand", name, self.hands)
-        return name
-
-    def options(self, call_id: str, kind: type[T]) -> T:
-        options = self.task.action_options.get(call_id)
-        return options if isinstance(options, kind) else kind()
+    def options(self, call: Call, kind: type[T]) -> T:
+        options = self.preset(call).action_option_templates[call.id]
+        assert isinstance(options, kind)  # as `_check_preset` has seen
+        return options
 
     def lowerer(self, call_id: str) -> LowererCfg | None:
         entries = self.integration.runtime_services.registered_semantic_lowerers if self.integration else ()
         return next((entry for entry in entries if entry.call_id == call_id), None)
 
     def monitor(self, call: Call) -> EffectMonitorRef | None:
-        """What verifies a call's effect: nothing, if the policy is projected."""
-        if not self.policy.verified:
+        """What verifies a call's effect: nothing, if its preset is projected."""
+        return self.preset(call).effect_monitors.get(call.id, COMPOSITE_EFFECT) if self.verified else None
+
+    def provider(self, call: Call) -> GroundingProvider | None:
+        """The one that the profile selects for the call, if it selects any."""
+        if (name := self.skills.source_profile.grounding_providers.get(call.id)) is None:
             return None
-        if monitor := self.task.effect_monitors.get(call.id) or self.policy.effect_monitors.get(call.id):
-            return monitor
-        if not self.integration or isinstance(call.cfg, RegisteredSemanticCallCfg):
-            return COMPOSITE_EFFECT  # the format demands a named monitor only of its built-in calls
-        cause = f"policy {self.policy.policy_id!r} is verified, so {call.id} needs an entry in effect_monitors"
-        raise self.integration.document.error(("profile", "effect_monitors"), cause)
+        try:
+            return (self.integration.runtime_services if self.integration else RuntimeServices()).provider(
+                call.id, name
+            )
+        except ValueError as error:
+            raise self._error("grounding_providers", str(error), call.id) from None
+
+    def _check_preset(self, call: Call) -> None:
+        preset, skill = self.preset(call), SKILLS.get(self._call_skills.get(call.id, ""))
+        lead = f"preset {preset.preset_id!r}"
+        if preset.verified != self.verified:
+            cause = (
+                f"{call.id} is {preset.effect_assurance} under {lead}, unlike the first call; a run has one assurance"
+            )
+            raise self._error("skill_presets", cause)
+        # The format demands a named monitor only of its built-in calls.
+        if (
+            self.verified
+            and not isinstance(call.cfg, RegisteredSemanticCallCfg)
+            and call.id not in preset.effect_monitors
+        ):
+            raise self._error("effect_monitors", f"{lead} is verified, so {call.id} needs an entry in effect_monitors")
+        if skill and skill.options and call.id in CALL_SKILLS:
+            if (options := preset.action_option_templates.get(call.id)) is None:
+                cause = f"{lead} has no options for {call.id}; add `{call.id}: {{kind: {skill.skill_id}}}`"
+                raise self._error("action_options", cause)
+            if type(options) is not skill.options:
+                cause = f"the options of {call.id} must be exactly {skill.options.__name__}, of kind {skill.skill_id}"
+                raise self._error("action_options", cause, call.id)
+            check_supported(options, Document(None), ("presets", preset.preset_id, "action_option_templates", call.id))
+
+    def _error(self, key: str, cause: str, *below: str) -> InputError:
+        """In the integration, since it can mend whatever the robot's own profile lacks."""
+        return (
+            self.integration.document.error(("profile", key, *below), cause) if self.integration else InputError(cause)
+        )

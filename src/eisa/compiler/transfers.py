@@ -8,8 +8,7 @@ from itertools import islice
 from eisa.compiler.names import Names
 from eisa.compiler.setup import GRASPING, Setup
 from eisa.compiler.steps import pose_in
-from eisa.deployment.matrix import pose_of
-from eisa.deployment.options import PlaceOptions
+from eisa.geometry.matrix import pose_of
 from eisa.isa.errors import Code
 from eisa.isa.goals import PoseGoal, RelationGoal
 from eisa.isa.quantities import Angle, Length
@@ -18,6 +17,7 @@ from eisa.isa.spatial import ENTITY, ENTITY_ORIGIN, WORLD, Tolerance
 from eisa.isa.world import EntityInfo
 from eisa.program import Call, PickCfg, PlaceCfg
 from eisa.program.hands import Hands, Need
+from eisa.robots.presets.options import PlaceOptions
 
 AT_TOLERANCE = Tolerance(position=Length(0.005), orientation=Angle(0.05))
 MOST_ROOM = 100  # followers counted for one object, which keeps compilation linear
@@ -31,6 +31,7 @@ class Transfer:
     pick: Call
     resource: str | None
     goal: PoseGoal | RelationGoal | None = None
+    keeps_heading: bool = False
     followers: set[str] = field(default_factory=set)  # the objects that join it on its support
     uses: list[Call] = field(default_factory=list)  # the registered calls that work with it in hand
 
@@ -61,6 +62,7 @@ def plan_transfers(setup: Setup, names: Names, needs: Mapping[int, tuple[Need, s
         goal = _destination(call, cfg, entity, setup, names)
         if transfer := latest.pop(entity.id, None):
             transfer.goal, transfer.resource = goal, transfer.resource or resource
+            transfer.keeps_heading = setup.options(call, PlaceOptions).preserve_current_object_orientation
             transfers[call.index] = transfer
 
     hands = Hands(setup.program.document, setup.hands)
@@ -85,7 +87,7 @@ def plan_transfers(setup: Setup, names: Names, needs: Mapping[int, tuple[Need, s
 
 
 def _destination(call: Call, cfg: PlaceCfg, entity: EntityInfo, setup: Setup, names: Names) -> PoseGoal | RelationGoal:
-    turns = not setup.options("place", PlaceOptions).preserve_current_object_orientation
+    turns = not setup.options(call, PlaceOptions).preserve_current_object_orientation
     if cfg.at:
         at = setup.program.pose(cfg.at.target, call.iteration)
         return PoseGoal(pose=pose_in(WORLD, at.position, at.xyzw if turns else None, tolerance=AT_TOLERANCE))

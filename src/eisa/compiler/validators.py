@@ -7,6 +7,7 @@ from eisa.compiler.context import Context
 from eisa.compiler.names import unknown
 from eisa.compiler.steps import Step, check, pose_in
 from eisa.documents import Location
+from eisa.isa.base import LARGEST
 from eisa.isa.parameters import Observe
 from eisa.isa.predicates import Lifted, PoseIn, Predicate, Property
 from eisa.isa.quantities import Angle, Length
@@ -20,7 +21,6 @@ from eisa.program import (
     ObjectUprightCfg,
     Segment,
 )
-from eisa.program.targets import LARGEST
 from eisa.program.validators import ValidatorCfg
 
 BASELINE = "baseline"

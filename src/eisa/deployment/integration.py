@@ -1,18 +1,30 @@
 """Integrations: what one program needs to know about one kind of scene and robot."""
 
-from typing import Self
+from typing import Annotated, Self
 
-from pydantic import Field, JsonValue, model_validator
+from pydantic import AfterValidator, Field, JsonValue, model_validator
 
 from eisa.deployment.lowerers import CALL_SKILLS, Allowlist
-from eisa.deployment.monitors import EffectMonitorRef
-from eisa.deployment.options import Options, SkillId
+from eisa.deployment.providers import ConfiguredHandoverPose, GroundingProvider
 from eisa.deployment.scene_binding import SceneBinding
-from eisa.deployment.settings import CallId, Component, Source, Unused
-from eisa.isa.base import Id, Model
-from eisa.program.calls import BUILT_IN_CALLS
+from eisa.deployment.settings import CallId, Component, Source
+from eisa.documents.marks import Unused
+from eisa.isa.base import Id, Model, suggest
+from eisa.robots.presets import EffectMonitorRef
+from eisa.robots.presets.options import Options
+from eisa.robots.skills import SKILLS
+from eisa.robots.skills.choices import Binding
 
 Data = dict[str, JsonValue]
+
+
+def _skill(name: str) -> str:
+    if name not in SKILLS:
+        raise ValueError(f"unknown skill {name!r}; {suggest(name, SKILLS)}")
+    return name
+
+
+SkillId = Annotated[str, AfterValidator(_skill)]
 
 
 class IntegrationRequires(Model):
@@ -21,20 +33,23 @@ class IntegrationRequires(Model):
 
 
 class TaskProfile(Model):
-    """`defaults` maps a skill's slots to resources. Options, monitors and providers go by call."""
+    """`defaults` maps a skill's slots to resources. Options, monitors and providers go by call.
 
-    defaults: dict[SkillId, dict[Id, Id]] = Field(default_factory=dict)
-    action_options: dict[CallId, Options] = Field(default_factory=dict)
+    `action_options` has each call that the program uses, or is left out for the defaults.
+    """
+
+    defaults: dict[SkillId, Binding] = Field(default_factory=dict)
+    action_options: dict[CallId, Options] | None = None
     effect_monitors: dict[CallId, EffectMonitorRef] = Field(default_factory=dict)
     skill_presets: dict[SkillId, Id] = Field(default_factory=dict)
     grounding_providers: dict[CallId, Id] = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _fits_the_calls(self) -> Self:
-        for call in BUILT_IN_CALLS.values():
-            call.check_slots(self.defaults.get(call.skill, {}))
-        for call_id, skill in (CALL_SKILLS | {key: call.skill for key, call in BUILT_IN_CALLS.items()}).items():
-            if (options := self.action_options.get(call_id)) and options.kind != skill:
+        for call_id, options in (self.action_options or {}).items():
+            if (skill := CALL_SKILLS.get(call_id)) is None:
+                raise ValueError(f"{call_id} takes no options; {suggest(call_id, CALL_SKILLS)}")
+            if options.kind != skill:
                 raise ValueError(f"the options of {call_id} must be of kind {skill}, not {options.kind}")
         return self
 
@@ -45,8 +60,16 @@ class RuntimeServices(Model):
     grasp_pose_generators: Unused[dict[Id, Data] | None] = None
     grasp_pose_generator_overrides: Unused[dict[Id, Data] | None] = None
     control_part_evidence: Unused[Data | None] = None
-    handover_pose_providers: tuple[Data, ...] = ()
+    handover_pose_providers: Annotated[tuple[ConfiguredHandoverPose, ...], Field(max_length=1)] = ()
     registered_semantic_lowerers: Allowlist = ()
+
+    def provider(self, call_id: str, provider_id: str) -> GroundingProvider:
+        """Raises `ValueError` unless it is declared here, and is for that call."""
+        fitting = {each.provider_id: each for each in self.find(GroundingProvider) if each.call_id == call_id}
+        if provider_id not in fitting:
+            lead = f"the integration's runtime_services declare no provider {provider_id!r} for {call_id}"
+            raise ValueError(f"{lead}; {suggest(provider_id, fitting)}")
+        return fitting[provider_id]
 
 
 class Integration(Component):
@@ -59,10 +82,12 @@ class Integration(Component):
     asset_requirements: Unused[Data | None] = None
 
     @model_validator(mode="after")
-    def _binds_the_scene_it_requires(self) -> Self:
+    def _has_what_it_names(self) -> Self:
         required, bound = self.requires.scene_contract, self.scene_binding.contract_id
         if required != bound:
             raise ValueError(f"requires.scene_contract is {required!r}, but scene_binding.contract_id is {bound!r}")
+        for call_id, provider_id in self.profile.grounding_providers.items():
+            self.runtime_services.provider(call_id, provider_id)
         return self
 
 

@@ -4,11 +4,10 @@ from typing import Annotated, ClassVar, Literal
 
 from pydantic import AfterValidator, Field
 
-from eisa.deployment.matrix import Matrix
-from eisa.deployment.settings import Unused
-from eisa.isa.base import Id, Model
-from eisa.program.calls import REGISTERED_ID
-from eisa.program.targets import Point
+from eisa.documents.marks import Unused
+from eisa.geometry.matrix import Matrix
+from eisa.isa.base import Id, Model, Point
+from eisa.program.calls import BUILT_IN_CALLS, REGISTERED_ID
 
 
 class Configured(Model):
@@ -24,7 +23,7 @@ class SlideLowerer(Configured):
     kind: Literal["articulation_link_slide"] = "articulation_link_slide"
     articulation_id: Id
     link_entity_id: Id
-    articulation_simulation_uid: Unused[Id | None] = None  # the scene binding has it
+    articulation_simulation_uid: Id | None = None  # the scene binding has it too
     translation_axis: Unused[Point | None] = None  # the joint has it
     target_pose_mode: Literal["live", "snapshot"] = "live"
 
@@ -68,6 +67,7 @@ class PluginLowerer(Model):
 
 LowererCfg = SlideLowerer | MoveHeldObjectLowerer | PourLowerer | PushObjectLowerer | PluginLowerer
 CALL_SKILLS = {kind.call_id: kind.skill for kind in Configured.__subclasses__()}
+CALL_SKILLS |= {call_id: call.skill for call_id, call in BUILT_IN_CALLS.items()}
 
 
 def _one_for_each_call(entries: tuple[LowererCfg, ...]) -> tuple[LowererCfg, ...]:

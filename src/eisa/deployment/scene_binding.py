@@ -2,15 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from eisa.deployment.matrix import IDENTITY_MATRIX, Matrix
-from eisa.deployment.settings import Amount, Count, Unsupported, Unused
 from eisa.documents import Location
-from eisa.isa.base import Flag, Fraction, Id, Model, suggest
-from eisa.program.targets import Bounded, Point
+from eisa.documents.marks import Unsupported, Unused, UnusedIf
+from eisa.geometry.matrix import IDENTITY_MATRIX, Matrix
+from eisa.isa.base import Amount, Bounded, Count, Flag, Fraction, Id, Model, Point, suggest
+
+FLAT_LISTS = ("antipodal_grasps", "support_surfaces", "containers")
 
 
 class Named(Model):
@@ -23,11 +24,11 @@ class Named(Model):
 
 
 class GraspAffordance(Named):
-    """Grasps are computed from the owner's whole shape."""
+    """Grasps are computed from the owner's whole shape, but for parts on joints of their own."""
 
     kind: Literal["antipodal_grasp"]
     relative_pose: Unsupported[Matrix] = IDENTITY_MATRIX
-    grasp_link: Unsupported[Id | None] = None
+    grasp_link: Id | None = None
     internal_axis: Point | None = None
     native_name: Unused[Id | None] = None
     revision: Unused[Id] = "1"
@@ -64,7 +65,7 @@ class Owner(Named):
 
 class Body(Owner):
     simulation_uid: Id | None = None
-    collision_role: Unused[Literal["none", "static", "dynamic"]] = "none"
+    collision_role: Annotated[Literal["none", "static", "dynamic"], UnusedIf(("none", "static"))] = "none"
 
 
 class RigidObject(Body):
@@ -79,9 +80,12 @@ class RigidObject(Body):
 
 
 class RigidizedArticulation(RigidObject):
+    """A mechanism that is picked as one object, provided that its joints are where they should be locked."""
+
+    collision_role: Unused[Literal["none"]] = "none"
     locked_qpos: dict[Id, Bounded]
     joint_position_tolerance: Amount = 1e-3
-    link_transform_tolerance: Amount = 1e-5
+    link_transform_tolerance: Unused[Amount] = 1e-5
 
 
 class Link(Owner):
@@ -94,9 +98,20 @@ class SceneBinding(Model):
     registry_id: Id
     rigid_objects: tuple[RigidObject, ...] = ()
     articulations: tuple[Body, ...] = ()
-    rigidized_articulations: Unsupported[tuple[RigidizedArticulation, ...]] = ()
+    rigidized_articulations: tuple[RigidizedArticulation, ...] = ()
     links: tuple[Link, ...] = ()
     collision_world_mode: Unused[Literal["shared", "per_env"] | None] = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _affordances_nest(cls, data: Any) -> Any:
+        if flat := [key for key in FLAT_LISTS if isinstance(data, dict) and key in data]:
+            raise ValueError(f"{flat[0]} cannot be listed here; put each under its owner's affordances")
+        return data
+
+    @property
+    def has_dynamic_obstacles(self) -> bool:
+        return any(body.collision_role == "dynamic" for body in self.find(Body))
 
     def owners(self) -> Iterator[tuple[Body | Link, Location]]:
         """Each entry with its place in this mapping; links come last."""

@@ -18,7 +18,7 @@ from eisa.isa.graph import ActionGraph
 from eisa.isa.instruction import Instruction
 from eisa.isa.parameters import Halt, WrenchGoal
 from eisa.isa.predicates import Condition, EventSeen, Lifted, Observed, Poured, Property, Relation
-from eisa.isa.references import EntityRef, ResourceSelector
+from eisa.isa.references import END_EFFECTOR, EntityRef, ResourceSelector
 from eisa.isa.safety import WrenchLimit
 from eisa.isa.spatial import Spatial
 from eisa.isa.world import Manifest
@@ -83,7 +83,8 @@ class Admission:
                 _among(
                     dict(part)["type"], profile.predicates, "predicate that this robot can sense called", Code.PREDICATE
                 )
-        resources = [each.id for each in profile.resources]
+        resources = [name for each in profile.resources for name in (each.id, *each.aliases)]
+        hands = [each.id for each in profile.resources if END_EFFECTOR in each.roles]
         for part in parts:
             match part:
                 case WrenchGoal(frame=frame) if frame_entity(frame) not in entities:
@@ -92,7 +93,7 @@ class Admission:
                     for name in part.resources:
                         _among(name, resources, "resource", Code.RESOURCE)
                 case WrenchLimit(resource=str(name)):
-                    _among(name, resources, "resource", Code.RESOURCE)
+                    _among(name, hands, "resource", Code.RESOURCE)
                 case Spatial(frame=frame) if (entity := frame_entity(frame)) is not None:
                     _among(entity, entities, "entity for a frame called", Code.FRAME_UNAVAILABLE)
                 case Spatial(frame=frame):

@@ -18,22 +18,14 @@ from eisa.isa.quantities import Duration, Force, Length, Mass
 from eisa.isa.references import END_EFFECTOR
 from eisa.isa.spatial import ENTITY, ENTITY_ORIGIN, WORLD
 from eisa.robots import Robot
+from eisa.robots.skills import SkillChoices
+from eisa.robots.skills.engine import PLANNER
 
 
 @lru_cache(maxsize=16)
 def capability_profile(robot: Robot, info: DriverInfo) -> CapabilityProfile:
-    resources = tuple(
-        ResourceProfile(
-            id=name,
-            roles=(END_EFFECTOR,),
-            capabilities=each.capabilities,
-            claims=each.claims,
-            payload=Mass(each.arm.payload_kg),
-            max_opening=Length(each.gripper.opening_m),
-            min_grip_force=Force(each.gripper.force_n[0]),
-            max_grip_force=Force(each.gripper.force_n[1]),
-        )
-        for name, each in robot.manipulators.items()
+    choices = robot.embodiment.skill_profile.model_dump(
+        mode="json", include=set(SkillChoices.model_fields), exclude_none=True
     )
     extensions = [kind.extension for kind in operations().values() if kind.extension]
     looking = ["OBSERVE"] if "camera" in info.senses and any(each.arm for each in robot.body.cameras.values()) else []
@@ -54,7 +46,9 @@ def capability_profile(robot: Robot, info: DriverInfo) -> CapabilityProfile:
         versions=VersionRange(lowest=EISA_VERSION, highest=EISA_VERSION),
         features=(PROJECTED,),
         operations=described,
-        resources=resources,
+        resources=tuple(
+            _resource(robot, name) for name in robot.skills.resources if robot.hands.get(name, name) == name
+        ),
         frames={"world": WORLD, "base": BASE, "entity": ENTITY + "<id>", "entity_origin": ENTITY_ORIGIN + "<id>"},
         sensing=tuple(sorted(info.senses)),
         limits=own_limits(robot, info),
@@ -66,5 +60,26 @@ def capability_profile(robot: Robot, info: DriverInfo) -> CapabilityProfile:
         events=tuple(map(str, EventKind)),
         extensions={each.opcode.partition("/")[0]: each.opcode.partition("@")[2] for each in extensions},
         control_period=Duration(info.period_s),
+        stop_time=Duration(robot.descriptor.stop_time_s),
+        planner=PLANNER.model_copy(
+            update={"dynamic_collisions": not info.senses.isdisjoint({"object_pose", "camera"})}
+        ),
+        skill_profile={key: value for key, value in choices.items() if value},
         conditions={"simulation": info.simulated},
+    )
+
+
+def _resource(robot: Robot, name: str) -> ResourceProfile:
+    resource, hand = robot.skills.resources[name], robot.manipulators.get(name)
+    return ResourceProfile(
+        id=name,
+        aliases=tuple(alias for alias, own in robot.hands.items() if own == name != alias),
+        roles=(END_EFFECTOR,) if hand else (),
+        capabilities=resource.capabilities,
+        claims=resource.claim.names,
+        endpoints=dict(resource.endpoints),
+        payload=hand and Mass(hand.arm.payload_kg),
+        max_opening=hand and Length(hand.gripper.opening_m),
+        min_grip_force=hand and Force(hand.gripper.force_n[0]),
+        max_grip_force=hand and Force(hand.gripper.force_n[1]),
     )

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from uuid import uuid4
 
 from eisa.executor.envelope.guard import Guard
+from eisa.executor.following import FollowingMonitor
 from eisa.executor.judging.watch import Watch
 from eisa.executor.opcodes.base import Operation
 from eisa.executor.run import Behaviour, Run
@@ -55,6 +56,7 @@ class Conduct:
         kept = (*contract.invariants, *getattr(operation.parameters, "maintain", ()))
         self._invariants = [Watch(predicate, run.judge) for predicate in kept]
         self._failure = Watch(contract.failure, run.judge) if contract.failure else None
+        self._following = contract.policy.following and FollowingMonitor(run, contract.policy.following)
         self._started_s = self._moving_s = run.world.time_s
 
     def tick(self, pausing: bool) -> Outcome | None:
@@ -146,6 +148,11 @@ class Conduct:
         yield from run.revalidate()
         run.evidence.clear()
         yield from self._operation.run(run)
+        if self._following:
+            yield from self._following.arrive()
+        until_s = run.active_s + (contract.policy.dwell or 0)
+        while run.active_s < until_s - 1e-9:
+            yield
         if contract.success:
             yield from run.require(contract.success, contract.verify_within)
 
@@ -155,6 +162,8 @@ class Conduct:
             raise Failure(*fault)
         if not self._operation.stops:  # nothing may keep a HALT from halting
             self.guard.check()
+        if self._following:
+            self._following.check()
         for watch in self._invariants:
             if (verdict := watch.look()).broken:
                 run.evidence += verdict.evidence

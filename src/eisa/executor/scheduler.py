@@ -136,7 +136,7 @@ class Scheduler:
         return resource is not None
 
     def _claims(self, resource: str) -> tuple[str, ...]:
-        return self._station.assembly.limbs[resource].manipulator.claims
+        return self._station.assembly.robot.skills.resources[resource].claim.names
 
     def _advance(self, job: Job) -> None:
         job.advance()
@@ -194,4 +194,5 @@ class Scheduler:
             self.stop(job, Error(code=Code.HALTED, message=f"halted by {halter.instruction.name!r}"), halt.stop_mode)
         whole = halt.scope == "robot" or halt.stop_mode == "emergency"
         endings = {str(job.instruction.instruction_id): partial(lambda job: job.state.terminal, job) for job in jobs}
-        return dict(endings), list(self._station.pilots) if whole else list(halt.resources) or bound
+        named = [each for each in self._station.pilots if not claims.isdisjoint(self._claims(each))]
+        return dict(endings), list(self._station.pilots) if whole else named or bound

@@ -5,12 +5,15 @@ from concurrent.futures import Executor as Worker
 from typing import Any
 
 from eisa.executor.pilot import Pilot
+from eisa.executor.transports import EndpointCommandRouter
 from eisa.executor.world import World
 from eisa.hardware.protocol import Command, GripCommand, Observation
 from eisa.motion.cell import Cell
 from eisa.motion.situation import Situation
 from eisa.retarget.bounds import motion_bounds
 from eisa.retarget.timing import channel_limits
+from eisa.robots.skills import ProfileError, RuntimeEndpointTarget
+from eisa.robots.skills.engine import GRASP, MOTION
 
 
 class Station:
@@ -27,6 +30,12 @@ class Station:
         self.margins: dict[str, float] = {}
         self.heard_s, self.protective_s = 0.0, -math.inf
         self.planning = self.emergency_stop = False
+        robot = self.assembly.robot
+        self._resources, self._frame = robot.skills.resources, dict[RuntimeEndpointTarget, object]()
+        try:
+            self._router = EndpointCommandRouter.serving(robot.skills.targets)
+        except ProfileError as error:
+            raise robot.document.error(("skill_profile", "resources"), str(error)) from None
 
     def observe(self, observation: Observation) -> None:
         world = self.world
@@ -43,13 +52,16 @@ class Station:
     def situation(self) -> Situation:
         return self.world.situation({resource: pilot.position for resource, pilot in self.pilots.items()})
 
+    def send(self, resource: str, endpoint: str, payload: object) -> None:
+        """Commands one endpoint, for this tick alone."""
+        self._frame[self._resources[resource].targets[endpoint]] = payload
+
     def command(self) -> Command:
-        hands = [(self.assembly.limbs[resource].manipulator, pilot) for resource, pilot in self.pilots.items()]
-        if any(pilot.protective and not pilot.still for _, pilot in hands):
+        if any(pilot.protective and not pilot.still for pilot in self.pilots.values()):
             self.protective_s = self.world.time_s
-        emergency_stop, self.emergency_stop = self.emergency_stop, False
-        return Command(
-            joints={manipulator.arm_part: pilot.command() for manipulator, pilot in hands},
-            grips={manipulator.gripper_part: pilot.jaws for manipulator, pilot in hands},
-            emergency_stop=emergency_stop,
-        )
+        for resource, pilot in self.pilots.items():
+            self.send(resource, MOTION.endpoint_id, pilot.command())
+            self.send(resource, GRASP.endpoint_id, pilot.jaws)
+        command = self._router.route(self._frame, emergency_stop=self.emergency_stop)
+        self._frame, self.emergency_stop = {}, False
+        return command

@@ -33,11 +33,16 @@ class GripCommand(NamedTuple):
 
 @dataclass(frozen=True)
 class Command:
-    """Keyed by control part. A part that is left out holds its last command. `emergency_stop` latches one."""
+    """Keyed by control part. A part that is left out holds its last command. `emergency_stop` latches one.
+
+    `controllers` has named figures for each target that is not joints, such as a base's twist. They last for one
+    period: a controller that is left out comes to rest.
+    """
 
     joints: Mapping[str, JointCommand] = field(default_factory=dict)
     grips: Mapping[str, GripCommand] = field(default_factory=dict)
     emergency_stop: bool = False
+    controllers: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
 
 
 class JointState(NamedTuple):

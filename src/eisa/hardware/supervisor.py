@@ -8,6 +8,7 @@ from eisa.hardware.arm_guard import ArmGuard
 from eisa.hardware.protocol import Command, Driver, Fault, GripCommand, Observation
 from eisa.isa.errors import Code, Failure
 from eisa.model import Assembly
+from eisa.robots.skills.endpoints import JOINT_TRANSPORT
 
 CALM_S = 0.1  # of rest, with an executor that asks for rest, before a stop that does not latch is over
 
@@ -27,6 +28,8 @@ class Supervisor:
             for part, limb in hands.items()
         }
         self._grippers = assembly.robot.body.grippers
+        targets = assembly.robot.skills.targets
+        self._controllers = {each.target_id for each in targets if each.transport_id != JOINT_TRANSPORT}
         self._lock = threading.Lock()
         self._emergency: Fault | None = None
         self._stop: Fault | None = self._seen.fault
@@ -88,11 +91,18 @@ class Supervisor:
                 sound = False
             if not sound:
                 return f"the gap and force for {part!r} must be finite and not negative"
+        for name, figures in command.controllers.items():
+            if name not in self._controllers:
+                return f"the command names the controller {name!r}, not one of {sorted(self._controllers)}"
+            if not all(isinstance(each, int | float) and math.isfinite(each) for each in figures.values()):
+                return f"the figures for {name!r} must be finite numbers"
         return None
 
     def _calm_down(self, command: Command | None) -> None:
         """`command` is a sound one, if there is any. The wait lets the executor see the fault before it is gone."""
-        asks_rest = command is not None and not any(joints.velocity.any() for joints in command.joints.values())
+        asks_rest = command is not None and not (
+            command.controllers or any(joints.velocity.any() for joints in command.joints.values())
+        )
         self._calm_s = self._calm_s + self.info.period_s if asks_rest and self.at_rest else 0.0
         if self._calm_s >= CALM_S:
             self._stop, self._calm_s = None, 0.0

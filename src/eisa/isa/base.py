@@ -29,6 +29,13 @@ NonNegative = Annotated[Number, Field(ge=0)]
 Fraction = Annotated[Number, Field(ge=0, le=1)]
 Triple = tuple[Number, Number, Number]
 
+LARGEST = 1_000_000  # metres, radians or seconds: past any real use, and safe to do sums with
+Bounded = Annotated[Number, Field(ge=-LARGEST, le=LARGEST)]
+Extent = Annotated[Number, Field(gt=0, le=LARGEST)]
+Amount = Annotated[Number, Field(ge=0, le=LARGEST)]
+Count = Annotated[Integer, Field(ge=0, le=LARGEST)]
+Point = tuple[Bounded, Bounded, Bounded]
+
 
 def suggest(name: str, valid: Iterable[str]) -> str:
     """The end of a message about an unknown name: the nearest valid ones, or else the first few."""

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from pydantic import Field, JsonValue
 
-from eisa.isa.base import Id, Model
+from eisa.isa.base import Flag, Id, Model
 from eisa.isa.instruction import Opcode, Version
 from eisa.isa.quantities import Duration, Force, Length, Mass
 from eisa.isa.references import ResourceSelector
@@ -21,13 +21,30 @@ class VersionRange(Model):
         return lowest <= asked <= highest
 
 
-class ResourceProfile(Model):
-    """Two resources can work at once if their `claims` are disjoint."""
+class EndpointProfile(Model):
+    """One way to command a resource, as a skill's contract asks for it. `commands` are named, such as `open`."""
+
+    capabilities: tuple[Id, ...] = ()
+    commands: tuple[Id, ...] = ()
+    claims: tuple[Id, ...] = ()
+
+
+class PlannerProfile(Model):
+    """With `dynamic_collisions` it also avoids obstacles that move."""
 
     id: Id
+    dynamic_collisions: Flag
+
+
+class ResourceProfile(Model):
+    """Two resources can work at once if their `claims` are disjoint. A selector may name one by an alias."""
+
+    id: Id
+    aliases: tuple[Id, ...] = ()
     roles: tuple[Id, ...]
     capabilities: tuple[Id, ...]
     claims: tuple[Id, ...]
+    endpoints: dict[Id, EndpointProfile] = Field(default_factory=dict)
     payload: Mass | None = None
     max_opening: Length | None = None
     min_grip_force: Force | None = None
@@ -35,7 +52,7 @@ class ResourceProfile(Model):
 
     def fits(self, selector: ResourceSelector) -> bool:
         able = selector.role in self.roles and set(selector.capabilities) <= set(self.capabilities)
-        return able and selector.id in (None, self.id)
+        return able and selector.id in (None, self.id, *self.aliases)
 
 
 class Declaration(Model):
@@ -61,7 +78,10 @@ class OperationProfile(Model):
 
 
 class CapabilityProfile(Model):
-    """`frames` maps a role, such as `world`, to its frame. `conditions` holds what may change, such as the mode."""
+    """`frames` maps a role, such as `world`, to its frame. `conditions` holds what may change, such as the mode.
+
+    `skill_profile` has the robot's own choices for a compiler: default resources, presets and grounding providers.
+    """
 
     robot_id: Id
     contract_id: Id
@@ -80,6 +100,9 @@ class CapabilityProfile(Model):
     events: tuple[Id, ...]
     extensions: dict[Id, Version] = Field(default_factory=dict)
     control_period: Duration
+    stop_time: Duration | None = None
+    planner: PlannerProfile | None = None
+    skill_profile: dict[str, JsonValue] = Field(default_factory=dict)
     conditions: dict[str, JsonValue] = Field(default_factory=dict)
 
     def digest(self) -> str:

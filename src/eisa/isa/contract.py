@@ -4,15 +4,29 @@ from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field
 
-from eisa.isa.base import Flag, Id, Integer, Model, Triple
+from eisa.isa.base import Flag, Id, Integer, Model, Positive, Triple
 from eisa.isa.goals import Goal
 from eisa.isa.parameters import Exert
 from eisa.isa.predicates import Predicate
 from eisa.isa.quantities import ABOVE_ZERO, Angle, Distance, Duration, Length, Span, Speed
 
 
+class Following(Model):
+    """How far any joint may be from its command, in radians or metres. The counts are of control ticks in a row."""
+
+    max_moving_error: Positive
+    max_final_error: Positive
+    violations: Annotated[Integer, Field(ge=1)] = 1
+    acceptances: Annotated[Integer, Field(ge=1)] = 1
+    grace: Span = Duration(0)
+    settle_within: Span = Duration(0.5)
+
+
 class Policy(Model):
-    """A target counts as moved once it is `moved_distance` or `moved_angle` from where the plan had it."""
+    """A target counts as moved once it is `moved_distance` or `moved_angle` from where the plan had it.
+
+    After its action the arm holds still for `dwell`.
+    """
 
     on_target_motion: Literal["track", "freeze_snapshot", "abort"] = "track"
     on_occlusion: Literal["observe", "pause", "fail"] = "observe"
@@ -21,6 +35,8 @@ class Policy(Model):
     revalidate: tuple[Predicate, ...] = ()
     moved_distance: Distance = Length(0.005)
     moved_angle: Angle = Angle(0.0873)
+    following: Following | None = None
+    dwell: Span | None = None
 
 
 class Contract(Model):

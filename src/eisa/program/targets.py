@@ -5,12 +5,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from eisa.isa.base import Id, Model, Number
+from eisa.isa.base import Bounded, Id, Model, Point
 
-LARGEST = 1_000_000  # metres, radians or seconds: past any real use, and safe to do sums with
-Bounded = Annotated[Number, Field(ge=-LARGEST, le=LARGEST)]
-Extent = Annotated[Number, Field(gt=0, le=LARGEST)]
-Point = tuple[Bounded, Bounded, Bounded]
 Four = tuple[Bounded, Bounded, Bounded, Bounded]
 
 

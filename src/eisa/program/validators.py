@@ -4,8 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from eisa.isa.base import Id, Model, Number
-from eisa.program.targets import Bounded, Extent, Point
+from eisa.isa.base import Bounded, Extent, Id, Model, Number, Point
 
 
 class WaitStableCfg(Model):

@@ -1,6 +1,5 @@
 """A robot's whole file, and the views of it that the other levels use."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -8,11 +7,12 @@ from typing import Self
 from pydantic import model_validator
 
 from eisa.documents import Document
-from eisa.isa.base import Id, Model, suggest
+from eisa.isa.base import Id, Model
 from eisa.isa.safety import KinematicLimits
 from eisa.robots.body import Body
 from eisa.robots.descriptor import Descriptor, Manipulator, stop_time_s
-from eisa.robots.skill_profile import CARTESIAN_POSE_CAPABILITY, GRASP_CAPABILITY, RobotSkillProfile
+from eisa.robots.skills import BoundRobotSkillProfile, ProfileError, RobotSkillProfile, SkillEngine
+from eisa.robots.skills.engine import GRASP, MOTION, PICK_UP
 
 
 class Embodiment(Model):
@@ -25,36 +25,33 @@ class Embodiment(Model):
     skill_profile: RobotSkillProfile
 
     @model_validator(mode="after")
-    def _halves_agree(self) -> Self:
-        body, profile = self.simulation, self.skill_profile
+    def _is_complete(self) -> Self:
         if missing := [key for key, value in self.limits if value is None]:
             raise ValueError(f"limits lacks {', '.join(missing)}")
-        presets = {preset.preset_id: preset for preset in profile.command_presets}
-        needs: dict[str, Collection[str]] = {CARTESIAN_POSE_CAPABILITY: body.arms, GRASP_CAPABILITY: body.grippers}
-        for endpoint in (endpoint for resource in profile.resources for endpoint in resource.endpoints):
-            part = endpoint.control_part
-            for valid in (body.control_parts, *(needs[each] for each in endpoint.capabilities if each in needs)):
-                if part not in valid:
-                    raise ValueError(f"endpoint {endpoint.endpoint_id!r} cannot use {part!r}; {suggest(part, valid)}")
-            if (preset := endpoint.command_preset) and preset not in presets:
-                raise ValueError(f"there is no command preset {preset!r}; {suggest(preset, presets)}")
-        for part in body.grippers:
-            joints, commands = len(body.control_parts[part]), self.commands(part)
-            if any(len(commands.get(name, ())) != joints for name in ("open", "grasp")):
+        for part in self.simulation.grippers:
+            joints, commands = len(self.simulation.control_parts[part]), self.commands(part)
+            if any(len(commands.get(name, ())) != joints for name in GRASP.required_commands):
                 raise ValueError(f"the gripper {part!r} needs a preset with open and grasp, of {joints} values each")
         return self
 
     def commands(self, part: str) -> dict[str, tuple[float, ...]]:
-        presets = (preset for preset in self.skill_profile.command_presets if preset.control_part == part)
+        presets = (each for each in self.skill_profile.command_presets if (each.control_part or each.preset_id) == part)
         return {name: values for preset in presets for name, values in preset.commands.items()}
 
 
 @dataclass(frozen=True, eq=False)
 class Robot:
-    """An embodiment with the document that it came from, for errors that only its model reveals."""
+    """An embodiment with the document that it came from, for errors that only binding or its model reveals."""
 
     embodiment: Embodiment
     document: Document
+
+    def __post_init__(self) -> None:
+        try:
+            if not self.manipulators:
+                self.skills.resolve(PICK_UP.skill_id)  # raises, with what each resource lacks
+        except ProfileError as error:
+            raise self.document.error(("skill_profile", *error.location), str(error)) from None
 
     @property
     def id(self) -> str:
@@ -65,25 +62,46 @@ class Robot:
         return self.embodiment.simulation
 
     @cached_property
+    def skills(self) -> BoundRobotSkillProfile:
+        return self.embodiment.skill_profile.bind(SkillEngine(self.body))
+
+    @cached_property
+    def hands(self) -> dict[str, str]:
+        """Each resource that can pick, with the manipulator that it is. Of several on one arm, the plainest is that."""
+        composites = {each.resource_id for each in self.embodiment.skill_profile.resources if each.members}
+        able = [name for each in self.skills.candidates(PICK_UP.skill_id) for name in each.resources.values()]
+        plainest: dict[str, str] = {}
+        for name in sorted(able, key=lambda name: (len(self.skills.resources[name].claim.names), name in composites)):
+            arm, gripper = self._parts(name)
+            if (first := plainest.setdefault(arm, name)) != name and self._parts(first)[1] != gripper:
+                raise ProfileError(f"{first!r} and {name!r} put two grippers on {arm!r}; keep one", "resources")
+        return {name: plainest[self._parts(name)[0]] for name in able}
+
+    @cached_property
     def manipulators(self) -> dict[str, Manipulator]:
-        profile, found = self.embodiment.skill_profile, {}
-        for name, resource in profile.by_id.items():
-            motion, grasp = map(resource.endpoint_with, (CARTESIAN_POSE_CAPABILITY, GRASP_CAPABILITY))
-            if motion and grasp:
-                joints = (joint for part in profile.control_parts(name) for joint in self.body.control_parts[part])
-                found[name] = Manipulator(
-                    id=name,
-                    arm_part=motion.control_part,
-                    gripper_part=grasp.control_part,
-                    arm=self.body.arms[motion.control_part],
-                    gripper=self.body.grippers[grasp.control_part],
-                    capabilities=tuple(sorted({each for end in resource.endpoints for each in end.capabilities})),
-                    claims=tuple(sorted({f"joint:{joint}" for joint in joints})),
-                )
-        return found
+        """One for each arm, however many names it goes by."""
+        return {name: self._manipulator(name) for name, own in self.hands.items() if name == own}
 
     @cached_property
     def descriptor(self) -> Descriptor:
         limits = self.embodiment.limits
         stop_s = stop_time_s(limits, [each.arm for each in self.manipulators.values()])
         return Descriptor(embodiment_id=self.id, limits=limits, stop_time_s=stop_s, manipulators=self.manipulators)
+
+    def _parts(self, name: str) -> tuple[str, str]:
+        targets = self.skills.resources[name].targets
+        return targets[MOTION.endpoint_id].target_id, targets[GRASP.endpoint_id].target_id
+
+    def _manipulator(self, name: str) -> Manipulator:
+        resource, (arm, gripper) = self.skills.resources[name], self._parts(name)
+        if arm not in self.body.arms or gripper not in self.body.grippers:
+            raise ProfileError(f"the motion and grasp of {name!r} must be control parts", "resources")
+        return Manipulator(
+            id=name,
+            arm_part=arm,
+            gripper_part=gripper,
+            arm=self.body.arms[arm],
+            gripper=self.body.grippers[gripper],
+            capabilities=resource.capabilities,
+            claims=resource.claim.names,
+        )

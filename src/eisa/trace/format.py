@@ -8,6 +8,7 @@ from uuid import UUID
 
 from pydantic import Field
 
+from eisa.deployment.overrides import Overrides
 from eisa.hardware.protocol import DriverInfo
 from eisa.isa.base import Model
 from eisa.isa.capability import CapabilityProfile
@@ -37,6 +38,7 @@ class Origin(Model):
     scene: str
     robot: str
     robot_digest: str
+    overrides: Overrides = Overrides()
     disturb: tuple[str, ...] = ()
     driver: str | None = None
 

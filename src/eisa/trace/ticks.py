@@ -65,13 +65,14 @@ def dump_command(command: Command) -> dict[str, Any]:
         "joints": {part: _arrays(target) for part, target in command.joints.items()},
         "grips": {part: target._asdict() for part, target in command.grips.items()},
         "emergency_stop": command.emergency_stop,
+        "controllers": {name: dict(figures) for name, figures in command.controllers.items()},
     }
 
 
 def load_command(data: dict[str, Any]) -> Command:
     joints = {part: JointCommand(_array(to["position"]), _array(to["velocity"])) for part, to in data["joints"].items()}
     grips = {part: GripCommand(**target) for part, target in data["grips"].items()}
-    return Command(joints, grips, data["emergency_stop"])
+    return Command(joints, grips, data["emergency_stop"], data["controllers"])
 
 
 def _dump_pose(pose: Transform) -> dict[str, Any]:

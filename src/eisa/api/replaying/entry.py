@@ -13,7 +13,7 @@ from eisa.api.session import Session
 from eisa.api.task import GRAPH_LIMITS
 from eisa.api.tracing import VERSIONS
 from eisa.disturbances import with_props
-from eisa.documents import read_document
+from eisa.documents import Document, read_document
 from eisa.isa.base import Model
 from eisa.isa.errors import Code, InputError
 from eisa.model import assemble
@@ -67,7 +67,10 @@ def replay(
 
     header, origin = trace.header, trace.header.origin
     seed = header.seed if options.seed is None else options.seed
-    loaded, body = Setting(options.scene or origin.scene, options.robot or origin.robot, seed).load()
+    # Another robot stands in the same place, in its own posture.
+    overrides = origin.overrides.model_copy(update={"uid": None, "init_qpos": None} if semantic and robot else {})
+    setting = Setting(options.scene or origin.scene, options.robot or origin.robot, seed, overrides=overrides)
+    loaded, body = setting.load(Document(None, file))
     staged = with_props(loaded, origin.disturb, seed)
     if staged.manifest.digest() != header.manifest.digest() and not (semantic and (scene or seed != header.seed)):
         raise InputError("is not the scene of this trace; give that with --scene", code=Code.SCENE, file=loaded.file)

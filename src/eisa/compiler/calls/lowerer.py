@@ -39,7 +39,7 @@ class Lowerer(ABC, Generic[A]):
     schema: ClassVar[type[Arguments]]
     hand: ClassVar[Literal["empty", "full", "any"]] = "any"
     held: ClassVar[str] = "object"
-    skill: ClassVar[str | None] = None  # under which an integration gives its default hand
+    skill: ClassVar[str | None] = None  # whose contract, default hand and preset it takes
     spills: ClassVar[bool] = False  # if so, the held object is carried upright until this call
 
     def __init__(self, call: Call, context: Context) -> None:

@@ -10,13 +10,12 @@ from eisa.compiler.calls.joints import NEAR, Travel, travel_of
 from eisa.compiler.calls.lowerer import Arguments, Lowerer
 from eisa.compiler.place import clear_of
 from eisa.compiler.steps import Step, length
-from eisa.isa.base import Id, Number
+from eisa.isa.base import Extent, Id, Number
 from eisa.isa.errors import Code, Failure
 from eisa.isa.goals import RelationGoal
 from eisa.isa.parameters import Exert, Grasp, Reach, Release
 from eisa.isa.predicates import Property
 from eisa.isa.quantities import Force
-from eisa.program.targets import Extent
 
 MOST = 0.8  # of its range: a mechanism is then open, and a button pressed
 AJAR_RAD = math.radians(60)  # a door is open from here, however wide it could swing

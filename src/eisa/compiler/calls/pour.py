@@ -31,7 +31,7 @@ class Pour(Lowerer[Pouring]):
 
     def before_pick(self) -> Iterator[Step]:
         """Counted this early, what is spilt on the way counts as lost."""
-        if self.context.setup.policy.verified:
+        if self.context.setup.verified:
             source = self.transfer.object
             yield Step("contents", f"look into {source.id}", Observe(targets=(source,)), "baseline")
 
@@ -42,7 +42,7 @@ class Pour(Lowerer[Pouring]):
             yield from self.before_pick()
         since = f"call{(self.transfer.pick if first else self.call).index}.contents"
         poured = Poured(source=source, destination=tilted.entity, share=share, since=since)
-        wait = Wait(until=poured) if self.context.setup.policy.verified else Wait(duration=EMPTIES_IN)
+        wait = Wait(until=poured) if self.context.setup.verified else Wait(duration=EMPTIES_IN)
         yield Step("tilt", label, Carry(object=source, goal=tilted))
         yield Step("empty", label, wait, contract={"timeout": AT_REST_WITHIN})
         yield Step("right", label, Carry(object=source, goal=RelationGoal(relation="upright", entity=source)))

@@ -10,14 +10,13 @@ from eisa.compiler.calls.shapes import bounds
 from eisa.compiler.names import unknown
 from eisa.compiler.place import AT_REST_S
 from eisa.compiler.steps import Step, pose_in
-from eisa.isa.base import Id
+from eisa.isa.base import Bounded, Extent, Id
 from eisa.isa.parameters import Exert, WrenchGoal
 from eisa.isa.predicates import AllOf, PoseIn, Stable
 from eisa.isa.quantities import Force, Length
 from eisa.isa.references import EntityRef
 from eisa.isa.spatial import ENTITY_ORIGIN, WORLD, Tolerance
 from eisa.program import TargetRefCfg
-from eisa.program.targets import Bounded, Extent
 
 LEAST_TOLERANCE_M = 0.015
 ANY_WAY = (1, 0, 0)  # an EXERT needs a direction, but each stroke takes its own from where the object then is

@@ -10,19 +10,19 @@ from eisa.compiler.calls.lowerer import Arguments, Lowerer
 from eisa.compiler.calls.mechanisms import STILL_S, move_joint
 from eisa.compiler.calls.push import LEAST_TOLERANCE_M, Pushing, push
 from eisa.compiler.calls.shapes import cross
-from eisa.compiler.limits import action_contract
+from eisa.compiler.limits import closed_loop
 from eisa.compiler.names import unknown
 from eisa.compiler.steps import Step, pose_in
 from eisa.compiler.transfers import AT_TOLERANCE
 from eisa.deployment.lowerers import MoveHeldObjectLowerer, PourLowerer, PushObjectLowerer, SlideLowerer
-from eisa.deployment.matrix import pose_of
-from eisa.deployment.options import PourOptions, PushObjectOptions, SlideOptions
+from eisa.geometry.matrix import pose_of
 from eisa.isa.base import Id, Model
 from eisa.isa.contract import Policy
 from eisa.isa.goals import PoseGoal
 from eisa.isa.parameters import Carry, Handling, Wait
 from eisa.isa.quantities import Duration
 from eisa.isa.spatial import ENTITY
+from eisa.robots.presets.options import PourOptions, PushObjectOptions, SlideOptions
 
 C = TypeVar("C", bound=Model)
 
@@ -52,7 +52,7 @@ class Slide(Lowerer[Sliding]):
     def steps(self) -> Iterator[Step]:
         config, context = _configured(self, SlideLowerer), self.context
         _require(self, "handle", config.link_entity_id)
-        travel, options = travel_of(self, "handle"), context.setup.options(self.call_id, SlideOptions)
+        travel, options = travel_of(self, "handle"), context.setup.options(self.call, SlideOptions)
         if travel.joint.kind != "slide":
             raise self.error("handle", f"{travel.entity.id!r} turns on a hinge; use eisa.open or eisa.close")
         pulls, distance_m = options.direction == "pull", options.translation_distance
@@ -64,8 +64,7 @@ class Slide(Lowerer[Sliding]):
         label = f"{options.direction} {travel.entity.id}"
         steps = move_joint(self, label, travel, there, opening=pulls, approach_m=options.approach_distance)
         if config.target_pose_mode == "snapshot":
-            policy = action_contract(context.setup.policy, None).get("policy", Policy())
-            frozen = policy.model_copy(update={"on_target_motion": "freeze_snapshot"})
+            frozen = Policy(**closed_loop(context.setup.preset(self.call)), on_target_motion="freeze_snapshot")
             steps = [replace(step, contract={"policy": frozen}) for step in steps]
         yield from steps
         yield from self.achieve(label, travel.entity.id, there, STILL_S)
@@ -113,7 +112,7 @@ class Tip(Lowerer[Tipping]):
 
     def steps(self) -> Iterator[Step]:
         _require(self, "object", _configured(self, PourLowerer).object_id)
-        held, options = self.transfer.object, self.context.setup.options(self.call_id, PourOptions)
+        held, options = self.transfer.object, self.context.setup.options(self.call, PourOptions)
         earlier = [use.id for use in self.transfer.uses if use.index < self.call.index and use.id != self.call_id]
         if earlier[-1:] != [MoveHeldObject.call_id]:
             cause = f"{self.call_id} tilts where {MoveHeldObject.call_id} has left the object; call that first"
@@ -138,7 +137,7 @@ class PushObject(Lowerer[Route]):
         routes, given = _configured(self, PushObjectLowerer).routes, self.arguments
         _require(self, "object", *(route.object_id for route in routes))
         _require(self, "target", *(route.target_entity_id for route in routes if route.object_id == given.object))
-        options = self.context.setup.options(self.call_id, PushObjectOptions)
+        options = self.context.setup.options(self.call, PushObjectOptions)
         tolerance_m = max(options.completion_tolerance, LEAST_TOLERANCE_M)
         wanted = Pushing(object=given.object, target=given.target, tolerance=tolerance_m)
         return push(self, wanted, options.approach_height, options.retract_height)

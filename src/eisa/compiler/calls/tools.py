@@ -10,14 +10,13 @@ from eisa.compiler.calls.joints import Travel, mechanism
 from eisa.compiler.calls.lowerer import Arguments, Lowerer
 from eisa.compiler.calls.shapes import bounds, middle
 from eisa.compiler.steps import Step
-from eisa.isa.base import Flag, Id, Model, Number
+from eisa.isa.base import Bounded, Extent, Flag, Id, Model, Number
 from eisa.isa.goals import RelationGoal
 from eisa.isa.parameters import Carry, Exert, WrenchGoal
 from eisa.isa.predicates import Wiped
 from eisa.isa.quantities import Force, Length, Torque
 from eisa.isa.references import EntityRef
 from eisa.isa.spatial import ENTITY, Box, Position, Region3D
-from eisa.program.targets import Bounded, Extent
 
 BAND = 0.5  # the force's bounds lie this share below and above it
 REGION_DEPTH_M = 0.02

@@ -3,13 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
-from eisa.isa.base import Model
+from eisa.isa.base import LARGEST, Model
 from eisa.isa.events import Result
 from eisa.isa.instruction import Node
 from eisa.isa.parameters import Exert, Reach
 from eisa.isa.predicates import Lifted, PoseIn, Poured, Predicate
 from eisa.isa.spatial import WORLD, Box, Placement, Position, Region3D
-from eisa.program.targets import LARGEST
 
 
 def on_hand(node: Node, resource: str) -> Node:

@@ -6,8 +6,8 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
+from eisa.isa.base import Bounded
 from eisa.isa.world import Pose
-from eisa.program.targets import Bounded
 
 IDENTITY_MATRIX = tuple(float(row == column) for row in range(4) for column in range(4))
 SLACK = 2e-3  # admits three typed digits, as in 0.707
@@ -30,7 +30,7 @@ Matrix = Annotated[tuple[Bounded, ...], Field(min_length=16, max_length=16), Aft
 
 
 def pose_of(matrix: tuple[float, ...]) -> Pose:
-    """Without `eisa.geometry`, so that checking a file never loads numpy."""
+    """Without `Transform`, so that checking a file never loads numpy."""
     a, b, c, x, d, e, f, y, g, h, i, z = matrix[:12]
     multiples = (  # of the quaternion; the longest is the most precise
         (1 + a - e - i, b + d, c + g, h - f),

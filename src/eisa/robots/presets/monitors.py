@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from eisa.deployment.settings import Amount, Count, Unused
-from eisa.isa.base import Model
+from eisa.documents.marks import Unused
+from eisa.isa.base import Amount, Count, Model
 
 
 class MonitorParams(Model):

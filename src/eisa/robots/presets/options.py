@@ -1,14 +1,13 @@
-"""An integration's options for each skill."""
+"""The options of each skill."""
 
 import math
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
-from eisa.deployment.matrix import IDENTITY_MATRIX, Matrix
-from eisa.deployment.settings import Amount, Count, Unsupported, Unused
-from eisa.isa.base import Flag, Id, Model, suggest
-from eisa.program.targets import Bounded, Point
+from eisa.documents.marks import Unsupported, Unused
+from eisa.geometry.matrix import IDENTITY_MATRIX, Matrix
+from eisa.isa.base import Amount, Bounded, Count, Flag, Id, Model, Point
 
 
 def _unit(vector: tuple[float, ...]) -> tuple[float, ...]:
@@ -48,7 +47,7 @@ class PlaceOptions(Model):
 
 
 class HandOverOptions(Model):
-    kind: Literal["hand_over"]
+    kind: Literal["hand_over"] = "hand_over"
     pre_grasp_distance: Amount = 0.1
     lift_height: Amount = 0.1
     hand_interp_steps: Unused[Count] = 10
@@ -63,7 +62,7 @@ class SlideOptions(Model):
 
 
 class MoveHeldObjectOptions(Model):
-    kind: Literal["move_held_object"]
+    kind: Literal["move_held_object"] = "move_held_object"
 
 
 class PourOptions(Model):
@@ -104,13 +103,3 @@ Options = Annotated[
     | PushObjectOptions,
     Field(discriminator="kind"),
 ]
-SKILLS = ("pick_up", "place", "hand_over", "slide", "move_held_object", "pour", "push_object")
-
-
-def _skill(name: str) -> str:
-    if name not in SKILLS:
-        raise ValueError(f"unknown skill {name!r}; {suggest(name, SKILLS)}")
-    return name
-
-
-SkillId = Annotated[str, AfterValidator(_skill)]

@@ -1,0 +1,34 @@
+"""Stands a robot where a deployment says, and in the posture that it says."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from eisa.deployment.overrides import Overrides
+from eisa.geometry.transform import Transform
+from eisa.model import assemble
+from eisa.robots import Robot
+from eisa.scene import Scene
+from eisa.scene.env.settings import rotation_xyz
+
+
+def placed(scene: Scene, robot: Robot, overrides: Overrides) -> tuple[Scene, Robot]:
+    """What is not overridden stays as the scene has it. Raises `ValueError` for an `init_qpos` that cannot be."""
+    if overrides == Overrides():
+        return scene, robot
+    robot, position, degrees = overrides.of_robot(robot), overrides.init_pos, overrides.init_rot
+    assembly = assemble(scene, robot)
+    for limb in assembly.limbs.values() if overrides.init_qpos else ():
+        for index, start in zip(limb.joints, limb.manipulator.arm.home, strict=True):
+            joint = assembly.model.joint(index)
+            if joint.limited[0] and not (low := joint.range[0]) <= start <= joint.range[1]:
+                raise ValueError(
+                    f"{joint.name!r} starts at {start:g}, outside its range of {low:g} to {joint.range[1]:g}"
+                )
+    if position or degrees:
+        mount = Transform(
+            np.array(position, float) if position else assembly.mount.position,
+            rotation_xyz(degrees) if degrees else assembly.mount.rotation,
+        )
+        scene = replace(scene, mount=mount)
+    return scene, robot

@@ -1,0 +1,167 @@
+"""`task.<robot>.yaml`: one program, fixed to one scene, robot, integration and policy."""
+
+import hashlib
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, JsonValue, model_validator
+
+from eisa.deployment.integration import Integration
+from eisa.deployment.overrides import Overrides
+from eisa.deployment.policy import ExecutionPolicy
+from eisa.deployment.settings import Component, Source
+from eisa.documents import Document, Location
+from eisa.documents.marks import Unused
+from eisa.isa.base import Id, Model, suggest
+from eisa.isa.errors import Code, Failure
+from eisa.program import Program, load_program
+from eisa.robots import bundled_robots, load_robot
+from eisa.tasks import bundled_tasks
+
+ENVIRONMENTS_OWN = (
+    *("environment_id", "simulation", "env", "physics", "physics_config"),
+    *("max_episode_steps", "demo_max_attempts", "render_cfg"),
+)
+Reference = Annotated[Id, AfterValidator(lambda path: path.replace("\\", "/"))]
+
+
+class Variants(Model):
+    """One file for each of another simulator's physics backends. We run the first that is given."""
+
+    default: Reference | None = None
+    newton: Reference | None = None
+
+
+class EnvironmentChoice(Variants):
+    component: Reference | None = None
+    variants: Variants = Variants()
+
+    def given(self) -> dict[Location, str]:
+        files = {("component",): self.component, ("default",): self.default, ("newton",): self.newton}
+        listed = (*files.items(), *((("variants", key), file) for key, file in self.variants))
+        return {location: file for location, file in listed if file}
+
+    @model_validator(mode="after")
+    def _one_form(self) -> Self:
+        if [self.component, self.default or self.newton, self.variants.default or self.variants.newton].count(
+            None
+        ) != 2:
+            raise ValueError("give exactly one of component, default (with newton, if you like) and variants")
+        return self
+
+
+class ProgramComponents(Model):
+    program: Reference
+    integration: Reference
+    execution_policy: Reference
+
+
+class EmbodimentChoice(Model):
+    component: Reference
+    overrides: Overrides = Overrides()
+
+
+class DeploymentFile(Component):
+    id: Id
+    environment: EnvironmentChoice
+    task_program: ProgramComponents
+    embodiment: EmbodimentChoice
+    max_episodes: Unused[JsonValue] = None
+    num_envs: Unused[JsonValue] = None
+    arena_space: Unused[JsonValue] = None
+    visualization: Unused[JsonValue] = None
+    objective: Unused[JsonValue] = None
+    expansion: Unused[JsonValue] = None
+    collection: Unused[JsonValue] = None
+    headless: Unused[JsonValue] = None
+    renderer: Unused[JsonValue] = None
+    enable_sensor: Unused[JsonValue] = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _one_owner(cls, data: Any) -> Any:
+        if repeated := [key for key in ENVIRONMENTS_OWN if isinstance(data, dict) and key in data]:
+            raise ValueError(f"{repeated[0]} belongs to the environment; set it in that file")
+        return data
+
+
+@dataclass(frozen=True)
+class Deployment:
+    """`scene` and `robot` are bundled names or absolute paths. `fingerprint` covers all but the program."""
+
+    cfg: DeploymentFile
+    program: Program
+    integration: Integration
+    policy: ExecutionPolicy
+    scene: str
+    robot: str
+    fingerprint: str
+
+    @property
+    def unused(self) -> tuple[str, ...]:
+        _, *others = self.cfg.environment.given()
+        return (*self.cfg.unused, *(".".join(map(str, ("environment", *location))) for location in others))
+
+    def check_current(self, fingerprint: str) -> None:
+        """Raises `Failure` unless the files, as they are now, are those that had this fingerprint."""
+        source = self.cfg.document.file or self.cfg.document
+        if (now := _fingerprint(DeploymentFile.load(source))) != fingerprint:
+            cause = f"a component of {self.cfg.id} has changed since the task was loaded or compiled; do that again"
+            raise Failure(Code.DEPLOYMENT_STALE, cause, expected=fingerprint, found=now)
+
+
+def is_deployment(data: object) -> bool:
+    keys = {"task_program", "embodiment", "environment"}
+    return isinstance(data, dict) and "program_id" not in data and not keys.isdisjoint(data)
+
+
+def load_deployment(source: Source, program: str | Path | None = None) -> Deployment:
+    """`program` replaces the file's own. Raises `InputError` for a fault in any component but the scene."""
+    cfg = DeploymentFile.load(source)
+    loaded = load_program(program or _part(cfg, "program"))
+    if loaded.cfg.integration:
+        raise loaded.document.error(("integration",), f"the deployment {cfg.id} makes this selection; remove it")
+    integration, policy = (
+        Integration.load(_part(cfg, "integration")),
+        ExecutionPolicy.load(_part(cfg, "execution_policy")),
+    )
+    return Deployment(cfg, loaded, integration, policy, _scene(cfg), _robot(cfg), _fingerprint(cfg))
+
+
+def _fingerprint(cfg: DeploymentFile) -> str:
+    scene, bundled = _scene(cfg), bundled_tasks()
+    scene_text = (bundled[scene].scene if scene in bundled else Path(scene)).read_bytes().replace(b"\r\n", b"\n")
+    models = (
+        Integration.load(_part(cfg, "integration")),
+        ExecutionPolicy.load(_part(cfg, "execution_policy")),
+        load_robot(_robot(cfg)).embodiment,
+        cfg.embodiment.overrides,
+    )
+    return "sha256:" + hashlib.sha256("".join(each.digest() for each in models).encode() + scene_text).hexdigest()
+
+
+def _part(cfg: DeploymentFile, key: str) -> str:
+    return _locate(cfg.document, ("task_program", key), getattr(cfg.task_program, key), dict)
+
+
+def _scene(cfg: DeploymentFile) -> str:
+    location, name = next(iter(cfg.environment.given().items()))
+    return _locate(cfg.document, ("environment", *location), name, bundled_tasks)
+
+
+def _robot(cfg: DeploymentFile) -> str:
+    return _locate(cfg.document, ("embodiment", "component"), cfg.embodiment.component, bundled_robots)
+
+
+def _locate(document: Document, location: Location, name: str, bundled: Callable[[], dict[str, Any]]) -> str:
+    if name in (names := bundled()):
+        return name
+    file = (document.file.parent if document.file else Path()) / os.path.expanduser(name)  # noqa: PTH111 (never raises)
+    if os.path.isfile(file):  # noqa: PTH113 (never raises)
+        return str(file.absolute())
+    if names and not file.suffix:
+        raise document.error(location, f"nothing bundled is called {name!r}; {suggest(name, names)}", Code.UNKNOWN_NAME)
+    raise document.error(location, f"there is no file {str(file)!r}; give a path relative to this file", Code.FILE)

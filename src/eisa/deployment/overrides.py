@@ -1,0 +1,34 @@
+"""The little that a deployment may change about its robot."""
+
+from eisa.isa.base import Bounded, Id, Model, Point
+from eisa.robots import Robot
+
+
+class Overrides(Model):
+    """`init_rot` is in degrees, as Rx Ry Rz. `init_qpos` has the arms' joints in the order of `control_parts`.
+
+    Values for the other parts may follow, and have no effect: jaws start open.
+    """
+
+    uid: Id | None = None
+    init_pos: Point | None = None
+    init_rot: Point | None = None
+    init_qpos: tuple[Bounded, ...] | None = None
+
+    def of_robot(self, robot: Robot) -> Robot:
+        """Raises `ValueError` for an `init_qpos` of the wrong length."""
+        if self.uid is None and self.init_qpos is None:
+            return robot
+        body, arms, start = robot.body, dict(robot.body.arms), 0
+        if (values := self.init_qpos) is not None:
+            if not (least := arm_joints(robot)) <= len(values) <= sum(map(len, body.control_parts.values())):
+                raise ValueError(f"has {len(values)} values, but {robot.id} has {least} arm joints; give one for each")
+            for part in (part for part in body.control_parts if part in arms):
+                end = start + len(body.control_parts[part])
+                arms[part], start = arms[part].model_copy(update={"home": values[start:end]}), end
+        update = {"embodiment_id": self.uid or robot.id, "simulation": body.model_copy(update={"arms": arms})}
+        return Robot(robot.embodiment.model_copy(update=update), robot.document)
+
+
+def arm_joints(robot: Robot) -> int:
+    return sum(len(robot.body.control_parts[part]) for part in robot.body.arms)

@@ -1,0 +1,21 @@
+"""Grounding providers: what a call needs to know of one robot and scene, and that a program should not say."""
+
+from typing import ClassVar, Literal
+
+from eisa.isa.base import Model, Point
+from eisa.isa.spatial import Quaternion
+
+
+class GroundingProvider(Model):
+    """An integration declares one anywhere under `runtime_services`, and a profile selects it by `provider_id`."""
+
+    provider_id: ClassVar[str]
+    call_id: ClassVar[str]
+
+
+class ConfiguredHandoverPose(GroundingProvider):
+    provider_id, call_id = "simulation.configured_handover_pose", "hand_over"
+
+    kind: Literal["configured_pose"]
+    final_position: Point
+    final_quaternion_xyzw: Quaternion

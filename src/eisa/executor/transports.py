@@ -1,0 +1,73 @@
+"""From what each controller is to do in a period to the one command that a driver gets."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any, ClassVar
+
+from eisa.hardware.protocol import Command, GripCommand, JointCommand
+from eisa.isa.base import Model, suggest
+from eisa.robots.skills import ProfileError, RuntimeEndpointTarget
+from eisa.robots.skills.endpoints import JOINT_TRANSPORT
+
+RuntimeCommandFrame = Mapping[RuntimeEndpointTarget, object]
+
+
+class EndpointCommandTransport(Model, ABC):
+    """Takes payloads of exactly its `payload_types`."""
+
+    transport_id: ClassVar[str]
+    payload_types: ClassVar[tuple[type, ...]]
+
+    @abstractmethod
+    def encode(self, target_id: str, payload: Any, command: Command) -> Command:
+        """The command with this payload added. One that is not for joints goes into `Command.controllers`."""
+
+
+class JointTransport(EndpointCommandTransport):
+    transport_id, payload_types = JOINT_TRANSPORT, (JointCommand, GripCommand)
+
+    def encode(self, target_id: str, payload: JointCommand | GripCommand, command: Command) -> Command:
+        if isinstance(payload, JointCommand):
+            return replace(command, joints={**command.joints, target_id: payload})
+        return replace(command, grips={**command.grips, target_id: payload})
+
+
+TRANSPORTS: list[EndpointCommandTransport] = [JointTransport()]
+
+
+class EndpointCommandRouter:
+    """Raises `ProfileError` unless each target has exactly one transport, and each transport a target."""
+
+    def __init__(
+        self, transports: Iterable[EndpointCommandTransport], targets: Iterable[RuntimeEndpointTarget]
+    ) -> None:
+        self._targets, self._transports = frozenset(targets), dict[str, EndpointCommandTransport]()
+        for transport in transports:
+            if transport.transport_id in self._transports:
+                raise ProfileError(f"two transports are called {transport.transport_id!r}; keep one")
+            self._transports[transport.transport_id] = transport
+        wanted = {target.transport_id for target in self._targets}
+        if missing := sorted(wanted - self._transports.keys()):
+            raise ProfileError(f"there is no transport {missing[0]!r}; {suggest(missing[0], self._transports)}")
+        if idle := sorted(self._transports.keys() - wanted):
+            raise ProfileError(f"no endpoint uses the transport {idle[0]!r}; remove it")
+
+    @classmethod
+    def serving(cls, targets: Iterable[RuntimeEndpointTarget]) -> "EndpointCommandRouter":
+        """With those of `TRANSPORTS` that the targets name."""
+        targets = list(targets)
+        wanted = {target.transport_id for target in targets}
+        return cls([each for each in TRANSPORTS if each.transport_id in wanted], targets)
+
+    def route(self, frame: RuntimeCommandFrame, *, emergency_stop: bool = False) -> Command:
+        """Commands only the endpoints that are in the frame."""
+        command = Command(emergency_stop=emergency_stop)
+        for target, payload in frame.items():
+            if target not in self._targets:
+                raise ProfileError(f"no endpoint of this robot leads to {target.transport_id}/{target.target_id}")
+            transport = self._transports[target.transport_id]
+            if type(payload) not in transport.payload_types:
+                raise ProfileError(f"the transport {target.transport_id!r} takes no {type(payload).__name__}")
+            command = transport.encode(target.target_id, payload, command)
+        return command

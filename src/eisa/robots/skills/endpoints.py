@@ -1,0 +1,100 @@
+"""Endpoints, and the adapters that find the controller behind each."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple
+
+from pydantic import BeforeValidator, SerializeAsAny
+
+from eisa.isa.base import Id, Model, suggest
+from eisa.robots.body import Body
+from eisa.robots.skills import contracts
+from eisa.robots.skills.claims import RuntimeEndpointTarget
+
+JOINT_TRANSPORT = "joint"
+SOLVED = (
+    contracts.CARTESIAN_POSE_CAPABILITY,
+    contracts.FORWARD_KINEMATICS_CAPABILITY,
+    contracts.INVERSE_KINEMATICS_CAPABILITY,
+    contracts.BATCH_INVERSE_KINEMATICS_CAPABILITY,
+)
+
+
+class ResourceEndpoint(Model):
+    """Capabilities are always spelled out: none is inherited, or guessed from a name. A subclass fixes `kind`."""
+
+    kind: Id
+    endpoint_id: Id = "control"
+    capabilities: tuple[Id, ...] = ()
+
+
+class ControlPartEndpoint(ResourceEndpoint):
+    """Joints. With no `command_preset`, its commands are those filed under the part's name, if there are any."""
+
+    kind: Literal["control_part"] = "control_part"
+    control_part: Id
+    command_preset: Id | None = None
+
+
+class EndpointResolution(NamedTuple):
+    """An `exclusive` endpoint must occupy something: joints, or tokens of the adapter's choosing."""
+
+    runtime_target: RuntimeEndpointTarget
+    command_profile_key: str | None = None
+    requires_command_profile: bool = False
+    joint_ids: tuple[str, ...] = ()
+    claim_tokens: Collection[str] = ()
+    exclusive: bool = True
+
+
+class ResourceEndpointAdapter(Model, ABC):
+    """Serves exactly `endpoint_type`, and no subclass of it. Its targets may use only `transport_ids`."""
+
+    endpoint_type: ClassVar[type[ResourceEndpoint]]
+    transport_ids: ClassVar[tuple[str, ...]]
+
+    @abstractmethod
+    def resolve(self, endpoint: Any, body: Body) -> EndpointResolution:
+        """Raises `ValueError` if the robot has no such controller."""
+
+
+class ControlPartEndpointAdapter(ResourceEndpointAdapter):
+    endpoint_type, transport_ids = ControlPartEndpoint, (JOINT_TRANSPORT,)
+
+    def resolve(self, endpoint: ControlPartEndpoint, body: Body) -> EndpointResolution:
+        part, lead = endpoint.control_part, f"endpoint {endpoint.endpoint_id!r} cannot use {endpoint.control_part!r}"
+        if part not in body.control_parts:
+            raise ValueError(f"{lead}; {suggest(part, body.control_parts)}")
+        for capability in endpoint.capabilities:
+            if capability in SOLVED and part not in body.arms:
+                raise ValueError(f"{lead} for {capability}, which takes a part under arms; {suggest(part, body.arms)}")
+            if capability == contracts.GRASP_CAPABILITY and part not in body.grippers:
+                raise ValueError(f"{lead} for {capability}, which takes a gripper; {suggest(part, body.grippers)}")
+        return EndpointResolution(
+            RuntimeEndpointTarget(JOINT_TRANSPORT, part),
+            command_profile_key=endpoint.command_preset or part,
+            requires_command_profile=endpoint.command_preset is not None,
+            joint_ids=body.control_parts[part],
+        )
+
+
+ADAPTERS: list[ResourceEndpointAdapter] = [ControlPartEndpointAdapter()]  # of the kinds that a file may declare
+
+
+def _typed_by_kind(data: Any) -> Any:
+    if not isinstance(data, dict):
+        return data
+    kinds = {each.endpoint_type.model_fields["kind"].default: each.endpoint_type for each in ADAPTERS}
+    if (kind := str(data.get("kind", "control_part"))) not in kinds:
+        raise ValueError(f"unknown kind of endpoint {kind!r}; {suggest(kind, kinds)}")
+    return kinds[kind].model_validate(data)
+
+
+class OtherEndpoint(ResourceEndpoint, extra="allow"):
+    """In a JSON Schema, an endpoint whose adapter knows its fields."""
+
+
+Endpoint = Annotated[
+    SerializeAsAny[ResourceEndpoint],
+    BeforeValidator(_typed_by_kind, json_schema_input_type=ControlPartEndpoint | OtherEndpoint),
+]
