@@ -101,6 +101,8 @@ def test_check_lists_what_has_no_effect(tmp_path):
         ([(TASK, "../components/ur5e.yaml", "pando")], TASK, ":9: .*did you mean 'panda'"),
         ([(TASK, "component: env.yaml", "{component: a, default: b}")], TASK, "exactly one of component, default"),
         ([(TASK, "  execution_policy: ../components/policy.yaml\n", "")], TASK, "'execution_policy' is missing"),
+        ([(TASK, "id: ", "id:\N{NO-BREAK SPACE}")], TASK, "line 1 has a no-break space"),
+        ([(TASK, "id: ", "```yaml\nid: ")], TASK, "lines of a code fence"),
         ([(TASK, "", "max_episode_steps: 5")], TASK, "max_episode_steps belongs to the environment"),
         ([overriding("limits: {}")], TASK, "unknown key 'limits'"),
         ([overriding("init_qpos: [0, 0]")], TASK, ":10: .*has 2 values, but ur5e has 6 arm joints"),

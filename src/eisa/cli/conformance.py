@@ -31,7 +31,7 @@ SCHEMAS = {
     "profile": "eisa.isa.capability:CapabilityProfile",
     "world": "eisa.isa.control:WorldView",
     "program": "eisa.program.tree:TaskProgramCfg",
-    "deployment": "eisa.deployment.deployment:DeploymentFile",
+    "deployment": "eisa.deployment.schema:DeploymentFile",
     "robot": "eisa.robots.embodiment:Embodiment",
     "descriptor": "eisa.robots.descriptor:Descriptor",
     "action": "eisa.retarget.action:CanonicalAction",

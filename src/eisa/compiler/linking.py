@@ -1,16 +1,22 @@
 """Composes the robot's published profile with a policy and an integration, and binds it."""
 
+from collections.abc import Iterable
+
 from eisa.deployment import ExecutionPolicy, Integration, compose
 from eisa.documents import Document, Location
 from eisa.documents.marks import Mark, marked
 from eisa.isa.base import Model, suggest
 from eisa.isa.capability import CapabilityProfile
-from eisa.isa.errors import Code, Failure
+from eisa.isa.errors import Code, Failure, InputError
 from eisa.program import Program
 from eisa.robots.skills import BoundRobotSkillProfile, ProfileError, SkillEngine
 from eisa.robots.skills.published import published_choices, published_resources
 
 POLICY_KEYS = {"motion_policy": "motion", "runner_cfg": "runner"}
+
+
+def unknown(document: Document, location: Location, lead: str, name: str, valid: Iterable[str]) -> InputError:
+    return document.error(location, f"{lead} {name!r}; {suggest(name, valid)}", Code.UNKNOWN_NAME)
 
 
 def refusal(document: Document, location: Location, cause: str, code: str) -> Failure:

@@ -1,8 +1,7 @@
 """From the names in a program to the entities of a scene, through an integration if there is one."""
 
-from collections.abc import Iterable
-
-from eisa.compiler.linking import refusal
+from eisa.compiler.linking import unknown
+from eisa.compiler.rigid import check_rigid
 from eisa.deployment import Integration
 from eisa.deployment.lowerers import SlideLowerer
 from eisa.deployment.scene_binding import (
@@ -11,20 +10,12 @@ from eisa.deployment.scene_binding import (
     GraspAffordance,
     Link,
     PlaceAffordance,
-    RigidizedArticulation,
     RigidObject,
 )
 from eisa.documents import Document, Location
-from eisa.isa.base import suggest
-from eisa.isa.errors import Code, InputError
+from eisa.isa.errors import Code
 from eisa.isa.predicates import Property
-from eisa.isa.quantities import Angle, Length
-from eisa.isa.references import EntityRef
 from eisa.isa.world import EntityInfo, Manifest
-
-
-def unknown(document: Document, location: Location, lead: str, name: str, valid: Iterable[str]) -> InputError:
-    return document.error(location, f"{lead} {name!r}; {suggest(name, valid)}", Code.UNKNOWN_NAME)
 
 
 class Names:
@@ -50,41 +41,14 @@ class Names:
             self._offered.setdefault(entity.id, []).extend(owner.affordances)
             self._affordances |= {name: (entity, each) for each in owner.affordances for name in each.names}
             if isinstance(owner, RigidObject):
-                self._check_rigid(owner, entity, integration.document, ("scene_binding", *location))
+                self.locks[entity.id] = check_rigid(
+                    owner, entity.id, self.manifest, integration.document, ("scene_binding", *location)
+                )
         for index, entry in enumerate(integration.runtime_services.registered_semantic_lowerers):
             uid = entry.articulation_simulation_uid if isinstance(entry, SlideLowerer) else None
             if uid and uid not in self.manifest.by_id:
                 where = ("runtime_services", "registered_semantic_lowerers", index, "articulation_simulation_uid")
                 raise unknown(integration.document, where, "the scene has no body", uid, self.manifest.by_id)
-
-    def _check_rigid(self, owner: RigidObject, entity: EntityInfo, document: Document, location: Location) -> None:
-        prefix, locks = f"{entity.id}/", []
-        joints = {
-            joint.name.removeprefix(prefix): (part, joint) for part in self.family(entity) for joint in part.joints
-        }
-        if isinstance(owner, RigidizedArticulation):
-            for name, position in owner.locked_qpos.items():
-                if name not in joints:
-                    raise unknown(
-                        document, (*location, "locked_qpos", name), f"{entity.id!r} has no joint", name, joints
-                    )
-                (part, joint), slack = joints.pop(name), owner.joint_position_tolerance
-                unit = Length if joint.kind == "slide" else Angle
-                bounds = {"minimum": unit(position - slack), "maximum": unit(position + slack)}
-                locks.append(Property(entity=EntityRef(id=part.id), key=f"joint/{joint.name}", **bounds))
-            self.locks[entity.id] = tuple(locks)
-        if joints:
-            remedy = "list it under articulations, or under rigidized_articulations with that joint in locked_qpos"
-            raise document.error(location, f"{entity.id!r} has the joint {min(joints)!r}; {remedy}", Code.SCENE)
-        parts = {part.id.removeprefix(prefix): part.id for part in self.family(entity)}
-        for index, grasp in enumerate(owner.affordances):
-            if isinstance(grasp, GraspAffordance) and (link := grasp.grasp_link):
-                where = (*location, "affordances", index, "grasp_link")
-                if link not in parts:
-                    raise unknown(document, where, f"{entity.id!r} has no link", link, parts)
-                if parts[link] not in self.manifest.welded(entity.id):
-                    cause = f"{link!r} is on a joint, and only the part that bears the others can be grasped"
-                    raise refusal(document, where, cause, Code.PARAMETER)
 
     def _bound(self, owner: Body | Link, document: Document, location: Location) -> EntityInfo:
         if isinstance(owner, Link):

@@ -32,7 +32,7 @@ def lower_pick(call: Call, context: Context) -> Iterator[Step]:
         yield from uses[0].before_pick()
     for key in [key for key, claim in context.standing.items() if isinstance(claim, Poured)]:
         del context.standing[key]  # this may take from what was poured, or pour it on
-    locked = given(preconditions=context.names.locks.get(entity.id))
+    locked = given(preconditions=context.names.locks.get(entity.id) or None)
     yield Step("reach", label, Reach(resource=hand, goal=pregrasp), contract=locked, preferences=wishes)
     yield Step("grasp", label, Grasp(object=entity, resource=hand))
     lifted = RelationGoal(relation="lifted", entity=entity, distance=Length(min(LEAST_LIFT_M, options.lift_height)))

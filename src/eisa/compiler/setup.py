@@ -4,8 +4,7 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from typing import TypeVar
 
-from eisa.compiler.linking import check_supported, link, refusal
-from eisa.compiler.names import unknown
+from eisa.compiler.linking import check_supported, link, refusal, unknown
 from eisa.deployment import ExecutionPolicy, Integration
 from eisa.deployment.integration import RuntimeServices
 from eisa.deployment.lowerers import CALL_SKILLS, LowererCfg
@@ -37,6 +36,7 @@ class Setup:
     ) -> None:
         self.program, self.profile, self.policy, self.integration = program, profile, policy, integration
         self.skills, self._call_skills = link(program, profile, policy, integration), {**CALL_SKILLS, **call_skills}
+        self._services = integration.runtime_services if integration else RuntimeServices()
         samples = {call.id: call for call in program.calls}  # calls of one id share their choices
         self.presets = {call_id: self.skills.preset(self._call_skills.get(call_id)) for call_id in samples}
         self.verified = self.presets[program.calls[0].id].verified
@@ -88,8 +88,7 @@ class Setup:
         return options
 
     def lowerer(self, call_id: str) -> LowererCfg | None:
-        entries = self.integration.runtime_services.registered_semantic_lowerers if self.integration else ()
-        return next((entry for entry in entries if entry.call_id == call_id), None)
+        return next((each for each in self._services.registered_semantic_lowerers if each.call_id == call_id), None)
 
     def monitor(self, call: Call) -> EffectMonitorRef | None:
         """What verifies a call's effect: nothing, if its preset is projected."""
@@ -100,9 +99,7 @@ class Setup:
         if (name := self.skills.source_profile.grounding_providers.get(call.id)) is None:
             return None
         try:
-            return (self.integration.runtime_services if self.integration else RuntimeServices()).provider(
-                call.id, name
-            )
+            return self._services.provider(call.id, name)
         except ValueError as error:
             raise self._error("grounding_providers", str(error), call.id) from None
 
@@ -110,16 +107,10 @@ class Setup:
         preset, skill = self.preset(call), SKILLS.get(self._call_skills.get(call.id, ""))
         lead = f"preset {preset.preset_id!r}"
         if preset.verified != self.verified:
-            cause = (
-                f"{call.id} is {preset.effect_assurance} under {lead}, unlike the first call; a run has one assurance"
-            )
-            raise self._error("skill_presets", cause)
-        # The format demands a named monitor only of its built-in calls.
-        if (
-            self.verified
-            and not isinstance(call.cfg, RegisteredSemanticCallCfg)
-            and call.id not in preset.effect_monitors
-        ):
+            cause = f"{call.id} is {preset.effect_assurance} under {lead}, unlike the first call"
+            raise self._error("skill_presets", f"{cause}; a run has one assurance")
+        curated = not isinstance(call.cfg, RegisteredSemanticCallCfg)  # only these need a monitor by name
+        if self.verified and curated and call.id not in preset.effect_monitors:
             raise self._error("effect_monitors", f"{lead} is verified, so {call.id} needs an entry in effect_monitors")
         if skill and skill.options and call.id in CALL_SKILLS:
             if (options := preset.action_option_templates.get(call.id)) is None:
@@ -132,6 +123,6 @@ class Setup:
 
     def _error(self, key: str, cause: str, *below: str) -> InputError:
         """In the integration, since it can mend whatever the robot's own profile lacks."""
-        return (
-            self.integration.document.error(("profile", key, *below), cause) if self.integration else InputError(cause)
-        )
+        if self.integration:
+            return self.integration.document.error(("profile", key, *below), cause)
+        return InputError(cause, path=f"the skill_profile of {self.profile.robot_id}")

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from eisa.compiler.context import Context
-from eisa.compiler.names import unknown
+from eisa.compiler.linking import unknown
 from eisa.compiler.steps import Step, check, pose_in
 from eisa.documents import Location
 from eisa.isa.base import LARGEST

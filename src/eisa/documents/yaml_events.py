@@ -44,7 +44,7 @@ class YamlBuilder:
             mark = getattr(error, "problem_mark", None)
             line = mark.line + 1 if mark else text.count("\n", 0, getattr(error, "position", 0)) + 1
             problem = str(getattr(error, "problem", None) or error).splitlines()[0]
-            remedy = "; indent with spaces, not tabs" if "'\\t'" in problem else ""
+            remedy = _remedy(problem, text)
             raise InputError(f"is not YAML: {problem}{remedy}", code=Code.SYNTAX, file=self._file, line=line) from None
         return data
 
@@ -121,3 +121,15 @@ class YamlBuilder:
         if fault := scalar_fault(value):
             raise self._error(event, fault, Code.SCHEMA)
         return value
+
+
+def _remedy(problem: str, text: str) -> str:
+    """For what pasting brings in, and the parser trips over without naming it."""
+    if "'\\t'" in problem:
+        return "; indent with spaces, not tabs"
+    if "'`'" in problem:
+        return "; remove the ``` lines of a code fence"
+    if (index := text.find(":\N{NO-BREAK SPACE}")) >= 0:
+        line = text.count("\n", 0, index) + 1
+        return f"; line {line} has a no-break space after a colon, so type a plain one"
+    return ""

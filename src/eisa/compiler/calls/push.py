@@ -7,7 +7,7 @@ from pydantic import Discriminator, Field, Tag
 
 from eisa.compiler.calls.lowerer import Arguments, Lowerer
 from eisa.compiler.calls.shapes import bounds
-from eisa.compiler.names import unknown
+from eisa.compiler.linking import unknown
 from eisa.compiler.place import AT_REST_S
 from eisa.compiler.steps import Step, pose_in
 from eisa.isa.base import Bounded, Extent, Id

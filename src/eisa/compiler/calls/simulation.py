@@ -11,7 +11,7 @@ from eisa.compiler.calls.mechanisms import STILL_S, move_joint
 from eisa.compiler.calls.push import LEAST_TOLERANCE_M, Pushing, push
 from eisa.compiler.calls.shapes import cross
 from eisa.compiler.limits import closed_loop
-from eisa.compiler.names import unknown
+from eisa.compiler.linking import unknown
 from eisa.compiler.steps import Step, pose_in
 from eisa.compiler.transfers import AT_TOLERANCE
 from eisa.deployment.lowerers import MoveHeldObjectLowerer, PourLowerer, PushObjectLowerer, SlideLowerer
