@@ -9,9 +9,10 @@ from itertools import product
 import mujoco
 import numpy as np
 
-from eisa.robots import bundled_robots, load_robot
+from eisa.robots import load_robot
 from tests.bench import ARM, Bench, box, carry, pick, q
 
+ROBOTS = ("panda", "ur5e")
 G, MARGIN = 9.81, 2
 FRICTIONS, FORCES = (0.3, 0.6, 1.0), 3
 LIGHT_KG = 0.02
@@ -97,14 +98,14 @@ def main():
         "|---" * 9 + "|",
         sep="\n",
     )
-    for robot, friction in product(bundled_robots(), FRICTIONS):
+    for robot, friction in product(ROBOTS, FRICTIONS):
         forces = np.linspace(*_figures(robot, friction)[0].gripper.force_n, FORCES).tolist()
         for force_n, acceleration in [*product(forces, [None]), (forces[-1], 1)]:  # the last is held back by the grip
             mass_kg, grip_n, a_max, slip_m, control_m = slip(robot, force_n, friction, acceleration)
             code, fell = ("", "") if acceleration else drop(robot, force_n, friction)
             figures = f"{mass_kg:.2f} | {grip_n:.1f} | {a_max:.1f} | {slip_m * 1000:.2f} | {control_m * 1000:.2f}"
             print(f"| {robot} | {friction} | {figures} | {code} | {fell} |", flush=True)
-    for robot, (force_n, speed) in product(bundled_robots(), ((20, 0.2), (20, 0.4), (20, 0.8), (70, 0.8))):
+    for robot, (force_n, speed) in product(ROBOTS, ((20, 0.2), (20, 0.4), (20, 0.8), (70, 0.8))):
         print(f"{robot}, {force_n} N, {speed} m/s: creeps {creep(robot, force_n, speed) * 1000:.2f} mm")
 
 

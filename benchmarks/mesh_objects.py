@@ -15,7 +15,6 @@ from tempfile import TemporaryDirectory
 import eisa
 from benchmarks.mesh_shapes import MAKERS, shape
 from benchmarks.physics_check import Record
-from eisa.robots import bundled_robots
 
 VESSELS = ("mug", "bowl")
 TABLE_M = 0.75
@@ -91,7 +90,7 @@ def main():
     parser.add_argument("--first-seed", type=int, default=1000)
     parser.add_argument("--shapes", type=int, default=len(MAKERS), help="each is decomposed once, which is slow")
     parser.add_argument("--first-shape", type=int, default=0)
-    parser.add_argument("--robots", nargs="+", default=list(bundled_robots()))
+    parser.add_argument("--robots", nargs="+", default=["panda", "ur5e"])
     parser.add_argument("--workers", type=int)
     parser.add_argument("--keep", type=Path, help="a folder for the scenes and the runs")
     given = parser.parse_args()

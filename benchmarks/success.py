@@ -1,6 +1,6 @@
 """Success over many seeds, with each claimed success checked against the physics record.
 
-python -m benchmarks.success [--tasks NAME ...] [--seeds 50] [--scenes 100]
+python -m benchmarks.success [--tasks NAME ...] [--robots NAME ...] [--seeds 50] [--scenes 100]
 """
 
 import argparse
@@ -80,6 +80,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     names = [*bundled_tasks(), *GENERATORS]
     parser.add_argument("--tasks", nargs="+", choices=names, default=names, metavar="NAME", help=", ".join(names))
+    parser.add_argument("--robots", nargs="+", default=list(bundled_robots()), metavar="NAME|FILE")
     parser.add_argument("--seeds", type=int, default=50, help="for each bundled task and robot")
     parser.add_argument("--scenes", type=int, default=100, help="of each generator, for each robot")
     parser.add_argument("--first-seed", type=int, default=1000)
@@ -91,7 +92,7 @@ def main():
     runs = [
         (task, robot, arguments.first_seed + index)
         for task, count in counts.items()
-        for robot in bundled_robots()
+        for robot in arguments.robots
         for index in range(count)
     ]
     options = {

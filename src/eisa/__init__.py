@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from eisa.api.adding import Added, add_robot
     from eisa.api.checking import Checked, check
     from eisa.api.compiling import compile_task
     from eisa.api.replaying import Replayed, replay
@@ -11,9 +12,11 @@ if TYPE_CHECKING:
     from eisa.api.retargeting import Retargeted, retarget_task
     from eisa.api.routing import Route, route_task
     from eisa.api.running import run
+    from eisa.api.verifying import Verified, verify_robot
     from eisa.isa.errors import Failure, InputError
 
 __all__ = [
+    "Added",
     "Checked",
     "Failure",
     "InputError",
@@ -21,16 +24,20 @@ __all__ = [
     "Retargeted",
     "Route",
     "RunResult",
+    "Verified",
+    "add_robot",
     "check",
     "compile_task",
     "replay",
     "retarget_task",
     "route_task",
     "run",
+    "verify_robot",
 ]
 
 # Each name loads when first used, so that `import eisa` costs nothing and needs no simulator.
 _MODULES = {
+    "Added": "eisa.api.adding",
     "Checked": "eisa.api.checking",
     "Failure": "eisa.isa.errors",
     "InputError": "eisa.isa.errors",
@@ -38,12 +45,15 @@ _MODULES = {
     "Retargeted": "eisa.api.retargeting",
     "Route": "eisa.api.routing",
     "RunResult": "eisa.api.result",
+    "Verified": "eisa.api.verifying",
+    "add_robot": "eisa.api.adding",
     "check": "eisa.api.checking",
     "compile_task": "eisa.api.compiling",
     "replay": "eisa.api.replaying",
     "retarget_task": "eisa.api.retargeting",
     "route_task": "eisa.api.routing",
     "run": "eisa.api.running",
+    "verify_robot": "eisa.api.verifying",
 }
 
 if not TYPE_CHECKING:  # or a type checker would accept any misspelt name

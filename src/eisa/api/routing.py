@@ -11,7 +11,7 @@ from eisa.api.task import TaskSource, load_task
 from eisa.isa.base import Model
 from eisa.isa.errors import Error, Failure, InputError
 from eisa.retarget.routing import grasp_envelope_m
-from eisa.robots import bundled_robots
+from eisa.robots import bundled_robots, load_robot
 
 
 class Route(Model):
@@ -39,14 +39,14 @@ def route_task(
     policy: str | Path | None = None,
     seed: int | None = None,
 ) -> list[Route]:
-    """A verdict on each of `robots`, by default the bundled ones, with the most tolerant first.
+    """A verdict on each of `robots`, by default the bundled ones that are installed, with the most tolerant first.
 
     `uncertainty` is how far, in metres, an object may be from where the scene has it. Only bad input raises.
     """
     if not 0 <= uncertainty < math.inf:
         raise InputError(f"must be a distance of at least 0 m, not {uncertainty:g}", path="uncertainty")
     loaded, routes = load_task(task), []
-    for robot in robots or bundled_robots():
+    for robot in robots or [name for name in bundled_robots() if not load_robot(name).body.installer]:
         options = Options.given(robot=robot, scene=scene, integration=integration, policy=policy, seed=seed)
         routes.append(_route(str(robot), Job.load(loaded, options), uncertainty))
     return sorted(routes, key=lambda each: (not each.capable, -(each.envelope_m or 0), each.robot))

@@ -54,11 +54,12 @@ class Session:
         self.scene = with_props(scene, disturb, seed)
         self.assembly = assemble(self.scene, robot)
         self._scenario = Scenario(self.assembly, disturb, seed) if disturb else None
+        self._blind = perception == "camera" and not robot.body.cameras
         self.simulator: MujocoDriver | None = None
         self.driver: Driver
         if driver is None:
             self.driver = self.simulator = MujocoDriver(self.assembly, record=record, scenario=self._scenario)
-            if perception == "camera":
+            if perception == "camera" and robot.body.cameras:
                 self.driver = CameraDriver(self.simulator, self.assembly, seed)
         else:
             self.driver = open_driver(driver, self.assembly)
@@ -69,6 +70,8 @@ class Session:
 
     def settle(self) -> None:
         """Lets the scene come to rest. Raises `Failure` if the robot starts in collision, or has a fault."""
+        if self._blind:
+            raise Failure(Code.FEATURE, f"{self.assembly.robot.id} has no cameras, which perception 'camera' takes")
         self.executor.check_start()
         if self.simulator:
             self.simulator.settle(self.supervisor)

@@ -4,11 +4,12 @@ import ctypes
 import json
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 
 import typer
 from rich.console import Console
+from rich.table import Table
 from rich.text import Text
 
 EXIT_STATUS = {"succeeded": 0, "projected": 0, "failed": 1, "invalid": 2, "refused": 3, "interrupted": 130}
@@ -29,6 +30,16 @@ def plain(text: object, style: str = "") -> Text:
 
 def print_json(data: object) -> None:
     print(json.dumps(data, indent=2))
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    table = Table(*headings, box=None, header_style="dim", pad_edge=False)
+    table.columns[0].style = "bold"
+    for column in table.columns[:-1]:
+        column.no_wrap = True
+    for row in rows:
+        table.add_row(*map(plain, row))
+    console().print(table)
 
 
 @contextmanager

@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from eisa.geometry.transform import Array, Transform
 from eisa.isa.errors import Code, InputError
 from eisa.isa.world import Manifest
+from eisa.model.files import attach
 from eisa.model.jaws import Jaws, install_drive, lineage
-from eisa.model.robot_spec import attach, robot_spec, tcp_name
+from eisa.model.robot_spec import robot_spec, tcp_name
 from eisa.robots import Manipulator, Robot
 from eisa.scene import Scene, owner_of_geoms
 from eisa.scene.entities import ROBOT_PREFIX
@@ -55,7 +56,7 @@ class Limb:
             servos=np.array([np.flatnonzero(on_joint & (model.actuator_trnid[:, 0] == j))[0] for j in joints]),
             site=site,
             jaw_qpos=np.array([model.joint(prefix + name).qposadr[0] for name in jaws.joint_names]),
-            jaw_drive=model.actuator(prefix + manipulator.gripper.actuator).id,
+            jaw_drive=model.actuator(prefix + jaws.actuator).id,
             bodies=below(model.jnt_bodyid[joints[0]]),
             roving=below(model.jnt_bodyid[joints[min(1, len(joints) - 1)]]),
             hand=below(model.site_bodyid[site]),
@@ -87,7 +88,7 @@ class Assembly:
 
 
 @lru_cache(maxsize=16)
-def _rig(robot: Robot, visuals: bool) -> Rig:
+def rig_of(robot: Robot, visuals: bool = False) -> Rig:
     try:
         spec = robot_spec(robot, visuals=visuals)
         hands = {each.gripper_part: each for each in robot.manipulators.values()}
@@ -100,7 +101,7 @@ def _rig(robot: Robot, visuals: bool) -> Rig:
 
 
 def assemble(scene: Scene, robot: Robot, *, visuals: bool = False) -> Assembly:
-    rig = _rig(robot, visuals)
+    rig = rig_of(robot, visuals)
     mount = scene.mount or Transform.of()
     if scene.work_area and not scene.mount:
         mount = scene.work_area @ Transform.of(robot.body.working_area_m).inverse()

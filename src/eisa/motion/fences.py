@@ -9,6 +9,7 @@ import numpy as np
 
 from eisa.geometry.transform import Array
 from eisa.geometry.zone import Zone
+from eisa.motion.kinematics import SNUG_RAD
 
 
 class Cover:
@@ -38,7 +39,7 @@ class Fences:
 
     `clearances_m` go by entity, and `touchable` ones need none. What is set down must stand `footing_m` within its
     support, and bear a tilt of `tipping_rad`. What is carried tilts by at most `tilt_rad`, and if
-    `steady` turns by no more than that either.
+    `steady` turns by no more than that either. An arm of fewer than six joints may miss an orientation by `slack_rad`.
     """
 
     permitted: tuple[Zone, ...] = ()
@@ -49,6 +50,7 @@ class Fences:
     tipping_rad: float = 0.0
     tilt_rad: float = math.pi
     steady: bool = False
+    slack_rad: float = SNUG_RAD
 
     def within_m(self, tool_position: Array) -> float:
         """How far the tool point is inside the permitted zones."""

@@ -9,11 +9,12 @@ from typing import NamedTuple
 from eisa.geometry.transform import UP, Array, Transform
 from eisa.geometry.zone import Zone
 from eisa.isa.errors import Code, Failure
+from eisa.motion.kinematics import EXACT
 from eisa.motion.pinches import find_pinches
 from eisa.motion.pouring import pouring, pours_freely
 from eisa.motion.situation import Aim, Destination, Load, Pinch
 from eisa.motion.spots import SUNK_M, find_spots, sunk_m
-from eisa.motion.stance import CLOSE_M, Stance, place
+from eisa.motion.stance import CLOSE_M, PAD_GIVE_M, Leg, Stance, place
 
 STANDOFFS_M = (0.1, 0.06, 0.03)
 JAW_ROOMS_M = (0.03, 0.014, 0.006)  # by how much the jaws open past the object: generous first
@@ -72,7 +73,7 @@ def takings(
         tool = pose @ pinch.tool
         stage = 0
         try:
-            gap_m = clear_gap(stance, tool, pinch.width_m, f"no grasp of {entity!r} is clear: at the best")
+            gap_m = clear_gap(stance, entity, tool, pinch.width_m, f"no grasp of {entity!r} is clear: at the best")
             stage, load = 1, load_of(stance, entity, pinch, tool)
             check_hold(load)
             suits, first_to_dangle = True, False
@@ -90,8 +91,11 @@ def takings(
                     continue
             stage, tries = 2, tries + 1
             opened = stance.opened(gap_m)
-            path = opened.arrive(tool, -tool.rotation[:, 2], standoffs_m, opened.space())
-            stage, lifting = 3, stance.at(path[-1]).holding(load)
+            path = opened.arrive(
+                ajar(stance, tool, pinch.width_m, gap_m), -tool.rotation[:, 2], standoffs_m, opened.space()
+            )
+            stage, (_, there) = 3, closing_in(opened.at(path[-1]), entity, pinch.width_m)
+            lifting = there.holding(load := load_of(stance, entity, pinch, there.tool))
             lifted = lifting.at(lifting.withdraw([UP], STANDOFFS_M[-1:])[-1])
             taking = Taking(Aim(entity, pinch, gap_m, destination), path)
             if destination and suits:
@@ -120,11 +124,26 @@ def takings(
         raise Failure(error.code, named, **{"entity": entity, **error.details})
 
 
-def clear_gap(stance: Stance, tool: Transform, width_m: float, where: str) -> float:
-    """How far the jaws can open, with the tool there."""
+def ajar(stance: Stance, tool: Transform, width_m: float, gap_m: float) -> Transform:
+    """Where the tool is while its jaws are open round what it holds at `tool`."""
+    return tool.shifted(tool.rotation[:, 1] * stance.limb.jaws.aside_m(width_m, gap_m))
+
+
+def closing_in(stance: Stance, entity: str, width_m: float) -> tuple[list[Leg], Stance]:
+    """From `ajar` to where the jaws close."""
+    legs = stance.sidestep(entity, -stance.limb.jaws.aside_m(width_m, stance.situation.gaps_m[stance.resource]))
+    return legs, stance.at(legs[-1].path[-1]) if legs else stance
+
+
+def clear_gap(stance: Stance, entity: str, tool: Transform, width_m: float, where: str) -> float:
+    """How far the jaws can open round the entity, which they hold with the tool there."""
     for room_m in JAW_ROOMS_M:
         gap_m = min(width_m + room_m, stance.limb.manipulator.gripper.opening_m)
-        if (hit := stance.opened(gap_m).space(CLOSE_M, "hand").hit_at(tool)) is None:
+        space = stance.opened(gap_m).space(CLOSE_M, "hand")
+        hit = space.hit_at(ajar(stance, tool, width_m, gap_m))
+        if hit is None and stance.limb.jaws.aside_m(width_m, gap_m):
+            hit = space.allowing(stance.limb.pads, stance.cell.family(entity), -PAD_GIVE_M).hit_at(tool)
+        if hit is None:
             return gap_m
     assert hit is not None
     raise hit.failure(Code.NO_GRASP, where)
@@ -153,13 +172,26 @@ def lowering(
             if not reached:
                 stance.check_reach(tool.position, "that")
             reached = True
-            return stance.arrive(tool.shifted(UP * hover_m * bool(destination.support)), UP, standoffs_m, space)
+            rise_m = hover_m + _dip_m(stance, load, tool) if destination.support else 0
+            return stance.arrive(tool.shifted(UP * rise_m), UP, standoffs_m, space)
         except Failure as failure:
             rejections.note(1 + (failure.error.code != Code.OUT_OF_REACH), failure)
         if not (tries := tries - 1):
             break
     error = rejections.failure.error
     raise Failure(error.code, f"{where}: {error.message}", **{"entity": load.entity, **error.details})
+
+
+def _dip_m(stance: Stance, load: Load, tool: Transform) -> float:
+    """By how much the load hangs lower than wished, if the arm can hold it there only aslant."""
+    if not stance.arm.lax:
+        return 0
+    joints, _ = min(
+        stance.arm.attempts(tool, stance.joints, slack_rad=stance.fences.slack_rad), key=lambda each: each[1] >= EXACT
+    )
+    vertices = load.grip.apply(stance.cell.solid(load.entity).vertices)
+    aslant = Transform(tool.position, stance.arm.tool(joints).rotation)
+    return float(tool.apply(vertices)[:, 2].min() - aslant.apply(vertices)[:, 2].min())
 
 
 def dangling(stance: Stance, load: Load, destination: Destination) -> tuple[Array, float] | None:
@@ -198,7 +230,8 @@ def _fitting(
     space, to_tool = opened.space(CLOSE_M, "hand"), load.grip.inverse()
     for spot in spots:
         tool = spot @ to_tool
-        if (hit := space.hit_at(tool)) is None:
+        stepped = ajar(stance, tool, load.pinch.width_m, gap_m)
+        if (hit := space.hit_at(tool) or (space.hit_at(stepped) if stepped.distance_to(tool) else None)) is None:
             yield tool
         elif rejections:
             rejections.note(0, hit.failure(Code.NO_FREE_SPOT, "the hand does not fit; at the best spot"))

@@ -21,6 +21,8 @@ STRIDE_RAD = 0.5
 ITERATIONS = 40
 LINE_STEP_M = 0.015
 LINE_JUMP_RAD = 0.3  # more than this in one step of a line means a singularity
+SNUG_RAD = 0.04  # by which an arm of fewer than six joints may miss an orientation, unless told otherwise
+YIELDING_M = 0.002  # what a radian counts as, once position comes first
 SEEDS_KEPT, SEEDS_TRIED = 2000, 4
 
 
@@ -39,6 +41,7 @@ class Kinematics:
         margin = LIMIT_MARGIN * np.minimum(ranges[:, 1] - ranges[:, 0], math.pi)
         self.lower, self.upper = ranges[:, 0] + margin, ranges[:, 1] - margin
         self.home = np.array(self._limb.manipulator.arm.home)
+        self.lax = len(joints) < 6
         self._place(self.home)
         links = np.linalg.norm(np.diff([*data.xanchor[joints], self._position], axis=0), axis=1)
         self.levers_m = np.where(self._hinges, np.cumsum(links[::-1])[::-1], 1)  # the most the tool moves per unit
@@ -48,23 +51,29 @@ class Kinematics:
         self._place(joints)
         return Transform(self._mount.apply(self._position), self._mount.rotation @ self._rotation)
 
-    def solve(self, target: Transform, seed: Array, *, turn_m: float = TURN_M) -> tuple[Array, float]:
-        """The nearest that it gets from `seed`, and by how much that misses. With `turn_m` 0, any orientation does."""
+    def solve(
+        self, target: Transform, seed: Array, *, turn_m: float = TURN_M, slack_rad: float = SNUG_RAD
+    ) -> tuple[Array, float]:
+        """The nearest that it gets from `seed`, and by how much that misses. With `turn_m` 0, any orientation does.
+
+        An arm of fewer than six joints meets few orientations exactly, so for it the nearest within `slack_rad` does.
+        """
         local, joints, best = self._from_world @ target, seed, (seed, math.inf)
-        error, weights, stalls = np.empty(6), np.array([1, 1, 1, turn_m, turn_m, turn_m])[:, None], 0
+        weights, stalls = np.array([1, 1, 1, turn_m, turn_m, turn_m])[:, None], 0
         for _ in range(ITERATIONS):
-            self._place(joints)
-            error[:3] = local.position - self._position
-            error[3:] = rotation_vector(local.rotation @ self._rotation.T) * turn_m
-            miss = norm(error)
+            miss = norm(error := self._error(local, joints, turn_m))
             stalls += miss > 0.98 * best[1]
             best = (joints, miss) if miss < best[1] else best
             if miss < EXACT or stalls > 3:
                 break
             joints = self._step(joints, self._jacobian_here(weights), error, miss)
+        if self.lax and EXACT <= best[1] < slack_rad * turn_m:
+            return self._position_first(local, best[0], slack_rad)
         return best
 
-    def attempts(self, target: Transform, near: Array, *, turn_m: float = TURN_M) -> Iterator[tuple[Array, float]]:
+    def attempts(
+        self, target: Transform, near: Array, *, turn_m: float = TURN_M, slack_rad: float = SNUG_RAD
+    ) -> Iterator[tuple[Array, float]]:
         """Solves from `near`, from home, and then from stored postures whose tool is close to the target."""
 
         def seeds() -> Iterator[Array]:
@@ -78,14 +87,14 @@ class Kinematics:
 
         found: list[Array] = []
         for seed in seeds():
-            joints, miss = self.solve(target, seed, turn_m=turn_m)
+            joints, miss = self.solve(target, seed, turn_m=turn_m, slack_rad=slack_rad)
             turned = joints + self._hinges * 2 * math.pi * np.round((near - joints) / (2 * math.pi))
             joints = np.where((self.lower <= turned) & (turned <= self.upper), turned, joints)
             if all(np.abs(joints - other).max() > 0.1 for other in found):
                 found += [joints] if miss < EXACT else []
                 yield joints, miss
 
-    def line(self, start: Array, target: Transform) -> Array | None:
+    def line(self, start: Array, target: Transform, slack_rad: float = SNUG_RAD) -> Array | None:
         """Joint positions that take the tool straight to the target, or None if the arm cannot follow."""
         origin = self.tool(start)
         shift, turn = target.position - origin.position, rotation_vector(target.rotation @ origin.rotation.T)
@@ -98,15 +107,16 @@ class Kinematics:
         path = self.follow(
             start,
             [Transform(origin.position + share * shift, each) for share, each in zip(shares, rotations, strict=True)],
+            slack_rad,
         )
         return path if len(path) > steps else None
 
-    def follow(self, start: Array, tools: Iterable[Transform]) -> Array:
+    def follow(self, start: Array, tools: Iterable[Transform], slack_rad: float = SNUG_RAD) -> Array:
         """From `start` through these close poses, for as far as the arm can."""
         path = [start]
         for tool in tools:
             guess = np.clip(2 * path[-1] - path[-2], self.lower, self.upper) if len(path) > 1 else start
-            joints, miss = self.solve(tool, guess)
+            joints, miss = self.solve(tool, guess, slack_rad=slack_rad)
             if miss >= EXACT or np.abs(joints - path[-1]).max() > LINE_JUMP_RAD:
                 break
             path.append(joints)
@@ -118,6 +128,21 @@ class Kinematics:
         error = np.concatenate([self._from_world.rotation @ shift_m, np.zeros(3)])
         jacobian = self._jacobian_here(np.ones((6, 1)))
         return np.asarray(np.linalg.solve(jacobian @ jacobian.T + 1e-5 * np.eye(6), error) @ jacobian)
+
+    def _error(self, local: Transform, joints: Array, turn_m: float) -> Array:
+        self._place(joints)
+        turn = rotation_vector(local.rotation @ self._rotation.T)
+        return np.concatenate([local.position - self._position, turn * turn_m])
+
+    def _position_first(self, local: Transform, joints: Array, slack_rad: float) -> tuple[Array, float]:
+        weights = np.array([1, 1, 1, YIELDING_M, YIELDING_M, YIELDING_M])[:, None]
+        for _ in range(ITERATIONS // 2):
+            error = self._error(local, joints, YIELDING_M)
+            joints, before = self._step(joints, self._jacobian_here(weights), error, 0), joints
+            if np.abs(joints - before).max() < 10 * EXACT:
+                break
+        error = self._error(local, joints, 1)
+        return joints, norm(error[:3]) / 3 + max(0, norm(error[3:]) - slack_rad) * TURN_M
 
     def _jacobian_here(self, weights: Array) -> Array:
         mujoco.mj_comPos(self._model, self._data)

@@ -12,7 +12,7 @@ from eisa.geometry.transform import UP, Array, Transform, cross, norm, rotation_
 from eisa.geometry.zone import Zone
 from eisa.isa.errors import Code, Failure
 from eisa.isa.world import Joint
-from eisa.motion.handling import ARM_TRIES, STANDOFFS_M, Rejections, Taking, clear_gap
+from eisa.motion.handling import ARM_TRIES, STANDOFFS_M, Rejections, Taking, ajar, clear_gap
 from eisa.motion.kinematics import EXACT, LINE_STEP_M, TURN_M
 from eisa.motion.pinches import find_pinches
 from eisa.motion.situation import Aim, Load
@@ -45,6 +45,15 @@ class Stroke(NamedTuple):
         pose = stance.situation.poses[self.entity]
         axis = pose.rotation @ self.joint.axis * math.copysign(1, self.travel(stance))
         return axis if self.joint.kind == "slide" else cross(axis, point - pose.apply(np.array(self.joint.anchor_m)))
+
+    def spring_n(self, stance: Stance) -> float:
+        """With which the joint's spring, as the scene declares it, pushes back on the handle at the stroke's end."""
+        joint, lever = (
+            stance.cell.assembly.model.joint(self.joint.name),
+            norm(self.velocity(stance, grip_point(stance, self.entity))),
+        )
+        effort = joint.stiffness[0] * (self.to - joint.qpos_spring[0]) * np.sign(self.travel(stance))
+        return float(effort / lever) if lever > 0.02 else 0
 
     def done(self, stance: Stance, amount: float) -> Stance:
         """The world with the joint moved by this much, and with it all that hangs on or lies in the entity."""
@@ -111,11 +120,13 @@ def handle_takings(
         tool, stage = pose @ pinch.tool, 0
         try:
             gap_m = clear_gap(
-                stance, tool, pinch.width_m, f"no grasp of the handle of {entity!r} is clear: at the best"
+                stance, entity, tool, pinch.width_m, f"no grasp of the handle of {entity!r} is clear: at the best"
             )
             stage, tries, opened = 1, tries + 1, stance.opened(gap_m)
             start = _wound_for(opened, stroke, tool) if stroke else opened
-            approach = start.arrive(tool, -tool.rotation[:, 2], standoffs_m, opened.space())
+            approach = start.arrive(
+                ajar(stance, tool, pinch.width_m, gap_m), -tool.rotation[:, 2], standoffs_m, opened.space()
+            )
             unsuited.append(Taking(Aim(entity, pinch, gap_m, None), approach))
             if stroke:
                 path, after = follow_stroke(opened.at(opened.at(approach[0]).straight(tool)[-1]), stroke)

@@ -86,7 +86,8 @@ def find_pinches(
         closing, width_m = -axes[row] if flipped else axes[row], float(widths[row])
         depth_m = tips_m[row] - limb.jaws.at(limb.jaws.tip_depths_m, width_m)
         rotation = np.column_stack([cross(closing, approaches[row]), closing, approaches[row]])
-        tool = Transform(contacts[row] + depth_m * approaches[row], rotation)
+        middle_m = limb.jaws.at(limb.jaws.middles_m, width_m)
+        tool = Transform(contacts[row] + depth_m * approaches[row] - middle_m * closing, rotation)
         yield Pinch(to_object @ tool, to_object.apply(contacts[row]), width_m)
 
 

@@ -7,9 +7,11 @@ import numpy as np
 from eisa.geometry.transform import UP, Array, Transform, cross, norm
 from eisa.isa.errors import Code, Failure
 from eisa.motion.handling import STANDOFFS_M, Rejections
+from eisa.motion.kinematics import EXACT
 from eisa.motion.stance import Stance, place
 
 SHORT_M = 0.002  # the most by which the hand stops short of clear
+ASLANT_RAD = 0.7
 BACK_M = np.arange(0, 0.1, SHORT_M / 2)
 
 
@@ -33,6 +35,7 @@ def pokes(
     stance.check_reach(point, repr(entity), 0.02)
     opened, jaws = stance.opened(gap_m), stance.limb.jaws
     probe, space, tip_m = opened.space(parts="hand"), opened.space(), jaws.at(jaws.tip_depths_m, gap_m)
+    middle_m = jaws.at(jaws.middles_m, gap_m)
     side = cross(UP, direction) if abs(direction[2]) < 0.95 else cross(stance.tool.rotation[:, 0], -direction)
     side = side / norm(side) if norm(side) > 0.1 else np.array([0.0, 1.0, 0.0])
     down, family = cross(direction, side) * -1, stance.cell.family(entity)
@@ -41,15 +44,23 @@ def pokes(
         approach = np.cos(tilt_rad) * direction + np.sin(tilt_rad) * down
         closings = sorted((side, -side), key=lambda each: -(each @ stance.tool.rotation[:, 1]))
         for closing in [*closings, *(cross(approach, each) for each in closings if gap_m < 0.01)]:
-            rotation = np.column_stack([cross(closing, approach), closing, approach])
+            rotation = _within_range(stance, point, np.column_stack([cross(closing, approach), closing, approach]))
             try:
                 for back_m in BACK_M:
-                    tool = Transform(point - approach * tip_m - direction * back_m, rotation)
+                    tool = Transform(point - rotation @ (0, middle_m, tip_m) - direction * back_m, rotation)
                     if (hit := probe.hit_at(tool)) is None:
                         break
                     if hit.obstacle not in family and back_m > 0.02:
                         raise hit.failure(Code.GOAL_IN_COLLISION, f"with the hand at {entity!r}")
-                yield opened.arrive(tool, -approach, STANDOFFS_M[1:], space)
+                yield opened.arrive(tool, -rotation[:, 2], STANDOFFS_M[1:], space)
             except Failure as failure:
                 rejections.note(failure.error.code == Code.OUT_OF_REACH, failure)
     raise rejections.failure
+
+
+def _within_range(stance: Stance, point: Array, rotation: Array) -> Array:
+    """Fingertips press as well aslant, so an arm of few joints may lean them as it must."""
+    found = (
+        stance.arm.attempts(Transform(point, rotation), stance.joints, slack_rad=ASLANT_RAD) if stance.arm.lax else ()
+    )
+    return next((stance.arm.tool(joints).rotation for joints, miss in found if miss < EXACT), rotation)

@@ -23,6 +23,7 @@ TRANSIT_M = 0.015  # clearance in free motion
 CLOSE_M = 0.0015  # and on the straight lines to and from an object
 PAD_GIVE_M = 0.006  # how far something light may sink into a pad
 DEPARTURES_M, DEEP_M = (0.1, 0.06, 0.03), (0.14, 0.18, 0.24, 0.3)
+AWAY_SLACK = 3  # times the slack of a goal: the tool may turn that much as it backs away, if its arm leaves no choice
 TILT_RAD, TILT_WITH_RIDERS_RAD = 0.6, 0.1
 
 
@@ -99,6 +100,17 @@ class Stance:
     def space(self, clearance_m: float = CLOSE_M, parts: Parts = "all") -> Space:
         return Space(self.cell, self.situation, self.resource, clearance_m, parts, self.fences)
 
+    def sidestep(self, entity: str, along_m: float) -> list[Leg]:
+        """Along the jaws' travel, as a hand with one fixed jaw must to meet an object, and to leave it."""
+        if not along_m:
+            return []
+        space = (
+            self.space(CLOSE_M / 2)
+            .excusing(self.joints)
+            .allowing(self.limb.pads, self.cell.family(entity), -PAD_GIVE_M)
+        )
+        return [Leg("approach", self.straight(self.tool.shifted(self.tool.rotation[:, 1] * along_m), space))]
+
     def check_clear(self) -> None:
         """Raises if the limb is in collision as it stands, or beyond a fence."""
         space = self.opened(self.situation.gaps_m[self.resource]).space(0).excusing(self.joints)
@@ -118,9 +130,9 @@ class Stance:
         cause = f"{what} is {away:.3f} m from the arm's shoulder, {least:.3f} m beyond its reach"
         raise Failure(Code.OUT_OF_REACH, cause, distance_m=away, shortfall_m=least)
 
-    def straight(self, target: Transform, space: Space | None = None) -> Array:
+    def straight(self, target: Transform, space: Space | None = None, slack_rad: float | None = None) -> Array:
         """The straight line from here."""
-        path = self.arm.line(self.joints, target)
+        path = self.arm.line(self.joints, target, slack_rad or self.fences.slack_rad)
         if path is None:
             length = self.tool.distance_to(target)
             cause = f"the arm cannot follow a straight line of {length:.3f} m from {place(self.tool)}"
@@ -144,7 +156,9 @@ class Stance:
         for distance_m in distances_m:
             for direction in directions:
                 try:
-                    return self.straight(self.tool.shifted(direction * distance_m), space)
+                    return self.straight(
+                        self.tool.shifted(direction * distance_m), space, AWAY_SLACK * self.fences.slack_rad
+                    )
                 except Failure as failure:
                     failures.append(failure)
         raise failures[-1]
@@ -170,7 +184,8 @@ class Stance:
         With no standoffs it is just the posture at the target, and with `free` any orientation does.
         """
         least, failure = np.inf, None
-        for joints, miss in self.arm.attempts(target, self.joints, turn_m=0 if free else TURN_M):
+        turn_m, slack_rad = 0 if free else TURN_M, self.fences.slack_rad
+        for joints, miss in self.arm.attempts(target, self.joints, turn_m=turn_m, slack_rad=slack_rad):
             least = min(least, miss)
             if miss >= EXACT:
                 continue

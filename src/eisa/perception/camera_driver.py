@@ -27,8 +27,6 @@ class CameraDriver:
     def __init__(self, simulator: MujocoDriver, assembly: Assembly, seed: int) -> None:
         self._simulator, self._assembly, self._seed = simulator, assembly, seed
         self._cameras, model, manifest = assembly.robot.body.cameras, assembly.model, assembly.manifest
-        if not self._cameras:
-            raise InputError(f"the robot {assembly.robot.id!r} declares no cameras", code=Code.FEATURE)
         if people := [each.id for each in manifest.entities if each.person]:
             cause = f"cameras lose sight of things, so they cannot keep the robot away from {people[0]!r}"
             raise InputError(f"{cause}; use --perception state", code=Code.FEATURE)

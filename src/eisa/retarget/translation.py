@@ -61,7 +61,7 @@ def _actions(instruction: Instruction, robot: Descriptor, grounding: Grounding) 
     def action(waypoint: Waypoint, last: bool) -> CanonicalAction:
         phase, pose, gap_m, along, clearance_m = waypoint
         closing = phase == "close"
-        pressing = closing or (held and phase != "open")
+        pressing = closing or (held and not letting_go)
         monitors: list[Monitor] = ["collision"]
         if held and pressing and not instruction.projected:
             monitors.append("slip")

@@ -12,23 +12,42 @@ from eisa.isa.spatial import IDENTITY, Quaternion
 
 
 class ModelFile(Model):
-    """An MJCF file: inside an installed `package`, or else relative to the robot's own file."""
+    """An MJCF or URDF file: inside an installed `package`, or else relative to the robot's own file."""
 
     package: Id | None = None
     path: Id
 
+    @property
+    def installer(self) -> str | None:
+        """The command that installs its package, if that is missing."""
+        if self.package is None or any(metadata.distributions(name=self.package)):
+            return None
+        pinned = (each.partition(";")[0].strip() for each in metadata.requires("eisa") or ())
+        return "pip install " + next((each for each in pinned if each.startswith(f"{self.package}==")), self.package)
+
     def locate(self, folder: Path) -> Path:
         if self.package is None:
             return folder / self.path
+        if self.installer:
+            raise ValueError(f"its package is not installed; run: {self.installer}")
         return Path(str(metadata.distribution(self.package).locate_file(self.path)))
 
 
 class Attachment(Model):
-    """Another model, such as a gripper, fixed to a site. Its names get `prefix`."""
+    """Another model, fixed to a `site`, or at a pose on a `body` or on the base. Its names get `prefix`."""
 
     model: ModelFile
-    site: Id
     prefix: Id
+    site: Id | None = None
+    body: Id | None = None
+    position_m: Triple = (0, 0, 0)
+    quaternion_xyzw: Quaternion = IDENTITY
+
+    @model_validator(mode="after")
+    def _one_place(self) -> Self:
+        if self.site and (self.body or any(self.position_m) or self.quaternion_xyzw != IDENTITY):
+            raise ValueError("a site has its own body and pose; give only the site, or leave it out")
+        return self
 
 
 class ToolFrame(Model):
@@ -45,6 +64,7 @@ class Arm(Model):
     tcp: ToolFrame
     home: tuple[Number, ...]
     max_joint_speed: tuple[Positive, ...]
+    max_joint_effort: tuple[Positive, ...] | None = None  # by default the model's
     max_joint_acceleration: Positive
     max_joint_jerk: Positive
     payload_kg: Positive
@@ -52,9 +72,9 @@ class Arm(Model):
 
 
 class Gripper(Model):
-    """A pair of jaws on one actuator. `force_n` is the range of the force with which each pad can press."""
+    """Two jaws on one actuator, of which one may stand still. `force_n` is the range with which each pad can press."""
 
-    actuator: Id
+    actuator: Id | None = None  # by default a motor is added
     pads: tuple[Id, Id]  # the bodies that touch the object
     opening_m: Positive
     force_n: tuple[Positive, Positive]
@@ -125,6 +145,13 @@ class Body(Model):
                 raise ValueError(f"the camera {name!r} is on no arm; {suggest(str(camera.arm), self.arms)}")
         for part, arm in self.arms.items():
             joints = len(self.control_parts[part])
-            if not len(arm.home) == len(arm.max_joint_speed) == joints:
-                raise ValueError(f"{part!r} has {joints} joints, so home and max_joint_speed need {joints} values each")
+            for key in ("home", "max_joint_speed", "max_joint_effort"):
+                if (values := getattr(arm, key)) is not None and len(values) != joints:
+                    raise ValueError(f"{part!r} has {joints} joints, so {key} needs {joints} values, not {len(values)}")
         return self
+
+    @property
+    def installer(self) -> str | None:
+        """The command that installs a model which is missing."""
+        files = (self.model, *(each.model for each in self.attachments))
+        return next(filter(None, (each.installer for each in files)), None)

@@ -18,7 +18,7 @@ REFUSED = {
     r"""\b(pos|quat|euler|size|fromto|mass|density|friction|xyz|rpy)\s*=\s*["'][^"']*\b(nan|inf)""": (
         "a number is not finite; give its value"
     ),
-    r"<mimic\b": "a mimic joint would move freely, which is not what it says; use MJCF with an equality",
+    r"<mimic\b": "a mimic joint in a scene is not planned for; make it fixed, or let it move by itself",
     r"<xacro:": "this is a xacro template; expand it to URDF first",
 }
 
@@ -40,7 +40,7 @@ def read_mjcf(file: Path) -> Draft:
     spec.compiler.fusestatic = spec.compiler.discardvisual = False  # they would take entities and robot parts away
     spec.memory = spec.njmax = spec.nconmax = -1  # sized for a world without the robot
     for mesh in spec.meshes:
-        mesh.file = _out_of_package(mesh.file, file)
+        mesh.file = out_of_package(mesh.file, file)
         if int(mesh.inertia) != int(mujoco.mjtMeshInertia.mjMESH_INERTIA_CONVEX):  # or its mass would change too
             mesh.maxhullvert = mesh.maxhullvert if 0 < mesh.maxhullvert < MOST_HULL_VERTICES else MOST_HULL_VERTICES
     return Draft(spec, file, file.stem.strip() or "scene", unused=_set_aside(spec))
@@ -53,7 +53,7 @@ def _screen(text: str, file: Path) -> None:
             raise InputError(cause, code=Code.SCENE, file=file, line=bare.count("\n", 0, found.start()) + 1)
 
 
-def _out_of_package(name: str, file: Path) -> str:
+def out_of_package(name: str, file: Path) -> str:
     """A `package://` path, as found in the model's folder or one above it."""
     if found := PACKAGE.fullmatch(name):
         for folder in file.absolute().parents:

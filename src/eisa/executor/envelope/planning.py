@@ -5,16 +5,18 @@ from dataclasses import replace
 
 from eisa.geometry.frames import Frames
 from eisa.geometry.transform import Array
+from eisa.isa.goals import PoseGoal
 from eisa.isa.instruction import Instruction
-from eisa.isa.parameters import Carry, Handling
+from eisa.isa.parameters import Carry, Exert, Handling
 from eisa.isa.references import EntityRef
 from eisa.isa.safety import CollisionPolicy, HumanSafety, Stability, Workspace
 from eisa.motion.cell import Cell
 from eisa.motion.fences import Fences
+from eisa.motion.kinematics import SNUG_RAD
 from eisa.motion.situation import Load, Situation
 
 STANDS_ON_M = 0.005
-KEPT_RAD, SPILL_RAD = 0.1, 0.2
+KEPT_RAD, SPILL_RAD, LOOSE_RAD = 0.1, 0.2, 0.25
 
 
 def tilt_bound(instruction: Instruction) -> tuple[float, bool]:
@@ -63,7 +65,18 @@ def fences_of(instruction: Instruction, cell: Cell, situation: Situation, resour
         tipping_rad=stability.min_tipping_margin or 0,
         tilt_rad=tilt_bound(instruction)[0],
         steady=tilt_bound(instruction)[1],
+        slack_rad=min(_slack_rad(instruction, cell, situation.loads.get(resource)), tilt_bound(instruction)[0] / 4),
     )
+
+
+def _slack_rad(instruction: Instruction, cell: Cell, load: Load | None) -> float:
+    """A loose object turns to suit the jaws, and drops flat when let go. Nothing else forgives as much."""
+    goal = getattr(instruction.parameters, "goal", None)
+    if isinstance(goal, PoseGoal) and goal.pose.value.quaternion_xyzw and goal.pose.tolerance.orientation:
+        return min(LOOSE_RAD, goal.pose.tolerance.orientation / 2)
+    named = (cell.entities[each.id].mobility for each in instruction.parameters.find(EntityRef))
+    working = load and (isinstance(instruction.parameters, Exert) or instruction.preferences.next_exert)
+    return SNUG_RAD if working or "mechanism" in named or (load and len(load.grips) > 1) else LOOSE_RAD
 
 
 def _handled(instruction: Instruction, cell: Cell, situation: Situation, resource: str) -> frozenset[str]:

@@ -83,7 +83,10 @@ class CarryOperation(Motion[Carry]):
         if fall_m:
             return Manoeuvre(legs, there, Relation(subject=subject, relation="caught_by", object=goal.entity))
         depths_m = FEEL_M if "contact" in inferable(self.profile.sensing) else (HOVER_M,)
-        feels = (stance.arm.line(path[-1], there.tool.shifted(-UP * depth_m)) for depth_m in depths_m)
+        feels = (
+            stance.arm.line(path[-1], there.tool.shifted(-UP * depth_m), stance.fences.slack_rad)
+            for depth_m in depths_m
+        )
         legs += (
             [Leg("touch", feel)]
             if (feel := next((each for each in feels if each is not None), None)) is not None

@@ -25,7 +25,7 @@ from eisa.isa.predicates import Grasped
 from eisa.isa.quantities import Duration
 from eisa.isa.references import ResourceSelector
 from eisa.isa.world import Manifest
-from eisa.motion.handling import STANDOFFS_M, Taking, load_of, takings
+from eisa.motion.handling import STANDOFFS_M, Taking, ajar, closing_in, load_of, takings
 from eisa.motion.mechanisms import handle_load, handle_takings
 from eisa.motion.situation import Destination, Load
 from eisa.motion.stance import Leg, Stance
@@ -52,12 +52,12 @@ class GraspOperation(Motion[Grasp]):
         entity = self.parameters.object.id
         check_empty(stance, entity)
         legs, (aim, approach) = self._way_in(stance, entity)
-        there = stance.at(approach[-1])
+        aside, there = closing_in(stance.at(approach[-1]).opened(aim.gap_m), entity, aim.pinch.width_m)
         jointed = stance.cell.entities[entity].mobility == "mechanism"
         load = handle_load(there, aim) if jointed else load_of(stance, entity, aim.pinch, there.tool)
         robot, hold = stance.cell.assembly.robot.descriptor, hold_of(stance, load)
         load = replace(load, ceiling_n=grip_ceiling_n(self.instruction, robot, stance.resource, hold))
-        legs += [Leg("approach", approach), Leg("close", approach[-1:], aim.pinch.width_m)]
+        legs += [Leg("approach", approach), *aside, Leg("close", there.joints[None], aim.pinch.width_m)]
         after = there.aiming(aim).holding(replace(load, force_n=_force_n(self.instruction, stance, load)))
         firm = Grasped(object=self.parameters.object, resource=own(stance), hold_for=FIRM_FOR)
         return Manoeuvre(legs, after, firm, after.carried)
@@ -93,7 +93,8 @@ class GraspOperation(Motion[Grasp]):
             allowed = not zones or all(any(zone.outside_m(pad) <= 1e-4 for zone in zones) for pad in pads)
             if allowed and abs(stance.situation.gaps_m[stance.resource] - aim.gap_m) < 0.002:
                 with suppress(Failure):
-                    if (tool := pose @ aim.pinch.tool).angle_to(stance.tool) < LINED_UP_RAD:
+                    tool = ajar(stance, pose @ aim.pinch.tool, aim.pinch.width_m, aim.gap_m)
+                    if tool.angle_to(stance.tool) < LINED_UP_RAD + 2 * stance.fences.slack_rad * stance.arm.lax:
                         return [], Taking(aim, stance.straight(tool))
         return line_up(self.instruction, stance, entity, destination, STANDOFFS_M[1:], zones)
 

@@ -1,12 +1,14 @@
 """RELEASE: opens the jaws. It neither places nor withdraws."""
 
 import math
+from contextlib import suppress
 
+from eisa.executor.envelope.planning import LOOSE_RAD
 from eisa.executor.judging.figures import at_least
 from eisa.executor.manoeuvre import Manoeuvre
 from eisa.executor.opcodes.base import SETTLE_S, Motion, held_load, own
 from eisa.executor.run import Behaviour, Run
-from eisa.geometry.transform import UP, Transform
+from eisa.geometry.transform import UP, Transform, cross, norm, rotation_about
 from eisa.isa.errors import Code, Failure
 from eisa.isa.parameters import Release
 from eisa.isa.predicates import AllOf, Clearance, Grasped, Not, Predicate
@@ -31,7 +33,7 @@ class ReleaseOperation(Motion[Release]):
         subject, separation_m = self.parameters.object, self.parameters.separation
         load, opening_m = held_load(stance, subject.id), stance.limb.manipulator.gripper.opening_m
         try:
-            gap_m = clear_gap(stance, stance.tool, load.pinch.width_m, "")
+            gap_m = clear_gap(stance, subject.id, stance.tool, load.pinch.width_m, "")
         except Failure:
             gap_m = min(load.pinch.width_m + JAW_ROOMS_M[-1], opening_m)
         free: Predicate = Not(of=Grasped(object=subject, resource=own(stance)))
@@ -40,7 +42,10 @@ class ReleaseOperation(Motion[Release]):
             free = AllOf(of=(free, Clearance(subject=own(stance), obstacles=(subject,), distance=separation_m)))
         _check_footing(stance, load)
         after = stance.opened(gap_m).moving({} if load.jointed else _fallen(stance, load))
-        return Manoeuvre([Leg("open", stance.joints[None], gap_m)], after, free, stance.cell.family(subject.id))
+        legs = [Leg("open", stance.joints[None], gap_m)]
+        with suppress(Failure):
+            legs += after.sidestep(subject.id, stance.limb.jaws.aside_m(load.pinch.width_m, gap_m))
+        return Manoeuvre(legs, after.at(legs[-1].path[-1]), free, stance.cell.family(subject.id))
 
     def attempt(self, run: Run) -> Behaviour[None]:
         grasp, wanted = run.world.grasps.get(run.resource), self.parameters.relation_id
@@ -78,5 +83,9 @@ def _fallen(stance: Stance, load: Load) -> dict[str, Transform]:
     cell, poses = stance.cell, stance.situation.poses
     held = stance.carried
     below = (cell.solid(name).moved(pose) for name, pose in poses.items() if name not in held)
-    drop_m = min((cell.drop_m(load.entity, poses[load.entity], solid) for solid in below), default=math.inf)
-    return {name: poses[name].shifted(-UP * drop_m) for name in load.grips} if 0 < drop_m < math.inf else {}
+    pose, up = poses[load.entity], poses[load.entity].rotation @ load.rest_rotation[2]
+    if stance.arm.lax and 0 < (aslant := norm(cross(up, UP))) < 2 * LOOSE_RAD:  # on an edge, from which it tips back
+        pose = Transform(pose.position, rotation_about(cross(up, UP), math.asin(aslant)) @ pose.rotation)
+    drop_m = min((cell.drop_m(load.entity, pose, solid) for solid in below), default=math.inf)
+    change = pose.shifted(-UP * drop_m) @ poses[load.entity].inverse() if 0 < drop_m < math.inf else None
+    return {name: change @ poses[name] for name in load.grips} if change else {}

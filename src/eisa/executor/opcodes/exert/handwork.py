@@ -1,6 +1,8 @@
 """Work with the hand itself: on a handle that it holds, or with its fingertips."""
 
 import math
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 
@@ -11,7 +13,7 @@ from eisa.isa.errors import Code, Failure
 from eisa.isa.parameters import Exert
 from eisa.isa.predicates import PoseIn
 from eisa.motion.mechanisms import Stroke, follow_stroke
-from eisa.motion.pokes import SHORT_M, pokes, surface_point
+from eisa.motion.pokes import ASLANT_RAD, SHORT_M, pokes, surface_point
 from eisa.motion.space import FENCE_ROOM_M
 from eisa.motion.stance import CLOSE_M, Leg, Stance
 
@@ -38,25 +40,34 @@ def poke(stance: Stance, exert: Exert, stroke: Stroke | None) -> Work:
     through, direction = aim_point(stance, exert, entity), direction_of(stance, exert)
     if stroke and norm(velocity := stroke.velocity(stance, through)) > 0.01:
         direction = velocity / norm(velocity)
-    point, blocked = surface_point(stance, entity, through, direction), None
-    try:
-        for approach in pokes(stance, entity, point, direction, TIPS_TOGETHER_M, HEAD_ON):
-            there = stance.opened(TIPS_TOGETHER_M).at(approach[-1])
-            try:
-                if stroke is None:
-                    return [
-                        *_way_in(stance, approach, TIPS_TOGETHER_M),
-                        Leg("bear", approach[-1:], along=direction),
-                    ], there
-                contact = _up_to(there, entity, direction, 0)
-                path, after = follow_stroke(there.at(contact[-1]), stroke)
-                strokes = [Leg("drive", each, along=direction) for each in (contact, path)]
-                return [*_way_in(stance, approach, TIPS_TOGETHER_M), *strokes], after
-            except Failure as failure:
-                blocked = blocked or failure
-    except Failure as failure:
-        raise blocked or failure from None
-    raise AssertionError("pokes raises when it runs out")
+    point = surface_point(stance, entity, through, direction)
+
+    def bear(approach: Array) -> Work:
+        there, way_in = (
+            stance.opened(TIPS_TOGETHER_M).at(approach[-1]),
+            partial(_way_in, stance, approach, TIPS_TOGETHER_M),
+        )
+        if stroke is None:
+            return [*way_in(), Leg("bear", approach[-1:], along=direction)], there
+        contact = _up_to(there, entity, direction, 0)
+        path, after = follow_stroke(there.at(contact[-1]), stroke)
+        return [*way_in(), *(Leg("drive", each, along=direction) for each in (contact, path))], after
+
+    return _first(pokes(stance, entity, point, direction, TIPS_TOGETHER_M, HEAD_ON), bear)
+
+
+def _first(approaches: Iterator[Array], work: Callable[[Array], Work]) -> Work:
+    """The work from the first approach that allows it."""
+    blocked = None
+    while True:
+        try:
+            approach = next(approaches)
+        except Failure as failure:
+            raise blocked or failure from None
+        try:
+            return work(approach)
+        except Failure as failure:
+            blocked = blocked or failure
 
 
 def push(stance: Stance, exert: Exert) -> Work:
@@ -88,10 +99,13 @@ def push(stance: Stance, exert: Exert) -> Work:
     if min(solid.cast(center + way, -UP)[0] for solid in below) > center[2] - vertices[:, 2].min() + FENCE_ROOM_M:
         raise Failure(Code.NO_FREE_SPOT, f"nothing would bear {entity!r} at its goal", entity=entity)
     stance.check_reach(point + way, f"the goal of {entity!r}")
-    approach = next(pokes(stance, entity, point, direction, gap_m, FROM_ABOVE))
-    path = _up_to(stance.opened(gap_m).at(approach[-1]), entity, direction, min(norm(way), LONGEST_PUSH_M))
-    after = swept.opened(gap_m).at(stance.arm.solve(stance.arm.tool(approach[-1]).shifted(way), path[-1])[0])
-    return [*_way_in(stance, approach, gap_m), Leg("slide", path, along=direction)], after
+
+    def slide(approach: Array) -> Work:
+        path = _up_to(stance.opened(gap_m).at(approach[-1]), entity, direction, min(norm(way), LONGEST_PUSH_M))
+        after = swept.opened(gap_m).at(stance.arm.solve(stance.arm.tool(approach[-1]).shifted(way), path[-1])[0])
+        return [*_way_in(stance, approach, gap_m), Leg("slide", path, along=direction)], after
+
+    return _first(pokes(stance, entity, point, direction, gap_m, FROM_ABOVE), slide)
 
 
 def _goal_of(stance: Stance, exert: Exert) -> Array:
@@ -107,4 +121,4 @@ def _way_in(stance: Stance, approach: Array, gap_m: float) -> list[Leg]:
 def _up_to(there: Stance, entity: str, direction: Array, further_m: float) -> Array:
     """Across the last gap to the entity, and on."""
     space = there.space().excusing(there.joints).allowing(there.limb.hand, there.cell.family(entity), -math.inf)
-    return there.straight(there.tool.shifted(direction * (CLOSE_M + SHORT_M / 4 + further_m)), space)
+    return there.straight(there.tool.shifted(direction * (CLOSE_M + SHORT_M / 4 + further_m)), space, ASLANT_RAD)

@@ -19,7 +19,7 @@ from eisa.isa.predicates import PoseIn
 from eisa.isa.references import ResourceSelector
 from eisa.isa.world import Manifest
 from eisa.motion.stance import Stance
-from eisa.retarget.exertion import Exertion, exertion
+from eisa.retarget.exertion import USABLE, Exertion, exertion
 
 MOST_STROKES = 40
 IDLE_STROKES = 3  # in a row that move nothing
@@ -28,12 +28,15 @@ WIPE_SAMPLE_M = 0.003
 
 def plan_exertion(instruction: Instruction, stance: Stance, exert: Exert) -> Manoeuvre:
     target, load, stroke, cell = exert.target.id, stance.load, stroke_of(stance, exert), stance.cell
-    _exertion(instruction, stance, exert)
+    budget_n = USABLE * _exertion(instruction, stance, exert).force_n
     if stroke and not (
         stroke.joint.limits is None or stroke.joint.limits[0] - 1e-6 <= stroke.to <= stroke.joint.limits[1] + 1e-6
     ):
         cause = f"{stroke.joint.name!r} is to go to {stroke.to:.3g}, outside its range of {list(stroke.joint.limits)}"
         raise Failure(Code.PARAMETER, cause, entity=target)
+    if stroke and (spring_n := stroke.spring_n(stance)) > budget_n:
+        cause = f"the spring of {stroke.entity!r} takes {spring_n:.1f} N; the arm, the grasp and the limits leave"
+        raise Failure(Code.TOO_WEAK, f"{cause} {budget_n:.3g} N", entity=target, needed=spring_n, budget=budget_n)
     if load and load.jointed and stroke and load.entity in cell.family(stroke.entity):
         legs, after = handwork.work_handle(stance, stroke)
     elif load and not load.jointed and exert.interaction == "wipe":

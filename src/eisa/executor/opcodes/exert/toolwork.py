@@ -129,7 +129,8 @@ def screw(stance: Stance, load: Load, exert: Exert, stroke: Stroke) -> Work:
 def _windings(stance: Stance, tool: Transform, back: Array, space: Space) -> list[Array]:
     """The nearest way in to this pose, and the same with the last joint wound toward either end."""
     nearest = stance.arrive(tool, back, STANDOFFS_M[-1:], space)
-    found = [nearest]
+    whole_turns = (nearest + np.eye(len(stance.joints))[-1] * turn_rad for turn_rad in (-2 * math.pi, 2 * math.pi))
+    found = [nearest, *(each for each in whole_turns if ((stance.arm.lower < each) & (each < stance.arm.upper)).all())]
     for end in (stance.arm.lower[-1], stance.arm.upper[-1]):
         with suppress(Failure):
             wound = stance.at(np.append(nearest[-1, :-1], end)).arrive(tool, back, STANDOFFS_M[-1:], space)

@@ -1,20 +1,22 @@
-"""`eisa robots` and `eisa tasks`."""
+"""`eisa robots`, with `add` and `verify`."""
 
-from collections.abc import Iterable, Sequence
+import shlex
 from typing import Annotated, Any
 
 import typer
-from rich.table import Table
+from rich.text import Text
 
 import eisa
 from eisa.cli import options
-from eisa.cli.terminal import EXIT_STATUS, console, guarded, plain, print_json
+from eisa.cli.terminal import EXIT_STATUS, console, guarded, plain, print_json, print_table
 
-commands = typer.Typer()
+commands, group = typer.Typer(), typer.Typer()
+commands.add_typer(group, name="robots")
 
 
-@commands.command()
+@group.callback(invoke_without_command=True)
 def robots(
+    context: typer.Context,
     task: Annotated[str | None, typer.Option("--for", metavar="TASK", help="Say which can do this task.")] = None,
     robot: Annotated[
         list[str] | None, typer.Option(metavar="NAME|FILE", help="Ask only of this robot. May be repeated.")
@@ -28,7 +30,9 @@ def robots(
     seed: options.Seed = None,
     as_json: options.Json = False,
 ) -> None:
-    """List the bundled robots, or say which can do a task and why the others cannot."""
+    """List the bundled robots, or say which can do a task and why the others cannot. Add or verify your own."""
+    if context.invoked_subcommand:
+        return
     with guarded(as_json):
         if task is not None:
             setting: dict[str, Any] = {"scene": scene, "integration": integration, "policy": policy, "seed": seed}
@@ -41,7 +45,7 @@ def robots(
     if as_json:
         print_json([each.model_dump(mode="json") for each in routes])
     else:
-        _print_table(("robot", "can do it", "why"), map(_verdict, routes))
+        print_table(("robot", "can do it", "why"), map(_verdict, routes))
     if not any(each.tolerant for each in routes):
         raise typer.Exit(EXIT_STATUS["refused"])
 
@@ -65,6 +69,7 @@ def _list_robots(as_json: bool) -> None:
             "name": name,
             "description": (robot := load_robot(name)).embodiment.description,
             "file": str(file),
+            "needs": robot.body.installer,
             "manipulators": [
                 {
                     "id": each.id,
@@ -88,34 +93,52 @@ def _list_robots(as_json: bool) -> None:
             f"{arm['payload_kg']:g} kg",
             f"{arm['opening_m'] * 1000:g} mm",
             "{:g} to {:g} N".format(*arm["grip_force_n"]),
-            entry["description"],
+            entry["description"] + (f" (first: {entry['needs']})" if entry["needs"] else ""),
         )
         for entry in entries
         for arm in entry["manipulators"]
     )
-    _print_table(("robot", "joints", "payload", "opening", "grip", "description"), rows)
+    print_table(("robot", "joints", "payload", "opening", "grip", "description"), rows)
 
 
-@commands.command()
-def tasks(as_json: options.Json = False) -> None:
-    """List the bundled tasks."""
-    from eisa.tasks import bundled_tasks
-
-    entries = [
-        {"name": task.name, "description": task.description, "program": str(task.program), "scene": str(task.scene)}
-        for task in bundled_tasks().values()
-    ]
+@group.command()
+def add(
+    model: Annotated[
+        str, typer.Argument(metavar="MODEL", help="A URDF or MJCF file, or PACKAGE:FILE for an installed one.")
+    ],
+    gripper: Annotated[
+        str | None, typer.Option(metavar="MODEL", help="For an arm that has none.", show_default="a Robotiq 2F-85")
+    ] = None,
+    name: Annotated[str | None, typer.Option("--name", metavar="NAME", show_default="the file's")] = None,
+    out: Annotated[str | None, typer.Option(metavar="FILE", show_default="NAME.yaml")] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Write a robot's file from its model, and name what had to be guessed."""
+    with guarded(as_json):
+        added = eisa.add_robot(model, gripper=gripper, name=name, out=out)
     if as_json:
-        print_json(entries)
-    else:
-        _print_table(("task", "description"), ((entry["name"], entry["description"]) for entry in entries))
+        print_json(added.to_dict())
+        return
+    print_table(("guessed", "how"), ((key.removeprefix("simulation."), why) for key, why in added.guesses.items()))
+    console().print(
+        plain(f"wrote {added.file}; next: eisa robots verify {shlex.quote(str(added.file))}"), soft_wrap=True
+    )
 
 
-def _print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    table = Table(*headings, box=None, header_style="dim", pad_edge=False)
-    table.columns[0].style = "bold"
-    for column in table.columns[:-1]:
-        column.no_wrap = True
-    for row in rows:
-        table.add_row(*map(plain, row))
-    console().print(table)
+@group.command()
+def verify(
+    robot: Annotated[str, typer.Argument(metavar="NAME|FILE", help="A robot's file, or a bundled name.")],
+    as_json: options.Json = False,
+) -> None:
+    """Have a robot hold, track, stop and grip in physics, and say what to change."""
+    with guarded(as_json):
+        verified = eisa.verify_robot(robot)
+    if as_json:
+        print_json(verified.to_dict())
+    for trial in () if as_json else verified.trials:
+        mark = Text("✗ ", "red") if trial.fault else Text("✓ ", "green")
+        said = trial.fault or ", ".join(map(str, trial.measurements))
+        console().print(Text.assemble(mark, (f"{trial.name}: ", "bold"), plain(said)), soft_wrap=True)
+        if trial.remedy:
+            console().print(f"  {trial.remedy}", style="yellow", soft_wrap=True)
+    raise typer.Exit(EXIT_STATUS[verified.status])

@@ -1,0 +1,88 @@
+"""What an imported robot collides with: each mesh's hull, but thin slices of a jaw, whose hull would fill the hand."""
+
+from collections.abc import Container, Iterator
+from itertools import combinations, pairwise
+
+import mujoco
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial import ConvexHull, QhullError
+
+from eisa.geometry.transform import Array
+from eisa.scene.entities import is_solid
+
+SLICE_M = 0.006
+MERGED_SWELLING = 1.03  # two slices become one if their hull is no larger than this
+MOST_VERTICES = 64
+POSTURES, ALWAYS = 60, 0.9
+TOUCHING_M = 0.005
+
+
+def simplify_solids(spec: mujoco.MjSpec, jaws: Container[str]) -> None:
+    """Only meshes held in memory are a URDF's. An MJCF's author has chosen what collides."""
+    for geom in filter(is_solid, spec.geoms):
+        if not geom.meshname or (mesh := spec.mesh(geom.meshname)) is None or not len(mesh.userface):
+            continue
+        points, faces = np.reshape(mesh.uservert, (-1, 3)), np.reshape(mesh.userface, (-1, 3))
+        first, *rest = _slices(points, faces) if geom.parent.name in jaws else [points]
+        mesh.uservert, mesh.userface = _corners(first), []
+        for index, cloud in enumerate(rest):
+            piece = spec.add_mesh(name=f"{mesh.name}_{index}", uservert=_corners(cloud))
+            own = {
+                key: getattr(geom, key) for key in ("type", "pos", "quat", "group", "rgba", "contype", "conaffinity")
+            }
+            geom.parent.add_geom(meshname=piece.name, **own)
+
+
+def exclude_standing_contacts(spec: mujoco.MjSpec) -> None:
+    """Links whose hulls meet however the joints stand, as the base and what turns on it, are not to collide."""
+    model = spec.compile()
+    model.geom_margin[:] = model.body_margin[:] = TOUCHING_M
+    model.opt.disableflags |= int(mujoco.mjtDisableBit.mjDSBL_MIDPHASE)
+    data, random, seen = mujoco.MjData(model), np.random.default_rng(0), np.zeros((model.nbody, model.nbody))
+    low, high = np.where(model.jnt_limited[:, None], model.jnt_range, [-np.pi, np.pi]).T
+    for _ in range(POSTURES):
+        data.qpos[model.jnt_qposadr] = random.uniform(low, high)
+        mujoco.mj_kinematics(model, data)
+        mujoco.mj_collision(model, data)
+        seen[tuple(np.sort(model.geom_bodyid[data.contact.geom]).T)] += 1
+    for first, second in combinations(range(1, model.nbody), 2):
+        on_base = model.body_weldid[first] == model.body_weldid[model.body_parentid[model.body_weldid[second]]] == 0
+        if seen[first, second] >= (1 if on_base else ALWAYS * POSTURES):
+            spec.add_exclude(bodyname1=model.body(first).name, bodyname2=model.body(second).name)
+
+
+def _corners(points: Array) -> Array:
+    hull = ConvexHull(points, qhull_options=f"Q9 Q12 TA{MOST_VERTICES - 4}")  # adds the farthest points first
+    return np.asarray(points[hull.vertices].ravel())
+
+
+def _slices(points: Array, faces: NDArray[np.intp]) -> list[Array]:
+    """Across its longest side, with neighbours joined where that loses nothing."""
+    merged: list[tuple[Array, float]] = []
+    for cloud in _slabs(points, faces):
+        try:
+            hull = ConvexHull(cloud)
+        except (QhullError, ValueError):  # nothing, or nothing with a volume
+            continue
+        cloud, volume = cloud[hull.vertices], hull.volume
+        if merged and ConvexHull(both := np.vstack([merged[-1][0], cloud])).volume < MERGED_SWELLING * (
+            together := merged[-1][1] + volume
+        ):
+            merged[-1] = both, together
+        else:
+            merged.append((cloud, volume))
+    return [cloud for cloud, _ in merged] or [points]
+
+
+def _slabs(points: Array, faces: NDArray[np.intp]) -> Iterator[Array]:
+    along = points[:, np.ptp(points, axis=0).argmax()]
+    starts, ends = faces.ravel(), np.roll(faces, 1, axis=1).ravel()
+
+    def section(level: float) -> Array:
+        crossing = (along[starts] < level) & (level < along[ends]) | (along[ends] < level) & (level < along[starts])
+        a, b = starts[crossing], ends[crossing]
+        return np.asarray(points[a] + (points[b] - points[a]) * ((level - along[a]) / (along[b] - along[a]))[:, None])
+
+    for low, high in pairwise(np.linspace(along.min(), along.max(), min(int(np.ptp(along) / SLICE_M), 40) + 2)):
+        yield np.vstack([points[(low <= along) & (along <= high)], section(low), section(high)])
