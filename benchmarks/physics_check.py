@@ -30,6 +30,8 @@ class Record:
         rubbed = {pair: [self.geoms(name) for name in pair] for pair in self.rubbing}
         self._robot = np.array([model.body(body).name.startswith("robot/") for body in model.geom_bodyid])
         tools = [site for site in range(model.nsite) if model.site(site).name.endswith("tcp")]
+        arms = model.body_rootid[model.geom_bodyid]
+        self.arms_touched = False
         self._touched, track = np.zeros(model.ngeom, bool), []
         for step, ctrl in enumerate(record["ctrl"]):
             data.ctrl = ctrl
@@ -44,6 +46,10 @@ class Record:
                 samples.append(self._rub(*pair, *rubbed[pair]))
             pairs = data.contact.geom
             self._touched[pairs[self._robot[pairs].any(axis=1)]] = True
+            if len(tools) > 1:
+                self.arms_touched |= bool(
+                    (self._robot[pairs].all(axis=1) & (arms[pairs[:, 0]] != arms[pairs[:, 1]])).any()
+                )
         self.replays = np.array_equal(data.qpos, record["qpos"])
         self.tool_track = np.array(track)
         self._ended_at = data.xipos.copy()
@@ -72,14 +78,22 @@ class Record:
             mujoco.mj_ray(self.model, self.data, origin, side, only_walls, True, -1, None) >= 0 for side in sides
         )
 
+    def hanging(self, name, support):
+        own, pairs = self.geoms(name), self.data.contact.geom
+        mine = own[pairs].sum(axis=1) == 1
+        above = self.data.contact.pos[mine, 2] > self.data.body(name).subtree_com[2]
+        return self.on(name, support) and above.all() and self.geoms(support)[pairs[mine]].any(axis=1).all()
+
     def touched(self, name):
         return bool(self._touched[self.geoms(name)].any())
 
-    def faults(self, on=(), inside=(), untouched=()):
+    def faults(self, on=(), inside=(), hanging=(), untouched=()):
         return [
             *(["the controls do not reproduce the run"] * (not self.replays)),
             *(f"{name} is not on {other}" for name, other in on if not self.on(name, other)),
             *(f"{name} is not inside {other}" for name, other in inside if not self.inside(name, other)),
+            *(f"{name} does not hang from {other}" for name, other in hanging if not self.hanging(name, other)),
+            *(["two arms touched"] * self.arms_touched),
             *(f"{name} was touched" for name in untouched if self.touched(name)),
             *(fault for call_id, given in self.work for fault in JUDGES[call_id](self, **given)),
         ]

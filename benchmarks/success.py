@@ -53,8 +53,12 @@ def work(program):
 
 def placings(program):
     """Where a program file last puts each object, read without eisa."""
-    last = {call["object"]: call for call in calls(YAML(typ="safe").load(program), "place")}
-    return {key: [(name, call[key]) for name, call in last.items() if key in call] for key in ("on", "inside")}
+    tree = YAML(typ="safe").load(program)
+    last = {call["object"]: call for kind in ("hand_over", "place") for call in calls(tree, kind)}
+    hooks = (call["arguments"]["target"] for call in calls(tree, "registered") if call["call_id"] == "eisa.hang")
+    hung = (call["object"] for call in calls(tree, "pick") if call["object"] not in last)
+    placed = {key: [(name, call[key]) for name, call in last.items() if key in call] for key in ("on", "inside")}
+    return placed | {"hanging": list(zip(hung, hooks, strict=False))}
 
 
 def episode(task, robot, seed, **options):

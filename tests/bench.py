@@ -13,7 +13,7 @@ from eisa.motion.cell import Cell
 from eisa.robots import load_robot
 from eisa.scene import load_scene
 
-ROBOTS = ("panda", "ur5e")
+ROBOTS, TWO_ARMED, MOBILE = ("panda", "ur5e"), ("aloha", "dual_ur5e"), ("panda_mobile", "stretch")
 ARM = "primary_manipulator"
 DOWN = [1, 0, 0, 0]
 HAND = {"role": "end_effector"}

@@ -11,13 +11,17 @@ import eisa
 from benchmarks.physics_check import Record
 from benchmarks.success import CABINETS, GENERATED, episode
 from eisa.tasks import bundled_tasks
-from tests.bench import ROBOTS
+from tests.bench import MOBILE, ROBOTS, TWO_ARMED
+
+OTHER_BODIES = {"hand_over": TWO_ARMED, "parallel_sort": TWO_ARMED, "fetch": MOBILE, "hang_coat": MOBILE}
+RUNS = [
+    *((task, 0, robot) for task in (*bundled_tasks(), CABINETS) for robot in OTHER_BODIES.get(task, ROBOTS)),
+    *((GENERATED, seed, robot) for seed in range(3) for robot in ROBOTS),
+    *(("pick_place", 0, robot) for robot in (*TWO_ARMED, *MOBILE)),
+]
 
 
-@pytest.mark.parametrize("robot", ROBOTS)
-@pytest.mark.parametrize(
-    ("task", "seed"), [*((task, 0) for task in (*bundled_tasks(), CABINETS)), *((GENERATED, n) for n in range(3))]
-)
+@pytest.mark.parametrize(("task", "seed", "robot"), RUNS)
 def test_a_task_succeeds_and_the_physics_agrees(task, robot, seed):
     outcome = episode(task, robot, seed)
     assert (outcome.status, outcome.cause) == ("succeeded", "")

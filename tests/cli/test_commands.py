@@ -75,7 +75,10 @@ def test_check_lists_unused_settings(tmp_path):
 def test_the_catalogues_and_the_version():
     assert "ur5e" in invoke("robots").stdout
     assert "stack_three" in invoke("tasks").stdout
-    assert json.loads(invoke("robots", "--json").stdout)[0]["manipulators"][0]["id"] == "primary_manipulator"
+    assert [each["id"] for each in json.loads(invoke("robots", "--json").stdout)[0]["manipulators"]] == [
+        "left",
+        "right",
+    ]
     assert invoke("--version").stdout.startswith("eisa 0.")
 
 

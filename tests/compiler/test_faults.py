@@ -63,7 +63,7 @@ def test_hands_are_counted_by_their_claims():
 @pytest.mark.parametrize(
     ("node", "profile", "code"),
     [
-        (invoke("hand_over", object="can"), TWO_ARMS, Code.OPERATION),
+        (invoke("hand_over", object="can", on="bin"), ONE_ARM, Code.RESOURCE),
         (invoke("registered", call_id="kitchen.pour"), ONE_ARM, Code.OPERATION),
         (parallel(pick("cube"), pick("ball")), TWO_ARMS, Code.FEATURE),
         (pick("cube"), robot(), Code.RESOURCE),

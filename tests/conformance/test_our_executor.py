@@ -8,6 +8,7 @@ from eisa.conformance import run_suite
 from eisa.conformance.case import CLAUSES
 from tests.bench import ARM, CUBE, PLATE, box
 from tests.conformance.targets import Honest, failures
+from tests.executor.test_exert import drawer
 
 
 def test_it_conforms_and_is_left_as_it_was_found():
@@ -18,6 +19,8 @@ def test_it_conforms_and_is_left_as_it_was_found():
     assert [row["clause"] for row in report.by_clause() if row["passed"]] == list(CLAUSES)
     assert {each.reason for each in report.having("skipped")} <= {
         "every entity is in sight",
+        "the profile's operations lack NAVIGATE",
+        "there is no slide with a handle",
         "the profile did not change, and no client can make it",
     }
     assert all(math.dist(target.bench.position(name), position) < 0.01 for name, position in before.items())
@@ -70,3 +73,21 @@ def test_an_interrupt_leaves_nothing_running():
     with pytest.raises(KeyboardInterrupt):
         run_suite(target := Interrupted(), clauses=["A.7"])
     assert target.bench.executor.idle and target.clock_s() < 1
+
+
+@pytest.mark.parametrize(
+    ("robot", "bodies", "opcodes"),
+    [
+        ("dual_ur5e", (box("cube", (-0.1, 0.1, 0.02), mass=0.1), drawer().replace("0.72 0.1", "0.42 0.2")), {"EXERT"}),
+        (
+            "stretch",
+            (box("table", (0, -0.9, 0.3), (0.3, 0.3, 0.3)), box("cube", (0, -0.7, 0.62), mass=0.1)),
+            {"NAVIGATE"},
+        ),
+    ],
+)
+def test_it_conforms_with_two_arms_and_on_wheels(robot, bodies, opcodes):
+    target = Honest(*bodies, robot=robot)
+    assert failures(run_suite(target)) == []
+    done = {each.result.opcode for each in target.bench.executor.drain() if each.state == "SUCCEEDED" and each.result}
+    assert done >= opcodes | {"OBSERVE", "REACH", "GRASP", "CARRY", "RELEASE", "CONFIGURE", "WAIT", "HALT"}

@@ -24,7 +24,7 @@ def test_an_instruction_passes_through_the_states_in_order():
     (only,) = bench.start(reach(NEAR))
     bench.finish()
     assert told(bench, only) == ["SUBMITTED", "ACCEPTED", "QUEUED", "RUNNING", "SUCCEEDED"]
-    assert bench.kinds("RESOURCE_BOUND")[0].details == {"resource": ARM}
+    assert bench.kinds("RESOURCE_BOUND")[0].details == {"resource": ARM, "reason": "it is the only one that fits"}
     with pytest.raises(Failure, match="no instruction"):
         bench.executor.inspect(uuid4())
 

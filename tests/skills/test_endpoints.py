@@ -27,31 +27,34 @@ from eisa.robots.skills import (
 from eisa.trace.ticks import dump_command, load_command
 from tests.skills.bodies import BODY, panda_with, profile, resource
 
-WHEELS = RuntimeEndpointTarget("base_velocity", "base")
-BASE = {"resource_id": "base", "endpoints": [{"kind": "twist", "endpoint_id": "motion", "controller": "base"}]}
+BELT = RuntimeEndpointTarget("belt_speed", "conveyor")
+CONVEYOR = {
+    "resource_id": "conveyor",
+    "endpoints": [{"kind": "belt", "endpoint_id": "motion", "controller": "conveyor"}],
+}
 
 
-class TwistEndpoint(ResourceEndpoint):
-    kind: Literal["twist"] = "twist"
-    controller: str = "base"
+class BeltEndpoint(ResourceEndpoint):
+    kind: Literal["belt"] = "belt"
+    controller: str = "conveyor"
 
 
-class TwistAdapter(ResourceEndpointAdapter):
-    endpoint_type, transport_ids = TwistEndpoint, ("base_velocity",)
+class BeltAdapter(ResourceEndpointAdapter):
+    endpoint_type, transport_ids = BeltEndpoint, ("belt_speed",)
     changes: dict = {}  # noqa: RUF012
 
     def resolve(self, endpoint, body):
-        target = RuntimeEndpointTarget("base_velocity", endpoint.controller)
+        target = RuntimeEndpointTarget("belt_speed", endpoint.controller)
         return EndpointResolution(target, claim_tokens={f"controller:{endpoint.controller}"})._replace(**self.changes)
 
 
-class Twist(NamedTuple):
+class Drive(NamedTuple):
     forward_m_s: float
     turn_rad_s: float
 
 
-class TwistTransport(EndpointCommandTransport):
-    transport_id, payload_types = "base_velocity", (Twist,)
+class BeltTransport(EndpointCommandTransport):
+    transport_id, payload_types = "belt_speed", (Drive,)
 
     def encode(self, target_id, payload, command):
         return replace(command, controllers={**command.controllers, target_id: payload._asdict()})
@@ -63,27 +66,27 @@ class Subtype(ControlPartEndpoint):
 
 @pytest.fixture
 def adapter():
-    ADAPTERS.append(TwistAdapter())
+    ADAPTERS.append(BeltAdapter())
     yield
     ADAPTERS.pop()
 
 
 def bind(resources=None, **changes):
-    engine = SkillEngine(BODY, adapters=[TwistAdapter(changes=changes)])
-    return profile(resources or resource("base", motion=TwistEndpoint())).bind(engine)
+    engine = SkillEngine(BODY, adapters=[BeltAdapter(changes=changes)])
+    return profile(resources or resource("conveyor", motion=BeltEndpoint())).bind(engine)
 
 
 def test_an_adapter_claims_a_token_and_no_joint():
-    base = bind().resources["base"]
-    assert (base.claim.claim_tokens, base.claim.joint_ids, base.targets["motion"]) == (
-        {"controller:base"},
+    conveyor = bind().resources["conveyor"]
+    assert (conveyor.claim.claim_tokens, conveyor.claim.joint_ids, conveyor.targets["motion"]) == (
+        {"controller:conveyor"},
         set(),
-        WHEELS,
+        BELT,
     )
-    views = resource("a", motion=TwistEndpoint()) | resource("b", motion=TwistEndpoint())
+    views = resource("a", motion=BeltEndpoint()) | resource("b", motion=BeltEndpoint())
     a, b = bind(views, claim_tokens=(), exclusive=False).resources.values()
     assert not a.claim.conflicts_with(b.claim)
-    with pytest.raises(ProfileError, match="'a' and 'b' both claim controller:base"):
+    with pytest.raises(ProfileError, match="'a' and 'b' both claim controller:conveyor"):
         bind(views)
 
 
@@ -92,17 +95,17 @@ def test_an_adapter_claims_a_token_and_no_joint():
     [
         (lambda: bind(claim_tokens=()), "claims nothing; give it joints or claim_tokens, or exclusive=False"),
         (lambda: bind(command_profile_key="gaits", requires_command_profile=True), "no command preset 'gaits'"),
-        (lambda: bind(runtime_target=RuntimeEndpointTarget("can", "base")), "'can', which it does not declare"),
+        (lambda: bind(runtime_target=RuntimeEndpointTarget("can", "conveyor")), "'can', which it does not declare"),
         (lambda: bind(resource("a", motion=Subtype(control_part="torso"))), "an adapter for exactly Subtype"),
         (lambda: SkillEngine(BODY, adapters=[ControlPartEndpointAdapter()]), "already has an adapter"),
-        (lambda: EndpointCommandRouter([], [WHEELS]), "there is no transport 'base_velocity'"),
-        (lambda: EndpointCommandRouter([TwistTransport()] * 2, [WHEELS]), "two transports are called"),
-        (lambda: EndpointCommandRouter([TwistTransport(), JointTransport()], [WHEELS]), "uses the transport 'joint'"),
+        (lambda: EndpointCommandRouter([], [BELT]), "there is no transport 'belt_speed'"),
+        (lambda: EndpointCommandRouter([BeltTransport()] * 2, [BELT]), "two transports are called"),
+        (lambda: EndpointCommandRouter([BeltTransport(), JointTransport()], [BELT]), "uses the transport 'joint'"),
         (
-            lambda: EndpointCommandRouter([TwistTransport()], [WHEELS]).route({WHEELS: GripCommand(0, 1)}),
+            lambda: EndpointCommandRouter([BeltTransport()], [BELT]).route({BELT: GripCommand(0, 1)}),
             "takes no Grip",
         ),
-        (lambda: EndpointCommandRouter([], []).route({WHEELS: Twist(0, 0)}), "leads to base_velocity/base"),
+        (lambda: EndpointCommandRouter([], []).route({BELT: Drive(0, 0)}), "leads to belt_speed/conveyor"),
     ],
 )
 def test_a_faulty_adapter_or_route_is_rejected(build, cause):
@@ -111,31 +114,31 @@ def test_a_faulty_adapter_or_route_is_rejected(build, cause):
 
 
 def test_a_file_may_declare_only_a_kind_that_has_an_adapter(tmp_path):
-    with pytest.raises(eisa.InputError, match=r"resources\[1\]\.endpoints\[0\]: unknown kind of endpoint 'twist'"):
-        load_robot(panda_with(tmp_path, BASE))
+    with pytest.raises(eisa.InputError, match=r"resources\[1\]\.endpoints\[0\]: unknown kind of endpoint 'belt'"):
+        load_robot(panda_with(tmp_path, CONVEYOR))
 
 
 def test_a_robot_whose_transport_is_missing_does_not_run(tmp_path, adapter):
-    with pytest.raises(eisa.InputError, match=r"robot\.json:\d+: .*there is no transport 'base_velocity'"):
-        eisa.run("pick_place", robot=panda_with(tmp_path, BASE))
+    with pytest.raises(eisa.InputError, match=r"robot\.json:\d+: .*there is no transport 'belt_speed'"):
+        eisa.run("pick_place", robot=panda_with(tmp_path, CONVEYOR))
 
 
 def test_a_payload_reaches_the_driver_for_one_tick_and_never_in_a_stop(tmp_path, adapter, monkeypatch):
-    monkeypatch.setattr(transports, "TRANSPORTS", [*transports.TRANSPORTS, TwistTransport()])
-    session = Session(*Setting("pick_place", str(panda_with(tmp_path, BASE)), 0).load())
-    assert "controller:base" in session.executor.profile.resources[1].claims
+    monkeypatch.setattr(transports, "TRANSPORTS", [*transports.TRANSPORTS, BeltTransport()])
+    session = Session(*Setting("pick_place", str(panda_with(tmp_path, CONVEYOR)), 0).load())
+    assert "controller:conveyor" in session.executor.profile.resources[1].claims
     heard, apply = [], session.driver.apply
     monkeypatch.setattr(session.driver, "apply", lambda command: (heard.append(command), apply(command)))
-    for twist in (Twist(0.2, 0), None, Twist(math.nan, 0), Twist(0.2, 0)):
-        if twist:
-            session.executor._station.send("base", "motion", twist)
+    for drive in (Drive(0.2, 0), None, Drive(math.nan, 0), Drive(0.2, 0)):
+        if drive:
+            session.executor._station.send("conveyor", "motion", drive)
         session.tick()
-    assert [each.controllers for each in heard] == [{"base": {"forward_m_s": 0.2, "turn_rad_s": 0}}, {}, {}, {}]
-    assert "the figures for 'base' must be finite" in session.supervisor.fault.message
+    assert [each.controllers for each in heard] == [{"conveyor": {"forward_m_s": 0.2, "turn_rad_s": 0}}, {}, {}, {}]
+    assert "the figures for 'conveyor' must be finite" in session.supervisor.fault.message
     assert load_command(dump_command(heard[0])).controllers == heard[0].controllers
 
 
 def test_the_supervisor_stops_for_a_controller_that_the_robot_lacks():
     session = Session(*Setting("pick_place", "panda", 0).load())
-    session.supervisor.apply(Command(controllers={"base": {"forward_m_s": 0.1}}))
-    assert "names the controller 'base'" in session.supervisor.fault.message
+    session.supervisor.apply(Command(controllers={"conveyor": {"forward_m_s": 0.1}}))
+    assert "names the controller 'conveyor'" in session.supervisor.fault.message

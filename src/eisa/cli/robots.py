@@ -70,6 +70,7 @@ def _list_robots(as_json: bool) -> None:
             "description": (robot := load_robot(name)).embodiment.description,
             "file": str(file),
             "needs": robot.body.installer,
+            "mobile": robot.base is not None,
             "manipulators": [
                 {
                     "id": each.id,
@@ -89,16 +90,16 @@ def _list_robots(as_json: bool) -> None:
     rows = (
         (
             entry["name"],
-            arm["joints"],
+            f"{len(entry['manipulators'])} of {arm['joints']} joints" + ", mobile" * entry["mobile"],
             f"{arm['payload_kg']:g} kg",
             f"{arm['opening_m'] * 1000:g} mm",
             "{:g} to {:g} N".format(*arm["grip_force_n"]),
             entry["description"] + (f" (first: {entry['needs']})" if entry["needs"] else ""),
         )
         for entry in entries
-        for arm in entry["manipulators"]
+        for arm in entry["manipulators"][:1]
     )
-    print_table(("robot", "joints", "payload", "opening", "grip", "description"), rows)
+    print_table(("robot", "arms", "payload", "opening", "grip", "description"), rows)
 
 
 @group.command()

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from eisa.compiler import plugins
-from eisa.compiler.calls import Lowerer, mechanisms, pour, push, scan, simulation, tools
+from eisa.compiler.calls import Lowerer, hang, mechanisms, pour, push, scan, simulation, tools
 from eisa.compiler.context import Context
+from eisa.compiler.hand_over import lower_hand_over
 from eisa.compiler.linking import refusal
 from eisa.compiler.pick import lower_pick
 from eisa.compiler.place import lower_place
@@ -17,10 +18,14 @@ from eisa.program import Call, Program, check_alone
 from eisa.program.calls import BUILT_IN_CALLS
 from eisa.program.hands import Need
 
-BUILT_IN: dict[str, Callable[[Call, Context], Iterator[Step]]] = {"pick": lower_pick, "place": lower_place}
+BUILT_IN: dict[str, Callable[[Call, Context], Iterator[Step]]] = {
+    "pick": lower_pick,
+    "place": lower_place,
+    "hand_over": lower_hand_over,
+}
 OURS: tuple[type[Lowerer[Any]], ...] = (
     *(mechanisms.Open, mechanisms.Close, mechanisms.Press, push.Push, tools.Wipe, tools.Screw, pour.Pour, scan.Scan),
-    *(simulation.Slide, simulation.MoveHeldObject, simulation.Tip, simulation.PushObject),
+    *(simulation.Slide, simulation.MoveHeldObject, simulation.Tip, simulation.PushObject, hang.Hang),
 )
 BUNDLED = {kind.call_id: kind for kind in OURS}
 
@@ -28,13 +33,9 @@ BUNDLED = {kind.call_id: kind for kind in OURS}
 def registered(program: Program, integration: Integration | None) -> dict[str, type[Lowerer[Any]]]:
     """The lowerers of the program's registered calls. Raises `Failure` for anything in it that has none."""
     found: dict[str, type[Lowerer[Any]]] = {}
-    for segment in program.segments:
-        if segment.barrier:
-            cause = "parallel blocks are not supported; put the branches in a sequence"
-            raise refusal(program.document, segment.location, cause, Code.FEATURE)
-        for call in segment.calls:
-            if call.id not in BUILT_IN and call.id not in found:
-                found[call.id] = BUNDLED.get(call.id) or _plugin(call, program, integration)
+    for call in program.calls:
+        if call.id not in BUILT_IN and call.id not in found:
+            found[call.id] = BUNDLED.get(call.id) or _plugin(call, program, integration)
     return found
 
 
@@ -53,7 +54,9 @@ def _plugin(call: Call, program: Program, integration: Integration | None) -> ty
 def check_program(program: Program) -> None:
     """All that needs no scene, which includes the arguments of the bundled calls. Raises `InputError`."""
     needs = {
-        call.index: Need(kind.hand, kind.held, getattr(kind.parse(call, program.document), kind.held, None))
+        call.index: Need(
+            kind.hand, kind.held, getattr(kind.parse(call, program.document), kind.held, None), kind.releases
+        )
         for call in program.calls
         if (kind := BUNDLED.get(call.id))
     }

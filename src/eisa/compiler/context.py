@@ -1,6 +1,7 @@
 """All that a lowerer may read, and the little that it writes."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from eisa.compiler.names import Names
@@ -9,6 +10,9 @@ from eisa.compiler.steps import VERIFY_WITHIN_S, Step, check
 from eisa.compiler.transfers import Transfer
 from eisa.isa.predicates import Predicate
 from eisa.isa.quantities import Duration
+from eisa.isa.references import ResourceSelector
+from eisa.program import Call, HandOverCfg
+from eisa.program.hands import independent
 from eisa.robots.presets.monitors import EffectMonitorRef
 
 if TYPE_CHECKING:
@@ -28,6 +32,34 @@ class Context:
     lowerers: "dict[int, Lowerer[Any]]" = field(default_factory=dict)
     notes: dict[str, Any] = field(default_factory=dict)
     standing: dict[str, Predicate] = field(default_factory=dict)
+
+    def left_in_the_way(self, call: Call) -> ResourceSelector | None:
+        """The call's hand, if another may need the room that it takes: unless its own work is known to come next."""
+        calls, hand, lowerer = self._calls, self._hand(call), self.lowerers.get(call.index)
+        poised = lowerer and lowerer.hand != "empty" and not lowerer.releases  # where the call has left it matters
+        if poised or hand is None or self._hands < 2:
+            return None
+        if call.index + 1 == len(calls) or (after := calls[call.index + 1]).branch != call.branch:
+            return hand if call.index + 1 < len(calls) or call.branch is not None else None
+        then = self._hand(after)
+        same = (
+            then
+            and after.id != HandOverCfg.skill
+            and (then.variable == hand.variable or (hand.id and then.id == hand.id))
+        )
+        return None if same else hand
+
+    @cached_property
+    def _calls(self) -> list[Call]:
+        return self.setup.program.calls
+
+    @cached_property
+    def _hands(self) -> int:
+        return independent(self.setup.hands)
+
+    def _hand(self, call: Call) -> ResourceSelector | None:
+        owner = self.lowerers.get(call.index) or self.transfers.get(call.index)
+        return owner.selector if owner else None
 
     def effect_check(self, label: str, effect: Predicate, monitor: EffectMonitorRef, least_s: float = 0) -> Step:
         """Requires the effect for `least_s`, or for as many samples as the monitor wants if that is longer."""

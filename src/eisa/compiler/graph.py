@@ -1,12 +1,15 @@
 """Lowers a program's segments in turn, and chains their steps into a graph."""
 
 from collections.abc import Iterator
+from itertools import groupby
 from uuid import uuid4
 
+from eisa.compiler.body import going_there, make_way
 from eisa.compiler.catalog import BUILT_IN, known_calls, registered
 from eisa.compiler.context import Context
 from eisa.compiler.limits import action_contract, check_runner, kinematic_limits
 from eisa.compiler.names import Names
+from eisa.compiler.parallel import barrier, check_branches, check_robot
 from eisa.compiler.settling import lower_post_policies
 from eisa.compiler.setup import Setup
 from eisa.compiler.steps import chain, final_check, given, node_of
@@ -15,11 +18,11 @@ from eisa.compiler.validators import lower_baseline, lower_validators, segment_n
 from eisa.deployment import ExecutionPolicy, Integration
 from eisa.isa.capability import CapabilityProfile
 from eisa.isa.graph import ActionGraph
-from eisa.isa.instruction import EISA_VERSION, PROJECTED, Node
+from eisa.isa.instruction import ARM_CLEARANCE, EISA_VERSION, PROJECTED, Node
 from eisa.isa.references import EntityRef
 from eisa.isa.safety import KinematicLimits, SafetyEnvelope
 from eisa.isa.world import Manifest
-from eisa.program import Program, Segment
+from eisa.program import Call, Program, Segment
 
 
 def compile_program(
@@ -47,6 +50,8 @@ def compile_program(
     shared = KinematicLimits(**{key: max(bounds) for key, bounds in loosest.items() if all(bounds)})
     names = Names(program.document, manifest, integration)
     context = Context(setup, names)
+    for segment in (each for each in program.segments if each.barrier):
+        check_robot(segment, context)
     context.lowerers.update({call.index: kinds[call.id](call, context) for call in program.calls if call.id in kinds})
     needs = {index: (lowerer.need, lowerer.resource) for index, lowerer in context.lowerers.items()}
     context.transfers.update(plan_transfers(setup, names, needs))
@@ -55,6 +60,7 @@ def compile_program(
     nodes += _final_check(nodes[-1], context)
     segments = [given(index=s.index, id=s.id, name=s.name, instruction=s.instruction) for s in program.segments]
     recoveries = min(each.workflow_recovery_policy.max_recovery_attempts for each in setup.presets.values())
+    forks = any(segment.barrier for segment in program.segments)
     return ActionGraph(
         eisa_version=EISA_VERSION,
         plan_id=uuid4(),
@@ -69,7 +75,8 @@ def compile_program(
             workflow_recoveries=recoveries if setup.verified else None,
         ),
         **given(
-            required_features=None if setup.verified else (PROJECTED,),
+            required_features=(PROJECTED,) * (not setup.verified) + (ARM_CLEARANCE,) * forks or None,
+            on_failure="abort" if forks else None,
             safety=SafetyEnvelope(kinematic_limits=shared) if shared.model_fields_set else None,
         ),
     )
@@ -80,18 +87,38 @@ def _segment_nodes(
 ) -> Iterator[Node]:
     for step in lower_baseline(segment, context):
         yield node_of(segment_node(segment, step.name), step, {}, segment=segment.index)
-    for call in segment.calls:
-        lowerer, notes = context.lowerers.get(call.index), given(segment=segment.index, call=call.index)
-        own = limits[call.id]
-        allowed = action_contract(context.setup.preset(call), own)
-        if lowerer:
-            notes |= given(call_id=call.id, holding=lowerer.transfer.object.id if lowerer.hand == "full" else None)
-        for step in lowerer.steps() if lowerer else BUILT_IN[call.id](call, context):
-            contract = allowed if step.role == "action" else {}
-            node = node_of(f"call{call.index}.{step.name}", step, contract, **notes)
-            yield node if own == shared else node.model_copy(update={"safety": SafetyEnvelope(kinematic_limits=own)})
+    branches = [
+        [node for call in calls for node in _call_nodes(segment, call, context, limits[call.id], shared)]
+        for _, calls in groupby(segment.calls, lambda call: call.branch)
+    ]
+    if segment.barrier:
+        check_branches(segment, branches, context)
+        yield node_of(segment_node(segment, "barrier"), barrier(segment, branches), {}, segment=segment.index)
+    yield from (node for nodes in branches for node in nodes)
     for step in (*lower_post_policies(segment, context), *lower_validators(segment, context)):
         yield node_of(segment_node(segment, step.name), step, {}, segment=segment.index)
+
+
+def _call_nodes(
+    segment: Segment, call: Call, context: Context, own: KinematicLimits, shared: KinematicLimits
+) -> Iterator[Node]:
+    lowerer, setup = context.lowerers.get(call.index), context.setup
+    notes, allowed = (
+        given(segment=segment.index, call=call.index, branch=call.branch),
+        action_contract(setup.preset(call), own),
+    )
+    if lowerer:
+        holds = lowerer.hand == "full" and not lowerer.releases
+        notes |= given(
+            call_id=call.id, holding=lowerer.transfer.object.id if holds else None, releases=lowerer.releases or None
+        )
+    steps = going_there(list(lowerer.steps() if lowerer else BUILT_IN[call.id](call, context)), setup.profile)
+    if hand := context.left_in_the_way(call):
+        last = max((index + 1 for index, step in enumerate(steps) if step.role == "action"), default=0)
+        steps[last:last] = make_way(steps[last - 1].label, hand, setup.profile) if last else ()
+    for step in steps:
+        node = node_of(f"call{call.index}.{step.name}", step, allowed if step.role == "action" else {}, **notes)
+        yield node if own == shared else node.model_copy(update={"safety": SafetyEnvelope(kinematic_limits=own)})
 
 
 def _final_check(last: Node, context: Context) -> list[Node]:

@@ -1,6 +1,7 @@
 """pick: reach, grasp, lift, and see that the object came along."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from eisa.compiler.context import Context
 from eisa.compiler.steps import Step, given, length
@@ -8,6 +9,7 @@ from eisa.isa.goals import RelationGoal
 from eisa.isa.parameters import Carry, Grasp, Handling, Reach
 from eisa.isa.predicates import Grasped, Poured
 from eisa.isa.quantities import Angle, Length
+from eisa.isa.references import EntityRef
 from eisa.program import Call
 from eisa.robots.presets.options import PickUpOptions
 
@@ -35,13 +37,15 @@ def lower_pick(call: Call, context: Context) -> Iterator[Step]:
     locked = given(preconditions=context.names.locks.get(entity.id) or None)
     yield Step("reach", label, Reach(resource=hand, goal=pregrasp), contract=locked, preferences=wishes)
     yield Step("grasp", label, Grasp(object=entity, resource=hand))
-    lifted = RelationGoal(relation="lifted", entity=entity, distance=Length(min(LEAST_LIFT_M, options.lift_height)))
     care = given(handling=Handling(prevent_spill=True) if any(use.spills for use in uses) else None)
-    lift = Carry(object=entity, goal=lifted, **care)
-    yield Step("lift", label, lift, preferences={"travel": Length(options.lift_height)})
-
+    yield lift(label, entity, options.lift_height, care)
     if monitor := setup.monitor(call):
         slip, twist = monitor.params.attached_translation_threshold, monitor.params.attached_rotation_threshold
         bounds = given(max_slip=length(slip), max_twist=None if twist is None else Angle(twist))
         context.standing[entity.id] = held = Grasped(object=entity, **bounds)
         yield context.effect_check(label, held, monitor)
+
+
+def lift(label: str, entity: EntityRef, height_m: float, care: dict[str, Any]) -> Step:
+    lifted = RelationGoal(relation="lifted", entity=entity, distance=Length(min(LEAST_LIFT_M, height_m)))
+    return Step("lift", label, Carry(object=entity, goal=lifted, **care), preferences={"travel": Length(height_m)})

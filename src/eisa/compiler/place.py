@@ -12,7 +12,7 @@ from eisa.isa.references import EntityRef, ResourceSelector
 from eisa.program import Call, PlaceCfg
 from eisa.robots.presets.options import PlaceOptions
 
-SUPPORTED = {"on": "supported_by", "inside": "caught_by"}  # as the relation, but while still held
+SUPPORTED = {"on": "supported_by", "inside": "caught_by", "hanging_from": "hooked_on"}  # the same, while still held
 CLEARANCE = Length(0.01)
 AT_REST_S = 0.3
 
@@ -22,21 +22,23 @@ def clear_of(hand: ResourceSelector, entity: EntityRef) -> Reach:
 
 
 def lower_place(call: Call, context: Context) -> Iterator[Step]:
-    transfer, setup, cfg = context.transfers[call.index], context.setup, call.cfg
-    entity, goal, options = transfer.object, transfer.goal, setup.options(call, PlaceOptions)
-    assert goal and isinstance(cfg, PlaceCfg)
+    transfer, cfg = context.transfers[call.index], call.cfg
+    assert isinstance(cfg, PlaceCfg)
+    goal, options = transfer.goal, context.setup.options(call, PlaceOptions)
+    where = f"{goal.relation} {goal.entity.id}" if isinstance(goal, RelationGoal) else f"at {cfg.at and cfg.at.target}"
+    return put_down(call, context, f"place {transfer.object.id} {where}", options.lift_height)
+
+
+def put_down(call: Call, context: Context, label: str, travel_m: float | None) -> Iterator[Step]:
+    """At the goal of the call's transfer."""
+    transfer, setup = context.transfers[call.index], context.setup
+    entity, goal, support, placed = transfer.object, transfer.goal, None, None
+    assert goal
     if isinstance(goal, RelationGoal):
-        where = f"{goal.relation} {goal.entity.id}"
         support = Relation(subject=entity, relation=SUPPORTED[goal.relation], object=goal.entity)
         placed = Relation(subject=entity, relation=goal.relation, object=goal.entity)
-    else:
-        where, support, placed = f"at {cfg.at and cfg.at.target}", None, None
-    label = f"place {entity.id} {where}"
-
-    travel = given(travel=length(options.lift_height))
-    wishes = given(
-        room_for=len(transfer.followers) or None, keep_heading=options.preserve_current_object_orientation or None
-    )
+    travel = given(travel=length(travel_m))
+    wishes = given(room_for=len(transfer.followers) or None, keep_heading=transfer.keeps_heading or None)
     yield Step("carry", label, Carry(object=entity, goal=goal), preferences=wishes | travel)
     yield Step("release", label, Release(object=entity, support_required=support if setup.verified else None))
     yield Step("withdraw", label, clear_of(transfer.selector, entity), preferences=travel)
@@ -46,5 +48,5 @@ def lower_place(call: Call, context: Context) -> Iterator[Step]:
             context.standing[entity.id] = placed
             yield context.effect_check(label, placed, monitor, AT_REST_S)
         else:
-            del context.standing[entity.id]
+            context.standing.pop(entity.id, None)
             yield context.effect_check(label, Not(of=Grasped(object=entity)), monitor)

@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import TypeVar
 
 from eisa.compiler.linking import check_supported, link, refusal, unknown
+from eisa.compiler.selectors import Selectors
 from eisa.deployment import ExecutionPolicy, Integration
 from eisa.deployment.integration import RuntimeServices
 from eisa.deployment.lowerers import CALL_SKILLS, LowererCfg
@@ -13,14 +14,12 @@ from eisa.documents import Document
 from eisa.isa.base import suggest
 from eisa.isa.capability import CapabilityProfile
 from eisa.isa.errors import Code, InputError
-from eisa.isa.references import END_EFFECTOR, ResourceSelector
 from eisa.program import Call, Program, RegisteredSemanticCallCfg
 from eisa.robots.presets import COMPOSITE_EFFECT, EffectMonitorRef, SkillPolicyPreset
-from eisa.robots.skills import GRASP_CAPABILITY, SKILLS, AmbiguousSkillBindingError, UnsupportedSkillError
+from eisa.robots.skills import SKILLS, AmbiguousSkillBindingError, UnsupportedSkillError
 from eisa.robots.skills.engine import PICK_UP
 
 T = TypeVar("T")
-GRASPING = ResourceSelector(role=END_EFFECTOR, capabilities=(GRASP_CAPABILITY,))
 
 
 class Setup:
@@ -36,6 +35,7 @@ class Setup:
     ) -> None:
         self.program, self.profile, self.policy, self.integration = program, profile, policy, integration
         self.skills, self._call_skills = link(program, profile, policy, integration), {**CALL_SKILLS, **call_skills}
+        self.selectors = Selectors(program)
         self._services = integration.runtime_services if integration else RuntimeServices()
         samples = {call.id: call for call in program.calls}  # calls of one id share their choices
         self.presets = {call_id: self.skills.preset(self._call_skills.get(call_id)) for call_id in samples}

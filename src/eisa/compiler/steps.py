@@ -17,7 +17,7 @@ from eisa.isa.spatial import Placement, PoseSE3, Position
 
 VERIFY_WITHIN_S = 15.0  # for what was set down to come to rest: a ball may roll across its box first
 FINAL_HOLD = Duration(0.1)
-Role = Literal["action", "effect_check", "post_policy", "validator", "baseline", "final_check", "survey"]
+Role = Literal["action", "effect_check", "post_policy", "validator", "baseline", "final_check", "survey", "barrier"]
 
 
 @dataclass(frozen=True)
@@ -73,6 +73,35 @@ def node_of(node_id: str, step: Step, contract: dict[str, Any], **notes: int | s
 
 
 def chain(nodes: Sequence[Node]) -> tuple[Edge, ...]:
+    """One after another, but that a barrier and the branches that follow it start together."""
+    edges, ends = list[Edge](), list[str]()
+    for lines in _stages(nodes):
+        for line in lines:
+            edges += (
+                [Edge(type="JOIN_ALL", sources=tuple(ends), target=line[0].name)]
+                if len(ends) > 1
+                else [Edge(sources=(end,), target=line[0].name) for end in ends]
+            )
+            edges += _in_line(line)
+        ends = [line[-1].name for line in lines]
+    return tuple(edges)
+
+
+def _stages(nodes: Sequence[Node]) -> list[list[list[Node]]]:
+    """Each is the lines that run side by side."""
+    stages: list[list[list[Node]]] = []
+    for node in nodes:
+        lines, notes = stages[-1] if stages else [], node.metadata
+        fork = lines[0][0].metadata if lines and lines[0][0].metadata["role"] == "barrier" else None
+        if fork and "branch" in notes and notes["segment"] == fork["segment"]:
+            lines += [] if lines[-1][-1].metadata.get("branch") == notes["branch"] else [[]]
+        elif fork or not lines or notes["role"] == "barrier":
+            stages.append([[]])
+        stages[-1][-1].append(node)
+    return stages
+
+
+def _in_line(nodes: Sequence[Node]) -> tuple[Edge, ...]:
     edges: list[Edge] = []
     work = None  # the node that is being tidied up after
     for index, (before, node) in enumerate(pairwise(nodes)):

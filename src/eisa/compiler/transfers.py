@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
 
 from eisa.compiler.names import Names
-from eisa.compiler.setup import GRASPING, Setup
+from eisa.compiler.setup import Setup
 from eisa.compiler.steps import pose_in
+from eisa.deployment.providers import ConfiguredHandoverPose
 from eisa.geometry.matrix import pose_of
 from eisa.isa.errors import Code
 from eisa.isa.goals import PoseGoal, RelationGoal
@@ -15,9 +17,10 @@ from eisa.isa.quantities import Angle, Length
 from eisa.isa.references import EntityRef, ResourceSelector
 from eisa.isa.spatial import ENTITY, ENTITY_ORIGIN, WORLD, Tolerance
 from eisa.isa.world import EntityInfo
-from eisa.program import Call, PickCfg, PlaceCfg
+from eisa.program import Call, HandOverCfg, PickCfg, PlaceCfg
 from eisa.program.hands import Hands, Need
 from eisa.robots.presets.options import PlaceOptions
+from eisa.robots.skills import AmbiguousSkillBindingError
 
 AT_TOLERANCE = Tolerance(position=Length(0.005), orientation=Angle(0.05))
 MOST_ROOM = 100  # followers counted for one object, which keeps compilation linear
@@ -34,12 +37,8 @@ class Transfer:
     keeps_heading: bool = False
     followers: set[str] = field(default_factory=set)  # the objects that join it on its support
     uses: list[Call] = field(default_factory=list)  # the registered calls that work with it in hand
-
-    @property
-    def selector(self) -> ResourceSelector:
-        return ResourceSelector(
-            role=GRASPING.role, capabilities=GRASPING.capabilities, id=self.resource, variable=f"hand{self.pick.index}"
-        )
+    giver: ResourceSelector | None = None  # the hand that picks, in a hand-over
+    selector: ResourceSelector = field(init=False)
 
 
 def plan_transfers(setup: Setup, names: Names, needs: Mapping[int, tuple[Need, str | None]]) -> dict[int, Transfer]:
@@ -80,14 +79,43 @@ def plan_transfers(setup: Setup, names: Names, needs: Mapping[int, tuple[Need, s
             transfer = latest[objects[call.index]] = transfers[call.index]
             transfer.resource = transfer.resource or default
             hands.take(call, transfer.object.id, transfer.resource)
+        elif isinstance(call.cfg, HandOverCfg):
+            transfer = transfers[call.index] = _passing(call, call.cfg, setup, names)
+            hands.pass_over(
+                call, transfer.object.id, (transfer.giver.id if transfer.giver else None, transfer.resource)
+            )
         else:
             hands.let_go(call, objects[call.index], setup.named_resource(call))
+    for transfer in transfers.values():
+        transfer.selector = setup.selectors.of(transfer.pick, transfer.resource, besides=transfer.giver)
     _leave_room({call.index: transfers[call.index] for call, _ in calls})
     return transfers
 
 
-def _destination(call: Call, cfg: PlaceCfg, entity: EntityInfo, setup: Setup, names: Names) -> PoseGoal | RelationGoal:
-    turns = not setup.options(call, PlaceOptions).preserve_current_object_orientation
+def _passing(call: Call, cfg: HandOverCfg, setup: Setup, names: Names) -> Transfer:
+    entity, provider = names.movable(cfg.object, (*call.location, "object")), setup.provider(call)
+    hands = {slot: setup.named_resource(call, slot) for slot in cfg.slots}
+    with suppress(AmbiguousSkillBindingError):  # the executor chooses
+        hands |= setup.skills.resolve(cfg.skill, cfg.resources).resource_ids
+    if cfg.at or cfg.on or cfg.inside:
+        goal = _destination(call, cfg, entity, setup, names)
+    elif isinstance(provider, ConfiguredHandoverPose):
+        goal = PoseGoal(
+            pose=pose_in(WORLD, provider.final_position, provider.final_quaternion_xyzw, tolerance=AT_TOLERANCE)
+        )
+    else:
+        cause = "hand_over needs somewhere to set down: give final_target, on or inside, or select a grounding provider"
+        raise setup.program.document.error(call.location, cause, Code.PROGRAM)
+    giver = setup.selectors.of(call, hands["source"])
+    if hands["destination"] and not giver.id:
+        giver = giver.model_copy(update={"apart_from": (*giver.apart_from, hands["destination"])})
+    return Transfer(EntityRef(id=entity.id), call, hands["destination"], goal, giver=giver)
+
+
+def _destination(
+    call: Call, cfg: PlaceCfg | HandOverCfg, entity: EntityInfo, setup: Setup, names: Names
+) -> PoseGoal | RelationGoal:
+    turns = isinstance(cfg, HandOverCfg) or not setup.options(call, PlaceOptions).preserve_current_object_orientation
     if cfg.at:
         at = setup.program.pose(cfg.at.target, call.iteration)
         return PoseGoal(pose=pose_in(WORLD, at.position, at.xyzw if turns else None, tolerance=AT_TOLERANCE))

@@ -48,6 +48,10 @@ class Arm:
         goal = {"type": "pose", "pose": pose(self.probe.frame, point, TOLERANCE_M, self._quaternion)}
         return node("REACH", {"resource": self.selector, "goal": goal}, **more)
 
+    def toward(self, relation: str, entity: str) -> Wire:
+        goal = {"type": "relation", "relation": relation, "entity": entity}
+        return node("REACH", {"resource": self.selector, "goal": goal})
+
     def go_home(self) -> None:
         if self.distance_m(self.home) > NOISE_M:
             require_success(*self.probe.run(self.reach(self.home)))

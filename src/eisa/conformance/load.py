@@ -8,6 +8,7 @@ from eisa.conformance.verdicts import Skip, has_code, require_success
 from eisa.conformance.wire import Point, Wire, node, pose
 
 CANDIDATES_TRIED = 5
+TURN_RAD = 0.3  # an arm of five joints cannot keep it just as it stood
 
 
 class Load:
@@ -36,15 +37,14 @@ class Load:
         return node("GRASP", {"object": self.entity, "resource": self._arm.selector}, **more)
 
     def carry(self, point: Point, **more: Any) -> Wire:
-        goal = {"type": "pose", "pose": pose(self._probe.frame, point, TOLERANCE_M, self._found["quaternion_xyzw"])}
+        goal = {
+            "type": "pose",
+            "pose": pose(self._probe.frame, point, TOLERANCE_M, self._found["quaternion_xyzw"], TURN_RAD),
+        }
         return node("CARRY", {"object": self.entity, "goal": goal}, **more)
 
     def release(self) -> Wire:
         return node("RELEASE", {"object": self.entity})
-
-    def _toward(self, relation: str, entity: str) -> Wire:
-        goal = {"type": "relation", "relation": relation, "entity": entity}
-        return node("REACH", {"resource": self._arm.selector, "goal": goal})
 
     def _line_up(self) -> str:
         """The highest come first, since nothing lies on them."""
@@ -53,7 +53,7 @@ class Load:
         loose = [each["id"] for each in entities if each["mobility"] == "movable" and not each.get("person")]
         seen = sorted((name for name in loose if name in poses), key=lambda name: -poses[name]["position_m"][2])
         for name in seen[:CANDIDATES_TRIED]:
-            result = self._probe.outcome(self._toward("pregrasp", name))
+            result = self._probe.outcome(self._arm.toward("pregrasp", name))
             if not has_code(result, "PLANNING", "UNSUPPORTED"):
                 require_success(result)
                 return str(name)
@@ -64,4 +64,4 @@ class Load:
             require_success(*self._probe.run(self.carry(self.home)))
         if self.held:
             require_success(*self._probe.run(self.release()))
-        require_success(*self._probe.run(self._toward("clear_of", self.entity)))
+        require_success(*self._probe.run(self._arm.toward("clear_of", self.entity)))

@@ -35,12 +35,14 @@ def edge(kind: str, sources: Sequence[Wire], target: Wire, **more: Any) -> Wire:
     return {"type": kind, "sources": names, "target": target["instruction_id"], **more}
 
 
-def pose(frame: str, position_m: Point, tolerance_m: float, quaternion_xyzw: Point | None = None) -> Wire:
+def pose(
+    frame: str, position_m: Point, tolerance_m: float, quaternion_xyzw: Point | None = None, tolerance_rad: float = 0.05
+) -> Wire:
     """With no quaternion, any orientation does."""
     value: Wire = {"position": q(list(position_m), "m")}
     tolerance = {"position": q(tolerance_m, "m")}
     if quaternion_xyzw:
-        value["quaternion_xyzw"], tolerance["orientation"] = list(quaternion_xyzw), q(0.05, "rad")
+        value["quaternion_xyzw"], tolerance["orientation"] = list(quaternion_xyzw), q(tolerance_rad, "rad")
     return {"frame": frame, "value": value, "tolerance": tolerance}
 
 

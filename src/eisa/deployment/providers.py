@@ -19,3 +19,4 @@ class ConfiguredHandoverPose(GroundingProvider):
     kind: Literal["configured_pose"]
     final_position: Point
     final_quaternion_xyzw: Quaternion
+    middle_position: Point | None = None  # ours: where the hands meet

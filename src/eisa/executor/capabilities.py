@@ -6,16 +6,15 @@ from eisa.executor.envelope.enforceable import own_limits
 from eisa.executor.judging.judge import RELATIONS, decidable
 from eisa.executor.judging.properties import JOINT, OWN
 from eisa.executor.opcodes import operations
-from eisa.executor.opcodes.base import Motion
 from eisa.geometry.frames import BASE
 from eisa.hardware.protocol import DriverInfo
 from eisa.isa.capability import CapabilityProfile, OperationProfile, ResourceProfile, VersionRange
 from eisa.isa.events import EventKind
-from eisa.isa.instruction import EISA_VERSION, PROJECTED
+from eisa.isa.instruction import ARM_CLEARANCE, EISA_VERSION, PROJECTED
 from eisa.isa.parameters import PARAMETERS
 from eisa.isa.predicates import Condition
 from eisa.isa.quantities import Duration, Force, Length, Mass
-from eisa.isa.references import END_EFFECTOR
+from eisa.isa.references import END_EFFECTOR, MOBILE_BASE
 from eisa.isa.spatial import ENTITY, ENTITY_ORIGIN, WORLD
 from eisa.robots import Robot
 from eisa.robots.skills import SkillChoices
@@ -34,17 +33,18 @@ def capability_profile(robot: Robot, info: DriverInfo) -> CapabilityProfile:
             parameter_schema=(
                 operation.extension.schema if operation.extension else PARAMETERS[opcode]
             ).model_json_schema(),
-            resources=tuple(robot.manipulators) if issubclass(operation, Motion) or opcode in looking else (),
-            choices=operation.choices,
+            resources=tuple(robot.manipulators) if opcode in looking else resources,
+            choices=operation.choices_on(robot),
             declaration=operation.extension.declaration if operation.extension else None,
         )
         for opcode, operation in operations().items()
+        if (resources := operation.resources_on(robot)) is not None
     }
     return CapabilityProfile(
         robot_id=robot.id,
         contract_id=robot.embodiment.skill_profile.contract_id,
         versions=VersionRange(lowest=EISA_VERSION, highest=EISA_VERSION),
-        features=(PROJECTED,),
+        features=(PROJECTED, *[ARM_CLEARANCE] * (len(robot.manipulators) > 1)),
         operations=described,
         resources=tuple(
             _resource(robot, name) for name in robot.skills.resources if robot.hands.get(name, name) == name
@@ -74,9 +74,9 @@ def _resource(robot: Robot, name: str) -> ResourceProfile:
     return ResourceProfile(
         id=name,
         aliases=tuple(alias for alias, own in robot.hands.items() if own == name != alias),
-        roles=(END_EFFECTOR,) if hand else (),
+        roles=(END_EFFECTOR,) if hand else (MOBILE_BASE,) if name == robot.base else (),
         capabilities=resource.capabilities,
-        claims=resource.claim.names,
+        claims=robot.claims(name),
         endpoints=dict(resource.endpoints),
         payload=hand and Mass(hand.arm.payload_kg),
         max_opening=hand and Length(hand.gripper.opening_m),

@@ -121,7 +121,7 @@ class Conduct:
         error = self.ending and self.ending.error
         if error and not world.arm_at_rest(run.resource) and world.time_s - self._moving_s < RINGING_S:
             return False
-        held_back = (run.pilot.position - world.joints(run.resource)) @ run.pilot.heading > 0
+        held_back = run.pilot.error(world.joints(run.resource)) @ run.pilot.heading > 0
         pushing = error and error.matches("SAFETY") and held_back  # then it gives way, to where it really is
         run.pilot.rest_at(world.joints(run.resource) if pushing else run.pilot.position)
         run.pilot.brakes, run.pilot.speed_cap, run.pilot.frozen_gap_m = {}, math.inf, None

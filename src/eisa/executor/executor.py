@@ -11,7 +11,7 @@ from eisa.executor.capabilities import capability_profile
 from eisa.executor.job import Job
 from eisa.executor.plan import Plan
 from eisa.executor.review import Review, Work, digests, review
-from eisa.executor.scheduler import Scheduler
+from eisa.executor.scheduler import ENDED_KEPT, Scheduler
 from eisa.executor.station import Station
 from eisa.executor.tracking import check_fresh
 from eisa.executor.world import World
@@ -50,6 +50,7 @@ class Executor:
         self._scheduler = Scheduler(self._station)
         self._jobs: dict[UUID, Job] = {}
         self._plans: dict[UUID, list[Plan]] = {}
+        self._bound: dict[UUID, dict[str, str]] = {}  # of the latest plans, even if they are forgotten
         self._listening: list[Plan] = []
         self._events: list[Event] = []
 
@@ -92,7 +93,7 @@ class Executor:
 
     def check_start(self) -> None:
         """Raises `Failure` if the robot is in collision as it stands."""
-        for resource in self._station.pilots:
+        for resource in self._station.assembly.limbs:
             Stance(self._world.cell, self._station.situation(), resource).check_clear()
 
     def discover(self) -> CapabilityProfile:
@@ -115,7 +116,10 @@ class Executor:
             return self._again(work, review.digests if review else digests(work))
         review = review or self.review(work)()
         graph, siblings = review.wiring.graph, self._plans.setdefault(work.plan_id, [])
-        plan = Plan(review.wiring, siblings[0].bound if siblings else {})
+        bound = self._bound[work.plan_id] = siblings[0].bound if siblings else self._bound.pop(work.plan_id, {})
+        if len(self._bound) > ENDED_KEPT:
+            del self._bound[next(iter(self._bound))]
+        plan = Plan(review.wiring, bound, {step.node: step.resource for step in review.steps})
         siblings.append(plan)
         self._listening = [each for each in self._listening if each in self._scheduler.live.values()] + [plan] * bool(
             plan.awaited
@@ -216,5 +220,5 @@ class Executor:
             job.emit(
                 EventKind.PREFERENCE_CLIPPED, preference="speed", asked=wishes.speed.to_wire(), used=fastest.to_wire()
             )
-        if wishes.resource and wishes.resource not in self._station.assembly.limbs:
+        if wishes.resource and wishes.resource not in self._station.assembly.robot.hands:
             job.emit(EventKind.PREFERENCE_CLIPPED, preference="resource", asked=wishes.resource, used=None)

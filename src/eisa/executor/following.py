@@ -28,7 +28,7 @@ class FollowingMonitor:
 
     def _error(self) -> float:
         run = self._run
-        return float(np.abs(run.pilot.position - run.world.joints(run.resource)).max()) if run.resource else 0.0
+        return float(np.abs(run.pilot.error(run.world.joints(run.resource))).max()) if run.resource else 0.0
 
 
 def _strayed(error: float, bound: float, when: str) -> Failure:

@@ -79,13 +79,13 @@ class Job:
         self.state = state
         self.emit(EventKind.STATE_CHANGED)
 
-    def start(self, run: Run) -> None:
+    def start(self, run: Run, reason: str) -> None:
         world = self._world
         self.conduct, self.started_s, self.start_poses = Conduct(self.operation, run), world.time_s, world.poses
         self._held_before = {grasp.load.entity for grasp in world.grasps.values()}
         self.enter(State.RUNNING)
         if run.resource:
-            self.emit(EventKind.RESOURCE_BOUND, resource=run.resource)
+            self.emit(EventKind.RESOURCE_BOUND, resource=run.resource, reason=reason)
 
     def advance(self) -> None:
         """One tick of a job that has started."""

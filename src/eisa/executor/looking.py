@@ -2,13 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import partial
 
-from eisa.executor.changes import BlockageMonitor, TargetMonitor
-from eisa.executor.envelope.planning import fences_of
-from eisa.executor.manoeuvre import Manoeuvre, Move, moves_of
-from eisa.executor.performance import perform
+from eisa.executor.manoeuvre import Manoeuvre
+from eisa.executor.planning import fenced, go
 from eisa.executor.recovery import persist
 from eisa.executor.run import Behaviour, Run
 from eisa.executor.viewpoints import Vantage, View, close_ups, survey, way_to, working_area, wrist_camera
@@ -59,7 +56,10 @@ class Search:
                 self._refusal = failure.error.message
                 continue
             self.views += 1
-            self._served.update(names or set(self._pending()) - self._located)
+            if names or self._vantage.admits(*view):
+                self._served.update(names or set(self._pending()) - self._located)
+            else:
+                self._refusal = "the arm gets to no place within the viewpoint's bounds"
             yield from self._dwell()
 
     def failure(self, name: str) -> Failure:
@@ -88,7 +88,7 @@ class Search:
         unseen = (world.cell.solid(name) for name in world.cell.movable if name not in world.now.poses)
         tallest_m = max((norm(each.vertices.max(0) - each.vertices.min(0)) for each in unseen if each.parts), default=0)
         yield from self._close_ups()
-        for view in survey(self._zones or [working_area(world.assembly)], camera, world.assembly.mount, tallest_m):
+        for view in survey(self._zones or [working_area(world.assembly, world.base)], camera, world.base, tallest_m):
             if self._located.issuperset(self._pending()):
                 return
             yield view, []
@@ -107,21 +107,16 @@ class Search:
 
     def _visit(self, camera: Camera, view: View) -> Behaviour[None]:
         """Stops short once nothing more is wanted."""
-        run, world, planned_s = self._run, self._run.world, self._run.world.time_s
+        run = self._run
         if not (pending := self._pending()):
             return
 
-        def planned(stance: Stance) -> tuple[Manoeuvre, list[Move]]:
-            stance = replace(stance, fences=fences_of(run.instruction, stance.cell, stance.situation, stance.resource))
-            stance.check_clear()
-            manoeuvre = Manoeuvre(*way_to(stance, camera, view), Observed(entity=EntityRef(id=pending[0])))
-            return manoeuvre, moves_of(run.instruction, stance, manoeuvre, world.info.period_s)
+        def planned(stance: Stance) -> Manoeuvre:
+            return Manoeuvre(
+                *way_to(fenced(run.instruction, stance), camera, view), Observed(entity=EntityRef(id=pending[0]))
+            )
 
-        manoeuvre, moves = yield from run.think(planned)
-        run.fences = manoeuvre.after.fences
-        world.aims.pop(run.resource, None)
-        blockage = BlockageMonitor(run, moves, frozenset(), planned_s)
-        for _ in perform(run, moves, manoeuvre.goal, TargetMonitor(run, {}, planned_s), blockage, None):
+        for _ in go(run, planned):
             yield
             if not self._pending():
                 run.pilot.brakes["looking"] = 0
@@ -129,5 +124,6 @@ class Search:
                 run.pilot.brakes.pop("looking", None)
             if "looking" in run.pilot.brakes and run.pilot.still:
                 run.pilot.drop()
+                run.station.traffic.leave(run.resource)
                 break
         run.pilot.brakes.pop("looking", None)

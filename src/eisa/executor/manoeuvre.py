@@ -4,8 +4,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from eisa.geometry.transform import Transform, norm
 from eisa.isa.instruction import Instruction
 from eisa.isa.predicates import Condition
@@ -30,23 +28,23 @@ Move = tuple[CanonicalAction, Trajectory]
 
 
 def hold_of(stance: Stance, load: Load, tools: Sequence[Transform] = ()) -> Hold:
-    """Riders add their mass, and shift its centre. `tools` are poses through which it is to be carried."""
+    """Riders and hinged parts add their mass, and shift its centre. `tools` are poses that it is to pass through."""
     entities = stance.cell.entities
-    masses = np.array([entities[name].mass_kg for name in load.grips]) + 1e-12
-    center = masses @ np.array([stance.cell.center(name, load.grips) for name in load.grips]) / masses.sum()
+    to_tool = load.grip @ stance.situation.poses[load.entity].inverse()
+    center = to_tool.apply(stance.cell.center_of(load.grips, stance.situation.poses))
     offset = center - load.grip.apply(load.pinch.contact)
     lever, gripper = offset * [1, 0, 1], stance.limb.manipulator.gripper  # in the tool's frame the jaws close along y
     up = load.grip.rotation @ load.rest_rotation[2]
     slope_rad = math.acos(min(1, abs(up[1]), *(abs(tool.rotation[2, 1]) for tool in tools)))  # of the closing axis
     return Hold(
         entity=load.entity,
-        mass_kg=float(masses.sum()),
+        mass_kg=stance.cell.mass_kg(load.grips),
         friction=min(entities[load.entity].friction, gripper.pad_friction),
         lever_m=norm(lever),
         level_lever_m=norm(lever - up * (lever @ up)),
         width_m=load.pinch.width_m,
         prying=abs(offset[1]) / min(gripper.pad_length_m, gripper.pad_width_m),
-        loose=len(load.grips) > 1,
+        loose=len(load.grips) > 1 or stance.cell.dangles(load.entity),
         force_n=load.force_n or None,
         ceiling_n=load.ceiling_n,
         reach_m=-float(((stance.cell.solid(load.entity).vertices - load.pinch.contact) @ load.rest_rotation[2]).min()),

@@ -35,7 +35,7 @@ def perform(
     touching = False
     for index, (action, trajectory) in enumerate(moves):
         phase, blockage.index = action.timing.phase, index
-        while pilot.wanted_rate == 0:
+        while pilot.wanted_rate == 0 or _gate_is_shut(run, index):
             yield
         compliance = Compliance(run, action) if action.force_budget else None
         if not touching:
@@ -62,8 +62,7 @@ def perform(
             if support and (phase == "touch" or pilot.progress > NEARLY_DOWN) and support.look().truth == "true":
                 yield from run.brake()
                 if support.look().truth == "true":  # and was not just the bump of first contact
-                    pilot.drop()
-                    return
+                    return _arrived(run)
             yield
             run.progress = (index + pilot.progress) / len(moves)
             if pilot.jaws_moving and jaws and jaws.contact and pilot.grip.gap_m > 0:
@@ -72,8 +71,24 @@ def perform(
             else:
                 pilot.jaws_moving = pilot.jaws_moving and run.active_s < jaws_by_s and not _jaws_done(run)
         pilot.brakes.pop("effort", None)
-    pilot.drop()
+    _arrived(run)
     run.sentries = []
+    return None
+
+
+def _arrived(run: Run) -> None:
+    run.pilot.drop()
+    run.station.traffic.leave(run.resource, done=True)
+
+
+def _gate_is_shut(run: Run, leg: int) -> bool:
+    """Whether another arm has yet to pass where this leg goes. Raises if it never will."""
+    if (lane := run.station.traffic.lanes.get(run.resource)) is None:
+        return False
+    lane.leg = leg
+    if (other := lane.waits_for(leg)) and other.state == "abandoned":
+        raise Failure(Code.BLOCKED, f"{other.resource!r} has stopped in the way", resource=other.resource)
+    return other is not None
 
 
 def _unfinished(compliance: Compliance, effect: Watch | None) -> bool:

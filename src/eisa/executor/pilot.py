@@ -58,6 +58,10 @@ class Pilot:
     def progress(self) -> float:
         return self._index / max(1, len(self._trajectory.positions) - 1) if self._trajectory else 1.0
 
+    def error(self, joints: Array) -> Array:
+        """From where the joints are to where they should be."""
+        return self.position - joints
+
     def ahead(self) -> Array:
         """The joint positions still to come."""
         return self._trajectory.positions[int(self._index) :] if self._trajectory else self.position[None]

@@ -18,10 +18,13 @@ TURNS: tuple[Turn, ...] = ("never", "later", "now")
 
 
 class Plan:
-    """`bound` gives the resource of each binding variable; submissions with one plan id share it."""
+    """`bound` gives the resource of each binding variable; submissions with one plan id share it.
 
-    def __init__(self, wiring: Wiring, bound: dict[str, str]) -> None:
-        self.wiring, self.bound, graph = wiring, bound, wiring.graph
+    `rehearsed` gives the resource with which each node was found to work.
+    """
+
+    def __init__(self, wiring: Wiring, bound: dict[str, str], rehearsed: dict[str, str]) -> None:
+        self.wiring, self.bound, self.rehearsed, graph = wiring, bound, rehearsed, wiring.graph
         self.jobs: dict[str, Job] = {}
         self.awaited = [each for whole in (*graph.nodes, *graph.edges) for each in whole.find(EventSeen)]
         self._event_counts: Counter[int] = Counter()

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from eisa.executor.judging.relations import squeeze_n
 from eisa.executor.run import Behaviour, Run
+from eisa.executor.yielding import Yielding
 from eisa.hardware.protocol import GripCommand
 from eisa.isa.errors import Code, Error, Failure
 from eisa.isa.events import EventKind
@@ -14,8 +15,10 @@ STIRRING_S = 5.0  # the longest wait for that
 INTRUDER_S, PATIENCE_S = 60.0, 15.0  # what moved by itself within the first may move on within the second
 
 
-def persist(run: Run, attempt: Callable[[], Behaviour[None]], recoverable: tuple[str, ...]) -> Behaviour[None]:
-    policy = run.instruction.contract.policy
+def persist(
+    run: Run, attempt: Callable[[], Behaviour[None]], recoverable: tuple[str, ...], *, retreats: bool = False
+) -> Behaviour[None]:
+    policy, yielding = run.instruction.contract.policy, Yielding(run, retreats=retreats)
     while True:
         try:
             return (yield from attempt())
@@ -26,6 +29,8 @@ def persist(run: Run, attempt: Callable[[], Behaviour[None]], recoverable: tuple
                 cause = f"the way stays shut: {error.message}"
                 raise Failure(Code.BLOCKED, cause, **error.details) from None
             continue
+        if error.matches("PLANNING") and (yield from yielding.wait()):
+            continue
         tracked = error.code == Code.TARGET_MOVED and policy.on_target_motion == "track"
         lost = error.code == Code.LOST_TRACK and error.details.get("moving") is True
         free = lost or (tracked and Code.TARGET_MOVED not in recoverable)  # following a target is no recovery
@@ -34,9 +39,10 @@ def persist(run: Run, attempt: Callable[[], Behaviour[None]], recoverable: tuple
         if not free and (not allowed or run.recovery_attempts >= policy.max_recovery_attempts):
             raise failure
         yield from run.brake()
-        run.pilot.drop()
+        run.pilot.rest_at(run.pilot.position)
+        run.station.traffic.leave(run.resource)
         yield from _calm(run)
-        if error.code == Code.SLIP and not _regrip(run):
+        if error.code == Code.SLIP and not _regrip(run, str(error.details.get("entity"))):
             raise failure
         if not free:
             run.recovery_attempts += 1
@@ -79,9 +85,10 @@ def _wait_for_way(run: Run, intruders: list[str]) -> Behaviour[bool]:
     return False
 
 
-def _regrip(run: Run) -> bool:
+def _regrip(run: Run, entity: str) -> bool:
     """Takes a load that has shifted, but is still in the jaws, as it now lies, and grips it harder."""
-    world, resource = run.world, run.resource
+    world = run.world
+    resource = run.resource if run.resource in world.grasps else world.holder(entity) or ""
     grasp = world.grasps.get(resource)
     if grasp is None or squeeze_n(world, grasp.load.entity, resource) < grasp.load.force_n / 2:
         return False
@@ -91,5 +98,5 @@ def _regrip(run: Run) -> bool:
     contact = to_object.apply(load.grip.apply(load.pinch.contact))
     pinch = load.pinch._replace(tool=to_object, contact=contact, width_m=world.gap_m(resource))
     grasp.load = replace(load, grips=grips, pinch=pinch, force_n=min(2 * load.force_n, load.ceiling_n))
-    run.pilot.grip = GripCommand(0, grasp.load.force_n)
+    run.station.pilots[resource].grip = GripCommand(0, grasp.load.force_n)
     return True

@@ -3,20 +3,25 @@
 So a hopeless fifth step is refused before the first one moves.
 """
 
+import heapq
+from collections import deque
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from eisa.executor.manoeuvre import actions_of
+from eisa.executor.binding import ranked
 from eisa.executor.opcodes.base import Motion, Operation
 from eisa.executor.wiring import Wiring
 from eisa.isa.errors import Failure
 from eisa.isa.parameters import Wait
-from eisa.isa.predicates import AllOf, Condition, Property, Stable
+from eisa.isa.predicates import AllOf, Condition, EventSeen, Property, Stable
+from eisa.isa.references import ResourceSelector
 from eisa.motion.cell import NOWHERE, Cell
 from eisa.motion.situation import Aim, Situation
 from eisa.motion.stance import Stance
 from eisa.retarget import CanonicalAction
+
+SECOND_THOUGHTS = 2  # the latest choices of an arm that a failure may undo
 
 
 class Step(NamedTuple):
@@ -28,41 +33,91 @@ class Step(NamedTuple):
     taken: Aim | None
 
 
-def rehearse(
-    wiring: Wiring, operations: Mapping[str, Operation[Any]], cell: Cell, situation: Situation
-) -> Iterator[Step]:
+class _Fork(NamedTuple):
+    at: int
+    situation: Situation
+    bound: dict[str, str]
+    untried: list[str]
+
+
+def rehearse(wiring: Wiring, operations: Mapping[str, Operation[Any]], cell: Cell, situation: Situation) -> list[Step]:
     """Raises for a node that must fail, unless the graph provides for that. It stops where the world may change."""
     situation = replace(situation, poses={**situation.poses, **dict.fromkeys(cell.people, NOWHERE)})  # they move on
+    motions, steps = list(_motions(wiring, operations, cell, situation)), list[Step]()
+    forks, bound, untried, first = deque[_Fork](maxlen=SECOND_THOUGHTS), dict[str, str](), list[str](), None
+    while len(steps) < len(motions):
+        motion = motions[len(steps)]
+        name = motion.instruction.name
+        try:
+            resource, *others = untried or _resources(wiring, motion, cell, situation, bound)
+            forks += [_Fork(len(steps), situation, dict(bound), others)] if others else []
+            actions, after = motion.foresee(Stance(cell, situation, resource))
+        except Failure as failure:
+            if wiring.does_without(name, failure.error):
+                break
+            first = first or (
+                len(steps),
+                Failure(failure.error.code, str(failure), **{"node_id": name, **failure.error.details}),
+            )
+            if not forks:
+                raise first[1] from None
+            index, situation, bound, untried = forks.pop()
+            del steps[index:]
+            continue
+        if isinstance(motion.agent, ResourceSelector) and motion.agent.variable:
+            bound[motion.agent.variable] = resource
+        takes = resource in after.loads and resource not in situation.loads
+        steps.append(Step(name, resource, actions, after.aims.get(resource) if takes else None))
+        situation, untried, first = after, [], first if first and len(steps) <= first[0] else None
+    return steps
+
+
+def _resources(
+    wiring: Wiring, motion: Motion[Any], cell: Cell, situation: Situation, bound: dict[str, str]
+) -> list[str]:
+    fitting = wiring.candidates(motion, situation.holder, bound)
+    return fitting if len(fitting) == 1 else [each.resource for each in ranked(motion, fitting, cell, situation)]
+
+
+def _motions(
+    wiring: Wiring, operations: Mapping[str, Operation[Any]], cell: Cell, situation: Situation
+) -> Iterator[Motion[Any]]:
+    """Those that are sure to run in a world that can be foreseen."""
     skipped: set[str] = set()
-    for name in wiring.graph.order():
+    for name in _as_written(wiring) if len(cell.arms) > 1 else wiring.graph.order():
         operation, edges = operations[name], wiring.edges_to[name]
         if any(edge.type == "ON_ERROR" or (edge.sources and skipped.issuperset(edge.sources)) for edge in edges):
             skipped.add(name)
             continue
         until = operation.parameters.until if isinstance(operation.parameters, Wait) else None
-        if operation.stops or any(
-            each and _awaits_change(each) for each in (until, *(edge.predicate for edge in edges))
-        ):
+        awaited = (each for each in (until, *(edge.predicate for edge in edges)) if each)
+        if operation.stops or any(_awaits_change(each, operations) for each in awaited):
             return
-        if not isinstance(operation, Motion):
-            continue
-        if any(target not in situation.poses or target in cell.people for target in operation.targets):
-            return
-        try:
-            stance = Stance(cell, situation, wiring.candidates(operation, situation.holder, {})[0])
-            manoeuvre = operation.prepare(stance)
-            actions, situation = actions_of(operation.instruction, stance, manoeuvre), manoeuvre.after.situation
-        except Failure as failure:
-            if wiring.does_without(name, failure.error):
+        if isinstance(operation, Motion):
+            if any(target not in situation.poses or target in cell.people for target in operation.targets):
                 return
-            raise Failure(failure.error.code, str(failure), **failure.error.details, node_id=name) from None
-        takes = manoeuvre.after.load and not stance.load
-        yield Step(name, stance.resource, actions, situation.aims.get(stance.resource) if takes else None)
+            yield operation
 
 
-def _awaits_change(predicate: Condition) -> bool:
-    """Anything but for things to settle."""
-    return any(
-        not isinstance(part, AllOf | Stable) and not (isinstance(part, Property) and part.key.endswith("speed"))
+def _as_written(wiring: Wiring) -> Iterator[str]:
+    """Arms that work at once can wait for each other, so one branch is taken after another."""
+    names = [node.name for node in wiring.graph.nodes]
+    places = {name: index for index, name in enumerate(names)}
+    waits = {name: sum(len(edge.sources) for edge in wiring.edges_to[name]) for name in names}
+    ready = [places[name] for name in names if not waits[name]]
+    while ready:
+        yield (name := names[heapq.heappop(ready)])
+        for edge in wiring.edges_from[name]:
+            waits[edge.target] -= 1
+            if not waits[edge.target]:
+                heapq.heappush(ready, places[edge.target])
+
+
+def _awaits_change(predicate: Condition, nodes: Mapping[str, object]) -> bool:
+    """Anything but for things to settle, or for the graph's own nodes."""
+    return not all(
+        isinstance(part, AllOf | Stable)
+        or (isinstance(part, Property) and part.key.endswith("speed"))
+        or (isinstance(part, EventSeen) and str(part.filter.get("node_id")) in nodes)
         for part in predicate.find(Condition)
     )

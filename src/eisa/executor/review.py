@@ -2,12 +2,14 @@
 
 import hashlib
 from dataclasses import dataclass
+from itertools import islice, takewhile
 from typing import Any
 from uuid import UUID
 
 from eisa.executor.admission import Admission
 from eisa.executor.conduct import internal
-from eisa.executor.opcodes.base import Operation
+from eisa.executor.opcodes.base import Motion, Operation
+from eisa.executor.opcodes.navigate import NavigateOperation
 from eisa.executor.rehearsal import Step, rehearse
 from eisa.executor.wiring import Wiring
 from eisa.isa.capability import CapabilityProfile
@@ -18,6 +20,7 @@ from eisa.motion.cell import Cell
 from eisa.motion.situation import Situation
 
 Work = ActionGraph | Instruction
+LOOK_AHEAD = 16  # nodes after a NAVIGATE, whose work decides where it stops
 
 
 def digests(work: Work) -> dict[UUID, str]:
@@ -50,6 +53,10 @@ def review(work: Work, profile: CapabilityProfile, cell: Cell, situation: Situat
         for node in graph.nodes:
             name = node.name
             operations[name] = admission.admit(graph.expand(node))
+        for operation in (each for each in operations.values() if isinstance(each, NavigateOperation)):
+            after = (operations[each] for each in islice(wiring.successors(operation.instruction.name), LOOK_AHEAD))
+            there = takewhile(lambda each: not isinstance(each, NavigateOperation), after)
+            operation.following = tuple(each for each in there if isinstance(each, Motion))
         if situation:
             steps += rehearse(wiring, operations, cell, situation)
     except Exception as fault:

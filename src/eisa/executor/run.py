@@ -62,7 +62,8 @@ class Run:
 
     def think(self, work: Callable[[Stance], T]) -> Behaviour[T]:
         """Plans outside the tick, if the station has a worker for that. The arm holds still meanwhile."""
-        stance = Stance(self.station.cell, self.station.situation(), self.resource)
+        situation = self.station.traffic.forecast(self.world.cell, self.station.situation(self.resource))
+        stance = Stance(self.station.cell, situation, self.resource)
         if self.station.worker is None:
             return work(stance)
         future = self.station.worker.submit(work, stance)

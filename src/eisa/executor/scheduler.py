@@ -6,6 +6,7 @@ from functools import partial
 from typing import NamedTuple
 from uuid import UUID
 
+from eisa.executor.binding import ranked
 from eisa.executor.conduct import Outcome, internal
 from eisa.executor.job import Job
 from eisa.executor.judging.judge import Judge
@@ -90,24 +91,36 @@ class Scheduler:
                         Code.TIMEOUT, f"its start condition was not met within {job.timeout_s:g} s: {unmet[0]}"
                     )
                 return
-            if (resource := self._bind(job, plan)) is None:
+            if (bound := self._bind(job, plan)) is None:
                 return
         except Exception as fault:
             self.stop(job, (fault if isinstance(fault, Failure) else internal(fault)).error)
             return
         del self._waiting[job]
         self._running[job] = None
-        halt, borrow = partial(self._halt, job), partial(self._lend, job)
-        job.start(Run(job.instruction, station, Judge(station.world, plan), resource, job.emit, halt, borrow))
+        (resource, reason), halt, borrow = bound, partial(self._halt, job), partial(self._lend, job)
+        job.start(Run(job.instruction, station, Judge(station.world, plan), resource, job.emit, halt, borrow), reason)
         self._advance(job)
 
-    def _bind(self, job: Job, plan: Plan) -> str | None:
-        """The resource that the job now owns: empty if it needs none, and None if it must wait."""
+    def _bind(self, job: Job, plan: Plan) -> tuple[str, str] | None:
+        """The resource that the job now owns, and why that one: empty if it needs none, and None if it must wait."""
         if not isinstance(motion := job.operation, Motion):
-            return ""
-        if self.owners and isinstance(motion.agent, str) and not self._station.world.holder(motion.agent):
+            return "", ""
+        world = self._station.world
+        if self.owners and isinstance(motion.agent, str) and not world.holder(motion.agent):
             return None  # a running GRASP may be about to take it
-        candidates = plan.wiring.candidates(motion, self._station.world.holder, plan.bound)
+        holder = partial(world.holder, relation_id=getattr(motion.parameters, "relation_id", None))
+        fitting = plan.wiring.candidates(motion, holder, plan.bound)
+        candidates = {fitting[0]: "it is the only one that fits"}
+        if len(fitting) > 1:
+            choices, rehearsed = (
+                ranked(motion, fitting, world.cell, world.situation()),
+                plan.rehearsed.get(job.instruction.name),
+            )
+            candidates = {each.resource: each.reason for each in choices if each.faults == choices[0].faults}
+            if rehearsed in fitting:
+                best = rehearsed == choices[0].resource
+                candidates = {rehearsed: choices[0].reason if best else "the task fails in rehearsal with a nearer one"}
         rivals = {
             each: {self.owners[claim] for claim in self._claims(each) if claim in self.owners} for each in candidates
         }
@@ -115,7 +128,7 @@ class Scheduler:
             if isinstance(motion.agent, ResourceSelector) and motion.agent.variable:
                 plan.bound[motion.agent.variable] = resource
             self.owners |= dict.fromkeys(self._claims(resource), job)
-            return resource
+            return resource, candidates[resource]
         for owners in rivals.values():
             if all(
                 each.operation.preemptible and each.instruction.priority < job.instruction.priority for each in owners
@@ -128,7 +141,8 @@ class Scheduler:
         return None
 
     def _lend(self, job: Job, resources: list[str]) -> bool:
-        resource = next((each for each in resources if self.owners.keys().isdisjoint(self._claims(each))), None)
+        free = (each for each in resources if all(self.owners.get(claim, job) is job for claim in self._claims(each)))
+        resource = next(free, None)
         if resource and job.conduct:
             self.owners |= dict.fromkeys(self._claims(resource), job)
             job.conduct.run.resource = resource
@@ -136,11 +150,15 @@ class Scheduler:
         return resource is not None
 
     def _claims(self, resource: str) -> tuple[str, ...]:
-        return self._station.assembly.robot.skills.resources[resource].claim.names
+        return self._station.assembly.robot.claims(resource)
 
     def _advance(self, job: Job) -> None:
+        traffic, run = self._station.traffic, job.conduct and job.conduct.run
         job.advance()
+        if run and run.resource:
+            traffic.busy_s[run.resource] = self._station.world.time_s
         if job.result:
+            traffic.leave(run.resource if run else "")
             self.owners = {claim: owner for claim, owner in self.owners.items() if owner is not job}
             del self._running[job]
             self._pass_on(job)
@@ -158,6 +176,14 @@ class Scheduler:
             for job in (job for job in plan.jobs.values() if job.state == State.QUEUED):
                 job.finish(State.CANCELLED, skipped)
                 self._retire(job)
+        if error and not error.matches("CANCELLED") and plan.wiring.graph.on_failure == "abort":
+            spared, cause = (
+                plan.wiring.descendants(name),
+                Error(code=Code.FAIL_FAST, message=f"stopped, since {name!r} failed"),
+            )
+            for key, job in plan.jobs.items():
+                if key not in spared:
+                    self.stop(job, cause if job.conduct else skipped)
         sources = deque([name])
         while sources:
             for edge in plan.wiring.edges_from[sources.popleft()]:

@@ -4,7 +4,9 @@ import math
 from concurrent.futures import Executor as Worker
 from typing import Any
 
+from eisa.executor.helm import Helm
 from eisa.executor.pilot import Pilot
+from eisa.executor.traffic import Traffic
 from eisa.executor.transports import EndpointCommandRouter
 from eisa.executor.world import World
 from eisa.hardware.protocol import Command, GripCommand, Observation
@@ -26,6 +28,7 @@ class Station:
     def __init__(self, world: World, seed: int, worker: Worker | None) -> None:
         self.world, self.assembly, self.worker, self.cell = world, world.assembly, worker, Cell(world.assembly, seed)
         self.pilots: dict[str, Pilot] = {}
+        self.traffic = Traffic()
         self.actions: list[dict[str, Any]] = []
         self.margins: dict[str, float] = {}
         self.heard_s, self.protective_s = 0.0, -math.inf
@@ -41,16 +44,28 @@ class Station:
         world = self.world
         world.update(observation)
         self.margins, self.planning = {}, False
-        for resource, limb in self.assembly.limbs.items():
+        for resource in world.tracks:
             if resource not in self.pilots:
-                grip = GripCommand(world.gap_m(resource), limb.manipulator.gripper.force_n[0])
-                limits = channel_limits(limb.manipulator.arm, motion_bounds(None, self.assembly.robot.descriptor))
-                self.pilots[resource] = Pilot(world.joints(resource), grip, world.info.period_s, limits)
+                self.pilots[resource] = self._pilot(resource)
             elif observation.fault:  # the hardware is stopping by itself, off the path
                 self.pilots[resource].rest_at(world.joints(resource))
 
-    def situation(self) -> Situation:
-        return self.world.situation({resource: pilot.position for resource, pilot in self.pilots.items()})
+    def _pilot(self, resource: str) -> Pilot:
+        world, robot = self.world, self.assembly.robot
+        bounds, position = motion_bounds(None, robot.descriptor), world.joints(resource)
+        if resource == robot.base and robot.body.base:
+            return Helm(position, robot.body.base, bounds, world.info.period_s)
+        hand = robot.manipulators[resource]
+        grip = GripCommand(world.gap_m(resource), hand.gripper.force_n[0])
+        return Pilot(position, grip, world.info.period_s, channel_limits(hand.arm, bounds))
+
+    def situation(self, planner: str | None = None) -> Situation:
+        """An arm plans from where it was told to be, and round the others as they are."""
+        limbs, world = self.assembly.limbs, self.world
+        told = [planner] if planner in limbs else limbs
+        return world.situation(
+            {name: self.pilots[name].position if name in told else world.joints(name) for name in limbs}
+        )
 
     def send(self, resource: str, endpoint: str, payload: object) -> None:
         """Commands one endpoint, for this tick alone."""
@@ -60,8 +75,11 @@ class Station:
         if any(pilot.protective and not pilot.still for pilot in self.pilots.values()):
             self.protective_s = self.world.time_s
         for resource, pilot in self.pilots.items():
-            self.send(resource, MOTION.endpoint_id, pilot.command())
-            self.send(resource, GRASP.endpoint_id, pilot.jaws)
+            if not isinstance(pilot, Helm):
+                self.send(resource, MOTION.endpoint_id, pilot.command())
+                self.send(resource, GRASP.endpoint_id, pilot.jaws)
+            elif twist := pilot.twist(self.world.joints(resource)):
+                self.send(resource, MOTION.endpoint_id, twist)
         command = self._router.route(self._frame, emergency_stop=self.emergency_stop)
         self._frame, self.emergency_stop = {}, False
         return command

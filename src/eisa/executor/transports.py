@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, ClassVar
 
-from eisa.hardware.protocol import Command, GripCommand, JointCommand
+from eisa.hardware.protocol import Command, GripCommand, JointCommand, Twist
 from eisa.isa.base import Model, suggest
 from eisa.robots.skills import ProfileError, RuntimeEndpointTarget
-from eisa.robots.skills.endpoints import JOINT_TRANSPORT
+from eisa.robots.skills.endpoints import JOINT_TRANSPORT, TWIST_TRANSPORT
 
 RuntimeCommandFrame = Mapping[RuntimeEndpointTarget, object]
 
@@ -33,7 +33,14 @@ class JointTransport(EndpointCommandTransport):
         return replace(command, grips={**command.grips, target_id: payload})
 
 
-TRANSPORTS: list[EndpointCommandTransport] = [JointTransport()]
+class TwistTransport(EndpointCommandTransport):
+    transport_id, payload_types = TWIST_TRANSPORT, (Twist,)
+
+    def encode(self, target_id: str, payload: Twist, command: Command) -> Command:
+        return replace(command, controllers={**command.controllers, target_id: payload._asdict()})
+
+
+TRANSPORTS: list[EndpointCommandTransport] = [JointTransport(), TwistTransport()]
 
 
 class EndpointCommandRouter:

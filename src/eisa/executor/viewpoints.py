@@ -43,9 +43,9 @@ def wrist_camera(assembly: Assembly, resource: str) -> Camera | None:
     return next((camera for camera in assembly.robot.body.cameras.values() if camera.arm == part), None)
 
 
-def working_area(assembly: Assembly) -> Zone:
+def working_area(assembly: Assembly, base: Transform) -> Zone:
     body = assembly.robot.body
-    return Zone(assembly.mount @ Transform.of(body.working_area_m), np.array([*body.working_size_m, 0]) / 2, 0)
+    return Zone(base @ Transform.of(body.handiest_m), np.array([*body.working_size_m, 0]) / 2, 0)
 
 
 def survey(zones: list[Zone], camera: Camera, mount: Transform, tallest_m: float) -> Iterator[View]:

@@ -1,7 +1,7 @@
 """What a graph's structure says: its edges by node, its policy on failure, and which resources fit a selector."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from eisa.executor.opcodes.base import Motion, not_held
@@ -29,13 +29,13 @@ class Wiring:
             edge.type in ("AFTER_TERMINAL", "JOIN_ANY") or (edge.code and error.matches(edge.code))
             for edge in self.edges_from[name]
         )
-        return self.graph.on_failure == "continue" or (self.graph.on_failure == "recover" and provided)
+        return self.graph.on_failure == "continue" or (self.graph.on_failure != "stop" and provided)
 
     def does_without(self, name: str, error: Error) -> bool:
         """Whether the graph has a use even if this node fails. A clean-up after it is none, if others need it."""
         kinds = {edge.type for edge in self.edges_from[name]}
         only_cleans_up = "AFTER_TERMINAL" in kinds and kinds & {"AFTER_SUCCESS", "JOIN_ALL"} and "ON_ERROR" not in kinds
-        return self.survives(name, error) and not (only_cleans_up and self.graph.on_failure == "recover")
+        return self.survives(name, error) and not (only_cleans_up and self.graph.on_failure != "continue")
 
     def descendants(self, name: str) -> set[str]:
         found, pending = set[str](), [name]
@@ -47,18 +47,28 @@ class Wiring:
 
     def fitting(self, selector: ResourceSelector, bound: Mapping[str, str]) -> list[str]:
         chosen = bound.get(selector.variable or "")
-        return [each.id for each in self._profile.resources if each.fits(selector) and chosen in (None, each.id)]
+        named, resources = {bound.get(name, name) for name in selector.apart_from}, self._profile.resources
+        taken = {claim for each in resources if not named.isdisjoint((each.id, *each.aliases)) for claim in each.claims}
+        return [
+            each.id
+            for each in resources
+            if each.fits(selector) and chosen in (None, each.id) and taken.isdisjoint(each.claims)
+        ]
 
     def candidates(
         self, motion: Motion[Any], holder: Callable[[str], str | None], bound: Mapping[str, str]
     ) -> list[str]:
-        """The preferred one first."""
         if isinstance(agent := motion.agent, str):
             if (resource := holder(agent)) is None:
                 raise not_held(agent)
             return [resource]
         if not (fitting := self.fitting(agent, bound)):
-            raise Failure(
-                Code.RESOURCE, f"the variable {agent.variable!r} is bound to a resource that does not fit here"
-            )
-        return sorted(fitting, key=lambda each: each != motion.instruction.preferences.resource)
+            cause = f"no resource fits {agent.to_wire(brief=True)}, given what the plan's variables are bound to"
+            raise Failure(Code.RESOURCE, cause)
+        return fitting
+
+    def successors(self, name: str) -> Iterator[str]:
+        """What follows its success, for as long as that is one line."""
+        while len(targets := {edge.target for edge in self.edges_from[name] if edge.type != "ON_ERROR"}) >= 1:
+            name = min(targets, key=lambda each: len(self.edges_to[each]))
+            yield name

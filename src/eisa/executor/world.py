@@ -8,13 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from eisa.executor.helm import AS_JOINTS
 from eisa.executor.sight import Carried, Sight
 from eisa.geometry.transform import Array, Transform, cross, norm, rotation_vector
+from eisa.hardware.base_guard import base_moves
 from eisa.hardware.protocol import Contact, DriverInfo, Estimate, Observation, inferable
 from eisa.isa.quantities import Timestamp
 from eisa.isa.world import Snapshot
 from eisa.model import Assembly
+from eisa.model.rolling import planar
 from eisa.motion.cell import Cell
+from eisa.motion.kinematics import Kinematics
 from eisa.motion.situation import Aim, Load, Situation
 
 REMEMBERED_TICKS = 8
@@ -52,7 +56,9 @@ class WipeMark(NamedTuple):
 
 
 class World:
-    """`grasps` and `aims` go by resource. `poses` are the last known; `now.poses` has only what is in sight.
+    """`grasps`, `aims` and `tracks` go by resource, and a base has a track too.
+
+    `poses` are the last known; `now.poses` has only what is in sight.
 
     A robot that senses no poses starts from the declared ones, and projects what its own hands do to them.
     One with cameras has `sight`, and if it senses no contacts it `infers_touch` from its fingers and wrist.
@@ -68,7 +74,8 @@ class World:
         self.wipes: dict[str, list[WipeMark]] = {}
         self.poses: Mapping[str, Transform] = {}
         self.sightings: dict[str, Sighting] = {}
-        self.tracks: dict[str, deque[Transform]] = {name: deque(maxlen=REMEMBERED_TICKS) for name in assembly.limbs}
+        movers = [*assembly.limbs, *filter(None, [assembly.robot.base])]
+        self.tracks: dict[str, deque[Transform]] = {name: deque(maxlen=REMEMBERED_TICKS) for name in movers}
         self._history: deque[Observation] = deque(maxlen=REMEMBERED_TICKS)
 
     @property
@@ -95,7 +102,7 @@ class World:
                 track.pop()
         self._history.append(observation)
         for resource, track in self.tracks.items():
-            track.append(self.cell.arms[resource].tool(self.joints(resource)))
+            track.append(self.arm(resource).tool(self.joints(resource)) if resource in self.cell.arms else self.base)
         if self.sight:
             carried = {
                 name: Carried(self.tracks[resource], grip)
@@ -136,12 +143,24 @@ class World:
             return []
         return [name for name, sighting in self.sightings.items() if sighting.by_itself_s > time_s]
 
+    @property
+    def base(self) -> Transform:
+        return self.now.base or self.assembly.mount
+
+    def arm(self, resource: str) -> Kinematics:
+        return self.cell.arm(resource, self.now.base)
+
     def arm_at_rest(self, resource: str) -> bool:
+        """Or the base."""
+        if resource not in self.assembly.limbs:
+            return not base_moves(self._past(1).base, self.now.base, self.info.period_s)
         before = self._past(1).joints[self.assembly.limbs[resource].manipulator.arm_part].position
         return bool(np.abs(self.joints(resource) - before).max() < ARM_REST * self.info.period_s)
 
     def joints(self, resource: str) -> Array:
-        return self.now.joints[self.assembly.limbs[resource].manipulator.arm_part].position
+        """A base's are those of its helm."""
+        limb = self.assembly.limbs.get(resource)
+        return self.now.joints[limb.manipulator.arm_part].position if limb else planar(self.base) * AS_JOINTS
 
     def gap_m(self, resource: str, ago: int = 0) -> float:
         return self._past(ago).grips[self.assembly.limbs[resource].manipulator.gripper_part].gap_m
@@ -172,7 +191,7 @@ class World:
         force, torque = self.now.wrenches[self.assembly.limbs[resource].manipulator.arm_part]
         grasp = self.grasps.get(resource)
         for name, grip in grasp.load.grips.items() if grasp and not grasp.load.jointed else ():
-            weight = self.assembly.model.opt.gravity * self.cell.entities[name].mass_kg
+            weight = self.assembly.model.opt.gravity * self.cell.mass_kg([name])
             lever = self.tool(resource).rotation @ self.cell.center(name, {name: grip})
             force, torque = force - weight, torque - cross(lever, weight)
         return force, torque
@@ -180,7 +199,7 @@ class World:
     def velocity_at(self, name: str, point: Array) -> Array:
         """Of the point, if it went with this entity or with this resource's tool."""
         after, before = self.now, self._past(1)
-        if name in self.assembly.limbs and name not in after.poses:
+        if name in self.tracks and name not in after.poses:
             now, then = self.tracks[name][-1], self.tracks[name][-min(2, len(self.tracks[name]))]
         else:
             now, then = after.poses[name], before.poses.get(name, after.poses[name])
@@ -207,18 +226,20 @@ class World:
     def age_s(self, estimate: Estimate) -> float:
         return round(self.time_s - estimate.time_s, 9)
 
-    def holder(self, entity: str) -> str | None:
-        return next((resource for resource, grasp in self.grasps.items() if grasp.load.entity == entity), None)
+    def holder(self, entity: str, relation_id: str | None = None) -> str | None:
+        """Of two hands, the one with this grasp, or else the one that took it first."""
+        hands = [resource for resource, grasp in self.grasps.items() if grasp.load.entity == entity]
+        return min(hands, key=lambda resource: self.grasps[resource].id != relation_id, default=None)
 
     def situation(self, commanded: Mapping[str, Array] | None = None) -> Situation:
         """A plan starts from the `commanded` joints. Taking each grip from those makes up for the arm's sag."""
         limbs, loads = self.assembly.limbs, {}
         joints = commanded or {resource: self.joints(resource) for resource in limbs}
         for resource, grasp in self.grasps.items():
-            to_tool = self.cell.arms[resource].tool(joints[resource]).inverse()
+            to_tool = self.arm(resource).tool(joints[resource]).inverse()
             loads[resource] = replace(grasp.load, grips={name: to_tool @ self.poses[name] for name in grasp.load.grips})
         gaps_m = {resource: self.gap_m(resource) for resource in limbs}
-        return Situation(joints, gaps_m, self.poses, self.now.scene_joints, loads, dict(self.aims))
+        return Situation(joints, gaps_m, self.poses, self.now.scene_joints, loads, dict(self.aims), self.now.base)
 
     def snapshot(self) -> Snapshot:
         return Snapshot(
@@ -228,7 +249,7 @@ class World:
             joint_positions=dict(self.now.scene_joints),
             tool_poses={resource: self.tool(resource).to_pose() for resource in self.assembly.limbs},
             held={resource: grasp.load.entity for resource, grasp in self.grasps.items()},
-            base_pose=self.assembly.mount.to_pose(),
+            base_pose=self.base.to_pose(),
         )
 
     def _in_touch(self, resource: str, load: Load) -> bool:

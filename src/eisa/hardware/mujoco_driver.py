@@ -11,9 +11,11 @@ from eisa.hardware.declared import declared_poses
 from eisa.hardware.protocol import Command, Contact, Driver, DriverInfo, Fault, JointState, Observation
 from eisa.hardware.record import Record, mocap_poses
 from eisa.hardware.servos import ArmServos, JawDrive, WristSensor
+from eisa.hardware.wheels import BaseDrive
 from eisa.isa.errors import Code
 from eisa.model import Assembly
 from eisa.model.physics import TIMESTEP_S
+from eisa.robots.skills.endpoints import BASE_CONTROLLER
 
 STEPS_A_PERIOD = 10
 SIMULATOR = DriverInfo(
@@ -53,6 +55,7 @@ class MujocoDriver:
         self._jaws = {limb.manipulator.gripper_part: (limb, JawDrive(limb, self.info.period_s)) for limb in limbs}
         for limb in limbs:
             data.ctrl[limb.servos] = data.qpos[limb.qpos]
+        self._wheels = assembly.base and BaseDrive(model, assembly.base, data.qpos, STEPS_A_PERIOD)
         mujoco.mj_forward(model, data)
 
         manifest = assembly.manifest
@@ -86,6 +89,7 @@ class MujocoDriver:
             contacts=self._contacts(),
             fault=UNSTABLE if unstable else None,
             wrenches={part: wrist.read(data, self._readings.mean(axis=0)) for part, wrist in self._wrists.items()},
+            base=self._assembly.base.pose(data) if self._assembly.base else None,
         )
 
     def apply(self, command: Command) -> None:
@@ -95,6 +99,8 @@ class MujocoDriver:
             rows[:, self._limbs[part].servos] = servos.controls(data, command.joints.get(part))
         for part, (limb, drive) in self._jaws.items():
             rows[:, limb.jaw_drive] = drive.control(data, command.grips.get(part))
+        if self._wheels and (base := self._assembly.base):
+            rows[:, base.servos] = self._wheels.controls(data, command.controllers.get(BASE_CONTROLLER))
         ctrl, sensed = data.ctrl, data.sensordata
         for row, reading in zip(rows, self._readings, strict=True):
             ctrl[:] = row

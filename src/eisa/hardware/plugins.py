@@ -23,6 +23,8 @@ def open_driver(name: str, assembly: Assembly) -> Driver:
     seen, body = driver.observe(), assembly.robot.body
     if missing := sorted((body.arms.keys() - seen.joints.keys()) | (body.grippers.keys() - seen.grips.keys())):
         raise InputError(f"the driver {name!r} does not report {', '.join(missing)}; is it for this robot?")
+    if body.base and seen.base is None:
+        raise InputError(f"the driver {name!r} does not report where the base is; is it for this robot?")
     return driver
 
 

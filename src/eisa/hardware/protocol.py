@@ -31,6 +31,14 @@ class GripCommand(NamedTuple):
     force_n: float
 
 
+class Twist(NamedTuple):
+    """A base's velocity in its own frame. Its fields are the figures of the controller `base`."""
+
+    forward_m_s: float = 0.0
+    left_m_s: float = 0.0
+    turn_rad_s: float = 0.0
+
+
 @dataclass(frozen=True)
 class Command:
     """Keyed by control part. A part that is left out holds its last command. `emergency_stop` latches one.
@@ -112,6 +120,7 @@ class Observation:
     fault: Fault | None = None
     wrenches: Mapping[str, Wrench] = field(default_factory=dict)  # by arm
     estimates: Sequence[Estimate] = ()
+    base: Transform | None = None  # where a mobile one finds itself
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,8 @@ from eisa.hardware.protocol import GripCommand, GripState, JointCommand, Wrench
 from eisa.model.assembly import Limb
 from eisa.model.jaws import STIFFNESS_N_PER_M
 
+SLIDING_SPEED = 0.002  # of a joint, from which all of its dry friction is made up for
+
 
 class ArmServos:
     """Position servos along a cubic through the commands, with the arm's own dynamics fed forward."""
@@ -18,7 +20,8 @@ class ArmServos:
         self._model, self._limb = model, limb
         self._last = JointCommand(position, np.zeros_like(position))
         self._kp = model.actuator_gainprm[limb.servos, 0]
-        self._lead_s = (model.dof_damping[limb.dofs] - model.actuator_biasprm[limb.servos, 2]) / self._kp
+        self._friction = limb.fold(model.dof_frictionloss)
+        self._lead_s = (limb.fold(model.dof_damping) - model.actuator_biasprm[limb.servos, 2]) / self._kp
         self._period_s = steps * model.opt.timestep
         t = np.linspace(0, 1, steps + 1)[:, None]
         self._hermite = np.hstack([1 - t * t * (3 - 2 * t), t * (1 - t) ** 2, t * t * (3 - 2 * t), t * t * (t - 1)])
@@ -30,9 +33,12 @@ class ArmServos:
         self._last = command = command or JointCommand(last.position, np.zeros_like(last.position))
         path = self._hermite @ np.array([*last, *command])
         self._acceleration[dofs] = (command.velocity - last.velocity) / self._period_s
+        for mimic in self._limb.mimics:
+            self._acceleration[mimic.dof] = mimic.ratio * self._acceleration[dofs[mimic.leader]]
         mujoco.mj_mulM(self._model, data, self._effort, self._acceleration)
-        effort = (self._effort + data.qfrc_bias - data.qfrc_gravcomp)[dofs]
+        effort = self._limb.fold(self._effort + data.qfrc_bias - data.qfrc_gravcomp)
         velocity = (path[1:] - path[:-1]) / self._model.opt.timestep
+        effort = effort + self._friction * np.clip(velocity / SLIDING_SPEED, -1, 1)
         return np.asarray(path[:-1] + self._lead_s * velocity + effort / self._kp)
 
 

@@ -5,10 +5,11 @@ import threading
 from dataclasses import replace
 
 from eisa.hardware.arm_guard import ArmGuard
+from eisa.hardware.base_guard import base_moves, check_twist
 from eisa.hardware.protocol import Command, Driver, Fault, GripCommand, Observation
 from eisa.isa.errors import Code, Failure
 from eisa.model import Assembly
-from eisa.robots.skills.endpoints import JOINT_TRANSPORT
+from eisa.robots.skills.endpoints import BASE_CONTROLLER, JOINT_TRANSPORT
 
 CALM_S = 0.1  # of rest, with an executor that asks for rest, before a stop that does not latch is over
 
@@ -30,6 +31,7 @@ class Supervisor:
         self._grippers = assembly.robot.body.grippers
         targets = assembly.robot.skills.targets
         self._controllers = {each.target_id for each in targets if each.transport_id != JOINT_TRANSPORT}
+        self._chassis, self._base_moves = assembly.robot.body.base, False
         self._lock = threading.Lock()
         self._emergency: Fault | None = None
         self._stop: Fault | None = self._seen.fault
@@ -41,7 +43,7 @@ class Supervisor:
 
     @property
     def at_rest(self) -> bool:
-        return all(arm.at_rest for arm in self._arms.values())
+        return not self._base_moves and all(arm.at_rest for arm in self._arms.values())
 
     def observe(self) -> Observation:
         """What the driver saw at the end of the last period."""
@@ -96,6 +98,8 @@ class Supervisor:
                 return f"the command names the controller {name!r}, not one of {sorted(self._controllers)}"
             if not all(isinstance(each, int | float) and math.isfinite(each) for each in figures.values()):
                 return f"the figures for {name!r} must be finite numbers"
+            if self._chassis and name == BASE_CONTROLLER and (complaint := check_twist(figures, self._chassis)):
+                return complaint
         return None
 
     def _calm_down(self, command: Command | None) -> None:
@@ -135,6 +139,7 @@ class Supervisor:
                 arm.give_way()
                 self._stop = self._stop or Fault(Code.SUPERVISOR, f"the supervisor stopped the robot: {complaint}")
                 self._calm_s = 0.0
+        self._base_moves = base_moves(self._seen.base, seen.base, self.info.period_s)
         self._seen = seen
         if seen.fault:
             self._stop, self._calm_s = seen.fault, 0.0

@@ -27,6 +27,8 @@ class RelationGoal(Model):
     `lifted` (raised by at least `distance`; `entity` is the object itself), and `on` and `inside`, which end with
     the object supported. For those two, `pose` fixes the spot that the executor would otherwise choose.
     REACH also takes `precontact` (ready for an EXERT on it), and CARRY `pouring_into` and `upright` (of the object).
+    CARRY's `hanging_from` ends with the object on a peg, and its `offered` (of the object) where another can take it.
+    NAVIGATE takes `near`: within `distance` if that is given, and with a `pose`, near that instead.
     """
 
     type: Literal["relation"] = "relation"

@@ -45,6 +45,7 @@ class ActionGraph(Model):
 
     `stop` cancels them all. `continue` cancels only those that needed the failed node. `recover` is `continue`
     where an edge provides for the failure (a matching ON_ERROR, AFTER_TERMINAL or JOIN_ANY), and otherwise `stop`.
+    `abort` is `recover`, and also stops whatever does not follow from the failed node, even if it has started.
     """
 
     eisa_version: Version
@@ -53,7 +54,7 @@ class ActionGraph(Model):
     world_revision: Annotated[Integer, Field(ge=0)] | None = None
     required_features: tuple[Id, ...] = ()
     safety: SafetyEnvelope = SafetyEnvelope()
-    on_failure: Literal["stop", "continue", "recover"] = "recover"
+    on_failure: Literal["stop", "continue", "recover", "abort"] = "recover"
     nodes: Annotated[tuple[Node, ...], Field(min_length=1, max_length=MAX_NODES)]
     edges: tuple[Edge, ...] = ()
     metadata: dict[str, JsonValue] = Field(default_factory=dict)

@@ -15,6 +15,7 @@ from eisa.isa.safety import SafetyEnvelope
 
 EISA_VERSION = "0.1.0"
 PROJECTED = "eisa/projected_effects"  # a feature: take each effect as done once its commands have been sent
+ARM_CLEARANCE = "eisa/arm_clearance"  # the feature of an executor that keeps arms apart while they work at once
 EXTENSION_OPCODE = re.compile(r"[a-z0-9_]+(\.[a-z0-9_]+)+/[A-Z][A-Z0-9_]*@\d+\.\d+")
 
 

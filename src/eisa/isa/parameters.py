@@ -72,7 +72,7 @@ class Grasp(Model):
 
 
 class Release(Model):
-    """`relation_id` is from the GRASP's result; with none, the object's one grasp is meant.
+    """`relation_id` is from the GRASP's result; with none, the object's earliest grasp is meant.
 
     With no `support_required` the object is let go where it is, even in the air.
     """
@@ -122,9 +122,12 @@ class Exert(Model):
 
 
 class Configure(Model):
+    """`body_region` is an arm's id. `resource` is ours, for an arm that is known only by a variable."""
+
     configuration: Id
     maintain: tuple[Predicate, ...] = ()
     body_region: Id | None = None
+    resource: ResourceSelector | None = None
 
 
 class Wait(Model):

@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, Discriminator, Tag
 
 from eisa.isa.base import Id, Model
 
-END_EFFECTOR = "end_effector"
+END_EFFECTOR, MOBILE_BASE = "end_effector", "mobile_base"
 
 
 class EntityRef(Model):
@@ -19,13 +19,15 @@ class EntityRef(Model):
 class ResourceSelector(Model):
     """Asks for a part of the robot by what it can do, or by its published `id`.
 
-    Instructions of one plan that share a `variable` get the same resource, and the same grasp.
+    Instructions of one plan that share a `variable` get the same resource, and the same grasp. The resource
+    shares no claim with those in `apart_from`, which has variables and ids.
     """
 
     role: Id
     capabilities: tuple[Id, ...] = ()
     id: Id | None = None
     variable: Id | None = None
+    apart_from: tuple[Id, ...] = ()
 
 
 def _from_id(data: Any) -> Any:

@@ -1,7 +1,8 @@
 """Stands a robot in a scene."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import mujoco
 import numpy as np
@@ -13,11 +14,23 @@ from eisa.isa.world import Manifest
 from eisa.model.files import attach
 from eisa.model.jaws import Jaws, install_drive, lineage
 from eisa.model.robot_spec import robot_spec, tcp_name
+from eisa.model.rolling import Base
 from eisa.robots import Manipulator, Robot
 from eisa.scene import Scene, owner_of_geoms
 from eisa.scene.entities import ROBOT_PREFIX
+from eisa.scene.shapes import PLANE
 
 Indices = NDArray[np.intp]
+
+
+class Mimic(NamedTuple):
+    """A joint that moves with the one at `leader` among an arm's, as the stages of a telescope do."""
+
+    leader: int
+    qpos: int
+    dof: int
+    offset: float
+    ratio: float
 
 
 @dataclass(frozen=True)
@@ -37,6 +50,20 @@ class Limb:
     roving: frozenset[str]  # but for the first link, which only turns on the spot
     hand: frozenset[str]
     pads: tuple[str, ...]
+    root: int  # the body that it hangs from, under the world
+    mimics: tuple[Mimic, ...]
+
+    def place(self, qpos: Array, joints: Array) -> None:
+        qpos[self.qpos] = joints
+        for mimic in self.mimics:
+            qpos[mimic.qpos] = mimic.offset + mimic.ratio * joints[mimic.leader]
+
+    def fold(self, by_dof: Array) -> Array:
+        """Its joints' columns of a Jacobian, or entries of a force, each with those of its mimics."""
+        folded = by_dof[..., self.dofs]
+        for mimic in self.mimics:
+            folded[..., mimic.leader] += mimic.ratio * by_dof[..., mimic.dof]
+        return folded
 
     @classmethod
     def find(cls, model: mujoco.MjModel, robot: Robot, manipulator: Manipulator, jaws: Jaws, prefix: str) -> "Limb":
@@ -61,6 +88,14 @@ class Limb:
             roving=below(model.jnt_bodyid[joints[min(1, len(joints) - 1)]]),
             hand=below(model.site_bodyid[site]),
             pads=tuple(prefix + pad for pad in manipulator.gripper.pads),
+            root=lineage(model, model.site_bodyid[site])[-1],
+            mimics=tuple(
+                Mimic(joints.tolist().index(leader), model.jnt_qposadr[own], model.jnt_dofadr[own], *data[:2])
+                for kind, own, leader, data in zip(
+                    model.eq_type, model.eq_obj1id, model.eq_obj2id, model.eq_data, strict=True
+                )
+                if int(kind) == int(mujoco.mjtEq.mjEQ_JOINT) and leader in joints
+            ),
         )
 
 
@@ -75,7 +110,7 @@ class Rig:
 
 @dataclass(frozen=True, eq=False)
 class Assembly:
-    """`owners` gives each geom's entity, or its robot body. `limbs` are keyed by resource."""
+    """`owners` gives each geom's entity, or its robot body. `limbs` go by resource. `mount` is where it starts."""
 
     model: mujoco.MjModel
     manifest: Manifest
@@ -85,6 +120,11 @@ class Assembly:
     limbs: dict[str, Limb]
     owners: tuple[str, ...]
     start_qpos: Array
+    base: Base | None
+
+    @cached_property
+    def robot_bodies(self) -> frozenset[str]:
+        return frozenset(name for name in self.owners if name.startswith(ROBOT_PREFIX))
 
 
 @lru_cache(maxsize=16)
@@ -105,6 +145,9 @@ def assemble(scene: Scene, robot: Robot, *, visuals: bool = False) -> Assembly:
     mount = scene.mount or Transform.of()
     if scene.work_area and not scene.mount:
         mount = scene.work_area @ Transform.of(robot.body.working_area_m).inverse()
+    if robot.body.base and not scene.mount:
+        floor_m = max((geom.pos[2] for geom in scene.spec.worldbody.geoms if int(geom.type) == PLANE), default=0)
+        mount = Transform(np.array([*mount.position[:2], floor_m]), mount.rotation)
     spec = scene.spec.copy()
     attach(
         spec,
@@ -122,8 +165,9 @@ def assemble(scene: Scene, robot: Robot, *, visuals: bool = False) -> Assembly:
     for name, position in scene.initial_joint_positions.items():
         qpos[model.joint(name).qposadr[0]] = position
     for limb in limbs.values():
-        qpos[limb.qpos] = limb.manipulator.arm.home
+        limb.place(qpos, np.array(limb.manipulator.arm.home))
         qpos[limb.jaw_qpos] = limb.jaws.positions(limb.manipulator.gripper.opening_m)
     entities = owner_of_geoms(model, scene.manifest)
     owners = tuple(entity or model.body(body).name for entity, body in zip(entities, model.geom_bodyid, strict=True))
-    return Assembly(model, scene.manifest, robot, rig, mount, limbs, owners, qpos)
+    base = Base.find(model, robot.body.base, mount, ROBOT_PREFIX) if robot.body.base else None
+    return Assembly(model, scene.manifest, robot, rig, mount, limbs, owners, qpos, base)

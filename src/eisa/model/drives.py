@@ -50,9 +50,18 @@ def add_jaw_motor(
         joint.frictionloss = 0  # the declared force is what reaches the pads
         if index != leader and all(each.name1 != joint.name for each in couplings):
             ratio = travel[index] / travel[leader]
-            coupling = spec.add_equality(type=mujoco.mjtEq.mjEQ_JOINT, name1=joint.name, name2=joints[leader])
-            coupling.data[:5] = shut[index] - ratio * shut[leader], ratio, 0, 0, 0
-            couplings.append(coupling)
+            couplings.append(couple(spec, joint.name, joints[leader], ratio, shut[index] - ratio * shut[leader]))
     for coupling in couplings:
-        coupling.solref, coupling.solimp[:2] = CONTACT_SOLREF, (0.99, 0.999)
+        stiffen(coupling)
     spec.add_actuator(name=name, target=name, trntype=mujoco.mjtTrn.mjTRN_TENDON)
+
+
+def couple(spec: mujoco.MjSpec, follower: str, leader: str, ratio: float = 1, offset: float = 0) -> mujoco.MjsEquality:
+    coupling = spec.add_equality(type=mujoco.mjtEq.mjEQ_JOINT, name1=follower, name2=leader)
+    coupling.data[:5] = offset, ratio, 0, 0, 0
+    return coupling
+
+
+def stiffen(coupling: mujoco.MjsEquality) -> None:
+    """By default a mimic joint follows as if on a soft spring."""
+    coupling.solref, coupling.solimp[:2] = CONTACT_SOLREF, (0.99, 0.999)

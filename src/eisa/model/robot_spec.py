@@ -1,5 +1,6 @@
 """A robot's model files as one MuJoCo spec, with its drives set up."""
 
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +10,10 @@ from eisa.documents import Location
 from eisa.geometry.transform import Transform
 from eisa.isa.base import suggest
 from eisa.isa.errors import Code
-from eisa.model.drives import servo_of
+from eisa.model.drives import couple, servo_of, stiffen
 from eisa.model.files import attach, read_model
 from eisa.model.physics import set_physics
+from eisa.model.rolling import fit_drives
 from eisa.model.solids import exclude_standing_contacts, simplify_solids
 from eisa.robots import Robot
 from eisa.robots.body import Attachment, ModelFile
@@ -25,13 +27,27 @@ def tcp_name(arm_part: str) -> str:
 
 
 def robot_spec(robot: Robot, *, visuals: bool) -> mujoco.MjSpec:
-    spec = _read(robot, robot.body.model, ("simulation", "model"), "", visuals)
+    main, chassis = robot.body.model, robot.body.base
+    spec = _read(robot, main, ("simulation", "model"), "", visuals) if main else mujoco.MjSpec()
     for index, attachment in enumerate(robot.body.attachments):
         where: Location = ("simulation", "attachments", index)
         child = _read(robot, attachment.model, (*where, "model"), attachment.prefix, visuals)
         attach(spec, child, attachment.prefix, site=_socket(robot, spec, attachment, where))
+    _change_joints(robot, spec)
     for body in spec.bodies[1:]:
-        body.gravcomp = 1
+        body.gravcomp = not chassis or chassis.holonomic  # it would lift one that stands on wheels off them
+    for group in robot.body.touching:
+        for first, second in combinations(
+            (_named(robot, spec.bodies, name, ("simulation", "touching")) for name in group), 2
+        ):
+            if all({each.bodyname1, each.bodyname2} != {first.name, second.name} for each in spec.excludes):
+                spec.add_exclude(bodyname1=first.name, bodyname2=second.name)
+    if chassis:
+        for name in chassis.drive.joints:
+            _named(robot, spec.joints, name, ("simulation", "base", "drive", "joints"))
+        for name in (chassis.body, *getattr(chassis.drive, "casters", ())):
+            _named(robot, spec.bodies, name, ("simulation", "base"))
+        fit_drives(spec, chassis)
     for geom in spec.geoms:
         geom.priority = 0  # or a pad's friction would overrule the object's
     for part, names in robot.body.control_parts.items():
@@ -54,6 +70,17 @@ def robot_spec(robot: Robot, *, visuals: bool) -> mujoco.MjSpec:
     return spec
 
 
+def _change_joints(robot: Robot, spec: mujoco.MjSpec) -> None:
+    for name, change in robot.body.joints.items():
+        joint = _named(robot, spec.joints, name, where := ("simulation", "joints", name))
+        if change.range:
+            joint.range, joint.limited = change.range, mujoco.mjtLimited.mjLIMITED_TRUE
+        if change.follows:
+            couple(spec, name, _named(robot, spec.joints, change.follows, (*where, "follows")).name)
+        if change.fixed:
+            spec.delete(joint)
+
+
 def _set_up_arm(robot: Robot, spec: mujoco.MjSpec, part: str) -> None:
     tcp = robot.body.arms[part].tcp
     body = _named(robot, spec.bodies, tcp.body, ("simulation", "arms", part, "tcp", "body"))
@@ -69,6 +96,9 @@ def _set_up_arm(robot: Robot, spec: mujoco.MjSpec, part: str) -> None:
             cause = f"the model does not limit the effort of {name!r}; give max_joint_effort"
             raise robot.document.error(("simulation", "arms", part), cause)
         servo.ctrllimited = mujoco.mjtLimited.mjLIMITED_FALSE  # feed-forward leads the target past the joint's range
+        for coupling in (each for each in spec.equalities if each.name2 == name):
+            stiffen(coupling)
+            spec.joint(coupling.name1).armature = joint.armature
         joint.actgravcomp = True  # the motor bears the weight, within its limit
         joint.actfrcrange, joint.actfrclimited = servo.forcerange, mujoco.mjtLimited.mjLIMITED_TRUE
 

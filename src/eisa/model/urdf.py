@@ -19,6 +19,9 @@ def read_urdf(robot: ElementTree.Element, file: Path, *, visuals: bool) -> mujoc
         robot.remove(extension)
     options = {"fusestatic": "false", "discardvisual": "false", "balanceinertia": "true", "strippath": "false"}
     ElementTree.SubElement(ElementTree.SubElement(robot, "mujoco"), "compiler", options)
+    for limit in robot.findall("joint/limit"):
+        if limit.get("lower") == limit.get("upper"):  # a placeholder, about which MuJoCo would warn at each run
+            limit.attrib = {key: value for key, value in limit.items() if key not in ("lower", "upper")}
     files: dict[str, Path] = {}
     for link in robot.findall("link"):
         for part in (*link.findall("visual"), *link.findall("collision")):

@@ -34,7 +34,7 @@ class Cell:
         )
         self._solids: dict[str, Solid] = {}
         self._families: dict[str, frozenset[str]] = {}
-        self._covers: dict[frozenset[str], Cover] = {}
+        self._covers: dict[tuple[frozenset[str], float], Cover] = {}
         self._posed: tuple[object, Array] | None = None
         model = assembly.model
         bodies = {name: model.body(name) for name in self.movable}
@@ -51,6 +51,9 @@ class Cell:
     @cached_property
     def _data(self) -> mujoco.MjData:
         return mujoco.MjData(self.assembly.model)
+
+    def arm(self, resource: str, base: Transform | None) -> Kinematics:
+        return self.arms[resource].mounted(base or self.assembly.mount)
 
     def solid(self, entity: str) -> Solid:
         """In the entity's own frame."""
@@ -69,6 +72,28 @@ class Cell:
     def center(self, entity: str, poses: Mapping[str, Transform]) -> Array:
         """Its centre of mass in the world."""
         return poses[entity].apply(np.array(self.entities[entity].center_of_mass_m))
+
+    def dangles(self, entity: str) -> bool:
+        """Whether it is a loose thing with parts on joints, which swing as it is carried."""
+        return entity in self.movable and any(self.entities[name].joints for name in self.family(entity))
+
+    def mass_kg(self, names: Iterable[str]) -> float:
+        """With all that is attached to them. An entity's own mass takes in what is welded to it."""
+        return sum(self.entities[name].mass_kg for name in self._massive(names))
+
+    def center_of(self, names: Iterable[str], poses: Mapping[str, Transform]) -> Array:
+        """Of that mass."""
+        parts = [name for name in self._massive(names) if name in poses]
+        masses = [self.entities[name].mass_kg + 1e-12 for name in parts]
+        return np.asarray(np.average([self.center(name, poses) for name in parts], axis=0, weights=masses))
+
+    def _massive(self, names: Iterable[str]) -> list[str]:
+        family = self.families(names)
+        return [
+            name
+            for name in sorted(family)
+            if self.entities[name].mobility != "fixed" or self.entities[name].parent not in family
+        ]
 
     def drop_m(self, entity: str, pose: Transform, onto: Solid) -> float:
         """How far the entity would fall, without turning, before it met a solid of the world."""
@@ -90,10 +115,10 @@ class Cell:
         margin_m = float(reaches.max(axis=0, initial=-1).min())
         return margin_m, math.atan2(margin_m, center[2] - low[2])
 
-    def cover(self, names: frozenset[str]) -> Cover:
-        if names not in self._covers:
-            self._covers[names] = Cover(self.assembly.model, self._geoms_of(names))
-        return self._covers[names]
+    def cover(self, names: frozenset[str], finest_m: float = 0.01) -> Cover:
+        if (names, finest_m) not in self._covers:
+            self._covers[names, finest_m] = Cover(self.assembly.model, self._geoms_of(names), finest_m)
+        return self._covers[names, finest_m]
 
     def riders(self, entity: str, poses: Mapping[str, Transform]) -> list[str]:
         """The loose things that stand on or in the entity, and on those in turn."""
@@ -122,7 +147,10 @@ class Cell:
         for name, position in situation.scene_joints.items():
             qpos[model.joint(name).qposadr[0]] = position
         for name, limb in self.assembly.limbs.items():
-            qpos[limb.qpos], qpos[limb.jaw_qpos] = situation.joints[name], limb.jaws.positions(situation.gaps_m[name])
+            limb.place(qpos, situation.joints[name])
+            qpos[limb.jaw_qpos] = limb.jaws.positions(situation.gaps_m[name])
+        if self.assembly.base and situation.base:
+            self.assembly.base.place(qpos, situation.base)
         for name in self._mocaps.keys() & situation.poses.keys():
             pose, mocap = situation.poses[name], self._mocaps[name]
             data.mocap_pos[mocap], data.mocap_quat[mocap] = pose.position, pose.quaternion_wxyz

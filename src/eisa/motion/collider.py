@@ -9,10 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eisa.model import Assembly
-from eisa.model.jaws import lineage
 from eisa.scene.entities import ROBOT_PREFIX
 
-Parts = Literal["all", "hand", "load"]
+Parts = Literal["all", "hand", "load", "body"]
 ROBOT, SCENE = 1, 2
 SELF_CLEARANCE_M = 0.004
 
@@ -31,7 +30,7 @@ class Collider:
         self.geom_owner = np.array([self.owners[name] for name in assembly.owners])
         self.of_robot = np.array([name.startswith(ROBOT_PREFIX) for name in self.names])
         self._solid = (model.geom_contype | model.geom_conaffinity) > 0
-        self.root = lineage(model, model.site_bodyid[next(iter(assembly.limbs.values())).site])[-1]
+        self._roots = [limb.root for limb in assembly.limbs.values()]
         self.user: object = None
         self._filters: dict[object, list[NDArray[np.generic]]] = {}
 
@@ -40,6 +39,11 @@ class Collider:
         mask[[self.owners[name] for name in names if name in self.owners]] = True
         return mask
 
+    def own(self, resource: str) -> NDArray[np.bool_]:
+        """The robot's bodies but for those of its other arms, which are kept clear of like the scene."""
+        others = (name for key, limb in self._assembly.limbs.items() if key != resource for name in limb.bodies)
+        return np.asarray(self.of_robot & ~self.mask(others))
+
     def select(self, resource: str, load: frozenset[str], parts: Parts, reach_m: float) -> None:
         """From now on, reports what comes within `reach_m` of these parts of one limb."""
         key, model = (resource, load, parts, reach_m), self.model
@@ -47,15 +51,15 @@ class Collider:
             self._filters[key] = self._filter(*key)
         model.geom_contype, model.geom_conaffinity, model.geom_margin, *bodies = self._filters[key]
         model.body_contype, model.body_conaffinity, model.body_margin = bodies
-        model.body_pos[self.root] = self._assembly.model.body_pos[self.root]
-        model.body_quat[self.root] = self._assembly.model.body_quat[self.root]
+        model.body_pos[self._roots] = self._assembly.model.body_pos[self._roots]
+        model.body_quat[self._roots] = self._assembly.model.body_quat[self._roots]
 
     def _filter(self, resource: str, load: frozenset[str], parts: Parts, reach_m: float) -> list[NDArray[np.generic]]:
         limb = self._assembly.limbs[resource]
         arm, hand, held = (self.mask(names)[self.geom_owner] for names in (limb.bodies - limb.hand, limb.hand, load))
-        robot = self.of_robot[self.geom_owner]
+        robot = self.own(resource)[self.geom_owner]
         kind = np.where(robot, ROBOT, SCENE) * ~(hand | held)
-        moving = {"all": arm | hand | held, "hand": hand, "load": held}[parts]
+        moving = {"all": arm | hand | held, "hand": hand, "load": held, "body": robot | held}[parts]
         meets = moving * (ROBOT | SCENE if parts == "all" else SCENE)
         geoms = [kind * self._solid, meets * self._solid, np.where(robot | held, SELF_CLEARANCE_M / 2, reach_m)]
         bodies = [np.zeros(self.model.nbody, values.dtype) for values in geoms]

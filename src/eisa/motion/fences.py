@@ -15,19 +15,25 @@ from eisa.motion.kinematics import SNUG_RAD
 class Cover:
     """Spheres that together contain some geoms, so that a distance to them is never overstated."""
 
-    def __init__(self, model: mujoco.MjModel, geoms: Iterable[int]) -> None:
+    def __init__(self, model: mujoco.MjModel, geoms: Iterable[int], finest_m: float) -> None:
         rows = []
         for geom in geoms:
             middle, half = model.geom_aabb[geom, :3], model.geom_aabb[geom, 3:]
-            counts = np.ceil(half / max(0.01, half.min() / 2)).astype(int)
+            counts = np.ceil(half / max(finest_m, half.min() / 2)).astype(int)
             cells = (np.indices(counts).reshape(3, -1).T + 0.5) / counts * 2 - 1
             rows += [(geom, *(middle + cell * half), np.linalg.norm(half / counts)) for cell in cells]
         table = np.array(rows).reshape(-1, 5)
         self._geoms, self._centers, self._radii = table[:, 0].astype(int), table[:, 1:4], table[:, 4]
 
-    def distance_m(self, data: mujoco.MjData, zones: Iterable[Zone]) -> float:
+    def spheres(self, data: mujoco.MjData) -> Array:
+        """A row each: its centre, and its radius."""
         rotations = data.geom_xmat[self._geoms].reshape(-1, 3, 3)
-        centers = data.geom_xpos[self._geoms] + np.einsum("gij,gj->gi", rotations, self._centers)
+        return np.column_stack(
+            [data.geom_xpos[self._geoms] + np.einsum("gij,gj->gi", rotations, self._centers), self._radii]
+        )
+
+    def distance_m(self, data: mujoco.MjData, zones: Iterable[Zone]) -> float:
+        centers = self.spheres(data)[:, :3]
         return min(
             (float((zone.outside_m(centers) - self._radii).min(initial=math.inf)) for zone in zones), default=math.inf
         )

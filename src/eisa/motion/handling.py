@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, tee
 from typing import NamedTuple
 
-from eisa.geometry.transform import UP, Array, Transform
+from eisa.geometry.transform import UP, Array, Transform, norm
 from eisa.geometry.zone import Zone
 from eisa.isa.errors import Code, Failure
+from eisa.motion.berths import reach_from_somewhere
+from eisa.motion.hanging import threading
 from eisa.motion.kinematics import EXACT
 from eisa.motion.pinches import find_pinches
 from eisa.motion.pouring import pouring, pours_freely
@@ -38,30 +40,34 @@ class Rejections:
 
 
 class Taking(NamedTuple):
-    """`approach` is the straight line in to the grasp."""
+    """`approach` is the straight line in to the grasp. One that `suits` will also do where the object is to go."""
 
     aim: Aim
     approach: Array
+    suits: bool = True
 
 
 def load_of(stance: Stance, entity: str, pinch: Pinch, tool: Transform) -> Load:
     poses, to_tool = stance.situation.poses, tool.inverse()
     grips = {name: to_tool @ poses[name] for name in (entity, *stance.cell.riders(entity, poses))}
-    return Load(entity, pinch, grips, poses[entity].rotation)
+    giver = stance.situation.holder(entity, stance.resource)
+    return Load(entity, pinch, grips, stance.situation.loads[giver].rest_rotation if giver else poses[entity].rotation)
 
 
 def takings(
     stance: Stance,
     entity: str,
-    check_hold: Callable[[Load], object],
+    check_hold: Callable[[Stance, Load], object],
     destination: Destination | None = None,
-    approach: Array = -UP,
+    approach: Array | None = None,
     standoffs_m: tuple[float, ...] = STANDOFFS_M,
     zones: Sequence[Zone] = (),
+    offer: Callable[[Stance, Destination], object] | None = None,
 ) -> Iterator[Taking]:
     """Grasps that the arm can make and lift, and that `check_hold` does not raise on. Raises if there is none.
 
     Those that also suit the destination come first, and then one with which it can be dangled into a container.
+    `offer` raises unless the load, once lifted, can be offered to another hand.
     """
     cell, pose = stance.cell, stance.situation.poses[entity]
     center = cell.center(entity, stance.situation.poses)
@@ -69,21 +75,27 @@ def takings(
     rejections = Rejections(Failure(Code.NO_GRASP, f"no grasp of {entity!r} was found", entity=entity))
     second_best: list[Taking] = []
     spots, found, dangles, tries = None, False, False, 0
-    for pinch in find_pinches(stance, entity, approach, zones=zones):
+    reaches = reach_from_somewhere(stance)
+    giver, offered = stance.situation.holder(entity), bool(destination and destination.offered)
+    if approach is None:
+        toward = (center - stance.arm.shoulder) * (1, 1, 0)
+        approach = toward / norm(toward) * 0.94 - UP * 0.34 if giver else -UP
+    for pinch in find_pinches(stance, entity, approach, zones=zones, by_an_end=offered):
         tool = pose @ pinch.tool
         stage = 0
         try:
             gap_m = clear_gap(stance, entity, tool, pinch.width_m, f"no grasp of {entity!r} is clear: at the best")
             stage, load = 1, load_of(stance, entity, pinch, tool)
-            check_hold(load)
+            check_hold(stance, load)
             suits, first_to_dangle = True, False
             if destination and destination.pouring:
                 if not (suits := pours_freely(load)) and second_best:
                     continue
-            elif destination:
+            elif destination and not offered:
                 spots, again = tee(spots or _quietly(find_spots(stance.holding(load), load, destination)))
                 fitting = _fitting(stance.holding(load), load, _sampled(again))
-                suits = next(fitting, None) is not None
+                there = next(fitting, None)
+                suits = there is not None and (not cell.assembly.base or reaches(there))
                 if not suits and not dangles and destination.enclosed:
                     spots, again = tee(spots)
                     first_to_dangle = _fits_at_rim(stance.holding(load), load, destination, again)
@@ -94,24 +106,28 @@ def takings(
             path = opened.arrive(
                 ajar(stance, tool, pinch.width_m, gap_m), -tool.rotation[:, 2], standoffs_m, opened.space()
             )
-            stage, (_, there) = 3, closing_in(opened.at(path[-1]), entity, pinch.width_m)
-            lifting = there.holding(load := load_of(stance, entity, pinch, there.tool))
-            lifted = lifting.at(lifting.withdraw([UP], STANDOFFS_M[-1:])[-1])
+            stage, (_, closed) = 3, closing_in(opened.at(path[-1]), entity, pinch.width_m)
+            lifting = closed.holding(load := load_of(stance, entity, pinch, closed.tool))
+            lifted = _left_by(lifting, giver) if giver else lifting.at(lifting.withdraw([UP], STANDOFFS_M[-1:])[-1])
             taking = Taking(Aim(entity, pinch, gap_m, destination), path)
-            if destination and suits:
+            if destination and suits and not cell.assembly.base:
                 try:
-                    if spots:
+                    if offered and offer:
+                        offer(lifted, destination)
+                    elif destination.hanging and destination.support:
+                        threading(lifted, load, destination.support)
+                    elif spots:
                         spots, again = tee(spots)
                         lowering(lifted, load, destination, _sampled(again), ARM_TRIES_A_GRASP)
                     elif destination.support:
                         pouring(lifted, load, destination.support)
                 except Failure:
-                    suits, tries = False, tries + ARM_TRIES_A_GRASP // 2
+                    suits, tries = False, tries + (ARM_TRIES // 4 if offered else ARM_TRIES_A_GRASP // 2)
             if suits:
                 found = True
                 yield taking
             else:
-                second_best.insert(0 if first_to_dangle else len(second_best), taking)
+                second_best.insert(0 if first_to_dangle else len(second_best), taking._replace(suits=False))
                 dangles |= first_to_dangle
         except Failure as failure:
             rejections.note(stage, failure)
@@ -122,6 +138,12 @@ def takings(
         error = rejections.failure.error
         named = error.message if repr(entity) in error.message else f"{entity!r} cannot be taken: {error.message}"
         raise Failure(error.code, named, **{"entity": entity, **error.details})
+
+
+def _left_by(stance: Stance, giver: str) -> Stance:
+    """With that arm back at its home, and empty."""
+    other = replace(stance, resource=giver)
+    return replace(other.opened(stance.situation.gaps_m[giver]).at(other.arm.home), resource=stance.resource)
 
 
 def ajar(stance: Stance, tool: Transform, width_m: float, gap_m: float) -> Transform:

@@ -4,6 +4,7 @@ Damped least squares on the robot's own model. It takes half the time of a QP so
 hundreds of solves.
 """
 
+import copy
 import math
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
@@ -44,8 +45,21 @@ class Kinematics:
         self.lax = len(joints) < 6
         self._place(self.home)
         links = np.linalg.norm(np.diff([*data.xanchor[joints], self._position], axis=0), axis=1)
-        self.levers_m = np.where(self._hinges, np.cumsum(links[::-1])[::-1], 1)  # the most the tool moves per unit
-        self.shoulder = mount.apply(data.xanchor[joints[0]])
+        slides = self._limb.fold(np.ones(model.nv))
+        self.levers_m = np.where(self._hinges, np.cumsum(links[::-1])[::-1], slides)  # the most the tool moves per unit
+        self._shoulder = data.xanchor[joints[0]].copy()
+
+    @property
+    def shoulder(self) -> Array:
+        return self._mount.apply(self._shoulder)
+
+    def mounted(self, mount: Transform) -> "Kinematics":
+        """The same arm, with its robot standing there. The two share their scratch data."""
+        if mount is self._mount:
+            return self
+        moved = copy.copy(self)
+        moved._mount, moved._from_world = mount, mount.inverse()
+        return moved
 
     def tool(self, joints: Array) -> Transform:
         self._place(joints)
@@ -129,6 +143,19 @@ class Kinematics:
         jacobian = self._jacobian_here(np.ones((6, 1)))
         return np.asarray(np.linalg.solve(jacobian @ jacobian.T + 1e-5 * np.eye(6), error) @ jacobian)
 
+    def levelled(self, joints: Array, axis_in_tool: Array) -> Array | None:
+        """The nearest posture in which this axis points up, wherever that leaves the tool. The wrist does most."""
+        ease = 1 / np.square(self.levers_m + 0.05)
+        for _ in range(ITERATIONS):
+            self._place(joints)
+            axis, up = self._rotation @ axis_in_tool, self._from_world.rotation[:, 2]
+            if axis @ up > math.cos(SNUG_RAD):
+                return joints
+            tilting = np.cross(self._jacobian_here(np.ones((6, 1)))[3:].T, axis).T
+            step = np.linalg.solve(tilting * ease @ tilting.T + 1e-2 * np.eye(3), up - axis) @ tilting * ease
+            joints = np.clip(joints + step * STRIDE_RAD / max(STRIDE_RAD, np.abs(step).max()), self.lower, self.upper)
+        return None
+
     def _error(self, local: Transform, joints: Array, turn_m: float) -> Array:
         self._place(joints)
         turn = rotation_vector(local.rotation @ self._rotation.T)
@@ -147,10 +174,10 @@ class Kinematics:
     def _jacobian_here(self, weights: Array) -> Array:
         mujoco.mj_comPos(self._model, self._data)
         mujoco.mj_jacSite(self._model, self._data, self._jacobian[:3], self._jacobian[3:], self._limb.site)
-        return np.asarray(self._jacobian[:, self._limb.dofs] * weights)
+        return np.asarray(self._limb.fold(self._jacobian) * weights)
 
     def _place(self, joints: Array) -> None:
-        self._qpos[self._limb.qpos] = joints
+        self._limb.place(self._qpos, joints)
         mujoco.mj_kinematics(self._model, self._data)
 
     def _step(self, joints: Array, jacobian: Array, error: Array, miss: float) -> Array:

@@ -35,11 +35,18 @@ class Lines(NamedTuple):
 
 
 def find_pinches(
-    stance: Stance, entity: str, approach: Array = -UP, *, part: EntityInfo | None = None, zones: Sequence[Zone] = ()
+    stance: Stance,
+    entity: str,
+    approach: Array = -UP,
+    *,
+    part: EntityInfo | None = None,
+    zones: Sequence[Zone] = (),
+    by_an_end: bool = False,
 ) -> Iterator[Pinch]:
     """Best first: near the centre of mass, along `approach`, with a deep bite and little turn of the wrist.
 
     `part` stands in for the entity, as a handle does. With `zones`, both pads must touch within one of them.
+    `by_an_end` prefers a grasp that leaves room for another hand.
     """
     info, pose, limb = part or stance.cell.entities[entity], stance.situation.poses[entity], stance.limb
     gripper, solid = (
@@ -74,7 +81,8 @@ def find_pinches(
 
     levers = contacts - center
     costs = costs + np.arccos(np.clip(approaches @ approach, -1, 1)) + 0.3 * widths / gripper.opening_m
-    costs += 25 * np.linalg.norm(levers[:, :2], axis=1) + 4 * np.abs(levers[:, 2])
+    aside, above = np.linalg.norm(levers[:, :2], axis=1), np.abs(levers[:, 2])
+    costs += -8 * np.hypot(aside, above) if by_an_end else 25 * aside + 4 * above
     outward = center - stance.arm.shoulder
     costs -= 0.1 * (approaches[:, :2] @ outward[:2]) / max(norm(outward[:2]), 1e-6)
     turns = np.arccos(np.clip(axes @ stance.tool.rotation[:, 1], -1, 1))

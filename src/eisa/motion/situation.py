@@ -51,6 +51,9 @@ class Destination:
     room_for: int = 0
     keep_heading: bool = False
     pouring: bool = False  # it is to be tipped over the support, not set down
+    hanging: bool = False  # from a peg of the support
+    offered: bool = False  # to another hand, which takes it `onward`
+    onward: "Destination | None" = None
 
 
 class Aim(NamedTuple):
@@ -64,7 +67,7 @@ class Aim(NamedTuple):
 
 @dataclass(frozen=True)
 class Situation:
-    """`poses` and `scene_joints` go by name, and the rest by resource."""
+    """`poses` and `scene_joints` go by name, and the rest by resource. Only a mobile robot has a `base`."""
 
     joints: Mapping[str, Array]
     gaps_m: Mapping[str, float]
@@ -72,6 +75,8 @@ class Situation:
     scene_joints: Mapping[str, float]
     loads: Mapping[str, Load] = field(default_factory=dict)
     aims: Mapping[str, Aim] = field(default_factory=dict)
+    base: Transform | None = None
 
-    def holder(self, entity: str) -> str | None:
-        return next((resource for resource, load in self.loads.items() if load.entity == entity), None)
+    def holder(self, entity: str, besides: str = "") -> str | None:
+        """The hand that took it first."""
+        return next((name for name, load in self.loads.items() if load.entity == entity and name != besides), None)

@@ -22,6 +22,8 @@ FENCE_ROOM_M = 0.004  # kept from a hard bound, for the error in following a pat
 LEVEL_RAD = 0.35  # a tighter bound on tilt is too narrow for a search to meet by chance
 LEAST_STEP_M = 0.006
 HAND_RADIUS_M = 0.1
+ARMS_M = 0.008  # the least from another arm, which sags and sways too
+COARSE_M = 0.025
 
 
 class Hit(NamedTuple):
@@ -44,6 +46,7 @@ class Space:
     """Postures in which the limb and its load keep `clearance_m` from the scene.
 
     With `parts` "hand" or "load" only that is looked at, wherever the tool is put, whether or not the arm gets there.
+    With "body" it is the whole robot and its load, against the scene alone.
     """
 
     def __init__(
@@ -51,17 +54,25 @@ class Space:
     ) -> None:
         self._cell, self._situation, self._resource, self._parts = cell, situation, resource, parts
         self._collider = collider = cell.collider
-        self._limb, self._arm, self.clearance_m = cell.assembly.limbs[resource], cell.arms[resource], clearance_m
+        self._limb, self._arm, self.clearance_m = (
+            cell.assembly.limbs[resource],
+            cell.arm(resource, situation.base),
+            clearance_m,
+        )
         load = situation.loads.get(resource)
         handle, load = (cell.family(load.entity), None) if load and load.jointed else ((), load)
         grips = load.grips if load else {}
         self._held = cell.families(grips)
-        own = collider.of_robot | collider.mask(self._held)
+        own = collider.own(resource) | collider.mask(self._held)
         self._required = np.where(own[:, None] & own, min(SELF_CLEARANCE_M, clearance_m / 3), clearance_m)
         self._hard: Array | float = -math.inf  # what no excuse lowers
         self._fences, self._fence_m = fences, max(clearance_m, FENCE_ROOM_M)
         self._reach_m = clearance_m
-        self._moving = {"all": self._limb.roving | self._held, "hand": self._limb.hand, "load": self._held}[parts]
+        if clearance_m and (others := collider.of_robot & ~collider.own(resource)).any():
+            self._required = np.where(others[:, None] | others, max(clearance_m, ARMS_M), self._required)
+            self._reach_m = max(clearance_m, ARMS_M)
+        movers = {"all": self._limb.roving, "load": frozenset[str](), "body": cell.assembly.robot_bodies}
+        self._moving = self._limb.hand if parts == "hand" else movers[parts] | self._held
         self._fence(fences)
         if handle:
             self.allowing(self._limb.hand, handle, -math.inf)
@@ -114,19 +125,29 @@ class Space:
         if spare[worst] >= 0:
             return None
         names = (self._collider.names[first[worst]], self._collider.names[second[worst]])
-        mover, obstacle = sorted(names, key=lambda name: name not in self._limb.bodies and name not in self._held)
+        mover, obstacle = sorted(names, key=lambda name: name not in self._limb.bodies | self._moving)
         return Hit(mover, obstacle, float(distances[worst]))
 
     def hit_at(self, tool: Transform) -> Hit | None:
         """Puts the tool there by moving the whole robot, which needs no inverse kinematics."""
-        joints, model, root = self._situation.joints[self._resource], self._collider.model, self._collider.root
+        joints, model, root = self._situation.joints[self._resource], self._collider.model, self._limb.root
         self._prepare()
+        position, quaternion = model.body_pos[root], model.body_quat[root]
+        if (base := self._cell.assembly.base) and base.free is not None:
+            position, quaternion = np.split(self._collider.data.qpos[base.free : base.free + 7], [3])
         if self._root_in_tool is None:
-            mounted = Transform.from_wxyz(model.body_pos[root], model.body_quat[root])
-            self._root_in_tool = self._arm.tool(joints).inverse() @ mounted
-        base = tool @ self._root_in_tool
-        model.body_pos[root], model.body_quat[root] = base.position, base.quaternion_wxyz
+            self._root_in_tool = self._arm.tool(joints).inverse() @ Transform.from_wxyz(position, quaternion)
+        moved = tool @ self._root_in_tool
+        position[:], quaternion[:] = moved.position, moved.quaternion_wxyz
         return self.hit(joints)
+
+    def spheres(self, joints: Array) -> Array:
+        """Coarse ones that contain all that moves."""
+        self._put(joints)
+        return self._cell.cover(self._moving, COARSE_M).spheres(self._collider.data)
+
+    def swept(self, path: Array) -> Array:
+        return np.vstack([self.spheres(joints) for joints in self.along(path, COARSE_M)])
 
     def free(self, joints: Array) -> bool:
         if self.hit(joints):
@@ -149,10 +170,10 @@ class Space:
     def _aligned(self, rotation: Array) -> float:
         return float(((self._axes_in_tool @ rotation.T) * self._axes).sum(axis=1).min())
 
-    def along(self, path: Array) -> Array:
+    def along(self, path: Array, fine_m: float = LEAST_STEP_M) -> Array:
         """Postures on a path, so close that nothing fits between two of them."""
         travel = np.concatenate([[0], np.cumsum(np.abs(np.diff(path, axis=0)) @ self.levers_m)])
-        step_m = 2 * max(LEAST_STEP_M, self.clearance_m)
+        step_m = 2 * max(fine_m, self.clearance_m)
         marks = np.linspace(0, travel[-1], math.ceil(travel[-1] / step_m) + 1)
         return np.column_stack([np.interp(marks, travel, column) for column in path.T])
 
@@ -195,16 +216,19 @@ class Space:
                 for at, grip in self._grips
             ]
 
-    def _near(self, joints: Array) -> tuple[Indices, Indices, Array]:
+    def _put(self, joints: Array) -> None:
         self._prepare()
         model, data = self._collider.model, self._collider.data
-        data.qpos[self._limb.qpos] = joints
+        self._limb.place(data.qpos, joints)
         mujoco.mj_kinematics(model, data)
         if self._carried:
             for poses in self._carried:
                 mujoco.mju_mulPose(*poses)
             mujoco.mj_kinematics(model, data)
-        mujoco.mj_collision(model, data)
-        contact = data.contact
+
+    def _near(self, joints: Array) -> tuple[Indices, Indices, Array]:
+        self._put(joints)
+        mujoco.mj_collision(self._collider.model, self._collider.data)
+        contact = self._collider.data.contact
         first, second = self._collider.geom_owner[contact.geom].T
         return first, second, contact.dist

@@ -8,6 +8,7 @@ import numpy as np
 from eisa.geometry.solid import Solid, compass
 from eisa.geometry.transform import UP, Array, Transform, rotation_about
 from eisa.isa.errors import Code, Failure
+from eisa.motion.hanging import hangings
 from eisa.motion.situation import Destination, Load
 from eisa.motion.space import Hit
 from eisa.motion.stance import Stance, place
@@ -25,6 +26,9 @@ MOST_IN_A_MESH = 40  # each is dear to try, and in a curved container the hand t
 
 def find_spots(stance: Stance, load: Load, destination: Destination) -> Iterator[Transform]:
     """Raises if there is none."""
+    if destination.hanging and destination.support:
+        yield from (each.pose for each in hangings(stance, load, destination.support))
+        return
     rotations = _rotations(stance, load, destination)
     if destination.positions:
         poses = [Transform(position, rotation) for position in destination.positions for rotation in rotations]
@@ -133,13 +137,13 @@ def _rotations(stance: Stance, load: Load, destination: Destination) -> list[Arr
         return [load.rest_rotation]
     square = 0.0
     if destination.support:
-        square = _heading(stance.situation.poses[destination.support].rotation) - _heading(load.rest_rotation)
+        square = heading_of(stance.situation.poses[destination.support].rotation) - heading_of(load.rest_rotation)
     eighths = (square + np.arange(8) * math.pi / 4 + math.pi) % (2 * math.pi) - math.pi
     order = np.argsort(np.abs(eighths) + 2 * (np.arange(8) % 2), kind="stable")
     return [rotation_about(UP, angle) @ load.rest_rotation for angle in eighths[order]]
 
 
-def _heading(rotation: Array) -> float:
+def heading_of(rotation: Array) -> float:
     """Of the frame's most level axis."""
     x, y, _ = rotation[:, np.abs(rotation[2]).round(2).argmin()]
     return math.atan2(y, x)
@@ -161,11 +165,11 @@ def _floors(stance: Stance, load: Load, destination: Destination, solid: Solid) 
     assert destination.support is not None
     if not solid.parts:
         return []
-    frame = rotation_about(UP, _heading(stance.situation.poses[destination.support].rotation))
+    frame = rotation_about(UP, heading_of(stance.situation.poses[destination.support].rotation))
     low, high = (solid.vertices @ frame).min(axis=0), (solid.vertices @ frame).max(axis=0)
-    assembly, middle = stance.cell.assembly, (low + high) / 2
+    body, middle = stance.cell.assembly.robot.body, (low + high) / 2
     wide = (high - low) > WIDE_M
-    handy = np.clip(assembly.mount.apply(np.array(assembly.robot.body.working_area_m)) @ frame, low, high)
+    handy = np.clip(stance.base.apply(np.array(body.handiest_m)) @ frame, low, high)
     middle = np.where(wide, handy, middle)
     shares = np.linspace(-1, 1, GRID + 2)[1:-1]
     xs, ys = (middle[k] + shares * min(WIDE_M, (high - low)[k] / 2) for k in range(2))

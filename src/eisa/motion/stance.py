@@ -20,6 +20,7 @@ from eisa.motion.situation import Aim, Load, Situation
 from eisa.motion.space import OVERLAP_M, Space
 
 TRANSIT_M = 0.015  # clearance in free motion
+SWING_M = 0.035  # and more, for a load with parts that swing
 CLOSE_M = 0.0015  # and on the straight lines to and from an object
 PAD_GIVE_M = 0.006  # how far something light may sink into a pad
 DEPARTURES_M, DEEP_M = (0.1, 0.06, 0.03), (0.14, 0.18, 0.24, 0.3)
@@ -48,9 +49,13 @@ class Stance:
     resource: str
     fences: Fences = field(default_factory=Fences)
 
-    @property
+    @cached_property
     def arm(self) -> Kinematics:
-        return self.cell.arms[self.resource]
+        return self.cell.arm(self.resource, self.situation.base)
+
+    @property
+    def base(self) -> Transform:
+        return self.situation.base or self.cell.assembly.mount
 
     @property
     def limb(self) -> Limb:
@@ -68,19 +73,31 @@ class Stance:
     def carried(self) -> frozenset[str]:
         return self.cell.families(self.load.grips if self.load else ())
 
+    @property
+    def transit_m(self) -> float:
+        return TRANSIT_M + SWING_M * bool(self.load and self.cell.dangles(self.load.entity))
+
     @cached_property
     def tool(self) -> Transform:
         return self.arm.tool(self.joints)
 
     def at(self, joints: Array) -> "Stance":
-        situation, tool = self.situation, self.arm.tool(joints)
-        carried = (
-            {name: tool @ grip for name, grip in self.load.grips.items()}
-            if self.load and not self.load.jointed
-            else None
-        )
-        poses = {**situation.poses, **carried} if carried else situation.poses
-        return self._with(joints={**situation.joints, self.resource: joints}, poses=poses)
+        return self._carrying(self.arm.tool(joints))._with(joints={**self.situation.joints, self.resource: joints})
+
+    def standing(self, base: Transform) -> "Stance":
+        """With the robot driven there."""
+        return self._carrying(base @ self.base.inverse() @ self.tool)._with(base=base, aims={})
+
+    def _carrying(self, tool: Transform) -> "Stance":
+        """With the load, and all that is attached to it, taken along to where the tool will be."""
+        if self.load is None or self.load.jointed:
+            return self
+        poses, moved = self.situation.poses, {}
+        for name, grip in self.load.grips.items():
+            moved[name] = tool @ grip
+            for part in self.cell.family(name) & poses.keys() - {name}:
+                moved[part] = moved[name] @ poses[name].inverse() @ poses[part]
+        return self.moving(moved)
 
     def opened(self, gap_m: float) -> "Stance":
         """With the jaws at this gap, and nothing in them."""
@@ -167,7 +184,7 @@ class Stance:
         """Like `withdraw`, but goes further if that is what it takes to get into the open, as out of a deep box."""
         path, tight = (
             self.withdraw(directions, distances_m, space),
-            self.space(TRANSIT_M, "load" if self.load else "hand"),
+            self.space(self.transit_m, "load" if self.load else "hand"),
         )
         if tight.hit_at(end := self.arm.tool(path[-1])):
             way = (end.position - self.tool.position) / end.distance_to(self.tool)
@@ -205,7 +222,7 @@ class Stance:
             return []
         legs, here = [], self
         wide = self if gap_m is None else self.opened(max(gap_m, self.situation.gaps_m[self.resource]))
-        if wide.space(TRANSIT_M, "load" if self.load else "hand").hit_at(self.tool):
+        if wide.space(self.transit_m, "load" if self.load else "hand").hit_at(self.tool):
             back = -self.tool.rotation[:, 2]
             try:
                 legs.append(Leg("depart", self.escape((UP, back) if self.load else (back, UP), DEPARTURES_M)))
@@ -221,7 +238,7 @@ class Stance:
         ends = (here.joints, goal)
         tilt_rad = TILT_WITH_RIDERS_RAD if self.load and len(self.load.grips) > 1 else TILT_RAD
         tilt_rad = min(tilt_rad, self.fences.tilt_rad / 2)
-        space = wide.space(TRANSIT_M).excusing(*ends).tilting(tilt_rad, *ends)
+        space = wide.space(self.transit_m).excusing(*ends).tilting(tilt_rad, *ends)
         return [*legs, Leg("transit", find_route(self.arm, space, here.joints, goal, self.cell.seed), gap_m)]
 
     def _with(self, **changes: object) -> "Stance":

@@ -59,7 +59,7 @@ class CameraDriver:
     def _shoot(self, name: str, time_s: float, seed: tuple[int, ...]) -> list[Estimate]:
         camera, scene = self._cameras[name], self._scene
         scene.arrange(self._simulator.qpos, self._simulator.mocap)
-        mount = scene.site(self._sites[camera.arm]) if camera.arm else self._assembly.mount
+        mount = scene.site(self._sites[camera.arm]) if camera.arm else self.actual.base or self._assembly.mount
         pose = mount @ Transform.of(camera.position_m, camera.quaternion_xyzw)
         return [
             Estimate(entity, name, pose.position, time_s, *found)

@@ -53,13 +53,25 @@ class PlaceCfg(BuiltInCall):
 
 
 class HandOverCfg(BuiltInCall):
-    """Picks the object up, passes it to the other hand, and sets it down."""
+    """Picks the object up, passes it to the other hand, and sets it down. `on` and `inside` are ours."""
 
     skill = "hand_over"
     slots = ("source", "destination")
 
     kind: Literal["hand_over"] = "hand_over"
     final_target: TargetRefCfg | None = None
+    on: Id | None = None
+    inside: Id | None = None
+
+    @property
+    def at(self) -> TargetRefCfg | None:
+        return self.final_target
+
+    @model_validator(mode="after")
+    def _one_destination(self) -> Self:
+        if sum(each is not None for each in (self.final_target, self.on, self.inside)) > 1:
+            raise ValueError("hand_over takes at most one of final_target, on and inside")
+        return self
 
 
 def _within_limits(arguments: dict[str, JsonValue]) -> dict[str, JsonValue]:

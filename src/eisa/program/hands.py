@@ -1,6 +1,6 @@
 """Follows what is held through a program, to refuse the calls that cannot work whatever the physics does."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Literal, NamedTuple
 
 from eisa.documents import Document
@@ -16,6 +16,7 @@ class Need(NamedTuple):
     hand: Literal["empty", "full", "any"]
     key: str
     name: str | None
+    releases: bool = False
 
 
 class Hands:
@@ -23,7 +24,7 @@ class Hands:
 
     def __init__(self, document: Document, claims: Mapping[str, frozenset[str]] | None = None) -> None:
         self._document, self._claims = document, claims or {}
-        self._count = _independent(claims) if claims else None
+        self._count = independent(claims) if claims else None
         self._held: dict[str, str | None] = {}  # object to resource, where one is named
         self._busy: dict[str, str] = {}  # claim to object
 
@@ -50,7 +51,17 @@ class Hands:
             remedy = f"the hands hold {self._listed()}; say which" if fitting else f"pick the {need.key} first"
             raise self._error(call, f"{call.id} works with one held {need.key}: {remedy}")
         self._require_held(call, "use", name := need.name or fitting[0], resource)
+        if need.releases:
+            self.let_go(call, name, None)
         return name
+
+    def pass_over(self, call: Call, name: str, resources: Iterable[str | None]) -> None:
+        """Both hands are full at once, and empty again afterward."""
+        both = dict(zip((name, f"{name} (offered)"), resources, strict=True))
+        for each, resource in both.items():
+            self.take(call, each, resource)
+        for each in both:
+            self.let_go(call, each, None)
 
     def _require_free(self, call: Call, lead: str, resource: str | None) -> None:
         if blocker := next((self._busy[claim] for claim in self._claimed(resource) if claim in self._busy), None):
@@ -84,7 +95,7 @@ class Hands:
         return self._document.error(location, cause + again, Code.PROGRAM)
 
 
-def _independent(claims: Mapping[str, frozenset[str]]) -> int:
+def independent(claims: Mapping[str, frozenset[str]]) -> int:
     """How many of the resources can work at once. Smallest first, so that a group does not hide its members."""
     taken: list[frozenset[str]] = []
     for claim in sorted(claims.values(), key=len):
@@ -103,9 +114,7 @@ def check_alone(program: Program, needs: Mapping[int, Need] | None = None) -> No
             case PlaceCfg():
                 hands.let_go(call, cfg.object, cfg.resources.get("primary"))
             case HandOverCfg():
-                for slot in cfg.slots:
-                    hands.take(call, cfg.object, cfg.resources.get(slot))
-                    hands.let_go(call, cfg.object, None)
+                hands.pass_over(call, cfg.object, map(cfg.resources.get, cfg.slots))
             case _ if needs and call.index in needs:
                 hands.provide(call, needs[call.index], cfg.resources.get("primary"))
             case _:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 from scipy.interpolate import CubicSpline, PPoly
@@ -10,12 +11,22 @@ from scipy.interpolate import CubicSpline, PPoly
 from eisa.geometry.transform import Array, Transform, rotation_vector
 from eisa.isa.errors import Code, Failure
 from eisa.retarget.action import MotionBounds
-from eisa.robots.body import Arm
 
 # Of each limit of speed, acceleration and jerk. The rest is kept for tracking error, and for a stop at any moment.
 SHARES = np.array([0.93, 0.6, 0.45])[:, None]
 STATIONS = 80
 SLOWEST = 1e-4
+
+
+class Drives(Protocol):
+    """An arm's joints, or a base's motions."""
+
+    @property
+    def max_joint_speed(self) -> tuple[float, ...]: ...
+    @property
+    def max_joint_acceleration(self) -> float: ...
+    @property
+    def max_joint_jerk(self) -> float: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +49,9 @@ class Trajectory:
         return (len(self.positions) - 1) * self.period_s
 
 
-def time_scale(path: Array, tools: Sequence[Transform], arm: Arm, bounds: MotionBounds, period_s: float) -> Trajectory:
+def time_scale(
+    path: Array, tools: Sequence[Transform], arm: Drives, bounds: MotionBounds, period_s: float
+) -> Trajectory:
     """`path` has evenly spaced joint positions, a row each, and `tools` the tool's pose at each."""
     joints, limits = path.shape[1], channel_limits(arm, bounds)
     if np.ptp(path, axis=0).max() < 1e-9:
@@ -83,8 +96,8 @@ def time_scale(path: Array, tools: Sequence[Transform], arm: Arm, bounds: Motion
     return Trajectory(period_s, samples[:, :joints], velocities, used[0][2:-1], used[1][1:-1], limits)
 
 
-def channel_limits(arm: Arm, bounds: MotionBounds) -> Array:
-    joints = len(arm.home)
+def channel_limits(arm: Drives, bounds: MotionBounds) -> Array:
+    joints = len(arm.max_joint_speed)
     return np.array([
         [*arm.max_joint_speed, bounds.v_max, bounds.w_max],
         [*[arm.max_joint_acceleration] * joints, bounds.a_max, bounds.alpha_max],

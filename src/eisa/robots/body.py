@@ -7,8 +7,11 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from eisa.isa.base import Fraction, Id, Integer, Model, NonNegative, Number, Positive, Triple, suggest
+from eisa.isa.base import Flag, Fraction, Id, Integer, Model, NonNegative, Number, Positive, Triple, suggest
 from eisa.isa.spatial import IDENTITY, Quaternion
+from eisa.robots.chassis import Chassis
+
+READY = "ready"
 
 
 class ModelFile(Model):
@@ -48,6 +51,14 @@ class Attachment(Model):
         if self.site and (self.body or any(self.position_m) or self.quaternion_xyzw != IDENTITY):
             raise ValueError("a site has its own body and pose; give only the site, or leave it out")
         return self
+
+
+class JointChange(Model):
+    """What a model leaves out: a joint's `range`, or that it is `fixed`, or that it moves as the one it `follows`."""
+
+    range: tuple[Number, Number] | None = None
+    fixed: Flag = False
+    follows: Id | None = None
 
 
 class ToolFrame(Model):
@@ -124,10 +135,15 @@ class Body(Model):
     """`arms` and `grippers` are keyed by control part. `working_area_m` is where, from its base, it works best.
 
     `working_size_m` is how far that area runs along the base's x and y, and is where a wrist camera searches.
+    The links of each group in `touching` lie within one another, and so do not collide.
     """
 
-    model: ModelFile
+    model: ModelFile | None = None
     attachments: tuple[Attachment, ...] = ()
+    joints: dict[Id, JointChange] = Field(default_factory=dict)
+    touching: tuple[tuple[Id, ...], ...] = ()
+    base: Chassis | None = None
+    configurations: dict[Id, dict[Id, tuple[Number, ...]]] = Field(default_factory=dict)  # by name, and then by arm
     control_parts: dict[Id, Annotated[tuple[Id, ...], Field(min_length=1)]]
     arms: dict[Id, Arm]
     grippers: dict[Id, Gripper]
@@ -148,10 +164,29 @@ class Body(Model):
             for key in ("home", "max_joint_speed", "max_joint_effort"):
                 if (values := getattr(arm, key)) is not None and len(values) != joints:
                     raise ValueError(f"{part!r} has {joints} joints, so {key} needs {joints} values, not {len(values)}")
+        for name, posture in self.configurations.items():
+            if {part: len(values) for part, values in posture.items()} != {
+                part: len(arm.home) for part, arm in self.arms.items()
+            }:
+                raise ValueError(f"the configuration {name!r} needs a value for each joint of {', '.join(self.arms)}")
+        if self.base and len(self.arms) > 1:
+            raise ValueError(f"a mobile base carries one arm, not {len(self.arms)}")
         return self
+
+    @property
+    def handiest_m(self) -> tuple[float, ...]:
+        """From its base. A mobile robot's `working_area_m` says only where it starts, so there it is its work spots."""
+        if self.base is None:
+            return self.working_area_m
+        return *(sum(ends) / 2 for ends in zip(*self.base.work_spots_m, strict=True)), self.working_area_m[2]
+
+    @property
+    def postures(self) -> dict[str, dict[str, tuple[float, ...]]]:
+        """The configurations, of which `ready` is by default each arm's home."""
+        return {READY: {part: arm.home for part, arm in self.arms.items()}, **self.configurations}
 
     @property
     def installer(self) -> str | None:
         """The command that installs a model which is missing."""
         files = (self.model, *(each.model for each in self.attachments))
-        return next(filter(None, (each.installer for each in files)), None)
+        return next(filter(None, (each.installer for each in files if each)), None)

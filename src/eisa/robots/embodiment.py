@@ -10,8 +10,10 @@ from eisa.documents import Document
 from eisa.isa.base import Id, Model
 from eisa.isa.safety import KinematicLimits
 from eisa.robots.body import Body
-from eisa.robots.descriptor import Descriptor, Manipulator, stop_time_s
+from eisa.robots.descriptor import BRAKING_SHARE, Descriptor, Manipulator, stop_time_s
 from eisa.robots.skills import BoundRobotSkillProfile, ProfileError, RobotSkillProfile, SkillEngine
+from eisa.robots.skills.contracts import PLANAR_POSE_CAPABILITY
+from eisa.robots.skills.endpoints import WHEELS
 from eisa.robots.skills.engine import GRASP, MOTION, PICK_UP
 
 
@@ -83,9 +85,29 @@ class Robot:
         return {name: self._manipulator(name) for name, own in self.hands.items() if name == own}
 
     @cached_property
+    def base(self) -> str | None:
+        """The resource that drives it about, if any does."""
+        offers = {name: each.endpoints.get(MOTION.endpoint_id) for name, each in self.skills.resources.items()}
+        driven = (
+            name for name, each in self.skills.resources.items() if each.targets.get(MOTION.endpoint_id) == WHEELS
+        )
+        return next(
+            (name for name in driven if (offer := offers[name]) and PLANAR_POSE_CAPABILITY in offer.capabilities), None
+        )
+
+    def claims(self, resource: str) -> tuple[str, ...]:
+        """The base's take in the arm's, since it moves all that the arm's plans hang on."""
+        carried = self.manipulators if resource == self.base else ()
+        return tuple(
+            sorted({name for each in (resource, *carried) for name in self.skills.resources[each].claim.names})
+        )
+
+    @cached_property
     def descriptor(self) -> Descriptor:
         limits = self.embodiment.limits
         stop_s = stop_time_s(limits, [each.arm for each in self.manipulators.values()])
+        if chassis := self.body.base:
+            stop_s = max(stop_s, chassis.max_speed_m_s / chassis.max_acceleration_m_s2 / BRAKING_SHARE)
         return Descriptor(embodiment_id=self.id, limits=limits, stop_time_s=stop_s, manipulators=self.manipulators)
 
     def _parts(self, name: str) -> tuple[str, str]:

@@ -34,6 +34,7 @@ def dump_observation(observation: Observation) -> dict[str, Any]:
             {**each._asdict(), "eye": each.eye.tolist(), "pose": _dump_pose(each.pose)}
             for each in observation.estimates
         ],
+        "base": observation.base and _dump_pose(observation.base),
     }
 
 
@@ -51,6 +52,7 @@ def load_observation(data: dict[str, Any]) -> Observation:
             for each in data["estimates"]
         ],
         source=data["source"],
+        base=data["base"] and _load_pose(data["base"]),
         wrenches={
             part: Wrench(_array(at["force_n"]), _array(at["torque_nm"])) for part, at in data["wrenches"].items()
         },

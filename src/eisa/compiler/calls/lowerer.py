@@ -6,7 +6,6 @@ from typing import Any, ClassVar, Generic, Literal, TypeVar
 
 from eisa.compiler.context import Context
 from eisa.compiler.place import clear_of
-from eisa.compiler.setup import GRASPING
 from eisa.compiler.steps import Step, given, length
 from eisa.compiler.transfers import Transfer
 from eisa.documents import Document
@@ -41,6 +40,7 @@ class Lowerer(ABC, Generic[A]):
     held: ClassVar[str] = "object"
     skill: ClassVar[str | None] = None  # whose contract, default hand and preset it takes
     spills: ClassVar[bool] = False  # if so, the held object is carried upright until this call
+    releases: ClassVar[bool] = False  # if so, the hand is empty afterward
 
     def __init__(self, call: Call, context: Context) -> None:
         self.call, self.context = call, context
@@ -56,7 +56,7 @@ class Lowerer(ABC, Generic[A]):
 
     @property
     def need(self) -> Need:
-        return Need(self.hand, self.held, getattr(self.arguments, self.held, None))
+        return Need(self.hand, self.held, getattr(self.arguments, self.held, None), self.releases)
 
     @abstractmethod
     def steps(self) -> Iterator[Step]: ...
@@ -84,10 +84,7 @@ class Lowerer(ABC, Generic[A]):
     def selector(self) -> ResourceSelector:
         if self.hand == "full":
             return self.transfer.selector
-        variable = f"hand{self.call.index}"
-        return ResourceSelector(
-            role=GRASPING.role, capabilities=GRASPING.capabilities, id=self.resource, variable=variable
-        )
+        return self.context.setup.selectors.of(self.call, self.resource)
 
     def entity(self, key: str) -> EntityInfo:
         """The entity that an argument names."""

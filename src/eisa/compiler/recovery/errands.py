@@ -6,7 +6,7 @@ from itertools import groupby
 
 from eisa.isa.goals import RelationGoal
 from eisa.isa.instruction import Node
-from eisa.isa.parameters import Carry, Exert, Grasp, Wait
+from eisa.isa.parameters import Carry, Exert, Grasp, Release, Wait
 from eisa.isa.predicates import Predicate
 from eisa.isa.references import EntityRef
 
@@ -26,6 +26,7 @@ class Errand:
     support: str | None = None
     effect: Predicate | None = None  # of its last call, uses aside
     chore: bool = False
+    whole: bool = False  # it cannot be taken up again half way
 
     @property
     def positions(self) -> list[int]:
@@ -45,9 +46,13 @@ def errands_of(nodes: Sequence[Node]) -> list[Errand]:
         if "holding" in notes:
             latest[notes["holding"]].uses.append(own)
             continue
-        match found.get(Exert if "call_id" in notes else Grasp) or ("call_id" not in notes and found[Carry]):
+        curated = "call_id" not in notes or "releases" in notes
+        match found.get(Grasp if curated else Exert) or (curated and found[Carry]):
             case Exert(target=target), end:
                 errands.append(errand := Errand(target.id, own[:end], placing=own[end:], chore=True))
+            case Grasp(object=taken), _ if Release in found:  # handed over, and so taken and placed in one call
+                end = next(index + 1 for index, each in enumerate(own) if isinstance(nodes[each].parameters, Grasp))
+                errands.append(errand := Errand(taken.id, own[:end], placing=own[end:], whole=True))
             case Grasp(object=taken), end:
                 errands.append(errand := Errand(taken.id, own[:end], own[end:]))
                 latest[taken.id] = errand

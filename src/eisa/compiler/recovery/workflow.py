@@ -51,6 +51,8 @@ class Workflow:
             return None
         if not (begun := latest_of(self._begun())) or self._pouring():
             return None
+        if any(each.whole and any(self._nodes[at].metadata["call"] == call for at in each.taking) for each in begun):
+            return None
         self._attempts[call] += 1
         self._prefix, self._parent = f"recovery{self._attempts.total()}.", failed.instruction_id
         steps = [settle("settle", "wait for things to settle", "survey", (errand.object for errand in begun))]

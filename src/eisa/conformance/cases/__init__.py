@@ -2,7 +2,9 @@
 
 from eisa.conformance.cases import (  # noqa: F401
     audits,
+    bodies,
     contracts,
+    exertion,
     graphs,
     handling,
     idempotency,

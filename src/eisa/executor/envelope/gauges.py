@@ -18,11 +18,13 @@ from eisa.hardware.protocol import Contact
 from eisa.isa.errors import Code
 from eisa.isa.safety import WrenchLimit
 from eisa.motion.stance import Stance
+from eisa.retarget.bounds import handling_of
 
 JITTER_M, JITTER_RAD = 0.0001, 0.001  # of a measured tool pose, as when the jaws meet an object
 STRIDE = 2  # ticks between the poses that give acceleration and jerk
 SETTLING_S = 0.3
 WARN_SHARE = 0.2
+TUG_N = 30.0
 
 
 class Gauge(NamedTuple):
@@ -73,13 +75,14 @@ def kinematic(run: Run) -> Iterator[Gauge]:
         yield Gauge(name, value, getattr(limits, f"max_{name}"), unit, Code.KINEMATIC_LIMIT, noise=noise)
 
 
-def spatial(run: Run) -> Iterator[Gauge]:
+def spatial(mover: str, run: Run) -> Iterator[Gauge]:
+    """`mover` is the arm, or the base that carries it."""
     world, resource, safety = run.world, run.resource, run.instruction.safety
     workspace = workspace_of(run.instruction)
     if not (workspace.permitted or workspace.prohibited or safety.collision_policy):
         return
     situation, soft_m = world.situation(), workspace.min_soft_boundary
-    frames, movers = Frames(world.poses, world.assembly.mount), moving_parts(world, resource)
+    frames, movers = Frames(world.poses, world.base), moving_parts(world, mover)
     if workspace.permitted:
         within_m = min(-frames.zone(each).outside_m(world.tool(resource).position) for each in workspace.permitted)
         yield Gauge("permitted_region", float(within_m), 0, "m", Code.WORKSPACE, True, warn_at=soft_m)
@@ -117,6 +120,23 @@ def grasp(run: Run) -> Iterator[Gauge]:
         yield Gauge("grasp_margin", margin, stability.min_grasp_margin, "", Code.STABILITY, True)
 
 
+def tug(run: Run) -> Iterator[Gauge]:
+    """While two hands touch what one of them holds: how hard they work against each other, and press together."""
+    world, limbs = run.world, run.world.assembly.limbs
+    for name in {grasp.load.entity for grasp in world.grasps.values() if len(limbs) > 1}:
+        contacts = list(world.contacts(world.cell.family(name)))
+        hands = [key for key, limb in limbs.items() if any(each.second in limb.hand for each in contacts)]
+        if len(hands) > 1 and run.resource in hands:
+            pull_n = min(
+                norm(net_force([each for each in contacts if each.second in limbs[key].hand])) for key in hands
+            )
+            yield Gauge("pull between the hands", pull_n, TUG_N, "N", Code.WRENCH)
+            if most_n := handling_of(run.instruction).max_contact_force:
+                yield Gauge(
+                    "grip of both hands", sum(squeeze_n(world, name, key) for key in hands), most_n, "N", Code.WRENCH
+                )
+
+
 class WrenchGauges:
     """Force is the most by any one part of the robot, or its load. Impulse counts from the start of a contact."""
 
@@ -152,7 +172,7 @@ class WrenchGauges:
         if limit.resource not in (None, run.resource):
             return {}
         limb, movers = world.assembly.limbs[run.resource].bodies, moving_parts(world, run.resource)
-        zone = limit.contact_region and Frames(world.poses, world.assembly.mount).zone(limit.contact_region)
+        zone = limit.contact_region and Frames(world.poses, world.base).zone(limit.contact_region)
         targets = world.cell.family(limit.object.id) if limit.object else world.cell.entities
         for contact in (
             *world.contacts(limb),
@@ -164,8 +184,10 @@ class WrenchGauges:
 
 
 def moving_parts(world: World, resource: str) -> frozenset[str]:
-    held = world.grasps[resource].load.grips if resource in world.grasps else ()
-    return world.assembly.limbs[resource].roving | world.cell.families(held)
+    """A base moves the whole robot."""
+    limb = world.assembly.limbs.get(resource)
+    held = (name for key, grasp in world.grasps.items() if key == resource or not limb for name in grasp.load.grips)
+    return (limb.roving if limb else world.assembly.robot_bodies) | world.cell.families(held)
 
 
 def silence(run: Run) -> Iterator[Gauge]:
@@ -190,6 +212,6 @@ def person_distance_m(run: Run, most_m: float) -> float:
     if not human or not (people or human.zones):
         return math.inf
     situation, movers = world.situation(), moving_parts(world, run.resource)
-    zones = map(Frames(world.poses, world.assembly.mount).zone, human.zones)
+    zones = map(Frames(world.poses, world.base).zone, human.zones)
     to_zone_m = world.cell.zone_distance_m(situation, movers, zones) if human.zones else math.inf
     return min(to_zone_m, world.cell.distance_m(situation, movers, people, most_m))

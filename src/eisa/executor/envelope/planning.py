@@ -45,7 +45,7 @@ def workspace_of(instruction: Instruction) -> Workspace:
 
 
 def fences_of(instruction: Instruction, cell: Cell, situation: Situation, resource: str) -> Fences:
-    safety, frames = instruction.safety, Frames(situation.poses, cell.assembly.mount)
+    safety, frames = instruction.safety, Frames(situation.poses, situation.base or cell.assembly.mount)
     workspace, human = workspace_of(instruction), safety.human_safety or HumanSafety()
     policy, stability = safety.collision_policy or CollisionPolicy(), safety.stability or Stability()
     bodies = (

@@ -114,7 +114,7 @@ class Judge:
             case p.EventSeen():
                 return [at_least("matching events", self.scope.count_events(predicate), 1)]
             case p.Wiped():
-                return work.wiped(world, predicate, Frames(world.poses, world.assembly.mount).zone(predicate.region))
+                return work.wiped(world, predicate, Frames(world.poses, world.base).zone(predicate.region))
             case p.Poured():
                 if (before := self.scope.poses_at(predicate.since)) is None or predicate.source.id not in before:
                     raise UnknownError(f"the node {predicate.since!r} has not seen {predicate.source.id!r}")
@@ -135,7 +135,8 @@ class Judge:
 
     def _names(self, subject: Subject, resource: str = "") -> frozenset[str]:
         if isinstance(subject, ResourceSelector):
-            return self.world.assembly.limbs[resource].hand
+            limb = self.world.assembly.limbs.get(resource)
+            return limb.hand if limb else self.world.assembly.robot_bodies
         self._pose(subject)
         return self.world.cell.family(subject.id)
 
@@ -144,7 +145,7 @@ class Judge:
         return world.cell.distance_m(world.situation(), self._names(subject, resource), self._names(other), most_m)
 
     def _pose_in(self, predicate: p.PoseIn, resource: str) -> list[Measurement]:
-        frames, pose = Frames(self.world.now.poses, self.world.assembly.mount), self._pose(predicate.subject, resource)
+        frames, pose = Frames(self.world.now.poses, self.world.base), self._pose(predicate.subject, resource)
         if predicate.region:
             outside_m = float(frames.zone(predicate.region).outside_m(pose.position))
             return [at_most("distance outside the region", outside_m, predicate.region.tolerance.position, "m")]

@@ -102,6 +102,22 @@ def caught_by(world: World, entity: str, container: str) -> list[Measurement]:
     return [at_most("height above the floor", fall_m, FALLS_M[-1] + 0.01, "m"), *_walled(world, entity, container)]
 
 
+def hooked_on(world: World, entity: str, support: str) -> list[Measurement]:
+    """Borne by the support, from above its centre of mass."""
+    family, bearers = world.cell.family(entity), world.cell.family(support)
+    height_m = world.cell.center_of(family, world.poses)[2]
+    above = [each for each in touches(world, family) if each.second in bearers and each.position_m[2] > height_m]
+    share = net_force(above)[2] / (GRAVITY * max(world.cell.mass_kg(family), 1e-9))
+    return [at_least(f"share of its weight borne from above by {support}", share, BORNE)]
+
+
+def hanging_from(world: World, entity: str, support: str) -> list[Measurement]:
+    family, bearers = world.cell.family(entity), world.cell.family(support)
+    others = sum(each.second not in bearers for each in touches(world, family))
+    swinging = max((at_rest(world, name) for name in sorted(family)), key=lambda figures: figures[0].value)
+    return [*hooked_on(world, entity, support), at_most("contacts with anything else", others, 0), *swinging]
+
+
 def _over_floor(world: World, entity: str, container: str) -> bool:
     solid = world.cell.solid(container).moved(world.poses[container])
     return bool(np.isfinite(solid.cast(world.cell.center(entity, world.poses), -UP))[0])
@@ -128,7 +144,7 @@ def inside(world: World, entity: str, container: str) -> list[Measurement]:
 
 
 RESTING: dict[str, Callable[[World, str, str], list[Measurement]]] = {
-    each.__name__: each for each in (on, inside, supported_by, supported_within, caught_by)
+    each.__name__: each for each in (on, inside, supported_by, supported_within, caught_by, hooked_on, hanging_from)
 }
 
 
@@ -146,14 +162,14 @@ def grasped(world: World, entity: str, resource: str, max_slip_m: float, max_twi
     info, gripper = world.cell.entities[entity], world.assembly.limbs[resource].manipulator.gripper
     needed_n = (
         (info.mobility == "movable")
-        * info.mass_kg
+        * world.cell.mass_kg([entity])
         * GRAVITY
         / (2 * max(1e-6, min(info.friction, gripper.pad_friction)))
     )
     figures = [at_least("force at each jaw", squeeze_n(world, entity, resource), max(needed_n, 0.1), "N")]
     figures += inferred.gap(world, entity, resource) if world.infers_touch else []
-    if world.holder(entity) == resource:
-        load, now = world.grasps[resource].load, world.tool(resource).inverse() @ world.poses[entity]
+    if (grasp := world.grasps.get(resource)) and grasp.load.entity == entity:
+        load, now = grasp.load, world.tool(resource).inverse() @ world.poses[entity]
         slip_m = norm(now.apply(load.pinch.contact) - load.grip.apply(load.pinch.contact))
         figures += [
             at_most("slip", slip_m, max_slip_m, "m"),

@@ -6,9 +6,11 @@ from typing import Any
 
 from eisa.executor.opcodes.base import Operation
 from eisa.executor.opcodes.carry import CarryOperation
+from eisa.executor.opcodes.configure import ConfigureOperation
 from eisa.executor.opcodes.exert import ExertOperation
 from eisa.executor.opcodes.grasp import GraspOperation
 from eisa.executor.opcodes.halt import HaltOperation
+from eisa.executor.opcodes.navigate import NavigateOperation
 from eisa.executor.opcodes.observe import ObserveOperation
 from eisa.executor.opcodes.reach import ReachOperation
 from eisa.executor.opcodes.release import ReleaseOperation
@@ -18,11 +20,13 @@ from eisa.isa.instruction import EXTENSION_OPCODE
 
 CORE: dict[str, type[Operation[Any]]] = {
     "OBSERVE": ObserveOperation,
+    "NAVIGATE": NavigateOperation,
     "REACH": ReachOperation,
     "GRASP": GraspOperation,
     "RELEASE": ReleaseOperation,
     "CARRY": CarryOperation,
     "EXERT": ExertOperation,
+    "CONFIGURE": ConfigureOperation,
     "WAIT": WaitOperation,
     "HALT": HaltOperation,
 }

@@ -6,9 +6,9 @@ from dataclasses import replace
 from typing import ClassVar, Generic, NamedTuple, TypeVar, cast
 
 from eisa.executor.changes import BlockageMonitor, TargetMonitor
-from eisa.executor.envelope.planning import fences_of
-from eisa.executor.manoeuvre import Manoeuvre, Move, moves_of
+from eisa.executor.manoeuvre import Manoeuvre, actions_of
 from eisa.executor.performance import perform
+from eisa.executor.planning import fenced, plan
 from eisa.executor.recovery import persist
 from eisa.executor.run import Behaviour, Run
 from eisa.executor.tracking import await_sight, referenced
@@ -21,10 +21,13 @@ from eisa.isa.instruction import Instruction
 from eisa.isa.predicates import PoseIn
 from eisa.isa.references import ResourceSelector
 from eisa.isa.world import Manifest
-from eisa.motion.situation import Load
+from eisa.motion.situation import Load, Situation
 from eisa.motion.stance import Stance
+from eisa.retarget import CanonicalAction
+from eisa.robots import Robot
 
 P = TypeVar("P", bound=Model)
+Foresight = tuple[tuple[CanonicalAction, ...], Situation]
 LOCAL_M = 0.3
 SETTLE_S = 0.5  # for a motion's own goal to show, once the arm has stopped
 
@@ -52,6 +55,15 @@ class Operation(ABC, Generic[P]):
     def __init__(self, instruction: Instruction, profile: CapabilityProfile) -> None:
         self.instruction, self.parameters, self.profile = instruction, cast(P, instruction.parameters), profile
 
+    @classmethod
+    def choices_on(cls, robot: Robot) -> dict[str, tuple[str, ...]]:
+        return cls.choices
+
+    @classmethod
+    def resources_on(cls, robot: Robot) -> tuple[str, ...] | None:
+        """Those that it may be bound to, or None if this robot cannot do it at all."""
+        return ()
+
     def check(self, manifest: Manifest) -> None:
         """Raises on what the schema admits but this executor cannot do."""
 
@@ -64,6 +76,11 @@ class Motion(Operation[P]):
     """Plans, moves and verifies, and after one of the `recoverable` failures does so again, as often as allowed."""
 
     recoverable: ClassVar[tuple[str, ...]] = (Code.GOAL_NOT_REACHED, Code.SLIP)
+    retreats: ClassVar[bool] = False  # whether its arm may first back away, to let another by
+
+    @classmethod
+    def resources_on(cls, robot: Robot) -> tuple[str, ...] | None:
+        return tuple(robot.manipulators)
 
     @property
     @abstractmethod
@@ -81,9 +98,7 @@ class Motion(Operation[P]):
 
     def prepare(self, stance: Stance) -> Manoeuvre:
         """The plan, within the instruction's envelope."""
-        stance = replace(stance, fences=fences_of(self.instruction, stance.cell, stance.situation, stance.resource))
-        stance.check_clear()
-        manoeuvre = self.plan(stance)
+        manoeuvre = self.plan(fenced(self.instruction, stance))
         if (
             isinstance(manoeuvre.goal, PoseIn)
             and self.instruction.contract.policy.on_target_motion == "freeze_snapshot"
@@ -91,8 +106,13 @@ class Motion(Operation[P]):
             return replace(manoeuvre, goal=frames_of(stance).frozen(manoeuvre.goal))
         return manoeuvre
 
+    def foresee(self, stance: Stance) -> Foresight:
+        """Its actions, and what they should leave behind."""
+        manoeuvre = self.prepare(stance)
+        return actions_of(self.instruction, stance, manoeuvre), manoeuvre.after.situation
+
     def run(self, run: Run) -> Behaviour[None]:
-        return persist(run, lambda: self.attempt(run), self.recoverable)
+        return persist(run, lambda: self.attempt(run), self.recoverable, retreats=self.retreats)
 
     def attempt(self, run: Run) -> Behaviour[None]:
         manoeuvre = yield from self.move(run)
@@ -100,15 +120,10 @@ class Motion(Operation[P]):
             yield from run.require(manoeuvre.goal, SETTLE_S)
 
     def move(self, run: Run, watch: Callable[[], None] | None = None) -> Behaviour[Manoeuvre]:
-        def planned(stance: Stance) -> tuple[Stance, Manoeuvre, list[Move]]:
-            manoeuvre = self.prepare(stance)
-            return stance, manoeuvre, moves_of(self.instruction, stance, manoeuvre, run.world.info.period_s)
-
         targets, world = self.targets, run.world
         yield from await_sight(run, targets)
         planned_s = world.time_s
-        stance, manoeuvre, moves = yield from run.think(planned)
-        run.fences = manoeuvre.after.fences
+        stance, manoeuvre, moves = yield from plan(run, self.prepare)
         if aim := manoeuvre.after.situation.aims.get(run.resource):
             world.aims[run.resource] = aim
         aimed_at = {name: stance.situation.poses[name] for name in targets if name not in stance.carried}
@@ -118,7 +133,7 @@ class Motion(Operation[P]):
 
 
 def frames_of(stance: Stance) -> Frames:
-    return Frames(stance.situation.poses, stance.cell.assembly.mount)
+    return Frames(stance.situation.poses, stance.base)
 
 
 def own(stance: Stance) -> ResourceSelector:
@@ -153,6 +168,9 @@ def check_local(stance: Stance, entity: str, opcode: str) -> None:
 def check_unbound(stance: Stance) -> None:
     if stance.load and stance.load.jointed:
         cause = f"the hand holds {stance.load.entity!r}, which only EXERT can move; RELEASE it first"
+        raise Failure(Code.UNSATISFIED, cause, held=stance.load.entity)
+    if stance.load and (other := stance.situation.holder(stance.load.entity, stance.resource)):
+        cause = f"{other!r} holds {stance.load.entity!r} too, and two hands do not carry together; RELEASE one first"
         raise Failure(Code.UNSATISFIED, cause, held=stance.load.entity)
 
 

@@ -10,6 +10,7 @@ from eisa.executor.envelope.planning import SPILL_RAD, turned_rad
 from eisa.executor.manoeuvre import Manoeuvre
 from eisa.executor.opcodes.base import SETTLE_S, Motion, check_unbound, held_load
 from eisa.executor.opcodes.destination import SUPPORTS, destination_of
+from eisa.executor.opcodes.grasp import grip_n
 from eisa.executor.run import Behaviour, Run
 from eisa.executor.tracking import referenced
 from eisa.geometry.transform import UP
@@ -22,19 +23,21 @@ from eisa.isa.quantities import Angle, Length
 from eisa.isa.spatial import WORLD, Placement, PoseSE3, Position, Tolerance
 from eisa.isa.world import Manifest
 from eisa.motion.handling import HOVER_M, STANDOFFS_M, dangling, load_of, lowering
+from eisa.motion.handover import offering
+from eisa.motion.hanging import threading
 from eisa.motion.pouring import poured, pouring, righting
 from eisa.motion.situation import Destination, Load
 from eisa.motion.stance import Leg, Stance
 
-FEEL_M = (0.015, 0.005)  # how far to feel for the support, at most
+FEEL_M = (0.0135, 0.0035)  # how far to feel for the support, at most, past where it should be
 LIFT_PAST_M = 0.004  # for the arm's sag under the load
 
 
 class CarryOperation(Motion[Carry]):
-    choices: ClassVar = {"relation": ("lifted", "upright", "pouring_into", *SUPPORTS)}
+    choices: ClassVar = {"relation": ("lifted", "upright", "pouring_into", "offered", *SUPPORTS)}
     senses = ("contact", "object_pose")
     recoverable = (Code.GOAL_NOT_REACHED, Code.NO_SUPPORT, Code.SLIP)
-    preemptible = True
+    preemptible = retreats = True
 
     @property
     def agent(self) -> str:
@@ -49,7 +52,7 @@ class CarryOperation(Motion[Carry]):
         if (handling.keep_orientation or handling.prevent_spill) and getattr(goal, "relation", None) == "pouring_into":
             raise Failure(Code.PARAMETER, "pouring cannot keep the orientation, or prevent a spill")
         if isinstance(goal, RelationGoal) and (goal.entity.id == self.agent) != (
-            goal.relation in ("lifted", "upright")
+            goal.relation in ("lifted", "upright", "offered")
         ):
             raise Failure(Code.PARAMETER, f"{goal.relation}({self.agent}, {goal.entity.id}) is no goal for CARRY")
 
@@ -65,11 +68,18 @@ class CarryOperation(Motion[Carry]):
                 else self._tip(stance, load, goal)
             )
         destination = _upheld(stance, load, destination)
+        if destination.offered:
+            posture = offering(stance, destination, partial(grip_n, self.instruction))
+            return Manoeuvre(stance.travel(posture), after := stance.at(posture), self._held_as_in(after))
         if destination.support in load.grips:
             cause = f"{subject.id!r} cannot be put on {destination.support!r}, which it carries"
             raise Failure(Code.UNSATISFIED, cause, entity=subject.id)
+        fall_m, drop_m = 0.0, HOVER_M
         try:
-            path, fall_m = lowering(stance, load, destination), 0.0
+            if destination.hanging and destination.support:
+                path, drop_m = threading(stance, load, destination.support)
+            else:
+                path = lowering(stance, load, destination)
         except Failure:
             fragile = self.parameters.handling.fragile
             if fragile or not destination.enclosed or not (above := dangling(stance, load, destination)):
@@ -82,7 +92,7 @@ class CarryOperation(Motion[Carry]):
             return Manoeuvre(legs, there, PoseIn(subject=subject, region=goal.region))
         if fall_m:
             return Manoeuvre(legs, there, Relation(subject=subject, relation="caught_by", object=goal.entity))
-        depths_m = FEEL_M if "contact" in inferable(self.profile.sensing) else (HOVER_M,)
+        depths_m = [drop_m + each for each in (FEEL_M if "contact" in inferable(self.profile.sensing) else (0,))]
         feels = (
             stance.arm.line(path[-1], there.tool.shifted(-UP * depth_m), stance.fences.slack_rad)
             for depth_m in depths_m
@@ -92,7 +102,9 @@ class CarryOperation(Motion[Carry]):
             if (feel := next((each for each in feels if each is not None), None)) is not None
             else []
         )
-        down = there.at(stance.arm.solve(there.tool.shifted(-UP * HOVER_M), path[-1])[0])
+        down = there.at(
+            stance.arm.solve(there.tool.shifted(-UP * drop_m), path[-1], slack_rad=stance.fences.slack_rad)[0]
+        )
         return Manoeuvre(legs, down, Relation(subject=subject, relation=SUPPORTS[goal.relation], object=goal.entity))
 
     def attempt(self, run: Run) -> Behaviour[None]:
@@ -121,10 +133,13 @@ class CarryOperation(Motion[Carry]):
             path = pouring(stance, load, goal.entity.id)
             level = replace(stance, fences=replace(stance.fences, tilt_rad=SPILL_RAD))
             legs, after = [*level.travel(path[0]), Leg("tip", path)], poured(stance.at(path[-1]), load, goal.entity.id)
-        pose = after.situation.poses[load.entity]
+        return Manoeuvre(legs, after, self._held_as_in(after))
+
+    def _held_as_in(self, after: Stance) -> PoseIn:
+        pose = after.situation.poses[self.agent]
         value = Placement(position=Position.of(pose.position), quaternion_xyzw=pose.quaternion_xyzw.tolist())
         there = PoseSE3(frame=WORLD, value=value, tolerance=Tolerance(position=Length(0.015), orientation=Angle(0.15)))
-        return Manoeuvre(legs, after, PoseIn(subject=self.parameters.object, pose=there))
+        return PoseIn(subject=self.parameters.object, pose=there)
 
     def _lift(self, stance: Stance, height_m: Length) -> Manoeuvre:
         least_m, travel_m = height_m + LIFT_PAST_M, self.instruction.preferences.travel or 0

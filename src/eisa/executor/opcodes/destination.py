@@ -7,7 +7,8 @@ from eisa.isa.goals import Goal, PoseGoal, RegionGoal
 from eisa.motion.situation import Destination
 from eisa.motion.stance import Stance
 
-SUPPORTS = {"on": "supported_by", "inside": "supported_within"}  # each with what holds once the object is down
+# Each with what holds once the object is down.
+SUPPORTS = {"on": "supported_by", "inside": "supported_within", "hanging_from": "hooked_on"}
 
 
 def destination_of(stance: Stance, entity: str, goal: Goal | None, wishes: Preferences) -> Destination | None:
@@ -22,12 +23,16 @@ def destination_of(stance: Stance, entity: str, goal: Goal | None, wishes: Prefe
         return Destination(positions=positions, keep_heading=wishes.keep_heading)
     if goal and goal.relation == "pouring_into":
         return Destination(goal.entity.id, pouring=True)
-    if goal is None or goal.relation not in SUPPORTS:
+    if goal is None or goal.relation not in (*SUPPORTS, "offered"):
         return None
     position, rotation = frames.pose(goal.pose) if goal.pose else (None, None)
+    if goal.relation == "offered":
+        onward = destination_of(stance, entity, wishes.final_goal, Preferences(room_for=wishes.room_for))
+        return Destination(None, False, () if position is None else (position,), rotation, offered=True, onward=onward)
     return Destination(
         support=goal.entity.id,
         enclosed=goal.relation == "inside",
+        hanging=goal.relation == "hanging_from",
         positions=() if position is None else (position,),
         rotation=None if wishes.keep_heading else rotation,
         room_for=wishes.room_for,

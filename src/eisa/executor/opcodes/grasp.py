@@ -16,7 +16,7 @@ from eisa.executor.opcodes.exert.grounding import stroke_of
 from eisa.executor.performance import open_jaws
 from eisa.executor.run import Behaviour, Run
 from eisa.executor.world import Grasp as GraspRecord
-from eisa.geometry.transform import UP, norm
+from eisa.geometry.transform import norm
 from eisa.geometry.zone import Zone
 from eisa.isa.errors import Code, Failure
 from eisa.isa.instruction import Instruction
@@ -26,10 +26,12 @@ from eisa.isa.quantities import Duration
 from eisa.isa.references import ResourceSelector
 from eisa.isa.world import Manifest
 from eisa.motion.handling import STANDOFFS_M, Taking, ajar, closing_in, load_of, takings
+from eisa.motion.handover import offering
 from eisa.motion.mechanisms import handle_load, handle_takings
 from eisa.motion.situation import Destination, Load
 from eisa.motion.stance import Leg, Stance
-from eisa.retarget.bounds import grip_ceiling_n, grip_for
+from eisa.retarget.bounds import grip_bounds, grip_ceiling_n, grip_for
+from eisa.retarget.grip import FORCE_ERROR
 
 FIRM_FOR, FIRM_WITHIN_S = Duration(0.04), 0.3
 LINED_UP_RAD, OFF_CENTRE_M = 0.1, 0.008
@@ -51,14 +53,14 @@ class GraspOperation(Motion[Grasp]):
     def plan(self, stance: Stance) -> Manoeuvre:
         entity = self.parameters.object.id
         check_empty(stance, entity)
-        legs, (aim, approach) = self._way_in(stance, entity)
+        legs, (aim, approach, _) = self._way_in(stance, entity)
         aside, there = closing_in(stance.at(approach[-1]).opened(aim.gap_m), entity, aim.pinch.width_m)
         jointed = stance.cell.entities[entity].mobility == "mechanism"
         load = handle_load(there, aim) if jointed else load_of(stance, entity, aim.pinch, there.tool)
         robot, hold = stance.cell.assembly.robot.descriptor, hold_of(stance, load)
         load = replace(load, ceiling_n=grip_ceiling_n(self.instruction, robot, stance.resource, hold))
         legs += [Leg("approach", approach), *aside, Leg("close", there.joints[None], aim.pinch.width_m)]
-        after = there.aiming(aim).holding(replace(load, force_n=_force_n(self.instruction, stance, load)))
+        after = there.aiming(aim).holding(replace(load, force_n=grip_n(self.instruction, stance, load)))
         firm = Grasped(object=self.parameters.object, resource=own(stance), hold_for=FIRM_FOR)
         return Manoeuvre(legs, after, firm, after.carried)
 
@@ -124,15 +126,14 @@ def line_up(
 ) -> tuple[list[Leg], Taking]:
     """The best grasp that there is a way to, and the way to where its approach begins."""
     check_empty(stance, entity)
-    wished = np.array(instruction.preferences.approach_direction or -UP)
-    approach = wished / norm(wished) if wished.any() else -UP
+    wished, check_hold = np.array(instruction.preferences.approach_direction or (0, 0, 0)), partial(grip_n, instruction)
+    approach = wished / norm(wished) if wished.any() else None
     if stance.cell.entities[entity].mobility == "mechanism":
         work = instruction.preferences.next_exert
         options = handle_takings(stance, entity, stroke_of(stance, work) if work else None, standoffs_m, zones)
     else:
-        options = takings(
-            stance, entity, partial(_force_n, instruction, stance), destination, approach, standoffs_m, zones
-        )
+        offer = partial(offering, check_hold=check_hold)
+        options = takings(stance, entity, check_hold, destination, approach, standoffs_m, zones, offer)
     failures = []
     for taking in islice(options, ROUTES_TRIED):
         try:
@@ -142,5 +143,14 @@ def line_up(
     raise failures[0]
 
 
-def _force_n(instruction: Instruction, stance: Stance, load: Load) -> float:
-    return grip_for(instruction, stance.cell.assembly.robot.descriptor, stance.resource, hold_of(stance, load))
+def grip_n(instruction: Instruction, stance: Stance, load: Load) -> float:
+    """While another hand holds it too, the two together press with no more than the object bears."""
+    force_n = grip_for(instruction, stance.cell.assembly.robot.descriptor, stance.resource, hold_of(stance, load))
+    giver, bearable_n = (
+        stance.situation.holder(load.entity, stance.resource),
+        grip_bounds(instruction, load.entity).bearable_n,
+    )
+    if giver and (both_n := FORCE_ERROR * (force_n + stance.situation.loads[giver].force_n)) > bearable_n:
+        cause = f"two hands would press {load.entity!r} with up to {both_n:.1f} N; it bears {bearable_n:g} N"
+        raise Failure(Code.TOO_HEAVY, cause, entity=load.entity, needed_n=both_n, max_force_n=bearable_n)
+    return force_n

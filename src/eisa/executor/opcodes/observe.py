@@ -60,7 +60,7 @@ class Reader:
 
     def __init__(self, run: Run, asked: Observe) -> None:
         self._run, self._asked, viewpoint = run, asked, asked.viewpoint or Viewpoint()
-        frames = Frames(run.world.now.poses, run.world.assembly.mount)
+        frames = Frames(run.world.now.poses, run.world.base)
         self.zones, self.targets = [frames.zone(each) for each in asked.regions], [each.id for each in asked.targets]
         incidence_rad = math.pi if viewpoint.max_incidence is None else viewpoint.max_incidence
         self.vantage = Vantage(frames.zone(viewpoint.region) if viewpoint.region else None, incidence_rad)

@@ -30,7 +30,7 @@ class ReachOperation(Motion[Reach]):
         "relation": ("pregrasp", "precontact", "clear_of"),
         "contact_policy": ("forbid", "allow_target"),
     }
-    preemptible = True
+    preemptible = retreats = True
 
     @property
     def agent(self) -> ResourceSelector:
@@ -81,7 +81,7 @@ class ReachOperation(Motion[Reach]):
         standoffs_m = (
             (goal.distance, *(each for each in STANDOFFS_M if each < goal.distance)) if goal.distance else STANDOFFS_M
         )
-        legs, (aim, approach) = line_up(self.instruction, stance, entity, destination, standoffs_m)
+        legs, (aim, approach, _) = line_up(self.instruction, stance, entity, destination, standoffs_m)
         after = stance.at(approach[0]).opened(aim.gap_m).aiming(aim)
         touchable = self.parameters.contact_policy == "allow_target"
         return Manoeuvre(legs, after, _there(after, entity), stance.cell.family(entity) if touchable else frozenset())

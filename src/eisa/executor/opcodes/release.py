@@ -12,9 +12,12 @@ from eisa.geometry.transform import UP, Transform, cross, norm, rotation_about
 from eisa.isa.errors import Code, Failure
 from eisa.isa.parameters import Release
 from eisa.isa.predicates import AllOf, Clearance, Grasped, Not, Predicate
+from eisa.motion.cell import RESTING_GAP_M
 from eisa.motion.handling import JAW_ROOMS_M, clear_gap
 from eisa.motion.situation import Load
 from eisa.motion.stance import Leg, Stance
+
+HUNG_M = 0.05  # what touches something, with this much air below it, hangs
 
 
 class ReleaseOperation(Motion[Release]):
@@ -32,19 +35,24 @@ class ReleaseOperation(Motion[Release]):
     def plan(self, stance: Stance) -> Manoeuvre:
         subject, separation_m = self.parameters.object, self.parameters.separation
         load, opening_m = held_load(stance, subject.id), stance.limb.manipulator.gripper.opening_m
+        width_m = max(
+            load.pinch.width_m, stance.situation.gaps_m[stance.resource]
+        )  # the fingers may bear above the pads
         try:
-            gap_m = clear_gap(stance, subject.id, stance.tool, load.pinch.width_m, "")
+            gap_m = clear_gap(stance, subject.id, stance.tool, width_m, "")
         except Failure:
-            gap_m = min(load.pinch.width_m + JAW_ROOMS_M[-1], opening_m)
+            gap_m = min(width_m + JAW_ROOMS_M[-1], opening_m)
         free: Predicate = Not(of=Grasped(object=subject, resource=own(stance)))
         if separation_m:
-            gap_m = min(opening_m, max(gap_m, load.pinch.width_m + 2 * separation_m + JAW_ROOMS_M[-1]))
+            gap_m = min(opening_m, max(gap_m, width_m + 2 * separation_m + JAW_ROOMS_M[-1]))
             free = AllOf(of=(free, Clearance(subject=own(stance), obstacles=(subject,), distance=separation_m)))
-        _check_footing(stance, load)
-        after = stance.opened(gap_m).moving({} if load.jointed else _fallen(stance, load))
+        kept = load.jointed or stance.situation.holder(subject.id, stance.resource)
+        if not kept:
+            _check_footing(stance, load)
+        after = stance.opened(gap_m).moving({} if kept else _fallen(stance, load))
         legs = [Leg("open", stance.joints[None], gap_m)]
         with suppress(Failure):
-            legs += after.sidestep(subject.id, stance.limb.jaws.aside_m(load.pinch.width_m, gap_m))
+            legs += after.sidestep(subject.id, stance.limb.jaws.aside_m(width_m, gap_m))
         return Manoeuvre(legs, after.at(legs[-1].path[-1]), free, stance.cell.family(subject.id))
 
     def attempt(self, run: Run) -> Behaviour[None]:
@@ -67,7 +75,7 @@ class ReleaseOperation(Motion[Release]):
 
 def _check_footing(stance: Stance, load: Load) -> None:
     fences, poses = stance.fences, stance.situation.poses
-    if (fences.footing_m or fences.tipping_rad) and not load.jointed:
+    if fences.footing_m or fences.tipping_rad:
         margin_m, tipping_rad = stance.cell.footing(load.entity, poses[load.entity], poses)
         figures = [
             at_least("support margin", margin_m, fences.footing_m, "m"),
@@ -87,5 +95,7 @@ def _fallen(stance: Stance, load: Load) -> dict[str, Transform]:
     if stance.arm.lax and 0 < (aslant := norm(cross(up, UP))) < 2 * LOOSE_RAD:  # on an edge, from which it tips back
         pose = Transform(pose.position, rotation_about(cross(up, UP), math.asin(aslant)) @ pose.rotation)
     drop_m = min((cell.drop_m(load.entity, pose, solid) for solid in below), default=math.inf)
+    if drop_m > HUNG_M and cell.distance_m(stance.situation, held, poses.keys() - held, 1) < RESTING_GAP_M:
+        return {}
     change = pose.shifted(-UP * drop_m) @ poses[load.entity].inverse() if 0 < drop_m < math.inf else None
-    return {name: change @ poses[name] for name in load.grips} if change else {}
+    return {name: change @ poses[name] for name in held & poses.keys()} if change else {}

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field
 
 from eisa.documents.marks import Unsupported, Unused
 from eisa.geometry.matrix import IDENTITY_MATRIX, Matrix
-from eisa.isa.base import Amount, Bounded, Count, Flag, Id, Model, Point
+from eisa.isa.base import Amount, Bounded, Count, Flag, Id, Model, Point, Positive
 
 
 def _unit(vector: tuple[float, ...]) -> tuple[float, ...]:
@@ -50,6 +50,7 @@ class HandOverOptions(Model):
     kind: Literal["hand_over"] = "hand_over"
     pre_grasp_distance: Amount = 0.1
     lift_height: Amount = 0.1
+    max_combined_force: Positive | None = None  # ours: newtons at a pad, summed over both hands
     hand_interp_steps: Unused[Count] = 10
 
 

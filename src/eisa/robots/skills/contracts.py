@@ -14,6 +14,7 @@ FORWARD_KINEMATICS_CAPABILITY = "kinematics.forward"
 INVERSE_KINEMATICS_CAPABILITY = "kinematics.inverse"
 BATCH_INVERSE_KINEMATICS_CAPABILITY = "kinematics.batch_inverse"
 GRASP_CAPABILITY = "interaction.grasp"
+PLANAR_POSE_CAPABILITY = "motion.planar_pose"
 
 Several = Annotated[tuple[Id, ...], Field(min_length=2)]
 

@@ -11,7 +11,8 @@ from eisa.robots.body import Body
 from eisa.robots.skills import contracts
 from eisa.robots.skills.claims import RuntimeEndpointTarget
 
-JOINT_TRANSPORT = "joint"
+JOINT_TRANSPORT, TWIST_TRANSPORT, BASE_CONTROLLER = "joint", "base_velocity", "base"
+WHEELS = RuntimeEndpointTarget(TWIST_TRANSPORT, BASE_CONTROLLER)
 SOLVED = (
     contracts.CARTESIAN_POSE_CAPABILITY,
     contracts.FORWARD_KINEMATICS_CAPABILITY,
@@ -34,6 +35,12 @@ class ControlPartEndpoint(ResourceEndpoint):
     kind: Literal["control_part"] = "control_part"
     control_part: Id
     command_preset: Id | None = None
+
+
+class TwistEndpoint(ResourceEndpoint):
+    """The mobile base, which is told its velocity and not its wheels'."""
+
+    kind: Literal["twist"] = "twist"
 
 
 class EndpointResolution(NamedTuple):
@@ -78,7 +85,17 @@ class ControlPartEndpointAdapter(ResourceEndpointAdapter):
         )
 
 
-ADAPTERS: list[ResourceEndpointAdapter] = [ControlPartEndpointAdapter()]  # of the kinds that a file may declare
+class TwistEndpointAdapter(ResourceEndpointAdapter):
+    endpoint_type, transport_ids = TwistEndpoint, (TWIST_TRANSPORT,)
+
+    def resolve(self, endpoint: TwistEndpoint, body: Body) -> EndpointResolution:
+        if body.base is None:
+            raise ValueError(f"endpoint {endpoint.endpoint_id!r} has no base to drive; declare simulation.base")
+        return EndpointResolution(WHEELS, claim_tokens={f"controller:{BASE_CONTROLLER}"})
+
+
+# Of the kinds that a file may declare.
+ADAPTERS: list[ResourceEndpointAdapter] = [ControlPartEndpointAdapter(), TwistEndpointAdapter()]
 
 
 def _typed_by_kind(data: Any) -> Any:

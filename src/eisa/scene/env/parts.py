@@ -4,6 +4,7 @@ import math
 from itertools import product
 
 import mujoco
+import numpy as np
 
 from eisa.isa.errors import Code
 from eisa.scene.draft import Draft, compile_spec
@@ -41,6 +42,9 @@ def add_part(env: Environment, item: Articulation, draft: Draft, body: mujoco.Mj
     except ValueError as error:
         raise env.error(item.uid, ("fpath",), f"{item.uid!r} {error}") from None
     positions = _set_joints(env, item, part)
+    if not any(map(is_solid, spec.worldbody.geoms)):  # or MuJoCo puts the massless body's centre anywhere
+        model, data = compile_spec(spec.copy(), file)
+        body.ipos = np.average(data.xipos, axis=0, weights=model.body_mass + 1e-12)
     names = _attach(draft.spec, spec, body)
     draft.joint_positions |= {names[name]: each for name, each in positions.items()}
     draft.unused += [f"{file.name}: {each}" for each in part.unused]

@@ -1,0 +1,44 @@
+"""The steps that a body needs and a program does not say: going there first, and making way for another arm."""
+
+from collections.abc import Iterator
+
+from eisa.compiler.steps import Step
+from eisa.isa.capability import CapabilityProfile
+from eisa.isa.goals import PoseGoal, RelationGoal
+from eisa.isa.parameters import Carry, Configure, Navigate, Reach
+from eisa.isa.quantities import Duration
+from eisa.isa.references import ResourceSelector
+from eisa.robots.body import READY
+
+STOWED = "stowed"
+ELSEWHERE = ("pregrasp", "precontact", "on", "inside", "hanging_from", "pouring_into")
+JOURNEY_S = Duration(600)
+
+
+def going_there(steps: list[Step], profile: CapabilityProfile) -> list[Step]:
+    """A base goes nowhere if the work can be done from where it stands."""
+    for index, step in enumerate(steps if "NAVIGATE" in profile.operations else ()):
+        if near := _near(step):
+            stow = [Step("stow", step.label, Configure(configuration=STOWED))] * _publishes(profile, STOWED)
+            go = Step("go", step.label, Navigate(goal=near), contract={"timeout": JOURNEY_S})
+            return [*steps[:index], *stow, go, *steps[index:]]
+    return steps
+
+
+def make_way(label: str, hand: ResourceSelector, profile: CapabilityProfile) -> Iterator[Step]:
+    if _publishes(profile, READY):
+        yield Step("ready", label, Configure(configuration=READY, resource=hand))
+
+
+def _near(step: Step) -> RelationGoal | None:
+    match step.parameters:
+        case Reach(goal=RelationGoal() as goal) | Carry(goal=RelationGoal() as goal) if goal.relation in ELSEWHERE:
+            return RelationGoal(relation="near", entity=goal.entity, pose=goal.pose)
+        case Carry(object=entity, goal=PoseGoal(pose=pose)):
+            return RelationGoal(relation="near", entity=entity, pose=pose)
+    return None
+
+
+def _publishes(profile: CapabilityProfile, configuration: str) -> bool:
+    operation = profile.operations.get("CONFIGURE")
+    return operation is not None and configuration in operation.choices.get("configuration", ())

@@ -1,0 +1,30 @@
+"""eisa.hang: hangs the held object by its hook, and lets go."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from eisa.compiler.calls.lowerer import Arguments, Lowerer
+from eisa.compiler.place import put_down
+from eisa.compiler.steps import Step
+from eisa.isa.base import Id
+from eisa.isa.goals import RelationGoal
+from eisa.isa.references import EntityRef
+
+
+class Hanging(Arguments):
+    object: Id | None = None
+    target: Id
+
+
+class Hang(Lowerer[Hanging]):
+    call_id, schema, hand, releases = "eisa.hang", Hanging, "full", True
+
+    def wishes(self) -> dict[str, Any]:
+        support, held = self.entity("target"), self.transfer.object
+        if any(each.id == held.id for each in self.context.names.lineage(support)):
+            raise self.error("target", f"{held.id!r} cannot hang from itself")
+        return {"next_goal": RelationGoal(relation="hanging_from", entity=EntityRef(id=support.id))}
+
+    def steps(self) -> Iterator[Step]:
+        self.transfer.goal = goal = self.wishes()["next_goal"]
+        return put_down(self.call, self.context, f"hang {self.transfer.object.id} on {goal.entity.id}", None)

@@ -1,0 +1,34 @@
+"""How a graph asks for the hand of each call."""
+
+from eisa.isa.references import END_EFFECTOR, ResourceSelector
+from eisa.program import Call, Program
+from eisa.robots.skills import GRASP_CAPABILITY
+
+
+class Selectors:
+    """Where a parallel branch names no hand, all its calls share one that no other branch has."""
+
+    def __init__(self, program: Program) -> None:
+        self._branches: dict[int, tuple[str, tuple[str, ...]]] = {}
+        for segment in (each for each in program.segments if each.barrier):
+            variables = {call.branch: f"segment{segment.index}.branch{call.branch}" for call in segment.calls}
+            named = sorted({(call.branch or 0, name) for call in segment.calls for name in call.cfg.resources.values()})
+            others = {
+                branch: (
+                    *(each for each in variables.values() if each != own),
+                    *(name for at, name in named if at != branch),
+                )
+                for branch, own in variables.items()
+            }
+            self._branches |= {call.index: (variables[call.branch], others[call.branch]) for call in segment.calls}
+
+    def of(self, call: Call, resource: str | None, *, besides: ResourceSelector | None = None) -> ResourceSelector:
+        """`besides` is the call's other hand, for its second."""
+        variable, apart = self._branches.get(call.index, ("", ()))
+        if resource or besides or not variable:
+            variable = f"{'taker' if besides else 'hand'}{call.index}"
+        apart = () if resource else (*apart, *([besides.variable] if besides and besides.variable else ()))
+        more = {"apart_from": apart} if apart else {}
+        return ResourceSelector(
+            role=END_EFFECTOR, capabilities=(GRASP_CAPABILITY,), id=resource, variable=variable, **more
+        )

@@ -1,0 +1,71 @@
+"""Steers a mobile base along what its pilot plays. To the pilot it is three joints: x, y, and its heading."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from eisa.executor.pilot import Pilot
+from eisa.geometry.transform import Array
+from eisa.hardware.base_guard import TURN_M
+from eisa.hardware.protocol import GripCommand, Twist
+from eisa.motion.floor import turn_rad
+from eisa.retarget.action import MotionBounds
+from eisa.retarget.timing import channel_limits
+from eisa.robots.chassis import Chassis
+
+AS_JOINTS = np.array([1, 1, TURN_M])  # so that all three are in metres, and share their limits
+GAIN = 4.0  # a second
+CROSS_GAIN = 12.0  # radians a metre off the line, for each metre that it goes
+
+
+class BaseLimits(NamedTuple):
+    max_joint_speed: tuple[float, ...]
+    max_joint_acceleration: float
+    max_joint_jerk: float
+
+    @classmethod
+    def of(cls, chassis: Chassis, share: float = 1) -> "BaseLimits":
+        """`share` is that of a run's length which its longer side has."""
+        speed, acceleration = chassis.max_speed_m_s * share, chassis.max_acceleration_m_s2 * share
+        return cls((speed, speed, chassis.max_turn_rad_s * TURN_M), acceleration, 6 * acceleration)
+
+
+class Helm(Pilot):
+    """While `trimming`, it goes on closing the last of the error after a trajectory has ended."""
+
+    def __init__(self, position: Array, chassis: Chassis, bounds: MotionBounds, period_s: float) -> None:
+        no_jaws = GripCommand(math.inf, 0)
+        super().__init__(position, no_jaws, period_s, channel_limits(BaseLimits.of(chassis), bounds))
+        self._chassis, self.trimming = chassis, False
+
+    def rest_at(self, position: Array) -> None:
+        super().rest_at(position)
+        self.trimming = False
+
+    def error(self, joints: Array) -> Array:
+        """The shorter way round."""
+        return np.array(
+            [*(self.position - joints)[:2], turn_rad(joints[2] / TURN_M, self.position[2] / TURN_M) * TURN_M]
+        )
+
+    def offset(self, joints: Array) -> Array:
+        """That error as forward, left and turn."""
+        return _own(self.error(joints) / AS_JOINTS, joints[2] / TURN_M)
+
+    def twist(self, joints: Array) -> Twist | None:
+        """None at rest, where the base's own drives hold it."""
+        if not (self.playing or self.trimming):
+            return None
+        chassis, error = self._chassis, self.offset(joints)
+        forward, left, turn = _own(self.command().velocity / AS_JOINTS, joints[2] / TURN_M) + GAIN * error
+        if not chassis.holonomic:
+            left, turn = 0.0, turn + CROSS_GAIN * forward * error[1] * GAIN
+        slowed = min(1, chassis.max_speed_m_s / max(math.hypot(forward, left), 1e-9))
+        turn = min(max(turn, -chassis.max_turn_rad_s), chassis.max_turn_rad_s)
+        return Twist(float(forward * slowed), float(left * slowed), float(turn))
+
+
+def _own(world: Array, heading: float) -> Array:
+    cos, sin = math.cos(heading), math.sin(heading)
+    return np.array([cos * world[0] + sin * world[1], cos * world[1] - sin * world[0], world[2]])

@@ -1,0 +1,101 @@
+"""Drives a base along its moves, under its monitors."""
+
+import math
+
+import numpy as np
+
+from eisa.executor.changes import LOOK_EVERY_S, TargetMonitor
+from eisa.executor.helm import AS_JOINTS, Helm
+from eisa.executor.manoeuvre import Move
+from eisa.executor.monitors import NOTICED_N, SlipMonitor
+from eisa.executor.run import Behaviour, Monitor, Run
+from eisa.geometry.transform import Array, norm
+from eisa.isa.errors import Code, Failure
+from eisa.motion.floor import BERTH_M, Floor
+from eisa.motion.stance import Stance
+
+TRIM_S, TRIMMED_M, TRIMMED_RAD = 1.0, 0.001, 0.002
+ASTRAY_M, ASTRAY_RAD = BERTH_M, 0.15
+AHEAD_M, IMMINENT_M = 2.0, 0.6  # along its way: how far it looks, and within what it brakes hard
+
+
+def drive(run: Run, moves: list[Move], target: TargetMonitor, planned_s: float) -> Behaviour[None]:
+    world, helm = run.world, run.pilot
+    assert isinstance(helm, Helm)
+    way = WayMonitor(run, [trajectory.positions[-1] for _, trajectory in moves], planned_s)
+    run.sentries = [BumpMonitor(run)]
+    monitors: list[Monitor] = [*run.sentries, target, way]
+    if not run.instruction.projected:
+        monitors += [SlipMonitor(world, resource, grasp.load.entity) for resource, grasp in world.grasps.items()]
+    helm.rest_at(world.joints(run.resource))
+    for index, (action, trajectory) in enumerate(moves):
+        run.station.actions.append({"instruction_id": str(run.instruction.instruction_id), **action.to_wire()})
+        way.index, end_s = index, math.inf
+        helm.play(trajectory)
+        while helm.playing or helm.trimming:
+            for monitor in monitors:
+                monitor.check()
+            yield
+            forward_m, left_m, turn_rad = error = helm.offset(world.joints(run.resource))
+            if norm(error[:2]) > ASTRAY_M or abs(turn_rad) > ASTRAY_RAD:
+                cause = f"the base is {math.hypot(forward_m, left_m):.3f} m and {abs(turn_rad):.2f} rad off its way"
+                raise Failure(Code.TRACKING, f"{cause}; its wheels slip, or it is held back")
+            end_s = math.inf if helm.playing else min(end_s, run.active_s + TRIM_S)
+            off = abs(forward_m) > TRIMMED_M or abs(turn_rad) > TRIMMED_RAD
+            helm.trimming, run.progress = (
+                not helm.playing and off and run.active_s < end_s,
+                (index + helm.progress) / len(moves),
+            )
+    run.sentries = []
+
+
+class BumpMonitor:
+    """Fails on any contact of the robot or its load with the scene, but for that of its wheels with the floor."""
+
+    def __init__(self, run: Run) -> None:
+        world, self._run = run.world, run
+        assert world.assembly.base
+        self._rolling = world.assembly.base.rolling
+        self._own = world.assembly.robot_bodies | world.cell.families(
+            name for each in world.grasps.values() for name in each.load.grips
+        )
+
+    def check(self) -> None:
+        run = self._run
+        for mover, obstacle, position, force in run.world.contacts(self._own):
+            under = mover in self._rolling and position[2] < run.world.base.position[2] + BERTH_M / 4
+            if (
+                not under
+                and (force_n := math.hypot(*force)) > NOTICED_N
+                and not (run.fences and obstacle in run.fences.touchable)
+            ):
+                cause = f"{mover!r} hit {obstacle!r} with {force_n:.1f} N"
+                raise Failure(Code.COLLISION, cause, pair=[mover, obstacle], force_n=force_n)
+
+
+class WayMonitor:
+    """Fails when something has come into the next stretch of the way. `index` is the leg under way."""
+
+    def __init__(self, run: Run, stops: list[Array], planned_s: float) -> None:
+        self._run, self._stops, self._planned_s, self._looked_s, self.index = run, stops, planned_s, planned_s, 0
+
+    def check(self) -> None:
+        run, world = self._run, self._run.world
+        if world.stirred_s <= self._planned_s or world.time_s - self._looked_s < 3 * LOOK_EVERY_S:
+            return
+        self._looked_s = world.time_s
+        if not (movers := set(world.stirred_since(self._planned_s)) - world.cell.people):  # the guard minds people
+            return
+        floor = Floor(
+            Stance(world.cell, run.station.situation(), next(iter(world.assembly.limbs))), BERTH_M / 2, movers
+        )
+        here, gone_m = run.pilot.position / AS_JOINTS, 0.0
+        for stop in self._stops[self.index :]:
+            pieces = math.ceil(norm((stop / AS_JOINTS - here)[:2]) / IMMINENT_M) or 1
+            for there in np.linspace(here, stop / AS_JOINTS, pieces + 1)[1:]:
+                if hit := floor.first_hit(here, there):
+                    run.pilot.protective |= gone_m < IMMINENT_M
+                    raise hit.failure(Code.BLOCKED, "something came into the way: further on")
+                here, gone_m = there, gone_m + norm((there - here)[:2])
+                if gone_m > AHEAD_M:
+                    return

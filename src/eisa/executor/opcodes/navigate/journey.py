@@ -1,0 +1,120 @@
+"""Where a base is to stop, and its way there."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice, pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from eisa.executor.helm import AS_JOINTS, BaseLimits
+from eisa.executor.manoeuvre import Move, hold_of
+from eisa.executor.opcodes.base import Motion, frames_of
+from eisa.geometry.frames import BASE
+from eisa.geometry.transform import Array, Transform, norm
+from eisa.isa.errors import Code, Failure
+from eisa.isa.goals import Goal, PoseGoal, RegionGoal
+from eisa.isa.instruction import Instruction
+from eisa.model.rolling import planar, standing
+from eisa.motion.berths import berths
+from eisa.motion.floor import BERTH_M, Floor
+from eisa.motion.mechanisms import grip_point
+from eisa.motion.stance import Stance
+from eisa.motion.ways import find_way
+from eisa.retarget import Grounding, Waypoint, retarget, time_scale
+from eisa.robots.chassis import Chassis
+
+MOST_BERTHS, MOST_WAYS = 12, 3  # tried for the work that follows, and for a way there
+WHEREVER = (Code.TOO_WIDE, Code.TOO_HEAVY, Code.TOO_WEAK, Code.NO_FREE_SPOT, "UNSUPPORTED", "PRECONDITION")
+STATIONS = 12
+
+
+class Journey(NamedTuple):
+    """`way` has the spots at which it stops, and `after` is the arm at the last."""
+
+    way: list[Array]
+    after: Stance
+
+
+def plan_journey(stance: Stance, chassis: Chassis, goal: Goal, work: Sequence[Motion[Any]]) -> Journey:
+    """Where the goal leaves a choice, it stops where the `work` that follows can be done."""
+    floor, failures, ways = Floor(stance), list[Failure](), 0
+    for spot in islice(_spots(stance, floor, chassis, goal), MOST_BERTHS):
+        stays = spot is floor.start
+        after = stance if stays else stance.standing(standing(spot, floor.height_m))
+        try:
+            if not isinstance(goal, PoseGoal):
+                _try(after, work)
+        except Failure as failure:
+            if failure.error.matches(*WHEREVER) and not stays:
+                raise
+            failures += [] if stays else [failure]
+            continue
+        try:
+            return Journey([spot] if stays else find_way(floor, chassis, spot), after)
+        except Failure as failure:
+            failures.insert(ways, failure)
+            if (ways := ways + 1) == MOST_WAYS:
+                break
+    raise failures[0] if failures else Failure(Code.GOAL_IN_COLLISION, "the robot has no room to stand at its goal")
+
+
+def moves_on(
+    instruction: Instruction, stance: Stance, chassis: Chassis, way: list[Array], period_s: float
+) -> list[Move]:
+    """The tool point keeps to its limits meanwhile, and a load to what its grip bears."""
+    height_m, hold = float(stance.base.position[2]), hold_of(stance, stance.load) if stance.load else None
+    ends = tuple(Waypoint("transit", standing(spot, height_m).to_pose(), clearance_m=BERTH_M) for spot in way[1:])
+    actions = retarget(instruction, stance.cell.assembly.robot, Grounding(stance.resource, ends, hold)) if ends else ()
+    tool, moves = stance.base.inverse() @ stance.tool, []
+    for (start, end), action in zip(pairwise(way), actions, strict=True):
+        path, run = np.linspace(start, end, STATIONS), np.abs(end - start)[:2]
+        limits = BaseLimits.of(chassis, run.max() / norm(run) if run.any() else 1)
+        tools = [standing(spot, height_m) @ tool for spot in path]
+        trajectory = time_scale(path * AS_JOINTS, tools, limits, action.safety_envelope.motion_bounds, period_s)
+        moves.append((action.model_copy(update={"target_frame": BASE}), trajectory))
+    return moves
+
+
+def _try(stance: Stance, work: Sequence[Motion[Any]]) -> None:
+    situation = stance.situation
+    for motion in work:
+        if any(target not in situation.poses for target in motion.targets):
+            return
+        try:
+            situation = motion.foresee(Stance(stance.cell, situation, stance.resource))[1]
+        except Failure as failure:
+            details = {**failure.error.details, "node_id": motion.instruction.name}
+            raise Failure(failure.error.code, f"wherever the robot stands: {failure}", **details) from None
+
+
+def _spots(stance: Stance, floor: Floor, chassis: Chassis, goal: Goal) -> Iterator[Array]:
+    frames, start = frames_of(stance), floor.start
+    if isinstance(goal, PoseGoal | RegionGoal):
+        rotation = None
+        if isinstance(goal, PoseGoal):
+            position, rotation = frames.pose(goal.pose)
+            points = [position]
+        else:
+            zone = frames.zone(goal.region)
+            points = zone.samples(stance.base.position)
+            yield from [start] * bool(zone.outside_m(np.array([*start[:2], zone.pose.position[2]])) < 0)
+        hit = None
+        for point in points:
+            ahead = math.atan2(*(point[:2] - start[:2])[::-1])
+            free = (ahead, start[2], *(ahead + np.arange(1, 8) * math.pi / 4))
+            for heading in free if rotation is None else planar(Transform(point, rotation))[2:]:
+                if not (hit := floor.hit(spot := np.array([*point[:2], heading]))):
+                    yield spot
+        if hit and isinstance(goal, PoseGoal):
+            raise hit.failure(Code.GOAL_IN_COLLISION, "with the base at its goal")
+        return
+    entity = None if goal.pose else goal.entity.id
+    point = frames.pose(goal.pose)[0] if goal.pose else grip_point(stance, goal.entity.id)
+    handy = norm(point[:2] - start[:2]) < max(map(norm, np.array(chassis.work_spots_m)))
+    for spot in (*[start] * handy, *islice(berths(stance, floor, chassis, point, entity), 3 * MOST_BERTHS)):
+        there = replace(stance.situation, base=standing(spot, floor.height_m))
+        bodies, family = stance.cell.assembly.robot_bodies, stance.cell.family(goal.entity.id)
+        if goal.distance is None or stance.cell.distance_m(there, bodies, family, 1e3) < goal.distance - BERTH_M / 2:
+            yield spot

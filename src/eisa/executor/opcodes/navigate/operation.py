@@ -1,0 +1,125 @@
+"""The contract of NAVIGATE: what it takes, and how its arrival is verified."""
+
+from dataclasses import replace
+from typing import Any, ClassVar
+
+from eisa.executor.changes import TargetMonitor
+from eisa.executor.manoeuvre import Manoeuvre, Move
+from eisa.executor.opcodes.base import Foresight, Motion, check_unbound, frames_of
+from eisa.executor.opcodes.navigate.driving import drive
+from eisa.executor.opcodes.navigate.journey import Journey, moves_on, plan_journey
+from eisa.executor.planning import fenced
+from eisa.executor.run import Behaviour, Run
+from eisa.executor.tracking import await_sight, referenced
+from eisa.geometry.frames import BASE
+from eisa.isa.errors import Code
+from eisa.isa.goals import Goal, PoseGoal, RegionGoal, RelationGoal
+from eisa.isa.parameters import Navigate
+from eisa.isa.predicates import Grasped, PoseIn, Relation
+from eisa.isa.quantities import Angle, Duration, Length
+from eisa.isa.references import MOBILE_BASE, EntityRef, ResourceSelector
+from eisa.isa.spatial import WORLD, Placement, PoseSE3, Position, Spatial, Tolerance
+from eisa.motion.floor import BERTH_M
+from eisa.motion.stance import Stance
+from eisa.robots import Robot
+
+ARRIVAL, REMAINS = Tolerance(position=Length(0.02), orientation=Angle(0.05)), Duration(0.2)
+THE_BASE = ResourceSelector(role=MOBILE_BASE)
+
+
+class NavigateOperation(Motion[Navigate]):
+    """`following` has the motions that come next in its graph, up to the next NAVIGATE."""
+
+    choices: ClassVar = {"relation": ("near",), "mode": ("any", "ground")}
+    recoverable = (Code.GOAL_NOT_REACHED, Code.TRACKING, Code.SLIP)
+    preemptible = True
+    following: tuple[Motion[Any], ...] = ()
+
+    @classmethod
+    def resources_on(cls, robot: Robot) -> tuple[str, ...] | None:
+        return (robot.base,) if robot.base else None
+
+    @property
+    def agent(self) -> ResourceSelector:
+        return THE_BASE
+
+    @property
+    def targets(self) -> list[str]:
+        goal = self.parameters.goal
+        return referenced((goal.pose or goal) if isinstance(goal, RelationGoal) else goal)
+
+    def plan(self, stance: Stance) -> Manoeuvre:
+        raise NotImplementedError("a base has a journey, and no manoeuvre")
+
+    def foresee(self, stance: Stance) -> Foresight:
+        journey, moves = self._journey(stance, self.parameters.goal, 0.1)
+        return tuple(action for action, _ in moves), journey.after.situation
+
+    def run(self, run: Run) -> Behaviour[None]:
+        self._goal = _fixed(Stance(run.world.cell, run.world.situation(), run.resource), self.parameters.goal)
+        try:
+            yield from super().run(run)
+        finally:
+            run.outputs["final_pose"] = run.world.base.to_pose().to_wire()
+
+    def attempt(self, run: Run) -> Behaviour[None]:
+        world, goal = run.world, self._goal
+        yield from await_sight(run, self.targets)
+        held, planned_s = [grasp.load.entity for grasp in world.grasps.values()], world.time_s
+        aimed_at = {name: world.poses[name] for name in self.targets if not world.holder(name)}
+        journey, moves = yield from run.think(lambda stance: self._journey(stance, goal, world.info.period_s))
+        run.fences = journey.after.fences
+        world.aims.clear()
+        yield from drive(run, moves, TargetMonitor(run, aimed_at, planned_s), planned_s)
+        there = journey.after.base
+        value = Placement(position=Position.of(there.position), quaternion_xyzw=there.quaternion_xyzw.tolist())
+        arrived = PoseIn(
+            subject=THE_BASE,
+            pose=PoseSE3(
+                frame=WORLD,
+                value=value,
+                tolerance=self._tolerance(),
+            ),
+            hold_for=REMAINS,
+        )
+        yield from run.require(arrived, REMAINS)
+        if isinstance(goal, RelationGoal) and goal.distance:
+            yield from run.require(
+                Relation(subject=THE_BASE, relation="near", object=goal.entity, distance=goal.distance), 0
+            )
+        for name in () if self.instruction.projected else held:
+            yield from run.require(Grasped(object=EntityRef(id=name)), 0.1, Code.SLIP)
+
+    def _tolerance(self) -> Tolerance:
+        goal = self.parameters.goal
+        stated = isinstance(goal, PoseGoal) and "tolerance" in goal.pose.model_fields_set
+        return self.parameters.arrival_tolerance or (
+            goal.pose.tolerance if isinstance(goal, PoseGoal) and stated else ARRIVAL
+        )
+
+    def _journey(self, stance: Stance, goal: Goal, period_s: float) -> tuple[Journey, list[Move]]:
+        cell, human = stance.cell, self.instruction.safety.human_safety
+        chassis, stance = cell.assembly.robot.body.base, replace(stance, resource=next(iter(cell.arms)))
+        assert chassis is not None
+        check_unbound(stance)
+        stance = fenced(self.instruction, stance)
+        if human and human.min_distance:  # or it would plan to pass where it must then stand still
+            shunned = dict.fromkeys(cell.people, human.min_distance + BERTH_M)
+            there = {
+                name
+                for name in shunned
+                if cell.distance_m(stance.situation, cell.assembly.robot_bodies, [name], 9) > shunned[name] + BERTH_M
+            }
+            clearances_m = {**stance.fences.clearances_m, **{name: shunned[name] for name in sorted(there)}}
+            stance = replace(stance, fences=replace(stance.fences, clearances_m=clearances_m))
+        journey = plan_journey(stance, chassis, goal, self.following)
+        return journey, moves_on(self.instruction, stance, chassis, journey.way, period_s)
+
+
+def _fixed(stance: Stance, goal: Goal) -> Goal:
+    """A goal in the base's own frame counts from where the instruction began."""
+    if isinstance(goal, RelationGoal) or next(goal.find(Spatial)).frame != BASE:
+        return goal
+    where = {"pose": goal.pose} if isinstance(goal, PoseGoal) else {"region": goal.region}
+    fixed = frames_of(stance).frozen(PoseIn(subject=THE_BASE, **where))
+    return PoseGoal(pose=fixed.pose) if fixed.pose else RegionGoal(region=fixed.region)

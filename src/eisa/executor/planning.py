@@ -1,0 +1,54 @@
+"""From a wish to move an arm to moves whose way is reserved."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from eisa.executor.changes import BlockageMonitor, TargetMonitor
+from eisa.executor.envelope.planning import fences_of
+from eisa.executor.manoeuvre import Manoeuvre, Move, moves_of
+from eisa.executor.performance import perform
+from eisa.executor.run import Behaviour, Run
+from eisa.executor.traffic import Lane
+from eisa.isa.instruction import Instruction
+from eisa.motion.stance import Stance
+
+Planner = Callable[[Stance], Manoeuvre]
+
+
+def fenced(instruction: Instruction, stance: Stance) -> Stance:
+    """Within the instruction's envelope. Raises if it does not start so."""
+    stance = replace(stance, fences=fences_of(instruction, stance.cell, stance.situation, stance.resource))
+    stance.check_clear()
+    return stance
+
+
+def plan(run: Run, planner: Planner) -> Behaviour[tuple[Stance, Manoeuvre, list[Move]]]:
+    station, traffic = run.station, run.station.traffic
+    traffic.leave(run.resource)
+    while not traffic.may_plan(run.resource, station.pilots):
+        yield
+    traffic.planner, earlier = run.resource, list(traffic.lanes.values())
+
+    def planned(stance: Stance) -> tuple[Stance, Manoeuvre, list[Move], Lane | None]:
+        manoeuvre = planner(stance)
+        lane = Lane.of(stance, manoeuvre.legs, earlier) if len(stance.cell.arms) > 1 else None
+        return stance, manoeuvre, moves_of(run.instruction, stance, manoeuvre, run.world.info.period_s), lane
+
+    try:
+        stance, manoeuvre, moves, lane = yield from run.think(planned)
+    finally:
+        traffic.planner = None if traffic.planner == run.resource else traffic.planner
+    if lane:
+        traffic.lanes[run.resource] = lane
+    run.fences = manoeuvre.after.fences
+    return stance, manoeuvre, moves
+
+
+def go(run: Run, planner: Planner) -> Behaviour[Manoeuvre]:
+    """Plans and makes a move that hangs on no entity."""
+    planned_s = run.world.time_s
+    _, manoeuvre, moves = yield from plan(run, planner)
+    run.world.aims.pop(run.resource, None)
+    monitors = TargetMonitor(run, {}, planned_s), BlockageMonitor(run, moves, frozenset(), planned_s)
+    yield from perform(run, moves, manoeuvre.goal, *monitors, None)
+    return manoeuvre

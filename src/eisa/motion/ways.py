@@ -1,0 +1,126 @@
+"""Ways across a floor, of turns on the spot and straight runs between the corners of what stands about.
+
+A lazy A* and no sampling planner: a base that cannot go sideways needs few, long legs, since it stops between them.
+"""
+
+import heapq
+import math
+from collections import Counter
+from collections.abc import Iterator
+from itertools import count, pairwise, product
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eisa.geometry.solid import compass
+from eisa.geometry.transform import UP, Array, norm
+from eisa.isa.errors import Code, Failure
+from eisa.motion.floor import Floor, turn_rad
+from eisa.motion.routes import SEARCH_CHECKS
+from eisa.motion.space import Hit
+from eisa.robots.chassis import Chassis
+
+WIDTHS_M = (0.3, 0.42, 0.6, 0.85)  # by which a way may pass a corner
+RUN_UPS_M = (0.3, 0.6, 1.0)  # straight out of the start, and into the goal
+SAME_M, MOST_CORNERS = 0.1, 250
+STOP_S, BACKWARD = 1.5, 1.4  # what a stop costs, and by how much reversing is dearer
+ARRIVALS = 3  # at one corner, each with its own heading
+
+
+def find_way(floor: Floor, chassis: Chassis, goal: Array) -> list[Array]:
+    """The spots at which it stops, from the start to the goal."""
+    points = _corners(floor, goal, chassis.holonomic)
+    apart, in_sight = np.linalg.norm(points[:, None] - points, axis=2), _in_sight(floor, points)
+    order, arrivals, runs = count(), Counter[int](), dict[tuple[int, int, float], Hit | None]()
+    queue: list[tuple[float, int, float, int, int, float, list[Array]]] = []
+    blocker: Hit | None = None
+
+    def leave(here: int, spent_s: float, way: list[Array]) -> None:
+        for there in np.flatnonzero(in_sight[here] & (apart[here] > 1e-3)).tolist():
+            ahead = math.atan2(*(points[there] - points[here])[::-1])
+            for heading in {way[-1][2], goal[2], ahead} if chassis.holonomic else (ahead, ahead + math.pi):
+                turn = turn_rad(way[-1][2], heading)
+                run_s = (
+                    apart[here, there] / chassis.max_speed_m_s * (BACKWARD if math.cos(heading - ahead) < -0.5 else 1)
+                )
+                cost_s = spent_s + STOP_S + run_s + _turn_s(chassis, turn)
+                left_s = apart[there, 1] / chassis.max_speed_m_s + _turn_s(chassis, turn_rad(heading, goal[2]))
+                heapq.heappush(queue, (cost_s + left_s, next(order), cost_s, here, there, way[-1][2] + turn, way))
+
+    def turned(way: list[Array], heading: float) -> list[Array] | None:
+        end = np.array([*way[-1][:2], way[-1][2] + turn_rad(way[-1][2], heading)])
+        return way if abs(end[2] - way[-1][2]) < 1e-3 else None if floor.first_hit(way[-1], end) else [*way, end]
+
+    if apart[0, 1] < 0.005 and (way := turned([floor.start], goal[2])):
+        return way
+    leave(0, 0, [floor.start])
+    most = floor.checks + SEARCH_CHECKS
+    while queue and floor.checks < most:
+        _, _, spent_s, here, there, heading, before = heapq.heappop(queue)
+        if arrivals[there] >= ARRIVALS:
+            continue
+        end, key = np.array([*points[there], heading]), (here, there, round(heading % (2 * math.pi), 4))
+        if key not in runs:
+            runs[key] = floor.first_hit(np.array([*points[here], heading]), end)
+        blocker = blocker or runs[key]
+        if runs[key] or not (way := turned(before, heading)):
+            continue
+        if there != 1:
+            arrivals[there] += 1
+            leave(there, spent_s, [*way, end])
+        elif way := turned([*way, end], goal[2]):
+            return _blended(floor, way) if chassis.holonomic else way
+    cause = "no way to ({:.2f}, {:.2f}) was found".format(*goal[:2])
+    if blocker := floor.first_hit(floor.start, goal) or blocker:
+        raise blocker.failure(Code.SEARCH_EXHAUSTED, f"{cause}; on the shortest")
+    raise Failure(Code.SEARCH_EXHAUSTED, f"{cause} on which the robot has room to turn")
+
+
+def _turn_s(chassis: Chassis, angle_rad: float) -> float:
+    return abs(angle_rad) / chassis.max_turn_rad_s + STOP_S * (abs(angle_rad) > 1e-3 and not chassis.holonomic)
+
+
+def _corners(floor: Floor, goal: Array, holonomic: bool) -> Array:
+    """The start, the goal, and then each point that a way may pass through, the nearest first."""
+
+    def run_ups() -> Iterator[Array]:
+        for spot, quarter, length_m in product((floor.start, goal), range(0, 4, 2 - holonomic), RUN_UPS_M):
+            heading = spot[2] + quarter * math.pi / 2
+            yield spot[:2] + length_m * np.array([math.cos(heading), math.sin(heading)])
+
+    def outlines() -> Iterator[Array]:
+        ways = compass(72)[:18, :2]
+        frames = np.stack([ways, ways[:, ::-1] * (-1, 1)], axis=2)
+        for part in (part for solid in floor.obstacles.values() for part in solid.parts):
+            seen = part.vertices[:, :2] @ frames
+            best = np.ptp(seen, axis=1).prod(axis=1).argmin()
+            if part.vertices[:, 2].min() < floor.height_m + SAME_M or np.ptp(seen[best], axis=0).max() > 2 * SAME_M:
+                for width_m in WIDTHS_M:
+                    edges = zip(seen[best].min(axis=0) - width_m, seen[best].max(axis=0) + width_m, strict=True)
+                    yield from np.array(list(product(*edges))) @ frames[best].T
+
+    kept = {tuple((each / SAME_M).round()): each for each in outlines()}.values()
+    nearest = sorted(kept, key=lambda each: norm(each - floor.start[:2]) + norm(each - goal[:2]))
+    headings = (floor.start[2], goal[2], 0, math.pi / 2, math.pi, -math.pi / 2)
+    roomy = (each for each in nearest[:MOST_CORNERS] if any(not floor.hit(np.array([*each, way])) for way in headings))
+    return np.array([floor.start[:2], goal[:2], *run_ups(), *roomy])
+
+
+def _in_sight(floor: Floor, points: Array) -> NDArray[np.bool_]:
+    """Whether a line at the chassis' height joins each pair. It rules out most runs at once."""
+    raised = np.column_stack([points, np.zeros(len(points))]) + UP * (floor.height_m + SAME_M)
+    origins = np.repeat(raised, len(points), axis=0)
+    lines, clear = np.tile(raised, (len(points), 1)) - origins, np.ones(len(origins), bool)
+    for solid in floor.obstacles.values():
+        if solid.vertices[:, 2].min(initial=math.inf) < raised[0, 2]:
+            clear[clear] = solid.cast(origins[clear], lines[clear]) > 1
+    return clear.reshape(len(points), -1)
+
+
+def _blended(floor: Floor, way: list[Array]) -> list[Array]:
+    """A holonomic base turns as it goes, where it has the room."""
+    kept = [way[0]]
+    for spot, after in pairwise(way[1:]):
+        if floor.first_hit(kept[-1], after):
+            kept.append(spot)
+    return [*kept, way[-1]]

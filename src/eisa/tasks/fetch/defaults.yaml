@@ -1,0 +1,1 @@
+robot: panda_mobile
