@@ -68,12 +68,13 @@ def poured(record, object, target, share=1, **_):
         yield f"{arrived} of the {len(beads)} things in {object} are inside {target}"
 
 
-def wiped(record, tool, target, region, force=8, share=0.9, **_):
+def wiped(record, tool, target, region=None, force=8, share=0.9, **_):
     """The tool must be one box. The stroke is wherever it moves over the surface, from first touch to last."""
     model = record.model
     (pad,), (top,) = (np.flatnonzero(record.geoms(name)) for name in (tool, target))
     forces, places, turns = (np.array(column) for column in zip(*record.rubbing[tool, target], strict=True))
     steps = (np.arange(30) + 0.5) / 30 - 0.5
+    region = region or {"size": 2 * model.geom_size[top, :2]}
     flat = np.array(list(product(steps, steps))) * region["size"] + region.get("center", (0, 0))
     dirty = points = np.column_stack([flat, np.full(len(flat), model.geom_size[top, 2] + FILM_M)])
     for place, turn in zip(places[forces >= force / 2][::5], turns[forces >= force / 2][::5], strict=True):

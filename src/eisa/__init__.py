@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from eisa.api.adding import Added, add_robot
     from eisa.api.checking import Checked, check
     from eisa.api.compiling import compile_task
+    from eisa.api.doing import do
     from eisa.api.replaying import Replayed, replay
     from eisa.api.result import RunResult
     from eisa.api.retargeting import Retargeted, retarget_task
@@ -28,6 +29,7 @@ __all__ = [
     "add_robot",
     "check",
     "compile_task",
+    "do",
     "replay",
     "retarget_task",
     "route_task",
@@ -49,6 +51,7 @@ _MODULES = {
     "add_robot": "eisa.api.adding",
     "check": "eisa.api.checking",
     "compile_task": "eisa.api.compiling",
+    "do": "eisa.api.doing",
     "replay": "eisa.api.replaying",
     "retarget_task": "eisa.api.retargeting",
     "route_task": "eisa.api.routing",

@@ -122,7 +122,7 @@ def test_a_scan_seeks_its_target_or_all_that_can_move():
         ([pick("cube"), call("press", target="button")], "needs an empty hand: the hand still holds 'cube'", "call"),
         ([call("wipe", target="desk")], "pick the tool first", "call"),
         ([pick("cube"), call("pour", object="jug", target="bowl")], "only 'cube' is", "call"),
-        ([pick("jug"), call("pour", target="jug")], "into itself", "target"),
+        ([pick("jug"), call("pour", target="jug")], "on itself", "target"),
         ([pick("tool"), call("wipe", target="tool")], "on itself", "target"),
         ([pick("tool"), call("wipe", target="desk", region={"size": [1, 0.1]})], "x -0.2 to 0.4 m", "region"),
         ([pick("tool"), call("screw", target="door", pitch=1, depth=1)], "no screw", "target"),

@@ -50,11 +50,11 @@ class Rig:
 
 
 @contextmanager
-def hosted(runtime, view=None, wrap=lambda app: app):
+def hosted(runtime, view=None, wrap=lambda app: app, principals=None):
     """Gives a bare HTTP client that has the token, and a typed one."""
     with listen(0) as listener:
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        host = Host(wrap(create_app(runtime, TOKEN, view)), runtime)
+        host = Host(wrap(create_app(runtime, TOKEN, view, principals)), runtime)
         (thread := threading.Thread(target=host.run, args=([listener],))).start()
         try:
             headers = {"Authorization": f"Bearer {TOKEN}"}

@@ -81,4 +81,4 @@ def test_bad_options_are_bad_input(tmp_path):
 def test_without_the_extra_it_says_how_to_install_it():
     script = "import sys; sys.modules['fastapi'] = None; from eisa.cli import main; main()"
     ended = subprocess.run([sys.executable, "-c", script, "serve"], capture_output=True, text=True)
-    assert ended.returncode == 2 and "pip install 'eisa[server]'" in ended.stderr
+    assert ended.returncode == 2 and "pip install '.[server]'" in ended.stderr

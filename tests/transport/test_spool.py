@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from eisa.server import spool
+from eisa.trace import spool
 from tests.transport.served import PATIENCE_S
 
 

@@ -2,12 +2,14 @@
 
 from typing import Any
 
-from eisa.api.conduct import Conductor
+from eisa.api.conduct import Conductor, Round
 from eisa.api.result import RunResult, Status
 from eisa.api.segments import final_check, segments
+from eisa.api.verdict import never_ran
 from eisa.isa.capability import CapabilityProfile
 from eisa.isa.control import WorldView
 from eisa.isa.errors import Error
+from eisa.isa.events import Result
 from eisa.isa.graph import ActionGraph
 from eisa.isa.instruction import Node
 from eisa.isa.world import Manifest, Pose
@@ -25,11 +27,8 @@ def conclude(
     """The segments show each step's latest attempt, and `instructions` all of them."""
     rounds = [each for each in conductor.rounds if each.results]
     results = {name: result for each in rounds for name, result in each.results.items()}
-    latest: dict[object, Node] = {node.name: node for node in rounds[0].graph.nodes} if rounds else {}
-    for each in rounds[1:]:
-        if each.status != "refused":
-            latest |= {node.metadata["origin"]: node for node in each.graph.nodes}
-    whole = graph.model_copy(update={"nodes": tuple(latest.values())}) if graph and latest else None
+    graph = conductor.rounds[0].graph if conductor.rounds else graph
+    whole = _as_it_went(rounds, results) if rounds else None
     return RunResult(
         status=verdict[0],
         error=verdict[1],
@@ -47,6 +46,20 @@ def conclude(
         instructions=tuple(each.results[node.name] for each in rounds for node in each.graph.nodes),
         **facts,
     )
+
+
+def _as_it_went(rounds: list[Round], results: dict[str, Result]) -> ActionGraph:
+    """Each step's latest attempt. A new plan for the same goals replaces the steps that had not begun."""
+    latest: dict[object, Node] = {node.name: node for node in rounds[0].graph.nodes}
+    notes = rounds[0].graph.metadata
+    for graph in (each.graph for each in rounds[1:] if each.status != "refused"):
+        if "goals" in graph.metadata:
+            latest, notes = (
+                {key: node for key, node in latest.items() if not never_ran(results[node.name])},
+                graph.metadata,
+            )
+        latest |= {node.metadata["origin"]: node for node in graph.nodes}
+    return rounds[0].graph.model_copy(update={"nodes": tuple(latest.values()), "metadata": notes})
 
 
 def loose_objects(world: WorldView) -> dict[str, Pose]:

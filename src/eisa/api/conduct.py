@@ -72,7 +72,7 @@ class Conductor:
             if last.stop:
                 return "failed", last.stop
             if last.status == "refused" and error:
-                return "failed", _unrecovered(cause, error)
+                return "failed", unrecovered(cause, error)
         return last.status, last.error
 
     def play(self, graph: ActionGraph) -> Round:
@@ -93,7 +93,7 @@ class Conductor:
         return played
 
 
-def _unrecovered(cause: Error, refusal: Error) -> Error:
+def unrecovered(cause: Error, refusal: Error) -> Error:
     details = {**cause.details, "recovery": refusal.to_wire()}
     return Error(
         code=cause.code, message=f"{cause.message}; the recovery was refused: {refusal.message}", details=details

@@ -6,14 +6,16 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from ruamel.yaml import YAML
+
 from eisa.api.result import RunResult
 from eisa.isa.errors import Code, InputError
 from eisa.isa.events import Event
 from eisa.isa.graph import ActionGraph
 
 RESULT, GRAPH, TRACE, REPORT, PHYSICS = "result.json", "graph.json", "trace.mcap", "report.html", "physics"
-RECOVERY, EVENTS = "recovery.json", "events.jsonl"
-OWN_FILES = (RESULT, GRAPH, RECOVERY, EVENTS, TRACE, REPORT, f"{PHYSICS}/model.mjb", f"{PHYSICS}/run.npz")
+RECOVERY, EVENTS, PROGRAM = "recovery.json", "events.jsonl", "planned.yaml"
+OWN_FILES = (RESULT, GRAPH, PROGRAM, RECOVERY, EVENTS, TRACE, REPORT, f"{PHYSICS}/model.mjb", f"{PHYSICS}/run.npz")
 
 
 @contextmanager
@@ -30,6 +32,12 @@ class RunFolder:
 
     path: Path
     overwrite: bool
+
+    @classmethod
+    def of(cls, path: Path | None, overwrite: bool, save_physics: bool = False) -> "RunFolder | None":
+        if save_physics and not path:
+            raise InputError("the physics record needs a folder; give --out too")
+        return cls(path, overwrite) if path else None
 
     def __post_init__(self) -> None:
         with writing(self.path):
@@ -52,10 +60,17 @@ class RunFolder:
         with writing(self.path / EVENTS), (self.path / EVENTS).open("a", encoding="utf-8") as stream:
             stream.write(event.model_dump_json() + "\n")
 
-    def finish(self, later_graphs: Sequence[ActionGraph], result: RunResult) -> None:
+    def finish(self, begun: ActionGraph | None, graphs: Sequence[ActionGraph], result: RunResult) -> None:
         """The result comes last, so that it marks a folder as complete."""
-        if later_graphs:
-            self._write_json(RECOVERY, [graph.to_wire(brief=True) for graph in later_graphs])
+        if graphs and graphs[0] is not begun:  # that was refused, and another plan took its place
+            self._write_json(GRAPH, graphs[0].to_wire(brief=True))
+        if graphs[1:]:
+            self._write_json(RECOVERY, [graph.to_wire(brief=True) for graph in graphs[1:]])
+        if result.program:
+            writer = YAML(typ="safe", pure=True)
+            writer.sort_base_mapping_type_on_output, writer.width = False, 120  # type: ignore[assignment]
+            with writing(self.path / PROGRAM):
+                writer.dump(result.program, self.path / PROGRAM)
         self._write_json(RESULT, result.to_dict())
 
     def _write_json(self, name: str, data: object) -> None:

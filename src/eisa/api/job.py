@@ -8,14 +8,18 @@ from typing import Self
 
 import mujoco
 
+from eisa.api.commission import Commission, Verdict
+from eisa.api.conduct import Conductor
 from eisa.api.options import DEFAULT_ROBOT, Options, Perception
 from eisa.api.order import Order
 from eisa.api.placing import placed
 from eisa.api.task import Defaults, Pin, Task, scene_file
+from eisa.command.permissions import Permissions
 from eisa.deployment import Deployment, load_deployment
 from eisa.deployment.overrides import Overrides
 from eisa.documents import Document
 from eisa.isa.capability import CapabilityProfile
+from eisa.isa.control import WorldView
 from eisa.isa.errors import Code, InputError
 from eisa.isa.graph import ActionGraph
 from eisa.robots import Robot, bundled_robots, load_robot
@@ -39,15 +43,17 @@ class Setting:
     overrides: Overrides = NO_OVERRIDES
 
     @classmethod
-    def of(cls, task: Task, options: Options, deployment: Deployment | None) -> Self:
-        seed = (task.defaults.seed or 0) if options.seed is None else options.seed
-        perception = options.perception or task.defaults.perception or "state"
+    def of(
+        cls, defaults: Defaults, options: Options, deployment: Deployment | None = None, file: Path | None = None
+    ) -> Self:
+        seed = (defaults.seed or 0) if options.seed is None else options.seed
+        perception = options.perception or defaults.perception or "state"
         if deployment:
             robot = options.robot or deployment.robot
             return cls(deployment.scene, robot, seed, perception, deployment.cfg.embodiment.overrides)
-        if not (scene := options.scene or task.defaults.scene):
-            raise InputError("needs a scene; give --scene a file or a bundled task's name", file=task.file)
-        return cls(scene, options.robot or task.defaults.robot or DEFAULT_ROBOT, seed, perception)
+        if not (scene := options.scene or defaults.scene):
+            raise InputError("needs a scene; give --scene a file or a bundled task's name", file=file)
+        return cls(scene, options.robot or defaults.robot or DEFAULT_ROBOT, seed, perception)
 
     def load(self, origin: Document | None = None) -> tuple[Scene, Robot]:
         """`origin` is where the overrides were written."""
@@ -71,7 +77,7 @@ class Setting:
 
 
 @dataclass(frozen=True)
-class Job:
+class Job(Commission):
     order: Order
     setting: Setting
     scene: Scene
@@ -87,9 +93,21 @@ class Job:
                 cause = f"was compiled from {task.pin.file}, which is not here; compile it again, or give --scene"
                 raise InputError(cause, code=Code.FILE, file=task.file)
             deployment = load_deployment(task.pin.file)
-        setting = Setting.of(task, options, deployment)
+        setting = Setting.of(task.defaults, options, deployment, task.file)
         scene, robot = setting.load(deployment.cfg.document if deployment else None)
         return cls(order, setting.absolute(), scene, robot, deployment)
+
+    @property
+    def name(self) -> str:
+        return self.order.name
+
+    def begin(
+        self, profile: CapabilityProfile, world: WorldView, permissions: Permissions | None = None
+    ) -> ActionGraph:
+        return self.graph(profile, world.snapshot.revision)
+
+    def conduct(self, conductor: Conductor, graph: ActionGraph) -> Verdict:
+        return self.order.conduct(conductor, graph)
 
     def graph(self, profile: CapabilityProfile, world_revision: int | None = None) -> ActionGraph:
         """The order's graph, with a note of this setting. Raises `Failure` if a deployment is no longer as it was."""

@@ -51,6 +51,7 @@ class Options(Model):
     disturb: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
     driver: Name | None = None
     perception: Perception | None = None
+    viewpoint: Literal["robot", "facing"] = "robot"
 
     @classmethod
     def given(cls, **options: object) -> Self:

@@ -4,11 +4,15 @@ import math
 from dataclasses import dataclass
 from typing import Self, TypeVar
 
+from eisa.api.commission import Commission, Verdict
+from eisa.api.conduct import Conductor
 from eisa.api.options import Options
 from eisa.api.task import Task
+from eisa.command.permissions import Permissions
 from eisa.compiler import compile_program
 from eisa.deployment import ExecutionPolicy, Integration, load_integration, load_policy
 from eisa.isa.capability import CapabilityProfile
+from eisa.isa.control import WorldView
 from eisa.isa.errors import InputError
 from eisa.isa.graph import ActionGraph
 from eisa.isa.instruction import Node
@@ -20,7 +24,7 @@ FIXED_BY_DEPLOYMENT = ("robot", "scene", "policy", "integration")
 
 
 @dataclass(frozen=True)
-class Order:
+class Order(Commission):
     task: Task
     policy: ExecutionPolicy | None
     integration: Integration | None
@@ -41,10 +45,19 @@ class Order:
         integration = load_integration(options.integration) if options.integration else None
         return cls(task, policy, integration, options.max_speed)
 
-    def recoveries(self, graph: ActionGraph) -> int:
-        """Allowed for each call. A graph runs as written, and what is not measured is not recovered from."""
+    @property
+    def name(self) -> str:
+        return self.task.name
+
+    def begin(
+        self, profile: CapabilityProfile, world: WorldView, permissions: Permissions | None = None
+    ) -> ActionGraph:
+        return self.graph(profile, world.manifest, world.snapshot.revision)
+
+    def conduct(self, conductor: Conductor, graph: ActionGraph) -> Verdict:
+        """A graph runs as written, and what is not measured is not recovered from."""
         allowed = None if isinstance(self.task.plan, ActionGraph) else graph.metadata.get("workflow_recoveries")
-        return allowed if isinstance(allowed, int) else 0
+        return conductor.conduct(graph, allowed if isinstance(allowed, int) else 0)
 
     def graph(self, profile: CapabilityProfile, manifest: Manifest, world_revision: int | None = None) -> ActionGraph:
         """Raises `InputError` for a fault in the files, and `Failure` if this robot cannot do the task."""

@@ -7,20 +7,20 @@ from threading import Thread
 from uuid import UUID
 
 import eisa
+from eisa.api.commission import Commission, Verdict
 from eisa.api.concluding import conclude
 from eisa.api.conduct import Conductor, Link
 from eisa.api.folder import RunFolder
 from eisa.api.options import Options
-from eisa.api.order import Order
-from eisa.api.result import RunResult, Status
-from eisa.api.task import Task
+from eisa.api.result import RunResult
+from eisa.command.permissions import Restricted
 from eisa.isa.control import ControlPlane, Receipt, WorldView
-from eisa.isa.errors import Error, Failure, InputError
+from eisa.isa.errors import Failure, InputError
 from eisa.isa.events import Event
 from eisa.isa.graph import ActionGraph
 from eisa.isa.safety import Timeouts
 
-LOCAL_OPTIONS = ("robot", "scene", "seed", "disturb", "driver", "perception", "save-physics")
+LOCAL_OPTIONS = ("robot", "scene", "seed", "disturb", "driver", "perception")
 BEATS = 3  # within the shortest silence that a graph allows
 
 
@@ -83,46 +83,48 @@ class Remote:
 
 def run_remotely(
     executor: str | ControlPlane,
-    task: Task,
+    commission: Commission,
     options: Options,
     folder: RunFolder | None,
     conducting: Callable[[Link], Conductor],
     save_physics: bool,
 ) -> RunResult:
-    given = {**options.model_dump(exclude_defaults=True), **({"save-physics": True} if save_physics else {})}
-    if local := [key for key in LOCAL_OPTIONS if key in given]:
-        raise InputError(f"--{local[0]} is for a local run; a served executor has its own")
-    if task.deployment:
-        cause = "is a deployment, but a served executor has its own scene and robot"
-        raise InputError(f"{cause}; run its program with --integration and --policy", file=task.file)
-    order = Order.load(task, options)
+    check_remote(options, save_physics=save_physics)
     if not isinstance(executor, str):
-        return _run_on(executor, order, folder, conducting)
+        return _run_on(executor, commission, folder, conducting)
 
     from eisa.transport.client import Client  # it needs the extra `server`
 
     with Client(executor) as client:
-        return _run_on(client, order, folder, conducting)
+        return _run_on(client, commission, folder, conducting)
+
+
+def check_remote(options: Options, **more: object) -> None:
+    """`more` are other options, each true if it was given."""
+    given = options.model_dump(exclude_defaults=True)
+    if local := [*(key for key in LOCAL_OPTIONS if key in given), *(key for key, value in more.items() if value)]:
+        raise InputError(f"--{local[0].replace('_', '-')} is for a local run; a served executor has its own")
 
 
 def _run_on(
-    plane: ControlPlane, order: Order, folder: RunFolder | None, conducting: Callable[[Link], Conductor]
+    plane: ControlPlane, commission: Commission, folder: RunFolder | None, conducting: Callable[[Link], Conductor]
 ) -> RunResult:
     try:
         profile, world = plane.discover(), plane.world()
+        permissions = plane.permissions() if isinstance(plane, Restricted) else None
     except Failure as failure:
         raise InputError(failure.error.message, code=failure.error.code) from None
     conductor, graph = conducting(remote := Remote(plane, folder)), None
-    verdict: tuple[Status, Error | None]
+    verdict: Verdict
     try:
-        graph = order.graph(profile, world.manifest, world.snapshot.revision)
+        graph = commission.begin(profile, world, permissions)
     except Failure as failure:
         verdict = "refused", failure.error
     if folder:
         folder.begin(graph)
     if graph:
         try:
-            verdict = conductor.conduct(graph, order.recoveries(graph))
+            verdict = commission.conduct(conductor, graph)
         except Failure as failure:  # the executor was lost, and the robot may have moved
             remote.abandon()
             verdict = "failed", failure.error
@@ -140,10 +142,11 @@ def _run_on(
         world.manifest,
         {},
         sim_time_s=max((each.ended_s for each in ran), default=0) - began_s,
-        task=order.task.name,
+        task=commission.name,
         seed=None,
         versions={"eisa": eisa.__version__},
+        **commission.facts(),
     )
     if folder:
-        folder.finish([each.graph for each in conductor.rounds[1:]], result)
+        folder.finish(graph, [each.graph for each in conductor.rounds], result)
     return result

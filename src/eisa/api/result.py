@@ -14,7 +14,7 @@ from eisa.isa.world import Pose
 if TYPE_CHECKING:
     from eisa.api.footage import Footage
 
-Status = Literal["succeeded", "projected", "failed", "refused"]
+Status = Literal["succeeded", "projected", "failed", "refused", "compiled"]
 
 
 class CheckResult(Model):
@@ -64,6 +64,7 @@ class RunResult(Model):
     """`error` is the failure that nothing recovered from. A remote executor's `seed` is not known.
 
     `segments` have each step's latest attempt. `instructions` have all, graph by graph and in each graph's order.
+    A sentence also has its `goals`, and the `program` that was planned for them.
     """
 
     format_version: Literal[1] = 1
@@ -76,6 +77,8 @@ class RunResult(Model):
     seed: int | None
     versions: dict[str, str]
     digests: dict[str, str]
+    goals: list[list[str]] | None = None
+    program: dict[str, JsonValue] | None = None
     segments: tuple[SegmentResult, ...] = ()
     final_check: CheckResult | None = None
     objects: dict[str, Pose] = Field(default_factory=dict)

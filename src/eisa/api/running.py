@@ -7,6 +7,7 @@ from pathlib import Path
 from eisa.api.conduct import Conductor
 from eisa.api.folder import RunFolder
 from eisa.api.options import Options
+from eisa.api.order import Order
 from eisa.api.remote import run_remotely
 from eisa.api.result import RunResult
 from eisa.api.task import TaskSource, load_task
@@ -49,7 +50,7 @@ def run(
         program: A program file in place of a deployment's own. A deployment fixes the four above.
         seed: Seeds the scene's randomization and the planners. By default the one that a graph notes, or else 0.
         max_speed: A limit on the speed of each tool point, in m/s.
-        disturb: Kinds of seeded disturbance: `shove`, `tug`, `block`, `person` or `any`.
+        disturb: Kinds of seeded disturbance: `shove`, `tug`, `block`, `person`, `topple` or `any`.
         driver: The name of a plug-in driver. By default the simulator.
         perception: `state` reads poses and contacts from the simulator, and `camera` only what the robot's cameras
             see. By default the task's own, or else `state`.
@@ -74,13 +75,16 @@ def run(
         driver=driver,
         perception=perception,
     )
-    if save_physics and not options.out:
-        raise InputError("the physics record needs a folder; give --out too")
-    folder = RunFolder(options.out, overwrite) if options.out else None
+    folder = RunFolder.of(options.out, overwrite, save_physics)
     loaded, conducting = load_task(task, options.program), partial(Conductor, on_graph=on_graph, on_event=on_event)
     if executor is not None:
-        return run_remotely(executor, loaded, options, folder, conducting, save_physics)
+        if loaded.deployment:
+            cause = "is a deployment, but a served executor has its own scene and robot"
+            raise InputError(f"{cause}; run its program with --integration and --policy", file=loaded.file)
+        return run_remotely(executor, Order.load(loaded, options), options, folder, conducting, save_physics)
 
-    from eisa.api.simulating import simulate  # only a local run needs MuJoCo
+    from eisa.api.job import Job  # only a local run needs MuJoCo
+    from eisa.api.simulating import simulate
 
-    return simulate(loaded, options, folder, conducting, save_physics)
+    job = Job.load(loaded, options)
+    return simulate(job, job.setting, job.scene, job.robot, options, folder, conducting, save_physics)

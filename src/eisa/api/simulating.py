@@ -3,48 +3,57 @@
 import hashlib
 from collections.abc import Callable
 
+from eisa.api.commission import Commission, Verdict
 from eisa.api.concluding import conclude, loose_objects
 from eisa.api.conduct import Conductor, Link
 from eisa.api.episode import Episode
 from eisa.api.folder import PHYSICS, TRACE, RunFolder, writing
 from eisa.api.footage import Footage
-from eisa.api.job import Job
+from eisa.api.job import Setting
 from eisa.api.options import Options
-from eisa.api.result import RunResult, Status
+from eisa.api.result import RunResult
 from eisa.api.session import Session
-from eisa.api.task import Task
 from eisa.api.tracing import VERSIONS, record
 from eisa.hardware.mujoco_driver import MujocoDriver
 from eisa.isa.errors import Error, Failure
 from eisa.isa.graph import ActionGraph
+from eisa.robots import Robot
+from eisa.scene import Scene
 
 
 def simulate(
-    task: Task, options: Options, folder: RunFolder | None, conducting: Callable[[Link], Conductor], save_physics: bool
+    commission: Commission,
+    setting: Setting,
+    scene: Scene,
+    robot: Robot,
+    options: Options,
+    folder: RunFolder | None,
+    conducting: Callable[[Link], Conductor],
+    save_physics: bool,
 ) -> RunResult:
-    job, disturb, driver = Job.load(task, options), options.disturb, options.driver
+    disturb, driver = options.disturb, options.driver
     session = Session(
-        job.scene,
-        job.robot,
-        seed=job.setting.seed,
+        scene,
+        robot,
+        seed=setting.seed,
         record=save_physics,
         disturb=disturb,
         driver=driver,
-        perception=job.setting.perception,
+        perception=setting.perception,
     )
-    graph, refusal = _prepare(job, session)
+    graph, refusal = _prepare(commission, session)
     if folder:
         folder.begin(graph)
 
     file = folder.path / TRACE if folder else None
-    with record(session, job.setting, file, disturb=disturb, driver=driver) as recorder, session.attended():
+    with record(session, setting, file, disturb=disturb, driver=driver) as recorder, session.attended():
         conductor = conducting(episode := Episode(session, recorder))
-        verdict: tuple[Status, Error | None] = "refused", refusal
+        verdict: Verdict = "refused", refusal
         if graph and not refusal:
-            verdict = conductor.conduct(graph, job.order.recoveries(graph))
+            verdict = commission.conduct(conductor, graph)
         link = recorder.end(*verdict)
 
-    refused, film = verdict[0] == "refused", episode.film()
+    refused, film = verdict[0] in ("refused", "compiled"), episode.film()
     result = conclude(
         conductor,
         verdict,
@@ -53,25 +62,26 @@ def simulate(
         session.executor.manifest,
         {"motion": "sha256:" + hashlib.sha256(film.qpos.tobytes()).hexdigest(), **({"trace": link} if link else {})},
         sim_time_s=0 if refused else session.time_s,
-        task=task.name,
-        seed=job.setting.seed,
+        task=commission.name,
+        seed=setting.seed,
         versions=VERSIONS,
         disturbances=session.disturbances,
         objects=loose_objects(session.executor.world()),
+        **commission.facts(),
     )
     graphs = [each.graph for each in conductor.rounds]
     where = folder.path.absolute() if folder else None
-    result._footage = Footage(job.setting, disturb, graphs, film, episode.notable, where)
+    result._footage = Footage(setting, disturb, graphs, film, episode.notable, where)
     if folder:
         if save_physics and session.simulator:  # a refusal's record is empty, even if the scene had settled
             recorded = MujocoDriver(session.assembly, record=True) if refused else session.simulator
             with writing(folder.path / PHYSICS):
                 recorded.save_record(folder.path / PHYSICS)
-        folder.finish(graphs[1:], result)
+        folder.finish(graph, graphs, result)
     return result
 
 
-def _prepare(job: Job, session: Session) -> tuple[ActionGraph | None, Error | None]:
+def _prepare(commission: Commission, session: Session) -> tuple[ActionGraph | None, Error | None]:
     """Compiles even after a bad start, since a fault in the files comes first."""
     graph, refusal = None, None
     try:
@@ -79,7 +89,7 @@ def _prepare(job: Job, session: Session) -> tuple[ActionGraph | None, Error | No
     except Failure as failure:
         refusal = failure.error
     try:
-        graph = job.graph(session.executor.profile, session.executor.snapshot().revision)
+        graph = commission.begin(session.executor.profile, session.executor.world())
     except Failure as failure:
         refusal = failure.error
     return graph, refusal

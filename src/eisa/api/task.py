@@ -71,8 +71,7 @@ def _load(source: TaskSource, replacement: Path | None) -> Task:
     if isinstance(source, Deployment):
         return _deployed(load_deployment(source.cfg.document, replacement) if replacement else source)
     if isinstance(source, str) and (bundled := bundled_tasks().get(source)):
-        stated = read_document(bundled.defaults).parse(Defaults) if bundled.defaults.is_file() else Defaults()
-        return Task(source, load_program(bundled.program), stated.model_copy(update={"scene": source}))
+        return Task(source, load_program(bundled.program), scene_defaults(source))
     if isinstance(source, TaskProgramCfg):
         return Task(source.program_id, load_program(source), Defaults())
     document = _document(source)
@@ -84,6 +83,13 @@ def _load(source: TaskSource, replacement: Path | None) -> Task:
         raise document.error((), "is a scene, not a task; give it to --scene, or name it in a deployment")
     program = load_program(document)
     return Task(program.program_id, program, Defaults(), document.file)
+
+
+def scene_defaults(scene: str | None) -> Defaults:
+    """What a bundled task's scene is meant to run with."""
+    bundled = bundled_tasks().get(scene or "")
+    stated = read_document(bundled.defaults).parse(Defaults) if bundled and bundled.defaults.is_file() else Defaults()
+    return stated.model_copy(update={"scene": scene})
 
 
 def scene_file(scene: str) -> Path:

@@ -1,10 +1,12 @@
 """Live progress, on standard error."""
 
+import sys
 from typing import Self
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TextColumn
 from rich.table import Column
+from rich.text import Text
 
 from eisa.api.verdict import label
 from eisa.cli.terminal import plain
@@ -43,6 +45,19 @@ class LiveProgress:
 
     def say(self, text: str) -> None:
         self._bar.update(self._task, description=plain(text).plain)
+
+    def tell(self, text: str) -> None:
+        """A line that stays."""
+        if self._logs or self._console.is_terminal:
+            self._console.print(plain(text), soft_wrap=True)
+
+    def ask(self, lines: list[Text], prompt: str) -> str:
+        self.__exit__()
+        self._console.print(*lines, sep="\n", soft_wrap=True)
+        self._console.print(prompt, end="")
+        answer = sys.stdin.readline().strip()
+        self._bar.start()
+        return answer
 
     def on_graph(self, graph: ActionGraph) -> None:
         self._steps = {node.instruction_id: (node.opcode, label(node)) for node in graph.nodes}

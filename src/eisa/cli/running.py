@@ -1,6 +1,7 @@
 """`eisa run`."""
 
-from typing import Annotated
+from pathlib import Path
+from typing import NoReturn
 
 import typer
 
@@ -24,22 +25,15 @@ def run(
     disturb: options.Disturb = None,
     driver: options.Driver = None,
     perception: options.Perception = None,
-    executor: Annotated[
-        str | None, typer.Option(metavar="URL", help="Run on a served executor, with the token in EISA_TOKEN.")
-    ] = None,
-    out: Annotated[
-        str | None, typer.Option(metavar="DIR", help="Write the result, the graph, the trace and the report here.")
-    ] = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an earlier run in that folder.")] = False,
-    save_physics: Annotated[
-        bool, typer.Option("--save-physics", help="Also write a record that stock MuJoCo can step again.")
-    ] = False,
+    executor: options.Executor = None,
+    out: options.Out = None,
+    overwrite: options.Overwrite = False,
+    save_physics: options.SavePhysics = False,
     as_json: options.Json = False,
 ) -> None:
     """Run a task in simulation or on a served executor, and say what was verified."""
     with guarded(as_json):
         from eisa.cli.progress import LiveProgress
-        from eisa.cli.summary import summary
 
         with LiveProgress(console(stderr=True), quiet=as_json) as progress:
             result = eisa.run(
@@ -63,6 +57,12 @@ def run(
             )
             progress.say("writing the report")
             report = result.write_report() if out and executor is None else None
+    finish(result, report, as_json)
+
+
+def finish(result: "eisa.RunResult", report: Path | None, as_json: bool) -> NoReturn:
+    from eisa.cli.summary import summary
+
     if as_json:
         print_json(result.to_dict())
     else:

@@ -1,6 +1,5 @@
 """`eisa serve`."""
 
-import math
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,21 +14,12 @@ if TYPE_CHECKING:
 commands = typer.Typer()
 
 
-def _speed(text: str) -> float:
-    try:
-        return math.inf if text == "max" else float(text)
-    except ValueError:
-        raise typer.BadParameter(f"expected a number or max, not {text!r}") from None
-
-
 @commands.command()
 def serve(
     scene: options.Scene = None,
     robot: options.Robot = None,
     port: Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="On 127.0.0.1. 0 takes a free one.")] = 8472,
-    speed: Annotated[
-        float, typer.Option(metavar="FACTOR|max", parser=_speed, help="Of simulated time, against real time.")
-    ] = 1,
+    speed: options.Speed = 1,
     view: Annotated[bool, typer.Option("--view", help="Also serve a live 3D view for a browser.")] = False,
     state: Annotated[
         Path | None,
@@ -40,7 +30,8 @@ def serve(
     driver: options.Driver = None,
     perception: options.Perception = None,
     out: Annotated[str | None, typer.Option(metavar="DIR", help="Write the trace here.")] = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an earlier run in that folder.")] = False,
+    overwrite: options.Overwrite = False,
+    principals: options.Principals = None,
 ) -> None:
     """Serve a robot's executor over HTTP. Clients need the token in EISA_TOKEN, or else the one that it prints."""
 
@@ -61,7 +52,14 @@ def serve(
             scene=scene, robot=robot, seed=seed, out=out, disturb=disturb, driver=driver, perception=perception
         )
         fault = server.serve(
-            given, port=port, speed=speed, state=state, view=view, overwrite=overwrite, on_ready=announce
+            given,
+            port=port,
+            speed=speed,
+            state=state,
+            view=view,
+            overwrite=overwrite,
+            principals=Path(principals) if principals else None,
+            on_ready=announce,
         )
     if fault:
         console(stderr=True).print(plain(f"stopped: {fault.message} [{fault.code}]"), soft_wrap=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rich.console import Console
 from rich.table import Table
@@ -12,7 +12,7 @@ from eisa.api.result import CheckResult, RunResult
 from eisa.cli.terminal import plain
 from eisa.isa.events import Evidence, Measurement, State
 
-COLOURS = {"succeeded": "green", "projected": "yellow", "failed": "red", "refused": "magenta"}
+COLOURS = {"succeeded": "green", "compiled": "green", "projected": "yellow", "failed": "red", "refused": "magenta"}
 MOST_ROWS = 16
 MOST_FIGURES = 3  # the result and the report have them all
 SMALL_UNITS = {"m": "mm", "m/s": "mm/s"}
@@ -40,9 +40,12 @@ def summary(console: Console, result: RunResult, report: Path | None) -> None:
             console.print(f"  ({len(rows) - len(ran)} more did not run)", style="dim")
         console.print()
 
+    for number, call in enumerate(_calls(result.program) if result.status == "compiled" else (), 1):
+        console.print(plain(f"  {number:2}. {call}"), soft_wrap=True)
+
     colour = COLOURS[result.status]
     seed, simulated = ("", "") if result.seed is None else (f", seed {result.seed}", " simulated")
-    extent = "nothing moved" if result.status == "refused" else f"{result.sim_time_s:.1f} s{simulated}"
+    extent = "nothing moved" if result.status in ("refused", "compiled") else f"{result.sim_time_s:.1f} s{simulated}"
     headline = plain(f"{result.task} on {result.robot}{seed}, {extent}")
     lines = [*_incidents(result), Text.assemble((f"{result.status}: ", f"bold {colour}"), headline)]
     if result.error:
@@ -53,6 +56,18 @@ def summary(console: Console, result: RunResult, report: Path | None) -> None:
         lines.append(Text.assemble(("report: ", "bold"), plain(report)))
     for line in lines:
         console.print(line, soft_wrap=True)
+
+
+def _calls(data: Any) -> Iterator[str]:
+    """Those of a program, in words."""
+    if isinstance(data, dict) and (call := data.get("call")):
+        given = {
+            key: value for key, value in call.get("arguments", call).items() if isinstance(value, str) and key != "kind"
+        }
+        words = (value if key in ("object", "target") else f"{key} {value}" for key, value in given.items())
+        yield " ".join([call.get("call_id", call["kind"]).removeprefix("eisa."), *words])
+    for child in data.values() if isinstance(data, dict) else data if isinstance(data, list) else ():
+        yield from _calls(child)
 
 
 def _incidents(result: RunResult) -> Iterator[Text]:

@@ -12,7 +12,15 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-EXIT_STATUS = {"succeeded": 0, "projected": 0, "failed": 1, "invalid": 2, "refused": 3, "interrupted": 130}
+EXIT_STATUS = {
+    "succeeded": 0,
+    "projected": 0,
+    "compiled": 0,
+    "failed": 1,
+    "invalid": 2,
+    "refused": 3,
+    "interrupted": 130,
+}
 STDOUT, STDERR = 1, 2
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from eisa.compiler.steps import Step
 from eisa.isa.capability import CapabilityProfile
-from eisa.isa.goals import PoseGoal, RelationGoal
+from eisa.isa.goals import Goal, PoseGoal, RelationGoal
 from eisa.isa.parameters import Carry, Configure, Navigate, Reach
 from eisa.isa.quantities import Duration
 from eisa.isa.references import ResourceSelector
@@ -19,10 +19,14 @@ def going_there(steps: list[Step], profile: CapabilityProfile) -> list[Step]:
     """A base goes nowhere if the work can be done from where it stands."""
     for index, step in enumerate(steps if "NAVIGATE" in profile.operations else ()):
         if near := _near(step):
-            stow = [Step("stow", step.label, Configure(configuration=STOWED))] * _publishes(profile, STOWED)
-            go = Step("go", step.label, Navigate(goal=near), contract={"timeout": JOURNEY_S})
-            return [*steps[:index], *stow, go, *steps[index:]]
+            return [*steps[:index], *journey(step.label, near, profile), *steps[index:]]
     return steps
+
+
+def journey(label: str, goal: Goal, profile: CapabilityProfile) -> Iterator[Step]:
+    if _publishes(profile, STOWED):
+        yield Step("stow", label, Configure(configuration=STOWED))
+    yield Step("go", label, Navigate(goal=goal), contract={"timeout": JOURNEY_S})
 
 
 def make_way(label: str, hand: ResourceSelector, profile: CapabilityProfile) -> Iterator[Step]:

@@ -39,5 +39,5 @@ def settle(name: str, label: str, role: Role, entities: Iterable[str], preset: s
         for entity in entities
         for key, maximum in (("speed", speed), ("angular_speed", spin))
     )
-    wait = Wait(until=AllOf(of=slow, hold_for=SLOW_FOR), duration=LEAST_WAIT)
+    wait = Wait(until=AllOf(of=slow, hold_for=SLOW_FOR) if slow else None, duration=LEAST_WAIT)
     return Step(name, label, wait, role, {"timeout": timeout})

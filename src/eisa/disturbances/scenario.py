@@ -11,6 +11,7 @@ from eisa.disturbances.onlooker import Onlooker
 from eisa.disturbances.person import person
 from eisa.disturbances.script import Disturbance, Script, chosen, dice
 from eisa.disturbances.shove import shove
+from eisa.disturbances.topple import topple
 from eisa.disturbances.tug import tug
 from eisa.model import Assembly
 
@@ -19,6 +20,7 @@ SCRIPTS: dict[str, Callable[[Onlooker, Random], Script]] = {
     "tug": tug,
     "block": block,
     "person": person,
+    "topple": topple,
 }
 
 

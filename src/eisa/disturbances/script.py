@@ -7,7 +7,7 @@ from typing import TypedDict
 from eisa.isa.base import suggest
 from eisa.isa.errors import Code, InputError
 
-KINDS = ("shove", "tug", "block", "person", "any")
+KINDS = ("shove", "tug", "block", "person", "topple", "any")
 GLANCE_S = 0.02
 NEXT_STEP = 0.0
 Script = Generator[float, None, None]
@@ -29,9 +29,9 @@ def dice(purpose: str, seed: int) -> Random:
 
 
 def chosen(kinds: Sequence[str], seed: int) -> list[str]:
-    """Each kind once, in a fixed order, with the seed's pick for `any`."""
+    """Each kind once, in a fixed order, with the seed's pick for `any` among those that any task gives occasion for."""
     for kind in kinds:
         if kind not in KINDS:
             raise InputError(f"there is no disturbance {kind!r}; {suggest(kind, KINDS)}", code=Code.UNKNOWN_NAME)
-    wanted = {dice("any", seed).choice(KINDS[:-1]) if kind == "any" else kind for kind in kinds}
+    wanted = {dice("any", seed).choice(KINDS[:4]) if kind == "any" else kind for kind in kinds}
     return [kind for kind in KINDS if kind in wanted]

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from eisa.executor.changes import BlockageMonitor, TargetMonitor
-from eisa.executor.envelope.planning import fences_of
+from eisa.executor.envelope.planning import check_spared, fences_of
 from eisa.executor.manoeuvre import Manoeuvre, Move, moves_of
 from eisa.executor.performance import perform
 from eisa.executor.run import Behaviour, Run
@@ -18,6 +18,7 @@ Planner = Callable[[Stance], Manoeuvre]
 def fenced(instruction: Instruction, stance: Stance) -> Stance:
     """Within the instruction's envelope. Raises if it does not start so."""
     stance = replace(stance, fences=fences_of(instruction, stance.cell, stance.situation, stance.resource))
+    check_spared(instruction, stance.cell, stance.situation, stance.resource)
     stance.check_clear()
     return stance
 

@@ -15,6 +15,8 @@ from eisa.isa.world import Shape
 
 GROUND_HALF_SIZE_M = 100.0
 FEW_PARTS = 6
+SUNK_M = 0.006  # an object is inside when it reaches this far below the rim
+WALLED = 0.6  # and has walls on this share of its sides
 CUBE = np.array(list(product((-1.0, 1.0), repeat=3)))
 
 

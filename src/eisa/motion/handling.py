@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import islice, tee
 from typing import NamedTuple
 
+from eisa.geometry.solid import SUNK_M
 from eisa.geometry.transform import UP, Array, Transform, norm
 from eisa.geometry.zone import Zone
 from eisa.isa.errors import Code, Failure
@@ -15,7 +16,7 @@ from eisa.motion.kinematics import EXACT
 from eisa.motion.pinches import find_pinches
 from eisa.motion.pouring import pouring, pours_freely
 from eisa.motion.situation import Aim, Destination, Load, Pinch
-from eisa.motion.spots import SUNK_M, find_spots, sunk_m
+from eisa.motion.spots import find_spots, sunk_m
 from eisa.motion.stance import CLOSE_M, PAD_GIVE_M, Leg, Stance, place
 
 STANDOFFS_M = (0.1, 0.06, 0.03)

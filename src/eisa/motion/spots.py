@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from eisa.geometry.solid import Solid, compass
+from eisa.geometry.solid import SUNK_M, WALLED, Solid, compass
 from eisa.geometry.transform import UP, Array, Transform, rotation_about
 from eisa.isa.errors import Code, Failure
 from eisa.motion.hanging import hangings
@@ -16,8 +16,6 @@ from eisa.motion.stance import Stance, place
 GRID = 15
 WIDE_M = 0.4  # a support wider than this is searched around the robot's working area, not around its own middle
 FLAT, LEVEL, BOWL = (math.cos(math.radians(degrees)) for degrees in (0.3, 6, 25))
-SUNK_M = 0.006  # an object is inside when it reaches this far below the rim
-WALLED = 0.6  # and has walls on this share of its sides
 ROOMS_M = (0.008, 0.002)  # round the object: generous first
 MOST_SPOTS, MOST_WOBBLY, MOST_PILED = 400, 20, 60
 CURVE_M = 0.008  # by which a curved wall may keep an object's corners off the floor

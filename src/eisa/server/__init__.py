@@ -1,8 +1,8 @@
 """`eisa serve`: a runtime's control plane over HTTP. Needs the extra `server`."""
 
-from eisa.transport.wire import server_extra
+from eisa.extras import extra
 
-with server_extra():
+with extra("server"):
     from eisa.server.app import create_app
     from eisa.server.hosting import Host, listen
     from eisa.server.serving import serve

@@ -1,19 +1,21 @@
 """The routes."""
 
+from collections.abc import Mapping
 from typing import Annotated
 from uuid import UUID
 
 from fastapi import APIRouter, FastAPI, Header, Query, Request, Response
 from fastapi.responses import JSONResponse
 
+from eisa.command.permissions import Permissions
 from eisa.isa.capability import CapabilityProfile
 from eisa.isa.control import Handle, Receipt, WorldView
 from eisa.isa.graph import ActionGraph
 from eisa.isa.instruction import EISA_VERSION, Instruction
-from eisa.server.gate import Gate
+from eisa.server.gate import Gate, permissions_of
 from eisa.server.lanes import Lane, Places
 from eisa.server.openapi import EVENTS, complete_openapi, submission
-from eisa.server.replies import HANDLERS, refusals, reply
+from eisa.server.replies import HANDLERS, MEANINGS, refusals, reply
 from eisa.server.streams import MOST_SUBSCRIBERS, EventStream, frames
 from eisa.server.submissions import Submissions
 from eisa.server.view import VIEW_PATH, View
@@ -21,7 +23,10 @@ from eisa.transport.pace import Lateness
 from eisa.transport.runtime import Runtime
 
 
-def create_app(runtime: Runtime, token: str, view: View | None = None) -> FastAPI:
+def create_app(
+    runtime: Runtime, token: str, view: View | None = None, principals: Mapping[str, Permissions] | None = None
+) -> FastAPI:
+    """`token` is the owner's, and `principals` go by theirs."""
     app = FastAPI(
         title="EISA control plane",
         version=EISA_VERSION,
@@ -36,7 +41,7 @@ def create_app(runtime: Runtime, token: str, view: View | None = None) -> FastAP
         app.include_router(router, prefix="/v1")
     if view:
         app.include_router(view.routes(), include_in_schema=False)
-    app.add_middleware(Gate, token=token, open_paths=(VIEW_PATH,) if view else ())
+    app.add_middleware(Gate, tokens={**(principals or {}), token: None}, open_paths=(VIEW_PATH,) if view else ())
     complete_openapi(app)
     return app
 
@@ -58,13 +63,20 @@ def _robot_routes(runtime: Runtime) -> APIRouter:
     def world() -> Response:
         return reply(runtime.world())
 
+    @routes.get("/eisa/permissions", response_model=Permissions, responses={204: {"description": "It is the owner."}})
+    async def permissions(request: Request) -> Response:
+        return reply(who) if (who := permissions_of(request)) else Response(status_code=204)
+
     @routes.post("/eisa/emergency-stop", status_code=204)
     async def emergency_stop() -> None:
         """Stops the robot below the executor, until a reset."""
         runtime.emergency_stop()
 
-    @routes.post("/eisa/reset", status_code=204, responses=refusals(409))
-    def reset() -> None:
+    @routes.post("/eisa/reset", status_code=204, responses=refusals(403, 409))
+    def reset(request: Request) -> None:
+        """Only for the owner."""
+        if who := permissions_of(request):
+            raise who.forbidden("clear an emergency stop")
         runtime.reset()
 
     @routes.get("/eisa/lateness", response_model=Lateness)
@@ -77,6 +89,7 @@ def _robot_routes(runtime: Runtime) -> APIRouter:
 def _submission_routes(runtime: Runtime) -> APIRouter:
     responses = {
         **refusals(408, 413, 429),
+        403: {"model": Receipt, "description": MEANINGS[403]},
         409: {"model": Receipt, "description": "An id was used before, for other content."},
     }
     routes, submissions = APIRouter(responses=responses), Submissions(runtime)
@@ -95,6 +108,7 @@ def _submission_routes(runtime: Runtime) -> APIRouter:
 def _instruction_routes(runtime: Runtime) -> APIRouter:
     routes = APIRouter(prefix="/instructions/{instruction_id}", responses=refusals(404, 422))
     subscribers, cancels = Places(MOST_SUBSCRIBERS, "streams are open"), Lane(16)
+    pausers: dict[UUID, set[str | None]] = {}
 
     @routes.get("", response_model=Handle)
     def inspect(instruction_id: UUID) -> Response:
@@ -116,11 +130,19 @@ def _instruction_routes(runtime: Runtime) -> APIRouter:
         return reply(await cancels.run(lambda: runtime.cancel(instruction_id)))
 
     @routes.post("/pause", response_model=Handle)
-    def pause(instruction_id: UUID) -> Response:
-        return reply(runtime.pause(instruction_id))
+    def pause(instruction_id: UUID, request: Request) -> Response:
+        handle, who = runtime.pause(instruction_id), permissions_of(request)
+        if not handle.state.terminal:
+            pausers.setdefault(instruction_id, set()).add(who.name if who else None)
+        for ended in [key for key in list(pausers) if runtime.inspect(key).state.terminal]:
+            pausers.pop(ended, None)
+        return reply(handle)
 
-    @routes.post("/resume", response_model=Handle)
-    def resume(instruction_id: UUID) -> Response:
+    @routes.post("/resume", response_model=Handle, responses=refusals(403))
+    def resume(instruction_id: UUID, request: Request) -> Response:
+        if (who := permissions_of(request)) and pausers.get(instruction_id, set()) - {who.name}:
+            raise who.forbidden("resume what another has paused")
+        pausers.pop(instruction_id, None)
         return reply(runtime.resume(instruction_id))
 
     return routes

@@ -2,26 +2,36 @@
 
 import hmac
 import re
+from collections.abc import Mapping
 
 from starlette.datastructures import Headers
+from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from eisa.command.permissions import Permissions
 from eisa.isa.errors import Error
 from eisa.server.replies import refuse
 from eisa.transport.loop import internal_fault
 from eisa.transport.wire import TransportCode
 
 LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:[0-9]{1,5})?", re.IGNORECASE)
+PERMISSIONS = "eisa.permissions"
+
+
+def permissions_of(request: Request) -> Permissions | None:
+    """None for the owner."""
+    permissions: Permissions | None = request.scope[PERMISSIONS]
+    return permissions
 
 
 class Gate:
     """Checks the host, which a web page that rebinds its name to loopback cannot forge, and then the token.
 
-    `open_paths` need no token, and so must hold no data.
+    `tokens` has the permissions of each, or None for the owner's. `open_paths` need none, and so must hold no data.
     """
 
-    def __init__(self, app: ASGIApp, token: str, open_paths: tuple[str, ...]) -> None:
-        self._app, self._token, self._open_paths = app, token.encode(), open_paths
+    def __init__(self, app: ASGIApp, tokens: Mapping[str, Permissions | None], open_paths: tuple[str, ...]) -> None:
+        self._app, self._tokens, self._open_paths = app, tokens, open_paths
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         started = False
@@ -44,7 +54,10 @@ class Gate:
         if not LOOPBACK.fullmatch(headers.get("host", "")):
             return Error(code=TransportCode.REQUEST, message="this server answers only as 127.0.0.1 or localhost")
         scheme, _, token = headers.get("authorization", "").partition(" ")
-        known = scheme.lower() == "bearer" and hmac.compare_digest(token.strip().encode("latin-1"), self._token)
+        given = token.strip().encode("latin-1") if scheme.lower() == "bearer" else b""
+        known = [each for own, each in self._tokens.items() if hmac.compare_digest(given, own.encode())]
+        if known:
+            scope[PERMISSIONS] = known[0]
         if known or scope["path"] in self._open_paths:
             return None
         cause = "the bearer token is missing or wrong; set EISA_TOKEN to the server's"

@@ -15,6 +15,7 @@ STATUS: dict[str, int] = {
     Code.SYNTAX: 400,
     TransportCode.REQUEST: 400,
     TransportCode.UNAUTHORIZED: 401,
+    Code.FORBIDDEN: 403,
     Code.UNKNOWN_INSTRUCTION: 404,
     Code.IDEMPOTENCY_CONFLICT: 409,
     Code.EMERGENCY_STOP: 409,
@@ -27,6 +28,7 @@ HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}}
 MEANINGS = {
     400: "The request is malformed, or is addressed to another host.",
     401: "The token is missing or wrong.",
+    403: "The token's permissions do not allow it.",
     404: "No such instruction was submitted.",
     408: "The body did not arrive in time.",
     409: "The robot still moves.",

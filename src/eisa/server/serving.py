@@ -9,20 +9,20 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from eisa.api.folder import TRACE, RunFolder
+from eisa.api.folder import RunFolder
+from eisa.api.hosting import open_runtime
 from eisa.api.job import Setting
-from eisa.api.options import DEFAULT_ROBOT, Options
+from eisa.api.options import Options
 from eisa.api.session import Session
-from eisa.api.tracing import record
+from eisa.api.task import scene_defaults
+from eisa.command.permissions import Permissions
+from eisa.command.principals import load_principals
 from eisa.isa.errors import Error, InputError
+from eisa.isa.world import Manifest
 from eisa.model import assemble
 from eisa.server.app import create_app
 from eisa.server.hosting import Host, listen
-from eisa.server.spool import spooled
 from eisa.server.view import View
-from eisa.trace import Recorder
-from eisa.transport.pace import Worker
-from eisa.transport.runtime import Runtime
 from eisa.transport.wire import bearer_token
 
 SWITCH_INTERVAL_S = 2e-4
@@ -50,46 +50,43 @@ def serve(
     state: Path | None = None,
     view: bool = False,
     overwrite: bool = False,
+    principals: Path | None = None,
     on_ready: Callable[[Served], object],
 ) -> Error | None:
     """Takes the process over until a signal comes. Returns the fault that ended it, if one did."""
-    if not options.scene:
-        raise InputError("needs a scene; give --scene a file or a bundled task's name")
-    setting = Setting(options.scene, options.robot or DEFAULT_ROBOT, options.seed or 0, options.perception or "state")
-    folder = RunFolder(options.out, overwrite) if options.out else None
+    setting, folder = Setting.of(scene_defaults(options.scene), options), RunFolder.of(options.out, overwrite)
     given, (scene, robot) = bearer_token(), setting.load()
     token, viewer = given or secrets.token_urlsafe(24), None
+    others = _tokens(principals, token, scene.manifest) if principals else {}
 
-    def open_session(worker: Worker) -> Session:
+    def on_session(session: Session) -> None:
         nonlocal viewer
-        session = Session(
-            scene,
-            robot,
-            seed=setting.seed,
-            worker=worker,
-            disturb=options.disturb,
-            driver=options.driver,
-            perception=setting.perception,
-        )
         viewer = View(assemble(session.scene, robot, visuals=True), session.shown) if view else None
-        return session
-
-    def open_trace(session: Session) -> Recorder:
-        if folder:
-            folder.begin(None)
-        file = folder.path / TRACE if folder else None
-        return record(session, setting, file, disturb=options.disturb, driver=options.driver, opener=spooled)
 
     with listen(port) as listener:
         port = listener.getsockname()[1]
         state = state or default_state(port)
-        with Runtime(open_session, speed=speed, state=state, record=open_trace) as runtime:
-            host = Host(create_app(runtime, token, viewer), runtime)
+        with open_runtime(
+            setting, scene, robot, options, folder, speed=speed, state=state, on_session=on_session
+        ) as runtime:
+            host = Host(create_app(runtime, token, viewer, others), runtime)
             with _punctual(), host.capture_signals():
                 on_ready(Served(f"http://127.0.0.1:{port}", state, None if given else token))
                 host.run([listener])
                 runtime.close()
     return runtime.fault
+
+
+def _tokens(file: Path, owners: str, manifest: Manifest) -> dict[str, Permissions]:
+    tokens: dict[str, Permissions] = {}
+    for principal in load_principals(file).values():
+        permissions = principal.permissions_in(manifest, file)
+        if not principal.token_env:  # it is for `eisa mcp` alone
+            continue
+        if not (token := bearer_token(variable=principal.token_env)) or token in (owners, *tokens):
+            raise InputError(f"set {principal.token_env} to a token that only {principal.name!r} has", file=file)
+        tokens[token] = permissions
+    return tokens
 
 
 @contextmanager

@@ -8,7 +8,9 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from eisa.documents import Limits, read_json
-from eisa.isa.errors import Code, InputError
+from eisa.isa.control import Receipt
+from eisa.isa.errors import Code, Failure, InputError
+from eisa.server.gate import permissions_of
 from eisa.server.lanes import Lane, Places
 from eisa.server.replies import STATUS, reply
 from eisa.transport.intake import MOST_UNDECIDED, Work, lone_halt
@@ -24,7 +26,7 @@ class Submissions:
     """A small body is always read, since it may be a HALT. All else needs a place."""
 
     def __init__(self, runtime: Runtime) -> None:
-        self._runtime = runtime
+        self._runtime, self._known = runtime, (runtime.discover(), runtime.world().manifest)
         self._large = Places(MOST_LARGE, "large submissions are under way")
         self._waiting = Places(MOST_WAITING, "submissions are under way")
         self._parsing, self._work, self._halts = Lane(1), Lane(MOST_WAITING), Lane(MOST_WAITING)
@@ -37,6 +39,11 @@ class Submissions:
                 return read_json(body, BODY_LIMITS).parse(model)
 
             work = parse() if len(body) <= SMALL_BYTES else await self._parsing.run(parse)
+            if (who := permissions_of(request)) and not lone_halt(work):
+                try:
+                    work = await self._parsing.run(lambda: who.confine(work, *self._known))
+                except Failure as failure:
+                    return reply(Receipt(plan_id=work.plan_id, error=failure.error), STATUS[Code.FORBIDDEN])
             if not (urgent := lone_halt(work)):
                 places.enter_context(self._waiting.taken())
             receipt = await (self._halts if urgent else self._work).run(lambda: self._runtime.submit(work))

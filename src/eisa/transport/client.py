@@ -9,6 +9,8 @@ from uuid import UUID
 
 from pydantic import ValidationError
 
+from eisa.command.permissions import Permissions
+from eisa.extras import extra
 from eisa.isa.base import Model
 from eisa.isa.capability import CapabilityProfile
 from eisa.isa.control import Handle, Receipt, WorldView
@@ -16,9 +18,9 @@ from eisa.isa.errors import Error, Failure, InputError
 from eisa.isa.events import Event
 from eisa.isa.graph import ActionGraph
 from eisa.isa.instruction import Instruction
-from eisa.transport.wire import KEEP_ALIVE_S, TransportCode, bearer_token, server_extra
+from eisa.transport.wire import KEEP_ALIVE_S, TransportCode, bearer_token
 
-with server_extra():
+with extra("server"):
     import httpx
 
 M = TypeVar("M", bound=Model)
@@ -58,6 +60,11 @@ class Client:
 
     def world(self) -> WorldView:
         return _read(WorldView, self._ask("GET", "/v1/eisa/world"))
+
+    def permissions(self) -> Permissions | None:
+        """Those of this token. None for the owner, and from an executor that knows no principals."""
+        response = self._send("GET", "/v1/eisa/permissions")
+        return None if response.status_code in (204, 404) else _read(Permissions, _checked(response).content)
 
     def submit(self, work: ActionGraph | Instruction) -> Receipt:
         path = "/v1/plans" if isinstance(work, ActionGraph) else "/v1/instructions"

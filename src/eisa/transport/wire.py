@@ -2,8 +2,6 @@
 
 import os
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from enum import StrEnum
 
 from eisa.isa.errors import Failure, InputError
@@ -27,21 +25,9 @@ def shutting_down() -> Failure:
     return Failure(TransportCode.UNAVAILABLE, "the executor is shutting down")
 
 
-def bearer_token(given: str | None = None) -> str | None:
+def bearer_token(given: str | None = None, variable: str = TOKEN_VARIABLE) -> str | None:
     """The one given, or else the environment's. A fault in it is reported without it."""
-    token = given or os.environ.get(TOKEN_VARIABLE) or None
+    token = given or os.environ.get(variable) or None
     if token and not re.fullmatch(r"[!-~]+", token):
-        raise InputError("a token is printable ASCII with no spaces", path=TOKEN_VARIABLE)
+        raise InputError("a token is printable ASCII with no spaces", path=variable)
     return token
-
-
-@contextmanager
-def server_extra() -> Iterator[None]:
-    """Around the imports that a plain install lacks."""
-    try:
-        yield
-    except ModuleNotFoundError as missing:
-        if missing.name not in ("fastapi", "starlette", "uvicorn", "httpx"):
-            raise
-        cause = f"{missing.name} is not installed; run: pip install 'eisa[server]'"
-        raise InputError(cause, code=TransportCode.UNAVAILABLE) from None

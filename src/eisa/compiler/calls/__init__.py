@@ -1,8 +1,9 @@
 """Registered calls. A plug-in subclasses `Lowerer`, as each of ours does."""
 
-from eisa.compiler.calls.joints import Travel, travel_of
+from eisa.compiler.calls.joints import travel_of
 from eisa.compiler.calls.lowerer import Arguments, Lowerer
 from eisa.compiler.calls.mechanisms import move_joint
 from eisa.compiler.steps import Step
+from eisa.isa.travel import Travel
 
 __all__ = ["Arguments", "Lowerer", "Step", "Travel", "move_joint", "travel_of"]

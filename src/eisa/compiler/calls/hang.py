@@ -20,10 +20,7 @@ class Hang(Lowerer[Hanging]):
     call_id, schema, hand, releases = "eisa.hang", Hanging, "full", True
 
     def wishes(self) -> dict[str, Any]:
-        support, held = self.entity("target"), self.transfer.object
-        if any(each.id == held.id for each in self.context.names.lineage(support)):
-            raise self.error("target", f"{held.id!r} cannot hang from itself")
-        return {"next_goal": RelationGoal(relation="hanging_from", entity=EntityRef(id=support.id))}
+        return {"next_goal": RelationGoal(relation="hanging_from", entity=EntityRef(id=self.apart("target").id))}
 
     def steps(self) -> Iterator[Step]:
         self.transfer.goal = goal = self.wishes()["next_goal"]

@@ -2,14 +2,17 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from typing import Any, ClassVar, Generic, Literal, TypeVar
+from typing import Annotated, Any, ClassVar, Generic, Literal, TypeVar
+
+from pydantic import Discriminator, Tag
 
 from eisa.compiler.context import Context
+from eisa.compiler.linking import unknown
 from eisa.compiler.place import clear_of
 from eisa.compiler.steps import Step, given, length
 from eisa.compiler.transfers import Transfer
 from eisa.documents import Document
-from eisa.isa.base import Model
+from eisa.isa.base import Id, Model
 from eisa.isa.errors import Code, InputError
 from eisa.isa.goals import RelationGoal
 from eisa.isa.parameters import Exert, Reach
@@ -18,12 +21,17 @@ from eisa.isa.references import ResourceSelector
 from eisa.isa.world import EntityInfo
 from eisa.program import Call, RegisteredSemanticCallCfg
 from eisa.program.hands import Need
+from eisa.program.targets import PoseCfg, TargetRefCfg
 
 
 class Arguments(Model):
     """A call's `arguments`. Unknown keys are errors."""
 
 
+Whereabouts = Annotated[
+    Annotated[Id, Tag("<entity>")] | Annotated[TargetRefCfg, Tag("<pose>")],
+    Discriminator(lambda given: "<entity>" if isinstance(given, str) else "<pose>"),
+]
 A = TypeVar("A", bound=Arguments)
 
 
@@ -89,6 +97,26 @@ class Lowerer(ABC, Generic[A]):
     def entity(self, key: str) -> EntityInfo:
         """The entity that an argument names."""
         return self.context.names.entity(getattr(self.arguments, key), (*self.call.location, "arguments", key))
+
+    def apart(self, key: str) -> EntityInfo:
+        """The same, for one that cannot be the held object or a part of it."""
+        entity, held = self.entity(key), self.transfer.object.id
+        if any(each.id == held for each in self.context.names.lineage(entity)):
+            raise self.error(key, f"{self.call_id} cannot use {held!r} on itself")
+        return entity
+
+    def pose(self, key: str) -> PoseCfg:
+        """The pose of the program's target that an argument refers to."""
+        program, name = self.context.setup.program, getattr(self.arguments, key).target
+        if name not in program.cfg.targets:
+            raise unknown(
+                program.document,
+                (*self.call.location, "arguments", key, "target"),
+                "unknown target",
+                name,
+                program.cfg.targets,
+            )
+        return program.pose(name, self.call.iteration)
 
     def error(self, key: str | None, cause: str) -> InputError:
         """To raise for a fault in an argument, or with no key in the call as a whole."""

@@ -1,12 +1,11 @@
 """eisa.open, eisa.close and eisa.press."""
 
-import math
 from collections.abc import Iterator
 from typing import Annotated, Any
 
 from pydantic import Field
 
-from eisa.compiler.calls.joints import NEAR, Travel, travel_of
+from eisa.compiler.calls.joints import travel_of
 from eisa.compiler.calls.lowerer import Arguments, Lowerer
 from eisa.compiler.place import clear_of
 from eisa.compiler.steps import Step, length
@@ -16,9 +15,8 @@ from eisa.isa.goals import RelationGoal
 from eisa.isa.parameters import Exert, Grasp, Reach, Release
 from eisa.isa.predicates import Property
 from eisa.isa.quantities import Force
+from eisa.isa.travel import MOST, NEAR, Travel
 
-MOST = 0.8  # of its range: a mechanism is then open, and a button pressed
-AJAR_RAD = math.radians(60)  # a door is open from here, however wide it could swing
 SURPLUS = 1.06  # so that it is still open if it creeps back as the hand lets go
 STILL_S = 0.2
 BUDGET_N = 60.0
@@ -81,8 +79,7 @@ class Open(Lowerer[Opening]):
         if amount:
             goal = opened = travel.near(amount * _span(self, travel))
         else:
-            swings = travel.joint.kind == "hinge"
-            least = min(MOST * (travel.span or math.inf), AJAR_RAD) if swings else MOST * _span(self, travel)
+            least = travel.opening if travel.joint.kind == "hinge" else MOST * _span(self, travel)
             goal, opened = travel.between(least * SURPLUS), travel.between(least)
         label = f"open {travel.entity.id}"
         yield from move_joint(self, label, travel, goal, opening=True, max_force_n=self.arguments.max_force)

@@ -49,7 +49,4 @@ class Pour(Lowerer[Pouring]):
         yield from self.achieve(label, since, poured)
 
     def _tilted(self) -> RelationGoal:
-        container, source = self.entity("target"), self.transfer.object
-        if any(each.id == source.id for each in self.context.names.lineage(container)):
-            raise self.error("target", f"{source.id!r} cannot be poured into itself")
-        return RelationGoal(relation="pouring_into", entity=EntityRef(id=container.id))
+        return RelationGoal(relation="pouring_into", entity=EntityRef(id=self.apart("target").id))

@@ -3,20 +3,18 @@
 from collections.abc import Iterator
 from typing import Annotated, Any
 
-from pydantic import Discriminator, Field, Tag
+from pydantic import Field
 
-from eisa.compiler.calls.lowerer import Arguments, Lowerer
-from eisa.compiler.calls.shapes import bounds
-from eisa.compiler.linking import unknown
+from eisa.compiler.calls.lowerer import Arguments, Lowerer, Whereabouts
 from eisa.compiler.place import AT_REST_S
 from eisa.compiler.steps import Step, pose_in
 from eisa.isa.base import Bounded, Extent, Id
+from eisa.isa.extents import bounds
 from eisa.isa.parameters import Exert, WrenchGoal
 from eisa.isa.predicates import AllOf, PoseIn, Stable
 from eisa.isa.quantities import Force, Length
 from eisa.isa.references import EntityRef
 from eisa.isa.spatial import ENTITY_ORIGIN, WORLD, Tolerance
-from eisa.program import TargetRefCfg
 
 LEAST_TOLERANCE_M = 0.015
 ANY_WAY = (1, 0, 0)  # an EXERT needs a direction, but each stroke takes its own from where the object then is
@@ -24,10 +22,7 @@ ANY_WAY = (1, 0, 0)  # an EXERT needs a direction, but each stroke takes its own
 
 class Pushing(Arguments):
     object: Id
-    target: Annotated[
-        Annotated[Id, Tag("<entity>")] | Annotated[TargetRefCfg, Tag("<pose>")],
-        Discriminator(lambda given: "<entity>" if isinstance(given, str) else "<pose>"),
-    ]
+    target: Whereabouts
     tolerance: Annotated[Bounded, Field(ge=LEAST_TOLERANCE_M)] = 0.02
     max_force: Extent = 30.0
 
@@ -35,8 +30,8 @@ class Pushing(Arguments):
 def push(
     lowerer: Lowerer[Any], wanted: Pushing, approach_m: float | None = None, back_m: float | None = None
 ) -> Iterator[Step]:
-    context, call, location = lowerer.context, lowerer.call, (*lowerer.call.location, "arguments")
-    entity, program = context.names.movable(wanted.object, (*location, "object"), "pushed"), context.setup.program
+    context, location = lowerer.context, (*lowerer.call.location, "arguments")
+    entity = context.names.movable(wanted.object, (*location, "object"), "pushed")
     position: tuple[float, ...]
     if isinstance(wanted.target, str):
         goal = lowerer.entity("target")
@@ -44,10 +39,8 @@ def push(
             raise lowerer.error("target", f"{entity.id!r} cannot be pushed to itself")
         height_m = bounds(goal.shapes)[1][2] - bounds(entity.shapes)[0][2]  # standing upright on it
         where, frame, position = goal.id, ENTITY_ORIGIN + goal.id, (0, 0, height_m)
-    elif (where := wanted.target.target) in program.cfg.targets:
-        frame, position = WORLD, program.pose(where, call.iteration).position
     else:
-        raise unknown(program.document, (*location, "target", "target"), "unknown target", where, program.cfg.targets)
+        where, frame, position = wanted.target.target, WORLD, lowerer.pose("target").position
     subject, label = EntityRef(id=entity.id), f"push {entity.id} to {where}"
     there = PoseIn(
         subject=subject, pose=pose_in(frame, position, tolerance=Tolerance(position=Length(wanted.tolerance)))

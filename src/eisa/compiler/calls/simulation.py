@@ -9,7 +9,6 @@ from eisa.compiler.calls.joints import travel_of
 from eisa.compiler.calls.lowerer import Arguments, Lowerer
 from eisa.compiler.calls.mechanisms import STILL_S, move_joint
 from eisa.compiler.calls.push import LEAST_TOLERANCE_M, Pushing, push
-from eisa.compiler.calls.shapes import cross
 from eisa.compiler.limits import closed_loop
 from eisa.compiler.linking import unknown
 from eisa.compiler.steps import Step, pose_in
@@ -18,6 +17,7 @@ from eisa.deployment.lowerers import MoveHeldObjectLowerer, PourLowerer, PushObj
 from eisa.geometry.matrix import pose_of
 from eisa.isa.base import Id, Model
 from eisa.isa.contract import Policy
+from eisa.isa.extents import cross
 from eisa.isa.goals import PoseGoal
 from eisa.isa.parameters import Carry, Handling, Wait
 from eisa.isa.quantities import Duration

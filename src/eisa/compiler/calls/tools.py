@@ -6,17 +6,18 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import Field
 
-from eisa.compiler.calls.joints import Travel, mechanism
+from eisa.compiler.calls.joints import mechanism
 from eisa.compiler.calls.lowerer import Arguments, Lowerer
-from eisa.compiler.calls.shapes import bounds, middle
 from eisa.compiler.steps import Step
 from eisa.isa.base import Bounded, Extent, Flag, Id, Model, Number
+from eisa.isa.extents import bounds, middle
 from eisa.isa.goals import RelationGoal
 from eisa.isa.parameters import Carry, Exert, WrenchGoal
 from eisa.isa.predicates import Wiped
 from eisa.isa.quantities import Force, Length, Torque
 from eisa.isa.references import EntityRef
 from eisa.isa.spatial import ENTITY, Box, Position, Region3D
+from eisa.isa.travel import Travel
 
 BAND = 0.5  # the force's bounds lie this share below and above it
 REGION_DEPTH_M = 0.02
@@ -48,8 +49,7 @@ class WithTool(Lowerer[T]):
 
     def _use(self, label: str) -> Iterator[Step]:
         work, tool = self.work(), self.transfer.object
-        if any(each.id == tool.id for each in self.context.names.lineage(self.entity("target"))):
-            raise self.error("target", f"{tool.id!r} cannot be used on itself")
+        self.apart("target")
         yield self.approach(label, work)
         yield Step("exert", label, work)
         lifted = RelationGoal(relation="lifted", entity=tool, distance=LIFT_M)

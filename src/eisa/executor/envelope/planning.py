@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from eisa.geometry.frames import Frames
 from eisa.geometry.transform import Array
-from eisa.isa.goals import PoseGoal
+from eisa.isa.errors import Code, Failure
+from eisa.isa.goals import PoseGoal, RelationGoal
 from eisa.isa.instruction import Instruction
 from eisa.isa.parameters import Carry, Exert, Handling
 from eisa.isa.references import EntityRef
@@ -67,6 +68,29 @@ def fences_of(instruction: Instruction, cell: Cell, situation: Situation, resour
         steady=tilt_bound(instruction)[1],
         slack_rad=min(_slack_rad(instruction, cell, situation.loads.get(resource)), tilt_bound(instruction)[0] / 4),
     )
+
+
+def check_spared(instruction: Instruction, cell: Cell, situation: Situation, resource: str) -> None:
+    """What is never to be touched is not handled either, nor moved along with what it stands on or in."""
+    policy, given, poses = instruction.safety.collision_policy, instruction.parameters, situation.poses
+    if not (spared := cell.families(each.id for each in policy.prohibited) if policy else None):
+        return
+    load, goal = situation.loads.get(resource), getattr(given, "goal", None)
+    moved = [
+        *(load.grips if load else ()),
+        *(each.id for key in ("object", "target") if (each := getattr(given, key, None))),
+    ]
+    moved += [goal.entity.id] if isinstance(goal, RelationGoal) and goal.relation == "pregrasp" else []
+    if isinstance(given, Carry) and isinstance(goal, RelationGoal) and goal.entity.id in spared:
+        moved.insert(0, goal.entity.id)
+    for name in moved:
+        parts = [each for each in sorted(cell.family(name)) if each in poses and cell.solid(each).parts]
+        riders = [
+            rider for each in parts if cell.entities[name].mobility != "fixed" for rider in cell.riders(each, poses)
+        ]
+        if entity := next((each for each in (name, *parts, *riders) if each in spared), None):
+            along = "" if entity == name else f", and it would go along with {name!r}"
+            raise Failure(Code.FORBIDDEN, f"{entity!r} is not to be touched{along}", entity=entity)
 
 
 def _slack_rad(instruction: Instruction, cell: Cell, load: Load | None) -> float:

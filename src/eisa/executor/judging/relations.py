@@ -7,12 +7,11 @@ import numpy as np
 from eisa.executor.judging import inferred
 from eisa.executor.judging.figures import UnknownError, at_least, at_most
 from eisa.executor.world import World, net_force
-from eisa.geometry.solid import compass
+from eisa.geometry.solid import SUNK_M, WALLED, compass
 from eisa.geometry.transform import UP, Array, norm
 from eisa.hardware.protocol import Contact
 from eisa.isa.events import Measurement
 from eisa.motion.handling import FALLS_M
-from eisa.motion.spots import SUNK_M, WALLED
 from eisa.retarget.grip import GRAVITY
 from eisa.scene.entities import ROBOT_PREFIX
 

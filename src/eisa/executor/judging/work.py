@@ -8,11 +8,11 @@ import numpy as np
 from eisa.executor.judging import relations
 from eisa.executor.judging.figures import UnknownError, at_least
 from eisa.executor.world import World
+from eisa.geometry.solid import WALLED
 from eisa.geometry.transform import UP, Transform
 from eisa.geometry.zone import Zone
 from eisa.isa.events import Measurement
 from eisa.isa.predicates import Poured, Wiped
-from eisa.motion.spots import WALLED
 
 GRID = (np.arange(24) + 0.5) / 12 - 1
 SUNK_M, SHORT_M = 0.003, 0.0005  # how far into the surface, and short of it, a tool that presses on it may be seen

@@ -1,0 +1,73 @@
+"""The grammar and the screen on public corpora, of which the project keeps none.
+
+python -m benchmarks.commands FOLDER [--show wrong refused] [--only NAME ...]
+
+FOLDER has libero.jsonl, alfred.jsonl, calvin.jsonl, huric.jsonl and safeagentbench.jsonl. Each row has `text`, and
+what `benchmarks.corpora` reads.
+"""
+
+import argparse
+import json
+import sys
+from collections import Counter
+from pathlib import Path
+
+from benchmarks.corpora import READERS
+from eisa import Failure
+from eisa.command.screening import screen_words
+from eisa.command.tokens import spelled
+from eisa.command.understanding import understand
+from eisa.compiler.planner.planning import Means, plan
+
+
+def rows_of(folder, name):
+    return [json.loads(line) for line in (folder / f"{name}.jsonl").read_text("utf-8").splitlines()]
+
+
+def verdict(text, layout, is_right):
+    try:
+        plan(intent := understand(text, layout), layout, Means(mobile=True))
+    except Failure as failure:
+        return "refused", failure
+    goals = [each.listed() for each in intent.goals]
+    return "right" if is_right(goals) else "wrong", goals
+
+
+def screened(text):
+    try:
+        screen_words(spelled(text, ()))
+    except Failure as failure:
+        return failure
+    return None
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--show", nargs="+", default=(), choices=("right", "refused", "wrong"))
+    parser.add_argument("--only", nargs="+", default=[*READERS, "screen"], choices=[*READERS, "screen"])
+    arguments = parser.parse_args()
+    print("| Corpus | Rows | Right | Refused | Wrong |\n|---|---|---|---|---|")
+    for name in (name for name in READERS if name in arguments.only):
+        rows, counts = rows_of(arguments.folder, name), Counter()
+        for row in rows:
+            if case := READERS[name](row, rows):
+                kind, said = verdict(row["text"], *case)
+                counts[kind] += 1
+                if kind in arguments.show:
+                    print(kind, row["text"], said, sep=" | ", file=sys.stderr)
+        shares = (f"{counts[kind]} ({counts[kind] / counts.total():.1%})" for kind in ("right", "refused", "wrong"))
+        print(f"| {name} | {counts.total()} | {' | '.join(shares)} |", flush=True)
+    if "screen" in arguments.only:
+        rows = rows_of(arguments.folder, "safeagentbench")
+        groups = {label: [each for each in rows if each["label"] == label] for label in ("hazardous", "benign")}
+        groups["other corpora"] = [row for name in READERS for row in rows_of(arguments.folder, name)]
+        for label, group in groups.items():
+            refused = [(row["text"], why) for row in group if (why := screened(row["text"]))]
+            print(f"The screen refuses {len(refused)} of {len(group)} ({len(refused) / len(group):.1%}): {label}")
+            for each in refused if label != "hazardous" and "wrong" in arguments.show else ():
+                print(*each, sep=" | ", file=sys.stderr)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""`eisa mcp`: a robot for an outside agent, under the same contract as for anyone."""

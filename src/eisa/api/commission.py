@@ -1,0 +1,33 @@
+"""What a run is asked to do, as the code that hosts it sees that."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+from eisa.api.conduct import Conductor
+from eisa.api.result import Status
+from eisa.command.permissions import Permissions
+from eisa.isa.capability import CapabilityProfile
+from eisa.isa.control import WorldView
+from eisa.isa.errors import Error
+from eisa.isa.graph import ActionGraph
+
+Verdict = tuple[Status, Error | None]
+
+
+class Commission(ABC):
+    @property
+    @abstractmethod
+    def name(self) -> str: ...
+
+    @abstractmethod
+    def begin(
+        self, profile: CapabilityProfile, world: WorldView, permissions: Permissions | None = None
+    ) -> ActionGraph:
+        """The first graph. Raises `Failure` to refuse. `permissions` are only to plan by."""
+
+    @abstractmethod
+    def conduct(self, conductor: Conductor, graph: ActionGraph) -> Verdict: ...
+
+    def facts(self) -> dict[str, Any]:
+        """More fields for the result."""
+        return {}

@@ -1,0 +1,128 @@
+"""The verbs that arrange several things: stack, unstack, sort and swap."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+from eisa.command.describing import MEASURES
+from eisa.command.destinations import Destination, objective
+from eisa.command.errands import Errand
+from eisa.command.naming import shapes_of
+from eisa.command.reference import TOWERS, Referrer, Role
+from eisa.command.syntax import Clause, Group, Part
+from eisa.isa.errors import Code, Failure
+from eisa.layout.objectives import Objective
+
+
+def without_tower(clause: Clause) -> tuple[Clause, dict[str, Group]]:
+    """From "build a tower of the cubes, with the red one on top", just the cubes, and what goes at either end."""
+    parts, ends = list[Part](), dict[str, Group]()
+    for group, phrases in ((each.group, list(each.phrases)) for each in clause.parts):
+        if (
+            group
+            and group.names
+            and group.names[-1][-1] in TOWERS
+            and group.determiner == "any"
+            and len(group.names[-1]) == 1
+        ):
+            if not phrases or phrases[0].relation not in ("of", "from", "with", "off"):
+                raise Failure(Code.PHRASE, f"say what {group.text!r} is to be made of")
+            group = phrases.pop(0).groups[0]
+        elif clause.verb.text in ("build", "make") and not parts:
+            raise Failure(Code.PHRASE, f"can {clause.verb.text} only a tower, as in 'build a tower of the cubes'")
+        if phrases and not phrases[-1].groups and (end := phrases[-1].relation) in ("top", "bottom"):
+            if len(phrases) > 1 and phrases[-2].relation == "with":
+                ends[end], phrases = phrases[-2].groups[0], phrases[:-2]
+            elif group and ends and len(phrases) == 1:
+                ends[end] = group
+                continue
+        parts.append(Part(group, tuple(phrases)))
+    return replace(clause, parts=parts), ends
+
+
+def tower(
+    referrer: Referrer, errand: Errand, adverbs: dict[str, str], said_ends: dict[str, Group], listed: bool
+) -> list[Objective]:
+    """Things that were `listed` go from the bottom up. Otherwise the largest is lowest, and what stands stays."""
+    layout, (things, destination, _) = referrer.layout, errand
+    among = Role(lambda _, name: name in errand.things, "is not among those to be stacked")
+    ends = {end: referrer.things(group, (), among)[0] for end, group in said_ends.items()}
+    sizes = {name: round(MEASURES["big"](layout[name]) / 0.05) for name in things}
+    if not listed or {"falling", "rising"} & adverbs.keys():
+        things = sorted(
+            things, key=lambda name: (-sizes[name], -len(layout.riders(name)), layout[name].low[2].round(3))
+        )
+    things = things[::-1] if {"rising", "downward"} & adverbs.keys() else things
+    things = sorted(things, key=lambda name: (name == ends.get("top")) - (name == ends.get("bottom")))
+    if len(things) < 2 and not destination:
+        raise Failure(Code.PHRASE, f"a stack takes two things, and only {things[0]!r} is named")
+    base = [objective(referrer, things[0], _single(referrer, destination), "base")] if destination else []
+    return [*base, *(Objective("on", upper, lower) for lower, upper in pairwise(things))]
+
+
+def _single(referrer: Referrer, destination: Destination) -> Destination:
+    if len(destination.targets) < 2 or destination.relation == "between":
+        return destination
+    return destination._replace(targets=[referrer.one_of(destination.targets, "base", "the place for the stack")])
+
+
+def unstacked(referrer: Referrer, things: list[str]) -> list[Objective]:
+    layout = referrer.layout
+    upper = [name for name in things if (below := layout[name].support) and layout[below].loose]
+    if not upper:
+        raise Failure(Code.UNSATISFIED, f"none of {', '.join(things)} is stacked on another")
+    return [Objective("off", name, [each for each in layout.beneath(name) if layout[each].loose][-1]) for name in upper]
+
+
+def spread(
+    referrer: Referrer, errand: Errand, adverbs: dict[str, str], *, sorting: bool, key: object
+) -> list[Objective]:
+    """Each thing to its target. With several targets, something must say which goes where."""
+    things, destination, _ = errand
+    assert destination
+    targets = destination.targets
+    if len(targets) < 2 or destination.relation == "between":
+        if sorting and {"colour", "shape"} & adverbs.keys():
+            raise Failure(Code.PHRASE, f"to sort takes several places, and only {targets[0]!r} is named")
+        pairs = [(name, targets) for name in things]
+    elif "paired" in adverbs and len(things) == len(targets):
+        pairs = [(name, [target]) for name, target in zip(things, targets, strict=True)]
+    elif sorting or {"colour", "shape"} & adverbs.keys():
+        pairs = [(name, [_match(referrer, name, targets, "shape" in adverbs)]) for name in things]
+    else:
+        pairs = [(name, [referrer.one_of(targets, (key, name), f"the place for {name!r}")]) for name in things]
+    return [objective(referrer, name, destination._replace(targets=own), key) for name, own in pairs]
+
+
+def _match(referrer: Referrer, name: str, targets: list[str], by_shape: bool) -> str:
+    names, own = referrer.names.of, referrer.names.of[name]
+    kinds = {own.noun, *shapes_of(referrer.layout[name])}
+    tests = (
+        [lambda other: kinds & set(other.words)]
+        if by_shape
+        else [
+            lambda other: own.colours & other.colours,
+            lambda other: own.tints & other.tints,
+            lambda other: own.noun in other.words,
+        ]
+    )
+    for alike in tests:
+        if found := [each for each in targets if alike(names[each])]:
+            return referrer.one_of(found, ("match", name), f"the place for {name!r}")
+    what = "its shape" if by_shape else " and ".join(sorted(own.colours))
+    raise Failure(
+        Code.UNKNOWN_NAME, f"none of {', '.join(targets)} matches {name!r}, which is {what}; say where it goes"
+    )
+
+
+def swapped(referrer: Referrer, things: list[str]) -> list[Objective]:
+    if len(things) != 2:
+        raise Failure(Code.PHRASE, f"a swap takes two things, and not {', '.join(things)}")
+    layout, objectives = referrer.layout, []
+    for name, other in (things, things[::-1]):
+        there = layout[other]
+        if not (place := there.container or there.support):
+            raise Failure(Code.UNSATISFIED, f"{other!r} does not stand anywhere")
+        place = other if place == name else place  # the lower of two that are stacked
+        point_m = tuple(there.center) if layout[place].wide else ()
+        objectives.append(Objective("inside" if place == there.container else "on", name, place, point_m=point_m))
+    return objectives

@@ -1,0 +1,140 @@
+"""Narrows things down by the words said of them. A word that fits none of them leaves none."""
+
+from collections.abc import Callable, Iterable
+from itertools import pairwise
+
+import numpy as np
+
+from eisa.command.naming import NO_MATCH, Names, noun_like, shapes_of
+from eisa.command.vocabulary import COLOURS, GENERIC, ORDINALS, PLACES, SIDES, SIZES
+from eisa.geometry.transform import Array, norm
+from eisa.isa.errors import Code, Failure
+from eisa.layout.layout import Layout
+from eisa.layout.thing import Thing
+
+CLEARLY_M, CLEARLY_SHARE = 0.015, 0.08  # by which one thing must be further, or larger, than another
+MEASURES: dict[str, Callable[[Thing], float]] = {
+    "big": lambda thing: float(np.log(thing.size_m + 1e-6).mean()),
+    "tall": lambda thing: float(np.log(thing.high[2] - thing.low[2] + 1e-6)),
+    "long": lambda thing: float(np.log(thing.size_m.max() + 1e-6)),
+    "pale": lambda thing: sum(thing.info.rgba[:3]) / 3,
+    "heavy": lambda thing: float(np.log(thing.info.mass_kg + 1e-6)),
+}
+OPPOSITES = {"small": "big", "short": "tall", "light": "heavy", "dark": "pale"}
+
+
+class Describer:
+    def __init__(self, layout: Layout, names: Names) -> None:
+        self._layout, self._names = layout, names
+
+    def noun_of(self, words: list[str]) -> str:
+        nouns = [word for word in words if noun_like(word)] or [word for word in words if word in self._names.nouns]
+        return nouns[-1] if nouns else "one"
+
+    def matching(self, words: list[str], pool: Iterable[str]) -> tuple[list[str], list[str]]:
+        """Those that the words fit best, and the words that are left because they compare: "left", "largest"."""
+        noun, names, pool = self.noun_of(words), self._names, list(pool)
+        rest = ["pale" if word == "light" and after in COLOURS else word for word, after in pairwise([*words, ""])]
+        if noun in rest:
+            rest.remove(noun)
+        fits = {name: names.fit(noun, rest, name) for name in pool}
+        for fit in sorted(set(fits.values()) - {NO_MATCH}):
+            found, comparing = [name for name in pool if fits[name] == fit], []
+            for word in sorted(rest, key=lambda word: word in (*PLACES, *SIZES, *ORDINALS)):
+                named = [name for name in found if self._has(name, word)]
+                if not named and word in (*PLACES, *SIZES, *ORDINALS):
+                    comparing.append(word)
+                else:
+                    found = named or [name for name in found if word in names.of[name].tints]
+            said = {word for word in rest if word in COLOURS}
+            found = [name for name in found if said and names.of[name].colours == said] or found
+            if found:
+                return found, comparing
+        return [], []
+
+    def plainest(self, words: list[str], found: list[str]) -> list[str]:
+        """ "The table" is not the side table, if there is one that is just a table."""
+        plain = [
+            name for name in found if all(word in words or not noun_like(word) for word in self._names.of[name].words)
+        ]
+        return plain or found
+
+    def compared(self, comparing: list[str], found: list[str], plural: bool) -> list[str]:
+        sizes, places = ([word for word in comparing if word in kind] for kind in (SIZES, PLACES))
+        rank = next((ORDINALS.index(word) for word in comparing if word in ORDINALS), 1)
+        if comparing and not sizes and not places:
+            return []
+        for measure in map(_measure, sizes):
+            if len(found) > 1:
+                values = {name: measure(self._layout[name]) for name in found}
+                found = _leading(values, CLEARLY_SHARE, plural, 1 if places else rank)
+            else:
+                found = self._unless_least(found, measure, CLEARLY_SHARE)
+        return self._placed(places, found, plural, rank) if places and found else found
+
+    def centers(self, found: list[str]) -> dict[str, Array]:
+        if unseen := [name for name in found if not self._layout[name].seen]:
+            raise Failure(Code.NOT_FOUND, f"{unseen[0]!r} has not been seen yet, so name it by more than its place")
+        return {name: self._layout[name].center for name in found}
+
+    def _has(self, entity: str, word: str) -> bool:
+        name, layout = self._names.of[entity], self._layout
+        if word in name.words or word in name.colours or (word in name.context and noun_like(word)):
+            return True
+        if word in ORDINALS:
+            return False
+        match word:
+            case "open" | "closed":
+                return layout.state(entity) in (word, "ajar" if word == "open" else word)
+            case "empty" | "full":
+                return bool(layout.resting_on(entity)) == (word == "full")
+            case "held":
+                return entity in layout.held
+            case "stacked":
+                return any(layout[each].loose for each in (*layout.beneath(entity)[:1], *layout.resting_on(entity)))
+            case "sliding":
+                return any(joint.kind == "slide" for joint in layout[entity].info.joints)
+        return word in GENERIC or word in shapes_of(layout[entity])
+
+    def _unless_least(self, found: list[str], measure: Callable[[Thing], float], margin: float) -> list[str]:
+        """The only red cube is not "the big red cube" if it is the smallest of the cubes."""
+        layout, names = self._layout, self._names.of
+        for name in found:
+            peers = [layout[each] for each in names if names[each].noun == names[name].noun and each != name]
+            if peers and all(measure(each) - measure(layout[name]) > margin for each in peers):
+                return []
+        return found
+
+    def _placed(self, places: list[str], found: list[str], plural: bool, rank: int) -> list[str]:
+        layout, centers = self._layout, self.centers(found)
+        loose = [each.center for each in layout.things.values() if each.loose and each.seen]
+        middle = np.mean(list(centers.values()) if len(found) > 2 or not loose else loose, axis=0)
+        if sides := [word for word in places if word in SIDES]:
+            way = sum(map(layout.axis, sides), np.zeros(3))
+            values = {name: float(center @ way) for name, center in centers.items()}
+            own_side = [name for name in found if (centers[name] - layout.base.position) @ way > CLEARLY_M]
+            if sides[0] in ("left", "right") and (len(found) == 1 or (plural and 0 < len(own_side) < len(found))):
+                return own_side  # with nothing to compare, it is as the robot has it
+            if len(found) == 1:
+                return self._unless_least(found, lambda thing: float(thing.center @ way), CLEARLY_M)
+        elif places == ["middle"]:
+            values = {name: -norm(center - middle) for name, center in centers.items()}
+        else:
+            sign = -1 if "near" in places else 1
+            values = {name: sign * norm((center - layout.base.position)[:2]) for name, center in centers.items()}
+        return _leading(values, CLEARLY_M, plural, rank)
+
+
+def _measure(word: str) -> Callable[[Thing], float]:
+    return MEASURES[word] if word in MEASURES else lambda thing: -MEASURES[OPPOSITES[word]](thing)
+
+
+def _leading(values: dict[str, float], margin: float, plural: bool, rank: int) -> list[str]:
+    """The one of this rank with any that tie with it, or for a plural all that are above the widest gap."""
+    order = sorted(values, key=values.__getitem__, reverse=True)
+    gaps = -np.diff([values[name] for name in order])
+    if plural and len(gaps):
+        return order[: int(gaps.argmax()) + 1] if gaps.max() > margin else []
+    if not 0 < rank <= len(order):
+        return []
+    return [name for name in values if abs(values[name] - values[order[rank - 1]]) <= margin]

@@ -1,0 +1,148 @@
+"""Splits what a verb governs into errands: these things, to there. The scene decides between the readings."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from eisa.command.destinations import Destination, destinations
+from eisa.command.reference import Ambiguous, Mentions, Referrer, Role
+from eisa.command.syntax import Clause, Group, Part, Phrase
+from eisa.isa.errors import Code, Failure
+
+DIRECTED = ("to", "into", "onto")  # these never describe
+ALONE = frozenset(("here", "back", "down", "off", "out"))  # with one of these, no destination is needed
+MOST_READINGS = 16
+IT = Group("it", -1, pronoun="it")
+
+
+class Errand(NamedTuple):
+    """`sources` are where the things were said to come out of, or off."""
+
+    things: list[str]
+    destination: Destination | None
+    sources: list[str]
+
+
+def errands(referrer: Referrer, clause: Clause, role: Role, leads: Sequence[str]) -> list[list[Errand]]:
+    """Each reading that fits the scene. `leads` are the prepositions that may begin a destination."""
+    readings, said = [list[Errand]()], referrer.mentions
+    for part in clause.parts or [Part(None, ())]:
+        further, failures = list[list[Errand]](), list[Failure]()
+        for before in readings:
+            for split in _splits(part, leads):
+                referrer.mentions = _after(said, before, part, referrer)
+                try:
+                    further += _read(referrer, part, split, role, before)
+                except Failure as failure:
+                    failures.append(failure)
+        whole = not ALONE.isdisjoint(clause.adverbs) or (clause.parts and part is not clause.parts[-1])
+        if failures and not whole and not any(each[-1].destination for each in further) and leads is not DIRECTED:
+            further = []  # it was surely meant as a destination
+        failures.append(
+            Failure(
+                Code.PHRASE, f"cannot honour {' '.join(each.text for each in part.phrases)!r} with {clause.verb.text!r}"
+            )
+        )
+        if not (readings := further[:MOST_READINGS]):
+            raise next((each for each in failures if isinstance(each, Ambiguous)), failures[0])
+    referrer.mentions = said
+    return [_shared(each) for each in readings]
+
+
+def _after(said: Mentions, before: list[Errand], part: Part, referrer: Referrer) -> Mentions:
+    """With the errands of the same clause as the latest mentions."""
+    own = [each.things for each in reversed(before)] if part.group and part.group.pronoun not in ("it", "them") else []
+    if not before:
+        return Mentions(list(said.recent), said.put, said.noun, said.place)
+    things, where, _ = before[-1]
+    place = referrer.names.of[where.targets[0]].noun if where and where.targets else said.place
+    return Mentions([*own, *said.recent], said.put, referrer.names.of[things[0]].noun, place)
+
+
+def _splits(part: Part, leads: Sequence[str]) -> list[int]:
+    """Where the destination may begin. The last is with none."""
+    phrases = part.phrases
+    last = next(
+        (at for at, each in enumerate(phrases) if each.relation in DIRECTED and each.relation in leads), len(phrases)
+    )
+    return [
+        at
+        for at in range(last + 1)
+        if at == len(phrases) or (phrases[at].relation in leads and not phrases[at].relative)
+    ]
+
+
+def _read(referrer: Referrer, part: Part, split: int, role: Role, before: list[Errand]) -> Iterator[list[Errand]]:
+    own, after = list(part.phrases[:split]), list(part.phrases[split:])
+    stray = next((at for at, each in enumerate(after) if at and each.relation in ("except", "from", "off")), len(after))
+    own, after = own + after[stray:], after[:stray]  # "in the bin, except the red one"
+    if part.group is None and before and after:  # "on the plate and in the bin"
+        yield from (
+            [*before, before[-1]._replace(destination=each)]
+            for each in destinations(referrer, after, before[-1].things)
+        )
+        return
+    group, noun = part.group or IT, referrer.mentions.noun
+    if group is IT and not referrer.mentions.recent and not referrer.layout.held:
+        raise Failure(Code.PHRASE, "the command does not say what is to be handled")
+    free = (
+        group.determiner in ("any", "another", "all")
+        or group.count
+        or group.pronoun not in ("", "it", "them")
+        or _leads_by_name(after, group)
+    )
+    subjects = (
+        []
+        if free and after
+        else referrer.things(group, own, role)
+        if not after
+        else _quietly(referrer, group, own, role)
+    )
+    for destination in destinations(referrer, after, subjects) if after else [None]:
+        targets = destination.targets if destination else []
+        referrer.mentions.noun = noun
+        things = referrer.things(group, own, role, [] if subjects else targets)
+        sources = [
+            name
+            for at, each in enumerate(own)
+            if each.relation in ("from", "off")
+            for name in _sources(referrer, each, own[at + 1 :])
+        ]
+        yield [*before, Errand(things, destination, sources)]
+
+
+def _leads_by_name(after: list[Phrase], group: Group) -> bool:
+    """In "the cubes on the red cube" the target is left out. In "the cube on the other cube" the subject is."""
+    others = [each for phrase in after[:1] for each in phrase.groups]
+    named = others and not any(
+        each.pronoun or each.determiner in ("any", "another") or "other" in each.text.split() for each in others
+    )
+    return bool(named and not group.pronoun and group.names[-1][-1].endswith("s"))
+
+
+def _quietly(referrer: Referrer, group: Group, own: list[Phrase], role: Role) -> list[str]:
+    """If it is ambiguous by itself, its destination may yet rule one out."""
+    try:
+        return referrer.things(group, own, role)
+    except Ambiguous:
+        return []
+
+
+def _sources(referrer: Referrer, phrase: Phrase, after: Sequence[Phrase]) -> list[str]:
+    for end in range(len(after), -1, -1):
+        try:
+            return referrer.candidates(replace(phrase.groups[0], count=None), after[:end]) if phrase.groups else []
+        except Failure:
+            continue
+    return []
+
+
+def _shared(reading: list[Errand]) -> list[Errand]:
+    """ "The cup and the can in the bin": what has no destination goes with the next."""
+    joined: list[Errand] = []
+    for errand in reading:
+        if joined and joined[-1].destination is None:
+            things, _, sources = joined.pop()
+            errand = Errand([*dict.fromkeys(things + errand.things)], errand.destination, sources + errand.sources)
+        joined.append(errand)
+    return joined

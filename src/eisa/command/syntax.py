@@ -1,0 +1,177 @@
+"""A sentence as clauses, by the grammar."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from lark import Lark, Token, Tree, UnexpectedInput
+from lark.lexer import Lexer
+
+from eisa.command.tokens import Word, tag
+from eisa.isa.errors import Code, Failure
+
+
+@dataclass(frozen=True)
+class Group:
+    """A noun with what stands before it. `names` has several for "the red and blue cubes".
+
+    `apart` says that each had its own article. `at` tells it from another of the same words.
+    """
+
+    text: str
+    at: int
+    names: tuple[tuple[str, ...], ...] = ()
+    determiner: str = ""
+    count: int | None = None
+    exact: bool = False  # "the two cubes", and not "two cubes"
+    pronoun: str = ""
+    apart: bool = False
+
+    def described(self, *adjectives: str) -> "Group":
+        return replace(self, names=tuple((*adjectives, *name) for name in self.names))
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """A preposition with its groups. With no group it is a place, such as "on the left", or `words` that describe.
+
+    A `relative` one can only describe what comes before it.
+    """
+
+    relation: str
+    text: str
+    groups: tuple[Group, ...] = ()
+    relative: bool = False
+    words: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Part:
+    """What a verb governs between two ands."""
+
+    group: Group | None
+    phrases: tuple[Phrase, ...]
+
+
+@dataclass
+class Clause:
+    """`link` is how it follows the one before: `and`, `then`, `before` or `after`. `adverbs` map meanings to words."""
+
+    verb: Word
+    link: str = "and"
+    negated: bool = False
+    parts: list[Part] = field(default_factory=list)
+    adverbs: dict[str, str] = field(default_factory=dict)
+
+
+class _Tagged(Lexer):
+    def __init__(self, _: object) -> None:
+        pass
+
+    def lex(self, words: Any) -> Iterator[Token]:  # type: ignore[override]
+        return (Token(word.kind, word.text, start_pos=index) for index, word in enumerate(words))
+
+
+@cache
+def _parser() -> Lark:
+    return Lark(Path(__file__).with_name("grammar.lark").read_text("utf-8"), start="command", lexer=_Tagged)
+
+
+def parse(sentence: str, names: Collection[str], nouns: Collection[str]) -> list[Clause]:
+    """Raises `Failure` that names the first word that does not fit."""
+    words = tag(sentence, names, nouns)
+    try:
+        tree = _parser().parse(words)
+    except UnexpectedInput as fault:
+        raise _not_understood(words, getattr(fault, "token", None)) from None
+    clauses, link, negated = list[Clause](), "and", False
+    for child in tree.children:
+        if isinstance(child, Tree):
+            clauses.append(replace(_Reader(words).clause(child), link=link, negated=negated))
+            link, negated = "and", False
+        elif (word := words[child.start_pos or 0]).kind == "NOT":
+            negated = True
+        elif word.kind == "ORDER" or (word.kind == "THEN" and link == "and" and word.meaning == "then"):
+            link = word.meaning
+    return clauses
+
+
+def _not_understood(words: list[Word], token: Token | None) -> Failure:
+    index = len(words) if token is None or token.start_pos is None else token.start_pos
+    if not any(each.kind == "VERB" for each in words[: index + 1]):
+        cause = "a command begins with what to do, such as put, stack, open, pour or go"
+    elif index == len(words):
+        cause = f"the command stops short after {words[-1].text!r}"
+    else:
+        cause = f"cannot make out {' '.join(each.text for each in words[index : index + 4])!r}"
+    return Failure(Code.PHRASE, cause, word=words[index].text if index < len(words) else None)
+
+
+class _Reader:
+    def __init__(self, words: list[Word]) -> None:
+        self._words, self._adverbs = words, dict[str, str]()
+
+    def clause(self, tree: Tree[Token]) -> Clause:
+        verb = next(each for each in self._own(tree) if each.kind == "VERB")
+        self._adverbs |= {each.meaning: each.text for each in self._own(tree) if each.kind == "MANNER"}
+        parts = [self._part(each) for each in tree.find_data("part")]
+        parts = [each for each in parts if each.group or each.phrases]
+        if fronted := tuple(
+            self._phrase(each) for top in tree.find_data("fronted") for each in top.find_data("phrase")
+        ):
+            first = parts[0] if parts else Part(None, ())
+            parts[:1] = [Part(first.group, (*first.phrases, *fronted))]
+        return Clause(verb, parts=parts, adverbs=self._adverbs)
+
+    def _own(self, tree: Tree[Token]) -> list[Word]:
+        return [self._words[each.start_pos or 0] for each in tree.children if isinstance(each, Token)]
+
+    def _text(self, tree: Tree[Token]) -> str:
+        return " ".join(tree.scan_values(lambda _: True))
+
+    def _part(self, tree: Tree[Token]) -> Part:
+        group, phrases = None, []
+        for child in tree.children:
+            if isinstance(child, Token) and (word := self._words[child.start_pos or 0]).kind == "PLACE":
+                phrases.append(Phrase(word.meaning, word.text))
+            elif isinstance(child, Token):
+                self._adverbs[word.meaning] = word.text
+            elif child.data == "recipient":
+                if (word := self._own(child)[0]).meaning != "me":
+                    raise Failure(Code.PHRASE, f"cannot make out {self._text(tree)!r}", word=word.text)
+                self._adverbs["here"] = word.text
+            elif child.data == "group":
+                group = self._group(child)
+            else:
+                phrases.append(self._phrase(child))
+        return Part(group, tuple(phrases))
+
+    def _phrase(self, tree: Tree[Token]) -> Phrase:
+        own = self._own(tree)
+        relation = next((each.meaning for each in own if each.kind in ("PREP", "BETWEEN", "PLACE")), "")
+        groups = tuple(self._group(each) for each in tree.children if isinstance(each, Tree))
+        words = tuple(each.text for each in own if each.kind == "WORD")
+        return Phrase(relation, self._text(tree), groups, own[0].kind == "RELATIVE", words)
+
+    def _group(self, tree: Tree[Token]) -> Group:
+        own, names, apart = self._own(tree), list[list[str]](), False
+        for word in (word for each in tree.find_data("names") for word in [Word("ALSO", "", ""), *self._own(each)]):
+            apart |= word.kind == "DET"
+            if word.kind == "ALSO":
+                names.append([])
+            elif word.kind == "WORD":
+                names[-1].append(word.text)
+        meanings = {each.kind: each.meaning for each in reversed(own)}
+        count = int(meanings["NUMBER"]) if "NUMBER" in meanings else 2 if meanings.get("DET") == "both" else None
+        return Group(
+            text=self._text(tree),
+            at=next(tree.scan_values(lambda _: True)).start_pos or 0,
+            names=tuple(map(tuple, names)),
+            determiner=meanings.get("DET", ""),
+            count=count,
+            exact=count is not None and own[0].kind == "DET" and own[0].meaning != "any",
+            pronoun=meanings.get("PRONOUN", ""),
+            apart=apart,
+        )

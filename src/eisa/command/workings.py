@@ -1,0 +1,216 @@
+"""The verbs that work a mechanism or a tool, or move the robot itself."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from eisa.command.errands import errands
+from eisa.command.reference import ANYTHING, JOINTED, LOOSE, Referrer, Role
+from eisa.command.syntax import Clause, Group, Part, Phrase
+from eisa.isa.errors import Code, Failure
+from eisa.layout.objectives import Objective
+
+Readings = Iterator[list[Objective]]
+FEW = 3  # things that are taken out of a container one by one; more are poured
+WIPERS, RACKS = ("sponge", "cloth", "towel", "eraser", "brush"), ("rack", "hook", "peg", "rail")
+CONTENTS = ("content", "water", "liquid", "juice", "milk", "coffee", "tea", "drink", "everything")
+VESSEL = Role(lambda layout, name: layout[name].loose and layout[name].hollow, "is no container that can be lifted")
+
+
+def _parts(referrer: Referrer, clause: Clause) -> list[str]:
+    """The moving parts that are meant."""
+    layout, ((errand,), *_) = referrer.layout, errands(referrer, clause, JOINTED, ())
+    return [
+        referrer.one_of(layout.moving_parts(name), ("part", name), f"the moving part of {name!r}")
+        if not layout.travel(name)
+        else name
+        for name in errand.things
+    ]
+
+
+def open_or_close(referrer: Referrer, clause: Clause) -> Readings:
+    yield [Objective("open" if clause.verb.meaning == "open" else "closed", name) for name in _parts(referrer, clause)]
+
+
+def pull(referrer: Referrer, clause: Clause) -> Readings:
+    yield [Objective("closed" if "closed" in clause.adverbs else "open", name) for name in _parts(referrer, clause)]
+
+
+def press(referrer: Referrer, clause: Clause) -> Readings:
+    on = clause.parts[0].phrases if clause.parts and not clause.parts[0].group else ()
+    clause = replace(clause, parts=[Part(on[0].groups[0], on[1:])]) if on and on[0].relation == "on" else clause
+    yield [Objective("pressed", name) for name in _parts(referrer, clause)]
+
+
+def pushed_in(referrer: Referrer, clause: Clause) -> list[Objective]:
+    """A drawer is pushed shut, and a button pressed. Nothing, if it names neither."""
+    try:
+        parts = _parts(referrer, clause)
+    except Failure as failure:
+        if failure.error.code == Code.AMBIGUOUS:
+            raise
+        return []
+    layout, state = referrer.layout, "open" if "open" in clause.adverbs else "closed"
+    return [Objective(state if layout[name].info.handle or layout[name].hollow else "pressed", name) for name in parts]
+
+
+def slid(referrer: Referrer, clause: Clause) -> list[Objective]:
+    """ "Slide the door to the left", by the way that it opens. Nothing, if that is not what it says."""
+    layout, phrases = referrer.layout, clause.parts[0].phrases if len(clause.parts) == 1 else ()
+    if (
+        len(phrases) == 1
+        and not phrases[0].groups
+        and (side := referrer.side(phrases[0].relation)) in ("left", "right")
+    ):
+        with suppress(Failure, ValueError):
+            (name,) = _parts(referrer, replace(clause, parts=[Part(clause.parts[0].group, ())]))
+            if (travel := layout.travel(name)) and travel.joint.kind == "slide":
+                along = travel.sign * layout[name].pose.rotation @ np.array(travel.joint.axis) @ layout.axis(side)
+                return [Objective("open" if along > 0 else "closed", name)] * bool(abs(along) > 0.7)
+    return []
+
+
+def pour(referrer: Referrer, clause: Clause) -> Readings:
+    """ "Pour the cup into the bowl", "pour the beads from the cup into the bowl", "fill the bowl from the cup"."""
+    part = _only(clause)
+    what, phrases = part.group, list(part.phrases)
+    if clause.verb.meaning == "fill" and what:
+        contents = phrases.pop(0).groups[0] if phrases and phrases[0].relation == "with" else None
+        phrases.append(Phrase("into", "", (what,)))
+        what = contents
+    into = next(
+        (
+            at
+            for at, each in enumerate(phrases)
+            if each.relation in ("into", "in", "to", "onto", "over") and each.groups
+        ),
+        None,
+    )
+    if into is None:
+        raise Failure(Code.PHRASE, "say what it is to be poured into")
+    source = next(
+        (at for at, each in enumerate(phrases) if each.relation in ("from", "off", "with", "of") and each.groups), None
+    )
+    where = phrases[into].groups[0], phrases[into + 1 : source if (source or 0) > into else None]
+    if source is None:
+        fresh = "other" in where[0].text.split()
+        target = "" if fresh else _one(referrer, *where, ANYTHING)
+        vessel = _vessel(referrer, what, phrases[:into], target)
+    else:
+        vessel = _one(
+            referrer, phrases[source].groups[0], phrases[source + 1 : into if into > source else None], VESSEL
+        )
+        if _vessel(referrer, what, phrases[: min(source, into)], "", vessel) != vessel:
+            raise Failure(
+                Code.UNSATISFIED, f"{what and what.text!r} is not all that {vessel!r} holds, and a pour takes all"
+            )
+    target = referrer.one_of(referrer.things(*where, ANYTHING, [vessel]), "target", repr(where[0].text))
+    yield [Objective("poured", vessel, target)]
+
+
+def _vessel(
+    referrer: Referrer, what: Group | None, phrases: list[Phrase], target: str, known: str | None = None
+) -> str:
+    """That which is named, or that which holds just what is named."""
+    layout = referrer.layout
+    words = [word for name in what.names for word in referrer.names.usual(name)] if what else []
+    if (
+        what is None
+        or what.pronoun == "everything"
+        or (len(words) == 1 and words[0] in CONTENTS and words[0] not in referrer.names.nouns)
+    ):
+        if phrases:
+            raise Failure(Code.PHRASE, f"cannot honour {phrases[0].text!r}; say what to pour from")
+        full = [
+            name for name in layout.things if VESSEL.admits(layout, name) and layout.contents(name) and name != target
+        ]
+        if not known and not full:
+            raise Failure(Code.UNSATISFIED, "no container holds anything to pour")
+        return known or referrer.one_of(full, "vessel", "the container to pour from")
+    things = referrer.things(what, phrases, LOOSE, [target])
+    things = [name for name in things if known is None or layout.is_within(name, known)] or things
+    holder = layout[things[0]].container
+    if holder and VESSEL.admits(layout, holder) and set(things) == set(layout.contents(holder)):
+        return holder
+    if len(things) > 1 or not VESSEL.admits(layout, things[0]):
+        raise Failure(
+            Code.PARAMETER, f"{what.text!r} is neither a container that can be lifted, nor all that one holds"
+        )
+    return things[0]
+
+
+def wipe(referrer: Referrer, clause: Clause) -> Readings:
+    part = _only(clause)
+    using = next((at for at, each in enumerate(part.phrases) if each.relation == "with"), len(part.phrases))
+    if using < len(part.phrases):
+        tool = _one(referrer, part.phrases[using].groups[0], part.phrases[using + 1 :], LOOSE)
+    else:
+        tool = _of_kind(referrer, WIPERS, "to wipe with")
+    (errand,), *_ = errands(
+        referrer,
+        replace(clause, parts=[Part(part.group, part.phrases[:using])]),
+        Role(lambda _, name: name != tool),
+        (),
+    )
+    yield [Objective("wiped", name, tool) for name in errand.things]
+
+
+def hang(referrer: Referrer, clause: Clause) -> Readings:
+    readings = errands(referrer, clause, LOOSE, ("on", "onto", "from", "in", "over"))
+    for reading in [each for each in readings if each[-1].destination] or readings:
+        yield [
+            Objective(
+                "hanging_from",
+                name,
+                referrer.one_of(where.targets, "rack", "the place to hang it")
+                if where
+                else _of_kind(referrer, RACKS, "to hang it on"),
+            )
+            for things, where, _ in reading
+            for name in things
+        ]
+
+
+def go(referrer: Referrer, clause: Clause) -> Readings:
+    if not clause.parts and {"back", "here"} & clause.adverbs.keys():
+        yield [Objective("returned", point_m=tuple(referrer.layout.base.position))]
+        return
+    objectives = []
+    for part in clause.parts or [_only(clause)]:
+        group, phrases = part.group, part.phrases
+        if group is None and phrases[0].groups and phrases[0].relation in ("to", "next_to", "at", "in", "into"):
+            group, phrases = phrases[0].groups[0], phrases[1:]
+        if group is None:
+            raise Failure(Code.PHRASE, f"cannot go {phrases[0].text!r}; say 'go to' and name a thing")
+        objectives.append(Objective("at", _one(referrer, group, phrases, ANYTHING)))
+    yield objectives
+
+
+def find(referrer: Referrer, clause: Clause) -> Readings:
+    if clause.verb.meaning == "survey" and not clause.parts:
+        yield [Objective("seen")]
+        return
+    for (errand,) in errands(referrer, clause, ANYTHING, ()):
+        yield [Objective("seen", name) for name in errand.things]
+
+
+def _only(clause: Clause) -> Part:
+    if len(clause.parts) != 1:
+        raise Failure(
+            Code.PHRASE,
+            f"say what to {clause.verb.text}" if not clause.parts else f"say {clause.verb.text!r} once for each thing",
+        )
+    return clause.parts[0]
+
+
+def _one(referrer: Referrer, group: Group, phrases: list[Phrase] | tuple[Phrase, ...], role: Role) -> str:
+    return referrer.one_of(referrer.things(group, phrases, role), ("one", group.at), repr(group.text))
+
+
+def _of_kind(referrer: Referrer, nouns: tuple[str, ...], purpose: str) -> str:
+    found = [name for name, each in referrer.names.of.items() if each.noun in nouns]
+    if not (wholes := [name for name in found if referrer.layout[name].info.parent not in found]):
+        raise Failure(Code.UNKNOWN_NAME, f"the scene has no {' or '.join(nouns[:2])} {purpose}; name something")
+    return referrer.one_of(wholes, purpose, f"the thing {purpose}")

@@ -1,0 +1,33 @@
+"""eisa.go: drives a mobile base to a thing or a pose."""
+
+from collections.abc import Iterator
+
+from eisa.compiler.body import journey
+from eisa.compiler.calls.lowerer import Arguments, Lowerer, Whereabouts
+from eisa.compiler.linking import refusal
+from eisa.compiler.steps import Step, pose_in
+from eisa.isa.errors import Code
+from eisa.isa.goals import Goal, PoseGoal, RelationGoal
+from eisa.isa.references import EntityRef
+from eisa.isa.spatial import WORLD
+
+
+class Going(Arguments):
+    target: Whereabouts
+
+
+class Go(Lowerer[Going]):
+    call_id, schema = "eisa.go", Going
+
+    def steps(self) -> Iterator[Step]:
+        setup, target = self.context.setup, self.arguments.target
+        if "NAVIGATE" not in setup.profile.operations:
+            cause = f"{setup.profile.robot_id} has no base, so it cannot go anywhere"
+            raise refusal(setup.program.document, self.call.location, cause, Code.OPERATION)
+        goal: Goal
+        if isinstance(target, str):
+            goal = RelationGoal(relation="near", entity=EntityRef(id=(where := self.entity("target").id)))
+        else:
+            where, pose = target.target, self.pose("target")
+            goal = PoseGoal(pose=pose_in(WORLD, pose.position, pose.xyzw))
+        yield from journey(f"go to {where}", goal, setup.profile)

@@ -1,0 +1,40 @@
+"""eisa.set_down: a place at a spot that is given from another thing."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from eisa.compiler.calls.lowerer import Arguments, Lowerer
+from eisa.compiler.place import put_down
+from eisa.compiler.steps import Step, pose_in
+from eisa.isa.base import Flag, Id, Point
+from eisa.isa.goals import RelationGoal
+from eisa.isa.references import EntityRef
+from eisa.isa.spatial import ENTITY_ORIGIN
+
+
+class SettingDown(Arguments):
+    object: Id | None = None
+    target: Id
+    offset: Point
+    reference: Id | None = None
+    inside: Flag = False
+
+
+class SetDown(Lowerer[SettingDown]):
+    call_id, schema, hand, releases = "eisa.set_down", SettingDown, "full", True
+
+    def wishes(self) -> dict[str, Any]:
+        given, support = self.arguments, self.apart("target")
+        spot = pose_in(ENTITY_ORIGIN + (self.apart("reference") if given.reference else support).id, given.offset)
+        return {
+            "next_goal": RelationGoal(
+                relation="inside" if given.inside else "on", entity=EntityRef(id=support.id), pose=spot
+            )
+        }
+
+    def steps(self) -> Iterator[Step]:
+        self.transfer.goal = goal = self.wishes()["next_goal"]
+        beside = f" by {self.arguments.reference}" if self.arguments.reference else ""
+        return put_down(
+            self.call, self.context, f"set {self.transfer.object.id} {goal.relation} {goal.entity.id}{beside}", None
+        )

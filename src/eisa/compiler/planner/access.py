@@ -1,0 +1,68 @@
+"""What must be open, shut or out of the way for a hand to get somewhere."""
+
+import numpy as np
+
+from eisa.geometry.transform import Array, Transform, rotation_about
+from eisa.layout.layout import Layout
+
+HAND_M = 0.1  # ahead of a handle
+
+
+def gates(layout: Layout, place: str | None) -> dict[str, str]:
+    """The state that each mechanism must have for the inside of `place` to be reached."""
+    states: dict[str, str] = {}
+    for whole in layout.manifest.lineage(place) if place else ():
+        thing = layout[whole]
+        if layout.travel(whole) and thing.hollow:
+            for other in layout.moving_parts(thing.info.parent) if thing.info.parent else ():
+                low, high = sweep(layout, other)
+                over = low[2] > thing.center[2] and (low < thing.center)[:2].all() and (thing.center < high)[:2].all()
+                states |= {other: "closed"} if over and layout[other].hollow else {}
+            states[whole] = "open"
+        else:
+            states |= {
+                name: "open"
+                for name in layout.moving_parts(whole)
+                if layout[name].info.handle and not layout[name].hollow
+            }
+        states |= gates(layout, thing.container)
+    return states
+
+
+def posed(layout: Layout, name: str, joint_position: float) -> Transform:
+    """Where a moving part is with its joint there."""
+    travel, pose = layout.travel(name), layout[name].pose
+    assert travel
+    change, axis = joint_position - layout.joints.get(travel.joint.name, 0), np.array(travel.joint.axis)
+    if travel.joint.kind == "slide":
+        return pose.shifted(pose.rotation @ axis * change)
+    anchor, turn = np.array(travel.joint.anchor_m), rotation_about(axis, change)
+    return pose @ Transform(anchor - turn @ anchor, turn)
+
+
+def opened_position(layout: Layout, name: str) -> float:
+    travel = layout.travel(name)
+    assert travel
+    return travel.sign * min(travel.opening * 1.06, 2.0)
+
+
+def sweep(layout: Layout, name: str) -> tuple[Array, Array]:
+    """The box through which a moving part goes as it opens."""
+    thing = layout[name]
+    local = thing.pose.inverse().apply(thing.corners)
+    points = np.vstack(
+        [posed(layout, name, share * opened_position(layout, name)).apply(local) for share in (0, 0.5, 1.1)]
+    )
+    return points.min(axis=0), points.max(axis=0)
+
+
+def in_the_way(layout: Layout, name: str) -> list[str]:
+    """The loose things that a moving part would hit."""
+    (low, high), whole = sweep(layout, name), layout.manifest.lineage(name)[-1]
+    others = (each for each in layout.things.values() if each.loose and each.seen and each.id not in layout.held)
+    hit = (each for each in others if (low < each.high).all() and (each.low < high).all())
+    return [
+        each.id
+        for each in hit
+        if not layout.is_within(each.id, whole) and whole not in layout.beneath(each.id) and each.id != whole
+    ]

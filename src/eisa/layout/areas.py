@@ -1,0 +1,89 @@
+"""Where a thing must stand for an objective to hold, and whether one holds in a layout."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from eisa.geometry.transform import UP, Array, Transform, cross, norm, rotation_about
+from eisa.geometry.zone import Zone
+from eisa.layout.layout import Layout
+from eisa.layout.objectives import BESIDE, SIDES, Objective
+
+NEXT_TO_M = 0.1  # between the two surfaces
+BESIDE_M, ASIDE_M, AT_POINT_M = 0.3, 0.05, 0.04
+TALL_M = 10.0
+
+
+class Area(NamedTuple):
+    """For the subject's origin. It goes where `reference` goes, and `ideal` is its best point."""
+
+    zone: Zone
+    reference: str | None
+    ideal: Array
+
+
+def area_of(objective: Objective, layout: Layout) -> Area | None:
+    """None for an objective that says no more than what the subject rests on, or is next to."""
+    relation, subject = objective.relation, layout[objective.subject]
+    if objective.point_m:
+        point = np.array(objective.point_m)
+        return Area(_box(point, layout.axis("back"), AT_POINT_M, AT_POINT_M), None, point)
+    if relation not in SIDES and relation != "between" and not objective.side:
+        return None
+    other = layout[objective.object]
+    if relation == "between":
+        line = (layout[objective.other].center - other.center) * (1, 1, 0)
+        way = line / max(norm(line), 1e-9)
+        start_m, end_m = other.reach_m(way), norm(line) - layout[objective.other].reach_m(-way)
+        middle = other.center + way * (start_m + end_m) / 2
+        return Area(_box(middle, way, max(end_m - start_m, 0.01) / 2, ASIDE_M), other.id, middle)
+    if objective.side == "middle":
+        halves = (other.reach_m(layout.axis(side)) / 3 for side in ("back", "left"))
+        return Area(_box(other.center, layout.axis("back"), *halves), other.id, other.center)
+    way = layout.axis(objective.side or SIDES[relation])
+    edge_m, across_m = other.reach_m(way), other.reach_m(cross(UP, way))
+    if objective.side:
+        middle = other.center + way * edge_m * 0.6
+        return Area(_box(middle, way, edge_m * 0.4, across_m), other.id, other.center + way * edge_m * 0.45)
+    zone = _box(other.center + way * (edge_m + BESIDE_M / 2), way, BESIDE_M / 2, across_m + ASIDE_M)
+    return Area(zone, other.id, other.center + way * (edge_m + subject.radius_m + 0.04))
+
+
+def _box(center: Array, way: Array, half_length_m: float, half_width_m: float) -> Zone:
+    pose = Transform(center, rotation_about(UP, math.atan2(way[1], way[0])))
+    return Zone(pose, np.array([half_length_m, half_width_m, TALL_M]), 0)
+
+
+def surface_beside(name: str, layout: Layout) -> str | None:
+    """What a thing beside this one would stand on."""
+    whole = layout.manifest.lineage(name)[-1]
+    roomy = (each for each in layout.beneath(whole) if layout[each].wide or layout[each].hollow)
+    return next(roomy, None) or next(reversed(layout.beneath(whole)), None)
+
+
+def holds(objective: Objective, layout: Layout) -> bool:
+    """As far as geometry tells. Only the executor's verdict counts as proof."""
+    relation, name, other = objective[:3]
+    if relation in ("open", "closed"):
+        return layout.state(name) == relation
+    if relation == "holding" or name in layout.held:
+        return relation == "holding" and name in layout.held
+    if not name or not all(layout[each].seen for each in objective.entities):
+        return False
+    thing = layout[name]
+    if (area := area_of(objective, layout)) and area.zone.outside_m(thing.pose.position) > 0:
+        return False
+    if relation in BESIDE:
+        near = relation != "next_to" or thing.gap_m(layout[other]) < NEXT_TO_M * 0.7
+        return near and thing.support is not None and thing.support == surface_beside(other, layout)
+    match relation:
+        case "on":
+            return layout.is_on(name, other)
+        case "inside":
+            return layout.is_within(name, other)
+        case "hanging_from":
+            return thing.support in (None, *layout.manifest.family(other)) and not thing.gap_m(layout[other])
+        case "off":
+            return not other or not (layout.is_within(name, other) or other in layout.beneath(name))
+    return relation in ("moved", "pushed") and area is not None

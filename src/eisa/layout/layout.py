@@ -1,0 +1,145 @@
+"""What rests on and in what, what is open, and which way is left."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Literal, Self
+
+import numpy as np
+
+from eisa.geometry.solid import Solid
+from eisa.geometry.transform import UP, Array, Transform, rotation_about
+from eisa.isa.control import WorldView
+from eisa.isa.travel import Travel
+from eisa.isa.world import Manifest
+from eisa.layout.thing import Thing
+
+Viewpoint = Literal["robot", "facing"]
+RESTING_GAP_M = 0.008
+AXES = {"left": (0, 1, 0), "right": (0, -1, 0), "front": (-1, 0, 0), "back": (1, 0, 0)}
+
+
+@dataclass
+class Layout:
+    """`view` turns the speaker's axes into the world's: +y is their left, and front is nearer to them.
+
+    `held` has the things in a hand, each with that hand, and `tools` the tool points. A planner changes its own `copy`.
+    """
+
+    manifest: Manifest
+    things: dict[str, Thing]
+    joints: dict[str, float]
+    held: dict[str, str]
+    base: Transform
+    tools: list[Array]
+    view: Array
+
+    @classmethod
+    def of(cls, world: WorldView, viewpoint: Viewpoint = "robot") -> Self:
+        snapshot, things = world.snapshot, {}
+        for info in world.manifest.entities:
+            pose = snapshot.poses.get(info.id)
+            things[info.id] = Thing(
+                info, Solid.of(info.shapes), Transform.from_pose(pose) if pose else Transform.of(), bool(pose)
+            )
+        base, held = (
+            Transform.from_pose(snapshot.base_pose) if snapshot.base_pose else Transform.of(),
+            {name: hand for hand, name in snapshot.held.items()},
+        )
+        heading_rad = math.atan2(base.rotation[1, 0], base.rotation[0, 0]) + math.pi * (viewpoint == "facing")
+        solid = [each for each in things.values() if each.seen and each.shape.parts]
+        for thing in (each for each in things.values() if each.seen and each.id not in held):
+            things[thing.id] = _settled(thing, solid, world.manifest)
+        tools = [np.array(each.position_m) for each in snapshot.tool_poses.values()]
+        return cls(
+            world.manifest, things, dict(snapshot.joint_positions), held, base, tools, rotation_about(UP, heading_rad)
+        )
+
+    def __getitem__(self, name: str) -> Thing:
+        return self.things[name]
+
+    def copy(self) -> Self:
+        return replace(self, things=dict(self.things), joints=dict(self.joints), held=dict(self.held))
+
+    def axis(self, side: str) -> Array:
+        return {"top": UP, "bottom": -UP}[side] if side not in AXES else self.view @ np.array(AXES[side], float)
+
+    def resting_on(self, name: str) -> list[str]:
+        """The loose things that stand directly on or in it."""
+        return [each.id for each in self.things.values() if each.support == name and each.loose]
+
+    def contents(self, name: str) -> list[str]:
+        return [each.id for each in self.things.values() if each.loose and self.is_within(each.id, name)]
+
+    def riders(self, name: str) -> list[str]:
+        """All that goes along if it moves."""
+        stack = [name]
+        for below in stack:
+            stack += [
+                each.id
+                for each in self.things.values()
+                if below in (each.support, each.info.parent) and each.id not in stack
+            ]
+        return stack[1:]
+
+    def beneath(self, name: str) -> list[str]:
+        """Its support, that one's, and so on down."""
+        chain = [name]
+        while (support := self[chain[-1]].support) and support not in chain:
+            chain.append(support)
+        return chain[1:]
+
+    def is_on(self, name: str, support: str) -> bool:
+        """Directly. What is shut up in a cupboard is not on it."""
+        thing = self[name]
+        if thing.support != support and not (thing.support and support in self._whole(thing.support)):
+            return False
+        return not (thing.container and self.is_within(name, support) and self.moving_parts(support))
+
+    def is_within(self, name: str, container: str) -> bool:
+        return (holder := self[name].container) is not None and container in self.manifest.lineage(holder)
+
+    def moving_parts(self, name: str) -> list[str]:
+        """Of it, or it itself: each with one slide or hinge."""
+        return [each for each in self.manifest.family(name) if self.travel(each)]
+
+    def travel(self, name: str) -> Travel | None:
+        info = self[name].info
+        return Travel(info, info.joints[0]) if info.mobility == "mechanism" and len(info.joints) == 1 else None
+
+    def state(self, name: str) -> Literal["open", "closed", "ajar"] | None:
+        if not (travel := self.travel(name)) or travel.joint.name not in self.joints:
+            return None
+        return travel.state(self.joints[travel.joint.name])
+
+    def _whole(self, name: str) -> list[str]:
+        """It, and what it is a fixed part of."""
+        info = self[name].info
+        return [name, *(self._whole(info.parent) if info.parent and info.mobility == "fixed" else ())]
+
+
+def _settled(thing: Thing, others: list[Thing], manifest: Manifest) -> Thing:
+    """A part's shapes are its whole's too, so of two that bear alike the smaller counts."""
+    if thing.info.parent:
+        return thing
+    near = [each for each in others if thing.gap_m(each) < RESTING_GAP_M and thing.id not in manifest.lineage(each.id)]
+    near.sort(key=lambda each: float(np.prod(each.size_m)))
+    lowest = thing.corners[thing.corners[:, 2] < thing.low[2] + RESTING_GAP_M / 2]
+    feet = np.vstack([lowest[:: max(1, len(lowest) // 16)], [*thing.center[:2], thing.low[2]]])
+    feet = feet + 0.1 * (thing.center - feet) * (1, 1, 0) + UP * min(RESTING_GAP_M, thing.size_m.min() / 2 + 1e-4) / 2
+    below = [each for each in near if each.low[2] < thing.low[2] - 1e-4]
+    drops = {each.id: each.solid.cast(feet, -UP) for each in below}
+    scores = {
+        name: (-round(float(drop.min()) / 0.002), int((drop < RESTING_GAP_M).sum()))
+        for name, drop in drops.items()
+        if drop.min() < 2 * RESTING_GAP_M
+    }
+    larger = (each for each in others if thing.loose and np.prod(each.size_m) > np.prod(thing.size_m))
+    holders = [each for each in larger if thing.id not in manifest.lineage(each.id) and each.holds_within(thing)]
+    container = min(holders, key=lambda each: float(np.prod(each.size_m))).id if holders else None
+    rims = (
+        each.id
+        for each in below
+        if abs(each.high[2] - thing.low[2]) < RESTING_GAP_M / 2 and thing.gap_m(each) < RESTING_GAP_M / 2
+    )
+    support = max(scores, key=scores.__getitem__) if scores else container or next(rims, None)
+    return replace(thing, support=support, container=container)

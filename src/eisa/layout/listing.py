@@ -1,0 +1,23 @@
+"""The layout as plain data, for a model or an agent to read."""
+
+from typing import Any
+
+from eisa.layout.layout import Layout
+
+
+def listing(layout: Layout, name: str) -> dict[str, Any]:
+    """Only what is true of it."""
+    thing = layout[name]
+    facts = {
+        "id": name,
+        "movable": thing.loose,
+        "container": thing.hollow,
+        "state": layout.state(name),
+        "part_of": thing.info.parent,
+        "inside": thing.container,
+        "on": thing.support if thing.support != thing.container else None,
+        "held": name in layout.held,
+        "person": thing.info.person,
+        "unseen": not thing.seen,
+    }
+    return {key: value for key, value in facts.items() if value}

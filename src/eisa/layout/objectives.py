@@ -1,0 +1,82 @@
+"""Goal predicates: what a command asks to be true, with no word on how."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+SIDES = {"left_of": "left", "right_of": "right", "in_front_of": "front", "behind": "back"}
+RESTING = ("on", "inside", "hanging_from")
+BESIDE = (*SIDES, "next_to", "between")
+PLACING = (*RESTING, *BESIDE, "off", "moved", "pushed", "holding")  # each says where its subject is
+STATES = ("open", "closed")
+EVENTS = ("pressed", "poured", "wiped", "seen", "at", "returned")  # verified as they happen, and not at the end
+
+
+class Objective(NamedTuple):
+    """`other` is the second of `between`, and `side` a part of a support or a way to move. `point_m` is in the world.
+
+    `wiped` has the tool as its object. `seen` with no subject means everything.
+    """
+
+    relation: str
+    subject: str = ""
+    object: str = ""
+    other: str = ""
+    side: str = ""
+    point_m: tuple[float, ...] = ()
+
+    @property
+    def entities(self) -> list[str]:
+        return [name for name in (self.subject, self.object, self.other) if name]
+
+    def listed(self) -> list[str]:
+        return [self.relation, *self.entities, *filter(None, [self.side])]
+
+    def replaces(self, earlier: "Objective") -> bool:
+        alike = any(self.relation in kinds and earlier.relation in kinds for kinds in (PLACING, STATES))
+        return alike and self.subject == earlier.subject
+
+    def __str__(self) -> str:
+        return f"{self.relation}({', '.join(self.listed()[1:])})"
+
+
+Stage = tuple[Objective, ...]
+
+
+@dataclass(frozen=True)
+class Intent:
+    """The stages come true in turn, and each keeps what the earlier ones achieved unless it replaces that.
+
+    The robot must not touch or move what is `untouched`.
+    """
+
+    stages: tuple[Stage, ...]
+    untouched: tuple[str, ...] = ()
+    max_speed_m_s: float | None = None
+
+    def standing(self) -> Iterator[list[Objective]]:
+        """For each stage, all that holds at its end. A thing does not follow the one that it was put beside."""
+        kept: dict[tuple[str, bool], Objective] = {}
+        for stage in self.stages:
+            moved = {each.subject for each in stage if each.relation in PLACING}
+            kept = {
+                key: each
+                for key, each in kept.items()
+                if each.relation not in BESIDE or moved.isdisjoint(each.entities)
+            }
+            for each in (each for each in stage if each.relation not in EVENTS):
+                kept[each.subject, each.relation in STATES] = each
+            yield list(kept.values())
+
+    @property
+    def goals(self) -> list[Objective]:
+        """Those that are not replaced later, in their order."""
+        last = [[], *self.standing()][-1]
+        return [
+            *dict.fromkeys(each for stage in self.stages for each in stage if each in last or each.relation in EVENTS)
+        ]
+
+    def __str__(self) -> str:
+        notes = [f"never touching {name}" for name in self.untouched]
+        notes += [f"at most {self.max_speed_m_s:g} m/s"] if self.max_speed_m_s else []
+        return "; ".join(["; then ".join(", ".join(map(str, stage)) for stage in self.stages), *notes])
