@@ -28,6 +28,11 @@ class Commission(ABC):
     @abstractmethod
     def conduct(self, conductor: Conductor, graph: ActionGraph) -> Verdict: ...
 
+    @property
+    def learned(self) -> tuple[str, ...]:
+        """What a user's policy does."""
+        return ()
+
     def facts(self) -> dict[str, Any]:
         """More fields for the result."""
         return {}

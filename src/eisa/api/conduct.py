@@ -1,8 +1,8 @@
 """The one loop of a run, in process or remote: submit, follow, and recover where the policy allows."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeVar, cast
 
 from eisa.api.result import Recovery, Status
 from eisa.api.verdict import at_step, judge, never_ran
@@ -12,6 +12,8 @@ from eisa.isa.errors import Error
 from eisa.isa.events import Event, Result
 from eisa.isa.graph import ActionGraph
 
+T = TypeVar("T")
+Behaviour = Generator[None, None, T]
 STOPS = ("SAFETY", "HARDWARE", "CANCELLED", "INTERNAL")  # after which nothing is tried again
 
 
@@ -22,8 +24,8 @@ class Link(Protocol):
 
     def submit(self, work: ActionGraph) -> Receipt: ...
 
-    def follow(self, graph: ActionGraph) -> Iterator[Event]:
-        """Its events, until each of its instructions has ended."""
+    def follow(self, graph: ActionGraph) -> Iterator[Event | None]:
+        """Its events, until each of its instructions has ended. With None it hands control to the conductor's owner."""
 
 
 class Round(NamedTuple):
@@ -51,20 +53,26 @@ class Conductor:
     recoveries: list[Recovery] = field(default_factory=list)
 
     def conduct(self, graph: ActionGraph, max_recoveries: int) -> tuple[Status, Error | None]:
+        return _finished(self.conducting(graph, max_recoveries))
+
+    def play(self, graph: ActionGraph) -> Round:
+        return _finished(self._playing(graph))
+
+    def conducting(self, graph: ActionGraph, max_recoveries: int) -> Behaviour[tuple[Status, Error | None]]:
         """Only the first graph can be refused: after it the robot has moved."""
-        workflow, last = Workflow(graph, max_recoveries), self.play(graph)
+        workflow, last = Workflow(graph, max_recoveries), (yield from self._playing(graph))
         while max_recoveries and last.status == "failed" and (cause := last.error) and not last.stop:
             failed = next(node for node in last.graph.nodes if node.name == cause.details["node_id"])
             ended = last.results[failed.name]
             workflow.note(last.results)
             if not (survey := workflow.survey(failed, ended, self.link.world().snapshot.revision)):
                 break
-            last = self.play(survey)
+            last = yield from self._playing(survey)
             if last.status != "refused" and not last.stop:  # whatever else failed in a survey is what it found
                 workflow.note(last.results)
                 if not workflow.explains(failed):
                     return "failed", cause
-                last = self.play(workflow.resume(self.link.world().snapshot))
+                last = yield from self._playing(workflow.resume(self.link.world().snapshot))
             error = last.stop or last.error
             self.recoveries.append(
                 Recovery(number=len(self.recoveries) + 1, time_s=ended.ended_s, cause=cause, error=error)
@@ -75,12 +83,15 @@ class Conductor:
                 return "failed", unrecovered(cause, error)
         return last.status, last.error
 
-    def play(self, graph: ActionGraph) -> Round:
+    def _playing(self, graph: ActionGraph) -> Behaviour[Round]:
         if self.on_graph:
             self.on_graph(graph)
         receipt = self.link.submit(graph)
         results: dict[str, Result] = {}
         for event in self.link.follow(graph) if receipt.handles else ():
+            if event is None:
+                yield
+                continue
             if event.result:
                 results[event.node_id or str(event.instruction_id)] = event.result
             if self.on_event:
@@ -91,6 +102,14 @@ class Conductor:
             played = Round(graph, results, *judge(graph, results))
         self.rounds.append(played)
         return played
+
+
+def _finished(behaviour: Behaviour[T]) -> T:
+    while True:
+        try:
+            next(behaviour)
+        except StopIteration as end:
+            return cast(T, end.value)
 
 
 def unrecovered(cause: Error, refusal: Error) -> Error:

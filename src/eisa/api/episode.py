@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from eisa.api.session import Session
+from eisa.api.session import Session, Tick
 from eisa.geometry.transform import Array
 from eisa.isa.control import Receipt, WorldView
 from eisa.isa.events import Event
@@ -17,7 +17,7 @@ class Episode:
     """`notable` keeps the events that a report marks."""
 
     def __init__(self, session: Session, recorder: Recorder) -> None:
-        self._session, self._recorder, self._start_s = session, recorder, session.time_s
+        self.session, self._recorder, self._start_s = session, recorder, session.time_s
         self._frames = [self._frame()]
         self._margins: list[dict[str, float]] = []
         self.notable: list[Event] = []
@@ -29,24 +29,27 @@ class Episode:
         return self._recorder.submit(work)
 
     def follow(self, graph: ActionGraph) -> Iterator[Event]:
-        session, recorder = self._session, self._recorder
+        session, recorder = self.session, self._recorder
         watched = any(each.max_silence for each in graph.find(Timeouts))
         yield from self._drain()
         while not session.executor.idle:
             if watched:
                 recorder.heartbeat()
-            recorder.tick(*session.tick())
-            self._frames.append(self._frame())
-            self._margins.append(dict(session.executor.margins))
+            self.note(session.tick())
             yield from self._drain()
 
+    def note(self, tick: Tick) -> None:
+        self._recorder.tick(*tick)
+        self._frames.append(self._frame())
+        self._margins.append(dict(self.session.executor.margins))
+
     def film(self) -> Film:
-        return Film.of(self._start_s, self._session.driver.info.period_s, self._frames, self._margins)
+        return Film.of(self._start_s, self.session.driver.info.period_s, self._frames, self._margins)
 
     def _frame(self) -> tuple[Array, Array]:
-        if simulator := self._session.simulator:
+        if simulator := self.session.simulator:
             return simulator.qpos, simulator.mocap
-        return frame_of(self._session.assembly, self._session.supervisor.observe())
+        return frame_of(self.session.assembly, self.session.supervisor.observe())
 
     def _drain(self) -> list[Event]:
         events = self._recorder.drain()

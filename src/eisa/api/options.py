@@ -38,7 +38,7 @@ File = Annotated[Path, BeforeValidator(_file_name)]
 
 
 class Options(Model):
-    """What is left out comes from the task. `max_speed` is in m/s."""
+    """What is left out comes from the task. `max_speed` is in m/s, and `time_limit` in simulated seconds."""
 
     robot: Name | None = None
     scene: Name | None = None
@@ -47,6 +47,7 @@ class Options(Model):
     policy: File | None = None
     program: File | None = None
     max_speed: Annotated[Number, Field(ge=0.001, le=100), BeforeValidator(_plain)] | None = None
+    time_limit: Annotated[Number, Field(gt=0, le=86_400), BeforeValidator(_plain)] | None = None
     out: File | None = None
     disturb: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
     driver: Name | None = None

@@ -55,9 +55,12 @@ class Order(Commission):
         return self.graph(profile, world.manifest, world.snapshot.revision)
 
     def conduct(self, conductor: Conductor, graph: ActionGraph) -> Verdict:
+        return conductor.conduct(graph, self.recoveries(graph))
+
+    def recoveries(self, graph: ActionGraph) -> int:
         """A graph runs as written, and what is not measured is not recovered from."""
         allowed = None if isinstance(self.task.plan, ActionGraph) else graph.metadata.get("workflow_recoveries")
-        return conductor.conduct(graph, allowed if isinstance(allowed, int) else 0)
+        return allowed if isinstance(allowed, int) else 0
 
     def graph(self, profile: CapabilityProfile, manifest: Manifest, world_revision: int | None = None) -> ActionGraph:
         """Raises `InputError` for a fault in the files, and `Failure` if this robot cannot do the task."""

@@ -60,11 +60,19 @@ class Recovery(Model):
     error: Error | None = None
 
 
+class Score(Model):
+    """One of the goals by which a whole-task policy is judged. `met_s` is when it was met, if it was."""
+
+    label: str
+    met_s: float | None
+    evidence: tuple[Evidence, ...]
+
+
 class RunResult(Model):
     """`error` is the failure that nothing recovered from. A remote executor's `seed` is not known.
 
     `segments` have each step's latest attempt. `instructions` have all, graph by graph and in each graph's order.
-    A sentence also has its `goals`, and the `program` that was planned for them.
+    A sentence also has its `goals`, and the `program` that was planned for them. A run by an agent has `scores`.
     """
 
     format_version: Literal[1] = 1
@@ -81,6 +89,7 @@ class RunResult(Model):
     program: dict[str, JsonValue] | None = None
     segments: tuple[SegmentResult, ...] = ()
     final_check: CheckResult | None = None
+    scores: tuple[Score, ...] = ()
     objects: dict[str, Pose] = Field(default_factory=dict)
     disturbances: tuple[dict[str, JsonValue], ...] = ()
     recoveries: tuple[Recovery, ...] = ()

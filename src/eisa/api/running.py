@@ -1,8 +1,9 @@
 """`eisa.run`: from a task to its result and its folder."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from eisa.api.conduct import Conductor
 from eisa.api.folder import RunFolder
@@ -15,6 +16,9 @@ from eisa.isa.control import ControlPlane
 from eisa.isa.errors import InputError
 from eisa.isa.events import Event
 from eisa.isa.graph import ActionGraph
+
+if TYPE_CHECKING:
+    from eisa.api.policies import PolicySource
 
 
 def run(
@@ -31,6 +35,9 @@ def run(
     driver: str | None = None,
     perception: str | None = None,
     executor: str | ControlPlane | None = None,
+    agent: "PolicySource | None" = None,
+    time_limit: float | None = None,
+    learned: "Mapping[str, PolicySource] | None" = None,
     out: str | Path | None = None,
     save_physics: bool = False,
     overwrite: bool = False,
@@ -56,6 +63,10 @@ def run(
             see. By default the task's own, or else `state`.
         executor: The URL of a served executor, whose token is `EISA_TOKEN`, or a client of one. It has its own robot
             and scene.
+        agent: A policy that does the whole task, or its name as `file.py:name` or `module:name`. The task's goals
+            judge it.
+        time_limit: The simulated seconds that an agent has. By default they follow from the task's length.
+        learned: Policies, or their names, by the opcode that each implements.
         out: The run folder. Without one nothing is written.
         save_physics: Also write the record from which stock MuJoCo can step the run again.
         overwrite: Accept a folder that is not empty, and replace an earlier run's files in it.
@@ -70,11 +81,16 @@ def run(
         program=program,
         seed=seed,
         max_speed=max_speed,
+        time_limit=time_limit,
         out=out,
         disturb=disturb,
         driver=driver,
         perception=perception,
     )
+    if time_limit and agent is None:
+        raise InputError("only an agent has a time limit; give --agent too")
+    if executor is not None and (agent or learned):
+        raise InputError("a policy runs in this process, not on a served executor; drop --executor")
     folder = RunFolder.of(options.out, overwrite, save_physics)
     loaded, conducting = load_task(task, options.program), partial(Conductor, on_graph=on_graph, on_event=on_event)
     if executor is not None:
@@ -83,8 +99,10 @@ def run(
             raise InputError(f"{cause}; run its program with --integration and --policy", file=loaded.file)
         return run_remotely(executor, Order.load(loaded, options), options, folder, conducting, save_physics)
 
-    from eisa.api.job import Job  # only a local run needs MuJoCo
+    from eisa.api.attempt import commission_for  # only a local run needs MuJoCo
+    from eisa.api.job import Job
     from eisa.api.simulating import simulate
 
     job = Job.load(loaded, options)
-    return simulate(job, job.setting, job.scene, job.robot, options, folder, conducting, save_physics)
+    commission = job if agent is None and not learned else commission_for(job, options, agent, learned or {})
+    return simulate(commission, job.setting, job.scene, job.robot, options, folder, conducting, save_physics)

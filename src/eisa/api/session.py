@@ -1,6 +1,6 @@
 """A scene, a robot, a driver and an executor, wired together. Whoever holds it supplies the loop."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor as Worker
 from contextlib import contextmanager, nullcontext
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from eisa.hardware.protocol import Command, Driver, Observation
 from eisa.hardware.supervisor import Supervisor
 from eisa.hardware.watchdog import Watchdog
 from eisa.isa.errors import Code, Failure, InputError
-from eisa.model import assemble
+from eisa.model import Assembly, assemble
 from eisa.perception.camera_driver import CameraDriver
 from eisa.robots import Robot
 from eisa.scene import Scene
@@ -31,7 +31,7 @@ class Session:
     """`opening` holds what the executor observed before its first step, which a replay must feed it too.
 
     `simulator` is the driver, or what its cameras see. It is None with a plug-in, which has no `qpos` or record.
-    `scene` is the given one with whatever `disturb` brings into it.
+    `scene` is the given one with whatever `disturb` brings into it. `restage` may change how it all starts.
     """
 
     def __init__(
@@ -45,6 +45,7 @@ class Session:
         disturb: Sequence[str] = (),
         driver: str | None = None,
         perception: Perception = "state",
+        restage: Callable[[Assembly], Assembly] | None = None,
     ) -> None:
         if driver is not None and (disturb or record):
             needs = "disturbances need" if disturb else "the physics record needs"
@@ -52,7 +53,7 @@ class Session:
         if driver is not None and perception == "camera":
             raise InputError(f"simulated cameras need the built-in simulator, not {driver!r}", code=Code.FEATURE)
         self.scene = with_props(scene, disturb, seed)
-        self.assembly = assemble(self.scene, robot)
+        self.assembly = restage(assemble(self.scene, robot)) if restage else assemble(self.scene, robot)
         self._scenario = Scenario(self.assembly, disturb, seed) if disturb else None
         self._blind = perception == "camera" and not robot.body.cameras
         self.simulator: MujocoDriver | None = None

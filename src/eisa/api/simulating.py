@@ -46,7 +46,8 @@ def simulate(
         folder.begin(graph)
 
     file = folder.path / TRACE if folder else None
-    with record(session, setting, file, disturb=disturb, driver=driver) as recorder, session.attended():
+    recorder = record(session, setting, file, disturb=disturb, driver=driver, learned=commission.learned)
+    with recorder, session.attended():
         conductor = conducting(episode := Episode(session, recorder))
         verdict: Verdict = "refused", refusal
         if graph and not refusal:

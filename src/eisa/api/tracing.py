@@ -21,6 +21,7 @@ def record(
     *,
     disturb: Sequence[str] = (),
     driver: str | None = None,
+    learned: Sequence[str] = (),
     opener: Callable[[Path], IO[bytes]] | None = None,
 ) -> Recorder:
     """For a session that has settled and not yet ticked. With no file, the recorder only passes calls on."""
@@ -35,6 +36,7 @@ def record(
         overrides=setting.overrides,
         disturb=tuple(disturb),
         driver=driver,
+        learned=tuple(learned),
     )
     header = Header(
         versions=VERSIONS,

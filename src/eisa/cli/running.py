@@ -1,7 +1,7 @@
 """`eisa run`."""
 
 from pathlib import Path
-from typing import NoReturn
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -10,6 +10,11 @@ from eisa.cli import options
 from eisa.cli.terminal import EXIT_STATUS, console, guarded, print_json
 
 commands = typer.Typer()
+Agent = Annotated[str | None, typer.Option(metavar="FILE.py:NAME", help="A policy that does the whole task.")]
+TimeLimit = Annotated[float | None, typer.Option(metavar="SECONDS", help="The simulated time that an agent has.")]
+Learned = Annotated[
+    list[str] | None, typer.Option(metavar="OPCODE=FILE.py:NAME", help="A policy for one opcode. May be repeated.")
+]
 
 
 @commands.command()
@@ -26,6 +31,9 @@ def run(
     driver: options.Driver = None,
     perception: options.Perception = None,
     executor: options.Executor = None,
+    agent: Agent = None,
+    time_limit: TimeLimit = None,
+    learned: Learned = None,
     out: options.Out = None,
     overwrite: options.Overwrite = False,
     save_physics: options.SavePhysics = False,
@@ -49,6 +57,9 @@ def run(
                 driver=driver,
                 perception=perception,
                 executor=executor,
+                agent=agent,
+                time_limit=time_limit,
+                learned=dict(map(_assignment, learned or ())),
                 out=out,
                 save_physics=save_physics,
                 overwrite=overwrite,
@@ -58,6 +69,13 @@ def run(
             progress.say("writing the report")
             report = result.write_report() if out and executor is None else None
     finish(result, report, as_json)
+
+
+def _assignment(text: str) -> tuple[str, str]:
+    opcode, equals, policy = text.partition("=")
+    if not equals:
+        raise eisa.InputError(f"--learned takes an opcode and a policy, as in REACH=reach.py:Policy, not {text!r}")
+    return opcode.upper(), policy
 
 
 def finish(result: "eisa.RunResult", report: Path | None, as_json: bool) -> NoReturn:

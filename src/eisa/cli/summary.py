@@ -99,6 +99,9 @@ def _rows(result: RunResult) -> Iterator[Row]:
         yield from map(checked, (*segment.post_policies, *segment.validators))
     if result.final_check:
         yield checked(result.final_check)
+    for score in result.scores:
+        missed = State.FAILED if score.evidence else State.CANCELLED
+        yield Row(missed if score.met_s is None else State.SUCCEEDED, score.label, score.evidence)
     if not result.segments:
         for each in result.instructions:
             yield Row(each.state, each.node_id or each.opcode, each.evidence, each.error.code if each.error else "")

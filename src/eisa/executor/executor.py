@@ -9,6 +9,7 @@ from uuid import UUID
 
 from eisa.executor.capabilities import capability_profile
 from eisa.executor.job import Job
+from eisa.executor.learned.policy import Learned
 from eisa.executor.plan import Plan
 from eisa.executor.review import Review, Work, digests, review
 from eisa.executor.scheduler import ENDED_KEPT, Scheduler
@@ -67,6 +68,10 @@ class Executor:
     def planning(self) -> bool:
         """Whether the last step waited for the worker."""
         return self._station.planning
+
+    def entrust(self, opcode: str, learned: Learned) -> None:
+        """From now on a policy moves the arm for this opcode."""
+        self._station.policies[opcode] = learned
 
     def observe(self, observation: Observation) -> None:
         """Takes in an observation, and advances nothing."""

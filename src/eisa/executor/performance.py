@@ -139,7 +139,12 @@ def _begin(run: Run, action: CanonicalAction) -> list[Monitor]:
     elif grip_n and grip_n > pilot.grip.force_n:
         pilot.grip = pilot.grip._replace(force_n=grip_n)
     pilot.jaws_moving = jaws is not None
-    monitors: list[Monitor] = []
+    return monitors_of(run, action)
+
+
+def monitors_of(run: Run, action: CanonicalAction) -> list[Monitor]:
+    """The last one watches for collisions."""
+    world, resource, monitors = run.world, run.resource, list[Monitor]()
     if "slip" in action.monitors and (grasp := world.grasps.get(resource)):
         monitors.append(SlipMonitor(world, resource, grasp.load.entity))
     collisions = WristMonitor if world.infers_touch else CollisionMonitor

@@ -39,6 +39,19 @@ class Pilot:
         return self._nominal + self.trim
 
     @property
+    def velocity(self) -> Array:
+        return self._velocity
+
+    @property
+    def row(self) -> int:
+        """Of the trajectory."""
+        return int(self._index)
+
+    @property
+    def at_full_rate(self) -> bool:
+        return self._rate == self.wanted_rate == 1
+
+    @property
     def jaws(self) -> GripCommand:
         return self.grip if self.frozen_gap_m is None else self.grip._replace(gap_m=max(self.frozen_gap_m, 1e-4))
 
@@ -88,7 +101,7 @@ class Pilot:
         trajectory = self._trajectory
         if trajectory is None:
             return JointCommand(self.position, self._velocity)
-        self._index += 1 if self._rate == self.wanted_rate == 1 else self._throttled(trajectory)
+        self._index += 1 if self.at_full_rate else self._throttled(trajectory)
         self.heading = self._velocity if self._velocity.any() else self.heading
         row, t = int(self._index), self._index % 1
         positions, velocities = trajectory.positions, trajectory.velocities

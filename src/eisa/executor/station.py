@@ -5,6 +5,7 @@ from concurrent.futures import Executor as Worker
 from typing import Any
 
 from eisa.executor.helm import Helm
+from eisa.executor.learned.policy import Learned
 from eisa.executor.pilot import Pilot
 from eisa.executor.traffic import Traffic
 from eisa.executor.transports import EndpointCommandRouter
@@ -28,6 +29,7 @@ class Station:
     def __init__(self, world: World, seed: int, worker: Worker | None) -> None:
         self.world, self.assembly, self.worker, self.cell = world, world.assembly, worker, Cell(world.assembly, seed)
         self.pilots: dict[str, Pilot] = {}
+        self.policies: dict[str, Learned] = {}  # by opcode
         self.traffic = Traffic()
         self.actions: list[dict[str, Any]] = []
         self.margins: dict[str, float] = {}

@@ -110,7 +110,10 @@ class Rig:
 
 @dataclass(frozen=True, eq=False)
 class Assembly:
-    """`owners` gives each geom's entity, or its robot body. `limbs` go by resource. `mount` is where it starts."""
+    """`owners` gives each geom's entity, or its robot body. `limbs` go by resource. `mount` is where it starts.
+
+    One that is `varied` lets the seed choose among good grasps.
+    """
 
     model: mujoco.MjModel
     manifest: Manifest
@@ -121,6 +124,7 @@ class Assembly:
     owners: tuple[str, ...]
     start_qpos: Array
     base: Base | None
+    varied: bool = False
 
     @cached_property
     def robot_bodies(self) -> frozenset[str]:

@@ -65,6 +65,11 @@ class Kinematics:
         self._place(joints)
         return Transform(self._mount.apply(self._position), self._mount.rotation @ self._rotation)
 
+    def jacobian(self, joints: Array) -> Array:
+        """From the joints' speeds to the tool's velocity and spin, on the axes of the robot's mount."""
+        self._place(joints)
+        return self._jacobian_here(np.ones((6, 1)))
+
     def solve(
         self, target: Transform, seed: Array, *, turn_m: float = TURN_M, slack_rad: float = SNUG_RAD
     ) -> tuple[Array, float]:

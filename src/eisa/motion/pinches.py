@@ -22,6 +22,7 @@ PALM_ROOM_M, FLOOR_ROOM_M = 0.005, 0.003
 PAST_CONTACT_M = 0.005  # the least that the fingertips reach past the contact
 SHALLOW_BITE_M = 0.012
 MOST_PARTS = 24
+WHIM = 0.7  # of cost: enough for a first tilt, or a shallower bite, to come first at times
 
 
 class Lines(NamedTuple):
@@ -85,6 +86,8 @@ def find_pinches(
     costs += -8 * np.hypot(aside, above) if by_an_end else 25 * aside + 4 * above
     outward = center - stance.arm.shoulder
     costs -= 0.1 * (approaches[:, :2] @ outward[:2]) / max(norm(outward[:2]), 1e-6)
+    if stance.cell.assembly.varied:
+        costs += np.random.default_rng([stance.cell.seed, 2]).uniform(0, WHIM, len(costs))
     turns = np.arccos(np.clip(axes @ stance.tool.rotation[:, 1], -1, 1))
     to_object = pose.inverse()
     for index in np.argsort(

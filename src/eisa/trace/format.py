@@ -33,7 +33,10 @@ class Topic(StrEnum):
 
 
 class Origin(Model):
-    """How to build the session again. `scene` and `robot` are bundled names or paths, and `driver` a plug-in's name."""
+    """How to build the session again. `scene` and `robot` are bundled names or paths, and `driver` a plug-in's name.
+
+    `learned` says what a user's policy did: opcodes, or the whole `task`.
+    """
 
     scene: str
     robot: str
@@ -41,6 +44,7 @@ class Origin(Model):
     overrides: Overrides = Overrides()
     disturb: tuple[str, ...] = ()
     driver: str | None = None
+    learned: tuple[str, ...] = ()
 
 
 class Header(Model):

@@ -66,6 +66,9 @@ def replay(
     anchored = _is_anchored(trace, file)
 
     header, origin = trace.header, trace.header.origin
+    if origin.learned:
+        cause = f"is intact, but a policy did its {' and '.join(origin.learned)}, and a trace does not hold that policy"
+        raise InputError(f"{cause}; run it again with the same seed", code=Code.FEATURE, file=file)
     seed = header.seed if options.seed is None else options.seed
     # Another robot stands in the same place, in its own posture.
     overrides = origin.overrides.model_copy(update={"uid": None, "init_qpos": None} if semantic and robot else {})

@@ -7,15 +7,36 @@ import numpy as np
 
 from eisa.executor.judging import relations
 from eisa.executor.judging.figures import UnknownError, at_least
-from eisa.executor.world import World
+from eisa.executor.world import WipeMark, World, net_force
+from eisa.geometry.frames import Frames
 from eisa.geometry.solid import WALLED
-from eisa.geometry.transform import UP, Transform
+from eisa.geometry.transform import UP, Array, Transform
 from eisa.geometry.zone import Zone
 from eisa.isa.events import Measurement
 from eisa.isa.predicates import Poured, Wiped
 
+WIPE_SAMPLE_M, LIGHTEST_N = 0.003, 0.5
 GRID = (np.arange(24) + 0.5) / 12 - 1
 SUNK_M, SHORT_M = 0.003, 0.0005  # how far into the surface, and short of it, a tool that presses on it may be seen
+
+
+def note_wipe(world: World, surface: str, tool: str, direction: Array, force_n: float) -> None:
+    """The tool presses on the surface, this way and this hard."""
+    marks, to_surface = world.wipes.setdefault(surface, []), world.poses[surface].inverse()
+    pose = to_surface @ world.poses[tool]
+    if force_n > LIGHTEST_N and (not marks or pose.distance_to(marks[-1].pose) > WIPE_SAMPLE_M):
+        marks.append(WipeMark(tool, pose, to_surface.rotation @ direction, force_n))
+
+
+def note_rubbing(world: World, predicate: Wiped) -> None:
+    """Where no EXERT says what the tool is, it is whatever the robot presses on the surface."""
+    surface, zone = predicate.entity.id, Frames(world.poses, world.base).zone(predicate.region)
+    normal = zone.pose.rotation[:, np.argmin(zone.half_size_m)]
+    for tool in world.cell.movable:
+        contacts = list(world.contacts(world.cell.family(tool)))
+        if any(each.second in world.assembly.robot_bodies for each in contacts):
+            push_n = float(net_force([each for each in contacts if each.second == surface]) @ normal)
+            note_wipe(world, surface, tool, -np.sign(push_n) * normal, abs(push_n))
 
 
 def wiped(world: World, predicate: Wiped, zone: Zone) -> list[Measurement]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import ClassVar, Generic, NamedTuple, TypeVar, cast
 
 from eisa.executor.changes import BlockageMonitor, TargetMonitor
+from eisa.executor.learned.enacting import enact
 from eisa.executor.manoeuvre import Manoeuvre, actions_of
 from eisa.executor.performance import perform
 from eisa.executor.planning import fenced, plan
@@ -127,8 +128,12 @@ class Motion(Operation[P]):
         if aim := manoeuvre.after.situation.aims.get(run.resource):
             world.aims[run.resource] = aim
         aimed_at = {name: stance.situation.poses[name] for name in targets if name not in stance.carried}
-        changes = TargetMonitor(run, aimed_at, planned_s), BlockageMonitor(run, moves, manoeuvre.handled, planned_s)
-        yield from perform(run, moves, manoeuvre.goal, *changes, watch)
+        target = TargetMonitor(run, aimed_at, planned_s)
+        if moves and (learned := run.station.policies.get(self.instruction.opcode)):
+            yield from enact(run, learned, manoeuvre, moves, target, watch)
+        else:
+            blockage = BlockageMonitor(run, moves, manoeuvre.handled, planned_s)
+            yield from perform(run, moves, manoeuvre.goal, target, blockage, watch)
         return manoeuvre
 
 

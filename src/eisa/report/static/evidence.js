@@ -80,6 +80,9 @@ function buildEvidence({ result, marks }, steps, player) {
     const details = Object.entries(result.error.details);
     section("Refused before motion", [element("div", "card", element("p", {}, result.error.message), factTable(details))]);
   }
+  section("Goals", result.scores.map(({ label, met_s, evidence }) => element("div", "card",
+    element("h3", {}, `${label} · ${met_s === null ? "not met" : `met at ${met_s.toFixed(2)} s`}`),
+    element("div", "detail", evidence.map(evidenceBlock)))));
   const indices = new Set(result.segments.map((segment) => segment.index));
   const last = steps.findLast((step) => step.check === CHECKS.final_check);
   const recovered = (metadata) => result.recoveries.some(({ number }) => number === metadata.recovery);

@@ -34,6 +34,7 @@ def build(env: Environment, variety: Variety) -> Draft:
     add_ground(draft.spec, 0).friction = (1, *SPIN_AND_ROLL_FRICTION)
     for uid, item in env.items.items():
         if isinstance(item, Rigid):
+            item = item.model_copy(update={"shape": variety.shapes[uid]}) if uid in variety.shapes else item
             scale = variety.scales.get(uid, np.ones(3)) * item.body_scale
             _fill(env, item, draft.spec, bodies[uid], scale, variety.masses.get(uid, item.attrs.mass_props.mass))
         elif isinstance(item, Articulation):

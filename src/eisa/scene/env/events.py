@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from eisa.geometry.transform import Array
 from eisa.isa.base import Flag, Id, Integer, Model
+from eisa.scene.env.objects import Shape
 from eisa.scene.env.settings import Coordinate, Extent, Extents, Foreign, Mass, Tuning, Vector
 
 T = TypeVar("T")
@@ -49,6 +50,10 @@ class ScaleVariation(Variation):
     scale_range: Range[Extents] | Range[Extent]  # each axis by itself, or one factor for all
 
 
+class InstanceVariation(Variation):
+    shapes: Annotated[tuple[Shape, ...], Field(min_length=1, max_length=1000)]  # one takes the place of its own
+
+
 class MassVariation(Variation):
     mass_range: Range[Mass]
 
@@ -74,6 +79,11 @@ class RandomizePose(AtStart):
 class RandomizeScale(AtStart):
     func: Literal["randomize_rigid_object_scale"]
     params: ScaleVariation
+
+
+class RandomizeInstance(AtStart):
+    func: Literal["randomize_rigid_object_instance"]
+    params: InstanceVariation
 
 
 class RandomizeMass(AtStart):
@@ -103,6 +113,7 @@ def _without_looks(events: Any) -> Any:
 
 
 Event = Annotated[
-    RandomizePose | RandomizeScale | RandomizeMass | RandomizeResistance | Settle, Field(discriminator="func")
+    RandomizePose | RandomizeScale | RandomizeInstance | RandomizeMass | RandomizeResistance | Settle,
+    Field(discriminator="func"),
 ]
 Events = Annotated[dict[str, Event | None], BeforeValidator(_without_looks)]

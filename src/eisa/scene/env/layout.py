@@ -7,7 +7,14 @@ from eisa.geometry.transform import UP, Transform
 from eisa.isa.errors import InputError
 from eisa.scene.draft import Draft
 from eisa.scene.env.building import build
-from eisa.scene.env.events import MassVariation, PoseVariation, ResistanceVariation, ScaleVariation, draw
+from eisa.scene.env.events import (
+    InstanceVariation,
+    MassVariation,
+    PoseVariation,
+    ResistanceVariation,
+    ScaleVariation,
+    draw,
+)
 from eisa.scene.env.schema import Environment
 from eisa.scene.env.settings import rotation_xyz
 from eisa.scene.env.stage import Clash, Footing, Stage
@@ -21,18 +28,20 @@ def lay_out(env: Environment, random: Random) -> Draft:
     moves, sizes = env.variations(PoseVariation), env.variations(ScaleVariation)
     masses = {uid: draw(each.mass_range, random).item() for uid, each in env.variations(MassVariation).items()}
     stiff = {uid: draw(each.factor_range, random).item() for uid, each in env.variations(ResistanceVariation).items()}
-    if not moves and not sizes:
+    kinds = env.variations(InstanceVariation)
+    if not (moves or sizes or kinds):
         return build(env, Variety({}, masses, stiff))
     footings = Stage(build(env, Variety()), env.items).footings()
     carriers: dict[str, list[str]] = {}  # an object, what it stands on, and so on down
     for uid, footing in footings.items():
         carriers[uid] = [uid, *(carriers[footing.support] if footing.support else ())]
-    varied = {uid for uid, chain in carriers.items() if any(each in moves or each in sizes for each in chain)}
+    varied = {uid for uid, chain in carriers.items() if not {*moves, *sizes, *kinds}.isdisjoint(chain)}
     anchored = {uid for uid, each in moves.items() if each.position_range and not each.relative_position}
     clearances = {uid: each.clearance for uid, each in moves.items()}
     for _ in range(SIZE_DRAWS):
         scales = {uid: draw(each.scale_range, random) for uid, each in sizes.items()}
-        draft = build(env, Variety(scales, masses, stiff))
+        shapes = {uid: random.choice(each.shapes) for uid, each in kinds.items()}
+        draft = build(env, Variety(scales, masses, stiff, shapes))
         stage, drawn, again = Stage(draft, env.items), dict[str, Transform](), list(moves)
         for _ in range(POSE_DRAWS):
             drawn |= {uid: _draw_pose(footings[uid].pose, moves[uid], random) for uid in again}

@@ -58,6 +58,9 @@ class Mesh(Form):
     compute_uv: Foreign = None
 
 
+Shape = Annotated[Cube | Cylinder | Sphere | Bin | Mesh, Field(discriminator="shape_type")]
+
+
 class MassProps(Model):
     mass: Mass | None = None
     density: Mass = 1000  # kg/m3, where no mass is given
@@ -107,7 +110,7 @@ class Item(Placed):
 
 
 class Rigid(Item):
-    shape: Annotated[Cube | Cylinder | Sphere | Bin | Mesh, Field(discriminator="shape_type")]
+    shape: Shape
     body_type: Literal["dynamic", "kinematic", "static", "marker"] = "dynamic"
     body_scale: Extents = (1, 1, 1)
 

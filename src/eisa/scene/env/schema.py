@@ -9,7 +9,7 @@ from pydantic import Field
 from eisa.documents import Document, Location
 from eisa.isa.base import Id, Model, suggest
 from eisa.isa.errors import Code, InputError
-from eisa.scene.env.events import Events, RandomizeResistance, Settle, Settling, Variation
+from eisa.scene.env.events import Events, RandomizeInstance, RandomizeResistance, Settle, Settling, Variation
 from eisa.scene.env.objects import Articulation, Background, Item, Rigid
 from eisa.scene.env.settings import Foreign, Placed, foreign_keys, only
 
@@ -83,7 +83,7 @@ class Environment:
             if event is None or isinstance(event, Settle):
                 continue
             uid, where = event.params.entity_cfg.uid, ("env", "events", name, "params", "entity_cfg", "uid")
-            fitting = Articulation if isinstance(event, RandomizeResistance) else Item
+            fitting = {RandomizeResistance: Articulation, RandomizeInstance: Rigid}.get(type(event), Item)
             known = [each for each, item in self.items.items() if isinstance(item, fitting)]
             if uid not in known:
                 cause = f"there is no object {uid!r} for {event.func}; {suggest(uid, known)}"

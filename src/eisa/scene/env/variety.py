@@ -10,15 +10,17 @@ import numpy as np
 from eisa.geometry.transform import Array
 from eisa.scene.draft import Draft, compile_spec
 from eisa.scene.entities import SLIDE
+from eisa.scene.env.objects import Shape
 
 
 @dataclass(frozen=True)
 class Variety:
-    """By uid. `scales` and `resistances` multiply an object's own, and `masses` replace it."""
+    """By uid. `scales` and `resistances` multiply an object's own, and `masses` and `shapes` replace it."""
 
     scales: Mapping[str, Array] = field(default_factory=dict)
     masses: Mapping[str, float] = field(default_factory=dict)
     resistances: Mapping[str, float] = field(default_factory=dict)
+    shapes: Mapping[str, Shape] = field(default_factory=dict)
 
     def apply(self, uid: str, part: Draft) -> None:
         """Raises `ValueError` for what the part cannot take."""

@@ -4,13 +4,13 @@ import math
 from collections.abc import Callable
 from typing import ClassVar
 
+from eisa.executor.judging.work import note_wipe
 from eisa.executor.manoeuvre import Manoeuvre, hold_of
 from eisa.executor.opcodes.base import SETTLE_S, Motion, check_empty, check_local
 from eisa.executor.opcodes.exert import handwork, toolwork
 from eisa.executor.opcodes.exert.grounding import direction_of, stroke_of
 from eisa.executor.performance import tighten
 from eisa.executor.run import Behaviour, Run
-from eisa.executor.world import WipeMark
 from eisa.geometry.transform import Array
 from eisa.isa.errors import Code, Failure
 from eisa.isa.instruction import Instruction
@@ -23,7 +23,6 @@ from eisa.retarget.exertion import USABLE, Exertion, exertion
 
 MOST_STROKES = 40
 IDLE_STROKES = 3  # in a row that move nothing
-WIPE_SAMPLE_M = 0.003
 
 
 def plan_exertion(instruction: Instruction, stance: Stance, exert: Exert) -> Manoeuvre:
@@ -119,14 +118,11 @@ class ExertOperation(Motion[Exert]):
 def _wiping(run: Run, exert: Exert, direction: Array) -> Callable[[], None]:
     """Notes where the tool has been, and how hard it pressed, for the predicate `eisa/wiped`."""
     world, target = run.world, exert.target.id
-    marks = world.wipes[target] = []
+    world.wipes[target] = []
 
     def note() -> None:
         if grasp := world.grasps.get(run.resource):
-            to_target, tool = world.poses[target].inverse(), grasp.load.entity
-            pose, force_n = to_target @ world.poses[tool], -float(world.wrench(run.resource)[0] @ direction)
-            if force_n > 0.5 and (not marks or pose.distance_to(marks[-1].pose) > WIPE_SAMPLE_M):
-                marks.append(WipeMark(tool, pose, to_target.rotation @ direction, force_n))
+            note_wipe(world, target, grasp.load.entity, direction, -float(world.wrench(run.resource)[0] @ direction))
 
     return note
 

@@ -1,0 +1,119 @@
+"""Runs in which a user's policy moves the robot: for the whole task, or for some of its opcodes."""
+
+from collections.abc import Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass
+from typing import Any, cast
+
+from eisa.api.challenge import Challenge, check_governable, named_in, time_limit_s
+from eisa.api.commission import Commission, Verdict
+from eisa.api.conduct import Conductor
+from eisa.api.episode import Episode
+from eisa.api.job import Job
+from eisa.api.options import Options
+from eisa.api.policies import PolicySource, equipped, load_policies, load_policy
+from eisa.api.result import Score
+from eisa.api.trial import Trial
+from eisa.command.permissions import Permissions
+from eisa.executor.conduct import internal
+from eisa.executor.learned.policy import Learned, Policy
+from eisa.executor.learned.vectors import Vectors
+from eisa.isa.capability import CapabilityProfile
+from eisa.isa.control import WorldView
+from eisa.isa.errors import Failure, InputError
+from eisa.isa.graph import ActionGraph
+
+
+@dataclass
+class Attempt(Commission):
+    """The graph only says what the goals are. None of it runs."""
+
+    challenge: Challenge
+    policy: Policy
+    limit_s: float | None = None
+    scores: tuple[Score, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return self.challenge.job.name
+
+    @property
+    def learned(self) -> tuple[str, ...]:
+        return ("task",)
+
+    def begin(
+        self, profile: CapabilityProfile, world: WorldView, permissions: Permissions | None = None
+    ) -> ActionGraph:
+        check_governable(graph := self.challenge.graph())
+        self.challenge.terms(graph)
+        return graph
+
+    def conduct(self, conductor: Conductor, graph: ActionGraph) -> Verdict:
+        episode, limit_s = cast(Episode, conductor.link), self.limit_s or time_limit_s(graph)
+        trial = Trial(episode.session, self.challenge.terms(graph), getattr(self.policy, "fps", None), episode.note)
+        with ExitStack() as stack:
+            learned = equipped(self.policy, episode.session, trial.vectors, self.challenge.instruction(graph), stack)
+            try:
+                _play(learned, trial, limit_s)
+            except Exception as fault:
+                trial.stop((fault if isinstance(fault, Failure) else internal(fault)).error)
+        trial.stop()
+        episode.session.executor.observe(episode.session.supervisor.observe())
+        self.scores = trial.scorecard.scores()
+        if trial.succeeded:
+            return "succeeded", None
+        return "failed", trial.error or trial.scorecard.shortfall(f"after {trial.time_s:.1f} s")
+
+    def facts(self) -> dict[str, Any]:
+        return {"scores": self.scores}
+
+
+@dataclass
+class Delegation(Commission):
+    """The task runs as ever, but for the opcodes that have `policies`."""
+
+    job: Job
+    policies: Mapping[str, Policy]
+
+    @property
+    def name(self) -> str:
+        return self.job.name
+
+    @property
+    def learned(self) -> tuple[str, ...]:
+        return tuple(self.policies)
+
+    def begin(
+        self, profile: CapabilityProfile, world: WorldView, permissions: Permissions | None = None
+    ) -> ActionGraph:
+        return self.job.begin(profile, world)
+
+    def conduct(self, conductor: Conductor, graph: ActionGraph) -> Verdict:
+        session, words = cast(Episode, conductor.link).session, Challenge(self.job).instruction(graph)
+        vectors = Vectors(session.assembly, named_in(graph))
+        with ExitStack() as stack:
+            for opcode, policy in self.policies.items():
+                session.executor.entrust(opcode, equipped(policy, session, vectors, words, stack))
+            return self.job.conduct(conductor, graph)
+
+
+def commission_for(
+    job: Job, options: Options, agent: PolicySource | None, learned: Mapping[str, PolicySource]
+) -> Commission:
+    if agent is None:
+        return Delegation(job, load_policies(learned))
+    if learned or options.driver:
+        raise InputError(f"an agent does the whole task, in the simulator; drop --{'learned' if learned else 'driver'}")
+    return Attempt(Challenge(job, options.disturb), load_policy(agent), options.time_limit)
+
+
+def _play(learned: Learned, trial: Trial, limit_s: float) -> None:
+    """A policy that has finished holds still, while what it let go comes to rest."""
+    learned.reset()
+    while (chunk := learned.policy({**trial.observe(), **learned.extras()})) is not None:
+        for action in trial.vectors.chunk(chunk):
+            trial.step(action)
+            if trial.succeeded or trial.error or trial.time_s >= limit_s:
+                return
+    for action in trial.confirming():
+        trial.step(action)

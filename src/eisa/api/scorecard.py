@@ -1,0 +1,101 @@
+"""Watches a task's milestones, tick by tick. It knows only what it observes, and nothing of who moves the robot."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+
+from eisa.api.milestones import START, Milestone
+from eisa.api.result import Score
+from eisa.executor.judging.judge import Judge
+from eisa.executor.judging.relations import squeeze_n
+from eisa.executor.judging.watch import Verdict, Watch
+from eisa.executor.judging.work import note_rubbing
+from eisa.executor.world import World
+from eisa.geometry.transform import Transform
+from eisa.isa.errors import Code, Error
+from eisa.isa.predicates import EventSeen, Grasped, Wiped
+from eisa.isa.references import ResourceSelector
+
+WIPED_EVERY_TICKS = 10  # it takes long to judge, and once true it stays so
+
+
+class Scorecard:
+    def __init__(self, world: World, milestones: Sequence[Milestone]) -> None:
+        self._world, self._milestones, self._ticks = world, milestones, 0
+        self._judge, self._poses = Judge(world, self), {START: world.poses}
+        self._wiped = {index: found for index, each in enumerate(milestones) if (found := list(each.find(Wiped)))}
+        self._met_s: dict[int, float] = {}
+        self._hands: dict[str | None, str] = {}
+        self._verdicts: dict[int, Verdict] = {}
+        self._open: dict[int, Watch | None] = {}
+        self._waiting = dict(enumerate(milestones))
+        self._admit()
+
+    @property
+    def achieved(self) -> bool:
+        """Every milestone has been met, and the last one holds now."""
+        return len(self._met_s) == len(self._milestones)
+
+    @property
+    def progress(self) -> float:
+        return len(self._met_s) / len(self._milestones)
+
+    def look(self) -> None:
+        """Call it after each update of the world."""
+        self._ticks += 1
+        for index, watch in list(self._open.items()):
+            for claim in self._wiped.get(index, ()):
+                note_rubbing(self._world, claim)
+            if index in self._wiped and self._ticks % WIPED_EVERY_TICKS and watch and not watch.needs_s:
+                continue
+            if watch:
+                self._verdicts[index] = watch.look()
+            if watch and self._verdicts[index].truth != "true":
+                self._met_s.pop(index, None)
+            elif index not in self._met_s:
+                self._met_s[index], self._poses[self._milestones[index].name] = self._world.time_s, self._world.poses
+                self._bind(self._milestones[index])
+                if index + 1 < len(self._milestones):
+                    del self._open[index]
+                    self._admit()
+
+    def scores(self) -> tuple[Score, ...]:
+        verdicts = self._verdicts
+        return tuple(
+            Score(
+                label=each.label,
+                met_s=self._met_s.get(index),
+                evidence=verdicts[index].evidence if index in verdicts else (),
+            )
+            for index, each in enumerate(self._milestones)
+            if each.claim
+        )
+
+    def shortfall(self, when: str) -> Error:
+        """The first milestone that is not met."""
+        index = min(self._open)
+        cause = f"{self._milestones[index].label}: not met {when}: {self._verdicts.get(index, 'never judged')}"
+        return Error(code=Code.GOAL_NOT_REACHED, message=cause, details={"step": self._milestones[index].label})
+
+    def _bind(self, met: Milestone) -> None:
+        if isinstance(claim := met.claim, Grasped) and claim.resource and claim.resource.variable:
+            hands = self.resources(claim.resource)
+            self._hands[claim.resource.variable] = max(hands, key=partial(squeeze_n, self._world, claim.object.id))
+
+    def _admit(self) -> None:
+        for index, each in list(self._waiting.items()):
+            if all(earlier in self._met_s for earlier in each.after):
+                self._open[index] = Watch(each.claim, self._judge) if each.claim else None
+                del self._waiting[index]
+
+    # What predicates may refer to. Any hand will do, unless it is named or has been told apart. There are no events.
+    def resources(self, selector: ResourceSelector) -> list[str]:
+        robot = self._world.assembly.robot
+        if hand := self._hands.get(selector.variable) or robot.hands.get(selector.id or ""):
+            return [hand]
+        return [robot.base] if robot.base and selector.role == "mobile_base" else list(robot.manipulators)
+
+    def poses_at(self, node: str) -> Mapping[str, Transform] | None:
+        return self._poses.get(node)
+
+    def count_events(self, predicate: EventSeen) -> int:
+        return 0

@@ -1,0 +1,48 @@
+"""Where a trial takes place: one seed's scene, with its robot."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
+
+from eisa.api.job import Setting
+from eisa.api.session import Session
+from eisa.disturbances import with_props
+from eisa.geometry.transform import Array
+from eisa.model import Assembly
+from eisa.motion.starts import with_start_varied
+from eisa.perception.shots import Shot
+from eisa.perception.studio import Studio
+from eisa.robots import Robot
+from eisa.scene import Scene
+
+
+@dataclass(frozen=True)
+class Venue:
+    """With `vary`, the seed also varies where the arms start, how the expert grasps, and the looks."""
+
+    setting: Setting
+    scene: Scene
+    robot: Robot
+    disturb: tuple[str, ...]
+    vary: bool
+
+    @property
+    def staged(self) -> Scene:
+        return with_props(self.scene, self.disturb, self.setting.seed)
+
+    def session(self, start_qpos: Array | None = None) -> Session:
+        """One that has settled. Raises `Failure` if it cannot start."""
+        seed, perception = self.setting.seed, self.setting.perception
+
+        def restage(assembly: Assembly) -> Assembly:
+            if start_qpos is not None and start_qpos.shape == assembly.start_qpos.shape:
+                return replace(assembly, start_qpos=start_qpos)
+            return with_start_varied(assembly, seed) if self.vary else assembly
+
+        session = Session(
+            self.scene, self.robot, seed=seed, disturb=self.disturb, perception=perception, restage=restage
+        )
+        session.settle()
+        return session
+
+    def studio(self, shots: Iterable[Shot], named: Collection[str]) -> Studio:
+        return Studio(self.staged, self.robot, shots, self.setting.seed if self.vary else None, named)

@@ -1,0 +1,1 @@
+"""Demonstrations as LeRobot datasets: collecting, rendering, cutting and replaying them."""

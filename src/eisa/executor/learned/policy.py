@@ -1,0 +1,41 @@
+"""What a learned policy must offer."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, Protocol, cast
+
+from numpy.typing import ArrayLike
+
+from eisa.executor.learned.vectors import Vectors
+from eisa.isa.errors import InputError
+
+SLOWEST_FPS = 5
+
+
+class Policy(Protocol):
+    """Gives an action, or a chunk of them as rows, for the frames that follow. None says that it has finished.
+
+    It may also have `fps`, the names of its `cameras`, and a `reset()` that is called before each episode or opcode.
+    """
+
+    def __call__(self, observation: dict[str, Any], /) -> ArrayLike | None: ...
+
+
+class Learned(NamedTuple):
+    """A policy as it is run. `extras` are added to what it sees."""
+
+    policy: Policy
+    vectors: Vectors
+    fps: int
+    extras: Callable[[], Mapping[str, Any]]
+
+    def reset(self) -> None:
+        if reset := getattr(self.policy, "reset", None):
+            reset()
+
+
+def frame_rate(fps: object, period_s: float) -> int:
+    """None stands for the control rate."""
+    rates = range(SLOWEST_FPS, round(1 / period_s) + 1)
+    if fps is not None and fps not in rates:
+        raise InputError(f"fps is {fps!r}; it must be a whole number from {rates[0]} to the control rate, {rates[-1]}")
+    return rates[-1] if fps is None else int(cast(int, fps))

@@ -1,0 +1,118 @@
+"""Any task on any robot, as a Gymnasium environment."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+
+from eisa.api.bridge import DemoSegment, TaskProgramDemoBridge
+from eisa.api.challenge import Challenge, check_governable, time_limit_s
+from eisa.api.options import Options
+from eisa.api.task import TaskSource
+from eisa.executor.learned.vectors import Vector
+from eisa.hardware.mujoco_driver import SIMULATOR
+from eisa.isa.errors import InputError
+from eisa.perception.shots import SCENE, Shot, ShotSource, aimed, shots_of
+from eisa.perception.studio import Picture, Studio
+
+Observation = dict[str, Any]
+FARTHEST = 1e4  # metres or radians, which bounds what is observed
+VIEW = Shot(name=SCENE, pixels=(640, 480))
+
+
+class TaskEnv(gymnasium.Env[Observation, Vector]):
+    """The reward is 1 at the step at which the task's goals are verified, which ends the episode, and otherwise 0.
+
+    A safety stop ends it too, with `info["error"]`. `reset(seed=n)` gives the scene of `eisa collect`'s seed n.
+
+    Args:
+        task: As for `eisa.run`, which also has `robot`, `scene`, `max_speed`, `disturb` and the other `options`.
+        fps: Steps a second, by default the control rate.
+        cameras: Those whose pictures are observed.
+        vary: Whether the seed varies the arms' start, the expert's grasp and the looks, besides the scene.
+        time_limit: In simulated seconds. By default it follows from the task's length.
+    """
+
+    metadata = {"render_modes": ["rgb_array"], "render_fps": round(1 / SIMULATOR.period_s)}  # noqa: RUF012
+
+    def __init__(
+        self,
+        task: TaskSource,
+        *,
+        fps: int | None = None,
+        cameras: ShotSource | Iterable[ShotSource] = (),
+        vary: bool = True,
+        time_limit: float | None = None,
+        render_mode: str | None = None,
+        **options: Any,
+    ) -> None:
+        if render_mode not in (None, *self.metadata["render_modes"]):
+            raise InputError(f"render_mode is {render_mode!r}; valid: rgb_array")
+        given = Options.given(**options, time_limit=time_limit)
+        self._challenge, self._fps, self.render_mode = Challenge.load(task, given, vary=vary), fps, render_mode
+        check_governable(graph := self._challenge.graph())
+        self.instruction, self._limit_s = self._challenge.instruction(graph), time_limit or time_limit_s(graph)
+        self._trial = trial = self._challenge.trial(fps)
+        self._shots = tuple(aimed(shots_of(cameras), trial.session.assembly))
+        self._studios: dict[tuple[Shot, ...], Studio] = {}
+        self.bridge: TaskProgramDemoBridge | None = None
+        self.metadata = {**self.metadata, "render_fps": trial.fps}
+        self.names = trial.vectors.names
+        self.action_space = spaces.Box(trial.vectors.low, trial.vectors.high)
+        self.observation_space = spaces.Dict(
+            {key: spaces.Box(-FARTHEST, FARTHEST, each.shape) for key, each in trial.observe().items()}
+            | {shot.key: spaces.Box(0, 255, (*shot.pixels[::-1], 3), np.uint8) for shot in self._shots}
+        )
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        super().reset(seed=seed)
+        self.close()
+        seed = int(self.np_random.integers(2**32)) if seed is None else seed % 2**32
+        self._challenge = self._challenge.seeded(seed)
+        self._trial, self.bridge = self._challenge.trial(self._fps), None
+        return self._observation(), self._info()
+
+    def step(self, action: Vector) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        self._trial.step(action)
+        info, bridged = self._info(), self.bridge is not None
+        terminated = info["is_success"] or self._trial.error is not None
+        truncated = not terminated and not bridged and self._trial.time_s >= self._limit_s
+        return self._observation(), float(info["is_success"]), terminated, truncated, info
+
+    def create_demo_segments(self) -> Iterator[DemoSegment]:
+        """The expert's run from the last reset, for you to `step` through. `bridge.verdict` then says how it went.
+
+        The episode has no time limit meanwhile, and does not succeed before the expert has finished.
+        """
+        if self._trial.time_s or self.bridge:
+            raise RuntimeError("a demonstration begins with an episode; call reset() first")
+        self.bridge = TaskProgramDemoBridge(self._challenge, self._trial)
+        return self.bridge.segments()
+
+    def render(self) -> Picture | None:
+        return self._pictures((VIEW,))[VIEW.key] if self.render_mode else None
+
+    def close(self) -> None:
+        while self._studios:
+            self._studios.popitem()[1].close()
+
+    def _observation(self) -> Observation:
+        return {**self._trial.observe(), **(self._pictures(self._shots) if self._shots else {})}
+
+    def _pictures(self, shots: tuple[Shot, ...]) -> dict[str, Picture]:
+        if shots not in self._studios:
+            self._studios[shots] = self._challenge.venue.studio(shots, self._trial.terms.named)
+        return self._studios[shots].pictures(*self._trial.frame())
+
+    def _info(self) -> dict[str, Any]:
+        trial, demonstrating = self._trial, self.bridge is not None and self.bridge.active
+        return {
+            "seed": self._challenge.job.setting.seed,
+            "is_success": trial.succeeded and not demonstrating,
+            "progress": trial.scorecard.progress,
+            "error": f"{trial.error.code}: {trial.error.message}" if trial.error else "",
+        }

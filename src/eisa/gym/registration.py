@@ -1,0 +1,37 @@
+"""Gives tasks their ids in Gymnasium's registry."""
+
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+import gymnasium
+
+from eisa.api.task import load_task
+from eisa.isa.errors import InputError
+from eisa.tasks import bundled_tasks
+
+ENTRY_POINT = "eisa.gym:TaskEnv"
+
+
+def register_bundled() -> None:
+    for name in bundled_tasks():
+        gymnasium.register(f"eisa/{name}-v0", ENTRY_POINT, kwargs={"task": name})
+
+
+def register(task: str | os.PathLike[str], id: str | None = None, **options: Any) -> str:
+    """Registers a deployment or a program, with any of `TaskEnv`'s options, and returns its id.
+
+    That is by default a deployment's own `id`, or `eisa/<program_id>-v0`.
+    """
+    loaded, kwargs = load_task(task), {"task": os.fspath(Path(task).absolute()), **options}
+    kwargs["task"] = task if loaded.file is None else kwargs["task"]
+    id = id or (loaded.name if loaded.deployment else f"eisa/{re.sub(r'[^A-Za-z0-9_.-]', '_', loaded.name)}-v0")
+    if (earlier := gymnasium.registry.get(id)) is None:
+        try:
+            gymnasium.register(id, ENTRY_POINT, kwargs=kwargs)
+        except gymnasium.error.Error as error:
+            raise InputError(f"{error}; give another id", file=loaded.file) from None
+    elif earlier.kwargs != kwargs:
+        raise InputError(f"the id {id!r} is taken by another environment; give another", file=loaded.file)
+    return id

@@ -1,0 +1,40 @@
+"""Another posture to start from, for each seed."""
+
+from dataclasses import replace
+
+import mujoco
+import numpy as np
+
+from eisa.model import Assembly
+from eisa.motion.cell import Cell
+
+SWAY_RAD, SWAY_M = 0.15, 0.05  # the most that a joint is turned, and that it moves the tool
+CLEAR_M = 0.03
+DRAWS = 20
+
+
+def with_start_varied(assembly: Assembly, seed: int) -> Assembly:
+    """No part of the robot comes nearer to anything than `CLEAR_M`, or than it was. Failing that, an arm stays."""
+    cell, random, qpos = Cell(assembly), np.random.default_rng([seed, 1]), assembly.start_qpos.copy()
+    collider = cell.collider
+    for name, limb in assembly.limbs.items():
+        arm = cell.arms[name]
+        collider.select(name, frozenset(), "all", CLEAR_M)
+        sway, before = np.minimum(SWAY_RAD, SWAY_M / np.maximum(arm.levers_m, 1e-6)), _gaps(cell, qpos)
+        for _ in range(DRAWS):
+            limb.place(drawn := qpos.copy(), np.clip(arm.home + random.uniform(-sway, sway), arm.lower, arm.upper))
+            if all(gap_m >= before.get(pair, CLEAR_M) - 1e-4 for pair, gap_m in _gaps(cell, drawn).items()):
+                qpos = drawn
+                break
+    return replace(assembly, start_qpos=qpos, varied=True)
+
+
+def _gaps(cell: Cell, qpos: np.ndarray) -> dict[tuple[int, int], float]:
+    model, data = cell.collider.model, cell.collider.data
+    data.qpos[:] = qpos
+    mujoco.mj_kinematics(model, data)
+    mujoco.mj_collision(model, data)
+    owners = np.sort(cell.collider.geom_owner[data.contact.geom]).tolist()
+    return {
+        (a, b): gap_m for gap_m, (a, b) in sorted(zip(data.contact.dist.tolist(), owners, strict=True), reverse=True)
+    }

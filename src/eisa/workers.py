@@ -1,0 +1,149 @@
+"""Runs jobs on this machine's cores or on a Dask cluster, and gives their results in order."""
+
+import os
+import signal
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, Generic, Protocol, TypeVar
+
+import loky
+
+from eisa.extras import extra
+from eisa.isa.errors import Code, InputError
+
+J = TypeVar("J")
+R = TypeVar("R")
+LIVES = 3  # of a job: after it has taken this many workers with it, it is itself the cause
+AHEAD = 8  # results for each worker that may wait for an earlier one
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1")
+_ALONE = threading.Lock()
+
+
+class Crew(Protocol):
+    """`deaths` are what a future raises when its worker has died."""
+
+    deaths: tuple[type[BaseException], ...]
+
+    @property
+    def size(self) -> int: ...
+
+    def submit(self, work: Callable[[J], R], job: J) -> Future[R]: ...
+
+    def close(self) -> None: ...
+
+
+class Cores:
+    """A pool for each worker, since a pool fails all of its jobs when one of its workers dies."""
+
+    deaths: tuple[type[BaseException], ...] = (loky.BrokenProcessPool,)
+
+    def __init__(self, size: int) -> None:
+        self.size, self._last = size, dict[Any, Future[Any]]()
+
+    def submit(self, work: Callable[[J], R], job: J) -> Future[R]:
+        pool = next((pool for pool, future in self._last.items() if future.done()), None)
+        while True:
+            pool = pool or loky.ProcessPoolExecutor(1, initializer=_serve, initargs=(os.getpid(),), env=ONE_THREAD)
+            try:
+                self._last[pool] = future = pool.submit(work, job)
+                return future  # type: ignore[no-any-return]
+            except loky.BrokenProcessPool:
+                self._last.pop(pool, None)
+                pool = None
+
+    def close(self) -> None:
+        for pool in self._last:
+            pool.shutdown(kill_workers=True)
+
+
+class Cluster:
+    """Its size is asked anew each time, since a batch system's workers come and go."""
+
+    def __init__(self, address: str) -> None:
+        with extra("cluster"):
+            import distributed
+        try:
+            self._client = distributed.Client(address, timeout="10s", set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise InputError(f"no Dask scheduler answers at {address!r}: {error}", code=Code.FEATURE) from None
+        self._executor = self._client.get_executor(pure=False)
+        self.deaths: tuple[type[BaseException], ...] = (distributed.KilledWorker,)
+
+    @property
+    def size(self) -> int:
+        return 2 * max(1, len(self._client.nthreads()))  # one more each is on its way
+
+    def submit(self, work: Callable[[J], R], job: J) -> Future[R]:
+        return self._executor.submit(_alone, work, job)  # type: ignore[no-any-return]
+
+    def close(self) -> None:
+        self._client.close()
+
+
+@contextmanager
+def crew(workers: int | None = None, cluster: str | None = None) -> Iterator[Crew]:
+    """By default one worker for each core."""
+    if cluster and workers:
+        raise InputError("a cluster has its own workers; give --workers or --cluster, not both")
+    if workers is not None and not (isinstance(workers, int) and 1 <= workers <= 1024):
+        raise InputError(f"workers is {workers!r}; it must be a whole number from 1 to 1024")
+    hired: Crew = Cluster(cluster) if cluster else Cores(workers or loky.cpu_count())
+    try:
+        yield hired
+    finally:
+        hired.close()
+
+
+@dataclass
+class _Ticket(Generic[J, R]):
+    job: J
+    future: Future[R] | None = None
+    lives: int = LIVES
+
+
+def in_order(
+    hired: Crew, work: Callable[[J], R], jobs: Iterable[J], wanted: Callable[[], int] | None = None
+) -> Iterator[tuple[J, R | None]]:
+    """A job whose worker dies runs again, and gives None if that keeps happening. `wanted` bounds those under way."""
+    queue, pending = deque[_Ticket[J, R]](), iter(jobs)
+    while True:
+        for each in queue:
+            if each.lives and each.future and each.future.done() and isinstance(each.future.exception(), hired.deaths):
+                each.lives -= 1
+                each.future = hired.submit(work, each.job) if each.lives else each.future
+        size, busy = hired.size, [each.future for each in queue if each.future and not each.future.done()]
+        room = min(size - len(busy), min(size * AHEAD, wanted() if wanted else size * AHEAD) - len(queue))
+        for job in islice(pending, max(0, room)):
+            queue.append(_Ticket(job, future := hired.submit(work, job)))
+            busy.append(future)
+        if not queue:
+            return
+        first = queue[0]
+        if first.future in busy or not first.future:
+            wait(busy, timeout=5, return_when=FIRST_COMPLETED)
+        elif not first.lives or not isinstance(first.future.exception(), hired.deaths):
+            yield queue.popleft().job, first.future.result() if first.lives else None
+
+
+def _alone(work: Callable[[J], R], job: J) -> R:
+    """The path planner's random numbers are a process's, so its threads take turns."""
+    with _ALONE:
+        return work(job)
+
+
+def _serve(parent: int) -> None:
+    """A worker leaves Ctrl-C to its parent, and does not outlive it."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
