@@ -12,7 +12,8 @@ from pathlib import Path
 
 from benchmarks.commands import rows_of
 from benchmarks.worlds import World
-from eisa.compiler.planner.planning import Means, plan
+from eisa.compiler.planner.means import Means
+from eisa.compiler.planner.planning import plan
 from eisa.layout.objectives import Intent, Objective
 
 TABLE = "table"

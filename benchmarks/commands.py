@@ -17,7 +17,8 @@ from eisa import Failure
 from eisa.command.screening import screen_words
 from eisa.command.tokens import spelled
 from eisa.command.understanding import understand
-from eisa.compiler.planner.planning import Means, plan
+from eisa.compiler.planner.means import Means
+from eisa.compiler.planner.planning import plan
 
 
 def rows_of(folder, name):

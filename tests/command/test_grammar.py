@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from benchmarks.worlds import World
 from eisa import Failure
 from eisa.command.understanding import understand
-from eisa.compiler.planner.planning import Means, plan
+from eisa.compiler.planner.means import Means
+from eisa.compiler.planner.planning import plan
 from tests.command.kitchen import kitchen
 
 LAYOUT = kitchen().layout()

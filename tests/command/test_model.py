@@ -139,7 +139,7 @@ def test_an_anchor_is_a_point_on_what_it_shows():
     for _, name, point in anchors:
         assert (layout[name].low - 1e-6 <= point).all() and (point <= layout[name].high + 1e-6).all()
     columns = {each.entity: each.pixel[0] for each in anchors}
-    assert columns["red_cube"] < columns["soupCan"]
+    assert columns["red_cube"] < columns["cabinet"]  # two small things may share a cell, and so an anchor
 
 
 def test_a_model_points_by_an_anchor_and_the_thing_ends_up_there(model, monkeypatch):

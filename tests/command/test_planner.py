@@ -2,15 +2,19 @@
 
 import random
 
+import numpy as np
 import pytest
 
 from benchmarks.blocks import fewest, is_valid, moves_for, random_towers
 from benchmarks.worlds import World
 from eisa import Failure
 from eisa.command.understanding import understand
-from eisa.compiler.planner.planning import Means, plan
+from eisa.compiler.planner.means import Means
+from eisa.compiler.planner.planning import plan
+from eisa.geometry.transform import Transform
+from eisa.geometry.zone import Zone
 from eisa.layout.areas import holds
-from tests.command.kitchen import kitchen
+from tests.command.kitchen import kitchen, study
 
 
 def steps(sentence, world=None, **means):
@@ -108,6 +112,7 @@ def test_goals_that_contradict_have_a_reason(sentence, why):
     ("sentence", "spared", "why"),
     [
         ("put the red cube in the red bin", "die", "'die' is not to be"),
+        ("put everything taller than the can in the red bin", "vase", "'vase' is not to be touched"),
         ("put the yellow mug on the plate", "bead", "it is on or in 'mug_1'"),
         ("put the can in the bottom drawer", "keys", "it is on or in 'drawer_a'"),
     ],
@@ -117,3 +122,41 @@ def test_no_added_step_moves_what_is_spared(sentence, spared, why):
     world.solid("die", world.top("red_cube"), (0.02, 0.03, 0.01))
     with pytest.raises(Failure, match=why):
         steps(sentence, world, spared=frozenset([spared]))
+
+
+def test_a_long_thing_ends_next_to_another():
+    assert steps("put the phone next to the laptop", study()) == ["phone>table"]
+
+
+def test_what_is_picked_up_and_put_back_is_moved():
+    assert steps("pick up the can and put it back") == steps("pick up the can then put it down") == ["soupCan>table"]
+
+
+def test_a_tool_goes_straight_to_where_it_is_wanted_next():
+    assert steps("wipe the plate and put the sponge in the red bin")[-2:] == ["wipe sponge", "sponge>red_bin"]
+
+
+def test_between_is_near_the_middle_of_the_gap():
+    world = World().table().solid("jar", (0.5, 0.4, 0)).solid("tin", (0.5, -0.4, 0)).solid("cube", (0.5, 0.33, 0))
+    layout = world.layout()
+    script = plan(understand("put the cube between the jar and the tin", layout), layout, Means())
+    assert abs(script.layout["cube"].center[1]) < 0.05
+
+
+def test_a_drawer_that_is_to_stay_shut_is_not_opened_on_the_way():
+    with pytest.raises(Failure, match="'drawer_a' is not to be opened"):
+        steps("take the keys out of the bottom drawer without opening it")
+
+
+@pytest.mark.parametrize(
+    "sentence", ["put the can in the red bin", "put the can in front of the red bin", "put the red cube on the plate"]
+)
+def test_a_zone_that_is_in_the_way_is_named(sentence):
+    zone = Zone(Transform.of().shifted(np.array([0.6, 0.55, 0])), np.array([0.4, 0.3, 0.5]), 0)
+    with pytest.raises(Failure, match="keep_out"):
+        steps(sentence, zones=(zone,))
+
+
+def test_nothing_is_planned_into_what_is_too_small_for_it():
+    with pytest.raises(Failure, match="'laptop' is too large for 'mug'"):
+        steps("put the laptop in the mug", study())

@@ -11,7 +11,8 @@ from eisa.command.permissions import Permissions
 from eisa.command.screening import screen_goals
 from eisa.compiler import compile_program
 from eisa.compiler.planner.learning import learn
-from eisa.compiler.planner.planning import Lessons, Means, plan
+from eisa.compiler.planner.means import Lessons, Means
+from eisa.compiler.planner.planning import plan
 from eisa.compiler.planner.proof import graph_of, program_of, settling
 from eisa.compiler.planner.script import Entry, Script
 from eisa.deployment import ExecutionPolicy, Integration
@@ -71,7 +72,12 @@ class Pursuit(Commission):
             {each.id: frozenset(each.claims) for each in profile.resources if END_EFFECTOR in each.roles}
         )
         zones = tuple(Frames({}, None).zone(each.region) for each in allowed.keep_out)
-        self._profile, self._view = profile, layout.view
+        self._profile, self._view, self._fastest_m_s = profile, layout.view, allowed.max_speed
+        if self.max_speed and allowed.max_speed and self.max_speed > allowed.max_speed:
+            cause = (
+                f"max_speed of {self.max_speed:g} m/s is over the {allowed.max_speed:g} m/s that {allowed.name!r} may"
+            )
+            raise Failure(Code.RELAXED_CONSTRAINT, f"{cause} use", constraint="max_speed")
         self._means = means = Means(hands, "NAVIGATE" in profile.operations, allowed.spared(world.manifest), zones)
         self._intent = intent = self.front_end(layout, means.spared, lambda each: plan(each, layout, means))
         screen_goals((each for stage in intent.stages for each in stage), world.manifest)
@@ -119,6 +125,7 @@ class Pursuit(Commission):
     def _compiled(self, program: dict[str, Any], world: WorldView) -> ActionGraph:
         assert self._intent
         speeds = [each for each in (self.max_speed, self._intent.max_speed_m_s) if each]
+        speeds += [self._fastest_m_s] if speeds and self._fastest_m_s else []  # "gently" never asks for more
         try:
             return compile_program(
                 load_program(program),

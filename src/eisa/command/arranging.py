@@ -3,11 +3,14 @@
 from dataclasses import replace
 from itertools import pairwise
 
+from eisa.command.compounds import TOWERS
 from eisa.command.describing import MEASURES
-from eisa.command.destinations import Destination, objective
+from eisa.command.destinations import Destination
 from eisa.command.errands import Errand
 from eisa.command.naming import shapes_of
-from eisa.command.reference import TOWERS, Referrer, Role
+from eisa.command.placing import objective
+from eisa.command.reference import Referrer
+from eisa.command.roles import Role
 from eisa.command.syntax import Clause, Group, Part
 from eisa.isa.errors import Code, Failure
 from eisa.layout.objectives import Objective

@@ -1,19 +1,19 @@
-"""From the phrase that says where things go to their objectives."""
+"""From the phrases that say where things go to the places that they mean."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from eisa.command.reference import ANYTHING, Referrer, Role
+from eisa.command.reference import Referrer
+from eisa.command.roles import ANYTHING, Role
 from eisa.command.syntax import Group, Phrase
 from eisa.isa.errors import Code, Failure
 from eisa.layout.areas import surface_beside
-from eisa.layout.layout import Layout
-from eisa.layout.objectives import SIDES, Objective
+from eisa.layout.layout import HEADINGS, Layout
+from eisa.layout.objectives import SIDES
 
-STRIDE_M = 0.1  # how far "to the left" is
 RELATIONS = {side: relation for relation, side in SIDES.items()}
 RESTS = {"on": "on", "onto": "on", "in": "inside", "into": "inside"}
-LEADS = (*RESTS, *RELATIONS, "to", "at", "next_to", "between", "middle", "under", "own_left", "own_right")
+LEADS = (*RESTS, *RELATIONS, "to", "at", "next_to", "between", "middle", "under", "own_left", "own_right", *HEADINGS)
 ROOMY = Role(
     lambda layout, name: layout[name].hollow or bool(layout.moving_parts(name)) or not layout[name].loose,
     "is no container",
@@ -21,31 +21,85 @@ ROOMY = Role(
 
 
 class Destination(NamedTuple):
-    """`relation` is a preposition's meaning, and `side` a part of the target."""
+    """`relation` is a preposition's meaning, and `side` a part of the target. `surface` is for what goes beside it."""
 
     relation: str
     targets: list[str]
     side: str = ""
+    surface: str = ""
+
+    def turned(self, side: str) -> "Destination | None":
+        """The same with another side, if it has one."""
+        own = self.side or self.relation
+        if not self.targets or own not in RELATIONS or own == side or side not in RELATIONS:
+            return None
+        return self._replace(side=side) if self.side else self._replace(relation=side)
 
 
 def destinations(referrer: Referrer, phrases: Sequence[Phrase], besides: Sequence[str]) -> Iterator[Destination]:
     """Each way to read the phrases, of which the first leads somewhere. Raises if there is none."""
     first, rest = phrases[0], phrases[1:]
     if not first.groups:
-        if rest or referrer.side(first.relation) not in RELATIONS:
-            raise Failure(
-                Code.PHRASE, f"{first.text!r} does not say where; name a thing, as in 'in the middle of the table'"
-            )
-        yield Destination(
-            "there" if first.text.startswith(("on ", "at ")) else "moved", [], referrer.side(first.relation)
-        )
+        yield from _sideways(referrer, first, rest)
         return
+    if first.text.startswith("toward"):
+        raise too_far(first.text.split()[0])
+    refined = list(_refined(referrer, first, rest, besides))
     try:
-        yield Destination(first.relation, _targets(referrer, first, rest, besides))
+        targets = _targets(referrer, first, rest, besides)
     except Failure:
-        if not (refined := list(_refined(referrer, first, rest, besides))):
+        if not refined:
             raise
         yield from refined
+        return
+    # Where the second phrase does not tell one such place from another, it says where on that place.
+    yield from (apt := [each for each in refined if not each.side or referrer.layout[each.targets[0]].wide])
+    if not apt:
+        yield from _sides(referrer.layout, first, targets)
+
+
+def too_far(word: str) -> Failure:
+    cause = f"cannot honour {word!r}: no goal keeps a distance; name a place, such as 'on the left side of the table'"
+    return Failure(Code.PHRASE, cause, word=word)
+
+
+def _sideways(referrer: Referrer, phrase: Phrase, rest: Sequence[Phrase]) -> Iterator[Destination]:
+    """A side of nothing that is named. After "left of the plate", "on the right" is of the plate too."""
+    side, said, latest = referrer.side(phrase.relation), phrase.text.split(), referrer.mentions.latest
+    if "far" in said:
+        raise too_far("far")
+    if rest or side not in (*RELATIONS, *HEADINGS):
+        cause = f"{phrase.text!r} does not say where; name a thing, as in 'in the middle of the table'"
+        raise Failure(Code.PHRASE, f"cannot honour {rest[0].text!r} after {phrase.text!r}" if rest else cause)
+    stays = said[0] in ("on", "at", "in") or "side" in said
+    if latest and latest.object:
+        before = Destination(SIDES.get(latest.relation, "to"), [latest.object], latest.side, latest.surface)
+        if turned := before.turned(side):
+            yield turned
+            if stays:
+                return
+    yield Destination("there" if stays else "moved", [], side)
+
+
+def _sides(layout: Layout, phrase: Phrase, targets: list[str]) -> Iterator[Destination]:
+    """ "At the back of" is a part of what has room, and may be behind what has none."""
+    said, roomy = phrase.text.split(), all(_has_room(layout, name) for name in targets)
+    upon = said[0] == "on" and "side" in said and all(layout[name].wide for name in targets)
+    within = phrase.relation in RELATIONS and (phrase.within or upon)
+    if within:
+        inward = said[0] in ("in", "into")
+        holds = all(_holds(layout, name) if inward else layout[name].hollow for name in targets)
+        yield Destination("in" if holds else "on", targets, phrase.relation)
+    if not within or not (roomy or {"half", "part", "onto"} & {*said}):
+        yield Destination(phrase.relation, targets)
+
+
+def _has_room(layout: Layout, name: str) -> bool:
+    return layout[name].wide or _holds(layout, name)
+
+
+def _holds(layout: Layout, name: str) -> bool:
+    return any(layout[each].hollow for each in (name, *layout.moving_parts(name)))
 
 
 def _targets(referrer: Referrer, phrase: Phrase, own: Sequence[Phrase], besides: Sequence[str]) -> list[str]:
@@ -81,58 +135,17 @@ def _refined(
                 yield Destination(first.relation, [surface], side)
             elif where.groups and where.relation in (*RELATIONS, "next_to", "between"):
                 others = _targets(referrer, where, rest[at + 1 :], besides)
-                if all(
-                    surface in (surface_beside(name, referrer.layout), referrer.mentions.put.get(name))
-                    for name in others
-                ):
-                    yield Destination(where.relation, others)
+                if all(_is_upon(referrer, name, surface) for name in others):
+                    usual = {
+                        referrer.mentions.put.get(name) or surface_beside(name, referrer.layout) for name in others
+                    }
+                    yield Destination(where.relation, others, surface="" if usual == {surface} else surface)
         except (Failure, ValueError):
             continue
 
 
-def objective(referrer: Referrer, subject: str, destination: Destination, key: object) -> Objective:
-    """For one of the destination's targets, or two if it is `between`."""
-    layout, (relation, targets, side) = referrer.layout, destination
-    if relation == "moved":
-        return Objective(
-            "moved", subject, side=side, point_m=tuple(layout[subject].pose.position + STRIDE_M * layout.axis(side))
-        )
-    if relation == "there":
-        if not (surface := surface_beside(subject, layout)):
-            raise Failure(Code.PHRASE, f"say on the {side} of what")
-        return Objective("on", subject, surface, side=side)
-    if relation == "between":
-        if len(targets) != 2:
-            raise Failure(Code.PHRASE, f"'between' takes two things, and not {', '.join(targets)}")
-        return Objective("between", subject, targets[0], targets[1])
-    target = layout[targets[0]]
-    if relation == "under":
-        if not target.loose:
-            raise Failure(Code.PHRASE, f"cannot put anything under {target.id!r}; say what it is to rest on")
-        return Objective("on", target.id, subject)
-    if relation == "middle" or (
-        relation in RELATIONS and (target.id in layout.beneath(subject) or target.support is None) and target.wide
-    ):
-        return Objective("inside" if target.hollow else "on", subject, target.id, side=relation)
-    if relation in RELATIONS or relation == "next_to":
-        return Objective(RELATIONS.get(relation, relation), subject, target.id)
-    rests = RESTS.get(relation) or _natural(layout, subject, target.id)
-    return Objective(rests, subject, _proper(referrer, rests, target.id, key), side=side)
-
-
-def _natural(layout: Layout, subject: str, target: str) -> str:
-    """What "to" means."""
-    thing = layout[target]
-    if thing.hollow or layout.moving_parts(target):
-        return "inside"
-    small = thing.radius_m < 1.5 * layout[subject].radius_m or thing.info.person
-    return "next_to" if small and (thing.loose or thing.info.person) else "on"
-
-
-def _proper(referrer: Referrer, relation: str, target: str, key: object) -> str:
-    """What goes in a chest goes in its drawer, and what goes on a drawer goes on its chest."""
-    layout = referrer.layout
-    if relation == "on":
-        return (layout[target].info.parent or target) if layout.travel(target) and layout[target].hollow else target
-    drawers = [name for name in layout.moving_parts(target) if layout[name].hollow]
-    return referrer.one_of(drawers, ("part", key), f"inside {target!r}") if drawers else target
+def _is_upon(referrer: Referrer, name: str, surface: str) -> bool:
+    layout, put = referrer.layout, referrer.mentions.put
+    if name in put:
+        return put[name] == surface
+    return surface in (*layout.beneath(name), surface_beside(name, layout))

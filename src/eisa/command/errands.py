@@ -4,8 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from eisa.command.ambiguity import Ambiguous
 from eisa.command.destinations import Destination, destinations
-from eisa.command.reference import Ambiguous, Mentions, Referrer, Role
+from eisa.command.mentions import Mentions
+from eisa.command.reference import Referrer
+from eisa.command.roles import Role
 from eisa.command.syntax import Clause, Group, Part, Phrase
 from eisa.isa.errors import Code, Failure
 
@@ -46,17 +49,17 @@ def errands(referrer: Referrer, clause: Clause, role: Role, leads: Sequence[str]
         if not (readings := further[:MOST_READINGS]):
             raise next((each for each in failures if isinstance(each, Ambiguous)), failures[0])
     referrer.mentions = said
-    return [_shared(each) for each in readings]
+    return [_shared(_sided(each), "too" in clause.adverbs) for each in readings]
 
 
 def _after(said: Mentions, before: list[Errand], part: Part, referrer: Referrer) -> Mentions:
     """With the errands of the same clause as the latest mentions."""
     own = [each.things for each in reversed(before)] if part.group and part.group.pronoun not in ("it", "them") else []
     if not before:
-        return Mentions(list(said.recent), said.put, said.noun, said.place)
+        return replace(said, recent=list(said.recent))
     things, where, _ = before[-1]
     place = referrer.names.of[where.targets[0]].noun if where and where.targets else said.place
-    return Mentions([*own, *said.recent], said.put, referrer.names.of[things[0]].noun, place)
+    return replace(said, recent=[*own, *said.recent], noun=referrer.names.of[things[0]].noun, place=place, latest=None)
 
 
 def _splits(part: Part, leads: Sequence[str]) -> list[int]:
@@ -101,6 +104,11 @@ def _read(referrer: Referrer, part: Part, split: int, role: Role, before: list[E
     for destination in destinations(referrer, after, subjects) if after else [None]:
         targets = destination.targets if destination else []
         referrer.mentions.noun = noun
+        if destination and _one_each(group, after):
+            things = referrer.things(replace(group, count=len(targets)), own, role, targets)
+            pairs = zip(things, targets, strict=True)
+            yield [*before, *(Errand([name], destination._replace(targets=[place]), []) for name, place in pairs)]
+            continue
         things = referrer.things(group, own, role, [] if subjects else targets)
         sources = [
             name
@@ -109,6 +117,16 @@ def _read(referrer: Referrer, part: Part, split: int, role: Role, before: list[E
             for name in _sources(referrer, each, own[at + 1 :])
         ]
         yield [*before, Errand(things, destination, sources)]
+
+
+def _one_each(group: Group, after: list[Phrase]) -> bool:
+    """ "A cube in each bin"."""
+    one = not group.exact and (group.count == 1 or group.text.split()[0] in ("a", "an"))
+    return (
+        one
+        and after[0].relation != "between"
+        and any(each.text.startswith(("each", "every ")) for each in after[0].groups)
+    )
 
 
 def _leads_by_name(after: list[Phrase], group: Group) -> bool:
@@ -137,12 +155,24 @@ def _sources(referrer: Referrer, phrase: Phrase, after: Sequence[Phrase]) -> lis
     return []
 
 
-def _shared(reading: list[Errand]) -> list[Errand]:
-    """ "The cup and the can in the bin": what has no destination goes with the next."""
+def _sided(reading: list[Errand]) -> list[Errand]:
+    """In "the cup left of the plate and the can on the right", the bare side is of the plate too."""
+    sided = list(reading)
+    for at, errand in enumerate(reading):
+        if (bare := errand.destination) and not bare.targets:
+            near = (each.destination for each in (*sided[:at][-1:], *reading[at + 1 :][:1]) if each.destination)
+            sided[at] = errand._replace(destination=next(filter(None, (each.turned(bare.side) for each in near)), bare))
+    return sided
+
+
+def _shared(reading: list[Errand], too: bool) -> list[Errand]:
+    """ "The cup and the can in the bin": what has no destination goes with the next, or after "too" with the last."""
     joined: list[Errand] = []
     for errand in reading:
         if joined and joined[-1].destination is None:
             things, _, sources = joined.pop()
             errand = Errand([*dict.fromkeys(things + errand.things)], errand.destination, sources + errand.sources)
         joined.append(errand)
+    if too and len(joined) > 1 and joined[-1].destination is None:
+        joined[-1] = joined[-1]._replace(destination=joined[-2].destination)
     return joined

@@ -12,9 +12,17 @@ SIDES = ("left", "right", "front", "back")
 
 
 def located(
-    relation: str, found: list[str], others: list[list[str]], layout: Layout, put: Mapping[str, str]
+    relation: str,
+    found: list[str],
+    others: list[list[str]],
+    layout: Layout,
+    put: Mapping[str, str],
+    within: bool | None = None,
 ) -> list[str]:
-    """Those that stand so to one of `others`, or between its two lists. `put` is where things have been sent."""
+    """Those that stand so to one of `others`, or between its two lists. `put` is where things have been sent.
+
+    `within` says whether a side is a part of the other, where the words tell.
+    """
     pairs = [(layout[name], layout[other]) for name in found for other in others[0] if name != other]
     if relation == "between":
         ends = [(layout[a], layout[b]) for a, b in product(others[0], others[-1]) if a != b]
@@ -28,7 +36,8 @@ def located(
         return _among(found, [a.id for a, b in pairs if _rests(b, a, layout)])
     if relation in ("under", "over"):
         return _among(found, [a.id for a, b in pairs if (_over(b, a) if relation == "under" else _over(a, b))])
-    if relation in (*SIDES, "middle") and (upon := [(a, b) for a, b in pairs if _rests(a, b, layout)]):
+    upon = [(a, b) for a, b in pairs if _rests(a, b, layout)]
+    if relation in (*SIDES, "middle") and (bool(upon) if within is None else within):
         if relation == "middle":
             return _nearest({a.id: norm((a.center - b.center)[:2]) for a, b in upon if _central(a, b)})
         return _among(found, [a.id for a, b in upon if (a.center - b.center) @ layout.axis(relation) > 0])

@@ -2,8 +2,21 @@
 
 import colorsys
 from dataclasses import dataclass
+from itertools import pairwise
 
-from eisa.command.vocabulary import ADJECTIVES, COLOURS, GENERIC, HUES, KINDS, NUMBERS, PACKAGING, SAME, split, usual
+from eisa.command.vocabulary import (
+    ADJECTIVES,
+    AREAS,
+    COLOURS,
+    GENERIC,
+    HUES,
+    KINDS,
+    NUMBERS,
+    PACKAGING,
+    SAME,
+    split,
+    usual,
+)
 from eisa.layout.layout import Layout
 from eisa.layout.thing import Thing
 
@@ -65,6 +78,9 @@ class Names:
     def __init__(self, layout: Layout) -> None:
         self._layout, self._compounds = layout, dict(SAME)
         own = {name: [word for word in split(name) if word.isalnum()] for name in layout.things}
+        self._numbered = {
+            word for said in own.values() for word, label in pairwise(said) if label.lstrip("0") in ("1", "one")
+        }
         for said in own.values():  # so that "night stand" and "nightstand" find each other
             runs = [[word] for word in said if len(word) > 5] + [said[k : k + 2] for k in range(len(said) - 1)]
             for run in (run for run in runs if all(len(word) > 1 and word.isalpha() for word in run)):
@@ -82,7 +98,8 @@ class Names:
     def usual(self, said: list[str] | tuple[str, ...]) -> list[str]:
         """A number after a word is a label: "cube two"."""
         labelled = [
-            str(NUMBERS.index(word)) if index and word in NUMBERS[2:] else word for index, word in enumerate(said)
+            str(NUMBERS.index(word)) if before and word in NUMBERS[1:] and self._labels(before, word) else word
+            for before, word in pairwise(["", *said])
         ]
         return [word.lstrip("0") or word if word.isdigit() else word for word in usual(labelled, self._compounds)]
 
@@ -101,11 +118,19 @@ class Names:
         packed |= (
             noun in ("container", "dispenser") and name.noun in PACKAGING and not set(others).isdisjoint(name.words)
         )
-        if packed or name.noun in KINDS.get(noun, ()):
+        if (
+            packed
+            or name.noun in KINDS.get(noun, ())
+            or (name.noun in AREAS and noun in name.words[-2:] and noun not in self.nouns)
+        ):
             return LOOSE
         nameless = name.noun in GENERIC or not noun_like(name.noun)
         shapes = shapes_of(thing)
         return SHAPED if noun in shapes or (nameless and noun in ("cube", "box") and "cuboid" in shapes) else NO_MATCH
+
+    def _labels(self, before: str, number: str) -> bool:
+        """ "One" is a label only after a noun that has it, and not in "the red one"."""
+        return number != "one" or (noun_like(before) and usual([before]) in [usual([each]) for each in self._numbered])
 
     def _name(self, thing: Thing, words: dict[str, list[str]]) -> Name:
         own = words[thing.id]

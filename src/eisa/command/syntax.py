@@ -9,8 +9,12 @@ from typing import Any
 from lark import Lark, Token, Tree, UnexpectedInput
 from lark.lexer import Lexer
 
-from eisa.command.tokens import Word, tag
+from eisa.command.linking import linked
+from eisa.command.rewording import reworded
+from eisa.command.tokens import Word, is_known, tag
 from eisa.isa.errors import Code, Failure
+
+QUANTIFIERS = {"everything": "all", "something": "any"}
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,17 @@ class Phrase:
     groups: tuple[Group, ...] = ()
     relative: bool = False
     words: tuple[str, ...] = ()
+    negated: bool = False
+
+    @property
+    def within(self) -> bool | None:
+        """Whether a side is a part of the thing, as in "at the back of". None if it may be that or beside it."""
+        said = self.text.split()
+        said = said[: said.index("of")] if "of" in said else said
+        if "behind" in said or said[-2:] in (["in", "front"], ["in", "back"]) or "infront" in said:
+            return False
+        inner = {"in", "into", "onto", "half", "part"} & {*said} or self.relation == "back"
+        return True if inner or (self.relation == "front" and "at" in said) else None
 
 
 @dataclass(frozen=True)
@@ -57,10 +72,10 @@ class Part:
 
 @dataclass
 class Clause:
-    """`link` is how it follows the one before: `and`, `then`, `before` or `after`. `adverbs` map meanings to words."""
+    """`links` are the meanings of the words that join it to the one before. `adverbs` map meanings to words."""
 
     verb: Word
-    link: str = "and"
+    links: frozenset[str] = frozenset()
     negated: bool = False
     parts: list[Part] = field(default_factory=list)
     adverbs: dict[str, str] = field(default_factory=dict)
@@ -81,32 +96,39 @@ def _parser() -> Lark:
 
 def parse(sentence: str, names: Collection[str], nouns: Collection[str]) -> list[Clause]:
     """Raises `Failure` that names the first word that does not fit."""
-    words = tag(sentence, names, nouns)
+    words = list(linked(reworded(tag(sentence, names)), nouns))
     try:
         tree = _parser().parse(words)
     except UnexpectedInput as fault:
-        raise _not_understood(words, getattr(fault, "token", None)) from None
-    clauses, link, negated = list[Clause](), "and", False
+        raise _not_understood(words, getattr(fault, "token", None), names) from None
+    clauses, links = list[Clause](), list[Word]()
     for child in tree.children:
         if isinstance(child, Tree):
-            clauses.append(replace(_Reader(words).clause(child), link=link, negated=negated))
-            link, negated = "and", False
-        elif (word := words[child.start_pos or 0]).kind == "NOT":
-            negated = True
-        elif word.kind == "ORDER" or (word.kind == "THEN" and link == "and" and word.meaning == "then"):
-            link = word.meaning
+            meanings, links = frozenset(each.meaning for each in links), []
+            clauses.append(replace(_Reader(words).clause(child), links=meanings, negated="not" in meanings))
+        else:
+            links.append(words[child.start_pos or 0])
+    if dangling := [each.text for each in links if each.kind == "ORDER"]:
+        raise Failure(Code.PHRASE, f"the command stops short after {dangling[0]!r}", word=dangling[0])
     return clauses
 
 
-def _not_understood(words: list[Word], token: Token | None) -> Failure:
+def _not_understood(words: list[Word], token: Token | None, names: Collection[str]) -> Failure:
+    """The parser stops at a word that it cannot place, which is often just after one that it does not know."""
+    if not words:
+        return Failure(Code.PHRASE, "the command does not say what to do")
     index = len(words) if token is None or token.start_pos is None else token.start_pos
+    strange = [each for each in words[: index + 1][-3:] if each.kind == "WORD" and not is_known(each.text, names)]
     if not any(each.kind == "VERB" for each in words[: index + 1]):
-        cause = "a command begins with what to do, such as put, stack, open, pour or go"
+        word = words[min(index, len(words) - 1)].text
+        cause = f"a command begins with what to do, such as put, stack, open, pour or go, and not with {word!r}"
+    elif strange:
+        cause = f"cannot make out {(word := strange[0].text)!r}; say it in other words"
     elif index == len(words):
-        cause = f"the command stops short after {words[-1].text!r}"
+        cause = f"the command stops short after {(word := words[-1].text)!r}"
     else:
-        cause = f"cannot make out {' '.join(each.text for each in words[index : index + 4])!r}"
-    return Failure(Code.PHRASE, cause, word=words[index].text if index < len(words) else None)
+        cause = f"cannot make out {(word := words[index].text)!r} after {words[index - 1].text!r}; say it more simply"
+    return Failure(Code.PHRASE, cause, word=word)
 
 
 class _Reader:
@@ -153,7 +175,9 @@ class _Reader:
         relation = next((each.meaning for each in own if each.kind in ("PREP", "BETWEEN", "PLACE")), "")
         groups = tuple(self._group(each) for each in tree.children if isinstance(each, Tree))
         words = tuple(each.text for each in own if each.kind == "WORD")
-        return Phrase(relation, self._text(tree), groups, own[0].kind == "RELATIVE", words)
+        negated = (relation == "without") != any(each.kind == "UN" for each in own)
+        relative = negated or own[0].kind == "RELATIVE"
+        return Phrase("with" if relation == "without" else relation, self._text(tree), groups, relative, words, negated)
 
     def _group(self, tree: Tree[Token]) -> Group:
         own, names, apart = self._own(tree), list[list[str]](), False
@@ -164,6 +188,8 @@ class _Reader:
             elif word.kind == "WORD":
                 names[-1].append(word.text)
         meanings = {each.kind: each.meaning for each in reversed(own)}
+        if meanings.get("DET") in QUANTIFIERS:
+            meanings["DET"], names = QUANTIFIERS[meanings["DET"]], [[*name, "thing"] for name in names]
         count = int(meanings["NUMBER"]) if "NUMBER" in meanings else 2 if meanings.get("DET") == "both" else None
         return Group(
             text=self._text(tree),

@@ -1,18 +1,22 @@
 """From a sentence to the grammar's terminals. Where a word stands decides whether it is a verb or part of a name."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
 from eisa.command.spelling import mended
-from eisa.command.vocabulary import ADJECTIVES, KINDS, NUMBERS, SAME, Phrase, phrases, split, table, usual
+from eisa.command.vocabulary import ADJECTIVES, KINDS, NUMBERS, SAME, Phrase, phrases, singular, split, table, usual
 from eisa.isa.errors import Code, Failure
 
 MARKS = {",": ("AND", ","), ";": ("AND", "and"), ":": ("AND", ","), **dict.fromkeys(".!?", ("THEN", "."))}
 OPENS_CLAUSE = (None, "AND", "THEN", "ORDER", "NOT")
-OPENS_NAME = ("WORD", "DET", "NUMBER", "PRONOUN")
 LONGEST = 7  # words in a phrase
+UNKEPT = {
+    "condition": "a command is what to achieve, with no condition or alternative",
+    "amount": "no goal keeps an amount or a distance; say it without one",
+    "correction": "it may take back what came before; say the command again without it",
+}
 
 
 class Word(NamedTuple):
@@ -55,41 +59,57 @@ def spelled(sentence: str, names: Collection[str]) -> list[str]:
     ]
 
 
-def tag(sentence: str, names: Collection[str], nouns: Collection[str]) -> list[Word]:
-    """`nouns` say what the scene's things are. Raises `Failure` for a word whose meaning no goal can keep."""
+def is_known(word: str, names: Collection[str]) -> bool:
+    return not {word, singular(word)}.isdisjoint((*_known(), *names)) or word.isdigit()
+
+
+def tag(sentence: str, names: Collection[str]) -> list[Word]:
+    """Raises `Failure` for a word whose meaning no goal can keep."""
     said, tagged, at = spelled(sentence, names), list[Word](), 0
     while at < len(said):
         word, at = _next(said, at, tagged, names)
         if word.kind == "CONDITION":
-            cause = f"cannot honour {word.text!r}: a command is what to achieve, with no condition or alternative"
-            raise Failure(Code.PHRASE, cause, word=word.text)
-        tagged += [word] * (word.kind != "FILLER")
-    return list(_linked(tagged, nouns))
+            raise Failure(Code.PHRASE, f"cannot honour {word.text!r}: {UNKEPT[word.meaning]}", word=word.text)
+        tagged += [word] * (word.kind not in ("FILLER", "OPENER"))
+    return tagged
 
 
 def _next(said: list[str], at: int, before: list[Word], names: Collection[str]) -> tuple[Word, int]:
     text, last = said[at], before[-1].kind if before else None
     if text in MARKS:
         return Word(*MARKS[text], text), at + 1
-    purpose = _lexicon().get(tuple(said[at + 1 : at + 2]), {}).get("VERB") == "put" and said[at + 2 : at + 3] in (
-        ["it"],
-        ["them"],
-    )
-    if text == "to" and purpose and before:
+    rest = said[at + 1 :]
+    if (text == "to" and _is_purpose(before, rest)) or (
+        text == "but" and "VERB" in _kinds(rest[:1]) and rest[0] not in names
+    ):
         return Word("AND", "and", text), at + 1
+    if text == "each" and last in ("WORD", "PRONOUN") and "PREP" in _kinds(rest[:1]) and rest[0] != "of":
+        return Word("FILLER", "", text), at + 1  # "the cubes each in the matching bin"
     if last == "DET" and text in names and text not in ("a", "the", "of"):
         return Word("WORD", text, text), at + 1
     for end in range(min(len(said), at + LONGEST), at, -1):
-        meanings = _lexicon().get(tuple(said[at:end]), {})
-        for kind in ("VERB", "PLACE", "PARTICLE", *meanings):
+        meanings = _kinds(said[at:end])
+        for kind in ("OPENER", "VERB", "PLACE", "PARTICLE", *meanings):
             if kind in meanings and _fits(kind, meanings, said[at:end], before, said[end:], names):
                 return Word(kind, meanings[kind], " ".join(said[at:end])), end
-    leads_verb = (last in OPENS_CLAUSE or not said[at + 1 :]) and text in ("robot", "first", "to")
-    if text == "'s" or (leads_verb and text not in names and not _names_follow(said[at + 1 :], names, verbs=False)):
+    apart = text not in names and not _names_follow(said[at + 1 :], names, verbs=False)
+    if text == "first" and apart and last != "DET":
+        return Word("ORDER", text, text), at + 1
+    if text == "'s" or (apart and text in ("robot", "to") and (last in OPENS_CLAUSE or not said[at + 1 :])):
         return Word("FILLER", "", text), at + 1
     if (text in NUMBERS or text.isdigit()) and last != "WORD" and (text != "one" or last != "DET"):
         return Word("NUMBER", text if text.isdigit() else str(NUMBERS.index(text)), text), at + 1
     return Word("WORD", text, text), at + 1
+
+
+def _is_purpose(before: list[Word], rest: list[str]) -> bool:
+    """ "Take the cube to put it away", "use the sponge to wipe"."""
+    verbs, meaning = [each.meaning for each in before if each.kind == "VERB"], _kinds(rest[:1]).get("VERB")
+    return bool(verbs and meaning) and (verbs[-1] == "use" or (meaning == "put" and rest[1:2] in (["it"], ["them"])))
+
+
+def _kinds(phrase: list[str]) -> dict[str, str]:
+    return _lexicon().get(tuple(phrase), {})
 
 
 def _fits(
@@ -97,8 +117,12 @@ def _fits(
 ) -> bool:
     last, follows = before[-1] if before else Word("", "", ""), rest[0] if rest else ""
     in_name, leads_name = last.kind in ("DET", "NUMBER"), _names_follow(rest, names)
-    verb_next = "VERB" in _lexicon().get((follows,), {})
+    verb_next = "VERB" in _kinds([follows])
     match kind:
+        case "OPENER":
+            return phrase[0] not in names and (last.meaning == "." or all(each.kind == "AND" for each in before))
+        case "VERB" if meanings[kind] == "avoid":
+            return not _clause_next(rest)
         case "VERB":
             fronted = last.kind == "WORD" and before[0].kind == "PREP" and all(each.kind != "VERB" for each in before)
             opens = (last.kind or None) in OPENS_CLAUSE or (
@@ -106,6 +130,7 @@ def _fits(
             )
             return (
                 opens
+                or (last.kind == "MANNER" and last.text.startswith("be "))
                 or (last.kind == "VERB" and last.meaning == "go" and follows != "to")
                 or (fronted and phrase[0] not in names)
             )
@@ -123,80 +148,43 @@ def _fits(
             return (
                 not (in_name and len(phrase) == 1 and phrase[0] != "of")
                 and not (not before and verb_next)
-                and not (phrase == ["but"] and _clause_next(rest))
+                and not (phrase in (["but"], ["without"]) and _clause_next(rest))
             )
         case "DET":
             return phrase != ["a"] or leads_name
         case "THEN" | "RELATIVE":
             return not in_name
+        case "COPULA":
+            return last.kind in ("WORD", "PRONOUN", "PLACE") and not (leads_name and follows not in ("open", "closed"))
+        case "CONDITION" if meanings[kind] != "condition":
+            return phrase[-1] not in names
         case "FILLER":
             return phrase[0] not in names or (len(phrase) > 1 and (last.kind or None) in OPENS_CLAUSE)
     return True
 
 
 def _clause_next(rest: list[str]) -> bool:
-    return any(not {"VERB", "NOT"}.isdisjoint(_lexicon().get(tuple(rest[:length]), {})) for length in (1, 2, 4))
+    return any({"VERB", "NOT", "ORDER", "THEN"} & _kinds(rest[:length]).keys() for length in range(1, LONGEST))
 
 
 def _opens_phrase(word: str) -> bool:
-    return not {"DET", "PRONOUN"}.isdisjoint(_lexicon().get((word,), {}))
+    return not {"DET", "PRONOUN"}.isdisjoint(_kinds([word]))
 
 
 def _names_follow(rest: list[str], names: Collection[str], *, verbs: bool = True) -> bool:
     """Whether the next word may be part of a name."""
     if not rest or rest[0] in MARKS:
         return False
-    kinds = {kind for length in range(1, LONGEST) for kind in _lexicon().get(tuple(rest[:length]), {})}
+    kinds = {kind for length in range(1, LONGEST) for kind in _kinds(rest[:length])}
     if not verbs and not {"VERB", "FILLER", "NOT"}.isdisjoint(kinds):
         return False
     return (
         (rest[0] in names and rest[0] not in ("a", "of"))
-        or _adjective(rest[0])
+        or is_adjective(rest[0])
         or not kinds - {"VERB"}
         or rest[0] in ("open", "closed")
     )
 
 
-def _adjective(word: str) -> bool:
+def is_adjective(word: str) -> bool:
     return usual([word])[-1] in ADJECTIVES
-
-
-def _linked(tagged: list[Word], nouns: Collection[str]) -> Iterator[Word]:
-    """An "and" within a name becomes ALSO, and one that goes with "between" or "except" becomes TIE."""
-    tying = None
-    for index, word in enumerate(tagged):
-        last, after = (
-            tagged[index - 1] if index else word,
-            [each for each in tagged[index + 1 : index + 4] if each.kind != "AND"],
-        )
-        if word.kind == "WORD" and word.text == "but":
-            word = word._replace(kind="AND")
-        if word.kind == "AND" and last.kind == "AND":
-            continue
-        if word.kind == "AND" and after:
-            named = next((each for each in after[:2] if each.kind != "DET"), word)
-            if (
-                last.kind == named.kind == "WORD"
-                and _adjective(last.text)
-                and _adjective(named.text)
-                and last.text not in nouns
-            ):
-                word = word._replace(kind="ALSO")
-            elif tying and after[0].kind in OPENS_NAME:
-                word, tying = word._replace(kind="TIE"), tying if tying == "except" else None
-            elif word.meaning == "," and after[0].kind in (
-                "PREP",
-                "RELATIVE",
-                "MANNER",
-                "PARTICLE",
-                "PLACE",
-                "BETWEEN",
-            ):
-                continue
-        elif word.text == "of" and last.kind == "NUMBER":
-            word = word._replace(kind="OF")
-        elif word.kind == "VERB" and word.meaning == "go" and after and after[0].kind == "VERB":  # "go get it"
-            continue
-        elif word.kind in ("PREP", "BETWEEN", "VERB"):
-            tying = word.meaning if word.meaning in ("between", "except") else None
-        yield word

@@ -6,14 +6,15 @@ from dataclasses import replace
 from eisa.command import arranging, workings
 from eisa.command.destinations import LEADS, RELATIONS, Destination
 from eisa.command.errands import DIRECTED, Errand, errands
-from eisa.command.reference import ANYTHING, HANDLED, LOOSE, Referrer
-from eisa.command.syntax import Clause, Group, Part, Phrase
+from eisa.command.implying import matches, nowhere, with_implied
+from eisa.command.reference import Referrer
+from eisa.command.roles import ANYTHING, HANDLED, LOOSE, Role
+from eisa.command.syntax import Clause, Part
 from eisa.isa.errors import Code, Failure
 from eisa.layout.objectives import Objective
 
 Readings = Iterator[list[Objective]]
 Verb = Callable[[Referrer, Clause], Readings]
-THROWING, FETCHING = ("throw", "toss", "discard", "dispose of"), ("fetch", "bring", "retrieve", "give", "hand", "pass")
 
 
 def _put(referrer: Referrer, clause: Clause) -> Readings:
@@ -27,15 +28,27 @@ def _put(referrer: Referrer, clause: Clause) -> Readings:
     elif text.startswith("mov") and (sliding := workings.slid(referrer, clause)):
         yield sliding
     else:
-        yield from _moved(referrer, clause, errands(referrer, _with_implied(referrer, clause), LOOSE, LEADS))
+        yield from _moved(referrer, clause, errands(referrer, with_implied(referrer, clause), LOOSE, LEADS))
 
 
 def _take(referrer: Referrer, clause: Clause) -> Readings:
-    yield from _moved(referrer, clause, errands(referrer, clause, HANDLED, DIRECTED))
+    where = [
+        each
+        for part in clause.parts
+        for each in part.phrases
+        if not each.relative and each.relation not in ("from", "of")
+    ]
+    if clause.verb.text.startswith("hold") and where:
+        raise Failure(Code.PHRASE, f"cannot hold a thing {where[0].text!r}; say 'pick up' or 'put'", word=where[0].text)
+    role, latest = HANDLED, referrer.mentions.latest
+    undoes = latest and {"inside": "out", "on": "off"}.get(latest.relation) in clause.adverbs
+    if undoes and [(each.group and each.group.pronoun, each.phrases) for each in clause.parts] == [("it", ())]:
+        role = Role(lambda _, name: latest is not None and name == latest.subject)  # "and take it out again"
+    yield from _moved(referrer, clause, errands(referrer, clause, role, DIRECTED))
 
 
 def _moved(referrer: Referrer, clause: Clause, readings: list[list[Errand]]) -> Readings:
-    sorting, failure = clause.verb.meaning == "sort" or _matches(referrer, clause), None
+    sorting, failure = clause.verb.meaning == "sort" or matches(referrer, clause), None
     for reading in sorted(readings, key=lambda each: each[-1].destination is None):
         try:
             objectives = [
@@ -50,7 +63,7 @@ def _moved(referrer: Referrer, clause: Clause, readings: list[list[Errand]]) -> 
                         key=(id(clause.verb), index),
                     )
                     if errand.destination
-                    else _nowhere(referrer, clause, errand)
+                    else nowhere(referrer, clause, errand)
                 )
             ]
         except Failure as raised:
@@ -62,100 +75,10 @@ def _moved(referrer: Referrer, clause: Clause, readings: list[list[Errand]]) -> 
         raise failure
 
 
-def _matches(referrer: Referrer, clause: Clause) -> bool:
-    names = (name for part in clause.parts for each in part.phrases for group in each.groups for name in group.names)
-    return bool({"colour", "shape"} & clause.adverbs.keys()) or any(
-        "matching" in referrer.names.usual(name) for name in names
-    )
-
-
 def _with_base_only(referrer: Referrer, errand: Errand) -> Errand:
     """Of a stack that the command has just made, or of a tray and what it has put in it, only the lowest is sent."""
     put = referrer.mentions.put
     return errand._replace(things=[name for name in errand.things if put.get(name) not in errand.things])
-
-
-def _nowhere(referrer: Referrer, clause: Clause, errand: Errand) -> list[Objective]:
-    layout, adverbs, text, things = referrer.layout, clause.adverbs, clause.verb.text, errand.things
-    if "here" in adverbs or text in FETCHING:
-        people = [name for name in layout.things if layout[name].info.person and "here" in adverbs]
-        there = (
-            Objective("at", referrer.one_of(people, "me", "'me'"))
-            if people
-            else Objective("returned", point_m=tuple(layout.base.position))
-        )
-        return [*(Objective("holding", name) for name in things), there]
-    leaves = (
-        {"off", "out"} & adverbs.keys()
-        or text in ("remove", "clear")
-        or any(each.relation == "off" for part in clause.parts for each in part.phrases)
-    )
-    if leaves and text not in ("pick", "lift", "raise", "grab"):
-        under = {
-            name: next(
-                (each for each in errand.sources if each in layout.beneath(name) or layout.is_within(name, each)), None
-            )
-            for name in things
-        }
-        return [
-            Objective("off", name, source or layout[name].container or layout[name].support or "")
-            for name, source in under.items()
-        ]
-    if clause.verb.meaning == "take" and "away" not in adverbs and "down" not in adverbs:
-        return [Objective("holding", name) for name in things]
-    if "back" in adverbs and all(layout[name].support for name in things):
-        return [_as_it_was(referrer, name) for name in things]
-    if "down" in adverbs or clause.verb.meaning == "release":
-        return [Objective("off", name) for name in things if layout[name].loose]  # a handle is always let go
-    raise Failure(Code.PHRASE, f"say where {', '.join(things)} is to go")
-
-
-def _as_it_was(referrer: Referrer, name: str) -> Objective:
-    thing = referrer.layout[name]
-    place = thing.container or thing.support or ""
-    return Objective(
-        "inside" if thing.container else "on",
-        name,
-        place,
-        point_m=tuple(thing.center) if referrer.layout[place].wide else (),
-    )
-
-
-def _with_implied(referrer: Referrer, clause: Clause) -> Clause:
-    """Spells out a destination that a single word stands for: "there", "inside", "on top", "away"."""
-    adverbs, parts = clause.adverbs, clause.parts or [Part(None, ())]
-    last = parts[-1].phrases
-    discards = clause.verb.text in THROWING or "away" in adverbs  # it ends in something, never on it
-    led = any(each.relation in (("in", "into", "to") if discards else LEADS) and each.groups for each in last)
-    if last and last[-1].relation == "top" and not led:
-        implied, last = Phrase("onto", last[-1].text, (Group("it", -2, pronoun="it"),)), last[:-1]
-    elif "there" in adverbs and (
-        place := next(
-            (
-                each[0]
-                for each in referrer.mentions.recent
-                if not referrer.layout[each[0]].loose or each[0] in referrer.mentions.put.values()
-            ),
-            None,
-        )
-    ):
-        referrer.mentions.recent.insert(1, [place])
-        implied = Phrase("to", adverbs.pop("there"), (Group(place, -2, (referrer.names.of[place].words,)),))
-    elif "in" in adverbs and not led:
-        implied = Phrase("into", adverbs["in"], (Group("it", -2, pronoun="it"),))
-    elif not led and clause.verb.text in THROWING:
-        implied = Phrase("into", "in the trash", (Group("the trash", -2, (("trash",),)),))
-    elif not led and ("away" in adverbs or clause.verb.meaning == "sort"):
-        noun = "containers" if clause.verb.meaning == "sort" else "container"
-        implied = Phrase("into", f"in the {noun}", (Group(f"the {noun}", -2, ((noun,),)),))
-    elif led and _matches(referrer, clause):  # "the matching bin" is chosen from all of them
-        implied, last = (
-            replace(last[-1], groups=tuple(replace(each, determiner="all") for each in last[-1].groups)),
-            last[:-1],
-        )
-    else:
-        return clause
-    return replace(clause, parts=[*parts[:-1], Part(parts[-1].group, (*last, implied))])
 
 
 def _names_loose(referrer: Referrer, clause: Clause) -> bool:
@@ -165,7 +88,7 @@ def _names_loose(referrer: Referrer, clause: Clause) -> bool:
         )
     except Failure:
         return False
-    return len(errand.things) > 1 or not referrer.layout.resting_on(errand.things[0])
+    return len(errand.things) > 1 or not referrer.mentions.borne_by(errand.things[0], referrer.layout)
 
 
 def _empty(referrer: Referrer, clause: Clause) -> Readings:
@@ -174,11 +97,7 @@ def _empty(referrer: Referrer, clause: Clause) -> Readings:
         objectives = list[Objective]()
         for (holders, destination, _), holder in ((errand, name) for errand in reading for name in errand.things):
             targets = destination.targets if destination else []
-            things = [
-                name
-                for name in layout.contents(holder) or layout.resting_on(holder)
-                if name not in (*targets, *holders)
-            ]
+            things = [name for name in referrer.mentions.borne_by(holder, layout) if name not in (*targets, *holders)]
             if not things:
                 raise Failure(Code.UNSATISFIED, f"nothing is in or on {holder!r}")
             if destination and layout[holder].loose and layout[holder].hollow and len(things) > workings.FEW:
@@ -189,6 +108,7 @@ def _empty(referrer: Referrer, clause: Clause) -> Readings:
                 raise Failure(Code.PHRASE, f"say where the things on {holder!r} are to go")
             else:
                 objectives += [Objective("off", name, holder) for name in things]
+        referrer.mentions.emptied = [name for errand in reading for name in errand.things]
         yield objectives
 
 
@@ -218,7 +138,7 @@ def _sort(referrer: Referrer, clause: Clause) -> Readings:
         *own, into = parts[0].phrases
         groups = (*into.groups, *(each.group for each in parts[1:] if each.group))
         clause = replace(clause, parts=[Part(parts[0].group, (*own, replace(into, groups=groups)))])
-    yield from _moved(referrer, clause, errands(referrer, _with_implied(referrer, clause), LOOSE, LEADS))
+    yield from _moved(referrer, clause, errands(referrer, with_implied(referrer, clause), LOOSE, LEADS))
 
 
 def _swap(referrer: Referrer, clause: Clause) -> Readings:

@@ -27,10 +27,10 @@ def words(text: str) -> list[str]:
 
 
 _THINGS = table("things")
-NUMBERS, ORDINALS, COLOURS, GENERIC, PACKAGING = (
-    words(_THINGS[key]) for key in ("numbers", "ordinals", "colours", "generic", "packaging")
+NUMBERS, ORDINALS, COLOURS, GENERIC, PACKAGING, AREAS = (
+    words(_THINGS[key]) for key in ("numbers", "ordinals", "colours", "generic", "packaging", "areas")
 )
-KINDS = {word: words(text) for word, text in _THINGS["kinds"].items()}
+KINDS, PURPOSES = ({word: words(text) for word, text in _THINGS[key].items()} for key in ("kinds", "purposes"))
 HUES = {word: colour for colour, text in _THINGS["hues"].items() for word in words(text)}
 SAME = {"".join(each): tuple(usual.split()) for usual, text in _THINGS["same"].items() for each in phrases(text)}
 SIDES = ("left", "right", "front", "back", "top", "bottom")
@@ -52,7 +52,8 @@ def singular(word: str) -> str:
 def split(text: str) -> list[str]:
     """The words and numbers of a name or a sentence, be it in snake case or camel case. Marks stand alone."""
     spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", text.replace("’", "'"))  # noqa: RUF001
-    return re.findall(r"'(?:s|t|d)\b|\d+(?:\.\d+)?|[^\W\d_]+|[^\w\s'\"`*“”/-]", spaced.casefold())
+    spaced = re.sub(r"(?i)\b(is|are|do|does|should|must|could|would)n'?t\b|\b(can)'t\b", r"\1\2 not", spaced)
+    return re.findall(r"'(?:s|t|d)\b|\d+(?:\.\d+)?|[^\W\d_]+|[^\w\s#'\"`*“”/-]", spaced.casefold())
 
 
 def usual(said: list[str], compounds: dict[str, Phrase] = SAME) -> list[str]:

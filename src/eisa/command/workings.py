@@ -7,7 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from eisa.command.errands import errands
-from eisa.command.reference import ANYTHING, JOINTED, LOOSE, Referrer, Role
+from eisa.command.reference import Referrer
+from eisa.command.roles import ANYTHING, JOINTED, LOOSE, Role
 from eisa.command.syntax import Clause, Group, Part, Phrase
 from eisa.isa.errors import Code, Failure
 from eisa.layout.objectives import Objective
@@ -19,23 +20,27 @@ CONTENTS = ("content", "water", "liquid", "juice", "milk", "coffee", "tea", "dri
 VESSEL = Role(lambda layout, name: layout[name].loose and layout[name].hollow, "is no container that can be lifted")
 
 
-def _parts(referrer: Referrer, clause: Clause) -> list[str]:
-    """The moving parts that are meant."""
-    layout, ((errand,), *_) = referrer.layout, errands(referrer, clause, JOINTED, ())
-    return [
-        referrer.one_of(layout.moving_parts(name), ("part", name), f"the moving part of {name!r}")
-        if not layout.travel(name)
-        else name
-        for name in errand.things
-    ]
+def _parts(referrer: Referrer, clause: Clause, state: str = "") -> list[str]:
+    """The moving parts that are meant. Of several, that is the only one that does not have `state` yet."""
+    layout, parts = referrer.layout, list[str]()
+    role = JOINTED._replace(prefers=lambda _, name: bool(state) and layout.state(name) != state)
+    (errand,), *_ = errands(referrer, clause, role, ())
+    for name in errand.things:
+        own = [name] if layout.travel(name) else layout.moving_parts(name)
+        known = [each for each in own if [each] in referrer.mentions.recent]
+        apt = known or [each for each in own if role.prefers(layout, each)]
+        parts.append(referrer.one_of(apt if len(apt) == 1 else own, ("part", name), f"the moving part of {name!r}"))
+    return parts
 
 
 def open_or_close(referrer: Referrer, clause: Clause) -> Readings:
-    yield [Objective("open" if clause.verb.meaning == "open" else "closed", name) for name in _parts(referrer, clause)]
+    state = "open" if clause.verb.meaning == "open" else "closed"
+    yield [Objective(state, name) for name in _parts(referrer, clause, state)]
 
 
 def pull(referrer: Referrer, clause: Clause) -> Readings:
-    yield [Objective("closed" if "closed" in clause.adverbs else "open", name) for name in _parts(referrer, clause)]
+    state = "closed" if "closed" in clause.adverbs else "open"
+    yield [Objective(state, name) for name in _parts(referrer, clause, state)]
 
 
 def press(referrer: Referrer, clause: Clause) -> Readings:
@@ -46,13 +51,13 @@ def press(referrer: Referrer, clause: Clause) -> Readings:
 
 def pushed_in(referrer: Referrer, clause: Clause) -> list[Objective]:
     """A drawer is pushed shut, and a button pressed. Nothing, if it names neither."""
+    layout, state = referrer.layout, "open" if "open" in clause.adverbs else "closed"
     try:
-        parts = _parts(referrer, clause)
+        parts = _parts(referrer, clause, state * (state in clause.adverbs))
     except Failure as failure:
         if failure.error.code == Code.AMBIGUOUS:
             raise
         return []
-    layout, state = referrer.layout, "open" if "open" in clause.adverbs else "closed"
     return [Objective(state if layout[name].info.handle or layout[name].hollow else "pressed", name) for name in parts]
 
 
@@ -107,6 +112,7 @@ def pour(referrer: Referrer, clause: Clause) -> Readings:
                 Code.UNSATISFIED, f"{what and what.text!r} is not all that {vessel!r} holds, and a pour takes all"
             )
     target = referrer.one_of(referrer.things(*where, ANYTHING, [vessel]), "target", repr(where[0].text))
+    referrer.mentions.emptied = [target] * (clause.verb.meaning == "fill")
     yield [Objective("poured", vessel, target)]
 
 
@@ -129,7 +135,7 @@ def _vessel(
         if not known and not full:
             raise Failure(Code.UNSATISFIED, "no container holds anything to pour")
         return known or referrer.one_of(full, "vessel", "the container to pour from")
-    things = referrer.things(what, phrases, LOOSE, [target])
+    things = referrer.things(what, phrases, LOOSE, [target] * bool(target))
     things = [name for name in things if known is None or layout.is_within(name, known)] or things
     holder = layout[things[0]].container
     if holder and VESSEL.admits(layout, holder) and set(things) == set(layout.contents(holder)):

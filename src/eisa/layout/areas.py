@@ -37,7 +37,9 @@ def area_of(objective: Objective, layout: Layout) -> Area | None:
         way = line / max(norm(line), 1e-9)
         start_m, end_m = other.reach_m(way), norm(line) - layout[objective.other].reach_m(-way)
         middle = other.center + way * (start_m + end_m) / 2
-        return Area(_box(middle, way, max(end_m - start_m, 0.01) / 2, ASIDE_M), other.id, middle)
+        gap_m = max(end_m - start_m, 0.01)
+        half_m = min(gap_m / 2, max(gap_m / 5, AT_POINT_M / 2))  # well between, and not beside either
+        return Area(_box(middle, way, half_m, ASIDE_M), other.id, middle)
     if objective.side == "middle":
         halves = (other.reach_m(layout.axis(side)) / 3 for side in ("back", "left"))
         return Area(_box(other.center, layout.axis("back"), *halves), other.id, other.center)
@@ -76,7 +78,9 @@ def holds(objective: Objective, layout: Layout) -> bool:
         return False
     if relation in BESIDE:
         near = relation != "next_to" or thing.gap_m(layout[other]) < NEXT_TO_M * 0.7
-        return near and thing.support is not None and thing.support == surface_beside(other, layout)
+        return (
+            near and thing.support is not None and thing.support == (objective.surface or surface_beside(other, layout))
+        )
     match relation:
         case "on":
             return layout.is_on(name, other)

@@ -16,6 +16,7 @@ from eisa.layout.thing import Thing
 Viewpoint = Literal["robot", "facing"]
 RESTING_GAP_M = 0.008
 AXES = {"left": (0, 1, 0), "right": (0, -1, 0), "front": (-1, 0, 0), "back": (1, 0, 0)}
+HEADINGS = {"forward": 1, "backward": -1}
 
 
 @dataclass
@@ -61,6 +62,9 @@ class Layout:
         return replace(self, things=dict(self.things), joints=dict(self.joints), held=dict(self.held))
 
     def axis(self, side: str) -> Array:
+        """Forward and backward are the robot's own, wherever the speaker stands."""
+        if side in HEADINGS:
+            return HEADINGS[side] * self.base.rotation[:, 0]
         return {"top": UP, "bottom": -UP}[side] if side not in AXES else self.view @ np.array(AXES[side], float)
 
     def resting_on(self, name: str) -> list[str]:

@@ -15,7 +15,8 @@ EVENTS = ("pressed", "poured", "wiped", "seen", "at", "returned")  # verified as
 class Objective(NamedTuple):
     """`other` is the second of `between`, and `side` a part of a support or a way to move. `point_m` is in the world.
 
-    `wiped` has the tool as its object. `seen` with no subject means everything.
+    `wiped` has the tool as its object. `seen` with no subject means everything. A thing that goes beside another
+    stands on `surface`, where that is not the usual one.
     """
 
     relation: str
@@ -24,10 +25,11 @@ class Objective(NamedTuple):
     other: str = ""
     side: str = ""
     point_m: tuple[float, ...] = ()
+    surface: str = ""
 
     @property
     def entities(self) -> list[str]:
-        return [name for name in (self.subject, self.object, self.other) if name]
+        return [name for name in (self.subject, self.object, self.other, self.surface) if name]
 
     def listed(self) -> list[str]:
         return [self.relation, *self.entities, *filter(None, [self.side])]
@@ -47,12 +49,13 @@ Stage = tuple[Objective, ...]
 class Intent:
     """The stages come true in turn, and each keeps what the earlier ones achieved unless it replaces that.
 
-    The robot must not touch or move what is `untouched`.
+    The robot must not touch or move what is `untouched`, nor bring about what is `barred`.
     """
 
     stages: tuple[Stage, ...]
     untouched: tuple[str, ...] = ()
     max_speed_m_s: float | None = None
+    barred: tuple[Objective, ...] = ()
 
     def standing(self) -> Iterator[list[Objective]]:
         """For each stage, all that holds at its end. A thing does not follow the one that it was put beside."""
@@ -78,5 +81,6 @@ class Intent:
 
     def __str__(self) -> str:
         notes = [f"never touching {name}" for name in self.untouched]
+        notes += [f"never {'opening' if each.relation == 'open' else 'closing'} {each.subject}" for each in self.barred]
         notes += [f"at most {self.max_speed_m_s:g} m/s"] if self.max_speed_m_s else []
         return "; ".join(["; then ".join(", ".join(map(str, stage)) for stage in self.stages), *notes])

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from graphlib import CycleError, TopologicalSorter
 
+from eisa.geometry.transform import norm
 from eisa.isa.errors import Code, Failure
 from eisa.layout.layout import Layout
 from eisa.layout.objectives import PLACING, STATES, Objective
@@ -20,6 +21,13 @@ def has_room(layout: Layout, support: str, names: Sequence[str]) -> bool:
     return bool(sum((1.42 * layout[name].radius_m + FINGER_M) ** 2 for name in names) <= PACKED * area[0] * area[1])
 
 
+def _is_too_large(layout: Layout, name: str, container: str) -> bool:
+    """However it is turned."""
+    (least, middle, _), holder = sorted(layout[name].size_m), layout[container]
+    mouth = (holder.high - holder.low)[:2]
+    return holder.hollow and not layout.is_within(name, container) and bool(least > min(mouth) or middle > norm(mouth))
+
+
 def check_goals(stage: Sequence[Objective], goals: Sequence[Objective], layout: Layout, hands: int) -> None:
     """`goals` are all that are to hold at the end of the stage."""
     latest: dict[tuple[str, bool], Objective] = {}
@@ -31,6 +39,8 @@ def check_goals(stage: Sequence[Objective], goals: Sequence[Objective], layout: 
             and (rival := latest.setdefault((goal.subject, goal.relation in STATES), goal)) != goal
         ):
             raise _contradiction(f"{goal.subject!r} cannot be both", rival, goal)
+        if goal.relation == "inside" and _is_too_large(layout, goal.subject, goal.object):
+            raise _contradiction(f"{goal.subject!r} is too large for {goal.object!r}", goal)
     wants = {goal.subject: goal for goal in goals if goal.relation in PLACING and goal.relation != "off"}
     try:
         wholes = {

@@ -1,6 +1,6 @@
 """What a plan that the executor found impossible says about the next one."""
 
-from eisa.compiler.planner.planning import Lessons, Means
+from eisa.compiler.planner.means import Lessons, Means
 from eisa.compiler.planner.script import Entry
 from eisa.isa.errors import Code, Error
 from eisa.layout.layout import Layout

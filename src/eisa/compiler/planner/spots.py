@@ -61,7 +61,9 @@ class Spots:
             points = other.center + GRID * (other.radius_m + thing.radius_m + NEXT_TO_M)
             points[:, 2] = other.center[2]
             gaps = _outside_m(points, other.corners) - thing.radius_m / 1.42
-            points = points[gaps < NEXT_TO_M * 0.6]
+            half = (thing.high - thing.low) / 2  # a long thing is further off by its side than by its end
+            apart = _apart_m(points, other.low - half, other.high + half)
+            points = points[np.maximum(gaps, apart) < NEXT_TO_M * 0.6]
             costs = 0.2 * np.linalg.norm((points - thing.center)[:, :2], axis=1)
         return self._best(goal.subject, surface, points, costs, overlooked, TIGHT_M)
 

@@ -1,0 +1,116 @@
+"""Where things go when no place is named: "away", "there", "back", "out"."""
+
+from dataclasses import replace
+
+from eisa.command.destinations import LEADS
+from eisa.command.errands import Errand
+from eisa.command.reference import Referrer
+from eisa.command.syntax import Clause, Group, Part, Phrase
+from eisa.isa.errors import Code, Failure
+from eisa.layout.objectives import Objective
+
+THROWING, FETCHING = ("throw", "toss", "discard", "dispose of"), ("fetch", "bring", "retrieve", "give", "hand", "pass")
+LIFTING = ("pick", "pickup", "lift", "raise", "grab")
+
+
+def matches(referrer: Referrer, clause: Clause) -> bool:
+    names = (name for part in clause.parts for each in part.phrases for group in each.groups for name in group.names)
+    return bool({"colour", "shape"} & clause.adverbs.keys()) or any(
+        "matching" in referrer.names.usual(name) for name in names
+    )
+
+
+def with_implied(referrer: Referrer, clause: Clause) -> Clause:
+    """Spells out a destination that a single word stands for: "there", "inside", "on top", "away"."""
+    adverbs, parts = clause.adverbs, clause.parts or [Part(None, ())]
+    last = parts[-1].phrases
+    discards = clause.verb.text in THROWING or "away" in adverbs  # it ends in something, never on it
+    led = any(each.relation in (("in", "into", "to") if discards else LEADS) and each.groups for each in last)
+    if last and last[-1].relation == "top" and not led:
+        implied, last = Phrase("onto", last[-1].text, (Group("it", -2, pronoun="it"),)), last[:-1]
+    elif "there" in adverbs and (
+        place := next(
+            (
+                each[0]
+                for each in referrer.mentions.recent
+                if not referrer.layout[each[0]].loose or each[0] in referrer.mentions.put.values()
+            ),
+            None,
+        )
+    ):
+        referrer.mentions.recent.insert(1, [place])
+        implied = Phrase("to", adverbs.pop("there"), (Group(place, -2, (referrer.names.of[place].words,)),))
+    elif "in" in adverbs and not led:
+        implied = Phrase("into", adverbs["in"], (Group("it", -2, pronoun="it"),))
+    elif not led and clause.verb.text in THROWING:
+        implied = Phrase("into", "in the trash", (Group("the trash", -2, (("trash",),)),))
+    elif not led and ("away" in adverbs or clause.verb.meaning == "sort"):
+        noun = "containers" if clause.verb.meaning == "sort" else "container"
+        implied = Phrase("into", f"in the {noun}", (Group(f"the {noun}", -2, ((noun,),)),))
+    elif led and matches(referrer, clause):  # "the matching bin" is chosen from all of them
+        implied, last = (
+            replace(last[-1], groups=tuple(replace(each, determiner="all") for each in last[-1].groups)),
+            last[:-1],
+        )
+    else:
+        return clause
+    return replace(clause, parts=[*parts[:-1], Part(parts[-1].group, (*last, implied))])
+
+
+def nowhere(referrer: Referrer, clause: Clause, errand: Errand) -> list[Objective]:
+    """For an errand with no destination."""
+    layout, adverbs, text, things = referrer.layout, clause.adverbs, clause.verb.text, errand.things
+    if "here" in adverbs or text in FETCHING:
+        people = [name for name in layout.things if layout[name].info.person and "here" in adverbs]
+        there = (
+            Objective("at", referrer.one_of(people, "me", "'me'"))
+            if people
+            else Objective("returned", point_m=tuple(layout.base.position))
+        )
+        return [*(Objective("holding", name) for name in things), there]
+    off = any(each.relation == "off" for part in clause.parts for each in part.phrases)
+    if (off or {"off", "out"} & adverbs.keys() or text in ("remove", "clear")) and text not in LIFTING:
+        return [_removed(referrer, name, errand.sources) for name in things]
+    if "back" in adverbs:
+        return [_as_it_was(referrer, name) for name in things]
+    if clause.verb.meaning == "take" and "away" not in adverbs and "down" not in adverbs:
+        return [Objective("holding", name) for name in things]
+    if "down" in adverbs and (
+        idle := [name for name in things if name not in (*layout.held, *referrer.mentions.in_hand)]
+    ):
+        if clause.verb.meaning == "take":
+            return [_removed(referrer, name, errand.sources) for name in things]
+        raise Failure(Code.PHRASE, f"cannot honour 'down': {idle[0]!r} is not held; say where it goes", word="down")
+    if "down" in adverbs or clause.verb.meaning == "release":
+        return [Objective("off", name) for name in things if layout[name].loose]  # a handle is always let go
+    raise Failure(Code.PHRASE, f"say where {', '.join(things)} is to go")
+
+
+def _removed(referrer: Referrer, name: str, sources: list[str]) -> Objective:
+    """From where it is by this point of the command."""
+    layout, mentions = referrer.layout, referrer.mentions
+    if not layout[name].loose:
+        raise Failure(Code.PARAMETER, f"{name!r} cannot be taken off; say whether it is to be opened", entity=name)
+    if name in mentions.put:
+        place, said = mentions.put[name], mentions.put[name] in sources
+        if sources and not said:
+            raise Failure(Code.UNSATISFIED, f"by then {name!r} is to be at {place!r}, and not {sources[0]!r}")
+    else:
+        under = [each for each in sources if each in layout.beneath(name) or layout.is_within(name, each)]
+        place, said = (*under, layout[name].container or layout[name].support or "")[0], bool(under)
+    goal = Objective("off", name, place)
+    surface = place and layout[place].wide and not layout[place].hollow
+    if surface and (not said or len(layout.beneath(place)) < 2):  # or it would end on the floor
+        mentions.unfinished.add(goal)
+    return goal
+
+
+def _as_it_was(referrer: Referrer, name: str) -> Objective:
+    layout, thing = referrer.layout, referrer.layout[name]
+    if name not in (*referrer.mentions.sent, *referrer.mentions.in_hand) or not (
+        place := thing.container or thing.support
+    ):
+        cause = f"cannot honour 'back': where {name!r} was before is not known; name a place, or say 'backward'"
+        raise Failure(Code.PHRASE, cause, word="back")
+    point_m = tuple(thing.center) if layout[place].wide else ()
+    return Objective("inside" if thing.container else "on", name, place, point_m=point_m)

@@ -1,0 +1,94 @@
+"""Narrows things down by the phrases after their noun, in each way that those can be attached."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+from eisa.command.ambiguity import Ambiguous
+from eisa.command.locating import located
+from eisa.command.naming import noun_like
+from eisa.command.roles import LOOSE, Role
+from eisa.command.syntax import Group, Phrase
+from eisa.command.vocabulary import PLACES, SIZES
+from eisa.isa.errors import Code, Failure
+
+if TYPE_CHECKING:
+    from eisa.command.reference import Referrer
+
+
+@dataclass
+class Narrowing:
+    """`noun` is that of the things, for which "one" stands in their phrases. `failures` say why a way led nowhere."""
+
+    referrer: "Referrer"
+    noun: str
+    failures: list[Failure] = field(default_factory=list)
+
+    def ways(self, found: list[str], phrases: Sequence[Phrase]) -> Iterator[tuple[list[str], list[str]]]:
+        """For each: what is left, and the adjectives that the phrases amount to."""
+        if not phrases:
+            yield found, []
+            return
+        phrase, referrer = phrases[0], self.referrer
+        if not phrase.groups:
+            said = referrer.names.usual(phrase.words) or [referrer.side(phrase.relation)]
+            yield from ((left, [*said, *more]) for left, more in self.ways(found, phrases[1:]))
+            return
+        for end in range(len(phrases), 0, -1):
+            mentions, noun = referrer.mentions, referrer.mentions.noun
+            try:
+                mentions.noun = "" if phrase.relation == "except" else self.noun or noun
+                left = self._by(phrase, phrases[1:end], found)
+                left = _without(phrase, found, left) if phrase.negated else left
+            except Failure as failure:
+                self.failures += [failure] * (end == 1 or isinstance(failure, Ambiguous))
+                continue
+            finally:
+                mentions.noun = noun
+            rest = phrases[end:]
+            echo = phrase.relation == "with" and rest and rest[0].groups and rest[0].groups[0].pronoun == "it"
+            yield from self.ways(left, rest[1:] if echo else rest) if left else ()
+
+    def _by(self, phrase: Phrase, own: Sequence[Phrase], found: list[str]) -> list[str]:
+        """`own` describe the phrase's last noun."""
+        referrer, relation, groups = self.referrer, phrase.relation, list(phrase.groups)
+        if relation == "except":
+            return self._except(groups, own, found)
+        if relation in SIZES:
+            return referrer.describer.exceeding(relation, found, referrer.things(groups[0], own))
+        words = referrer.names.usual(groups[0].names[0]) if len(groups[0].names) == 1 else []
+        if len(words) > 1 and words[-1] in PLACES and not referrer.possible(replace(groups[0], count=None), (), LOOSE):
+            if words[-1] in ("near", "far"):
+                raise Failure(Code.PHRASE, f"cannot honour {(word := groups[0].names[0][-1])!r} there", word=word)
+            relation, groups[0] = words[-1], replace(groups[0], names=(tuple(words[:-1]),))  # "from table center"
+        others = [self._referents(each, own if each is groups[-1] else ()) for each in groups]
+        referrer.describer.centers([*found, *(name for each in others for name in each)])
+        placed = located(relation, found, others, referrer.layout, referrer.mentions.put, phrase.within)
+        return placed or [
+            name for name in found if relation == "of" and any(self._is_part(name, other) for other in others[0])
+        ]
+
+    def _referents(self, group: Group, phrases: Sequence[Phrase]) -> list[str]:
+        return (self.referrer.things if len(group.names) > 1 else self.referrer.candidates)(group, phrases)
+
+    def _except(self, groups: list[Group], own: Sequence[Phrase], found: list[str]) -> list[str]:
+        among = Role(lambda _, name: name in found, "is not among those meant, so it cannot be an exception")
+        left_out = list[str]()
+        for group in groups:
+            bare = group.names and not group.determiner and not any(map(noun_like, group.names[-1]))  # "not red"
+            meant = replace(group, determiner="all") if bare else group
+            left_out += self.referrer.things(meant, own if group is groups[-1] else (), among)
+        return [name for name in found if name not in left_out]
+
+    def _is_part(self, part: str, whole: str) -> bool:
+        """For a scene in which `cabinet_top_drawer` is no child of `cabinet`."""
+        names = self.referrer.names.of
+        return part != whole and set(names[whole].words) <= set(names[part].words)
+
+
+def _without(phrase: Phrase, found: list[str], excluded: list[str]) -> list[str]:
+    """A negation is true of nearly anything, so one that rules nothing out may have been said of something else."""
+    if not excluded and (len(found) < 2 or phrase.relation == "with"):
+        cause = f"cannot honour {phrase.text!r} there; say it right after what it describes, or say 'except'"
+        raise Failure(Code.PHRASE, cause, word=phrase.text)
+    return [name for name in found if name not in excluded]

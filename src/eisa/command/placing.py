@@ -1,0 +1,71 @@
+"""From a thing and its destination to the objective for it."""
+
+import numpy as np
+
+from eisa.command.destinations import RELATIONS, RESTS, Destination
+from eisa.command.reference import Referrer
+from eisa.geometry.transform import Array
+from eisa.isa.errors import Code, Failure
+from eisa.layout.areas import surface_beside
+from eisa.layout.layout import Layout
+from eisa.layout.objectives import Objective
+
+STRIDE_M = 0.1  # how far "to the left" is
+
+
+def objective(referrer: Referrer, subject: str, destination: Destination, key: object) -> Objective:
+    """For one of the destination's targets, or two if it is `between`."""
+    layout, (relation, targets, side, surface) = referrer.layout, destination
+    if relation == "moved":
+        point = _expected(referrer, subject) + STRIDE_M * layout.axis(side)
+        return Objective("moved", subject, side=side, point_m=tuple(point))
+    if relation == "there":
+        if subject in referrer.mentions.put or not (below := surface_beside(subject, layout)):
+            raise Failure(Code.PHRASE, f"say on the {side} of what")
+        return Objective("inside" if layout[below].hollow else "on", subject, below, side=side)
+    if relation == "between":
+        if len(targets) != 2:
+            raise Failure(Code.PHRASE, f"'between' takes two things, and not {', '.join(targets)}")
+        return Objective("between", subject, targets[0], targets[1], surface=surface)
+    target = layout[targets[0]]
+    if relation == "under":
+        if not target.loose:
+            raise Failure(Code.PHRASE, f"cannot put anything under {target.id!r}; say what it is to rest on")
+        return Objective("on", target.id, subject)
+    if relation == "middle" or (
+        relation in RELATIONS and (target.id in layout.beneath(subject) or target.support is None) and target.wide
+    ):
+        return Objective("inside" if target.hollow else "on", subject, target.id, side=relation)
+    if relation in RELATIONS or relation == "next_to":
+        return Objective(RELATIONS.get(relation, relation), subject, target.id, surface=surface)
+    rests = RESTS.get(relation) or _natural(layout, subject, target.id)
+    return Objective(rests, subject, _proper(referrer, rests, target.id, key), side=side)
+
+
+def _expected(referrer: Referrer, name: str) -> Array:
+    """Where it is by this point of the command."""
+    layout, sent = referrer.layout, referrer.mentions.sent
+    goals = [sent[each] for each in (name, *layout.beneath(name)) if each in sent and sent[each].relation != "holding"]
+    if not goals:
+        return layout[name].pose.position
+    if goals[0].subject == name and goals[0].relation in ("moved", "pushed"):
+        return np.array(goals[0].point_m)
+    raise Failure(Code.PHRASE, f"cannot shift {name!r} from a spot that is yet to be chosen; name where it is to end")
+
+
+def _natural(layout: Layout, subject: str, target: str) -> str:
+    """What "to" means."""
+    thing = layout[target]
+    if thing.hollow or layout.moving_parts(target):
+        return "inside"
+    small = thing.radius_m < 1.5 * layout[subject].radius_m or thing.info.person
+    return "next_to" if small and (thing.loose or thing.info.person) else "on"
+
+
+def _proper(referrer: Referrer, relation: str, target: str, key: object) -> str:
+    """What goes in a chest goes in its drawer, and what goes on a drawer goes on its chest."""
+    layout = referrer.layout
+    if relation == "on":
+        return (layout[target].info.parent or target) if layout.travel(target) and layout[target].hollow else target
+    drawers = [name for name in layout.moving_parts(target) if layout[name].hollow]
+    return referrer.one_of(drawers, ("part", key), f"inside {target!r}") if drawers else target

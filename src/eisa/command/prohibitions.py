@@ -1,0 +1,60 @@
+"""What a command says is not to be done. Only a ban on handling, opening or closing a thing can be kept."""
+
+from dataclasses import replace
+
+from eisa.command.errands import errands
+from eisa.command.reference import Referrer
+from eisa.command.roles import ANYTHING, JOINTED, Role
+from eisa.command.syntax import Clause, Group, Part
+from eisa.isa.errors import Code, Failure
+from eisa.layout.objectives import Objective
+
+HANDLING = ("mov", "hitt", "hit", "pick", "tak", "leav", "keep")
+STATES = {"open": "open", "close": "closed"}
+
+
+def forbids(clause: Clause) -> bool:
+    return clause.negated or "alone" in clause.adverbs
+
+
+def barred(referrer: Referrer, clause: Clause) -> list[Objective]:
+    """The states that a mechanism is not to be brought into."""
+    if not (state := STATES.get(clause.verb.meaning)):
+        return []
+    layout, names = referrer.layout, _named(referrer, clause)
+    return [Objective(state, part) for name in names for part in layout.moving_parts(name)]
+
+
+def untouched(referrer: Referrer, clause: Clause) -> list[str]:
+    return [] if clause.verb.meaning in STATES else _named(referrer, clause)
+
+
+def _named(referrer: Referrer, clause: Clause) -> list[str]:
+    verb, works = clause.verb, clause.verb.meaning in STATES
+    general = works or verb.meaning == "touch" or verb.text.removesuffix("e").removesuffix("ing") in HANDLING
+    if not general or clause.negated == ("alone" in clause.adverbs):
+        cause = f"cannot honour a negated {verb.text!r}; say what to do, or 'do not touch' something"
+        raise Failure(Code.PHRASE, cause, word=verb.text)
+    if word := clause.adverbs.get("wholly") or clause.adverbs.get("gently"):
+        raise Failure(Code.PHRASE, f"cannot honour {word!r} with a negated {verb.text!r}", word=word)
+    parts = [Part(_all(each.group), each.phrases) for each in clause.parts]
+    role, moved = JOINTED if works else ANYTHING, referrer.mentions.sent
+    if (
+        not works
+        and verb.text.endswith("ing")
+        and all(each.group and each.group.pronoun in ("it", "them") for each in parts)
+    ):
+        role = Role(lambda _, name: name not in moved)  # "next to the vase without touching it"
+    reading, *_ = errands(referrer, replace(clause, parts=parts), role, ())
+    return [name for errand in reading for name in errand.things]
+
+
+def _all(group: Group | None) -> Group | None:
+    """Not to touch any is to spare them all."""
+    if group and group.pronoun == "something":
+        raise Failure(Code.PHRASE, f"cannot honour {group.text!r} there; name what is to be left alone")
+    return (
+        replace(group, determiner="all", count=None)
+        if group and not group.exact and (group.determiner == "any" or group.count)
+        else group
+    )

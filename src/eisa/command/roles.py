@@ -1,0 +1,23 @@
+"""What a thing must be in order to take part in a clause."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from eisa.layout.layout import Layout
+
+
+class Role(NamedTuple):
+    """What a thing must be in order to take part. `lacks` ends the message for one that is not.
+
+    Of several that a name fits, it means the only one that the role `prefers`.
+    """
+
+    admits: Callable[[Layout, str], bool]
+    lacks: str = ""
+    prefers: Callable[[Layout, str], bool] = lambda layout, name: False
+
+
+ANYTHING = Role(lambda layout, name: True)
+LOOSE = Role(lambda layout, name: layout[name].loose, "is fixed, and cannot be moved")
+JOINTED = Role(lambda layout, name: bool(layout.moving_parts(name)), "has no slide or hinge")
+HANDLED = Role(lambda layout, name: layout[name].loose or bool(layout.travel(name)), LOOSE.lacks)

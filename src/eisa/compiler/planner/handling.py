@@ -1,0 +1,92 @@
+"""The steps that nobody says: freeing a hand, uncovering a thing, opening the way to it, and putting a tool back."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from eisa.compiler.planner.access import gates, in_the_way
+from eisa.compiler.planner.means import Lessons, Means
+from eisa.compiler.planner.ordering import Standing
+from eisa.compiler.planner.script import Script
+from eisa.compiler.planner.spots import Spots
+from eisa.geometry.transform import Array
+from eisa.isa.errors import Code, Failure
+from eisa.layout.areas import area_of
+from eisa.layout.layout import Layout
+from eisa.layout.objectives import BESIDE, RESTING, Objective
+
+
+class Handling:
+    """It changes `layout` as it writes `script`. `wants` are the places that things are to have at this stage."""
+
+    def __init__(self, layout: Layout, means: Means, lessons: Lessons) -> None:
+        self.layout, self.means, self.lessons = layout, means, lessons
+        self.script, self.spots = (
+            Script(layout, lessons.handed),
+            Spots(layout, means.mobile, lessons.shunned, means.zones),
+        )
+        self.wants: dict[str, Objective] = {}
+
+    def use(self, tool: str, call: str, target: str, following: Sequence[Objective], /, **arguments: str) -> None:
+        """It is put back where it stood, unless the `following` goals say where it goes."""
+        layout = self.layout
+        self.reachable(tool, gates(layout, layout[tool].container) | gates(layout, layout[target].container))
+        before = layout[tool]
+        self.script.pick(tool)
+        self.script.call(call, tool, **arguments, target=target)
+        if any(goal.subject == tool and goal.relation in (*RESTING, *BESIDE, "holding") for goal in following):
+            return
+        if place := before.container or before.support:
+            bottom = np.array([*before.center[:2], before.low[2]]) if layout[place].wide else None
+            self.script.move(Objective("inside" if before.container else "on", tool, place), bottom)
+
+    def reachable(self, name: str, states: dict[str, str]) -> None:
+        """So that a hand can take it now."""
+        self.means.check_free(self.layout, name)
+        for each in Standing(self.layout, {}, frozenset()).covering(name):
+            self.set_aside(each, under=name)
+        self.set_states(states)
+        if name not in self.layout.held:
+            self.free_hand()
+
+    def set_states(self, states: dict[str, str]) -> None:
+        layout = self.layout
+        for part, state in sorted(states.items(), key=lambda each: each[1] == "open"):
+            if layout.state(part) != state:
+                self.means.check_allowed(part, state)
+                self.means.check_free(layout, part)
+                for each in in_the_way(layout, part) if state == "open" else ():
+                    self.set_aside(each)
+                self.free_hand()
+                self.script.work(part, state)
+
+    def free_hand(self, keep: Sequence[str] = ()) -> None:
+        if len(self.layout.held) >= self.means.hands:
+            self.set_aside(next(name for name in self.layout.held if name not in keep))
+
+    def set_aside(self, name: str, *, off: str = "", under: str = "") -> None:
+        layout = self.layout
+        self.means.check_free(self.layout, name, under)
+        self.reachable(name, gates(layout, layout[name].container))
+        thing = layout[name]
+        roomy = (
+            each
+            for each in layout.things.values()
+            if each.wide and not each.loose and each.seen and not each.info.person
+        )
+        below = [
+            each
+            for each in roomy
+            if each.id != off
+            and not layout.moving_parts(each.id)
+            and each.id not in self.means.spared
+            and each.high[2] < thing.center[2] + 0.3
+        ]
+        for surface in sorted(below, key=lambda each: (round(thing.gap_m(each), 2), -each.high[2])):
+            if (point := self.spots.aside(name, surface.id, self.reserved())) is not None:
+                self.script.move(Objective("on", name, surface.id), point)
+                return
+        raise Failure(Code.NO_FREE_SPOT, f"there is nowhere to set {name!r} aside", entity=name)
+
+    def reserved(self) -> list[Array]:
+        return [area.ideal for goal in self.wants.values() if (area := area_of(goal, self.layout))]
