@@ -2,6 +2,7 @@
 
 import random
 import re
+from itertools import pairwise
 
 from benchmarks.worlds import World
 
@@ -145,7 +146,8 @@ def huric(row, _):
         """In those roles of a frame, or anywhere in the sentence if they hold just a pronoun."""
         said = " ".join(frame.get(role, "") for frame in frames for role in roles).split()
         words = row["groundings"] if {"it", "them"} & set(said) else said
-        return entity.rpartition("_")[0] in {row["groundings"].get(word) for word in words}
+        kind, pairs = entity.rpartition("_")[0], map("".join, pairwise(said))  # no word of "living room" is grounded
+        return kind in {row["groundings"].get(word) for word in words} or kind.casefold() in pairs
 
     def sound(relation, subject=None, other=None, *_):
         kinds = {frame["frame"] for frame in frames}

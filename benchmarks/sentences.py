@@ -1,13 +1,14 @@
 """Sentences from end to end, each judged from its physics record by what the sentence says.
 
-python -m benchmarks.sentences [NUMBER ...]
+python -m benchmarks.sentences [NUMBER ...] [--workers N] [--out FOLDER]
 
 The sentences and what is expected of them are model-written.
 """
 
+import argparse
 import os
-import sys
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -188,16 +189,21 @@ def episode(case, folder):
     return result, faults
 
 
-def row(number):
+def row(number, out):
     with TemporaryDirectory() as folder:
-        result, faults = episode(case := CASES[number - 1], Path(folder))
+        result, faults = episode(case := CASES[number - 1], out / str(number) if out else Path(folder))
     verdict = "false" if faults and result.status == "succeeded" else result.status
     calls = sum(len(each.calls) for each in result.segments)
     return f"| {number} | {case[2]} | {case[1]} | {calls} | {len(result.recoveries)} | {' '.join([verdict, *faults])} |"
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("numbers", nargs="*", type=int, default=range(1, len(CASES) + 1))
+    parser.add_argument("--workers", type=int, default=os.cpu_count())
+    parser.add_argument("--out", type=Path, help="keep each run's folder here")
+    arguments = parser.parse_args()
     print("| | Sentence | Robot | Calls | Plans anew | Outcome |\n" + "|---" * 6 + "|")
-    with ProcessPoolExecutor(os.cpu_count()) as pool:
-        for line in pool.map(row, [int(each) for each in sys.argv[1:]] or range(1, len(CASES) + 1)):
+    with ProcessPoolExecutor(arguments.workers) as pool:
+        for line in pool.map(partial(row, out=arguments.out), arguments.numbers):
             print(line, flush=True)

@@ -89,6 +89,7 @@ IN_THE_KITCHEN = {
         "make sure the can is on the plate",
         "pickup the can and chuck it on the plate",
     ],
+    "on(green_cube, red_cube)": ["put the red cube underneath the green cube"],
     "wiped(plate, sponge)": ["use the sponge to wipe the plate"],
 }
 IN_THE_STUDY = {
@@ -126,6 +127,7 @@ REFUSED = {
     "put whatever is on the plate": "say where blue_cube",
     "push the top drawer open, then the bottom one": "after 'then'",
     "open the second drawer": "'second'",
+    "turn the button on": "cannot turn",
 }
 
 
@@ -158,3 +160,8 @@ def test_a_fruit_is_not_what_is_named_after_it():
 def test_forward_is_away_from_the_robot_and_moves_add_up(viewpoint):
     (goal,) = understand("move the can forward, then move it forward", kitchen().layout(viewpoint)).goals
     assert goal.point_m == pytest.approx((0.65, -0.08, 0))
+
+
+def test_a_spot_beside_what_is_elsewhere_is_not_taken_for_the_whole_surface():
+    with pytest.raises(Failure, match="'laptop' is not on 'shelf'"):
+        print(understand("put the apple on the shelf to the left of the laptop", STUDY))

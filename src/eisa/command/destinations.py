@@ -55,6 +55,7 @@ def destinations(referrer: Referrer, phrases: Sequence[Phrase], besides: Sequenc
     # Where the second phrase does not tell one such place from another, it says where on that place.
     yield from (apt := [each for each in refined if not each.side or referrer.layout[each.targets[0]].wide])
     if not apt:
+        _check_telling(referrer, first, rest, besides)
         yield from _sides(referrer.layout, first, targets)
 
 
@@ -79,6 +80,20 @@ def _sideways(referrer: Referrer, phrase: Phrase, rest: Sequence[Phrase]) -> Ite
             if stays:
                 return
     yield Destination("there" if stays else "moved", [], side)
+
+
+def _check_telling(referrer: Referrer, first: Phrase, rest: Sequence[Phrase], besides: Sequence[str]) -> None:
+    """Nobody tells the only shelf by a banana. "On the shelf left of the banana" asks for a spot, or is mistaken."""
+    if not rest or rest[0].relative or not rest[0].groups or rest[0].relation not in (*RELATIONS, "next_to", "between"):
+        return
+    try:
+        places, marks = _targets(referrer, first, (), besides), _targets(referrer, rest[0], rest[1:], besides)
+    except Failure:
+        return
+    layout, choice = referrer.layout, first.groups[0].determiner == "any"
+    if not choice and all(layout[name].wide for name in places) and all(layout[name].loose for name in marks):
+        cause = f"cannot honour {rest[0].text!r}: {marks[0]!r} is not on {places[0]!r}"
+        raise Failure(Code.UNSATISFIED, cause, word=rest[0].text)
 
 
 def _sides(layout: Layout, phrase: Phrase, targets: list[str]) -> Iterator[Destination]:

@@ -31,6 +31,7 @@ HUE_RANGES = {
     "purple": ((255, 305), (245, 325)),
     "pink": ((305, 345), (290, 355)),
 }
+VESSELS = tuple(word for word in PACKAGING if word not in ("bar", "roll", "set", "pair"))
 EXACT, LOOSE, SHAPED, NO_MATCH = range(4)  # how well a noun fits
 
 
@@ -115,9 +116,7 @@ class Names:
         packed = (noun in PACKAGING and name.noun in others) or (
             name.noun in PACKAGING and noun in name.words and thing.loose
         )
-        packed |= (
-            noun in ("container", "dispenser") and name.noun in PACKAGING and not set(others).isdisjoint(name.words)
-        )
+        packed |= noun in ("container", "dispenser") and name.noun in VESSELS and not set(others).isdisjoint(name.words)
         if (
             packed
             or name.noun in KINDS.get(noun, ())

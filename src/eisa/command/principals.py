@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from eisa.command.permissions import Permissions
 from eisa.documents import read_document
@@ -16,6 +16,14 @@ class Principal(Permissions):
     """`token_env` is the environment variable that holds its token, so that the file holds no secret."""
 
     token_env: Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")] | None = None
+
+    @field_validator("robots", "opcodes", "entities", "keep_within", "max_speed", mode="before")
+    @classmethod
+    def _not_blank(cls, value: object) -> object:
+        """A list whose entries have all been commented out must not come to allow everything."""
+        if value is None:
+            raise ValueError("has no value; give one, or leave the key out to set no bound")
+        return value
 
     def permissions_in(self, manifest: Manifest, file: Path) -> Permissions:
         try:

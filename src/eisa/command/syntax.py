@@ -122,6 +122,8 @@ def _not_understood(words: list[Word], token: Token | None, names: Collection[st
     if not any(each.kind == "VERB" for each in words[: index + 1]):
         word = words[min(index, len(words) - 1)].text
         cause = f"a command begins with what to do, such as put, stack, open, pour or go, and not with {word!r}"
+    elif undoable := [each.text for each in words if (each.kind, each.meaning) == ("VERB", "other")]:
+        cause = f"cannot {(word := undoable[0])}: no goal of this robot means that"
     elif strange:
         cause = f"cannot make out {(word := strange[0].text)!r}; say it in other words"
     elif index == len(words):

@@ -135,7 +135,8 @@ def _fits(
                 or (fronted and phrase[0] not in names)
             )
         case "PLACE":
-            return not (in_name or leads_name or follows == "of") and (
+            governs = follows == "of" or ("PREP" in meanings and _opens_phrase(follows))
+            return not (in_name or leads_name or governs) and (
                 len(phrase) > 1 or phrase[0] not in names or last.kind == "VERB"
             )
         case "PARTICLE":
