@@ -13,7 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import eisa
-from benchmarks.physics_check import Record
+from eisa.bench.claims import Claims
 
 SCENES = Path(__file__).parents[1] / "examples" / "scenes"
 KITCHEN, BLOCKS = SCENES / "kitchen.xml", SCENES / "blocks.xml"
@@ -178,10 +178,10 @@ def episode(case, folder):
     )
     if result.status != "succeeded":
         return result, [f"{result.error.code}: {result.error.message}"]
-    record = Record(folder, expected.get("work", ()))
-    faults = record.faults(
-        **{key: expected[key] for key in ("on", "inside", "hanging", "untouched") if key in expected}
+    claims = Claims(
+        **{key: expected[key] for key in ("on", "inside", "hanging", "untouched", "work") if key in expected}
     )
+    faults = claims.faults(record := claims.record(folder))
     for name, other, *bounds in expected.get("offset", ()):
         offset = record.data.body(name).xpos - record.data.body(other).xpos
         if not all(low <= part <= high for part, (low, high) in zip(offset, bounds, strict=False)):

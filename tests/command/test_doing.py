@@ -9,8 +9,8 @@ import sys
 import pytest
 
 import eisa
-from benchmarks.physics_check import Record
 from benchmarks.sentences import BLOCKS, CASES, KITCHEN, episode
+from eisa.bench.claims import Claims
 from eisa.trace import read_trace
 from tests.bench import CUBE, PLATE, box, crate, scene_file
 
@@ -62,7 +62,7 @@ def test_a_neighbour_that_leaves_no_room_for_the_hand_is_set_aside(tmp_path):
         save_physics=True,
     )
     assert result.status == "succeeded", result.error
-    assert len(result.segments[0].calls) > 2 and Record(tmp_path / "run").faults(on=[("cube", "plate")]) == []
+    assert len(result.segments[0].calls) > 2 and Claims(on=[("cube", "plate")]).faults(tmp_path / "run") == []
 
 
 def test_with_cameras_it_looks_first():
@@ -77,6 +77,7 @@ def test_with_cameras_it_looks_first():
 def test_what_the_robot_cannot_do_is_refused(sentence, code):
     result = eisa.do(sentence, scene=KITCHEN)
     assert (result.status, result.error.code, result.sim_time_s) == ("refused", code, 0)
+    assert "$.program" not in result.error.message
 
 
 @pytest.mark.parametrize(

@@ -140,6 +140,10 @@ class Pursuit(Commission):
             if fault.file:
                 raise
             raise Failure(Code.PARAMETER, fault.cause) from None  # the user wrote no program to be at fault
+        except Failure as failure:
+            if (details := failure.error.details).get("file") or not details.get("path"):
+                raise
+            raise Failure(failure.error.code, str(failure).removeprefix(f"{details['path']}: ")) from None
 
     def _within_own(self, graph: ActionGraph) -> ActionGraph:
         if not self._own.protected:
