@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+LEROBOT ?= .lerobot
 
-.PHONY: install demo test lint
+.PHONY: install demo test test-lerobot lint
 
 install: .venv/installed
 
@@ -22,3 +23,12 @@ lint: install
 
 test: lint
 	$(BIN)/pytest --quiet --numprocesses auto
+
+# LeRobot needs Python 3.12 and torch, so it gets an environment of its own (2 GB), made with micromamba.
+$(LEROBOT)/bin/lerobot-info:
+	micromamba create --yes --quiet --prefix $(LEROBOT) --channel conda-forge \
+		python=3.12 pip 'pytorch=2.10.0=cpu*' 'torchvision=0.25.0=cpu*' 'numpy<2.3'
+	$(LEROBOT)/bin/pip install --quiet 'lerobot[dataset]==0.6.1'
+
+test-lerobot: install $(LEROBOT)/bin/lerobot-info
+	$(BIN)/python -m benchmarks.lerobot_loader $(LEROBOT)/bin/python

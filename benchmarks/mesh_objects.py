@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 
 import eisa
 from benchmarks.mesh_shapes import MAKERS, shape
-from benchmarks.physics_check import Record
+from eisa.bench.claims import Claims
 
 VESSELS = ("mug", "bowl")
 TABLE_M = 0.75
@@ -79,7 +79,7 @@ def episode(robot, seed, index, keep=None):
         kind, goals = generate(seed, index, folder)
         options = {"robot": robot, "seed": seed, "out": folder / "run", "save_physics": True, "overwrite": True}
         result = eisa.run(folder / "program.yaml", scene=folder / "env.yaml", **options)
-        faults = Record(folder / "run").faults(**goals) if result.status == "succeeded" else []
+        faults = Claims(**goals).faults(folder / "run") if result.status == "succeeded" else []
     cause = f"{result.error.code}: {result.error.message}" if result.error else "; ".join(faults)
     return kind, "false" if faults else result.status, cause
 

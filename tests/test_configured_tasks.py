@@ -5,14 +5,15 @@ import json
 import pytest
 
 import eisa
-from benchmarks.physics_check import Record
+from eisa.bench.claims import Claims
+from eisa.bench.physics import Record
 from tests.compiler.workshop import call
 from tests.program.phrases import pick, program
 
 
 @pytest.fixture
 def run(tmp_path):
-    def record(scene, nodes, lowerers, options, work=(), **binding):
+    def record(scene, nodes, lowerers, options, **binding):
         integration = {
             "integration_id": "demo_v1",
             "program_id": "demo",
@@ -24,7 +25,7 @@ def run(tmp_path):
         (file := tmp_path / "integration.json").write_text(json.dumps(integration))
         result = eisa.run(program(*nodes), scene=scene, integration=file, out=tmp_path / "run", save_physics=True)
         assert (result.status, result.error) == ("succeeded", None)
-        return Record(tmp_path / "run", work)
+        return Record(tmp_path / "run")
 
     return record
 
@@ -47,9 +48,8 @@ def test_a_routed_push_arrives(run):
         [call("simulation.push_object", object="box", target="goal")],
         [{"kind": "push_object", "routes": [{"object_id": "box", "target_entity_id": "goal"}]}],
         None,
-        [("eisa.push", {"object": "box", "target": "goal", "tolerance": 0.015})],
     )
-    assert record.faults() == []
+    assert Claims(work=[("eisa.push", {"object": "box", "target": "goal", "tolerance": 0.015})]).faults(record) == []
 
 
 def test_a_held_object_is_moved_over_its_reference_and_tilted(run):

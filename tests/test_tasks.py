@@ -8,23 +8,31 @@ import numpy as np
 import pytest
 
 import eisa
-from benchmarks.physics_check import Record
-from benchmarks.success import CABINETS, GENERATED, episode
+from benchmarks.generated import episode
+from eisa.api.options import Options
+from eisa.bench.claims import Claims
+from eisa.bench.outcome import measure
 from eisa.tasks import bundled_tasks
 from tests.bench import MOBILE, ROBOTS, TWO_ARMED
 
 OTHER_BODIES = {"hand_over": TWO_ARMED, "parallel_sort": TWO_ARMED, "fetch": MOBILE, "hang_coat": MOBILE}
 RUNS = [
-    *((task, 0, robot) for task in (*bundled_tasks(), CABINETS) for robot in OTHER_BODIES.get(task, ROBOTS)),
-    *((GENERATED, seed, robot) for seed in range(3) for robot in ROBOTS),
+    *((task, 0, robot) for task in bundled_tasks() for robot in OTHER_BODIES.get(task, ROBOTS)),
     *(("pick_place", 0, robot) for robot in (*TWO_ARMED, *MOBILE)),
 ]
 
 
 @pytest.mark.parametrize(("task", "seed", "robot"), RUNS)
 def test_a_task_succeeds_and_the_physics_agrees(task, robot, seed):
-    outcome = episode(task, robot, seed)
-    assert (outcome.status, outcome.cause) == ("succeeded", "")
+    outcome = measure(task, Options(robot=robot, seed=seed))
+    assert (outcome.status, outcome.message) == ("succeeded", "")
+
+
+@pytest.mark.parametrize("robot", ROBOTS)
+@pytest.mark.parametrize(("kind", "seed"), [("cabinets", 0), ("scenes", 0), ("scenes", 1), ("scenes", 2)])
+def test_a_generated_task_succeeds_and_the_physics_agrees(kind, robot, seed):
+    outcome = episode(kind, robot, seed)
+    assert (outcome.status, outcome.message) == ("succeeded", "")
 
 
 def test_two_processes_give_the_same_controls_bit_for_bit(tmp_path):
@@ -36,7 +44,7 @@ def test_two_processes_give_the_same_controls_bit_for_bit(tmp_path):
         records.append(np.load(tmp_path / hash_seed / "physics" / "run.npz"))
     assert len(records[0]["ctrl"]) > 1000
     assert all(records[0][key].tobytes() == records[1][key].tobytes() for key in ("state", "ctrl", "qpos"))
-    assert Record(tmp_path / "1").faults(on=[("block", "table")], inside=[("block", "tray")], untouched=["block"]) == [
+    assert Claims(on=[("block", "table")], inside=[("block", "tray")], untouched=["block"]).faults(tmp_path / "1") == [
         "block is not on table",
         "block was touched",
     ]
@@ -49,4 +57,4 @@ def test_the_result_says_where_an_object_let_go_in_the_air_came_to_be():
 
 
 def test_jaws_that_must_narrow_to_fit_do_so_before_the_hand_gets_there():
-    assert episode("push_to_goal", "panda", 1036).status == "succeeded"
+    assert measure("push_to_goal", Options(robot="panda", seed=1036)).status == "succeeded"

@@ -4,19 +4,18 @@ import numpy as np
 import pytest
 
 import eisa
-from benchmarks.physics_check import Record
-from benchmarks.success import work
-from benchmarks.work_check import closed, screwed, wiped
+from eisa.bench.claims import Claims
+from eisa.bench.work import closed, screwed, wiped
 from eisa.tasks import bundled_tasks
 from tests.program.phrases import invoke, program
 
 
 def idle(task, folder):
     """The record of a run in the task's scene in which the robot only looks."""
-    (_, arguments), *_ = calls = work(bundled_tasks()[task].program)
+    (_, arguments), *_ = (claims := Claims.of(bundled_tasks()[task].program)).work
     look = program(invoke("registered", call_id="eisa.scan", arguments={"target": arguments["target"]}))
     assert eisa.run(look, scene=task, out=folder / "run", save_physics=True).status == "succeeded"
-    return Record(folder / "run", calls), arguments
+    return claims.record(folder / "run"), arguments
 
 
 @pytest.mark.parametrize(
@@ -32,7 +31,7 @@ def idle(task, folder):
     ],
 )
 def test_work_that_was_never_done_is_found_wanting(task, fault, tmp_path):
-    (found,) = idle(task, tmp_path)[0].faults()
+    (found,) = Claims.of(bundled_tasks()[task].program).faults(idle(task, tmp_path)[0])
     assert fault in found
 
 

@@ -14,23 +14,39 @@ if TYPE_CHECKING:
     from eisa.api.routing import Route, route_task
     from eisa.api.running import run
     from eisa.api.verifying import Verified, verify_robot
+    from eisa.bench.matrix import Matrix
+    from eisa.bench.running import benchmark
+    from eisa.datasets.collecting import Collected, collect
+    from eisa.datasets.cutting import Cut, cut
+    from eisa.datasets.rendering import Rendered, render
+    from eisa.datasets.replaying import DatasetReplayed, replay_dataset
     from eisa.isa.errors import Failure, InputError
 
 __all__ = [
     "Added",
     "Checked",
+    "Collected",
+    "Cut",
+    "DatasetReplayed",
     "Failure",
     "InputError",
+    "Matrix",
+    "Rendered",
     "Replayed",
     "Retargeted",
     "Route",
     "RunResult",
     "Verified",
     "add_robot",
+    "benchmark",
     "check",
+    "collect",
     "compile_task",
+    "cut",
     "do",
+    "render",
     "replay",
+    "replay_dataset",
     "retarget_task",
     "route_task",
     "run",
@@ -38,26 +54,26 @@ __all__ = [
 ]
 
 # Each name loads when first used, so that `import eisa` costs nothing and needs no simulator.
-_MODULES = {
-    "Added": "eisa.api.adding",
-    "Checked": "eisa.api.checking",
-    "Failure": "eisa.isa.errors",
-    "InputError": "eisa.isa.errors",
-    "Replayed": "eisa.api.replaying",
-    "Retargeted": "eisa.api.retargeting",
-    "Route": "eisa.api.routing",
-    "RunResult": "eisa.api.result",
-    "Verified": "eisa.api.verifying",
-    "add_robot": "eisa.api.adding",
-    "check": "eisa.api.checking",
-    "compile_task": "eisa.api.compiling",
-    "do": "eisa.api.doing",
-    "replay": "eisa.api.replaying",
-    "retarget_task": "eisa.api.retargeting",
-    "route_task": "eisa.api.routing",
-    "run": "eisa.api.running",
-    "verify_robot": "eisa.api.verifying",
+_NAMES = {
+    "api.adding": "Added add_robot",
+    "api.checking": "Checked check",
+    "api.compiling": "compile_task",
+    "api.doing": "do",
+    "api.replaying": "Replayed replay",
+    "api.result": "RunResult",
+    "api.retargeting": "Retargeted retarget_task",
+    "api.routing": "Route route_task",
+    "api.running": "run",
+    "api.verifying": "Verified verify_robot",
+    "bench.matrix": "Matrix",
+    "bench.running": "benchmark",
+    "datasets.collecting": "Collected collect",
+    "datasets.cutting": "Cut cut",
+    "datasets.rendering": "Rendered render",
+    "datasets.replaying": "DatasetReplayed replay_dataset",
+    "isa.errors": "Failure InputError",
 }
+_MODULES = {name: f"eisa.{module}" for module, names in _NAMES.items() for name in names.split()}
 
 if not TYPE_CHECKING:  # or a type checker would accept any misspelt name
 

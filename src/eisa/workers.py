@@ -4,6 +4,7 @@ import os
 import signal
 import threading
 import time
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -23,6 +24,8 @@ LIVES = 3  # of a job: after it has taken this many workers with it, it is itsel
 AHEAD = 8  # results for each worker that may wait for an earlier one
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1")
 _ALONE = threading.Lock()
+# A worker that begins to draw grows by its meshes. Loky then replaces it, which loses nothing.
+warnings.filterwarnings("ignore", "A worker (was restarted|stopped)", module="loky")
 
 
 class Crew(Protocol):

@@ -3,8 +3,8 @@
 import shutil
 
 import eisa
-from benchmarks.physics_check import Record
 from eisa.api.session import Session
+from eisa.bench.claims import Claims
 from eisa.robots import load_robot
 from eisa.scene import load_scene
 from eisa.tasks import bundled_tasks
@@ -17,7 +17,7 @@ TASK = bundled_tasks()["hang_coat"].program.parent
 def test_one_hand_written_graph_hangs_the_coat(robot, tmp_path):
     result = eisa.run(TASK / "graph.yaml", robot=robot, out=tmp_path, save_physics=True)
     assert result.status == "succeeded", result.error
-    assert Record(tmp_path).faults(hanging=[("coat", "rack")]) == []
+    assert Claims(hanging=[("coat", "rack")]).faults(tmp_path) == []
 
 
 def test_an_arm_with_no_base_refuses_that_graph():

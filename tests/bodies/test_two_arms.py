@@ -5,7 +5,7 @@ import pytest
 from ruamel.yaml import YAML
 
 import eisa
-from benchmarks.physics_check import Record
+from eisa.bench.claims import Claims
 from eisa.motion.cell import Cell
 from eisa.tasks import bundled_tasks
 from tests.bench import DOWN, TWO_ARMED, Bench, box, node, pose, toward
@@ -118,7 +118,7 @@ def test_branches_that_name_no_arm_get_one_each_and_may_cross(robot, tmp_path):
     result = eisa.run(program, scene="parallel_sort", robot=robot, out=tmp_path, save_physics=True)
     assert result.status == "succeeded", result.error
     assert {each.resources for each in result.instructions if each.opcode == "GRASP"} == {("left",), ("right",)}
-    assert Record(tmp_path).faults(inside=[("red_cube", "blue_bin"), ("blue_cube", "red_bin")]) == []
+    assert Claims(inside=[("red_cube", "blue_bin"), ("blue_cube", "red_bin")]).faults(tmp_path) == []
 
 
 def test_a_failing_branch_stops_the_other_which_keeps_its_load():

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 import eisa
-from benchmarks.success import episode
+from eisa.api.options import Options
+from eisa.bench.outcome import measure
 from eisa.geometry.transform import Transform, rotation_about
 from eisa.model.assembly import rig_of
 from eisa.motion.kinematics import EXACT, Kinematics
@@ -15,8 +16,8 @@ from eisa.robots import load_robot
 @pytest.mark.parametrize("task", ["stack_three", "sort_into_bins"])
 def test_the_same_files_succeed_by_the_physics(task, robot, joints):
     assert len(load_robot(robot).body.arms["arm"].home) == joints
-    outcome = episode(task, robot, 8)
-    assert outcome.status == "succeeded", outcome.cause
+    outcome = measure(task, Options(robot=robot, seed=8))
+    assert outcome.status == "succeeded", outcome.message
 
 
 @pytest.mark.parametrize(

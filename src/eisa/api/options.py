@@ -32,6 +32,7 @@ def _listed(value: Any) -> Any:
 
 
 Perception = Literal["state", "camera"]
+Whole = Annotated[Integer, BeforeValidator(_plain)]
 Seed = Annotated[Integer, Field(ge=0, lt=2**32), BeforeValidator(_plain)]
 Name = Annotated[str, BeforeValidator(_file_name)]  # of something bundled, or of a file
 File = Annotated[Path, BeforeValidator(_file_name)]

@@ -36,7 +36,10 @@ def load_policy(source: PolicySource) -> Policy:
             public = (each for each, value in names.items() if callable(value))
             raise InputError(f"{place} has no {name!r}; {suggest(name, public)}", code=Code.UNKNOWN_NAME)
         found = names[name]
-    policy: Policy = found() if isinstance(found, type) else found
+    try:
+        policy: Policy = found() if isinstance(found, type) else found
+    except Exception as fault:
+        raise InputError(f"the policy {found.__name__} does not start: {fault!s:.200}", code=Code.FILE) from fault
     if not callable(policy):
         raise InputError(f"a policy is called with an observation, and {policy!r:.60} cannot be")
     return policy

@@ -11,7 +11,7 @@ from eisa.api.task import TaskSource, load_task
 from eisa.isa.base import Model
 from eisa.isa.errors import Error, Failure, InputError
 from eisa.retarget.routing import grasp_envelope_m
-from eisa.robots import bundled_robots, load_robot
+from eisa.robots import installed_robots
 
 
 class Route(Model):
@@ -46,7 +46,7 @@ def route_task(
     if not 0 <= uncertainty < math.inf:
         raise InputError(f"must be a distance of at least 0 m, not {uncertainty:g}", path="uncertainty")
     loaded, routes = load_task(task), []
-    for robot in robots or [name for name in bundled_robots() if not load_robot(name).body.installer]:
+    for robot in robots or installed_robots():
         options = Options.given(robot=robot, scene=scene, integration=integration, policy=policy, seed=seed)
         routes.append(_route(str(robot), Job.load(loaded, options), uncertainty))
     return sorted(routes, key=lambda each: (not each.capable, -(each.envelope_m or 0), each.robot))

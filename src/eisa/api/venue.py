@@ -7,7 +7,7 @@ from eisa.api.job import Setting
 from eisa.api.session import Session
 from eisa.disturbances import with_props
 from eisa.geometry.transform import Array
-from eisa.model import Assembly
+from eisa.model import Assembly, assemble
 from eisa.motion.starts import with_start_varied
 from eisa.perception.shots import Shot
 from eisa.perception.studio import Studio
@@ -28,6 +28,9 @@ class Venue:
     @property
     def staged(self) -> Scene:
         return with_props(self.scene, self.disturb, self.setting.seed)
+
+    def assembly(self) -> Assembly:
+        return assemble(self.staged, self.robot)
 
     def session(self, start_qpos: Array | None = None) -> Session:
         """One that has settled. Raises `Failure` if it cannot start."""

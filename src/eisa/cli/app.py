@@ -5,7 +5,20 @@ from typing import Annotated
 import typer
 
 import eisa
-from eisa.cli import agents, conformance, doing, replaying, retargeting, robots, running, serving, static, tasks
+from eisa.cli import (
+    agents,
+    bench,
+    conformance,
+    datasets,
+    doing,
+    replaying,
+    retargeting,
+    robots,
+    running,
+    serving,
+    static,
+    tasks,
+)
 
 app = typer.Typer(
     help=eisa.__doc__,
@@ -15,7 +28,20 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for group in (running, doing, serving, agents, replaying, static, retargeting, robots, tasks, conformance):
+for group in (
+    running,
+    doing,
+    datasets,
+    serving,
+    agents,
+    replaying,
+    static,
+    retargeting,
+    robots,
+    tasks,
+    bench,
+    conformance,
+):
     app.add_typer(group.commands)
 
 

@@ -37,4 +37,6 @@ Overwrite = Annotated[bool, Option("--overwrite", help="Replace an earlier run i
 SavePhysics = Annotated[bool, Option("--save-physics", help="Also write a record that stock MuJoCo can step again.")]
 Principals = Annotated[str | None, Option(metavar="FILE", help="Who else may command the robot, and how far.")]
 Viewpoint = Annotated[str, Option(metavar="robot|facing", help="Whose left is meant: the robot's, or yours facing it.")]
+Workers = Annotated[int | None, Option(metavar="N", help="Processes to use.", show_default="all cores")]
+Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler, whose workers are used instead.")]
 Json = Annotated[bool, Option("--json", help="Print JSON, and nothing else, on standard output.")]

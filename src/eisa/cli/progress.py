@@ -46,6 +46,13 @@ class LiveProgress:
     def say(self, text: str) -> None:
         self._bar.update(self._task, description=plain(text).plain)
 
+    def count(self, doing: str, done: int, total: int) -> None:
+        """A log gets a line for each tenth."""
+        self._bar.update(self._task, description=doing, completed=done, total=total)
+        if self._logs and (step := f"{doing} {10 * done // total}") != self._logged:
+            self._console.print(f"{doing}: {done} of {total}")
+            self._logged = step
+
     def tell(self, text: str) -> None:
         """A line that stays."""
         if self._logs or self._console.is_terminal:

@@ -4,8 +4,9 @@ import ctypes
 import json
 import os
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
+from typing import NamedTuple
 
 import typer
 from rich.console import Console
@@ -40,6 +41,17 @@ def print_json(data: object) -> None:
     print(json.dumps(data, indent=2))
 
 
+class Line(NamedTuple):
+    heading: str
+    text: str
+    style: str = "bold"
+
+
+def print_lines(lines: Iterable[Line]) -> None:
+    for heading, text, style in lines:
+        console().print(Text.assemble(plain(f"{heading}: ", style), plain(text)), soft_wrap=True)
+
+
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     table = Table(*headings, box=None, header_style="dim", pad_edge=False)
     table.columns[0].style = "bold"
@@ -69,6 +81,16 @@ def guarded(as_json: bool = False) -> Iterator[None]:
     except KeyboardInterrupt:
         console(stderr=True).print("interrupted")
         raise typer.Exit(EXIT_STATUS["interrupted"]) from None
+
+
+@contextmanager
+def counting(as_json: bool) -> Iterator[Callable[[str, int, int], None]]:
+    """Like `guarded`, for work that tells how far it is."""
+    with guarded(as_json):
+        from eisa.cli.progress import LiveProgress
+
+        with LiveProgress(console(stderr=True), quiet=as_json) as progress:
+            yield progress.count
 
 
 @contextmanager

@@ -22,7 +22,7 @@ PALM_ROOM_M, FLOOR_ROOM_M = 0.005, 0.003
 PAST_CONTACT_M = 0.005  # the least that the fingertips reach past the contact
 SHALLOW_BITE_M = 0.012
 MOST_PARTS = 24
-WHIM = 0.7  # of cost: enough for a first tilt, or a shallower bite, to come first at times
+LEAN_RAD, WHIM = 0.35, 0.4  # by which a seed may turn the wished approach, and add to a cost
 
 
 class Lines(NamedTuple):
@@ -80,14 +80,16 @@ def find_pinches(
     contacts, axes, approaches, tips_m, costs = (column[rows[fits]] for column in lines)
     contacts, widths = contacts + shifts[fits, None] * axes, widths[fits]
 
+    if stance.cell.assembly.varied:
+        random = np.random.default_rng([stance.cell.seed, 2])
+        approach = (leaning := approach + random.uniform(-LEAN_RAD, LEAN_RAD, 3)) / norm(leaning)
+        costs = costs + random.uniform(0, WHIM, len(costs))
     levers = contacts - center
     costs = costs + np.arccos(np.clip(approaches @ approach, -1, 1)) + 0.3 * widths / gripper.opening_m
     aside, above = np.linalg.norm(levers[:, :2], axis=1), np.abs(levers[:, 2])
     costs += -8 * np.hypot(aside, above) if by_an_end else 25 * aside + 4 * above
     outward = center - stance.arm.shoulder
     costs -= 0.1 * (approaches[:, :2] @ outward[:2]) / max(norm(outward[:2]), 1e-6)
-    if stance.cell.assembly.varied:
-        costs += np.random.default_rng([stance.cell.seed, 2]).uniform(0, WHIM, len(costs))
     turns = np.arccos(np.clip(axes @ stance.tool.rotation[:, 1], -1, 1))
     to_object = pose.inverse()
     for index in np.argsort(

@@ -21,6 +21,7 @@ def restyle(model: mujoco.MjModel, assembly: Assembly, named: Collection[str], s
     tint = np.array([random.uniform(0.88, 1) for _ in range(3)])
     model.vis.headlight.ambient[:] = random.uniform(0.2, 0.4) * tint
     model.vis.headlight.diffuse[:] = random.uniform(0.15, 0.4) * tint
+    model.vis.rgba.fog[:3] = colorsys.hsv_to_rgb(random.random(), random.uniform(0, 0.25), random.uniform(0.5, 0.95))
     for light in range(model.nlight):
         direction = model.light_dir[light] + [random.uniform(-0.5, 0.5), random.uniform(-0.5, 0.5), 0]
         model.light_dir[light] = direction / np.linalg.norm(direction)

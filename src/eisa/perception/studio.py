@@ -22,6 +22,7 @@ from eisa.scene import Scene
 
 Picture = NDArray[np.uint8]
 NEAR_M, FAR_M = 0.01, 50.0
+BACKDROP = (0.8, 0.83, 0.87)
 SOFTWARE = ("llvmpipe", "softpipe", "swiftshader", "software")
 OUTWARD = np.array([1.0, 0.0, 0.0])  # up, for a camera on a hand
 
@@ -44,6 +45,7 @@ class Studio:
             pose = shot.pose(OUTWARD if (held := shot.frame in robot.hands) else UP)
             self._poses[shot.name] = pose if seed is None else jostled(pose, shot.name, seed, on_the_hand=held)
         model.vis.headlight.ambient[:], model.vis.headlight.diffuse[:] = 0.3, 0.25
+        model.vis.rgba.fog[:3], model.vis.map.fogstart, model.vis.map.fogend = BACKDROP, 1e4, 2e4
         if seed is not None:
             restyle(model, assembly, named, seed)
         size = np.max([shot.pixels for shot in self.shots], axis=0).tolist()
@@ -52,6 +54,7 @@ class Studio:
         model.vis.map.znear, model.vis.map.zfar = NEAR_M / model.stat.extent, FAR_M / model.stat.extent
         self._scene, self._options = mujoco.MjvScene(model, model.ngeom + 100), mujoco.MjvOption()
         self._options.sitegroup[:] = 0
+        self._scene.flags[mujoco.mjtRndFlag.mjRND_FOG] = True  # too far off to see, but it colours the backdrop
         if any(word in self.renderer.lower() for word in SOFTWARE):
             model.vis.quality.offsamples = model.vis.quality.shadowsize = 0
             for flag in (mujoco.mjtRndFlag.mjRND_SHADOW, mujoco.mjtRndFlag.mjRND_REFLECTION):

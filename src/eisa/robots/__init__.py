@@ -1,7 +1,7 @@
 """A robot is data: one YAML file, from which everything else about it is derived."""
 
-from eisa.robots.catalog import bundled_robots, load_robot
+from eisa.robots.catalog import bundled_robots, installed_robots, load_robot
 from eisa.robots.descriptor import Descriptor, Manipulator
 from eisa.robots.embodiment import Robot
 
-__all__ = ["Descriptor", "Manipulator", "Robot", "bundled_robots", "load_robot"]
+__all__ = ["Descriptor", "Manipulator", "Robot", "bundled_robots", "installed_robots", "load_robot"]

@@ -13,6 +13,11 @@ def bundled_robots() -> dict[str, Path]:
     return {file.stem: file for file in sorted((Path(__file__).parent / "bundled").glob("*.yaml"))}
 
 
+def installed_robots() -> list[str]:
+    """Those of the bundled ones whose models are here."""
+    return [name for name in bundled_robots() if not load_robot(name).body.installer]
+
+
 def load_robot(robot: str | Path) -> Robot:
     bundled = bundled_robots()
     if isinstance(robot, str) and robot in bundled:

@@ -94,7 +94,8 @@ class Course:
 
     def __init__(self, run: Run, learned: Learned, manoeuvre: Manoeuvre, moves: list[Move]) -> None:
         self._run, self._learned, self._manoeuvre = run, learned, manoeuvre
-        world, bounds = run.world, moves[-1][0].safety_envelope.motion_bounds
+        world, legs = run.world, (action.safety_envelope.motion_bounds for action, _ in moves)
+        bounds = max(legs, key=lambda each: each.v_max)  # a leg may be slower by choice, but none breaks a limit
         self._arm, self._period_s = world.arm(run.resource), world.info.period_s
         self._governor = Governor(world.assembly, run.resource, self._arm, bounds, self._period_s, learned.fps)
         self._limits = channel_limits(world.assembly.limbs[run.resource].manipulator.arm, bounds)

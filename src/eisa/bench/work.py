@@ -1,13 +1,17 @@
-"""Judges work done by contact from a replayed physics record, with stock MuJoCo and none of eisa's code.
+"""Judges work done by contact from a replayed physics record, with stock MuJoCo and none of the executor's code.
 
 Each function takes the record and a call's arguments, and yields what is wrong.
 """
 
 import math
+from collections.abc import Callable, Iterator
 from itertools import product
+from typing import Any
 
 import mujoco
 import numpy as np
+
+from eisa.bench.physics import Array, Record
 
 SLIDE = int(mujoco.mjtJoint.mjJNT_SLIDE)
 FILM_M = 0.0015  # a tool covers the points of a surface to which it comes this near
@@ -15,7 +19,7 @@ FORCE_BAND, STEADY_SHARE = 0.2, 0.95
 FORCE_WINDOW_S = 0.02  # rigid contacts chatter from one physics step to the next as they slide
 
 
-def opened(record, target, amount=None, **_):
+def opened(record: Record, target: str, amount: float | None = None, **_: object) -> Iterator[str]:
     (joint,) = record.joints(target)
     span, position = np.abs(joint.range).max(), abs(record.position(joint))
     least = 0.8 * span if joint.type[0] == SLIDE else min(0.8 * span, math.pi / 3)
@@ -25,21 +29,21 @@ def opened(record, target, amount=None, **_):
     yield from _let_go(record, target)
 
 
-def closed(record, target, **_):
+def closed(record: Record, target: str, **_: object) -> Iterator[str]:
     (joint,) = record.joints(target)
     if (position := abs(record.position(joint))) > _slack(joint):
         yield f"{target} is not closed: it stands at {position:.3f}"
     yield from _let_go(record, target)
 
 
-def pressed(record, target, **_):
+def pressed(record: Record, target: str, **_: object) -> Iterator[str]:
     (joint,) = record.joints(target)
     if (deepest := record.farthest[joint.qposadr[0]]) < 0.8 * (span := np.abs(joint.range).max()):
         yield f"{target} was not pressed: it went {deepest:.4f} of {span:.4f}"
     yield from _let_go(record, target)
 
 
-def pushed(record, object, target, tolerance=0.02, **_):
+def pushed(record: Record, object: str, target: str, tolerance: float = 0.02, **_: Any) -> Iterator[str]:
     now, before = record.data.body(object), record.start.body(object)
     if (miss := np.linalg.norm((now.xpos - record.data.body(target).xpos)[:2])) > tolerance:
         yield f"{object} is {miss:.3f} m from {target}"
@@ -47,7 +51,7 @@ def pushed(record, object, target, tolerance=0.02, **_):
         yield f"{object} has toppled, or is not at rest and let go"
 
 
-def screwed(record, target, pitch, depth, **_):
+def screwed(record: Record, target: str, pitch: float, depth: float, **_: object) -> Iterator[str]:
     """To within an eighth of a turn, and by turning: a screw that was hammered in has not been driven."""
     hinge, slide = sorted(record.joints(target), key=lambda joint: joint.type[0] == SLIDE)
     advance, turns = abs(record.position(slide)), abs(record.position(hinge)) / math.tau
@@ -57,9 +61,9 @@ def screwed(record, target, pitch, depth, **_):
         yield f"{target} advanced {advance:.4f} m in {turns:.2f} turns"
 
 
-def poured(record, object, target, share=1, **_):
+def poured(record: Record, object: str, target: str, share: float = 1, **_: Any) -> Iterator[str]:
     model, source = record.model, record.start.body(object)
-    hull = np.vstack([_corners(model, record.start, geom) for geom in np.flatnonzero(record.geoms(object))])
+    hull = np.vstack([_corners(model, record.start, geom) for geom in np.flatnonzero(record.geoms(object)).tolist()])
     axes = source.xmat.reshape(3, 3)
     low, high = (hull @ axes).min(axis=0), (hull @ axes).max(axis=0)
     loose = [model.body(body).name for body in np.flatnonzero(model.body_dofnum == 6) if body != source.id]
@@ -68,7 +72,9 @@ def poured(record, object, target, share=1, **_):
         yield f"{arrived} of the {len(beads)} things in {object} are inside {target}"
 
 
-def wiped(record, tool, target, region=None, force=8, share=0.9, **_):
+def wiped(
+    record: Record, tool: str, target: str, region: Any = None, force: float = 8, share: float = 0.9, **_: object
+) -> Iterator[str]:
     """The tool must be one box. The stroke is wherever it moves over the surface, from first touch to last."""
     model = record.model
     (pad,), (top,) = (np.flatnonzero(record.geoms(name)) for name in (tool, target))
@@ -90,21 +96,21 @@ def wiped(record, tool, target, region=None, force=8, share=0.9, **_):
             yield f"the force on {target} was within {FORCE_BAND:.0%} of {force} N for {steady:.0%} of the stroke"
 
 
-def _corners(model, data, geom):
+def _corners(model: mujoco.MjModel, data: mujoco.MjData, geom: int) -> Array:
     offsets = np.array(list(product((-1, 1), repeat=3))) * model.geom_aabb[geom, 3:]
-    return data.geom_xpos[geom] + offsets @ data.geom_xmat[geom].reshape(3, 3).T
+    return np.asarray(data.geom_xpos[geom] + offsets @ data.geom_xmat[geom].reshape(3, 3).T)
 
 
-def _slack(joint):
+def _slack(joint: Any) -> float:
     return 0.005 if joint.type[0] == SLIDE else 0.03
 
 
-def _let_go(record, target):
+def _let_go(record: Record, target: str) -> Iterator[str]:
     if record.in_hand(target):
         yield f"the robot still touches {target}"
 
 
-JUDGES = {
+JUDGES: dict[str, Callable[..., Iterator[str]]] = {
     "eisa.open": opened,
     "eisa.close": closed,
     "eisa.press": pressed,

@@ -1,0 +1,4 @@
+impossible:
+  - tasks: [hand_over]
+    robots: [panda]
+    why: one arm

@@ -1,0 +1,54 @@
+"""One episode of the benchmark: run, timed, and judged anew."""
+
+import time
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Literal, cast
+
+from eisa.api.conduct import Conductor, Link
+from eisa.api.episode import Episode
+from eisa.api.folder import PHYSICS
+from eisa.api.job import Job
+from eisa.api.options import Options
+from eisa.api.simulating import simulate
+from eisa.api.task import load_task
+from eisa.bench.claims import Claims
+from eisa.hardware.mujoco_driver import MujocoDriver
+from eisa.isa.base import Model
+from eisa.tasks import bundled_tasks
+
+
+class Outcome(Model):
+    """`false` is a claimed success that the physics belies. `bare_cpu_s` is that of `mj_step` alone, for a success."""
+
+    seed: int
+    status: Literal["succeeded", "failed", "refused", "false"]
+    code: str = ""
+    message: str = ""
+    sim_time_s: float = 0
+    cpu_s: float = 0
+    bare_cpu_s: float | None = None
+
+
+def measure(task: str | Path, options: Options, untouched: tuple[str, ...] = ()) -> Outcome:
+    """`task` is a bundled name or a program's file. The time is that of `eisa.run` without a folder."""
+    episodes, began_s = list[Episode](), time.process_time()
+
+    def conducting(link: Link) -> Conductor:
+        episodes.append(cast(Episode, link))
+        return Conductor(link)
+
+    job = Job.load(load_task(task), options)
+    result = simulate(job, job.setting, job.scene, job.robot, options, None, conducting, save_physics=True)
+    figures = {"seed": job.setting.seed, "sim_time_s": result.sim_time_s, "cpu_s": time.process_time() - began_s}
+    if result.error:
+        return Outcome(status=result.status, code=result.error.code, message=result.error.message, **figures)
+    claims = Claims.of(task if isinstance(task, Path) else bundled_tasks()[task].program)
+    claims = replace(claims, untouched=untouched, max_speed=options.max_speed or claims.max_speed)
+    with TemporaryDirectory() as folder:
+        cast(MujocoDriver, episodes[0].session.simulator).save_record(Path(folder, PHYSICS))
+        record = claims.record(Path(folder))
+    if faults := claims.faults(record):
+        return Outcome(status="false", code="FALSE_SUCCESS", message="; ".join(faults), **figures)
+    return Outcome(status="succeeded", bare_cpu_s=record.bare_cpu_s(), **figures)

@@ -1,0 +1,140 @@
+"""`eisa collect`, `eisa render` and `eisa cut`, and `eisa replay` of a dataset."""
+
+from typing import Annotated, Any, NoReturn
+
+import typer
+
+import eisa
+from eisa.cli import options
+from eisa.cli.terminal import EXIT_STATUS, Line, counting, print_json, print_lines
+
+commands = typer.Typer()
+MOST_LISTED = 20
+Folder = Annotated[str, typer.Argument(metavar="DIR", help="A dataset's folder.")]
+Out = Annotated[str, typer.Option(metavar="DIR", help="The dataset's folder. The same command goes on with it.")]
+Cameras = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME[:WxH]|FILE", help="Video from scene, wrist or a file of cameras. May be repeated."),
+]
+Moved = Annotated[str | None, typer.Option(metavar="FILE", help="Where its file is now.")]
+
+
+@commands.command()
+def collect(
+    task: options.Task,
+    episodes: Annotated[int, typer.Option(metavar="N", help="How many the dataset is to hold.")],
+    out: Out,
+    robot: options.Robot = None,
+    scene: options.Scene = None,
+    integration: options.Integration = None,
+    policy: options.Policy = None,
+    program: options.Program = None,
+    seed: Annotated[int | None, typer.Option(metavar="N", help="The first seed.", show_default="0")] = None,
+    max_speed: options.MaxSpeed = None,
+    disturb: options.Disturb = None,
+    perception: options.Perception = None,
+    fps: Annotated[int | None, typer.Option(metavar="N", help="Frames a second, 5 to 50.", show_default="50")] = None,
+    camera: Cameras = None,
+    vary: Annotated[bool, typer.Option(help="Let seeds vary the start, the grasp and the looks too.")] = True,
+    keep_failures: Annotated[bool, typer.Option("--keep-failures", help="Accept them too, labelled.")] = False,
+    workers: options.Workers = None,
+    cluster: options.Cluster = None,
+    as_json: options.Json = False,
+) -> None:
+    """Collect verified demonstrations as a LeRobot dataset."""
+    with counting(as_json) as progress:
+        done = eisa.collect(
+            task,
+            episodes=episodes,
+            out=out,
+            robot=robot,
+            scene=scene,
+            integration=integration,
+            policy=policy,
+            program=program,
+            seed=seed,
+            max_speed=max_speed,
+            disturb=disturb or (),
+            perception=perception,
+            fps=fps,
+            cameras=camera or (),
+            vary=vary,
+            keep_failures=keep_failures,
+            workers=workers,
+            cluster=cluster,
+            on_progress=progress,
+        )
+    rate = f"{done.added} in {done.seconds:.1f} s" if done.added else "none"
+    lines = [
+        Line("yield", f"{done.verified} of {done.attempts} attempts verified ({done.verified / done.attempts:.0%})")
+    ]
+    lines += [
+        Line(f"  {each.count} x {each.code}", f"seed {each.seed}: {each.example}", "yellow") for each in done.causes
+    ]
+    lines += [_drawn(done.rendered)] if done.rendered and done.rendered.videos else []
+    lines.append(Line("dataset", f"{done.folder} has {done.episodes} episodes, {done.frames} frames; added {rate}"))
+    lines += [Line(done.status, done.error.message, "bold red")] if done.error else []
+    _finish(done.to_dict() if as_json else lines, EXIT_STATUS[done.status])
+
+
+@commands.command()
+def render(
+    dataset: Folder,
+    camera: Cameras = None,
+    robot: Moved = None,
+    scene: Moved = None,
+    workers: options.Workers = None,
+    cluster: options.Cluster = None,
+    as_json: options.Json = False,
+) -> None:
+    """Add cameras to a dataset, and draw each video that it lacks."""
+    with counting(as_json) as progress:
+        done = eisa.render(
+            dataset,
+            cameras=camera or (),
+            robot=robot,
+            scene=scene,
+            workers=workers,
+            cluster=cluster,
+            on_progress=progress,
+        )
+    _finish(done.to_dict() if as_json else [_drawn(done)])
+
+
+@commands.command()
+def cut(
+    dataset: Folder,
+    opcode: Annotated[list[str], typer.Option(metavar="NAME", help="Such as GRASP. May be repeated.")],
+    out: Out,
+    as_json: options.Json = False,
+) -> None:
+    """Cut an atomic skill out of a dataset: each use of an opcode becomes an episode."""
+    with counting(as_json) as progress:
+        done = eisa.cut(dataset, opcodes=opcode, out=out, on_progress=progress)
+    line = Line("dataset", f"{done.folder} has {done.episodes} episodes, {done.frames} frames")
+    _finish(done.to_dict() if as_json else [line])
+
+
+def replay(dataset: str, as_json: bool, **given: Any) -> NoReturn:
+    with counting(as_json) as progress:
+        done = eisa.replay_dataset(dataset, on_progress=progress, **given)
+    lines = [Line("note", note, "yellow") for note in done.notes]
+    lines += [
+        Line(f"episode {each.episode}", "; ".join(each.mismatches), "red") for each in done.different[:MOST_LISTED]
+    ]
+    tally = f"{done.succeeded} of {done.episodes} episodes replay to success, and {done.exact} to the bit"
+    tally += f"; {len(done.different)} are not as stored" * bool(done.different)
+    lines.append(Line(done.status, tally, "bold red" if done.different else "bold green"))
+    _finish(done.to_dict() if as_json else lines, 1 if done.different else 0)
+
+
+def _drawn(done: "eisa.Rendered") -> Line:
+    if not done.videos:
+        return Line("videos", "none was missing")
+    rate = f"{done.pictures / done.seconds:.0f} pictures a second"
+    return Line("videos", f"{done.videos} drawn in {done.seconds:.1f} s, {rate}, by {done.renderer}")
+
+
+def _finish(result: dict[str, Any] | list[Line], status: int = 0) -> NoReturn:
+    print_json(result) if isinstance(result, dict) else print_lines(result)
+    raise typer.Exit(status)

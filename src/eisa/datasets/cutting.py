@@ -1,0 +1,83 @@
+"""`eisa.cut`: each use of an opcode in a dataset becomes an episode of a new one."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from eisa.api.bridge import Span
+from eisa.api.options import Options
+from eisa.datasets import Progress
+from eisa.datasets.demonstration import DONE, OPCODE, SUCCESS, Take
+from eisa.datasets.format import VIDEO, Attempt, Episode, place
+from eisa.datasets.lerobot import publish
+from eisa.datasets.store import Dataset, Store
+from eisa.datasets.video import Reel, decode
+from eisa.isa.base import Model, suggest
+from eisa.isa.errors import Code, InputError
+
+
+class Cut(Model):
+    folder: Path
+    episodes: int
+    frames: int
+
+    def to_dict(self) -> dict[str, Any]:
+        return self.model_dump(mode="json")
+
+
+def cut(
+    dataset: str | Path, *, opcodes: str | Sequence[str], out: str | Path, on_progress: Progress | None = None
+) -> Cut:
+    """Takes only instructions that succeeded, with their part of each video. The same call goes on where it stopped."""
+    source, folder = Dataset(dataset), Options.given(out=out).out or Path()
+    wanted = sorted({each.upper() for each in ([opcodes] if isinstance(opcodes, str) else opcodes)})
+    if source.header.recipe.cut:
+        raise InputError("is already cut; give the dataset of whole episodes", code=Code.FILE, file=source.path)
+    _check_present(source, wanted)
+    recipe = source.header.recipe.model_copy(update={"cut": "+".join(wanted)})
+    with Store.open(folder, source.header.model_copy(update={"recipe": recipe})) as store:
+        for index, take, span in islice(_spans(source, wanted), len(store.episodes), None):
+            for shot in store.header.cameras:
+                if (file := source.path / place(VIDEO, index, shot.key)).is_file():
+                    reel = Reel(shot.pixels, recipe.fps)
+                    for picture in islice(decode(file), span.first, span.end):
+                        reel.add(picture)
+                    store.write(place(VIDEO, len(store.episodes), shot.key), reel.finish())
+            part = _part(take, span)
+            episode = Episode(task=f"{span.opcode}: {span.label}", length=len(part.columns[DONE]))
+            store.add(Attempt(seed=take.notes.seed, status="succeeded", episode=episode), part)
+            if on_progress:
+                on_progress("cutting", index + 1, len(source.episodes))
+        publish(store)
+    return Cut(folder=folder, episodes=len(store.episodes), frames=store.starts[-1])
+
+
+def _spans(source: Dataset, opcodes: Sequence[str] | None = None) -> Iterator[tuple[int, Take, Span]]:
+    for index in range(len(source.episodes)):
+        for span in (take := source.take(index)).notes.spans:
+            if span.succeeded and span.end != span.first and (opcodes is None or span.opcode in opcodes):
+                yield index, take, span
+
+
+def _check_present(source: Dataset, wanted: Sequence[str]) -> None:
+    found = set[str]()
+    for _, _, span in _spans(source):
+        if wanted and (found := found | {span.opcode}).issuperset(wanted):
+            return
+    absent = next((each for each in wanted if each not in found), "")
+    raise InputError(f"has no opcode {absent!r}; {suggest(absent, found)}", code=Code.UNKNOWN_NAME, file=source.path)
+
+
+def _part(take: Take, span: Span) -> Take:
+    frames = slice(span.first, span.end)
+    columns = {key: column[frames] for key, column in take.columns.items()}
+    last = np.arange(length := len(columns[DONE])) == length - 1
+    return Take(
+        take.notes.model_copy(update={"spans": (replace(span, first=0, end=length),)}),
+        columns | {OPCODE: np.full(length, span.opcode), SUCCESS: last, DONE: last},
+        take.states | {key: take.states[key][frames] for key in ("qpos", "mocap")},
+    )

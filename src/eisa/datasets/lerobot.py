@@ -1,0 +1,89 @@
+"""LeRobot v3's `meta` folder. All of it follows from the ledger, so it can be written anew at any time."""
+
+import json
+from typing import Any
+
+from eisa.datasets.demonstration import DONE, OPCODE, SEGMENT, SUCCESS
+from eisa.datasets.format import CHUNK, DATA, PLACE, VIDEO, place
+from eisa.datasets.statistics import statistics
+from eisa.datasets.store import Store
+from eisa.datasets.tables import COUNTERS, parquet, rows_table
+from eisa.datasets.video import STREAM
+
+SCALARS = {SEGMENT: "int64", OPCODE: "string", SUCCESS: "bool", DONE: "bool"}
+SCALARS |= {key: "float32" if key == "timestamp" else "int64" for key in COUNTERS}
+# Without this the loader takes a task's row number for its text.
+TASK_AS_INDEX = {
+    "index_columns": ["task"],
+    "columns": [
+        {"name": name, "field_name": name, "pandas_type": pandas, "numpy_type": numpy, "metadata": None}
+        for name, pandas, numpy in (("task_index", "int64", "int64"), ("task", "unicode", "object"))
+    ],
+}
+
+
+def publish(store: Store, *, newest: bool = False) -> None:
+    """With `newest`, only what the last episode changed, and the statistics only as often as the dataset doubles.
+
+    The loader refuses a dataset that lacks a video, so a camera is listed once each episode has its own.
+    """
+    if not (count := len(store.episodes)):
+        return
+    shots = [] if newest else store.header.cameras
+    keys = [each.key for each in shots if all((store.path / place(VIDEO, i, each.key)).is_file() for i in range(count))]
+    tasks: list[dict[str, object]] = [{"task_index": index, "task": task} for task, index in store.tasks.items()]
+    store.write("meta/tasks.parquet", parquet(rows_table(tasks, {"pandas": json.dumps(TASK_AS_INDEX)})))
+    for first in range((count - 1) // CHUNK * CHUNK if newest else 0, count, CHUNK):
+        rows = [_episode(store, index) for index in range(first, min(count, first + CHUNK))]
+        store.write(place(f"meta/episodes/{PLACE}.parquet", first // CHUNK), parquet(rows_table(rows)))
+    if not newest or count.bit_count() == 1:
+        store.write("meta/stats.json", json.dumps(statistics(store, keys), indent=2).encode())
+    store.write("meta/info.json", json.dumps(_info(store, keys), indent=2).encode())
+
+
+def _episode(store: Store, index: int) -> dict[str, Any]:
+    attempt, episode = store.episodes[index], store.episode(index)
+    row = {
+        "episode_index": index,
+        "tasks": [episode.task],
+        "length": episode.length,
+        "dataset_from_index": store.starts[index],
+        "dataset_to_index": store.starts[index + 1],
+        "seed": attempt.seed,
+        "success": attempt.status == "succeeded",
+    }
+    videos = [f"videos/{shot.key}" for shot in store.header.cameras]
+    for folder, number in {"data": index, "meta/episodes": index // CHUNK, **dict.fromkeys(videos, index)}.items():
+        row[f"{folder}/chunk_index"], row[f"{folder}/file_index"] = divmod(number, CHUNK)
+    for folder in videos:
+        row[f"{folder}/from_timestamp"], row[f"{folder}/to_timestamp"] = 0.0, episode.length / store.header.recipe.fps
+    return row
+
+
+def _info(store: Store, video_keys: list[str]) -> dict[str, Any]:
+    header, fps, count = store.header, store.header.recipe.fps, len(store.episodes)
+    features: dict[str, Any] = {
+        key: {"dtype": "float32", "shape": [len(names)], "names": names} for key, names in header.names.items() if names
+    }
+    for shot in (each for each in header.cameras if each.key in video_keys):
+        width, height = shot.pixels
+        stream = {**STREAM, "height": height, "width": width, "channels": 3, "fps": fps, "is_depth_map": False}
+        features[shot.key] = {
+            "dtype": "video",
+            "shape": [height, width, 3],
+            "names": ["height", "width", "channels"],
+            "info": {f"video.{key}": value for key, value in stream.items()} | {"has_audio": False},
+        }
+    return {
+        "codebase_version": "v3.0",
+        "robot_type": header.recipe.robot,
+        "fps": fps,
+        "total_episodes": count,
+        "total_frames": store.starts[-1],
+        "total_tasks": len(store.tasks),
+        "chunks_size": CHUNK,
+        "splits": {"train": f"0:{count}"},
+        "data_path": DATA,
+        "video_path": VIDEO if video_keys else None,
+        "features": features | {key: {"dtype": dtype, "shape": [1], "names": None} for key, dtype in SCALARS.items()},
+    }

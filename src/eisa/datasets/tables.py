@@ -1,0 +1,49 @@
+"""Frames as LeRobot's Parquet files hold them."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eisa.datasets.demonstration import Arrays
+from eisa.extras import extra
+
+with extra("data"):
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+COUNTERS = ("timestamp", "frame_index", "episode_index", "index", "task_index")
+
+
+def frames_table(columns: Arrays, fps: int, episode: int, first: int, task: int) -> pa.Table:
+    frames = np.arange(len(next(iter(columns.values()))))
+    counters: list[NDArray[Any]] = [(frames / fps).astype(np.float32), frames, 0 * frames + episode]
+    counters += [first + frames, 0 * frames + task]
+    return pa.table(
+        {
+            key: pa.FixedSizeListArray.from_arrays(column.ravel(), column.shape[1]) if column.ndim > 1 else column
+            for key, column in (columns | dict(zip(COUNTERS, counters, strict=True))).items()
+            if column.size
+        }
+    )
+
+
+def columns_of(file: Path) -> Arrays:
+    table = pq.ParquetFile(file, page_checksum_verification=True).read(use_threads=False)
+    columns = {key: table[key].combine_chunks() for key in table.column_names}
+    return {
+        key: column.flatten().to_numpy().reshape(len(column), -1)
+        if pa.types.is_fixed_size_list(column.type)
+        else column.to_numpy(zero_copy_only=False)
+        for key, column in columns.items()
+    }
+
+
+def parquet(table: pa.Table) -> bytes:
+    pq.write_table(table, sink := pa.BufferOutputStream(), compression="zstd", write_page_checksum=True)
+    return bytes(sink.getvalue())
+
+
+def rows_table(rows: list[dict[str, object]], metadata: dict[str, str] | None = None) -> pa.Table:
+    return pa.Table.from_pylist(rows, metadata=metadata)

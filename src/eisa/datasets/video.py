@@ -1,0 +1,44 @@
+"""Pictures to MP4 and back."""
+
+import io
+from collections.abc import Iterator
+from pathlib import Path
+from typing import cast
+
+from eisa.extras import extra
+from eisa.isa.errors import Code, InputError
+from eisa.perception.studio import Picture
+
+with extra("data"):
+    import av
+
+STREAM = {"codec": "h264", "pix_fmt": "yuv420p"}
+# Training reads frames at random, so key frames are close. One thread gives the same bytes on any number of cores.
+ENCODER = {"crf": "20", "g": "8", "bf": "0", "preset": "veryfast", "threads": "1"}
+
+
+class Reel:
+    def __init__(self, pixels: tuple[int, int], fps: int) -> None:
+        self._file = io.BytesIO()
+        self._container = av.open(self._file, "w", format="mp4")
+        self._stream = self._container.add_stream("h264", rate=fps, options=ENCODER)
+        self._stream.width, self._stream.height = pixels
+        self._stream.pix_fmt = STREAM["pix_fmt"]
+
+    def add(self, picture: Picture) -> None:
+        self._container.mux(self._stream.encode(av.VideoFrame.from_ndarray(picture, "rgb24")))
+
+    def finish(self) -> bytes:
+        self._container.mux(self._stream.encode())
+        self._container.close()
+        return self._file.getvalue()
+
+
+def decode(file: Path) -> Iterator[Picture]:
+    try:
+        with file.open("rb") as stream, av.open(stream, "r", format="mp4") as container:
+            for frame in container.decode(video=0):
+                yield cast(Picture, frame.to_ndarray(format="rgb24"))
+    except (OSError, av.FFmpegError) as fault:
+        cause = f"is damaged: {fault.strerror}; delete it, and `eisa render` draws it anew"
+        raise InputError(cause, code=Code.FILE, file=file) from None
