@@ -1,11 +1,8 @@
 """Fills the page. The viewer is our own: viser must start a server to record, and a report should open no port."""
 
-import base64
-import hashlib
 import html
 import json
 from collections.abc import Sequence
-from pathlib import Path
 from string import Template
 from typing import Any
 
@@ -13,12 +10,12 @@ from eisa.isa.events import Event
 from eisa.isa.graph import ActionGraph
 from eisa.isa.references import EntityRef
 from eisa.model import Assembly
+from eisa.report.assets import stage_script, static
 from eisa.report.film import Film
 from eisa.report.marks import marks
 from eisa.report.replay import replay_data
 
-STATIC = Path(__file__).parent / "static"
-SCRIPTS = ("math", "replay", "camera", "renderer", "dom", "stage", "margins", "timeline", "evidence", "main")
+SCRIPTS = ("margins", "timeline", "evidence", "main")
 
 
 def render_report(
@@ -42,7 +39,7 @@ def render_report(
         "replay": replay_data(assembly, film),
         "marks": marks(result, events),
     }
-    script = '"use strict";\n' + "\n".join(_static(f"{name}.js") for name in SCRIPTS)
+    script, script_hash = stage_script(*(static(f"{name}.js") for name in SCRIPTS))
     error = result["error"] or {"code": "", "message": ""}
     count = len(result["recoveries"])
     texts = {
@@ -53,14 +50,10 @@ def render_report(
         "code": error["code"],
         "message": error["message"],
     }
-    return Template(_static("page.html")).substitute(
+    return Template(static("page.html")).substitute(
         {key: html.escape(str(text)).encode("ascii", "xmlcharrefreplace").decode() for key, text in texts.items()},
-        style=_static("report.css"),
+        style=static("report.css"),
         data=json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),  # so that no name can end its element
         script=script,
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        script_hash=script_hash,
     )
-
-
-def _static(name: str) -> str:
-    return (STATIC / name).read_text(encoding="utf-8")

@@ -9,33 +9,30 @@ import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
+from eisa.geometry.transform import Array
 from eisa.model import Assembly
 from eisa.report.film import Film
 from eisa.report.meshes import Geom, Mesh, geom_mesh, simplified
+from eisa.scene.shapes import FIRST_HIDDEN_GROUP, UNSET_RGBA
 
 MOST_FACES = 180_000
 MOST_POSES = 150_000
-FIRST_HIDDEN_GROUP = 3  # as in MuJoCo's own viewer
 UNMONITORED = 2  # more than any margin
-DEFAULT_RGBA = (0.5, 0.5, 0.5, 1.0)
 
 
 def replay_data(assembly: Assembly, film: Film) -> dict[str, Any]:
     """A run too long for the budget keeps every nth frame, and the viewer interpolates."""
     model, data = assembly.model, mujoco.MjData(assembly.model)
     qpos, period_s = film.qpos, film.period_s
-    steered = model.body_mocapid[model.body_rootid] >= 0
-    moving = np.flatnonzero((model.body_weldid > 0) | steered)
+    moving = moving_bodies(model)
     sites = [limb.site for limb in assembly.limbs.values()]
     stride = math.ceil(len(qpos) * len(moving) / MOST_POSES)
     poses, tools = [], np.empty((len(qpos), len(sites), 3))
     for index, row in enumerate(qpos):
-        data.qpos[:] = np.nan_to_num(row)
-        data.mocap_pos[:], data.mocap_quat[:] = film.mocap[index, :, :3], film.mocap[index, :, 3:]
-        mujoco.mj_kinematics(model, data)
+        pose_bodies(model, data, np.nan_to_num(row), film.mocap[index])
         tools[index] = data.site_xpos[sites]
         if index % stride == 0 or index == len(qpos) - 1:
-            poses.append(np.hstack([data.xpos[moving], data.xquat[moving][:, [1, 2, 3, 0]]]))
+            poses.append(body_poses(data, moving))
     kept = np.minimum(np.arange(len(poses)) * stride, len(qpos) - 1)
     speeds = np.linalg.norm(np.diff(tools, axis=0, prepend=tools[:1]), axis=2).max(axis=1, initial=0) / period_s
 
@@ -66,6 +63,22 @@ def replay_data(assembly: Assembly, film: Film) -> dict[str, Any]:
     }
 
 
+def moving_bodies(model: mujoco.MjModel) -> NDArray[np.intp]:
+    """Those that a frame has a pose for: on a joint, or steered."""
+    return np.flatnonzero((model.body_weldid > 0) | (model.body_mocapid[model.body_rootid] >= 0))
+
+
+def pose_bodies(model: mujoco.MjModel, data: mujoco.MjData, qpos: Array, mocap: Array) -> None:
+    """As one row of a film has them."""
+    data.qpos[:], data.mocap_pos[:], data.mocap_quat[:] = qpos, mocap[:, :3], mocap[:, 3:]
+    mujoco.mj_kinematics(model, data)
+
+
+def body_poses(data: mujoco.MjData, bodies: NDArray[np.intp]) -> Array:
+    """A row of position and xyzw for each."""
+    return np.hstack([data.xpos[bodies], data.xquat[bodies][:, [1, 2, 3, 0]]])
+
+
 def _troughs(shares: NDArray[Any], kept: NDArray[Any]) -> NDArray[Any]:
     return np.minimum.reduceat(np.nan_to_num(np.clip(shares, -9, 1), nan=UNMONITORED), kept)
 
@@ -82,7 +95,7 @@ def _shown(assembly: Assembly) -> list[int]:
 def _colour(model: mujoco.MjModel, geom: int) -> list[float]:
     """A texture counts as its mean colour."""
     rgba, material = model.geom_rgba[geom].astype(float), model.geom_matid[geom]
-    if material >= 0 and np.array_equal(rgba, DEFAULT_RGBA):
+    if material >= 0 and np.array_equal(rgba, UNSET_RGBA):
         rgba = model.mat_rgba[material].astype(float)
         texture = model.mat_texid[material, int(mujoco.mjtTextureRole.mjTEXROLE_RGB)]
         if texture >= 0 and (channels := model.tex_nchannel[texture]) >= 3:

@@ -1,26 +1,22 @@
 """The live 3D view: the report's renderer, fed the latest poses."""
 
-import base64
-import hashlib
 from collections.abc import Callable
 from pathlib import Path
 from string import Template
 from typing import Any
 
 import mujoco
-import numpy as np
 from fastapi import APIRouter, Response
 from fastapi.responses import HTMLResponse, JSONResponse
 
 from eisa.hardware.protocol import Observation
 from eisa.model import Assembly
+from eisa.report.assets import stage_script, static
 from eisa.report.film import Film, frame_of
-from eisa.report.page import STATIC as REPORT_STATIC
-from eisa.report.replay import replay_data
+from eisa.report.replay import body_poses, moving_bodies, pose_bodies, replay_data
 
 VIEW_PATH = "/view"
 STATIC = Path(__file__).parent / "static"
-BORROWED = ("math", "replay", "camera", "renderer", "dom", "stage")
 
 
 class View:
@@ -52,11 +48,8 @@ class View:
     def _frame(self) -> dict[str, Any]:
         """In the layout of one frame of a replay."""
         model, data, seen = self._assembly.model, self._data, self._observe()
-        data.qpos[:], mocap = frame_of(self._assembly, seen)
-        data.mocap_pos[:], data.mocap_quat[:] = mocap[:, :3], mocap[:, 3:]
-        mujoco.mj_kinematics(model, data)
-        moving = (model.body_weldid > 0) | (model.body_mocapid[model.body_rootid] >= 0)
-        poses = np.hstack([data.xpos, data.xquat[:, [1, 2, 3, 0]]])[moving]
+        pose_bodies(model, data, *frame_of(self._assembly, seen))
+        poses = body_poses(data, moving_bodies(model))
         tools = data.site_xpos[[limb.site for limb in self._assembly.limbs.values()]]
         return {
             "time_s": seen.time_s,
@@ -67,10 +60,8 @@ class View:
 
 def _page() -> tuple[str, str]:
     """The page, and the policy under which only its own script runs, and talks only to this server."""
-    files = [*(REPORT_STATIC / f"{name}.js" for name in BORROWED), STATIC / "live.js"]
-    script = '"use strict";\n' + "\n".join(file.read_text("utf-8") for file in files)
-    style = (REPORT_STATIC / "report.css").read_text("utf-8")
-    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    script, digest = stage_script((STATIC / "live.js").read_text("utf-8"))
+    style = static("report.css")
     policy = (
         f"default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-{digest}'; "
         "connect-src 'self'; form-action 'none'; frame-ancestors 'none'"
