@@ -13,11 +13,10 @@ from pydantic import Field
 
 import eisa
 from eisa.agent.desk import Data, Desk, Request, Run, refusal
-from eisa.command.naming import colours_of
+from eisa.command.naming import coloured_listing
 from eisa.compiler.catalog import OURS
 from eisa.isa.errors import Failure, InputError
 from eisa.layout.layout import Layout
-from eisa.layout.listing import listing
 from eisa.layout.picture import Picture
 
 T = TypeVar("T")
@@ -79,8 +78,8 @@ def create_server(desk: Desk) -> MCPServer[Any]:
         def seen() -> list[Any]:
             layout = Layout.of(seat.world(), desk.viewpoint)
             things = [
-                listing(layout, name)
-                | {"colour": colours_of(thing.info.rgba)[0], "size_m": thing.size_m.round(3).tolist()}
+                coloured_listing(layout, name)
+                | {"size_m": thing.size_m.round(3).tolist()}
                 | ({"position_m": thing.pose.position.round(3).tolist()} if thing.seen else {})
                 for name, thing in layout.things.items()
             ]

@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 from pydantic import Field
 
 from eisa.command.describing import Describer
-from eisa.command.naming import Names, colours_of
+from eisa.command.naming import Names, coloured_listing
 from eisa.command.vocabulary import split
 from eisa.documents import Limits, read_json
 from eisa.isa.base import Model, suggest
 from eisa.isa.errors import Code, Failure, InputError
 from eisa.layout.layout import Layout
-from eisa.layout.listing import listing
-from eisa.layout.objectives import BESIDE, EVENTS, RESTING, Intent, Objective
+from eisa.layout.objectives import BESIDE, EVENTS, RESTING, STATES, Intent, Objective
 
 if TYPE_CHECKING:
     from eisa.layout.picture import Anchor, Picture
@@ -56,9 +55,7 @@ def consult(
     anchors = (
         {label: each for label, each in picture.anchors().items() if label not in layout.things} if picture else {}
     )
-    scene = [
-        listing(layout, name) | {"colour": colours_of(thing.info.rgba)[0]} for name, thing in layout.things.items()
-    ]
+    scene = [coloured_listing(layout, name) for name in layout.things]
     content: Any = f"Scene: {json.dumps(scene)}\nRequest: {json.dumps(sentence)}"
     if picture:
         url = "data:image/png;base64," + base64.b64encode(picture.png(anchors)).decode()
@@ -105,7 +102,7 @@ def _intent(reply: str, layout: Layout, anchors: Mapping[str, "Anchor"]) -> Inte
         raise Failure(Code.MODEL, str(fault)) from None
     stages: list[list[Objective]] = []
     for goal in dict.fromkeys(_objective(each, layout, anchors) for each in answer.goals):
-        reopens = stages and goal.relation in ("open", "closed") and any(map(goal.replaces, stages[-1]))
+        reopens = stages and goal.relation in STATES and any(map(goal.replaces, stages[-1]))
         stages += [[]] if not stages or reopens or {goal.relation, stages[-1][-1].relation} & set(EVENTS) else []
         stages[-1].append(goal)
     return Intent(tuple(map(tuple, stages)))

@@ -61,7 +61,7 @@ def nowhere(referrer: Referrer, clause: Clause, errand: Errand) -> list[Objectiv
     """For an errand with no destination."""
     layout, adverbs, text, things = referrer.layout, clause.adverbs, clause.verb.text, errand.things
     if "here" in adverbs or text in FETCHING:
-        people = [name for name in layout.things if layout[name].info.person and "here" in adverbs]
+        people = layout.people if "here" in adverbs else []
         there = (
             Objective("at", referrer.one_of(people, "me", "'me'"))
             if people

@@ -4,11 +4,10 @@ from collections.abc import Mapping
 from itertools import product
 
 from eisa.geometry.transform import UP, cross, norm
-from eisa.layout.layout import Layout
+from eisa.layout.layout import AXES, Layout
 from eisa.layout.thing import Thing
 
 NEAR_M, AS_NEAR = 0.2, 1.35  # a thing this much further off than the nearest is still as good as it
-SIDES = ("left", "right", "front", "back")
 
 
 def located(
@@ -37,12 +36,12 @@ def located(
     if relation in ("under", "over"):
         return _among(found, [a.id for a, b in pairs if (_over(b, a) if relation == "under" else _over(a, b))])
     upon = [(a, b) for a, b in pairs if _rests(a, b, layout)]
-    if relation in (*SIDES, "middle") and (bool(upon) if within is None else within):
+    if relation in (*AXES, "middle") and (bool(upon) if within is None else within):
         if relation == "middle":
             return _nearest({a.id: norm((a.center - b.center)[:2]) for a, b in upon if _central(a, b)})
         return _among(found, [a.id for a, b in upon if (a.center - b.center) @ layout.axis(relation) > 0])
     pairs = [(a, b) for a, b in pairs if b.id not in layout.beneath(a.id) and a.id not in layout.beneath(b.id)]
-    if relation in SIDES:
+    if relation in AXES:
         return _among(found, [a.id for a, b in pairs if _to_the(relation, a, b, layout)])
     gaps: dict[str, float] = {}
     for a, b in pairs:

@@ -3,6 +3,7 @@
 import colorsys
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 from eisa.command.vocabulary import (
     ADJECTIVES,
@@ -18,6 +19,7 @@ from eisa.command.vocabulary import (
     usual,
 )
 from eisa.layout.layout import Layout
+from eisa.layout.listing import listing
 from eisa.layout.thing import Thing
 
 # Degrees of hue: where a colour is plainly meant, and where it may be.
@@ -50,6 +52,10 @@ def colours_of(rgb: tuple[float, ...]) -> tuple[str, set[str]]:
     elif plain == ["red"] and saturation < 0.5 and value > 0.7:
         plain = ["pink"]
     return plain[0], {*plain, *loose}
+
+
+def coloured_listing(layout: Layout, name: str) -> dict[str, Any]:
+    return listing(layout, name) | {"colour": colours_of(layout[name].info.rgba)[0]}
 
 
 def shapes_of(thing: Thing) -> set[str]:

@@ -136,7 +136,7 @@ class Referrer:
         if group.pronoun in ("it", "them"):
             return mentions.antecedent(group, role, besides, layout, self.names), [], group.pronoun == "them"
         if group.pronoun == "me":
-            if not (people := [name for name in layout.things if layout[name].info.person]):
+            if not (people := layout.people):
                 raise Failure(Code.UNKNOWN_NAME, f"the scene has no person to be {group.text!r}")
             return people, [], False
         fresh = "other" in self._words(group) or group.determiner == "another" or group.pronoun == "rest"

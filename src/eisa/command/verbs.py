@@ -1,6 +1,6 @@
 """What each verb asks for. A verb takes the adverbs that it honours, and any that is left over is refused."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 
 from eisa.command import arranging, workings
@@ -10,10 +10,10 @@ from eisa.command.implying import matches, nowhere, with_implied
 from eisa.command.reference import Referrer
 from eisa.command.roles import ANYTHING, HANDLED, LOOSE, Role
 from eisa.command.syntax import Clause, Part
+from eisa.command.workings import Readings
 from eisa.isa.errors import Code, Failure
 from eisa.layout.objectives import Objective
 
-Readings = Iterator[list[Objective]]
 Verb = Callable[[Referrer, Clause], Readings]
 
 

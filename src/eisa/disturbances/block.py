@@ -22,7 +22,7 @@ SMALL_M, ELBOW_ROOM_M = 0.25, 0.22
 
 def block(see: Onlooker, random: Random) -> Script:
     body = see.model.body(OBSTACLE).id
-    position = see.data.mocap_pos[see.model.body_mocapid[body]]
+    position = see.mocap_position(body)
     parked = position.copy()
     limb = yield from see.until_a_tool_moves(random.uniform(0.001, 0.006))
     spot = None
@@ -64,11 +64,10 @@ def _stride(see: Onlooker, body: int, goal: Array) -> bool:
     """Goes toward the goal, unless it would touch the robot or anything that can be moved."""
     own, shift = see.geoms(body), goal - see.data.xpos[body]
     shift *= STRIDE_M / max(float(np.linalg.norm(shift)), STRIDE_M)
-    others = np.concatenate([see.robot, see.unfixed])
-    needed_m = see.gap_m(own, others, most_m=BERTH_M) - 1e-6  # it may always draw back from what has come close
-    if any(see.gap_m(own, others, shift * share, BERTH_M) < needed_m for share in (0.25, 0.5, 0.75, 1)):
+    needed_m = see.gap_m(own, see.movable, most_m=BERTH_M) - 1e-6  # it may always draw back from what has come close
+    if any(see.gap_m(own, see.movable, shift * share, BERTH_M) < needed_m for share in (0.25, 0.5, 0.75, 1)):
         return False
-    see.data.mocap_pos[see.model.body_mocapid[body]] += shift
+    see.mocap_position(body)[:] += shift
     return True
 
 

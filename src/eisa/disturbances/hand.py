@@ -6,16 +6,18 @@ import numpy as np
 from eisa.geometry.transform import Array
 
 CORRECTION = 0.3  # the share of a velocity error that one step removes
+MOST_N_PER_KG = 60.0
 
 
 class Hand:
-    """Applies whatever wrench gives the body a velocity, up to `most_n`.
+    """Applies whatever wrench gives the body a velocity, up to `most_n`, which by default goes with its mass.
 
     It acts at every physics step. A force fixed for longer would shoot a light object away once its friction gave.
     """
 
-    def __init__(self, model: mujoco.MjModel, data: mujoco.MjData, body: int, most_n: float) -> None:
+    def __init__(self, model: mujoco.MjModel, data: mujoco.MjData, body: int, most_n: float | None = None) -> None:
         self._model, self._data, self._body = model, data, body
+        most_n = MOST_N_PER_KG * model.body_subtreemass[body] if most_n is None else most_n
         self._inertia = np.repeat([model.body_subtreemass[body], model.body_inertia[body].min()], 3)
         self._most = np.repeat([most_n, most_n * np.sqrt(self._inertia[3] / self._inertia[0])], 3)
         self._before = self._twist()

@@ -16,7 +16,7 @@ FAR_M = 1.0
 
 
 class Onlooker:
-    """`robot`, `scene` and `unfixed` (the scene's jointed part) list solid geoms. `loose` lists free bodies."""
+    """`robot`, `scene` and `movable` (the robot and all on joints) list solid geoms. `loose` lists free bodies."""
 
     def __init__(self, assembly: Assembly, data: mujoco.MjData, log: list[Disturbance]) -> None:
         self.assembly, self.data, self.limbs = assembly, data, list(assembly.limbs.values())
@@ -25,7 +25,8 @@ class Onlooker:
         self._solid = (model.geom_contype | model.geom_conaffinity) > 0
         of_robot = np.array([owner.startswith(ROBOT_PREFIX) for owner in assembly.owners])
         self.robot, self.scene = np.flatnonzero(self._solid & of_robot), np.flatnonzero(self._solid & ~of_robot)
-        self.unfixed = self.scene[model.body_dofnum[model.body_weldid[model.geom_bodyid[self.scene]]] > 0]
+        unfixed = self.scene[model.body_dofnum[model.body_weldid[model.geom_bodyid[self.scene]]] > 0]
+        self.movable = np.concatenate([self.robot, unfixed])
         entities = assembly.manifest.entities
         self.loose: list[int] = [model.body(e.id).id for e in entities if e.mobility == "movable" and not e.person]
 
@@ -41,6 +42,10 @@ class Onlooker:
     def geoms(self, body: int) -> Indices:
         """Of a child of the world, with all below it."""
         return np.flatnonzero(self._solid & (self.model.body_rootid[self.model.geom_bodyid] == body))
+
+    def mocap_position(self, body: int) -> Array:
+        """A view: writing to it moves the body."""
+        return np.asarray(self.data.mocap_pos[self.model.body_mocapid[body]])
 
     def tool(self, limb: Limb) -> Transform:
         return Transform(self.data.site_xpos[limb.site].copy(), self.data.site_xmat[limb.site].reshape(3, 3).copy())

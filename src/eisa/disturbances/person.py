@@ -15,7 +15,7 @@ BERTH_M = 0.03
 
 def person(see: Onlooker, random: Random) -> Script:
     body = see.model.body(PERSON).id
-    own, position = see.geoms(body), see.data.mocap_pos[see.model.body_mocapid[body]]
+    own, position = see.geoms(body), see.mocap_position(body)
     near_m, linger_s = random.uniform(*NEAR_M), random.uniform(*LINGER_S)
     stride = see.data.xmat[body].reshape(3, 3)[:, 0] * random.uniform(*PACE_M_S) * GLANCE_S
     yield from see.until_a_tool_moves(0.001)
@@ -34,9 +34,8 @@ def person(see: Onlooker, random: Random) -> Script:
         yield GLANCE_S
     entry["figures"] |= {"arrived_s": round(see.data.time, 3), "gap_m": see.gap_m(own, see.robot)}
     yield linger_s
-    others = np.concatenate([see.robot, see.unfixed])
     while strides:
-        if see.gap_m(own, others, -stride, BERTH_M) >= see.gap_m(own, others, most_m=BERTH_M):
+        if see.gap_m(own, see.movable, -stride, BERTH_M) >= see.gap_m(own, see.movable, most_m=BERTH_M):
             position -= stride
             strides -= 1
         yield GLANCE_S

@@ -16,7 +16,6 @@ from eisa.model.assembly import Limb
 DISTANCE_M = (0.022, 0.058)
 EARLY_M, LATE_M = (0.05, 0.2), 0.012  # from the tool point to the object's bounding sphere
 TURN_RAD, DURATION_S, STEADYING_S = 0.6, 0.2, 0.04
-MOST_N_PER_KG = 60.0
 ROOM_M, EDGE_M = 0.025, 0.03  # to leave beside it for the fingers, and to the edge of its support
 
 
@@ -26,7 +25,7 @@ def shove(see: Onlooker, random: Random) -> Script:
     shift = _way(see, limb, body, random)
     turn = UP * random.uniform(-TURN_RAD, TURN_RAD)
     entry, start = see.begin("shove", body), see.data.xipos[body].copy()
-    hand = Hand(see.model, see.data, body, MOST_N_PER_KG * see.model.body_subtreemass[body])
+    hand = Hand(see.model, see.data, body)
     began_s = see.data.time
     while (share := (see.data.time - began_s) / DURATION_S) < 1 + STEADYING_S / DURATION_S:
         rate = (1 - math.cos(2 * math.pi * min(share, 1))) / DURATION_S

@@ -11,7 +11,7 @@ from eisa.geometry.solid import compass
 from eisa.geometry.transform import UP, Array
 
 MOVED_M, AWAY_M = 0.03, 0.12  # since the start, and from the robot
-SPEED_M_S, MOST_N_PER_KG, LONGEST_S = 0.3, 60.0, 0.6
+SPEED_M_S, LONGEST_S = 0.3, 0.6
 
 
 def topple(see: Onlooker, random: Random) -> Script:
@@ -20,10 +20,10 @@ def topple(see: Onlooker, random: Random) -> Script:
         yield 5 * GLANCE_S
     own, ways = see.geoms(body), list(compass(8))
     random.shuffle(ways)
-    size_m, others = see.model.geom_rbound[own].max(), np.concatenate([see.robot, see.unfixed])
-    way = max(ways, key=lambda each: see.gap_m(own, others, each * 3 * size_m - UP * size_m, 0.05))
+    size_m = see.model.geom_rbound[own].max()
+    way = max(ways, key=lambda each: see.gap_m(own, see.movable, each * 3 * size_m - UP * size_m, 0.05))
     entry, start, began_s = see.begin("topple", body), see.data.xipos[body].copy(), see.data.time
-    hand = Hand(see.model, see.data, body, MOST_N_PER_KG * see.model.body_subtreemass[body])
+    hand = Hand(see.model, see.data, body)
     while (see.data.xipos[body] - start) @ way < 2 * size_m and see.data.time - began_s < LONGEST_S:
         hand.move(way * SPEED_M_S, np.zeros(3), bearing=False)
         yield NEXT_STEP

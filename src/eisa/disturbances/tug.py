@@ -25,10 +25,10 @@ def tug(see: Onlooker, random: Random) -> Script:
 
     entry, hand, start_m = see.begin("tug", body), Hand(see.model, see.data, body, MOST_N), depth_m()
     end_s = see.data.time + AT_MOST_S
-    while see.data.time < end_s and _is_at_hand(see, limb, body) and (out or depth_m() - start_m < shift_m):
+    while see.data.time < end_s and _is_at_hand(see, body) and (out or depth_m() - start_m < shift_m):
         hand.move(see.tool_velocity(limb) + SPEED_M_S * see.tool(limb).rotation[:, 2], STILL)
         yield NEXT_STEP
-    pulled_out = not _is_at_hand(see, limb, body)
+    pulled_out = not _is_at_hand(see, body)
     for _ in range(STEADYING_STEPS if pulled_out else 0):  # so that it drops, and is not thrown
         hand.move(STILL, STILL)
         yield NEXT_STEP
@@ -36,7 +36,7 @@ def tug(see: Onlooker, random: Random) -> Script:
     see.end(entry, moved_m=depth_m() - start_m, force_n=hand.peak_n, pulled_out=pulled_out)
 
 
-def _is_at_hand(see: Onlooker, limb: Limb, body: int) -> bool:
+def _is_at_hand(see: Onlooker, body: int) -> bool:
     """By distance, since a sliding contact comes and goes."""
     return see.gap_m(see.geoms(body), see.robot, most_m=0.01) < 0.003
 

@@ -9,8 +9,9 @@ import numpy as np
 
 from eisa.geometry.transform import Array, Transform, cross, norm
 from eisa.model.jaws import lineage, solid_points
+from eisa.scene.entities import SLIDE
 
-HINGE, SLIDE = int(mujoco.mjtJoint.mjJNT_HINGE), int(mujoco.mjtJoint.mjJNT_SLIDE)
+HINGE = int(mujoco.mjtJoint.mjJNT_HINGE)
 TIPS_MEET = 0.3  # of a jaw's length
 LEAST_ARM_JOINTS = 4
 

@@ -8,7 +8,7 @@ import numpy as np
 from eisa.geometry.transform import UP, Array, Transform, cross, norm, rotation_about
 from eisa.geometry.zone import Zone
 from eisa.layout.layout import Layout
-from eisa.layout.objectives import BESIDE, SIDES, Objective
+from eisa.layout.objectives import BESIDE, SIDES, STATES, Objective
 
 NEXT_TO_M = 0.1  # between the two surfaces
 BESIDE_M, ASIDE_M, AT_POINT_M = 0.3, 0.05, 0.04
@@ -59,7 +59,7 @@ def _box(center: Array, way: Array, half_length_m: float, half_width_m: float) -
 
 def surface_beside(name: str, layout: Layout) -> str | None:
     """What a thing beside this one would stand on."""
-    whole = layout.manifest.lineage(name)[-1]
+    whole = layout.root(name)
     roomy = (each for each in layout.beneath(whole) if layout[each].wide or layout[each].hollow)
     return next(roomy, None) or next(reversed(layout.beneath(whole)), None)
 
@@ -67,7 +67,7 @@ def surface_beside(name: str, layout: Layout) -> str | None:
 def holds(objective: Objective, layout: Layout) -> bool:
     """As far as geometry tells. Only the executor's verdict counts as proof."""
     relation, name, other = objective[:3]
-    if relation in ("open", "closed"):
+    if relation in STATES:
         return layout.state(name) == relation
     if relation == "holding" or name in layout.held:
         return relation == "holding" and name in layout.held

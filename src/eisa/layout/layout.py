@@ -67,6 +67,10 @@ class Layout:
             return HEADINGS[side] * self.base.rotation[:, 0]
         return {"top": UP, "bottom": -UP}[side] if side not in AXES else self.view @ np.array(AXES[side], float)
 
+    @property
+    def people(self) -> list[str]:
+        return [name for name, thing in self.things.items() if thing.info.person]
+
     def resting_on(self, name: str) -> list[str]:
         """The loose things that stand directly on or in it."""
         return [each.id for each in self.things.values() if each.support == name and each.loose]
@@ -91,6 +95,10 @@ class Layout:
         while (support := self[chain[-1]].support) and support not in chain:
             chain.append(support)
         return chain[1:]
+
+    def root(self, name: str) -> str:
+        """The outermost thing that it is a part of, or it itself."""
+        return self.manifest.lineage(name)[-1]
 
     def is_on(self, name: str, support: str) -> bool:
         """Directly. What is shut up in a cupboard is not on it."""

@@ -11,13 +11,14 @@ from eisa.program.targets import TargetRefCfg
 
 ARGUMENT_LIMITS = Limits(depth=32, values=10_000)
 REGISTERED_ID = r"^[a-z][a-z0-9_]*(\.[a-z][a-z0-9_]*)+$"
+PRIMARY = "primary"  # the slot of a call that takes one hand
 
 
 class BuiltInCall(Model):
     """`resources` maps a slot of the call's skill to a resource of the robot."""
 
     skill: ClassVar[str]
-    slots: ClassVar[tuple[str, ...]] = ("primary",)
+    slots: ClassVar[tuple[str, ...]] = (PRIMARY,)
 
     object: Id
     resources: dict[Id, Id] = Field(default_factory=dict)

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from eisa.documents import Document
 from eisa.isa.base import suggest
 from eisa.isa.errors import Code, InputError
-from eisa.program.calls import BuiltInCall, HandOverCfg, PickCfg, PlaceCfg
+from eisa.program.calls import PRIMARY, BuiltInCall, HandOverCfg, PickCfg, PlaceCfg
 from eisa.program.expansion import Call, Program
 
 
@@ -110,12 +110,12 @@ def check_alone(program: Program, needs: Mapping[int, Need] | None = None) -> No
     for call in program.calls:
         match cfg := call.cfg:
             case PickCfg():
-                hands.take(call, cfg.object, cfg.resources.get("primary"))
+                hands.take(call, cfg.object, cfg.resources.get(PRIMARY))
             case PlaceCfg():
-                hands.let_go(call, cfg.object, cfg.resources.get("primary"))
+                hands.let_go(call, cfg.object, cfg.resources.get(PRIMARY))
             case HandOverCfg():
                 hands.pass_over(call, cfg.object, map(cfg.resources.get, cfg.slots))
             case _ if needs and call.index in needs:
-                hands.provide(call, needs[call.index], cfg.resources.get("primary"))
+                hands.provide(call, needs[call.index], cfg.resources.get(PRIMARY))
             case _:
                 return  # nothing is certain after a call that is not known

@@ -58,7 +58,7 @@ def sweep(layout: Layout, name: str) -> tuple[Array, Array]:
 
 def in_the_way(layout: Layout, name: str) -> list[str]:
     """The loose things that a moving part would hit."""
-    (low, high), whole = sweep(layout, name), layout.manifest.lineage(name)[-1]
+    (low, high), whole = sweep(layout, name), layout.root(name)
     others = (each for each in layout.things.values() if each.loose and each.seen and each.id not in layout.held)
     hit = (each for each in others if (low < each.high).all() and (each.low < high).all())
     return [

@@ -43,9 +43,7 @@ def check_goals(stage: Sequence[Objective], goals: Sequence[Objective], layout: 
             raise _contradiction(f"{goal.subject!r} is too large for {goal.object!r}", goal)
     wants = {goal.subject: goal for goal in goals if goal.relation in PLACING and goal.relation != "off"}
     try:
-        wholes = {
-            name: [layout.manifest.lineage(each)[-1] for each in goal.entities[1:]] for name, goal in wants.items()
-        }
+        wholes = {name: [layout.root(each) for each in goal.entities[1:]] for name, goal in wants.items()}
         TopologicalSorter(wholes).prepare()
     except CycleError as cycle:
         raise _contradiction(

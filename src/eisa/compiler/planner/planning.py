@@ -15,7 +15,7 @@ from eisa.geometry.transform import norm
 from eisa.isa.errors import Code, Failure
 from eisa.layout.areas import area_of, holds, surface_beside
 from eisa.layout.layout import Layout
-from eisa.layout.objectives import BESIDE, EVENTS, PLACING, STATES, Intent, Objective
+from eisa.layout.objectives import BESIDE, EVENTS, PLACING, RESTING, STATES, Intent, Objective
 
 CALLS_A_THING = 12  # past which the rules are going round in circles
 
@@ -142,9 +142,7 @@ class _Planner(Handling):
             self._push(goal)
             return
         surface = (
-            goal.object
-            if goal.relation in ("on", "inside", "hanging_from")
-            else goal.surface or surface_beside(goal.object or name, layout)
+            goal.object if goal.relation in RESTING else goal.surface or surface_beside(goal.object or name, layout)
         )
         if surface is None:
             raise Failure(Code.NO_FREE_SPOT, f"{goal} cannot be met: {goal.object or name!r} stands on nothing")

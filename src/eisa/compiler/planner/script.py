@@ -9,6 +9,7 @@ from eisa.compiler.planner.access import opened_position, posed
 from eisa.geometry.transform import UP, Array
 from eisa.layout.layout import Layout
 from eisa.layout.objectives import Objective
+from eisa.program.calls import PRIMARY
 
 HOVER_M = 0.003
 Data = dict[str, Any]
@@ -37,9 +38,7 @@ class Script:
     _picked: set[str] = field(default_factory=set)
 
     def call(self, name: str, subject: str = "", **arguments: Any) -> None:
-        self.entries.append(
-            Entry({"kind": "registered", "call_id": f"eisa.{name}", "arguments": arguments}, self.stage, subject)
-        )
+        self.entries.append(Entry(_registered(name, arguments), self.stage, subject))
 
     def pose(self, position: Array, quaternion_xyzw: Array) -> Data:
         values = [{"position": _rounded(position), "quaternion_xyzw": _rounded(quaternion_xyzw)}]
@@ -49,7 +48,7 @@ class Script:
     def pick(self, name: str) -> None:
         layout = self.layout
         if name not in self._picked:
-            hand = {"resources": {"primary": layout.held[name]}} if name in layout.held else {}
+            hand = {"resources": {PRIMARY: layout.held[name]}} if name in layout.held else {}
             self.entries.append(Entry({"kind": "pick", "object": name, **hand}, self.stage, name, assumed=bool(hand)))
         self._picked.add(name)
         layout.held.setdefault(name, "")
@@ -76,13 +75,13 @@ class Script:
             call = {"kind": "place", "object": name, relation: target}
             arguments: Data = {"object": name, "target": target}
             if relation == "hanging_from":
-                call = {"kind": "registered", "call_id": "eisa.hang", "arguments": arguments}
+                call = _registered("hang", arguments)
             elif point is not None:
                 arguments |= {"offset": _rounded(origin - layout[reference or target].pose.position)}
                 arguments |= ({"reference": reference} if reference else {}) | (
                     {"inside": True} if relation == "inside" else {}
                 )
-                call = {"kind": "registered", "call_id": "eisa.set_down", "arguments": arguments}
+                call = _registered("set_down", arguments)
         self.entries.append(Entry(call, self.stage, name, target, point))
         self._picked.discard(name)
         layout.held.pop(name, None)
@@ -101,6 +100,10 @@ class Script:
     def shift(self, name: str, offset: Array) -> None:
         for each in (name, *self.layout.riders(name)):
             self.layout.things[each] = self.layout[each].shifted(offset)
+
+
+def _registered(name: str, arguments: Data) -> Data:
+    return {"kind": "registered", "call_id": f"eisa.{name}", "arguments": arguments}
 
 
 def _rounded(values: Array) -> list[float]:
