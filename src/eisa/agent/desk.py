@@ -17,7 +17,7 @@ from eisa.isa.events import Event, EventKind, State
 from eisa.isa.graph import ActionGraph
 from eisa.layout.layout import Viewpoint
 from eisa.program import load_program
-from eisa.transport.loop import internal_fault
+from eisa.transport.wire import internal_fault
 
 BEAT_S, RUNS_KEPT = 0.05, 100
 Data = dict[str, Any]

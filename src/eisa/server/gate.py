@@ -11,8 +11,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from eisa.command.permissions import Permissions
 from eisa.isa.errors import Error
 from eisa.server.replies import refuse
-from eisa.transport.loop import internal_fault
-from eisa.transport.wire import TransportCode
+from eisa.transport.wire import TOKEN_VARIABLE, TransportCode, internal_fault
 
 LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:[0-9]{1,5})?", re.IGNORECASE)
 PERMISSIONS = "eisa.permissions"
@@ -60,5 +59,5 @@ class Gate:
             scope[PERMISSIONS] = known[0]
         if known or scope["path"] in self._open_paths:
             return None
-        cause = "the bearer token is missing or wrong; set EISA_TOKEN to the server's"
+        cause = f"the bearer token is missing or wrong; set {TOKEN_VARIABLE} to the server's"
         return Error(code=TransportCode.UNAUTHORIZED, message=cause)

@@ -8,12 +8,13 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from eisa.documents import Limits, read_json
+from eisa.executor.review import Work
 from eisa.isa.control import Receipt
 from eisa.isa.errors import Code, Failure, InputError
 from eisa.server.gate import permissions_of
 from eisa.server.lanes import Lane, Places
 from eisa.server.replies import STATUS, reply
-from eisa.transport.intake import MOST_UNDECIDED, Work, lone_halt
+from eisa.transport.intake import MOST_UNDECIDED, lone_halt
 from eisa.transport.runtime import Runtime
 
 BODY_LIMITS = Limits(values=250_000)

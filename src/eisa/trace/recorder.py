@@ -36,14 +36,6 @@ class Recorder:
         self.heartbeat()
         return self._executor.world()
 
-    def inspect(self, instruction_id: UUID) -> Handle:
-        self.heartbeat()
-        return self._executor.inspect(instruction_id)
-
-    def events(self, instruction_id: UUID, from_sequence: int = 0) -> list[Event]:
-        self.heartbeat()
-        return self._executor.events(instruction_id, from_sequence)
-
     def heartbeat(self) -> None:
         if not self._heard:
             self._note(Call(operation="heartbeat"))

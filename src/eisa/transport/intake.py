@@ -7,10 +7,11 @@ from threading import Lock
 from uuid import UUID
 
 from eisa.executor import Review, digests
+from eisa.executor.review import Work
 from eisa.isa.control import Handle
 from eisa.isa.errors import Code, Failure
 from eisa.isa.graph import ActionGraph
-from eisa.isa.instruction import PROJECTED, Instruction
+from eisa.isa.instruction import PROJECTED
 from eisa.isa.parameters import Halt
 from eisa.trace import Recorder
 from eisa.transport.journal import Journal
@@ -19,7 +20,6 @@ from eisa.transport.pace import Worker
 from eisa.transport.store import Entry
 from eisa.transport.wire import TransportCode
 
-Work = ActionGraph | Instruction
 MOST_UNDECIDED, MOST_OPEN = 16, 1000
 
 

@@ -1,13 +1,12 @@
 """The thread that ticks. It alone touches the executor, and runs other threads' calls between two ticks."""
 
-import logging
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from threading import Condition, Thread
 from typing import Any, Protocol, TypeVar
-from uuid import UUID, uuid4
+from uuid import UUID
 
 from eisa.executor import Executor
 from eisa.hardware.protocol import Command, Observation
@@ -16,12 +15,11 @@ from eisa.isa.errors import Code, Error, Failure, InputError
 from eisa.trace import Recorder
 from eisa.transport.journal import Journal
 from eisa.transport.pace import Pace, Worker
-from eisa.transport.wire import TransportCode, shutting_down
+from eisa.transport.wire import TransportCode, internal_fault, shutting_down
 
 T = TypeVar("T")
 STOPPING_S = 5.0  # of the robot's time, that a stop may take at shutdown
 CALLS_SHARE = 0.1  # of a period, that calls get even when the tick is due
-log = logging.getLogger("eisa.transport")
 
 
 class Session(Protocol):
@@ -36,14 +34,6 @@ class Session(Protocol):
     def settle(self) -> None: ...
 
     def tick(self) -> tuple[Observation, Command]: ...
-
-
-def internal_fault(what: str) -> Error:
-    """Logs the exception being handled, under an id that is all a client learns of it."""
-    diagnostic_id = str(uuid4())
-    log.exception("%s [%s]", what, diagnostic_id)
-    message = f"{what}; see {diagnostic_id} in the server's log"
-    return Error(code=Code.INTERNAL, message=message, details={"diagnostic_id": diagnostic_id})
 
 
 class Loop(Thread):

@@ -9,13 +9,14 @@ from tempfile import TemporaryDirectory
 from typing import Self, TypeVar
 from uuid import UUID
 
+from eisa.executor.review import Work
 from eisa.hardware.watchdog import Watchdog
 from eisa.isa.capability import CapabilityProfile
 from eisa.isa.control import Handle, Receipt, WorldView
 from eisa.isa.errors import Code, Error, Failure, InputError
 from eisa.isa.events import Event, State
 from eisa.trace import Recorder
-from eisa.transport.intake import Intake, Work, entries_of
+from eisa.transport.intake import Intake, entries_of
 from eisa.transport.journal import Journal
 from eisa.transport.loop import Loop, Session
 from eisa.transport.pace import Lateness, Worker

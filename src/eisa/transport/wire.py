@@ -1,13 +1,16 @@
 """What the two ends of a connection agree on, beyond the messages of the instruction set."""
 
+import logging
 import os
 import re
 from enum import StrEnum
+from uuid import uuid4
 
-from eisa.isa.errors import Failure, InputError
+from eisa.isa.errors import Code, Error, Failure, InputError
 
 TOKEN_VARIABLE = "EISA_TOKEN"
 KEEP_ALIVE_S = 10.0  # a stream is never silent for longer
+log = logging.getLogger("eisa.transport")
 
 
 class TransportCode(StrEnum):
@@ -23,6 +26,14 @@ class TransportCode(StrEnum):
 
 def shutting_down() -> Failure:
     return Failure(TransportCode.UNAVAILABLE, "the executor is shutting down")
+
+
+def internal_fault(what: str) -> Error:
+    """Logs the exception being handled, under an id that is all a client learns of it."""
+    diagnostic_id = str(uuid4())
+    log.exception("%s [%s]", what, diagnostic_id)
+    message = f"{what}; see {diagnostic_id} in the server's log"
+    return Error(code=Code.INTERNAL, message=message, details={"diagnostic_id": diagnostic_id})
 
 
 def bearer_token(given: str | None = None, variable: str = TOKEN_VARIABLE) -> str | None:
