@@ -1,4 +1,4 @@
-"""The components that fit a program to a place, and the deployment that fixes them all."""
+"""Level 2: the components that fit a program to a place, and the deployment that fixes them all."""
 
 from eisa.deployment.composition import compose
 from eisa.deployment.deployment import Deployment, load_deployment

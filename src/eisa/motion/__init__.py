@@ -1,1 +1,1 @@
-"""Kinematics, collision, paths, grasps and places to set things down. It knows no opcode."""
+"""Level 4: kinematics, collision, paths, grasps and places to set things down. It knows no opcode."""

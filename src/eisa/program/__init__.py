@@ -1,4 +1,4 @@
-"""The Task Program language: schema, loading, expansion, and the checks that need no scene."""
+"""Level 2: the Task Program language, with its schema, loading, expansion, and the checks that need no scene."""
 
 from eisa.program.calls import HandOverCfg, PickCfg, PlaceCfg, RegisteredSemanticCallCfg
 from eisa.program.expansion import Call, Program, Segment

@@ -1,4 +1,4 @@
-"""The translation layer: from an instruction to canonical actions, and from a path to its timing. All pure."""
+"""Level 4: the translation layer, from an instruction to canonical actions and from a path to its timing. All pure."""
 
 from eisa.retarget.action import CanonicalAction
 from eisa.retarget.canonical import canonical_json
