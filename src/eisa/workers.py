@@ -4,7 +4,6 @@ import os
 import signal
 import threading
 import time
-import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -23,9 +22,8 @@ R = TypeVar("R")
 LIVES = 3  # of a job: after it has taken this many workers with it, it is itself the cause
 AHEAD = 8  # results for each worker that may wait for an earlier one
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1")
+ROOM = {"LOKY_MAX_MEMORY_LEAK_SIZE": "2e9"}  # or loky takes a few robots' meshes for a leak, and starts the worker anew
 _ALONE = threading.Lock()
-# A worker that begins to draw grows by its meshes. Loky then replaces it, which loses nothing.
-warnings.filterwarnings("ignore", "A worker (was restarted|stopped)", module="loky")
 
 
 class Crew(Protocol):
@@ -52,7 +50,9 @@ class Cores:
     def submit(self, work: Callable[[J], R], job: J) -> Future[R]:
         pool = next((pool for pool, future in self._last.items() if future.done()), None)
         while True:
-            pool = pool or loky.ProcessPoolExecutor(1, initializer=_serve, initargs=(os.getpid(),), env=ONE_THREAD)
+            pool = pool or loky.ProcessPoolExecutor(
+                1, initializer=_serve, initargs=(os.getpid(),), env=ONE_THREAD | ROOM
+            )
             try:
                 self._last[pool] = future = pool.submit(work, job)
                 return future  # type: ignore[no-any-return]

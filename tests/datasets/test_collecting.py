@@ -8,7 +8,11 @@ from scipy.spatial.transform import Rotation
 from typer.testing import CliRunner
 
 import eisa
+from eisa.api.challenge import Challenge
+from eisa.api.options import Options
+from eisa.api.trial import Terms
 from eisa.cli.app import app
+from eisa.datasets import LEDGER
 from eisa.datasets.store import Dataset
 from eisa.datasets.video import decode
 from eisa.scene import load_scene
@@ -91,7 +95,7 @@ def test_each_episode_replays_to_the_bit_and_a_false_one_is_found_out(folder):
         ({"seed": 0}, "seed 7, not 0"),
         ({"scene": "find_and_pick"}, "another scene"),
         ({"disturb": "shove"}, "disturb"),
-        ({"cameras": "wrist"}, "no such camera 'wrist'"),
+        ({"cameras": "wrist"}, "other cameras than this 'wrist'"),
         ({"fps": 60}, "from 5 to the control rate, 50"),
         ({"episodes": 0}, "episodes"),
         ({"workers": 0}, "workers is 0"),
@@ -129,6 +133,8 @@ def test_failures_are_kept_only_on_request_and_labelled(tmp_path):
     assert (done.episodes, done.verified) == (1, 0)
     assert pq.read_table(done.folder / "meta/episodes")["success"].to_pylist() == [False]
     assert not any(pq.read_table(done.folder / "data")["next.success"].to_pylist())
+    with pytest.raises(eisa.InputError, match="no opcode 'GRASP'"):
+        eisa.cut(done.folder, opcodes="GRASP", out=tmp_path / "grasps")
 
 
 def test_disturbed_episodes_replay_too(tmp_path):
@@ -163,3 +169,45 @@ def test_videos_are_drawn_later_resumed_and_cut_with_their_skill(tmp_path):
     assert eisa.cut(folder, opcodes="CARRY", out=skill.folder) == skill
     with pytest.raises(eisa.InputError, match="no opcode 'GRAPS'; did you mean 'GRASP'"):
         eisa.cut(folder, opcodes="GRAPS", out=tmp_path / "none")
+
+
+@pytest.mark.parametrize("task", bundled_tasks())
+def test_each_tasks_goals_are_stored_whole(task):
+    challenge = Challenge.load(task, Options())
+    terms = challenge.terms(challenge.graph())
+    assert Terms.model_validate_json(terms.model_dump_json(exclude_none=True)).digest() == terms.digest()
+
+
+def without_line(file, number):
+    file.write_text("".join(line for at, line in enumerate(file.read_text().splitlines(True)) if at != number))
+
+
+@pytest.mark.parametrize(
+    ("harm", "words"),
+    [
+        (lambda folder: (folder / LEDGER).unlink(), "attempts.jsonl: is missing"),
+        (lambda folder: (folder / LEDGER).write_text(""), "has lost lines"),
+        (lambda folder: without_line(folder / LEDGER, 1), "attempts.jsonl:2: is not the next seed's line"),
+        (lambda folder: without_line(folder / LEDGER, 4), "has lost lines"),
+        (lambda folder: (folder / "eisa/episodes/chunk-000/file-002.npz").unlink(), "file-002.npz: is missing"),
+        (lambda folder: pq.write_table(pq.read_table(folder / FIRST).drop("action"), folder / FIRST), "of 'action'"),
+    ],
+)
+def test_a_damaged_dataset_is_refused_and_left_as_it_is(folder, harm, words):
+    harm(folder)
+    before = contents(folder)
+    with pytest.raises(eisa.InputError, match=words):
+        eisa.collect("pick_place", episodes=6, out=folder, **RECIPE)
+    assert contents(folder) == before
+
+
+def test_an_edited_scene_is_refused_and_a_reformatted_one_is_not(tmp_path):
+    text, scene = bundled_tasks()["pick_place"].scene.read_text(), tmp_path / "env.yaml"
+    options = {"scene": scene, "episodes": 1, "out": tmp_path / "d", "workers": 1}
+    scene.write_text(text)
+    eisa.collect("pick_place", **options)
+    scene.write_text("# mine\n" + text, newline="\r\n")
+    assert eisa.collect("pick_place", **options).added == 0
+    scene.write_text(text.replace("clearance: 0.035", "clearance: 0.034"))
+    with pytest.raises(eisa.InputError, match="another scene"):
+        eisa.collect("pick_place", **options)

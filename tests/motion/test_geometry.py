@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 from eisa.geometry.solid import Solid
-from eisa.geometry.transform import Transform, rotation_vector
+from eisa.geometry.transform import Transform, turn_between
 from eisa.isa.world import Shape
 from eisa.motion.cell import Cell
 from tests.bench import ARM, ROBOTS, Bench
@@ -24,7 +24,9 @@ def test_transforms_agree_with_scipy(first, second):
     assert (a @ b).rotation == pytest.approx((first * second).as_matrix())
     assert (a @ a.inverse()).position == pytest.approx(np.zeros(3))
     assert a.angle_to(b) == pytest.approx((first.inv() * second).magnitude(), abs=1e-6)
-    assert Rotation.from_rotvec(rotation_vector(a.rotation)).as_matrix() == pytest.approx(a.rotation)
+    assert Rotation.from_rotvec(turn_between(b.rotation, a.rotation)).as_matrix() @ b.rotation == pytest.approx(
+        a.rotation
+    )
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,8 @@ from eisa.bench.claims import Claims
 from eisa.bench.physics import Record
 from eisa.cli.app import app
 from eisa.robots import load_robot
+from tests.api import runs
+from tests.program.phrases import invoke
 
 SPEED_LIMIT = load_robot("panda").embodiment.limits.max_speed
 
@@ -113,7 +115,7 @@ def test_a_policy_that_raises_fails_the_run(role):
         raise KeyError("weights")
 
     result = eisa.run("pick_place", **({"agent": broken} if role == "agent" else {"learned": {role: broken}}))
-    assert (result.status, result.error.code, "weights" in result.error.message) == ("failed", "INTERNAL.FAULT", True)
+    assert (result.status, result.error.code, "weights" in result.error.message) == ("failed", "SAFETY.POLICY", True)
 
 
 @pytest.mark.parametrize("opcode", ["REACH", "GRASP", "CARRY", "RELEASE"])
@@ -151,3 +153,68 @@ def test_the_command_line_loads_a_policy_from_a_file(arguments, status, words, t
     )
     ran = CliRunner().invoke(app, ["run", "pick_place", "--json", *arguments.split()])
     assert (ran.exit_code, words in json.loads(ran.stdout)["error"]["message"]) == (status, True)
+
+
+def scored(task, policy=None, **options):
+    """By default the policy is the expert's own demonstration."""
+    if policy is None:
+        env, actions = eisa.gym.TaskEnv(task, vary=False, **options), []
+        env.reset(seed=0)
+        actions = [(env.step(each), each)[1] for segment in env.create_demo_segments() for each in segment.actions]
+        assert env.bridge.verdict == ("succeeded", None)
+        policy = playing(actions)
+    return eisa.run(task, agent=policy, **options)
+
+
+AT = {"position": [0.4, 0.2, 0.021], "quaternion_xyzw": [0, 0, 0, 1]}
+PICK, PRESS = invoke("pick", object="cube"), invoke("registered", call_id="eisa.press", arguments={"target": "button"})
+
+
+def segment(*calls, **gates):
+    steps = {"kind": "sequence", "items": list(calls)}
+    targets = {"spot": {"kind": "cyclic_pose", "values": [AT]}}
+    return {"program_id": "p", "targets": targets, "program": {"kind": "segment", "name": "s", "steps": steps, **gates}}
+
+
+PLACE_AT = invoke("place", object="cube", at={"kind": "target_ref", "target": "spot"})
+
+
+@pytest.mark.parametrize(
+    "task",
+    [
+        segment(PICK, PLACE_AT),
+        segment(PICK, PLACE_AT, post=[{"kind": "wait_stable", "entity": "cube"}]),
+        segment(PICK, invoke("place", object="cube", on="plate"), PICK),
+    ],
+    ids=["at", "at and stable", "taken again"],
+)
+def test_what_the_expert_does_is_a_success_and_doing_nothing_is_not(task, tmp_path):
+    assert scored(task, scene=runs.scene(tmp_path)).status == "succeeded"
+    assert scored(task, lambda observation: None, scene=runs.scene(tmp_path)).status == "failed"
+
+
+def test_a_goal_that_holds_from_the_start_must_be_met_anew():
+    task = segment(PICK, invoke("place", object="cube", on="table"))
+    assert "it held already" in scored(task, lambda observation: None, scene="pick_place").error.message
+    assert scored(task, scene="pick_place").status == "succeeded"
+
+
+def test_passing_through_a_pose_is_not_letting_go_there(tmp_path):
+    task, scene = segment(PICK, PLACE_AT), runs.scene(tmp_path)
+    env = eisa.gym.TaskEnv(task, scene=scene, vary=False)
+    env.reset(seed=0)
+    actions = np.array([(env.step(each), each)[1] for part in env.create_demo_segments() for each in part.actions])
+    there = actions[: next(each.first for each in env.bridge.spans if each.opcode == "RELEASE")]
+    assert scored(task, playing(np.vstack([there, there[::-1]])), scene=scene).status == "failed"
+
+
+def test_one_press_is_not_three():
+    times = [each.met_s for each in scored(segment(PRESS, PRESS, PRESS), scene="press_button").scores]
+    assert len(times) == 3 and np.diff(times).min() > 1
+
+
+def test_the_time_limit_covers_the_wait_for_rest():
+    actions, spans = demonstration()
+    released = actions[: next(each.end for each in spans if each.opcode == "RELEASE")]
+    met_s = eisa.run("pick_place", agent=playing(released)).scores[-1].met_s
+    assert eisa.run("pick_place", agent=playing(released), time_limit=met_s - 0.05).status == "failed"

@@ -1,9 +1,11 @@
 """Runs in which a user's policy moves the robot: for the whole task, or for some of its opcodes."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any, cast
+
+from numpy.typing import ArrayLike
 
 from eisa.api.challenge import Challenge, check_governable, named_in, time_limit_s
 from eisa.api.commission import Commission, Verdict
@@ -11,7 +13,7 @@ from eisa.api.conduct import Conductor
 from eisa.api.episode import Episode
 from eisa.api.job import Job
 from eisa.api.options import Options
-from eisa.api.policies import PolicySource, equipped, load_policies, load_policy
+from eisa.api.policies import PolicySource, equipped, load_policies, policy_from
 from eisa.api.result import Score
 from eisa.api.trial import Trial
 from eisa.command.permissions import Permissions
@@ -104,16 +106,19 @@ def commission_for(
         return Delegation(job, load_policies(learned))
     if learned or options.driver:
         raise InputError(f"an agent does the whole task, in the simulator; drop --{'learned' if learned else 'driver'}")
-    return Attempt(Challenge(job, options.disturb), load_policy(agent), options.time_limit)
+    return Attempt(Challenge(job, options.disturb), policy_from(agent), options.time_limit)
 
 
 def _play(learned: Learned, trial: Trial, limit_s: float) -> None:
     """A policy that has finished holds still, while what it let go comes to rest."""
+
+    def actions() -> Iterator[ArrayLike]:
+        while (chunk := learned.ask({**trial.observe(), **learned.extras()})) is not None:
+            yield from trial.vectors.chunk(chunk)
+        yield from trial.confirming()
+
     learned.reset()
-    while (chunk := learned.policy({**trial.observe(), **learned.extras()})) is not None:
-        for action in trial.vectors.chunk(chunk):
-            trial.step(action)
-            if trial.succeeded or trial.error or trial.time_s >= limit_s:
-                return
-    for action in trial.confirming():
+    for action in actions():
         trial.step(action)
+        if trial.succeeded or trial.error or trial.time_s >= limit_s:
+            return

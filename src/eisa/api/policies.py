@@ -21,7 +21,7 @@ PolicySource = Policy | str
 LEARNABLE = ("REACH", "GRASP", "CARRY", "RELEASE", "CONFIGURE")  # the others need force control, or move no arm
 
 
-def load_policy(source: PolicySource) -> Policy:
+def policy_from(source: PolicySource) -> Policy:
     """Takes `file.py:name` or `package.module:name`, which it runs as Python would. A class is made an instance."""
     found: Any = source
     if isinstance(source, str):
@@ -55,12 +55,12 @@ def load_policies(sources: Mapping[str, PolicySource]) -> dict[str, Policy]:
     for opcode in sources:
         if opcode not in LEARNABLE:
             raise InputError(f"a policy cannot implement {opcode!r}; {suggest(opcode, LEARNABLE)}", code=Code.OPERATION)
-    return {opcode: load_policy(source) for opcode, source in sources.items()}
+    return {opcode: policy_from(source) for opcode, source in sources.items()}
 
 
 def equipped(policy: Policy, session: Session, vectors: Vectors, task: str, stack: ExitStack) -> Learned:
     """With the task's words, and the pictures that it asks for. Its cameras last as long as the `stack`."""
-    shots, simulator = shots_of(getattr(policy, "cameras", ())), session.simulator
+    shots, simulator = shots_of(getattr(policy, "cameras", None) or ()), session.simulator
     if shots and not simulator:
         raise InputError("a policy's cameras need the built-in simulator", code=Code.FEATURE)
     studio = stack.enter_context(Studio(session.scene, session.assembly.robot, shots)) if shots else None

@@ -15,6 +15,7 @@ from eisa.isa.errors import Code, Error
 from eisa.isa.predicates import EventSeen, Grasped, Wiped
 from eisa.isa.references import ResourceSelector
 
+UNDONE_S = 0.3  # for which a goal must fail to hold, before it can be met anew
 WIPED_EVERY_TICKS = 10  # it takes long to judge, and once true it stays so
 
 
@@ -24,6 +25,7 @@ class Scorecard:
         self._judge, self._poses = Judge(world, self), {START: world.poses}
         self._wiped = {index: found for index, each in enumerate(milestones) if (found := list(each.find(Wiped)))}
         self._met_s: dict[int, float] = {}
+        self._awaiting_s: dict[int, float] = {}
         self._hands: dict[str | None, str] = {}
         self._verdicts: dict[int, Verdict] = {}
         self._open: dict[int, Watch | None] = {}
@@ -48,8 +50,12 @@ class Scorecard:
             if index in self._wiped and self._ticks % WIPED_EVERY_TICKS and watch and not watch.needs_s:
                 continue
             if watch:
-                self._verdicts[index] = watch.look()
-            if watch and self._verdicts[index].truth != "true":
+                verdict = self._verdicts[index] = watch.look()
+                if index in self._awaiting_s:  # since when it has not held
+                    self._awaiting_s[index] = self._awaiting_s[index] if verdict.broken else self._world.time_s
+                    if self._world.time_s - self._awaiting_s[index] >= UNDONE_S:
+                        del self._awaiting_s[index]
+            if watch and (verdict.truth != "true" or index in self._awaiting_s):
                 self._met_s.pop(index, None)
             elif index not in self._met_s:
                 self._met_s[index], self._poses[self._milestones[index].name] = self._world.time_s, self._world.poses
@@ -73,7 +79,10 @@ class Scorecard:
     def shortfall(self, when: str) -> Error:
         """The first milestone that is not met."""
         index = min(self._open)
-        cause = f"{self._milestones[index].label}: not met {when}: {self._verdicts.get(index, 'never judged')}"
+        verdict = self._verdicts.get(index)
+        stale = verdict and verdict.truth == "true" and index in self._awaiting_s
+        cause = f"{self._milestones[index].label}: not met {when}: "
+        cause += "it held already, and was not done anew" if stale else str(verdict or "never judged")
         return Error(code=Code.GOAL_NOT_REACHED, message=cause, details={"step": self._milestones[index].label})
 
     def _bind(self, met: Milestone) -> None:
@@ -86,6 +95,10 @@ class Scorecard:
             if all(earlier in self._met_s for earlier in each.after):
                 self._open[index] = Watch(each.claim, self._judge) if each.claim else None
                 del self._waiting[index]
+                if each.anew:
+                    self._awaiting_s[index] = self._world.time_s
+                    for claim in self._wiped.get(index, ()):
+                        self._world.wipes.pop(claim.entity.id, None)
 
     # What predicates may refer to. Any hand will do, unless it is named or has been told apart. There are no events.
     def resources(self, selector: ResourceSelector) -> list[str]:

@@ -1,6 +1,5 @@
 """A run in this process, in a session of its own."""
 
-import hashlib
 from collections.abc import Callable
 
 from eisa.api.commission import Commission, Verdict
@@ -15,6 +14,7 @@ from eisa.api.result import RunResult
 from eisa.api.session import Session
 from eisa.api.tracing import VERSIONS, record
 from eisa.hardware.mujoco_driver import MujocoDriver
+from eisa.isa.base import digest_of
 from eisa.isa.errors import Error, Failure
 from eisa.isa.graph import ActionGraph
 from eisa.robots import Robot
@@ -61,7 +61,7 @@ def simulate(
         graph,
         session.executor.profile,
         session.executor.manifest,
-        {"motion": "sha256:" + hashlib.sha256(film.qpos.tobytes()).hexdigest(), **({"trace": link} if link else {})},
+        {"motion": digest_of(film.qpos.tobytes()), **({"trace": link} if link else {})},
         sim_time_s=0 if refused else session.time_s,
         task=commission.name,
         seed=setting.seed,

@@ -109,7 +109,7 @@ def collect(
     brief, header = _briefing(task, challenge, given, frame_rate(fps, SIMULATOR.period_s), cameras)
     with crew(workers, cluster) as hired, Store.open(given.out, header) as store:
         if other := next((each for each in header.cameras if each not in store.header.cameras), None):
-            cause = f"was made with no such camera {other.name!r}; add one with `eisa render`, or name another folder"
+            cause = f"was made with other cameras than this {other.name!r}; name another folder, or see `eisa render`"
             raise InputError(cause, code=Code.FILE, file=store.path)
         store.amend(scene=header.scene, robot=header.robot)  # the same files may be elsewhere by now
         before = len(store.episodes)

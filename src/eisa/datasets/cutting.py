@@ -32,7 +32,7 @@ class Cut(Model):
 def cut(
     dataset: str | Path, *, opcodes: str | Sequence[str], out: str | Path, on_progress: Progress | None = None
 ) -> Cut:
-    """Takes only instructions that succeeded, with their part of each video. The same call goes on where it stopped."""
+    """Takes only what succeeded, in episodes that did. The same call goes on where it stopped."""
     source, folder = Dataset(dataset), Options.given(out=out).out or Path()
     wanted = sorted({each.upper() for each in ([opcodes] if isinstance(opcodes, str) else opcodes)})
     if source.header.recipe.cut:
@@ -41,12 +41,11 @@ def cut(
     recipe = source.header.recipe.model_copy(update={"cut": "+".join(wanted)})
     with Store.open(folder, source.header.model_copy(update={"recipe": recipe})) as store:
         for index, take, span in islice(_spans(source, wanted), len(store.episodes), None):
-            for shot in store.header.cameras:
-                if (file := source.path / place(VIDEO, index, shot.key)).is_file():
-                    reel = Reel(shot.pixels, recipe.fps)
-                    for picture in islice(decode(file), span.first, span.end):
-                        reel.add(picture)
-                    store.write(place(VIDEO, len(store.episodes), shot.key), reel.finish())
+            for shot in (each for each in store.header.cameras if each in source.header.cameras):
+                reel = Reel(shot.pixels, recipe.fps)
+                for picture in islice(decode(source.path / place(VIDEO, index, shot.key)), span.first, span.end):
+                    reel.add(picture)
+                store.write(place(VIDEO, len(store.episodes), shot.key), reel.finish())
             part = _part(take, span)
             episode = Episode(task=f"{span.opcode}: {span.label}", length=len(part.columns[DONE]))
             store.add(Attempt(seed=take.notes.seed, status="succeeded", episode=episode), part)
@@ -57,7 +56,7 @@ def cut(
 
 
 def _spans(source: Dataset, opcodes: Sequence[str] | None = None) -> Iterator[tuple[int, Take, Span]]:
-    for index in range(len(source.episodes)):
+    for index in (index for index, each in enumerate(source.episodes) if each.status == "succeeded"):
         for span in (take := source.take(index)).notes.spans:
             if span.succeeded and span.end != span.first and (opcodes is None or span.opcode in opcodes):
                 yield index, take, span

@@ -1,6 +1,5 @@
 """One seed's demonstration, as a worker makes it."""
 
-import hashlib
 import json
 import re
 from dataclasses import dataclass
@@ -19,12 +18,15 @@ from eisa.api.task import TaskSource
 from eisa.api.tracing import VERSIONS
 from eisa.api.trial import Trial
 from eisa.datasets.format import Attempt, Episode, Notes, Recipe
+from eisa.documents import read_document
 from eisa.executor.learned.vectors import ACTION
+from eisa.isa.base import digest_of
 from eisa.isa.errors import Code, Failure, InputError
 from eisa.isa.graph import ActionGraph
+from eisa.scene.loading import ENV_SUFFIXES
 
 Arrays = dict[str, NDArray[Any]]
-SEGMENT, OPCODE, SUCCESS, DONE = "segment_index", "opcode", "next.success", "next.done"
+SEGMENT, OPCODE, SUCCESS, DONE = OWN_COLUMNS = "segment_index", "opcode", "next.success", "next.done"
 PHYSICS = (
     "body_parentid body_pos body_quat body_ipos body_mass body_inertia geom_type geom_bodyid geom_pos geom_quat "
     "geom_size geom_friction geom_solref mesh_vert jnt_type jnt_pos jnt_axis jnt_range jnt_stiffness jnt_actfrcrange "
@@ -67,17 +69,28 @@ def recipe_of(challenge: Challenge, options: Options, fps: int, keep_failures: b
         disturb=challenge.disturb,
         perception=job.setting.perception,
         robot_digest=job.robot.embodiment.digest(),
-        scene_digest=model_digest(challenge.venue.assembly().model),
+        scene_digest=_scene_digest(challenge),
         program_digest=graph_digest(challenge.graph()),
     )
 
 
 def model_digest(model: mujoco.MjModel) -> str:
     """Of the numbers that the physics hangs on. A saved model would also hold this machine's paths."""
-    digest = hashlib.sha256()
-    for name in PHYSICS.split():
-        digest.update((getattr(model, name).round(9) + 0.0).astype("<f4").tobytes())
-    return "sha256:" + digest.hexdigest()
+    return digest_of(
+        b"".join((getattr(model, name).round(9) + 0.0).astype("<f4").tobytes() for name in PHYSICS.split())
+    )
+
+
+def _scene_digest(challenge: Challenge) -> str:
+    """Of the first seed's scene as it starts, and of what its file says about the others'."""
+    assembly, file = challenge.venue.assembly(), challenge.job.scene.file
+    written = read_document(file).data if file.suffix.lower() in ENV_SUFFIXES else None
+    shown = assembly.model.geom_rgba.tolist(), [each.id for each in assembly.manifest.entities if each.person]
+    return digest_of(
+        json.dumps(
+            [model_digest(assembly.model), assembly.start_qpos.round(6).tolist(), shown, written], sort_keys=True
+        ).encode()
+    )
 
 
 def graph_digest(graph: ActionGraph) -> str:
@@ -87,7 +100,7 @@ def graph_digest(graph: ActionGraph) -> str:
     numbers = {str(each): str(number) for number, each in enumerate(ids)}
     text = json.dumps(graph.to_wire() | {"metadata": notes}, sort_keys=True)
     text = re.sub("[-0-9a-f]{36}", lambda found: numbers.get(found[0], found[0]), text)
-    return "sha256:" + hashlib.sha256(text.encode()).hexdigest()
+    return digest_of(text.encode())
 
 
 def demonstrate(brief: Brief, seed: int) -> tuple[Attempt, Take | None]:

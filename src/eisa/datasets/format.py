@@ -19,6 +19,7 @@ FORMAT_VERSION = 1
 CHUNK = 1000  # files in a folder
 PLACE = "chunk-{chunk_index:03d}/file-{file_index:03d}"
 DATA, VIDEO = f"data/{PLACE}.parquet", f"videos/{{video_key}}/{PLACE}.mp4"
+INFO = "meta/info.json"
 STATES, NOTES = f"eisa/episodes/{PLACE}.npz", f"eisa/episodes/{PLACE}.json"
 
 
@@ -48,6 +49,8 @@ class Recipe(Model):
         """The first way in which this is not the other."""
         for key, value in self:
             if value != (theirs := getattr(other, key)):
+                if key == "cut":
+                    return f"{value or 'whole episodes'} in it, not {theirs or 'whole episodes'}"
                 files = key.endswith("_digest")
                 return f"another {key.removesuffix('_digest')}" if files else f"{key} {value!r}, not {theirs!r}"
         return None

@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from eisa.datasets.demonstration import DONE, OPCODE, SEGMENT, SUCCESS
-from eisa.datasets.format import CHUNK, DATA, PLACE, VIDEO, place
+from eisa.datasets.format import CHUNK, DATA, INFO, PLACE, VIDEO, place
 from eisa.datasets.statistics import statistics
 from eisa.datasets.store import Store
 from eisa.datasets.tables import COUNTERS, parquet, rows_table
@@ -38,7 +38,7 @@ def publish(store: Store, *, newest: bool = False) -> None:
         store.write(place(f"meta/episodes/{PLACE}.parquet", first // CHUNK), parquet(rows_table(rows)))
     if not newest or count.bit_count() == 1:
         store.write("meta/stats.json", json.dumps(statistics(store, keys), indent=2).encode())
-    store.write("meta/info.json", json.dumps(_info(store, keys), indent=2).encode())
+    store.write(INFO, json.dumps(_info(store, keys), indent=2).encode())
 
 
 def _episode(store: Store, index: int) -> dict[str, Any]:

@@ -2,10 +2,12 @@
 
 import fcntl
 import io
+import json
 import os
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import product
 from pathlib import Path
 from typing import IO, Self
 
@@ -13,13 +15,14 @@ import numpy as np
 
 from eisa.api.folder import writing
 from eisa.datasets import HEADER, LEDGER, is_dataset
-from eisa.datasets.demonstration import Arrays, Take
-from eisa.datasets.format import DATA, FORMAT_VERSION, NOTES, STATES, Attempt, Episode, Header, Notes, place
+from eisa.datasets.demonstration import OWN_COLUMNS, Arrays, Take
+from eisa.datasets.format import DATA, FORMAT_VERSION, INFO, NOTES, STATES, Attempt, Episode, Header, Notes, place
 from eisa.datasets.tables import columns_of, frames_table, parquet
 from eisa.documents import read_document
 from eisa.isa.errors import Code, InputError
 
 PARTIAL = "eisa/partial"
+RESTORE = "restore it, or run the same `eisa collect` with another folder, which makes the same episodes"
 
 
 class Dataset:
@@ -34,10 +37,16 @@ class Dataset:
             cause = f"the dataset has format {version!r}, and this eisa reads {FORMAT_VERSION}; upgrade eisa"
             raise document.error(("format_version",), cause, Code.VERSION)
         self.header, self.attempts, self.episodes = document.parse(Header), list[Attempt](), list[Attempt]()
-        self.starts, self._committed = [0], 0
+        self.starts, self._committed, told = [0], 0, 0
+        with suppress(OSError, ValueError, LookupError, TypeError):  # it is written anew in any case
+            told = int(json.loads((path / INFO).read_bytes())["total_episodes"])
         with _reading(path / LEDGER), (path / LEDGER).open("rb") as ledger:
-            for line in (each for each in ledger if each.endswith(b"\n")):  # a kill may have torn the last
-                self._note(Attempt.model_validate_json(line), len(line))
+            for number, line in enumerate(ledger, 1):
+                if line.endswith(b"\n"):  # a kill may have torn the last
+                    self._committed += len(line)
+                    if line.strip():
+                        self._note(self._parsed(line, number))
+        self._check_whole(told)
 
     def episode(self, index: int) -> Episode:
         episode = self.episodes[index].episode
@@ -46,17 +55,39 @@ class Dataset:
 
     def columns(self, index: int) -> Arrays:
         with _reading(file := self.path / place(DATA, index)):
-            return columns_of(file)
+            columns, length = columns_of(file), self.episode(index).length
+            for key in (*(key for key, names in self.header.names.items() if names), *OWN_COLUMNS):
+                if len(columns.get(key, ())) != length:
+                    raise ValueError(f"it lacks the {length} rows of {key!r} that the ledger tells of")
+            return columns
 
     def take(self, index: int) -> Take:
         with _reading(file := self.path / place(NOTES, index)):
-            notes = Notes.model_validate_json(file.read_bytes())
+            if (notes := Notes.model_validate_json(file.read_bytes())).seed != self.episodes[index].seed:
+                raise ValueError(f"it has seed {notes.seed}, and the ledger {self.episodes[index].seed}")
         with _reading(file := self.path / place(STATES, index)), np.load(file) as states:
             return Take(notes, self.columns(index), dict(states))
 
-    def _note(self, attempt: Attempt, size: int) -> None:
+    def _parsed(self, line: bytes, number: int) -> Attempt:
+        recipe = self.header.recipe
+        with suppress(ValueError):
+            attempt = Attempt.model_validate_json(line)
+            if recipe.cut or attempt.seed == (recipe.seed + len(self.attempts)) % 2**32:
+                return attempt
+        raise InputError(
+            f"is not the next seed's line; {RESTORE}", code=Code.FILE, file=self.path / LEDGER, line=number
+        )
+
+    def _check_whole(self, told: int) -> None:
+        """LeRobot is `told` of an episode only after the ledger is."""
+        if told > (count := len(self.episodes)):
+            raise InputError(f"has lost lines; {RESTORE}", code=Code.FILE, file=self.path / LEDGER)
+        for index, pattern in product(range(count), (DATA, NOTES, STATES)):
+            if not (file := self.path / place(pattern, index)).is_file():
+                raise InputError(f"is missing; {RESTORE}", code=Code.FILE, file=file)
+
+    def _note(self, attempt: Attempt) -> None:
         self.attempts.append(attempt)
-        self._committed += size
         if attempt.episode:
             self.episodes.append(attempt)
             self.starts.append(self.starts[-1] + attempt.episode.length)
@@ -75,8 +106,10 @@ class Store(Dataset):
     def open(cls, path: Path, header: Header | None = None) -> Iterator[Self]:
         """With a `header`, a new or empty folder becomes a dataset. Another recipe than the stored one is refused."""
         with writing(path):
-            if not is_dataset(path):
-                _make_room(path) if header else Dataset(path)
+            if header and not is_dataset(path):
+                _make_room(path)
+            else:
+                Dataset(path)  # which raises for a folder that is not sound
             ledger = (path / LEDGER).open("ab", buffering=0)
         with ledger:
             try:
@@ -112,13 +145,13 @@ class Store(Dataset):
             while rest:
                 rest = rest[self._ledger.write(rest) :]
             os.fsync(self._ledger.fileno())
-        self._note(attempt, len(line))
+        self._note(attempt)
 
     def write(self, name: str | Path, content: bytes) -> None:
         _replace(self.path, name, content)
 
-    def _note(self, attempt: Attempt, size: int) -> None:
-        super()._note(attempt, size)
+    def _note(self, attempt: Attempt) -> None:
+        super()._note(attempt)
         if attempt.episode:
             self.tasks.setdefault(attempt.episode.task, len(self.tasks))
 
@@ -154,4 +187,4 @@ def _reading(file: Path) -> Iterator[None]:
         yield
     except (OSError, ValueError, EOFError, zipfile.BadZipFile) as fault:
         cause = getattr(fault, "strerror", None) or str(fault).splitlines()[0]
-        raise InputError(f"is missing or damaged: {cause}", code=Code.FILE, file=file) from None
+        raise InputError(f"is missing or damaged ({cause}); {RESTORE}", code=Code.FILE, file=file) from None

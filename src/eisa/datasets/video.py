@@ -40,5 +40,5 @@ def decode(file: Path) -> Iterator[Picture]:
             for frame in container.decode(video=0):
                 yield cast(Picture, frame.to_ndarray(format="rgb24"))
     except (OSError, av.FFmpegError) as fault:
-        cause = f"is damaged: {fault.strerror}; delete it, and `eisa render` draws it anew"
+        cause = f"is missing or damaged ({fault.strerror}); `eisa render` draws each video that is not there"
         raise InputError(cause, code=Code.FILE, file=file) from None

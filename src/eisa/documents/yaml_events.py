@@ -96,7 +96,8 @@ class YamlBuilder:
         for event in self._children():
             key = self._scalar(event) if isinstance(event, events.ScalarEvent) else None
             if not isinstance(key, str):
-                raise self._error(event, "a key must be text; put it in quotes")
+                comma = "; if this is a decimal comma, write a point" if isinstance(key, int) and own else ""
+                raise self._error(event, f"a key must be text; put it in quotes{comma}")
             first = self.lines.get((*location, key))
             self.lines[(*location, key)] = event.start_mark.line + 1
             if key in own:

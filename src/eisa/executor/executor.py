@@ -99,7 +99,7 @@ class Executor:
     def check_start(self) -> None:
         """Raises `Failure` if the robot is in collision as it stands."""
         for resource in self._station.assembly.limbs:
-            Stance(self._world.cell, self._station.situation(), resource).check_clear()
+            Stance(self._station.cell, self._station.situation(), resource).check_clear()
 
     def discover(self) -> CapabilityProfile:
         self.heartbeat()

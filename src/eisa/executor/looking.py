@@ -38,7 +38,7 @@ class Search:
         """Returns when nothing is wanted, or when no view is left."""
         run, assembly = self._run, self._run.world.assembly
         yield from self._dwell()
-        arms = [each for each in ([run.resource] if run.resource else assembly.limbs) if wrist_camera(assembly, each)]
+        arms = [each for each in assembly.limbs if run.resource in ("", each) and wrist_camera(assembly, each)]
         while arms and self._pending() and not run.resource and not run.borrow(arms):
             yield
         if not (camera := arms and run.resource and wrist_camera(assembly, run.resource)):

@@ -57,7 +57,7 @@ class Pilot:
 
     @property
     def wanted_rate(self) -> float:
-        return min([1.0, *self.brakes.values(), self.speed_cap / self.top_speed])
+        return min(1.0, self.speed_cap / self.top_speed, *self.brakes.values())
 
     @property
     def playing(self) -> bool:
@@ -65,7 +65,7 @@ class Pilot:
 
     @property
     def still(self) -> bool:
-        return not self._velocity.any() and (not self.playing or self._rate == self.wanted_rate == 0)
+        return not any(self._velocity.tolist()) and (not self.playing or self._rate == self.wanted_rate == 0)
 
     @property
     def progress(self) -> float:
@@ -102,7 +102,7 @@ class Pilot:
         if trajectory is None:
             return JointCommand(self.position, self._velocity)
         self._index += 1 if self.at_full_rate else self._throttled(trajectory)
-        self.heading = self._velocity if self._velocity.any() else self.heading
+        self.heading = self._velocity if any(self._velocity.tolist()) else self.heading
         row, t = int(self._index), self._index % 1
         positions, velocities = trajectory.positions, trajectory.velocities
         if row >= len(positions) - 1:

@@ -38,16 +38,21 @@ def persist(
         allowed |= error.code == Code.BLOCKED and policy.on_local_blockage == "replan"
         if not free and (not allowed or run.recovery_attempts >= policy.max_recovery_attempts):
             raise failure
-        yield from run.brake()
-        run.pilot.rest_at(run.pilot.position)
-        run.station.traffic.leave(run.resource)
-        yield from _calm(run)
+        yield from stand_still(run)
         if error.code == Code.SLIP and not _regrip(run, str(error.details.get("entity"))):
             raise failure
         if not free:
             run.recovery_attempts += 1
             run.emit(EventKind.RECOVERY_ATTEMPTED, tuple(run.evidence), cause=error.to_wire())
         run.evidence.clear()
+
+
+def stand_still(run: Run) -> Behaviour[None]:
+    """Gives up the move under way, and waits until the arm and the scene are calm."""
+    yield from run.brake()
+    run.pilot.rest_at(run.pilot.position)
+    run.station.traffic.leave(run.resource)
+    yield from _calm(run)
 
 
 def _calm(run: Run) -> Behaviour[None]:

@@ -1,6 +1,5 @@
 """The verdict on a submission. Reaching it touches nothing live, so it can be done off the tick."""
 
-import hashlib
 from dataclasses import dataclass
 from itertools import islice, takewhile
 from typing import Any
@@ -12,6 +11,7 @@ from eisa.executor.opcodes.base import Motion, Operation
 from eisa.executor.opcodes.navigate import NavigateOperation
 from eisa.executor.rehearsal import Step, rehearse
 from eisa.executor.wiring import Wiring
+from eisa.isa.base import digest_of
 from eisa.isa.capability import CapabilityProfile
 from eisa.isa.errors import Error, Failure
 from eisa.isa.graph import ActionGraph
@@ -29,7 +29,7 @@ def digests(work: Work) -> dict[UUID, str]:
         return {work.instruction_id: work.digest()}
     frame = work.model_copy(update={"nodes": ()}).digest()
     contents = {node.instruction_id: (frame + node.digest()).encode() for node in work.nodes}
-    return {key: "sha256:" + hashlib.sha256(content).hexdigest() for key, content in contents.items()}
+    return {key: digest_of(content) for key, content in contents.items()}
 
 
 @dataclass(frozen=True)

@@ -29,8 +29,12 @@ class JointTransport(EndpointCommandTransport):
 
     def encode(self, target_id: str, payload: JointCommand | GripCommand, command: Command) -> Command:
         if isinstance(payload, JointCommand):
-            return replace(command, joints={**command.joints, target_id: payload})
-        return replace(command, grips={**command.grips, target_id: payload})
+            return Command(
+                {**command.joints, target_id: payload}, command.grips, command.emergency_stop, command.controllers
+            )
+        return Command(
+            command.joints, {**command.grips, target_id: payload}, command.emergency_stop, command.controllers
+        )
 
 
 class TwistTransport(EndpointCommandTransport):

@@ -10,9 +10,9 @@ import numpy as np
 
 from eisa.executor.helm import AS_JOINTS
 from eisa.executor.sight import Carried, Sight
-from eisa.geometry.transform import Array, Transform, cross, norm, rotation_vector
+from eisa.geometry.transform import Array, Transform, cross, turn_between
 from eisa.hardware.base_guard import base_moves
-from eisa.hardware.protocol import Contact, DriverInfo, Estimate, Observation, inferable
+from eisa.hardware.protocol import Contact, DriverInfo, Estimate, Observation, as_contact, inferable
 from eisa.isa.quantities import Timestamp
 from eisa.isa.world import Snapshot
 from eisa.model import Assembly
@@ -125,8 +125,8 @@ class World:
                 del self.grasps[resource]
 
     def believe(self, poses: Mapping[str, Transform]) -> None:
-        self.poses = {**self.poses, **poses}
-        if not (moved := [name for name, pose in poses.items() if self._moved(name, pose)]):
+        before, self.poses = self.poses, {**self.poses, **poses}
+        if not (moved := [name for name, at in poses.items() if at is not before.get(name) and self._moved(name, at)]):
             return
         self.revision += 1
         held = self.cell.families(name for grasp in self.grasps.values() for name in grasp.load.grips)
@@ -183,7 +183,7 @@ class World:
         ):
             return None
         shift = self.cell.center(entity, after.poses) - self.cell.center(entity, before.poses)
-        turn = rotation_vector(after.poses[entity].rotation @ before.poses[entity].rotation.T)
+        turn = np.array(turn_between(before.poses[entity].rotation, after.poses[entity].rotation))
         return shift / (after.time_s - before.time_s), turn / (after.time_s - before.time_s)
 
     def wrench(self, resource: str) -> tuple[Array, Array]:
@@ -213,7 +213,7 @@ class World:
                 if second not in names:
                     yield contact
             elif second in names:
-                yield Contact(second, first, position, [-force[0], -force[1], -force[2]])
+                yield as_contact((second, first, position, [-force[0], -force[1], -force[2]]))
 
     def estimates(self, entity: str) -> list[Estimate]:
         """The best first, and none if it is out of sight. A pose that is no camera's counts as exact."""
@@ -239,7 +239,9 @@ class World:
             to_tool = self.arm(resource).tool(joints[resource]).inverse()
             loads[resource] = replace(grasp.load, grips={name: to_tool @ self.poses[name] for name in grasp.load.grips})
         gaps_m = {resource: self.gap_m(resource) for resource in limbs}
-        return Situation(joints, gaps_m, self.poses, self.now.scene_joints, loads, dict(self.aims), self.now.base)
+        sags_m = (self.arm(name).tool(joints[name]).distance_to(self.tool(name)) for name in commanded or ())
+        seen, sag_m = self.now, max(sags_m, default=0)
+        return Situation(joints, gaps_m, self.poses, seen.scene_joints, loads, dict(self.aims), seen.base, sag_m)
 
     def snapshot(self) -> Snapshot:
         return Snapshot(
@@ -265,10 +267,8 @@ class World:
         if name not in self.sightings:
             return True
         old = self.sightings[name].pose
-        return old is not pose and (
-            norm(pose.position - old.position) > REVISION_M or pose.angle_to(old) > REVISION_RAD
-        )
+        return pose.distance_to(old) > REVISION_M or pose.angle_to(old) > REVISION_RAD
 
 
 def net_force(contacts: Iterator[Contact] | list[Contact]) -> Array:
-    return np.asarray(np.sum([[0.0, 0.0, 0.0], *(contact.force_n for contact in contacts)], axis=0))
+    return np.array([*map(sum, zip((0.0, 0.0, 0.0), *(contact.force_n for contact in contacts), strict=True))])

@@ -52,7 +52,7 @@ class Frames:
         """The same goal, fixed in the world where its frame now has it."""
         if goal.pose:
             position, rotation = self.pose(goal.pose)
-            turn = None if rotation is None else xyzw_from_matrix(rotation).tolist()
+            turn = None if rotation is None else xyzw_from_matrix(rotation)
             value = Placement(position=Position.of(position), quaternion_xyzw=turn)
             return goal.model_copy(update={"pose": goal.pose.model_copy(update={"frame": WORLD, "value": value})})
         assert goal.region

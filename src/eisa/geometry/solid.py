@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, reduce
 from itertools import product
 from typing import NamedTuple, Self
 
@@ -15,15 +15,19 @@ from eisa.isa.world import Shape
 
 GROUND_HALF_SIZE_M = 100.0
 FEW_PARTS = 6
+PARALLEL = 1e-12  # the rate given to a face along a line, which then bounds the line only from outside
 SUNK_M = 0.006  # an object is inside when it reaches this far below the rim
 WALLED = 0.6  # and has walls on this share of its sides
 CUBE = np.array(list(product((-1.0, 1.0), repeat=3)))
 
 
+@cache
 def compass(points: int) -> Array:
     """Level unit vectors, evenly spaced from +x."""
     angles = np.arange(points) * 2 * np.pi / points
-    return np.column_stack([np.cos(angles), np.sin(angles), np.zeros(points)])
+    directions = np.column_stack([np.cos(angles), np.sin(angles), np.zeros(points)])
+    directions.flags.writeable = False
+    return directions
 
 
 class Polytope(NamedTuple):
@@ -44,9 +48,19 @@ class Polytope(NamedTuple):
         lengths = np.linalg.norm(normals, axis=1)
         return Polytope(self.vertices * factors, normals / lengths[:, None], self.offsets / lengths)
 
+    def cast(self, origins: Array, direction: Array) -> Array:
+        """Like `Solid.cast`. Parallel rays all enter by the same faces, which saves most of the work."""
+        rates = self.normals.dot(direction)
+        rates[np.abs(rates) < PARALLEL] = PARALLEL
+        distances = self.normals.dot(origins.T)
+        distances -= self.offsets[:, None]
+        distances *= -1 / rates[:, None]
+        enter, leave = distances[rates < 0].max(axis=0, initial=0), distances[rates > 0].min(axis=0)
+        return np.where(enter <= leave, enter, np.inf)
+
     def moved(self, pose: Transform) -> "Polytope":
-        normals = self.normals @ pose.rotation.T
-        return Polytope(pose.apply(self.vertices), normals, self.offsets + normals @ pose.position)
+        normals = self.normals.dot(pose.rotation.T)
+        return Polytope(pose.apply(self.vertices), normals, self.offsets + normals.dot(pose.position))
 
 
 @cache
@@ -109,7 +123,7 @@ class Solid:
         for column in np.flatnonzero(near.any(axis=0)):
             (_, normals, offsets), lines = self.parts[column], np.flatnonzero(near[:, column])
             rates, rows = directions[lines] @ normals.T, np.arange(len(lines))
-            rates[np.abs(rates) < 1e-12] = 1e-12  # a parallel face then bounds the line only from outside
+            rates[np.abs(rates) < PARALLEL] = PARALLEL
             distances = (offsets - origins[lines] @ normals.T) / rates
             entering, leaving = np.where(rates < 0, distances, -np.inf), np.where(rates > 0, distances, np.inf)
             first, last = entering.argmax(axis=1), leaving.argmin(axis=1)
@@ -125,12 +139,16 @@ class Solid:
 
     def _near(self, origins: Array, directions: Array) -> NDArray[np.bool_]:
         """Whether each line meets the box round each part. In a split mesh, most lines miss most parts."""
-        rates = np.where(np.abs(directions) < 1e-12, 1e-12, directions)
+        rates = np.where(np.abs(directions) < PARALLEL, PARALLEL, directions)
         low, high = ((corners - origins[:, None]) / rates[:, None] for corners in self._boxes.swapaxes(0, 1))
         return np.asarray(np.minimum(low, high).max(axis=2) <= np.maximum(low, high).min(axis=2))
 
     def cast(self, origins: Array, directions: Array) -> Array:
         """The distance along each ray to the solid: zero from within it, and infinity for a miss."""
+        if directions.ndim == 1 and len(self.parts) <= FEW_PARTS:
+            origins = np.atleast_2d(origins)
+            hits = (part.cast(origins, directions) for part in self.parts)
+            return reduce(np.minimum, hits, np.full(len(origins), np.inf))
         enter, leave, _, _ = self.spans(origins, directions)
         return np.asarray(np.where(leave >= 0, np.maximum(enter, 0), np.inf).min(axis=1, initial=np.inf))
 

@@ -1,4 +1,7 @@
-"""Rigid transforms. Written out because scipy's `Rotation` costs tens of microseconds a call, too much for a tick."""
+"""Rigid transforms. Written out because scipy's `Rotation` costs tens of microseconds a call, too much for a tick.
+
+At this size plain floats beat numpy, and `dot` takes half the time of `@`.
+"""
 
 import math
 from dataclasses import dataclass
@@ -14,7 +17,7 @@ UP = np.array([0.0, 0.0, 1.0])
 
 
 def norm(vector: Array) -> float:
-    return math.sqrt(vector @ vector)
+    return math.hypot(*vector.tolist())
 
 
 def cross(a: Array, b: Array) -> Array:
@@ -32,34 +35,37 @@ def matrix_from_xyzw(quaternion_xyzw: Any) -> Array:
     ])  # fmt: skip
 
 
-def xyzw_from_matrix(rotation: Array) -> Array:
+def xyzw_from_matrix(rotation: Array) -> tuple[float, float, float, float]:
     """The quaternion with w >= 0, taken from its largest component so that no turn loses precision."""
     (a, b, c), (d, e, f), (g, h, i) = rotation.tolist()
-    rows = (
-        (1 + a - e - i, b + d, c + g, h - f),
-        (b + d, 1 - a + e - i, f + h, c - g),
-        (c + g, f + h, 1 - a - e + i, d - b),
-        (h - f, c - g, d - b, 1 + a + e + i),
-    )
-    row = rows[max(range(4), key=lambda k: rows[k][k])]
-    length = math.copysign(math.hypot(*row), row[3])
-    return np.array([part / length for part in row])
+    if a + e + i >= max(a, e, i):
+        x, y, z, w = h - f, c - g, d - b, 1 + a + e + i
+    elif a >= max(e, i):
+        x, y, z, w = 1 + a - e - i, b + d, c + g, h - f
+    elif e >= i:
+        x, y, z, w = b + d, 1 - a + e - i, f + h, c - g
+    else:
+        x, y, z, w = c + g, f + h, 1 - a - e + i, d - b
+    length = math.copysign(math.hypot(x, y, z, w), w)
+    return x / length, y / length, z / length, w / length
 
 
 def rotation_about(axis: Array, angle_rad: float) -> Array:
-    return matrix_from_xyzw((*(axis * (math.sin(angle_rad / 2) / norm(axis))), math.cos(angle_rad / 2)))
+    x, y, z = axis.tolist()
+    scale = math.sin(angle_rad / 2) / math.hypot(x, y, z)
+    return matrix_from_xyzw((x * scale, y * scale, z * scale, math.cos(angle_rad / 2)))
 
 
-def rotation_vector(rotation: Array) -> Array:
-    """Axis times angle, with the angle in [0, pi]."""
-    quaternion = xyzw_from_matrix(rotation)
-    sine = norm(quaternion[:3])
-    return quaternion[:3] * (2 * math.atan2(sine, quaternion[3]) / sine if sine else 0.0)
+def turn_between(start: Array, end: Array) -> tuple[float, float, float]:
+    """The axis, in their parent's frame, times the angle, in [0, pi], that takes one rotation to another."""
+    x, y, z, w = xyzw_from_matrix(end.dot(start.T))
+    scale = 2 * math.atan2(sine, w) / sine if (sine := math.hypot(x, y, z)) else 0.0
+    return x * scale, y * scale, z * scale
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Transform:
-    """The pose of one frame in another. `a @ b` chains them."""
+    """The pose of one frame in another. `a @ b` chains them. It is never changed, but not frozen, which is slow."""
 
     position: Array
     rotation: Array
@@ -80,32 +86,34 @@ class Transform:
 
     @property
     def quaternion_xyzw(self) -> Array:
-        return xyzw_from_matrix(self.rotation)
+        return np.array(xyzw_from_matrix(self.rotation))
 
     @property
     def quaternion_wxyz(self) -> Array:
-        return self.quaternion_xyzw[[3, 0, 1, 2]]
+        x, y, z, w = xyzw_from_matrix(self.rotation)
+        return np.array((w, x, y, z))
 
     def to_pose(self) -> Pose:
-        return Pose(position_m=self.position.tolist(), quaternion_xyzw=self.quaternion_xyzw.tolist())
+        return Pose(position_m=self.position.tolist(), quaternion_xyzw=xyzw_from_matrix(self.rotation))
 
     def __matmul__(self, other: "Transform") -> "Transform":
-        return Transform(self.position + self.rotation @ other.position, self.rotation @ other.rotation)
+        return Transform(self.position + self.rotation.dot(other.position), self.rotation.dot(other.rotation))
 
     def inverse(self) -> "Transform":
-        return Transform(-self.position @ self.rotation, self.rotation.T)
+        return Transform(-self.position.dot(self.rotation), self.rotation.T)
 
     def apply(self, points: Array) -> Array:
         """One point, or one a row, from this frame to its parent."""
-        return points @ self.rotation.T + self.position
+        moved: Array = points.dot(self.rotation.T) + self.position
+        return moved
 
     def shifted(self, offset: Array) -> "Transform":
         """Moved along the parent's axes."""
         return Transform(self.position + offset, self.rotation)
 
     def distance_to(self, other: "Transform") -> float:
-        return norm(self.position - other.position)
+        return math.dist(self.position.tolist(), other.position.tolist())
 
     def angle_to(self, other: "Transform") -> float:
         """The geodesic angle between the two orientations, in [0, pi]."""
-        return math.acos(max(-1.0, min(1.0, (float(np.vdot(self.rotation, other.rotation)) - 1) / 2)))
+        return math.acos(max(-1.0, min(1.0, (float(self.rotation.ravel().dot(other.rotation.ravel())) - 1) / 2)))

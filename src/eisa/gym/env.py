@@ -51,6 +51,8 @@ class TaskEnv(gymnasium.Env[Observation, Vector]):
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise InputError(f"render_mode is {render_mode!r}; valid: rgb_array")
         given = Options.given(**options, time_limit=time_limit)
+        if given.driver or given.out:
+            raise InputError("an environment is simulated and writes nothing, so it takes no `driver` or `out`")
         self._challenge, self._fps, self.render_mode = Challenge.load(task, given, vary=vary), fps, render_mode
         check_governable(graph := self._challenge.graph())
         self.instruction, self._limit_s = self._challenge.instruction(graph), time_limit or time_limit_s(graph)
@@ -58,6 +60,7 @@ class TaskEnv(gymnasium.Env[Observation, Vector]):
         self._shots = tuple(aimed(shots_of(cameras), trial.session.assembly))
         self._studios: dict[tuple[Shot, ...], Studio] = {}
         self.bridge: TaskProgramDemoBridge | None = None
+        self._rewarded = False
         self.metadata = {**self.metadata, "render_fps": trial.fps}
         self.names = trial.vectors.names
         self.action_space = spaces.Box(trial.vectors.low, trial.vectors.high)
@@ -73,7 +76,7 @@ class TaskEnv(gymnasium.Env[Observation, Vector]):
         self.close()
         seed = int(self.np_random.integers(2**32)) if seed is None else seed % 2**32
         self._challenge = self._challenge.seeded(seed)
-        self._trial, self.bridge = self._challenge.trial(self._fps), None
+        self._trial, self.bridge, self._rewarded = self._challenge.trial(self._fps), None, False
         return self._observation(), self._info()
 
     def step(self, action: Vector) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
@@ -81,7 +84,8 @@ class TaskEnv(gymnasium.Env[Observation, Vector]):
         info, bridged = self._info(), self.bridge is not None
         terminated = info["is_success"] or self._trial.error is not None
         truncated = not terminated and not bridged and self._trial.time_s >= self._limit_s
-        return self._observation(), float(info["is_success"]), terminated, truncated, info
+        reward, self._rewarded = float(info["is_success"] and not self._rewarded), self._rewarded or info["is_success"]
+        return self._observation(), reward, terminated, truncated, info
 
     def create_demo_segments(self) -> Iterator[DemoSegment]:
         """The expert's run from the last reset, for you to `step` through. `bridge.verdict` then says how it went.

@@ -24,8 +24,8 @@ def register(task: str | os.PathLike[str], id: str | None = None, **options: Any
 
     That is by default a deployment's own `id`, or `eisa/<program_id>-v0`.
     """
-    loaded, kwargs = load_task(task), {"task": os.fspath(Path(task).absolute()), **options}
-    kwargs["task"] = task if loaded.file is None else kwargs["task"]
+    loaded = load_task(task)
+    kwargs = {key: _anchored(value) for key, value in {"task": task, **options}.items()}
     id = id or (loaded.name if loaded.deployment else f"eisa/{re.sub(r'[^A-Za-z0-9_.-]', '_', loaded.name)}-v0")
     if (earlier := gymnasium.registry.get(id)) is None:
         try:
@@ -35,3 +35,9 @@ def register(task: str | os.PathLike[str], id: str | None = None, **options: Any
     elif earlier.kwargs != kwargs:
         raise InputError(f"the id {id!r} is taken by another environment; give another", file=loaded.file)
     return id
+
+
+def _anchored(value: object) -> object:
+    """A file as a path that holds in any working folder."""
+    is_file = isinstance(value, str | os.PathLike) and Path(value).suffix and Path(value).is_file()
+    return os.fspath(Path(str(value)).absolute()) if is_file else value

@@ -8,7 +8,7 @@ import numpy as np
 
 from eisa.geometry.transform import Array, Transform
 from eisa.hardware.declared import declared_poses
-from eisa.hardware.protocol import Command, Contact, Driver, DriverInfo, Fault, JointState, Observation
+from eisa.hardware.protocol import Command, Contact, Driver, DriverInfo, Fault, JointState, Observation, as_contact
 from eisa.hardware.record import Record, mocap_poses
 from eisa.hardware.servos import ArmServos, JawDrive, WristSensor
 from eisa.hardware.wheels import BaseDrive
@@ -27,6 +27,8 @@ SIMULATOR = DriverInfo(
     simulated=True,
 )
 UNSTABLE = Fault(Code.DRIVE_FAULT, "the simulation became unstable; check the scene's masses and sizes")
+AXES, NO_MOCAP = np.arange(3), np.empty((0, 7))
+MEAN = np.full(STEPS_A_PERIOD, 1 / STEPS_A_PERIOD)
 STILL_M = 0.001
 SETTLE_LOOK_S = 0.1
 SETTLE_AT_MOST_S = 5.0
@@ -62,39 +64,40 @@ class MujocoDriver:
         bodies = {model.body(body).name: body for body in range(model.nbody)}
         moves = (model.body_weldid > 0) | (model.body_mocapid[model.body_rootid] >= 0)
         self._moving = {name: bodies[name] for name in manifest.by_id if moves[bodies.get(name, 0)]}
+        self._frames = {name: (data.xpos[body], data.xmat[body].reshape(3, 3)) for name, body in self._moving.items()}
         self._poses, joints = declared_poses(assembly)
         self._scene_joints = {name: int(model.joint(name).qposadr[0]) for name in joints}
 
         self._wrists = {part: WristSensor(model, limb) for part, limb in self._limbs.items()}
         self._readings = np.tile(data.sensordata, (STEPS_A_PERIOD, 1))
-        self._periods = 0
+        self._owners = np.array(assembly.owners, object)
+        self._blow_ups, self._periods = data.warning[int(mujoco.mjtWarning.mjWARN_BADQACC)], 0
         self._record = Record(model, data, disturbed=scenario is not None) if record else None
 
     def observe(self) -> Observation:
         data = self._data
         mujoco.mj_kinematics(self._model, data)  # a step leaves poses one step behind the joints
-        positions, rotations = data.xpos.copy(), data.xmat.reshape(-1, 3, 3).copy()
-        moving = {name: Transform(positions[body], rotations[body]) for name, body in self._moving.items()}
-        unstable = data.warning[int(mujoco.mjtWarning.mjWARN_BADQACC)].number
+        moving = {name: Transform(at.copy(), turn.copy()) for name, (at, turn) in self._frames.items()}
+        readings = MEAN.dot(self._readings)
         return Observation(
             time_s=round(self._periods * self.info.period_s, 9),
             joints={
-                part: JointState(data.qpos[limb.qpos], data.qfrc_actuator[limb.dofs])
+                part: JointState(data.qpos.take(limb.qpos), data.qfrc_actuator.take(limb.dofs))
                 for part, limb in self._limbs.items()
             },
             grips={part: drive.state(data) for part, (_, drive) in self._jaws.items()},
             poses=self._poses | moving,
             source="simulator state",
-            scene_joints={name: float(data.qpos[index]) for name, index in self._scene_joints.items()},
+            scene_joints={name: data.qpos.item(index) for name, index in self._scene_joints.items()},
             contacts=self._contacts(),
-            fault=UNSTABLE if unstable else None,
-            wrenches={part: wrist.read(data, self._readings.mean(axis=0)) for part, wrist in self._wrists.items()},
+            fault=UNSTABLE if self._blow_ups.number else None,
+            wrenches={part: wrist.read(data, readings) for part, wrist in self._wrists.items()},
             base=self._assembly.base.pose(data) if self._assembly.base else None,
         )
 
     def apply(self, command: Command) -> None:
         model, data = self._model, self._data
-        rows = np.tile(data.ctrl, (STEPS_A_PERIOD, 1))
+        rows = data.ctrl[None].repeat(STEPS_A_PERIOD, 0)
         for part, servos in self._arms.items():
             rows[:, self._limbs[part].servos] = servos.controls(data, command.joints.get(part))
         for part, (limb, drive) in self._jaws.items():
@@ -132,11 +135,11 @@ class MujocoDriver:
 
     @property
     def qpos(self) -> Array:
-        return np.array(self._data.qpos)
+        return np.asarray(self._data.qpos.copy())
 
     @property
     def mocap(self) -> Array:
-        return mocap_poses(self._data)
+        return mocap_poses(self._data) if self._model.nmocap else NO_MOCAP
 
     def save_record(self, folder: Path) -> None:
         if self._record is None:
@@ -144,13 +147,16 @@ class MujocoDriver:
         self._record.save(folder)
 
     def _contacts(self) -> list[Contact]:
-        data, owners = self._data, self._assembly.owners
+        data = self._data
         if not data.ncon or not data.nefc:
             return []
         contact = data.contact
-        rows = contact.efc_address
+        rows, dims = contact.efc_address, contact.dim
         # With elliptic cones the first rows of a contact are its force in its own frame, on its second geom.
-        local = data.efc_force.take(rows[:, None] + np.arange(3), mode="clip") * (np.arange(3) < contact.dim[:, None])
-        forces = np.einsum("ci,cij->cj", local, contact.frame.reshape(-1, 3, 3))
-        columns = zip(rows.tolist(), contact.geom.tolist(), contact.pos.tolist(), forces.tolist(), strict=True)
-        return [Contact(owners[b], owners[a], at, force) for row, (a, b), at, force in columns if row >= 0]
+        local = data.efc_force.take(rows[:, None, None] + AXES, mode="clip")
+        if 1 in dims.tolist():
+            local[dims == 1, :, 1:] = 0
+        forces = (local @ contact.frame.reshape(-1, 3, 3))[:, 0]
+        seconds, firsts = self._owners.take(contact.geom).T.tolist()
+        found = map(as_contact, zip(firsts, seconds, contact.pos.tolist(), forces.tolist(), strict=True))
+        return [each for each, row in zip(found, rows.tolist(), strict=True) if row >= 0]

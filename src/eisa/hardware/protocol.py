@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Literal, NamedTuple, Protocol
 
 from eisa.geometry.transform import Array, Transform
@@ -70,6 +71,9 @@ class Contact(NamedTuple):
     second: str
     position_m: Sequence[float]
     force_n: Sequence[float]
+
+
+as_contact = partial(tuple.__new__, Contact)  # from its fields; a tick makes dozens, and this takes a third of the time
 
 
 class Wrench(NamedTuple):

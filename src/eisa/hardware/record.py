@@ -11,7 +11,7 @@ from eisa.geometry.transform import Array
 
 def mocap_poses(data: mujoco.MjData) -> Array:
     """A row for each mocap body: its position, then its quaternion as wxyz."""
-    return np.hstack([data.mocap_pos, data.mocap_quat])
+    return np.concatenate((data.mocap_pos, data.mocap_quat), 1)
 
 
 class Record:

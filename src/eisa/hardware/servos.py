@@ -5,7 +5,7 @@ import math
 import mujoco
 import numpy as np
 
-from eisa.geometry.transform import Array, cross
+from eisa.geometry.transform import Array
 from eisa.hardware.protocol import GripCommand, GripState, JointCommand, Wrench
 from eisa.model.assembly import Limb
 from eisa.model.jaws import STIFFNESS_N_PER_M
@@ -21,25 +21,28 @@ class ArmServos:
         self._last = JointCommand(position, np.zeros_like(position))
         self._kp = model.actuator_gainprm[limb.servos, 0]
         self._friction = limb.fold(model.dof_frictionloss)
+        self._rubs = bool(self._friction.any())
         self._lead_s = (limb.fold(model.dof_damping) - model.actuator_biasprm[limb.servos, 2]) / self._kp
         self._period_s = steps * model.opt.timestep
         t = np.linspace(0, 1, steps + 1)[:, None]
-        self._hermite = np.hstack([1 - t * t * (3 - 2 * t), t * (1 - t) ** 2, t * t * (3 - 2 * t), t * t * (t - 1)])
-        self._hermite[:, 1::2] *= self._period_s
+        hermite = np.hstack([1 - t * t * (3 - 2 * t), t * (1 - t) ** 2, t * t * (3 - 2 * t), t * t * (t - 1)])
+        hermite[:, 1::2] *= self._period_s
+        self._path, self._slope = hermite[:-1], np.diff(hermite, axis=0) / model.opt.timestep
         self._acceleration, self._effort = np.zeros(model.nv), np.zeros(model.nv)
 
     def controls(self, data: mujoco.MjData, command: JointCommand | None) -> Array:
         last, dofs = self._last, self._limb.dofs
         self._last = command = command or JointCommand(last.position, np.zeros_like(last.position))
-        path = self._hermite @ np.array([*last, *command])
+        ends = np.array((*last, *command))
         self._acceleration[dofs] = (command.velocity - last.velocity) / self._period_s
         for mimic in self._limb.mimics:
             self._acceleration[mimic.dof] = mimic.ratio * self._acceleration[dofs[mimic.leader]]
         mujoco.mj_mulM(self._model, data, self._effort, self._acceleration)
         effort = self._limb.fold(self._effort + data.qfrc_bias - data.qfrc_gravcomp)
-        velocity = (path[1:] - path[:-1]) / self._model.opt.timestep
-        effort = effort + self._friction * np.clip(velocity / SLIDING_SPEED, -1, 1)
-        return np.asarray(path[:-1] + self._lead_s * velocity + effort / self._kp)
+        velocity = self._slope.dot(ends)
+        if self._rubs:
+            effort = effort + self._friction * (velocity / SLIDING_SPEED).clip(-1, 1)
+        return np.asarray(self._path.dot(ends) + self._lead_s * velocity + effort / self._kp)
 
 
 class JawDrive:
@@ -52,15 +55,15 @@ class JawDrive:
         self._aim_m = self._gripper.opening_m
 
     def state(self, data: mujoco.MjData) -> GripState:
-        gap_m = self._jaws.gap_m(data.actuator_length[self._drive])
-        effort = data.actuator_force[self._drive] - self._jaws.at(self._jaws.idle_effort, gap_m)
+        gap_m = self._jaws.gap_m(data.actuator_length.item(self._drive))
+        effort = data.actuator_force.item(self._drive) - self._jaws.at(self._jaws.idle_effort, gap_m)
         return GripState(gap_m, float(-effort / self._jaws.at(self._leverage, gap_m)))
 
     def control(self, data: mujoco.MjData, command: GripCommand | None) -> float:
         self._command = command = command or self._command
         jaws, (least_n, most_n) = self._jaws, self._gripper.force_n
         force_n = min(max(command.force_n, least_n), most_n)
-        gap_m = jaws.gap_m(data.actuator_length[self._drive])
+        gap_m = jaws.gap_m(data.actuator_length.item(self._drive))
         # A full close aims past zero, so that even a thin object gets the whole force.
         goal_m = min(command.gap_m, self._gripper.opening_m) if command.gap_m > 0 else -math.inf
         stride_m, spring_m = self._gripper.speed_m_s * self._period_s, force_n / STIFFNESS_N_PER_M
@@ -79,10 +82,12 @@ class WristSensor:
         self._site, self._palm = limb.site, int(model.site_bodyid[limb.site])
         on_site = (model.sensor_objtype == int(mujoco.mjtObj.mjOBJ_SITE)) & (model.sensor_objid == limb.site)
         self._at = int(model.sensor_adr[on_site].min())
-        self._weight = model.opt.gravity * model.body_subtreemass[self._palm]
+        self._weight = (model.opt.gravity * model.body_subtreemass[self._palm]).tolist()
 
     def read(self, data: mujoco.MjData, readings: Array) -> Wrench:
         """From the mean of the model's sensors over a period."""
-        force, torque = readings[self._at : self._at + 6].reshape(2, 3) @ data.site_xmat[self._site].reshape(3, 3).T
-        lever = data.subtree_com[self._palm] - data.site_xpos[self._site]
-        return Wrench(-force - self._weight, -torque - cross(lever, self._weight))
+        wrench = readings[self._at : self._at + 6].reshape(2, 3).dot(data.site_xmat[self._site].reshape(3, 3).T)
+        (fx, fy, fz), (tx, ty, tz) = wrench.tolist()
+        (x, y, z), (wx, wy, wz) = (data.subtree_com[self._palm] - data.site_xpos[self._site]).tolist(), self._weight
+        torque = (z * wy - y * wz - tx, x * wz - z * wx - ty, y * wx - x * wy - tz)
+        return Wrench(np.array((-fx - wx, -fy - wy, -fz - wz)), np.array(torque))

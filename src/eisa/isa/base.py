@@ -5,6 +5,7 @@ import hashlib
 from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Annotated, Any, TypeVar
+from unicodedata import normalize
 
 import rfc8785
 from pydantic import AfterValidator, AllowInfNan, BaseModel, ConfigDict, Field, Strict, model_validator
@@ -37,9 +38,15 @@ Count = Annotated[Integer, Field(ge=0, le=LARGEST)]
 Point = tuple[Bounded, Bounded, Bounded]
 
 
+def digest_of(content: bytes) -> str:
+    return "sha256:" + hashlib.sha256(content).hexdigest()
+
+
 def suggest(name: str, valid: Iterable[str]) -> str:
     """The end of a message about an unknown name: the nearest valid ones, or else the first few."""
     names = sorted(set(valid))
+    if twins := [each for each in names if each != name and normalize("NFC", each) == normalize("NFC", name)]:
+        return f"its accents are encoded in two ways, {name!a} and {twins[0]!a}; copy it from one file to the other"
     folded = {each.casefold(): each for each in names}
     if near := difflib.get_close_matches(name.casefold()[:100], folded):
         return "did you mean " + " or ".join(repr(folded[each]) for each in near) + "?"
@@ -50,6 +57,11 @@ def suggest(name: str, valid: Iterable[str]) -> str:
 @cache
 def _keys(model: type[BaseModel]) -> frozenset[str]:
     return frozenset(model.model_fields)
+
+
+@cache
+def _last_first(model: type[BaseModel]) -> tuple[str, ...]:
+    return tuple(reversed(model.model_fields))
 
 
 class Model(BaseModel):
@@ -77,7 +89,7 @@ class Model(BaseModel):
 
     def digest(self) -> str:
         """A hash of the content that ignores key order, spelled-out defaults and the choice of units."""
-        return "sha256:" + hashlib.sha256(rfc8785.dumps(self.to_wire())).hexdigest()
+        return digest_of(rfc8785.dumps(self.to_wire()))
 
     def find(self, kind: type[T]) -> Iterator[T]:
         """Every value of one type, at any depth."""
@@ -87,6 +99,7 @@ class Model(BaseModel):
             if isinstance(value, kind):
                 yield value
             if isinstance(value, Model):
-                pending.extend(reversed([getattr(value, key) for key in type(value).model_fields]))
+                fields = vars(value)
+                pending.extend(fields[key] for key in _last_first(type(value)) if fields[key] is not None)
             elif isinstance(value, tuple):
                 pending.extend(reversed(value))

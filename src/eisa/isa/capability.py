@@ -1,6 +1,6 @@
 """The capability profile (A.9): all that a compiler may assume of an executor."""
 
-from functools import lru_cache
+from collections import deque
 
 from pydantic import Field, JsonValue
 
@@ -106,10 +106,11 @@ class CapabilityProfile(Model):
     conditions: dict[str, JsonValue] = Field(default_factory=dict)
 
     def digest(self) -> str:
-        return _digest(self.model_dump_json())
+        """Every plan asks for it, and canonical JSON of all the schemas is slow to make."""
+        if not (found := next((digest for profile, digest in tuple(_DIGESTS) if profile is self), None)):
+            found = Model.digest(CapabilityProfile.model_validate_json(self.model_dump_json()))  # as a client has it
+            _DIGESTS.append((self, found))
+        return found
 
 
-@lru_cache(maxsize=32)
-def _digest(profile: str) -> str:
-    """Every plan asks for it, and canonical JSON of all the schemas is slow to make."""
-    return Model.digest(CapabilityProfile.model_validate_json(profile))
+_DIGESTS = deque[tuple[CapabilityProfile, str]](maxlen=32)

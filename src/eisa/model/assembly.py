@@ -54,13 +54,13 @@ class Limb:
     mimics: tuple[Mimic, ...]
 
     def place(self, qpos: Array, joints: Array) -> None:
-        qpos[self.qpos] = joints
+        qpos.put(self.qpos, joints)
         for mimic in self.mimics:
             qpos[mimic.qpos] = mimic.offset + mimic.ratio * joints[mimic.leader]
 
     def fold(self, by_dof: Array) -> Array:
         """Its joints' columns of a Jacobian, or entries of a force, each with those of its mimics."""
-        folded = by_dof[..., self.dofs]
+        folded = by_dof.take(self.dofs, -1)
         for mimic in self.mimics:
             folded[..., mimic.leader] += mimic.ratio * by_dof[..., mimic.dof]
         return folded

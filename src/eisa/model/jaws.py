@@ -1,7 +1,9 @@
 """A gripper's drive and the measured relation between its actuator and its gap, whatever the linkage."""
 
+from bisect import bisect
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import mujoco
 import numpy as np
@@ -34,11 +36,19 @@ class Jaws:
     middles_m: Array  # of the gap, along the tool's y: it wanders if only one jaw moves
 
     def gap_m(self, length: float) -> float:
-        step = 1 if self.lengths[-1] > self.lengths[0] else -1
-        return float(np.interp(length, self.lengths[::step], self.gaps_m[::step]))
+        return _between(*self._by_length, length)
 
     def at(self, table: Array, gap_m: float) -> float:
-        return float(np.interp(gap_m, self.gaps_m, table))
+        return _between(self._gaps_m, table, gap_m)
+
+    @cached_property
+    def _gaps_m(self) -> list[float]:
+        return list(self.gaps_m.tolist())
+
+    @cached_property
+    def _by_length(self) -> tuple[list[float], Array]:
+        step = 1 if self.lengths[-1] > self.lengths[0] else -1
+        return self.lengths[::step].tolist(), self.gaps_m[::step]
 
     def positions(self, gap_m: float) -> list[float]:
         return [self.at(column, gap_m) for column in self.joint_positions.T]
@@ -51,6 +61,15 @@ class Jaws:
     def leverage(self) -> Array:
         """Gap per unit of actuator travel. By virtual work it is also actuator effort per newton at each pad."""
         return np.asarray(np.gradient(self.gaps_m, self.lengths))
+
+
+def _between(marks: list[float], values: Array, at: float) -> float:
+    """As `np.interp`, which for one point takes five times as long."""
+    index = bisect(marks, at, 1, len(marks) - 1)
+    low, high, before, after = marks[index - 1], marks[index], values.item(index - 1), values.item(index)
+    return float(
+        before if at <= low else after if at >= high else before + (after - before) * (at - low) / (high - low)
+    )
 
 
 def install_drive(robot: Robot, manipulator: Manipulator, spec: mujoco.MjSpec) -> Jaws:

@@ -14,7 +14,7 @@ from eisa.model.drives import couple, servo_of, stiffen
 from eisa.model.files import attach, read_model
 from eisa.model.physics import set_physics
 from eisa.model.rolling import fit_drives
-from eisa.model.solids import exclude_standing_contacts, simplify_solids
+from eisa.model.solids import exclude_standing_contacts, lighten, simplify_solids
 from eisa.robots import Robot
 from eisa.robots.body import Attachment, ModelFile
 from eisa.scene.entities import is_solid
@@ -67,6 +67,8 @@ def robot_spec(robot: Robot, *, visuals: bool) -> mujoco.MjSpec:
                 geom.friction[0] = gripper.pad_friction
                 geom.solimp[0] = PAD_FIRST_IMPEDANCE
     set_physics(spec)
+    if not visuals:
+        lighten(spec)
     return spec
 
 

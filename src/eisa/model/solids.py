@@ -1,4 +1,4 @@
-"""What an imported robot collides with: each mesh's hull, but thin slices of a jaw, whose hull would fill the hand."""
+"""What a robot collides with: each mesh's hull, but thin slices of a URDF's jaw, whose hull would fill the hand."""
 
 from collections.abc import Container, Iterator
 from itertools import combinations, pairwise
@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import ConvexHull, QhullError
 
-from eisa.geometry.transform import Array
+from eisa.geometry.transform import Array, Transform
 from eisa.scene.entities import is_solid
 
 SLICE_M = 0.006
@@ -16,6 +16,7 @@ MERGED_SWELLING = 1.03  # two slices become one if their hull is no larger than 
 MOST_VERTICES = 64
 POSTURES, ALWAYS = 60, 0.9
 TOUCHING_M = 0.005
+FINE_FACES, MESH = 1000, int(mujoco.mjtGeom.mjGEOM_MESH)
 
 
 def simplify_solids(spec: mujoco.MjSpec, jaws: Container[str]) -> None:
@@ -32,6 +33,27 @@ def simplify_solids(spec: mujoco.MjSpec, jaws: Container[str]) -> None:
                 key: getattr(geom, key) for key in ("type", "pos", "quat", "group", "rgba", "contype", "conaffinity")
             }
             geom.parent.add_geom(meshname=piece.name, **own)
+
+
+def lighten(spec: mujoco.MjSpec) -> None:
+    """Leaves only what the physics uses: each body's inertia, and the hull of each solid mesh.
+
+    A model with a modeller's fine meshes is tens of megabytes, which each episode would compile and copy.
+    """
+    model = spec.compile()
+    for body in spec.bodies[1:]:
+        own = model.body(body.id)
+        body.mass, body.ipos, body.iquat, body.inertia = own.mass[0], own.ipos, own.iquat, own.inertia
+        body.explicitinertial, body.fullinertia = True, [np.nan] * 6
+    kinds = [(int(geom.type), geom.meshname) for geom in spec.geoms if geom.meshname]
+    for mesh in spec.meshes:
+        own, hulled = model.mesh(mesh.name), {kind for kind, name in kinds if name == mesh.name} == {MESH}
+        if hulled and own.facenum[0] > FINE_FACES:
+            frame = Transform.from_wxyz(model.mesh_pos[own.id], model.mesh_quat[own.id])
+            points = frame.apply(model.mesh_vert[own.vertadr[0] :][: own.vertnum[0]])
+            name, most = mesh.name, mesh.maxhullvert
+            spec.delete(mesh)
+            spec.add_mesh(name=name, uservert=points[ConvexHull(points).vertices].ravel(), maxhullvert=most)
 
 
 def exclude_standing_contacts(spec: mujoco.MjSpec) -> None:

@@ -19,6 +19,7 @@ from eisa.motion.situation import Situation
 from eisa.scene.shapes import solid_geoms
 
 RESTING_GAP_M = 0.003
+NOTHING = frozenset[str]()
 NOWHERE = Transform.of((0, 0, 1000))  # for what has never been seen, or is to be overlooked
 
 
@@ -34,6 +35,7 @@ class Cell:
         )
         self._solids: dict[str, Solid] = {}
         self._families: dict[str, frozenset[str]] = {}
+        self._masses_kg: dict[tuple[str, ...], float] = {}
         self._covers: dict[tuple[frozenset[str], float], Cover] = {}
         self._posed: tuple[object, Array] | None = None
         model = assembly.model
@@ -67,7 +69,7 @@ class Cell:
         return self._families[entity]
 
     def families(self, entities: Iterable[str]) -> frozenset[str]:
-        return frozenset[str]().union(*map(self.family, entities))
+        return NOTHING.union(*map(self.family, entities))
 
     def center(self, entity: str, poses: Mapping[str, Transform]) -> Array:
         """Its centre of mass in the world."""
@@ -79,13 +81,15 @@ class Cell:
 
     def mass_kg(self, names: Iterable[str]) -> float:
         """With all that is attached to them. An entity's own mass takes in what is welded to it."""
-        return sum(self.entities[name].mass_kg for name in self._massive(names))
+        if (key := tuple(names)) not in self._masses_kg:
+            self._masses_kg[key] = sum(self.entities[name].mass_kg for name in self._massive(key))
+        return self._masses_kg[key]
 
     def center_of(self, names: Iterable[str], poses: Mapping[str, Transform]) -> Array:
         """Of that mass."""
         parts = [name for name in self._massive(names) if name in poses]
         masses = [self.entities[name].mass_kg + 1e-12 for name in parts]
-        return np.asarray(np.average([self.center(name, poses) for name in parts], axis=0, weights=masses))
+        return np.asarray(np.dot(masses, [self.center(name, poses) for name in parts]) / sum(masses))
 
     def _massive(self, names: Iterable[str]) -> list[str]:
         family = self.families(names)

@@ -35,9 +35,7 @@ class Collider:
         self._filters: dict[object, list[NDArray[np.generic]]] = {}
 
     def mask(self, names: Iterable[str]) -> NDArray[np.bool_]:
-        mask = np.zeros(len(self.names), bool)
-        mask[[self.owners[name] for name in names if name in self.owners]] = True
-        return mask
+        return np.fromiter(map(frozenset(names).__contains__, self.names), bool, len(self.names))
 
     def own(self, resource: str) -> NDArray[np.bool_]:
         """The robot's bodies but for those of its other arms, which are kept clear of like the scene."""

@@ -45,7 +45,8 @@ class Fences:
 
     `clearances_m` go by entity, and `touchable` ones need none. What is set down must stand `footing_m` within its
     support, and bear a tilt of `tipping_rad`. What is carried tilts by at most `tilt_rad`, and if
-    `steady` turns by no more than that either. An arm of fewer than six joints may miss an orientation by `slack_rad`.
+    `steady` turns by no more than that either. An arm of fewer than six joints may miss an orientation by `slack_rad`,
+    and by `swivel_rad` more about the vertical.
     """
 
     permitted: tuple[Zone, ...] = ()
@@ -57,6 +58,7 @@ class Fences:
     tilt_rad: float = math.pi
     steady: bool = False
     slack_rad: float = SNUG_RAD
+    swivel_rad: float = 0.0
 
     def within_m(self, tool_position: Array) -> float:
         """How far the tool point is inside the permitted zones."""

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from itertools import islice, tee
 from typing import NamedTuple
 
+import numpy as np
+
 from eisa.geometry.solid import SUNK_M
 from eisa.geometry.transform import UP, Array, Transform, norm
 from eisa.geometry.zone import Zone
@@ -74,7 +76,7 @@ def takings(
     center = cell.center(entity, stance.situation.poses)
     stance.check_reach(center, repr(entity), cell.solid(entity).radius_about(pose.inverse().apply(center)))
     rejections = Rejections(Failure(Code.NO_GRASP, f"no grasp of {entity!r} was found", entity=entity))
-    second_best: list[Taking] = []
+    second_best, too_short = list[Taking](), set[bytes]()
     spots, found, dangles, tries = None, False, False, 0
     reaches = reach_from_somewhere(stance)
     giver, offered = stance.situation.holder(entity), bool(destination and destination.offered)
@@ -82,8 +84,10 @@ def takings(
         toward = (center - stance.arm.shoulder) * (1, 1, 0)
         approach = toward / norm(toward) * 0.94 - UP * 0.34 if giver else -UP
     for pinch in find_pinches(stance, entity, approach, zones=zones, by_an_end=offered):
-        tool = pose @ pinch.tool
-        stage = 0
+        tool, stage = pose @ pinch.tool, 0
+        # A destination can be met from any side, so only another tilt can reach one that this tilt could not.
+        if (tilt := (np.abs(tool.rotation[2]).round(1) + 0).tobytes()) in too_short:
+            continue
         try:
             gap_m = clear_gap(stance, entity, tool, pinch.width_m, f"no grasp of {entity!r} is clear: at the best")
             stage, load = 1, load_of(stance, entity, pinch, tool)
@@ -122,7 +126,9 @@ def takings(
                         lowering(lifted, load, destination, _sampled(again), ARM_TRIES_A_GRASP)
                     elif destination.support:
                         pouring(lifted, load, destination.support)
-                except Failure:
+                except Failure as failure:
+                    if failure.error.code == Code.OUT_OF_REACH and destination.turns_freely and not stance.arm.lax:
+                        too_short.add(tilt)
                     suits, tries = False, tries + (ARM_TRIES // 4 if offered else ARM_TRIES_A_GRASP // 2)
             if suits:
                 found = True

@@ -12,7 +12,7 @@ from functools import lru_cache
 import mujoco
 import numpy as np
 
-from eisa.geometry.transform import Array, Transform, norm, rotation_about, rotation_vector
+from eisa.geometry.transform import Array, Transform, norm, rotation_about, turn_between
 from eisa.model.assembly import Rig
 
 LIMIT_MARGIN = 0.01  # of a joint's range, kept clear at each end
@@ -36,13 +36,13 @@ class Kinematics:
         self._mount, self._from_world = mount, mount.inverse()
         self._qpos, self._jacobian = data.qpos, np.zeros((6, model.nv))
         self._position, self._rotation = data.site_xpos[self._limb.site], data.site_xmat[self._limb.site].reshape(3, 3)
-        joints = self._limb.joints
+        self._halves, joints = np.split(self._jacobian, 2), self._limb.joints
         self._hinges = model.jnt_type[joints] == int(mujoco.mjtJoint.mjJNT_HINGE)
         ranges = np.where(model.jnt_limited[joints, None], model.jnt_range[joints], [-2 * math.pi, 2 * math.pi])
         margin = LIMIT_MARGIN * np.minimum(ranges[:, 1] - ranges[:, 0], math.pi)
         self.lower, self.upper = ranges[:, 0] + margin, ranges[:, 1] - margin
         self.home = np.array(self._limb.manipulator.arm.home)
-        self.lax = len(joints) < 6
+        self.lax, self._swivel_rad = len(joints) < 6, 0.0
         self._place(self.home)
         links = np.linalg.norm(np.diff([*data.xanchor[joints], self._position], axis=0), axis=1)
         slides = self._limb.fold(np.ones(model.nv))
@@ -61,9 +61,17 @@ class Kinematics:
         moved._mount, moved._from_world = mount, mount.inverse()
         return moved
 
+    def swivelling(self, swivel_rad: float) -> "Kinematics":
+        """If it has fewer than six joints, its tool may also end up turned this far about the vertical."""
+        if not (swivel_rad and self.lax):
+            return self
+        loose = copy.copy(self)
+        loose._swivel_rad = swivel_rad
+        return loose
+
     def tool(self, joints: Array) -> Transform:
         self._place(joints)
-        return Transform(self._mount.apply(self._position), self._mount.rotation @ self._rotation)
+        return Transform(self._mount.apply(self._position), self._mount.rotation.dot(self._rotation))
 
     def jacobian(self, joints: Array) -> Array:
         """From the joints' speeds to the tool's velocity and spin, on the axes of the robot's mount."""
@@ -86,7 +94,7 @@ class Kinematics:
             if miss < EXACT or stalls > 3:
                 break
             joints = self._step(joints, self._jacobian_here(weights), error, miss)
-        if self.lax and EXACT <= best[1] < slack_rad * turn_m:
+        if self.lax and EXACT <= best[1] < (slack_rad + self._swivel_rad) * turn_m:
             return self._position_first(local, best[0], slack_rad)
         return best
 
@@ -116,7 +124,7 @@ class Kinematics:
     def line(self, start: Array, target: Transform, slack_rad: float = SNUG_RAD) -> Array | None:
         """Joint positions that take the tool straight to the target, or None if the arm cannot follow."""
         origin = self.tool(start)
-        shift, turn = target.position - origin.position, rotation_vector(target.rotation @ origin.rotation.T)
+        shift, turn = target.position - origin.position, np.array(turn_between(origin.rotation, target.rotation))
         steps = max(3, math.ceil(max(norm(shift), norm(turn) * TURN_M) / LINE_STEP_M))
         shares = np.linspace(0, 1, steps + 1)[1:]
         rotations = (
@@ -134,7 +142,7 @@ class Kinematics:
         """From `start` through these close poses, for as far as the arm can."""
         path = [start]
         for tool in tools:
-            guess = np.clip(2 * path[-1] - path[-2], self.lower, self.upper) if len(path) > 1 else start
+            guess = (2 * path[-1] - path[-2]).clip(self.lower, self.upper) if len(path) > 1 else start
             joints, miss = self.solve(tool, guess, slack_rad=slack_rad)
             if miss >= EXACT or np.abs(joints - path[-1]).max() > LINE_JUMP_RAD:
                 break
@@ -163,22 +171,23 @@ class Kinematics:
 
     def _error(self, local: Transform, joints: Array, turn_m: float) -> Array:
         self._place(joints)
-        turn = rotation_vector(local.rotation @ self._rotation.T)
-        return np.concatenate([local.position - self._position, turn * turn_m])
+        a, b, c = turn_between(self._rotation, local.rotation)
+        return np.array((*(local.position - self._position).tolist(), a * turn_m, b * turn_m, c * turn_m))
 
     def _position_first(self, local: Transform, joints: Array, slack_rad: float) -> tuple[Array, float]:
-        weights = np.array([1, 1, 1, YIELDING_M, YIELDING_M, YIELDING_M])[:, None]
+        weights = np.array([1, 1, 1, YIELDING_M, YIELDING_M, 0 if self._swivel_rad else YIELDING_M])[:, None]
         for _ in range(ITERATIONS // 2):
-            error = self._error(local, joints, YIELDING_M)
+            error = self._error(local, joints, 1) * weights[:, 0]
             joints, before = self._step(joints, self._jacobian_here(weights), error, 0), joints
             if np.abs(joints - before).max() < 10 * EXACT:
                 break
         error = self._error(local, joints, 1)
+        error[5] = max(0, abs(error[5]) - self._swivel_rad)
         return joints, norm(error[:3]) / 3 + max(0, norm(error[3:]) - slack_rad) * TURN_M
 
     def _jacobian_here(self, weights: Array) -> Array:
         mujoco.mj_comPos(self._model, self._data)
-        mujoco.mj_jacSite(self._model, self._data, self._jacobian[:3], self._jacobian[3:], self._limb.site)
+        mujoco.mj_jacSite(self._model, self._data, *self._halves, self._limb.site)
         return np.asarray(self._limb.fold(self._jacobian) * weights)
 
     def _place(self, joints: Array) -> None:
@@ -187,16 +196,24 @@ class Kinematics:
 
     def _step(self, joints: Array, jacobian: Array, error: Array, miss: float) -> Array:
         # While far off, spare joints drift toward home, so that a long task does not wind the arm up.
-        drift = (self.home - joints) * (0.3 if miss > 0.03 and len(joints) > 6 else 0)
-        damping = np.eye(6) * (0.02 * miss * miss + 1e-7)
-        for _ in range(2):
-            step = drift + np.linalg.solve(jacobian @ jacobian.T + damping, error - jacobian @ drift) @ jacobian
-            pinned = ((joints <= self.lower) & (step < 0)) | ((joints >= self.upper) & (step > 0))
-            if not pinned.any():
-                break
-            jacobian, drift = jacobian * ~pinned, drift * ~pinned
-        step *= STRIDE_RAD / max(STRIDE_RAD, np.abs(step).max())
+        drift = (self.home - joints) * 0.3 if miss > 0.03 and len(joints) > 6 else None
+        step = _damped(jacobian, error, drift, miss)
+        inside = (self.lower < joints) & (joints < self.upper)
+        if not inside.all() and not (free := inside | ((step > 0) == (joints <= self.lower))).all():
+            step = _damped(jacobian * free, error, None if drift is None else drift * free, miss)
+        if (largest := max(map(abs, step.tolist()))) > STRIDE_RAD:
+            step *= STRIDE_RAD / largest
         return np.asarray(np.minimum(np.maximum(joints + step, self.lower), self.upper))
+
+
+def _damped(jacobian: Array, error: Array, drift: Array | None, miss: float) -> Array:
+    """MuJoCo's Cholesky solver takes a fifth of the time of numpy's."""
+    square, pull = jacobian.dot(jacobian.T), np.empty(6)
+    square.flat[::7] += 0.02 * miss * miss + 1e-7
+    mujoco.mju_cholFactor(square, 0)
+    mujoco.mju_cholSolve(pull, square, error if drift is None else error - jacobian.dot(drift))
+    step: Array = pull.dot(jacobian)
+    return step if drift is None else step + drift
 
 
 @lru_cache(maxsize=16)

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from eisa.motion.situation import Load
 from eisa.motion.stance import Stance
 
 TIPPED_RAD = math.radians(115)
-ABOVE_RIM_M = 0.015
+ABOVE_RIM_M = (0.015, 0.03)  # higher if the hand is too wide
 STEPS = 24
 SIDE_ON = 0.75  # a hand that points down more than this is over the opening
 
@@ -41,7 +42,7 @@ def pouring(stance: Stance, load: Load, container: str) -> Array:
     outward = (middle - stance.arm.shoulder) * [1, 1, 0]
     facing = (load.rest_rotation @ load.grip.rotation.T)[:, 2]
     square = math.atan2(cross(facing, outward)[2], facing[:2] @ outward[:2])
-    for yaw in square + np.radians([0, 30, -30, 60, -60, 90, -90]):
+    for above_m, yaw in product(ABOVE_RIM_M, square + np.radians([0, 30, -30, 60, -60, 90, -90])):
         upright, forward = rotation_about(UP, yaw) @ load.rest_rotation, rotation_about(UP, yaw) @ facing * [1, 1, 0]
         for way in (each / norm(each) for each in (cross(UP, forward), cross(forward, UP), forward)):
             standing = vertices @ upright.T
@@ -51,7 +52,7 @@ def pouring(stance: Stance, load: Load, container: str) -> Array:
             )
             spout = middle - way * 0.2 * target.cast(middle - UP * 0.01, -way)[0]
             turns = [rotation_about(cross(UP, way), angle) @ upright for angle in np.linspace(0, TIPPED_RAD, STEPS)]
-            tools = _about_lip(vertices, lip, spout + UP * ABOVE_RIM_M, turns, load)
+            tools = _about_lip(vertices, lip, spout + UP * above_m, turns, load)
             try:
                 path = emptied.follow(tools[1:], space, emptied.arrive(tools[0], UP, (), space)[0])
                 righting(emptied.at(path[-1]), load)

@@ -2,10 +2,17 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import dataclass, field, is_dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from eisa.geometry.transform import Array, Transform
+from eisa.motion.kinematics import TURN_M
+
+ALIKE = 3e-4  # metres or radians, which is less than an arm's error in following a path
+SOFT_M = 0.0015
+GAPS_ALIKE_M = 0.0015  # pads give under a grip
 
 
 class Pinch(NamedTuple):
@@ -55,6 +62,11 @@ class Destination:
     offered: bool = False  # to another hand, which takes it `onward`
     onward: "Destination | None" = None
 
+    @property
+    def turns_freely(self) -> bool:
+        """Whether the object is simply to be set down, facing any way."""
+        return self.rotation is None and not (self.keep_heading or self.pouring or self.hanging or self.offered)
+
 
 class Aim(NamedTuple):
     """The grasp that an empty hand has lined up with, and where it expects to take the object."""
@@ -67,7 +79,10 @@ class Aim(NamedTuple):
 
 @dataclass(frozen=True)
 class Situation:
-    """`poses` and `scene_joints` go by name, and the rest by resource. Only a mobile robot has a `base`."""
+    """`poses` and `scene_joints` go by name, and the rest by resource. Only a mobile robot has a `base`.
+
+    `joints` may be the commanded ones, and then `sag_m` is the most that a tool is from where they put it.
+    """
 
     joints: Mapping[str, Array]
     gaps_m: Mapping[str, float]
@@ -76,7 +91,33 @@ class Situation:
     loads: Mapping[str, Load] = field(default_factory=dict)
     aims: Mapping[str, Aim] = field(default_factory=dict)
     base: Transform | None = None
+    sag_m: float = 0.0
 
     def holder(self, entity: str, besides: str = "") -> str | None:
         """The hand that took it first."""
         return next((name for name, load in self.loads.items() if load.entity == entity and name != besides), None)
+
+    def droop_m(self, resource: str) -> float:
+        """To allow for, if an arm is soft under its load. Further out it sags more than here."""
+        return 2 * self.sag_m if resource in self.loads and self.sag_m > SOFT_M else 0
+
+    def is_like(self, other: "Situation") -> bool:
+        """Whether they differ by too little to change a plan."""
+        gaps_m = (abs(gap_m - other.gaps_m[name]) for name, gap_m in self.gaps_m.items())
+        return max(gaps_m) < GAPS_ALIKE_M and _alike(replace(self, gaps_m=other.gaps_m, sag_m=other.sag_m), other)
+
+
+def _alike(first: Any, second: Any) -> bool:
+    if first is second:
+        return True
+    if isinstance(first, Transform) and isinstance(second, Transform):
+        return first.distance_to(second) < ALIKE and first.angle_to(second) < ALIKE / TURN_M
+    if isinstance(first, float | np.ndarray) and np.shape(first) == np.shape(second) and second is not None:
+        return bool(np.all(first == second) or np.abs(first - second).max() < ALIKE)
+    if type(first) is not type(second):
+        return False
+    if isinstance(first, Mapping):
+        return first.keys() == second.keys() and all(_alike(first[key], second[key]) for key in first)
+    if isinstance(first, tuple):
+        return len(first) == len(second) and all(map(_alike, first, second))
+    return _alike(vars(first), vars(second)) if is_dataclass(first) else bool(first == second)

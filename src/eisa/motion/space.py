@@ -24,6 +24,7 @@ LEAST_STEP_M = 0.006
 HAND_RADIUS_M = 0.1
 ARMS_M = 0.008  # the least from another arm, which sags and sways too
 COARSE_M = 0.025
+NOTHING_NEAR = np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0)
 
 
 class Hit(NamedTuple):
@@ -71,6 +72,12 @@ class Space:
         if clearance_m and (others := collider.of_robot & ~collider.own(resource)).any():
             self._required = np.where(others[:, None] | others, max(clearance_m, ARMS_M), self._required)
             self._reach_m = max(clearance_m, ARMS_M)
+        if clearance_m and clearance_m < (droop_m := situation.droop_m(resource)):
+            links = collider.mask(self._limb.roving - self._limb.hand)[:, None] & ~own
+            self._required, self._reach_m = (
+                np.where(links | links.T, droop_m, self._required),
+                max(self._reach_m, droop_m),
+            )
         movers = {"all": self._limb.roving, "load": frozenset[str](), "body": cell.assembly.robot_bodies}
         self._moving = self._limb.hand if parts == "hand" else movers[parts] | self._held
         self._fence(fences)
@@ -229,6 +236,8 @@ class Space:
     def _near(self, joints: Array) -> tuple[Indices, Indices, Array]:
         self._put(joints)
         mujoco.mj_collision(self._collider.model, self._collider.data)
+        if not self._collider.data.ncon:
+            return NOTHING_NEAR
         contact = self._collider.data.contact
-        first, second = self._collider.geom_owner[contact.geom].T
+        first, second = self._collider.geom_owner.take(contact.geom).T
         return first, second, contact.dist

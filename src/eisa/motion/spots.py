@@ -171,7 +171,7 @@ def _floors(stance: Stance, load: Load, destination: Destination, solid: Solid) 
     middle = np.where(wide, handy, middle)
     shares = np.linspace(-1, 1, GRID + 2)[1:-1]
     xs, ys = (middle[k] + shares * min(WIDE_M, (high - low)[k] / 2) for k in range(2))
-    origins = np.array([(x, y, high[2] + 0.01) for x in xs for y in ys]) @ frame.T
+    origins = np.column_stack([xs.repeat(GRID), np.tile(ys, GRID), np.full(GRID**2, high[2] + 0.01)]) @ frame.T
 
     spans = solid.spans(origins, -UP)
     buried = (spans.enter[:, None] < spans.enter[..., None] - 1e-4) & (
@@ -183,7 +183,7 @@ def _floors(stance: Stance, load: Load, destination: Destination, solid: Solid) 
     rolls = np.ptp(feet @ compass(16).T, axis=0).min() < -0.28 * feet[0, 2]  # it stands on a point or a line
     level = spans.enter_normal[..., 2] > (BOWL if destination.enclosed else FLAT if rolls else LEVEL)
     rows, parts = np.nonzero(np.isfinite(spans.enter) & level & ~buried.any(axis=2))
-    points = np.unique((origins[rows] - UP * spans.enter[rows, parts, None]).round(5), axis=0)
+    points = _distinct((origins[rows] - UP * spans.enter[rows, parts, None]).round(5))
     if destination.enclosed:
         points = points[solid.encloses(points + UP * (SUNK_M + 0.001)) >= WALLED]
         if len(points):  # a handle or a spout puts the middle of the whole off that of the hollow
@@ -194,8 +194,8 @@ def _floors(stance: Stance, load: Load, destination: Destination, solid: Solid) 
     ring = compass(8) @ frame.T
     borne = np.zeros(len(points), int)  # how many rings round the point, each wider, lie on the support
     for index, ring_m in enumerate((0.003, min(0.008, radius_m), 0.6 * radius_m, radius_m + 0.005)):
-        drops = solid.cast((points[:, None] + ring * ring_m + UP * 0.002).reshape(-1, 3), -UP).reshape(-1, len(ring))
-        borne += (borne == index) & (drops < 0.004).all(axis=1)
+        rays = points[borne == index, None] + (ring * ring_m + UP * 0.002)
+        borne[borne == index] += (solid.cast(rays.reshape(-1, 3), -UP).reshape(-1, len(ring)) < 0.004).all(axis=1)
     points, borne = points[borne > 0], borne[borne > 0]
     off_middle = np.linalg.norm((points @ frame - middle)[:, :2], axis=1)
     packing = destination.room_for > 0 and not wide[:2].all()  # fill from the edge, to leave room for those to come
@@ -203,3 +203,9 @@ def _floors(stance: Stance, load: Load, destination: Destination, solid: Solid) 
     if destination.enclosed:
         costs += points[:, 2] - low[2]
     return list(points[np.argsort(costs.round(5), kind="stable")])
+
+
+def _distinct(points: Array) -> Array:
+    """As `np.unique` along the first axis, in a fifth of its time."""
+    points = points[np.lexsort(points.T[::-1])]
+    return np.delete(points, np.flatnonzero((points[1:] == points[:-1]).all(axis=1)), axis=0)

@@ -51,7 +51,7 @@ class Stance:
 
     @cached_property
     def arm(self) -> Kinematics:
-        return self.cell.arm(self.resource, self.situation.base)
+        return self.cell.arm(self.resource, self.situation.base).swivelling(self.fences.swivel_rad)
 
     @property
     def base(self) -> Transform:
@@ -75,7 +75,8 @@ class Stance:
 
     @property
     def transit_m(self) -> float:
-        return TRANSIT_M + SWING_M * bool(self.load and self.cell.dangles(self.load.entity))
+        swing_m = SWING_M * bool(self.load and self.cell.dangles(self.load.entity))
+        return TRANSIT_M + swing_m + self.situation.droop_m(self.resource)
 
     @cached_property
     def tool(self) -> Transform:
@@ -131,8 +132,9 @@ class Stance:
     def check_clear(self) -> None:
         """Raises if the limb is in collision as it stands, or beyond a fence."""
         space = self.opened(self.situation.gaps_m[self.resource]).space(0).excusing(self.joints)
-        everything = self.cell.collider.names
-        space.allowing(everything, everything, -OVERLAP_M).allowing(self.limb.pads, everything, -PAD_GIVE_M)
+        everything, sag_m = self.cell.collider.names, self.situation.sag_m
+        space.allowing(everything, everything, -OVERLAP_M - sag_m)
+        space.allowing(self.limb.pads, everything, -PAD_GIVE_M - sag_m)
         space.allowing(self.limb.hand, self.carried, -1)
         if hit := space.hit(self.joints):
             raise hit.failure(Code.START_IN_COLLISION, "before any motion")

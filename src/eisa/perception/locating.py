@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eisa.geometry.transform import Array, Transform, norm, rotation_vector
+from eisa.geometry.transform import Array, Transform, norm, turn_between
 from eisa.isa.world import Joint
 from eisa.perception.fitting import RIVAL_COST, Cloud, Fit, fit, screw
 from eisa.perception.shape import KnownShape
@@ -40,7 +40,7 @@ class Guide:
         moved = self.closed.inverse() @ pose
         return float(
             np.array(self.joint.axis)
-            @ (moved.position if self.joint.kind == "slide" else rotation_vector(moved.rotation))
+            @ (moved.position if self.joint.kind == "slide" else np.array(turn_between(np.eye(3), moved.rotation)))
         )
 
 

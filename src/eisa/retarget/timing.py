@@ -3,18 +3,21 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise
 from typing import Protocol
 
 import numpy as np
 from scipy.interpolate import CubicSpline, PPoly
 
-from eisa.geometry.transform import Array, Transform, rotation_vector
+from eisa.geometry.transform import Array, Transform, turn_between
 from eisa.isa.errors import Code, Failure
 from eisa.retarget.action import MotionBounds
 
 # Of each limit of speed, acceleration and jerk. The rest is kept for tracking error, and for a stop at any moment.
 SHARES = np.array([0.93, 0.6, 0.45])[:, None]
 STATIONS = 80
+FEW_POINTS = 60
 SLOWEST = 1e-4
 
 
@@ -62,15 +65,16 @@ def time_scale(
             Code.PARAMETER, f"a limit of {limits.min():g} leaves a move no way to end; the least is {SLOWEST:g}"
         )
     planned = limits * SHARES
-    turns = [rotation_vector(b.rotation @ a.rotation.T) for a, b in zip([tools[0], *tools], tools, strict=False)]
+    turns = [turn_between(a.rotation, b.rotation) for a, b in zip([tools[0], *tools], tools, strict=False)]
     channels = np.hstack([path, [tool.position for tool in tools], np.cumsum(turns, axis=0)])
-    curve = CubicSpline(np.linspace(0, 1, len(path)), channels)
+    basis = _splines(len(path)) if len(path) <= FEW_POINTS else None
+    curve = PPoly.construct_fast(basis.c @ channels, basis.x) if basis else CubicSpline(_evenly(len(path)), channels)
+    groups = np.eye(joints + 2).repeat([1] * joints + [3, 3], axis=0)  # each joint, and the tool's travel and turn
 
     def sizes(rows: Array) -> Array:
-        tool = np.sqrt((rows[:, joints:].reshape(-1, 2, 3) ** 2).sum(axis=2))
-        return np.asarray(np.hstack([np.abs(rows[:, :joints]), tool]) + 1e-12)
+        return np.asarray(np.sqrt(np.square(rows).dot(groups)) + 1e-12)
 
-    stations = np.linspace(0, 1, max(STATIONS, 2 * len(path)))
+    stations = _evenly(max(STATIONS, 2 * len(path)))
     slopes = sizes(curve(stations, 1))
     # Under a low limit of jerk, a short move is over, or up to speed, before it could accelerate in full.
     reachable = np.minimum(np.sqrt(planned[0] * planned[2]), np.cbrt(slopes.mean(axis=0) * planned[2] ** 2 / 2))
@@ -84,8 +88,8 @@ def time_scale(
     while True:
         steps = math.ceil((bare_s + window_s) * stretch / period_s)
         times = np.linspace(0, bare_s + window_s, steps + 1)
-        samples = curve(np.clip((area(times) - area(times - window_s)) / window_s, 0, 1))
-        padded = np.pad(samples, ((2, 2), (0, 0)), "edge")
+        samples = curve(((area(times) - area(times - window_s)) / window_s).clip(0, 1))
+        padded = np.concatenate([samples[:1], samples[:1], samples, samples[-1:], samples[-1:]])
         used = [sizes(np.diff(padded, order, axis=0)) / period_s**order for order in (1, 2, 3)]
         excess = max((size / (limits * SHARES)[k]).max() ** (1 / (k + 1)) for k, size in enumerate(used))
         if excess <= 1.02:
@@ -94,6 +98,16 @@ def time_scale(
     velocities = (padded[3:-1] - padded[1:-3])[:, :joints] / (2 * period_s)
     velocities[[0, -1]] = 0
     return Trajectory(period_s, samples[:, :joints], velocities, used[0][2:-1], used[1][1:-1], limits)
+
+
+def _evenly(count: int) -> Array:
+    return np.linspace(0, 1, count)
+
+
+@cache
+def _splines(count: int) -> CubicSpline:
+    """One through each point alone. Any other is a sum of these, which is far quicker than to fit it."""
+    return CubicSpline(_evenly(count), np.eye(count))
 
 
 def channel_limits(arm: Drives, bounds: MotionBounds) -> Array:
@@ -113,12 +127,14 @@ def _fastest(stations: Array, slopes: Array, bends: Array, limits: Array) -> tup
     thrust, turning = (limits[1] / slopes).min(axis=1).tolist(), turning.tolist()
     squares[0] = squares[-1] = 0
     last = len(squares) - 1
-    for here, there in [*((i, i + 1) for i in range(last)), *((i, i - 1) for i in range(last, 0, -1))]:
-        gain = 2 * step * min(thrust[here], thrust[there]) * (1 - squares[here] / turning[here])
-        squares[there] = min(squares[there], squares[here] + gain)
+    for order in (range(last + 1), range(last, -1, -1)):
+        for here, there in pairwise(order):
+            gain = 2 * step * min(thrust[here], thrust[there]) * (1 - squares[here] / turning[here])
+            if squares[here] + gain < squares[there]:
+                squares[there] = squares[here] + gain
     rates = np.sqrt(squares)
     spans = 2 * step / (rates[1:] + rates[:-1])
     times = np.concatenate([[0], np.cumsum(spans)])
     pieces = np.array([np.diff(rates) / spans / 2, rates[:-1], stations[:-1]])
     still = np.hstack([[[0], [0], [0]], pieces, [[0], [0], [1]]])
-    return PPoly(still, np.concatenate([[-1], times, [times[-1] + 1]])), float(times[-1])
+    return PPoly.construct_fast(still, np.concatenate([[-1], times, [times[-1] + 1]])), float(times[-1])

@@ -1,7 +1,7 @@
 """Finds the bundled tasks, without loading their scenes."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from eisa.documents import read_document
@@ -24,6 +24,7 @@ class BundledTask:
         return str(read_document(self.program).data["instruction"])
 
 
+@cache
 def bundled_tasks() -> dict[str, BundledTask]:
     programs = sorted(Path(__file__).parent.glob("*/program.yaml"))
     return {each.parent.name: BundledTask(each.parent.name, each, each.with_name("env.yaml")) for each in programs}

@@ -114,7 +114,7 @@ def _claims(goal: Objective, layout: Layout) -> Iterator[Predicate]:
         box = Box(
             center=Position.of(pose.position - origin),
             size=Position.of(2 * area.zone.half_size_m),
-            quaternion_xyzw=xyzw_from_matrix(pose.rotation).tolist(),
+            quaternion_xyzw=xyzw_from_matrix(pose.rotation),
         )
         yield PoseIn(
             subject=subject,

@@ -2,7 +2,8 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,10 +14,10 @@ from eisa.executor.manoeuvre import hold_of
 from eisa.executor.run import Run
 from eisa.executor.world import World, net_force
 from eisa.geometry.frames import Frames
-from eisa.geometry.transform import norm, rotation_vector
+from eisa.geometry.transform import norm, turn_between
 from eisa.hardware.protocol import Contact
 from eisa.isa.errors import Code
-from eisa.isa.safety import WrenchLimit
+from eisa.isa.safety import Stability, WrenchLimit
 from eisa.motion.stance import Stance
 from eisa.retarget.bounds import handling_of
 
@@ -50,6 +51,21 @@ class Gauge(NamedTuple):
         return self.value < mark - self.noise if self.least else self.value > mark + self.noise
 
 
+def readers(run: Run, mover: str) -> Iterator[Callable[[Run], Iterator[Gauge]]]:
+    """Those that the instruction's envelope gives a bound, for each arm that goes with the `mover`."""
+    safety, workspace = run.instruction.safety, workspace_of(run.instruction)
+    yield kinematic if run.resource else crowding
+    if run.resource and tilt_bound(run.instruction)[0] < math.pi:
+        yield tilt
+    if run.resource and len(run.world.assembly.limbs) > 1:
+        yield tug
+    if workspace.permitted or workspace.prohibited or safety.collision_policy:
+        yield partial(spatial, mover)
+    if safety.stability:
+        yield partial(grasp, safety.stability)
+    yield from map(WrenchGauges, safety.wrench_limits)
+
+
 def kinematic(run: Run) -> Iterator[Gauge]:
     track, period_s, limits = (
         run.world.tracks[run.resource],
@@ -58,29 +74,34 @@ def kinematic(run: Run) -> Iterator[Gauge]:
     )
     if len(track) <= 3 * STRIDE:
         return
-    now, a, b, c = (track[-1 - n * STRIDE] for n in range(4))
-    stride_s, step = STRIDE * period_s, now.position - a.position
-    bend, earlier_bend = step - (a.position - b.position), a.position - 2 * b.position + c.position
-    turn, earlier_turn = rotation_vector(now.rotation @ a.rotation.T), rotation_vector(a.rotation @ b.rotation.T)
+    stride_s, now, a, b, c = (
+        STRIDE * period_s,
+        track[-1],
+        track[-1 - STRIDE],
+        track[-1 - 2 * STRIDE],
+        track[-1 - 3 * STRIDE],
+    )
+    axes = list(zip(now.position.tolist(), a.position.tolist(), b.position.tolist(), c.position.tolist(), strict=True))
+    bend_m = math.hypot(*[p - 2 * q + r for p, q, r, _ in axes])
+    kink_m = math.hypot(*[p - 3 * (q - r) - s for p, q, r, s in axes])
+    turn, earlier_turn = turn_between(a.rotation, now.rotation), turn_between(b.rotation, a.rotation)
     readings = [
         ("speed", now.distance_to(track[-2]) / period_s, "m/s", JITTER_M / period_s),
-        ("angular_speed", norm(turn) / stride_s, "rad/s", JITTER_RAD / stride_s),
-        ("acceleration", norm(bend) / stride_s**2, "m/s2", 4 * JITTER_M / stride_s**2),
-        ("angular_acceleration", norm(turn - earlier_turn) / stride_s**2, "rad/s2", 4 * JITTER_RAD / stride_s**2),
-        ("jerk", norm(bend - earlier_bend) / stride_s**3, "m/s3", 8 * JITTER_M / stride_s**3),
+        ("angular_speed", math.hypot(*turn) / stride_s, "rad/s", JITTER_RAD / stride_s),
+        ("acceleration", bend_m / stride_s**2, "m/s2", 4 * JITTER_M / stride_s**2),
+        ("angular_acceleration", math.dist(turn, earlier_turn) / stride_s**2, "rad/s2", 4 * JITTER_RAD / stride_s**2),
+        ("jerk", kink_m / stride_s**3, "m/s3", 8 * JITTER_M / stride_s**3),
     ]
     braked_hard = run.world.time_s - run.station.protective_s < 4 * stride_s  # which outranks the limits on comfort
     settling = run.active_s < SETTLING_S  # from the instruction before, which had its own limits
     for name, value, unit, noise in readings[: 2 if braked_hard or settling else None]:
-        yield Gauge(name, value, getattr(limits, f"max_{name}"), unit, Code.KINEMATIC_LIMIT, noise=noise)
+        yield Gauge(name, value, getattr(limits, "max_" + name), unit, Code.KINEMATIC_LIMIT, False, noise)
 
 
 def spatial(mover: str, run: Run) -> Iterator[Gauge]:
     """`mover` is the arm, or the base that carries it."""
     world, resource, safety = run.world, run.resource, run.instruction.safety
     workspace = workspace_of(run.instruction)
-    if not (workspace.permitted or workspace.prohibited or safety.collision_policy):
-        return
     situation, soft_m = world.situation(), workspace.min_soft_boundary
     frames, movers = Frames(world.poses, world.base), moving_parts(world, mover)
     if workspace.permitted:
@@ -99,15 +120,15 @@ def spatial(mover: str, run: Run) -> Iterator[Gauge]:
 
 def tilt(run: Run) -> Iterator[Gauge]:
     most_rad, steady = tilt_bound(run.instruction)
-    if most_rad < math.pi and (grasp := run.world.grasps.get(run.resource)):
+    if grasp := run.world.grasps.get(run.resource):
         angle_rad = turned_rad(grasp.load, run.world.poses[grasp.load.entity].rotation, steady)
         yield Gauge("turn of the load" if steady else "tilt of the load", angle_rad, most_rad, "rad", Code.STABILITY)
 
 
-def grasp(run: Run) -> Iterator[Gauge]:
+def grasp(stability: Stability, run: Run) -> Iterator[Gauge]:
     """The grip is read while it carries. Pressed on a support, the load needs none."""
-    stability, world, resource = run.instruction.safety.stability, run.world, run.resource
-    if not stability or resource not in world.grasps:
+    world, resource = run.world, run.resource
+    if resource not in world.grasps:
         return
     stance = Stance(world.cell, world.situation(), resource)
     assert stance.load
@@ -123,7 +144,7 @@ def grasp(run: Run) -> Iterator[Gauge]:
 def tug(run: Run) -> Iterator[Gauge]:
     """While two hands touch what one of them holds: how hard they work against each other, and press together."""
     world, limbs = run.world, run.world.assembly.limbs
-    for name in {grasp.load.entity for grasp in world.grasps.values() if len(limbs) > 1}:
+    for name in {grasp.load.entity for grasp in world.grasps.values()}:
         contacts = list(world.contacts(world.cell.family(name)))
         hands = [key for key, limb in limbs.items() if any(each.second in limb.hand for each in contacts)]
         if len(hands) > 1 and run.resource in hands:

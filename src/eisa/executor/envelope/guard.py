@@ -30,15 +30,9 @@ class Guard:
         run, self._resource = self._run, self._run.resource
         idle = [replace(run, resource=resource, active_s=math.inf) for resource in run.world.assembly.limbs]
         self._readers: list[Callable[[], Iterator[Gauge]]] = [partial(gauges.silence, run)]
-        for arm in (
-            [run] if run.resource in run.world.assembly.limbs else idle
-        ):  # one that moves no arm still answers for where they are
-            wrenches = map(gauges.WrenchGauges, run.instruction.safety.wrench_limits)
-            moving = (gauges.kinematic, gauges.tilt, gauges.tug) if run.resource else (gauges.crowding,)
-            self._readers += [
-                partial(read, arm)
-                for read in (*moving, partial(gauges.spatial, run.resource or arm.resource), gauges.grasp, *wrenches)
-            ]
+        # One that moves no arm still answers for where they are.
+        for arm in [run] if run.resource in run.world.assembly.limbs else idle:
+            self._readers += [partial(read, arm) for read in gauges.readers(run, run.resource or arm.resource)]
 
     def check(self) -> None:
         """Raises `Failure` for a broken bound."""

@@ -18,11 +18,13 @@ from eisa.motion.situation import Load, Situation
 
 STANDS_ON_M = 0.005
 KEPT_RAD, SPILL_RAD, LOOSE_RAD = 0.1, 0.2, 0.25
+SWIVEL_RAD = 0.4  # a thing pours as well a little turned
+ANYHOW, ANYWHERE = Handling(), Workspace()
 
 
 def tilt_bound(instruction: Instruction) -> tuple[float, bool]:
     """How far a carried load may tilt, and whether that bounds its turn about the vertical too."""
-    handling = instruction.parameters.handling if isinstance(instruction.parameters, Carry) else Handling()
+    handling = instruction.parameters.handling if isinstance(instruction.parameters, Carry) else ANYHOW
     return (
         KEPT_RAD if handling.keep_orientation else SPILL_RAD if handling.prevent_spill else math.pi,
         handling.keep_orientation,
@@ -37,7 +39,7 @@ def turned_rad(load: Load, rotation: Array, steady: bool) -> float:
 
 def workspace_of(instruction: Instruction) -> Workspace:
     route: Workspace | None = getattr(instruction.parameters, "route_constraints", None)
-    own = instruction.safety.workspace or Workspace()
+    own = instruction.safety.workspace or ANYWHERE
     if route is None:
         return own
     soft_m = max((each.min_soft_boundary for each in (own, route) if each.min_soft_boundary), default=None)
@@ -54,7 +56,7 @@ def fences_of(instruction: Instruction, cell: Cell, situation: Situation, resour
     )
     touchable = cell.families(each.id for each in policy.allowed_contacts)
     shunned = cell.families(each.id for each in policy.prohibited)
-    touchable -= shunned
+    touchable, goal = touchable - shunned, getattr(instruction.parameters, "goal", None)
     if policy.general:
         shunned |= frozenset(cell.entities) - touchable - _handled(instruction, cell, situation, resource)
     return Fences(
@@ -67,6 +69,7 @@ def fences_of(instruction: Instruction, cell: Cell, situation: Situation, resour
         tilt_rad=tilt_bound(instruction)[0],
         steady=tilt_bound(instruction)[1],
         slack_rad=min(_slack_rad(instruction, cell, situation.loads.get(resource)), tilt_bound(instruction)[0] / 4),
+        swivel_rad=SWIVEL_RAD * (getattr(goal, "relation", None) in ("pouring_into", "upright")),
     )
 
 

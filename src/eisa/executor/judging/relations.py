@@ -152,9 +152,14 @@ def squeeze_n(world: World, entity: str, resource: str) -> float:
     if world.infers_touch:
         return inferred.squeeze_n(world, entity, resource)
     hand, (x, y, z) = world.assembly.limbs[resource].hand, world.tool(resource).rotation[:, 1].tolist()
-    forces = (contact.force_n for contact in touches(world, world.cell.family(entity)) if contact.second in hand)
-    pushes = [x * force[0] + y * force[1] + z * force[2] for force in forces]
-    return float(min(sum(push for push in pushes if push > 0), -sum(push for push in pushes if push < 0)))
+    one_way = other_way = 0.0
+    for _, other, _, force in touches(world, world.cell.family(entity)):
+        if other in hand:
+            if (push := x * force[0] + y * force[1] + z * force[2]) > 0:
+                one_way += push
+            else:
+                other_way -= push
+    return min(one_way, other_way)
 
 
 def grasped(world: World, entity: str, resource: str, max_slip_m: float, max_twist_rad: float) -> list[Measurement]:
@@ -168,11 +173,11 @@ def grasped(world: World, entity: str, resource: str, max_slip_m: float, max_twi
     figures = [at_least("force at each jaw", squeeze_n(world, entity, resource), max(needed_n, 0.1), "N")]
     figures += inferred.gap(world, entity, resource) if world.infers_touch else []
     if (grasp := world.grasps.get(resource)) and grasp.load.entity == entity:
-        load, now = grasp.load, world.tool(resource).inverse() @ world.poses[entity]
-        slip_m = norm(now.apply(load.pinch.contact) - load.grip.apply(load.pinch.contact))
+        load, now, planned = grasp.load, world.poses[entity], world.tool(resource) @ grasp.load.grip
+        slip_m = norm(now.apply(load.pinch.contact) - planned.apply(load.pinch.contact))
         figures += [
             at_most("slip", slip_m, max_slip_m, "m"),
-            at_most("twist", now.angle_to(load.grip), max_twist_rad, "rad"),
+            at_most("twist", now.angle_to(planned), max_twist_rad, "rad"),
         ]
     return figures
 

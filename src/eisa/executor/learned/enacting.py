@@ -58,7 +58,7 @@ def enact(
     learned.reset()
     while True:
         seen = course.observation()
-        if (chunk := (yield from run.think(lambda _, seen=seen: learned.policy(seen)))) is None:  # type: ignore[misc]
+        if (chunk := (yield from run.think(lambda _, seen=seen: learned.ask(seen)))) is None:  # type: ignore[misc]
             break
         while pilot.wanted_rate == 0 or (pilot.playing and not pilot.at_full_rate):
             tick()

@@ -1,12 +1,14 @@
 """What a learned policy must offer."""
 
-from collections.abc import Callable, Mapping
+import traceback
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, NamedTuple, Protocol, cast
 
 from numpy.typing import ArrayLike
 
 from eisa.executor.learned.vectors import Vectors
-from eisa.isa.errors import InputError
+from eisa.isa.errors import Code, Failure, InputError
 
 SLOWEST_FPS = 5
 
@@ -29,8 +31,22 @@ class Learned(NamedTuple):
     extras: Callable[[], Mapping[str, Any]]
 
     def reset(self) -> None:
-        if reset := getattr(self.policy, "reset", None):
-            reset()
+        with _blamed():
+            if reset := getattr(self.policy, "reset", None):
+                reset()
+
+    def ask(self, observation: dict[str, Any]) -> ArrayLike | None:
+        with _blamed():
+            return self.policy(observation)
+
+
+@contextmanager
+def _blamed() -> Iterator[None]:
+    try:
+        yield
+    except Exception as fault:
+        where = traceback.extract_tb(fault.__traceback__)[-1]
+        raise Failure(Code.POLICY, f"the policy raised {fault!r:.200} at {where.filename}:{where.lineno}") from fault
 
 
 def frame_rate(fps: object, period_s: float) -> int:

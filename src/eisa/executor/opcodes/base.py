@@ -78,6 +78,7 @@ class Motion(Operation[P]):
 
     recoverable: ClassVar[tuple[str, ...]] = (Code.GOAL_NOT_REACHED, Code.SLIP)
     retreats: ClassVar[bool] = False  # whether its arm may first back away, to let another by
+    _rehearsed: tuple[Stance, Manoeuvre] | None = None
 
     @classmethod
     def resources_on(cls, robot: Robot) -> tuple[str, ...] | None:
@@ -98,8 +99,11 @@ class Motion(Operation[P]):
         """Touches nothing live, so admission can rehearse it."""
 
     def prepare(self, stance: Stance) -> Manoeuvre:
-        """The plan, within the instruction's envelope."""
-        manoeuvre = self.plan(fenced(self.instruction, stance))
+        """The plan, within the instruction's envelope. The rehearsed one stands if the world is as was foreseen."""
+        stance, rehearsed, self._rehearsed = fenced(self.instruction, stance), self._rehearsed, None
+        if rehearsed and rehearsed[0].resource == stance.resource and rehearsed[0].situation.is_like(stance.situation):
+            return rehearsed[1]
+        manoeuvre = self.plan(stance)
         if (
             isinstance(manoeuvre.goal, PoseIn)
             and self.instruction.contract.policy.on_target_motion == "freeze_snapshot"
@@ -110,6 +114,7 @@ class Motion(Operation[P]):
     def foresee(self, stance: Stance) -> Foresight:
         """Its actions, and what they should leave behind."""
         manoeuvre = self.prepare(stance)
+        self._rehearsed = stance, manoeuvre
         return actions_of(self.instruction, stance, manoeuvre), manoeuvre.after.situation
 
     def run(self, run: Run) -> Behaviour[None]:

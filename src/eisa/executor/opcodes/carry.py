@@ -11,6 +11,7 @@ from eisa.executor.manoeuvre import Manoeuvre
 from eisa.executor.opcodes.base import SETTLE_S, Motion, check_unbound, held_load
 from eisa.executor.opcodes.destination import SUPPORTS, destination_of
 from eisa.executor.opcodes.grasp import grip_n
+from eisa.executor.recovery import stand_still
 from eisa.executor.run import Behaviour, Run
 from eisa.executor.tracking import referenced
 from eisa.geometry.transform import UP
@@ -31,6 +32,11 @@ from eisa.motion.stance import Leg, Stance
 
 FEEL_M = (0.0135, 0.0035)  # how far to feel for the support, at most, past where it should be
 LIFT_PAST_M = 0.004  # for the arm's sag under the load
+SAGGED_M, SAG_REPLANS = 0.003, 2
+
+
+class _SaggedError(Exception):
+    pass
 
 
 class CarryOperation(Motion[Carry]):
@@ -117,13 +123,34 @@ class CarryOperation(Motion[Carry]):
                 world.tool(run.resource),
             )
             grasp.load = replace(grasp.load, grips={**riders.grips, self.agent: grasp.load.grip})
-        watch = partial(_check_contents, run, grasp.load) if grasp and self.parameters.handling.prevent_spill else None
-        goal = (yield from self.move(run, watch)).goal
+        goal = (yield from self._carry(run, grasp.load) if grasp else self.move(run)).goal
         if not self.instruction.projected:
             yield from run.require(Grasped(object=self.parameters.object), 0.1, Code.SLIP)
             yield from run.require(
                 goal, SETTLE_S, Code.NO_SUPPORT if isinstance(goal, Relation) else Code.GOAL_NOT_REACHED
             )
+
+    def _carry(self, run: Run, load: Load) -> Behaviour[Manoeuvre]:
+        """A soft arm sags more the further it reaches, so before it sets a load down it may have to plan anew."""
+        world, pilot, lowers = run.world, run.pilot, getattr(self.parameters.goal, "relation", None) in SUPPORTS
+
+        def sag_m() -> float:
+            return float(
+                world.arm(run.resource).tool(pilot.position).position[2] - world.tool(run.resource).position[2]
+            )
+
+        def watch(planned_m: float | None) -> None:
+            if self.parameters.handling.prevent_spill:
+                _check_contents(run, load)
+            if planned_m is not None and pilot.playing and not pilot.row and sag_m() > planned_m + SAGGED_M:
+                raise _SaggedError
+
+        for _ in range(SAG_REPLANS * lowers):
+            try:
+                return (yield from self.move(run, partial(watch, sag_m())))
+            except _SaggedError:
+                yield from stand_still(run)
+        return (yield from self.move(run, partial(watch, None)))
 
     def _tip(self, stance: Stance, load: Load, goal: RelationGoal) -> Manoeuvre:
         if goal.relation == "upright":

@@ -128,6 +128,9 @@ def line_up(
     check_empty(stance, entity)
     wished, check_hold = np.array(instruction.preferences.approach_direction or (0, 0, 0)), partial(grip_n, instruction)
     approach = wished / norm(wished) if wished.any() else None
+    if approach is None and stance.arm.lax and destination and destination.pouring:  # it can tip only by its last joint
+        outward = (stance.cell.center(entity, stance.situation.poses) - stance.arm.shoulder) * (1, 1, 0)
+        approach = outward / norm(outward)
     if stance.cell.entities[entity].mobility == "mechanism":
         work = instruction.preferences.next_exert
         options = handle_takings(stance, entity, stroke_of(stance, work) if work else None, standoffs_m, zones)

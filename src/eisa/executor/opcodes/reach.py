@@ -90,7 +90,7 @@ class ReachOperation(Motion[Reach]):
         """Backs out the way that it came in, or else straight up."""
         family, least_m = stance.cell.family(goal.entity.id), goal.distance or Length(0.01)
         travel_m = self.instruction.preferences.travel or STANDOFFS_M[1]
-        space = stance.space().excusing(stance.joints).allowing(stance.limb.hand, family, -PAD_GIVE_M)
+        space = stance.space().allowing(stance.limb.hand, family, -PAD_GIVE_M).excusing(stance.joints)
         failure = None
         for distance_m in (travel_m, travel_m + least_m, STANDOFFS_M[0] + least_m, STANDOFFS_M[-1]):
             try:

@@ -1,4 +1,5 @@
 # The servos are the model's, identified on the real arms. The payload is the maker's; the other limits are ours.
+# Force control uses the simulated sensor at each wrist, which the real arms lack.
 embodiment_id: aloha
 description: ALOHA 2, with two ViperX 300 arms
 simulation:
@@ -22,6 +23,7 @@ simulation:
       max_joint_acceleration: 10
       max_joint_jerk: 300
       payload_kg: 0.75
+      compliance: active
     right_arm:
       <<: *viperx
       tcp: {body: aloha/right/gripper_link, position_m: [0.136, 0, -0.003], quaternion_xyzw: [0, 0.7071068, 0, 0.7071068]}
@@ -37,6 +39,17 @@ simulation:
       finger_length_m: 0.06
     right_eef: {<<: *fingers, pads: [aloha/right/left_finger_link, aloha/right/right_finger_link]}
   working_area_m: [0, 0, 0]
+  cameras:
+    left_wrist: &wrist  # beside the palm, turned 15 degrees toward the fingers
+      arm: left_arm
+      position_m: [0.06, 0, -0.09]
+      quaternion_xyzw: [-0.092296, -0.092296, 0.701057, 0.701057]
+      fov_rad: [1.5, 1.2]
+      pixels: [640, 480]
+      range_m: [0.05, 1]
+      rate_hz: 10
+      depth_noise: 0.002
+    right_wrist: {<<: *wrist, arm: right_arm}
 limits:
   max_speed: {value: 0.6, unit: m/s}
   max_angular_speed: {value: 3, unit: rad/s}

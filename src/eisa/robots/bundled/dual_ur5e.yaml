@@ -43,6 +43,17 @@ simulation:
       actuator: right/gripper/fingers_actuator
       pads: [right/gripper/left_pad, right/gripper/right_pad]
   working_area_m: [0, 0, 0]
+  cameras:
+    left_wrist: &wrist  # beside the palm, turned 15 degrees toward the fingers
+      arm: left_arm
+      position_m: [0.06, 0, -0.09]
+      quaternion_xyzw: [-0.092296, -0.092296, 0.701057, 0.701057]
+      fov_rad: [1.5, 1.2]
+      pixels: [640, 480]
+      range_m: [0.05, 1]
+      rate_hz: 10
+      depth_noise: 0.002
+    right_wrist: {<<: *wrist, arm: right_arm}
 limits:
   max_speed: {value: 0.8, unit: m/s}
   max_angular_speed: {value: 3, unit: rad/s}

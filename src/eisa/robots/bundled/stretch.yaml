@@ -52,6 +52,16 @@ simulation:
       pad_width_m: 0.035
       finger_length_m: 0.1
   working_area_m: [1.3, 0, 0.75]
+  cameras:
+    wrist:  # beside the palm, turned 15 degrees toward the fingers
+      arm: arm
+      position_m: [0.06, 0, -0.14]
+      quaternion_xyzw: [-0.092296, -0.092296, 0.701057, 0.701057]
+      fov_rad: [1.5, 1.2]
+      pixels: [640, 480]
+      range_m: [0.05, 1]
+      rate_hz: 10
+      depth_noise: 0.002
 limits:
   max_speed: {value: 0.5, unit: m/s}
   max_angular_speed: {value: 3, unit: rad/s}

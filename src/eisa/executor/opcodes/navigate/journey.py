@@ -45,7 +45,7 @@ def plan_journey(stance: Stance, chassis: Chassis, goal: Goal, work: Sequence[Mo
         after = stance if stays else stance.standing(standing(spot, floor.height_m))
         try:
             if not isinstance(goal, PoseGoal):
-                _try(after, work)
+                try_work(after, work)
         except Failure as failure:
             if failure.error.matches(*WHEREVER) and not stays:
                 raise
@@ -77,7 +77,7 @@ def moves_on(
     return moves
 
 
-def _try(stance: Stance, work: Sequence[Motion[Any]]) -> None:
+def try_work(stance: Stance, work: Sequence[Motion[Any]]) -> None:
     situation = stance.situation
     for motion in work:
         if any(target not in situation.poses for target in motion.targets):

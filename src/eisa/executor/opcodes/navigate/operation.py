@@ -7,12 +7,12 @@ from eisa.executor.changes import TargetMonitor
 from eisa.executor.manoeuvre import Manoeuvre, Move
 from eisa.executor.opcodes.base import Foresight, Motion, check_unbound, frames_of
 from eisa.executor.opcodes.navigate.driving import drive
-from eisa.executor.opcodes.navigate.journey import Journey, moves_on, plan_journey
+from eisa.executor.opcodes.navigate.journey import Journey, moves_on, plan_journey, try_work
 from eisa.executor.planning import fenced
 from eisa.executor.run import Behaviour, Run
 from eisa.executor.tracking import await_sight, referenced
 from eisa.geometry.frames import BASE
-from eisa.isa.errors import Code
+from eisa.isa.errors import Code, Failure
 from eisa.isa.goals import Goal, PoseGoal, RegionGoal, RelationGoal
 from eisa.isa.parameters import Navigate
 from eisa.isa.predicates import Grasped, PoseIn, Relation
@@ -64,9 +64,12 @@ class NavigateOperation(Motion[Navigate]):
 
     def attempt(self, run: Run) -> Behaviour[None]:
         world, goal = run.world, self._goal
-        yield from await_sight(run, self.targets)
+        remembered = [name for name in self.targets if world.sight and name in world.poses]  # cameras lose what is far
+        yield from await_sight(run, (name for name in self.targets if name not in remembered))
         held, planned_s = [grasp.load.entity for grasp in world.grasps.values()], world.time_s
-        aimed_at = {name: world.poses[name] for name in self.targets if not world.holder(name)}
+        aimed_at = {
+            name: world.poses[name] for name in self.targets if not world.holder(name) and name not in remembered
+        }
         journey, moves = yield from run.think(lambda stance: self._journey(stance, goal, world.info.period_s))
         run.fences = journey.after.fences
         world.aims.clear()
@@ -89,6 +92,16 @@ class NavigateOperation(Motion[Navigate]):
             )
         for name in () if self.instruction.projected else held:
             yield from run.require(Grasped(object=EntityRef(id=name)), 0.1, Code.SLIP)
+        mendable = run.recovery_attempts < self.instruction.contract.policy.max_recovery_attempts
+        if mendable and moves and not isinstance(goal, PoseGoal):
+            yield from run.think(self._check_berth)
+
+    def _check_berth(self, stance: Stance) -> None:
+        """Wheels stop a little off their mark, which an arm of few joints may be unable to make up for."""
+        try:
+            try_work(replace(stance, resource=next(iter(stance.cell.arms))), self.following)
+        except Failure as failure:
+            raise Failure(Code.GOAL_NOT_REACHED, f"it stopped where its work cannot be done: {failure}") from None
 
     def _tolerance(self) -> Tolerance:
         goal = self.parameters.goal
