@@ -53,7 +53,7 @@ def test_an_extension_is_published_checked_and_run_under_the_envelope(installed)
 def test_a_fault_in_a_plug_in_fails_its_instruction_and_no_more(installed, monkeypatch):
     bench = Bench()
     ids = bench.start(node(WAVE, {"width": q(5, "cm")}))
-    monkeypatch.setattr(operations()[WAVE], "plan", lambda self, stance: 1 / 0)
+    monkeypatch.setattr(operations()[WAVE], "prepare", lambda self, stance: 1 / 0)
     bench.finish()
     assert bench.error(ids[0]).code == "INTERNAL.FAULT"
     assert bench.error(ids[0]).details["diagnostic_id"]

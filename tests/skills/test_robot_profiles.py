@@ -114,4 +114,4 @@ def test_the_examples_of_the_page_work(tmp_path):
     for code in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
         exec(code, names)
     assert names["bound"].resolve("pick_up").resource_ids == {"primary": "hand"}
-    assert names["mobile"].resources["base"].claim.claim_tokens == {"controller:base"}
+    assert names["feeder"].resources["belt"].claim.claim_tokens == {"controller:belt"}

@@ -50,13 +50,13 @@ class CollisionMonitor:
 
     def _forces(self) -> dict[tuple[str, str], float]:
         forces: dict[tuple[str, str], list[list[float]]] = {}
-        own, hand = self._own, self._hand
+        own, hand, handled = self._own, self._hand, self._handled
         for first, second, _, force in self._world.now.contacts:
-            if first not in own and second not in own:
+            if (first in handled and second in hand) or (first not in own and second not in own):
                 continue
             if second in hand or first not in own:
                 first, second, force = second, first, [-part for part in force]
-            within = second in hand or second in self._handled if first in hand else {first, second} <= self._load
+            within = second in hand or second in handled if first in hand else {first, second} <= self._load
             if not within:
                 forces.setdefault((first, second), []).append(list(force))
         # A tool in a slot presses both ways at once, which is its work and no blow, so for a load the net force counts.
@@ -97,8 +97,11 @@ class SlipMonitor:
         self._bounds = [Grasped.model_fields[key].default for key in ("max_slip", "max_twist")]
 
     def check(self) -> None:
-        figures = relations.grasped(self._world, self._entity, self._resource, *self._bounds)
-        unmet = [figure for figure in figures if not figure.met]
+        held, (slip_m, twist_rad) = (self._world, self._entity, self._resource), self._bounds
+        grip = relations.Grip.of(*held)
+        firm = grip.force_n >= grip.needed_n and (grip.slip_m or 0) <= slip_m and (grip.twist_rad or 0) <= twist_rad
+        wordless = firm and not self._world.infers_touch  # to word the figures takes longer than to find them
+        unmet = [] if wordless else [each for each in relations.grasped(*held, slip_m, twist_rad) if not each.met]
         self._ticks = self._ticks + 1 if unmet else 0
         if self._ticks >= SLIPPING_TICKS:
             cause = f"{self._entity!r} slipped in the hand: " + ", ".join(map(str, unmet))

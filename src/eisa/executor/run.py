@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Protocol, TypeVar
 
 from pydantic import JsonValue
@@ -52,7 +53,7 @@ class Run:
     recovery_attempts: int = 0
     progress: float = 0.0
 
-    @property
+    @cached_property
     def world(self) -> World:
         return self.station.world
 

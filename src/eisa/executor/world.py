@@ -64,6 +64,9 @@ class World:
     One with cameras has `sight`, and if it senses no contacts it `infers_touch` from its fingers and wrist.
     """
 
+    now: Observation
+    time_s = 0.0
+
     def __init__(self, assembly: Assembly, info: DriverInfo, epoch_s: float) -> None:
         self.assembly, self.info, self.cell, self.epoch_s = assembly, info, Cell(assembly), epoch_s
         self.sight = Sight(assembly, info.period_s) if "camera" in info.senses else None
@@ -77,14 +80,6 @@ class World:
         movers = [*assembly.limbs, *filter(None, [assembly.robot.base])]
         self.tracks: dict[str, deque[Transform]] = {name: deque(maxlen=REMEMBERED_TICKS) for name in movers}
         self._history: deque[Observation] = deque(maxlen=REMEMBERED_TICKS)
-
-    @property
-    def now(self) -> Observation:
-        return self._history[-1]
-
-    @property
-    def time_s(self) -> float:
-        return self._history[-1].time_s if self._history else 0.0
 
     @property
     def sees_motion(self) -> bool:
@@ -101,6 +96,7 @@ class World:
             for track in self.tracks.values():
                 track.pop()
         self._history.append(observation)
+        self.now, self.time_s = observation, observation.time_s
         for resource, track in self.tracks.items():
             track.append(self.arm(resource).tool(self.joints(resource)) if resource in self.cell.arms else self.base)
         if self.sight:
@@ -110,7 +106,7 @@ class World:
                 for name, grip in grasp.load.grips.items()
                 if not grasp.load.jointed
             }
-            self._history[-1] = observation = self.sight.interpret(observation, carried)
+            self._history[-1] = self.now = observation = self.sight.interpret(observation, carried)
             for name in self.sight.refined:
                 self.sightings[name] = self.sightings[name]._replace(pose=observation.poses[name])
         seen = observation.poses

@@ -1,6 +1,7 @@
 """The simulated robot. It writes `data.ctrl` and nothing else, so objects move only by contact."""
 
 from collections.abc import Callable
+from itertools import compress
 from pathlib import Path
 
 import mujoco
@@ -70,6 +71,8 @@ class MujocoDriver:
 
         self._wrists = {part: WristSensor(model, limb) for part, limb in self._limbs.items()}
         self._readings = np.tile(data.sensordata, (STEPS_A_PERIOD, 1))
+        self._controls = np.tile(data.ctrl, (STEPS_A_PERIOD, 1))
+        self._steps = list(zip(self._controls, self._readings, strict=True))
         self._owners = np.array(assembly.owners, object)
         self._blow_ups, self._periods = data.warning[int(mujoco.mjtWarning.mjWARN_BADQACC)], 0
         self._record = Record(model, data, disturbed=scenario is not None) if record else None
@@ -96,34 +99,32 @@ class MujocoDriver:
         )
 
     def apply(self, command: Command) -> None:
-        model, data = self._model, self._data
-        rows = data.ctrl[None].repeat(STEPS_A_PERIOD, 0)
+        model, data, rows = self._model, self._data, self._controls
         for part, servos in self._arms.items():
             rows[:, self._limbs[part].servos] = servos.controls(data, command.joints.get(part))
         for part, (limb, drive) in self._jaws.items():
             rows[:, limb.jaw_drive] = drive.control(data, command.grips.get(part))
         if self._wheels and (base := self._assembly.base):
             rows[:, base.servos] = self._wheels.controls(data, command.controllers.get(BASE_CONTROLLER))
-        ctrl, sensed = data.ctrl, data.sensordata
-        for row, reading in zip(rows, self._readings, strict=True):
-            ctrl[:] = row
+        ctrl, sensed, step = data.ctrl, data.sensordata, mujoco.mj_step
+        for row, reading in self._steps:
+            ctrl[...] = row
             if self._scenario:
                 self._scenario(data)
                 if self._record:
                     self._record.note_disturbance()
-            mujoco.mj_step(model, data)
-            reading[:] = sensed
+            step(model, data)
+            reading[...] = sensed
         self._periods += 1
         if self._record:
-            self._record.note_controls(rows)
+            self._record.note_controls(rows.copy())
 
     def settle(self, through: Driver | None = None) -> None:
         """Holds the robot while objects that start in the air come to rest. A still scene takes no time.
 
         `through` is the driver that wraps this one, if any, which must see each period.
         """
-        ahead = mujoco.MjData(self._model)
-        bodies = list(self._moving.values())
+        ahead, bodies = mujoco.MjData(self._model), list(self._moving.values())
         for _ in range(round(SETTLE_AT_MOST_S / SETTLE_LOOK_S)):
             mujoco.mj_copyData(ahead, self._model, self._data)
             before = ahead.xipos[bodies]
@@ -159,4 +160,4 @@ class MujocoDriver:
         forces = (local @ contact.frame.reshape(-1, 3, 3))[:, 0]
         seconds, firsts = self._owners.take(contact.geom).T.tolist()
         found = map(as_contact, zip(firsts, seconds, contact.pos.tolist(), forces.tolist(), strict=True))
-        return [each for each, row in zip(found, rows.tolist(), strict=True) if row >= 0]
+        return list(compress(found, (rows >= 0).tolist()))

@@ -1,4 +1,7 @@
-"""What passes between an executor and a robot, once a control period. Everything is SI, and in the world's frame."""
+"""What passes between an executor and a robot, once a control period. Everything is SI, and in the world's frame.
+
+Nothing here is changed once it is made. It is not frozen only because that is slow.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -40,7 +43,7 @@ class Twist(NamedTuple):
     turn_rad_s: float = 0.0
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Command:
     """Keyed by control part. A part that is left out holds its last command. `emergency_stop` latches one.
 
@@ -106,7 +109,7 @@ class Fault(NamedTuple):
     message: str
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Observation:
     """`source` says where the poses and contacts come from, and goes into all evidence drawn from them.
 

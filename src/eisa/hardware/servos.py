@@ -52,18 +52,27 @@ class JawDrive:
         self._jaws, self._gripper, self._drive = limb.jaws, limb.manipulator.gripper, limb.jaw_drive
         self._leverage, self._period_s = limb.jaws.leverage(), period_s
         self._command = GripCommand(self._gripper.opening_m, self._gripper.force_n[0])
-        self._aim_m = self._gripper.opening_m
+        self._aim_m, self._length = self._gripper.opening_m, math.nan
 
     def state(self, data: mujoco.MjData) -> GripState:
-        gap_m = self._jaws.gap_m(data.actuator_length.item(self._drive))
-        effort = data.actuator_force.item(self._drive) - self._jaws.at(self._jaws.idle_effort, gap_m)
-        return GripState(gap_m, float(-effort / self._jaws.at(self._leverage, gap_m)))
+        gap_m, leverage, idle = self._linkage(data)
+        return GripState(gap_m, (idle - data.actuator_force.item(self._drive)) / leverage)
+
+    def _linkage(self, data: mujoco.MjData) -> tuple[float, float, float]:
+        """The gap, and the leverage and the idle effort there."""
+        if (length := data.actuator_length.item(self._drive)) != self._length:
+            jaws, self._length = self._jaws, length
+            self._figures = (
+                (gap_m := jaws.gap_m(length)),
+                jaws.at(self._leverage, gap_m),
+                jaws.at(jaws.idle_effort, gap_m),
+            )
+        return self._figures
 
     def control(self, data: mujoco.MjData, command: GripCommand | None) -> float:
         self._command = command = command or self._command
-        jaws, (least_n, most_n) = self._jaws, self._gripper.force_n
+        (gap_m, leverage, idle), (least_n, most_n) = self._linkage(data), self._gripper.force_n
         force_n = min(max(command.force_n, least_n), most_n)
-        gap_m = jaws.gap_m(data.actuator_length.item(self._drive))
         # A full close aims past zero, so that even a thin object gets the whole force.
         goal_m = min(command.gap_m, self._gripper.opening_m) if command.gap_m > 0 else -math.inf
         stride_m, spring_m = self._gripper.speed_m_s * self._period_s, force_n / STIFFNESS_N_PER_M
@@ -71,8 +80,7 @@ class JawDrive:
         aim_m = min(max(goal_m, start_m - stride_m), start_m + stride_m)
         aim_m = min(max(aim_m, gap_m - spring_m), gap_m + spring_m + stride_m)
         self._aim_m = aim_m
-        leverage = jaws.at(self._leverage, gap_m)
-        return STIFFNESS_N_PER_M * (aim_m - gap_m) * leverage + jaws.at(jaws.idle_effort, gap_m)
+        return STIFFNESS_N_PER_M * (aim_m - gap_m) * leverage + idle
 
 
 class WristSensor:

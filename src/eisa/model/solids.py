@@ -1,5 +1,6 @@
 """What a robot collides with: each mesh's hull, but thin slices of a URDF's jaw, whose hull would fill the hand."""
 
+import hashlib
 from collections.abc import Container, Iterator
 from itertools import combinations, pairwise
 
@@ -16,7 +17,7 @@ MERGED_SWELLING = 1.03  # two slices become one if their hull is no larger than 
 MOST_VERTICES = 64
 POSTURES, ALWAYS = 60, 0.9
 TOUCHING_M = 0.005
-FINE_FACES, MESH = 1000, int(mujoco.mjtGeom.mjGEOM_MESH)
+MESH = int(mujoco.mjtGeom.mjGEOM_MESH)
 
 
 def simplify_solids(spec: mujoco.MjSpec, jaws: Container[str]) -> None:
@@ -40,20 +41,27 @@ def lighten(spec: mujoco.MjSpec) -> None:
 
     A model with a modeller's fine meshes is tens of megabytes, which each episode would compile and copy.
     """
-    model = spec.compile()
+    if any(geom.meshname and int(geom.type) != MESH for geom in spec.geoms) or spec.hfields or spec.skins:
+        return  # they need their files as they are
+    model, files = spec.compile(), dict[str, bytes]()
     for body in spec.bodies[1:]:
         own = model.body(body.id)
         body.mass, body.ipos, body.iquat, body.inertia = own.mass[0], own.ipos, own.iquat, own.inertia
         body.explicitinertial, body.fullinertia = True, [np.nan] * 6
-    kinds = [(int(geom.type), geom.meshname) for geom in spec.geoms if geom.meshname]
     for mesh in spec.meshes:
-        own, hulled = model.mesh(mesh.name), {kind for kind, name in kinds if name == mesh.name} == {MESH}
-        if hulled and own.facenum[0] > FINE_FACES:
-            frame = Transform.from_wxyz(model.mesh_pos[own.id], model.mesh_quat[own.id])
-            points = frame.apply(model.mesh_vert[own.vertadr[0] :][: own.vertnum[0]])
-            name, most = mesh.name, mesh.maxhullvert
-            spec.delete(mesh)
-            spec.add_mesh(name=name, uservert=points[ConvexHull(points).vertices].ravel(), maxhullvert=most)
+        own, name, most = model.mesh(mesh.name), mesh.name, mesh.maxhullvert
+        frame = Transform.from_wxyz(model.mesh_pos[own.id], model.mesh_quat[own.id])
+        points = frame.apply(model.mesh_vert[own.vertadr[0] :][: own.vertnum[0]])
+        corners = points[ConvexHull(points).vertices]
+        content = np.array([len(corners), 0, 0, 0], "<i4").tobytes() + corners.astype("<f4").tobytes()
+        files[file := hashlib.sha256(content).hexdigest() + ".msh"] = content
+        spec.delete(mesh)
+        spec.add_mesh(name=name, file=file, maxhullvert=most)
+    for material in spec.materials:
+        material.textures = [""] * len(material.textures)
+    for texture in spec.textures:
+        spec.delete(texture)
+    spec.assets = files  # MuJoCo keeps what it has made of a file, and works on bare points anew at each compile
 
 
 def exclude_standing_contacts(spec: mujoco.MjSpec) -> None:

@@ -7,7 +7,7 @@ hundreds of solves.
 import copy
 import math
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import mujoco
 import numpy as np
@@ -76,7 +76,7 @@ class Kinematics:
     def jacobian(self, joints: Array) -> Array:
         """From the joints' speeds to the tool's velocity and spin, on the axes of the robot's mount."""
         self._place(joints)
-        return self._jacobian_here(np.ones((6, 1)))
+        return self._jacobian_here(_weights(1))
 
     def solve(
         self, target: Transform, seed: Array, *, turn_m: float = TURN_M, slack_rad: float = SNUG_RAD
@@ -85,8 +85,8 @@ class Kinematics:
 
         An arm of fewer than six joints meets few orientations exactly, so for it the nearest within `slack_rad` does.
         """
-        local, joints, best = self._from_world @ target, seed, (seed, math.inf)
-        weights, stalls = np.array([1, 1, 1, turn_m, turn_m, turn_m])[:, None], 0
+        local, joints, best, stalls = self._from_world @ target, seed, (seed, math.inf), 0
+        weights = _weights(turn_m)
         for _ in range(ITERATIONS):
             miss = norm(error := self._error(local, joints, turn_m))
             stalls += miss > 0.98 * best[1]
@@ -144,7 +144,7 @@ class Kinematics:
         for tool in tools:
             guess = (2 * path[-1] - path[-2]).clip(self.lower, self.upper) if len(path) > 1 else start
             joints, miss = self.solve(tool, guess, slack_rad=slack_rad)
-            if miss >= EXACT or np.abs(joints - path[-1]).max() > LINE_JUMP_RAD:
+            if miss >= EXACT or max(map(abs, (joints - path[-1]).tolist())) > LINE_JUMP_RAD:
                 break
             path.append(joints)
         return np.array(path)
@@ -153,7 +153,7 @@ class Kinematics:
         """The small change of the joints that shifts the tool by this much, without turning it."""
         self._place(joints)
         error = np.concatenate([self._from_world.rotation @ shift_m, np.zeros(3)])
-        jacobian = self._jacobian_here(np.ones((6, 1)))
+        jacobian = self._jacobian_here(_weights(1))
         return np.asarray(np.linalg.solve(jacobian @ jacobian.T + 1e-5 * np.eye(6), error) @ jacobian)
 
     def levelled(self, joints: Array, axis_in_tool: Array) -> Array | None:
@@ -164,7 +164,7 @@ class Kinematics:
             axis, up = self._rotation @ axis_in_tool, self._from_world.rotation[:, 2]
             if axis @ up > math.cos(SNUG_RAD):
                 return joints
-            tilting = np.cross(self._jacobian_here(np.ones((6, 1)))[3:].T, axis).T
+            tilting = np.cross(self._jacobian_here(_weights(1))[3:].T, axis).T
             step = np.linalg.solve(tilting * ease @ tilting.T + 1e-2 * np.eye(3), up - axis) @ tilting * ease
             joints = np.clip(joints + step * STRIDE_RAD / max(STRIDE_RAD, np.abs(step).max()), self.lower, self.upper)
         return None
@@ -198,12 +198,17 @@ class Kinematics:
         # While far off, spare joints drift toward home, so that a long task does not wind the arm up.
         drift = (self.home - joints) * 0.3 if miss > 0.03 and len(joints) > 6 else None
         step = _damped(jacobian, error, drift, miss)
-        inside = (self.lower < joints) & (joints < self.upper)
-        if not inside.all() and not (free := inside | ((step > 0) == (joints <= self.lower))).all():
+        rows = zip(self.lower.tolist(), joints.tolist(), self.upper.tolist(), step.tolist(), strict=True)
+        if not all(free := [at > low if way < 0 else at < high for low, at, high, way in rows]):
             step = _damped(jacobian * free, error, None if drift is None else drift * free, miss)
         if (largest := max(map(abs, step.tolist()))) > STRIDE_RAD:
             step *= STRIDE_RAD / largest
         return np.asarray(np.minimum(np.maximum(joints + step, self.lower), self.upper))
+
+
+@cache
+def _weights(turn_m: float) -> Array:
+    return np.array([1, 1, 1, turn_m, turn_m, turn_m])[:, None]
 
 
 def _damped(jacobian: Array, error: Array, drift: Array | None, miss: float) -> Array:

@@ -109,7 +109,8 @@ class Space:
             first, second, distances = self._near(joints)
             for pair in ((first, second), (second, first)):
                 np.minimum.at(self._required, pair, distances - EXCUSE_M)
-            self._fence_m = max(0, min(self._fence_m, self._nearest_fence().distance_m - EXCUSE_M))
+            if self._fences.permitted or self._fences.prohibited:
+                self._fence_m = max(0, min(self._fence_m, self._nearest_fence().distance_m - EXCUSE_M))
         self._required = np.maximum(self._required, self._hard)
         return self
 
@@ -182,7 +183,7 @@ class Space:
         travel = np.concatenate([[0], np.cumsum(np.abs(np.diff(path, axis=0)) @ self.levers_m)])
         step_m = 2 * max(fine_m, self.clearance_m)
         marks = np.linspace(0, travel[-1], math.ceil(travel[-1] / step_m) + 1)
-        return np.column_stack([np.interp(marks, travel, column) for column in path.T])
+        return np.array([np.interp(marks, travel, column) for column in path.T]).T.copy()
 
     def first_hit(self, path: Array) -> Hit | None:
         return next(filter(None, map(self.hit, self.along(path))), None)

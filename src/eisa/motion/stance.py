@@ -109,8 +109,9 @@ class Stance:
         gaps_m = {**self.situation.gaps_m, self.resource: load.pinch.width_m}
         return self._with(gaps_m=gaps_m, loads={**self.situation.loads, self.resource: load})
 
-    def aiming(self, aim: Aim) -> "Stance":
-        return self._with(aims={**self.situation.aims, self.resource: aim})
+    def aiming(self, aim: Aim | None) -> "Stance":
+        aims = {**self.situation.aims, self.resource: aim}
+        return self._with(aims={resource: each for resource, each in aims.items() if each})
 
     def moving(self, poses: dict[str, Transform]) -> "Stance":
         return self._with(poses={**self.situation.poses, **poses})

@@ -3,8 +3,9 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -28,7 +29,8 @@ WARN_SHARE = 0.2
 TUG_N = 30.0
 
 
-class Gauge(NamedTuple):
+@dataclass(slots=True)
+class Gauge:
     """`bound` is a floor if `least`, and else a ceiling. `noise` is how far the reading may be out."""
 
     name: str
@@ -36,8 +38,8 @@ class Gauge(NamedTuple):
     bound: float
     unit: str
     code: str
-    least: bool = False
     noise: float = 0.0
+    least: bool = False
     warn_at: float | None = None
 
     @property
@@ -67,11 +69,8 @@ def readers(run: Run, mover: str) -> Iterator[Callable[[Run], Iterator[Gauge]]]:
 
 
 def kinematic(run: Run) -> Iterator[Gauge]:
-    track, period_s, limits = (
-        run.world.tracks[run.resource],
-        run.world.info.period_s,
-        run.instruction.safety.kinematic_limits,
-    )
+    track, period_s = run.world.tracks[run.resource], run.world.info.period_s
+    limits: Any = run.instruction.safety.kinematic_limits  # admission has filled in each from the robot's own
     if len(track) <= 3 * STRIDE:
         return
     stride_s, now, a, b, c = (
@@ -85,17 +84,17 @@ def kinematic(run: Run) -> Iterator[Gauge]:
     bend_m = math.hypot(*[p - 2 * q + r for p, q, r, _ in axes])
     kink_m = math.hypot(*[p - 3 * (q - r) - s for p, q, r, s in axes])
     turn, earlier_turn = turn_between(a.rotation, now.rotation), turn_between(b.rotation, a.rotation)
-    readings = [
-        ("speed", now.distance_to(track[-2]) / period_s, "m/s", JITTER_M / period_s),
-        ("angular_speed", math.hypot(*turn) / stride_s, "rad/s", JITTER_RAD / stride_s),
-        ("acceleration", bend_m / stride_s**2, "m/s2", 4 * JITTER_M / stride_s**2),
-        ("angular_acceleration", math.dist(turn, earlier_turn) / stride_s**2, "rad/s2", 4 * JITTER_RAD / stride_s**2),
-        ("jerk", kink_m / stride_s**3, "m/s3", 8 * JITTER_M / stride_s**3),
-    ]
+    code, turn_rad, swerve_rad = Code.KINEMATIC_LIMIT, math.hypot(*turn), math.dist(turn, earlier_turn)
+    yield Gauge("speed", now.distance_to(track[-2]) / period_s, limits.max_speed, "m/s", code, JITTER_M / period_s)
+    yield Gauge("angular_speed", turn_rad / stride_s, limits.max_angular_speed, "rad/s", code, JITTER_RAD / stride_s)
     braked_hard = run.world.time_s - run.station.protective_s < 4 * stride_s  # which outranks the limits on comfort
-    settling = run.active_s < SETTLING_S  # from the instruction before, which had its own limits
-    for name, value, unit, noise in readings[: 2 if braked_hard or settling else None]:
-        yield Gauge(name, value, getattr(limits, "max_" + name), unit, Code.KINEMATIC_LIMIT, False, noise)
+    if braked_hard or run.active_s < SETTLING_S:  # from the instruction before, which had its own limits
+        return
+    square, cube = stride_s**2, stride_s**3
+    yield Gauge("acceleration", bend_m / square, limits.max_acceleration, "m/s2", code, 4 * JITTER_M / square)
+    most = limits.max_angular_acceleration
+    yield Gauge("angular_acceleration", swerve_rad / square, most, "rad/s2", code, 4 * JITTER_RAD / square)
+    yield Gauge("jerk", kink_m / cube, limits.max_jerk, "m/s3", code, 8 * JITTER_M / cube)
 
 
 def spatial(mover: str, run: Run) -> Iterator[Gauge]:
@@ -106,16 +105,18 @@ def spatial(mover: str, run: Run) -> Iterator[Gauge]:
     frames, movers = Frames(world.poses, world.base), moving_parts(world, mover)
     if workspace.permitted:
         within_m = min(-frames.zone(each).outside_m(world.tool(resource).position) for each in workspace.permitted)
-        yield Gauge("permitted_region", float(within_m), 0, "m", Code.WORKSPACE, True, warn_at=soft_m)
+        yield Gauge("permitted_region", float(within_m), 0, "m", Code.WORKSPACE, least=True, warn_at=soft_m)
     if workspace.prohibited:
         apart_m = world.cell.zone_distance_m(situation, movers, map(frames.zone, workspace.prohibited))
-        yield Gauge("prohibited_region", apart_m, 0, "m", Code.WORKSPACE, True, warn_at=soft_m)
+        yield Gauge("prohibited_region", apart_m, 0, "m", Code.WORKSPACE, least=True, warn_at=soft_m)
     if safety.collision_policy:
         run.fences = run.fences or fences_of(run.instruction, world.cell, situation, resource)
         if clearances_m := run.fences.clearances_m:
             least_m = max(*clearances_m.values(), 1e-6)
             apart_m = world.cell.distance_m(situation, movers, clearances_m, least_m + 0.3)
-            yield Gauge("clearance", apart_m, least_m, "m", Code.CLEARANCE, True, warn_at=least_m * (1 + WARN_SHARE))
+            yield Gauge(
+                "clearance", apart_m, least_m, "m", Code.CLEARANCE, least=True, warn_at=least_m * (1 + WARN_SHARE)
+            )
 
 
 def tilt(run: Run) -> Iterator[Gauge]:
@@ -135,10 +136,10 @@ def grasp(stability: Stability, run: Run) -> Iterator[Gauge]:
     hold = hold_of(stance, stance.load)
     if stability.min_payload_margin:
         spare_kg = stance.limb.manipulator.arm.payload_kg - hold.mass_kg
-        yield Gauge("payload_margin", spare_kg, stability.min_payload_margin, "kg", Code.STABILITY, True)
+        yield Gauge("payload_margin", spare_kg, stability.min_payload_margin, "kg", Code.STABILITY, least=True)
     if stability.min_grasp_margin and all(each.second in stance.limb.hand for each in world.contacts(stance.carried)):
         margin = squeeze_n(world, hold.entity, resource) / hold.needed_n()
-        yield Gauge("grasp_margin", margin, stability.min_grasp_margin, "", Code.STABILITY, True)
+        yield Gauge("grasp_margin", margin, stability.min_grasp_margin, "", Code.STABILITY, least=True)
 
 
 def tug(run: Run) -> Iterator[Gauge]:
@@ -223,7 +224,7 @@ def crowding(run: Run) -> Iterator[Gauge]:
     human = run.instruction.safety.human_safety
     if human and human.min_distance and run.instruction.safety.stop_mode == "emergency":
         distance_m = min(person_distance_m(run, human.min_distance + 1), human.min_distance + 1)
-        yield Gauge("human_distance", distance_m, human.min_distance, "m", Code.HUMAN_DISTANCE, True)
+        yield Gauge("human_distance", distance_m, human.min_distance, "m", Code.HUMAN_DISTANCE, least=True)
 
 
 def person_distance_m(run: Run, most_m: float) -> float:

@@ -60,11 +60,11 @@ class Guard:
         slow_m = max(stop_m, human.min_slow_distance or 0)
         if math.isinf(distance_m := gauges.person_distance_m(run, slow_m + 1)):
             return
-        gauge = Gauge("human_distance", distance_m, stop_m, "m", Code.HUMAN_DISTANCE, True)
+        gauge = Gauge("human_distance", distance_m, stop_m, "m", Code.HUMAN_DISTANCE, least=True)
         self._note(gauge)
         near = distance_m < slow_m + BRAKING_S * max(0, pilot.top_speed - speed)
         if near and math.isinf(pilot.speed_cap) and math.isfinite(speed):
-            self._tell(EventKind.CONSTRAINT_APPROACHED, gauge._replace(bound=slow_m), response="slow")
+            self._tell(EventKind.CONSTRAINT_APPROACHED, replace(gauge, bound=slow_m), response="slow")
         pilot.speed_cap = speed * SHARES[0, 0] if near else math.inf
         if distance_m >= stop_m + RESUME_M * ("person" in pilot.brakes):
             pilot.brakes.pop("person", None)
@@ -77,9 +77,10 @@ class Guard:
             self._tell(EventKind.CONSTRAINT_TRIGGERED, gauge, response="protective_stop")
 
     def _note(self, gauge: Gauge) -> None:
-        margin, now = gauge.margin, self._run.station.margins
-        now[gauge.name] = min(margin, now.get(gauge.name, 1))
-        self.margins[gauge.name] = min(margin, self.margins.get(gauge.name, 1))
+        margin = gauge.margin
+        for least in (self._run.station.margins, self.margins):
+            if margin <= least.setdefault(gauge.name, 1):
+                least[gauge.name] = margin
 
     def _evidence(self, gauge: Gauge) -> Evidence:
         figure = (at_least if gauge.least else at_most)(gauge.name, gauge.value, gauge.bound, gauge.unit)

@@ -1,6 +1,7 @@
 """What it takes, physically, for one thing to be on, in or held by another."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -21,10 +22,14 @@ BORNE = 0.6  # of its weight
 FEELER_TICKS = 5
 
 
-def touches(world: World, names: frozenset[str]) -> list[Contact]:
+def sensed_contacts(world: World) -> Sequence[Contact]:
     if "contact" not in world.info.senses:
         raise UnknownError("this robot senses no contacts")
-    return list(world.contacts(names))
+    return world.now.contacts
+
+
+def touches(world: World, names: frozenset[str]) -> list[Contact]:
+    return list(world.contacts(names)) if sensed_contacts(world) else []
 
 
 def twist(world: World, entity: str, ago: int = 0) -> tuple[Array, Array]:
@@ -152,32 +157,44 @@ def squeeze_n(world: World, entity: str, resource: str) -> float:
     if world.infers_touch:
         return inferred.squeeze_n(world, entity, resource)
     hand, (x, y, z) = world.assembly.limbs[resource].hand, world.tool(resource).rotation[:, 1].tolist()
-    one_way = other_way = 0.0
-    for _, other, _, force in touches(world, world.cell.family(entity)):
-        if other in hand:
-            if (push := x * force[0] + y * force[1] + z * force[2]) > 0:
+    family, one_way, other_way = world.cell.family(entity), 0.0, 0.0
+    for first, second, _, (a, b, c) in sensed_contacts(world):
+        if sign := (second in hand and first in family) - (first in hand and second in family):
+            if (push := sign * (x * a + y * b + z * c)) > 0:
                 one_way += push
             else:
                 other_way -= push
     return min(one_way, other_way)
 
 
+class Grip(NamedTuple):
+    """`slip_m` and `twist_rad` count from when the hand took the entity, and are None if it has not."""
+
+    force_n: float
+    needed_n: float
+    slip_m: float | None
+    twist_rad: float | None
+
+    @classmethod
+    def of(cls, world: World, entity: str, resource: str) -> Self:
+        info, gripper = world.cell.entities[entity], world.assembly.limbs[resource].manipulator.gripper
+        weight_n = (info.mobility == "movable") * world.cell.mass_kg([entity]) * GRAVITY
+        needed_n = max(weight_n / (2 * max(1e-6, min(info.friction, gripper.pad_friction))), 0.1)
+        if not (grasp := world.grasps.get(resource)) or grasp.load.entity != entity:
+            return cls(squeeze_n(world, entity, resource), needed_n, None, None)
+        contact, now, planned = grasp.load.pinch.contact, world.poses[entity], world.tool(resource) @ grasp.load.grip
+        slip_m = norm(now.apply(contact) - planned.apply(contact))
+        return cls(squeeze_n(world, entity, resource), needed_n, slip_m, now.angle_to(planned))
+
+
 def grasped(world: World, entity: str, resource: str, max_slip_m: float, max_twist_rad: float) -> list[Measurement]:
-    info, gripper = world.cell.entities[entity], world.assembly.limbs[resource].manipulator.gripper
-    needed_n = (
-        (info.mobility == "movable")
-        * world.cell.mass_kg([entity])
-        * GRAVITY
-        / (2 * max(1e-6, min(info.friction, gripper.pad_friction)))
-    )
-    figures = [at_least("force at each jaw", squeeze_n(world, entity, resource), max(needed_n, 0.1), "N")]
+    grip = Grip.of(world, entity, resource)
+    figures = [at_least("force at each jaw", grip.force_n, grip.needed_n, "N")]
     figures += inferred.gap(world, entity, resource) if world.infers_touch else []
-    if (grasp := world.grasps.get(resource)) and grasp.load.entity == entity:
-        load, now, planned = grasp.load, world.poses[entity], world.tool(resource) @ grasp.load.grip
-        slip_m = norm(now.apply(load.pinch.contact) - planned.apply(load.pinch.contact))
+    if grip.slip_m is not None and grip.twist_rad is not None:
         figures += [
-            at_most("slip", slip_m, max_slip_m, "m"),
-            at_most("twist", now.angle_to(planned), max_twist_rad, "rad"),
+            at_most("slip", grip.slip_m, max_slip_m, "m"),
+            at_most("twist", grip.twist_rad, max_twist_rad, "rad"),
         ]
     return figures
 

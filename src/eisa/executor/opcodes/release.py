@@ -49,7 +49,7 @@ class ReleaseOperation(Motion[Release]):
         kept = load.jointed or stance.situation.holder(subject.id, stance.resource)
         if not kept:
             _check_footing(stance, load)
-        after = stance.opened(gap_m).moving({} if kept else _fallen(stance, load))
+        after = stance.opened(gap_m).aiming(None).moving({} if kept else _fallen(stance, load))
         legs = [Leg("open", stance.joints[None], gap_m)]
         with suppress(Failure):
             legs += after.sidestep(subject.id, stance.limb.jaws.aside_m(width_m, gap_m))

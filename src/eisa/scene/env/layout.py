@@ -1,6 +1,7 @@
 """Varies objects at random, so that each still rests on what it stood on and none overlap."""
 
 from collections.abc import Collection, Mapping
+from functools import lru_cache
 from random import Random
 
 from eisa.geometry.transform import UP, Transform
@@ -31,7 +32,7 @@ def lay_out(env: Environment, random: Random) -> Draft:
     kinds = env.variations(InstanceVariation)
     if not (moves or sizes or kinds):
         return build(env, Variety({}, masses, stiff))
-    footings = Stage(build(env, Variety()), env.items).footings()
+    footings = _footings(env) if env.has_assets else _lasting_footings(env)
     carriers: dict[str, list[str]] = {}  # an object, what it stands on, and so on down
     for uid, footing in footings.items():
         carriers[uid] = [uid, *(carriers[footing.support] if footing.support else ())]
@@ -54,6 +55,13 @@ def lay_out(env: Environment, random: Random) -> Draft:
             if not again:
                 break
     raise _no_room(env, clashes[0])
+
+
+def _footings(env: Environment) -> dict[str, Footing]:
+    return Stage(build(env, Variety()), env.items).footings()
+
+
+_lasting_footings = lru_cache(maxsize=16)(_footings)  # they hang on no seed, but another file may be edited
 
 
 def _no_room(env: Environment, clash: Clash) -> InputError:

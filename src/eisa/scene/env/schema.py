@@ -10,7 +10,7 @@ from eisa.documents import Document, Location
 from eisa.isa.base import Id, Model, suggest
 from eisa.isa.errors import Code, InputError
 from eisa.scene.env.events import Events, RandomizeInstance, RandomizeResistance, Settle, Settling, Variation
-from eisa.scene.env.objects import Articulation, Background, Item, Rigid
+from eisa.scene.env.objects import Articulation, Background, Item, Mesh, Rigid
 from eisa.scene.env.settings import Foreign, Placed, foreign_keys, only
 
 V = TypeVar("V", bound=Variation)
@@ -90,6 +90,10 @@ class Environment:
                 raise self.document.error(where, cause, Code.UNKNOWN_NAME)
             if (first := seen.setdefault((event.func, uid), name)) != name:
                 raise self.document.error(where, f"the event {first!r} already does this to {uid!r}; keep one")
+
+    @property
+    def has_assets(self) -> bool:
+        return any(not isinstance(item, Rigid) or isinstance(item.shape, Mesh) for item in self.items.values())
 
     def variations(self, kind: type[V]) -> dict[str, V]:
         given = (event.params for event in self.content.env.events.values() if event)
