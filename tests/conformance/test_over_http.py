@@ -71,8 +71,9 @@ def test_our_server_conforms(served):
     report = json.loads(run.stdout)
     assert [each for each in report["cases"] if each["verdict"] == "failed"] == []
     assert run.exit_code == 0 and report["conforms"]
-    skipped = [each for each in report["cases"] if each["verdict"] == "skipped"]
-    assert len([each for each in skipped if not re.search("base|two|CONFIGURE|NAVIGATE", json.dumps(each))]) <= 3
+    reasons = [each["reason"] for each in report["cases"] if each["verdict"] == "skipped"]
+    lacking = ("the profile's operations lack NAVIGATE", "there is no slide with a handle")  # a fixed arm, and a cube
+    assert len([reason for reason in reasons if reason not in lacking]) <= 3
 
 
 def test_the_table_goes_by_clause(served):

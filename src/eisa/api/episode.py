@@ -41,7 +41,7 @@ class Episode:
     def note(self, tick: Tick) -> None:
         self._recorder.tick(*tick)
         self._frames.append(self._frame())
-        self._margins.append(dict(self.session.executor.margins))
+        self._margins.append(self.session.executor.margins)
 
     def film(self) -> Film:
         return Film.of(self._start_s, self.session.driver.info.period_s, self._frames, self._margins)

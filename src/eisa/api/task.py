@@ -2,7 +2,6 @@
 
 import os
 from dataclasses import dataclass, replace
-from functools import cache
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -71,8 +70,8 @@ def _deployed(deployment: Deployment) -> Task:
 def _load(source: TaskSource, replacement: Path | None) -> Task:
     if isinstance(source, Deployment):
         return _deployed(load_deployment(source.cfg.document, replacement) if replacement else source)
-    if isinstance(source, str) and source in bundled_tasks():
-        return _bundled(source)
+    if isinstance(source, str) and (bundled := bundled_tasks().get(source)):
+        return Task(source, load_program(bundled.program), scene_defaults(source))
     if isinstance(source, TaskProgramCfg):
         return Task(source.program_id, load_program(source), Defaults())
     document = _document(source)
@@ -84,11 +83,6 @@ def _load(source: TaskSource, replacement: Path | None) -> Task:
         raise document.error((), "is a scene, not a task; give it to --scene, or name it in a deployment")
     program = load_program(document)
     return Task(program.program_id, program, Defaults(), document.file)
-
-
-@cache
-def _bundled(name: str) -> Task:
-    return Task(name, load_program(bundled_tasks()[name].program), scene_defaults(name))
 
 
 def scene_defaults(scene: str | None) -> Defaults:

@@ -40,9 +40,10 @@ def registered(program: Program, integration: Integration | None) -> dict[str, t
     return found
 
 
-def known_calls() -> list[str]:
-    """Those that a profile may configure, whether or not this program uses them."""
-    return [*BUILT_IN_CALLS, *BUNDLED, *plugins.installed()]
+def known_calls() -> Iterator[str]:
+    """Those that a profile may configure, whether or not this program uses them. Plug-ins are slow to list."""
+    yield from (*BUILT_IN_CALLS, *BUNDLED)
+    yield from plugins.installed()
 
 
 def _plugin(call: Call, program: Program, integration: Integration | None) -> type[Lowerer[Any]]:

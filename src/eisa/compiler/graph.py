@@ -41,7 +41,7 @@ def compile_program(
     """
     kinds = registered(program, integration)
     setup = Setup(program, profile, policy, integration, {key: kind.skill for key, kind in kinds.items() if kind.skill})
-    setup.check_calls(known_calls())
+    setup.check_calls(known_calls)
     for preset in setup.presets.values():
         check_runner(setup, preset)
     limits = {call_id: kinematic_limits(setup, preset, max_speed_m_s) for call_id, preset in setup.presets.items()}

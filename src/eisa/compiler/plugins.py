@@ -1,8 +1,6 @@
 """Finds a registered call that another package brings. None is imported before its fingerprint is approved."""
 
 import hashlib
-import sys
-from functools import lru_cache
 from importlib.metadata import EntryPoint, entry_points
 from importlib.util import find_spec
 from inspect import isabstract
@@ -22,12 +20,6 @@ GROUP = "eisa.calls"
 
 def installed() -> dict[str, EntryPoint]:
     """By call id, which is the entry point's name."""
-    return _installed(tuple(sys.path))
-
-
-@lru_cache(maxsize=1)
-def _installed(path: tuple[str, ...]) -> dict[str, EntryPoint]:
-    """Reading every package's metadata takes longer than a compile."""
     return {point.name: point for point in entry_points(group=GROUP)}
 
 

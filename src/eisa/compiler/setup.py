@@ -1,6 +1,6 @@
 """The program, robot, policy and integration of one compilation, and what they choose for each call."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from typing import TypeVar
 
@@ -50,7 +50,7 @@ class Setup:
         able = (name for each in self.skills.candidates(PICK_UP.skill_id) for name in each.resources.values())
         return {name: frozenset(self.skills.resources[name].claim.names) for name in able}
 
-    def check_calls(self, catalog: Collection[str]) -> None:
+    def check_calls(self, catalog: Callable[[], Iterable[str]]) -> None:
         """Nothing may be configured for a call that does not exist."""
         for preset in self.presets.values():
             for key, table in (
@@ -58,8 +58,9 @@ class Setup:
                 ("effect_monitors", preset.effect_monitors),
                 ("grounding_providers", self.skills.source_profile.grounding_providers),
             ):
-                if strays := [call_id for call_id in table if call_id not in catalog]:
-                    raise self._error(key, f"there is no call {strays[0]!r}; {suggest(strays[0], catalog)}", strays[0])
+                if strays := [call_id for call_id in table if call_id not in catalog()]:
+                    cause = f"there is no call {strays[0]!r}; {suggest(strays[0], catalog())}"
+                    raise self._error(key, cause, strays[0])
 
     def preset(self, call: Call) -> SkillPolicyPreset:
         return self.presets[call.id]

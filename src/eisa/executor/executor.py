@@ -28,6 +28,19 @@ from eisa.model import Assembly
 from eisa.motion.stance import Stance
 
 
+class _Herald:
+    """Apart from the executor, so that its jobs do not refer back to it and its models are freed as soon as it is."""
+
+    def __init__(self) -> None:
+        self.listening: list[Plan] = []
+        self.events: list[Event] = []
+
+    def publish(self, event: Event) -> None:
+        for plan in self.listening:
+            plan.note(event)
+        self.events.append(event)
+
+
 class Executor:
     """The control plane of `isa.control`, for one thread, with `events` in place of the blocking `subscribe`.
 
@@ -46,14 +59,13 @@ class Executor:
     ) -> None:
         self.profile, self.manifest = capability_profile(assembly.robot, info), assembly.manifest
         self.epoch_s = time.time() if epoch_s is None else epoch_s
-        self._world = World(assembly, info, self.epoch_s)
-        self._station = Station(self._world, seed, worker)
+        self._world = World(assembly, info, self.epoch_s, seed)
+        self._station = Station(self._world, worker)
         self._scheduler = Scheduler(self._station)
         self._jobs: dict[UUID, Job] = {}
         self._plans: dict[UUID, list[Plan]] = {}
         self._bound: dict[UUID, dict[str, str]] = {}  # of the latest plans, even if they are forgotten
-        self._listening: list[Plan] = []
-        self._events: list[Event] = []
+        self._herald = _Herald()
 
     @property
     def idle(self) -> bool:
@@ -85,7 +97,7 @@ class Executor:
 
     def drain(self) -> list[Event]:
         """The events since the last call."""
-        events, self._events = self._events, []
+        events, self._herald.events = self._herald.events, []
         return events
 
     def drain_actions(self) -> list[dict[str, Any]]:
@@ -99,7 +111,7 @@ class Executor:
     def check_start(self) -> None:
         """Raises `Failure` if the robot is in collision as it stands."""
         for resource in self._station.assembly.limbs:
-            Stance(self._station.cell, self._station.situation(), resource).check_clear()
+            Stance(self._world.cell, self._station.situation(), resource).check_clear()
 
     def discover(self) -> CapabilityProfile:
         self.heartbeat()
@@ -126,9 +138,8 @@ class Executor:
             del self._bound[next(iter(self._bound))]
         plan = Plan(review.wiring, bound, {step.node: step.resource for step in review.steps})
         siblings.append(plan)
-        self._listening = [each for each in self._listening if each in self._scheduler.live.values()] + [plan] * bool(
-            plan.awaited
-        )
+        listening = [each for each in self._herald.listening if each in self._scheduler.live.values()]
+        self._herald.listening = [*listening, plan] if plan.awaited else listening
         for node in graph.nodes:
             operation = review.operations.get(node.name)
             instruction = (
@@ -136,7 +147,7 @@ class Executor:
                 if operation
                 else graph.expand(node.model_copy(update={"safety": SafetyEnvelope()}))
             )
-            job = Job(instruction, review.digests[node.instruction_id], self._world, self._publish)
+            job = Job(instruction, review.digests[node.instruction_id], self._world, self._herald.publish)
             plan.jobs[node.name] = self._jobs[node.instruction_id] = job
         error = review.error or self._staleness(plan)
         for name, job in plan.jobs.items():
@@ -190,11 +201,6 @@ class Executor:
         if instruction_id not in self._jobs:
             raise Failure(Code.UNKNOWN_INSTRUCTION, f"no instruction {instruction_id} was submitted")
         return self._jobs[instruction_id]
-
-    def _publish(self, event: Event) -> None:
-        for plan in self._listening:
-            plan.note(event)
-        self._events.append(event)
 
     def _again(self, work: Work, contents: dict[UUID, str]) -> Receipt:
         for key, digest in contents.items():

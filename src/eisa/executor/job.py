@@ -119,6 +119,8 @@ class Job:
         )
         self.emit(EventKind.RESULT, self.result.evidence)
         self.conduct = None
+        if run:
+            run.sentries = []  # they refer back to it
 
     def _side_effects(self) -> tuple[SideEffect, ...]:
         world, effects = self._world, []

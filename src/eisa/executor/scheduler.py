@@ -56,10 +56,12 @@ class Scheduler:
         for job in [job for job, due_s in self._deadlines.items() if due_s < self._station.world.time_s]:
             self.stop(job, Error(code=Code.DEADLINE, message="its deadline has passed"))
         running = list(self._running)
-        self._start_all(lambda job: job.operation.stops)
+        if self._waiting:
+            self._start_all(lambda job: job.operation.stops)
         for job in running:
             self._advance(job)
-        self._start_all(lambda job: True)
+        if self._waiting:
+            self._start_all(lambda job: True)
 
     def stop(self, job: Job, error: Error, mode: StopMode = "controlled") -> None:
         """At once if it has not started, and otherwise once its arm is at rest."""

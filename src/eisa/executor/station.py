@@ -20,14 +20,15 @@ from eisa.robots.skills.engine import GRASP, MOTION
 
 
 class Station:
-    """`cell` is for planning alone, so that a `worker` with one thread can use it.
+    """`cell` is for planning. A `worker`, which has one thread, gets one to itself.
 
     `actions` logs each canonical action begun, `margins` are this tick's, and `heard_s` is the client's last call.
     `protective_s` is when an arm was last braking hard.
     """
 
-    def __init__(self, world: World, seed: int, worker: Worker | None) -> None:
-        self.world, self.assembly, self.worker, self.cell = world, world.assembly, worker, Cell(world.assembly, seed)
+    def __init__(self, world: World, worker: Worker | None) -> None:
+        self.world, self.assembly, self.worker = world, world.assembly, worker
+        self.cell = Cell(world.assembly, world.cell.seed) if worker else world.cell
         self.pilots: dict[str, Pilot] = {}
         self.policies: dict[str, Learned] = {}  # by opcode
         self.traffic = Traffic()
@@ -74,9 +75,9 @@ class Station:
         self._frame[self._resources[resource].targets[endpoint]] = payload
 
     def command(self) -> Command:
-        if any(pilot.protective and not pilot.still for pilot in self.pilots.values()):
-            self.protective_s = self.world.time_s
         for resource, pilot in self.pilots.items():
+            if pilot.protective and not pilot.still:
+                self.protective_s = self.world.time_s
             if not isinstance(pilot, Helm):
                 self.send(resource, MOTION.endpoint_id, pilot.command())
                 self.send(resource, GRASP.endpoint_id, pilot.jaws)

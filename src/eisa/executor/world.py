@@ -67,8 +67,8 @@ class World:
     now: Observation
     time_s = 0.0
 
-    def __init__(self, assembly: Assembly, info: DriverInfo, epoch_s: float) -> None:
-        self.assembly, self.info, self.cell, self.epoch_s = assembly, info, Cell(assembly), epoch_s
+    def __init__(self, assembly: Assembly, info: DriverInfo, epoch_s: float, seed: int = 0) -> None:
+        self.assembly, self.info, self.cell, self.epoch_s = assembly, info, Cell(assembly, seed), epoch_s
         self.sight = Sight(assembly, info.period_s) if "camera" in info.senses else None
         self.infers_touch = "contact" in inferable(info.senses) - info.senses
         self.revision, self.stirred_s = 0, -math.inf

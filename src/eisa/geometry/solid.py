@@ -110,7 +110,12 @@ class Solid:
 
     @cached_property
     def vertices(self) -> Array:
-        return np.vstack([np.empty((0, 3)), *(part.vertices for part in self.parts)])
+        return np.concatenate([np.empty((0, 3)), *(part.vertices for part in self.parts)])
+
+    @cached_property
+    def radius_m(self) -> float:
+        """About its frame's origin."""
+        return self.radius_about(np.zeros(3))
 
     def radius_about(self, point: Array) -> float:
         return float(np.linalg.norm(self.vertices - point, axis=1).max(initial=0))

@@ -13,10 +13,10 @@ class Declared(NamedTuple):
     scene_joints: dict[str, float]
 
 
-def declared_poses(assembly: Assembly) -> Declared:
-    """What a driver without the sense `object_pose` puts into every observation."""
+def declared_poses(assembly: Assembly, data: mujoco.MjData | None = None) -> Declared:
+    """What a driver without the sense `object_pose` puts into every observation. It may borrow fresh `data`."""
     model, manifest = assembly.model, assembly.manifest
-    data = mujoco.MjData(model)
+    data = data or mujoco.MjData(model)
     data.qpos[:] = assembly.start_qpos
     mujoco.mj_kinematics(model, data)
     bodies = {model.body(body).name for body in range(model.nbody)}

@@ -1,7 +1,6 @@
 """The simulated robot. It writes `data.ctrl` and nothing else, so objects move only by contact."""
 
 from collections.abc import Callable
-from itertools import compress
 from pathlib import Path
 
 import mujoco
@@ -66,7 +65,7 @@ class MujocoDriver:
         moves = (model.body_weldid > 0) | (model.body_mocapid[model.body_rootid] >= 0)
         self._moving = {name: bodies[name] for name in manifest.by_id if moves[bodies.get(name, 0)]}
         self._frames = {name: (data.xpos[body], data.xmat[body].reshape(3, 3)) for name, body in self._moving.items()}
-        self._poses, joints = declared_poses(assembly)
+        self._poses, joints = declared_poses(assembly, data)
         self._scene_joints = {name: int(model.joint(name).qposadr[0]) for name in joints}
 
         self._wrists = {part: WristSensor(model, limb) for part, limb in self._limbs.items()}
@@ -74,6 +73,7 @@ class MujocoDriver:
         self._controls = np.tile(data.ctrl, (STEPS_A_PERIOD, 1))
         self._steps = list(zip(self._controls, self._readings, strict=True))
         self._owners = np.array(assembly.owners, object)
+        self._columns: dict[int, tuple[np.ndarray, ...]] = {}
         self._blow_ups, self._periods = data.warning[int(mujoco.mjtWarning.mjWARN_BADQACC)], 0
         self._record = Record(model, data, disturbed=scenario is not None) if record else None
 
@@ -151,13 +151,15 @@ class MujocoDriver:
         data = self._data
         if not data.ncon or not data.nefc:
             return []
-        contact = data.contact
-        rows, dims = contact.efc_address, contact.dim
+        if data.ncon not in self._columns:  # contacts always begin MuJoCo's arena, so their views stay good
+            contact = data.contact
+            self._columns[data.ncon] = contact.efc_address, contact.dim, contact.geom, contact.pos, contact.frame
+        rows, dims, geoms, positions, frames = self._columns[data.ncon]
         # With elliptic cones the first rows of a contact are its force in its own frame, on its second geom.
         local = data.efc_force.take(rows[:, None, None] + AXES, mode="clip")
         if 1 in dims.tolist():
             local[dims == 1, :, 1:] = 0
-        forces = (local @ contact.frame.reshape(-1, 3, 3))[:, 0]
-        seconds, firsts = self._owners.take(contact.geom).T.tolist()
-        found = map(as_contact, zip(firsts, seconds, contact.pos.tolist(), forces.tolist(), strict=True))
-        return list(compress(found, (rows >= 0).tolist()))
+        forces = (local @ frames.reshape(-1, 3, 3))[:, 0]
+        seconds, firsts = self._owners.take(geoms).T.tolist()
+        found = map(as_contact, zip(firsts, seconds, positions.tolist(), forces.tolist(), strict=True))
+        return [contact for contact, row in zip(found, rows.tolist(), strict=True) if row >= 0]

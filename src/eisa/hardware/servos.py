@@ -17,32 +17,29 @@ class ArmServos:
     """Position servos along a cubic through the commands, with the arm's own dynamics fed forward."""
 
     def __init__(self, model: mujoco.MjModel, limb: Limb, position: Array, steps: int) -> None:
-        self._model, self._limb = model, limb
+        self._model = model
         self._last = JointCommand(position, np.zeros_like(position))
         self._kp = model.actuator_gainprm[limb.servos, 0]
-        self._friction = limb.fold(model.dof_frictionloss)
-        self._rubs = bool(self._friction.any())
+        self._friction = limb.fold(model.dof_frictionloss) / self._kp
         self._lead_s = (limb.fold(model.dof_damping) - model.actuator_biasprm[limb.servos, 2]) / self._kp
-        self._period_s = steps * model.opt.timestep
-        t = np.linspace(0, 1, steps + 1)[:, None]
+        period_s, t = steps * model.opt.timestep, np.linspace(0, 1, steps + 1)[:, None]
         hermite = np.hstack([1 - t * t * (3 - 2 * t), t * (1 - t) ** 2, t * t * (3 - 2 * t), t * t * (t - 1)])
-        hermite[:, 1::2] *= self._period_s
+        hermite[:, 1::2] *= period_s
         self._path, self._slope = hermite[:-1], np.diff(hermite, axis=0) / model.opt.timestep
-        self._acceleration, self._effort = np.zeros(model.nv), np.zeros(model.nv)
+        spread = limb.fold(np.eye(model.nv))  # from its joints to all degrees of freedom, with their mimics
+        self._surge, self._compliance = spread / period_s, spread / self._kp
+        self._effort, self._rubs = np.zeros(model.nv), bool(self._friction.any())
 
     def controls(self, data: mujoco.MjData, command: JointCommand | None) -> Array:
-        last, dofs = self._last, self._limb.dofs
+        last, effort = self._last, self._effort
         self._last = command = command or JointCommand(last.position, np.zeros_like(last.position))
         ends = np.array((*last, *command))
-        self._acceleration[dofs] = (command.velocity - last.velocity) / self._period_s
-        for mimic in self._limb.mimics:
-            self._acceleration[mimic.dof] = mimic.ratio * self._acceleration[dofs[mimic.leader]]
-        mujoco.mj_mulM(self._model, data, self._effort, self._acceleration)
-        effort = self._limb.fold(self._effort + data.qfrc_bias - data.qfrc_gravcomp)
-        velocity = self._slope.dot(ends)
+        mujoco.mj_mulM(self._model, data, effort, self._surge.dot(command.velocity - last.velocity))
+        offset, velocity = (effort + data.qfrc_bias - data.qfrc_gravcomp).dot(self._compliance), self._slope.dot(ends)
+        controls: Array = self._path.dot(ends) + self._lead_s * velocity + offset
         if self._rubs:
-            effort = effort + self._friction * (velocity / SLIDING_SPEED).clip(-1, 1)
-        return np.asarray(self._path.dot(ends) + self._lead_s * velocity + effort / self._kp)
+            controls += self._friction * np.minimum(np.maximum(velocity / SLIDING_SPEED, -1), 1)
+        return controls
 
 
 class JawDrive:

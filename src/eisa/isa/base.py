@@ -60,8 +60,9 @@ def _keys(model: type[BaseModel]) -> frozenset[str]:
 
 
 @cache
-def _last_first(model: type[BaseModel]) -> tuple[str, ...]:
-    return tuple(reversed(model.model_fields))
+def _last_first(kind: type) -> tuple[str, ...]:
+    """The fields of a model, or none. Cached, since pydantic is slow to tell either."""
+    return tuple(reversed(kind.model_fields)) if issubclass(kind, Model) else ()
 
 
 class Model(BaseModel):
@@ -75,7 +76,7 @@ class Model(BaseModel):
         if not isinstance(data, dict):
             return data
         keys = _keys(cls)
-        if cls.model_config["extra"] == "forbid" and not data.keys() <= keys:
+        if not keys.issuperset(data) and cls.model_config["extra"] == "forbid":
             key = str(next(key for key in data if key not in keys))
             context = {"key": key, "hint": suggest(key, keys)}
             raise PydanticCustomError("unknown_key", "unknown key '{key}'; {hint}", context)
@@ -93,13 +94,12 @@ class Model(BaseModel):
 
     def find(self, kind: type[T]) -> Iterator[T]:
         """Every value of one type, at any depth."""
-        pending: list[object] = [self]
+        pending: list[Any] = [self]
         while pending:
             value = pending.pop()
             if isinstance(value, kind):
                 yield value
-            if isinstance(value, Model):
-                fields = vars(value)
-                pending.extend(fields[key] for key in _last_first(type(value)) if fields[key] is not None)
-            elif isinstance(value, tuple):
-                pending.extend(reversed(value))
+            if isinstance(value, tuple):
+                pending += reversed(value)
+            elif keys := _last_first(value.__class__):
+                pending += [each for key in keys if (each := getattr(value, key)) is not None]

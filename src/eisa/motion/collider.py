@@ -8,6 +8,7 @@ import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
+from eisa.geometry.transform import Transform
 from eisa.model import Assembly
 from eisa.scene.entities import ROBOT_PREFIX
 
@@ -27,20 +28,39 @@ class Collider:
         self.data = mujoco.MjData(model)
         self.names = sorted(set(assembly.owners))
         self.owners = {name: index for index, name in enumerate(self.names)}
-        self.geom_owner = np.array([self.owners[name] for name in assembly.owners])
+        self._geom_owner = [self.owners[name] for name in assembly.owners]
+        self.geom_owner = np.array(self._geom_owner)
         self.of_robot = np.array([name.startswith(ROBOT_PREFIX) for name in self.names])
         self._solid = (model.geom_contype | model.geom_conaffinity) > 0
-        self._roots = [limb.root for limb in assembly.limbs.values()]
+        self._roots = {limb.root for limb in assembly.limbs.values()}
+        self.palms = {  # each hand's body, and the tool's pose in it
+            name: (int(model.site_bodyid[at]), Transform.from_wxyz(model.site_pos[at], model.site_quat[at]))
+            for name, at in ((name, limb.site) for name, limb in assembly.limbs.items())
+        }
         self.user: object = None
         self._filters: dict[object, list[NDArray[np.generic]]] = {}
+        self._masks: dict[frozenset[str], NDArray[np.bool_]] = {}
+        self._columns: dict[int, tuple[np.ndarray, np.ndarray]] = {}
 
     def mask(self, names: Iterable[str]) -> NDArray[np.bool_]:
-        return np.fromiter(map(frozenset(names).__contains__, self.names), bool, len(self.names))
+        """Shared, so not to be written to."""
+        if (key := frozenset(names)) not in self._masks:
+            self._masks[key] = np.array([name in key for name in self.names])
+        return self._masks[key]
 
     def own(self, resource: str) -> NDArray[np.bool_]:
         """The robot's bodies but for those of its other arms, which are kept clear of like the scene."""
-        others = (name for key, limb in self._assembly.limbs.items() if key != resource for name in limb.bodies)
-        return np.asarray(self.of_robot & ~self.mask(others))
+        others = (limb.bodies for key, limb in self._assembly.limbs.items() if key != resource)
+        return self.mask(self._assembly.robot_bodies.difference(*others))
+
+    def near(self) -> list[tuple[int, int, float]]:
+        """The owners of each two geoms that are near each other as `data` is posed, and their distance."""
+        data, owner = self.data, self._geom_owner
+        mujoco.mj_collision(self.model, data)
+        if (count := data.ncon) not in self._columns:  # contacts always begin MuJoCo's arena, so their views stay good
+            self._columns[count] = data.contact.geom, data.contact.dist
+        geoms, distances = self._columns[count]
+        return [(owner[a], owner[b], gap_m) for (a, b), gap_m in zip(geoms.tolist(), distances.tolist(), strict=True)]
 
     def select(self, resource: str, load: frozenset[str], parts: Parts, reach_m: float) -> None:
         """From now on, reports what comes within `reach_m` of these parts of one limb."""
@@ -49,8 +69,9 @@ class Collider:
             self._filters[key] = self._filter(*key)
         model.geom_contype, model.geom_conaffinity, model.geom_margin, *bodies = self._filters[key]
         model.body_contype, model.body_conaffinity, model.body_margin = bodies
-        model.body_pos[self._roots] = self._assembly.model.body_pos[self._roots]
-        model.body_quat[self._roots] = self._assembly.model.body_quat[self._roots]
+        for root in self._roots:
+            model.body_pos[root] = self._assembly.model.body_pos[root]
+            model.body_quat[root] = self._assembly.model.body_quat[root]
 
     def _filter(self, resource: str, load: frozenset[str], parts: Parts, reach_m: float) -> list[NDArray[np.generic]]:
         limb = self._assembly.limbs[resource]

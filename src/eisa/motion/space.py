@@ -8,9 +8,8 @@ import mujoco
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from eisa.geometry.transform import Array, Transform
+from eisa.geometry.transform import Array, Transform, norm
 from eisa.isa.errors import Failure
-from eisa.model.assembly import Indices
 from eisa.motion.cell import Cell
 from eisa.motion.collider import SELF_CLEARANCE_M, Parts
 from eisa.motion.fences import Fences
@@ -24,7 +23,7 @@ LEAST_STEP_M = 0.006
 HAND_RADIUS_M = 0.1
 ARMS_M = 0.008  # the least from another arm, which sags and sways too
 COARSE_M = 0.025
-NOTHING_NEAR = np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0)
+UP_AND_FORWARD = np.eye(3)[[2, 0]]
 
 
 class Hit(NamedTuple):
@@ -69,7 +68,8 @@ class Space:
         self._hard: Array | float = -math.inf  # what no excuse lowers
         self._fences, self._fence_m = fences, max(clearance_m, FENCE_ROOM_M)
         self._reach_m = clearance_m
-        if clearance_m and (others := collider.of_robot & ~collider.own(resource)).any():
+        if clearance_m and len(cell.arms) > 1:
+            others = collider.of_robot & ~collider.own(resource)
             self._required = np.where(others[:, None] | others, max(clearance_m, ARMS_M), self._required)
             self._reach_m = max(clearance_m, ARMS_M)
         if clearance_m and clearance_m < (droop_m := situation.droop_m(resource)):
@@ -83,20 +83,17 @@ class Space:
         self._fence(fences)
         if handle:
             self.allowing(self._limb.hand, handle, -math.inf)
-        model, site = collider.model, self._limb.site
-        self._palm = int(model.site_bodyid[site])
-        self._tool_in_palm = Transform.from_wxyz(model.site_pos[site], model.site_quat[site])
-        self._grips = [(cell.free_qpos[name], self._tool_in_palm @ grip) for name, grip in grips.items()]
+        self._palm, tool_in_palm = collider.palms[resource]
+        self._grips = [(cell.free_qpos[name], tool_in_palm @ grip) for name, grip in grips.items()]
         self._carried: list[tuple[Array, ...]] = []
-        radii = (
-            np.linalg.norm(grip.position) + cell.solid(name).radius_about(np.zeros(3)) for name, grip in grips.items()
-        )
+        radii = (norm(grip.position) + cell.solid(name).radius_m for name, grip in grips.items())
         self.levers_m = self._arm.levers_m + max([HAND_RADIUS_M, *radii])  # the most that any point moves per unit
         # The load's axes that are to stay as they stood, in the world and in the tool's frame.
-        self._axes = np.eye(3)[[2, 0][: 1 + fences.steady]] if load else np.empty((0, 3))
+        self._axes = UP_AND_FORWARD[: 1 + fences.steady if load else 0]
         self._axes_in_tool = self._axes @ load.rest_rotation @ load.grip.rotation.T if load else self._axes
         self._least_aligned = -math.inf
         self._root_in_tool: Transform | None = None
+        self._token = object()  # in place of itself, since a cycle would keep the models from being freed at once
 
     def allowing(self, these: Iterable[str], those: Iterable[str], distance_m: float) -> Self:
         pairs = self._collider.mask(these)[:, None] & self._collider.mask(those)
@@ -105,10 +102,10 @@ class Space:
 
     def excusing(self, *postures: Array) -> Self:
         """Lets each pair stay as near as it is in these postures."""
+        required = self._required
         for joints in postures:
-            first, second, distances = self._near(joints)
-            for pair in ((first, second), (second, first)):
-                np.minimum.at(self._required, pair, distances - EXCUSE_M)
+            for first, second, distance_m in self._near(joints):
+                required[first, second] = required[second, first] = min(required[first, second], distance_m - EXCUSE_M)
             if self._fences.permitted or self._fences.prohibited:
                 self._fence_m = max(0, min(self._fence_m, self._nearest_fence().distance_m - EXCUSE_M))
         self._required = np.maximum(self._required, self._hard)
@@ -122,19 +119,19 @@ class Space:
         return self
 
     def hit(self, joints: Array) -> Hit | None:
-        first, second, distances = self._near(joints)
+        near = self._near(joints)
         fenced = self._fences.permitted or self._fences.prohibited
         if fenced and (hit := self._nearest_fence()).distance_m < self._fence_m:
             return hit
-        if not len(distances):
+        required, least, worst = self._required.item, 0.0, None
+        for pair in near:
+            if (spare := pair[2] - required(pair[0], pair[1])) < least:
+                least, worst = spare, pair
+        if worst is None:
             return None
-        spare = distances - self._required[first, second]
-        worst = spare.argmin()
-        if spare[worst] >= 0:
-            return None
-        names = (self._collider.names[first[worst]], self._collider.names[second[worst]])
-        mover, obstacle = sorted(names, key=lambda name: name not in self._limb.bodies | self._moving)
-        return Hit(mover, obstacle, float(distances[worst]))
+        names = (self._collider.names[worst[0]], self._collider.names[worst[1]])
+        mover, obstacle = sorted(names, key=lambda name: name not in self._limb.bodies and name not in self._moving)
+        return Hit(mover, obstacle, worst[2])
 
     def hit_at(self, tool: Transform) -> Hit | None:
         """Puts the tool there by moving the whole robot, which needs no inverse kinematics."""
@@ -142,7 +139,8 @@ class Space:
         self._prepare()
         position, quaternion = model.body_pos[root], model.body_quat[root]
         if (base := self._cell.assembly.base) and base.free is not None:
-            position, quaternion = np.split(self._collider.data.qpos[base.free : base.free + 7], [3])
+            free = self._collider.data.qpos[base.free :]
+            position, quaternion = free[:3], free[3:7]
         if self._root_in_tool is None:
             self._root_in_tool = self._arm.tool(joints).inverse() @ Transform.from_wxyz(position, quaternion)
         moved = tool @ self._root_in_tool
@@ -160,8 +158,10 @@ class Space:
     def free(self, joints: Array) -> bool:
         if self.hit(joints):
             return False
+        if not len(self._axes):
+            return True
         rotation = self._collider.data.site_xmat[self._limb.site].reshape(3, 3)
-        return not len(self._axes) or self._aligned(rotation) >= self._least_aligned
+        return self._aligned(rotation) >= self._least_aligned
 
     def levelled(self, path: Array) -> Array | None:
         """The path bent so that the load is as it stood all the way, if its tilt is what a plan must mind."""
@@ -176,13 +176,13 @@ class Space:
         return np.array([path[0], *ends, path[-1]])
 
     def _aligned(self, rotation: Array) -> float:
-        return float(((self._axes_in_tool @ rotation.T) * self._axes).sum(axis=1).min())
+        return float(min(self._axes.dot(rotation).dot(self._axes_in_tool.T).diagonal().tolist()))
 
     def along(self, path: Array, fine_m: float = LEAST_STEP_M) -> Array:
         """Postures on a path, so close that nothing fits between two of them."""
-        travel = np.concatenate([[0], np.cumsum(np.abs(np.diff(path, axis=0)) @ self.levers_m)])
-        step_m = 2 * max(fine_m, self.clearance_m)
-        marks = np.linspace(0, travel[-1], math.ceil(travel[-1] / step_m) + 1)
+        travel = np.concatenate([[0], np.abs(path[1:] - path[:-1]).dot(self.levers_m).cumsum()])
+        steps = math.ceil(travel[-1] / (2 * max(fine_m, self.clearance_m)))
+        marks = np.arange(steps + 1) * (travel[-1] / max(steps, 1))
         return np.array([np.interp(marks, travel, column) for column in path.T]).T.copy()
 
     def first_hit(self, path: Array) -> Hit | None:
@@ -214,8 +214,8 @@ class Space:
 
     def _prepare(self) -> None:
         collider = self._collider
-        if collider.user is not self:
-            collider.user = self
+        if collider.user is not self._token:
+            collider.user = self._token
             collider.select(self._resource, self._held, self._parts, self._reach_m)
             self._cell.pose(collider.data, self._situation)
             qpos, palm = collider.data.qpos, (collider.data.xpos[self._palm], collider.data.xquat[self._palm])
@@ -234,11 +234,6 @@ class Space:
                 mujoco.mju_mulPose(*poses)
             mujoco.mj_kinematics(model, data)
 
-    def _near(self, joints: Array) -> tuple[Indices, Indices, Array]:
+    def _near(self, joints: Array) -> list[tuple[int, int, float]]:
         self._put(joints)
-        mujoco.mj_collision(self._collider.model, self._collider.data)
-        if not self._collider.data.ncon:
-            return NOTHING_NEAR
-        contact = self._collider.data.contact
-        first, second = self._collider.geom_owner.take(contact.geom).T
-        return first, second, contact.dist
+        return self._collider.near()

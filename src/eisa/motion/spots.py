@@ -1,7 +1,8 @@
 """Poses in which a held object can be left at its destination, best first. They depend on no grasp."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -39,7 +40,7 @@ def find_spots(stance: Stance, load: Load, destination: Destination) -> Iterator
     solid = stance.cell.solid(support).moved(stance.situation.poses[support])
     local = stance.cell.solid(load.entity).vertices - stance.cell.entities[load.entity].center_of_mass_m
     center = np.array(stance.cell.entities[load.entity].center_of_mass_m)
-    floors = [] if poses else _floors(stance, load, destination, solid)
+    floors = [] if poses else _floors(stance, load, destination)
     height_m = -(local @ rotations[0][2]).min()
     found, blocked, fences = 0, None, stance.fences
     curved = destination.enclosed and any(shape.kind == "hull" for shape in stance.cell.entities[support].shapes)
@@ -158,17 +159,43 @@ def _balanced(stance: Stance, load: Load, support: str, points: Array) -> Array:
     return np.asarray(points[shifts < max(0.003, 0.8 * cell.footing(support, poses[support], poses)[0])])
 
 
-def _floors(stance: Stance, load: Load, destination: Destination, solid: Solid) -> list[Array]:
+def _floors(stance: Stance, load: Load, destination: Destination) -> list[Array]:
     """Points of the support to put the centre of mass over."""
-    assert destination.support is not None
-    if not solid.parts:
+    cell, support, enclosed = stance.cell, destination.support, destination.enclosed
+    assert support is not None
+    if not cell.solid(support).parts:
         return []
-    frame = rotation_about(UP, heading_of(stance.situation.poses[destination.support].rotation))
+    standing = (cell.solid(load.entity).vertices - cell.entities[load.entity].center_of_mass_m) @ load.rest_rotation.T
+    feet = standing[standing[:, 2] < standing[:, 2].min() + 0.0003]
+    rolls = np.ptp(feet @ compass(16).T, axis=0).min() < -0.28 * feet[0, 2]  # it stands on a point or a line
+    points = _surface(
+        cell.solid(support),
+        stance.situation.poses[support],
+        tuple(stance.base.apply(np.array(cell.assembly.robot.body.handiest_m)).tolist()),
+        round(float(np.linalg.norm(standing[:, :2], axis=1).max()), 4),
+        level=BOWL if enclosed else FLAT if rolls else LEVEL,
+        enclosed=enclosed,
+        packing=destination.room_for > 0,
+    )
+    return list(_balanced(stance, load, support, points))
+
+
+@lru_cache(maxsize=32)
+def _surface(
+    shape: Solid,
+    pose: Transform,
+    handy: Sequence[float],
+    radius_m: float,
+    *,
+    level: float,
+    enclosed: bool,
+    packing: bool,
+) -> Array:
+    """Where a support bears something of this radius, best first. The pick and the place both ask, and so share it."""
+    solid, frame = shape.moved(pose), rotation_about(UP, heading_of(pose.rotation))
     low, high = (solid.vertices @ frame).min(axis=0), (solid.vertices @ frame).max(axis=0)
-    body, middle = stance.cell.assembly.robot.body, (low + high) / 2
     wide = (high - low) > WIDE_M
-    handy = np.clip(stance.base.apply(np.array(body.handiest_m)) @ frame, low, high)
-    middle = np.where(wide, handy, middle)
+    middle = np.where(wide, np.clip(handy @ frame, low, high), (low + high) / 2)
     shares = np.linspace(-1, 1, GRID + 2)[1:-1]
     xs, ys = (middle[k] + shares * min(WIDE_M, (high - low)[k] / 2) for k in range(2))
     origins = np.column_stack([xs.repeat(GRID), np.tile(ys, GRID), np.full(GRID**2, high[2] + 0.01)]) @ frame.T
@@ -177,35 +204,23 @@ def _floors(stance: Stance, load: Load, destination: Destination, solid: Solid) 
     buried = (spans.enter[:, None] < spans.enter[..., None] - 1e-4) & (
         spans.leave[:, None] > spans.enter[..., None] - 0.01
     )
-    offsets = stance.cell.solid(load.entity).vertices - stance.cell.entities[load.entity].center_of_mass_m
-    standing = offsets @ load.rest_rotation.T
-    feet = standing[standing[:, 2] < standing[:, 2].min() + 0.0003]
-    rolls = np.ptp(feet @ compass(16).T, axis=0).min() < -0.28 * feet[0, 2]  # it stands on a point or a line
-    level = spans.enter_normal[..., 2] > (BOWL if destination.enclosed else FLAT if rolls else LEVEL)
-    rows, parts = np.nonzero(np.isfinite(spans.enter) & level & ~buried.any(axis=2))
-    points = _distinct((origins[rows] - UP * spans.enter[rows, parts, None]).round(5))
-    if destination.enclosed:
+    rows, parts = np.nonzero(np.isfinite(spans.enter) & (spans.enter_normal[..., 2] > level) & ~buried.any(axis=2))
+    points = np.unique((origins[rows] - UP * spans.enter[rows, parts, None]).round(5), axis=0)
+    if enclosed:
         points = points[solid.encloses(points + UP * (SUNK_M + 0.001)) >= WALLED]
         if len(points):  # a handle or a spout puts the middle of the whole off that of the hollow
             middle = np.where(wide, middle, ((points @ frame).min(axis=0) + (points @ frame).max(axis=0)) / 2)
 
-    points = _balanced(stance, load, destination.support, points)
-    radius_m = float(np.linalg.norm(standing[:, :2], axis=1).max())
     ring = compass(8) @ frame.T
     borne = np.zeros(len(points), int)  # how many rings round the point, each wider, lie on the support
     for index, ring_m in enumerate((0.003, min(0.008, radius_m), 0.6 * radius_m, radius_m + 0.005)):
-        rays = points[borne == index, None] + (ring * ring_m + UP * 0.002)
-        borne[borne == index] += (solid.cast(rays.reshape(-1, 3), -UP).reshape(-1, len(ring)) < 0.004).all(axis=1)
+        left = borne == index
+        drops = solid.cast((points[left, None] + (ring * ring_m + UP * 0.002)).reshape(-1, 3), -UP)
+        borne[left] += (drops < 0.004).reshape(-1, len(ring)).all(axis=1)
     points, borne = points[borne > 0], borne[borne > 0]
     off_middle = np.linalg.norm((points @ frame - middle)[:, :2], axis=1)
-    packing = destination.room_for > 0 and not wide[:2].all()  # fill from the edge, to leave room for those to come
+    packing = packing and not wide[:2].all()  # fill from the edge, to leave room for those to come
     costs = np.where(packing & (borne == 4), -off_middle, off_middle) - borne
-    if destination.enclosed:
+    if enclosed:
         costs += points[:, 2] - low[2]
-    return list(points[np.argsort(costs.round(5), kind="stable")])
-
-
-def _distinct(points: Array) -> Array:
-    """As `np.unique` along the first axis, in a fifth of its time."""
-    points = points[np.lexsort(points.T[::-1])]
-    return np.delete(points, np.flatnonzero((points[1:] == points[:-1]).all(axis=1)), axis=0)
+    return np.asarray(points[np.argsort(costs.round(5), kind="stable")])

@@ -132,7 +132,9 @@ class Stance:
 
     def check_clear(self) -> None:
         """Raises if the limb is in collision as it stands, or beyond a fence."""
-        space = self.opened(self.situation.gaps_m[self.resource]).space(0).excusing(self.joints)
+        space = self.opened(self.situation.gaps_m[self.resource]).space(0)
+        if self.fences.permitted or self.fences.prohibited:  # it may stand right at one
+            space.excusing(self.joints)
         everything, sag_m = self.cell.collider.names, self.situation.sag_m
         space.allowing(everything, everything, -OVERLAP_M - sag_m)
         space.allowing(self.limb.pads, everything, -PAD_GIVE_M - sag_m)

@@ -33,8 +33,5 @@ def _gaps(cell: Cell, qpos: np.ndarray) -> dict[tuple[int, int], float]:
     model, data = cell.collider.model, cell.collider.data
     data.qpos[:] = qpos
     mujoco.mj_kinematics(model, data)
-    mujoco.mj_collision(model, data)
-    owners = np.sort(cell.collider.geom_owner[data.contact.geom]).tolist()
-    return {
-        (a, b): gap_m for gap_m, (a, b) in sorted(zip(data.contact.dist.tolist(), owners, strict=True), reverse=True)
-    }
+    farthest_first = sorted(cell.collider.near(), key=lambda each: -each[2])
+    return {(min(a, b), max(a, b)): gap_m for a, b, gap_m in farthest_first}

@@ -12,9 +12,11 @@ from eisa.retarget.exertion import exertion
 from eisa.retarget.grip import LOOSE_ACCELERATION, GripBounds, Hold, grip_force_n
 from eisa.robots import Descriptor
 
+NO_HANDLING = Handling()
+
 
 def handling_of(instruction: Instruction) -> Handling:
-    return getattr(instruction.parameters, "handling", None) or Handling()
+    return getattr(instruction.parameters, "handling", None) or NO_HANDLING
 
 
 def motion_bounds(instruction: Instruction | None, robot: Descriptor) -> MotionBounds:

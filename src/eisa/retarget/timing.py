@@ -87,7 +87,7 @@ def time_scale(
     area, stretch = progress.antiderivative(), 1.0
     while True:
         steps = math.ceil((bare_s + window_s) * stretch / period_s)
-        times = np.linspace(0, bare_s + window_s, steps + 1)
+        times = _evenly(steps + 1) * (bare_s + window_s)
         samples = curve(((area(times) - area(times - window_s)) / window_s).clip(0, 1))
         padded = np.concatenate([samples[:1], samples[:1], samples, samples[-1:], samples[-1:]])
         used = [sizes(np.diff(padded, order, axis=0)) / period_s**order for order in (1, 2, 3)]
@@ -101,7 +101,7 @@ def time_scale(
 
 
 def _evenly(count: int) -> Array:
-    return np.linspace(0, 1, count)
+    return np.arange(count) / (count - 1)
 
 
 @cache
@@ -124,14 +124,14 @@ def _fastest(stations: Array, slopes: Array, bends: Array, limits: Array) -> tup
     step = float(stations[1])
     turning = (limits[1] / bends).min(axis=1)  # the squared rate at which the bend alone takes all the acceleration
     squares = np.minimum((limits[0] / slopes).min(axis=1) ** 2, 0.8 * turning).tolist()
-    thrust, turning = (limits[1] / slopes).min(axis=1).tolist(), turning.tolist()
+    thrust = (limits[1] / slopes).min(axis=1)
+    gains, turning = (2 * step * np.minimum(thrust[1:], thrust[:-1])).tolist(), turning.tolist()
     squares[0] = squares[-1] = 0
     last = len(squares) - 1
-    for order in (range(last + 1), range(last, -1, -1)):
-        for here, there in pairwise(order):
-            gain = 2 * step * min(thrust[here], thrust[there]) * (1 - squares[here] / turning[here])
-            if squares[here] + gain < squares[there]:
-                squares[there] = squares[here] + gain
+    for order, pushes in ((range(last + 1), gains), (range(last, -1, -1), gains[::-1])):
+        for (here, there), gain in zip(pairwise(order), pushes, strict=True):
+            if (square := squares[here] + gain * (1 - squares[here] / turning[here])) < squares[there]:
+                squares[there] = square
     rates = np.sqrt(squares)
     spans = 2 * step / (rates[1:] + rates[:-1])
     times = np.concatenate([[0], np.cumsum(spans)])

@@ -9,6 +9,7 @@ from eisa.isa.errors import Code, InputError
 from eisa.robots.embodiment import Embodiment, Robot
 
 
+@cache
 def bundled_robots() -> dict[str, Path]:
     return {file.stem: file for file in sorted((Path(__file__).parent / "bundled").glob("*.yaml"))}
 

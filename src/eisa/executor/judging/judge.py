@@ -73,10 +73,11 @@ class Judge:
     def _figures(self, predicate: p.Condition) -> list[Measurement]:
         """A selector that several resources fit is satisfied by any of them."""
         felt = self.world.infers_touch and isinstance(predicate, p.Grasped)
-        for _, value in predicate:
+        fields = vars(predicate).values()
+        for value in fields:
             if isinstance(value, EntityRef) and not isinstance(predicate, p.Observed) and not felt:
                 self._pose(value)
-        selector = next((value for _, value in predicate if isinstance(value, ResourceSelector)), None)
+        selector = next((value for value in fields if isinstance(value, ResourceSelector)), None)
         if selector is None and not isinstance(predicate, p.Grasped):
             return self._measure(predicate, "")
         options = [self._measure(predicate, each) for each in self.scope.resources(selector or ANY_END_EFFECTOR)]

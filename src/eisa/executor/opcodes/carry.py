@@ -4,8 +4,6 @@ from dataclasses import replace
 from functools import partial
 from typing import ClassVar
 
-import numpy as np
-
 from eisa.executor.envelope.planning import SPILL_RAD, turned_rad
 from eisa.executor.manoeuvre import Manoeuvre
 from eisa.executor.opcodes.base import SETTLE_S, Motion, check_unbound, held_load
@@ -189,6 +187,6 @@ def _upheld(stance: Stance, load: Load, destination: Destination) -> Destination
 
 def _check_contents(run: Run, load: Load) -> None:
     poses, cell = run.world.poses, run.world.cell
-    reach_m = cell.solid(load.entity).radius_about(np.zeros(3))
+    reach_m = cell.solid(load.entity).radius_m
     if lost := [name for name in load.grips if poses[name].distance_to(poses[load.entity]) > reach_m]:
         raise Failure(Code.SPILLED, f"{lost[0]!r} fell out of {load.entity!r}", entities=lost)
