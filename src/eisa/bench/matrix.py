@@ -37,7 +37,7 @@ class Cell(Model):
 
     @property
     def sim_time_s(self) -> float | None:
-        """This and `overhead` are medians over the successes."""
+        """This and `overhead` are medians over the successes, the latter of every fifth seed."""
         return _median([each.sim_time_s for each in self.outcomes if each.status == "succeeded"])
 
     @property

@@ -20,7 +20,7 @@ from eisa.tasks import bundled_tasks
 
 
 class Outcome(Model):
-    """`false` is a claimed success that the physics belies. `bare_cpu_s` is that of `mj_step` alone, for a success."""
+    """`false` is a claimed success that the physics belies. `bare_cpu_s` is that of `mj_step` alone."""
 
     seed: int
     status: Literal["succeeded", "failed", "refused", "false"]
@@ -31,7 +31,7 @@ class Outcome(Model):
     bare_cpu_s: float | None = None
 
 
-def measure(task: str | Path, options: Options, untouched: tuple[str, ...] = ()) -> Outcome:
+def measure(task: str | Path, options: Options, untouched: tuple[str, ...] = (), *, timed: bool = False) -> Outcome:
     """`task` is a bundled name or a program's file. The time is that of `eisa.run` without a folder."""
     episodes, began_s = list[Episode](), time.process_time()
 
@@ -51,4 +51,4 @@ def measure(task: str | Path, options: Options, untouched: tuple[str, ...] = ())
         record = claims.record(Path(folder))
     if faults := claims.faults(record):
         return Outcome(status="false", code="FALSE_SUCCESS", message="; ".join(faults), **figures)
-    return Outcome(status="succeeded", bare_cpu_s=record.bare_cpu_s(), **figures)
+    return Outcome(status="succeeded", bare_cpu_s=record.bare_cpu_s() if timed else None, **figures)

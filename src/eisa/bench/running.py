@@ -22,6 +22,8 @@ from eisa.robots import bundled_robots, installed_robots, load_robot
 from eisa.tasks import bundled_tasks
 from eisa.workers import crew, in_order
 
+TIMED_EVERY = 5  # seeds; to time the bare physics is to step it once more
+
 
 class _Options(Options):
     seeds: Annotated[Whole, Field(ge=1, le=10_000)]
@@ -69,11 +71,15 @@ def benchmark(
     }
     pairings, outcomes = list(product(tasks, sources)), list[Outcome]()
     jobs = (
-        (task, given.model_copy(update={"robot": sources[robot], "seed": (first + index) % 2**32}))
+        (
+            task,
+            given.model_copy(update={"robot": sources[robot], "seed": (first + index) % 2**32}),
+            index % TIMED_EVERY == TIMED_EVERY // 2 or given.seeds < TIMED_EVERY,
+        )
         for (task, robot), index in product(pairings, range(given.seeds))
     )
     with crew(workers, cluster) as hired:
-        for (_, options), outcome in in_order(hired, _measure, jobs):
+        for (_, options, _), outcome in in_order(hired, _measure, jobs):
             outcomes.append(outcome or Outcome(seed=options.seed, status="failed", code=str(Code.INTERNAL)))
             if on_progress:
                 on_progress("running", len(outcomes), len(pairings) * given.seeds)
@@ -103,5 +109,5 @@ def _source(robot: str | Path) -> str:
     return str(robot if robot in bundled_robots() else Path(robot).absolute())
 
 
-def _measure(job: tuple[str, Options]) -> Outcome:
-    return measure(*job)
+def _measure(job: tuple[str, Options, bool]) -> Outcome:
+    return measure(job[0], job[1], timed=job[2])

@@ -202,7 +202,10 @@ def lowering(
                 stance.check_reach(tool.position, "that")
             reached = True
             rise_m = hover_m + _dip_m(stance, load, tool) if destination.support else 0
-            return stance.arrive(tool.shifted(UP * rise_m), UP, standoffs_m, space)
+            path = stance.arrive(tool.shifted(UP * rise_m), UP, standoffs_m, space)
+            aslant = stance.arm.tool(path[-1]).shifted(-UP * hover_m) @ load.grip if stance.arm.lax else None
+            if aslant is None or next(_fitting(stance, load, [aslant], rejections), None):
+                return path
         except Failure as failure:
             rejections.note(1 + (failure.error.code != Code.OUT_OF_REACH), failure)
         if not (tries := tries - 1):

@@ -91,17 +91,21 @@ class ReachOperation(Motion[Reach]):
         family, least_m = stance.cell.family(goal.entity.id), goal.distance or Length(0.01)
         travel_m = self.instruction.preferences.travel or STANDOFFS_M[1]
         space = stance.space().allowing(stance.limb.hand, family, -PAD_GIVE_M).excusing(stance.joints)
-        failure = None
+        failure, clear = None, Clearance(subject=own(stance), obstacles=(goal.entity,), distance=least_m)
+
+        def is_clear(there: Stance) -> bool:
+            return stance.cell.distance_m(there.situation, stance.limb.hand, family, 1 + least_m) > least_m + 0.001
+
         for distance_m in (travel_m, travel_m + least_m, STANDOFFS_M[0] + least_m, STANDOFFS_M[-1]):
             try:
                 path = stance.withdraw([-stance.tool.rotation[:, 2], UP], [distance_m], space)
             except Failure as blocked:
                 failure = failure or blocked
                 continue
-            after = stance.at(path[-1])
-            if stance.cell.distance_m(after.situation, stance.limb.hand, family, 1 + least_m) > least_m + 0.001:
-                clear = Clearance(subject=own(stance), obstacles=(goal.entity,), distance=least_m)
+            if is_clear(after := stance.at(path[-1])):
                 return Manoeuvre([Leg("depart", path)], after, clear, family)
+        if is_clear(stance):  # at full stretch no line may be possible, and what was dropped is far enough off
+            return Manoeuvre([], stance, clear)
         cause = f"no straight move takes the hand {least_m:g} m clear of {goal.entity.id!r}"
         raise failure or Failure(Code.OUT_OF_REACH, cause, entity=goal.entity.id, distance_m=least_m)
 
