@@ -46,7 +46,7 @@ def train(folder):
         ahead = actions[np.minimum(frames[:, None] + np.arange(PREDICTED), frames[-1])]
         chunks.append((ahead - np.pad(state, ((0, 0), (0, 1)))[:, None]).reshape(len(state), -1))
     network = MLPRegressor(
-        hidden_layer_sizes=(256, 256, 256), max_iter=150, n_iter_no_change=15, tol=1e-5, random_state=0
+        hidden_layer_sizes=(256, 256, 256), max_iter=400, n_iter_no_change=15, tol=1e-4, random_state=0
     )
     regressor = TransformedTargetRegressor(make_pipeline(StandardScaler(), network), transformer=StandardScaler())
     return regressor.fit(np.vstack(inputs), np.vstack(chunks))
@@ -72,7 +72,7 @@ class Clone:
         return self.queue.pop(0)
 
 
-def main(episodes=500, trials=50):
+def main(episodes=200, trials=50):
     demonstrations = eisa.collect("pick_place", episodes=episodes, fps=FPS, vary=False, out="runs/clone-episodes")
     NETWORK.write_bytes(pickle.dumps(train(demonstrations.folder)))
     results = [eisa.run("pick_place", seed=UNSEEN + n, agent=Clone, time_limit=15) for n in range(trials)]

@@ -13,6 +13,7 @@ from eisa.api.options import Options
 from eisa.bench.claims import Claims
 from eisa.bench.outcome import measure
 from eisa.tasks import bundled_tasks
+from tests.api import runs
 from tests.bench import MOBILE, ROBOTS, TWO_ARMED
 
 OTHER_BODIES = {"hand_over": TWO_ARMED, "parallel_sort": TWO_ARMED, "fetch": MOBILE, "hang_coat": MOBILE}
@@ -58,3 +59,19 @@ def test_the_result_says_where_an_object_let_go_in_the_air_came_to_be():
 
 def test_jaws_that_must_narrow_to_fit_do_so_before_the_hand_gets_there():
     assert measure("push_to_goal", Options(robot="panda", seed=1036)).status == "succeeded"
+
+
+def test_a_scene_with_fifty_objects_works(tmp_path):
+    cubes = "".join(
+        f'<body name="cube{n}" pos="{0.3 + n % 5 * 0.09} {n // 5 * 0.09 - 0.55} 0.015"><freejoint/>'
+        '<geom type="box" size=".015 .015 .015"/></body>'
+        for n in range(50)
+    )
+    plate = '<body name="plate" pos="0.4 0.4 0.005"><geom type="cylinder" size="0.06 0.005"/></body>'
+    (scene := tmp_path / "many.xml").write_text(
+        f'<mujoco><worldbody><geom type="plane" size="2 2 .1"/>{plate}{cubes}</worldbody></mujoco>'
+    )
+    result = eisa.run(runs.program("cube27"), scene=scene, out=tmp_path / "run", save_physics=True)
+    others = [f"cube{n}" for n in range(50) if n != 27]
+    assert result.status == "succeeded"
+    assert Claims(on=[("cube27", "plate")], untouched=others).faults(tmp_path / "run") == []

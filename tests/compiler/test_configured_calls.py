@@ -15,7 +15,7 @@ from tests.compiler.workshop import call, compiled, integration
 from tests.compiler.world import MONITOR, named
 from tests.program.phrases import pick
 
-EXAMPLE = Path(__file__).parents[2] / "examples" / "peek_call"
+EXAMPLE = Path(__file__).parents[2] / "examples" / "08_peek_call"
 SLIDE, MOVE, POUR, PUSH = (
     f"simulation.{name}" for name in ("articulation_link_slide", "move_held_object", "pour", "push_object")
 )

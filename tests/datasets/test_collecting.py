@@ -8,9 +8,9 @@ from scipy.spatial.transform import Rotation
 from typer.testing import CliRunner
 
 import eisa
-from eisa.api.challenge import Challenge
 from eisa.api.options import Options
-from eisa.api.trial import Terms
+from eisa.api.trials.challenge import Challenge
+from eisa.api.trials.trial import Terms
 from eisa.cli.app import app
 from eisa.datasets import LEDGER
 from eisa.datasets.store import Dataset

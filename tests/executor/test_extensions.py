@@ -9,7 +9,7 @@ from eisa.executor import capability_profile
 from eisa.executor.opcodes import operations
 from tests.bench import Bench, graph, node, q
 
-EXAMPLE = Path(__file__).parents[2] / "examples" / "wave_opcode"
+EXAMPLE = Path(__file__).parents[2] / "examples" / "09_wave_opcode"
 WAVE = "org.example/WAVE@1.0"
 
 

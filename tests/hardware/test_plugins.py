@@ -9,7 +9,7 @@ from eisa.api.session import Session
 from eisa.hardware.protocol import Command
 from tests.bench import ROBOTS, Bench
 
-EXAMPLE = Path(__file__).parents[2] / "examples" / "servo_bus_driver"
+EXAMPLE = Path(__file__).parents[2] / "examples" / "10_servo_bus_driver"
 
 
 @pytest.fixture

@@ -43,7 +43,7 @@ class Seat:
 
     def submit(self, work: ActionGraph | Instruction) -> Receipt:
         try:
-            graph = self.confine(work if isinstance(work, ActionGraph) else ActionGraph.of(work))
+            graph = self.confine(ActionGraph.of(work))
             if self._approvals and any(node.opcode not in ("WAIT", "HALT") for node in graph.nodes):
                 self.waiting.set()
                 self._approvals.await_yes(graph, self.stopped.is_set)

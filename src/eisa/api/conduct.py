@@ -13,7 +13,6 @@ from eisa.isa.events import Event, Result
 from eisa.isa.graph import ActionGraph
 
 T = TypeVar("T")
-Behaviour = Generator[None, None, T]
 STOPS = ("SAFETY", "HARDWARE", "CANCELLED", "INTERNAL")  # after which nothing is tried again
 
 
@@ -58,7 +57,7 @@ class Conductor:
     def play(self, graph: ActionGraph) -> Round:
         return _finished(self._playing(graph))
 
-    def conducting(self, graph: ActionGraph, max_recoveries: int) -> Behaviour[tuple[Status, Error | None]]:
+    def conducting(self, graph: ActionGraph, max_recoveries: int) -> Generator[None, None, tuple[Status, Error | None]]:
         """Only the first graph can be refused: after it the robot has moved."""
         workflow, last = Workflow(graph, max_recoveries), (yield from self._playing(graph))
         while max_recoveries and last.status == "failed" and (cause := last.error) and not last.stop:
@@ -83,7 +82,7 @@ class Conductor:
                 return "failed", unrecovered(cause, error)
         return last.status, last.error
 
-    def _playing(self, graph: ActionGraph) -> Behaviour[Round]:
+    def _playing(self, graph: ActionGraph) -> Generator[None, None, Round]:
         if self.on_graph:
             self.on_graph(graph)
         receipt = self.link.submit(graph)
@@ -104,10 +103,10 @@ class Conductor:
         return played
 
 
-def _finished(behaviour: Behaviour[T]) -> T:
+def _finished(ticks: Generator[None, None, T]) -> T:
     while True:
         try:
-            next(behaviour)
+            next(ticks)
         except StopIteration as end:
             return cast(T, end.value)
 

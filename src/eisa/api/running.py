@@ -18,7 +18,7 @@ from eisa.isa.events import Event
 from eisa.isa.graph import ActionGraph
 
 if TYPE_CHECKING:
-    from eisa.api.policies import PolicySource
+    from eisa.api.trials.policies import PolicySource
 
 
 def run(
@@ -99,9 +99,9 @@ def run(
             raise InputError(f"{cause}; run its program with --integration and --policy", file=loaded.file)
         return run_remotely(executor, Order.load(loaded, options), options, folder, conducting, save_physics)
 
-    from eisa.api.attempt import commission_for  # only a local run needs MuJoCo
     from eisa.api.job import Job
     from eisa.api.simulating import simulate
+    from eisa.api.trials.attempt import commission_for  # only a local run needs MuJoCo
 
     job = Job.load(loaded, options)
     commission = job if agent is None and not learned else commission_for(job, options, agent, learned or {})

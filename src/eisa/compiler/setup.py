@@ -15,6 +15,7 @@ from eisa.isa.base import suggest
 from eisa.isa.capability import CapabilityProfile
 from eisa.isa.errors import Code, InputError
 from eisa.program import Call, Program, RegisteredSemanticCallCfg
+from eisa.program.calls import PRIMARY
 from eisa.robots.presets import COMPOSITE_EFFECT, EffectMonitorRef, SkillPolicyPreset
 from eisa.robots.skills import SKILLS, AmbiguousSkillBindingError, UnsupportedSkillError
 from eisa.robots.skills.engine import PICK_UP
@@ -65,7 +66,7 @@ class Setup:
     def preset(self, call: Call) -> SkillPolicyPreset:
         return self.presets[call.id]
 
-    def named_resource(self, call: Call, slot: str = "primary") -> str | None:
+    def named_resource(self, call: Call, slot: str = PRIMARY) -> str | None:
         """The program's choice. Raises unless the robot can do the call so. A call with no skill needs a hand."""
         document, where = self.program.document, (*call.location, "resources")
         for each, name in call.cfg.resources.items():
@@ -79,7 +80,7 @@ class Setup:
             raise refusal(document, where if call.cfg.resources else call.location, str(error), Code.RESOURCE) from None
         return call.cfg.resources.get(slot)
 
-    def default_resource(self, skill: str, slot: str = "primary") -> str | None:
+    def default_resource(self, skill: str, slot: str = PRIMARY) -> str | None:
         """The profile's choice. With neither, a selector names only a role, and the executor binds it."""
         return self.skills.resolve(skill).resource_ids[slot] if skill in self.skills.source_profile.defaults else None
 

@@ -13,9 +13,9 @@ from uuid import uuid4
 
 from pydantic import Field
 
-from eisa.api.challenge import Challenge, named_in
 from eisa.api.options import File, Options, Whole
 from eisa.api.task import TaskSource
+from eisa.api.trials.challenge import Challenge, named_in
 from eisa.datasets import Progress
 from eisa.datasets.demonstration import Brief, demonstrate, recipe_of
 from eisa.datasets.format import Attempt, Header

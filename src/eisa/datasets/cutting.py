@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from eisa.api.bridge import Span
 from eisa.api.options import Options
+from eisa.api.trials.bridge import Span
 from eisa.datasets import Progress
 from eisa.datasets.demonstration import DONE, OPCODE, SUCCESS, Take
 from eisa.datasets.format import VIDEO, Attempt, Episode, place

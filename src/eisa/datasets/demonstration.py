@@ -11,12 +11,12 @@ import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
-from eisa.api.bridge import Span, TaskProgramDemoBridge
-from eisa.api.challenge import Challenge
 from eisa.api.options import Options
 from eisa.api.task import TaskSource
 from eisa.api.tracing import VERSIONS
-from eisa.api.trial import Trial
+from eisa.api.trials.bridge import Span, TaskProgramDemoBridge
+from eisa.api.trials.challenge import Challenge
+from eisa.api.trials.trial import Trial
 from eisa.datasets.format import Attempt, Episode, Notes, Recipe
 from eisa.documents import read_document
 from eisa.executor.learned.vectors import ACTION

@@ -5,11 +5,11 @@ from typing import Annotated, Literal
 
 from pydantic import Field, JsonValue
 
-from eisa.api.bridge import Span
 from eisa.api.job import Setting
 from eisa.api.options import Options, Perception, Seed
-from eisa.api.trial import Terms
-from eisa.api.venue import Venue
+from eisa.api.trials.bridge import Span
+from eisa.api.trials.trial import Terms
+from eisa.api.trials.venue import Venue
 from eisa.deployment.overrides import Overrides
 from eisa.isa.base import Count, Model
 from eisa.isa.errors import Error

@@ -8,7 +8,7 @@ import numpy as np
 
 from eisa.api.options import Options
 from eisa.api.tracing import VERSIONS
-from eisa.api.trial import Trial
+from eisa.api.trials.trial import Trial
 from eisa.datasets import Progress
 from eisa.datasets.demonstration import SUCCESS, Take, model_digest
 from eisa.datasets.format import Header

@@ -45,7 +45,7 @@ class Review:
 
 def review(work: Work, profile: CapabilityProfile, cell: Cell, situation: Situation | None) -> Review:
     """With no situation, there is no rehearsal."""
-    graph = ActionGraph.of(work) if isinstance(work, Instruction) else work
+    graph = ActionGraph.of(work)
     wiring, admission = Wiring(graph, profile), Admission(graph, profile, cell.assembly.manifest)
     operations, name, error, steps = {}, None, None, list[Step]()
     try:

@@ -7,10 +7,10 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
-from eisa.api.bridge import DemoSegment, TaskProgramDemoBridge
-from eisa.api.challenge import Challenge, check_governable, time_limit_s
 from eisa.api.options import Options
 from eisa.api.task import TaskSource
+from eisa.api.trials.bridge import DemoSegment, TaskProgramDemoBridge
+from eisa.api.trials.challenge import Challenge, check_governable, time_limit_s
 from eisa.executor.learned.vectors import Vector
 from eisa.hardware.mujoco_driver import SIMULATOR
 from eisa.isa.errors import InputError

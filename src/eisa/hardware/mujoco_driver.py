@@ -14,6 +14,7 @@ from eisa.hardware.servos import ArmServos, JawDrive, WristSensor
 from eisa.hardware.wheels import BaseDrive
 from eisa.isa.errors import Code
 from eisa.model import Assembly
+from eisa.model.assembly import moving_bodies
 from eisa.model.physics import TIMESTEP_S
 from eisa.robots.skills.endpoints import BASE_CONTROLLER
 
@@ -61,9 +62,8 @@ class MujocoDriver:
         mujoco.mj_forward(model, data)
 
         manifest = assembly.manifest
-        bodies = {model.body(body).name: body for body in range(model.nbody)}
-        moves = (model.body_weldid > 0) | (model.body_mocapid[model.body_rootid] >= 0)
-        self._moving = {name: bodies[name] for name in manifest.by_id if moves[bodies.get(name, 0)]}
+        bodies = {model.body(body).name: body for body in moving_bodies(model).tolist()}
+        self._moving = {name: bodies[name] for name in manifest.by_id if name in bodies}
         self._frames = {name: (data.xpos[body], data.xmat[body].reshape(3, 3)) for name, body in self._moving.items()}
         self._poses, joints = declared_poses(assembly, data)
         self._scene_joints = {name: int(model.joint(name).qposadr[0]) for name in joints}

@@ -97,9 +97,11 @@ class ActionGraph(Model):
         return Instruction.model_construct(**{**dict(node), **inherited})
 
     @classmethod
-    def of(cls, instruction: Instruction) -> Self:
-        """The plan of an instruction that stands alone."""
-        return cls(eisa_version=instruction.eisa_version, plan_id=instruction.plan_id, nodes=(instruction,))
+    def of(cls, work: Self | Instruction) -> Self:
+        """A graph as it is, or the plan of an instruction that stands alone."""
+        if isinstance(work, Instruction):
+            return cls(eisa_version=work.eisa_version, plan_id=work.plan_id, nodes=(work,))
+        return work
 
 
 def with_fresh_ids(graph: dict[str, Any]) -> dict[str, Any]:

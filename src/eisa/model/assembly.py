@@ -131,6 +131,11 @@ class Assembly:
         return frozenset(name for name in self.owners if name.startswith(ROBOT_PREFIX))
 
 
+def moving_bodies(model: mujoco.MjModel) -> Indices:
+    """Those on a joint, or steered."""
+    return np.flatnonzero((model.body_weldid > 0) | (model.body_mocapid[model.body_rootid] >= 0))
+
+
 @lru_cache(maxsize=16)
 def rig_of(robot: Robot, visuals: bool = False) -> Rig:
     try:

@@ -21,7 +21,6 @@ def restyle(model: mujoco.MjModel, assembly: Assembly, named: Collection[str], s
     tint = np.array([random.uniform(0.88, 1) for _ in range(3)])
     model.vis.headlight.ambient[:] = random.uniform(0.2, 0.4) * tint
     model.vis.headlight.diffuse[:] = random.uniform(0.15, 0.4) * tint
-    model.vis.rgba.fog[:3] = colorsys.hsv_to_rgb(random.random(), random.uniform(0, 0.25), random.uniform(0.5, 0.95))
     for light in range(model.nlight):
         direction = model.light_dir[light] + [random.uniform(-0.5, 0.5), random.uniform(-0.5, 0.5), 0]
         model.light_dir[light] = direction / np.linalg.norm(direction)
@@ -41,6 +40,12 @@ def restyle(model: mujoco.MjModel, assembly: Assembly, named: Collection[str], s
             hue, saturation, value = colorsys.rgb_to_hsv(*rgba[:3])
             near = (hue + turn) % 1, min(1, saturation * fade), min(1, value * dim)
             model.geom_rgba[geom] = *colorsys.hsv_to_rgb(*(anything if free else near)), rgba[3]
+
+
+def backdrop(seed: int | None) -> tuple[float, float, float]:
+    random = Random(f"backdrop {seed}")
+    hsv = (0.6, 0.08, 0.87) if seed is None else (random.random(), random.uniform(0, 0.25), random.uniform(0.5, 0.95))
+    return colorsys.hsv_to_rgb(*hsv)
 
 
 def jostled(pose: Transform, camera: str, seed: int, *, on_the_hand: bool) -> Transform:

@@ -15,14 +15,14 @@ from numpy.typing import NDArray
 from eisa.geometry.transform import UP, Array, Transform
 from eisa.isa.errors import Code, InputError
 from eisa.model import assemble
-from eisa.perception.looks import jostled, restyle
+from eisa.perception.looks import backdrop, jostled, restyle
 from eisa.perception.shots import Shot, aimed
 from eisa.robots import Robot
 from eisa.scene import Scene
 
 Picture = NDArray[np.uint8]
 NEAR_M, FAR_M = 0.01, 50.0
-BACKDROP = (0.8, 0.83, 0.87)
+SKY, FLAT = mujoco.mjtTexture.mjTEXTURE_SKYBOX, mujoco.mjtBuiltin.mjBUILTIN_FLAT
 SOFTWARE = ("llvmpipe", "softpipe", "swiftshader", "software")
 OUTWARD = np.array([1.0, 0.0, 0.0])  # up, for a camera on a hand
 
@@ -38,6 +38,9 @@ class Studio:
     ) -> None:
         spec = scene.spec.copy()
         spec.worldbody.add_camera(name="eisa/studio")
+        if all(int(texture.type) != int(SKY) for texture in spec.textures):
+            rgb = backdrop(seed)
+            spec.add_texture(name="eisa/sky", type=SKY, builtin=FLAT, rgb1=rgb, rgb2=rgb, width=8, height=48)
         self._assembly = assembly = assemble(replace(scene, spec=spec), robot, visuals=True)
         self._model, self._data = model, _ = assembly.model, mujoco.MjData(assembly.model)
         self.shots, self._poses = tuple(aimed(shots, assembly)), dict[str, Transform]()
@@ -45,7 +48,6 @@ class Studio:
             pose = shot.pose(OUTWARD if (held := shot.frame in robot.hands) else UP)
             self._poses[shot.name] = pose if seed is None else jostled(pose, shot.name, seed, on_the_hand=held)
         model.vis.headlight.ambient[:], model.vis.headlight.diffuse[:] = 0.3, 0.25
-        model.vis.rgba.fog[:3], model.vis.map.fogstart, model.vis.map.fogend = BACKDROP, 1e4, 2e4
         if seed is not None:
             restyle(model, assembly, named, seed)
         size = np.max([shot.pixels for shot in self.shots], axis=0).tolist()
@@ -54,7 +56,6 @@ class Studio:
         model.vis.map.znear, model.vis.map.zfar = NEAR_M / model.stat.extent, FAR_M / model.stat.extent
         self._scene, self._options = mujoco.MjvScene(model, model.ngeom + 100), mujoco.MjvOption()
         self._options.sitegroup[:] = 0
-        self._scene.flags[mujoco.mjtRndFlag.mjRND_FOG] = True  # too far off to see, but it colours the backdrop
         if any(word in self.renderer.lower() for word in SOFTWARE):
             model.vis.quality.offsamples = model.vis.quality.shadowsize = 0
             for flag in (mujoco.mjtRndFlag.mjRND_SHADOW, mujoco.mjtRndFlag.mjRND_REFLECTION):

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from eisa.geometry.transform import Array
 from eisa.model import Assembly
+from eisa.model.assembly import moving_bodies
 from eisa.report.film import Film
 from eisa.report.meshes import Geom, Mesh, geom_mesh, simplified
 from eisa.scene.shapes import FIRST_HIDDEN_GROUP, UNSET_RGBA
@@ -61,11 +62,6 @@ def replay_data(assembly: Assembly, film: Film) -> dict[str, Any]:
         ],
         "forward": assembly.mount.rotation[:, 0].tolist(),
     }
-
-
-def moving_bodies(model: mujoco.MjModel) -> NDArray[np.intp]:
-    """Those that a frame has a pose for: on a joint, or steered."""
-    return np.flatnonzero((model.body_weldid > 0) | (model.body_mocapid[model.body_rootid] >= 0))
 
 
 def pose_bodies(model: mujoco.MjModel, data: mujoco.MjData, qpos: Array, mocap: Array) -> None:

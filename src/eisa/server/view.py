@@ -11,9 +11,10 @@ from fastapi.responses import HTMLResponse, JSONResponse
 
 from eisa.hardware.protocol import Observation
 from eisa.model import Assembly
+from eisa.model.assembly import moving_bodies
 from eisa.report.assets import stage_script, static
 from eisa.report.film import Film, frame_of
-from eisa.report.replay import body_poses, moving_bodies, pose_bodies, replay_data
+from eisa.report.replay import body_poses, pose_bodies, replay_data
 
 VIEW_PATH = "/view"
 STATIC = Path(__file__).parent / "static"

@@ -25,7 +25,7 @@ MOST_UNDECIDED, MOST_OPEN = 16, 1000
 
 def lone_halt(work: Work) -> Halt | None:
     """A HALT that waits for nothing passes every queue."""
-    graph = work if isinstance(work, ActionGraph) else ActionGraph.of(work)
+    graph = ActionGraph.of(work)
     halt = graph.nodes[0].parameters
     return halt if isinstance(halt, Halt) and len(graph.nodes) == 1 and not graph.edges else None
 

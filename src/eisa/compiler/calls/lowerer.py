@@ -20,6 +20,7 @@ from eisa.isa.predicates import Predicate
 from eisa.isa.references import ResourceSelector
 from eisa.isa.world import EntityInfo
 from eisa.program import Call, RegisteredSemanticCallCfg
+from eisa.program.calls import PRIMARY
 from eisa.program.hands import Need
 from eisa.program.targets import PoseCfg, TargetRefCfg
 
@@ -57,7 +58,7 @@ class Lowerer(ABC, Generic[A]):
     @classmethod
     def parse(cls, call: Call, document: Document) -> Any:
         assert isinstance(call.cfg, RegisteredSemanticCallCfg)
-        if strays := [slot for slot in call.cfg.resources if slot != "primary"]:
+        if strays := [slot for slot in call.cfg.resources if slot != PRIMARY]:
             cause = f"{call.id} has no slot {strays[0]!r}; valid: primary"
             raise document.error((*call.location, "resources", strays[0]), cause)
         return Document(call.cfg.arguments).parse(cls.schema, (document, (*call.location, "arguments")))

@@ -7,15 +7,15 @@ from typing import Any, cast
 
 from numpy.typing import ArrayLike
 
-from eisa.api.challenge import Challenge, check_governable, named_in, time_limit_s
 from eisa.api.commission import Commission, Verdict
 from eisa.api.conduct import Conductor
 from eisa.api.episode import Episode
 from eisa.api.job import Job
 from eisa.api.options import Options
-from eisa.api.policies import PolicySource, equipped, load_policies, policy_from
 from eisa.api.result import Score
-from eisa.api.trial import Trial
+from eisa.api.trials.challenge import Challenge, check_governable, named_in, time_limit_s
+from eisa.api.trials.policies import PolicySource, equipped, load_policies, policy_from
+from eisa.api.trials.trial import Trial
 from eisa.command.permissions import Permissions
 from eisa.executor.conduct import internal
 from eisa.executor.learned.policy import Learned, Policy

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 
 from numpy.typing import ArrayLike
 
-from eisa.api.milestones import Milestone
-from eisa.api.scorecard import Scorecard
 from eisa.api.session import STOP_WITHIN_S, Session, Tick
+from eisa.api.trials.milestones import Milestone
+from eisa.api.trials.scorecard import Scorecard
 from eisa.executor.envelope.enforceable import NEAR_PEOPLE
 from eisa.executor.learned.governor import Governor
 from eisa.executor.learned.policy import frame_rate

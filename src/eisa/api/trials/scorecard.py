@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from eisa.api.milestones import START, Milestone
 from eisa.api.result import Score
+from eisa.api.trials.milestones import START, Milestone
 from eisa.executor.judging.judge import Judge
 from eisa.executor.judging.relations import squeeze_n
 from eisa.executor.judging.watch import Verdict, Watch

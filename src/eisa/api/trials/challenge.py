@@ -5,11 +5,11 @@ from typing import Self
 
 from eisa.api.compiling import compile_job
 from eisa.api.job import Job
-from eisa.api.milestones import milestones
 from eisa.api.options import Options
 from eisa.api.task import TaskSource, load_task
-from eisa.api.trial import Terms, Trial
-from eisa.api.venue import Venue
+from eisa.api.trials.milestones import milestones
+from eisa.api.trials.trial import Terms, Trial
+from eisa.api.trials.venue import Venue
 from eisa.isa.errors import Code, InputError
 from eisa.isa.graph import ActionGraph
 from eisa.isa.instruction import PROJECTED

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from itertools import chain, groupby
 from typing import NamedTuple, cast
 
-from eisa.api.challenge import Challenge
 from eisa.api.commission import Verdict
 from eisa.api.conduct import Conductor
 from eisa.api.session import Session
-from eisa.api.trial import Trial
+from eisa.api.trials.challenge import Challenge
+from eisa.api.trials.trial import Trial
 from eisa.api.verdict import label
 from eisa.executor.learned.vectors import Targets, Vector
 from eisa.hardware.mujoco_driver import SIMULATOR
