@@ -68,13 +68,17 @@ def exertion(
     return Exertion(float(force_n), float(torque_nm), min(float(bearing_n), USABLE * force_n), grip_n)
 
 
+def check_compliant(manipulator: Manipulator) -> None:
+    if manipulator.arm.compliance != "active":
+        cause = f"this work needs active compliance, and {manipulator.id!r} declares only {manipulator.arm.compliance}"
+        raise Failure(Code.FEATURE, cause, resource=manipulator.id)
+
+
 def compliance(profile: ForceProfile, manipulator: Manipulator) -> Compliance | None:
     """Splits the axes as the profile has them. Raises if the arm declares no active compliance."""
     if profile.target_n is None and not profile.pliant:
         return None
-    if manipulator.arm.compliance != "active":
-        cause = f"this work needs active compliance, and {manipulator.id!r} declares only {manipulator.arm.compliance}"
-        raise Failure(Code.FEATURE, cause, resource=manipulator.id)
+    check_compliant(manipulator)
     along = np.array(profile.direction) / math.hypot(*profile.direction)
     side = cross(along, np.eye(3)[np.abs(along).argmin()])
     axes = [tuple((axis / norm(axis)).tolist()) for axis in (along, side, cross(along, side))]

@@ -31,6 +31,7 @@ from eisa.motion.mechanisms import handle_load, handle_takings
 from eisa.motion.situation import Destination, Load
 from eisa.motion.stance import Leg, Stance
 from eisa.retarget.bounds import grip_bounds, grip_ceiling_n, grip_for
+from eisa.retarget.exertion import check_compliant
 from eisa.retarget.grip import FORCE_ERROR
 
 FIRM_FOR, FIRM_WITHIN_S = Duration(0.04), 0.3
@@ -133,6 +134,8 @@ def line_up(
         approach = outward / norm(outward)
     if stance.cell.entities[entity].mobility == "mechanism":
         work = instruction.preferences.next_exert
+        if work and stance.cell.assembly.base:  # now, and not after a long search for somewhere to stand
+            check_compliant(stance.limb.manipulator)
         options = handle_takings(stance, entity, stroke_of(stance, work) if work else None, standoffs_m, zones)
     else:
         offer = partial(offering, check_hold=check_hold)
