@@ -1,5 +1,6 @@
 """Whole runs, each judged again from its physics record."""
 
+import gc
 import os
 import subprocess
 import sys
@@ -9,9 +10,11 @@ import pytest
 
 import eisa
 from benchmarks.generated import episode
+from benchmarks.scaling import crowd
 from eisa.api.options import Options
 from eisa.bench.claims import Claims
 from eisa.bench.outcome import measure
+from eisa.model import Assembly
 from eisa.tasks import bundled_tasks
 from tests.api import runs
 from tests.bench import MOBILE, ROBOTS, TWO_ARMED
@@ -55,6 +58,26 @@ def test_the_result_says_where_an_object_let_go_in_the_air_came_to_be():
     result = eisa.run("repeated_pick_place")
     assert result.status == "succeeded"
     assert result.objects["cube"].position_m == pytest.approx((-0.4, 0.48, 0.025), abs=0.012)
+
+
+def test_a_scene_of_fifty_objects_works_and_only_the_one_is_touched(tmp_path):
+    result = eisa.run("pick_place", scene=crowd(50, tmp_path), out=tmp_path / "run", save_physics=True)
+    assert result.status == "succeeded" and len(result.objects) == 50
+    others = [name for name in result.objects if name != "cube"]
+    assert Claims(on=[("cube", "plate")], untouched=others).faults(tmp_path / "run") == []
+
+
+def test_an_episode_frees_its_models_without_the_collector():
+    def models():
+        return sum(isinstance(each, Assembly) for each in gc.get_objects())
+
+    gc.collect()
+    gc.disable()
+    try:
+        before = models()
+        assert eisa.run("pick_place").status == "succeeded" and models() == before
+    finally:
+        gc.enable()
 
 
 def test_jaws_that_must_narrow_to_fit_do_so_before_the_hand_gets_there():

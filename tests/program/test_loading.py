@@ -154,3 +154,10 @@ def test_the_two_quaternion_orders_mean_the_same():
 def test_the_language_and_compiler_load_no_numerics():
     code = "import sys, eisa.compiler; print([name for name in ('numpy', 'mujoco') if name in sys.modules])"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
+
+
+def test_a_file_that_was_edited_is_read_again(tmp_path):
+    file = tmp_path / "program.json"
+    for name in ("a", "b"):
+        file.write_text(json.dumps(program(pick(name))))
+        assert load_program(file).calls[0].cfg.object == name

@@ -1,6 +1,8 @@
 """Lowers a program's segments in turn, and chains their steps into a graph."""
 
+import gc
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import groupby
 from uuid import uuid4
 
@@ -25,6 +27,19 @@ from eisa.isa.world import Manifest
 from eisa.program import Call, Program, Segment
 
 
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """A graph is all new objects and no garbage. To search them again and again is half the time of a long program."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
+
+
+@_uncollected()
 def compile_program(
     program: Program,
     *,

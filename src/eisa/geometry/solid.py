@@ -48,15 +48,18 @@ class Polytope(NamedTuple):
         lengths = np.linalg.norm(normals, axis=1)
         return Polytope(self.vertices * factors, normals / lengths[:, None], self.offsets / lengths)
 
-    def cast(self, origins: Array, direction: Array) -> Array:
-        """Like `Solid.cast`. Parallel rays all enter by the same faces, which saves most of the work."""
-        rates = self.normals.dot(direction)
+    def cast(self, origins: Array, directions: Array) -> Array:
+        """Like `Solid.cast`. A face is a row and a ray a column, since numpy is slow to reduce short rows."""
+        rates, distances = self.normals.dot(directions.T), self.normals.dot(origins.T)
         rates[np.abs(rates) < PARALLEL] = PARALLEL
-        distances = self.normals.dot(origins.T)
         distances -= self.offsets[:, None]
-        distances *= -1 / rates[:, None]
-        enter, leave = distances[rates < 0].max(axis=0, initial=0), distances[rates > 0].min(axis=0)
-        return np.where(enter <= leave, enter, np.inf)
+        distances /= -(rates[:, None] if rates.ndim == 1 else rates)
+        if rates.ndim == 1:  # parallel rays all enter by the same faces
+            entering, leaving = distances[rates < 0], distances[rates > 0]
+        else:
+            entering, leaving = np.where(rates < 0, distances, 0), np.where(rates > 0, distances, np.inf)
+        enter = entering.max(axis=0, initial=0)
+        return np.where(enter <= leaving.min(axis=0, initial=np.inf), enter, np.inf)
 
     def moved(self, pose: Transform) -> "Polytope":
         normals = self.normals.dot(pose.rotation.T)
@@ -150,12 +153,17 @@ class Solid:
 
     def cast(self, origins: Array, directions: Array) -> Array:
         """The distance along each ray to the solid: zero from within it, and infinity for a miss."""
-        if directions.ndim == 1 and len(self.parts) <= FEW_PARTS:
-            origins = np.atleast_2d(origins)
-            hits = (part.cast(origins, directions) for part in self.parts)
-            return reduce(np.minimum, hits, np.full(len(origins), np.inf))
-        enter, leave, _, _ = self.spans(origins, directions)
-        return np.asarray(np.where(leave >= 0, np.maximum(enter, 0), np.inf).min(axis=1, initial=np.inf))
+        origins = np.atleast_2d(origins)
+        if directions.ndim > 1:
+            origins, directions = np.broadcast_arrays(origins, directions)
+        nearest = np.full(len(origins), np.inf)
+        if len(self.parts) <= FEW_PARTS:
+            return reduce(np.minimum, (part.cast(origins, directions) for part in self.parts), nearest)
+        for part, near in zip(self.parts, self._near(origins, np.atleast_2d(directions)).T, strict=True):
+            if near.any():
+                hits = part.cast(origins[near], directions[near] if directions.ndim > 1 else directions)
+                nearest[near] = np.minimum(nearest[near], hits)
+        return nearest
 
     def encloses(self, points: Array) -> Array:
         """For each point, the share of level directions in which the solid stands in the way."""

@@ -22,7 +22,8 @@ def planar(pose: Transform) -> Array:
 
 
 def standing(spot: Array, height_m: float) -> Transform:
-    return Transform(np.array([spot[0], spot[1], height_m]), rotation_about(UP, spot[2]))
+    x, y, heading = spot.tolist()
+    return Transform(np.array([x, y, height_m]), rotation_about(UP, heading))
 
 
 def fit_drives(spec: mujoco.MjSpec, chassis: Chassis) -> None:

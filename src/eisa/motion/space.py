@@ -158,7 +158,7 @@ class Space:
     def free(self, joints: Array) -> bool:
         if self.hit(joints):
             return False
-        if not len(self._axes):
+        if self._least_aligned == -math.inf:
             return True
         rotation = self._collider.data.site_xmat[self._limb.site].reshape(3, 3)
         return self._aligned(rotation) >= self._least_aligned

@@ -34,18 +34,22 @@ def find_way(floor: Floor, chassis: Chassis, goal: Array) -> list[Array]:
     order, arrivals, runs = count(), Counter[int](), dict[tuple[int, int, float], Hit | None]()
     queue: list[tuple[float, int, float, int, int, float, list[Array]]] = []
     blocker: Hit | None = None
+    # Plain floats, since the queue takes hundreds of thousands of entries.
+    places, final, holonomic = points.tolist(), float(goal[2]), chassis.holonomic
+    runs_s = apart / chassis.max_speed_m_s
+
+    def turn_s(angle_rad: float) -> float:
+        return abs(angle_rad) / chassis.max_turn_rad_s + STOP_S * (abs(angle_rad) > 1e-3 and not holonomic)
 
     def leave(here: int, spent_s: float, way: list[Array]) -> None:
+        facing, (x, y) = float(way[-1][2]), places[here]
         for there in np.flatnonzero(in_sight[here] & (apart[here] > 1e-3)).tolist():
-            ahead = math.atan2(*(points[there] - points[here])[::-1])
-            for heading in {way[-1][2], goal[2], ahead} if chassis.holonomic else (ahead, ahead + math.pi):
-                turn = turn_rad(way[-1][2], heading)
-                run_s = (
-                    apart[here, there] / chassis.max_speed_m_s * (BACKWARD if math.cos(heading - ahead) < -0.5 else 1)
-                )
-                cost_s = spent_s + STOP_S + run_s + _turn_s(chassis, turn)
-                left_s = apart[there, 1] / chassis.max_speed_m_s + _turn_s(chassis, turn_rad(heading, goal[2]))
-                heapq.heappush(queue, (cost_s + left_s, next(order), cost_s, here, there, way[-1][2] + turn, way))
+            ahead = math.atan2(places[there][1] - y, places[there][0] - x)
+            for heading in {facing, final, ahead} if holonomic else (ahead, ahead + math.pi):
+                turn, dearer = turn_rad(facing, heading), BACKWARD if math.cos(heading - ahead) < -0.5 else 1
+                cost_s = spent_s + STOP_S + runs_s.item(here, there) * dearer + turn_s(turn)
+                left_s = runs_s.item(there, 1) + turn_s(turn_rad(heading, final))
+                heapq.heappush(queue, (cost_s + left_s, next(order), cost_s, here, there, facing + turn, way))
 
     def turned(way: list[Array], heading: float) -> list[Array] | None:
         end = np.array([*way[-1][:2], way[-1][2] + turn_rad(way[-1][2], heading)])
@@ -74,10 +78,6 @@ def find_way(floor: Floor, chassis: Chassis, goal: Array) -> list[Array]:
     if blocker := floor.first_hit(floor.start, goal) or blocker:
         raise blocker.failure(Code.SEARCH_EXHAUSTED, f"{cause}; on the shortest")
     raise Failure(Code.SEARCH_EXHAUSTED, f"{cause} on which the robot has room to turn")
-
-
-def _turn_s(chassis: Chassis, angle_rad: float) -> float:
-    return abs(angle_rad) / chassis.max_turn_rad_s + STOP_S * (abs(angle_rad) > 1e-3 and not chassis.holonomic)
 
 
 def _corners(floor: Floor, goal: Array, holonomic: bool) -> Array:
@@ -109,12 +109,14 @@ def _corners(floor: Floor, goal: Array, holonomic: bool) -> Array:
 def _in_sight(floor: Floor, points: Array) -> NDArray[np.bool_]:
     """Whether a line at the chassis' height joins each pair. It rules out most runs at once."""
     raised = np.column_stack([points, np.zeros(len(points))]) + UP * (floor.height_m + SAME_M)
-    origins = np.repeat(raised, len(points), axis=0)
-    lines, clear = np.tile(raised, (len(points), 1)) - origins, np.ones(len(origins), bool)
+    starts, ends = np.triu_indices(len(points), 1)
     for solid in floor.obstacles.values():
         if solid.vertices[:, 2].min(initial=math.inf) < raised[0, 2]:
-            clear[clear] = solid.cast(origins[clear], lines[clear]) > 1
-    return clear.reshape(len(points), -1)
+            clear = solid.cast(origins := raised.take(starts, axis=0), raised.take(ends, axis=0) - origins) > 1
+            starts, ends = starts[clear], ends[clear]
+    in_sight = np.zeros((len(points), len(points)), bool)
+    in_sight[starts, ends] = in_sight[ends, starts] = True
+    return in_sight
 
 
 def _blended(floor: Floor, way: list[Array]) -> list[Array]:
