@@ -53,13 +53,21 @@ def episode(env, random):
 
 
 def main():
-    env = robosuite.make("Stack", "Panda", has_renderer=False, has_offscreen_renderer=False, use_camera_obs=False, seed=0)
+    env = robosuite.make(
+        "Stack", "Panda", has_renderer=False, has_offscreen_renderer=False, use_camera_obs=False, seed=0
+    )
     random = np.random.default_rng(0)
     episode(env, random)  # to warm up
     resets, steps, bare = np.array([episode(env, random) for _ in range(EPISODES)]).T
-    print(f"robosuite {robosuite.__version__}, MuJoCo {mujoco.__version__}; medians of {EPISODES} episodes of {SECONDS} s")
-    print("reset {:.0f} ms, steps {:.0f} ms, bare physics {:.0f} ms".format(*1000 * np.median([resets, steps, bare], 1)))
-    print(f"{np.median(steps / bare):.1f} times its physics, or {np.median((resets + steps) / bare):.1f} with the reset")
+    print(
+        f"robosuite {robosuite.__version__}, MuJoCo {mujoco.__version__}; medians of {EPISODES} episodes of {SECONDS} s"
+    )
+    print(
+        "reset {:.0f} ms, steps {:.0f} ms, bare physics {:.0f} ms".format(*1000 * np.median([resets, steps, bare], 1))
+    )
+    print(
+        f"{np.median(steps / bare):.1f} times its physics, or {np.median((resets + steps) / bare):.1f} with the reset"
+    )
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
     python -m benchmarks.scaling [imports] [compile] [run] [objects]
 
-Time is CPU time in a warm process. Memory is the peak of what Python allocates, in a second pass, since tracing is slow.
+Time is CPU time in a warm process. Memory is the peak of what Python allocates, in a second pass: tracing is slow.
 """
 
 import argparse
@@ -65,7 +65,9 @@ def compare(what, sizes, work_of):
     costs = [cost(work_of(size)) for size in sizes]
     for size, (seconds, megabytes, given) in zip(sizes, costs, strict=True):
         ran = isinstance(given, eisa.RunResult)
-        outcome = f"{given.error or given.status}, {given.sim_time_s} simulated s" if ran else f"{len(given.nodes)} nodes"
+        outcome = (
+            f"{given.error or given.status}, {given.sim_time_s} simulated s" if ran else f"{len(given.nodes)} nodes"
+        )
         print(f"{what.format(size)}: {seconds:.2f} s, {megabytes:.1f} MB; {outcome}", flush=True)
     (less_s, less_mb, _), (more_s, more_mb, _) = costs
     print(f"  x{sizes[1] / sizes[0]:g} costs x{more_s / less_s:.1f} in time and x{more_mb / less_mb:.1f} in memory")
@@ -74,7 +76,9 @@ def compare(what, sizes, work_of):
 def imports(folder):
     (file := folder / "program.json").write_text(json.dumps(to_and_fro(20)))
     code = "import atexit, sys, time; from eisa.cli import main; "
-    code += f"atexit.register(lambda: print(f'{{time.process_time():.2f}} s;', sorted({HEAVY} & set(sys.modules)))); main()"
+    code += (
+        f"atexit.register(lambda: print(f'{{time.process_time():.2f}} s;', sorted({HEAVY} & set(sys.modules)))); main()"
+    )
     for arguments in (["--help"], ["check", str(file)]):
         ran = subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, text=True, check=True)
         print(f"eisa {arguments[0]}: {ran.stdout.splitlines()[-1]} of {', '.join(sorted(HEAVY))} imported")

@@ -100,10 +100,10 @@ class Executor:
         events, self._herald.events = self._herald.events, []
         return events
 
-    def drain_actions(self) -> list[dict[str, Any]]:
-        """The canonical actions begun since the last call."""
+    def drain_actions(self, *, discard: bool = False) -> list[dict[str, Any]]:
+        """The canonical actions begun since the last call. To `discard` them saves writing them out."""
         actions, self._station.actions = self._station.actions, []
-        return actions
+        return [] if discard else [{"instruction_id": str(key), **action.to_wire()} for key, action in actions]
 
     def snapshot(self) -> Snapshot:
         return self._world.snapshot()

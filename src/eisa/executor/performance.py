@@ -130,7 +130,7 @@ def _work_jaws(run: Run, command: GripCommand) -> Behaviour[None]:
 
 def _begin(run: Run, action: CanonicalAction) -> list[Monitor]:
     world, pilot, resource = run.world, run.pilot, run.resource
-    run.station.actions.append({"instruction_id": str(run.instruction.instruction_id), **action.to_wire()})
+    run.station.actions.append((run.instruction.instruction_id, action))
     grip_n = action.safety_envelope.grip_n
     if jaws := action.tactile_target:
         world.grasps.pop(resource, None)

@@ -2,7 +2,7 @@
 
 import math
 from concurrent.futures import Executor as Worker
-from typing import Any
+from uuid import UUID
 
 from eisa.executor.helm import Helm
 from eisa.executor.learned.policy import Learned
@@ -13,6 +13,7 @@ from eisa.executor.world import World
 from eisa.hardware.protocol import Command, GripCommand, Observation
 from eisa.motion.cell import Cell
 from eisa.motion.situation import Situation
+from eisa.retarget.action import CanonicalAction
 from eisa.retarget.bounds import motion_bounds
 from eisa.retarget.timing import channel_limits
 from eisa.robots.skills import ProfileError, RuntimeEndpointTarget
@@ -22,7 +23,7 @@ from eisa.robots.skills.engine import GRASP, MOTION
 class Station:
     """`cell` is for planning. A `worker`, which has one thread, gets one to itself.
 
-    `actions` logs each canonical action begun, `margins` are this tick's, and `heard_s` is the client's last call.
+    `actions` logs each one begun, by instruction, `margins` are this tick's, and `heard_s` is the client's last call.
     `protective_s` is when an arm was last braking hard.
     """
 
@@ -32,7 +33,7 @@ class Station:
         self.pilots: dict[str, Pilot] = {}
         self.policies: dict[str, Learned] = {}  # by opcode
         self.traffic = Traffic()
-        self.actions: list[dict[str, Any]] = []
+        self.actions: list[tuple[UUID, CanonicalAction]] = []
         self.margins: dict[str, float] = {}
         self.heard_s, self.protective_s = 0.0, -math.inf
         self.planning = self.emergency_stop = False

@@ -12,7 +12,16 @@ from eisa.executor.helm import AS_JOINTS
 from eisa.executor.sight import Carried, Sight
 from eisa.geometry.transform import Array, Transform, cross, turn_between
 from eisa.hardware.base_guard import base_moves
-from eisa.hardware.protocol import Contact, DriverInfo, Estimate, Observation, as_contact, inferable
+from eisa.hardware.protocol import (
+    Contact,
+    DriverInfo,
+    Estimate,
+    GripState,
+    JointState,
+    Observation,
+    as_contact,
+    inferable,
+)
 from eisa.isa.quantities import Timestamp
 from eisa.isa.world import Snapshot
 from eisa.model import Assembly
@@ -55,6 +64,16 @@ class WipeMark(NamedTuple):
     force_n: float
 
 
+class _Moment(NamedTuple):
+    """What is remembered of an observation. To keep its contacts too would slow each tick."""
+
+    time_s: float
+    joints: Mapping[str, JointState]
+    grips: Mapping[str, GripState]
+    poses: Mapping[str, Transform]
+    base: Transform | None
+
+
 class World:
     """`grasps`, `aims` and `tracks` go by resource, and a base has a track too.
 
@@ -79,7 +98,7 @@ class World:
         self.sightings: dict[str, Sighting] = {}
         movers = [*assembly.limbs, *filter(None, [assembly.robot.base])]
         self.tracks: dict[str, deque[Transform]] = {name: deque(maxlen=REMEMBERED_TICKS) for name in movers}
-        self._history: deque[Observation] = deque(maxlen=REMEMBERED_TICKS)
+        self._history: deque[_Moment] = deque(maxlen=REMEMBERED_TICKS)
 
     @property
     def sees_motion(self) -> bool:
@@ -95,7 +114,6 @@ class World:
             self._history.pop()
             for track in self.tracks.values():
                 track.pop()
-        self._history.append(observation)
         self.now, self.time_s = observation, observation.time_s
         for resource, track in self.tracks.items():
             track.append(self.arm(resource).tool(self.joints(resource)) if resource in self.cell.arms else self.base)
@@ -106,10 +124,11 @@ class World:
                 for name, grip in grasp.load.grips.items()
                 if not grasp.load.jointed
             }
-            self._history[-1] = self.now = observation = self.sight.interpret(observation, carried)
+            self.now = observation = self.sight.interpret(observation, carried)
             for name in self.sight.refined:
                 self.sightings[name] = self.sightings[name]._replace(pose=observation.poses[name])
         seen = observation.poses
+        self._history.append(_Moment(self.time_s, observation.joints, observation.grips, seen, observation.base))
         if "object_pose" not in self.info.senses and self.poses:
             grips = ((resource, *grip) for resource, grasp in self.grasps.items() for grip in grasp.load.grips.items())
             seen = {name: self.tool(resource) @ grip for resource, name, grip in grips}
@@ -170,7 +189,7 @@ class World:
         if self.sight and self.sight.tracks(entity):
             if ago or not (earlier := self.sight.motion(entity)):
                 return None
-            before = replace(after, time_s=after.time_s - earlier[0], poses={entity: earlier[1]})
+            before = after._replace(time_s=after.time_s - earlier[0], poses={entity: earlier[1]})
         if (
             "object_pose" not in self.info.senses
             or after is before
@@ -194,7 +213,7 @@ class World:
 
     def velocity_at(self, name: str, point: Array) -> Array:
         """Of the point, if it went with this entity or with this resource's tool."""
-        after, before = self.now, self._past(1)
+        after, before = self._past(0), self._past(1)
         if name in self.tracks and name not in after.poses:
             now, then = self.tracks[name][-1], self.tracks[name][-min(2, len(self.tracks[name]))]
         else:
@@ -256,7 +275,7 @@ class World:
         hand, contacts = self.assembly.limbs[resource].hand, self.contacts(self.cell.family(load.entity))
         return "contact" not in self.info.senses or any(contact.second in hand for contact in contacts)
 
-    def _past(self, ago: int) -> Observation:
+    def _past(self, ago: int) -> _Moment:
         return self._history[max(0, len(self._history) - 1 - ago)]
 
     def _moved(self, name: str, pose: Transform) -> bool:

@@ -8,9 +8,10 @@ import numpy as np
 
 from eisa.geometry.transform import Array, Transform
 from eisa.hardware.declared import declared_poses
-from eisa.hardware.protocol import Command, Contact, Driver, DriverInfo, Fault, JointState, Observation, as_contact
+from eisa.hardware.protocol import Command, Driver, DriverInfo, Fault, JointState, Observation
 from eisa.hardware.record import Record, mocap_poses
 from eisa.hardware.servos import ArmServos, JawDrive, WristSensor
+from eisa.hardware.touch import ContactSensor
 from eisa.hardware.wheels import BaseDrive
 from eisa.isa.errors import Code
 from eisa.model import Assembly
@@ -28,7 +29,7 @@ SIMULATOR = DriverInfo(
     simulated=True,
 )
 UNSTABLE = Fault(Code.DRIVE_FAULT, "the simulation became unstable; check the scene's masses and sizes")
-AXES, NO_MOCAP = np.arange(3), np.empty((0, 7))
+NO_MOCAP = np.empty((0, 7))
 MEAN = np.full(STEPS_A_PERIOD, 1 / STEPS_A_PERIOD)
 STILL_M = 0.001
 SETTLE_LOOK_S = 0.1
@@ -52,10 +53,8 @@ class MujocoDriver:
         data.qpos[:] = assembly.start_qpos
         limbs = assembly.limbs.values()
         self._limbs = {limb.manipulator.arm_part: limb for limb in limbs}
-        self._arms = {
-            part: ArmServos(model, limb, data.qpos[limb.qpos], STEPS_A_PERIOD) for part, limb in self._limbs.items()
-        }
-        self._jaws = {limb.manipulator.gripper_part: (limb, JawDrive(limb, self.info.period_s)) for limb in limbs}
+        self._arms = {part: ArmServos(model, data, limb, STEPS_A_PERIOD) for part, limb in self._limbs.items()}
+        self._jaws = {limb.manipulator.gripper_part: (limb, JawDrive(data, limb, self.info.period_s)) for limb in limbs}
         for limb in limbs:
             data.ctrl[limb.servos] = data.qpos[limb.qpos]
         self._wheels = assembly.base and BaseDrive(model, assembly.base, data.qpos, STEPS_A_PERIOD)
@@ -68,12 +67,15 @@ class MujocoDriver:
         self._poses, joints = declared_poses(assembly, data)
         self._scene_joints = {name: int(model.joint(name).qposadr[0]) for name in joints}
 
-        self._wrists = {part: WristSensor(model, limb) for part, limb in self._limbs.items()}
+        self._mean, self._touch = data.sensordata.copy(), ContactSensor(data, assembly.owners)
+        self._wrists = {part: WristSensor(model, data, limb, self._mean) for part, limb in self._limbs.items()}
         self._readings = np.tile(data.sensordata, (STEPS_A_PERIOD, 1))
         self._controls = np.tile(data.ctrl, (STEPS_A_PERIOD, 1))
+        # Views and flat indices are made once, since that is most of what it costs to use them.
         self._steps = list(zip(self._controls, self._readings, strict=True))
-        self._owners = np.array(assembly.owners, object)
-        self._columns: dict[int, tuple[np.ndarray, ...]] = {}
+        self._qpos, self._efforts, self._ctrl, self._sensed = data.qpos, data.qfrc_actuator, data.ctrl, data.sensordata
+        cells = np.arange(self._controls.size).reshape(self._controls.shape)
+        self._cells = {part: cells[:, limb.servos].ravel() for part, limb in self._limbs.items()}
         self._blow_ups, self._periods = data.warning[int(mujoco.mjtWarning.mjWARN_BADQACC)], 0
         self._record = Record(model, data, disturbed=scenario is not None) if record else None
 
@@ -81,32 +83,32 @@ class MujocoDriver:
         data = self._data
         mujoco.mj_kinematics(self._model, data)  # a step leaves poses one step behind the joints
         moving = {name: Transform(at.copy(), turn.copy()) for name, (at, turn) in self._frames.items()}
-        readings = MEAN.dot(self._readings)
+        MEAN.dot(self._readings, self._mean)
         return Observation(
             time_s=round(self._periods * self.info.period_s, 9),
             joints={
-                part: JointState(data.qpos.take(limb.qpos), data.qfrc_actuator.take(limb.dofs))
+                part: JointState(self._qpos.take(limb.qpos), self._efforts.take(limb.dofs))
                 for part, limb in self._limbs.items()
             },
-            grips={part: drive.state(data) for part, (_, drive) in self._jaws.items()},
+            grips={part: drive.state() for part, (_, drive) in self._jaws.items()},
             poses=self._poses | moving,
             source="simulator state",
-            scene_joints={name: data.qpos.item(index) for name, index in self._scene_joints.items()},
-            contacts=self._contacts(),
+            scene_joints={name: self._qpos.item(index) for name, index in self._scene_joints.items()},
+            contacts=self._touch.read(),
             fault=UNSTABLE if self._blow_ups.number else None,
-            wrenches={part: wrist.read(data, readings) for part, wrist in self._wrists.items()},
+            wrenches={part: wrist.read() for part, wrist in self._wrists.items()},
             base=self._assembly.base.pose(data) if self._assembly.base else None,
         )
 
     def apply(self, command: Command) -> None:
         model, data, rows = self._model, self._data, self._controls
         for part, servos in self._arms.items():
-            rows[:, self._limbs[part].servos] = servos.controls(data, command.joints.get(part))
+            rows.put(self._cells[part], servos.controls(command.joints.get(part)))
         for part, (limb, drive) in self._jaws.items():
-            rows[:, limb.jaw_drive] = drive.control(data, command.grips.get(part))
+            rows[:, limb.jaw_drive] = drive.control(command.grips.get(part))
         if self._wheels and (base := self._assembly.base):
             rows[:, base.servos] = self._wheels.controls(data, command.controllers.get(BASE_CONTROLLER))
-        ctrl, sensed, step = data.ctrl, data.sensordata, mujoco.mj_step
+        ctrl, sensed, step = self._ctrl, self._sensed, mujoco.mj_step
         for row, reading in self._steps:
             ctrl[...] = row
             if self._scenario:
@@ -136,7 +138,7 @@ class MujocoDriver:
 
     @property
     def qpos(self) -> Array:
-        return np.asarray(self._data.qpos.copy())
+        return np.asarray(self._qpos.copy())
 
     @property
     def mocap(self) -> Array:
@@ -146,20 +148,3 @@ class MujocoDriver:
         if self._record is None:
             raise ValueError("this driver was made without record=True")
         self._record.save(folder)
-
-    def _contacts(self) -> list[Contact]:
-        data = self._data
-        if not data.ncon or not data.nefc:
-            return []
-        if data.ncon not in self._columns:  # contacts always begin MuJoCo's arena, so their views stay good
-            contact = data.contact
-            self._columns[data.ncon] = contact.efc_address, contact.dim, contact.geom, contact.pos, contact.frame
-        rows, dims, geoms, positions, frames = self._columns[data.ncon]
-        # With elliptic cones the first rows of a contact are its force in its own frame, on its second geom.
-        local = data.efc_force.take(rows[:, None, None] + AXES, mode="clip")
-        if 1 in dims.tolist():
-            local[dims == 1, :, 1:] = 0
-        forces = (local @ frames.reshape(-1, 3, 3))[:, 0]
-        seconds, firsts = self._owners.take(geoms).T.tolist()
-        found = map(as_contact, zip(firsts, seconds, positions.tolist(), forces.tolist(), strict=True))
-        return [contact for contact, row in zip(found, rows.tolist(), strict=True) if row >= 0]

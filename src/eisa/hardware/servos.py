@@ -1,4 +1,7 @@
-"""The drives of a simulated robot: from one command a period to a control for each physics step."""
+"""The drives of a simulated robot: from one command a period to a control for each physics step.
+
+Each keeps views of the arrays that it reads, since to fetch one from MuJoCo costs as much as to use it.
+"""
 
 import math
 
@@ -16,9 +19,9 @@ SLIDING_SPEED = 0.002  # of a joint, from which all of its dry friction is made 
 class ArmServos:
     """Position servos along a cubic through the commands, with the arm's own dynamics fed forward."""
 
-    def __init__(self, model: mujoco.MjModel, limb: Limb, position: Array, steps: int) -> None:
-        self._model = model
-        self._last = JointCommand(position, np.zeros_like(position))
+    def __init__(self, model: mujoco.MjModel, data: mujoco.MjData, limb: Limb, steps: int) -> None:
+        self._model, self._data, self._bias, self._borne = model, data, data.qfrc_bias, data.qfrc_gravcomp
+        self._last = JointCommand(data.qpos[limb.qpos], np.zeros(len(limb.qpos)))
         self._kp = model.actuator_gainprm[limb.servos, 0]
         self._friction = limb.fold(model.dof_frictionloss) / self._kp
         self._lead_s = (limb.fold(model.dof_damping) - model.actuator_biasprm[limb.servos, 2]) / self._kp
@@ -30,12 +33,12 @@ class ArmServos:
         self._surge, self._compliance = spread / period_s, spread / self._kp
         self._effort, self._rubs = np.zeros(model.nv), bool(self._friction.any())
 
-    def controls(self, data: mujoco.MjData, command: JointCommand | None) -> Array:
+    def controls(self, command: JointCommand | None) -> Array:
         last, effort = self._last, self._effort
         self._last = command = command or JointCommand(last.position, np.zeros_like(last.position))
         ends = np.array((*last, *command))
-        mujoco.mj_mulM(self._model, data, effort, self._surge.dot(command.velocity - last.velocity))
-        offset, velocity = (effort + data.qfrc_bias - data.qfrc_gravcomp).dot(self._compliance), self._slope.dot(ends)
+        mujoco.mj_mulM(self._model, self._data, effort, self._surge.dot(command.velocity - last.velocity))
+        offset, velocity = (effort + self._bias - self._borne).dot(self._compliance), self._slope.dot(ends)
         controls: Array = self._path.dot(ends) + self._lead_s * velocity + offset
         if self._rubs:
             controls += self._friction * np.minimum(np.maximum(velocity / SLIDING_SPEED, -1), 1)
@@ -45,19 +48,20 @@ class ArmServos:
 class JawDrive:
     """Moves at the gripper's speed until the jaws meet something, and then presses with the commanded force."""
 
-    def __init__(self, limb: Limb, period_s: float) -> None:
+    def __init__(self, data: mujoco.MjData, limb: Limb, period_s: float) -> None:
+        self._lengths, self._forces = data.actuator_length, data.actuator_force
         self._jaws, self._gripper, self._drive = limb.jaws, limb.manipulator.gripper, limb.jaw_drive
         self._leverage, self._period_s = limb.jaws.leverage(), period_s
         self._command = GripCommand(self._gripper.opening_m, self._gripper.force_n[0])
         self._aim_m, self._length = self._gripper.opening_m, math.nan
 
-    def state(self, data: mujoco.MjData) -> GripState:
-        gap_m, leverage, idle = self._linkage(data)
-        return GripState(gap_m, (idle - data.actuator_force.item(self._drive)) / leverage)
+    def state(self) -> GripState:
+        gap_m, leverage, idle = self._linkage()
+        return GripState(gap_m, (idle - self._forces.item(self._drive)) / leverage)
 
-    def _linkage(self, data: mujoco.MjData) -> tuple[float, float, float]:
+    def _linkage(self) -> tuple[float, float, float]:
         """The gap, and the leverage and the idle effort there."""
-        if (length := data.actuator_length.item(self._drive)) != self._length:
+        if (length := self._lengths.item(self._drive)) != self._length:
             jaws, self._length = self._jaws, length
             self._figures = (
                 (gap_m := jaws.gap_m(length)),
@@ -66,9 +70,9 @@ class JawDrive:
             )
         return self._figures
 
-    def control(self, data: mujoco.MjData, command: GripCommand | None) -> float:
+    def control(self, command: GripCommand | None) -> float:
         self._command = command = command or self._command
-        (gap_m, leverage, idle), (least_n, most_n) = self._linkage(data), self._gripper.force_n
+        (gap_m, leverage, idle), (least_n, most_n) = self._linkage(), self._gripper.force_n
         force_n = min(max(command.force_n, least_n), most_n)
         # A full close aims past zero, so that even a thin object gets the whole force.
         goal_m = min(command.gap_m, self._gripper.opening_m) if command.gap_m > 0 else -math.inf
@@ -83,16 +87,17 @@ class JawDrive:
 class WristSensor:
     """A force and torque sensor between the arm and its hand, with the hand's weight taken off."""
 
-    def __init__(self, model: mujoco.MjModel, limb: Limb) -> None:
-        self._site, self._palm = limb.site, int(model.site_bodyid[limb.site])
-        on_site = (model.sensor_objtype == int(mujoco.mjtObj.mjOBJ_SITE)) & (model.sensor_objid == limb.site)
-        self._at = int(model.sensor_adr[on_site].min())
-        self._weight = (model.opt.gravity * model.body_subtreemass[self._palm]).tolist()
+    def __init__(self, model: mujoco.MjModel, data: mujoco.MjData, limb: Limb, readings: Array) -> None:
+        """`readings` is to hold the mean of the model's sensors over each period."""
+        site, palm = limb.site, int(model.site_bodyid[limb.site])
+        on_site = (model.sensor_objtype == int(mujoco.mjtObj.mjOBJ_SITE)) & (model.sensor_objid == site)
+        self._felt = readings[model.sensor_adr[on_site].min() :][:6].reshape(2, 3)
+        self._weight = (model.opt.gravity * model.body_subtreemass[palm]).tolist()
+        self._to_world = data.site_xmat[site].reshape(3, 3).T
+        self._center, self._tool = data.subtree_com[palm], data.site_xpos[site]
 
-    def read(self, data: mujoco.MjData, readings: Array) -> Wrench:
-        """From the mean of the model's sensors over a period."""
-        wrench = readings[self._at : self._at + 6].reshape(2, 3).dot(data.site_xmat[self._site].reshape(3, 3).T)
-        (fx, fy, fz), (tx, ty, tz) = wrench.tolist()
-        (x, y, z), (wx, wy, wz) = (data.subtree_com[self._palm] - data.site_xpos[self._site]).tolist(), self._weight
+    def read(self) -> Wrench:
+        (fx, fy, fz), (tx, ty, tz) = self._felt.dot(self._to_world).tolist()
+        (x, y, z), (wx, wy, wz) = (self._center - self._tool).tolist(), self._weight
         torque = (z * wy - y * wz - tx, x * wz - z * wx - ty, y * wx - x * wy - tz)
         return Wrench(np.array((-fx - wx, -fy - wy, -fz - wz)), np.array(torque))

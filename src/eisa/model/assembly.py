@@ -70,9 +70,13 @@ class Limb:
         joints = np.array([model.joint(prefix + name).id for name in robot.body.control_parts[manipulator.arm_part]])
         on_joint = model.actuator_trntype == int(mujoco.mjtTrn.mjTRN_JOINT)
         site = model.site(prefix + tcp_name(manipulator.arm_part)).id
+        parents = model.body_parentid.tolist()
 
         def below(root: int) -> frozenset[str]:
-            return frozenset(model.body(b).name for b in range(model.nbody) if root in lineage(model, b))
+            found = {int(root)}
+            for body in range(root + 1, model.nbody):  # parents come first
+                found |= {body} if parents[body] in found else set()
+            return frozenset(model.body(body).name for body in found)
 
         return cls(
             manipulator=manipulator,

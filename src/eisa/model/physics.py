@@ -1,11 +1,10 @@
 """Solver and contact settings under which a grasp holds by friction alone."""
 
 import mujoco
-import numpy as np
 
 TIMESTEP_S = 0.002
 CONTACT_SOLREF = (0.004, 1.0)  # the stiffest that the step allows; MuJoCo's default lets a held cube drift
-DEFAULT_SOLREF = (0.02, 1.0)
+DEFAULT_SOLREF = [0.02, 1.0]
 
 
 def set_physics(spec: mujoco.MjSpec) -> None:
@@ -21,8 +20,8 @@ def set_physics(spec: mujoco.MjSpec) -> None:
     option.disableflags = int(mujoco.mjtDisableBit.mjDSBL_AUTORESET)  # a blow-up must show, not restart the world
     option.enableflags = int(mujoco.mjtEnableBit.mjENBL_PRIMALNOSLIP)
     for geom in spec.geoms:
-        if np.array_equal(geom.solref, DEFAULT_SOLREF):
+        if geom.solref.tolist() == DEFAULT_SOLREF:
             geom.solref = CONTACT_SOLREF
     for joint in spec.joints:  # or a drawer creeps open under a fraction of its dry friction
-        if np.array_equal(joint.solref_friction, DEFAULT_SOLREF):
+        if joint.solref_friction.tolist() == DEFAULT_SOLREF:
             joint.solref_friction, joint.solimp_friction[:2] = CONTACT_SOLREF, 0.999

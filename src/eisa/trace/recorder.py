@@ -73,7 +73,7 @@ class Recorder:
 
     def drain(self) -> list[Event]:
         """The events since the last call, which are in the file when it returns."""
-        events, actions = self._executor.drain(), self._executor.drain_actions()
+        events, actions = self._executor.drain(), self._executor.drain_actions(discard=not self._writer)
         if self._writer:
             self._writer.actions(actions)
             self._writer.events(events)

@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ from eisa.executor.manoeuvre import hold_of
 from eisa.executor.run import Run
 from eisa.executor.world import World, net_force
 from eisa.geometry.frames import Frames
-from eisa.geometry.transform import norm, turn_between
+from eisa.geometry.transform import Transform, norm, turn_between
 from eisa.hardware.protocol import Contact
 from eisa.isa.errors import Code
 from eisa.isa.safety import Stability, WrenchLimit
@@ -68,6 +68,12 @@ def readers(run: Run, mover: str) -> Iterator[Callable[[Run], Iterator[Gauge]]]:
     yield from map(WrenchGauges, safety.wrench_limits)
 
 
+@lru_cache(maxsize=16)
+def _turn(start: Transform, end: Transform) -> tuple[float, float, float]:
+    """Each is asked for again a stride later."""
+    return turn_between(start.rotation, end.rotation)
+
+
 def kinematic(run: Run) -> Iterator[Gauge]:
     track, period_s = run.world.tracks[run.resource], run.world.info.period_s
     limits: Any = run.instruction.safety.kinematic_limits  # admission has filled in each from the robot's own
@@ -80,16 +86,16 @@ def kinematic(run: Run) -> Iterator[Gauge]:
         track[-1 - 2 * STRIDE],
         track[-1 - 3 * STRIDE],
     )
-    axes = list(zip(now.position.tolist(), a.position.tolist(), b.position.tolist(), c.position.tolist(), strict=True))
-    bend_m = math.hypot(*[p - 2 * q + r for p, q, r, _ in axes])
-    kink_m = math.hypot(*[p - 3 * (q - r) - s for p, q, r, s in axes])
-    turn, earlier_turn = turn_between(a.rotation, now.rotation), turn_between(b.rotation, a.rotation)
-    code, turn_rad, swerve_rad = Code.KINEMATIC_LIMIT, math.hypot(*turn), math.dist(turn, earlier_turn)
+    code, turn_rad = Code.KINEMATIC_LIMIT, math.hypot(*(turn := _turn(a, now)))
     yield Gauge("speed", now.distance_to(track[-2]) / period_s, limits.max_speed, "m/s", code, JITTER_M / period_s)
     yield Gauge("angular_speed", turn_rad / stride_s, limits.max_angular_speed, "rad/s", code, JITTER_RAD / stride_s)
     braked_hard = run.world.time_s - run.station.protective_s < 4 * stride_s  # which outranks the limits on comfort
     if braked_hard or run.active_s < SETTLING_S:  # from the instruction before, which had its own limits
         return
+    axes = list(zip(now.position.tolist(), a.position.tolist(), b.position.tolist(), c.position.tolist(), strict=True))
+    bend_m = math.hypot(*[p - 2 * q + r for p, q, r, _ in axes])
+    kink_m = math.hypot(*[p - 3 * (q - r) - s for p, q, r, s in axes])
+    swerve_rad = math.dist(turn, _turn(b, a))
     square, cube = stride_s**2, stride_s**3
     yield Gauge("acceleration", bend_m / square, limits.max_acceleration, "m/s2", code, 4 * JITTER_M / square)
     most = limits.max_angular_acceleration

@@ -29,7 +29,7 @@ def drive(run: Run, moves: list[Move], target: TargetMonitor, planned_s: float) 
         monitors += [SlipMonitor(world, resource, grasp.load.entity) for resource, grasp in world.grasps.items()]
     helm.rest_at(world.joints(run.resource))
     for index, (action, trajectory) in enumerate(moves):
-        run.station.actions.append({"instruction_id": str(run.instruction.instruction_id), **action.to_wire()})
+        run.station.actions.append((run.instruction.instruction_id, action))
         way.index, end_s = index, math.inf
         helm.play(trajectory)
         while helm.playing or helm.trimming:
