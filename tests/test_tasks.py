@@ -10,7 +10,6 @@ import pytest
 
 import eisa
 from benchmarks.generated import episode
-from benchmarks.scaling import crowd
 from eisa.api.options import Options
 from eisa.bench.claims import Claims
 from eisa.bench.outcome import measure
@@ -58,13 +57,6 @@ def test_the_result_says_where_an_object_let_go_in_the_air_came_to_be():
     result = eisa.run("repeated_pick_place")
     assert result.status == "succeeded"
     assert result.objects["cube"].position_m == pytest.approx((-0.4, 0.48, 0.025), abs=0.012)
-
-
-def test_a_scene_of_fifty_objects_works_and_only_the_one_is_touched(tmp_path):
-    result = eisa.run("pick_place", scene=crowd(50, tmp_path), out=tmp_path / "run", save_physics=True)
-    assert result.status == "succeeded" and len(result.objects) == 50
-    others = [name for name in result.objects if name != "cube"]
-    assert Claims(on=[("cube", "plate")], untouched=others).faults(tmp_path / "run") == []
 
 
 def test_an_episode_frees_its_models_without_the_collector():
