@@ -1,7 +1,7 @@
 """robosuite's CPU time over that of `mj_step` on the same controls: Panda, Stack, its default controller, no planning.
 
-    python -m venv /tmp/robosuite && /tmp/robosuite/bin/pip install robosuite==1.5.2 'mujoco==3.3.*'
-    /tmp/robosuite/bin/python benchmarks/robosuite_overhead.py
+    python -m venv ENV && ENV/bin/pip install robosuite==1.5.2 'mujoco==3.3.*'
+    ENV/bin/python benchmarks/robosuite_overhead.py
 
 It needs an environment of its own, since it does not run on MuJoCo 4. Nothing is drawn, and nothing here imports the
 product.

@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple
 from uuid import UUID
@@ -47,12 +47,9 @@ class Brief:
     """What a worker needs. It loads the task's files itself, once for each `id`."""
 
     id: UUID
-    task: TaskSource
-    options: Options
-    recipe: Recipe
-
-    def __hash__(self) -> int:
-        return hash(self.id)
+    task: TaskSource = field(compare=False)
+    options: Options = field(compare=False)
+    recipe: Recipe = field(compare=False)
 
 
 def recipe_of(challenge: Challenge, options: Options, fps: int, keep_failures: bool) -> Recipe:

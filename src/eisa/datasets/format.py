@@ -1,7 +1,10 @@
 """What a dataset keeps beside LeRobot's own files, and where."""
 
+from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Literal
+from uuid import UUID, uuid4
 
 from pydantic import Field, JsonValue
 
@@ -71,10 +74,26 @@ class Header(Model):
         setting = Setting(options.scene or self.scene, options.robot or self.robot, 0).absolute()
         return self.model_copy(update={"scene": setting.scene, "robot": setting.robot})
 
-    def venue(self, seed: int) -> Venue:
-        """Without the robot's own cameras, which only the expert needed."""
-        setting = Setting(self.scene, self.robot, seed, overrides=self.overrides)
+    def venue(self) -> Venue:
+        """The first seed's, without the robot's own cameras, which only the expert needed."""
+        setting = Setting(self.scene, self.robot, self.recipe.seed, overrides=self.overrides)
         return Venue(setting, *setting.load(), self.recipe.disturb, self.recipe.vary)
+
+
+@dataclass(frozen=True)
+class Site:
+    """What a worker needs to stage a dataset's episodes. It loads the files once for each `id`."""
+
+    header: Header = field(compare=False)
+    id: UUID = field(default_factory=uuid4)
+
+    def venue(self, seed: int) -> Venue:
+        return _first_venue(self).seeded(seed)
+
+
+@lru_cache(maxsize=1)
+def _first_venue(site: Site) -> Venue:
+    return site.header.venue()
 
 
 class Episode(Model):

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from eisa.api.options import Options
 from eisa.datasets import Progress
 from eisa.datasets.demonstration import Take, model_digest
-from eisa.datasets.format import VIDEO, Header, place
+from eisa.datasets.format import VIDEO, Header, Site, place
 from eisa.datasets.lerobot import publish
 from eisa.datasets.store import Store
 from eisa.datasets.video import Reel
@@ -51,7 +51,7 @@ def render(
     shots, options = shots_of(cameras), Options.given(robot=robot, scene=scene, out=dataset)
     with crew(workers, cluster) as hired, Store.open(Path(dataset)) as store:
         header, known = store.header.relocated(options), {each.name: each for each in store.header.cameras}
-        for shot in aimed(shots, header.venue(header.recipe.seed).assembly()):
+        for shot in aimed(shots, header.venue().assembly()):
             if known.setdefault(shot.name, shot) != shot:
                 cause = f"already has another camera {shot.name!r}; give this one a name of its own, in a file"
                 raise InputError(cause, code=Code.FILE, file=store.path)
@@ -69,7 +69,7 @@ def film(store: Store, hired: Crew, on_progress: Progress | None, header: Header
                 yield Shoot(index, missing, store.take(index))
 
     began_s, videos, pictures, renderer = time.perf_counter(), 0, 0, None
-    for shoot, drawn in in_order(hired, partial(_draw, header or store.header), shoots()):
+    for shoot, drawn in in_order(hired, partial(_draw, Site(header or store.header)), shoots()):
         if drawn is None:
             cause = f"each worker that drew episode {shoot.episode} died; check its OpenGL, and run `eisa render`"
             raise InputError(cause, code=Code.FEATURE, file=store.path)
@@ -83,13 +83,13 @@ def film(store: Store, hired: Crew, on_progress: Progress | None, header: Header
     return Rendered(videos=videos, pictures=pictures, seconds=time.perf_counter() - began_s, renderer=renderer)
 
 
-def _draw(header: Header, shoot: Shoot) -> tuple[str, dict[str, bytes]]:
+def _draw(site: Site, shoot: Shoot) -> tuple[str, dict[str, bytes]]:
     notes, _, states = shoot.take
-    venue = header.venue(notes.seed)
+    venue = site.venue(notes.seed)
     if model_digest(venue.assembly().model) != notes.digests["model"]:
         cause = f"the scene or the robot is not that of episode {shoot.episode}, which cannot be drawn in it"
         raise InputError(f"{cause}; give its own with --scene and --robot", code=Code.SCENE)
-    reels = {shot.key: Reel(shot.pixels, header.recipe.fps) for shot in shoot.shots}
+    reels = {shot.key: Reel(shot.pixels, site.header.recipe.fps) for shot in shoot.shots}
     with venue.studio(shoot.shots, notes.terms.named) as studio:
         for qpos, mocap in zip(states["qpos"], states["mocap"], strict=True):
             for key, picture in studio.pictures(qpos, mocap).items():

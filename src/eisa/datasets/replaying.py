@@ -11,7 +11,7 @@ from eisa.api.tracing import VERSIONS
 from eisa.api.trials.trial import Trial
 from eisa.datasets import Progress
 from eisa.datasets.demonstration import SUCCESS, Take, model_digest
-from eisa.datasets.format import Header
+from eisa.datasets.format import Site
 from eisa.datasets.store import Dataset
 from eisa.executor.learned.vectors import ACTION
 from eisa.isa.base import Model
@@ -60,7 +60,7 @@ def replay_dataset(
     header, count, reruns, notes = source.header.relocated(options), len(source.episodes), list[Rerun](), set[str]()
     with crew(workers, cluster) as hired:
         jobs = ((index, source.take(index)) for index in range(count))
-        for (index, take), rerun in in_order(hired, partial(_rerun, header), jobs):
+        for (index, take), rerun in in_order(hired, partial(_rerun, Site(header)), jobs):
             reruns.append(rerun or Rerun(episode=index, mismatches=("each worker that tried it died",)))
             notes |= {
                 f"recorded with {name} {version}, and replayed with {VERSIONS.get(name)}"
@@ -79,10 +79,10 @@ def replay_dataset(
     )
 
 
-def _rerun(header: Header, job: tuple[int, Take]) -> Rerun:
-    index, (notes, columns, states) = job
+def _rerun(site: Site, job: tuple[int, Take]) -> Rerun:
+    header, (index, (notes, columns, states)) = site.header, job
     try:
-        trial = Trial(header.venue(notes.seed).session(states["start_qpos"]), notes.terms, header.recipe.fps)
+        trial = Trial(site.venue(notes.seed).session(states["start_qpos"]), notes.terms, header.recipe.fps)
     except Failure as failure:
         return Rerun(episode=index, mismatches=(f"it cannot start: {failure}",))
     same_model = model_digest(trial.session.assembly.model) == notes.digests["model"]

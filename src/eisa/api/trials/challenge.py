@@ -31,9 +31,8 @@ class Challenge:
         return cls(Job.load(load_task(task, options.program), options), options.disturb, vary)
 
     def seeded(self, seed: int) -> Self:
-        setting, deployment = replace(self.job.setting, seed=seed), self.job.deployment
-        scene, robot = setting.load(deployment.cfg.document if deployment else None)
-        return replace(self, job=replace(self.job, setting=setting, scene=scene, robot=robot))
+        venue = self.venue.seeded(seed)
+        return replace(self, job=replace(self.job, setting=venue.setting, scene=venue.scene))
 
     @property
     def venue(self) -> Venue:

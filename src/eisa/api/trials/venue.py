@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
+from typing import Self
 
 from eisa.api.job import Setting
 from eisa.api.session import Session
@@ -12,7 +13,7 @@ from eisa.motion.starts import with_start_varied
 from eisa.perception.shots import Shot
 from eisa.perception.studio import Studio
 from eisa.robots import Robot
-from eisa.scene import Scene
+from eisa.scene import Scene, load_scene
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,11 @@ class Venue:
     @property
     def staged(self) -> Scene:
         return with_props(self.scene, self.disturb, self.setting.seed)
+
+    def seeded(self, seed: int) -> Self:
+        """The robot is kept, since to build one from its file takes longer than an episode."""
+        scene = replace(load_scene(self.scene.file, seed), mount=self.scene.mount)
+        return replace(self, setting=replace(self.setting, seed=seed), scene=scene)
 
     def assembly(self) -> Assembly:
         return assemble(self.staged, self.robot)
