@@ -13,8 +13,8 @@ from eisa.cli import app
 
 ROOT = Path(__file__).parents[1]
 BLOCK = re.compile(r"(?:Save this as `([^`]+)`:\n\n)?^```(\w+)\n(.*?)^```", re.DOTALL | re.MULTILINE)
-# Servers, language models, plug-ins and clusters have tests of their own. The whole benchmark takes an hour.
-ELSEWHERE = re.compile(r"EISA_TOKEN|--model|pip install \S*examples|SLURM|eisa bench --seeds|^make ", re.MULTILINE)
+# Servers, language models, plug-ins and clusters have tests of their own.
+ELSEWHERE = re.compile(r"EISA_TOKEN|--model|pip install \S*examples|SLURM|^make ", re.MULTILINE)
 PAGES = "write-a-task add-your-robot running commands datasets policies bodies perception translation figures"
 
 
