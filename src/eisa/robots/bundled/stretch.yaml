@@ -55,7 +55,7 @@ simulation:
   cameras:
     wrist:  # beside the palm, turned 15 degrees toward the fingers
       arm: arm
-      position_m: [0.06, 0, -0.14]
+      position_m: [0.06, 0, -0.12]  # 39 mm ahead of the real lens, which the gripper's convex hull shuts in
       quaternion_xyzw: [-0.092296, -0.092296, 0.701057, 0.701057]
       fov_rad: [1.5, 1.2]
       pixels: [640, 480]
