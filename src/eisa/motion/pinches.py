@@ -14,6 +14,7 @@ from eisa.isa.world import EntityInfo
 from eisa.model.assembly import Indices
 from eisa.motion.situation import Pinch
 from eisa.motion.stance import Stance
+from eisa.robots.body import Gripper
 
 TILTS_RAD = np.radians([0, 25, -25, 45, -45, 70, -70, 90, -90])  # about the closing axis, from straight down
 SQUARE = math.cos(math.radians(12))  # how squarely a pad must meet its face
@@ -97,11 +98,28 @@ def find_pinches(
     ):
         flipped, row = divmod(int(index), len(costs))
         closing, width_m = -axes[row] if flipped else axes[row], float(widths[row])
+        if any(gripper.pad_splay_rad):
+            tip = contacts[row] + tips_m[row] * approaches[row]
+            width_m = _splayed_gap_m(gripper, solid, tip, approaches[row], closing, width_m)
+            if width_m > gripper.opening_m - JAW_ROOM_M:
+                continue
         depth_m = tips_m[row] - limb.jaws.at(limb.jaws.tip_depths_m, width_m)
         rotation = np.column_stack([cross(closing, approaches[row]), closing, approaches[row]])
         middle_m = limb.jaws.at(limb.jaws.middles_m, width_m)
         tool = Transform(contacts[row] + depth_m * approaches[row] - middle_m * closing, rotation)
         yield Pinch(to_object @ tool, to_object.apply(contacts[row]), width_m)
+
+
+def _splayed_gap_m(gripper: Gripper, solid: Solid, tip: Array, approach: Array, axis: Array, width_m: float) -> float:
+    """Pads that lean out meet the object behind their tips, which so stay further apart than it is wide."""
+    backs_m = np.linspace(0, gripper.pad_length_m, 24)
+    spans = solid.spans(tip - np.outer(backs_m, approach), axis)
+    between = (spans.enter < width_m / 2) & (spans.leave > -width_m / 2)
+    halves_m, gap_m = np.where(between, np.maximum(-spans.enter, spans.leave), -np.inf).max(axis=1), width_m
+    for _ in range(3):  # the splay itself grows with the gap
+        slope = math.tan(np.interp(gap_m, (0, gripper.opening_m), gripper.pad_splay_rad))
+        gap_m = max(width_m, 2 * float((halves_m + slope * backs_m).max()))
+    return gap_m
 
 
 def _axes(info: EntityInfo, solid: Solid, pose: Transform) -> Array:

@@ -16,7 +16,10 @@ GAPS_ALIKE_M = 0.0015  # pads give under a grip
 
 
 class Pinch(NamedTuple):
-    """Two pads on opposite faces. `tool` and `contact`, midway between the pads, are in the object's frame."""
+    """Two pads on opposite faces. `tool` and `contact`, midway between the pads, are in the object's frame.
+
+    `width_m` is the jaws' gap as they hold it.
+    """
 
     tool: Transform
     contact: Array

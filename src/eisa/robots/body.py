@@ -93,6 +93,7 @@ class Gripper(Model):
     pad_friction: Positive
     pad_length_m: Positive
     pad_width_m: Positive
+    pad_splay_rad: tuple[NonNegative, NonNegative] = (0, 0)  # by which each leans out toward its tip, closed and open
     finger_length_m: Positive  # from the fingertips back to the palm
     overshoot: NonNegative = 0.15  # the true force is at most this share above the command,
     overshoot_n: NonNegative = 2.0  # and this much more as the jaws close

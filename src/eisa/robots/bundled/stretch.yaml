@@ -50,6 +50,7 @@ simulation:
       pad_friction: 1.0
       pad_length_m: 0.035
       pad_width_m: 0.035
+      pad_splay_rad: [0.14, 0.39]
       finger_length_m: 0.1
   working_area_m: [1.3, 0, 0.75]
   cameras:
