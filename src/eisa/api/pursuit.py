@@ -200,7 +200,7 @@ class Pursuit(Commission):
         open_calls = {
             node.metadata.get("call")
             for node in played.graph.nodes
-            if played.results[node.name].state is not State.SUCCEEDED
+            if played.results[node.name].state is not State.SUCCEEDED and node.metadata["role"] != "search"
         }
         entries = self._script.entries
         first = next((index for index in range(len(entries)) if index in open_calls), None)

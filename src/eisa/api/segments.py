@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pydantic import JsonValue, ValidationError
 
 from eisa.api.result import CallResult, CheckResult, SegmentResult
-from eisa.api.verdict import label
+from eisa.api.verdict import label, never_ran
 from eisa.isa.base import Model
 from eisa.isa.events import Result, State
 from eisa.isa.graph import ActionGraph
@@ -57,13 +57,14 @@ def _grouped(nodes: Sequence[Node], key: str) -> dict[int, list[Node]]:
 
 
 def _decisive(nodes: Sequence[Node], results: Results) -> Result:
-    """The first that did not succeed, or else the last."""
-    own = [results[node.name] for node in nodes]
+    """The first that did not succeed, or else the last. A step of a search counts only if nothing came after it."""
+    last = next((node for node in reversed(nodes) if not never_ran(results[node.name])), nodes[0])
+    own = [results[node.name] for node in nodes if node is last or node.metadata.get("role") != "search"]
     return next((result for result in own if result.state is not State.SUCCEEDED), own[-1])
 
 
 def _call(index: int, nodes: Sequence[Node], results: Results) -> CallResult:
-    actions = [node for node in nodes if node.metadata.get("role") == "action"] or nodes
+    actions = [node for node in nodes if node.metadata.get("role") in ("action", "search")] or nodes
     decisive = _decisive(actions, results)
     return CallResult(
         index=index,

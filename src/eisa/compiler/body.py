@@ -1,16 +1,18 @@
 """The steps that a body needs and a program does not say: going there first, and making way for another arm."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from eisa.compiler.steps import Step
 from eisa.isa.capability import CapabilityProfile
 from eisa.isa.goals import Goal, PoseGoal, RelationGoal
 from eisa.isa.parameters import Carry, Configure, Navigate, Reach
 from eisa.isa.quantities import Duration
-from eisa.isa.references import ResourceSelector
+from eisa.isa.references import EntityRef, ResourceSelector
 from eisa.robots.body import READY
 
-STOWED = "stowed"
+STOWED, SEEKING = "stowed", "in_search_of"
+MOST_STANDS = 10
 ELSEWHERE = ("pregrasp", "precontact", "on", "inside", "hanging_from", "pouring_into")
 JOURNEY_S = Duration(600)
 
@@ -27,6 +29,19 @@ def journey(label: str, goal: Goal, profile: CapabilityProfile) -> Iterator[Step
     if _publishes(profile, STOWED):
         yield Step("stow", label, Configure(configuration=STOWED))
     yield Step("go", label, Navigate(goal=goal), contract={"timeout": JOURNEY_S})
+
+
+def searching(look: Step, entity: EntityRef, profile: CapabilityProfile) -> Iterator[Step]:
+    """OBSERVE never drives, so each look that fails is followed by a journey to another stand."""
+    for stand in range(MOST_STANDS):
+        steps = journey(look.label, RelationGoal(relation=SEEKING, entity=entity), profile) if stand else ()
+        for step in (*steps, look):
+            yield replace(step, name=f"{look.name}.stand{stand}.{step.name}", role="search")
+
+
+def can_search(profile: CapabilityProfile) -> bool:
+    operation = profile.operations.get("NAVIGATE")
+    return "camera" in profile.sensing and operation is not None and SEEKING in operation.choices.get("relation", ())
 
 
 def make_way(label: str, hand: ResourceSelector, profile: CapabilityProfile) -> Iterator[Step]:

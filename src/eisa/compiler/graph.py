@@ -132,7 +132,9 @@ def _call_nodes(
         last = max((index + 1 for index, step in enumerate(steps) if step.role == "action"), default=0)
         steps[last:last] = make_way(steps[last - 1].label, hand, setup.profile) if last else ()
     for step in steps:
-        node = node_of(f"call{call.index}.{step.name}", step, allowed if step.role == "action" else {}, **notes)
+        node = node_of(
+            f"call{call.index}.{step.name}", step, allowed if step.role in ("action", "search") else {}, **notes
+        )
         yield node if own == shared else node.model_copy(update={"safety": SafetyEnvelope(kinematic_limits=own)})
 
 

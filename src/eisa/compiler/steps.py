@@ -17,7 +17,9 @@ from eisa.isa.spatial import Placement, PoseSE3, Position
 
 VERIFY_WITHIN_S = 15.0  # for what was set down to come to rest: a ball may roll across its box first
 FINAL_HOLD = Duration(0.1)
-Role = Literal["action", "effect_check", "post_policy", "validator", "baseline", "final_check", "survey", "barrier"]
+Role = Literal[
+    "action", "search", "effect_check", "post_policy", "validator", "baseline", "final_check", "survey", "barrier"
+]
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,7 @@ class Step:
     """`name` tells it from the other steps of its call or segment. `label` is for people.
 
     The steps that `tidies` marks follow the one before them even if that fails, and do not make its failure good.
+    A `search` goes on only while its looks fail, and the step after it follows the first that succeeds.
     """
 
     name: str
@@ -104,9 +107,17 @@ def _stages(nodes: Sequence[Node]) -> list[list[list[Node]]]:
 def _in_line(nodes: Sequence[Node]) -> tuple[Edge, ...]:
     edges: list[Edge] = []
     work = None  # the node that is being tidied up after
+    looks: list[str] = []
     for index, (before, node) in enumerate(pairwise(nodes)):
         tidies = "tidies" in node.metadata and node.metadata["call"] == before.metadata.get("call")
-        if tidies and not work:
+        if before.metadata["role"] == "search" and isinstance(before.parameters, Observe):
+            looks.append(before.name)
+            if node.metadata["role"] == "search":
+                edges.append(Edge(type="ON_ERROR", code="PERCEPTION", sources=(before.name,), target=node.name))
+            else:
+                edges.append(Edge(type="JOIN_ANY", sources=tuple(looks), target=node.name))
+                looks = []
+        elif tidies and not work:
             work = before
             edges.append(Edge(type="AFTER_TERMINAL", sources=(work.name,), target=node.name))
             if index:  # work that never began has left nothing to tidy

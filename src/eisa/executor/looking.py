@@ -8,12 +8,14 @@ from eisa.executor.manoeuvre import Manoeuvre
 from eisa.executor.planning import fenced, go
 from eisa.executor.recovery import persist
 from eisa.executor.run import Behaviour, Run
+from eisa.executor.sight import Trail
 from eisa.executor.viewpoints import Vantage, View, close_ups, survey, way_to, working_area, wrist_camera
-from eisa.geometry.transform import Array, norm
+from eisa.geometry.transform import Array, Transform, norm
 from eisa.geometry.zone import Zone
 from eisa.isa.errors import Code, Failure
 from eisa.isa.predicates import Observed
 from eisa.isa.references import EntityRef
+from eisa.model.rolling import planar
 from eisa.motion.stance import Stance
 from eisa.robots.body import Camera
 
@@ -32,10 +34,21 @@ class Search:
         self._located: set[str] = set()
         self._served: set[str] = set()  # by a view that it reached
         self._refusal = "the robot has no camera that it can move"
+        self._eyes: list[Transform] = []
         self.views = 0
 
     def run(self) -> Behaviour[None]:
         """Returns when nothing is wanted, or when no view is left."""
+        yield from self._look()
+        world, trails, missing = self._run.world, self._sight.trails, self._pending()
+        for name in self._located - set(missing):
+            trails.pop(name, None)
+        for name in missing:
+            stands, eyes, _ = trails.get(name, Trail())
+            stands, lead = (*stands, planar(world.base)), self._sight.leads.get(name)
+            trails[name] = Trail(stands, (*eyes, *self._eyes), lead)
+
+    def _look(self) -> Behaviour[None]:
         run, assembly = self._run, self._run.world.assembly
         yield from self._dwell()
         arms = [each for each in assembly.limbs if run.resource in ("", each) and wrist_camera(assembly, each)]
@@ -56,6 +69,7 @@ class Search:
                 self._refusal = failure.error.message
                 continue
             self.views += 1
+            self._eyes.append(run.world.tool(run.resource) @ Transform.of(camera.position_m, camera.quaternion_xyzw))
             if names or self._vantage.admits(*view):
                 self._served.update(names or set(self._pending()) - self._located)
             else:

@@ -27,10 +27,19 @@ class Carried(NamedTuple):
     grip: Transform
 
 
+class Trail(NamedTuple):
+    """Where the base stood and the camera was while a thing was sought in vain, and where it was last glimpsed."""
+
+    stands: tuple[Array, ...] = ()
+    eyes: tuple[Transform, ...] = ()
+    lead: Array | None = None
+
+
 class Sight:
     """`views` has the sure estimates of what is in sight or in hand, the best first.
 
     `leads` is where each thing was last glimpsed, and `refined` what has just been seen better but has not moved.
+    `trails` has the searches that have failed since each thing was last found.
     """
 
     def __init__(self, assembly: Assembly, period_s: float) -> None:
@@ -38,6 +47,7 @@ class Sight:
         self.views: dict[str, list[Estimate]] = {}
         self.leads: dict[str, Array] = {}
         self.refined: set[str] = set()
+        self.trails: dict[str, Trail] = {}
         self._shapes: dict[str, KnownShape] = {}
         self._beliefs: dict[str, Estimate] = {}
         self._grips: dict[str, Transform] = {}

@@ -11,6 +11,7 @@ from eisa.geometry.transform import UP, Array, Transform, cross, norm, rotation_
 from eisa.geometry.zone import Zone
 from eisa.isa.errors import Code, Failure
 from eisa.model import Assembly
+from eisa.motion.kinematics import EXACT
 from eisa.motion.stance import TRANSIT_M, Leg, Stance
 from eisa.retarget import Fov, SurfaceRegion, sweep
 from eisa.robots.body import Camera
@@ -84,6 +85,17 @@ def way_to(stance: Stance, camera: Camera, view: View) -> tuple[list[Leg], Stanc
         except Failure as failure:
             failures.append(failure)
     raise failures[0]
+
+
+def outlooks(stance: Stance, camera: Camera) -> Iterator[Transform]:
+    """The camera's poses in a survey of the working area, as far as the arm's joints decide them."""
+    in_tool = Transform.of(camera.position_m, camera.quaternion_xyzw)
+    for view in survey([working_area(stance.cell.assembly, stance.base)], camera, stance.base, 0):
+        for pose in _aimed(stance.tool @ in_tool, view, level=stance.load is not None):
+            attempts = stance.arm.attempts(pose @ in_tool.inverse(), stance.joints, slack_rad=stance.fences.slack_rad)
+            if any(miss < EXACT for _, miss in attempts):
+                yield pose
+                break
 
 
 def _aimed(now: Transform, view: View, *, level: bool) -> list[Transform]:

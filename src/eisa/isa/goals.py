@@ -29,6 +29,7 @@ class RelationGoal(Model):
     REACH also takes `precontact` (ready for an EXERT on it), and CARRY `pouring_into` and `upright` (of the object).
     CARRY's `hanging_from` ends with the object on a peg, and its `offered` (of the object) where another can take it.
     NAVIGATE takes `near`: within `distance` if that is given, and with a `pose`, near that instead.
+    Its `in_search_of` ends where an OBSERVE would see most of the places in which the entity has not been sought.
     """
 
     type: Literal["relation"] = "relation"

@@ -1,7 +1,7 @@
 """Spots for a mobile base from which its arm has something before it."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import product
 
 import numpy as np
@@ -37,10 +37,13 @@ def berths(stance: Stance, floor: Floor, chassis: Chassis, point: Array, entity:
         options.append((0.25 * way_m + share + 0.4 * bool(step % (HEADINGS // 4)) + 0.5 * bool(index), spot))
     given: list[Array] = []
     for _, spot in sorted(options, key=lambda option: round(option[0], 6)):
-        alike = (norm((spot - each)[:2]) < APART_M and abs(turn_rad(spot[2], each[2])) < APART_RAD for each in given)
-        if not any(alike) and not floor.hit(spot):
+        if not alike(spot, given) and not floor.hit(spot):
             given.append(spot)
             yield spot
+
+
+def alike(spot: Array, others: Iterable[Array]) -> bool:
+    return any(norm((spot - each)[:2]) < APART_M and abs(turn_rad(spot[2], each[2])) < APART_RAD for each in others)
 
 
 def reach_from_somewhere(stance: Stance) -> Callable[[Transform], bool]:

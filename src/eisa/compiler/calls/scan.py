@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from eisa.compiler.body import can_search, searching
 from eisa.compiler.calls.lowerer import Arguments, Lowerer
 from eisa.compiler.steps import Step
 from eisa.isa.base import Id
@@ -21,4 +22,10 @@ class Scan(Lowerer[Scanning]):
         if not (sought := [self.entity("target")] if self.arguments.target else loose):
             raise self.error(None, "the scene has nothing movable to look for; name a target")
         label = f"scan for {sought[0].id if self.arguments.target else 'everything movable'}"
-        yield Step("observe", label, Observe(targets=tuple(EntityRef(id=each.id) for each in sought)))
+        targets, profile = tuple(EntityRef(id=each.id) for each in sought), self.context.setup.profile
+        if not can_search(profile):
+            yield Step("observe", label, Observe(targets=targets))
+            return
+        for index, target in enumerate(targets):  # no one stand need show them all
+            look = Step(f"observe{index or ''}", label, Observe(targets=(target,)))
+            yield from (*searching(look, target, profile), look)

@@ -74,6 +74,9 @@ class Workflow:
         """What the survey found undone, then all that has not run, then a final check of everything."""
         done = {name: result for name, result in self._results.items() if result.state is State.SUCCEEDED}
         pending = {position for position, node in enumerate(self._nodes) if node.name not in done}
+        for position in sorted(pending, reverse=True):  # a search that found its thing has no steps left
+            if self._nodes[position].metadata["role"] == "search" and position + 1 not in pending:
+                pending.remove(position)
         begun, hands = self._begun(), {entity: resource for resource, entity in snapshot.held.items()}
         displaced = {errand.object for errand in latest_of(begun) if _look(errand) not in done}
         bound = {

@@ -11,10 +11,12 @@ import numpy as np
 from eisa.executor.helm import AS_JOINTS, BaseLimits
 from eisa.executor.manoeuvre import Move, hold_of
 from eisa.executor.opcodes.base import Motion, frames_of
+from eisa.executor.searching import stands
+from eisa.executor.sight import Trail
 from eisa.geometry.frames import BASE
 from eisa.geometry.transform import Array, Transform, norm
 from eisa.isa.errors import Code, Failure
-from eisa.isa.goals import Goal, PoseGoal, RegionGoal
+from eisa.isa.goals import Goal, PoseGoal, RegionGoal, RelationGoal
 from eisa.isa.instruction import Instruction
 from eisa.model.rolling import planar, standing
 from eisa.motion.berths import berths
@@ -37,10 +39,18 @@ class Journey(NamedTuple):
     after: Stance
 
 
-def plan_journey(stance: Stance, chassis: Chassis, goal: Goal, work: Sequence[Motion[Any]]) -> Journey:
-    """Where the goal leaves a choice, it stops where the `work` that follows can be done."""
+def plan_journey(
+    stance: Stance, chassis: Chassis, goal: Goal, work: Sequence[Motion[Any]], trail: Trail | None = None
+) -> Journey:
+    """Where the goal leaves a choice, it stops where the `work` that follows can be done.
+
+    With a `trail` it goes on with that search for the goal's entity.
+    """
     floor, failures, ways = Floor(stance), list[Failure](), 0
-    for spot in islice(_spots(stance, floor, chassis, goal), MOST_BERTHS):
+    spots = _spots(stance, floor, chassis, goal)
+    if trail and isinstance(goal, RelationGoal):
+        spots = stands(stance, floor, chassis, goal.entity.id, trail)
+    for spot in islice(spots, MOST_BERTHS):
         stays = spot is floor.start
         after = stance if stays else stance.standing(standing(spot, floor.height_m))
         try:

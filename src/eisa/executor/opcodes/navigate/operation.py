@@ -10,6 +10,7 @@ from eisa.executor.opcodes.navigate.driving import drive
 from eisa.executor.opcodes.navigate.journey import Journey, moves_on, plan_journey, try_work
 from eisa.executor.planning import fenced
 from eisa.executor.run import Behaviour, Run
+from eisa.executor.sight import Trail
 from eisa.executor.tracking import await_sight, referenced
 from eisa.geometry.frames import BASE
 from eisa.isa.errors import Code, Failure
@@ -19,18 +20,20 @@ from eisa.isa.predicates import Grasped, PoseIn, Relation
 from eisa.isa.quantities import Angle, Duration, Length
 from eisa.isa.references import MOBILE_BASE, EntityRef, ResourceSelector
 from eisa.isa.spatial import WORLD, Placement, PoseSE3, Position, Spatial, Tolerance
+from eisa.isa.world import Manifest
 from eisa.motion.floor import BERTH_M
 from eisa.motion.stance import Stance
 from eisa.robots import Robot
 
 ARRIVAL, REMAINS = Tolerance(position=Length(0.02), orientation=Angle(0.05)), Duration(0.2)
+SEEKING = "in_search_of"
 THE_BASE = ResourceSelector(role=MOBILE_BASE)
 
 
 class NavigateOperation(Motion[Navigate]):
     """`following` has the motions that come next in its graph, up to the next NAVIGATE."""
 
-    choices: ClassVar = {"relation": ("near",), "mode": ("any", "ground")}
+    choices: ClassVar = {"relation": ("near", SEEKING), "mode": ("any", "ground")}
     recoverable = (Code.GOAL_NOT_REACHED, Code.TRACKING, Code.SLIP)
     preemptible = True
     following: tuple[Motion[Any], ...] = ()
@@ -48,11 +51,17 @@ class NavigateOperation(Motion[Navigate]):
         goal = self.parameters.goal
         return referenced((goal.pose or goal) if isinstance(goal, RelationGoal) else goal)
 
+    def check(self, manifest: Manifest) -> None:
+        if (goal := self._search()) and ("camera" not in self.profile.sensing or goal.distance or goal.pose):
+            raise Failure(Code.PARAMETER, f"{SEEKING} takes the sense 'camera', and neither a distance nor a pose")
+        if goal and not manifest.by_id[goal.entity.id].shapes:
+            raise Failure(Code.PARAMETER, f"{goal.entity.id!r} has nothing solid to be seen", entity=goal.entity.id)
+
     def plan(self, stance: Stance) -> Manoeuvre:
         raise NotImplementedError("a base has a journey, and no manoeuvre")
 
     def foresee(self, stance: Stance) -> Foresight:
-        journey, moves = self._journey(stance, self.parameters.goal, 0.1)
+        journey, moves = self._journey(stance, self.parameters.goal, 0.1, Trail() if self._search() else None)
         return tuple(action for action, _ in moves), journey.after.situation
 
     def run(self, run: Run) -> Behaviour[None]:
@@ -63,14 +72,16 @@ class NavigateOperation(Motion[Navigate]):
             run.outputs["final_pose"] = run.world.base.to_pose().to_wire()
 
     def attempt(self, run: Run) -> Behaviour[None]:
-        world, goal = run.world, self._goal
-        remembered = [name for name in self.targets if world.sight and name in world.poses]  # cameras lose what is far
+        world, goal, search = run.world, self._goal, self._search()
+        trail = world.sight.trails.get(search.entity.id, Trail()) if search and world.sight else None
+        # Cameras lose what is far.
+        remembered = [name for name in self.targets if search or (world.sight and name in world.poses)]
         yield from await_sight(run, (name for name in self.targets if name not in remembered))
         held, planned_s = [grasp.load.entity for grasp in world.grasps.values()], world.time_s
         aimed_at = {
             name: world.poses[name] for name in self.targets if not world.holder(name) and name not in remembered
         }
-        journey, moves = yield from run.think(lambda stance: self._journey(stance, goal, world.info.period_s))
+        journey, moves = yield from run.think(lambda stance: self._journey(stance, goal, world.info.period_s, trail))
         run.fences = journey.after.fences
         world.aims.clear()
         yield from drive(run, moves, TargetMonitor(run, aimed_at, planned_s), planned_s)
@@ -96,6 +107,10 @@ class NavigateOperation(Motion[Navigate]):
         if mendable and moves and not isinstance(goal, PoseGoal):
             yield from run.think(self._check_berth)
 
+    def _search(self) -> RelationGoal | None:
+        goal = self.parameters.goal
+        return goal if isinstance(goal, RelationGoal) and goal.relation == SEEKING else None
+
     def _check_berth(self, stance: Stance) -> None:
         """Wheels stop a little off their mark, which an arm of few joints may be unable to make up for."""
         try:
@@ -110,7 +125,7 @@ class NavigateOperation(Motion[Navigate]):
             goal.pose.tolerance if isinstance(goal, PoseGoal) and stated else ARRIVAL
         )
 
-    def _journey(self, stance: Stance, goal: Goal, period_s: float) -> tuple[Journey, list[Move]]:
+    def _journey(self, stance: Stance, goal: Goal, period_s: float, trail: Trail | None) -> tuple[Journey, list[Move]]:
         cell, human = stance.cell, self.instruction.safety.human_safety
         chassis, stance = cell.assembly.robot.body.base, replace(stance, resource=next(iter(cell.arms)))
         assert chassis is not None
@@ -125,7 +140,7 @@ class NavigateOperation(Motion[Navigate]):
             }
             clearances_m = {**stance.fences.clearances_m, **{name: shunned[name] for name in sorted(there)}}
             stance = replace(stance, fences=replace(stance.fences, clearances_m=clearances_m))
-        journey = plan_journey(stance, chassis, goal, self.following)
+        journey = plan_journey(stance, chassis, goal, self.following, trail)
         return journey, moves_on(self.instruction, stance, chassis, journey.way, period_s)
 
 

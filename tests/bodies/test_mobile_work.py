@@ -1,0 +1,42 @@
+"""What a mobile robot must get right to do the work of a fixed one."""
+
+import pytest
+
+import eisa
+from tests.bench import MOBILE, Bench, box, node, pick, scene_file, toward
+from tests.program.phrases import invoke, program
+
+TABLE = box("table", (1.5, 0, 0.375), (0.2, 0.2, 0.375))
+CUBE = box("cube", (1.45, 0, 0.77), mass=0.1)
+SCAN = program(invoke("registered", call_id="eisa.scan", arguments={"target": "cube"}))
+
+
+@pytest.mark.parametrize("robot", MOBILE)
+def test_a_scan_drives_on_to_find_what_is_out_of_sight(robot, tmp_path):
+    far = box("table", (3, 1, 0.375), (0.2, 0.2, 0.375)), box("cube", (3, 1, 0.77), mass=0.1)
+    result = eisa.run(SCAN, scene=scene_file(tmp_path, *far), robot=robot, perception="camera", out=None)
+    assert (result.status, result.segments[0].state, result.segments[0].calls[0].error) == (
+        "succeeded",
+        "SUCCEEDED",
+        None,
+    )
+    assert result.objects["cube"].position_m == pytest.approx((3, 1, 0.77), abs=0.004)
+
+
+def test_a_scan_ends_once_every_surface_has_been_seen(tmp_path):
+    scene = scene_file(tmp_path, TABLE, box("cube", (-3, 0, 0.02), mass=0.1))
+    result = eisa.run(SCAN, scene=scene, robot="stretch", perception="camera", out=None)
+    assert result.error.code == result.segments[0].calls[0].error.code == "PERCEPTION.NOT_FOUND"
+    assert 2 <= result.error.details["stands"] <= 4
+
+
+def test_a_robot_without_cameras_does_not_drive_in_search():
+    (result,) = Bench(TABLE, CUBE, robot="stretch").run(node("NAVIGATE", {"goal": toward("in_search_of", "cube")}))
+    assert result.error.code == "UNSUPPORTED.PARAMETER"
+
+
+def test_splayed_pads_close_to_the_gap_that_was_planned():
+    bench = Bench(TABLE, CUBE, robot="stretch")
+    *_, grasp = bench.succeed(node("NAVIGATE", {"goal": toward("near", "cube")}), *pick()[:2])
+    (held,) = bench.executor._station.world.grasps.values()
+    assert grasp.outputs["gap_m"] == pytest.approx(held.load.pinch.width_m, abs=0.003)
