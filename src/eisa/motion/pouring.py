@@ -13,7 +13,7 @@ from eisa.motion.situation import Load
 from eisa.motion.stance import Stance
 
 TIPPED_RAD = math.radians(115)
-ABOVE_RIM_M = (0.015, 0.03)  # higher if the hand is too wide
+ABOVE_RIM_M = (0.015, 0.03, 0.045, 0.06)  # higher if the hand is too wide
 STEPS = 24
 SIDE_ON = 0.75  # a hand that points down more than this is over the opening
 
