@@ -241,7 +241,9 @@ class Stance:
             ):  # too tight to do on the way
                 legs, wide = [*legs, Leg("transit", here.joints[None], gap_m)], narrow
         ends = (here.joints, goal)
-        tilt_rad = TILT_WITH_RIDERS_RAD if self.load and len(self.load.grips) > 1 else TILT_RAD
+        # What dangles does not tilt with the hand, as the planner's model of it would.
+        level = self.load and (len(self.load.grips) > 1 or self.cell.dangles(self.load.entity))
+        tilt_rad = TILT_WITH_RIDERS_RAD if level else TILT_RAD
         tilt_rad = min(tilt_rad, self.fences.tilt_rad / 2)
         space = wide.space(self.transit_m).excusing(*ends).tilting(tilt_rad, *ends)
         return [*legs, Leg("transit", find_route(self.arm, space, here.joints, goal, self.cell.seed), gap_m)]
