@@ -101,11 +101,10 @@ class CarryOperation(Motion[Carry]):
             stance.arm.line(path[-1], there.tool.shifted(-UP * depth_m), stance.fences.slack_rad)
             for depth_m in depths_m
         )
-        legs += (
-            [Leg("touch", feel)]
-            if (feel := next((each for each in feels if each is not None), None)) is not None
-            else []
-        )
+        if (feel := next((each for each in feels if each is not None), None)) is not None:
+            legs.append(Leg("touch", feel))
+        elif stance.cell.assembly.base:  # which can stand elsewhere
+            raise Failure(Code.OUT_OF_REACH, f"the arm cannot lower {subject.id!r} the last of the way")
         down = there.at(
             stance.arm.solve(there.tool.shifted(-UP * drop_m), path[-1], slack_rad=stance.fences.slack_rad)[0]
         )
