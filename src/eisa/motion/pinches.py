@@ -91,6 +91,9 @@ def find_pinches(
     costs += -8 * np.hypot(aside, above) if by_an_end else 25 * aside + 4 * above
     outward = center - stance.arm.shoulder
     costs -= 0.1 * (approaches[:, :2] @ outward[:2]) / max(norm(outward[:2]), 1e-6)
+    if stance.arm.lax and any(gripper.pad_splay_rad):
+        # A wrist that falls short of straight down would bear on one corner of each pad, if it closed crosswise.
+        costs += 0.3 * np.abs(approaches[:, 2] * np.cross(axes, outward)[:, 2]) / max(norm(outward[:2]), 1e-6)
     turns = np.arccos(np.clip(axes @ stance.tool.rotation[:, 1], -1, 1))
     to_object = pose.inverse()
     for index in np.argsort(
