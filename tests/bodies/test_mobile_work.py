@@ -40,3 +40,18 @@ def test_splayed_pads_close_to_the_gap_that_was_planned():
     *_, grasp = bench.succeed(node("NAVIGATE", {"goal": toward("near", "cube")}), *pick()[:2])
     (held,) = bench.executor._station.world.grasps.values()
     assert grasp.outputs["gap_m"] == pytest.approx(held.load.pinch.width_m, abs=0.003)
+
+
+@pytest.mark.parametrize(
+    ("task", "robot", "seed"),
+    [
+        pytest.param("pour_water", "panda_mobile", 5004, id="the arm has room to feel for the support"),
+        pytest.param("pour_water", "stretch", 5001, id="bowed fingers pour from higher up"),
+        pytest.param("repeated_pick_place", "stretch", 5004, id="a cube is dropped without spin"),
+        pytest.param("hang_coat", "panda_mobile", 5010, id="what dangles is carried level"),
+        pytest.param("open_door", "panda_mobile", 5012, id="a berth leaves room for the pull of a handle"),
+    ],
+)
+def test_work_with_little_to_spare_is_done(task, robot, seed):
+    result = eisa.run(task, robot=robot, seed=seed, out=None)
+    assert (result.error, result.recoveries) == (None, ())

@@ -30,6 +30,7 @@ from eisa.robots.chassis import Chassis
 MOST_BERTHS, MOST_WAYS = 12, 3  # tried for the work that follows, and for a way there
 WHEREVER = (Code.TOO_WIDE, Code.TOO_HEAVY, Code.TOO_WEAK, Code.NO_FREE_SPOT, "UNSUPPORTED", "PRECONDITION")
 STATIONS = 12
+PULLED_M = 0.005  # by which a handle may draw the hand that grips it off its mark, for which a berth leaves room
 
 
 class Journey(NamedTuple):
@@ -92,6 +93,8 @@ def try_work(stance: Stance, work: Sequence[Motion[Any]]) -> None:
     for motion in work:
         if any(target not in situation.poses for target in motion.targets):
             return
+        if any(load.jointed for load in situation.loads.values()):
+            situation = replace(situation, sag_m=max(situation.sag_m, PULLED_M))
         try:
             situation = motion.foresee(Stance(stance.cell, situation, stance.resource))[1]
         except Failure as failure:
