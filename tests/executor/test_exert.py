@@ -158,6 +158,7 @@ def test_wiping_holds_its_force_and_covers_the_region(robot, slope_deg):
     assert len(stroke) > 200
     assert np.mean(np.abs(stroke - 8) < 1.6) > 0.95
     assert not bench.holds(wiped | {"region": region((0.5, 0.15, 0.03), (0.25, 0.25, 0.02))})
+    assert [bench.holds(wiped | {"steady_force": q(force_n, "N")}) for force_n in (6.5, 8, 10)] == [False, True, False]
 
 
 def screw(threaded):

@@ -73,7 +73,14 @@ def poured(record: Record, object: str, target: str, share: float = 1, **_: Any)
 
 
 def wiped(
-    record: Record, tool: str, target: str, region: Any = None, force: float = 8, share: float = 0.9, **_: object
+    record: Record,
+    tool: str,
+    target: str,
+    region: Any = None,
+    force: float = 8,
+    share: float = 0.9,
+    steady: bool = True,
+    **_: object,
 ) -> Iterator[str]:
     """The tool must be one box. The stroke is wherever it moves over the surface, from first touch to last."""
     model = record.model
@@ -87,13 +94,13 @@ def wiped(
         dirty = dirty[(np.abs((dirty - place) @ turn) > model.geom_size[pad]).any(axis=1)]
     if (clean := 1 - len(dirty) / len(points)) < share:
         yield f"{clean:.0%} of the region on {target} was wiped"
-    if (touching := np.flatnonzero(forces)).size > 1:
+    if steady and (touching := np.flatnonzero(forces)).size > 1:
         span = slice(touching[0], touching[-1] + 1)
         speeds = np.linalg.norm(np.gradient(places[span, :2], model.opt.timestep, axis=0), axis=1)
         window = round(FORCE_WINDOW_S / model.opt.timestep)
         stroke = np.convolve(forces, np.ones(window) / window, "same")[span][speeds > 0.005]
-        if stroke.size and (steady := np.mean(np.abs(stroke - force) <= FORCE_BAND * force)) < STEADY_SHARE:
-            yield f"the force on {target} was within {FORCE_BAND:.0%} of {force} N for {steady:.0%} of the stroke"
+        if stroke.size and (kept := np.mean(np.abs(stroke - force) <= FORCE_BAND * force)) < STEADY_SHARE:
+            yield f"the force on {target} was within {FORCE_BAND:.0%} of {force} N for {kept:.0%} of the stroke"
 
 
 def _corners(model: mujoco.MjModel, data: mujoco.MjData, geom: int) -> Array:

@@ -56,7 +56,7 @@ class Sighting(NamedTuple):
 
 
 class WipeMark(NamedTuple):
-    """Where a tool was while it pressed on an entity, and which way, in that entity's frame."""
+    """One tick of a wiping: where the tool was and which way it pressed, in the frame of the wiped entity."""
 
     tool: str
     pose: Transform

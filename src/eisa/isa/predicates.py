@@ -138,13 +138,17 @@ class Lifted(Condition):
 
 
 class Wiped(Condition):
-    """Ours: a held tool has pressed, with at least `min_force`, on this share of the entity's surface in the region."""
+    """Ours: a held tool has pressed, with at least `min_force`, on this share of the entity's surface in the region.
+
+    With a `steady_force`, it also kept within a fifth of that for 95% of the time that it moved over the surface.
+    """
 
     type: Literal["eisa/wiped"] = "eisa/wiped"
     entity: Entity
     region: Region3D
     share: Fraction = 0.9
     min_force: Force = Force(1)
+    steady_force: Force | None = None
 
 
 class Poured(Condition):

@@ -66,6 +66,7 @@ class Patch(Model):
 class Wiping(ToolUse):
     region: Patch | None = None
     share: Annotated[Number, Field(gt=0, le=1)] = 0.9
+    steady: Flag = True
 
 
 class Wipe(WithTool[Wiping]):
@@ -79,7 +80,13 @@ class Wipe(WithTool[Wiping]):
             interaction="wipe",
             contact_region=region,
             wrench_goal=WrenchGoal(frame=region.frame, direction=(0, 0, -1), **forces),
-            effect_goal=Wiped(entity=surface, region=region, share=self.arguments.share, min_force=forces["min_force"]),
+            effect_goal=Wiped(
+                entity=surface,
+                region=region,
+                share=self.arguments.share,
+                min_force=forces["min_force"],
+                steady_force=Force(self.arguments.force) if self.arguments.steady else None,
+            ),
         )
 
     def steps(self) -> Iterator[Step]:

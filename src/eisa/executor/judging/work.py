@@ -1,7 +1,7 @@
 """The effects of work that no single pose shows: a surface wiped, and contents poured."""
 
-from collections.abc import Mapping
-from itertools import product
+from collections.abc import Iterator, Mapping
+from itertools import pairwise, product
 
 import numpy as np
 
@@ -10,22 +10,23 @@ from eisa.executor.judging.figures import UnknownError, at_least
 from eisa.executor.world import WipeMark, World, net_force
 from eisa.geometry.frames import Frames
 from eisa.geometry.solid import WALLED
-from eisa.geometry.transform import UP, Array, Transform
+from eisa.geometry.transform import UP, Array, Transform, cross, norm
 from eisa.geometry.zone import Zone
 from eisa.isa.events import Measurement
 from eisa.isa.predicates import Poured, Wiped
 
 WIPE_SAMPLE_M, LIGHTEST_N = 0.003, 0.5
+STEADY_BAND, STEADY_SHARE = 0.18, 0.95  # the promised band is 0.2, and a wrist feels the hand's inertia too
+SLIDING_M_S = 0.005
 GRID = (np.arange(24) + 0.5) / 12 - 1
 SUNK_M, SHORT_M = 0.003, 0.0005  # how far into the surface, and short of it, a tool that presses on it may be seen
 
 
 def note_wipe(world: World, surface: str, tool: str, direction: Array, force_n: float) -> None:
-    """The tool presses on the surface, this way and this hard."""
+    """The tool presses on the surface, this way and this hard. Call it each tick: a hop counts against steadiness."""
     marks, to_surface = world.wipes.setdefault(surface, []), world.poses[surface].inverse()
-    pose = to_surface @ world.poses[tool]
-    if force_n > LIGHTEST_N and (not marks or pose.distance_to(marks[-1].pose) > WIPE_SAMPLE_M):
-        marks.append(WipeMark(tool, pose, to_surface.rotation @ direction, force_n))
+    if force_n > LIGHTEST_N or (marks and marks[-1].tool == tool):
+        marks.append(WipeMark(tool, to_surface @ world.poses[tool], to_surface.rotation @ direction, force_n))
 
 
 def note_rubbing(world: World, predicate: Wiped) -> None:
@@ -42,7 +43,7 @@ def note_rubbing(world: World, predicate: Wiped) -> None:
 def wiped(world: World, predicate: Wiped, zone: Zone) -> list[Measurement]:
     """By the latest wiping of the entity: the share of the region's surface that the tool pressed on hard enough."""
     entity, share = predicate.entity.id, 0.0
-    if marks := [mark for mark in world.wipes.get(entity, ()) if mark.force_n >= predicate.min_force]:
+    if marks := [mark for mark in world.wipes.get(entity, ()) if mark.force_n >= max(predicate.min_force, LIGHTEST_N)]:
         frame, direction = world.poses[entity].inverse() @ zone.pose, marks[0].direction
         sides = np.argsort(np.abs(direction @ frame.rotation))[:2]
         offsets = (
@@ -52,14 +53,36 @@ def wiped(world: World, predicate: Wiped, zone: Zone) -> list[Measurement]:
         depths = world.cell.solid(entity).cast(origins, direction)
         dirty = (origins + direction * np.minimum(depths, 1e3)[:, None])[np.isfinite(depths)]
         total = len(dirty)
-        for mark in marks:
+        for mark in _thinned(marks):
             local = mark.pose.inverse()
             gaps = world.cell.solid(mark.tool).cast(
                 local.apply(dirty + direction * SUNK_M), local.rotation @ -direction
             )
             dirty = dirty[gaps > SUNK_M + SHORT_M]
         share = 1 - len(dirty) / total if total else 0
-    return [at_least("share wiped", share, predicate.share)]
+    figures = [at_least("share wiped", share, predicate.share)]
+    if force_n := predicate.steady_force:
+        steady = _steady_share(world.wipes.get(entity, []), force_n, world.info.period_s)
+        figures.append(at_least(f"share of the stroke at a steady {force_n:g} N", steady, STEADY_SHARE))
+    return figures
+
+
+def _thinned(marks: list[WipeMark]) -> Iterator[WipeMark]:
+    yield (last := marks[0])
+    for mark in marks:
+        if mark.pose.distance_to(last.pose) > WIPE_SAMPLE_M:
+            yield (last := mark)
+
+
+def _steady_share(marks: list[WipeMark], force_n: float, period_s: float) -> float:
+    """Of the ticks in which the tool slid, up to its last touch. A tool that only pressed was steady throughout."""
+    last = max((index for index, mark in enumerate(marks) if mark.force_n > LIGHTEST_N), default=0)
+    steady = [
+        abs(mark.force_n - force_n) <= STEADY_BAND * force_n
+        for before, mark in pairwise(marks[: last + 1])
+        if norm(cross(mark.pose.position - before.pose.position, mark.direction)) > SLIDING_M_S * period_s
+    ]
+    return float(np.mean(steady or [bool(marks)]))
 
 
 def poured(world: World, predicate: Poured, before: Mapping[str, Transform]) -> list[Measurement]:
