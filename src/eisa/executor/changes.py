@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from eisa.executor.assist import postures
 from eisa.executor.manoeuvre import Move
 from eisa.executor.run import Run
 from eisa.geometry.transform import Transform
@@ -60,17 +61,19 @@ class BlockageMonitor:
             return
         movers = set(world.stirred_since(self._looked_s)) - self._handled - world.cell.people  # the guard minds people
         self._looked_s = world.time_s
-        if not movers - (run.fences.touchable if run.fences else set()):
+        if not movers - run.touchable:
             return
-        stance = Stance(world.cell, run.station.situation(), run.resource)
+        anchor = run.pilot.assisted.anchor if run.pilot.assisted else None
+        stance = Stance(world.cell, run.station.situation(), run.resource, anchor=anchor)
+        own = (world.assembly.robot_bodies if anchor else stance.limb.bodies) | stance.carried
         everything = world.cell.collider.names
         for index, (action, trajectory) in list(enumerate(self._moves))[self.index :]:
             if action.timing.phase not in ("depart", "transit", "approach"):
                 continue
-            path = run.pilot.ahead() if index == self.index else trajectory.positions
+            path = postures(trajectory)[-len(run.pilot.ahead()) if index == self.index else 0 :]
             space = stance.space(TRANSIT_M / 2 if action.timing.phase == "transit" else CLOSE_M / 2)
-            space.allowing(everything, set(everything) - movers - stance.limb.bodies - stance.carried, -np.inf)
-            space.allowing(stance.limb.bodies | stance.carried, stance.limb.bodies | stance.carried, -np.inf)
+            space.allowing(everything, set(everything) - movers - own, -np.inf)
+            space.allowing(own, own, -np.inf)
             if hit := space.excusing(stance.joints).first_hit(path):
                 soon = path[: round(IMMINENT_S / trajectory.period_s)]
                 run.pilot.protective |= index == self.index and space.first_hit(soon) is not None

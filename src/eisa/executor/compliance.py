@@ -76,8 +76,10 @@ class Compliance:
         return norm(force) < 2 * SIDEWAYS_N
 
     def _heading(self) -> Array:
-        ahead, arm = self._run.pilot.ahead(), self._run.world.arm(self._run.resource)
-        step = arm.tool(ahead[min(10, len(ahead) - 1)]).position - arm.tool(ahead[0]).position
+        pilot, arm = self._run.pilot, self._run.world.arm(self._run.resource)
+        step = arm.tool((ahead := pilot.ahead())[min(10, len(ahead) - 1)]).position - arm.tool(ahead[0]).position
+        if (here := pilot.base_pose()) and (there := pilot.base_pose(10)):
+            step = step + there.position - here.position
         if norm(step) > 1e-5 and not self._profile.max_torque_nm:
             self._direction = step / norm(step)
         return self._direction
@@ -90,4 +92,4 @@ class Compliance:
         most = FEELING_M_S_PER_N * (self._profile.target_n or OVERDRIVE_N) if free else FASTEST_GIVE_M_S
         pilot.giving = velocity * most / max(most, norm(velocity))
         pilot.give = pilot.give + pilot.giving * period_s
-        pilot.trim = world.arm(self._run.resource).nudge(pilot.position, pilot.give)
+        pilot.trim = world.arm(self._run.resource).nudge(pilot.position, pilot.give - pilot.base_give)

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eisa.executor.pilot import Pilot
-from eisa.geometry.transform import Array
+from eisa.executor.pilot import STANDING, Pilot
+from eisa.geometry.transform import Array, Transform
 from eisa.hardware.base_guard import TURN_M
 from eisa.hardware.protocol import GripCommand, Twist
+from eisa.model.rolling import planar
 from eisa.motion.floor import turn_rad
 from eisa.retarget.action import MotionBounds
 from eisa.retarget.timing import channel_limits
@@ -38,6 +39,7 @@ class Helm(Pilot):
         no_jaws = GripCommand(math.inf, 0)
         super().__init__(position, no_jaws, period_s, channel_limits(BaseLimits.of(chassis), bounds))
         self._chassis, self.trimming = chassis, False
+        self._escorting = False
 
     def rest_at(self, position: Array) -> None:
         super().rest_at(position)
@@ -57,8 +59,21 @@ class Helm(Pilot):
         """None at rest, where the base's own drives hold it."""
         if not (self.playing or self.trimming):
             return None
-        chassis, error = self._chassis, self.offset(joints)
-        forward, left, turn = _own(self.command().velocity / AS_JOINTS, joints[2] / TURN_M) + GAIN * error
+        return self._steer(self.offset(joints), self.command().velocity, joints)
+
+    def escort(self, pose: Transform | None, joints: Array) -> Twist | None:
+        """To where an arm's pilot wants the base at the end of this period. None while that is where it was."""
+        was_escorting, self._escorting = self._escorting, pose is not None
+        if pose is None:
+            return None
+        before, error = self.position, self.offset(joints)
+        self.rest_at(planar(pose) * AS_JOINTS)
+        velocity = self.error(before) / self._period_s
+        return self._steer(error, velocity, joints) if was_escorting and np.abs(velocity).max() > STANDING else None
+
+    def _steer(self, error: Array, velocity: Array, joints: Array) -> Twist:
+        chassis = self._chassis
+        forward, left, turn = _own(velocity / AS_JOINTS, joints[2] / TURN_M) + GAIN * error
         if not chassis.holonomic:
             left, turn = 0.0, turn + CROSS_GAIN * forward * error[1] * GAIN
         slowed = min(1, chassis.max_speed_m_s / max(math.hypot(forward, left), 1e-9))

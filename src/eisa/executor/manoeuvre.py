@@ -4,7 +4,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from eisa.geometry.transform import Transform, norm
+from eisa.executor.assist import Assisted
+from eisa.geometry.transform import Array, Transform, norm
 from eisa.isa.instruction import Instruction
 from eisa.isa.predicates import Condition
 from eisa.motion.situation import Load
@@ -22,6 +23,9 @@ class Manoeuvre:
     goal: Condition
     handled: frozenset[str] = frozenset()
     rubbing: float = 0.0
+
+    def tools(self, path: Array) -> list[Transform]:
+        return [self.after.arm.tool(joints) for joints in path]
 
 
 Move = tuple[CanonicalAction, Trajectory]
@@ -55,7 +59,7 @@ def hold_of(stance: Stance, load: Load, tools: Sequence[Transform] = ()) -> Hold
 
 
 def actions_of(instruction: Instruction, stance: Stance, manoeuvre: Manoeuvre) -> tuple[CanonicalAction, ...]:
-    tools = [stance.arm.tool(leg.path[-1]) for leg in manoeuvre.legs]
+    tools = [manoeuvre.tools(leg.path[-1:])[0] for leg in manoeuvre.legs]
     ends = tuple(
         Waypoint(
             leg.phase,
@@ -75,7 +79,9 @@ def actions_of(instruction: Instruction, stance: Stance, manoeuvre: Manoeuvre) -
 
 def moves_of(instruction: Instruction, stance: Stance, manoeuvre: Manoeuvre, period_s: float) -> list[Move]:
     def timed(leg: Leg, action: CanonicalAction) -> Move:
-        tools, bounds = [stance.arm.tool(joints) for joints in leg.path], action.safety_envelope.motion_bounds
+        tools, bounds = manoeuvre.tools(leg.path), action.safety_envelope.motion_bounds
+        if manoeuvre.after.anchor:
+            return action, Assisted.timed(manoeuvre.after, leg.path, tools, bounds, period_s)
         return action, time_scale(leg.path, tools, stance.limb.manipulator.arm, bounds, period_s)
 
     return list(map(timed, manoeuvre.legs, actions_of(instruction, stance, manoeuvre)))

@@ -3,10 +3,13 @@
 import math
 
 from eisa.executor.judging import relations
+from eisa.executor.pilot import Pilot
 from eisa.executor.world import World
 from eisa.geometry.transform import norm
 from eisa.isa.errors import Code, Failure
 from eisa.isa.predicates import Grasped
+from eisa.motion.floor import FLOOR_M
+from eisa.motion.space import CHASSIS_M
 from eisa.retarget.action import CanonicalAction
 
 NOTICED_N = 0.2
@@ -87,6 +90,36 @@ class WristMonitor:
         inertia_n = self._mass_kg * max(bends_m, default=0) / world.info.period_s**2
         if (force_n := norm(world.wrench(self._resource)[0]) - inertia_n) > self._most_n:
             raise Failure(Code.COLLISION, f"the hand hit something: its wrist felt {force_n:.1f} N", force_n=force_n)
+
+
+class BumpMonitor:
+    """Fails on any contact of these parts of a mobile robot, but for that of its wheels with the floor."""
+
+    def __init__(self, world: World, parts: frozenset[str], touchable: frozenset[str]) -> None:
+        assert world.assembly.base
+        self._world, self._parts, self._touchable, self._rolling = world, parts, touchable, world.assembly.base.rolling
+
+    def check(self) -> None:
+        for mover, obstacle, position, force in self._world.contacts(self._parts):
+            under = mover in self._rolling and position[2] < self._world.base.position[2] + FLOOR_M
+            if not under and (force_n := math.hypot(*force)) > NOTICED_N and obstacle not in self._touchable:
+                cause = f"{mover!r} hit {obstacle!r} with {force_n:.1f} N"
+                raise Failure(Code.COLLISION, cause, pair=[mover, obstacle], force_n=force_n)
+
+
+class AssistMonitor:
+    """While the base rolls along with an arm: fails if it bumps into something, or leaves its way."""
+
+    def __init__(self, world: World, resource: str, pilot: Pilot, touchable: frozenset[str]) -> None:
+        self._world, self._pilot = world, pilot
+        self._bumps = BumpMonitor(world, world.assembly.robot_bodies - world.assembly.limbs[resource].bodies, touchable)
+
+    def check(self) -> None:
+        if wanted := self._pilot.base_pose():
+            self._bumps.check()
+            if (off_m := wanted.distance_to(self._world.base)) > CHASSIS_M:
+                cause = f"the base is {off_m:.3f} m off its way, over {CHASSIS_M}; its wheels slip, or it is held back"
+                raise Failure(Code.TRACKING, cause, value=off_m, bound=CHASSIS_M)
 
 
 class SlipMonitor:

@@ -6,7 +6,7 @@ from eisa.executor.changes import BlockageMonitor, TargetMonitor
 from eisa.executor.compliance import Compliance
 from eisa.executor.judging.watch import Watch
 from eisa.executor.manoeuvre import Move
-from eisa.executor.monitors import CollisionMonitor, SlipMonitor, WristMonitor
+from eisa.executor.monitors import AssistMonitor, CollisionMonitor, SlipMonitor, WristMonitor
 from eisa.executor.run import Behaviour, Monitor, Run
 from eisa.hardware.protocol import GripCommand
 from eisa.isa.errors import Code, Failure
@@ -147,8 +147,10 @@ def monitors_of(run: Run, action: CanonicalAction) -> list[Monitor]:
     world, resource, monitors = run.world, run.resource, list[Monitor]()
     if "slip" in action.monitors and (grasp := world.grasps.get(resource)):
         monitors.append(SlipMonitor(world, resource, grasp.load.entity))
+    if world.assembly.base:
+        monitors.append(AssistMonitor(world, resource, run.pilot, run.touchable))
     collisions = WristMonitor if world.infers_touch else CollisionMonitor
-    return [*monitors, collisions(world, resource, action, run.fences.touchable if run.fences else frozenset())]
+    return [*monitors, collisions(world, resource, action, run.touchable)]
 
 
 def _jaws_done(run: Run) -> bool:

@@ -5,8 +5,10 @@ import math
 import numpy as np
 import ruckig
 
-from eisa.geometry.transform import Array
+from eisa.executor.assist import Assisted
+from eisa.geometry.transform import Array, Transform
 from eisa.hardware.protocol import GripCommand, JointCommand
+from eisa.model.rolling import rolled
 from eisa.retarget.timing import SHARES, Trajectory
 
 STANDING = 1e-9
@@ -19,6 +21,7 @@ class Pilot:
 
     `speed_cap` lowers the rate until the tool's `top_speed` on this trajectory is within it.
     `give` is how far force control has moved the tool off its path, `giving` how fast, and `trim` that in joints.
+    While it is `assisted`, the base rolls along, and takes the share of the give that is along its wheels.
     A `protective` stop brakes as hard as `hard_limits` allow, and no longer minds the trajectory's own.
     """
 
@@ -32,6 +35,7 @@ class Pilot:
         self._period_s, self._velocity = period_s, np.zeros_like(position)
         self.heading = self._velocity  # of its last motion
         self._trajectory: Trajectory | None = None
+        self.assisted: Assisted | None = None
         self._index, self._rate, self._rate_change = 0.0, 1.0, 0.0
 
     @property
@@ -71,6 +75,16 @@ class Pilot:
     def progress(self) -> float:
         return self._index / max(1, len(self._trajectory.positions) - 1) if self._trajectory else 1.0
 
+    @property
+    def base_give(self) -> Array:
+        return self.assisted.forward * (self.give @ self.assisted.forward) if self.assisted else np.zeros(3)
+
+    def base_pose(self, rows_on: int = 0) -> Transform | None:
+        """Where an assisting base should be, now or further on."""
+        if (path := self.assisted) is None:
+            return None
+        return rolled(path.anchor, path.roll_m(self._index + rows_on)).shifted(self.base_give)
+
     def error(self, joints: Array) -> Array:
         """From where the joints are to where they should be."""
         return self.position - joints
@@ -86,13 +100,14 @@ class Pilot:
 
     def play(self, trajectory: Trajectory) -> None:
         self._trajectory, self._index = trajectory, 0.0
+        self.assisted = trajectory if isinstance(trajectory, Assisted) else None
         self.top_speed = max(STANDING, float(trajectory.speeds[:, -2].max()))
         self._rate, self._rate_change = self.wanted_rate, 0.0
 
     def drop(self) -> None:
         """Forgets the trajectory, once the arm is still."""
         assert not self._velocity.any()
-        self._trajectory, self.protective = None, False
+        self._trajectory, self.assisted, self.protective = None, None, False
         self._nominal, self.trim = self.position, np.zeros_like(self.trim)
         self.give = self.giving = np.zeros(3)
         self.brakes.pop("effort", None)

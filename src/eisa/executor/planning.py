@@ -9,18 +9,29 @@ from eisa.executor.manoeuvre import Manoeuvre, Move, moves_of
 from eisa.executor.performance import perform
 from eisa.executor.run import Behaviour, Run
 from eisa.executor.traffic import Lane
+from eisa.isa.goals import RelationGoal
 from eisa.isa.instruction import Instruction
+from eisa.isa.parameters import Exert
 from eisa.motion.stance import Stance
 
 Planner = Callable[[Stance], Manoeuvre]
 
 
 def fenced(instruction: Instruction, stance: Stance) -> Stance:
-    """Within the instruction's envelope. Raises if it does not start so."""
+    """Within the instruction's envelope. Raises if it does not start so. Only in work by contact may a base assist."""
     stance = replace(stance, fences=fences_of(instruction, stance.cell, stance.situation, stance.resource))
     check_spared(instruction, stance.cell, stance.situation, stance.resource)
     stance.check_clear()
-    return stance
+    return stance.rolling() if _by_contact(instruction, stance) else stance
+
+
+def _by_contact(instruction: Instruction, stance: Stance) -> bool:
+    """An EXERT, a move that lines up for one, or the way back out from a mechanism."""
+    goal = getattr(instruction.parameters, "goal", None)
+    if isinstance(goal, RelationGoal) and goal.relation == "clear_of":
+        return stance.cell.entities[goal.entity.id].mobility == "mechanism"
+    lines_up = instruction.preferences.next_exert is not None and isinstance(goal, RelationGoal | None)
+    return lines_up or isinstance(instruction.parameters, Exert)
 
 
 def plan(run: Run, planner: Planner) -> Behaviour[tuple[Stance, Manoeuvre, list[Move]]]:

@@ -61,6 +61,10 @@ class Run:
     def pilot(self) -> Pilot:
         return self.station.pilots[self.resource]
 
+    @property
+    def touchable(self) -> frozenset[str]:
+        return self.fences.touchable if self.fences else frozenset()
+
     def think(self, work: Callable[[Stance], T]) -> Behaviour[T]:
         """Plans outside the tick, if the station has a worker for that. The arm holds still meanwhile."""
         situation = self.station.traffic.forecast(self.world.cell, self.station.situation(self.resource))

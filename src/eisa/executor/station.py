@@ -10,7 +10,8 @@ from eisa.executor.pilot import Pilot
 from eisa.executor.traffic import Traffic
 from eisa.executor.transports import EndpointCommandRouter
 from eisa.executor.world import World
-from eisa.hardware.protocol import Command, GripCommand, Observation
+from eisa.geometry.transform import Array
+from eisa.hardware.protocol import Command, GripCommand, Observation, Twist
 from eisa.motion.cell import Cell
 from eisa.motion.situation import Situation
 from eisa.retarget.action import CanonicalAction
@@ -82,8 +83,12 @@ class Station:
             if not isinstance(pilot, Helm):
                 self.send(resource, MOTION.endpoint_id, pilot.command())
                 self.send(resource, GRASP.endpoint_id, pilot.jaws)
-            elif twist := pilot.twist(self.world.joints(resource)):
+            elif twist := self._twist(pilot, self.world.joints(resource)):
                 self.send(resource, MOTION.endpoint_id, twist)
         command = self._router.route(self._frame, emergency_stop=self.emergency_stop)
         self._frame, self.emergency_stop = {}, False
         return command
+
+    def _twist(self, helm: Helm, joints: Array) -> Twist | None:
+        wanted = next(filter(None, (pilot.base_pose() for pilot in self.pilots.values())), None)
+        return helm.escort(wanted, joints) or helm.twist(joints)

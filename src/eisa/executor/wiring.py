@@ -67,8 +67,12 @@ class Wiring:
             raise Failure(Code.RESOURCE, cause)
         return fitting
 
+    def _awaited(self, name: str) -> tuple[int, int]:
+        """The most sources of one of its edges, and their count. A join comes after the other nodes that it awaits."""
+        return max(len(edge.sources) for edge in self.edges_to[name]), len(self.edges_to[name])
+
     def successors(self, name: str) -> Iterator[str]:
         """What follows its success, for as long as that is one line."""
         while len(targets := {edge.target for edge in self.edges_from[name] if edge.type != "ON_ERROR"}) >= 1:
-            name = min(targets, key=lambda each: len(self.edges_to[each]))
+            name = min(sorted(targets), key=self._awaited)
             yield name

@@ -1,6 +1,6 @@
 """Stands a robot in a scene."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -64,6 +64,17 @@ class Limb:
         for mimic in self.mimics:
             folded[..., mimic.leader] += mimic.ratio * by_dof[..., mimic.dof]
         return folded
+
+    def rolling(self, model: mujoco.MjModel) -> "Limb":
+        """For kinematics alone: with the x of its root's free joint ahead of its own joints."""
+        free = model.body_jntadr[self.root]
+        return replace(
+            self,
+            joints=np.append(free, self.joints),
+            qpos=np.append(model.jnt_qposadr[free], self.qpos),
+            dofs=np.append(model.jnt_dofadr[free], self.dofs),
+            mimics=tuple(each._replace(leader=each.leader + 1) for each in self.mimics),
+        )
 
     @classmethod
     def find(cls, model: mujoco.MjModel, robot: Robot, manipulator: Manipulator, jaws: Jaws, prefix: str) -> "Limb":

@@ -26,6 +26,10 @@ def standing(spot: Array, height_m: float) -> Transform:
     return Transform(np.array([x, y, height_m]), rotation_about(UP, heading))
 
 
+def rolled(base: Transform, forward_m: float) -> Transform:
+    return base.shifted(base.rotation[:, 0] * forward_m)
+
+
 def fit_drives(spec: mujoco.MjSpec, chassis: Chassis) -> None:
     """A wheel collides as a ball, since a mesh's facets shake the robot, and a cylinder's edges fight each turn."""
     drive = chassis.drive

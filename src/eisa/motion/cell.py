@@ -33,6 +33,7 @@ class Cell:
         self.people = frozenset(
             each for name, entity in self.entities.items() if entity.person for each in assembly.manifest.family(name)
         )
+        self._rolling_arms: dict[str, Kinematics] = {}
         self._solids: dict[str, Solid] = {}
         self._families: dict[str, frozenset[str]] = {}
         self._masses_kg: dict[tuple[str, ...], float] = {}
@@ -56,6 +57,14 @@ class Cell:
 
     def arm(self, resource: str, base: Transform | None) -> Kinematics:
         return self.arms[resource].mounted(base or self.assembly.mount)
+
+    def rolling_arm(self, resource: str, anchor: Transform) -> Kinematics:
+        """Its first joint is how far the base has rolled from the `anchor`."""
+        if resource not in self._rolling_arms:
+            assert self.assembly.base
+            roll_m = self.assembly.base.chassis.assist_m
+            self._rolling_arms[resource] = Kinematics(self.assembly.rig, resource, anchor, roll_m)
+        return self._rolling_arms[resource].mounted(anchor)
 
     def solid(self, entity: str) -> Solid:
         """In the entity's own frame."""

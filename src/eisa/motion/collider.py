@@ -12,7 +12,7 @@ from eisa.geometry.transform import Transform
 from eisa.model import Assembly
 from eisa.scene.entities import ROBOT_PREFIX
 
-Parts = Literal["all", "hand", "load", "body"]
+Parts = Literal["all", "hand", "load", "body", "rolling"]
 ROBOT, SCENE = 1, 2
 SELF_CLEARANCE_M = 0.004
 
@@ -78,8 +78,8 @@ class Collider:
         arm, hand, held = (self.mask(names)[self.geom_owner] for names in (limb.bodies - limb.hand, limb.hand, load))
         robot = self.own(resource)[self.geom_owner]
         kind = np.where(robot, ROBOT, SCENE) * ~(hand | held)
-        moving = {"all": arm | hand | held, "hand": hand, "load": held, "body": robot | held}[parts]
-        meets = moving * (ROBOT | SCENE if parts == "all" else SCENE)
+        moving = {"all": arm | hand | held, "hand": hand, "load": held}.get(parts, robot | held)
+        meets = moving * SCENE | (arm | hand | held) * ROBOT * (parts in ("all", "rolling"))
         geoms = [kind * self._solid, meets * self._solid, np.where(robot | held, SELF_CLEARANCE_M / 2, reach_m)]
         bodies = [np.zeros(self.model.nbody, values.dtype) for values in geoms]
         for merge, whole, values in zip((np.bitwise_or, np.bitwise_or, np.maximum), bodies, geoms, strict=True):

@@ -30,8 +30,10 @@ SEEDS_KEPT, SEEDS_TRIED = 2000, 4
 class Kinematics:
     """Poses are the tool point's, in the world. It keeps scratch data, so each thread needs its own."""
 
-    def __init__(self, rig: Rig, resource: str, mount: Transform) -> None:
-        self._rig, self._resource, self._limb = rig, resource, rig.limbs[resource]
+    def __init__(self, rig: Rig, resource: str, mount: Transform, roll_m: float = 0) -> None:
+        """With a `roll_m` there is one more joint, the first: the base's roll along its x, by at most that."""
+        self._rig, self._resource, self._roll_m, limb = rig, resource, roll_m, rig.limbs[resource]
+        self._limb = limb.rolling(rig.model) if roll_m else limb
         self._model, self._data = model, data = rig.model, mujoco.MjData(rig.model)
         self._mount, self._from_world = mount, mount.inverse()
         self._qpos, self._jacobian = data.qpos, np.zeros((6, model.nv))
@@ -39,10 +41,11 @@ class Kinematics:
         self._halves, joints = np.split(self._jacobian, 2), self._limb.joints
         self._hinges = model.jnt_type[joints] == int(mujoco.mjtJoint.mjJNT_HINGE)
         ranges = np.where(model.jnt_limited[joints, None], model.jnt_range[joints], [-2 * math.pi, 2 * math.pi])
+        ranges[: bool(roll_m)] = -roll_m, roll_m
         margin = LIMIT_MARGIN * np.minimum(ranges[:, 1] - ranges[:, 0], math.pi)
         self.lower, self.upper = ranges[:, 0] + margin, ranges[:, 1] - margin
-        self.home = np.array(self._limb.manipulator.arm.home)
-        self.lax, self._swivel_rad = len(joints) < 6, 0.0
+        self.home = np.array([*[0] * bool(roll_m), *limb.manipulator.arm.home])
+        self.lax, self._swivel_rad = len(limb.joints) < 6, 0.0
         self._place(self.home)
         links = np.linalg.norm(np.diff([*data.xanchor[joints], self._position], axis=0), axis=1)
         slides = self._limb.fold(np.ones(model.nv))
@@ -106,7 +109,7 @@ class Kinematics:
         def seeds() -> Iterator[Array]:
             yield near
             yield self.home
-            postures, positions, rotations = _postures(self._rig, self._resource)
+            postures, positions, rotations = _postures(self._rig, self._resource, self._roll_m)
             local = self._from_world @ target
             angles = np.arccos(np.clip((rotations @ local.rotation.ravel() - 1) / 2, -1, 1))
             distances = np.linalg.norm(positions - local.position, axis=1) + 0.5 * turn_m * angles
@@ -222,9 +225,9 @@ def _damped(jacobian: Array, error: Array, drift: Array | None, miss: float) -> 
 
 
 @lru_cache(maxsize=16)
-def _postures(rig: Rig, resource: str) -> tuple[Array, Array, Array]:
+def _postures(rig: Rig, resource: str, roll_m: float) -> tuple[Array, Array, Array]:
     """Joint positions all over the arm's range, with the tool's position and rotation in each."""
-    arm = Kinematics(rig, resource, Transform.of())
+    arm = Kinematics(rig, resource, Transform.of(), roll_m)
     lower, upper = np.maximum(arm.lower, arm.home - math.pi), np.minimum(arm.upper, arm.home + math.pi)
     random = np.random.default_rng(0)
     postures = random.uniform(lower, upper, (SEEDS_KEPT, len(lower)))

@@ -79,7 +79,7 @@ def grip_point(stance: Stance, entity: str) -> Array:
 
 def follow_stroke(stance: Stance, stroke: Stroke) -> tuple[Array, Stance]:
     """The path on which the tool goes rigidly with the entity, and what that leaves behind."""
-    travel, family = stroke.travel(stance), stance.cell.family(stroke.entity)
+    stance, travel, family = stance.rolling(), stroke.travel(stance), stance.cell.family(stroke.entity)
     length_m = abs(travel) * max(
         norm(stroke.velocity(stance, stance.tool.position)), TURN_M * (stroke.joint.kind == "hinge")
     )

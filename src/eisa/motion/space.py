@@ -10,6 +10,7 @@ from scipy.spatial.transform import Rotation
 
 from eisa.geometry.transform import Array, Transform, norm
 from eisa.isa.errors import Failure
+from eisa.model.rolling import rolled
 from eisa.motion.cell import Cell
 from eisa.motion.collider import SELF_CLEARANCE_M, Parts
 from eisa.motion.fences import Fences
@@ -22,6 +23,7 @@ LEVEL_RAD = 0.35  # a tighter bound on tilt is too narrow for a search to meet b
 LEAST_STEP_M = 0.006
 HAND_RADIUS_M = 0.1
 ARMS_M = 0.008  # the least from another arm, which sags and sways too
+CHASSIS_M = 0.015  # wheels keep to a path less well than joints do
 COARSE_M = 0.025
 UP_AND_FORWARD = np.eye(3)[[2, 0]]
 
@@ -46,19 +48,25 @@ class Space:
     """Postures in which the limb and its load keep `clearance_m` from the scene.
 
     With `parts` "hand" or "load" only that is looked at, wherever the tool is put, whether or not the arm gets there.
-    With "body" it is the whole robot and its load, against the scene alone.
+    With "body" it is the whole robot and its load, against the scene alone. With an `anchor`, "all" takes in the base,
+    and a posture begins with its roll from there.
     """
 
     def __init__(
-        self, cell: Cell, situation: Situation, resource: str, clearance_m: float, parts: Parts, fences: Fences
+        self,
+        cell: Cell,
+        situation: Situation,
+        resource: str,
+        clearance_m: float,
+        parts: Parts,
+        fences: Fences,
+        anchor: Transform | None = None,
     ) -> None:
+        parts = "rolling" if anchor and parts == "all" else parts
         self._cell, self._situation, self._resource, self._parts = cell, situation, resource, parts
         self._collider = collider = cell.collider
-        self._limb, self._arm, self.clearance_m = (
-            cell.assembly.limbs[resource],
-            cell.arm(resource, situation.base),
-            clearance_m,
-        )
+        self._limb, self._anchor, self.clearance_m = cell.assembly.limbs[resource], anchor, clearance_m
+        self._arm = cell.rolling_arm(resource, anchor) if anchor else cell.arm(resource, situation.base)
         load = situation.loads.get(resource)
         handle, load = (cell.family(load.entity), None) if load and load.jointed else ((), load)
         grips = load.grips if load else {}
@@ -78,8 +86,10 @@ class Space:
                 np.where(links | links.T, droop_m, self._required),
                 max(self._reach_m, droop_m),
             )
-        movers = {"all": self._limb.roving, "load": frozenset[str](), "body": cell.assembly.robot_bodies}
-        self._moving = self._limb.hand if parts == "hand" else movers[parts] | self._held
+        movers = {"all": self._limb.roving, "load": frozenset[str]()}.get(parts, cell.assembly.robot_bodies)
+        self._moving = self._limb.hand if parts == "hand" else movers | self._held
+        if parts == "rolling":
+            self._give_chassis_room()
         self._fence(fences)
         if handle:
             self.allowing(self._limb.hand, handle, -math.inf)
@@ -137,12 +147,13 @@ class Space:
         """Puts the tool there by moving the whole robot, which needs no inverse kinematics."""
         joints, model, root = self._situation.joints[self._resource], self._collider.model, self._limb.root
         self._prepare()
-        position, quaternion = model.body_pos[root], model.body_quat[root]
+        position, quaternion, stands = model.body_pos[root], model.body_quat[root], None
         if (base := self._cell.assembly.base) and base.free is not None:
-            free = self._collider.data.qpos[base.free :]
+            free, stands = self._collider.data.qpos[base.free :], self._situation.base
             position, quaternion = free[:3], free[3:7]
         if self._root_in_tool is None:
-            self._root_in_tool = self._arm.tool(joints).inverse() @ Transform.from_wxyz(position, quaternion)
+            now = self._cell.arm(self._resource, self._situation.base).tool(joints)
+            self._root_in_tool = now.inverse() @ (stands or Transform.from_wxyz(position, quaternion))
         moved = tool @ self._root_in_tool
         position[:], quaternion[:] = moved.position, moved.quaternion_wxyz
         return self.hit(joints)
@@ -193,6 +204,15 @@ class Space:
         postures = self.along(path)
         return all(map(self.free, postures[np.argsort(np.arange(len(postures)) % 8 != 4, kind="stable")]))
 
+    def _give_chassis_room(self) -> None:
+        assembly, collider = self._cell.assembly, self._collider
+        assert assembly.base
+        if self.clearance_m:
+            self.allowing(assembly.robot_bodies - self._limb.bodies, self._cell.entities, CHASSIS_M)
+            self._reach_m = max(self._reach_m, CHASSIS_M)
+        ground = (name for name in collider.names if name not in self._cell.movable)
+        self.allowing(assembly.base.rolling, ground, -math.inf)  # the hull takes in the wheels
+
     def _fence(self, fences: Fences) -> None:
         if fences.touchable:
             self.allowing(self._moving, fences.touchable, -OVERLAP_M)
@@ -227,6 +247,9 @@ class Space:
     def _put(self, joints: Array) -> None:
         self._prepare()
         model, data = self._collider.model, self._collider.data
+        if self._anchor and (base := self._cell.assembly.base) and len(joints) > len(self._limb.joints):
+            base.place(data.qpos, rolled(self._anchor, joints[0]))
+            joints = joints[1:]
         self._limb.place(data.qpos, joints)
         mujoco.mj_kinematics(model, data)
         if self._carried:

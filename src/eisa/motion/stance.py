@@ -11,6 +11,7 @@ import numpy as np
 from eisa.geometry.transform import UP, Array, Transform, norm
 from eisa.isa.errors import Code, Failure
 from eisa.model.assembly import Limb
+from eisa.model.rolling import rolled
 from eisa.motion.cell import Cell
 from eisa.motion.collider import Parts
 from eisa.motion.fences import Fences
@@ -44,13 +45,18 @@ class Leg(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Stance:
+    """With an `anchor`, the base works as the arm's first joint, which tells how far it has rolled from there."""
+
     cell: Cell
     situation: Situation
     resource: str
     fences: Fences = field(default_factory=Fences)
+    anchor: Transform | None = None
 
     @cached_property
     def arm(self) -> Kinematics:
+        if self.anchor:
+            return self.cell.rolling_arm(self.resource, self.anchor)
         return self.cell.arm(self.resource, self.situation.base).swivelling(self.fences.swivel_rad)
 
     @property
@@ -63,7 +69,8 @@ class Stance:
 
     @property
     def joints(self) -> Array:
-        return self.situation.joints[self.resource]
+        own = self.situation.joints[self.resource]
+        return np.append(self.anchor.inverse().apply(self.base.position)[0], own) if self.anchor else own
 
     @property
     def load(self) -> Load | None:
@@ -83,7 +90,15 @@ class Stance:
         return self.arm.tool(self.joints)
 
     def at(self, joints: Array) -> "Stance":
-        return self._carrying(self.arm.tool(joints))._with(joints={**self.situation.joints, self.resource: joints})
+        moved = self._carrying(self.arm.tool(joints))
+        if self.anchor:
+            moved, joints = moved._with(base=rolled(self.anchor, joints[0])), joints[1:]
+        return moved._with(joints={**self.situation.joints, self.resource: joints})
+
+    def rolling(self) -> "Stance":
+        """Anchored where it stands, if its base may assist."""
+        base = self.cell.assembly.base
+        return replace(self, anchor=self.base) if base and base.chassis.assist_m and not self.anchor else self
 
     def standing(self, base: Transform) -> "Stance":
         """With the robot driven there."""
@@ -117,7 +132,7 @@ class Stance:
         return self._with(poses={**self.situation.poses, **poses})
 
     def space(self, clearance_m: float = CLOSE_M, parts: Parts = "all") -> Space:
-        return Space(self.cell, self.situation, self.resource, clearance_m, parts, self.fences)
+        return Space(self.cell, self.situation, self.resource, clearance_m, parts, self.fences, self.anchor)
 
     def sidestep(self, entity: str, along_m: float) -> list[Leg]:
         """Along the jaws' travel, as a hand with one fixed jaw must to meet an object, and to leave it."""

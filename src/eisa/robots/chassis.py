@@ -17,13 +17,17 @@ class Planar(Model):
 
 
 class Differential(Model):
-    """The left and the right wheel, which roll on the floor. The base's origin is on the floor midway between them."""
+    """The left and the right wheel, which roll on the floor. The base's origin is on the floor midway between them.
+
+    In work by contact it may roll up to `assist_m` forward or back, as one more joint of its arm.
+    """
 
     kind: Literal["differential"]
     joints: tuple[Id, Id]
     wheel_radius_m: Positive
     track_m: Positive
     casters: tuple[Id, ...] = ()  # bodies that glide
+    assist_m: Annotated[Number, Field(ge=0, le=0.5)] = 0
 
 
 class Chassis(Model):
@@ -43,3 +47,7 @@ class Chassis(Model):
     @property
     def holonomic(self) -> bool:
         return isinstance(self.drive, Planar)
+
+    @property
+    def assist_m(self) -> float:
+        return self.drive.assist_m if isinstance(self.drive, Differential) else 0

@@ -13,7 +13,7 @@ from eisa.executor.envelope.planning import fences_of, tilt_bound, turned_rad, w
 from eisa.executor.judging.relations import squeeze_n
 from eisa.executor.manoeuvre import hold_of
 from eisa.executor.run import Run
-from eisa.executor.world import World, net_force
+from eisa.executor.world import net_force
 from eisa.geometry.frames import Frames
 from eisa.geometry.transform import Transform, norm, turn_between
 from eisa.hardware.protocol import Contact
@@ -108,7 +108,7 @@ def spatial(mover: str, run: Run) -> Iterator[Gauge]:
     world, resource, safety = run.world, run.resource, run.instruction.safety
     workspace = workspace_of(run.instruction)
     situation, soft_m = world.situation(), workspace.min_soft_boundary
-    frames, movers = Frames(world.poses, world.base), moving_parts(world, mover)
+    frames, movers = Frames(world.poses, world.base), moving_parts(run, mover)
     if workspace.permitted:
         within_m = min(-frames.zone(each).outside_m(world.tool(resource).position) for each in workspace.permitted)
         yield Gauge("permitted_region", float(within_m), 0, "m", Code.WORKSPACE, least=True, warn_at=soft_m)
@@ -199,7 +199,7 @@ class WrenchGauges:
         limit, world, found = self._limit, run.world, defaultdict(list)
         if limit.resource not in (None, run.resource):
             return {}
-        limb, movers = world.assembly.limbs[run.resource].bodies, moving_parts(world, run.resource)
+        limb, movers = world.assembly.limbs[run.resource].bodies, moving_parts(run, run.resource)
         zone = limit.contact_region and Frames(world.poses, world.base).zone(limit.contact_region)
         targets = world.cell.family(limit.object.id) if limit.object else world.cell.entities
         for contact in (
@@ -211,9 +211,10 @@ class WrenchGauges:
         return found
 
 
-def moving_parts(world: World, resource: str) -> frozenset[str]:
-    """A base moves the whole robot."""
-    limb = world.assembly.limbs.get(resource)
+def moving_parts(run: Run, resource: str) -> frozenset[str]:
+    """A base moves the whole robot, and so does an arm that it assists."""
+    world = run.world
+    limb = None if run.station.pilots[resource].assisted else world.assembly.limbs.get(resource)
     held = (name for key, grasp in world.grasps.items() if key == resource or not limb for name in grasp.load.grips)
     return (limb.roving if limb else world.assembly.robot_bodies) | world.cell.families(held)
 
@@ -239,7 +240,7 @@ def person_distance_m(run: Run, most_m: float) -> float:
     people = world.cell.people
     if not human or not (people or human.zones):
         return math.inf
-    situation, movers = world.situation(), moving_parts(world, run.resource)
+    situation, movers = world.situation(), moving_parts(run, run.resource)
     zones = map(Frames(world.poses, world.base).zone, human.zones)
     to_zone_m = world.cell.zone_distance_m(situation, movers, zones) if human.zones else math.inf
     return min(to_zone_m, world.cell.distance_m(situation, movers, people, most_m))

@@ -7,7 +7,7 @@ import numpy as np
 
 from eisa.executor.judging import relations
 from eisa.executor.judging.figures import UnknownError, at_least
-from eisa.executor.world import WipeMark, World, net_force
+from eisa.executor.world import WipeMark, World
 from eisa.geometry.frames import Frames
 from eisa.geometry.solid import WALLED
 from eisa.geometry.transform import UP, Array, Transform, cross, norm
@@ -30,14 +30,18 @@ def note_wipe(world: World, surface: str, tool: str, direction: Array, force_n: 
 
 
 def note_rubbing(world: World, predicate: Wiped) -> None:
-    """Where no EXERT says what the tool is, it is whatever the robot presses on the surface."""
+    """Where no EXERT says what the tool is, it is whatever a hand presses on the surface.
+
+    The force is the wrist's mean over the period, since that of sliding contacts chatters.
+    """
     surface, zone = predicate.entity.id, Frames(world.poses, world.base).zone(predicate.region)
     normal = zone.pose.rotation[:, np.argmin(zone.half_size_m)]
     for tool in world.cell.movable:
-        contacts = list(world.contacts(world.cell.family(tool)))
-        if any(each.second in world.assembly.robot_bodies for each in contacts):
-            push_n = float(net_force([each for each in contacts if each.second == surface]) @ normal)
-            note_wipe(world, surface, tool, -np.sign(push_n) * normal, abs(push_n))
+        touched = {each.second for each in world.contacts(world.cell.family(tool))}
+        if limb := next((each for each in world.assembly.limbs.values() if each.hand & touched), None):
+            weight = world.assembly.model.opt.gravity * world.cell.mass_kg([tool])
+            push_n = float((world.now.wrenches[limb.manipulator.arm_part].force_n - weight) @ normal)
+            note_wipe(world, surface, tool, -np.copysign(1, push_n) * normal, abs(push_n) * (surface in touched))
 
 
 def wiped(world: World, predicate: Wiped, zone: Zone) -> list[Measurement]:

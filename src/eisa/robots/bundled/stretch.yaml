@@ -1,4 +1,5 @@
 # The URDF's efforts, speeds and finger ranges are placeholders, so these are ours. The payload is the maker's.
+# Force control uses a simulated sensor at the wrist, which the real robot lacks.
 embodiment_id: stretch
 description: Hello Robot Stretch 3, on two driven wheels
 simulation:
@@ -22,6 +23,7 @@ simulation:
       wheel_radius_m: 0.0508
       track_m: 0.3407
       casters: [caster_link]
+      assist_m: 0.3
     max_speed_m_s: 0.3
     max_turn_rad_s: 0.9
     max_acceleration_m_s2: 0.5
@@ -41,6 +43,7 @@ simulation:
       max_joint_acceleration: 4
       max_joint_jerk: 100
       payload_kg: 2
+      compliance: active
   grippers:
     eef:
       pads: [link_gripper_fingertip_left, link_gripper_fingertip_right]

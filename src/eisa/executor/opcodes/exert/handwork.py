@@ -101,7 +101,10 @@ def push(stance: Stance, exert: Exert) -> Work:
     stance.check_reach(point + way, f"the goal of {entity!r}")
 
     def slide(approach: Array) -> Work:
-        path = _up_to(stance.opened(gap_m).at(approach[-1]), entity, direction, min(norm(way), LONGEST_PUSH_M))
+        there = stance.opened(gap_m).at(approach[-1])
+        if cell.assembly.base and norm(way) > LONGEST_PUSH_M:  # it must stand where it can make the later strokes too
+            _up_to(there, entity, direction, norm(way))
+        path = _up_to(there, entity, direction, min(norm(way), LONGEST_PUSH_M))
         after = swept.opened(gap_m).at(stance.arm.solve(stance.arm.tool(approach[-1]).shifted(way), path[-1])[0])
         return [*_way_in(stance, approach, gap_m), Leg("slide", path, along=direction)], after
 

@@ -2,7 +2,7 @@
 
 import math
 from contextlib import suppress
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from eisa.motion.handling import HOVER_M, STANDOFFS_M
 from eisa.motion.mechanisms import Stroke
 from eisa.motion.pokes import surface_point
 from eisa.motion.situation import Load
-from eisa.motion.space import Space
+from eisa.motion.space import HAND_RADIUS_M, Space
 from eisa.motion.stance import Leg, Stance
 
 OVERLAP = 0.25  # of one pass on the next
@@ -127,22 +127,25 @@ def screw(stance: Stance, load: Load, exert: Exert, stroke: Stroke) -> Work:
 
 
 def _windings(stance: Stance, tool: Transform, back: Array, space: Space) -> list[Array]:
-    """The nearest way in to this pose, and the same with the last joint wound toward either end."""
+    """The nearest way in to this pose, and the same with each joint that spins the tool wound toward either end."""
     nearest = stance.arrive(tool, back, STANDOFFS_M[-1:], space)
     whole_turns = (nearest + np.eye(len(stance.joints))[-1] * turn_rad for turn_rad in (-2 * math.pi, 2 * math.pi))
     found = [nearest, *(each for each in whole_turns if ((stance.arm.lower < each) & (each < stance.arm.upper)).all())]
-    for end in (stance.arm.lower[-1], stance.arm.upper[-1]):
+    rates, axis = stance.arm.jacobian(nearest[-1]), back @ stance.base.rotation
+    spins = (np.abs(axis @ rates[3:]) > 0.95) & (np.linalg.norm(rates[:3], axis=0) < HAND_RADIUS_M / 2)
+    spins[-1] = True
+    for joint, ends in product(np.eye(len(spins), dtype=bool)[spins], (stance.arm.lower, stance.arm.upper)):
         with suppress(Failure):
-            wound = stance.at(np.append(nearest[-1, :-1], end)).arrive(tool, back, STANDOFFS_M[-1:], space)
-            found += [wound] if np.abs(wound[-1] - nearest[-1])[:-1].max() < SAME_POSTURE_RAD else []
+            wound = stance.at(np.where(joint, ends, nearest[-1])).arrive(tool, back, STANDOFFS_M[-1:], space)
+            found += [wound] if np.abs(wound[-1] - nearest[-1])[~spins].max() < SAME_POSTURE_RAD else []
     return found
 
 
 def _as_far_as_is_free(stance: Stance, path: Array) -> Array:
     """It ends short of a joint's limit too, where the other joints would take over with a jolt."""
     free = stance.space().excusing(path[0]).allowing(stance.carried, stance.cell.entities, -math.inf)
-    spare = np.minimum(path - stance.arm.lower, stance.arm.upper - path).min(axis=1)
-    pinned = (spare < TURN_STEP_RAD / 2) & (np.diff(spare, prepend=0) <= 0)
+    spare = np.minimum(path - stance.arm.lower, stance.arm.upper - path)
+    pinned = ((spare < TURN_STEP_RAD / 2) & (np.diff(spare, axis=0, prepend=0) < -TURN_STEP_RAD / 4)).any(axis=1)
     return path[: next((index for index, joints in enumerate(path) if pinned[index] or free.hit(joints)), len(path))]
 
 

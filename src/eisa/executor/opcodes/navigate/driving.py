@@ -7,7 +7,7 @@ import numpy as np
 from eisa.executor.changes import LOOK_EVERY_S, TargetMonitor
 from eisa.executor.helm import AS_JOINTS, Helm
 from eisa.executor.manoeuvre import Move
-from eisa.executor.monitors import NOTICED_N, SlipMonitor
+from eisa.executor.monitors import BumpMonitor, SlipMonitor
 from eisa.executor.run import Behaviour, Monitor, Run
 from eisa.geometry.transform import Array, norm
 from eisa.isa.errors import Code, Failure
@@ -23,7 +23,8 @@ def drive(run: Run, moves: list[Move], target: TargetMonitor, planned_s: float) 
     world, helm = run.world, run.pilot
     assert isinstance(helm, Helm)
     way = WayMonitor(run, [trajectory.positions[-1] for _, trajectory in moves], planned_s)
-    run.sentries = [BumpMonitor(run)]
+    loads = world.cell.families(name for each in world.grasps.values() for name in each.load.grips)
+    run.sentries = [BumpMonitor(world, world.assembly.robot_bodies | loads, run.touchable)]
     monitors: list[Monitor] = [*run.sentries, target, way]
     if not run.instruction.projected:
         monitors += [SlipMonitor(world, resource, grasp.load.entity) for resource, grasp in world.grasps.items()]
@@ -47,30 +48,6 @@ def drive(run: Run, moves: list[Move], target: TargetMonitor, planned_s: float) 
                 (index + helm.progress) / len(moves),
             )
     run.sentries = []
-
-
-class BumpMonitor:
-    """Fails on any contact of the robot or its load with the scene, but for that of its wheels with the floor."""
-
-    def __init__(self, run: Run) -> None:
-        world, self._run = run.world, run
-        assert world.assembly.base
-        self._rolling = world.assembly.base.rolling
-        self._own = world.assembly.robot_bodies | world.cell.families(
-            name for each in world.grasps.values() for name in each.load.grips
-        )
-
-    def check(self) -> None:
-        run = self._run
-        for mover, obstacle, position, force in run.world.contacts(self._own):
-            under = mover in self._rolling and position[2] < run.world.base.position[2] + BERTH_M / 4
-            if (
-                not under
-                and (force_n := math.hypot(*force)) > NOTICED_N
-                and not (run.fences and obstacle in run.fences.touchable)
-            ):
-                cause = f"{mover!r} hit {obstacle!r} with {force_n:.1f} N"
-                raise Failure(Code.COLLISION, cause, pair=[mover, obstacle], force_n=force_n)
 
 
 class WayMonitor:

@@ -1,0 +1,57 @@
+"""A base on two wheels that rolls along as one more joint of its arm."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from eisa.geometry.transform import Array, Transform
+from eisa.motion.stance import Stance
+from eisa.retarget import time_scale
+from eisa.retarget.action import MotionBounds
+from eisa.retarget.timing import Trajectory
+
+FASTEST_ROLL_M_S = 0.06  # so that it stops as soon as the arm does
+
+
+class _Limits(NamedTuple):
+    max_joint_speed: tuple[float, ...]
+    max_joint_acceleration: float
+    max_joint_jerk: float
+
+
+@dataclass(frozen=True, eq=False)
+class Assisted(Trajectory):
+    """The arm's own trajectory, and for each of its rows how far the base has rolled from the `anchor`."""
+
+    anchor: Transform
+    rolls_m: Array
+
+    @classmethod
+    def timed(
+        cls, stance: Stance, path: Array, tools: Sequence[Transform], bounds: MotionBounds, period_s: float
+    ) -> "Assisted":
+        base, arm = stance.cell.assembly.base, stance.limb.manipulator.arm
+        assert base and stance.anchor
+        scale = arm.max_joint_acceleration / base.chassis.max_acceleration_m_s2  # so that the roll shares one limit
+        speeds = (scale * min(FASTEST_ROLL_M_S, base.chassis.max_speed_m_s), *arm.max_joint_speed)
+        limits = _Limits(speeds, arm.max_joint_acceleration, arm.max_joint_jerk)
+        whole = time_scale(np.hstack([path[:, :1] * scale, path[:, 1:]]), tools, limits, bounds, period_s)
+        tables = (whole.positions, whole.velocities, whole.speeds, whole.accelerations, whole.limits)
+        positions, velocities, rates, surges, most = (each[:, 1:] for each in tables)
+        return cls(period_s, positions, velocities, rates, surges, most, stance.anchor, whole.positions[:, 0] / scale)
+
+    @property
+    def forward(self) -> Array:
+        return self.anchor.rotation[:, 0]
+
+    def roll_m(self, row: float) -> float:
+        return float(np.interp(row, np.arange(len(self.rolls_m)), self.rolls_m))
+
+
+def postures(trajectory: Trajectory) -> Array:
+    """As its plan had them: each begins with the roll, if there is one."""
+    if isinstance(trajectory, Assisted):
+        return np.column_stack([trajectory.rolls_m, trajectory.positions])
+    return trajectory.positions
