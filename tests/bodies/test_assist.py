@@ -47,6 +47,18 @@ def test_it_stops_when_something_gets_behind_it():
     assert bench.error(pull).code == "SAFETY.COLLISION" and "crate" in bench.error(pull).message
 
 
+def test_a_pause_stops_the_base_too_and_the_work_goes_on_after_it():
+    bench = Bench(DRAWER, robot="stretch")
+    *_, pull = bench.start(*by_handle(PULL))
+    bench.until(lambda: bench.data.joint("slide").qpos[0] > 0.05)
+    bench.executor.pause(pull)
+    bench.tick(100)
+    assert np.ptp(rolled_m(bench)[-50:], axis=0).max() < 0.001
+    bench.executor.resume(pull)
+    bench.finish()
+    assert bench.state(pull) == "SUCCEEDED"
+
+
 @pytest.mark.parametrize(("task", "seed"), [("open_drawer", 5001), ("drive_screw", 5008)])
 def test_work_that_takes_a_sixth_joint_is_done(task, seed):
     assert measure(task, Options(robot="stretch", seed=seed)).status == "succeeded"
