@@ -66,11 +66,12 @@ def takings(
     standoffs_m: tuple[float, ...] = STANDOFFS_M,
     zones: Sequence[Zone] = (),
     offer: Callable[[Stance, Destination], object] | None = None,
+    work: Callable[[Stance], object] | None = None,
 ) -> Iterator[Taking]:
     """Grasps that the arm can make and lift, and that `check_hold` does not raise on. Raises if there is none.
 
     Those that also suit the destination come first, and then one with which it can be dangled into a container.
-    `offer` raises unless the load, once lifted, can be offered to another hand.
+    `offer` raises unless the load, once lifted, can be offered to another hand, and `work` unless it can be used.
     """
     cell, pose = stance.cell, stance.situation.poses[entity]
     center = cell.center(entity, stance.situation.poses)
@@ -130,6 +131,11 @@ def takings(
                     if failure.error.code == Code.OUT_OF_REACH and destination.turns_freely and not stance.arm.lax:
                         too_short.add(tilt)
                     suits, tries = False, tries + (ARM_TRIES // 4 if offered else ARM_TRIES_A_GRASP // 2)
+            if work and suits and not cell.assembly.base:
+                try:
+                    work(lifted)
+                except Failure:
+                    suits, tries = False, tries + ARM_TRIES_A_GRASP // 2
             if suits:
                 found = True
                 yield taking

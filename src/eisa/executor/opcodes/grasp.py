@@ -12,6 +12,7 @@ import numpy as np
 from eisa.executor.manoeuvre import Manoeuvre, hold_of
 from eisa.executor.opcodes.base import Motion, check_empty, check_local, check_movable, frames_of, own
 from eisa.executor.opcodes.destination import destination_of
+from eisa.executor.opcodes.exert import plan_exertion
 from eisa.executor.opcodes.exert.grounding import stroke_of
 from eisa.executor.performance import open_jaws
 from eisa.executor.run import Behaviour, Run
@@ -132,14 +133,15 @@ def line_up(
     if approach is None and stance.arm.lax and destination and destination.pouring:  # it can tip only by its last joint
         outward = (stance.cell.center(entity, stance.situation.poses) - stance.arm.shoulder) * (1, 1, 0)
         approach = outward / norm(outward)
+    work = instruction.preferences.next_exert
     if stance.cell.entities[entity].mobility == "mechanism":
-        work = instruction.preferences.next_exert
         if work and stance.cell.assembly.base:  # now, and not after a long search for somewhere to stand
             check_compliant(stance.limb.manipulator)
         options = handle_takings(stance, entity, stroke_of(stance, work) if work else None, standoffs_m, zones)
     else:
         offer = partial(offering, check_hold=check_hold)
-        options = takings(stance, entity, check_hold, destination, approach, standoffs_m, zones, offer)
+        use = partial(plan_exertion, instruction, exert=work) if work else None
+        options = takings(stance, entity, check_hold, destination, approach, standoffs_m, zones, offer, use)
     failures = []
     for taking in islice(options, ROUTES_TRIED):
         try:
