@@ -20,6 +20,8 @@ FURTHEST_GIVE_M = 0.03
 SLOWS_AT = 0.5  # of a budget
 STALLED_S = 0.4
 ON_TARGET = 0.15
+SOFT_GAIN_PER_S = 4.0  # times the metres that a newton bends the arm by, if that gives more than the gain above
+UNLOADED_N = 1.0
 
 
 class Compliance:
@@ -28,13 +30,16 @@ class Compliance:
     As effort nears its budget the arm slows, and then it has `stalled`. `peak` is the most of the budget so far.
     """
 
-    def __init__(self, run: Run, action: CanonicalAction) -> None:
+    def __init__(self, run: Run, action: CanonicalAction, before: "Compliance | None" = None) -> None:
         profile = action.safety_envelope.force_profile
         assert profile is not None and action.force_budget is not None
         self._run, self._profile, self._budget_n = run, profile, action.force_budget
         self._direction = np.array(profile.direction)
         self._slow_s, self.peak, self.force_n, self.torque_nm = 0.0, 0.0, 0.0, 0.0
         self.engaged, self.overdriving, self._rate = profile.target_n is None, False, 1.0
+        assembly = run.world.assembly
+        self._stiffness = assembly.model.actuator_gainprm[assembly.limbs[run.resource].servos, 0]
+        self._bent_n: float = before._bent_n if before else 0.0  # the force that the give so far has bent the arm with
 
     @property
     def stalled(self) -> bool:
@@ -75,6 +80,21 @@ class Compliance:
         self._give(force)
         return norm(force) < 2 * SIDEWAYS_N
 
+    def ease(self) -> bool:
+        """Backs off the way that it pressed. Whether the force is now gone."""
+        along_n = self._bearing_n()
+        self._give(self._direction * (along_n + UNLOADED_N))
+        return along_n < UNLOADED_N
+
+    def _bearing_n(self) -> float:
+        return -float(self._run.world.wrench(self._run.resource)[0] @ self._direction) if self._profile.target_n else 0
+
+    def _bend(self) -> tuple[Array, float]:
+        """How far a newton along the direction takes each servo from its command, and the tool along it."""
+        world, resource = self._run.world, self._run.resource
+        levers = self._direction @ world.base.rotation @ world.arm(resource).jacobian(self._run.pilot.position)[:3]
+        return levers / self._stiffness, float(levers @ (levers / self._stiffness))
+
     def _heading(self) -> Array:
         ahead, arm = self._run.pilot.ahead(), self._run.world.arm(self._run.resource)
         step = arm.tool(ahead[min(10, len(ahead) - 1)]).position - arm.tool(ahead[0]).position
@@ -85,9 +105,16 @@ class Compliance:
     def _give(self, excess_n: Array) -> None:
         pilot, world = self._run.pilot, self._run.world
         period_s = world.info.period_s
-        velocity = pilot.giving + (-excess_n * GIVE_M_S_PER_N - pilot.giving) * period_s / GIVE_LAG_S
+        bend, soft_m = self._bend() if self._profile.target_n else (0, 0)
+        gain = max(GIVE_M_S_PER_N, SOFT_GAIN_PER_S * soft_m)
+        velocity = pilot.giving + (-excess_n * gain - pilot.giving) * period_s / GIVE_LAG_S
         free = self.overdriving or (not self.engaged and self.force_n < SIDEWAYS_N / 2)
         most = FEELING_M_S_PER_N * (self._profile.target_n or OVERDRIVE_N) if free else FASTEST_GIVE_M_S
         pilot.giving = velocity * most / max(most, norm(velocity))
         pilot.give = pilot.give + pilot.giving * period_s
-        pilot.trim = world.arm(self._run.resource).nudge(pilot.position, pilot.give)
+        # Soft servos also bend aside under the force, which would lever a tool round in the jaws.
+        if soft_m and self._bearing_n() > UNLOADED_N:
+            more_n = float(pilot.giving @ self._direction) * period_s / soft_m
+            self._bent_n = min(max(self._bent_n + more_n, 0), self._profile.target_n or 0)
+        unbent = pilot.give - self._direction * soft_m * self._bent_n
+        pilot.trim = world.arm(self._run.resource).nudge(pilot.position, unbent) + bend * self._bent_n

@@ -32,12 +32,12 @@ def perform(
 ) -> Behaviour[None]:
     """An action that feels for support ends the whole, as soon as the goal is met. So does one that stalls."""
     pilot, gripper = run.pilot, run.world.assembly.limbs[run.resource].manipulator.gripper
-    touching = False
+    touching, compliance = False, None
     for index, (action, trajectory) in enumerate(moves):
         phase, blockage.index = action.timing.phase, index
         while pilot.wanted_rate == 0 or _gate_is_shut(run, index):
             yield
-        compliance = Compliance(run, action) if action.force_budget else None
+        compliance = Compliance(run, action, compliance) if action.force_budget else None
         if not touching:
             target.check()
         if (phase in CONTACTS or compliance) and not touching:
@@ -70,6 +70,10 @@ def perform(
                 pilot.grip = pilot.grip._replace(gap_m=gap_m if gap_m > jaws.gap_m - GENTLE_PAST_M else 0)
             else:
                 pilot.jaws_moving = pilot.jaws_moving and run.active_s < jaws_by_s and not _jaws_done(run)
+        if compliance and phase == "screw":  # or the next stroke would be planned for an arm that is still bent
+            eased_by_s = run.active_s + RELAX_S
+            while not compliance.ease() and run.active_s < eased_by_s:
+                yield
         pilot.brakes.pop("effort", None)
     _arrived(run)
     run.sentries = []
