@@ -1,10 +1,11 @@
 """Chooses how to take an object and how to set it down, so that each suits the other."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice, tee
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from eisa.geometry.zone import Zone
 from eisa.isa.errors import Code, Failure
 from eisa.motion.berths import reach_from_somewhere
 from eisa.motion.hanging import threading
-from eisa.motion.kinematics import EXACT
+from eisa.motion.kinematics import EXACT, SNUG_RAD
 from eisa.motion.pinches import find_pinches
 from eisa.motion.pouring import pouring, pours_freely
 from eisa.motion.situation import Aim, Destination, Load, Pinch
@@ -28,6 +29,9 @@ FALLS_M = (0.015, 0.03, 0.045, 0.06, 0.08, 0.1)  # into a container whose floor 
 LEAST_SUNK_M = SUNK_M + 0.001  # below the rim, for what is let go above the floor
 ARM_TRIES = 120  # bounds the work spent on a hopeless object
 ARM_TRIES_A_GRASP = 8
+SPOT_TRIES_A_GRASP = 20
+ALIKE_TRIES, ALIKE_M = 4, 0.05  # grasps from one direction and this near each other, which are out of reach alike
+NEXT_SPOT_M = 0.01
 
 
 @dataclass
@@ -77,7 +81,7 @@ def takings(
     center = cell.center(entity, stance.situation.poses)
     stance.check_reach(center, repr(entity), cell.solid(entity).radius_about(pose.inverse().apply(center)))
     rejections = Rejections(Failure(Code.NO_GRASP, f"no grasp of {entity!r} was found", entity=entity))
-    second_best, too_short = list[Taking](), set[bytes]()
+    second_best, too_short, missed = list[Taking](), set[bytes](), Counter[bytes]()
     spots, found, dangles, tries = None, False, False, 0
     reaches = reach_from_somewhere(stance)
     giver, offered = stance.situation.holder(entity), bool(destination and destination.offered)
@@ -88,6 +92,9 @@ def takings(
         tool, stage = pose @ pinch.tool, 0
         # A destination can be met from any side, so only another tilt can reach one that this tilt could not.
         if (tilt := (np.abs(tool.rotation[2]).round(1) + 0).tobytes()) in too_short:
+            continue
+        way = (np.append(tool.rotation[:, 2].round(1), ((tool.position - center) / ALIKE_M).round()) + 0).tobytes()
+        if missed[way] >= ALIKE_TRIES and not stance.arm.lax:  # or a round object would use up the tries on one tilt
             continue
         try:
             gap_m = clear_gap(stance, entity, tool, pinch.width_m, f"no grasp of {entity!r} is clear: at the best")
@@ -124,7 +131,7 @@ def takings(
                         threading(lifted, load, destination.support)
                     elif spots:
                         spots, again = tee(spots)
-                        lowering(lifted, load, destination, _sampled(again), ARM_TRIES_A_GRASP)
+                        lowering(lifted, load, destination, again, SPOT_TRIES_A_GRASP)
                     elif destination.support:
                         pouring(lifted, load, destination.support)
                 except Failure as failure:
@@ -134,8 +141,9 @@ def takings(
             if work and suits and not cell.assembly.base:
                 try:
                     work(lifted)
-                except Failure:
-                    suits, tries = False, tries + ARM_TRIES_A_GRASP // 2
+                except Failure as failure:
+                    missed[way] += failure.error.code == Code.OUT_OF_REACH
+                    suits, tries = False, tries + 1
             if suits:
                 found = True
                 yield taking
@@ -143,6 +151,7 @@ def takings(
                 second_best.insert(0 if first_to_dangle else len(second_best), taking._replace(suits=False))
                 dangles |= first_to_dangle
         except Failure as failure:
+            missed[way] += failure.error.code == Code.OUT_OF_REACH
             rejections.note(stage, failure)
         if tries > ARM_TRIES:
             break
@@ -201,8 +210,9 @@ def lowering(
     if destination.enclosed and destination.support:
         space.allowing(stance.carried, stance.cell.riders(destination.support, stance.situation.poses), 0)
     standoffs_m = STANDOFFS_M if destination.support else (*STANDOFFS_M, 0.002)
-    reached = False
-    for tool in _fitting(stance, load, spots or find_spots(stance, load, destination), rejections):
+    reached, misses = False, list[tuple[Transform, float]]()
+    hopeful = _clear_of(misses, spots or find_spots(stance, load, destination))
+    for tool in _fitting(stance, load, hopeful, rejections):
         try:
             if not reached:
                 stance.check_reach(tool.position, "that")
@@ -214,10 +224,27 @@ def lowering(
                 return path
         except Failure as failure:
             rejections.note(1 + (failure.error.code != Code.OUT_OF_REACH), failure)
+            misses.append((tool @ load.grip, _missed_by_m(failure)))
         if not (tries := tries - 1):
             break
     error = rejections.failure.error
     raise Failure(error.code, f"{where}: {error.message}", **{"entity": load.entity, **error.details})
+
+
+def _missed_by_m(failure: Failure) -> float:
+    figures: dict[str, Any] = failure.error.details
+    return float(max(NEXT_SPOT_M, figures.get("shortfall_m", 0), -figures.get("distance_m", 0)))
+
+
+def _clear_of(misses: list[tuple[Transform, float]], spots: Iterable[Transform]) -> Iterator[Transform]:
+    """Those nearer to a missed spot than it was missed by come last. `misses` grows meanwhile."""
+    doubtful = []
+    for spot in spots:
+        if any(spot.distance_to(at) < by_m and spot.angle_to(at) < SNUG_RAD for at, by_m in misses):
+            doubtful.append(spot)
+        else:
+            yield spot
+    yield from doubtful
 
 
 def _dip_m(stance: Stance, load: Load, tool: Transform) -> float:
