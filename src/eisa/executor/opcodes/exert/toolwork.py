@@ -1,6 +1,7 @@
 """Work with a held tool: wiping a surface, and driving a screw."""
 
 import math
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import pairwise
 
@@ -24,7 +25,9 @@ OVERLAP = 0.25  # of one pass on the next
 MOST_PASSES = 200
 LINED_UP_RAD, SAME_POSTURE_RAD = 0.2, 1.0
 ENGAGED_M = 0.002  # the least by which a tip must sink further at one turn than at another
-TURN_STEP_RAD, LONGEST_TURN_RAD, SHORTEST_TURN_RAD = 0.1, 2 * math.pi, 1.5
+TURN_STEP_RAD, LONGEST_TURN_RAD, SHORTEST_TURN_RAD = 0.1, 2 * math.pi, 0.3
+# A tool shifts in the jaws as it works, so the plan made from afar must leave room for that.
+AT_WORK_M, SPARE_TURN_RAD, LEAST_STANDOFF_M = 0.02, 0.4, 0.012
 
 
 def work_frame(direction: Array) -> Array:
@@ -100,20 +103,33 @@ def screw(stance: Stance, load: Load, exert: Exert, stroke: Stroke) -> Work:
     axis, space = pose.apply(np.array(hinge.anchor_m)), _tool_space(stance, stroke.entity)
     options: list[tuple[int, float, int, Array, Array]] = []
     failures = []
-    for seat in _seats(stance, load, stroke.entity, axis, direction):
+    seats = _seats(stance, load, stroke.entity, axis, direction)
+    at_work = norm(cross(stance.situation.poses[load.entity].position - seats[0].position, direction)) < AT_WORK_M
+    standoffs_m = (STANDOFFS_M[-1], LEAST_STANDOFF_M)[: 1 + at_work]
+
+    def turning(tool: Transform, by_rad: float) -> list[Transform]:
+        angles = np.linspace(0, by_rad, max(3, math.ceil(abs(by_rad) / TURN_STEP_RAD)) + 1)[1:]
+        turns = ((rotation_about(direction, angle), direction * pitch_m * angle / (2 * math.pi)) for angle in angles)
+        return [Transform(axis - turn @ axis + sink, turn) @ tool for turn, sink in turns]
+
+    def ratchets(approach: Array, turned_rad: float) -> bool:
+        """Whether the arm can turn back far enough, over the head, to seat the tip again after this stroke."""
+        back_rad = max(0, 2 * math.pi / len(seats) - turned_rad + SPARE_TURN_RAD)
+        tools = turning(stance.arm.tool(approach[0]), -math.copysign(back_rad, wanted_rad))
+        return len(stance.arm.follow(approach[0], tools)) > len(tools)
+
+    for seat in seats:
         tool = seat @ load.grip.inverse()
         try:
-            approaches = _windings(stance, tool, -direction, space)
+            approaches = _windings(stance, tool, -direction, standoffs_m, space)
         except Failure as failure:
             failures.append(failure)
             continue
-        most_rad = math.copysign(min(abs(wanted_rad), LONGEST_TURN_RAD), wanted_rad)
-        angles = np.linspace(0, most_rad, max(3, math.ceil(abs(most_rad) / TURN_STEP_RAD)) + 1)[1:]
-        turns = ((rotation_about(direction, angle), direction * pitch_m * angle / (2 * math.pi)) for angle in angles)
-        tools = [Transform(axis - turn @ axis + sink, turn) @ tool for turn, sink in turns]
+        tools = turning(tool, math.copysign(min(abs(wanted_rad), LONGEST_TURN_RAD), wanted_rad))
         for approach in approaches:
             path = _as_far_as_is_free(stance, stance.arm.follow(approach[-1], tools))
-            if len(path) > len(angles) or len(path) * TURN_STEP_RAD > SHORTEST_TURN_RAD:
+            turned_rad = (len(path) - 1) * TURN_STEP_RAD
+            if len(path) > len(tools) or (turned_rad > SHORTEST_TURN_RAD and (at_work or ratchets(approach, turned_rad))):
                 away_rad = np.abs(approach[0] - stance.joints).max()
                 options.append((len(path) // 4, -away_rad, len(options), approach, path))
     if not options:
@@ -126,14 +142,14 @@ def screw(stance: Stance, load: Load, exert: Exert, stroke: Stroke) -> Work:
     return [*stance.travel(approach[0]), *legs], stance.at(approach[-1])
 
 
-def _windings(stance: Stance, tool: Transform, back: Array, space: Space) -> list[Array]:
+def _windings(stance: Stance, tool: Transform, back: Array, standoffs_m: Sequence[float], space: Space) -> list[Array]:
     """The nearest way in to this pose, and the same with the last joint wound toward either end."""
-    nearest = stance.arrive(tool, back, STANDOFFS_M[-1:], space)
+    nearest = stance.arrive(tool, back, standoffs_m, space)
     whole_turns = (nearest + np.eye(len(stance.joints))[-1] * turn_rad for turn_rad in (-2 * math.pi, 2 * math.pi))
     found = [nearest, *(each for each in whole_turns if ((stance.arm.lower < each) & (each < stance.arm.upper)).all())]
     for end in (stance.arm.lower[-1], stance.arm.upper[-1]):
         with suppress(Failure):
-            wound = stance.at(np.append(nearest[-1, :-1], end)).arrive(tool, back, STANDOFFS_M[-1:], space)
+            wound = stance.at(np.append(nearest[-1, :-1], end)).arrive(tool, back, standoffs_m, space)
             found += [wound] if np.abs(wound[-1] - nearest[-1])[:-1].max() < SAME_POSTURE_RAD else []
     return found
 
