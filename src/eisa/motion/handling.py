@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from eisa.geometry.solid import SUNK_M
-from eisa.geometry.transform import UP, Array, Transform, norm
+from eisa.geometry.transform import UP, Array, Transform, norm, rotation_about
 from eisa.geometry.zone import Zone
 from eisa.isa.errors import Code, Failure
 from eisa.motion.berths import reach_from_somewhere
@@ -32,6 +32,7 @@ ARM_TRIES_A_GRASP = 8
 SPOT_TRIES_A_GRASP = 20
 ALIKE_TRIES, ALIKE_M = 4, 0.05  # grasps from one direction and this near each other, which are out of reach alike
 NEXT_SPOT_M = 0.01
+PIVOT_RAD = 0.1  # by which work may lever a tool round between the pads
 
 
 @dataclass
@@ -82,7 +83,7 @@ def takings(
     stance.check_reach(center, repr(entity), cell.solid(entity).radius_about(pose.inverse().apply(center)))
     rejections = Rejections(Failure(Code.NO_GRASP, f"no grasp of {entity!r} was found", entity=entity))
     second_best, too_short, missed = list[Taking](), set[bytes](), Counter[bytes]()
-    spots, found, dangles, tries = None, False, False, 0
+    spots, found, dangles, workable, tries = None, False, False, False, 0
     reaches = reach_from_somewhere(stance)
     giver, offered = stance.situation.holder(entity), bool(destination and destination.offered)
     if approach is None:
@@ -100,7 +101,7 @@ def takings(
             gap_m = clear_gap(stance, entity, tool, pinch.width_m, f"no grasp of {entity!r} is clear: at the best")
             stage, load = 1, load_of(stance, entity, pinch, tool)
             check_hold(stance, load)
-            suits, first_to_dangle = True, False
+            suits, first_to_dangle, promoted = True, False, False
             if destination and destination.pouring:
                 if not (suits := pours_freely(load)) and second_best:
                     continue
@@ -141,6 +142,9 @@ def takings(
             if work and suits and not cell.assembly.base:
                 try:
                     work(lifted)
+                    promoted, workable = not workable, True
+                    for angle_rad in (PIVOT_RAD, -PIVOT_RAD):
+                        work(_pivoted(lifted, load, angle_rad))
                 except Failure as failure:
                     missed[way] += failure.error.code == Code.OUT_OF_REACH
                     suits, tries = False, tries + 1
@@ -148,7 +152,7 @@ def takings(
                 found = True
                 yield taking
             else:
-                second_best.insert(0 if first_to_dangle else len(second_best), taking._replace(suits=False))
+                second_best.insert(0 if first_to_dangle or promoted else len(second_best), taking._replace(suits=False))
                 dangles |= first_to_dangle
         except Failure as failure:
             missed[way] += failure.error.code == Code.OUT_OF_REACH
@@ -160,6 +164,12 @@ def takings(
         error = rejections.failure.error
         named = error.message if repr(entity) in error.message else f"{entity!r} cannot be taken: {error.message}"
         raise Failure(error.code, named, **{"entity": entity, **error.details})
+
+
+def _pivoted(stance: Stance, load: Load, angle_rad: float) -> Stance:
+    turn = Transform(np.zeros(3), rotation_about(np.array([0, 1.0, 0]), angle_rad))
+    grips = {name: turn @ grip for name, grip in load.grips.items()}
+    return stance.holding(replace(load, grips=grips)).at(stance.joints)
 
 
 def _left_by(stance: Stance, giver: str) -> Stance:

@@ -15,7 +15,8 @@ from eisa.model.assembly import Indices
 from eisa.motion.situation import Pinch
 from eisa.motion.stance import Stance
 
-TILTS_RAD = np.radians([0, 25, -25, 45, -45, 55, -55, 70, -70, 90, -90])  # about the closing axis, from straight down
+# About the closing axis, from straight down. Close steps, since at full stretch only a narrow range of them will do.
+TILTS_RAD = np.radians([0, 25, -25, 35, -35, 45, -45, 55, -55, 70, -70, 90, -90])
 SQUARE = math.cos(math.radians(12))  # how squarely a pad must meet its face
 JAW_ROOM_M = 0.004  # the least by which the open jaws are wider than the object
 PALM_ROOM_M, FLOOR_ROOM_M = 0.005, 0.003

@@ -25,7 +25,8 @@ OVERLAP = 0.25  # of one pass on the next
 MOST_PASSES = 200
 LINED_UP_RAD, SAME_POSTURE_RAD = 0.2, 1.0
 ENGAGED_M = 0.002  # the least by which a tip must sink further at one turn than at another
-TURN_STEP_RAD, LONGEST_TURN_RAD, SHORTEST_TURN_RAD = 0.1, 2 * math.pi, 0.3
+TURN_STEP_RAD, LONGEST_TURN_RAD, SHORTEST_TURN_RAD = 0.07, 2 * math.pi, 0.3
+PINNED_RAD = 0.05  # from the limit of a joint
 # A tool shifts in the jaws as it works, so the plan made from afar must leave room for that.
 AT_WORK_M, SPARE_TURN_RAD, LEAST_STANDOFF_M = 0.02, 0.4, 0.012
 
@@ -116,7 +117,7 @@ def screw(stance: Stance, load: Load, exert: Exert, stroke: Stroke) -> Work:
         """Whether the arm can turn back far enough, over the head, to seat the tip again after this stroke."""
         back_rad = max(0, 2 * math.pi / len(seats) - turned_rad + SPARE_TURN_RAD)
         tools = turning(stance.arm.tool(approach[0]), -math.copysign(back_rad, wanted_rad))
-        return len(stance.arm.follow(approach[0], tools)) > len(tools)
+        return len(_as_far_as_is_free(stance, stance.arm.follow(approach[0], tools))) > len(tools)
 
     for seat in seats:
         tool = seat @ load.grip.inverse()
@@ -129,9 +130,11 @@ def screw(stance: Stance, load: Load, exert: Exert, stroke: Stroke) -> Work:
         for approach in approaches:
             path = _as_far_as_is_free(stance, stance.arm.follow(approach[-1], tools))
             turned_rad = (len(path) - 1) * TURN_STEP_RAD
-            if len(path) > len(tools) or (turned_rad > SHORTEST_TURN_RAD and (at_work or ratchets(approach, turned_rad))):
+            if len(path) > len(tools) or (
+                turned_rad > SHORTEST_TURN_RAD and (at_work or ratchets(approach, turned_rad))
+            ):
                 away_rad = np.abs(approach[0] - stance.joints).max()
-                options.append((len(path) // 4, -away_rad, len(options), approach, path))
+                options.append((len(path) // 6, -away_rad, len(options), approach, path))
     if not options:
         cause = f"the wrist cannot turn {stroke.entity!r} far enough"
         raise failures[0] if failures else Failure(Code.OUT_OF_REACH, cause)
@@ -145,6 +148,9 @@ def screw(stance: Stance, load: Load, exert: Exert, stroke: Stroke) -> Work:
 def _windings(stance: Stance, tool: Transform, back: Array, standoffs_m: Sequence[float], space: Space) -> list[Array]:
     """The nearest way in to this pose, and the same with the last joint wound toward either end."""
     nearest = stance.arrive(tool, back, standoffs_m, space)
+    if np.abs(nearest[-1] - stance.joints)[:-1].max() > SAME_POSTURE_RAD:  # it may have flipped the wrist over
+        with suppress(Failure):
+            nearest = stance.at(stance.arm.home).arrive(tool, back, standoffs_m, space)
     whole_turns = (nearest + np.eye(len(stance.joints))[-1] * turn_rad for turn_rad in (-2 * math.pi, 2 * math.pi))
     found = [nearest, *(each for each in whole_turns if ((stance.arm.lower < each) & (each < stance.arm.upper)).all())]
     for end in (stance.arm.lower[-1], stance.arm.upper[-1]):
@@ -158,7 +164,7 @@ def _as_far_as_is_free(stance: Stance, path: Array) -> Array:
     """It ends short of a joint's limit too, where the other joints would take over with a jolt."""
     free = stance.space().excusing(path[0]).allowing(stance.carried, stance.cell.entities, -math.inf)
     spare = np.minimum(path - stance.arm.lower, stance.arm.upper - path).min(axis=1)
-    pinned = (spare < TURN_STEP_RAD / 2) & (np.diff(spare, prepend=0) <= 0)
+    pinned = (spare < PINNED_RAD) & (np.diff(spare, prepend=0) <= 0)
     return path[: next((index for index, joints in enumerate(path) if pinned[index] or free.hit(joints)), len(path))]
 
 
