@@ -19,6 +19,8 @@ from eisa.motion.situation import Aim, Load
 from eisa.motion.stance import Stance
 
 EASY_RAD = 0.15  # of a joint in one step; more is so near a singularity that a slightly different start may fail
+STRAINED_RAD = 0.045  # of a servo from its command; not much further, and the arm is taken to be blocked
+SAME_HOLD_M = 0.01
 
 
 class Stroke(NamedTuple):
@@ -105,7 +107,10 @@ def handle_takings(
     standoffs_m: tuple[float, ...] = STANDOFFS_M,
     zones: Sequence[Zone] = (),
 ) -> Iterator[Taking]:
-    """Grasps of a mechanism's handle, those from which the arm can make the stroke first. Raises if there is none."""
+    """Grasps of a mechanism's handle, those from which the arm can make the stroke first. Raises if there is none.
+
+    If each would strain a soft servo, the one that strains it least is first.
+    """
     info, pose, point = stance.cell.entities[entity], stance.situation.poses[entity], grip_point(stance, entity)
     stance.check_reach(point, f"the handle of {entity!r}", 0.02)
     part = info.model_copy(
@@ -115,9 +120,11 @@ def handle_takings(
     opening = Stroke(entity, joint, 1e3 * max(joint.limits or (1,), key=abs)).velocity(stance, point)
     wish = -UP - opening / norm(opening) if norm(opening) > 0.01 else -UP
     rejections = Rejections(Failure(Code.NO_GRASP, f"no grasp of {entity!r} was found", entity=entity))
-    unsuited, tries = [], 0
+    unsuited, strained, tries = [], dict[bytes, tuple[float, Taking]](), 0
     for pinch in find_pinches(stance, entity, wish / norm(wish) if norm(wish) > 0.1 else -UP, part=part, zones=zones):
         tool, stage = pose @ pinch.tool, 0
+        if (hold := ((pinch.contact / SAME_HOLD_M).round() + 0).tobytes()) in strained:
+            continue
         try:
             gap_m = clear_gap(
                 stance, entity, tool, pinch.width_m, f"no grasp of the handle of {entity!r} is clear: at the best"
@@ -133,14 +140,29 @@ def handle_takings(
                 if np.abs(np.diff(path, axis=0)).max() > EASY_RAD:
                     continue
                 after.withdraw([-after.tool.rotation[:, 2]], STANDOFFS_M[1:2])
+                if (strain_rad := _strain_rad(opened, stroke, path)) > STRAINED_RAD:
+                    strained[hold] = strain_rad, unsuited.pop()
+                    continue
             yield unsuited.pop()
         except Failure as failure:
             rejections.note(stage, failure)
         if tries > ARM_TRIES:
             break
-    if not unsuited:
+    if not unsuited and not strained:
         raise rejections.failure
+    yield from (taking for _, taking in sorted(strained.values(), key=lambda each: each[0]))
     yield from unsuited
+
+
+def _strain_rad(stance: Stance, stroke: Stroke, path: Array) -> float:
+    """How far the joint's friction, as the scene declares it, holds a servo back on this path."""
+    model, strains = stance.cell.assembly.model, [0.0]
+    friction, stiffness = model.joint(stroke.joint.name).frictionloss[0], model.actuator_gainprm[stance.limb.servos, 0]
+    for joints in path:
+        if (lever := norm(velocity := stroke.velocity(stance, stance.arm.tool(joints).position))) > 0.02:
+            efforts = velocity * friction / lever**2 @ stance.base.rotation @ stance.arm.jacobian(joints)[:3]
+            strains.append(np.abs(efforts / stiffness).max())
+    return float(max(strains))
 
 
 def _wound_for(stance: Stance, stroke: Stroke, tool: Transform) -> Stance:
