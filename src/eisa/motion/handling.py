@@ -138,7 +138,8 @@ def takings(
                 except Failure as failure:
                     if failure.error.code == Code.OUT_OF_REACH and destination.turns_freely and not stance.arm.lax:
                         too_short.add(tilt)
-                    suits, tries = False, tries + (ARM_TRIES // 4 if offered else ARM_TRIES_A_GRASP // 2)
+                    searched = destination.rotation is None or not destination.positions  # one pose is quickly tried
+                    suits, tries = False, tries + (ARM_TRIES // 4 if offered else ARM_TRIES_A_GRASP // 2 * searched)
             if work and suits and not cell.assembly.base:
                 try:
                     work(lifted)
