@@ -1,10 +1,11 @@
 """Ways to bring the fingertips up to an entity, so as to press or push it."""
 
 from collections.abc import Iterator
+from itertools import product
 
 import numpy as np
 
-from eisa.geometry.transform import UP, Array, Transform, cross, norm
+from eisa.geometry.transform import UP, Array, Transform, cross, norm, rotation_about
 from eisa.isa.errors import Code, Failure
 from eisa.motion.handling import STANDOFFS_M, Rejections
 from eisa.motion.kinematics import EXACT
@@ -12,6 +13,7 @@ from eisa.motion.stance import Stance, place
 
 SHORT_M = 0.002  # the most by which the hand stops short of clear
 ASLANT_RAD = 0.7
+OUTWARD_RAD = 0.2  # far out, an arm of few joints points straight down only at the limit of its wrist
 BACK_M = np.arange(0, 0.1, SHORT_M / 2)
 
 
@@ -40,11 +42,13 @@ def pokes(
     side = side / norm(side) if norm(side) > 0.1 else np.array([0.0, 1.0, 0.0])
     down, family = cross(direction, side) * -1, stance.cell.family(entity)
     rejections = Rejections(Failure(Code.NO_GRASP, f"the hand cannot get at {entity!r}", entity=entity))
-    for tilt_rad in tilts_rad:
+    across = cross(point - stance.arm.shoulder, UP)
+    for lean_rad, tilt_rad in product((0, OUTWARD_RAD)[: 1 + stance.arm.lax], tilts_rad):
         approach = np.cos(tilt_rad) * direction + np.sin(tilt_rad) * down
         closings = sorted((side, -side), key=lambda each: -(each @ stance.tool.rotation[:, 1]))
         for closing in [*closings, *(cross(approach, each) for each in closings if gap_m < 0.01)]:
-            rotation = _within_range(stance, point, np.column_stack([cross(closing, approach), closing, approach]))
+            wished = np.column_stack([cross(closing, approach), closing, approach])
+            rotation = _within_range(stance, point, rotation_about(across, lean_rad) @ wished if lean_rad else wished)
             try:
                 for back_m in BACK_M:
                     tool = Transform(point - rotation @ (0, middle_m, tip_m) - direction * back_m, rotation)
