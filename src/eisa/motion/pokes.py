@@ -13,7 +13,7 @@ from eisa.motion.stance import Stance, place
 
 SHORT_M = 0.002  # the most by which the hand stops short of clear
 ASLANT_RAD = 0.7
-OUTWARD_RAD = 0.2  # far out, an arm of few joints points straight down only at the limit of its wrist
+OUTWARD_RAD = (0.2, 0.1, 0.35, 0.5)  # far out, a short arm points straight down only at the limit of its wrist
 BACK_M = np.arange(0, 0.1, SHORT_M / 2)
 
 
@@ -43,7 +43,8 @@ def pokes(
     down, family = cross(direction, side) * -1, stance.cell.family(entity)
     rejections = Rejections(Failure(Code.NO_GRASP, f"the hand cannot get at {entity!r}", entity=entity))
     across = cross(point - stance.arm.shoulder, UP)
-    for lean_rad, tilt_rad in product((0, OUTWARD_RAD)[: 1 + stance.arm.lax], tilts_rad):
+    leans_rad = (0, *OUTWARD_RAD) if stance.arm.lax and not stance.cell.assembly.base else (0,)
+    for lean_rad, tilt_rad in product(leans_rad, tilts_rad):
         approach = np.cos(tilt_rad) * direction + np.sin(tilt_rad) * down
         closings = sorted((side, -side), key=lambda each: -(each @ stance.tool.rotation[:, 1]))
         for closing in [*closings, *(cross(approach, each) for each in closings if gap_m < 0.01)]:
