@@ -161,7 +161,7 @@ def _lines(solid: Solid, axes: Array, anchors: Array, stance: Stance, down: Arra
     options = [(snug, 0.0), (np.minimum(snug, PAST_CONTACT_M), 0.25), (np.minimum(snug, near + SHALLOW_BITE_M), 0.4)]
     columns, last = [], np.full(len(snug), np.inf)
     for tips, cost in options:
-        past = np.minimum(PAST_CONTACT_M, (tips - near) / 2)
+        past = np.minimum(min(PAST_CONTACT_M, gripper.pad_length_m / 2), (tips - near) / 2)
         contact = np.minimum(0, tips - past)
         keep = (tips < last - 0.002) & (tips - near > 0.002)
         last = np.where(keep, tips, last)
