@@ -87,7 +87,7 @@ class ReachOperation(Motion[Reach]):
         return Manoeuvre(legs, after, _there(after, entity), stance.cell.family(entity) if touchable else frozenset())
 
     def _clear_of(self, stance: Stance, goal: RelationGoal) -> Manoeuvre:
-        """Backs out the way that it came in, or else straight up. Either may straighten a wrist, so it tries level too."""
+        """Backs out the way that it came in, or straight up, or level, since those two may straighten the wrist."""
         family, least_m = stance.cell.family(goal.entity.id), goal.distance or Length(0.01)
         travel_m = self.instruction.preferences.travel or STANDOFFS_M[1]
         space = stance.space().allowing(stance.limb.hand, family, -PAD_GIVE_M).excusing(stance.joints)

@@ -18,7 +18,7 @@ simulation:
   arms:
     left_arm: &viperx
       tcp: {body: aloha/left/gripper_link, position_m: [0.136, 0, -0.003], quaternion_xyzw: [0, 0.7071068, 0, 0.7071068]}
-      home: [0, -0.96, 0.5, 0, 1.75, 0]
+      home: [0, -0.96, 0.5, 0, 1.75, 0]  # drawn back, out of the other arm's way
       max_joint_speed: [2.5, 2, 2, 2.5, 2.5, 3]
       max_joint_acceleration: 10
       max_joint_jerk: 300
@@ -34,7 +34,7 @@ simulation:
       force_n: [6, 30]
       speed_m_s: 0.1
       pad_friction: 1.0
-      pad_length_m: 0.005
+      pad_length_m: 0.005  # the fingers converge, so only their tips touch
       pad_width_m: 0.014
       finger_length_m: 0.06
     right_eef: {<<: *fingers, pads: [aloha/right/left_finger_link, aloha/right/right_finger_link]}
