@@ -1,20 +1,21 @@
 """Chooses how to take an object and how to set it down, so that each suits the other."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice, tee
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from eisa.geometry.solid import SUNK_M
-from eisa.geometry.transform import UP, Array, Transform, norm
+from eisa.geometry.transform import UP, Array, Transform, norm, rotation_about
 from eisa.geometry.zone import Zone
 from eisa.isa.errors import Code, Failure
 from eisa.motion.berths import reach_from_somewhere
 from eisa.motion.hanging import threading
-from eisa.motion.kinematics import EXACT
+from eisa.motion.kinematics import EXACT, SNUG_RAD
 from eisa.motion.pinches import find_pinches
 from eisa.motion.pouring import pouring, pours_freely
 from eisa.motion.situation import Aim, Destination, Load, Pinch
@@ -28,6 +29,10 @@ FALLS_M = (0.015, 0.03, 0.045, 0.06, 0.08, 0.1)  # into a container whose floor 
 LEAST_SUNK_M = SUNK_M + 0.001  # below the rim, for what is let go above the floor
 ARM_TRIES = 120  # bounds the work spent on a hopeless object
 ARM_TRIES_A_GRASP = 8
+SPOT_TRIES_A_GRASP = 20
+ALIKE_TRIES, ALIKE_M = 4, 0.05  # grasps from one direction and this near each other, which are out of reach alike
+NEXT_SPOT_M = 0.01
+PIVOT_RAD = 0.1  # by which work may lever a tool round between the pads
 
 
 @dataclass
@@ -66,18 +71,19 @@ def takings(
     standoffs_m: tuple[float, ...] = STANDOFFS_M,
     zones: Sequence[Zone] = (),
     offer: Callable[[Stance, Destination], object] | None = None,
+    work: Callable[[Stance], object] | None = None,
 ) -> Iterator[Taking]:
     """Grasps that the arm can make and lift, and that `check_hold` does not raise on. Raises if there is none.
 
     Those that also suit the destination come first, and then one with which it can be dangled into a container.
-    `offer` raises unless the load, once lifted, can be offered to another hand.
+    `offer` raises unless the load, once lifted, can be offered to another hand, and `work` unless it can be used.
     """
     cell, pose = stance.cell, stance.situation.poses[entity]
     center = cell.center(entity, stance.situation.poses)
     stance.check_reach(center, repr(entity), cell.solid(entity).radius_about(pose.inverse().apply(center)))
     rejections = Rejections(Failure(Code.NO_GRASP, f"no grasp of {entity!r} was found", entity=entity))
-    second_best, too_short = list[Taking](), set[bytes]()
-    spots, found, dangles, tries = None, False, False, 0
+    second_best, too_short, missed = list[Taking](), set[bytes](), Counter[bytes]()
+    spots, found, dangles, workable, tries = None, False, False, False, 0
     reaches = reach_from_somewhere(stance)
     giver, offered = stance.situation.holder(entity), bool(destination and destination.offered)
     if approach is None:
@@ -88,11 +94,14 @@ def takings(
         # A destination can be met from any side, so only another tilt can reach one that this tilt could not.
         if (tilt := (np.abs(tool.rotation[2]).round(1) + 0).tobytes()) in too_short:
             continue
+        way = (np.append(tool.rotation[:, 2].round(1), ((tool.position - center) / ALIKE_M).round()) + 0).tobytes()
+        if missed[way] >= ALIKE_TRIES and not stance.arm.lax:  # or a round object would use up the tries on one tilt
+            continue
         try:
             gap_m = clear_gap(stance, entity, tool, pinch.width_m, f"no grasp of {entity!r} is clear: at the best")
             stage, load = 1, load_of(stance, entity, pinch, tool)
             check_hold(stance, load)
-            suits, first_to_dangle = True, False
+            suits, first_to_dangle, promoted = True, False, False
             if destination and destination.pouring:
                 if not (suits := pours_freely(load)) and second_best:
                     continue
@@ -123,20 +132,31 @@ def takings(
                         threading(lifted, load, destination.support)
                     elif spots:
                         spots, again = tee(spots)
-                        lowering(lifted, load, destination, _sampled(again), ARM_TRIES_A_GRASP)
+                        lowering(lifted, load, destination, again, SPOT_TRIES_A_GRASP)
                     elif destination.support:
                         pouring(lifted, load, destination.support)
                 except Failure as failure:
                     if failure.error.code == Code.OUT_OF_REACH and destination.turns_freely and not stance.arm.lax:
                         too_short.add(tilt)
-                    suits, tries = False, tries + (ARM_TRIES // 4 if offered else ARM_TRIES_A_GRASP // 2)
+                    searched = destination.rotation is None or not destination.positions  # one pose is quickly tried
+                    suits, tries = False, tries + (ARM_TRIES // 4 if offered else ARM_TRIES_A_GRASP // 2 * searched)
+            if work and suits and not cell.assembly.base:
+                try:
+                    work(lifted)
+                    promoted, workable = not workable, True
+                    for angle_rad in (PIVOT_RAD, -PIVOT_RAD):
+                        work(_pivoted(lifted, load, angle_rad))
+                except Failure as failure:
+                    missed[way] += failure.error.code == Code.OUT_OF_REACH
+                    suits, tries = False, tries + 1
             if suits:
                 found = True
                 yield taking
             else:
-                second_best.insert(0 if first_to_dangle else len(second_best), taking._replace(suits=False))
+                second_best.insert(0 if first_to_dangle or promoted else len(second_best), taking._replace(suits=False))
                 dangles |= first_to_dangle
         except Failure as failure:
+            missed[way] += failure.error.code == Code.OUT_OF_REACH
             rejections.note(stage, failure)
         if tries > ARM_TRIES:
             break
@@ -145,6 +165,12 @@ def takings(
         error = rejections.failure.error
         named = error.message if repr(entity) in error.message else f"{entity!r} cannot be taken: {error.message}"
         raise Failure(error.code, named, **{"entity": entity, **error.details})
+
+
+def _pivoted(stance: Stance, load: Load, angle_rad: float) -> Stance:
+    turn = Transform(np.zeros(3), rotation_about(np.array([0, 1.0, 0]), angle_rad))
+    grips = {name: turn @ grip for name, grip in load.grips.items()}
+    return stance.holding(replace(load, grips=grips)).at(stance.joints)
 
 
 def _left_by(stance: Stance, giver: str) -> Stance:
@@ -195,8 +221,9 @@ def lowering(
     if destination.enclosed and destination.support:
         space.allowing(stance.carried, stance.cell.riders(destination.support, stance.situation.poses), 0)
     standoffs_m = STANDOFFS_M if destination.support else (*STANDOFFS_M, 0.002)
-    reached = False
-    for tool in _fitting(stance, load, spots or find_spots(stance, load, destination), rejections):
+    reached, misses = False, list[tuple[Transform, float]]()
+    hopeful = _clear_of(misses, spots or find_spots(stance, load, destination))
+    for tool in _fitting(stance, load, hopeful, rejections):
         try:
             if not reached:
                 stance.check_reach(tool.position, "that")
@@ -208,10 +235,27 @@ def lowering(
                 return path
         except Failure as failure:
             rejections.note(1 + (failure.error.code != Code.OUT_OF_REACH), failure)
+            misses.append((tool @ load.grip, _missed_by_m(failure)))
         if not (tries := tries - 1):
             break
     error = rejections.failure.error
     raise Failure(error.code, f"{where}: {error.message}", **{"entity": load.entity, **error.details})
+
+
+def _missed_by_m(failure: Failure) -> float:
+    figures: dict[str, Any] = failure.error.details
+    return float(max(NEXT_SPOT_M, figures.get("shortfall_m", 0), -figures.get("distance_m", 0)))
+
+
+def _clear_of(misses: list[tuple[Transform, float]], spots: Iterable[Transform]) -> Iterator[Transform]:
+    """Those nearer to a missed spot than it was missed by come last. `misses` grows meanwhile."""
+    doubtful = []
+    for spot in spots:
+        if any(spot.distance_to(at) < by_m and spot.angle_to(at) < SNUG_RAD for at, by_m in misses):
+            doubtful.append(spot)
+        else:
+            yield spot
+    yield from doubtful
 
 
 def _dip_m(stance: Stance, load: Load, tool: Transform) -> float:

@@ -16,7 +16,8 @@ from eisa.motion.situation import Pinch
 from eisa.motion.stance import Stance
 from eisa.robots.body import Gripper
 
-TILTS_RAD = np.radians([0, 25, -25, 45, -45, 70, -70, 90, -90])  # about the closing axis, from straight down
+# About the closing axis, from straight down. Close steps, since at full stretch only a narrow range of them will do.
+TILTS_RAD = np.radians([0, 25, -25, 35, -35, 45, -45, 55, -55, 70, -70, 90, -90])
 SQUARE = math.cos(math.radians(12))  # how squarely a pad must meet its face
 JAW_ROOM_M = 0.004  # the least by which the open jaws are wider than the object
 PALM_ROOM_M, FLOOR_ROOM_M = 0.005, 0.003
@@ -181,7 +182,7 @@ def _lines(solid: Solid, axes: Array, anchors: Array, stance: Stance, down: Arra
     options = [(snug, 0.0), (np.minimum(snug, PAST_CONTACT_M), 0.25), (np.minimum(snug, near + SHALLOW_BITE_M), 0.4)]
     columns, last = [], np.full(len(snug), np.inf)
     for tips, cost in options:
-        past = np.minimum(PAST_CONTACT_M, (tips - near) / 2)
+        past = np.minimum(min(PAST_CONTACT_M, gripper.pad_length_m / 2), (tips - near) / 2)
         contact = np.minimum(0, tips - past)
         keep = (tips < last - 0.002) & (tips - near > 0.002)
         last = np.where(keep, tips, last)

@@ -1,6 +1,7 @@
 """Work with a held tool: wiping a surface, and driving a screw."""
 
 import math
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import pairwise, product
 
@@ -24,7 +25,10 @@ OVERLAP = 0.25  # of one pass on the next
 MOST_PASSES = 200
 LINED_UP_RAD, SAME_POSTURE_RAD = 0.2, 1.0
 ENGAGED_M = 0.002  # the least by which a tip must sink further at one turn than at another
-TURN_STEP_RAD, LONGEST_TURN_RAD, SHORTEST_TURN_RAD = 0.1, 2 * math.pi, 1.5
+TURN_STEP_RAD, LONGEST_TURN_RAD, SHORTEST_TURN_RAD = 0.07, 2 * math.pi, 0.3
+PINNED_RAD = 0.05  # from the limit of a joint
+# A tool shifts in the jaws as it works, so the plan made from afar must leave room for that.
+AT_WORK_M, SPARE_TURN_RAD, LEAST_STANDOFF_M = 0.02, 0.4, 0.012
 
 
 def work_frame(direction: Array) -> Array:
@@ -100,22 +104,37 @@ def screw(stance: Stance, load: Load, exert: Exert, stroke: Stroke) -> Work:
     axis, space = pose.apply(np.array(hinge.anchor_m)), _tool_space(stance, stroke.entity)
     options: list[tuple[int, float, int, Array, Array]] = []
     failures = []
-    for seat in _seats(stance, load, stroke.entity, axis, direction):
+    seats = _seats(stance, load, stroke.entity, axis, direction)
+    at_work = norm(cross(stance.situation.poses[load.entity].position - seats[0].position, direction)) < AT_WORK_M
+    standoffs_m = (STANDOFFS_M[-1], LEAST_STANDOFF_M)[: 1 + at_work]
+
+    def turning(tool: Transform, by_rad: float) -> list[Transform]:
+        angles = np.linspace(0, by_rad, max(3, math.ceil(abs(by_rad) / TURN_STEP_RAD)) + 1)[1:]
+        turns = ((rotation_about(direction, angle), direction * pitch_m * angle / (2 * math.pi)) for angle in angles)
+        return [Transform(axis - turn @ axis + sink, turn) @ tool for turn, sink in turns]
+
+    def ratchets(approach: Array, turned_rad: float) -> bool:
+        """Whether the arm can turn back far enough, over the head, to seat the tip again after this stroke."""
+        back_rad = max(0, 2 * math.pi / len(seats) - turned_rad + SPARE_TURN_RAD)
+        tools = turning(stance.arm.tool(approach[0]), -math.copysign(back_rad, wanted_rad))
+        return len(_as_far_as_is_free(stance, stance.arm.follow(approach[0], tools))) > len(tools)
+
+    for seat in seats:
         tool = seat @ load.grip.inverse()
         try:
-            approaches = _windings(stance, tool, -direction, space)
+            approaches = _windings(stance, tool, -direction, standoffs_m, space)
         except Failure as failure:
             failures.append(failure)
             continue
-        most_rad = math.copysign(min(abs(wanted_rad), LONGEST_TURN_RAD), wanted_rad)
-        angles = np.linspace(0, most_rad, max(3, math.ceil(abs(most_rad) / TURN_STEP_RAD)) + 1)[1:]
-        turns = ((rotation_about(direction, angle), direction * pitch_m * angle / (2 * math.pi)) for angle in angles)
-        tools = [Transform(axis - turn @ axis + sink, turn) @ tool for turn, sink in turns]
+        tools = turning(tool, math.copysign(min(abs(wanted_rad), LONGEST_TURN_RAD), wanted_rad))
         for approach in approaches:
             path = _as_far_as_is_free(stance, stance.arm.follow(approach[-1], tools))
-            if len(path) > len(angles) or len(path) * TURN_STEP_RAD > SHORTEST_TURN_RAD:
+            turned_rad = (len(path) - 1) * TURN_STEP_RAD
+            if len(path) > len(tools) or (
+                turned_rad > SHORTEST_TURN_RAD and (at_work or ratchets(approach, turned_rad))
+            ):
                 away_rad = np.abs(approach[0] - stance.joints).max()
-                options.append((len(path) // 4, -away_rad, len(options), approach, path))
+                options.append((len(path) // 6, -away_rad, len(options), approach, path))
     if not options:
         cause = f"the wrist cannot turn {stroke.entity!r} far enough"
         raise failures[0] if failures else Failure(Code.OUT_OF_REACH, cause)
@@ -126,9 +145,12 @@ def screw(stance: Stance, load: Load, exert: Exert, stroke: Stroke) -> Work:
     return [*stance.travel(approach[0]), *legs], stance.at(approach[-1])
 
 
-def _windings(stance: Stance, tool: Transform, back: Array, space: Space) -> list[Array]:
+def _windings(stance: Stance, tool: Transform, back: Array, standoffs_m: Sequence[float], space: Space) -> list[Array]:
     """The nearest way in to this pose, and the same with each joint that spins the tool wound toward either end."""
-    nearest = stance.arrive(tool, back, STANDOFFS_M[-1:], space)
+    nearest = stance.arrive(tool, back, standoffs_m, space)
+    if np.abs(nearest[-1] - stance.joints)[:-1].max() > SAME_POSTURE_RAD:  # it may have flipped the wrist over
+        with suppress(Failure):
+            nearest = stance.at(stance.arm.home).arrive(tool, back, standoffs_m, space)
     whole_turns = (nearest + np.eye(len(stance.joints))[-1] * turn_rad for turn_rad in (-2 * math.pi, 2 * math.pi))
     found = [nearest, *(each for each in whole_turns if ((stance.arm.lower < each) & (each < stance.arm.upper)).all())]
     rates, axis = stance.arm.jacobian(nearest[-1]), back @ stance.base.rotation
@@ -136,7 +158,7 @@ def _windings(stance: Stance, tool: Transform, back: Array, space: Space) -> lis
     spins[-1] = True
     for joint, ends in product(np.eye(len(spins), dtype=bool)[spins], (stance.arm.lower, stance.arm.upper)):
         with suppress(Failure):
-            wound = stance.at(np.where(joint, ends, nearest[-1])).arrive(tool, back, STANDOFFS_M[-1:], space)
+            wound = stance.at(np.where(joint, ends, nearest[-1])).arrive(tool, back, standoffs_m, space)
             found += [wound] if np.abs(wound[-1] - nearest[-1])[~spins].max() < SAME_POSTURE_RAD else []
     return found
 
@@ -145,7 +167,7 @@ def _as_far_as_is_free(stance: Stance, path: Array) -> Array:
     """It ends short of a joint's limit too, where the other joints would take over with a jolt."""
     free = stance.space().excusing(path[0]).allowing(stance.carried, stance.cell.entities, -math.inf)
     spare = np.minimum(path - stance.arm.lower, stance.arm.upper - path)
-    pinned = ((spare < TURN_STEP_RAD / 2) & (np.diff(spare, axis=0, prepend=0) < -TURN_STEP_RAD / 4)).any(axis=1)
+    pinned = ((spare < PINNED_RAD) & (np.diff(spare, axis=0, prepend=0) < -TURN_STEP_RAD / 4)).any(axis=1)
     return path[: next((index for index, joints in enumerate(path) if pinned[index] or free.hit(joints)), len(path))]
 
 
