@@ -140,7 +140,7 @@ def handle_takings(
                 if np.abs(np.diff(path, axis=0)).max() > EASY_RAD:
                     continue
                 after.withdraw([-after.tool.rotation[:, 2]], STANDOFFS_M[1:2])
-                if (strain_rad := _strain_rad(opened, stroke, path)) > STRAINED_RAD:
+                if (strain_rad := _strain_rad(opened.rolling(), stroke, path)) > STRAINED_RAD:
                     strained[hold] = strain_rad, unsuited.pop()
                     continue
             yield unsuited.pop()
@@ -161,7 +161,7 @@ def _strain_rad(stance: Stance, stroke: Stroke, path: Array) -> float:
     for joints in path:
         if (lever := norm(velocity := stroke.velocity(stance, stance.arm.tool(joints).position))) > 0.02:
             efforts = velocity * friction / lever**2 @ stance.base.rotation @ stance.arm.jacobian(joints)[:3]
-            strains.append(np.abs(efforts / stiffness).max())
+            strains.append(np.abs(efforts[-len(stiffness) :] / stiffness).max())  # a base that assists comes first
     return float(max(strains))
 
 
