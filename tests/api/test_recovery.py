@@ -6,7 +6,7 @@ from uuid import uuid4
 import pytest
 
 import eisa
-from eisa.api.conduct import Conductor
+from eisa.api.conduct import Conductor, finished
 from eisa.isa.control import Handle, Receipt, WorldView
 from eisa.isa.errors import Error
 from eisa.isa.events import Event, Reading, Result
@@ -69,7 +69,7 @@ def seen(entity):
 
 def conducted(graph, faults, **script):
     conductor = Conductor(Scripted(faults, **script))
-    return conductor.conduct(graph, 2), [each.graph for each in conductor.rounds]
+    return finished(conductor.conducting(graph, 2)), [each.graph for each in conductor.rounds]
 
 
 def steps(graph):

@@ -22,8 +22,3 @@ CASES = {
 def test_it_succeeds_and_the_physics_agrees(task, robot, seed):
     outcome = measure(task, Options(robot=robot, seed=seed))
     assert (outcome.status, outcome.message) == ("succeeded", "")
-
-
-def test_a_wall_that_no_forearm_clears_is_refused_before_any_motion():
-    outcome = measure("over_the_wall", Options(robot="aloha", seed=5007))
-    assert (outcome.status, outcome.sim_time_s) == ("refused", 0)

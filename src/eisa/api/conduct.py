@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol, TypeVar, cast
 from eisa.api.result import Recovery, Status
 from eisa.api.verdict import at_step, judge, never_ran
 from eisa.compiler import Workflow
+from eisa.isa.capability import CapabilityProfile
 from eisa.isa.control import Receipt, WorldView
 from eisa.isa.errors import Error
 from eisa.isa.events import Event, Result
@@ -18,6 +19,8 @@ STOPS = ("SAFETY", "HARDWARE", "CANCELLED", "INTERNAL")  # after which nothing i
 
 class Link(Protocol):
     """An executor, as a run needs it."""
+
+    def discover(self) -> CapabilityProfile: ...
 
     def world(self) -> WorldView: ...
 
@@ -51,11 +54,8 @@ class Conductor:
     rounds: list[Round] = field(default_factory=list)
     recoveries: list[Recovery] = field(default_factory=list)
 
-    def conduct(self, graph: ActionGraph, max_recoveries: int) -> tuple[Status, Error | None]:
-        return _finished(self.conducting(graph, max_recoveries))
-
     def play(self, graph: ActionGraph) -> Round:
-        return _finished(self._playing(graph))
+        return finished(self._playing(graph))
 
     def conducting(self, graph: ActionGraph, max_recoveries: int) -> Generator[None, None, tuple[Status, Error | None]]:
         """Only the first graph can be refused: after it the robot has moved."""
@@ -103,7 +103,7 @@ class Conductor:
         return played
 
 
-def _finished(ticks: Generator[None, None, T]) -> T:
+def finished(ticks: Generator[None, None, T]) -> T:
     while True:
         try:
             next(ticks)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from eisa.api.session import Session, Tick
 from eisa.geometry.transform import Array
+from eisa.isa.capability import CapabilityProfile
 from eisa.isa.control import Receipt, WorldView
 from eisa.isa.events import Event
 from eisa.isa.graph import ActionGraph
@@ -21,6 +22,9 @@ class Episode:
         self._frames = [self._frame()]
         self._margins: list[dict[str, float]] = []
         self.notable: list[Event] = []
+
+    def discover(self) -> CapabilityProfile:
+        return self.session.executor.profile
 
     def world(self) -> WorldView:
         return self._recorder.world()

@@ -1,19 +1,20 @@
 """A task with all that shapes its graph. It needs no scene file and no simulator."""
 
 import math
+from collections.abc import Collection, Generator
 from dataclasses import dataclass
 from typing import Self, TypeVar
 
 from eisa.api.commission import Commission, Verdict
-from eisa.api.conduct import Conductor
+from eisa.api.conduct import Conductor, finished
 from eisa.api.options import Options
 from eisa.api.task import Task
 from eisa.command.permissions import Permissions
-from eisa.compiler import compile_program
+from eisa.compiler import compile_program, places_to_relay
 from eisa.deployment import ExecutionPolicy, Integration, load_integration, load_policy
 from eisa.isa.capability import CapabilityProfile
 from eisa.isa.control import WorldView
-from eisa.isa.errors import InputError
+from eisa.isa.errors import Error, InputError
 from eisa.isa.graph import ActionGraph
 from eisa.isa.instruction import Node
 from eisa.isa.quantities import Speed
@@ -55,14 +56,41 @@ class Order(Commission):
         return self.graph(profile, world.manifest, world.snapshot.revision)
 
     def conduct(self, conductor: Conductor, graph: ActionGraph) -> Verdict:
-        return conductor.conduct(graph, self.recoveries(graph))
+        return finished(self.conducting(conductor, graph))
 
-    def recoveries(self, graph: ActionGraph) -> int:
+    def conducting(self, conductor: Conductor, graph: ActionGraph) -> Generator[None, None, Verdict]:
+        """A place that is refused is tried with a relay. If that does not help, the first refusal stands."""
+        first = verdict = yield from conductor.conducting(graph, self._recoveries(graph))
+        refused, link = conductor.rounds[0], conductor.link
+        while verdict[0] == "refused" and verdict[1]:
+            if not (other := self.relayed(graph, verdict[1], link.discover(), link.world())):
+                conductor.rounds[:] = [refused]
+                return first
+            conductor.rounds.clear()
+            verdict = yield from conductor.conducting(graph := other, self._recoveries(other))
+        return verdict
+
+    def relayed(
+        self, graph: ActionGraph, refusal: Error, profile: CapabilityProfile, world: WorldView
+    ) -> ActionGraph | None:
+        """The graph with one more relay, if that may meet the refusal."""
+        if isinstance(self.task.plan, ActionGraph) or not (places := places_to_relay(graph, refusal)):
+            return None
+        other = self.graph(profile, world.manifest, world.snapshot.revision, places)
+        return other.model_copy(update={"metadata": {**graph.metadata, **other.metadata}})
+
+    def _recoveries(self, graph: ActionGraph) -> int:
         """A graph runs as written, and what is not measured is not recovered from."""
         allowed = None if isinstance(self.task.plan, ActionGraph) else graph.metadata.get("workflow_recoveries")
         return allowed if isinstance(allowed, int) else 0
 
-    def graph(self, profile: CapabilityProfile, manifest: Manifest, world_revision: int | None = None) -> ActionGraph:
+    def graph(
+        self,
+        profile: CapabilityProfile,
+        manifest: Manifest,
+        world_revision: int | None = None,
+        relayed: Collection[int] = (),
+    ) -> ActionGraph:
         """Raises `InputError` for a fault in the files, and `Failure` if this robot cannot do the task."""
         if isinstance(plan := self.task.plan, ActionGraph):
             fastest = profile.limits.kinematic_limits.max_speed or math.inf
@@ -75,6 +103,7 @@ class Order(Commission):
             integration=self.integration,
             world_revision=world_revision,
             max_speed_m_s=self.max_speed,
+            relayed=relayed,
         )
 
 

@@ -14,6 +14,7 @@ from eisa.api.folder import RunFolder
 from eisa.api.options import Options
 from eisa.api.result import RunResult
 from eisa.command.permissions import Restricted
+from eisa.isa.capability import CapabilityProfile
 from eisa.isa.control import ControlPlane, Receipt, WorldView
 from eisa.isa.errors import Failure, InputError
 from eisa.isa.events import Event
@@ -31,6 +32,9 @@ class Remote:
         self._plane, self._folder = plane, folder
         self._unanswered: ActionGraph | None = None
         self._open: dict[UUID, None] = {}  # the instructions not yet heard to end, each after its sources
+
+    def discover(self) -> CapabilityProfile:
+        return self._plane.discover()
 
     def world(self) -> WorldView:
         return self._plane.world()

@@ -29,9 +29,11 @@ class Retargeted:
         executor = Session(job.scene, job.robot, seed=job.setting.seed).executor
         graph = job.graph(executor.profile)
         executor.check_start()
-        review = executor.review(graph)()
-        if error := review.error:
-            raise Failure(error.code, error.message, **error.details)
+        first = (review := executor.review(graph)()).error
+        while first and review.error:
+            if not (other := job.order.relayed(graph, review.error, executor.profile, executor.world())):
+                raise Failure(first.code, first.message, **first.details)
+            review = executor.review(graph := other)()
         names = {node.name: node.node_id or f"#{index}" for index, node in enumerate(graph.nodes)}
         done = {step.node for step in review.steps}
         left = (name for name, each in review.operations.items() if isinstance(each, Motion) and name not in done)

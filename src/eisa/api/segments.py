@@ -68,7 +68,7 @@ def _call(index: int, nodes: Sequence[Node], results: Results) -> CallResult:
     decisive = _decisive(actions, results)
     return CallResult(
         index=index,
-        label=label(actions[0]),
+        label=label(actions[-1]),
         state=decisive.state,
         error=decisive.error,
         node_ids=tuple(node.name for node in actions),

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from eisa.compiler.steps import Step
 from eisa.isa.capability import CapabilityProfile
-from eisa.isa.goals import Goal, PoseGoal, RelationGoal
+from eisa.isa.goals import SEEKING, Goal, PoseGoal, RelationGoal
 from eisa.isa.parameters import Carry, Configure, Navigate, Reach
 from eisa.isa.quantities import Duration
 from eisa.isa.references import EntityRef, ResourceSelector
 from eisa.robots.body import READY
 
-STOWED, SEEKING = "stowed", "in_search_of"
+STOWED = "stowed"
 MOST_STANDS = 10
 ELSEWHERE = ("pregrasp", "precontact", "on", "inside", "hanging_from", "pouring_into")
 JOURNEY_S = Duration(600)

@@ -32,6 +32,7 @@ class Context:
     lowerers: "dict[int, Lowerer[Any]]" = field(default_factory=dict)
     notes: dict[str, Any] = field(default_factory=dict)
     standing: dict[str, Predicate] = field(default_factory=dict)
+    may_relay: set[int] = field(default_factory=set)  # the places that another arm could finish
 
     def left_in_the_way(self, call: Call) -> ResourceSelector | None:
         """The call's hand, if another may need the room that it takes: unless its own work is known to come next."""

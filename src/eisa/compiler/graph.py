@@ -1,7 +1,7 @@
 """Lowers a program's segments in turn, and chains their steps into a graph."""
 
 import gc
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from itertools import groupby
 from uuid import uuid4
@@ -12,6 +12,7 @@ from eisa.compiler.context import Context
 from eisa.compiler.limits import action_contract, check_runner, kinematic_limits
 from eisa.compiler.names import Names
 from eisa.compiler.parallel import barrier, check_branches, check_robot
+from eisa.compiler.relay import NOTE, plan_relays, relay
 from eisa.compiler.settling import lower_post_policies
 from eisa.compiler.setup import Setup
 from eisa.compiler.steps import chain, final_check, given, node_of
@@ -49,9 +50,11 @@ def compile_program(
     integration: Integration | None = None,
     world_revision: int | None = None,
     max_speed_m_s: float | None = None,
+    relayed: Collection[int] = (),
 ) -> ActionGraph:
     """The graph of a program for one scene and robot. Node ids are stable, and UUIDs fresh.
 
+    `relayed` are the places, by index, for which the object goes from one arm to another.
     Raises `InputError` for a fault in the files, and `Failure` for what is sound but not supported.
     """
     kinds = registered(program, integration)
@@ -70,6 +73,7 @@ def compile_program(
     context.lowerers.update({call.index: kinds[call.id](call, context) for call in program.calls if call.id in kinds})
     needs = {index: (lowerer.need, lowerer.resource) for index, lowerer in context.lowerers.items()}
     context.transfers.update(plan_transfers(setup, names, needs))
+    context.may_relay.update(plan_relays(context, relayed))
 
     nodes = [node for segment in program.segments for node in _segment_nodes(segment, context, limits, shared)]
     nodes += _final_check(nodes[-1], context)
@@ -87,7 +91,8 @@ def compile_program(
         | given(
             registered_calls={call_id: kind.revision for call_id, kind in kinds.items()} or None,
             integration_fingerprint=integration and integration.digest(),
-            workflow_recoveries=recoveries if setup.verified else None,
+            relayed=sorted(relayed) or None,
+            workflow_recoveries=(0 if relayed else recoveries) if setup.verified else None,
         ),
         **given(
             required_features=(PROJECTED,) * (not setup.verified) + (ARM_CLEARANCE,) * forks or None,
@@ -127,7 +132,9 @@ def _call_nodes(
         notes |= given(
             call_id=call.id, holding=lowerer.transfer.object.id if holds else None, releases=lowerer.releases or None
         )
-    steps = going_there(list(lowerer.steps() if lowerer else BUILT_IN[call.id](call, context)), setup.profile)
+    notes |= {NOTE: True} if call.index in context.may_relay else {}
+    own_steps = lowerer.steps() if lowerer else BUILT_IN[call.id](call, context)
+    steps = going_there([*relay(call, context), *own_steps], setup.profile)
     if hand := context.left_in_the_way(call):
         last = max((index + 1 for index, step in enumerate(steps) if step.role == "action"), default=0)
         steps[last:last] = make_way(steps[last - 1].label, hand, setup.profile) if last else ()

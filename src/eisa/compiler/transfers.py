@@ -37,7 +37,7 @@ class Transfer:
     keeps_heading: bool = False
     followers: set[str] = field(default_factory=set)  # the objects that join it on its support
     uses: list[Call] = field(default_factory=list)  # the registered calls that work with it in hand
-    giver: ResourceSelector | None = None  # the hand that picks, in a hand-over
+    giver: ResourceSelector | None = None  # the hand that picks, in a hand-over or a relay
     selector: ResourceSelector = field(init=False)
 
 

@@ -62,7 +62,7 @@ class Preferences(Model):
     speed: Annotated[Speed, ABOVE_ZERO] | None = None
     resource: Id | None = None
     next_goal: Goal | None = None  # where the object will be carried, so that the grasp suits it too
-    final_goal: Goal | None = None  # after a next goal of `offered`: where the other hand is to take it
+    final_goal: Goal | None = None  # with a goal of `offered` or `staged`: where the other hand is to take it
     next_exert: Exert | None = None  # the work that follows, so that the grasp or the pose suits it
     room_for: Annotated[Integer, Field(ge=0)] = 0  # objects still to come to that same support
     travel: Distance | None = None  # how far to lift, lower or withdraw in a straight line

@@ -9,6 +9,8 @@ from eisa.isa.quantities import Distance
 from eisa.isa.references import Entity
 from eisa.isa.spatial import PoseSE3, Region3D
 
+SEEKING = "in_search_of"
+
 
 class PoseGoal(Model):
     type: Literal["pose"] = "pose"
@@ -28,6 +30,7 @@ class RelationGoal(Model):
     the object supported. For those two, `pose` fixes the spot that the executor would otherwise choose.
     REACH also takes `precontact` (ready for an EXERT on it), and CARRY `pouring_into` and `upright` (of the object).
     CARRY's `hanging_from` ends with the object on a peg, and its `offered` (of the object) where another can take it.
+    Its `staged` (of the object) ends with that supported where another hand can pick it up.
     NAVIGATE takes `near`: within `distance` if that is given, and with a `pose`, near that instead.
     Its `in_search_of` ends where an OBSERVE would see most of the places in which the entity has not been sought.
     """

@@ -1,5 +1,6 @@
 """Chooses how to take an object and how to set it down, so that each suits the other."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -19,6 +20,7 @@ from eisa.motion.kinematics import EXACT, SNUG_RAD
 from eisa.motion.pinches import find_pinches
 from eisa.motion.pouring import pouring, pours_freely
 from eisa.motion.situation import Aim, Destination, Load, Pinch
+from eisa.motion.space import Space
 from eisa.motion.spots import find_spots, sunk_m
 from eisa.motion.stance import CLOSE_M, PAD_GIVE_M, Leg, Stance, place
 
@@ -174,9 +176,38 @@ def _pivoted(stance: Stance, load: Load, angle_rad: float) -> Stance:
 
 
 def _left_by(stance: Stance, giver: str) -> Stance:
-    """With that arm back at its home, and empty."""
-    other = replace(stance, resource=giver)
-    return replace(other.opened(stance.situation.gaps_m[giver]).at(other.arm.home), resource=stance.resource)
+    """With that arm back at its home, and empty. Raises if this hand leaves it no room to open and back out."""
+    other, load = replace(stance, resource=giver), stance.situation.loads[giver]
+    other = other.opened(release_gap_m(other, load))
+    for hand in (stance, other):
+        space = hand.space().allowing(stance.cell.collider.names, stance.carried, -math.inf)
+        if hit := space.hit(hand.joints):
+            raise hit.failure(Code.NO_GRASP, "as one hand closes and the other opens")
+    other.withdraw(ways_out(other), STANDOFFS_M[1:2], backing_space(other, load.entity))
+    return replace(other.at(other.arm.home), resource=stance.resource)
+
+
+def release_gap_m(stance: Stance, load: Load) -> float:
+    width_m = held_width_m(stance, load)
+    try:
+        return clear_gap(stance, load.entity, stance.tool, width_m, "")
+    except Failure:
+        return min(width_m + JAW_ROOMS_M[-1], stance.limb.manipulator.gripper.opening_m)
+
+
+def held_width_m(stance: Stance, load: Load) -> float:
+    """The fingers may bear above the pads."""
+    return max(load.pinch.width_m, stance.situation.gaps_m[stance.resource])
+
+
+def ways_out(stance: Stance) -> list[Array]:
+    """The way that the hand came in, or straight up, or level, since those two may straighten the wrist."""
+    back = -stance.tool.rotation[:, 2]
+    return [back, UP, *([level / norm(level)] if norm(level := back * (1, 1, 0)) > 0.5 else [])]
+
+
+def backing_space(stance: Stance, entity: str) -> Space:
+    return stance.space().allowing(stance.limb.hand, stance.cell.family(entity), -PAD_GIVE_M).excusing(stance.joints)
 
 
 def ajar(stance: Stance, tool: Transform, width_m: float, gap_m: float) -> Transform:

@@ -9,7 +9,7 @@ import numpy as np
 
 from eisa.geometry.transform import UP, Array, Transform, rotation_about
 from eisa.isa.errors import Code, Failure
-from eisa.motion.handling import STANDOFFS_M, Rejections, takings
+from eisa.motion.handling import STANDOFFS_M, Rejections, takings, ways_out
 from eisa.motion.situation import Destination, Load
 from eisa.motion.stance import TRANSIT_M, Stance
 
@@ -31,7 +31,7 @@ def offering(stance: Stance, destination: Destination, check_hold: Callable[[Sta
             try:
                 joints = stance.arrive(pose @ load.grip.inverse(), UP, (), space)[0]
                 there = stance.at(joints)
-                there.withdraw([-there.tool.rotation[:, 2], UP], STANDOFFS_M[1:2])  # as it must, once it has let go
+                there.withdraw(ways_out(there), STANDOFFS_M[1:2])  # as it must, once it has let go
                 stage, tried, taking = 1, tried + 1, replace(there, resource=taker)
                 first = next(takings(taking, load.entity, check_hold, destination.onward))
                 if first.suits:

@@ -40,7 +40,7 @@ def find_spots(stance: Stance, load: Load, destination: Destination) -> Iterator
     solid = stance.cell.solid(support).moved(stance.situation.poses[support])
     local = stance.cell.solid(load.entity).vertices - stance.cell.entities[load.entity].center_of_mass_m
     center = np.array(stance.cell.entities[load.entity].center_of_mass_m)
-    floors = [] if poses else _floors(stance, load, destination)
+    floors = [] if poses else footholds(stance, load, destination)
     height_m = -(local @ rotations[0][2]).min()
     found, blocked, fences = 0, None, stance.fences
     curved = destination.enclosed and any(shape.kind == "hull" for shape in stance.cell.entities[support].shapes)
@@ -159,7 +159,7 @@ def _balanced(stance: Stance, load: Load, support: str, points: Array) -> Array:
     return np.asarray(points[shifts < max(0.003, 0.8 * cell.footing(support, poses[support], poses)[0])])
 
 
-def _floors(stance: Stance, load: Load, destination: Destination) -> list[Array]:
+def footholds(stance: Stance, load: Load, destination: Destination) -> list[Array]:
     """Points of the support to put the centre of mass over."""
     cell, support, enclosed = stance.cell, destination.support, destination.enclosed
     assert support is not None

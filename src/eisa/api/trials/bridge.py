@@ -14,6 +14,7 @@ from eisa.api.verdict import label
 from eisa.executor.learned.vectors import Targets, Vector
 from eisa.hardware.mujoco_driver import SIMULATOR
 from eisa.hardware.protocol import Command, Twist
+from eisa.isa.capability import CapabilityProfile
 from eisa.isa.control import Receipt, WorldView
 from eisa.isa.errors import Failure
 from eisa.isa.events import Event, State
@@ -53,6 +54,9 @@ class Expert:
 
     session: Session
     command: Command = field(default_factory=Command)
+
+    def discover(self) -> CapabilityProfile:
+        return self.session.executor.profile
 
     def world(self) -> WorldView:
         return self.session.executor.world()
@@ -113,7 +117,7 @@ class TaskProgramDemoBridge:
         except Failure as failure:
             return "refused", failure.error
         conductor = Conductor(self._expert, self._note_graph, self._note_event)
-        ticks = conductor.conducting(graph, self._job.order.recoveries(graph))
+        ticks = self._job.order.conducting(conductor, graph)
         while True:
             try:
                 next(ticks)

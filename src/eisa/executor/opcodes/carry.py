@@ -19,6 +19,7 @@ from eisa.isa.goals import PoseGoal, RegionGoal, RelationGoal
 from eisa.isa.parameters import Carry
 from eisa.isa.predicates import Grasped, Lifted, PoseIn, Relation
 from eisa.isa.quantities import Angle, Length
+from eisa.isa.references import EntityRef
 from eisa.isa.spatial import WORLD, Placement, PoseSE3, Position, Tolerance
 from eisa.isa.world import Manifest
 from eisa.motion.handling import HOVER_M, STANDOFFS_M, dangling, load_of, lowering
@@ -26,11 +27,13 @@ from eisa.motion.handover import offering
 from eisa.motion.hanging import threading
 from eisa.motion.pouring import poured, pouring, righting
 from eisa.motion.situation import Destination, Load
+from eisa.motion.staging import staging
 from eisa.motion.stance import Leg, Stance
 
 FEEL_M = (0.0135, 0.0035)  # how far to feel for the support, at most, past where it should be
 LIFT_PAST_M = 0.004  # for the arm's sag under the load
 SAGGED_M, SAG_REPLANS = 0.003, 2
+LOWERING = ("staged", *SUPPORTS)
 
 
 class _SaggedError(Exception):
@@ -38,7 +41,7 @@ class _SaggedError(Exception):
 
 
 class CarryOperation(Motion[Carry]):
-    choices: ClassVar = {"relation": ("lifted", "upright", "pouring_into", "offered", *SUPPORTS)}
+    choices: ClassVar = {"relation": ("lifted", "upright", "pouring_into", "offered", *LOWERING)}
     senses = ("contact", "object_pose")
     recoverable = (Code.GOAL_NOT_REACHED, Code.NO_SUPPORT, Code.SLIP)
     preemptible = retreats = True
@@ -56,14 +59,19 @@ class CarryOperation(Motion[Carry]):
         if (handling.keep_orientation or handling.prevent_spill) and getattr(goal, "relation", None) == "pouring_into":
             raise Failure(Code.PARAMETER, "pouring cannot keep the orientation, or prevent a spill")
         if isinstance(goal, RelationGoal) and (goal.entity.id == self.agent) != (
-            goal.relation in ("lifted", "upright", "offered")
+            goal.relation in ("lifted", "upright", "offered", "staged")
         ):
             raise Failure(Code.PARAMETER, f"{goal.relation}({self.agent}, {goal.entity.id}) is no goal for CARRY")
 
     def plan(self, stance: Stance) -> Manoeuvre:
         goal, subject, load = self.parameters.goal, self.parameters.object, held_load(stance, self.agent)
         check_unbound(stance)
-        destination = destination_of(stance, subject.id, goal, self.instruction.preferences)
+        wishes = self.instruction.preferences
+        destination = destination_of(stance, subject.id, goal, wishes)
+        if isinstance(goal, RelationGoal) and goal.relation == "staged":
+            onward = destination_of(stance, subject.id, wishes.final_goal, wishes)
+            destination = staging(stance, load, onward, partial(grip_n, self.instruction))
+            goal = RelationGoal(relation="on", entity=EntityRef(id=str(destination.support)))
         if destination is None or destination.pouring:
             assert isinstance(goal, RelationGoal)
             return (
@@ -129,7 +137,7 @@ class CarryOperation(Motion[Carry]):
 
     def _carry(self, run: Run, load: Load) -> Behaviour[Manoeuvre]:
         """A soft arm sags more the further it reaches, so before it sets a load down it may have to plan anew."""
-        world, pilot, lowers = run.world, run.pilot, getattr(self.parameters.goal, "relation", None) in SUPPORTS
+        world, pilot, lowers = run.world, run.pilot, getattr(self.parameters.goal, "relation", None) in LOWERING
 
         def sag_m() -> float:
             return float(

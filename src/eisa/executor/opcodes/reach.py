@@ -11,7 +11,7 @@ from eisa.executor.opcodes.destination import destination_of
 from eisa.executor.opcodes.exert import plan_exertion
 from eisa.executor.opcodes.grasp import line_up
 from eisa.executor.tracking import referenced
-from eisa.geometry.transform import UP, Transform, norm
+from eisa.geometry.transform import UP, Transform
 from eisa.isa.errors import Code, Failure
 from eisa.isa.goals import PoseGoal, RegionGoal, RelationGoal
 from eisa.isa.parameters import Reach
@@ -20,8 +20,8 @@ from eisa.isa.quantities import Length
 from eisa.isa.references import ResourceSelector
 from eisa.isa.spatial import ENTITY_ORIGIN, Placement, PoseSE3, Position
 from eisa.isa.world import Manifest
-from eisa.motion.handling import STANDOFFS_M
-from eisa.motion.stance import PAD_GIVE_M, Leg, Stance, place
+from eisa.motion.handling import STANDOFFS_M, backing_space, ways_out
+from eisa.motion.stance import Leg, Stance, place
 from eisa.retarget.aiming import aims, turns_freely
 
 
@@ -87,17 +87,14 @@ class ReachOperation(Motion[Reach]):
         return Manoeuvre(legs, after, _there(after, entity), stance.cell.family(entity) if touchable else frozenset())
 
     def _clear_of(self, stance: Stance, goal: RelationGoal) -> Manoeuvre:
-        """Backs out the way that it came in, or straight up, or level, since those two may straighten the wrist."""
         family, least_m = stance.cell.family(goal.entity.id), goal.distance or Length(0.01)
         travel_m = self.instruction.preferences.travel or STANDOFFS_M[1]
-        space = stance.space().allowing(stance.limb.hand, family, -PAD_GIVE_M).excusing(stance.joints)
+        space, ways = backing_space(stance, goal.entity.id), ways_out(stance)
         failure, clear = None, Clearance(subject=own(stance), obstacles=(goal.entity,), distance=least_m)
 
         def is_clear(there: Stance) -> bool:
             return stance.cell.distance_m(there.situation, stance.limb.hand, family, 1 + least_m) > least_m + 0.001
 
-        back = -stance.tool.rotation[:, 2]
-        ways = [back, UP, *([level / norm(level)] if norm(level := back * (1, 1, 0)) > 0.5 else [])]
         for distance_m in (travel_m, travel_m + least_m, STANDOFFS_M[0] + least_m, STANDOFFS_M[-1]):
             try:
                 path = stance.withdraw(ways, [distance_m], space)

@@ -13,7 +13,7 @@ from eisa.isa.errors import Code, Failure
 from eisa.isa.parameters import Release
 from eisa.isa.predicates import AllOf, Clearance, Grasped, Not, Predicate
 from eisa.motion.cell import RESTING_GAP_M
-from eisa.motion.handling import JAW_ROOMS_M, clear_gap
+from eisa.motion.handling import JAW_ROOMS_M, held_width_m, release_gap_m
 from eisa.motion.situation import Load
 from eisa.motion.stance import Leg, Stance
 
@@ -35,13 +35,7 @@ class ReleaseOperation(Motion[Release]):
     def plan(self, stance: Stance) -> Manoeuvre:
         subject, separation_m = self.parameters.object, self.parameters.separation
         load, opening_m = held_load(stance, subject.id), stance.limb.manipulator.gripper.opening_m
-        width_m = max(
-            load.pinch.width_m, stance.situation.gaps_m[stance.resource]
-        )  # the fingers may bear above the pads
-        try:
-            gap_m = clear_gap(stance, subject.id, stance.tool, width_m, "")
-        except Failure:
-            gap_m = min(width_m + JAW_ROOMS_M[-1], opening_m)
+        width_m, gap_m = held_width_m(stance, load), release_gap_m(stance, load)
         free: Predicate = Not(of=Grasped(object=subject, resource=own(stance)))
         if separation_m:
             gap_m = min(opening_m, max(gap_m, width_m + 2 * separation_m + JAW_ROOMS_M[-1]))

@@ -14,7 +14,7 @@ from eisa.executor.sight import Trail
 from eisa.executor.tracking import await_sight, referenced
 from eisa.geometry.frames import BASE
 from eisa.isa.errors import Code, Failure
-from eisa.isa.goals import Goal, PoseGoal, RegionGoal, RelationGoal
+from eisa.isa.goals import SEEKING, Goal, PoseGoal, RegionGoal, RelationGoal
 from eisa.isa.parameters import Navigate
 from eisa.isa.predicates import Grasped, PoseIn, Relation
 from eisa.isa.quantities import Angle, Duration, Length
@@ -26,7 +26,6 @@ from eisa.motion.stance import Stance
 from eisa.robots import Robot
 
 ARRIVAL, REMAINS = Tolerance(position=Length(0.02), orientation=Angle(0.05)), Duration(0.2)
-SEEKING = "in_search_of"
 THE_BASE = ResourceSelector(role=MOBILE_BASE)
 
 

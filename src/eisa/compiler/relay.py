@@ -1,0 +1,62 @@
+"""A pick and a place that no one arm can do: the first sets the object down on the way, and another takes it on."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from itertools import pairwise
+from typing import cast
+
+from eisa.compiler.body import make_way
+from eisa.compiler.context import Context
+from eisa.compiler.pick import take
+from eisa.compiler.place import clear_of
+from eisa.compiler.steps import Step
+from eisa.isa.errors import Error
+from eisa.isa.goals import RelationGoal
+from eisa.isa.graph import ActionGraph
+from eisa.isa.parameters import Carry, Release
+from eisa.program import Call, PickCfg, PlaceCfg
+from eisa.program.hands import independent
+
+NOTE = "may_relay"
+MOST_RELAYS = 8  # each costs one more rehearsal
+
+
+def plan_relays(context: Context, wanted: Collection[int]) -> set[int]:
+    """Gives each wanted place a hand of its own. Returns the others that could have one, since no hand is named."""
+    setup, open_places = context.setup, set[int]()
+    for pick, place in pairwise(setup.program.calls if independent(setup.hands) > 1 else ()):
+        if not (
+            isinstance(pick.cfg, PickCfg) and isinstance(place.cfg, PlaceCfg) and pick.branch is place.branch is None
+        ):
+            continue
+        transfer = context.transfers[place.index]
+        if transfer.pick is not pick or transfer.resource or transfer.keeps_heading:
+            continue
+        if place.index in wanted:
+            transfer.giver, transfer.selector = (
+                transfer.selector,
+                setup.selectors.of(pick, None, besides=transfer.selector),
+            )
+        else:
+            open_places.add(place.index)
+    return open_places
+
+
+def relay(call: Call, context: Context) -> Iterator[Step]:
+    """What comes before a place's own steps, if its hand is not the one that picked."""
+    if not isinstance(call.cfg, PlaceCfg) or not (giver := (transfer := context.transfers[call.index]).giver):
+        return
+    entity, label = transfer.object, f"pass {transfer.object.id} to the other arm"
+    staged = Carry(object=entity, goal=RelationGoal(relation="staged", entity=entity))
+    yield Step("stage", label, staged, preferences={"final_goal": transfer.goal})
+    yield Step("give", label, Release(object=entity))
+    yield Step("leave", label, clear_of(giver, entity))
+    yield from (replace(step, name="retire") for step in make_way(label, giver, context.setup.profile))
+    yield from take(transfer.pick, context, label, transfer.selector)
+
+
+def places_to_relay(graph: ActionGraph, refusal: Error) -> list[int]:
+    """The graph's own, and the call at which it was refused. None at all, unless another arm might do that call."""
+    notes = next((node.metadata for node in graph.nodes if node.name == refusal.details.get("node_id")), {})
+    places = [*cast(list[int], graph.metadata.get("relayed", [])), cast(int, notes.get("call"))]
+    return places if refusal.matches("PLANNING") and NOTE in notes and len(places) <= MOST_RELAYS else []
