@@ -30,6 +30,12 @@ def test_a_scan_ends_once_every_surface_has_been_seen(tmp_path):
     assert 2 <= result.error.details["stands"] <= 4
 
 
+def test_a_journey_to_what_was_never_seen_names_the_remedy():
+    result = eisa.run("pick_place", robot="stretch", perception="camera")
+    assert result.error.code == "PERCEPTION.VIEWPOINT_UNREACHABLE"
+    assert "put an eisa.scan for it first" in result.error.message
+
+
 def test_a_robot_without_cameras_does_not_drive_in_search():
     (result,) = Bench(TABLE, CUBE, robot="stretch").run(node("NAVIGATE", {"goal": toward("in_search_of", "cube")}))
     assert result.error.code == "UNSUPPORTED.PARAMETER"

@@ -54,6 +54,8 @@ class Search:
         arms = [each for each in assembly.limbs if run.resource in ("", each) and wrist_camera(assembly, each)]
         while arms and self._pending() and not run.resource and not run.borrow(arms):
             yield
+        if assembly.base and run.resource and run.resource not in assembly.limbs:
+            self._refusal = "a base drives only to what has been seen; put an eisa.scan for it first"
         if not (camera := arms and run.resource and wrist_camera(assembly, run.resource)):
             return
         for view, names in self._views(camera):
