@@ -14,6 +14,7 @@ CASES = {
     "a cube is carried past the resting arm and drops straight": ("repeated_pick_place", "aloha", 5004),
     "a stiff drawer is pulled by the near end of its handle": ("open_drawer", "aloha", 5011),
     "a hand backs away without straightening its wrist": ("pour_water", "aloha", 5014),
+    "a tumbler that sits a little off is still tipped": ("pour_water", "aloha", 5041),
     "fingertips lean outward to push far out": ("push_to_goal", "so101", 5001),
 }
 

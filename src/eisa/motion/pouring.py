@@ -17,6 +17,7 @@ from eisa.motion.stance import Stance
 TIPPED_RAD = math.radians(115)
 ABOVE_RIM_M = (0.015, 0.03, 0.045, 0.06)  # higher if the hand is too wide
 DRIFTS_M = (0.03, -0.03)  # for a load that has shifted in the jaws since its pour was planned
+ROOM_M, LEAST_ROOM_M = 0.004, 0.002  # a grasp is chosen for the first, since the load will sit a little otherwise
 STEPS = 24
 SIDE_ON = 0.75  # a hand that points down more than this is over the opening
 
@@ -25,7 +26,7 @@ def pours_freely(load: Load) -> bool:
     return bool(-(load.grip.rotation @ load.rest_rotation[2])[2] < SIDE_ON)
 
 
-def pouring(stance: Stance, load: Load, container: str) -> Array:
+def pouring(stance: Stance, load: Load, container: str, room_m: float = ROOM_M) -> Array:
     """The path from upright over the container to tipped. What spills forward lands in its middle."""
     cell, target = stance.cell, stance.cell.solid(container).moved(stance.situation.poses[container])
     low, high = target.vertices.min(axis=0), target.vertices.max(axis=0)
@@ -39,7 +40,7 @@ def pouring(stance: Stance, load: Load, container: str) -> Array:
     stance.check_reach(middle, repr(container), 0.1)
     emptied, failures = _emptied(stance, load), []
     space, vertices = (
-        emptied.space(0.004).excusing(stance.joints).allowing(emptied.carried, load.grips, -math.inf),
+        emptied.space(room_m).excusing(stance.joints).allowing(emptied.carried, load.grips, -math.inf),
         cell.solid(load.entity).vertices,
     )
     outward = (middle - stance.arm.shoulder) * [1, 1, 0]

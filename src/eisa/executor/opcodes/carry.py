@@ -25,7 +25,7 @@ from eisa.isa.world import Manifest
 from eisa.motion.handling import HOVER_M, STANDOFFS_M, dangling, load_of, lowering
 from eisa.motion.handover import offering
 from eisa.motion.hanging import threading
-from eisa.motion.pouring import poured, pouring, righting
+from eisa.motion.pouring import LEAST_ROOM_M, poured, pouring, righting
 from eisa.motion.situation import Destination, Load
 from eisa.motion.staging import staging
 from eisa.motion.stance import Leg, Stance
@@ -162,7 +162,10 @@ class CarryOperation(Motion[Carry]):
             legs = [Leg("tip", path := righting(stance, load))]
             after = stance.at(path[-1])
         else:
-            path = pouring(stance, load, goal.entity.id)
+            try:
+                path = pouring(stance, load, goal.entity.id)
+            except Failure:
+                path = pouring(stance, load, goal.entity.id, LEAST_ROOM_M)
             level = replace(stance, fences=replace(stance.fences, tilt_rad=SPILL_RAD))
             legs, after = [*level.travel(path[0]), Leg("tip", path)], poured(stance.at(path[-1]), load, goal.entity.id)
         return Manoeuvre(legs, after, self._held_as_in(after))
