@@ -53,7 +53,6 @@ def test_splayed_pads_close_to_the_gap_that_was_planned():
     [
         pytest.param("pour_water", "panda_mobile", 5004, id="the arm has room to feel for the support"),
         pytest.param("pour_water", "stretch", 5001, id="bowed fingers pour from higher up"),
-        pytest.param("pour_water", "stretch", 5026, id="a tumbler that has shifted is still righted"),
         pytest.param("repeated_pick_place", "stretch", 5004, id="a cube is dropped without spin"),
         pytest.param("hang_coat", "panda_mobile", 5010, id="what dangles is carried level"),
         pytest.param("open_door", "panda_mobile", 5012, id="a berth leaves room for the pull of a handle"),

@@ -1,8 +1,6 @@
 """Tipping a held container over another, about its lip, and righting it again."""
 
 import math
-from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from itertools import product
 
@@ -16,7 +14,6 @@ from eisa.motion.stance import Stance
 
 TIPPED_RAD = math.radians(115)
 ABOVE_RIM_M = (0.015, 0.03, 0.045, 0.06)  # higher if the hand is too wide
-DRIFTS_M = (0.03, -0.03)  # for a load that has shifted in the jaws since its pour was planned
 ROOM_M, LEAST_ROOM_M = 0.004, 0.002  # a grasp is chosen for the first, since the load will sit a little otherwise
 STEPS = 24
 SIDE_ON = 0.75  # a hand that points down more than this is over the opening
@@ -59,7 +56,7 @@ def pouring(stance: Stance, load: Load, container: str, room_m: float = ROOM_M) 
             tools = _about_lip(vertices, lip, spout + UP * above_m, turns, load)
             try:
                 path = emptied.follow(tools[1:], space, emptied.arrive(tools[0], UP, (), space)[0])
-                righting(emptied.at(path[-1]), load, drifts_m=())
+                righting(emptied.at(path[-1]), load)
                 return path
             except Failure as failure:
                 failures.append(failure)
@@ -67,11 +64,8 @@ def pouring(stance: Stance, load: Load, container: str, room_m: float = ROOM_M) 
     raise Failure(error.code, f"{load.entity!r} cannot be tipped over {container!r}: {error.message}", **error.details)
 
 
-def righting(stance: Stance, load: Load, drifts_m: Sequence[float] = DRIFTS_M) -> Array:
-    """Back upright by the least turn, rising so that no part of it goes lower than its lowest is now.
-
-    If the arm cannot keep the lip where it is, that drifts along the hand by the first of `drifts_m` that serves.
-    """
+def righting(stance: Stance, load: Load) -> Array:
+    """Back upright by the least turn, rising so that no part of it goes lower than its lowest is now."""
     pose, vertices = stance.situation.poses[load.entity], stance.cell.solid(load.entity).vertices
     up = pose.rotation @ load.rest_rotation[2]
     axis, angle = cross(up, UP), math.acos(min(1, max(-1, up[2])))
@@ -80,15 +74,7 @@ def righting(stance: Stance, load: Load, drifts_m: Sequence[float] = DRIFTS_M) -
     lip = vertices[np.argmin(vertices @ pose.rotation[2])]
     turns = [rotation_about(axis, each) @ pose.rotation for each in np.linspace(0, angle, STEPS)]
     tools = _about_lip(vertices, lip, pose.apply(lip), turns, load)
-    space, ahead = stance.space().excusing(stance.joints), stance.tool.rotation[:, 2] * [1, 1, 0]
-    try:
-        return stance.follow(tools[1:], space)
-    except Failure:
-        for drift_m in drifts_m:
-            with suppress(Failure):
-                shifts = np.linspace(0, drift_m * ahead, STEPS)
-                return stance.follow([*map(Transform.shifted, tools, shifts)][1:], space)
-        raise
+    return stance.follow(tools[1:], stance.space().excusing(stance.joints))
 
 
 def poured(stance: Stance, load: Load, container: str) -> Stance:
