@@ -91,3 +91,18 @@ def test_it_conforms_with_two_arms_and_on_wheels(robot, bodies, opcodes):
     assert failures(run_suite(target)) == []
     done = {each.result.opcode for each in target.bench.executor.drain() if each.state == "SUCCEEDED" and each.result}
     assert done >= opcodes | {"OBSERVE", "REACH", "GRASP", "CARRY", "RELEASE", "CONFIGURE", "WAIT", "HALT"}
+
+
+def test_a_carry_that_ends_before_its_cancel_arrives_is_undone_and_tried_again():
+    class Late(Honest):
+        delays = 0
+
+        def control(self, verb, instruction_id):
+            if self.bench.executor.snapshot().held and not self.delays:
+                self.delays += 1
+                self.sleep(5)
+            return super().control(verb, instruction_id)
+
+    report = run_suite(target := Late(robot="ur5e"), clauses=["A.8"])
+    assert (failures(report), target.delays) == ([], 1)
+    assert [each.verdict for each in report.outcomes if "cancelled carry" in each.case] == ["passed"]

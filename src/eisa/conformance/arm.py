@@ -75,11 +75,16 @@ class Arm:
                 break
         return path
 
-    def interrupt(self, act: Callable[[Wire], object], move: Callable[..., Wire] | None = None) -> Wire:
+    def interrupt(
+        self,
+        act: Callable[[Wire], object],
+        move: Callable[..., Wire] | None = None,
+        undo: Callable[[], Wire] | None = None,
+    ) -> Wire:
         """Calls `act` with a motion that is under way, alone in its plan, and gives that motion.
 
         `move` builds it from envelope fields, and by default reaches `away`. A server that runs faster than real
-        time may finish first; the motion is then undone, and made again more slowly.
+        time may finish first; the motion is then undone, by default by a REACH back, and made again more slowly.
         """
         probe, start = self.probe, self.position()
         for speed in CRAWLS_M_PER_S:
@@ -97,7 +102,7 @@ class Arm:
                 if self.distance_m(start) < STRIDE_M * 0.6:
                     return motion
             probe.end_all()
-            require_success(*probe.run(self.reach(start)))
+            require_success(*probe.run(undo() if undo else self.reach(start)))
         raise Skip(f"even at {CRAWLS_M_PER_S[-1]} m/s the motion ended before a request could reach it")
 
     def _beside(self, direction: Point) -> list[float]:

@@ -12,7 +12,7 @@ from eisa.isa.errors import Code, Failure
 from eisa.motion.hanging import hangings
 from eisa.motion.situation import Destination, Load
 from eisa.motion.space import Hit
-from eisa.motion.stance import Stance, place
+from eisa.motion.stance import CLOSE_M, Stance, place
 
 GRID = 15
 WIDE_M = 0.4  # a support wider than this is searched around the robot's working area, not around its own middle
@@ -115,15 +115,18 @@ def _no_spot(load: Load, destination: Destination, vertices: Array, blocked: Hit
 
 
 def _exactly(stance: Stance, load: Load, poses: list[Transform], slack_m: float) -> Iterator[Transform]:
-    """A pose that just grazes a surface is met from above, within its tolerance."""
-    space, to_tool, blocked = stance.space(0.0002, "load"), load.grip.inverse(), []
+    """A pose that just grazes a surface is met from above, within its tolerance: higher, for an arm that tilts it."""
+    space, roomy, to_tool = stance.space(0.0002, "load"), stance.space(CLOSE_M, "load"), load.grip.inverse()
+    blocked, higher = [], list[Transform]()
     for pose in poses:
-        for rise_m in np.linspace(0, 0.8 * slack_m, 5):
-            if (hit := space.hit_at(pose.shifted(UP * rise_m) @ to_tool)) is None:
-                yield pose.shifted(UP * rise_m)
-                break
+        raised = (pose.shifted(UP * rise_m) for rise_m in np.linspace(0, 0.8 * slack_m, 5))
+        clear = (each for each in raised if not space.hit_at(each @ to_tool))
+        if lowest := next(clear, None):
+            yield lowest
+            higher += clear if roomy.hit_at(lowest @ to_tool) else ()
         else:
-            blocked.append(space.hit_at(pose @ to_tool) or hit)
+            blocked.append(space.hit_at(pose @ to_tool))
+    yield from higher
     if len(blocked) == len(poses) and blocked[0]:
         raise blocked[0].failure(Code.GOAL_IN_COLLISION, f"at its goal {place(poses[0])}")
 

@@ -1,5 +1,7 @@
 """GRASP, CARRY and RELEASE, each with its one principal effect, on an object that is put back."""
 
+from functools import partial
+
 from eisa.conformance.arm import NOISE_M, TOLERANCE_M, Arm
 from eisa.conformance.case import case
 from eisa.conformance.facts import Facts
@@ -42,7 +44,9 @@ def a_cancelled_carry_keeps_its_object_and_reports_it(probe: Probe) -> None:
     arm = Arm(probe)
     load = Load(arm)
     require_success(*probe.run(load.grasp()))
-    motion = arm.interrupt(lambda it: probe.control("cancel", it), lambda **more: load.carry(load.above, **more))
+    motion = arm.interrupt(
+        lambda it: probe.control("cancel", it), partial(load.carry, load.above), partial(load.carry, load.home)
+    )
     require_error(result := probe.result(motion), "CANCELLED")
     arm.require_still("after the cancellation was confirmed")
     require(load.held, "the object was dropped")
