@@ -30,6 +30,24 @@ def test_a_scan_ends_once_every_surface_has_been_seen(tmp_path):
     assert 2 <= result.error.details["stands"] <= 4
 
 
+@pytest.mark.parametrize("robot", MOBILE)
+def test_a_base_stops_when_it_bumps_into_what_no_camera_saw(robot, tmp_path):
+    far = box("table", (3, 0, 0.375), (0.2, 0.2, 0.375)), box("cube", (3, 0, 0.77), mass=0.1)
+    logs = [box(f"log{index}", (1.5, 0.1 * index, 0.04), (0.04, 0.04, 0.04), mass=0.1) for index in range(-6, 7)]
+    result = eisa.run(SCAN, scene=scene_file(tmp_path, *far, *logs), robot=robot, perception="camera")
+    assert (result.status, result.error.code) == ("failed", "SAFETY.COLLISION")
+    (journey,) = (each for each in result.instructions if each.opcode == "NAVIGATE" and each.state == "FAILED")
+    assert journey.outputs["final_pose"]["position_m"][0] < 1.5
+
+
+def test_a_search_ends_at_once_if_the_camera_cannot_clear_a_tall_unseen_thing(tmp_path):
+    far = box("table", (3, 1, 0.375), (0.2, 0.2, 0.375)), box("cube", (3, 1, 0.77), mass=0.1)
+    scene = scene_file(tmp_path, *far, box("crate", (-3, 0, 0.2), (0.2, 0.2, 0.2), mass=1))
+    result = eisa.run(SCAN, scene=scene, robot="stretch", perception="camera")
+    assert result.error.code == "PERCEPTION.VIEWPOINT_UNREACHABLE" and "'crate'" in result.error.message
+    assert not any(each.opcode == "NAVIGATE" and each.state == "SUCCEEDED" for each in result.instructions)
+
+
 def test_a_journey_to_what_was_never_seen_names_the_remedy():
     result = eisa.run("pick_place", robot="stretch", perception="camera")
     assert result.error.code == "PERCEPTION.VIEWPOINT_UNREACHABLE"

@@ -93,9 +93,8 @@ def _rows(result: RunResult) -> Iterator[Row]:
                     each for each in result.instructions if each.opcode == "EXERT" and each.node_id in call.node_ids
                 )
                 shown = next((each.evidence for each in exerted), ()) if call.state is State.SUCCEEDED else ()
-                yield Row(
-                    call.state, call.label, shown, call.error.code if call.error else "" if shown else "not measured"
-                )
+                unshown = "not measured" if result.status == "projected" else "no effect to check"
+                yield Row(call.state, call.label, shown, call.error.code if call.error else "" if shown else unshown)
         yield from map(checked, (*segment.post_policies, *segment.validators))
     if result.final_check:
         yield checked(result.final_check)

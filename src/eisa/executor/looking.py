@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
 
+import numpy as np
+
 from eisa.executor.manoeuvre import Manoeuvre
 from eisa.executor.planning import fenced, go
 from eisa.executor.recovery import persist
@@ -44,9 +46,9 @@ class Search:
         for name in self._located - set(missing):
             trails.pop(name, None)
         for name in missing:
-            stands, eyes, _ = trails.get(name, Trail())
+            stands, eyes, *_ = trails.get(name, Trail())
             stands, lead = (*stands, planar(world.base)), self._sight.leads.get(name)
-            trails[name] = Trail(stands, (*eyes, *self._eyes), lead)
+            trails[name] = Trail(stands, (*eyes, *self._eyes), lead, self._tallest())
 
     def _look(self) -> Behaviour[None]:
         run, assembly = self._run, self._run.world.assembly
@@ -100,15 +102,19 @@ class Search:
 
     def _views(self, camera: Camera) -> Iterator[tuple[View, list[str]]]:
         """Each with what it is meant for. A glimpse is followed up before the survey goes on."""
-        world = self._run.world
-        unseen = (world.cell.solid(name) for name in world.cell.movable if name not in world.now.poses)
-        tallest_m = max((norm(each.vertices.max(0) - each.vertices.min(0)) for each in unseen if each.parts), default=0)
+        world, (tallest_m, _) = self._run.world, self._tallest()
         yield from self._close_ups()
         for view in survey(self._zones or [working_area(world.assembly, world.base)], camera, world.base, tallest_m):
             if self._located.issuperset(self._pending()):
                 return
             yield view, []
             yield from self._close_ups()
+
+    def _tallest(self) -> tuple[float, str]:
+        world = self._run.world
+        unseen = {name: world.cell.solid(name) for name in world.cell.movable if name not in world.now.poses}
+        sizes = ((norm(np.ptp(each.vertices, axis=0)), name) for name, each in unseen.items() if each.parts)
+        return max(sizes, default=(0, ""))
 
     def _close_ups(self) -> Iterator[tuple[View, list[str]]]:
         for name in self._pending():

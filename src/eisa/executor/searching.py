@@ -30,11 +30,16 @@ def stands(stance: Stance, floor: Floor, chassis: Chassis, entity: str, trail: T
     """By its last glimpse, or else where most would be seen of the places not yet looked at. The best come first."""
     if not (camera := wrist_camera(stance.cell.assembly, stance.resource)):
         raise Failure(Code.VIEWPOINT_UNREACHABLE, "the robot has no camera that it can move", entity=entity)
+    tallest_m, tallest = trail.tallest
+    if not (pattern := [stance.base.inverse() @ eye for eye in outlooks(stance, camera, tallest_m)]):
+        cause = (
+            f"the arm cannot raise its camera over {tallest!r}, which is unseen and may stand {tallest_m:.2f} m high"
+        )
+        raise Failure(Code.VIEWPOINT_UNREACHABLE, cause, entity=entity, height_m=tallest_m)
     reach_m, lead = max(map(norm, np.array(chassis.work_spots_m))) + STANDS_APART_M, trail.lead
     if lead is not None and sum(norm(stand[:2] - lead[:2]) < reach_m for stand in trail.stands) < STANDS_AT_A_LEAD:
         yield from (spot for spot in berths(stance, floor, chassis, lead, None) if not alike(spot, trail.stands))
     solids = [solid for name, solid in floor.obstacles.items() if name not in stance.cell.family(entity)]
-    pattern = [stance.base.inverse() @ eye for eye in outlooks(stance, camera)]
     places = _places(stance, floor, entity, solids)
     places = places[~_shown(places, trail.eyes, camera, solids)]
     options = []

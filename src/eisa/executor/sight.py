@@ -33,6 +33,7 @@ class Trail(NamedTuple):
     stands: tuple[Array, ...] = ()
     eyes: tuple[Transform, ...] = ()
     lead: Array | None = None
+    tallest: tuple[float, str] = (0, "")  # how high the tallest unseen thing may stand, and its name
 
 
 class Sight:

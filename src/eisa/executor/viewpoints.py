@@ -87,10 +87,10 @@ def way_to(stance: Stance, camera: Camera, view: View) -> tuple[list[Leg], Stanc
     raise failures[0]
 
 
-def outlooks(stance: Stance, camera: Camera) -> Iterator[Transform]:
+def outlooks(stance: Stance, camera: Camera, tallest_m: float) -> Iterator[Transform]:
     """The camera's poses in a survey of the working area, as far as the arm's joints decide them."""
     in_tool = Transform.of(camera.position_m, camera.quaternion_xyzw)
-    for view in survey([working_area(stance.cell.assembly, stance.base)], camera, stance.base, 0):
+    for view in survey([working_area(stance.cell.assembly, stance.base)], camera, stance.base, tallest_m):
         for pose in _aimed(stance.tool @ in_tool, view, level=stance.load is not None):
             attempts = stance.arm.attempts(pose @ in_tool.inverse(), stance.joints, slack_rad=stance.fences.slack_rad)
             if any(miss < EXACT for _, miss in attempts):

@@ -1,5 +1,6 @@
-"""The simulated robot as one with cameras knows it: no contacts, and no pose of anything that can move."""
+"""The simulated robot as one with cameras knows it: no pose of what can move, and no contacts but a bumper's."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from eisa.geometry.transform import Transform
 from eisa.hardware.declared import declared_poses
 from eisa.hardware.mujoco_driver import SIMULATOR, MujocoDriver
-from eisa.hardware.protocol import Command, Estimate, Observation
+from eisa.hardware.protocol import Command, Contact, Estimate, Observation
 from eisa.isa.errors import Code, InputError
 from eisa.isa.world import EntityInfo
 from eisa.model import Assembly
@@ -17,6 +18,7 @@ from eisa.perception.rays import RayScene
 from eisa.perception.shape import KnownShape
 
 CAMERAS = replace(SIMULATOR, senses=SIMULATOR.senses - {"contact", "people"} | {"camera"})
+UNSEEN = "something unseen"
 
 
 class CameraDriver:
@@ -31,6 +33,8 @@ class CameraDriver:
             cause = f"cameras lose sight of things, so they cannot keep the robot away from {people[0]!r}"
             raise InputError(f"{cause}; use --perception state", code=Code.FEATURE)
         self._sites = {limb.manipulator.arm_part: limb.site for limb in assembly.limbs.values()}
+        arms = frozenset[str]().union(*(limb.bodies for limb in assembly.limbs.values()))
+        self._chassis = assembly.robot_bodies - arms if assembly.base else frozenset()
         self._declared = declared_poses(assembly)
         mocaps = {model.body(body).name for body in np.flatnonzero(model.body_mocapid >= 0)}
         roots = [each for each in manifest.entities if each.mobility != "fixed" or each.id in mocaps]
@@ -51,10 +55,19 @@ class CameraDriver:
             if name not in self._frames or self._frames[name][0] != frame:
                 self._frames[name] = frame, self._shoot(name, seen.time_s, (self._seed, index, frame))
         estimates = [each for _, frame in self._frames.values() for each in frame]
-        return replace(seen, poses=self._fixed, scene_joints={}, contacts=(), estimates=estimates, source="camera")
+        bumps = list(self._bumps(seen))
+        return replace(seen, poses=self._fixed, scene_joints={}, contacts=bumps, estimates=estimates, source="camera")
 
     def apply(self, command: Command) -> None:
         self._simulator.apply(command)
+
+    def _bumps(self, seen: Observation) -> Iterator[Contact]:
+        """A mobile base feels where it is touched, but not by what."""
+        for first, second, position, force in seen.contacts if self._chassis else ():
+            if first in self._chassis and second not in self._assembly.robot_bodies:
+                yield Contact(first, UNSEEN, position, force)
+            elif second in self._chassis and first not in self._assembly.robot_bodies:
+                yield Contact(UNSEEN, second, position, force)
 
     def _shoot(self, name: str, time_s: float, seed: tuple[int, ...]) -> list[Estimate]:
         camera, scene = self._cameras[name], self._scene
