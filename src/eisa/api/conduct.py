@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol, TypeVar, cast
 
 from eisa.api.result import Recovery, Status
 from eisa.api.verdict import at_step, judge, never_ran
-from eisa.compiler import Workflow
+from eisa.compiler import Relays, Workflow
 from eisa.isa.capability import CapabilityProfile
 from eisa.isa.control import Receipt, WorldView
 from eisa.isa.errors import Error
@@ -56,6 +56,18 @@ class Conductor:
 
     def play(self, graph: ActionGraph) -> Round:
         return finished(self._playing(graph))
+
+    def relay(self, recompile: Callable[[list[int]], ActionGraph]) -> Generator[None, None, Round]:
+        """After a refusal: plays the graph with more and more relays, while they may help. The result replaces it."""
+        last = refused = self.rounds[-1]
+        assert refused.error
+        relays = Relays(refused.error)
+        while last.status == "refused" and last.error and relays.learn(last.graph, last.error):
+            refused = self.rounds.pop()
+            last = yield from self._playing(recompile(relays.places))
+        if last.status == "refused":
+            self.rounds[-1] = (last if relays.error is last.error else refused)._replace(error=relays.error)
+        return self.rounds[-1]
 
     def conducting(self, graph: ActionGraph, max_recoveries: int) -> Generator[None, None, tuple[Status, Error | None]]:
         """Only the first graph can be refused: after it the robot has moved."""

@@ -10,11 +10,11 @@ from eisa.api.conduct import Conductor, finished
 from eisa.api.options import Options
 from eisa.api.task import Task
 from eisa.command.permissions import Permissions
-from eisa.compiler import compile_program, places_to_relay
+from eisa.compiler import compile_program
 from eisa.deployment import ExecutionPolicy, Integration, load_integration, load_policy
 from eisa.isa.capability import CapabilityProfile
 from eisa.isa.control import WorldView
-from eisa.isa.errors import Error, InputError
+from eisa.isa.errors import InputError
 from eisa.isa.graph import ActionGraph
 from eisa.isa.instruction import Node
 from eisa.isa.quantities import Speed
@@ -59,29 +59,27 @@ class Order(Commission):
         return finished(self.conducting(conductor, graph))
 
     def conducting(self, conductor: Conductor, graph: ActionGraph) -> Generator[None, None, Verdict]:
-        """A place that is refused is tried with a relay. If that does not help, the first refusal stands."""
-        first = verdict = yield from conductor.conducting(graph, self._recoveries(graph))
-        refused, link = conductor.rounds[0], conductor.link
-        while verdict[0] == "refused" and verdict[1]:
-            if not (other := self.relayed(graph, verdict[1], link.discover(), link.world())):
-                conductor.rounds[:] = [refused]
-                return first
-            conductor.rounds.clear()
-            verdict = yield from conductor.conducting(graph := other, self._recoveries(other))
-        return verdict
+        verdict = yield from conductor.conducting(graph, self._recoveries(graph))
+        if verdict[0] != "refused" or self.is_graph:
+            return verdict
+        link = conductor.link
+        last = yield from conductor.relay(lambda places: self.relayed(graph, places, link.discover(), link.world()))
+        return last.status, last.error
+
+    @property
+    def is_graph(self) -> bool:
+        return isinstance(self.task.plan, ActionGraph)
 
     def relayed(
-        self, graph: ActionGraph, refusal: Error, profile: CapabilityProfile, world: WorldView
-    ) -> ActionGraph | None:
-        """The graph with one more relay, if that may meet the refusal."""
-        if isinstance(self.task.plan, ActionGraph) or not (places := places_to_relay(graph, refusal)):
-            return None
+        self, graph: ActionGraph, places: list[int], profile: CapabilityProfile, world: WorldView
+    ) -> ActionGraph:
+        """In place of a graph that was refused, and with its notes."""
         other = self.graph(profile, world.manifest, world.snapshot.revision, places)
         return other.model_copy(update={"metadata": {**graph.metadata, **other.metadata}})
 
     def _recoveries(self, graph: ActionGraph) -> int:
         """A graph runs as written, and what is not measured is not recovered from."""
-        allowed = None if isinstance(self.task.plan, ActionGraph) else graph.metadata.get("workflow_recoveries")
+        allowed = None if self.is_graph else graph.metadata.get("workflow_recoveries")
         return allowed if isinstance(allowed, int) else 0
 
     def graph(

@@ -1,11 +1,12 @@
 """A sentence's goals, pursued: plan, run, and after a failure look again and plan anew."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from eisa.api.commission import Commission, Verdict
-from eisa.api.conduct import Conductor, Round, unrecovered
+from eisa.api.conduct import Conductor, Round, finished, unrecovered
 from eisa.api.result import Recovery
 from eisa.command.permissions import Permissions
 from eisa.command.screening import screen_goals
@@ -107,7 +108,7 @@ class Pursuit(Commission):
                 return "failed", last.stop or unrecovered(cause, error)
         return last.status, last.error
 
-    def _planned(self, world: WorldView) -> ActionGraph:
+    def _planned(self, world: WorldView, relayed: Collection[int] = ()) -> ActionGraph:
         assert self._intent
         self._layout = layout = replace(Layout.of(world), view=self._view)
         wanted = {name for stage in self._intent.stages[self._stage :] for goal in stage for name in goal.entities}
@@ -119,10 +120,10 @@ class Pursuit(Commission):
             self._script, self._intent, self.sentence, self.integration.program_id if self.integration else None
         )
         self._program = self._program if self._earlier else program
-        compiled = self._compiled(program, world) if program else None
+        compiled = self._compiled(program, world, relayed) if program else None
         return self._within_own(graph_of(self._script, self._intent, self.sentence, compiled, self._earlier))
 
-    def _compiled(self, program: dict[str, Any], world: WorldView) -> ActionGraph:
+    def _compiled(self, program: dict[str, Any], world: WorldView, relayed: Collection[int]) -> ActionGraph:
         assert self._intent
         speeds = [each for each in (self.max_speed, self._intent.max_speed_m_s) if each]
         speeds += [self._fastest_m_s] if speeds and self._fastest_m_s else []  # "gently" never asks for more
@@ -135,6 +136,7 @@ class Pursuit(Commission):
                 integration=self.integration,
                 world_revision=world.snapshot.revision,
                 max_speed_m_s=min(speeds, default=None),
+                relayed=relayed,
             )
         except InputError as fault:
             if fault.file:
@@ -153,9 +155,9 @@ class Pursuit(Commission):
         )
 
     def _play(self, conductor: Conductor, graph: ActionGraph) -> Round:
-        """Nothing has moved when a plan is refused, so others are tried. If none does, the first refusal stands."""
+        """Nothing has moved when a plan is refused, so others are tried, and then the first again with relays."""
         first = last = conductor.play(graph)
-        program = self._program
+        program, lessons = self._program, deepcopy(self._lessons)
         for _ in range(MOST_ALTERNATIVES):
             if last.status != "refused" or not self._learn(last):
                 break
@@ -167,6 +169,9 @@ class Pursuit(Commission):
             last = conductor.play(graph)
         if last.status == "refused":
             conductor.rounds[-1], self._program = first, program
+            if not self._earlier and not self._layout.held:
+                self._lessons = lessons
+                return finished(conductor.relay(lambda places: self._planned(conductor.link.world(), places)))
         return conductor.rounds[-1]
 
     def _learn(self, played: Round) -> bool:

@@ -8,6 +8,7 @@ from eisa.api.job import Job
 from eisa.api.options import Options
 from eisa.api.session import Session
 from eisa.api.task import TaskSource, load_task
+from eisa.compiler import Relays
 from eisa.executor.opcodes.base import Motion
 from eisa.executor.rehearsal import Step
 from eisa.isa.errors import Failure
@@ -29,11 +30,12 @@ class Retargeted:
         executor = Session(job.scene, job.robot, seed=job.setting.seed).executor
         graph = job.graph(executor.profile)
         executor.check_start()
-        first = (review := executor.review(graph)()).error
-        while first and review.error:
-            if not (other := job.order.relayed(graph, review.error, executor.profile, executor.world())):
-                raise Failure(first.code, first.message, **first.details)
-            review = executor.review(graph := other)()
+        relays = Relays(error) if (error := (review := executor.review(graph)()).error) else None
+        while relays and review.error:
+            if job.order.is_graph or not relays.learn(graph, review.error):
+                raise Failure(relays.error.code, relays.error.message, **relays.error.details)
+            graph = job.order.relayed(graph, relays.places, executor.profile, executor.world())
+            review = executor.review(graph)()
         names = {node.name: node.node_id or f"#{index}" for index, node in enumerate(graph.nodes)}
         done = {step.node for step in review.steps}
         left = (name for name, each in review.operations.items() if isinstance(each, Motion) and name not in done)

@@ -3,6 +3,6 @@
 from eisa.compiler.catalog import check_program
 from eisa.compiler.graph import compile_program
 from eisa.compiler.recovery import Workflow
-from eisa.compiler.relay import places_to_relay
+from eisa.compiler.relay import Relays
 
-__all__ = ["Workflow", "check_program", "compile_program", "places_to_relay"]
+__all__ = ["Relays", "Workflow", "check_program", "compile_program"]

@@ -1,7 +1,7 @@
 """A pick and a place that no one arm can do: the first sets the object down on the way, and another takes it on."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import cast
 
@@ -55,8 +55,27 @@ def relay(call: Call, context: Context) -> Iterator[Step]:
     yield from take(transfer.pick, context, label, transfer.selector)
 
 
-def places_to_relay(graph: ActionGraph, refusal: Error) -> list[int]:
-    """The graph's own, and the call at which it was refused. None at all, unless another arm might do that call."""
-    notes = next((node.metadata for node in graph.nodes if node.name == refusal.details.get("node_id")), {})
-    places = [*cast(list[int], graph.metadata.get("relayed", [])), cast(int, notes.get("call"))]
-    return places if refusal.matches("PLANNING") and NOTE in notes and len(places) <= MOST_RELAYS else []
+@dataclass
+class Relays:
+    """The `places` that refusals have shown to need one. `error` is the last refusal that no relay has met."""
+
+    error: Error
+    places: list[int] = field(default_factory=list)
+
+    def learn(self, graph: ActionGraph, refusal: Error) -> bool:
+        """Whether one more relay may meet this refusal."""
+        notes = next((node.metadata for node in graph.nodes if node.name == refusal.details.get("node_id")), {})
+        call = cast(int, notes.get("call", 0))
+        if self.places and call <= self.places[-1]:
+            return self._give_up(f"a relay between the arms does not help: {refusal.message}")
+        self.error = refusal
+        if not refusal.matches("PLANNING") or NOTE not in notes:
+            return False
+        if len(self.places) == MOST_RELAYS:
+            return self._give_up(f"a program has at most {MOST_RELAYS} relays between the arms, so split it")
+        self.places.append(call)
+        return True
+
+    def _give_up(self, why: str) -> bool:
+        self.error = self.error.model_copy(update={"message": f"{self.error.message}; {why}"})
+        return False

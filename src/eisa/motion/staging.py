@@ -1,17 +1,20 @@
 """Where one hand sets down what it holds, so that another can pick it up and take it further."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
-from eisa.geometry.transform import UP, norm
+from eisa.geometry.transform import UP, Array, norm
 from eisa.isa.errors import Code, Failure
 from eisa.motion.handling import ARM_TRIES_A_GRASP, HOVER_M, Rejections, lowering, takings
 from eisa.motion.situation import Destination, Load
 from eisa.motion.spots import footholds
 from eisa.motion.stance import Stance
 
+MOST_SUPPORTS = 3  # such as a bin, the mat that it stands on, and their table
 MOST_SPOTS, MOST_TAKEN = 60, 12  # tried with this hand, and with the other, whose grasps are dear to go through
 APART_M = 0.08  # from a spot that the other hand could not serve
 
@@ -19,17 +22,12 @@ APART_M = 0.08  # from a spot that the other hand could not serve
 def staging(
     stance: Stance, load: Load, onward: Destination | None, check_hold: Callable[[Stance, Load], object]
 ) -> Destination:
-    """A spot on the fixed thing under the load, at which a free hand has a grasp that also suits `onward`."""
-    cell, poses = stance.cell, stance.situation.poses
-    fixed = [name for name in poses if cell.entities[name].mobility == "fixed" and name not in cell.people]
-    drops_m = {
-        name: cell.drop_m(load.entity, poses[load.entity], cell.solid(name).moved(poses[name])) for name in fixed
-    }
-    support = min(drops_m, key=drops_m.__getitem__)
-    up = UP * -(cell.solid(load.entity).vertices @ load.rest_rotation[2]).min()
+    """A spot on a fixed thing under the load, at which a free hand has a grasp that also suits `onward`."""
+    takers = [replace(stance, resource=name) for name in stance.cell.arms if name not in stance.situation.loads]
+    up = UP * -(stance.cell.solid(load.entity).vertices @ load.rest_rotation[2]).min()
     rejections = Rejections(Failure(Code.RESOURCE, "no other hand is free"))
-    for taker in (replace(stance, resource=name) for name in cell.arms if name not in stance.situation.loads):
-        shoulders, missed = np.array([stance.arm.shoulder, taker.arm.shoulder]), list[np.ndarray]()
+    for support, taker in product(_below(stance, load)[:MOST_SUPPORTS], takers):
+        shoulders, missed = np.array([stance.arm.shoulder, taker.arm.shoulder]), list[Array]()
         points = footholds(stance, load, Destination(support))
         for point in sorted(points, key=lambda each: round(max(map(norm, shoulders - each)), 3))[:MOST_SPOTS]:
             if any(norm(point - each) < APART_M for each in missed):
@@ -49,3 +47,13 @@ def staging(
                 break
     error = rejections.failure.error
     raise Failure(error.code, f"{load.entity!r} cannot be left for another hand: {error.message}", **error.details)
+
+
+def _below(stance: Stance, load: Load) -> list[str]:
+    """The fixed things under it, the nearest first."""
+    cell, poses = stance.cell, stance.situation.poses
+    fixed = (name for name in poses if cell.entities[name].mobility == "fixed" and name not in cell.people)
+    drops = (
+        (cell.drop_m(load.entity, poses[load.entity], cell.solid(name).moved(poses[name])), name) for name in fixed
+    )
+    return [name for drop_m, name in sorted(drops) if math.isfinite(drop_m)]
