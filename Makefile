@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 LEROBOT ?= .lerobot
+# Modules are compiled when first imported: most of those installed never are, and the tests start many processes.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: install demo test test-lerobot lint
 
@@ -8,7 +10,7 @@ install: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	$(BIN)/pip install --quiet --no-compile --constraint constraints.txt --editable '.[dev]'
 	touch $@
 
 demo: install
@@ -18,11 +20,11 @@ demo: install
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
+	$(BIN)/mypy --num-workers 2
 	$(BIN)/lint-imports
 
 test: lint
-	$(BIN)/pytest --quiet --numprocesses auto
+	$(BIN)/pytest --quiet --numprocesses auto --dist worksteal
 
 # LeRobot needs Python 3.12 and torch, so it gets an environment of its own (2 GB), made with micromamba.
 $(LEROBOT)/bin/lerobot-info:
