@@ -1,7 +1,8 @@
 """Observed worlds of boxes, for the language and the planner alone. No simulator is needed."""
 
 from eisa.isa.control import WorldView
-from eisa.isa.world import EntityInfo, Joint, Manifest, Pose, Shape, Snapshot
+from eisa.isa.joints import Joint
+from eisa.isa.world import EntityInfo, Manifest, Pose, Shape, Snapshot
 from eisa.layout.layout import Layout
 
 WALL_M = 0.004

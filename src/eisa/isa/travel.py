@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from eisa.isa.extents import cross, middle
+from eisa.isa.joints import Joint
 from eisa.isa.parameters import WrenchGoal
 from eisa.isa.predicates import Property
 from eisa.isa.quantities import Angle, Length
 from eisa.isa.references import EntityRef
 from eisa.isa.spatial import ENTITY
-from eisa.isa.world import EntityInfo, Joint
+from eisa.isa.world import EntityInfo
 
 MOST = 0.8  # of its range: a mechanism is then open, and a button pressed
 AJAR_RAD = math.radians(60)  # a door is open from here, however wide it could swing

@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from eisa.isa.base import Id, Model, Number, Triple
+from eisa.isa.joints import Joint
 from eisa.isa.spatial import IDENTITY, Quaternion
 
 ORIGIN = (0.0, 0.0, 0.0)
@@ -29,16 +30,6 @@ class Shape(Model):
     vertices_m: tuple[Triple, ...] = ()
 
 
-class Joint(Model):
-    """A slide (metres) or hinge (radians) of a mechanism, which is closed at zero."""
-
-    name: Id
-    kind: Literal["slide", "hinge"]
-    axis: Triple  # in the entity's frame
-    anchor_m: Triple = ORIGIN  # a point on the axis
-    limits: tuple[Number, Number] | None = None
-
-
 class EntityInfo(Model):
     """An entity's lasting facts. Its shapes and mass include those of children that are fixed to it.
 
@@ -57,6 +48,8 @@ class EntityInfo(Model):
     joints: tuple[Joint, ...] = ()
     handle: tuple[Shape, ...] = ()  # those of a mechanism's shapes that are meant to be grasped
     person: bool = False
+    kind: str = ""  # what its shape and joint say that it is, such as `drawer`
+    reasons: tuple[str, ...] = ()  # why each inferred fact is believed, as "kind: ..." or "handle: ..."
 
 
 class Manifest(Model):

@@ -8,8 +8,8 @@ import mujoco
 
 from eisa.model.physics import set_physics
 from eisa.model.urdf import read_urdf
-from eisa.scene.entities import is_solid
 from eisa.scene.mjcf import MAX_BYTES
+from eisa.scene.solidity import is_solid
 
 
 def read_model(file: Path, *, visuals: bool) -> tuple[mujoco.MjSpec, bool]:

@@ -13,7 +13,7 @@ from eisa.geometry.transform import Array, Transform
 from eisa.model.drives import add_jaw_motor
 from eisa.model.robot_spec import tcp_name
 from eisa.robots import Manipulator, Robot
-from eisa.scene.shapes import solid_geoms
+from eisa.scene.solidity import solid_geoms
 
 DAMPING_N_S_PER_M = 50.0  # of the gap: it bounds the jaws' speed, and lets a loop at the control rate be stable
 STIFFNESS_N_PER_M = 2000.0

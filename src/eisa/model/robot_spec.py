@@ -17,7 +17,7 @@ from eisa.model.rolling import fit_drives
 from eisa.model.solids import exclude_standing_contacts, lighten, simplify_solids
 from eisa.robots import Robot
 from eisa.robots.body import Attachment, ModelFile
-from eisa.scene.entities import is_solid
+from eisa.scene.solidity import is_solid
 
 PAD_FIRST_IMPEDANCE = 0.01  # a pad gives a little, like rubber; a rigid one chatters on a light object
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from eisa.geometry.transform import UP, Array, Transform, rotation_about
 from eisa.model.drives import servo_of
 from eisa.robots.chassis import Chassis, Differential
-from eisa.scene.entities import is_solid
+from eisa.scene.solidity import is_solid
 
 GLIDING = 0.002  # a caster's friction
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.spatial import ConvexHull, QhullError
 
 from eisa.geometry.transform import Array, Transform
-from eisa.scene.entities import is_solid
+from eisa.scene.solidity import is_solid
 
 SLICE_M = 0.006
 MERGED_SWELLING = 1.03  # two slices become one if their hull is no larger than this

@@ -7,8 +7,8 @@ import mujoco
 import numpy as np
 import trimesh
 
-from eisa.scene.entities import is_solid
 from eisa.scene.mjcf import out_of_package
+from eisa.scene.solidity import is_solid
 
 LEAST_MASS_KG, LEAST_INERTIA_KG_M2 = 1e-4, 1e-9  # MuJoCo moves no link without them
 

@@ -16,7 +16,7 @@ from eisa.motion.collider import Collider
 from eisa.motion.fences import Cover
 from eisa.motion.kinematics import Kinematics
 from eisa.motion.situation import Situation
-from eisa.scene.shapes import solid_geoms
+from eisa.scene.solidity import solid_geoms
 
 RESTING_GAP_M = 0.003
 NOTHING = frozenset[str]()

@@ -11,7 +11,7 @@ from eisa.geometry.solid import Solid
 from eisa.geometry.transform import UP, Array, Transform, cross, norm, rotation_about
 from eisa.geometry.zone import Zone
 from eisa.isa.errors import Code, Failure
-from eisa.isa.world import Joint
+from eisa.isa.joints import Joint
 from eisa.motion.handling import ARM_TRIES, STANDOFFS_M, Rejections, Taking, ajar, clear_gap
 from eisa.motion.kinematics import EXACT, LINE_STEP_M, TURN_M
 from eisa.motion.pinches import find_pinches

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from eisa.geometry.transform import Array, Transform, norm, turn_between
-from eisa.isa.world import Joint
+from eisa.isa.joints import Joint
 from eisa.perception.fitting import RIVAL_COST, Cloud, Fit, fit, screw
 from eisa.perception.shape import KnownShape
 

@@ -7,13 +7,15 @@ import mujoco
 import numpy as np
 
 from eisa.geometry.transform import Transform
-from eisa.isa.world import EntityInfo, Joint, Manifest
+from eisa.isa.world import EntityInfo, Manifest
+from eisa.scene.mechanisms import describe_mechanism
 from eisa.scene.people import people_of
-from eisa.scene.shapes import PLANE, colour_of, geom_pose, shape_of, solid_geoms
+from eisa.scene.shapes import PLANE, colour_of, geom_pose, shape_of
+from eisa.scene.solidity import is_solid, solid_geoms
 
 ROBOT_PREFIX = "robot/"
 GROUND = "ground"
-FREE, SLIDE = int(mujoco.mjtJoint.mjJNT_FREE), int(mujoco.mjtJoint.mjJNT_SLIDE)
+FREE = int(mujoco.mjtJoint.mjJNT_FREE)
 
 
 def fresh_name(stem: str, taken: set[str]) -> str:
@@ -21,10 +23,6 @@ def fresh_name(stem: str, taken: set[str]) -> str:
     name = stem if stem not in taken else next(f"{stem}_{n}" for n in count(2) if f"{stem}_{n}" not in taken)
     taken.add(name)
     return name
-
-
-def is_solid(geom: mujoco.MjsGeom) -> bool:
-    return bool(geom.contype or geom.conaffinity)
 
 
 def name_entities(spec: mujoco.MjSpec) -> None:
@@ -126,30 +124,6 @@ def _body(
         center_of_mass_m=to_frame.apply(masses @ data.xipos[members] / mass).tolist() if mass else (0, 0, 0),
         friction=min(model.geom_friction[solid, 0].tolist(), default=1),
         rgba=colour_of(model, geoms),
-        joints=[] if free else [_joint(model, joint) for joint in joints],
-        handle=[shapes[geom] for geom in _handle(model, data, members, solid)] if joints and not free else [],
+        **(describe_mechanism(model, data, members, shapes) if joints and not free else {}),
         person=person,
-    )
-
-
-def _handle(model: mujoco.MjModel, data: mujoco.MjData, members: list[int], solid: list[int]) -> list[int]:
-    """The geoms with `handle` in their name, else those of such a body, else the one nearest to such a site."""
-    named = [geom for geom in solid if "handle" in model.geom(geom).name.lower()]
-    owned = [geom for geom in solid if "handle" in model.body(model.geom_bodyid[geom]).name.lower()]
-    sites = [
-        s for s in range(model.nsite) if model.site_bodyid[s] in members and "handle" in model.site(s).name.lower()
-    ]
-    nearest = [
-        min(solid, key=lambda geom: np.linalg.norm(data.geom_xpos[geom] - data.site_xpos[s])) for s in sites if solid
-    ]
-    return named or owned or nearest[:1]
-
-
-def _joint(model: mujoco.MjModel, joint: int) -> Joint:
-    return Joint(
-        name=model.joint(joint).name,
-        kind="slide" if model.jnt_type[joint] == SLIDE else "hinge",
-        axis=model.jnt_axis[joint].tolist(),
-        anchor_m=model.jnt_pos[joint].tolist(),
-        limits=model.jnt_range[joint].tolist() if model.jnt_limited[joint] else None,
     )

@@ -7,7 +7,8 @@ import mujoco
 import numpy as np
 
 from eisa.scene.entities import GROUND, fresh_name
-from eisa.scene.shapes import PLANE, solid_geoms
+from eisa.scene.shapes import PLANE
+from eisa.scene.solidity import solid_geoms
 
 GROUND_RGBA = (0.82, 0.83, 0.85, 1)
 

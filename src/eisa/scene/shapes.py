@@ -20,10 +20,6 @@ UNSET_RGBA = [0.5, 0.5, 0.5, 1.0]
 FIRST_HIDDEN_GROUP = 3
 
 
-def solid_geoms(model: mujoco.MjModel) -> list[int]:
-    return [int(geom) for geom in np.flatnonzero(model.geom_contype | model.geom_conaffinity)]
-
-
 def geom_pose(data: mujoco.MjData, geom: int) -> Transform:
     return Transform(data.geom_xpos[geom], data.geom_xmat[geom].reshape(3, 3))
 

@@ -8,7 +8,8 @@ import numpy as np
 from eisa.isa.errors import Code, InputError
 from eisa.scene.draft import Draft
 from eisa.scene.entities import ROBOT_PREFIX
-from eisa.scene.shapes import KINDS, solid_geoms
+from eisa.scene.shapes import KINDS
+from eisa.scene.solidity import solid_geoms
 
 GRAVITY_M_S2 = (9.7, 10.0)
 FINITE = (

@@ -8,12 +8,13 @@ import numpy as np
 
 from eisa.isa.errors import Code
 from eisa.scene.draft import Draft, compile_spec
-from eisa.scene.entities import FREE, fresh_name, is_solid
+from eisa.scene.entities import FREE, fresh_name
 from eisa.scene.env.objects import Articulation
 from eisa.scene.env.schema import Environment
 from eisa.scene.env.variety import Variety
 from eisa.scene.mjcf import read_mjcf
-from eisa.scene.shapes import PLANE, solid_geoms
+from eisa.scene.shapes import PLANE
+from eisa.scene.solidity import is_solid, solid_geoms
 
 SUFFIXES = (".xml", ".mjcf", ".urdf")
 

@@ -9,7 +9,7 @@ import mujoco
 from eisa.geometry.transform import Transform
 from eisa.scene.draft import Draft
 from eisa.scene.heights import height_ranges
-from eisa.scene.shapes import solid_geoms
+from eisa.scene.solidity import solid_geoms
 
 RESTING_GAP_M = 0.003  # as near as this, an object stands on what is below it
 SLACK_M = 1e-6

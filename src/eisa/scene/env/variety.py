@@ -9,8 +9,8 @@ import numpy as np
 
 from eisa.geometry.transform import Array
 from eisa.scene.draft import Draft, compile_spec
-from eisa.scene.entities import SLIDE
 from eisa.scene.env.objects import Shape
+from eisa.scene.mechanisms import SLIDE
 
 
 @dataclass(frozen=True)
