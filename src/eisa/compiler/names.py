@@ -15,7 +15,7 @@ from eisa.deployment.scene_binding import (
 from eisa.documents import Document, Location
 from eisa.isa.errors import Code
 from eisa.isa.predicates import Property
-from eisa.isa.world import EntityInfo, Manifest
+from eisa.isa.world import EntityInfo, Manifest, Region
 
 
 class Names:
@@ -93,8 +93,21 @@ class Names:
         grasps = (each for each in self._offered.get(entity.id, ()) if isinstance(each, GraspAffordance))
         return next((grasp.internal_axis for grasp in grasps if grasp.internal_axis and any(grasp.internal_axis)), None)
 
+    def region(self, name: str, location: Location) -> Region | None:
+        """The region of this name, unless the integration gives the name another meaning."""
+        region = None if name in self._entities or name in self._affordances else self.manifest.region_by_id.get(name)
+        if region and region.support is None:
+            cause = f"no surface is under the region {name!r}, so nothing can rest in it; name another place"
+            raise self._document.error(location, cause, Code.PROGRAM)
+        return region
+
     def support(self, name: str, kind: str, location: Location) -> tuple[EntityInfo, PlaceAffordance | None]:
-        """What `on` or `inside` names: an affordance of this kind, or its owner. With none, geometry decides."""
+        """What `on` or `inside` names: an affordance of this kind, or its owner. With none, geometry decides.
+
+        A region stands for the entity that bears it.
+        """
+        if (region := self.region(name, location)) and region.support:
+            return self.manifest.by_id[region.support], None
         if name in self._affordances:
             entity, named = self._affordances[name]
             if not isinstance(named, PlaceAffordance) or named.kind != kind:
@@ -102,7 +115,13 @@ class Names:
             return entity, named
         if name not in self._entities:
             fitting = [each for each, (_, affordance) in self._affordances.items() if affordance.kind == kind]
-            raise unknown(self._document, location, "unknown entity", name, [*self._entities, *fitting])
+            raise unknown(
+                self._document,
+                location,
+                "unknown entity",
+                name,
+                [*self._entities, *fitting, *self.manifest.region_by_id],
+            )
         entity = self._entities[name]
         offered = [
             each for each in self._offered.get(entity.id, ()) if isinstance(each, PlaceAffordance) and each.kind == kind

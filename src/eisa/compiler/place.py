@@ -25,7 +25,10 @@ def lower_place(call: Call, context: Context) -> Iterator[Step]:
     transfer, cfg = context.transfers[call.index], call.cfg
     assert isinstance(cfg, PlaceCfg)
     goal, options = transfer.goal, context.setup.options(call, PlaceOptions)
-    where = f"{goal.relation} {goal.entity.id}" if isinstance(goal, RelationGoal) else f"at {cfg.at and cfg.at.target}"
+    if isinstance(goal, RelationGoal):
+        where = f"{goal.relation} {goal.region or goal.entity.id}"
+    else:
+        where = f"at {cfg.at and cfg.at.target}"
     return put_down(call, context, f"place {transfer.object.id} {where}", options.lift_height)
 
 
@@ -36,7 +39,7 @@ def put_down(call: Call, context: Context, label: str, travel_m: float | None) -
     assert goal
     if isinstance(goal, RelationGoal):
         support = Relation(subject=entity, relation=SUPPORTED[goal.relation], object=goal.entity)
-        placed = Relation(subject=entity, relation=goal.relation, object=goal.entity)
+        placed = Relation(subject=entity, relation=goal.relation, object=goal.entity, **given(region=goal.region))
     travel = given(travel=length(travel_m))
     wishes = given(room_for=len(transfer.followers) or None, keep_heading=transfer.keeps_heading or None)
     yield Step("carry", label, Carry(object=entity, goal=goal), preferences=wishes | travel)

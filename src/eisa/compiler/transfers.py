@@ -121,9 +121,12 @@ def _destination(
         return PoseGoal(pose=pose_in(WORLD, at.position, at.xyzw if turns else None, tolerance=AT_TOLERANCE))
     relation, kind = ("on", "support_surface") if cfg.on else ("inside", "container")
     location = (*call.location, relation)
+    region = names.region(getattr(cfg, relation), location)
     support, affordance = names.support(getattr(cfg, relation), kind, location)
     if any(each is entity for each in names.lineage(support)):
         raise setup.program.document.error(location, f"{cfg.object!r} cannot be placed {relation} itself", Code.PROGRAM)
+    if region:
+        return RelationGoal(relation=region.relation, entity=EntityRef(id=support.id), region=region.id)
     pose = None
     if affordance and affordance.object_target_pose:
         spot = pose_of(affordance.object_target_pose)

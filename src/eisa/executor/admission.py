@@ -19,6 +19,7 @@ from eisa.isa.instruction import Instruction
 from eisa.isa.parameters import Halt, WrenchGoal
 from eisa.isa.predicates import Condition, EventSeen, Lifted, Observed, Poured, Property, Relation
 from eisa.isa.references import END_EFFECTOR, EntityRef, ResourceSelector
+from eisa.isa.regions import BEARING, PLACING
 from eisa.isa.safety import WrenchLimit
 from eisa.isa.spatial import Spatial
 from eisa.isa.world import Manifest
@@ -77,6 +78,8 @@ class Admission:
     def _check_names(self, whole: Model) -> None:
         profile, entities, parts = self._profile, self._manifest.by_id, list(whole.find(Model))
         for part in parts:
+            if isinstance(part, Relation | RelationGoal):
+                self._check_region(part)
             if isinstance(part, EntityRef):
                 _among(part.id, entities, "entity", Code.UNKNOWN_NAME)
             if isinstance(part, Condition):
@@ -120,6 +123,19 @@ class Admission:
                     self._check_solid(*part.find(EntityRef) if isinstance(part, Poured) else ())
                 case Property():
                     self._check_property(part)
+
+    def _check_region(self, part: Relation | RelationGoal) -> None:
+        regions, named = self._manifest.region_by_id, part.object if isinstance(part, Relation) else part.entity
+        if part.region:
+            _among(part.region, regions, "region", Code.UNKNOWN_NAME)
+        if not (region := regions.get(part.region or named.id)):
+            return
+        if part.relation not in (*PLACING, *BEARING):
+            cause = f"the region {region.id!r} takes only on and inside, and not {part.relation!r}"
+            raise Failure(Code.PARAMETER, cause, region=region.id)
+        if region.support is None:
+            cause = f"no surface is under the region {region.id!r}, so nothing can rest in it; name another place"
+            raise Failure(Code.NO_FREE_SPOT, cause, region=region.id)
 
     def _check_solid(self, *subjects: EntityRef | ResourceSelector) -> None:
         for each in subjects:

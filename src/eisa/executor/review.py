@@ -16,6 +16,7 @@ from eisa.isa.capability import CapabilityProfile
 from eisa.isa.errors import Error, Failure
 from eisa.isa.graph import ActionGraph
 from eisa.isa.instruction import Instruction
+from eisa.isa.regions import with_regions_resolved
 from eisa.motion.cell import Cell
 from eisa.motion.situation import Situation
 
@@ -45,7 +46,7 @@ class Review:
 
 def review(work: Work, profile: CapabilityProfile, cell: Cell, situation: Situation | None) -> Review:
     """With no situation, there is no rehearsal."""
-    graph = ActionGraph.of(work)
+    graph = with_regions_resolved(ActionGraph.of(work), cell.assembly.manifest)
     wiring, admission = Wiring(graph, profile), Admission(graph, profile, cell.assembly.manifest)
     operations, name, error, steps = {}, None, None, list[Step]()
     try:

@@ -2,9 +2,10 @@
 
 import difflib
 import hashlib
-from collections.abc import Iterable, Iterator
+import operator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Self, TypeVar, cast
 from unicodedata import normalize
 
 import rfc8785
@@ -103,3 +104,17 @@ class Model(BaseModel):
                 pending += reversed(value)
             elif keys := _last_first(value.__class__):
                 pending += [each for key in keys if (each := getattr(value, key)) is not None]
+
+    def rewritten(self, rewrite: "Callable[[Model], Model]") -> Self:
+        """With each model at any depth, the innermost first, replaced by what `rewrite` makes of it."""
+
+        def visit(value: Any) -> Any:
+            if isinstance(value, tuple):
+                parts = tuple(map(visit, value))
+                return value if all(map(operator.is_, parts, value)) else parts
+            if not isinstance(value, Model):
+                return value
+            changes = {key: new for key, old in value if (new := visit(old)) is not old}
+            return rewrite(value.model_copy(update=changes) if changes else value)
+
+        return cast(Self, visit(self))

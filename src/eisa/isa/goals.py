@@ -27,7 +27,8 @@ class RelationGoal(Model):
 
     REACH takes `pregrasp` (`distance` short of a grasp) and `clear_of` (at least `distance` away). CARRY takes
     `lifted` (raised by at least `distance`; `entity` is the object itself), and `on` and `inside`, which end with
-    the object supported. For those two, `pose` fixes the spot that the executor would otherwise choose.
+    the object supported. For those two, `pose` fixes the spot that the executor would otherwise choose, and
+    `region` keeps it within one of the manifest's. A region's id may also stand for the `entity` that bears it.
     REACH also takes `precontact` (ready for an EXERT on it), and CARRY `pouring_into` and `upright` (of the object).
     CARRY's `hanging_from` ends with the object on a peg, and its `offered` (of the object) where another can take it.
     Its `staged` (of the object) ends with that supported where another hand can pick it up.
@@ -40,6 +41,7 @@ class RelationGoal(Model):
     entity: Entity
     distance: Distance | None = None
     pose: PoseSE3 | None = None
+    region: Id | None = None
 
 
 Goal = Annotated[PoseGoal | RegionGoal | RelationGoal, Field(discriminator="type")]

@@ -30,13 +30,18 @@ class PoseIn(Condition):
 
 
 class Relation(Condition):
-    """`subject` stands in a relation of the capability profile to `object`. `distance` bounds `near`."""
+    """`subject` stands in a relation of the capability profile to `object`. `distance` bounds `near`.
+
+    With a `region` of the manifest, a subject that rests on the object must be within that too. A region's id may
+    also stand for the `object` that bears it.
+    """
 
     type: Literal["relation"] = "relation"
     subject: Subject
     relation: Id
     object: Entity
     distance: Distance | None = None
+    region: Id | None = None
 
 
 class Grasped(Condition):

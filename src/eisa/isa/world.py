@@ -45,24 +45,55 @@ class EntityInfo(Model):
     center_of_mass_m: Triple = ORIGIN
     friction: Number = 1  # the lowest sliding coefficient among its shapes
     rgba: tuple[Number, Number, Number, Number] = (0.5, 0.5, 0.5, 1)
+    accents_rgb: tuple[Triple, ...] = ()  # other colours that cover much of it
     joints: tuple[Joint, ...] = ()
     handle: tuple[Shape, ...] = ()  # those of a mechanism's shapes that are meant to be grasped
     person: bool = False
+    called: str = ""  # what a sentence calls it, if not by the words of its id
+    labels: tuple[str, ...] = ()  # the names of its meshes, geoms and materials, for an id that says nothing
     kind: str = ""  # what its shape and joint say that it is, such as `drawer`
     reasons: tuple[str, ...] = ()  # why each inferred fact is believed, as "kind: ..." or "handle: ..."
+
+
+class Region(Model):
+    """A named place to put things. `shape` and `floor_m` are in the frame of its `owner`, which it moves with.
+
+    `support` is the entity that bears what is put there, and `floor_m` a point of that surface. It is `enclosed` if
+    the support has walls round that point, and `covered` if the owner has a roof over it.
+    """
+
+    id: Id
+    owner: Id
+    shape: Shape
+    support: Id | None = None
+    floor_m: Triple = ORIGIN
+    enclosed: bool = False
+    covered: bool = False
+    called: str = ""
+
+    @property
+    def relation(self) -> Literal["on", "inside"]:
+        """How a thing in this region stands to the support."""
+        return "inside" if self.enclosed else "on"
 
 
 class Manifest(Model):
     scene_id: Id
     entities: tuple[EntityInfo, ...]
+    regions: tuple[Region, ...] = ()
 
     @cached_property
     def by_id(self) -> dict[str, EntityInfo]:
         return {entity.id: entity for entity in self.entities}
 
+    @cached_property
+    def region_by_id(self) -> dict[str, Region]:
+        return {region.id: region for region in self.regions}
+
     def lineage(self, entity_id: str) -> list[str]:
-        """The entity, its parent, and so on up."""
-        parent = self.by_id[entity_id].parent
+        """The entity, its parent, and so on up. A region's parent is its owner."""
+        region = self.region_by_id.get(entity_id)
+        parent = region.owner if region else self.by_id[entity_id].parent
         return [entity_id, *(self.lineage(parent) if parent else ())]
 
     def family(self, entity_id: str) -> list[str]:

@@ -22,7 +22,7 @@ from eisa.motion.pouring import pouring, pours_freely
 from eisa.motion.situation import Aim, Destination, Load, Pinch
 from eisa.motion.space import Space
 from eisa.motion.spots import find_spots, sunk_m
-from eisa.motion.stance import CLOSE_M, PAD_GIVE_M, Leg, Stance, place
+from eisa.motion.stance import CLOSE_M, PAD_GIVE_M, Leg, Stance
 
 STANDOFFS_M = (0.1, 0.06, 0.03)
 JAW_ROOMS_M = (0.03, 0.014, 0.006)  # by how much the jaws open past the object: generous first
@@ -244,7 +244,7 @@ def lowering(
     hover_m: float = HOVER_M,
 ) -> Array:
     """The straight line down to the best spot that the arm can serve. Onto a support, it ends `hover_m` short."""
-    where = f"{load.entity!r} cannot be put {_worded(destination)}"
+    where = f"{load.entity!r} cannot be put {destination.worded}"
     rejections = Rejections(Failure(Code.NO_FREE_SPOT, "there is no free spot"))
     space = stance.space()
     bearers = stance.cell.family(destination.support) if destination.support else stance.cell.entities
@@ -320,12 +320,6 @@ def _fits_at_rim(stance: Stance, load: Load, destination: Destination, spots: It
     best = islice(spots, ARM_TRIES_A_GRASP)
     raised = (spot.shifted(UP * (sunk_m(stance, load, spot, destination.support) - LEAST_SUNK_M)) for spot in best)
     return next(_fitting(stance, load, raised), None) is not None
-
-
-def _worded(destination: Destination) -> str:
-    if destination.support is None:
-        return f"at {place(Transform.of(destination.positions[0]))}"
-    return f"{'inside' if destination.enclosed else 'on'} {destination.support!r}"
 
 
 def _fitting(

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from eisa.geometry.transform import Array, Transform
+from eisa.isa.world import Region
 from eisa.motion.kinematics import TURN_M
 
 ALIKE = 3e-4  # metres or radians, which is less than an arm's error in following a path
@@ -64,6 +65,14 @@ class Destination:
     hanging: bool = False  # from a peg of the support
     offered: bool = False  # to another hand, which takes it `onward`
     onward: "Destination | None" = None
+    region: Region | None = None  # of the support, to keep within
+
+    @property
+    def worded(self) -> str:
+        """Such as "inside 'bin'", for a message."""
+        if self.support is None:
+            return "at ({:.3f}, {:.3f}, {:.3f})".format(*self.positions[0])
+        return f"{'inside' if self.enclosed else 'on'} {self.region.id if self.region else self.support!r}"
 
     @property
     def turns_freely(self) -> bool:

@@ -6,9 +6,11 @@ from functools import lru_cache
 
 import numpy as np
 
+from eisa.geometry.footprint import UNEVEN_M, Footprint
 from eisa.geometry.solid import SUNK_M, WALLED, Solid, compass
 from eisa.geometry.transform import UP, Array, Transform, rotation_about
 from eisa.isa.errors import Code, Failure
+from eisa.isa.world import Region
 from eisa.motion.hanging import hangings
 from eisa.motion.situation import Destination, Load
 from eisa.motion.space import Hit
@@ -20,6 +22,7 @@ FLAT, LEVEL, BOWL = (math.cos(math.radians(degrees)) for degrees in (0.3, 6, 25)
 ROOMS_M = (0.008, 0.002)  # round the object: generous first
 MOST_SPOTS, MOST_WOBBLY, MOST_PILED = 400, 20, 60
 CURVE_M = 0.008  # by which a curved wall may keep an object's corners off the floor
+WITHIN_M = 0.008  # by which a spot keeps within a region, for the error in setting down
 MOST_IN_A_MESH = 40  # each is dear to try, and in a curved container the hand that misses the middle misses the rest
 
 
@@ -102,8 +105,7 @@ def _piled(stance: Stance, load: Load, container: str, floors: list[Array], rota
 
 def _no_spot(load: Load, destination: Destination, vertices: Array, blocked: Hit | None) -> Failure:
     size = " x ".join(f"{edge * 1000:.0f}" for edge in np.ptp(vertices, axis=0))
-    where = f"{'inside' if destination.enclosed else 'on'} {destination.support!r}"
-    start = f"there is no room {where} for {load.entity!r} ({size} mm)"
+    start = f"there is no room {destination.worded} for {load.entity!r} ({size} mm)"
     if blocked:
         return blocked.failure(Code.NO_FREE_SPOT, f"{start}: at the best spot")
     lacks = (
@@ -179,6 +181,7 @@ def footholds(stance: Stance, load: Load, destination: Destination) -> list[Arra
         level=BOWL if enclosed else FLAT if rolls else LEVEL,
         enclosed=enclosed,
         packing=destination.room_for > 0,
+        region=(region, stance.situation.poses[region.owner]) if (region := destination.region) else None,
     )
     return list(_balanced(stance, load, support, points))
 
@@ -193,10 +196,15 @@ def _surface(
     level: float,
     enclosed: bool,
     packing: bool,
+    region: tuple[Region, Transform] | None,
 ) -> Array:
     """Where a support bears something of this radius, best first. The pick and the place both ask, and so share it."""
     solid, frame = shape.moved(pose), rotation_about(UP, heading_of(pose.rotation))
     low, high = (solid.vertices @ frame).min(axis=0), (solid.vertices @ frame).max(axis=0)
+    footprint = Footprint.of(*region) if region else None
+    if footprint:
+        outline = (footprint.corners @ frame)[:, :2]
+        low[:2], high[:2] = outline.min(axis=0), outline.max(axis=0)
     wide = (high - low) > WIDE_M
     middle = np.where(wide, np.clip(handy @ frame, low, high), (low + high) / 2)
     shares = np.linspace(-1, 1, GRID + 2)[1:-1]
@@ -209,6 +217,11 @@ def _surface(
     )
     rows, parts = np.nonzero(np.isfinite(spans.enter) & (spans.enter_normal[..., 2] > level) & ~buried.any(axis=2))
     points = np.unique((origins[rows] - UP * spans.enter[rows, parts, None]).round(5), axis=0)
+    if footprint:
+        inset_m = min(WITHIN_M, -float(footprint.outside_m(footprint.middle)) / 2)
+        points = points[
+            (footprint.outside_m(points) < -inset_m) & (np.abs(points[:, 2] - footprint.floor[2]) < UNEVEN_M)
+        ]
     if enclosed:
         points = points[solid.encloses(points + UP * (SUNK_M + 0.001)) >= WALLED]
         if len(points):  # a handle or a spout puts the middle of the whole off that of the hollow

@@ -14,7 +14,7 @@ from eisa.model import Assembly
 from eisa.model.assembly import moving_bodies
 from eisa.report.film import Film
 from eisa.report.meshes import Geom, Mesh, geom_mesh, simplified
-from eisa.scene.shapes import FIRST_HIDDEN_GROUP, UNSET_RGBA
+from eisa.scene.colours import FIRST_HIDDEN_GROUP, UNSET_RGBA
 
 MOST_FACES = 180_000
 MOST_POSES = 150_000

@@ -8,14 +8,18 @@ import numpy as np
 
 from eisa.geometry.transform import Transform
 from eisa.isa.world import EntityInfo, Manifest
+from eisa.scene.colours import colours_of
 from eisa.scene.mechanisms import describe_mechanism
 from eisa.scene.people import people_of
-from eisa.scene.shapes import PLANE, colour_of, geom_pose, shape_of
+from eisa.scene.regions import find_regions
+from eisa.scene.shapes import PLANE, geom_pose, shape_of
 from eisa.scene.solidity import is_solid, solid_geoms
 
 ROBOT_PREFIX = "robot/"
 GROUND = "ground"
 FREE = int(mujoco.mjtJoint.mjJNT_FREE)
+MESH = int(mujoco.mjtGeom.mjGEOM_MESH)
+MOST_LABELLED_GEOMS = 3
 
 
 def fresh_name(stem: str, taken: set[str]) -> str:
@@ -70,8 +74,8 @@ def _geom_owners(model: mujoco.MjModel, body_owners: list[str | None], ids: Cont
     return owners
 
 
-def describe(model: mujoco.MjModel, data: mujoco.MjData) -> list[EntityInfo]:
-    """The entities of a model that holds no robot: the world's own geoms, then the bodies, parents first."""
+def describe(scene_id: str, model: mujoco.MjModel, data: mujoco.MjData) -> Manifest:
+    """The manifest of a model that holds no robot: the world's own geoms, then the bodies, parents first."""
     solid = solid_geoms(model)
     named = {name: body for body in range(1, model.nbody) if (name := model.body(body).name)}
     owners = _body_owners(model, named)
@@ -79,7 +83,18 @@ def describe(model: mujoco.MjModel, data: mujoco.MjData) -> list[EntityInfo]:
     people = people_of(model)
     for body in named.values():
         entities.append(_body(model, data, _welded(model, body), owners[model.body_parentid[body]], body in people))
-    return entities
+    manifest = Manifest(scene_id=scene_id, entities=entities)
+    return Manifest(scene_id=scene_id, entities=entities, regions=find_regions(model, data, manifest, owners))
+
+
+def _labels(model: mujoco.MjModel, members: list[int], geoms: list[int]) -> list[str]:
+    """The names of what a body is made of, the most telling first: its largest meshes, then its parts and geoms."""
+    geoms = sorted(geoms, key=lambda geom: -model.geom_rbound[geom])[:MOST_LABELLED_GEOMS]
+    meshes = [model.mesh(model.geom_dataid[geom]).name for geom in geoms if model.geom_type[geom] == MESH]
+    parts = [model.body(body).name for body in members[1:]]
+    materials = [model.mat(model.geom_matid[geom]).name for geom in geoms if model.geom_matid[geom] >= 0]
+    names = [*meshes, *parts, *(model.geom(geom).name for geom in geoms), *materials]
+    return [name for name in dict.fromkeys(names) if name]
 
 
 def _welded(model: mujoco.MjModel, root: int) -> list[int]:
@@ -99,7 +114,7 @@ def _world_geom(model: mujoco.MjModel, geom: int) -> EntityInfo:
         mobility="fixed",
         shapes=[shape_of(model, geom, Transform.of())],
         friction=float(model.geom_friction[geom, 0]),
-        rgba=colour_of(model, [geom]),
+        **colours_of(model, [geom])._asdict(),
     )
 
 
@@ -123,7 +138,8 @@ def _body(
         mass_kg=mass,
         center_of_mass_m=to_frame.apply(masses @ data.xipos[members] / mass).tolist() if mass else (0, 0, 0),
         friction=min(model.geom_friction[solid, 0].tolist(), default=1),
-        rgba=colour_of(model, geoms),
+        labels=_labels(model, members, geoms),
+        **colours_of(model, geoms)._asdict(),
         **(describe_mechanism(model, data, members, shapes) if joints and not free else {}),
         person=person,
     )

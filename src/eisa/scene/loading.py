@@ -13,10 +13,10 @@ from eisa.scene.env import read_env
 from eisa.scene.ground import add_ground, ground_height_m
 from eisa.scene.heights import height_ranges
 from eisa.scene.mjcf import read_mjcf
+from eisa.scene.regions import MOUNT_SITE
 from eisa.scene.support import refuse_unsupported
 
 ENV_SUFFIXES = (".yaml", ".yml", ".json")
-MOUNT_SITE = "robot_mount"
 GROUND_DEPTH_M = 0.75
 
 
@@ -38,7 +38,7 @@ class Scene:
 
     def rebuilt(self, spec: mujoco.MjSpec) -> "Scene":
         """This scene with a copy of its spec that has gained bodies without joints."""
-        manifest = Manifest(scene_id=self.manifest.scene_id, entities=describe(*compile_spec(spec, self.file)))
+        manifest = describe(self.manifest.scene_id, *compile_spec(spec, self.file))
         return replace(self, spec=spec, manifest=manifest)
 
 
@@ -59,7 +59,7 @@ def _finish(draft: Draft) -> Scene:
     mount = draft.mount
     if (site := mujoco.mj_name2id(model, mujoco.mjtObj.mjOBJ_SITE, MOUNT_SITE)) >= 0:
         mount = Transform(data.site_xpos[site].copy(), data.site_xmat[site].reshape(3, 3).copy())
-    manifest = Manifest(scene_id=draft.scene_id, entities=describe(model, data))
+    manifest = describe(draft.scene_id, model, data)
     joints = [joint.name for entity in manifest.entities for joint in entity.joints]
     positions = {name: float(model.joint(name).qpos0[0]) for name in joints} | draft.joint_positions
     return Scene(draft.spec, positions, manifest, mount, draft.work_area, tuple(draft.unused), draft.file)

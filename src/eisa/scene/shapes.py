@@ -16,8 +16,6 @@ KINDS = {
     int(mujoco.mjtGeom.mjGEOM_MESH): "hull",
     PLANE: "plane",
 }
-UNSET_RGBA = [0.5, 0.5, 0.5, 1.0]
-FIRST_HIDDEN_GROUP = 3
 
 
 def geom_pose(data: mujoco.MjData, geom: int) -> Transform:
@@ -39,15 +37,3 @@ def shape_of(model: mujoco.MjModel, geom: int, pose: Transform) -> Shape:
     vertices = hull_vertices(model, model.geom_dataid[geom]).tolist() if kind == "hull" else []
     half = [0.0] * 3 if kind == "plane" else model.geom_aabb[geom, 3:].tolist()
     return Shape(kind=kind, pose=pose.to_pose(), half_size_m=half, vertices_m=vertices)
-
-
-def colour_of(model: mujoco.MjModel, geoms: list[int]) -> list[float]:
-    """The colour of the largest geom that a viewer shows."""
-    if not geoms:
-        return UNSET_RGBA
-    shown = [geom for geom in geoms if model.geom_group[geom] < FIRST_HIDDEN_GROUP and model.geom_rgba[geom, 3]]
-    geom = max(shown or geoms, key=lambda each: model.geom_rbound[each])
-    rgba, material = model.geom_rgba[geom].tolist(), model.geom_matid[geom]
-    if material >= 0 and rgba == UNSET_RGBA:
-        rgba = model.mat_rgba[material].tolist()
-    return [round(part, 4) for part in rgba]

@@ -53,6 +53,7 @@ def claim(predicate: p.Condition) -> str:
     names += [each.id for each in fields.get("obstacles", ())] + [
         fields[key] for key in ("key", "name") if key in fields
     ]
+    names += [predicate.region] if isinstance(predicate, p.Relation) and predicate.region else []
     return f"{fields.get('relation') or fields['type'].removeprefix('eisa/')}({', '.join(names)})"
 
 
@@ -93,7 +94,8 @@ class Judge:
                 gap_m = self._distance_m(predicate.subject, resource, predicate.object, most_m + 1)
                 return [at_most("distance", gap_m, most_m, "m")]
             case p.Relation(subject=EntityRef(id=entity)):
-                return relations.RESTING[predicate.relation](world, entity, predicate.object.id)
+                figures = relations.RESTING[predicate.relation](world, entity, predicate.object.id)
+                return figures + (relations.within(world, entity, predicate.region) if predicate.region else [])
             case p.Grasped():
                 return relations.grasped(world, predicate.object.id, resource, predicate.max_slip, predicate.max_twist)
             case p.Contact():

@@ -8,6 +8,7 @@ import numpy as np
 from eisa.executor.judging import inferred
 from eisa.executor.judging.figures import UnknownError, at_least, at_most
 from eisa.executor.world import World, net_force
+from eisa.geometry.footprint import Footprint
 from eisa.geometry.solid import SUNK_M, WALLED, compass
 from eisa.geometry.transform import UP, Array, norm
 from eisa.hardware.protocol import Contact
@@ -136,6 +137,19 @@ def _walled(world: World, entity: str, container: str) -> list[Measurement]:
     return [
         at_least("depth below the rim", solid.vertices[:, 2].max(initial=-1e3) - lowest_m, SUNK_M, "m"),
         at_least("share of sides walled in, over the floor", walled, WALLED),
+    ]
+
+
+def within(world: World, entity: str, region_id: str) -> list[Measurement]:
+    """Its centre of mass is over the region's outline, and its underside at the region's level."""
+    cell, region = world.cell, world.assembly.manifest.region_by_id[region_id]
+    if region.owner not in world.poses:
+        raise UnknownError(f"{region.owner!r}, which has the region {region_id!r}, has not been seen")
+    footprint = Footprint.of(region, world.poses[region.owner])
+    lowest_m = world.poses[entity].apply(cell.solid(entity).vertices)[:, 2].min(initial=1e3)
+    return [
+        at_most(f"distance outside {region_id}", float(footprint.outside_m(cell.center(entity, world.poses))), 0, "m"),
+        at_most(f"distance off the level of {region_id}", float(footprint.off_level_m(lowest_m)), 0, "m"),
     ]
 
 

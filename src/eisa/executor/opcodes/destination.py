@@ -35,6 +35,7 @@ def destination_of(stance: Stance, entity: str, goal: Goal | None, wishes: Prefe
         hanging=goal.relation == "hanging_from",
         positions=() if position is None else (position,),
         rotation=None if wishes.keep_heading else rotation,
+        region=stance.cell.assembly.manifest.region_by_id[goal.region] if goal.region else None,
         room_for=wishes.room_for,
         keep_heading=wishes.keep_heading,
     )

@@ -1,0 +1,91 @@
+"""The colours in which a viewer shows a body: of its geoms, their materials and their textures."""
+
+from typing import NamedTuple
+
+import mujoco
+import numpy as np
+
+from eisa.geometry.transform import Array
+
+UNSET_RGBA = [0.5, 0.5, 0.5, 1.0]
+FIRST_HIDDEN_GROUP = 3
+MESH = int(mujoco.mjtGeom.mjGEOM_MESH)
+COLOUR_ROLES = [int(mujoco.mjtTextureRole.mjTEXROLE_RGB), int(mujoco.mjtTextureRole.mjTEXROLE_RGBA)]
+FLAT_TEXTURE = int(mujoco.mjtTexture.mjTEXTURE_2D)
+MOST_SAMPLES = 2000
+SAME_COLOUR = 0.3  # the distance in RGB within which samples count as one colour
+LEVELS = 4  # of each channel, in the histogram whose peaks are the colours
+ACCENT_SHARE = 0.2  # of the surface
+
+
+class Colours(NamedTuple):
+    """The colour that covers most of a surface, and the others that cover much of it."""
+
+    rgba: list[float]
+    accents_rgb: list[list[float]]
+
+
+def colours_of(model: mujoco.MjModel, geoms: list[int]) -> Colours:
+    """Those of the largest geom that a viewer shows. A texture is tinted by its geom's colour, as MuJoCo draws it."""
+    if not geoms:
+        return Colours(UNSET_RGBA, [])
+    shown = [geom for geom in geoms if model.geom_group[geom] < FIRST_HIDDEN_GROUP and _tint(model, geom)[3]]
+    opaque = [geom for geom in shown if _tint(model, geom)[3] > 0.5]  # exporters leave collision shapes translucent
+    geom = max(opaque or shown or geoms, key=lambda candidate: model.geom_rbound[candidate])
+    tint = _tint(model, geom)
+    textures = [] if model.geom_matid[geom] < 0 else model.mat_texid[model.geom_matid[geom], COLOUR_ROLES].tolist()
+    texture = max(textures, default=-1)
+    if texture < 0:
+        return Colours(_rounded(tint), [])
+    samples_rgb, weights = _samples(model, geom, texture)
+    main, *accents = _dominant(samples_rgb * tint[:3], weights)
+    return Colours(_rounded(np.append(main, tint[3])), [_rounded(accent) for accent in accents])
+
+
+def _tint(model: mujoco.MjModel, geom: int) -> Array:
+    """A geom's own colour overrides its material's, unless it is the default."""
+    rgba, material = model.geom_rgba[geom], model.geom_matid[geom]
+    return np.array(model.mat_rgba[material] if material >= 0 and rgba.tolist() == UNSET_RGBA else rgba, float)
+
+
+def _samples(model: mujoco.MjModel, geom: int, texture: int) -> tuple[Array, Array]:
+    """Texels, each with the area that it stands for. Of an atlas, only those that the mesh's faces use."""
+    height, width, channels = model.tex_height[texture], model.tex_width[texture], model.tex_nchannel[texture]
+    texels = model.tex_data[model.tex_adr[texture] :][: height * width * channels].reshape(height, width, channels)
+    mesh = model.geom_dataid[geom] if model.geom_type[geom] == MESH else -1
+    if mesh >= 0 and model.mesh_texcoordadr[mesh] >= 0 and model.tex_type[texture] == FLAT_TEXTURE:
+        uv, weights = _face_centers_uv(model, mesh)
+    else:
+        uv, weights = np.random.default_rng(0).random((MOST_SAMPLES, 2)), np.ones(MOST_SAMPLES)
+    columns, rows = (np.floor(uv * (width, height)).astype(int) % (width, height)).T
+    rgb = texels[rows, columns, :3] if channels >= 3 else texels[rows, columns, :1].repeat(3, axis=1)
+    return rgb / 255, weights
+
+
+def _face_centers_uv(model: mujoco.MjModel, mesh: int) -> tuple[Array, Array]:
+    """The texture coordinates at the middle of a mesh's faces, and their areas."""
+    first, count = model.mesh_faceadr[mesh], model.mesh_facenum[mesh]
+    faces = slice(first, first + count, 1 + count // MOST_SAMPLES)
+    corners = model.mesh_vert[model.mesh_vertadr[mesh] + model.mesh_face[faces]]
+    areas = np.linalg.norm(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]), axis=1)
+    uv = model.mesh_texcoord[model.mesh_texcoordadr[mesh] + model.mesh_facetexcoord[faces]].mean(axis=1)
+    return uv, areas + 1e-15
+
+
+def _dominant(samples_rgb: Array, weights: Array) -> list[Array]:
+    """The mean round each peak of the histogram, the largest first, down to those too small for an accent."""
+    least, colours = ACCENT_SHARE * weights.sum(), list[Array]()
+    while len(weights):
+        bins = np.minimum(samples_rgb * LEVELS, LEVELS - 1).astype(int) @ (LEVELS**2, LEVELS, 1)
+        in_peak = bins == np.bincount(bins, weights).argmax()
+        peak = np.average(samples_rgb[in_peak], axis=0, weights=weights[in_peak])
+        alike = in_peak | (np.linalg.norm(samples_rgb - peak, axis=1) < SAME_COLOUR)
+        if colours and weights[alike].sum() < least:
+            break
+        colours.append(np.average(samples_rgb[alike], axis=0, weights=weights[alike]))
+        samples_rgb, weights = samples_rgb[~alike], weights[~alike]
+    return colours
+
+
+def _rounded(colour: Array) -> list[float]:
+    return [round(channel, 4) for channel in colour.tolist()]
