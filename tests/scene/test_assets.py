@@ -44,9 +44,10 @@ def test_a_ball_falls_into_a_cup_whose_parts_are_cached(env, simulate, tmp_path,
     ("name", "content", "cause"),
     [
         ("a.glb", b"\xff" * 99, "not a readable GLB"),
-        ("a.obj", b"v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n", "is flat"),
+        ("a.obj", b"v 0 0 0\nv 0.5 0 0\nv 1 0 0\nf 1 2 3\n", "has no area"),
         ("a.obj", b"", "0 triangles"),
-        ("a.dae", b"<x/>", "none of .obj"),
+        ("a.dae", b"<x/>", "not a readable DAE"),
+        ("a.fbx", b"", "none of .obj"),
         ("absent/a.obj", None, "there is no file"),
     ],
 )

@@ -7,12 +7,11 @@ import mujoco
 
 from eisa.documents import read_text
 from eisa.isa.errors import Code, InputError
+from eisa.meshes import MAX_HULL_VERTICES, load_meshes, resolve_asset
 from eisa.scene.draft import Draft, mujoco_error
 
 MAX_BYTES = 16 * 1024 * 1024
-MOST_HULL_VERTICES = 128
 COMMENT = re.compile(r"<!--.*?(-->|\Z)", re.DOTALL)
-PACKAGE = re.compile(r"package:/+([^/]+)/(.+)")
 # Looked for in the text, since MuJoCo would pass over them and the model would no longer know their lines.
 REFUSED = {
     r"""\b(pos|quat|euler|size|fromto|mass|density|friction|xyz|rpy)\s*=\s*["'][^"']*\b(nan|inf)""": (
@@ -39,11 +38,14 @@ def read_mjcf(file: Path) -> Draft:
         raise InputError(cause, code=Code.FEATURE, file=file)
     spec.compiler.fusestatic = spec.compiler.discardvisual = False  # they would take entities and robot parts away
     spec.memory = spec.njmax = spec.nconmax = -1  # sized for a world without the robot
+    try:
+        notes = load_meshes(spec, file.parent)
+    except ValueError as error:
+        raise InputError(str(error), code=Code.SCENE, file=file) from None
     for mesh in spec.meshes:
-        mesh.file = out_of_package(mesh.file, file)
         if int(mesh.inertia) != int(mujoco.mjtMeshInertia.mjMESH_INERTIA_CONVEX):  # or its mass would change too
-            mesh.maxhullvert = mesh.maxhullvert if 0 < mesh.maxhullvert < MOST_HULL_VERTICES else MOST_HULL_VERTICES
-    return Draft(spec, file, file.stem.strip() or "scene", unused=_set_aside(spec))
+            mesh.maxhullvert = mesh.maxhullvert if 0 < mesh.maxhullvert < MAX_HULL_VERTICES else MAX_HULL_VERTICES
+    return Draft(spec, file, file.stem.strip() or "scene", unused=_set_aside(spec) + notes)
 
 
 def _screen(text: str, file: Path) -> None:
@@ -55,12 +57,10 @@ def _screen(text: str, file: Path) -> None:
 
 def out_of_package(name: str, file: Path) -> str:
     """A `package://` path, as found in the model's folder or one above it."""
-    if found := PACKAGE.fullmatch(name):
-        for folder in file.absolute().parents:
-            for candidate in (folder / found[1] / found[2], folder / found[2]):
-                if candidate.is_file():
-                    return str(candidate)
-    return name
+    try:
+        return str(resolve_asset(name, file.parent))
+    except ValueError:
+        return name
 
 
 def _set_aside(spec: mujoco.MjSpec) -> list[str]:

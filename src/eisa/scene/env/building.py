@@ -62,11 +62,10 @@ def _fill(
     density = mass_kg / volume if mass_kg else item.attrs.mass_props.density
     friction = item.attrs.material_props.friction
     solid = int(item.body_type != "marker")
+    rgba = item.rgba or (MOVABLE_RGBA if movable else FIXED_RGBA)
     for piece in pieces:
         body.add_geom(
-            **{"contype": solid, "conaffinity": solid} | piece.geom,
-            mass=density * piece.volume_m3,
+            **{"contype": solid, "conaffinity": solid, "rgba": rgba, "mass": density * piece.volume_m3} | piece.geom,
             friction=(1 if friction is None else friction, *SPIN_AND_ROLL_FRICTION),
             condim=6 if movable and isinstance(item.shape, Sphere | Cylinder | Mesh) else 3,  # or it rolls for ever
-            rgba=item.rgba or (MOVABLE_RGBA if movable else FIXED_RGBA),
         )

@@ -1,39 +1,43 @@
 """A mesh file as convex geoms, checked for scale."""
 
+from dataclasses import replace
+
 import mujoco
 import numpy as np
 
 from eisa.geometry.transform import Array
 from eisa.isa.errors import Code
+from eisa.meshes import COLLISION_GROUP, VISUAL_GROUP, Visual, add_visual, convex_parts, read_surface, read_visuals
 from eisa.scene.env.objects import Mesh, Rigid
 from eisa.scene.env.pieces import Piece
 from eisa.scene.env.scale import check_scale
 from eisa.scene.env.schema import Environment
 
-VISUAL_GROUP, COLLISION_GROUP = 2, 3
-
 
 def mesh_pieces(env: Environment, item: Rigid, shape: Mesh, spec: mujoco.MjSpec, scale: Array) -> list[Piece]:
-    from eisa.scene.env import hulls  # trimesh takes half a second to import, and most scenes have no mesh
-
+    """What collides, and then what is drawn: in the file's own materials, unless the object is given a colour."""
     where = ("shape", "fpath")
     file = env.asset(item.uid, where, shape.fpath)
+    max_parts = 1 if shape.collision.approximation == "convex_hull" else shape.collision.max_hulls
     try:
-        surface = hulls.read_surface(file)
+        surface = read_surface(file)
         check_scale(np.ptp(surface.vertices, axis=0), scale, movable=item.body_type == "dynamic")
-        most = 1 if shape.collision.approximation == "convex_hull" else shape.collision.max_hulls
-        parts = hulls.convex_parts(surface, most)
+        visuals = [] if item.rgba or file.suffix.lower() == ".stl" else read_visuals(file)
+        if not any(visual.rgba for visual in visuals):
+            visuals = [Visual(surface.vertices, surface.faces)]
+        if surface.is_flat:
+            parts, part_scale = convex_parts(surface.scaled(scale).thickened(), max_parts), np.ones(3)
+        else:
+            parts, part_scale = convex_parts(surface, max_parts), scale
     except ValueError as error:
         raise env.error(item.uid, where, f"{file.name} {error}", Code.SCENE) from None
 
-    def geom(name: str, vertices: Array, **mesh: object) -> dict[str, object]:
-        spec.add_mesh(name=f"{item.uid}/{name}", uservert=(vertices * scale).ravel(), **mesh)
-        return {"type": mujoco.mjtGeom.mjGEOM_MESH, "meshname": f"{item.uid}/{name}"}
-
-    pieces = [
-        Piece(part.volume * float(scale.prod()), geom(f"hull_{index}", part.vertices) | {"group": COLLISION_GROUP})
-        for index, part in enumerate(parts)
-    ]
-    shell = mujoco.mjtMeshInertia.mjMESH_INERTIA_SHELL  # a surface that is only drawn need enclose no volume
-    look = geom("look", surface.vertices, userface=surface.faces.ravel(), inertia=shell)
-    return [*pieces, Piece(0, look | {"group": VISUAL_GROUP, "contype": 0, "conaffinity": 0})]
+    pieces = []
+    for index, part in enumerate(parts):
+        mesh = spec.add_mesh(name=f"{item.uid}/hull_{index}", uservert=(part.vertices * part_scale).ravel())
+        geom = {"type": mujoco.mjtGeom.mjGEOM_MESH, "meshname": mesh.name, "group": COLLISION_GROUP}
+        pieces.append(Piece(part.volume * float(part_scale.prod()), geom))
+    for visual in visuals:
+        geom = add_visual(spec, f"{item.uid}/look", replace(visual, vertices=visual.vertices * scale))
+        pieces.append(Piece(0, geom | {"group": VISUAL_GROUP}))
+    return pieces

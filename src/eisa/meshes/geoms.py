@@ -1,0 +1,80 @@
+"""Replaces what a mesh geom collides with by convex parts."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import mujoco
+import numpy as np
+
+from eisa.geometry.transform import Array
+from eisa.meshes.decomposition import THRESHOLD, ConvexPart, convex_parts
+from eisa.meshes.surface import Surface
+from eisa.meshes.visuals import add_mesh
+
+VISUAL_GROUP, COLLISION_GROUP = 2, 3  # MuJoCo's viewers hide group 3
+GEOM_ATTRIBUTES = (
+    *("type", "size", "fromto", "pos", "quat", "meshname", "fitscale", "mass", "density", "typeinertia"),
+    *("contype", "conaffinity", "condim", "priority", "friction", "solref", "solimp", "margin", "gap"),
+    *("adhesion", "surfacevel", "material", "rgba", "group"),
+)
+ORIENTATION_ATTRIBUTES = ("type", "axisangle", "xyaxes", "zaxis", "euler")
+PAIR_ATTRIBUTES = ("condim", "friction", "solref", "solreffriction", "solimp", "margin", "gap", "adhesion")
+
+
+def copy_geom(geom: mujoco.MjsGeom, **changes: Any) -> mujoco.MjsGeom:
+    """An unnamed geom like this one, on the same body and in the same frame."""
+    copy = geom.parent.add_geom()
+    for key, value in ({key: getattr(geom, key) for key in GEOM_ATTRIBUTES} | changes).items():
+        setattr(copy, key, value)
+    for key in ORIENTATION_ATTRIBUTES:
+        setattr(copy.alt, key, getattr(geom.alt, key))
+    if geom.frame is not None:
+        copy.set_frame(geom.frame)
+    return copy
+
+
+def split_geom(spec: mujoco.MjSpec, geom: mujoco.MjsGeom, clouds: Sequence[Array]) -> list[mujoco.MjsGeom]:
+    """Makes a geom collide as the hulls of `clouds`, which are points in its frame, and returns the new geoms.
+
+    The geom itself stays, to be drawn and to give its body the same mass and inertia, and no longer collides.
+    The parts are hidden and massless, are named after it, and take its place in explicit contact pairs.
+    """
+    parts = []
+    for index, cloud in enumerate(clouds):
+        mesh = add_mesh(spec, f"{geom.meshname}_part_{index}", cloud)
+        part = copy_geom(geom, meshname=mesh.name, mass=0, group=COLLISION_GROUP, material="")
+        if geom.name:
+            part.name = unused_geom_name(spec, f"{geom.name}_part_{index}")
+        parts.append(part)
+    geom.contype = geom.conaffinity = 0
+    for pair in spec.pairs:
+        names = [pair.geomname1, pair.geomname2]
+        if geom.name in names:
+            settings = {key: getattr(pair, key) for key in PAIR_ATTRIBUTES}
+            for part in parts:
+                first, second = (part.name if name == geom.name else name for name in names)
+                spec.add_pair(geomname1=first, geomname2=second, **settings)
+            spec.delete(pair)
+    return parts
+
+
+def decompose_geom(
+    spec: mujoco.MjSpec, geom: mujoco.MjsGeom, surface: Surface, max_parts: int = 32, threshold: float = THRESHOLD
+) -> list[mujoco.MjsGeom]:
+    """`split_geom` by convex decomposition. `surface` is the geom's mesh as `mesh_surface` gives it, before its scale.
+
+    A mesh that already is a set of convex solids, as a decomposition saved in one file is, gives just those.
+    """
+    pieces = surface.components()
+    if len(pieces) <= max_parts and all(not piece.is_flat and piece.is_convex for piece in pieces):
+        parts = [ConvexPart.around(piece.vertices) for piece in pieces]
+    else:
+        parts = convex_parts(surface, max_parts, threshold)
+    scale = np.array(spec.mesh(geom.meshname).scale)
+    return split_geom(spec, geom, [part.vertices * scale for part in parts])
+
+
+def unused_geom_name(spec: mujoco.MjSpec, name: str) -> str:
+    while spec.geom(name):
+        name += "_"
+    return name
