@@ -7,7 +7,7 @@ from typing import Any
 
 from eisa.api.folder import writing
 from eisa.documents.document import json_path
-from eisa.importing import import_robot
+from eisa.importing import Sheet, UnfinishedImportError, import_robot
 from eisa.isa.base import Model, suggest
 from eisa.isa.errors import Code, InputError
 from eisa.robots.body import ModelFile
@@ -30,7 +30,8 @@ def add_robot(
     """Writes a robot's file, by default `<name>.yaml`, and never over one that exists. Raises `InputError`.
 
     `model` and `gripper` are URDF or MJCF files, or `PACKAGE:FILE` for one in an installed package. An arm with no
-    gripper gets a Robotiq 2F-85. The name is by default that of `out`, or else of the model's file.
+    gripper gets a Robotiq 2F-85. The name is by default that of `out`, or else of the model's file. If an arm is
+    found but cannot be measured, the error comes after the file is written, marked `unfinished`.
     """
     name = name or Path(out or str(model).rpartition(":")[2]).stem
     file = Path(out or f"{name}.yaml")
@@ -40,14 +41,21 @@ def add_robot(
         raise InputError("exists already; give --out another file", code=Code.FILE, file=file)
     with writing(file):
         folder = file.parent.resolve(strict=True)
-    sheet = import_robot(
-        name, _source(model, folder), _source(gripper, folder) if gripper else None, folder / file.name
-    )
+    hand = _source(gripper, folder) if gripper else None
+    try:
+        sheet = import_robot(name, _source(model, folder), hand, folder / file.name)
+    except UnfinishedImportError as error:
+        _write(error.sheet, file)
+        raise InputError(f"is written, but {error.cause}", code=Code.FILE, file=file) from None
+    _write(sheet, file)
+    guesses = {json_path(location).removeprefix("$."): reason for location, reason in sheet.guesses.items()}
+    return Added(robot=name, file=file, guesses=guesses)
+
+
+def _write(sheet: Sheet, file: Path) -> None:
     text = sheet.text()
     with writing(file), file.open("x", encoding="utf-8") as stream:
         stream.write(text)
-    guesses = {json_path(location).removeprefix("$."): reason for location, reason in sheet.guesses.items()}
-    return Added(robot=name, file=file, guesses=guesses)
 
 
 def _source(given: str | Path, folder: Path) -> ModelFile:

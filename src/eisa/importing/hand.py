@@ -1,20 +1,25 @@
 """Measures a gripper by opening and shutting it: its pads, its tool frame, its opening and its force."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import mujoco
 import numpy as np
 
 from eisa.geometry.transform import Array, Transform, norm
-from eisa.importing.skeleton import HINGE, Skeleton, frame_of
+from eisa.importing.fingers import drivers, hand_actuators, moved_by, travel_of
+from eisa.importing.skeleton import HINGE, Mimic, Skeleton, frame_of, mimics_of, snapped
+from eisa.model.drives import force_limit
 from eisa.model.jaws import between_pads, lineage, solid_points
 
 WIDEST_SWING_RAD = 0.75  # of a lone hinged jaw: further open, it would squeeze an object out
 FLAT_M, LEAST_PAD_M, MOST_PAD_M = 0.0015, 0.008, 0.04
+FINGERTIP_M, LEAST_OPENING_M = 0.015, 0.01
 SETTLING_STEPS = 600
 USUAL_FORCE_N = 70.0
+USUAL_PADS = {"speed_m_s": 0.1, "pad_friction": 0.8}
 
 
 @dataclass(frozen=True)
@@ -28,91 +33,100 @@ class Hand:
     tcp: Transform
     settings: dict[str, Any]
 
+    @classmethod
+    def placeholder(cls, skeleton: Skeleton) -> Self:
+        """With every setting, for a user to correct where the hand cannot be measured."""
+        model, fingers = skeleton.model, skeleton.hand
+        low, high = model.jnt_range[fingers].T
+        links = [model.body(body).name for body in (skeleton.wrist, skeleton.wrist, *model.jnt_bodyid[fingers])]
+        settings = {"pads": links[-2:], "opening_m": 0.05, "force_n": [2, 20], **USUAL_PADS}
+        settings |= {"pad_length_m": LEAST_PAD_M, "pad_width_m": LEAST_PAD_M, "finger_length_m": MOST_PAD_M}
+        return cls(skeleton.names(fingers), high, low, links[0], Transform.of(), settings)
 
-def measure_hand(skeleton: Skeleton) -> Hand:
-    """Raises `ValueError` if what hangs from the wrist is no pair of jaws."""
-    model, actuator = skeleton.model, _actuator(skeleton)
-    palm = int(model.body_parentid[model.jnt_bodyid[skeleton.hand[0]]])
-    joints, ends = _driven(skeleton, actuator, palm)
+
+def measure_hand(skeleton: Skeleton, spec: mujoco.MjSpec) -> Hand:
+    """Leaves the skeleton with its hand open. Raises `ValueError` if what hangs from the wrist is no pair of jaws."""
+    model, actuators = skeleton.model, hand_actuators(skeleton)
+    palm = _common_ancestor(model, model.body_parentid[model.jnt_bodyid[skeleton.hand]])
+    joints, ends = _driven(skeleton, palm)
     clouds = [_posed(skeleton, palm, joints, end) for end in ends]
     z = _approach(skeleton, palm, clouds)
-    pads = _pads(skeleton, palm, clouds, z)
-    apart = [_tip(each[pads[1]], z) - _tip(each[pads[0]], z) for each in clouds]
+    pads = [_finger(model, tip, clouds[0], z) for tip in _fingertips(skeleton, palm, clouds, z)]
+    apart = [_tip(_solids_of(model, pads[1], each), z) - _tip(_solids_of(model, pads[0], each), z) for each in clouds]
     order = np.argsort([norm(each) for each in apart])
-    (shut, opened), y = ends[order], _snapped(apart[order[1]] - z * (apart[order[1]] @ z))
+    (shut, opened), y = ends[order], snapped(apart[order[1]] - z * (apart[order[1]] @ z))
     if len(skeleton.hand) == 1 and int(model.jnt_type[joints[0]]) == HINGE:
         opened = shut + np.clip(opened - shut, -WIDEST_SWING_RAD, WIDEST_SWING_RAD)
     axes = frame_of(y, z)
 
     def jaws(share: float) -> list[Array]:
         posed = _posed(skeleton, palm, joints, shut + share * (opened - shut))
-        return [posed[pad] @ axes for pad in pads]
+        return [_solids_of(model, pad, posed) @ axes for pad in pads]
 
     length_m, width_m, across_m = _pad_size(jaws(0.1))
     _, middle_m, tips_m = between_pads(jaws(0.4), length_m)
-    tcp = Transform(axes @ (across_m, middle_m, tips_m - length_m / 2), axes)
-    finger_m = length_m / 2 + _depth_m(skeleton, skeleton.pose(palm) @ tcp)
-    if (opening_m := between_pads(jaws(1), length_m)[0]) < 0.01:
-        raise ValueError(f"the joints {', '.join(skeleton.names(joints))} open no gap between two fingers")
-    efforts = np.abs(model.jnt_actfrcrange[joints]).max(axis=1) * np.abs(opened - shut)
-    force_n = min(USUAL_FORCE_N, efforts.max() / opening_m / 2 or USUAL_FORCE_N)
+    tool = skeleton.pose(palm) @ Transform(axes @ (across_m, middle_m, tips_m - length_m / 2), axes)
+    finger_m = length_m / 2 + _depth_m(skeleton, tool)
+    shut_m, opening_m = (between_pads(jaws(share), length_m)[0] for share in (0, 1))
+    if opening_m < LEAST_OPENING_M:
+        raise ValueError(
+            f"the joints {', '.join(skeleton.names(joints))} open its fingers by only {opening_m * 1000:.1f} mm. "
+            "Give their ranges under simulation.joints"
+        )
+    travel = dict(zip(joints, np.abs(opened - shut), strict=True))
+    force_n = min(USUAL_FORCE_N, _closing_work_j(skeleton, spec, travel) / (opening_m - shut_m))
     settings = {
-        **({} if actuator is None else {"actuator": model.actuator(actuator).name}),
+        **({"actuator": model.actuator(actuators[0]).name} if len(actuators) == 1 else {}),
         "pads": [model.body(pad).name for pad in pads],
         "opening_m": math.floor(opening_m * 1000 - 1) / 1000,
         "force_n": [float(f"{each:.2g}") for each in (force_n / 9, force_n)],
-        "speed_m_s": 0.1,
-        "pad_friction": 0.8,
+        **USUAL_PADS,
         "pad_length_m": round(length_m, 3),
         "pad_width_m": round(width_m, 3),
         "finger_length_m": round(finger_m, 3),
     }
-    return Hand(skeleton.names(joints), opened, shut, model.body(palm).name, tcp, settings)
+    palm = _common_ancestor(model, [palm, *pads])  # a fixed jaw may be a link beside the moving one's parent
+    return Hand(
+        skeleton.names(joints), opened, shut, model.body(palm).name, skeleton.pose(palm).inverse() @ tool, settings
+    )
 
 
-def _moved_by(model: mujoco.MjModel, actuator: int) -> list[int]:
-    kind, target = int(model.actuator_trntype[actuator]), int(model.actuator_trnid[actuator, 0])
-    if kind == int(mujoco.mjtTrn.mjTRN_TENDON):
-        return list(map(int, model.wrap_objid[model.tendon_adr[target] :][: model.tendon_num[target]]))
-    return [target] if kind == int(mujoco.mjtTrn.mjTRN_JOINT) else []
+def _closing_work_j(skeleton: Skeleton, spec: mujoco.MjSpec, travel: dict[int, float]) -> float:
+    """What the hand's motors can do over their travel. Over the gap's travel, that is the force at each pad."""
+    model, work_j = skeleton.model, 0.0
+    for actuator in hand_actuators(skeleton):
+        moved, gear = moved_by(model, actuator), abs(model.actuator_gear[actuator, 0])
+        weights = np.ones(1)
+        if int(model.actuator_trntype[actuator]) == int(mujoco.mjtTrn.mjTRN_TENDON):
+            weights = model.wrap_prm[model.tendon_adr[model.actuator_trnid[actuator, 0]] :][: len(moved)]
+        stroke = gear * sum(abs(weight) * travel[joint] for joint, weight in zip(moved, weights, strict=True))
+        work_j += force_limit(spec.actuator(model.actuator(actuator).name)) * stroke
+    # A joint's own limit, as in a URDF, is usually a peak, so half of it is taken.
+    by_joints_j = max(np.abs(model.jnt_actfrcrange[joint]).max() * each for joint, each in travel.items()) / 2
+    return float(min(work_j or math.inf, by_joints_j or math.inf))
 
 
-def _actuator(skeleton: Skeleton) -> int | None:
-    """The model's own, if one alone works the hand."""
-    model = skeleton.model
-    found = [each for each in range(model.nu) if set(_moved_by(model, each)) & set(skeleton.hand)]
-    return found[0] if len(found) == 1 and model.actuator(found[0]).name else None
-
-
-def _driven(skeleton: Skeleton, actuator: int | None, palm: int) -> tuple[list[int], Array]:
+def _driven(skeleton: Skeleton, palm: int) -> tuple[list[int], Array]:
     """The joints that are driven or mimic one, and a row of their positions for each end of their travel."""
-    model = skeleton.model
-    couplings = [e for e in range(model.neq) if int(model.eq_type[e]) == int(mujoco.mjtEq.mjEQ_JOINT)]
-    mimics = {int(model.eq_obj1id[e]): (int(model.eq_obj2id[e]), model.eq_data[e, :2]) for e in couplings}
-    own = skeleton.hand if actuator is None else _moved_by(model, actuator)
-    joints = [j for j in skeleton.hand if j in own or j in mimics or any(j == leader for leader, _ in mimics.values())]
-    free = [joint for joint in joints if joint not in mimics]
-    if not 1 <= len(free) <= 2 or not model.jnt_limited[free].all():
-        listed = ", ".join(skeleton.names(free))
-        raise ValueError(f"a gripper has one or two joints of its own, with limits, and mimics of them; not {listed}")
+    model, driving = skeleton.model, drivers(skeleton)
+    rules = {joint: Mimic(joint, 0, 1) for joint in driving}
+    rules |= {joint: mimic for joint, mimic in mimics_of(model).items() if mimic.leader in driving}
+    joints = sorted(rules)
 
-    def ends(joint: int, flipped: int) -> Array:
-        if joint in mimics:
-            leader, (offset, ratio) = mimics[joint]
-            return np.asarray(offset + ratio * ends(leader, flipped))
-        return np.asarray(model.jnt_range[joint][:: -1 if joint == flipped else 1])
+    def ends(flipped: int | None) -> Array:
+        ranges = {joint: travel_of(skeleton, joint)[:: -1 if joint == flipped else 1] for joint in driving}
+        return np.transpose([offset + ratio * ranges[leader] for _, (leader, offset, ratio) in sorted(rules.items())])
 
     def spread(rows: Array) -> float:
         """By how much two fingers part. Coupled the wrong way round, they go side by side."""
-        bodies = model.jnt_bodyid[[free[0], free[-1]]]
+        first, second = model.jnt_bodyid[driving]
+        clouds = [_posed(skeleton, palm, joints, row) for row in rows]
         gaps = [
-            np.subtract(*(posed[b].mean(axis=0) for b in bodies))
-            for posed in (_posed(skeleton, palm, joints, r) for r in rows)
+            _carried(model, first, each).mean(axis=0) - _carried(model, second, each).mean(axis=0) for each in clouds
         ]
         return norm(gaps[0] - gaps[1])
 
-    options = [np.transpose([ends(joint, flipped) for joint in joints]) for flipped in (-1, *free[1:])]
-    return joints, max(options, key=spread) if len(options) > 1 else options[0]
+    return joints, max(ends(None), ends(driving[1]), key=spread) if len(driving) == 2 else ends(None)
 
 
 def _posed(skeleton: Skeleton, palm: int, joints: list[int], positions: Array) -> dict[int, Array]:
@@ -122,6 +136,7 @@ def _posed(skeleton: Skeleton, palm: int, joints: list[int], positions: Array) -
     model.opt.disableflags |= int(mujoco.mjtDisableBit.mjDSBL_ACTUATION)
     held = [*skeleton.arm, *joints]
     model.dof_armature[model.jnt_dofadr[held]] = 1e6
+    model.dof_frictionloss = model.tendon_frictionloss = 0
     wanted, start = (
         np.append(model.qpos0[model.jnt_qposadr[skeleton.arm]], positions),
         data.qpos[model.jnt_qposadr[held]],
@@ -131,7 +146,7 @@ def _posed(skeleton: Skeleton, palm: int, joints: list[int], positions: Array) -
         mujoco.mj_step(model, data)
     data.qpos[model.jnt_qposadr[held]] = wanted
     mujoco.mj_kinematics(model, data)
-    bodies = (body for body in range(model.nbody) if palm in lineage(model, body))
+    bodies = filter(skeleton.on_wrist, range(model.nbody))
     clouds = {body: skeleton.pose(palm).inverse().apply(solid_points(model, data, body)) for body in bodies}
     return {
         body: points if len(points) else skeleton.pose(palm).inverse().apply(data.xpos[[body]])
@@ -139,20 +154,37 @@ def _posed(skeleton: Skeleton, palm: int, joints: list[int], positions: Array) -
     }
 
 
-def _snapped(direction: Array) -> Array:
-    """Makers draw a hand along its frame's axes."""
-    direction = direction / max(norm(direction), 1e-9)
-    return np.asarray(direction.round() if np.abs(direction).max() > 0.9 else direction)
+def _carried(model: mujoco.MjModel, link: int, clouds: dict[int, Array]) -> Array:
+    """The points of a link and of all that hangs from it."""
+    return np.vstack([points for body, points in clouds.items() if link in lineage(model, body)])
+
+
+def _solids_of(model: mujoco.MjModel, finger: int, clouds: dict[int, Array]) -> Array:
+    """The points of a finger and of the parts that are fixed to it."""
+    welded = {body: points for body, points in clouds.items() if model.body_weldid[body] == model.body_weldid[finger]}
+    return _carried(model, finger, {body: points for body, points in welded.items() if len(points) > 1})
+
+
+def _common_ancestor(model: mujoco.MjModel, bodies: Iterable[int]) -> int:
+    return max(set.intersection(*(set(lineage(model, body)) for body in bodies)))
+
+
+def _finger(model: mujoco.MjModel, tip: int, clouds: dict[int, Array], z: Array) -> int:
+    """The body that holds all the solids at this fingertip: a pad is often a child of its finger."""
+    reach_m = (clouds[tip] @ z).max() - FINGERTIP_M
+    welded = (body for body in clouds if model.body_weldid[body] == model.body_weldid[tip])
+    return _common_ancestor(
+        model, (body for body in welded if len(clouds[body]) > 1 and (clouds[body] @ z).max() > reach_m)
+    )
 
 
 def _approach(skeleton: Skeleton, palm: int, clouds: list[dict[int, Array]]) -> Array:
     """From the palm toward the fingers."""
-    fingers = [
-        points for each in clouds for body, points in each.items() if skeleton.model.body_weldid[body] != skeleton.wrist
-    ]
+    welds = skeleton.model.body_weldid
+    fingers = [points for each in clouds for body, points in each.items() if welds[body] != skeleton.wrist]
     reach = np.mean([(points.min(axis=0) + points.max(axis=0)) / 2 for points in fingers], axis=0)
-    axis = skeleton.data.xaxis[skeleton.arm[-1]] @ skeleton.pose(palm).rotation
-    return _snapped(axis * (axis @ reach) if abs(axis @ reach) > 0.7 * norm(reach) else reach)
+    axis = skeleton.data.xaxis[skeleton.carriers[-1]] @ skeleton.pose(palm).rotation
+    return snapped(axis * (axis @ reach) if abs(axis @ reach) > 0.7 * norm(reach) else reach)
 
 
 def _tip(points: Array, z: Array) -> Array:
@@ -160,7 +192,7 @@ def _tip(points: Array, z: Array) -> Array:
     return np.asarray((tip.min(axis=0) + tip.max(axis=0)) / 2)
 
 
-def _pads(skeleton: Skeleton, palm: int, clouds: list[dict[int, Array]], z: Array) -> tuple[int, int]:
+def _fingertips(skeleton: Skeleton, palm: int, clouds: list[dict[int, Array]], z: Array) -> tuple[int, int]:
     """The body that reaches furthest, and the one that does of those that move against it."""
     model = skeleton.model
     solid = [body for body, points in clouds[0].items() if len(points) > 1]
@@ -175,7 +207,9 @@ def _pads(skeleton: Skeleton, palm: int, clouds: list[dict[int, Array]], z: Arra
         )
 
     if (other := next(filter(opposes, ranked[1:]), None)) is None:
-        raise ValueError(f"{model.body(palm).name!r} has no two fingers with collision shapes that close on each other")
+        raise ValueError(
+            f"{model.body(palm).name!r} has no two fingers that close on each other. Give the gripper's pads and tcp"
+        )
     return ranked[0], other
 
 

@@ -1,101 +1,149 @@
 """Where an arm works best, how it waits, and what its motors can carry and accelerate there."""
 
 import math
+from collections import Counter
 from itertools import product
 from typing import NamedTuple
 
 import mujoco
 import numpy as np
 
-from eisa.geometry.transform import UP, Array, Transform, rotation_about
+from eisa.geometry.transform import UP, Array, Transform, norm, rotation_about
 from eisa.model.assembly import Rig
+from eisa.model.contacts import NearLinks
+from eisa.motion.collider import SELF_CLEARANCE_M
 from eisa.motion.kinematics import EXACT, Kinematics
+from eisa.motion.stance import TRANSIT_M
 from eisa.retarget.grip import GRAVITY
 
 AREA_M = (0.16, 0.3)  # that the bundled tabletop tasks keep to
 HEIGHTS_M = (0.015, 0.08)
 CENTRES_M = np.arange(0.5, 0.1, -0.02)  # the bundled scenes are laid out for the first
+HOME_HEIGHTS = (0.7, 0.55, 0.4)  # over the distance to the area's centre
 DOWN = rotation_about(np.array([1.0, 0, 0]), math.pi)
 STARTS = 120
 USUAL_ACCELERATION = 12.0
+LOWEST_JOINT_M = 0.03
+MOST_SAG_M = 0.8 * TRANSIT_M
 
 
-class Ratings(NamedTuple):
-    """`covered` is the share of the area in which it can point its tool down."""
+class WorkingArea(NamedTuple):
+    """`covered` is the share of the area in which the arm can point its tool down, as it does in `postures`."""
 
     home: Array
     centre_m: float
     covered: float
-    payload_kg: float
-    acceleration: float
+    postures: list[Array]
 
 
-def rate(rig: Rig) -> Ratings:
-    """Raises `ValueError` if the arm can point down nowhere in front of its base."""
-    arm, best = Kinematics(rig, next(iter(rig.limbs)), Transform.of()), None
-    for centre_m in CENTRES_M:
-        above = (Transform(np.array([0.85 * centre_m, 0, share * centre_m]), DOWN) for share in (0.7, 0.55, 0.4))
-        if (home := next((found for each in above if (found := _waiting(rig, arm, each)) is not None), None)) is None:
-            continue
-        spots = list(
-            product(np.linspace(-0.5, 0.5, 3) * AREA_M[0] + centre_m, np.linspace(-0.5, 0.5, 3) * AREA_M[1], HEIGHTS_M)
-        )
-        solved = (arm.solve(Transform(np.array(spot), arm.tool(home).rotation), home, slack_rad=0.1) for spot in spots)
-        postures = [joints for joints, miss in solved if miss < EXACT and _clear(rig, joints)]
-        if postures and (best is None or len(postures) / len(spots) > best.covered):
-            best = Ratings(home, centre_m, len(postures) / len(spots), *_strength(rig, [home, *postures]))
-        if best and best.covered == 1:
-            break
-    if best is None:
-        raise ValueError("its tool can point down nowhere between 0.1 and 0.5 m along the x of its base")
-    return best
+class AreaSearch:
+    """`collisions` counts the pairs of links that spoilt a posture, which tells why a search found nothing."""
 
+    def __init__(self, rig: Rig) -> None:
+        self._rig, (resource, self._limb) = rig, next(iter(rig.limbs.items()))
+        self.arm = Kinematics(rig, resource, Transform.of())
+        self._near = NearLinks(rig.model, SELF_CLEARANCE_M)
+        self.collisions: Counter[tuple[str, str]] = Counter()
 
-def _placed(rig: Rig, joints: Array) -> mujoco.MjData:
-    data, limb = mujoco.MjData(rig.model), next(iter(rig.limbs.values()))
-    data.qpos[limb.qpos], data.qpos[limb.jaw_qpos] = joints, limb.jaws.positions(limb.manipulator.gripper.opening_m / 2)
-    mujoco.mj_forward(rig.model, data)
-    return data
+    def furthest(self) -> WorkingArea | None:
+        """The furthest area along x that it covers whole, or else the one that it covers most of."""
+        best = None
+        for centre_m in CENTRES_M:
+            area = self._area_at(centre_m)
+            if area and (best is None or area.covered > best.covered):
+                best = area
+            if best and best.covered == 1:
+                break
+        return best
 
+    def _area_at(self, centre_m: float) -> WorkingArea | None:
+        homes = (self._home(np.array([0.85, 0, height]) * centre_m) for height in HOME_HEIGHTS)
+        if (home := next((each for each in homes if each is not None), None)) is None:
+            return None
+        grid = np.linspace(-0.5, 0.5, 3)
+        spots = list(product(grid * AREA_M[0] + centre_m, grid * AREA_M[1], HEIGHTS_M))
+        self.arm.home, rotation = home, self.arm.tool(home).rotation
+        arm = self.arm.swivelling(math.pi)
+        solved = (arm.solve(Transform(np.array(spot), rotation), home, slack_rad=0.1) for spot in spots)
+        postures = [joints for joints, miss in solved if miss < EXACT and self._is_clear(joints)]
+        return WorkingArea(home, centre_m, len(postures) / len(spots), postures) if postures else None
 
-def _clear(rig: Rig, joints: Array) -> bool:
-    data = _placed(rig, joints)
-    return not data.ncon and data.xanchor[next(iter(rig.limbs.values())).joints[1:], 2].min() > 0.03
-
-
-def _waiting(rig: Rig, arm: Kinematics, tool: Transform) -> Array | None:
-    """Of the postures that put the tool there, the one with the elbow high and the joints furthest from their ends."""
-    random, middle, found = np.random.default_rng(0), (arm.lower + arm.upper) / 2, []
-    span = np.minimum(arm.upper - middle, math.pi)
-    arm.home = middle
-    for index in range(STARTS):
-        turned = Transform(tool.position, rotation_about(UP, index * math.pi / 2) @ tool.rotation)
-        joints, miss = arm.solve(turned, middle + span * random.uniform(-1, 1, len(middle)) * (index + 1) / STARTS)
-        if miss < EXACT and _clear(rig, joints):
-            anchors = _placed(rig, joints).xanchor[next(iter(rig.limbs.values())).joints] / tool.position[0]
-            strain = ((joints - middle) / (arm.upper - middle)) ** 2
-            cost = strain.sum() + strain[-1] + 3 * np.abs(anchors[:, 1]).mean() - 4 * anchors[:, 2].mean()
-            found.append((cost + 2 * np.maximum(-anchors[:, 0], 0).mean(), index, joints))
-    if not found:
+    def _home(self, position: Array) -> Array | None:
+        """Of the postures with the tool pointing down there, the one with the elbow high and the joints mid-range."""
+        arm, random, found = self.arm, np.random.default_rng(0), []
+        if norm(position - arm.shoulder) > arm.levers_m[0] and self._all_hinges:
+            return None
+        arm.home = middle = (arm.lower + arm.upper) / 2
+        span = np.minimum(arm.upper - middle, math.pi)
+        for solver in (arm, arm.swivelling(math.pi))[: 1 + arm.lax]:  # with no wrist roll, it cannot choose its yaw
+            for index in range(STARTS):
+                target = Transform(position, rotation_about(UP, index * math.pi / 2) @ DOWN)
+                seed = middle + span * random.uniform(-1, 1, len(middle)) * (index + 1) / STARTS
+                joints, miss = solver.solve(target, seed)
+                if miss < EXACT and self._is_clear(joints):
+                    found.append((self._awkwardness(joints, position[0]), index, joints))
+            if found:
+                return min(found)[2]
         return None
-    arm.home = min(found)[2]
-    return arm.home
+
+    @property
+    def _all_hinges(self) -> bool:
+        return bool((self._rig.model.jnt_type[self._limb.joints] == int(mujoco.mjtJoint.mjJNT_HINGE)).all())
+
+    def off_middle(self, joints: Array) -> Array:
+        """Each joint's share of the way from the middle of its range to an end."""
+        middle = (self.arm.lower + self.arm.upper) / 2
+        return np.asarray(np.abs(joints - middle) / (self.arm.upper - middle))
+
+    def _awkwardness(self, joints: Array, scale_m: float) -> float:
+        """Of the posture that `_is_clear` last looked at."""
+        x, y, z = self._near.data.xanchor[self._limb.joints].T / scale_m
+        strain = self.off_middle(joints) ** 2
+        return float(strain.sum() + strain[-1] + 3 * np.abs(y).mean() - 4 * z.mean() + 2 * np.maximum(-x, 0).mean())
+
+    def _is_clear(self, joints: Array) -> bool:
+        model = self._rig.model
+        pairs = [(model.body(a).name, model.body(b).name) for a, b in self._near.at(_qpos(self._rig, joints))]
+        pairs = [pair for pair in pairs if not self._limb.hand.issuperset(pair)]
+        if self._near.data.xanchor[self._limb.joints[1:], 2].min() <= LOWEST_JOINT_M:
+            return False
+        self.collisions.update(pairs)
+        return not pairs
 
 
-def _strength(rig: Rig, postures: list[Array]) -> tuple[float, float]:
-    """From the effort that the arm's weight leaves. The payload takes half of it."""
-    model, limb = rig.model, next(iter(rig.limbs.values()))
+def strength(rig: Rig, area: WorkingArea) -> tuple[float, float]:
+    """The payload and the joint acceleration, from the effort that the arm's weight leaves. Raises `ValueError`.
+
+    The payload takes half of that effort, or less if soft servos would sag under it.
+    """
+    model, limb, data = rig.model, next(iter(rig.limbs.values())), mujoco.MjData(rig.model)
     most = np.abs(model.jnt_actfrcrange[limb.joints]).max(axis=1)
+    stiffness = model.actuator_gainprm[limb.servos, 0]
     payload_kg, acceleration = math.inf, USUAL_ACCELERATION
-    lift, inertia = np.zeros((3, model.nv)), np.zeros((model.nv, model.nv))
-    for data in (_placed(rig, joints) for joints in postures):
-        if (spare := most - model.dof_frictionloss[limb.dofs] - np.abs(data.qfrc_bias[limb.dofs])).min() <= 0:
-            name = model.joint(limb.joints[spare.argmin()]).name
+    jacobian, inertia = np.zeros((3, model.nv)), np.zeros((model.nv, model.nv))
+    for joints in (area.home, *area.postures):
+        data.qpos = _qpos(rig, joints)
+        mujoco.mj_forward(model, data)
+        weight = np.abs(limb.fold(data.qfrc_bias))
+        spare = most - np.abs(limb.fold(model.dof_frictionloss)) - weight
+        if spare[weakest := spare.argmin()] <= 0:
             raise ValueError(
-                f"{name!r} cannot bear the arm's own weight with its effort limit of {most[spare.argmin()]:g}"
+                f"{model.joint(limb.joints[weakest]).name!r} cannot bear the arm's own weight, which takes "
+                f"{weight[weakest]:.3g}, with its effort limit of {most[weakest]:g}. Give max_joint_effort"
             )
-        mujoco.mj_jacSite(model, data, lift, None, limb.site)
+        mujoco.mj_jacSite(model, data, jacobian, None, limb.site)
         mujoco.mj_fullM(model, data, inertia)
-        payload_kg = min(payload_kg, (spare / 2 / GRAVITY / (np.linalg.norm(lift[:, limb.dofs], axis=0) + 1e-9)).min())
-        acceleration = min(acceleration, (spare / np.abs(inertia[np.ix_(limb.dofs, limb.dofs)]).sum(axis=1)).min())
+        levers = limb.fold(jacobian)
+        by_effort_n = (spare / 2 / (np.linalg.norm(levers, axis=0) + 1e-9)).min()
+        by_sag_n = MOST_SAG_M / norm(levers @ (levers[2] / stiffness))
+        payload_kg = min(payload_kg, by_effort_n / GRAVITY, by_sag_n / GRAVITY)
+        acceleration = min(acceleration, (spare / np.abs(limb.fold(limb.fold(inertia).T)).sum(axis=1)).min())
     return float(f"{payload_kg:.2g}"), float(f"{acceleration:.2g}")
+
+
+def _qpos(rig: Rig, joints: Array) -> Array:
+    """With the hand half open."""
+    qpos, limb = rig.model.qpos0.copy(), next(iter(rig.limbs.values()))
+    limb.place(qpos, joints)
+    qpos[limb.jaw_qpos] = limb.jaws.positions(limb.manipulator.gripper.opening_m / 2)
+    return np.asarray(qpos)

@@ -4,16 +4,26 @@ from dataclasses import dataclass, field
 from io import StringIO
 from typing import Any
 
+import numpy as np
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
 
 from eisa.documents import Location
+from eisa.geometry.transform import Array, Transform
+
+SIMULATION = "simulation"
+ARM, GRIPPER = (SIMULATION, "arms", "arm"), (SIMULATION, "grippers", "eef")
 
 
 @dataclass
 class Sheet:
     data: dict[str, Any]
     guesses: dict[Location, str] = field(default_factory=dict)
+
+    @property
+    def simulation(self) -> dict[str, Any]:
+        settings: dict[str, Any] = self.data[SIMULATION]
+        return settings
 
     def text(self) -> str:
         yaml, stream = YAML(), StringIO()
@@ -35,3 +45,13 @@ class Sheet:
         if not reasons and not any(isinstance(each, dict) for each in children.values()) and len(str(value)) < 160:
             styled.fa.set_flow_style()
         return styled
+
+
+def listed(values: Array, digits: int = 4) -> list[float]:
+    return [int(each) if each == int(each) else each for each in np.round(values, digits).tolist()]
+
+
+def placed(pose: Transform) -> dict[str, list[float]]:
+    """A pose as settings, without what is the default."""
+    parts = {"position_m": listed(pose.position), "quaternion_xyzw": listed(pose.quaternion_xyzw, 7)}
+    return {key: values for key, values in parts.items() if any(values[:3])}

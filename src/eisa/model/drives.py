@@ -1,4 +1,4 @@
-"""Force-limited motors for the joints that a model leaves without any, as a URDF leaves all."""
+"""Force-limited motors for a robot's joints, made from whatever actuators its model has."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,7 @@ import mujoco
 import numpy as np
 
 from eisa.geometry.transform import Array
-from eisa.model.physics import CONTACT_SOLREF
+from eisa.model.joints import actuators_of, couple, couplings, reference, stiffen
 
 SATURATES_AT = {
     int(mujoco.mjtJoint.mjJNT_HINGE): 0.02,
@@ -17,14 +17,28 @@ ROTOR_S2 = 0.01  # a geared rotor's inertia over its top effort. Without it a li
 JAW_MASS_KG = 0.1  # as felt at the gap
 
 
+def effort_limit(spec: mujoco.MjSpec, joint: mujoco.MjsJoint) -> float:
+    """The most that the model lets a joint exert, after any gear. 0 if it sets no limit."""
+    motors = (force_limit(each) * abs(each.gear[0]) for each in actuators_of(spec, joint.name))
+    return _least(max(motors, default=0), _bound(joint.actfrcrange, joint.actfrclimited))
+
+
+def force_limit(actuator: mujoco.MjsActuator) -> float:
+    """Before its gear, and 0 if it has none. Only a plain motor's control is a force, and so limits one."""
+    is_motor = _is_direct(actuator) and actuator.biastype == mujoco.mjtBias.mjBIAS_NONE
+    by_control = _bound(actuator.ctrlrange, actuator.ctrllimited) * abs(actuator.gainprm[0]) if is_motor else 0
+    return _least(_bound(actuator.forcerange, actuator.forcelimited), by_control)
+
+
 def servo_of(spec: mujoco.MjSpec, joint: mujoco.MjsJoint, effort: float | None) -> mujoco.MjsActuator | None:
-    """The model's own position servo, or else a new one. None if nothing gives the limit of its effort."""
-    own = [each for each in spec.actuators if each.target == joint.name]
-    servo = next((each for each in own if each.biasprm[1] < 0), None)
-    motors = (each.ctrlrange * each.gainprm[0] * each.gear[0] for each in own if each is not servo)
-    limits = ([effort or 0], *(each.forcerange * each.gear[0] for each in own), joint.actfrcrange, *motors)
-    if not (most := next((float(np.abs(each).max()) for each in limits if np.any(each)), 0)):
+    """A servo whose control is the joint's position: the model's own if it has one, or else a new one.
+
+    None if nothing gives the limit of its effort.
+    """
+    if not (most := effort or effort_limit(spec, joint)):
         return None
+    own = actuators_of(spec, joint.name)
+    servo = next(filter(_is_position_servo, own), None)
     for other in (each for each in own if each is not servo):
         spec.delete(other)
     if servo is None:
@@ -32,36 +46,62 @@ def servo_of(spec: mujoco.MjSpec, joint: mujoco.MjsJoint, effort: float | None) 
         servo = spec.add_actuator(name=f"{joint.name}_servo", target=joint.name, trntype=mujoco.mjtTrn.mjTRN_JOINT)
         servo.set_to_position(kp=stiffness, kv=stiffness * DAMPING_S)
         joint.armature = max(joint.armature, most * ROTOR_S2)
+    else:
+        _fold_gear(servo)
     servo.forcerange, servo.forcelimited = [-most, most], mujoco.mjtLimited.mjLIMITED_TRUE
     return servo
+
+
+def make_motor(actuator: mujoco.MjsActuator) -> None:
+    """From now on its control is its force."""
+    actuator.set_to_motor()
+    actuator.biasprm[:] = 0
+    actuator.actdim, actuator.actlimited, actuator.inheritrange = 0, mujoco.mjtLimited.mjLIMITED_FALSE, 0
+    actuator.ctrllimited = mujoco.mjtLimited.mjLIMITED_FALSE
 
 
 def add_jaw_motor(
     spec: mujoco.MjSpec, name: str, joints: Sequence[str], shut: Array, travel: Array, gap_m: float
 ) -> None:
     """One motor pulls on all the joints, which it takes through `travel`. Those that mimic none follow the first."""
-    for actuator in (each for each in spec.actuators if each.target in joints):
+    for actuator in [each for joint in joints for each in actuators_of(spec, joint)]:
         spec.delete(actuator)
-    tendon, couplings = spec.add_tendon(name=name), [each for each in spec.equalities if each.name1 in joints]
-    leader = next(index for index, joint in enumerate(joints) if all(each.name1 != joint for each in couplings))
+    tendon, mimics = spec.add_tendon(name=name), [each for each in couplings(spec) if each.name1 in joints]
+    leader = next(index for index, joint in enumerate(joints) if all(each.name1 != joint for each in mimics))
+    start = shut - [reference(spec.joint(joint)) for joint in joints]
     for index, joint in enumerate(map(spec.joint, joints)):
         tendon.wrap_joint(joint.name, travel[index] / (travel @ travel))
         joint.armature = max(joint.armature, JAW_MASS_KG * gap_m**2 / (travel @ travel))
-        joint.frictionloss = 0  # the declared force is what reaches the pads
-        if index != leader and all(each.name1 != joint.name for each in couplings):
+        if index != leader and all(each.name1 != joint.name for each in mimics):
             ratio = travel[index] / travel[leader]
-            couplings.append(couple(spec, joint.name, joints[leader], ratio, shut[index] - ratio * shut[leader]))
-    for coupling in couplings:
+            mimics.append(couple(spec, joint.name, joints[leader], ratio, start[index] - ratio * start[leader]))
+    for coupling in mimics:
         stiffen(coupling)
     spec.add_actuator(name=name, target=name, trntype=mujoco.mjtTrn.mjTRN_TENDON)
 
 
-def couple(spec: mujoco.MjSpec, follower: str, leader: str, ratio: float = 1, offset: float = 0) -> mujoco.MjsEquality:
-    coupling = spec.add_equality(type=mujoco.mjtEq.mjEQ_JOINT, name1=follower, name2=leader)
-    coupling.data[:5] = offset, ratio, 0, 0, 0
-    return coupling
+def _is_direct(actuator: mujoco.MjsActuator) -> bool:
+    """Whether its control acts at once, and by a constant gain."""
+    plain = actuator.dyntype == mujoco.mjtDyn.mjDYN_NONE and actuator.gaintype == mujoco.mjtGain.mjGAIN_FIXED
+    return bool(plain and not actuator.plugin.active)
 
 
-def stiffen(coupling: mujoco.MjsEquality) -> None:
-    """By default a mimic joint follows as if on a soft spring."""
-    coupling.solref, coupling.solimp[:2] = CONTACT_SOLREF, (0.99, 0.999)
+def _is_position_servo(actuator: mujoco.MjsActuator) -> bool:
+    return _is_direct(actuator) and actuator.biastype == mujoco.mjtBias.mjBIAS_AFFINE and actuator.biasprm[1] < 0
+
+
+def _fold_gear(servo: mujoco.MjsActuator) -> None:
+    """Gives the same stiffness and damping at the joint with a gear of 1, and a control in the joint's own units."""
+    gear_squared = servo.gear[0] ** 2
+    _, spring, damper = servo.biasprm[:3]
+    servo.biasprm[:3] = 0, spring * gear_squared, damper * gear_squared if damper < 0 else damper  # or it is a ratio
+    servo.gainprm[0] = -servo.biasprm[1]
+    servo.gear[0], servo.trntype = 1, mujoco.mjtTrn.mjTRN_JOINT
+
+
+def _bound(interval: Array, limited: int) -> float:
+    return 0 if limited == mujoco.mjtLimited.mjLIMITED_FALSE else float(np.abs(interval).max())
+
+
+def _least(*limits: float) -> float:
+    return min(filter(None, limits), default=0)

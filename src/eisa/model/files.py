@@ -1,5 +1,7 @@
 """Reads the MJCF or URDF files of a robot, and joins them."""
 
+from collections.abc import Container
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -7,16 +9,70 @@ from xml.etree import ElementTree
 import mujoco
 
 from eisa.model.physics import set_physics
-from eisa.model.urdf import read_urdf
+from eisa.model.urdf import load_meshes, read_urdf
+from eisa.robots.body import ModelFile
 from eisa.scene.mjcf import MAX_BYTES
 from eisa.scene.solidity import is_solid
 
 
-def read_model(file: Path, *, visuals: bool) -> tuple[mujoco.MjSpec, bool]:
-    """The model without what only its own scene needs, and whether it was a URDF. Raises `ValueError`.
+@dataclass(frozen=True)
+class ParsedModel:
+    """A model whose meshes have yet to be read. `speed_limits` are by joint, and only a URDF states them."""
+
+    spec: mujoco.MjSpec
+    is_urdf: bool
+    has_force_sensor: bool
+    speed_limits: dict[str, float]
+
+
+def parse_model(source: ModelFile, folder: Path) -> ParsedModel:
+    """The model without what only its own scene needs. Raises `ValueError`."""
+    file = source.locate(folder)
+    root = _xml(file)
+    is_urdf = root.tag == "robot"
+    spec, speed_limits = read_urdf(root, file) if is_urdf else (mujoco.MjSpec.from_file(str(file)), {})
+    has_force_sensor = any(sensor.type == mujoco.mjtSensor.mjSENS_FORCE for sensor in spec.sensors)
+    for element in (*spec.keys, *spec.lights, *spec.sensors, *spec.worldbody.geoms):
+        spec.delete(element)
+    for kind, elements in (("body", spec.bodies[1:]), ("joint", spec.joints), ("actuator", spec.actuators)):
+        for index, element in enumerate(elements):
+            element.name = element.name or f"{kind}_{index}"
+    if source.radians:
+        spec.compiler.degree = False
+    if source.root:
+        _keep_only(spec, source.root)
+    return ParsedModel(spec, is_urdf, has_force_sensor, speed_limits)
+
+
+def load_geometry(model: ParsedModel, *, visuals: bool, solid_visuals: Container[str] = ()) -> None:
+    """Reads the meshes. The links in `solid_visuals` collide by their visual shapes. Raises `ValueError`.
 
     Visual meshes are nearly all of a model's size and compile time, so they are kept only for drawing.
     """
+    spec = model.spec
+    for geom in spec.geoms:
+        if is_solid(geom):
+            continue
+        if geom.parent.name in solid_visuals:
+            geom.contype = geom.conaffinity = 1
+        elif not visuals and (model.is_urdf or geom.parent.explicitinertial):
+            spec.delete(geom)
+    used = {geom.meshname for geom in spec.geoms}
+    for mesh in spec.meshes:
+        if (mesh.name or Path(mesh.file).stem) not in used:
+            spec.delete(mesh)
+    if model.is_urdf:
+        load_meshes(spec)
+
+
+def attach(parent: mujoco.MjSpec, child: mujoco.MjSpec, prefix: str, **where: Any) -> None:
+    """Gives both our solver options, since MuJoCo warns where they differ."""
+    set_physics(parent)
+    set_physics(child)
+    parent.attach(child, prefix=prefix, **where)
+
+
+def _xml(file: Path) -> ElementTree.Element:
     try:
         if (size := file.stat().st_size) > MAX_BYTES:
             raise ValueError(f"it has {size >> 20} MiB, over the limit of {MAX_BYTES >> 20}")
@@ -25,25 +81,16 @@ def read_model(file: Path, *, visuals: bool) -> tuple[mujoco.MjSpec, bool]:
         raise ValueError(f"{file}: {getattr(error, 'strerror', error)}") from None
     if any("xacro" in str(each.tag) for each in root.iter()):
         raise ValueError("this is a xacro template; expand it to URDF first")
-    imported = root.tag == "robot"
-    spec = read_urdf(root, file, visuals=visuals) if imported else mujoco.MjSpec.from_file(str(file))
-    for element in (*spec.keys, *spec.lights, *spec.sensors, *spec.worldbody.geoms):
-        spec.delete(element)
-    if not visuals:
-        for geom in spec.geoms:
-            if not is_solid(geom) and geom.parent.explicitinertial:
-                spec.delete(geom)
-        used = {geom.meshname for geom in spec.geoms}
-        for mesh in spec.meshes:
-            if (mesh.name or Path(mesh.file).stem) not in used:
-                spec.delete(mesh)
-    for index, body in enumerate(spec.bodies[1:]):
-        body.name = body.name or f"body_{index}"
-    return spec, imported
+    if root.tag == "mujocoinclude":
+        raise ValueError("this is a part of a model; give a file that includes it")
+    return root
 
 
-def attach(parent: mujoco.MjSpec, child: mujoco.MjSpec, prefix: str, **where: Any) -> None:
-    """Gives both our solver options, since MuJoCo warns where they differ."""
-    set_physics(parent)
-    set_physics(child)
-    parent.attach(child, prefix=prefix, **where)
+def _keep_only(spec: mujoco.MjSpec, root: str) -> None:
+    """MuJoCo deletes with a body whatever refers to it, such as a weld to a mocap target."""
+    names = [body.name for body in spec.worldbody.bodies]
+    if root not in names:
+        raise ValueError(f"the root {root!r} is no child of the world; those are {', '.join(names)}")
+    for name in names:
+        if name != root:
+            spec.delete(spec.body(name))

@@ -10,7 +10,8 @@ import numpy as np
 
 from eisa.geometry.solid import CUBE
 from eisa.geometry.transform import Array, Transform
-from eisa.model.drives import add_jaw_motor
+from eisa.model.drives import add_jaw_motor, make_motor
+from eisa.model.joints import tendon_joints
 from eisa.model.robot_spec import tcp_name
 from eisa.robots import Manipulator, Robot
 from eisa.scene.solidity import solid_geoms
@@ -18,6 +19,7 @@ from eisa.scene.solidity import solid_geoms
 DAMPING_N_S_PER_M = 50.0  # of the gap: it bounds the jaws' speed, and lets a loop at the control rate be stable
 STIFFNESS_N_PER_M = 2000.0
 FIXED_JAW_ROOM_M = 0.005
+MOST_ROTOR_MASS_KG = 2.0  # as felt at the gap; a heavier one would ring under that stiffness and damping
 STATIONS = 12
 STEPS_A_STATION = 100
 
@@ -92,10 +94,9 @@ def install_drive(robot: Robot, manipulator: Manipulator, spec: mujoco.MjSpec) -
     for name in joints:  # on the joints, since an actuator's damping of two is not implicit
         spec.joint(name).damping[0] = DAMPING_N_S_PER_M * gripper.opening_m**2 / (travel @ travel)
 
-    drive = spec.actuator(motor)
-    drive.gainprm[:], drive.biasprm[:] = 0, 0
-    drive.gainprm[0] = 1
-    drive.biastype, drive.ctrllimited = mujoco.mjtBias.mjBIAS_NONE, mujoco.mjtLimited.mjLIMITED_FALSE
+    _ease_linkage(spec, model, manipulator, dict(zip(joints, travel, strict=True)))
+
+    make_motor(drive := spec.actuator(motor))
     drive.forcelimited, drive.forcerange = mujoco.mjtLimited.mjLIMITED_TRUE, [-1e6, 1e6]
     jaws = _measure(spec.compile(), manipulator, motor, data.qpos, np.linspace(ends[1], ends[0], STATIONS), leverage)
     if jaws.gaps_m[-1] < gripper.opening_m - 0.001 or (np.diff(jaws.gaps_m) <= 0).any():
@@ -106,6 +107,32 @@ def install_drive(robot: Robot, manipulator: Manipulator, spec: mujoco.MjSpec) -
     return jaws
 
 
+def _finger_joints(model: mujoco.MjModel, manipulator: Manipulator) -> list[int]:
+    palm = model.site(tcp_name(manipulator.arm_part)).bodyid[0]
+    return [j for j in range(model.njnt) if palm in lineage(model, model.body_parentid[model.jnt_bodyid[j]])]
+
+
+def _ease_linkage(
+    spec: mujoco.MjSpec, model: mujoco.MjModel, manipulator: Manipulator, travel: dict[str, float]
+) -> None:
+    """Takes the dry friction out of a hand, since the declared force is what reaches the pads, and bounds its inertia.
+
+    `travel` is that of the driven joints. The passive ones of a linkage are taken to go as far as those.
+    """
+    joints = [spec.joint(model.joint(index).name) for index in _finger_joints(model, manipulator)]
+    usual = max(map(abs, travel.values()))
+    mass_kg = sum(
+        each.armature * (travel.get(each.name, usual) / manipulator.gripper.opening_m) ** 2 for each in joints
+    )
+    for joint in joints:
+        joint.frictionloss = 0
+        if mass_kg > MOST_ROTOR_MASS_KG:
+            joint.armature *= MOST_ROTOR_MASS_KG / mass_kg
+    for tendon in spec.tendons:
+        if any(joint.name in tendon_joints(tendon) for joint in joints):
+            tendon.frictionloss = 0
+
+
 def _measure(
     model: mujoco.MjModel, manipulator: Manipulator, motor: str, qpos: Array, lengths: Array, leverage: float
 ) -> Jaws:
@@ -114,8 +141,7 @@ def _measure(
     data = mujoco.MjData(model)
     data.qpos[:] = qpos
     actuator, site = model.actuator(motor).id, data.site(tcp_name(manipulator.arm_part))
-    palm = model.site_bodyid[site.id]
-    joints = [j for j in range(model.njnt) if palm in lineage(model, model.body_parentid[model.jnt_bodyid[j]])]
+    joints = _finger_joints(model, manipulator)
     gripper, arm = manipulator.gripper, np.flatnonzero(~np.isin(model.dof_jntid, joints))
     model.dof_armature[arm] += 1e6  # the arm stands still meanwhile, wherever its servos would take it
     rows = []

@@ -1,5 +1,6 @@
 """A robot's model files as one MuJoCo spec, with its drives set up."""
 
+from collections.abc import Iterable
 from itertools import combinations
 from pathlib import Path
 from typing import Any
@@ -10,11 +11,13 @@ from eisa.documents import Location
 from eisa.geometry.transform import Transform
 from eisa.isa.base import suggest
 from eisa.isa.errors import Code
-from eisa.model.drives import couple, servo_of, stiffen
-from eisa.model.files import attach, read_model
+from eisa.model.contacts import exclude_standing_contacts
+from eisa.model.drives import servo_of
+from eisa.model.files import attach, load_geometry, parse_model
+from eisa.model.joints import actuators_of, change_joints, couplings, delete_tendons, fix_locked_joints, stiffen
 from eisa.model.physics import set_physics
 from eisa.model.rolling import fit_drives
-from eisa.model.solids import exclude_standing_contacts, lighten, simplify_solids
+from eisa.model.solids import gather_solids, lighten, simplify_solids, slice_solids
 from eisa.robots import Robot
 from eisa.robots.body import Attachment, ModelFile
 from eisa.scene.solidity import is_solid
@@ -33,7 +36,12 @@ def robot_spec(robot: Robot, *, visuals: bool) -> mujoco.MjSpec:
         where: Location = ("simulation", "attachments", index)
         child = _read(robot, attachment.model, (*where, "model"), attachment.prefix, visuals)
         attach(spec, child, attachment.prefix, site=_socket(robot, spec, attachment, where))
+    if mounting := robot.body.mounting:
+        _mount(spec, Transform.of(mounting.position_m, mounting.quaternion_xyzw))
     _change_joints(robot, spec)
+    for key in ("solid_visuals", "concave"):
+        for name in getattr(robot.body, key):
+            _named(robot, spec.bodies, name, ("simulation", key))
     for body in spec.bodies[1:]:
         body.gravcomp = not chassis or chassis.holonomic  # it would lift one that stands on wheels off them
     for group in robot.body.touching:
@@ -60,9 +68,11 @@ def robot_spec(robot: Robot, *, visuals: bool) -> mujoco.MjSpec:
         if gripper.actuator:
             _named(robot, spec.actuators, gripper.actuator, (*where, "actuator"))
         for pad in gripper.pads:
-            if not any(map(is_solid, geoms := _named(robot, spec.bodies, pad, (*where, "pads")).geoms)):
-                raise robot.document.error((*where, "pads"), f"{pad!r} has nothing solid to grip with")
-            for geom in geoms:
+            gather_solids(spec, body := _named(robot, spec.bodies, pad, (*where, "pads")))
+            if not any(map(is_solid, body.geoms)):
+                cause = f"{pad!r} has no collision shape to grip with; list it in solid_visuals, or name another"
+                raise robot.document.error((*where, "pads"), cause)
+            for geom in body.geoms:
                 geom.condim = 4  # a pad is an area, so it resists twisting even where MuJoCo finds a single point
                 geom.friction[0] = gripper.pad_friction
                 geom.solimp[0] = PAD_FIRST_IMPEDANCE
@@ -72,15 +82,26 @@ def robot_spec(robot: Robot, *, visuals: bool) -> mujoco.MjSpec:
     return spec
 
 
+def _mount(spec: mujoco.MjSpec, pose: Transform) -> None:
+    world = spec.worldbody
+    outermost = [each for each in (*world.frames, *world.bodies) if each.frame is None]
+    frame = world.add_frame(pos=pose.position, quat=pose.quaternion_wxyz)
+    for element in outermost:
+        element.set_frame(frame)
+
+
 def _change_joints(robot: Robot, spec: mujoco.MjSpec) -> None:
-    for name, change in robot.body.joints.items():
-        joint = _named(robot, spec.joints, name, where := ("simulation", "joints", name))
-        if change.range:
-            joint.range, joint.limited = change.range, mujoco.mjtLimited.mjLIMITED_TRUE
+    changes = robot.body.joints
+    for name, change in changes.items():
+        _named(robot, spec.joints, name, where := ("simulation", "joints", name))
         if change.follows:
-            couple(spec, name, _named(robot, spec.joints, change.follows, (*where, "follows")).name)
-        if change.fixed:
-            spec.delete(joint)
+            _named(robot, spec.joints, change.follows, (*where, "follows"))
+    change_joints(spec, changes)
+    locked = fix_locked_joints(spec, freed=[name for name, change in changes.items() if change.range])
+    for part, names in robot.body.control_parts.items():
+        if stuck := [name for name in names if name in locked]:
+            cause = f"the model locks {stuck[0]!r}; leave it out, or free it with a range under simulation.joints"
+            raise robot.document.error(("simulation", "control_parts", part), cause)
 
 
 def _set_up_arm(robot: Robot, spec: mujoco.MjSpec, part: str) -> None:
@@ -94,12 +115,15 @@ def _set_up_arm(robot: Robot, spec: mujoco.MjSpec, part: str) -> None:
         )
     names = robot.body.control_parts[part]
     for name, effort in zip(names, robot.body.arms[part].max_joint_effort or [None] * len(names), strict=True):
+        delete_tendons(spec, name)
         if (servo := servo_of(spec, joint := spec.joint(name), effort)) is None:
             cause = f"the model does not limit the effort of {name!r}; give max_joint_effort"
             raise robot.document.error(("simulation", "arms", part), cause)
         servo.ctrllimited = mujoco.mjtLimited.mjLIMITED_FALSE  # feed-forward leads the target past the joint's range
-        for coupling in (each for each in spec.equalities if each.name2 == name):
+        for coupling in (each for each in couplings(spec) if each.name2 == name):
             stiffen(coupling)
+            for actuator in actuators_of(spec, coupling.name1):
+                spec.delete(actuator)
             spec.joint(coupling.name1).armature = joint.armature
         joint.actgravcomp = True  # the motor bears the weight, within its limit
         joint.actfrcrange, joint.actfrclimited = servo.forcerange, mujoco.mjtLimited.mjLIMITED_TRUE
@@ -114,16 +138,19 @@ def _socket(robot: Robot, spec: mujoco.MjSpec, attachment: Attachment, where: Lo
 
 
 def _read(robot: Robot, source: ModelFile, where: Location, prefix: str, visuals: bool) -> mujoco.MjSpec:
+    def own(names: Iterable[str]) -> set[str]:
+        return {name.removeprefix(prefix) for name in names if name.startswith(prefix)}
+
     try:
-        file = source.locate(robot.document.file.parent if robot.document.file else Path())
-        spec, imported = read_model(file, visuals=visuals)
+        parsed = parse_model(source, robot.document.file.parent if robot.document.file else Path())
+        load_geometry(parsed, visuals=visuals, solid_visuals=own(robot.body.solid_visuals))
     except ValueError as error:
         raise robot.document.error(where, f"the model cannot be read: {error}", Code.FILE) from None
-    if imported:
-        pads = (pad for gripper in robot.body.grippers.values() for pad in gripper.pads)
-        simplify_solids(spec, {pad.removeprefix(prefix) for pad in pads})
-        exclude_standing_contacts(spec)
-    return spec
+    slice_solids(parsed.spec, own(robot.body.concave))
+    if parsed.is_urdf:
+        simplify_solids(parsed.spec, own(pad for gripper in robot.body.grippers.values() for pad in gripper.pads))
+        exclude_standing_contacts(parsed.spec)
+    return parsed.spec
 
 
 def _named(robot: Robot, elements: list[Any], name: str, where: Location) -> Any:

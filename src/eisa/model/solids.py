@@ -1,8 +1,9 @@
-"""What a robot collides with: each mesh's hull, but thin slices of a URDF's jaw, whose hull would fill the hand."""
+"""What a robot collides with: each mesh's hull, but thin slices of a jaw, whose hull would fill the hand."""
 
 import hashlib
-from collections.abc import Container, Iterator
-from itertools import combinations, pairwise
+from collections.abc import Collection, Container, Iterator
+from itertools import pairwise
+from typing import Any
 
 import mujoco
 import numpy as np
@@ -15,9 +16,9 @@ from eisa.scene.solidity import is_solid
 SLICE_M = 0.006
 MERGED_SWELLING = 1.03  # two slices become one if their hull is no larger than this
 MOST_VERTICES = 64
-POSTURES, ALWAYS = 60, 0.9
-TOUCHING_M = 0.005
 MESH = int(mujoco.mjtGeom.mjGEOM_MESH)
+CONTACT_SETTINGS = ("contype", "conaffinity", "condim", "friction", "solref", "solimp", "margin", "gap")
+HIDDEN_GROUP = 3
 
 
 def simplify_solids(spec: mujoco.MjSpec, jaws: Container[str]) -> None:
@@ -26,7 +27,8 @@ def simplify_solids(spec: mujoco.MjSpec, jaws: Container[str]) -> None:
         if not geom.meshname or (mesh := spec.mesh(geom.meshname)) is None or not len(mesh.userface):
             continue
         points, faces = np.reshape(mesh.uservert, (-1, 3)), np.reshape(mesh.userface, (-1, 3))
-        first, *rest = _slices(points, faces) if geom.parent.name in jaws else [points]
+        is_jaw = geom.parent.name in jaws
+        first, *rest = _slices(points, faces, int(np.ptp(points, axis=0).argmax())) if is_jaw else [points]
         mesh.uservert, mesh.userface = _corners(first), []
         for index, cloud in enumerate(rest):
             piece = spec.add_mesh(name=f"{mesh.name}_{index}", uservert=_corners(cloud))
@@ -34,6 +36,53 @@ def simplify_solids(spec: mujoco.MjSpec, jaws: Container[str]) -> None:
                 key: getattr(geom, key) for key in ("type", "pos", "quat", "group", "rgba", "contype", "conaffinity")
             }
             geom.parent.add_geom(meshname=piece.name, **own)
+
+
+def slice_solids(spec: mujoco.MjSpec, links: Collection[str]) -> None:
+    """Replaces the hull of each solid mesh of these links by its `convex_pieces`."""
+    geoms = [geom for geom in spec.geoms if is_solid(geom) and int(geom.type) == MESH and geom.parent.name in links]
+    if not geoms:
+        return
+    model = spec.compile()
+    for geom, pieces in [(geom, convex_pieces(model, geom.id)) for geom in geoms]:
+        for piece in pieces:
+            _add_hull(spec, geom.parent, geom, piece)
+        geom.contype = geom.conaffinity = 0
+
+
+def convex_pieces(model: mujoco.MjModel, geom: int) -> list[Array]:
+    """A mesh geom in thin slices, in its body's frame. They lie across the axis that leaves the least volume."""
+    mesh = model.geom_dataid[geom]
+    faces = model.mesh_face[model.mesh_faceadr[mesh] :][: model.mesh_facenum[mesh]]
+    points = vertices_in_body(model, geom)
+    options = (_slices(points, faces, axis) for axis in range(3))
+    return min(options, key=lambda pieces: sum(ConvexHull(piece).volume for piece in pieces))
+
+
+def vertices_in_body(model: mujoco.MjModel, geom: int) -> Array:
+    mesh = model.geom_dataid[geom]
+    vertices = model.mesh_vert[model.mesh_vertadr[mesh] :][: model.mesh_vertnum[mesh]]
+    return Transform.from_wxyz(model.geom_pos[geom], model.geom_quat[geom]).apply(vertices)
+
+
+def gather_solids(spec: mujoco.MjSpec, finger: mujoco.MjsBody) -> None:
+    """Moves into a finger the solids of the bodies that are fixed to it, such as its tip: a contact names one body."""
+    geoms = [geom for part in _fixed_to(finger) for geom in part.geoms if is_solid(geom)]
+    if not geoms:
+        return
+    data = mujoco.MjData(model := spec.compile())
+    mujoco.mj_kinematics(model, data)
+    to_finger = Transform.from_wxyz(data.xpos[finger.id], data.xquat[finger.id]).inverse()
+    for geom, index in [(geom, geom.id) for geom in geoms]:
+        body = model.geom_bodyid[index]
+        part = to_finger @ Transform.from_wxyz(data.xpos[body], data.xquat[body])
+        if int(geom.type) == MESH:
+            _add_hull(spec, finger, geom, part.apply(vertices_in_body(model, index)))
+        else:
+            pose = part @ Transform.from_wxyz(model.geom_pos[index], model.geom_quat[index])
+            shape = {"type": geom.type, "size": model.geom_size[index]}
+            _add_solid(finger, geom, pos=pose.position, quat=pose.quaternion_wxyz, **shape)
+        geom.contype = geom.conaffinity = 0
 
 
 def lighten(spec: mujoco.MjSpec) -> None:
@@ -64,22 +113,21 @@ def lighten(spec: mujoco.MjSpec) -> None:
     spec.assets = files  # MuJoCo keeps what it has made of a file, and works on bare points anew at each compile
 
 
-def exclude_standing_contacts(spec: mujoco.MjSpec) -> None:
-    """Links whose hulls meet however the joints stand, as the base and what turns on it, are not to collide."""
-    model = spec.compile()
-    model.geom_margin[:] = model.body_margin[:] = TOUCHING_M
-    model.opt.disableflags |= int(mujoco.mjtDisableBit.mjDSBL_MIDPHASE)
-    data, random, seen = mujoco.MjData(model), np.random.default_rng(0), np.zeros((model.nbody, model.nbody))
-    low, high = np.where(model.jnt_limited[:, None], model.jnt_range, [-np.pi, np.pi]).T
-    for _ in range(POSTURES):
-        data.qpos[model.jnt_qposadr] = random.uniform(low, high)
-        mujoco.mj_kinematics(model, data)
-        mujoco.mj_collision(model, data)
-        seen[tuple(np.sort(model.geom_bodyid[data.contact.geom]).T)] += 1
-    for first, second in combinations(range(1, model.nbody), 2):
-        on_base = model.body_weldid[first] == model.body_weldid[model.body_parentid[model.body_weldid[second]]] == 0
-        if seen[first, second] >= (1 if on_base else ALWAYS * POSTURES):
-            spec.add_exclude(bodyname1=model.body(first).name, bodyname2=model.body(second).name)
+def _fixed_to(body: mujoco.MjsBody) -> Iterator[mujoco.MjsBody]:
+    for child in body.bodies:
+        if not child.joints:
+            yield child
+            yield from _fixed_to(child)
+
+
+def _add_hull(spec: mujoco.MjSpec, body: mujoco.MjsBody, like: mujoco.MjsGeom, points: Array) -> None:
+    mesh = spec.add_mesh(name=f"{body.name}_hull{len(spec.meshes)}", uservert=_corners(points), scale=np.ones(3))
+    _add_solid(body, like, type=mujoco.mjtGeom.mjGEOM_MESH, meshname=mesh.name, pos=np.zeros(3), quat=[1, 0, 0, 0])
+
+
+def _add_solid(body: mujoco.MjsBody, like: mujoco.MjsGeom, **shape: Any) -> None:
+    """It collides as `like` did, which keeps the mass and the looks."""
+    body.add_geom(mass=0, group=HIDDEN_GROUP, **shape, **{key: getattr(like, key) for key in CONTACT_SETTINGS})
 
 
 def _corners(points: Array) -> Array:
@@ -87,10 +135,10 @@ def _corners(points: Array) -> Array:
     return np.asarray(points[hull.vertices].ravel())
 
 
-def _slices(points: Array, faces: NDArray[np.intp]) -> list[Array]:
-    """Across its longest side, with neighbours joined where that loses nothing."""
+def _slices(points: Array, faces: NDArray[np.intp], axis: int) -> list[Array]:
+    """Across one axis, with neighbours joined where that loses nothing."""
     merged: list[tuple[Array, float]] = []
-    for cloud in _slabs(points, faces):
+    for cloud in _slabs(points, faces, axis):
         try:
             hull = ConvexHull(cloud)
         except (QhullError, ValueError):  # nothing, or nothing with a volume
@@ -105,8 +153,8 @@ def _slices(points: Array, faces: NDArray[np.intp]) -> list[Array]:
     return [cloud for cloud, _ in merged] or [points]
 
 
-def _slabs(points: Array, faces: NDArray[np.intp]) -> Iterator[Array]:
-    along = points[:, np.ptp(points, axis=0).argmax()]
+def _slabs(points: Array, faces: NDArray[np.intp], axis: int) -> Iterator[Array]:
+    along = points[:, axis]
     starts, ends = faces.ravel(), np.roll(faces, 1, axis=1).ravel()
 
     def section(level: float) -> Array:

@@ -1,5 +1,6 @@
 """Reads a robot's URDF with every link and frame that it has, and with its meshes in memory."""
 
+import math
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -7,45 +8,88 @@ import mujoco
 import numpy as np
 import trimesh
 
+from eisa.model.joints import add_lock
 from eisa.scene.mjcf import out_of_package
 from eisa.scene.solidity import is_solid
 
 LEAST_MASS_KG, LEAST_INERTIA_KG_M2 = 1e-4, 1e-9  # MuJoCo moves no link without them
 
 
-def read_urdf(robot: ElementTree.Element, file: Path, *, visuals: bool) -> mujoco.MjSpec:
-    """Raises `ValueError`. A visual mesh that is missing costs only looks, so the link is then drawn by its solids."""
+def read_urdf(robot: ElementTree.Element, file: Path) -> tuple[mujoco.MjSpec, dict[str, float]]:
+    """The model, whose meshes `load_meshes` is to read, and each joint's speed limit. Raises `ValueError`."""
     for extension in robot.findall("mujoco"):
         robot.remove(extension)
     options = {"fusestatic": "false", "discardvisual": "false", "balanceinertia": "true", "strippath": "false"}
     ElementTree.SubElement(ElementTree.SubElement(robot, "mujoco"), "compiler", options)
-    for limit in robot.findall("joint/limit"):
-        if limit.get("lower") == limit.get("upper"):  # a placeholder, about which MuJoCo would warn at each run
-            limit.attrib = {key: value for key, value in limit.items() if key not in ("lower", "upper")}
-    files: dict[str, Path] = {}
-    for link in robot.findall("link"):
-        for part in (*link.findall("visual"), *link.findall("collision")):
-            mesh, drawn = part.find("geometry/mesh"), part.tag == "visual"
-            name = "" if mesh is None else mesh.get("filename", "")
-            path = file.parent / out_of_package(name, file).removeprefix("file://")
-            if drawn and not (visuals and (mesh is None or path.is_file())):
-                link.remove(part)
-            elif mesh is not None:
-                if not path.is_file():
-                    raise ValueError(f"the mesh {name!r} of {link.get('name')!r} is not in or above {file.parent}")
-                files[key := f"mesh{len(files)}.stl"] = path  # one each, since a solid's is cut down later
-                mesh.set("filename", key)
+    joints = {joint.get("name", ""): joint for joint in robot.findall("joint") if joint.get("type") != "fixed"}
+    locks = {name: _settle_range(joint) for name, joint in joints.items()}
+    files = _mesh_files(robot, file)
+
     spec = mujoco.MjSpec.from_string(ElementTree.tostring(robot, "unicode"))
     spec.compiler.boundmass, spec.compiler.boundinertia = LEAST_MASS_KG, LEAST_INERTIA_KG_M2
     for mesh in spec.meshes:
-        surface = _surface(files[mesh.file])
+        mesh.file = str(files[mesh.file])
+    for name, position in locks.items():
+        if position is not None:
+            add_lock(spec, name, position)
+    limits = {name: joint.find("limit") for name, joint in joints.items()}
+    return spec, {name: float(limit.get("velocity", 0)) for name, limit in limits.items() if limit is not None}
+
+
+def load_meshes(spec: mujoco.MjSpec) -> None:
+    for mesh in spec.meshes:
+        surface = _surface(Path(mesh.file))
         mesh.uservert, mesh.userface = (surface.vertices * mesh.scale).ravel(), surface.faces.ravel()
         mesh.file, mesh.scale, mesh.inertia = "", np.ones(3), mujoco.mjtMeshInertia.mjMESH_INERTIA_CONVEX
     for body in spec.bodies:
         if not all(map(is_solid, body.geoms)):
             for geom in filter(is_solid, body.geoms):
                 geom.group = 3
-    return spec
+
+
+def _settle_range(joint: ElementTree.Element) -> float | None:
+    """Narrows a joint's limits to its `safety_controller`'s. Returns where it is locked, if they leave it no travel."""
+    limit, soft = joint.find("limit"), joint.find("safety_controller")
+    if limit is None:
+        return None
+    lower, upper = (float(limit.attrib.pop(key, 0)) for key in ("lower", "upper"))
+    # CAD exporters write zero for all that the designer left blank.
+    blank = not any((lower, upper, float(limit.get("effort", 0)), float(limit.get("velocity", 0))))
+    if blank or joint.get("type") not in ("revolute", "prismatic"):
+        return None
+    if lower == upper:
+        return lower if joint.find("mimic") is None else None
+    if soft is not None:
+        soft_lower = float(soft.get("soft_lower_limit", -math.inf))
+        soft_upper = float(soft.get("soft_upper_limit", math.inf))
+        if soft_lower != soft_upper:  # both zero is a blank too
+            lower, upper = max(lower, soft_lower), min(upper, soft_upper)
+    if lower >= upper:
+        raise ValueError(f"the limits of {joint.get('name')!r} leave it no range: from {lower:g} to {upper:g}")
+    limit.attrib |= {"lower": repr(lower), "upper": repr(upper)}
+    return None
+
+
+def _mesh_files(robot: ElementTree.Element, file: Path) -> dict[str, Path]:
+    """Gives each use of a mesh a name of its own, since a solid's is cut down later, and returns their files.
+
+    A visual mesh that is missing costs only looks, so the link is then drawn by its solids.
+    """
+    files: dict[str, Path] = {}
+    for link in robot.findall("link"):
+        for part in (*link.findall("visual"), *link.findall("collision")):
+            if (mesh := part.find("geometry/mesh")) is None:
+                continue
+            name = mesh.get("filename", "")
+            path = file.parent / out_of_package(name, file).removeprefix("file://")
+            if path.is_file():
+                files[key := f"mesh{len(files)}.stl"] = path
+                mesh.set("filename", key)
+            elif part.tag == "visual":
+                link.remove(part)
+            else:
+                raise ValueError(f"the mesh {name!r} of {link.get('name')!r} is not in or above {file.parent}")
+    return files
 
 
 def _surface(file: Path) -> trimesh.Trimesh:

@@ -15,10 +15,15 @@ READY = "ready"
 
 
 class ModelFile(Model):
-    """An MJCF or URDF file: inside an installed `package`, or else relative to the robot's own file."""
+    """An MJCF or URDF file: inside an installed `package`, or else relative to the robot's own file.
+
+    `root` is the robot's top body, in a file that holds more. `radians` is for MJCF that uses them without saying so.
+    """
 
     package: Id | None = None
     path: Id
+    root: Id | None = None
+    radians: Flag | None = None
 
     @property
     def installer(self) -> str | None:
@@ -53,12 +58,20 @@ class Attachment(Model):
         return self
 
 
+class Mounting(Model):
+    """The pose of the model's frame in the robot's base frame, whose z is up and whose x points at the work."""
+
+    position_m: Triple = (0, 0, 0)
+    quaternion_xyzw: Quaternion = IDENTITY
+
+
 class JointChange(Model):
-    """What a model leaves out: a joint's `range`, or that it is `fixed`, or that it moves as the one it `follows`."""
+    """What a model leaves out: a joint's `range`, that it is `fixed`, or that it `follows` another by a `ratio`."""
 
     range: tuple[Number, Number] | None = None
     fixed: Flag = False
     follows: Id | None = None
+    ratio: Number = 1
 
 
 class ToolFrame(Model):
@@ -80,6 +93,7 @@ class Arm(Model):
     max_joint_jerk: Positive
     payload_kg: Positive
     compliance: Literal["passive", "active"] = "passive"  # active: it may regulate a force, and yield to one
+    wrist_sensor: Flag = True  # without one, the force on the hand is estimated from the joints' efforts
 
 
 class Gripper(Model):
@@ -136,13 +150,17 @@ class Body(Model):
     """`arms` and `grippers` are keyed by control part. `working_area_m` is where, from its base, it works best.
 
     `working_size_m` is how far that area runs along the base's x and y, and is where a wrist camera searches.
-    The links of each group in `touching` lie within one another, and so do not collide.
+    The links of each group in `touching` lie within one another, and so do not collide. The links in
+    `solid_visuals` collide by their visual shapes, and the meshes of those in `concave` by more than one hull.
     """
 
     model: ModelFile | None = None
     attachments: tuple[Attachment, ...] = ()
+    mounting: Mounting | None = None
     joints: dict[Id, JointChange] = Field(default_factory=dict)
     touching: tuple[tuple[Id, ...], ...] = ()
+    solid_visuals: tuple[Id, ...] = ()
+    concave: tuple[Id, ...] = ()
     base: Chassis | None = None
     configurations: dict[Id, dict[Id, tuple[Number, ...]]] = Field(default_factory=dict)  # by name, and then by arm
     control_parts: dict[Id, Annotated[tuple[Id, ...], Field(min_length=1)]]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
-from pydantic import model_validator
+from pydantic import field_validator, model_validator
 
 from eisa.documents import Document
 from eisa.isa.base import Id, Model
@@ -18,13 +18,23 @@ from eisa.robots.skills.engine import GRASP, MOTION, PICK_UP
 
 
 class Embodiment(Model):
-    """`limits` are those of each tool point, and nothing may relax them."""
+    """`limits` are those of each tool point, and nothing may relax them.
 
+    `unfinished` is what stopped an import. Such a file holds placeholders, so no robot is made from it.
+    """
+
+    unfinished: str | None = None
     embodiment_id: Id
     description: str = ""
     simulation: Body
     limits: KinematicLimits
     skill_profile: RobotSkillProfile
+
+    @field_validator("unfinished")
+    @classmethod
+    def _is_finished(cls, cause: str | None) -> None:
+        if cause is not None:
+            raise ValueError(f"its import stopped because {cause}. Then replace each placeholder, and delete this key")
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:

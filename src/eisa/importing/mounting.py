@@ -1,0 +1,63 @@
+"""How an arm's model is to be placed so that it stands upright at the origin and faces along x."""
+
+import math
+
+import numpy as np
+
+from eisa.geometry.transform import UP, Array, Transform, cross, norm, rotation_about
+from eisa.importing.skeleton import HINGE, Skeleton, snapped
+from eisa.model.jaws import lineage, solid_points
+
+UPRIGHT = 0.7  # the least cosine between the first joint's axis and the vertical
+OFF_CENTRE_M, OFF_GROUND_M = 0.15, 0.02
+YAWS_RAD = (0, math.pi / 2, -math.pi / 2, math.pi)
+
+
+def mountings(skeleton: Skeleton) -> list[tuple[Transform, str]]:
+    """The poses to try, the likeliest first, each with the reason for it. The model's own has none."""
+    stances = [(Transform.of(), "")]
+    if stood := _stood_up(skeleton):
+        stances.insert(0, stood)
+    found = []
+    for stance, reason in stances:
+        for yaw_rad in YAWS_RAD:
+            turned = f"turned by {math.degrees(yaw_rad):.0f} degrees to face along x" if yaw_rad else ""
+            yaw = Transform(np.zeros(3), rotation_about(UP, yaw_rad))
+            found.append((yaw @ stance, "; ".join(filter(None, [reason, turned]))))
+    return found
+
+
+def _stood_up(skeleton: Skeleton) -> tuple[Transform, str] | None:
+    """With its first hinge pointing up from the origin, and its base on the ground. None if it stands so already."""
+    model, data, first = skeleton.model, skeleton.data, skeleton.arm[0]
+    anchor, link = data.xanchor[first], model.jnt_bodyid[first]
+    solids = (solid_points(model, data, body) for body in lineage(model, link)[1:])
+    base = np.vstack([anchor, skeleton.pose(model.body_parentid[link]).position, *solids])
+    up = UP
+    if int(model.jnt_type[first]) == HINGE:
+        rise = np.mean([data.xanchor[skeleton.arm[1]], data.xipos[link]], axis=0) - _middle(base)
+        axis = data.xaxis[first] * math.copysign(1, rise @ data.xaxis[first])
+        up = axis if axis @ UP < UPRIGHT and rise @ axis > OFF_GROUND_M else UP
+    rotation = _turn_to_vertical(up)
+    foot = np.append((rotation @ anchor)[:2], (base @ rotation[2]).min())
+    if up is not UP:
+        return Transform(-foot, rotation), f"stood up, since its first joint lies along {_direction(up)}"
+    if norm(foot[:2]) > OFF_CENTRE_M or foot[2] > OFF_GROUND_M:
+        return Transform.of(-foot * (1, 1, foot[2] > 0)), "its base is brought to the origin"
+    return None
+
+
+def _middle(points: Array) -> Array:
+    return np.asarray((points.min(axis=0) + points.max(axis=0)) / 2)
+
+
+def _turn_to_vertical(direction: Array) -> Array:
+    pivot = cross(direction, UP)
+    angle_rad = math.atan2(norm(pivot), direction @ UP)
+    return rotation_about(pivot if norm(pivot) > 1e-6 else np.array([1.0, 0, 0]), angle_rad)
+
+
+def _direction(axis: Array) -> str:
+    axis = snapped(axis)
+    index = int(np.abs(axis).argmax())
+    return f"{'+' if axis[index] > 0 else '-'}{'xyz'[index]}" if abs(axis[index]) == 1 else str(axis.round(2).tolist())
