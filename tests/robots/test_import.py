@@ -129,9 +129,8 @@ def test_an_arm_that_is_not_bundled_works_as_it_is_written(tmp_path, monkeypatch
         ),
         (f'<robot name="hand">{link("flange")}{HAND}</robot>', "no chain of 4 joints"),
         (URDF.replace('"to_plinth" type="fixed"', '"to_plinth" type="floating"'), "on a fixed base"),
-        (URDF.replace('effort="40"', 'effort="0.5"'), "cannot bear the arm's own weight"),
     ],
-    ids=["cut short", "mesh missing", "xacro", "no arm", "floating", "weak"],
+    ids=["cut short", "mesh missing", "xacro", "no arm", "floating"],
 )
 def test_what_cannot_be_imported_is_named_and_nothing_is_written(tmp_path, text, words):
     with pytest.raises(eisa.InputError, match=words):

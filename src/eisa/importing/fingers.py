@@ -4,7 +4,7 @@ import mujoco
 import numpy as np
 
 from eisa.geometry.transform import Array, norm
-from eisa.importing.skeleton import HINGE, Skeleton, mimics_of
+from eisa.importing.skeleton import HINGE, Mimic, Skeleton, mimics_of
 from eisa.model.jaws import lineage
 from eisa.robots.body import JointChange
 
@@ -13,20 +13,24 @@ PARALLEL = 0.99  # the cosine between two axes
 
 def hand_actuators(skeleton: Skeleton) -> list[int]:
     model = skeleton.model
-    return [each for each in range(model.nu) if set(moved_by(model, each)) & set(skeleton.hand)]
+    return [each for each in range(model.nu) if set(transmission(model, each)) & set(skeleton.hand)]
 
 
-def moved_by(model: mujoco.MjModel, actuator: int) -> list[int]:
+def transmission(model: mujoco.MjModel, actuator: int) -> dict[int, float]:
+    """The joints that an actuator moves, each with its weight in the actuator's length."""
     kind, target = int(model.actuator_trntype[actuator]), int(model.actuator_trnid[actuator, 0])
+    weights = {}
     if kind == int(mujoco.mjtTrn.mjTRN_TENDON):
-        return _tendon_joints(model, target)
-    return [target] if kind in (int(mujoco.mjtTrn.mjTRN_JOINT), int(mujoco.mjtTrn.mjTRN_JOINTINPARENT)) else []
+        weights = _tendon_weights(model, target)
+    elif kind in (int(mujoco.mjtTrn.mjTRN_JOINT), int(mujoco.mjtTrn.mjTRN_JOINTINPARENT)):
+        weights = {target: 1.0}
+    return {joint: weight * model.actuator_gear[actuator, 0] for joint, weight in weights.items()}
 
 
 def drivers(skeleton: Skeleton) -> list[int]:
     """The one or two joints that set the jaws' gap. Raises `ValueError` for a hand of another kind."""
     model, mimics = skeleton.model, mimics_of(skeleton.model)
-    driven = {joint for actuator in hand_actuators(skeleton) for joint in moved_by(model, actuator)}
+    driven = {joint for actuator in hand_actuators(skeleton) for joint in transmission(model, actuator)}
     driven = driven or _finger_roots(skeleton)
     leaders = {mimics[joint].leader if joint in mimics else joint for joint in driven}
     if len(leaders) > 2:
@@ -43,12 +47,7 @@ def travel_of(skeleton: Skeleton, joint: int) -> Array:
     model = skeleton.model
     low, high = model.jnt_range[joint] if model.jnt_limited[joint] else (-np.inf, np.inf)
     for actuator in hand_actuators(skeleton):
-        offset, spring = model.actuator_biasprm[actuator, :2]
-        on_joint = int(model.actuator_trntype[actuator]) == int(mujoco.mjtTrn.mjTRN_JOINT)
-        is_servo = spring < 0 and not model.actuator_dyntype[actuator] and model.actuator_ctrllimited[actuator]
-        if on_joint and is_servo and moved_by(model, actuator) == [joint]:
-            forces = model.actuator_gainprm[actuator, 0] * model.actuator_ctrlrange[actuator] + offset
-            targets = forces / -spring / model.actuator_gear[actuator, 0]
+        if (targets := _servo_targets(model, actuator, joint)) is not None:
             low, high = max(low, targets.min()), min(high, targets.max())
     if not -np.inf < low < high < np.inf:
         raise ValueError(f"the finger joint {model.joint(joint).name!r} has no range. Give one under simulation.joints")
@@ -75,6 +74,22 @@ def close_linkages(skeleton: Skeleton) -> dict[str, JointChange]:
     return changes
 
 
+def _servo_targets(model: mujoco.MjModel, actuator: int, joint: int) -> Array | None:
+    """Where the ends of an actuator's control range put a joint. None unless it is a position servo of that alone."""
+    bias, spring = model.actuator_biasprm[actuator, :2]
+    if spring >= 0 or model.actuator_dyntype[actuator] or not model.actuator_ctrllimited[actuator]:
+        return None
+    mimics, length_at_zero, length_per_unit = mimics_of(model), 0.0, 0.0
+    for moved, weight in transmission(model, actuator).items():
+        mimic = mimics.get(moved, Mimic(moved, 0, 1))
+        if mimic.leader != joint:
+            return None
+        length_at_zero += weight * mimic.offset
+        length_per_unit += weight * mimic.ratio
+    lengths = (model.actuator_gainprm[actuator, 0] * model.actuator_ctrlrange[actuator] + bias) / -spring
+    return np.asarray((lengths - length_at_zero) / length_per_unit) if length_per_unit else None
+
+
 def _finger_roots(skeleton: Skeleton) -> set[int]:
     """The joints on the palm. If just two of them carry more joints, the others are those fingers' side links."""
     above = {joint: set(skeleton.chain(joint)) & set(skeleton.hand) for joint in skeleton.hand}
@@ -89,7 +104,7 @@ def _in_loops(model: mujoco.MjModel) -> set[int]:
     for index in np.flatnonzero(model.eq_active0):
         kind, ends = int(model.eq_type[index]), [model.eq_obj1id[index], model.eq_obj2id[index]]
         if kind == int(mujoco.mjtEq.mjEQ_TENDON):
-            joints |= {joint for tendon in ends if tendon >= 0 for joint in _tendon_joints(model, tendon)}
+            joints |= {joint for tendon in ends if tendon >= 0 for joint in _tendon_weights(model, tendon)}
         elif kind in (int(mujoco.mjtEq.mjEQ_CONNECT), int(mujoco.mjtEq.mjEQ_WELD)):
             by_site = int(model.eq_objtype[index]) == int(mujoco.mjtObj.mjOBJ_SITE)
             first, second = model.site_bodyid[ends] if by_site else ends
@@ -98,6 +113,7 @@ def _in_loops(model: mujoco.MjModel) -> set[int]:
     return joints
 
 
-def _tendon_joints(model: mujoco.MjModel, tendon: int) -> list[int]:
+def _tendon_weights(model: mujoco.MjModel, tendon: int) -> dict[int, float]:
     wraps = range(model.tendon_adr[tendon], model.tendon_adr[tendon] + model.tendon_num[tendon])
-    return [int(model.wrap_objid[w]) for w in wraps if int(model.wrap_type[w]) == int(mujoco.mjtWrap.mjWRAP_JOINT)]
+    on_joints = (wrap for wrap in wraps if int(model.wrap_type[wrap]) == int(mujoco.mjtWrap.mjWRAP_JOINT))
+    return {int(model.wrap_objid[wrap]): float(model.wrap_prm[wrap]) for wrap in on_joints}

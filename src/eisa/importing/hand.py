@@ -9,7 +9,7 @@ import mujoco
 import numpy as np
 
 from eisa.geometry.transform import Array, Transform, norm
-from eisa.importing.fingers import drivers, hand_actuators, moved_by, travel_of
+from eisa.importing.fingers import drivers, hand_actuators, transmission, travel_of
 from eisa.importing.skeleton import HINGE, Mimic, Skeleton, frame_of, mimics_of, snapped
 from eisa.model.drives import force_limit
 from eisa.model.jaws import between_pads, lineage, solid_points
@@ -95,11 +95,7 @@ def _closing_work_j(skeleton: Skeleton, spec: mujoco.MjSpec, travel: dict[int, f
     """What the hand's motors can do over their travel. Over the gap's travel, that is the force at each pad."""
     model, work_j = skeleton.model, 0.0
     for actuator in hand_actuators(skeleton):
-        moved, gear = moved_by(model, actuator), abs(model.actuator_gear[actuator, 0])
-        weights = np.ones(1)
-        if int(model.actuator_trntype[actuator]) == int(mujoco.mjtTrn.mjTRN_TENDON):
-            weights = model.wrap_prm[model.tendon_adr[model.actuator_trnid[actuator, 0]] :][: len(moved)]
-        stroke = gear * sum(abs(weight) * travel[joint] for joint, weight in zip(moved, weights, strict=True))
+        stroke = sum(abs(weight) * travel.get(joint, 0) for joint, weight in transmission(model, actuator).items())
         work_j += force_limit(spec.actuator(model.actuator(actuator).name)) * stroke
     # A joint's own limit, as in a URDF, is usually a peak, so half of it is taken.
     by_joints_j = max(np.abs(model.jnt_actfrcrange[joint]).max() * each for joint, each in travel.items()) / 2
@@ -179,12 +175,16 @@ def _finger(model: mujoco.MjModel, tip: int, clouds: dict[int, Array], z: Array)
 
 
 def _approach(skeleton: Skeleton, palm: int, clouds: list[dict[int, Array]]) -> Array:
-    """From the palm toward the fingers."""
+    """From the palm toward the fingers: along the last joint's axis, if they lie that way."""
     welds = skeleton.model.body_weldid
     fingers = [points for each in clouds for body, points in each.items() if welds[body] != skeleton.wrist]
     reach = np.mean([(points.min(axis=0) + points.max(axis=0)) / 2 for points in fingers], axis=0)
     axis = skeleton.data.xaxis[skeleton.carriers[-1]] @ skeleton.pose(palm).rotation
-    return snapped(axis * (axis @ reach) if abs(axis @ reach) > 0.7 * norm(reach) else reach)
+    from_wrist = reach - skeleton.pose(palm).inverse().apply(skeleton.data.xanchor[skeleton.carriers[-1]])
+    for lever, least_cosine in ((from_wrist, 0.95), (reach, 0.7)):  # a palm's origin may lie between its fingers
+        if abs(axis @ lever) > least_cosine * norm(lever):
+            return snapped(axis * (axis @ lever))
+    return snapped(reach)
 
 
 def _tip(points: Array, z: Array) -> Array:

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from eisa.geometry.transform import UP, Array, Transform, cross, norm, rotation_about
-from eisa.importing.skeleton import HINGE, Skeleton, snapped
+from eisa.geometry.transform import UP, Array, Transform, norm, rotation_about
+from eisa.importing.skeleton import HINGE, Skeleton, snapped, turn_onto_z
 from eisa.model.jaws import lineage, solid_points
 
 UPRIGHT = 0.7  # the least cosine between the first joint's axis and the vertical
@@ -38,7 +38,7 @@ def _stood_up(skeleton: Skeleton) -> tuple[Transform, str] | None:
         rise = np.mean([data.xanchor[skeleton.arm[1]], data.xipos[link]], axis=0) - _middle(base)
         axis = data.xaxis[first] * math.copysign(1, rise @ data.xaxis[first])
         up = axis if axis @ UP < UPRIGHT and rise @ axis > OFF_GROUND_M else UP
-    rotation = _turn_to_vertical(up)
+    rotation = turn_onto_z(up)
     foot = np.append((rotation @ anchor)[:2], (base @ rotation[2]).min())
     if up is not UP:
         return Transform(-foot, rotation), f"stood up, since its first joint lies along {_direction(up)}"
@@ -49,12 +49,6 @@ def _stood_up(skeleton: Skeleton) -> tuple[Transform, str] | None:
 
 def _middle(points: Array) -> Array:
     return np.asarray((points.min(axis=0) + points.max(axis=0)) / 2)
-
-
-def _turn_to_vertical(direction: Array) -> Array:
-    pivot = cross(direction, UP)
-    angle_rad = math.atan2(norm(pivot), direction @ UP)
-    return rotation_about(pivot if norm(pivot) > 1e-6 else np.array([1.0, 0, 0]), angle_rad)
 
 
 def _direction(axis: Array) -> str:

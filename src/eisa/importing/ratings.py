@@ -71,24 +71,21 @@ class AreaSearch:
     def _home(self, position: Array) -> Array | None:
         """Of the postures with the tool pointing down there, the one with the elbow high and the joints mid-range."""
         arm, random, found = self.arm, np.random.default_rng(0), []
-        if norm(position - arm.shoulder) > arm.levers_m[0] and self._all_hinges:
-            return None
         arm.home = middle = (arm.lower + arm.upper) / 2
+        targets = [Transform(position, rotation_about(UP, turn * math.pi / 2) @ DOWN) for turn in range(4)]
+        loose = arm.swivelling(math.pi)
+        if not any(miss < EXACT for target in targets for _, miss in loose.attempts(target, middle)):
+            return None  # which takes a tenth of the time of the search below
         span = np.minimum(arm.upper - middle, math.pi)
-        for solver in (arm, arm.swivelling(math.pi))[: 1 + arm.lax]:  # with no wrist roll, it cannot choose its yaw
+        for solver in (arm, loose)[: 1 + arm.lax]:  # with no wrist roll, it cannot choose its yaw
             for index in range(STARTS):
-                target = Transform(position, rotation_about(UP, index * math.pi / 2) @ DOWN)
                 seed = middle + span * random.uniform(-1, 1, len(middle)) * (index + 1) / STARTS
-                joints, miss = solver.solve(target, seed)
+                joints, miss = solver.solve(targets[index % 4], seed)
                 if miss < EXACT and self._is_clear(joints):
                     found.append((self._awkwardness(joints, position[0]), index, joints))
             if found:
                 return min(found)[2]
         return None
-
-    @property
-    def _all_hinges(self) -> bool:
-        return bool((self._rig.model.jnt_type[self._limb.joints] == int(mujoco.mjtJoint.mjJNT_HINGE)).all())
 
     def off_middle(self, joints: Array) -> Array:
         """Each joint's share of the way from the middle of its range to an end."""

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 import mujoco
 import numpy as np
 
-from eisa.geometry.transform import Array, Transform, cross, norm
+from eisa.geometry.transform import UP, Array, Transform, cross, norm, rotation_about
 from eisa.model.jaws import lineage, solid_points
 
 HINGE, SLIDE = int(mujoco.mjtJoint.mjJNT_HINGE), int(mujoco.mjtJoint.mjJNT_SLIDE)
@@ -125,6 +125,13 @@ class Skeleton:
 
 def frame_of(y: Array, z: Array) -> Array:
     return np.column_stack([cross(y, z), y, z])
+
+
+def turn_onto_z(direction: Array) -> Array:
+    """The least rotation that does so."""
+    pivot = cross(direction, UP)
+    angle_rad = math.atan2(norm(pivot), direction @ UP)
+    return rotation_about(pivot if norm(pivot) > 1e-6 else np.array([1.0, 0, 0]), angle_rad)
 
 
 def snapped(direction: Array) -> Array:

@@ -7,8 +7,9 @@ from pathlib import Path
 import mujoco
 import numpy as np
 
+from eisa.geometry.transform import Array, Transform
 from eisa.importing.sheet import SIMULATION, Sheet, placed
-from eisa.importing.skeleton import HINGE, Skeleton
+from eisa.importing.skeleton import HINGE, Skeleton, turn_onto_z
 from eisa.model.files import ParsedModel, attach, load_geometry, parse_model
 from eisa.model.jaws import lineage, solid_points
 from eisa.model.joints import change_joints, fix_locked_joints
@@ -138,14 +139,24 @@ def _attach_gripper(found: Survey, gripper: ModelFile | None, folder: Path) -> N
     attachment: dict[str, object] = {}
     sheet.simulation["attachments"] = [attachment]
     hand = _read(sheet, gripper or USUAL_GRIPPER, folder, attachment, (*where, "model"))
-    attachment |= {"prefix": PREFIX, "body": body, **placed(pose)}
     sheet.guesses[*where, "body"] = "the flange" + ("" if declared else ", taken as the end of the last link")
     if not gripper:
         sheet.guesses[*where, "model"] = "the model has no gripper, so this is a Robotiq 2F-85; --gripper gives another"
-    if not _compile(sheet, hand, PREFIX).njnt:
+    if not (model := _compile(sheet, hand, PREFIX)).njnt:
         raise ValueError(f"{(gripper or USUAL_GRIPPER).path} has no joint, so it is no gripper")
+    pose = pose @ Transform(np.zeros(3), turn_onto_z(_finger_direction(model)))
+    attachment |= {"prefix": PREFIX, "body": body, **placed(pose)}
     fingers = [PREFIX + joint.name for joint in hand.spec.joints]
     socket = found.spec.body(body).add_site(pos=pose.position, quat=pose.quaternion_wxyz)
     attach(found.spec, hand.spec, PREFIX, site=socket)
     found.skeleton = Skeleton.named(found.spec.compile(), bare.names(bare.arm), fingers, bare.names(bare.spare))
     found.has_force_sensor |= hand.has_force_sensor
+
+
+def _finger_direction(gripper: mujoco.MjModel) -> Array:
+    """The axis of a gripper's own frame along which its fingers lie. It is usually z."""
+    mujoco.mj_kinematics(gripper, data := mujoco.MjData(gripper))
+    points = np.vstack([data.xanchor, *(solid_points(gripper, data, body) for body in gripper.jnt_bodyid)])
+    middle = (points.min(axis=0) + points.max(axis=0)) / 2
+    axis = np.abs(middle).argmax()
+    return np.asarray(np.eye(3)[axis] * math.copysign(1, middle[axis]))

@@ -8,8 +8,9 @@ from xml.etree import ElementTree
 
 import mujoco
 
+from eisa.meshes import load_meshes
 from eisa.model.physics import set_physics
-from eisa.model.urdf import load_meshes, read_urdf
+from eisa.model.urdf import hold_solids_in_memory, read_urdf
 from eisa.robots.body import ModelFile
 from eisa.scene.mjcf import MAX_BYTES
 from eisa.scene.solidity import is_solid
@@ -20,6 +21,7 @@ class ParsedModel:
     """A model whose meshes have yet to be read. `speed_limits` are by joint, and only a URDF states them."""
 
     spec: mujoco.MjSpec
+    folder: Path
     is_urdf: bool
     has_force_sensor: bool
     speed_limits: dict[str, float]
@@ -30,18 +32,19 @@ def parse_model(source: ModelFile, folder: Path) -> ParsedModel:
     file = source.locate(folder)
     root = _xml(file)
     is_urdf = root.tag == "robot"
-    spec, speed_limits = read_urdf(root, file) if is_urdf else (mujoco.MjSpec.from_file(str(file)), {})
+    spec, speed_limits = read_urdf(root, file) if is_urdf else (_read_mjcf(root, file), {})
     has_force_sensor = any(sensor.type == mujoco.mjtSensor.mjSENS_FORCE for sensor in spec.sensors)
     for element in (*spec.keys, *spec.lights, *spec.sensors, *spec.worldbody.geoms):
         spec.delete(element)
     for kind, elements in (("body", spec.bodies[1:]), ("joint", spec.joints), ("actuator", spec.actuators)):
         for index, element in enumerate(elements):
             element.name = element.name or f"{kind}_{index}"
+    _reset_options(spec)
     if source.radians:
         spec.compiler.degree = False
     if source.root:
         _keep_only(spec, source.root)
-    return ParsedModel(spec, is_urdf, has_force_sensor, speed_limits)
+    return ParsedModel(spec, file.parent, is_urdf, has_force_sensor, speed_limits)
 
 
 def load_geometry(model: ParsedModel, *, visuals: bool, solid_visuals: Container[str] = ()) -> None:
@@ -61,8 +64,9 @@ def load_geometry(model: ParsedModel, *, visuals: bool, solid_visuals: Container
     for mesh in spec.meshes:
         if (mesh.name or Path(mesh.file).stem) not in used:
             spec.delete(mesh)
+    load_meshes(spec, model.folder, own_materials=model.is_urdf)
     if model.is_urdf:
-        load_meshes(spec)
+        hold_solids_in_memory(spec)
 
 
 def attach(parent: mujoco.MjSpec, child: mujoco.MjSpec, prefix: str, **where: Any) -> None:
@@ -84,6 +88,35 @@ def _xml(file: Path) -> ElementTree.Element:
     if root.tag == "mujocoinclude":
         raise ValueError("this is a part of a model; give a file that includes it")
     return root
+
+
+def _read_mjcf(root: ElementTree.Element, file: Path) -> mujoco.MjSpec:
+    """Passes over two slips that tools which merge MJCF files forgive, and that change nothing of the robot.
+
+    Of two assets with one name the first counts, and a `<default>` has no attribute but its class.
+    """
+    seen, mended = set(), False
+    for assets in root.iter("asset"):
+        for asset in list(assets):
+            key = asset.tag, asset.get("name")
+            if asset.get("name") and key in seen:
+                assets.remove(asset)
+                mended = True
+            seen.add(key)
+    for default in root.iter("default"):
+        for attribute in default.attrib.keys() - {"class"}:
+            del default.attrib[attribute]
+            mended = True
+    path = str(file.absolute())
+    return mujoco.MjSpec.from_file(path, include={path: ElementTree.tostring(root)} if mended else {})
+
+
+def _reset_options(spec: mujoco.MjSpec) -> None:
+    """Gravity, the air and the solver are the scene's affair, not the robot's."""
+    default = mujoco.MjSpec()
+    for name, member in vars(type(spec.option)).items():
+        if isinstance(member, property) and member.fset:
+            setattr(spec.option, name, getattr(default.option, name))
 
 
 def _keep_only(spec: mujoco.MjSpec, root: str) -> None:

@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from scipy.spatial import ConvexHull, QhullError
 
 from eisa.geometry.transform import Array, Transform
+from eisa.meshes import COLLISION_GROUP
+from eisa.meshes.visuals import add_mesh
 from eisa.scene.solidity import is_solid
 
 SLICE_M = 0.006
@@ -18,7 +20,6 @@ MERGED_SWELLING = 1.03  # two slices become one if their hull is no larger than 
 MOST_VERTICES = 64
 MESH = int(mujoco.mjtGeom.mjGEOM_MESH)
 CONTACT_SETTINGS = ("contype", "conaffinity", "condim", "friction", "solref", "solimp", "margin", "gap")
-HIDDEN_GROUP = 3
 
 
 def simplify_solids(spec: mujoco.MjSpec, jaws: Container[str]) -> None:
@@ -121,13 +122,13 @@ def _fixed_to(body: mujoco.MjsBody) -> Iterator[mujoco.MjsBody]:
 
 
 def _add_hull(spec: mujoco.MjSpec, body: mujoco.MjsBody, like: mujoco.MjsGeom, points: Array) -> None:
-    mesh = spec.add_mesh(name=f"{body.name}_hull{len(spec.meshes)}", uservert=_corners(points), scale=np.ones(3))
+    mesh = add_mesh(spec, f"{body.name}_hull{len(spec.meshes)}", _corners(points))
     _add_solid(body, like, type=mujoco.mjtGeom.mjGEOM_MESH, meshname=mesh.name, pos=np.zeros(3), quat=[1, 0, 0, 0])
 
 
 def _add_solid(body: mujoco.MjsBody, like: mujoco.MjsGeom, **shape: Any) -> None:
     """It collides as `like` did, which keeps the mass and the looks."""
-    body.add_geom(mass=0, group=HIDDEN_GROUP, **shape, **{key: getattr(like, key) for key in CONTACT_SETTINGS})
+    body.add_geom(mass=0, group=COLLISION_GROUP, **shape, **{key: getattr(like, key) for key in CONTACT_SETTINGS})
 
 
 def _corners(points: Array) -> Array:

@@ -1,4 +1,4 @@
-"""Reads a robot's URDF with every link and frame that it has, and with its meshes in memory."""
+"""Reads a robot's URDF with every link and frame that it has."""
 
 import math
 from pathlib import Path
@@ -6,17 +6,16 @@ from xml.etree import ElementTree
 
 import mujoco
 import numpy as np
-import trimesh
 
+from eisa.meshes import COLLISION_GROUP, mesh_surface, resolve_asset
 from eisa.model.joints import add_lock
-from eisa.scene.mjcf import out_of_package
 from eisa.scene.solidity import is_solid
 
 LEAST_MASS_KG, LEAST_INERTIA_KG_M2 = 1e-4, 1e-9  # MuJoCo moves no link without them
 
 
 def read_urdf(robot: ElementTree.Element, file: Path) -> tuple[mujoco.MjSpec, dict[str, float]]:
-    """The model, whose meshes `load_meshes` is to read, and each joint's speed limit. Raises `ValueError`."""
+    """The model, whose meshes have yet to be read, and each joint's speed limit. Raises `ValueError`."""
     for extension in robot.findall("mujoco"):
         robot.remove(extension)
     options = {"fusestatic": "false", "discardvisual": "false", "balanceinertia": "true", "strippath": "false"}
@@ -36,15 +35,16 @@ def read_urdf(robot: ElementTree.Element, file: Path) -> tuple[mujoco.MjSpec, di
     return spec, {name: float(limit.get("velocity", 0)) for name, limit in limits.items() if limit is not None}
 
 
-def load_meshes(spec: mujoco.MjSpec) -> None:
-    for mesh in spec.meshes:
-        surface = _surface(Path(mesh.file))
-        mesh.uservert, mesh.userface = (surface.vertices * mesh.scale).ravel(), surface.faces.ravel()
-        mesh.file, mesh.scale, mesh.inertia = "", np.ones(3), mujoco.mjtMeshInertia.mjMESH_INERTIA_CONVEX
-    for body in spec.bodies:
-        if not all(map(is_solid, body.geoms)):
-            for geom in filter(is_solid, body.geoms):
-                geom.group = 3
+def hold_solids_in_memory(spec: mujoco.MjSpec) -> None:
+    """So that they can be cut down. They are hidden on each link that has visuals too."""
+    for geom in filter(is_solid, spec.geoms):
+        if not all(map(is_solid, geom.parent.geoms)):
+            geom.group = COLLISION_GROUP
+        if geom.meshname:
+            mesh = spec.mesh(geom.meshname)
+            surface = mesh_surface(mesh)
+            mesh.uservert, mesh.userface = (surface.vertices * mesh.scale).ravel(), surface.faces.ravel()
+            mesh.file, mesh.scale, mesh.inertia = "", np.ones(3), mujoco.mjtMeshInertia.mjMESH_INERTIA_CONVEX
 
 
 def _settle_range(joint: ElementTree.Element) -> float | None:
@@ -81,23 +81,11 @@ def _mesh_files(robot: ElementTree.Element, file: Path) -> dict[str, Path]:
             if (mesh := part.find("geometry/mesh")) is None:
                 continue
             name = mesh.get("filename", "")
-            path = file.parent / out_of_package(name, file).removeprefix("file://")
-            if path.is_file():
-                files[key := f"mesh{len(files)}.stl"] = path
+            try:
+                files[key := f"mesh{len(files)}.stl"] = resolve_asset(name, file.parent)
                 mesh.set("filename", key)
-            elif part.tag == "visual":
+            except ValueError as error:
+                if part.tag == "collision":
+                    raise ValueError(f"the mesh {name!r} of {link.get('name')!r} {error}") from None
                 link.remove(part)
-            else:
-                raise ValueError(f"the mesh {name!r} of {link.get('name')!r} is not in or above {file.parent}")
     return files
-
-
-def _surface(file: Path) -> trimesh.Trimesh:
-    """Through trimesh, since MuJoCo reads neither Collada nor STL as text."""
-    try:
-        surface = trimesh.load_mesh(file, skip_materials=True)
-    except Exception as error:  # its parsers raise whatever their input leads them to
-        raise ValueError(f"the mesh {file} cannot be read ({error}); export it again as STL") from None
-    if len(surface.vertices) < 4:
-        raise ValueError(f"the mesh {file} is empty; export it again")
-    return surface
