@@ -58,12 +58,12 @@ def test_the_mount_site_is_found_in_the_world_frame(mjcf):
     assert scene.mount.apply(np.array([1.0, 0, 0])) == pytest.approx([0, 1.2, 1])
 
 
-def test_keyframes_and_idle_motors_are_listed_and_change_nothing(mjcf):
-    rest = '<actuator><motor name="m" joint="hinge"/></actuator><keyframe><key name="ajar" qpos="1"/></keyframe>'
+def test_idle_motors_are_listed_and_change_nothing(mjcf):
+    rest = '<actuator><motor name="m" joint="hinge"/></actuator>'
     scene = mjcf(DOOR, rest)
     assert scene.manifest.by_id["door"].joints[0].limits == pytest.approx((0, math.pi / 2))
     assert scene.initial_joint_positions == {"hinge": 0}
-    assert [each.split(":")[0] for each in scene.unused] == ["keyframe 'ajar'", "actuator 'm'"]
+    assert [each.split(":")[0] for each in scene.unused] == ["actuator 'm'"]
 
 
 @pytest.mark.parametrize("name", ["scene.xml", "scene.mjcf", "SCENE.XML"])
@@ -93,6 +93,9 @@ def test_a_dense_mesh_gets_a_small_hull_and_keeps_its_mass(mjcf, tmp_path):
         (BALL + BALL, "", 3, "repeated name 'ball'"),
         ('<body name="robot/arm"/>', "", None, "kept for the robot"),
         (BALL, '<option gravity="0 0 -1.6"/>', None, "gravity is 0 0 -1.6"),
+        (BALL, '<option viscosity="0.5"/>', None, "viscosity is 0.5"),
+        (BALL, '<option density="1000"/>', None, "density is 1000"),
+        (BALL, '<option density="1.2" wind="5 0 0"/>', None, "wind"),
         (BALL, '<compiler settotalmass="1"/>', None, "settotalmass"),
         (BALL.replace("pos=", 'gravcomp="1" pos='), "", None, "gravcomp"),
         ('<body name="b"><joint type="ball"/><geom size="1"/></body>', "", None, "ball joint"),

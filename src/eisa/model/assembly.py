@@ -17,6 +17,7 @@ from eisa.model.robot_spec import robot_spec, tcp_name
 from eisa.model.rolling import Base
 from eisa.robots import Manipulator, Robot
 from eisa.scene import Scene, owner_of_geoms
+from eisa.scene.contacts import let_robot_touch
 from eisa.scene.entities import ROBOT_PREFIX
 from eisa.scene.shapes import PLANE
 
@@ -173,9 +174,10 @@ def assemble(scene: Scene, robot: Robot, *, visuals: bool = False) -> Assembly:
         floor_m = max((geom.pos[2] for geom in scene.spec.worldbody.geoms if int(geom.type) == PLANE), default=0)
         mount = Transform(np.array([*mount.position[:2], floor_m]), mount.rotation)
     spec = scene.spec.copy()
+    let_robot_touch(spec, robot_copy := rig.spec.copy())
     attach(
         spec,
-        rig.spec.copy(),
+        robot_copy,
         ROBOT_PREFIX,
         frame=spec.worldbody.add_frame(pos=mount.position, quat=mount.quaternion_wxyz),
     )

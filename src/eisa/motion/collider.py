@@ -17,6 +17,12 @@ ROBOT, SCENE = 1, 2
 SELF_CLEARANCE_M = 0.004
 
 
+def _drop_explicit_pairs(model: mujoco.MjModel) -> None:
+    """They skip the masks by which a plan chooses what to check, so each becomes a pair that is never near."""
+    model.pair_geom1[:] = model.pair_geom2[:] = model.pair_signature[:] = model.pair_gap[:] = 0
+    model.pair_margin[:] = -mujoco.mjMAXVAL
+
+
 class Collider:
     """`owners` numbers the entities and robot bodies, and `user` is whoever last set it up."""
 
@@ -25,6 +31,7 @@ class Collider:
         self.model = model = copy.copy(assembly.model)
         model.opt.disableflags |= int(mujoco.mjtDisableBit.mjDSBL_MULTICCD)
         model.geom_gap[:] = 0
+        _drop_explicit_pairs(model)
         self.data = mujoco.MjData(model)
         self.names = sorted(set(assembly.owners))
         self.owners = {name: index for index, name in enumerate(self.names)}

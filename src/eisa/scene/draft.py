@@ -1,8 +1,10 @@
 """A scene as a reader leaves it, and MuJoCo's complaints about it as input errors."""
 
+import logging
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 
 import mujoco
@@ -36,11 +38,15 @@ def compile_spec(spec: mujoco.MjSpec, file: Path) -> tuple[mujoco.MjModel, mujoc
 
 @dataclass
 class Draft:
+    """`notes` are what the user should hear of how the file was taken. `controls` are those of its start keyframe."""
+
     spec: mujoco.MjSpec
     file: Path
     scene_id: str
     unused: list[str] = field(default_factory=list)
     joint_positions: dict[str, float] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    controls: dict[str, float] = field(default_factory=dict)
     mount: Transform | None = None
     work_area: Transform | None = None
 
@@ -48,7 +54,20 @@ class Draft:
         return compile_spec(self.spec, self.file)
 
     def move(self, poses: Mapping[str, Transform]) -> None:
-        """Gives bodies a new start in their parents' frames."""
+        """Gives bodies a new start in their parent bodies' frames."""
         for name, pose in poses.items():
             body = self.spec.body(name)
             body.pos, body.quat = pose.position, pose.quaternion_wxyz
+            body.alt.type = mujoco.mjtOrientation.mjORIENTATION_QUAT
+            if body.frame is not None:
+                body.set_frame(body.parent.add_frame())
+
+    def announce_notes(self) -> None:
+        for note in self.notes:
+            _announce(self.file, note)
+
+
+@lru_cache(maxsize=1024)
+def _announce(file: Path, note: str) -> None:
+    """Once in a process, though a scene is loaded for each episode."""
+    logging.getLogger("eisa.scene").warning("%s: %s", file.name, note)

@@ -7,14 +7,17 @@ import mujoco
 
 from eisa.geometry.transform import Transform
 from eisa.isa.world import Manifest
+from eisa.scene.contacts import make_touchable
 from eisa.scene.draft import Draft, compile_spec
 from eisa.scene.entities import describe, name_entities
 from eisa.scene.env import read_env
 from eisa.scene.ground import add_ground, ground_height_m
 from eisa.scene.heights import height_ranges
+from eisa.scene.keyframes import refuse_start_outside_limits, start_from_keyframe
 from eisa.scene.mjcf import read_mjcf
 from eisa.scene.regions import MOUNT_SITE
 from eisa.scene.support import refuse_unsupported
+from eisa.scene.unused import set_aside
 
 ENV_SUFFIXES = (".yaml", ".yml", ".json")
 GROUND_DEPTH_M = 0.75
@@ -45,13 +48,21 @@ class Scene:
 def load_scene(path: Path, seed: int = 0) -> Scene:
     """Reads `env.yaml` if the name ends in .yaml, .yml or .json, and otherwise MJCF, which has no use for the seed."""
     file = Path(path)
-    return _finish(read_env(file, seed) if file.suffix.lower() in ENV_SUFFIXES else read_mjcf(file))
+    if file.suffix.lower() in ENV_SUFFIXES:
+        return _finish(read_env(file, seed))
+    draft = read_mjcf(file)
+    start_from_keyframe(draft)
+    set_aside(draft)
+    return _finish(draft)
 
 
 def _finish(draft: Draft) -> Scene:
+    make_touchable(draft)
     name_entities(draft.spec)
     model, data = draft.compile()
     refuse_unsupported(draft, model)
+    refuse_start_outside_limits(draft, model)
+    draft.announce_notes()
     if ground_height_m(model, data) is None:
         lows, _ = height_ranges(model, data)
         add_ground(draft.spec, min(lows.tolist(), default=0) - GROUND_DEPTH_M)

@@ -12,6 +12,7 @@ from eisa.scene.shapes import KINDS
 from eisa.scene.solidity import solid_geoms
 
 GRAVITY_M_S2 = (9.7, 10.0)
+MAX_FLUID = {"density": 2.0, "viscosity": 0.001}  # air has 1.2 kg/m3 and 0.00002 Pa s
 FINITE = (
     *("body_pos", "body_quat", "body_mass", "body_ipos", "jnt_axis", "jnt_range", "site_pos", "site_quat"),
     *("geom_pos", "geom_quat", "geom_size", "geom_friction", "geom_rgba", "mat_rgba"),
@@ -36,6 +37,7 @@ def _faults(spec: mujoco.MjSpec, model: mujoco.MjModel) -> Iterator[str]:
     if x or y or not GRAVITY_M_S2[0] <= -z <= GRAVITY_M_S2[1]:
         low, high = GRAVITY_M_S2
         yield f"gravity is {x:g} {y:g} {z:g}, and must be {low:g} to {high:g} m/s2 along -z; remove the option"
+    yield from _fluid_faults(model.opt)
     for flex in spec.flexes:
         yield f"the flex {flex.name!r} is deformable, and only rigid bodies are supported; use geoms"
     for body in np.flatnonzero(model.body_gravcomp):
@@ -47,3 +49,12 @@ def _faults(spec: mujoco.MjSpec, model: mujoco.MjModel) -> Iterator[str]:
             kind = mujoco.mjtGeom(model.geom_type[geom]).name.removeprefix("mjGEOM_").lower()
             name = model.geom(geom).name or model.body(model.geom_bodyid[geom]).name
             yield f"{name!r} has a geom of type {kind}, which is not supported; use primitives or meshes"
+
+
+def _fluid_faults(option: mujoco.MjOption) -> Iterator[str]:
+    """Still air stays in force. Any other medium would drag on the robot and its load, which no plan allows for."""
+    for key, most in MAX_FLUID.items():
+        if not 0 <= getattr(option, key) <= most:
+            yield f"the option {key} is {getattr(option, key):g}, and must be 0 to {most:g}, as in air; remove it"
+    if option.wind.any() and (option.density or option.viscosity):
+        yield "the option wind is set, and only still air is supported; remove it"

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from eisa.isa.base import Flag, Fraction, Id, Integer, Model, Number
 from eisa.scene.env.settings import Coordinate, Extent, Extents, Foreign, Mass, Placed, Tuning, only
@@ -103,6 +103,7 @@ class Item(Placed):
     attrs: Attrs = Attrs()
     color: Annotated[tuple[Fraction, ...], Field(min_length=3, max_length=4)] | None = None  # RGB or RGBA
     person: Flag = False
+    body_scale: Extents = (1, 1, 1)
 
     @property
     def rgba(self) -> tuple[float, ...] | None:
@@ -112,7 +113,6 @@ class Item(Placed):
 class Rigid(Item):
     shape: Shape
     body_type: Literal["dynamic", "kinematic", "static", "marker"] = "dynamic"
-    body_scale: Extents = (1, 1, 1)
 
 
 class Background(Rigid):
@@ -136,3 +136,10 @@ class Articulation(Item):
     root_props: RootProps = RootProps()
     joint_drive_props: DriveProps = DriveProps()
     asset_physics_mode: Foreign = None
+
+    @field_validator("body_scale")
+    @classmethod
+    def _uniform(cls, scale: tuple[float, float, float]) -> tuple[float, float, float]:
+        if len(set(scale)) > 1:
+            raise ValueError("a part can only be scaled as a whole; give three equal factors")
+        return scale

@@ -7,14 +7,17 @@ import mujoco
 import numpy as np
 
 from eisa.isa.errors import Code
+from eisa.scene.contacts import make_touchable
 from eisa.scene.draft import Draft, compile_spec
 from eisa.scene.entities import FREE, fresh_name
 from eisa.scene.env.objects import Articulation
 from eisa.scene.env.schema import Environment
 from eisa.scene.env.variety import Variety
+from eisa.scene.keyframes import start_from_keyframe
 from eisa.scene.mjcf import read_mjcf
 from eisa.scene.shapes import PLANE
 from eisa.scene.solidity import is_solid, solid_geoms
+from eisa.scene.unused import set_aside
 
 SUFFIXES = (".xml", ".mjcf", ".urdf")
 
@@ -26,6 +29,8 @@ def add_part(env: Environment, item: Articulation, draft: Draft, body: mujoco.Mj
         cause = f"{file.name} is none of {', '.join(SUFFIXES)}; convert it, or list a mesh under rigid_object"
         raise env.error(item.uid, ("fpath",), cause, Code.FEATURE)
     part = read_mjcf(file)
+    start_from_keyframe(part, poses=False)  # where it stands is for `env.yaml` to say
+    set_aside(part)
     spec, loose = part.spec, [joint for joint in part.spec.joints if int(joint.type) == FREE]
     if len(loose) > 1:
         raise env.error(item.uid, ("fpath",), f"{file.name} holds {len(loose)} free bodies; give each its own file")
@@ -37,18 +42,20 @@ def add_part(env: Environment, item: Articulation, draft: Draft, body: mujoco.Mj
     joint_names = {joint.name for joint in spec.joints}
     for joint in spec.joints:
         joint.name = joint.name or fresh_name(f"{item.uid}_joint", joint_names)
+    make_touchable(part)
     _restyle(env, item, part)
     try:
-        variety.apply(item.uid, part)
+        variety.apply(item.uid, part, item.body_scale[0])
     except ValueError as error:
         raise env.error(item.uid, ("fpath",), f"{item.uid!r} {error}") from None
-    positions = _set_joints(env, item, part)
+    positions = part.joint_positions | _set_joints(env, item, part)
     if not any(map(is_solid, spec.worldbody.geoms)):  # or MuJoCo puts the massless body's centre anywhere
         model, data = compile_spec(spec.copy(), file)
         body.ipos = np.average(data.xipos, axis=0, weights=model.body_mass + 1e-12)
     names = _attach(draft.spec, spec, body)
     draft.joint_positions |= {names[name]: each for name, each in positions.items()}
     draft.unused += [f"{file.name}: {each}" for each in part.unused]
+    draft.notes += [f"{file.name}: {each}" for each in part.notes]
 
 
 def _attach(scene: mujoco.MjSpec, part: mujoco.MjSpec, body: mujoco.MjsBody) -> dict[str, str]:

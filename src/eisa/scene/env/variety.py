@@ -22,10 +22,13 @@ class Variety:
     resistances: Mapping[str, float] = field(default_factory=dict)
     shapes: Mapping[str, Shape] = field(default_factory=dict)
 
-    def apply(self, uid: str, part: Draft) -> None:
+    def apply(self, uid: str, part: Draft, body_scale: float) -> None:
         """Raises `ValueError` for what the part cannot take."""
+        if body_scale != 1:
+            _resize(part, np.full(3, body_scale))
+            _multiply(part.spec.bodies, ("inertia", "fullinertia"), body_scale**2)  # a mass that is given stays
         if uid in self.scales:
-            _resize(part.spec, self.scales[uid])
+            _resize(part, self.scales[uid])
         if uid in self.masses:
             _reweigh(part, self.masses[uid])
         if (factor := self.resistances.get(uid)) is not None:
@@ -34,17 +37,21 @@ class Variety:
                 joint.frictionloss *= factor
 
 
-def _resize(spec: mujoco.MjSpec, scale: Array) -> None:
+def _resize(part: Draft, scale: Array) -> None:
+    spec = part.spec
     if np.ptp(scale):
         raise ValueError("can only be scaled as a whole; give scale_range as two factors")
     if spec.equalities or spec.tendons:
         raise ValueError("cannot be scaled, since that would change what its equalities or tendons mean")
     factor = float(scale[0])
+    slides = [joint for joint in spec.joints if int(joint.type) == SLIDE]
+    for name in part.joint_positions.keys() & {joint.name for joint in slides}:
+        part.joint_positions[name] *= factor
     lengths = (
         ((*spec.geoms, *spec.sites), ("pos", "size", "fromto")),
         (spec.bodies, ("pos", "ipos")),
         ((*spec.frames, *spec.joints), ("pos",)),
-        ([joint for joint in spec.joints if int(joint.type) == SLIDE], ("range", "ref", "springref")),
+        (slides, ("range", "ref", "springref")),
         (spec.meshes, ("scale",)),
     )
     for elements, keys in lengths:

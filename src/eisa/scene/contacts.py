@@ -1,0 +1,56 @@
+"""Lets the robot touch whatever is solid, whichever collision masks and explicit pairs a scene uses."""
+
+import mujoco
+import numpy as np
+
+from eisa.scene.draft import Draft
+from eisa.scene.entities import FREE
+from eisa.scene.solidity import is_solid
+
+DEFAULT_BIT = 1  # of `contype` and `conaffinity`: MuJoCo's default, and so what robots have
+TOUCH_BIT = 1 << 30  # in the `conaffinity` of solid geoms that lack the default, and the `contype` of what meets them
+SUNK_M = 0.001
+
+
+def make_touchable(draft: Draft) -> None:
+    """Marks each geom that collides with anything, by a mask or a pair, as one that the robot collides with too.
+
+    A loose, rigid object that has only masks of its own, or only pairs, will be carried to things which its author did
+    not list. So it collides with all that is solid, unless it starts sunk into some of that.
+    """
+    spec = draft.spec
+    paired = {name for pair in spec.pairs for name in (pair.geomname1, pair.geomname2)}
+    for geom in spec.geoms:
+        if (is_solid(geom) or geom.name in paired) and not geom.contype & geom.conaffinity & DEFAULT_BIT:
+            geom.conaffinity |= TOUCH_BIT
+    ghosts = [body for body in spec.worldbody.bodies if _is_ghost(body)]
+    if not ghosts:
+        return
+    masks = [(geom, geom.contype) for body in ghosts for geom in _solid_geoms(body)]
+    for geom, _ in masks:
+        geom.contype |= DEFAULT_BIT | TOUCH_BIT
+    model, data = draft.compile()
+    mujoco.mj_collision(model, data)
+    sunk = model.body_rootid[model.geom_bodyid[data.contact.geom[data.contact.dist < -SUNK_M]]]
+    for geom, contype in masks:
+        if np.isin(model.body_rootid[geom.parent.id], sunk):
+            geom.contype = contype
+
+
+def let_robot_touch(scene: mujoco.MjSpec, robot: mujoco.MjSpec) -> None:
+    """Changes the robot's masks so that it meets all that `make_touchable` marked in the scene."""
+    if any(geom.conaffinity & TOUCH_BIT for geom in scene.geoms):
+        for geom in robot.geoms:
+            if (geom.contype | geom.conaffinity) & DEFAULT_BIT:
+                geom.contype |= TOUCH_BIT
+
+
+def _solid_geoms(body: mujoco.MjsBody) -> list[mujoco.MjsGeom]:
+    return [geom for geom in body.find_all("geom") if is_solid(geom)]
+
+
+def _is_ghost(body: mujoco.MjsBody) -> bool:
+    """Whether it is loose and rigid, and passes through geoms with the default masks."""
+    geoms = _solid_geoms(body)
+    rigid_and_loose = [int(joint.type) for joint in body.find_all("joint")] == [FREE]
+    return rigid_and_loose and bool(geoms) and not any((g.contype | g.conaffinity) & DEFAULT_BIT for g in geoms)
