@@ -6,6 +6,7 @@ from eisa.executor.envelope.enforceable import own_limits
 from eisa.executor.judging.judge import RELATIONS, decidable
 from eisa.executor.judging.properties import JOINT, OWN
 from eisa.executor.opcodes import operations
+from eisa.executor.wrench_estimate import senses_of
 from eisa.geometry.frames import BASE
 from eisa.hardware.protocol import DriverInfo
 from eisa.isa.capability import CapabilityProfile, OperationProfile, ResourceProfile, VersionRange
@@ -26,6 +27,7 @@ def capability_profile(robot: Robot, info: DriverInfo) -> CapabilityProfile:
     choices = robot.embodiment.skill_profile.model_dump(
         mode="json", include=set(SkillChoices.model_fields), exclude_none=True
     )
+    senses = senses_of(robot, info)
     extensions = [kind.extension for kind in operations().values() if kind.extension]
     looking = ["OBSERVE"] if "camera" in info.senses and any(each.arm for each in robot.body.cameras.values()) else []
     described = {
@@ -50,10 +52,10 @@ def capability_profile(robot: Robot, info: DriverInfo) -> CapabilityProfile:
             _resource(robot, name) for name in robot.skills.resources if robot.hands.get(name, name) == name
         ),
         frames={"world": WORLD, "base": BASE, "entity": ENTITY + "<id>", "entity_origin": ENTITY_ORIGIN + "<id>"},
-        sensing=tuple(sorted(info.senses)),
+        sensing=tuple(sorted(senses)),
         limits=own_limits(robot, info),
         predicates=tuple(
-            kind.model_fields["type"].default for kind in Condition.__subclasses__() if decidable(kind, info.senses)
+            kind.model_fields["type"].default for kind in Condition.__subclasses__() if decidable(kind, senses)
         ),
         relations=RELATIONS,
         properties=(*OWN, JOINT + "<name>"),

@@ -2,9 +2,12 @@
 
 import numpy as np
 
+from eisa.executor.judging.figures import at_most
 from eisa.executor.run import Run
+from eisa.executor.wrench_estimate import LEAST_LEVER_M, SOURCE, WrenchEstimator
 from eisa.geometry.transform import Array, norm
 from eisa.isa.errors import Code, Failure
+from eisa.isa.events import Evidence
 from eisa.retarget.action import CanonicalAction
 from eisa.retarget.exertion import USABLE
 
@@ -22,6 +25,7 @@ STALLED_S = 0.4
 ON_TARGET = 0.15
 SOFT_GAIN_PER_S = 4.0  # times the metres that a newton bends the arm by, if that gives more than the gain above
 UNLOADED_N = 1.0
+WITHIN_BUDGET = "within(wrench_goal)"
 
 
 class Compliance:
@@ -55,6 +59,8 @@ class Compliance:
         self.torque_nm = abs(float(torque @ self._direction)) if profile.max_torque_nm else 0.0
         effort = max(norm(force) / self._budget_n, self.torque_nm / (profile.max_torque_nm or 1))
         self.peak = max(self.peak, effort)
+        if estimator := run.world.wrench_estimators.get(run.resource):
+            self._account_for(estimator)
         rate = self._rate = float(
             np.clip((USABLE - effort) / (USABLE - SLOWS_AT), 0, min(1, self._rate + RATE_REGAINED))
         )
@@ -85,6 +91,23 @@ class Compliance:
         along_n = self._bearing_n()
         self._give(self._direction * (along_n + UNLOADED_N))
         return along_n < UNLOADED_N
+
+    def _account_for(self, estimator: WrenchEstimator) -> None:
+        """Keeps the highest effort as evidence that names its source. Raises where the joints cannot feel a force."""
+        if (lever_m := estimator.least_lever_m()) < LEAST_LEVER_M:
+            cause = (
+                f"so near a singularity, a force has a lever of {lever_m:.3f} m at the joints, under {LEAST_LEVER_M}"
+            )
+            remedy = "their efforts cannot measure it; move the work nearer, or use a wrist sensor"
+            raise Failure(Code.CONSTRAINT_UNENFORCEABLE, f"{cause}: {remedy}", constraint="wrench_goal")
+        evidence = self._run.evidence
+        earlier = next((each for each in evidence if each.claim == WITHIN_BUDGET), None)
+        if earlier and earlier.measurements[0].value >= self.peak:
+            return
+        figure = at_most("share of the force budget", self.peak, 1)
+        truth = "true" if figure.met else "false"
+        evidence[:] = [each for each in evidence if each is not earlier]
+        evidence.insert(0, Evidence(claim=WITHIN_BUDGET, truth=truth, source=SOURCE, measurements=(figure,)))
 
     def _bearing_n(self) -> float:
         return -float(self._run.world.wrench(self._run.resource)[0] @ self._direction) if self._profile.target_n else 0

@@ -10,6 +10,7 @@ import numpy as np
 
 from eisa.executor.helm import AS_JOINTS
 from eisa.executor.sight import Carried, Sight
+from eisa.executor.wrench_estimate import WrenchEstimator, arms_without_sensor, senses_of
 from eisa.geometry.transform import Array, Transform, cross, turn_between
 from eisa.hardware.base_guard import base_moves
 from eisa.hardware.protocol import (
@@ -19,6 +20,7 @@ from eisa.hardware.protocol import (
     GripState,
     JointState,
     Observation,
+    Wrench,
     as_contact,
     inferable,
 )
@@ -89,7 +91,12 @@ class World:
     def __init__(self, assembly: Assembly, info: DriverInfo, epoch_s: float, seed: int = 0) -> None:
         self.assembly, self.info, self.cell, self.epoch_s = assembly, info, Cell(assembly, seed), epoch_s
         self.sight = Sight(assembly, info.period_s) if "camera" in info.senses else None
-        self.infers_touch = "contact" in inferable(info.senses) - info.senses
+        self.infers_touch = "contact" in inferable(senses_of(assembly.robot, info)) - info.senses
+        self.wrench_estimators = {
+            name: WrenchEstimator(assembly.rig, name, info.period_s)
+            for name in arms_without_sensor(assembly.robot, info)
+            if "joint_effort" in info.senses
+        }
         self.revision, self.stirred_s = 0, -math.inf
         self.grasps: dict[str, Grasp] = {}
         self.aims: dict[str, Aim] = {}
@@ -201,9 +208,17 @@ class World:
         turn = np.array(turn_between(before.poses[entity].rotation, after.poses[entity].rotation))
         return shift / (after.time_s - before.time_s), turn / (after.time_s - before.time_s)
 
+    def hand_wrench(self, resource: str) -> Wrench:
+        """What acts on a hand besides its own weight: by its wrist sensor, or else by its joint efforts."""
+        part = self.assembly.limbs[resource].manipulator.arm_part
+        if (estimator := self.wrench_estimators.get(resource)) is None:
+            return self.now.wrenches[part]
+        states = [self._past(ago).joints[part] for ago in (2, 1, 0)]
+        return estimator.estimate(states, self.gap_m(resource), self.base)
+
     def wrench(self, resource: str) -> tuple[Array, Array]:
         """The force and torque of the world on a hand and its load, less their weight."""
-        force, torque = self.now.wrenches[self.assembly.limbs[resource].manipulator.arm_part]
+        force, torque = self.hand_wrench(resource)
         grasp = self.grasps.get(resource)
         for name, grip in grasp.load.grips.items() if grasp and not grasp.load.jointed else ():
             weight = self.assembly.model.opt.gravity * self.cell.mass_kg([name])

@@ -10,7 +10,7 @@ from eisa.geometry.transform import Array, Transform
 from eisa.hardware.declared import declared_poses
 from eisa.hardware.protocol import Command, Driver, DriverInfo, Fault, JointState, Observation
 from eisa.hardware.record import Record, mocap_poses
-from eisa.hardware.servos import ArmServos, JawDrive, WristSensor
+from eisa.hardware.servos import ArmServos, EffortSensor, JawDrive, WristSensor
 from eisa.hardware.touch import ContactSensor
 from eisa.hardware.wheels import BaseDrive
 from eisa.isa.errors import Code
@@ -68,7 +68,11 @@ class MujocoDriver:
         self._scene_joints = {name: int(model.joint(name).qposadr[0]) for name in joints}
 
         self._mean, self._touch = data.sensordata.copy(), ContactSensor(data, assembly.owners)
-        self._wrists = {part: WristSensor(model, data, limb, self._mean) for part, limb in self._limbs.items()}
+        sensed = {part: limb for part, limb in self._limbs.items() if limb.manipulator.arm.wrist_sensor}
+        self._wrists = {part: WristSensor(model, data, limb, self._mean) for part, limb in sensed.items()}
+        self._mean_efforts = {
+            part: EffortSensor(model, limb, self._mean) for part, limb in self._limbs.items() if part not in sensed
+        }
         self._readings = np.tile(data.sensordata, (STEPS_A_PERIOD, 1))
         self._controls = np.tile(data.ctrl, (STEPS_A_PERIOD, 1))
         # Views and flat indices are made once, since that is most of what it costs to use them.
@@ -87,8 +91,7 @@ class MujocoDriver:
         return Observation(
             time_s=round(self._periods * self.info.period_s, 9),
             joints={
-                part: JointState(self._qpos.take(limb.qpos), self._efforts.take(limb.dofs))
-                for part, limb in self._limbs.items()
+                part: JointState(self._qpos.take(limb.qpos), self._effort(part)) for part, limb in self._limbs.items()
             },
             grips={part: drive.state() for part, (_, drive) in self._jaws.items()},
             poses=self._poses | moving,
@@ -99,6 +102,10 @@ class MujocoDriver:
             wrenches={part: wrist.read() for part, wrist in self._wrists.items()},
             base=self._assembly.base.pose(data) if self._assembly.base else None,
         )
+
+    def _effort(self, part: str) -> Array:
+        sensor = self._mean_efforts.get(part)
+        return sensor.read() if sensor else self._efforts.take(self._limbs[part].dofs)
 
     def apply(self, command: Command) -> None:
         model, data, rows = self._model, self._data, self._controls

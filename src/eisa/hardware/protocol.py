@@ -14,11 +14,13 @@ Sense = Literal[
     "joint_position", "joint_effort", "grip_force", "object_pose", "camera", "contact", "wrist_wrench", "people"
 ]
 STAND_IN_FOR_CONTACT = frozenset({"camera", "grip_force", "wrist_wrench"})
+ESTIMATED_WRENCH = "estimated_wrench"  # in a capability profile, beside a `wrist_wrench` that comes from joint efforts
 
 
 def inferable(senses: Iterable[str]) -> set[str]:
-    """With `contact`, if the others together can tell what holds or bears what."""
-    return {*senses, "contact"} if STAND_IN_FOR_CONTACT.issubset(senses) else set(senses)
+    """With `contact`, if the others together can tell what holds or bears what. An estimated wrench is too coarse."""
+    known = set(senses)
+    return known | {"contact"} if known >= STAND_IN_FOR_CONTACT and ESTIMATED_WRENCH not in known else known
 
 
 class JointCommand(NamedTuple):

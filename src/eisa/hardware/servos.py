@@ -84,6 +84,23 @@ class JawDrive:
         return STIFFNESS_N_PER_M * (aim_m - gap_m) * leverage + idle
 
 
+class EffortSensor:
+    """The mean effort of each joint over a period, for an arm that has no wrist sensor.
+
+    A servo's effort at one instant ripples with the commands, and a wrench estimate would take that for a load.
+    """
+
+    def __init__(self, model: mujoco.MjModel, limb: Limb, readings: Array) -> None:
+        """`readings` is to hold the mean of the model's sensors over each period."""
+        sensors = np.flatnonzero(model.sensor_type == int(mujoco.mjtSensor.mjSENS_JOINTACTFRC))
+        by_dof = np.zeros((model.nsensordata, model.nv))
+        by_dof[model.sensor_adr[sensors], model.jnt_dofadr[model.sensor_objid[sensors]]] = 1
+        self._readings, self._to_joints = readings, limb.fold(by_dof)
+
+    def read(self) -> Array:
+        return np.asarray(self._readings.dot(self._to_joints))
+
+
 class WristSensor:
     """A force and torque sensor between the arm and its hand, with the hand's weight taken off."""
 

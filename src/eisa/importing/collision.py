@@ -21,7 +21,7 @@ GAPS = 8
 
 def concave_links(skeleton: Skeleton, hand: Hand) -> list[str]:
     """Those with a mesh whose hull reaches between the open jaws where the mesh does not. The hand must be open."""
-    model, found = skeleton.model, {}
+    model, found = skeleton.model, []
     tool, settings = skeleton.pose(model.body(hand.palm).id) @ hand.tcp, hand.settings
     across = np.linspace(-1, 1, 21) * settings["opening_m"]  # wide enough for a hand with only one moving jaw
     depths = settings["pad_length_m"] / 2 - np.linspace(0, settings["finger_length_m"], 10)
@@ -33,8 +33,8 @@ def concave_links(skeleton: Skeleton, hand: Hand) -> list[str]:
         points = skeleton.pose(body).inverse().apply(between)
         points = points[_depths_m(vertices_in_body(model, geom), points) > INTRUSION_M]
         if len(points) and np.max([_depths_m(each, points) for each in convex_pieces(model, geom)], axis=0).min() < 0:
-            found[model.body(body).name] = None
-    return list(found)
+            found.append(model.body(body).name)
+    return list(dict.fromkeys(found))
 
 
 def touching_links(rig: Rig) -> list[list[str]]:

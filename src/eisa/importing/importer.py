@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from eisa.documents import Document
+from eisa.documents import Document, Location
 from eisa.geometry.transform import Transform
 from eisa.importing.collision import concave_links, touching_links
 from eisa.importing.fingers import close_linkages
@@ -71,7 +71,7 @@ def _outline(found: Survey) -> None:
     sheet.simulation.update(control_parts={"arm": skeleton.names(skeleton.arm)}, arms={"arm": arm})
     sheet.simulation["working_area_m"], sheet.data["limits"] = [0.5, 0, 0], _limits(0.8)
     _set_hand(sheet, Hand.placeholder(skeleton))
-    unmeasured = [(*ARM, key) for key in ("tcp", "home", *ratings)]
+    unmeasured: list[Location] = [(*ARM, key) for key in ("tcp", "home", *ratings)]
     unmeasured += [(SIMULATION, "working_area_m"), GRIPPER, ("skill_profile", "command_presets", 0, "commands")]
     sheet.guesses |= dict.fromkeys(unmeasured, PLACEHOLDER)
     sheet.guesses[*ARM, "wrist_sensor"] = (

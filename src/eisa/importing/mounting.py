@@ -5,11 +5,13 @@ import math
 import numpy as np
 
 from eisa.geometry.transform import UP, Array, Transform, norm, rotation_about
+from eisa.importing.ratings import LOWEST_JOINT_M
 from eisa.importing.skeleton import HINGE, Skeleton, snapped, turn_onto_z
 from eisa.model.jaws import lineage, solid_points
 
 UPRIGHT = 0.7  # the least cosine between the first joint's axis and the vertical
 OFF_CENTRE_M, OFF_GROUND_M = 0.15, 0.02
+STAND_M = 0.1  # the least height of a shoulder that the model gives no base
 YAWS_RAD = (0, math.pi / 2, -math.pi / 2, math.pi)
 
 
@@ -40,8 +42,14 @@ def _stood_up(skeleton: Skeleton) -> tuple[Transform, str] | None:
         up = axis if axis @ UP < UPRIGHT and rise @ axis > OFF_GROUND_M else UP
     rotation = turn_onto_z(up)
     foot = np.append((rotation @ anchor)[:2], (base @ rotation[2]).min())
+    shoulder_m = (rotation @ data.xanchor[skeleton.carriers[1]])[2]
+    if shoulder_m - foot[2] < LOWEST_JOINT_M:
+        turning = np.vstack([anchor, solid_points(model, data, link)]) @ rotation[2]
+        foot[2] = min(shoulder_m - STAND_M, turning.min() - OFF_GROUND_M)
     if up is not UP:
         return Transform(-foot, rotation), f"stood up, since its first joint lies along {_direction(up)}"
+    if shoulder_m <= LOWEST_JOINT_M:
+        return Transform.of(-foot), "raised, since its shoulder would lie in the table"
     if norm(foot[:2]) > OFF_CENTRE_M or foot[2] > OFF_GROUND_M:
         return Transform.of(-foot * (1, 1, foot[2] > 0)), "its base is brought to the origin"
     return None

@@ -87,7 +87,9 @@ def _read(
 
 def _root_among_others(parsed: ParsedModel) -> str | None:
     """The top body with the most joints. The links of a URDF's `world` are all the robot's, unless they move."""
-    counts = {body.name: len(body.joints) + _joints_below(body) for body in parsed.spec.worldbody.bodies}
+    counts: dict[str, int] = {
+        body.name: len(body.joints) + _joints_below(body) for body in parsed.spec.worldbody.bodies
+    }
     rivals = [name for name, count in counts.items() if count or not parsed.is_urdf]
     if len(rivals) < 2:
         return None

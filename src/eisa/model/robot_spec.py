@@ -1,6 +1,6 @@
 """A robot's model files as one MuJoCo spec, with its drives set up."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import combinations
 from pathlib import Path
 from typing import Any
@@ -109,11 +109,8 @@ def _set_up_arm(robot: Robot, spec: mujoco.MjSpec, part: str) -> None:
     body = _named(robot, spec.bodies, tcp.body, ("simulation", "arms", part, "tcp", "body"))
     quat = Transform.of(quaternion_xyzw=tcp.quaternion_xyzw).quaternion_wxyz
     body.add_site(name=tcp_name(part), pos=tcp.position_m, quat=quat, size=[0.002] * 3, group=4)
-    for kind in (mujoco.mjtSensor.mjSENS_FORCE, mujoco.mjtSensor.mjSENS_TORQUE):
-        spec.add_sensor(
-            name=f"{tcp_name(part)}_{kind.name}", type=kind, objtype=mujoco.mjtObj.mjOBJ_SITE, objname=tcp_name(part)
-        )
     names = robot.body.control_parts[part]
+    _add_sensors(spec, part, names, robot.body.arms[part].wrist_sensor)
     for name, effort in zip(names, robot.body.arms[part].max_joint_effort or [None] * len(names), strict=True):
         delete_tendons(spec, name)
         if (servo := servo_of(spec, joint := spec.joint(name), effort)) is None:
@@ -124,9 +121,22 @@ def _set_up_arm(robot: Robot, spec: mujoco.MjSpec, part: str) -> None:
             stiffen(coupling)
             for actuator in actuators_of(spec, coupling.name1):
                 spec.delete(actuator)
-            spec.joint(coupling.name1).armature = joint.armature
+            mimic = spec.joint(coupling.name1)
+            mimic.armature, mimic.actgravcomp = joint.armature, True
         joint.actgravcomp = True  # the motor bears the weight, within its limit
         joint.actfrcrange, joint.actfrclimited = servo.forcerange, mujoco.mjtLimited.mjLIMITED_TRUE
+
+
+def _add_sensors(spec: mujoco.MjSpec, part: str, joints: Sequence[str], wrist_sensor: bool) -> None:
+    """Of force and torque at the tool point, or else of the effort of each joint and mimic."""
+    if wrist_sensor:
+        for kind in (mujoco.mjtSensor.mjSENS_FORCE, mujoco.mjtSensor.mjSENS_TORQUE):
+            site = tcp_name(part)
+            spec.add_sensor(name=f"{site}_{kind.name}", type=kind, objtype=mujoco.mjtObj.mjOBJ_SITE, objname=site)
+        return
+    for joint in (*joints, *(each.name1 for each in couplings(spec) if each.name2 in joints)):
+        kind = mujoco.mjtSensor.mjSENS_JOINTACTFRC
+        spec.add_sensor(name=f"{joint}_effort", type=kind, objtype=mujoco.mjtObj.mjOBJ_JOINT, objname=joint)
 
 
 def _socket(robot: Robot, spec: mujoco.MjSpec, attachment: Attachment, where: Location) -> mujoco.MjsSite:

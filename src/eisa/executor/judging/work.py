@@ -40,7 +40,7 @@ def note_rubbing(world: World, predicate: Wiped) -> None:
         touched = {each.second for each in world.contacts(world.cell.family(tool))}
         if limb := next((each for each in world.assembly.limbs.values() if each.hand & touched), None):
             weight = world.assembly.model.opt.gravity * world.cell.mass_kg([tool])
-            push_n = float((world.now.wrenches[limb.manipulator.arm_part].force_n - weight) @ normal)
+            push_n = float((world.hand_wrench(limb.manipulator.id).force_n - weight) @ normal)
             note_wipe(world, surface, tool, -np.copysign(1, push_n) * normal, abs(push_n) * (surface in touched))
 
 

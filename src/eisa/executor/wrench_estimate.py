@@ -1,0 +1,84 @@
+"""The wrench on the hand of an arm with no wrist sensor, from its joint efforts and the executor's own model.
+
+What the motors exert beyond the arm's inverse dynamics is the work of the wrench w at the tool point:
+
+    J^T w = M(q) q'' + bias(q, q') + damping and friction - effort
+"""
+
+import copy
+from collections.abc import Sequence
+
+import mujoco
+import numpy as np
+
+from eisa.geometry.transform import Array, Transform
+from eisa.hardware.protocol import ESTIMATED_WRENCH, DriverInfo, JointState, Wrench
+from eisa.model.assembly import Rig
+from eisa.robots import Robot
+
+SOURCE = "joint efforts and the arm's model"
+SLIDING_SPEED = 0.002  # of a joint, from which all of its dry friction opposes the motion
+USUAL_WRENCH = np.array([30, 30, 30, 2, 2, 2])  # N and N m: the prior, which decides what the joints cannot
+NOISE_SHARE = 0.001  # of a joint's effort limit
+LEAST_LEVER_M = 0.02  # with less, a force passes through the joints' bearings and no motor feels it
+
+
+def arms_without_sensor(robot: Robot, info: DriverInfo) -> list[str]:
+    """By resource. A sensor counts if the robot's file and its driver both have it."""
+    sensed = "wrist_wrench" in info.senses
+    return [name for name, each in robot.manipulators.items() if not (sensed and each.arm.wrist_sensor)]
+
+
+def senses_of(robot: Robot, info: DriverInfo) -> frozenset[str]:
+    """The driver's, with the wrench if joint efforts can stand in for a sensor, and then marked as an estimate."""
+    if not arms_without_sensor(robot, info):
+        return frozenset(info.senses)
+    if "joint_effort" in info.senses:
+        return frozenset({*info.senses, "wrist_wrench", ESTIMATED_WRENCH})
+    return frozenset(info.senses - {"wrist_wrench"})
+
+
+class WrenchEstimator:
+    """It takes the base to be still or steady. A joint at rest hides a load of up to its dry friction."""
+
+    def __init__(self, rig: Rig, resource: str, period_s: float) -> None:
+        self._limb, self._period_s = rig.limbs[resource], period_s
+        self._model = model = copy.copy(rig.model)
+        self._data, self._gravity = mujoco.MjData(model), model.opt.gravity.copy()
+        self._spread = self._limb.fold(np.eye(model.nv))  # from its joints to all degrees of freedom
+        self._friction = np.abs(self._spread).T @ model.dof_frictionloss
+        most = np.abs(model.jnt_actfrcrange[self._limb.joints]).max(axis=1)
+        self._variance = np.diag((NOISE_SHARE * most + self._friction / 2) ** 2)
+        self._jacobian, self._forces = np.zeros((6, model.nv)), np.zeros(model.nv)
+
+    def estimate(self, states: Sequence[JointState], gap_m: float, base: Transform) -> Wrench:
+        """From the last three states, the oldest first. It is that of one period ago, in the world's frame."""
+        before, middle, after = states
+        assert middle.effort is not None and after.effort is not None
+        velocity = (after.position - before.position) / (2 * self._period_s)
+        acceleration = (after.position - 2 * middle.position + before.position) / self._period_s**2
+        self._model.opt.gravity = self._gravity @ base.rotation
+        needed = self._inverse_dynamics(middle.position, velocity, acceleration, gap_m)
+        residual = needed - (middle.effort + after.effort) / 2  # the two periods that the acceleration spans
+
+        jacobian = self._limb.fold(self._jacobian)
+        prior = USUAL_WRENCH[:, None] ** 2 * jacobian
+        wrench = prior @ np.linalg.solve(jacobian.T @ prior + self._variance, residual)
+        return Wrench(base.rotation @ wrench[:3], base.rotation @ wrench[3:])
+
+    def least_lever_m(self) -> float:
+        """Of a force in the direction that the joints feel least, in the posture of the last estimate."""
+        return float(np.linalg.svd(self._limb.fold(self._jacobian[:3]), compute_uv=False)[-1])
+
+    def _inverse_dynamics(self, position: Array, velocity: Array, acceleration: Array, gap_m: float) -> Array:
+        """The efforts that this motion takes with nothing in touch. It updates the Jacobian too."""
+        model, data, limb = self._model, self._data, self._limb
+        limb.place(data.qpos, position)
+        data.qpos[limb.jaw_qpos] = limb.jaws.positions(gap_m)
+        data.qvel, data.qacc = self._spread @ velocity, self._spread @ acceleration
+        for stage in (mujoco.mj_kinematics, mujoco.mj_comPos, mujoco.mj_comVel, mujoco.mj_passive):
+            stage(model, data)
+        mujoco.mj_jacSite(model, data, self._jacobian[:3], self._jacobian[3:], limb.site)
+        mujoco.mj_rne(model, data, 1, self._forces)
+        forces = self._forces + model.dof_armature * data.qacc - data.qfrc_spring - data.qfrc_damper
+        return np.asarray(limb.fold(forces) + self._friction * np.clip(velocity / SLIDING_SPEED, -1, 1))
