@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from eisa.compiler import plugins
-from eisa.compiler.calls import Lowerer, go, hang, mechanisms, pour, push, scan, set_down, simulation, tools
+from eisa.compiler.calls import Lowerer, go, hang, mechanisms, pour, push, scan, set_down, simulation, tools, turning
 from eisa.compiler.context import Context
 from eisa.compiler.hand_over import lower_hand_over
 from eisa.compiler.linking import refusal
@@ -26,7 +26,7 @@ BUILT_IN: dict[str, Callable[[Call, Context], Iterator[Step]]] = {
 OURS: tuple[type[Lowerer[Any]], ...] = (
     *(mechanisms.Open, mechanisms.Close, mechanisms.Press, push.Push, tools.Wipe, tools.Screw, pour.Pour, scan.Scan),
     *(simulation.Slide, simulation.MoveHeldObject, simulation.Tip, simulation.PushObject),
-    *(hang.Hang, set_down.SetDown, go.Go),
+    *(hang.Hang, set_down.SetDown, go.Go, turning.TurnOn, turning.TurnOff, turning.Turn),
 )
 BUNDLED = {kind.call_id: kind for kind in OURS}
 

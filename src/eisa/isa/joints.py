@@ -6,10 +6,21 @@ from eisa.isa.base import Id, Model, Number, Triple
 
 
 class Joint(Model):
-    """A slide (metres) or hinge (radians) of a mechanism, which is closed at zero."""
+    """A slide (metres, newtons) or hinge (radians, newton metres) of a mechanism.
+
+    It is shut, or off, at `shut_at`, and opens toward the limit that is farther from there. `resistance` is the effort
+    that moves it against its friction and the whole of its spring, at unit speed and unit acceleration.
+    """
 
     name: Id
     kind: Literal["slide", "hinge"]
     axis: Triple  # in the entity's frame
     anchor_m: Triple = (0.0, 0.0, 0.0)  # a point on the axis
     limits: tuple[Number, Number] | None = None
+    shut_at: Number = 0
+    resistance: Number = 0
+
+
+def opening_sign(limits: tuple[float, float] | None, shut_at: float) -> int:
+    """+1 if a joint opens as its position rises, and otherwise -1."""
+    return -1 if limits and sum(limits) < 2 * shut_at else 1

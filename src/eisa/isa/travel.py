@@ -1,11 +1,11 @@
-"""A mechanism's joint as a goal sees it: closed at zero, and open toward its farther limit."""
+"""A mechanism's joint as a goal sees it: shut at one place, and open toward its farther limit."""
 
 import math
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from eisa.isa.extents import cross, middle
-from eisa.isa.joints import Joint
+from eisa.isa.joints import Joint, opening_sign
 from eisa.isa.parameters import WrenchGoal
 from eisa.isa.predicates import Property
 from eisa.isa.quantities import Angle, Length
@@ -13,14 +13,21 @@ from eisa.isa.references import EntityRef
 from eisa.isa.spatial import ENTITY
 from eisa.isa.world import EntityInfo
 
-MOST = 0.8  # of its range: a mechanism is then open, and a button pressed
-AJAR_RAD = math.radians(60)  # a door is open from here, however wide it could swing
+OPEN = 7 / 8  # of its span
+PRESSED = 0.8
+SWUNG_RAD = math.radians(75)  # a door is open from here, however wide it could swing
+ON_RAD = math.radians(30)  # and a knob or lever is on
 NEAR = {"slide": 0.005, "hinge": 0.03}  # metres and radians
+SEATED = {"slide": 0.001, "hinge": 0.004}  # as near to a stop as this is against it
+GIVE = {"slide": 0.02, "hinge": 0.12}  # how far past a stop a goal reaches, since stops are soft
+# A range that was written in radians and read in degrees is no wider than this.
+NARROWEST = {"slide": NEAR["slide"], "hinge": math.radians(6.3)}
+TURNED = ("knob", "lever")
 
 
 @dataclass(frozen=True)
 class Travel:
-    """All positions here count from closed toward open, whichever sign the joint gives that."""
+    """A *travel* counts from shut toward open, whichever sign and offset the joint's own position has."""
 
     entity: EntityInfo
     joint: Joint
@@ -30,37 +37,72 @@ class Travel:
         return EntityRef(id=self.entity.id)
 
     @property
-    def span(self) -> float | None:
-        return max(map(abs, self.joint.limits)) if self.joint.limits else None
+    def sign(self) -> int:
+        return opening_sign(self.joint.limits, self.joint.shut_at)
+
+    def at(self, joint_position: float) -> float:
+        """The travel at this position of the joint."""
+        return self.sign * (joint_position - self.joint.shut_at)
+
+    def position(self, travel: float) -> float:
+        """The joint's position at this travel."""
+        return self.joint.shut_at + self.sign * travel
 
     @property
-    def sign(self) -> int:
-        return -1 if self.joint.limits and sum(self.joint.limits) < 0 else 1
+    def span(self) -> float | None:
+        """The travel at the open stop."""
+        return max(map(self.at, self.joint.limits)) if self.joint.limits else None
+
+    @property
+    def shut_stop(self) -> float | None:
+        """The travel at the shut stop, zero or a little less. None if the joint goes on, as a swing door does."""
+        if not self.joint.limits:
+            return None
+        low, high = sorted(map(self.at, self.joint.limits))
+        return low if -low <= (1 - OPEN) * high else None
+
+    @property
+    def can_open(self) -> bool:
+        return self.span is None or self.span > NARROWEST[self.joint.kind]
 
     @property
     def opening(self) -> float:
-        """From where it counts as open: never, for a slide with no range."""
-        most = MOST * (self.span or math.inf)
-        return min(most, AJAR_RAD) if self.joint.kind == "hinge" else most
+        """The travel from which it counts as open, or on: never, for a slide with no range."""
+        most = OPEN * (self.span or math.inf)
+        if self.joint.kind == "slide":
+            return most
+        return min(most, ON_RAD if self.entity.kind in TURNED else SWUNG_RAD)
 
     def state(self, joint_position: float) -> Literal["open", "closed", "ajar"]:
-        if abs(joint_position) <= NEAR[self.joint.kind]:
+        """How it looks. `eisa.close` asks for more than `closed`: see `shut`."""
+        travel, near = self.at(joint_position), NEAR[self.joint.kind]
+        if travel <= near and (self.shut_stop is not None or travel >= -near):
             return "closed"
-        return "open" if self.sign * joint_position >= self.opening else "ajar"
+        return "open" if travel >= self.opening and self.can_open else "ajar"
 
     def between(self, least: float, most: float | None = None) -> Property:
         unit = Length if self.joint.kind == "slide" else Angle
-        ends = [None if end is None else unit(round(self.sign * end, 9)) for end in (least, most)]
+        ends = [None if end is None else unit(round(self.position(end), 9)) for end in (least, most)]
         low, high = ends[:: self.sign]
         return Property(entity=self.target, key=f"joint/{self.joint.name}", minimum=low, maximum=high)
 
-    def near(self, position: float) -> Property:
-        return self.between(position - NEAR[self.joint.kind], position + NEAR[self.joint.kind])
+    def near(self, travel: float) -> Property:
+        return self.between(travel - NEAR[self.joint.kind], travel + NEAR[self.joint.kind])
+
+    def opened(self, surplus: float = 0) -> Property:
+        """From `opening` and this much more, up to the open stop."""
+        return self.between(self.opening + surplus, self.span and self.span + GIVE[self.joint.kind])
+
+    def shut(self) -> Property:
+        """Against its stop. Where the range runs a little past shut, anywhere from there to the stop."""
+        if self.shut_stop is None:
+            return self.near(0)
+        return self.between(self.shut_stop - GIVE[self.joint.kind], max(0, self.shut_stop + SEATED[self.joint.kind]))
 
     def wrench(self, opening: bool, **bounds: Any) -> WrenchGoal:
-        """Along the way that the handle goes, or without one the middle of the part."""
+        """Along the way that the handle goes, or without one the middle of the part. For a knob, about its axis."""
         way: tuple[float, ...] = self.joint.axis
-        if self.joint.kind == "hinge":
+        if self.joint.kind == "hinge" and self.entity.kind != "knob":
             point = middle(self.entity.handle or self.entity.shapes)
             tangent = cross(way, [a - b for a, b in zip(point, self.joint.anchor_m, strict=True)])
             way = tangent if math.hypot(*tangent) > 1e-6 else way

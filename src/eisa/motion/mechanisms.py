@@ -12,6 +12,7 @@ from eisa.geometry.transform import UP, Array, Transform, cross, norm, rotation_
 from eisa.geometry.zone import Zone
 from eisa.isa.errors import Code, Failure
 from eisa.isa.joints import Joint
+from eisa.isa.travel import Travel
 from eisa.motion.handling import ARM_TRIES, STANDOFFS_M, Rejections, Taking, ajar, clear_gap
 from eisa.motion.kinematics import EXACT, LINE_STEP_M, TURN_M
 from eisa.motion.pinches import find_pinches
@@ -24,11 +25,12 @@ SAME_HOLD_M = 0.01
 
 
 class Stroke(NamedTuple):
-    """One joint of one entity, and where it is to go."""
+    """One joint of one entity, and where it is to go. With `enough`, it may end anywhere from there on."""
 
     entity: str
     joint: Joint
     to: float
+    enough: float | None = None
 
     def travel(self, stance: Stance) -> float:
         return self.to - stance.situation.scene_joints[self.joint.name]
@@ -117,7 +119,7 @@ def handle_takings(
         update={"shapes": info.handle or info.shapes, "center_of_mass_m": tuple(pose.inverse().apply(point))}
     )
     joint = info.joints[0]
-    opening = Stroke(entity, joint, 1e3 * max(joint.limits or (1,), key=abs)).velocity(stance, point)
+    opening = Stroke(entity, joint, 1e3 * Travel(info, joint).sign).velocity(stance, point)
     wish = -UP - opening / norm(opening) if norm(opening) > 0.01 else -UP
     rejections = Rejections(Failure(Code.NO_GRASP, f"no grasp of {entity!r} was found", entity=entity))
     unsuited, strained, tries = [], dict[bytes, tuple[float, Taking]](), 0

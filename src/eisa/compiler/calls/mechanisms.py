@@ -1,5 +1,6 @@
 """eisa.open, eisa.close and eisa.press."""
 
+import math
 from collections.abc import Iterator
 from typing import Annotated, Any
 
@@ -9,22 +10,28 @@ from eisa.compiler.calls.joints import travel_of
 from eisa.compiler.calls.lowerer import Arguments, Lowerer
 from eisa.compiler.place import clear_of
 from eisa.compiler.steps import Step, length
-from eisa.isa.base import Extent, Id, Number
+from eisa.isa.base import Extent, Flag, Id, Number
 from eisa.isa.errors import Code, Failure
 from eisa.isa.goals import RelationGoal
 from eisa.isa.parameters import Exert, Grasp, Reach, Release
 from eisa.isa.predicates import Property
-from eisa.isa.quantities import Force
-from eisa.isa.travel import MOST, NEAR, Travel
+from eisa.isa.quantities import Force, Torque
+from eisa.isa.travel import PRESSED, Travel
 
-SURPLUS = 1.06  # so that it is still open if it creeps back as the hand lets go
+SURPLUS = 0.015  # of the travel that counts as open, so that it still is if it creeps back as the hand lets go
 STILL_S = 0.2
 BUDGET_N = 60.0
+TORQUE_FACTOR, LEAST_TORQUE_NM = 3.0, 0.5  # an arm slows at half its budget, and must also overcome contacts
+WIDEST_PUSH_RAD = math.radians(135)  # a door that swings further may lie with its front to a wall
 
 
 class Work(Arguments):
     target: Id
     max_force: Extent = BUDGET_N
+
+
+class Closing(Work):
+    grasp: Flag | None = None  # whether by its handle, or else by a push
 
 
 class Opening(Work):
@@ -39,17 +46,22 @@ def move_joint(
     *,
     opening: bool,
     max_force_n: float = BUDGET_N,
+    max_torque_nm: float | None = None,
     approach_m: float | None = None,
+    grasp: bool = True,
 ) -> list[Step]:
-    """By its handle, which is let go whatever happens. A mechanism without one can only be pushed shut."""
+    """By its handle, which is let go whatever happens. Without one, or without `grasp`, it can only be pushed shut."""
     target, hand = travel.target, lowerer.selector
-    wrench = travel.wrench(opening, max_force=Force(max_force_n))
-    work = Exert(
-        target=target, resource=hand, interaction="pull" if opening else "push", wrench_goal=wrench, effect_goal=goal
-    )
-    if not travel.entity.handle:
+    bounds: dict[str, Any] = {"max_force": Force(max_force_n)}
+    if travel.joint.kind == "hinge":
+        bounds["max_torque"] = Torque(max_torque_nm or max(LEAST_TORQUE_NM, TORQUE_FACTOR * travel.joint.resistance))
+    interaction = "pull" if opening else "push"
+    wrench = travel.wrench(opening, **bounds)
+    work = Exert(target=target, resource=hand, interaction=interaction, wrench_goal=wrench, effect_goal=goal)
+    if not (travel.entity.handle and grasp):
         if opening:
-            raise lowerer.error(None, f"{target.id!r} has nothing to pull by; put 'handle' in the name of a geom of it")
+            cause = f"{target.id!r} has nothing to pull by: no bar, loop or knob stands proud of it"
+            raise lowerer.error(None, f"{cause}; put 'handle' in the name of the geom that is to be grasped")
         return lowerer.touch(label, work, approach_m)
     pregrasp = RelationGoal(relation="pregrasp", entity=target, distance=length(approach_m))
     return [
@@ -68,32 +80,62 @@ def _span(lowerer: Lowerer[Any], travel: Travel) -> float:
     return travel.span
 
 
+def check_opens(travel: Travel) -> None:
+    """Raises if the joint's whole range is too small to count as opening."""
+    if travel.can_open:
+        return
+    assert travel.span is not None
+    cause = f"{travel.entity.id!r} cannot open: its joint's range of {travel.span:g} m still counts as closed"
+    if travel.joint.kind == "hinge":
+        cause = (
+            f"{travel.entity.id!r} cannot open: its hinge turns by only {math.degrees(travel.span):.3g} degrees; "
+            'MJCF reads a range in degrees, unless the file has <compiler angle="radian"/>'
+        )
+    raise Failure(Code.PARAMETER, cause, entity=travel.entity.id, span=travel.span)
+
+
+def open_fully(lowerer: Lowerer[Any], label: str, travel: Travel, **budgets: Any) -> Iterator[Step]:
+    """To the open stop, or as near to it as the arm can go."""
+    check_opens(travel)
+    if travel.joint.kind == "slide":
+        _span(lowerer, travel)
+    yield from move_joint(lowerer, label, travel, travel.opened(SURPLUS * travel.opening), opening=True, **budgets)
+    yield from lowerer.achieve(label, travel.entity.id, travel.opened(), STILL_S)
+
+
 class Open(Lowerer[Opening]):
     call_id, schema, hand = "eisa.open", Opening, "empty"
 
     def steps(self) -> Iterator[Step]:
-        travel, amount = travel_of(self, "target"), self.arguments.amount
-        if travel.span is not None and travel.span <= NEAR[travel.joint.kind]:
-            cause = f"{travel.entity.id!r} cannot open: its joint's range of {travel.span:g} still counts as closed"
-            raise Failure(Code.PARAMETER, cause, entity=travel.entity.id, span=travel.span)
-        if amount:
-            goal = opened = travel.near(amount * _span(self, travel))
-        else:
-            least = travel.opening if travel.joint.kind == "hinge" else MOST * _span(self, travel)
-            goal, opened = travel.between(least * SURPLUS), travel.between(least)
+        travel, given = travel_of(self, "target"), self.arguments
         label = f"open {travel.entity.id}"
-        yield from move_joint(self, label, travel, goal, opening=True, max_force_n=self.arguments.max_force)
-        yield from self.achieve(label, travel.entity.id, opened, STILL_S)
+        if given.amount is None:
+            yield from open_fully(self, label, travel, max_force_n=given.max_force)
+            return
+        check_opens(travel)
+        there = travel.near(given.amount * _span(self, travel))
+        yield from move_joint(self, label, travel, there, opening=True, max_force_n=given.max_force)
+        yield from self.achieve(label, travel.entity.id, there, STILL_S)
 
 
-class Close(Lowerer[Work]):
-    call_id, schema, hand = "eisa.close", Work, "empty"
+class Close(Lowerer[Closing]):
+    call_id, schema, hand = "eisa.close", Closing, "empty"
 
     def steps(self) -> Iterator[Step]:
-        travel = travel_of(self, "target")
-        label, closed = f"close {travel.entity.id}", travel.near(0)
-        yield from move_joint(self, label, travel, closed, opening=False, max_force_n=self.arguments.max_force)
-        yield from self.achieve(label, travel.entity.id, closed, STILL_S)
+        travel, given = travel_of(self, "target"), self.arguments
+        if given.grasp and not travel.entity.handle:
+            raise self.error("grasp", f"{travel.entity.id!r} has no handle; leave grasp out, to have it pushed shut")
+        grasp = not _is_best_pushed(travel) if given.grasp is None else given.grasp
+        label, shut = f"close {travel.entity.id}", travel.shut()
+        yield from move_joint(self, label, travel, shut, opening=False, max_force_n=given.max_force, grasp=grasp)
+        yield from self.achieve(label, travel.entity.id, shut, STILL_S)
+
+
+def _is_best_pushed(travel: Travel) -> bool:
+    """A push needs less room and reach than a grasp. But it needs a stop to end at, and would let a lid fall."""
+    if travel.shut_stop is None or travel.span is None:
+        return False
+    return travel.entity.kind == "drawer" or (travel.entity.kind == "door" and travel.span <= WIDEST_PUSH_RAD)
 
 
 class Pressing(Work):
@@ -112,7 +154,7 @@ class Press(Lowerer[Pressing]):
             resource=self.selector,
             interaction="press",
             wrench_goal=travel.wrench(True, max_force=Force(self.arguments.max_force)),
-            effect_goal=travel.between(MOST * _span(self, travel)),
+            effect_goal=travel.between(PRESSED * _span(self, travel)),
         )
         self.context.standing.pop(travel.entity.id, None)
         yield from self.touch(f"press {travel.entity.id}", work)

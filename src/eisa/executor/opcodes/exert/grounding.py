@@ -8,6 +8,7 @@ from eisa.geometry.transform import Array, norm
 from eisa.isa.parameters import Exert
 from eisa.isa.predicates import Property
 from eisa.isa.quantities import Quantity
+from eisa.isa.travel import NEAR
 from eisa.motion.mechanisms import Stroke, grip_point
 from eisa.motion.stance import Stance
 
@@ -28,7 +29,10 @@ def aim_point(stance: Stance, exert: Exert, entity: str) -> Array:
 
 
 def stroke_of(stance: Stance, exert: Exert) -> Stroke | None:
-    """The joint of the target that the effect is about, and a position of it well within the effect's bounds."""
+    """The joint of the target that the effect is about, and a position of it well within the effect's bounds.
+
+    Bounds that reach well past a stop ask for that stop, or for as near to it as the arm can go.
+    """
     cell = stance.cell
     joints = {
         JOINT + joint.name: (name, joint)
@@ -39,14 +43,18 @@ def stroke_of(stance: Stance, exert: Exert) -> Stroke | None:
     if wanted is None:
         return None
     (entity, joint), low, high = joints[wanted.key], wanted.minimum, wanted.maximum
-    now, limits = stance.situation.scene_joints[joint.name], joint.limits or (-np.inf, np.inf)
+    now = stance.situation.scene_joints[joint.name]
     if isinstance(wanted.value, Quantity):
-        to = float(wanted.value)
-    elif low is not None and high is not None:
-        to = now if low <= now <= high else (max(low, limits[0]) + min(high, limits[1])) / 2
-    elif low is not None:
-        to = max(now, (low + min(limits[1], low + 2 * PAST[joint.kind])) / 2)
-    else:
-        assert high is not None
-        to = min(now, (high + max(limits[0], high - 2 * PAST[joint.kind])) / 2)
-    return Stroke(entity, joint, to)
+        return Stroke(entity, joint, float(wanted.value))
+    if (low is None or low <= now) and (high is None or now <= high):
+        return Stroke(entity, joint, now)
+    rising = low is not None and now < low
+    sign, near, far = (1, low, high) if rising else (-1, high, low)
+    assert near is not None
+    stop = joint.limits[rising] if joint.limits else sign * np.inf
+    room = sign * (stop - near)  # between the nearer bound and the stop
+    if far is None:
+        return Stroke(entity, joint, near + sign * min(PAST[joint.kind], room / 2))
+    if room >= 0 and sign * (far - stop) > NEAR[joint.kind]:
+        return Stroke(entity, joint, stop, enough=near + sign * min(PAST[joint.kind] / 4, room / 2))
+    return Stroke(entity, joint, near + sign * min(abs(far - near), room) / 2)
