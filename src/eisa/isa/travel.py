@@ -8,7 +8,7 @@ from eisa.isa.extents import cross, middle
 from eisa.isa.joints import Joint, opening_sign
 from eisa.isa.parameters import WrenchGoal
 from eisa.isa.predicates import Property
-from eisa.isa.quantities import Angle, Length
+from eisa.isa.quantities import Angle, AngularSpeed, Length, Speed
 from eisa.isa.references import EntityRef
 from eisa.isa.spatial import ENTITY
 from eisa.isa.world import EntityInfo
@@ -19,6 +19,7 @@ SWUNG_RAD = math.radians(75)  # a door is open from here, however wide it could 
 ON_RAD = math.radians(30)  # and a knob or lever is on
 NEAR = {"slide": 0.005, "hinge": 0.03}  # metres and radians
 SEATED = {"slide": 0.001, "hinge": 0.004}  # as near to a stop as this is against it
+STILL = {"slide": 0.001, "hinge": 0.005}  # a second
 GIVE = {"slide": 0.02, "hinge": 0.12}  # how far past a stop a goal reaches, since stops are soft
 # A range that was written in radians and read in degrees is no wider than this.
 NARROWEST = {"slide": NEAR["slide"], "hinge": math.radians(6.3)}
@@ -93,11 +94,22 @@ class Travel:
         """From `opening` and this much more, up to the open stop."""
         return self.between(self.opening + surplus, self.span and self.span + GIVE[self.joint.kind])
 
-    def shut(self) -> Property:
-        """Against its stop. Where the range runs a little past shut, anywhere from there to the stop."""
+    def shut(self, firmly: bool = False) -> Property:
+        """Against its stop. Where the range runs a little past shut, anywhere from there to the stop.
+
+        `firmly` is what a stroke is to reach, so that it is still shut if it springs back a little.
+        """
         if self.shut_stop is None:
             return self.near(0)
-        return self.between(self.shut_stop - GIVE[self.joint.kind], max(0, self.shut_stop + SEATED[self.joint.kind]))
+        seated = SEATED[self.joint.kind]
+        most = max(0, self.shut_stop + seated) - firmly * seated / 2
+        return self.between(self.shut_stop - GIVE[self.joint.kind], most)
+
+    def still(self) -> Property:
+        """Neither coasting, nor creeping back under a spring or its weight."""
+        if self.joint.kind == "slide":
+            return Property(entity=self.target, key="speed", maximum=Speed(STILL["slide"]))
+        return Property(entity=self.target, key="angular_speed", maximum=AngularSpeed(STILL["hinge"]))
 
     def wrench(self, opening: bool, **bounds: Any) -> WrenchGoal:
         """Along the way that the handle goes, or without one the middle of the part. For a knob, about its axis."""

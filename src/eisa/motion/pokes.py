@@ -5,15 +5,20 @@ from itertools import product
 
 import numpy as np
 
+from eisa.geometry.solid import Solid
 from eisa.geometry.transform import UP, Array, Transform, cross, norm, rotation_about
 from eisa.isa.errors import Code, Failure
 from eisa.motion.handling import STANDOFFS_M, Rejections
 from eisa.motion.kinematics import EXACT
 from eisa.motion.stance import Stance, place
+from eisa.motion.strokes import Stroke, grip_point
 
 SHORT_M = 0.002  # the most by which the hand stops short of clear
 ASLANT_RAD = 0.7
 OUTWARD_RAD = (0.2, 0.1, 0.35, 0.5)  # far out, a short arm points straight down only at the limit of its wrist
+# Shares of a face's extent, at which it may be pushed.
+ACROSS_THE_FACE, ALONG_A_LEVER, UP_THE_FACE = (0.5, 0.15, 0.85), (0.7, 0.5, 0.9), (0.5, 0.85)
+SAME_POINT_M = 0.02
 BACK_M = np.arange(0, 0.1, SHORT_M / 2)
 
 
@@ -25,6 +30,50 @@ def surface_point(stance: Stance, entity: str, through: Array, direction: Array)
         cause = f"a push through {place(Transform.of(through))} in that direction misses {entity!r}"
         raise Failure(Code.PARAMETER, cause, entity=entity)
     return np.asarray(origin + direction * distance_m)
+
+
+def push_points(stance: Stance, stroke: Stroke, direction: Array) -> list[tuple[Array, Array]]:
+    """Points on the face that meets a push along about this direction, each with the way that the stroke moves it.
+
+    The best are first: on a slide those in the middle, on a hinge those with a long lever, and on a handle last, since
+    fingertips slip off a bar. Raises if there is none.
+    """
+    info, pose = stance.cell.entities[stroke.entity], stance.situation.poses[stroke.entity]
+    solid = stance.cell.solid(stroke.entity).moved(pose)
+    on_hinge = stroke.joint.kind == "hinge" and norm(cross(pose.rotation @ stroke.joint.axis, direction)) > 0.5
+    frame = _face_frame(stance, stroke, direction, on_hinge)
+    local = solid.vertices @ frame
+    origins = np.empty((0, 3))
+    if len(local):
+        shares = [(x, y, 0) for y, x in product(UP_THE_FACE, ALONG_A_LEVER if on_hinge else ACROSS_THE_FACE)]
+        origins = (local.min(axis=0) + np.array(shares) * np.ptp(local, axis=0)) @ frame.T - frame[:, 2] * SHORT_M
+    distances_m = solid.cast(origins, frame[:, 2])
+    on_handle = Solid.of(info.handle).moved(pose).cast(origins, frame[:, 2]) <= distances_m + 1e-6
+    pushes: list[tuple[Array, Array]] = []
+    for index in np.argsort(on_handle, kind="stable"):
+        if not np.isfinite(distances_m[index]):
+            continue
+        point = origins[index] + frame[:, 2] * distances_m[index]
+        if all(norm(point - other) > SAME_POINT_M for other, _ in pushes):
+            velocity = stroke.velocity(stance, point) if on_hinge else direction
+            pushes.append((point, velocity / norm(velocity)))
+    if not pushes:
+        through = grip_point(stance, stroke.entity)
+        return [(surface_point(stance, stroke.entity, through, direction), direction)]
+    return pushes
+
+
+def _face_frame(stance: Stance, stroke: Stroke, direction: Array, on_hinge: bool) -> Array:
+    """Columns: across the face (away from a hinge), up it, and into it."""
+    pose = stance.situation.poses[stroke.entity]
+    if not on_hinge:
+        level = pose.rotation[:, np.abs(pose.rotation[2]).argmin()]
+        across = cross(UP if abs(direction[2]) < 0.95 else level, direction)
+        across /= norm(across)
+        return np.column_stack([across, cross(direction, across), direction])
+    axis = pose.rotation @ stroke.joint.axis
+    outward = cross(direction, axis * np.sign(stroke.travel(stance)))
+    return np.column_stack([outward / norm(outward), axis if axis[2] >= 0 else -axis, direction])
 
 
 def pokes(

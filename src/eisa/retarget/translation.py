@@ -20,6 +20,7 @@ TOUCH_SPEED_PER_N = 0.0002  # of a force limit, so that a stiff arm stops within
 DRIVING_SPEED_PER_N = 0.00045  # of a force budget, likewise
 PUSHING_SPEED_PER_N = 0.0017  # faster, since the way of a loose object was found clear
 SLIDING_SPEED, TURNING_RAD_S, TIPPING_RAD_S = 0.05, 1.0, 1.0
+HINGE_RAD_S, HINGE_RAD_S2 = 0.5, 0.4  # gentle, since a heavy knob winds up the grasp, and then coasts on
 LOAD_CONTACT_N = 40.0  # beyond twice its weight
 
 
@@ -77,6 +78,9 @@ def _actions(instruction: Instruction, robot: Descriptor, grounding: Grounding) 
                 "a_max": min(bounds.a_max, 4 * speed),
                 "w_max": min(bounds.w_max, TURNING_RAD_S),
             }
+            if phase in ("turn", "drive"):
+                pace["w_max"] = min(bounds.w_max, HINGE_RAD_S)
+                pace["alpha_max"] = min(bounds.alpha_max, HINGE_RAD_S2)
             profile = ForceProfile(
                 direction=along,
                 target_n=work.bearing_n if phase in ("bear", "screw") else None,

@@ -14,7 +14,7 @@ from eisa.isa.base import Extent, Flag, Id, Number
 from eisa.isa.errors import Code, Failure
 from eisa.isa.goals import RelationGoal
 from eisa.isa.parameters import Exert, Grasp, Reach, Release
-from eisa.isa.predicates import Property
+from eisa.isa.predicates import AllOf, Property
 from eisa.isa.quantities import Force, Torque
 from eisa.isa.travel import PRESSED, Travel
 
@@ -55,7 +55,7 @@ def move_joint(
     bounds: dict[str, Any] = {"max_force": Force(max_force_n)}
     if travel.joint.kind == "hinge":
         bounds["max_torque"] = Torque(max_torque_nm or max(LEAST_TORQUE_NM, TORQUE_FACTOR * travel.joint.resistance))
-    interaction = "pull" if opening else "push"
+    interaction = "twist" if travel.entity.kind == "knob" and travel.entity.handle else "pull" if opening else "push"
     wrench = travel.wrench(opening, **bounds)
     work = Exert(target=target, resource=hand, interaction=interaction, wrench_goal=wrench, effect_goal=goal)
     if not (travel.entity.handle and grasp):
@@ -71,6 +71,10 @@ def move_joint(
         Step("release", label, Release(object=target), tidies=True),
         Step("withdraw", label, clear_of(hand, target), tidies=True),
     ]
+
+
+def achieve_at_rest(lowerer: Lowerer[Any], label: str, travel: Travel, position: Property) -> Iterator[Step]:
+    return lowerer.achieve(label, travel.entity.id, AllOf(of=(position, travel.still())), STILL_S)
 
 
 def _span(lowerer: Lowerer[Any], travel: Travel) -> float:
@@ -100,7 +104,7 @@ def open_fully(lowerer: Lowerer[Any], label: str, travel: Travel, **budgets: Any
     if travel.joint.kind == "slide":
         _span(lowerer, travel)
     yield from move_joint(lowerer, label, travel, travel.opened(SURPLUS * travel.opening), opening=True, **budgets)
-    yield from lowerer.achieve(label, travel.entity.id, travel.opened(), STILL_S)
+    yield from achieve_at_rest(lowerer, label, travel, travel.opened())
 
 
 class Open(Lowerer[Opening]):
@@ -115,7 +119,7 @@ class Open(Lowerer[Opening]):
         check_opens(travel)
         there = travel.near(given.amount * _span(self, travel))
         yield from move_joint(self, label, travel, there, opening=True, max_force_n=given.max_force)
-        yield from self.achieve(label, travel.entity.id, there, STILL_S)
+        yield from achieve_at_rest(self, label, travel, there)
 
 
 class Close(Lowerer[Closing]):
@@ -126,9 +130,9 @@ class Close(Lowerer[Closing]):
         if given.grasp and not travel.entity.handle:
             raise self.error("grasp", f"{travel.entity.id!r} has no handle; leave grasp out, to have it pushed shut")
         grasp = not _is_best_pushed(travel) if given.grasp is None else given.grasp
-        label, shut = f"close {travel.entity.id}", travel.shut()
+        label, shut = f"close {travel.entity.id}", travel.shut(firmly=True)
         yield from move_joint(self, label, travel, shut, opening=False, max_force_n=given.max_force, grasp=grasp)
-        yield from self.achieve(label, travel.entity.id, shut, STILL_S)
+        yield from achieve_at_rest(self, label, travel, travel.shut())
 
 
 def _is_best_pushed(travel: Travel) -> bool:

@@ -7,7 +7,7 @@ from pydantic import model_validator
 
 from eisa.compiler.calls.joints import travel_of
 from eisa.compiler.calls.lowerer import Lowerer
-from eisa.compiler.calls.mechanisms import STILL_S, Work, move_joint, open_fully
+from eisa.compiler.calls.mechanisms import Work, achieve_at_rest, move_joint, open_fully
 from eisa.compiler.steps import Step, check
 from eisa.isa.base import Bounded, Extent
 from eisa.isa.travel import NEAR, TURNED, Travel
@@ -59,9 +59,9 @@ class TurnOff(Lowerer[Switching]):
 
     def steps(self) -> Iterator[Step]:
         travel = _switch(self)
-        label, off = f"turn off {travel.entity.id}", travel.shut()
+        label, off = f"turn off {travel.entity.id}", travel.shut(firmly=True)
         yield from move_joint(self, label, travel, off, opening=False, **self.arguments.budgets)
-        yield from self.achieve(label, travel.entity.id, off, STILL_S)
+        yield from achieve_at_rest(self, label, travel, travel.shut())
         self.context.notes[_note(travel)] = 0.0
 
 
@@ -89,7 +89,7 @@ class Turn(Lowerer[Turning]):
         self._check_in_range(travel, end_rad)
         there = travel.near(end_rad)
         yield from move_joint(self, label, travel, there, opening=end_rad > (start_rad or 0), **given.budgets)
-        yield from self.achieve(label, travel.entity.id, there, STILL_S)
+        yield from achieve_at_rest(self, label, travel, there)
         self.context.notes[_note(travel)] = end_rad
 
     def _check_in_range(self, travel: Travel, end_rad: float) -> None:

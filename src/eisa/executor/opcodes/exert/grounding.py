@@ -8,9 +8,9 @@ from eisa.geometry.transform import Array, norm
 from eisa.isa.parameters import Exert
 from eisa.isa.predicates import Property
 from eisa.isa.quantities import Quantity
-from eisa.isa.travel import NEAR
-from eisa.motion.mechanisms import Stroke, grip_point
+from eisa.isa.travel import NEAR, Travel
 from eisa.motion.stance import Stance
+from eisa.motion.strokes import Stroke, grip_point
 
 PAST = {"slide": 0.004, "hinge": 0.04}  # how far beyond a lone bound to aim
 
@@ -48,7 +48,7 @@ def stroke_of(stance: Stance, exert: Exert) -> Stroke | None:
         return Stroke(entity, joint, float(wanted.value))
     if (low is None or low <= now) and (high is None or now <= high):
         return Stroke(entity, joint, now)
-    rising = low is not None and now < low
+    rising = bool(low is not None and now < low)
     sign, near, far = (1, low, high) if rising else (-1, high, low)
     assert near is not None
     stop = joint.limits[rising] if joint.limits else sign * np.inf
@@ -56,5 +56,9 @@ def stroke_of(stance: Stance, exert: Exert) -> Stroke | None:
     if far is None:
         return Stroke(entity, joint, near + sign * min(PAST[joint.kind], room / 2))
     if room >= 0 and sign * (far - stop) > NEAR[joint.kind]:
-        return Stroke(entity, joint, stop, enough=near + sign * min(PAST[joint.kind] / 4, room / 2))
+        enough = near + sign * min(PAST[joint.kind] / 4, room / 2)
+        if sign == Travel(cell.entities[entity], joint).sign:
+            return Stroke(entity, joint, stop, enough)
+        # Where the range runs on past shut, the part meets its housing first, and should do so slowly.
+        return Stroke(entity, joint, near + sign * min(PAST[joint.kind] / 2, room), seats=True)
     return Stroke(entity, joint, near + sign * min(abs(far - near), room) / 2)

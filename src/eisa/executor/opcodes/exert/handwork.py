@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -12,11 +13,12 @@ from eisa.geometry.transform import UP, Array, cross, norm
 from eisa.isa.errors import Code, Failure
 from eisa.isa.parameters import Exert
 from eisa.isa.predicates import PoseIn
-from eisa.motion.mechanisms import Stroke, follow_stroke
-from eisa.motion.pokes import ASLANT_RAD, SHORT_M, pokes, surface_point
+from eisa.motion.pokes import ASLANT_RAD, SHORT_M, pokes, push_points, surface_point
 from eisa.motion.space import FENCE_ROOM_M
 from eisa.motion.stance import CLOSE_M, Leg, Stance
+from eisa.motion.strokes import ON_AXIS_M, STRAINED_RAD, Stroke, follow_stroke, is_easy, strain_rad
 
+T = TypeVar("T")
 Work = tuple[list[Leg], Stance]
 TIPS_TOGETHER_M = 0.002
 HEAD_ON, FROM_ABOVE = tuple(np.radians([0, 35, 60, 90])), tuple(np.radians([90, 65, 45]))
@@ -24,11 +26,20 @@ LONGEST_PUSH_M = 0.15  # before it looks again at where the object has got to
 PUSH_HEIGHT_M = 0.008  # of the fingertips above what the object stands on: low, so that it slides and does not tip
 
 
+class Push(NamedTuple):
+    """The straight line in, the legs that bear on the target, what they leave behind, and the strain on a servo."""
+
+    approach: Array
+    legs: list[Leg]
+    after: Stance
+    strain_rad: float
+
+
 def work_handle(stance: Stance, stroke: Stroke) -> Work:
-    path, after = follow_stroke(stance, stroke)
+    path, after, _ = follow_stroke(stance, stroke)
     axis = stance.situation.poses[stroke.entity].rotation @ stroke.joint.axis
     velocity = stroke.velocity(stance, stance.tool.position)
-    turning = norm(velocity) < 0.02
+    turning = norm(velocity) < ON_AXIS_M
     return [Leg("turn" if turning else "drive", path, along=axis if turning else velocity / norm(velocity))], after
 
 
@@ -40,23 +51,44 @@ def poke(stance: Stance, exert: Exert, stroke: Stroke | None) -> Work:
     through, direction = aim_point(stance, exert, entity), direction_of(stance, exert)
     if stroke and norm(velocity := stroke.velocity(stance, through)) > 0.01:
         direction = velocity / norm(velocity)
-    point = surface_point(stance, entity, through, direction)
+    if stroke is None or exert.contact_region:
+        pushes = [(surface_point(stance, entity, through, direction), direction)]
+    else:
+        pushes = push_points(stance, stroke, direction)
+    failures, strained = [], []
+    for point, way in pushes:
+        try:
+            approaches = pokes(stance, entity, point, way, TIPS_TOGETHER_M, HEAD_ON)
+            push = _first(approaches, partial(_try_push, stance, stroke, way))
+            if push.strain_rad <= STRAINED_RAD:
+                return _with_way_in(stance, push)
+            strained.append(push)
+        except Failure as failure:
+            failures.append(failure)
+    if not strained:
+        raise failures[0]
+    return _with_way_in(stance, min(strained, key=lambda push: push.strain_rad))
 
-    def bear(approach: Array) -> Work:
-        there, way_in = (
-            stance.opened(TIPS_TOGETHER_M).at(approach[-1]),
-            partial(_way_in, stance, approach, TIPS_TOGETHER_M),
-        )
-        if stroke is None:
-            return [*way_in(), Leg("bear", approach[-1:], along=direction)], there
-        contact = _up_to(there, entity, direction, 0)
-        path, after = follow_stroke(there.at(contact[-1]), stroke)
-        return [*way_in(), *(Leg("drive", each, along=direction) for each in (contact, path))], after
 
-    return _first(pokes(stance, entity, point, direction, TIPS_TOGETHER_M, HEAD_ON), bear)
+def _try_push(stance: Stance, stroke: Stroke | None, direction: Array, approach: Array) -> Push:
+    there = stance.opened(TIPS_TOGETHER_M).at(approach[-1])
+    if stroke is None:
+        return Push(approach, [Leg("bear", approach[-1:], along=direction)], there, 0)
+    contact = _up_to(there, stroke.entity, direction, 0)
+    touching = there.at(contact[-1])
+    followed = follow_stroke(touching, stroke)
+    if stroke.seats and not is_easy(followed):
+        cause = f"the arm would push {stroke.entity!r} shut near a singularity, or could not back away from it"
+        raise Failure(Code.OUT_OF_REACH, cause, entity=stroke.entity)
+    drives = [Leg("drive", path, along=direction) for path in (contact, followed.path)]
+    return Push(approach, drives, followed.after, strain_rad(touching, followed))
 
 
-def _first(approaches: Iterator[Array], work: Callable[[Array], Work]) -> Work:
+def _with_way_in(stance: Stance, push: Push) -> Work:
+    return [*_way_in(stance, push.approach, TIPS_TOGETHER_M), *push.legs], push.after
+
+
+def _first(approaches: Iterator[Array], work: Callable[[Array], T]) -> T:
     """The work from the first approach that allows it."""
     blocked = None
     while True:

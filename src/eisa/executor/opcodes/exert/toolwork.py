@@ -15,11 +15,11 @@ from eisa.geometry.transform import UP, Array, Transform, cross, norm, rotation_
 from eisa.isa.errors import Code, Failure
 from eisa.isa.parameters import Exert
 from eisa.motion.handling import HOVER_M, STANDOFFS_M
-from eisa.motion.mechanisms import Stroke
 from eisa.motion.pokes import surface_point
 from eisa.motion.situation import Load
 from eisa.motion.space import HAND_RADIUS_M, Space
 from eisa.motion.stance import Leg, Stance
+from eisa.motion.strokes import Stroke
 
 OVERLAP = 0.25  # of one pass on the next
 MOST_PASSES = 200

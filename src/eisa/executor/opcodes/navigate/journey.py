@@ -21,8 +21,8 @@ from eisa.isa.instruction import Instruction
 from eisa.model.rolling import planar, standing
 from eisa.motion.berths import berths
 from eisa.motion.floor import BERTH_M, Floor
-from eisa.motion.mechanisms import grip_point
 from eisa.motion.stance import Stance
+from eisa.motion.strokes import grip_point
 from eisa.motion.ways import find_way
 from eisa.retarget import Grounding, Waypoint, retarget, time_scale
 from eisa.robots.chassis import Chassis
