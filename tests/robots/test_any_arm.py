@@ -25,7 +25,7 @@ def test_the_same_files_succeed_by_the_physics(task, robot, joints):
     [
         ("repeated_pick_place", 0, "PLANNING.TOO_WIDE", "the jaws take 51.0 mm"),
         ("press_button", 0, "PLANNING.TOO_WEAK", "the spring of 'button' takes 7.3 N"),
-        ("open_door", 0, "PLANNING.OUT_OF_REACH", "misses by"),
+        ("open_door", 0, "PLANNING.OUT_OF_REACH", "can follow"),
         ("find_and_pick", 0, "UNSUPPORTED.FEATURE", "no cameras"),
     ],
 )
