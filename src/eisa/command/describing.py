@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from eisa.command.naming import NO_MATCH, Names, noun_like, shapes_of
-from eisa.command.vocabulary import COLOURS, GENERIC, ORDINALS, PLACES, PURPOSES, SIDES, SIZES
+from eisa.command.vocabulary import COLOURS, GENERIC, KINDS, ORDINALS, PLACES, PURPOSES, SIDES, SIZES
 from eisa.geometry.transform import Array, norm
 from eisa.isa.errors import Code, Failure
 from eisa.layout.layout import Layout
@@ -41,6 +41,8 @@ class Describer:
             rest.remove(noun)
         denied = [after for word, after in pairwise(rest) if word in NEGATIONS]
         rest = [word for word in rest if word not in denied and not (denied and word in NEGATIONS)]
+        if by_id := [name for name in pool if tuple(words) == names.of[name].verbatim != self._spoken(name)]:
+            return by_id, []
         fits = {name: names.fit(noun, rest, name) for name in pool}
         for fit in sorted(set(fits.values()) - {NO_MATCH}):
             found, comparing = [name for name in pool if fits[name] == fit], list[str]()
@@ -65,7 +67,8 @@ class Describer:
         return [name for name in found if measure(self.layout[name]) > most + CLEARLY_SHARE]
 
     def plainest(self, words: list[str], found: list[str]) -> list[str]:
-        """ "The table" is not the side table, if there is one that is just a table."""
+        """ "The table" is not the side table, if there is one that is just a table, nor is it a part of itself."""
+        found = [name for name in found if set(self.layout.whole(name)[1:]).isdisjoint(found)]
         plain = [
             name for name in found if all(word in words or not noun_like(word) for word in self.names.of[name].words)
         ]
@@ -94,12 +97,19 @@ class Describer:
             raise Failure(Code.NOT_FOUND, f"{unseen[0]!r} has not been seen yet, so name it by more than its place")
         return {name: self.layout[name].center for name in found}
 
+    def _spoken(self, entity: str) -> tuple[str, ...]:
+        """Its name as a person would say it, ending with the noun or with labels after that."""
+        name = self.names.of[entity]
+        return name.words if name.noun in name.words else (*name.words, name.noun)
+
     def _described(self, found: list[str], word: str) -> list[str]:
         """Failing any that is plainly so, those that might be called so."""
         names = self.names.of
 
         def serves(name: str) -> bool:
             purposes = PURPOSES.get(names[name].noun, ())
+            if names[name].noun in KINDS.get(word, ()) and word not in self.names.nouns:  # "the cabinet shelf"
+                return True
             return word in purposes and set(purposes).isdisjoint(names[name].words)
 
         plainly = [name for name in found if self._has(name, word)]
@@ -122,7 +132,7 @@ class Describer:
                 return any(layout[each].loose for each in (*layout.beneath(entity)[:1], *layout.resting_on(entity)))
             case "sliding":
                 return any(joint.kind == "slide" for joint in layout[entity].info.joints)
-        return word in GENERIC or word in shapes_of(layout[entity])
+        return word in GENERIC or word in name.aliases or word in shapes_of(layout[entity])
 
     def _unless_least(self, found: list[str], measure: Callable[[Thing], float], margin: float) -> list[str]:
         """The only red cube is not "the big red cube" if it is the smallest of the cubes."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from eisa.command.reference import Referrer
-from eisa.command.roles import ANYTHING, Role
+from eisa.command.roles import PLACE, Role
 from eisa.command.syntax import Group, Phrase
 from eisa.isa.errors import Code, Failure
 from eisa.layout.areas import surface_beside
@@ -15,18 +15,24 @@ RELATIONS = {side: relation for relation, side in SIDES.items()}
 RESTS = {"on": "on", "onto": "on", "in": "inside", "into": "inside"}
 LEADS = (*RESTS, *RELATIONS, "to", "at", "next_to", "between", "middle", "under", "own_left", "own_right", *HEADINGS)
 ROOMY = Role(
-    lambda layout, name: layout[name].hollow or bool(layout.moving_parts(name)) or not layout[name].loose,
+    lambda layout, name: (
+        name in layout.things and (layout[name].hollow or bool(layout.moving_parts(name)) or not layout[name].loose)
+    ),
     "is no container",
 )
 
 
 class Destination(NamedTuple):
-    """`relation` is a preposition's meaning, and `side` a part of the target. `surface` is for what goes beside it."""
+    """`relation` is a preposition's meaning, and `side` a part of the target. `surface` is for what goes beside it.
+
+    `atop` says that "on top of" was said, and not just "on".
+    """
 
     relation: str
     targets: list[str]
     side: str = ""
     surface: str = ""
+    atop: bool = False
 
     def turned(self, side: str) -> "Destination | None":
         """The same with another side, if it has one."""
@@ -106,7 +112,7 @@ def _sides(layout: Layout, phrase: Phrase, targets: list[str]) -> Iterator[Desti
         holds = all(_holds(layout, name) if inward else layout[name].hollow for name in targets)
         yield Destination("in" if holds else "on", targets, phrase.relation)
     if not within or not (roomy or {"half", "part", "onto"} & {*said}):
-        yield Destination(phrase.relation, targets)
+        yield Destination(phrase.relation, targets, atop=not {"top", "ontop", "atop"}.isdisjoint(said))
 
 
 def _has_room(layout: Layout, name: str) -> bool:
@@ -118,7 +124,7 @@ def _holds(layout: Layout, name: str) -> bool:
 
 
 def _targets(referrer: Referrer, phrase: Phrase, own: Sequence[Phrase], besides: Sequence[str]) -> list[str]:
-    role = ROOMY if RESTS.get(phrase.relation) == "inside" and _is_vague(referrer, phrase.groups[0]) else ANYTHING
+    role = ROOMY if RESTS.get(phrase.relation) == "inside" and _is_vague(referrer, phrase.groups[0]) else PLACE
     mentions, found = referrer.mentions, list[str]()
     for group in phrase.groups:
         described, noun = own if group is phrase.groups[-1] else (), mentions.noun

@@ -64,6 +64,8 @@ def _nearest(distances_m: dict[str, float]) -> list[str]:
 
 def _rests(thing: Thing, other: Thing, layout: Layout) -> bool:
     """On it, in it, or a part of it."""
+    if other.id in layout.regions:
+        return thing.loose and layout.is_in_region(thing.id, other.id)
     part = other.id in layout.manifest.lineage(thing.id)
     return part or layout.is_on(thing.id, other.id) or layout.is_within(thing.id, other.id)
 

@@ -13,7 +13,7 @@ def nothing_is(text: str, words: list[str], role: Role, describer: Describer) ->
     layout, noun = describer.layout, describer.noun_of(words)
 
     def named(words: list[str]) -> list[str]:
-        return describer.matching(words, layout.things)[0]
+        return describer.matching(words, layout.nameable)[0]
 
     if unfit := [name for name in named(words) if not role.admits(layout, name)]:
         return Failure(Code.PARAMETER, f"{unfit[0]!r} {role.lacks}", entity=unfit[0])

@@ -1,20 +1,24 @@
 """What each thing may be called: by its name's words, its colour and its shape."""
 
-import colorsys
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
+from eisa.command.colours import colours_of
 from eisa.command.vocabulary import (
     ADJECTIVES,
     AREAS,
     COLOURS,
+    COMPARTMENTS,
     GENERIC,
+    GRAMMATICAL,
     HUES,
     KINDS,
+    MARKS,
     NUMBERS,
     PACKAGING,
     SAME,
+    STRUCTURAL,
     split,
     usual,
 )
@@ -22,36 +26,8 @@ from eisa.layout.layout import Layout
 from eisa.layout.listing import listing
 from eisa.layout.thing import Thing
 
-# Degrees of hue: where a colour is plainly meant, and where it may be.
-HUE_RANGES = {
-    "red": ((-15, 14), (-25, 20)),
-    "orange": ((14, 42), (10, 48)),
-    "yellow": ((42, 68), (38, 75)),
-    "green": ((68, 168), (62, 185)),
-    "cyan": ((168, 195), (160, 205)),
-    "blue": ((195, 255), (175, 268)),
-    "purple": ((255, 305), (245, 325)),
-    "pink": ((305, 345), (290, 355)),
-}
 VESSELS = tuple(word for word in PACKAGING if word not in ("bar", "roll", "set", "pair"))
 EXACT, LOOSE, SHAPED, NO_MATCH = range(4)  # how well a noun fits
-
-
-def colours_of(rgb: tuple[float, ...]) -> tuple[str, set[str]]:
-    """Its plain name, and all that someone might call it."""
-    hue, saturation, value = colorsys.rgb_to_hsv(*rgb[:3])
-    if value < 0.2 or saturation < 0.15:
-        shade = "black" if value < 0.25 else "white" if value > 0.82 else "grey"
-        return shade, {shade, *["white"] * (value > 0.72), *["black"] * (value < 0.35)}
-    plain, loose = (
-        [name for name, ranges in HUE_RANGES.items() if (hue * 360 - ranges[k][0]) % 360 < ranges[k][1] - ranges[k][0]]
-        for k in range(2)
-    )
-    if "orange" in loose and (value < 0.7 or saturation < 0.5):
-        plain = ["brown"]
-    elif plain == ["red"] and saturation < 0.5 and value > 0.7:
-        plain = ["pink"]
-    return plain[0], {*plain, *loose}
 
 
 def coloured_listing(layout: Layout, name: str) -> dict[str, Any]:
@@ -72,19 +48,27 @@ def shapes_of(thing: Thing) -> set[str]:
 
 @dataclass(frozen=True)
 class Name:
-    """`noun` says what it is, and `context` has the words of what it is part of."""
+    """`noun` says what it is, and `context` has the words of what it is part of.
+
+    Where its name says nothing, as `link_1` does, it also answers to `aliases`. `verbatim` has all the words of its id.
+    """
 
     words: tuple[str, ...]
     noun: str
     context: frozenset[str]
     colours: frozenset[str]  # the plain ones
     tints: frozenset[str]  # and all that may be meant
+    aliases: frozenset[str]
+    verbatim: tuple[str, ...]
 
 
 class Names:
+    """Of a layout's things and regions."""
+
     def __init__(self, layout: Layout) -> None:
         self._layout, self._compounds = layout, dict(SAME)
-        own = {name: [word for word in split(name) if word.isalnum()] for name in layout.things}
+        things = {name: layout[name] for name in layout.nameable}
+        own = {name: _words(thing.info.called or name) for name, thing in things.items()}
         self._numbered = {
             word for said in own.values() for word, label in pairwise(said) if label.lstrip("0") in ("1", "one")
         }
@@ -92,15 +76,23 @@ class Names:
             runs = [[word] for word in said if len(word) > 5] + [said[k : k + 2] for k in range(len(said) - 1)]
             for run in (run for run in runs if all(len(word) > 1 and word.isalpha() for word in run)):
                 self._compounds.setdefault("".join(run), tuple(usual(run)))
-        words = {name: self.usual(said) for name, said in own.items()}
-        self.of = {name: self._name(layout[name], words) for name in words}
+        self.of: dict[str, Name] = {}
+        for name in sorted(
+            things, key=lambda name: len(layout.manifest.lineage(name)) + 100 * (name in layout.regions)
+        ):
+            self.of[name] = self._name(things[name], self.usual(own[name]))  # wholes before their parts
+        self.of = {name: self.of[name] for name in things}
         self.plurals = {
             name
             for name, said in own.items()
             if any(word.endswith("s") and word[:-1] == self.of[name].noun for word in said)
         }
-        self.words = {word for each in (*own.values(), *words.values()) for word in each}
-        self.nouns = {each.noun for each in self.of.values()}
+        self.words = set[str]()
+        for name, said in own.items():
+            words = {*said, *self.of[name].words, *self.of[name].aliases}
+            self.words |= words - GRAMMATICAL if name in layout.regions else words  # as in `next_to_plate_region`
+        self.nouns = {name.noun for name in self.of.values()}
+        self._wholes = {(name.noun, entity) for entity, name in self.of.items() if not things[entity].info.parent}
 
     def usual(self, said: list[str] | tuple[str, ...]) -> list[str]:
         """A number after a word is a label: "cube two"."""
@@ -111,13 +103,13 @@ class Names:
         return [word.lstrip("0") or word if word.isdigit() else word for word in usual(labelled, self._compounds)]
 
     def fit(self, noun: str, others: list[str], entity: str) -> int:
-        """`others` are the words said with it."""
+        """How well a noun names it, from `EXACT` to `NO_MATCH`. `others` are the words said with the noun."""
+        if entity in self._layout.regions:
+            return self._region_fit(noun, entity)
         name, thing = self.of[entity], self._layout[entity]
-        if (
-            noun == name.noun
-            or (noun in GENERIC and noun not in self.nouns)
-            or (not noun_like(noun) and noun not in self.nouns)
-        ):
+        if noun == name.noun:
+            return SHAPED if self._is_incidental(entity) and name.context.isdisjoint(others) else EXACT
+        if (noun in GENERIC or not noun_like(noun)) and noun not in self.nouns:
             return EXACT
         packed = (noun in PACKAGING and name.noun in others) or (
             name.noun in PACKAGING and noun in name.words and thing.loose
@@ -125,31 +117,79 @@ class Names:
         packed |= noun in ("container", "dispenser") and name.noun in VESSELS and not set(others).isdisjoint(name.words)
         if (
             packed
-            or name.noun in KINDS.get(noun, ())
+            or noun == thing.info.kind
+            or not {name.noun, thing.info.kind}.isdisjoint(KINDS.get(noun, ()))
+            or noun in name.aliases
             or (name.noun in AREAS and noun in name.words[-2:] and noun not in self.nouns)
         ):
             return LOOSE
-        nameless = name.noun in GENERIC or not noun_like(name.noun)
         shapes = shapes_of(thing)
-        return SHAPED if noun in shapes or (nameless and noun in ("cube", "box") and "cuboid" in shapes) else NO_MATCH
+        boxy = _is_silent(name.noun) and noun in ("cube", "box") and "cuboid" in shapes
+        return SHAPED if noun in shapes or boxy else NO_MATCH
+
+    def _region_fit(self, noun: str, region_id: str) -> int:
+        """A region is never what it is named after: `plate_region` is no plate."""
+        name, region = self.of[region_id], self._layout.manifest.region_by_id[region_id]
+        if noun == name.noun or (noun in COMPARTMENTS and (region.enclosed or region.covered)):
+            return EXACT
+        marked = any(word in MARKS for word in name.words[-2:] if word in (noun, *KINDS.get(noun, ())))
+        return LOOSE if noun in AREAS or marked else NO_MATCH
+
+    def _is_incidental(self, entity: str) -> bool:
+        """Whether it is a fixed part that is mere decoration, or that shares its noun with another thing."""
+        info, root = self._layout[entity].info, self._layout.root(entity)
+        if not info.parent or info.mobility != "fixed":
+            return False
+        return not info.shapes or any(noun == self.of[entity].noun and whole != root for noun, whole in self._wholes)
 
     def _labels(self, before: str, number: str) -> bool:
         """ "One" is a label only after a noun that has it, and not in "the red one"."""
         return number != "one" or (noun_like(before) and usual([before]) in [usual([each]) for each in self._numbered])
 
-    def _name(self, thing: Thing, words: dict[str, list[str]]) -> Name:
-        own = words[thing.id]
-        nouns = (
-            [word for word in own if noun_like(word)] or [word for word in own if word == "orange"] or own or [thing.id]
+    def _name(self, thing: Thing, verbatim: list[str]) -> Name:
+        info = thing.info
+        wholes = [self.of[whole] for whole in self._layout.manifest.lineage(thing.id)[1:]]
+        words = _without_suffix(verbatim, is_part=bool(wholes))
+        nouns = [word for word in words if noun_like(word)] or [word for word in words if word == "orange"]
+        noun = (nouns or words or [thing.id])[-1]
+        if thing.id in self._layout.regions:
+            of_a_thing = any(name.noun == noun for other, name in self.of.items() if other in self._layout.things)
+            noun = "region" if of_a_thing or _is_silent(noun) else noun
+        elif info.kind and (_is_silent(noun) or any(noun == whole.noun for whole in wholes)):
+            noun = info.kind
+        labels = [word for label in info.labels for word in usual(_words(label))] if _is_silent(noun) else []
+        stated = frozenset(word for word in words if word in COLOURS and word != noun)
+        stated = stated or frozenset(HUES[word] for word in words if word in HUES)
+        plain, loose = colours_of(info.rgba)
+        loose |= {colours_of(accent)[0] for accent in info.accents_rgb}
+        return Name(
+            words=tuple(words),
+            noun=noun,
+            context=frozenset(word for whole in wholes for word in whole.words),
+            colours=stated or frozenset([plain]),
+            tints=stated or frozenset(loose),
+            aliases=frozenset(word for word in labels if not _is_silent(word) and word not in GRAMMATICAL),
+            verbatim=tuple(verbatim),
         )
-        stated = frozenset(word for word in own if word in COLOURS and word != nouns[-1]) or frozenset(
-            HUES[word] for word in own if word in HUES
-        )
-        plain, loose = colours_of(thing.info.rgba)
-        wholes = self._layout.manifest.lineage(thing.id)[1:]
-        context = frozenset(word for whole in wholes for word in words[whole])
-        return Name(tuple(own), nouns[-1], context, stated or frozenset([plain]), stated or frozenset(loose))
 
 
 def noun_like(word: str) -> bool:
     return word not in ADJECTIVES and not word.isdigit() and len(word) > 1
+
+
+def _words(name: str) -> list[str]:
+    return [word for word in split(name) if word.isalnum()]
+
+
+def _is_silent(noun: str) -> bool:
+    """Whether a name with this noun says nothing of what the thing is."""
+    return noun in GENERIC or noun in STRUCTURAL or not noun_like(noun)
+
+
+def _without_suffix(words: list[str], *, is_part: bool) -> list[str]:
+    """Less what an exporter adds after the noun, as in `plate_1_main`. The base of a whole is that whole."""
+    suffixes = (*STRUCTURAL, *(() if is_part else ("base",)))
+    telling = [at for at, word in enumerate(words) if noun_like(word) and word not in suffixes]
+    if not telling:
+        return words
+    return [word for at, word in enumerate(words) if at <= telling[-1] or word not in suffixes]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from eisa.command.ambiguity import Ambiguous
 from eisa.command.locating import located
 from eisa.command.naming import noun_like
-from eisa.command.roles import LOOSE, Role
+from eisa.command.roles import LOOSE, PLACE, Role
 from eisa.command.syntax import Group, Phrase
 from eisa.command.vocabulary import PLACES, SIZES
 from eisa.isa.errors import Code, Failure
@@ -69,7 +69,7 @@ class Narrowing:
         ]
 
     def _referents(self, group: Group, phrases: Sequence[Phrase]) -> list[str]:
-        return (self.referrer.things if len(group.names) > 1 else self.referrer.candidates)(group, phrases)
+        return (self.referrer.things if len(group.names) > 1 else self.referrer.candidates)(group, phrases, PLACE)
 
     def _except(self, groups: list[Group], own: Sequence[Phrase], found: list[str]) -> list[str]:
         among = Role(lambda _, name: name in found, "is not among those meant, so it cannot be an exception")

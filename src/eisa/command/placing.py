@@ -4,6 +4,8 @@ import numpy as np
 
 from eisa.command.destinations import RELATIONS, RESTS, Destination
 from eisa.command.reference import Referrer
+from eisa.command.regions import in_region, own_region, region_beside, region_under, top_shelf
+from eisa.command.vocabulary import SHELVING
 from eisa.geometry.transform import Array
 from eisa.isa.errors import Code, Failure
 from eisa.layout.areas import surface_beside
@@ -15,7 +17,7 @@ STRIDE_M = 0.1  # how far "to the left" is
 
 def objective(referrer: Referrer, subject: str, destination: Destination, key: object) -> Objective:
     """For one of the destination's targets, or two if it is `between`."""
-    layout, (relation, targets, side, surface) = referrer.layout, destination
+    layout, (relation, targets, side, surface, atop) = referrer.layout, destination
     if relation == "moved":
         point = _expected(referrer, subject) + STRIDE_M * layout.axis(side)
         return Objective("moved", subject, side=side, point_m=tuple(point))
@@ -23,12 +25,20 @@ def objective(referrer: Referrer, subject: str, destination: Destination, key: o
         if subject in referrer.mentions.put or not (below := surface_beside(subject, layout)):
             raise Failure(Code.PHRASE, f"say on the {side} of what")
         return Objective("inside" if layout[below].hollow else "on", subject, below, side=side)
+    if region := next((name for name in targets if name in layout.regions), None):
+        if side or relation not in (*RESTS, "to", "at", "middle"):
+            raise Failure(
+                Code.PHRASE, f"{region!r} is a region: a thing can go in it, and not beside it or a side of it"
+            )
+        return in_region(layout, subject, region)
     if relation == "between":
         if len(targets) != 2:
             raise Failure(Code.PHRASE, f"'between' takes two things, and not {', '.join(targets)}")
         return Objective("between", subject, targets[0], targets[1], surface=surface)
     target = layout[targets[0]]
     if relation == "under":
+        if not target.loose and (region := region_under(layout, target.id)):
+            return in_region(layout, subject, region)
         if not target.loose:
             raise Failure(Code.PHRASE, f"cannot put anything under {target.id!r}; say what it is to rest on")
         return Objective("on", target.id, subject)
@@ -37,9 +47,14 @@ def objective(referrer: Referrer, subject: str, destination: Destination, key: o
     ):
         return Objective("inside" if target.hollow else "on", subject, target.id, side=relation)
     if relation in RELATIONS or relation == "next_to":
-        return Objective(RELATIONS.get(relation, relation), subject, target.id, surface=surface)
+        beside = Objective(RELATIONS.get(relation, relation), subject, target.id, surface=surface)
+        return beside._replace(region=region_beside(layout, referrer.names, beside))
     rests = RESTS.get(relation) or _natural(layout, subject, target.id)
-    return Objective(rests, subject, _proper(referrer, rests, target.id, key), side=side)
+    place = _proper(referrer, rests, target.id, key)
+    shelved = rests == "on" and not atop and referrer.names.of[place].noun in SHELVING
+    if not side and (region := (shelved and top_shelf(layout, place)) or own_region(layout, place, rests)):
+        return in_region(layout, subject, region)
+    return Objective(rests, subject, place, side=side)
 
 
 def _expected(referrer: Referrer, name: str) -> Array:

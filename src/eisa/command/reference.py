@@ -10,7 +10,7 @@ from eisa.command.mentions import Mentions
 from eisa.command.missing import listed, nothing_is
 from eisa.command.naming import Names
 from eisa.command.narrowing import Narrowing
-from eisa.command.roles import ANYTHING, HANDLED, LOOSE, Role
+from eisa.command.roles import ANYTHING, HANDLED, LOOSE, PLACE, Role
 from eisa.command.syntax import Group, Phrase
 from eisa.command.vocabulary import GENERIC, KINDS, PLACES, SIZES, singular
 from eisa.geometry.transform import norm
@@ -141,14 +141,14 @@ class Referrer:
             return people, [], False
         fresh = "other" in self._words(group) or group.determiner == "another" or group.pronoun == "rest"
         words = self._completed(group)
-        vague = self.describer.noun_of(words) in GENERIC and role in (LOOSE, HANDLED, ANYTHING)
+        vague = self.describer.noun_of(words) in GENERIC and role in (LOOSE, HANDLED, ANYTHING, PLACE)
         taken = {*besides, *(name for each in mentions.recent for name in each if fresh)}
-        pool = [name for name in layout.things if name not in taken and (layout[name].loose or not vague)]
+        pool = [name for name in layout.nameable if name not in taken and (layout[name].loose or not vague)]
         if fresh and group.pronoun != "everything" and {*self._words(group)} <= {"other", "one"} and mentions.recent:
             peers = mentions.peers.get(mentions.recent[0][0], ()) if "else" not in group.text else ()
             pool = [name for name in pool if name in peers] or pool  # "one of the red cubes, and the other"
         found, comparing = self.describer.matching(words, (name for name in pool if role.admits(layout, name)))
-        if not found and vague and role is ANYTHING:
+        if not found and vague and role in (ANYTHING, PLACE):
             found, comparing = self.describer.matching(words, (name for name in layout.things if name not in taken))
         if not found:
             if named := [name for name in self.describer.matching(words, besides)[0] if not fresh and not vague]:

@@ -139,6 +139,13 @@ def _fits(
             return not (in_name or leads_name or governs) and (
                 len(phrase) > 1 or phrase[0] not in names or last.kind == "VERB"
             )
+        case "PARTICLE" if phrase == ["on"]:
+            verb = next((word for word in reversed(before) if word.kind == "VERB"), None)
+            return (
+                verb is not None
+                and verb.meaning == "turn"
+                and (last is verb or not (leads_name or _opens_phrase(follows)))
+            )
         case "PARTICLE":
             after_verb = last.kind == "VERB" and (
                 "PREP" not in meanings or phrase[0] == "off" or last.meaning == "push"

@@ -17,7 +17,7 @@ from eisa.command.verbs import VERBS
 from eisa.isa.errors import Code, Failure
 from eisa.layout.areas import holds
 from eisa.layout.layout import Layout
-from eisa.layout.objectives import Intent, Objective
+from eisa.layout.objectives import BESIDE, PLACING, Intent, Objective, Stage
 
 Ask = Callable[[str, Sequence[str]], str | None]  # a question and its options, to the one that is chosen
 GENTLE_M_S = 0.15
@@ -54,6 +54,7 @@ def _intent(referrer: Referrer, clauses: list[Clause]) -> Intent:
     if not any(goals):
         raise Failure(Code.PHRASE, "the command says only what not to do")
     stages = stages_of([(each.waits, goals[each.clause]) for each in turns(clauses)], layout)
+    stages = _without_stale_regions(stages)
     for name in (each.subject for stage in stages for each in stage if each.relation == "holding"):
         if not layout[name].loose:
             works = layout[name].info.handle or layout[name].hollow
@@ -67,6 +68,16 @@ def _intent(referrer: Referrer, clauses: list[Clause]) -> Intent:
         GENTLE_M_S if any("gently" in each.adverbs for each in clauses) else None,
         tuple(dict.fromkeys(bars)),
     )
+
+
+def _without_stale_regions(stages: tuple[Stage, ...]) -> tuple[Stage, ...]:
+    """The scene's region beside a thing is beside it only until that has been moved."""
+    moved, result = set[str](), list[Stage]()
+    for stage in stages:
+        moved |= {goal.subject for goal in stage if goal.relation in PLACING}
+        stale = [goal for goal in stage if goal.relation in BESIDE and goal.object in moved]
+        result.append(tuple(goal._replace(region="") if goal in stale else goal for goal in stage))
+    return tuple(result)
 
 
 def _exceptions(referrer: Referrer, clauses: list[Clause]) -> tuple[dict[int, list[str]], list[str]]:

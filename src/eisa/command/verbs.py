@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from eisa.command import arranging, workings
+from eisa.command import arranging, knobs, workings
 from eisa.command.destinations import LEADS, RELATIONS, Destination
 from eisa.command.errands import DIRECTED, Errand, errands
 from eisa.command.implying import matches, nowhere, with_implied
@@ -12,9 +12,11 @@ from eisa.command.roles import ANYTHING, HANDLED, LOOSE, Role
 from eisa.command.syntax import Clause, Part
 from eisa.command.workings import Readings
 from eisa.isa.errors import Code, Failure
-from eisa.layout.objectives import Objective
+from eisa.layout.areas import area_of, surface_beside
+from eisa.layout.objectives import SIDES, Objective
 
 Verb = Callable[[Referrer, Clause], Readings]
+FLUSH_M = 0.005  # a step that a pushed thing gets over
 
 
 def _put(referrer: Referrer, clause: Clause) -> Readings:
@@ -168,8 +170,18 @@ def _pushed(referrer: Referrer, name: str, destination: Destination) -> Objectiv
     layout = referrer.layout
     if goal.relation == "moved":
         return goal._replace(relation="pushed")
+    if goal.region and abs(layout.footprint(goal.region).floor[2] - layout[name].low[2]) < FLUSH_M:
+        return Objective("pushed", name, point_m=tuple(layout.footprint(goal.region).middle), region=goal.region)
+    if (
+        goal.relation in SIDES
+        and (area := area_of(goal, layout))
+        and surface_beside(goal.object, layout) == layout[name].support
+    ):
+        return Objective("pushed", name, point_m=tuple(area.ideal))
     level = (
-        goal.object and abs(layout[goal.object].high[2] - layout[name].low[2]) < 0.003 and not layout[goal.object].wide
+        goal.object
+        and abs(layout[goal.object].high[2] - layout[name].low[2]) < FLUSH_M
+        and not layout[goal.object].wide
     )
     if not level or destination.relation in (*RELATIONS, "next_to", "between"):
         raise Failure(
@@ -193,6 +205,9 @@ VERBS: dict[str, tuple[Verb, tuple[str, ...]]] = {
     "pull": (workings.pull, ("out", "open", "closed")),
     "open": (workings.open_or_close, ("up",)),
     "close": (workings.open_or_close, ("up",)),
+    "turn": (knobs.turn, ("on", "off", "clockwise", "anticlockwise")),
+    "turn_on": (knobs.turn, ("up",)),
+    "turn_off": (knobs.turn, ()),
     "press": (workings.press, ("down",)),
     "pour": (workings.pour, ("out",)),
     "fill": (workings.pour, ("up",)),

@@ -30,6 +30,17 @@ _THINGS = table("things")
 NUMBERS, ORDINALS, COLOURS, GENERIC, PACKAGING, AREAS = (
     words(_THINGS[key]) for key in ("numbers", "ordinals", "colours", "generic", "packaging", "areas")
 )
+MARKS, COMPARTMENTS, SHELVING, STRUCTURAL = (
+    words(_THINGS[key]) for key in ("marks", "compartments", "shelving", "structural")
+)
+GRAMMATICAL = frozenset(
+    word
+    for kind, meanings in table("lexicon").items()
+    if kind != "VERB"
+    for text in meanings.values()
+    for phrase in phrases(text)
+    for word in phrase
+)
 KINDS, PURPOSES = ({word: words(text) for word, text in _THINGS[key].items()} for key in ("kinds", "purposes"))
 HUES = {word: colour for colour, text in _THINGS["hues"].items() for word in words(text)}
 SAME = {"".join(each): tuple(usual.split()) for usual, text in _THINGS["same"].items() for each in phrases(text)}
@@ -51,7 +62,7 @@ def singular(word: str) -> str:
 
 def split(text: str) -> list[str]:
     """The words and numbers of a name or a sentence, be it in snake case or camel case. Marks stand alone."""
-    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", text.replace("’", "'"))  # noqa: RUF001
+    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", text.replace("’", "'"))  # noqa: RUF001
     spaced = re.sub(r"(?i)\b(is|are|do|does|should|must|could|would)n'?t\b|\b(can)'t\b", r"\1\2 not", spaced)
     return re.findall(r"'(?:s|t|d)\b|\d+(?:\.\d+)?|[^\W\d_]+|[^\w\s#'\"`*“”/-]", spaced.casefold())
 

@@ -8,10 +8,10 @@ import numpy as np
 from eisa.geometry.transform import UP, Array, Transform, cross, norm, rotation_about
 from eisa.geometry.zone import Zone
 from eisa.layout.layout import Layout
-from eisa.layout.objectives import BESIDE, SIDES, STATES, Objective
+from eisa.layout.objectives import BESIDE, ENDS, SIDES, STATES, Objective
 
 NEXT_TO_M = 0.1  # between the two surfaces
-BESIDE_M, ASIDE_M, AT_POINT_M = 0.3, 0.05, 0.04
+ASIDE_M, AT_POINT_M = 0.05, 0.04
 TALL_M = 10.0
 
 
@@ -48,7 +48,8 @@ def area_of(objective: Objective, layout: Layout) -> Area | None:
     if objective.side:
         middle = other.center + way * edge_m * 0.6
         return Area(_box(middle, way, edge_m * 0.4, across_m), other.id, other.center + way * edge_m * 0.45)
-    zone = _box(other.center + way * (edge_m + BESIDE_M / 2), way, BESIDE_M / 2, across_m + ASIDE_M)
+    half_m = (subject.radius_m + NEXT_TO_M) / 2  # close beside it
+    zone = _box(other.center + way * (edge_m + half_m), way, half_m, across_m + ASIDE_M)
     return Area(zone, other.id, other.center + way * (edge_m + subject.radius_m + 0.04))
 
 
@@ -68,12 +69,14 @@ def holds(objective: Objective, layout: Layout) -> bool:
     """As far as geometry tells. Only the executor's verdict counts as proof."""
     relation, name, other = objective[:3]
     if relation in STATES:
-        return layout.state(name) == relation
+        return layout.state(name) == ENDS[relation]
     if relation == "holding" or name in layout.held:
         return relation == "holding" and name in layout.held
     if not name or not all(layout[each].seen for each in objective.entities):
         return False
     thing = layout[name]
+    if objective.region:
+        return layout.is_in_region(name, objective.region)
     if (area := area_of(objective, layout)) and area.zone.outside_m(thing.pose.position) > 0:
         return False
     if relation in BESIDE:

@@ -1,20 +1,25 @@
 """What rests on and in what, what is open, and which way is left."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import chain
 from typing import Literal, Self
 
 import numpy as np
 
+from eisa.geometry.footprint import Footprint
 from eisa.geometry.solid import Solid
 from eisa.geometry.transform import UP, Array, Transform, rotation_about
 from eisa.isa.control import WorldView
-from eisa.isa.travel import Travel
-from eisa.isa.world import Manifest
+from eisa.isa.travel import TURNED, Travel
+from eisa.isa.world import EntityInfo, Manifest, Region
 from eisa.layout.thing import Thing
 
 Viewpoint = Literal["robot", "facing"]
 RESTING_GAP_M = 0.008
+FIXTURE_GAP_M = 0.05  # what is fixed may be drawn this far above the surface that it seems to stand on
 AXES = {"left": (0, 1, 0), "right": (0, -1, 0), "front": (-1, 0, 0), "back": (1, 0, 0)}
 HEADINGS = {"forward": 1, "backward": -1}
 
@@ -56,7 +61,29 @@ class Layout:
         )
 
     def __getitem__(self, name: str) -> Thing:
+        """A thing, or a region as a part of its owner."""
+        if region := self.regions.get(name):
+            owner = self.things[region.owner]
+            return _region_thing(region, owner.pose, owner.seen)
         return self.things[name]
+
+    @property
+    def regions(self) -> Mapping[str, Region]:
+        return self.manifest.region_by_id
+
+    @property
+    def nameable(self) -> list[str]:
+        """All that a sentence may speak of."""
+        return [*self.things, *self.regions]
+
+    def footprint(self, region_id: str) -> Footprint:
+        region = self.regions[region_id]
+        return Footprint.of(region, self.things[region.owner].pose)
+
+    def is_in_region(self, name: str, region_id: str) -> bool:
+        thing = self[name]
+        center = thing.pose.apply(np.array(thing.info.center_of_mass_m))
+        return name not in self.held and self.footprint(region_id).holds(center, thing.low[2])
 
     def copy(self) -> Self:
         return replace(self, things=dict(self.things), joints=dict(self.joints), held=dict(self.held))
@@ -91,10 +118,10 @@ class Layout:
 
     def beneath(self, name: str) -> list[str]:
         """Its support, that one's, and so on down."""
-        chain = [name]
-        while (support := self[chain[-1]].support) and support not in chain:
-            chain.append(support)
-        return chain[1:]
+        stack = [name]
+        while (support := self[stack[-1]].support) and support not in stack:
+            stack.append(support)
+        return stack[1:]
 
     def root(self, name: str) -> str:
         """The outermost thing that it is a part of, or it itself."""
@@ -103,7 +130,7 @@ class Layout:
     def is_on(self, name: str, support: str) -> bool:
         """Directly. What is shut up in a cupboard is not on it."""
         thing = self[name]
-        if thing.support != support and not (thing.support and support in self._whole(thing.support)):
+        if thing.support != support and not (thing.support and support in self.whole(thing.support)):
             return False
         return not (thing.container and self.is_within(name, support) and self.moving_parts(support))
 
@@ -114,6 +141,10 @@ class Layout:
         """Of it, or it itself: each with one slide or hinge."""
         return [each for each in self.manifest.family(name) if self.travel(each)]
 
+    def controls(self, name: str) -> list[str]:
+        """Those of its moving parts that are turned on and off."""
+        return [part for part in self.moving_parts(name) if self[part].info.kind in TURNED]
+
     def travel(self, name: str) -> Travel | None:
         info = self[name].info
         return Travel(info, info.joints[0]) if info.mobility == "mechanism" and len(info.joints) == 1 else None
@@ -123,10 +154,26 @@ class Layout:
             return None
         return travel.state(self.joints[travel.joint.name])
 
-    def _whole(self, name: str) -> list[str]:
+    def whole(self, name: str) -> list[str]:
         """It, and what it is a fixed part of."""
         info = self[name].info
-        return [name, *(self._whole(info.parent) if info.parent and info.mobility == "fixed" else ())]
+        return [name, *(self.whole(info.parent) if info.parent and info.mobility == "fixed" else ())]
+
+
+@lru_cache(maxsize=256)
+def _region_thing(region: Region, pose: Transform, seen: bool) -> Thing:
+    info = EntityInfo(id=region.id, mobility="fixed", parent=region.owner, shapes=(region.shape,), called=region.called)
+    return Thing(info, Solid.of(info.shapes), pose, seen, region.support)
+
+
+def _under_fixture(thing: Thing, others: list[Thing]) -> str | None:
+    """The wide surface just below a fixed thing that does not touch it."""
+    bottom = np.array([*thing.center[:2], thing.low[2] - 1e-4])
+    surfaces = (other for other in others if other.wide and not other.loose and thing.gap_m(other) < FIXTURE_GAP_M)
+    drops_m = {surface.id: float(surface.solid.cast(bottom, -UP)[0]) for surface in surfaces}
+    return min(
+        (name for name, drop_m in drops_m.items() if 0 < drop_m < FIXTURE_GAP_M), key=drops_m.__getitem__, default=None
+    )
 
 
 def _settled(thing: Thing, others: list[Thing], manifest: Manifest) -> Thing:
@@ -153,5 +200,9 @@ def _settled(thing: Thing, others: list[Thing], manifest: Manifest) -> Thing:
         for each in below
         if abs(each.high[2] - thing.low[2]) < RESTING_GAP_M / 2 and thing.gap_m(each) < RESTING_GAP_M / 2
     )
-    support = max(scores, key=scores.__getitem__) if scores else container or next(rims, None)
+    # What is wedged in a mouth, as a bowl is in a smaller one, has nothing just under its lowest points.
+    mouths = (name for name, drop in drops.items() if np.isfinite(drop[-1]) and thing.loose)
+    support = max(scores, key=scores.__getitem__) if scores else container or next(chain(rims, mouths), None)
+    if support is None and not thing.loose and thing.shape.parts:
+        support = _under_fixture(thing, others)
     return replace(thing, support=support, container=container)

@@ -8,15 +8,18 @@ SIDES = {"left_of": "left", "right_of": "right", "in_front_of": "front", "behind
 RESTING = ("on", "inside", "hanging_from")
 BESIDE = (*SIDES, "next_to", "between")
 PLACING = (*RESTING, *BESIDE, "off", "moved", "pushed", "holding")  # each says where its subject is
-STATES = ("open", "closed")
-EVENTS = ("pressed", "poured", "wiped", "seen", "at", "returned")  # verified as they happen, and not at the end
+# Each state of a mechanism, with the end of its travel that it means.
+ENDS = {"open": "open", "closed": "closed", "turned_on": "open", "turned_off": "closed"}
+STATES = tuple(ENDS)
+# These are verified as they happen, and not at the end.
+EVENTS = ("pressed", "turned", "poured", "wiped", "seen", "at", "returned")
 
 
 class Objective(NamedTuple):
     """`other` is the second of `between`, and `side` a part of a support or a way to move. `point_m` is in the world.
 
     `wiped` has the tool as its object. `seen` with no subject means everything. A thing that goes beside another
-    stands on `surface`, where that is not the usual one.
+    stands on `surface`, where that is not the usual one. With a `region` of the scene, it must end within that too.
     """
 
     relation: str
@@ -26,13 +29,16 @@ class Objective(NamedTuple):
     side: str = ""
     point_m: tuple[float, ...] = ()
     surface: str = ""
+    region: str = ""
+    angle_rad: float = 0.0  # from off, to which a knob is `turned`
 
     @property
     def entities(self) -> list[str]:
         return [name for name in (self.subject, self.object, self.other, self.surface) if name]
 
     def listed(self) -> list[str]:
-        return [self.relation, *self.entities, *filter(None, [self.side])]
+        angle = f"{self.angle_rad:g} rad" if self.relation == "turned" else ""
+        return [self.relation, *self.entities, *filter(None, [self.side, self.region, angle])]
 
     def replaces(self, earlier: "Objective") -> bool:
         alike = any(self.relation in kinds and earlier.relation in kinds for kinds in (PLACING, STATES))

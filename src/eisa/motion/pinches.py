@@ -2,15 +2,16 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
-from eisa.geometry.solid import Solid, compass
+from eisa.geometry.solid import Polytope, Solid, compass
 from eisa.geometry.transform import UP, Array, Transform, cross, norm
 from eisa.geometry.zone import Zone
 from eisa.isa.errors import Code, Failure
-from eisa.isa.world import EntityInfo
+from eisa.isa.world import EntityInfo, Shape
 from eisa.model.assembly import Indices
 from eisa.motion.situation import Pinch
 from eisa.motion.stance import Stance
@@ -23,7 +24,7 @@ JAW_ROOM_M = 0.004  # the least by which the open jaws are wider than the object
 PALM_ROOM_M, FLOOR_ROOM_M = 0.005, 0.003
 PAST_CONTACT_M = 0.005  # the least that the fingertips reach past the contact
 SHALLOW_BITE_M = 0.012
-MOST_PARTS = 24
+MAJOR_PARTS, MOST_PARTS, MOST_AXES = 8, 256, 32
 LEAN_RAD, WHIM = 0.35, 0.4  # by which a seed may turn the wished approach, and add to a cost
 
 
@@ -57,13 +58,8 @@ def find_pinches(
         (Solid.of(part.shapes) if part else stance.cell.solid(entity)).moved(pose),
     )
     center = pose.apply(np.array(info.center_of_mass_m))
-    lines = _lines(
-        solid,
-        _axes(info, solid, pose),
-        np.vstack([_anchors(solid, center, pose), *(zone.pose.position for zone in zones)]),
-        stance,
-        approach if part else -UP,
-    )
+    seeds = _seeds(info, solid, pose, center, [zone.pose.position for zone in zones])
+    lines = _lines(solid, *seeds, stance, approach if part else -UP)
     rows, shifts, widths = _cuts(solid, lines)
     if zones:
         pads = [lines.contacts[rows] + (shifts + side * widths / 2)[:, None] * lines.axes[rows] for side in (-1, 1)]
@@ -126,48 +122,66 @@ def _splayed_gap_m(gripper: Gripper, solid: Solid, tip: Array, approach: Array, 
     return gap_m
 
 
-def _axes(info: EntityInfo, solid: Solid, pose: Transform) -> Array:
-    """Directions to close along: each part's own axes, a hull's faces, and for round things any level one."""
-    axes = []
-    for shape, part in zip(info.shapes[:MOST_PARTS], solid.parts, strict=False):
-        own = (pose @ Transform.from_pose(shape.pose)).rotation.T
-        if shape.kind == "hull":
-            opposed = (part.normals @ part.normals.T).min(axis=1)
-            axes += list(part.normals[np.argsort(opposed + np.abs(part.normals[:, 2]) * 0.01)[:8]])
-        elif shape.kind in ("cylinder", "capsule"):
-            axes += [own[2], cross(own[2], UP), cross(own[2], cross(own[2], UP))]
-        elif shape.kind != "sphere":
-            axes += list(own)
-    if any(shape.kind != "box" for shape in info.shapes):
-        axes += list(compass(16)[:8])
+def _seeds(info: EntityInfo, solid: Solid, pose: Transform, center: Array, extra: list[Array]) -> tuple[Array, Array]:
+    """Closing axes, each with a point to close over.
+
+    The axes of the largest parts go with points all over the object. Every other part is closed on only across
+    itself, as a facet of a rim is. So neither the number of parts nor their order hides a grasp.
+    """
+    own_axes = [_part_axes(shape, part, pose) for shape, part in zip(info.shapes, solid.parts, strict=True)]
+    middles = [part.vertices.mean(axis=0) for part in solid.parts]
+    by_size = np.argsort([-round(math.prod(shape.half_size_m), 12) for shape in info.shapes], kind="stable")
+    major, minor = sorted(by_size[:MAJOR_PARTS]), sorted(by_size[MAJOR_PARTS:MOST_PARTS])
+    is_round = len(minor) > 0 or any(shape.kind != "box" for shape in info.shapes)
+    axes = _distinct([*(axis for part in major for axis in own_axes[part]), *(compass(16)[:8] if is_round else ())])
+    anchors = (
+        _anchors(solid, center, pose) + [middles[part] for part in major if len(middles) > 1 and not minor] + extra
+    )
+    seeds = list(product(axes[:MOST_AXES], anchors))
+    for part in [*major, *minor] if minor else ():
+        widths_m = np.ptp(solid.parts[part].vertices @ np.transpose(axes := _distinct(own_axes[part])), axis=0)
+        seeds += [(axes[index], middles[part]) for index in np.argsort(widths_m.round(6), kind="stable")[:2]]
+    return np.array([axis for axis, _ in seeds]), np.array([anchor for _, anchor in seeds])
+
+
+def _part_axes(shape: Shape, part: Polytope, pose: Transform) -> list[Array]:
+    """Directions in which a part has opposite faces. For a ball, any level one."""
+    own = (pose @ Transform.from_pose(shape.pose)).rotation.T
+    if shape.kind == "hull":
+        opposed = (part.normals @ part.normals.T).min(axis=1)
+        return list(part.normals[np.argsort(opposed + np.abs(part.normals[:, 2]) * 0.01)[:8]])
+    if shape.kind in ("cylinder", "capsule"):
+        return [own[2], cross(own[2], UP), cross(own[2], cross(own[2], UP))]
+    return list(compass(16)[:8] if shape.kind == "sphere" else own)
+
+
+def _distinct(axes: list[Array]) -> Array:
+    """As unit vectors, without those that are nearly parallel to an earlier one."""
     kept = np.empty((0, 3))
     for axis in (axis / length for axis in axes if (length := np.linalg.norm(axis)) > 0.1):
         if np.abs(kept @ axis).max(initial=0) < 0.995:
             kept = np.vstack([kept, axis])
-    return kept[:32]
+    return kept
 
 
-def _anchors(solid: Solid, center: Array, pose: Transform) -> Array:
-    """Points to close over: the centre of mass, others along the object, and the middle of each part."""
+def _anchors(solid: Solid, center: Array, pose: Transform) -> list[Array]:
+    """Points to close over: the centre of mass, and others along the object."""
     offsets = (solid.vertices - center) @ pose.rotation
     anchors = [center]
     for axis, ends in zip(pose.rotation.T, zip(offsets.min(axis=0), offsets.max(axis=0), strict=True), strict=True):
         anchors += [center + axis * end * share for end in ends if abs(end) > 0.04 for share in (0.35, 0.7)]
-    if len(solid.parts) > 1:
-        anchors += [part.vertices.mean(axis=0) for part in solid.parts[:MOST_PARTS]]
-    return np.array(anchors)
+    return anchors
 
 
 def _lines(solid: Solid, axes: Array, anchors: Array, stance: Stance, down: Array) -> Lines:
-    """Each axis, tilt and anchor, with the fingers as deep as suits them and also as shallow as will hold."""
+    """Each seed at each tilt, with the fingers as deep as suits them and also as shallow as will hold."""
     gripper = stance.limb.manipulator.gripper
     downs = np.where(np.abs(axes @ down)[:, None] > 0.95, [1.0, 0, 0] if down[2] < -0.7 else -UP, down)
     downs = downs - axes * (axes * downs).sum(axis=1, keepdims=True)
     downs /= np.linalg.norm(downs, axis=1, keepdims=True)
     tilted = np.cos(TILTS_RAD)[:, None, None] * downs + np.sin(TILTS_RAD)[:, None, None] * np.cross(axes, downs)
     approaches, axes = tilted.reshape(-1, 3), np.tile(axes, (len(TILTS_RAD), 1))
-    approaches, axes = np.repeat(approaches, len(anchors), axis=0), np.repeat(axes, len(anchors), axis=0)
-    anchors = np.tile(anchors, (len(axes) // len(anchors), 1))
+    anchors = np.tile(anchors, (len(TILTS_RAD), 1))
 
     # Depths are along the approach, from the anchor. `near` is where the hand first meets the object.
     spans = solid.spans(anchors, approaches)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from eisa.geometry.transform import Array, Transform, rotation_about
+from eisa.isa.travel import Travel
 from eisa.layout.layout import Layout
 
 HAND_M = 0.1  # ahead of a handle
@@ -23,7 +24,7 @@ def gates(layout: Layout, place: str | None) -> dict[str, str]:
             states |= {
                 name: "open"
                 for name in layout.moving_parts(whole)
-                if layout[name].info.handle and not layout[name].hollow
+                if layout[name].info.handle and not layout[name].hollow and name not in layout.controls(name)
             }
         states |= gates(layout, thing.container)
     return states
@@ -40,19 +41,18 @@ def posed(layout: Layout, name: str, joint_position: float) -> Transform:
     return pose @ Transform(anchor - turn @ anchor, turn)
 
 
-def opened_position(layout: Layout, name: str) -> float:
-    travel = layout.travel(name)
-    assert travel
-    return travel.sign * min(travel.opening * 1.06, 2.0)
+def opened_travel(travel: Travel) -> float:
+    """How far from shut a part is expected to be once it has been opened."""
+    return min(travel.opening * 1.06, 2.0)
 
 
 def sweep(layout: Layout, name: str) -> tuple[Array, Array]:
     """The box through which a moving part goes as it opens."""
-    thing = layout[name]
+    thing, travel = layout[name], layout.travel(name)
+    assert travel
     local = thing.pose.inverse().apply(thing.corners)
-    points = np.vstack(
-        [posed(layout, name, share * opened_position(layout, name)).apply(local) for share in (0, 0.5, 1.1)]
-    )
+    positions = [travel.position(share * opened_travel(travel)) for share in (0, 0.5, 1.1)]
+    points = np.vstack([posed(layout, name, position).apply(local) for position in positions])
     return points.min(axis=0), points.max(axis=0)
 
 

@@ -6,7 +6,7 @@ from eisa.geometry.transform import Array
 from eisa.geometry.zone import Zone
 from eisa.isa.errors import Code, Failure
 from eisa.layout.layout import Layout
-from eisa.layout.objectives import Objective
+from eisa.layout.objectives import ENDS, Objective
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Means:
             raise Failure(Code.GOAL_IN_COLLISION, f"{what} within a keep_out zone", entity=name)
 
     def check_allowed(self, part: str, state: str) -> None:
-        if Objective(state, part) in self.barred:
+        if any(goal.subject == part and ENDS[goal.relation] == state for goal in self.barred):
             done = "opened" if state == "open" else "closed"
             raise Failure(Code.FORBIDDEN, f"{part!r} is not to be {done}, and the goals need that", entity=part)
 

@@ -15,7 +15,7 @@ from eisa.geometry.transform import norm
 from eisa.isa.errors import Code, Failure
 from eisa.layout.areas import area_of, holds, surface_beside
 from eisa.layout.layout import Layout
-from eisa.layout.objectives import BESIDE, EVENTS, PLACING, RESTING, STATES, Intent, Objective
+from eisa.layout.objectives import BESIDE, ENDS, EVENTS, PLACING, RESTING, STATES, Intent, Objective
 
 CALLS_A_THING = 12  # past which the rules are going round in circles
 
@@ -75,7 +75,7 @@ class _Planner(Handling):
             if goal.subject not in layout.held:
                 self.reachable(goal.subject, gates(layout, layout[goal.subject].container))
         held = [each.subject for each in goals if each.relation == "holding"]
-        states = {each.subject: each.relation for each in goals if each.relation in STATES}
+        states = {each.subject: ENDS[each.relation] for each in goals if each.relation in STATES}
         shut_in = [
             name
             for name in held
@@ -140,6 +140,10 @@ class _Planner(Handling):
         self.reachable(name, source | there)
         if goal.relation == "pushed":
             self._push(goal)
+            return
+        if region := layout.regions.get(goal.region):  # whose spot the executor chooses
+            script.move(Objective(region.relation, name, str(region.support), region=region.id))
+            self.means.check_outside(layout, name, f"{goal} cannot be met: {region.id!r} is")
             return
         surface = (
             goal.object if goal.relation in RESTING else goal.surface or surface_beside(goal.object or name, layout)
@@ -214,6 +218,10 @@ class _Planner(Handling):
             self.means.check_free(self.layout, name)
             self.free_hand()
             script.call("press", name, target=name)
+        elif relation == "turned":
+            self.means.check_free(self.layout, name)
+            self.free_hand()
+            script.call("turn", name, target=name, to=event.angle_rad)
         elif relation == "poured":
             if not layout.contents(name) and layout[name].seen:
                 raise Failure(Code.UNSATISFIED, f"{name!r} holds nothing to pour", entity=name)

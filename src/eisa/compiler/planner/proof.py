@@ -19,7 +19,7 @@ from eisa.isa.references import EntityRef
 from eisa.isa.spatial import ENTITY_ORIGIN, WORLD, Box, Position, Region3D
 from eisa.layout.areas import NEXT_TO_M, area_of
 from eisa.layout.layout import Layout
-from eisa.layout.objectives import EVENTS, RESTING, Intent, Objective
+from eisa.layout.objectives import ENDS, EVENTS, RESTING, Intent, Objective
 
 
 def program_of(script: Script, intent: Intent, sentence: str, program_id: str | None = None) -> dict[str, Any] | None:
@@ -100,9 +100,11 @@ def _claims(goal: Objective, layout: Layout) -> Iterator[Predicate]:
     """`layout` is as the plan should leave it."""
     subject, thing = EntityRef(id=goal.subject), layout[goal.subject]
     if travel := layout.travel(goal.subject):
-        yield travel.between(travel.opening) if goal.relation == "open" else travel.near(0)
+        yield travel.opened() if ENDS[goal.relation] == "open" else travel.shut()
     elif goal.relation == "holding":
         yield Grasped(object=subject)
+    elif region := layout.regions.get(goal.region):
+        yield Relation(subject=subject, relation=region.relation, object=EntityRef(id=region.support), region=region.id)
     elif goal.relation in RESTING:
         yield Relation(subject=subject, relation=goal.relation, object=EntityRef(id=goal.object))
     elif thing.support:

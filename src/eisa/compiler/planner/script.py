@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from eisa.compiler.planner.access import opened_position, posed
+from eisa.compiler.planner.access import opened_travel, posed
 from eisa.geometry.transform import UP, Array
 from eisa.layout.layout import Layout
 from eisa.layout.objectives import Objective
@@ -64,15 +64,19 @@ class Script:
             else point
         )
         offset = bottom - [*thing.center[:2], thing.low[2]]
+        if goal.region:
+            center = thing.pose.apply(np.array(thing.info.center_of_mass_m))
+            offset = layout.footprint(goal.region).middle - [*center[:2], thing.low[2]]
+        named = goal.region or target
         origin = thing.pose.position + offset + UP * HOVER_M
         if name in self.handed and name not in layout.held and relation != "hanging_from":
             where = (
-                {relation: target} if point is None else {"final_target": self.pose(origin, thing.pose.quaternion_xyzw)}
+                {relation: named} if point is None else {"final_target": self.pose(origin, thing.pose.quaternion_xyzw)}
             )
             call = {"kind": "hand_over", "object": name, **where}
         else:
             self.pick(name)
-            call = {"kind": "place", "object": name, relation: target}
+            call = {"kind": "place", "object": name, relation: named}
             arguments: Data = {"object": name, "target": target}
             if relation == "hanging_from":
                 call = _registered("hang", arguments)
@@ -92,8 +96,10 @@ class Script:
     def work(self, name: str, state: str) -> None:
         layout, travel = self.layout, self.layout.travel(name)
         assert travel
-        self.call("open" if state == "open" else "close", name, target=name)
-        pose = posed(layout, name, position := opened_position(layout, name) * (state == "open"))
+        calls = ("turn_on", "turn_off") if name in layout.controls(name) else ("open", "close")
+        self.call(calls[state != "open"], name, target=name)
+        position = travel.position(opened_travel(travel) if state == "open" else 0)
+        pose = posed(layout, name, position)
         self.shift(name, pose.position - layout[name].pose.position)
         layout.things[name], layout.joints[travel.joint.name] = replace(layout[name], pose=pose), position
 

@@ -1,0 +1,92 @@
+"""The verbs that turn a knob or a lever: on, off, one way, or by an angle."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from eisa.command.errands import errands
+from eisa.command.reference import Referrer
+from eisa.command.roles import TURNABLE
+from eisa.command.syntax import Clause, Part
+from eisa.command.workings import Readings
+from eisa.isa.errors import Code, Failure
+from eisa.layout.layout import Layout
+from eisa.layout.objectives import Objective
+
+STATES = {"on": "turned_on", "off": "turned_off", "turn_on": "turned_on", "turn_off": "turned_off"}
+SENSES = {"anticlockwise": 1, "left": 1, "clockwise": -1, "right": -1}
+UNITS = ("degree", "degrees", "deg", "°")
+
+
+def turn(referrer: Referrer, clause: Clause) -> Readings:
+    clause, sense, angle_rad = _without_manner(clause)
+    states = {STATES[word] for word in (clause.verb.meaning, *clause.adverbs) if word in STATES}
+    if len(states) + bool(sense or angle_rad) > 1:
+        raise Failure(Code.PHRASE, f"say one of on, off, or a way and an angle to {clause.verb.text} it")
+    layout, objectives = referrer.layout, []
+    (errand,), *_ = errands(referrer, clause, TURNABLE, ())
+    for name in errand.things:
+        knob = referrer.one_of(layout.controls(name), ("knob", name), f"the knob of {name!r}")
+        if states:
+            objectives.append(Objective(min(states), knob))
+        elif name != knob:
+            raise Failure(Code.PHRASE, f"cannot {clause.verb.text} {name!r} itself; say 'turn on' or 'turn off'")
+        elif [knob] in referrer.mentions.recent:
+            raise Failure(Code.PHRASE, f"cannot tell where {knob!r} will stand by then; say 'turn on' or 'turn off'")
+        else:
+            objectives.append(_from_here(layout, knob, sense, angle_rad))
+    referrer.mentions.emptied = list(errand.things)  # "it" is then the stove, and not its knob
+    yield objectives
+
+
+def _without_manner(clause: Clause) -> tuple[Clause, int, float]:
+    """The clause less its way and angle; the way, as +1 for anticlockwise or 0 if none is said; and the angle or 0."""
+    senses = {SENSES[word] for word in clause.adverbs if word in SENSES}
+    if len(clause.parts) != 1:
+        return clause, sum(senses), 0.0
+    group, phrases, degrees = clause.parts[0].group, list(clause.parts[0].phrases), 0.0
+    if phrases and phrases[-1].text.startswith(("to the", "left", "right")) and not phrases[-1].groups:
+        senses |= {SENSES[phrases.pop().relation]} if phrases[-1].relation in SENSES else set()
+    amount = phrases[-1].groups[0] if phrases and phrases[-1].text.startswith("by ") and phrases[-1].groups else None
+    if amount and amount.count and amount.names and amount.names[0][-1] in UNITS:
+        degrees = amount.count
+        phrases.pop()
+    elif (
+        group and len(words := group.names[0] if group.names else ()) > 2 and words[-1] in UNITS and words[-2].isdigit()
+    ):
+        degrees, group = int(words[-2]), replace(group, names=(words[:-2],))
+    if len(senses) > 1:
+        raise Failure(Code.PHRASE, "the command says to turn it both ways")
+    return replace(clause, parts=[Part(group, tuple(phrases))]), sum(senses), math.radians(degrees)
+
+
+def _from_here(layout: Layout, knob: str, sense: int, angle_rad: float) -> Objective:
+    """With no angle it goes to the end that lies that way. With no way, it must be off, and turns toward on."""
+    travel, is_off = layout.travel(knob), layout.state(knob) == "closed"
+    assert travel
+    if travel.joint.name not in layout.joints:
+        raise Failure(Code.NOT_FOUND, f"{knob!r} has not been seen yet; say 'turn on' or 'turn off'")
+    if not sense and not is_off:
+        raise Failure(Code.PHRASE, f"{knob!r} can turn either way; say on, off, clockwise or anticlockwise")
+    onward = not sense or sense == _sense_of_on(layout, knob)
+    if angle_rad:
+        now_rad = travel.at(layout.joints[travel.joint.name])
+        return Objective("turned", knob, angle_rad=round(now_rad + (angle_rad if onward else -angle_rad), 4))
+    if layout.state(knob) == ("open" if onward else "closed"):
+        cause = f"{knob!r} is turned that way already; say by how many degrees, or the other way"
+        raise Failure(Code.UNSATISFIED, cause, entity=knob)
+    return Objective("turned_on" if onward else "turned_off", knob)
+
+
+def _sense_of_on(layout: Layout, knob: str) -> int:
+    """+1 if it turns on anticlockwise, as seen from above or, for one on an upright face, from in front of that."""
+    thing, travel = layout[knob], layout.travel(knob)
+    assert travel
+    axis = travel.sign * thing.pose.rotation @ np.array(travel.joint.axis)
+    if abs(axis[2]) > 0.7:
+        return 1 if axis[2] > 0 else -1
+    outward = (
+        thing.center - layout[thing.info.parent].center if thing.info.parent else layout.base.position - thing.center
+    )
+    return 1 if axis @ outward > 0 else -1

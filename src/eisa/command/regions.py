@@ -1,0 +1,85 @@
+"""The regions that a sentence means without naming them: a thing's own place for others, and the place beside it."""
+
+import numpy as np
+
+from eisa.command.naming import Names
+from eisa.isa.errors import Code, Failure
+from eisa.isa.world import Region
+from eisa.layout.areas import area_of
+from eisa.layout.layout import Layout
+from eisa.layout.objectives import SIDES, Objective
+
+WHOLE_SHARE = 0.25  # of a thing's outline. A smaller region is one place on it among others.
+SIDE_WORDS = {"left": {"left"}, "right": {"right"}, "front": {"front"}, "back": {"back", "behind"}}
+
+
+def in_region(layout: Layout, subject: str, region_id: str) -> Objective:
+    region = layout.manifest.region_by_id[region_id]
+    if region.support is None:
+        cause = f"no surface is under the region {region_id!r}, so nothing can rest in it; name another place"
+        raise Failure(Code.NO_FREE_SPOT, cause, region=region_id)
+    return Objective(region.relation, subject, region.support, region=region_id)
+
+
+def own_region(layout: Layout, target: str, relation: str) -> str:
+    """The region that is the inside of a container, or the top of a thing that is no table. Else nothing."""
+    thing = layout[target]
+    if not thing.seen or (thing.wide and relation == "on"):
+        return ""
+    regions = [
+        region
+        for region in _regions_of(layout, target)
+        if region.relation == relation and (region.enclosed or not region.covered)
+    ]
+    if not regions:
+        return ""
+    largest = max(regions, key=lambda region: _area_m2(layout, region.id))
+    outline = layout.footprint(largest.id)
+    alone = all(outline.outside_m(layout.footprint(region.id).middle) < 0 for region in regions)
+    return largest.id if alone and _area_m2(layout, largest.id) > WHOLE_SHARE * _area_m2(layout, target) else ""
+
+
+def top_shelf(layout: Layout, target: str) -> str:
+    """The highest region under a roof of the target's. Else nothing."""
+    return next(reversed(_covered(layout, target)), "")
+
+
+def region_under(layout: Layout, target: str) -> str:
+    """The lowest region under a roof of the target's, unless it is the target's only inside. Else nothing."""
+    covered = _covered(layout, target)
+    if len(covered) == 1 and layout.manifest.region_by_id[covered[0]].support in layout.manifest.family(target):
+        return ""
+    return next(iter(covered), "")
+
+
+def region_beside(layout: Layout, names: Names, goal: Objective) -> str:
+    """The region that the scene calls by the goal's side and reference, if it does lie there. Else nothing."""
+    if goal.relation not in SIDES or not layout[goal.object].seen:
+        return ""
+    area, side_words = area_of(goal, layout), SIDE_WORDS[SIDES[goal.relation]]
+    assert area
+    for region in layout.manifest.regions:
+        words = set(names.of[region.id].words)
+        described = names.of[goal.object].noun in words and not words.isdisjoint(side_words)
+        if described and region.support and layout.root(region.support) != layout.root(goal.object):
+            outline = layout.footprint(region.id)
+            halfway = (outline.corners + outline.middle) / 2
+            if goal.surface in ("", region.support) and (area.zone.outside_m(halfway) < 0).any():
+                return region.id
+    return ""
+
+
+def _regions_of(layout: Layout, target: str) -> list[Region]:
+    parts = layout.manifest.welded(target)
+    return [region for region in layout.manifest.regions if region.owner in parts and region.support]
+
+
+def _covered(layout: Layout, target: str) -> list[str]:
+    """From the bottom up."""
+    covered = [region.id for region in _regions_of(layout, target) if region.covered]
+    return sorted(covered, key=lambda region_id: layout.footprint(region_id).floor[2])
+
+
+def _area_m2(layout: Layout, name: str) -> float:
+    thing = layout[name]
+    return float(np.prod((thing.high - thing.low)[:2]))
