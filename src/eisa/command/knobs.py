@@ -7,7 +7,7 @@ import numpy as np
 
 from eisa.command.errands import errands
 from eisa.command.reference import Referrer
-from eisa.command.roles import TURNABLE
+from eisa.command.roles import ANYTHING, TURNABLE
 from eisa.command.syntax import Clause, Part
 from eisa.command.workings import Readings
 from eisa.isa.errors import Code, Failure
@@ -25,8 +25,8 @@ def turn(referrer: Referrer, clause: Clause) -> Readings:
     if len(states) + bool(sense or angle_rad) > 1:
         raise Failure(Code.PHRASE, f"say one of on, off, or a way and an angle to {clause.verb.text} it")
     layout, objectives = referrer.layout, []
-    (errand,), *_ = errands(referrer, clause, TURNABLE, ())
-    for name in errand.things:
+    names = _turnable(referrer, clause)
+    for name in names:
         knob = referrer.one_of(layout.controls(name), ("knob", name), f"the knob of {name!r}")
         if states:
             objectives.append(Objective(min(states), knob))
@@ -36,8 +36,19 @@ def turn(referrer: Referrer, clause: Clause) -> Readings:
             raise Failure(Code.PHRASE, f"cannot tell where {knob!r} will stand by then; say 'turn on' or 'turn off'")
         else:
             objectives.append(_from_here(layout, knob, sense, angle_rad))
-    referrer.mentions.emptied = list(errand.things)  # "it" is then the stove, and not its knob
+    referrer.mentions.emptied = names  # "it" is then the stove, and not its knob
     yield objectives
+
+
+def _turnable(referrer: Referrer, clause: Clause) -> list[str]:
+    """The things that are named. Raises for one with no knob, since nothing else is turned."""
+    try:
+        return errands(referrer, clause, TURNABLE, ())[0][0].things
+    except Failure as failure:
+        if failure.error.code == Code.AMBIGUOUS:
+            raise
+        name, verb = errands(referrer, clause, ANYTHING, ())[0][0].things[0], clause.verb.text
+    raise Failure(Code.PHRASE, f"cannot {verb} {name!r}: it {TURNABLE.lacks}", word=verb)
 
 
 def _without_manner(clause: Clause) -> tuple[Clause, int, float]:
