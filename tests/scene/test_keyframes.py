@@ -54,4 +54,4 @@ def test_a_drawer_that_a_keyframe_opens_is_really_closed(tmp_path):
     file.write_text(file.read_text().replace("</mujoco>", keys('qpos="0.11"') + "</mujoco>"))
     result = eisa.do("close the drawer", scene=file)
     assert result.status == "succeeded"
-    assert result.duration_s > 2
+    assert result.sim_time_s > 2

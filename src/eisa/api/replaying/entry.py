@@ -1,5 +1,6 @@
 """Finds and verifies a trace, rebuilds its setting, and hands both to one of the replays."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -9,6 +10,7 @@ from eisa.api.options import Options, Perception
 from eisa.api.replaying.diagnostic import diagnose
 from eisa.api.replaying.difference import Difference
 from eisa.api.replaying.semantic import resubmit
+from eisa.api.robot_digest import robot_digest
 from eisa.api.session import Session
 from eisa.api.task import GRAPH_LIMITS
 from eisa.api.tracing import VERSIONS
@@ -17,6 +19,7 @@ from eisa.documents import Document, read_document
 from eisa.isa.base import Model
 from eisa.isa.errors import Code, InputError
 from eisa.model import assemble
+from eisa.scene.identity import physical_digest
 from eisa.trace import Trace, read_trace
 
 
@@ -75,9 +78,11 @@ def replay(
     setting = Setting(options.scene or origin.scene, options.robot or origin.robot, seed, overrides=overrides)
     loaded, body = setting.load(Document(None, file))
     staged = with_props(loaded, origin.disturb, seed)
-    if staged.manifest.digest() != header.manifest.digest() and not (semantic and (scene or seed != header.seed)):
+    same_scene = physical_digest(staged.manifest) == physical_digest(header.manifest)
+    if not same_scene and not (semantic and (scene or seed != header.seed)):
         raise InputError("is not the scene of this trace; give that with --scene", code=Code.SCENE, file=loaded.file)
-    if body.embodiment.digest() != origin.robot_digest and not (semantic and robot):
+    same_robot = origin.robot_digest in (robot_digest(body.embodiment), body.embodiment.digest())
+    if not same_robot and not (semantic and robot):
         raise InputError("is not the robot of this trace; give that with --robot", file=body.document.file)
 
     if semantic:
@@ -85,7 +90,8 @@ def replay(
         session = Session(loaded, body, seed=seed, disturb=origin.disturb, perception=perception)
         difference, compared = resubmit(trace, session)
     else:
-        difference, compared = diagnose(trace, assemble(staged, body))
+        understood = replace(staged, manifest=header.manifest)  # as it was then, with whatever was overridden
+        difference, compared = diagnose(trace, assemble(understood, body))
     return Replayed(
         status="different" if difference else "same",
         mode="semantic" if semantic else "diagnostic",
