@@ -58,5 +58,5 @@ def _own(options: Options, speed: float, overwrite: bool, stack: ExitStack) -> R
 
     setting = Setting.of(scene_defaults(options.scene), options)
     return stack.enter_context(
-        open_runtime(setting, *setting.load(), options, RunFolder.of(options.out, overwrite), speed=speed)
+        open_runtime(*setting.staged(), options, RunFolder.of(options.out, overwrite), speed=speed)
     )

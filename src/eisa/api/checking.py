@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from eisa.api.options import Options
+from eisa.api.options import OWN_ROBOT, Options
 from eisa.api.task import Task, TaskSource, load_task
 from eisa.compiler import check_program
 from eisa.deployment import load_integration, load_policy
@@ -72,7 +72,7 @@ def check(
 
 
 def _alone(task: Task, options: Options) -> Checked:
-    if options.robot:
+    if options.robot and options.robot != OWN_ROBOT:
         load_robot(options.robot)
     unused = (
         *(load_integration(options.integration).unused if options.integration else ()),

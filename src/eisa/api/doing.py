@@ -117,7 +117,7 @@ def do(
     from eisa.api.simulating import simulate
 
     setting = Setting.of(scene_defaults(options.scene), options)
-    return simulate(pursuit, setting.absolute(), *setting.load(), options, folder, conducting, save_physics)
+    return simulate(pursuit, *setting.staged(), options, folder, conducting, save_physics)
 
 
 def _check(sentence: object) -> None:

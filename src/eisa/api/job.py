@@ -10,8 +10,9 @@ import mujoco
 
 from eisa.api.commission import Commission, Verdict
 from eisa.api.conduct import Conductor
-from eisa.api.options import DEFAULT_ROBOT, Options, Perception
+from eisa.api.options import DEFAULT_ROBOT, OWN_ROBOT, Options, Perception
 from eisa.api.order import Order
+from eisa.api.own_robot import with_own_robot
 from eisa.api.placing import placed
 from eisa.api.task import Defaults, Pin, Task, scene_file
 from eisa.command.permissions import Permissions
@@ -34,13 +35,17 @@ if mujoco.get_mju_user_warning() is None:  # or it writes MUJOCO_LOG.TXT into th
 
 @dataclass(frozen=True)
 class Setting:
-    """Enough to load a scene and a robot again, from any folder or process. Each is a bundled name or a path."""
+    """Enough to load a scene and a robot again, from any folder or process. Each is a bundled name or a path.
+
+    `robot` may also be `own`. With `own_first`, nobody chose it, and it gives way to one that the scene holds.
+    """
 
     scene: str
     robot: str
     seed: int
     perception: Perception = "state"
     overrides: Overrides = NO_OVERRIDES
+    own_first: bool = False
 
     @classmethod
     def of(
@@ -53,11 +58,26 @@ class Setting:
             return cls(deployment.scene, robot, seed, perception, deployment.cfg.embodiment.overrides)
         if not (scene := options.scene or defaults.scene):
             raise InputError("needs a scene; give --scene a file or a bundled task's name", file=file)
-        return cls(scene, options.robot or defaults.robot or DEFAULT_ROBOT, seed, perception)
+        chosen = options.robot or (defaults.robot if defaults.scene in (None, scene) else None)
+        return cls(scene, chosen or defaults.robot or DEFAULT_ROBOT, seed, perception, own_first=not chosen)
+
+    def staged(self, origin: Document | None = None) -> tuple[Self, Scene, Robot]:
+        """The scene and the robot, with this setting as it is to be stored: with its robot settled."""
+        scene = self.load_scene()
+        robot = OWN_ROBOT if self.own_first and scene.own_robot else self.robot
+        settled = replace(self, robot=robot, own_first=False)
+        return settled.absolute(), *settled._with_robot(scene, origin)
 
     def load(self, origin: Document | None = None) -> tuple[Scene, Robot]:
         """`origin` is where the overrides were written."""
-        scene, robot = load_scene(scene_file(self.scene), self.seed), load_robot(self.robot)
+        _, scene, robot = self.staged(origin)
+        return scene, robot
+
+    def load_scene(self) -> Scene:
+        return load_scene(scene_file(self.scene), self.seed)
+
+    def _with_robot(self, scene: Scene, origin: Document | None) -> tuple[Scene, Robot]:
+        scene, robot = with_own_robot(scene) if self.robot == OWN_ROBOT else (scene, load_robot(self.robot))
         try:
             return placed(scene, robot, self.overrides)
         except ValueError as error:
@@ -66,7 +86,7 @@ class Setting:
     def portable(self) -> Defaults:
         """Without the paths, which mean nothing on another machine."""
         scene = self.scene if self.scene in bundled_tasks() else None
-        robot = self.robot if self.robot in bundled_robots() else None
+        robot = self.robot if self.robot in (OWN_ROBOT, *bundled_robots()) else None
         perception = None if self.perception == "state" else self.perception
         return Defaults(scene=scene, robot=robot, seed=self.seed, perception=perception)
 
@@ -94,8 +114,7 @@ class Job(Commission):
                 raise InputError(cause, code=Code.FILE, file=task.file)
             deployment = load_deployment(task.pin.file)
         setting = Setting.of(task.defaults, options, deployment, task.file)
-        scene, robot = setting.load(deployment.cfg.document if deployment else None)
-        return cls(order, setting.absolute(), scene, robot, deployment)
+        return cls(order, *setting.staged(deployment.cfg.document if deployment else None), deployment)
 
     @property
     def name(self) -> str:

@@ -12,6 +12,7 @@ from eisa.isa.base import Integer, Model, Number
 from eisa.isa.errors import InputError
 
 DEFAULT_ROBOT = "panda"
+OWN_ROBOT = "own"  # the name for the robot that a scene holds
 
 
 def _plain(value: Any) -> Any:

@@ -16,6 +16,8 @@ def placed(scene: Scene, robot: Robot, overrides: Overrides) -> tuple[Scene, Rob
     """What is not overridden stays as the scene has it. Raises `ValueError` for an `init_qpos` that cannot be."""
     if overrides == Overrides():
         return scene, robot
+    if overrides.init_qpos:
+        scene = replace(scene, robot_posture={})
     robot, position, degrees = overrides.of_robot(robot), overrides.init_pos, overrides.init_rot
     assembly = assemble(scene, robot)
     for limb in assembly.limbs.values() if overrides.init_qpos else ():

@@ -50,7 +50,7 @@ def run(
 
     Args:
         task: A bundled task's name, or a program, a deployment or an action graph as a file, a dict or a model.
-        robot: A bundled robot's name or a YAML file. By default the task's own, or else `panda`.
+        robot: A bundled robot's name or a YAML file. By default the scene's own, the task's, or else `panda`.
         scene: An `env.yaml`, an MJCF file, or a bundled task's name. By default the task's own.
         integration: An integration file. By default one is derived from the scene.
         policy: An execution policy file. The default verifies each effect.

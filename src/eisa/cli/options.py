@@ -15,7 +15,9 @@ def _speed(text: str) -> float:
 
 Speed = Annotated[float, Option(metavar="FACTOR|max", parser=_speed, help="Of simulated time, against real time.")]
 Task = Annotated[str, Argument(metavar="TASK", help="A bundled task's name, or a program, deployment or graph file.")]
-Robot = Annotated[str | None, Option(metavar="NAME|FILE", help="See `eisa robots`.", show_default="panda")]
+Robot = Annotated[
+    str | None, Option(metavar="NAME|FILE", help="See `eisa robots`.", show_default="the scene's own, or else panda")
+]
 Scene = Annotated[str | None, Option(metavar="NAME|FILE", help="An env.yaml, an MJCF file or a bundled task's name.")]
 Integration = Annotated[str | None, Option(metavar="FILE", help="Names and affordances, if not from the scene.")]
 Policy = Annotated[str | None, Option(metavar="FILE", help="An execution policy. The default verifies each effect.")]

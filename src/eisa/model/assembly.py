@@ -173,7 +173,7 @@ def assemble(scene: Scene, robot: Robot, *, visuals: bool = False) -> Assembly:
     if robot.body.base and not scene.mount:
         floor_m = max((geom.pos[2] for geom in scene.spec.worldbody.geoms if int(geom.type) == PLANE), default=0)
         mount = Transform(np.array([*mount.position[:2], floor_m]), mount.rotation)
-    spec = scene.spec.copy()
+    spec = (scene.spec if visuals else scene.physics_spec or scene.spec).copy()
     let_robot_touch(spec, robot_copy := rig.spec.copy())
     attach(
         spec,
@@ -191,7 +191,8 @@ def assemble(scene: Scene, robot: Robot, *, visuals: bool = False) -> Assembly:
     for name, position in scene.initial_joint_positions.items():
         qpos[model.joint(name).qposadr[0]] = position
     for limb in limbs.values():
-        limb.place(qpos, np.array(limb.manipulator.arm.home))
+        names = robot.body.control_parts[limb.manipulator.arm_part]
+        limb.place(qpos, np.array(list(map(scene.robot_posture.get, names, limb.manipulator.arm.home))))
         qpos[limb.jaw_qpos] = limb.jaws.positions(limb.manipulator.gripper.opening_m)
     entities = owner_of_geoms(model, scene.manifest)
     owners = tuple(entity or model.body(body).name for entity, body in zip(entities, model.geom_bodyid, strict=True))

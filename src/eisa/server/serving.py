@@ -55,7 +55,8 @@ def serve(
 ) -> Error | None:
     """Takes the process over until a signal comes. Returns the fault that ended it, if one did."""
     setting, folder = Setting.of(scene_defaults(options.scene), options), RunFolder.of(options.out, overwrite)
-    given, (scene, robot) = bearer_token(), setting.load()
+    given = bearer_token()
+    setting, scene, robot = setting.staged()
     token, viewer = given or secrets.token_urlsafe(24), None
     others = _tokens(principals, token, scene.manifest) if principals else {}
 

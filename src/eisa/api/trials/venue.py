@@ -13,7 +13,8 @@ from eisa.motion.starts import with_start_varied
 from eisa.perception.shots import Shot
 from eisa.perception.studio import Studio
 from eisa.robots import Robot
-from eisa.scene import Scene, load_scene
+from eisa.scene import Scene
+from eisa.scene.loading import ENV_SUFFIXES
 
 
 @dataclass(frozen=True)
@@ -32,8 +33,10 @@ class Venue:
 
     def seeded(self, seed: int) -> Self:
         """The robot is kept, since to build one from its file takes longer than an episode."""
-        scene = replace(load_scene(self.scene.file, seed), mount=self.scene.mount)
-        return replace(self, setting=replace(self.setting, seed=seed), scene=scene)
+        setting, scene = replace(self.setting, seed=seed), self.scene
+        if scene.file.suffix.lower() in ENV_SUFFIXES:  # MJCF has no use for the seed
+            scene = replace(setting.load_scene(), mount=scene.mount, robot_posture=scene.robot_posture)
+        return replace(self, setting=setting, scene=scene)
 
     def assembly(self) -> Assembly:
         return assemble(self.staged, self.robot)

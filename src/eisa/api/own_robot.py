@@ -1,0 +1,61 @@
+"""Imports the robot that a scene holds, and starts it where the file has it."""
+
+from dataclasses import replace
+
+import mujoco
+import numpy as np
+
+from eisa.api.robot_cache import imported
+from eisa.geometry.transform import Transform
+from eisa.isa.errors import Code, InputError
+from eisa.model import Assembly, assemble
+from eisa.model.assembly import Limb, rig_of
+from eisa.robots import Robot
+from eisa.scene import Scene
+
+LIMIT_MARGIN = 1e-3  # radians or metres
+LEAST_DEXTERITY = 0.02  # the Jacobian's smallest singular value, below which a posture is singular
+SUNK_M = 0.001
+
+
+def with_own_robot(scene: Scene) -> tuple[Scene, Robot]:
+    """Raises `InputError` if the scene holds no robot, or one that cannot be driven."""
+    if (own := scene.own_robot) is None:
+        cause = "holds no robot of its own; name one with --robot, or its top body in an integration file"
+        raise InputError(cause, code=Code.SCENE, file=scene.file)
+    try:
+        robot = imported(own, scene.file)
+        rig = rig_of(robot)
+    except InputError as fault:
+        cause = f"holds a robot, from the body {own.root!r}, that cannot be driven: {fault.cause}"
+        raise InputError(f"{cause}. --robot puts another in its place", code=Code.SCENE, file=scene.file) from None
+    data = mujoco.MjData(rig.model)
+    mujoco.mj_kinematics(rig.model, data)
+    root = data.body(own.root)
+    in_base = Transform(root.xpos.copy(), root.xmat.reshape(3, 3).copy())  # the importer may have turned it
+    scene = replace(scene, mount=own.root_pose @ in_base.inverse())
+    return _in_start_posture(scene, robot, own.posture), robot
+
+
+def _in_start_posture(scene: Scene, robot: Robot, posture: dict[str, float]) -> Scene:
+    """The file's posture, unless it is beyond a limit or in collision, or is singular while the arm's home is free."""
+    posed = replace(scene, robot_posture=posture)
+    assembly = assemble(posed, robot)
+    (limb,) = assembly.limbs.values()
+    model, data = assembly.model, mujoco.MjData(assembly.model)
+    data.qpos[:] = assembly.start_qpos
+    lower, upper = np.where(model.jnt_limited[limb.joints, None], model.jnt_range[limb.joints], [-np.inf, np.inf]).T
+    within = ((lower + LIMIT_MARGIN < data.qpos[limb.qpos]) & (data.qpos[limb.qpos] < upper - LIMIT_MARGIN)).all()
+    if not within or _collides(assembly, limb, data):
+        return scene
+    jacobian = np.zeros((6, model.nv))
+    mujoco.mj_jacSite(model, data, jacobian[:3], jacobian[3:], limb.site)
+    if np.linalg.svd(limb.fold(jacobian), compute_uv=False).min() > LEAST_DEXTERITY:
+        return posed
+    limb.place(data.qpos, np.array(limb.manipulator.arm.home))
+    return posed if _collides(assembly, limb, data) else scene
+
+
+def _collides(assembly: Assembly, limb: Limb, data: mujoco.MjData) -> bool:
+    mujoco.mj_fwdPosition(assembly.model, data)
+    return any(assembly.owners[geom] in limb.bodies for geom in data.contact.geom[data.contact.dist < -SUNK_M].flat)

@@ -1,0 +1,110 @@
+"""Robots that were imported from scenes, kept on disk by content: an import takes seconds."""
+
+import hashlib
+import os
+import shutil
+import sys
+import tempfile
+import zipfile
+from contextlib import suppress
+from functools import cache, lru_cache
+from pathlib import Path
+from xml.etree import ElementTree
+
+import mujoco
+
+import eisa
+from eisa.isa.errors import Code, InputError
+from eisa.robots import Robot, load_robot
+from eisa.robots.body import ModelFile
+from eisa.scene.draft import compile_spec
+from eisa.scene.editing import without_visuals
+from eisa.scene.own_robot import OwnRobot
+
+MODEL, ROBOT_FILE = "model.xml", "robot.yaml"
+SCENE_SETTINGS = ("option", "size", "visual", "statistic")
+
+
+def imported(own: OwnRobot, scene_file: Path) -> Robot:
+    """The folder holds the robot's file, its model and its meshes. It may be deleted, and is then made again alike."""
+    folder = _cache_folder() / _content_key(own, scene_file)
+    if not (folder / ROBOT_FILE).is_file():
+        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+            (made := Path(scratch) / "robot").mkdir()
+            _write_model(own, made, scene_file)
+            _write_robot_file(own, made)
+            if not (folder / ROBOT_FILE).is_file():
+                shutil.rmtree(folder, ignore_errors=True)  # what a cleaner left of it
+            try:
+                made.rename(folder)
+            except OSError:
+                if not (folder / ROBOT_FILE).is_file():  # or another process was first, with the same
+                    raise
+    return _loaded(folder / ROBOT_FILE)
+
+
+_loaded = lru_cache(maxsize=4)(load_robot)  # the same `Robot` has its model and its tables ready
+
+
+def _write_model(own: OwnRobot, folder: Path, scene_file: Path) -> None:
+    spec, archive = own.spec.copy(), folder / "model.mjz"
+    model, _ = compile_spec(spec, scene_file)
+    try:
+        spec.encode(str(archive), model)
+    except (ValueError, mujoco.FatalError) as error:
+        raise InputError(f"MuJoCo cannot save it: {error}", code=Code.SCENE) from None
+    with zipfile.ZipFile(archive) as files:
+        files.extractall(folder)
+    archive.unlink()
+    (folder / MODEL).write_bytes(_without_scene_settings((folder / MODEL).read_text(encoding="utf-8")))
+
+
+def _without_scene_settings(mjcf: str) -> bytes:
+    root = ElementTree.fromstring(mjcf)
+    root.attrib.clear()
+    root[:] = [section for section in root if section.tag not in SCENE_SETTINGS]
+    return bytes(ElementTree.tostring(root))
+
+
+def _write_robot_file(own: OwnRobot, folder: Path) -> None:
+    from eisa.importing import import_robot  # most runs have no use for it
+
+    sheet = import_robot("own", ModelFile(path=MODEL), None, folder / ROBOT_FILE)
+    (folder / ROBOT_FILE).write_text(sheet.text(), encoding="utf-8")
+
+
+def _content_key(own: OwnRobot, scene_file: Path) -> str:
+    """Of the robot's physics, the names of its visuals, and the code that imports it."""
+    spec = without_visuals(own.spec, scene_file)
+    model, _ = compile_spec(spec, scene_file)
+    visuals = [(mesh.name, Path(mesh.file).name) for mesh in own.spec.meshes]
+    looks = [material.rgba.tolist() for material in own.spec.materials]
+    digest = hashlib.sha256(_code_key() + repr((visuals, looks)).encode())
+    digest.update(_without_scene_settings(spec.to_xml()) + model.mesh_vert.tobytes())
+    return digest.hexdigest()[:32]
+
+
+@cache
+def _code_key() -> bytes:
+    """A version number would not change with an edit to an installed copy."""
+    package = Path(eisa.__file__).parent
+    files = [
+        Path(__file__),
+        *(file for part in ("importing", "model") for file in sorted(package.glob(f"{part}/*.py"))),
+    ]
+    versions = f"{eisa.__version__} {mujoco.__version__}".encode()
+    return hashlib.sha256(versions + b"".join(file.read_bytes() for file in files)).digest()
+
+
+def _cache_folder() -> Path:
+    """One that lasts as long as this process, if the user's cannot be written."""
+    default = Path.home() / ("Library/Caches" if sys.platform == "darwin" else ".cache")
+    folder = Path(os.environ.get("XDG_CACHE_HOME") or default) / "eisa" / "robots"
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    return folder if folder.is_dir() and os.access(folder, os.W_OK) else Path(_scratch().name)
+
+
+@cache
+def _scratch() -> tempfile.TemporaryDirectory[str]:
+    return tempfile.TemporaryDirectory(prefix="eisa-")

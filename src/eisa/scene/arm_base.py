@@ -1,0 +1,138 @@
+"""Where an arm that came with a scene ends and the furniture begins, and where it stands."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import mujoco
+import numpy as np
+
+from eisa.geometry.solid import CUBE
+from eisa.geometry.transform import UP, Array, Transform, cross, norm
+from eisa.scene.solidity import solid_geoms
+
+BASE_RADIUS, BASE_DEPTH = 0.35, 0.6  # the most that a base extends round and below the first joint, in arm lengths
+LEVEL_M = 0.05  # surfaces within this of the base's height could hold what the arm works on
+UPRIGHT = math.cos(math.radians(5))
+FACING = math.cos(math.radians(60))  # the base's own x is its front if the work is within this
+RESTING_M = 0.01
+HINGE = int(mujoco.mjtJoint.mjJNT_HINGE)
+
+
+@dataclass(frozen=True)
+class ArmBase:
+    """The foot of the arm whose topmost jointed body is `first`. `data` has that arm in its reference posture."""
+
+    model: mujoco.MjModel
+    data: mujoco.MjData
+    first: int
+
+    @cached_property
+    def root(self) -> int:
+        """The arm's top body: its base link if it has one, which is small and carries nothing else that moves."""
+        model, root = self.model, self.first
+        while parent := int(model.body_parentid[root]):
+            added = self._subtree(parent) & ~self._subtree(root)
+            points = np.vstack([self.data.xpos[parent], self._corners(added)]) - self._anchor
+            along = points @ self._axis
+            radii = np.linalg.norm(points - np.outer(along, self._axis), axis=1)
+            compact = radii.max() < BASE_RADIUS * self._length_m and -along.min() < BASE_DEPTH * self._length_m
+            if model.body_jntnum[added].any() or not compact:
+                break
+            root = parent
+            if len(points) > 1:  # it has solids, so what is above it is what it stands on
+                break
+        return root
+
+    @cached_property
+    def pedestal(self) -> int | None:
+        """The top body of what only carries the arm: nothing on it moves, and it has no surface to work on."""
+        model, origin, found = self.model, self.data.xpos[self.root], None
+        body = self.root
+        while body := int(model.body_parentid[body]):
+            rest = self._subtree(body) & ~self._subtree(self.root)
+            points = self._corners(rest) - origin
+            level = points[points[:, 2] > -LEVEL_M]
+            wide = np.linalg.norm(level[:, :2], axis=1).max(initial=0) > BASE_RADIUS * self._length_m
+            if model.body_jntnum[rest].any() or wide:
+                break
+            found = body
+        return found
+
+    @cached_property
+    def mount(self) -> Transform:
+        """Where another robot would stand in its place: z leads up the arm, and x points at the work."""
+        z = UP if self._axis @ UP > UPRIGHT else self._axis
+        axes = [axis - z * (axis @ z) for axis in self.data.xmat[self.root].reshape(3, 3).T]
+        own_x = next(axis / norm(axis) for axis in axes if norm(axis) > 0.5)
+        ahead = self.to_work - z * (self.to_work @ z)
+        x = own_x
+        if own_x @ ahead < FACING * norm(ahead):
+            x = max((-own_x, cross(z, own_x), -cross(z, own_x)), key=lambda side: float(side @ ahead))
+        return Transform(self.data.xpos[self.root] - z * self._drop_m(z), np.column_stack([x, cross(z, x), z]))
+
+    @cached_property
+    def to_work(self) -> Array:
+        """From the base to the middle of all else that can move."""
+        others = np.flatnonzero((self.model.body_jntnum > 0) & ~self._subtree(self.root))
+        others = others[self.model.body_weldid[self.model.body_parentid[others]] == 0]
+        return self.data.xipos[others].mean(axis=0) - self.data.xpos[self.root] if len(others) else np.zeros(3)
+
+    def _drop_m(self, z: Array) -> float:
+        """From the root's origin to the surface that the base rests on, since that origin may be in its middle."""
+        model, data, own = self.model, self.data, self._subtree(self.root)
+        depth_m = -((self._corners(own & (model.body_weldid == 0)) - data.xpos[self.root]) @ z).min(initial=0)
+        distances_m = [
+            mujoco.mju_rayGeom(
+                data.geom_xpos[geom], data.geom_xmat[geom], model.geom_size[geom], data.xpos[self.root], -z, kind
+            )
+            for geom in solid_geoms(model)
+            if not own[model.geom_bodyid[geom]] and (kind := model.geom_type[geom]) <= int(mujoco.mjtGeom.mjGEOM_BOX)
+            if kind != int(mujoco.mjtGeom.mjGEOM_HFIELD)
+        ]
+        return min((found for found in distances_m if 0 <= found <= depth_m + RESTING_M), default=0.0)
+
+    @cached_property
+    def _anchor(self) -> Array:
+        return np.array(self.data.xanchor[self.model.body_jntadr[self.first]])
+
+    @cached_property
+    def _axis(self) -> Array:
+        """The first hinge's axis, pointing away from what the arm is fixed to. Otherwise, up."""
+        joint = self.model.body_jntadr[self.first]
+        if self.model.jnt_type[joint] != HINGE:
+            return UP
+        axis, links = self.data.xaxis[joint], self._subtree(self.first)
+        from_parent = self._anchor - self.data.xpos[self.model.body_parentid[self.first]]
+        on_axis = self.model.body_parentid[self.first] and abs(from_parent @ axis) > 0.5 * norm(from_parent)
+        outward = from_parent if on_axis else self.data.xipos[links].mean(axis=0) - self._anchor
+        signed: Array = axis * math.copysign(1, outward @ axis)
+        return signed
+
+    @cached_property
+    def _length_m(self) -> float:
+        """Along the links, to the furthest."""
+        lengths_m = {self.first: 0.0}
+        for body in np.flatnonzero(self._subtree(self.first))[1:]:  # parents come first
+            lengths_m[body] = lengths_m[self.model.body_parentid[body]] + norm(self.model.body_pos[body])
+        return max(lengths_m.values())
+
+    def _subtree(self, root: int) -> np.ndarray:
+        return subtree_mask(self.model, root)
+
+    def _corners(self, bodies: np.ndarray) -> Array:
+        """Of the boxes round these bodies' solid geoms, in the world."""
+        model, data, corners = self.model, self.data, [np.empty((0, 3))]
+        for geom in solid_geoms(model):
+            if bodies[model.geom_bodyid[geom]]:
+                box = model.geom_aabb[geom, :3] + CUBE * model.geom_aabb[geom, 3:]
+                corners.append(box @ data.geom_xmat[geom].reshape(3, 3).T + data.geom_xpos[geom])
+        return np.vstack(corners)
+
+
+def subtree_mask(model: mujoco.MjModel, root: int) -> np.ndarray:
+    """For each body, whether it is this one or below it."""
+    mask: np.ndarray = np.arange(model.nbody) == root
+    for body in range(root + 1, model.nbody):  # parents come first
+        mask[body] = mask[model.body_parentid[body]]
+    return mask
