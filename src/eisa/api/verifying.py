@@ -1,5 +1,6 @@
 """`eisa.verify_robot`: a brief trial of a robot's file in physics."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
@@ -19,7 +20,7 @@ from eisa.hardware.mujoco_driver import MujocoDriver
 from eisa.hardware.protocol import Command, Observation
 from eisa.importing.ratings import AREA_M
 from eisa.isa.base import Model
-from eisa.isa.errors import Failure
+from eisa.isa.errors import Error, Failure
 from eisa.isa.events import Measurement
 from eisa.isa.graph import ActionGraph
 from eisa.motion.cell import Cell
@@ -27,9 +28,11 @@ from eisa.motion.space import FENCE_ROOM_M
 from eisa.motion.stance import TRANSIT_M
 from eisa.robots import Robot, load_robot
 from eisa.scene import load_scene
+from eisa.scene.entities import ROBOT_PREFIX
 
 TASK = "pick_place"
 ABOVE_M, HOLD_S = 0.1, 1.0
+LINK = re.compile(f"'{ROBOT_PREFIX}([^']+)'")
 REMEDIES = {
     "PLANNING.START_IN_COLLISION": "give a home that is clear of the table and of the arm itself",
     "PLANNING.TOO_HEAVY": "raise payload_kg or force_n, if the robot has the strength",
@@ -82,11 +85,21 @@ def _trial(name: str, measuring: Iterator[tuple[Measurement, str]]) -> Trial:
         figures = dict(measuring)
         fault, remedy = next(((str(each), why) for each, why in figures.items() if not each.met), (None, None))
     except Failure as failure:
-        fault, remedy = (
-            failure.error.message,
-            next(why for code, why in REMEDIES.items() if failure.error.matches(code)),
-        )
+        fault, remedy = failure.error.message, _remedy(failure.error)
     return Trial(name=name, measurements=tuple(figures), fault=fault, remedy=remedy)
+
+
+def _remedy(error: Error) -> str:
+    """A collision that names the robot's own links has its cause in them, whatever its code."""
+    links = list(dict.fromkeys(LINK.findall(error.message)))
+    if len(links) == 2 and error.matches("PLANNING"):
+        return f"if they touch by design, add [{', '.join(links)}] to simulation.touching"
+    remedy = next(why for code, why in REMEDIES.items() if error.matches(code))
+    if links and error.matches("PLANNING.NO_GRASP"):
+        return f"if the hull of {links[0]} fills the opening, add it to simulation.concave; else {remedy}"
+    if links and error.matches("PLANNING.START_IN_COLLISION"):
+        return f"{remedy}; if no home lifts {links[0]}, raise the arm with simulation.mounting"
+    return remedy
 
 
 class _Ground:

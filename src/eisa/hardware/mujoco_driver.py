@@ -71,7 +71,9 @@ class MujocoDriver:
         sensed = {part: limb for part, limb in self._limbs.items() if limb.manipulator.arm.wrist_sensor}
         self._wrists = {part: WristSensor(model, data, limb, self._mean) for part, limb in sensed.items()}
         self._mean_efforts = {
-            part: EffortSensor(model, limb, self._mean) for part, limb in self._limbs.items() if part not in sensed
+            part: EffortSensor(model, data, limb, self._mean, STEPS_A_PERIOD)
+            for part, limb in self._limbs.items()
+            if part not in sensed
         }
         self._readings = np.tile(data.sensordata, (STEPS_A_PERIOD, 1))
         self._controls = np.tile(data.ctrl, (STEPS_A_PERIOD, 1))
@@ -115,6 +117,8 @@ class MujocoDriver:
             rows[:, limb.jaw_drive] = drive.control(command.grips.get(part))
         if self._wheels and (base := self._assembly.base):
             rows[:, base.servos] = self._wheels.controls(data, command.controllers.get(BASE_CONTROLLER))
+        for sensor in self._mean_efforts.values():
+            sensor.begin_period()
         ctrl, sensed, step = self._ctrl, self._sensed, mujoco.mj_step
         for row, reading in self._steps:
             ctrl[...] = row

@@ -90,15 +90,23 @@ class EffortSensor:
     A servo's effort at one instant ripples with the commands, and a wrench estimate would take that for a load.
     """
 
-    def __init__(self, model: mujoco.MjModel, limb: Limb, readings: Array) -> None:
+    def __init__(self, model: mujoco.MjModel, data: mujoco.MjData, limb: Limb, readings: Array, steps: int) -> None:
         """`readings` is to hold the mean of the model's sensors over each period."""
         sensors = np.flatnonzero(model.sensor_type == int(mujoco.mjtSensor.mjSENS_JOINTACTFRC))
         by_dof = np.zeros((model.nsensordata, model.nv))
         by_dof[model.sensor_adr[sensors], model.jnt_dofadr[model.sensor_objid[sensors]]] = 1
         self._readings, self._to_joints = readings, limb.fold(by_dof)
+        self._qvel, self._dofs = data.qvel, limb.dofs
+        self._damping = -model.actuator_biasprm[limb.servos, 2] / steps
+        self.begin_period()
+
+    def begin_period(self) -> None:
+        self._start_velocity = self._qvel.take(self._dofs)
 
     def read(self) -> Array:
-        return np.asarray(self._readings.dot(self._to_joints))
+        # MuJoCo reports a servo's damping at the velocity before each step, but applies it at the one after.
+        unreported = self._damping * (self._qvel.take(self._dofs) - self._start_velocity)
+        return np.asarray(self._readings.dot(self._to_joints) - unreported)
 
 
 class WristSensor:

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import mujoco
 import numpy as np
+from scipy.optimize import brentq
 
 from eisa.geometry.transform import Array, Transform, norm
 from eisa.importing.fingers import drivers, hand_actuators, transmission, travel_of
@@ -16,7 +17,7 @@ from eisa.model.jaws import between_pads, lineage, solid_points
 
 WIDEST_SWING_RAD = 0.75  # of a lone hinged jaw: further open, it would squeeze an object out
 FLAT_M, LEAST_PAD_M, MOST_PAD_M = 0.0015, 0.008, 0.04
-FINGERTIP_M, LEAST_OPENING_M = 0.015, 0.01
+FINGERTIP_M, LEAST_OPENING_M, MOST_OVERLAP_M = 0.015, 0.01, 0.005
 SETTLING_STEPS = 600
 USUAL_FORCE_N = 70.0
 USUAL_PADS = {"speed_m_s": 0.1, "pad_friction": 0.8}
@@ -44,51 +45,71 @@ class Hand:
         return cls(skeleton.names(fingers), high, low, links[0], Transform.of(), settings)
 
 
+class _Jaws:
+    """A hand's two fingers, in a frame on its palm in which z points at the work and they close along y.
+
+    `shut` and `opened` are positions of its driven `joints`.
+    """
+
+    def __init__(self, skeleton: Skeleton) -> None:
+        self._skeleton, model = skeleton, skeleton.model
+        self.palm = _common_ancestor(model, model.body_parentid[model.jnt_bodyid[skeleton.hand]])
+        self.joints, ends = _driven(skeleton, self.palm)
+        clouds = [_posed(skeleton, self.palm, self.joints, end) for end in ends]
+        z = _approach(skeleton, self.palm, clouds)
+        self.pads = [_finger(model, tip, clouds[0], z) for tip in _fingertips(skeleton, self.palm, clouds, z)]
+        tips = [[_tip(_solids_of(model, pad, each), z) for pad in self.pads] for each in clouds]
+        apart = [second - first for first, second in tips]
+        narrow, wide = np.argsort([norm(each) for each in apart])
+        self.axes = frame_of(snapped(apart[wide] - z * (apart[wide] @ z)), z)
+        self.shut, self.opened = ends[narrow], ends[wide]
+        if self.gap_m(0) < -MOST_OVERLAP_M and self.gap_m(1) > 0:  # its range lets the fingers pass through each other
+            self.shut = self._positions(brentq(self.gap_m, 0, 1, xtol=1e-3))
+        if len(skeleton.hand) == 1 and int(model.jnt_type[self.joints[0]]) == HINGE:
+            self.opened = self.shut + np.clip(self.opened - self.shut, -WIDEST_SWING_RAD, WIDEST_SWING_RAD)
+
+    def points(self, share: float) -> list[Array]:
+        """Of each finger, at this share of the way from shut to open. The skeleton is left so."""
+        posed = _posed(self._skeleton, self.palm, self.joints, self._positions(share))
+        return [_solids_of(self._skeleton.model, pad, posed) @ self.axes for pad in self.pads]
+
+    def gap_m(self, share: float) -> float:
+        """Between the fingertips, and negative once they have met."""
+        first, second = (each[each[:, 2] >= each[:, 2].max() - LEAST_PAD_M] for each in self.points(share))
+        return float(second[:, 1].min() - first[:, 1].max())
+
+    def _positions(self, share: float) -> Array:
+        return np.asarray(self.shut + share * (self.opened - self.shut))
+
+
 def measure_hand(skeleton: Skeleton, spec: mujoco.MjSpec) -> Hand:
     """Leaves the skeleton with its hand open. Raises `ValueError` if what hangs from the wrist is no pair of jaws."""
-    model, actuators = skeleton.model, hand_actuators(skeleton)
-    palm = _common_ancestor(model, model.body_parentid[model.jnt_bodyid[skeleton.hand]])
-    joints, ends = _driven(skeleton, palm)
-    clouds = [_posed(skeleton, palm, joints, end) for end in ends]
-    z = _approach(skeleton, palm, clouds)
-    pads = [_finger(model, tip, clouds[0], z) for tip in _fingertips(skeleton, palm, clouds, z)]
-    apart = [_tip(_solids_of(model, pads[1], each), z) - _tip(_solids_of(model, pads[0], each), z) for each in clouds]
-    order = np.argsort([norm(each) for each in apart])
-    (shut, opened), y = ends[order], snapped(apart[order[1]] - z * (apart[order[1]] @ z))
-    if len(skeleton.hand) == 1 and int(model.jnt_type[joints[0]]) == HINGE:
-        opened = shut + np.clip(opened - shut, -WIDEST_SWING_RAD, WIDEST_SWING_RAD)
-    axes = frame_of(y, z)
-
-    def jaws(share: float) -> list[Array]:
-        posed = _posed(skeleton, palm, joints, shut + share * (opened - shut))
-        return [_solids_of(model, pad, posed) @ axes for pad in pads]
-
-    length_m, width_m, across_m = _pad_size(jaws(0.1))
-    _, middle_m, tips_m = between_pads(jaws(0.4), length_m)
-    tool = skeleton.pose(palm) @ Transform(axes @ (across_m, middle_m, tips_m - length_m / 2), axes)
-    finger_m = length_m / 2 + _depth_m(skeleton, tool)
-    shut_m, opening_m = (between_pads(jaws(share), length_m)[0] for share in (0, 1))
-    if opening_m < LEAST_OPENING_M:
+    model, actuators, jaws = skeleton.model, hand_actuators(skeleton), _Jaws(skeleton)
+    names = skeleton.names(jaws.joints)
+    length_m, width_m, across_m = _pad_size(jaws.points(0.1))
+    _, middle_m, tips_m = between_pads(jaws.points(0.4), length_m)
+    tool = skeleton.pose(jaws.palm) @ Transform(jaws.axes @ (across_m, middle_m, tips_m - length_m / 2), jaws.axes)
+    shut_m, opening_m = (between_pads(jaws.points(share), length_m)[0] for share in (0, 1))
+    if opening_m - max(shut_m, 0) < LEAST_OPENING_M:
+        first, second = (model.body(pad).name for pad in jaws.pads)
         raise ValueError(
-            f"the joints {', '.join(skeleton.names(joints))} open its fingers by only {opening_m * 1000:.1f} mm. "
-            "Give their ranges under simulation.joints"
+            f"the joints {', '.join(names)} open no gap between {first!r} and {second!r}. "
+            "If those are its jaws, give the joints' ranges under simulation.joints"
         )
-    travel = dict(zip(joints, np.abs(opened - shut), strict=True))
+    travel = dict(zip(jaws.joints, np.abs(jaws.opened - jaws.shut), strict=True))
     force_n = min(USUAL_FORCE_N, _closing_work_j(skeleton, spec, travel) / (opening_m - shut_m))
     settings = {
         **({"actuator": model.actuator(actuators[0]).name} if len(actuators) == 1 else {}),
-        "pads": [model.body(pad).name for pad in pads],
+        "pads": [model.body(pad).name for pad in jaws.pads],
         "opening_m": math.floor(opening_m * 1000 - 1) / 1000,
         "force_n": [float(f"{each:.2g}") for each in (force_n / 9, force_n)],
         **USUAL_PADS,
         "pad_length_m": round(length_m, 3),
         "pad_width_m": round(width_m, 3),
-        "finger_length_m": round(finger_m, 3),
+        "finger_length_m": round(length_m / 2 + _depth_m(skeleton, tool), 3),
     }
-    palm = _common_ancestor(model, [palm, *pads])  # a fixed jaw may be a link beside the moving one's parent
-    return Hand(
-        skeleton.names(joints), opened, shut, model.body(palm).name, skeleton.pose(palm).inverse() @ tool, settings
-    )
+    palm = _common_ancestor(model, [jaws.palm, *jaws.pads])  # a fixed jaw may be a link beside the moving one's parent
+    return Hand(names, jaws.opened, jaws.shut, model.body(palm).name, skeleton.pose(palm).inverse() @ tool, settings)
 
 
 def _closing_work_j(skeleton: Skeleton, spec: mujoco.MjSpec, travel: dict[int, float]) -> float:

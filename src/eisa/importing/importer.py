@@ -136,7 +136,7 @@ def _rate_arm(sheet: Sheet, skeleton: Skeleton, file: Path) -> None:
 
 
 def _mount(sheet: Sheet, skeleton: Skeleton, file: Path) -> tuple[Rig, WorkingArea]:
-    """Takes the first mounting in which the arm faces an area that it covers whole, or else the nearest to that."""
+    """Takes the first mounting in which the arm faces its working area, or else the one with the best area."""
     options, searches = [], []
     for pose, reason in mountings(skeleton):
         _set_mounting(sheet, pose, reason)
@@ -144,8 +144,8 @@ def _mount(sheet: Sheet, skeleton: Skeleton, file: Path) -> tuple[Rig, WorkingAr
         if (area := search.furthest()) is None:
             continue
         faces = search.off_middle(area.home)[0] < FACING
-        options.append(((area.covered, faces), pose, reason, rig, area))
-        if faces and area.covered == 1:
+        options.append(((faces, area.covered), pose, reason, rig, area))
+        if faces:
             break
     if not options:
         _set_mounting(sheet, *mountings(skeleton)[0])

@@ -11,7 +11,7 @@ import numpy as np
 from eisa.geometry.solid import CUBE
 from eisa.geometry.transform import Array, Transform
 from eisa.model.drives import add_jaw_motor, make_motor
-from eisa.model.joints import tendon_joints
+from eisa.model.joints import stiffen, tendon_joints
 from eisa.model.robot_spec import tcp_name
 from eisa.robots import Manipulator, Robot
 from eisa.scene.solidity import solid_geoms
@@ -99,7 +99,10 @@ def install_drive(robot: Robot, manipulator: Manipulator, spec: mujoco.MjSpec) -
     make_motor(drive := spec.actuator(motor))
     drive.forcelimited, drive.forcerange = mujoco.mjtLimited.mjLIMITED_TRUE, [-1e6, 1e6]
     jaws = _measure(spec.compile(), manipulator, motor, data.qpos, np.linspace(ends[1], ends[0], STATIONS), leverage)
-    if jaws.gaps_m[-1] < gripper.opening_m - 0.001 or (np.diff(jaws.gaps_m) <= 0).any():
+    if (stalls := np.flatnonzero(np.diff(jaws.gaps_m) <= 0)).size:
+        cause = f"the pads stop closing at {jaws.gaps_m[stalls[-1] + 1]:.4f} m apart, between open and grasp"
+        raise robot.document.error(("skill_profile", "command_presets"), f"{cause}; keep both to where the pads move")
+    if jaws.gaps_m[-1] < gripper.opening_m - 0.001:
         cause = f"the pads go from {jaws.gaps_m[-1]:.4f} to {jaws.gaps_m[0]:.4f} m apart between open and grasp"
         raise robot.document.error(("simulation", "grippers", part, "opening_m"), f"{cause}, not {gripper.opening_m}")
     most = gripper.force_n[1] * np.abs(jaws.leverage()).max() + np.abs(jaws.idle_effort).max()
@@ -128,9 +131,13 @@ def _ease_linkage(
         joint.frictionloss = 0
         if mass_kg > MOST_ROTOR_MASS_KG:
             joint.armature *= MOST_ROTOR_MASS_KG / mass_kg
-    for tendon in spec.tendons:
-        if any(joint.name in tendon_joints(tendon) for joint in joints):
-            tendon.frictionloss = 0
+    names = {joint.name for joint in joints}
+    tendons = {each.name: each for each in spec.tendons if names.intersection(tendon_joints(each))}
+    for tendon in tendons.values():
+        tendon.frictionloss = 0
+    for equality in spec.equalities:
+        if equality.type == mujoco.mjtEq.mjEQ_TENDON and equality.name1 in tendons:
+            stiffen(equality)
 
 
 def _measure(

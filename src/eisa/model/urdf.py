@@ -23,6 +23,8 @@ def read_urdf(robot: ElementTree.Element, file: Path) -> tuple[mujoco.MjSpec, di
     joints = {joint.get("name", ""): joint for joint in robot.findall("joint") if joint.get("type") != "fixed"}
     locks = {name: _settle_range(joint) for name, joint in joints.items()}
     files = _mesh_files(robot, file)
+    for inertia in robot.findall("link/inertial/inertia"):
+        _make_positive(inertia)
 
     spec = mujoco.MjSpec.from_string(ElementTree.tostring(robot, "unicode"))
     spec.compiler.boundmass, spec.compiler.boundinertia = LEAST_MASS_KG, LEAST_INERTIA_KG_M2
@@ -68,6 +70,16 @@ def _settle_range(joint: ElementTree.Element) -> float | None:
         raise ValueError(f"the limits of {joint.get('name')!r} leave it no range: from {lower:g} to {upper:g}")
     limit.attrib |= {"lower": repr(lower), "upper": repr(upper)}
     return None
+
+
+def _make_positive(inertia: ElementTree.Element) -> None:
+    """ROS lets a small part have an inertia that no body can. It keeps only its moments about its frame's axes."""
+    matrix = [[float(inertia.get("i" + "".join(sorted(row + column)), 0)) for column in "xyz"] for row in "xyz"]
+    if np.linalg.eigvalsh(matrix)[0] <= 0 and np.any(matrix):
+        moments = np.maximum(np.abs(np.diag(matrix)), LEAST_INERTIA_KG_M2).tolist()
+        inertia.attrib = dict(
+            zip(("ixx", "iyy", "izz", "ixy", "ixz", "iyz"), map(repr, [*moments, 0, 0, 0]), strict=True)
+        )
 
 
 def _mesh_files(robot: ElementTree.Element, file: Path) -> dict[str, Path]:
