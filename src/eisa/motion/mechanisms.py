@@ -1,6 +1,7 @@
 """Grasps of a mechanism's handle from which the arm can work it."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
@@ -24,6 +25,7 @@ from eisa.motion.strokes import STRAINED_RAD, Stroke, follow_stroke, grip_point,
 SAME_HOLD_M = 0.01
 SLANTS_RAD = np.radians([22, -22, 45, 12, -12, 33, -33])  # about a bar, from square on
 SLENDER = 2.0  # a bar is this many times as long as it is thick
+TRIES_AN_ATTITUDE = 2
 SHORT_TRIES = 8  # grasps that fall short of the full stroke, before the best of them is taken
 
 
@@ -46,44 +48,63 @@ def handle_takings(
     First come those from which the arm makes the whole stroke with ease, then those from which it goes furthest, then
     those that strain a soft servo least, and last those from which it cannot make the stroke.
     """
-    pose = stance.situation.poses[entity]
     stance.check_reach(grip_point(stance, entity), f"the handle of {entity!r}", 0.02)
     rejections = Rejections(Failure(Code.NO_GRASP, f"no grasp of {entity!r} was found", entity=entity))
-    options, strained_holds = list[Option](), set[bytes]()
-    short = 0
+    options = list[Option]()
     for pinches in _pinch_families(stance, entity, zones):
-        tries = 0
-        for pinch in pinches:
-            hold = ((pinch.contact / SAME_HOLD_M).round() + 0).tobytes()
-            if hold in strained_holds:
+        for option in _options(stance, entity, stroke, pinches, standoffs_m, rejections):
+            if option.fault == (0, 0):
+                yield option.taking
                 continue
-            tool, stage = pose @ pinch.tool, 0
-            try:
-                where = f"no grasp of the handle of {entity!r} is clear: at the best"
-                gap_m = clear_gap(stance, entity, tool, pinch.width_m, where)
-                stage, tries, opened = 1, tries + 1, stance.opened(gap_m)
-                start = _wound_for(opened, stroke, tool) if stroke else opened
-                target = ajar(stance, tool, pinch.width_m, gap_m)
-                approach = start.arrive(target, -tool.rotation[:, 2], standoffs_m, opened.space())
-            except Failure as failure:
-                rejections.note(stage, failure)
-            else:
-                taking = Taking(Aim(entity, pinch, gap_m, None), approach)
-                strain, undone = _fault(opened.at(approach[0]), tool, stroke) if stroke else (0, 0)
-                if not strain and not undone:
-                    yield taking
-                    continue
-                options.append(Option((strain, undone), taking))
-                if 0 < strain < math.inf:
-                    strained_holds.add(hold)
-                short += not strain
-            if tries > ARM_TRIES or short >= SHORT_TRIES:
+            options.append(option)
+            if _count_easy(options) >= SHORT_TRIES:
                 break
-        if short:
+        if _count_easy(options):
             break
     if not options:
         raise rejections.failure
     yield from (option.taking for option in sorted(options, key=lambda option: option.fault))
+
+
+def _count_easy(options: list[Option]) -> int:
+    return sum(not option.fault[0] for option in options)
+
+
+def _options(
+    stance: Stance,
+    entity: str,
+    stroke: Stroke | None,
+    pinches: Iterator[Pinch],
+    standoffs_m: tuple[float, ...],
+    rejections: Rejections,
+) -> Iterator[Option]:
+    """Those of the pinches that the arm can make. It passes over what is much like one that was found wanting."""
+    pose = stance.situation.poses[entity]
+    strained_holds, tried = set[bytes](), Counter[bytes]()
+    for pinch in pinches:
+        hold = ((pinch.contact / SAME_HOLD_M).round() + 0).tobytes()
+        attitude = (pinch.tool.rotation.round(1) + 0).tobytes()
+        if hold in strained_holds or tried[attitude] >= TRIES_AN_ATTITUDE:
+            continue
+        if tried.total() > ARM_TRIES:
+            return
+        tool, stage = pose @ pinch.tool, 0
+        try:
+            where = f"no grasp of the handle of {entity!r} is clear: at the best"
+            gap_m = clear_gap(stance, entity, tool, pinch.width_m, where)
+            stage, opened = 1, stance.opened(gap_m)
+            tried[attitude] += 1
+            start = _wound_for(opened, stroke, tool) if stroke else opened
+            target = ajar(stance, tool, pinch.width_m, gap_m)
+            approach = start.arrive(target, -tool.rotation[:, 2], standoffs_m, opened.space())
+        except Failure as failure:
+            rejections.note(stage, failure)
+            continue
+        fault = _fault(opened.at(approach[0]), tool, stroke) if stroke else (0, 0)
+        if 0 < fault[0] < math.inf:  # the strain depends on where the handle is held, and hardly on how
+            strained_holds.add(hold)
+            tried[attitude] -= 1
+        yield Option(fault, Taking(Aim(entity, pinch, gap_m, None), approach))
 
 
 def _fault(before: Stance, tool: Transform, stroke: Stroke) -> tuple[float, float]:
