@@ -15,7 +15,7 @@ from eisa.isa.errors import Code, Failure
 from eisa.model.rolling import standing
 from eisa.motion.berths import alike, berths
 from eisa.motion.floor import FLOOR_M, Floor
-from eisa.motion.spots import heading_of
+from eisa.motion.resting import heading_of
 from eisa.motion.stance import Stance
 from eisa.robots.body import Camera
 from eisa.robots.chassis import Chassis

@@ -10,8 +10,9 @@ from eisa.geometry.solid import compass
 from eisa.geometry.transform import UP, Array, Transform, norm, rotation_about
 from eisa.motion.floor import Floor, turn_rad
 from eisa.motion.kinematics import EXACT
-from eisa.motion.spots import WIDE_M, heading_of
+from eisa.motion.resting import heading_of
 from eisa.motion.stance import Stance
+from eisa.motion.surfaces import WIDE_M
 from eisa.robots.chassis import Chassis
 
 HEADINGS, REACHES = 24, 5

@@ -1,7 +1,7 @@
 """Chooses how to take an object and how to set it down, so that each suits the other."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -17,11 +17,12 @@ from eisa.isa.errors import Code, Failure
 from eisa.motion.berths import reach_from_somewhere
 from eisa.motion.hanging import threading
 from eisa.motion.kinematics import EXACT, SNUG_RAD
+from eisa.motion.nesting import sunk_m
 from eisa.motion.pinches import find_pinches
 from eisa.motion.pouring import pouring, pours_freely
 from eisa.motion.situation import Aim, Destination, Load, Pinch
 from eisa.motion.space import Space
-from eisa.motion.spots import find_spots, sunk_m
+from eisa.motion.spots import find_spots
 from eisa.motion.stance import CLOSE_M, PAD_GIVE_M, Leg, Stance
 
 STANDOFFS_M = (0.1, 0.06, 0.03)
@@ -329,12 +330,18 @@ def _fitting(
     gap_m = min(load.pinch.width_m + JAW_ROOMS_M[-1], stance.limb.manipulator.gripper.opening_m)
     opened = stance.holding(Load(load.entity, load.pinch._replace(width_m=gap_m), load.grips, load.rest_rotation))
     space, to_tool = opened.space(CLOSE_M, "hand"), load.grip.inverse()
+    buried = defaultdict[bytes, list[tuple[list[float], float]]](list)  # by rotation: where the hand sank, and how deep
     for spot in spots:
+        position, sunken = spot.position.tolist(), buried[spot.rotation.tobytes()]
+        if any(math.dist(position, there) < depth_m for there, depth_m in sunken):  # it cannot be out in less
+            continue
         tool = spot @ to_tool
         stepped = ajar(stance, tool, load.pinch.width_m, gap_m)
         if (hit := space.hit_at(tool) or (space.hit_at(stepped) if stepped.distance_to(tool) else None)) is None:
             yield tool
-        elif rejections:
+            continue
+        sunken.append((position, -hit.distance_m))
+        if rejections:
             rejections.note(0, hit.failure(Code.NO_FREE_SPOT, "the hand does not fit; at the best spot"))
 
 

@@ -25,6 +25,7 @@ PALM_ROOM_M, FLOOR_ROOM_M = 0.005, 0.003
 PAST_CONTACT_M = 0.005  # the least that the fingertips reach past the contact
 SHALLOW_BITE_M = 0.012
 MAJOR_PARTS, MOST_PARTS, MOST_AXES = 8, 256, 32
+ALIKE_RAD, ALIKE_M = 0.2, 0.01  # seeds this near to each other give the same grasp
 LEAN_RAD, WHIM = 0.35, 0.4  # by which a seed may turn the wished approach, and add to a cost
 
 
@@ -141,7 +142,12 @@ def _seeds(info: EntityInfo, solid: Solid, pose: Transform, center: Array, extra
     for part in [*major, *minor] if minor else ():
         widths_m = np.ptp(solid.parts[part].vertices @ np.transpose(axes := _distinct(own_axes[part])), axis=0)
         seeds += [(axes[index], middles[part]) for index in np.argsort(widths_m.round(6), kind="stable")[:2]]
-    return np.array([axis for axis, _ in seeds]), np.array([anchor for _, anchor in seeds])
+    axes, points = np.array([axis for axis, _ in seeds]), np.array([anchor for _, anchor in seeds])
+    if minor:  # exporters pile up parts that nearly coincide
+        alike = np.column_stack([(axes[:, :, None] * axes[:, None]).reshape(-1, 9) / ALIKE_RAD, points / ALIKE_M])
+        distinct = np.sort(np.unique(alike.round(), axis=0, return_index=True)[1])
+        axes, points = axes[distinct], points[distinct]
+    return axes, points
 
 
 def _part_axes(shape: Shape, part: Polytope, pose: Transform) -> list[Array]:

@@ -11,8 +11,8 @@ from eisa.geometry.transform import UP, Array, norm
 from eisa.isa.errors import Code, Failure
 from eisa.motion.handling import ARM_TRIES_A_GRASP, HOVER_M, Rejections, lowering, takings
 from eisa.motion.situation import Destination, Load
-from eisa.motion.spots import footholds
 from eisa.motion.stance import Stance
+from eisa.motion.surfaces import footholds
 
 MOST_SUPPORTS = 3  # such as a bin, the mat that it stands on, and their table
 MOST_SPOTS, MOST_TAKEN = 60, 12  # tried with this hand, and with the other, whose grasps are dear to go through
@@ -28,7 +28,7 @@ def staging(
     rejections = Rejections(Failure(Code.RESOURCE, "no other hand is free"))
     for support, taker in product(_below(stance, load)[:MOST_SUPPORTS], takers):
         shoulders, missed = np.array([stance.arm.shoulder, taker.arm.shoulder]), list[Array]()
-        points = footholds(stance, load, Destination(support))
+        points = footholds(stance, load, Destination(support), load.rest_rotation)
         for point in sorted(points, key=lambda each: round(max(map(norm, shoulders - each)), 3))[:MOST_SPOTS]:
             if any(norm(point - each) < APART_M for each in missed):
                 continue

@@ -1,5 +1,6 @@
 """REACH: brings the tool somewhere, and neither takes nor lets go of anything."""
 
+from contextlib import suppress
 from itertools import takewhile
 from typing import ClassVar
 
@@ -105,6 +106,10 @@ class ReachOperation(Motion[Reach]):
                 return Manoeuvre([Leg("depart", path)], after, clear, family)
         if is_clear(stance):  # at full stretch no line may be possible, and what was dropped is far enough off
             return Manoeuvre([], stance, clear)
+        with suppress(Failure):  # near a joint's limit the arm can still get out, if the tool may turn
+            away = _to(stance, [stance.tool.shifted(way * STANDOFFS_M[0]) for way in ways], True, clear)
+            if is_clear(away.after):
+                return Manoeuvre(away.legs, away.after, clear, family)
         cause = f"no straight move takes the hand {least_m:g} m clear of {goal.entity.id!r}"
         raise failure or Failure(Code.OUT_OF_REACH, cause, entity=goal.entity.id, distance_m=least_m)
 

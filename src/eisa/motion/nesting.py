@@ -1,0 +1,52 @@
+"""Spots in a container at which a load does not reach the floor: on the contents, or wedged between the walls."""
+
+import numpy as np
+
+from eisa.geometry.solid import SUNK_M, WALLED
+from eisa.geometry.transform import UP, Array, Transform
+from eisa.motion.situation import Load
+from eisa.motion.stance import Stance
+
+MOST_FLOORS, MOST_TURNED = 24, 3
+STEPS_M = (0.004, 0.0005)  # coarse, and then fine
+SETTLING_M = 0.002
+CLEARANCE_M = 0.0001  # between steep walls, a little clearance is a great height
+
+
+def sunk_m(stance: Stance, load: Load, spot: Transform, container: str) -> float:
+    """How far below the container's rim the load would reach."""
+    rim_m = stance.situation.poses[container].apply(stance.cell.solid(container).vertices)[:, 2].max()
+    return float(rim_m - spot.apply(stance.cell.solid(load.entity).vertices)[:, 2].min())
+
+
+def nested_spots(
+    stance: Stance, load: Load, container: str, floors: list[Array], rotations: list[Array]
+) -> list[Transform]:
+    """Over those `floors` that have walls round them, as deep as the load gets when lowered from the rim.
+
+    The deepest come first. Only the best few are tried in more than one of the `rotations`.
+    """
+    cell, space, to_tool = stance.cell, stance.space(CLEARANCE_M, "load"), load.grip.inverse()
+    center = np.array(cell.entities[load.entity].center_of_mass_m)
+    walls = cell.solid(container).moved(stance.situation.poses[container])
+
+    def deepest(floor: Array, rotation: Array) -> Transform | None:
+        spot = Transform(floor - rotation @ center, rotation)
+        spot, found = spot.shifted(UP * (sunk_m(stance, load, spot, container) - 2 * SUNK_M)), None
+        for step_m in STEPS_M:
+            while not space.hit_at(spot @ to_tool) and spot.apply(center)[2] > floor[2]:
+                found, spot = spot, spot.shifted(-UP * step_m)
+            if found is None:
+                break
+            spot = found
+        return found
+
+    points = np.reshape(floors[:MOST_FLOORS], (-1, 3))
+    points = points[walls.encloses(points + UP * (SUNK_M + 0.001)) >= WALLED] if len(points) else points
+    found = [(floor, spot) for floor in points if (spot := deepest(floor, rotations[0]))]
+    found.sort(key=lambda pair: round(pair[1].position[2], 4))
+    turned = [spot for floor, _ in found[:MOST_TURNED] for turn in rotations[1:] if (spot := deepest(floor, turn))]
+    spots = sorted([*(spot for _, spot in found), *turned], key=lambda spot: round(spot.position[2], 3))
+    if cell.riders(container, stance.situation.poses):
+        return spots
+    return [spot for spot in spots if spot.position[2] < spots[0].position[2] + SETTLING_M]  # it would slide there
