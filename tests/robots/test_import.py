@@ -17,52 +17,7 @@ from eisa.hardware.protocol import Command, GripCommand
 from eisa.robots import bundled_robots, load_robot
 from eisa.scene import load_scene
 from eisa.tasks import bundled_tasks
-
-
-def link(name, size=None, at="0 0 0", mass=0.4):
-    if size is None:
-        return f'<link name="{name}"/>'
-    inertia = '<inertia ixx="1e-3" iyy="1e-3" izz="1e-3" ixy="0" ixz="0" iyz="0"/>'
-    shape = f'<collision><origin xyz="{at}"/><geometry><box size="{size}"/></geometry></collision>'
-    return f'<link name="{name}"><inertial><origin xyz="{at}"/><mass value="{mass}"/>{inertia}</inertial>{shape}</link>'
-
-
-def joint(parent, child, at, axis=None, span="-2.8 2.8", kind="revolute", more=""):
-    limit = '<limit lower="{}" upper="{}" effort="40" velocity="2"/>'.format(*span.split())
-    motion = f'<axis xyz="{axis}"/>{limit}{more}' if axis else ""
-    ends = f'<parent link="{parent}"/><child link="{child}"/><origin xyz="{at}"/>'
-    return f'<joint name="to_{child}" type="{kind if axis else "fixed"}">{ends}{motion}</joint>'
-
-
-MIMIC = '<mimic joint="to_left" multiplier="-1"/>'
-ARM = "".join(
-    [
-        link("world"),
-        link("plinth", ".1 .1 .06", "0 0 .03") + joint("world", "plinth", "0 0 0"),
-        link("turret", ".05 .05 .06", "0 0 .03") + joint("plinth", "turret", "0 0 .06", "0 0 1"),
-        link("upper", ".04 .04 .3", "0 0 .17") + joint("turret", "upper", "0 0 .1", "0 1 0", "-1.5 1.5"),
-        link("lower", ".03 .03 .28", "0 0 .17") + joint("upper", "lower", "0 0 .35", "0 1 0", "-2.6 2.6"),
-        link("wrist", ".03 .03 .03", "0 0 .02", 0.1) + joint("lower", "wrist", "0 0 .35", "0 1 0", "-2 2"),
-        link("hub", ".03 .03 .02", "0 0 .01", 0.1) + joint("wrist", "hub", "0 0 .04", "0 0 1"),
-        link("flange") + joint("hub", "flange", "0 0 .02"),
-    ]
-)
-HAND = "".join(
-    [
-        link("palm", ".03 .09 .02", "0 0 .01", 0.1) + joint("flange", "palm", "0 0 0"),
-        link("tool") + joint("palm", "tool", "0 0 .06"),
-        link("left", ".018 .008 .05", "0 .004 .025", 0.02),
-        joint("palm", "left", "0 0 .02", "0 1 0", "0 .035", "prismatic"),
-        link("right", ".018 .008 .05", "0 -.004 .025", 0.02),
-        joint("palm", "right", "0 0 .02", "0 1 0", "-.035 0", "prismatic", MIMIC),
-    ]
-)
-URDF = f'<robot name="toy">{ARM}{HAND}</robot>'
-
-
-def added(folder, text=URDF, **options):
-    (folder / "toy.urdf").write_text(text, encoding="utf-8")
-    return eisa.add_robot(folder / "toy.urdf", out=folder / "toy.yaml", **options)
+from tests.robots.toy_arms import ARM, HAND, MIMIC, URDF, added, link
 
 
 @pytest.mark.parametrize("coupling", [MIMIC, ""])

@@ -43,7 +43,7 @@ def add_robot(
         folder = file.parent.resolve(strict=True)
     hand = _source(gripper, folder) if gripper else None
     try:
-        sheet = import_robot(name, _source(model, folder), hand, folder / file.name)
+        sheet = import_robot(name, _source(model, folder), hand, folder / file.name, may_move=True)
     except UnfinishedImportError as error:
         _write(error.sheet, file)
         raise InputError(f"is written, but {error.cause}", code=Code.FILE, file=file) from None

@@ -88,8 +88,8 @@ def measure_hand(skeleton: Skeleton, spec: mujoco.MjSpec) -> Hand:
     names = skeleton.names(jaws.joints)
     length_m, width_m, across_m = _pad_size(jaws.points(0.1))
     _, middle_m, tips_m = between_pads(jaws.points(0.4), length_m)
-    tool = skeleton.pose(jaws.palm) @ Transform(jaws.axes @ (across_m, middle_m, tips_m - length_m / 2), jaws.axes)
     shut_m, opening_m = (between_pads(jaws.points(share), length_m)[0] for share in (0, 1))
+    tool = skeleton.pose(jaws.palm) @ Transform(jaws.axes @ (across_m, middle_m, tips_m - length_m / 2), jaws.axes)
     if opening_m - max(shut_m, 0) < LEAST_OPENING_M:
         first, second = (model.body(pad).name for pad in jaws.pads)
         raise ValueError(

@@ -6,15 +6,13 @@ from typing import Any
 import numpy as np
 
 from eisa.documents import Document, Location
-from eisa.geometry.transform import Transform
 from eisa.importing.collision import concave_links, touching_links
 from eisa.importing.fingers import close_linkages
 from eisa.importing.hand import Hand, measure_hand
 from eisa.importing.limits import joint_limits
-from eisa.importing.mounting import mountings
+from eisa.importing.mounting import AS_MODELLED, Placement, mountings
 from eisa.importing.ratings import AREA_M, CENTRES_M, AreaSearch, WorkingArea, strength
 from eisa.importing.sheet import ARM, GRIPPER, SIMULATION, Sheet, listed, placed
-from eisa.importing.skeleton import Skeleton
 from eisa.importing.survey import Survey, survey
 from eisa.isa.errors import Code, InputError
 from eisa.model.assembly import Rig, rig_of
@@ -36,8 +34,13 @@ class UnfinishedImportError(InputError):
         self.sheet = Sheet({"unfinished": cause, **sheet.data}, sheet.guesses)
 
 
-def import_robot(name: str, model: ModelFile, gripper: ModelFile | None, file: Path) -> Sheet:
-    """For a file that is to be written there. Raises `InputError`, as `UnfinishedImportError` once it has an arm."""
+def import_robot(
+    name: str, model: ModelFile, gripper: ModelFile | None, file: Path, *, may_move: bool = False
+) -> Sheet:
+    """For a file that is to be written there. Raises `InputError`, as `UnfinishedImportError` once it has an arm.
+
+    If it `may_move`, the arm is stood up and turned to face its work. One that a scene holds must stay where it is.
+    """
     sheet = Sheet({"embodiment_id": name, SIMULATION: {}})
     try:
         found = survey(sheet, model, gripper, file.parent)
@@ -46,7 +49,7 @@ def import_robot(name: str, model: ModelFile, gripper: ModelFile | None, file: P
     _outline(found)
     try:
         _measure_hand(found)
-        _rate_arm(sheet, found.skeleton, file)
+        _rate_arm(sheet, mountings(found.skeleton) if may_move else [AS_MODELLED], file)
     except (ValueError, InputError) as error:
         raise UnfinishedImportError(model, _in_order(sheet), _cause(error)) from None
     return _in_order(sheet)
@@ -108,12 +111,12 @@ def _measure_hand(found: Survey) -> None:
     }
 
 
-def _rate_arm(sheet: Sheet, skeleton: Skeleton, file: Path) -> None:
+def _rate_arm(sheet: Sheet, placements: list[Placement], file: Path) -> None:
     rig, arm = _rig(sheet, file), sheet.simulation["arms"]["arm"]
     if touching := touching_links(rig):
         sheet.simulation["touching"] = touching
         sheet.guesses[SIMULATION, "touching"] = "these links meet by design"
-    rig, area = _mount(sheet, skeleton, file)
+    rig, area = _mount(sheet, placements, file)
     arm["home"], sheet.simulation["working_area_m"] = listed(area.home), [round(float(area.centre_m), 2), 0, 0]
     sheet.data["limits"] = _limits(round(min(0.8, 2 * float(area.centre_m)), 1))
     size = "{:g} by {:g} m".format(*AREA_M)
@@ -135,27 +138,28 @@ def _rate_arm(sheet: Sheet, skeleton: Skeleton, file: Path) -> None:
     }
 
 
-def _mount(sheet: Sheet, skeleton: Skeleton, file: Path) -> tuple[Rig, WorkingArea]:
+def _mount(sheet: Sheet, placements: list[Placement], file: Path) -> tuple[Rig, WorkingArea]:
     """Takes the first mounting in which the arm faces its working area, or else the one with the best area."""
     options, searches = [], []
-    for pose, reason in mountings(skeleton):
-        _set_mounting(sheet, pose, reason)
+    for placement in placements:
+        _set_mounting(sheet, placement)
         searches.append(search := AreaSearch(rig := _rig(sheet, file)))
         if (area := search.furthest()) is None:
             continue
         faces = search.off_middle(area.home)[0] < FACING
-        options.append(((faces, area.covered), pose, reason, rig, area))
+        options.append(((faces, area.covered), placement, rig, area))
         if faces:
             break
     if not options:
-        _set_mounting(sheet, *mountings(skeleton)[0])
+        _set_mounting(sheet, placements[0])
         raise ValueError(_why_no_area(searches[0]))
-    _, pose, reason, rig, area = max(options, key=lambda option: option[0])
-    _set_mounting(sheet, pose, reason)
+    _, placement, rig, area = max(options, key=lambda option: option[0])
+    _set_mounting(sheet, placement)
     return rig, area
 
 
-def _set_mounting(sheet: Sheet, pose: Transform, reason: str) -> None:
+def _set_mounting(sheet: Sheet, placement: Placement) -> None:
+    pose, reason = placement
     sheet.simulation.pop("mounting", None)
     sheet.guesses.pop((SIMULATION, "mounting"), None)
     if reason:
@@ -171,7 +175,7 @@ def _why_no_area(search: AreaSearch) -> str:
         )
     return (
         f"its {len(search.arm.home)} joints, with {search.arm.levers_m[0]:.2f} m of reach, point the tool down nowhere "
-        f"between {CENTRES_M[-1]:.2f} and {CENTRES_M[0]:.2f} m from its base, whichever way it faces. "
+        f"between {CENTRES_M[-1]:.2f} and {CENTRES_M[0]:.2f} m from its base. "
         "Check the joints' ranges and tcp, and give home, working_area_m and any simulation.mounting"
     )
 

@@ -1,6 +1,7 @@
 """How an arm's model is to be placed so that it stands upright at the origin and faces along x."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,9 +16,19 @@ STAND_M = 0.1  # the least height of a shoulder that the model gives no base
 YAWS_RAD = (0, math.pi / 2, -math.pi / 2, math.pi)
 
 
-def mountings(skeleton: Skeleton) -> list[tuple[Transform, str]]:
-    """The poses to try, the likeliest first, each with the reason for it. The model's own has none."""
-    stances = [(Transform.of(), "")]
+class Placement(NamedTuple):
+    """A pose for the model's frame, and the reason for it."""
+
+    pose: Transform
+    reason: str
+
+
+AS_MODELLED = Placement(Transform.of(), "")
+
+
+def mountings(skeleton: Skeleton) -> list[Placement]:
+    """Those to try, the likeliest first."""
+    stances = [AS_MODELLED]
     if stood := _stood_up(skeleton):
         stances.insert(0, stood)
     found = []
@@ -25,11 +36,11 @@ def mountings(skeleton: Skeleton) -> list[tuple[Transform, str]]:
         for yaw_rad in YAWS_RAD:
             turned = f"turned by {math.degrees(yaw_rad):.0f} degrees to face along x" if yaw_rad else ""
             yaw = Transform(np.zeros(3), rotation_about(UP, yaw_rad))
-            found.append((yaw @ stance, "; ".join(filter(None, [reason, turned]))))
+            found.append(Placement(yaw @ stance, "; ".join(filter(None, [reason, turned]))))
     return found
 
 
-def _stood_up(skeleton: Skeleton) -> tuple[Transform, str] | None:
+def _stood_up(skeleton: Skeleton) -> Placement | None:
     """With its first hinge pointing up from the origin, and its base on the ground. None if it stands so already."""
     model, data, first = skeleton.model, skeleton.data, skeleton.arm[0]
     anchor, link = data.xanchor[first], model.jnt_bodyid[first]
@@ -47,11 +58,11 @@ def _stood_up(skeleton: Skeleton) -> tuple[Transform, str] | None:
         turning = np.vstack([anchor, solid_points(model, data, link)]) @ rotation[2]
         foot[2] = min(shoulder_m - STAND_M, turning.min() - OFF_GROUND_M)
     if up is not UP:
-        return Transform(-foot, rotation), f"stood up, since its first joint lies along {_direction(up)}"
+        return Placement(Transform(-foot, rotation), f"stood up, since its first joint lies along {_direction(up)}")
     if shoulder_m <= LOWEST_JOINT_M:
-        return Transform.of(-foot), "raised, since its shoulder would lie in the table"
+        return Placement(Transform.of(-foot), "raised, since its shoulder would lie in the table")
     if norm(foot[:2]) > OFF_CENTRE_M or foot[2] > OFF_GROUND_M:
-        return Transform.of(-foot * (1, 1, foot[2] > 0)), "its base is brought to the origin"
+        return Placement(Transform.of(-foot * (1, 1, foot[2] > 0)), "its base is brought to the origin")
     return None
 
 
