@@ -22,7 +22,7 @@ FORCE_WINDOW_S = 0.02  # rigid contacts chatter from one physics step to the nex
 def opened(record: Record, target: str, amount: float | None = None, **_: object) -> Iterator[str]:
     (joint,) = record.joints(target)
     span, position = np.abs(joint.range).max(), abs(record.position(joint))
-    least = 0.8 * span if joint.type[0] == SLIDE else min(0.8 * span, math.pi / 3)
+    least = 7 / 8 * span if joint.type[0] == SLIDE else min(7 / 8 * span, math.radians(75))
     enough = abs(position - amount * span) <= _slack(joint) if amount else position >= least
     if not enough:
         yield f"{target} is not open: it stands at {position:.3f} of {span:.3f}"
@@ -31,7 +31,7 @@ def opened(record: Record, target: str, amount: float | None = None, **_: object
 
 def closed(record: Record, target: str, **_: object) -> Iterator[str]:
     (joint,) = record.joints(target)
-    if (position := abs(record.position(joint))) > _slack(joint):
+    if (position := abs(record.position(joint))) > (0.001 if joint.type[0] == SLIDE else 0.004):
         yield f"{target} is not closed: it stands at {position:.3f}"
     yield from _let_go(record, target)
 

@@ -9,6 +9,7 @@ from eisa.isa.parameters import Exert
 from eisa.isa.predicates import Property
 from eisa.isa.quantities import Quantity
 from eisa.isa.travel import NEAR, Travel
+from eisa.motion.bystanders import clear_stroke
 from eisa.motion.stance import Stance
 from eisa.motion.strokes import Stroke, grip_point
 
@@ -29,6 +30,12 @@ def aim_point(stance: Stance, exert: Exert, entity: str) -> Array:
 
 
 def stroke_of(stance: Stance, exert: Exert) -> Stroke | None:
+    """The stroke that the effect asks for, if it is about a joint. Raises if that would harm something loose."""
+    stroke = _wanted_stroke(stance, exert)
+    return stroke and clear_stroke(stance, stroke)
+
+
+def _wanted_stroke(stance: Stance, exert: Exert) -> Stroke | None:
     """The joint of the target that the effect is about, and a position of it well within the effect's bounds.
 
     Bounds that reach well past a stop ask for that stop, or for as near to it as the arm can go.
