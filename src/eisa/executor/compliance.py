@@ -25,6 +25,8 @@ STALLED_S = 0.4
 ON_TARGET = 0.15
 SOFT_GAIN_PER_S = 4.0  # times the metres that a newton bends the arm by, if that gives more than the gain above
 UNLOADED_N = 1.0
+# An estimate of the force lags a sensor's, so an arm that resists the tool's motion more than this must give way slower.
+ESTIMATED_DAMPING_N_S_PER_M = 4000.0
 WITHIN_BUDGET = "within(wrench_goal)"
 
 
@@ -43,6 +45,9 @@ class Compliance:
         self.engaged, self.overdriving, self._rate = profile.target_n is None, False, 1.0
         assembly = run.world.assembly
         self._stiffness = assembly.model.actuator_gainprm[assembly.limbs[run.resource].servos, 0]
+        self._gain = GIVE_M_S_PER_N
+        if run.resource in run.world.wrench_estimators:
+            self._gain *= min(1, ESTIMATED_DAMPING_N_S_PER_M / self._tool_damping())
         self._bent_n: float = before._bent_n if before else 0.0  # the force that the give so far has bent the arm with
 
     @property
@@ -109,6 +114,15 @@ class Compliance:
         evidence[:] = [each for each in evidence if each is not earlier]
         evidence.insert(0, Evidence(claim=WITHIN_BUDGET, truth=truth, source=SOURCE, measurements=(figure,)))
 
+    def _tool_damping(self) -> float:
+        """That of the servos and joints, in N s/m at the tool, in the direction in which it is highest."""
+        world, resource = self._run.world, self._run.resource
+        model, limb = world.assembly.model, world.assembly.limbs[resource]
+        damping = limb.fold(model.dof_damping) - model.actuator_biasprm[limb.servos, 2]
+        jacobian = world.arm(resource).jacobian(self._run.pilot.position)[:3]
+        mobility = np.linalg.eigvalsh(jacobian / (np.abs(damping) + 1e-6) @ jacobian.T)[0]
+        return float(1 / max(mobility, 1e-9))
+
     def _bearing_n(self) -> float:
         return -float(self._run.world.wrench(self._run.resource)[0] @ self._direction) if self._profile.target_n else 0
 
@@ -131,7 +145,7 @@ class Compliance:
         pilot, world = self._run.pilot, self._run.world
         period_s = world.info.period_s
         bend, soft_m = self._bend() if self._profile.target_n else (0, 0)
-        gain = max(GIVE_M_S_PER_N, SOFT_GAIN_PER_S * soft_m)
+        gain = max(self._gain, SOFT_GAIN_PER_S * soft_m)
         velocity = pilot.giving + (-excess_n * gain - pilot.giving) * period_s / GIVE_LAG_S
         free = self.overdriving or (not self.engaged and self.force_n < SIDEWAYS_N / 2)
         most = FEELING_M_S_PER_N * (self._profile.target_n or OVERDRIVE_N) if free else FASTEST_GIVE_M_S

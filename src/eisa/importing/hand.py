@@ -102,6 +102,7 @@ def measure_hand(skeleton: Skeleton, spec: mujoco.MjSpec) -> Hand:
         **({"actuator": model.actuator(actuators[0]).name} if len(actuators) == 1 else {}),
         "pads": [model.body(pad).name for pad in jaws.pads],
         "opening_m": math.floor(opening_m * 1000 - 1) / 1000,
+        **({"min_gap_m": round(shut_m, 4)} if shut_m > FLAT_M else {}),
         "force_n": [float(f"{each:.2g}") for each in (force_n / 9, force_n)],
         **USUAL_PADS,
         "pad_length_m": round(length_m, 3),

@@ -111,12 +111,13 @@ class AreaSearch:
 def strength(rig: Rig, area: WorkingArea) -> tuple[float, float]:
     """The payload and the joint acceleration, from the effort that the arm's weight leaves. Raises `ValueError`.
 
-    The payload takes half of that effort, or less if soft servos would sag under it.
+    The payload takes half of that effort, or less if soft servos would sag under it. It is never more than the arm's
+    own moving mass, since many models give placeholders for efforts.
     """
     model, limb, data = rig.model, next(iter(rig.limbs.values())), mujoco.MjData(rig.model)
     most = np.abs(model.jnt_actfrcrange[limb.joints]).max(axis=1)
     stiffness = model.actuator_gainprm[limb.servos, 0]
-    payload_kg, acceleration = math.inf, USUAL_ACCELERATION
+    payload_kg, acceleration = model.body_subtreemass[model.jnt_bodyid[limb.joints[0]]], USUAL_ACCELERATION
     jacobian, inertia = np.zeros((3, model.nv)), np.zeros((model.nv, model.nv))
     for joints in (area.home, *area.postures):
         data.qpos = _qpos(rig, joints)
