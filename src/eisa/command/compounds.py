@@ -19,6 +19,8 @@ def simplified(group: Group, phrases: Sequence[Phrase], names: Names) -> tuple[G
     if len(group.names) != 1:
         return group, phrases
     *before, noun = group.names[0]
+    if before[-2:] in (["left", "hand"], ["right", "hand"]):  # "the left-hand plate"
+        return simplified(replace(group, names=((*before[:-1], noun),)), phrases, names)
     figurative = singular(noun) not in names.nouns
     if of and figurative and singular(noun) == "content":
         things = replace(group, names=((*before, "things"),), text=f"{group.text} {of.text}")
@@ -29,6 +31,10 @@ def simplified(group: Group, phrases: Sequence[Phrase], names: Names) -> tuple[G
         if (singular(noun) in PACKAGING and not inner.determiner) or noun in TOWERS:
             whole = (*before, *inner.names[0], noun)
             return replace(group, names=(whole,), text=f"{group.text} {of.text}"), phrases[1:]
+    if of and figurative and noun == "surface" and before in ([], ["top"]):
+        return simplified(of.groups[0], phrases[1:], names)
+    if before and figurative and noun == "surface":
+        return replace(group, names=(tuple(before[:-1] if before[1:] and before[-1] == "top" else before),)), phrases
     if before and figurative and noun in GRIPS:
         return replace(group, names=(tuple(before),)), phrases
     return _counted(group, names), phrases

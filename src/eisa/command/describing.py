@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from eisa.command.naming import NO_MATCH, Names, noun_like, shapes_of
-from eisa.command.vocabulary import COLOURS, GENERIC, KINDS, ORDINALS, PLACES, PURPOSES, SIDES, SIZES
+from eisa.command.vocabulary import COLOURS, GENERIC, KINDS, LIKELIEST, ORDINALS, PLACES, PURPOSES, SIDES, SIZES
 from eisa.geometry.transform import Array, norm
 from eisa.isa.errors import Code, Failure
 from eisa.layout.layout import Layout
@@ -69,6 +69,7 @@ class Describer:
     def plainest(self, words: list[str], found: list[str]) -> list[str]:
         """ "The table" is not the side table, if there is one that is just a table, nor is it a part of itself."""
         found = [name for name in found if set(self.layout.whole(name)[1:]).isdisjoint(found)]
+        found = [name for name in found if self.names.of[name].noun == LIKELIEST.get(self.noun_of(words))] or found
         plain = [
             name for name in found if all(word in words or not noun_like(word) for word in self.names.of[name].words)
         ]
@@ -77,6 +78,8 @@ class Describer:
     def compared(self, comparing: list[str], found: list[str], plural: bool, count: int | None) -> list[str]:
         sizes, places = ([word for word in comparing if word in kind] for kind in (SIZES, PLACES))
         rank = next((ORDINALS.index(word) for word in comparing if word in ORDINALS), 1)
+        if comparing and not sizes and not places and len(found) == 2 * rank - 1 > 1:  # from either end
+            places, rank = ["middle"], 1
         if comparing and not sizes and not places:
             cause = f"{comparing[0]!r} does not say from where; add 'from the left' or 'from the top'"
             raise Failure(Code.UNKNOWN_NAME, cause, word=comparing[0])

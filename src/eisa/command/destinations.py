@@ -20,6 +20,7 @@ ROOMY = Role(
     ),
     "is no container",
 )
+SUPPORT = PLACE._replace(prefers=lambda layout, name: _is_top_drawer(layout, name))  # all have the same top
 
 
 class Destination(NamedTuple):
@@ -125,6 +126,8 @@ def _holds(layout: Layout, name: str) -> bool:
 
 def _targets(referrer: Referrer, phrase: Phrase, own: Sequence[Phrase], besides: Sequence[str]) -> list[str]:
     role = ROOMY if RESTS.get(phrase.relation) == "inside" and _is_vague(referrer, phrase.groups[0]) else PLACE
+    if RESTS.get(phrase.relation) == "on":
+        role = SUPPORT
     mentions, found = referrer.mentions, list[str]()
     for group in phrase.groups:
         described, noun = own if group is phrase.groups[-1] else (), mentions.noun
@@ -135,6 +138,11 @@ def _targets(referrer: Referrer, phrase: Phrase, own: Sequence[Phrase], besides:
             mentions.noun = "" if role is ROOMY else noun
             found += referrer.things(group, described, role, besides)
     return found
+
+
+def _is_top_drawer(layout: Layout, name: str) -> bool:
+    drawers = [part for part in layout.moving_parts(layout.root(name)) if layout[part].info.kind == "drawer"]
+    return name == max(drawers, key=lambda drawer: layout[drawer].center[2], default=None)
 
 
 def _is_vague(referrer: Referrer, group: Group) -> bool:

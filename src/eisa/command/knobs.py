@@ -27,7 +27,7 @@ def turn(referrer: Referrer, clause: Clause) -> Readings:
     layout, objectives = referrer.layout, []
     names = _turnable(referrer, clause)
     for name in names:
-        knob = referrer.one_of(layout.controls(name), ("knob", name), f"the knob of {name!r}")
+        knob = referrer.one_of(layout.controls(layout.whole(name)[-1]), ("knob", name), f"the knob of {name!r}")
         if states:
             objectives.append(Objective(min(states), knob))
         elif name != knob:

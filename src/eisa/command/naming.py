@@ -26,7 +26,7 @@ from eisa.layout.layout import Layout
 from eisa.layout.listing import listing
 from eisa.layout.thing import Thing
 
-VESSELS = tuple(word for word in PACKAGING if word not in ("bar", "roll", "set", "pair"))
+VESSELS = tuple(word for word in PACKAGING if word not in ("bar", "roll", "set", "pair", "stick"))
 EXACT, LOOSE, SHAPED, NO_MATCH = range(4)  # how well a noun fits
 
 
@@ -91,7 +91,7 @@ class Names:
         for name, said in own.items():
             words = {*said, *self.of[name].words, *self.of[name].aliases}
             self.words |= words - GRAMMATICAL if name in layout.regions else words  # as in `next_to_plate_region`
-        self.nouns = {name.noun for name in self.of.values()}
+        self.nouns = {name.noun for name in self.of.values()} | {thing.info.kind for thing in things.values()} - {""}
         self._wholes = {(name.noun, entity) for entity, name in self.of.items() if not things[entity].info.parent}
 
     def usual(self, said: list[str] | tuple[str, ...]) -> list[str]:
@@ -122,7 +122,7 @@ class Names:
             or noun in name.aliases
             or (name.noun in AREAS and noun in name.words[-2:] and noun not in self.nouns)
         ):
-            return LOOSE
+            return SHAPED if self._is_incidental(entity) else LOOSE
         shapes = shapes_of(thing)
         boxy = _is_silent(name.noun) and noun in ("cube", "box") and "cuboid" in shapes
         return SHAPED if noun in shapes or boxy else NO_MATCH
@@ -130,7 +130,7 @@ class Names:
     def _region_fit(self, noun: str, region_id: str) -> int:
         """A region is never what it is named after: `plate_region` is no plate."""
         name, region = self.of[region_id], self._layout.manifest.region_by_id[region_id]
-        if noun == name.noun or (noun in COMPARTMENTS and (region.enclosed or region.covered)):
+        if noun in (name.noun, "one") or (noun in COMPARTMENTS and (region.enclosed or region.covered)):
             return EXACT
         marked = any(word in MARKS for word in name.words[-2:] if word in (noun, *KINDS.get(noun, ())))
         return LOOSE if noun in AREAS or marked else NO_MATCH

@@ -64,6 +64,8 @@ class Narrowing:
         others = [self._referents(each, own if each is groups[-1] else ()) for each in groups]
         referrer.describer.centers([*found, *(name for each in others for name in each)])
         placed = located(relation, found, others, referrer.layout, referrer.mentions.put, phrase.within)
+        if relation == "of" and self.noun != referrer.noun_in(groups[0]):  # "the top layer of the drawer"
+            placed = [name for name in found if name in placed or name in others[0]]
         return placed or [
             name for name in found if relation == "of" and any(self._is_part(name, other) for other in others[0])
         ]

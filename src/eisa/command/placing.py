@@ -4,7 +4,7 @@ import numpy as np
 
 from eisa.command.destinations import RELATIONS, RESTS, Destination
 from eisa.command.reference import Referrer
-from eisa.command.regions import in_region, own_region, region_beside, region_under, top_shelf
+from eisa.command.regions import compartment_at, in_region, own_region, region_beside, region_under, top_shelf
 from eisa.command.vocabulary import SHELVING
 from eisa.geometry.transform import Array
 from eisa.isa.errors import Code, Failure
@@ -12,6 +12,7 @@ from eisa.layout.areas import surface_beside
 from eisa.layout.layout import Layout
 from eisa.layout.objectives import Objective
 
+SHALLOW = 0.16  # of its width: things go on a dish that is no deeper, and not in it
 STRIDE_M = 0.1  # how far "to the left" is
 
 
@@ -54,6 +55,8 @@ def objective(referrer: Referrer, subject: str, destination: Destination, key: o
     shelved = rests == "on" and not atop and referrer.names.of[place].noun in SHELVING
     if not side and (region := (shelved and top_shelf(layout, place)) or own_region(layout, place, rests)):
         return in_region(layout, subject, region)
+    if side and rests == "inside" and (region := compartment_at(layout, referrer.names, place, side)):
+        return in_region(layout, subject, region)
     return Objective(rests, subject, place, side=side)
 
 
@@ -71,8 +74,11 @@ def _expected(referrer: Referrer, name: str) -> Array:
 def _natural(layout: Layout, subject: str, target: str) -> str:
     """What "to" means."""
     thing = layout[target]
-    if thing.hollow or layout.moving_parts(target):
+    if layout.moving_parts(target) != layout.controls(target):
         return "inside"
+    if thing.hollow:
+        extent_m = thing.high - thing.low
+        return "inside" if extent_m[2] > SHALLOW * extent_m[:2].min() else "on"
     small = thing.radius_m < 1.5 * layout[subject].radius_m or thing.info.person
     return "next_to" if small and (thing.loose or thing.info.person) else "on"
 

@@ -141,14 +141,16 @@ class Referrer:
             return people, [], False
         fresh = "other" in self._words(group) or group.determiner == "another" or group.pronoun == "rest"
         words = self._completed(group)
-        vague = self.describer.noun_of(words) in GENERIC and role in (LOOSE, HANDLED, ANYTHING, PLACE)
+        vague = self.describer.noun_of(words) in GENERIC and role.admits in (
+            each.admits for each in (LOOSE, HANDLED, ANYTHING, PLACE)
+        )
         taken = {*besides, *(name for each in mentions.recent for name in each if fresh)}
         pool = [name for name in layout.nameable if name not in taken and (layout[name].loose or not vague)]
         if fresh and group.pronoun != "everything" and {*self._words(group)} <= {"other", "one"} and mentions.recent:
             peers = mentions.peers.get(mentions.recent[0][0], ()) if "else" not in group.text else ()
             pool = [name for name in pool if name in peers] or pool  # "one of the red cubes, and the other"
         found, comparing = self.describer.matching(words, (name for name in pool if role.admits(layout, name)))
-        if not found and vague and role in (ANYTHING, PLACE):
+        if not found and vague and role.admits in (ANYTHING.admits, PLACE.admits):
             found, comparing = self.describer.matching(words, (name for name in layout.things if name not in taken))
         if not found:
             if named := [name for name in self.describer.matching(words, besides)[0] if not fresh and not vague]:

@@ -39,6 +39,14 @@ def own_region(layout: Layout, target: str, relation: str) -> str:
     return largest.id if alone and _area_m2(layout, largest.id) > WHOLE_SHARE * _area_m2(layout, target) else ""
 
 
+def compartment_at(layout: Layout, names: Names, target: str, side: str) -> str:
+    """The only compartment of the target's that the scene calls by this side. Else nothing."""
+    called = [
+        region.id for region in _regions_of(layout, target) if region.enclosed and side in names.of[region.id].words
+    ]
+    return called[0] if len(called) == 1 else ""
+
+
 def top_shelf(layout: Layout, target: str) -> str:
     """The highest region under a roof of the target's. Else nothing."""
     return next(reversed(_covered(layout, target)), "")

@@ -159,7 +159,8 @@ def _fits(
                 and not (phrase in (["but"], ["without"]) and _clause_next(rest))
             )
         case "DET":
-            return phrase != ["a"] or leads_name
+            is_label = last.kind == "WORD" and "a" in names  # "cube A"
+            return phrase != ["a"] or (leads_name and not is_label)
         case "THEN" | "RELATIVE":
             return not in_name
         case "COPULA":

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from eisa.command import arranging, knobs, workings
-from eisa.command.destinations import LEADS, RELATIONS, Destination
+from eisa.command.destinations import LEADS, RELATIONS, RESTS, Destination
 from eisa.command.errands import DIRECTED, Errand, errands
 from eisa.command.implying import matches, nowhere, with_implied
 from eisa.command.reference import Referrer
@@ -47,6 +47,12 @@ def _take(referrer: Referrer, clause: Clause) -> Readings:
     if undoes and [(each.group and each.group.pronoun, each.phrases) for each in clause.parts] == [("it", ())]:
         role = Role(lambda _, name: latest is not None and name == latest.subject)  # "and take it out again"
     yield from _moved(referrer, clause, errands(referrer, clause, role, DIRECTED))
+
+
+def _release(referrer: Referrer, clause: Clause) -> Readings:
+    """ "Release it in the basket" says where it is to end."""
+    placed = any(phrase.relation in RESTS and not phrase.relative for part in clause.parts for phrase in part.phrases)
+    return (_put if placed else _take)(referrer, clause)
 
 
 def _moved(referrer: Referrer, clause: Clause, readings: list[list[Errand]]) -> Readings:
@@ -195,7 +201,7 @@ PLACING = ("up", "down", "back", "over", "out", "off", "away", "in", "here", "co
 VERBS: dict[str, tuple[Verb, tuple[str, ...]]] = {
     "put": (_put, (*PLACING, "together")),
     "take": (_take, PLACING),
-    "release": (_take, ()),
+    "release": (_release, ()),
     "stack": (_stack, ("up", "together", "falling", "rising", "upward", "downward")),
     "unstack": (_unstack, ()),
     "sort": (_sort, ("out", "colour", "shape")),

@@ -42,6 +42,7 @@ GRAMMATICAL = frozenset(
     for word in phrase
 )
 KINDS, PURPOSES = ({word: words(text) for word, text in _THINGS[key].items()} for key in ("kinds", "purposes"))
+LIKELIEST: dict[str, str] = _THINGS["likeliest"]
 HUES = {word: colour for colour, text in _THINGS["hues"].items() for word in words(text)}
 SAME = {"".join(each): tuple(usual.split()) for usual, text in _THINGS["same"].items() for each in phrases(text)}
 SIDES = ("left", "right", "front", "back", "top", "bottom")

@@ -27,6 +27,7 @@ def _parts(referrer: Referrer, clause: Clause, state: str = "") -> list[str]:
     (errand,), *_ = errands(referrer, clause, role, ())
     for name in errand.things:
         own = [name] if layout.travel(name) else layout.moving_parts(name)
+        own = [part for part in own if not state or part not in layout.controls(name)] or own  # a door, not a dial
         known = [each for each in own if [each] in referrer.mentions.recent]
         apt = known or [each for each in own if role.prefers(layout, each)]
         parts.append(referrer.one_of(apt if len(apt) == 1 else own, ("part", name), f"the moving part of {name!r}"))

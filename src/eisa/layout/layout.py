@@ -130,7 +130,7 @@ class Layout:
     def is_on(self, name: str, support: str) -> bool:
         """Directly. What is shut up in a cupboard is not on it."""
         thing = self[name]
-        if thing.support != support and not (thing.support and support in self.whole(thing.support)):
+        if thing.support is None or support not in (*self.whole(thing.support), *self._same_solid(thing.support)):
             return False
         return not (thing.container and self.is_within(name, support) and self.moving_parts(support))
 
@@ -153,6 +153,11 @@ class Layout:
         if not (travel := self.travel(name)) or travel.joint.name not in self.joints:
             return None
         return travel.state(self.joints[travel.joint.name])
+
+    def _same_solid(self, name: str) -> list[str]:
+        """It, and the parts that have all of its shapes, as under the empty body that an exporter wraps them in."""
+        count = len(self[name].info.shapes)
+        return [part for part in self.manifest.welded(name) if len(self[part].info.shapes) == count]
 
     def whole(self, name: str) -> list[str]:
         """It, and what it is a fixed part of."""

@@ -11,7 +11,7 @@ import numpy as np
 from eisa.geometry.solid import SUNK_M, WALLED, Solid
 from eisa.geometry.transform import UP, Array, Transform
 from eisa.isa.world import Manifest, Region, Shape
-from eisa.scene.shapes import KINDS
+from eisa.scene.shapes import KINDS, geom_pose
 
 MOUNT_SITE = "robot_mount"
 MARKER_HALF_SIZE_M = 0.005  # MuJoCo's default size of a site. One that is no larger marks a point.
@@ -35,8 +35,9 @@ def find_regions(
     to what is under it."""
 
     def pose_of(entity: str) -> Transform:
-        body = mujoco.mj_name2id(model, mujoco.mjtObj.mjOBJ_BODY, entity)
-        return Transform(data.xpos[body], data.xmat[body].reshape(3, 3)) if body > 0 else Transform.of()
+        if (body := mujoco.mj_name2id(model, mujoco.mjtObj.mjOBJ_BODY, entity)) > 0:
+            return Transform(data.xpos[body], data.xmat[body].reshape(3, 3))
+        return geom_pose(data, model.geom(entity).id)
 
     @cache
     def solid_of(entity: str) -> Solid:
