@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any, Literal
 from eisa.api.options import OWN_ROBOT, Options
 from eisa.api.task import Task, TaskSource, load_task
 from eisa.compiler import check_program
-from eisa.deployment import load_integration, load_policy
+from eisa.deployment import load_policy
+from eisa.deployment.integration import read_integration_file
 from eisa.deployment.overrides import arm_joints
 from eisa.documents.marks import unused_paths
 from eisa.isa.base import Model, suggest
@@ -74,8 +75,9 @@ def check(
 def _alone(task: Task, options: Options) -> Checked:
     if options.robot and options.robot != OWN_ROBOT:
         load_robot(options.robot)
+    integration, _ = read_integration_file(options.integration)
     unused = (
-        *(load_integration(options.integration).unused if options.integration else ()),
+        *(integration.unused if integration else ()),
         *(load_policy(options.policy).unused if options.policy else ()),
     )
     if isinstance(task.plan, ActionGraph):

@@ -16,7 +16,8 @@ from eisa.command.naming import Names
 from eisa.command.screening import screen_words
 from eisa.command.tokens import spelled
 from eisa.command.understanding import Ask, understand
-from eisa.deployment import load_integration, load_policy
+from eisa.deployment import load_policy
+from eisa.deployment.integration import read_integration_file
 from eisa.documents.document import scalar_fault
 from eisa.extras import extra
 from eisa.isa.control import ControlPlane
@@ -105,7 +106,7 @@ def do(
         accept,
         options.viewpoint,
         load_policy(options.policy) if options.policy else None,
-        load_integration(options.integration) if options.integration else None,
+        read_integration_file(options.integration)[0],
         options.max_speed,
         dry_run,
     )

@@ -12,13 +12,16 @@ from eisa.api.commission import Commission, Verdict
 from eisa.api.conduct import Conductor
 from eisa.api.options import DEFAULT_ROBOT, OWN_ROBOT, Options, Perception
 from eisa.api.order import Order
+from eisa.api.overriding import KEY, overridden
 from eisa.api.own_robot import with_own_robot
 from eisa.api.placing import placed
 from eisa.api.task import Defaults, Pin, Task, scene_file
 from eisa.command.permissions import Permissions
 from eisa.deployment import Deployment, load_deployment
+from eisa.deployment.integration import read_integration_file
 from eisa.deployment.overrides import Overrides
-from eisa.documents import Document
+from eisa.deployment.scene_overrides import SceneOverrides
+from eisa.documents import Document, read_document
 from eisa.isa.capability import CapabilityProfile
 from eisa.isa.control import WorldView
 from eisa.isa.errors import Code, InputError
@@ -38,6 +41,7 @@ class Setting:
     """Enough to load a scene and a robot again, from any folder or process. Each is a bundled name or a path.
 
     `robot` may also be `own`. With `own_first`, nobody chose it, and it gives way to one that the scene holds.
+    `overrides` are for the robot, and `scene_overrides`, which were written in `integration`, for the scene.
     """
 
     scene: str
@@ -46,6 +50,8 @@ class Setting:
     perception: Perception = "state"
     overrides: Overrides = NO_OVERRIDES
     own_first: bool = False
+    scene_overrides: SceneOverrides | None = None
+    integration: Path | None = None
 
     @classmethod
     def of(
@@ -55,17 +61,21 @@ class Setting:
         perception = options.perception or defaults.perception or "state"
         if deployment:
             robot = options.robot or deployment.robot
-            return cls(deployment.scene, robot, seed, perception, deployment.cfg.embodiment.overrides)
+            setting = cls(deployment.scene, robot, seed, perception, deployment.cfg.embodiment.overrides)
+            integration = deployment.integration
+            return replace(setting, scene_overrides=integration.scene_overrides, integration=integration.document.file)
         if not (scene := options.scene or defaults.scene):
             raise InputError("needs a scene; give --scene a file or a bundled task's name", file=file)
         chosen = options.robot or (defaults.robot if defaults.scene in (None, scene) else None)
-        return cls(scene, chosen or defaults.robot or DEFAULT_ROBOT, seed, perception, own_first=not chosen)
+        setting = cls(scene, chosen or defaults.robot or DEFAULT_ROBOT, seed, perception, own_first=not chosen)
+        _, scene_overrides = read_integration_file(options.integration)
+        return replace(setting, scene_overrides=scene_overrides, integration=options.integration)
 
     def staged(self, origin: Document | None = None) -> tuple[Self, Scene, Robot]:
         """The scene and the robot, with this setting as it is to be stored: with its robot settled."""
         scene = self.load_scene()
         robot = OWN_ROBOT if self.own_first and scene.own_robot else self.robot
-        settled = replace(self, robot=robot, own_first=False)
+        settled = replace(self, robot=robot, own_first=False, integration=None)
         return settled.absolute(), *settled._with_robot(scene, origin)
 
     def load(self, origin: Document | None = None) -> tuple[Scene, Robot]:
@@ -74,7 +84,11 @@ class Setting:
         return scene, robot
 
     def load_scene(self) -> Scene:
-        return load_scene(scene_file(self.scene), self.seed)
+        if (overrides := self.scene_overrides) is None:
+            return load_scene(scene_file(self.scene), self.seed)
+        scene = load_scene(scene_file(self.scene), self.seed, overrides.robot)
+        source = read_document(self.integration) if self.integration else Document(None, scene.file)
+        return overridden(scene, overrides, source)
 
     def _with_robot(self, scene: Scene, origin: Document | None) -> tuple[Scene, Robot]:
         scene, robot = with_own_robot(scene) if self.robot == OWN_ROBOT else (scene, load_robot(self.robot))
@@ -114,6 +128,11 @@ class Job(Commission):
                 raise InputError(cause, code=Code.FILE, file=task.file)
             deployment = load_deployment(task.pin.file)
         setting = Setting.of(task.defaults, options, deployment, task.file)
+        if isinstance(task.plan, ActionGraph) and KEY in task.plan.metadata and not setting.scene_overrides:
+            noted = Document(task.plan.metadata[KEY]).parse(
+                SceneOverrides, (Document(None, task.file), ("metadata", KEY))
+            )
+            setting = replace(setting, scene_overrides=noted)
         return cls(order, *setting.staged(deployment.cfg.document if deployment else None), deployment)
 
     @property
@@ -131,6 +150,8 @@ class Job(Commission):
     def graph(self, profile: CapabilityProfile, world_revision: int | None = None) -> ActionGraph:
         """The order's graph, with a note of this setting. Raises `Failure` if a deployment is no longer as it was."""
         notes = {"defaults": self.setting.portable().to_wire()}
+        if self.setting.scene_overrides:
+            notes[KEY] = self.setting.scene_overrides.to_wire(brief=True)
         if deployment := self.deployment:
             deployment.check_current(fingerprint := (self.order.task.pin or deployment).fingerprint)
             if file := deployment.cfg.document.file:

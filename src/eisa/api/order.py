@@ -11,7 +11,8 @@ from eisa.api.options import Options
 from eisa.api.task import Task
 from eisa.command.permissions import Permissions
 from eisa.compiler import compile_program
-from eisa.deployment import ExecutionPolicy, Integration, load_integration, load_policy
+from eisa.deployment import ExecutionPolicy, Integration, load_policy
+from eisa.deployment.integration import read_integration_file
 from eisa.isa.capability import CapabilityProfile
 from eisa.isa.control import WorldView
 from eisa.isa.errors import InputError
@@ -33,7 +34,8 @@ class Order(Commission):
 
     @classmethod
     def load(cls, task: Task, options: Options) -> Self:
-        if isinstance(task.plan, ActionGraph) and (options.policy or options.integration):
+        integration, _ = read_integration_file(options.integration)
+        if isinstance(task.plan, ActionGraph) and (options.policy or integration):
             raise InputError("is a compiled graph; a policy or an integration applies to a program", file=task.file)
         if deployment := task.deployment:
             if fixed := [key for key in FIXED_BY_DEPLOYMENT if getattr(options, key)]:
@@ -43,7 +45,6 @@ class Order(Commission):
                 raise InputError(cause, file=task.file)
             return cls(task, deployment.policy, deployment.integration, options.max_speed)
         policy = load_policy(options.policy) if options.policy else None
-        integration = load_integration(options.integration) if options.integration else None
         return cls(task, policy, integration, options.max_speed)
 
     @property

@@ -14,6 +14,7 @@ from eisa.api.folder import RunFolder
 from eisa.api.options import Options
 from eisa.api.result import RunResult
 from eisa.command.permissions import Restricted
+from eisa.deployment.integration import read_integration_file
 from eisa.isa.capability import CapabilityProfile
 from eisa.isa.control import ControlPlane, Receipt, WorldView
 from eisa.isa.errors import Failure, InputError
@@ -108,6 +109,9 @@ def check_remote(options: Options, **more: object) -> None:
     given = options.model_dump(exclude_defaults=True)
     if local := [*(key for key in LOCAL_OPTIONS if key in given), *(key for key, value in more.items() if value)]:
         raise InputError(f"--{local[0].replace('_', '-')} is for a local run; a served executor has its own")
+    if read_integration_file(options.integration)[1]:
+        cause = "has scene_overrides, but a served executor has its own scene; give those to `eisa serve --integration`"
+        raise InputError(cause, file=options.integration)
 
 
 def _run_on(

@@ -34,6 +34,7 @@ def record(
         robot=setting.robot,
         robot_digest=session.assembly.robot.embodiment.digest(),
         overrides=setting.overrides,
+        scene_overrides=setting.scene_overrides,
         disturb=tuple(disturb),
         driver=driver,
         learned=tuple(learned),

@@ -19,6 +19,7 @@ commands = typer.Typer()
 def mcp(
     scene: options.Scene = None,
     robot: options.Robot = None,
+    integration: options.SceneOverrides = None,
     executor: options.Executor = None,
     principals: options.Principals = None,
     name: Annotated[str | None, typer.Option("--as", metavar="NAME", help="The agent's entry in that file.")] = None,
@@ -47,6 +48,7 @@ def mcp(
             given = Options.given(
                 scene=scene,
                 robot=robot,
+                integration=integration,
                 seed=seed,
                 out=out,
                 disturb=disturb,

@@ -20,6 +20,7 @@ Robot = Annotated[
 ]
 Scene = Annotated[str | None, Option(metavar="NAME|FILE", help="An env.yaml, an MJCF file or a bundled task's name.")]
 Integration = Annotated[str | None, Option(metavar="FILE", help="Names and affordances, if not from the scene.")]
+SceneOverrides = Annotated[str | None, Option(metavar="FILE", help="An integration file, for its scene_overrides.")]
 Policy = Annotated[str | None, Option(metavar="FILE", help="An execution policy. The default verifies each effect.")]
 Program = Annotated[str | None, Option(metavar="FILE", help="A program in place of a deployment's own.")]
 Seed = Annotated[int | None, Option(metavar="N", help="Seeds the scene and the planners.", show_default="0")]

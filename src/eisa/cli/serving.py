@@ -18,6 +18,7 @@ commands = typer.Typer()
 def serve(
     scene: options.Scene = None,
     robot: options.Robot = None,
+    integration: options.SceneOverrides = None,
     port: Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="On 127.0.0.1. 0 takes a free one.")] = 8472,
     speed: options.Speed = 1,
     view: Annotated[bool, typer.Option("--view", help="Also serve a live 3D view for a browser.")] = False,
@@ -49,7 +50,14 @@ def serve(
         from eisa.api.options import Options
 
         given = Options.given(
-            scene=scene, robot=robot, seed=seed, out=out, disturb=disturb, driver=driver, perception=perception
+            scene=scene,
+            robot=robot,
+            integration=integration,
+            seed=seed,
+            out=out,
+            disturb=disturb,
+            driver=driver,
+            perception=perception,
         )
         fault = server.serve(
             given,

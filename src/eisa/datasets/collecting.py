@@ -154,6 +154,7 @@ def _briefing(
         scene=setting.scene,
         robot=setting.robot,
         overrides=setting.overrides,
+        scene_overrides=setting.scene_overrides,
         names=Vectors(assembly, named_in(challenge.graph())).names,
         cameras=tuple(aimed(shots_of(cameras), assembly)),
     )

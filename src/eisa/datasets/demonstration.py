@@ -83,11 +83,10 @@ def _scene_digest(challenge: Challenge) -> str:
     assembly, file = challenge.venue.assembly(), challenge.job.scene.file
     written = read_document(file).data if file.suffix.lower() in ENV_SUFFIXES else None
     shown = assembly.model.geom_rgba.tolist(), [each.id for each in assembly.manifest.entities if each.person]
-    return digest_of(
-        json.dumps(
-            [model_digest(assembly.model), assembly.start_qpos.round(6).tolist(), shown, written], sort_keys=True
-        ).encode()
-    )
+    facts = [model_digest(assembly.model), assembly.start_qpos.round(6).tolist(), shown, written]
+    if overrides := challenge.job.setting.scene_overrides:
+        facts.append(overrides.to_wire())
+    return digest_of(json.dumps(facts, sort_keys=True).encode())
 
 
 def graph_digest(graph: ActionGraph) -> str:

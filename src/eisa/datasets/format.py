@@ -1,6 +1,6 @@
 """What a dataset keeps beside LeRobot's own files, and where."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Literal
@@ -14,6 +14,7 @@ from eisa.api.trials.bridge import Span
 from eisa.api.trials.trial import Terms
 from eisa.api.trials.venue import Venue
 from eisa.deployment.overrides import Overrides
+from eisa.deployment.scene_overrides import SceneOverrides
 from eisa.isa.base import Count, Model
 from eisa.isa.errors import Error
 from eisa.perception.shots import Shot
@@ -67,6 +68,7 @@ class Header(Model):
     scene: str
     robot: str
     overrides: Overrides
+    scene_overrides: SceneOverrides | None = None
     names: dict[str, list[str]]
     cameras: tuple[Shot, ...] = ()
 
@@ -77,6 +79,7 @@ class Header(Model):
     def venue(self) -> Venue:
         """The first seed's, without the robot's own cameras, which only the expert needed."""
         setting = Setting(self.scene, self.robot, self.recipe.seed, overrides=self.overrides)
+        setting = replace(setting, scene_overrides=self.scene_overrides)
         return Venue(setting, *setting.load(), self.recipe.disturb, self.recipe.vary)
 
 

@@ -7,7 +7,9 @@ from pydantic import AfterValidator, Field, JsonValue, model_validator
 from eisa.deployment.lowerers import CALL_SKILLS, Allowlist
 from eisa.deployment.providers import ConfiguredHandoverPose, GroundingProvider
 from eisa.deployment.scene_binding import SceneBinding
+from eisa.deployment.scene_overrides import SceneOverrides
 from eisa.deployment.settings import CallId, Component, Source
+from eisa.documents import as_document
 from eisa.documents.marks import Unused
 from eisa.isa.base import Id, Model, suggest
 from eisa.robots.presets import EffectMonitorRef
@@ -77,6 +79,7 @@ class Integration(Component):
     program_id: Id
     requires: IntegrationRequires
     scene_binding: SceneBinding
+    scene_overrides: SceneOverrides | None = None
     profile: TaskProfile = TaskProfile()
     runtime_services: RuntimeServices = RuntimeServices()
     asset_requirements: Unused[Data | None] = None
@@ -93,3 +96,20 @@ class Integration(Component):
 
 def load_integration(source: Source) -> Integration:
     return Integration.load(source)
+
+
+class _OverridesAlone(Model):
+    scene_overrides: SceneOverrides
+
+
+def read_integration_file(source: Source | None) -> tuple[Integration | None, SceneOverrides | None]:
+    """A file with only `scene_overrides` serves any program or sentence: the rest is then derived from the scene."""
+    if source is None:
+        return None, None
+    document = as_document(source)
+    if isinstance(document.data, dict) and document.data.keys() & Integration.model_fields.keys() == {
+        "scene_overrides"
+    }:
+        return None, document.parse(_OverridesAlone).scene_overrides
+    integration = Integration.load(document)
+    return integration, integration.scene_overrides

@@ -83,7 +83,7 @@ def take_robot(draft: Draft, root: str | None = None) -> OwnRobot | None:
         root_pose=root_pose,
         mount=base.mount,
         posture={joint.name: draft.joint_positions.get(joint.name, float(joint.qpos0[0])) for joint in joints},
-        reason="the integration file says so" if root else f"{arms[first]} driven joints in series",
+        reason="the integration file says so" if root else f"it has {arms[first]} driven joints in series",
         fixtures=dict.fromkeys(pedestal, PEDESTAL) | dict.fromkeys(idle, IDLE_ARM),
     )
     _clear_away(draft, robot, idle, model)

@@ -9,6 +9,7 @@ from uuid import UUID
 from pydantic import Field
 
 from eisa.deployment.overrides import Overrides
+from eisa.deployment.scene_overrides import SceneOverrides
 from eisa.hardware.protocol import DriverInfo
 from eisa.isa.base import Model
 from eisa.isa.capability import CapabilityProfile
@@ -35,13 +36,14 @@ class Topic(StrEnum):
 class Origin(Model):
     """How to build the session again. `scene` and `robot` are bundled names or paths, and `driver` a plug-in's name.
 
-    `learned` says what a user's policy did: opcodes, or the whole `task`.
+    `robot` is `own` for the one that the scene holds. `learned` says what a user's policy did: opcodes, or the whole `task`.
     """
 
     scene: str
     robot: str
     robot_digest: str
     overrides: Overrides = Overrides()
+    scene_overrides: SceneOverrides | None = None
     disturb: tuple[str, ...] = ()
     driver: str | None = None
     learned: tuple[str, ...] = ()
