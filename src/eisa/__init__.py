@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from eisa.api.checking import Checked, check
     from eisa.api.compiling import compile_task
     from eisa.api.doing import do
+    from eisa.api.inspecting import Inspected, inspect_scene
     from eisa.api.replaying import Replayed, replay
     from eisa.api.result import RunResult
     from eisa.api.retargeting import Retargeted, retarget_task
@@ -30,6 +31,7 @@ __all__ = [
     "DatasetReplayed",
     "Failure",
     "InputError",
+    "Inspected",
     "Matrix",
     "Rendered",
     "Replayed",
@@ -44,6 +46,7 @@ __all__ = [
     "compile_task",
     "cut",
     "do",
+    "inspect_scene",
     "render",
     "replay",
     "replay_dataset",
@@ -59,6 +62,7 @@ _NAMES = {
     "api.checking": "Checked check",
     "api.compiling": "compile_task",
     "api.doing": "do",
+    "api.inspecting": "Inspected inspect_scene",
     "api.replaying": "Replayed replay",
     "api.result": "RunResult",
     "api.retargeting": "Retargeted retarget_task",

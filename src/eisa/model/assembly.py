@@ -165,14 +165,19 @@ def rig_of(robot: Robot, visuals: bool = False) -> Rig:
     return Rig(spec, model, limbs)
 
 
-def assemble(scene: Scene, robot: Robot, *, visuals: bool = False) -> Assembly:
-    rig = rig_of(robot, visuals)
+def mount_of(scene: Scene, robot: Robot) -> Transform:
+    """Where the robot's base starts."""
     mount = scene.mount or Transform.of()
     if scene.work_area and not scene.mount:
         mount = scene.work_area @ Transform.of(robot.body.working_area_m).inverse()
     if robot.body.base and not scene.mount:
         floor_m = max((geom.pos[2] for geom in scene.spec.worldbody.geoms if int(geom.type) == PLANE), default=0)
         mount = Transform(np.array([*mount.position[:2], floor_m]), mount.rotation)
+    return mount
+
+
+def assemble(scene: Scene, robot: Robot, *, visuals: bool = False) -> Assembly:
+    rig, mount = rig_of(robot, visuals), mount_of(scene, robot)
     spec = (scene.spec if visuals else scene.physics_spec or scene.spec).copy()
     let_robot_touch(spec, robot_copy := rig.spec.copy())
     attach(
@@ -185,6 +190,8 @@ def assemble(scene: Scene, robot: Robot, *, visuals: bool = False) -> Assembly:
         model = spec.compile()
     except ValueError as error:
         raise InputError(f"does not compile with the robot: {error}", code=Code.SCENE, file=scene.file) from None
+    if visuals and scene.own_robot:
+        scene.own_robot.hide_collision_shapes(model)
 
     limbs = {name: Limb.find(model, robot, own.manipulator, own.jaws, ROBOT_PREFIX) for name, own in rig.limbs.items()}
     qpos = model.qpos0.copy()

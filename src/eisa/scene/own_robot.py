@@ -9,6 +9,7 @@ from eisa.geometry.transform import Transform, norm
 from eisa.isa.base import suggest
 from eisa.isa.errors import Code, InputError
 from eisa.isa.world import Manifest
+from eisa.meshes import COLLISION_GROUP
 from eisa.scene.arm_base import ArmBase, subtree_mask
 from eisa.scene.arms import find_arms, first_jointed, mocap_ties, subtree
 from eisa.scene.draft import Draft, compile_spec
@@ -21,6 +22,7 @@ from eisa.scene.editing import (
     without_visuals,
 )
 from eisa.scene.entities import name_entities
+from eisa.scene.solidity import is_solid
 
 PEDESTAL, IDLE_ARM = "robot pedestal", "idle robot"
 
@@ -40,6 +42,16 @@ class OwnRobot:
     posture: dict[str, float]
     reason: str
     fixtures: dict[str, str]
+
+    def hide_collision_shapes(self, model: mujoco.MjModel) -> None:
+        """Some simulators keep them in a group that viewers show, over the visuals. The robot tells which that is."""
+        solid_groups = {geom.group for geom in self.spec.geoms if is_solid(geom)}
+        visual_groups = {geom.group for geom in self.spec.geoms if not is_solid(geom)}
+        if not visual_groups:
+            return
+        solid, trees = (model.geom_contype | model.geom_conaffinity) > 0, model.body_rootid[model.geom_bodyid]
+        clad = np.isin(trees, trees[~solid & np.isin(model.geom_group, list(visual_groups))]) & (trees > 0)
+        model.geom_group[solid & clad & np.isin(model.geom_group, list(solid_groups - visual_groups))] = COLLISION_GROUP
 
     def with_fixtures_whole(self, manifest: Manifest) -> Manifest:
         """A pedestal is one obstacle, so that the names of its parts do not compete with those of the task's things."""

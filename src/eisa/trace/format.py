@@ -36,7 +36,8 @@ class Topic(StrEnum):
 class Origin(Model):
     """How to build the session again. `scene` and `robot` are bundled names or paths, and `driver` a plug-in's name.
 
-    `robot` is `own` for the one that the scene holds. `learned` says what a user's policy did: opcodes, or the whole `task`.
+    `robot` is `own` for the one that the scene holds.
+    `learned` says what a user's policy did: opcodes, or the whole `task`.
     """
 
     scene: str
