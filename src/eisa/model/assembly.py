@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from eisa.geometry.transform import Array, Transform
 from eisa.isa.errors import Code, InputError
 from eisa.isa.world import Manifest
+from eisa.model.drag import drag_by_shape
 from eisa.model.files import attach
 from eisa.model.jaws import Jaws, install_drive, lineage
 from eisa.model.robot_spec import robot_spec, tcp_name
@@ -180,6 +181,8 @@ def assemble(scene: Scene, robot: Robot, *, visuals: bool = False) -> Assembly:
     rig, mount = rig_of(robot, visuals), mount_of(scene, robot)
     spec = (scene.spec if visuals else scene.physics_spec or scene.spec).copy()
     let_robot_touch(spec, robot_copy := rig.spec.copy())
+    if spec.option.density or spec.option.viscosity:
+        drag_by_shape(robot_copy, rig.model)
     attach(
         spec,
         robot_copy,
