@@ -15,7 +15,10 @@ ROOT = Path(__file__).parents[1]
 BLOCK = re.compile(r"(?:Save this as `([^`]+)`:\n\n)?^```(\w+)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 # Servers, language models, plug-ins and clusters have tests of their own.
 ELSEWHERE = re.compile(r"EISA_TOKEN|--model|pip install \S*examples|SLURM|^make ", re.MULTILINE)
-PAGES = "write-a-task add-your-robot running commands datasets policies bodies perception translation figures"
+PAGES = (
+    "write-a-task bring-your-scene add-your-robot running commands "
+    "datasets policies bodies perception translation figures"
+)
 
 
 @pytest.fixture(autouse=True)

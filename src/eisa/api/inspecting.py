@@ -19,12 +19,13 @@ from eisa.isa.base import Model, Triple
 from eisa.isa.control import WorldView
 from eisa.isa.errors import Code, InputError
 from eisa.isa.travel import Travel
-from eisa.isa.world import EntityInfo, Pose, Region, Snapshot
+from eisa.isa.world import EntityInfo, Region, Snapshot
 from eisa.layout.layout import Layout
 from eisa.model.assembly import mount_of
 from eisa.robots import Robot, load_robot
 from eisa.scene import Scene
 from eisa.scene.draft import compile_spec
+from eisa.scene.shapes import geom_pose
 
 
 class ThingFacts(Model):
@@ -168,13 +169,13 @@ def _start_layout(scene: Scene, robot: Robot) -> Layout:
     for name, position in scene.initial_joint_positions.items():
         data.joint(name).qpos[0] = position
     mujoco.mj_kinematics(model, data)
-    bodies = {model.body(body).name: body for body in range(1, model.nbody)}
-    poses = {
-        name: Transform.from_wxyz(data.xpos[bodies[name]], data.xquat[bodies[name]]).to_pose()
-        if name in bodies
-        else Pose()
-        for name in scene.manifest.by_id
-    }
+    bodies = {model.body(body).name for body in range(1, model.nbody)}
+    poses = {}
+    for name in scene.manifest.by_id:
+        if name in bodies:
+            poses[name] = Transform.from_wxyz(data.body(name).xpos, data.body(name).xquat).to_pose()
+        else:
+            poses[name] = geom_pose(data, model.geom(name).id).to_pose()
     base = mount_of(scene, robot)
     snapshot = Snapshot(
         revision=0, time_s=0, poses=poses, joint_positions=scene.initial_joint_positions, base_pose=base.to_pose()

@@ -119,8 +119,11 @@ def _new_region(scene: Scene, name: str, given: RegionOverride, source: Document
         raise source.error((*where, "owner"), cause, Code.UNKNOWN_NAME)
     if replaced := spec.site(name):
         replaced.name = ""
-    body = (spec.body(given.owner) if given.owner else None) or spec.worldbody  # which a geom of its own shares
-    site = body.add_site(name=name, type=mujoco.mjtGeom.mjGEOM_BOX, pos=given.position_m, quat=(1, 0, 0, 0))
+    body, pose = spec.body(given.owner) if given.owner else spec.worldbody, Transform.of(given.position_m)
+    if body is None:  # a geom of the world body
+        model, data = compile_spec(spec, scene.file)
+        body, pose = spec.worldbody, geom_pose(data, model.geom(given.owner).id) @ pose
+    site = body.add_site(name=name, type=mujoco.mjtGeom.mjGEOM_BOX, pos=pose.position, quat=pose.quaternion_wxyz)
     site.size = [side_m / 2 for side_m in given.size_m or ()]
     region = describe(scene.manifest.scene_id, *compile_spec(spec, scene.file)).region_by_id.get(name)
     if region is None or region.support not in entities or region.owner not in entities:
