@@ -138,7 +138,8 @@ def inspect_scene(
     if options.out:
         from eisa.api.scene_picture import draw_scene  # only this needs OpenGL
 
-        captions = {facts.id: facts.called for facts in (*inspected.things, *inspected.regions)}
+        captions = {thing.id: thing.called for thing in inspected.things}
+        captions |= {region.id: region.called for region in inspected.regions}
         image = draw_scene(loaded, robot, layout, captions)
         with writing(options.out):
             image.save(options.out, "PNG")

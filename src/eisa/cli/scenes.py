@@ -83,7 +83,9 @@ def _region_row(region: "RegionFacts") -> Sequence[str]:
 
 def _print_mechanism(mechanism: "MechanismFacts") -> None:
     unit = "m" if mechanism.motion == "slide" else "rad"
-    span = "from {:.3g} to {:.3g} {}".format(*mechanism.limits, unit) if mechanism.limits else "without limits"
+    span = "without limits"
+    if mechanism.limits:
+        span = f"from {mechanism.limits[0]:.3g} to {mechanism.limits[1]:.3g} {unit}"
     reasons = dict(reason.partition(": ")[::2] for reason in mechanism.reasons)
     numbers = ", ".join(map(str, mechanism.handle))
     findings = {
@@ -103,7 +105,8 @@ def _robot_lines(robot: "RobotFacts | None") -> Iterator[Line]:
     if robot is None:
         yield Line("none", "the task's robot, or the one that --robot names, is added")
         return
-    yield Line(robot.root, "at {:g} {:g} {:g} m ({})".format(*robot.position_m, robot.reason))
+    x, y, z = robot.position_m
+    yield Line(robot.root, f"at {x:g} {y:g} {z:g} m ({robot.reason})")
     if robot.fault:
         yield Line("  fault", f"the scene {robot.fault}", "red")
         return
