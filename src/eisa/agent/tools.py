@@ -17,6 +17,7 @@ from eisa.command.naming import coloured_listing
 from eisa.compiler.catalog import OURS
 from eisa.isa.errors import Failure, InputError
 from eisa.layout.layout import Layout
+from eisa.layout.listing import listing
 from eisa.layout.picture import Picture
 
 T = TypeVar("T")
@@ -83,8 +84,9 @@ def create_server(desk: Desk) -> MCPServer[Any]:
                 | ({"position_m": thing.pose.position.round(3).tolist()} if thing.seen else {})
                 for name, thing in layout.things.items()
             ]
+            regions = {"regions": [listing(layout, name) for name in layout.regions]} if layout.regions else {}
             return [
-                json.dumps({"entities": things}),
+                json.dumps({"entities": things} | regions),
                 *([Image(data=Picture.of(layout).png(), format="png")] if picture else []),
             ]
 

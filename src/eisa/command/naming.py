@@ -31,7 +31,8 @@ EXACT, LOOSE, SHAPED, NO_MATCH = range(4)  # how well a noun fits
 
 
 def coloured_listing(layout: Layout, name: str) -> dict[str, Any]:
-    return listing(layout, name) | {"colour": colours_of(layout[name].info.rgba)[0]}
+    colour = {} if name in layout.regions else {"colour": colours_of(layout[name].info.rgba)[0]}
+    return listing(layout, name) | colour
 
 
 def shapes_of(thing: Thing) -> set[str]:

@@ -7,9 +7,12 @@ from eisa.layout.layout import Layout
 
 def listing(layout: Layout, name: str) -> dict[str, Any]:
     """Only what is true of it."""
+    if region := layout.regions.get(name):
+        return {"id": name, "region_of": region.owner}
     thing = layout[name]
     facts = {
         "id": name,
+        "kind": thing.info.kind,
         "movable": thing.loose,
         "container": thing.hollow,
         "state": layout.state(name),

@@ -65,10 +65,21 @@ class Spots:
             apart = _apart_m(points, other.low - half, other.high + half)
             points = points[np.maximum(gaps, apart) < NEXT_TO_M * 0.6]
             costs = 0.2 * np.linalg.norm((points - thing.center)[:, :2], axis=1)
-        return self._best(goal.subject, surface, points, costs, overlooked, TIGHT_M)
+        spot = self._best(goal.subject, surface, points, costs, overlooked, TIGHT_M)
+        if spot is None:  # it was asked for, even if that is in a door's way
+            spot = self._best(goal.subject, surface, points, costs, overlooked, TIGHT_M, spare_sweeps=False)
+        return spot
 
     def _best(
-        self, name: str, surface: str, points: Array, costs: Array, overlooked: Collection[str], least_m: float
+        self,
+        name: str,
+        surface: str,
+        points: Array,
+        costs: Array,
+        overlooked: Collection[str],
+        least_m: float,
+        *,
+        spare_sweeps: bool = True,
     ) -> Array | None:
         layout, thing, top = self.layout, self.layout[name], self.layout[surface]
         clear_m = np.full(len(points), ROOMY_M)
@@ -82,7 +93,7 @@ class Spots:
         swept = [
             sweep(layout, each)
             for each in layout.things
-            if layout.travel(each) and layout[each].info.handle and each not in skipped
+            if spare_sweeps and layout.travel(each) and layout[each].info.handle and each not in skipped
         ]
         boxes += [(low - (1 - UP) * HAND_M / 2, high + (1 - UP) * HAND_M / 2) for low, high in swept]
         near = (points.min(axis=0, initial=1e9) - 0.3, points.max(axis=0, initial=-1e9) + 0.3)

@@ -94,7 +94,8 @@ class CarryOperation(Motion[Carry]):
                 path = lowering(stance, load, destination)
         except Failure:
             fragile = self.parameters.handling.fragile
-            if fragile or not destination.enclosed or not (above := dangling(stance, load, destination)):
+            roofed = destination.region and destination.region.covered  # a finger may then be under the load
+            if fragile or roofed or not destination.enclosed or not (above := dangling(stance, load, destination)):
                 raise
             path, fall_m = above
         legs, there = [*stance.travel(path[0]), Leg("approach", path)], stance.at(path[-1])
