@@ -55,7 +55,7 @@ def trial(model, gripper, seeds):
         try:
             file = eisa.add_robot(model, gripper=gripper, out=Path(folder, "arm.yaml")).file
         except eisa.InputError as error:
-            return "", f"not imported: {error.cause.split('.xml ')[-1].split('.urdf ')[-1]}", "", ""
+            return "", error.cause.split(".xml ")[-1].split(".urdf ")[-1], "", ""
         faults = [f"{each.name}: {each.fault}" for each in eisa.verify_robot(file).trials if each.fault]
         counts = []
         for task, runs in (("pick_place", seeds), ("open_drawer", 3)):

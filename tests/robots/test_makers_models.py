@@ -198,8 +198,10 @@ def test_an_arm_is_found_among_its_scene_and_in_radians_that_it_does_not_declare
     scene = """<body name="bench"><geom type="box" size=".3 .3 .1" pos=".5 0 .1"/></body>
       <body name="puck" pos=".5 0 .3"><freejoint/><geom size=".02"/></body><body name="target" mocap="true"/>"""
     more = '<option gravity="0 0 0"/><equality><weld body1="target" body2="palm"/></equality>'
-    result = added(tmp_path, mjcf(beside=scene, more=more).replace('<compiler angle="radian"/>', ""))
+    hand = PALM.replace("<geom", '<geom name="palm" contype="4" conaffinity="2"') + SLIDING_FINGERS
+    result = added(tmp_path, mjcf(hand, beside=scene, more=more).replace('<compiler angle="radian"/>', ""))
     assert settings(result)["model"] == {"path": "toy.xml", "root": "plinth", "radians": True}
+    assert rig_of(load_robot(result.file)).model.geom("palm").contype & 1
     assert_picks_and_places(result.file)
 
 

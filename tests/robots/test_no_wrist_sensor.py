@@ -11,8 +11,11 @@ from eisa.api.session import Session
 from eisa.bench.outcome import measure
 from eisa.executor.capabilities import capability_profile
 from eisa.executor.world import World
+from eisa.executor.wrench_estimate import LEAST_LEVER_M, WrenchEstimator
+from eisa.geometry.transform import Transform
 from eisa.hardware.mujoco_driver import SIMULATOR, MujocoDriver
-from eisa.hardware.protocol import Command, JointCommand, inferable
+from eisa.hardware.protocol import Command, JointCommand, JointState, inferable
+from eisa.model.assembly import rig_of
 from eisa.perception.camera_driver import CAMERAS
 from eisa.robots import bundled_robots, load_robot
 from eisa.scene import load_scene
@@ -65,3 +68,12 @@ def test_the_profile_marks_the_estimate_which_needs_efforts_and_stands_in_for_no
     numb = replace(SIMULATOR, senses=SIMULATOR.senses - {"joint_effort"})
     assert "wrist_wrench" not in capability_profile(robot, numb).sensing
     assert "contact" not in inferable(capability_profile(robot, CAMERAS).sensing)
+
+
+def test_work_stops_where_the_joints_could_not_feel_the_force(robot_file, monkeypatch):
+    estimator = WrenchEstimator(rig_of(load_robot(robot_file)), ARM, SIMULATOR.period_s)
+    upright = JointState(np.array([0, -np.pi / 2, 0, -np.pi / 2, 0, 0]), np.zeros(6))
+    estimator.estimate([upright] * 3, 0.05, Transform.of())
+    assert estimator.least_lever_m() < LEAST_LEVER_M
+    monkeypatch.setattr(WrenchEstimator, "least_lever_m", lambda _: LEAST_LEVER_M / 2)
+    assert "near a singularity" in eisa.run("open_drawer", robot=robot_file).error.message

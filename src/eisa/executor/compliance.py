@@ -25,7 +25,7 @@ STALLED_S = 0.4
 ON_TARGET = 0.15
 SOFT_GAIN_PER_S = 4.0  # times the metres that a newton bends the arm by, if that gives more than the gain above
 UNLOADED_N = 1.0
-# An estimate of the force lags a sensor's, so an arm that resists the tool's motion more than this must give way slower.
+# An estimated force lags a sensor's, so an arm that is more damped than this at its tool must give way slower.
 ESTIMATED_DAMPING_N_S_PER_M = 4000.0
 WITHIN_BUDGET = "within(wrench_goal)"
 

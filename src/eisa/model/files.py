@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 import mujoco
 
-from eisa.meshes import load_meshes
+from eisa.meshes import COLLISION_GROUP, load_meshes
 from eisa.model.physics import set_physics
 from eisa.model.urdf import hold_solids_in_memory, read_urdf
 from eisa.robots.body import ModelFile
@@ -55,11 +55,14 @@ def load_geometry(model: ParsedModel, *, visuals: bool, solid_visuals: Container
     spec = model.spec
     for geom in spec.geoms:
         if is_solid(geom):
-            continue
-        if geom.parent.name in solid_visuals:
+            if not (geom.contype | geom.conaffinity) & 1:  # masks for its own scene would let it pass through any other
+                geom.contype |= 1
+        elif geom.parent.name in solid_visuals:
             geom.contype = geom.conaffinity = 1
         elif not visuals and (model.is_urdf or geom.parent.explicitinertial):
             spec.delete(geom)
+    if visuals:
+        _hide_aids(spec)
     used = {geom.meshname for geom in spec.geoms}
     for mesh in spec.meshes:
         if (mesh.name or Path(mesh.file).stem) not in used:
@@ -117,6 +120,20 @@ def _reset_options(spec: mujoco.MjSpec) -> None:
     for name, member in vars(type(spec.option)).items():
         if isinstance(member, property) and member.fset:
             setattr(spec.option, name, getattr(default.option, name))
+
+
+def _hide_aids(spec: mujoco.MjSpec) -> None:
+    """Markers, the sky of its own scene, and the collision shapes of links that have visual meshes in another group."""
+    for site in spec.sites:
+        site.group = max(site.group, COLLISION_GROUP)
+    for texture in spec.textures:
+        if texture.type == mujoco.mjtTexture.mjTEXTURE_SKYBOX:
+            spec.delete(texture)
+    for body in spec.bodies:
+        drawn = {geom.group for geom in body.geoms if geom.meshname and not is_solid(geom)}
+        for geom in filter(is_solid, body.geoms):
+            if drawn and geom.group not in drawn:
+                geom.group = max(geom.group, COLLISION_GROUP)
 
 
 def _keep_only(spec: mujoco.MjSpec, root: str) -> None:

@@ -19,6 +19,7 @@ def change_joints(spec: mujoco.MjSpec, changes: Mapping[str, JointChange]) -> No
         if change.follows:
             _untie(spec, name)
             stiffen(couple(spec, name, change.follows, change.ratio))
+    for name, change in changes.items():  # last, since a joint takes its mimics with it
         if change.fixed:
             _fix(spec, name, 0)
 
