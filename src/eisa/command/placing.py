@@ -12,6 +12,7 @@ from eisa.layout.areas import surface_beside
 from eisa.layout.layout import Layout
 from eisa.layout.objectives import Objective
 
+LEVELS = ("layer", "level", "tier")
 SHALLOW = 0.16  # of its width: things go on a dish that is no deeper, and not in it
 STRIDE_M = 0.1  # how far "to the left" is
 
@@ -55,6 +56,9 @@ def objective(referrer: Referrer, subject: str, destination: Destination, key: o
     shelved = rests == "on" and not atop and referrer.names.of[place].noun in SHELVING
     if not side and (region := (shelved and top_shelf(layout, place)) or own_region(layout, place, rests)):
         return in_region(layout, subject, region)
+    levels = [part for part in layout.manifest.welded(place)[1:] if referrer.names.of[part].noun in LEVELS]
+    if shelved and len(levels) > 1:
+        place = referrer.one_of([*levels, place], ("level", key), f"on {place!r}")
     if side and rests == "inside" and (region := compartment_at(layout, referrer.names, place, side)):
         return in_region(layout, subject, region)
     return Objective(rests, subject, place, side=side)
