@@ -16,6 +16,7 @@ from eisa.scene import load_scene
 from tests.api.workcell import BRICK_QPOS, PEDESTAL, POSTURE, TABLE, arm, motors, workcell
 
 SENTENCE = "put the brick on the dish"
+SHELF = '<body name="shelf" pos="0.5 -0.7 -0.3"><geom type="box" size="0.1 0.1 0.01"/></body>'
 PICK = {"program_id": "lift", "program": {"kind": "invoke", "call": {"kind": "pick", "object": "brick"}}}
 
 
@@ -92,6 +93,7 @@ def test_a_robot_is_imported_once_for_all_the_scenes_that_hold_it(tmp_path, cach
     [
         '<frame pos="0 0 0.7" euler="0 0 3.14159265">{}</frame>',  # its back to the work
         '<body name="bench" pos="0 0 0.7"><geom type="box" size="0.1 0.8 0.01" pos="0 0 -0.01"/>{}</body>',
+        f'<body name="cell" pos="0 0 0.7">{SHELF}{{}}</body>',
     ],
 )
 def test_it_stands_as_the_file_has_it_and_a_replacement_faces_the_work(tmp_path, placed):
@@ -106,6 +108,31 @@ def test_it_stands_as_the_file_has_it_and_a_replacement_faces_the_work(tmp_path,
     assert "robot pedestal" not in {entity.kind for entity in assembly.manifest.entities}
     base = staged(file, "panda")[1].body("robot/link0")
     assert [*base.xpos, *base.xmat] == pytest.approx([0, 0, 0.7, *np.eye(3).ravel()], abs=1e-6)
+
+
+def test_a_pedestal_that_hangs_from_the_base_link_stays_in_the_scene(tmp_path):
+    robot = arm(pose='pos="0 0 0.7"').replace("<geom", f"{PEDESTAL}<geom", 1)
+    assembly, data = staged(file := workcell(tmp_path / "cell.xml", robot))
+    assert [*data.body("robot/r0").xpos, *data.body("column").xpos] == pytest.approx([0, 0, 0.7] * 2)
+    assert [shape.half_size_m for shape in assembly.manifest.by_id["r0"].shapes] == [(0.1, 0.1, 0.35)]
+    assert staged(file, "panda")[1].body("robot/link0").xpos == pytest.approx([0, 0, 0.7])
+
+
+def test_inflated_inertias_do_not_drag_through_the_air(tmp_path):
+    inertial = '<inertial pos="0 0 0.03" mass="0.01" diaginertia="0.01 0.01 0.01"/>'
+    robot = arm(pose='pos="0 0 0.7"').replace('<joint name="rs', f'{inertial}<joint name="rs')
+    assembly, data = staged(workcell(tmp_path / "cell.xml", robot, motors() + '<option density="1.2"/>'))
+    data.joint("robot/rq5").qvel[0] = 2
+    mujoco.mj_forward(assembly.model, data)
+    assert abs(data.qfrc_fluid[assembly.model.joint("robot/rq5").dofadr[0]]) < 0.01
+
+
+def test_the_file_that_was_made_for_it_can_be_copied_and_corrected(tmp_path):
+    made = eisa.inspect_scene(file := workcell(tmp_path / "cell.xml")).robot.file
+    mine = shutil.copytree(made.parent, tmp_path / "mine") / made.name
+    mine.write_text(mine.read_text().replace("embodiment_id: own", "embodiment_id: mine"))
+    assembly, data = staged(file, str(mine))
+    assert (assembly.robot.id, *data.body("robot/r0").xpos) == ("mine", 0, 0, 0.7)
 
 
 def test_of_two_arms_the_one_at_the_work_is_driven_and_the_other_stands_still(tmp_path):

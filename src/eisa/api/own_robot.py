@@ -28,7 +28,10 @@ def with_own_robot(scene: Scene) -> tuple[Scene, Robot]:
         rig = rig_of(robot)
     except InputError as fault:
         cause = f"holds a robot, from the body {own.root!r}, that cannot be driven: {fault.cause}"
-        raise InputError(f"{cause}. --robot puts another in its place", code=Code.SCENE, file=scene.file) from None
+        remedy = "--robot puts another in its place"
+        if fault.file and fault.file != scene.file:
+            remedy = f"Edit {fault.file.name} in a copy of {fault.file.parent}, and give --robot that or another robot"
+        raise InputError(f"{cause}. {remedy}", code=Code.SCENE, file=scene.file) from None
     data = mujoco.MjData(rig.model)
     mujoco.mj_kinematics(rig.model, data)
     root = data.body(own.root)

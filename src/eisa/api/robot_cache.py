@@ -67,9 +67,12 @@ def _without_scene_settings(mjcf: str) -> bytes:
 
 
 def _write_robot_file(own: OwnRobot, folder: Path) -> None:
-    from eisa.importing import import_robot  # most runs have no use for it
+    from eisa.importing.importer import UnfinishedImportError, import_robot  # most runs have no use for it
 
-    sheet = import_robot("own", ModelFile(path=MODEL), None, folder / ROBOT_FILE)
+    try:
+        sheet = import_robot("own", ModelFile(path=MODEL), None, folder / ROBOT_FILE)
+    except UnfinishedImportError as error:  # loading it then gives the cause, and the user has a file to finish
+        sheet = error.sheet
     (folder / ROBOT_FILE).write_text(sheet.text(), encoding="utf-8")
 
 

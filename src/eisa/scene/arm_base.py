@@ -6,12 +6,15 @@ from functools import cached_property
 
 import mujoco
 import numpy as np
+from numpy.typing import NDArray
 
 from eisa.geometry.solid import CUBE
 from eisa.geometry.transform import UP, Array, Transform, cross, norm
 from eisa.scene.solidity import solid_geoms
 
+Mask = NDArray[np.bool_]
 BASE_RADIUS, BASE_DEPTH = 0.35, 0.6  # the most that a base extends round and below the first joint, in arm lengths
+FITTING_RADIUS, PEDESTAL_WIDTH = 0.15, 0.5  # likewise, of a part on the base, and of a pedestal to either side
 LEVEL_M = 0.05  # surfaces within this of the base's height could hold what the arm works on
 UPRIGHT = math.cos(math.radians(5))
 FACING = math.cos(math.radians(60))  # the base's own x is its front if the work is within this
@@ -28,35 +31,39 @@ class ArmBase:
     first: int
 
     @cached_property
+    def links(self) -> Mask:
+        """Whether each body is the arm's: those that move, and its base link with whatever small thing is on that."""
+        model, links = self.model, self._subtree(self.first)
+        while parent := int(model.body_parentid[links.argmax()]):
+            added = np.arange(model.nbody) == parent
+            if model.body_jntnum[self._subtree(parent) & ~links].any() or not self._is_within(added, BASE_RADIUS):
+                break
+            for child in np.flatnonzero((model.body_parentid == parent) & ~links):
+                if self._is_within(branch := self._subtree(child), FITTING_RADIUS):
+                    added |= branch
+            links = links | added
+            if len(self._corners(added)):  # it has solids, so what is above it is what it stands on
+                break
+        return links
+
+    @property
     def root(self) -> int:
-        """The arm's top body: its base link if it has one, which is small and carries nothing else that moves."""
-        model, root = self.model, self.first
-        while parent := int(model.body_parentid[root]):
-            added = self._subtree(parent) & ~self._subtree(root)
-            points = np.vstack([self.data.xpos[parent], self._corners(added)]) - self._anchor
-            along = points @ self._axis
-            radii = np.linalg.norm(points - np.outer(along, self._axis), axis=1)
-            compact = radii.max() < BASE_RADIUS * self._length_m and -along.min() < BASE_DEPTH * self._length_m
-            if model.body_jntnum[added].any() or not compact:
-                break
-            root = parent
-            if len(points) > 1:  # it has solids, so what is above it is what it stands on
-                break
-        return root
+        """The arm's top body. Some files hang the pedestal from it."""
+        return int(self.links.argmax())
 
     @cached_property
     def pedestal(self) -> int | None:
         """The top body of what only carries the arm: nothing on it moves, and it has no surface to work on."""
-        model, origin, found = self.model, self.data.xpos[self.root], None
-        body = self.root
-        while body := int(model.body_parentid[body]):
-            rest = self._subtree(body) & ~self._subtree(self.root)
-            points = self._corners(rest) - origin
-            level = points[points[:, 2] > -LEVEL_M]
-            wide = np.linalg.norm(level[:, :2], axis=1).max(initial=0) > BASE_RADIUS * self._length_m
-            if model.body_jntnum[rest].any() or wide:
+        model, body, found = self.model, self.root, None
+        while body:
+            rest = self._subtree(body) & ~self.links
+            x, y, z = self.mount.inverse().apply(self._corners(rest)).T / self._length_m
+            beside_base = (z * self._length_m > -LEVEL_M) & (np.hypot(x, y) > BASE_RADIUS)
+            in_workspace = (x > BASE_RADIUS) | (np.abs(y) > PEDESTAL_WIDTH)
+            if model.body_jntnum[rest].any() or (beside_base | in_workspace).any():
                 break
-            found = body
+            found = body if rest.any() else None
+            body = int(model.body_parentid[body])
         return found
 
     @cached_property
@@ -80,7 +87,7 @@ class ArmBase:
 
     def _drop_m(self, z: Array) -> float:
         """From the root's origin to the surface that the base rests on, since that origin may be in its middle."""
-        model, data, own = self.model, self.data, self._subtree(self.root)
+        model, data, own = self.model, self.data, self.links
         depth_m = -((self._corners(own & (model.body_weldid == 0)) - data.xpos[self.root]) @ z).min(initial=0)
         distances_m = [
             mujoco.mju_rayGeom(
@@ -117,10 +124,17 @@ class ArmBase:
             lengths_m[body] = lengths_m[self.model.body_parentid[body]] + norm(self.model.body_pos[body])
         return max(lengths_m.values())
 
-    def _subtree(self, root: int) -> np.ndarray:
+    def _is_within(self, bodies: Mask, radius: float) -> bool:
+        """Whether these are close under the first joint, and within this many arm lengths of its axis."""
+        points = np.vstack([self._corners(bodies), self.data.xpos[bodies]]) - self._anchor
+        along = points @ self._axis
+        radii = np.linalg.norm(points - np.outer(along, self._axis), axis=1)
+        return bool(radii.max() < radius * self._length_m and -along.min() < BASE_DEPTH * self._length_m)
+
+    def _subtree(self, root: int) -> Mask:
         return subtree_mask(self.model, root)
 
-    def _corners(self, bodies: np.ndarray) -> Array:
+    def _corners(self, bodies: Mask) -> Array:
         """Of the boxes round these bodies' solid geoms, in the world."""
         model, data, corners = self.model, self.data, [np.empty((0, 3))]
         for geom in solid_geoms(model):
@@ -130,9 +144,9 @@ class ArmBase:
         return np.vstack(corners)
 
 
-def subtree_mask(model: mujoco.MjModel, root: int) -> np.ndarray:
+def subtree_mask(model: mujoco.MjModel, root: int) -> Mask:
     """For each body, whether it is this one or below it."""
-    mask: np.ndarray = np.arange(model.nbody) == root
+    mask: Mask = np.arange(model.nbody) == root
     for body in range(root + 1, model.nbody):  # parents come first
         mask[body] = mask[model.body_parentid[body]]
     return mask

@@ -1,5 +1,6 @@
 """Edits of a MuJoCo spec that leave no reference dangling."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 import mujoco
@@ -9,6 +10,7 @@ from eisa.scene.arms import joints_of, subtree, wrapped_joints
 from eisa.scene.draft import mujoco_error
 from eisa.scene.entities import fresh_name
 
+SKYBOX = int(mujoco.mjtTexture.mjTEXTURE_SKYBOX)
 WRENCH_SENSORS = (int(mujoco.mjtSensor.mjSENS_FORCE), int(mujoco.mjtSensor.mjSENS_TORQUE))
 
 
@@ -22,44 +24,61 @@ def without_visuals(spec: mujoco.MjSpec, file: Path) -> mujoco.MjSpec:
     return bare
 
 
-def name_bodies(spec: mujoco.MjSpec) -> None:
-    """Names each body that has a joint or is above one, so that it can be found again in a copy."""
+def name_bodies(spec: mujoco.MjSpec, tops: list[mujoco.MjsBody]) -> None:
+    """Names each body of these trees, so that it can be found again in a copy."""
     taken = {element.name for element in (*spec.bodies, *spec.geoms, *spec.joints)}
-    for body in spec.bodies[1:]:
-        if not body.name and any(part.joints for part in subtree(body)):
+    for body in (part for top in tops for part in subtree(top)):
+        if not body.name:
             body.name = fresh_name("body", taken)
 
 
-def remove_body(spec: mujoco.MjSpec, name: str) -> None:
-    """MuJoCo removes the actuators, sensors and constraints that refer to it, but not what looks at it."""
-    gone = {body.name for body in subtree(spec.body(name))}
-    spec.delete(spec.body(name))
+def remove_body(spec: mujoco.MjSpec, name: str, kept: Collection[str] = ()) -> None:
+    """With all below it but the bodies that are `kept`. One from which those hang remains as a bare frame.
+
+    MuJoCo removes the actuators, sensors and constraints that refer to a body, but not what looks at it.
+    """
+    body = spec.body(name)
+    gone = {part.name for part in subtree(body)}
+    if not gone.isdisjoint(kept):
+        for child in (child for child in body.bodies if child.name not in kept):
+            remove_body(spec, child.name, kept)
+        _strip(spec, body)
+        return
+    spec.delete(body)
     for viewer in (*spec.cameras, *spec.lights):
         if viewer.targetbody and viewer.targetbody in gone:
             viewer.targetbody, viewer.mode = "", mujoco.mjtCamLight.mjCAMLIGHT_FIXED
 
 
-def keep_only(scene: mujoco.MjSpec, name: str, pose: Transform) -> mujoco.MjSpec:
-    """A copy that has only this body's tree, at `pose`. The bodies above it remain as bare frames at the origin."""
+def keep_only(scene: mujoco.MjSpec, name: str, pose: Transform, without: Collection[str] = ()) -> mujoco.MjSpec:
+    """A copy with only this body's tree, less some bodies, at `pose`. Those above it remain as bare frames."""
     spec = scene.copy()
     for element in (*spec.keys, *spec.cameras, *spec.lights, *spec.tuples, *spec.texts, *spec.numerics):
         spec.delete(element)
+    for branch in filter(spec.body, without):
+        spec.delete(spec.body(branch))
     body = spec.body(name)
     while body.name != spec.worldbody.name:
         parent = body.parent
         place(body, pose if body.name == name else Transform.of())
-        for element in (*(child for child in parent.bodies if child.name != body.name), *parent.geoms, *parent.sites):
-            spec.delete(element)
+        for sibling in (child for child in parent.bodies if child.name != body.name):
+            spec.delete(sibling)
+        _strip(spec, parent)
         body = parent
-    for sensor in spec.sensors:
-        if int(sensor.type) not in WRENCH_SENSORS or not spec.site(sensor.objname):
-            spec.delete(sensor)
-    geoms = {geom.name for geom in spec.geoms}
-    for pair in spec.pairs:
-        if not geoms.issuperset((pair.geomname1, pair.geomname2)):
-            spec.delete(pair)
+    sensors = [sensor for sensor in spec.sensors if int(sensor.type) not in WRENCH_SENSORS]
+    for element in (*sensors, *(texture for texture in spec.textures if int(texture.type) == SKYBOX)):
+        spec.delete(element)
     drop_unused_assets(spec)
     return spec
+
+
+def _strip(spec: mujoco.MjSpec, body: mujoco.MjsBody) -> None:
+    """Removes its own geoms and sites, and the sensors and contact pairs that name them."""
+    gone = {element.name for element in (*body.geoms, *body.sites)} - {""}
+    sensors = [sensor for sensor in spec.sensors if sensor.objname in gone or sensor.refname in gone]
+    pairs = [pair for pair in spec.pairs if pair.geomname1 in gone or pair.geomname2 in gone]
+    for element in (*sensors, *pairs, *body.geoms, *body.sites):
+        spec.delete(element)
 
 
 def place(body: mujoco.MjsBody, pose: Transform) -> None:
@@ -94,20 +113,21 @@ def freeze(spec: mujoco.MjSpec, name: str, model: mujoco.MjModel, data: mujoco.M
         spec.delete(element)
 
 
-def drop_unused_assets(spec: mujoco.MjSpec, among: mujoco.MjSpec | None = None) -> None:
-    """Removes the meshes, materials and textures that nothing uses. With `among`, only those that it has too."""
+def drop_unused_assets(spec: mujoco.MjSpec) -> None:
+    """Removes the meshes, materials and textures that nothing uses."""
 
     def drop(kind: str, used: set[str]) -> None:
-        candidates = {_asset_name(asset) for asset in getattr(among or spec, kind)}
         for asset in getattr(spec, kind):
-            if _asset_name(asset) in candidates - used:
+            if _asset_name(asset) not in used:
                 spec.delete(asset)
 
     drop("meshes", {geom.meshname for geom in spec.geoms})
     drop("hfields", {geom.hfieldname for geom in spec.geoms})
     dressed = (*spec.geoms, *spec.sites, *spec.tendons, *spec.meshes, *spec.skins, *spec.flexes)
     drop("materials", {element.material for element in dressed})
-    drop("textures", {name for material in spec.materials for name in material.textures if name})
+    painted = {name for material in spec.materials for name in material.textures if name}
+    skies = {_asset_name(texture) for texture in spec.textures if int(texture.type) == SKYBOX}
+    drop("textures", painted | skies | {light.texture for light in spec.lights if light.texture})
 
 
 def _asset_name(asset: mujoco.MjsMesh | mujoco.MjsHField | mujoco.MjsMaterial | mujoco.MjsTexture) -> str:

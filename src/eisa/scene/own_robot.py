@@ -77,33 +77,37 @@ def take_robot(draft: Draft, root: str | None = None) -> OwnRobot | None:
     if root is None and not find_arms(spec):
         return None
     name_entities(spec)
-    name_bodies(spec)
     arms = find_arms(spec)
+    names = {*arms, root}
+    name_bodies(spec, [top for top in spec.worldbody.bodies if any(body.name in names for body in subtree(top))])
     model, data = compile_spec(without_visuals(spec, draft.file), draft.file)
     bases = {name: ArmBase(model, data, model.body(name).id) for name in arms}
     first = _first_below(draft, root) if root else min(bases, key=lambda name: norm(bases[name].to_work))
     base = bases.pop(first, None) or ArmBase(model, data, model.body(first).id)
     top = model.body(root or base.root)
-    own = subtree_mask(model, top.id)
+    own = subtree_mask(model, top.id) if root else base.links
+    others = {model.body(body).name for body in np.flatnonzero(subtree_mask(model, top.id) & ~own)}
     root_pose = Transform.from_wxyz(data.xpos[top.id].copy(), data.xquat[top.id])
-    idle = [model.body(other.root).name for other in bases.values() if not own[other.root]]
-    pedestal = [model.body(base.pedestal).name] if base.pedestal and not own[base.pedestal] else []
+    idle = [other for other in bases.values() if not own[other.root]]
+    fixtures = {model.body(other.pedestal or other.root).name: IDLE_ARM for other in idle}
+    if base.pedestal and (others or not own[base.pedestal]):
+        fixtures[model.body(base.pedestal).name] = PEDESTAL
     joints = [model.joint(joint) for joint in np.flatnonzero(own[model.jnt_bodyid])]
     robot = OwnRobot(
         root=top.name,
-        spec=keep_only(spec, top.name, base.mount.inverse() @ root_pose),
+        spec=keep_only(spec, top.name, base.mount.inverse() @ root_pose, without=others),
         root_pose=root_pose,
         mount=base.mount,
         posture={joint.name: draft.joint_positions.get(joint.name, float(joint.qpos0[0])) for joint in joints},
         reason="the integration file says so" if root else f"it has {arms[first]} driven joints in series",
-        fixtures=dict.fromkeys(pedestal, PEDESTAL) | dict.fromkeys(idle, IDLE_ARM),
+        fixtures=fixtures,
     )
-    _clear_away(draft, robot, idle, model)
+    _clear_away(draft, robot, others, [model.body(other.root).name for other in idle], model)
     return robot
 
 
-def _clear_away(draft: Draft, robot: OwnRobot, idle: list[str], model: mujoco.MjModel) -> None:
-    """Removes the robot and what steered the arms, and freezes the idle ones."""
+def _clear_away(draft: Draft, robot: OwnRobot, kept: set[str], idle: list[str], model: mujoco.MjModel) -> None:
+    """Removes the robot and what steered the arms, and freezes the idle ones. `kept` hang from the robot."""
     spec, data = draft.spec, mujoco.MjData(model)
     for name, position in draft.joint_positions.items():
         data.joint(name).qpos[0] = position
@@ -112,11 +116,11 @@ def _clear_away(draft: Draft, robot: OwnRobot, idle: list[str], model: mujoco.Mj
     for mocap, steered in mocap_ties(spec).items():
         if steered in links:
             remove_body(spec, mocap)
-    remove_body(spec, robot.root)
+    remove_body(spec, robot.root, kept)
     for name in idle:
         freeze(spec, name, model, data)
         draft.unused.append(f"the arm {name!r}: only {robot.root!r} is driven, and this one stands still")
-    drop_unused_assets(spec, among=robot.spec)
+    drop_unused_assets(spec)
     remaining = {joint.name for joint in spec.joints}
     draft.joint_positions = {name: value for name, value in draft.joint_positions.items() if name in remaining}
 
