@@ -6,7 +6,8 @@ import pytest
 import trimesh
 from PIL import Image
 
-from eisa.meshes import decompose_geom, load_meshes, mesh_surface, read_surface, resolve_asset
+from eisa.meshes import Surface, decompose_geom, load_meshes, mesh_surface, read_surface, resolve_asset
+from eisa.meshes.decomposition import close_fitting_parts
 
 SQUARE = "v 0 0 0\nv 100 0 0\nv 100 100 0\nv 0 100 0\nf 1 2 3\nf 1 3 4\n"
 CUP = [[0, 0], [0.04, 0], [0.04, 0.05], [0.034, 0.05], [0.034, 0.006], [0, 0.006]]
@@ -120,3 +121,29 @@ def test_convex_parts_keep_the_pose_inertia_and_pairs_of_their_geom(load, tmp_pa
     assert (after.geom("g").contype[0], after.geom(parts[0].name).friction[0]) == (0, 0.4)
     assert after.pair_friction[:, 0].tolist() == [0.2] * len(parts)
     assert caplog.text.count("splitting cup.stl") == 1  # the second time, from the cache
+
+
+def top_heights(parts, points_xy):
+    """Of the highest part above each point."""
+    meshes = [trimesh.convex.convex_hull(part.vertices) for part in parts]
+    heights = np.full(len(points_xy), -np.inf)
+    for mesh in meshes:
+        normals, offsets = mesh.face_normals, (mesh.face_normals * mesh.triangles[:, 0]).sum(axis=1)
+        levels = (offsets - points_xy @ normals[:, :2].T) / np.where(normals[:, 2] == 0, 1e-12, normals[:, 2])
+        high, low = levels[:, normals[:, 2] >= 0].min(axis=1), levels[:, normals[:, 2] < 0].max(axis=1)
+        heights = np.where(high >= low, np.maximum(heights, high), heights)
+    return heights
+
+
+@pytest.mark.parametrize("kind", ["solid", "inside out", "a single sheet"])
+def test_the_parts_of_a_smooth_bowl_follow_its_inside(kind):
+    radii = np.linspace(0, 0.08, 20)
+    inside = np.column_stack([radii, 0.005 + 8 * radii**2])
+    profile = inside if kind == "a single sheet" else np.vstack([inside - [0, 0.005], inside[::-1]])
+    bowl = trimesh.creation.revolve(profile, sections=48)
+    faces = bowl.faces[:, ::-1] if kind == "inside out" else bowl.faces
+    parts = close_fitting_parts(Surface(np.array(bowl.vertices), np.array(faces)), 0.002, 64)
+    points = np.random.default_rng(0).uniform(-0.05, 0.05, (300, 2))
+    errors = top_heights(parts, points) - (0.005 + 8 * (points**2).sum(axis=1))
+    assert errors.min() > -0.001  # no hole
+    assert errors.max() < 0.005

@@ -7,7 +7,7 @@ import mujoco
 import numpy as np
 
 from eisa.geometry.transform import Array
-from eisa.meshes.decomposition import THRESHOLD, ConvexPart, convex_parts
+from eisa.meshes.decomposition import close_fitting_parts
 from eisa.meshes.surface import Surface
 from eisa.meshes.visuals import add_mesh
 
@@ -21,15 +21,15 @@ ORIENTATION_ATTRIBUTES = ("type", "axisangle", "xyaxes", "zaxis", "euler")
 PAIR_ATTRIBUTES = ("condim", "friction", "solref", "solreffriction", "solimp", "margin", "gap", "adhesion")
 
 
-def copy_geom(geom: mujoco.MjsGeom, **changes: Any) -> mujoco.MjsGeom:
-    """An unnamed geom like this one, on the same body and in the same frame."""
-    copy = geom.parent.add_geom()
+def copy_geom(geom: mujoco.MjsGeom, body: mujoco.MjsBody | None = None, **changes: Any) -> mujoco.MjsGeom:
+    """An unnamed geom like this one, at the same place: on its body, or on a new and empty child of that."""
+    copy = (body or geom.parent).add_geom()
     for key, value in ({key: getattr(geom, key) for key in GEOM_ATTRIBUTES} | changes).items():
         setattr(copy, key, value)
     for key in ORIENTATION_ATTRIBUTES:
         setattr(copy.alt, key, getattr(geom.alt, key))
     if geom.frame is not None:
-        copy.set_frame(geom.frame)
+        (body or copy).set_frame(geom.frame)
     return copy
 
 
@@ -59,18 +59,13 @@ def split_geom(spec: mujoco.MjSpec, geom: mujoco.MjsGeom, clouds: Sequence[Array
 
 
 def decompose_geom(
-    spec: mujoco.MjSpec, geom: mujoco.MjsGeom, surface: Surface, max_parts: int = 32, threshold: float = THRESHOLD
+    spec: mujoco.MjSpec, geom: mujoco.MjsGeom, surface: Surface, tolerance_m: float = 0.002, max_parts: int = 64
 ) -> list[mujoco.MjsGeom]:
-    """`split_geom` by convex decomposition. `surface` is the geom's mesh as `mesh_surface` gives it, before its scale.
-
-    A mesh that already is a set of convex solids, as a decomposition saved in one file is, gives just those.
-    """
-    pieces = surface.components()
-    if len(pieces) <= max_parts and all(not piece.is_flat and piece.is_convex for piece in pieces):
-        parts = [ConvexPart.around(piece.vertices) for piece in pieces]
-    else:
-        parts = convex_parts(surface, max_parts, threshold)
+    """`split_geom` by convex decomposition. `surface` is the geom's mesh as `mesh_surface` gives it."""
     scale = np.array(spec.mesh(geom.meshname).scale)
+    # In powers of two, so that a part whose scale varies with the seed is seldom decomposed anew.
+    tolerance = tolerance_m / 2.0 ** np.round(np.log2(np.abs(scale).max()))
+    parts = close_fitting_parts(surface, float(tolerance), max_parts)
     return split_geom(spec, geom, [part.vertices * scale for part in parts])
 
 

@@ -16,7 +16,6 @@ Faces = NDArray[np.int64]
 FLATNESS = 1e-5  # the thickness of a flat mesh, as a share of its length
 SLAB_THICKNESS_M = 0.001  # what a flat mesh is given
 CONVEX_FILL = 0.98  # the share of its hull's volume that a convex mesh fills
-MAX_PROBES = 4000  # of the points at which concavity is measured
 
 
 def dimensions(points: Array) -> int:
@@ -54,15 +53,6 @@ class Surface:
         first, second, third = self.vertices[self.faces].transpose(1, 0, 2) - self.vertices.mean(axis=0)
         volume = abs(np.einsum("ij,ij", first, np.cross(second, third))) / 6
         return self.is_closed and bool(CONVEX_FILL < volume / ConvexHull(self.vertices).volume < 2 - CONVEX_FILL)
-
-    @cached_property
-    def concavity(self) -> float:
-        """How deep inside its convex hull the surface lies at most, in the units of its vertices."""
-        centres = self.vertices[self.faces].mean(axis=1)
-        probes = centres[:: -(-len(centres) // MAX_PROBES)]
-        planes = ConvexHull(self.vertices).equations
-        chunks = np.array_split(probes, -(-len(probes) // 256))  # bounds the memory that a fine hull takes
-        return max(float(-(chunk @ planes[:, :3].T + planes[:, 3]).max(axis=1).min()) for chunk in chunks)
 
     def scaled(self, scale: Array) -> "Surface":
         faces = self.faces if np.prod(scale) > 0 else self.faces[:, ::-1]  # a mirror turns faces inside out

@@ -1,8 +1,9 @@
-"""Lets the robot touch whatever is solid, whichever collision masks and explicit pairs a scene uses."""
+"""Lets the robot touch whatever is solid, whichever collision masks, explicit pairs and meshes a scene uses."""
 
 import mujoco
 import numpy as np
 
+from eisa.scene.concavity import split_concave_meshes
 from eisa.scene.draft import Draft
 from eisa.scene.entities import FREE
 from eisa.scene.solidity import is_solid
@@ -13,17 +14,26 @@ SUNK_M = 0.001
 
 
 def make_touchable(draft: Draft) -> None:
-    """Marks each geom that collides with anything, by a mask or a pair, as one that the robot collides with too.
+    """Makes each geom that collides with anything one that the robot meets, and meets where it is drawn."""
+    mark_solids(draft.spec)
+    split_concave_meshes(draft)
+    _embody_ghosts(draft)
 
-    A loose, rigid object that has only masks of its own, or only pairs, will be carried to things which its author did
-    not list. So it collides with all that is solid, unless it starts sunk into some of that.
-    """
-    spec = draft.spec
+
+def mark_solids(spec: mujoco.MjSpec) -> None:
+    """Gives `TOUCH_BIT` to each geom that is solid by a pair, or by other masks than the default."""
     paired = {name for pair in spec.pairs for name in (pair.geomname1, pair.geomname2)}
     for geom in spec.geoms:
         if (is_solid(geom) or geom.name in paired) and not geom.contype & geom.conaffinity & DEFAULT_BIT:
             geom.conaffinity |= TOUCH_BIT
-    ghosts = [body for body in spec.worldbody.bodies if _is_ghost(body)]
+
+
+def _embody_ghosts(draft: Draft) -> None:
+    """A loose object that has only masks of its own, or only pairs, will be carried to things that it does not list.
+
+    So it collides with all that is solid, unless it starts sunk into some of that.
+    """
+    ghosts = [body for body in draft.spec.worldbody.bodies if _is_ghost(body)]
     if not ghosts:
         return
     masks = [(geom, geom.contype) for body in ghosts for geom in _solid_geoms(body)]

@@ -6,13 +6,13 @@ import mujoco
 
 from eisa.documents import read_text
 from eisa.isa.errors import Code, InputError
-from eisa.meshes import COLLISION_GROUP, MAX_HULL_VERTICES, load_meshes, resolve_asset
+from eisa.meshes import COLLISION_GROUP, MAX_HULL_VERTICES, load_meshes
 from eisa.scene.draft import Draft, mujoco_error
 from eisa.scene.screening import MAX_BYTES, screen
 from eisa.scene.solidity import is_solid
 from eisa.scene.urdf import is_urdf, keeping_visuals
 
-__all__ = ["MAX_BYTES", "out_of_package", "read_mjcf"]
+__all__ = ["MAX_BYTES", "read_mjcf"]
 
 
 def read_mjcf(file: Path) -> Draft:
@@ -52,11 +52,3 @@ def _hide_solids_behind_visuals(spec: mujoco.MjSpec) -> None:
         if not all(map(is_solid, body.geoms)):
             for geom in filter(is_solid, body.geoms):
                 geom.group = COLLISION_GROUP
-
-
-def out_of_package(name: str, file: Path) -> str:
-    """A `package://` path, as found in the model's folder or one above it."""
-    try:
-        return str(resolve_asset(name, file.parent))
-    except ValueError:
-        return name

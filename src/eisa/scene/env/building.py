@@ -4,6 +4,7 @@ import mujoco
 import numpy as np
 
 from eisa.geometry.transform import Array
+from eisa.scene.concavity import split_concave_meshes
 from eisa.scene.draft import Draft
 from eisa.scene.env.meshes import mesh_pieces
 from eisa.scene.env.objects import Articulation, Cylinder, Mesh, Rigid, Sphere
@@ -39,6 +40,7 @@ def build(env: Environment, variety: Variety) -> Draft:
             _fill(env, item, draft.spec, bodies[uid], scale, variety.masses.get(uid, item.attrs.mass_props.mass))
         elif isinstance(item, Articulation):
             add_part(env, item, draft, bodies[uid], variety)
+    split_concave_meshes(draft)  # before the layout, which must see the hollows that things stand in
     mark_people(draft.spec, [uid for uid, item in env.items.items() if item.person])
     return draft
 

@@ -7,7 +7,7 @@ import mujoco
 import numpy as np
 
 from eisa.isa.errors import Code
-from eisa.scene.contacts import make_touchable
+from eisa.scene.contacts import mark_solids
 from eisa.scene.draft import Draft, compile_spec
 from eisa.scene.entities import FREE, fresh_name
 from eisa.scene.env.objects import Articulation
@@ -42,7 +42,7 @@ def add_part(env: Environment, item: Articulation, draft: Draft, body: mujoco.Mj
     joint_names = {joint.name for joint in spec.joints}
     for joint in spec.joints:
         joint.name = joint.name or fresh_name(f"{item.uid}_joint", joint_names)
-    make_touchable(part)
+    mark_solids(spec)
     _restyle(env, item, part)
     try:
         variety.apply(item.uid, part, item.body_scale[0])
