@@ -42,7 +42,7 @@ def test_a_door_opens_along_its_handles_arc_toward_its_far_limit():
     assert still.key == "angular_speed"
     half, shut = exerted(call("open", target="door", amount=0.5), call("close", target="door"))
     assert (half.effect_goal.minimum, half.effect_goal.maximum) == (-1.03, -0.97)
-    assert (shut.wrench_goal.direction, shut.effect_goal.minimum) == ((-1, 0, 0), -0.002)
+    assert (shut.wrench_goal.direction, shut.effect_goal.minimum) == ((-1, 0, 0), -0.0025)
 
 
 @pytest.mark.parametrize("node", [call("close", target="flap"), call("press", target="button")])
@@ -58,7 +58,7 @@ def test_work_without_a_handle_takes_no_grasp(node):
 def test_the_final_check_holds_the_last_word_on_each_thing():
     nodes = call("open", target="drawer"), move("cube", inside="drawer"), call("close", target="chest")
     shut, inside = compiled(*nodes).nodes[-1].contract.success.of
-    assert (shut.of[0].maximum, inside.relation) == (0.001, "inside")
+    assert (shut.of[0].maximum, inside.relation) == (0.002, "inside")
 
 
 def test_a_push_goes_to_the_top_of_an_entity_or_to_each_pose_in_turn():

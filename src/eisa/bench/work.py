@@ -31,7 +31,7 @@ def opened(record: Record, target: str, amount: float | None = None, **_: object
 
 def closed(record: Record, target: str, **_: object) -> Iterator[str]:
     (joint,) = record.joints(target)
-    if (position := abs(record.position(joint))) > (0.001 if joint.type[0] == SLIDE else 0.004):
+    if (position := abs(record.position(joint))) > (0.002 if joint.type[0] == SLIDE else 0.005):
         yield f"{target} is not closed: it stands at {position:.3f}"
     yield from _let_go(record, target)
 

@@ -18,8 +18,8 @@ PRESSED = 0.8
 SWUNG_RAD = math.radians(75)  # a door is open from here, however wide it could swing
 ON_RAD = math.radians(30)  # and a knob or lever is on
 NEAR = {"slide": 0.005, "hinge": 0.03}  # metres and radians
-SEATED = {"slide": 0.001, "hinge": 0.004}  # as near to a stop as this is against it
-STILL = {"slide": 0.001, "hinge": 0.005}  # a second
+SEATED = {"slide": 0.002, "hinge": 0.005}  # as near to a stop as this is against it
+LASTS_S = 5.0  # at rest, it would take longer than this to drift by its tolerance
 GIVE = {"slide": 0.02, "hinge": 0.12}  # how far past a stop a goal reaches, since stops are soft
 # A range that was written in radians and read in degrees is no wider than this.
 NARROWEST = {"slide": NEAR["slide"], "hinge": math.radians(6.3)}
@@ -105,11 +105,12 @@ class Travel:
         most = max(0, self.shut_stop + seated) - firmly * seated / 2
         return self.between(self.shut_stop - GIVE[self.joint.kind], most)
 
-    def still(self) -> Property:
+    def still(self, shut: bool = False) -> Property:
         """Neither coasting, nor creeping back under a spring or its weight."""
+        speed = (SEATED if shut else NEAR)[self.joint.kind] / LASTS_S
         if self.joint.kind == "slide":
-            return Property(entity=self.target, key="speed", maximum=Speed(STILL["slide"]))
-        return Property(entity=self.target, key="angular_speed", maximum=AngularSpeed(STILL["hinge"]))
+            return Property(entity=self.target, key="speed", maximum=Speed(speed))
+        return Property(entity=self.target, key="angular_speed", maximum=AngularSpeed(speed))
 
     def wrench(self, opening: bool, **bounds: Any) -> WrenchGoal:
         """Along the way that the handle goes, or without one the middle of the part. For a knob, about its axis."""

@@ -27,6 +27,7 @@ SLANTS_RAD = np.radians([22, -22, 45, 12, -12, 33, -33])  # about a bar, from sq
 SLENDER = 2.0  # a bar is this many times as long as it is thick
 TRIES_AN_ATTITUDE = 2
 SHORT_TRIES = 8  # grasps that fall short of the full stroke, before the best of them is taken
+FAULTLESS, AWKWARD, IMPOSSIBLE = (0.0, 0.0), (math.inf, 0.0), (math.inf, math.inf)
 
 
 class Option(NamedTuple):
@@ -53,7 +54,7 @@ def handle_takings(
     options = list[Option]()
     for pinches in _pinch_families(stance, entity, zones):
         for option in _options(stance, entity, stroke, pinches, standoffs_m, rejections):
-            if option.fault == (0, 0):
+            if option.fault == FAULTLESS:
                 yield option.taking
                 continue
             options.append(option)
@@ -100,7 +101,9 @@ def _options(
         except Failure as failure:
             rejections.note(stage, failure)
             continue
-        fault = _fault(opened.at(approach[0]), tool, stroke) if stroke else (0, 0)
+        fault = _fault(opened.at(approach[0]), tool, stroke) if stroke else FAULTLESS
+        if fault == AWKWARD and stance.cell.assembly.base:  # it had better stand elsewhere
+            continue
         if 0 < fault[0] < math.inf:  # the strain depends on where the handle is held, and hardly on how
             strained_holds.add(hold)
             tried[attitude] -= 1
@@ -108,14 +111,14 @@ def _options(
 
 
 def _fault(before: Stance, tool: Transform, stroke: Stroke) -> tuple[float, float]:
-    """As in `Option`, for the grasp at `tool`. Infinite strain if the stroke cannot be made with ease."""
+    """As in `Option`, for the grasp at `tool`."""
     try:
         holding = before.at(before.straight(tool)[-1])
         followed = follow_stroke(holding, stroke)
     except Failure:
-        return math.inf, math.inf
+        return IMPOSSIBLE
     if not is_easy(followed):
-        return math.inf, 0
+        return AWKWARD
     strain = strain_rad(holding, followed)
     return strain * (strain > STRAINED_RAD), abs(stroke.to - followed.stroke.to)
 
@@ -157,13 +160,20 @@ def _slanted_bars(handle: EntityInfo) -> Iterator[EntityInfo]:
 
 
 def _wound_for(stance: Stance, stroke: Stroke, tool: Transform) -> Stance:
-    """A posture to start from that leaves the joints room for the stroke: found by going through it backward."""
-    for each in dict.fromkeys((stroke, stroke.shortened(0.5), stroke.shortened())):
-        tools = [each.shift(stance, amount) @ tool for amount in np.linspace(each.travel(stance), 0, 20)]
-        for joints, miss in stance.arm.attempts(tools[0], stance.joints):
-            if miss < EXACT and len(path := stance.arm.follow(joints, tools[1:])) == len(tools):
-                return stance.at(path[-1])
-    return stance
+    """A posture to start from that leaves the joints room for as much of the stroke as can be."""
+    least = _start_of(stance, stroke.shortened(), tool)
+    if least is None or stroke.enough is None:
+        return least or stance
+    return _start_of(stance, stroke, tool) or _start_of(stance, stroke.shortened(0.5), tool) or least
+
+
+def _start_of(stance: Stance, stroke: Stroke, tool: Transform) -> Stance | None:
+    """Found by going through the stroke backward."""
+    tools = [stroke.shift(stance, amount) @ tool for amount in np.linspace(stroke.travel(stance), 0, 20)]
+    for joints, miss in stance.arm.attempts(tools[0], stance.joints):
+        if miss < EXACT and len(path := stance.arm.follow(joints, tools[1:])) == len(tools):
+            return stance.at(path[-1])
+    return None
 
 
 def handle_load(stance: Stance, aim: Aim) -> Load:

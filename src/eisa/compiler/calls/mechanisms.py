@@ -73,8 +73,10 @@ def move_joint(
     ]
 
 
-def achieve_at_rest(lowerer: Lowerer[Any], label: str, travel: Travel, position: Property) -> Iterator[Step]:
-    return lowerer.achieve(label, travel.entity.id, AllOf(of=(position, travel.still())), STILL_S)
+def achieve_at_rest(
+    lowerer: Lowerer[Any], label: str, travel: Travel, position: Property, *, shut: bool = False
+) -> Iterator[Step]:
+    return lowerer.achieve(label, travel.entity.id, AllOf(of=(position, travel.still(shut))), STILL_S)
 
 
 def _span(lowerer: Lowerer[Any], travel: Travel) -> float:
@@ -132,7 +134,7 @@ class Close(Lowerer[Closing]):
         grasp = not _is_best_pushed(travel) if given.grasp is None else given.grasp
         label, shut = f"close {travel.entity.id}", travel.shut(firmly=True)
         yield from move_joint(self, label, travel, shut, opening=False, max_force_n=given.max_force, grasp=grasp)
-        yield from achieve_at_rest(self, label, travel, travel.shut())
+        yield from achieve_at_rest(self, label, travel, travel.shut(), shut=True)
 
 
 def _is_best_pushed(travel: Travel) -> bool:

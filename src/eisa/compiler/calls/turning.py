@@ -61,7 +61,7 @@ class TurnOff(Lowerer[Switching]):
         travel = _switch(self)
         label, off = f"turn off {travel.entity.id}", travel.shut(firmly=True)
         yield from move_joint(self, label, travel, off, opening=False, **self.arguments.budgets)
-        yield from achieve_at_rest(self, label, travel, travel.shut())
+        yield from achieve_at_rest(self, label, travel, travel.shut(), shut=True)
         self.context.notes[_note(travel)] = 0.0
 
 

@@ -21,6 +21,8 @@ from eisa.motion.strokes import ON_AXIS_M, STRAINED_RAD, Stroke, follow_stroke, 
 T = TypeVar("T")
 Work = tuple[list[Leg], Stance]
 TIPS_TOGETHER_M = 0.002
+USUAL_GAP_M = CLOSE_M + SHORT_M / 4  # at the end of a way in
+SEAT_M = 0.0004
 HEAD_ON, FROM_ABOVE = tuple(np.radians([0, 35, 60, 90])), tuple(np.radians([90, 65, 45]))
 LONGEST_PUSH_M = 0.15  # before it looks again at where the object has got to
 PUSH_HEIGHT_M = 0.008  # of the fingertips above what the object stands on: low, so that it slides and does not tip
@@ -74,7 +76,11 @@ def _try_push(stance: Stance, stroke: Stroke | None, direction: Array, approach:
     there = stance.opened(TIPS_TOGETHER_M).at(approach[-1])
     if stroke is None:
         return Push(approach, [Leg("bear", approach[-1:], along=direction)], there, 0)
-    contact = _up_to(there, stroke.entity, direction, 0)
+    further_m = 0.0
+    if stroke.seats:  # the stroke must end pressing on the stop, or a part that coasts ahead would bounce back open
+        gap_m = there.cell.distance_m(there.situation, there.limb.hand, there.cell.family(stroke.entity), 0.01)
+        further_m = gap_m + SEAT_M - USUAL_GAP_M
+    contact = _up_to(there, stroke.entity, direction, further_m)
     touching = there.at(contact[-1])
     followed = follow_stroke(touching, stroke)
     if stroke.seats and not is_easy(followed):
@@ -150,10 +156,15 @@ def _goal_of(stance: Stance, exert: Exert) -> Array:
 
 
 def _way_in(stance: Stance, approach: Array, gap_m: float) -> list[Leg]:
-    return [*stance.travel(approach[0], gap_m), Leg("approach", approach)]
+    legs, narrow = stance.travel(approach[0], gap_m), stance.opened(gap_m)
+    space = narrow.space().excusing(approach[0])
+    if space.first_hit(legs[-1].path) and not space.hit(stance.joints):
+        # The route was found for open jaws, which may straddle a door's edge or a bar. So they close first.
+        legs = [Leg("transit", stance.joints[None], gap_m), *narrow.travel(approach[0], gap_m)]
+    return [*legs, Leg("approach", approach)]
 
 
 def _up_to(there: Stance, entity: str, direction: Array, further_m: float) -> Array:
     """Across the last gap to the entity, and on."""
     space = there.space().excusing(there.joints).allowing(there.limb.hand, there.cell.family(entity), -math.inf)
-    return there.straight(there.tool.shifted(direction * (CLOSE_M + SHORT_M / 4 + further_m)), space, ASLANT_RAD)
+    return there.straight(there.tool.shifted(direction * (USUAL_GAP_M + further_m)), space, ASLANT_RAD)

@@ -28,10 +28,9 @@ IDLE_STROKES = 3  # in a row that move nothing
 def plan_exertion(instruction: Instruction, stance: Stance, exert: Exert) -> Manoeuvre:
     target, load, stroke, cell = exert.target.id, stance.load, stroke_of(stance, exert), stance.cell
     budget_n = USABLE * _exertion(instruction, stance, exert).force_n
-    if stroke and not (
-        stroke.joint.limits is None or stroke.joint.limits[0] - 1e-6 <= stroke.to <= stroke.joint.limits[1] + 1e-6
-    ):
-        cause = f"{stroke.joint.name!r} is to go to {stroke.to:.3g}, outside its range of {list(stroke.joint.limits)}"
+    limits = stroke.joint.limits if stroke and stroke.travel(stance) else None
+    if stroke and limits and not limits[0] - 1e-6 <= stroke.to <= limits[1] + 1e-6:
+        cause = f"{stroke.joint.name!r} is to go to {stroke.to:.3g}, outside its range of {list(limits)}"
         raise Failure(Code.PARAMETER, cause, entity=target)
     if stroke and (spring_n := stroke.spring_n(stance)) > budget_n:
         cause = f"the spring of {stroke.entity!r} takes {spring_n:.1f} N; the arm, the grasp and the limits leave"
