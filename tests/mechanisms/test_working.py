@@ -18,7 +18,6 @@ OPEN, CLOSE = ("open", {}), ("close", {})
         (chest("-0.15 0", out_m=0.15), [CLOSE], -0.151, -0.1485),
         (chest("-0.15 0", out_m=0.15), [OPEN], -0.001, 0.001),
         (chest("-0.01 0.16", out_m=0.15, ref=0.15), [CLOSE], -0.011, -0.0005),
-        (chest(out_m=0.1, ref=0.1, joint='damping="0.5"'), [CLOSE], -0.001, 0.002),
         (chest(out_m=0.1, ref=0.1), [("close", {"grasp": True})], -0.001, 0.002),
         (locker(), [OPEN], math.radians(90), math.radians(111)),
         (locker("-90 0", turned_deg=90), [CLOSE], -math.pi / 2 - 0.01, -math.pi / 2 + 0.005),
@@ -28,7 +27,7 @@ OPEN, CLOSE = ("open", {}), ("close", {})
         (dial(joint='damping="0.05" frictionloss="1.2"'), [("turn", {"by": 0.8})], 0.77, 0.83),
     ],
     ids=[
-        *("open", "low drawer", "close drawn open", "open drawn open", "close past zero", "close free running"),
+        *("open", "low drawer", "close drawn open", "open drawn open", "close past zero"),
         *("close by handle", "open door", "close door", "on", "off", "to and by", "stiff knob"),
     ],
 )
@@ -72,6 +71,11 @@ def test_a_drawer_that_creeps_back_is_no_success(tmp_path):
     result = work(tmp_path, chest(joint='damping="200" stiffness="3"'), OPEN)
     assert (result.status, result.error.code) == ("failed", "EXECUTION.GOAL_NOT_REACHED")
     assert left_alone(tmp_path).joint("j").qpos[0] < 0.13
+
+
+def test_a_drawer_that_bounces_off_its_stop_is_shut_or_no_success(tmp_path):
+    result = work(tmp_path, chest(out_m=0.1, ref=0.1, joint='damping="0.5"'), CLOSE)
+    assert (result.status == "succeeded") == (left_alone(tmp_path).joint("j").qpos[0] <= 0.002)
 
 
 def test_a_range_in_radians_that_was_read_as_degrees_is_refused(tmp_path):

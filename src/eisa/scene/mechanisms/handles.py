@@ -62,6 +62,7 @@ def proud_handle(part: MovingPart, faces: Iterable[tuple[int, int]]) -> Handle |
 
     A face is an axis of the joint frame and a side of it, as for `MovingPart.relief`.
     """
+    body = max(part.extents, key=lambda geom: np.sort(part.extents[geom].size)[1:].prod())  # is no handle edge on
     for axis, side in faces:
         relief = part.relief(axis, side)
         if not np.isfinite(relief).any():
@@ -71,7 +72,7 @@ def proud_handle(part: MovingPart, faces: Iterable[tuple[int, int]]) -> Handle |
         proud = [
             geom
             for geom, box in part.extents.items()
-            if tops_m[geom] >= PROUD_M and np.delete(box.size, axis).min() <= THICKEST_M
+            if geom != body and tops_m[geom] >= PROUD_M and np.delete(box.size, axis).min() <= THICKEST_M
         ]
         if proud:
             height_m = max(tops_m[geom] for geom in proud)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple, TypeVar
 
@@ -13,9 +14,10 @@ from eisa.geometry.transform import UP, Array, cross, norm
 from eisa.isa.errors import Code, Failure
 from eisa.isa.parameters import Exert
 from eisa.isa.predicates import PoseIn
+from eisa.motion.handling import ways_out
 from eisa.motion.pokes import ASLANT_RAD, SHORT_M, pokes, push_points, surface_point
 from eisa.motion.space import FENCE_ROOM_M
-from eisa.motion.stance import CLOSE_M, Leg, Stance
+from eisa.motion.stance import CLOSE_M, DEPARTURES_M, Leg, Stance
 from eisa.motion.strokes import ON_AXIS_M, STRAINED_RAD, Stroke, follow_stroke, is_easy, strain_rad
 
 T = TypeVar("T")
@@ -156,11 +158,13 @@ def _goal_of(stance: Stance, exert: Exert) -> Array:
 
 
 def _way_in(stance: Stance, approach: Array, gap_m: float) -> list[Leg]:
-    legs, narrow = stance.travel(approach[0], gap_m), stance.opened(gap_m)
-    space = narrow.space().excusing(approach[0])
-    if space.first_hit(legs[-1].path) and not space.hit(stance.joints):
-        # The route was found for open jaws, which may straddle a door's edge or a bar. So they close first.
-        legs = [Leg("transit", stance.joints[None], gap_m), *narrow.travel(approach[0], gap_m)]
+    legs = stance.travel(approach[0], gap_m)
+    if stance.opened(gap_m).space().excusing(approach[0]).first_hit(legs[-1].path):
+        # The route was found for open jaws, which may straddle a door's edge or a bar. So they back off, and close.
+        with suppress(Failure):
+            away = stance.withdraw(ways_out(stance), DEPARTURES_M)
+            onward = stance.at(away[-1]).opened(gap_m).travel(approach[0], gap_m)
+            legs = [Leg("depart", away), Leg("transit", away[-1:], gap_m), *onward]
     return [*legs, Leg("approach", approach)]
 
 
