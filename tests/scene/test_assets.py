@@ -85,3 +85,40 @@ def test_a_mimic_joint_is_refused_rather_than_dropped(env, chest, tmp_path):
     (tmp_path / "chest.urdf").write_text(URDF.replace("<limit", '<mimic joint="other"/><limit'))
     with pytest.raises(InputError, match=r"chest.urdf:\d+: a mimic joint"):
         env(articulation=[chest])
+
+
+def test_a_part_is_scaled_as_a_whole(env, chest):
+    tray = env(articulation=[chest | {"body_scale": [0.5] * 3}]).manifest.by_id["tray"]
+    assert (tray.joints[0].limits, tray.mass_kg) == ((0, 0.1), 1)
+    assert sorted(tray.shapes[0].half_size_m) == pytest.approx([0.005, 0.025, 0.025])
+    with pytest.raises(InputError, match="three equal factors"):
+        env(articulation=[chest | {"body_scale": [1, 1, 2]}])
+
+
+def test_a_parts_meshes_may_be_text_or_flat(env, chest, tmp_path, caplog):
+    trimesh.creation.box([0.1, 0.1, 0.02]).export(tmp_path / "tray.stl", "stl_ascii")
+    (tmp_path / "back.obj").write_text("v 0 0 0\nv 0 0.2 0\nv 0 0.2 0.1\nv 0 0 0.1\nf 1 2 3 4\n")
+    (tmp_path / "chest.urdf").write_text(URDF.replace('<box size="0.2 0.2 0.1"/>', '<mesh filename="back.obj"/>'))
+    entities = env(articulation=[chest]).manifest.by_id
+    assert sorted(entities["tray"].shapes[0].half_size_m) == pytest.approx([0.01, 0.05, 0.05])
+    assert sorted(entities["case"].shapes[0].half_size_m) == pytest.approx([0.0005, 0.05, 0.1])
+    assert "'back.obj': it is flat" in caplog.text
+
+
+def test_a_parts_visuals_keep_their_names_and_a_missing_one_costs_only_looks(env, chest, tmp_path):
+    shapes = ('<box size="0.01 0.05 0.01"/>', '<sphere radius="0.01"/>', '<mesh filename="absent.dae"/>')
+    visuals = "".join(f'<visual name="handle"><geometry>{shape}</geometry></visual>' for shape in shapes)
+    (tmp_path / "chest.urdf").write_text(URDF.replace('<link name="tray">', f'<link name="tray">{visuals}'))
+    scene = env(articulation=[chest])
+    drawn = [geom.name for geom in scene.spec.body("tray").geoms if not geom.contype]
+    assert (drawn, scene.manifest.by_id["tray"].mass_kg) == (["chest/handle", "chest/handle_2"], 1)
+
+
+def test_a_mesh_object_keeps_its_colour_unless_it_is_given_one(env, tmp_path):
+    block = trimesh.creation.box([0.04] * 3)
+    block.visual = trimesh.visual.TextureVisuals(
+        material=trimesh.visual.material.PBRMaterial(baseColorFactor=[0, 0, 255])
+    )
+    block.export(tmp_path / "block.glb")
+    assert env(mesh("block.glb")).manifest.by_id["thing"].rgba == (0, 0, 1, 1)
+    assert env(mesh("block.glb", color=[1, 0, 0])).manifest.by_id["thing"].rgba == (1, 0, 0, 1)

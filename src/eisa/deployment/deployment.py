@@ -11,30 +11,57 @@ from eisa.deployment.integration import Integration
 from eisa.deployment.policy import ExecutionPolicy
 from eisa.deployment.schema import DeploymentFile
 from eisa.deployment.settings import Source
-from eisa.documents import Document, Location
+from eisa.documents import Document, Location, read_document
 from eisa.isa.base import suggest
-from eisa.isa.errors import Code, Failure
+from eisa.isa.errors import Code, Failure, InputError
 from eisa.program import Program, load_program
 from eisa.robots import bundled_robots, load_robot
 from eisa.tasks import bundled_tasks
 
+FOREIGN_KEYS = frozenset({"class_type", "robot_type", "urdf_cfg", "fpath", "solver_cfg"})  # of its `simulation`
+ROBOTS_OWN = ("uid", "init_qpos")  # the overrides that mean nothing to a stand-in
+
 
 @dataclass(frozen=True)
 class Deployment:
-    """`scene` and `robot` are bundled names or absolute paths. `fingerprint` covers all but the program."""
+    """`scene` and `embodiment` are bundled names or absolute paths. `fingerprint` covers all but the program.
+
+    A `foreign` embodiment is written for EmbodiChain's simulator, and another robot must stand in for it.
+    """
 
     cfg: DeploymentFile
     program: Program
     integration: Integration
     policy: ExecutionPolicy
     scene: str
-    robot: str
+    embodiment: str
     fingerprint: str
+    foreign: bool = False
+
+    @property
+    def robot(self) -> str:
+        """Raises `InputError` for a foreign embodiment."""
+        if self.foreign:
+            cause = (
+                "is written for EmbodiChain's simulator, and holds no MuJoCo model; give --robot to stand in "
+                f"for it (one of {', '.join(bundled_robots())}, or a file from `eisa robots add`)"
+            )
+            raise InputError(cause, code=Code.FEATURE, file=Path(self.embodiment))
+        return self.embodiment
+
+    @property
+    def fixed_options(self) -> tuple[str, ...]:
+        """The options of a run that it settles itself."""
+        return (*(() if self.foreign else ("robot",)), "scene", "policy", "integration")
 
     @property
     def unused(self) -> tuple[str, ...]:
         _, *others = self.cfg.environment.given()
-        return (*self.cfg.unused, *(".".join(map(str, ("environment", *location))) for location in others))
+        unused = [*self.cfg.unused, *(".".join(map(str, ("environment", *location))) for location in others)]
+        if self.foreign:
+            written = self.cfg.document.data["embodiment"].get("overrides") or {}
+            unused += ["embodiment.component", *(f"embodiment.overrides.{key}" for key in ROBOTS_OWN if key in written)]
+        return tuple(unused)
 
     def check_current(self, fingerprint: str) -> None:
         """Raises `Failure` unless the files, as they are now, are those that had this fingerprint."""
@@ -59,7 +86,17 @@ def load_deployment(source: Source, program: str | Path | None = None) -> Deploy
         Integration.load(_part(cfg, "integration")),
         ExecutionPolicy.load(_part(cfg, "execution_policy")),
     )
-    return Deployment(cfg, loaded, integration, policy, _scene(cfg), _robot(cfg), _fingerprint(cfg))
+    scene, robot, fingerprint = _scene(cfg), _robot(cfg), _fingerprint(cfg)
+    if foreign := _is_foreign(robot):
+        overrides = cfg.embodiment.overrides.model_copy(update=dict.fromkeys(ROBOTS_OWN))
+        cfg = cfg.model_copy(update={"embodiment": cfg.embodiment.model_copy(update={"overrides": overrides})})
+    return Deployment(cfg, loaded, integration, policy, scene, robot, fingerprint, foreign)
+
+
+def _is_foreign(robot: str) -> bool:
+    data = None if robot in bundled_robots() else read_document(Path(robot)).data
+    simulation = data.get("simulation") if isinstance(data, dict) else None
+    return isinstance(simulation, dict) and "arms" not in simulation and not FOREIGN_KEYS.isdisjoint(simulation)
 
 
 def _fingerprint(cfg: DeploymentFile) -> str:
@@ -68,7 +105,7 @@ def _fingerprint(cfg: DeploymentFile) -> str:
     models = (
         Integration.load(_part(cfg, "integration")),
         ExecutionPolicy.load(_part(cfg, "execution_policy")),
-        load_robot(_robot(cfg)).embodiment,
+        *(() if _is_foreign(_robot(cfg)) else (load_robot(_robot(cfg)).embodiment,)),
         cfg.embodiment.overrides,
     )
     return "sha256:" + hashlib.sha256("".join(each.digest() for each in models).encode() + scene_text).hexdigest()

@@ -3,14 +3,18 @@
 import logging
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import mujoco
 
 from eisa.geometry.transform import Transform
 from eisa.isa.errors import Code, InputError
+
+if TYPE_CHECKING:
+    from eisa.scene.own_robot import OwnRobot
 
 LINE = re.compile(r",? line (\d+)|Line number=(\d+)")
 BROKEN_XML = re.compile(r"Error=XML_(?:ERROR_)?(\w+)")
@@ -49,6 +53,13 @@ class Draft:
     controls: dict[str, float] = field(default_factory=dict)
     mount: Transform | None = None
     work_area: Transform | None = None
+    robot: "OwnRobot | None" = None  # the one that was taken out of the spec
+
+    def copy(self) -> "Draft":
+        positions = dict(self.joint_positions)
+        return replace(
+            self, spec=self.spec.copy(), unused=[*self.unused], notes=[*self.notes], joint_positions=positions
+        )
 
     def compile(self) -> tuple[mujoco.MjModel, mujoco.MjData]:
         return compile_spec(self.spec, self.file)

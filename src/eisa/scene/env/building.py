@@ -6,6 +6,7 @@ import numpy as np
 from eisa.geometry.transform import Array
 from eisa.scene.concavity import split_concave_meshes
 from eisa.scene.draft import Draft
+from eisa.scene.env.backdrop import Backdrop
 from eisa.scene.env.meshes import mesh_pieces
 from eisa.scene.env.objects import Articulation, Cylinder, Mesh, Rigid, Sphere
 from eisa.scene.env.parts import add_part
@@ -21,18 +22,19 @@ SPIN_AND_ROLL_FRICTION = (0.005, 0.001)
 MOVABLE_RGBA, FIXED_RGBA = (0.85, 0.45, 0.2, 1), (0.6, 0.6, 0.62, 1)
 
 
-def build(env: Environment, variety: Variety) -> Draft:
+def build(env: Environment, backdrop: Backdrop | None, variety: Variety) -> Draft:
     content = env.content
     draft = Draft(mujoco.MjSpec(), env.file, content.environment_id)
     draft.mount = content.robot_mount.pose() if content.robot_mount else None
     draft.work_area = content.work_area.pose() if content.work_area else None
     draft.spec.modelname = content.environment_id
-    draft.spec.worldbody.add_light(pos=(0, 0, 3), dir=(0.2, 0.1, -1), type=mujoco.mjtLightType.mjLIGHT_DIRECTIONAL)
     bodies = {}
     for uid, item in env.items.items():
         pose = item.pose()
         bodies[uid] = draft.spec.worldbody.add_body(name=uid, pos=pose.position, quat=pose.quaternion_wxyz)
-    add_ground(draft.spec, 0).friction = (1, *SPIN_AND_ROLL_FRICTION)
+    if not backdrop:
+        draft.spec.worldbody.add_light(pos=(0, 0, 3), dir=(0.2, 0.1, -1), type=mujoco.mjtLightType.mjLIGHT_DIRECTIONAL)
+        add_ground(draft.spec, 0).friction = (1, *SPIN_AND_ROLL_FRICTION)
     for uid, item in env.items.items():
         if isinstance(item, Rigid):
             item = item.model_copy(update={"shape": variety.shapes[uid]}) if uid in variety.shapes else item
@@ -41,6 +43,7 @@ def build(env: Environment, variety: Variety) -> Draft:
         elif isinstance(item, Articulation):
             add_part(env, item, draft, bodies[uid], variety)
     split_concave_meshes(draft)  # before the layout, which must see the hollows that things stand in
+    draft = backdrop.behind(env, draft, variety) if backdrop else draft
     mark_people(draft.spec, [uid for uid, item in env.items.items() if item.person])
     return draft
 

@@ -7,6 +7,7 @@ from random import Random
 from eisa.geometry.transform import UP, Transform
 from eisa.isa.errors import InputError
 from eisa.scene.draft import Draft
+from eisa.scene.env.backdrop import Backdrop
 from eisa.scene.env.building import build
 from eisa.scene.env.events import (
     InstanceVariation,
@@ -18,21 +19,21 @@ from eisa.scene.env.events import (
 )
 from eisa.scene.env.schema import Environment
 from eisa.scene.env.settings import rotation_xyz
-from eisa.scene.env.stage import Clash, Footing, Stage
+from eisa.scene.env.stage import Clash, Footing, Overlaps, Stage
 from eisa.scene.env.variety import Variety
 
 SIZE_DRAWS = 10
 POSE_DRAWS = 100  # for each draw of the sizes
 
 
-def lay_out(env: Environment, random: Random) -> Draft:
+def lay_out(env: Environment, backdrop: Backdrop | None, random: Random) -> Draft:
     moves, sizes = env.variations(PoseVariation), env.variations(ScaleVariation)
     masses = {uid: draw(each.mass_range, random).item() for uid, each in env.variations(MassVariation).items()}
     stiff = {uid: draw(each.factor_range, random).item() for uid, each in env.variations(ResistanceVariation).items()}
     kinds = env.variations(InstanceVariation)
     if not (moves or sizes or kinds):
-        return build(env, Variety({}, masses, stiff))
-    footings = _footings(env) if env.has_assets else _lasting_footings(env)
+        return build(env, backdrop, Variety({}, masses, stiff))
+    footings, overlaps = _as_written(env, backdrop) if backdrop or env.has_assets else _lastingly_as_written(env, None)
     carriers: dict[str, list[str]] = {}  # an object, what it stands on, and so on down
     for uid, footing in footings.items():
         carriers[uid] = [uid, *(carriers[footing.support] if footing.support else ())]
@@ -42,14 +43,14 @@ def lay_out(env: Environment, random: Random) -> Draft:
     for _ in range(SIZE_DRAWS):
         scales = {uid: draw(each.scale_range, random) for uid, each in sizes.items()}
         shapes = {uid: random.choice(each.shapes) for uid, each in kinds.items()}
-        draft = build(env, Variety(scales, masses, stiff, shapes))
-        stage, drawn, again = Stage(draft, env.items), dict[str, Transform](), list(moves)
+        draft = build(env, backdrop, Variety(scales, masses, stiff, shapes))
+        stage, drawn, again = Stage(draft, env.items, backdrop), dict[str, Transform](), list(moves)
         for _ in range(POSE_DRAWS):
             drawn |= {uid: _draw_pose(footings[uid].pose, moves[uid], random) for uid in again}
             poses = _arrange(stage, footings, drawn, anchored)
-            clashes = list(stage.clashes(varied, clearances))
+            clashes = list(stage.clashes(varied, clearances, overlaps))
             if not clashes:
-                draft.move(poses)
+                draft.move({uid: pose for uid, pose in poses.items() if uid in varied or uid in env.items})
                 return draft
             again = [uid for uid in moves if any(uid in carriers[c.first] + carriers[c.second] for c in clashes)]
             if not again:
@@ -57,11 +58,14 @@ def lay_out(env: Environment, random: Random) -> Draft:
     raise _no_room(env, clashes[0])
 
 
-def _footings(env: Environment) -> dict[str, Footing]:
-    return Stage(build(env, Variety()), env.items).footings()
+def _as_written(env: Environment, backdrop: Backdrop | None) -> tuple[dict[str, Footing], Overlaps]:
+    """What stands on what, and how deep the things of an MJCF scene already are in each other, which they may stay."""
+    stage = Stage(build(env, backdrop, Variety()), env.items, backdrop)
+    clashes = stage.clashes(backdrop.bodies, {}, {}) if backdrop else ()
+    return stage.footings(), {(clash.first, clash.second): clash.gap_m for clash in clashes}
 
 
-_lasting_footings = lru_cache(maxsize=16)(_footings)  # they hang on no seed, but another file may be edited
+_lastingly_as_written = lru_cache(maxsize=16)(_as_written)  # it hangs on no seed, but another file may be edited
 
 
 def _no_room(env: Environment, clash: Clash) -> InputError:

@@ -12,7 +12,7 @@ from eisa.scene.draft import Draft, compile_spec
 from eisa.scene.entities import FREE, fresh_name
 from eisa.scene.env.objects import Articulation
 from eisa.scene.env.schema import Environment
-from eisa.scene.env.variety import Variety
+from eisa.scene.env.variety import Variety, resize
 from eisa.scene.keyframes import start_from_keyframe
 from eisa.scene.mjcf import read_mjcf
 from eisa.scene.shapes import PLANE
@@ -45,22 +45,29 @@ def add_part(env: Environment, item: Articulation, draft: Draft, body: mujoco.Mj
     mark_solids(spec)
     _restyle(env, item, part)
     try:
-        variety.apply(item.uid, part, item.body_scale[0])
+        _apply_body_scale(part, item.body_scale[0])
+        variety.apply(item.uid, part, spec.worldbody)
     except ValueError as error:
         raise env.error(item.uid, ("fpath",), f"{item.uid!r} {error}") from None
     positions = part.joint_positions | _set_joints(env, item, part)
     if not any(map(is_solid, spec.worldbody.geoms)):  # or MuJoCo puts the massless body's centre anywhere
         model, data = compile_spec(spec.copy(), file)
         body.ipos = np.average(data.xipos, axis=0, weights=model.body_mass + 1e-12)
-    names = _attach(draft.spec, spec, body)
+    names = attach(draft.spec, spec, body, f"{body.name}/")
     draft.joint_positions |= {names[name]: each for name, each in positions.items()}
     draft.unused += [f"{file.name}: {each}" for each in part.unused]
     draft.notes += [f"{file.name}: {each}" for each in part.notes]
 
 
-def _attach(scene: mujoco.MjSpec, part: mujoco.MjSpec, body: mujoco.MjsBody) -> dict[str, str]:
-    """Bodies and joints keep their names where those are free, and else get `uid/` in front. Returns the new names."""
-    prefix = f"{body.name}/"
+def _apply_body_scale(part: Draft, factor: float) -> None:
+    if factor != 1:
+        resize(part, part.spec.worldbody, np.full(3, factor))
+        for body in part.spec.bodies:  # a mass that is given stays, and so its inertia goes with the square
+            body.inertia, body.fullinertia = body.inertia * factor**2, body.fullinertia * factor**2
+
+
+def attach(scene: mujoco.MjSpec, part: mujoco.MjSpec, body: mujoco.MjsBody, prefix: str) -> dict[str, str]:
+    """Bodies and joints keep their names where those are free, and else get the prefix. Returns the new names."""
     taken = {each.name for each in (*scene.bodies, *scene.joints, *scene.worldbody.geoms)}
     if part.tendons:  # a tendon's joints cannot be renamed
         taken |= {joint.name for joint in part.joints}

@@ -6,16 +6,19 @@ from random import Random
 
 from eisa.documents import PROGRAM_LIMITS, read_document, read_text
 from eisa.scene.draft import Draft
+from eisa.scene.env.backdrop import Backdrop
 from eisa.scene.env.layout import lay_out
 from eisa.scene.env.schema import Environment
 from eisa.scene.env.settling import settle
+from eisa.scene.opening import RobotRoot
 
 
-def read_env(file: Path, seed: int) -> Draft:
+def read_env(file: Path, seed: int, robot_root: RobotRoot = None) -> Draft:
     env = _parse(file, read_text(file, PROGRAM_LIMITS.size_bytes))
-    draft = lay_out(env, Random(str(seed)))  # as text, or a seed and its negative would give one scene
+    backdrop = Backdrop.load(env, robot_root)
+    draft = lay_out(env, backdrop, Random(str(seed)))  # as text, or a seed and its negative would give one scene
     if settling := env.settling():
-        settle(env, settling, draft)
+        settle(env, backdrop, settling, draft)
     draft.unused += env.unused()
     return draft
 

@@ -15,10 +15,19 @@ from eisa.scene.env.settings import Foreign, Placed, foreign_keys, only
 
 V = TypeVar("V", bound=Variation)
 MOST_OBJECTS = 200  # in each list
+SCENE_KEY = ""  # stands for `simulation.scene` where a uid is asked for
 NO_GROUPS = "rigid_object_group is not supported; list each member under rigid_object"
 
 
+class SceneFile(Model):
+    """A whole MJCF scene, whose bodies the events may name."""
+
+    fpath: Id
+    keyframe: Id | None = None
+
+
 class Simulation(Model):
+    scene: SceneFile | None = None
     background: Annotated[tuple[Background, ...], Field(max_length=MOST_OBJECTS)] = ()
     rigid_object: Annotated[tuple[Rigid, ...], Field(max_length=MOST_OBJECTS)] = ()
     articulation: Annotated[tuple[Articulation, ...], Field(max_length=MOST_OBJECTS)] = ()
@@ -36,6 +45,13 @@ class Episode(Model):
     extensions: Foreign = None
     observations: Foreign = None
     dataset: Foreign = None
+    record_trajectory: Foreign = None
+    trajectory_uids: Foreign = None
+    trajectory_save_dir: Foreign = None
+    trajectory_auto_save: Foreign = None
+    init_rollout_buffer: Foreign = None
+    filter_dataset_saving: Foreign = None
+    filter_visual_rand: Foreign = None
 
 
 class EnvFile(Model):
@@ -85,7 +101,7 @@ class Environment:
             uid, where = event.params.entity_cfg.uid, ("env", "events", name, "params", "entity_cfg", "uid")
             fitting = {RandomizeResistance: Articulation, RandomizeInstance: Rigid}.get(type(event), Item)
             known = [each for each, item in self.items.items() if isinstance(item, fitting)]
-            if uid not in known:
+            if uid not in known and (uid in self.items or not self.content.simulation.scene):  # or that has it
                 cause = f"there is no object {uid!r} for {event.func}; {suggest(uid, known)}"
                 raise self.document.error(where, cause, Code.UNKNOWN_NAME)
             if (first := seen.setdefault((event.func, uid), name)) != name:
@@ -107,7 +123,7 @@ class Environment:
         return [self.document.error(where, "").path for where in (*foreign_keys(self.content), *looks)]
 
     def error(self, uid: str, keys: Location, cause: str, code: str = Code.SCENE) -> InputError:
-        return self.document.error((*self.locations[uid], *keys), cause, code)
+        return self.document.error((*self.locations.get(uid, ("simulation", "scene")), *keys), cause, code)
 
     def asset(self, uid: str, keys: Location, fpath: str) -> Path:
         file = self.file.parent / Path(fpath.replace("\\", "/")).expanduser()

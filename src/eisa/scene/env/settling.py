@@ -6,6 +6,7 @@ import numpy as np
 from eisa.geometry.transform import Transform
 from eisa.isa.errors import Code
 from eisa.scene.draft import Draft
+from eisa.scene.env.backdrop import Backdrop
 from eisa.scene.env.events import Settling
 from eisa.scene.env.schema import Environment
 from eisa.scene.env.stage import Stage
@@ -16,13 +17,13 @@ REST_M_S, REST_RAD_S = 0.005, 0.05
 STEPS_AT_REST = 5
 
 
-def settle(env: Environment, settling: Settling, draft: Draft) -> None:
-    stage = Stage(draft, env.items)
+def settle(env: Environment, backdrop: Backdrop | None, settling: Settling, draft: Draft) -> None:
+    stage = Stage(draft, env.items, backdrop)
     model, data = stage.model, stage.data
     model.geom_solref[:] = CONTACT_SOLREF
     model.opt.integrator, model.opt.cone = mujoco.mjtIntegrator.mjINT_IMPLICITFAST, mujoco.mjtCone.mjCONE_ELLIPTIC
     model.opt.fricmix = mujoco.mjtFricMix.mjFRICMIX_MIN
-    joints = {uid: data.joint(model.body_jntadr[b]) for uid, b in stage.bodies.items() if model.body_jntnum[b]}
+    joints = {uid: data.joint(model.body_jntadr[stage.bodies[uid]]) for uid in stage.free}
     limits, calm, restless = np.repeat([REST_M_S, REST_RAD_S], 3), 0, []
     for _ in range(settling.max_steps):
         mujoco.mj_step(model, data, round(STEP_S / model.opt.timestep))

@@ -8,11 +8,15 @@ import mujoco
 
 from eisa.geometry.transform import Transform
 from eisa.scene.draft import Draft
+from eisa.scene.entities import FREE
+from eisa.scene.env.backdrop import Backdrop
 from eisa.scene.heights import height_ranges
 from eisa.scene.solidity import solid_geoms
 
 RESTING_GAP_M = 0.003  # as near as this, an object stands on what is below it
 SLACK_M = 1e-6
+SINKING_M = 0.0005  # how much deeper two things may be that touched as they were written
+Overlaps = Mapping[tuple[str, str], float]  # the gap, below zero, of each two that do
 
 
 class Clash(NamedTuple):
@@ -34,12 +38,19 @@ class Footing:
 
 
 class Stage:
-    def __init__(self, draft: Draft, uids: Collection[str]) -> None:
+    """Its objects are those of `env.yaml`, and a backdrop's bodies and fixtures. A fixture's body is the world."""
+
+    def __init__(self, draft: Draft, items: Collection[str], backdrop: Backdrop | None) -> None:
+        self._foreign = backdrop.bodies if backdrop else []
+        uids = [*self._foreign, *items]
         self.model, self.data = model, _ = draft.compile()
         self.bodies = {uid: model.body(uid).id for uid in uids}
         roots, solid = model.body_rootid[model.geom_bodyid].tolist(), set(solid_geoms(model))
         every = {uid: [g for g, root in enumerate(roots) if root == body] for uid, body in self.bodies.items()}
         self.geoms = {uid: [g for g in own if g in solid] or own for uid, own in every.items()}  # a marker has none
+        for name in backdrop.fixtures if backdrop else ():
+            self.bodies[name], self.geoms[name] = 0, [model.geom(name).id]
+        self.free = [uid for uid in uids if FREE in model.jnt_type[model.jnt_bodyid == self.bodies[uid]]]
         for name, position in draft.joint_positions.items():
             self.data.joint(name).qpos = position
         self.pose({})
@@ -47,9 +58,10 @@ class Stage:
     def pose(self, poses: Mapping[str, Transform]) -> None:
         model, data = self.model, self.data
         for uid, pose in poses.items():
-            body = self.bodies[uid]
+            if not (body := self.bodies[uid]):
+                continue
             model.body_pos[body], model.body_quat[body] = pose.position, pose.quaternion_wxyz
-            if model.body_jntnum[body]:
+            if uid in self.free:
                 first = model.jnt_qposadr[model.body_jntadr[body]]
                 data.qpos[first : first + 7] = *model.body_pos[body], *model.body_quat[body]
         mujoco.mj_kinematics(model, data)
@@ -71,13 +83,24 @@ class Stage:
                 Footing(pose, bottom, other, geom, bottom - self.highs[geom])
                 for other in found
                 for geom in self.geoms[other]
-                if abs(bottom - self.highs[geom]) <= RESTING_GAP_M
-                and any(self.gap(geom, own, 2 * RESTING_GAP_M) <= RESTING_GAP_M for own in self.geoms[uid])
+                if body and abs(bottom - self.highs[geom]) <= RESTING_GAP_M and self._touches(geom, uid)
             )
-            found[uid] = next(under, Footing(pose, bottom))
+            found[uid] = next(under, None) or self._cradle(uid, pose, found) or Footing(pose, bottom)
         return found
 
-    def clashes(self, varied: Collection[str], clearances: Mapping[str, float]) -> Iterator[Clash]:
+    def _cradle(self, uid: str, pose: Transform, lower: Collection[str]) -> Footing | None:
+        """For a loose body of a backdrop that lies on no level top: something lower that it touches, as a bowl."""
+        bottom = self.bottom(uid)
+        for other in lower if uid in self._foreign and uid in self.free else ():
+            for geom in self.geoms[other]:
+                if self.lows[geom] < bottom - SLACK_M and self._touches(geom, uid):
+                    return Footing(pose, bottom, other, geom, bottom - self.highs[geom])
+        return None
+
+    def _touches(self, geom: int, uid: str) -> bool:
+        return any(self.gap(geom, own, 2 * RESTING_GAP_M) <= RESTING_GAP_M for own in self.geoms[uid])
+
+    def clashes(self, varied: Collection[str], clearances: Mapping[str, float], overlaps: Overlaps) -> Iterator[Clash]:
         """Geoms of which one is wholly above the other are no clash: that is how things stand on each other."""
         uids, lows, highs = list(self.bodies), self.lows, self.highs
         bottoms = {uid: self.bottom(uid) for uid in uids}
@@ -94,5 +117,7 @@ class Stage:
                     for b in self.geoms[second]
                     if min(highs[a] - lows[b], highs[b] - lows[a]) > sunk
                 ]
+                if (first, second) in overlaps:
+                    wanted = overlaps[first, second] - SINKING_M
                 if gaps and min(gaps) < wanted - SLACK_M:
                     yield Clash(first, second, min(gaps), wanted)

@@ -1,0 +1,21 @@
+"""An MJCF scene as a run takes it: at its start state, and without its robot or anything unused."""
+
+from pathlib import Path
+from typing import Literal
+
+from eisa.scene.draft import Draft
+from eisa.scene.keyframes import start_from_keyframe
+from eisa.scene.mjcf import read_mjcf
+from eisa.scene.own_robot import take_robot
+from eisa.scene.unused import set_aside
+
+RobotRoot = str | Literal[False] | None  # the top body of a file's robot, False if it has none, or None to find out
+
+
+def open_mjcf(file: Path, keyframe: str | None = None, robot_root: RobotRoot = None) -> Draft:
+    draft = read_mjcf(file)
+    start_from_keyframe(draft, keyframe)
+    if robot_root is not False:
+        draft.robot = take_robot(draft, robot_root)
+    set_aside(draft)
+    return draft
