@@ -26,7 +26,9 @@ ON_TARGET = 0.15
 SOFT_GAIN_PER_S = 4.0  # times the metres that a newton bends the arm by, if that gives more than the gain above
 UNLOADED_N = 1.0
 # An estimated force lags a sensor's, so an arm that is more damped than this at its tool must give way slower.
-ESTIMATED_DAMPING_N_S_PER_M = 4000.0
+# Against a rigid part the loop crosses over at gain * damping / GIVE_LAG_S, and rings from about 45 rad/s.
+ESTIMATED_DAMPING_N_S_PER_M = 1500.0
+ESTIMATED_TOOL_DAMPING_N_S_PER_M = 4000.0  # a tool that is pressed on gives in the grasp, and its force must be steady
 WITHIN_BUDGET = "within(wrench_goal)"
 
 
@@ -47,7 +49,8 @@ class Compliance:
         self._stiffness = assembly.model.actuator_gainprm[assembly.limbs[run.resource].servos, 0]
         self._gain = GIVE_M_S_PER_N
         if run.resource in run.world.wrench_estimators:
-            self._gain *= min(1, ESTIMATED_DAMPING_N_S_PER_M / self._tool_damping())
+            most = ESTIMATED_TOOL_DAMPING_N_S_PER_M if profile.target_n else ESTIMATED_DAMPING_N_S_PER_M
+            self._gain *= min(1, most / self._tool_damping())
         self._bent_n: float = before._bent_n if before else 0.0  # the force that the give so far has bent the arm with
 
     @property
