@@ -9,7 +9,7 @@ from eisa.robots.embodiment import Embodiment
 
 # The keys that `simulation` has gained since 0.1.0, unless their default is None. At its default each is left out,
 # or adding a key would change the digest of every robot, and strand all that was stored.
-ADDED_DEFAULTS: dict[str, object] = {"ratio": 1, "wrist_sensor": True, "solid_visuals": [], "concave": [], "min_gap_m": 0}
+ADDED_DEFAULTS: dict[str, object] = {"ratio": 1, "wrist_sensor": True, "solid_visuals": [], "concave": []}
 
 
 def robot_digest(embodiment: Embodiment) -> str:
