@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from functools import partial
 from typing import NamedTuple, TypeVar
 
@@ -14,10 +13,9 @@ from eisa.geometry.transform import UP, Array, cross, norm
 from eisa.isa.errors import Code, Failure
 from eisa.isa.parameters import Exert
 from eisa.isa.predicates import PoseIn
-from eisa.motion.handling import ways_out
 from eisa.motion.pokes import ASLANT_RAD, SHORT_M, pokes, push_points, surface_point
 from eisa.motion.space import FENCE_ROOM_M
-from eisa.motion.stance import CLOSE_M, DEPARTURES_M, Leg, Stance
+from eisa.motion.stance import CLOSE_M, Leg, Stance
 from eisa.motion.strokes import ON_AXIS_M, STRAINED_RAD, Stroke, follow_stroke, is_easy, strain_rad
 
 T = TypeVar("T")
@@ -159,12 +157,13 @@ def _goal_of(stance: Stance, exert: Exert) -> Array:
 
 def _way_in(stance: Stance, approach: Array, gap_m: float) -> list[Leg]:
     legs = stance.travel(approach[0], gap_m)
-    if stance.opened(gap_m).space().excusing(approach[0]).first_hit(legs[-1].path):
-        # The route was found for open jaws, which may straddle a door's edge or a bar. So they back off, and close.
-        with suppress(Failure):
-            away = stance.withdraw(ways_out(stance), DEPARTURES_M)
-            onward = stance.at(away[-1]).opened(gap_m).travel(approach[0], gap_m)
-            legs = [Leg("depart", away), Leg("transit", away[-1:], gap_m), *onward]
+    is_closing = stance.situation.gaps_m[stance.resource] > gap_m + TIPS_TOGETHER_M
+    if is_closing and stance.opened(gap_m).space().excusing(approach[0]).first_hit(legs[-1].path):
+        # The open jaws straddle something, such as a door's edge. So they close in the open, at the home posture.
+        home = stance.joints.copy()
+        own = stance.limb.manipulator.arm.home
+        home[-len(own) :] = own  # a base that assists comes first, and stays
+        legs = [*stance.travel(home), *stance.at(home).travel(approach[0], gap_m)]
     return [*legs, Leg("approach", approach)]
 
 
