@@ -58,17 +58,13 @@ def handle_takings(
                 yield option.taking
                 continue
             options.append(option)
-            if _count_easy(options) >= SHORT_TRIES:
+            if sum(not each.fault[0] for each in options) >= SHORT_TRIES:
                 break
-        if _count_easy(options):
+        if any(each.fault[0] < math.inf for each in options):  # a slanted grasp is less sure, so a last resort
             break
     if not options:
         raise rejections.failure
     yield from (option.taking for option in sorted(options, key=lambda option: option.fault))
-
-
-def _count_easy(options: list[Option]) -> int:
-    return sum(not option.fault[0] for option in options)
 
 
 def _options(
