@@ -13,6 +13,7 @@ from eisa.motion.stance import Stance
 
 FEET_M = 0.0003  # corners this near to the lowest one bear too
 FIRM = 0.28  # the least width of its feet, over the height of its centre of mass, on which a thing does not roll
+FLAT = 0.37  # and of a face that is no mere facet of a ball or a cylinder
 LIFTED_M = 0.015  # off the floor, as a thing is brought in under a roof
 LEANING_RAD = math.radians(25)  # what leaned on something by less than this is set down level
 
@@ -38,10 +39,10 @@ def heading_of(rotation: Array) -> float:
     return math.atan2(y, x)
 
 
-def rolls(corners: Array) -> bool:
+def rolls(corners: Array, least: float = FIRM) -> bool:
     """Whether a thing with these corners, about its centre of mass, stands on a point or a line."""
     feet = corners[corners[:, 2] < corners[:, 2].min() + FEET_M]
-    return bool(np.ptp(feet @ compass(16).T, axis=0).min() < -FIRM * feet[0, 2])
+    return bool(np.ptp(feet @ compass(16).T, axis=0).min() < -least * feet[0, 2])
 
 
 def _way_up(stance: Stance, load: Load, destination: Destination) -> Array:
@@ -62,7 +63,7 @@ def _way_up(stance: Stance, load: Load, destination: Destination) -> Array:
     most_rad = math.pi if may_lie else min(LEANING_RAD, stance.fences.tilt_rad / 2)
     turns = [_turn_down(hull.normals[face]) for face in faces if leans_rad[face] < most_rad]
     if height_m <= headroom_m:
-        return next((turn @ stood for turn in turns if not rolls(corners @ turn.T)), stood)
+        return next((turn @ stood for turn in turns if not rolls(corners @ turn.T, FLAT)), stood)
     if not turns:
         sizes = f"it is {height_m * 1000:.0f} mm tall and cannot be laid lower, with {headroom_m * 1000:.0f} mm of room"
         cause = f"{load.entity!r} does not fit {destination.worded}: {sizes}"
