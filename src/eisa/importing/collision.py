@@ -23,7 +23,7 @@ def concave_links(skeleton: Skeleton, hand: Hand) -> list[str]:
     """Those with a mesh whose hull reaches between the open jaws where the mesh does not. The hand must be open."""
     model, found = skeleton.model, []
     tool, settings = skeleton.pose(model.body(hand.palm).id) @ hand.tcp, hand.settings
-    across = np.linspace(-1, 1, 21) * settings["opening_m"]  # wide enough for a hand with only one moving jaw
+    across = hand.open_middle_m + np.linspace(-0.5, 0.5, 11) * settings["opening_m"]
     depths = settings["pad_length_m"] / 2 - np.linspace(0, settings["finger_length_m"], 10)
     between = tool.apply(np.array(list(product([0], across, depths))))
     for geom in solid_geoms(model):

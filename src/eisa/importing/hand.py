@@ -18,6 +18,7 @@ from eisa.model.jaws import between_pads, lineage, solid_points
 WIDEST_SWING_RAD = 0.75  # of a lone hinged jaw: further open, it would squeeze an object out
 FLAT_M, LEAST_PAD_M, MOST_PAD_M = 0.0015, 0.008, 0.04
 FINGERTIP_M, LEAST_OPENING_M, MOST_OVERLAP_M = 0.015, 0.01, 0.005
+RECESSED_M = 0.004  # behind the pad's face, from which a part of the finger does not touch what is held
 SETTLING_STEPS = 600
 USUAL_FORCE_N = 70.0
 USUAL_PADS = {"speed_m_s": 0.1, "pad_friction": 0.8}
@@ -33,6 +34,7 @@ class Hand:
     palm: str
     tcp: Transform
     settings: dict[str, Any]
+    open_middle_m: float = 0  # of the widest gap, along the tool's y: off zero if only one jaw moves
 
     @classmethod
     def placeholder(cls, skeleton: Skeleton) -> Self:
@@ -57,11 +59,12 @@ class _Jaws:
         self.joints, ends = _driven(skeleton, self.palm)
         clouds = [_posed(skeleton, self.palm, self.joints, end) for end in ends]
         z = _approach(skeleton, self.palm, clouds)
-        self.pads = [_finger(model, tip, clouds[0], z) for tip in _fingertips(skeleton, self.palm, clouds, z)]
-        tips = [[_tip(_solids_of(model, pad, each), z) for pad in self.pads] for each in clouds]
-        apart = [second - first for first, second in tips]
+        tips = _fingertips(skeleton, self.palm, clouds, z)
+        apart = [_tip(each[tips[1]], z) - _tip(each[tips[0]], z) for each in clouds]
         narrow, wide = np.argsort([norm(each) for each in apart])
-        self.axes = frame_of(snapped(apart[wide] - z * (apart[wide] @ z)), z)
+        y = snapped(apart[wide] - z * (apart[wide] @ z))
+        self.axes = frame_of(y, z)
+        self.pads = [_pad(model, tip, clouds[wide], inward, z) for tip, inward in zip(tips, (y, -y), strict=True)]
         self.shut, self.opened = ends[narrow], ends[wide]
         if self.gap_m(0) < -MOST_OVERLAP_M and self.gap_m(1) > 0:  # its range lets the fingers pass through each other
             self.shut = self._positions(brentq(self.gap_m, 0, 1, xtol=1e-3))
@@ -88,7 +91,8 @@ def measure_hand(skeleton: Skeleton, spec: mujoco.MjSpec) -> Hand:
     names = skeleton.names(jaws.joints)
     length_m, width_m, across_m = _pad_size(jaws.points(0.1))
     _, middle_m, tips_m = between_pads(jaws.points(0.4), length_m)
-    shut_m, opening_m = (between_pads(jaws.points(share), length_m)[0] for share in (0, 1))
+    shut_m = between_pads(jaws.points(0), length_m)[0]
+    opening_m, open_middle_m, _ = between_pads(jaws.points(1), length_m)
     tool = skeleton.pose(jaws.palm) @ Transform(jaws.axes @ (across_m, middle_m, tips_m - length_m / 2), jaws.axes)
     if opening_m - max(shut_m, 0) < LEAST_OPENING_M:
         first, second = (model.body(pad).name for pad in jaws.pads)
@@ -110,7 +114,8 @@ def measure_hand(skeleton: Skeleton, spec: mujoco.MjSpec) -> Hand:
         "finger_length_m": round(length_m / 2 + _depth_m(skeleton, tool), 3),
     }
     palm = _common_ancestor(model, [jaws.palm, *jaws.pads])  # a fixed jaw may be a link beside the moving one's parent
-    return Hand(names, jaws.opened, jaws.shut, model.body(palm).name, skeleton.pose(palm).inverse() @ tool, settings)
+    tcp = skeleton.pose(palm).inverse() @ tool
+    return Hand(names, jaws.opened, jaws.shut, model.body(palm).name, tcp, settings, open_middle_m - middle_m)
 
 
 def _closing_work_j(skeleton: Skeleton, spec: mujoco.MjSpec, travel: dict[int, float]) -> float:
@@ -187,13 +192,15 @@ def _common_ancestor(model: mujoco.MjModel, bodies: Iterable[int]) -> int:
     return max(set.intersection(*(set(lineage(model, body)) for body in bodies)))
 
 
-def _finger(model: mujoco.MjModel, tip: int, clouds: dict[int, Array], z: Array) -> int:
-    """The body that holds all the solids at this fingertip: a pad is often a child of its finger."""
+def _pad(model: mujoco.MjModel, tip: int, clouds: dict[int, Array], inward: Array, z: Array) -> int:
+    """The body that holds all the solids of a fingertip's inner face, which may be parts of several."""
     reach_m = (clouds[tip] @ z).max() - FINGERTIP_M
-    welded = (body for body in clouds if model.body_weldid[body] == model.body_weldid[tip])
-    return _common_ancestor(
-        model, (body for body in welded if len(clouds[body]) > 1 and (clouds[body] @ z).max() > reach_m)
-    )
+    faces_m = {
+        body: (points[points @ z > reach_m] @ inward).max(initial=-math.inf)
+        for body, points in clouds.items()
+        if model.body_weldid[body] == model.body_weldid[tip] and len(points) > 1
+    }
+    return _common_ancestor(model, (body for body in faces_m if faces_m[body] > max(faces_m.values()) - RECESSED_M))
 
 
 def _approach(skeleton: Skeleton, palm: int, clouds: list[dict[int, Array]]) -> Array:
