@@ -76,6 +76,12 @@ def find_pinches(
         most, least = gripper.opening_m - JAW_ROOM_M, float(widths.min())
         cause = f"{entity!r} is {least * 1000:.1f} mm across at its narrowest; the jaws take {most * 1000:.1f} mm"
         raise Failure(Code.TOO_WIDE, cause, entity=entity, width_m=least, max_width_m=most)
+    if gripper.min_gap_m:
+        widest_m = float(widths[fits].max())
+        if widest_m < gripper.min_gap_m:
+            cause = f"{entity!r} is {widest_m * 1000:.1f} mm across; the jaws shut to {gripper.min_gap_m * 1000:.1f} mm"
+            raise Failure(Code.NO_GRASP, cause, entity=entity)
+        fits &= widths >= gripper.min_gap_m
     contacts, axes, approaches, tips_m, costs = (column[rows[fits]] for column in lines)
     contacts, widths = contacts + shifts[fits, None] * axes, widths[fits]
 
