@@ -30,3 +30,11 @@ def test_settings_for_recording_are_unused(tmp_path):
 def test_their_embodiment_gets_a_message_that_says_what_to_do(task):
     with pytest.raises(eisa.InputError, match=r"ur5e.yaml: is written for EmbodiChain's simulator.*give --robot"):
         eisa.run(task)
+
+
+def test_another_robot_stands_in_for_it(task, tmp_path):
+    result = eisa.run(task, robot="ur5e", out=tmp_path / "run")
+    assert (result.status, result.robot) == ("projected", "ur5e")
+    assert result.objects["cube"].position_m[:2] == pytest.approx((-0.4, 0.48), abs=0.02)
+    assert eisa.run(tmp_path / "run/graph.json", robot="ur5e").digests["motion"] == result.digests["motion"]
+    assert {"embodiment.component", "embodiment.overrides.init_qpos"} <= set(eisa.check(task, robot="ur5e").unused)

@@ -7,6 +7,7 @@ import trimesh
 import eisa
 from eisa.isa.errors import InputError
 from eisa.scene import load_scene
+from tests.api.workcell import workcell
 
 KITCHEN = """<mujoco>
   <compiler inertiagrouprange="0 0"/>
@@ -118,3 +119,12 @@ def test_a_task_runs_in_a_varied_scene(kitchen):
 def test_a_wrong_name_is_refused(kitchen, arguments, options, cause):
     with pytest.raises(InputError, match=cause):
         load_scene(kitchen(*arguments, **options))
+
+
+def test_a_scene_that_holds_a_robot_is_varied_and_runs_on_it(tmp_path):
+    scatter = event("rigid_object_pose", "brick", position_range=[[-0.03, -0.03, 0], [0.03, 0.03, 0]])
+    simulation = {"scene": {"fpath": workcell(tmp_path / "cell.xml").name}}
+    file = tmp_path / "env.yaml"
+    file.write_text(json.dumps({"environment_id": "e", "simulation": simulation, "env": {"events": {"a": scatter}}}))
+    result = eisa.do("put the brick on the dish", scene=file, seed=1)
+    assert (result.status, result.robot) == ("succeeded", "own")

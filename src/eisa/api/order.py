@@ -22,7 +22,6 @@ from eisa.isa.quantities import Speed
 from eisa.isa.world import Manifest
 
 Bounded = TypeVar("Bounded", ActionGraph, Node)
-FIXED_BY_DEPLOYMENT = ("robot", "scene", "policy", "integration")
 
 
 @dataclass(frozen=True)
@@ -34,16 +33,16 @@ class Order(Commission):
 
     @classmethod
     def load(cls, task: Task, options: Options) -> Self:
-        integration, _ = read_integration_file(options.integration)
-        if isinstance(task.plan, ActionGraph) and (options.policy or integration):
+        if isinstance(task.plan, ActionGraph) and (options.policy or read_integration_file(options.integration)[0]):
             raise InputError("is a compiled graph; a policy or an integration applies to a program", file=task.file)
         if deployment := task.deployment:
-            if fixed := [key for key in FIXED_BY_DEPLOYMENT if getattr(options, key)]:
+            if fixed := [key for key in deployment.fixed_options if getattr(options, key)]:
                 cause = (
                     f"is a deployment, which fixes its {fixed[0]}; drop --{fixed[0]}, or copy the file and edit that"
                 )
                 raise InputError(cause, file=task.file)
             return cls(task, deployment.policy, deployment.integration, options.max_speed)
+        integration, _ = read_integration_file(options.integration)
         policy = load_policy(options.policy) if options.policy else None
         return cls(task, policy, integration, options.max_speed)
 

@@ -8,6 +8,7 @@ import mujoco
 
 import eisa
 from eisa.api.job import Setting
+from eisa.api.robot_digest import robot_digest
 from eisa.api.session import Session
 from eisa.trace import Header, Origin, Recorder, TraceWriter
 
@@ -32,7 +33,7 @@ def record(
     origin = Origin(
         scene=setting.scene,
         robot=setting.robot,
-        robot_digest=session.assembly.robot.embodiment.digest(),
+        robot_digest=robot_digest(session.assembly.robot.embodiment),
         overrides=setting.overrides,
         scene_overrides=setting.scene_overrides,
         disturb=tuple(disturb),

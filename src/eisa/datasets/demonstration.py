@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eisa.api.options import Options
+from eisa.api.robot_digest import robot_digest
 from eisa.api.task import TaskSource
 from eisa.api.tracing import VERSIONS
 from eisa.api.trials.bridge import Span, TaskProgramDemoBridge
@@ -65,7 +66,7 @@ def recipe_of(challenge: Challenge, options: Options, fps: int, keep_failures: b
         max_speed=options.max_speed,
         disturb=challenge.disturb,
         perception=job.setting.perception,
-        robot_digest=job.robot.embodiment.digest(),
+        robot_digest=robot_digest(job.robot.embodiment),
         scene_digest=_scene_digest(challenge),
         program_digest=graph_digest(challenge.graph()),
     )

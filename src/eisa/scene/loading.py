@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal
 
 import mujoco
 
@@ -15,12 +14,11 @@ from eisa.scene.entities import describe, name_entities
 from eisa.scene.env import read_env
 from eisa.scene.ground import add_ground, ground_height_m
 from eisa.scene.heights import height_ranges
-from eisa.scene.keyframes import refuse_start_outside_limits, start_from_keyframe
-from eisa.scene.mjcf import read_mjcf
-from eisa.scene.own_robot import OwnRobot, take_robot
+from eisa.scene.keyframes import refuse_start_outside_limits
+from eisa.scene.opening import RobotRoot, open_mjcf
+from eisa.scene.own_robot import OwnRobot
 from eisa.scene.regions import MOUNT_SITE
 from eisa.scene.support import refuse_unsupported
-from eisa.scene.unused import set_aside
 
 ENV_SUFFIXES = (".yaml", ".yml", ".json")
 GROUND_DEPTH_M = 0.75
@@ -58,19 +56,15 @@ class Scene:
         return replace(self, spec=spec, physics_spec=physics_spec, manifest=manifest)
 
 
-def load_scene(path: Path, seed: int = 0, robot_root: str | Literal[False] | None = None) -> Scene:
+def load_scene(path: Path, seed: int = 0, robot_root: RobotRoot = None) -> Scene:
     """Reads `env.yaml` if the name ends in .yaml, .yml or .json, and otherwise MJCF, which has no use for the seed.
 
     `robot_root` is the top body of the robot in the file, or False if it has none. By default that is found out.
     """
     file = Path(path)
-    if file.suffix.lower() in ENV_SUFFIXES:
-        return _finish(read_env(file, seed), None)
-    draft = read_mjcf(file)
-    start_from_keyframe(draft)
-    robot = None if robot_root is False else take_robot(draft, robot_root)
-    set_aside(draft)
-    return _finish(draft, robot)
+    is_env = file.suffix.lower() in ENV_SUFFIXES
+    draft = read_env(file, seed, robot_root) if is_env else open_mjcf(file, robot_root=robot_root)
+    return _finish(draft, draft.robot)
 
 
 def _finish(draft: Draft, robot: OwnRobot | None) -> Scene:

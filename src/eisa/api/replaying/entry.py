@@ -81,8 +81,7 @@ def replay(
     same_scene = physical_digest(staged.manifest) == physical_digest(header.manifest)
     if not same_scene and not (semantic and (scene or seed != header.seed)):
         raise InputError("is not the scene of this trace; give that with --scene", code=Code.SCENE, file=loaded.file)
-    same_robot = origin.robot_digest in (robot_digest(body.embodiment), body.embodiment.digest())
-    if not same_robot and not (semantic and robot):
+    if robot_digest(body.embodiment) != origin.robot_digest and not (semantic and robot):
         raise InputError("is not the robot of this trace; give that with --robot", file=body.document.file)
 
     if semantic:
