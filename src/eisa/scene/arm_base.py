@@ -38,7 +38,7 @@ class ArmBase:
             added = np.arange(model.nbody) == parent
             if model.body_jntnum[self._subtree(parent) & ~links].any() or not self._is_within(added, BASE_RADIUS):
                 break
-            for child in np.flatnonzero((model.body_parentid == parent) & ~links):
+            for child in np.flatnonzero((model.body_parentid == parent) & ~links).tolist():
                 if self._is_within(branch := self._subtree(child), FITTING_RADIUS):
                     added |= branch
             links = links | added
