@@ -21,6 +21,7 @@ DRIVING_SPEED_PER_N = 0.00045  # of a force budget, likewise
 PUSHING_SPEED_PER_N = 0.0017  # faster, since the way of a loose object was found clear
 SLIDING_SPEED, TURNING_RAD_S, TIPPING_RAD_S = 0.05, 1.0, 1.0
 HINGE_RAD_S, HINGE_RAD_S2 = 0.5, 0.4  # gentle, since a heavy knob winds up the grasp, and then coasts on
+BRISK_TORQUE_NM = 1.5  # with a smaller budget, as a weak grasp leaves, a knob is turned more slowly in proportion
 LOAD_CONTACT_N = 40.0  # beyond twice its weight
 
 
@@ -79,8 +80,9 @@ def _actions(instruction: Instruction, robot: Descriptor, grounding: Grounding) 
                 "w_max": min(bounds.w_max, TURNING_RAD_S),
             }
             if phase in ("turn", "drive"):
-                pace["w_max"] = min(bounds.w_max, HINGE_RAD_S)
-                pace["alpha_max"] = min(bounds.alpha_max, HINGE_RAD_S2)
+                share = min(1, work.torque_nm / BRISK_TORQUE_NM) if phase == "turn" else 1
+                pace["w_max"] = min(bounds.w_max, share * HINGE_RAD_S)
+                pace["alpha_max"] = min(bounds.alpha_max, share * HINGE_RAD_S2)
             profile = ForceProfile(
                 direction=along,
                 target_n=work.bearing_n if phase in ("bear", "screw") else None,
