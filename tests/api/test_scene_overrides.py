@@ -162,7 +162,7 @@ def test_a_graph_a_trace_and_a_dataset_keep_the_overrides(tmp_path, overrides):
     end = np.load(run / "physics" / "run.npz")["qpos"][model.jnt_qposadr[model.body("obj_3_main").jntadr[0]] :]
     assert end[:2] == pytest.approx([0.3, 0.1], abs=0.06)
     assert "drying_area" in read_trace(run / "trace.mcap").header.origin.scene_overrides.regions
-    assert eisa.replay(run).status == "same"
+    assert eisa.replay(run).status == eisa.replay(run, semantic=True).status == "same"
     assert eisa.replay_dataset(tmp_path / "data", workers=1).succeeded == 1
 
 

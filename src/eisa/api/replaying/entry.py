@@ -76,6 +76,7 @@ def replay(
     # Another robot stands in the same place, in its own posture.
     overrides = origin.overrides.model_copy(update={"uid": None, "init_qpos": None} if semantic and robot else {})
     setting = Setting(options.scene or origin.scene, options.robot or origin.robot, seed, overrides=overrides)
+    setting = replace(setting, scene_overrides=origin.scene_overrides)
     loaded, body = setting.load(Document(None, file))
     staged = with_props(loaded, origin.disturb, seed)
     same_scene = physical_digest(staged.manifest) == physical_digest(header.manifest)
