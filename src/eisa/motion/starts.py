@@ -22,7 +22,8 @@ def with_start_varied(assembly: Assembly, seed: int) -> Assembly:
         collider.select(name, frozenset(), "all", CLEAR_M)
         sway, before = np.minimum(SWAY_RAD, SWAY_M / np.maximum(arm.levers_m, 1e-6)), _gaps(cell, qpos)
         for _ in range(DRAWS):
-            limb.place(drawn := qpos.copy(), np.clip(arm.home + random.uniform(-sway, sway), arm.lower, arm.upper))
+            joints = qpos[limb.qpos] + random.uniform(-sway, sway)
+            limb.place(drawn := qpos.copy(), np.clip(joints, arm.lower, arm.upper))
             if all(gap_m >= before.get(pair, CLEAR_M) - 1e-4 for pair, gap_m in _gaps(cell, drawn).items()):
                 qpos = drawn
                 break
