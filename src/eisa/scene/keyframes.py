@@ -6,7 +6,8 @@ import numpy as np
 from eisa.geometry.transform import Transform
 from eisa.isa.base import suggest
 from eisa.isa.errors import Code, InputError
-from eisa.scene.draft import Draft
+from eisa.scene.draft import Draft, compile_spec
+from eisa.scene.editing import without_visuals
 from eisa.scene.entities import FREE, name_entities
 
 START_NAMES = ("start", "init", "initial", "home", "reset", "default")  # in order of preference
@@ -44,7 +45,7 @@ def _default_choice(labels: list[str]) -> str | None:
 
 def _take(draft: Draft, key: int, *, move: bool) -> bool:
     """Returns whether the keyframe differs from the default state."""
-    model, _ = draft.compile()
+    model, _ = compile_spec(without_visuals(draft.spec, draft.file), draft.file)
     qpos, label = model.key_qpos[key], model.key(key).name or str(key)
     if not all(np.isfinite(each[key]).all() for each in (model.key_qpos, model.key_ctrl, model.key_mpos)):
         raise InputError(f"the keyframe {label!r} has a number that is not finite", code=Code.SCENE, file=draft.file)
@@ -65,9 +66,9 @@ def _take(draft: Draft, key: int, *, move: bool) -> bool:
             poses[body.name] = Transform.from_wxyz(position.copy(), quaternion.copy())
     draft.move(poses if move else {})
     draft.joint_positions |= positions
-    for actuator in draft.spec.actuators:
-        if control := float(model.key_ctrl[key, model.actuator_ctrladr[actuator.id]]):
-            actuator.name = actuator.name or f"actuator_{actuator.id}"
+    for index, actuator in enumerate(draft.spec.actuators):
+        if control := float(model.key_ctrl[key, model.actuator_ctrladr[index]]):
+            actuator.name = actuator.name or f"actuator_{index}"
             draft.controls[actuator.name] = control
     if model.key_qvel[key].any():
         draft.unused.append(f"the velocities of the keyframe {label!r}: a run starts at rest")
