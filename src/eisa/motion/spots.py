@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from eisa.geometry.footprint import Footprint
 from eisa.geometry.solid import SUNK_M
 from eisa.geometry.transform import UP, Array, Transform
 from eisa.isa.errors import Code, Failure
@@ -44,11 +45,14 @@ def find_spots(stance: Stance, load: Load, destination: Destination) -> Iterator
     found, blocked, fences = 0, None, stance.fences
     curved = destination.enclosed and any(shape.kind == "hull" for shape in stance.cell.entities[support].shapes)
     most = MOST_IN_A_MESH if curved and not destination.room_for else MOST_SPOTS
+    behind_door = _behind_door(stance, destination)
     wobbly: list[tuple[float, float]] = []
     for room_m in ROOMS_M:
         space = stance.space(room_m, "load")
         loose = (Transform(at + UP * height_m - turn @ center, turn) for at in floors for turn in rotations)
         for pose in poses or loose:
+            if behind_door and behind_door.outside_m(pose.apply(local + center)).max() > 0:
+                continue
             raised = pose.shifted(UP * (room_m + CURVE_M * curved))
             if hit := space.hit_at(raised.shifted(UP * 0.003) @ to_tool):
                 blocked = blocked or hit
@@ -76,6 +80,16 @@ def find_spots(stance: Stance, load: Load, destination: Destination) -> Iterator
         raise Failure(Code.STABILITY, f"{cause}; it needs {figures(fences.footing_m, fences.tipping_rad)}")
     if not found:
         raise _no_spot(load, destination, local, blocked)
+
+
+def _behind_door(stance: Stance, destination: Destination) -> Footprint | None:
+    """The outline of a region that a door shuts on. All of the load must be within that, or the door would hit it."""
+    cell, region = stance.cell, destination.region
+    if not (
+        region and region.covered and any(cell.entities[part].kind == "door" for part in cell.family(region.owner))
+    ):
+        return None
+    return Footprint.of(region, stance.situation.poses[region.owner])
 
 
 def _no_spot(load: Load, destination: Destination, vertices: Array, blocked: Hit | None) -> Failure:
