@@ -3,7 +3,6 @@
 import hashlib
 import os
 import shutil
-import sys
 import tempfile
 import zipfile
 from contextlib import suppress
@@ -14,6 +13,7 @@ from xml.etree import ElementTree
 import mujoco
 
 import eisa
+from eisa.caches import cache_folder
 from eisa.isa.errors import Code, InputError
 from eisa.robots import Robot, load_robot
 from eisa.robots.body import ModelFile
@@ -101,8 +101,7 @@ def _code_key() -> bytes:
 
 def _cache_folder() -> Path:
     """One that lasts as long as this process, if the user's cannot be written."""
-    default = Path.home() / ("Library/Caches" if sys.platform == "darwin" else ".cache")
-    folder = Path(os.environ.get("XDG_CACHE_HOME") or default) / "eisa" / "robots"
+    folder = cache_folder("robots")
     with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
     return folder if folder.is_dir() and os.access(folder, os.W_OK) else Path(_scratch().name)

@@ -3,8 +3,6 @@
 import hashlib
 import json
 import logging
-import os
-import sys
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
@@ -16,6 +14,7 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial import ConvexHull, QhullError
 
+from eisa.caches import cache_folder
 from eisa.geometry.transform import Array
 from eisa.meshes.cutting import cut_into_convex
 from eisa.meshes.surface import Surface
@@ -68,7 +67,7 @@ def close_fitting_parts(surface: Surface, tolerance: float, max_parts: int) -> l
 
 def _cached(surface: Surface, settings: list[object], decompose: Callable[[], list[Array]]) -> list[ConvexPart]:
     key = json.dumps([surface.digest, *settings])
-    file = _cache_folder() / f"{hashlib.sha256(key.encode()).hexdigest()}.json"
+    file = cache_folder("hulls") / f"{hashlib.sha256(key.encode()).hexdigest()}.json"
     with suppress(OSError, ValueError, TypeError, QhullError):  # a damaged entry is made again
         return _read_entry(file)
     if file in _UNSAVED:
@@ -107,8 +106,3 @@ def _run_coacd(surface: Surface, max_parts: int) -> list[Array]:
     if not clouds:
         raise ValueError("cannot be split into convex parts; repair it, or give its convex hull")
     return clouds
-
-
-def _cache_folder() -> Path:
-    default = Path.home() / ("Library/Caches" if sys.platform == "darwin" else ".cache")
-    return Path(os.environ.get("XDG_CACHE_HOME") or default) / "eisa" / "hulls"
