@@ -42,9 +42,10 @@ def test_a_trace_is_intact_and_finds_its_scene_and_robot(stored):
     trace = read_trace(stored / "run/trace.mcap")
     assert (trace.ending.status, trace.header.origin.scene) == ("succeeded", "open_drawer")
     assert len(trace.ticks) > 400
-    # A planner that has improved may move otherwise, which a diagnostic replay then reports.
+    # A planner that has improved may move otherwise, which a diagnostic replay then reports. But the graph is taken.
     replayed = eisa.replay(stored / "run")
-    assert replayed.anchored and replayed.compared["events"] > 0
+    assert replayed.anchored and replayed.compared["commands"] > 0
+    assert "recorded by an earlier eisa" in replayed.notes[-1]
 
 
 def test_a_stored_graph_ends_as_it_did(stored):
@@ -91,7 +92,7 @@ def test_a_dataset_replays_and_is_drawn_and_cut(stored):
 
 def test_a_dataset_is_not_mixed_with_episodes_of_another_expert(stored):
     before = {file: file.read_bytes() for file in stored.rglob("*") if file.is_file()}
-    with pytest.raises(eisa.InputError, match="name another folder"):
+    with pytest.raises(eisa.InputError, match=r"another version of eisa .* name another folder and give --seed 1"):
         eisa.collect("pick_place", robot="ur5e", episodes=2, fps=10, workers=1, out=stored / "dataset")
     assert {file: file.read_bytes() for file in stored.rglob("*") if file.is_file()} == before
 

@@ -22,6 +22,7 @@ from eisa.deployment.integration import read_integration_file
 from eisa.deployment.overrides import Overrides
 from eisa.deployment.scene_overrides import SceneOverrides
 from eisa.documents import Document, read_document
+from eisa.documents.loader_versions import LOADER_VERSION
 from eisa.isa.capability import CapabilityProfile
 from eisa.isa.control import WorldView
 from eisa.isa.errors import Code, InputError
@@ -52,6 +53,7 @@ class Setting:
     own_first: bool = False
     scene_overrides: SceneOverrides | None = None
     integration: Path | None = None
+    loader_version: int = LOADER_VERSION  # an older one only to open what was stored
 
     @classmethod
     def of(
@@ -85,13 +87,16 @@ class Setting:
 
     def load_scene(self) -> Scene:
         if (overrides := self.scene_overrides) is None:
-            return load_scene(scene_file(self.scene), self.seed)
-        scene = load_scene(scene_file(self.scene), self.seed, overrides.robot)
+            return load_scene(scene_file(self.scene), self.seed, loader_version=self.loader_version)
+        scene = load_scene(scene_file(self.scene), self.seed, overrides.robot, self.loader_version)
         source = read_document(self.integration) if self.integration else Document(None, scene.file)
         return overridden(scene, overrides, source)
 
     def _with_robot(self, scene: Scene, origin: Document | None) -> tuple[Scene, Robot]:
-        scene, robot = with_own_robot(scene) if self.robot == OWN_ROBOT else (scene, load_robot(self.robot))
+        if self.robot == OWN_ROBOT:
+            scene, robot = with_own_robot(scene)
+        else:
+            robot = load_robot(self.robot, self.loader_version)
         try:
             return placed(scene, robot, self.overrides)
         except ValueError as error:

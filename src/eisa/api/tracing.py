@@ -36,6 +36,7 @@ def record(
         robot_digest=robot_digest(session.assembly.robot.embodiment),
         overrides=setting.overrides,
         scene_overrides=setting.scene_overrides,
+        loader_version=setting.loader_version,
         disturb=tuple(disturb),
         driver=driver,
         learned=tuple(learned),

@@ -69,6 +69,7 @@ def recipe_of(challenge: Challenge, options: Options, fps: int, keep_failures: b
         robot_digest=robot_digest(job.robot.embodiment),
         scene_digest=_scene_digest(challenge),
         program_digest=graph_digest(challenge.graph()),
+        loader_version=job.setting.loader_version,
     )
 
 

@@ -15,6 +15,7 @@ from eisa.api.trials.trial import Terms
 from eisa.api.trials.venue import Venue
 from eisa.deployment.overrides import Overrides
 from eisa.deployment.scene_overrides import SceneOverrides
+from eisa.documents.loader_versions import UNRECORDED_LOADER_VERSION, LoaderVersion
 from eisa.isa.base import Count, Model
 from eisa.isa.errors import Error
 from eisa.perception.shots import Shot
@@ -47,6 +48,7 @@ class Recipe(Model):
     robot_digest: str
     scene_digest: str
     program_digest: str
+    loader_version: LoaderVersion = UNRECORDED_LOADER_VERSION
     cut: str | None = None
 
     def difference(self, other: "Recipe") -> str | None:
@@ -79,7 +81,7 @@ class Header(Model):
     def venue(self) -> Venue:
         """The first seed's, without the robot's own cameras, which only the expert needed."""
         setting = Setting(self.scene, self.robot, self.recipe.seed, overrides=self.overrides)
-        setting = replace(setting, scene_overrides=self.scene_overrides)
+        setting = replace(setting, scene_overrides=self.scene_overrides, loader_version=self.recipe.loader_version)
         return Venue(setting, *setting.load(), self.recipe.disturb, self.recipe.vary)
 
 

@@ -14,9 +14,22 @@ from typing import IO, Self
 import numpy as np
 
 from eisa.api.folder import writing
+from eisa.api.tracing import VERSIONS
 from eisa.datasets import HEADER, LEDGER, is_dataset
 from eisa.datasets.demonstration import OWN_COLUMNS, Arrays, Take
-from eisa.datasets.format import DATA, FORMAT_VERSION, INFO, NOTES, STATES, Attempt, Episode, Header, Notes, place
+from eisa.datasets.format import (
+    DATA,
+    FORMAT_VERSION,
+    INFO,
+    NOTES,
+    STATES,
+    Attempt,
+    Episode,
+    Header,
+    Notes,
+    Recipe,
+    place,
+)
 from eisa.datasets.tables import columns_of, frames_table, parquet
 from eisa.documents import read_document
 from eisa.isa.errors import Code, InputError
@@ -121,9 +134,8 @@ class Store(Dataset):
             if header and not os.fstat(ledger.fileno()).st_size:
                 _replace(path, HEADER, header.model_dump_json(indent=2).encode())
             store = cls(path, ledger)
-            if header and (difference := store.header.recipe.difference(header.recipe)):
-                cause = f"was made with {difference}; give the same settings to go on, or name another folder"
-                raise InputError(cause, code=Code.FILE, file=path)
+            if header:
+                store._check_recipe(header.recipe)
             yield store
 
     def amend(self, **fields: object) -> None:
@@ -149,6 +161,27 @@ class Store(Dataset):
 
     def write(self, name: str | Path, content: bytes) -> None:
         _replace(self.path, name, content)
+
+    def _check_recipe(self, recipe: Recipe) -> None:
+        """Another version of eisa changes the digests of the same files, so it is named before they are."""
+        stored = self.header.recipe
+        if not (difference := stored.difference(recipe)):
+            return
+        cause = f"was made with {difference}; give the same settings to go on, or name another folder"
+        if not (stored.cut or recipe.cut) and (version := self._other_version(recipe)):
+            next_seed = (stored.seed + len(self.attempts)) % 2**32
+            cause = (
+                f"was collected by another version of eisa ({version}), whose episodes are not mixed with this one's. "
+                f"It still replays, renders and cuts; for more, name another folder and give --seed {next_seed}"
+            )
+        raise InputError(cause, code=Code.FILE, file=self.path)
+
+    def _other_version(self, recipe: Recipe) -> str | None:
+        if self.episodes and (release := self.take(0).notes.versions.get("eisa")) != VERSIONS["eisa"]:
+            return f"{release}, not {VERSIONS['eisa']}"
+        if (loader := self.header.recipe.loader_version) != recipe.loader_version:
+            return f"with loader version {loader}, not {recipe.loader_version}"
+        return None
 
     def _note(self, attempt: Attempt) -> None:
         super()._note(attempt)

@@ -27,7 +27,7 @@ class Overrides(Model):
                 end = start + len(body.control_parts[part])
                 arms[part], start = arms[part].model_copy(update={"home": values[start:end]}), end
         update = {"embodiment_id": self.uid or robot.id, "simulation": body.model_copy(update={"arms": arms})}
-        return Robot(robot.embodiment.model_copy(update=update), robot.document)
+        return Robot(robot.embodiment.model_copy(update=update), robot.document, robot.loader_version)
 
 
 def arm_joints(robot: Robot) -> int:

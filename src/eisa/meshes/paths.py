@@ -33,6 +33,16 @@ def resolve_asset(name: str, folder: Path) -> Path:
     raise ValueError(cause)
 
 
+def resolve_package_v1(name: str, folder: Path) -> str:
+    """A `package://` path as loader version 1 found it: in `folder` or the nearest above it, in any package."""
+    if uri := PACKAGE_URI.fullmatch(name):
+        for parent in (folder.absolute(), *folder.absolute().parents):
+            for candidate in (parent / uri[1] / uri[2], parent / uri[2]):
+                if _is_file(candidate):
+                    return str(candidate)
+    return name
+
+
 def _package_roots(package: str, folder: Path) -> Iterator[Path]:
     """The folders that may be this package, the nearest to the model first."""
     for parent in (folder, *folder.parents):

@@ -181,7 +181,7 @@ def assemble(scene: Scene, robot: Robot, *, visuals: bool = False) -> Assembly:
     rig, mount = rig_of(robot, visuals), mount_of(scene, robot)
     spec = (scene.spec if visuals else scene.physics_spec or scene.spec).copy()
     let_robot_touch(spec, robot_copy := rig.spec.copy())
-    if spec.option.density or spec.option.viscosity:
+    if scene.loader_version >= 2 and (spec.option.density or spec.option.viscosity):
         drag_by_shape(robot_copy, rig.model)
     attach(
         spec,

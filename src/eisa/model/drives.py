@@ -1,12 +1,12 @@
 """Force-limited motors for a robot's joints, made from whatever actuators its model has."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import mujoco
 import numpy as np
 
 from eisa.geometry.transform import Array
-from eisa.model.joints import actuators_of, couple, couplings, reference, stiffen
+from eisa.model.joints import actuators_of, couple, couplings, stiffen
 
 SATURATES_AT = {
     int(mujoco.mjtJoint.mjJNT_HINGE): 0.02,
@@ -15,6 +15,7 @@ SATURATES_AT = {
 DAMPING_S = 0.1  # damping over stiffness
 ROTOR_S2 = 0.01  # a geared rotor's inertia over its top effort. Without it a light link outruns the 2 ms step.
 JAW_MASS_KG = 0.1  # as felt at the gap
+ServoMaker = Callable[[mujoco.MjSpec, mujoco.MjsJoint, float | None], mujoco.MjsActuator | None]
 
 
 def effort_limit(spec: mujoco.MjSpec, joint: mujoco.MjsJoint) -> float:
@@ -42,13 +43,19 @@ def servo_of(spec: mujoco.MjSpec, joint: mujoco.MjsJoint, effort: float | None) 
     for other in (each for each in own if each is not servo):
         spec.delete(other)
     if servo is None:
-        stiffness = most / SATURATES_AT[int(joint.type)]
-        servo = spec.add_actuator(name=f"{joint.name}_servo", target=joint.name, trntype=mujoco.mjtTrn.mjTRN_JOINT)
-        servo.set_to_position(kp=stiffness, kv=stiffness * DAMPING_S)
-        joint.armature = max(joint.armature, most * ROTOR_S2)
+        servo = add_servo(spec, joint, most)
     else:
         _fold_gear(servo)
     servo.forcerange, servo.forcelimited = [-most, most], mujoco.mjtLimited.mjLIMITED_TRUE
+    return servo
+
+
+def add_servo(spec: mujoco.MjSpec, joint: mujoco.MjsJoint, effort: float) -> mujoco.MjsActuator:
+    """A position servo whose gains, and the rotor that it gives the joint, suit its top effort."""
+    stiffness = effort / SATURATES_AT[int(joint.type)]
+    servo = spec.add_actuator(name=f"{joint.name}_servo", target=joint.name, trntype=mujoco.mjtTrn.mjTRN_JOINT)
+    servo.set_to_position(kp=stiffness, kv=stiffness * DAMPING_S)
+    joint.armature = max(joint.armature, effort * ROTOR_S2)
     return servo
 
 
@@ -63,18 +70,21 @@ def make_motor(actuator: mujoco.MjsActuator) -> None:
 def add_jaw_motor(
     spec: mujoco.MjSpec, name: str, joints: Sequence[str], shut: Array, travel: Array, gap_m: float
 ) -> None:
-    """One motor pulls on all the joints, which it takes through `travel`. Those that mimic none follow the first."""
+    """One motor pulls on all the joints, which it takes through `travel`. Those that mimic none follow the first.
+
+    `shut` counts from the joints' reference positions.
+    """
     for actuator in [each for joint in joints for each in actuators_of(spec, joint)]:
         spec.delete(actuator)
     tendon, mimics = spec.add_tendon(name=name), [each for each in couplings(spec) if each.name1 in joints]
     leader = next(index for index, joint in enumerate(joints) if all(each.name1 != joint for each in mimics))
-    start = shut - [reference(spec.joint(joint)) for joint in joints]
     for index, joint in enumerate(map(spec.joint, joints)):
         tendon.wrap_joint(joint.name, travel[index] / (travel @ travel))
         joint.armature = max(joint.armature, JAW_MASS_KG * gap_m**2 / (travel @ travel))
+        joint.frictionloss = 0  # the declared force is what reaches the pads
         if index != leader and all(each.name1 != joint.name for each in mimics):
             ratio = travel[index] / travel[leader]
-            mimics.append(couple(spec, joint.name, joints[leader], ratio, start[index] - ratio * start[leader]))
+            mimics.append(couple(spec, joint.name, joints[leader], ratio, shut[index] - ratio * shut[leader]))
     for coupling in mimics:
         stiffen(coupling)
     spec.add_actuator(name=name, target=name, trntype=mujoco.mjtTrn.mjTRN_TENDON)

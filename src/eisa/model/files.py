@@ -30,7 +30,7 @@ class ParsedModel:
 def parse_model(source: ModelFile, folder: Path) -> ParsedModel:
     """The model without what only its own scene needs. Raises `ValueError`."""
     file = source.locate(folder)
-    root = _xml(file)
+    root = read_xml(file)
     is_urdf = root.tag == "robot"
     spec, speed_limits = read_urdf(root, file) if is_urdf else (_read_mjcf(root, file), {})
     has_force_sensor = any(sensor.type == mujoco.mjtSensor.mjSENS_FORCE for sensor in spec.sensors)
@@ -79,7 +79,7 @@ def attach(parent: mujoco.MjSpec, child: mujoco.MjSpec, prefix: str, **where: An
     parent.attach(child, prefix=prefix, **where)
 
 
-def _xml(file: Path) -> ElementTree.Element:
+def read_xml(file: Path) -> ElementTree.Element:
     try:
         if (size := file.stat().st_size) > MAX_BYTES:
             raise ValueError(f"it has {size >> 20} MiB, over the limit of {MAX_BYTES >> 20}")

@@ -11,7 +11,7 @@ import numpy as np
 from eisa.geometry.solid import CUBE
 from eisa.geometry.transform import Array, Transform
 from eisa.model.drives import add_jaw_motor, make_motor
-from eisa.model.joints import stiffen, tendon_joints
+from eisa.model.joints import reference, stiffen, tendon_joints
 from eisa.model.robot_spec import tcp_name
 from eisa.robots import Manipulator, Robot
 from eisa.scene.solidity import solid_geoms
@@ -80,7 +80,10 @@ def install_drive(robot: Robot, manipulator: Manipulator, spec: mujoco.MjSpec) -
     joints, commands = robot.body.control_parts[part], robot.embodiment.commands(part)
     travel, motor = np.subtract(commands["open"], commands["grasp"]), gripper.actuator or f"{part}_motor"
     if not gripper.actuator and travel.any():
-        add_jaw_motor(spec, motor, joints, np.array(commands["grasp"]), travel, gripper.opening_m)
+        shut = np.array(commands["grasp"])
+        if robot.loader_version >= 2:
+            shut = shut - [reference(spec.joint(name)) for name in joints]
+        add_jaw_motor(spec, motor, joints, shut, travel, gripper.opening_m)
     model = spec.compile()
     data, ends = mujoco.MjData(model), []
     for command in ("grasp", "open"):
@@ -94,7 +97,8 @@ def install_drive(robot: Robot, manipulator: Manipulator, spec: mujoco.MjSpec) -
     for name in joints:  # on the joints, since an actuator's damping of two is not implicit
         spec.joint(name).damping[0] = DAMPING_N_S_PER_M * gripper.opening_m**2 / (travel @ travel)
 
-    _ease_linkage(spec, model, manipulator, dict(zip(joints, travel, strict=True)))
+    if robot.loader_version >= 2:
+        _ease_linkage(spec, model, manipulator, dict(zip(joints, travel, strict=True)))
 
     make_motor(drive := spec.actuator(motor))
     drive.forcelimited, drive.forcerange = mujoco.mjtLimited.mjLIMITED_TRUE, [-1e6, 1e6]

@@ -11,8 +11,9 @@ from eisa.documents import Location
 from eisa.geometry.transform import Transform
 from eisa.isa.base import suggest
 from eisa.isa.errors import Code
+from eisa.model import version1
 from eisa.model.contacts import exclude_standing_contacts
-from eisa.model.drives import servo_of
+from eisa.model.drives import ServoMaker, servo_of
 from eisa.model.files import attach, load_geometry, parse_model
 from eisa.model.joints import actuators_of, change_joints, couplings, delete_tendons, fix_locked_joints, stiffen
 from eisa.model.physics import set_physics
@@ -55,7 +56,7 @@ def robot_spec(robot: Robot, *, visuals: bool) -> mujoco.MjSpec:
             _named(robot, spec.joints, name, ("simulation", "base", "drive", "joints"))
         for name in (chassis.body, *getattr(chassis.drive, "casters", ())):
             _named(robot, spec.bodies, name, ("simulation", "base"))
-        fit_drives(spec, chassis)
+        fit_drives(spec, chassis, _servo_maker(robot))
     for geom in spec.geoms:
         geom.priority = 0  # or a pad's friction would overrule the object's
     for part, names in robot.body.control_parts.items():
@@ -68,7 +69,9 @@ def robot_spec(robot: Robot, *, visuals: bool) -> mujoco.MjSpec:
         if gripper.actuator:
             _named(robot, spec.actuators, gripper.actuator, (*where, "actuator"))
         for pad in gripper.pads:
-            gather_solids(spec, body := _named(robot, spec.bodies, pad, (*where, "pads")))
+            body = _named(robot, spec.bodies, pad, (*where, "pads"))
+            if robot.loader_version >= 2:
+                gather_solids(spec, body)
             if not any(map(is_solid, body.geoms)):
                 cause = f"{pad!r} has no collision shape to grip with; list it in solid_visuals, or name another"
                 raise robot.document.error((*where, "pads"), cause)
@@ -96,12 +99,19 @@ def _change_joints(robot: Robot, spec: mujoco.MjSpec) -> None:
         _named(robot, spec.joints, name, where := ("simulation", "joints", name))
         if change.follows:
             _named(robot, spec.joints, change.follows, (*where, "follows"))
+    if robot.loader_version < 2:
+        version1.change_joints(spec, changes)
+        return
     change_joints(spec, changes)
     locked = fix_locked_joints(spec, freed=[name for name, change in changes.items() if change.range])
     for part, names in robot.body.control_parts.items():
         if stuck := [name for name in names if name in locked]:
             cause = f"the model locks {stuck[0]!r}; leave it out, or free it with a range under simulation.joints"
             raise robot.document.error(("simulation", "control_parts", part), cause)
+
+
+def _servo_maker(robot: Robot) -> ServoMaker:
+    return servo_of if robot.loader_version >= 2 else version1.servo_of
 
 
 def _set_up_arm(robot: Robot, spec: mujoco.MjSpec, part: str) -> None:
@@ -112,17 +122,20 @@ def _set_up_arm(robot: Robot, spec: mujoco.MjSpec, part: str) -> None:
     names = robot.body.control_parts[part]
     _add_sensors(spec, part, names, robot.body.arms[part].wrist_sensor)
     for name, effort in zip(names, robot.body.arms[part].max_joint_effort or [None] * len(names), strict=True):
-        delete_tendons(spec, name)
-        if (servo := servo_of(spec, joint := spec.joint(name), effort)) is None:
+        if robot.loader_version >= 2:
+            delete_tendons(spec, name)
+        if (servo := _servo_maker(robot)(spec, joint := spec.joint(name), effort)) is None:
             cause = f"the model does not limit the effort of {name!r}; give max_joint_effort"
             raise robot.document.error(("simulation", "arms", part), cause)
         servo.ctrllimited = mujoco.mjtLimited.mjLIMITED_FALSE  # feed-forward leads the target past the joint's range
         for coupling in (each for each in couplings(spec) if each.name2 == name):
             stiffen(coupling)
-            for actuator in actuators_of(spec, coupling.name1):
-                spec.delete(actuator)
             mimic = spec.joint(coupling.name1)
-            mimic.armature, mimic.actgravcomp = joint.armature, True
+            mimic.armature = joint.armature
+            if robot.loader_version >= 2:
+                mimic.actgravcomp = True
+                for actuator in actuators_of(spec, mimic.name):
+                    spec.delete(actuator)
         joint.actgravcomp = True  # the motor bears the weight, within its limit
         joint.actfrcrange, joint.actfrclimited = servo.forcerange, mujoco.mjtLimited.mjLIMITED_TRUE
 
@@ -151,14 +164,18 @@ def _read(robot: Robot, source: ModelFile, where: Location, prefix: str, visuals
     def own(names: Iterable[str]) -> set[str]:
         return {name.removeprefix(prefix) for name in names if name.startswith(prefix)}
 
+    folder = robot.document.file.parent if robot.document.file else Path()
+    pads = own(pad for gripper in robot.body.grippers.values() for pad in gripper.pads)
     try:
-        parsed = parse_model(source, robot.document.file.parent if robot.document.file else Path())
+        if robot.loader_version < 2:
+            return version1.read_model(source.locate(folder), pads, visuals=visuals)
+        parsed = parse_model(source, folder)
         load_geometry(parsed, visuals=visuals, solid_visuals=own(robot.body.solid_visuals))
     except ValueError as error:
         raise robot.document.error(where, f"the model cannot be read: {error}", Code.FILE) from None
     slice_solids(parsed.spec, own(robot.body.concave))
     if parsed.is_urdf:
-        simplify_solids(parsed.spec, own(pad for gripper in robot.body.grippers.values() for pad in gripper.pads))
+        simplify_solids(parsed.spec, pads)
         exclude_standing_contacts(parsed.spec)
     return parsed.spec
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eisa.geometry.transform import UP, Array, Transform, rotation_about
-from eisa.model.drives import servo_of
+from eisa.model.drives import ServoMaker
 from eisa.robots.chassis import Chassis, Differential
 from eisa.scene.solidity import is_solid
 
@@ -30,7 +30,7 @@ def rolled(base: Transform, forward_m: float) -> Transform:
     return base.shifted(base.rotation[:, 0] * forward_m)
 
 
-def fit_drives(spec: mujoco.MjSpec, chassis: Chassis) -> None:
+def fit_drives(spec: mujoco.MjSpec, chassis: Chassis, servo_of: ServoMaker) -> None:
     """A wheel collides as a ball, since a mesh's facets shake the robot, and a cylinder's edges fight each turn."""
     drive = chassis.drive
     for joint in map(spec.joint, drive.joints):

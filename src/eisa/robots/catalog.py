@@ -4,6 +4,7 @@ from functools import cache
 from pathlib import Path
 
 from eisa.documents import read_document
+from eisa.documents.loader_versions import LOADER_VERSION
 from eisa.isa.base import suggest
 from eisa.isa.errors import Code, InputError
 from eisa.robots.embodiment import Embodiment, Robot
@@ -19,18 +20,18 @@ def installed_robots() -> list[str]:
     return [name for name in bundled_robots() if not load_robot(name).body.installer]
 
 
-def load_robot(robot: str | Path) -> Robot:
+def load_robot(robot: str | Path, loader_version: int = LOADER_VERSION) -> Robot:
     bundled = bundled_robots()
     if isinstance(robot, str) and robot in bundled:
-        return _bundled(bundled[robot])
+        return _bundled(bundled[robot], loader_version)
     if not Path(robot).suffix:
         raise InputError(f"there is no robot {str(robot)!r}; {suggest(str(robot), bundled)}", code=Code.UNKNOWN_NAME)
-    return _read(Path(robot))
+    return _read(Path(robot), loader_version)
 
 
-def _read(file: Path) -> Robot:
+def _read(file: Path, loader_version: int) -> Robot:
     document = read_document(file)
-    return Robot(document.parse(Embodiment), document)
+    return Robot(document.parse(Embodiment), document, loader_version)
 
 
 _bundled = cache(_read)

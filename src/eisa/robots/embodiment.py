@@ -7,6 +7,7 @@ from typing import Self
 from pydantic import field_validator, model_validator
 
 from eisa.documents import Document
+from eisa.documents.loader_versions import LOADER_VERSION
 from eisa.isa.base import Id, Model
 from eisa.isa.safety import KinematicLimits
 from eisa.robots.body import Body
@@ -57,6 +58,7 @@ class Robot:
 
     embodiment: Embodiment
     document: Document
+    loader_version: int = LOADER_VERSION
 
     def __post_init__(self) -> None:
         try:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import mujoco
 
+from eisa.documents.loader_versions import LOADER_VERSION
 from eisa.geometry.transform import Transform
 from eisa.isa.errors import Code, InputError
 
@@ -54,6 +55,7 @@ class Draft:
     mount: Transform | None = None
     work_area: Transform | None = None
     robot: "OwnRobot | None" = None  # the one that was taken out of the spec
+    loader_version: int = LOADER_VERSION
 
     def copy(self) -> "Draft":
         positions = dict(self.joint_positions)

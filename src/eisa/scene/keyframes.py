@@ -26,7 +26,8 @@ def start_from_keyframe(draft: Draft, name: str | None = None, *, poses: bool = 
     labels = [key.name or str(index) for index, key in enumerate(spec.keys)]
     if name is not None and name not in labels:
         raise InputError(f"has no keyframe {name!r}; {suggest(name, labels)}", code=Code.UNKNOWN_NAME, file=draft.file)
-    name = _default_choice(labels) if name is None else name
+    if name is None and draft.loader_version >= 2:
+        name = _default_choice(labels)
     if name is not None:
         name_entities(spec)
         if _take(draft, labels.index(name), move=poses):

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import mujoco
 
+from eisa.documents.loader_versions import LOADER_VERSION
 from eisa.geometry.transform import Transform
 from eisa.isa.world import Manifest
 from eisa.scene.contacts import make_touchable
@@ -45,6 +46,7 @@ class Scene:
     physics_spec: mujoco.MjSpec | None = None
     own_robot: OwnRobot | None = None
     robot_posture: dict[str, float] = field(default_factory=dict)
+    loader_version: int = LOADER_VERSION
 
     def rebuilt(self, spec: mujoco.MjSpec) -> "Scene":
         """This scene with a copy of its spec that has gained bodies without joints."""
@@ -56,19 +58,22 @@ class Scene:
         return replace(self, spec=spec, physics_spec=physics_spec, manifest=manifest)
 
 
-def load_scene(path: Path, seed: int = 0, robot_root: RobotRoot = None) -> Scene:
+def load_scene(path: Path, seed: int = 0, robot_root: RobotRoot = None, loader_version: int = LOADER_VERSION) -> Scene:
     """Reads `env.yaml` if the name ends in .yaml, .yml or .json, and otherwise MJCF, which has no use for the seed.
 
     `robot_root` is the top body of the robot in the file, or False if it has none. By default that is found out.
     """
     file = Path(path)
-    is_env = file.suffix.lower() in ENV_SUFFIXES
-    draft = read_env(file, seed, robot_root) if is_env else open_mjcf(file, robot_root=robot_root)
+    if file.suffix.lower() in ENV_SUFFIXES:
+        draft = read_env(file, seed, robot_root, loader_version)
+    else:
+        draft = open_mjcf(file, robot_root=robot_root, loader_version=loader_version)
     return _finish(draft, draft.robot)
 
 
 def _finish(draft: Draft, robot: OwnRobot | None) -> Scene:
-    make_touchable(draft)
+    if draft.loader_version >= 2:
+        make_touchable(draft)
     name_entities(draft.spec)
     model, data = draft.compile()
     refuse_unsupported(draft, model)
@@ -86,6 +91,7 @@ def _finish(draft: Draft, robot: OwnRobot | None) -> Scene:
         manifest = robot.with_fixtures_whole(manifest)
     joints = [joint.name for entity in manifest.entities for joint in entity.joints]
     positions = {name: float(model.joint(name).qpos0[0]) for name in joints} | draft.joint_positions
+    is_heavy = draft.loader_version >= 2 and model.nbuffer > HEAVY_BYTES
     return Scene(
         spec=draft.spec,
         initial_joint_positions=positions,
@@ -94,6 +100,7 @@ def _finish(draft: Draft, robot: OwnRobot | None) -> Scene:
         work_area=draft.work_area,
         unused=tuple(draft.unused),
         file=draft.file,
-        physics_spec=without_visuals(draft.spec, draft.file) if model.nbuffer > HEAVY_BYTES else None,
+        physics_spec=without_visuals(draft.spec, draft.file) if is_heavy else None,
         own_robot=robot,
+        loader_version=draft.loader_version,
     )

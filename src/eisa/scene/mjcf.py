@@ -5,8 +5,10 @@ from pathlib import Path
 import mujoco
 
 from eisa.documents import read_text
+from eisa.documents.loader_versions import LOADER_VERSION
 from eisa.isa.errors import Code, InputError
 from eisa.meshes import COLLISION_GROUP, MAX_HULL_VERTICES, load_meshes
+from eisa.meshes.paths import resolve_package_v1
 from eisa.scene.draft import Draft, mujoco_error
 from eisa.scene.screening import MAX_BYTES, screen
 from eisa.scene.solidity import is_solid
@@ -15,27 +17,24 @@ from eisa.scene.urdf import is_urdf, keeping_visuals
 __all__ = ["MAX_BYTES", "read_mjcf"]
 
 
-def read_mjcf(file: Path) -> Draft:
+def read_mjcf(file: Path, loader_version: int = LOADER_VERSION) -> Draft:
     """The file with all its keyframes, actuators and sensors: see `start_from_keyframe` and `set_aside`."""
     text = read_text(file, MAX_BYTES)
     screen(text, file)
-    urdf = is_urdf(text)
-    spec = _parse(keeping_visuals(text) if urdf else text, file)
+    with_visuals = loader_version >= 2 and is_urdf(text)
+    spec = _parse(keeping_visuals(text) if with_visuals else text, file)
     if spec.compiler.settotalmass > 0:
         cause = "<compiler settotalmass> would scale the robot's masses too; give each body its mass"
         raise InputError(cause, code=Code.FEATURE, file=file)
     spec.compiler.fusestatic = spec.compiler.discardvisual = False  # they would take entities and robot parts away
     spec.memory = spec.njmax = spec.nconmax = -1  # sized for a world without the robot
-    try:
-        notes = load_meshes(spec, file.parent, own_materials=urdf)
-    except ValueError as error:
-        raise InputError(str(error), code=Code.SCENE, file=file) from None
+    notes = _load_meshes(spec, file, loader_version, own_materials=with_visuals)
     for mesh in spec.meshes:
         if int(mesh.inertia) != int(mujoco.mjtMeshInertia.mjMESH_INERTIA_CONVEX):  # or its mass would change too
             mesh.maxhullvert = mesh.maxhullvert if 0 < mesh.maxhullvert < MAX_HULL_VERTICES else MAX_HULL_VERTICES
-    if urdf:
+    if with_visuals:
         _hide_solids_behind_visuals(spec)
-    return Draft(spec, file, file.stem.strip() or "scene", notes=notes)
+    return Draft(spec, file, file.stem.strip() or "scene", notes=notes, loader_version=loader_version)
 
 
 def _parse(text: str, file: Path) -> mujoco.MjSpec:
@@ -45,6 +44,17 @@ def _parse(text: str, file: Path) -> mujoco.MjSpec:
         return mujoco.MjSpec.from_file(str(alias), include={str(alias): text.encode()})
     except ValueError as error:
         raise mujoco_error(error, file) from None
+
+
+def _load_meshes(spec: mujoco.MjSpec, file: Path, loader_version: int, *, own_materials: bool) -> list[str]:
+    if loader_version < 2:
+        for mesh in spec.meshes:
+            mesh.file = resolve_package_v1(mesh.file, file.parent)
+        return []
+    try:
+        return load_meshes(spec, file.parent, own_materials=own_materials)
+    except ValueError as error:
+        raise InputError(str(error), code=Code.SCENE, file=file) from None
 
 
 def _hide_solids_behind_visuals(spec: mujoco.MjSpec) -> None:

@@ -20,11 +20,12 @@ FINITE = (
 
 
 def refuse_unsupported(draft: Draft, model: mujoco.MjModel) -> None:
-    for cause in _faults(draft.spec, model):
+    for cause in _faults(draft, model):
         raise InputError(cause, code=Code.FEATURE, file=draft.file)
 
 
-def _faults(spec: mujoco.MjSpec, model: mujoco.MjModel) -> Iterator[str]:
+def _faults(draft: Draft, model: mujoco.MjModel) -> Iterator[str]:
+    spec = draft.spec
     for element in (*spec.bodies, *spec.geoms, *spec.joints, *spec.sites, *spec.actuators):
         if element.name.startswith(ROBOT_PREFIX):
             yield f"the name {element.name!r} begins with {ROBOT_PREFIX!r}, which is kept for the robot; rename it"
@@ -37,7 +38,8 @@ def _faults(spec: mujoco.MjSpec, model: mujoco.MjModel) -> Iterator[str]:
     if x or y or not GRAVITY_M_S2[0] <= -z <= GRAVITY_M_S2[1]:
         low, high = GRAVITY_M_S2
         yield f"gravity is {x:g} {y:g} {z:g}, and must be {low:g} to {high:g} m/s2 along -z; remove the option"
-    yield from _fluid_faults(model.opt)
+    if draft.loader_version >= 2:
+        yield from _fluid_faults(model.opt)
     for flex in spec.flexes:
         yield f"the flex {flex.name!r} is deformable, and only rigid bodies are supported; use geoms"
     for body in np.flatnonzero(model.body_gravcomp):

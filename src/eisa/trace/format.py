@@ -10,6 +10,7 @@ from pydantic import Field
 
 from eisa.deployment.overrides import Overrides
 from eisa.deployment.scene_overrides import SceneOverrides
+from eisa.documents.loader_versions import UNRECORDED_LOADER_VERSION, LoaderVersion
 from eisa.hardware.protocol import DriverInfo
 from eisa.isa.base import Model
 from eisa.isa.capability import CapabilityProfile
@@ -45,6 +46,7 @@ class Origin(Model):
     robot_digest: str
     overrides: Overrides = Overrides()
     scene_overrides: SceneOverrides | None = None
+    loader_version: LoaderVersion = UNRECORDED_LOADER_VERSION
     disturb: tuple[str, ...] = ()
     driver: str | None = None
     learned: tuple[str, ...] = ()

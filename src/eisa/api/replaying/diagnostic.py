@@ -54,6 +54,7 @@ def _comparisons(trace: Trace, assembly: Assembly) -> Iterator[Comparison]:
     """A tick's events come before its command, since a decision that differs explains a motion that does."""
     header, worker = trace.header, PacedWorker()
     executor = Executor(assembly, header.driver, seed=header.seed, worker=worker, epoch_s=header.epoch_s)
+    executor.profile = header.profile  # which the recorded graphs pin, and which grows from release to release
     expected, reviews = deque(trace.events), dict[object, Any]()
     calls: dict[int, list[Call]] = defaultdict(list)
     for call in trace.calls:

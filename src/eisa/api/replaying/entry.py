@@ -16,11 +16,14 @@ from eisa.api.task import GRAPH_LIMITS
 from eisa.api.tracing import VERSIONS
 from eisa.disturbances import with_props
 from eisa.documents import Document, read_document
+from eisa.documents.loader_versions import LOADER_VERSION
 from eisa.isa.base import Model
 from eisa.isa.errors import Code, InputError
 from eisa.model import assemble
+from eisa.robots import Robot
+from eisa.scene import Scene
 from eisa.scene.identity import physical_digest
-from eisa.trace import Trace, read_trace
+from eisa.trace import Header, Trace, read_trace
 
 
 class Replayed(Model):
@@ -76,20 +79,24 @@ def replay(
     # Another robot stands in the same place, in its own posture.
     overrides = origin.overrides.model_copy(update={"uid": None, "init_qpos": None} if semantic and robot else {})
     setting = Setting(options.scene or origin.scene, options.robot or origin.robot, seed, overrides=overrides)
-    setting = replace(setting, scene_overrides=origin.scene_overrides)
-    loaded, body = setting.load(Document(None, file))
-    staged = with_props(loaded, origin.disturb, seed)
-    same_scene = physical_digest(staged.manifest) == physical_digest(header.manifest)
-    if not same_scene and not (semantic and (scene or seed != header.seed)):
-        raise InputError("is not the scene of this trace; give that with --scene", code=Code.SCENE, file=loaded.file)
-    if robot_digest(body.embodiment) != origin.robot_digest and not (semantic and robot):
-        raise InputError("is not the robot of this trace; give that with --robot", file=body.document.file)
+    setting = replace(setting, scene_overrides=origin.scene_overrides, loader_version=origin.loader_version)
+    reseeded = seed != header.seed
+    try:
+        loaded, body = _load(setting, header, file, any_scene=reseeded and not scene)
+    except InputError:
+        if not (semantic and (scene or robot)):
+            raise
+        # Other files make a new run, which is loaded by today's rules. Those may give the same scene another manifest.
+        setting = replace(setting, loader_version=LOADER_VERSION)
+        any_scene = bool(scene) or reseeded or origin.loader_version != LOADER_VERSION
+        loaded, body = _load(setting, header, file, any_scene=any_scene, any_robot=bool(robot))
 
     if semantic:
         perception: Perception = "camera" if "camera" in header.driver.senses else "state"
         session = Session(loaded, body, seed=seed, disturb=origin.disturb, perception=perception)
         difference, compared = resubmit(trace, session)
     else:
+        staged = with_props(loaded, origin.disturb, seed)
         understood = replace(staged, manifest=header.manifest)  # as it was then, with whatever was overridden
         difference, compared = diagnose(trace, assemble(understood, body))
     return Replayed(
@@ -99,8 +106,21 @@ def replay(
         compared=compared,
         trace_digest=trace.digest,
         anchored=anchored,
-        notes=_notes(trace, anchored),
+        notes=_notes(trace, anchored, setting.loader_version),
     )
+
+
+def _load(
+    setting: Setting, header: Header, file: Path, *, any_scene: bool, any_robot: bool = False
+) -> tuple[Scene, Robot]:
+    """Raises `InputError` for a scene or a robot that is not the recorded one, unless any will do."""
+    scene, robot = setting.load(Document(None, file))
+    staged = with_props(scene, header.origin.disturb, setting.seed)
+    if not any_scene and physical_digest(staged.manifest) != physical_digest(header.manifest):
+        raise InputError("is not the scene of this trace; give that with --scene", code=Code.SCENE, file=scene.file)
+    if not any_robot and robot_digest(robot.embodiment) != header.origin.robot_digest:
+        raise InputError("is not the robot of this trace; give that with --robot", file=robot.document.file)
+    return scene, robot
 
 
 def _is_anchored(trace: Trace, file: Path) -> bool:
@@ -117,12 +137,18 @@ def _is_anchored(trace: Trace, file: Path) -> bool:
     return True
 
 
-def _notes(trace: Trace, anchored: bool) -> tuple[str, ...]:
+def _notes(trace: Trace, anchored: bool, loader_version: int) -> tuple[str, ...]:
     notes = [
         f"recorded with {name} {version}, and replayed with {VERSIONS.get(name)}"
         for name, version in trace.header.versions.items()
         if VERSIONS.get(name) != version
     ]
+    if (recorded := trace.header.origin.loader_version) != LOADER_VERSION:
+        rules = "as they were then" if loader_version == recorded else "by today's rules, since they are other files"
+        notes.append(
+            f"recorded by an earlier eisa, with loader version {recorded}. The scene and the robot were loaded "
+            f"{rules}. The executor is today's, and may plan and decide otherwise"
+        )
     if trace.ending is None:
         notes.append("the trace has no end: its run was cut short or is still going, or the file was truncated")
     if not anchored:

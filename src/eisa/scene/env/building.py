@@ -24,7 +24,7 @@ MOVABLE_RGBA, FIXED_RGBA = (0.85, 0.45, 0.2, 1), (0.6, 0.6, 0.62, 1)
 
 def build(env: Environment, backdrop: Backdrop | None, variety: Variety) -> Draft:
     content = env.content
-    draft = Draft(mujoco.MjSpec(), env.file, content.environment_id)
+    draft = Draft(mujoco.MjSpec(), env.file, content.environment_id, loader_version=env.loader_version)
     draft.mount = content.robot_mount.pose() if content.robot_mount else None
     draft.work_area = content.work_area.pose() if content.work_area else None
     draft.spec.modelname = content.environment_id
@@ -42,7 +42,8 @@ def build(env: Environment, backdrop: Backdrop | None, variety: Variety) -> Draf
             _fill(env, item, draft.spec, bodies[uid], scale, variety.masses.get(uid, item.attrs.mass_props.mass))
         elif isinstance(item, Articulation):
             add_part(env, item, draft, bodies[uid], variety)
-    split_concave_meshes(draft)  # before the layout, which must see the hollows that things stand in
+    if env.loader_version >= 2:
+        split_concave_meshes(draft)  # before the layout, which must see the hollows that things stand in
     draft = backdrop.behind(env, draft, variety) if backdrop else draft
     mark_people(draft.spec, [uid for uid, item in env.items.items() if item.person])
     return draft

@@ -22,7 +22,8 @@ def mesh_pieces(env: Environment, item: Rigid, shape: Mesh, spec: mujoco.MjSpec,
     try:
         surface = read_surface(file)
         check_scale(np.ptp(surface.vertices, axis=0), scale, movable=item.body_type == "dynamic")
-        visuals = [] if item.rgba or file.suffix.lower() == ".stl" else read_visuals(file)
+        is_plain = item.rgba or file.suffix.lower() == ".stl" or env.loader_version < 2
+        visuals = [] if is_plain else read_visuals(file)
         if not any(visual.rgba for visual in visuals):
             visuals = [Visual(surface.vertices, surface.faces)]
         if surface.is_flat:

@@ -28,7 +28,7 @@ def add_part(env: Environment, item: Articulation, draft: Draft, body: mujoco.Mj
     if file.suffix.lower() not in SUFFIXES:
         cause = f"{file.name} is none of {', '.join(SUFFIXES)}; convert it, or list a mesh under rigid_object"
         raise env.error(item.uid, ("fpath",), cause, Code.FEATURE)
-    part = read_mjcf(file)
+    part = read_mjcf(file, env.loader_version)
     start_from_keyframe(part, poses=False)  # where it stands is for `env.yaml` to say
     set_aside(part)
     spec, loose = part.spec, [joint for joint in part.spec.joints if int(joint.type) == FREE]
@@ -42,7 +42,8 @@ def add_part(env: Environment, item: Articulation, draft: Draft, body: mujoco.Mj
     joint_names = {joint.name for joint in spec.joints}
     for joint in spec.joints:
         joint.name = joint.name or fresh_name(f"{item.uid}_joint", joint_names)
-    mark_solids(spec)
+    if env.loader_version >= 2:
+        mark_solids(spec)
     _restyle(env, item, part)
     try:
         _apply_body_scale(part, item.body_scale[0])

@@ -5,6 +5,7 @@ from pathlib import Path
 from random import Random
 
 from eisa.documents import PROGRAM_LIMITS, read_document, read_text
+from eisa.documents.loader_versions import LOADER_VERSION
 from eisa.scene.draft import Draft
 from eisa.scene.env.backdrop import Backdrop
 from eisa.scene.env.layout import lay_out
@@ -13,8 +14,8 @@ from eisa.scene.env.settling import settle
 from eisa.scene.opening import RobotRoot
 
 
-def read_env(file: Path, seed: int, robot_root: RobotRoot = None) -> Draft:
-    env = _parse(file, read_text(file, PROGRAM_LIMITS.size_bytes))
+def read_env(file: Path, seed: int, robot_root: RobotRoot = None, loader_version: int = LOADER_VERSION) -> Draft:
+    env = _parse(file, read_text(file, PROGRAM_LIMITS.size_bytes), loader_version)
     backdrop = Backdrop.load(env, robot_root)
     draft = lay_out(env, backdrop, Random(str(seed)))  # as text, or a seed and its negative would give one scene
     if settling := env.settling():
@@ -24,6 +25,6 @@ def read_env(file: Path, seed: int, robot_root: RobotRoot = None) -> Draft:
 
 
 @lru_cache(maxsize=16)
-def _parse(file: Path, text: str) -> Environment:
+def _parse(file: Path, text: str, loader_version: int) -> Environment:
     """Parsing YAML takes longer than all the rest, so it is done once for each text, not for each seed."""
-    return Environment.parse(read_document(file), file)
+    return Environment.parse(read_document(file), file, loader_version)

@@ -7,6 +7,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import Field
 
 from eisa.documents import Document, Location
+from eisa.documents.loader_versions import LOADER_VERSION
 from eisa.isa.base import Id, Model, suggest
 from eisa.isa.errors import Code, InputError
 from eisa.scene.env.events import Events, RandomizeInstance, RandomizeResistance, Settle, Settling, Variation
@@ -80,10 +81,11 @@ class Environment:
     content: EnvFile
     items: dict[str, Item]
     locations: dict[str, Location]
+    loader_version: int
 
     @classmethod
-    def parse(cls, document: Document, file: Path) -> "Environment":
-        self = cls(file, document, document.parse(EnvFile), {}, {})
+    def parse(cls, document: Document, file: Path, loader_version: int = LOADER_VERSION) -> "Environment":
+        self = cls(file, document, document.parse(EnvFile), {}, {}, loader_version)
         for group in ("background", "rigid_object", "articulation"):
             for index, item in enumerate(getattr(self.content.simulation, group)):
                 where = ("simulation", group, index)

@@ -66,6 +66,8 @@ def resize(draft: Draft, root: mujoco.MjsBody, scale: Array) -> None:
 
 def _own_meshes(spec: mujoco.MjSpec, root: mujoco.MjsBody, geoms: list[mujoco.MjsGeom]) -> list[mujoco.MjsMesh]:
     """The meshes of these geoms, which are given copies of any that other geoms use too."""
+    if root.name == "world":
+        return list(spec.meshes)
     meshes = []
     for name in dict.fromkeys(geom.meshname for geom in geoms if geom.meshname):
         mesh, users = spec.mesh(name), [geom for geom in geoms if geom.meshname == name]
