@@ -63,6 +63,10 @@ MEANT = {
     "turn on the stove and put cube A on it": (
         "turned_on(flat_stove_1_link_2), on(cubeA_main, flat_stove_1_burner, heat)"
     ),
+    "put cube A on the goal, then pick up cube B, then put it there": (
+        "on(cubeA_main, table_1_main, goal); then on(cubeB_main, table_1_main, goal)"
+    ),
+    "push cube A in front of cube B": "pushed(cubeA_main, cubeB_main, front)",
     "switch the burner off": "turned_off(flat_stove_1_link_2)",
     "turn the knob": "turned_on(flat_stove_1_link_2)",
     "turn the stove's knob anticlockwise by 45 degrees": "turned(flat_stove_1_link_2, 0.7854 rad)",
@@ -74,6 +78,13 @@ REFUSED = {
     "pick up the goal": "'goal' is fixed",
     "turn the knob clockwise": "turned that way already",
     "turn the stove": "say 'turn on' or 'turn off'",
+    "turn the knob 0 degrees": "no turn",
+    "turn the knob by -45 degrees": "cannot honour '-45'",
+    "turn on the stove and then turn the knob by 20 degrees": "cannot tell where",
+    "turn the knob by 20 degrees, then turn off the stove": "in two commands",
+    "move cube B forward, then push cube A in front of cube B": "whose spot is yet to be chosen",
+    "wipe the goal with the eraser": "'goal' is a region",
+    "hang cube A on the goal": "'goal' is a region",
     "turn on the cabinet": "has no knob or lever",
 }
 
@@ -112,3 +123,36 @@ def test_a_stove_is_turned_on_and_its_own_region_is_used(tmp_path):
     record = done("turn on the stove and put the tomato paste on it", file)
     assert record.data.joint("dial_joint").qpos[0] > 0.5 and record.on("tomato_paste_1_main", "flat_stove_1_burner")
     assert abs(record.data.body("tomato_paste_1_main").xpos[:2] - (0.6, -0.1)).max() < 0.06
+
+
+def test_a_region_under_a_thing_is_not_on_it_and_one_within_it_is_not_under_it(tmp_path):
+    board, space = (0.1, 0.1, 0.005), (0.09, 0.09, 0.04)
+    shelf = body("shelf", (0.6, 0.3, 0), box((0, 0, 0.15), board), site("beneath", (0, 0, 0.04), space))
+    boards = [box((0, 0, z), board) for z in (0.005, 0.1, 0.2)]
+    cabinet = body(
+        "cabinet", (0.6, -0.3, 0), *boards, site("low", (0, 0, 0.05), space), site("high", (0, 0, 0.15), space)
+    )
+    layout = layout_of(write(tmp_path, block("cube", 0.4, 0), shelf, cabinet))
+    assert str(understand("put the cube on the shelf", layout)) == "on(cube, shelf)"
+    with pytest.raises(Failure, match="cannot put anything under 'cabinet'"):
+        understand("put the cube under the cabinet", layout)
+
+
+def test_a_thing_is_not_turned_on_by_its_neighbour_s_knob(tmp_path):
+    lamp = body("lamp", (0.6, 0.3, 0), box((0, 0, 0.1), (0.03, 0.03, 0.1)))
+    layout = layout_of(write(tmp_path, body("kitchen", (0, 0, 0), hob("stove", 0.6, 0), lamp)))
+    with pytest.raises(Failure, match="cannot turn 'lamp'"):
+        understand("turn on the lamp", layout)
+
+
+def test_a_drawer_that_only_looks_closed_is_pushed_shut(tmp_path):
+    file = write(tmp_path, chest("chest", 0.7, 0))
+    file.write_text(file.read_text().replace("</mujoco>", '<keyframe><key qpos="0 0.004"/></keyframe></mujoco>'))
+    assert done("close the top drawer", file).data.joint("link_2_joint").qpos[0] < 0.002
+
+
+def test_what_is_over_a_region_on_something_else_is_moved_onto_its_support(tmp_path):
+    mat = body("mat", (0.5, 0.05, 0), box((0, 0, 0.003), (0.025, 0.025, 0.003)))
+    cube = body("cube", (0.5, 0.05, 0.026), box((0, 0, 0), (0.02, 0.02, 0.02), 'mass="0.05"'), free=True)
+    file = write(tmp_path, mat, cube, sites=site("goal", (0, 0, 0), (0.1, 0.1, 0.002)))
+    assert done("put the cube on the goal", file).on("cube", "table_1_main")

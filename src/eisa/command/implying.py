@@ -39,7 +39,7 @@ def with_implied(referrer: Referrer, clause: Clause) -> Clause:
         )
     ):
         referrer.mentions.recent.insert(1, [place])
-        implied = Phrase("to", adverbs.pop("there"), (Group(place, -2, (referrer.names.of[place].words,)),))
+        implied = Phrase("to", adverbs.pop("there"), (Group(place, -2, (referrer.names.of[place].verbatim,)),))
     elif "in" in adverbs and not led:
         implied = Phrase("into", adverbs["in"], (Group("it", -2, pronoun="it"),))
     elif not led and clause.verb.text in THROWING:

@@ -16,6 +16,7 @@ from eisa.layout.objectives import Objective
 
 STATES = {"on": "turned_on", "off": "turned_off", "turn_on": "turned_on", "turn_off": "turned_off"}
 SENSES = {"anticlockwise": 1, "left": 1, "clockwise": -1, "right": -1}
+WORKING_PARTS = ("burner", "hotplate", "element", "heater", "spout")
 UNITS = ("degree", "degrees", "deg", "°")
 
 
@@ -27,12 +28,12 @@ def turn(referrer: Referrer, clause: Clause) -> Readings:
     layout, objectives = referrer.layout, []
     names = _turnable(referrer, clause)
     for name in names:
-        knob = referrer.one_of(layout.controls(layout.whole(name)[-1]), ("knob", name), f"the knob of {name!r}")
+        knob = referrer.one_of(_knobs_of(referrer, name), ("knob", name), f"the knob of {name!r}")
         if states:
             objectives.append(Objective(min(states), knob))
         elif name != knob:
             raise Failure(Code.PHRASE, f"cannot {clause.verb.text} {name!r} itself; say 'turn on' or 'turn off'")
-        elif [knob] in referrer.mentions.recent:
+        elif knob in referrer.mentions.worked:
             raise Failure(Code.PHRASE, f"cannot tell where {knob!r} will stand by then; say 'turn on' or 'turn off'")
         else:
             objectives.append(_from_here(layout, knob, sense, angle_rad))
@@ -47,8 +48,17 @@ def _turnable(referrer: Referrer, clause: Clause) -> list[str]:
     except Failure as failure:
         if failure.error.code == Code.AMBIGUOUS:
             raise
-        name, verb = errands(referrer, clause, ANYTHING, ())[0][0].things[0], clause.verb.text
-    raise Failure(Code.PHRASE, f"cannot {verb} {name!r}: it {TURNABLE.lacks}", word=verb)
+    names, verb = errands(referrer, clause, ANYTHING, ())[0][0].things, clause.verb.text
+    if knobless := [name for name in names if not _knobs_of(referrer, name)]:
+        raise Failure(Code.PHRASE, f"cannot {verb} {knobless[0]!r}: it {TURNABLE.lacks}", word=verb)
+    return names
+
+
+def _knobs_of(referrer: Referrer, name: str) -> list[str]:
+    """Its own, or for a working part such as a burner those of the nearest whole that has any."""
+    layout = referrer.layout
+    wholes = layout.whole(name) if referrer.names.of[name].noun in WORKING_PARTS else [name]
+    return next(filter(None, map(layout.controls, wholes)), [])
 
 
 def _without_manner(clause: Clause) -> tuple[Clause, int, float]:
@@ -56,20 +66,22 @@ def _without_manner(clause: Clause) -> tuple[Clause, int, float]:
     senses = {SENSES[word] for word in clause.adverbs if word in SENSES}
     if len(clause.parts) != 1:
         return clause, sum(senses), 0.0
-    group, phrases, degrees = clause.parts[0].group, list(clause.parts[0].phrases), 0.0
-    if phrases and phrases[-1].text.startswith(("to the", "left", "right")) and not phrases[-1].groups:
-        senses |= {SENSES[phrases.pop().relation]} if phrases[-1].relation in SENSES else set()
+    group, phrases, degrees = clause.parts[0].group, list(clause.parts[0].phrases), None
+    last = phrases[-1] if phrases else None
+    if last and last.relation in SENSES and not last.groups and last.text.startswith(("to the", "left", "right")):
+        senses.add(SENSES[phrases.pop().relation])
     amount = phrases[-1].groups[0] if phrases and phrases[-1].text.startswith("by ") and phrases[-1].groups else None
-    if amount and amount.count and amount.names and amount.names[0][-1] in UNITS:
+    words = group.names[0] if group and group.names else ()
+    if amount and amount.count is not None and amount.names and amount.names[0][-1] in UNITS:
         degrees = amount.count
         phrases.pop()
-    elif (
-        group and len(words := group.names[0] if group.names else ()) > 2 and words[-1] in UNITS and words[-2].isdigit()
-    ):
+    elif group and len(words) > 2 and words[-1] in UNITS and words[-2].isdigit():
         degrees, group = int(words[-2]), replace(group, names=(words[:-2],))
+    if degrees == 0:
+        raise Failure(Code.PHRASE, "a turn of 0 degrees is no turn; say by how much")
     if len(senses) > 1:
         raise Failure(Code.PHRASE, "the command says to turn it both ways")
-    return replace(clause, parts=[Part(group, tuple(phrases))]), sum(senses), math.radians(degrees)
+    return replace(clause, parts=[Part(group, tuple(phrases))]), sum(senses), math.radians(degrees or 0)
 
 
 def _from_here(layout: Layout, knob: str, sense: int, angle_rad: float) -> Objective:

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from eisa.command.naming import Names
+from eisa.command.regions import own_region
 from eisa.command.roles import HANDLED, LOOSE, Role
 from eisa.command.syntax import Group
 from eisa.isa.errors import Code, Failure
 from eisa.layout.layout import Layout
-from eisa.layout.objectives import PLACING, RESTING, Objective
+from eisa.layout.objectives import PLACING, RESTING, STATES, Objective
 
 
 @dataclass
@@ -29,6 +30,7 @@ class Mentions:
     in_hand: set[str] = field(default_factory=set)
     unfinished: set[Objective] = field(default_factory=set)
     latest: Objective | None = None
+    worked: set[str] = field(default_factory=set)  # the mechanisms that have been given a goal
 
     @property
     def put(self) -> dict[str, str]:
@@ -49,7 +51,8 @@ class Mentions:
         else:
             together = len(subjects) == 1 or (len(others) == 1 and not layout[others[0]].hollow)
             loose = [name for name in others if layout[name].loose and together]
-            groups = [subjects + loose, subjects, *([name] for name in (*others, *reversed(subjects)))]
+            places = [*_named_regions(objectives, layout), *others]
+            groups = [subjects + loose, subjects, *([name] for name in (*places, *reversed(subjects)))]
         self.recent[:0] = filter(None, groups)
         for goal in (each for each in objectives if each.relation in PLACING):
             (self.in_hand.add if goal.relation == "holding" else self.in_hand.discard)(goal.subject)
@@ -57,6 +60,7 @@ class Mentions:
                 self.sent[goal.subject] = goal
         self.in_hand |= {each.object for each in objectives if each.relation == "wiped"}
         self.in_hand |= {each.subject for each in objectives if each.relation == "poured"}
+        self.worked |= {goal.subject for goal in objectives if goal.relation in (*STATES, "turned")}
         self.latest = objectives[-1] if objectives else self.latest
         self.place = names.of[others[-1]].noun if others else self.place
         self.noun = names.of[subjects[-1]].noun if subjects else self.noun
@@ -85,3 +89,9 @@ class Mentions:
         if moves:
             return goal.object * (goal.relation in (*RESTING, "wiped", "poured") and layout[goal.object].loose)
         return goal.object * (goal.relation in ("off", "poured"))
+
+
+def _named_regions(objectives: list[Objective], layout: Layout) -> list[str]:
+    """Those that are places in their own right, and not just the inside or the top of the thing that was named."""
+    placed = [goal for goal in objectives if goal.region and goal.relation in RESTING]
+    return [goal.region for goal in placed if goal.region != own_region(layout, goal.object, goal.relation)]

@@ -39,7 +39,8 @@ def objective(referrer: Referrer, subject: str, destination: Destination, key: o
         return Objective("between", subject, targets[0], targets[1], surface=surface)
     target = layout[targets[0]]
     if relation == "under":
-        if not target.loose and (region := region_under(layout, target.id)):
+        shelving = referrer.names.of[target.id].noun in SHELVING
+        if not target.loose and (region := region_under(layout, target.id, shelving=shelving)):
             return in_region(layout, subject, region)
         if not target.loose:
             raise Failure(Code.PHRASE, f"cannot put anything under {target.id!r}; say what it is to rest on")

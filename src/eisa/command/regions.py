@@ -48,16 +48,18 @@ def compartment_at(layout: Layout, names: Names, target: str, side: str) -> str:
 
 
 def top_shelf(layout: Layout, target: str) -> str:
-    """The highest region under a roof of the target's. Else nothing."""
-    return next(reversed(_covered(layout, target)), "")
+    """The highest region that the target both bears and roofs. Else nothing."""
+    borne = [region for region in _covered(layout, target) if region.support in layout.manifest.family(target)]
+    return borne[-1].id if borne else ""
 
 
-def region_under(layout: Layout, target: str) -> str:
-    """The lowest region under a roof of the target's, unless it is the target's only inside. Else nothing."""
+def region_under(layout: Layout, target: str, *, shelving: bool) -> str:
+    """The lowest region that the target roofs, if that is not within it. Of shelving, a lower shelf is under too."""
     covered = _covered(layout, target)
-    if len(covered) == 1 and layout.manifest.region_by_id[covered[0]].support in layout.manifest.family(target):
+    if not covered:
         return ""
-    return next(iter(covered), "")
+    beneath = covered[0].support not in layout.manifest.family(target)
+    return covered[0].id if beneath or (shelving and len(covered) > 1) else ""
 
 
 def region_beside(layout: Layout, names: Names, goal: Objective) -> str:
@@ -82,10 +84,10 @@ def _regions_of(layout: Layout, target: str) -> list[Region]:
     return [region for region in layout.manifest.regions if region.owner in parts and region.support]
 
 
-def _covered(layout: Layout, target: str) -> list[str]:
+def _covered(layout: Layout, target: str) -> list[Region]:
     """From the bottom up."""
-    covered = [region.id for region in _regions_of(layout, target) if region.covered]
-    return sorted(covered, key=lambda region_id: layout.footprint(region_id).floor[2])
+    covered = [region for region in _regions_of(layout, target) if region.covered]
+    return sorted(covered, key=lambda region: layout.footprint(region.id).floor[2])
 
 
 def _area_m2(layout: Layout, name: str) -> float:

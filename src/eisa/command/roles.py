@@ -21,5 +21,5 @@ PLACE = Role(lambda layout, name: True)  # a thing or a region
 ANYTHING = Role(lambda layout, name: name in layout.things, "is a region, and only a place to put things")
 LOOSE = Role(lambda layout, name: layout[name].loose, "is fixed, and cannot be moved")
 JOINTED = Role(lambda layout, name: bool(layout.moving_parts(name)), "has no slide or hinge")
-TURNABLE = Role(lambda layout, name: bool(layout.controls(layout.whole(name)[-1])), "has no knob or lever to turn")
+TURNABLE = Role(lambda layout, name: bool(layout.controls(name)), "has no knob or lever to turn")
 HANDLED = Role(lambda layout, name: layout[name].loose or bool(layout.travel(name)), LOOSE.lacks)

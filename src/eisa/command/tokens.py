@@ -1,5 +1,6 @@
 """From a sentence to the grammar's terminals. Where a word stands decides whether it is a verb or part of a name."""
 
+import re
 from collections.abc import Collection
 from functools import cache
 from itertools import pairwise
@@ -65,6 +66,9 @@ def is_known(word: str, names: Collection[str]) -> bool:
 
 def tag(sentence: str, names: Collection[str]) -> list[Word]:
     """Raises `Failure` for a word whose meaning no goal can keep."""
+    if signed := re.search(r"(?<!\w)[-\u2212]\d+", sentence):  # `split` would drop the sign
+        cause = f"cannot honour {signed[0]!r}: say the way in words, such as 'clockwise'"
+        raise Failure(Code.PHRASE, cause, word=signed[0])
     said, tagged, at = spelled(sentence, names), list[Word](), 0
     while at < len(said):
         word, at = _next(said, at, tagged, names)

@@ -55,6 +55,7 @@ def _intent(referrer: Referrer, clauses: list[Clause]) -> Intent:
         raise Failure(Code.PHRASE, "the command says only what not to do")
     stages = stages_of([(each.waits, goals[each.clause]) for each in turns(clauses)], layout)
     stages = _without_stale_regions(stages)
+    _check_turns(stages)
     for name in (each.subject for stage in stages for each in stage if each.relation == "holding"):
         if not layout[name].loose:
             works = layout[name].info.handle or layout[name].hollow
@@ -71,13 +72,24 @@ def _intent(referrer: Referrer, clauses: list[Clause]) -> Intent:
 
 
 def _without_stale_regions(stages: tuple[Stage, ...]) -> tuple[Stage, ...]:
-    """The scene's region beside a thing is beside it only until that has been moved."""
+    """The scene's region beside a thing is beside it only until that has been moved. So is a push's end."""
     moved, result = set[str](), list[Stage]()
     for stage in stages:
         moved |= {goal.subject for goal in stage if goal.relation in PLACING}
+        if adrift := [goal for goal in stage if goal.relation == "pushed" and goal.other in moved]:
+            cause = f"cannot push {adrift[0].subject!r} beside {adrift[0].other!r}, whose spot is yet to be chosen"
+            raise Failure(Code.PHRASE, f"{cause}; say 'put' to have it lifted")
         stale = [goal for goal in stage if goal.relation in BESIDE and goal.object in moved]
         result.append(tuple(goal._replace(region="") if goal in stale else goal for goal in stage))
     return tuple(result)
+
+
+def _check_turns(stages: tuple[Stage, ...]) -> None:
+    """A knob's angle is checked at the end, so it can have no other goal."""
+    subjects = [goal.subject for stage in stages for goal in stage]
+    for goal in (goal for stage in stages for goal in stage if goal.relation == "turned"):
+        if subjects.count(goal.subject) > 1:
+            raise Failure(Code.PHRASE, f"{goal.subject!r} is turned by an angle, and again; say that in two commands")
 
 
 def _exceptions(referrer: Referrer, clauses: list[Clause]) -> tuple[dict[int, list[str]], list[str]]:
@@ -106,6 +118,9 @@ def _objectives(referrer: Referrer, clause: Clause) -> list[Objective]:
     readings = list(dict.fromkeys(map(tuple, verb(referrer, clause))))
     if strays := [word for meaning, word in clause.adverbs.items() if meaning not in (*honoured, *ALWAYS)]:
         raise Failure(Code.PHRASE, f"cannot honour {strays[0]!r} with {text!r}", word=strays[0])
+    named = (name for reading in readings for goal in reading for name in goal.entities)
+    if region := next((name for name in named if name in referrer.layout.regions), None):
+        raise Failure(Code.PHRASE, f"cannot {text} there: {region!r} is a region, and only a place to put things")
     if not readings:
         raise Failure(Code.PHRASE, f"say where to {text} it")
     if (word := clause.adverbs.get("wholly")) and any(goal.side for each in readings for goal in each):

@@ -176,14 +176,23 @@ def _pushed(referrer: Referrer, name: str, destination: Destination) -> Objectiv
     layout = referrer.layout
     if goal.relation == "moved":
         return goal._replace(relation="pushed")
+    side = SIDES.get(goal.relation, "")
+    reference = goal.object if side else ""
     if goal.region and abs(layout.footprint(goal.region).floor[2] - layout[name].low[2]) < FLUSH_M:
-        return Objective("pushed", name, point_m=tuple(layout.footprint(goal.region).middle), region=goal.region)
+        return Objective(
+            "pushed",
+            name,
+            other=reference,
+            side=side,
+            point_m=tuple(layout.footprint(goal.region).middle),
+            region=goal.region,
+        )
     if (
         goal.relation in SIDES
         and (area := area_of(goal, layout))
         and surface_beside(goal.object, layout) == layout[name].support
     ):
-        return Objective("pushed", name, point_m=tuple(area.ideal))
+        return Objective("pushed", name, other=reference, side=side, point_m=tuple(area.ideal))
     level = (
         goal.object
         and abs(layout[goal.object].high[2] - layout[name].low[2]) < FLUSH_M

@@ -24,12 +24,12 @@ class Area(NamedTuple):
 
 
 def area_of(objective: Objective, layout: Layout) -> Area | None:
-    """None for an objective that says no more than what the subject rests on, or is next to."""
+    """None for an objective that says no more than what the subject rests on or is next to, or has a region for it."""
     relation, subject = objective.relation, layout[objective.subject]
     if objective.point_m:
         point = np.array(objective.point_m)
         return Area(_box(point, layout.axis("back"), AT_POINT_M, AT_POINT_M), None, point)
-    if relation not in SIDES and relation != "between" and not objective.side:
+    if objective.region or (relation not in SIDES and relation != "between" and not objective.side):
         return None
     other = layout[objective.object]
     if relation == "between":
@@ -69,14 +69,16 @@ def holds(objective: Objective, layout: Layout) -> bool:
     """As far as geometry tells. Only the executor's verdict counts as proof."""
     relation, name, other = objective[:3]
     if relation in STATES:
-        return layout.state(name) == ENDS[relation]
+        return layout.is_at_end(name, ENDS[relation])
     if relation == "holding" or name in layout.held:
         return relation == "holding" and name in layout.held
     if not name or not all(layout[each].seen for each in objective.entities):
         return False
     thing = layout[name]
     if objective.region:
-        return layout.is_in_region(name, objective.region)
+        support = str(layout.regions[objective.region].support)
+        borne = layout.is_on(name, support) or layout.is_within(name, support) or thing.support == support
+        return borne and layout.is_in_region(name, objective.region)
     if (area := area_of(objective, layout)) and area.zone.outside_m(thing.pose.position) > 0:
         return False
     if relation in BESIDE:

@@ -154,6 +154,14 @@ class Layout:
             return None
         return travel.state(self.joints[travel.joint.name])
 
+    def is_at_end(self, name: str, end: str) -> bool:
+        """Whether it is `open` or `closed` as a goal asks for. What looks closed may not yet be against its stop."""
+        travel = self.travel(name)
+        if travel is None or self.state(name) != end:
+            return False
+        shut, position = travel.shut(), self.joints[travel.joint.name]
+        return end == "open" or float(shut.minimum or 0) <= position <= float(shut.maximum or 0)
+
     def _same_solid(self, name: str) -> list[str]:
         """It, and the parts that have all of its shapes, as under the empty body that an exporter wraps them in."""
         count = len(self[name].info.shapes)

@@ -49,10 +49,11 @@ class Handling:
         if name not in self.layout.held:
             self.free_hand()
 
-    def set_states(self, states: dict[str, str]) -> None:
+    def set_states(self, states: dict[str, str], *, as_goals: bool = False) -> None:
+        """To get at something, it is enough that a part looks closed."""
         layout = self.layout
         for part, state in sorted(states.items(), key=lambda each: each[1] == "open"):
-            if layout.state(part) != state:
+            if not (layout.is_at_end(part, state) if as_goals else layout.state(part) == state):
                 self.means.check_allowed(part, state)
                 self.means.check_free(layout, part)
                 for each in in_the_way(layout, part) if state == "open" else ():

@@ -83,7 +83,7 @@ class _Planner(Handling):
         ]
         for name in shut_in:
             self.set_aside(name)
-        self.set_states(states)
+        self.set_states(states, as_goals=True)
         for name in held:
             if name not in layout.held:
                 self.free_hand(held)

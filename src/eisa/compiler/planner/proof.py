@@ -52,7 +52,8 @@ def graph_of(
         if graph
         else []
     )
-    claims = [claim for goal in intent.goals if goal.relation not in EVENTS for claim in _claims(goal, script.layout)]
+    lasting = [goal for goal in intent.goals if goal.relation not in EVENTS or goal.relation == "turned"]
+    claims = [claim for goal in lasting for claim in _claims(goal, script.layout)]
     if not graph or (claims and PROJECTED not in graph.required_features):
         step = final_check(claims) if claims else settle("final_check", "nothing to do", "final_check", ())
         nodes = [*(each for each in nodes if each.metadata["role"] != "final_check"), node_of(step.name, step, {})]
@@ -99,7 +100,9 @@ def _graph(nodes: list[Node], compiled: ActionGraph | None, notes: dict[str, Any
 def _claims(goal: Objective, layout: Layout) -> Iterator[Predicate]:
     """`layout` is as the plan should leave it."""
     subject, thing = EntityRef(id=goal.subject), layout[goal.subject]
-    if travel := layout.travel(goal.subject):
+    if (travel := layout.travel(goal.subject)) and goal.relation == "turned":
+        yield travel.near(goal.angle_rad)
+    elif travel:
         yield travel.opened() if ENDS[goal.relation] == "open" else travel.shut()
     elif goal.relation == "holding":
         yield Grasped(object=subject)

@@ -95,7 +95,10 @@ class Judge:
                 return [at_most("distance", gap_m, most_m, "m")]
             case p.Relation(subject=EntityRef(id=entity)):
                 figures = relations.RESTING[predicate.relation](world, entity, predicate.object.id)
-                return figures + (relations.within(world, entity, predicate.region) if predicate.region else [])
+                if predicate.region:
+                    over, level = relations.within(world, entity, predicate.region)
+                    figures += [over] if predicate.relation == "caught_by" else [over, level]  # it has yet to fall
+                return figures
             case p.Grasped():
                 return relations.grasped(world, predicate.object.id, resource, predicate.max_slip, predicate.max_twist)
             case p.Contact():

@@ -103,8 +103,9 @@ class CarryOperation(Motion[Carry]):
             return Manoeuvre(legs, there, PoseIn(subject=subject, pose=goal.pose))
         if isinstance(goal, RegionGoal):
             return Manoeuvre(legs, there, PoseIn(subject=subject, region=goal.region))
+        borne = partial(Relation, subject=subject, object=goal.entity, region=goal.region)
         if fall_m:
-            return Manoeuvre(legs, there, Relation(subject=subject, relation="caught_by", object=goal.entity))
+            return Manoeuvre(legs, there, borne(relation="caught_by"))
         depths_m = [drop_m + each for each in (FEEL_M if "contact" in inferable(self.profile.sensing) else (0,))]
         feels = (
             stance.arm.line(path[-1], there.tool.shifted(-UP * depth_m), stance.fences.slack_rad)
@@ -117,7 +118,7 @@ class CarryOperation(Motion[Carry]):
         down = there.at(
             stance.arm.solve(there.tool.shifted(-UP * drop_m), path[-1], slack_rad=stance.fences.slack_rad)[0]
         )
-        return Manoeuvre(legs, down, Relation(subject=subject, relation=SUPPORTS[goal.relation], object=goal.entity))
+        return Manoeuvre(legs, down, borne(relation=SUPPORTS[goal.relation]))
 
     def attempt(self, run: Run) -> Behaviour[None]:
         world, grasp = run.world, run.world.grasps.get(run.resource)
