@@ -11,10 +11,13 @@ import shutil
 from pathlib import Path
 
 import av
+import numpy as np
 import pytest
+import trimesh
 
 import eisa
 from eisa.documents.loader_versions import LOADER_VERSION
+from eisa.meshes import read_surface
 
 DATASETS = {"mjcf_dataset": ("scene.xml", "mjcf_arm.yaml", 45), "parts_dataset": ("env.yaml", "urdf_arm.yaml", 56)}
 PICK = {"program_id": "pick", "program": {"kind": "invoke", "call": {"kind": "pick", "object": "cube"}}}
@@ -69,6 +72,14 @@ def test_a_new_run_records_its_loader_version_and_replays_under_it(stored):
     result = eisa.run(PICK, out=stored / "new", **files(stored, "env.yaml"))
     replayed = eisa.replay(stored / "new")
     assert (result.status, replayed.status, replayed.notes) == ("succeeded", "same", ())
+
+
+def test_a_mirrored_node_keeps_the_faces_that_a_stored_datasets_digest_covers(tmp_path):
+    scene = trimesh.Scene()
+    scene.add_geometry(trimesh.creation.box(), transform=np.diag([-1.0, 1, 1, 1]))
+    scene.export(tmp_path / "mirrored.glb")
+    surfaces = [read_surface(tmp_path / "mirrored.glb", version) for version in (1, LOADER_VERSION)]
+    assert [trimesh.Trimesh(surface.vertices, surface.faces).volume for surface in surfaces] == pytest.approx([-1, 1])
 
 
 def test_a_loader_version_of_a_later_release_is_refused(stored):

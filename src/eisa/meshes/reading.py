@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from eisa.documents.loader_versions import LOADER_VERSION
 from eisa.meshes.surface import Surface
 from eisa.meshes.visuals import Visual
 
@@ -16,9 +17,9 @@ MAX_FACES = 1_000_000
 MAX_TEXTURE_PIXELS = 1024  # along each side
 
 
-def read_surface(file: Path) -> Surface:
+def read_surface(file: Path, loader_version: int = LOADER_VERSION) -> Surface:
     """All the triangles of a file. Its axes are kept, and a Collada file's unit is turned into metres."""
-    return _read_surface(file, _version(file))
+    return _read_surface(file, _version(file), loader_version)
 
 
 def read_visuals(file: Path) -> list[Visual]:
@@ -40,10 +41,12 @@ def _version(file: Path) -> tuple[int, int]:
 
 
 @lru_cache(maxsize=128)
-def _read_surface(file: Path, version: tuple[int, int]) -> Surface:
+def _read_surface(file: Path, version: tuple[int, int], loader_version: int) -> Surface:
     import trimesh
 
     triangles = np.vstack([mesh.triangles for mesh in _load(file, materials=False)])
+    if loader_version < 2 and file.suffix.lower() == ".glb":  # it left the faces of a mirrored node inside out
+        triangles = trimesh.load_scene(file, skip_materials=True, process=False).triangles
     joined = trimesh.Trimesh(**trimesh.triangles.to_kwargs(triangles))  # joins the vertices that faces share
     return Surface(np.array(joined.vertices), np.array(joined.faces), file.name)
 

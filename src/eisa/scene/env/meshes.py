@@ -20,7 +20,7 @@ def mesh_pieces(env: Environment, item: Rigid, shape: Mesh, spec: mujoco.MjSpec,
     file = env.asset(item.uid, where, shape.fpath)
     max_parts = 1 if shape.collision.approximation == "convex_hull" else shape.collision.max_hulls
     try:
-        surface = read_surface(file)
+        surface = read_surface(file, env.loader_version)
         check_scale(np.ptp(surface.vertices, axis=0), scale, movable=item.body_type == "dynamic")
         is_plain = item.rgba or file.suffix.lower() == ".stl" or env.loader_version < 2
         visuals = [] if is_plain else read_visuals(file)
