@@ -2,6 +2,7 @@
 
 import pytest
 
+import eisa
 from eisa.command.understanding import understand
 from eisa.isa.errors import Failure
 from tests.exported import block, body, box, chest, crate, done, hob, layout_of, site, write
@@ -10,7 +11,7 @@ ORGANIZER = body(
     "desk_caddy_1_main",
     (0.45, 0.45, 0),
     crate(0.1, 0.06, 0.06),
-    box((0, 0, 0.03), (0.003, 0.06, 0.03)),
+    box((0.01, 0, 0.03), (0.003, 0.06, 0.03)),
     site("caddy_1_front_contain_region", (-0.05, 0, 0.03), (0.045, 0.055, 0.03)),
     site("caddy_1_back_contain_region", (0.05, 0, 0.03), (0.045, 0.055, 0.03)),
 )
@@ -35,6 +36,9 @@ THINGS = (
     block("cubeA_main", 0.3, 0),
     block("cubeB_main", 0.3, 0.1),
     block("obj", 0.3, 0.3, more='name="eraser_collision"'),
+    block("Peach.001", 0.3, -0.2),
+    body("bench_main_group_main", (0.3, -0.6, 0), box((0, 0, 0.02), (0.1, 0.1, 0.02))),
+    block("distr_bench_main", 0.3, -0.3),
     SAUCER,
     ORGANIZER,
     SHELF,
@@ -44,6 +48,7 @@ THINGS = (
 MEANT = {
     "put the tomato paste on the plate": "on(tomato_paste_1_main, plate_1_main)",
     "put tomato_paste_1_main on plate_1_main": "on(tomato_paste_1_main, plate_1_main)",
+    "put Peach.001 on the bench": "on(Peach.001, bench_main_group_main)",
     "stack cube A on cube B": "on(cubeA_main, cubeB_main)",
     "pick up the eraser": "holding(obj)",
     "open the top drawer": "open(link_2)",
@@ -56,6 +61,8 @@ MEANT = {
     "put cube A on the goal": "on(cubeA_main, table_1_main, goal)",
     "put cube A under the shelf": "on(cubeA_main, table_1_main, lower_space)",
     "put cube A on the shelf": "on(cubeA_main, pine_shelf_1_main, upper_space)",
+    "put cube A on the top shelf": "on(cubeA_main, pine_shelf_1_main, upper_space)",
+    "put cube A on the bottom shelf": "on(cubeA_main, table_1_main, lower_space)",
     "put cube A on top of the shelf": "on(cubeA_main, pine_shelf_1_main)",
     "put cube A right of the plate": "right_of(cubeA_main, plate_1_main, table_plate_right_region)",
     "put cube A left of the plate": "left_of(cubeA_main, plate_1_main)",
@@ -85,6 +92,8 @@ REFUSED = {
     "move cube B forward, then push cube A in front of cube B": "whose spot is yet to be chosen",
     "wipe the goal with the eraser": "'goal' is a region",
     "hang cube A on the goal": "'goal' is a region",
+    "open the left drawer": "'left' does not tell link_1 from link_2",
+    "put cube A on top of the caddy": "open at the top",
     "turn on the cabinet": "has no knob or lever",
 }
 
@@ -156,3 +165,20 @@ def test_what_is_over_a_region_on_something_else_is_moved_onto_its_support(tmp_p
     cube = body("cube", (0.5, 0.05, 0.026), box((0, 0, 0), (0.02, 0.02, 0.02), 'mass="0.05"'), free=True)
     file = write(tmp_path, mat, cube, sites=site("goal", (0, 0, 0), (0.1, 0.1, 0.002)))
     assert done("put the cube on the goal", file).on("cube", "table_1_main")
+
+
+def test_a_door_is_what_swings_and_is_left_alone_if_it_is_not_in_a_drawer_s_way(tmp_path):
+    hinge = '<joint type="hinge" axis="0 0 1" pos="0 0.12 0" range="-1.6 0" damping="0.1"/>'
+    leaf = box((0, 0, 0.05), (0.005, 0.12, 0.045)) + box((-0.03, -0.09, 0.05), (0.025, 0.005, 0.02), 'name="handle"')
+    door = body("door_1_door", (-0.116, 0, 0), hinge, leaf)
+    cupboard = chest("door_1_main", 0.8, 0).removesuffix("</body>") + door + "</body>"
+    file = write(tmp_path, block("cube", 0.4, -0.2), cupboard)
+    assert str(understand("open the door", layout_of(file))) == "open(door_1_door)"
+    eisa.do("put the cube in the bottom drawer", scene=file, dry_run=True, out=tmp_path / "plan")
+    assert "door_1_door" not in (tmp_path / "plan" / "planned.yaml").read_text()
+
+
+def test_a_robot_s_model_in_place_of_its_file_says_what_to_do(tmp_path):
+    file = write(tmp_path, block("cube", 0.4, 0))
+    with pytest.raises(eisa.InputError, match="eisa robots add"):
+        eisa.do("pick up the cube", scene=file, robot=file)

@@ -200,16 +200,21 @@ def _thing(layout: Layout, names: Names, entity: EntityInfo) -> ThingFacts:
         part_of=entity.parent,
         rests_on=thing.support if thing.loose else None,
         position_m=_rounded(thing.pose.position if is_plane else thing.center),
-        size_m=None if is_plane else _rounded(thing.size_m),
+        size_m=None if is_plane else _rounded(thing.size_m[_height_last(thing.pose)]),
         mass_kg=round(entity.mass_kg, 6),
         reasons=entity.reasons,
     )
 
 
+def _height_last(pose: Transform) -> list[int]:
+    """A frame's axes in their order, but with the most upright one last."""
+    upright = int(np.abs(pose.rotation[2]).argmax())
+    return [*(axis for axis in range(3) if axis != upright), upright]
+
+
 def _region(layout: Layout, names: Names, region: Region) -> RegionFacts:
     name = names.of.get(region.id)
     pose = layout[region.owner].pose @ Transform.from_pose(region.shape.pose)
-    axes = np.abs(pose.rotation[2]).argsort(kind="stable")  # so that the last is its height
     return RegionFacts(
         id=region.id,
         called=" ".join(name.words) if name else region.id,
@@ -218,7 +223,7 @@ def _region(layout: Layout, names: Names, region: Region) -> RegionFacts:
         relation=region.relation,
         covered=region.covered,
         position_m=_rounded(pose.position),
-        size_m=_rounded(2 * np.array(region.shape.half_size_m)[axes]),
+        size_m=_rounded(2 * np.array(region.shape.half_size_m)[_height_last(pose)]),
     )
 
 

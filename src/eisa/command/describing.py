@@ -67,8 +67,14 @@ class Describer:
         return [name for name in found if measure(self.layout[name]) > most + CLEARLY_SHARE]
 
     def plainest(self, words: list[str], found: list[str]) -> list[str]:
-        """ "The table" is not the side table, if there is one that is just a table, nor is it a part of itself."""
+        """ "The table" is not the side table, if there is one that is just a table, nor is it a part of itself.
+
+        "The door" is what swings, and not a frame of the same name.
+        """
         found = [name for name in found if set(self.layout.whole(name)[1:]).isdisjoint(found)]
+        jointed = [name for name in found if self.layout.travel(name)]
+        frames = {whole for name in jointed for whole in self.layout.manifest.lineage(name)[1:]}
+        found = [name for name in found if name not in frames or self.layout[name].info.mobility != "fixed"]
         found = [name for name in found if self.names.of[name].noun == LIKELIEST.get(self.noun_of(words))] or found
         plain = [
             name for name in found if all(word in words or not noun_like(word) for word in self.names.of[name].words)
@@ -160,6 +166,9 @@ class Describer:
                 return own_side  # with nothing to compare, it is as the robot has it
             if len(found) == 1:
                 return self._unless_least(found, lambda thing: float(thing.center @ way), CLEARLY_M)
+            if np.ptp(list(values.values())) <= CLEARLY_M:
+                cause = f"{sides[0]!r} does not tell {' from '.join(found)}; say which in other words"
+                raise Failure(Code.AMBIGUOUS, cause, candidates=found)
         elif places == ["middle"]:
             values = {name: -norm(center - middle) for name, center in centers.items()}
         else:

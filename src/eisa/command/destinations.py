@@ -6,6 +6,7 @@ from typing import NamedTuple
 from eisa.command.reference import Referrer
 from eisa.command.roles import PLACE, Role
 from eisa.command.syntax import Group, Phrase
+from eisa.command.vocabulary import ORDINALS, usual
 from eisa.isa.errors import Code, Failure
 from eisa.layout.areas import surface_beside
 from eisa.layout.layout import HEADINGS, Layout
@@ -26,7 +27,7 @@ SUPPORT = PLACE._replace(prefers=lambda layout, name: _is_top_drawer(layout, nam
 class Destination(NamedTuple):
     """`relation` is a preposition's meaning, and `side` a part of the target. `surface` is for what goes beside it.
 
-    `atop` says that "on top of" was said, and not just "on".
+    `atop` says that "on top of" was said, and not just "on". `level` is a word such as the "bottom" of "bottom shelf".
     """
 
     relation: str
@@ -34,6 +35,7 @@ class Destination(NamedTuple):
     side: str = ""
     surface: str = ""
     atop: bool = False
+    level: str = ""
 
     def turned(self, side: str) -> "Destination | None":
         """The same with another side, if it has one."""
@@ -113,7 +115,21 @@ def _sides(layout: Layout, phrase: Phrase, targets: list[str]) -> Iterator[Desti
         holds = all(_holds(layout, name) if inward else layout[name].hollow for name in targets)
         yield Destination("in" if holds else "on", targets, phrase.relation)
     if not within or not (roomy or {"half", "part", "onto"} & {*said}):
-        yield Destination(phrase.relation, targets, atop=not {"top", "ontop", "atop"}.isdisjoint(said))
+        yield Destination(phrase.relation, targets, atop=_says_top(phrase), level=_level(phrase))
+
+
+def _says_top(phrase: Phrase) -> bool:
+    """As in "on top of the shelf" and "on the shelf's top", but not "on the top shelf"."""
+    preposition, _, _ = phrase.text.partition(f" {phrase.groups[0].text}")
+    ending = phrase.groups[0].text.removesuffix(" surface").split()[-1]
+    return RESTS.get(phrase.relation) == "on" and not {"top", "ontop", "atop"}.isdisjoint(
+        [*preposition.split(), ending]
+    )
+
+
+def _level(phrase: Phrase) -> str:
+    words = usual([word for name in phrase.groups[0].names for word in name])
+    return next((word for word in words if word in ("bottom", "middle", *ORDINALS)), "")
 
 
 def _has_room(layout: Layout, name: str) -> bool:

@@ -4,9 +4,9 @@ import numpy as np
 
 from eisa.command.destinations import RELATIONS, RESTS, Destination
 from eisa.command.reference import Referrer
-from eisa.command.regions import compartment_at, in_region, own_region, region_beside, region_under, top_shelf
+from eisa.command.regions import compartment_at, in_region, own_region, region_beside, region_under, shelf_of
 from eisa.command.vocabulary import SHELVING
-from eisa.geometry.transform import Array
+from eisa.geometry.transform import UP, Array
 from eisa.isa.errors import Code, Failure
 from eisa.layout.areas import surface_beside
 from eisa.layout.layout import Layout
@@ -19,7 +19,7 @@ STRIDE_M = 0.1  # how far "to the left" is
 
 def objective(referrer: Referrer, subject: str, destination: Destination, key: object) -> Objective:
     """For one of the destination's targets, or two if it is `between`."""
-    layout, (relation, targets, side, surface, atop) = referrer.layout, destination
+    layout, (relation, targets, side, surface, atop, level) = referrer.layout, destination
     if relation == "moved":
         point = _expected(referrer, subject) + STRIDE_M * layout.axis(side)
         return Objective("moved", subject, side=side, point_m=tuple(point))
@@ -54,8 +54,12 @@ def objective(referrer: Referrer, subject: str, destination: Destination, key: o
         return beside._replace(region=region_beside(layout, referrer.names, beside))
     rests = RESTS.get(relation) or _natural(layout, subject, target.id)
     place = _proper(referrer, rests, target.id, key)
+    if atop and _would_sink_into(layout, subject, place):
+        raise Failure(Code.PHRASE, f"{place!r} is open at the top, so {subject!r} cannot be on top of it; say 'in'")
     shelved = rests == "on" and not atop and referrer.names.of[place].noun in SHELVING
-    if not side and (region := (shelved and top_shelf(layout, place)) or own_region(layout, place, rests)):
+    if not side and (
+        region := (shelved and shelf_of(layout, referrer.names, place, level)) or own_region(layout, place, rests)
+    ):
         return in_region(layout, subject, region)
     levels = [part for part in layout.manifest.welded(place)[1:] if referrer.names.of[part].noun in LEVELS]
     if shelved and len(levels) > 1:
@@ -74,6 +78,15 @@ def _expected(referrer: Referrer, name: str) -> Array:
     if goals[0].subject == name and goals[0].relation in ("moved", "pushed"):
         return np.array(goals[0].point_m)
     raise Failure(Code.PHRASE, f"cannot shift {name!r} from a spot that is yet to be chosen; name where it is to end")
+
+
+def _would_sink_into(layout: Layout, subject: str, target: str) -> bool:
+    """Whether it is smaller than the target's mouth, and would end wholly below the rim."""
+    thing, holder = layout[subject], layout[target]
+    if not holder.hollow or 2 * thing.radius_m > (holder.high - holder.low)[:2].min():
+        return False
+    depth_m = holder.solid.cast(np.array([*holder.center[:2], holder.high[2]]), -UP)[0]
+    return bool(depth_m > thing.high[2] - thing.low[2])
 
 
 def _natural(layout: Layout, subject: str, target: str) -> str:

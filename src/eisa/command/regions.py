@@ -47,10 +47,19 @@ def compartment_at(layout: Layout, names: Names, target: str, side: str) -> str:
     return called[0] if len(called) == 1 else ""
 
 
-def top_shelf(layout: Layout, target: str) -> str:
-    """The highest region that the target both bears and roofs. Else nothing."""
-    borne = [region for region in _covered(layout, target) if region.support in layout.manifest.family(target)]
-    return borne[-1].id if borne else ""
+def shelf_of(layout: Layout, names: Names, target: str, level: str) -> str:
+    """Of the regions that the target roofs, the one at this level, or with none the highest that it bears."""
+    covered = _covered(layout, target)
+    if not covered or not level or level in names.of[target].words:
+        borne = [region for region in covered if region.support in layout.manifest.family(target)]
+        return borne[-1].id if borne else ""
+    if level == "bottom" and len(covered) > 1:
+        return covered[0].id
+    if level in ("middle", "second") and len(covered) == 3:
+        return covered[1].id
+    candidates = [region.id for region in covered]
+    cause = f"cannot tell which is the {level} shelf of {target!r}; name one of {', '.join(candidates)}"
+    raise Failure(Code.AMBIGUOUS, cause, candidates=candidates)
 
 
 def region_under(layout: Layout, target: str, *, shelving: bool) -> str:

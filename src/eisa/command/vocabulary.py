@@ -64,6 +64,7 @@ def singular(word: str) -> str:
 def split(text: str) -> list[str]:
     """The words and numbers of a name or a sentence, be it in snake case or camel case. Marks stand alone."""
     spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", text.replace("’", "'"))  # noqa: RUF001
+    spaced = re.sub(r"(?<=[^\W\d])\.(?=\d)", " ", spaced)  # as in Blender's `Cube.001`
     spaced = re.sub(r"(?i)\b(is|are|do|does|should|must|could|would)n'?t\b|\b(can)'t\b", r"\1\2 not", spaced)
     return re.findall(r"'(?:s|t|d)\b|\d+(?:\.\d+)?|[^\W\d_]+|[^\w\s#'\"`*“”/-]", spaced.casefold())
 

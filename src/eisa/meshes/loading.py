@@ -19,6 +19,7 @@ OBJ_VERTEX = re.compile(rb"^v[ \t]+(\S+)[ \t]+(\S+)[ \t]+(\S+)\s", re.MULTILINE)
 STL_HEADER_BYTES, STL_MAX_FACES = 84, 200_000  # MuJoCo's limit
 STL_FACE = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attribute", "<u2")])
 MESH = int(mujoco.mjtGeom.mjGEOM_MESH)
+DEFAULT_RGBA = (0.5, 0.5, 0.5, 1)
 
 
 def load_meshes(spec: mujoco.MjSpec, folder: Path, *, own_materials: bool = False) -> list[str]:
@@ -31,7 +32,7 @@ def load_meshes(spec: mujoco.MjSpec, folder: Path, *, own_materials: bool = Fals
         spec: The model, which need not compile yet.
         folder: Where the model's file is.
         own_materials: Draw every mesh with the colours and textures of its file, as ROS does for a URDF. Otherwise
-            that is done only for formats that MuJoCo does not read, and for geoms that name no material.
+            that is done only for formats that MuJoCo does not read, and for geoms that state no material or colour.
     """
     users: dict[str, list[mujoco.MjsGeom]] = {}
     for geom in spec.geoms:
@@ -96,7 +97,10 @@ def _load(
     readable = _mujoco_reads(file)
     if own_materials or file.suffix.lower() not in (".obj", ".stl"):
         drawn = [geom for geom in geoms if geom.group < COLLISION_GROUP and int(geom.type) == MESH]
-        drawn = [geom for geom in drawn if geom in decorations] if own_materials else drawn
+        if own_materials:
+            drawn = [geom for geom in drawn if geom in decorations]
+        else:  # a colour that the geom states is meant
+            drawn = [geom for geom in drawn if np.array_equal(geom.rgba, DEFAULT_RGBA)]
         _draw_with_materials(spec, mesh, [geom for geom in drawn if not geom.material], decorations)
     if not any(geom.meshname == mesh.name for geom in geoms) and (geoms or not readable):
         spec.delete(mesh)

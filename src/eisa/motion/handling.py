@@ -35,6 +35,7 @@ ARM_TRIES_A_GRASP = 8
 SPOT_TRIES_A_GRASP = 20
 ALIKE_TRIES, ALIKE_M = 4, 0.05  # grasps from one direction and this near each other, which are out of reach alike
 NEXT_SPOT_M = 0.01
+SPOTS_LEVEL_M = 0.0005  # spots on one floor differ in height by less
 PIVOT_RAD = 0.1  # by which work may lever a tool round between the pads
 
 
@@ -310,7 +311,8 @@ def dangling(stance: Stance, load: Load, destination: Destination) -> tuple[Arra
     most_m = sunk_m(stance, load, spots[0], destination.support) - LEAST_SUNK_M
     for fall_m in sorted({min(each, most_m) for each in FALLS_M if most_m > 0}):
         with suppress(Failure):
-            raised = [spot.shifted(UP * fall_m) for spot in spots]
+            highest_m = spots[0].position[2] + most_m - fall_m + SPOTS_LEVEL_M  # or it would be let go above the rim
+            raised = [spot.shifted(UP * fall_m) for spot in spots if spot.position[2] <= highest_m]
             return lowering(stance, load, destination, raised, hover_m=0), fall_m
     return None
 

@@ -26,6 +26,9 @@ def load_robot(robot: str | Path, loader_version: int = LOADER_VERSION) -> Robot
         return _bundled(bundled[robot], loader_version)
     if not Path(robot).suffix:
         raise InputError(f"there is no robot {str(robot)!r}; {suggest(str(robot), bundled)}", code=Code.UNKNOWN_NAME)
+    if Path(robot).suffix.lower() in (".xml", ".urdf"):
+        cause = "is a robot's model, and not its YAML file; make that with `eisa robots add`, and give it instead"
+        raise InputError(cause, file=Path(robot))
     return _read(Path(robot), loader_version)
 
 

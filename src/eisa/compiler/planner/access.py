@@ -6,13 +6,16 @@ from eisa.geometry.transform import Array, Transform, rotation_about
 from eisa.isa.travel import Travel
 from eisa.layout.layout import Layout
 
+GRAZE_M = 0.003
 HAND_M = 0.1  # ahead of a handle
 
 
 def gates(layout: Layout, place: str | None) -> dict[str, str]:
     """The state that each mechanism must have for the inside of `place` to be reached."""
     states: dict[str, str] = {}
-    for whole in layout.manifest.lineage(place) if place else ():
+    if place is None:
+        return states
+    for whole in layout.manifest.lineage(place):
         thing = layout[whole]
         if layout.travel(whole) and thing.hollow:
             for other in layout.moving_parts(thing.info.parent) if thing.info.parent else ():
@@ -21,13 +24,24 @@ def gates(layout: Layout, place: str | None) -> dict[str, str]:
                 states |= {other: "closed"} if over and layout[other].hollow else {}
             states[whole] = "open"
         else:
-            states |= {
-                name: "open"
-                for name in layout.moving_parts(whole)
-                if layout[name].info.handle and not layout[name].hollow and name not in layout.controls(name)
-            }
+            states |= {door: "open" for door in _doors(layout, whole) if _bars(layout, door, place)}
         states |= gates(layout, thing.container)
     return states
+
+
+def _doors(layout: Layout, whole: str) -> list[str]:
+    parts = [part for part in layout.moving_parts(whole) if part not in layout.controls(whole)]
+    return [part for part in parts if layout[part].info.handle and not layout[part].hollow]
+
+
+def _bars(layout: Layout, door: str, place: str) -> bool:
+    """Whether a door is in the way to a place. It is in a drawer's way only if that would run into it when shut."""
+    travel = layout.travel(door)
+    if travel is None or not layout.travel(place):
+        return True
+    shut = posed(layout, door, travel.position(0)).apply(layout[door].shape.vertices)
+    low, high = sweep(layout, place)
+    return bool((low + GRAZE_M < shut.max(axis=0)).all() and (shut.min(axis=0) < high - GRAZE_M).all())
 
 
 def posed(layout: Layout, name: str, joint_position: float) -> Transform:
