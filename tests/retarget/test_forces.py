@@ -39,6 +39,8 @@ def test_gf3c_force_torque_and_reversal_stay_within_what_the_grasp_bears():
     assert 10 < pushing.force_budget < 2 * 0.5 * pushing.safety_envelope.grip_n <= 20
     turning = envelope(exert("twist", max_torque=2), holding("turn", **weak, jointed=True))
     assert 0.2 < turning.force_profile.max_torque_nm < 0.5 * 20 * 0.04
+    winged = envelope(exert("twist", max_torque=2), holding("turn", **weak, jointed=True, winged=True))
+    assert 0.5 * 20 * 0.04 < winged.force_profile.max_torque_nm < 20 * (0.5 * 0.04 + 0.022)  # the pads' edges bear too
     wipe = exert("wipe", min_force=4, max_force=6)
     smooth, rough = (envelope(wipe, holding("bear", DOWNWARD, rubbing, force_n=8)).grip_n for rubbing in (0, 1))
     assert rough > smooth and 2 * 0.5 * rough > math.hypot(5, 5)

@@ -15,6 +15,7 @@ with extra("data"):
 STREAM = {"codec": "h264", "pix_fmt": "yuv420p"}
 # Training reads frames at random, so key frames are close. One thread gives the same bytes on any number of cores.
 ENCODER = {"crf": "20", "g": "8", "bf": "0", "preset": "veryfast", "threads": "1"}
+ENCODER["x264-params"] = "cpu-independent=1"  # or one small video in fifteen differs from run to run
 
 
 class Reel:

@@ -4,14 +4,20 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from eisa.executor.assist import Assisted
+from eisa.geometry.solid import Solid
 from eisa.geometry.transform import Array, Transform, norm
 from eisa.isa.instruction import Instruction
 from eisa.isa.predicates import Condition
+from eisa.isa.world import EntityInfo
 from eisa.motion.situation import Load
 from eisa.motion.stance import CLOSE_M, TILT_RAD, TRANSIT_M, Leg, Stance
 from eisa.retarget import CanonicalAction, Grounding, Hold, Waypoint, retarget, time_scale
 from eisa.retarget.timing import Trajectory
+
+WING = 1.5
 
 
 @dataclass(frozen=True)
@@ -29,6 +35,14 @@ class Manoeuvre:
 
 
 Move = tuple[CanonicalAction, Trajectory]
+
+
+def _is_winged(entity: EntityInfo, load: Load) -> bool:
+    """Whether its handle is longer across the pads than it is thick between them, as a round knob is not."""
+    if not entity.handle:
+        return False
+    across_m = np.ptp(Solid.of(entity.handle).vertices @ load.pinch.tool.rotation[:, 0])
+    return bool(across_m > WING * load.pinch.width_m)
 
 
 def hold_of(stance: Stance, load: Load, tools: Sequence[Transform] = ()) -> Hold:
@@ -53,6 +67,7 @@ def hold_of(stance: Stance, load: Load, tools: Sequence[Transform] = ()) -> Hold
         ceiling_n=load.ceiling_n,
         reach_m=-float(((stance.cell.solid(load.entity).vertices - load.pinch.contact) @ load.rest_rotation[2]).min()),
         jointed=load.jointed,
+        winged=load.jointed and _is_winged(entities[load.entity], load),
         form=abs(float(up[1])),
         shear=math.sin(min(slope_rad + TILT_RAD, math.pi / 2)),
     )

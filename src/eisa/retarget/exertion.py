@@ -54,7 +54,7 @@ def exertion(
         # Newtons at each pad, for a newton of reaction and for a newton metre of it.
         per_n = REACTION_FACTOR * math.hypot(1, rubbing * (1 + hold.reach_m / PATCH_RADIUS_M)) / (2 * hold.friction)
         lever_m = hold.friction * max(hold.width_m, PATCH_RADIUS_M)
-        lever_m += manipulator.gripper.pad_width_m * hold.jointed  # a knob's wing bears on the pads' edges as well
+        lever_m += manipulator.gripper.pad_width_m * hold.winged  # a knob's wing bears on the pads' edges as well
         per_nm = REACTION_FACTOR / lever_m * (exert.interaction == "twist")
         most_n, least_n = min(hold.ceiling_n, manipulator.gripper.force_n[1]), manipulator.gripper.force_n[0]
         steady_n = 2 * bearing_n if regulated else force_n

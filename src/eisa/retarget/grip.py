@@ -43,6 +43,7 @@ class Hold:
     ceiling_n: float = math.inf
     reach_m: float = 0.0  # from the pads to its underside, with which it works as a tool
     jointed: bool = False
+    winged: bool = False  # the jaws are on a wing of a mechanism, which is much longer than it is thick
     form: float = 0.0
     shear: float = 1.0
 
