@@ -100,3 +100,36 @@ def test_the_shut_end_is_the_one_in_the_housing(tmp_path, world, shut_at, span, 
     travel, start = Travel(info, info.joints[0]), load_scene(tmp_path / "scene.xml").initial_joint_positions["j"]
     assert (travel.joint.shut_at, travel.span, travel.sign) == pytest.approx((shut_at, span, 1))
     assert travel.state(start) == at_first
+
+
+PANELS = [f'<geom type="box" size="0.07 0.004 0.11" pos="0.74 {y} 0.18"/>' for y in (-0.106, 0.106)] + [
+    f'<geom type="box" size="0.07 0.11 0.004" pos="0.74 0 {z}"/>' for z in (0.07, 0.29)
+]
+SIDE_WALL = '<body name="wall"><geom type="box" size="0.6 0.05 0.5" pos="0.4 0.18 0.5"/></body>'
+CARCASSES = {
+    "sibling": f'<body name="unit">{"".join(PANELS)}</body>',
+    "sibling by a wall": f'<body name="unit">{"".join(PANELS)}</body>{SIDE_WALL}',
+    "world geoms": "".join(PANELS),
+    "a body a panel": "".join(f"<body>{panel}</body>" for panel in PANELS),
+    "block": '<body name="unit"><geom type="box" size="0.07 0.11 0.15" pos="0.74 0 0.15"/></body>',
+}
+
+
+@pytest.mark.parametrize("carcass", CARCASSES)
+@pytest.mark.parametrize(("limits", "turned_deg"), [("-90 0", 90), ("0 90", 0)], ids=["drawn open", "drawn shut"])
+def test_a_door_is_shut_on_a_housing_that_is_not_its_ancestor(tmp_path, carcass, limits, turned_deg):
+    door = locker(limits, turned_deg).split("/>", 1)[1]
+    info = understood(tmp_path, f'{CARCASSES[carcass]}<body pos="0.74 0 0">{door}')
+    assert info.joints[0].shut_at == pytest.approx(-math.radians(turned_deg))
+
+
+def test_a_drawer_is_shut_in_a_housing_that_is_not_its_ancestor(tmp_path):
+    apart = chest("-0.15 0", out_m=0.15).replace(
+        '<body name="link_1"', '</body><body pos="0.72 0 0"><body name="link_1"'
+    )
+    assert understood(tmp_path, apart).joints[0].shut_at == -0.15
+
+
+def test_a_wall_that_a_door_opens_against_is_not_its_housing(tmp_path):
+    door = locker("0 90").split("/>", 1)[1]
+    assert understood(tmp_path, f'{SIDE_WALL}<body pos="0.74 0 0">{door}').joints[0].shut_at == 0
