@@ -67,6 +67,27 @@ def test_a_door_stops_short_of_something_loose_once_it_is_open(tmp_path):
     assert data.body("jar").xpos[:2] == pytest.approx((0.47, 0.165), abs=0.001)
 
 
+def post(position, joint=""):
+    return f'<body name="post" pos="{position} 0.06">{joint}<geom type="box" size="0.02 0.02 0.058"/></body>'
+
+
+@pytest.mark.parametrize("joint", ["", '<joint axis="0 0 1" range="0 90"/>'], ids=["fixed", "mechanism"])
+def test_a_stroke_that_would_hit_something_anchored_is_refused_with_its_name(tmp_path, joint):
+    result = work(tmp_path, locker() + post("0.54 0", joint), OPEN)
+    assert (result.status, result.error.code) == ("refused", "PLANNING.GOAL_IN_COLLISION")
+    assert "post" in result.error.details["pair"]
+
+
+def test_a_door_stops_short_of_something_fixed_once_it_is_open(tmp_path):
+    assert work(tmp_path, locker() + post("0.47 0.165"), OPEN).status == "succeeded"
+    assert math.radians(75) < left_alone(tmp_path).joint("j").qpos[0] < math.radians(100)
+
+
+def test_a_drawer_passes_through_what_it_cannot_collide_with(tmp_path):
+    ghost = '<geom type="box" size="0.01 0.01 0.01" pos="0.55 0.09 0.125" contype="2" conaffinity="2"/>'
+    assert work(tmp_path, chest() + ghost, OPEN).status == "succeeded"
+
+
 def test_a_drawer_that_creeps_back_is_no_success(tmp_path):
     result = work(tmp_path, chest(joint='damping="200" stiffness="3"'), OPEN)
     assert (result.status, result.error.code) == ("failed", "EXECUTION.GOAL_NOT_REACHED")

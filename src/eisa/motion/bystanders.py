@@ -1,17 +1,20 @@
-"""Keeps a stroke from shoving loose things aside, and from wedging or dropping those that the mechanism carries."""
+"""Keeps a stroke from running into other things, and from wedging or dropping those that the mechanism carries."""
 
 import math
+from itertools import product
 
 import numpy as np
 
 from eisa.geometry.transform import norm
 from eisa.isa.errors import Code, Failure
+from eisa.motion.cell import Cell
 from eisa.motion.space import Hit
 from eisa.motion.stance import Stance
 from eisa.motion.strokes import Stroke
 
 STEP_M = 0.008
 NUDGE_M = 0.004  # an overlap that does no harm
+TOUCHING_M = 0.0005
 TIPPING_RAD = 0.3  # by which what stands on a lid may be tilted
 
 
@@ -20,14 +23,15 @@ def clear_stroke(stance: Stance, stroke: Stroke) -> Stroke:
     cell, travel = stance.cell, stroke.travel(stance)
     loose = {name for name in cell.movable if name in stance.situation.poses} - stance.carried
     loose -= set(cell.assembly.manifest.lineage(stroke.entity))
-    if not loose or not travel:
+    if not travel:
         return stroke
     moved = stroke.moved(stance)
     _check_not_tipped(stance, stroke, sorted(moved & loose))
     corners = stance.situation.poses[stroke.entity].apply(cell.solid(stroke.entity).vertices)
     length_m = abs(travel) * max((norm(stroke.velocity(stance, corner)) for corner in corners), default=0)
     pairs = _pairs_within(stance, stroke, moved, loose, length_m)
-    if not pairs:
+    parts, obstacles = _obstacles_within(stance, stroke, moved | loose, length_m)
+    if not pairs and not obstacles:
         return stroke
     start = stroke.to - travel
     needed = abs(stroke.shortened().travel(stance))
@@ -35,7 +39,10 @@ def clear_stroke(stance: Stance, stroke: Stroke) -> Stroke:
     reached = 0.0
     for amount in np.union1d(amounts[1:], [needed]):
         there = stroke.done(stance, math.copysign(amount, travel), moved)
-        hit = min((_overlap(there, pair, apart_m) for pair, apart_m in pairs.items()), key=lambda hit: hit.distance_m)
+        hits = [_overlap(there, pair, apart_m) for pair, apart_m in pairs.items()]
+        if obstacles and cell.distance_m(there.situation, parts, obstacles, 0) < 0:
+            hits += [Hit(stroke.entity, name, cell.distance_m(there.situation, parts, [name], 0)) for name in obstacles]
+        hit = min(hits, key=lambda hit: hit.distance_m, default=Hit(stroke.entity, "", 0))
         if amount > needed and hit.distance_m < 0:
             return stroke._replace(to=start + math.copysign(reached, travel))
         if hit.distance_m < -NUDGE_M:
@@ -53,6 +60,38 @@ def _pairs_within(
     pairs += [(rider, other) for rider in sorted(loose & moved) for other in sorted(staying)]
     apart_m = {pair: _distance_m(stance, pair, length_m) for pair in pairs if cell.entities[pair[1]].shapes}
     return {pair: distance_m for pair, distance_m in apart_m.items() if distance_m < length_m}
+
+
+def _obstacles_within(
+    stance: Stance, stroke: Stroke, ignored: frozenset[str], length_m: float
+) -> tuple[list[str], list[str]]:
+    """The rigid parts that move, and the fixed things and other mechanisms that they could run into.
+
+    What they hang from or touch already is left out, and so is all if further joints let them give way.
+    """
+    cell, situation = stance.cell, stance.situation
+    manifest = cell.assembly.manifest
+    parts = manifest.welded(stroke.entity)
+    if len(cell.entities[stroke.entity].joints) > 1:
+        return parts, []
+    others = situation.poses.keys() - ignored - stance.carried - set(manifest.lineage(stroke.entity))
+    others -= cell.families(ignored & set(cell.movable))
+    near = (
+        name for name in sorted(others) if TOUCHING_M < cell.distance_m(situation, parts, [name], length_m) < length_m
+    )
+    return parts, [name for name in near if _can_collide(cell, parts, name)]
+
+
+def _can_collide(cell: Cell, parts: list[str], other: str) -> bool:
+    """Whether MuJoCo's collision masks and exclusions let any of their geoms meet."""
+    model = cell.assembly.model
+    excluded = set(model.exclude_signature.tolist())
+    for first, second in product(cell.geoms_of(parts), cell.geoms_of([other])):
+        masks = model.geom_contype[[first, second]] & model.geom_conaffinity[[second, first]]
+        low, high = sorted(model.geom_bodyid[[first, second]].tolist())
+        if masks.any() and (low << 16) + high not in excluded:
+            return True
+    return False
 
 
 def _overlap(stance: Stance, pair: tuple[str, str], at_first_m: float) -> Hit:

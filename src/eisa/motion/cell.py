@@ -130,7 +130,7 @@ class Cell:
 
     def cover(self, names: frozenset[str], finest_m: float = 0.01) -> Cover:
         if (names, finest_m) not in self._covers:
-            self._covers[names, finest_m] = Cover(self.assembly.model, self._geoms_of(names), finest_m)
+            self._covers[names, finest_m] = Cover(self.assembly.model, self.geoms_of(names), finest_m)
         return self._covers[names, finest_m]
 
     def riders(self, entity: str, poses: Mapping[str, Transform]) -> list[str]:
@@ -171,7 +171,7 @@ class Cell:
     def distance_m(self, situation: Situation, these: Iterable[str], those: Iterable[str], most_m: float) -> float:
         """The least distance between two sets of entities or robot bodies, or `most_m` if they are further apart."""
         model, data = self.assembly.model, self._placed(situation)
-        first, second = self._geoms_of(these), self._geoms_of(those)
+        first, second = self.geoms_of(these), self.geoms_of(those)
         apart = np.linalg.norm(data.geom_xpos[first, None] - data.geom_xpos[second], axis=2)
         radii = np.where(model.geom_rbound > 0, model.geom_rbound, np.inf)  # a plane's is given as zero
         bounds = (apart - radii[first, None] - radii[second]).ravel()
@@ -190,5 +190,5 @@ class Cell:
         mujoco.mj_kinematics(self.assembly.model, self._data)
         return self._data
 
-    def _geoms_of(self, names: Iterable[str]) -> list[int]:
+    def geoms_of(self, names: Iterable[str]) -> list[int]:
         return [geom for name in sorted(names) for geom in self._geoms.get(name, ())]
