@@ -7,6 +7,7 @@ from pathlib import Path
 import mujoco
 import numpy as np
 import pytest
+import trimesh
 from PIL import Image, ImageDraw
 from typer.testing import CliRunner
 
@@ -111,6 +112,21 @@ def test_each_inference_can_be_overridden(overrides):
     assert "tray_1_left_region" in json.dumps(planned.program)
 
 
+@pytest.mark.parametrize(("handle", "number", "x_m"), [(1, 1, 0.4), ("trough", 0, 0.6), (None, 1, 0.4)])
+def test_handle_numbers_count_a_concave_mesh_as_one_geom(tmp_path, overrides, handle, number, x_m):
+    trough = trimesh.creation.annulus(r_min=0.07, r_max=0.08, height=0.05, sections=8)
+    trough.export(tmp_path / "trough.obj")
+    (tmp_path / "unit.xml").write_text(
+        """<mujoco><asset><mesh file="trough.obj"/></asset><worldbody><body name="tray" pos="0.6 0 0.1">
+          <joint type="slide" axis="-1 0 0" range="0 0.1"/><geom name="trough" type="mesh" mesh="trough"/>
+          <geom name="handle" size="0.01" pos="-0.2 0 0"/></body></worldbody></mujoco>"""
+    )
+    file = overrides(things={"tray": {"handle": handle}})
+    (tray,) = eisa.inspect_scene(tmp_path / "unit.xml", integration=file).mechanisms
+    assert (tray.handle, tray.handle_is_partial) == ((number,), False)
+    assert tray.handle_position_m[0] == pytest.approx(x_m, abs=0.005)
+
+
 def test_each_colour_word_overrides_even_a_colour_in_the_name(tmp_path, overrides):
     balls = (f'<body name="pink_ball_{word}2"><geom size="0.02"/></body>' for word in range(len(COLOURS_RGB)))
     (tmp_path / "balls.xml").write_text(f"<mujoco><worldbody>{''.join(balls)}</worldbody></mujoco>")
@@ -125,7 +141,7 @@ def test_each_colour_word_overrides_even_a_colour_in_the_name(tmp_path, override
         ({"things": {"obj_3": {"name": "sponge"}}}, "no thing 'obj_3'.*obj_3_main"),
         ({"things": {"link_0": {"kind": "door"}}}, "slide is no 'door'; valid: drawer"),
         ({"things": {"link_0": {"shut_at": 16}}}, "outside the range of 'joint_0', -0.16 to 0 m"),
-        ({"things": {"link_0": {"handle": 8}}}, "shapes 0 to 7"),
+        ({"things": {"link_0": {"handle": 8}}}, "solid geoms 0 to 7"),
         ({"things": {"link_0": {"handle": "bar"}}}, "no solid geom or body 'bar'"),
         ({"things": {"cubeA_main": {"handle": 0}}}, "no slide or hinge"),
         ({"things": {"cubeA_main": {"colour": "gren"}}}, "unknown colour 'gren'.*green"),

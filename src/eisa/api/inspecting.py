@@ -25,6 +25,7 @@ from eisa.model.assembly import mount_of
 from eisa.robots import Robot, load_robot
 from eisa.scene import Scene
 from eisa.scene.draft import compile_spec
+from eisa.scene.file_geoms import file_geoms
 from eisa.scene.shapes import geom_pose
 
 
@@ -59,7 +60,11 @@ class RegionFacts(Model):
 
 
 class MechanismFacts(Model):
-    """One slide, in metres, or hinge, in radians. `handle` numbers the thing's shapes that are to be grasped."""
+    """One slide, in metres, or hinge, in radians.
+
+    `handle` numbers the solid geoms that are to be grasped, from 0 in the file's order. With `handle_is_partial`, only
+    a piece of a concave mesh among them is.
+    """
 
     id: str
     kind: str
@@ -70,6 +75,7 @@ class MechanismFacts(Model):
     starts_at: float
     state: Literal["open", "closed", "ajar"]
     handle: tuple[int, ...]
+    handle_is_partial: bool
     handle_position_m: Triple | None
     reasons: tuple[str, ...]
 
@@ -130,7 +136,7 @@ def inspect_scene(
         things=[_thing(layout, names, entity) for entity in manifest.entities],
         regions=[_region(layout, names, region) for region in manifest.regions],
         mechanisms=[
-            _mechanism(layout, Travel(entity, joint)) for entity in manifest.entities for joint in entity.joints
+            _mechanism(loaded, layout, Travel(entity, joint)) for entity in manifest.entities for joint in entity.joints
         ],
         robot=robot_facts,
         unused=loaded.unused,
@@ -227,9 +233,11 @@ def _region(layout: Layout, names: Names, region: Region) -> RegionFacts:
     )
 
 
-def _mechanism(layout: Layout, travel: Travel) -> MechanismFacts:
+def _mechanism(scene: Scene, layout: Layout, travel: Travel) -> MechanismFacts:
     entity, joint = travel.entity, travel.joint
     handle = replace(layout[entity.id], shape=Solid.of(entity.handle))
+    geoms = file_geoms(scene.spec, entity.id)
+    grasped = [[entity.shapes[shape] in entity.handle for shape in geom.shapes] for geom in geoms]
     return MechanismFacts(
         id=entity.id,
         kind=entity.kind,
@@ -239,7 +247,8 @@ def _mechanism(layout: Layout, travel: Travel) -> MechanismFacts:
         shut_at=joint.shut_at,
         starts_at=layout.joints[joint.name],
         state=travel.state(layout.joints[joint.name]),
-        handle=[number for number, shape in enumerate(entity.shapes) if shape in entity.handle],
+        handle=[number for number, pieces in enumerate(grasped) if any(pieces)],
+        handle_is_partial=any(any(pieces) and not all(pieces) for pieces in grasped),
         handle_position_m=_rounded(handle.center) if entity.handle else None,
         reasons=entity.reasons,
     )

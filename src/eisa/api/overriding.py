@@ -16,9 +16,9 @@ from eisa.isa.world import EntityInfo, Manifest, Region, Shape
 from eisa.scene import Scene
 from eisa.scene.draft import compile_spec
 from eisa.scene.entities import describe
+from eisa.scene.file_geoms import file_geoms
 from eisa.scene.mechanisms.kinds import NAMED_KINDS
-from eisa.scene.shapes import geom_pose, shape_of
-from eisa.scene.solidity import solid_geoms
+from eisa.scene.shapes import geom_pose
 
 KEY = "scene_overrides"
 REASON = "the integration file says so"
@@ -89,24 +89,18 @@ def _shut_at(entity: EntityInfo, position: float, source: Document, where: Locat
 def _handle(
     scene: Scene, entity: EntityInfo, parts: tuple[str | int, ...], source: Document, where: Location
 ) -> tuple[Shape, ...]:
-    model, data = compile_spec((scene.physics_spec or scene.spec).copy(), scene.file)
-    body = data.body(entity.id)
-    to_entity = Transform(body.xpos, body.xmat.reshape(3, 3)).inverse()
-    by_name: dict[str, list[Shape]] = {}
-    for geom in solid_geoms(model):
-        if model.body_weldid[model.geom_bodyid[geom]] == body.id:
-            for name in {model.geom(geom).name, model.body(model.geom_bodyid[geom]).name} - {""}:
-                by_name.setdefault(name, []).append(shape_of(model, geom, to_entity @ geom_pose(data, geom)))
-    shapes = []
+    geoms = file_geoms(scene.spec, entity.id)
+    names = {name for geom in geoms for name in geom.names}
+    chosen = []
     for index, part in enumerate(parts):
-        if isinstance(part, int) and part >= len(entity.shapes):
-            cause = f"{entity.id!r} has the shapes 0 to {len(entity.shapes) - 1}, and no {part}"
+        if isinstance(part, int) and part >= len(geoms):
+            cause = f"{entity.id!r} has the solid geoms 0 to {len(geoms) - 1}, and no {part}"
             raise source.error((*where, index), cause, Code.UNKNOWN_NAME)
-        if isinstance(part, str) and part not in by_name:
-            cause = f"{entity.id!r} has no solid geom or body {part!r}; {suggest(part, by_name)}"
+        if isinstance(part, str) and part not in names:
+            cause = f"{entity.id!r} has no solid geom or body {part!r}; {suggest(part, sorted(names))}"
             raise source.error((*where, index), cause, Code.UNKNOWN_NAME)
-        shapes += [entity.shapes[part]] if isinstance(part, int) else by_name[part]
-    return tuple(shapes)
+        chosen += [geoms[part]] if isinstance(part, int) else [geom for geom in geoms if part in geom.names]
+    return tuple(entity.shapes[shape] for geom in chosen for shape in geom.shapes)
 
 
 def _new_region(scene: Scene, name: str, given: RegionOverride, source: Document, where: Location) -> Region:

@@ -88,10 +88,11 @@ def _print_mechanism(mechanism: "MechanismFacts") -> None:
         span = f"from {mechanism.limits[0]:.3g} to {mechanism.limits[1]:.3g} {unit}"
     reasons = dict(reason.partition(": ")[::2] for reason in mechanism.reasons)
     numbers = ", ".join(map(str, mechanism.handle))
+    geoms = f"{'part of ' * mechanism.handle_is_partial}geom{'s' * (len(mechanism.handle) > 1)} {numbers}"
     findings = {
         "kind": mechanism.kind or "unknown",
         "shut": f"at {mechanism.shut_at:.3g} {unit}",
-        "handle": f"shape{'s' * (len(mechanism.handle) > 1)} {numbers}" if mechanism.handle else "none",
+        "handle": geoms if mechanism.handle else "none",
     }
     joint = f"{mechanism.motion} {mechanism.joint}, {span}; starts {mechanism.state}, at {mechanism.starts_at:.3g}"
     print_lines([Line(mechanism.id, joint)])

@@ -37,8 +37,9 @@ def _listed(parts: Any) -> Any:
 class ThingOverride(Model):
     """`name` is what a sentence calls it, and `colour` a word or red, green and blue from 0 to 1.
 
-    The last two are for a mechanism. `handle` lists geoms or bodies by name, or its shapes by number, and is empty if
-    it has none. `shut_at` is the joint's position when it is shut or off, in metres or radians.
+    The last two are for a mechanism. `handle` lists geoms or bodies by name, or its solid geoms by number in the
+    file's order, and is empty if it has none. `shut_at` is the joint's position when it is shut or off, in metres or
+    radians.
     """
 
     name: Id | None = None

@@ -12,6 +12,7 @@ from eisa.meshes.surface import Surface
 from eisa.meshes.visuals import add_mesh
 
 VISUAL_GROUP, COLLISION_GROUP = 2, 3  # MuJoCo's viewers hide group 3
+SPLIT_MARK = "split into convex parts: "  # begins the `info` that a split geom shares with its parts
 GEOM_ATTRIBUTES = (
     *("type", "size", "fromto", "pos", "quat", "meshname", "fitscale", "mass", "density", "typeinertia"),
     *("contype", "conaffinity", "condim", "priority", "friction", "solref", "solimp", "margin", "gap"),
@@ -47,6 +48,8 @@ def split_geom(spec: mujoco.MjSpec, geom: mujoco.MjsGeom, clouds: Sequence[Array
             part.name = unused_geom_name(spec, f"{geom.name}_part_{index}")
         parts.append(part)
     geom.contype = geom.conaffinity = 0
+    for each in (geom, *parts):
+        each.info = f"{SPLIT_MARK}geom {len(geom.parent.geoms)}"  # the count differs for each split in a body
     for pair in spec.pairs:
         names = [pair.geomname1, pair.geomname2]
         if geom.name in names:

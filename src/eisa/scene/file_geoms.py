@@ -1,0 +1,42 @@
+"""A body's solid geoms as its file gives them, before any concave mesh was split into parts."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import mujoco
+
+from eisa.meshes.geoms import SPLIT_MARK
+from eisa.scene.solidity import is_solid
+
+
+class FileGeom(NamedTuple):
+    """Its name and its body's, where they have one, and the indices of the entity's shapes that stand for it."""
+
+    names: set[str]
+    shapes: list[int]
+
+
+def file_geoms(spec: mujoco.MjSpec, entity: str) -> list[FileGeom]:
+    """In the file's order: the body's own, and then those of the bodies that are welded to it."""
+    found: list[FileGeom] = []
+    shape_count = 0
+    for body in _welded(spec.body(entity)):
+        sources: dict[str | int, FileGeom] = {}
+        for index, geom in enumerate(body.geoms):
+            is_split = geom.info.startswith(SPLIT_MARK)
+            if not (is_split or is_solid(geom)):
+                continue
+            names = {geom.name, body.name} - {""}
+            source = sources.setdefault(geom.info if is_split else index, FileGeom(names, []))
+            if is_solid(geom):
+                source.shapes.append(shape_count)
+                shape_count += 1
+        found += sources.values()
+    return found
+
+
+def _welded(body: mujoco.MjsBody) -> Iterator[mujoco.MjsBody]:
+    yield body
+    for child in body.bodies:
+        if not child.joints:
+            yield from _welded(child)
