@@ -1,6 +1,7 @@
 """Opening, shutting and turning, judged by where stock MuJoCo leaves the joint 5 s after the run."""
 
 import math
+import re
 
 import pytest
 
@@ -94,8 +95,26 @@ def test_a_drawer_that_creeps_back_is_no_success(tmp_path):
     assert left_alone(tmp_path).joint("j").qpos[0] < 0.13
 
 
+@pytest.mark.parametrize(
+    ("world", "shut_at", "tolerance"),
+    [(chest(out_m=0.1, ref=0.1, joint=""), 0, 0.002), (locker("-90 0", 90, joint=""), -math.pi / 2, 0.005)],
+    ids=["drawer", "door"],
+)
+def test_a_part_with_no_friction_or_damping_is_shut_and_stays(tmp_path, world, shut_at, tolerance):
+    result = work(tmp_path, world, CLOSE)
+    assert result.status == "succeeded", result.error
+    assert left_alone(tmp_path).joint("j").qpos[0] == pytest.approx(shut_at, abs=tolerance)
+
+
+def test_such_a_part_is_refused_if_it_has_no_handle(tmp_path):
+    bare = re.sub('<geom type="capsule".*?/>', "", locker("-90 0", 90, joint=""))
+    result = work(tmp_path, bare, CLOSE)
+    assert result.status == "refused"
+    assert "frictionloss or damping" in result.error.message
+
+
 def test_a_drawer_that_bounces_off_its_stop_is_shut_or_no_success(tmp_path):
-    result = work(tmp_path, chest(out_m=0.1, ref=0.1, joint='damping="0.5"'), CLOSE)
+    result = work(tmp_path, chest(out_m=0.1, ref=0.1, joint='damping="0.5"'), ("close", {"grasp": False}))
     assert (result.status == "succeeded") == (left_alone(tmp_path).joint("j").qpos[0] <= 0.002)
 
 

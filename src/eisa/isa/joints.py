@@ -9,7 +9,8 @@ class Joint(Model):
     """A slide (metres, newtons) or hinge (radians, newton metres) of a mechanism.
 
     It is shut, or off, at `shut_at`, and opens toward the limit that is farther from there. `resistance` is the effort
-    that moves it against its friction and the whole of its spring, at unit speed and unit acceleration.
+    that moves it against its friction and the whole of its spring, at unit speed and unit acceleration. One that
+    `coasts` has too little friction and damping to stay at a stop that it is pushed against.
     """
 
     name: Id
@@ -19,6 +20,7 @@ class Joint(Model):
     limits: tuple[Number, Number] | None = None
     shut_at: Number = 0
     resistance: Number = 0
+    coasts: bool = False
 
 
 def opening_sign(limits: tuple[float, float] | None, shut_at: float) -> int:

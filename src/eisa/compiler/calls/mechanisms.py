@@ -132,9 +132,22 @@ class Close(Lowerer[Closing]):
         if given.grasp and not travel.entity.handle:
             raise self.error("grasp", f"{travel.entity.id!r} has no handle; leave grasp out, to have it pushed shut")
         grasp = not _is_best_pushed(travel) if given.grasp is None else given.grasp
+        if given.grasp is None and not grasp and travel.joint.coasts:
+            _check_can_be_held(travel)
+            grasp = True
         label, shut = f"close {travel.entity.id}", travel.shut(firmly=True)
         yield from move_joint(self, label, travel, shut, opening=False, max_force_n=given.max_force, grasp=grasp)
         yield from achieve_at_rest(self, label, travel, travel.shut(), shut=True)
+
+
+def _check_can_be_held(travel: Travel) -> None:
+    """A part that coasts stays shut only if it is let go at rest."""
+    if not travel.entity.handle:
+        cause = (
+            f"{travel.entity.id!r} has no handle, and too little friction and damping to stay shut after a push; "
+            f"give the joint {travel.joint.name!r} some frictionloss or damping"
+        )
+        raise Failure(Code.PARAMETER, cause, entity=travel.entity.id)
 
 
 def _is_best_pushed(travel: Travel) -> bool:

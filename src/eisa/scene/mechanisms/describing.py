@@ -6,12 +6,14 @@ import mujoco
 import numpy as np
 
 from eisa.isa.joints import Joint
+from eisa.isa.travel import SEATED
 from eisa.isa.world import Shape
 from eisa.scene.mechanisms.handles import named_handle
 from eisa.scene.mechanisms.kinds import read_part
 from eisa.scene.mechanisms.part import Inference, MovingPart
 
 SLIDE = int(mujoco.mjtJoint.mjJNT_SLIDE)
+REBOUND = {"slide": 0.004, "hinge": 0.03}  # m/s and rad/s at which a part that is pushed shut leaves MuJoCo's soft stop
 
 
 def describe_mechanism(
@@ -45,6 +47,7 @@ def _joint(model: mujoco.MjModel, joint: int) -> Joint:
         anchor_m=model.jnt_pos[joint].tolist(),
         limits=model.jnt_range[joint].tolist() if model.jnt_limited[joint] else None,
         resistance=_resistance(model, joint),
+        coasts=_coasts(model, joint),
     )
 
 
@@ -53,3 +56,11 @@ def _resistance(model: mujoco.MjModel, joint: int) -> float:
     stretch = np.abs(model.jnt_range[joint] - model.qpos_spring[model.jnt_qposadr[joint]]).max()
     spring = model.jnt_stiffness[joint] * stretch
     return float(model.dof_frictionloss[dof] + spring + model.dof_damping[dof] + model.dof_M0[dof])
+
+
+def _coasts(model: mujoco.MjModel, joint: int) -> bool:
+    """Whether it has no spring, and would rebound from its stop by more than counts as shut."""
+    dof, kind = model.jnt_dofadr[joint], "slide" if model.jnt_type[joint] == SLIDE else "hinge"
+    speed = REBOUND[kind]
+    mean_drag = model.dof_frictionloss[dof] + model.dof_damping[dof] * speed / 2
+    return bool(not model.jnt_stiffness[joint] and model.dof_M0[dof] * speed**2 / 2 > mean_drag * SEATED[kind])

@@ -66,6 +66,8 @@ def _wanted_stroke(stance: Stance, exert: Exert) -> Stroke | None:
         enough = near + sign * min(PAST[joint.kind] / 4, room / 2)
         if sign == Travel(cell.entities[entity], joint).sign:
             return Stroke(entity, joint, stop, enough)
+        if joint.coasts and stance.load:  # pressed into its stop, it would rebound as the hand lets go
+            room /= 2
         # Where the range runs on past shut, the part meets its housing first, and should do so slowly.
         return Stroke(entity, joint, near + sign * min(PAST[joint.kind] / 2, room), seats=True)
     return Stroke(entity, joint, near + sign * min(abs(far - near), room) / 2)
