@@ -1,15 +1,18 @@
 """Spots in a container at which a load does not reach the floor: on the contents, or wedged between the walls."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from eisa.geometry.solid import SUNK_M, WALLED
+from eisa.geometry.solid import SUNK_M, WALLED, compass
 from eisa.geometry.transform import UP, Array, Transform
 from eisa.motion.situation import Load
 from eisa.motion.stance import Stance
 
 MOST_FLOORS, MOST_TURNED = 24, 3
 STEPS_M = (0.004, 0.0005)  # coarse, and then fine
-SETTLING_M = 0.002
+MOST_SLIDES = 40
+SETTLING_M = 0.001  # less than the height at which lowering turns into feeling for the support
 CLEARANCE_M = 0.0001  # between steep walls, a little clearance is a great height
 
 
@@ -24,17 +27,20 @@ def nested_spots(
 ) -> list[Transform]:
     """Over those `floors` that have walls round them, as deep as the load gets when lowered from the rim.
 
-    The deepest come first. Only the best few are tried in more than one of the `rotations`.
+    The deepest come first. On contents, only the best few are tried in more than one of the `rotations`.
     """
     cell, space, to_tool = stance.cell, stance.space(CLEARANCE_M, "load"), load.grip.inverse()
     center = np.array(cell.entities[load.entity].center_of_mass_m)
     walls = cell.solid(container).moved(stance.situation.poses[container])
 
+    def is_free(spot: Transform) -> bool:
+        return not space.hit_at(spot @ to_tool)
+
     def deepest(floor: Array, rotation: Array) -> Transform | None:
         spot = Transform(floor - rotation @ center, rotation)
         spot, found = spot.shifted(UP * (sunk_m(stance, load, spot, container) - 2 * SUNK_M)), None
         for step_m in STEPS_M:
-            while not space.hit_at(spot @ to_tool) and spot.apply(center)[2] > floor[2]:
+            while is_free(spot) and spot.apply(center)[2] > floor[2]:
                 found, spot = spot, spot.shifted(-UP * step_m)
             if found is None:
                 break
@@ -45,8 +51,24 @@ def nested_spots(
     points = points[walls.encloses(points + UP * (SUNK_M + 0.001)) >= WALLED] if len(points) else points
     found = [(floor, spot) for floor in points if (spot := deepest(floor, rotations[0]))]
     found.sort(key=lambda pair: round(pair[1].position[2], 4))
-    turned = [spot for floor, _ in found[:MOST_TURNED] for turn in rotations[1:] if (spot := deepest(floor, turn))]
-    spots = sorted([*(spot for _, spot in found), *turned], key=lambda spot: round(spot.position[2], 3))
-    if cell.riders(container, stance.situation.poses):
-        return spots
-    return [spot for spot in spots if spot.position[2] < spots[0].position[2] + SETTLING_M]  # it would slide there
+    if not found or cell.riders(container, stance.situation.poses):
+        turned = [spot for floor, _ in found[:MOST_TURNED] for turn in rotations[1:] if (spot := deepest(floor, turn))]
+        return sorted([*(spot for _, spot in found), *turned], key=lambda spot: round(spot.position[2], 3))
+    # Between bare walls it will slide to the deepest place, so the hand must have room there.
+    wedged = [_slid_down(is_free, spot) for turn in rotations if (spot := deepest(found[0][0], turn))]
+    lowest_m = min(spot.position[2] for spot in wedged)
+    return [
+        Transform(np.append(spot.position[:2], lowest_m), spot.rotation)
+        for spot in wedged
+        if spot.position[2] < lowest_m + SETTLING_M
+    ]
+
+
+def _slid_down(is_free: Callable[[Transform], bool], spot: Transform) -> Transform:
+    """As deep as it gets by small steps down and sideways."""
+    steps = STEPS_M[-1] * (np.vstack([np.zeros(3), compass(8)]) - UP)
+    for _ in range(MOST_SLIDES):
+        if (lower := next(filter(is_free, map(spot.shifted, steps)), None)) is None:
+            break
+        spot = lower
+    return spot
