@@ -38,6 +38,12 @@ def test_a_generated_task_succeeds_and_the_physics_agrees(kind, robot, seed):
     assert (outcome.status, outcome.message) == ("succeeded", "")
 
 
+def test_a_linked_finger_does_not_fold_as_it_pushes_a_drawer_shut():
+    """This cabinet can be pushed only aslant. With the jaws' travel in the plane of that slant, a finger gives way."""
+    outcome = episode("cabinets", "ur5e", 1017)
+    assert (outcome.status, outcome.message) == ("succeeded", "")
+
+
 def test_two_processes_give_the_same_controls_bit_for_bit(tmp_path):
     code = "import eisa, sys; eisa.run('over_the_wall', robot='ur5e', seed=5, out=sys.argv[1], save_physics=True)"
     records = []

@@ -93,10 +93,13 @@ def pokes(
     rejections = Rejections(Failure(Code.NO_GRASP, f"the hand cannot get at {entity!r}", entity=entity))
     across = cross(point - stance.arm.shoulder, UP)
     leans_rad = (0, *OUTWARD_RAD) if stance.arm.lax and not stance.cell.assembly.base else (0,)
-    for lean_rad, tilt_rad in product(leans_rad, tilts_rad):
+    attitudes = list(product(leans_rad, tilts_rad, (False, True) if gap_m < 0.01 else (False,)))
+    if len(jaws.joint_names) > 2:  # a linked finger folds under a push that is aslant along its travel
+        attitudes.sort(key=lambda attitude: bool(attitude[1] and attitude[2]))
+    for lean_rad, tilt_rad, rolled in attitudes:
         approach = np.cos(tilt_rad) * direction + np.sin(tilt_rad) * down
         closings = sorted((side, -side), key=lambda each: -(each @ stance.tool.rotation[:, 1]))
-        for closing in [*closings, *(cross(approach, each) for each in closings if gap_m < 0.01)]:
+        for closing in [cross(approach, across_push) for across_push in closings] if rolled else closings:
             wished = np.column_stack([cross(closing, approach), closing, approach])
             rotation = _within_range(stance, point, rotation_about(across, lean_rad) @ wished if lean_rad else wished)
             try:
