@@ -191,17 +191,17 @@ def _start_layout(scene: Scene, robot: Robot) -> Layout:
 
 
 def _thing(layout: Layout, names: Names, entity: EntityInfo) -> ThingFacts:
-    thing, name = layout[entity.id], names.of.get(entity.id)
-    called = " ".join(name.words) if name else entity.id
-    if name and name.noun not in name.words:
+    thing, name = layout[entity.id], names.of[entity.id]
+    called = " ".join(name.words)
+    if name.noun not in name.words:
         called = f"{called} ({name.noun})"
     is_plane = any(shape.kind == "plane" for shape in entity.shapes)
     return ThingFacts(
         id=entity.id,
         called=called,
-        noun=name.noun if name else "",
+        noun=name.noun,
         kind=entity.kind or ("person" if entity.person else "container" if thing.hollow else ""),
-        colour=" and ".join(sorted(name.colours)) if name else "",
+        colour=" and ".join(sorted(name.colours)),
         mobility=entity.mobility,
         part_of=entity.parent,
         rests_on=thing.support if thing.loose else None,
@@ -219,11 +219,11 @@ def _height_last(pose: Transform) -> list[int]:
 
 
 def _region(layout: Layout, names: Names, region: Region) -> RegionFacts:
-    name = names.of.get(region.id)
+    name = names.of[region.id]
     pose = layout[region.owner].pose @ Transform.from_pose(region.shape.pose)
     return RegionFacts(
         id=region.id,
-        called=" ".join(name.words) if name else region.id,
+        called=" ".join(name.words),
         owner=region.owner,
         support=region.support,
         relation=region.relation,

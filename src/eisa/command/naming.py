@@ -78,10 +78,9 @@ class Names:
             for run in (run for run in runs if all(len(word) > 1 and word.isalpha() for word in run)):
                 self._compounds.setdefault("".join(run), tuple(usual(run)))
         self.of: dict[str, Name] = {}
-        for name in sorted(
-            things, key=lambda name: len(layout.manifest.lineage(name)) + 100 * (name in layout.regions)
-        ):
-            self.of[name] = self._name(things[name], self.usual(own[name]))  # wholes before their parts
+        # Wholes come before their parts, and things before regions: each is named with the earlier ones in mind.
+        for name in sorted(things, key=lambda name: (name in layout.regions, len(layout.manifest.lineage(name)))):
+            self.of[name] = self._name(things[name], self.usual(own[name]))
         self.of = {name: self.of[name] for name in things}
         self.plurals = {
             name

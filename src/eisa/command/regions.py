@@ -16,8 +16,7 @@ SIDE_WORDS = {"left": {"left"}, "right": {"right"}, "front": {"front"}, "back": 
 def in_region(layout: Layout, subject: str, region_id: str) -> Objective:
     region = layout.manifest.region_by_id[region_id]
     if region.support is None:
-        cause = f"no surface is under the region {region_id!r}, so nothing can rest in it; name another place"
-        raise Failure(Code.NO_FREE_SPOT, cause, region=region_id)
+        raise Failure(Code.NO_FREE_SPOT, region.refusal, region=region_id)
     return Objective(region.relation, subject, region.support, region=region_id)
 
 

@@ -97,8 +97,7 @@ class Names:
         """The region of this name, unless the integration gives the name another meaning."""
         region = None if name in self._entities or name in self._affordances else self.manifest.region_by_id.get(name)
         if region and region.support is None:
-            cause = f"no surface is under the region {name!r}, so nothing can rest in it; name another place"
-            raise self._document.error(location, cause, Code.PROGRAM)
+            raise self._document.error(location, region.refusal, Code.PROGRAM)
         return region
 
     def support(self, name: str, kind: str, location: Location) -> tuple[EntityInfo, PlaceAffordance | None]:

@@ -134,8 +134,7 @@ class Admission:
             cause = f"the region {region.id!r} takes only on and inside, and not {part.relation!r}"
             raise Failure(Code.PARAMETER, cause, region=region.id)
         if region.support is None:
-            cause = f"no surface is under the region {region.id!r}, so nothing can rest in it; name another place"
-            raise Failure(Code.NO_FREE_SPOT, cause, region=region.id)
+            raise Failure(Code.NO_FREE_SPOT, region.refusal, region=region.id)
 
     def _check_solid(self, *subjects: EntityRef | ResourceSelector) -> None:
         for each in subjects:

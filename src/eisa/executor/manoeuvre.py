@@ -17,7 +17,7 @@ from eisa.motion.stance import CLOSE_M, TILT_RAD, TRANSIT_M, Leg, Stance
 from eisa.retarget import CanonicalAction, Grounding, Hold, Waypoint, retarget, time_scale
 from eisa.retarget.timing import Trajectory
 
-WING = 1.5
+WING_ASPECT = 1.5  # the least length of a winged handle, over its thickness
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def _is_winged(entity: EntityInfo, load: Load) -> bool:
     if not entity.handle:
         return False
     across_m = np.ptp(Solid.of(entity.handle).vertices @ load.pinch.tool.rotation[:, 0])
-    return bool(across_m > WING * load.pinch.width_m)
+    return bool(across_m > WING_ASPECT * load.pinch.width_m)
 
 
 def hold_of(stance: Stance, load: Load, tools: Sequence[Transform] = ()) -> Hold:

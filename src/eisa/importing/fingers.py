@@ -5,8 +5,8 @@ import numpy as np
 
 from eisa.geometry.transform import Array, norm
 from eisa.importing.skeleton import HINGE, Mimic, Skeleton, mimics_of
-from eisa.model.jaws import lineage
 from eisa.robots.body import JointChange
+from eisa.scene.body_tree import lineage
 
 PARALLEL = 0.99  # the cosine between two axes
 

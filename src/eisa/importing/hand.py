@@ -13,7 +13,8 @@ from eisa.geometry.transform import Array, Transform, norm
 from eisa.importing.fingers import drivers, hand_actuators, transmission, travel_of
 from eisa.importing.skeleton import HINGE, Mimic, Skeleton, frame_of, mimics_of, snapped
 from eisa.model.drives import force_limit
-from eisa.model.jaws import between_pads, lineage, solid_points
+from eisa.model.jaws import between_pads, solid_points
+from eisa.scene.body_tree import lineage
 
 WIDEST_SWING_RAD = 0.75  # of a lone hinged jaw: further open, it would squeeze an object out
 FLAT_M, LEAST_PAD_M, MOST_PAD_M = 0.0015, 0.008, 0.04

@@ -8,7 +8,8 @@ import numpy as np
 from eisa.geometry.transform import UP, Array, Transform, norm, rotation_about
 from eisa.importing.ratings import LOWEST_JOINT_M
 from eisa.importing.skeleton import HINGE, Skeleton, snapped, turn_onto_z
-from eisa.model.jaws import lineage, solid_points
+from eisa.model.jaws import solid_points
+from eisa.scene.body_tree import lineage
 
 UPRIGHT = 0.7  # the least cosine between the first joint's axis and the vertical
 OFF_CENTRE_M, OFF_GROUND_M = 0.15, 0.02

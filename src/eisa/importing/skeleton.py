@@ -10,7 +10,8 @@ import mujoco
 import numpy as np
 
 from eisa.geometry.transform import UP, Array, Transform, cross, norm, rotation_about
-from eisa.model.jaws import lineage, solid_points
+from eisa.model.jaws import solid_points
+from eisa.scene.body_tree import lineage
 
 HINGE, SLIDE = int(mujoco.mjtJoint.mjJNT_HINGE), int(mujoco.mjtJoint.mjJNT_SLIDE)
 TIPS_MEET = 0.3  # of a jaw's length

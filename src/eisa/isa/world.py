@@ -76,6 +76,13 @@ class Region(Model):
         """How a thing in this region stands to the support."""
         return "inside" if self.enclosed else "on"
 
+    @property
+    def refusal(self) -> str:
+        """Why nothing can be put in it, or an empty text."""
+        if self.support:
+            return ""
+        return f"no surface is under the region {self.id!r}, so nothing can rest in it; name another place"
+
 
 class Manifest(Model):
     scene_id: Id

@@ -11,7 +11,7 @@ PLACING = (*RESTING, *BESIDE, "off", "moved", "pushed", "holding")  # each says 
 # Each state of a mechanism, with the end of its travel that it means.
 ENDS = {"open": "open", "closed": "closed", "turned_on": "open", "turned_off": "closed"}
 STATES = tuple(ENDS)
-# These are verified as they happen, and not at the end.
+# These are verified as they happen. Of them, only a turn is verified at the end too.
 EVENTS = ("pressed", "turned", "poured", "wiped", "seen", "at", "returned")
 
 

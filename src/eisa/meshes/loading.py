@@ -12,14 +12,13 @@ from eisa.meshes.geoms import COLLISION_GROUP, VISUAL_GROUP, copy_geom, unused_g
 from eisa.meshes.paths import resolve_asset
 from eisa.meshes.reading import SUFFIXES, read_surface, read_visuals
 from eisa.meshes.surface import SLAB_THICKNESS_M, Surface, dimensions
-from eisa.meshes.visuals import add_visual
+from eisa.meshes.visuals import UNSET_RGBA, add_visual
 
 SAMPLE_BYTES = 32 * 1024
 OBJ_VERTEX = re.compile(rb"^v[ \t]+(\S+)[ \t]+(\S+)[ \t]+(\S+)\s", re.MULTILINE)
 STL_HEADER_BYTES, STL_MAX_FACES = 84, 200_000  # MuJoCo's limit
 STL_FACE = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attribute", "<u2")])
 MESH = int(mujoco.mjtGeom.mjGEOM_MESH)
-DEFAULT_RGBA = (0.5, 0.5, 0.5, 1)
 
 
 def load_meshes(spec: mujoco.MjSpec, folder: Path, *, own_materials: bool = False) -> list[str]:
@@ -100,7 +99,7 @@ def _load(
         if own_materials:
             drawn = [geom for geom in drawn if geom in decorations]
         else:  # a colour that the geom states is meant
-            drawn = [geom for geom in drawn if np.array_equal(geom.rgba, DEFAULT_RGBA)]
+            drawn = [geom for geom in drawn if np.array_equal(geom.rgba, UNSET_RGBA)]
         _draw_with_materials(spec, mesh, [geom for geom in drawn if not geom.material], decorations)
     if not any(geom.meshname == mesh.name for geom in geoms) and (geoms or not readable):
         spec.delete(mesh)

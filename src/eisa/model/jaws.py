@@ -11,9 +11,11 @@ import numpy as np
 from eisa.geometry.solid import CUBE
 from eisa.geometry.transform import Array, Transform
 from eisa.model.drives import add_jaw_motor, make_motor
-from eisa.model.joints import reference, stiffen, tendon_joints
+from eisa.model.joints import reference, stiffen
 from eisa.model.robot_spec import tcp_name
 from eisa.robots import Manipulator, Robot
+from eisa.scene.arms import tendon_joints
+from eisa.scene.body_tree import lineage
 from eisa.scene.solidity import solid_geoms
 
 DAMPING_N_S_PER_M = 50.0  # of the gap: it bounds the jaws' speed, and lets a loop at the control rate be stable
@@ -176,10 +178,6 @@ def between_pads(jaws: Iterable[Array], pad_length_m: float) -> tuple[float, flo
     left, right = sorted(tips, key=lambda points: points[:, 1].mean())
     low, high = left[:, 1].max(), right[:, 1].min()
     return high - low, (high + low) / 2, max(left[:, 2].max(), right[:, 2].max())
-
-
-def lineage(model: mujoco.MjModel, body: int) -> list[int]:
-    return [int(body), *lineage(model, model.body_parentid[body])] if body else []
 
 
 def solid_points(model: mujoco.MjModel, data: mujoco.MjData, body: int) -> Array:

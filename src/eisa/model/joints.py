@@ -9,6 +9,7 @@ import numpy as np
 from eisa.geometry.transform import Transform, norm, rotation_about
 from eisa.model.physics import CONTACT_SOLREF
 from eisa.robots.body import JointChange
+from eisa.scene.arms import tendon_joints
 
 
 def change_joints(spec: mujoco.MjSpec, changes: Mapping[str, JointChange]) -> None:
@@ -60,10 +61,6 @@ def stiffen(coupling: mujoco.MjsEquality) -> None:
 def reference(joint: mujoco.MjsJoint) -> float:
     """Its position in the model as drawn, in radians or metres."""
     return float(joint.ref * _unit(joint))
-
-
-def tendon_joints(tendon: mujoco.MjsTendon) -> list[str]:
-    return [wrap.target.name for wrap in tendon.path if wrap.type == mujoco.mjtWrap.mjWRAP_JOINT]
 
 
 def actuators_of(spec: mujoco.MjSpec, joint: str) -> list[mujoco.MjsActuator]:

@@ -13,6 +13,7 @@ from scipy.spatial import ConvexHull, QhullError
 from eisa.geometry.transform import Array, Transform
 from eisa.meshes import COLLISION_GROUP
 from eisa.meshes.visuals import add_mesh
+from eisa.scene.body_tree import welded_below
 from eisa.scene.solidity import is_solid
 
 SLICE_M = 0.006
@@ -68,7 +69,7 @@ def vertices_in_body(model: mujoco.MjModel, geom: int) -> Array:
 
 def gather_solids(spec: mujoco.MjSpec, finger: mujoco.MjsBody) -> None:
     """Moves into a finger the solids of the bodies that are fixed to it, such as its tip: a contact names one body."""
-    geoms = [geom for part in _fixed_to(finger) for geom in part.geoms if is_solid(geom)]
+    geoms = [geom for part in welded_below(finger) for geom in part.geoms if is_solid(geom)]
     if not geoms:
         return
     data = mujoco.MjData(model := spec.compile())
@@ -112,13 +113,6 @@ def lighten(spec: mujoco.MjSpec) -> None:
     for texture in spec.textures:
         spec.delete(texture)
     spec.assets = files  # MuJoCo keeps what it has made of a file, and works on bare points anew at each compile
-
-
-def _fixed_to(body: mujoco.MjsBody) -> Iterator[mujoco.MjsBody]:
-    for child in body.bodies:
-        if not child.joints:
-            yield child
-            yield from _fixed_to(child)
 
 
 def _add_hull(spec: mujoco.MjSpec, body: mujoco.MjsBody, like: mujoco.MjsGeom, points: Array) -> None:

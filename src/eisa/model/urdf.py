@@ -7,9 +7,9 @@ from xml.etree import ElementTree
 import mujoco
 import numpy as np
 
-from eisa.meshes import COLLISION_GROUP, mesh_surface, resolve_asset
+from eisa.meshes import mesh_surface, resolve_asset
 from eisa.model.joints import add_lock
-from eisa.scene.solidity import is_solid
+from eisa.scene.solidity import hide_solids_behind_visuals, is_solid
 
 LEAST_MASS_KG, LEAST_INERTIA_KG_M2 = 1e-4, 1e-9  # MuJoCo moves no link without them
 
@@ -39,9 +39,8 @@ def read_urdf(robot: ElementTree.Element, file: Path) -> tuple[mujoco.MjSpec, di
 
 def hold_solids_in_memory(spec: mujoco.MjSpec) -> None:
     """So that they can be cut down. They are hidden on each link that has visuals too."""
+    hide_solids_behind_visuals(spec)
     for geom in filter(is_solid, spec.geoms):
-        if not all(map(is_solid, geom.parent.geoms)):
-            geom.group = COLLISION_GROUP
         if geom.meshname:
             mesh = spec.mesh(geom.meshname)
             surface = mesh_surface(mesh)

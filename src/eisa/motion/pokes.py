@@ -36,7 +36,7 @@ def push_points(stance: Stance, stroke: Stroke, direction: Array) -> list[tuple[
     """Points on the face that meets a push along about this direction, each with the way that the stroke moves it.
 
     The best are first: on a slide those in the middle, on a hinge those with a long lever, and on a handle last, since
-    fingertips slip off a bar. Raises if there is none.
+    fingertips slip off a bar. If no probe meets the face, it is the point in line with the part's grip point.
     """
     info, pose = stance.cell.entities[stroke.entity], stance.situation.poses[stroke.entity]
     solid = stance.cell.solid(stroke.entity).moved(pose)

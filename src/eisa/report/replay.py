@@ -10,11 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eisa.geometry.transform import Array
+from eisa.meshes import COLLISION_GROUP
+from eisa.meshes.visuals import UNSET_RGBA
 from eisa.model import Assembly
 from eisa.model.assembly import moving_bodies
 from eisa.report.film import Film
 from eisa.report.meshes import Geom, Mesh, geom_mesh, simplified
-from eisa.scene.colours import FIRST_HIDDEN_GROUP, UNSET_RGBA
 
 MOST_FACES = 180_000
 MOST_POSES = 150_000
@@ -82,7 +83,7 @@ def _troughs(shares: NDArray[Any], kept: NDArray[Any]) -> NDArray[Any]:
 def _shown(assembly: Assembly) -> list[int]:
     """What has no visual geom is drawn by its solid ones: nothing that can be hit should be invisible."""
     model = assembly.model
-    visual = [bool(model.geom_group[g] < FIRST_HIDDEN_GROUP and _colour(model, g)[3]) for g in range(model.ngeom)]
+    visual = [bool(model.geom_group[g] < COLLISION_GROUP and _colour(model, g)[3]) for g in range(model.ngeom)]
     dressed = {owner for owner, seen in zip(assembly.owners, visual, strict=True) if seen}
     solid = model.geom_contype | model.geom_conaffinity
     return [g for g, owner in enumerate(assembly.owners) if visual[g] or (solid[g] and owner not in dressed)]

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 import mujoco
 
+from eisa.scene.body_tree import subtree
+
 LEAST_ARM_JOINTS = 4  # driven, and in series. Furniture with a motor has one or two.
 JOINT_TRANSMISSIONS = (int(mujoco.mjtTrn.mjTRN_JOINT), int(mujoco.mjtTrn.mjTRN_JOINTINPARENT))
 BODY_TIES = (int(mujoco.mjtEq.mjEQ_WELD), int(mujoco.mjtEq.mjEQ_CONNECT))
@@ -37,19 +39,15 @@ def first_jointed(body: mujoco.MjsBody) -> Iterator[mujoco.MjsBody]:
         yield from first_jointed(child)
 
 
-def subtree(body: mujoco.MjsBody) -> list[mujoco.MjsBody]:
-    return [body, *body.find_all(mujoco.mjtObj.mjOBJ_BODY)]
-
-
 def joints_of(spec: mujoco.MjSpec, actuator: mujoco.MjsActuator) -> list[str]:
     """The joints that an actuator moves, directly or by a fixed tendon."""
     if int(actuator.trntype) in JOINT_TRANSMISSIONS:
         return [actuator.target]
     tendon = spec.tendon(actuator.target) if int(actuator.trntype) == int(mujoco.mjtTrn.mjTRN_TENDON) else None
-    return wrapped_joints(tendon) if tendon else []
+    return tendon_joints(tendon) if tendon else []
 
 
-def wrapped_joints(tendon: mujoco.MjsTendon) -> list[str]:
+def tendon_joints(tendon: mujoco.MjsTendon) -> list[str]:
     targets = (tendon.path[index].target for index in range(len(tendon.path)))
     return [target.name for target in targets if isinstance(target, mujoco.MjsJoint)]
 

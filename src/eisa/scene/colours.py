@@ -6,9 +6,9 @@ import mujoco
 import numpy as np
 
 from eisa.geometry.transform import Array
+from eisa.meshes import COLLISION_GROUP
+from eisa.meshes.visuals import UNSET_RGBA
 
-UNSET_RGBA = [0.5, 0.5, 0.5, 1.0]
-FIRST_HIDDEN_GROUP = 3
 MESH = int(mujoco.mjtGeom.mjGEOM_MESH)
 COLOUR_ROLES = [int(mujoco.mjtTextureRole.mjTEXROLE_RGB), int(mujoco.mjtTextureRole.mjTEXROLE_RGBA)]
 FLAT_TEXTURE = int(mujoco.mjtTexture.mjTEXTURE_2D)
@@ -28,8 +28,8 @@ class Colours(NamedTuple):
 def colours_of(model: mujoco.MjModel, geoms: list[int]) -> Colours:
     """Those of the largest geom that a viewer shows. A texture is tinted by its geom's colour, as MuJoCo draws it."""
     if not geoms:
-        return Colours(UNSET_RGBA, [])
-    shown = [geom for geom in geoms if model.geom_group[geom] < FIRST_HIDDEN_GROUP and _tint(model, geom)[3]]
+        return Colours(list(UNSET_RGBA), [])
+    shown = [geom for geom in geoms if model.geom_group[geom] < COLLISION_GROUP and _tint(model, geom)[3]]
     opaque = [geom for geom in shown if _tint(model, geom)[3] > 0.5]  # exporters leave collision shapes translucent
     geom = max(opaque or shown or geoms, key=lambda candidate: model.geom_rbound[candidate])
     tint = _tint(model, geom)
@@ -45,7 +45,7 @@ def colours_of(model: mujoco.MjModel, geoms: list[int]) -> Colours:
 def _tint(model: mujoco.MjModel, geom: int) -> Array:
     """A geom's own colour overrides its material's, unless it is the default."""
     rgba, material = model.geom_rgba[geom], model.geom_matid[geom]
-    return np.array(model.mat_rgba[material] if material >= 0 and rgba.tolist() == UNSET_RGBA else rgba, float)
+    return np.array(model.mat_rgba[material] if material >= 0 and np.array_equal(rgba, UNSET_RGBA) else rgba, float)
 
 
 def _samples(model: mujoco.MjModel, geom: int, texture: int) -> tuple[Array, Array]:

@@ -41,6 +41,14 @@ def compile_spec(spec: mujoco.MjSpec, file: Path) -> tuple[mujoco.MjModel, mujoc
     return model, data
 
 
+def place(body: mujoco.MjsBody, pose: Transform) -> None:
+    """In its parent body's frame, whatever `<frame>` or Euler angles it was written with."""
+    if body.frame:
+        body.set_frame(body.parent.add_frame())
+    body.pos, body.quat = pose.position, pose.quaternion_wxyz
+    body.alt.type = mujoco.mjtOrientation.mjORIENTATION_QUAT
+
+
 @dataclass
 class Draft:
     """`notes` are what the user should hear of how the file was taken. `controls` are those of its start keyframe."""
@@ -69,11 +77,7 @@ class Draft:
     def move(self, poses: Mapping[str, Transform]) -> None:
         """Gives bodies a new start in their parent bodies' frames."""
         for name, pose in poses.items():
-            body = self.spec.body(name)
-            body.pos, body.quat = pose.position, pose.quaternion_wxyz
-            body.alt.type = mujoco.mjtOrientation.mjORIENTATION_QUAT
-            if body.frame is not None:
-                body.set_frame(body.parent.add_frame())
+            place(self.spec.body(name), pose)
 
     def announce_notes(self) -> None:
         for note in self.notes:

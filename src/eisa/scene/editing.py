@@ -6,9 +6,11 @@ from pathlib import Path
 import mujoco
 
 from eisa.geometry.transform import Transform
-from eisa.scene.arms import joints_of, subtree, wrapped_joints
-from eisa.scene.draft import mujoco_error
+from eisa.scene.arms import joints_of, tendon_joints
+from eisa.scene.body_tree import subtree
+from eisa.scene.draft import mujoco_error, place
 from eisa.scene.entities import fresh_name
+from eisa.scene.shapes import body_pose
 
 SKYBOX = int(mujoco.mjtTexture.mjTEXTURE_SKYBOX)
 WRENCH_SENSORS = (int(mujoco.mjtSensor.mjSENS_FORCE), int(mujoco.mjtSensor.mjSENS_TORQUE))
@@ -81,24 +83,12 @@ def _strip(spec: mujoco.MjSpec, body: mujoco.MjsBody) -> None:
         spec.delete(element)
 
 
-def place(body: mujoco.MjsBody, pose: Transform) -> None:
-    """In its parent body's frame, whatever `<frame>` or Euler angles it was written with."""
-    if body.frame:
-        body.set_frame(body.parent.add_frame())
-    body.pos, body.quat = pose.position, pose.quaternion_wxyz
-    body.alt.type = mujoco.mjtOrientation.mjORIENTATION_QUAT
-
-
 def freeze(spec: mujoco.MjSpec, name: str, model: mujoco.MjModel, data: mujoco.MjData) -> None:
     """Makes a body's tree rigid in the posture that `data` has, and removes what drove it."""
-
-    def pose_of(body: int) -> Transform:
-        return Transform(data.xpos[body], data.xmat[body].reshape(3, 3))
-
     bodies = subtree(spec.body(name))
     joints = [joint for body in bodies for joint in body.joints]
     gone = {element.name for element in (*joints, *bodies)}
-    tendons = [tendon for tendon in spec.tendons if not gone.isdisjoint(wrapped_joints(tendon))]
+    tendons = [tendon for tendon in spec.tendons if not gone.isdisjoint(tendon_joints(tendon))]
     actuators = [actuator for actuator in spec.actuators if not gone.isdisjoint(joints_of(spec, actuator))]
     gone |= {element.name for element in (*tendons, *actuators)}
     gone.discard("")
@@ -108,7 +98,7 @@ def freeze(spec: mujoco.MjSpec, name: str, model: mujoco.MjModel, data: mujoco.M
         body.gravcomp = 0
         if body.joints:
             compiled = model.body(body.name)
-            place(body, pose_of(compiled.parentid[0]).inverse() @ pose_of(compiled.id))
+            place(body, body_pose(data, compiled.parentid[0]).inverse() @ body_pose(data, compiled.id))
     for element in (*sensors, *equalities, *actuators, *tendons, *joints):
         spec.delete(element)
 

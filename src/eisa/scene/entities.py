@@ -8,11 +8,12 @@ import numpy as np
 
 from eisa.geometry.transform import Transform
 from eisa.isa.world import EntityInfo, Manifest
+from eisa.scene.body_tree import rigid_group
 from eisa.scene.colours import colours_of
 from eisa.scene.mechanisms import describe_mechanism
 from eisa.scene.people import people_of
 from eisa.scene.regions import find_regions
-from eisa.scene.shapes import PLANE, geom_pose, shape_of
+from eisa.scene.shapes import PLANE, body_pose, geom_pose, shape_of
 from eisa.scene.solidity import is_solid, solid_geoms
 
 ROBOT_PREFIX = "robot/"
@@ -82,7 +83,8 @@ def describe(scene_id: str, model: mujoco.MjModel, data: mujoco.MjData) -> Manif
     entities = [_world_geom(model, geom) for geom in solid if not model.geom_bodyid[geom]]
     people = people_of(model)
     for body in named.values():
-        entities.append(_body(model, data, _welded(model, body), owners[model.body_parentid[body]], body in people))
+        members = rigid_group(model, body)
+        entities.append(_body(model, data, members, owners[model.body_parentid[body]], body in people))
     manifest = Manifest(scene_id=scene_id, entities=entities)
     return Manifest(scene_id=scene_id, entities=entities, regions=find_regions(model, data, manifest, owners))
 
@@ -95,17 +97,6 @@ def _labels(model: mujoco.MjModel, members: list[int], geoms: list[int]) -> list
     materials = [model.mat(model.geom_matid[geom]).name for geom in geoms if model.geom_matid[geom] >= 0]
     names = [*meshes, *parts, *(model.geom(geom).name for geom in geoms), *materials]
     return [name for name in dict.fromkeys(names) if name]
-
-
-def _welded(model: mujoco.MjModel, root: int) -> list[int]:
-    """A body, and those below it with no joint in between."""
-    members = [root]
-    for body in range(root + 1, model.nbody):
-        if model.body_parentid[body] < root:  # bodies are numbered depth first
-            break
-        if model.body_parentid[body] in members and not model.body_jntnum[body]:
-            members.append(body)
-    return members
 
 
 def _world_geom(model: mujoco.MjModel, geom: int) -> EntityInfo:
@@ -122,7 +113,7 @@ def _body(
     model: mujoco.MjModel, data: mujoco.MjData, members: list[int], parent: str | None, person: bool
 ) -> EntityInfo:
     body = members[0]
-    to_frame = Transform(data.xpos[body], data.xmat[body].reshape(3, 3)).inverse()
+    to_frame = body_pose(data, body).inverse()
     geoms = [geom for each in members for geom in np.flatnonzero(model.geom_bodyid == each).tolist()]
     solid = [geom for geom in geoms if model.geom_contype[geom] or model.geom_conaffinity[geom]]
     joints = np.flatnonzero(model.jnt_bodyid == body).tolist()

@@ -1,11 +1,11 @@
 """A body's solid geoms as its file gives them, before any concave mesh was split into parts."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import mujoco
 
 from eisa.meshes.geoms import SPLIT_MARK
+from eisa.scene.body_tree import welded_below
 from eisa.scene.solidity import is_solid
 
 
@@ -20,7 +20,8 @@ def file_geoms(spec: mujoco.MjSpec, entity: str) -> list[FileGeom]:
     """In the file's order: the body's own, and then those of the bodies that are welded to it."""
     found: list[FileGeom] = []
     shape_count = 0
-    for body in _welded(spec.body(entity)):
+    root = spec.body(entity)
+    for body in (root, *welded_below(root)):
         sources: dict[str | int, FileGeom] = {}
         for index, geom in enumerate(body.geoms):
             is_split = geom.info.startswith(SPLIT_MARK)
@@ -33,10 +34,3 @@ def file_geoms(spec: mujoco.MjSpec, entity: str) -> list[FileGeom]:
                 shape_count += 1
         found += sources.values()
     return found
-
-
-def _welded(body: mujoco.MjsBody) -> Iterator[mujoco.MjsBody]:
-    yield body
-    for child in body.bodies:
-        if not child.joints:
-            yield from _welded(child)

@@ -68,10 +68,11 @@ def load_scene(path: Path, seed: int = 0, robot_root: RobotRoot = None, loader_v
         draft = read_env(file, seed, robot_root, loader_version)
     else:
         draft = open_mjcf(file, robot_root=robot_root, loader_version=loader_version)
-    return _finish(draft, draft.robot)
+    return _finish(draft)
 
 
-def _finish(draft: Draft, robot: OwnRobot | None) -> Scene:
+def _finish(draft: Draft) -> Scene:
+    robot = draft.robot
     if draft.loader_version >= 2:
         make_touchable(draft)
     name_entities(draft.spec)

@@ -7,11 +7,11 @@ import mujoco
 from eisa.documents import read_text
 from eisa.documents.loader_versions import LOADER_VERSION
 from eisa.isa.errors import Code, InputError
-from eisa.meshes import COLLISION_GROUP, MAX_HULL_VERTICES, load_meshes
+from eisa.meshes import MAX_HULL_VERTICES, load_meshes
 from eisa.meshes.paths import resolve_package_v1
 from eisa.scene.draft import Draft, mujoco_error
 from eisa.scene.screening import MAX_BYTES, screen
-from eisa.scene.solidity import is_solid
+from eisa.scene.solidity import hide_solids_behind_visuals
 from eisa.scene.urdf import is_urdf, keeping_visuals
 
 __all__ = ["MAX_BYTES", "read_mjcf"]
@@ -33,7 +33,7 @@ def read_mjcf(file: Path, loader_version: int = LOADER_VERSION) -> Draft:
         if int(mesh.inertia) != int(mujoco.mjtMeshInertia.mjMESH_INERTIA_CONVEX):  # or its mass would change too
             mesh.maxhullvert = mesh.maxhullvert if 0 < mesh.maxhullvert < MAX_HULL_VERTICES else MAX_HULL_VERTICES
     if with_visuals:
-        _hide_solids_behind_visuals(spec)
+        hide_solids_behind_visuals(spec)
     return Draft(spec, file, file.stem.strip() or "scene", notes=notes, loader_version=loader_version)
 
 
@@ -55,10 +55,3 @@ def _load_meshes(spec: mujoco.MjSpec, file: Path, loader_version: int, *, own_ma
         return load_meshes(spec, file.parent, own_materials=own_materials)
     except ValueError as error:
         raise InputError(str(error), code=Code.SCENE, file=file) from None
-
-
-def _hide_solids_behind_visuals(spec: mujoco.MjSpec) -> None:
-    for body in spec.bodies:
-        if not all(map(is_solid, body.geoms)):
-            for geom in filter(is_solid, body.geoms):
-                geom.group = COLLISION_GROUP

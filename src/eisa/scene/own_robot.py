@@ -11,7 +11,8 @@ from eisa.isa.errors import Code, InputError
 from eisa.isa.world import Manifest
 from eisa.meshes import COLLISION_GROUP
 from eisa.scene.arm_base import ArmBase, subtree_mask
-from eisa.scene.arms import find_arms, first_jointed, mocap_ties, subtree
+from eisa.scene.arms import find_arms, first_jointed, mocap_ties
+from eisa.scene.body_tree import subtree
 from eisa.scene.draft import Draft, compile_spec
 from eisa.scene.editing import (
     drop_unused_assets,

@@ -11,7 +11,7 @@ import numpy as np
 from eisa.geometry.solid import SUNK_M, WALLED, Solid
 from eisa.geometry.transform import UP, Array, Transform
 from eisa.isa.world import Manifest, Region, Shape
-from eisa.scene.shapes import KINDS, geom_pose
+from eisa.scene.shapes import KINDS, body_pose, geom_pose
 
 MOUNT_SITE = "robot_mount"
 MARKER_HALF_SIZE_M = 0.005  # MuJoCo's default size of a site. One that is no larger marks a point.
@@ -36,7 +36,7 @@ def find_regions(
 
     def pose_of(entity: str) -> Transform:
         if (body := mujoco.mj_name2id(model, mujoco.mjtObj.mjOBJ_BODY, entity)) > 0:
-            return Transform(data.xpos[body], data.xmat[body].reshape(3, 3))
+            return body_pose(data, body)
         return geom_pose(data, model.geom(entity).id)
 
     @cache

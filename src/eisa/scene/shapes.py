@@ -18,6 +18,10 @@ KINDS = {
 }
 
 
+def body_pose(data: mujoco.MjData, body: int) -> Transform:
+    return Transform(data.xpos[body], data.xmat[body].reshape(3, 3))
+
+
 def geom_pose(data: mujoco.MjData, geom: int) -> Transform:
     return Transform(data.geom_xpos[geom], data.geom_xmat[geom].reshape(3, 3))
 

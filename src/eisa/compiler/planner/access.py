@@ -6,7 +6,7 @@ from eisa.geometry.transform import Array, Transform, rotation_about
 from eisa.isa.travel import Travel
 from eisa.layout.layout import Layout
 
-GRAZE_M = 0.003
+GRAZE_M = 0.003  # a door and a drawer that overlap by less pass each other
 HAND_M = 0.1  # ahead of a handle
 
 

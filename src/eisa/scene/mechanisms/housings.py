@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import mujoco
 import numpy as np
 
 from eisa.geometry.solid import CUBE
 from eisa.geometry.transform import Array, Transform
+from eisa.scene.body_tree import lineage, rigid_group
 from eisa.scene.mechanisms.part import Extent, MovingPart
-from eisa.scene.shapes import PLANE
+from eisa.scene.shapes import PLANE, body_pose
 from eisa.scene.solidity import solid_geoms
 
 NEAR_M = 0.04  # the widest gap between a part and its housing
@@ -32,9 +32,9 @@ def possible_housings(part: MovingPart, positions: list[float]) -> Iterator[Hous
     parent = int(model.body_parentid[part.members[0]])
     solid = np.array(solid_geoms(model), int)
     solid = solid[model.geom_type[solid] != PLANE]
-    for ancestor in _lineage(model, parent):
-        if len(geoms := solid[_fixed_below(model, ancestor)[model.geom_bodyid[solid]]]):
-            frame = _body_frame(data, ancestor)
+    for ancestor in (*lineage(model, parent), 0):
+        if len(geoms := solid[np.isin(model.geom_bodyid[solid], rigid_group(model, ancestor))]):
+            frame = body_pose(data, ancestor)
             yield Housing(frame, _box_round(part, geoms, frame), True, CARCASS)
             break
     fixed = solid[model.body_weldid[model.geom_bodyid[solid]] == model.body_weldid[parent]]
@@ -42,12 +42,12 @@ def possible_housings(part: MovingPart, positions: list[float]) -> Iterator[Hous
     for position in positions:
         frame = part.placed(position)
         near = _near(part, fixed, frame)
-        neighbours.update(*(_lineage(model, body) for body in set(model.geom_bodyid[near].tolist())))
+        neighbours.update(*(lineage(model, body) for body in set(model.geom_bodyid[near].tolist())))
         panels = near[2 * model.geom_aabb[near, 3:].max(axis=1) <= LARGEST * length_m]
         yield from _neighbour(part, panels, frame, PANELS)
-    for body in sorted(neighbours - {0}):
-        geoms = fixed[_fixed_below(model, body)[model.geom_bodyid[fixed]]]
-        yield from _neighbour(part, geoms, _body_frame(data, body), CARCASS)
+    for body in sorted(neighbours):
+        geoms = fixed[np.isin(model.geom_bodyid[fixed], rigid_group(model, body))]
+        yield from _neighbour(part, geoms, body_pose(data, body), CARCASS)
 
 
 def _neighbour(part: MovingPart, geoms: Array, frame: Transform, doubt_if_hollow: int) -> Iterator[Housing]:
@@ -81,23 +81,3 @@ def _corners(part: MovingPart, geoms: Array, frame: Transform) -> Array:
     own = boxes[..., :3] + CUBE * boxes[..., 3:]
     world = np.einsum("gij,gcj->gci", data.geom_xmat[geoms].reshape(-1, 3, 3), own) + data.geom_xpos[geoms, None]
     return np.asarray((world - frame.position) @ frame.rotation)
-
-
-def _body_frame(data: mujoco.MjData, body: int) -> Transform:
-    return Transform(data.xpos[body], data.xmat[body].reshape(3, 3))
-
-
-def _lineage(model: mujoco.MjModel, body: int) -> list[int]:
-    """The body and its ancestors, up to the world."""
-    bodies = [body]
-    while bodies[-1]:
-        bodies.append(int(model.body_parentid[bodies[-1]]))
-    return bodies
-
-
-def _fixed_below(model: mujoco.MjModel, root: int) -> Array:
-    """For each body, whether it is `root`, or below it with no joint in between."""
-    fixed = np.arange(model.nbody) == root
-    for body in range(root + 1, model.nbody):  # parents come first
-        fixed[body] = fixed[model.body_parentid[body]] and not model.body_jntnum[body]
-    return np.asarray(fixed)

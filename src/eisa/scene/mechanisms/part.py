@@ -11,6 +11,7 @@ from eisa.geometry.solid import Solid
 from eisa.geometry.transform import Array, Transform, cross, norm, rotation_about
 from eisa.isa.joints import Joint
 from eisa.isa.world import Shape
+from eisa.scene.shapes import body_pose
 
 T = TypeVar("T")
 RAYS_A_SIDE = 12
@@ -59,8 +60,7 @@ class MovingPart:
     @cached_property
     def pose(self) -> Transform:
         """Of the body, in the world."""
-        body = self.members[0]
-        return Transform(self.data.xpos[body], self.data.xmat[body].reshape(3, 3))
+        return body_pose(self.data, self.members[0])
 
     @cached_property
     def joint_frame(self) -> Transform:
