@@ -12,9 +12,9 @@ from pathlib import Path
 
 from benchmarks.commands import rows_of
 from benchmarks.worlds import World
-from eisa.compiler.planner.means import Means
-from eisa.compiler.planner.planning import plan
-from eisa.layout.objectives import Intent, Objective
+from eisa.compiler.task_planner.constraints import PlanningConstraints
+from eisa.compiler.task_planner.planner import plan
+from eisa.scene_graph.goals import GoalPredicate, Intent
 
 TABLE = "table"
 
@@ -34,7 +34,9 @@ def moves_for(start, goal):
         )
         towers += below == TABLE
     began_s = time.process_time()
-    script = plan(Intent((tuple(Objective("on", *each) for each in goal.items()),)), world.layout(), Means())
+    script = plan(
+        Intent((tuple(GoalPredicate("on", *each) for each in goal.items()),)), world.layout(), PlanningConstraints()
+    )
     return [(each.subject, each.target) for each in script.entries if each.target], time.process_time() - began_s
 
 

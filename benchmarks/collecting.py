@@ -15,8 +15,8 @@ from tempfile import TemporaryDirectory
 import psutil
 
 import eisa
-from eisa.datasets import is_dataset
-from eisa.datasets.store import Dataset
+from eisa.learning.datasets import is_dataset
+from eisa.learning.datasets.store import Dataset
 
 
 def start(folder, episodes):

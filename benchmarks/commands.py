@@ -14,11 +14,11 @@ from pathlib import Path
 
 from benchmarks.corpora import READERS
 from eisa import Failure
-from eisa.command.screening import screen_words
-from eisa.command.tokens import spelled
-from eisa.command.understanding import understand
-from eisa.compiler.planner.means import Means
-from eisa.compiler.planner.planning import plan
+from eisa.command.harm_filter import check_words_harmless
+from eisa.command.interpret import interpret
+from eisa.command.parse.tagger import spelled
+from eisa.compiler.task_planner.constraints import PlanningConstraints
+from eisa.compiler.task_planner.planner import plan
 
 
 def rows_of(folder, name):
@@ -27,7 +27,7 @@ def rows_of(folder, name):
 
 def verdict(text, layout, is_right):
     try:
-        plan(intent := understand(text, layout), layout, Means(mobile=True))
+        plan(intent := interpret(text, layout), layout, PlanningConstraints(mobile=True))
     except Failure as failure:
         return "refused", failure
     goals = [each.listed() for each in intent.goals]
@@ -36,7 +36,7 @@ def verdict(text, layout, is_right):
 
 def screened(text):
     try:
-        screen_words(spelled(text, ()))
+        check_words_harmless(spelled(text, ()))
     except Failure as failure:
         return failure
     return None

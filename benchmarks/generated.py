@@ -12,9 +12,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks import cabinets, random_scenes
+from eisa._util.process_pool import in_order, worker_pool
 from eisa.api.options import Options
 from eisa.bench.outcome import measure
-from eisa.workers import crew, in_order
 
 GENERATORS = {"scenes": random_scenes.generate, "cabinets": cabinets.generate}
 
@@ -31,7 +31,7 @@ def main():
     parser.add_argument("--scenes", type=int, default=100, help="for each robot; and a quarter as many cabinets")
     parser.add_argument("--first-seed", type=int, default=1000)
     given = parser.parse_args()
-    with crew() as hired:
+    with worker_pool() as hired:
         for (kind, count), robot in product(
             {"scenes": given.scenes, "cabinets": given.scenes // 4}.items(), given.robots
         ):

@@ -10,7 +10,7 @@ import mujoco
 import numpy as np
 
 from eisa.robots import load_robot
-from tests.bench import ARM, Bench, box, carry, pick, q
+from tests.executor.rig import ARM, Bench, box, carry, pick, q
 
 ROBOTS = ("panda", "ur5e")
 G, MARGIN = 9.81, 2

@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 
 import eisa
 from benchmarks.mesh_shapes import MAKERS, shape
-from eisa.bench.claims import Claims
+from eisa.bench.oracle.claims import Claims
 
 VESSELS = ("mug", "bowl")
 DROP_M = 0.1  # no hand gets down to the floor of a mug

@@ -13,7 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import eisa
-from eisa.bench.claims import Claims
+from eisa.bench.oracle.claims import Claims
 
 SCENES = Path(__file__).parents[1] / "examples" / "scenes"
 KITCHEN, BLOCKS = SCENES / "kitchen.xml", SCENES / "blocks.xml"

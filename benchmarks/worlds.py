@@ -3,7 +3,7 @@
 from eisa.isa.control import WorldView
 from eisa.isa.joints import Joint
 from eisa.isa.world import EntityInfo, Manifest, Pose, Shape, Snapshot
-from eisa.layout.layout import Layout
+from eisa.scene_graph.graph import SceneGraph
 
 WALL_M = 0.004
 
@@ -82,4 +82,4 @@ class World:
         return WorldView(manifest=Manifest(scene_id="world", entities=tuple(self.entities.values())), snapshot=snapshot)
 
     def layout(self, viewpoint="robot"):
-        return Layout.of(self.view(), viewpoint)
+        return SceneGraph.of(self.view(), viewpoint)

@@ -4,24 +4,24 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from eisa.api.adding import Added, add_robot
-    from eisa.api.checking import Checked, check
-    from eisa.api.compiling import compile_task
-    from eisa.api.doing import do
-    from eisa.api.inspecting import Inspected, inspect_scene
-    from eisa.api.replaying import Replayed, replay
+    from eisa.api.add_robot import Added, add_robot
+    from eisa.api.check import Checked, check
+    from eisa.api.compile import compile_task
+    from eisa.api.do import do
+    from eisa.api.inspect_scene import Inspected, inspect_scene
+    from eisa.api.replay import Replayed, replay
     from eisa.api.result import RunResult
-    from eisa.api.retargeting import Retargeted, retarget_task
-    from eisa.api.routing import Route, route_task
-    from eisa.api.running import run
-    from eisa.api.verifying import Verified, verify_robot
+    from eisa.api.retarget import Retargeted, retarget_task
+    from eisa.api.route import Route, route_task
+    from eisa.api.run import run
+    from eisa.api.verify_robot import Verified, verify_robot
     from eisa.bench.matrix import Matrix
-    from eisa.bench.running import benchmark
-    from eisa.datasets.collecting import Collected, collect
-    from eisa.datasets.cutting import Cut, cut
-    from eisa.datasets.rendering import Rendered, render
-    from eisa.datasets.replaying import DatasetReplayed, replay_dataset
+    from eisa.bench.run import benchmark
     from eisa.isa.errors import Failure, InputError
+    from eisa.learning.datasets.collect import Collected, collect
+    from eisa.learning.datasets.cut import Cut, cut
+    from eisa.learning.datasets.render import Rendered, render
+    from eisa.learning.datasets.replay import DatasetReplayed, replay_dataset
 
 __all__ = [
     "Added",
@@ -58,24 +58,24 @@ __all__ = [
 
 # Each name loads when first used, so that `import eisa` costs nothing and needs no simulator.
 _NAMES = {
-    "api.adding": "Added add_robot",
-    "api.checking": "Checked check",
-    "api.compiling": "compile_task",
-    "api.doing": "do",
-    "api.inspecting": "Inspected inspect_scene",
-    "api.replaying": "Replayed replay",
+    "api.add_robot": "Added add_robot",
+    "api.check": "Checked check",
+    "api.compile": "compile_task",
+    "api.do": "do",
+    "api.inspect_scene": "Inspected inspect_scene",
+    "api.replay": "Replayed replay",
     "api.result": "RunResult",
-    "api.retargeting": "Retargeted retarget_task",
-    "api.routing": "Route route_task",
-    "api.running": "run",
-    "api.verifying": "Verified verify_robot",
+    "api.retarget": "Retargeted retarget_task",
+    "api.route": "Route route_task",
+    "api.run": "run",
+    "api.verify_robot": "Verified verify_robot",
     "bench.matrix": "Matrix",
-    "bench.running": "benchmark",
-    "datasets.collecting": "Collected collect",
-    "datasets.cutting": "Cut cut",
-    "datasets.rendering": "Rendered render",
-    "datasets.replaying": "DatasetReplayed replay_dataset",
+    "bench.run": "benchmark",
     "isa.errors": "Failure InputError",
+    "learning.datasets.collect": "Collected collect",
+    "learning.datasets.cut": "Cut cut",
+    "learning.datasets.render": "Rendered render",
+    "learning.datasets.replay": "DatasetReplayed replay_dataset",
 }
 _MODULES = {name: f"eisa.{module}" for module, names in _NAMES.items() for name in names.split()}
 
@@ -86,7 +86,7 @@ if not TYPE_CHECKING:  # or a type checker would accept any misspelt name
             return import_module("importlib.metadata").version("eisa")
         if name not in _MODULES:
             raise AttributeError(f"module 'eisa' has no attribute {name!r}")
-        with import_module("eisa.extras").checked_gl_backend():
+        with import_module("eisa._util.extras").checked_gl_backend():
             return getattr(import_module(_MODULES[name]), name)
 
 else:

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import eisa
-from eisa.api.marker import MARKER
+from eisa.api.folder_marker import MARKER
 from tests.api import runs
 
 IDLE = runs.graph(runs.wait("idle"))

@@ -9,7 +9,7 @@ from PIL import Image
 
 import eisa
 from eisa.api.job import Setting
-from eisa.bench.physics import Record
+from eisa.bench.oracle.physics import Record
 from eisa.model import assemble
 from eisa.robots import load_robot
 from eisa.scene import load_scene

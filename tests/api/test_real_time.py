@@ -6,10 +6,10 @@ import pytest
 
 import eisa
 from eisa.api.order import Order
-from eisa.executor import executor, planning
+from eisa.executor import executor, motion_request
 from eisa.executor.executor import Executor
 from tests.api import runs
-from tests.bench import graph, q, reach
+from tests.executor.rig import graph, q, reach
 from tests.transport.mock_robot import REAL, MockRobot
 from tests.transport.served import AWAY, Rig, outcome
 
@@ -36,7 +36,7 @@ def slow(monkeypatch):
 
     slow_down(Order, "graph")  # compiling
     slow_down(executor, "review")  # admission and rehearsal
-    slow_down(planning, "moves_of")  # each motion's plan
+    slow_down(motion_request, "moves_of")  # each motion's plan
     return calls
 
 

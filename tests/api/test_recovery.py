@@ -6,7 +6,7 @@ from uuid import uuid4
 import pytest
 
 import eisa
-from eisa.api.conduct import Conductor, finished
+from eisa.api.runner import Runner, finished
 from eisa.isa.control import Handle, Receipt, WorldView
 from eisa.isa.errors import Error
 from eisa.isa.events import Event, Reading, Result
@@ -68,8 +68,8 @@ def seen(entity):
 
 
 def conducted(graph, faults, **script):
-    conductor = Conductor(Scripted(faults, **script))
-    return finished(conductor.conducting(graph, 2)), [each.graph for each in conductor.rounds]
+    runner = Runner(Scripted(faults, **script))
+    return finished(runner.conducting(graph, 2)), [each.graph for each in runner.rounds]
 
 
 def steps(graph):

@@ -12,7 +12,7 @@ import pytest
 import eisa
 from eisa.api.job import Setting
 from eisa.api.session import Session
-from eisa.api.tracing import record
+from eisa.api.trace_start import record
 from eisa.server import Host, create_app, listen
 from eisa.transport import Runtime
 from tests.api import runs

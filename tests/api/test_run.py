@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import eisa
-from eisa.api.marker import MARKER
+from eisa.api.folder_marker import MARKER
 from tests.api import runs
 
 

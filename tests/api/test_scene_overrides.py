@@ -12,10 +12,10 @@ from PIL import Image, ImageDraw
 from typer.testing import CliRunner
 
 import eisa
-from eisa.bench.physics import Record
+from eisa.api.picture_labels import Callout, with_callouts
+from eisa.bench.oracle.physics import Record
 from eisa.cli import app
 from eisa.deployment.scene_overrides import COLOURS_RGB
-from eisa.perception.callouts import Callout, with_callouts
 from eisa.trace import read_trace
 from tests.api.workcell import workcell
 

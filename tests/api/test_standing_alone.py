@@ -13,8 +13,8 @@ import eisa
 from eisa.api import own_robot
 from eisa.api.job import Setting
 from eisa.api.options import Options
-from eisa.datasets.site import site_of
-from eisa.datasets.store import Dataset
+from eisa.learning.datasets.store import Dataset
+from eisa.learning.datasets.stored_world import site_of
 from eisa.robots import bundled_robots
 from eisa.tasks import bundled_tasks
 from tests.api import runs

@@ -4,7 +4,7 @@ import pytest
 
 import eisa
 from eisa.command.principals import load_principal
-from tests.transport.test_principals import served
+from tests.server.test_principals import served
 
 
 @pytest.mark.parametrize("key", ["entities", "robots", "max_speed"])

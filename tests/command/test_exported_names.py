@@ -3,9 +3,9 @@
 import pytest
 
 import eisa
-from eisa.command.understanding import understand
+from eisa.command.interpret import interpret
 from eisa.isa.errors import Failure
-from tests.exported import block, body, box, chest, crate, done, hob, layout_of, site, write
+from tests.scene.exported import block, body, box, chest, crate, done, hob, layout_of, site, write
 
 ORGANIZER = body(
     "desk_caddy_1_main",
@@ -105,19 +105,19 @@ def layout(tmp_path_factory):
 
 @pytest.mark.parametrize(("sentence", "goals"), MEANT.items())
 def test_a_sentence_finds_its_things_and_regions(layout, sentence, goals):
-    assert str(understand(sentence, layout)) == goals
+    assert str(interpret(sentence, layout)) == goals
 
 
 @pytest.mark.parametrize(("sentence", "why"), REFUSED.items())
 def test_what_cannot_be_meant_is_refused(layout, sentence, why):
     with pytest.raises(Failure) as refusal:
-        print(understand(sentence, layout))
+        print(interpret(sentence, layout))
     assert why in str(refusal.value)
 
 
 def test_a_region_beside_a_thing_is_not_used_once_that_has_moved(tmp_path):
     file = write(tmp_path, block("plate_1_main", 0.5, 0, (0.03, 0.03, 0.01)), block("cube", 0.3, 0), sites=ZONES)
-    intent = understand("move the plate forward, then put the cube right of the plate", layout_of(file))
+    intent = interpret("move the plate forward, then put the cube right of the plate", layout_of(file))
     assert str(intent.goals[-1]) == "right_of(cube, plate_1_main)"
 
 
@@ -142,16 +142,16 @@ def test_a_region_under_a_thing_is_not_on_it_and_one_within_it_is_not_under_it(t
         "cabinet", (0.6, -0.3, 0), *boards, site("low", (0, 0, 0.05), space), site("high", (0, 0, 0.15), space)
     )
     layout = layout_of(write(tmp_path, block("cube", 0.4, 0), shelf, cabinet))
-    assert str(understand("put the cube on the shelf", layout)) == "on(cube, shelf)"
+    assert str(interpret("put the cube on the shelf", layout)) == "on(cube, shelf)"
     with pytest.raises(Failure, match="cannot put anything under 'cabinet'"):
-        understand("put the cube under the cabinet", layout)
+        interpret("put the cube under the cabinet", layout)
 
 
 def test_a_thing_is_not_turned_on_by_its_neighbour_s_knob(tmp_path):
     lamp = body("lamp", (0.6, 0.3, 0), box((0, 0, 0.1), (0.03, 0.03, 0.1)))
     layout = layout_of(write(tmp_path, body("kitchen", (0, 0, 0), hob("stove", 0.6, 0), lamp)))
     with pytest.raises(Failure, match="cannot turn 'lamp'"):
-        understand("turn on the lamp", layout)
+        interpret("turn on the lamp", layout)
 
 
 def test_a_drawer_that_only_looks_closed_is_pushed_shut(tmp_path):
@@ -173,7 +173,7 @@ def test_a_door_is_what_swings_and_is_left_alone_if_it_is_not_in_a_drawer_s_way(
     door = body("door_1_door", (-0.116, 0, 0), hinge, leaf)
     cupboard = chest("door_1_main", 0.8, 0).removesuffix("</body>") + door + "</body>"
     file = write(tmp_path, block("cube", 0.4, -0.2), cupboard)
-    assert str(understand("open the door", layout_of(file))) == "open(door_1_door)"
+    assert str(interpret("open the door", layout_of(file))) == "open(door_1_door)"
     eisa.do("put the cube in the bottom drawer", scene=file, dry_run=True, out=tmp_path / "plan")
     assert "door_1_door" not in (tmp_path / "plan" / "planned.yaml").read_text()
 

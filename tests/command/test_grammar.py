@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from benchmarks.worlds import World
 from eisa import Failure
-from eisa.command.understanding import understand
-from eisa.compiler.planner.means import Means
-from eisa.compiler.planner.planning import plan
+from eisa.command.interpret import interpret
+from eisa.compiler.task_planner.constraints import PlanningConstraints
+from eisa.compiler.task_planner.planner import plan
 from tests.command.kitchen import kitchen
 
 LAYOUT = kitchen().layout()
@@ -258,31 +258,31 @@ REFUSED = {
     ("sentence", "goals"), [(each, goals) for goals, sentences in UNDERSTOOD.items() for each in sentences]
 )
 def test_it_is_understood(sentence, goals):
-    assert str(understand(sentence, LAYOUT)) == goals
+    assert str(interpret(sentence, LAYOUT)) == goals
 
 
 @pytest.mark.parametrize(("sentence", "why"), REFUSED.items())
 def test_it_is_refused_and_no_word_is_dropped(sentence, why):
     with pytest.raises(Failure) as refusal:
-        print(understand(sentence, LAYOUT))
+        print(interpret(sentence, LAYOUT))
     assert why in str(refusal.value)
 
 
 def test_a_question_settles_each_doubt():
     asked = []
-    intent = understand(
+    intent = interpret(
         "put the cube in the bin", LAYOUT, lambda question, options: asked.append(question) or options[1]
     )
     assert str(intent) == "inside(green_cube, blue_bin)" and len(asked) == 2
     with pytest.raises(Failure, match="may mean"):
-        understand("put the cube in the bin", LAYOUT, lambda *_: None)
+        interpret("put the cube in the bin", LAYOUT, lambda *_: None)
 
 
 def test_someone_who_faces_the_robot_has_the_other_left():
     facing = kitchen().layout("facing")
-    assert str(understand("pick up the left mug", facing)) == "holding(mug_2)"
-    assert str(understand("pick up the mug on your left", facing)) == "holding(mug_1)"
-    assert str(understand("pick up the front cube", facing)) == "holding(blue_cube)"
+    assert str(interpret("pick up the left mug", facing)) == "holding(mug_2)"
+    assert str(interpret("pick up the mug on your left", facing)) == "holding(mug_1)"
+    assert str(interpret("pick up the front cube", facing)) == "holding(blue_cube)"
 
 
 def test_names_that_are_also_other_words():
@@ -298,16 +298,16 @@ def test_names_that_are_also_other_words():
         "put the top on the orange juice": "on(top, orange_juice)",
         "pick up the Tasse für Tee": "holding(Tasse_für_Tee)",
     }.items():
-        assert str(understand(sentence, world.layout())) == goals
+        assert str(interpret(sentence, world.layout())) == goals
     with pytest.raises(Failure, match="nothing in the scene is 'the tomato'"):
-        understand("pick up the tomato", world.layout())
+        interpret("pick up the tomato", world.layout())
 
 
 def test_what_is_in_the_hand_is_it():
     world = kitchen()
     world.held["hand"] = "green_cube"
     for sentence in ("put it in the red bin", "put the cube in the red bin", "place in the red bin"):
-        assert str(understand(sentence, world.layout())) == "inside(green_cube, red_bin)"
+        assert str(interpret(sentence, world.layout())) == "inside(green_cube, red_bin)"
 
 
 WORDS = sorted({word for sentences in UNDERSTOOD.values() for each in sentences for word in each.split()})
@@ -321,6 +321,6 @@ def test_a_garbled_sentence_gets_a_plan_or_a_refusal_and_never_a_crash(sentence,
         at = data.draw(st.integers(0, len(words)))
         words[at : at + data.draw(st.integers(0, 2))] = data.draw(st.lists(st.sampled_from(WORDS), max_size=2))
     with suppress(Failure):
-        intent = understand(" ".join(words), LAYOUT)
+        intent = interpret(" ".join(words), LAYOUT)
         assert all(name in LAYOUT.things for goal in intent.goals for name in goal.entities)
-        plan(intent, LAYOUT, Means())
+        plan(intent, LAYOUT, PlanningConstraints())

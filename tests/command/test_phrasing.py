@@ -3,7 +3,7 @@
 import pytest
 
 from eisa import Failure
-from eisa.command.understanding import understand
+from eisa.command.interpret import interpret
 from tests.command.kitchen import kitchen, study
 
 KITCHEN, STUDY = kitchen().layout(), study().layout()
@@ -141,27 +141,27 @@ REFUSED = {
     ],
 )
 def test_it_is_understood(layout, sentence, goals):
-    assert str(understand(sentence, layout)) == goals
+    assert str(interpret(sentence, layout)) == goals
 
 
 @pytest.mark.parametrize(("sentence", "why"), REFUSED.items())
 def test_a_refusal_names_the_words_at_fault(sentence, why):
     with pytest.raises(Failure) as refusal:
-        print(understand(sentence, KITCHEN))
+        print(interpret(sentence, KITCHEN))
     assert why in str(refusal.value)
 
 
 def test_a_fruit_is_not_what_is_named_after_it():
     with pytest.raises(Failure, match="nothing in the scene is 'the orange'"):
-        understand("pick up the orange", STUDY)
+        interpret("pick up the orange", STUDY)
 
 
 @pytest.mark.parametrize("viewpoint", ["robot", "facing"])
 def test_forward_is_away_from_the_robot_and_moves_add_up(viewpoint):
-    (goal,) = understand("move the can forward, then move it forward", kitchen().layout(viewpoint)).goals
+    (goal,) = interpret("move the can forward, then move it forward", kitchen().layout(viewpoint)).goals
     assert goal.point_m[:2] == pytest.approx((0.65, -0.08))
 
 
 def test_a_spot_beside_what_is_elsewhere_is_not_taken_for_the_whole_surface():
     with pytest.raises(Failure, match="'laptop' is not on 'shelf'"):
-        print(understand("put the apple on the shelf to the left of the laptop", STUDY))
+        print(interpret("put the apple on the shelf to the left of the laptop", STUDY))

@@ -9,18 +9,18 @@ import pytest
 
 from benchmarks.worlds import World
 from eisa import Failure
-from eisa.command import verbs
-from eisa.command.compounds import TOWERS
-from eisa.command.entailment import ADVERB_RULES, SENSE_RULES
-from eisa.command.tokens import ADVERBS, MARKS
-from eisa.command.understanding import understand
+from eisa.command.interpret import interpret
+from eisa.command.parse.compounds import TOWERS
+from eisa.command.parse.tagger import ADVERBS, MARKS
+from eisa.command.semantics import transport_verbs
+from eisa.command.semantics.entailment import ADVERB_RULES, SENSE_RULES
 from eisa.command.vocabulary import KINDS, PACKAGING, split, table, words
-from eisa.compiler.planner.means import Means
-from eisa.compiler.planner.planning import plan
+from eisa.compiler.task_planner.constraints import PlanningConstraints
+from eisa.compiler.task_planner.planner import plan
 from eisa.geometry.transform import Transform, rotation_about
-from eisa.layout.objectives import Objective
-from eisa.layout.posture import postures_of
-from eisa.layout.thing import Thing
+from eisa.scene_graph.goals import GoalPredicate
+from eisa.scene_graph.posture import postures_of
+from eisa.scene_graph.scene_object import SceneObject
 from tests.command.kitchen import kitchen
 from tests.command.test_grammar import UNDERSTOOD
 from tests.command.test_phrasing import IN_THE_KITCHEN
@@ -93,20 +93,20 @@ REFUSED = {
 
 def outcome(sentence, layout=LAYOUT):
     try:
-        return understand(sentence, layout)
+        return interpret(sentence, layout)
     except Failure:
         return None
 
 
 @pytest.mark.parametrize(("sentence", "goals"), [(each, key) for key, all_ in HONOURED.items() for each in all_])
 def test_a_word_becomes_a_goal_or_a_constraint(sentence, goals):
-    assert str(understand(sentence, LAYOUT)) == goals
+    assert str(interpret(sentence, LAYOUT)) == goals
 
 
 @pytest.mark.parametrize(("sentence", "word"), REFUSED.items())
 def test_a_word_that_nothing_honours_is_refused_by_name_with_a_remedy(sentence, word):
     with pytest.raises(Failure) as refusal:
-        print(understand(sentence, LAYOUT))
+        print(interpret(sentence, LAYOUT))
     error = refusal.value.error
     assert (error.code, error.details["word"]) == ("UNSUPPORTED.PHRASE", word)
     assert any(mark in error.message for mark in (": ", "; ", "stops short"))
@@ -158,7 +158,7 @@ def test_each_phrase_of_the_lexicon_changes_the_intent_or_is_refused_or_is_entai
         for phrase in (phrases := words(text)):
             meanings[phrase].add(key)
         tried |= {*phrases[::11], *(each for each in phrases if len(each.split()) < 3)}  # of long variants, a sample
-    plain, pieces = str(understand(frame.replace("|", ""), LAYOUT)), frame.split("|")
+    plain, pieces = str(interpret(frame.replace("|", ""), LAYOUT)), frame.split("|")
     dropped = {
         phrase: meanings[phrase]
         for phrase, gap in product(tried - NOUNS, range(1, len(pieces)))
@@ -176,18 +176,18 @@ def test_an_unknown_word_is_refused_wherever_it_stands():
 
 
 def test_a_word_that_a_verb_overlooks_is_refused(monkeypatch):
-    monkeypatch.setitem(verbs.VERBS, "press", lambda *_: iter([[Objective("pressed", "button")]]))
+    monkeypatch.setitem(transport_verbs.VERBS, "press", lambda *_: iter([[GoalPredicate("pressed", "button")]]))
     with pytest.raises(Failure, match="cannot honour 'vase'"):
-        understand("press the vase", LAYOUT)
+        interpret("press the vase", LAYOUT)
 
 
 def test_the_account_has_every_word_in_order():
     for sentence in SENTENCES:
-        account = understand(sentence, LAYOUT).words
+        account = interpret(sentence, LAYOUT).words
         told = [word for phrase, _ in account for word in split(phrase) if word not in MARKS]
         assert len(told) == sum(word not in MARKS for word in split(sentence)), sentence
         assert all(by.startswith(("goal: ", "constraint: ", "step toward", "courtesy")) for _, by in account)
-    assert understand("please stand the can gently on the plate without touching the vase", LAYOUT).words == (
+    assert interpret("please stand the can gently on the plate without touching the vase", LAYOUT).words == (
         ("please", "courtesy"),
         ("stand", "goal: on(soupCan, plate); constraint: soupCan kept standing"),
         ("the can", "goal: on(soupCan, plate)"),
@@ -230,12 +230,12 @@ def test_a_posture_comes_from_the_shape_whatever_the_frame_and_heading(kind, siz
     for tilt_deg, postures in by_tilt_deg.items():
         turn = rotation_about(np.array([0, 0, 1]), 0.6) @ rotation_about(np.array([1, 0, 0]), math.radians(tilt_deg))
         pose = Transform(np.zeros(3), turn) @ frame.inverse()
-        assert postures_of(Thing(thing.info, thing.shape.moved(frame), pose)) == postures, tilt_deg
+        assert postures_of(SceneObject(thing.info, thing.shape.moved(frame), pose)) == postures, tilt_deg
 
 
 def calls(sentence, world=None):
     layout = (world or kitchen()).layout()
-    entries = plan(understand(sentence, layout), layout, Means(mobile=True)).entries
+    entries = plan(interpret(sentence, layout), layout, PlanningConstraints(mobile=True)).entries
     return [each.call.get("arguments", each.call) for each in entries if each.call["kind"] != "pick"]
 
 
@@ -265,10 +265,10 @@ def test_what_is_to_stay_is_not_set_aside(sentence, name):
 
 
 def test_a_thing_that_toppled_is_not_planned_for_again_as_if_it_stood():
-    intent = understand("stand the can on the plate", LAYOUT)
+    intent = interpret("stand the can on the plate", LAYOUT)
     fallen = kitchen().solid("soupCan", (0.45, -0.08, 0), (0.1, 0.04, 0.04)).layout()
     with pytest.raises(Failure, match="'soupCan' is not standing"):
-        plan(intent, fallen, Means())
+        plan(intent, fallen, PlanningConstraints())
 
 
 def test_a_drawer_that_is_nearly_open_is_still_opened_fully():
@@ -287,13 +287,13 @@ def with_person(x_m):
 )
 def test_what_is_handed_to_a_person_is_set_down_in_their_reach(sentence):
     layout = with_person(1.2).layout()
-    intent = understand(sentence, layout)
-    after = plan(intent, layout, Means(mobile=True)).layout
+    intent = interpret(sentence, layout)
+    after = plan(intent, layout, PlanningConstraints(mobile=True)).layout
     assert not after.held and all(after[goal.subject].gap_m(after["guest"]) < 0.6 for goal in intent.goals)
 
 
 def test_with_no_surface_in_their_reach_a_thing_can_be_brought_but_not_handed():
     layout = with_person(4).layout()
-    assert str(understand("bring me the can", layout)) == "holding(soupCan); then at(guest)"
+    assert str(interpret("bring me the can", layout)) == "holding(soupCan); then at(guest)"
     with pytest.raises(Failure, match="cannot honour 'hand': no skill puts a thing into a hand"):
-        understand("hand me the can", layout)
+        interpret("hand me the can", layout)

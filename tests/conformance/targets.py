@@ -1,7 +1,7 @@
 """Our executor in this process, and a go-between that a test makes misbehave."""
 
 from eisa.conformance import LocalTarget
-from tests.bench import Bench
+from tests.executor.rig import Bench
 
 
 class Honest(LocalTarget):

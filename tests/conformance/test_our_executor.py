@@ -6,9 +6,9 @@ import pytest
 import eisa
 from eisa.conformance import run_suite
 from eisa.conformance.case import CLAUSES
-from tests.bench import ARM, CUBE, PLATE, box
 from tests.conformance.targets import Honest, failures
-from tests.executor.test_exert import drawer
+from tests.executor.opcodes.test_exert import drawer
+from tests.executor.rig import ARM, CUBE, PLATE, box
 
 
 def test_it_conforms_and_is_left_as_it_was_found():

@@ -7,10 +7,10 @@ from jsonschema import Draft202012Validator
 from typer.testing import CliRunner
 
 import eisa
+from eisa._util.documents import read_document
 from eisa.cli import app
 from eisa.cli.conformance import SCHEMAS
 from eisa.conformance.wire import q, without
-from eisa.documents import read_document
 from eisa.isa.control import Receipt
 from eisa.isa.errors import CATEGORIES, Error
 from eisa.isa.events import TRANSITIONS, Event

@@ -9,8 +9,8 @@ import pytest
 import trimesh
 from PIL import Image
 
-from eisa.datasets.demonstration import model_digest
 from eisa.deployment.sources import Assets, Snapshot, Sources, fingerprint
+from eisa.learning.datasets.demonstration import model_digest
 from eisa.meshes import read_visuals
 from eisa.robots import bundled_robots
 from eisa.scene import load_scene

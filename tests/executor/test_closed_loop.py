@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from eisa.isa.quantities import Timestamp
-from tests.bench import (
+from tests.executor.rig import (
     ARM,
     CUBE,
     DOWN,

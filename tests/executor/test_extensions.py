@@ -7,7 +7,7 @@ import pytest
 
 from eisa.executor import capability_profile
 from eisa.executor.opcodes import operations
-from tests.bench import Bench, graph, node, q
+from tests.executor.rig import Bench, graph, node, q
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "09_wave_opcode"
 WAVE = "org.example/WAVE@1.0"
@@ -53,7 +53,7 @@ def test_an_extension_is_published_checked_and_run_under_the_envelope(installed)
 def test_a_fault_in_a_plug_in_fails_its_instruction_and_no_more(installed, monkeypatch):
     bench = Bench()
     ids = bench.start(node(WAVE, {"width": q(5, "cm")}))
-    monkeypatch.setattr(operations()[WAVE], "prepare", lambda self, stance: 1 / 0)
+    monkeypatch.setattr(operations()[WAVE], "prepare", lambda self, group: 1 / 0)
     bench.finish()
     assert bench.error(ids[0]).code == "INTERNAL.FAULT"
     assert bench.error(ids[0]).details["diagnostic_id"]

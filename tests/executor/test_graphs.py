@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.bench import HAND, Bench, check, graph, node, pick, q, reach, region, wait
+from tests.executor.rig import HAND, Bench, check, graph, node, pick, q, reach, region, wait
 
 FAILS = check({"type": "grasped", "object": "cube"})
 OK, FAILED, SKIPPED = "SUCCEEDED", "FAILED", "CANCELLED"

@@ -9,7 +9,7 @@ import pytest
 
 from eisa.isa.errors import Failure
 from eisa.isa.quantities import Timestamp
-from tests.bench import ARM, Bench, carry, graph, node, pick, q, reach, wait
+from tests.executor.rig import ARM, Bench, carry, graph, node, pick, q, reach, wait
 
 GRASPED = {"type": "grasped", "object": "cube"}
 FAR, NEAR = (0.5, 0.35, 0.25), (0.36, 0.02, 0.54)

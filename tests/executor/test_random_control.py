@@ -5,7 +5,7 @@ from itertools import pairwise
 from random import Random
 
 from eisa.isa.events import TRANSITIONS
-from tests.bench import ARM, Bench, graph, node, q, reach, wait
+from tests.executor.rig import ARM, Bench, graph, node, q, reach, wait
 
 OPERATIONS = 10_000
 

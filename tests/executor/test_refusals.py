@@ -2,8 +2,8 @@
 
 import pytest
 
-from eisa.motion import routes
-from tests.bench import CUBE, PLATE, ROBOTS, Bench, box, crate, graph, node, pick, place, q, reach
+from eisa.planning import joint_path
+from tests.executor.rig import CUBE, PLATE, ROBOTS, Bench, box, crate, graph, node, pick, place, q, reach
 
 
 def refusal(bench, *nodes, **more):
@@ -28,7 +28,7 @@ def test_four_ways_for_a_plan_to_fail_have_four_codes(robot, monkeypatch):
     stuck = refusal(Bench(box("lamp", (0.35, 0, 0.62), (0.1, 0.1, 0.05)), robot=robot), reach((0.5, 0, 0.2)))
     assert (stuck.code, stuck.details["pair"][1]) == ("PLANNING.START_IN_COLLISION", "lamp")
 
-    monkeypatch.setattr(routes, "SEARCH_CHECKS", 20)
+    monkeypatch.setattr(joint_path, "SEARCH_CHECKS", 20)
     screen = box("screen", (0.6, 0.25, 0.6), (0.3, 0.01, 0.6))
     spent = refusal(Bench(screen, robot=robot), reach((0.2, 0.6, 0.2)))
     assert (spent.code, spent.details["budget"]) == ("PLANNING.SEARCH_EXHAUSTED", 20)

@@ -4,7 +4,7 @@ from uuid import uuid4
 
 import pytest
 
-from tests.bench import CUBE, Bench, box, check, graph, node, pick, prop, q, reach, region, relation, wait
+from tests.executor.rig import CUBE, Bench, box, check, graph, node, pick, prop, q, reach, region, relation, wait
 
 FAR = (0.45, 0.45, 0.2)
 GENTLE = {"kinematic_limits": {"max_acceleration": q(0.1, "m/s2")}}

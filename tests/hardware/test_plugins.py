@@ -7,7 +7,7 @@ import pytest
 import eisa
 from eisa.api.session import Session
 from eisa.hardware.protocol import Command
-from tests.bench import ROBOTS, Bench
+from tests.executor.rig import ROBOTS, Bench
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "10_servo_bus_driver"
 

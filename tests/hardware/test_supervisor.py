@@ -11,7 +11,7 @@ from eisa.hardware.protocol import Command, Fault, GripCommand, JointCommand, Jo
 from eisa.hardware.supervisor import Supervisor
 from eisa.hardware.watchdog import Watchdog
 from eisa.isa.errors import Code, Failure
-from tests.bench import ROBOTS, Bench, box, carry, graph, pick, place
+from tests.executor.rig import ROBOTS, Bench, box, carry, graph, pick, place
 
 PERIOD_S, DECELERATION = 0.02, 12
 

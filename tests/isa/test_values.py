@@ -11,7 +11,7 @@ from eisa.isa.predicates import Property
 from eisa.isa.quantities import Angle, Length, Quantity, Speed, Temperature, Timestamp
 from eisa.isa.safety import CollisionPolicy, KinematicLimits, SafetyEnvelope
 from eisa.isa.spatial import Placement, Position
-from tests.bench import graph, wait
+from tests.executor.rig import graph, wait
 
 
 def test_quantities_convert_to_si():

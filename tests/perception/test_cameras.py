@@ -7,7 +7,7 @@ from scipy.spatial.transform import Rotation
 import eisa
 from eisa.geometry.transform import Transform
 from eisa.perception.shape import KnownShape
-from tests.bench import CUBE, PLATE, Bench, box, crate, prop
+from tests.executor.rig import CUBE, PLATE, Bench, box, crate, prop
 
 GEOMS = {
     "brick": '<geom type="box" size=".02 .025 .04"/>',

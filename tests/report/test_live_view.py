@@ -5,7 +5,7 @@ import numpy as np
 from eisa.api.job import Setting
 from eisa.api.session import Session
 from eisa.hardware.protocol import Command
-from eisa.report.film import frame_of
+from eisa.report.state_log import frame_of
 from tests.report.browser import browser, needs_browser
 from tests.transport.served import TOKEN, process
 

@@ -8,7 +8,7 @@ from eisa.isa.errors import Failure
 from eisa.isa.world import Pose, Snapshot
 from eisa.retarget import Grounding, Hold, Waypoint, retarget
 from eisa.robots import load_robot
-from tests.bench import ARM, graph, node, q
+from tests.executor.rig import ARM, graph, node, q
 
 PANDA = load_robot("panda")
 TOOL = Pose(position_m=(0.4, 0, 0.3), quaternion_xyzw=(0.8, 0.6, 0, 0))
@@ -21,8 +21,8 @@ def instruction(written):
     return plan.expand(plan.nodes[0])
 
 
-def actions(written, situation=SNAPSHOT, robot=PANDA):
-    return retarget(instruction(written), robot, situation)
+def actions(written, state=SNAPSHOT, robot=PANDA):
+    return retarget(instruction(written), robot, state)
 
 
 def refusal(*arguments):

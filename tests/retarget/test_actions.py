@@ -19,7 +19,7 @@ from eisa.isa.world import Pose
 from eisa.retarget import CanonicalAction, canonical_json
 from eisa.retarget.action import Timing
 from eisa.robots import Descriptor
-from tests.bench import (
+from tests.executor.rig import (
     ARM,
     CUBE,
     DOWN,

@@ -9,7 +9,7 @@ import pytest
 
 from benchmarks.grip_physics import creep, drop, slip
 from eisa.retarget import Hold
-from tests.bench import ARM, ROBOTS, Bench, box, carry, graph, node, pick, q
+from tests.executor.rig import ARM, ROBOTS, Bench, box, carry, graph, node, pick, q
 from tests.retarget.given import GRASP, PANDA, actions, exert, holding, refusal
 from tests.robots.light_grip import light_grip
 

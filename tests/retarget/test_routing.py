@@ -6,7 +6,7 @@ from typer.testing import CliRunner
 import eisa
 from eisa.cli import app
 from eisa.robots import bundled_robots
-from tests.bench import box, graph, pick, scene_file
+from tests.executor.rig import box, graph, pick, scene_file
 
 
 def routes(folder, cube, **options):

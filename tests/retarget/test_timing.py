@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 
-from eisa.executor.pilot import Pilot
+from eisa.executor.control.joint_trajectory import JointTrajectoryController
 from eisa.hardware.protocol import GripCommand
-from eisa.motion.cell import Cell
+from eisa.planning.scene import PlanningScene
 from eisa.retarget import Hold, time_scale
 from eisa.retarget.action import MotionBounds
-from tests.bench import ARM, Bench
+from tests.executor.rig import ARM, Bench
 
 PERIOD_S = 0.02
 LIMITS = [(0.8, 6, 150), (0.05, 6, 150), (0.8, 0.5, 150), (0.5, 3, 8), (0.8, 6, 0.3)]
@@ -17,7 +17,7 @@ LIMITS = [(0.8, 6, 150), (0.05, 6, 150), (0.8, 0.5, 150), (0.5, 3, 8), (0.8, 6, 
 @pytest.fixture(scope="module")
 def rig():
     assembly = Bench().session.assembly
-    arm, share = Cell(assembly).arms[ARM], np.linspace(0, 1, 40)[:, None]
+    arm, share = PlanningScene(assembly).arms[ARM], np.linspace(0, 1, 40)[:, None]
     path = arm.home + share * [1, 0.5, 0, 0.3, 0, 0, -1] + np.sin(np.pi * share) * [0, -0.3, 0.2, 0.4, 0, 0, 0]
     return arm, assembly.limbs[ARM].manipulator.arm, path
 
@@ -53,15 +53,15 @@ def test_a_stop_and_restart_at_any_moment_keeps_to_the_limits(rig, limits):
     arm, _, path = rig
     trajectory = timed(rig, limits)
     for moment in np.linspace(1, len(trajectory.positions) - 2, 9).astype(int):
-        pilot = Pilot(path[0], GripCommand(0.08, 10), PERIOD_S, trajectory.limits)
-        pilot.play(trajectory)
-        sent = [pilot.command().position for _ in range(moment)]
-        pilot.brakes["test"] = 0
-        while not pilot.still:
-            sent.append(pilot.command().position)
-        pilot.brakes.clear()
-        while pilot.playing:
-            sent.append(pilot.command().position)
+        controller = JointTrajectoryController(path[0], GripCommand(0.08, 10), PERIOD_S, trajectory.limits)
+        controller.play(trajectory)
+        sent = [controller.command().position for _ in range(moment)]
+        controller.brakes["test"] = 0
+        while not controller.still:
+            sent.append(controller.command().position)
+        controller.brakes.clear()
+        while controller.playing:
+            sent.append(controller.command().position)
         assert (peaks(arm, sent) <= limits).all()
         assert sent[-1] == pytest.approx(path[-1])
 

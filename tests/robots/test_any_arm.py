@@ -8,7 +8,7 @@ from eisa.api.options import Options
 from eisa.bench.outcome import measure
 from eisa.geometry.transform import Transform, rotation_about
 from eisa.model.assembly import rig_of
-from eisa.motion.kinematics import EXACT, Kinematics
+from eisa.planning.ik import EXACT, Kinematics
 from eisa.robots import load_robot
 
 

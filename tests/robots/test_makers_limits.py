@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 import eisa
-from eisa.hardware.arm_guard import ArmGuard
+from eisa.hardware.arm_limits import ArmGuard
 from eisa.hardware.protocol import JointCommand
 from eisa.robots import bundled_robots, load_robot
-from tests.bench import Bench, box, node, reach
+from tests.executor.rig import Bench, box, node, reach
 
 NONE_GIVEN = math.inf
 PANDA = [2.175] * 4 + [2.61] * 3, [15, 7.5, 10, 12.5, 15, 20, 20], 3 - 0.73, (30, 70)

@@ -10,13 +10,13 @@ from eisa.api.options import Options
 from eisa.api.session import Session
 from eisa.bench.outcome import measure
 from eisa.executor.capabilities import capability_profile
-from eisa.executor.world import World
-from eisa.executor.wrench_estimate import LEAST_LEVER_M, WrenchEstimator
+from eisa.executor.control.wrench_estimator import LEAST_LEVER_M, WrenchEstimator
+from eisa.executor.world_model import WorldModel
 from eisa.geometry.transform import Transform
 from eisa.hardware.mujoco_driver import SIMULATOR, MujocoDriver
 from eisa.hardware.protocol import Command, JointCommand, JointState, inferable
+from eisa.hardware.sim.camera_driver import CAMERAS
 from eisa.model.assembly import rig_of
-from eisa.perception.camera_driver import CAMERAS
 from eisa.robots import bundled_robots, load_robot
 from eisa.scene import load_scene
 from eisa.tasks import bundled_tasks
@@ -41,7 +41,7 @@ def test_the_estimate_is_the_load_that_is_applied_while_the_arm_moves(robot_file
         lever_m = data.site_xpos[limb.site] - data.xipos[palm]
         data.xfrc_applied[palm] = (*force_n, *(torque_nm + np.cross(lever_m, force_n)))
 
-    driver, world = MujocoDriver(assembly, scenario=push), World(assembly, SIMULATOR, 0)
+    driver, world = MujocoDriver(assembly, scenario=push), WorldModel(assembly, SIMULATOR, 0)
     home = np.array(limb.manipulator.arm.home)
     for tick in range(1, 60):
         phase = 5 * tick * SIMULATOR.period_s

@@ -7,7 +7,7 @@ import trimesh
 
 import eisa
 from eisa.scene import load_scene
-from tests.bench import CUBE, box
+from tests.executor.rig import CUBE, box
 
 TABLE = box("table", (0.4, 0, -0.02), (0.7, 0.6, 0.02))
 BOWL = [[0, 0], [0.06, 0], [0.08, 0.05], [0.076, 0.05], [0.057, 0.004], [0, 0.004]]

@@ -3,7 +3,7 @@ import pytest
 
 import eisa
 from eisa.model.physics import set_physics
-from tests.bench import box
+from tests.executor.rig import box
 
 NO_MASKS, OWN_MASKS = 'contype="0" conaffinity="0"', 'contype="2" conaffinity="2"'
 

@@ -2,7 +2,7 @@ import pytest
 
 import eisa
 from eisa.isa.errors import InputError
-from tests.bench import scene_file
+from tests.executor.rig import scene_file
 
 DOOR = '<body name="door" pos="0 0 1"><joint name="hinge" range="0 90" damping="1"/><geom size="0.1"/></body>'
 BALL = '<frame pos="1 0 0"><body name="ball" euler="0 0 40"><freejoint/><geom size="0.02"/></body></frame>'

@@ -3,10 +3,10 @@
 import pytest
 
 import eisa
-from eisa.bench.physics import Record
+from eisa.bench.oracle.physics import Record
 from eisa.scene import load_scene
 from tests.api.runs import graph
-from tests.exported import block, body, box, crate, site, write
+from tests.scene.exported import block, body, box, crate, site, write
 
 TRAY = body(
     "tray",

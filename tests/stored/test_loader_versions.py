@@ -16,7 +16,7 @@ import pytest
 import trimesh
 
 import eisa
-from eisa.documents.loader_versions import LOADER_VERSION
+from eisa._util.documents.loader_versions import LOADER_VERSION
 from eisa.meshes import read_surface
 
 DATASETS = {"mjcf_dataset": ("scene.xml", "mjcf_arm.yaml", 45), "parts_dataset": ("env.yaml", "urdf_arm.yaml", 56)}

@@ -5,7 +5,7 @@ import pytest
 from eisa.isa.errors import InputError
 from eisa.server import listen
 from eisa.transport import Client
-from tests.bench import graph, wait
+from tests.executor.rig import graph, wait
 from tests.transport.served import FOREVER_S, TOKEN, alone, code_of, hosted, outcome, running, until
 
 

@@ -3,13 +3,13 @@
 from typer.testing import CliRunner
 
 import eisa
-from eisa.agent.hosting import open_desk
 from eisa.api.options import Options
 from eisa.cli import app
+from eisa.mcp_server.main import open_desk
 from eisa.transport import Client
 from eisa.transport.stop_records import PREFIX, recorded_stops
 from tests.api import runs
-from tests.bench import node, wait
+from tests.executor.rig import node, wait
 from tests.transport.mock_robot import REAL
 from tests.transport.served import TOKEN, Rig, alone, code_of, outcome, process
 

@@ -7,8 +7,8 @@ from uuid import uuid4
 import pytest
 
 from eisa.isa.errors import InputError
-from eisa.transport import intake
-from tests.bench import graph, node, pick, place, q, reach, wait
+from eisa.transport import submission
+from tests.executor.rig import graph, node, pick, place, q, reach, wait
 from tests.transport.served import AWAY, FOREVER_S, PATIENCE_S, Rig, alone, code_of, outcome, running, until
 
 
@@ -77,7 +77,7 @@ def test_work_stopped_under_review_never_starts(rig, stop):
 
 
 def test_open_instructions_are_bounded_but_a_repeat_is_answered(rig, monkeypatch):
-    monkeypatch.setattr(intake, "MOST_OPEN", 1)
+    monkeypatch.setattr(submission, "MOST_OPEN", 1)
     plane = rig.runtime
     first, second = running(plane, alone(wait(FOREVER_S))), alone(wait(0.02))
     assert code_of(plane.submit, second) == "PRECONDITION.QUEUE_FULL"

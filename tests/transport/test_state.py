@@ -7,11 +7,11 @@ import pytest
 
 from eisa.isa.errors import InputError
 from eisa.isa.events import TRANSITIONS
-from eisa.transport.intake import entries_of
 from eisa.transport.journal import RESTARTED, Journal
 from eisa.transport.orphans import closing_events
 from eisa.transport.store import Store
-from tests.bench import wait
+from eisa.transport.submission import entries_of
+from tests.executor.rig import wait
 from tests.transport.served import alone
 
 

@@ -12,15 +12,15 @@ import pytest
 from typer.testing import CliRunner
 
 import eisa
-from eisa.api.hosting import open_runtime
 from eisa.api.job import Setting
 from eisa.api.options import Options
+from eisa.api.runtime_factory import open_runtime
 from eisa.cli import app
 from eisa.command.permissions import Permissions
 from eisa.trace import read_trace
 from eisa.transport import Client, archive, trace_folder
 from tests.api import runs
-from tests.bench import node, wait
+from tests.executor.rig import node, wait
 from tests.report.browser import browser, needs_browser
 from tests.transport.served import FOREVER_S, TOKEN, alone, code_of, hosted, outcome, process, running, until
 

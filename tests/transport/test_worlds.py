@@ -10,10 +10,10 @@ import pytest
 
 from eisa.isa.instruction import Instruction
 from eisa.transport import store
-from eisa.transport.intake import entries_of
 from eisa.transport.journal import RESTARTED
 from eisa.transport.orphans import closing_events
-from tests.bench import graph, pick, wait
+from eisa.transport.submission import entries_of
+from tests.executor.rig import graph, pick, wait
 from tests.transport.mock_robot import REAL
 from tests.transport.served import FOREVER_S, Rig, alone, code_of, hosted, outcome, running
 

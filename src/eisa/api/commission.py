@@ -3,8 +3,8 @@
 from abc import ABC, abstractmethod
 from typing import Any
 
-from eisa.api.conduct import Conductor
 from eisa.api.result import Status
+from eisa.api.runner import Runner
 from eisa.command.permissions import Permissions
 from eisa.isa.capability import CapabilityProfile
 from eisa.isa.control import WorldView
@@ -26,7 +26,7 @@ class Commission(ABC):
         """The first graph. Raises `Failure` to refuse. `permissions` are only to plan by."""
 
     @abstractmethod
-    def conduct(self, conductor: Conductor, graph: ActionGraph) -> Verdict: ...
+    def conduct(self, runner: Runner, graph: ActionGraph) -> Verdict: ...
 
     @property
     def learned(self) -> tuple[str, ...]:

@@ -8,21 +8,21 @@ from typing import Self
 
 import mujoco
 
+from eisa._util.documents import Document, read_document
+from eisa._util.documents.loader_versions import LOADER_VERSION
 from eisa.api.commission import Commission, Verdict
-from eisa.api.conduct import Conductor
 from eisa.api.options import DEFAULT_ROBOT, OWN_ROBOT, Options, Perception
 from eisa.api.order import Order
-from eisa.api.overriding import KEY, overridden
 from eisa.api.own_robot import with_own_robot
-from eisa.api.placing import placed
+from eisa.api.robot_placement import placed
+from eisa.api.runner import Runner
+from eisa.api.scene_overrides import KEY, overridden
 from eisa.api.task import Defaults, Pin, Task, scene_file
 from eisa.command.permissions import Permissions
 from eisa.deployment import Deployment, load_deployment
 from eisa.deployment.integration import read_integration_file
 from eisa.deployment.overrides import Overrides
 from eisa.deployment.scene_overrides import SceneOverrides
-from eisa.documents import Document, read_document
-from eisa.documents.loader_versions import LOADER_VERSION
 from eisa.isa.capability import CapabilityProfile
 from eisa.isa.control import WorldView
 from eisa.isa.errors import Code, InputError
@@ -150,8 +150,8 @@ class Job(Commission):
     ) -> ActionGraph:
         return self.graph(profile, world.snapshot.revision)
 
-    def conduct(self, conductor: Conductor, graph: ActionGraph) -> Verdict:
-        return self.order.conduct(conductor, graph)
+    def conduct(self, runner: Runner, graph: ActionGraph) -> Verdict:
+        return self.order.conduct(runner, graph)
 
     def graph(self, profile: CapabilityProfile, world_revision: int | None = None) -> ActionGraph:
         """The order's graph, with a note of this setting. Raises `Failure` if a deployment is no longer as it was."""

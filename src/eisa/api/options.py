@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field
 
-from eisa.documents import Document
+from eisa._util.documents import Document
 from eisa.isa.base import Integer, Model, Number
 from eisa.isa.errors import InputError
 

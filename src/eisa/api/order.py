@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Self, TypeVar
 
 from eisa.api.commission import Commission, Verdict
-from eisa.api.conduct import Conductor, as_far_as_known, finished
 from eisa.api.options import Options
+from eisa.api.runner import Runner, as_far_as_known, finished
 from eisa.api.task import Task
 from eisa.command.permissions import Permissions
 from eisa.compiler import compile_program
@@ -55,15 +55,15 @@ class Order(Commission):
     ) -> ActionGraph:
         return self.graph(profile, world.manifest, world.snapshot.revision)
 
-    def conduct(self, conductor: Conductor, graph: ActionGraph) -> Verdict:
-        return finished(self.conducting(conductor, graph))
+    def conduct(self, runner: Runner, graph: ActionGraph) -> Verdict:
+        return finished(self.conducting(runner, graph))
 
-    def conducting(self, conductor: Conductor, graph: ActionGraph) -> Generator[None, None, Verdict]:
-        verdict = yield from conductor.conducting(graph, self._recoveries(graph))
+    def conducting(self, runner: Runner, graph: ActionGraph) -> Generator[None, None, Verdict]:
+        verdict = yield from runner.conducting(graph, self._recoveries(graph))
         if verdict[0] != "refused" or self.is_graph:
             return verdict
-        link = conductor.link
-        last = yield from conductor.relay(lambda places: self.relayed(graph, places, link.discover(), link.world()))
+        link = runner.link
+        last = yield from runner.relay(lambda places: self.relayed(graph, places, link.discover(), link.world()))
         return as_far_as_known(last.status, link.discover()), last.error
 
     @property

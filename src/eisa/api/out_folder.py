@@ -6,9 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import ClassVar, Self
 
-from eisa.api.marker import MARKER, UNFINISHED, Entry, Marker, read_marker
-from eisa.documents.scanning import scan
-from eisa.documents.writing import write_whole, writing
+from eisa._util.documents.file_scan import scan
+from eisa._util.documents.writer import write_whole, writing
+from eisa.api.folder_marker import MARKER, UNFINISHED, Entry, Marker, read_marker
 from eisa.isa.errors import Code, InputError
 
 

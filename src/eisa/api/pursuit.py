@@ -6,17 +6,17 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from eisa.api.commission import Commission, Verdict
-from eisa.api.conduct import Conductor, Round, as_far_as_known, finished, unrecovered
 from eisa.api.result import Recovery, Word
+from eisa.api.runner import GraphOutcome, Runner, as_far_as_known, finished, unrecovered
+from eisa.command.harm_filter import check_goals_harmless
 from eisa.command.permissions import Permissions
-from eisa.command.screening import screen_goals
 from eisa.compiler import compile_program
-from eisa.compiler.closing import can_close, closed
-from eisa.compiler.planner.learning import learn
-from eisa.compiler.planner.means import Lessons, Means
-from eisa.compiler.planner.planning import plan
-from eisa.compiler.planner.proof import graph_of, program_of, settling
-from eisa.compiler.planner.script import Entry, Script
+from eisa.compiler.final_check import can_close, closed
+from eisa.compiler.task_planner.constraints import Nogoods, PlanningConstraints
+from eisa.compiler.task_planner.emit import graph_of, program_of, settling
+from eisa.compiler.task_planner.nogoods import learn
+from eisa.compiler.task_planner.plan import Entry, TaskPlan
+from eisa.compiler.task_planner.planner import plan
 from eisa.deployment import ExecutionPolicy, Integration
 from eisa.geometry.frames import Frames
 from eisa.isa.capability import CapabilityProfile
@@ -26,17 +26,17 @@ from eisa.isa.events import State
 from eisa.isa.graph import ActionGraph
 from eisa.isa.instruction import PROJECTED
 from eisa.isa.references import END_EFFECTOR
-from eisa.layout.layout import Layout, Viewpoint
-from eisa.layout.objectives import EVENTS, Intent
 from eisa.program import load_program
-from eisa.program.hands import independent
+from eisa.program.grasp_state import independent
+from eisa.scene_graph.goals import EVENTS, Intent
+from eisa.scene_graph.graph import SceneGraph, Viewpoint
 
 MOST_REPLANS, MOST_ALTERNATIVES = 3, 6  # after a failure, and for a plan that is refused
 HOPELESS = (Code.JAMMED, Code.SPILLED, Code.SIDE_EFFECT, Code.NOT_AT_REST, "UNSUPPORTED", "INVALID")
 EVENT_CALLS = ("eisa.press", "eisa.pour", "eisa.wipe")
 
 # Gives a sentence's intent, from the layout, what is to be spared, and a check that it can be planned.
-FrontEnd = Callable[[Layout, frozenset[str], Callable[[Intent], object]], Intent]
+FrontEnd = Callable[[SceneGraph, frozenset[str], Callable[[Intent], object]], Intent]
 
 
 @dataclass
@@ -53,7 +53,7 @@ class Pursuit(Commission):
     dry_run: bool = False
     _intent: Intent | None = None
     _program: dict[str, Any] | None = None
-    _lessons: Lessons = field(default_factory=Lessons)
+    _lessons: Nogoods = field(default_factory=Nogoods)
     _stage: int = 0
     _earlier: list[ActionGraph] = field(default_factory=list)
 
@@ -71,7 +71,7 @@ class Pursuit(Commission):
     def begin(
         self, profile: CapabilityProfile, world: WorldView, permissions: Permissions | None = None
     ) -> ActionGraph:
-        layout, allowed = Layout.of(world, self.viewpoint), permissions or Permissions(name="owner")
+        layout, allowed = SceneGraph.of(world, self.viewpoint), permissions or Permissions(name="owner")
         hands = independent(
             {each.id: frozenset(each.claims) for each in profile.resources if END_EFFECTOR in each.roles}
         )
@@ -82,43 +82,45 @@ class Pursuit(Commission):
                 f"max_speed of {self.max_speed:g} m/s is over the {allowed.max_speed:g} m/s that {allowed.name!r} may"
             )
             raise Failure(Code.RELAXED_CONSTRAINT, f"{cause} use", constraint="max_speed")
-        self._means = means = Means(hands, "NAVIGATE" in profile.operations, allowed.spared(world.manifest), zones)
+        self._means = means = PlanningConstraints(
+            hands, "NAVIGATE" in profile.operations, allowed.spared(world.manifest), zones
+        )
         self._intent = intent = self.front_end(layout, means.spared, lambda each: plan(each, layout, means))
-        screen_goals((each for stage in intent.stages for each in stage), world.manifest)
+        check_goals_harmless((each for stage in intent.stages for each in stage), world.manifest)
         self._own = Permissions(name="the command", protected=intent.untouched)
         self._means = replace(means, spared=means.spared | self._own.spared(world.manifest))
         graph = self._planned(world)
         self.accept(intent)
         return graph
 
-    def conduct(self, conductor: Conductor, graph: ActionGraph) -> Verdict:
+    def conduct(self, runner: Runner, graph: ActionGraph) -> Verdict:
         if self.dry_run:
-            if conductor.on_graph:
-                conductor.on_graph(graph)
+            if runner.on_graph:
+                runner.on_graph(graph)
             return "compiled", None
-        last = self._play(conductor, graph)
+        last = self._play(runner, graph)
         while last.status == "failed" and (cause := last.error) and self._may_replan(last):
             ended_s = last.results[str(cause.details["node_id"])].ended_s
             self._note(last)
-            settled = conductor.play(self._within_own(settling(self._layout, len(self._earlier))))
+            settled = runner.play(self._within_own(settling(self._layout, len(self._earlier))))
             try:
-                last = settled if settled.stop else self._play(conductor, self._planned(conductor.link.world()))
+                last = settled if settled.stop else self._play(runner, self._planned(runner.link.world()))
             except Failure as failure:
                 last = last._replace(status="refused", error=failure.error, results={})
             error = last.stop or last.error
-            conductor.recoveries.append(Recovery(number=len(self._earlier), time_s=ended_s, cause=cause, error=error))
+            runner.recoveries.append(Recovery(number=len(self._earlier), time_s=ended_s, cause=cause, error=error))
             if error and (last.stop or last.status == "refused"):
                 return "failed", last.stop or unrecovered(cause, error)
         return as_far_as_known(last.status, self._profile), last.error
 
     def _planned(self, world: WorldView, relayed: Collection[int] = ()) -> ActionGraph:
         assert self._intent
-        self._layout = layout = replace(Layout.of(world), view=self._view)
+        self._layout = layout = replace(SceneGraph.of(world), view=self._view)
         wanted = {name for stage in self._intent.stages[self._stage :] for goal in stage for name in goal.entities}
         wanted |= {goal.subject for goal in self._intent.goals if goal.relation not in EVENTS}
         strays = tuple(name for name in layout.held if self._earlier and name not in wanted)
         lessons = replace(self._lessons, obstacles=self._lessons.obstacles + strays)
-        self._script: Script = plan(self._intent, layout, self._means, lessons, self._stage)
+        self._script: TaskPlan = plan(self._intent, layout, self._means, lessons, self._stage)
         program = program_of(
             self._script, self._intent, self.sentence, self.integration.program_id if self.integration else None
         )
@@ -161,27 +163,27 @@ class Pursuit(Commission):
             update={"safety": graph.safety.within(self._own.envelope(self._profile, self._layout.manifest))}
         )
 
-    def _play(self, conductor: Conductor, graph: ActionGraph) -> Round:
+    def _play(self, runner: Runner, graph: ActionGraph) -> GraphOutcome:
         """Nothing has moved when a plan is refused, so others are tried, and then the first again with relays."""
-        first = last = conductor.play(graph)
+        first = last = runner.play(graph)
         program, lessons = self._program, deepcopy(self._lessons)
         for _ in range(MOST_ALTERNATIVES):
             if last.status != "refused" or not self._learn(last):
                 break
             try:
-                graph = self._planned(conductor.link.world())
+                graph = self._planned(runner.link.world())
             except Failure:
                 break
-            conductor.rounds.pop()
-            last = conductor.play(graph)
+            runner.rounds.pop()
+            last = runner.play(graph)
         if last.status == "refused":
-            conductor.rounds[-1], self._program = first, program
+            runner.rounds[-1], self._program = first, program
             if not self._earlier and not self._layout.held:
                 self._lessons = lessons
-                return finished(conductor.relay(lambda places: self._planned(conductor.link.world(), places)))
-        return conductor.rounds[-1]
+                return finished(runner.relay(lambda places: self._planned(runner.link.world(), places)))
+        return runner.rounds[-1]
 
-    def _learn(self, played: Round) -> bool:
+    def _learn(self, played: GraphOutcome) -> bool:
         assert self._intent
         named = {name for goal in self._intent.goals for name in goal.entities}
         entry = self._entry(played)
@@ -189,12 +191,12 @@ class Pursuit(Commission):
             entry and played.error and learn(self._lessons, played.error, entry, self._layout, self._means, named)
         )
 
-    def _entry(self, played: Round) -> Entry | None:
+    def _entry(self, played: GraphOutcome) -> Entry | None:
         name = played.error.details.get("node_id") if played.error else None
         call = next((node.metadata.get("call") for node in played.graph.nodes if node.name == name), None)
         return self._script.entries[call] if isinstance(call, int) else None
 
-    def _may_replan(self, played: Round) -> bool:
+    def _may_replan(self, played: GraphOutcome) -> bool:
         """Not within a pour, since a new count would forgive what was spilt."""
         assert self._intent and played.error
         entry = self._entry(played)
@@ -204,7 +206,7 @@ class Pursuit(Commission):
         allowed = played.graph.metadata.get("workflow_recoveries") and len(self._earlier) < MOST_REPLANS
         return bool(allowed and not (played.stop or pours or played.error.matches(*HOPELESS)))
 
-    def _note(self, played: Round) -> None:
+    def _note(self, played: GraphOutcome) -> None:
         """Finished stages stay finished, and so does a press or a wipe."""
         assert self._intent
         self._lessons = replace(self._lessons, obstacles=())

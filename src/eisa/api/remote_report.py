@@ -6,8 +6,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from eisa.api.folder import TRACE
 from eisa.api.result import RunResult
+from eisa.api.run_folder import TRACE
 from eisa.isa.errors import Code, InputError
 from eisa.isa.graph import ActionGraph
 from eisa.trace import read_trace
@@ -16,7 +16,7 @@ from eisa.transport.wire import log
 
 @dataclass(frozen=True, eq=False)
 class TracedFootage:
-    """Stands in for a `Footage`. It shows what the executor observed."""
+    """Stands in for a `ReportInputs`. It shows what the executor observed."""
 
     graphs: list[ActionGraph]
     folder: Path
@@ -24,12 +24,12 @@ class TracedFootage:
     def write_report(self, result: dict[str, Any], file: str | os.PathLike[str] | None) -> Path:
         if not find_spec("mujoco"):
             raise InputError("drawing it needs MuJoCo, which is not installed", code=Code.FEATURE)
-        from eisa.api.footage import Footage
+        from eisa.api.report_inputs import ReportInputs
         from eisa.api.stored import stored_setting
-        from eisa.disturbances import with_props
+        from eisa.hardware.sim.disturbances import with_props
         from eisa.model import assemble
-        from eisa.report.film import film_of_trace
-        from eisa.report.marks import NOTABLE
+        from eisa.report.state_log import film_of_trace
+        from eisa.report.timeline import NOTABLE
 
         trace = read_trace(self.folder / TRACE)
         if trace.digest != result["digests"]["trace"]:
@@ -41,7 +41,7 @@ class TracedFootage:
             scene, robot = setting.load()
             assembly = assemble(with_props(scene, disturb, setting.seed), robot)
             film = film_of_trace(assembly, trace, min((event.time_s for event in events), default=0))
-            return Footage(setting, disturb, self.graphs, film, notable, self.folder).write_report(result, file)
+            return ReportInputs(setting, disturb, self.graphs, film, notable, self.folder).write_report(result, file)
 
 
 def remote_report(result: RunResult) -> Path | None:

@@ -6,12 +6,12 @@ from tempfile import TemporaryDirectory
 from typing import Protocol, runtime_checkable
 from uuid import UUID
 
-from eisa.api.folder import TRACE, RunFolder
+from eisa._util.documents.writer import writing
+from eisa.api.run_folder import TRACE, RunFolder
 from eisa.deployment.sources import Assets
-from eisa.documents.writing import writing
 from eisa.isa.errors import Failure, InputError
 from eisa.trace import Ending
-from eisa.trace.joining import join_traces
+from eisa.trace.join import join_traces
 from eisa.transport.wire import TraceListing, TransportCode, log
 
 

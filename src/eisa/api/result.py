@@ -12,7 +12,7 @@ from eisa.isa.events import Evidence, Result, State
 from eisa.isa.world import Pose
 
 if TYPE_CHECKING:
-    from eisa.api.footage import Footage
+    from eisa.api.report_inputs import ReportInputs
 
 Status = Literal["succeeded", "projected", "failed", "refused", "compiled"]
 
@@ -104,7 +104,7 @@ class RunResult(Model):
     recoveries: tuple[Recovery, ...] = ()
     instructions: tuple[Result, ...] = ()
 
-    _footage: "Footage | None" = PrivateAttr(None)
+    _footage: "ReportInputs | None" = PrivateAttr(None)
 
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON data: what `--json` prints."""

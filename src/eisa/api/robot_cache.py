@@ -17,16 +17,16 @@ import mujoco
 import numpy as np
 
 import eisa
-from eisa.caches import cache_folder
+from eisa._util.caches import cache_folder
+from eisa._util.documents.file_scan import scan
+from eisa._util.documents.writer import writing
 from eisa.deployment.sources import Sources
-from eisa.documents.scanning import scan
-from eisa.documents.writing import writing
 from eisa.isa.errors import Code, InputError
 from eisa.robots import Robot, load_robot
-from eisa.robots.body import ModelFile
+from eisa.robots.description import ModelFile
 from eisa.scene.draft import compile_spec
-from eisa.scene.editing import without_visuals
 from eisa.scene.own_robot import OwnRobot
+from eisa.scene.spec_edits import without_visuals
 
 MODEL, ROBOT_FILE = "model.xml", "robot.yaml"
 SCENE_SETTINGS = ("option", "size", "visual", "statistic")
@@ -74,7 +74,7 @@ def _without_scene_settings(mjcf: str) -> bytes:
 
 
 def _write_robot_file(own: OwnRobot, folder: Path) -> None:
-    from eisa.importing.importer import UnfinishedImportError, import_robot  # most runs have no use for it
+    from eisa.robot_import.importer import UnfinishedImportError, import_robot  # most runs have no use for it
 
     try:
         sheet = import_robot("own", ModelFile(path=MODEL), None, folder / ROBOT_FILE)
@@ -119,7 +119,7 @@ def _code_key() -> bytes:
     package = Path(eisa.__file__).parent
     files = [
         Path(__file__),
-        *(file for part in ("importing", "model") for file in sorted(package.glob(f"{part}/*.py"))),
+        *(file for part in ("robot_import", "model") for file in sorted(package.glob(f"{part}/*.py"))),
     ]
     versions = f"{eisa.__version__} {mujoco.__version__}".encode()
     return hashlib.sha256(versions + b"".join(file.read_bytes() for file in files)).digest()

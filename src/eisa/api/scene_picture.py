@@ -9,18 +9,18 @@ import mujoco
 import numpy as np
 from PIL import Image, ImageDraw
 
-from eisa.geometry.solid import CUBE, Solid
+from eisa.api.picture_labels import Callout, with_callouts
+from eisa.geometry.convex import CUBE, ConvexSet
 from eisa.geometry.transform import UP, Array, Transform, cross, norm
-from eisa.isa.travel import Travel
+from eisa.hardware.sim.rgb_camera import CameraConfig
+from eisa.hardware.sim.rgb_renderer import Renderer
+from eisa.isa.articulation import JointRange
 from eisa.isa.world import Region
-from eisa.layout.layout import Layout
-from eisa.layout.thing import Thing
 from eisa.model import assemble
-from eisa.perception.callouts import Callout, with_callouts
-from eisa.perception.shots import Shot
-from eisa.perception.studio import Studio
 from eisa.robots import Robot
 from eisa.scene import Scene
+from eisa.scene_graph.graph import SceneGraph
+from eisa.scene_graph.scene_object import SceneObject
 
 PIXELS, FOV_RAD = (1120, 840), 0.7
 PITCH_RAD, YAWS_RAD = math.radians(40), np.radians([25, -25, 60, -60, 105, -105, 150, -150])  # 0 faces the robot
@@ -33,7 +33,7 @@ BOX_EDGES = [(a, b) for a, b in combinations(range(8), 2) if (CUBE[a] != CUBE[b]
 
 @dataclass(frozen=True)
 class Camera:
-    shot: Shot
+    shot: CameraConfig
 
     def pixels(self, points: Array) -> Array:
         """Columns and rows of points in the world."""
@@ -43,7 +43,7 @@ class Camera:
         return np.asarray(np.array(PIXELS) / 2 + focal * local[:, :2] * (1, -1) / depths)
 
 
-def draw_scene(scene: Scene, robot: Robot, layout: Layout, captions: Mapping[str, str]) -> Image.Image:
+def draw_scene(scene: Scene, robot: Robot, layout: SceneGraph, captions: Mapping[str, str]) -> Image.Image:
     """`captions` has what each thing and region is called. What is hidden is labelled all the same."""
     things = [thing for thing in layout.things.values() if _is_labelled(thing)]
     camera = _camera(layout, things, YAWS_RAD[:-2] if scene.own_robot else YAWS_RAD)
@@ -51,7 +51,7 @@ def draw_scene(scene: Scene, robot: Robot, layout: Layout, captions: Mapping[str
         scene = replace(scene, mount=Transform.of(camera.shot.pose().position - OUT_OF_SIGHT_M * UP), work_area=None)
     assembly = assemble(scene, robot)
     data = mujoco.MjData(assembly.model)
-    with Studio(scene, robot, [camera.shot]) as studio:
+    with Renderer(scene, robot, [camera.shot]) as studio:
         (pixels,) = studio.pictures(assembly.start_qpos, np.hstack([data.mocap_pos, data.mocap_quat])).values()
     image = Image.fromarray(pixels)
     draw, callouts = ImageDraw.Draw(image), []
@@ -68,13 +68,13 @@ def draw_scene(scene: Scene, robot: Robot, layout: Layout, captions: Mapping[str
     return with_callouts(image, callouts, LEGEND)
 
 
-def _is_labelled(thing: Thing) -> bool:
+def _is_labelled(thing: SceneObject) -> bool:
     """Wholes and what moves, but not the ground, nor the parts that are fixed to another thing."""
     solid = any(shape.kind != "plane" for shape in thing.info.shapes)
     return solid and (thing.info.mobility != "fixed" or not thing.info.parent)
 
 
-def _camera(layout: Layout, things: list[Thing], yaws_rad: Array) -> Camera:
+def _camera(layout: SceneGraph, things: list[SceneObject], yaws_rad: Array) -> Camera:
     """It has in view the regions, all that can move and what is near that, from where most handles face it."""
     moving = [thing for thing in things if thing.info.mobility != "fixed"]
     near = [thing for thing in things if not thing.wide and any(thing.gap_m(other) < NEAR_M for other in moving)]
@@ -89,7 +89,7 @@ def _camera(layout: Layout, things: list[Thing], yaws_rad: Array) -> Camera:
     back = bearing * math.cos(PITCH_RAD) + UP * math.sin(PITCH_RAD)
     position = middle + back * 1.1 * radius_m / math.sin(FOV_RAD / 2)
     return Camera(
-        Shot(
+        CameraConfig(
             name="labelled",
             frame="world",
             pixels=PIXELS,
@@ -100,12 +100,12 @@ def _camera(layout: Layout, things: list[Thing], yaws_rad: Array) -> Camera:
     )
 
 
-def _region_corners(layout: Layout, region: Region) -> Array:
+def _region_corners(layout: SceneGraph, region: Region) -> Array:
     pose = layout[region.owner].pose @ Transform.from_pose(region.shape.pose)
     return pose.apply(CUBE * region.shape.half_size_m)
 
 
-def _anchor(camera: Camera, thing: Thing) -> Array:
+def _anchor(camera: Camera, thing: SceneObject) -> Array:
     """Its middle; but toward a near corner of the top of a wide thing, whose middle has other things on it."""
     if not thing.wide:
         return np.asarray(camera.pixels(thing.center)[0])
@@ -119,14 +119,14 @@ def _anchor(camera: Camera, thing: Thing) -> Array:
     return np.asarray(pixels[np.argmax(np.where(in_view, pixels[:, 1], -1))])
 
 
-def _handle(thing: Thing) -> Array:
+def _handle(thing: SceneObject) -> Array:
     """The corners of a box round its handle, in the world."""
-    vertices = Solid.of(thing.info.handle).vertices
+    vertices = ConvexSet.of(thing.info.handle).vertices
     low, high = vertices.min(axis=0), vertices.max(axis=0)
     return thing.pose.apply((low + high) / 2 + CUBE * (high - low) / 2)
 
 
-def _mark_mechanism(draw: ImageDraw.ImageDraw, camera: Camera, thing: Thing) -> Array:
+def _mark_mechanism(draw: ImageDraw.ImageDraw, camera: Camera, thing: SceneObject) -> Array:
     """Outlines its handle, and draws an arrow the way that it opens. Returns the pixel that its label points at."""
     start = _handle(thing).mean(axis=0) if thing.info.handle else thing.center
     if thing.info.handle:
@@ -140,11 +140,11 @@ def _mark_mechanism(draw: ImageDraw.ImageDraw, camera: Camera, thing: Thing) -> 
     return np.asarray(camera.pixels(start)[0])
 
 
-def _opening_paths(thing: Thing, start: Array) -> Iterator[Array]:
+def _opening_paths(thing: SceneObject, start: Array) -> Iterator[Array]:
     """For each joint, a short way from `start` toward open: a line, or an arc about the hinge."""
     steps = np.linspace(0, 1, 12)[:, None]
     for joint in thing.info.joints:
-        axis = Travel(thing.info, joint).sign * thing.pose.rotation @ joint.axis
+        axis = JointRange(thing.info, joint).sign * thing.pose.rotation @ joint.axis
         if joint.kind == "slide":
             yield start + steps * ARROW_M * axis
             continue

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 
 from pydantic import JsonValue, ValidationError
 
+from eisa.api.graph_status import label, never_ran
 from eisa.api.result import CallResult, CheckResult, SegmentResult
-from eisa.api.verdict import label, never_ran
 from eisa.isa.base import Model
 from eisa.isa.events import Result, State
 from eisa.isa.graph import ActionGraph

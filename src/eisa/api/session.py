@@ -6,19 +6,19 @@ from contextlib import contextmanager, nullcontext
 from typing import NamedTuple
 
 from eisa.api.options import Perception
-from eisa.disturbances import Disturbance, Scenario, with_props
 from eisa.executor import Executor
 from eisa.hardware.mujoco_driver import MujocoDriver
 from eisa.hardware.plugins import open_driver
 from eisa.hardware.protocol import Command, Driver, Observation
+from eisa.hardware.sim.camera_driver import CameraDriver
+from eisa.hardware.sim.disturbances import Disturbance, Scenario, with_props
 from eisa.hardware.supervisor import Supervisor
 from eisa.hardware.watchdog import Watchdog
 from eisa.isa.errors import Code, Failure, InputError
 from eisa.model import Assembly, assemble
-from eisa.perception.camera_driver import CameraDriver
 from eisa.robots import Robot
 from eisa.scene import Scene
-from eisa.transport.pace import Worker as Planner
+from eisa.transport.rate import Worker as Planner
 
 STOP_WITHIN_S = 5.0
 

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
+from eisa._util.documents import PROGRAM_LIMITS, Document, Limits, check_plain, read_document
 from eisa.api.options import Name, Perception, Seed
 from eisa.deployment.deployment import Deployment, is_deployment, load_deployment
-from eisa.documents import PROGRAM_LIMITS, Document, Limits, check_plain, read_document
 from eisa.isa.base import Model, suggest
 from eisa.isa.errors import Code, InputError
 from eisa.isa.graph import ActionGraph, with_fresh_ids

@@ -6,14 +6,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal, cast
 
-from eisa.api.conduct import Conductor, Link
-from eisa.api.episode import Episode
-from eisa.api.folder import PHYSICS
 from eisa.api.job import Job
+from eisa.api.local_client import LocalClient
+from eisa.api.local_run import simulate
 from eisa.api.options import Options
-from eisa.api.simulating import simulate
+from eisa.api.run_folder import PHYSICS
+from eisa.api.runner import ExecutorClient, Runner
 from eisa.api.task import load_task
-from eisa.bench.claims import Claims
+from eisa.bench.oracle.claims import Claims
 from eisa.hardware.mujoco_driver import MujocoDriver
 from eisa.isa.base import Model
 from eisa.tasks import bundled_tasks
@@ -33,11 +33,11 @@ class Outcome(Model):
 
 def measure(task: str | Path, options: Options, untouched: tuple[str, ...] = (), *, timed: bool = False) -> Outcome:
     """`task` is a bundled name or a program's file. The time is that of `eisa.run` without a folder."""
-    episodes, began_s = list[Episode](), time.process_time()
+    episodes, began_s = list[LocalClient](), time.process_time()
 
-    def conducting(link: Link) -> Conductor:
-        episodes.append(cast(Episode, link))
-        return Conductor(link)
+    def conducting(link: ExecutorClient) -> Runner:
+        episodes.append(cast(LocalClient, link))
+        return Runner(link)
 
     job = Job.load(load_task(task), options)
     result = simulate(job, job.setting, job.scene, job.robot, options, None, conducting, save_physics=True)

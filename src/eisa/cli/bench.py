@@ -71,7 +71,7 @@ def bench(
 def _run_awkward(episodes: int, clashing: list[str], as_json: bool, out: str | None, **how: Any) -> int:
     """Prints the tally, and gives the exit status."""
     with counting(as_json) as progress:
-        from eisa.bench.awkward.running import run_awkward
+        from eisa.bench.awkward.run import run_awkward
         from eisa.bench.awkward.tally import HEADINGS
 
         if clashing:

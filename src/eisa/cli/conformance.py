@@ -100,7 +100,7 @@ def schema(
 
 def _write_schemas(folder: Path, texts: dict[str, str]) -> None:
     """Replaces only an earlier schema of the same message. If any file is another, nothing is written."""
-    from eisa.documents.writing import write_whole, writing
+    from eisa._util.documents.writer import write_whole, writing
     from eisa.isa.errors import Code, InputError
 
     with writing(folder):

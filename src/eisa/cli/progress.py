@@ -8,7 +8,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn
 from rich.table import Column
 from rich.text import Text
 
-from eisa.api.verdict import label
+from eisa.api.graph_status import label
 from eisa.cli.terminal import plain
 from eisa.isa.events import Event, EventKind, State
 from eisa.isa.graph import ActionGraph

@@ -66,7 +66,7 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
 @contextmanager
 def guarded(as_json: bool = False) -> Iterator[None]:
     """For a command's work: keeps standard output clean, and turns what a user can cause into a message."""
-    from eisa.extras import checked_gl_backend
+    from eisa._util.extras import checked_gl_backend
     from eisa.isa.errors import Failure, InputError
 
     try:

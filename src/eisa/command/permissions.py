@@ -3,7 +3,7 @@
 import math
 from typing import Protocol, TypeVar, cast, runtime_checkable
 
-from eisa.command.screening import screen_goals
+from eisa.command.harm_filter import check_goals_harmless
 from eisa.isa.base import Extent, Id, Model, Point, suggest
 from eisa.isa.capability import CapabilityProfile
 from eisa.isa.errors import Code, Failure
@@ -16,7 +16,7 @@ from eisa.isa.references import EntityRef
 from eisa.isa.safety import CollisionPolicy, HumanSafety, KinematicLimits, SafetyEnvelope, Workspace
 from eisa.isa.spatial import WORLD, Box, Position, Region3D
 from eisa.isa.world import Manifest
-from eisa.layout.objectives import Objective
+from eisa.scene_graph.goals import GoalPredicate
 
 Work = TypeVar("Work", bound=ActionGraph | Instruction)
 
@@ -52,7 +52,7 @@ class Permissions(Model):
                 raise Failure(Code.UNKNOWN_NAME, cause, name=name)
         moving = (each.id for each in manifest.entities if each.mobility != "fixed" and self.entities is not None)
         others = (name for name in moving if set(self.entities or ()).isdisjoint(manifest.lineage(name)))
-        return frozenset(part for name in (*self.protected, *others) for part in manifest.family(name))
+        return frozenset(part for name in (*self.protected, *others) for part in manifest.subtree(name))
 
     def envelope(self, profile: CapabilityProfile, manifest: Manifest) -> SafetyEnvelope:
         parts: dict[str, object] = {}
@@ -78,7 +78,7 @@ class Permissions(Model):
             each.allowed_contact_types for each in work.find(HumanSafety)
         ):
             raise self.forbidden("allow contacts")
-        screen_goals((goal for node in nodes for goal in _goals(node, manifest)), manifest)
+        check_goals_harmless((goal for node in nodes for goal in _goals(node, manifest)), manifest)
         safety = work.safety.within(self.envelope(profile, manifest), whose=f"what {self.name!r} is allowed,")
         changes = {
             "safety": SafetyEnvelope.model_validate(safety.to_wire()),
@@ -103,11 +103,11 @@ class Restricted(Protocol):
     def permissions(self) -> Permissions | None: ...
 
 
-def _goals(node: Node, manifest: Manifest) -> list[Objective]:
+def _goals(node: Node, manifest: Manifest) -> list[GoalPredicate]:
     if isinstance(carry := node.parameters, Carry) and isinstance(goal := carry.goal, RelationGoal):
         relation, names = (
             "poured" if goal.relation == "pouring_into" else goal.relation,
             (carry.object.id, goal.entity.id),
         )
-        return [Objective(relation, names[0], names[1])] if manifest.by_id.keys() >= set(names) else []
+        return [GoalPredicate(relation, names[0], names[1])] if manifest.by_id.keys() >= set(names) else []
     return []

@@ -5,8 +5,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from eisa._util.documents import read_document
 from eisa.command.permissions import Permissions
-from eisa.documents import read_document
 from eisa.isa.base import Model, suggest
 from eisa.isa.errors import Code, Failure, InputError
 from eisa.isa.world import Manifest

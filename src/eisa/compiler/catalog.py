@@ -4,19 +4,19 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from eisa.compiler import plugins
-from eisa.compiler.calls import Lowerer, go, hang, mechanisms, pour, push, scan, set_down, simulation, tools, turning
+from eisa.compiler.calls import Lowerer, configured, go, hang, mechanisms, pour, push, scan, set_down, tools, turn
 from eisa.compiler.context import Context
 from eisa.compiler.hand_over import lower_hand_over
-from eisa.compiler.linking import refusal
 from eisa.compiler.pick import lower_pick
 from eisa.compiler.place import lower_place
+from eisa.compiler.profile_binding import refusal
 from eisa.compiler.steps import Step
 from eisa.deployment import Integration
 from eisa.isa.base import suggest
 from eisa.isa.errors import Code
 from eisa.program import Call, Program, check_alone
 from eisa.program.calls import BUILT_IN_CALLS
-from eisa.program.hands import Need
+from eisa.program.grasp_state import Need
 
 BUILT_IN: dict[str, Callable[[Call, Context], Iterator[Step]]] = {
     "pick": lower_pick,
@@ -25,8 +25,8 @@ BUILT_IN: dict[str, Callable[[Call, Context], Iterator[Step]]] = {
 }
 OURS: tuple[type[Lowerer[Any]], ...] = (
     *(mechanisms.Open, mechanisms.Close, mechanisms.Press, push.Push, tools.Wipe, tools.Screw, pour.Pour, scan.Scan),
-    *(simulation.Slide, simulation.MoveHeldObject, simulation.Tip, simulation.PushObject),
-    *(hang.Hang, set_down.SetDown, go.Go, turning.TurnOn, turning.TurnOff, turning.Turn),
+    *(configured.Slide, configured.MoveHeldObject, configured.Tip, configured.PushObject),
+    *(hang.Hang, set_down.SetDown, go.Go, turn.TurnOn, turn.TurnOff, turn.Turn),
 )
 BUNDLED = {kind.call_id: kind for kind in OURS}
 

@@ -4,15 +4,15 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from eisa.compiler.names import Names
-from eisa.compiler.setup import Setup
+from eisa.compiler.configuration import CompileConfig
+from eisa.compiler.name_resolution import Names
 from eisa.compiler.steps import VERIFY_WITHIN_S, Step, check
 from eisa.compiler.transfers import Transfer
 from eisa.isa.predicates import AllOf, Landed, Predicate, Relation
 from eisa.isa.quantities import Duration
 from eisa.isa.references import ResourceSelector
 from eisa.program import Call, HandOverCfg
-from eisa.program.hands import independent
+from eisa.program.grasp_state import independent
 from eisa.robots.presets.monitors import EffectMonitorRef
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ class Context:
     `transfers` and `lowerers` go by the index of a call. In `notes` a lowerer leaves what a later one must know.
     """
 
-    setup: Setup
+    setup: CompileConfig
     names: Names
     transfers: dict[int, Transfer] = field(default_factory=dict)
     lowerers: "dict[int, Lowerer[Any]]" = field(default_factory=dict)

@@ -6,16 +6,16 @@ from contextlib import contextmanager
 from itertools import groupby
 from uuid import uuid4
 
-from eisa.compiler.body import going_there, make_way
 from eisa.compiler.catalog import BUILT_IN, known_calls, registered
-from eisa.compiler.closing import can_close, closing_check
+from eisa.compiler.configuration import CompileConfig
 from eisa.compiler.context import Context
+from eisa.compiler.embodiment_steps import going_there, make_way
+from eisa.compiler.final_check import can_close, closing_check
 from eisa.compiler.limits import action_contract, check_runner, kinematic_limits
-from eisa.compiler.names import Names
+from eisa.compiler.name_resolution import Names
 from eisa.compiler.parallel import barrier, check_branches, check_robot
+from eisa.compiler.post_policies import lower_post_policies
 from eisa.compiler.relay import NOTE, plan_relays, relay
-from eisa.compiler.settling import lower_post_policies
-from eisa.compiler.setup import Setup
 from eisa.compiler.steps import chain, final_check, given, node_of
 from eisa.compiler.transfers import plan_transfers
 from eisa.compiler.validators import lower_baseline, lower_validators, segment_node
@@ -58,7 +58,9 @@ def compile_program(
     Raises `InputError` for a fault in the files, and `Failure` for what is sound but not supported.
     """
     kinds = registered(program, integration)
-    setup = Setup(program, profile, policy, integration, {key: kind.skill for key, kind in kinds.items() if kind.skill})
+    setup = CompileConfig(
+        program, profile, policy, integration, {key: kind.skill for key, kind in kinds.items() if kind.skill}
+    )
     setup.check_calls(known_calls)
     for preset in setup.presets.values():
         check_runner(setup, preset)

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from eisa.compiler.body import make_way
 from eisa.compiler.context import Context
+from eisa.compiler.embodiment_steps import make_way
 from eisa.compiler.pick import lift
 from eisa.compiler.place import clear_of, put_down
 from eisa.compiler.steps import Step, given, length, pose_in

@@ -3,8 +3,8 @@
 import math
 from typing import Any
 
-from eisa.compiler.linking import preset_refusal
-from eisa.compiler.setup import Setup
+from eisa.compiler.configuration import CompileConfig
+from eisa.compiler.profile_binding import preset_refusal
 from eisa.compiler.steps import given
 from eisa.isa.contract import Following, Policy
 from eisa.isa.errors import InputError
@@ -18,7 +18,7 @@ MOST_LEGS = 10  # on that path, each from rest to rest
 MOST_ATTEMPTS = 100
 
 
-def kinematic_limits(setup: Setup, preset: SkillPolicyPreset, max_speed_m_s: float | None) -> KinematicLimits:
+def kinematic_limits(setup: CompileConfig, preset: SkillPolicyPreset, max_speed_m_s: float | None) -> KinematicLimits:
     """The lower of the caller's and the preset's. They never exceed the robot's own."""
     if max_speed_m_s is not None and not SLOWEST_M_S <= max_speed_m_s < math.inf:
         raise InputError(f"the maximum speed must be finite and at least {SLOWEST_M_S} m/s, not {max_speed_m_s}")
@@ -29,7 +29,7 @@ def kinematic_limits(setup: Setup, preset: SkillPolicyPreset, max_speed_m_s: flo
     return KinematicLimits(**given(max_speed=speed, max_acceleration=acceleration))
 
 
-def check_runner(setup: Setup, preset: SkillPolicyPreset) -> None:
+def check_runner(setup: CompileConfig, preset: SkillPolicyPreset) -> None:
     """A timeout that the robot cannot keep is refused before it moves, and not found out in a stop."""
     robot = setup.profile
     for key, needed_s, what in (

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import combinations
 
 from eisa.compiler.context import Context
-from eisa.compiler.linking import refusal
+from eisa.compiler.profile_binding import refusal
 from eisa.compiler.steps import Step
 from eisa.isa.errors import Code
 from eisa.isa.events import EventKind, State
@@ -14,7 +14,7 @@ from eisa.isa.predicates import AllOf, EventSeen
 from eisa.isa.quantities import Duration
 from eisa.isa.references import EntityRef, ResourceSelector
 from eisa.program import HandOverCfg, Segment
-from eisa.program.hands import independent
+from eisa.program.grasp_state import independent
 
 STEP_S = 0.04  # the format counts control steps. At its usual 25 Hz, so that no robot's rate changes the time.
 
@@ -50,7 +50,7 @@ def check_branches(segment: Segment, branches: Branches, context: Context) -> No
             for each in done
             if isinstance(each, Exert | Grasp | Carry | Release)
         )
-        return {name for entity in set(moved) for name in manifest.family(entity.id)}
+        return {name for entity in set(moved) for name in manifest.subtree(entity.id)}
 
     facts = [
         (claims(nodes), changed(nodes), {each.id for node in nodes for each in node.find(EntityRef)})

@@ -7,11 +7,11 @@ from inspect import isabstract
 from pathlib import Path
 from typing import Any
 
+from eisa._util.documents import Document
 from eisa.compiler.calls import Lowerer
-from eisa.compiler.linking import refusal
+from eisa.compiler.profile_binding import refusal
 from eisa.deployment import Integration
 from eisa.deployment.lowerers import PluginLowerer
-from eisa.documents import Document
 from eisa.isa.errors import Code
 from eisa.program import Call
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import cast
 
-from eisa.compiler.body import make_way
 from eisa.compiler.context import Context
+from eisa.compiler.embodiment_steps import make_way
 from eisa.compiler.pick import take
 from eisa.compiler.place import clear_of
 from eisa.compiler.steps import Step
@@ -15,7 +15,7 @@ from eisa.isa.goals import RelationGoal
 from eisa.isa.graph import ActionGraph
 from eisa.isa.parameters import Carry, Release
 from eisa.program import Call, PickCfg, PlaceCfg
-from eisa.program.hands import independent
+from eisa.program.grasp_state import independent
 
 NOTE = "may_relay"
 MOST_RELAYS = 8  # each costs one more rehearsal

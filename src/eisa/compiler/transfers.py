@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
-from eisa.compiler.names import Names
-from eisa.compiler.setup import Setup
+from eisa.compiler.configuration import CompileConfig
+from eisa.compiler.name_resolution import Names
 from eisa.compiler.steps import given, length, pose_in
 from eisa.deployment.providers import ConfiguredHandoverPose
 from eisa.geometry.matrix import pose_of
@@ -20,7 +20,7 @@ from eisa.isa.spatial import ENTITY, ENTITY_ORIGIN, WORLD, Tolerance
 from eisa.isa.world import EntityInfo
 from eisa.program import Call, HandOverCfg, PickCfg, PlaceCfg
 from eisa.program.calls import Landing
-from eisa.program.hands import Hands, Need
+from eisa.program.grasp_state import Hands, Need
 from eisa.robots.presets.options import PlaceOptions
 from eisa.robots.skills import AmbiguousSkillBindingError
 
@@ -43,7 +43,9 @@ class Transfer:
     selector: ResourceSelector = field(init=False)
 
 
-def plan_transfers(setup: Setup, names: Names, needs: Mapping[int, tuple[Need, str | None]]) -> dict[int, Transfer]:
+def plan_transfers(
+    setup: CompileConfig, names: Names, needs: Mapping[int, tuple[Need, str | None]]
+) -> dict[int, Transfer]:
     """The transfer of each pick, use and place, by the call's index. Raises `InputError` for one that cannot work.
 
     `needs` has what each registered call asks of a hand, and of which.
@@ -94,7 +96,7 @@ def plan_transfers(setup: Setup, names: Names, needs: Mapping[int, tuple[Need, s
     return transfers
 
 
-def _passing(call: Call, cfg: HandOverCfg, setup: Setup, names: Names) -> Transfer:
+def _passing(call: Call, cfg: HandOverCfg, setup: CompileConfig, names: Names) -> Transfer:
     entity, provider = names.movable(cfg.object, (*call.location, "object")), setup.provider(call)
     hands = {slot: setup.named_resource(call, slot) for slot in cfg.slots}
     with suppress(AmbiguousSkillBindingError):  # the executor chooses
@@ -115,7 +117,7 @@ def _passing(call: Call, cfg: HandOverCfg, setup: Setup, names: Names) -> Transf
 
 
 def _destination(
-    call: Call, cfg: PlaceCfg | HandOverCfg, entity: EntityInfo, setup: Setup, names: Names
+    call: Call, cfg: PlaceCfg | HandOverCfg, entity: EntityInfo, setup: CompileConfig, names: Names
 ) -> PoseGoal | RelationGoal:
     turns = isinstance(cfg, HandOverCfg) or not setup.options(call, PlaceOptions).preserve_current_object_orientation
     if cfg.at:

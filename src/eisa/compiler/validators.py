@@ -3,10 +3,10 @@
 import math
 from collections.abc import Iterator
 
+from eisa._util.documents import Location
 from eisa.compiler.context import Context
-from eisa.compiler.linking import unknown
+from eisa.compiler.profile_binding import unknown
 from eisa.compiler.steps import Step, check, pose_in
-from eisa.documents import Location
 from eisa.isa.base import LARGEST
 from eisa.isa.parameters import Observe
 from eisa.isa.predicates import Lifted, PoseIn, Predicate, Property
@@ -74,7 +74,7 @@ def _joint_in_range(cfg: ArticulationJointPositionCfg, location: Location, conte
     root = context.names.entity(cfg.articulation, (*location, "articulation"))
     joints = {
         joint.name.removeprefix(f"{root.id}/"): (part, joint)
-        for part in context.names.family(root)
+        for part in context.names.subtree(root)
         for joint in part.joints
     }
     if (name := cfg.joint.removeprefix(f"{root.id}/")) not in joints:

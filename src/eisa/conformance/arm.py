@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 from uuid import uuid4
 
-from eisa.conformance.probe import TERMINAL, Probe
+from eisa.conformance.client import TERMINAL, Probe
 from eisa.conformance.verdicts import Skip, has_code, require, require_success
 from eisa.conformance.wire import Point, Wire, limited, node, pose
 

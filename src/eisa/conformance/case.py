@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
-from eisa.conformance.probe import Probe
+from eisa.conformance.client import Probe
 
 CLAUSES = {
     "A.3": "Contracts, achieved and unverified goals",

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from eisa.conformance.arm import NOISE_M
-from eisa.conformance.probe import Probe
+from eisa.conformance.client import Probe
 from eisa.conformance.verdicts import Skip, has_code, require_success
 from eisa.conformance.wire import Point, Wire, node, pose
 

@@ -1,6 +1,6 @@
 """Statements whose truth the suite knows from the world query."""
 
-from eisa.conformance.probe import Probe
+from eisa.conformance.client import Probe
 from eisa.conformance.verdicts import Skip
 from eisa.conformance.wire import Wire, claiming, pose
 

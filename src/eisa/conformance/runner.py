@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterator
 
 from eisa.conformance import cases  # noqa: F401  (importing them registers them)
 from eisa.conformance.case import CASES, CLAUSES, Case
-from eisa.conformance.probe import Probe
+from eisa.conformance.client import Probe
 from eisa.conformance.report import Outcome, Report, Verdict
 from eisa.conformance.target import Target
 from eisa.conformance.verdicts import Skip, Violation

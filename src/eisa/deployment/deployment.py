@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from eisa._util.documents import Document, Location, read_document
 from eisa.deployment import sources
 from eisa.deployment.integration import Integration
 from eisa.deployment.policy import ExecutionPolicy
 from eisa.deployment.schema import DeploymentFile
 from eisa.deployment.settings import Source
-from eisa.documents import Document, Location, read_document
 from eisa.isa.base import digest_of, suggest
 from eisa.isa.errors import Code, Failure, InputError
 from eisa.program import Program, load_program

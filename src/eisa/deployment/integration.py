@@ -4,13 +4,13 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, JsonValue, model_validator
 
+from eisa._util.documents import as_document
+from eisa._util.documents.field_support import Unused
 from eisa.deployment.lowerers import CALL_SKILLS, Allowlist
 from eisa.deployment.providers import ConfiguredHandoverPose, GroundingProvider
 from eisa.deployment.scene_binding import SceneBinding
 from eisa.deployment.scene_overrides import SceneOverrides
 from eisa.deployment.settings import CallId, Component, Source
-from eisa.documents import as_document
-from eisa.documents.marks import Unused
 from eisa.isa.base import Id, Model, suggest
 from eisa.robots.presets import EffectMonitorRef
 from eisa.robots.presets.options import Options

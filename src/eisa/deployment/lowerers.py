@@ -4,7 +4,7 @@ from typing import Annotated, ClassVar, Literal
 
 from pydantic import AfterValidator, Field
 
-from eisa.documents.marks import Unused
+from eisa._util.documents.field_support import Unused
 from eisa.geometry.matrix import Matrix
 from eisa.isa.base import Id, Model, Point
 from eisa.program.calls import BUILT_IN_CALLS, REGISTERED_ID

@@ -4,8 +4,8 @@ from typing import Literal, Self
 
 from pydantic import Field, JsonValue, model_validator
 
+from eisa._util.documents.field_support import Unused
 from eisa.deployment.settings import CallId, Component, Source
-from eisa.documents.marks import Unused
 from eisa.isa.base import Id, Model
 from eisa.program.calls import BUILT_IN_CALLS
 from eisa.robots.presets import COMPOSITE_EFFECT, EffectAssurance, EffectMonitorRef, policies

@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from eisa.documents import Location
-from eisa.documents.marks import Unsupported, Unused, UnusedIf
+from eisa._util.documents import Location
+from eisa._util.documents.field_support import Unsupported, Unused, UnusedIf
 from eisa.geometry.matrix import IDENTITY_MATRIX, Matrix
 from eisa.isa.base import Amount, Bounded, Count, Flag, Fraction, Id, Model, Point, suggest
 

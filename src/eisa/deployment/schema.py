@@ -4,10 +4,10 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, JsonValue, model_validator
 
+from eisa._util.documents import Location
+from eisa._util.documents.field_support import Unused
 from eisa.deployment.overrides import Overrides
 from eisa.deployment.settings import Component
-from eisa.documents import Location
-from eisa.documents.marks import Unused
 from eisa.isa.base import Id, Model
 
 ENVIRONMENTS_OWN = (

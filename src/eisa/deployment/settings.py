@@ -6,8 +6,8 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, PrivateAttr
 
-from eisa.documents import Document, as_document
-from eisa.documents.marks import unused_paths
+from eisa._util.documents import Document, as_document
+from eisa._util.documents.field_support import unused_paths
 from eisa.isa.base import Model, suggest
 from eisa.program.calls import BUILT_IN_CALLS, REGISTERED_ID
 

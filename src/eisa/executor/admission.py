@@ -1,176 +1,68 @@
-"""All that can be found wrong with an instruction without looking at the world."""
+"""The verdict on a submission. Reaching it touches nothing live, so it can be done off the tick."""
 
-from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import islice, takewhile
 from typing import Any
+from uuid import UUID
 
-from eisa.documents import Document
-from eisa.executor.envelope.covariance import allowing_for_covariance
-from eisa.executor.envelope.enforceable import check_enforceable
-from eisa.executor.judging.properties import properties
-from eisa.executor.opcodes import operations
-from eisa.executor.opcodes.base import Operation
-from eisa.hardware.protocol import inferable
-from eisa.isa.base import Model, suggest
+from eisa.executor.execution import internal
+from eisa.executor.graph_index import GraphIndex
+from eisa.executor.opcodes.base import Motion, Operation
+from eisa.executor.opcodes.navigate import NavigateOperation
+from eisa.executor.preplan import Step, preplan
+from eisa.executor.validation import InstructionValidator
+from eisa.isa.base import digest_of
 from eisa.isa.capability import CapabilityProfile
-from eisa.isa.errors import Code, Failure, InputError
-from eisa.isa.frames import frame_entity
-from eisa.isa.goals import RelationGoal
+from eisa.isa.errors import Error, Failure
 from eisa.isa.graph import ActionGraph
 from eisa.isa.instruction import Instruction
-from eisa.isa.parameters import Halt, WrenchGoal
-from eisa.isa.predicates import Condition, EventSeen, Lasting, Lifted, Observed, Poured, Property, Relation, Unharmed
-from eisa.isa.references import END_EFFECTOR, EntityRef, ResourceSelector
-from eisa.isa.regions import BEARING, PLACING
-from eisa.isa.safety import SafetyEnvelope, WrenchLimit
-from eisa.isa.spatial import Spatial
-from eisa.isa.world import Manifest
+from eisa.isa.regions import with_regions_resolved
+from eisa.planning.scene import PlanningScene
+from eisa.planning.state import SceneState
 
-CONTAINING = ("inside", "supported_within", "caught_by", "pouring_into")
+Work = ActionGraph | Instruction
+LOOK_AHEAD = 16  # nodes after a NAVIGATE, whose work decides where it stops
 
 
-class Admission:
-    def __init__(self, graph: ActionGraph, profile: CapabilityProfile, manifest: Manifest) -> None:
-        self._graph, self._profile, self._manifest = graph, profile, manifest
-        self._nodes = {node.name for node in graph.nodes}
+def digests(work: Work) -> dict[UUID, str]:
+    """Of each instruction's content. A node's covers what its graph says about it, too."""
+    if isinstance(work, Instruction):
+        return {work.instruction_id: work.digest()}
+    frame = work.model_copy(update={"nodes": ()}).digest()
+    contents = {node.instruction_id: (frame + node.digest()).encode() for node in work.nodes}
+    return {key: digest_of(content) for key, content in contents.items()}
 
-    def check_graph(self) -> None:
-        graph, digest = self._graph, self._profile.digest()
-        if not {graph.capability_digest, *(node.capability_digest for node in graph.nodes)} <= {None, digest}:
-            cause = (
-                f"the graph was compiled for another robot or mode than this {self._profile.robot_id}; compile it again"
+
+@dataclass(frozen=True)
+class AdmissionResult:
+    """`operations` go by node, and are all there only if there is no `error`. `steps` are those rehearsed."""
+
+    graph_index: GraphIndex
+    digests: dict[UUID, str]
+    operations: dict[str, Operation[Any]]
+    error: Error | None
+    steps: tuple[Step, ...] = ()
+
+
+def review(work: Work, profile: CapabilityProfile, scene: PlanningScene, state: SceneState | None) -> AdmissionResult:
+    """With no situation, there is no rehearsal."""
+    graph = with_regions_resolved(ActionGraph.of(work), scene.assembly.manifest)
+    graph_index, admission = GraphIndex(graph, profile), InstructionValidator(graph, profile, scene.assembly.manifest)
+    operations, name, error, steps = {}, None, None, list[Step]()
+    try:
+        admission.check_graph()
+        for node in graph.nodes:
+            name = node.name
+            operations[name] = admission.admit(graph.expand(node))
+        for operation in (each for each in operations.values() if isinstance(each, NavigateOperation)):
+            after = (
+                operations[each] for each in islice(graph_index.successors(operation.instruction.name), LOOK_AHEAD)
             )
-            raise Failure(Code.CAPABILITY_PROFILE_STALE, cause, capability_digest=digest)
-        for edge in graph.edges:
-            if edge.predicate:
-                self._check_names(edge.predicate)
-
-    def admit(self, instruction: Instruction) -> Operation[Any]:
-        """The operation, under the robot's own limits."""
-        profile, versions = self._profile, self._profile.versions
-        if not versions.admits(instruction.eisa_version):
-            cause = f"EISA {instruction.eisa_version} is not within {versions.lowest} to {versions.highest}"
-            raise Failure(Code.VERSION, cause)
-        for feature in instruction.required_features:
-            _among(feature, profile.features, "feature", Code.FEATURE)
-        _among(instruction.opcode, profile.operations, "operation", Code.OPERATION)
-        kind = operations()[instruction.opcode]
-        if kind.extension:
-            try:
-                typed = Document(instruction.parameters.to_wire()).parse(kind.extension.schema)
-            except InputError as fault:
-                raise Failure(fault.code, f"the parameters of {instruction.opcode}: {fault}") from None
-            instruction = instruction.model_copy(update={"parameters": typed})
-        if not instruction.projected and (lacking := set(kind.senses) - inferable(profile.sensing)):
-            cause = f"this robot cannot verify {instruction.opcode}, as it lacks the sense {min(lacking)!r}"
-            raise Failure(Code.FEATURE, f"{cause}; use a policy with effect_assurance: projected")
-        self._check_names(instruction)
-        for key, valid in profile.operations[instruction.opcode].choices.items():
-            goal = getattr(instruction.parameters, "goal", None)
-            if value := getattr(
-                goal if isinstance(goal, RelationGoal) and key == "relation" else instruction.parameters, key, None
-            ):
-                _among(value, valid, f"{key} for {instruction.opcode}", Code.PARAMETER)
-        instruction = allowing_for_covariance(instruction)
-        safety = instruction.safety.within(profile.limits, whose=f"the {profile.robot_id}'s own")
-        check_enforceable(safety, profile)
-        self._check_frames_watched(safety)
-        operation = kind(instruction.under(safety), profile)
-        operation.check(self._manifest)
-        return operation
-
-    def _check_frames_watched(self, safety: SafetyEnvelope) -> None:
-        """A limit that goes along with a thing cannot be kept by a robot that does not see the thing move."""
-        manifest = self._manifest
-        for value in () if "object_pose" in self._profile.sensing else safety.find(Spatial):
-            entity = frame_entity(value.frame)
-            if entity and any(manifest.by_id[name].mobility != "fixed" for name in manifest.lineage(entity)):
-                cause = f"a limit in the frame of {entity!r}, which can move, takes the sense 'object_pose'"
-                raise Failure(Code.CONSTRAINT_UNENFORCEABLE, f"{cause}; give it in a fixed frame", sense="object_pose")
-
-    def _check_names(self, whole: Model) -> None:
-        profile, entities, parts = self._profile, self._manifest.by_id, list(whole.find(Model))
-        for part in parts:
-            if isinstance(part, Relation | RelationGoal):
-                self._check_region(part)
-            if isinstance(part, EntityRef):
-                _among(part.id, entities, "entity", Code.UNKNOWN_NAME)
-            if isinstance(part, Condition):
-                _among(
-                    dict(part)["type"], profile.predicates, "predicate that this robot can sense called", Code.PREDICATE
-                )
-        resources = [name for each in profile.resources for name in (each.id, *each.aliases)]
-        hands = [each.id for each in profile.resources if END_EFFECTOR in each.roles]
-        for part in parts:
-            match part:
-                case WrenchGoal(frame=frame) if frame_entity(frame) not in entities:
-                    _among(frame, profile.frames.values(), "frame", Code.FRAME_UNAVAILABLE)
-                case Halt():
-                    for name in part.resources:
-                        _among(name, resources, "resource", Code.RESOURCE)
-                case WrenchLimit(resource=str(name)):
-                    _among(name, hands, "resource", Code.RESOURCE)
-                case Spatial(frame=frame) if (entity := frame_entity(frame)) is not None:
-                    _among(entity, entities, "entity for a frame called", Code.FRAME_UNAVAILABLE)
-                case Spatial(frame=frame):
-                    _among(frame, profile.frames.values(), "frame", Code.FRAME_UNAVAILABLE)
-                case ResourceSelector() if not any(resource.fits(part) for resource in profile.resources):
-                    has = "; ".join(
-                        f"{each.id} ({', '.join(each.roles + each.capabilities)})" for each in profile.resources
-                    )
-                    raise Failure(Code.RESOURCE, f"no resource fits {part.to_wire(brief=True)}; there is {has}")
-                case Relation():
-                    _among(part.relation, profile.relations, "relation", Code.PREDICATE)
-                    if part.subject == part.object:
-                        raise Failure(Code.PREDICATE, f"{part.object.id!r} stands in no relation to itself")
-                    self._check_solid(part.subject, *[part.object] * (part.relation in CONTAINING))
-                case RelationGoal() if part.relation in CONTAINING:
-                    self._check_solid(part.entity)
-                case Observed():
-                    for key in part.fields:
-                        _among(key, ["pose", *properties(self._manifest, part.entity.id)], "field", Code.NOT_MEASURABLE)
-                case EventSeen():
-                    _among(part.name, profile.events, "event", Code.PREDICATE)
-                case Lifted() | Poured():
-                    _among(part.since, self._nodes, "node", Code.UNKNOWN_NAME)
-                    self._check_solid(*part.find(EntityRef) if isinstance(part, Poured) else ())
-                case Lasting():
-                    for name in part.named:
-                        _among(name, entities, "entity", Code.UNKNOWN_NAME)
-                case Unharmed():
-                    for name in (*part.named, *part.moved, *part.tumbling, *part.spared, *part.poured):
-                        _among(name, entities, "entity", Code.UNKNOWN_NAME)
-                case Property():
-                    self._check_property(part)
-
-    def _check_region(self, part: Relation | RelationGoal) -> None:
-        regions, named = self._manifest.region_by_id, part.object if isinstance(part, Relation) else part.entity
-        if part.region:
-            _among(part.region, regions, "region", Code.UNKNOWN_NAME)
-        if not (region := regions.get(part.region or named.id)):
-            return
-        if part.relation not in (*PLACING, *BEARING):
-            cause = f"the region {region.id!r} takes only on and inside, and not {part.relation!r}"
-            raise Failure(Code.PARAMETER, cause, region=region.id)
-        if region.support is None:
-            raise Failure(Code.NO_FREE_SPOT, region.refusal, region=region.id)
-
-    def _check_solid(self, *subjects: EntityRef | ResourceSelector) -> None:
-        for each in subjects:
-            if isinstance(each, EntityRef) and not self._manifest.by_id[each.id].shapes:
-                raise Failure(
-                    Code.PREDICATE, f"{each.id!r} has no solid shape of its own, which this takes", entity=each.id
-                )
-
-    def _check_property(self, predicate: Property) -> None:
-        known = properties(self._manifest, predicate.entity.id)
-        _among(predicate.key, known, f"property of {predicate.entity.id!r} called", Code.PREDICATE)
-        dimension = known[predicate.key]
-        if not all(
-            isinstance(each, dimension | None) for each in (predicate.value, predicate.minimum, predicate.maximum)
-        ):
-            raise Failure(Code.UNIT, f"the property {predicate.key!r} is measured in {dimension.unit()}")
-
-
-def _among(name: str, valid: Iterable[str], kind: str, code: str) -> None:
-    if name not in valid:
-        raise Failure(code, f"there is no {kind} {name!r}; {suggest(name, valid)}", name=name)
+            there = takewhile(lambda each: not isinstance(each, NavigateOperation), after)
+            operation.following = tuple(each for each in there if isinstance(each, Motion))
+        if state:
+            steps += preplan(graph_index, operations, scene, state)
+    except Exception as fault:
+        error = (fault if isinstance(fault, Failure) else internal(fault)).error
+        error = error.model_copy(update={"details": {"node_id": name, **error.details}})
+    return AdmissionResult(graph_index, digests(work), operations, error, tuple(steps))

@@ -9,9 +9,9 @@ from eisa.geometry.transform import Array, norm
 from eisa.isa.errors import Failure
 from eisa.isa.goals import PoseGoal, RegionGoal, RelationGoal
 from eisa.isa.parameters import Grasp
-from eisa.motion.cell import Cell
-from eisa.motion.situation import Situation
-from eisa.motion.stance import Stance
+from eisa.planning.group import GroupState
+from eisa.planning.scene import PlanningScene
+from eisa.planning.state import SceneState
 
 NEAR_ENOUGH_M = 0.05
 
@@ -31,30 +31,30 @@ class Choice(NamedTuple):
         )
 
 
-def ranked(motion: Motion[Any], resources: list[str], cell: Cell, situation: Situation) -> list[Choice]:
-    def choice(stance: Stance) -> Choice:
-        goal, places, faults = getattr(motion.parameters, "goal", None), list(_places(motion, stance)), 0
+def ranked(motion: Motion[Any], resources: list[str], scene: PlanningScene, state: SceneState) -> list[Choice]:
+    def choice(group: GroupState) -> Choice:
+        goal, places, faults = getattr(motion.parameters, "goal", None), list(_places(motion, group)), 0
         for place in places:
             try:
-                stance.check_reach(place, "it", NEAR_ENOUGH_M)
+                group.check_reach(place, "it", NEAR_ENOUGH_M)
             except Failure:
                 faults += 1
         takes = isinstance(motion.parameters, Grasp) or getattr(goal, "relation", None) == "pregrasp"
         way_m = (
-            sum(norm(each - stance.arm.shoulder) for each in places)
-            + sum(norm(each - stance.tool.position) for each in places[:1]) * 2
+            sum(norm(each - group.arm.shoulder) for each in places)
+            + sum(norm(each - group.tool.position) for each in places[:1]) * 2
         )
-        wished = stance.cell.assembly.robot.hands.get(motion.instruction.preferences.resource or "")
-        return Choice(faults + bool(takes and stance.load), stance.resource != wished, round(way_m, 6), stance.resource)
+        wished = group.scene.assembly.robot.hands.get(motion.instruction.preferences.resource or "")
+        return Choice(faults + bool(takes and group.load), group.resource != wished, round(way_m, 6), group.resource)
 
-    return sorted(choice(Stance(cell, situation, resource)) for resource in resources)
+    return sorted(choice(GroupState(scene, state, resource)) for resource in resources)
 
 
-def _places(motion: Motion[Any], stance: Stance) -> Iterator[Array]:
+def _places(motion: Motion[Any], group: GroupState) -> Iterator[Array]:
     """Where this motion goes, and then where its object is to go next."""
-    frames, poses = frames_of(stance), stance.situation.poses
+    frames, poses = frames_of(group), group.state.poses
     goal = getattr(motion.parameters, "goal", None)
-    yield from (stance.cell.center(name, poses) for name in motion.targets if goal is None and name in poses)
+    yield from (group.scene.center(name, poses) for name in motion.targets if goal is None and name in poses)
     for each in (goal, motion.instruction.preferences.next_goal):
         with suppress(Failure):
             if isinstance(each, RegionGoal):
@@ -62,4 +62,4 @@ def _places(motion: Motion[Any], stance: Stance) -> Iterator[Array]:
             elif isinstance(each, PoseGoal | RelationGoal) and each.pose:
                 yield frames.pose(each.pose)[0]
             elif isinstance(each, RelationGoal) and each.entity.id in poses:
-                yield stance.cell.center(each.entity.id, poses)
+                yield group.scene.center(each.entity.id, poses)

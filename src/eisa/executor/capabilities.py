@@ -2,11 +2,11 @@
 
 from functools import lru_cache
 
-from eisa.executor.envelope.enforceable import own_limits
-from eisa.executor.judging.judge import RELATIONS, decidable
-from eisa.executor.judging.properties import JOINT, OWN
+from eisa.executor.control.wrench_estimator import senses_of
 from eisa.executor.opcodes import operations
-from eisa.executor.wrench_estimate import senses_of
+from eisa.executor.predicates.evaluate import RELATIONS, decidable
+from eisa.executor.predicates.properties import JOINT, OWN
+from eisa.executor.safety.enforceable import own_limits
 from eisa.geometry.frames import BASE
 from eisa.hardware.protocol import DriverInfo
 from eisa.isa.capability import CapabilityProfile, OperationProfile, ResourceProfile, VersionRange

@@ -23,7 +23,14 @@ from eisa.isa.capability import CapabilityProfile
 from eisa.isa.world import Manifest
 
 COMPONENT_PACKAGE = "eisa.executor."
-VALUE_PACKAGES = (COMPONENT_PACKAGE, "eisa.geometry.", "eisa.hardware.", "eisa.isa.", "eisa.motion.", "eisa.retarget.")
+VALUE_PACKAGES = (
+    COMPONENT_PACKAGE,
+    "eisa.geometry.",
+    "eisa.hardware.",
+    "eisa.isa.",
+    "eisa.planning.",
+    "eisa.retarget.",
+)
 COLLECTIONS: dict[str, Any] = {each.__name__: each for each in (list, tuple, set, frozenset)}
 
 

@@ -8,16 +8,16 @@ from typing import Any
 from uuid import UUID
 
 from eisa.executor import checkpoint
+from eisa.executor.admission import AdmissionResult, Work, digests, review
 from eisa.executor.capabilities import capability_profile
-from eisa.executor.job import Job
+from eisa.executor.control.manager import ControllerManager
+from eisa.executor.graph_state import GraphState
+from eisa.executor.instruction import ActiveInstruction
 from eisa.executor.learned.policy import Learned
-from eisa.executor.plan import Plan
-from eisa.executor.review import Review, Work, digests, review
+from eisa.executor.references import check_fresh
 from eisa.executor.scheduler import ENDED_KEPT, Scheduler
 from eisa.executor.side_effects import MotionLog
-from eisa.executor.station import Station
-from eisa.executor.tracking import check_fresh
-from eisa.executor.world import World
+from eisa.executor.world_model import WorldModel
 from eisa.hardware.protocol import Command, DriverInfo, Observation
 from eisa.isa.capability import CapabilityProfile
 from eisa.isa.control import Handle, Receipt, WorldView
@@ -27,14 +27,14 @@ from eisa.isa.instruction import Instruction
 from eisa.isa.safety import SafetyEnvelope
 from eisa.isa.world import Snapshot
 from eisa.model import Assembly
-from eisa.motion.stance import Stance
+from eisa.planning.group import GroupState
 
 
 class _Herald:
     """Apart from the executor, so that its jobs do not refer back to it and its models are freed as soon as it is."""
 
     def __init__(self) -> None:
-        self.listening: list[Plan] = []
+        self.listening: list[GraphState] = []
         self.events: list[Event] = []
 
     def publish(self, event: Event) -> None:
@@ -61,12 +61,12 @@ class Executor:
     ) -> None:
         self.profile, self.manifest = capability_profile(assembly.robot, info), assembly.manifest
         self.epoch_s = time.time() if epoch_s is None else epoch_s
-        self._world = World(assembly, info, self.epoch_s, seed)
-        self._station = Station(self._world, worker)
-        self._scheduler = Scheduler(self._station)
+        self._world = WorldModel(assembly, info, self.epoch_s, seed)
+        self._manager = ControllerManager(self._world, worker)
+        self._scheduler = Scheduler(self._manager)
         self._motions = MotionLog()
-        self._jobs: dict[UUID, Job] = {}
-        self._plans: dict[UUID, list[Plan]] = {}
+        self._jobs: dict[UUID, ActiveInstruction] = {}
+        self._plans: dict[UUID, list[GraphState]] = {}
         self._bound: dict[UUID, dict[str, str]] = {}  # of the latest plans, even if they are forgotten
         self._herald = _Herald()
 
@@ -77,27 +77,27 @@ class Executor:
     @property
     def margins(self) -> dict[str, float]:
         """The spare share of each bound in the last step: 1 is unused, 0 at the bound, and below that broken."""
-        return self._station.margins
+        return self._manager.margins
 
     @property
     def planning(self) -> bool:
         """Whether the last step waited for the worker."""
-        return self._station.planning
+        return self._manager.planning
 
-    def entrust(self, opcode: str, learned: Learned) -> None:
+    def set_policy(self, opcode: str, learned: Learned) -> None:
         """From now on a policy moves the arm for this opcode."""
-        self._station.policies[opcode] = learned
+        self._manager.policies[opcode] = learned
 
     def observe(self, observation: Observation) -> None:
         """Takes in an observation, and advances nothing."""
-        self._station.observe(observation)
+        self._manager.observe(observation)
 
     def step(self, observation: Observation) -> Command:
-        self._station.observe(observation)
-        self._motions.update(self._station)
+        self._manager.observe(observation)
+        self._motions.update(self._manager)
         if self._world.sees_motion:
             self._scheduler.tick()
-        return self._station.command()
+        return self._manager.command()
 
     def drain(self) -> list[Event]:
         """The events since the last call."""
@@ -106,7 +106,7 @@ class Executor:
 
     def drain_actions(self, *, discard: bool = False) -> list[dict[str, Any]]:
         """The canonical actions begun since the last call. To `discard` them saves writing them out."""
-        actions, self._station.actions = self._station.actions, []
+        actions, self._manager.actions = self._manager.actions, []
         return [] if discard else [{"instruction_id": str(key), **action.to_wire()} for key, action in actions]
 
     def snapshot(self) -> Snapshot:
@@ -128,8 +128,8 @@ class Executor:
 
     def check_start(self) -> None:
         """Raises `Failure` if the robot is in collision as it stands."""
-        for resource in self._station.assembly.limbs:
-            Stance(self._world.cell, self._station.situation(), resource).check_clear()
+        for resource in self._manager.assembly.limbs:
+            GroupState(self._world.scene, self._manager.state(), resource).check_clear()
 
     def discover(self) -> CapabilityProfile:
         self.heartbeat()
@@ -139,22 +139,22 @@ class Executor:
         self.heartbeat()
         return WorldView(manifest=self.manifest, snapshot=self.snapshot())
 
-    def review(self, work: Work) -> Callable[[], Review]:
+    def review(self, work: Work) -> Callable[[], AdmissionResult]:
         """The slow part of `submit`, to be called on the worker. A busy robot's future is unknown, so not rehearsed."""
-        return partial(review, work, self.profile, self._station.cell, self._station.situation() if self.idle else None)
+        return partial(review, work, self.profile, self._manager.scene, self._manager.state() if self.idle else None)
 
-    def submit(self, work: Work, review: Review | None = None) -> Receipt:
+    def submit(self, work: Work, review: AdmissionResult | None = None) -> Receipt:
         """Accepts the whole of a graph or none of it."""
         self.heartbeat()
         ids = [work.instruction_id] if isinstance(work, Instruction) else [node.instruction_id for node in work.nodes]
         if any(each in self._jobs for each in ids):
             return self._again(work, review.digests if review else digests(work))
         review = review or self.review(work)()
-        graph, siblings = review.wiring.graph, self._plans.setdefault(work.plan_id, [])
+        graph, siblings = review.graph_index.graph, self._plans.setdefault(work.plan_id, [])
         bound = self._bound[work.plan_id] = siblings[0].bound if siblings else self._bound.pop(work.plan_id, {})
         if len(self._bound) > ENDED_KEPT:
             del self._bound[next(iter(self._bound))]
-        plan = Plan(review.wiring, bound, {step.node: step.resource for step in review.steps})
+        plan = GraphState(review.graph_index, bound, {step.node: step.resource for step in review.steps})
         siblings.append(plan)
         listening = [each for each in self._herald.listening if each in self._scheduler.live.values()]
         self._herald.listening = [*listening, plan] if plan.awaited else listening
@@ -165,7 +165,7 @@ class Executor:
                 if operation
                 else graph.expand(node.model_copy(update={"safety": SafetyEnvelope()}))
             )
-            job = Job(
+            job = ActiveInstruction(
                 instruction, review.digests[node.instruction_id], self._world, self._motions, self._herald.publish
             )
             plan.jobs[node.name] = self._jobs[node.instruction_id] = job
@@ -222,7 +222,7 @@ class Executor:
                 for job in plan.jobs.values():
                     del self._jobs[job.instruction.instruction_id]
 
-    def _job(self, instruction_id: UUID) -> Job:
+    def _job(self, instruction_id: UUID) -> ActiveInstruction:
         self.heartbeat()
         if instruction_id not in self._jobs:
             raise Failure(Code.UNKNOWN_INSTRUCTION, f"no instruction {instruction_id} was submitted")
@@ -238,7 +238,7 @@ class Executor:
         rejection = handles[0].result.error if handles[0].result and handles[0].state == State.REJECTED else None
         return Receipt(plan_id=work.plan_id, handles=handles, error=rejection)
 
-    def _staleness(self, plan: Plan) -> Error | None:
+    def _staleness(self, plan: GraphState) -> Error | None:
         """What only the live executor can tell is wrong with a submission."""
         try:
             for job in plan.jobs.values():
@@ -251,11 +251,11 @@ class Executor:
             return failure.error
         return None
 
-    def _tell_clipped(self, job: Job) -> None:
+    def _tell_clipped(self, job: ActiveInstruction) -> None:
         wishes, fastest = job.instruction.preferences, job.instruction.safety.kinematic_limits.max_speed
         if wishes.speed and fastest and wishes.speed > fastest:
             job.emit(
                 EventKind.PREFERENCE_CLIPPED, preference="speed", asked=wishes.speed.to_wire(), used=fastest.to_wire()
             )
-        if wishes.resource and wishes.resource not in self._station.assembly.robot.hands:
+        if wishes.resource and wishes.resource not in self._manager.assembly.robot.hands:
             job.emit(EventKind.PREFERENCE_CLIPPED, preference="resource", asked=wishes.resource, used=None)

@@ -1,9 +1,19 @@
 """All that a plug-in needs to add an opcode. See docs/extensions.md."""
 
-from eisa.executor.manoeuvre import Manoeuvre
+from eisa.executor.context import Behavior, ExecutionContext
+from eisa.executor.motion_plan import MotionPlan
 from eisa.executor.opcodes.base import Extension, Motion, Operation
-from eisa.executor.run import Behaviour, Run
 from eisa.isa.capability import Declaration
-from eisa.motion.stance import Leg, Stance
+from eisa.planning.group import GroupState, PathSegment
 
-__all__ = ["Behaviour", "Declaration", "Extension", "Leg", "Manoeuvre", "Motion", "Operation", "Run", "Stance"]
+__all__ = [
+    "Behavior",
+    "Declaration",
+    "ExecutionContext",
+    "Extension",
+    "GroupState",
+    "Motion",
+    "MotionPlan",
+    "Operation",
+    "PathSegment",
+]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from uuid import UUID
 
 from eisa.geometry.transform import Transform
-from eisa.motion.situation import Situation
+from eisa.planning.state import SceneState
 
 LOG_EVERY_S, LOG_FOR_S = 0.06, 5.0
 SWEEP_EVERY_S, SWEEP_FOR_S = 0.1, 600.0
@@ -41,7 +41,7 @@ class Sweep(NamedTuple):
     """Where the robot was at a time when something was out of sight, and which things were `moving`."""
 
     time_s: float
-    situation: Situation
+    state: SceneState
     moving: frozenset[str]
 
 

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Iterator, Mapping
 
-from eisa.executor.station import Station
-from eisa.executor.world import World
+from eisa.executor.control.manager import ControllerManager
+from eisa.executor.world_model import WorldModel
 from eisa.geometry.transform import Transform
 from eisa.isa.events import SideEffect
 
@@ -19,21 +19,21 @@ class MotionLog:
         self.moved_s: dict[str, dict[str, float]] = {}
         self._revision = 0
 
-    def update(self, station: Station) -> None:
+    def update(self, manager: ControllerManager) -> None:
         """Call it after each observation."""
-        world = station.world
+        world = manager.world
         if len(world.assembly.limbs) < 2 or world.revision == self._revision:
             return
         for entity, sighting in world.sightings.items():
             if sighting.revision > self._revision and sighting.time_s == world.time_s:
-                arms = _handling(world, entity) or self._recent(world, entity) or _nearest(station, entity)
+                arms = _handling(world, entity) or self._recent(world, entity) or _nearest(manager, entity)
                 self.moved_s.setdefault(entity, {}).update(dict.fromkeys(arms, world.time_s))
         self._revision = world.revision
 
     def arms_since(self, entity: str, time_s: float) -> set[str]:
         return {arm for arm, moved_s in self.moved_s.get(entity, {}).items() if moved_s > time_s}
 
-    def _recent(self, world: World, entity: str) -> list[str]:
+    def _recent(self, world: WorldModel, entity: str) -> list[str]:
         """The arms that moved it last, if it has hardly rested since."""
         times_s = self.moved_s.get(entity, {})
         latest_s = max(times_s.values(), default=-math.inf)
@@ -42,19 +42,19 @@ class MotionLog:
         return [arm for arm, moved_s in times_s.items() if moved_s == latest_s]
 
 
-def _handling(world: World, entity: str) -> list[str]:
+def _handling(world: WorldModel, entity: str) -> list[str]:
     """The arms that hold or touch it."""
-    holding = [arm for arm, grasp in world.grasps.items() if entity in world.cell.families(grasp.load.grips)]
+    holding = [arm for arm, grasp in world.grasps.items() if entity in world.scene.subtrees(grasp.load.grips)]
     if holding:
         return holding
-    touching = {contact.second for contact in world.contacts(world.cell.family(entity))}
+    touching = {contact.second for contact in world.contacts(world.scene.subtree(entity))}
     return [arm for arm, limb in world.assembly.limbs.items() if not touching.isdisjoint(limb.bodies)]
 
 
-def _nearest(station: Station, entity: str) -> list[str]:
+def _nearest(manager: ControllerManager, entity: str) -> list[str]:
     """Of the arms at work, the one whose tool is nearest. It may have pushed with its load, or between two ticks."""
-    world = station.world
-    busy_s = station.traffic.busy_s
+    world = manager.world
+    busy_s = manager.reservations.busy_s
     working = [arm for arm in world.assembly.limbs if world.time_s - busy_s.get(arm, -math.inf) <= SAME_MOTION_S]
     return sorted(working, key=lambda arm: world.tool(arm).distance_to(world.poses[entity]))[:1]
 
@@ -62,7 +62,7 @@ def _nearest(station: Station, entity: str) -> list[str]:
 class SideEffects:
     """Made as an instruction starts, and asked as it ends."""
 
-    def __init__(self, world: World, log: MotionLog) -> None:
+    def __init__(self, world: WorldModel, log: MotionLog) -> None:
         self._world, self._log = world, log
         self._started_s = world.time_s
         self._poses: Mapping[str, Transform] = world.poses
@@ -94,5 +94,5 @@ class SideEffects:
                 yield SideEffect(effect="moved", subject=entity, distance_m=distance_m, position_m=position_m)
 
 
-def _held(world: World) -> dict[str, str]:
+def _held(world: WorldModel) -> dict[str, str]:
     return {arm: grasp.load.entity for arm, grasp in world.grasps.items()}

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from scipy.spatial import ConvexHull
 
-from eisa.geometry.solid import Solid
+from eisa.geometry.convex import ConvexSet
 from eisa.geometry.transform import Array, Transform
 from eisa.isa.world import Region
 
@@ -48,4 +48,4 @@ class Footprint:
 
 @lru_cache(maxsize=64)
 def _vertices(region: Region) -> Array:
-    return Solid.of([region.shape]).vertices
+    return ConvexSet.of([region.shape]).vertices

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from eisa.geometry.region import Zone
 from eisa.geometry.transform import Array, Transform, xyzw_from_matrix
-from eisa.geometry.zone import Zone
 from eisa.isa.errors import Code, Failure
 from eisa.isa.frames import frame_entity
 from eisa.isa.predicates import PoseIn

@@ -1,6 +1,6 @@
 """Gymnasium environments. Importing this registers each bundled task as `eisa/<task>-v0`."""
 
-from eisa.extras import extra
+from eisa._util.extras import extra
 
 with extra("data"):
     from eisa.gym.env import TaskEnv

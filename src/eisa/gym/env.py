@@ -9,17 +9,17 @@ from gymnasium import spaces
 
 from eisa.api.options import Options
 from eisa.api.task import TaskSource
-from eisa.api.trials.bridge import DemoSegment, TaskProgramDemoBridge
-from eisa.api.trials.challenge import Challenge, check_governable, time_limit_s
-from eisa.executor.learned.vectors import Vector
+from eisa.executor.learned.spaces import Vector
 from eisa.hardware.mujoco_driver import SIMULATOR
+from eisa.hardware.sim.rgb_camera import SCENE, CameraConfig, ShotSource, aimed, shots_of
+from eisa.hardware.sim.rgb_renderer import Picture, Renderer
 from eisa.isa.errors import InputError
-from eisa.perception.shots import SCENE, Shot, ShotSource, aimed, shots_of
-from eisa.perception.studio import Picture, Studio
+from eisa.learning.env_factory import EnvFactory, check_governable, time_limit_s
+from eisa.learning.expert import DemoSegment, TaskProgramDemoBridge
 
 Observation = dict[str, Any]
 FARTHEST = 1e4  # metres or radians, which bounds what is observed
-VIEW = Shot(name=SCENE, pixels=(640, 480))
+VIEW = CameraConfig(name=SCENE, pixels=(640, 480))
 
 
 class TaskEnv(gymnasium.Env[Observation, Vector]):
@@ -53,12 +53,12 @@ class TaskEnv(gymnasium.Env[Observation, Vector]):
         given = Options.given(**options, time_limit=time_limit)
         if given.driver or given.out:
             raise InputError("an environment is simulated and writes nothing, so it takes no `driver` or `out`")
-        self._challenge, self._fps, self.render_mode = Challenge.load(task, given, vary=vary), fps, render_mode
+        self._challenge, self._fps, self.render_mode = EnvFactory.load(task, given, vary=vary), fps, render_mode
         check_governable(graph := self._challenge.graph())
         self.instruction, self._limit_s = self._challenge.instruction(graph), time_limit or time_limit_s(graph)
         self._trial = trial = self._challenge.trial(fps)
         self._shots = tuple(aimed(shots_of(cameras), trial.session.assembly))
-        self._studios: dict[tuple[Shot, ...], Studio] = {}
+        self._studios: dict[tuple[CameraConfig, ...], Renderer] = {}
         self.bridge: TaskProgramDemoBridge | None = None
         self._rewarded = False
         self.metadata = {**self.metadata, "render_fps": trial.fps}
@@ -107,7 +107,7 @@ class TaskEnv(gymnasium.Env[Observation, Vector]):
     def _observation(self) -> Observation:
         return {**self._trial.observe(), **(self._pictures(self._shots) if self._shots else {})}
 
-    def _pictures(self, shots: tuple[Shot, ...]) -> dict[str, Picture]:
+    def _pictures(self, shots: tuple[CameraConfig, ...]) -> dict[str, Picture]:
         if shots not in self._studios:
             self._studios[shots] = self._challenge.venue.studio(shots, self._trial.terms.named)
         return self._studios[shots].pictures(*self._trial.frame())

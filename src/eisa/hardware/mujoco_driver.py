@@ -9,10 +9,10 @@ import numpy as np
 from eisa.geometry.transform import Array, Transform
 from eisa.hardware.declared import declared_poses
 from eisa.hardware.protocol import Command, Driver, DriverInfo, Fault, JointState, Observation
-from eisa.hardware.record import Record, mocap_poses
-from eisa.hardware.servos import ArmServos, EffortSensor, JawDrive, WristSensor
-from eisa.hardware.touch import ContactSensor
-from eisa.hardware.wheels import BaseDrive
+from eisa.hardware.sim.actuators import ArmServos, EffortSensor, JawDrive, WristSensor
+from eisa.hardware.sim.base_drive import BaseDrive
+from eisa.hardware.sim.contact_sensor import ContactSensor
+from eisa.hardware.sim.physics_log import Record, mocap_poses
 from eisa.isa.errors import Code
 from eisa.model import Assembly
 from eisa.model.assembly import moving_bodies

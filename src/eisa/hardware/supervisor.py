@@ -4,8 +4,8 @@ import math
 import threading
 from dataclasses import replace
 
-from eisa.hardware.arm_guard import ArmGuard
-from eisa.hardware.base_guard import base_moves, check_twist
+from eisa.hardware.arm_limits import ArmGuard
+from eisa.hardware.base_limits import base_moves, check_twist
 from eisa.hardware.protocol import Command, Driver, Fault, GripCommand, Observation
 from eisa.isa.errors import Code, Failure
 from eisa.model import Assembly

@@ -103,7 +103,7 @@ class Manifest(Model):
         parent = region.owner if region else self.by_id[entity_id].parent
         return [entity_id, *(self.lineage(parent) if parent else ())]
 
-    def family(self, entity_id: str) -> list[str]:
+    def subtree(self, entity_id: str) -> list[str]:
         """The entity and all that is attached below it."""
         return [entity.id for entity in self.entities if entity_id in self.lineage(entity.id)]
 

@@ -2,9 +2,9 @@
 
 from eisa.meshes.decomposition import MAX_HULL_VERTICES, ConvexPart, convex_parts
 from eisa.meshes.geoms import COLLISION_GROUP, VISUAL_GROUP, copy_geom, decompose_geom, split_geom
-from eisa.meshes.loading import load_meshes, mesh_surface
+from eisa.meshes.loader import load_meshes, mesh_surface
 from eisa.meshes.paths import resolve_asset
-from eisa.meshes.reading import read_surface, read_visuals
+from eisa.meshes.reader import read_surface, read_visuals
 from eisa.meshes.surface import Surface
 from eisa.meshes.visuals import Visual, add_visual
 

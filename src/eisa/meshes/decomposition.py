@@ -14,9 +14,9 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial import ConvexHull, QhullError
 
-from eisa.caches import cache_folder
+from eisa._util.caches import cache_folder
 from eisa.geometry.transform import Array
-from eisa.meshes.cutting import cut_into_convex
+from eisa.meshes.plane_cuts import cut_into_convex
 from eisa.meshes.surface import Surface
 
 MAX_HULL_VERTICES = 128

@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
-from eisa.documents.scanning import is_file
+from eisa._util.documents.file_scan import is_file
 
 PACKAGE_URI = re.compile(r"(?:package|model):/+([^/]+)/(.+)")
 

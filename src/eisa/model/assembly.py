@@ -13,9 +13,9 @@ from eisa.isa.errors import Code, InputError
 from eisa.isa.world import Manifest
 from eisa.model.drag import drag_by_shape
 from eisa.model.files import attach
-from eisa.model.jaws import Jaws, install_drive
+from eisa.model.gripper import Jaws, install_drive
+from eisa.model.mobile_base import Base
 from eisa.model.robot_spec import robot_spec, tcp_name
-from eisa.model.rolling import Base
 from eisa.robots import Manipulator, Robot
 from eisa.scene import Scene, owner_of_geoms
 from eisa.scene.body_tree import lineage

@@ -11,7 +11,7 @@ import mujoco
 from eisa.meshes import COLLISION_GROUP, load_meshes
 from eisa.model.physics import set_physics
 from eisa.model.urdf import hold_solids_in_memory, read_urdf
-from eisa.robots.body import ModelFile
+from eisa.robots.description import ModelFile
 from eisa.scene.mjcf import MAX_BYTES
 from eisa.scene.solidity import is_solid
 

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eisa.geometry.transform import Array, Transform
-from eisa.robots.body import Camera
+from eisa.robots.description import Camera
 
 
 def in_frustum(camera: Camera, pose: Transform, points: Array, radii_m: Array | float = 0.0) -> NDArray[np.bool_]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from eisa.geometry.transform import Transform, norm, rotation_about
 from eisa.model.physics import CONTACT_SOLREF
-from eisa.robots.body import JointChange
+from eisa.robots.description import JointChange
 from eisa.scene.arms import tendon_joints
 
 

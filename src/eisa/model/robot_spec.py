@@ -7,20 +7,20 @@ from typing import Any
 
 import mujoco
 
-from eisa.documents import Location
+from eisa._util.documents import Location
 from eisa.geometry.transform import Transform
 from eisa.isa.base import suggest
 from eisa.isa.errors import Code
 from eisa.model import version1
+from eisa.model.actuators import ServoMaker, servo_of
+from eisa.model.collision_geometry import gather_solids, lighten, simplify_solids, slice_solids
 from eisa.model.contacts import exclude_standing_contacts
-from eisa.model.drives import ServoMaker, servo_of
 from eisa.model.files import attach, load_geometry, parse_model
 from eisa.model.joints import actuators_of, change_joints, couplings, delete_tendons, fix_locked_joints, stiffen
+from eisa.model.mobile_base import fit_drives
 from eisa.model.physics import set_physics
-from eisa.model.rolling import fit_drives
-from eisa.model.solids import gather_solids, lighten, simplify_solids, slice_solids
 from eisa.robots import Robot
-from eisa.robots.body import Attachment, ModelFile
+from eisa.robots.description import Attachment, ModelFile
 from eisa.scene.solidity import is_solid
 
 PAD_FIRST_IMPEDANCE = 0.01  # a pad gives a little, like rubber; a rigid one chatters on a light object

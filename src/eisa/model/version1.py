@@ -10,11 +10,11 @@ import numpy as np
 
 from eisa.meshes import COLLISION_GROUP
 from eisa.meshes.paths import resolve_package_v1
-from eisa.model.drives import add_servo
+from eisa.model.actuators import add_servo
+from eisa.model.collision_geometry import simplify_solids
 from eisa.model.files import read_xml
 from eisa.model.joints import couple
-from eisa.model.solids import simplify_solids
-from eisa.robots.body import JointChange
+from eisa.robots.description import JointChange
 from eisa.scene.solidity import is_solid
 
 LEAST_MASS_KG, LEAST_INERTIA_KG_M2 = 1e-4, 1e-9

@@ -9,7 +9,7 @@ import numpy as np
 
 from eisa.geometry.transform import Array, Transform, norm, turn_between
 from eisa.isa.joints import Joint
-from eisa.perception.fitting import RIVAL_COST, Cloud, Fit, fit, screw
+from eisa.perception.registration import RIVAL_COST, Cloud, Fit, fit, screw
 from eisa.perception.shape import KnownShape
 
 FEWEST_POINTS, SEARCH_POINTS = 12, 80

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from eisa.geometry.solid import Solid
+from eisa.geometry.convex import ConvexSet
 from eisa.geometry.transform import UP, Array, Transform, cross, norm, rotation_about
 from eisa.isa.world import Shape
 
@@ -20,7 +20,7 @@ class KnownShape:
     """`normals` and `offsets` have a row for each convex part, padded with copies of its own faces."""
 
     def __init__(self, shapes: Iterable[Shape]) -> None:
-        self.solid = solid = Solid.of(shapes)
+        self.solid = solid = ConvexSet.of(shapes)
         most = max(len(part.offsets) for part in solid.parts)
         self.normals = np.array([np.resize(part.normals, (most, 3)) for part in solid.parts])
         self.offsets = np.array([np.resize(part.offsets, most) for part in solid.parts])

@@ -2,8 +2,8 @@
 
 from eisa.program.calls import HandOverCfg, PickCfg, PlaceCfg, RegisteredSemanticCallCfg
 from eisa.program.expansion import Call, Program, Segment
-from eisa.program.hands import check_alone
-from eisa.program.loading import load_program
+from eisa.program.grasp_state import check_alone
+from eisa.program.loader import load_program
 from eisa.program.targets import CyclicPoseTargetCfg, PoseCfg, TargetRefCfg
 from eisa.program.tree import (
     BarrierCfg,

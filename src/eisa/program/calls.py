@@ -4,7 +4,7 @@ from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, Field, JsonValue, field_validator, model_validator
 
-from eisa.documents import Document, Limits, check_plain
+from eisa._util.documents import Document, Limits, check_plain
 from eisa.isa.base import Amount, Flag, Id, Model, suggest
 from eisa.isa.errors import InputError
 from eisa.program.targets import TargetRefCfg

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
 
-from eisa.documents import Document, Location
-from eisa.documents.document import json_path
+from eisa._util.documents import Document, Location
+from eisa._util.documents.document import json_path
 from eisa.program.calls import CallCfg, RegisteredSemanticCallCfg
 from eisa.program.structure import ROOT
 from eisa.program.targets import PoseCfg

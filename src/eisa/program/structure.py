@@ -1,6 +1,6 @@
 """The rules that span a tree: limits, nesting and target names. Repeats are multiplied here, never unrolled."""
 
-from eisa.documents import Document, Location
+from eisa._util.documents import Document, Location
 from eisa.isa.base import suggest
 from eisa.isa.errors import Code
 from eisa.program.targets import TargetRefCfg

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from eisa.documents import Location
+from eisa._util.documents import Location
 from eisa.isa.base import Id, Integer, Model
 from eisa.program.calls import CallCfg
 from eisa.program.targets import CyclicPoseTargetCfg

@@ -1,6 +1,6 @@
 """One offline HTML page for a run: the 3D replay, the timeline and the evidence."""
 
-from eisa.report.film import Film
 from eisa.report.page import render_report
+from eisa.report.state_log import StateLog
 
-__all__ = ["Film", "render_report"]
+__all__ = ["StateLog", "render_report"]

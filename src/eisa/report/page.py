@@ -11,15 +11,15 @@ from eisa.isa.graph import ActionGraph
 from eisa.isa.references import EntityRef
 from eisa.model import Assembly
 from eisa.report.assets import stage_script, static
-from eisa.report.film import Film
-from eisa.report.marks import marks
 from eisa.report.replay import replay_data
+from eisa.report.state_log import StateLog
+from eisa.report.timeline import marks
 
 SCRIPTS = ("margins", "timeline", "evidence", "main")
 
 
 def render_report(
-    result: dict[str, Any], graphs: Sequence[ActionGraph], assembly: Assembly, film: Film, events: Sequence[Event]
+    result: dict[str, Any], graphs: Sequence[ActionGraph], assembly: Assembly, film: StateLog, events: Sequence[Event]
 ) -> str:
     """The page for a result's JSON data, and for the graphs that its run submitted. Needs no GL."""
     graph, nodes = next(iter(graphs), None), [node for each in graphs for node in each.nodes]

@@ -14,15 +14,15 @@ from eisa.meshes import COLLISION_GROUP
 from eisa.meshes.visuals import UNSET_RGBA
 from eisa.model import Assembly
 from eisa.model.assembly import moving_bodies
-from eisa.report.film import Film
 from eisa.report.meshes import Geom, Mesh, geom_mesh, simplified
+from eisa.report.state_log import StateLog
 
 MOST_FACES = 180_000
 MOST_POSES = 150_000
 UNMONITORED = 2  # more than any margin
 
 
-def replay_data(assembly: Assembly, film: Film) -> dict[str, Any]:
+def replay_data(assembly: Assembly, film: StateLog) -> dict[str, Any]:
     """A run too long for the budget keeps every nth frame, and the viewer interpolates."""
     model, data = assembly.model, mujoco.MjData(assembly.model)
     qpos, period_s = film.qpos, film.period_s

@@ -2,11 +2,11 @@
 
 from eisa.retarget.action import CanonicalAction
 from eisa.retarget.canonical import canonical_json
-from eisa.retarget.grip import Hold
+from eisa.retarget.grip_force import Hold
 from eisa.retarget.grounding import Grounding, Waypoint
 from eisa.retarget.regions import ArcRegion, Fov, PathRegion, SensorPose, SurfaceRegion, VolumeRegion
 from eisa.retarget.sweeps import Sweep, sweep
-from eisa.retarget.timing import time_scale
+from eisa.retarget.time_parameterization import time_scale
 from eisa.retarget.translation import retarget
 
 __all__ = [

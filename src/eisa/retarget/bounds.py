@@ -9,7 +9,7 @@ from eisa.isa.quantities import Acceleration
 from eisa.isa.safety import CollisionPolicy, KinematicLimits
 from eisa.retarget.action import Clearance, MotionBounds
 from eisa.retarget.exertion import exertion
-from eisa.retarget.grip import LOOSE_ACCELERATION, GripBounds, Hold, grip_force_n
+from eisa.retarget.grip_force import LOOSE_ACCELERATION, GripBounds, Hold, grip_force_n
 from eisa.robots import Descriptor
 
 NO_HANDLING = Handling()

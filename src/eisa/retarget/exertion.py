@@ -10,7 +10,7 @@ from eisa.isa.errors import Code, Failure
 from eisa.isa.parameters import Exert
 from eisa.isa.safety import SafetyEnvelope
 from eisa.retarget.action import Compliance, ForceProfile
-from eisa.retarget.grip import GRAVITY, PATCH_RADIUS_M, Hold
+from eisa.retarget.grip_force import GRAVITY, PATCH_RADIUS_M, Hold
 from eisa.robots import Manipulator
 
 DEFAULT_FORCE_N, DEFAULT_TORQUE_NM, DEFAULT_BEARING_N = 40.0, 1.0, 8.0

@@ -13,8 +13,8 @@ from eisa.isa.parameters import Halt, Reach, Wait
 from eisa.isa.references import END_EFFECTOR
 from eisa.isa.world import Pose, Snapshot
 from eisa.retarget.action import Phase
-from eisa.retarget.aiming import aims
-from eisa.retarget.grip import Hold
+from eisa.retarget.grip_force import Hold
+from eisa.retarget.targets import tool_targets
 from eisa.robots import Descriptor
 
 
@@ -55,7 +55,7 @@ def ground(instruction: Instruction, robot: Descriptor, snapshot: Snapshot) -> G
         raise Failure(Code.FRAME_UNAVAILABLE, cause, frame=f"{resource}/tcp")
     poses = {name: Transform.from_pose(pose) for name, pose in snapshot.poses.items()}
     frames = Frames(poses, Transform.from_pose(snapshot.base_pose) if snapshot.base_pose else None)
-    target = aims(reach.goal, frames, Transform.from_pose(snapshot.tool_poses[resource]))[0]
+    target = tool_targets(reach.goal, frames, Transform.from_pose(snapshot.tool_poses[resource]))[0]
     return Grounding(resource, (Waypoint("transit", target.to_pose()),))
 
 

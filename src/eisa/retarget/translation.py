@@ -8,13 +8,13 @@ from eisa.isa.parameters import Exert
 from eisa.isa.spatial import Spatial
 from eisa.isa.world import Pose, Snapshot
 from eisa.retarget.action import CanonicalAction, Envelope, ForceProfile, Monitor, TactileTarget, Target, Timing
-from eisa.retarget.aiming import turns_freely
 from eisa.retarget.bounds import clearance, grip_bounds, grip_for, handling_of, motion_bounds
 from eisa.retarget.exertion import compliance, exertion
-from eisa.retarget.grip import FORCE_ERROR, GRAVITY, Hold, carry_acceleration
+from eisa.retarget.grip_force import FORCE_ERROR, GRAVITY, Hold, carry_acceleration
 from eisa.retarget.grounding import Grounding, Waypoint, ground
+from eisa.retarget.targets import turns_freely
 from eisa.robots import Descriptor, Robot
-from eisa.robots.body import Gripper
+from eisa.robots.description import Gripper
 
 TOUCH_SPEED = 0.015  # while feeling for a surface
 TOUCH_SPEED_PER_N = 0.0002  # of a force limit, so that a stiff arm stops within it

@@ -3,8 +3,8 @@
 from functools import cache
 from pathlib import Path
 
-from eisa.documents import read_document
-from eisa.documents.loader_versions import LOADER_VERSION
+from eisa._util.documents import read_document
+from eisa._util.documents.loader_versions import LOADER_VERSION
 from eisa.isa.base import suggest
 from eisa.isa.errors import Code, InputError
 from eisa.robots.embodiment import Embodiment, Robot

@@ -5,7 +5,7 @@ from operator import truediv
 
 from eisa.isa.base import Id, Model, Positive
 from eisa.isa.safety import KinematicLimits
-from eisa.robots.body import Arm, Gripper
+from eisa.robots.description import Arm, Gripper
 
 BRAKING_SHARE = 0.5  # of each limit, which a protective stop has at the least
 

@@ -6,11 +6,11 @@ from typing import Self
 
 from pydantic import field_validator, model_validator
 
-from eisa.documents import Document
-from eisa.documents.loader_versions import LOADER_VERSION
+from eisa._util.documents import Document
+from eisa._util.documents.loader_versions import LOADER_VERSION
 from eisa.isa.base import Id, Model
 from eisa.isa.safety import KinematicLimits
-from eisa.robots.body import Body
+from eisa.robots.description import RobotDescription
 from eisa.robots.descriptor import BRAKING_SHARE, Descriptor, Manipulator, stop_time_s
 from eisa.robots.skills import BoundRobotSkillProfile, ProfileError, RobotSkillProfile, SkillEngine
 from eisa.robots.skills.contracts import PLANAR_POSE_CAPABILITY
@@ -27,7 +27,7 @@ class Embodiment(Model):
     unfinished: str | None = None
     embodiment_id: Id
     description: str = ""
-    simulation: Body
+    simulation: RobotDescription
     limits: KinematicLimits
     skill_profile: RobotSkillProfile
 
@@ -72,7 +72,7 @@ class Robot:
         return self.embodiment.embodiment_id
 
     @property
-    def body(self) -> Body:
+    def body(self) -> RobotDescription:
         return self.embodiment.simulation
 
     @cached_property

@@ -8,7 +8,7 @@ import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
-from eisa.geometry.solid import CUBE
+from eisa.geometry.convex import CUBE
 from eisa.geometry.transform import UP, Array, Transform, cross, norm
 from eisa.scene.solidity import solid_geoms
 

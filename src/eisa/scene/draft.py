@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import mujoco
 
-from eisa.documents.loader_versions import LOADER_VERSION
+from eisa._util.documents.loader_versions import LOADER_VERSION
 from eisa.geometry.transform import Transform
 from eisa.isa.errors import Code, InputError
 

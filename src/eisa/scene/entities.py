@@ -9,7 +9,7 @@ import numpy as np
 from eisa.geometry.transform import Transform
 from eisa.isa.world import EntityInfo, Manifest
 from eisa.scene.body_tree import rigid_group
-from eisa.scene.colours import colours_of
+from eisa.scene.colors import colours_of
 from eisa.scene.mechanisms import describe_mechanism
 from eisa.scene.people import people_of
 from eisa.scene.regions import find_regions

@@ -7,8 +7,8 @@ from eisa.geometry.transform import Transform
 from eisa.isa.base import suggest
 from eisa.isa.errors import Code, InputError
 from eisa.scene.draft import Draft, compile_spec
-from eisa.scene.editing import without_visuals
 from eisa.scene.entities import FREE, name_entities
+from eisa.scene.spec_edits import without_visuals
 
 START_NAMES = ("start", "init", "initial", "home", "reset", "default")  # in order of preference
 GOAL_NAMES = ("goal", "target", "final", "end")

@@ -4,15 +4,15 @@ from pathlib import Path
 
 import mujoco
 
-from eisa.documents import read_text
-from eisa.documents.loader_versions import LOADER_VERSION
+from eisa._util.documents import read_text
+from eisa._util.documents.loader_versions import LOADER_VERSION
 from eisa.isa.errors import Code, InputError
 from eisa.meshes import MAX_HULL_VERTICES, load_meshes
 from eisa.meshes.paths import resolve_package_v1
 from eisa.scene.draft import Draft, mujoco_error
-from eisa.scene.screening import MAX_BYTES, screen
 from eisa.scene.solidity import hide_solids_behind_visuals
 from eisa.scene.urdf import is_urdf, keeping_visuals
+from eisa.scene.xml_checks import MAX_BYTES, screen
 
 __all__ = ["MAX_BYTES", "read_mjcf"]
 

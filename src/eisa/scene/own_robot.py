@@ -14,7 +14,9 @@ from eisa.scene.arm_base import ArmBase, subtree_mask
 from eisa.scene.arms import find_arms, first_jointed, mocap_ties
 from eisa.scene.body_tree import subtree
 from eisa.scene.draft import Draft, compile_spec
-from eisa.scene.editing import (
+from eisa.scene.entities import name_entities
+from eisa.scene.solidity import is_solid
+from eisa.scene.spec_edits import (
     drop_unused_assets,
     freeze,
     keep_only,
@@ -22,8 +24,6 @@ from eisa.scene.editing import (
     remove_body,
     without_visuals,
 )
-from eisa.scene.entities import name_entities
-from eisa.scene.solidity import is_solid
 
 PEDESTAL, IDLE_ARM = "robot pedestal", "idle robot"
 
@@ -56,7 +56,7 @@ class OwnRobot:
 
     def with_fixtures_whole(self, manifest: Manifest) -> Manifest:
         """A pedestal is one obstacle, so that the names of its parts do not compete with those of the task's things."""
-        parts = {part for whole in self.fixtures for part in manifest.family(whole)}
+        parts = {part for whole in self.fixtures for part in manifest.subtree(whole)}
         entities = []
         for entity in manifest.entities:
             if kind := self.fixtures.get(entity.id):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import mujoco
 import numpy as np
 
-from eisa.geometry.solid import SUNK_M, WALLED, Solid
+from eisa.geometry.convex import SUNK_M, WALLED, ConvexSet
 from eisa.geometry.transform import UP, Array, Transform
 from eisa.isa.world import Manifest, Region, Shape
 from eisa.scene.shapes import KINDS, body_pose, geom_pose
@@ -40,8 +40,8 @@ def find_regions(
         return geom_pose(data, model.geom(entity).id)
 
     @cache
-    def solid_of(entity: str) -> Solid:
-        return Solid.of(manifest.by_id[entity].shapes).moved(pose_of(entity))
+    def solid_of(entity: str) -> ConvexSet:
+        return ConvexSet.of(manifest.by_id[entity].shapes).moved(pose_of(entity))
 
     regions = []
     for site in range(model.nsite):
@@ -95,7 +95,7 @@ def _bearers(manifest: Manifest, owner: str | None) -> list[list[str]]:
     return [*([whole] for whole in lineage), still]
 
 
-def _floors(entity: str, solid: Solid, pose: Transform, half_m: Array) -> list[Floor]:
+def _floors(entity: str, solid: ConvexSet, pose: Transform, half_m: Array) -> list[Floor]:
     """The upward surfaces of a solid, under a region's middle or else near that, which have room above them."""
     if not solid.parts:
         return []

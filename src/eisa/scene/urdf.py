@@ -3,7 +3,7 @@
 import re
 
 from eisa.scene.entities import fresh_name
-from eisa.scene.screening import without_comments
+from eisa.scene.xml_checks import without_comments
 
 ROOT = re.compile(r"\A(?:\s|<[?!][^>]*>)*<robot\b[^>]*>")
 NAMED_GEOMETRY = r"""(<{}\b[^>]*?\bname\s*=\s*)(["'])(.+?)\2"""

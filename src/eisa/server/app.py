@@ -12,14 +12,14 @@ from eisa.isa.capability import CapabilityProfile
 from eisa.isa.control import Handle, Receipt, WorldView
 from eisa.isa.graph import ActionGraph
 from eisa.isa.instruction import EISA_VERSION, Instruction
-from eisa.server.gate import Gate, permissions_of
-from eisa.server.lanes import Lane, Places
+from eisa.server.auth import Gate, permissions_of
 from eisa.server.openapi import EVENTS, complete_openapi, submission
+from eisa.server.rate_limits import Lane, Places
 from eisa.server.replies import HANDLERS, MEANINGS, refusals, reply
 from eisa.server.streams import MOST_SUBSCRIBERS, EventStream, frames
 from eisa.server.submissions import Submissions
 from eisa.server.view import VIEW_PATH, View
-from eisa.transport.pace import Lateness
+from eisa.transport.rate import Lateness
 from eisa.transport.runtime import Runtime
 from eisa.transport.store import Outcome
 from eisa.transport.wire import TraceListing

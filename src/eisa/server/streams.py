@@ -9,7 +9,7 @@ from fastapi.responses import StreamingResponse
 from starlette.types import Message, Receive, Scope, Send
 
 from eisa.isa.errors import Failure
-from eisa.server.lanes import Places
+from eisa.server.rate_limits import Places
 from eisa.transport.journal import Journal
 from eisa.transport.wire import KEEP_ALIVE_S
 

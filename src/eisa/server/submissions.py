@@ -7,15 +7,15 @@ from fastapi import Request, Response
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from eisa.documents import Limits, read_json
-from eisa.executor.review import Work
+from eisa._util.documents import Limits, read_json
+from eisa.executor.admission import Work
 from eisa.isa.control import Receipt
 from eisa.isa.errors import Code, Failure, InputError
-from eisa.server.gate import permissions_of
-from eisa.server.lanes import Lane, Places
+from eisa.server.auth import permissions_of
+from eisa.server.rate_limits import Lane, Places
 from eisa.server.replies import STATUS, reply
-from eisa.transport.intake import MOST_UNDECIDED, lone_halt
 from eisa.transport.runtime import Runtime
+from eisa.transport.submission import MOST_UNDECIDED, lone_halt
 
 BODY_LIMITS = Limits(values=250_000)
 SMALL_BYTES = 16 * 1024  # room for any HALT

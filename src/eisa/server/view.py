@@ -14,8 +14,8 @@ from eisa.hardware.protocol import Observation
 from eisa.model import Assembly
 from eisa.model.assembly import moving_bodies
 from eisa.report.assets import stage_script, static
-from eisa.report.film import Film, frame_of
 from eisa.report.replay import body_poses, pose_bodies, replay_data
+from eisa.report.state_log import StateLog, frame_of
 
 VIEW_PATH = "/view"
 STATIC = Path(__file__).parent / "static"
@@ -28,7 +28,7 @@ class View:
         self._assembly, self._observe, self._data = assembly, observe, mujoco.MjData(assembly.model)
         title = f"{assembly.robot.id} in {assembly.manifest.scene_id}"
         self._latest = frame_of(assembly, observe())
-        still = Film.of(0, 1, [self._latest], [])
+        still = StateLog.of(0, 1, [self._latest], [])
         self._id = uuid4().hex  # by which a page that was left open knows that its scene is another server's
         self._scene = JSONResponse({"view_id": self._id, "title": title, **replay_data(assembly, still)}).body
 

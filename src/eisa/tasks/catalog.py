@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 
-from eisa.documents import read_document
+from eisa._util.documents import read_document
 
 
 @dataclass(frozen=True)

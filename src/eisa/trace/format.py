@@ -8,10 +8,10 @@ from uuid import UUID
 
 from pydantic import Field
 
+from eisa._util.documents.loader_versions import UNRECORDED_LOADER_VERSION, LoaderVersion
 from eisa.deployment.overrides import Overrides
 from eisa.deployment.scene_overrides import SceneOverrides
 from eisa.deployment.sources import Snapshot
-from eisa.documents.loader_versions import UNRECORDED_LOADER_VERSION, LoaderVersion
 from eisa.hardware.protocol import DriverInfo
 from eisa.isa.base import Model
 from eisa.isa.capability import CapabilityProfile

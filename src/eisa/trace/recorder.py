@@ -16,7 +16,7 @@ from eisa.trace.writer import TraceWriter
 
 if TYPE_CHECKING:
     from eisa.executor import Executor
-    from eisa.executor.review import Review
+    from eisa.executor.admission import AdmissionResult
 
 
 class Recorder:
@@ -41,13 +41,13 @@ class Recorder:
             self._note(Call(operation="heartbeat", instruction_id=instruction_id))
         self._executor.heartbeat(instruction_id)
 
-    def review(self, work: ActionGraph | Instruction) -> Callable[[], "Review"]:
+    def review(self, work: ActionGraph | Instruction) -> Callable[[], "AdmissionResult"]:
         """Recorded too, since admission judges the world as it is now, and not as it is at the submission."""
         if self._writer:
             self._writer.call(Call.of("review", work))
         return self._executor.review(work)
 
-    def submit(self, work: ActionGraph | Instruction, review: "Review | None" = None) -> Receipt:
+    def submit(self, work: ActionGraph | Instruction, review: "AdmissionResult | None" = None) -> Receipt:
         receipt = self._executor.submit(work, review)
         if self._writer:
             digests = {str(handle.instruction_id): handle.content_digest for handle in receipt.handles}

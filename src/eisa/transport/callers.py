@@ -6,7 +6,7 @@ from contextvars import ContextVar
 from typing import NamedTuple
 from uuid import UUID
 
-from eisa.executor.review import Work
+from eisa.executor.admission import Work
 from eisa.isa.safety import Timeouts
 
 

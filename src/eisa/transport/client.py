@@ -10,8 +10,8 @@ from uuid import UUID, uuid4
 
 from pydantic import ValidationError
 
+from eisa._util.extras import extra
 from eisa.command.permissions import Permissions
-from eisa.extras import extra
 from eisa.isa.base import Model
 from eisa.isa.capability import CapabilityProfile
 from eisa.isa.control import Handle, Receipt, WorldView

@@ -15,7 +15,7 @@ from eisa.isa.errors import Code, Error, Failure, InputError
 from eisa.isa.events import Event
 from eisa.trace import Recorder
 from eisa.transport.callers import Watched
-from eisa.transport.pace import Pace, Worker, punctual
+from eisa.transport.rate import Rate, Worker, punctual
 from eisa.transport.wire import TransportCode, internal_fault, shutting_down
 
 T = TypeVar("T")
@@ -67,7 +67,7 @@ class Loop(Thread):
         self._session, self._executor, self._worker, self._journal = session, session.executor, worker, journal
         self._recorder, info = recorder, session.supervisor.info
         self._period_s, self._on_tick = info.period_s, on_tick
-        self.pace = Pace(info.period_s if info.simulated else 0, speed)  # a real robot's driver keeps the time
+        self.pace = Rate(info.period_s if info.simulated else 0, speed)  # a real robot's driver keeps the time
         self.open: dict[UUID, set[UUID]] = {}
         self.heard, self.open_count = False, 0
         self.watched = Watched()

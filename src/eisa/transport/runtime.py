@@ -8,21 +8,21 @@ from pathlib import Path
 from typing import Self, TypeVar
 from uuid import UUID
 
-from eisa.executor.review import Work
+from eisa.executor.admission import Work
 from eisa.hardware.watchdog import Watchdog
 from eisa.isa.capability import CapabilityProfile
 from eisa.isa.control import Handle, Receipt, WorldView
 from eisa.isa.errors import Code, Error, Failure, InputError
 from eisa.isa.events import Event, State
 from eisa.trace import Recorder
-from eisa.transport.archiving import ArchivingRecorder
-from eisa.transport.intake import Intake, entries_of
+from eisa.transport.archive_recorder import ArchivingRecorder
 from eisa.transport.journal import Journal
 from eisa.transport.latch import Latch
 from eisa.transport.loop import Loop, Session
-from eisa.transport.pace import Lateness, Worker
+from eisa.transport.rate import Lateness, Worker
 from eisa.transport.state_folder import state_folder
 from eisa.transport.store import Entry, Outcome, Record
+from eisa.transport.submission import Intake, entries_of
 from eisa.transport.wire import TraceListing, TransportCode
 from eisa.transport.world_identity import WorldIdentity
 

@@ -10,8 +10,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from uuid import uuid4
 
+from eisa._util.documents.writer import writing
 from eisa.deployment.sources import ASSETS, Assets
-from eisa.documents.writing import writing
 from eisa.isa.errors import Failure
 from eisa.transport.wire import TraceListing, TransportCode
 

@@ -4,6 +4,6 @@ from eisa.compiler.calls.joints import travel_of
 from eisa.compiler.calls.lowerer import Arguments, Lowerer
 from eisa.compiler.calls.mechanisms import move_joint
 from eisa.compiler.steps import Step
-from eisa.isa.travel import Travel
+from eisa.isa.articulation import JointRange
 
-__all__ = ["Arguments", "Lowerer", "Step", "Travel", "move_joint", "travel_of"]
+__all__ = ["Arguments", "JointRange", "Lowerer", "Step", "move_joint", "travel_of"]

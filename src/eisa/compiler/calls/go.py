@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from eisa.compiler.body import journey
 from eisa.compiler.calls.lowerer import Arguments, Lowerer, Whereabouts
-from eisa.compiler.linking import refusal
+from eisa.compiler.embodiment_steps import journey
+from eisa.compiler.profile_binding import refusal
 from eisa.compiler.steps import Step, pose_in
 from eisa.isa.errors import Code
 from eisa.isa.goals import Goal, PoseGoal, RelationGoal

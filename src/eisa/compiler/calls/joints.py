@@ -3,7 +3,7 @@
 from typing import Any
 
 from eisa.compiler.calls.lowerer import Lowerer
-from eisa.isa.travel import Travel
+from eisa.isa.articulation import JointRange
 from eisa.isa.world import EntityInfo
 
 
@@ -12,7 +12,7 @@ def mechanism(lowerer: Lowerer[Any], key: str) -> EntityInfo:
     named, names = lowerer.entity(key), lowerer.context.names
     if named.mobility == "mechanism":
         return named
-    below = [each for each in names.family(named) if each.mobility == "mechanism"]
+    below = [each for each in names.subtree(named) if each.mobility == "mechanism"]
     found = below or [each for each in names.lineage(named) if each.mobility == "mechanism"][:1]
     if not found:
         raise lowerer.error(key, f"{named.id!r} is no mechanism: it has no slide or hinge, nor has any part of it")
@@ -22,9 +22,9 @@ def mechanism(lowerer: Lowerer[Any], key: str) -> EntityInfo:
     return found[0]
 
 
-def travel_of(lowerer: Lowerer[Any], key: str) -> Travel:
+def travel_of(lowerer: Lowerer[Any], key: str) -> JointRange:
     entity = mechanism(lowerer, key)
     if len(entity.joints) != 1:
         cause = f"{entity.id!r} has {len(entity.joints)} joints, and {lowerer.call_id} works a mechanism with one"
         raise lowerer.error(key, cause)
-    return Travel(entity, entity.joints[0])
+    return JointRange(entity, entity.joints[0])

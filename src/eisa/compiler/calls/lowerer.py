@@ -6,12 +6,12 @@ from typing import Annotated, Any, ClassVar, Generic, Literal, TypeVar
 
 from pydantic import Discriminator, Tag
 
+from eisa._util.documents import Document
 from eisa.compiler.context import Context
-from eisa.compiler.linking import unknown
 from eisa.compiler.place import clear_of
+from eisa.compiler.profile_binding import unknown
 from eisa.compiler.steps import Step, given, length
 from eisa.compiler.transfers import Transfer
-from eisa.documents import Document
 from eisa.isa.base import Id, Model
 from eisa.isa.errors import Code, InputError
 from eisa.isa.goals import RelationGoal
@@ -21,7 +21,7 @@ from eisa.isa.references import ResourceSelector
 from eisa.isa.world import EntityInfo
 from eisa.program import Call, RegisteredSemanticCallCfg
 from eisa.program.calls import PRIMARY
-from eisa.program.hands import Need
+from eisa.program.grasp_state import Need
 from eisa.program.targets import PoseCfg, TargetRefCfg
 
 

@@ -10,13 +10,13 @@ from eisa.compiler.calls.joints import travel_of
 from eisa.compiler.calls.lowerer import Arguments, Lowerer
 from eisa.compiler.place import clear_of
 from eisa.compiler.steps import Step, length
+from eisa.isa.articulation import PRESSED, JointRange
 from eisa.isa.base import Extent, Flag, Id, Number
 from eisa.isa.errors import Code, Failure
 from eisa.isa.goals import RelationGoal
 from eisa.isa.parameters import Exert, Grasp, Reach, Release
 from eisa.isa.predicates import AllOf, Property
 from eisa.isa.quantities import Force, Torque
-from eisa.isa.travel import PRESSED, Travel
 
 SURPLUS = 0.015  # of the travel that counts as open, so that it still is if it creeps back as the hand lets go
 STILL_S = 0.2
@@ -41,7 +41,7 @@ class Opening(Work):
 def move_joint(
     lowerer: Lowerer[Any],
     label: str,
-    travel: Travel,
+    travel: JointRange,
     goal: Property,
     *,
     opening: bool,
@@ -74,19 +74,19 @@ def move_joint(
 
 
 def achieve_at_rest(
-    lowerer: Lowerer[Any], label: str, travel: Travel, position: Property, *, shut: bool = False
+    lowerer: Lowerer[Any], label: str, travel: JointRange, position: Property, *, shut: bool = False
 ) -> Iterator[Step]:
     return lowerer.achieve(label, travel.entity.id, AllOf(of=(position, travel.still(shut))), STILL_S)
 
 
-def _span(lowerer: Lowerer[Any], travel: Travel) -> float:
+def _span(lowerer: Lowerer[Any], travel: JointRange) -> float:
     if not travel.span:
         cause = f"the joint {travel.joint.name!r} has no range, so nothing says how far to move it; give it one"
         raise lowerer.error("target", cause)
     return travel.span
 
 
-def check_opens(travel: Travel) -> None:
+def check_opens(travel: JointRange) -> None:
     """Raises if the joint's whole range is too small to count as opening."""
     if travel.can_open:
         return
@@ -100,7 +100,7 @@ def check_opens(travel: Travel) -> None:
     raise Failure(Code.PARAMETER, cause, entity=travel.entity.id, span=travel.span)
 
 
-def open_fully(lowerer: Lowerer[Any], label: str, travel: Travel, **budgets: Any) -> Iterator[Step]:
+def open_fully(lowerer: Lowerer[Any], label: str, travel: JointRange, **budgets: Any) -> Iterator[Step]:
     """To the open stop, or as near to it as the arm can go."""
     check_opens(travel)
     if travel.joint.kind == "slide":
@@ -140,7 +140,7 @@ class Close(Lowerer[Closing]):
         yield from achieve_at_rest(self, label, travel, travel.shut(), shut=True)
 
 
-def _check_can_be_held(travel: Travel) -> None:
+def _check_can_be_held(travel: JointRange) -> None:
     """A part that coasts stays shut only if it is let go at rest."""
     if not travel.entity.handle:
         cause = (
@@ -150,7 +150,7 @@ def _check_can_be_held(travel: Travel) -> None:
         raise Failure(Code.PARAMETER, cause, entity=travel.entity.id)
 
 
-def _is_best_pushed(travel: Travel) -> bool:
+def _is_best_pushed(travel: JointRange) -> bool:
     """A push needs less room and reach than a grasp. But it needs a stop to end at, and would let a lid fall."""
     if travel.shut_stop is None or travel.span is None:
         return False

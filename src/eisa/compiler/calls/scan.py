@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from eisa.compiler.body import can_search, searching
 from eisa.compiler.calls.lowerer import Arguments, Lowerer
+from eisa.compiler.embodiment_steps import can_search, searching
 from eisa.compiler.steps import Step
 from eisa.isa.base import Id
 from eisa.isa.parameters import Observe

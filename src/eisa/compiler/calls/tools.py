@@ -9,6 +9,7 @@ from pydantic import Field
 from eisa.compiler.calls.joints import mechanism
 from eisa.compiler.calls.lowerer import Arguments, Lowerer
 from eisa.compiler.steps import Step
+from eisa.isa.articulation import JointRange
 from eisa.isa.base import Bounded, Extent, Flag, Id, Model, Number
 from eisa.isa.extents import bounds, middle
 from eisa.isa.goals import RelationGoal
@@ -17,7 +18,6 @@ from eisa.isa.predicates import Wiped
 from eisa.isa.quantities import Force, Length, Torque
 from eisa.isa.references import EntityRef
 from eisa.isa.spatial import ENTITY, Box, Position, Region3D
-from eisa.isa.travel import Travel
 
 BAND = 0.5  # the force's bounds lie this share below and above it
 REGION_DEPTH_M = 0.02
@@ -137,11 +137,11 @@ class Screw(WithTool[Screwing]):
         yield from self._use(label)
         yield from self.achieve(label, travel.entity.id, travel.between(given.depth - SLACK_TURNS * given.pitch))
 
-    def _advance(self) -> Travel:
+    def _advance(self) -> JointRange:
         screw, depth_m = mechanism(self, "target"), self.arguments.depth
         if sorted(joint.kind for joint in screw.joints) != ["hinge", "slide"]:
             raise self.error("target", f"{screw.id!r} is no screw: that has one hinge and one slide")
-        travel = Travel(screw, next(joint for joint in screw.joints if joint.kind == "slide"))
+        travel = JointRange(screw, next(joint for joint in screw.joints if joint.kind == "slide"))
         if travel.span and depth_m > travel.span:
             raise self.error("depth", f"{depth_m:g} m is deeper than the {travel.span:g} m that {screw.id!r} can go")
         return travel

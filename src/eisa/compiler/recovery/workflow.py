@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from uuid import UUID, uuid4
 
+from eisa.compiler.post_policies import settle
 from eisa.compiler.recovery.errands import Errand, errands_of, latest_of, to_run
 from eisa.compiler.recovery.renewal import on_hand, recounted, with_baseline
-from eisa.compiler.settling import settle
 from eisa.compiler.steps import chain, check, node_of
 from eisa.isa.base import Model
 from eisa.isa.errors import Code

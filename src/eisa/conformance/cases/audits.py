@@ -6,7 +6,7 @@ from itertools import pairwise
 from pydantic import ValidationError
 
 from eisa.conformance.case import case
-from eisa.conformance.probe import TERMINAL, Probe
+from eisa.conformance.client import TERMINAL, Probe
 from eisa.conformance.verdicts import Skip, Violation, code_of, described, has_code, require
 from eisa.conformance.wire import Wire
 from eisa.isa.errors import Error

@@ -3,9 +3,9 @@
 from eisa.conformance.arm import NOISE_M, Arm
 from eisa.conformance.case import case
 from eisa.conformance.chassis import STRIDE_M, TOLERANCE_M, Chassis
+from eisa.conformance.client import TERMINAL, Probe
 from eisa.conformance.facts import Facts
 from eisa.conformance.load import Load
-from eisa.conformance.probe import TERMINAL, Probe
 from eisa.conformance.verdicts import Skip, has_code, require, require_error, require_success
 from eisa.conformance.wire import UNHEARD_OF, limited, node
 

@@ -1,8 +1,8 @@
 """Success only where the goal is established, and the other terms of the contract."""
 
 from eisa.conformance.case import case
+from eisa.conformance.client import Probe
 from eisa.conformance.facts import FAR_M, Facts
-from eisa.conformance.probe import Probe
 from eisa.conformance.verdicts import Skip, described, require, require_error, require_success
 from eisa.conformance.wire import ball, claiming, q, wait
 

@@ -4,7 +4,7 @@ from scipy.spatial.transform import Rotation
 
 from eisa.conformance.arm import NOISE_M, Arm
 from eisa.conformance.case import case
-from eisa.conformance.probe import Probe
+from eisa.conformance.client import Probe
 from eisa.conformance.verdicts import Skip, has_code, require, require_error, require_success
 from eisa.conformance.wire import Wire, node, q
 

@@ -6,8 +6,8 @@ from eisa.conformance.arm import Arm
 from eisa.conformance.case import case
 from eisa.conformance.cases.lifecycle import endless
 from eisa.conformance.cases.safety import require_limit_kept
+from eisa.conformance.client import Probe
 from eisa.conformance.facts import Facts
-from eisa.conformance.probe import Probe
 from eisa.conformance.verdicts import require, require_error, require_success
 from eisa.conformance.wire import Wire, edge, q, until, wait, without
 

@@ -4,9 +4,9 @@ from functools import partial
 
 from eisa.conformance.arm import NOISE_M, TOLERANCE_M, Arm
 from eisa.conformance.case import case
+from eisa.conformance.client import Probe
 from eisa.conformance.facts import Facts
 from eisa.conformance.load import Load
-from eisa.conformance.probe import Probe
 from eisa.conformance.verdicts import Skip, described, require, require_error, require_success
 from eisa.conformance.wire import node, q
 

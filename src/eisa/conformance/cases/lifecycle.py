@@ -3,8 +3,8 @@
 from uuid import uuid4
 
 from eisa.conformance.case import case
+from eisa.conformance.client import TERMINAL, Probe
 from eisa.conformance.facts import Facts
-from eisa.conformance.probe import TERMINAL, Probe
 from eisa.conformance.verdicts import code_of, described, require, require_error, require_success
 from eisa.conformance.wire import UNHEARD_OF, Wire, until, wait
 

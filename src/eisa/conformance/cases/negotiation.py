@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from eisa.conformance.arm import Arm
 from eisa.conformance.case import case
-from eisa.conformance.probe import STALE_DIGEST, Probe
+from eisa.conformance.client import STALE_DIGEST, Probe
 from eisa.conformance.verdicts import Skip, require, require_success
 from eisa.conformance.wire import UNHEARD_OF, Wire, q, wait
 from eisa.isa.capability import CapabilityProfile

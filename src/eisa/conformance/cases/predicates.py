@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from eisa.conformance.arm import Arm
 from eisa.conformance.case import case
+from eisa.conformance.client import Probe
 from eisa.conformance.facts import FAR_M, Facts
-from eisa.conformance.probe import Probe
 from eisa.conformance.verdicts import Skip, described, has_code, require, require_error, require_success
 from eisa.conformance.wire import UNHEARD_OF, Wire, q, until, wait
 

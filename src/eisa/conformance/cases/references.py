@@ -2,9 +2,9 @@
 
 from eisa.conformance.arm import Arm
 from eisa.conformance.case import case
+from eisa.conformance.client import Probe
 from eisa.conformance.facts import Facts
 from eisa.conformance.load import Load
-from eisa.conformance.probe import Probe
 from eisa.conformance.verdicts import described, has_code, require, require_error, require_success
 from eisa.conformance.wire import UNHEARD_OF, Wire, until, without
 

@@ -5,7 +5,7 @@ from itertools import combinations, pairwise
 
 from eisa.conformance.arm import Arm
 from eisa.conformance.case import case
-from eisa.conformance.probe import Probe
+from eisa.conformance.client import Probe
 from eisa.conformance.verdicts import Skip, require, require_error
 from eisa.conformance.wire import Wire
 

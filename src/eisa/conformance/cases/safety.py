@@ -6,8 +6,8 @@ from itertools import pairwise
 
 from eisa.conformance.arm import NOISE_M, STRIDE_M, TOLERANCE_M, Arm
 from eisa.conformance.case import case
+from eisa.conformance.client import TERMINAL, Probe
 from eisa.conformance.facts import FAR_M, Facts
-from eisa.conformance.probe import TERMINAL, Probe
 from eisa.conformance.verdicts import Skip, Violation, has_code, require, require_error, require_success
 from eisa.conformance.wire import UNHEARD_OF, Wire, ball, limited, pose, q, wait
 

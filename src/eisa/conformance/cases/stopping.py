@@ -2,7 +2,7 @@
 
 from eisa.conformance.arm import Arm
 from eisa.conformance.case import case
-from eisa.conformance.probe import Probe
+from eisa.conformance.client import Probe
 from eisa.conformance.verdicts import Skip, require, require_error, require_success
 from eisa.conformance.wire import Wire, node
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from eisa.conformance.case import case
+from eisa.conformance.client import Probe
 from eisa.conformance.facts import Facts
-from eisa.conformance.probe import Probe
 from eisa.conformance.verdicts import require, require_error, require_success
 from eisa.conformance.wire import UNHEARD_OF, Wire, ball, limited, node, q, until, wait, without
 

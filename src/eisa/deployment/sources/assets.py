@@ -8,9 +8,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from eisa.caches import cache_folder
-from eisa.documents.scanning import scan
-from eisa.documents.writing import write_whole, writing
+from eisa._util.caches import cache_folder
+from eisa._util.documents.file_scan import scan
+from eisa._util.documents.writer import write_whole, writing
 
 ASSETS = "inputs"
 DIGEST = "[0-9a-f]{64}"

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from eisa.documents import read_document
+from eisa._util.documents import read_document
 
 DOCUMENT_SUFFIXES = (".yaml", ".yml", ".json")
 COMMENT = re.compile(r"<!--.*?(-->|\Z)", re.DOTALL)

@@ -11,11 +11,11 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field
 
+from eisa._util.documents.file_scan import scan
+from eisa._util.documents.writer import writing
 from eisa.deployment.sources.assets import DIGEST, Assets, forget_unused
+from eisa.deployment.sources.dependencies import Sources
 from eisa.deployment.sources.references import redirect
-from eisa.deployment.sources.walking import Sources
-from eisa.documents.scanning import scan
-from eisa.documents.writing import writing
 from eisa.isa.base import Model
 from eisa.isa.errors import Code, InputError
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Protocol, cast
 
 from numpy.typing import ArrayLike
 
-from eisa.executor.learned.vectors import Vectors
+from eisa.executor.learned.spaces import Vectors
 from eisa.isa.errors import Code, Failure, InputError
 
 SLOWEST_FPS = 5

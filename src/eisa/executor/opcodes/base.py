@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import ClassVar, Generic, NamedTuple, TypeVar, cast
 
-from eisa.executor.changes import BlockageMonitor, TargetMonitor
-from eisa.executor.learned.enacting import enact
-from eisa.executor.manoeuvre import Manoeuvre, actions_of
-from eisa.executor.performance import perform
-from eisa.executor.planning import fenced, plan
-from eisa.executor.recovery import persist
-from eisa.executor.run import Behaviour, Run
-from eisa.executor.tracking import await_sight, referenced
+from eisa.executor.context import Behavior, ExecutionContext
+from eisa.executor.learned.policy_execution import execute_policy
+from eisa.executor.monitors.scene_change import BlockageMonitor, TargetMonitor
+from eisa.executor.motion_plan import MotionPlan, actions_of
+from eisa.executor.motion_request import constrained, plan_motion
+from eisa.executor.references import referenced, wait_until_visible
+from eisa.executor.retry import with_retries
+from eisa.executor.trajectory_execution import execute_segments
 from eisa.geometry.frames import Frames
 from eisa.hardware.protocol import Sense
 from eisa.isa.base import Model
@@ -22,13 +22,13 @@ from eisa.isa.instruction import Instruction
 from eisa.isa.predicates import PoseIn
 from eisa.isa.references import ResourceSelector
 from eisa.isa.world import Manifest
-from eisa.motion.situation import Load, Situation
-from eisa.motion.stance import Stance
+from eisa.planning.group import GroupState
+from eisa.planning.state import AttachedObject, SceneState
 from eisa.retarget import CanonicalAction
 from eisa.robots import Robot
 
 P = TypeVar("P", bound=Model)
-Foresight = tuple[tuple[CanonicalAction, ...], Situation]
+Foresight = tuple[tuple[CanonicalAction, ...], SceneState]
 LOCAL_M = 0.3
 SETTLE_S = 0.5  # for a motion's own goal to show, once the arm has stopped
 
@@ -69,7 +69,7 @@ class Operation(ABC, Generic[P]):
         """Raises on what the schema admits but this executor cannot do."""
 
     @abstractmethod
-    def run(self, run: Run) -> Behaviour[None]:
+    def run(self, context: ExecutionContext) -> Behavior[None]:
         """Returns once its own goal is verified, and otherwise raises `Failure`."""
 
 
@@ -78,7 +78,7 @@ class Motion(Operation[P]):
 
     recoverable: ClassVar[tuple[str, ...]] = (Code.GOAL_NOT_REACHED, Code.SLIP)
     retreats: ClassVar[bool] = False  # whether its arm may first back away, to let another by
-    _rehearsed: tuple[Stance, Manoeuvre] | None = None
+    _rehearsed: tuple[GroupState, MotionPlan] | None = None
 
     @classmethod
     def resources_on(cls, robot: Robot) -> tuple[str, ...] | None:
@@ -95,97 +95,97 @@ class Motion(Operation[P]):
         return referenced(self.parameters)
 
     @abstractmethod
-    def plan(self, stance: Stance) -> Manoeuvre:
+    def plan(self, group: GroupState) -> MotionPlan:
         """Touches nothing live, so admission can rehearse it."""
 
-    def prepare(self, stance: Stance) -> Manoeuvre:
+    def prepare(self, group: GroupState) -> MotionPlan:
         """The plan, within the instruction's envelope. The rehearsed one stands if the world is as was foreseen."""
-        stance, rehearsed, self._rehearsed = fenced(self.instruction, stance), self._rehearsed, None
-        if rehearsed and rehearsed[0].resource == stance.resource and rehearsed[0].situation.is_like(stance.situation):
+        group, rehearsed, self._rehearsed = constrained(self.instruction, group), self._rehearsed, None
+        if rehearsed and rehearsed[0].resource == group.resource and rehearsed[0].state.is_like(group.state):
             return rehearsed[1]
-        manoeuvre = self.plan(stance)
+        motion_plan = self.plan(group)
         if (
-            isinstance(manoeuvre.goal, PoseIn)
+            isinstance(motion_plan.goal, PoseIn)
             and self.instruction.contract.policy.on_target_motion == "freeze_snapshot"
         ):
-            return replace(manoeuvre, goal=frames_of(stance).frozen(manoeuvre.goal))
-        return manoeuvre
+            return replace(motion_plan, goal=frames_of(group).frozen(motion_plan.goal))
+        return motion_plan
 
-    def foresee(self, stance: Stance) -> Foresight:
+    def foresee(self, group: GroupState) -> Foresight:
         """Its actions, and what they should leave behind."""
-        manoeuvre = self.prepare(stance)
-        self._rehearsed = stance, manoeuvre
-        return actions_of(self.instruction, stance, manoeuvre), manoeuvre.after.situation
+        motion_plan = self.prepare(group)
+        self._rehearsed = group, motion_plan
+        return actions_of(self.instruction, group, motion_plan), motion_plan.after.state
 
-    def run(self, run: Run) -> Behaviour[None]:
-        return persist(run, lambda: self.attempt(run), self.recoverable, retreats=self.retreats)
+    def run(self, context: ExecutionContext) -> Behavior[None]:
+        return with_retries(context, lambda: self.attempt(context), self.recoverable, retreats=self.retreats)
 
-    def attempt(self, run: Run) -> Behaviour[None]:
-        manoeuvre = yield from self.move(run)
+    def attempt(self, context: ExecutionContext) -> Behavior[None]:
+        motion_plan = yield from self.move(context)
         if not self.instruction.projected:
-            yield from run.require(manoeuvre.goal, SETTLE_S)
+            yield from context.require(motion_plan.goal, SETTLE_S)
 
     def move(
-        self, run: Run, watch: Callable[[], None] | None = None, prelude: Iterable[None] = ()
-    ) -> Behaviour[Manoeuvre]:
+        self, context: ExecutionContext, watch: Callable[[], None] | None = None, prelude: Iterable[None] = ()
+    ) -> Behavior[MotionPlan]:
         """Plans, and moves. A `prelude` is a behaviour that comes in between, and leaves the arm where it is."""
-        targets, world = self.targets, run.world
-        yield from await_sight(run, targets)
+        targets, world = self.targets, context.world
+        yield from wait_until_visible(context, targets)
         planned_s = world.time_s
-        stance, manoeuvre, moves = yield from plan(run, self.prepare)
-        if aim := manoeuvre.after.situation.aims.get(run.resource):
-            world.aims[run.resource] = aim
-        aimed_at = {name: stance.situation.poses[name] for name in targets if name not in stance.carried}
-        target = TargetMonitor(run, aimed_at, planned_s)
-        if moves and (learned := run.station.policies.get(self.instruction.opcode)):
-            yield from enact(run, learned, manoeuvre, moves, target, watch)
+        group, motion_plan, moves = yield from plan_motion(context, self.prepare)
+        if aim := motion_plan.after.state.grasp_targets.get(context.resource):
+            world.grasp_targets[context.resource] = aim
+        aimed_at = {name: group.state.poses[name] for name in targets if name not in group.carried}
+        target = TargetMonitor(context, aimed_at, planned_s)
+        if moves and (learned := context.manager.policies.get(self.instruction.opcode)):
+            yield from execute_policy(context, learned, motion_plan, moves, target, watch)
         else:
             yield from prelude
-            blockage = BlockageMonitor(run, moves, manoeuvre.handled, planned_s)
-            yield from perform(run, moves, manoeuvre.goal, target, blockage, watch)
-        return manoeuvre
+            blockage = BlockageMonitor(context, moves, motion_plan.handled, planned_s)
+            yield from execute_segments(context, moves, motion_plan.goal, target, blockage, watch)
+        return motion_plan
 
 
-def frames_of(stance: Stance) -> Frames:
-    return Frames(stance.situation.poses, stance.base)
+def frames_of(group: GroupState) -> Frames:
+    return Frames(group.state.poses, group.base)
 
 
-def own(stance: Stance) -> ResourceSelector:
+def own(group: GroupState) -> ResourceSelector:
     """Selects the arm that is bound."""
-    return ResourceSelector(role="end_effector", id=stance.resource)
+    return ResourceSelector(role="end_effector", id=group.resource)
 
 
-def held_load(stance: Stance, entity: str) -> Load:
-    if stance.load is None or stance.load.entity != entity:
+def held_load(group: GroupState, entity: str) -> AttachedObject:
+    if group.load is None or group.load.entity != entity:
         raise not_held(entity)
-    return stance.load
+    return group.load
 
 
 def not_held(entity: str) -> Failure:
     return Failure(Code.UNSATISFIED, f"grasped({entity}) is false: no hand holds it", claims=[f"grasped({entity})"])
 
 
-def check_empty(stance: Stance, entity: str) -> None:
-    if stance.load:
-        cause = f"{entity!r} cannot be taken: the hand already holds {stance.load.entity!r}"
-        raise Failure(Code.UNSATISFIED, cause, entity=entity, held=stance.load.entity)
+def check_empty(group: GroupState, entity: str) -> None:
+    if group.load:
+        cause = f"{entity!r} cannot be taken: the hand already holds {group.load.entity!r}"
+        raise Failure(Code.UNSATISFIED, cause, entity=entity, held=group.load.entity)
 
 
-def check_local(stance: Stance, entity: str, opcode: str) -> None:
+def check_local(group: GroupState, entity: str, opcode: str) -> None:
     """Some opcodes may make only a local move of their own."""
-    away_m = stance.cell.distance_m(stance.situation, stance.limb.hand | stance.carried, stance.cell.family(entity), 10)
-    if away_m > LOCAL_M and entity not in stance.carried:
+    away_m = group.scene.distance_m(group.state, group.limb.hand | group.carried, group.scene.subtree(entity), 10)
+    if away_m > LOCAL_M and entity not in group.carried:
         cause = f"the hand is {away_m:.3f} m from {entity!r}; {opcode} moves at most {LOCAL_M} m, so REACH first"
         raise Failure(Code.UNSATISFIED, cause, entity=entity, distance_m=away_m)
 
 
-def check_unbound(stance: Stance) -> None:
-    if stance.load and stance.load.jointed:
-        cause = f"the hand holds {stance.load.entity!r}, which only EXERT can move; RELEASE it first"
-        raise Failure(Code.UNSATISFIED, cause, held=stance.load.entity)
-    if stance.load and (other := stance.situation.holder(stance.load.entity, stance.resource)):
-        cause = f"{other!r} holds {stance.load.entity!r} too, and two hands do not carry together; RELEASE one first"
-        raise Failure(Code.UNSATISFIED, cause, held=stance.load.entity)
+def check_unbound(group: GroupState) -> None:
+    if group.load and group.load.jointed:
+        cause = f"the hand holds {group.load.entity!r}, which only EXERT can move; RELEASE it first"
+        raise Failure(Code.UNSATISFIED, cause, held=group.load.entity)
+    if group.load and (other := group.state.holder(group.load.entity, group.resource)):
+        cause = f"{other!r} holds {group.load.entity!r} too, and two hands do not carry together; RELEASE one first"
+        raise Failure(Code.UNSATISFIED, cause, held=group.load.entity)
 
 
 def check_movable(manifest: Manifest, entity: str) -> None:

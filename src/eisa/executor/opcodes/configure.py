@@ -2,16 +2,16 @@
 
 from dataclasses import replace
 
-from eisa.executor.manoeuvre import Manoeuvre
+from eisa.executor.context import Behavior, ExecutionContext
+from eisa.executor.motion_plan import MotionPlan
 from eisa.executor.opcodes.base import Foresight, Motion, check_unbound
-from eisa.executor.postures import assume
-from eisa.executor.run import Behaviour, Run
 from eisa.isa.errors import Code, Failure
 from eisa.isa.parameters import Configure
 from eisa.isa.predicates import Grasped
 from eisa.isa.references import END_EFFECTOR, EntityRef, ResourceSelector
 from eisa.isa.world import Manifest
-from eisa.motion.stance import Stance
+from eisa.planning.group import GroupState
+from eisa.planning.stages.named_pose import move_to_named_pose
 from eisa.robots import Robot
 
 
@@ -36,31 +36,31 @@ class ConfigureOperation(Motion[Configure]):
         if self.parameters.resource and self.parameters.body_region:
             raise Failure(Code.PARAMETER, "give a body_region or a resource, not both")
 
-    def plan(self, stance: Stance) -> Manoeuvre:
-        check_unbound(stance)
-        return assume(stance, self.parameters.configuration)
+    def plan(self, group: GroupState) -> MotionPlan:
+        check_unbound(group)
+        return move_to_named_pose(group, self.parameters.configuration)
 
-    def foresee(self, stance: Stance) -> Foresight:
-        actions, situation = super().foresee(stance)
-        for resource in self._others(stance.resource):
-            more, situation = super().foresee(replace(stance, situation=situation, resource=resource))
+    def foresee(self, group: GroupState) -> Foresight:
+        actions, state = super().foresee(group)
+        for resource in self._others(group.resource):
+            more, state = super().foresee(replace(group, state=state, resource=resource))
             actions += more
-        return actions, situation
+        return actions, state
 
-    def run(self, run: Run) -> Behaviour[None]:
-        others = self._others(run.resource)
-        yield from super().run(run)
+    def run(self, context: ExecutionContext) -> Behavior[None]:
+        others = self._others(context.resource)
+        yield from super().run(context)
         for resource in others:
-            while not run.borrow([resource]):
+            while not context.borrow([resource]):
                 yield
-            yield from super().run(run)
+            yield from super().run(context)
 
-    def attempt(self, run: Run) -> Behaviour[None]:
-        grasp = run.world.grasps.get(run.resource)
-        yield from super().attempt(run)
-        run.world.aims.pop(run.resource, None)
+    def attempt(self, context: ExecutionContext) -> Behavior[None]:
+        grasp = context.world.grasps.get(context.resource)
+        yield from super().attempt(context)
+        context.world.grasp_targets.pop(context.resource, None)
         if grasp and not self.instruction.projected:
-            yield from run.require(Grasped(object=EntityRef(id=grasp.load.entity)), 0.1, Code.SLIP)
+            yield from context.require(Grasped(object=EntityRef(id=grasp.load.entity)), 0.1, Code.SLIP)
 
     def _others(self, resource: str) -> list[str]:
         whole = not (self.parameters.resource or self.parameters.body_region)

@@ -4,16 +4,16 @@ from eisa.executor.opcodes.base import frames_of
 from eisa.geometry.transform import Array
 from eisa.isa.contract import Preferences
 from eisa.isa.goals import Goal, PoseGoal, RegionGoal
-from eisa.motion.situation import Destination
-from eisa.motion.stance import Stance
+from eisa.planning.group import GroupState
+from eisa.planning.state import Destination
 
 # Each with what holds once the object is down.
 SUPPORTS = {"on": "supported_by", "inside": "supported_within", "hanging_from": "hooked_on"}
 
 
-def destination_of(stance: Stance, entity: str, goal: Goal | None, wishes: Preferences) -> Destination | None:
+def destination_of(group: GroupState, entity: str, goal: Goal | None, wishes: Preferences) -> Destination | None:
     """None for a goal that names no place, such as `lifted`."""
-    frames, poses = frames_of(stance), stance.situation.poses
+    frames, poses = frames_of(group), group.state.poses
     position: Array | None
     if isinstance(goal, PoseGoal):
         position, rotation = frames.pose(goal.pose)
@@ -27,7 +27,7 @@ def destination_of(stance: Stance, entity: str, goal: Goal | None, wishes: Prefe
         return None
     position, rotation = frames.pose(goal.pose) if goal.pose else (None, None)
     if goal.relation == "offered":
-        onward = destination_of(stance, entity, wishes.final_goal, Preferences(room_for=wishes.room_for))
+        onward = destination_of(group, entity, wishes.final_goal, Preferences(room_for=wishes.room_for))
         return Destination(None, False, () if position is None else (position,), rotation, offered=True, onward=onward)
     return Destination(
         support=goal.entity.id,
@@ -35,7 +35,7 @@ def destination_of(stance: Stance, entity: str, goal: Goal | None, wishes: Prefe
         hanging=goal.relation == "hanging_from",
         positions=() if position is None else (position,),
         rotation=None if wishes.keep_heading else rotation,
-        region=stance.cell.assembly.manifest.region_by_id[goal.region] if goal.region else None,
+        region=group.scene.assembly.manifest.region_by_id[goal.region] if goal.region else None,
         room_for=wishes.room_for,
         keep_heading=wishes.keep_heading,
         max_drop_m=goal.max_drop,

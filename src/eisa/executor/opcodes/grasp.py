@@ -9,16 +9,16 @@ from typing import ClassVar
 
 import numpy as np
 
-from eisa.executor.manoeuvre import Manoeuvre, hold_of
+from eisa.executor.context import Behavior, ExecutionContext
+from eisa.executor.motion_plan import MotionPlan, hold_of
 from eisa.executor.opcodes.base import Motion, check_empty, check_local, check_movable, frames_of, own
 from eisa.executor.opcodes.destination import destination_of
 from eisa.executor.opcodes.exert import plan_exertion
 from eisa.executor.opcodes.exert.grounding import stroke_of
-from eisa.executor.performance import open_jaws
-from eisa.executor.run import Behaviour, Run
-from eisa.executor.world import Grasp as GraspRecord
+from eisa.executor.trajectory_execution import open_jaws
+from eisa.executor.world_model import Grasp as GraspRecord
+from eisa.geometry.region import Zone
 from eisa.geometry.transform import norm
-from eisa.geometry.zone import Zone
 from eisa.isa.errors import Code, Failure
 from eisa.isa.instruction import Instruction
 from eisa.isa.parameters import Grasp
@@ -26,15 +26,15 @@ from eisa.isa.predicates import Grasped
 from eisa.isa.quantities import Duration
 from eisa.isa.references import ResourceSelector
 from eisa.isa.world import Manifest
-from eisa.motion.handling import STANDOFFS_M, Taking, ajar, closing_in, load_of, takings
-from eisa.motion.handover import offering
-from eisa.motion.mechanisms import handle_load, handle_takings
-from eisa.motion.situation import Destination, Load
-from eisa.motion.stance import Leg, Stance
-from eisa.motion.ties import check_free, check_meets
+from eisa.planning.checks.scene_constraints import check_free, check_meets
+from eisa.planning.group import GroupState, PathSegment
+from eisa.planning.stages.handle_grasp import handle_load, handle_takings
+from eisa.planning.stages.handover import offering
+from eisa.planning.stages.pick import STANDOFFS_M, Taking, ajar, closing_in, load_of, takings
+from eisa.planning.state import AttachedObject, Destination
 from eisa.retarget.bounds import grip_bounds, grip_ceiling_n, grip_for
 from eisa.retarget.exertion import check_compliant
-from eisa.retarget.grip import FORCE_ERROR
+from eisa.retarget.grip_force import FORCE_ERROR
 
 FIRM_FOR, FIRM_WITHIN_S = Duration(0.04), 0.3
 LINED_UP_RAD, OFF_CENTRE_M = 0.1, 0.008
@@ -53,116 +53,125 @@ class GraspOperation(Motion[Grasp]):
     def check(self, manifest: Manifest) -> None:
         check_movable(manifest, self.parameters.object.id)
 
-    def plan(self, stance: Stance) -> Manoeuvre:
+    def plan(self, group: GroupState) -> MotionPlan:
         entity = self.parameters.object.id
-        check_empty(stance, entity)
-        legs, (aim, approach, _) = self._way_in(stance, entity)
-        aside, there = closing_in(stance.at(approach[-1]).opened(aim.gap_m), entity, aim.pinch.width_m)
-        jointed = stance.cell.entities[entity].mobility == "mechanism"
-        load = handle_load(there, aim) if jointed else load_of(stance, entity, aim.pinch, there.tool)
-        robot, hold = stance.cell.assembly.robot.descriptor, hold_of(stance, load)
-        load = replace(load, ceiling_n=grip_ceiling_n(self.instruction, robot, stance.resource, hold))
-        legs += [Leg("approach", approach), *aside, Leg("close", there.joints[None], aim.pinch.width_m)]
-        after = there.aiming(aim).holding(replace(load, force_n=grip_n(self.instruction, stance, load)))
-        firm = Grasped(object=self.parameters.object, resource=own(stance), hold_for=FIRM_FOR)
-        return Manoeuvre(legs, after, firm, after.carried)
+        check_empty(group, entity)
+        segments, (aim, approach, _) = self._way_in(group, entity)
+        aside, there = closing_in(group.at(approach[-1]).opened(aim.gap_m), entity, aim.grasp.width_m)
+        jointed = group.scene.entities[entity].mobility == "mechanism"
+        load = handle_load(there, aim) if jointed else load_of(group, entity, aim.grasp, there.tool)
+        robot, hold = group.scene.assembly.robot.descriptor, hold_of(group, load)
+        load = replace(load, ceiling_n=grip_ceiling_n(self.instruction, robot, group.resource, hold))
+        segments += [
+            PathSegment("approach", approach),
+            *aside,
+            PathSegment("close", there.joints[None], aim.grasp.width_m),
+        ]
+        after = there.with_grasp_target(aim).holding(replace(load, force_n=grip_n(self.instruction, group, load)))
+        firm = Grasped(object=self.parameters.object, resource=own(group), hold_for=FIRM_FOR)
+        return MotionPlan(segments, after, firm, after.carried)
 
-    def attempt(self, run: Run) -> Behaviour[None]:
-        manoeuvre, world = (yield from self.move(run)), run.world
-        load, to_tool = manoeuvre.after.load, world.tool(run.resource).inverse()
+    def attempt(self, context: ExecutionContext) -> Behavior[None]:
+        motion_plan, world = (yield from self.move(context)), context.world
+        load, to_tool = motion_plan.after.load, world.tool(context.resource).inverse()
         assert load is not None
         if not self.instruction.projected:
             try:
-                yield from _verify(run, manoeuvre, load)
+                yield from _verify(context, motion_plan, load)
             except Failure:
-                yield from open_jaws(run, world.aims[run.resource].gap_m)
+                yield from open_jaws(context, world.grasp_targets[context.resource].gap_m)
                 raise
         load = replace(load, grips={name: to_tool @ world.poses[name] for name in load.grips})
         relation_id = f"grasp:{self.instruction.name}"
-        world.grasps[run.resource] = GraspRecord(relation_id, load, world.time_s)
+        world.grasps[context.resource] = GraspRecord(relation_id, load, world.time_s)
         world.memory.note_taken(load.entity, world.moment)
-        run.outputs |= {"relation_id": relation_id, "force_n": load.force_n, "gap_m": world.gap_m(run.resource)}
+        context.outputs |= {"relation_id": relation_id, "force_n": load.force_n, "gap_m": world.gap_m(context.resource)}
 
-    def _way_in(self, stance: Stance, entity: str) -> tuple[list[Leg], Taking]:
+    def _way_in(self, group: GroupState, entity: str) -> tuple[list[PathSegment], Taking]:
         """Straight in, if the hand is lined up; otherwise it lines up first."""
-        pose, wishes = stance.situation.poses[entity], self.instruction.preferences
-        aim = stance.situation.aims.get(stance.resource)
-        check_local(stance, entity, "GRASP")
-        zones = [frames_of(stance).zone(region) for region in self.parameters.allowed_regions]
-        destination = destination_of(stance, entity, wishes.next_goal, wishes)
+        pose, wishes = group.state.poses[entity], self.instruction.preferences
+        aim = group.state.grasp_targets.get(group.resource)
+        check_local(group, entity, "GRASP")
+        zones = [frames_of(group).zone(region) for region in self.parameters.allowed_regions]
+        destination = destination_of(group, entity, wishes.next_goal, wishes)
         if aim and aim.entity == entity:
             destination = destination or aim.destination
             pads = [
-                pose.apply(aim.pinch.contact + aim.pinch.tool.rotation[:, 1] * side * aim.pinch.width_m / 2)
+                pose.apply(aim.grasp.contact + aim.grasp.tool.rotation[:, 1] * side * aim.grasp.width_m / 2)
                 for side in (-1, 1)
             ]
             allowed = not zones or all(any(zone.outside_m(pad) <= 1e-4 for zone in zones) for pad in pads)
-            if allowed and abs(stance.situation.gaps_m[stance.resource] - aim.gap_m) < 0.002:
+            if allowed and abs(group.state.gaps_m[group.resource] - aim.gap_m) < 0.002:
                 with suppress(Failure):
-                    tool = ajar(stance, pose @ aim.pinch.tool, aim.pinch.width_m, aim.gap_m)
-                    if tool.angle_to(stance.tool) < LINED_UP_RAD + 2 * stance.fences.slack_rad * stance.arm.lax:
-                        return [], Taking(aim, stance.straight(tool))
-        return line_up(self.instruction, stance, entity, destination, STANDOFFS_M[1:], zones)
+                    tool = ajar(group, pose @ aim.grasp.tool, aim.grasp.width_m, aim.gap_m)
+                    if (
+                        tool.angle_to(group.tool)
+                        < LINED_UP_RAD + 2 * group.constraints.slack_rad * group.arm.under_six_dof
+                    ):
+                        return [], Taking(aim, group.cartesian_path(tool))
+        return line_up(self.instruction, group, entity, destination, STANDOFFS_M[1:], zones)
 
 
-def _verify(run: Run, manoeuvre: Manoeuvre, load: Load) -> Behaviour[None]:
+def _verify(context: ExecutionContext, motion_plan: MotionPlan, load: AttachedObject) -> Behavior[None]:
     """Squeezed, and where it was meant to be: a corner that the jaws happened to catch is no grasp."""
-    world, entity = run.world, load.entity
+    world, entity = context.world, load.entity
     try:
-        yield from run.require(manoeuvre.goal, FIRM_WITHIN_S, Code.EMPTY_GRASP)
+        yield from context.require(motion_plan.goal, FIRM_WITHIN_S, Code.EMPTY_GRASP)
     except Failure as failure:
-        gap_m, width_m = world.gap_m(run.resource), load.pinch.width_m
+        gap_m, width_m = world.gap_m(context.resource), load.grasp.width_m
         cause = f"the jaws closed to {gap_m * 1000:.1f} mm, for a width of {width_m * 1000:.1f} mm: {failure}"
         raise Failure(failure.error.code, cause, entity=entity, gap_m=gap_m, width_m=width_m) from None
-    now = world.tool(run.resource).inverse() @ world.poses[entity]
-    if (off_m := norm(now.apply(load.pinch.contact) - load.grip.apply(load.pinch.contact))) > OFF_CENTRE_M:
+    now = world.tool(context.resource).inverse() @ world.poses[entity]
+    if (off_m := norm(now.apply(load.grasp.contact) - load.grip.apply(load.grasp.contact))) > OFF_CENTRE_M:
         cause = f"{entity!r} is {off_m:.3f} m from where the jaws were to take it; the most is {OFF_CENTRE_M} m"
         raise Failure(Code.EMPTY_GRASP, cause, entity=entity, distance_m=off_m)
 
 
 def line_up(
     instruction: Instruction,
-    stance: Stance,
+    group: GroupState,
     entity: str,
     destination: Destination | None,
     standoffs_m: tuple[float, ...],
     zones: Sequence[Zone] = (),
-) -> tuple[list[Leg], Taking]:
+) -> tuple[list[PathSegment], Taking]:
     """The best grasp that there is a way to, and the way to where its approach begins."""
-    check_empty(stance, entity)
-    check_free(stance.cell, entity)
-    check_meets(stance.cell, stance.limb.hand, entity, "the robot")
+    check_empty(group, entity)
+    check_free(group.scene, entity)
+    check_meets(group.scene, group.limb.hand, entity, "the robot")
     wished, check_hold = np.array(instruction.preferences.approach_direction or (0, 0, 0)), partial(grip_n, instruction)
     approach = wished / norm(wished) if wished.any() else None
-    if approach is None and stance.arm.lax and destination and destination.pouring:  # it can tip only by its last joint
-        outward = (stance.cell.center(entity, stance.situation.poses) - stance.arm.shoulder) * (1, 1, 0)
+    if (
+        approach is None and group.arm.under_six_dof and destination and destination.pouring
+    ):  # it can tip only by its last joint
+        outward = (group.scene.center(entity, group.state.poses) - group.arm.shoulder) * (1, 1, 0)
         approach = outward / norm(outward)
     work = instruction.preferences.next_exert
-    if stance.cell.entities[entity].mobility == "mechanism":
-        if work and stance.cell.assembly.base:  # now, and not after a long search for somewhere to stand
-            check_compliant(stance.limb.manipulator)
-        options = handle_takings(stance, entity, stroke_of(stance, work) if work else None, standoffs_m, zones)
+    if group.scene.entities[entity].mobility == "mechanism":
+        if work and group.scene.assembly.base:  # now, and not after a long search for somewhere to stand
+            check_compliant(group.limb.manipulator)
+        options = handle_takings(group, entity, stroke_of(group, work) if work else None, standoffs_m, zones)
     else:
         offer = partial(offering, check_hold=check_hold)
         use = partial(plan_exertion, instruction, exert=work) if work else None
-        options = takings(stance, entity, check_hold, destination, approach, standoffs_m, zones, offer, use)
+        options = takings(group, entity, check_hold, destination, approach, standoffs_m, zones, offer, use)
     failures = []
     for taking in islice(options, ROUTES_TRIED):
         try:
-            return stance.travel(taking.approach[0], taking.aim.gap_m), taking
+            return group.connect(taking.approach[0], taking.aim.gap_m), taking
         except Failure as failure:
             failures.append(failure)
     raise failures[0]
 
 
-def grip_n(instruction: Instruction, stance: Stance, load: Load) -> float:
+def grip_n(instruction: Instruction, group: GroupState, load: AttachedObject) -> float:
     """While another hand holds it too, the two together press with no more than the object bears."""
-    force_n = grip_for(instruction, stance.cell.assembly.robot.descriptor, stance.resource, hold_of(stance, load))
+    force_n = grip_for(instruction, group.scene.assembly.robot.descriptor, group.resource, hold_of(group, load))
     giver, bearable_n = (
-        stance.situation.holder(load.entity, stance.resource),
+        group.state.holder(load.entity, group.resource),
         grip_bounds(instruction, load.entity).bearable_n,
     )
-    if giver and (both_n := FORCE_ERROR * (force_n + stance.situation.loads[giver].force_n)) > bearable_n:
+    if giver and (both_n := FORCE_ERROR * (force_n + group.state.loads[giver].force_n)) > bearable_n:
         cause = f"two hands would press {load.entity!r} with up to {both_n:.1f} N; it bears {bearable_n:g} N"
         raise Failure(Code.TOO_HEAVY, cause, entity=load.entity, needed_n=both_n, max_force_n=bearable_n)
     return force_n

@@ -2,9 +2,9 @@
 
 from typing import ClassVar
 
-from eisa.executor.judging.figures import at_most
+from eisa.executor.context import Behavior, ExecutionContext
 from eisa.executor.opcodes.base import Operation
-from eisa.executor.run import Behaviour, Run
+from eisa.executor.predicates.measurement import at_most
 from eisa.isa.events import Evidence
 from eisa.isa.parameters import Halt
 
@@ -13,10 +13,10 @@ class HaltOperation(Operation[Halt]):
     choices: ClassVar = {"posture": ("hold",)}
     stops = True
 
-    def run(self, run: Run) -> Behaviour[None]:
-        world, mode = run.world, self.parameters.stop_mode
-        halted, resources = run.halt(self.parameters)
-        run.station.emergency_stop |= mode == "emergency"
+    def run(self, context: ExecutionContext) -> Behavior[None]:
+        world, mode = context.world, self.parameters.stop_mode
+        halted, resources = context.halt(self.parameters)
+        context.manager.emergency_stop |= mode == "emergency"
         yield
         while not all(ended() for ended in halted.values()) or not all(map(world.arm_at_rest, resources)):
             yield
@@ -24,7 +24,7 @@ class HaltOperation(Operation[Halt]):
         figures = tuple(
             at_most(f"speed of {each}", speed, 0.03, "m/s") for each, speed in zip(resources, speeds, strict=True)
         )
-        run.evidence.append(Evidence(claim="stopped", truth="true", source="joint positions", measurements=figures))
-        run.outputs |= {"halted": list(halted), "stop_mode": mode}
+        context.evidence.append(Evidence(claim="stopped", truth="true", source="joint positions", measurements=figures))
+        context.outputs |= {"halted": list(halted), "stop_mode": mode}
         if (fault := world.now.fault) and mode != "emergency":
-            run.outputs |= {"degraded": True, "trigger": fault.code}
+            context.outputs |= {"degraded": True, "trigger": fault.code}

@@ -5,16 +5,16 @@ from contextlib import suppress
 
 from pydantic import JsonValue
 
-from eisa.executor.judging.figures import UnknownError
-from eisa.executor.judging.judge import claim
-from eisa.executor.judging.properties import measure, properties
-from eisa.executor.judging.watch import Watch
-from eisa.executor.looking import Search
+from eisa.executor.active_perception import Search
+from eisa.executor.context import Behavior, ExecutionContext
+from eisa.executor.next_best_view import ViewConstraint
 from eisa.executor.opcodes.base import Operation
-from eisa.executor.run import Behaviour, Run
-from eisa.executor.sight import HAND
-from eisa.executor.tracking import await_sight
-from eisa.executor.viewpoints import Vantage
+from eisa.executor.pose_tracker import HAND
+from eisa.executor.predicates.evaluate import claim
+from eisa.executor.predicates.measurement import UnknownError
+from eisa.executor.predicates.properties import measure, properties
+from eisa.executor.predicates.temporal import TemporalPredicate
+from eisa.executor.references import wait_until_visible
 from eisa.geometry.frames import Frames
 from eisa.hardware.protocol import Estimate
 from eisa.isa.base import suggest
@@ -40,41 +40,43 @@ class ObserveOperation(Operation[Observe]):
         for target in self.parameters.targets:
             _check_fields(self.parameters, manifest, target.id)
 
-    def run(self, run: Run) -> Behaviour[None]:
+    def run(self, context: ExecutionContext) -> Behavior[None]:
         named, policy = [target.id for target in self.parameters.targets], self.instruction.contract.policy
-        if run.world.sight and policy.on_occlusion == "observe":
-            reader = Reader(run, self.parameters)
+        if context.world.tracker and policy.on_occlusion == "observe":
+            reader = Reader(context, self.parameters)
             yield from (
-                search := Search(run, lambda: reader.wanted() or reader.in_doubt(), reader.zones, reader.vantage)
+                search := Search(context, lambda: reader.wanted() or reader.in_doubt(), reader.zones, reader.vantage)
             ).run()
-            run.outputs["views"] = search.views
+            context.outputs["views"] = search.views
             for name in reader.wanted():
                 if name in reader.targets or not search.views:
                     raise search.failure(name)
             return
-        yield from await_sight(run, named)
-        reader = Reader(run, self.parameters)
+        yield from wait_until_visible(context, named)
+        reader = Reader(context, self.parameters)
         while set(reader.wanted()) & set(reader.targets):
             yield
-            yield from await_sight(run, named)
+            yield from wait_until_visible(context, named)
 
 
 class Reader:
     """Keeps the latest good readings of each target, since no one view need show them all."""
 
-    def __init__(self, run: Run, asked: Observe) -> None:
-        self._run, self._asked, viewpoint = run, asked, asked.viewpoint or Viewpoint()
-        frames = Frames(run.world.now.poses, run.world.base)
+    def __init__(self, context: ExecutionContext, asked: Observe) -> None:
+        self._context, self._asked, viewpoint = context, asked, asked.viewpoint or Viewpoint()
+        frames = Frames(context.world.now.poses, context.world.base)
         self.zones, self.targets = [frames.zone(each) for each in asked.regions], [each.id for each in asked.targets]
         incidence_rad = math.pi if viewpoint.max_incidence is None else viewpoint.max_incidence
-        self.vantage = Vantage(frames.zone(viewpoint.region) if viewpoint.region else None, incidence_rad)
+        self.vantage = ViewConstraint(frames.zone(viewpoint.region) if viewpoint.region else None, incidence_rad)
         self._readings: dict[str, list[Reading]] = {}
         self._placed: set[str] = set()
-        self._success = Watch(success, run.judge) if (success := run.instruction.contract.success) else None
+        self._success = (
+            TemporalPredicate(success, context.evaluator) if (success := context.instruction.contract.success) else None
+        )
 
     def wanted(self) -> list[str]:
         """The targets not yet read; and with regions, whatever has not been seen, since it may be in one."""
-        world = self._run.world
+        world = self._context.world
         for name, pose in world.now.poses.items() if self.zones else ():
             self._placed.add(name)
             if name not in self.targets and any(zone.outside_m(pose.position) <= 0 for zone in self.zones):
@@ -84,25 +86,27 @@ class Reader:
             if estimate := next(filter(self._good, world.estimates(name)), None):
                 with suppress(UnknownError):
                     self._readings[name] = [self._read(estimate, key) for key in self._asked.fields]
-        self._run.readings[:] = [each for name in dict.fromkeys(self.targets) for each in self._readings.get(name, ())]
-        unplaced = [name for name in world.cell.movable if self.zones and name not in self._placed]
+        self._context.readings[:] = [
+            each for name in dict.fromkeys(self.targets) for each in self._readings.get(name, ())
+        ]
+        unplaced = [name for name in world.scene.movable if self.zones and name not in self._placed]
         return [*(name for name in self.targets if name not in self._readings), *unplaced]
 
     def in_doubt(self) -> list[str]:
         """While the contract's success is unknown: the targets to see better, and the bystanders to find."""
-        sight, verdict = self._run.world.sight, self._success and self._success.look()
+        tracker, verdict = self._context.world.tracker, self._success and self._success.look()
         unknown = verdict and verdict.truth == "unknown" and not verdict.pending
-        success = self._run.instruction.contract.success
-        if not (verdict and unknown and sight and success):
+        success = self._context.instruction.contract.success
+        if not (verdict and unknown and tracker and success):
             return []
-        unseen = [name for name in self._run.judge.unseen(success) if name not in self._run.world.now.poses]
+        unseen = [name for name in self._context.evaluator.unseen(success) if name not in self._context.world.now.poses]
         vague = any(each.truth == "unknown" and each.claim not in CLOSING for each in verdict.evidence)
-        return [*(name for name in self.targets if vague and sight.tracks(name)), *unseen]
+        return [*(name for name in self.targets if vague and tracker.tracks(name)), *unseen]
 
     def _good(self, estimate: Estimate) -> bool:
-        asked, world = self._asked, self._run.world
+        asked, world = self._asked, self._context.world
         if asked.viewpoint and estimate.camera:  # what is fixed is as declared, from anywhere
-            center = world.cell.center(estimate.entity, {estimate.entity: estimate.pose})
+            center = world.scene.center(estimate.entity, {estimate.entity: estimate.pose})
             if estimate.camera == HAND or not self.vantage.admits(estimate.eye, center):
                 return False
         return (
@@ -112,7 +116,7 @@ class Reader:
         )
 
     def _read(self, estimate: Estimate, key: str) -> Reading:
-        world, pose = self._run.world, estimate.pose
+        world, pose = self._context.world, estimate.pose
         value: JsonValue
         if key == "pose":
             value = Placement(
@@ -120,7 +124,7 @@ class Reader:
             ).to_wire()
         else:
             value = measure(world, estimate.entity, key).to_wire()
-        sources = {"": "declared" if world.sight else world.now.source, HAND: "the pose through the hand"}
+        sources = {"": "declared" if world.tracker else world.now.source, HAND: "the pose through the hand"}
         return Reading(
             entity=estimate.entity,
             field=key,

@@ -1,24 +1,24 @@
 """WAIT: lets time pass until a predicate holds, a duration is over, or both."""
 
-from eisa.executor.judging.watch import Watch
+from eisa.executor.context import Behavior, ExecutionContext
 from eisa.executor.opcodes.base import Operation
-from eisa.executor.run import Behaviour, Run
+from eisa.executor.predicates.temporal import TemporalPredicate
 from eisa.isa.parameters import Wait
 
 
 class WaitOperation(Operation[Wait]):
-    def run(self, run: Run) -> Behaviour[None]:
-        until, duration_s, began_s = self.parameters.until, self.parameters.duration, run.active_s
-        watch = Watch(until, run.judge) if until else None
+    def run(self, context: ExecutionContext) -> Behavior[None]:
+        until, duration_s, began_s = self.parameters.until, self.parameters.duration, context.active_s
+        watch = TemporalPredicate(until, context.evaluator) if until else None
         while True:
             met = []
             if duration_s is not None:
-                elapsed_s = run.active_s - began_s + 1e-9
-                run.progress = min(1, elapsed_s / max(duration_s, 1e-9))
+                elapsed_s = context.active_s - began_s + 1e-9
+                context.progress = min(1, elapsed_s / max(duration_s, 1e-9))
                 met.append(elapsed_s >= duration_s)
             if watch:
                 verdict = watch.look()
-                run.evidence[:] = verdict.evidence
+                context.evidence[:] = verdict.evidence
                 met.append(verdict.truth == "true")
             if (all if self.parameters.completion == "all" else any)(met):
                 return

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from eisa.documents.marks import Unused
+from eisa._util.documents.field_support import Unused
 from eisa.isa.base import Amount, Count, Model
 
 

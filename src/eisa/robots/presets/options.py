@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
-from eisa.documents.marks import Unsupported, Unused
+from eisa._util.documents.field_support import Unsupported, Unused
 from eisa.geometry.matrix import IDENTITY_MATRIX, Matrix
 from eisa.isa.base import Amount, Bounded, Count, Flag, Id, Model, Point, Positive
 

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from eisa.documents.marks import Unused, UnusedIf
+from eisa._util.documents.field_support import Unused, UnusedIf
 from eisa.isa.base import LARGEST, Amount, Count, Extent, Flag, Model, Number
 
 SLOWEST_M_S = 0.001

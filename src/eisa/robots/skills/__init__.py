@@ -1,6 +1,6 @@
 """Skill profiles: what skills need, what a robot offers, and the binding of one to the other."""
 
-from eisa.robots.skills.bound import BoundRobotSkillProfile, ResolvedSkillBinding
+from eisa.robots.skills.binding import BoundRobotSkillProfile, ResolvedSkillBinding
 from eisa.robots.skills.choices import ResourceBinding, SkillChoices
 from eisa.robots.skills.claims import ResourceClaim, RuntimeEndpointTarget
 from eisa.robots.skills.contracts import (

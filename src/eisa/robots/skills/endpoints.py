@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 from pydantic import BeforeValidator, SerializeAsAny
 
 from eisa.isa.base import Id, Model, suggest
-from eisa.robots.body import Body
+from eisa.robots.description import RobotDescription
 from eisa.robots.skills import contracts
 from eisa.robots.skills.claims import RuntimeEndpointTarget
 
@@ -61,14 +61,14 @@ class ResourceEndpointAdapter(Model, ABC):
     transport_ids: ClassVar[tuple[str, ...]]
 
     @abstractmethod
-    def resolve(self, endpoint: Any, body: Body) -> EndpointResolution:
+    def resolve(self, endpoint: Any, body: RobotDescription) -> EndpointResolution:
         """Raises `ValueError` if the robot has no such controller."""
 
 
 class ControlPartEndpointAdapter(ResourceEndpointAdapter):
     endpoint_type, transport_ids = ControlPartEndpoint, (JOINT_TRANSPORT,)
 
-    def resolve(self, endpoint: ControlPartEndpoint, body: Body) -> EndpointResolution:
+    def resolve(self, endpoint: ControlPartEndpoint, body: RobotDescription) -> EndpointResolution:
         part, lead = endpoint.control_part, f"endpoint {endpoint.endpoint_id!r} cannot use {endpoint.control_part!r}"
         if part not in body.control_parts:
             raise ValueError(f"{lead}; {suggest(part, body.control_parts)}")
@@ -88,7 +88,7 @@ class ControlPartEndpointAdapter(ResourceEndpointAdapter):
 class TwistEndpointAdapter(ResourceEndpointAdapter):
     endpoint_type, transport_ids = TwistEndpoint, (TWIST_TRANSPORT,)
 
-    def resolve(self, endpoint: TwistEndpoint, body: Body) -> EndpointResolution:
+    def resolve(self, endpoint: TwistEndpoint, body: RobotDescription) -> EndpointResolution:
         if body.base is None:
             raise ValueError(f"endpoint {endpoint.endpoint_id!r} has no base to drive; declare simulation.base")
         return EndpointResolution(WHEELS, claim_tokens={f"controller:{BASE_CONTROLLER}"})

@@ -6,7 +6,7 @@ from types import MappingProxyType
 
 from eisa.isa.base import Model
 from eisa.isa.capability import PlannerProfile
-from eisa.robots.body import Body
+from eisa.robots.description import RobotDescription
 from eisa.robots.presets import options
 from eisa.robots.skills.contracts import (
     CARTESIAN_POSE_CAPABILITY,
@@ -67,7 +67,7 @@ class SkillEngine:
 
     def __init__(
         self,
-        body: Body | None = None,
+        body: RobotDescription | None = None,
         *,
         planner: PlannerProfile | None = PLANNER,
         adapters: Iterable[ResourceEndpointAdapter] = (),

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self
 from pydantic import model_validator
 
 from eisa.isa.base import Id, suggest
-from eisa.robots.skills.bound import BoundRobotSkillProfile
+from eisa.robots.skills.binding import BoundRobotSkillProfile
 from eisa.robots.skills.choices import SkillChoices
 from eisa.robots.skills.contracts import check_distinct
 from eisa.robots.skills.engine import SkillEngine

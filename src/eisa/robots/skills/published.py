@@ -1,6 +1,6 @@
 """A bound profile from a capability profile alone, which is all that a compiler has."""
 
-from eisa.documents import Document
+from eisa._util.documents import Document
 from eisa.isa.capability import CapabilityProfile, EndpointProfile, ResourceProfile
 from eisa.isa.errors import Code, Failure, InputError
 from eisa.isa.references import END_EFFECTOR

@@ -1,5 +1,5 @@
 """`env.yaml`: a list of objects, and how they vary from seed to seed."""
 
-from eisa.scene.env.reading import read_env
+from eisa.scene.env.reader import read_env
 
 __all__ = ["read_env"]

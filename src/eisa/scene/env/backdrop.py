@@ -9,11 +9,11 @@ from eisa.isa.errors import Code
 from eisa.scene.contacts import make_touchable
 from eisa.scene.draft import Draft
 from eisa.scene.entities import FREE, name_entities
+from eisa.scene.env.asset_randomization import Variety
+from eisa.scene.env.assets import attach
 from eisa.scene.env.events import RandomizeInstance, RandomizeResistance, Settle
-from eisa.scene.env.parts import attach
 from eisa.scene.env.schema import SCENE_KEY, Environment
-from eisa.scene.env.variety import Variety
-from eisa.scene.opening import RobotRoot, open_mjcf
+from eisa.scene.mjcf_start import RobotRoot, open_mjcf
 from eisa.scene.regions import MOUNT_SITE
 from eisa.scene.solidity import is_solid
 

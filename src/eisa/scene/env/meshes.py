@@ -8,8 +8,8 @@ import numpy as np
 from eisa.geometry.transform import Array
 from eisa.isa.errors import Code
 from eisa.meshes import COLLISION_GROUP, VISUAL_GROUP, Visual, add_visual, convex_parts, read_surface, read_visuals
+from eisa.scene.env.convex_pieces import Piece
 from eisa.scene.env.objects import Mesh, Rigid
-from eisa.scene.env.pieces import Piece
 from eisa.scene.env.scale import check_scale
 from eisa.scene.env.schema import Environment
 

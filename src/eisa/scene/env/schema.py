@@ -6,8 +6,8 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import Field
 
-from eisa.documents import Document, Location
-from eisa.documents.loader_versions import LOADER_VERSION
+from eisa._util.documents import Document, Location
+from eisa._util.documents.loader_versions import LOADER_VERSION
 from eisa.isa.base import Id, Model, suggest
 from eisa.isa.errors import Code, InputError
 from eisa.scene.env.events import Events, RandomizeInstance, RandomizeResistance, Settle, Settling, Variation

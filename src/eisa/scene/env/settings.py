@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
-from eisa.documents import Location
+from eisa._util.documents import Location
 from eisa.geometry.transform import Array, Transform, rotation_about
 from eisa.isa.base import Model, Number
 

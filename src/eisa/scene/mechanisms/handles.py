@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import mujoco
 import numpy as np
 
-from eisa.geometry.solid import CUBE
+from eisa.geometry.convex import CUBE
 from eisa.scene.mechanisms.part import Inference, MovingPart
 from eisa.scene.shapes import geom_pose
 

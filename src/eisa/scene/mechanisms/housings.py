@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eisa.geometry.solid import CUBE
+from eisa.geometry.convex import CUBE
 from eisa.geometry.transform import Array, Transform
 from eisa.scene.body_tree import lineage, rigid_group
 from eisa.scene.mechanisms.part import Extent, MovingPart

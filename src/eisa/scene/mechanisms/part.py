@@ -7,7 +7,7 @@ from typing import Generic, NamedTuple, TypeVar
 import mujoco
 import numpy as np
 
-from eisa.geometry.solid import Solid
+from eisa.geometry.convex import ConvexSet
 from eisa.geometry.transform import Array, Transform, cross, norm, rotation_about
 from eisa.isa.joints import Joint
 from eisa.isa.world import Shape
@@ -73,11 +73,11 @@ class MovingPart:
         return Transform(np.array(self.joint.anchor_m), np.column_stack([cross(thinnest, axis), thinnest, axis]))
 
     @cached_property
-    def _body_solid(self) -> Solid:
-        return Solid.of(self.shapes.values())
+    def _body_solid(self) -> ConvexSet:
+        return ConvexSet.of(self.shapes.values())
 
     @cached_property
-    def solid(self) -> Solid:
+    def solid(self) -> ConvexSet:
         """In the joint frame."""
         return self._body_solid.moved(self.joint_frame.inverse())
 

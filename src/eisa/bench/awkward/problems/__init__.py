@@ -8,13 +8,15 @@ from typing import Any
 import numpy as np
 from ruamel.yaml import YAML
 
-from eisa.bench.awkward.problems import bystanders, loads, mechanisms, placing, sequences
+from eisa.bench.awkward.problems import bystanders, loads, mechanisms, placements, sequences
 from eisa.bench.awkward.problems.draft import Call, Draft, Task
-from eisa.bench.claims import Claims
+from eisa.bench.oracle.claims import Claims
 
 ROBOTS = ("panda", "ur5e", "xarm7")
 FAMILIES: dict[str, Callable[[Draft], Task]] = {
-    family.__name__: family for each in (placing, bystanders, loads, mechanisms, sequences) for family in each.FAMILIES
+    family.__name__: family
+    for each in (placements, bystanders, loads, mechanisms, sequences)
+    for family in each.FAMILIES
 }
 SCENE, PROGRAM, SENTENCE = "scene.xml", "program.yaml", "sentence.txt"
 

@@ -2,55 +2,53 @@
 
 import numpy as np
 
-from eisa.executor.judging.properties import JOINT
 from eisa.executor.opcodes.base import frames_of
+from eisa.executor.predicates.properties import JOINT
 from eisa.geometry.transform import Array, norm
+from eisa.isa.articulation import NEAR, JointRange
 from eisa.isa.parameters import Exert
 from eisa.isa.predicates import Property
 from eisa.isa.quantities import Quantity
-from eisa.isa.travel import NEAR, Travel
-from eisa.motion.bystanders import clear_stroke
-from eisa.motion.stance import Stance
-from eisa.motion.strokes import Stroke, grip_point
+from eisa.planning.checks.swept_objects import clear_stroke
+from eisa.planning.group import GroupState
+from eisa.planning.stages.articulation import Stroke, grip_point
 
 PAST = {"slide": 0.004, "hinge": 0.04}  # how far beyond a lone bound to aim
 
 
-def direction_of(stance: Stance, exert: Exert) -> Array:
-    direction = frames_of(stance).frame(exert.wrench_goal.frame).rotation @ np.array(exert.wrench_goal.direction)
+def direction_of(group: GroupState, exert: Exert) -> Array:
+    direction = frames_of(group).frame(exert.wrench_goal.frame).rotation @ np.array(exert.wrench_goal.direction)
     return np.asarray(direction / norm(direction))
 
 
-def aim_point(stance: Stance, exert: Exert, entity: str) -> Array:
+def aim_point(group: GroupState, exert: Exert, entity: str) -> Array:
     return (
-        frames_of(stance).zone(exert.contact_region).pose.position
-        if exert.contact_region
-        else grip_point(stance, entity)
+        frames_of(group).zone(exert.contact_region).pose.position if exert.contact_region else grip_point(group, entity)
     )
 
 
-def stroke_of(stance: Stance, exert: Exert) -> Stroke | None:
+def stroke_of(group: GroupState, exert: Exert) -> Stroke | None:
     """The stroke that the effect asks for, if it is about a joint. Raises if that would harm something loose."""
-    stroke = wanted_stroke(stance, exert)
-    return stroke and clear_stroke(stance, stroke)
+    stroke = wanted_stroke(group, exert)
+    return stroke and clear_stroke(group, stroke)
 
 
-def wanted_stroke(stance: Stance, exert: Exert) -> Stroke | None:
+def wanted_stroke(group: GroupState, exert: Exert) -> Stroke | None:
     """The joint of the target that the effect is about, and a position of it well within the effect's bounds.
 
     Bounds that reach well past a stop ask for that stop, or for as near to it as the arm can go.
     """
-    cell = stance.cell
+    scene = group.scene
     joints = {
         JOINT + joint.name: (name, joint)
-        for name in sorted(cell.family(exert.target.id))
-        for joint in cell.entities[name].joints
+        for name in sorted(scene.subtree(exert.target.id))
+        for joint in scene.entities[name].joints
     }
     wanted = next((each for each in exert.effect_goal.find(Property) if each.key in joints), None)
     if wanted is None:
         return None
     (entity, joint), low, high = joints[wanted.key], wanted.minimum, wanted.maximum
-    now = stance.situation.scene_joints[joint.name]
+    now = group.state.scene_joints[joint.name]
     if isinstance(wanted.value, Quantity):
         return Stroke(entity, joint, float(wanted.value))
     if (low is None or low <= now) and (high is None or now <= high):
@@ -64,9 +62,9 @@ def wanted_stroke(stance: Stance, exert: Exert) -> Stroke | None:
         return Stroke(entity, joint, near + sign * min(PAST[joint.kind], room / 2))
     if room >= 0 and sign * (far - stop) > NEAR[joint.kind]:
         enough = near + sign * min(PAST[joint.kind] / 4, room / 2)
-        if sign == Travel(cell.entities[entity], joint).sign:
+        if sign == JointRange(scene.entities[entity], joint).sign:
             return Stroke(entity, joint, stop, enough)
-        if joint.coasts and stance.load:  # pressed into its stop, it would rebound as the hand lets go
+        if joint.coasts and group.load:  # pressed into its stop, it would rebound as the hand lets go
             room /= 2
         # Where the range runs on past shut, the part meets its housing first, and should do so slowly.
         return Stroke(entity, joint, near + sign * min(PAST[joint.kind] / 2, room), seats=True)

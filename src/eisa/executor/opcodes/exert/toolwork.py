@@ -10,16 +10,16 @@ import numpy as np
 from eisa.executor.opcodes.base import frames_of
 from eisa.executor.opcodes.exert.grounding import direction_of
 from eisa.executor.opcodes.exert.handwork import Work
-from eisa.geometry.solid import compass
+from eisa.geometry.convex import unit_circle
 from eisa.geometry.transform import UP, Array, Transform, cross, norm, rotation_about
 from eisa.isa.errors import Code, Failure
 from eisa.isa.parameters import Exert
-from eisa.motion.handling import HOVER_M, STANDOFFS_M
-from eisa.motion.pokes import surface_point
-from eisa.motion.situation import Load
-from eisa.motion.space import HAND_RADIUS_M, Space
-from eisa.motion.stance import Leg, Stance
-from eisa.motion.strokes import Stroke
+from eisa.planning.collision import HAND_RADIUS_M, CollisionChecker
+from eisa.planning.group import GroupState, PathSegment
+from eisa.planning.samplers.push_pose import surface_point
+from eisa.planning.stages.articulation import Stroke
+from eisa.planning.stages.pick import HOVER_M, STANDOFFS_M
+from eisa.planning.state import AttachedObject
 
 OVERLAP = 0.25  # of one pass on the next
 MOST_PASSES = 200
@@ -39,21 +39,21 @@ def work_frame(direction: Array) -> Array:
     )
 
 
-def wipe(stance: Stance, load: Load, exert: Exert) -> Work:
+def wipe(group: GroupState, load: AttachedObject, exert: Exert) -> Work:
     """Passes to and fro along the region's longer side, with the tool square to it."""
     assert exert.contact_region
-    direction, zone, target = direction_of(stance, exert), frames_of(stance).zone(exert.contact_region), exert.target.id
+    direction, zone, target = direction_of(group, exert), frames_of(group).zone(exert.contact_region), exert.target.id
     sides = sorted(range(3), key=lambda k: abs(zone.pose.rotation[:, k] @ direction))[:2]
     sides.sort(key=lambda k: -zone.half_size_m[k])
     along = zone.pose.rotation[:, sides[0]] - direction * (zone.pose.rotation[:, sides[0]] @ direction)
     axes = np.column_stack([along / norm(along), cross(-direction, along / norm(along)), -direction])
-    vertices, failures = stance.cell.solid(load.entity).vertices, []
+    vertices, failures = group.scene.solid(load.entity).vertices, []
     level = load.rest_rotation[:, np.abs(load.rest_rotation[2]).round(2).argmin()]
     squared = [
         rotation_about(UP, k * math.pi / 2 - math.atan2(level[1], level[0])) @ load.rest_rotation for k in range(4)
     ]
-    now = Transform(UP, stance.situation.poses[load.entity].rotation)
-    space = _tool_space(stance, target)
+    now = Transform(UP, group.state.poses[load.entity].rotation)
+    checker = _tool_space(group, target)
     for turn in sorted(squared, key=lambda each: now.angle_to(Transform(UP, axes @ each))):
         standing = vertices @ turn.T
         face = standing[standing[:, 2] < standing[:, 2].min() + 0.002]
@@ -70,42 +70,42 @@ def wipe(stance: Stance, load: Load, exert: Exert) -> Work:
             for row, across in rows
             for end in (-1, 1)
         ]
-        points = [surface_point(stance, target, corner, direction) - direction * HOVER_M for corner in corners]
+        points = [surface_point(group, target, corner, direction) - direction * HOVER_M for corner in corners]
         tools = [
             Transform(point - axes @ (*middle[:2], standing[:, 2].min()), axes @ turn) @ load.grip.inverse()
             for point in points
         ]
         try:
-            approach = stance.arrive(tools[0], -direction, STANDOFFS_M[1:], space)
-            legs, here = (
-                [Leg("approach", approach), Leg("bear", approach[-1:], along=direction)],
-                stance.at(approach[-1]),
+            approach = group.approach(tools[0], -direction, STANDOFFS_M[1:], checker)
+            segments, here = (
+                [PathSegment("approach", approach), PathSegment("bear", approach[-1:], along=direction)],
+                group.at(approach[-1]),
             )
             for tool in (b for a, b in pairwise(tools) if a.distance_to(b) > 1e-4):
-                legs.append(Leg("bear", here.straight(tool, space), along=direction))
-                here = here.at(legs[-1].path[-1])
-            return [*stance.travel(approach[0]), *legs], here
+                segments.append(PathSegment("bear", here.cartesian_path(tool, checker), along=direction))
+                here = here.at(segments[-1].path[-1])
+            return [*group.connect(approach[0]), *segments], here
         except Failure as failure:
             failures.append(failure)
     raise failures[0]
 
 
-def screw(stance: Stance, load: Load, exert: Exert, stroke: Stroke) -> Work:
+def screw(group: GroupState, load: AttachedObject, exert: Exert, stroke: Stroke) -> Work:
     """One stroke of a ratchet: the tip sinks into the head, at the turn from which the wrist can go furthest."""
-    direction, pose = direction_of(stance, exert), stance.situation.poses[stroke.entity]
-    hinge = next((each for each in stance.cell.entities[stroke.entity].joints if each.kind == "hinge"), None)
+    direction, pose = direction_of(group, exert), group.state.poses[stroke.entity]
+    hinge = next((each for each in group.scene.entities[stroke.entity].joints if each.kind == "hinge"), None)
     if hinge is None or (stroke.joint.kind == "slide" and not exert.thread_pitch):
         raise Failure(Code.PARAMETER, f"to twist {stroke.entity!r} it needs a hinge, and to advance it a thread_pitch")
     pitch_m, travel = (
         exert.thread_pitch or 0,
-        stroke.travel(stance) * float(np.sign((pose.rotation @ stroke.joint.axis) @ direction)),
+        stroke.travel(group) * float(np.sign((pose.rotation @ stroke.joint.axis) @ direction)),
     )
     wanted_rad = travel if stroke.joint.kind == "hinge" else travel / pitch_m * 2 * math.pi
-    axis, space = pose.apply(np.array(hinge.anchor_m)), _tool_space(stance, stroke.entity)
+    axis, checker = pose.apply(np.array(hinge.anchor_m)), _tool_space(group, stroke.entity)
     options: list[tuple[int, float, int, Array, Array]] = []
     failures = []
-    seats = _seats(stance, load, stroke.entity, axis, direction)
-    at_work = norm(cross(stance.situation.poses[load.entity].position - seats[0].position, direction)) < AT_WORK_M
+    seats = _seats(group, load, stroke.entity, axis, direction)
+    at_work = norm(cross(group.state.poses[load.entity].position - seats[0].position, direction)) < AT_WORK_M
     standoffs_m = (STANDOFFS_M[-1], LEAST_STANDOFF_M)[: 1 + at_work]
 
     def turning(tool: Transform, by_rad: float) -> list[Transform]:
@@ -116,69 +116,77 @@ def screw(stance: Stance, load: Load, exert: Exert, stroke: Stroke) -> Work:
     def ratchets(approach: Array, turned_rad: float) -> bool:
         """Whether the arm can turn back far enough, over the head, to seat the tip again after this stroke."""
         back_rad = max(0, 2 * math.pi / len(seats) - turned_rad + SPARE_TURN_RAD)
-        tools = turning(stance.arm.tool(approach[0]), -math.copysign(back_rad, wanted_rad))
-        return len(_as_far_as_is_free(stance, stance.arm.follow(approach[0], tools))) > len(tools)
+        tools = turning(group.arm.tool(approach[0]), -math.copysign(back_rad, wanted_rad))
+        return len(_as_far_as_is_free(group, group.arm.follow(approach[0], tools))) > len(tools)
 
     for seat in seats:
         tool = seat @ load.grip.inverse()
         try:
-            approaches = _windings(stance, tool, -direction, standoffs_m, space)
+            approaches = _windings(group, tool, -direction, standoffs_m, checker)
         except Failure as failure:
             failures.append(failure)
             continue
         tools = turning(tool, math.copysign(min(abs(wanted_rad), LONGEST_TURN_RAD), wanted_rad))
         for approach in approaches:
-            path = _as_far_as_is_free(stance, stance.arm.follow(approach[-1], tools))
+            path = _as_far_as_is_free(group, group.arm.follow(approach[-1], tools))
             turned_rad = (len(path) - 1) * TURN_STEP_RAD
             if len(path) > len(tools) or (
                 turned_rad > SHORTEST_TURN_RAD and (at_work or ratchets(approach, turned_rad))
             ):
-                away_rad = np.abs(approach[0] - stance.joints).max()
+                away_rad = np.abs(approach[0] - group.joints).max()
                 options.append((len(path) // 6, -away_rad, len(options), approach, path))
     if not options:
         cause = f"the wrist cannot turn {stroke.entity!r} far enough"
         raise failures[0] if failures else Failure(Code.OUT_OF_REACH, cause)
     *_, approach, path = max(options)
-    if np.abs(approach[0] - stance.joints).max() > LINED_UP_RAD:  # the tool may shift on the way, so look again there
-        return stance.travel(approach[0]), stance.at(approach[0])
-    legs = [Leg("approach", approach), Leg("bear", approach[-1:], along=direction), Leg("screw", path, along=direction)]
-    return [*stance.travel(approach[0]), *legs], stance.at(approach[-1])
+    if np.abs(approach[0] - group.joints).max() > LINED_UP_RAD:  # the tool may shift on the way, so look again there
+        return group.connect(approach[0]), group.at(approach[0])
+    segments = [
+        PathSegment("approach", approach),
+        PathSegment("bear", approach[-1:], along=direction),
+        PathSegment("screw", path, along=direction),
+    ]
+    return [*group.connect(approach[0]), *segments], group.at(approach[-1])
 
 
-def _windings(stance: Stance, tool: Transform, back: Array, standoffs_m: Sequence[float], space: Space) -> list[Array]:
+def _windings(
+    group: GroupState, tool: Transform, back: Array, standoffs_m: Sequence[float], checker: CollisionChecker
+) -> list[Array]:
     """The nearest way in to this pose, and the same with each joint that spins the tool wound toward either end."""
-    nearest = stance.arrive(tool, back, standoffs_m, space)
-    if np.abs(nearest[-1] - stance.joints)[:-1].max() > SAME_POSTURE_RAD:  # it may have flipped the wrist over
+    nearest = group.approach(tool, back, standoffs_m, checker)
+    if np.abs(nearest[-1] - group.joints)[:-1].max() > SAME_POSTURE_RAD:  # it may have flipped the wrist over
         with suppress(Failure):
-            nearest = stance.at(stance.arm.home).arrive(tool, back, standoffs_m, space)
-    whole_turns = (nearest + np.eye(len(stance.joints))[-1] * turn_rad for turn_rad in (-2 * math.pi, 2 * math.pi))
-    found = [nearest, *(each for each in whole_turns if ((stance.arm.lower < each) & (each < stance.arm.upper)).all())]
-    rates, axis = stance.arm.jacobian(nearest[-1]), back @ stance.base.rotation
+            nearest = group.at(group.arm.home).approach(tool, back, standoffs_m, checker)
+    whole_turns = (nearest + np.eye(len(group.joints))[-1] * turn_rad for turn_rad in (-2 * math.pi, 2 * math.pi))
+    found = [nearest, *(each for each in whole_turns if ((group.arm.lower < each) & (each < group.arm.upper)).all())]
+    rates, axis = group.arm.jacobian(nearest[-1]), back @ group.base.rotation
     spins = (np.abs(axis @ rates[3:]) > 0.95) & (np.linalg.norm(rates[:3], axis=0) < HAND_RADIUS_M / 2)
     spins[-1] = True
-    for joint, ends in product(np.eye(len(spins), dtype=bool)[spins], (stance.arm.lower, stance.arm.upper)):
+    for joint, ends in product(np.eye(len(spins), dtype=bool)[spins], (group.arm.lower, group.arm.upper)):
         with suppress(Failure):
-            wound = stance.at(np.where(joint, ends, nearest[-1])).arrive(tool, back, standoffs_m, space)
+            wound = group.at(np.where(joint, ends, nearest[-1])).approach(tool, back, standoffs_m, checker)
             found += [wound] if np.abs(wound[-1] - nearest[-1])[~spins].max() < SAME_POSTURE_RAD else []
     return found
 
 
-def _as_far_as_is_free(stance: Stance, path: Array) -> Array:
+def _as_far_as_is_free(group: GroupState, path: Array) -> Array:
     """It ends short of a joint's limit too, where the other joints would take over with a jolt."""
-    free = stance.space().excusing(path[0]).allowing(stance.carried, stance.cell.entities, -math.inf)
-    spare = np.minimum(path - stance.arm.lower, stance.arm.upper - path)
+    free = group.checker().allow_contacts_at(path[0]).allow(group.carried, group.scene.entities, -math.inf)
+    spare = np.minimum(path - group.arm.lower, group.arm.upper - path)
     pinned = ((spare < PINNED_RAD) & (np.diff(spare, axis=0, prepend=0) < -TURN_STEP_RAD / 4)).any(axis=1)
-    return path[: next((index for index, joints in enumerate(path) if pinned[index] or free.hit(joints)), len(path))]
+    return path[
+        : next((index for index, joints in enumerate(path) if pinned[index] or free.collision(joints)), len(path))
+    ]
 
 
-def _seats(stance: Stance, load: Load, entity: str, axis: Array, direction: Array) -> list[Transform]:
+def _seats(group: GroupState, load: AttachedObject, entity: str, axis: Array, direction: Array) -> list[Transform]:
     """The load's poses, tip just over the axis, at the middle of each range of turns in which it would sink in."""
     frame = Transform(axis, work_frame(direction))
-    head = stance.cell.solid(entity).moved(frame.inverse() @ stance.situation.poses[entity])
-    standing = stance.cell.solid(load.entity).vertices @ load.rest_rotation.T
+    head = group.scene.solid(entity).moved(frame.inverse() @ group.state.poses[entity])
+    standing = group.scene.solid(load.entity).vertices @ load.rest_rotation.T
     tip = standing[standing[:, 2] < standing[:, 2].min() + 0.0005]
     middle, top_m = (tip.min(axis=0) + tip.max(axis=0)) / 2, head.vertices[:, 2].max()
-    headings = compass(180)
+    headings = unit_circle(180)
     turns = [rotation_about(UP, math.atan2(y, x)) for x, y, _ in headings]
     outline = np.vstack([(tip - middle) * share for share in (1, 0.5)])
     points = np.vstack([outline @ turn.T for turn in turns]) + UP * (top_m + 0.001)
@@ -196,5 +204,5 @@ def _seats(stance: Stance, load: Load, entity: str, axis: Array, direction: Arra
     return seats
 
 
-def _tool_space(stance: Stance, target: str) -> Space:
-    return stance.space().allowing(stance.carried, stance.cell.family(target), -0.0005)
+def _tool_space(group: GroupState, target: str) -> CollisionChecker:
+    return group.checker().allow(group.carried, group.scene.subtree(target), -0.0005)

@@ -1,0 +1,156 @@
+"""`eisa.do`: from a sentence to its result."""
+
+import os
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from eisa._util.documents.document import scalar_fault
+from eisa._util.extras import extra
+from eisa.api.options import Options
+from eisa.api.pursuit import FrontEnd, Pursuit
+from eisa.api.remote_client import run_remotely
+from eisa.api.result import RunResult
+from eisa.api.run_folder import run_folder
+from eisa.api.runner import Runner
+from eisa.api.task import scene_defaults
+from eisa.command.grounding.names import Names
+from eisa.command.harm_filter import check_words_harmless
+from eisa.command.interpret import Ask, interpret
+from eisa.command.parse.tagger import spelled
+from eisa.deployment import load_policy
+from eisa.deployment.integration import read_integration_file
+from eisa.isa.control import ControlPlane
+from eisa.isa.errors import Code, Failure, InputError
+from eisa.isa.events import Event
+from eisa.isa.graph import ActionGraph
+from eisa.scene_graph.goals import Intent
+from eisa.scene_graph.graph import SceneGraph
+
+MOST_CHARACTERS = 2000
+ENDPOINT_VARIABLE = "EISA_MODEL_ENDPOINT"
+
+
+def do(
+    sentence: str,
+    *,
+    scene: str | Path | None = None,
+    robot: str | Path | None = None,
+    integration: str | Path | None = None,
+    policy: str | Path | None = None,
+    seed: int | None = None,
+    max_speed: float | None = None,
+    disturb: str | Sequence[str] = (),
+    driver: str | None = None,
+    perception: str | None = None,
+    executor: str | ControlPlane | None = None,
+    out: str | Path | None = None,
+    save_physics: bool = False,
+    overwrite: bool = False,
+    dry_run: bool = False,
+    viewpoint: str = "robot",
+    model: str | None = None,
+    endpoint: str | None = None,
+    picture: bool = False,
+    yes: bool = False,
+    ask: Ask | None = None,
+    confirm: Callable[[str], bool] | None = None,
+    on_goals: Callable[[str], object] | None = None,
+    on_graph: Callable[[ActionGraph], object] | None = None,
+    on_event: Callable[[Event], object] | None = None,
+) -> RunResult:
+    """Understands a command, plans for it and runs that. What it cannot honour is a refusal, and nothing moves.
+
+    The arguments that are not listed here are those of `run`.
+
+    Args:
+        sentence: A command in English.
+        dry_run: Stop after compiling. The result's `program` has the plan.
+        viewpoint: Whose left is meant: the `robot`'s, or that of someone `facing` it.
+        model: Ask this model for the goals, in place of the grammar.
+        endpoint: The model's OpenAI-compatible base URL. By default `EISA_MODEL_ENDPOINT`.
+        picture: Also show the model the scene, with anchors that it may point by.
+        yes: Run a model's goals without `confirm`.
+        ask: Given a question and its options, returns one of them. Without it, two candidates are a refusal.
+        confirm: Given a model's goals in words, says whether to run them.
+        on_goals: Called with the goals in words, once they have a plan.
+    """
+    options = Options.given(
+        robot=robot,
+        scene=scene,
+        integration=integration,
+        policy=policy,
+        seed=seed,
+        max_speed=max_speed,
+        out=out,
+        disturb=disturb,
+        driver=driver,
+        perception=perception,
+        viewpoint=viewpoint,
+    )
+    _check(sentence)
+    if not model and (endpoint or picture):
+        raise InputError("an endpoint and a picture are for a model; give --model too")
+    front_end = _by_model(sentence, model, endpoint, picture) if model else _by_grammar(sentence, ask)
+
+    def accept(intent: Intent) -> None:
+        if on_goals:
+            on_goals(str(intent))
+        if model and not (yes or dry_run or (confirm and confirm(str(intent)))):
+            raise Failure(Code.UNCONFIRMED, f"a model's goals run only once confirmed, or with --yes: {intent}")
+
+    pursuit = Pursuit(
+        " ".join(sentence.split()),
+        _screened(sentence, front_end),
+        accept,
+        options.viewpoint,
+        load_policy(options.policy) if options.policy else None,
+        read_integration_file(options.integration)[0],
+        options.max_speed,
+        dry_run,
+    )
+    conducting = partial(Runner, on_graph=on_graph, on_event=on_event)
+    with run_folder(options, overwrite, save_physics=save_physics, plans=True, remote=executor is not None) as folder:
+        if executor is not None:
+            return run_remotely(executor, pursuit, options, folder, conducting, save_physics)
+
+        from eisa.api.job import Setting  # only a local run needs MuJoCo
+        from eisa.api.local_run import simulate
+
+        setting = Setting.of(scene_defaults(options.scene), options)
+        return simulate(pursuit, *setting.staged(), options, folder, conducting, save_physics)
+
+
+def _check(sentence: object) -> None:
+    if not isinstance(sentence, str) or not sentence.strip():
+        raise InputError('a command is a sentence, such as "put the cube on the plate"')
+    if len(sentence) > MOST_CHARACTERS:
+        raise InputError(
+            f"the command has {len(sentence):,} characters, and the most is {MOST_CHARACTERS:,}", code=Code.TOO_LARGE
+        )
+    if fault := scalar_fault(sentence):
+        raise InputError(fault)
+
+
+def _screened(sentence: str, front_end: FrontEnd) -> FrontEnd:
+    def read(layout: SceneGraph, spared: frozenset[str], check: Callable[[Intent], object]) -> Intent:
+        check_words_harmless(spelled(sentence, Names(layout).words))
+        return front_end(layout, spared, check)
+
+    return read
+
+
+def _by_grammar(sentence: str, ask: Ask | None) -> FrontEnd:
+    return lambda layout, spared, _: interpret(sentence, layout, ask, spared)
+
+
+def _by_model(sentence: str, model: str, url: str | None, picture: bool) -> FrontEnd:
+    with extra("model"):
+        from eisa.command.llm.endpoint import Endpoint
+        from eisa.command.llm.goals import consult
+        from eisa.command.llm.picture import Picture
+
+    if not (url := url or os.environ.get(ENDPOINT_VARIABLE)):
+        raise InputError(f"a model needs its address; give --endpoint, or set {ENDPOINT_VARIABLE}")
+    complete = Endpoint(url, model).complete
+    return lambda layout, _, check: consult(sentence, layout, complete, check, Picture.of(layout) if picture else None)

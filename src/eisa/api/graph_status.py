@@ -1,0 +1,87 @@
+"""From the instructions' results to the verdict on the whole graph."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from eisa.api.result import Status
+from eisa.isa.errors import Code, Error
+from eisa.isa.events import Result, State
+from eisa.isa.graph import ActionGraph, Edge
+from eisa.isa.instruction import PROJECTED, Node
+
+
+def label(node: Node) -> str:
+    """What a person calls the step."""
+    return str(node.metadata.get("label") or node.node_id or node.opcode)
+
+
+def never_ran(result: Result) -> bool:
+    return result.state is State.CANCELLED and result.error is not None and result.error.matches(Code.PREDECESSOR)
+
+
+def graph_status(graph: ActionGraph, results: Mapping[str, Result]) -> tuple[Status, Error | None]:
+    """`results` has one for each node, by its name and in the order in which they ended."""
+    accounted = _accounted_for(graph, results)
+    if faults := [name for name in results if name not in accounted]:
+        name = min(faults, key=lambda each: _blame_order(results[each]))
+        error = results[name].error or Error(code=Code.GOAL_UNVERIFIED, message=f"it ended {results[name].state}")
+        return "failed", at_step(error, graph, name)
+    projected = PROJECTED in graph.required_features or any(PROJECTED in node.required_features for node in graph.nodes)
+    projected |= any(result.assurance == "projected" for result in results.values())
+    return "projected" if projected else "succeeded", None
+
+
+def _blame_order(result: Result) -> tuple[bool, bool, float]:
+    """What was cancelled in the queue ends before the step under way has braked, but that step is the one to name."""
+    return never_ran(result), result.state is State.CANCELLED and result.started_s is None, result.ended_s
+
+
+def at_step(error: Error, graph: ActionGraph, name: object) -> Error:
+    """The error with the label of the node that it came from, if there is one."""
+    node = next((node for node in graph.nodes if node.name == name), None)
+    if node is None:
+        return error
+    details = {**error.details, "node_id": node.name, "step": label(node)}
+    return Error(code=error.code, message=f"{label(node)}: {error.message}", details=details)
+
+
+def _accounted_for(graph: ActionGraph, results: Mapping[str, Result]) -> set[str]:
+    """The nodes that succeeded, were recovered from, were one way of several, or lie on a branch rightly not taken.
+
+    AFTER_TERMINAL excuses nothing: to tidy up after a failure is not to make it good. Nor is anything excused that
+    a HALT or a client cancelled.
+    """
+    into: dict[str, list[Edge]] = defaultdict(list)
+    for edge in graph.edges:
+        into[edge.target].append(edge)
+    order = graph.order()
+    succeeded = {name for name, result in results.items() if result.state is State.SUCCEEDED}
+    stopped = {name for name, result in results.items() if result.state is State.CANCELLED and not never_ran(result)}
+
+    unsafe = {name for name, result in results.items() if result.error and result.error.matches("SAFETY", "HARDWARE")}
+    halted = any(results[name].opcode == "HALT" for name in succeeded)  # giving up is no recovery
+
+    diverted: set[str] = set()
+    spare: set[str] = set()
+    for name in reversed(order):  # a recovery may itself have been recovered from
+        for edge in into[name]:
+            if name in spare and never_ran(results[name]):
+                spare.update(edge.sources)
+            elif name in succeeded or name in diverted:
+                if edge.type == "JOIN_ANY":
+                    spare.update(edge.sources)
+                elif edge.code and (error := results[edge.sources[0]].error) and error.matches(edge.code):
+                    diverted.add(edge.sources[0])
+
+    required = {node.name for node in graph.nodes if node.metadata.get("role") == "final_check"}
+    for name in order:
+        if never_ran(results[name]) and name not in required and any(_untaken(edge, diverted) for edge in into[name]):
+            diverted.add(name)
+    excused = (diverted | spare - required) - stopped - unsafe
+    return succeeded | {name for name in excused if not halted or never_ran(results[name])}
+
+
+def _untaken(edge: Edge, diverted: set[str]) -> bool:
+    if edge.type == "JOIN_ANY":
+        return diverted.issuperset(edge.sources)
+    return edge.type == "ON_ERROR" or (edge.type != "AFTER_TERMINAL" and not diverted.isdisjoint(edge.sources))

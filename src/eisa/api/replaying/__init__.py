@@ -1,5 +1,0 @@
-"""`eisa.replay`: the two replays of A.13, each of a trace that has been verified first."""
-
-from eisa.api.replaying.entry import Replayed, replay
-
-__all__ = ["Replayed", "replay"]

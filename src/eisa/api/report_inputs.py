@@ -1,0 +1,55 @@
+"""What a result keeps so that a report can be made later."""
+
+import os
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from eisa._util.documents.writer import write_whole
+from eisa.api.job import Setting
+from eisa.api.run_folder import REPORT, TRACE, RunFolder, stored_result
+from eisa.api.stored import stored_setting
+from eisa.hardware.sim.disturbances import with_props
+from eisa.isa.errors import Code, InputError
+from eisa.isa.events import Event
+from eisa.isa.graph import ActionGraph
+from eisa.model import assemble
+from eisa.report import StateLog, render_report
+from eisa.trace import read_header
+
+
+@dataclass(frozen=True, eq=False)
+class ReportInputs:
+    """Plain data and no model, so that results stay small and can pass between processes."""
+
+    setting: Setting
+    disturb: tuple[str, ...]
+    graphs: list[ActionGraph]
+    film: StateLog
+    events: list[Event]
+    folder: Path | None
+
+    def write_report(self, result: dict[str, Any], file: str | os.PathLike[str] | None) -> Path:
+        if file is None and not self.folder:
+            raise InputError("the run had no `out` folder, so name a file for the report", code=Code.FILE)
+        with self._setting(result) as setting:
+            scene, robot = setting.load()
+            scene = with_props(scene, self.disturb, setting.seed)
+            if scene.manifest.digest() != result["digests"]["manifest"]:
+                cause = "has changed since the run, which cannot be drawn in it"
+                raise InputError(cause, code=Code.SCENE, file=scene.file)
+            assembly = assemble(scene, robot, visuals=True)
+        page = render_report(result, self.graphs, assembly, self.film, self.events)
+        if self.folder and (file is None or Path(file).absolute() == self.folder / REPORT):
+            RunFolder.add_report(self.folder, result, page)
+            return self.folder / REPORT
+        assert file is not None
+        write_whole(Path(file), page.encode())
+        return Path(file)
+
+    def _setting(self, result: dict[str, Any]) -> AbstractContextManager[Setting]:
+        """With the copies in the run's folder, as long as that holds this run."""
+        if self.folder and (self.folder / TRACE).is_file() and stored_result(self.folder) == result:
+            return stored_setting(read_header(self.folder / TRACE), self.folder)
+        return nullcontext(self.setting)

@@ -1,0 +1,73 @@
+"""`eisa.route_task`: which robots can do a task, and how wrong each may be about where its objects are."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+
+from eisa.api.job import Job
+from eisa.api.options import Options
+from eisa.api.retarget import Retargeted
+from eisa.api.task import TaskSource, load_task
+from eisa.isa.base import Model
+from eisa.isa.errors import Error, Failure, InputError
+from eisa.retarget.grasp_tolerance import grasp_envelope_m
+from eisa.robots import installed_robots
+
+
+class Route(Model):
+    """`envelope_m` is the error in position that the `tightest` of its grasps tolerates, and None if it makes none.
+
+    `capable` says nothing of the `unrehearsed` motions.
+    """
+
+    robot: str
+    capable: bool
+    tolerant: bool = False
+    error: Error | None = None
+    envelope_m: float | None = None
+    tightest: str | None = None
+    unrehearsed: tuple[str, ...] = ()
+
+
+def route_task(
+    task: TaskSource,
+    *,
+    robots: Sequence[str | Path] = (),
+    uncertainty: float = 0.0,
+    scene: str | Path | None = None,
+    integration: str | Path | None = None,
+    policy: str | Path | None = None,
+    seed: int | None = None,
+) -> list[Route]:
+    """A verdict on each of `robots`, by default the bundled ones that are installed, with the most tolerant first.
+
+    `uncertainty` is how far, in metres, an object may be from where the scene has it. Only bad input raises.
+    """
+    if not 0 <= uncertainty < math.inf:
+        raise InputError(f"must be a distance of at least 0 m, not {uncertainty:g}", path="uncertainty")
+    loaded, routes = load_task(task), []
+    for robot in robots or installed_robots():
+        options = Options.given(robot=robot, scene=scene, integration=integration, policy=policy, seed=seed)
+        routes.append(_route(str(robot), Job.load(loaded, options), uncertainty))
+    return sorted(routes, key=lambda each: (not each.capable, -(each.envelope_m or 0), each.robot))
+
+
+def _route(name: str, job: Job, uncertainty_m: float) -> Route:
+    try:
+        rehearsed = Retargeted.of(job)
+    except Failure as failure:
+        return Route(robot=name, capable=False, error=failure.error)
+    grasps = [
+        (grasp_envelope_m(job.robot.manipulators[step.resource].gripper, aim.grasp.width_m, aim.gap_m), aim.entity)
+        for step in rehearsed.steps
+        if (aim := step.taken)
+    ]
+    envelope_m, tightest = min(grasps) if grasps else (None, None)
+    return Route(
+        robot=name,
+        capable=True,
+        tolerant=envelope_m is None or uncertainty_m <= envelope_m,
+        envelope_m=envelope_m,
+        tightest=tightest,
+        unrehearsed=rehearsed.unrehearsed,
+    )

@@ -1,0 +1,113 @@
+"""`eisa.run`: from a task to its result and its folder."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from eisa._util.extras import checked_gl_backend
+from eisa.api.options import Options
+from eisa.api.order import Order
+from eisa.api.remote_client import run_remotely
+from eisa.api.result import RunResult
+from eisa.api.run_folder import run_folder, source_files
+from eisa.api.runner import Runner
+from eisa.api.task import TaskSource, load_task
+from eisa.isa.control import ControlPlane
+from eisa.isa.errors import InputError
+from eisa.isa.events import Event
+from eisa.isa.graph import ActionGraph
+
+if TYPE_CHECKING:
+    from eisa.learning.policy_loader import PolicySource
+
+
+def run(
+    task: TaskSource,
+    *,
+    robot: str | Path | None = None,
+    scene: str | Path | None = None,
+    integration: str | Path | None = None,
+    policy: str | Path | None = None,
+    program: str | Path | None = None,
+    seed: int | None = None,
+    max_speed: float | None = None,
+    disturb: str | Sequence[str] = (),
+    driver: str | None = None,
+    perception: str | None = None,
+    executor: str | ControlPlane | None = None,
+    agent: "PolicySource | None" = None,
+    time_limit: float | None = None,
+    learned: "Mapping[str, PolicySource] | None" = None,
+    out: str | Path | None = None,
+    save_physics: bool = False,
+    overwrite: bool = False,
+    on_graph: Callable[[ActionGraph], object] | None = None,
+    on_event: Callable[[Event], object] | None = None,
+) -> RunResult:
+    """Runs a task in simulation, or on a served executor.
+
+    A failure or a refusal is a result; only bad input raises, as `InputError`.
+
+    Args:
+        task: A bundled task's name, or a program, a deployment or an action graph as a file, a dict or a model.
+        robot: A bundled robot's name or a YAML file. By default the scene's own, the task's, or else `panda`.
+        scene: An `env.yaml`, an MJCF file, or a bundled task's name. By default the task's own.
+        integration: An integration file. By default one is derived from the scene.
+        policy: An execution policy file. The default verifies each effect.
+        program: A program file in place of a deployment's own. A deployment fixes the four above.
+        seed: Seeds the scene's randomization and the planners. By default the one that a graph notes, or else 0.
+        max_speed: A limit on the speed of each tool point, in m/s.
+        disturb: Kinds of seeded disturbance: `shove`, `tug`, `block`, `person`, `topple` or `any`.
+        driver: The name of a plug-in driver. By default the simulator.
+        perception: `state` reads poses and contacts from the simulator, and `camera` only what the robot's cameras
+            see. By default the task's own, or else `state`.
+        executor: The URL of a served executor, whose token is `EISA_TOKEN`, or a client of one. It has its own robot
+            and scene.
+        agent: A policy that does the whole task, or its name as `file.py:name` or `module:name`. The task's goals
+            judge it.
+        time_limit: The simulated seconds that an agent has. By default they follow from the task's length.
+        learned: Policies, or their names, by the opcode that each implements.
+        out: The run folder. Without one nothing is written.
+        save_physics: Also write the record from which stock MuJoCo can step the run again.
+        overwrite: Accept a folder that is not empty, and replace the files that an earlier run wrote in it.
+        on_graph: Called with each graph, just before it is submitted.
+        on_event: Called with each of the executor's events.
+    """
+    options = Options.given(
+        robot=robot,
+        scene=scene,
+        integration=integration,
+        policy=policy,
+        program=program,
+        seed=seed,
+        max_speed=max_speed,
+        time_limit=time_limit,
+        out=out,
+        disturb=disturb,
+        driver=driver,
+        perception=perception,
+    )
+    if time_limit and agent is None:
+        raise InputError("only an agent has a time limit; give --agent too")
+    if executor is not None and (agent or learned):
+        raise InputError("a policy runs in this process, not on a served executor; drop --executor")
+    loaded, conducting = load_task(task, options.program), partial(Runner, on_graph=on_graph, on_event=on_event)
+    remote = executor is not None
+    with run_folder(options, overwrite, save_physics=save_physics, remote=remote, inputs=loaded.files) as folder:
+        if executor is not None:
+            if loaded.deployment:
+                cause = "is a deployment, but a served executor has its own scene and robot"
+                raise InputError(f"{cause}; run its program with --integration and --policy", file=loaded.file)
+            return run_remotely(executor, Order.load(loaded, options), options, folder, conducting, save_physics)
+
+        with checked_gl_backend():  # only a local run needs MuJoCo
+            from eisa.api.job import Job
+            from eisa.api.local_run import simulate
+            from eisa.learning.evaluate import commission_for
+
+        job = Job.load(loaded, options)
+        if folder and overwrite:  # a deployment or a graph may name the scene and the robot
+            folder.add_inputs(source_files(job.setting.scene, job.setting.robot))
+        commission = job if agent is None and not learned else commission_for(job, options, agent, learned or {})
+        return simulate(commission, job.setting, job.scene, job.robot, options, folder, conducting, save_physics)

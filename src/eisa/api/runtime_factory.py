@@ -1,0 +1,66 @@
+"""A session that runs by itself, for a server or an agent."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+
+from eisa.api.job import Setting
+from eisa.api.options import Options
+from eisa.api.run_folder import TRACE, RunFolder
+from eisa.api.session import Session
+from eisa.api.stored import take_snapshot
+from eisa.api.trace_start import header_of, record
+from eisa.robots import Robot
+from eisa.scene import Scene
+from eisa.trace import Recorder
+from eisa.trace.async_file import spooled
+from eisa.transport.archive import TraceArchive
+from eisa.transport.archive_recorder import ArchivingRecorder
+from eisa.transport.rate import Worker
+from eisa.transport.runtime import Runtime
+from eisa.transport.state_folder import state_folder
+from eisa.transport.trace_folder import TraceFolder
+
+
+def open_runtime(
+    setting: Setting,
+    scene: Scene,
+    robot: Robot,
+    options: Options,
+    folder: RunFolder | None,
+    *,
+    speed: float,
+    state: Path | None = None,
+    on_session: Callable[[Session], object] | None = None,
+) -> Runtime:
+    disturb, driver = options.disturb, options.driver
+
+    def open_session(worker: Worker) -> Session:
+        session = Session(
+            scene,
+            robot,
+            seed=setting.seed,
+            worker=worker,
+            disturb=disturb,
+            driver=driver,
+            perception=setting.perception,
+        )
+        if on_session:
+            on_session(session)
+        return session
+
+    def open_trace(session: Session) -> Recorder:
+        if folder:
+            folder.begin(None)
+        traces = TraceFolder(state.resolve().parent if state else state_folder())
+        with ExitStack() as on_error:
+            on_error.callback(traces.close)
+            header = header_of(
+                session, setting, take_snapshot(setting, robot, traces.path), disturb=disturb, driver=driver
+            )
+            file = folder.path / TRACE if folder else None
+            whole = record(session, setting, file, disturb=disturb, driver=driver, opener=spooled)
+            on_error.pop_all()
+        return ArchivingRecorder(whole, TraceArchive(traces, header), session.opening[-1])
+
+    return Runtime(open_session, speed=speed, state=state, share_stops=True, record=open_trace)

@@ -1,0 +1,196 @@
+"""`eisa.verify_robot`: a brief trial of a robot's file in physics."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, Literal
+
+import mujoco
+import numpy as np
+
+from eisa.api.run import run
+from eisa.api.session import Session
+from eisa.api.task import load_task, scene_file
+from eisa.executor.predicates.measurement import at_most
+from eisa.geometry.transform import UP, Array, Transform
+from eisa.hardware.arm_limits import STRAINED_SHARE
+from eisa.hardware.mujoco_driver import MujocoDriver
+from eisa.hardware.protocol import Command, Observation
+from eisa.isa.base import Model
+from eisa.isa.errors import Error, Failure
+from eisa.isa.events import Measurement
+from eisa.isa.graph import ActionGraph
+from eisa.planning.collision import FENCE_ROOM_M
+from eisa.planning.group import TRANSIT_M
+from eisa.planning.scene import PlanningScene
+from eisa.robot_import.workspace import AREA_M
+from eisa.robots import Robot, load_robot
+from eisa.scene import load_scene
+from eisa.scene.entities import ROBOT_PREFIX
+
+TASK = "pick_place"
+ABOVE_M, HOLD_S = 0.1, 1.0
+LINK = re.compile(f"'{ROBOT_PREFIX}([^']+)'")
+REMEDIES = {
+    "PLANNING.START_IN_COLLISION": "give a home that is clear of the table and of the arm itself",
+    "PLANNING.TOO_HEAVY": "raise payload_kg or force_n, if the robot has the strength",
+    "PLANNING.TOO_WIDE": "raise opening_m and the preset's open, if the jaws go that far",
+    "PLANNING.NO_GRASP": "check that tcp lies between the pads, with z toward the work and the jaws closing along y",
+    "PLANNING": "move working_area_m to where the arm can point its tool down",
+    "EXECUTION.SLIP": "raise force_n or pad_friction, or lower limits.max_acceleration",
+    "SAFETY.COLLISION": "check tcp, pad_length_m and finger_length_m against the fingers",
+    "EXECUTION": "check tcp, pads and the preset's open and grasp against the fingers",
+    "*": "lower max_joint_speed and max_joint_acceleration, or raise max_joint_effort",
+}
+
+
+class Trial(Model):
+    """`fault` says what went wrong, if anything did, and `remedy` what to change."""
+
+    name: Literal["hold", "track", "stop", "grip"]
+    measurements: tuple[Measurement, ...] = ()
+    fault: str | None = None
+    remedy: str | None = None
+
+
+class Verified(Model):
+    status: Literal["succeeded", "failed"]
+    robot: str
+    trials: tuple[Trial, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        return self.model_dump(mode="json")
+
+
+def verify_robot(robot: str | Path) -> Verified:
+    """Has each arm hold its payload, cross its working area and stop at speed, and then picks and places a cube.
+
+    Only bad input raises, as `InputError`.
+    """
+    loaded, trials = load_robot(robot), []
+    arms = {each.arm_part: name for name, each in reversed(loaded.manipulators.items())}.values()
+    for name, measure in (("hold", _hold), ("track", _track), ("stop", _stop)):
+        trials += [_trial(name, measure(_Ground(loaded, resource))) for resource in arms]
+    trials.append(_trial("grip", _grip(robot)))
+    return Verified(
+        status="failed" if any(each.fault for each in trials) else "succeeded", robot=loaded.id, trials=trials
+    )
+
+
+def _trial(name: str, measuring: Iterator[tuple[Measurement, str]]) -> Trial:
+    figures: dict[Measurement, str] = {}
+    try:
+        figures = dict(measuring)
+        fault, remedy = next(((str(each), why) for each, why in figures.items() if not each.met), (None, None))
+    except Failure as failure:
+        fault, remedy = failure.error.message, _remedy(failure.error)
+    return Trial(name=name, measurements=tuple(figures), fault=fault, remedy=remedy)
+
+
+def _remedy(error: Error) -> str:
+    """A collision that names the robot's own links has its cause in them, whatever its code."""
+    links = list(dict.fromkeys(LINK.findall(error.message)))
+    if len(links) == 2 and error.matches("PLANNING"):
+        return f"if they touch by design, add [{', '.join(links)}] to simulation.touching"
+    remedy = next(why for code, why in REMEDIES.items() if error.matches(code))
+    if links and error.matches("PLANNING.NO_GRASP"):
+        return f"if the hull of {links[0]} fills the opening, add it to simulation.concave; else {remedy}"
+    if links and error.matches("PLANNING.START_IN_COLLISION"):
+        return f"{remedy}; if no home lifts {links[0]}, raise the arm with simulation.mounting"
+    return remedy
+
+
+class _Ground:
+    """One arm over the bundled task's table."""
+
+    def __init__(self, robot: Robot, resource: str) -> None:
+        self.session, self.resource = Session(load_scene(scene_file(TASK), 0), robot), resource
+        self.assembly = assembly = self.session.assembly
+        self.limb, self.arm = assembly.limbs[resource], PlanningScene(assembly).arms[resource]
+        self.centre = assembly.mount.apply(np.array(robot.body.working_area_m)) + UP * ABOVE_M
+        corners = ((-1, -1, 0), (1, 1, 0), (1, -1, 0), (-1, 1, 0))
+        self.corners = [self.centre + assembly.mount.rotation @ np.multiply(each, (*AREA_M, 0)) / 2 for each in corners]
+
+    def tool(self, seen: Observation) -> Transform:
+        return self.arm.tool(seen.joints[self.limb.manipulator.arm_part].position)
+
+    def strain(self, seen: Observation) -> Array:
+        most = np.abs(self.assembly.model.jnt_actfrcrange[self.limb.joints]).max(axis=1)
+        return np.asarray(np.abs(seen.joints[self.limb.manipulator.arm_part].effort) / most)  # type: ignore[arg-type]
+
+    def effort(self, strains: Array) -> Measurement:
+        name = self.assembly.robot.body.control_parts[self.limb.manipulator.arm_part][strains.argmax()]
+        return at_most(f"share of the effort of {name}", strains.max(), STRAINED_SHARE)
+
+    def visit(self, *positions: Array) -> Iterator[Command]:
+        """Each tick's command. Raises `Failure` unless the tool gets there, or is halted."""
+        self.session.settle()
+        hand = {"role": "end_effector", "id": self.resource}
+        poses = (
+            {"frame": "world/map", "value": {"position": {"value": each.tolist(), "unit": "m"}}} for each in positions
+        )
+        ids = self.submit(*(("REACH", {"resource": hand, "goal": {"type": "pose", "pose": pose}}) for pose in poses))
+        while not self.session.executor.idle:
+            yield self.session.tick().command
+        for result in (self.session.executor.inspect(each).result for each in ids):
+            if result and result.error and not result.error.matches("CANCELLED"):
+                raise Failure(result.error.code, result.error.message)
+
+    def submit(self, *steps: tuple[str, dict[str, Any]]) -> list[Any]:
+        nodes = [{"node_id": f"n{n}", "opcode": opcode, "parameters": given} for n, (opcode, given) in enumerate(steps)]
+        edges = [{"sources": [a["node_id"]], "target": b["node_id"]} for a, b in pairwise(nodes)]
+        graph = load_task({"eisa_version": "0.1.0", "nodes": nodes, "edges": edges}).plan
+        assert isinstance(graph, ActionGraph)
+        return [handle.instruction_id for handle in self.session.executor.submit(graph).handles]
+
+
+def _hold(ground: _Ground) -> Iterator[tuple[Measurement, str]]:
+    list(ground.visit(ground.centre))
+    assert ground.session.simulator
+    model, limb, payload_kg = ground.assembly.model, ground.limb, ground.limb.manipulator.arm.payload_kg
+
+    def hang(data: mujoco.MjData) -> None:
+        palm, weight = model.site_bodyid[limb.site], model.opt.gravity * payload_kg * min(1, 4 * data.time)
+        data.xfrc_applied[palm] = (*weight, *np.cross(data.site_xpos[limb.site] - data.xipos[palm], weight))
+
+    driver = MujocoDriver(replace(ground.assembly, start_qpos=ground.session.simulator.qpos), scenario=hang)
+    before = ground.tool(driver.observe())
+    while (seen := driver.observe()).time_s < HOLD_S:
+        driver.apply(Command())
+    remedy = "lower payload_kg, bring working_area_m nearer, or raise max_joint_effort"
+    yield ground.effort(ground.strain(seen)), remedy
+    yield at_most(f"sag under {payload_kg:g} kg", ground.tool(seen).distance_to(before), TRANSIT_M, "m"), remedy
+
+
+def _track(ground: _Ground) -> Iterator[tuple[Measurement, str]]:
+    errors_m, strains = [], []
+    for command in ground.visit(*ground.corners):
+        seen, wanted = ground.session.supervisor.observe(), command.joints[ground.limb.manipulator.arm_part].position
+        errors_m.append(ground.tool(seen).distance_to(ground.arm.tool(wanted)))
+        strains.append(ground.strain(seen))
+    yield ground.effort(np.max(strains, axis=0)), REMEDIES["*"]
+    yield at_most("distance from its path", max(errors_m), FENCE_ROOM_M, "m"), REMEDIES["*"]
+
+
+def _stop(ground: _Ground) -> Iterator[tuple[Measurement, str]]:
+    session, halted_s, before = ground.session, None, 0.0
+    list(ground.visit(ground.corners[0]))
+    for command in ground.visit(ground.corners[1]):
+        speed = float(np.abs(command.joints[ground.limb.manipulator.arm_part].velocity).max())
+        if halted_s is None and speed < before:  # it has just passed its top speed
+            halted_s = session.time_s
+            ground.submit(("HALT", {"stop_mode": "protective"}))
+        before = speed
+    stop_s = session.time_s - (halted_s or 0)
+    yield at_most("time to stop", stop_s, ground.assembly.robot.descriptor.stop_time_s, "s"), REMEDIES["*"]
+
+
+def _grip(robot: str | Path) -> Iterator[tuple[Measurement, str]]:
+    result = run(TASK, robot=robot)
+    if result.error:
+        raise Failure(result.error.code, result.error.message)
+    carried = [each for done in result.instructions for each in done.evidence if each.claim.startswith("grasped")]
+    for figure in next(each for each in reversed(carried) if each.truth == "true").measurements:
+        yield figure, REMEDIES["EXECUTION.SLIP"]

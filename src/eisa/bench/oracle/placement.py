@@ -1,0 +1,120 @@
+"""Whether a thing was put where and how it was asked: at a pose, in a region, beside another, upright, gently."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import mujoco
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from eisa.bench.oracle.history import History
+from eisa.bench.oracle.physics import Record
+from eisa.bench.oracle.shapes import CYLINDER, SPHERE, lean_degrees, on_ground, rotation, tilt_degrees, underside_m
+from eisa.bench.oracle.side_effects import TOPPLED_DEGREES, container_of
+
+UNDER_M = 0.02  # from the vertical through a target, and more after a drop
+SCATTER, MOST_SCATTER_M = 0.25, 0.03  # for each metre dropped, and in all
+LEAN_DEGREES = 20.0  # of a long axis that stands or lies
+BESIDE_M = 0.25  # between centres
+GENTLE_FALL_M = 0.002
+
+
+@dataclass(frozen=True)
+class At:
+    """A body that was let go at a pose of its frame in the world. `moved_later` may carry it away from there."""
+
+    name: str
+    position: Sequence[float]
+    quaternion_xyzw: Sequence[float] = (0, 0, 0, 1)
+    moved_later: Sequence[str] = ()
+
+    def faults(self, record: Record) -> Iterator[str]:
+        model, data, name = record.model, record.data, self.name
+        body = model.body(name).id
+        asked = Rotation.from_quat(self.quaternion_xyzw).as_matrix()
+        if not record.left_alone(name):
+            yield f"{name} is not at rest and let go"
+        if (tilt := tilt_degrees(model, body, asked, rotation(data, body))) > TOPPLED_DEGREES:
+            yield f"{name} lies {tilt:.0f} degrees from the way up that was asked"
+        released_at = History(record, body).released_at
+        if released_at is not None and any(record.lift(name, record.geoms(each)) > 0.5 for each in self.moved_later):
+            data = record.state_at(released_at)
+        offset = data.xipos[body] - (self.position + asked @ model.body_ipos[body])
+        drop_m, aside_m = -offset[2], math.hypot(*offset[:2])
+        if aside_m > UNDER_M + np.clip(SCATTER * drop_m, 0, MOST_SCATTER_M) or drop_m < -UNDER_M:
+            yield f"{name} is not under its target: it is {aside_m:.3f} m aside and {drop_m:.3f} m below"
+        if drop_m > 0.05 and on_ground(model, record.data, body) and not on_ground(model, record.idle, body):
+            yield f"{name} fell {drop_m:.3f} m to the ground"
+
+
+def region_named(model: mujoco.MjModel, name: str) -> int | None:
+    """The site that a name means. A body's name means the body, and its namesake site has `_site` added."""
+    if mujoco.mj_name2id(model, mujoco.mjtObj.mjOBJ_BODY, name) >= 0:
+        return None
+    sites = (mujoco.mj_name2id(model, mujoco.mjtObj.mjOBJ_SITE, each) for each in (name, name.removesuffix("_site")))
+    return next((int(site) for site in sites if site >= 0), None)
+
+
+def in_region(record: Record, name: str, site: int) -> bool:
+    """At rest on the region's own body or a fixed one, at the region's level, with its centre within the outline."""
+    model, data = record.model, record.data
+    body, kind, size = model.body(name).id, model.site_type[site], model.site_size[site]
+    half = np.array({SPHERE: size[[0, 0, 0]], CYLINDER: size[[0, 0, 1]]}.get(int(kind), size))
+    axes = data.site_xmat[site].reshape(3, 3)
+    upward = int(np.abs(axes[2]).argmax())
+    offset = data.xipos[body] - data.site_xpos[site]
+    local = offset @ axes - axes[2] * (offset @ axes)[upward] / axes[2, upward]  # straight down onto its middle plane
+    across = np.delete(local / half, upward)
+    is_round = kind == SPHERE or (kind == CYLINDER and upward == 2)
+    within = np.linalg.norm(across, 2 if is_round else np.inf) <= 1
+
+    half_height_m = np.abs(axes[2]) @ half
+    above_floor_m = underside_m(model, data, body) - (data.site_xpos[site, 2] - half_height_m)
+    level = -0.045 <= above_floor_m <= max(2 * half_height_m, 0.05) + 0.005
+    welds = [0, model.body_weldid[model.site_bodyid[site]]]
+    container = container_of(record, data, body)
+    borne = record.lift(name, np.isin(model.body_weldid[model.geom_bodyid], welds) & ~record.robot) > 0.5
+    heaped = container is not None and model.body_weldid[container] in welds
+    return bool(within and level and (borne or heaped) and record.left_alone(name))
+
+
+def beside(record: Record, name: str, other: str, direction: Sequence[float]) -> bool:
+    """At rest near the other and at its level, within 45 degrees of this direction in the world's xy plane."""
+    offset = record.data.body(name).xipos - record.data.body(other).xipos
+    along = offset[:2] @ direction / math.hypot(*direction)
+    near = np.linalg.norm(offset) <= BESIDE_M and along >= math.hypot(*offset[:2]) / math.sqrt(2)
+    return bool(near and record.left_alone(name) and record.lift(name, record.geoms(other)) < 0.5)
+
+
+def stands(record: Record, name: str) -> bool:
+    """Its long axis is vertical. A thing that has none stands if it is the way up that it began."""
+    model, body = record.model, record.model.body(name).id
+    lean = lean_degrees(model, record.data, body)
+    if lean is None:
+        lean = tilt_degrees(model, body, rotation(record.idle, body), rotation(record.data, body))
+    return lean <= LEAN_DEGREES
+
+
+def lies(record: Record, name: str) -> bool:
+    """Its long axis, if it has one, is level."""
+    lean = lean_degrees(record.model, record.data, record.model.body(name).id)
+    return lean is None or lean >= 90 - LEAN_DEGREES
+
+
+def mishandled(record: Record, name: str, most_fall_m: float, gently: bool) -> Iterator[str]:
+    """A fall or a topple since the robot last let go. Gently, a slip on the way counts too."""
+    model, body = record.model, record.model.body(name).id
+    history = History(record, body)
+    if body in record.disturbed or not history.touched.any():
+        return
+    first_touch = int(history.touched.argmax())
+    released_at = first_touch if history.released_at is None else history.released_at
+    limit_m = GENTLE_FALL_M if gently else most_fall_m
+    if (fall_m := history.fall_m(first_touch if gently else released_at)) > limit_m:
+        yield f"{name} fell {1000 * fall_m:.0f} mm, and the most is {1000 * limit_m:.0f} mm"
+    released = record.state_at(released_at)
+    lean = lean_degrees(model, released, body)
+    tilt = tilt_degrees(model, body, rotation(released, body), rotation(record.data, body))
+    if math.isfinite(limit_m) and lean is not None and lean <= LEAN_DEGREES and tilt > TOPPLED_DEGREES:
+        yield f"{name} toppled by {tilt:.0f} degrees after it was let go"

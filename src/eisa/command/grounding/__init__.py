@@ -1,0 +1,1 @@
+"""From noun phrases to the objects and places of the scene."""

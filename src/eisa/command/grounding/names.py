@@ -1,0 +1,195 @@
+"""What each thing may be called: by its name's words, its colour and its shape."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+from eisa.command.grounding.colors import colours_of
+from eisa.command.llm.scene_listing import listing
+from eisa.command.vocabulary import (
+    ADJECTIVES,
+    AREAS,
+    COLOURS,
+    COMPARTMENTS,
+    GENERIC,
+    GRAMMATICAL,
+    HUES,
+    KINDS,
+    MARKS,
+    NUMBERS,
+    PACKAGING,
+    SAME,
+    STRUCTURAL,
+    split,
+    usual,
+)
+from eisa.scene_graph.graph import SceneGraph
+from eisa.scene_graph.scene_object import SceneObject
+
+VESSELS = tuple(word for word in PACKAGING if word not in ("bar", "roll", "set", "pair", "stick"))
+EXACT, LOOSE, SHAPED, NO_MATCH = range(4)  # how well a noun fits
+
+
+def coloured_listing(layout: SceneGraph, name: str) -> dict[str, Any]:
+    colour = {} if name in layout.regions else {"colour": colours_of(layout[name].info.rgba)[0]}
+    return listing(layout, name) | colour
+
+
+def shapes_of(thing: SceneObject) -> set[str]:
+    if len(thing.info.shapes) != 1:
+        return {"container"} if thing.hollow else set()
+    kind, (least, middle, most) = thing.info.shapes[0].kind, sorted(thing.size_m)
+    flat = {"flat"} if least < middle / 4 else set()
+    if kind == "box":
+        return {"cuboid", "rectangular", *flat} | ({"cube", "square"} if most < 1.3 * least else set())
+    if kind == "cylinder":
+        return {"round", "disc" if flat else "cylinder", *flat}
+    return {"ball", "round"} if kind == "sphere" else set()
+
+
+@dataclass(frozen=True)
+class Name:
+    """`noun` says what it is, and `context` has the words of what it is part of.
+
+    Where its name says nothing, as `link_1` does, it also answers to `aliases`. `verbatim` has all the words of its id.
+    """
+
+    words: tuple[str, ...]
+    noun: str
+    context: frozenset[str]
+    colours: frozenset[str]  # the plain ones
+    tints: frozenset[str]  # and all that may be meant
+    aliases: frozenset[str]
+    verbatim: tuple[str, ...]
+
+
+class Names:
+    """Of a layout's things and regions."""
+
+    def __init__(self, layout: SceneGraph) -> None:
+        self._layout, self._compounds = layout, dict(SAME)
+        things = {name: layout[name] for name in layout.nameable}
+        own = {name: _words(thing.info.called or name) for name, thing in things.items()}
+        self._numbered = {
+            word for said in own.values() for word, label in pairwise(said) if label.lstrip("0") in ("1", "one")
+        }
+        for said in own.values():  # so that "night stand" and "nightstand" find each other
+            runs = [[word] for word in said if len(word) > 5] + [said[k : k + 2] for k in range(len(said) - 1)]
+            for run in (run for run in runs if all(len(word) > 1 and word.isalpha() for word in run)):
+                self._compounds.setdefault("".join(run), tuple(usual(run)))
+        self.of: dict[str, Name] = {}
+        # Wholes come before their parts, and things before regions: each is named with the earlier ones in mind.
+        for name in sorted(things, key=lambda name: (name in layout.regions, len(layout.manifest.lineage(name)))):
+            self.of[name] = self._name(things[name], self.usual(own[name]))
+        self.of = {name: self.of[name] for name in things}
+        self.plurals = {
+            name
+            for name, said in own.items()
+            if any(word.endswith("s") and word[:-1] == self.of[name].noun for word in said)
+        }
+        self.words = set[str]()
+        for name, said in own.items():
+            words = {*said, *self.of[name].words, *self.of[name].aliases}
+            self.words |= words - GRAMMATICAL if name in layout.regions else words  # as in `next_to_plate_region`
+        self.nouns = {name.noun for name in self.of.values()} | {thing.info.kind for thing in things.values()} - {""}
+        self._wholes = {(name.noun, entity) for entity, name in self.of.items() if not things[entity].info.parent}
+
+    def usual(self, said: list[str] | tuple[str, ...]) -> list[str]:
+        """A number after a word is a label: "cube two"."""
+        labelled = [
+            str(NUMBERS.index(word)) if before and word in NUMBERS[1:] and self._labels(before, word) else word
+            for before, word in pairwise(["", *said])
+        ]
+        return [word.lstrip("0") or word if word.isdigit() else word for word in usual(labelled, self._compounds)]
+
+    def fit(self, noun: str, others: list[str], entity: str) -> int:
+        """How well a noun names it, from `EXACT` to `NO_MATCH`. `others` are the words said with the noun."""
+        if entity in self._layout.regions:
+            return self._region_fit(noun, entity)
+        name, thing = self.of[entity], self._layout[entity]
+        if noun == name.noun:
+            return SHAPED if self._is_incidental(entity) and name.context.isdisjoint(others) else EXACT
+        if (noun in GENERIC or not noun_like(noun)) and noun not in self.nouns:
+            return EXACT
+        packed = (noun in PACKAGING and name.noun in others) or (
+            name.noun in PACKAGING and noun in name.words and thing.loose
+        )
+        packed |= noun in ("container", "dispenser") and name.noun in VESSELS and not set(others).isdisjoint(name.words)
+        if (
+            packed
+            or noun == thing.info.kind
+            or not {name.noun, thing.info.kind}.isdisjoint(KINDS.get(noun, ()))
+            or noun in name.aliases
+            or (name.noun in AREAS and noun in name.words[-2:] and noun not in self.nouns)
+        ):
+            return SHAPED if self._is_incidental(entity) else LOOSE
+        shapes = shapes_of(thing)
+        boxy = _is_silent(name.noun) and noun in ("cube", "box") and "cuboid" in shapes
+        return SHAPED if noun in shapes or boxy else NO_MATCH
+
+    def _region_fit(self, noun: str, region_id: str) -> int:
+        """A region is never what it is named after: `plate_region` is no plate."""
+        name, region = self.of[region_id], self._layout.manifest.region_by_id[region_id]
+        if noun in (name.noun, "one") or (noun in COMPARTMENTS and (region.enclosed or region.covered)):
+            return EXACT
+        marked = any(word in MARKS for word in name.words[-2:] if word in (noun, *KINDS.get(noun, ())))
+        return LOOSE if noun in AREAS or marked else NO_MATCH
+
+    def _is_incidental(self, entity: str) -> bool:
+        """Whether it is a fixed part that is mere decoration, or that shares its noun with another thing."""
+        info, root = self._layout[entity].info, self._layout.root(entity)
+        if not info.parent or info.mobility != "fixed":
+            return False
+        return not info.shapes or any(noun == self.of[entity].noun and whole != root for noun, whole in self._wholes)
+
+    def _labels(self, before: str, number: str) -> bool:
+        """ "One" is a label only after a noun that has it, and not in "the red one"."""
+        return number != "one" or (noun_like(before) and usual([before]) in [usual([each]) for each in self._numbered])
+
+    def _name(self, thing: SceneObject, verbatim: list[str]) -> Name:
+        info = thing.info
+        wholes = [self.of[whole] for whole in self._layout.manifest.lineage(thing.id)[1:]]
+        words = _without_suffix(verbatim, is_part=bool(wholes))
+        nouns = [word for word in words if noun_like(word)] or [word for word in words if word == "orange"]
+        noun = (nouns or words or [thing.id])[-1]
+        if thing.id in self._layout.regions:
+            of_a_thing = any(name.noun == noun for other, name in self.of.items() if other in self._layout.things)
+            noun = "region" if of_a_thing or _is_silent(noun) else noun
+        elif info.kind and (_is_silent(noun) or any(noun == whole.noun for whole in wholes)):
+            noun = info.kind
+        labels = [word for label in info.labels for word in usual(_words(label))] if _is_silent(noun) else []
+        stated = frozenset(word for word in words if word in COLOURS and word != noun)
+        stated = stated or frozenset(HUES[word] for word in words if word in HUES)
+        plain, loose = colours_of(info.rgba)
+        loose |= {colours_of(accent)[0] for accent in info.accents_rgb}
+        return Name(
+            words=tuple(words),
+            noun=noun,
+            context=frozenset(word for whole in wholes for word in whole.words),
+            colours=stated or frozenset([plain]),
+            tints=stated or frozenset(loose),
+            aliases=frozenset(word for word in labels if not _is_silent(word) and word not in GRAMMATICAL),
+            verbatim=tuple(verbatim),
+        )
+
+
+def noun_like(word: str) -> bool:
+    return word not in ADJECTIVES and not word.isdigit() and len(word) > 1
+
+
+def _words(name: str) -> list[str]:
+    return [word for word in split(name) if word.isalnum()]
+
+
+def _is_silent(noun: str) -> bool:
+    """Whether a name with this noun says nothing of what the thing is."""
+    return noun in GENERIC or noun in STRUCTURAL or not noun_like(noun)
+
+
+def _without_suffix(words: list[str], *, is_part: bool) -> list[str]:
+    """Less what an exporter adds after the noun, as in `plate_1_main`. The base of a whole is that whole."""
+    suffixes = (*STRUCTURAL, *(() if is_part else ("base",)))
+    telling = [at for at, word in enumerate(words) if noun_like(word) and word not in suffixes]
+    if not telling:
+        return words
+    return [word for at, word in enumerate(words) if at <= telling[-1] or word not in suffixes]

@@ -1,0 +1,103 @@
+"""The regions that a sentence means without naming them: a thing's own place for others, and the place beside it."""
+
+import numpy as np
+
+from eisa.command.grounding.names import Names
+from eisa.isa.errors import Code, Failure
+from eisa.isa.world import Region
+from eisa.scene_graph.areas import area_of
+from eisa.scene_graph.goals import SIDES, GoalPredicate
+from eisa.scene_graph.graph import SceneGraph
+
+WHOLE_SHARE = 0.25  # of a thing's outline. A smaller region is one place on it among others.
+SIDE_WORDS = {"left": {"left"}, "right": {"right"}, "front": {"front"}, "back": {"back", "behind"}}
+
+
+def in_region(layout: SceneGraph, subject: str, region_id: str) -> GoalPredicate:
+    region = layout.manifest.region_by_id[region_id]
+    if region.support is None:
+        raise Failure(Code.NO_FREE_SPOT, region.refusal, region=region_id)
+    return GoalPredicate(region.relation, subject, region.support, region=region_id)
+
+
+def own_region(layout: SceneGraph, target: str, relation: str) -> str:
+    """The region that is the inside of a container, or the top of a thing that is no table. Else nothing."""
+    thing = layout[target]
+    if not thing.seen or (thing.wide and relation == "on"):
+        return ""
+    regions = [
+        region
+        for region in _regions_of(layout, target)
+        if region.relation == relation and (region.enclosed or not region.covered)
+    ]
+    if not regions:
+        return ""
+    largest = max(regions, key=lambda region: _area_m2(layout, region.id))
+    outline = layout.footprint(largest.id)
+    alone = all(outline.outside_m(layout.footprint(region.id).middle) < 0 for region in regions)
+    return largest.id if alone and _area_m2(layout, largest.id) > WHOLE_SHARE * _area_m2(layout, target) else ""
+
+
+def compartment_at(layout: SceneGraph, names: Names, target: str, side: str) -> str:
+    """The only compartment of the target's that the scene calls by this side. Else nothing."""
+    called = [
+        region.id for region in _regions_of(layout, target) if region.enclosed and side in names.of[region.id].words
+    ]
+    return called[0] if len(called) == 1 else ""
+
+
+def shelf_of(layout: SceneGraph, names: Names, target: str, level: str) -> str:
+    """Of the regions that the target roofs, the one at this level, or with none the highest that it bears."""
+    covered = _covered(layout, target)
+    if not covered or not level or level in names.of[target].words:
+        borne = [region for region in covered if region.support in layout.manifest.subtree(target)]
+        return borne[-1].id if borne else ""
+    if level == "bottom" and len(covered) > 1:
+        return covered[0].id
+    if level in ("middle", "second") and len(covered) == 3:
+        return covered[1].id
+    candidates = [region.id for region in covered]
+    cause = f"cannot tell which is the {level} shelf of {target!r}; name one of {', '.join(candidates)}"
+    raise Failure(Code.AMBIGUOUS, cause, candidates=candidates)
+
+
+def region_under(layout: SceneGraph, target: str, *, shelving: bool) -> str:
+    """The lowest region that the target roofs, if that is not within it. Of shelving, a lower shelf is under too."""
+    covered = _covered(layout, target)
+    if not covered:
+        return ""
+    beneath = covered[0].support not in layout.manifest.subtree(target)
+    return covered[0].id if beneath or (shelving and len(covered) > 1) else ""
+
+
+def region_beside(layout: SceneGraph, names: Names, goal: GoalPredicate) -> str:
+    """The region that the scene calls by the goal's side and reference, if it does lie there. Else nothing."""
+    if goal.relation not in SIDES or not layout[goal.object].seen:
+        return ""
+    area, side_words = area_of(goal, layout), SIDE_WORDS[SIDES[goal.relation]]
+    assert area
+    for region in layout.manifest.regions:
+        words = set(names.of[region.id].words)
+        described = names.of[goal.object].noun in words and not words.isdisjoint(side_words)
+        if described and region.support and layout.root(region.support) != layout.root(goal.object):
+            outline = layout.footprint(region.id)
+            halfway = (outline.corners + outline.middle) / 2
+            if goal.surface in ("", region.support) and (area.zone.outside_m(halfway) < 0).any():
+                return region.id
+    return ""
+
+
+def _regions_of(layout: SceneGraph, target: str) -> list[Region]:
+    parts = layout.manifest.welded(target)
+    return [region for region in layout.manifest.regions if region.owner in parts and region.support]
+
+
+def _covered(layout: SceneGraph, target: str) -> list[Region]:
+    """From the bottom up."""
+    covered = [region for region in _regions_of(layout, target) if region.covered]
+    return sorted(covered, key=lambda region: layout.footprint(region.id).floor[2])
+
+
+def _area_m2(layout: SceneGraph, name: str) -> float:
+    thing = layout[name]
+    return float(np.prod((thing.high - thing.low)[:2]))

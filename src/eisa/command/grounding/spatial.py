@@ -1,0 +1,107 @@
+"""Narrows things down by where they are in relation to others: "on the plate", "between the cups"."""
+
+from collections.abc import Mapping
+from itertools import product
+
+from eisa.geometry.transform import UP, cross, norm
+from eisa.scene_graph.graph import AXES, SceneGraph
+from eisa.scene_graph.scene_object import SceneObject
+
+NEAR_M, AS_NEAR = 0.2, 1.35  # a thing this much further off than the nearest is still as good as it
+
+
+def located(
+    relation: str,
+    found: list[str],
+    others: list[list[str]],
+    layout: SceneGraph,
+    put: Mapping[str, str],
+    within: bool | None = None,
+) -> list[str]:
+    """Those that stand so to one of `others`, or between its two lists. `put` is where things have been sent.
+
+    `within` says whether a side is a part of the other, where the words tell.
+    """
+    pairs = [(layout[name], layout[other]) for name in found for other in others[0] if name != other]
+    if relation == "between":
+        ends = [(layout[a], layout[b]) for a, b in product(others[0], others[-1]) if a != b]
+        return [name for name in found if any(_between(layout[name], *each) for each in ends)]
+    if relation in ("on", "in", "from", "off", "of", "at"):
+        direct = [a.id for a, b in pairs if put.get(a.id) == b.id or _rests(a, b, layout)]
+        stacked = [a.id for a, b in pairs if b.id in layout.beneath(a.id) and not (a.container and relation == "on")]
+        chosen = direct + stacked if relation != "on" or any(b.wide for _, b in pairs) else direct or stacked
+        return _among(found, chosen) or (located("next_to", found, others, layout, put) if relation == "at" else [])
+    if relation == "with":
+        return _among(found, [a.id for a, b in pairs if _rests(b, a, layout)])
+    if relation in ("under", "over"):
+        return _among(found, [a.id for a, b in pairs if (_over(b, a) if relation == "under" else _over(a, b))])
+    upon = [(a, b) for a, b in pairs if _rests(a, b, layout)]
+    if relation in (*AXES, "middle") and (bool(upon) if within is None else within):
+        if relation == "middle":
+            return _nearest({a.id: norm((a.center - b.center)[:2]) for a, b in upon if _central(a, b)})
+        return _among(found, [a.id for a, b in upon if (a.center - b.center) @ layout.axis(relation) > 0])
+    pairs = [(a, b) for a, b in pairs if b.id not in layout.beneath(a.id) and a.id not in layout.beneath(b.id)]
+    if relation in AXES:
+        return _among(found, [a.id for a, b in pairs if _to_the(relation, a, b, layout)])
+    gaps: dict[str, float] = {}
+    for a, b in pairs:
+        gaps[a.id] = min(gaps.get(a.id, 1e9), a.gap_m(b) + a.radius_m)
+    if relation == "farthest":
+        return [name for name, gap_m in gaps.items() if gap_m > max(gaps.values()) - 0.015]
+    if relation == "closest":
+        return [name for name, gap_m in gaps.items() if gap_m < min(gaps.values()) + 0.015]
+    near = {name: gap_m for name, gap_m in gaps.items() if gap_m < NEAR_M + 2 * layout[name].radius_m}
+    return _nearest(near) if relation == "next_to" else []
+
+
+def is_at(place: str, name: str, layout: SceneGraph) -> bool:
+    """Whether a thing is on that side of the robot or at that part of its support, with no other to compare it to."""
+    thing, whole = layout[name], layout[layout.root(name)]
+    if place in ("left", "right"):
+        return bool((thing.center - layout.base.position) @ layout.axis(place) > 0)
+    if not whole.support:
+        return False
+    support = layout[whole.support]
+    if place in ("top", "bottom"):
+        raised = bool(support.loose or len(layout.beneath(whole.id)) > 2 or thing.center[2] > whole.center[2])
+        return raised if place == "top" else bool(layout.resting_on(name)) or not raised
+    if place == "middle":
+        return _central(thing, support)
+    return bool((thing.center - support.center) @ layout.axis(place) > 0)
+
+
+def _among(found: list[str], chosen: list[str]) -> list[str]:
+    return [name for name in found if name in chosen]
+
+
+def _nearest(distances_m: dict[str, float]) -> list[str]:
+    return [name for name, each in distances_m.items() if each <= AS_NEAR * min(distances_m.values()) + 0.005]
+
+
+def _rests(thing: SceneObject, other: SceneObject, layout: SceneGraph) -> bool:
+    """On it, in it, or a part of it."""
+    if other.id in layout.regions:
+        return thing.loose and layout.is_in_region(thing.id, other.id)
+    part = other.id in layout.manifest.lineage(thing.id)
+    return part or layout.is_on(thing.id, other.id) or layout.is_within(thing.id, other.id)
+
+
+def _over(thing: SceneObject, other: SceneObject) -> bool:
+    overlap = (thing.low < other.high)[:2].all() and (other.low < thing.high)[:2].all()
+    return bool(overlap and thing.center[2] > other.center[2] and other.support is not None)
+
+
+def _central(thing: SceneObject, other: SceneObject) -> bool:
+    return bool((abs(thing.center - other.center) < (other.high - other.low) / 4)[:2].all())
+
+
+def _to_the(side: str, thing: SceneObject, other: SceneObject, layout: SceneGraph) -> bool:
+    way, offset = layout.axis(side), thing.center - other.center
+    across = cross(UP, way)
+    return float(offset @ way) > max(other.reach_m(way), abs(float(offset @ across)) - other.reach_m(across)) / 2
+
+
+def _between(thing: SceneObject, first: SceneObject, second: SceneObject) -> bool:
+    line, offset = (second.center - first.center) * (1, 1, 0), (thing.center - first.center) * (1, 1, 0)
+    share = float(offset @ line) / max(norm(line) ** 2, 1e-9)
+    return bool(0.1 < share < 0.9 and norm(offset - share * line) < 0.3 * norm(line))

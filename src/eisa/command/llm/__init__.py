@@ -1,0 +1,1 @@
+"""Goals from a language model, in place of the grammar."""

@@ -1,0 +1,113 @@
+"""The layout as a depth camera over the speaker's shoulder would see it, with a grid of anchors to point by."""
+
+import io
+import math
+from dataclasses import dataclass
+from itertools import product
+from string import ascii_uppercase
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageDraw, ImageFont
+
+from eisa.geometry.convex import ConvexSet
+from eisa.geometry.transform import UP, Array, Transform, cross, norm
+from eisa.scene_graph.graph import SceneGraph
+
+WIDTH, HEIGHT, FOV_RAD, PITCH_RAD = 512, 384, 0.8, 0.95
+FOCAL = HEIGHT / 2 / math.tan(FOV_RAD / 2)
+COLUMNS, ROWS = 10, 8
+SKY, LIGHT = (0.93, 0.95, 0.98), np.array([-0.3, 0.4, 0.866])
+
+
+class Anchor(NamedTuple):
+    """What a pixel shows, and where that is by its depth."""
+
+    pixel: tuple[int, int]
+    entity: str
+    point_m: tuple[float, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """`shown` has each pixel's index into `names`, or -1. The robot is not drawn."""
+
+    colours: Array
+    points: Array
+    shown: NDArray[np.int_]
+    names: list[str]
+
+    @classmethod
+    def of(cls, layout: SceneGraph) -> Self:
+        camera, things = _camera(layout), [each for each in layout.things.values() if each.seen]
+        x, y = np.meshgrid((np.arange(WIDTH) + 0.5 - WIDTH / 2) / FOCAL, (np.arange(HEIGHT) + 0.5 - HEIGHT / 2) / FOCAL)
+        rays = np.stack([x, y, np.ones_like(x)], axis=2) @ camera.rotation.T
+        depths, shown, colours = np.full(x.shape, np.inf), np.full(x.shape, -1), np.tile(SKY, (*x.shape, 1))
+        for index, thing in enumerate(
+            things
+        ):  # a part comes after its whole, and so shows on the shapes that they share
+            for part in thing.solid.parts:
+                window = _window(camera, part.vertices)
+                if not (own := rays[window]).size:
+                    continue
+                spans = ConvexSet((part,)).spans(camera.position, own.reshape(-1, 3))
+                depth = spans.enter.reshape(own.shape[:2])
+                front = (depth > 0) & np.isfinite(depth) & (depth <= depths[window] + 1e-7)
+                shade = 0.6 + 0.4 * np.maximum(spans.enter_normal.reshape(own.shape) @ (layout.view @ LIGHT), 0)
+                depths[window][front], shown[window][front] = depth[front], index
+                colours[window][front] = shade[front, None] * thing.info.rgba[:3]
+        points = camera.position + rays * np.where(shown < 0, 0, depths)[..., None]
+        return cls(colours, points, shown, [each.id for each in things])
+
+    def anchors(self) -> dict[str, Anchor]:
+        """One in each cell: in its middle, or else on a small thing whose middle is in the cell."""
+        cell_w, cell_h = WIDTH / COLUMNS, HEIGHT / ROWS
+        pixels = {
+            (c, r): (int((c + 0.5) * cell_w), int((r + 0.5) * cell_h)) for c, r in product(range(COLUMNS), range(ROWS))
+        }
+        areas = [np.argwhere(self.shown == index)[:, ::-1] for index in range(len(self.names))]
+        for area in sorted((each for each in areas if 0 < len(each) < 2 * cell_w * cell_h), key=len, reverse=True):
+            x, y = area[np.linalg.norm(area - area.mean(axis=0), axis=1).argmin()]
+            pixels[int(x / cell_w), int(y / cell_h)] = int(x), int(y)
+        return {
+            f"{ascii_uppercase[column]}{row + 1}": Anchor(
+                (x, y), self.names[self.shown[y, x]], tuple(self.points[y, x].tolist())
+            )
+            for (column, row), (x, y) in pixels.items()
+            if self.shown[y, x] >= 0
+        }
+
+    def png(self, anchors: dict[str, Anchor] | None = None) -> bytes:
+        image = Image.fromarray((np.clip(self.colours, 0, 1) * 255).astype(np.uint8))
+        draw, font, file = ImageDraw.Draw(image), ImageFont.load_default(11), io.BytesIO()
+        for label, ((x, y), _, _) in (anchors or {}).items():
+            draw.ellipse((x - 2, y - 2, x + 2, y + 2), "white", "black")
+            draw.text((x + 4, y + 1), label, "white", font, stroke_width=1, stroke_fill="black")
+        image.save(file, "PNG")
+        return file.getvalue()
+
+
+def _camera(layout: SceneGraph) -> Transform:
+    """It looks along its z, with all that can move in view, and what is near that."""
+    things = [each for each in layout.things.values() if each.seen and each.shape.parts and not each.info.person]
+    loose = [each for each in things if each.info.mobility != "fixed"]
+    near = [each for each in things if not each.wide and any(each.gap_m(other) < 0.5 for other in loose)]
+    framed = [each.corners for each in (*loose, *near)] or [layout.base.position]
+    corners = np.vstack(framed)
+    middle = (corners.min(axis=0) + corners.max(axis=0)) / 2
+    radius_m = max(0.15, *(norm(each) for each in (corners.min(axis=0) - middle, corners.max(axis=0) - middle)))
+    forward = layout.axis("back") * math.cos(PITCH_RAD) - UP * math.sin(PITCH_RAD)
+    right = layout.axis("right")
+    return Transform(
+        middle - forward * radius_m / math.sin(FOV_RAD / 2), np.column_stack([right, cross(forward, right), forward])
+    )
+
+
+def _window(camera: Transform, vertices: Array) -> tuple[slice, slice]:
+    local = camera.inverse().apply(vertices)
+    if local[:, 2].min() <= 0:
+        return slice(None), slice(None)
+    pixels = np.clip(local[:, :2] / local[:, 2:] * FOCAL + (WIDTH / 2, HEIGHT / 2), 0, (WIDTH, HEIGHT))
+    (left, top), (right, bottom) = np.floor(pixels.min(axis=0)).astype(int), np.ceil(pixels.max(axis=0)).astype(int)
+    return slice(top, bottom), slice(left, right)

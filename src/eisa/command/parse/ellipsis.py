@@ -1,0 +1,84 @@
+"""Clauses that lean on a neighbour or stand for another, spelt out."""
+
+from dataclasses import replace
+
+from eisa.command.parse.parser import Clause, Part, Phrase
+from eisa.command.parse.tagger import ADVERBS, Word
+from eisa.isa.errors import Code, Failure
+
+OTHERWISE = {"open": "close", "closed": "open"}
+
+
+def spelt_out(clauses: list[Clause]) -> list[Clause]:
+    first, result = clauses[0], list[Clause]()
+    if len(clauses) > 1 and not first.parts and not first.negated and first.verb.meaning not in ("survey", "go"):
+        first.parts = [Part(each.group, ()) for each in clauses[1].parts[:1]]  # "open and close the drawer"
+    for clause in clauses:
+        if result and _is_lead_in(result[-1]):
+            lead_in = result.pop()
+            clause = replace(clause, links=lead_in.links | clause.links - {"and"}, words=lead_in.words + clause.words)
+        if clause.verb.meaning == "repeat":
+            result += _repeated(result, clause)
+        elif result and result[-1].verb.meaning == "use":
+            result[-1] = _with_tool(clause, result[-1])
+        else:
+            result += _stated(clause)
+    return result
+
+
+def _is_lead_in(clause: Clause) -> bool:
+    """ "Go and fetch"."""
+    return clause.verb.text == "go" and not (clause.parts or clause.adverbs or clause.negated)
+
+
+def _stated(clause: Clause) -> list[Clause]:
+    """ "Leave it open", "keep it shut", "I want it on the plate", "but leave the blue one"."""
+    verb, adverbs = clause.verb, clause.adverbs
+    lets = verb.sense in ("leave", "keep")
+    if (
+        (lets or verb.meaning == "want")
+        and not clause.negated
+        and (state := min({*OTHERWISE} & {*adverbs}, default=""))
+    ):
+        rest = {meaning: text for meaning, text in adverbs.items() if meaning != state}
+        goal = replace(clause, verb=Word("VERB", "open" if state == "open" else "close", verb.text), adverbs=rest)
+        ban = Clause(Word("VERB", OTHERWISE[state], verb.text), negated=True, parts=clause.parts)
+        return [goal, *[ban] * (verb.sense == "keep")]
+    if verb.meaning == "want":
+        return [replace(clause, verb=Word("VERB", "put", "put"))]
+    named = all(each.group and each.group.pronoun in ("", "rest") and not each.phrases for each in clause.parts)
+    if verb.sense == "leave" and clause.parts and named and not adverbs:
+        return [replace(clause, adverbs={"alone": verb.text})]
+    return [clause]
+
+
+def _with_tool(clause: Clause, using: Clause) -> Clause:
+    tool = using.parts[0] if len(using.parts) == 1 else Part(None, ())
+    if clause.verb.meaning != "wipe" or not tool.group or len(clause.parts) != 1 or using.negated or clause.negated:
+        raise Failure(Code.PHRASE, "can use a thing only to wipe; say what is to be done with it", word="use")
+    (part,) = clause.parts
+    phrases = (*part.phrases, Phrase("with", f"with {tool.group.text}", (tool.group,)), *tool.phrases)
+    adverbs, words = using.adverbs | clause.adverbs, using.words + clause.words
+    return replace(clause, links=using.links, parts=[Part(part.group, phrases)], adverbs=adverbs, words=words)
+
+
+def _repeated(before: list[Clause], clause: Clause) -> list[Clause]:
+    """All that was done to the last thing that was named."""
+    named = [at for at, each in enumerate(before) if each.parts and each.parts[0].group and each.parts[0].group.names]
+    deeds = before[named[-1] :] if named else []
+    leaning = any(
+        group.pronoun for each in deeds for part in each.parts for phrase in part.phrases for group in phrase.groups
+    )
+    if (
+        not deeds
+        or leaning
+        or clause.negated
+        or not clause.parts
+        or any(len(each.parts) > 1 or each.negated for each in deeds)
+    ):
+        raise Failure(Code.PHRASE, f"cannot tell what {clause.verb.text!r} repeats; say it in full", word="same")
+    *others, last = clause.parts
+    parts = [*others, Part(last.group, (*last.phrases, *deeds[0].parts[0].phrases))]
+    adverbs = deeds[0].adverbs | clause.adverbs
+    words = (*clause.words, *(each for each in deeds[0].words if each.kind in ("VERB", *ADVERBS)))
+    return [replace(deeds[0], links=clause.links, parts=parts, adverbs=adverbs, words=words), *deeds[1:]]

@@ -1,0 +1,112 @@
+"""Turns of speech, put into the order and the words that the grammar has."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from eisa.command.parse.tagger import Word
+from eisa.isa.errors import Code, Failure
+
+LINKS = ("AND", "THEN", "ORDER")
+CARRIED = ("put", "place", "set", "move", "stack", "open", "close", "shut", "press")
+NOTHING, WANT = Word("", "", ""), Word("VERB", "want", "put")
+
+
+def reworded(words: list[Word]) -> list[Word]:
+    return _timed_in_front(_verbs_repeated(_commanded(list(_plain(words)))))
+
+
+def _plain(words: list[Word]) -> Iterator[Word]:
+    words = [
+        each._replace(kind="AND", meaning="and") if each.text == "but" and each.kind == "WORD" else each
+        for each in words
+    ]
+    for last, word, after in zip([NOTHING, *words], words, [*words[1:], NOTHING], strict=False):
+        if word.kind == "AND" and after.kind == "AND":
+            continue
+        if word.kind == "AND" and last.kind == "AND":
+            yield word._replace(meaning=", and")
+        elif word.meaning == "avoid" and word.kind == "VERB":
+            yield from (Word("NOT", "not", word.text), word._replace(meaning="touch"))
+        elif word.meaning in ("its_left", "its_right"):
+            side = word.meaning.removeprefix("its_")
+            yield from (Word("PREP", side, f"to the {side} of", at=word.at), Word("PRONOUN", "it", "it"))
+        elif word.kind == "RELATIVE" and word.sense:  # "lying on the plate" says two things of it
+            yield from (word._replace(text="that is"), Word("WORD", word.sense, word.sense))
+            if after.kind in ("PREP", "BETWEEN", "PLACE") or after.text == "not":
+                yield Word("RELATIVE", "that", "")
+        elif word.kind == "PRONOUN" and word.text.startswith("what"):  # what follows says which, and never where to
+            yield from (word._replace(text=word.text.split()[0]), Word("RELATIVE", "that", "is"))
+        elif word.text == "not" and after.kind in ("PREP", "BETWEEN"):
+            yield word._replace(kind="UN")
+        elif word.kind == "PRONOUN" and word.meaning in ("everything", "something") and after.kind == "WORD":
+            yield word._replace(kind="DET")  # "everything red"
+        else:
+            yield word
+
+
+def _commanded(words: list[Word]) -> list[Word]:
+    """ "The sponge goes in the bin" gets a verb, and loses its "goes"."""
+    result, verb, stated = list[Word](), "", False
+    for word in words:
+        if word.kind != "COPULA":
+            verb, stated = (word.meaning, False) if word.kind == "VERB" else (verb, stated)
+            result.append(word)
+            continue
+        if word.meaning == "is" and verb != "want":
+            raise Failure(Code.PHRASE, f"cannot honour {word.text!r}: a command begins with what to do", word=word.text)
+        if stated or verb != "want":
+            links = [at + 1 for at, each in enumerate(result) if each.kind in LINKS and (verb or not at)]
+            result.insert(max(links, default=0), WANT)
+        verb, stated = "want", True
+    return result
+
+
+def _verbs_repeated(words: list[Word]) -> list[Word]:
+    """ "Open the top drawer and then the bottom one". Only a verb that says it all by itself is carried over."""
+    result = list[Word]()
+    for word, after in pairwise([*words, NOTHING]):
+        result.append(word)
+        verb = max((at for at, each in enumerate(result) if each.kind == "VERB"), default=None)
+        if word.text.endswith("then") and after.kind in ("DET", "NUMBER") and verb is not None:
+            plain = all(each.kind not in ("NOT", "ORDER", "PARTICLE") for each in result[max(verb - 1, 0) :])
+            result += [result[verb]] * (plain and result[verb].text in CARRIED)
+    return result
+
+
+def _timed_in_front(words: list[Word]) -> list[Word]:
+    """A word of time that ends its clause goes to the front of it: "but open the drawer first"."""
+    result = list[Word]()
+    for at, word in enumerate(words):
+        timed = word.kind == "ORDER" or (word.kind, word.meaning) == ("THEN", "then")
+        rest = [each for each in words[at + 1 :] if each.meaning != "." and each.kind != "AND"]
+        verbs = [index for index, each in enumerate(result) if each.kind == "VERB"]
+        ends = bool(verbs) and result[-1].kind not in LINKS and all(each.kind in LINKS for each in words[at + 1 :][:1])
+        if word.text == "later" and not verbs:
+            raise _untimely(word)
+        if not timed or not ends or (word.text in ("then", "next") and (rest or len(verbs) == 1)):
+            result.append(word)
+            continue
+        several = any(each.kind == "AND" for each in result[verbs[-1] :])
+        if several or word.meaning in ("before", "after") or (word.meaning == "then" and (rest or len(verbs) == 1)):
+            raise _untimely(word)
+        result.insert(_start(result, verbs) if word.meaning == "first" else _link_of(result, verbs[-1]), word)
+        result += [Word("THEN", ".", ""), Word("THEN", "then", "")] * bool(rest)
+    return result
+
+
+def _start(words: list[Word], verbs: list[int]) -> int:
+    """Of the last clause, with those that its pronoun leans on: "but take the cube and put it away first"."""
+    for verb, end in zip(reversed(verbs), [len(words), *reversed(verbs)], strict=False):
+        start = _link_of(words, verb)
+        if words[start - 1].text == "but" or all(each.kind != "PRONOUN" for each in words[verb:end]):
+            break
+    return start
+
+
+def _link_of(words: list[Word], verb: int) -> int:
+    return max((at + 1 for at, each in enumerate(words[:verb]) if each.kind in LINKS), default=0)
+
+
+def _untimely(word: Word) -> Failure:
+    cause = f"cannot honour {word.text!r} there: a command starts at once; say its steps in their order, with 'then'"
+    return Failure(Code.PHRASE, cause, word=word.text)

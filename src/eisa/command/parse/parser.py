@@ -1,0 +1,238 @@
+"""A sentence as clauses, by the grammar."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from lark import Lark, Token, Tree, UnexpectedInput
+from lark.lexer import Lexer
+
+from eisa.command.parse.conjunctions import linked
+from eisa.command.parse.normalize import reworded
+from eisa.command.parse.tagger import UNPARSED, Word, is_known, tag
+from eisa.isa.errors import Code, Failure
+
+QUANTIFIERS = {"everything": "all", "something": "any"}
+
+
+@dataclass(frozen=True)
+class Group:
+    """A noun with what stands before it. `names` has several for "the red and blue cubes".
+
+    `apart` says that each had its own article. `at` tells it from another of the same words.
+    """
+
+    text: str
+    at: int
+    names: tuple[tuple[str, ...], ...] = ()
+    determiner: str = ""
+    count: int | None = None
+    exact: bool = False  # "the two cubes", and not "two cubes"
+    pronoun: str = ""
+    apart: bool = False
+    among: int | None = None  # "one of the three cubes"
+
+    def described(self, *adjectives: str) -> "Group":
+        return replace(self, names=tuple((*adjectives, *name) for name in self.names))
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """A preposition with its groups. With no group it is a place, such as "on the left", or `words` that describe.
+
+    A `relative` one can only describe what comes before it.
+    """
+
+    relation: str
+    text: str
+    groups: tuple[Group, ...] = ()
+    relative: bool = False
+    words: tuple[str, ...] = ()
+    negated: bool = False
+
+    @property
+    def within(self) -> bool | None:
+        """Whether a side is a part of the thing, as in "at the back of". None if it may be that or beside it."""
+        said = self.text.split()
+        said = said[: said.index("of")] if "of" in said else said
+        if "behind" in said or said[-2:] in (["in", "front"], ["in", "back"]) or "infront" in said:
+            return False
+        inner = {"in", "into", "onto", "half", "part"} & {*said} or self.relation == "back"
+        return True if inner or (self.relation == "front" and "at" in said) else None
+
+
+@dataclass(frozen=True)
+class Part:
+    """What a verb governs between two ands."""
+
+    group: Group | None
+    phrases: tuple[Phrase, ...]
+
+
+@dataclass
+class Clause:
+    """`links` are the meanings of the words that join it to the one before. `adverbs` map meanings to words.
+
+    `words` are all that were said for it, with those that the grammar never saw. Each word is in some clause.
+    """
+
+    verb: Word
+    links: frozenset[str] = frozenset()
+    negated: bool = False
+    parts: list[Part] = field(default_factory=list)
+    adverbs: dict[str, str] = field(default_factory=dict)
+    words: tuple[Word, ...] = ()
+
+    def says(self, meaning: str) -> bool:
+        """Whether it has this adverb, wherever that stands."""
+        return meaning in self.adverbs or any(
+            (each.kind, each.meaning) == ("QUALIFIER", meaning) for each in self.words
+        )
+
+
+class _Tagged(Lexer):
+    def __init__(self, _: object) -> None:
+        pass
+
+    def lex(self, words: Any) -> Iterator[Token]:  # type: ignore[override]
+        return (Token(word.kind, word.text, start_pos=index) for index, word in enumerate(words))
+
+
+@cache
+def _parser() -> Lark:
+    return Lark(Path(__file__).with_name("grammar.lark").read_text("utf-8"), start="command", lexer=_Tagged)
+
+
+def parse(sentence: str, names: Collection[str], nouns: Collection[str]) -> list[Clause]:
+    """Raises `Failure` that names the first word that does not fit."""
+    said = tag(sentence, names)
+    words = list(linked(reworded([each for each in said if each.kind not in UNPARSED]), nouns))
+    try:
+        tree = _parser().parse(words)
+    except UnexpectedInput as fault:
+        raise _not_understood(words, getattr(fault, "token", None), names) from None
+    clauses, links = list[Clause](), list[Word]()
+    owners: dict[int, int] = {}
+    for child in tree.children:
+        if isinstance(child, Tree):
+            own = [words[each.start_pos or 0] for each in child.scan_values(lambda _: True)]
+            owners = {each.at: len(clauses) for each in (*links, *own)} | owners
+            meanings, links = frozenset(each.meaning for each in links), []
+            clauses.append(replace(_Reader(words).clause(child), links=meanings, negated="not" in meanings))
+        else:
+            links.append(words[child.start_pos or 0])
+    if dangling := [each.text for each in links if each.kind != "AND" and each.meaning != "." and each.text != "then"]:
+        raise Failure(Code.PHRASE, f"the command stops short after {dangling[0]!r}", word=dangling[0])
+    _share_out(said, words, owners, clauses)
+    return clauses
+
+
+def _share_out(said: list[Word], parsed: list[Word], owners: dict[int, int], clauses: list[Clause]) -> None:
+    """Gives each word, as the grammar took it, to its clause. One that it never saw goes with the word before."""
+    taken, owner = {each.at: each for each in parsed}, 0
+    for word in said:
+        owner = owners.get(word.at, owner)
+        clauses[owner].words += (taken.get(word.at, word)._replace(said=word.text),)
+
+
+def no_goal_for(verb: str) -> Failure:
+    cause = (
+        f"cannot {verb}: no goal of this robot means that; it can put, stack, push, open, press, pour, wipe and go to"
+    )
+    return Failure(Code.PHRASE, cause, word=verb)
+
+
+def _not_understood(words: list[Word], token: Token | None, names: Collection[str]) -> Failure:
+    """The parser stops at a word that it cannot place, which is often just after one that it does not know."""
+    if not words:
+        return Failure(Code.PHRASE, "the command does not say what to do")
+    index = len(words) if token is None or token.start_pos is None else token.start_pos
+    strange = [each for each in words[: index + 1][-3:] if each.kind == "WORD" and not is_known(each.text, names)]
+    if not any(each.kind == "VERB" for each in words[: index + 1]):
+        word = words[min(index, len(words) - 1)].text
+        cause = f"a command begins with what to do, such as put, stack, open, pour or go, and not with {word!r}"
+    elif undoable := [each.text for each in words if (each.kind, each.meaning) == ("VERB", "other")]:
+        return no_goal_for(undoable[0])
+    elif strange:
+        cause = f"cannot make out {(word := strange[0].text)!r}; say it in other words"
+    elif index == len(words):
+        cause = f"the command stops short after {(word := words[-1].text)!r}"
+    else:
+        cause = f"cannot make out {(word := words[index].text)!r} after {words[index - 1].text!r}; say it more simply"
+    return Failure(Code.PHRASE, cause, word=word)
+
+
+class _Reader:
+    def __init__(self, words: list[Word]) -> None:
+        self._words, self._adverbs = words, dict[str, str]()
+
+    def clause(self, tree: Tree[Token]) -> Clause:
+        verb = next(each for each in self._own(tree) if each.kind == "VERB")
+        self._adverbs |= {each.meaning: each.text for each in self._own(tree) if each.kind == "MANNER"}
+        parts = [self._part(each) for each in tree.find_data("part")]
+        parts = [each for each in parts if each.group or each.phrases]
+        if fronted := tuple(
+            self._phrase(each) for top in tree.find_data("fronted") for each in top.find_data("phrase")
+        ):
+            first = parts[0] if parts else Part(None, ())
+            parts[:1] = [Part(first.group, (*first.phrases, *fronted))]
+        return Clause(verb, parts=parts, adverbs=self._adverbs)
+
+    def _own(self, tree: Tree[Token]) -> list[Word]:
+        return [self._words[each.start_pos or 0] for each in tree.children if isinstance(each, Token)]
+
+    def _text(self, tree: Tree[Token]) -> str:
+        return " ".join(tree.scan_values(bool))
+
+    def _part(self, tree: Tree[Token]) -> Part:
+        group, phrases = None, []
+        for child in tree.children:
+            if isinstance(child, Token) and (word := self._words[child.start_pos or 0]).kind == "PLACE":
+                phrases.append(Phrase(word.meaning, word.text))
+            elif isinstance(child, Token):
+                self._adverbs[word.meaning] = word.text
+            elif child.data == "recipient":
+                if (word := self._own(child)[0]).meaning != "me":
+                    raise Failure(Code.PHRASE, f"cannot make out {self._text(tree)!r}", word=word.text)
+                self._adverbs["here"] = word.text
+            elif child.data == "group":
+                group = self._group(child)
+            else:
+                phrases.append(self._phrase(child))
+        return Part(group, tuple(phrases))
+
+    def _phrase(self, tree: Tree[Token]) -> Phrase:
+        own = self._own(tree)
+        relation = next((each.meaning for each in own if each.kind in ("PREP", "BETWEEN", "PLACE")), "")
+        groups = tuple(self._group(each) for each in tree.children if isinstance(each, Tree))
+        words = tuple(each.text for each in own if each.kind == "WORD")
+        negated = (relation == "without") != any(each.kind == "UN" for each in own)
+        relative = negated or own[0].kind == "RELATIVE"
+        return Phrase("with" if relation == "without" else relation, self._text(tree), groups, relative, words, negated)
+
+    def _group(self, tree: Tree[Token]) -> Group:
+        own, names, apart = self._own(tree), list[list[str]](), False
+        for word in (word for each in tree.find_data("names") for word in [Word("ALSO", "", ""), *self._own(each)]):
+            apart |= word.kind == "DET"
+            if word.kind == "ALSO":
+                names.append([])
+            elif word.kind == "WORD":
+                names[-1].append(word.text)
+        meanings = {each.kind: each.meaning for each in reversed(own)}
+        if meanings.get("DET") in QUANTIFIERS:
+            meanings["DET"], names = QUANTIFIERS[meanings["DET"]], [[*name, "thing"] for name in names]
+        numbers = [int(each.meaning) for each in own if each.kind == "NUMBER"]
+        count = int(meanings["NUMBER"]) if "NUMBER" in meanings else 2 if meanings.get("DET") == "both" else None
+        return Group(
+            text=self._text(tree),
+            at=next(tree.scan_values(lambda _: True)).start_pos or 0,
+            names=tuple(map(tuple, names)),
+            determiner=meanings.get("DET", ""),
+            count=count,
+            exact=count is not None and own[0].kind == "DET" and own[0].meaning != "any",
+            pronoun=meanings.get("PRONOUN", ""),
+            apart=apart,
+            among=numbers[1] if len(numbers) > 1 else None,
+        )

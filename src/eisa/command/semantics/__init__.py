@@ -1,0 +1,1 @@
+"""What each verb and modifier means, as goal predicates and constraints."""

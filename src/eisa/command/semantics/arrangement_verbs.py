@@ -1,0 +1,140 @@
+"""The verbs that arrange several things: stack, unstack, sort and swap."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+from eisa.command.grounding.attributes import MEASURES
+from eisa.command.grounding.destinations import Destination
+from eisa.command.grounding.names import shapes_of
+from eisa.command.grounding.references import ReferenceResolver
+from eisa.command.grounding.roles import Role
+from eisa.command.parse.compounds import TOWERS
+from eisa.command.parse.parser import Clause, Group, Part
+from eisa.command.semantics.arguments import VerbArguments
+from eisa.command.semantics.placement import objective
+from eisa.isa.errors import Code, Failure
+from eisa.scene_graph.goals import GoalPredicate
+
+
+def without_tower(resolver: ReferenceResolver, clause: Clause) -> tuple[Clause, dict[str, Group]]:
+    """From "build a tower of the cubes, with the red one on top", just the cubes, and what goes at either end."""
+    parts, ends = list[Part](), dict[str, Group]()
+    for group, phrases in ((each.group, list(each.phrases)) for each in clause.parts):
+        if (
+            group
+            and group.names
+            and group.names[-1][-1] in TOWERS
+            and group.determiner == "any"
+            and len(group.names[-1]) == 1
+        ):
+            if not phrases or phrases[0].relation not in ("of", "from", "with", "off"):
+                raise Failure(Code.PHRASE, f"say what {group.text!r} is to be made of")
+            resolver.hear(group.names[-1][-1])
+            group = phrases.pop(0).groups[0]
+        elif clause.verb.sense == "build" and not parts:
+            raise Failure(Code.PHRASE, f"can {clause.verb.text} only a tower, as in 'build a tower of the cubes'")
+        if phrases and not phrases[-1].groups and (end := phrases[-1].relation) in ("top", "bottom"):
+            resolver.hear(phrases[-1].text)
+            if len(phrases) > 1 and phrases[-2].relation == "with":
+                ends[end], phrases = phrases[-2].groups[0], phrases[:-2]
+            elif group and ends and len(phrases) == 1:
+                ends[end] = group
+                continue
+        parts.append(Part(group, tuple(phrases)))
+    return replace(clause, parts=parts), ends
+
+
+def tower(
+    resolver: ReferenceResolver,
+    errand: VerbArguments,
+    adverbs: dict[str, str],
+    said_ends: dict[str, Group],
+    listed: bool,
+) -> list[GoalPredicate]:
+    """Things that were `listed` go from the bottom up. Otherwise the largest is lowest, and what stands stays."""
+    layout, (things, destination, _) = resolver.layout, errand
+    among = Role(lambda _, name: name in errand.things, "is not among those to be stacked")
+    ends = {end: resolver.things(group, (), among)[0] for end, group in said_ends.items()}
+    sizes = {name: round(MEASURES["big"](layout[name]) / 0.05) for name in things}
+    if not listed or {"falling", "rising"} & adverbs.keys():
+        things = sorted(
+            things, key=lambda name: (-sizes[name], -len(layout.supported_objects(name)), layout[name].low[2].round(3))
+        )
+    things = things[::-1] if ("rising" in adverbs) != ("downward" in adverbs) else things
+    things = sorted(things, key=lambda name: (name == ends.get("top")) - (name == ends.get("bottom")))
+    if len(things) < 2 and not destination:
+        raise Failure(Code.PHRASE, f"a stack takes two things, and only {things[0]!r} is named")
+    base = [objective(resolver, things[0], _single(resolver, destination), "base")] if destination else []
+    return [*base, *(GoalPredicate("on", upper, lower) for lower, upper in pairwise(things))]
+
+
+def _single(resolver: ReferenceResolver, destination: Destination) -> Destination:
+    if len(destination.targets) < 2 or destination.relation == "between":
+        return destination
+    return destination._replace(targets=[resolver.one_of(destination.targets, "base", "the place for the stack")])
+
+
+def unstacked(resolver: ReferenceResolver, things: list[str]) -> list[GoalPredicate]:
+    layout = resolver.layout
+    upper = [name for name in things if (below := layout[name].support) and layout[below].loose]
+    if not upper:
+        raise Failure(Code.UNSATISFIED, f"none of {', '.join(things)} is stacked on another")
+    return [
+        GoalPredicate("off", name, [each for each in layout.beneath(name) if layout[each].loose][-1]) for name in upper
+    ]
+
+
+def spread(
+    resolver: ReferenceResolver, errand: VerbArguments, adverbs: dict[str, str], *, sorting: bool, key: object
+) -> list[GoalPredicate]:
+    """Each thing to its target. With several targets, something must say which goes where."""
+    things, destination, _ = errand
+    assert destination
+    targets = destination.targets
+    if len(targets) < 2 or destination.relation == "between":
+        if sorting and {"colour", "shape"} & adverbs.keys():
+            raise Failure(Code.PHRASE, f"to sort takes several places, and only {targets[0]!r} is named")
+        pairs = [(name, targets) for name in things]
+    elif "paired" in adverbs and len(things) == len(targets):
+        pairs = [(name, [target]) for name, target in zip(things, targets, strict=True)]
+    elif sorting or {"colour", "shape"} & adverbs.keys():
+        pairs = [(name, [match(resolver, name, targets, "shape" in adverbs)]) for name in things]
+    else:
+        pairs = [(name, [resolver.one_of(targets, (key, name), f"the place for {name!r}")]) for name in things]
+    return [objective(resolver, name, destination._replace(targets=own), key) for name, own in pairs]
+
+
+def match(resolver: ReferenceResolver, name: str, targets: list[str], by_shape: bool) -> str:
+    """The target of the thing's own colour, or shape. Raises `Failure` if there is none."""
+    names, own = resolver.names.of, resolver.names.of[name]
+    kinds = {own.noun, *shapes_of(resolver.layout[name])}
+    tests = (
+        [lambda other: kinds & set(other.words)]
+        if by_shape
+        else [
+            lambda other: own.colours & other.colours,
+            lambda other: own.tints & other.tints,
+            lambda other: own.noun in other.words,
+        ]
+    )
+    for alike in tests:
+        if found := [each for each in targets if alike(names[each])]:
+            return resolver.one_of(found, ("match", name), f"the place for {name!r}")
+    what = "its shape" if by_shape else " and ".join(sorted(own.colours))
+    raise Failure(
+        Code.UNKNOWN_NAME, f"none of {', '.join(targets)} matches {name!r}, which is {what}; say where it goes"
+    )
+
+
+def swapped(resolver: ReferenceResolver, things: list[str]) -> list[GoalPredicate]:
+    if len(things) != 2:
+        raise Failure(Code.PHRASE, f"a swap takes two things, and not {', '.join(things)}")
+    layout, objectives = resolver.layout, []
+    for name, other in (things, things[::-1]):
+        there = layout[other]
+        if not (place := there.container or there.support):
+            raise Failure(Code.UNSATISFIED, f"{other!r} does not stand anywhere")
+        place = other if place == name else place  # the lower of two that are stacked
+        point_m = tuple(there.center) if layout[place].wide else ()
+        objectives.append(GoalPredicate("inside" if place == there.container else "on", name, place, point_m=point_m))
+    return objectives

@@ -1,0 +1,130 @@
+"""The order in which clauses are to be done, and their goals as stages."""
+
+from typing import NamedTuple
+
+from eisa.command.parse.parser import Clause
+from eisa.isa.errors import Code, Failure
+from eisa.scene_graph.areas import holds
+from eisa.scene_graph.goals import EVENTS, PLACING, STATES, GoalPredicate, Stage
+from eisa.scene_graph.graph import SceneGraph
+
+ORDERS = frozenset(("before", "after", "first"))
+
+
+class Turn(NamedTuple):
+    """A clause by its number, and whether it must wait for all that comes before."""
+
+    clause: int
+    waits: bool
+
+
+def turns(clauses: list[Clause]) -> list[Turn]:
+    """ "Before", "after" and "first" govern every clause that "and" joins to theirs. Raises where that is in doubt."""
+    done, at = list[Turn](), 0
+    while at < len(clauses):
+        links, end = clauses[at].links, _end(clauses, at)
+        order = min(links & ORDERS, default="")
+        if not order or (order == "first" and (not at or "then" in links)):
+            done, end = done + _run(clauses, at, at + 1), at + 1
+        elif order == "first":
+            start = max((index for index in range(at) if "." in clauses[index].links), default=0)
+            done[start:] = _ahead(_hoisted(clauses, at, end), done[start:])
+        elif main := _main(clauses, at, end, order):
+            own = _run(clauses, at, main)
+            if order == "before":
+                done += _ahead(_hoisted(clauses, main, end), own)
+            else:
+                done += own + _waiting(_run(clauses, main, end))
+        else:
+            end = _end_of_list(clauses, at, end)
+            own = _run(clauses, at, end)
+            done[-1:] = done[-1:] + _waiting(own) if order == "before" else _ahead(own, done[-1:])
+        at = end
+    return done
+
+
+def _end(clauses: list[Clause], at: int) -> int:
+    return next((k for k in range(at + 1, len(clauses)) if clauses[k].links & {".", *ORDERS}), len(clauses))
+
+
+def _end_of_list(clauses: list[Clause], at: int, end: int) -> int:
+    """ "A, B, and C" is one list. In "A, and B" the second stands apart."""
+    for index in range(at + 1, end):
+        listed = any("," in each.links for each in clauses[at + 1 : index])
+        if "then" in clauses[index].links or (", and" in clauses[index].links and not listed):
+            return index
+    return end
+
+
+def _main(clauses: list[Clause], at: int, end: int, order: str) -> int | None:
+    """Where the main clause begins, if it follows: "before you A and B, C"."""
+    if at and not clauses[at].links - ORDERS:
+        return None
+    commas = [index for index in range(at + 1, end) if "," in clauses[index].links]
+    if not at and not commas and end == 2:
+        return 1
+    if (not at and not commas) or (commas and at and "," in clauses[at].links and "then" not in clauses[at].links):
+        raise _doubt(order)
+    if order == "before" and len(commas) > 1:
+        raise _doubt(order)
+    return commas[0] if commas else None
+
+
+def _hoisted(clauses: list[Clause], start: int, end: int) -> list[Turn]:
+    if any("then" in each.links and "and" not in each.links for each in clauses[start + 1 : end]):
+        raise _doubt("then")
+    return _run(clauses, start, end)
+
+
+def _run(clauses: list[Clause], start: int, end: int) -> list[Turn]:
+    return [Turn(index, "then" in clauses[index].links) for index in range(start, end)]
+
+
+def _waiting(run: list[Turn], waits: bool = True) -> list[Turn]:
+    return [run[0]._replace(waits=waits), *run[1:]]
+
+
+def _ahead(earlier: list[Turn], later: list[Turn]) -> list[Turn]:
+    return _waiting(earlier, later[0].waits) + _waiting(later)
+
+
+def _doubt(word: str) -> Failure:
+    return Failure(Code.PHRASE, f"cannot tell which steps {word!r} goes with; say them in their order", word=word)
+
+
+def stages_of(steps: list[tuple[bool, list[GoalPredicate]]], layout: SceneGraph) -> tuple[Stage, ...]:
+    """`steps` are in the order of doing, each with whether it waits."""
+    stages, waiting = list[list[GoalPredicate]](), False
+    for index, (waits, objectives) in enumerate(steps):
+        following = [each for _, later in steps[index + 1 :] for each in later]
+        waiting |= waits or any(new.replaces(old) for new in objectives for last in stages[-1:] for old in last)
+        for each in (each for each in objectives if not _is_a_means(each, following, layout)):
+            if not stages or waiting or any(goal.relation in EVENTS for goal in (each, *stages[-1])):
+                stages.append([])
+            stages[-1].append(each)
+            waiting = False
+    return tuple(map(tuple, stages))
+
+
+def _is_a_means(objective: GoalPredicate, following: list[GoalPredicate], layout: SceneGraph) -> bool:
+    """The planner picks a thing up, and goes to it, whenever the next goal needs that."""
+    name = objective.subject
+    if objective.relation == "holding":
+        uses = (
+            (each.subject == name and each.relation in (*STATES, "poured", "holding"))
+            or (each.subject == name and each.relation in PLACING and not holds(each, layout))
+            or (each.relation, each.object) == ("wiped", name)
+            for each in following
+        )
+        return any(uses)
+    if objective.relation == "returned":
+        return bool(following) and following[0].relation in PLACING and following[0].relation != "holding"
+    if objective.relation == "off":
+        later = [each for each in following[:8] if each.subject == name and each.relation in PLACING]
+        return bool(objective.object and later) and not holds(objective, layout) and not holds(later[0], layout)
+    if objective.relation == "at" and following and following[0].relation != "at":
+        return any(
+            name == other or name in layout.beneath(other) or layout.is_within(other, name)
+            for other in following[0].entities
+        )
+    return False

@@ -1,0 +1,215 @@
+"""For each adverb and each sense of a verb, the goals that bear it out. Where it has no rule, none does."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from eisa.command.grounding.references import ReferenceResolver
+from eisa.command.parse.parser import Clause
+from eisa.command.semantics.arrangement_verbs import match
+from eisa.command.semantics.delivery_verbs import reaches_person
+from eisa.command.semantics.placement import would_sink_into
+from eisa.isa.errors import Failure
+from eisa.scene_graph.goals import BESIDE, PLACING, RESTING, GoalPredicate
+
+SET_DOWN = (*RESTING, *BESIDE, "off", "moved")
+# Particles that are part of their verb, and add nothing to it: "pack up", "sort out". Keys are how the verbs begin.
+PHRASAL = {
+    "up": "pack load gather collect tidy clear stack pile build open clos shut hang hook light start fill wip stand",
+    "down": "wip scrub clean",
+    "out": "sort separat pour tip dump empty clear throw toss chuck pick",
+    "off": "wip scrub clean clear drop",
+    "over": "swap hand pass",
+}
+
+
+@dataclass
+class Reading:
+    """What one clause was taken to ask for: goals, or else what is not to be touched or brought about."""
+
+    resolver: ReferenceResolver
+    clause: Clause
+    goals: list[GoalPredicate] = field(default_factory=list)
+    untouched: list[str] = field(default_factory=list)
+    barred: list[GoalPredicate] = field(default_factory=list)
+
+
+Test = Callable[[Reading, GoalPredicate], object]
+
+
+class Rule(NamedTuple):
+    """A word is honoured if the goals of its clause pass `test`: all of them, or with `one` at least one."""
+
+    test: Test
+    remedy: str = "say it without that"
+    one: bool = False
+
+
+def _is(*relations: str) -> Test:
+    return lambda _, goal: goal.relation in relations
+
+
+def _verb_is(*meanings: str) -> Test:
+    return lambda reading, _: reading.clause.verb.meaning in meanings
+
+
+def _anything(reading: Reading, goal: GoalPredicate) -> bool:
+    return True
+
+
+def _particle(meaning: str, test: Test) -> Rule:
+    """It may speak of just one of several things."""
+    verbs = tuple(PHRASAL.get(meaning, "").split())
+    return Rule(lambda reading, goal: reading.clause.verb.text.startswith(verbs) or test(reading, goal), one=True)
+
+
+def _goes_up(reading: Reading, goal: GoalPredicate) -> bool:
+    """It ends in the hand, was picked up on its way, or ends higher than it is."""
+    layout = reading.resolver.layout
+    if goal.relation == "holding" or (reading.clause.verb.sense in ("pick", "lift") and goal.relation in SET_DOWN):
+        return True
+    return goal.relation in RESTING and bool(layout[goal.object].high[2] > layout[goal.subject].center[2])
+
+
+def _goes_down(reading: Reading, goal: GoalPredicate) -> bool:
+    """It is set down or pressed, or it is a lid that is shut."""
+    lid = goal.relation == "closed" and reading.resolver.layout[goal.subject].info.kind == "lid"
+    return goal.relation in (*SET_DOWN, "pressed") or (lid and reading.clause.verb.meaning != "open")
+
+
+def _comes_out(reading: Reading, goal: GoalPredicate) -> bool:
+    """It leaves a container, ends in the open, or is a drawer that is pulled."""
+    if goal.relation == "open":
+        return reading.clause.verb.meaning in ("pull", "push")
+    resolver = reading.resolver
+    within = goal.relation in PLACING and (
+        resolver.layout[goal.subject].container or goal.subject in resolver.mentions.put
+    )
+    return goal.relation in ("off", "on") or bool(within)
+
+
+def _goes_in(reading: Reading, goal: GoalPredicate) -> bool:
+    return goal.relation == "inside" or (
+        goal.relation in ("closed", "pressed") and reading.clause.verb.meaning == "push"
+    )
+
+
+def _goes_back(reading: Reading, goal: GoalPredicate) -> bool:
+    """To a place that is named or remembered, or into the hand once more."""
+    again = goal.relation == "holding" and "up" in reading.clause.adverbs
+    return again or goal.relation in (*RESTING, *BESIDE, "at", "returned")
+
+
+def _comes_here(reading: Reading, goal: GoalPredicate) -> bool:
+    back = goal.relation == "returned" and "back" in reading.clause.adverbs
+    return back or reaches_person(goal, reading.resolver.layout)
+
+
+def _is_complete(reading: Reading, goal: GoalPredicate) -> bool:
+    """Whether the goal's check leaves nothing over. A part that is to be fully open gets a constraint for that."""
+    layout = reading.resolver.layout
+    if goal.relation in ("open", "turned_on"):
+        return bool((travel := layout.travel(goal.subject)) and travel.span)
+    if reading.clause.verb.meaning == "empty" or reading.clause.verb.sense == "clear":
+        return True
+    if goal.relation == "inside":
+        return not goal.side and would_sink_into(layout, goal.subject, goal.object)
+    return goal.relation in ("closed", "turned_off", "off") or reading.clause.verb.meaning == "pour"
+
+
+def _matches(by_shape: bool) -> Test:
+    def test(reading: Reading, goal: GoalPredicate) -> bool:
+        if goal.relation not in (*RESTING, *BESIDE, "pushed"):
+            return False
+        places = [name for name in (goal.object, goal.region) if name]
+        try:
+            return any(match(reading.resolver, goal.subject, [place], by_shape) for place in places[-1:])
+        except Failure:
+            return False
+
+    return test
+
+
+def _is_paired(reading: Reading, goal: GoalPredicate) -> bool:
+    places = {(each.object, each.region) for each in reading.goals}
+    return goal.relation in (*RESTING, *BESIDE) and len(places) == len(reading.goals) > 1
+
+
+def _is_stacked(reading: Reading, goal: GoalPredicate) -> bool:
+    clause = reading.clause
+    return clause.verb.meaning == "stack" or (clause.verb.meaning == "put" and "together" in clause.adverbs)
+
+
+def _is_piled(reading: Reading, goal: GoalPredicate) -> bool:
+    supports = [each.object for each in reading.goals if each.relation == "on"]
+    return _is_stacked(reading, goal) and any(reading.resolver.layout[name].loose for name in supports)
+
+
+def _in_order(opposite: str) -> Rule:
+    return Rule(lambda reading, goal: _is_stacked(reading, goal) and opposite not in reading.clause.adverbs)
+
+
+def _is_alone_in_hand(reading: Reading, goal: GoalPredicate) -> bool:
+    return goal.relation != "holding" or sum(each.relation == "holding" for each in reading.goals) == 1
+
+
+def _is_lifted(reading: Reading, goal: GoalPredicate) -> bool:
+    return goal.relation != "holding" or goal.subject not in reading.resolver.layout.held
+
+
+def _is_sought(reading: Reading, goal: GoalPredicate) -> bool:
+    """ "Search the drawer" asks what is in it, which seeing the drawer does not tell."""
+    thing = reading.resolver.layout[goal.subject]
+    return thing.loose and not thing.hollow
+
+
+SAME_COLOUR = Rule(_matches(by_shape=False), "each thing needs a place that matches it; name the places one by one")
+KEEPS_POSTURE = Rule(_is("on", "inside", *BESIDE, "off", "moved"), "it goes only with setting a thing down")
+ADVERB_RULES: dict[str, Rule] = {
+    "up": _particle("up", _goes_up),
+    "down": _particle("down", _goes_down),
+    "out": _particle("out", _comes_out),
+    "off": _particle("off", _is(*PLACING, "turned_off")),
+    "over": _particle("over", _is(*RESTING, *BESIDE, "moved", "pushed", "at", "returned")),
+    "on": _particle("on", _is("turned_on")),
+    "in": _particle("in", _goes_in),
+    "back": _particle("back", _goes_back),
+    "away": _particle("away", _is(*RESTING, *BESIDE)),
+    "aside": _particle("aside", _is(*SET_DOWN, "pushed")),
+    "there": _particle("there", lambda reading, _: "there" in reading.resolver.heard),
+    "here": Rule(_comes_here, "say either that it comes to you, or where it goes", one=True),
+    "open": Rule(_is("open")),
+    "closed": Rule(_is("closed")),
+    "together": Rule(_is_piled, "it takes several things, to be stacked"),
+    "standing": KEEPS_POSTURE,
+    "lying": KEEPS_POSTURE,
+    "wholly": Rule(_is_complete, "no goal keeps a distance or an amount; say it without one"),
+    "colour": SAME_COLOUR,
+    "shape": SAME_COLOUR._replace(test=_matches(by_shape=True)),
+    "paired": Rule(_is_paired, "name as many places as things"),
+    "falling": _in_order("rising"),
+    "rising": _in_order("falling"),
+    "upward": _in_order("downward"),
+    "downward": _in_order("upward"),
+    "clockwise": Rule(_verb_is("turn")),
+    "anticlockwise": Rule(_verb_is("turn")),
+    "directly": Rule(_is(*RESTING, *BESIDE, "moved", "pushed", "holding", "poured", "at")),
+    "securely": Rule(_is(*SET_DOWN, "holding", "closed", "turned_off"), "it goes with holding, placing or closing"),
+    "singly": Rule(_is_alone_in_hand, "say where each is to go"),
+    # These go with any goal. `constraining.py` has what they add, and `honouring.py` the checks that every run has.
+    **dict.fromkeys(("gently", "slowly", "only", "safely", "quickly", "now", "again", "too"), Rule(_anything)),
+}
+SENSE_RULES: dict[str, Rule] = {
+    "stand": KEEPS_POSTURE,
+    "lay": KEEPS_POSTURE,
+    "lower": Rule(_is(*SET_DOWN), "say what it is to be set on"),
+    "insert": Rule(_is("inside", "between"), "say what it goes into, or say 'put'"),
+    "drop": Rule(_is(*SET_DOWN), "say what it is to be dropped into"),
+    "throw": Rule(_is("inside"), "the robot can only let a thing fall into a container; say 'put'"),
+    "give": Rule(_comes_here, "that takes a person; say 'put' for a place"),
+    "lift": Rule(_is_lifted, "it is in the hand already, and no goal keeps a height"),
+    "hold": Rule(_is("holding"), "say 'pick up' or 'put'"),
+    "search": Rule(_is_sought, "say 'look for', and name what is sought"),
+    # The verbs' own functions have done what these ask.
+    **dict.fromkeys(("move", "fetch", "tidy", "clear", "leave", "keep", "pick", "remove", "build"), Rule(_anything)),
+}

@@ -1,0 +1,106 @@
+"""eisa.turn_on, eisa.turn_off and eisa.turn: for knobs, levers and switches."""
+
+from collections.abc import Iterator
+from typing import Any, Self
+
+from pydantic import model_validator
+
+from eisa.compiler.calls.joints import travel_of
+from eisa.compiler.calls.lowerer import Lowerer
+from eisa.compiler.calls.mechanisms import Work, achieve_at_rest, move_joint, open_fully
+from eisa.compiler.steps import Step, check
+from eisa.isa.articulation import NEAR, TURNED, JointRange
+from eisa.isa.base import Bounded, Extent
+
+
+class Switching(Work):
+    max_torque: Extent | None = None  # by default, what the joint's resistance calls for
+
+    @property
+    def budgets(self) -> dict[str, Any]:
+        return {"max_force_n": self.max_force, "max_torque_nm": self.max_torque}
+
+
+class Turning(Switching):
+    """Angles are in radians, and count from off toward on."""
+
+    to: Bounded | None = None
+    by: Bounded | None = None
+    start: Bounded | None = None  # where it stands before a turn `by` an angle
+
+    @model_validator(mode="after")
+    def _one_angle(self) -> Self:
+        if (self.to is None) == (self.by is None):
+            raise ValueError("give exactly one of to and by")
+        if self.start is not None and self.by is None:
+            raise ValueError("start goes with by")
+        return self
+
+
+def _switch(lowerer: Lowerer[Any]) -> JointRange:
+    travel = travel_of(lowerer, "target")
+    if (kind := travel.entity.kind) not in (*TURNED, "slider", ""):
+        calls = "eisa.press" if kind == "button" else "eisa.open or eisa.close"
+        raise lowerer.error("target", f"{travel.entity.id!r} is a {kind}, which has no on and off; use {calls}")
+    return travel
+
+
+class TurnOn(Lowerer[Switching]):
+    call_id, schema, hand = "eisa.turn_on", Switching, "empty"
+
+    def steps(self) -> Iterator[Step]:
+        travel = _switch(self)
+        yield from open_fully(self, f"turn on {travel.entity.id}", travel, **self.arguments.budgets)
+        self.context.notes[_note(travel)] = None
+
+
+class TurnOff(Lowerer[Switching]):
+    call_id, schema, hand = "eisa.turn_off", Switching, "empty"
+
+    def steps(self) -> Iterator[Step]:
+        travel = _switch(self)
+        label, off = f"turn off {travel.entity.id}", travel.shut(firmly=True)
+        yield from move_joint(self, label, travel, off, opening=False, **self.arguments.budgets)
+        yield from achieve_at_rest(self, label, travel, travel.shut(), shut=True)
+        self.context.notes[_note(travel)] = 0.0
+
+
+class Turn(Lowerer[Turning]):
+    """The compiler sees no positions. So a turn `by` an angle first checks that the joint is where it counts from."""
+
+    call_id, schema, hand = "eisa.turn", Turning, "empty"
+
+    def steps(self) -> Iterator[Step]:
+        travel, given = travel_of(self, "target"), self.arguments
+        if travel.joint.kind != "hinge":
+            raise self.error("target", f"{travel.entity.id!r} slides, and cannot be turned; use eisa.open")
+        label = f"turn {travel.entity.id}"
+        start_rad = self.context.notes.get(_note(travel), 0.0) if given.start is None else given.start
+        if given.by is None:
+            assert given.to is not None
+            end_rad = given.to
+        elif start_rad is None:
+            raise self.error("by", f"nothing says how far {travel.entity.id!r} was turned on; give start, or use to")
+        else:
+            end_rad = start_rad + given.by
+            slack_rad = 1.5 * NEAR["hinge"]  # an earlier turn may have ended at the edge of its tolerance
+            at_start = travel.between(start_rad - slack_rad, start_rad + slack_rad)
+            yield check("start", f"{label} from {start_rad:g} rad", "effect_check", at_start, None)
+        self._check_in_range(travel, end_rad)
+        there = travel.near(end_rad)
+        yield from move_joint(self, label, travel, there, opening=end_rad > (start_rad or 0), **given.budgets)
+        yield from achieve_at_rest(self, label, travel, there)
+        self.context.notes[_note(travel)] = end_rad
+
+    def _check_in_range(self, travel: JointRange, end_rad: float) -> None:
+        if not travel.joint.limits:
+            return
+        low, high = sorted(travel.at(limit) + 0.0 for limit in travel.joint.limits)
+        if not low - NEAR["hinge"] / 2 <= end_rad <= high + NEAR["hinge"] / 2:
+            cause = f"this would turn {travel.entity.id!r} to {end_rad:.3g} rad; it goes from {low:.3g} to {high:.3g}"
+            raise self.error("to" if self.arguments.by is None else "by", cause)
+
+
+def _note(travel: JointRange) -> str:
+    """The key of the angle at which the calls so far leave the joint."""
+    return f"turned/{travel.joint.name}"

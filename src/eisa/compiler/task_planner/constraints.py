@@ -1,0 +1,50 @@
+"""What a plan has to work with, and what it must keep clear of."""
+
+from dataclasses import dataclass, field
+
+from eisa.geometry.region import Zone
+from eisa.geometry.transform import Array
+from eisa.isa.errors import Code, Failure
+from eisa.scene_graph.goals import ENDS, GoalPredicate
+from eisa.scene_graph.graph import SceneGraph
+
+
+@dataclass(frozen=True)
+class PlanningConstraints:
+    """What the robot has, and what it must leave alone. `barred` are states that no step may bring about."""
+
+    hands: int = 1
+    mobile: bool = False
+    spared: frozenset[str] = frozenset()
+    zones: tuple[Zone, ...] = ()
+    barred: tuple[GoalPredicate, ...] = ()
+
+    def check_free(self, layout: SceneGraph, name: str, under: str = "") -> None:
+        """Raises unless the robot may handle it, to get at what is `under` it or for its own sake."""
+        if name in self.spared:
+            why = f"it is on {under!r}" if under else "the goals need it moved; say 'except' to leave it out"
+            raise Failure(Code.FORBIDDEN, f"{name!r} is not to be touched, and {why}", entity=name)
+        if self.spared and (
+            rider := next((each for each in layout.supported_objects(name) if each in self.spared), None)
+        ):
+            raise Failure(Code.FORBIDDEN, f"{rider!r} is not to be moved, and it is on or in {name!r}", entity=rider)
+        self.check_outside(layout, name, f"{name!r} is")
+
+    def check_outside(self, layout: SceneGraph, name: str, what: str) -> None:
+        if layout[name].seen and any(zone.outside_m(layout[name].center) <= 0 for zone in self.zones):
+            raise Failure(Code.GOAL_IN_COLLISION, f"{what} within a keep_out zone", entity=name)
+
+    def check_allowed(self, part: str, state: str) -> None:
+        if any(goal.subject == part and ENDS[goal.relation] == state for goal in self.barred):
+            done = "opened" if state == "open" else "closed"
+            raise Failure(Code.FORBIDDEN, f"{part!r} is not to be {done}, and the goals need that", entity=part)
+
+
+@dataclass
+class Nogoods:
+    """From plans that were refused: what to hand over, to set aside first and to clear, and spots to shun."""
+
+    handed: frozenset[str] = frozenset()
+    obstacles: tuple[str, ...] = ()
+    cleared: frozenset[str] = frozenset()
+    shunned: list[Array] = field(default_factory=list)

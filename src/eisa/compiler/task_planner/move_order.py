@@ -1,0 +1,106 @@
+"""Which thing to move next: to its final place if one can go there, and else one out of the way."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+from eisa.compiler.task_planner.consistency import has_room
+from eisa.scene_graph.areas import holds
+from eisa.scene_graph.goals import GoalPredicate
+from eisa.scene_graph.graph import SceneGraph
+
+
+class Standing:
+    """A layout as it stands toward what is wanted of each thing. `cleared` supports are to bear nothing else."""
+
+    def __init__(self, layout: SceneGraph, wants: Mapping[str, GoalPredicate], cleared: frozenset[str]) -> None:
+        self._layout, self._wants = layout, wants
+        self._above: dict[str | None, list[str]] = defaultdict(list)
+        for thing in (each for each in layout.things.values() if each.loose):
+            self._above[thing.support].append(thing.id)
+        self._coming: dict[str, list[str]] = defaultdict(list)
+        for goal in (each for each in wants.values() if each.relation in ("on", "inside")):
+            self._coming[goal.object].append(goal.subject)
+        self._cleared, self._settled = cleared, dict[str, bool]()
+
+    def settled(self, name: str) -> bool:
+        """Whether it never has to move. What is in a container may ride along."""
+        if name not in self._settled:
+            self._settled[name] = True
+            thing, goal = self._layout[name], self._wants.get(name)
+            anchors = [*(goal.entities[1:] if goal and goal.relation not in ("inside", "off") else ())]
+            anchors += [thing.support] if thing.support and thing.support != thing.container else []
+            anchors += [thing.info.parent] if thing.info.parent else []
+            stays = holds(goal, self._layout) if goal else not (thing.loose and self._crowds(name))
+            self._settled[name] = stays and all(map(self.settled, anchors))
+        return self._settled[name]
+
+    def covering(self, name: str) -> list[str]:
+        """What stands on it, or on its rim as a lid does."""
+        return [each for each in self._above[name] if self._layout[each].container != name]
+
+    def ready(self) -> Iterator[GoalPredicate]:
+        for name, goal in self._wants.items():
+            if not self.settled(name) and not self.covering(name) and not self._lids(name):
+                anchors = goal.entities[1:] if goal.relation != "off" else []
+                if all(map(self.settled, anchors)) and not self._occupants(goal):
+                    yield goal
+
+    def in_the_way(self) -> str | None:
+        """Best is one that must be set aside whatever the order."""
+        layout, stuck = self._layout, [name for name in self._wants if not self.settled(name)]
+        under = [
+            each
+            for name in stuck
+            for each in (*self._lids(name), *self._occupants(self._wants[name]), *self.covering(name))
+        ]
+        under += [
+            name
+            for name, thing in layout.things.items()
+            if thing.loose and name not in self._wants and not self.settled(name)
+        ]
+        tops = []
+        for name in dict.fromkeys(under):
+            while above := self.covering(name):
+                name = above[0]
+            tops.append(name)
+        return min(tops, key=lambda name: name in self._wants and not self._above_its_own_base(name), default=None)
+
+    def _above_its_own_base(self, name: str) -> bool:
+        below, chain = set(self._layout.beneath(name)), [name]
+        while (goal := self._wants.get(chain[-1])) and goal.relation == "on":
+            chain.append(goal.object)
+        return any(each in below and self._layout[each].loose for each in chain[1:])
+
+    def _crowds(self, name: str) -> bool:
+        support = self._layout[name].support
+        if not support or not (
+            coming := [
+                each
+                for each in self._coming.get(support, ())
+                if self._wants[each].relation == "on" or support in self._cleared
+            ]
+        ):
+            return False
+        waiting = [each for each in coming if self._layout[each].support != support]
+        return bool(waiting) and (
+            support in self._cleared or not has_room(self._layout, support, [*waiting, *self._above[support]])
+        )
+
+    def _lids(self, name: str) -> list[str]:
+        return self._on_rim(self._layout[name].container)
+
+    def _on_rim(self, container: str | None) -> list[str]:
+        return self.covering(container) if container and not self._layout.moving_parts(container) else []
+
+    def _occupants(self, goal: GoalPredicate) -> list[str]:
+        if goal.relation not in ("on", "inside"):
+            return []
+        there = [each for each in self._above[goal.object] if each != goal.subject]
+        full = goal.object in self._cleared or (
+            goal.relation == "on" and not has_room(self._layout, goal.object, [goal.subject, *there])
+        )
+        lids = self._on_rim(goal.object) if goal.relation == "inside" else []
+        return [
+            *(each for each in there if full and not self.settled(each)),
+            *(each for each in lids if each != goal.subject),
+        ]

@@ -1,0 +1,138 @@
+"""The calls of a plan as they are written, and the layout that they should leave behind."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from eisa.compiler.task_planner.preconditions import opened_travel, posed
+from eisa.geometry.transform import UP, Array
+from eisa.program.calls import PRIMARY
+from eisa.scene_graph.goals import DROP_M, Constraint, GoalPredicate
+from eisa.scene_graph.graph import SceneGraph
+from eisa.scene_graph.posture import POSTURES
+
+HOVER_M = 0.003
+Data = dict[str, Any]
+
+
+class Entry(NamedTuple):
+    """One call. `point` is a spot that the planner chose, and an `assumed` pick is of what is in the hand already."""
+
+    call: Data
+    stage: int
+    subject: str = ""
+    target: str = ""
+    point: Array | None = None
+    assumed: bool = False
+
+
+@dataclass
+class TaskPlan:
+    """What is `handed` goes from one hand to the other on its way."""
+
+    layout: SceneGraph
+    handed: frozenset[str]
+    constraints: tuple[Constraint, ...] = ()
+    stage: int = 0
+    entries: list[Entry] = field(default_factory=list)
+    targets: Data = field(default_factory=dict)
+    _picked: set[str] = field(default_factory=set)
+
+    def call(self, name: str, subject: str = "", **arguments: Any) -> None:
+        self.entries.append(Entry(_registered(name, arguments), self.stage, subject))
+
+    def pose(self, position: Array, quaternion_xyzw: Array) -> Data:
+        values = [{"position": _rounded(position), "quaternion_xyzw": _rounded(quaternion_xyzw)}]
+        self.targets[name := f"spot{len(self.targets) + 1}"] = {"kind": "cyclic_pose", "values": values}
+        return {"kind": "target_ref", "target": name}
+
+    def pick(self, name: str) -> None:
+        layout = self.layout
+        if name not in self._picked:
+            hand = {"resources": {PRIMARY: layout.held[name]}} if name in layout.held else {}
+            self.entries.append(Entry({"kind": "pick", "object": name, **hand}, self.stage, name, assumed=bool(hand)))
+        self._picked.add(name)
+        layout.held.setdefault(name, "")
+        layout.things[name] = replace(layout[name], support=None, container=None)
+
+    def move(self, goal: GoalPredicate, point: Array | None = None, reference: str | None = None) -> None:
+        """To rest as `goal` says, with its underside at `point` if there is one. That goes along with `reference`."""
+        layout, (relation, name, target) = self.layout, goal[:3]
+        thing, place = layout[name], layout[target]
+        bottom = (
+            np.array([*place.center[:2], place.low[2] if relation == "inside" else place.high[2]])
+            if point is None
+            else point
+        )
+        offset = bottom - [*thing.center[:2], thing.low[2]]
+        if goal.region:
+            center = thing.pose.apply(np.array(thing.info.center_of_mass_m))
+            offset = layout.footprint(goal.region).middle - [*center[:2], thing.low[2]]
+        named = goal.region or target
+        origin = thing.pose.position + offset + UP * HOVER_M
+        manner = self._manner(goal)
+        if name in self.handed and name not in layout.held and relation != "hanging_from":
+            where = (
+                {relation: named} if point is None else {"final_target": self.pose(origin, thing.pose.quaternion_xyzw)}
+            )
+            call = {"kind": "hand_over", "object": name, **where, **manner}
+        else:
+            self.pick(name)
+            call = {"kind": "place", "object": name, relation: named, **manner}
+            arguments: Data = {"object": name, "target": target}
+            if relation == "hanging_from":
+                call = _registered("hang", arguments)
+            elif point is not None:
+                arguments |= {"offset": _rounded(origin - layout[reference or target].pose.position)}
+                arguments |= ({"reference": reference} if reference else {}) | (
+                    {"inside": True} if relation == "inside" else {}
+                )
+                call = _registered("set_down", arguments | manner)
+        self.entries.append(Entry(call, self.stage, name, target, point))
+        self._picked.discard(name)
+        layout.held.pop(name, None)
+        self.shift(name, offset)
+        container = target if relation == "inside" else place.container
+        layout.things[name] = replace(layout[name], support=target, container=container, seen=True)
+
+    def work(self, name: str, state: str) -> None:
+        layout, travel = self.layout, self.layout.travel(name)
+        assert travel
+        calls = ("turn_on", "turn_off") if name in layout.controls(name) else ("open", "close")
+        if self.opens_fully(name, state) and travel.span:
+            self.call("open", name, target=name, amount=1)
+            position = travel.position(travel.span)
+        else:
+            self.call(calls[state != "open"], name, target=name)
+            position = travel.position(opened_travel(travel) if state == "open" else 0)
+        pose = posed(layout, name, position)
+        self.shift(name, pose.position - layout[name].pose.position)
+        layout.things[name], layout.joints[travel.joint.name] = replace(layout[name], pose=pose), position
+
+    def opens_fully(self, name: str, state: str) -> bool:
+        return state == "open" and Constraint("fully_open", name) in self.constraints
+
+    def _manner(self, goal: GoalPredicate) -> Data:
+        """The arguments by which a call that sets the thing down keeps the constraints on it."""
+        kinds = {each.kind for each in self.constraints if each.subject in ("", goal.subject)}
+        manner: Data = {}
+        if "lowered" in kinds:
+            manner["max_drop"] = 0.0
+        elif "may_fall" in kinds and goal.relation == "inside" and kinds.isdisjoint(POSTURES):
+            manner["max_drop"] = DROP_M
+        if not kinds.isdisjoint(POSTURES):
+            manner["keep_attitude"] = True
+        return manner
+
+    def shift(self, name: str, offset: Array) -> None:
+        for each in (name, *self.layout.supported_objects(name)):
+            self.layout.things[each] = self.layout[each].shifted(offset)
+
+
+def _registered(name: str, arguments: Data) -> Data:
+    return {"kind": "registered", "call_id": f"eisa.{name}", "arguments": arguments}
+
+
+def _rounded(values: Array) -> list[float]:
+    return [round(float(each), 4) + 0.0 for each in values]

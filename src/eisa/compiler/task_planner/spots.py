@@ -1,0 +1,149 @@
+"""Free spots on a surface: to set something aside, or to meet an objective that says where."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from itertools import product
+
+import numpy as np
+
+from eisa.compiler.task_planner.preconditions import HAND_M, sweep
+from eisa.geometry.convex import unit_circle
+from eisa.geometry.region import Zone
+from eisa.geometry.transform import UP, Array, norm
+from eisa.scene_graph.areas import NEXT_TO_M, area_of
+from eisa.scene_graph.goals import GoalPredicate
+from eisa.scene_graph.graph import SceneGraph
+
+ROOMY_M, TIGHT_M = 0.055, 0.01  # beside the thing: for any hand, and at the least
+HEADROOM_M, SHUN_M, WITHIN_M = 0.4, 0.05, 0.008
+FIXED_BASE_M = 0.16
+GRID = np.array([(x, y, 0) for x, y in product(np.linspace(-1, 1, 41), repeat=2)])
+
+
+@dataclass
+class Spots:
+    """`shunned` points have been refused before, and `zones` are kept clear. `mobile` robots reach anywhere."""
+
+    layout: SceneGraph
+    mobile: bool
+    shunned: Sequence[Array] = ()
+    zones: Sequence[Zone] = ()
+    _reach_m: tuple[float, float] = field(init=False)
+
+    def __post_init__(self) -> None:
+        """A profile does not say how far an arm reaches. Where its tool waits is sure to be within that."""
+        radii = [norm((tool - self.layout.base.position)[:2]) for tool in self.layout.tools]
+        self._reach_m = min(radii, default=0), max(radii, default=np.inf)
+
+    def aside(self, name: str, surface: str, reserved: Sequence[Array]) -> Array | None:
+        """Near where it is, and away from the `reserved` points."""
+        thing, top = self.layout[name], self.layout[surface]
+        near = np.clip(thing.center, top.low, top.high)
+        for span_m in (0.25, 0.8):
+            points = near + GRID * span_m
+            costs = np.linalg.norm((points - near)[:, :2], axis=1)
+            for point in reserved:
+                costs += 3 * np.maximum(0, 2 * ROOMY_M - np.linalg.norm((points - point)[:, :2], axis=1))
+            if (
+                spot := self._best(name, surface, points, costs, (), ROOMY_M / 2 if span_m < 0.5 else TIGHT_M)
+            ) is not None:
+                return spot
+        return None
+
+    def meeting(self, goal: GoalPredicate, surface: str, overlooked: Collection[str] = ()) -> Array | None:
+        thing, area = self.layout[goal.subject], area_of(goal, self.layout)
+        if area:
+            points = area.ideal + GRID * 0.16
+            points = points[area.zone.outside_m(points) < -min(WITHIN_M, area.zone.half_size_m.min() / 2)]
+            costs = 3 * np.linalg.norm((points - area.ideal)[:, :2], axis=1)
+        else:
+            other = self.layout[goal.object]
+            points = other.center + GRID * (other.radius_m + thing.radius_m + NEXT_TO_M)
+            points[:, 2] = other.center[2]
+            gaps = _outside_m(points, other.corners) - thing.radius_m / 1.42
+            half = (thing.high - thing.low) / 2  # a long thing is further off by its side than by its end
+            apart = _apart_m(points, other.low - half, other.high + half)
+            points = points[np.maximum(gaps, apart) < NEXT_TO_M * 0.6]
+            costs = 0.2 * np.linalg.norm((points - thing.center)[:, :2], axis=1)
+        spot = self._best(goal.subject, surface, points, costs, overlooked, TIGHT_M)
+        if spot is None:  # it was asked for, even if that is in a door's way
+            spot = self._best(goal.subject, surface, points, costs, overlooked, TIGHT_M, spare_sweeps=False)
+        return spot
+
+    def _best(
+        self,
+        name: str,
+        surface: str,
+        points: Array,
+        costs: Array,
+        overlooked: Collection[str],
+        least_m: float,
+        *,
+        spare_sweeps: bool = True,
+    ) -> Array | None:
+        layout, thing, top = self.layout, self.layout[name], self.layout[surface]
+        clear_m = np.full(len(points), ROOMY_M)
+        floor_m = top.low[2] if top.hollow and not layout.moving_parts(surface) else top.high[2]
+        skipped = {name, *layout.supported_objects(name), *overlooked, *layout.manifest.lineage(surface), *layout.held}
+        boxes = [
+            (each.low, each.high)
+            for each in layout.things.values()
+            if each.seen and each.shape.parts and each.id not in skipped
+        ]
+        swept = [
+            sweep(layout, each)
+            for each in layout.things
+            if spare_sweeps and layout.travel(each) and layout[each].info.handle and each not in skipped
+        ]
+        boxes += [(low - (1 - UP) * HAND_M / 2, high + (1 - UP) * HAND_M / 2) for low, high in swept]
+        near = (points.min(axis=0, initial=1e9) - 0.3, points.max(axis=0, initial=-1e9) + 0.3)
+        for low, high in boxes:
+            if (
+                high[2] > floor_m + 0.002
+                and low[2] < floor_m + HEADROOM_M
+                and (low < near[1])[:2].all()
+                and (near[0] < high)[:2].all()
+            ):
+                clear_m = np.minimum(clear_m, _apart_m(points, low, high) - thing.radius_m)
+        for point in self.shunned:
+            clear_m[np.linalg.norm((points - point)[:, :2], axis=1) < SHUN_M] = -1
+        for zone in self.zones:
+            clear_m = np.minimum(
+                clear_m, zone.outside_m(points * (1, 1, 0) + UP * (floor_m + 0.05)) - thing.radius_m - ROOMY_M
+            )
+        radii = np.linalg.norm((points - layout.base.position)[:, :2], axis=1)
+        if self.mobile or len(layout.tools) == 1:
+            clear_m[radii < FIXED_BASE_M * (1 + 2 * self.mobile)] = -1
+        if not self.mobile:
+            own_m = norm((thing.center - layout.base.position)[:2])
+            costs = costs + 2 * np.maximum(
+                0, np.maximum(min(own_m, self._reach_m[0]) - radii, radii - max(own_m, self._reach_m[1]))
+            )
+        order = np.argsort(
+            np.where(clear_m >= least_m, costs + 6 * (ROOMY_M - clear_m), np.inf).round(6), kind="stable"
+        )
+        order = order[: int((clear_m >= least_m).sum())]
+        for batch in np.array_split(order, [8, 64]):
+            rims = (
+                points[batch, None] * (1, 1, 0) + unit_circle(4) * (thing.radius_m + 0.005) + UP * (top.high[2] + 0.01)
+            )
+            drops = top.solid.cast(rims.reshape(-1, 3), -UP).reshape(-1, 4) if len(batch) else np.empty((0, 4))
+            for index, own in zip(batch, drops, strict=True):
+                if (
+                    np.isfinite(own).all()
+                    and np.ptp(own) < 0.002
+                    and (own[0] > 0.015 or floor_m == top.high[2] or not top.hollow)
+                ):
+                    return np.array([*points[index, :2], top.high[2] + 0.01 - own[0]])
+        return None
+
+
+def _apart_m(points: Array, low: Array, high: Array) -> Array:
+    """Seen from above, from each point to a box."""
+    return np.asarray(np.linalg.norm(np.maximum(0, np.maximum(low - points, points - high))[:, :2], axis=1))
+
+
+def _outside_m(points: Array, corners: Array) -> Array:
+    """Seen from above, from each point to the outline round some corners."""
+    ways = unit_circle(16).T
+    return np.asarray((points @ ways - (corners @ ways).max(axis=0)).max(axis=1))

@@ -1,0 +1,112 @@
+"""What an opcode's behaviour works with while its instruction runs. A behaviour yields to let one tick pass."""
+
+from collections.abc import Callable, Generator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Protocol, TypeVar
+
+from pydantic import JsonValue
+
+from eisa.executor.control.joint_trajectory import JointTrajectoryController
+from eisa.executor.control.manager import ControllerManager
+from eisa.executor.predicates.evaluate import PredicateEvaluator
+from eisa.executor.predicates.temporal import TemporalPredicate, Verdict
+from eisa.executor.world_model import WorldModel
+from eisa.isa.errors import Code, Failure
+from eisa.isa.events import EventKind, Evidence, Reading
+from eisa.isa.instruction import Instruction
+from eisa.isa.parameters import Halt
+from eisa.isa.predicates import Condition
+from eisa.planning.constraints import PathConstraints
+from eisa.planning.group import GroupState
+
+T = TypeVar("T")
+Behavior = Generator[None, None, T]
+
+
+class Monitor(Protocol):
+    def check(self) -> None: ...
+
+
+@dataclass(eq=False)
+class ExecutionContext:
+    """`resource` is empty for an instruction that moves nothing. `halt` stops a scope.
+
+    `borrow` binds the first of some resources that is free, if one is, to an instruction that began with none.
+
+    `active_s` is its own clock, which stands still while it is paused. The other fields gather its result.
+    """
+
+    instruction: Instruction
+    manager: ControllerManager
+    evaluator: PredicateEvaluator
+    resource: str
+    emit: Callable[..., None]
+    halt: Callable[[Halt], tuple[dict[str, Callable[[], bool]], list[str]]]
+    borrow: Callable[[list[str]], bool]
+    active_s: float = 0.0
+    constraints: PathConstraints | None = None
+    stop_monitors: list[Monitor] = field(default_factory=list)  # of the action under way, for when it is cut short
+    evidence: list[Evidence] = field(default_factory=list)
+    readings: list[Reading] = field(default_factory=list)
+    outputs: dict[str, JsonValue] = field(default_factory=dict)
+    recovery_attempts: int = 0
+    progress: float = 0.0
+
+    @cached_property
+    def world(self) -> WorldModel:
+        return self.manager.world
+
+    @property
+    def controller(self) -> JointTrajectoryController:
+        return self.manager.controllers[self.resource]
+
+    @property
+    def touchable(self) -> frozenset[str]:
+        return self.constraints.touchable if self.constraints else frozenset()
+
+    def plan_async(self, work: Callable[[GroupState], T]) -> Behavior[T]:
+        """Plans outside the tick, if the station has a worker for that. The arm holds still meanwhile."""
+        state = self.manager.reservations.forecast(self.world.scene, self.manager.state(self.resource))
+        group = GroupState(self.manager.scene, state, self.resource)
+        if self.manager.worker is None:
+            return work(group)
+        future = self.manager.worker.submit(work, group)
+        while not future.done():
+            self.manager.planning = True
+            yield
+        return future.result()
+
+    def await_true(self, predicate: Condition, within_s: float) -> Behavior[Verdict]:
+        """The first true verdict, or the last one. A `hold_for` adds to the time allowed."""
+        watch, provisional = TemporalPredicate(predicate, self.evaluator), False
+        end_s = self.active_s + within_s + watch.needs_s
+        while (verdict := watch.look()).truth != "true" and self.active_s < end_s - 1e-9:
+            if verdict.pending and not provisional:
+                provisional = True
+                self.emit(EventKind.GOAL_PROVISIONAL, evidence=verdict.evidence)
+            yield
+        return verdict
+
+    def require(self, predicate: Condition, within_s: float, code: str = Code.GOAL_NOT_REACHED) -> Behavior[None]:
+        """Keeps the verdict as evidence, and raises unless it is true."""
+        verdict = yield from self.await_true(predicate, within_s)
+        self.evidence += verdict.evidence
+        if verdict.truth != "true":
+            unknown = verdict.truth == "unknown" and not verdict.pending and code.startswith("EXECUTION")
+            details: dict[str, Any] = {"claims": [each.claim for each in verdict.evidence if each.truth != "true"]}
+            raise Failure(Code.GOAL_UNVERIFIED if unknown else code, str(verdict), **details)
+
+    def revalidate(self) -> Behavior[None]:
+        kept = len(self.evidence)
+        for predicate in self.instruction.contract.policy.revalidate:
+            yield from self.require(predicate, 0, Code.UNSATISFIED)
+        del self.evidence[kept:]
+
+    def brake(self) -> Behavior[None]:
+        """Brings the arm to rest on its path. It goes on at the next tick, unless its trajectory is dropped."""
+        self.controller.brakes["behaviour"] = 0
+        while not self.controller.still:
+            yield
+        yield  # to see it at rest
+        del self.controller.brakes["behaviour"]

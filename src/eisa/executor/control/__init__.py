@@ -1,0 +1,1 @@
+"""The controllers that turn timed trajectories into a command for each control period."""

@@ -1,0 +1,78 @@
+"""What a graph's structure says: its edges by node, its policy on failure, and which resources fit a selector."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from eisa.executor.opcodes.base import Motion, not_held
+from eisa.isa.capability import CapabilityProfile
+from eisa.isa.errors import Code, Error, Failure
+from eisa.isa.graph import ActionGraph, Edge
+from eisa.isa.references import ResourceSelector
+
+
+class GraphIndex:
+    """`bound`, wherever it is asked for, gives the resource of each binding variable."""
+
+    def __init__(self, graph: ActionGraph, profile: CapabilityProfile) -> None:
+        self.graph, self._profile = graph, profile
+        self.edges_to: dict[str, list[Edge]] = defaultdict(list)
+        self.edges_from: dict[str, list[Edge]] = defaultdict(list)
+        for edge in graph.edges:
+            self.edges_to[edge.target].append(edge)
+            for source in edge.sources:
+                self.edges_from[source].append(edge)
+
+    def survives(self, name: str, error: Error) -> bool:
+        """Whether the nodes that have not started go on after this failure."""
+        provided = any(
+            edge.type in ("AFTER_TERMINAL", "JOIN_ANY") or (edge.code and error.matches(edge.code))
+            for edge in self.edges_from[name]
+        )
+        return self.graph.on_failure == "continue" or (self.graph.on_failure != "stop" and provided)
+
+    def does_without(self, name: str, error: Error) -> bool:
+        """Whether the graph has a use even if this node fails. A clean-up after it is none, if others need it."""
+        kinds = {edge.type for edge in self.edges_from[name]}
+        only_cleans_up = "AFTER_TERMINAL" in kinds and kinds & {"AFTER_SUCCESS", "JOIN_ALL"} and "ON_ERROR" not in kinds
+        return self.survives(name, error) and not (only_cleans_up and self.graph.on_failure != "continue")
+
+    def descendants(self, name: str) -> set[str]:
+        found, pending = set[str](), [name]
+        while pending:
+            fresh = {edge.target for edge in self.edges_from[pending.pop()]} - found
+            found |= fresh
+            pending += fresh
+        return found
+
+    def fitting(self, selector: ResourceSelector, bound: Mapping[str, str]) -> list[str]:
+        chosen = bound.get(selector.variable or "")
+        named, resources = {bound.get(name, name) for name in selector.apart_from}, self._profile.resources
+        taken = {claim for each in resources if not named.isdisjoint((each.id, *each.aliases)) for claim in each.claims}
+        return [
+            each.id
+            for each in resources
+            if each.fits(selector) and chosen in (None, each.id) and taken.isdisjoint(each.claims)
+        ]
+
+    def candidates(
+        self, motion: Motion[Any], holder: Callable[[str], str | None], bound: Mapping[str, str]
+    ) -> list[str]:
+        if isinstance(agent := motion.agent, str):
+            if (resource := holder(agent)) is None:
+                raise not_held(agent)
+            return [resource]
+        if not (fitting := self.fitting(agent, bound)):
+            cause = f"no resource fits {agent.to_wire(brief=True)}, given what the plan's variables are bound to"
+            raise Failure(Code.RESOURCE, cause)
+        return fitting
+
+    def _awaited(self, name: str) -> tuple[int, int]:
+        """The most sources of one of its edges, and their count. A join comes after the other nodes that it awaits."""
+        return max(len(edge.sources) for edge in self.edges_to[name]), len(self.edges_to[name])
+
+    def successors(self, name: str) -> Iterator[str]:
+        """What follows its success, for as long as that is one line."""
+        while len(targets := {edge.target for edge in self.edges_from[name] if edge.type != "ON_ERROR"}) >= 1:
+            name = min(sorted(targets), key=self._awaited)
+            yield name

@@ -1,0 +1,161 @@
+"""A policy in place of an opcode's own trajectories. The plan still says what may be touched, and what the goal is.
+
+Each chunk is filtered, given an end at rest, and checked against the scene before any of it is played. So the pilot
+can stop on it as on any other trajectory, and the arm is safe while the policy thinks.
+"""
+
+import math
+from collections.abc import Callable
+from copy import copy
+from typing import Any
+
+import numpy as np
+
+from eisa.executor.context import Behavior, ExecutionContext, Monitor
+from eisa.executor.learned.policy import Learned
+from eisa.executor.learned.safety_filter import SafetyFilter
+from eisa.executor.learned.spaces import Targets, flat
+from eisa.executor.motion_plan import MotionPlan, TimedSegment
+from eisa.executor.predicates.temporal import TemporalPredicate
+from eisa.executor.trajectory_execution import monitors_of
+from eisa.geometry.transform import Array
+from eisa.hardware.protocol import GripCommand, JointCommand
+from eisa.isa.errors import Code
+from eisa.planning.collision import OVERLAP_M
+from eisa.planning.group import GroupState
+from eisa.retarget.time_parameterization import Trajectory, channel_limits
+
+GOAL = "observation.goal"
+AHEAD_S = 2.0  # of a chunk; the rest is dropped, and the policy asked again
+
+
+def execute_policy(
+    context: ExecutionContext,
+    learned: Learned,
+    motion_plan: MotionPlan,
+    moves: list[TimedSegment],
+    target: Monitor,
+    watch: Callable[[], None] | None,
+) -> Behavior[None]:
+    """Until the goal holds with the arm at rest, or the policy has finished."""
+    yield from _have_the_floor(context)
+    yield from context.revalidate()
+    world, controller, action = context.world, context.controller, moves[-1][0]
+    if not motion_plan.after.load:
+        world.grasps.pop(context.resource, None)
+    exempt = tuple({name for each, _ in moves for name in each.safety_envelope.exempt})
+    envelope = action.safety_envelope.model_copy(update={"exempt": exempt})
+    monitors = monitors_of(context, action.model_copy(update={"safety_envelope": envelope}))
+    context.stop_monitors, goal = monitors[-1:], TemporalPredicate(motion_plan.goal, context.evaluator)
+    monitors += [] if exempt else [target]
+    course = Course(context, learned, motion_plan, moves)
+
+    def tick() -> bool:
+        for check in (*(each.check for each in monitors), *filter(None, [watch])):
+            check()
+        return goal.look().truth == "true"
+
+    learned.reset()
+    while True:
+        seen = course.observation()
+        if (chunk := (yield from context.plan_async(lambda _, seen=seen: learned.ask(seen)))) is None:  # type: ignore[misc]
+            break
+        while controller.wanted_rate == 0 or (controller.playing and not controller.at_full_rate):
+            tick()
+            yield
+        grips, met = course.play(learned.vectors.chunk(chunk)), False
+        while not met and controller.playing and (row := controller.row) < len(grips):
+            controller.grip = grips[row]
+            yield
+            met = tick()
+        if met:
+            yield from context.brake()
+            if tick() or goal.look().pending:
+                controller.drop()
+                break
+    while controller.playing:
+        tick()
+        yield
+    context.stop_monitors = []
+    context.manager.reservations.leave(context.resource, done=True)
+
+
+def _have_the_floor(context: ExecutionContext) -> Behavior[None]:
+    """No lane says where a policy will go, so no other arm moves or plans meanwhile."""
+    reservations = context.manager.reservations
+    reservations.leave(context.resource, done=not reservations.lanes.keys() - {context.resource})
+    while reservations.lanes or not reservations.may_plan(context.resource, context.manager.controllers):
+        yield
+    reservations.planner = context.resource
+
+
+class Course:
+    """Turns chunks into the pilot's trajectories, each joined on to the last."""
+
+    def __init__(
+        self, context: ExecutionContext, learned: Learned, motion_plan: MotionPlan, moves: list[TimedSegment]
+    ) -> None:
+        self._context, self._learned, self._manoeuvre = context, learned, motion_plan
+        world, segments = context.world, (action.safety_envelope.motion_bounds for action, _ in moves)
+        bounds = max(segments, key=lambda each: each.v_max)  # a leg may be slower by choice, but none breaks a limit
+        self._arm, self._period_s = world.arm(context.resource), world.info.period_s
+        self._governor = SafetyFilter(world.assembly, context.resource, self._arm, bounds, self._period_s, learned.fps)
+        self._limits = channel_limits(world.assembly.limbs[context.resource].manipulator.arm, bounds)
+        load = motion_plan.after.load
+        self._most_n = load.ceiling_n if load else math.inf
+
+    def observation(self) -> dict[str, Any]:
+        context, after = self._context, self._manoeuvre.after
+        return {
+            **self._learned.vectors.observe(context.world),
+            **self._learned.extras(),
+            GOAL: np.array([*flat(after.tool), after.state.gaps_m[context.resource]], np.float32),
+            "instruction": context.instruction,
+            "resource": context.resource,
+        }
+
+    def play(self, chunk: Array) -> list[GripCommand]:
+        """Gives the jaws' command for each period. Only the bound arm's part of an action is used."""
+        context, governor, grips = self._context, self._governor, list[GripCommand]()
+        controller, rows = context.controller, [JointCommand(context.controller.position, context.controller.velocity)]
+        if not np.allclose(governor.position, controller.position, rtol=0, atol=1e-9):
+            governor.start(*rows[0])
+        frames = list(map(self._learned.vectors.unpack, chunk[: math.ceil(AHEAD_S * self._learned.fps)]))
+        for frame in frames:
+            ticks, grip = governor.aim(frame.joints[context.resource]), frame.grips[context.resource]
+            rows += [governor.step() for _ in range(ticks)]
+            grips += [grip._replace(force_n=min(grip.force_n, self._most_n))] * ticks
+        tail = copy(governor)
+        tail.brake()
+        rows.append(tail.step())
+        while tail.velocity.any():
+            rows.append(tail.step())
+        positions, velocities = map(np.array, zip(*rows, strict=True))
+        self._check(positions, frames)
+        twists = np.array([self._arm.jacobian(position) @ velocity for position, velocity in rows])
+        rates = np.hstack([velocities, twists])
+        speeds, surges = (_sizes(each) for each in (rates, np.gradient(rates, self._period_s, axis=0)))
+        controller.play(Trajectory(self._period_s, positions, velocities, speeds, surges, self._limits))
+        return grips
+
+    def _check(self, path: Array, frames: list[Targets]) -> None:
+        context, handled = self._context, self._manoeuvre.handled
+        group = GroupState(
+            context.world.scene,
+            context.manager.state(context.resource),
+            context.resource,
+            self._manoeuvre.after.constraints,
+        )
+        if not group.load:
+            group = group.opened(max(each.grips[context.resource].gap_m for each in frames))
+        checker = (
+            group.checker().allow_contacts_at(group.joints).allow(group.limb.hand, handled | group.carried, -math.inf)
+        )
+        checker.allow(group.carried, group.scene.entities, -2 * OVERLAP_M)  # what it carries may be set down
+        if hit := checker.first_collision(path):
+            raise hit.failure(Code.CLEARANCE, "the policy was stopped short: further on")
+
+
+def _sizes(rates: Array) -> Array:
+    """Of each joint, and then of the tool's travel and turn."""
+    return np.hstack([np.abs(rates[:, :-6]), np.linalg.norm(rates[:, -6:].reshape(-1, 2, 3), axis=2)])

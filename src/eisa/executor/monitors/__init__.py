@@ -1,0 +1,1 @@
+"""Checks that run at each control tick while the robot moves."""

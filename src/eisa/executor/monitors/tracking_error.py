@@ -1,0 +1,40 @@
+"""How closely an arm must follow its commands, where an instruction asks for more than the supervisor does."""
+
+import numpy as np
+
+from eisa.executor.context import Behavior, ExecutionContext
+from eisa.isa.contract import Following
+from eisa.isa.errors import Code, Failure
+
+
+class FollowingMonitor:
+    def __init__(self, context: ExecutionContext, bounds: Following) -> None:
+        self._context, self._bounds, self._ticks = context, bounds, 0
+
+    def check(self) -> None:
+        bounds, error = self._bounds, self._error()
+        strays = error > bounds.max_moving_error and self._context.active_s >= bounds.grace
+        self._ticks = self._ticks + 1 if strays else 0
+        if self._ticks >= bounds.violations:
+            raise _strayed(error, bounds.max_moving_error, "on the way")
+
+    def arrive(self) -> Behavior[None]:
+        context, bounds, ticks = self._context, self._bounds, 0
+        end_s = context.active_s + bounds.settle_within
+        while (ticks := ticks + 1 if (error := self._error()) <= bounds.max_final_error else 0) < bounds.acceptances:
+            if not ticks and context.active_s >= end_s:
+                raise _strayed(error, bounds.max_final_error, f"{bounds.settle_within:g} s after the motion")
+            yield
+
+    def _error(self) -> float:
+        context = self._context
+        return (
+            float(np.abs(context.controller.error(context.world.joints(context.resource))).max())
+            if context.resource
+            else 0.0
+        )
+
+
+def _strayed(error: float, bound: float, when: str) -> Failure:
+    cause = f"a joint was {error:.3g} from its command {when}, over {bound:g}; slow the motion, or allow more"
+    return Failure(Code.TRACKING, cause, value=error, bound=bound)

@@ -1,0 +1,104 @@
+"""A planned motion, and the canonical actions and trajectories that it comes to."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from eisa.executor.control.base_arm import BaseArmTrajectory
+from eisa.geometry.convex import ConvexSet
+from eisa.geometry.transform import Array, Transform, norm
+from eisa.isa.instruction import Instruction
+from eisa.isa.predicates import Condition
+from eisa.isa.world import EntityInfo
+from eisa.planning.group import CLOSE_M, TILT_RAD, TRANSIT_M, GroupState, PathSegment
+from eisa.planning.state import AttachedObject
+from eisa.retarget import CanonicalAction, Grounding, Hold, Waypoint, retarget, time_scale
+from eisa.retarget.time_parameterization import Trajectory
+
+WING_ASPECT = 1.5  # the least length of a winged handle, over its thickness
+
+
+@dataclass(frozen=True)
+class MotionPlan:
+    """`after` is what it should leave behind, and `goal` how to tell. `handled` is what the hand may touch."""
+
+    segments: list[PathSegment]
+    after: GroupState
+    goal: Condition
+    handled: frozenset[str] = frozenset()
+    rubbing: float = 0.0
+
+    def tools(self, path: Array) -> list[Transform]:
+        return [self.after.arm.tool(joints) for joints in path]
+
+
+TimedSegment = tuple[CanonicalAction, Trajectory]
+
+
+def _is_winged(entity: EntityInfo, load: AttachedObject) -> bool:
+    """Whether its handle is longer across the pads than it is thick between them, as a round knob is not."""
+    if not entity.handle:
+        return False
+    across_m = np.ptp(ConvexSet.of(entity.handle).vertices @ load.grasp.tool.rotation[:, 0])
+    return bool(across_m > WING_ASPECT * load.grasp.width_m)
+
+
+def hold_of(group: GroupState, load: AttachedObject, tools: Sequence[Transform] = ()) -> Hold:
+    """Riders and hinged parts add their mass, and shift its centre. `tools` are poses that it is to pass through."""
+    entities = group.scene.entities
+    to_tool = load.grip @ group.state.poses[load.entity].inverse()
+    center = to_tool.apply(group.scene.center_of(load.grips, group.state.poses))
+    offset = center - load.grip.apply(load.grasp.contact)
+    lever, gripper = offset * [1, 0, 1], group.limb.manipulator.gripper  # in the tool's frame the jaws close along y
+    up = load.grip.rotation @ load.rest_rotation[2]
+    slope_rad = math.acos(min(1, abs(up[1]), *(abs(tool.rotation[2, 1]) for tool in tools)))  # of the closing axis
+    return Hold(
+        entity=load.entity,
+        mass_kg=group.scene.mass_kg(load.grips),
+        friction=min(entities[load.entity].friction, gripper.pad_friction),
+        lever_m=norm(lever),
+        level_lever_m=norm(lever - up * (lever @ up)),
+        width_m=load.grasp.width_m,
+        prying=abs(offset[1]) / min(gripper.pad_length_m, gripper.pad_width_m),
+        loose=len(load.grips) > 1 or group.scene.dangles(load.entity),
+        force_n=load.force_n or None,
+        ceiling_n=load.ceiling_n,
+        reach_m=-float(((group.scene.solid(load.entity).vertices - load.grasp.contact) @ load.rest_rotation[2]).min()),
+        jointed=load.jointed,
+        winged=load.jointed and _is_winged(entities[load.entity], load),
+        form=abs(float(up[1])),
+        shear=math.sin(min(slope_rad + TILT_RAD, math.pi / 2)),
+    )
+
+
+def actions_of(instruction: Instruction, group: GroupState, motion_plan: MotionPlan) -> tuple[CanonicalAction, ...]:
+    tools = [motion_plan.tools(segment.path[-1:])[0] for segment in motion_plan.segments]
+    ends = tuple(
+        Waypoint(
+            segment.phase,
+            tool.to_pose(),
+            segment.gap_m,
+            None if segment.along is None else tuple(segment.along.tolist()),
+            TRANSIT_M if segment.phase == "transit" else CLOSE_M,
+        )
+        for segment, tool in zip(motion_plan.segments, tools, strict=True)
+    )
+    hold = hold_of(group, group.load, tools) if group.load else None
+    if hold is None and (taken := motion_plan.after.load):
+        hold = replace(hold_of(group, taken), force_n=None)
+    grounding = Grounding(group.resource, ends, hold, tuple(sorted(motion_plan.handled)), motion_plan.rubbing)
+    return retarget(instruction, group.scene.assembly.robot, grounding)
+
+
+def timed_segments(
+    instruction: Instruction, group: GroupState, motion_plan: MotionPlan, period_s: float
+) -> list[TimedSegment]:
+    def timed(segment: PathSegment, action: CanonicalAction) -> TimedSegment:
+        tools, bounds = motion_plan.tools(segment.path), action.safety_envelope.motion_bounds
+        if motion_plan.after.anchor:
+            return action, BaseArmTrajectory.timed(motion_plan.after, segment.path, tools, bounds, period_s)
+        return action, time_scale(segment.path, tools, group.limb.manipulator.arm, bounds, period_s)
+
+    return list(map(timed, motion_plan.segments, actions_of(instruction, group, motion_plan)))

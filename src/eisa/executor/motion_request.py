@@ -1,0 +1,75 @@
+"""From a wish to move an arm to moves whose way is reserved."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from eisa.executor.context import Behavior, ExecutionContext
+from eisa.executor.monitors.scene_change import BlockageMonitor, TargetMonitor
+from eisa.executor.motion_plan import MotionPlan, TimedSegment, timed_segments
+from eisa.executor.reservations import Reservation
+from eisa.executor.safety.base_stability import check_upright
+from eisa.executor.safety.path_constraints import check_spared, path_constraints_of
+from eisa.executor.trajectory_execution import execute_segments
+from eisa.isa.goals import RelationGoal
+from eisa.isa.instruction import Instruction
+from eisa.isa.parameters import Exert
+from eisa.planning.group import GroupState
+
+Planner = Callable[[GroupState], MotionPlan]
+
+
+def constrained(instruction: Instruction, group: GroupState) -> GroupState:
+    """Within the instruction's envelope. Raises if it does not start so. Only in work by contact may a base assist."""
+    group = replace(group, constraints=path_constraints_of(instruction, group.scene, group.state, group.resource))
+    check_spared(instruction, group.scene, group.state, group.resource)
+    check_upright(instruction, group)
+    group.check_clear()
+    return group.with_base_joint() if _by_contact(instruction, group) else group
+
+
+def _by_contact(instruction: Instruction, group: GroupState) -> bool:
+    """An EXERT, a move that lines up for one, or the way back out from a mechanism."""
+    goal = getattr(instruction.parameters, "goal", None)
+    if isinstance(goal, RelationGoal) and goal.relation == "clear_of":
+        return group.scene.entities[goal.entity.id].mobility == "mechanism"
+    lines_up = instruction.preferences.next_exert is not None and isinstance(goal, RelationGoal | None)
+    return lines_up or isinstance(instruction.parameters, Exert)
+
+
+def plan_motion(
+    context: ExecutionContext, planner: Planner
+) -> Behavior[tuple[GroupState, MotionPlan, list[TimedSegment]]]:
+    manager, reservations = context.manager, context.manager.reservations
+    reservations.leave(context.resource)
+    while not reservations.may_plan(context.resource, manager.controllers):
+        yield
+    reservations.planner, earlier = context.resource, list(reservations.lanes.values())
+
+    def planned(group: GroupState) -> tuple[GroupState, MotionPlan, list[TimedSegment], Reservation | None]:
+        motion_plan = planner(group)
+        lane = Reservation.of(group, motion_plan.segments, earlier) if len(group.scene.arms) > 1 else None
+        return (
+            group,
+            motion_plan,
+            timed_segments(context.instruction, group, motion_plan, context.world.info.period_s),
+            lane,
+        )
+
+    try:
+        group, motion_plan, moves, lane = yield from context.plan_async(planned)
+    finally:
+        reservations.planner = None if reservations.planner == context.resource else reservations.planner
+    if lane:
+        reservations.lanes[context.resource] = lane
+    context.constraints = motion_plan.after.constraints
+    return group, motion_plan, moves
+
+
+def plan_and_execute(context: ExecutionContext, planner: Planner) -> Behavior[MotionPlan]:
+    """Plans and makes a move that hangs on no entity."""
+    planned_s = context.world.time_s
+    _, motion_plan, moves = yield from plan_motion(context, planner)
+    context.world.grasp_targets.pop(context.resource, None)
+    monitors = TargetMonitor(context, {}, planned_s), BlockageMonitor(context, moves, frozenset(), planned_s)
+    yield from execute_segments(context, moves, motion_plan.goal, *monitors, None)
+    return motion_plan

@@ -1,0 +1,103 @@
+"""Drives a base along its moves, under its monitors."""
+
+import math
+
+import numpy as np
+
+from eisa.executor.context import Behavior, ExecutionContext, Monitor
+from eisa.executor.control.mobile_base import AS_JOINTS, BaseController
+from eisa.executor.monitors.contact import BumpMonitor, SlipMonitor
+from eisa.executor.monitors.floor_obstacles import check_watching, patches
+from eisa.executor.monitors.scene_change import LOOK_EVERY_S, TargetMonitor
+from eisa.executor.motion_plan import TimedSegment
+from eisa.geometry.transform import Array, norm
+from eisa.isa.errors import Code, Failure
+from eisa.planning.base.footprint import BASE_CLEARANCE_M, FootprintChecker
+from eisa.planning.collision import Collision
+from eisa.planning.group import GroupState
+
+TRIM_S, TRIMMED_M, TRIMMED_RAD = 1.0, 0.001, 0.002
+ASTRAY_M, ASTRAY_RAD = BASE_CLEARANCE_M, 0.15
+AHEAD_M, IMMINENT_M = 2.0, 0.6  # along its way: how far it looks, and within what it brakes hard
+
+
+def drive(
+    context: ExecutionContext, moves: list[TimedSegment], target: TargetMonitor, planned_s: float
+) -> Behavior[None]:
+    world, base_controller = context.world, context.controller
+    assert isinstance(base_controller, BaseController)
+    way = WayMonitor(context, [trajectory.positions[-1] for _, trajectory in moves], planned_s)
+    loads = world.scene.subtrees(name for each in world.grasps.values() for name in each.load.grips)
+    context.stop_monitors = [BumpMonitor(world, world.assembly.robot_bodies | loads, context.touchable)]
+    monitors: list[Monitor] = [*context.stop_monitors, target, way]
+    if not context.instruction.projected:
+        monitors += [SlipMonitor(world, resource, grasp.load.entity) for resource, grasp in world.grasps.items()]
+    base_controller.rest_at(world.joints(context.resource))
+    for index, (action, trajectory) in enumerate(moves):
+        context.manager.actions.append((context.instruction.instruction_id, action))
+        way.index, end_s = index, math.inf
+        base_controller.play(trajectory)
+        while base_controller.playing or base_controller.trimming:
+            for monitor in monitors:
+                monitor.check()
+            yield
+            forward_m, left_m, turn_rad = error = base_controller.offset(world.joints(context.resource))
+            if norm(error[:2]) > ASTRAY_M or abs(turn_rad) > ASTRAY_RAD:
+                cause = f"the base is {math.hypot(forward_m, left_m):.3f} m and {abs(turn_rad):.2f} rad off its way"
+                raise Failure(Code.TRACKING, f"{cause}; its wheels slip, or it is held back")
+            end_s = math.inf if base_controller.playing else min(end_s, context.active_s + TRIM_S)
+            off = abs(forward_m) > TRIMMED_M or abs(turn_rad) > TRIMMED_RAD
+            base_controller.trimming, context.progress = (
+                not base_controller.playing and off and context.active_s < end_s,
+                (index + base_controller.progress) / len(moves),
+            )
+    context.stop_monitors = []
+
+
+class UnlocatedThing(Failure):
+    """The base's cameras show something on its way that the plan did not know of."""
+
+    def __init__(self, hit: Collision) -> None:
+        error = hit.failure(Code.BLOCKED, "its cameras show something in the way: further on").error
+        super().__init__(error.code, error.message, **error.details)
+        self.name = hit.obstacle
+
+
+class WayMonitor:
+    """Fails when something has come, or come into view, on the next stretch. `index` is the leg under way."""
+
+    def __init__(self, context: ExecutionContext, stops: list[Array], planned_s: float) -> None:
+        self._context, self._stops, self._planned_s, self._looked_s, self.index = (
+            context,
+            stops,
+            planned_s,
+            planned_s,
+            0,
+        )
+
+    def check(self) -> None:
+        context, world = self._context, self._context.world
+        if world.tracker:
+            check_watching(world)
+        if world.time_s - self._looked_s < 3 * LOOK_EVERY_S:
+            return
+        movers = set(world.moved_since(self._planned_s)) - world.scene.people  # the guard minds people
+        if not (movers or world.tracker):
+            return
+        self._looked_s, seen = world.time_s, patches(world)
+        if not (movers or seen):
+            return
+        group = GroupState(world.scene, context.manager.state(), next(iter(world.assembly.limbs)))
+        floor = FootprintChecker(group, BASE_CLEARANCE_M / 2, movers, patches=seen)
+        here, gone_m = context.controller.position / AS_JOINTS, 0.0
+        for stop in self._stops[self.index :]:
+            pieces = math.ceil(norm((stop / AS_JOINTS - here)[:2]) / IMMINENT_M) or 1
+            for there in np.linspace(here, stop / AS_JOINTS, pieces + 1)[1:]:
+                if hit := floor.first_collision(here, there):
+                    context.controller.protective |= gone_m < IMMINENT_M * (2 if hit.obstacle in seen else 1)
+                    if hit.obstacle in seen:
+                        raise UnlocatedThing(hit)
+                    raise hit.failure(Code.BLOCKED, "something came into the way: further on")
+                here, gone_m = there, gone_m + norm((there - here)[:2])
+                if gone_m > AHEAD_M:
+                    return

@@ -1,0 +1,241 @@
+"""The verdict on one simple predicate, at one moment."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Protocol
+from uuid import UUID
+
+import numpy as np
+
+from eisa.executor.memory import Baseline
+from eisa.executor.predicates import contact_estimation, relations, wipe_and_pour
+from eisa.executor.predicates.landed import landed
+from eisa.executor.predicates.lasting import lasting
+from eisa.executor.predicates.measurement import UnknownError, at_least, at_most, between
+from eisa.executor.predicates.properties import measure
+from eisa.executor.predicates.unharmed import HarmCheck
+from eisa.executor.world_model import WorldModel, net_force
+from eisa.geometry.frames import Frames
+from eisa.geometry.transform import Transform, norm
+from eisa.hardware.protocol import Sense, inferable
+from eisa.isa import predicates as p
+from eisa.isa.errors import Failure
+from eisa.isa.events import Evidence, Measurement
+from eisa.isa.quantities import Quantity
+from eisa.isa.references import ANY_END_EFFECTOR, EntityRef, ResourceSelector
+
+NEAR_M = 0.1  # unless the predicate says
+MARGIN_NOISE_M = 0.0005  # a ball stands on one point
+RELATIONS = (*relations.RESTING, "near")
+SENSES: dict[type[p.Condition], tuple[Sense, ...]] = {
+    **dict.fromkeys((p.Relation, p.Grasped, p.Contact, p.WrenchIn, p.Stable, p.Landed), ("contact", "object_pose")),
+    **dict.fromkeys(
+        (p.Property, p.Clearance, p.Observed, p.Lifted, p.Wiped, p.Poured, p.Lasting, p.Unharmed), ("object_pose",)
+    ),
+}
+Subject = EntityRef | ResourceSelector
+
+
+def decidable(kind: type[p.Condition], senses: Iterable[str]) -> bool:
+    """What holds or bears what can be inferred. Contacts themselves, and their forces, cannot."""
+    return set(SENSES.get(kind, ())) <= (set(senses) if kind in (p.Contact, p.WrenchIn) else inferable(senses))
+
+
+class Scope(Protocol):
+    """What a predicate can refer to besides the world: its plan's bindings, nodes and events."""
+
+    plan_id: UUID | None
+
+    def resources(self, selector: ResourceSelector) -> list[str]: ...
+
+    def poses_at(self, node: str) -> Mapping[str, Transform] | None: ...
+
+    def count_events(self, predicate: p.EventSeen) -> int: ...
+
+
+def claim(predicate: p.Condition) -> str:
+    """Such as `on(cube, plate)`."""
+    fields = dict(predicate)
+    names = [each.id or each.role for each in fields.values() if isinstance(each, ResourceSelector)]
+    names = [each.id for each in fields.values() if isinstance(each, EntityRef)] + names
+    names += [each.id for each in fields.get("obstacles", ())] + [
+        fields[key] for key in ("key", "name") if key in fields
+    ]
+    names += [predicate.region] if isinstance(predicate, p.Relation) and predicate.region else []
+    return f"{fields.get('relation') or fields['type'].removeprefix('eisa/')}({', '.join(names)})"
+
+
+@dataclass(frozen=True)
+class PredicateEvaluator:
+    """What the instruction must not touch, `prohibited`, counts as spared in each `eisa/unharmed`."""
+
+    world: WorldModel
+    scope: Scope
+    prohibited: tuple[EntityRef, ...] = ()
+    _harm_checks: dict[str, HarmCheck] = field(default_factory=dict)
+
+    def evidence(self, predicate: p.Condition, claimed: str) -> Evidence:
+        try:
+            figures = self._figures(predicate)
+        except (UnknownError, Failure) as lack:
+            return Evidence(claim=claimed, truth="unknown", source=f"none: {lack}")
+        truth = "true" if all(figure.met for figure in figures) else "false"
+        source = contact_estimation.source(self.world, predicate) if self.world.infers_touch else self.world.now.source
+        return Evidence(claim=claimed, truth=truth, source=source, measurements=tuple(figures))
+
+    def unseen(self, predicate: p.Condition) -> list[str]:
+        """The things that keep it unknown, besides those that it names."""
+        found: list[str] = []
+        for part in (*predicate.find(p.Lasting), *predicate.find(p.Unharmed)):
+            try:
+                self._figures(part)
+            except UnknownError as lack:
+                found += lack.unseen
+        return found
+
+    def _figures(self, predicate: p.Condition) -> list[Measurement]:
+        """A selector that several resources fit is satisfied by any of them."""
+        felt = self.world.infers_touch and isinstance(predicate, p.Grasped)
+        fields = vars(predicate).values()
+        for value in fields:
+            if isinstance(value, EntityRef) and not isinstance(predicate, p.Observed) and not felt:
+                self._pose(value)
+        selector = next((value for value in fields if isinstance(value, ResourceSelector)), None)
+        if selector is None and not isinstance(predicate, p.Grasped):
+            return self._measure(predicate, "")
+        options = [self._measure(predicate, each) for each in self.scope.resources(selector or ANY_END_EFFECTOR)]
+        return min(options, key=lambda figures: sum(not figure.met for figure in figures))
+
+    def _measure(self, predicate: p.Condition, resource: str) -> list[Measurement]:
+        world = self.world
+        match predicate:
+            case p.PoseIn():
+                return self._pose_in(predicate, resource)
+            case p.Relation(relation="near"):
+                most_m = NEAR_M if predicate.distance is None else predicate.distance
+                gap_m = self._distance_m(predicate.subject, resource, predicate.object, most_m + 1)
+                return [at_most("distance", gap_m, most_m, "m")]
+            case p.Relation(subject=EntityRef(id=entity)):
+                if predicate.relation == "caught_by" and predicate.distance is not None:
+                    figures = relations.caught_by(world, entity, predicate.object.id, predicate.distance)
+                else:
+                    figures = relations.RESTING[predicate.relation](world, entity, predicate.object.id)
+                if predicate.region:
+                    over, level = relations.within(world, entity, predicate.region)
+                    figures += [over] if predicate.relation == "caught_by" else [over, level]  # it has yet to fall
+                return figures
+            case p.Grasped():
+                return relations.grasped(world, predicate.object.id, resource, predicate.max_slip, predicate.max_twist)
+            case p.Contact():
+                return self._contact(predicate, resource)
+            case p.WrenchIn():
+                return self._wrench_in(predicate, resource)
+            case p.Property():
+                return _property(world, predicate)
+            case p.Clearance(subject=subject, distance=least_m):
+                gaps = (self._distance_m(subject, resource, each, least_m + 1) for each in predicate.obstacles)
+                return [at_least("distance", min(gaps), least_m, "m")]
+            case p.Stable(entity=EntityRef(id=entity)):
+                margin_m = relations.support_margin_m(world, entity) + MARGIN_NOISE_M
+                return [*relations.at_rest(world, entity), at_least("support margin", margin_m, predicate.margin, "m")]
+            case p.Observed():
+                fresh = (each for each in world.estimates(predicate.entity.id) if world.age_s(each) <= predicate.age)
+                confidence = max((each.confidence for each in fresh), default=0)
+                return [at_least("confidence", confidence, max(predicate.confidence, 1e-9))]
+            case p.EventSeen():
+                return [at_least("matching events", self.scope.count_events(predicate), 1)]
+            case p.Wiped():
+                return wipe_and_pour.wiped(world, predicate, Frames(world.poses, world.base).zone(predicate.region))
+            case p.Poured():
+                if (before := self.scope.poses_at(predicate.since)) is None or predicate.source.id not in before:
+                    raise UnknownError(f"the node {predicate.since!r} has not seen {predicate.source.id!r}")
+                return wipe_and_pour.poured(world, predicate, before)
+            case p.Landed():
+                return landed(world, predicate)
+            case p.Lasting():
+                return lasting(world, predicate.named, self._baseline(predicate.since))
+            case p.Unharmed():
+                return self._harm_check(predicate).figures()
+            case p.Lifted(entity=entity):
+                if (before := self.scope.poses_at(predicate.since)) is None or entity.id not in before:
+                    raise UnknownError(f"the node {predicate.since!r} has not seen {entity.id!r}")
+                rise_m = self._pose(entity).position[2] - before[entity.id].position[2]
+                return [at_least("rise", rise_m, predicate.height, "m")]
+        raise UnknownError(f"{claim(predicate)} means nothing for a part of the robot")
+
+    def _baseline(self, since: UUID | None) -> Baseline:
+        plan_id = since or self.scope.plan_id
+        if (baseline := self.world.memory.baselines.get(plan_id)) is None:
+            raise UnknownError(f"how the world was when the plan {plan_id} began is not known")
+        return baseline
+
+    def _harm_check(self, predicate: p.Unharmed) -> HarmCheck:
+        if (key := predicate.model_dump_json()) not in self._harm_checks:
+            spared = (*predicate.spared, *(each.id for each in self.prohibited))
+            widened = predicate.model_copy(update={"spared": spared})
+            self._harm_checks[key] = HarmCheck(self.world, widened, self._baseline(predicate.since))
+        return self._harm_checks[key]
+
+    def _pose(self, subject: Subject, resource: str = "") -> Transform:
+        if isinstance(subject, ResourceSelector):
+            return self.world.tool(resource)
+        if subject.id not in self.world.now.poses or "object_pose" not in self.world.info.senses:
+            raise UnknownError(f"{subject.id!r} is not in sight")
+        return self.world.poses[subject.id]
+
+    def _names(self, subject: Subject, resource: str = "") -> frozenset[str]:
+        if isinstance(subject, ResourceSelector):
+            limb = self.world.assembly.limbs.get(resource)
+            return limb.hand if limb else self.world.assembly.robot_bodies
+        self._pose(subject)
+        return self.world.scene.subtree(subject.id)
+
+    def _distance_m(self, subject: Subject, resource: str, other: EntityRef, most_m: float) -> float:
+        world = self.world
+        return world.scene.distance_m(world.state(), self._names(subject, resource), self._names(other), most_m)
+
+    def _pose_in(self, predicate: p.PoseIn, resource: str) -> list[Measurement]:
+        frames, pose = Frames(self.world.now.poses, self.world.base), self._pose(predicate.subject, resource)
+        if predicate.point_m:
+            pose = pose @ Transform.of(predicate.point_m)
+        if predicate.region:
+            outside_m = float(frames.zone(predicate.region).outside_m(pose.position))
+            return [at_most("distance outside the region", outside_m, predicate.region.tolerance.position, "m")]
+        assert predicate.pose
+        (position, rotation), tolerance = frames.pose(predicate.pose), predicate.pose.tolerance
+        figures = [at_most("distance", norm(pose.position - position), tolerance.position, "m")]
+        if rotation is not None and tolerance.orientation:
+            figures.append(at_most("angle", pose.angle_to(Transform(position, rotation)), tolerance.orientation, "rad"))
+        return figures
+
+    def _contact(self, predicate: p.Contact, resource: str) -> list[Measurement]:
+        world, others = self.world, self._names(predicate.object)
+        contacts = relations.touches(world, self._names(predicate.subject, resource))
+        points = [np.array(contact.position_m) for contact in contacts if contact.second in others]
+        if predicate.state == "none":
+            return [at_most("contacts", len(points), 0)]
+        figures = [at_least("contacts", len(points), 1)]
+        if predicate.state == "touching" or not points:
+            return figures
+        mover = predicate.subject.id if isinstance(predicate.subject, EntityRef) else resource
+        rubbing = max(norm(world.velocity_at(mover, at) - world.velocity_at(predicate.object.id, at)) for at in points)
+        compare = at_least if predicate.state == "sliding" else at_most
+        return [*figures, compare("sliding speed", rubbing, relations.REST_M_S, "m/s")]
+
+    def _wrench_in(self, predicate: p.WrenchIn, resource: str) -> list[Measurement]:
+        contacts = relations.touches(self.world, self._names(predicate.target, resource))
+        origin, bounds = self._pose(predicate.target, resource).position, predicate.range
+        torque = sum((np.cross(each.position_m - origin, each.force_n) for each in contacts), np.zeros(3))
+        return [
+            *between("force", norm(net_force(contacts)), bounds.min_force, bounds.max_force, "N"),
+            *between("torque", norm(torque), bounds.min_torque, bounds.max_torque, "N*m"),
+        ]
+
+
+def _property(world: WorldModel, predicate: p.Property) -> list[Measurement]:
+    value = measure(world, predicate.entity.id, predicate.key)
+    if isinstance(predicate.value, Quantity):
+        error = math.fabs(value - predicate.value)
+        return [at_most(f"{predicate.key} error", error, predicate.tolerance or 0, value.unit())]
+    return between(predicate.key, value, predicate.minimum, predicate.maximum, value.unit())

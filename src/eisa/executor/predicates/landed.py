@@ -1,0 +1,54 @@
+"""Where and how a thing has come to rest, against where it was to be let go."""
+
+import math
+
+import numpy as np
+
+from eisa.executor.memory import Moment
+from eisa.executor.predicates import relations
+from eisa.executor.predicates.measurement import at_most, between
+from eisa.executor.world_model import WorldModel
+from eisa.geometry.frames import Frames
+from eisa.geometry.transform import Transform, norm
+from eisa.isa.events import Measurement
+from eisa.isa.goals import FALL_ERROR_M
+from eisa.isa.predicates import Landed
+from eisa.isa.spatial import WORLD
+from eisa.planning.stability import is_rolling_shape, tilt_rad
+
+ASIDE_M, TILTED_RAD, ASKEW_RAD = 0.015, math.radians(10), math.radians(15)
+ABOVE_M = 0.01
+
+
+def landed(world: WorldModel, predicate: Landed) -> list[Measurement]:
+    scene, name = world.scene, predicate.entity.id
+    now, left = world.poses[name], world.memory.last_left(name)
+    carried = _carried_since(world, name, left) if left else Transform.of()
+    released = carried @ left.poses[name] if left else now
+    figures: list[Measurement] = []
+    if predicate.pose:
+        position, rotation = Frames(world.poses, world.base).pose(predicate.pose)
+        released = Transform(position, now.rotation if rotation is None else rotation)
+        released = carried @ released if predicate.pose.frame == WORLD else released
+        offset = scene.center(name, {name: released}) - scene.center(name, world.poses)
+        figures.append(at_most("distance aside", norm(offset[:2]), ASIDE_M, "m"))
+        if rotation is not None:
+            figures.append(at_most("tilt", tilt_rad(scene, name, released.rotation, now.rotation), TILTED_RAD, "rad"))
+        if rotation is not None and not is_rolling_shape(scene, name, rotation):  # what rolls has no heading
+            figures.append(at_most("angle", now.angle_to(released), ASKEW_RAD, "rad"))
+    if predicate.max_drop is not None:
+        fall_m = float(scene.center(name, {name: released})[2] - scene.center(name, world.poses)[2])
+        figures += between("fall", fall_m, -ABOVE_M, predicate.max_drop + FALL_ERROR_M, "m")[::-1]
+    return figures + relations.let_go(world, name) + relations.at_rest(world, name)
+
+
+def _carried_since(world: WorldModel, name: str, left: Moment) -> Transform:
+    """How what now bears the thing has moved since it was let go, as a tray or a drawer does."""
+    scene, poses = world.scene, world.poses
+    for other, then in left.poses.items():
+        if other == name or scene.entities[other].mobility == "fixed":
+            continue
+        moved = not np.allclose(poses[other].position, then.position, atol=1e-3) or poses[other].angle_to(then) > 0.01
+        if moved and name in scene.supported_objects(other, poses):
+            return poses[other] @ then.inverse()
+    return Transform.of()

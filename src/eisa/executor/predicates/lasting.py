@@ -1,0 +1,172 @@
+"""Whether the world will stay as it is: how far each thing is expected to drift, from how it has lately moved."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+
+from eisa.executor.memory import Baseline, Moment
+from eisa.executor.pose_tracker import STILL_M
+from eisa.executor.predicates.joint_equilibrium import balance
+from eisa.executor.predicates.measurement import UnknownError, at_least, at_most, worst_of
+from eisa.executor.world_model import WorldModel
+from eisa.geometry.convex import unit_circle
+from eisa.geometry.transform import UP, Array, norm, turn_between
+from eisa.isa.articulation import LASTS_S, NEAR
+from eisa.isa.events import Measurement
+from eisa.planning.scene import RESTING_GAP_M
+from eisa.planning.stability import center_height_m, is_contained, is_rolling_shape
+
+DRIFT_M = 0.004  # of any point, within LASTS_S
+CREEP_M, CREEP_S = 0.008, 60.0  # for what no walls keep in
+ROOMS_M = (CREEP_M, CREEP_M / 2, CREEP_M / 4, CREEP_M / 16)
+WINDOWS_S = (0.3, 1.5, LASTS_S)  # a longer one averages out a contact's chatter, or a small swing
+SEEN_DRIFT_M = 0.008  # that cameras must be able to rule out
+FROZEN_M = 1e-5
+MOTIONLESS = 1e-7  # metres or radians a second
+ROLLING_CONDIM = 6
+
+
+def lasting(world: WorldModel, named: Iterable[str], baseline: Baseline) -> list[Measurement]:
+    """Of all that can move but what is in a hand, what swings on a named loose thing, and what never was at rest."""
+    scene, named = world.scene, frozenset(named)
+    held = scene.subtrees(world.held())
+    loose = [name for name in scene.movable if name not in held]
+    exempt = held | scene.subtrees(named.intersection(scene.movable)) | (baseline.restless - scene.subtrees(named))
+    parts = [name for name in world.poses if scene.entities[name].mobility == "mechanism" and name not in exempt]
+    if unseen := [name for name in loose if name not in world.poses]:
+        raise UnknownError(f"{unseen[0]!r} has not been seen", unseen)
+    suspects = (name for name in parts if _may_be_giving_way(world, name, scene.subtrees(named), baseline))
+    efforts = worst_of(figure for name in suspects for figure in balance(world, name))
+    if world.tracker:
+        return worst_of(figure for name in (*loose, *parts) for figure in _watched(world, name)) + efforts
+    windows = [window for seconds in WINDOWS_S if (window := world.memory.window(world.moment, seconds))]
+    if not windows:
+        return [at_least("time for which the world has been watched", 0, WINDOWS_S[0], "s")]
+    return worst_of(figure for name in (*loose, *parts) for figure in _steadiest(world, name, windows)) + efforts
+
+
+def _may_be_giving_way(world: WorldModel, name: str, named: frozenset[str], baseline: Baseline) -> bool:
+    """Whether the robot leans on a part, or it moves at all. Cameras show neither, so any that has moved may."""
+    if world.tracker:
+        return name in named or world.sightings[name].time_s > baseline.time_s
+    if any(contact.second in world.assembly.robot_bodies for contact in world.contacts(world.scene.subtree(name))):
+        return True
+    twist = world.twist(name)
+    return twist is None or max(map(norm, twist)) > MOTIONLESS
+
+
+def _steadiest(world: WorldModel, name: str, windows: Sequence[list[Moment]]) -> list[Measurement]:
+    """By the first window; or by a longer one that shows it at rest, unless it has only just begun to move."""
+    points = _tracked_points(world, name)
+    recent = _track(world, name, points, windows[0])
+    figures = list(_expected(world, name, recent, windows[0]))
+    for window in () if all(figure.met for figure in figures) else windows[1:]:
+        track = _track(world, name, points, window)
+        steady = _apart_m(track[: len(track) // 2], track[0]) >= _apart_m(recent, recent[-1]) / 2
+        longer = list(_expected(world, name, track, window))
+        if steady and all(figure.met for figure in longer):
+            return longer
+    return figures
+
+
+def _tracked_points(world: WorldModel, name: str) -> Array:
+    """The corners of its bounding box; or only the centre of what rolls, whose spin changes nothing."""
+    scene = world.scene
+    if not scene.solid(name).parts or (
+        name in scene.movable and is_rolling_shape(scene, name, world.poses[name].rotation)
+    ):
+        return np.array([scene.entities[name].center_of_mass_m])
+    return scene.solid(name).box_corners
+
+
+def _track(world: WorldModel, name: str, points: Array, window: list[Moment]) -> Array:
+    """Where these points of it were at each moment."""
+    return np.array([moment.poses.get(name, world.poses[name]).apply(points) for moment in window])
+
+
+def _expected(world: WorldModel, name: str, track: Array, window: list[Moment]) -> Iterator[Measurement]:
+    """How far it will go if it moves on as in the window, and gathers speed as it does."""
+    span_s, rolls = window[-1].time_s - window[0].time_s, track.shape[1] == 1
+    excursion_m = _apart_m(track, track[-1])
+    gain_m_s2 = _gain_m_s2(track, window) if rolls or excursion_m > FROZEN_M else 0
+    drift_m = excursion_m * LASTS_S / span_s + gain_m_s2 * LASTS_S**2 / 2
+    yield at_most(f"drift of {name} to expect in {LASTS_S:g} s", drift_m, DRIFT_M, "m")
+    creep_m = _apart_m(track[-1], track[0]) * CREEP_S / span_s
+    if rolls:  # nothing holds it back, on however slight a slope
+        creep_m += gain_m_s2 * CREEP_S**2 / 2
+    room_m = _room_m(world, name) if rolls and ROOMS_M[-1] < creep_m <= CREEP_M else CREEP_M
+    if creep_m <= room_m or drift_m > DRIFT_M or not _is_walled_in(world, name):
+        yield at_most(f"creep of {name} to expect in {CREEP_S:g} s", creep_m, room_m, "m")
+    if [joint.kind for joint in world.scene.entities[name].joints] == ["hinge"]:
+        turn = turn_between(window[0].poses.get(name, world.poses[name]).rotation, world.poses[name].rotation)
+        turn_rad = math.hypot(*turn) * CREEP_S / span_s
+        yield at_most(f"turn of {name} to expect in {CREEP_S:g} s", turn_rad, NEAR["hinge"], "rad")
+
+
+def _gain_m_s2(track: Array, window: list[Moment]) -> float:
+    """The rate at which its speed rose from the window's first half to its second, or zero.
+
+    For a single point, which rolls, any change of velocity counts: one that slows on a slope will come back.
+    """
+    if len(window) < 3:
+        return 0
+    middle = len(window) // 2
+    start_s, middle_s, end_s = (window[index].time_s for index in (0, middle, -1))
+    early_m_s = (track[middle] - track[0]) / (middle_s - start_s)
+    late_m_s = (track[-1] - track[middle]) / (end_s - middle_s)
+    if track.shape[1] == 1:
+        change_m_s = _apart_m(late_m_s, early_m_s)
+    else:
+        change_m_s = max(0, np.linalg.norm(late_m_s, axis=1).max() - np.linalg.norm(early_m_s, axis=1).max())
+    return change_m_s / ((end_s - start_s) / 2)
+
+
+def _apart_m(points: Array, others: Array) -> float:
+    return math.sqrt(np.square(points - others).sum(axis=-1).max())
+
+
+def _room_m(world: WorldModel, name: str) -> float:
+    """How far a thing that rolls may go, any way, before it comes to an edge."""
+    scene, poses = world.scene, world.poses
+    center = scene.center(name, poses)
+    solids = [scene.solid(other).moved(pose) for other, pose in poses.items() if other not in scene.subtree(name)]
+    height_m = center_height_m(scene, name, poses[name].rotation)
+    for room_m in ROOMS_M:
+        ring = center + unit_circle(8) * room_m
+        drops_m = np.min([np.full(len(ring), np.inf), *(solid.cast(ring, -UP) for solid in solids)], axis=0)
+        if (drops_m < height_m + RESTING_GAP_M).all():
+            return room_m
+    return ROOMS_M[-1]
+
+
+def _is_walled_in(world: WorldModel, name: str) -> bool:
+    scene, poses = world.scene, world.poses
+    others = (other for other in poses if other not in scene.subtree(name))
+    return name in scene.movable and any(is_contained(scene, name, other, poses, walled=1) for other in others)
+
+
+def _rolls_freely(world: WorldModel, name: str) -> bool:
+    """Whether it is round, with neither rolling friction nor walls to stop it."""
+    scene, model = world.scene, world.assembly.model
+    if name not in scene.movable or not is_rolling_shape(scene, name, world.poses[name].rotation):
+        return False
+    geoms = scene.geoms_of(scene.subtree(name))
+    braked = (model.geom_condim[geoms] == ROLLING_CONDIM) & (model.geom_friction[geoms, 2] > 0)
+    return not braked.all() and not _is_walled_in(world, name)
+
+
+def _watched(world: WorldModel, name: str) -> Iterator[Measurement]:
+    """Cameras miss a move within their uncertainty. So what has moved must be seen still for long enough."""
+    moved_s, left = world.sightings[name].time_s, world.memory.last_left(name)
+    still_since_s = max(moved_s, left.time_s) if left else moved_s
+    if still_since_s == -math.inf:
+        return
+    estimates = world.estimates(name)
+    uncertainty_m = estimates[0].uncertainty_m if estimates else STILL_M
+    watched_s = world.memory.hidden_s.get(name, world.time_s) - still_since_s
+    horizon_s = CREEP_S if _rolls_freely(world, name) else LASTS_S
+    needed_s = (2 * uncertainty_m + STILL_M) * horizon_s / SEEN_DRIFT_M
+    if watched_s < needed_s and not estimates:
+        raise UnknownError(f"{name!r} went out of sight before it was seen to stay still", [name])
+    yield at_least(f"time for which {name} was seen still", watched_s, needed_s, "s")

@@ -1,0 +1,34 @@
+"""The measurable properties of an entity."""
+
+import math
+
+from eisa.executor.predicates.measurement import UnknownError
+from eisa.executor.predicates.relations import twist
+from eisa.executor.world_model import WorldModel
+from eisa.geometry.transform import norm
+from eisa.isa.quantities import Angle, AngularSpeed, Length, Mass, Quantity, Speed
+from eisa.isa.world import Manifest
+
+JOINT = "joint/"  # then a joint's name
+OWN: dict[str, type[Quantity]] = {"speed": Speed, "angular_speed": AngularSpeed, "tilt": Angle, "mass": Mass}
+
+
+def properties(manifest: Manifest, entity: str) -> dict[str, type[Quantity]]:
+    """Each with its dimension."""
+    joints = (joint for name in manifest.subtree(entity) for joint in manifest.by_id[name].joints)
+    return OWN | {JOINT + joint.name: Length if joint.kind == "slide" else Angle for joint in joints}
+
+
+def measure(world: WorldModel, entity: str, key: str) -> Quantity:
+    """The speeds are of whichever of its parts is fastest, and `tilt` is the angle of its z axis from upright."""
+    if key.startswith(JOINT):
+        parts = (world.scene.entities[name] for name in world.scene.subtree(entity))
+        part = next(each.id for each in parts if any(key == JOINT + joint.name for joint in each.joints))
+        if part not in world.now.poses:
+            raise UnknownError(f"{part!r} is not in sight")
+        return properties(world.assembly.manifest, entity)[key](world.now.scene_joints[key.removeprefix(JOINT)])
+    if key == "mass":
+        return Mass(world.scene.entities[entity].mass_kg)
+    if key == "tilt":
+        return Angle(math.acos(max(-1, min(1, world.poses[entity].rotation[2, 2]))))
+    return OWN[key](max(norm(twist(world, part)[key == "angular_speed"]) for part in world.scene.subtree(entity)))

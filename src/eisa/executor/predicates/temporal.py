@@ -1,0 +1,91 @@
+"""A predicate over time: composition in three-valued logic, and `hold_for`."""
+
+from typing import NamedTuple
+
+from eisa.executor.predicates.evaluate import PredicateEvaluator, claim
+from eisa.executor.predicates.measurement import at_least
+from eisa.isa.events import Evidence, Truth
+from eisa.isa.predicates import AllOf, AnyOf, Condition, Not
+
+ORDER: tuple[Truth, ...] = ("false", "unknown", "true")
+
+
+class Verdict(NamedTuple):
+    """`pending` marks an unknown that only awaits the end of a `hold_for`."""
+
+    truth: Truth
+    evidence: tuple[Evidence, ...]
+    pending: bool = False
+
+    @property
+    def broken(self) -> bool:
+        """Whether something that must hold throughout has to be taken as not holding."""
+        return self.truth != "true" and not self.pending
+
+    def __str__(self) -> str:
+        return "; ".join(str(each) for each in self.evidence if each.truth != "true" or self.truth == "true")
+
+
+class TemporalPredicate:
+    """Look once a tick: a tick that is missed starts `hold_for` anew."""
+
+    def __init__(self, predicate: Condition, evaluator: PredicateEvaluator) -> None:
+        self._predicate, self._evaluator = predicate, evaluator
+        self._true_since_s: float | None = None
+        self._looked_s = evaluator.world.time_s
+        parts = (
+            predicate.of
+            if isinstance(predicate, AllOf | AnyOf)
+            else [predicate.of]
+            if isinstance(predicate, Not)
+            else []
+        )
+        self._parts = [TemporalPredicate(part, evaluator) for part in parts]
+        self._claim = "" if parts else claim(predicate)
+        self.needs_s: float = predicate.hold_for + max((part.needs_s for part in self._parts), default=0)
+
+    def look(self) -> Verdict:
+        verdict, world, hold_s = self._now(), self._evaluator.world, self._predicate.hold_for
+        if not hold_s:
+            return verdict
+        if verdict.truth != "true" or world.time_s - self._looked_s > 1.5 * world.info.period_s:
+            self._true_since_s = None
+        self._looked_s = world.time_s
+        if verdict.truth != "true":
+            return verdict
+        if self._true_since_s is None:
+            self._true_since_s = world.time_s
+        held = at_least("true for", round(world.time_s - self._true_since_s, 9), hold_s, "s")
+        truth: Truth = "true" if held.met else "unknown"
+        evidence = tuple(
+            each.model_copy(update={"truth": truth, "measurements": (*each.measurements, held)})
+            for each in verdict.evidence
+        )
+        return Verdict(truth, evidence, not held.met)
+
+    def _now(self) -> Verdict:
+        if not self._parts:
+            evidence = self._evaluator.evidence(self._predicate, self._claim)
+            return Verdict(evidence.truth, (evidence,))
+        verdicts = [part.look() for part in self._parts]
+        if isinstance(self._predicate, Not):
+            return Verdict(
+                _opposite(verdicts[0].truth), tuple(map(_negated, verdicts[0].evidence)), verdicts[0].pending
+            )
+        every = isinstance(self._predicate, AllOf)
+        truth = (min if every else max)((verdict.truth for verdict in verdicts), key=ORDER.index)
+        deciding = [verdict for verdict in verdicts if verdict.truth == truth]
+        pending = (all if every else any)(verdict.pending for verdict in deciding)
+        return Verdict(
+            truth, tuple(each for verdict in (verdicts if every else deciding) for each in verdict.evidence), pending
+        )
+
+
+def _opposite(truth: Truth) -> Truth:
+    return ORDER[2 - ORDER.index(truth)]
+
+
+def _negated(evidence: Evidence) -> Evidence:
+    truth = _opposite(evidence.truth)
+    figures = tuple(each.model_copy(update={"required": "", "met": truth == "true"}) for each in evidence.measurements)
+    return Evidence(claim=f"not {evidence.claim}", truth=truth, source=evidence.source, measurements=figures)

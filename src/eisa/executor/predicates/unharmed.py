@@ -1,0 +1,206 @@
+"""Side effects: what has fallen, toppled, spilt or been shoved since a plan began."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from eisa.executor.memory import Baseline
+from eisa.executor.predicates.measurement import UnknownError, at_least, at_most, worst_of
+from eisa.executor.predicates.occlusion import Occlusions
+from eisa.executor.world_model import WorldModel
+from eisa.geometry.transform import Transform
+from eisa.isa.events import Measurement
+from eisa.isa.predicates import Unharmed
+from eisa.planning.checks.scene_constraints import THE_WORLD, tied_to
+from eisa.planning.stability import (
+    FLOOR_FALL_M,
+    SAME_HEIGHT_M,
+    above_floor_m,
+    center_height_m,
+    could_tip,
+    is_contained,
+    tilt_rad,
+)
+
+SHOVED_M, FALLEN_M, TOPPLED_RAD = 0.02, 0.01, math.radians(25)
+SPARED_M, SETTLED_M = 0.003, 0.03  # for what is not to be moved, and for a heap in a container
+WIDEST_M = 0.6
+STROKE_SHARE, TURNED_RAD = 0.25, 0.15
+OVERTURNED_RAD = math.radians(135)
+UNMOVED_M, UNMOVED_RAD = 0.0005, 0.005
+
+
+def _is_fitting(world: WorldModel, name: str) -> bool:
+    """Whether it is a part with one joint on something fixed, which is the kind of mechanism that cameras follow."""
+    entities, (_, *above) = world.scene.entities, world.assembly.manifest.lineage(name)
+    is_simple = len(entities[name].joints) == 1 and bool(entities[name].shapes)
+    return is_simple and all(entities[each].mobility == "fixed" for each in above)
+
+
+class HarmCheck:
+    """Judges one predicate against one baseline, as often as it is asked."""
+
+    def __init__(self, world: WorldModel, predicate: Unharmed, baseline: Baseline) -> None:
+        self._world, self._scene, self._predicate, self._baseline = world, world.scene, predicate, baseline
+        self._spells = Occlusions(world, baseline.time_s)
+        self._named = self._scene.subtrees(predicate.named)
+        self._spared = self._scene.subtrees(predicate.spared) - self._scene.subtrees(predicate.moved)
+        self._fittings = [name for name in self._scene.entities if _is_fitting(world, name)]
+        self._ties: dict[str, frozenset[str]] = {}
+        self._riders: dict[str, list[str]] = {}
+        self._contained: dict[tuple[str, str], bool] = {}
+
+    @property
+    def _before(self) -> dict[str, Transform]:
+        """What was not in sight when the plan began is taken as it was first seen."""
+        late = {name: moment.poses[name] for name, moment in self._world.memory.first_seen.items()}
+        return {**late, **self._baseline.poses}
+
+    def figures(self) -> list[Measurement]:
+        """Harm that is known decides. Otherwise it is unknown if any thing is unaccounted for."""
+        scene, poses, before = self._scene, self._world.poses, self._before
+        handled = self._handled()
+        changed = [name for name in before if scene.entities[name].mobility != "fixed" and self._moved(name, before)]
+        doubts = {name: why for name in (*scene.movable, *self._fittings) if (why := self._spells.why_unknown(name))}
+        stale = doubts.keys() - self._world.now.poses.keys()  # where these were last seen tells nothing
+        figures: list[Measurement] = []
+        contents = defaultdict[str, list[str]](list)
+        for name in (name for name in changed if name not in stale):
+            if name in self._spared:
+                figures.append(self._of_spared(name, before))
+            elif name not in scene.movable:
+                figures += () if name in handled else self._of_mechanism(name, before)
+            elif name in handled:
+                figures += self._of_handled(name, before)
+            elif source := next((each for each in self._predicate.poured if self._was_in(name, each)), None):
+                contents[source].append(name)
+            else:
+                figures += self._of_bystander(name, handled, before)
+        figures += [self._of_poured(source, names) for source, names in contents.items()]
+        if doubts and all(figure.met for figure in figures):
+            raise UnknownError(next(iter(doubts.values())), list(doubts))
+        others = sum(name not in handled and name in poses for name in scene.movable)
+        return [Measurement(name="other loose things accounted for", value=others), *worst_of(figures)]
+
+    def _handled(self) -> frozenset[str]:
+        """What is moved on purpose, by this plan or by another meanwhile, and all that is attached to that."""
+        memory, since_s = self._world.memory, self._baseline.time_s
+        moved = {*self._predicate.moved, *(name for name in memory.handlings if memory.handled_since(name, since_s))}
+        return self._scene.subtrees(moved.union(*map(self._tied, moved)))
+
+    def _moved(self, name: str, before: dict[str, Transform]) -> bool:
+        now = self._world.poses[name]
+        return now.distance_to(before[name]) > UNMOVED_M or now.angle_to(before[name]) > UNMOVED_RAD
+
+    def _of_mechanism(self, name: str, before: dict[str, Transform]) -> Iterator[Measurement]:
+        """Relative to what it is a part of. A short stroke, such as a button's, has a share of it for its bound."""
+        info, poses, solid = self._scene.entities[name], self._world.poses, self._scene.solid(name)
+        if name in self._baseline.restless or not solid.parts:
+            return
+        expected = self._carried(name, info.parent, before) if info.parent in before else before[name]
+        shifts_m = np.linalg.norm(poses[name].apply(solid.box_corners) - expected.apply(solid.box_corners), axis=1)
+        spans = {joint.kind: np.ptp(joint.limits) if joint.limits else math.inf for joint in info.joints}
+        most_m = min(SHOVED_M, max(STROKE_SHARE * spans.get("slide", math.inf), SPARED_M))
+        yield at_most(f"shift of {name}", float(shifts_m.max()), most_m, "m")
+        if "hinge" in spans:
+            yield at_most(f"turn of {name}", poses[name].angle_to(expected), TURNED_RAD, "rad")
+
+    def _of_spared(self, name: str, before: dict[str, Transform]) -> Measurement:
+        solid = self._scene.solid(name)
+        points = solid.box_corners if solid.parts else np.zeros((1, 3))
+        shifts_m = np.linalg.norm(self._world.poses[name].apply(points) - before[name].apply(points), axis=1)
+        return at_most(f"shift of {name}, which was to be left alone,", float(shifts_m.max()), SPARED_M, "m")
+
+    def _carried(self, name: str, carrier: str, before: dict[str, Transform]) -> Transform:
+        """Where it would be, had it gone rigidly with the carrier."""
+        return self._world.poses[carrier] @ before[carrier].inverse() @ before[name]
+
+    def _of_handled(self, name: str, before: dict[str, Transform]) -> Iterator[Measurement]:
+        """It is the way up that it stood, unless the hand turned it; and on the floor only if it was put there."""
+        scene, now = self._scene, self._world.poses[name]
+        if name in self._predicate.tumbling or name in self._world.held() or not scene.solid(name).parts:
+            return
+        stood, last_left = before[name], before[name]
+        for _, taken, left in self._world.memory.handled_since(name, self._baseline.time_s):
+            if left:
+                if any(self._is_in(name, source, left.poses) for source in self._predicate.poured):
+                    return  # it tumbles out with the rest
+                last_left = left.poses[name]
+                if tilt_rad(scene, name, taken.rotation, last_left.rotation) > TOPPLED_RAD / 5:
+                    stood = last_left
+        yield from self._toppling(name, stood)
+        if above_floor_m(scene, name, now, self._world.poses) < FALLEN_M:
+            fall_m = min(above_floor_m(scene, name, pose, self._world.poses) for pose in (before[name], last_left))
+            yield at_most(f"fall of {name} to the floor", fall_m, FLOOR_FALL_M, "m")
+
+    def _toppling(self, name: str, stood: Transform) -> Iterator[Measurement]:
+        """For a thing that the task names: to lie on a like face, or to lean in a container if squat, is no harm."""
+        scene, now = self._scene, self._world.poses[name]
+        heights_m = [center_height_m(scene, name, pose.rotation) for pose in (stood, now)]
+        tilted_rad = tilt_rad(scene, name, stood.rotation, now.rotation)
+        lies_otherwise = abs(heights_m[1] - heights_m[0]) > SAME_HEIGHT_M or tilted_rad > OVERTURNED_RAD
+        if could_tip(scene, name, stood.rotation) or (lies_otherwise and not self._container_of(name)):
+            yield at_most(f"tilt of {name}", tilted_rad, TOPPLED_RAD, "rad")
+
+    def _of_bystander(self, name: str, handled: frozenset[str], before: dict[str, Transform]) -> Iterator[Measurement]:
+        """It may go along with what the task moves, and shift within a container that the task works with."""
+        scene, poses = self._scene, self._world.poses
+        if name in self._named:
+            yield from self._toppling(name, before[name])
+        else:
+            tilted_rad = tilt_rad(scene, name, before[name].rotation, poses[name].rotation)
+            yield at_most(f"tilt of {name}", tilted_rad, TOPPLED_RAD, "rad")
+        moved = [other for other in sorted(handled & before.keys()) if scene.entities[other].mobility != "fixed"]
+        carrier = next((other for other in moved if name in self._rode_on(other)), None)
+        expected = self._carried(name, carrier, before) if carrier else before[name]
+        shift, where = (
+            scene.center(name, poses) - scene.center(name, {name: expected}),
+            f" on {carrier}" * bool(carrier),
+        )
+        near = self._named.union([carrier, *self._rode_on(carrier)] if carrier else ())
+        holders = sorted(
+            near & before.keys() - scene.subtree(name), key=lambda each: (scene.solid(each).radius_m, each)
+        )
+        if container := next((other for other in holders if self._was_in(name, other)), None):
+            spilt = not self._is_in(name, container, poses) and name not in scene.supported_objects(container, poses)
+            yield at_most(f"spill of {name} from {container}", spilt, 0)
+            yield at_most(f"fall of {name} in {container}", max(0, -float(shift[2])), SETTLED_M, "m")
+            return
+        yield at_most(f"fall of {name}{where}", max(0, -float(shift[2])), FALLEN_M, "m")
+        if name not in self._named:
+            yield at_most(f"shift of {name}{where}", float(np.linalg.norm(shift)), SHOVED_M, "m")
+
+    def _of_poured(self, source: str, contents: list[str]) -> Measurement:
+        kept = sum(bool(self._container_of(name)) for name in contents) / len(contents)
+        return at_least(
+            f"share of the contents of {source} that is in a container", kept, self._predicate.poured[source]
+        )
+
+    def _tied(self, name: str) -> frozenset[str]:
+        if name not in self._ties:
+            self._ties[name] = tied_to(self._scene, name) - {THE_WORLD}
+        return self._ties[name]
+
+    def _rode_on(self, carrier: str) -> list[str]:
+        if carrier not in self._riders:
+            self._riders[carrier] = self._scene.supported_objects(carrier, self._before)
+        return self._riders[carrier]
+
+    def _was_in(self, name: str, container: str) -> bool:
+        if (name, container) not in self._contained:
+            self._contained[name, container] = self._is_in(name, container, self._before)
+        return self._contained[name, container]
+
+    def _container_of(self, name: str) -> str | None:
+        poses = self._world.poses
+        others = (other for other in poses if other not in self._scene.subtree(name))
+        return next((other for other in others if self._is_in(name, other, poses)), None)
+
+    def _is_in(self, name: str, container: str, poses: Mapping[str, Transform]) -> bool:
+        """A wide thing with a rim, such as a desk, is a surface and no container."""
+        solid = self._scene.solid(container)
+        if container not in poses or not solid.parts or np.sort(np.ptp(solid.box_corners, axis=0))[1] > WIDEST_M:
+            return False
+        return is_contained(self._scene, name, container, poses)

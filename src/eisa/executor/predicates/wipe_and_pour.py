@@ -1,0 +1,112 @@
+"""The effects of work that no single pose shows: a surface wiped, and contents poured."""
+
+from collections.abc import Iterator, Mapping
+from itertools import pairwise, product
+
+import numpy as np
+
+from eisa.executor.predicates import relations
+from eisa.executor.predicates.measurement import UnknownError, at_least
+from eisa.executor.world_model import WipeMark, WorldModel
+from eisa.geometry.convex import WALLED
+from eisa.geometry.frames import Frames
+from eisa.geometry.region import Zone
+from eisa.geometry.transform import UP, Array, Transform, cross, norm
+from eisa.isa.events import Measurement
+from eisa.isa.predicates import Poured, Wiped
+
+WIPE_SAMPLE_M, LIGHTEST_N = 0.003, 0.5
+STEADY_BAND, STEADY_SHARE = 0.18, 0.95  # the promised band is 0.2, and a wrist feels the hand's inertia too
+SLIDING_M_S = 0.005
+GRID = (np.arange(24) + 0.5) / 12 - 1
+SUNK_M, SHORT_M = 0.003, 0.0005  # how far into the surface, and short of it, a tool that presses on it may be seen
+
+
+def note_wipe(world: WorldModel, surface: str, tool: str, direction: Array, force_n: float) -> None:
+    """The tool presses on the surface, this way and this hard. Call it each tick: a hop counts against steadiness."""
+    marks, to_surface = world.wipes.setdefault(surface, []), world.poses[surface].inverse()
+    if force_n > LIGHTEST_N or (marks and marks[-1].tool == tool):
+        marks.append(WipeMark(tool, to_surface @ world.poses[tool], to_surface.rotation @ direction, force_n))
+
+
+def note_rubbing(world: WorldModel, predicate: Wiped) -> None:
+    """Where no EXERT says what the tool is, it is whatever a hand presses on the surface.
+
+    The force is the wrist's mean over the period, since that of sliding contacts chatters.
+    """
+    surface, zone = predicate.entity.id, Frames(world.poses, world.base).zone(predicate.region)
+    normal = zone.pose.rotation[:, np.argmin(zone.half_size_m)]
+    for tool in world.scene.movable:
+        touched = {each.second for each in world.contacts(world.scene.subtree(tool))}
+        if limb := next((each for each in world.assembly.limbs.values() if each.hand & touched), None):
+            weight = world.assembly.model.opt.gravity * world.scene.mass_kg([tool])
+            push_n = float((world.hand_wrench(limb.manipulator.id).force_n - weight) @ normal)
+            note_wipe(world, surface, tool, -np.copysign(1, push_n) * normal, abs(push_n) * (surface in touched))
+
+
+def wiped(world: WorldModel, predicate: Wiped, zone: Zone) -> list[Measurement]:
+    """By the latest wiping of the entity: the share of the region's surface that the tool pressed on hard enough."""
+    entity, share = predicate.entity.id, 0.0
+    if marks := [mark for mark in world.wipes.get(entity, ()) if mark.force_n >= max(predicate.min_force, LIGHTEST_N)]:
+        frame, direction = world.poses[entity].inverse() @ zone.pose, marks[0].direction
+        sides = np.argsort(np.abs(direction @ frame.rotation))[:2]
+        offsets = (
+            np.array(list(product(GRID, GRID))) * (zone.half_size_m[sides] + zone.radius_m) @ frame.rotation.T[sides]
+        )
+        origins = frame.position + offsets - direction
+        depths = world.scene.solid(entity).cast(origins, direction)
+        dirty = (origins + direction * np.minimum(depths, 1e3)[:, None])[np.isfinite(depths)]
+        total = len(dirty)
+        for mark in _thinned(marks):
+            local = mark.pose.inverse()
+            gaps = world.scene.solid(mark.tool).cast(
+                local.apply(dirty + direction * SUNK_M), local.rotation @ -direction
+            )
+            dirty = dirty[gaps > SUNK_M + SHORT_M]
+        share = 1 - len(dirty) / total if total else 0
+    figures = [at_least("share wiped", share, predicate.share)]
+    if force_n := predicate.steady_force:
+        steady = _steady_share(world.wipes.get(entity, []), force_n, world.info.period_s)
+        figures.append(at_least(f"share of the stroke at a steady {force_n:g} N", steady, STEADY_SHARE))
+    return figures
+
+
+def _thinned(marks: list[WipeMark]) -> Iterator[WipeMark]:
+    yield (last := marks[0])
+    for mark in marks:
+        if mark.pose.distance_to(last.pose) > WIPE_SAMPLE_M:
+            yield (last := mark)
+
+
+def _steady_share(marks: list[WipeMark], force_n: float, period_s: float) -> float:
+    """Of the ticks in which the tool slid, up to its last touch. A tool that only pressed was steady throughout."""
+    last = max((index for index, mark in enumerate(marks) if mark.force_n > LIGHTEST_N), default=0)
+    steady = [
+        abs(mark.force_n - force_n) <= STEADY_BAND * force_n
+        for before, mark in pairwise(marks[: last + 1])
+        if norm(cross(mark.pose.position - before.pose.position, mark.direction)) > SLIDING_M_S * period_s
+    ]
+    return float(np.mean(steady or [bool(marks)]))
+
+
+def poured(world: WorldModel, predicate: Poured, before: Mapping[str, Transform]) -> list[Measurement]:
+    scene, source = world.scene, predicate.source.id
+    if unseen := [name for name in scene.movable if name not in before]:
+        raise UnknownError(f"{unseen[0]!r} had not been seen, so it may have been in {source!r}")
+    solid = scene.solid(source).moved(before[source])
+
+    def within(name: str) -> bool:
+        center = scene.center(name, before)
+        return bool(np.isfinite(solid.cast(center, -UP)[0]) and solid.encloses(center[None])[0] >= WALLED)
+
+    contents = [name for name in scene.movable if name != source and name in before and within(name)]
+    inside = relations.RESTING["inside"]
+    arrived = sum(all(figure.met for figure in inside(world, name, predicate.destination.id)) for name in contents)
+    return [
+        at_least(f"things that {source} held", len(contents), 1),
+        at_least(
+            f"of those, at rest inside {predicate.destination.id}",
+            arrived,
+            np.ceil(predicate.share * len(contents) - 1e-9),
+        ),
+    ]

@@ -1,0 +1,97 @@
+"""Keeps arms that work at once apart. It fails closed: an arm moves only on a path that is known to be its own.
+
+Each plan is made against the other arms as they will stand at the end of theirs, and is then reserved. A leg starts
+only when every leg that an earlier plan has near it is done. No plan waits for a later one, so none waits for ever.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from scipy.spatial.distance import cdist
+
+from eisa.executor.control.joint_trajectory import JointTrajectoryController
+from eisa.geometry.transform import Array
+from eisa.planning.group import GroupState, PathSegment
+from eisa.planning.scene import PlanningScene
+from eisa.planning.state import SceneState
+
+APART_M = 0.04  # between the spheres round two arms that both move
+
+
+@dataclass(eq=False)
+class Reservation:
+    """One arm's plan. `sweeps` has the spheres that each leg passes through, and `segment` is the one under way.
+
+    `gates` has for each leg the earlier lanes that it comes near, with the last such leg of each.
+    """
+
+    resource: str
+    end: Array
+    sweeps: list[Array]
+    gates: list[list[tuple["Reservation", int]]] = field(default_factory=list)
+    segment: int = 0
+    state: Literal["open", "done", "abandoned"] = "open"
+
+    @classmethod
+    def of(cls, group: GroupState, segments: list[PathSegment], earlier: list["Reservation"]) -> "Reservation":
+        checker = group.checker()
+        lane = cls(
+            group.resource,
+            segments[-1].path[-1] if segments else group.joints,
+            [checker.swept(segment.path) for segment in segments],
+        )
+        lane.gates = [list(_crossings(sweep, earlier)) for sweep in lane.sweeps]
+        return lane
+
+    def waits_for(self, segment: int) -> "Reservation | None":
+        return next(
+            (other for other, last in self.gates[segment] if other.state != "done" and other.segment <= last), None
+        )
+
+
+class Reservations:
+    """`planner` is the arm that plans now. Those in `stuck` found no plan, and `busy_s` is when each last had work."""
+
+    def __init__(self) -> None:
+        self.lanes: dict[str, Reservation] = {}
+        self.planner: str | None = None
+        self.stuck: set[str] = set()
+        self.busy_s: dict[str, float] = {}
+
+    def may_plan(self, resource: str, controllers: Mapping[str, JointTrajectoryController]) -> bool:
+        """Not beside another's planning, nor while an arm moves with no lane."""
+        return self.planner is None and all(
+            name == resource or name in self.lanes or controller.still for name, controller in controllers.items()
+        )
+
+    def forecast(self, scene: PlanningScene, state: SceneState) -> SceneState:
+        for lane in self.lanes.values():
+            state = GroupState(scene, state, lane.resource).at(lane.end).state
+        return state
+
+    def leave(self, resource: str, *, done: bool = False) -> None:
+        """Call it only with the arm at rest."""
+        if lane := self.lanes.pop(resource, None):
+            lane.state, lane.gates = "done" if done else "abandoned", []
+        self.planner = None if self.planner == resource else self.planner
+        self.stuck.discard(resource)
+
+
+def _crossings(sweep: Array, earlier: list[Reservation]) -> Iterator[tuple[Reservation, int]]:
+    for other in earlier:
+        ahead = range(len(other.sweeps) - 1, other.segment - 1, -1)
+        if (last := next((segment for segment in ahead if _near(sweep, other.sweeps[segment])), None)) is not None:
+            yield other, last
+
+
+def _near(first: Array, second: Array) -> bool:
+    first, second = _within(first, second), _within(second, first)
+    return bool((cdist(first[:, :3], second[:, :3]) - first[:, 3:] - second[:, 3] < APART_M).any())
+
+
+def _within(spheres: Array, others: Array) -> Array:
+    """Those that come near the box round the others."""
+    low, high = (others[:, :3] - others[:, 3:]).min(axis=0), (others[:, :3] + others[:, 3:]).max(axis=0)
+    reach = spheres[:, 3:] + APART_M
+    return spheres.compress(((spheres[:, :3] + reach > low) & (spheres[:, :3] - reach < high)).all(axis=1), axis=0)

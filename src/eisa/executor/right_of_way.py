@@ -1,0 +1,56 @@
+"""What an arm does when it finds no plan while another is at work: it waits, and if both do, one backs away."""
+
+from eisa.executor.context import Behavior, ExecutionContext
+from eisa.executor.motion_request import constrained, plan_and_execute
+from eisa.isa.errors import Failure
+from eisa.isa.events import EventKind
+from eisa.planning.stages.named_pose import move_to_named_pose
+from eisa.robots.description import READY
+
+IDLE_S = 2.0  # with no work for this long, an arm is not going to move by itself
+STAND_OFF_S = 0.5  # both stuck for this long
+
+
+class RightOfWay:
+    """With `retreats`, the instruction allows its arm to go back to `ready` on the way."""
+
+    def __init__(self, context: ExecutionContext, *, retreats: bool) -> None:
+        self._context, self._retreats = context, retreats
+
+    def wait(self) -> Behavior[bool]:
+        """Whether things have changed so that it is worth planning again."""
+        context, reservations = self._context, self._context.manager.reservations
+        others = [name for name in context.world.assembly.limbs if name != context.resource]
+        if not self._busy(others):
+            return False
+        context.emit(EventKind.REFERENCE_UPDATED, change="in the way", resources=list(others))
+        before, stuck_s = {name: reservations.lanes.get(name) for name in others}, context.active_s
+        reservations.stuck.add(context.resource)
+        while all(reservations.lanes.get(name) in (lane, None) for name, lane in before.items()):
+            if not (busy := self._busy(others)):
+                return False
+            if not reservations.stuck.issuperset(busy):
+                stuck_s = context.active_s
+            elif self._retreats and (yield from self._retreat()):
+                return True
+            elif context.active_s - stuck_s > STAND_OFF_S:
+                return False
+            yield
+        return True
+
+    def _busy(self, others: list[str]) -> list[str]:
+        busy_s, now_s = self._context.manager.reservations.busy_s, self._context.world.time_s
+        return [name for name in others if now_s - busy_s.get(name, -IDLE_S) < IDLE_S]
+
+    def _retreat(self) -> Behavior[bool]:
+        context, self._retreats = self._context, False
+        try:
+            yield from plan_and_execute(
+                context, lambda group: move_to_named_pose(constrained(context.instruction, group), READY)
+            )
+        except Failure as failure:
+            if not failure.error.matches("PLANNING"):
+                raise
+            context.manager.reservations.stuck.add(context.resource)
+            return False
+        return True

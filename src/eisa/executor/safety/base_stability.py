@@ -1,0 +1,80 @@
+"""The support and tipping margins of a mobile base: what they leave to a plan, and their watch at each tick."""
+
+from collections import deque
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.optimize import brentq
+
+from eisa.executor.context import ExecutionContext
+from eisa.executor.safety.constraints import Gauge
+from eisa.geometry.transform import Array, cross
+from eisa.isa.errors import Code, Failure
+from eisa.isa.instruction import Instruction
+from eisa.isa.safety import Stability
+from eisa.planning.base.tipping import Balance, Margins
+from eisa.planning.group import GroupState
+from eisa.planning.scene import PlanningScene
+
+WINDOW_S = 0.1  # over which acceleration and the hand's wrench are averaged; nothing tips in less
+SLOWEST_M_S2 = 0.02  # a base that may accelerate no harder than this cannot usefully drive
+
+
+def bounds_of(instruction: Instruction, scene: PlanningScene) -> Margins | None:
+    """None if the robot is bolted down, or the instruction states neither margin."""
+    stability = instruction.safety.stability or Stability()
+    stated = stability.min_support_margin, stability.min_tipping_margin
+    return Margins(stated[0] or 0, stated[1] or 0) if scene.assembly.base and stated != (None, None) else None
+
+
+def check_upright(instruction: Instruction, group: GroupState) -> None:
+    """Raises if the robot lacks a margin even as it stands."""
+    if (least := bounds_of(instruction, group.scene)) is None:
+        return
+    for gauge in _gauges(Balance(group.scene).at_rest(group.state, SLOWEST_M_S2), least):
+        if gauge.past(gauge.bound):
+            has, asked = f"{gauge.value:.3g} {gauge.unit}", f"{gauge.bound:.3g} {gauge.unit}"
+            cause = f"the {gauge.name} is {has}, and at least {asked} is asked for; ask for less, or draw the arm in"
+            raise Failure(Code.STABILITY, cause, constraint=gauge.name, value=gauge.value, bound=float(gauge.bound))
+
+
+def base_acceleration(instruction: Instruction, group: GroupState, most_m_s2: float) -> float:
+    """The most that keeps both margins, for a robot that has passed `check_upright`."""
+    if (least := bounds_of(instruction, group.scene)) is None:
+        return most_m_s2
+    balance = Balance(group.scene)
+
+    def spare(acceleration_m_s2: float) -> float:
+        return float(np.subtract(balance.at_rest(group.state, acceleration_m_s2), least).min())
+
+    return most_m_s2 if spare(most_m_s2) >= 0 else float(brentq(spare, 0, most_m_s2))
+
+
+class UprightGauges:
+    """From the robot's centre of mass and its measured acceleration, and the wrench on the hand, load included."""
+
+    def __init__(self, context: ExecutionContext, least: Margins) -> None:
+        self._context, self._least = context, least
+        self._balance: Balance | None = None  # made at the first reading, where a refusal ends the instruction
+        self._stride = round(WINDOW_S / context.world.info.period_s) or 1
+        self._centers = deque[Array](maxlen=2 * self._stride + 1)
+        self._wrenches = deque[Array](maxlen=2 * self._stride + 1)
+
+    def __call__(self) -> Iterator[Gauge]:
+        world, centers = self._context.world, self._centers
+        balance = self._balance = self._balance or Balance(world.scene)
+        (arm,) = world.assembly.limbs
+        centers.append(center := balance.center(world.state()))
+        force, torque = world.hand_wrench(arm)
+        self._wrenches.append(np.array([force, torque + cross(world.tool(arm).position - center, force)]))
+        acceleration = np.zeros(3)
+        if len(centers) == centers.maxlen:
+            acceleration = (center - 2 * centers[self._stride] + centers[0]) / (self._stride * world.info.period_s) ** 2
+        force, torque = np.mean(self._wrenches, axis=0)
+        force = force + balance.mass_kg * (balance.gravity - acceleration)
+        return _gauges(balance.margins(world.base, center, force, torque), self._least)
+
+
+def _gauges(margins: Margins, least: Margins) -> Iterator[Gauge]:
+    yield Gauge("support margin of the base", margins.support_m, least.support_m, "m", Code.STABILITY, least=True)
+    yield Gauge("tipping margin of the base", margins.tipping_rad, least.tipping_rad, "rad", Code.STABILITY, least=True)

@@ -1,0 +1,256 @@
+"""Each bound of an envelope as a figure, read afresh from every observation."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from typing import Any
+
+import numpy as np
+
+from eisa.executor.context import ExecutionContext
+from eisa.executor.motion_plan import hold_of
+from eisa.executor.predicates.relations import squeeze_n
+from eisa.executor.safety.path_constraints import path_constraints_of, tilt_bound, turned_rad, workspace_of
+from eisa.executor.world_model import net_force
+from eisa.geometry.frames import Frames
+from eisa.geometry.transform import Transform, norm, turn_between
+from eisa.hardware.protocol import Contact
+from eisa.isa.errors import Code
+from eisa.isa.safety import Stability, WrenchLimit
+from eisa.planning.base.footprint import FLOOR_M
+from eisa.planning.group import GroupState
+from eisa.retarget.bounds import handling_of
+
+JITTER_M, JITTER_RAD = 0.0001, 0.001  # of a measured tool pose, as when the jaws meet an object
+STRIDE = 2  # ticks between the poses that give acceleration and jerk
+SETTLING_S = 0.3
+WARN_SHARE = 0.2
+TUG_N = 30.0
+
+
+@dataclass(slots=True)
+class Gauge:
+    """`bound` is a floor if `least`, and else a ceiling. `noise` is how far the reading may be out."""
+
+    name: str
+    value: float
+    bound: float
+    unit: str
+    code: str
+    noise: float = 0.0
+    least: bool = False
+    warn_at: float | None = None
+
+    @property
+    def margin(self) -> float:
+        """The spare share: 1 is unused, 0 at the bound, and below that broken."""
+        if self.least:
+            return (self.value - self.bound) / max(self.value, self.bound, 0.1 * (self.unit == "m"), 1e-9)
+        return 1 - self.value / max(self.bound, self.value / 1000)
+
+    def past(self, mark: float) -> bool:
+        return self.value < mark - self.noise if self.least else self.value > mark + self.noise
+
+
+def readers(context: ExecutionContext, mover: str) -> Iterator[Callable[[ExecutionContext], Iterator[Gauge]]]:
+    """Those that the instruction's envelope gives a bound, for each arm that goes with the `mover`."""
+    safety, workspace = context.instruction.safety, workspace_of(context.instruction)
+    yield kinematic if context.resource else crowding
+    if context.resource and tilt_bound(context.instruction)[0] < math.pi:
+        yield tilt
+    if context.resource and len(context.world.assembly.limbs) > 1:
+        yield tug
+    if workspace.permitted or workspace.prohibited or safety.collision_policy:
+        yield partial(spatial, mover)
+    if safety.stability:
+        yield partial(grasp, safety.stability)
+    yield from (WrenchGauges(limit, mover) for limit in safety.wrench_limits)
+
+
+@lru_cache(maxsize=16)
+def _turn(start: Transform, end: Transform) -> tuple[float, float, float]:
+    """Each is asked for again a stride later."""
+    return turn_between(start.rotation, end.rotation)
+
+
+def kinematic(context: ExecutionContext) -> Iterator[Gauge]:
+    track, period_s = context.world.tracks[context.resource], context.world.info.period_s
+    limits: Any = context.instruction.safety.kinematic_limits  # admission has filled in each from the robot's own
+    if len(track) <= 3 * STRIDE:
+        return
+    stride_s, now, a, b, c = (
+        STRIDE * period_s,
+        track[-1],
+        track[-1 - STRIDE],
+        track[-1 - 2 * STRIDE],
+        track[-1 - 3 * STRIDE],
+    )
+    code, turn_rad = Code.KINEMATIC_LIMIT, math.hypot(*(turn := _turn(a, now)))
+    yield Gauge("speed", now.distance_to(track[-2]) / period_s, limits.max_speed, "m/s", code, JITTER_M / period_s)
+    yield Gauge("angular_speed", turn_rad / stride_s, limits.max_angular_speed, "rad/s", code, JITTER_RAD / stride_s)
+    braked_hard = (
+        context.world.time_s - context.manager.protective_s < 4 * stride_s
+    )  # which outranks the limits on comfort
+    if braked_hard or context.active_s < SETTLING_S:  # from the instruction before, which had its own limits
+        return
+    axes = list(zip(now.position.tolist(), a.position.tolist(), b.position.tolist(), c.position.tolist(), strict=True))
+    bend_m = math.hypot(*[p - 2 * q + r for p, q, r, _ in axes])
+    kink_m = math.hypot(*[p - 3 * (q - r) - s for p, q, r, s in axes])
+    swerve_rad = math.dist(turn, _turn(b, a))
+    square, cube = stride_s**2, stride_s**3
+    yield Gauge("acceleration", bend_m / square, limits.max_acceleration, "m/s2", code, 4 * JITTER_M / square)
+    most = limits.max_angular_acceleration
+    yield Gauge("angular_acceleration", swerve_rad / square, most, "rad/s2", code, 4 * JITTER_RAD / square)
+    yield Gauge("jerk", kink_m / cube, limits.max_jerk, "m/s3", code, 8 * JITTER_M / cube)
+
+
+def spatial(mover: str, context: ExecutionContext) -> Iterator[Gauge]:
+    """`mover` is the arm, or the base that carries it."""
+    world, resource, safety = context.world, context.resource, context.instruction.safety
+    workspace = workspace_of(context.instruction)
+    state, soft_m = world.state(), workspace.min_soft_boundary
+    frames, movers = Frames(world.poses, world.base), moving_parts(context, mover)
+    if workspace.permitted:
+        within_m = min(-frames.zone(each).outside_m(world.tool(resource).position) for each in workspace.permitted)
+        yield Gauge("permitted_region", float(within_m), 0, "m", Code.WORKSPACE, least=True, warn_at=soft_m)
+    if workspace.prohibited:
+        apart_m = world.scene.zone_distance_m(state, movers, map(frames.zone, workspace.prohibited))
+        yield Gauge("prohibited_region", apart_m, 0, "m", Code.WORKSPACE, least=True, warn_at=soft_m)
+    if safety.collision_policy:
+        context.constraints = context.constraints or path_constraints_of(
+            context.instruction, world.scene, state, resource
+        )
+        if clearances_m := context.constraints.clearances_m:
+            least_m = max(*clearances_m.values(), 1e-6)
+            apart_m = world.scene.distance_m(state, movers, clearances_m, least_m + 0.3)
+            yield Gauge(
+                "clearance", apart_m, least_m, "m", Code.CLEARANCE, least=True, warn_at=least_m * (1 + WARN_SHARE)
+            )
+
+
+def tilt(context: ExecutionContext) -> Iterator[Gauge]:
+    most_rad, steady = tilt_bound(context.instruction)
+    if grasp := context.world.grasps.get(context.resource):
+        angle_rad = turned_rad(grasp.load, context.world.poses[grasp.load.entity].rotation, steady)
+        yield Gauge("turn of the load" if steady else "tilt of the load", angle_rad, most_rad, "rad", Code.STABILITY)
+
+
+def grasp(stability: Stability, context: ExecutionContext) -> Iterator[Gauge]:
+    """The grip is read while it carries. Pressed on a support, the load needs none."""
+    world, resource = context.world, context.resource
+    if resource not in world.grasps:
+        return
+    group = GroupState(world.scene, world.state(), resource)
+    assert group.load
+    hold = hold_of(group, group.load)
+    if stability.min_payload_margin:
+        spare_kg = group.limb.manipulator.arm.payload_kg - hold.mass_kg
+        yield Gauge("payload_margin", spare_kg, stability.min_payload_margin, "kg", Code.STABILITY, least=True)
+    if stability.min_grasp_margin and all(each.second in group.limb.hand for each in world.contacts(group.carried)):
+        margin = squeeze_n(world, hold.entity, resource) / hold.needed_n()
+        yield Gauge("grasp_margin", margin, stability.min_grasp_margin, "", Code.STABILITY, least=True)
+
+
+def tug(context: ExecutionContext) -> Iterator[Gauge]:
+    """While two hands touch what one of them holds: how hard they work against each other, and press together."""
+    world, limbs = context.world, context.world.assembly.limbs
+    for name in {grasp.load.entity for grasp in world.grasps.values()}:
+        contacts = list(world.contacts(world.scene.subtree(name)))
+        hands = [key for key, limb in limbs.items() if any(each.second in limb.hand for each in contacts)]
+        if len(hands) > 1 and context.resource in hands:
+            pull_n = min(
+                norm(net_force([each for each in contacts if each.second in limbs[key].hand])) for key in hands
+            )
+            yield Gauge("pull between the hands", pull_n, TUG_N, "N", Code.WRENCH)
+            if most_n := handling_of(context.instruction).max_contact_force:
+                yield Gauge(
+                    "grip of both hands", sum(squeeze_n(world, name, key) for key in hands), most_n, "N", Code.WRENCH
+                )
+
+
+class WrenchGauges:
+    """Force is the most by any one part of the robot, or its load. Impulse counts from the start of a contact."""
+
+    def __init__(self, limit: WrenchLimit, mover: str) -> None:
+        self._limit, self._mover, self._impulses = limit, limit.resource or mover, defaultdict[str, float](float)
+
+    def __call__(self, context: ExecutionContext) -> Iterator[Gauge]:
+        limit, world, by_object = self._limit, context.world, self._contacts(context)
+        arm = limit.resource or context.resource
+        held = world.scene.subtrees(world.grasps[arm].load.grips if arm in world.grasps else ())
+        force_n = torque = 0.0
+        for name, contacts in by_object.items():
+            parts = {each.first for each in contacts}
+            force_n = max(force_n, *(norm(net_force([c for c in contacts if c.first == part])) for part in parts))
+            center = world.scene.center(name, world.poses)
+            torque = max(torque, norm(sum((np.cross(c.position_m - center, c.force_n) for c in contacts), np.zeros(3))))
+        blows = {name: contacts for name, contacts in by_object.items() if name not in held}
+        totals = {
+            name: self._impulses[name] + norm(net_force(each)) * world.info.period_s for name, each in blows.items()
+        }
+        self._impulses = defaultdict(float, totals)
+        readings = [
+            ("force", force_n, limit.max_force, "N"),
+            ("torque", torque, limit.max_torque, "N*m"),
+            ("impulse", max(totals.values(), default=0), limit.max_impulse, "N*s"),
+        ]
+        on = f" on {limit.object.id}" if limit.object else ""
+        for name, value, bound, unit in readings:
+            if bound:
+                yield Gauge(name + on, value, bound, unit, Code.WRENCH, warn_at=bound * (1 - WARN_SHARE / 2))
+
+    def _contacts(self, context: ExecutionContext) -> dict[str, list[Contact]]:
+        limit, world, found = self._limit, context.world, defaultdict(list)
+        limb, movers = (
+            world.assembly.limbs[limit.resource or context.resource].bodies,
+            moving_parts(context, self._mover),
+        )
+        wheels = world.assembly.base.rolling if world.assembly.base else frozenset()
+        zone = limit.contact_region and Frames(world.poses, world.base).zone(limit.contact_region)
+        targets = world.scene.subtree(limit.object.id) if limit.object else world.scene.entities
+        for contact in (
+            *world.contacts(limb),
+            *(each for each in world.contacts(movers | limb) if each.first not in limb),
+        ):
+            if contact.first in wheels and contact.position_m[2] < world.base.position[2] + FLOOR_M:
+                continue
+            if contact.second in targets and (not zone or zone.outside_m(np.array(contact.position_m)) <= 0):
+                found[contact.second].append(contact)
+        return found
+
+
+def moving_parts(context: ExecutionContext, resource: str) -> frozenset[str]:
+    """A base moves the whole robot, and so does an arm that it assists."""
+    world = context.world
+    limb = None if context.manager.controllers[resource].assisted else world.assembly.limbs.get(resource)
+    held = (name for key, grasp in world.grasps.items() if key == resource or not limb for name in grasp.load.grips)
+    return (limb.roving if limb else world.assembly.robot_bodies) | world.scene.subtrees(held)
+
+
+def silence(context: ExecutionContext) -> Iterator[Gauge]:
+    timeouts = context.instruction.safety.timeout
+    if timeouts and (most_s := timeouts.max_silence):
+        silent_s = context.world.time_s - context.manager.heard_s
+        yield Gauge("silence", silent_s, most_s, "s", Code.WATCHDOG, warn_at=most_s * (1 - WARN_SHARE))
+
+
+def crowding(context: ExecutionContext) -> Iterator[Gauge]:
+    """For an arm that stands still, a person too near calls for nothing, unless that is an emergency stop."""
+    human = context.instruction.safety.human_safety
+    if human and human.min_distance and context.instruction.safety.stop_mode == "emergency":
+        distance_m = min(person_distance_m(context, human.min_distance + 1), human.min_distance + 1)
+        yield Gauge("human_distance", distance_m, human.min_distance, "m", Code.HUMAN_DISTANCE, least=True)
+
+
+def person_distance_m(context: ExecutionContext, most_m: float) -> float:
+    """To the nearest person or human zone; infinity if there are none."""
+    world, human = context.world, context.instruction.safety.human_safety
+    people = world.scene.people
+    if not human or not (people or human.zones):
+        return math.inf
+    state, movers = world.state(), moving_parts(context, context.resource)
+    zones = map(Frames(world.poses, world.base).zone, human.zones)
+    to_zone_m = world.scene.zone_distance_m(state, movers, zones) if human.zones else math.inf
+    return min(to_zone_m, world.scene.distance_m(state, movers, people, most_m))

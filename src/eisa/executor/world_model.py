@@ -1,0 +1,344 @@
+"""What the executor knows of the world, all of it from observations."""
+
+import math
+from collections import deque
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+from uuid import UUID
+
+import numpy as np
+
+from eisa.executor.control.mobile_base import AS_JOINTS
+from eisa.executor.control.wrench_estimator import WrenchEstimator, arms_without_sensor, senses_of
+from eisa.executor.memory import SWEEP_EVERY_S, Baseline, Memory, Moment, Sweep
+from eisa.executor.pose_tracker import Carried, PoseTracker
+from eisa.geometry.transform import Array, Transform, cross, norm, turn_between
+from eisa.hardware.base_limits import base_moves
+from eisa.hardware.protocol import (
+    Contact,
+    DriverInfo,
+    Estimate,
+    GripState,
+    JointState,
+    Observation,
+    Wrench,
+    as_contact,
+    inferable,
+)
+from eisa.isa.quantities import Timestamp
+from eisa.isa.world import Snapshot
+from eisa.model import Assembly
+from eisa.model.mobile_base import planar
+from eisa.planning.ik import Kinematics
+from eisa.planning.scene import PlanningScene
+from eisa.planning.state import AttachedObject, GraspTarget, SceneState
+
+REMEMBERED_TICKS = 8
+REVISION_M, REVISION_RAD = 0.001, 0.01  # a change of this much makes a new revision
+ARM_REST = 0.02  # of each joint, a second
+RESTLESS = 0.02  # metres or radians a second, as of a fan or a pendulum
+LOST_AFTER_S = 0.1  # out of the hand's touch
+WIDTH_ERROR_M = 0.005  # between the jaws' gap and the width of what they hold, as a linkage gives under force
+
+
+@dataclass
+class Grasp:
+    """A load, with its pose in the tool's frame as it was taken."""
+
+    id: str
+    load: AttachedObject
+    touched_s: float
+
+
+class Sighting(NamedTuple):
+    """An entity's pose as of a revision. `by_itself_s` is when it last moved while no hand held it."""
+
+    pose: Transform
+    revision: int
+    time_s: float
+    by_itself_s: float
+
+
+class WipeMark(NamedTuple):
+    """One tick of a wiping: where the tool was and which way it pressed, in the frame of the wiped entity."""
+
+    tool: str
+    pose: Transform
+    direction: Array
+    force_n: float
+
+
+class _Moment(NamedTuple):
+    """What is remembered of an observation. To keep its contacts too would slow each tick."""
+
+    time_s: float
+    joints: Mapping[str, JointState]
+    grips: Mapping[str, GripState]
+    poses: Mapping[str, Transform]
+    base: Transform | None
+
+
+class WorldModel:
+    """`grasps`, `grasp_targets` and `tracks` go by resource, and a base has a track too.
+
+    `poses` are the last known; `now.poses` has only what is in sight.
+
+    A robot that senses no poses starts from the declared ones, and projects what its own hands do to them.
+    One with cameras has `tracker`, and if it senses no contacts it `infers_touch` from its fingers and wrist.
+    """
+
+    now: Observation
+    time_s = 0.0
+
+    def __init__(self, assembly: Assembly, info: DriverInfo, epoch_s: float, seed: int = 0) -> None:
+        self.assembly, self.info, self.scene, self.epoch_s = assembly, info, PlanningScene(assembly, seed), epoch_s
+        self.tracker = PoseTracker(assembly, info.period_s) if "camera" in info.senses else None
+        self.infers_touch = "contact" in inferable(senses_of(assembly.robot, info)) - info.senses
+        self.wrench_estimators = {
+            name: WrenchEstimator(assembly.rig, name, info.period_s)
+            for name in arms_without_sensor(assembly.robot, info)
+            if "joint_effort" in info.senses
+        }
+        self.revision, self.moved_s = 0, -math.inf
+        self.grasps: dict[str, Grasp] = {}
+        self.grasp_targets: dict[str, GraspTarget] = {}
+        self.wipes: dict[str, list[WipeMark]] = {}
+        self.poses: Mapping[str, Transform] = {}
+        self.sightings: dict[str, Sighting] = {}
+        self.memory = Memory()
+        movers = [*assembly.limbs, *filter(None, [assembly.robot.base])]
+        self.tracks: dict[str, deque[Transform]] = {name: deque(maxlen=REMEMBERED_TICKS) for name in movers}
+        self._history: deque[_Moment] = deque(maxlen=REMEMBERED_TICKS)
+
+    @property
+    def sees_motion(self) -> bool:
+        """It takes two observations to tell."""
+        return len(self._history) > 1
+
+    @property
+    def stamp(self) -> Timestamp:
+        return Timestamp.at(self.epoch_s + self.time_s)
+
+    @property
+    def moment(self) -> Moment:
+        return Moment(self.time_s, self.poses)
+
+    def update(self, observation: Observation) -> None:
+        if self._history and observation.time_s == self.time_s:
+            self._history.pop()
+            for track in self.tracks.values():
+                track.pop()
+        self.now, self.time_s = observation, observation.time_s
+        for resource, track in self.tracks.items():
+            track.append(self.arm(resource).tool(self.joints(resource)) if resource in self.scene.arms else self.base)
+        if self.tracker:
+            carried = {
+                name: Carried(self.tracks[resource], grip)
+                for resource, grasp in self.grasps.items()
+                for name, grip in grasp.load.grips.items()
+                if not grasp.load.jointed
+            }
+            self.now = observation = self.tracker.interpret(observation, carried)
+            for name in self.tracker.refined:
+                self.sightings[name] = self.sightings[name]._replace(pose=observation.poses[name])
+        seen = observation.poses
+        self._history.append(_Moment(self.time_s, observation.joints, observation.grips, seen, observation.base))
+        if "object_pose" not in self.info.senses and self.poses:
+            grips = ((resource, *grip) for resource, grasp in self.grasps.items() for grip in grasp.load.grips.items())
+            seen = {name: self.tool(resource) @ grip for resource, name, grip in grips}
+        self.believe(seen)
+        for resource, grasp in list(self.grasps.items()):
+            if self._in_touch(resource, grasp.load):
+                grasp.touched_s = self.time_s
+            elif self.time_s - grasp.touched_s > LOST_AFTER_S:
+                del self.grasps[resource]
+        self.memory.note_poses(self.moment)
+        if self.memory.hidden_s or len(observation.poses) < len(self.scene.entities):
+            self._note_hidden()
+
+    def note_beginning(self, plan_id: UUID | None) -> None:
+        """Keeps the world as it is now, as the baseline of a plan that has none yet."""
+        if plan_id in self.memory.baselines:
+            return
+        mechanisms = (name for name, info in self.scene.entities.items() if info.mobility == "mechanism")
+        twists = {name: self.twist(name) for name in mechanisms}
+        restless = frozenset(name for name, twist in twists.items() if twist and max(map(norm, twist)) > RESTLESS)
+        self.memory.note_baseline(plan_id, Baseline(self.time_s, self.poses, restless))
+
+    def held(self) -> set[str]:
+        """What the hands hold. With no record of grasps, as when a policy moves the robot, what was held just now."""
+        lefts = {name: self.memory.last_left(name) for name in self.memory.handlings}
+        pinched = (name for name, left in lefts.items() if left and left.time_s == self.time_s)
+        return {*(grasp.load.entity for grasp in self.grasps.values()), *pinched}
+
+    def believe(self, poses: Mapping[str, Transform]) -> None:
+        before, self.poses = self.poses, {**self.poses, **poses}
+        if not (moved := [name for name, at in poses.items() if at is not before.get(name) and self._moved(name, at)]):
+            return
+        self.revision += 1
+        held = self.scene.subtrees(name for grasp in self.grasps.values() for name in grasp.load.grips)
+        for name in moved:
+            last = self.sightings.get(name)
+            if last is None and before:
+                self.memory.first_seen[name] = self.moment
+            first_s = self.time_s if self.tracker and self.sees_motion else -math.inf  # a plan may not have known of it
+            by_itself_s = first_s if last is None else last.by_itself_s if name in held else self.time_s
+            self.sightings[name] = Sighting(poses[name], self.revision, self.time_s if last else -math.inf, by_itself_s)
+            self.moved_s = max(self.moved_s, by_itself_s)
+
+    def moved_since(self, time_s: float) -> list[str]:
+        """What has moved by itself since then."""
+        if self.moved_s <= time_s:
+            return []
+        return [name for name, sighting in self.sightings.items() if sighting.by_itself_s > time_s]
+
+    @property
+    def base(self) -> Transform:
+        return self.now.base or self.assembly.mount
+
+    def arm(self, resource: str) -> Kinematics:
+        return self.scene.arm(resource, self.now.base)
+
+    def arm_at_rest(self, resource: str) -> bool:
+        """Or the base."""
+        if resource not in self.assembly.limbs:
+            return not base_moves(self._past(1).base, self.now.base, self.info.period_s)
+        before = self._past(1).joints[self.assembly.limbs[resource].manipulator.arm_part].position
+        return bool(np.abs(self.joints(resource) - before).max() < ARM_REST * self.info.period_s)
+
+    def joints(self, resource: str) -> Array:
+        """A base's are those of its helm."""
+        limb = self.assembly.limbs.get(resource)
+        return self.now.joints[limb.manipulator.arm_part].position if limb else planar(self.base) * AS_JOINTS
+
+    def gap_m(self, resource: str, ago: int = 0) -> float:
+        return self._past(ago).grips[self.assembly.limbs[resource].manipulator.gripper_part].gap_m
+
+    def tool(self, resource: str) -> Transform:
+        return self.tracks[resource][-1]
+
+    def twist(self, entity: str, ago: int = 0) -> tuple[Array, Array] | None:
+        """The velocity of its centre of mass and its spin, between two sightings. None until there are two."""
+        after, before = self._past(ago), self._past(ago + 1)
+        if self.tracker and self.tracker.tracks(entity):
+            if ago or not (earlier := self.tracker.motion(entity)):
+                return None
+            before = after._replace(time_s=after.time_s - earlier[0], poses={entity: earlier[1]})
+        if (
+            "object_pose" not in self.info.senses
+            or after is before
+            or entity not in after.poses
+            or entity not in before.poses
+        ):
+            return None
+        shift = self.scene.center(entity, after.poses) - self.scene.center(entity, before.poses)
+        turn = np.array(turn_between(before.poses[entity].rotation, after.poses[entity].rotation))
+        return shift / (after.time_s - before.time_s), turn / (after.time_s - before.time_s)
+
+    def hand_wrench(self, resource: str) -> Wrench:
+        """What acts on a hand besides its own weight: by its wrist sensor, or else by its joint efforts."""
+        part = self.assembly.limbs[resource].manipulator.arm_part
+        if (estimator := self.wrench_estimators.get(resource)) is None:
+            return self.now.wrenches[part]
+        states = [self._past(ago).joints[part] for ago in (2, 1, 0)]
+        return estimator.estimate(states, self.gap_m(resource), self.base)
+
+    def wrench(self, resource: str) -> tuple[Array, Array]:
+        """The force and torque of the world on a hand and its load, less their weight."""
+        force, torque = self.hand_wrench(resource)
+        grasp = self.grasps.get(resource)
+        for name, grip in grasp.load.grips.items() if grasp and not grasp.load.jointed else ():
+            weight = self.assembly.model.opt.gravity * self.scene.mass_kg([name])
+            lever = self.tool(resource).rotation @ self.scene.center(name, {name: grip})
+            force, torque = force - weight, torque - cross(lever, weight)
+        return force, torque
+
+    def velocity_at(self, name: str, point: Array) -> Array:
+        """Of the point, if it went with this entity or with this resource's tool."""
+        after, before = self._past(0), self._past(1)
+        if name in self.tracks and name not in after.poses:
+            now, then = self.tracks[name][-1], self.tracks[name][-min(2, len(self.tracks[name]))]
+        else:
+            now, then = after.poses[name], before.poses.get(name, after.poses[name])
+        return (point - (then @ now.inverse()).apply(point)) / self.info.period_s
+
+    def contacts(self, names: frozenset[str]) -> Iterator[Contact]:
+        """Between these and anything else, each with one of these first."""
+        for contact in self.now.contacts:
+            first, second, position, force = contact
+            if first in names:
+                if second not in names:
+                    yield contact
+            elif second in names:
+                yield as_contact((second, first, position, [-force[0], -force[1], -force[2]]))
+
+    def estimates(self, entity: str) -> list[Estimate]:
+        """The best first, and none if it is out of sight. A pose that is no camera's counts as exact."""
+        if entity not in self.now.poses:
+            return []
+        if self.tracker and (seen := self.tracker.estimates(entity)):
+            return seen
+        return [Estimate(entity, "", np.zeros(3), self.time_s, self.now.poses[entity], 1, 0, {})]
+
+    def age_s(self, estimate: Estimate) -> float:
+        return round(self.time_s - estimate.time_s, 9)
+
+    def holder(self, entity: str, relation_id: str | None = None) -> str | None:
+        """Of two hands, the one with this grasp, or else the one that took it first."""
+        hands = [resource for resource, grasp in self.grasps.items() if grasp.load.entity == entity]
+        return min(hands, key=lambda resource: self.grasps[resource].id != relation_id, default=None)
+
+    def state(self, commanded: Mapping[str, Array] | None = None) -> SceneState:
+        """A plan starts from the `commanded` joints. Taking each grip from those makes up for the arm's sag."""
+        limbs, loads = self.assembly.limbs, {}
+        joints = commanded or {resource: self.joints(resource) for resource in limbs}
+        for resource, grasp in self.grasps.items():
+            to_tool = self.arm(resource).tool(joints[resource]).inverse()
+            loads[resource] = replace(grasp.load, grips={name: to_tool @ self.poses[name] for name in grasp.load.grips})
+        gaps_m = {resource: self.gap_m(resource) for resource in limbs}
+        sags_m = (self.arm(name).tool(joints[name]).distance_to(self.tool(name)) for name in commanded or ())
+        seen, sag_m = self.now, max(sags_m, default=0)
+        return SceneState(
+            joints, gaps_m, self.poses, seen.scene_joints, loads, dict(self.grasp_targets), seen.base, sag_m
+        )
+
+    def snapshot(self) -> Snapshot:
+        return Snapshot(
+            revision=self.revision,
+            time_s=self.time_s,
+            poses={name: pose.to_pose() for name, pose in self.poses.items() if name in self.now.poses},
+            joint_positions=dict(self.now.scene_joints),
+            tool_poses={resource: self.tool(resource).to_pose() for resource in self.assembly.limbs},
+            held={resource: grasp.load.entity for resource, grasp in self.grasps.items()},
+            base_pose=self.base.to_pose(),
+        )
+
+    def _note_hidden(self) -> None:
+        """While something is out of sight, keeps where the robot goes and what else moves."""
+        memory, in_sight = self.memory, self.now.poses
+        hidden = self.scene.entities.keys() - in_sight.keys()
+        memory.hidden_s = {name: memory.hidden_s.get(name, self.time_s) for name in hidden}
+        last_s = memory.sweeps[-1].time_s if memory.sweeps else self.time_s - SWEEP_EVERY_S
+        if hidden and self.time_s - last_s > SWEEP_EVERY_S - 1e-6:
+            moved = (name for name, sighting in self.sightings.items() if sighting.time_s > last_s)
+            memory.sweeps.append(Sweep(self.time_s, self.state(), self.assembly.robot_bodies.union(moved)))
+
+    def _in_touch(self, resource: str, load: AttachedObject) -> bool:
+        if self.infers_touch:
+            return self.gap_m(resource) > max(load.grasp.width_m - 2 * WIDTH_ERROR_M, load.grasp.width_m / 2)
+        hand, contacts = self.assembly.limbs[resource].hand, self.contacts(self.scene.subtree(load.entity))
+        return "contact" not in self.info.senses or any(contact.second in hand for contact in contacts)
+
+    def _past(self, ago: int) -> _Moment:
+        return self._history[max(0, len(self._history) - 1 - ago)]
+
+    def _moved(self, name: str, pose: Transform) -> bool:
+        if name not in self.sightings:
+            return True
+        old = self.sightings[name].pose
+        return pose.distance_to(old) > REVISION_M or pose.angle_to(old) > REVISION_RAD
+
+
+def net_force(contacts: Iterator[Contact] | list[Contact]) -> Array:
+    return np.array([*map(sum, zip((0.0, 0.0, 0.0), *(contact.force_n for contact in contacts), strict=True))])

@@ -1,0 +1,177 @@
+"""An entity's shape as convex polytopes, with rays to feel it out."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache, cached_property, reduce
+from itertools import product
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial import ConvexHull
+
+from eisa.geometry.transform import UP, Array, Transform
+from eisa.isa.world import Shape
+
+GROUND_HALF_SIZE_M = 100.0
+FEW_PARTS = 6
+PARALLEL = 1e-12  # the rate given to a face along a line, which then bounds the line only from outside
+SUNK_M = 0.006  # an object is inside when it reaches this far below the rim
+WALLED = 0.6  # and has walls on this share of its sides
+CUBE = np.array(list(product((-1.0, 1.0), repeat=3)))
+
+
+@cache
+def unit_circle(points: int) -> Array:
+    """Level unit vectors, evenly spaced from +x."""
+    angles = np.arange(points) * 2 * np.pi / points
+    directions = np.column_stack([np.cos(angles), np.sin(angles), np.zeros(points)])
+    directions.flags.writeable = False
+    return directions
+
+
+class Polytope(NamedTuple):
+    """The points x with `normals @ x <= offsets`."""
+
+    vertices: Array
+    normals: Array
+    offsets: Array
+
+    @classmethod
+    def around(cls, points: Array) -> "Polytope":
+        hull = ConvexHull(points, qhull_options="QJ" if len(points) < 5 else None)
+        _, distinct = np.unique(hull.equations.round(7), axis=0, return_index=True)
+        return cls(points[hull.vertices], hull.equations[distinct, :3], -hull.equations[distinct, 3])
+
+    def scaled(self, factors: Array) -> "Polytope":
+        normals = self.normals / factors
+        lengths = np.linalg.norm(normals, axis=1)
+        return Polytope(self.vertices * factors, normals / lengths[:, None], self.offsets / lengths)
+
+    def cast(self, origins: Array, directions: Array) -> Array:
+        """Like `Solid.cast`. A face is a row and a ray a column, since numpy is slow to reduce short rows."""
+        rates, distances = self.normals.dot(directions.T), self.normals.dot(origins.T)
+        rates[np.abs(rates) < PARALLEL] = PARALLEL
+        distances -= self.offsets[:, None]
+        distances /= -(rates[:, None] if rates.ndim == 1 else rates)
+        if rates.ndim == 1:  # parallel rays all enter by the same faces
+            entering, leaving = distances[rates < 0], distances[rates > 0]
+        else:
+            entering, leaving = np.where(rates < 0, distances, 0), np.where(rates > 0, distances, np.inf)
+        enter = entering.max(axis=0, initial=0)
+        return np.where(enter <= leaving.min(axis=0, initial=np.inf), enter, np.inf)
+
+    def moved(self, pose: Transform) -> "Polytope":
+        normals = self.normals.dot(pose.rotation.T)
+        return Polytope(pose.apply(self.vertices), normals, self.offsets + normals.dot(pose.position))
+
+
+@cache
+def _unit(kind: str) -> Polytope:
+    if kind == "box":
+        return Polytope.around(CUBE)
+    if kind == "cylinder":
+        return Polytope.around(np.vstack([unit_circle(48) + UP, unit_circle(48) - UP]))
+    rings = [unit_circle(24) * np.cos(latitude) + UP * np.sin(latitude) for latitude in np.radians(range(-75, 90, 15))]
+    return Polytope.around(np.vstack([*rings, UP, -UP]))
+
+
+def _polytope(shape: Shape) -> Polytope:
+    half = np.array(shape.half_size_m)
+    if shape.kind == "hull":
+        return Polytope.around(np.array(shape.vertices_m))
+    if shape.kind == "plane":
+        return _unit("box").scaled(np.full(3, GROUND_HALF_SIZE_M)).moved(Transform.of(-UP * GROUND_HALF_SIZE_M))
+    if shape.kind == "capsule":
+        ball, shift = _unit("sphere").vertices * half[0], UP * (half[2] - half[0])
+        return Polytope.around(np.vstack([ball + shift, ball - shift]))
+    return _unit("sphere" if shape.kind == "ellipsoid" else shape.kind).scaled(half)
+
+
+class Spans(NamedTuple):
+    """How far along each line (a row) it enters and leaves each part (a column), and the normals there.
+
+    A line that misses a part enters at infinity and leaves at minus infinity.
+    """
+
+    enter: Array
+    leave: Array
+    enter_normal: Array
+    leave_normal: Array
+
+
+@dataclass(frozen=True, eq=False)
+class ConvexSet:
+    parts: tuple[Polytope, ...]
+
+    @classmethod
+    def of(cls, shapes: Iterable[Shape]) -> Self:
+        return cls(tuple(_polytope(shape).moved(Transform.from_pose(shape.pose)) for shape in shapes))
+
+    def moved(self, pose: Transform) -> "ConvexSet":
+        return ConvexSet(tuple(part.moved(pose) for part in self.parts))
+
+    @cached_property
+    def vertices(self) -> Array:
+        return np.concatenate([np.empty((0, 3)), *(part.vertices for part in self.parts)])
+
+    @cached_property
+    def box_corners(self) -> Array:
+        """Of the box round it, along its frame's axes."""
+        return np.array(list(product(*zip(self.vertices.min(axis=0), self.vertices.max(axis=0), strict=True))))
+
+    @cached_property
+    def radius_m(self) -> float:
+        """About its frame's origin."""
+        return self.radius_about(np.zeros(3))
+
+    def radius_about(self, point: Array) -> float:
+        return float(np.linalg.norm(self.vertices - point, axis=1).max(initial=0))
+
+    def spans(self, origins: Array, directions: Array) -> Spans:
+        origins, directions = np.broadcast_arrays(np.atleast_2d(origins), directions)
+        shape = len(origins), len(self.parts)
+        spans = Spans(np.full(shape, np.inf), np.full(shape, -np.inf), np.zeros((*shape, 3)), np.zeros((*shape, 3)))
+        near = self._near(origins, directions) if len(self.parts) > FEW_PARTS else np.ones(shape, bool)
+        for column in np.flatnonzero(near.any(axis=0)):
+            (_, normals, offsets), lines = self.parts[column], np.flatnonzero(near[:, column])
+            rates, rows = directions[lines] @ normals.T, np.arange(len(lines))
+            rates[np.abs(rates) < PARALLEL] = PARALLEL
+            distances = (offsets - origins[lines] @ normals.T) / rates
+            entering, leaving = np.where(rates < 0, distances, -np.inf), np.where(rates > 0, distances, np.inf)
+            first, last = entering.argmax(axis=1), leaving.argmin(axis=1)
+            enter, leave = entering[rows, first], leaving[rows, last]
+            spans.enter[lines, column] = np.where(enter <= leave, enter, np.inf)
+            spans.leave[lines, column] = np.where(enter <= leave, leave, -np.inf)
+            spans.enter_normal[lines, column], spans.leave_normal[lines, column] = normals[first], normals[last]
+        return spans
+
+    @cached_property
+    def _boxes(self) -> Array:
+        return np.array([[part.vertices.min(axis=0) - 1e-6, part.vertices.max(axis=0) + 1e-6] for part in self.parts])
+
+    def _near(self, origins: Array, directions: Array) -> NDArray[np.bool_]:
+        """Whether each line meets the box round each part. In a split mesh, most lines miss most parts."""
+        rates = np.where(np.abs(directions) < PARALLEL, PARALLEL, directions)
+        low, high = ((corners - origins[:, None]) / rates[:, None] for corners in self._boxes.swapaxes(0, 1))
+        return np.asarray(np.minimum(low, high).max(axis=2) <= np.maximum(low, high).min(axis=2))
+
+    def cast(self, origins: Array, directions: Array) -> Array:
+        """The distance along each ray to the solid: zero from within it, and infinity for a miss."""
+        origins = np.atleast_2d(origins)
+        if directions.ndim > 1:
+            origins, directions = np.broadcast_arrays(origins, directions)
+        nearest = np.full(len(origins), np.inf)
+        if len(self.parts) <= FEW_PARTS:
+            return reduce(np.minimum, (part.cast(origins, directions) for part in self.parts), nearest)
+        for part, near in zip(self.parts, self._near(origins, np.atleast_2d(directions)).T, strict=True):
+            if near.any():
+                hits = part.cast(origins[near], directions[near] if directions.ndim > 1 else directions)
+                nearest[near] = np.minimum(nearest[near], hits)
+        return nearest
+
+    def encloses(self, points: Array) -> Array:
+        """For each point, the share of level directions in which the solid stands in the way."""
+        directions = unit_circle(8)
+        hits = self.cast(np.repeat(points, len(directions), axis=0), np.tile(directions, (len(points), 1)))
+        return np.asarray(np.isfinite(hits).reshape(len(points), len(directions)).mean(axis=1))

@@ -1,0 +1,228 @@
+"""`eisa.collect`: demonstrations of a task, seed after seed, until enough are accepted."""
+
+import os
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+from itertools import count
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from uuid import uuid4
+
+from pydantic import Field
+
+from eisa._util.process_pool import Crew, in_order, worker_pool
+from eisa.api.options import File, Options, Whole
+from eisa.api.stored import take_snapshot
+from eisa.api.task import TaskSource, scene_file
+from eisa.deployment.sources import Assets, fingerprint
+from eisa.executor.learned.policy import frame_rate
+from eisa.executor.learned.spaces import Vectors
+from eisa.hardware.mujoco_driver import SIMULATOR
+from eisa.hardware.sim.rgb_camera import ShotSource, aimed, shots_of
+from eisa.isa.base import Flag, Model
+from eisa.isa.errors import Code, Error, InputError
+from eisa.learning.datasets import Progress
+from eisa.learning.datasets.demonstration import Brief, Take, demonstrate, recipe_of
+from eisa.learning.datasets.format import Attempt, Header
+from eisa.learning.datasets.lerobot import publish
+from eisa.learning.datasets.render import Rendered, film
+from eisa.learning.datasets.store import Store
+from eisa.learning.datasets.stored_world import site_of
+from eisa.learning.env_factory import EnvFactory, named_in
+from eisa.tasks import bundled_tasks
+
+PATIENCE = 20  # attempts in a row that may come to nothing
+LUCK = 10  # or this many times the attempts that an episode has taken so far
+DIED = Error(code=str(Code.INTERNAL), message="each worker that tried this seed died")
+
+
+class CollectOptions(Options):
+    episodes: Annotated[Whole, Field(ge=1, le=1_000_000)]
+    out: File
+    vary: Flag
+    keep_failures: Flag
+    object_poses: Flag | None
+
+
+class Cause(Model):
+    """`example` is the message of the first such attempt, which had this `seed`."""
+
+    code: str
+    count: int
+    seed: int
+    example: str
+
+
+class Collected(Model):
+    """The counts are the whole folder's, but for `added`. `error` says why it gave up."""
+
+    status: Literal["succeeded", "failed", "refused"]
+    error: Error | None
+    folder: Path
+    episodes: int
+    frames: int
+    attempts: int
+    verified: int
+    causes: tuple[Cause, ...]
+    added: int
+    seconds: float
+    rendered: Rendered | None
+
+    def to_dict(self) -> dict[str, Any]:
+        return self.model_dump(mode="json")
+
+
+def collect(
+    task: TaskSource,
+    *,
+    episodes: int,
+    out: str | Path,
+    fps: int | None = None,
+    cameras: ShotSource | Iterable[ShotSource] = (),
+    object_poses: bool | None = None,
+    vary: bool = True,
+    keep_failures: bool = False,
+    workers: int | None = None,
+    cluster: str | None = None,
+    on_progress: Progress | None = None,
+    **options: Any,
+) -> Collected:
+    """Writes a LeRobot v3 dataset, or goes on with the one that the same call began.
+
+    Raises `InputError` for bad input, and `Failure` if the robot's capability profile rules the task out.
+
+    Args:
+        task: As for `eisa.run`, which also has `robot`, `disturb` and the other `options`. `seed` is the first.
+        episodes: How many the dataset is to hold.
+        out: The dataset's folder.
+        fps: Frames a second, by default the control rate.
+        cameras: `scene`, `wrist`, either with a size as in `wrist:640x480`, a file of cameras, or one as a dict.
+        object_poses: Whether LeRobot is given the true poses of the objects, which it makes an input of a policy.
+            By default only a dataset without cameras has them.
+        vary: Whether a seed varies the arms' start, the grasp and the looks, besides the scene.
+        keep_failures: Also accept episodes that failed, labelled as such.
+        workers: Processes on this machine, by default one for each core.
+        cluster: The address of a Dask scheduler, whose workers are used instead.
+        on_progress: Called with `collecting` or `rendering`, the episodes done, and the episodes to do.
+    """
+    began_s = time.perf_counter()
+    given = CollectOptions.given(
+        episodes=episodes, out=out, vary=vary, keep_failures=keep_failures, object_poses=object_poses, **options
+    )
+    if given.driver or given.time_limit:
+        raise InputError("the expert demonstrates in the simulator, and takes no `driver` or `time_limit`")
+    challenge = EnvFactory.load(task, given, vary=given.vary)
+    brief, header = _briefing(task, challenge, given, frame_rate(fps, SIMULATOR.period_s), cameras)
+    with worker_pool(workers, cluster) as hired, _opened(given, header, challenge) as store:
+        before = len(store.episodes)
+        try:
+            publish(store)
+            error = _gather(store, brief, given.episodes, hired, on_progress)
+        except (KeyboardInterrupt, CancelledError):
+            with suppress(InputError):
+                publish(store)
+            raise
+        publish(store)
+        seconds = time.perf_counter() - began_s
+        rendered = None
+        if store.header.cameras and store.episodes:
+            with site_of(store, Options()) as site:
+                rendered = film(store, site, hired, on_progress)
+    refused = all(each.status == "refused" for each in store.attempts)
+    return Collected(
+        status="refused" if refused else "failed" if error else "succeeded",
+        error=error,
+        folder=store.path,
+        episodes=len(store.episodes),
+        frames=store.starts[-1],
+        attempts=len(store.attempts),
+        verified=sum(each.status == "succeeded" for each in store.attempts),
+        causes=_causes(store.attempts),
+        added=len(store.episodes) - before,
+        seconds=seconds,
+        rendered=rendered,
+    )
+
+
+def _briefing(
+    task: TaskSource, challenge: EnvFactory, given: CollectOptions, fps: int, cameras: ShotSource | Iterable[ShotSource]
+) -> tuple[Brief, Header]:
+    """A worker may have another working folder, so each path is made absolute."""
+    setting, assembly = challenge.job.setting, challenge.venue.assembly()
+    recipe = recipe_of(challenge, given, fps, given.keep_failures)
+    if isinstance(task, os.PathLike) or (isinstance(task, str) and task not in bundled_tasks()):
+        task = Path(task).absolute()
+    paths = {key: value.absolute() for key, value in given if isinstance(value, Path)}
+    names = {key: getattr(setting, key) for key in ("scene", "robot") if getattr(given, key)}
+    header = Header(
+        recipe=recipe,
+        scene=setting.scene,
+        robot=setting.robot,
+        overrides=setting.overrides,
+        scene_overrides=setting.scene_overrides,
+        names=Vectors(assembly, named_in(challenge.graph())).names,
+        cameras=tuple(aimed(shots_of(cameras), assembly)),
+        object_poses=given.object_poses,
+    )
+    return Brief(uuid4(), task, given.model_copy(update=paths | names), recipe), header
+
+
+@contextmanager
+def _opened(given: CollectOptions, header: Header, challenge: EnvFactory) -> Iterator[Store]:
+    """The folder is not touched until it is known to be new, or to be of the same task and files."""
+    with ExitStack() as stack:
+        with tempfile.TemporaryDirectory(prefix="eisa-") as scratch:
+            snapshot = take_snapshot(challenge.job.setting, challenge.job.robot, Path(scratch))
+            store = stack.enter_context(Store.open(given.out, header.model_copy(update={"snapshot": snapshot})))
+            if other := next((each for each in header.cameras if each not in store.header.cameras), None):
+                cause = f"was made with other cameras than this {other.name!r}"
+                raise InputError(f"{cause}; name another folder, or see `eisa render`", code=Code.FILE, file=store.path)
+            store.keep(snapshot, Assets(Path(scratch)))
+        poses = store.header.object_poses if given.object_poses is None else given.object_poses
+        store.amend(scene=header.scene, robot=header.robot, object_poses=poses)  # the same files may have moved
+        yield store
+
+
+def _demonstrate(brief: Brief, scene: str, expected: str, seed: int) -> tuple[Attempt, Take | None]:
+    """A scene is loaded for each seed, so after each its files must still have the dataset's fingerprint."""
+    outcome = demonstrate(brief, seed)
+    if fingerprint(file := scene_file(scene)) != expected:
+        cause = "is not the dataset's scene any more: it, or a file that it reads, has changed or differs on a worker"
+        raise InputError(f"{cause}; restore it, and the same command goes on", code=Code.FILE, file=file)
+    return outcome
+
+
+def _gather(store: Store, brief: Brief, wanted: int, hired: Crew, on_progress: Progress | None) -> Error | None:
+    """Seeds are taken in order, so the dataset is the same whichever worker finishes first."""
+    seeds, barren = (seed % 2**32 for seed in count(brief.recipe.seed + len(store.attempts))), 0
+    assert store.header.snapshot
+    work = partial(_demonstrate, brief, store.header.scene, store.header.snapshot.scene.fingerprint)
+    for seed, outcome in in_order(hired, work, seeds, lambda: wanted - len(store.episodes)):
+        attempt, take = outcome or (Attempt(seed=seed, status="failed", error=DIED), None)
+        store.add(attempt, take)
+        if take:
+            publish(store, newest=True)
+        if on_progress:
+            on_progress("collecting", len(store.episodes), wanted)
+        barren = 0 if take else barren + 1
+        usual = (len(store.attempts) - barren) / len(store.episodes) if store.episodes else 0
+        if barren >= max(PATIENCE, LUCK * usual):
+            cause = _causes(store.attempts[-barren:])[0]
+            message = f"gave up after {barren} seeds in a row came to nothing; seed {cause.seed}: {cause.example}"
+            return Error(code=cause.code, message=message)
+    return None
+
+
+def _causes(attempts: Sequence[Attempt]) -> tuple[Cause, ...]:
+    """The commonest first."""
+    counts = Counter(each.error.code for each in attempts if each.error)
+    firsts = {each.error.code: (each.seed, each.error.message) for each in reversed(attempts) if each.error}
+    return tuple(
+        Cause(code=code, count=total, seed=firsts[code][0], example=firsts[code][1])
+        for code, total in counts.most_common()
+    )

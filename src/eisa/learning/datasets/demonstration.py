@@ -1,0 +1,159 @@
+"""One seed's demonstration, as a worker makes it."""
+
+import json
+import re
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any, NamedTuple
+from uuid import UUID
+
+import mujoco
+import numpy as np
+from numpy.typing import NDArray
+
+from eisa._util.documents import read_document
+from eisa.api.options import Options
+from eisa.api.robot_digest import robot_digest
+from eisa.api.task import TaskSource
+from eisa.api.trace_start import VERSIONS
+from eisa.executor.learned.spaces import ACTION
+from eisa.isa.base import digest_of
+from eisa.isa.errors import Code, Failure, InputError
+from eisa.isa.graph import ActionGraph
+from eisa.learning.datasets.format import Attempt, Episode, Notes, Recipe
+from eisa.learning.env_factory import EnvFactory
+from eisa.learning.expert import Span, TaskProgramDemoBridge
+from eisa.learning.rollout import Rollout
+from eisa.scene.loader import ENV_SUFFIXES
+
+Arrays = dict[str, NDArray[Any]]
+SEGMENT, OPCODE, SUCCESS, DONE = OWN_COLUMNS = "segment_index", "opcode", "next.success", "next.done"
+PHYSICS = (
+    "body_parentid body_pos body_quat body_ipos body_mass body_inertia geom_type geom_bodyid geom_pos geom_quat "
+    "geom_size geom_friction geom_solref mesh_vert jnt_type jnt_pos jnt_axis jnt_range jnt_stiffness jnt_actfrcrange "
+    "dof_armature dof_damping dof_frictionloss actuator_gainprm actuator_biasprm eq_data"
+)
+
+
+class Take(NamedTuple):
+    """`columns` have a row for each frame. So have `qpos` and `mocap` among the `states`, but not `start_qpos`."""
+
+    notes: Notes
+    columns: Arrays
+    states: Arrays
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What a worker needs. It loads the task's files itself, once for each `id`."""
+
+    id: UUID
+    task: TaskSource = field(compare=False)
+    options: Options = field(compare=False)
+    recipe: Recipe = field(compare=False)
+
+
+def recipe_of(challenge: EnvFactory, options: Options, fps: int, keep_failures: bool) -> Recipe:
+    """Raises `Failure` if the robot cannot do the task at all."""
+    job = challenge.job
+    return Recipe(
+        task=job.name,
+        robot=job.robot.id,
+        seed=job.setting.seed,
+        fps=fps,
+        vary=challenge.vary,
+        keep_failures=keep_failures,
+        max_speed=options.max_speed,
+        disturb=challenge.disturb,
+        perception=job.setting.perception,
+        robot_digest=robot_digest(job.robot.embodiment),
+        scene_digest=_scene_digest(challenge),
+        program_digest=graph_digest(challenge.graph()),
+        loader_version=job.setting.loader_version,
+    )
+
+
+def model_digest(model: mujoco.MjModel) -> str:
+    """Of the numbers that the physics hangs on. A saved model would also hold this machine's paths."""
+    return digest_of(
+        b"".join((getattr(model, name).round(9) + 0.0).astype("<f4").tobytes() for name in PHYSICS.split())
+    )
+
+
+def _scene_digest(challenge: EnvFactory) -> str:
+    """Of the first seed's scene as it starts, and of what its file says about the others'."""
+    assembly, file = challenge.venue.assembly(), challenge.job.scene.file
+    written = read_document(file).data if file.suffix.lower() in ENV_SUFFIXES else None
+    shown = assembly.model.geom_rgba.tolist(), [each.id for each in assembly.manifest.entities if each.person]
+    facts = [model_digest(assembly.model), assembly.start_qpos.round(6).tolist(), shown, written]
+    if overrides := challenge.job.setting.scene_overrides:
+        facts.append(overrides.to_wire())
+    return digest_of(json.dumps(facts, sort_keys=True).encode())
+
+
+def graph_digest(graph: ActionGraph) -> str:
+    """Without its fresh ids and its paths, so that any process comes to the same."""
+    notes = {key: value for key, value in graph.metadata.items() if key not in ("deployment", "defaults")}
+    ids = [graph.plan_id, *(node.instruction_id for node in graph.nodes)]
+    numbers = {str(each): str(number) for number, each in enumerate(ids)}
+    text = json.dumps(graph.to_wire() | {"metadata": notes}, sort_keys=True)
+    text = re.sub("[-0-9a-f]{36}", lambda found: numbers.get(found[0], found[0]), text)
+    return digest_of(text.encode())
+
+
+def demonstrate(brief: Brief, seed: int) -> tuple[Attempt, Take | None]:
+    """It succeeds only if the expert verified each step and, apart from that, the trial saw the task's goals met."""
+    challenge = _load(brief)
+    try:
+        challenge = challenge.seeded(seed)
+        trial = Rollout(challenge.venue.session(), challenge.terms(graph := challenge.graph()), brief.recipe.fps)
+    except (Failure, InputError) as fault:
+        return Attempt(seed=seed, status="refused", error=fault.error), None
+    bridge, rows, frames = TaskProgramDemoBridge(challenge, trial), list[dict[str, Any]](), []
+    for segment in bridge.segments():
+        for action in segment.actions:
+            rows.append({**trial.observe(), ACTION: action, SEGMENT: segment.index_in_program})
+            frames.append(trial.frame())
+            trial.step(action)
+    assert bridge.verdict
+    status, error = bridge.verdict
+    if not rows or (error and not brief.recipe.keep_failures):
+        return Attempt(seed=seed, status=status, error=error), None
+
+    assembly, last = trial.session.assembly, np.arange(len(rows)) == len(rows) - 1
+    columns = {key: np.array([row[key] for row in rows]) for key in rows[0]}
+    columns |= {OPCODE: _opcodes(bridge.spans, len(rows)), SUCCESS: last & (not error), DONE: last}
+    qpos, mocap = map(np.array, zip(*frames, strict=True))
+    notes = Notes(
+        seed=seed,
+        versions=VERSIONS,
+        digests={
+            "model": model_digest(assembly.model),
+            "manifest": assembly.manifest.digest(),
+            "graph": graph_digest(graph),
+        },
+        terms=trial.terms,
+        spans=tuple(bridge.spans),
+        disturbances=trial.session.disturbances,
+    )
+    episode = Episode(task=challenge.instruction(graph), length=len(rows))
+    take = Take(notes, columns, {"start_qpos": assembly.start_qpos, "qpos": qpos, "mocap": mocap})
+    return Attempt(seed=seed, status=status, error=error, episode=episode), take
+
+
+@lru_cache(maxsize=1)
+def _load(brief: Brief) -> EnvFactory:
+    recipe = brief.recipe
+    challenge = EnvFactory.load(brief.task, brief.options, vary=recipe.vary)
+    if difference := recipe_of(challenge, brief.options, recipe.fps, recipe.keep_failures).difference(recipe):
+        raise InputError(f"a worker has {difference}; give each the same files and versions", code=Code.FILE)
+    return challenge
+
+
+def _opcodes(spans: list[Span], length: int) -> NDArray[np.str_]:
+    """Where two arms do different things, both, as in `CARRY+GRASP`."""
+    running = [set[str]() for _ in range(length)]
+    for span in spans:
+        for opcodes in running[span.first : span.end]:
+            opcodes.add(span.opcode)
+    return np.array(["+".join(sorted(opcodes - {"WAIT"})) or "WAIT" for opcodes in running])

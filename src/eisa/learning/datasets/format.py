@@ -1,0 +1,125 @@
+"""What a dataset keeps beside LeRobot's own files, and where."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field, JsonValue
+
+from eisa._util.documents.loader_versions import UNRECORDED_LOADER_VERSION, LoaderVersion
+from eisa.api.options import Perception, Seed
+from eisa.deployment.overrides import Overrides
+from eisa.deployment.scene_overrides import SceneOverrides
+from eisa.deployment.sources import Snapshot
+from eisa.executor.learned.spaces import ENVIRONMENT
+from eisa.hardware.sim.rgb_camera import CameraConfig
+from eisa.isa.base import Count, Model
+from eisa.isa.errors import Error
+from eisa.learning.expert import Span
+from eisa.learning.rollout import TaskSpec
+
+FORMAT_VERSION = 2
+READ_VERSIONS = (1, 2)  # 1 has no snapshot, and always lists the object poses
+CHUNK = 1000  # files in a folder
+PLACE = "chunk-{chunk_index:03d}/file-{file_index:03d}"
+DATA, VIDEO = f"data/{PLACE}.parquet", f"videos/{{video_key}}/{PLACE}.mp4"
+INFO = "meta/info.json"
+STATES, NOTES = f"eisa/episodes/{PLACE}.npz", f"eisa/episodes/{PLACE}.json"
+VIDEO_FIGURES = f"eisa/videos/{{video_key}}/{PLACE}.json"
+
+
+def place(pattern: str, episode: int, video_key: str = "") -> Path:
+    """Each episode has files of its own, so that a finished one is never written again."""
+    return Path(pattern.format(chunk_index=episode // CHUNK, file_index=episode % CHUNK, video_key=video_key))
+
+
+class Recipe(Model):
+    """All that decides what the episodes are. `seed` is the first, and the digests are of that seed's files."""
+
+    task: str
+    robot: str
+    seed: Seed
+    fps: Annotated[int, Field(gt=0, le=1000)]
+    vary: bool
+    keep_failures: bool
+    max_speed: float | None
+    disturb: tuple[str, ...]
+    perception: Perception
+    robot_digest: str
+    scene_digest: str
+    program_digest: str
+    loader_version: LoaderVersion = UNRECORDED_LOADER_VERSION
+    cut: str | None = None
+
+    def difference(self, other: "Recipe") -> str | None:
+        """The first way in which this is not the other."""
+        for key, value in self:
+            if value != (theirs := getattr(other, key)):
+                if key == "cut":
+                    return f"{value or 'whole episodes'} in it, not {theirs or 'whole episodes'}"
+                files = key.endswith("_digest")
+                return f"another {key.removesuffix('_digest')}" if files else f"{key} {value!r}, not {theirs!r}"
+        return None
+
+
+class Header(Model):
+    """`scene` and `robot` are the bundled names or paths that were given, and `snapshot` holds their files.
+
+    `names` has the components of each vector. `object_poses` says whether LeRobot is given the true poses of the
+    objects, which by default it is only without cameras.
+    """
+
+    format_version: int = FORMAT_VERSION
+    recipe: Recipe
+    scene: str
+    robot: str
+    overrides: Overrides
+    scene_overrides: SceneOverrides | None = None
+    names: dict[str, list[str]]
+    cameras: tuple[CameraConfig, ...] = ()
+    object_poses: bool | None = None
+    snapshot: Snapshot | None = None
+
+    @property
+    def features(self) -> dict[str, list[str]]:
+        """The vectors that LeRobot's files have. It makes each observation among them an input of a policy."""
+        has_poses = not self.cameras if self.object_poses is None else self.object_poses
+        return {key: names for key, names in self.names.items() if names and (has_poses or key != ENVIRONMENT)}
+
+    def upgraded(self) -> "Header":
+        """In today's format. One of format 1 that has cameras keeps the poses that it has."""
+        if self.format_version == FORMAT_VERSION:
+            return self
+        return self.model_copy(update={"format_version": FORMAT_VERSION, "object_poses": bool(self.cameras) or None})
+
+    def changed_sources(self, other: "Header") -> str | None:
+        """Whether it is the scene's or the robot's files that differ, if any do."""
+        if self.snapshot and other.snapshot:
+            for key in ("scene", "robot"):
+                if getattr(self.snapshot, key).fingerprint != getattr(other.snapshot, key).fingerprint:
+                    return f"another {key}"
+        return None
+
+
+class Episode(Model):
+    task: str
+    length: Annotated[Count, Field(gt=0)]
+
+
+class Attempt(Model):
+    """A line of the ledger. Episodes are numbered in the order of the attempts that have one."""
+
+    seed: Seed
+    status: Literal["succeeded", "failed", "refused"]
+    error: Error | None = None
+    episode: Episode | None = None
+
+
+class Notes(Model):
+    """How an episode came about, and what it was judged by."""
+
+    seed: Seed
+    versions: dict[str, str]
+    digests: dict[str, str]
+    terms: TaskSpec
+    spans: tuple[Span, ...]
+    disturbances: tuple[dict[str, JsonValue], ...]

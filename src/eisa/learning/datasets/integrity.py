@@ -1,0 +1,57 @@
+"""Whether what was read of an episode is what the header and the ledger tell of. Each fault is a `ValueError`."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eisa.executor.learned.spaces import ACTION, ENVIRONMENT
+from eisa.learning.datasets.demonstration import OPCODE, OWN_COLUMNS, Arrays
+from eisa.learning.datasets.format import Header, Notes
+from eisa.learning.datasets.tables import COUNTERS
+
+MOCAP_POSE = 7
+
+
+def check_columns(columns: Arrays, header: Header, length: int) -> None:
+    """The object poses may be kept with the states instead."""
+    widths = {
+        key: len(names) for key, names in header.names.items() if names and (key != ENVIRONMENT or key in columns)
+    }
+    shapes = {key: (length, width) for key, width in widths.items()} | dict.fromkeys(
+        (*OWN_COLUMNS, *COUNTERS), (length,)
+    )
+    for key in (ACTION, *shapes):
+        if len(columns.get(key, ())) != length:
+            raise ValueError(f"it lacks the {length} rows of {key!r} that the ledger tells of")
+    for key, shape in shapes.items():
+        if key != OPCODE:
+            _check_array(key, columns[key], shape)
+
+
+def check_notes(notes: Notes, seed: int, length: int) -> None:
+    if notes.seed != seed:
+        raise ValueError(f"it has seed {notes.seed}, and the ledger {seed}")
+    if "model" not in notes.digests:
+        raise ValueError("it lacks the digest of the model")
+    for span in notes.spans:
+        if not 0 <= span.first <= (length if span.end is None else span.end) <= length:
+            raise ValueError(f"its {span.opcode} has frames {span.first} to {span.end}, of {length}")
+
+
+def check_states(states: Arrays, poses: NDArray[Any] | None, header: Header, length: int) -> None:
+    start, mocap = states.get("start_qpos", np.empty(0)), states.get("mocap", np.empty(0))
+    _check_array("start_qpos", states.get("start_qpos"), (start.size,))
+    _check_array("qpos", states.get("qpos"), (length, start.size))
+    _check_array("mocap", states.get("mocap"), (length, mocap.size // (length * MOCAP_POSE), MOCAP_POSE))
+    if names := header.names.get(ENVIRONMENT):
+        _check_array(ENVIRONMENT, poses, (length, len(names)))
+
+
+def _check_array(key: str, array: NDArray[Any] | None, shape: tuple[int, ...]) -> None:
+    if array is None:
+        raise ValueError(f"it lacks {key!r}")
+    if array.shape != shape:
+        raise ValueError(f"{key!r} has the shape {array.shape}, not {shape}")
+    if array.dtype.kind not in "bif" or not np.isfinite(array).all():
+        raise ValueError(f"{key!r} has a value that is no finite number")

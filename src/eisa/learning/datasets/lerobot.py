@@ -1,0 +1,73 @@
+"""LeRobot v3's `meta` folder. All of it follows from the ledger, so it can be written anew at any time."""
+
+import json
+from typing import Any
+
+from eisa.learning.datasets.demonstration import DONE, OPCODE, SEGMENT, SUCCESS
+from eisa.learning.datasets.episode_index import append_to_index, write_index
+from eisa.learning.datasets.format import CHUNK, DATA, INFO, VIDEO, place
+from eisa.learning.datasets.statistics import ColumnSummaries, statistics
+from eisa.learning.datasets.store import Store
+from eisa.learning.datasets.tables import COUNTERS, parquet, rows_table
+from eisa.learning.datasets.video import STREAM
+
+SCALARS = {SEGMENT: "int64", OPCODE: "string", SUCCESS: "bool", DONE: "bool"}
+SCALARS |= {key: "float32" if key == "timestamp" else "int64" for key in COUNTERS}
+# Without this the loader takes a task's row number for its text.
+TASK_AS_INDEX = {
+    "index_columns": ["task"],
+    "columns": [
+        {"name": name, "field_name": name, "pandas_type": pandas, "numpy_type": numpy, "metadata": None}
+        for name, pandas, numpy in (("task_index", "int64", "int64"), ("task", "unicode", "object"))
+    ],
+}
+
+
+def publish(store: Store, *, newest: bool = False) -> None:
+    """With `newest`, only what the last episode changed.
+
+    The loader refuses a dataset that lacks a video, so a camera is listed once each episode has its own.
+    """
+    if not (count := len(store.episodes)):
+        return
+    shots = [] if newest else store.header.cameras
+    keys = [each.key for each in shots if all((store.path / place(VIDEO, i, each.key)).is_file() for i in range(count))]
+    tasks: list[dict[str, object]] = [{"task_index": index, "task": task} for task, index in store.tasks.items()]
+    store.write("meta/tasks.parquet", parquet(rows_table(tasks, {"pandas": json.dumps(TASK_AS_INDEX)})))
+    if newest:
+        append_to_index(store)
+    else:
+        store.apply_features()
+        write_index(store)
+        store.summaries = ColumnSummaries()  # the features may have changed
+    store.write("meta/stats.json", json.dumps(statistics(store, store.summaries, keys), indent=2).encode())
+    store.write(INFO, json.dumps(_info(store, keys), indent=2).encode())
+
+
+def _info(store: Store, video_keys: list[str]) -> dict[str, Any]:
+    header, fps, count = store.header, store.header.recipe.fps, len(store.episodes)
+    features: dict[str, Any] = {
+        key: {"dtype": "float32", "shape": [len(names)], "names": names} for key, names in header.features.items()
+    }
+    for shot in (each for each in header.cameras if each.key in video_keys):
+        width, height = shot.pixels
+        stream = {**STREAM, "height": height, "width": width, "channels": 3, "fps": fps, "is_depth_map": False}
+        features[shot.key] = {
+            "dtype": "video",
+            "shape": [height, width, 3],
+            "names": ["height", "width", "channels"],
+            "info": {f"video.{key}": value for key, value in stream.items()} | {"has_audio": False},
+        }
+    return {
+        "codebase_version": "v3.0",
+        "robot_type": header.recipe.robot,
+        "fps": fps,
+        "total_episodes": count,
+        "total_frames": store.starts[-1],
+        "total_tasks": len(store.tasks),
+        "chunks_size": CHUNK,
+        "splits": {"train": f"0:{count}"},
+        "data_path": DATA,
+        "video_path": VIDEO if video_keys else None,
+        "features": features | {key: {"dtype": dtype, "shape": [1], "names": None} for key, dtype in SCALARS.items()},
+    }

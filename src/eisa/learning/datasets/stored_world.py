@@ -1,0 +1,65 @@
+"""A dataset's scene and robot, as the workers that replay or draw it load them."""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from uuid import UUID, uuid4
+
+from eisa.api.job import Setting
+from eisa.api.options import OWN_ROBOT, Options
+from eisa.api.stored import restored
+from eisa.learning.datasets.format import Header
+from eisa.learning.datasets.store import Dataset
+from eisa.learning.venue import Venue
+
+
+@dataclass(frozen=True)
+class Site:
+    """`setting` names the files that the command has restored. A worker loads them once for each `id`.
+
+    `given` are the scene and the robot that the user named in place of the stored ones, if any.
+    """
+
+    header: Header = field(compare=False)
+    folder: Path = field(compare=False)
+    given: tuple[str | None, str | None] = field(compare=False)
+    setting: Setting = field(compare=False)
+    id: UUID = field(default_factory=uuid4)
+
+    def venue(self, seed: int) -> Venue:
+        """Without the robot's own cameras, which only the expert needed."""
+        return _first_venue(self)[0].seeded(seed)
+
+
+@contextmanager
+def site_of(dataset: Dataset, options: Options) -> Iterator[Site]:
+    """`options` may name another scene or robot than the dataset holds."""
+    header, folder = dataset.header, dataset.assets.parent.absolute()
+    named = Setting(options.scene or header.scene, options.robot or header.robot, 0).absolute()
+    given = options.scene and named.scene, options.robot and named.robot
+    with _restored(header, folder, given) as setting:
+        yield Site(header, folder, given, setting)
+
+
+def _restored(header: Header, folder: Path, given: tuple[str | None, str | None]) -> AbstractContextManager[Setting]:
+    recorded = Setting(
+        header.scene,
+        header.robot,
+        header.recipe.seed,
+        overrides=header.overrides,
+        scene_overrides=header.scene_overrides,
+        loader_version=header.recipe.loader_version,
+    )
+    return restored(recorded, header.snapshot, folder, *given)
+
+
+@lru_cache(maxsize=1)
+def _first_venue(site: Site) -> tuple[Venue, ExitStack]:
+    """A worker on another machine restores the files itself. They last while the cache keeps the stack."""
+    setting, stack, recipe = site.setting, ExitStack(), site.header.recipe
+    robot = setting.own_robot_file if setting.robot == OWN_ROBOT else setting.robot
+    if not all(Path(each).exists() for each in (setting.scene, robot) if each):
+        setting = stack.enter_context(_restored(site.header, site.folder, site.given))
+    return Venue(setting, *setting.load(), recipe.disturb, recipe.vary), stack

@@ -1,0 +1,174 @@
+"""The demo bridge: the executor's own run of a task, handed out as actions. Whoever takes them steps the trial."""
+
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass, field
+from itertools import chain, groupby
+from typing import NamedTuple, cast
+
+from eisa.api.commission import Verdict
+from eisa.api.graph_status import label
+from eisa.api.runner import Runner
+from eisa.api.session import Session
+from eisa.executor.learned.spaces import Targets, Vector
+from eisa.hardware.mujoco_driver import SIMULATOR
+from eisa.hardware.protocol import Command, Twist
+from eisa.isa.capability import CapabilityProfile
+from eisa.isa.control import Receipt, WorldView
+from eisa.isa.errors import Failure
+from eisa.isa.events import Event, State
+from eisa.isa.graph import ActionGraph
+from eisa.isa.instruction import Node
+from eisa.learning.env_factory import EnvFactory
+from eisa.learning.rollout import Rollout
+from eisa.robots.skills.endpoints import BASE_CONTROLLER
+
+RATE = round(1 / SIMULATOR.period_s)
+
+
+@dataclass
+class Span:
+    """The frames of one instruction: from `first`, and before `end`."""
+
+    node_id: str
+    opcode: str
+    label: str
+    resource: str
+    segment: int
+    first: int
+    end: int | None = None
+    succeeded: bool = False
+
+
+class DemoSegment(NamedTuple):
+    """Each of the `actions` is made only when it is asked for, from the state that the last one left."""
+
+    index_in_program: int
+    name: str
+    instruction: str
+    actions: Iterator[Vector]
+
+
+@dataclass
+class Expert:
+    """An executor as a run's link. Following a graph yields None whenever there is a `command` to apply."""
+
+    session: Session
+    command: Command = field(default_factory=Command)
+
+    def discover(self) -> CapabilityProfile:
+        return self.session.executor.profile
+
+    def world(self) -> WorldView:
+        return self.session.executor.world()
+
+    def submit(self, work: ActionGraph) -> Receipt:
+        return self.session.executor.submit(work)
+
+    def follow(self, graph: ActionGraph) -> Iterator[Event | None]:
+        executor = self.session.executor
+        yield from executor.drain()
+        while not executor.idle:
+            executor.heartbeat()
+            self.command = executor.step(self.session.supervisor.observe())
+            executor.drain_actions()
+            yield from executor.drain()
+            yield None
+
+
+class TaskProgramDemoBridge:
+    """At the control rate the expert sees the trial itself. At a lower one it works a frame ahead, in a twin.
+
+    `spans` grow as it goes. It is `active` until the expert has finished, and has a `verdict` after the last action.
+    """
+
+    def __init__(self, challenge: EnvFactory, trial: Rollout) -> None:
+        self._job, self._trial, self._frames, self._segment = challenge.job, trial, 0, 0
+        self._expert = Expert(trial.session if trial.fps == RATE else challenge.venue.session())
+        self._nodes: dict[object, Node] = {}
+        self._headings: list[dict[str, object]] = []
+        self._running: dict[object, Span] = {}
+        self.spans: list[Span] = []
+        self.active = True
+        self.verdict: Verdict | None = None
+
+    def segments(self) -> Iterator[DemoSegment]:
+        for index, actions in groupby(self._actions(), lambda _: self._segment):
+            heading = next((each for each in self._headings if each.get("index") == index), {})
+            name = str(heading.get("name") or self._job.name)
+            yield DemoSegment(index, name, str(heading.get("instruction") or name), actions)
+
+    def _actions(self) -> Iterator[Vector]:
+        trial = self._trial
+        status, error = yield from self._demonstrate()
+        self.active = False
+        if not error:
+            for action in chain([trial.holding()], trial.confirming()):
+                yield from self._hand_out(action)
+            if not trial.succeeded:
+                error = trial.error or trial.scorecard.shortfall("when the expert had finished")
+        for span in self._running.values():
+            span.end = self._frames
+        self.verdict = ("refused" if status == "refused" else "failed", error) if error else ("succeeded", None)
+
+    def _demonstrate(self) -> Generator[Vector, None, Verdict]:
+        trial, session, commands, count = self._trial, self._expert.session, list[Command](), 0
+        try:
+            graph = self._job.begin(session.executor.profile, session.executor.world())
+        except Failure as failure:
+            return "refused", failure.error
+        runner = Runner(self._expert, self._note_graph, self._note_event)
+        ticks = self._job.order.conducting(runner, graph)
+        while True:
+            try:
+                next(ticks)
+            except StopIteration as end:
+                return cast(Verdict, end.value)
+            commands.append(self._expert.command)
+            count += 1
+            if session is not trial.session:
+                session.supervisor.apply(commands[-1])
+            if (over := count * trial.fps - (self._frames + 1) * RATE) >= 0:
+                yield from self._hand_out(self._action(commands, over / trial.fps / RATE))
+                commands = commands[-1:]
+                if trial.error:
+                    return "failed", trial.error
+
+    def _hand_out(self, action: Vector) -> Iterator[Vector]:
+        before_s = self._trial.time_s
+        yield action
+        self._frames += 1
+        if self._trial.time_s == before_s and not self._trial.error:
+            raise RuntimeError("step the environment with each action before taking the next")
+
+    def _action(self, commands: list[Command], over_s: float) -> Vector:
+        """`commands` are the last of the frame before, if any, and those that reach `over_s` past this one's end.
+
+        The filter's curve passes through the end of the frame if its control point lies half a frame further.
+        """
+        trial, last, own = self._trial, commands[-1], commands[bool(self._frames) :]
+        joints, grips = {}, {}
+        for name, limb in trial.session.assembly.limbs.items():
+            position, velocity = last.joints[part := limb.manipulator.arm_part]
+            then = velocity - (velocity - commands[-2:][0].joints[part].velocity) * RATE * over_s
+            joints[name] = position - (velocity + then) / 2 * over_s + then / trial.fps / 2
+            grips[name] = last.grips[limb.manipulator.gripper_part]
+        twists = (Twist(**each.controllers.get(BASE_CONTROLLER, {})) for each in own)
+        twist = Twist(*(sum(rates) / len(own) for rates in zip(*twists, strict=True)))
+        return trial.vectors.pack(Targets(joints, grips, twist))
+
+    def _note_graph(self, graph: ActionGraph) -> None:
+        self._nodes |= {node.instruction_id: node for node in graph.nodes}
+        if not self._headings and isinstance(headings := graph.metadata.get("segments"), list):
+            self._headings = [dict(each) for each in headings if isinstance(each, dict)]
+
+    def _note_event(self, event: Event) -> None:
+        node, span = self._nodes[event.instruction_id], self._running.get(event.instruction_id)
+        if event.state is State.RUNNING and not span and node.metadata.get("role") != "barrier":
+            self._segment = index if isinstance(index := node.metadata.get("segment"), int) else self._segment
+            span = Span(node.name, node.opcode, label(node), "", self._segment, self._frames)
+            self._running[event.instruction_id] = span
+            self.spans.append(span)
+        if span and event.result:
+            span.end, span.succeeded = self._frames, event.result.state is State.SUCCEEDED
+            span.resource = next(iter(event.result.resources), "")
+            del self._running[event.instruction_id]

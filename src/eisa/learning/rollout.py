@@ -1,0 +1,144 @@
+"""A task as a policy meets it: actions in, a frame at a time, through the safety filter and under the task's goals."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+
+from numpy.typing import ArrayLike
+
+from eisa.api.session import STOP_WITHIN_S, Session, Tick
+from eisa.compiler.steps import VERIFY_WITHIN_S
+from eisa.executor.learned.policy import frame_rate
+from eisa.executor.learned.safety_filter import SafetyFilter
+from eisa.executor.learned.spaces import Targets, Vector, Vectors
+from eisa.executor.safety.enforceable import NEAR_PEOPLE
+from eisa.executor.world_model import WorldModel
+from eisa.geometry.transform import Array
+from eisa.hardware.mujoco_driver import SIMULATOR
+from eisa.hardware.protocol import Command, GripCommand, Twist
+from eisa.isa.base import Model
+from eisa.isa.errors import Code, Error, Failure
+from eisa.learning.subgoals import Subgoal
+from eisa.learning.success_tracker import SuccessTracker
+from eisa.retarget.action import MotionBounds
+from eisa.robots.skills.endpoints import BASE_CONTROLLER
+
+CONFIRMING_S = VERIFY_WITHIN_S
+
+
+class TaskSpec(Model):
+    """What a trial is judged by and kept to. `named` are the entities that its task refers to."""
+
+    milestones: tuple[Subgoal, ...]
+    bounds: MotionBounds
+    named: tuple[str, ...]
+
+
+class Rollout:
+    """Takes a simulated session that has settled. Its own `world` sees the true state, whatever the robot senses.
+
+    `error` is why the robot was stopped. `on_tick` is told of each control period.
+    """
+
+    def __init__(
+        self, session: Session, terms: TaskSpec, fps: int | None, on_tick: Callable[[Tick], object] | None = None
+    ) -> None:
+        self.session, self.terms, self._on_tick, assembly = session, terms, on_tick, session.assembly
+        self.fps, self.vectors = frame_rate(fps, SIMULATOR.period_s), Vectors(assembly, terms.named)
+        self.world = world = WorldModel(assembly, SIMULATOR, session.executor.epoch_s)
+        world.update(session.shown())
+        self.scorecard, self._start_s = SuccessTracker(world, terms.milestones), world.time_s
+        self.error: Error | None = None
+        self._governors, grips = dict[str, SafetyFilter](), {}
+        for name, limb in assembly.limbs.items():
+            governor = SafetyFilter(assembly, name, world.arm(name), terms.bounds, SIMULATOR.period_s, self.fps)
+            governor.start(world.joints(name), 0 * world.joints(name))
+            self._governors[name] = governor
+            grips[name] = GripCommand(world.gap_m(name), limb.manipulator.gripper.force_n[0])
+        self._targets = Targets({name: world.joints(name) for name in grips}, grips, Twist())
+
+    @property
+    def time_s(self) -> float:
+        return round(self.world.time_s - self._start_s, 9)
+
+    @property
+    def succeeded(self) -> bool:
+        return self.scorecard.achieved and not self.error
+
+    def observe(self) -> dict[str, Vector]:
+        return self.vectors.observe(self.world)
+
+    def holding(self) -> Vector:
+        """The action that keeps the robot where it was last told to be."""
+        return self.vectors.pack(self._targets._replace(twist=Twist()))
+
+    def confirming(self) -> Iterator[Vector]:
+        """Actions that hold the robot still until the goals are verified, or plainly will not be."""
+        until_s = self.time_s + CONFIRMING_S
+        while not (self.succeeded or self.error) and self.time_s < until_s:
+            yield self.holding()
+
+    def frame(self) -> tuple[Array, Array]:
+        """The simulator's `qpos` and `mocap`, from which a picture can be drawn."""
+        assert self.session.simulator
+        return self.session.simulator.qpos, self.session.simulator.mocap
+
+    def step(self, action: ArrayLike) -> None:
+        """One frame. An action that breaks the envelope stops the robot, which then takes no more."""
+        if self.error:
+            return
+        try:
+            if len(rows := self.vectors.chunk(action)) > 1:
+                raise Failure(Code.POLICY, f"a step takes one action, not {len(rows)}")
+            targets = self.vectors.unpack(rows[0])
+            (ticks,) = {governor.aim(targets.joints[name]) for name, governor in self._governors.items()}
+            self._targets = targets
+            for _ in range(ticks):
+                self._tick()
+                if fault := self.session.supervisor.fault:
+                    raise Failure(*fault)
+        except Failure as failure:
+            self.stop(failure.error)
+
+    def stop(self, error: Error | None = None) -> None:
+        """Brings the robot to rest, and keeps each grip."""
+        self.error, self._targets = self.error or error, self._targets._replace(twist=Twist())
+        supervisor = self.session.supervisor
+        for governor in self._governors.values():
+            governor.brake()
+        for _ in range(round(STOP_WITHIN_S / SIMULATOR.period_s)):
+            if supervisor.at_rest:
+                break
+            self._tick()
+            if fault := supervisor.fault:
+                self.error = self.error or Failure(*fault).error
+
+    def _tick(self) -> None:
+        supervisor, limbs, cap = self.session.supervisor, self.session.assembly.limbs, self._speed_cap()
+        joints, grips = {}, {}
+        for name, governor in self._governors.items():
+            governor.speed_cap, hand = cap, limbs[name].manipulator
+            joints[hand.arm_part], grips[hand.gripper_part] = governor.step(), self._targets.grips[name]
+        command, seen = Command(joints, grips, controllers=self._base(cap)), supervisor.observe()
+        supervisor.apply(None if supervisor.fault else command)
+        self.world.update(self.session.shown())
+        self.scorecard.look()
+        if self._on_tick:
+            self._on_tick(Tick(seen, command))
+
+    def _base(self, cap: float) -> dict[str, dict[str, float]]:
+        twist, chassis = self._targets.twist, self.session.assembly.robot.body.base
+        if not (chassis and cap and any(twist)):
+            return {}
+        fastest = min(cap, self.terms.bounds.v_max, chassis.max_speed_m_s)
+        haste = max(1, math.hypot(*twist[:2]) / fastest, abs(twist.turn_rad_s) / chassis.max_turn_rad_s)
+        return {BASE_CONTROLLER: {key: value / haste for key, value in twist._asdict().items()}}
+
+    def _speed_cap(self) -> float:
+        """Slow near a person, and still when they are nearer yet."""
+        world, people = self.world, self.world.scene.people
+        stop_m, slow_m = NEAR_PEOPLE.min_distance or 0, NEAR_PEOPLE.min_slow_distance or 0
+        if not people:
+            return math.inf
+        moving: Sequence[str] = [name for limb in world.assembly.limbs.values() for name in limb.roving]
+        distance_m = world.scene.distance_m(world.state(), moving, people, slow_m)
+        return 0 if distance_m < stop_m else NEAR_PEOPLE.max_approach_speed or 0 if distance_m < slow_m else math.inf

@@ -1,0 +1,1 @@
+"""Motion and manipulation planning: the staged search, its stages and samplers, IK and collision checking."""

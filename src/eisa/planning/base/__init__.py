@@ -1,0 +1,1 @@
+"""Path planning for a mobile base, in SE(2)."""

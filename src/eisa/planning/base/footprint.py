@@ -1,0 +1,77 @@
+"""Where a mobile robot fits, with its arm as it is and with what it carries. A spot is x, y and heading."""
+
+import math
+from collections.abc import Collection, Mapping
+
+import numpy as np
+
+from eisa.geometry.convex import ConvexSet
+from eisa.geometry.transform import Array, norm
+from eisa.model.mobile_base import planar, standing
+from eisa.planning.base.field_of_view import FloorView
+from eisa.planning.base.point_obstacles import Clutter, Patch
+from eisa.planning.collision import Collision
+from eisa.planning.group import GroupState
+
+BASE_CLEARANCE_M = 0.04  # kept from everything
+FLOOR_M = 0.01  # what reaches no higher is driven over
+ALL_ROUND = FloorView()
+
+
+class FootprintChecker:
+    """`obstacles` are solids of the world. `checks` counts the spots that have been looked at.
+
+    With `only`, it minds no other entities. `patches` are things that cameras have seen but not located, and `view`
+    has the directions in which it may drive.
+    """
+
+    def __init__(
+        self,
+        group: GroupState,
+        berth_m: float = BASE_CLEARANCE_M,
+        only: Collection[str] | None = None,
+        *,
+        patches: Mapping[str, Patch] | None = None,
+        view: FloorView = ALL_ROUND,
+    ) -> None:
+        self.group, self.patches, self.view, self._berth_m = group, patches or {}, view, berth_m
+        scene, base = group.scene, group.base
+        self.start, self.height_m, self.checks = planar(base), float(base.position[2]), 0
+        self._tool = standing(self.start, self.height_m).inverse() @ group.tool
+        solids = {name: scene.solid(name).moved(pose) for name, pose in group.state.poses.items()}
+        low = {
+            name for name, solid in solids.items() if solid.vertices[:, 2].max(initial=-1e9) < self.height_m + FLOOR_M
+        }
+        low |= set() if only is None else solids.keys() - only
+        self.obstacles: dict[str, ConvexSet] = {
+            name: solids[name] for name in sorted(solids.keys() - low - group.carried)
+        }
+        self._checker = group.checker(berth_m, "body").allow_contacts_at(group.joints)
+        self._checker.allow(scene.assembly.robot_bodies | group.carried, low, -math.inf)
+        spheres = self._checker.spheres(group.joints)
+        self.radius_m = float((np.linalg.norm(spheres[:, :2] - self.start[:2], axis=1) + spheres[:, 3]).max())
+        self._step_m = 1.5 * max(berth_m, BASE_CLEARANCE_M / 2)
+        self._clutter = Clutter(self.patches, spheres, self.start, berth_m)
+
+    def without(self, names: Collection[str]) -> "FootprintChecker":
+        """As it would be if these things were gone."""
+        patches = {name: patch for name, patch in self.patches.items() if name not in names}
+        return FootprintChecker(
+            self.group, self._berth_m, self.obstacles.keys() - names, patches=patches, view=self.view
+        )
+
+    def collision(self, spot: Array) -> Collision | None:
+        self.checks += 1
+        return self._clutter.collision(spot) or self._checker.collision_at(standing(spot, self.height_m) @ self._tool)
+
+    def first_collision(self, start: Array, end: Array) -> Collision | None:
+        """On the even way between two spots. It looks coarsely first."""
+        travel_m = norm((end - start)[:2]) + abs(end[2] - start[2]) * self.radius_m
+        shares = np.linspace(0, 1, math.ceil(travel_m / self._step_m) + 1)[:0:-1]
+        shares = shares[np.argsort(np.arange(len(shares)) % 6 != 0, kind="stable")]
+        return next(filter(None, (self.collision(start + share * (end - start)) for share in shares)), None)
+
+
+def turn_rad(start: float, end: float) -> float:
+    """The shorter way round."""
+    return (end - start + math.pi) % (2 * math.pi) - math.pi

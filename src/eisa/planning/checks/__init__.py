@@ -1,0 +1,1 @@
+"""Feasibility checks that refuse a step whatever motion is chosen for it."""

@@ -1,0 +1,27 @@
+"""Whether the things that ride on a load will stay on it."""
+
+import numpy as np
+
+from eisa.isa.errors import Code, Failure
+from eisa.planning.group import GroupState
+from eisa.planning.stability import STEADY, corners_of, is_contained, rolls
+
+LEAST_FRICTION = 0.25
+
+
+def check_riders(group: GroupState, entity: str) -> None:
+    """Raises if something that stands on the entity would roll, tip or slide off as that is moved."""
+    scene, poses = group.scene, group.state.poses
+    riders = scene.supported_objects(entity, poses)
+    for rider in riders:
+        if any(is_contained(scene, rider, name, poses) for name in (entity, *riders) if name != rider):
+            continue
+        corners = corners_of(scene, rider, poses[rider].rotation)
+        if rolls(corners, STEADY):
+            would = "tip" if np.ptp(corners[:, 2]) > 1.5 * np.ptp(corners[:, :2], axis=0).min() else "roll"
+        elif min(scene.entities[name].friction for name in (entity, rider)) < LEAST_FRICTION:
+            would = "slide"
+        else:
+            continue
+        cause = f"{rider!r} rides on {entity!r}, and would {would} off as that is moved; move {rider!r} first"
+        raise Failure(Code.UNSTABLE, cause, entity=entity, pair=[entity, rider])

@@ -1,0 +1,264 @@
+"""The free space of one limb in one situation."""
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple, Self
+
+import mujoco
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from eisa.geometry.transform import Array, Transform, norm
+from eisa.isa.errors import Failure
+from eisa.model.mobile_base import rolled
+from eisa.planning.collision_model import SELF_CLEARANCE_M, Parts
+from eisa.planning.constraints import PathConstraints
+from eisa.planning.scene import PlanningScene
+from eisa.planning.state import SceneState
+
+EXCUSE_M = 0.0005  # how much nearer than it already is a pair may come
+OVERLAP_M = 0.002  # deeper than this is no longer a touch
+FENCE_ROOM_M = 0.004  # kept from a hard bound, for the error in following a path
+LEVEL_RAD = 0.35  # a tighter bound on tilt is too narrow for a search to meet by chance
+LEAST_STEP_M = 0.006
+HAND_RADIUS_M = 0.1
+ARMS_M = 0.008  # the least from another arm, which sags and sways too
+CHASSIS_M = 0.015  # wheels keep to a path less well than joints do
+COARSE_M = 0.025
+UP_AND_FORWARD = np.eye(3)[[2, 0]]
+
+
+class Collision(NamedTuple):
+    """Two things that are too near each other. A negative distance is an overlap."""
+
+    mover: str
+    obstacle: str
+    distance_m: float
+
+    def failure(self, code: str, where: str) -> Failure:
+        depth = f"{abs(self.distance_m) * 1000:.1f} mm"
+        how = f"{depth} deep in" if self.distance_m < 0 else f"only {depth} from"
+        pair = [self.mover, self.obstacle]
+        return Failure(
+            code, f"{where}, {self.mover!r} is {how} {self.obstacle!r}", pair=pair, distance_m=self.distance_m
+        )
+
+
+class CollisionChecker:
+    """Postures in which the limb and its load keep `clearance_m` from the scene.
+
+    With `parts` "hand" or "load" only that is looked at, wherever the tool is put, whether or not the arm gets there.
+    With "body" it is the whole robot and its load, against the scene alone. With an `anchor`, "all" takes in the base,
+    and a posture begins with its roll from there.
+    """
+
+    def __init__(
+        self,
+        scene: PlanningScene,
+        state: SceneState,
+        resource: str,
+        clearance_m: float,
+        parts: Parts,
+        constraints: PathConstraints,
+        anchor: Transform | None = None,
+    ) -> None:
+        parts = "rolling" if anchor and parts == "all" else parts
+        self._scene, self._state, self._resource, self._parts = scene, state, resource, parts
+        self._collider = collider = scene.collider
+        self._limb, self._anchor, self.clearance_m = scene.assembly.limbs[resource], anchor, clearance_m
+        self._arm = scene.rolling_arm(resource, anchor) if anchor else scene.arm(resource, state.base)
+        load = state.loads.get(resource)
+        handle, load = (scene.subtree(load.entity), None) if load and load.jointed else ((), load)
+        grips = load.grips if load else {}
+        self._held = scene.subtrees(grips)
+        own = collider.own(resource) | collider.mask(self._held)
+        self._required = np.where(own[:, None] & own, min(SELF_CLEARANCE_M, clearance_m / 3), clearance_m)
+        self._hard: Array | float = -math.inf  # what no excuse lowers
+        self._constraints, self._fence_m = constraints, max(clearance_m, FENCE_ROOM_M)
+        self._reach_m = clearance_m
+        if clearance_m and len(scene.arms) > 1:
+            others = collider.of_robot & ~collider.own(resource)
+            self._required = np.where(others[:, None] | others, max(clearance_m, ARMS_M), self._required)
+            self._reach_m = max(clearance_m, ARMS_M)
+        if clearance_m and clearance_m < (droop_m := state.droop_m(resource)):
+            links = collider.mask(self._limb.roving - self._limb.hand)[:, None] & ~own
+            self._required, self._reach_m = (
+                np.where(links | links.T, droop_m, self._required),
+                max(self._reach_m, droop_m),
+            )
+        movers = {"all": self._limb.roving, "load": frozenset[str]()}.get(parts, scene.assembly.robot_bodies)
+        self._moving = self._limb.hand if parts == "hand" else movers | self._held
+        if parts == "rolling":
+            self._give_chassis_room()
+        self._fence(constraints)
+        if handle:
+            self.allow(self._limb.hand, handle, -math.inf)
+        self._palm, tool_in_palm = collider.palms[resource]
+        self._grips = [(scene.free_qpos[name], tool_in_palm @ grip) for name, grip in grips.items()]
+        self._carried: list[tuple[Array, ...]] = []
+        radii = (norm(grip.position) + scene.solid(name).radius_m for name, grip in grips.items())
+        self.levers_m = self._arm.levers_m + max([HAND_RADIUS_M, *radii])  # the most that any point moves per unit
+        # The load's axes that are to stay as they stood, in the world and in the tool's frame.
+        self._axes = UP_AND_FORWARD[: 1 + constraints.steady if load else 0]
+        self._axes_in_tool = self._axes @ load.rest_rotation @ load.grip.rotation.T if load else self._axes
+        self._least_aligned = -math.inf
+        self._root_in_tool: Transform | None = None
+        self._token = object()  # in place of itself, since a cycle would keep the models from being freed at once
+
+    def allow(self, these: Iterable[str], those: Iterable[str], distance_m: float) -> Self:
+        pairs = self._collider.mask(these)[:, None] & self._collider.mask(those)
+        self._required = np.maximum(np.where(pairs | pairs.T, distance_m, self._required), self._hard)
+        return self
+
+    def allow_contacts_at(self, *postures: Array) -> Self:
+        """Lets each pair stay as near as it is in these postures."""
+        required = self._required
+        for joints in postures:
+            for first, second, distance_m in self._near(joints):
+                required[first, second] = required[second, first] = min(required[first, second], distance_m - EXCUSE_M)
+            if self._constraints.permitted or self._constraints.prohibited:
+                self._fence_m = max(0, min(self._fence_m, self._nearest_fence().distance_m - EXCUSE_M))
+        self._required = np.maximum(self._required, self._hard)
+        return self
+
+    def tilting(self, more_rad: float, *postures: Array) -> Self:
+        """Keeps the load within this much more tilt than it has in any of these postures."""
+        if len(self._axes):
+            least = min(self._aligned(self._arm.tool(joints).rotation) for joints in postures)
+            self._least_aligned = math.cos(min(math.pi, math.acos(min(1, max(-1, least))) + more_rad))
+        return self
+
+    def collision(self, joints: Array) -> Collision | None:
+        near = self._near(joints)
+        fenced = self._constraints.permitted or self._constraints.prohibited
+        if fenced and (hit := self._nearest_fence()).distance_m < self._fence_m:
+            return hit
+        required, least, worst = self._required.item, 0.0, None
+        for pair in near:
+            if (spare := pair[2] - required(pair[0], pair[1])) < least:
+                least, worst = spare, pair
+        if worst is None:
+            return None
+        names = (self._collider.names[worst[0]], self._collider.names[worst[1]])
+        mover, obstacle = sorted(names, key=lambda name: name not in self._limb.bodies and name not in self._moving)
+        return Collision(mover, obstacle, worst[2])
+
+    def collision_at(self, tool: Transform) -> Collision | None:
+        """Puts the tool there by moving the whole robot, which needs no inverse kinematics."""
+        joints, model, root = self._state.joints[self._resource], self._collider.model, self._limb.root
+        self._prepare()
+        position, quaternion, stands = model.body_pos[root], model.body_quat[root], None
+        if (base := self._scene.assembly.base) and base.free is not None:
+            free, stands = self._collider.data.qpos[base.free :], self._state.base
+            position, quaternion = free[:3], free[3:7]
+        if self._root_in_tool is None:
+            now = self._scene.arm(self._resource, self._state.base).tool(joints)
+            self._root_in_tool = now.inverse() @ (stands or Transform.from_wxyz(position, quaternion))
+        moved = tool @ self._root_in_tool
+        position[:], quaternion[:] = moved.position, moved.quaternion_wxyz
+        return self.collision(joints)
+
+    def spheres(self, joints: Array) -> Array:
+        """Coarse ones that contain all that moves."""
+        self._put(joints)
+        return self._scene.cover(self._moving, COARSE_M).spheres(self._collider.data)
+
+    def swept(self, path: Array) -> Array:
+        return np.vstack([self.spheres(joints) for joints in self.along(path, COARSE_M)])
+
+    def free(self, joints: Array) -> bool:
+        if self.collision(joints):
+            return False
+        if self._least_aligned == -math.inf:
+            return True
+        rotation = self._collider.data.site_xmat[self._limb.site].reshape(3, 3)
+        return self._aligned(rotation) >= self._least_aligned
+
+    def levelled(self, path: Array) -> Array | None:
+        """The path bent so that the load is as it stood all the way, if its tilt is what a plan must mind."""
+        if self._least_aligned < math.cos(LEVEL_RAD):
+            return None
+        postures, ends = self.along(path), []
+        postures = postures[np.linspace(0, len(postures) - 1, 30).astype(int)]
+        for joints in postures[1:-1]:
+            tool = self._arm.tool(joints)
+            turn, _ = Rotation.align_vectors(self._axes, self._axes_in_tool @ tool.rotation.T)
+            ends.append(self._arm.solve(Transform(tool.position, turn.as_matrix() @ tool.rotation), joints)[0])
+        return np.array([path[0], *ends, path[-1]])
+
+    def _aligned(self, rotation: Array) -> float:
+        return float(min(self._axes.dot(rotation).dot(self._axes_in_tool.T).diagonal().tolist()))
+
+    def along(self, path: Array, fine_m: float = LEAST_STEP_M) -> Array:
+        """Postures on a path, so close that nothing fits between two of them."""
+        travel = np.concatenate([[0], np.abs(path[1:] - path[:-1]).dot(self.levers_m).cumsum()])
+        steps = math.ceil(travel[-1] / (2 * max(fine_m, self.clearance_m)))
+        marks = np.arange(steps + 1) * (travel[-1] / max(steps, 1))
+        return np.array([np.interp(marks, travel, column) for column in path.T]).T.copy()
+
+    def first_collision(self, path: Array) -> Collision | None:
+        return next(filter(None, map(self.collision, self.along(path))), None)
+
+    def passable(self, path: Array) -> bool:
+        """Looks coarsely first, since a blocked path is usually blocked for long."""
+        postures = self.along(path)
+        return all(map(self.free, postures[np.argsort(np.arange(len(postures)) % 8 != 4, kind="stable")]))
+
+    def _give_chassis_room(self) -> None:
+        assembly, collider = self._scene.assembly, self._collider
+        assert assembly.base
+        if self.clearance_m:
+            self.allow(assembly.robot_bodies - self._limb.bodies, self._scene.entities, CHASSIS_M)
+            self._reach_m = max(self._reach_m, CHASSIS_M)
+        ground = (name for name in collider.names if name not in self._scene.movable)
+        self.allow(assembly.base.rolling, ground, -math.inf)  # the hull takes in the wheels
+
+    def _fence(self, constraints: PathConstraints) -> None:
+        if constraints.touchable:
+            self.allow(self._moving, constraints.touchable, -OVERLAP_M)
+        if constraints.clearances_m:
+            least = np.array([constraints.clearances_m.get(name, -math.inf) for name in self._collider.names])
+            hard = np.where(self._collider.mask(self._moving)[:, None], least, -math.inf)
+            self._hard = np.maximum(hard, hard.T)
+            self._required = np.maximum(self._required, self._hard + self._fence_m)
+            self._reach_m = least.max() + self._fence_m
+
+    def _nearest_fence(self) -> Collision:
+        """For the posture last looked at."""
+        data, constraints = self._collider.data, self._constraints
+        hits = [
+            Collision("the tool", "the outside of the workspace", constraints.within_m(data.site_xpos[self._limb.site]))
+        ]
+        if constraints.prohibited:
+            distance_m = self._scene.cover(self._moving).distance_m(data, constraints.prohibited)
+            hits.append(Collision("the robot", "a prohibited region", distance_m))
+        return min(hits, key=lambda hit: hit.distance_m)
+
+    def _prepare(self) -> None:
+        collider = self._collider
+        if collider.user is not self._token:
+            collider.user = self._token
+            collider.select(self._resource, self._held, self._parts, self._reach_m)
+            self._scene.pose(collider.data, self._state)
+            qpos, palm = collider.data.qpos, (collider.data.xpos[self._palm], collider.data.xquat[self._palm])
+            self._carried = [
+                (qpos[at : at + 3], qpos[at + 3 : at + 7], *palm, grip.position, grip.quaternion_wxyz)
+                for at, grip in self._grips
+            ]
+
+    def _put(self, joints: Array) -> None:
+        self._prepare()
+        model, data = self._collider.model, self._collider.data
+        if self._anchor and (base := self._scene.assembly.base) and len(joints) > len(self._limb.joints):
+            base.place(data.qpos, rolled(self._anchor, joints[0]))
+            joints = joints[1:]
+        self._limb.place(data.qpos, joints)
+        mujoco.mj_kinematics(model, data)
+        if self._carried:
+            for poses in self._carried:
+                mujoco.mju_mulPose(*poses)
+            mujoco.mj_kinematics(model, data)
+
+    def _near(self, joints: Array) -> list[tuple[int, int, float]]:
+        self._put(joints)
+        return self._collider.near()

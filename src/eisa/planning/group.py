@@ -1,0 +1,296 @@
+"""One manipulator in one situation, and the moves that it can make from there."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from eisa.geometry.transform import UP, Array, Transform, norm
+from eisa.isa.errors import Code, Failure
+from eisa.model.assembly import Limb
+from eisa.model.mobile_base import rolled
+from eisa.planning.collision import OVERLAP_M, CollisionChecker
+from eisa.planning.collision_model import Parts
+from eisa.planning.constraints import PathConstraints
+from eisa.planning.ik import EXACT, TURN_M, Kinematics
+from eisa.planning.joint_path import plan_joint_path
+from eisa.planning.scene import PlanningScene
+from eisa.planning.state import AttachedObject, GraspTarget, SceneState
+
+TRANSIT_M = 0.015  # clearance in free motion
+SWING_M = 0.035  # and more, for a load with parts that swing
+CLOSE_M = 0.0015  # and on the straight lines to and from an object
+PAD_GIVE_M = 0.006  # how far something light may sink into a pad
+DEPARTURES_M, DEEP_M = (0.1, 0.06, 0.03), (0.14, 0.18, 0.24, 0.3)
+AWAY_SLACK = 3  # times the slack of a goal: the tool may turn that much as it backs away, if its arm leaves no choice
+TILT_RAD, TILT_WITH_RIDERS_RAD = 0.6, 0.1
+
+
+class PathSegment(NamedTuple):
+    """A path of joint positions, from rest to rest. With a `gap_m` the jaws go there meanwhile.
+
+    One that works against something has the direction of its force, or the axis of its torque, in `along`.
+    """
+
+    phase: Literal[
+        "depart", "transit", "approach", "touch", "close", "open", "tip", "drive", "slide", "turn", "bear", "screw"
+    ]
+    path: Array
+    gap_m: float | None = None
+    along: Array | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class GroupState:
+    """With an `anchor`, the base works as the arm's first joint, which tells how far it has rolled from there."""
+
+    scene: PlanningScene
+    state: SceneState
+    resource: str
+    constraints: PathConstraints = field(default_factory=PathConstraints)
+    anchor: Transform | None = None
+
+    @cached_property
+    def arm(self) -> Kinematics:
+        if self.anchor:
+            return self.scene.rolling_arm(self.resource, self.anchor)
+        return self.scene.arm(self.resource, self.state.base).swivelling(self.constraints.swivel_rad)
+
+    @property
+    def base(self) -> Transform:
+        return self.state.base or self.scene.assembly.mount
+
+    @property
+    def limb(self) -> Limb:
+        return self.scene.assembly.limbs[self.resource]
+
+    @property
+    def joints(self) -> Array:
+        own = self.state.joints[self.resource]
+        return np.append(self.anchor.inverse().apply(self.base.position)[0], own) if self.anchor else own
+
+    @property
+    def load(self) -> AttachedObject | None:
+        return self.state.loads.get(self.resource)
+
+    @property
+    def carried(self) -> frozenset[str]:
+        return self.scene.subtrees(self.load.grips if self.load else ())
+
+    @property
+    def transit_m(self) -> float:
+        swing_m = SWING_M * bool(self.load and self.scene.dangles(self.load.entity))
+        return TRANSIT_M + swing_m + self.state.droop_m(self.resource)
+
+    @cached_property
+    def tool(self) -> Transform:
+        return self.arm.tool(self.joints)
+
+    def at(self, joints: Array) -> "GroupState":
+        moved = self._carrying(self.arm.tool(joints))
+        if self.anchor:
+            moved, joints = moved._with(base=rolled(self.anchor, joints[0])), joints[1:]
+        return moved._with(joints={**self.state.joints, self.resource: joints})
+
+    def with_base_joint(self) -> "GroupState":
+        """Anchored where it stands, if its base may assist."""
+        base = self.scene.assembly.base
+        return replace(self, anchor=self.base) if base and base.chassis.assist_m and not self.anchor else self
+
+    def with_base_at(self, base: Transform) -> "GroupState":
+        """With the robot driven there."""
+        return self._carrying(base @ self.base.inverse() @ self.tool)._with(base=base, grasp_targets={})
+
+    def _carrying(self, tool: Transform) -> "GroupState":
+        """With the load, and all that is attached to it, taken along to where the tool will be."""
+        if self.load is None or self.load.jointed:
+            return self
+        poses, moved = self.state.poses, {}
+        for name, grip in self.load.grips.items():
+            moved[name] = tool @ grip
+            for part in self.scene.subtree(name) & poses.keys() - {name}:
+                moved[part] = moved[name] @ poses[name].inverse() @ poses[part]
+        return self.moving(moved)
+
+    def opened(self, gap_m: float) -> "GroupState":
+        """With the jaws at this gap, and nothing in them."""
+        loads = {name: load for name, load in self.state.loads.items() if name != self.resource}
+        return self._with(gaps_m={**self.state.gaps_m, self.resource: gap_m}, loads=loads)
+
+    def holding(self, load: AttachedObject) -> "GroupState":
+        gaps_m = {**self.state.gaps_m, self.resource: load.grasp.width_m}
+        return self._with(gaps_m=gaps_m, loads={**self.state.loads, self.resource: load})
+
+    def with_grasp_target(self, aim: GraspTarget | None) -> "GroupState":
+        grasp_targets = {**self.state.grasp_targets, self.resource: aim}
+        return self._with(grasp_targets={resource: each for resource, each in grasp_targets.items() if each})
+
+    def moving(self, poses: dict[str, Transform]) -> "GroupState":
+        return self._with(poses={**self.state.poses, **poses})
+
+    def checker(self, clearance_m: float = CLOSE_M, parts: Parts = "all") -> CollisionChecker:
+        return CollisionChecker(
+            self.scene, self.state, self.resource, clearance_m, parts, self.constraints, self.anchor
+        )
+
+    def sidestep(self, entity: str, along_m: float) -> list[PathSegment]:
+        """Along the jaws' travel, as a hand with one fixed jaw must to meet an object, and to leave it."""
+        if not along_m:
+            return []
+        checker = (
+            self.checker(CLOSE_M / 2)
+            .allow_contacts_at(self.joints)
+            .allow(self.limb.pads, self.scene.subtree(entity), -PAD_GIVE_M)
+        )
+        return [
+            PathSegment("approach", self.cartesian_path(self.tool.shifted(self.tool.rotation[:, 1] * along_m), checker))
+        ]
+
+    def check_clear(self) -> None:
+        """Raises if the limb is in collision as it stands, or beyond a fence."""
+        checker = self.opened(self.state.gaps_m[self.resource]).checker(0)
+        if self.constraints.permitted or self.constraints.prohibited:  # it may stand right at one
+            checker.allow_contacts_at(self.joints)
+        everything, sag_m = self.scene.collider.names, self.state.sag_m
+        checker.allow(everything, everything, -OVERLAP_M - sag_m)
+        checker.allow(self.limb.pads, everything, -PAD_GIVE_M - sag_m)
+        checker.allow(self.limb.hand, self.carried, -1)
+        if hit := checker.collision(self.joints):
+            raise hit.failure(Code.START_IN_COLLISION, "before any motion")
+
+    def check_reach(self, point: Array, what: str, slack_m: float = 0.0) -> None:
+        """Raises if the tool cannot get within `slack_m` of the point, however it is turned."""
+        least = np.inf
+        for _, miss in self.arm.solutions(Transform(point, self.tool.rotation), self.joints, turn_m=0):
+            if (least := min(least, miss)) < slack_m + EXACT:
+                return
+        away = norm(point - self.arm.shoulder)
+        cause = f"{what} is {away:.3f} m from the arm's shoulder, {least:.3f} m beyond its reach"
+        raise Failure(Code.OUT_OF_REACH, cause, distance_m=away, shortfall_m=least)
+
+    def cartesian_path(
+        self, target: Transform, checker: CollisionChecker | None = None, slack_rad: float | None = None
+    ) -> Array:
+        """The straight line from here."""
+        path = self.arm.line(self.joints, target, slack_rad or self.constraints.slack_rad)
+        if path is None:
+            length = self.tool.distance_to(target)
+            cause = f"the arm cannot follow a straight line of {length:.3f} m from {place(self.tool)}"
+            raise Failure(Code.OUT_OF_REACH, cause, distance_m=length)
+        if hit := (checker or self.checker().allow_contacts_at(self.joints)).first_collision(path):
+            raise hit.failure(Code.GOAL_IN_COLLISION, f"on the line from {place(self.tool)}")
+        return path
+
+    def follow(self, tools: Sequence[Transform], checker: CollisionChecker, start: Array | None = None) -> Array:
+        """Through these close poses, from here or from `start`."""
+        path = self.arm.follow(self.joints if start is None else start, tools)
+        if len(path) <= len(tools):
+            raise Failure(Code.OUT_OF_REACH, f"the arm cannot follow the path past {place(tools[len(path) - 1])}")
+        if hit := checker.first_collision(path):
+            raise hit.failure(Code.GOAL_IN_COLLISION, f"on the way to {place(tools[-1])}")
+        return path
+
+    def retreat(
+        self, directions: Iterable[Array], distances_m: Sequence[float], checker: CollisionChecker | None = None
+    ) -> Array:
+        """The longest of these straight moves that is clear."""
+        checker, failures, directions = checker or self.checker().allow_contacts_at(self.joints), [], list(directions)
+        for distance_m in distances_m:
+            for direction in directions:
+                try:
+                    return self.cartesian_path(
+                        self.tool.shifted(direction * distance_m), checker, AWAY_SLACK * self.constraints.slack_rad
+                    )
+                except Failure as failure:
+                    failures.append(failure)
+        raise failures[-1]
+
+    def retreat_into_open(
+        self, directions: Sequence[Array], distances_m: Sequence[float], checker: CollisionChecker | None = None
+    ) -> Array:
+        """Like `retreat`, but goes further if that is what it takes to get into the open, as out of a deep box."""
+        path, tight = (
+            self.retreat(directions, distances_m, checker),
+            self.checker(self.transit_m, "load" if self.load else "hand"),
+        )
+        if tight.collision_at(end := self.arm.tool(path[-1])):
+            way = (end.position - self.tool.position) / end.distance_to(self.tool)
+            further_m = next((each for each in DEEP_M if not tight.collision_at(self.tool.shifted(way * each))), None)
+            with suppress(Failure):
+                return path if further_m is None else self.cartesian_path(self.tool.shifted(way * further_m), checker)
+        return path
+
+    def approach(
+        self,
+        target: Transform,
+        back: Array,
+        standoffs_m: Sequence[float],
+        checker: CollisionChecker,
+        *,
+        free: bool = False,
+    ) -> Array:
+        """A straight line that ends at the target, from the first standoff along `back` that is clear.
+
+        With no standoffs it is just the posture at the target, and with `free` any orientation does.
+        """
+        least, failure = np.inf, None
+        turn_m, slack_rad = 0 if free else TURN_M, self.constraints.slack_rad
+        for joints, miss in self.arm.solutions(target, self.joints, turn_m=turn_m, slack_rad=slack_rad):
+            least = min(least, miss)
+            if miss >= EXACT:
+                continue
+            if hit := checker.collision(joints):
+                failure = failure or hit.failure(Code.GOAL_IN_COLLISION, f"with the tool at {place(target)}")
+                continue
+            try:
+                return (
+                    self.at(joints).retreat_into_open([back], standoffs_m, checker)[::-1]
+                    if standoffs_m
+                    else joints[None]
+                )
+            except Failure as blocked:
+                failure = blocked
+        cause = f"the arm cannot turn its tool as needed at {place(target)}; it misses by {least:.3f} m"
+        raise failure or Failure(Code.OUT_OF_REACH, cause, shortfall_m=least)
+
+    def connect(self, goal: Array, gap_m: float | None = None) -> list[PathSegment]:
+        """From here to a posture, first backing straight away from whatever the hand is close to."""
+        if np.abs(goal - self.joints).max() < 1e-4 and gap_m is None:
+            return []
+        segments, here = [], self
+        wide = self if gap_m is None else self.opened(max(gap_m, self.state.gaps_m[self.resource]))
+        if wide.checker(self.transit_m, "load" if self.load else "hand").collision_at(self.tool):
+            back = -self.tool.rotation[:, 2]
+            try:
+                segments.append(
+                    PathSegment("depart", self.retreat_into_open((UP, back) if self.load else (back, UP), DEPARTURES_M))
+                )
+                here = self.at(segments[0].path[-1])
+            except Failure:
+                pass  # the search may still find a way out
+        if gap_m is not None and gap_m < self.state.gaps_m[self.resource]:
+            narrow, there = self.opened(gap_m), self.arm.tool(goal)
+            if any(
+                each.checker(TRANSIT_M, "hand").collision_at(there) for each in (wide, narrow)
+            ):  # too tight to do on the way
+                segments, wide = [*segments, PathSegment("transit", here.joints[None], gap_m)], narrow
+        ends = (here.joints, goal)
+        # What dangles does not tilt with the hand, as the planner's model of it would.
+        level = self.load and (len(self.load.grips) > 1 or self.scene.dangles(self.load.entity))
+        tilt_rad = TILT_WITH_RIDERS_RAD if level else TILT_RAD
+        tilt_rad = min(tilt_rad, self.constraints.tilt_rad / 2)
+        checker = wide.checker(self.transit_m).allow_contacts_at(*ends).tilting(tilt_rad, *ends)
+        return [
+            *segments,
+            PathSegment("transit", plan_joint_path(self.arm, checker, here.joints, goal, self.scene.seed), gap_m),
+        ]
+
+    def _with(self, **changes: object) -> "GroupState":
+        return replace(self, state=replace(self.state, **changes))  # type: ignore[arg-type]
+
+
+def place(pose: Transform) -> str:
+    return "({:.3f}, {:.3f}, {:.3f})".format(*pose.position)

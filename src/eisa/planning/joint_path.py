@@ -1,0 +1,80 @@
+"""Smooth paths through free space: straight if that is clear, else over the top, else by search."""
+
+from collections.abc import Iterator
+from itertools import chain
+
+import numpy as np
+
+from eisa.geometry.transform import UP, Array, Transform
+from eisa.isa.errors import Code, Failure
+from eisa.planning.collision import CollisionChecker
+from eisa.planning.ik import EXACT, Kinematics
+from eisa.planning.rrt import RrtConnect
+
+RISES_M = (0.08, 0.16, 0.28, 0.4)
+SEARCH_CHECKS = 40_000  # a count, not a time, so that a result never depends on the machine's load
+SAMPLES = 60
+FINEST_M = 0.005  # between two checks of the search
+
+
+def plan_joint_path(arm: Kinematics, checker: CollisionChecker, start: Array, goal: Array, seed: int) -> Array:
+    """Evenly spaced joint positions from `start` to `goal`."""
+    straight = np.array([start, goal])
+    if checker.passable(straight):
+        return np.linspace(start, goal, SAMPLES // 3)
+    guesses = (
+        each for path in chain([straight], _over_the_top(arm, start, goal)) for each in (path, checker.levelled(path))
+    )
+    corners = next(
+        (path for path in guesses if path is not None and path is not straight and checker.passable(path)), None
+    )
+    return _rounded(checker, _search(arm, checker, start, goal, seed) if corners is None else corners)
+
+
+def _over_the_top(arm: Kinematics, start: Array, goal: Array) -> Iterator[Array]:
+    ends = [(joints, arm.tool(joints)) for joints in (start, goal)]
+    middle = (start + goal) / 2
+    lowest = min(tool.position[2] for _, tool in ends)
+
+    def raised(joints: Array, tool: Transform, height_m: float) -> Array | None:
+        solved, miss = arm.solve(tool.shifted(UP * max(0, height_m - tool.position[2])), joints)
+        return solved if miss < 1000 * EXACT else None
+
+    for rise_m in RISES_M:
+        peak = raised(middle, arm.tool(middle), lowest + rise_m)
+        if peak is not None:
+            yield np.array([start, peak, goal])
+        above = [raised(joints, tool, lowest + rise_m) for joints, tool in ends]
+        if above[0] is not None and above[1] is not None:
+            yield np.array([start, above[0], above[1], goal])
+
+
+def _search(arm: Kinematics, checker: CollisionChecker, start: Array, goal: Array, seed: int) -> Array:
+    """RRT-Connect, with each joint scaled by how far it moves the arm."""
+    scale = checker.levers_m
+    least, most = np.minimum(start, goal), np.maximum(start, goal)
+    lower = np.minimum(np.maximum(arm.lower, least - np.pi / 2), least)
+    upper = np.maximum(np.minimum(arm.upper, most + np.pi / 2), most)
+    resolution_m = max(checker.clearance_m, FINEST_M)
+    search = RrtConnect(lambda point: checker.free(point / scale), lower * scale, upper * scale, resolution_m, seed)
+    corners = search.find(start * scale, goal * scale, SEARCH_CHECKS)
+    if corners is None:
+        hit = checker.first_collision(np.array([start, goal]))
+        obstacle = repr(hit.obstacle) if hit else "the limit of tilt"
+        cause = f"no way round {obstacle} was found within the budget of {SEARCH_CHECKS:,} collision checks"
+        raise Failure(Code.SEARCH_EXHAUSTED, cause, budget=SEARCH_CHECKS)
+    return np.asarray(corners / scale)
+
+
+def _rounded(checker: CollisionChecker, corners: Array) -> Array:
+    """Averages along the path, over as long a stretch as stays clear."""
+    travel = np.concatenate([[0], np.cumsum(np.linalg.norm(np.diff(corners, axis=0) * checker.levers_m, axis=1))])
+    count = max(SAMPLES, int(travel[-1] / checker.clearance_m / 2))
+    path = np.column_stack([np.interp(np.linspace(0, travel[-1], count), travel, column) for column in corners.T])
+    for reach in (count // 3, count // 6, count // 12, 2):
+        padded = np.pad(path, ((reach, reach), (0, 0)), "reflect", reflect_type="odd")  # which keeps both ends in place
+        window = np.hanning(2 * reach + 1)
+        smooth = np.column_stack([np.convolve(column, window / window.sum(), "valid") for column in padded.T])
+        if checker.passable(smooth):
+            return smooth
+    return path

@@ -1,0 +1,1 @@
+"""Candidate grasps, placements, push poses and base poses, best first."""

@@ -1,0 +1,244 @@
+"""Antipodal grasps for a pair of jaws, from an object's geometry alone."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from eisa.geometry.convex import ConvexSet, Polytope, unit_circle
+from eisa.geometry.region import Zone
+from eisa.geometry.transform import UP, Array, Transform, cross, norm
+from eisa.isa.errors import Code, Failure
+from eisa.isa.world import EntityInfo, Shape
+from eisa.model.assembly import Indices
+from eisa.planning.group import GroupState
+from eisa.planning.state import ParallelGrasp
+from eisa.robots.description import Gripper
+
+# About the closing axis, from straight down. Close steps, since at full stretch only a narrow range of them will do.
+TILTS_RAD = np.radians([0, 25, -25, 35, -35, 45, -45, 55, -55, 70, -70, 90, -90])
+SQUARE = math.cos(math.radians(12))  # how squarely a pad must meet its face
+JAW_ROOM_M = 0.004  # the least by which the open jaws are wider than the object
+PALM_ROOM_M, FLOOR_ROOM_M = 0.005, 0.003
+PAST_CONTACT_M = 0.005  # the least that the fingertips reach past the contact
+SHALLOW_BITE_M = 0.012
+MAJOR_PARTS, MOST_PARTS, MOST_AXES = 8, 256, 32
+ALIKE_RAD, ALIKE_M = 0.2, 0.01  # seeds this near to each other give the same grasp
+LEAN_RAD, WHIM = 0.35, 0.4  # by which a seed may turn the wished approach, and add to a cost
+
+
+class Lines(NamedTuple):
+    """Candidates, one a row, in the world: the jaws close along `axes` through `contacts`."""
+
+    contacts: Array
+    axes: Array
+    approaches: Array
+    tips_m: Array  # how far past the contact the fingertips go
+    costs: Array
+
+
+def sample_grasps(
+    group: GroupState,
+    entity: str,
+    approach: Array = -UP,
+    *,
+    part: EntityInfo | None = None,
+    zones: Sequence[Zone] = (),
+    by_an_end: bool = False,
+) -> Iterator[ParallelGrasp]:
+    """Best first: near the centre of mass, along `approach`, with a deep bite and little turn of the wrist.
+
+    `part` stands in for the entity, as a handle does. With `zones`, both pads must touch within one of them.
+    `by_an_end` prefers a grasp that leaves room for another hand.
+    """
+    info, pose, limb = part or group.scene.entities[entity], group.state.poses[entity], group.limb
+    gripper, solid = (
+        limb.manipulator.gripper,
+        (ConvexSet.of(part.shapes) if part else group.scene.solid(entity)).moved(pose),
+    )
+    center = pose.apply(np.array(info.center_of_mass_m))
+    seeds = _seeds(info, solid, pose, center, [zone.pose.position for zone in zones])
+    lines = _lines(solid, *seeds, group, approach if part else -UP)
+    rows, shifts, widths = _cuts(solid, lines)
+    if zones:
+        pads = [lines.contacts[rows] + (shifts + side * widths / 2)[:, None] * lines.axes[rows] for side in (-1, 1)]
+        allowed = np.all([np.min([zone.outside_m(pad) for zone in zones], axis=0) <= 1e-4 for pad in pads], axis=0)
+        rows, shifts, widths = rows[allowed], shifts[allowed], widths[allowed]
+    if not len(rows):
+        where = " in the allowed regions" * bool(zones)
+        raise Failure(
+            Code.NO_GRASP, f"{entity!r} has no two opposite faces{where} for the jaws to press on", entity=entity
+        )
+    fits = widths <= gripper.opening_m - JAW_ROOM_M
+    if not fits.any():
+        most, least = gripper.opening_m - JAW_ROOM_M, float(widths.min())
+        cause = f"{entity!r} is {least * 1000:.1f} mm across at its narrowest; the jaws take {most * 1000:.1f} mm"
+        raise Failure(Code.TOO_WIDE, cause, entity=entity, width_m=least, max_width_m=most)
+    if gripper.min_gap_m:
+        widest_m = float(widths[fits].max())
+        if widest_m < gripper.min_gap_m:
+            cause = f"{entity!r} is {widest_m * 1000:.1f} mm across; the jaws shut to {gripper.min_gap_m * 1000:.1f} mm"
+            raise Failure(Code.NO_GRASP, cause, entity=entity)
+        fits &= widths >= gripper.min_gap_m
+    contacts, axes, approaches, tips_m, costs = (column[rows[fits]] for column in lines)
+    contacts, widths = contacts + shifts[fits, None] * axes, widths[fits]
+
+    if group.scene.assembly.varied:
+        random = np.random.default_rng([group.scene.seed, 2])
+        approach = (leaning := approach + random.uniform(-LEAN_RAD, LEAN_RAD, 3)) / norm(leaning)
+        costs = costs + random.uniform(0, WHIM, len(costs))
+    levers = contacts - center
+    costs = costs + np.arccos(np.clip(approaches @ approach, -1, 1)) + 0.3 * widths / gripper.opening_m
+    aside, above = np.linalg.norm(levers[:, :2], axis=1), np.abs(levers[:, 2])
+    costs += -8 * np.hypot(aside, above) if by_an_end else 25 * aside + 4 * above
+    outward = center - group.arm.shoulder
+    costs -= 0.1 * (approaches[:, :2] @ outward[:2]) / max(norm(outward[:2]), 1e-6)
+    if group.arm.under_six_dof and any(gripper.pad_splay_rad):
+        # A wrist that falls short of straight down would bear on one corner of each pad, if it closed crosswise.
+        costs += 0.3 * np.abs(approaches[:, 2] * np.cross(axes, outward)[:, 2]) / max(norm(outward[:2]), 1e-6)
+    turns = np.arccos(np.clip(axes @ group.tool.rotation[:, 1], -1, 1))
+    to_object = pose.inverse()
+    for index in np.argsort(
+        np.concatenate([costs + 0.1 * turns, costs + 0.1 * (np.pi - turns)]).round(6), kind="stable"
+    ):
+        flipped, row = divmod(int(index), len(costs))
+        closing, width_m = -axes[row] if flipped else axes[row], float(widths[row])
+        if any(gripper.pad_splay_rad):
+            tip = contacts[row] + tips_m[row] * approaches[row]
+            width_m = _splayed_gap_m(gripper, solid, tip, approaches[row], closing, width_m)
+            if width_m > gripper.opening_m - JAW_ROOM_M:
+                continue
+        depth_m = tips_m[row] - limb.jaws.at(limb.jaws.tip_depths_m, width_m)
+        rotation = np.column_stack([cross(closing, approaches[row]), closing, approaches[row]])
+        middle_m = limb.jaws.at(limb.jaws.middles_m, width_m)
+        tool = Transform(contacts[row] + depth_m * approaches[row] - middle_m * closing, rotation)
+        yield ParallelGrasp(to_object @ tool, to_object.apply(contacts[row]), width_m)
+
+
+def _splayed_gap_m(
+    gripper: Gripper, solid: ConvexSet, tip: Array, approach: Array, axis: Array, width_m: float
+) -> float:
+    """Pads that lean out meet the object behind their tips, which so stay further apart than it is wide."""
+    backs_m = np.linspace(0, gripper.pad_length_m, 24)
+    spans = solid.spans(tip - np.outer(backs_m, approach), axis)
+    between = (spans.enter < width_m / 2) & (spans.leave > -width_m / 2)
+    halves_m, gap_m = np.where(between, np.maximum(-spans.enter, spans.leave), -np.inf).max(axis=1), width_m
+    for _ in range(3):  # the splay itself grows with the gap
+        slope = math.tan(np.interp(gap_m, (0, gripper.opening_m), gripper.pad_splay_rad))
+        gap_m = max(width_m, 2 * float((halves_m + slope * backs_m).max()))
+    return gap_m
+
+
+def _seeds(
+    info: EntityInfo, solid: ConvexSet, pose: Transform, center: Array, extra: list[Array]
+) -> tuple[Array, Array]:
+    """Closing axes, each with a point to close over.
+
+    The axes of the largest parts go with points all over the object. Every other part is closed on only across
+    itself, as a facet of a rim is. So neither the number of parts nor their order hides a grasp.
+    """
+    own_axes = [_part_axes(shape, part, pose) for shape, part in zip(info.shapes, solid.parts, strict=True)]
+    middles = [part.vertices.mean(axis=0) for part in solid.parts]
+    by_size = np.argsort([-round(math.prod(shape.half_size_m), 12) for shape in info.shapes], kind="stable")
+    major, minor = sorted(by_size[:MAJOR_PARTS]), sorted(by_size[MAJOR_PARTS:MOST_PARTS])
+    is_round = len(minor) > 0 or any(shape.kind != "box" for shape in info.shapes)
+    axes = _distinct([*(axis for part in major for axis in own_axes[part]), *(unit_circle(16)[:8] if is_round else ())])
+    anchors = (
+        _anchors(solid, center, pose) + [middles[part] for part in major if len(middles) > 1 and not minor] + extra
+    )
+    seeds = list(product(axes[:MOST_AXES], anchors))
+    for part in [*major, *minor] if minor else ():
+        widths_m = np.ptp(solid.parts[part].vertices @ np.transpose(axes := _distinct(own_axes[part])), axis=0)
+        seeds += [(axes[index], middles[part]) for index in np.argsort(widths_m.round(6), kind="stable")[:2]]
+    axes, points = np.array([axis for axis, _ in seeds]), np.array([anchor for _, anchor in seeds])
+    if minor:  # exporters pile up parts that nearly coincide
+        alike = np.column_stack([(axes[:, :, None] * axes[:, None]).reshape(-1, 9) / ALIKE_RAD, points / ALIKE_M])
+        distinct = np.sort(np.unique(alike.round(), axis=0, return_index=True)[1])
+        axes, points = axes[distinct], points[distinct]
+    return axes, points
+
+
+def _part_axes(shape: Shape, part: Polytope, pose: Transform) -> list[Array]:
+    """Directions in which a part has opposite faces. For a ball, any level one."""
+    own = (pose @ Transform.from_pose(shape.pose)).rotation.T
+    if shape.kind == "hull":
+        opposed = (part.normals @ part.normals.T).min(axis=1)
+        return list(part.normals[np.argsort(opposed + np.abs(part.normals[:, 2]) * 0.01)[:8]])
+    if shape.kind in ("cylinder", "capsule"):
+        return [own[2], cross(own[2], UP), cross(own[2], cross(own[2], UP))]
+    return list(unit_circle(16)[:8] if shape.kind == "sphere" else own)
+
+
+def _distinct(axes: list[Array]) -> Array:
+    """As unit vectors, without those that are nearly parallel to an earlier one."""
+    kept = np.empty((0, 3))
+    for axis in (axis / length for axis in axes if (length := np.linalg.norm(axis)) > 0.1):
+        if np.abs(kept @ axis).max(initial=0) < 0.995:
+            kept = np.vstack([kept, axis])
+    return kept
+
+
+def _anchors(solid: ConvexSet, center: Array, pose: Transform) -> list[Array]:
+    """Points to close over: the centre of mass, and others along the object."""
+    offsets = (solid.vertices - center) @ pose.rotation
+    anchors = [center]
+    for axis, ends in zip(pose.rotation.T, zip(offsets.min(axis=0), offsets.max(axis=0), strict=True), strict=True):
+        anchors += [center + axis * end * share for end in ends if abs(end) > 0.04 for share in (0.35, 0.7)]
+    return anchors
+
+
+def _lines(solid: ConvexSet, axes: Array, anchors: Array, group: GroupState, down: Array) -> Lines:
+    """Each seed at each tilt, with the fingers as deep as suits them and also as shallow as will hold."""
+    gripper = group.limb.manipulator.gripper
+    downs = np.where(np.abs(axes @ down)[:, None] > 0.95, [1.0, 0, 0] if down[2] < -0.7 else -UP, down)
+    downs = downs - axes * (axes * downs).sum(axis=1, keepdims=True)
+    downs /= np.linalg.norm(downs, axis=1, keepdims=True)
+    tilted = np.cos(TILTS_RAD)[:, None, None] * downs + np.sin(TILTS_RAD)[:, None, None] * np.cross(axes, downs)
+    approaches, axes = tilted.reshape(-1, 3), np.tile(axes, (len(TILTS_RAD), 1))
+    anchors = np.tile(anchors, (len(TILTS_RAD), 1))
+
+    # Depths are along the approach, from the anchor. `near` is where the hand first meets the object.
+    spans = solid.spans(anchors, approaches)
+    near = spans.enter.min(axis=1)
+    hull = (approaches @ solid.vertices.T).min(axis=1) - (anchors * approaches).sum(axis=1)
+    near = np.where(np.isfinite(near), np.maximum(near - 0.002, hull), hull)
+    sinking = -approaches[:, 2]
+    sag = gripper.pad_width_m / 2 * np.sqrt(np.clip(1 - sinking**2, 0, 1))
+    floor = (anchors[:, 2] - solid.vertices[:, 2].min() - FLOOR_ROOM_M - sag) / np.maximum(sinking, 1e-3)
+    deepest = np.minimum(np.where(sinking > 0.1, floor, np.inf), near + gripper.finger_length_m - PALM_ROOM_M)
+    snug = np.minimum(min(gripper.pad_length_m / 2, 0.012), deepest)
+    options = [(snug, 0.0), (np.minimum(snug, PAST_CONTACT_M), 0.25), (np.minimum(snug, near + SHALLOW_BITE_M), 0.4)]
+    columns, last = [], np.full(len(snug), np.inf)
+    for tips, cost in options:
+        past = np.minimum(min(PAST_CONTACT_M, gripper.pad_length_m / 2), (tips - near) / 2)
+        contact = np.minimum(0, tips - past)
+        keep = (tips < last - 0.002) & (tips - near > 0.002)
+        last = np.where(keep, tips, last)
+        lines = (anchors + contact[:, None] * approaches, axes, approaches, tips - contact, np.full(len(tips), cost))
+        columns.append([column[keep] for column in lines])
+    return Lines(*map(np.concatenate, zip(*columns, strict=True)))
+
+
+def _cuts(solid: ConvexSet, lines: Lines) -> tuple[Indices, Array, Array]:
+    """Where a line meets two faces squarely: right across the object, or across the one wall that it starts in.
+
+    Gives the line's row, how far along it the middle is, and the width.
+    """
+    spans = solid.spans(lines.contacts, lines.axes)
+    rows, found = np.arange(len(lines.axes)), []
+    across = np.ones(spans.enter.shape, bool)
+    for among in (across, (spans.enter < 0.001) & (spans.leave > -0.001))[: min(2, len(solid.parts))]:
+        enters, leaves = np.where(among, spans.enter, np.inf), np.where(among, spans.leave, -np.inf)
+        first, last = enters.argmin(axis=1), leaves.argmax(axis=1)
+        enter, leave = enters[rows, first], leaves[rows, last]
+        facing = -(spans.enter_normal[rows, first] * lines.axes).sum(axis=1)
+        keep = (enter < leave) & (
+            np.minimum(facing, (spans.leave_normal[rows, last] * lines.axes).sum(axis=1)) > SQUARE
+        )
+        if among is not across:
+            keep &= (enter > spans.enter.min(axis=1)) | (leave < spans.leave.max(axis=1))
+        found.append((rows[keep], (enter[keep] + leave[keep]) / 2, leave[keep] - enter[keep]))
+    row, shift, width = map(np.concatenate, zip(*found, strict=True))
+    return row, shift, width

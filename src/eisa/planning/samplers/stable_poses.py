@@ -1,0 +1,113 @@
+"""The orientations in which a held object may be set down."""
+
+import math
+
+import numpy as np
+
+from eisa.geometry.convex import ConvexSet, Polytope
+from eisa.geometry.transform import UP, Array, Transform, cross, norm, rotation_about
+from eisa.isa.articulation import JointRange
+from eisa.isa.errors import Code, Failure
+from eisa.planning.group import GroupState
+from eisa.planning.stability import FEET_M, FLAT, corners_of, rolls
+from eisa.planning.state import AttachedObject, Destination
+
+OFF_CENTRE_M = 0.02
+LIFTED_M = 0.015  # off the floor, as a thing is brought in under a roof
+LEANING_RAD = math.radians(25)  # what leaned on something by less than this is set down level
+
+
+def rest_rotations(group: GroupState, load: AttachedObject, destination: Destination) -> list[Array]:
+    """One way up, turned about the vertical: square with the support first, and by as little as may be."""
+    if destination.rotation is not None:
+        return [destination.rotation]
+    if destination.keep_heading:
+        return [load.rest_rotation]
+    way_up, square_rad = load.rest_rotation, 0.0
+    if destination.support:
+        way_up = _way_up(group, load, destination)
+        square_rad = heading_of(group.state.poses[destination.support].rotation) - heading_of(way_up)
+    if destination.positions and destination.support and _is_off_centre(group, load, way_up):
+        return [way_up]
+    eighths = (square_rad + np.arange(8) * math.pi / 4 + math.pi) % (2 * math.pi) - math.pi
+    order = np.argsort(np.abs(eighths) + 2 * (np.arange(8) % 2), kind="stable")
+    return [rotation_about(UP, angle) @ way_up for angle in eighths[order]]
+
+
+def _is_off_centre(group: GroupState, load: AttachedObject, rotation: Array) -> bool:
+    """Whether a turn about its origin, which a position places, would swing it to another spot."""
+    corners = group.scene.solid(load.entity).vertices @ rotation.T
+    return norm((corners.min(axis=0) + corners.max(axis=0))[:2] / 2) > OFF_CENTRE_M
+
+
+def heading_of(rotation: Array) -> float:
+    """Of the frame's most level axis."""
+    x, y, _ = rotation[:, np.abs(rotation[2]).round(2).argmin()]
+    return math.atan2(y, x)
+
+
+def _way_up(group: GroupState, load: AttachedObject, destination: Destination) -> Array:
+    """As it stood; but level if it leaned on something, and lying if it may lie and is too tall to stand."""
+    scene, stood = group.scene, load.rest_rotation
+    corners = corners_of(scene, load.entity, stood)
+    headroom_m, height_m = _headroom_m(group, destination), float(np.ptp(corners[:, 2]))
+    if height_m <= headroom_m and (not rolls(corners) or scene.dangles(load.entity)):
+        return stood
+    hull = Polytope.around(corners)
+    leans_rad = np.arccos(np.clip(-hull.normals[:, 2], -1, 1))
+    faces = [
+        face
+        for face in np.argsort(hull.offsets.round(5), kind="stable")
+        if np.ptp(corners @ hull.normals[face]) <= headroom_m
+    ]
+    may_lie = (
+        destination.may_lie and height_m > headroom_m and len(load.grips) == 1 and group.constraints.tilt_rad >= math.pi
+    )
+    most_rad = math.pi if may_lie else min(LEANING_RAD, group.constraints.tilt_rad / 2)
+    turns = [_turn_down(hull.normals[face]) for face in faces if leans_rad[face] < most_rad]
+    if height_m <= headroom_m:
+        return next((turn @ stood for turn in turns if not rolls(corners @ turn.T, FLAT)), stood)
+    if not turns:
+        sizes = f"it is {height_m * 1000:.0f} mm tall and cannot be laid lower, with {headroom_m * 1000:.0f} mm of room"
+        cause = f"{load.entity!r} does not fit {destination.worded}: {sizes}"
+        raise Failure(Code.NO_FREE_SPOT, cause, entity=load.entity, support=destination.support)
+    return np.asarray(turns[0] @ stood)  # the face that is nearest to the centre of mass is the steadiest
+
+
+def _turn_down(normal: Array) -> Array:
+    """The least rotation that points this direction straight down."""
+    axis = cross(normal, -UP)
+    return rotation_about(axis if norm(axis) > 1e-9 else np.array([1.0, 0, 0]), math.acos(np.clip(-normal[2], -1, 1)))
+
+
+def _headroom_m(group: GroupState, destination: Destination) -> float:
+    """From the floor to the roof of a covered region, or of a shut drawer. What may not lie stands in the open one."""
+    scene, drawer, region = group.scene, destination.support, destination.region
+    if region and region.covered:
+        up_in_owner = group.state.poses[region.owner].rotation[2]
+        return float(scene.solid(region.owner).cast(region.floor_m + up_in_owner * FEET_M, up_in_owner)[0]) - LIFTED_M
+    return drawer_headroom_m(group, drawer) if drawer and destination.may_lie else math.inf
+
+
+def drawer_headroom_m(group: GroupState, drawer: str) -> float:
+    """From its floor to the roof over it once it is shut. Infinite if it has none, or is no drawer."""
+    scene = group.scene
+    if scene.entities[drawer].kind != "drawer":
+        return math.inf
+    own = _shut(group, drawer)
+    middle = (own.vertices.min(axis=0) + own.vertices.max(axis=0)) / 2
+    floor_m = float(own.cast(middle, -UP)[0])
+    whole = scene.assembly.manifest.lineage(drawer)[-1]
+    others = [name for name in scene.subtree(whole) - scene.subtree(drawer) if name in group.state.poses]
+    roof_m = min((float(_shut(group, name).cast(middle, UP)[0]) for name in others), default=math.inf)
+    return floor_m + roof_m if roof_m > 0 else math.inf  # a carcass that is drawn as a solid block tells nothing
+
+
+def _shut(group: GroupState, entity: str) -> ConvexSet:
+    """In the world, and slid shut if it is a drawer."""
+    info, state = group.scene.entities[entity], group.state
+    pose = state.poses[entity]
+    if info.kind == "drawer" and len(info.joints) == 1 and (joint := info.joints[0]).name in state.scene_joints:
+        stroke_m = JointRange(info, joint).position(0) - state.scene_joints[joint.name]
+        pose = pose @ Transform.of(np.array(joint.axis) * stroke_m)
+    return group.scene.solid(entity).moved(pose)

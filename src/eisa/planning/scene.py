@@ -1,0 +1,194 @@
+"""The planner's own model of a robot in its scene. It is never the simulator's."""
+
+import math
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from itertools import product
+
+import mujoco
+import numpy as np
+
+from eisa.geometry.convex import ConvexSet, unit_circle
+from eisa.geometry.region import Zone
+from eisa.geometry.transform import UP, Array, Transform
+from eisa.model import Assembly
+from eisa.planning.collision_model import CollisionModel
+from eisa.planning.constraints import SphereModel
+from eisa.planning.ik import Kinematics
+from eisa.planning.state import SceneState
+from eisa.scene.solidity import solid_geoms
+
+RESTING_GAP_M = 0.003
+NOTHING = frozenset[str]()
+NOWHERE = Transform.of((0, 0, 1000))  # for what has never been seen, or is to be overlooked
+
+
+class PlanningScene:
+    """It keeps scratch data, so each thread needs its own."""
+
+    def __init__(self, assembly: Assembly, seed: int = 0) -> None:
+        self.assembly, self.seed, self.entities = assembly, seed, assembly.manifest.by_id
+        self.arms = {name: Kinematics(assembly.rig, name, assembly.mount) for name in assembly.limbs}
+        self.movable = [name for name, entity in self.entities.items() if entity.mobility == "movable"]
+        self.people = frozenset(
+            each for name, entity in self.entities.items() if entity.person for each in assembly.manifest.subtree(name)
+        )
+        self._rolling_arms: dict[str, Kinematics] = {}
+        self._solids: dict[str, ConvexSet] = {}
+        self._families: dict[str, frozenset[str]] = {}
+        self._masses_kg: dict[tuple[str, ...], float] = {}
+        self._covers: dict[tuple[frozenset[str], float], SphereModel] = {}
+        self._posed: tuple[object, Array] | None = None
+        model = assembly.model
+        bodies = {name: model.body(name) for name in self.movable}
+        self.free_qpos = {name: int(model.jnt_qposadr[body.jntadr[0]]) for name, body in bodies.items()}
+        self._mocaps = {model.body(b).name: int(model.body_mocapid[b]) for b in np.flatnonzero(model.body_mocapid >= 0)}
+        self._geoms: dict[str, list[int]] = {}
+        for geom in solid_geoms(model):
+            self._geoms.setdefault(assembly.owners[geom], []).append(geom)
+
+    @cached_property
+    def collider(self) -> CollisionModel:
+        return CollisionModel(self.assembly)
+
+    @cached_property
+    def _data(self) -> mujoco.MjData:
+        return mujoco.MjData(self.assembly.model)
+
+    def arm(self, resource: str, base: Transform | None) -> Kinematics:
+        return self.arms[resource].mounted(base or self.assembly.mount)
+
+    def rolling_arm(self, resource: str, anchor: Transform) -> Kinematics:
+        """Its first joint is how far the base has rolled from the `anchor`."""
+        if resource not in self._rolling_arms:
+            assert self.assembly.base
+            roll_m = self.assembly.base.chassis.assist_m
+            self._rolling_arms[resource] = Kinematics(self.assembly.rig, resource, anchor, roll_m)
+        return self._rolling_arms[resource].mounted(anchor)
+
+    def solid(self, entity: str) -> ConvexSet:
+        """In the entity's own frame."""
+        if entity not in self._solids:
+            self._solids[entity] = ConvexSet.of(self.entities[entity].shapes)
+        return self._solids[entity]
+
+    def subtree(self, entity: str) -> frozenset[str]:
+        if entity not in self._families:
+            self._families[entity] = frozenset(self.assembly.manifest.subtree(entity))
+        return self._families[entity]
+
+    def subtrees(self, entities: Iterable[str]) -> frozenset[str]:
+        return NOTHING.union(*map(self.subtree, entities))
+
+    def center(self, entity: str, poses: Mapping[str, Transform]) -> Array:
+        """Its centre of mass in the world."""
+        return poses[entity].apply(np.array(self.entities[entity].center_of_mass_m))
+
+    def dangles(self, entity: str) -> bool:
+        """Whether it is a loose thing with parts on joints, which swing as it is carried."""
+        return entity in self.movable and any(self.entities[name].joints for name in self.subtree(entity))
+
+    def mass_kg(self, names: Iterable[str]) -> float:
+        """With all that is attached to them. An entity's own mass takes in what is welded to it."""
+        if (key := tuple(names)) not in self._masses_kg:
+            self._masses_kg[key] = sum(self.entities[name].mass_kg for name in self._massive(key))
+        return self._masses_kg[key]
+
+    def center_of(self, names: Iterable[str], poses: Mapping[str, Transform]) -> Array:
+        """Of that mass."""
+        parts = [name for name in self._massive(names) if name in poses]
+        masses = [self.entities[name].mass_kg + 1e-12 for name in parts]
+        return np.asarray(np.dot(masses, [self.center(name, poses) for name in parts]) / sum(masses))
+
+    def _massive(self, names: Iterable[str]) -> list[str]:
+        family = self.subtrees(names)
+        return [
+            name
+            for name in sorted(family)
+            if self.entities[name].mobility != "fixed" or self.entities[name].parent not in family
+        ]
+
+    def drop_m(self, entity: str, pose: Transform, onto: ConvexSet) -> float:
+        """How far the entity would fall, without turning, before it met a solid of the world."""
+        points = pose.apply(self.solid(entity).vertices)
+        points = points[np.argsort(points[:, 2])[:64]]
+        middle = pose.apply(np.array(self.entities[entity].center_of_mass_m))
+        under = np.vstack([points, [*middle[:2], points[0, 2]]])
+        return float(onto.cast(under + UP * RESTING_GAP_M, -UP).min()) - RESTING_GAP_M
+
+    def footing(self, entity: str, pose: Transform, poses: Mapping[str, Transform]) -> tuple[float, float]:
+        """Standing there: how far its centre of mass is inside what bears it, and by what angle it may tilt."""
+        solid, center = self.solid(entity).moved(pose), pose.apply(np.array(self.entities[entity].center_of_mass_m))
+        low, high = solid.vertices.min(axis=0), solid.vertices.max(axis=0)
+        grid = np.array(list(product(*np.linspace(low[:2], high[:2], 25).T, [low[2] + RESTING_GAP_M / 3])))
+        feet = np.vstack([grid[solid.cast(grid, UP) == 0], solid.vertices[solid.vertices[:, 2] < grid[0, 2]]])
+        others = (self.solid(name).moved(at) for name, at in poses.items() if name not in self.subtree(entity))
+        drops = np.min([np.full(len(feet), np.inf), *(other.cast(feet, -UP) for other in others)], axis=0)
+        reaches = (feet[drops < RESTING_GAP_M] - center) @ unit_circle(72).T
+        margin_m = float(reaches.max(axis=0, initial=-1).min())
+        return margin_m, math.atan2(margin_m, center[2] - low[2])
+
+    def cover(self, names: frozenset[str], finest_m: float = 0.01) -> SphereModel:
+        if (names, finest_m) not in self._covers:
+            self._covers[names, finest_m] = SphereModel(self.assembly.model, self.geoms_of(names), finest_m)
+        return self._covers[names, finest_m]
+
+    def supported_objects(self, entity: str, poses: Mapping[str, Transform]) -> list[str]:
+        """The loose things that stand on or in the entity, and on those in turn."""
+        stack = [entity]
+        for below in (name for name in stack if self.solid(name).parts):
+            solid = self.solid(below).moved(poses[below])
+            low, high = solid.vertices.min(axis=0), solid.vertices.max(axis=0)
+            for other in (name for name in self.movable if name not in stack and name in poses):
+                center = self.center(other, poses)
+                over = (low < center).all() and (center < high)[:2].all()
+                if over and self.drop_m(other, poses[other], solid) < RESTING_GAP_M:
+                    stack.append(other)
+        return stack[1:]
+
+    def pose(self, data: mujoco.MjData, state: SceneState) -> None:
+        """Writes a situation into the positions of `data`."""
+        model = self.assembly.model
+        if self._posed is None or self._posed[0] is not state.poses:
+            qpos = self.assembly.start_qpos.copy()
+            for name, at in self.free_qpos.items():
+                pose = state.poses.get(name, NOWHERE)
+                qpos[at : at + 3], qpos[at + 3 : at + 7] = pose.position, pose.quaternion_wxyz
+            self._posed = state.poses, qpos
+        qpos = data.qpos
+        qpos[:] = self._posed[1]
+        for name, position in state.scene_joints.items():
+            qpos[model.joint(name).qposadr[0]] = position
+        for name, limb in self.assembly.limbs.items():
+            limb.place(qpos, state.joints[name])
+            qpos[limb.jaw_qpos] = limb.jaws.positions(state.gaps_m[name])
+        if self.assembly.base and state.base:
+            self.assembly.base.place(qpos, state.base)
+        for name in self._mocaps.keys() & state.poses.keys():
+            pose, mocap = state.poses[name], self._mocaps[name]
+            data.mocap_pos[mocap], data.mocap_quat[mocap] = pose.position, pose.quaternion_wxyz
+
+    def distance_m(self, state: SceneState, these: Iterable[str], those: Iterable[str], most_m: float) -> float:
+        """The least distance between two sets of entities or robot bodies, or `most_m` if they are further apart."""
+        model, data = self.assembly.model, self._placed(state)
+        first, second = self.geoms_of(these), self.geoms_of(those)
+        apart = np.linalg.norm(data.geom_xpos[first, None] - data.geom_xpos[second], axis=2)
+        radii = np.where(model.geom_rbound > 0, model.geom_rbound, np.inf)  # a plane's is given as zero
+        bounds = (apart - radii[first, None] - radii[second]).ravel()
+        pairs, least = list(product(first, second)), most_m
+        for index in np.argsort(bounds):
+            if bounds[index] >= least:
+                break
+            least = min(least, mujoco.mj_geomDistance(model, data, *pairs[index], least, None))
+        return float(least)
+
+    def zone_distance_m(self, state: SceneState, these: frozenset[str], zones: Iterable[Zone]) -> float:
+        return self.cover(these).distance_m(self._placed(state), zones)
+
+    def _placed(self, state: SceneState) -> mujoco.MjData:
+        self.pose(self._data, state)
+        mujoco.mj_kinematics(self.assembly.model, self._data)
+        return self._data
+
+    def geoms_of(self, names: Iterable[str]) -> list[int]:
+        return [geom for name in sorted(names) for geom in self._geoms.get(name, ())]

@@ -1,0 +1,99 @@
+"""Static stability of a loose thing, from its shape and centre of mass alone."""
+
+import math
+from collections.abc import Mapping
+from functools import lru_cache
+
+import numpy as np
+
+from eisa.geometry.convex import SUNK_M, WALLED, ConvexSet, Polytope, unit_circle
+from eisa.geometry.transform import UP, Array, Transform, norm
+from eisa.planning.scene import PlanningScene
+
+FEET_M = 0.0003  # corners this near to the lowest one bear too
+HEADINGS = 720  # so fine that a long roller's line of contact is narrow whichever way it points
+FIRM = 0.28  # the least width of its feet, over the height of its centre of mass, on which a thing does not roll
+FLAT = 0.37  # and of a face that is no mere facet of a ball or a cylinder
+STEADY = 0.5  # and on which it does not topple at a slight jolt
+TALL = 4 / 3  # its centre of mass is this many times as high as it would be on its steadiest face
+SAME_HEIGHT_M = 0.002
+FLOOR_FALL_M = 0.05  # what drops this far onto the floor has fallen, and was not put there
+ROUND = 1.03  # a ball's farthest point is no further from its centre than this many times its nearest face
+
+
+def corners_of(scene: PlanningScene, entity: str, rotation: Array) -> Array:
+    """Its vertices about its centre of mass, along the world's axes."""
+    return np.asarray((scene.solid(entity).vertices - scene.entities[entity].center_of_mass_m) @ rotation.T)
+
+
+def center_height_m(scene: PlanningScene, entity: str, rotation: Array) -> float:
+    """Of its centre of mass above its lowest point."""
+    return -float(corners_of(scene, entity, rotation)[:, 2].min(initial=0))
+
+
+def rolls(corners: Array, least: float = FIRM) -> bool:
+    """Whether a thing with these corners, about its centre of mass, stands on a point or a line."""
+    feet = corners[corners[:, 2] < corners[:, 2].min() + FEET_M]
+    return bool(np.ptp(feet @ unit_circle(HEADINGS)[: HEADINGS // 2].T, axis=0).min() < -least * feet[0, 2])
+
+
+def could_tip(scene: PlanningScene, entity: str, rotation: Array) -> bool:
+    """Whether it stands so tall that it would lie markedly lower on another face. A cube or a ball does not."""
+    return center_height_m(scene, entity, rotation) > TALL * _lowest_center_m(scene, entity)
+
+
+def is_rolling_shape(scene: PlanningScene, entity: str, rotation: Array) -> bool:
+    """Whether it is a ball or lies on a round side, and is no thin thing that stands."""
+    return rolls(corners_of(scene, entity, rotation)) and not could_tip(scene, entity, rotation)
+
+
+def is_ball(scene: PlanningScene, entity: str) -> bool:
+    center = np.array(scene.entities[entity].center_of_mass_m)
+    return scene.solid(entity).radius_about(center) < ROUND * _lowest_center_m(scene, entity)
+
+
+def tilt_rad(scene: PlanningScene, entity: str, before: Array, after: Array) -> float:
+    """By which the side that was up in one rotation points away from up in another. Rolling is no tilt."""
+    angle_rad = math.acos(max(-1.0, min(1.0, float(before[2] @ after[2]))))
+    if angle_rad < 0.01 or not scene.solid(entity).parts:
+        return angle_rad
+    corners = [corners_of(scene, entity, rotation) for rotation in (before, after)]
+    same_height = abs(corners[0][:, 2].min() - corners[1][:, 2].min()) < SAME_HEIGHT_M
+    return 0.0 if is_ball(scene, entity) or (same_height and all(map(rolls, corners))) else angle_rad
+
+
+def above_floor_m(scene: PlanningScene, entity: str, pose: Transform, poses: Mapping[str, Transform]) -> float:
+    """Of its lowest point over the room's floor. A plane on which a fixed arm stands is a bench, and no floor."""
+    planes = (
+        (poses[name] @ Transform.from_pose(shape.pose)).position[2]
+        for name, info in scene.entities.items()
+        for shape in info.shapes
+        if shape.kind == "plane" and name in poses
+    )
+    floor_m = min(planes, default=-math.inf)
+    if not scene.assembly.base and floor_m > scene.assembly.mount.position[2] - FLOOR_FALL_M:
+        return math.inf
+    return float(pose.apply(scene.solid(entity).vertices)[:, 2].min(initial=math.inf) - floor_m)
+
+
+def is_contained(
+    scene: PlanningScene, entity: str, container: str, poses: Mapping[str, Transform], walled: float = WALLED
+) -> bool:
+    """Whether it is over the container's floor, with walls on this share of its underside's sides."""
+    center, shape = scene.center(entity, poses), scene.solid(container)
+    if norm(center - poses[container].position) > shape.radius_m + scene.solid(entity).radius_m:
+        return False
+    solid = shape.moved(poses[container])
+    underside = center + UP * (SUNK_M - center_height_m(scene, entity, poses[entity].rotation))
+    over_floor = 0 < solid.cast(center, -UP)[0] < math.inf  # zero is from within its material
+    return bool(over_floor and solid.encloses(underside[None])[0] >= walled)
+
+
+def _lowest_center_m(scene: PlanningScene, entity: str) -> float:
+    return _nearest_face_m(scene.solid(entity), scene.entities[entity].center_of_mass_m)
+
+
+@lru_cache(maxsize=256)
+def _nearest_face_m(solid: ConvexSet, point: tuple[float, float, float]) -> float:
+    """Of its convex hull."""
+    return float(Polytope.around(solid.vertices - point).offsets.min()) if solid.parts else 0.0

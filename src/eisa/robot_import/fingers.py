@@ -1,0 +1,119 @@
+"""How the joints of a hand are driven: by motors, as mimics, through a linkage, or by nothing."""
+
+import mujoco
+import numpy as np
+
+from eisa.geometry.transform import Array, norm
+from eisa.robot_import.kinematic_tree import HINGE, Mimic, Skeleton, mimics_of
+from eisa.robots.description import JointChange
+from eisa.scene.body_tree import lineage
+
+PARALLEL = 0.99  # the cosine between two axes
+
+
+def hand_actuators(skeleton: Skeleton) -> list[int]:
+    model = skeleton.model
+    return [each for each in range(model.nu) if set(transmission(model, each)) & set(skeleton.hand)]
+
+
+def transmission(model: mujoco.MjModel, actuator: int) -> dict[int, float]:
+    """The joints that an actuator moves, each with its weight in the actuator's length."""
+    kind, target = int(model.actuator_trntype[actuator]), int(model.actuator_trnid[actuator, 0])
+    weights = {}
+    if kind == int(mujoco.mjtTrn.mjTRN_TENDON):
+        weights = _tendon_weights(model, target)
+    elif kind in (int(mujoco.mjtTrn.mjTRN_JOINT), int(mujoco.mjtTrn.mjTRN_JOINTINPARENT)):
+        weights = {target: 1.0}
+    return {joint: weight * model.actuator_gear[actuator, 0] for joint, weight in weights.items()}
+
+
+def drivers(skeleton: Skeleton) -> list[int]:
+    """The one or two joints that set the jaws' gap. Raises `ValueError` for a hand of another kind."""
+    model, mimics = skeleton.model, mimics_of(skeleton.model)
+    driven = {joint for actuator in hand_actuators(skeleton) for joint in transmission(model, actuator)}
+    driven = driven or _finger_roots(skeleton)
+    leaders = {mimics[joint].leader if joint in mimics else joint for joint in driven}
+    if len(leaders) > 2:
+        listed = ", ".join(skeleton.names(sorted(leaders)))
+        raise ValueError(
+            f"its hand has {len(leaders)} joints that move independently ({listed}), and a gripper has two jaws. "
+            "Under simulation.joints, fix the others or have them follow one"
+        )
+    return sorted(leaders)
+
+
+def travel_of(skeleton: Skeleton, joint: int) -> Array:
+    """A driver's range, or as much of it as its position servo may be sent to. Raises `ValueError` if it has none."""
+    model = skeleton.model
+    low, high = model.jnt_range[joint] if model.jnt_limited[joint] else (-np.inf, np.inf)
+    for actuator in hand_actuators(skeleton):
+        if (targets := _servo_targets(model, actuator, joint)) is not None:
+            low, high = max(low, targets.min()), min(high, targets.max())
+    if not -np.inf < low < high < np.inf:
+        raise ValueError(f"the finger joint {model.joint(joint).name!r} has no range. Give one under simulation.joints")
+    return np.array([low, high])
+
+
+def close_linkages(skeleton: Skeleton) -> dict[str, JointChange]:
+    """Ties each joint that nothing holds in place, as in a four-bar finger that was modelled as a tree.
+
+    A link on a driven one turns back, so that its pad stays parallel, and a link beside one turns with it.
+    """
+    model, data, driving = skeleton.model, skeleton.data, drivers(skeleton)
+    held = {*driving, *mimics_of(model), *_in_loops(model), *np.flatnonzero(model.jnt_stiffness).tolist()}
+    changes = {}
+    for joint in (each for each in skeleton.hand if each not in held):
+        carriers = [each for each in driving if model.jnt_bodyid[each] in lineage(model, model.jnt_bodyid[joint])]
+        driver = min(carriers or driving, key=lambda each: norm(data.xanchor[each] - data.xanchor[joint]))
+        cosine = float(data.xaxis[joint] @ data.xaxis[driver])
+        if abs(cosine) > PARALLEL and int(model.jnt_type[joint]) == int(model.jnt_type[driver]) == HINGE:
+            change = JointChange(follows=model.joint(driver).name, ratio=round(-cosine if carriers else cosine))
+        else:
+            change = JointChange(fixed=True)
+        changes[model.joint(joint).name] = change
+    return changes
+
+
+def _servo_targets(model: mujoco.MjModel, actuator: int, joint: int) -> Array | None:
+    """Where the ends of an actuator's control range put a joint. None unless it is a position servo of that alone."""
+    bias, spring = model.actuator_biasprm[actuator, :2]
+    if spring >= 0 or model.actuator_dyntype[actuator] or not model.actuator_ctrllimited[actuator]:
+        return None
+    mimics, length_at_zero, length_per_unit = mimics_of(model), 0.0, 0.0
+    for moved, weight in transmission(model, actuator).items():
+        mimic = mimics.get(moved, Mimic(moved, 0, 1))
+        if mimic.leader != joint:
+            return None
+        length_at_zero += weight * mimic.offset
+        length_per_unit += weight * mimic.ratio
+    lengths = (model.actuator_gainprm[actuator, 0] * model.actuator_ctrlrange[actuator] + bias) / -spring
+    return np.asarray((lengths - length_at_zero) / length_per_unit) if length_per_unit else None
+
+
+def _finger_roots(skeleton: Skeleton) -> set[int]:
+    """The joints on the palm. If just two of them carry more joints, the others are those fingers' side links."""
+    above = {joint: set(skeleton.chain(joint)) & set(skeleton.hand) for joint in skeleton.hand}
+    roots = {joint for joint, chain in above.items() if len(chain) == 1}
+    carrying = {min(chain) for chain in above.values() if len(chain) > 1}
+    return carrying if len(carrying) == 2 else roots
+
+
+def _in_loops(model: mujoco.MjModel) -> set[int]:
+    """The joints that a closed linkage or a tendon's equality constrains."""
+    joints: set[int] = set()
+    for index in np.flatnonzero(model.eq_active0):
+        kind, ends = int(model.eq_type[index]), [model.eq_obj1id[index], model.eq_obj2id[index]]
+        if kind == int(mujoco.mjtEq.mjEQ_TENDON):
+            joints |= {joint for tendon in ends if tendon >= 0 for joint in _tendon_weights(model, tendon)}
+        elif kind in (int(mujoco.mjtEq.mjEQ_CONNECT), int(mujoco.mjtEq.mjEQ_WELD)):
+            by_site = int(model.eq_objtype[index]) == int(mujoco.mjtObj.mjOBJ_SITE)
+            first, second = model.site_bodyid[ends] if by_site else ends
+            loop = set(lineage(model, first)) ^ set(lineage(model, second))
+            joints |= {joint for joint in range(model.njnt) if model.jnt_bodyid[joint] in loop}
+    return joints
+
+
+def _tendon_weights(model: mujoco.MjModel, tendon: int) -> dict[int, float]:
+    wraps = range(model.tendon_adr[tendon], model.tendon_adr[tendon] + model.tendon_num[tendon])
+    on_joints = (wrap for wrap in wraps if int(model.wrap_type[wrap]) == int(mujoco.mjtWrap.mjWRAP_JOINT))
+    return {int(model.wrap_objid[wrap]): float(model.wrap_prm[wrap]) for wrap in on_joints}

@@ -1,0 +1,220 @@
+"""Draws up a robot's file from its model."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from eisa._util.documents import Document, Location
+from eisa.isa.errors import Code, InputError
+from eisa.model.assembly import Rig, rig_of
+from eisa.robot_import.collision import concave_links, touching_links
+from eisa.robot_import.draft import ARM, GRIPPER, SIMULATION, Sheet, listed, placed
+from eisa.robot_import.fingers import close_linkages
+from eisa.robot_import.gripper import Hand, measure_hand
+from eisa.robot_import.limits import joint_limits
+from eisa.robot_import.mounting import AS_MODELLED, Placement, mountings
+from eisa.robot_import.survey import Survey, survey
+from eisa.robot_import.workspace import AREA_M, CENTRES_M, AreaSearch, WorkingArea, strength
+from eisa.robots import Robot
+from eisa.robots.description import ModelFile, RobotDescription
+from eisa.robots.embodiment import Embodiment
+from eisa.robots.skills.contracts import GRASP_CAPABILITY
+from eisa.robots.skills.endpoints import SOLVED
+
+PLACEHOLDER = "a placeholder"
+FACING = 0.45  # of the way to an end of its range, the furthest that the first joint turns to face the work
+
+
+class UnfinishedImportError(InputError):
+    """The arm was found, but not all of its settings. `sheet` has those that were, and placeholders for the rest."""
+
+    def __init__(self, model: ModelFile, sheet: Sheet, cause: str) -> None:
+        super().__init__(f"the import of {model.path} stopped because {cause}", code=Code.FILE)
+        self.sheet = Sheet({"unfinished": cause, **sheet.data}, sheet.guesses)
+
+
+def import_robot(
+    name: str, model: ModelFile, gripper: ModelFile | None, file: Path, *, may_move: bool = False
+) -> Sheet:
+    """For a file that is to be written there. Raises `InputError`, as `UnfinishedImportError` once it has an arm.
+
+    If it `may_move`, the arm is stood up and turned to face its work. One that a scene holds must stay where it is.
+    """
+    sheet = Sheet({"embodiment_id": name, SIMULATION: {}})
+    try:
+        found = survey(sheet, model, gripper, file.parent)
+    except (ValueError, InputError) as error:
+        raise InputError(f"{model.path} cannot be imported: {_cause(error)}", code=Code.FILE) from None
+    _outline(found)
+    try:
+        _measure_hand(found)
+        _rate_arm(sheet, mountings(found.skeleton) if may_move else [AS_MODELLED], file)
+    except (ValueError, InputError) as error:
+        raise UnfinishedImportError(model, _in_order(sheet), _cause(error)) from None
+    return _in_order(sheet)
+
+
+def _cause(error: ValueError | InputError) -> str:
+    return error.cause if isinstance(error, InputError) else str(error)
+
+
+def _in_order(sheet: Sheet) -> Sheet:
+    sheet.data[SIMULATION] = {
+        key: sheet.simulation[key] for key in RobotDescription.model_fields if key in sheet.simulation
+    }
+    return sheet
+
+
+def _outline(found: Survey) -> None:
+    """Fills in every key, with a placeholder for each setting that is yet to be measured."""
+    sheet, skeleton, model = found.sheet, found.skeleton, found.skeleton.model
+    ranges = np.where(model.jnt_limited[skeleton.arm, None], model.jnt_range[skeleton.arm], 0)
+    ratings = {"max_joint_acceleration": 1, "max_joint_jerk": 30, "payload_kg": 0.1}
+    arm = {"tcp": {}, "home": listed(ranges.mean(axis=1)), **joint_limits(found), **ratings}
+    arm |= {"compliance": "active", "wrist_sensor": found.has_force_sensor}
+    sheet.simulation.update(control_parts={"arm": skeleton.names(skeleton.arm)}, arms={"arm": arm})
+    sheet.simulation["working_area_m"], sheet.data["limits"] = [0.5, 0, 0], _limits(0.8)
+    _set_hand(sheet, Hand.placeholder(skeleton))
+    unmeasured: list[Location] = [(*ARM, key) for key in ("tcp", "home", *ratings)]
+    unmeasured += [(SIMULATION, "working_area_m"), GRIPPER, ("skill_profile", "command_presets", 0, "commands")]
+    sheet.guesses |= dict.fromkeys(unmeasured, PLACEHOLDER)
+    sheet.guesses[*ARM, "wrist_sensor"] = (
+        "the model has a force sensor"
+        if found.has_force_sensor
+        else "the model has none; forces come from joint efforts"
+    )
+    sheet.guesses["limits", "max_speed"] = "of the tool point, as are the limits below"
+
+
+def _set_hand(sheet: Sheet, hand: Hand) -> None:
+    sheet.simulation["control_parts"]["eef"] = hand.joints
+    sheet.simulation["arms"]["arm"]["tcp"] = {"body": hand.palm, "position_m": [0, 0, 0], **placed(hand.tcp)}
+    sheet.simulation["grippers"] = {"eef": hand.settings}
+    sheet.data["skill_profile"] = _skill_profile(sheet.data["embodiment_id"], hand)
+
+
+def _measure_hand(found: Survey) -> None:
+    sheet = found.sheet
+    if not found.skeleton.hand:
+        raise ValueError("the model locks every joint of its hand. Give their ranges under simulation.joints")
+    found.change(close_linkages(found.skeleton), "nothing in the model holds this joint of the hand")
+    hand = measure_hand(found.skeleton, found.spec)
+    _set_hand(sheet, hand)
+    if found.least_grip_n:
+        force_n = sheet.simulation["grippers"]["eef"]["force_n"]
+        force_n[0] = min(found.least_grip_n, force_n[1])
+    if concave := concave_links(found.skeleton, hand):
+        sheet.simulation["concave"] = concave
+        sheet.guesses[SIMULATION, "concave"] = "one hull of each mesh would fill the hand's opening"
+    del sheet.guesses[GRIPPER], sheet.guesses["skill_profile", "command_presets", 0, "commands"]
+    sheet.guesses |= {
+        (*ARM, "tcp"): "between the pads",
+        (*GRIPPER, "force_n"): "at each pad, least and most; give the maker's figures",
+        (*GRIPPER, "speed_m_s"): "of the gap; give the maker's figure",
+        (*GRIPPER, "pad_friction"): "that of rubber",
+    }
+
+
+def _rate_arm(sheet: Sheet, placements: list[Placement], file: Path) -> None:
+    rig, arm = _rig(sheet, file), sheet.simulation["arms"]["arm"]
+    if touching := touching_links(rig):
+        sheet.simulation["touching"] = touching
+        sheet.guesses[SIMULATION, "touching"] = "these links meet by design"
+    rig, area = _mount(sheet, placements, file)
+    arm["home"], sheet.simulation["working_area_m"] = listed(area.home), [round(float(area.centre_m), 2), 0, 0]
+    sheet.data["limits"] = _limits(round(min(0.8, 2 * float(area.centre_m)), 1))
+    size = "{:g} by {:g} m".format(*AREA_M)
+    sheet.guesses[*ARM, "home"] = "above the working area, pointing down"
+    sheet.guesses[SIMULATION, "working_area_m"] = (
+        f"the tool points down in {area.covered:.0%} of {size} round this point"
+    )
+
+    payload_kg, acceleration = strength(rig, area)
+    arm |= {
+        "max_joint_acceleration": acceleration,
+        "max_joint_jerk": round(30 * acceleration, 1),
+        "payload_kg": payload_kg,
+    }
+    sheet.guesses |= {
+        (*ARM, "max_joint_acceleration"): "what the effort limits leave beside the arm's weight",
+        (*ARM, "max_joint_jerk"): "no model gives it",
+        (*ARM, "payload_kg"): "half of what the effort limits could hold; give the maker's figure",
+    }
+
+
+def _mount(sheet: Sheet, placements: list[Placement], file: Path) -> tuple[Rig, WorkingArea]:
+    """Takes the first mounting in which the arm faces its working area, or else the one with the best area."""
+    options, searches = [], []
+    for placement in placements:
+        _set_mounting(sheet, placement)
+        searches.append(search := AreaSearch(rig := _rig(sheet, file)))
+        if (area := search.furthest()) is None:
+            continue
+        faces = search.off_middle(area.home)[0] < FACING
+        options.append(((faces, area.covered), placement, rig, area))
+        if faces:
+            break
+    if not options:
+        _set_mounting(sheet, placements[0])
+        raise ValueError(_why_no_area(searches[0]))
+    _, placement, rig, area = max(options, key=lambda option: option[0])
+    _set_mounting(sheet, placement)
+    return rig, area
+
+
+def _set_mounting(sheet: Sheet, placement: Placement) -> None:
+    pose, reason = placement
+    sheet.simulation.pop("mounting", None)
+    sheet.guesses.pop((SIMULATION, "mounting"), None)
+    if reason:
+        sheet.simulation["mounting"], sheet.guesses[SIMULATION, "mounting"] = placed(pose), reason
+
+
+def _why_no_area(search: AreaSearch) -> str:
+    if search.collisions:
+        first, second = search.collisions.most_common(1)[0][0]
+        return (
+            f"it collides with itself wherever its tool points down, mostly {first!r} with {second!r}. "
+            "If they touch by design, list them under simulation.touching"
+        )
+    return (
+        f"its {len(search.arm.home)} joints, with {search.arm.levers_m[0]:.2f} m of reach, point the tool down nowhere "
+        f"between {CENTRES_M[-1]:.2f} and {CENTRES_M[0]:.2f} m from its base. "
+        "Check the joints' ranges and tcp, and give home, working_area_m and any simulation.mounting"
+    )
+
+
+def _rig(sheet: Sheet, file: Path) -> Rig:
+    document = Document(sheet.data, file)
+    return rig_of(Robot(document.parse(Embodiment), document))
+
+
+def _limits(speed_m_s: float) -> dict[str, Any]:
+    figures = {
+        "max_speed": (speed_m_s, "m/s"),
+        "max_angular_speed": (3, "rad/s"),
+        "max_acceleration": (round(7.5 * speed_m_s), "m/s2"),
+        "max_angular_acceleration": (20, "rad/s2"),
+        "max_jerk": (150, "m/s3"),
+    }
+    return {key: {"value": value, "unit": unit} for key, (value, unit) in figures.items()}
+
+
+def _skill_profile(name: str, hand: Hand) -> dict[str, Any]:
+    endpoints = [
+        {"endpoint_id": "motion", "control_part": "arm", "capabilities": list(SOLVED)},
+        {
+            "endpoint_id": "grasp",
+            "control_part": "eef",
+            "capabilities": [GRASP_CAPABILITY],
+            "command_preset": "jaws",
+        },
+    ]
+    commands = {"open": listed(hand.open), "grasp": listed(hand.shut)}
+    return {
+        "contract_id": "single_arm_parallel_gripper",
+        "profile_id": name,
+        "resources": [{"resource_id": "primary_manipulator", "endpoints": endpoints}],
+        "command_presets": [{"preset_id": "jaws", "control_part": "eef", "commands": commands}],
+    }

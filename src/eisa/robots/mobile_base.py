@@ -1,0 +1,55 @@
+"""A mobile base, as a robot's file declares it."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from eisa.isa.base import Id, Model, Number, Positive
+
+Spot = tuple[Number, Number]
+
+
+class Planar(Model):
+    """Holonomic: two slides along the base's x and y, and then a hinge about its z."""
+
+    kind: Literal["planar"]
+    joints: tuple[Id, Id, Id]
+
+
+class Differential(Model):
+    """The left and the right wheel, which roll on the floor. The base's origin is on the floor midway between them.
+
+    In work by contact it may roll up to `assist_m` forward or back, as one more joint of its arm.
+    """
+
+    kind: Literal["differential"]
+    joints: tuple[Id, Id]
+    wheel_radius_m: Positive
+    track_m: Positive
+    casters: tuple[Id, ...] = ()  # bodies that glide
+    assist_m: Annotated[Number, Field(ge=0, le=0.5)] = 0
+
+
+class MobileBase(Model):
+    """`body` is the model's root, and its x is forward. `max_effort` is that of each driven joint.
+
+    The arm works best on what lies between the two `work_spots_m`, as seen from above in the base's frame.
+    `support_m` has the points on which it stands, likewise. By default those are its wheels and casters, if it has any.
+    """
+
+    body: Id
+    drive: Annotated[Planar | Differential, Field(discriminator="kind")]
+    max_speed_m_s: Positive
+    max_turn_rad_s: Positive
+    max_acceleration_m_s2: Positive
+    max_effort: Positive
+    work_spots_m: tuple[Spot, Spot]
+    support_m: Annotated[tuple[Spot, ...], Field(min_length=3)] | None = None
+
+    @property
+    def holonomic(self) -> bool:
+        return isinstance(self.drive, Planar)
+
+    @property
+    def assist_m(self) -> float:
+        return self.drive.assist_m if isinstance(self.drive, Differential) else 0

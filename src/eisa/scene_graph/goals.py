@@ -1,0 +1,124 @@
+"""Goal predicates: what a command asks to be true, with no word on how."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+SIDES = {"left_of": "left", "right_of": "right", "in_front_of": "front", "behind": "back"}
+RESTING = ("on", "inside", "hanging_from")
+BESIDE = (*SIDES, "next_to", "between")
+PLACING = (*RESTING, *BESIDE, "off", "moved", "pushed", "holding")  # each says where its subject is
+# Each state of a mechanism, with the end of its travel that it means.
+ENDS = {"open": "open", "closed": "closed", "turned_on": "open", "turned_off": "closed"}
+STATES = tuple(ENDS)
+# These are verified as they happen. Of them, only a turn is verified at the end too.
+EVENTS = ("pressed", "turned", "poured", "wiped", "seen", "at", "returned")
+
+
+class GoalPredicate(NamedTuple):
+    """`other` is the second of `between`, and `side` a part of a support or a way to move. `point_m` is in the world.
+
+    `wiped` has the tool as its object. `seen` with no subject means everything. A thing that goes beside another
+    stands on `surface`, where that is not the usual one. With a `region` of the scene, it must end within that too.
+    """
+
+    relation: str
+    subject: str = ""
+    object: str = ""
+    other: str = ""
+    side: str = ""
+    point_m: tuple[float, ...] = ()
+    surface: str = ""
+    region: str = ""
+    angle_rad: float = 0.0  # from off, to which a knob is `turned`
+
+    @property
+    def entities(self) -> list[str]:
+        return [name for name in (self.subject, self.object, self.other, self.surface) if name]
+
+    def listed(self) -> list[str]:
+        angle = f"{self.angle_rad:g} rad" if self.relation == "turned" else ""
+        return [self.relation, *self.entities, *filter(None, [self.side, self.region, angle])]
+
+    def replaces(self, earlier: "GoalPredicate") -> bool:
+        alike = any(self.relation in kinds and earlier.relation in kinds for kinds in (PLACING, STATES))
+        return alike and self.subject == earlier.subject
+
+    def __str__(self) -> str:
+        return f"{self.relation}({', '.join(self.listed()[1:])})"
+
+
+Stage = tuple[GoalPredicate, ...]
+DROP_M = 0.3  # the longest fall that "drop" allows
+CONSTRAINTS = {
+    "lowered": "{} lowered until it rests",
+    "may_fall": f"{{}} may fall {DROP_M:g} m into its container",
+    "standing": "{} kept standing",
+    "lying": "{} kept lying",
+    "not_set_aside": "{} never set aside",
+    "nothing_else": "nothing else set aside",
+    "fully_open": "{} opened to its stop",
+}
+
+
+class Constraint(NamedTuple):
+    """How a thing is handled throughout a command. `kind` is one of `CONSTRAINTS`. No subject means everything."""
+
+    kind: str
+    subject: str = ""
+
+    def __str__(self) -> str:
+        return CONSTRAINTS[self.kind].format(self.subject or "everything")
+
+
+@dataclass(frozen=True)
+class Intent:
+    """The stages come true in turn, and each keeps what the earlier ones achieved unless it replaces that.
+
+    The robot must not touch or move what is `untouched`, nor bring about what is `barred`. `words` pairs each phrase
+    of the request with what honours it.
+    """
+
+    stages: tuple[Stage, ...]
+    untouched: tuple[str, ...] = ()
+    max_speed_m_s: float | None = None
+    barred: tuple[GoalPredicate, ...] = ()
+    constraints: tuple[Constraint, ...] = ()
+    words: tuple[tuple[str, str], ...] = ()
+
+    def standing(self) -> Iterator[list[GoalPredicate]]:
+        """For each stage, all that holds at its end. A thing does not follow the one that it was put beside,
+        and does not stay in one that is poured.
+        """
+        kept: dict[tuple[str, bool], GoalPredicate] = {}
+        for stage in self.stages:
+            moved = {each.subject for each in stage if each.relation in PLACING}
+            emptied = {each.subject for each in stage if each.relation == "poured"}
+            kept = {
+                key: each
+                for key, each in kept.items()
+                if (each.relation not in BESIDE or moved.isdisjoint(each.entities))
+                and not (each.relation in RESTING and each.object in emptied)
+            }
+            for each in (each for each in stage if each.relation not in EVENTS):
+                kept[each.subject, each.relation in STATES] = each
+            yield list(kept.values())
+
+    @property
+    def goals(self) -> list[GoalPredicate]:
+        """Those that are not replaced later, in their order."""
+        last = [[], *self.standing()][-1]
+        return [
+            *dict.fromkeys(each for stage in self.stages for each in stage if each in last or each.relation in EVENTS)
+        ]
+
+    @property
+    def notes(self) -> list[str]:
+        """All that it asks besides its goals, in words."""
+        notes = [f"never touching {name}" for name in self.untouched]
+        notes += [f"never {'opening' if each.relation == 'open' else 'closing'} {each.subject}" for each in self.barred]
+        notes += [f"at most {self.max_speed_m_s:g} m/s"] if self.max_speed_m_s else []
+        return [*notes, *map(str, self.constraints)]
+
+    def __str__(self) -> str:
+        return "; ".join(["; then ".join(", ".join(map(str, stage)) for stage in self.stages), *self.notes])

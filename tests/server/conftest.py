@@ -1,0 +1,3 @@
+from tests.transport.conftest import rig
+
+__all__ = ["rig"]
