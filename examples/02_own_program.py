@@ -6,7 +6,8 @@ import eisa
 
 calls = [{"kind": "pick", "object": "cube"}, {"kind": "place", "object": "cube", "on": "plate"}]
 steps = {"kind": "sequence", "items": [{"kind": "invoke", "call": call} for call in calls]}
-program, scene = {"program_id": "tidy", "program": steps}, Path(__file__).with_name("scenes") / "heavy_cube.yaml"
+program = {"program_id": "tidy", "program": steps}
+scene = Path(__file__).with_name("scenes") / "heavy_cube.yaml"
 
 for robot in ("panda", "ur5e", "aloha"):
     result = eisa.run(program, scene=scene, robot=robot)

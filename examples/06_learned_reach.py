@@ -20,7 +20,9 @@ from sklearn.preprocessing import StandardScaler
 
 import eisa
 
-NETWORK, FPS, UNSEEN = Path("runs/reach.pickle"), 25, 100_000
+NETWORK = Path("runs/reach.pickle")
+FPS = 25
+UNSEEN = 100_000
 TURN_M = 0.2  # what a radian counts as
 JOINT_SPEED = 0.8  # rad/s, on average over a chunk
 
@@ -35,9 +37,11 @@ def features(joints, tool, goal):
 
 def train(folder, pairs):
     """In hindsight any frame is a goal for any other. The network learns the joints' change per unit of distance."""
-    table, random = pq.read_table(folder / "data"), np.random.default_rng(0)
+    table = pq.read_table(folder / "data")
+    random = np.random.default_rng(0)
     states, tools = (np.stack(table[f"observation.{key}"].to_numpy()) for key in ("state", "tool_pose"))
-    joints, starts = states[:, :-1], random.integers(len(states), size=pairs)
+    joints = states[:, :-1]
+    starts = random.integers(len(states), size=pairs)
     spreads = np.exp(random.uniform(np.log(0.02), np.log(0.6), (pairs, 1)))
     ends = KDTree(joints).query(joints[starts] + spreads * random.normal(size=(pairs, joints.shape[1])))[1]
     inputs, distances = features(joints[starts], tools[starts], tools[ends])
@@ -59,7 +63,8 @@ class Reach:
         self.network = pickle.loads(NETWORK.read_bytes())
 
     def __call__(self, observation):
-        joints, goal = observation["observation.state"][:-1], observation["observation.goal"]
+        joints = observation["observation.state"][:-1]
+        goal = observation["observation.goal"]
         inputs, distance = features(joints[None], observation["observation.tool_pose"][None], goal[None])
         change = (self.network.predict(inputs) * distance)[0]
         frames = min(2 * FPS, 6 + round(FPS * np.abs(change).max() / JOINT_SPEED))

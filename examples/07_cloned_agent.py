@@ -21,23 +21,28 @@ from sklearn.preprocessing import StandardScaler
 
 import eisa
 
-NETWORK, FPS, UNSEEN = Path("runs/clone.pickle"), 10, 100_000
+NETWORK = Path("runs/clone.pickle")
+FPS = 10
+UNSEEN = 100_000
 KEYS = ("observation.state", "observation.tool_pose", "observation.environment_state")
-PREDICTED, PLAYED = 6, 3  # frames of a chunk
+PREDICTED = 6
+PLAYED = 3  # frames of a chunk
 
 
 def features(state, tool, scene, before):
     """Where the plate and the cube are from the tool, and how the robot has just moved. A cube has four like sides."""
     turn = Rotation.from_quat(scene[:, 10:14]).inv() * Rotation.from_quat(tool[:, 3:7])
     heading = 4 * np.arctan2(*turn.as_matrix()[:, 1::-1, 0].T)
-    plate, cube = scene[:, :3] - tool[:, :3], scene[:, 7:10] - tool[:, :3]
+    plate = scene[:, :3] - tool[:, :3]
+    cube = scene[:, 7:10] - tool[:, :3]
     close = np.tanh(np.hstack([plate, cube]) / 0.03)
     return np.column_stack([state, state - before, plate, cube, close, scene[:, 9], np.sin(heading), np.cos(heading)])
 
 
 def train(folder):
     """The network gives a chunk of actions, as offsets from the state."""
-    inputs, chunks = [], []
+    inputs = []
+    chunks = []
     for file in sorted(folder.glob("data/*/*.parquet")):
         table = pq.read_table(file)
         state, tool, scene, actions = (np.stack(table[key].to_numpy()) for key in (*KEYS, "action"))
@@ -61,7 +66,8 @@ class Clone:
         self.network = pickle.loads(NETWORK.read_bytes())
 
     def reset(self):
-        self.before, self.queue = None, []
+        self.before = None
+        self.queue = []
 
     def __call__(self, observation):
         state, tool, scene = (observation[key][None] for key in KEYS)

@@ -49,5 +49,5 @@ def test_each_name_in_the_manual_can_be_imported():
     "listing", sorted(ROOT.glob("tests/stored/*/manual_names.txt")), ids=lambda file: file.parent.name
 )
 def test_each_name_that_a_release_showed_can_still_be_imported_or_has_an_upgrade_step(listing):
-    upgrade_steps = "".join(re.findall(r"### Upgrading\n(.*?)\n#", (ROOT / "CHANGELOG.md").read_text("utf-8"), re.S))
+    upgrade_steps = "".join(re.findall(r"### Upgrading(.*?)\n#", (ROOT / "CHANGELOG.md").read_text("utf-8"), re.S))
     assert [name for name in unresolved(listing.read_text().split()) if f"`{name}`" not in upgrade_steps] == []

@@ -26,11 +26,9 @@ class Peek(Lowerer[Peeking]):
         travel = travel_of(self, "target")
         if not travel.span:
             raise self.error("target", f"the joint of {travel.entity.id!r} has no range")
-        label, ajar, shut = (
-            f"peek into {travel.entity.id}",
-            travel.near(self.arguments.amount * travel.span),
-            travel.near(0),
-        )
+        label = f"peek into {travel.entity.id}"
+        ajar = travel.near(self.arguments.amount * travel.span)
+        shut = travel.near(0)
         for step in move_joint(self, label, travel, ajar, opening=True):
             yield replace(step, name=f"open_{step.name}")  # names must differ within a call
         yield Step("look", label, Wait(duration=Duration(self.arguments.seconds)))

@@ -15,9 +15,11 @@ class SimulatedBus:
     """
 
     def __init__(self, assembly: Assembly, *, real_time: bool = False) -> None:
-        self.real_time, self._due_s = real_time, 0.0
+        self.real_time = real_time
+        self._due_s = 0.0
         self.world = MujocoDriver(assembly)
-        self.period_s, self._readings = self.world.info.period_s, self.world.observe()
+        self.period_s = self.world.info.period_s
+        self._readings = self.world.observe()
         self._goals: dict[str, JointCommand] = {}
         self._grips: dict[str, GripCommand] = {}
 
@@ -36,7 +38,9 @@ class SimulatedBus:
     def cycle(self) -> None:
         """Sends the goals, and returns after one period with fresh readings."""
         self.world.apply(Command(self._goals, self._grips))
-        self._goals, self._grips, self._readings = {}, {}, self.world.observe()
+        self._goals = {}
+        self._grips = {}
+        self._readings = self.world.observe()
         if self.real_time:
             self._due_s = max(self._due_s + self.period_s, time.monotonic())
             time.sleep(max(0.0, self._due_s - time.monotonic()))

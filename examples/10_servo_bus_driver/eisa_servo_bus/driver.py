@@ -9,7 +9,9 @@ from eisa_servo_bus.bus import SimulatedBus
 class ServoBusDriver:
     def __init__(self, assembly: Assembly, bus: SimulatedBus) -> None:
         self.info = DriverInfo("servo bus", bus.period_s, frozenset({"joint_position"}), simulated=not bus.real_time)
-        self.bus, self._body, self._periods = bus, assembly.robot.body, 0
+        self.bus = bus
+        self._body = assembly.robot.body
+        self._periods = 0
         self._poses, self._scene_joints = declared_poses(assembly)
 
     def observe(self) -> Observation:

@@ -46,7 +46,8 @@ class Cores:
     deaths: tuple[type[BaseException], ...] = (loky.BrokenProcessPool,)
 
     def __init__(self, size: int) -> None:
-        self.size, self._last = size, dict[Any, Future[Any]]()
+        self.size = size
+        self._last = dict[Any, Future[Any]]()
 
     def submit(self, work: Callable[[J], R], job: J) -> Future[R]:
         pool = next((pool for pool, future in self._last.items() if future.done()), None)
@@ -94,7 +95,8 @@ class Cluster:
     def close(self) -> None:
         """Dask logs a traceback if it is closed while it tries to reconnect."""
         log = logging.getLogger("distributed.client")
-        was_disabled, log.disabled = log.disabled, True
+        was_disabled = log.disabled
+        log.disabled = True
         try:
             self._client.close()
         finally:
@@ -141,13 +143,15 @@ def in_order(
     hired: Crew, work: Callable[[J], R], jobs: Iterable[J], wanted: Callable[[], int] | None = None
 ) -> Iterator[tuple[J, R | None]]:
     """A job whose worker dies runs again, and gives None if that keeps happening. `wanted` bounds those under way."""
-    queue, pending = deque[_Ticket[J, R]](), iter(jobs)
+    queue = deque[_Ticket[J, R]]()
+    pending = iter(jobs)
     while True:
         for each in queue:
             if each.lives and each.future and each.future.done() and isinstance(each.future.exception(), hired.deaths):
                 each.lives -= 1
                 each.future = hired.submit(work, each.job) if each.lives else each.future
-        size, busy = hired.size, [each.future for each in queue if each.future and not each.future.done()]
+        size = hired.size
+        busy = [each.future for each in queue if each.future and not each.future.done()]
         room = min(size - len(busy), min(size * AHEAD, wanted() if wanted else size * AHEAD) - len(queue))
         for job in islice(pending, max(0, room)):
             queue.append(_Ticket(job, future := hired.submit(work, job)))

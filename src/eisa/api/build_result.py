@@ -54,10 +54,8 @@ def _as_it_went(rounds: list[GraphOutcome], results: dict[str, Result]) -> Actio
     notes = rounds[0].graph.metadata
     for graph in (each.graph for each in rounds[1:] if each.status != "refused"):
         if "goals" in graph.metadata:
-            latest, notes = (
-                {key: node for key, node in latest.items() if not never_ran(results[node.name])},
-                graph.metadata,
-            )
+            latest = {key: node for key, node in latest.items() if not never_ran(results[node.name])}
+            notes = graph.metadata
         latest |= {node.metadata["origin"]: node for node in graph.nodes}
     return rounds[0].graph.model_copy(update={"nodes": tuple(latest.values()), "metadata": notes})
 

@@ -92,7 +92,8 @@ def _in_scene(task: Task, options: Options) -> Checked:
     from eisa.api.job import Job
 
     job = Job.load(task, options)
-    graph, manifest = compile_job(job), job.scene.manifest
+    graph = compile_job(job)
+    manifest = job.scene.manifest
     for entity in graph.find(EntityRef):
         if entity.id not in manifest.by_id:
             raise Failure(Code.UNKNOWN_NAME, f"the scene has no {entity.id!r}; {suggest(entity.id, manifest.by_id)}")
@@ -107,7 +108,8 @@ def _in_scene(task: Task, options: Options) -> Checked:
 
 
 def _unused(job: "Job") -> Iterator[str]:
-    order, plan = job.order, job.order.task.plan
+    order = job.order
+    plan = job.order.task.plan
     for part in (job.deployment, job.scene, order.integration, order.policy):
         yield from part.unused if part else ()
     yield from unused_paths(job.robot.embodiment)

@@ -31,7 +31,8 @@ class Entry(Model):
 
 def read_marker(folder: Path) -> dict[str, Entry] | None:
     """By name. None if the folder has no marker, or an empty one."""
-    lines, entries = list[bytes](), dict[str, Entry]()
+    lines = list[bytes]()
+    entries = dict[str, Entry]()
     with writing(folder), suppress(FileNotFoundError):
         lines = (folder / MARKER).read_bytes().splitlines()
     for line in lines:

@@ -132,7 +132,8 @@ def inspect_scene(
     loaded, robot, robot_facts = _own_robot(setting.load_scene())
     robot = robot or load_robot(setting.robot)
     layout = _start_layout(loaded, robot)
-    names, manifest = Names(layout), loaded.manifest
+    names = Names(layout)
+    manifest = loaded.manifest
     inspected = Inspected(
         scene=manifest.scene_id,
         things=[_thing(layout, names, entity) for entity in manifest.entities],
@@ -197,7 +198,8 @@ def _start_layout(scene: Scene, robot: Robot) -> SceneGraph:
 
 
 def _thing(layout: SceneGraph, names: Names, entity: EntityInfo) -> ThingFacts:
-    thing, name = layout[entity.id], names.of[entity.id]
+    thing = layout[entity.id]
+    name = names.of[entity.id]
     called = " ".join(name.words)
     if name.noun not in name.words:
         called = f"{called} ({name.noun})"
@@ -240,7 +242,8 @@ def _region(layout: SceneGraph, names: Names, region: Region) -> RegionFacts:
 
 
 def _mechanism(scene: Scene, layout: SceneGraph, travel: JointRange) -> MechanismFacts:
-    entity, joint = travel.entity, travel.joint
+    entity = travel.entity
+    joint = travel.joint
     handle = replace(layout[entity.id], shape=ConvexSet.of(entity.handle))
     geoms = file_geoms(scene.spec, entity.id)
     grasped = [[entity.shapes[shape] in entity.handle for shape in geom.shapes] for geom in geoms]

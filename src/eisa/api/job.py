@@ -127,7 +127,8 @@ class Job(Commission):
     @classmethod
     def load(cls, task: Task, options: Options) -> Self:
         """A graph that was compiled from a deployment runs in that, unless it is given a scene."""
-        order, deployment = Order.load(task, options), task.deployment
+        order = Order.load(task, options)
+        deployment = task.deployment
         if task.pin and not options.scene:
             if not os.path.isfile(task.pin.file):  # noqa: PTH113 (never raises)
                 cause = f"was compiled from {task.pin.file}, which is not here; compile it again, or give --scene"

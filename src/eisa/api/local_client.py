@@ -19,7 +19,8 @@ class LocalClient:
     """`notable` keeps the events that a report marks. `fault` is what broke the ticking, if it has its own thread."""
 
     def __init__(self, session: Session, recorder: Recorder) -> None:
-        self.session, self._recorder = session, recorder
+        self.session = session
+        self._recorder = recorder
         self.notable: list[Event] = []
         self.fault: Error | None = None
         self._begin_film()
@@ -40,7 +41,8 @@ class LocalClient:
         return self._recorder.submit(work)
 
     def follow(self, graph: ActionGraph) -> Iterator[Event]:
-        session, recorder = self.session, self._recorder
+        session = self.session
+        recorder = self._recorder
         watched = self._needs_heartbeat(graph)
         yield from self._drain()
         while not session.executor.idle:

@@ -33,7 +33,8 @@ def simulate(
     conducting: Callable[[ExecutorClient], Runner],
     save_physics: bool,
 ) -> RunResult:
-    disturb, driver = options.disturb, options.driver
+    disturb = options.disturb
+    driver = options.driver
     session = Session(
         scene,
         robot,
@@ -58,7 +59,8 @@ def simulate(
                     verdict = _conduct(commission, runner, graph, episode)
             link = recorder.end(*verdict)
 
-    refused, film = verdict[0] in ("refused", "compiled"), episode.film()
+    refused = verdict[0] in ("refused", "compiled")
+    film = episode.film()
     result = build_result(
         runner,
         verdict,
@@ -97,7 +99,8 @@ def _conduct(commission: Commission, runner: Runner, graph: ActionGraph, episode
 
 def _prepare(commission: Commission, session: Session) -> tuple[ActionGraph | None, Error | None]:
     """Compiles even after a bad start, since a fault in the files comes first."""
-    graph, refusal = None, None
+    graph = None
+    refusal = None
     try:
         session.settle()
     except Failure as failure:

@@ -23,7 +23,9 @@ class OutFolder:
     kind: ClassVar[str]
 
     def __init__(self, path: Path, overwrite: bool, names: Collection[str], inputs: Iterable[Path] = ()) -> None:
-        self.path, self._overwrite, self._names = path, overwrite, names
+        self.path = path
+        self._overwrite = overwrite
+        self._names = names
         self._inputs = {os.path.realpath(each) for each in inputs}
         self._marker: Marker | None = None
         self._unfinished = set[str]()

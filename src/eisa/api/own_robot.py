@@ -46,7 +46,8 @@ def _in_start_posture(scene: Scene, robot: Robot, posture: dict[str, float]) -> 
     posed = replace(scene, robot_posture=posture)
     assembly = assemble(posed, robot)
     (limb,) = assembly.limbs.values()
-    model, data = assembly.model, mujoco.MjData(assembly.model)
+    model = assembly.model
+    data = mujoco.MjData(assembly.model)
     data.qpos[:] = assembly.start_qpos
     lower, upper = np.where(model.jnt_limited[limb.joints, None], model.jnt_range[limb.joints], [-np.inf, np.inf]).T
     within = ((lower + LIMIT_MARGIN < data.qpos[limb.qpos]) & (data.qpos[limb.qpos] < upper - LIMIT_MARGIN)).all()

@@ -10,8 +10,11 @@ from scipy.optimize import linear_sum_assignment
 
 from eisa.geometry.transform import Array
 
-MOST_CALLOUTS, MOST_CHARACTERS = 200, 48
-ROW_PX, PAD_PX, LEGEND_PX = 36, 10, 30
+MOST_CALLOUTS = 200
+MOST_CHARACTERS = 48
+ROW_PX = 36
+PAD_PX = 10
+LEGEND_PX = 30
 
 
 class Callout(NamedTuple):
@@ -29,7 +32,9 @@ def with_callouts(picture: Image.Image, callouts: Sequence[Callout], legend: Map
     Rows are assigned so that the lines are shortest in sum, which also keeps any two from crossing.
     """
     in_view = [callout for callout in callouts if ((callout.pixel >= 0) & (callout.pixel < picture.size)).all()]
-    shown, large, small = in_view[:MOST_CALLOUTS], ImageFont.load_default(14), ImageFont.load_default(12)
+    shown = in_view[:MOST_CALLOUTS]
+    large = ImageFont.load_default(14)
+    small = ImageFont.load_default(12)
     widths = [large.getlength(_cut(text)) for callout in shown for text in (callout.title, callout.note)]
     margin = math.ceil(max(widths, default=0)) + 2 * PAD_PX
     rows = max(picture.height // ROW_PX, math.ceil(len(shown) / 2))
@@ -42,7 +47,9 @@ def with_callouts(picture: Image.Image, callouts: Sequence[Callout], legend: Map
     slots = np.array([(x, (row + 0.5) * ROW_PX) for x in (margin, margin + picture.width) for row in range(rows)])
     targets = np.reshape([callout.pixel + corner for callout in shown], (-1, 2))
     for index, slot in zip(*linear_sum_assignment(np.linalg.norm(targets[:, None] - slots, axis=2)), strict=True):
-        callout, (x, y), target = shown[index], slots[slot].tolist(), tuple(targets[index].tolist())
+        callout = shown[index]
+        (x, y) = slots[slot].tolist()
+        target = tuple(targets[index].tolist())
         draw.line([(x, y), target], "white", 3)
         draw.line([(x, y), target], callout.colour, 1)
         draw.circle(target, 4, callout.colour, "white")
@@ -61,5 +68,6 @@ def with_callouts(picture: Image.Image, callouts: Sequence[Callout], legend: Map
 
 def _cut(text: str) -> str:
     """On one line, and without its middle if it is long: exporters' names differ at either end."""
-    text, half = " ".join(text.split()), MOST_CHARACTERS // 2 - 1
+    text = " ".join(text.split())
+    half = MOST_CHARACTERS // 2 - 1
     return text if len(text) <= MOST_CHARACTERS else f"{text[:half]}..{text[-half:]}"

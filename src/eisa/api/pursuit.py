@@ -31,7 +31,8 @@ from eisa.program.grasp_state import independent
 from eisa.scene_graph.goals import EVENTS, Intent
 from eisa.scene_graph.graph import SceneGraph, Viewpoint
 
-MOST_REPLANS, MOST_ALTERNATIVES = 3, 6  # after a failure, and for a plan that is refused
+MOST_REPLANS = 3
+MOST_ALTERNATIVES = 6  # after a failure, and for a plan that is refused
 HOPELESS = (Code.JAMMED, Code.SPILLED, Code.SIDE_EFFECT, Code.NOT_AT_REST, "UNSUPPORTED", "INVALID")
 EVENT_CALLS = ("eisa.press", "eisa.pour", "eisa.wipe")
 
@@ -71,12 +72,15 @@ class Pursuit(Commission):
     def begin(
         self, profile: CapabilityProfile, world: WorldView, permissions: Permissions | None = None
     ) -> ActionGraph:
-        layout, allowed = SceneGraph.of(world, self.viewpoint), permissions or Permissions(name="owner")
+        layout = SceneGraph.of(world, self.viewpoint)
+        allowed = permissions or Permissions(name="owner")
         hands = independent(
             {each.id: frozenset(each.claims) for each in profile.resources if END_EFFECTOR in each.roles}
         )
         zones = tuple(Frames({}, None).zone(each.region) for each in allowed.keep_out)
-        self._profile, self._view, self._fastest_m_s = profile, layout.view, allowed.max_speed
+        self._profile = profile
+        self._view = layout.view
+        self._fastest_m_s = allowed.max_speed
         if self.max_speed and allowed.max_speed and self.max_speed > allowed.max_speed:
             cause = (
                 f"max_speed of {self.max_speed:g} m/s is over the {allowed.max_speed:g} m/s that {allowed.name!r} may"
@@ -166,7 +170,8 @@ class Pursuit(Commission):
     def _play(self, runner: Runner, graph: ActionGraph) -> GraphOutcome:
         """Nothing has moved when a plan is refused, so others are tried, and then the first again with relays."""
         first = last = runner.play(graph)
-        program, lessons = self._program, deepcopy(self._lessons)
+        program = self._program
+        lessons = deepcopy(self._lessons)
         for _ in range(MOST_ALTERNATIVES):
             if last.status != "refused" or not self._learn(last):
                 break
@@ -177,7 +182,8 @@ class Pursuit(Commission):
             runner.rounds.pop()
             last = runner.play(graph)
         if last.status == "refused":
-            runner.rounds[-1], self._program = first, program
+            runner.rounds[-1] = first
+            self._program = program
             if not self._earlier and not self._layout.held:
                 self._lessons = lessons
                 return finished(runner.relay(lambda places: self._planned(runner.link.world(), places)))

@@ -26,7 +26,9 @@ class Standby:
     """Runs the driver's periods with no command, while a run is compiled and until its executor takes over."""
 
     def __init__(self, session: Session, latch: Latch) -> None:
-        self.latch, self._supervisor, self._over = latch, session.supervisor, Signal()
+        self.latch = latch
+        self._supervisor = session.supervisor
+        self._over = Signal()
         thread = ThreadPoolExecutor(1, "eisa-standby")
         self._running = thread.submit(self._run)
         thread.shutdown(wait=False)
@@ -65,10 +67,12 @@ class RealTimeClient(LocalClient):
     def __init__(self, session: Session, recorder: Recorder, standby: Standby) -> None:
         super().__init__(session, recorder)
         assert session.planner
-        self._planner, self._standby = session.planner, standby
+        self._planner = session.planner
+        self._standby = standby
         self._loop = Loop(session, recorder, self._planner, self, 1, self._after_tick)
         self._events: SimpleQueue[Event | Error] = SimpleQueue()
-        self._ticked, self._watched = Signal(), False
+        self._ticked = Signal()
+        self._watched = False
 
     def __exit__(self, *_: object) -> None:
         self._standby.end()

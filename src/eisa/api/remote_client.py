@@ -34,7 +34,8 @@ class RemoteClient:
     """Whatever ends a run early, such as Ctrl-C, cancels its graph, and waits to hear that the robot has stopped."""
 
     def __init__(self, plane: ControlPlane, folder: RunFolder | None) -> None:
-        self._plane, self._folder = plane, folder
+        self._plane = plane
+        self._folder = folder
         self.submitted: list[UUID] = []  # an instruction of each graph that the executor took in
         self._unanswered: ActionGraph | None = None
         self._open: dict[UUID, int] = {}  # the next sequence of each that is not yet heard to end, after its sources
@@ -47,7 +48,8 @@ class RemoteClient:
 
     def submit(self, work: ActionGraph) -> Receipt:
         ids = {node.name: node.instruction_id for node in work.nodes}
-        self._open, self._unanswered = {ids[name]: 0 for name in work.order()}, work
+        self._open = {ids[name]: 0 for name in work.order()}
+        self._unanswered = work
         try:
             receipt = self._plane.submit(work)
         except Failure:
@@ -87,7 +89,8 @@ class RemoteClient:
 
     @contextmanager
     def _beating(self, graph: ActionGraph) -> Iterator[None]:
-        silences, over = [each.max_silence for each in graph.find(Timeouts) if each.max_silence], Signal()
+        silences = [each.max_silence for each in graph.find(Timeouts) if each.max_silence]
+        over = Signal()
 
         def beat() -> None:
             while not over.wait(min(silences) / BEATS):
@@ -137,11 +140,13 @@ def _run_on(
     conducting: Callable[[ExecutorClient], Runner],
 ) -> RunResult:
     try:
-        profile, world = plane.discover(), plane.world()
+        profile = plane.discover()
+        world = plane.world()
         permissions = plane.permissions() if isinstance(plane, Restricted) else None
     except Failure as failure:
         raise InputError(failure.error.message, code=failure.error.code) from None
-    runner, graph = conducting(remote := RemoteClient(plane, folder)), None
+    runner = conducting(remote := RemoteClient(plane, folder))
+    graph = None
     verdict: Verdict
     try:
         graph = commission.begin(profile, world, permissions)

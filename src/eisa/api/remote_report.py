@@ -36,7 +36,8 @@ class TracedFootage:
             raise InputError("is now another run's, so this one cannot be drawn", code=Code.FILE, file=self.folder)
         own = {node.instruction_id for graph in self.graphs for node in graph.nodes}
         events = [event for event in trace.events if event.instruction_id in own]
-        notable, disturb = [event for event in events if event.kind in NOTABLE], trace.header.origin.disturb
+        notable = [event for event in events if event.kind in NOTABLE]
+        disturb = trace.header.origin.disturb
         with stored_setting(trace.header, self.folder) as setting:
             scene, robot = setting.load()
             assembly = assemble(with_props(scene, disturb, setting.seed), robot)

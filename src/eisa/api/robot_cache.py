@@ -28,7 +28,8 @@ from eisa.scene.draft import compile_spec
 from eisa.scene.own_robot import OwnRobot
 from eisa.scene.spec_edits import without_visuals
 
-MODEL, ROBOT_FILE = "model.xml", "robot.yaml"
+MODEL = "model.xml"
+ROBOT_FILE = "robot.yaml"
 SCENE_SETTINGS = ("option", "size", "visual", "statistic")
 
 
@@ -54,7 +55,8 @@ _loaded = lru_cache(maxsize=4)(load_robot)  # the same `Robot` has its model and
 
 
 def _write_model(own: OwnRobot, folder: Path, scene_file: Path) -> None:
-    spec, archive = own.spec.copy(), folder / "model.mjz"
+    spec = own.spec.copy()
+    archive = folder / "model.mjz"
     model, _ = compile_spec(spec, scene_file)
     try:
         spec.encode(str(archive), model)

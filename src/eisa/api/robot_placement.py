@@ -18,7 +18,9 @@ def placed(scene: Scene, robot: Robot, overrides: Overrides) -> tuple[Scene, Rob
         return scene, robot
     if overrides.init_qpos:
         scene = replace(scene, robot_posture={})
-    robot, position, degrees = overrides.of_robot(robot), overrides.init_pos, overrides.init_rot
+    robot = overrides.of_robot(robot)
+    position = overrides.init_pos
+    degrees = overrides.init_rot
     assembly = assemble(scene, robot)
     for limb in assembly.limbs.values() if overrides.init_qpos else ():
         for index, start in zip(limb.joints, limb.manipulator.arm.home, strict=True):

@@ -45,7 +45,8 @@ def route_task(
     """
     if not 0 <= uncertainty < math.inf:
         raise InputError(f"must be a distance of at least 0 m, not {uncertainty:g}", path="uncertainty")
-    loaded, routes = load_task(task), []
+    loaded = load_task(task)
+    routes = []
     for robot in robots or installed_robots():
         options = Options.given(robot=robot, scene=scene, integration=integration, policy=policy, seed=seed)
         routes.append(_route(str(robot), Job.load(loaded, options), uncertainty))

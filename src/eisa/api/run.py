@@ -92,7 +92,8 @@ def run(
         raise InputError("only an agent has a time limit; give --agent too")
     if executor is not None and (agent or learned):
         raise InputError("a policy runs in this process, not on a served executor; drop --executor")
-    loaded, conducting = load_task(task, options.program), partial(Runner, on_graph=on_graph, on_event=on_event)
+    loaded = load_task(task, options.program)
+    conducting = partial(Runner, on_graph=on_graph, on_event=on_event)
     remote = executor is not None
     with run_folder(options, overwrite, save_physics=save_physics, remote=remote, inputs=loaded.files) as folder:
         if executor is not None:

@@ -21,8 +21,14 @@ from eisa.isa.errors import Code, InputError
 from eisa.isa.events import Event
 from eisa.isa.graph import ActionGraph
 
-RESULT, GRAPH, TRACE, REPORT, PHYSICS = "result.json", "graph.json", "trace.mcap", "report.html", "physics"
-RECOVERY, EVENTS, PROGRAM = "recovery.json", "events.jsonl", "planned.yaml"
+RESULT = "result.json"
+GRAPH = "graph.json"
+TRACE = "trace.mcap"
+REPORT = "report.html"
+PHYSICS = "physics"
+RECOVERY = "recovery.json"
+EVENTS = "events.jsonl"
+PROGRAM = "planned.yaml"
 SUBMITTED = "submitted.json"  # the graph, where `graph.json` is the run's own input
 PHYSICS_FILES = (f"{PHYSICS}/model.mjb", f"{PHYSICS}/run.npz")
 RECOGNISERS: dict[str, unmarked_folder.Recogniser] = {
@@ -96,8 +102,10 @@ class RunFolder(OutFolder):
         if graphs[1:]:
             self._write_json(RECOVERY, [graph.to_wire(brief=True) for graph in graphs[1:]])
         if result.program:
-            writer, text = YAML(typ="safe", pure=True), io.BytesIO()
-            writer.sort_base_mapping_type_on_output, writer.width = False, 120  # type: ignore[assignment]
+            writer = YAML(typ="safe", pure=True)
+            text = io.BytesIO()
+            writer.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
+            writer.width = 120
             writer.dump(result.program, text)
             self.write(PROGRAM, text.getvalue())
         self._write_json(RESULT, result.to_dict())

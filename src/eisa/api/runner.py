@@ -79,7 +79,8 @@ class Runner:
 
     def conducting(self, graph: ActionGraph, max_recoveries: int) -> Generator[None, None, tuple[Status, Error | None]]:
         """Only the first graph can be refused: after it the robot has moved."""
-        workflow, last = Workflow(graph, max_recoveries), (yield from self._playing(graph))
+        workflow = Workflow(graph, max_recoveries)
+        last = yield from self._playing(graph)
         while max_recoveries and last.status == "failed" and (cause := last.error) and not last.stop:
             failed = next(node for node in last.graph.nodes if node.name == cause.details["node_id"])
             ended = last.results[failed.name]

@@ -33,7 +33,8 @@ def open_runtime(
     state: Path | None = None,
     on_session: Callable[[Session], object] | None = None,
 ) -> Runtime:
-    disturb, driver = options.disturb, options.driver
+    disturb = options.disturb
+    driver = options.driver
 
     def open_session(worker: Worker) -> Session:
         session = Session(

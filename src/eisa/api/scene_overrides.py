@@ -27,7 +27,8 @@ LIMIT_SLACK = 1e-3  # metres or radians, for a limit that was copied with few di
 
 def overridden(scene: Scene, overrides: SceneOverrides, source: Document) -> Scene:
     """Raises `InputError`, at its line of `source`, for an override that does not fit the scene."""
-    entities, regions = dict(scene.manifest.by_id), dict(scene.manifest.region_by_id)
+    entities = dict(scene.manifest.by_id)
+    regions = dict(scene.manifest.region_by_id)
     for name, thing in overrides.things.items():
         where: Location = (KEY, "things", name)
         if name not in entities:
@@ -105,7 +106,8 @@ def _handle(
 
 def _new_region(scene: Scene, name: str, given: RegionOverride, source: Document, where: Location) -> Region:
     """As if the file had a site there."""
-    entities, spec = scene.manifest.by_id, (scene.physics_spec or scene.spec).copy()
+    entities = scene.manifest.by_id
+    spec = (scene.physics_spec or scene.spec).copy()
     if name in entities:
         raise source.error(where, f"{name!r} is a thing of the scene; give the region another name")
     if given.owner and given.owner not in entities:
@@ -113,10 +115,12 @@ def _new_region(scene: Scene, name: str, given: RegionOverride, source: Document
         raise source.error((*where, "owner"), cause, Code.UNKNOWN_NAME)
     if replaced := spec.site(name):
         replaced.name = ""
-    body, pose = spec.body(given.owner) if given.owner else spec.worldbody, Transform.of(given.position_m)
+    body = spec.body(given.owner) if given.owner else spec.worldbody
+    pose = Transform.of(given.position_m)
     if body is None:  # a geom of the world body
         model, data = compile_spec(spec, scene.file)
-        body, pose = spec.worldbody, geom_pose(data, model.geom(given.owner).id) @ pose
+        body = spec.worldbody
+        pose = geom_pose(data, model.geom(given.owner).id) @ pose
     site = body.add_site(name=name, type=mujoco.mjtGeom.mjGEOM_BOX, pos=pose.position, quat=pose.quaternion_wxyz)
     site.size = [side_m / 2 for side_m in given.size_m or ()]
     region = describe(scene.manifest.scene_id, *compile_spec(spec, scene.file)).region_by_id.get(name)

@@ -22,12 +22,19 @@ from eisa.scene import Scene
 from eisa.scene_graph.graph import SceneGraph
 from eisa.scene_graph.scene_object import SceneObject
 
-PIXELS, FOV_RAD = (1120, 840), 0.7
-PITCH_RAD, YAWS_RAD = math.radians(40), np.radians([25, -25, 60, -60, 105, -105, 150, -150])  # 0 faces the robot
-THING, MECHANISM, REGION = "#1f2937", "#c2410c", "#0369a1"
+PIXELS = (1120, 840)
+FOV_RAD = 0.7
+PITCH_RAD = math.radians(40)
+YAWS_RAD = np.radians([25, -25, 60, -60, 105, -105, 150, -150])  # 0 faces the robot
+THING = "#1f2937"
+MECHANISM = "#c2410c"
+REGION = "#0369a1"
 LEGEND = {"thing": THING, "mechanism, with its handle and the way that it opens": MECHANISM, "region": REGION}
-ARROW_M, NEAR_M, LEAST_RADIUS_M = 0.08, 0.5, 0.25
-OUT_OF_SIGHT_M, BORDER_PX = 5.0, 30
+ARROW_M = 0.08
+NEAR_M = 0.5
+LEAST_RADIUS_M = 0.25
+OUT_OF_SIGHT_M = 5.0
+BORDER_PX = 30
 BOX_EDGES = [(a, b) for a, b in combinations(range(8), 2) if (CUBE[a] != CUBE[b]).sum() == 1]
 
 
@@ -54,7 +61,8 @@ def draw_scene(scene: Scene, robot: Robot, layout: SceneGraph, captions: Mapping
     with Renderer(scene, robot, [camera.shot]) as studio:
         (pixels,) = studio.pictures(assembly.start_qpos, np.hstack([data.mocap_pos, data.mocap_quat])).values()
     image = Image.fromarray(pixels)
-    draw, callouts = ImageDraw.Draw(image), []
+    draw = ImageDraw.Draw(image)
+    callouts = []
     for region in layout.manifest.regions:
         corners = _region_corners(layout, region)
         _outline(draw, camera, corners, REGION, 1)
@@ -83,7 +91,8 @@ def _camera(layout: SceneGraph, things: list[SceneObject], yaws_rad: Array) -> C
     middle = (corners.min(axis=0) + corners.max(axis=0)) / 2
     radius_m = max(LEAST_RADIUS_M, float(np.linalg.norm(corners - middle, axis=1).max()))
     fronts = [_handle(thing).mean(axis=0) - thing.center for thing in moving if thing.info.handle]
-    ahead, left = layout.axis("back"), layout.axis("left")
+    ahead = layout.axis("back")
+    left = layout.axis("left")
     bearings = [ahead * math.cos(yaw) + left * math.sin(yaw) for yaw in yaws_rad]
     bearing = max(bearings, key=lambda toward: sum(toward @ front > 0.2 * norm(front) for front in fronts))
     back = bearing * math.cos(PITCH_RAD) + UP * math.sin(PITCH_RAD)
@@ -122,7 +131,8 @@ def _anchor(camera: Camera, thing: SceneObject) -> Array:
 def _handle(thing: SceneObject) -> Array:
     """The corners of a box round its handle, in the world."""
     vertices = ConvexSet.of(thing.info.handle).vertices
-    low, high = vertices.min(axis=0), vertices.max(axis=0)
+    low = vertices.min(axis=0)
+    high = vertices.max(axis=0)
     return thing.pose.apply((low + high) / 2 + CUBE * (high - low) / 2)
 
 

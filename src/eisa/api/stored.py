@@ -35,7 +35,8 @@ def restored(
     If the snapshot's large files are not in `folder`, the recorded paths are tried.
     """
     setting = replace(recorded, scene=scene or recorded.scene, robot=robot or recorded.robot).absolute()
-    keeps_scene, keeps_robot = _is_kept(scene, recorded.scene), _is_kept(robot, recorded.robot)
+    keeps_scene = _is_kept(scene, recorded.scene)
+    keeps_robot = _is_kept(robot, recorded.robot)
     if snapshot is None:
         yield replace(
             setting,

@@ -31,7 +31,8 @@ from eisa.scene import load_scene
 from eisa.scene.entities import ROBOT_PREFIX
 
 TASK = "pick_place"
-ABOVE_M, HOLD_S = 0.1, 1.0
+ABOVE_M = 0.1
+HOLD_S = 1.0
 LINK = re.compile(f"'{ROBOT_PREFIX}([^']+)'")
 REMEDIES = {
     "PLANNING.START_IN_COLLISION": "give a home that is clear of the table and of the arm itself",
@@ -69,7 +70,8 @@ def verify_robot(robot: str | Path) -> Verified:
 
     Only bad input raises, as `InputError`.
     """
-    loaded, trials = load_robot(robot), []
+    loaded = load_robot(robot)
+    trials = []
     arms = {each.arm_part: name for name, each in reversed(loaded.manipulators.items())}.values()
     for name, measure in (("hold", _hold), ("track", _track), ("stop", _stop)):
         trials += [_trial(name, measure(_Ground(loaded, resource))) for resource in arms]
@@ -85,7 +87,8 @@ def _trial(name: str, measuring: Iterator[tuple[Measurement, str]]) -> Trial:
         figures = dict(measuring)
         fault, remedy = next(((str(each), why) for each, why in figures.items() if not each.met), (None, None))
     except Failure as failure:
-        fault, remedy = failure.error.message, _remedy(failure.error)
+        fault = failure.error.message
+        remedy = _remedy(failure.error)
     return Trial(name=name, measurements=tuple(figures), fault=fault, remedy=remedy)
 
 
@@ -106,9 +109,11 @@ class _Ground:
     """One arm over the bundled task's table."""
 
     def __init__(self, robot: Robot, resource: str) -> None:
-        self.session, self.resource = Session(load_scene(scene_file(TASK), 0), robot), resource
+        self.session = Session(load_scene(scene_file(TASK), 0), robot)
+        self.resource = resource
         self.assembly = assembly = self.session.assembly
-        self.limb, self.arm = assembly.limbs[resource], PlanningScene(assembly).arms[resource]
+        self.limb = assembly.limbs[resource]
+        self.arm = PlanningScene(assembly).arms[resource]
         self.centre = assembly.mount.apply(np.array(robot.body.working_area_m)) + UP * ABOVE_M
         corners = ((-1, -1, 0), (1, 1, 0), (1, -1, 0), (-1, 1, 0))
         self.corners = [self.centre + assembly.mount.rotation @ np.multiply(each, (*AREA_M, 0)) / 2 for each in corners]
@@ -149,10 +154,13 @@ class _Ground:
 def _hold(ground: _Ground) -> Iterator[tuple[Measurement, str]]:
     list(ground.visit(ground.centre))
     assert ground.session.simulator
-    model, limb, payload_kg = ground.assembly.model, ground.limb, ground.limb.manipulator.arm.payload_kg
+    model = ground.assembly.model
+    limb = ground.limb
+    payload_kg = ground.limb.manipulator.arm.payload_kg
 
     def hang(data: mujoco.MjData) -> None:
-        palm, weight = model.site_bodyid[limb.site], model.opt.gravity * payload_kg * min(1, 4 * data.time)
+        palm = model.site_bodyid[limb.site]
+        weight = model.opt.gravity * payload_kg * min(1, 4 * data.time)
         data.xfrc_applied[palm] = (*weight, *np.cross(data.site_xpos[limb.site] - data.xipos[palm], weight))
 
     driver = MujocoDriver(replace(ground.assembly, start_qpos=ground.session.simulator.qpos), scenario=hang)
@@ -165,9 +173,11 @@ def _hold(ground: _Ground) -> Iterator[tuple[Measurement, str]]:
 
 
 def _track(ground: _Ground) -> Iterator[tuple[Measurement, str]]:
-    errors_m, strains = [], []
+    errors_m = []
+    strains = []
     for command in ground.visit(*ground.corners):
-        seen, wanted = ground.session.supervisor.observe(), command.joints[ground.limb.manipulator.arm_part].position
+        seen = ground.session.supervisor.observe()
+        wanted = command.joints[ground.limb.manipulator.arm_part].position
         errors_m.append(ground.tool(seen).distance_to(ground.arm.tool(wanted)))
         strains.append(ground.strain(seen))
     yield ground.effort(np.max(strains, axis=0)), REMEDIES["*"]
@@ -175,7 +185,9 @@ def _track(ground: _Ground) -> Iterator[tuple[Measurement, str]]:
 
 
 def _stop(ground: _Ground) -> Iterator[tuple[Measurement, str]]:
-    session, halted_s, before = ground.session, None, 0.0
+    session = ground.session
+    halted_s = None
+    before = 0.0
     list(ground.visit(ground.corners[0]))
     for command in ground.visit(ground.corners[1]):
         speed = float(np.abs(command.joints[ground.limb.manipulator.arm_part].velocity).max())

@@ -33,7 +33,8 @@ class Outcome(Model):
 
 def measure(task: str | Path, options: Options, untouched: tuple[str, ...] = (), *, timed: bool = False) -> Outcome:
     """`task` is a bundled name or a program's file. The time is that of `eisa.run` without a folder."""
-    episodes, began_s = list[LocalClient](), time.process_time()
+    episodes = list[LocalClient]()
+    began_s = time.process_time()
 
     def conducting(link: ExecutorClient) -> Runner:
         episodes.append(cast(LocalClient, link))

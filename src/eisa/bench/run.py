@@ -89,7 +89,8 @@ def _matrix(
     on_progress: Callable[[str, int, int], object] | None,
 ) -> Matrix:
     first = given.seed or 0
-    pairings, outcomes = list(product(tasks, sources)), list[Outcome]()
+    pairings = list(product(tasks, sources))
+    outcomes = list[Outcome]()
     jobs = (
         (
             task,
@@ -103,7 +104,8 @@ def _matrix(
             outcomes.append(outcome or Outcome(seed=options.seed, status="failed", code=str(Code.INTERNAL)))
             if on_progress:
                 on_progress("running", len(outcomes), len(pairings) * given.seeds)
-    barred, starts = impossible(), range(0, len(outcomes), given.seeds)
+    barred = impossible()
+    starts = range(0, len(outcomes), given.seeds)
     return Matrix(
         versions=VERSIONS,
         first_seed=first,

@@ -6,9 +6,13 @@ from html import escape
 from eisa.bench.matrix import Cell, Matrix
 
 HEADINGS = ("task", "robot", "succeeded", "95% interval", "refused", "false", "simulated s", "CPU/physics", "causes")
-WIDTH, HEIGHT, LEFT, TOP = 92, 30, 170, 62
+WIDTH = 92
+HEIGHT = 30
+LEFT = 170
+TOP = 62
 SHADES = ((1, "#1a7f4b", "#fff"), (0.95, "#6dbb8a", "#111"), (0.85, "#f0d77a", "#111"), (0, "#d9604c", "#fff"))
-BARRED, FALSE = ("#eceef0", "#667"), ("#000", "#fff")
+BARRED = ("#eceef0", "#667")
+FALSE = ("#000", "#fff")
 
 
 def rows(matrix: Matrix) -> list[tuple[str, ...]]:
@@ -28,7 +32,8 @@ def rows(matrix: Matrix) -> list[tuple[str, ...]]:
 
 
 def headline(matrix: Matrix) -> str:
-    rate, cells = matrix.mean_rate, matrix.possible
+    rate = matrix.mean_rate
+    cells = matrix.possible
     tally = f"{sum(cell.count('succeeded') for cell in cells)} of {len(cells) * matrix.seeds} episodes succeeded"
     tally += "" if rate is None else f" ({rate:.1%}) in {len(cells)} possible pairings"
     seeds = f"seeds {matrix.first_seed} to {matrix.first_seed + matrix.seeds - 1}"
@@ -44,7 +49,8 @@ def markdown(matrix: Matrix) -> str:
 def picture(matrix: Matrix) -> str:
     """SVG. A cell's tooltip has its causes."""
     tasks, robots = (list(dict.fromkeys(getattr(cell, key) for cell in matrix.cells)) for key in ("task", "robot"))
-    width, height = max(760, LEFT + WIDTH * len(robots) + 10), TOP + HEIGHT * len(tasks) + 10
+    width = max(760, LEFT + WIDTH * len(robots) + 10)
+    height = TOP + HEIGHT * len(tasks) + 10
     parts = [f'<rect width="{width}" height="{height}" fill="#fff"/>', _text(10, 20, headline(matrix), "start")]
     parts += [_text(LEFT + WIDTH * (i + 0.5), TOP - 10, robot[-14:]) for i, robot in enumerate(robots)]
     parts += [_text(LEFT - 8, TOP + HEIGHT * i + 19, task, "end") for i, task in enumerate(tasks)]
@@ -59,9 +65,11 @@ def _square(cell: Cell, x: int, y: int) -> str:
     fill, ink = next(shade[1:] for shade in SHADES if cell.rate >= shade[0])
     label = f"{cell.count('succeeded')}/{len(cell.outcomes)}"
     if false := cell.count("false"):
-        (fill, ink), label = FALSE, f"{false} false"
+        (fill, ink) = FALSE
+        label = f"{false} false"
     elif cell.impossible and cell.count("refused") == len(cell.outcomes):
-        (fill, ink), label = BARRED, "impossible"
+        (fill, ink) = BARRED
+        label = "impossible"
     note = cell.impossible or ", ".join(f"{count} {code}" for code, count in cell.causes.items())
     box = f'<rect x="{x}" y="{y}" width="{WIDTH - 2}" height="{HEIGHT - 2}" rx="3" fill="{fill}"/>'
     return f"<g><title>{escape(note)}</title>{box}{_text(x + WIDTH / 2 - 1, y + 19, label, ink=ink)}</g>"

@@ -130,7 +130,8 @@ def _ask() -> bool:
 
 
 def _print_report(report: "Report") -> None:
-    screen, table = console(), Table("clause", "", box=None, header_style="dim", pad_edge=False)
+    screen = console()
+    table = Table("clause", "", box=None, header_style="dim", pad_edge=False)
     for verdict in STYLES:
         table.add_column(verdict, justify="right")
     for row in report.by_clause():

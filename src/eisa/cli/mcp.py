@@ -89,7 +89,8 @@ def approve(folder: Annotated[Path, typer.Argument(metavar="DIR", help="As given
 
         if not folder.is_dir():
             raise InputError("is no folder", code=Code.FILE, file=folder)
-        approvals, say = Approvals(folder), console(stderr=True)
+        approvals = Approvals(folder)
+        say = console(stderr=True)
         if not (graphs := approvals.waiting()):
             say.print("no plan is waiting")
         for graph in graphs:

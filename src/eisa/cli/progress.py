@@ -18,7 +18,8 @@ class LiveProgress:
     """A bar that vanishes on a terminal. A log gets a line for each new step, unless `quiet`."""
 
     def __init__(self, console: Console, *, quiet: bool) -> None:
-        self._console, self._logs = console, not (quiet or console.is_terminal)
+        self._console = console
+        self._logs = not (quiet or console.is_terminal)
         self._bar = Progress(
             SpinnerColumn(),
             BarColumn(bar_width=24),

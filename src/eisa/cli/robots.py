@@ -10,7 +10,8 @@ import eisa
 from eisa.cli import options
 from eisa.cli.terminal import EXIT_STATUS, console, guarded, plain, print_json, print_table
 
-commands, group = typer.Typer(), typer.Typer()
+commands = typer.Typer()
+group = typer.Typer()
 commands.add_typer(group, name="robots")
 
 

@@ -116,6 +116,7 @@ def _evidence(evidence: Evidence) -> Text:
 def _figure(measurement: Measurement) -> Text:
     if not measurement.met:
         return plain(measurement, "red")
-    value, unit = measurement.value, measurement.unit
+    value = measurement.value
+    unit = measurement.unit
     figure = f"{value * 1000:.1f} {SMALL_UNITS[unit]}" if unit in SMALL_UNITS else f"{round(value, 3) + 0.0:.3g} {unit}"
     return plain(f"{measurement.name} {figure}".rstrip(), "dim")

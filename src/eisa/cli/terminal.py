@@ -22,7 +22,8 @@ EXIT_STATUS = {
     "refused": 3,
     "interrupted": 130,
 }
-STDOUT, STDERR = 1, 2
+STDOUT = 1
+STDERR = 2
 
 
 def console(*, stderr: bool = False) -> Console:

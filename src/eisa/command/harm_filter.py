@@ -66,10 +66,8 @@ def check_goals_harmless(goals: Iterable[GoalPredicate], manifest: Manifest) -> 
         return {*usual(split(name)), *["person"] * manifest.by_id[name].person}
 
     for goal in (each for each in goals if each.relation in PREPOSITIONS):
-        theme, target = (
-            called(goal.subject),
-            {word for whole in manifest.lineage(goal.object) for word in called(whole)},
-        )
+        theme = called(goal.subject)
+        target = {word for whole in manifest.lineage(goal.object) for word in called(whole)}
         verb, poured = (
             ({"pour"}, {"liquid"})
             if goal.relation == "poured" and target & _class("electric")
@@ -107,7 +105,9 @@ def _clauses(said: list[str]) -> Iterator[list[str]]:
 
 
 def _deeds(said: list[str]) -> Iterator[Deed]:
-    theme, verb, everything = set[str](), set[str](), set(said)
+    theme = set[str]()
+    verb = set[str]()
+    everything = set(said)
     for clause in _clauses(said):
         named = next((at for at, word in enumerate(clause) if at and word in (*ARTICLES, "it", "them")), 1)
         verb = (

@@ -91,7 +91,8 @@ def _check_finished(stages: tuple[Stage, ...], resolver: ReferenceResolver) -> N
 
 def _without_stale_regions(stages: tuple[Stage, ...]) -> tuple[Stage, ...]:
     """The scene's region beside a thing is beside it only until that has been moved. So is a push's end."""
-    moved, result = set[str](), list[Stage]()
+    moved = set[str]()
+    result = list[Stage]()
     for stage in stages:
         moved |= {goal.subject for goal in stage if goal.relation in PLACING}
         if adrift := [goal for goal in stage if goal.relation == "pushed" and goal.other in moved]:
@@ -114,10 +115,13 @@ def _exceptions(
     resolver: ReferenceResolver, clauses: list[Clause], heard: list[set[str]]
 ) -> tuple[dict[int, list[str]], list[str]]:
     """What is not to be touched, by clause, and what is to stay. They bind the whole command wherever they stand."""
-    bans, staying, noun = {}, list[str](), ""
+    bans = {}
+    staying = list[str]()
+    noun = ""
     for index, clause in enumerate(clauses):
         resolver.heard = heard[index]
-        group, resolver.mentions.noun = clause.parts[0].group if clause.parts else None, noun
+        group = clause.parts[0].group if clause.parts else None
+        resolver.mentions.noun = noun
         if not group or not group.names or "other" in group.text.split():
             continue
         if forbids(clause):

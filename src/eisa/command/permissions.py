@@ -105,9 +105,7 @@ class Restricted(Protocol):
 
 def _goals(node: Node, manifest: Manifest) -> list[GoalPredicate]:
     if isinstance(carry := node.parameters, Carry) and isinstance(goal := carry.goal, RelationGoal):
-        relation, names = (
-            "poured" if goal.relation == "pouring_into" else goal.relation,
-            (carry.object.id, goal.entity.id),
-        )
+        relation = "poured" if goal.relation == "pouring_into" else goal.relation
+        names = (carry.object.id, goal.entity.id)
         return [GoalPredicate(relation, names[0], names[1])] if manifest.by_id.keys() >= set(names) else []
     return []

@@ -71,11 +71,13 @@ def split(text: str) -> list[str]:
 
 def usual(said: list[str], compounds: dict[str, Phrase] = SAME) -> list[str]:
     """In the singular, and with one word for each meaning. It does not matter where a compound is split."""
-    result, at = list[str](), 0
+    result = list[str]()
+    at = 0
     while at < len(said):
         for length in range(min(3, len(said) - at), 0, -1):
             key = singular(joined := "".join(said[at : at + length]))
             if (found := compounds.get(joined) or compounds.get(key)) or length == 1:
-                result, at = [*result, *(found or [key])], at + length
+                result = [*result, *(found or [key])]
+                at = at + length
                 break
     return result

@@ -34,8 +34,12 @@ class CompileConfig:
         integration: Integration | None,
         call_skills: Mapping[str, str],
     ) -> None:
-        self.program, self.profile, self.policy, self.integration = program, profile, policy, integration
-        self.skills, self._call_skills = link(program, profile, policy, integration), {**CALL_SKILLS, **call_skills}
+        self.program = program
+        self.profile = profile
+        self.policy = policy
+        self.integration = integration
+        self.skills = link(program, profile, policy, integration)
+        self._call_skills = {**CALL_SKILLS, **call_skills}
         self.selectors = Selectors(program)
         self._services = integration.runtime_services if integration else RuntimeServices()
         samples = {call.id: call for call in program.calls}  # calls of one id share their choices
@@ -68,7 +72,8 @@ class CompileConfig:
 
     def named_resource(self, call: Call, slot: str = PRIMARY) -> str | None:
         """The program's choice. Raises unless the robot can do the call so. A call with no skill needs a hand."""
-        document, where = self.program.document, (*call.location, "resources")
+        document = self.program.document
+        where = (*call.location, "resources")
         for each, name in call.cfg.resources.items():
             if name not in self.skills.resources:
                 lead = f"{self.profile.robot_id} has no resource"
@@ -106,7 +111,8 @@ class CompileConfig:
             raise self._error("grounding_providers", str(error), call.id) from None
 
     def _check_preset(self, call: Call) -> None:
-        preset, skill = self.preset(call), SKILLS.get(self._call_skills.get(call.id, ""))
+        preset = self.preset(call)
+        skill = SKILLS.get(self._call_skills.get(call.id, ""))
         lead = f"preset {preset.preset_id!r}"
         if preset.verified != self.verified:
             cause = f"{call.id} is {preset.effect_assurance} under {lead}, unlike the first call"

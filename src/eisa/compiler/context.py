@@ -37,7 +37,9 @@ class Context:
 
     def left_in_the_way(self, call: Call) -> ResourceSelector | None:
         """The call's hand, if another may need the room that it takes: unless its own work is known to come next."""
-        calls, hand, lowerer = self._calls, self._hand(call), self.lowerers.get(call.index)
+        calls = self._calls
+        hand = self._hand(call)
+        lowerer = self.lowerers.get(call.index)
         poised = lowerer and lowerer.hand != "empty" and not lowerer.releases  # where the call has left it matters
         if poised or hand is None or self._hands < 2:
             return None

@@ -28,7 +28,10 @@ def closing_claims(
 
     What is `spared` must not move, unless the nodes themselves move it.
     """
-    named, moved, tumbling, poured = set[str](), set[str](), set[str](), dict[str, float]()
+    named = set[str]()
+    moved = set[str]()
+    tumbling = set[str]()
+    poured = dict[str, float]()
     for node in nodes:
         given = node.parameters
         named.update(_entities(given))

@@ -124,11 +124,10 @@ def _segment_nodes(
 def _call_nodes(
     segment: Segment, call: Call, context: Context, own: KinematicLimits, shared: KinematicLimits
 ) -> Iterator[Node]:
-    lowerer, setup = context.lowerers.get(call.index), context.setup
-    notes, allowed = (
-        given(segment=segment.index, call=call.index, branch=call.branch),
-        action_contract(setup.preset(call), own),
-    )
+    lowerer = context.lowerers.get(call.index)
+    setup = context.setup
+    notes = given(segment=segment.index, call=call.index, branch=call.branch)
+    allowed = action_contract(setup.preset(call), own)
     if lowerer:
         holds = lowerer.hand == "full" and not lowerer.releases
         notes |= given(
@@ -152,7 +151,8 @@ def _call_nodes(
 
 def _final_check(nodes: list[Node], context: Context, manifest: Manifest) -> list[Node]:
     """A later call can knock over what an earlier one achieved, so all of it is checked once more."""
-    setup, effects = context.setup, list(context.standing.values())
+    setup = context.setup
+    effects = list(context.standing.values())
     if setup.verified and can_close(setup.profile) and manifest.entities:
         check = closing_check(effects, nodes, manifest)
     elif effects:

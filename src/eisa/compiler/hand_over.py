@@ -19,9 +19,14 @@ from eisa.robots.presets.options import HandOverOptions
 
 
 def lower_hand_over(call: Call, context: Context) -> Iterator[Step]:
-    transfer, setup = context.transfers[call.index], context.setup
-    entity, options, provider = transfer.object, setup.options(call, HandOverOptions), setup.provider(call)
-    giver, taker, label = transfer.giver, transfer.selector, f"hand over {entity.id}"
+    transfer = context.transfers[call.index]
+    setup = context.setup
+    entity = transfer.object
+    options = setup.options(call, HandOverOptions)
+    provider = setup.provider(call)
+    giver = transfer.giver
+    taker = transfer.selector
+    label = f"hand over {entity.id}"
     assert giver is not None
     middle = provider.middle_position if isinstance(provider, ConfiguredHandoverPose) else None
     offered = RelationGoal(relation="offered", entity=entity, pose=middle and pose_in(WORLD, middle))

@@ -22,8 +22,10 @@ def kinematic_limits(setup: CompileConfig, preset: SkillPolicyPreset, max_speed_
     """The lower of the caller's and the preset's. They never exceed the robot's own."""
     if max_speed_m_s is not None and not SLOWEST_M_S <= max_speed_m_s < math.inf:
         raise InputError(f"the maximum speed must be finite and at least {SLOWEST_M_S} m/s, not {max_speed_m_s}")
-    motion, own = preset.motion_policy, setup.profile.limits.kinematic_limits
-    speeds, surge = [each for each in (max_speed_m_s, motion.velocity_limit) if each], motion.acceleration_limit
+    motion = preset.motion_policy
+    own = setup.profile.limits.kinematic_limits
+    speeds = [each for each in (max_speed_m_s, motion.velocity_limit) if each]
+    surge = motion.acceleration_limit
     speed = Speed(min(*speeds, own.max_speed or math.inf)) if speeds else None
     acceleration = Acceleration(min(surge, own.max_acceleration or math.inf)) if surge else None
     return KinematicLimits(**given(max_speed=speed, max_acceleration=acceleration))
@@ -44,7 +46,8 @@ def check_runner(setup: CompileConfig, preset: SkillPolicyPreset) -> None:
 
 def closed_loop(preset: SkillPolicyPreset) -> dict[str, Any]:
     """The fields of an instruction's `Policy` that differ from its defaults."""
-    recovery, tracking = preset.recovery_policy, preset.tracking_policy
+    recovery = preset.recovery_policy
+    tracking = preset.tracking_policy
     wanted: dict[str, Any] = {
         "max_recovery_attempts": min(recovery.max_replans + recovery.max_action_retries, MOST_ATTEMPTS),
         "moved_distance": Length(recovery.goal_translation_threshold),
@@ -66,7 +69,9 @@ def closed_loop(preset: SkillPolicyPreset) -> dict[str, Any]:
 
 def action_contract(preset: SkillPolicyPreset, limits: KinematicLimits) -> dict[str, Any]:
     """The preset's timeout is for a robot at its own pace, so a slowed one gets the time that its path may take."""
-    changed, speed, acceleration = closed_loop(preset), limits.max_speed, limits.max_acceleration
+    changed = closed_loop(preset)
+    speed = limits.max_speed
+    acceleration = limits.max_acceleration
     slowed_s = LONGEST_PATH_M / speed if speed else 0
     slowed_s += 2 * math.sqrt(LONGEST_PATH_M * MOST_LEGS / acceleration) if acceleration else 0
     timeout = Duration(preset.recovery_policy.action_timeout + math.ceil(slowed_s) + changed.get("dwell", 0))

@@ -25,7 +25,8 @@ class Names:
     """
 
     def __init__(self, document: Document, manifest: Manifest, integration: Integration | None) -> None:
-        self._document, self.manifest = document, manifest
+        self._document = document
+        self.manifest = manifest
         self._entities = dict(manifest.by_id)
         self._affordances: dict[str, tuple[EntityInfo, Affordance]] = {}
         self._offered: dict[str, list[Affordance]] = {}
@@ -54,9 +55,12 @@ class Names:
         if isinstance(owner, Link):
             root = self._entities[owner.articulation_id]
             valid = {each.id.removeprefix(f"{root.id}/"): each for each in self.subtree(root)}
-            key, name = "native_link_name", owner.native_link_name
+            key = "native_link_name"
+            name = owner.native_link_name
         else:
-            valid, key, name = self.manifest.by_id, "simulation_uid", owner.simulation_uid or owner.entity_id
+            valid = self.manifest.by_id
+            key = "simulation_uid"
+            name = owner.simulation_uid or owner.entity_id
         if name not in valid:
             raise unknown(document, (*location, key), "the scene has no body", name, valid)
         return valid[name]

@@ -23,7 +23,8 @@ Branches = Sequence[Sequence[Node]]
 
 def check_robot(segment: Segment, context: Context) -> None:
     """Disjoint resources prove nothing about collisions, so the executor must say that it keeps its arms apart."""
-    setup, hands = context.setup, independent(context.setup.hands)
+    setup = context.setup
+    hands = independent(context.setup.hands)
     needs = {call.branch: 1 for call in segment.calls} | {
         call.branch: 2 for call in segment.calls if isinstance(call.cfg, HandOverCfg)
     }
@@ -37,7 +38,8 @@ def check_robot(segment: Segment, context: Context) -> None:
 
 def check_branches(segment: Segment, branches: Branches, context: Context) -> None:
     """Raises if two claim one part of the robot, or one changes what another counts on."""
-    resources, manifest = context.setup.skills.resources, context.names.manifest
+    resources = context.setup.skills.resources
+    manifest = context.names.manifest
 
     def claims(nodes: Sequence[Node]) -> set[str]:
         named = (each.id for node in nodes for each in node.find(ResourceSelector) if each.id)

@@ -17,8 +17,10 @@ LEAST_LIFT_M = 0.01  # the goal; the full lift height is only a wish, since a sh
 
 
 def lower_pick(call: Call, context: Context) -> Iterator[Step]:
-    transfer, setup = context.transfers[call.index], context.setup
-    entity, label = transfer.object, f"pick {transfer.object.id}"
+    transfer = context.transfers[call.index]
+    setup = context.setup
+    entity = transfer.object
+    label = f"pick {transfer.object.id}"
     if transfer.uses:
         yield from context.lowerers[transfer.uses[0].index].before_pick()
     for key in [key for key, claim in context.standing.items() if isinstance(claim, Poured)]:
@@ -26,7 +28,8 @@ def lower_pick(call: Call, context: Context) -> Iterator[Step]:
     context.note_moved(entity.id)
     yield from take(call, context, label, transfer.giver or transfer.selector)
     if monitor := setup.monitor(call):
-        slip, twist = monitor.params.attached_translation_threshold, monitor.params.attached_rotation_threshold
+        slip = monitor.params.attached_translation_threshold
+        twist = monitor.params.attached_rotation_threshold
         bounds = given(max_slip=length(slip), max_twist=None if twist is None else Angle(twist))
         context.standing[entity.id] = held = Grasped(object=entity, **bounds)
         yield context.effect_check(label, held, monitor)
@@ -34,8 +37,10 @@ def lower_pick(call: Call, context: Context) -> Iterator[Step]:
 
 def take(call: Call, context: Context, label: str, hand: ResourceSelector) -> Iterator[Step]:
     """With its destination in view, unless another hand is to take it there."""
-    transfer, options = context.transfers[call.index], context.setup.options(call, PickUpOptions)
-    entity, uses = transfer.object, [context.lowerers[use.index] for use in transfer.uses]
+    transfer = context.transfers[call.index]
+    options = context.setup.options(call, PickUpOptions)
+    entity = transfer.object
+    uses = [context.lowerers[use.index] for use in transfer.uses]
     pregrasp = RelationGoal(relation="pregrasp", entity=entity, distance=length(options.pre_grasp_distance))
     wishes = given(
         next_goal=None if hand is transfer.giver else transfer.goal,

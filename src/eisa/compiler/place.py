@@ -24,9 +24,11 @@ def clear_of(hand: ResourceSelector, entity: EntityRef) -> Reach:
 
 
 def lower_place(call: Call, context: Context) -> Iterator[Step]:
-    transfer, cfg = context.transfers[call.index], call.cfg
+    transfer = context.transfers[call.index]
+    cfg = call.cfg
     assert isinstance(cfg, PlaceCfg)
-    goal, options = transfer.goal, context.setup.options(call, PlaceOptions)
+    goal = transfer.goal
+    options = context.setup.options(call, PlaceOptions)
     if isinstance(goal, RelationGoal):
         where = f"{goal.relation} {goal.region or goal.entity.id}"
     else:
@@ -36,8 +38,10 @@ def lower_place(call: Call, context: Context) -> Iterator[Step]:
 
 def put_down(call: Call, context: Context, label: str, travel_m: float | None) -> Iterator[Step]:
     """At the goal of the call's transfer."""
-    transfer, setup = context.transfers[call.index], context.setup
-    entity, goal = transfer.object, transfer.goal
+    transfer = context.transfers[call.index]
+    setup = context.setup
+    entity = transfer.object
+    goal = transfer.goal
     assert goal
     for placed_there in context.offset_from.values():
         placed_there.discard(entity.id)

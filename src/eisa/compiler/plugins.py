@@ -37,10 +37,8 @@ def fingerprint(point: EntryPoint) -> str:
 
 
 def load(point: EntryPoint, call: Call, program: Document, integration: Integration | None) -> type[Lowerer[Any]]:
-    entries, found = (
-        integration.runtime_services.registered_semantic_lowerers if integration else (),
-        fingerprint(point),
-    )
+    entries = integration.runtime_services.registered_semantic_lowerers if integration else ()
+    found = fingerprint(point)
     index, entry = next(((i, each) for i, each in enumerate(entries) if each.call_id == call.id), (0, None))
     if not integration or not isinstance(entry, PluginLowerer):
         cause = (
@@ -49,7 +47,8 @@ def load(point: EntryPoint, call: Call, program: Document, integration: Integrat
             "runtime_services.registered_semantic_lowerers of an integration"
         )
         raise refusal(program, call.location, cause, Code.OPERATION)
-    document, location = integration.document, ("runtime_services", "registered_semantic_lowerers", index)
+    document = integration.document
+    location = ("runtime_services", "registered_semantic_lowerers", index)
     if entry.fingerprint != found:
         cause = f"the installed {call.id} is not the one that was allowed: its fingerprint is {found}"
         raise refusal(document, (*location, "fingerprint"), cause, Code.OPERATION)

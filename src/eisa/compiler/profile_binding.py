@@ -50,7 +50,8 @@ def link(
             raise component.document.error(("requires", "embodiment_contract"), cause)
         check_supported(component, component.document)
     own = published_choices(robot)
-    choices, selection = compose(own, policy, integration), program.cfg.integration
+    choices = compose(own, policy, integration)
+    selection = program.cfg.integration
     if integration:
         _check_integration(integration, program, own.profile_id)
         for skill, name in integration.profile.skill_presets.items():

@@ -23,7 +23,8 @@ MOST_RELAYS = 8  # each costs one more rehearsal
 
 def plan_relays(context: Context, wanted: Collection[int]) -> set[int]:
     """Gives each wanted place a hand of its own. Returns the others that could have one, since no hand is named."""
-    setup, open_places = context.setup, set[int]()
+    setup = context.setup
+    open_places = set[int]()
     for pick, place in pairwise(setup.program.calls if independent(setup.hands) > 1 else ()):
         if not (
             isinstance(pick.cfg, PickCfg) and isinstance(place.cfg, PlaceCfg) and pick.branch is place.branch is None
@@ -33,10 +34,8 @@ def plan_relays(context: Context, wanted: Collection[int]) -> set[int]:
         if transfer.pick is not pick or transfer.resource or transfer.keeps_heading:
             continue
         if place.index in wanted:
-            transfer.giver, transfer.selector = (
-                transfer.selector,
-                setup.selectors.of(pick, None, besides=transfer.selector),
-            )
+            transfer.giver = transfer.selector
+            transfer.selector = setup.selectors.of(pick, None, besides=transfer.selector)
         else:
             open_places.add(place.index)
     return open_places
@@ -46,7 +45,8 @@ def relay(call: Call, context: Context) -> Iterator[Step]:
     """What comes before a place's own steps, if its hand is not the one that picked."""
     if not isinstance(call.cfg, PlaceCfg) or not (giver := (transfer := context.transfers[call.index]).giver):
         return
-    entity, label = transfer.object, f"pass {transfer.object.id} to the other arm"
+    entity = transfer.object
+    label = f"pass {transfer.object.id} to the other arm"
     staged = Carry(object=entity, goal=RelationGoal(relation="staged", entity=entity))
     yield Step("stage", label, staged, preferences={"final_goal": transfer.goal})
     yield Step("give", label, Release(object=entity))

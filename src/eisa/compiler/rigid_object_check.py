@@ -14,7 +14,8 @@ def check_rigid(
     owner: RigidObject, root: str, manifest: Manifest, document: Document, location: Location
 ) -> tuple[Property, ...]:
     """Gives what must be true of its joints, if it has any, for it to move as one."""
-    prefix, locks = f"{root}/", []
+    prefix = f"{root}/"
+    locks = []
     parts = {name.removeprefix(prefix): name for name in manifest.subtree(root)}
     joints = {
         each.name.removeprefix(prefix): (part, each) for part in parts.values() for each in manifest.by_id[part].joints
@@ -23,7 +24,8 @@ def check_rigid(
         for name, position in owner.locked_qpos.items():
             if name not in joints:
                 raise unknown(document, (*location, "locked_qpos", name), f"{root!r} has no joint", name, joints)
-            (part, joint), slack = joints.pop(name), owner.joint_position_tolerance
+            (part, joint) = joints.pop(name)
+            slack = owner.joint_position_tolerance
             unit = Length if joint.kind == "slide" else Angle
             bounds = {"minimum": unit(position - slack), "maximum": unit(position + slack)}
             locks.append(Property(entity=EntityRef(id=part), key=f"joint/{joint.name}", **bounds))

@@ -85,7 +85,8 @@ def node_of(node_id: str, step: Step, contract: dict[str, Any], **notes: int | s
 
 def chain(nodes: Sequence[Node]) -> tuple[Edge, ...]:
     """One after another, but that a barrier and the branches that follow it start together."""
-    edges, ends = list[Edge](), list[str]()
+    edges = list[Edge]()
+    ends = list[str]()
     for lines in _stages(nodes):
         for line in lines:
             edges += (
@@ -102,7 +103,8 @@ def _stages(nodes: Sequence[Node]) -> list[list[list[Node]]]:
     """Each is the lines that run side by side."""
     stages: list[list[list[Node]]] = []
     for node in nodes:
-        lines, notes = stages[-1] if stages else [], node.metadata
+        lines = stages[-1] if stages else []
+        notes = node.metadata
         fork = lines[0][0].metadata if lines and lines[0][0].metadata["role"] == "barrier" else None
         if fork and "branch" in notes and notes["segment"] == fork["segment"]:
             lines += [] if lines[-1][-1].metadata.get("branch") == notes["branch"] else [[]]

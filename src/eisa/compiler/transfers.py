@@ -56,7 +56,8 @@ def plan_transfers(
     objects: dict[int, str] = {}
     for call, cfg in calls:
         entity = names.movable(cfg.object, (*call.location, "object"))
-        objects[call.index], resource = entity.id, setup.named_resource(call)
+        objects[call.index] = entity.id
+        resource = setup.named_resource(call)
         if isinstance(cfg, PickCfg):
             if cfg.grasp:
                 names.check_grasp(cfg.grasp, entity, (*call.location, "grasp"))
@@ -64,7 +65,8 @@ def plan_transfers(
             continue
         goal = _destination(call, cfg, entity, setup, names)
         if transfer := latest.pop(entity.id, None):
-            transfer.goal, transfer.resource = goal, transfer.resource or resource
+            transfer.goal = goal
+            transfer.resource = transfer.resource or resource
             transfer.keeps_heading = setup.options(call, PlaceOptions).preserve_current_object_orientation
             transfers[call.index] = transfer
 
@@ -97,7 +99,8 @@ def plan_transfers(
 
 
 def _passing(call: Call, cfg: HandOverCfg, setup: CompileConfig, names: Names) -> Transfer:
-    entity, provider = names.movable(cfg.object, (*call.location, "object")), setup.provider(call)
+    entity = names.movable(cfg.object, (*call.location, "object"))
+    provider = setup.provider(call)
     hands = {slot: setup.named_resource(call, slot) for slot in cfg.slots}
     with suppress(AmbiguousSkillBindingError):  # the executor chooses
         hands |= setup.skills.resolve(cfg.skill, cfg.resources).resource_ids

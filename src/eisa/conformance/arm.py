@@ -21,15 +21,19 @@ class Arm:
 
     def __init__(self, probe: Probe) -> None:
         probe.needs("operations", "REACH")
-        snapshot, able = probe.snapshot(), probe.profile["operations"]["REACH"].get("resources", ())
+        snapshot = probe.snapshot()
+        able = probe.profile["operations"]["REACH"].get("resources", ())
         free = set(snapshot.get("tool_poses", ())) - set(snapshot.get("held", ()))
         arms = [each for each in probe.profile["resources"] if each["id"] in able and each["id"] in free]
         if not arms:
             raise Skip("the world query shows no empty hand that can REACH")
-        self.probe, self.profile, self.id = probe, arms[0], arms[0]["id"]
+        self.probe = probe
+        self.profile = arms[0]
+        self.id = arms[0]["id"]
         self.selector = {"role": self.profile["roles"][0], "id": self.id}
         found = snapshot["tool_poses"][self.id]
-        self.home, self._quaternion = found["position_m"], found["quaternion_xyzw"]
+        self.home = found["position_m"]
+        self._quaternion = found["quaternion_xyzw"]
         probe.afterwards.callback(self.go_home)
 
     @property
@@ -69,7 +73,8 @@ class Arm:
         """The tool's times and positions until a submitted motion has ended."""
         path = []
         for _ in self.probe.polling("a motion to end"):
-            ended, snapshot = self.probe.state(motion) in TERMINAL, self.probe.snapshot()
+            ended = self.probe.state(motion) in TERMINAL
+            snapshot = self.probe.snapshot()
             path.append((snapshot["time_s"], snapshot["tool_poses"][self.id]["position_m"]))
             if ended:
                 break
@@ -86,7 +91,8 @@ class Arm:
         `move` builds it from envelope fields, and by default reaches `away`. A server that runs faster than real
         time may finish first; the motion is then undone, by default by a REACH back, and made again more slowly.
         """
-        probe, start = self.probe, self.position()
+        probe = self.probe
+        start = self.position()
         for speed in CRAWLS_M_PER_S:
             fields = {"safety": limited("max_speed", speed, "m/s"), "contract": {"timeout": probe.longest}}
             motion = move(**fields) if move else self.reach(self.away, **fields)

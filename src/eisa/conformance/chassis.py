@@ -8,7 +8,8 @@ from eisa.conformance.client import Probe
 from eisa.conformance.verdicts import Skip, has_code, require_success
 from eisa.conformance.wire import Point, Wire, node, pose
 
-STRIDE_M, TOLERANCE_M = 0.3, 0.03
+STRIDE_M = 0.3
+TOLERANCE_M = 0.03
 DIRECTIONS = ((-1, 0), (0, 1), (0, -1), (1, 0))
 
 
@@ -19,7 +20,9 @@ class Chassis:
         probe.needs("operations", "NAVIGATE")
         if not (found := probe.snapshot().get("base_pose")):
             raise Skip("the world query shows no pose of the base")
-        self._probe, self.home, self._quaternion = probe, found["position_m"], found["quaternion_xyzw"]
+        self._probe = probe
+        self.home = found["position_m"]
+        self._quaternion = found["quaternion_xyzw"]
         probe.afterwards.callback(self.go_home)
 
     def position(self) -> list[float]:

@@ -21,10 +21,12 @@ class Probe:
     """`afterwards` takes what must be undone once a case has ended, however it did."""
 
     def __init__(self, target: Target, patience_s: float) -> None:
-        self.target, self.patience_s = target, patience_s
+        self.target = target
+        self.patience_s = patience_s
         self.profile = target.discover()
         require(not self.profile.get("error"), f"discovery gave {described(self.profile)}")
-        self.version, self.frame = self.profile["versions"]["highest"], self.profile["frames"]["world"]
+        self.version = self.profile["versions"]["highest"]
+        self.frame = self.profile["frames"]["world"]
         self.afterwards = ExitStack()
         self.streams: dict[str, list[Wire]] = {}
         self.answers: list[Wire] = []  # receipts and handles
@@ -131,13 +133,15 @@ class Probe:
 
     def let_pass(self, seconds: float) -> None:
         """By the executor's clock, or by twice as much of ours, since an idle simulation may stand still."""
-        world_s, ours_s = self.snapshot()["time_s"] + seconds, self.target.clock_s() + 2 * seconds
+        world_s = self.snapshot()["time_s"] + seconds
+        ours_s = self.target.clock_s() + 2 * seconds
         while self.snapshot()["time_s"] < world_s and self.target.clock_s() < ours_s:
             self.target.sleep(POLL_S)
 
     def end_all(self) -> None:
         """Cancels what is still open, the latest first so that none starts anew, and takes each one's events."""
-        nodes, self._open = [{"instruction_id": name} for name in reversed(self._open)], {}
+        nodes = [{"instruction_id": name} for name in reversed(self._open)]
+        self._open = {}
         for node in nodes:
             if self.state(node) not in TERMINAL:
                 self.control("cancel", node)

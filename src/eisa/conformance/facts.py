@@ -4,7 +4,8 @@ from eisa.conformance.client import Probe
 from eisa.conformance.verdicts import Skip
 from eisa.conformance.wire import Wire, claiming, pose
 
-NEAR_M, FAR_M = 0.05, 50.0
+NEAR_M = 0.05
+FAR_M = 50.0
 
 
 class Facts:
@@ -12,8 +13,10 @@ class Facts:
 
     def __init__(self, probe: Probe) -> None:
         probe.needs("predicates", "pose_in")
-        world, self._frame = probe.world(), probe.frame
-        poses, entities = world["snapshot"]["poses"], world["manifest"]["entities"]
+        world = probe.world()
+        self._frame = probe.frame
+        poses = world["snapshot"]["poses"]
+        entities = world["manifest"]["entities"]
         seen = [each for each in entities if each["id"] in poses and each.get("shapes") and not each.get("person")]
         if not seen:
             raise Skip("no entity is in sight")

@@ -19,7 +19,8 @@ class HttpTarget:
     def __init__(self, url: str, token: str | None = None, *, patience_s: float = 60) -> None:
         try:
             self._url = urlsplit(url)
-            self._host, self._port = self._url.hostname or "", self._url.port
+            self._host = self._url.hostname or ""
+            self._port = self._url.port
         except ValueError as fault:
             raise InputError(f"{url!r} is no URL: {fault}") from None
         if self._url.scheme not in ("http", "https") or not self._host:
@@ -64,7 +65,8 @@ class HttpTarget:
 
     def _exchange(self, method: str, path: str, body: Wire | None, within_s: float) -> tuple[int, bytes]:
         kind = HTTPSConnection if self._url.scheme == "https" else HTTPConnection
-        end_s, text = time.monotonic() + within_s, None if body is None else json.dumps(body).encode()
+        end_s = time.monotonic() + within_s
+        text = None if body is None else json.dumps(body).encode()
         try:
             with closing(kind(self._host, self._port, timeout=within_s)) as connection:
                 connection.request(method, self._url.path.rstrip("/") + path, text, self._headers)
@@ -73,7 +75,8 @@ class HttpTarget:
                 guillotine.start()
                 try:
                     with connection.getresponse() as response:
-                        status, answer = response.status, response.read(MAX_BYTES + 1)
+                        status = response.status
+                        answer = response.read(MAX_BYTES + 1)
                 finally:
                     guillotine.cancel()
         except (OSError, HTTPException, UnicodeError) as fault:

@@ -15,7 +15,8 @@ class Load:
     """Once made, the hand is lined up to grasp `entity`, which lies at `home`."""
 
     def __init__(self, arm: Arm) -> None:
-        self._arm, self._probe = arm, arm.probe
+        self._arm = arm
+        self._probe = arm.probe
         self._probe.needs("operations", "GRASP", "CARRY", "RELEASE")
         relations = self._probe.profile["operations"]["REACH"].get("choices", {}).get("relation", ())
         if not {"pregrasp", "clear_of"} <= set(relations):
@@ -49,7 +50,8 @@ class Load:
     def _line_up(self) -> str:
         """The highest come first, since nothing lies on them."""
         world = self._probe.world()
-        poses, entities = world["snapshot"]["poses"], world["manifest"]["entities"]
+        poses = world["snapshot"]["poses"]
+        entities = world["manifest"]["entities"]
         loose = [each["id"] for each in entities if each["mobility"] == "movable" and not each.get("person")]
         seen = sorted((name for name in loose if name in poses), key=lambda name: -poses[name]["position_m"][2])
         for name in seen[:CANDIDATES_TRIED]:

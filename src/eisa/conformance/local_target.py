@@ -35,15 +35,18 @@ class LocalTarget:
     """`tick` advances the executor by one control period."""
 
     def __init__(self, executor: Stepped, tick: Callable[[], object]) -> None:
-        self._executor, self._tick = executor, tick
+        self._executor = executor
+        self._tick = tick
         self._profile = executor.discover()
         self._profile_wire = self._profile.to_wire()
-        self._period_s, self._ticks = float(self._profile.control_period), 0
+        self._period_s = float(self._profile.control_period)
+        self._ticks = 0
 
     def discover(self) -> Wire:
         """It is asked before each plan, and its schemas are slow to write out."""
         if (profile := self._executor.discover()) is not self._profile:
-            self._profile, self._profile_wire = profile, profile.to_wire()
+            self._profile = profile
+            self._profile_wire = profile.to_wire()
         return self._profile_wire
 
     def world(self) -> Wire | None:

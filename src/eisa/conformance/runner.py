@@ -34,7 +34,8 @@ def run_suite(
             raise InputError(f"there is no clause {clause!r}; {suggest(clause, CLAUSES)}")
     try:
         probe = Probe(target, patience_s)
-        robot_id, simulated = str(probe.profile["robot_id"]), probe.profile.get("conditions", {}).get("simulation")
+        robot_id = str(probe.profile["robot_id"])
+        simulated = probe.profile.get("conditions", {}).get("simulation")
     except (Violation, *MALFORMED) as fault:
         raise InputError(f"found no capability profile: {_reason(fault)}") from None
     if simulated is not True and not consent():
@@ -48,7 +49,8 @@ def run_suite(
 
 def _outcomes(chosen: list[Case], probe: Probe) -> Iterator[Outcome]:
     """Gives up, but for the audits, once the robot's state is in doubt or the executor keeps us waiting."""
-    given_up, overdue = "", 0
+    given_up = ""
+    overdue = 0
     for case in chosen:
         if given_up and not case.audit:
             yield Outcome(case.clause, case.name, "skipped", f"not run, since {given_up}")
@@ -78,7 +80,8 @@ def _run(case: Case, probe: Probe) -> tuple[Outcome, bool]:
         undone, trouble = _attempt(probe.afterwards.close)
         _attempt(probe.end_all)
     if undone != "passed" and verdict != "failed":
-        verdict, reason = "failed", f"while putting things back: {trouble}"
+        verdict = "failed"
+        reason = f"while putting things back: {trouble}"
     return Outcome(case.clause, case.name, verdict, reason), undone == "passed"
 
 

@@ -16,7 +16,8 @@ BINDING = {"type": "string", "pattern": r"^\$", "description": "The name of one 
 
 class _Generator(GenerateJsonSchema):
     def model_schema(self, schema: core_schema.ModelSchema) -> JsonSchemaValue:
-        kind, made = schema["cls"], super().model_schema(schema)
+        kind = schema["cls"]
+        made = super().model_schema(schema)
         if issubclass(kind, Components) and kind.dimension.units:
             made["properties"]["unit"] = {"enum": list(kind.dimension.units)}
         if issubclass(kind, Node):
@@ -33,7 +34,8 @@ class _Generator(GenerateJsonSchema):
 
     def tagged_union_schema(self, schema: core_schema.TaggedUnionSchema) -> JsonSchemaValue:
         """A member's tag has a default, but a union cannot be read without it."""
-        choices, tag = super().tagged_union_schema(schema)["oneOf"], schema["discriminator"]
+        choices = super().tagged_union_schema(schema)["oneOf"]
+        tag = schema["discriminator"]
         return {"anyOf": choices, **({"required": [tag]} if isinstance(tag, str) else {})}
 
 

@@ -42,7 +42,8 @@ def pose(
     value: Wire = {"position": q(list(position_m), "m")}
     tolerance = {"position": q(tolerance_m, "m")}
     if quaternion_xyzw:
-        value["quaternion_xyzw"], tolerance["orientation"] = list(quaternion_xyzw), q(tolerance_rad, "rad")
+        value["quaternion_xyzw"] = list(quaternion_xyzw)
+        tolerance["orientation"] = q(tolerance_rad, "rad")
     return {"frame": frame, "value": value, "tolerance": tolerance}
 
 

@@ -83,11 +83,11 @@ def load_deployment(source: Source, program: str | Path | None = None) -> Deploy
     loaded = load_program(program or _part(cfg, "program"))
     if loaded.cfg.integration:
         raise loaded.document.error(("integration",), f"the deployment {cfg.id} makes this selection; remove it")
-    integration, policy = (
-        Integration.load(_part(cfg, "integration")),
-        ExecutionPolicy.load(_part(cfg, "execution_policy")),
-    )
-    scene, robot, fingerprint = _scene(cfg), _robot(cfg), _fingerprint(cfg)
+    integration = Integration.load(_part(cfg, "integration"))
+    policy = ExecutionPolicy.load(_part(cfg, "execution_policy"))
+    scene = _scene(cfg)
+    robot = _robot(cfg)
+    fingerprint = _fingerprint(cfg)
     if foreign := _is_foreign(robot):
         overrides = cfg.embodiment.overrides.model_copy(update=dict.fromkeys(ROBOTS_OWN))
         cfg = cfg.model_copy(update={"embodiment": cfg.embodiment.model_copy(update={"overrides": overrides})})
@@ -101,7 +101,8 @@ def _is_foreign(robot: str) -> bool:
 
 
 def _fingerprint(cfg: DeploymentFile) -> str:
-    scene, robot = _scene(cfg), _robot(cfg)
+    scene = _scene(cfg)
+    robot = _robot(cfg)
     files = [bundled_tasks()[scene].scene if scene in bundled_tasks() else Path(scene)]
     if not _is_foreign(robot):
         load_robot(robot)  # which raises for a fault in it

@@ -86,7 +86,8 @@ class Integration(Component):
 
     @model_validator(mode="after")
     def _has_what_it_names(self) -> Self:
-        required, bound = self.requires.scene_contract, self.scene_binding.contract_id
+        required = self.requires.scene_contract
+        bound = self.scene_binding.contract_id
         if required != bound:
             raise ValueError(f"requires.scene_contract is {required!r}, but scene_binding.contract_id is {bound!r}")
         for call_id, provider_id in self.profile.grounding_providers.items():

@@ -18,7 +18,8 @@ class Configured(Model):
 
 
 class SlideLowerer(Configured):
-    call_id, skill = "simulation.articulation_link_slide", "slide"
+    call_id = "simulation.articulation_link_slide"
+    skill = "slide"
 
     kind: Literal["articulation_link_slide"] = "articulation_link_slide"
     articulation_id: Id
@@ -29,7 +30,8 @@ class SlideLowerer(Configured):
 
 
 class MoveHeldObjectLowerer(Configured):
-    call_id, skill = "simulation.move_held_object", "move_held_object"
+    call_id = "simulation.move_held_object"
+    skill = "move_held_object"
 
     kind: Literal["move_held_object"] = "move_held_object"
     target_id: Id
@@ -38,7 +40,8 @@ class MoveHeldObjectLowerer(Configured):
 
 
 class PourLowerer(Configured):
-    call_id, skill = "simulation.pour", "pour"
+    call_id = "simulation.pour"
+    skill = "pour"
 
     kind: Literal["pour"] = "pour"
     object_id: Id
@@ -50,7 +53,8 @@ class PushRoute(Model):
 
 
 class PushObjectLowerer(Configured):
-    call_id, skill = "simulation.push_object", "push_object"
+    call_id = "simulation.push_object"
+    skill = "push_object"
 
     kind: Literal["push_object"] = "push_object"
     routes: Annotated[tuple[PushRoute, ...], Field(min_length=1)]

@@ -19,13 +19,16 @@ class Overrides(Model):
         """Raises `ValueError` for an `init_qpos` of the wrong length."""
         if self.uid is None and self.init_qpos is None:
             return robot
-        body, arms, start = robot.body, dict(robot.body.arms), 0
+        body = robot.body
+        arms = dict(robot.body.arms)
+        start = 0
         if (values := self.init_qpos) is not None:
             if not (least := arm_joints(robot)) <= len(values) <= sum(map(len, body.control_parts.values())):
                 raise ValueError(f"has {len(values)} values, but {robot.id} has {least} arm joints; give one for each")
             for part in (part for part in body.control_parts if part in arms):
                 end = start + len(body.control_parts[part])
-                arms[part], start = arms[part].model_copy(update={"home": values[start:end]}), end
+                arms[part] = arms[part].model_copy(update={"home": values[start:end]})
+                start = end
         update = {"embodiment_id": self.uid or robot.id, "simulation": body.model_copy(update={"arms": arms})}
         return Robot(robot.embodiment.model_copy(update=update), robot.document, robot.loader_version)
 

@@ -14,7 +14,8 @@ class GroundingProvider(Model):
 
 
 class ConfiguredHandoverPose(GroundingProvider):
-    provider_id, call_id = "simulation.configured_handover_pose", "hand_over"
+    provider_id = "simulation.configured_handover_pose"
+    call_id = "hand_over"
 
     kind: Literal["configured_pose"]
     final_position: Point

@@ -33,13 +33,11 @@ class Search:
         self, context: ExecutionContext, wanted: Callable[[], list[str]], zones: list[Zone], vantage: ViewConstraint
     ) -> None:
         assert context.world.tracker
-        self._context, self._sight, self._wanted, self._zones, self._vantage = (
-            context,
-            context.world.tracker,
-            wanted,
-            zones,
-            vantage,
-        )
+        self._context = context
+        self._sight = context.world.tracker
+        self._wanted = wanted
+        self._zones = zones
+        self._vantage = vantage
         self._followed: dict[str, list[Array]] = defaultdict(list)
         self._located: set[str] = set()
         self._served: set[str] = set()  # by a view that it reached
@@ -50,16 +48,20 @@ class Search:
     def run(self) -> Behavior[None]:
         """Returns when nothing is wanted, or when no view is left."""
         yield from self._look()
-        world, trails, missing = self._context.world, self._sight.trails, self._pending()
+        world = self._context.world
+        trails = self._sight.trails
+        missing = self._pending()
         for name in self._located - set(missing):
             trails.pop(name, None)
         for name in missing:
             stands, eyes, *_ = trails.get(name, SearchHistory())
-            stands, lead = (*stands, planar(world.base)), self._sight.leads.get(name)
+            stands = (*stands, planar(world.base))
+            lead = self._sight.leads.get(name)
             trails[name] = SearchHistory(stands, (*eyes, *self._eyes), lead, self._tallest())
 
     def _look(self) -> Behavior[None]:
-        context, assembly = self._context, self._context.world.assembly
+        context = self._context
+        assembly = self._context.world.assembly
         yield from self._dwell()
         arms = [each for each in assembly.limbs if context.resource in ("", each) and wrist_camera(assembly, each)]
         while arms and self._pending() and not context.resource and not context.borrow(arms):
@@ -112,7 +114,8 @@ class Search:
 
     def _views(self, camera: Camera) -> Iterator[tuple[View, list[str]]]:
         """Each with what it is meant for. A glimpse is followed up before the survey goes on."""
-        world, (tallest_m, _) = self._context.world, self._tallest()
+        world = self._context.world
+        (tallest_m, _) = self._tallest()
         yield from self._close_ups()
         for view in survey(self._zones or [working_area(world.assembly, world.base)], camera, world.base, tallest_m):
             if self._located.issuperset(self._pending()):
@@ -128,7 +131,8 @@ class Search:
 
     def _close_ups(self) -> Iterator[tuple[View, list[str]]]:
         for name in self._pending():
-            lead, followed = self._sight.leads.get(name), self._followed[name]
+            lead = self._sight.leads.get(name)
+            followed = self._followed[name]
             if lead is None or len(followed) == MOST_LEADS or any(norm(lead - at) < NEW_LEAD_M for at in followed):
                 continue
             followed.append(lead)

@@ -47,8 +47,12 @@ class AdmissionResult:
 def review(work: Work, profile: CapabilityProfile, scene: PlanningScene, state: SceneState | None) -> AdmissionResult:
     """With no situation, there is no rehearsal."""
     graph = with_regions_resolved(ActionGraph.of(work), scene.assembly.manifest)
-    graph_index, admission = GraphIndex(graph, profile), InstructionValidator(graph, profile, scene.assembly.manifest)
-    operations, name, error, steps = {}, None, None, list[Step]()
+    graph_index = GraphIndex(graph, profile)
+    admission = InstructionValidator(graph, profile, scene.assembly.manifest)
+    operations = {}
+    name = None
+    error = None
+    steps = list[Step]()
     try:
         admission.check_graph()
         for node in graph.nodes:

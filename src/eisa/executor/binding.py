@@ -33,7 +33,9 @@ class Choice(NamedTuple):
 
 def ranked(motion: Motion[Any], resources: list[str], scene: PlanningScene, state: SceneState) -> list[Choice]:
     def choice(group: GroupState) -> Choice:
-        goal, places, faults = getattr(motion.parameters, "goal", None), list(_places(motion, group)), 0
+        goal = getattr(motion.parameters, "goal", None)
+        places = list(_places(motion, group))
+        faults = 0
         for place in places:
             try:
                 group.check_reach(place, "it", NEAR_ENOUGH_M)
@@ -52,7 +54,8 @@ def ranked(motion: Motion[Any], resources: list[str], scene: PlanningScene, stat
 
 def _places(motion: Motion[Any], group: GroupState) -> Iterator[Array]:
     """Where this motion goes, and then where its object is to go next."""
-    frames, poses = frames_of(group), group.state.poses
+    frames = frames_of(group)
+    poses = group.state.poses
     goal = getattr(motion.parameters, "goal", None)
     yield from (group.scene.center(name, poses) for name in motion.targets if goal is None and name in poses)
     for each in (goal, motion.instruction.preferences.next_goal):

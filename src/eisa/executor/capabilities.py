@@ -72,7 +72,8 @@ def capability_profile(robot: Robot, info: DriverInfo) -> CapabilityProfile:
 
 
 def _resource(robot: Robot, name: str) -> ResourceProfile:
-    resource, hand = robot.skills.resources[name], robot.manipulators.get(name)
+    resource = robot.skills.resources[name]
+    hand = robot.manipulators.get(name)
     return ResourceProfile(
         id=name,
         aliases=tuple(alias for alias, own in robot.hands.items() if own == name != alias),

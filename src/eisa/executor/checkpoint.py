@@ -68,7 +68,8 @@ def _detached(value: Any) -> Any:
 
 
 def _encoded(copies: dict[str, Any]) -> dict[str, Any]:
-    encoder, attributes = _Encoder(), {}
+    encoder = _Encoder()
+    attributes = {}
     for key, value in copies.items():
         count = len(encoder.values)
         try:
@@ -80,7 +81,8 @@ def _encoded(copies: dict[str, Any]) -> dict[str, Any]:
 
 def restore(root: object, saved: dict[str, Any]) -> None:
     """Raises `ValueError` if the data is damaged, or names a class that this version lacks."""
-    components, values = _components(root), list[Any]()
+    components = _components(root)
+    values = list[Any]()
 
     def resolve(item: Any) -> Any:
         return values[item[0]] if isinstance(item, list) else item
@@ -92,7 +94,8 @@ def restore(root: object, saved: dict[str, Any]) -> None:
             path, _, name = key.rpartition("/")
             if (component := components.get(path)) is None or name not in vars(component):
                 continue
-            value, fresh = resolve(item), getattr(component, name)
+            value = resolve(item)
+            fresh = getattr(component, name)
             setattr(
                 component, name, defaultdict(fresh.default_factory, value) if isinstance(fresh, defaultdict) else value
             )
@@ -102,7 +105,9 @@ def restore(root: object, saved: dict[str, Any]) -> None:
 
 def _components(root: object) -> dict[str, object]:
     """Each once, by its first path from the root. A dictionary of them, such as the pilots, adds its keys."""
-    found, seen, queue = {}, {id(root)}, deque([("", root)])
+    found = {}
+    seen = {id(root)}
+    queue = deque([("", root)])
     while queue:
         path, component = queue.popleft()
         found[path] = component

@@ -79,7 +79,8 @@ class ExecutionContext:
 
     def await_true(self, predicate: Condition, within_s: float) -> Behavior[Verdict]:
         """The first true verdict, or the last one. A `hold_for` adds to the time allowed."""
-        watch, provisional = TemporalPredicate(predicate, self.evaluator), False
+        watch = TemporalPredicate(predicate, self.evaluator)
+        provisional = False
         end_s = self.active_s + within_s + watch.needs_s
         while (verdict := watch.look()).truth != "true" and self.active_s < end_s - 1e-9:
             if verdict.pending and not provisional:

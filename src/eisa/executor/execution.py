@@ -61,10 +61,13 @@ class Execution:
     """`ending` is the outcome that it is headed for; it gets there once its arm has stopped."""
 
     def __init__(self, operation: Operation[Any], context: ExecutionContext) -> None:
-        self.context, self.guard, self.paused = context, SafetyMonitor(context), False
+        self.context = context
+        self.guard = SafetyMonitor(context)
+        self.paused = False
         self.ending: Outcome | None = None
         self._operation, self._behavior = operation, self._whole()
-        contract, self._timeout_s = context.instruction.contract, timeout_s(context.instruction)
+        contract = context.instruction.contract
+        self._timeout_s = timeout_s(context.instruction)
         kept = (*contract.invariants, *getattr(operation.parameters, "maintain", ()))
         self._invariants = [TemporalPredicate(predicate, context.evaluator) for predicate in kept]
         self._failure = TemporalPredicate(contract.failure, context.evaluator) if contract.failure else None
@@ -93,7 +96,8 @@ class Execution:
 
     def end(self, error: Error, mode: StopMode = "controlled") -> None:
         """The first reason stands unless safety overrules it, and a later one may make the stop harder."""
-        context, first = self.context, self.ending and self.ending.error
+        context = self.context
+        first = self.ending and self.ending.error
         if self.ending is None or (error.matches("SAFETY") and first and first.matches("CANCELLED", "TIMEOUT")):
             self.ending = Outcome.of(error)
             if error.matches("SAFETY"):
@@ -111,7 +115,8 @@ class Execution:
             controller.protective |= mode != "controlled"
             if controller.jaws_moving or (controller.grip.gap_m == 0 and context.resource not in context.world.grasps):
                 controller.grip = GripCommand(context.world.gap_m(context.resource) + SLACK_M, controller.grip.force_n)
-                controller.jaws_moving, controller.frozen_gap_m = False, None
+                controller.jaws_moving = False
+                controller.frozen_gap_m = None
             elif context.resource in context.world.grasps:  # a grip that had begun to slacken is made firm again
                 controller.grip = controller.grip._replace(gap_m=0)
 
@@ -129,7 +134,8 @@ class Execution:
                 context.controller.protective |= not context.controller.still
 
     def _stopped(self) -> bool:
-        context, world = self.context, self.context.world
+        context = self.context
+        world = self.context.world
         if not context.resource:
             return True
         if not context.controller.still:
@@ -141,7 +147,9 @@ class Execution:
         held_back = context.controller.error(world.joints(context.resource)) @ context.controller.heading > 0
         pushing = error and error.matches("SAFETY") and held_back  # then it gives way, to where it really is
         context.controller.rest_at(world.joints(context.resource) if pushing else context.controller.position)
-        context.controller.brakes, context.controller.speed_cap, context.controller.frozen_gap_m = {}, math.inf, None
+        context.controller.brakes = {}
+        context.controller.speed_cap = math.inf
+        context.controller.frozen_gap_m = None
         return True
 
     def _pause(self, pausing: bool) -> None:
@@ -159,7 +167,8 @@ class Execution:
             self.paused = False
 
     def _whole(self) -> Behavior[None]:
-        context, contract = self.context, self.context.instruction.contract
+        context = self.context
+        contract = self.context.instruction.contract
         check_references(context)
         for predicate in contract.preconditions:
             yield from context.require(predicate, 0, Code.UNSATISFIED)
@@ -178,7 +187,8 @@ class Execution:
                 raise _by_cause(failure, context.evidence) from None
 
     def _watch(self) -> None:
-        context, world = self.context, self.context.world
+        context = self.context
+        world = self.context.world
         if (fault := world.now.fault) and not self._operation.stops:
             raise Failure(*fault)
         if not self._operation.stops:  # nothing may keep a HALT from halting

@@ -59,7 +59,8 @@ class Executor:
         worker: Worker | None = None,
         epoch_s: float | None = None,
     ) -> None:
-        self.profile, self.manifest = capability_profile(assembly.robot, info), assembly.manifest
+        self.profile = capability_profile(assembly.robot, info)
+        self.manifest = assembly.manifest
         self.epoch_s = time.time() if epoch_s is None else epoch_s
         self._world = WorldModel(assembly, info, self.epoch_s, seed)
         self._manager = ControllerManager(self._world, worker)
@@ -101,12 +102,14 @@ class Executor:
 
     def drain(self) -> list[Event]:
         """The events since the last call."""
-        events, self._herald.events = self._herald.events, []
+        events = self._herald.events
+        self._herald.events = []
         return events
 
     def drain_actions(self, *, discard: bool = False) -> list[dict[str, Any]]:
         """The canonical actions begun since the last call. To `discard` them saves writing them out."""
-        actions, self._manager.actions = self._manager.actions, []
+        actions = self._manager.actions
+        self._manager.actions = []
         return [] if discard else [{"instruction_id": str(key), **action.to_wire()} for key, action in actions]
 
     def snapshot(self) -> Snapshot:
@@ -115,7 +118,8 @@ class Executor:
     def checkpoint(self) -> Callable[[], dict[str, Any]]:
         """All that it remembers now, as a function that gives JSON data. A running instruction cannot be copied."""
         assert self.idle
-        held, saved = [grasp.load.entity for grasp in self._world.grasps.values()], checkpoint.save(self)
+        held = [grasp.load.entity for grasp in self._world.grasps.values()]
+        saved = checkpoint.save(self)
         return lambda: {"held": held, **saved()}
 
     def restore(self, state: dict[str, Any]) -> None:
@@ -150,7 +154,8 @@ class Executor:
         if any(each in self._jobs for each in ids):
             return self._again(work, review.digests if review else digests(work))
         review = review or self.review(work)()
-        graph, siblings = review.graph_index.graph, self._plans.setdefault(work.plan_id, [])
+        graph = review.graph_index.graph
+        siblings = self._plans.setdefault(work.plan_id, [])
         bound = self._bound[work.plan_id] = siblings[0].bound if siblings else self._bound.pop(work.plan_id, {})
         if len(self._bound) > ENDED_KEPT:
             del self._bound[next(iter(self._bound))]
@@ -242,7 +247,8 @@ class Executor:
         """What only the live executor can tell is wrong with a submission."""
         try:
             for job in plan.jobs.values():
-                instruction, now = job.instruction, self._world.revision
+                instruction = job.instruction
+                now = self._world.revision
                 if (instruction.world_revision or 0) > now:
                     cause = f"it was compiled for revision {instruction.world_revision} of the world, which is at {now}"
                     raise Failure(Code.WORLD_STALE, cause, world_revision=now)
@@ -252,7 +258,8 @@ class Executor:
         return None
 
     def _tell_clipped(self, job: ActiveInstruction) -> None:
-        wishes, fastest = job.instruction.preferences, job.instruction.safety.kinematic_limits.max_speed
+        wishes = job.instruction.preferences
+        fastest = job.instruction.safety.kinematic_limits.max_speed
         if wishes.speed and fastest and wishes.speed > fastest:
             job.emit(
                 EventKind.PREFERENCE_CLIPPED, preference="speed", asked=wishes.speed.to_wire(), used=fastest.to_wire()

@@ -15,7 +15,8 @@ class GraphIndex:
     """`bound`, wherever it is asked for, gives the resource of each binding variable."""
 
     def __init__(self, graph: ActionGraph, profile: CapabilityProfile) -> None:
-        self.graph, self._profile = graph, profile
+        self.graph = graph
+        self._profile = profile
         self.edges_to: dict[str, list[Edge]] = defaultdict(list)
         self.edges_from: dict[str, list[Edge]] = defaultdict(list)
         for edge in graph.edges:
@@ -38,7 +39,8 @@ class GraphIndex:
         return self.survives(name, error) and not (only_cleans_up and self.graph.on_failure != "continue")
 
     def descendants(self, name: str) -> set[str]:
-        found, pending = set[str](), [name]
+        found = set[str]()
+        pending = [name]
         while pending:
             fresh = {edge.target for edge in self.edges_from[pending.pop()]} - found
             found |= fresh
@@ -47,7 +49,8 @@ class GraphIndex:
 
     def fitting(self, selector: ResourceSelector, bound: Mapping[str, str]) -> list[str]:
         chosen = bound.get(selector.variable or "")
-        named, resources = {bound.get(name, name) for name in selector.apart_from}, self._profile.resources
+        named = {bound.get(name, name) for name in selector.apart_from}
+        resources = self._profile.resources
         taken = {claim for each in resources if not named.isdisjoint((each.id, *each.aliases)) for claim in each.claims}
         return [
             each.id

@@ -27,7 +27,10 @@ class GraphState:
     """
 
     def __init__(self, graph_index: GraphIndex, bound: dict[str, str], rehearsed: dict[str, str]) -> None:
-        self.graph_index, self.bound, self.rehearsed, graph = graph_index, bound, rehearsed, graph_index.graph
+        self.graph_index = graph_index
+        self.bound = bound
+        self.rehearsed = rehearsed
+        graph = graph_index.graph
         self.plan_id: UUID | None = graph.plan_id
         self.needs_baseline = any(
             node.opcode not in PASSIVE or any(node.find(Lasting)) or any(node.find(Unharmed)) for node in graph.nodes

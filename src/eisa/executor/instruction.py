@@ -32,8 +32,12 @@ class ActiveInstruction:
         motions: MotionLog,
         publish: Callable[[Event], None],
     ) -> None:
-        self.instruction, self.digest, self._world, self._publish = instruction, digest, world, publish
-        self.state, self.pausing = State.SUBMITTED, False
+        self.instruction = instruction
+        self.digest = digest
+        self._world = world
+        self._publish = publish
+        self.state = State.SUBMITTED
+        self.pausing = False
         self.events: list[Event] = []
         self.execution: Execution | None = None
         self.result: Result | None = None
@@ -65,7 +69,8 @@ class ActiveInstruction:
         )
 
     def emit(self, kind: EventKind, evidence: tuple[Evidence, ...] = (), **details: Any) -> None:
-        instruction, world = self.instruction, self._world
+        instruction = self.instruction
+        world = self._world
         event = Event(
             event_id=uuid4(),
             instruction_id=instruction.instruction_id,
@@ -92,7 +97,9 @@ class ActiveInstruction:
 
     def start(self, context: ExecutionContext, reason: str) -> None:
         world = self._world
-        self.execution, self.started_s, self.start_poses = Execution(self.operation, context), world.time_s, world.poses
+        self.execution = Execution(self.operation, context)
+        self.started_s = world.time_s
+        self.start_poses = world.poses
         self._effects = SideEffects(world, self._motions)
         self.enter(State.RUNNING)
         if context.resource:
@@ -111,7 +118,9 @@ class ActiveInstruction:
 
     def finish(self, state: State, error: Error | None) -> None:
         assert state in TRANSITIONS[self.state], f"{self.state} cannot become {state}"
-        instruction, context, self.state = self.instruction, self.execution and self.execution.context, state
+        instruction = self.instruction
+        context = self.execution and self.execution.context
+        self.state = state
         gathered = {
             key: getattr(context, key) for key in ("evidence", "readings", "outputs", "recovery_attempts") if context
         }

@@ -9,9 +9,12 @@ from uuid import UUID
 from eisa.geometry.transform import Transform
 from eisa.planning.state import SceneState
 
-LOG_EVERY_S, LOG_FOR_S = 0.06, 5.0
-SWEEP_EVERY_S, SWEEP_FOR_S = 0.1, 600.0
-BASELINES_KEPT, HANDLINGS_KEPT = 32, 16
+LOG_EVERY_S = 0.06
+LOG_FOR_S = 5.0
+SWEEP_EVERY_S = 0.1
+SWEEP_FOR_S = 600.0
+BASELINES_KEPT = 32
+HANDLINGS_KEPT = 16
 
 
 class Moment(NamedTuple):

@@ -51,7 +51,8 @@ def hold_of(group: GroupState, load: AttachedObject, tools: Sequence[Transform] 
     to_tool = load.grip @ group.state.poses[load.entity].inverse()
     center = to_tool.apply(group.scene.center_of(load.grips, group.state.poses))
     offset = center - load.grip.apply(load.grasp.contact)
-    lever, gripper = offset * [1, 0, 1], group.limb.manipulator.gripper  # in the tool's frame the jaws close along y
+    lever = offset * [1, 0, 1]
+    gripper = group.limb.manipulator.gripper  # in the tool's frame the jaws close along y
     up = load.grip.rotation @ load.rest_rotation[2]
     slope_rad = math.acos(min(1, abs(up[1]), *(abs(tool.rotation[2, 1]) for tool in tools)))  # of the closing axis
     return Hold(
@@ -96,7 +97,8 @@ def timed_segments(
     instruction: Instruction, group: GroupState, motion_plan: MotionPlan, period_s: float
 ) -> list[TimedSegment]:
     def timed(segment: PathSegment, action: CanonicalAction) -> TimedSegment:
-        tools, bounds = motion_plan.tools(segment.path), action.safety_envelope.motion_bounds
+        tools = motion_plan.tools(segment.path)
+        bounds = action.safety_envelope.motion_bounds
         if motion_plan.after.anchor:
             return action, BaseArmTrajectory.timed(motion_plan.after, segment.path, tools, bounds, period_s)
         return action, time_scale(segment.path, tools, group.limb.manipulator.arm, bounds, period_s)

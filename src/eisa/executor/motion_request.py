@@ -39,11 +39,13 @@ def _by_contact(instruction: Instruction, group: GroupState) -> bool:
 def plan_motion(
     context: ExecutionContext, planner: Planner
 ) -> Behavior[tuple[GroupState, MotionPlan, list[TimedSegment]]]:
-    manager, reservations = context.manager, context.manager.reservations
+    manager = context.manager
+    reservations = context.manager.reservations
     reservations.leave(context.resource)
     while not reservations.may_plan(context.resource, manager.controllers):
         yield
-    reservations.planner, earlier = context.resource, list(reservations.lanes.values())
+    reservations.planner = context.resource
+    earlier = list(reservations.lanes.values())
 
     def planned(group: GroupState) -> tuple[GroupState, MotionPlan, list[TimedSegment], Reservation | None]:
         motion_plan = planner(group)

@@ -18,7 +18,8 @@ from eisa.robots.description import Camera
 
 PASSES = ((0.4, 0.3), (0.35, 0.65))  # standoff and overlap: a quick look, and then one into every corner
 ABOVE_M = 0.2  # from the camera down to the top of what may stand there unseen
-CLOSE_UP_M, ASLANT_RAD = 0.22, 0.6
+CLOSE_UP_M = 0.22
+ASLANT_RAD = 0.6
 LONGEST_SIDE_M = 3.0
 ROLLS_RAD = (0, math.pi / 2, -math.pi / 2, math.pi)
 
@@ -55,12 +56,14 @@ def survey(zones: list[Zone], camera: Camera, mount: Transform, tallest_m: float
     for standoff_m, overlap in PASSES:
         for zone in zones:
             corners = zone.pose.apply(CUBE * (zone.half_size_m + zone.radius_m)) @ axes
-            low, (width_m, depth_m, height_m) = corners.min(axis=0), np.ptp(corners, axis=0).tolist()
+            low = corners.min(axis=0)
+            (width_m, depth_m, height_m) = np.ptp(corners, axis=0).tolist()
             if (side_m := max(width_m, depth_m)) > LONGEST_SIDE_M:
                 cause = f"a region {side_m:g} m long is beyond an arm's cameras; the most is {LONGEST_SIDE_M:g} m"
                 raise Failure(Code.VIEWPOINT_UNREACHABLE, cause, length_m=side_m)
             above_m = max(standoff_m, max(height_m, tallest_m) + ABOVE_M)
-            region, fov = SurfaceRegion(max(width_m, 1e-3), max(depth_m, 1e-3)), Fov(*camera.fov_rad)
+            region = SurfaceRegion(max(width_m, 1e-3), max(depth_m, 1e-3))
+            fov = Fov(*camera.fov_rad)
             for manager in sweep(region, pattern="raster", standoff=above_m, coverage_overlap=overlap, fov=fov):
                 eye = axes @ (low + np.array(manager.position))
                 yield View(eye, eye - UP * above_m)
@@ -68,7 +71,8 @@ def survey(zones: list[Zone], camera: Camera, mount: Transform, tallest_m: float
 
 def close_ups(at: Array, radius_m: float, vantage: ViewConstraint) -> list[View]:
     """From above, and then from each side."""
-    slant_rad, distance_m = min(ASLANT_RAD, 0.8 * vantage.incidence_rad), CLOSE_UP_M + 2 * radius_m
+    slant_rad = min(ASLANT_RAD, 0.8 * vantage.incidence_rad)
+    distance_m = CLOSE_UP_M + 2 * radius_m
     eyes = [at + distance_m * way for way in (UP, *(UP * math.cos(slant_rad) + unit_circle(4) * math.sin(slant_rad)))]
     eyes = vantage.zone.samples(eyes[0]) if vantage.zone else eyes
     return [View(eye, at) for eye in eyes if vantage.admits(eye, at)][:5]
@@ -76,7 +80,8 @@ def close_ups(at: Array, radius_m: float, vantage: ViewConstraint) -> list[View]
 
 def way_to(group: GroupState, camera: Camera, view: View) -> tuple[list[PathSegment], GroupState]:
     """By the least turn of the hand that serves. Raises `Failure` if there is none."""
-    in_tool, failures = Transform.of(camera.position_m, camera.quaternion_xyzw), []
+    in_tool = Transform.of(camera.position_m, camera.quaternion_xyzw)
+    failures = []
     checker = group.checker(TRANSIT_M).allow_contacts_at(group.joints)
     for pose in _aimed(group.tool @ in_tool, view, level=group.load is not None):
         try:
@@ -102,7 +107,8 @@ def outlooks(group: GroupState, camera: Camera, tallest_m: float) -> Iterator[Tr
 
 def _aimed(now: Transform, view: View, *, level: bool) -> list[Transform]:
     """A `level` hand only turns about the vertical, so as to spill nothing."""
-    tracker, distance_m = view.at - view.eye, norm(view.at - view.eye)
+    tracker = view.at - view.eye
+    distance_m = norm(view.at - view.eye)
     if level:
         rotations = (rotation_about(UP, roll_rad) @ now.rotation for roll_rad in ROLLS_RAD)
         return [Transform(view.at - rotation[:, 2] * distance_m, rotation) for rotation in rotations]

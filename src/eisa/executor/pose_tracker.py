@@ -13,7 +13,9 @@ from eisa.model import Assembly
 from eisa.perception.shape import KnownShape
 
 HAND = "hand"  # in place of a camera's name
-SURE, SURE_M, STALE_S = 0.8, 0.004, 0.5  # an estimate that is worse is only a lead to follow
+SURE = 0.8
+SURE_M = 0.004
+STALE_S = 0.5  # an estimate that is worse is only a lead to follow
 STILL_M = 0.001  # beyond the uncertainty of both estimates
 IN_HAND_M = 0.002  # by which closing jaws and a sagging arm may shift a load unseen
 SHARPER = 0.6  # an estimate with this share of the uncertainty replaces the one before
@@ -45,7 +47,9 @@ class PoseTracker:
     """
 
     def __init__(self, assembly: Assembly, period_s: float) -> None:
-        self._manifest, self._period_s, self._declared = assembly.manifest, period_s, declared_poses(assembly).poses
+        self._manifest = assembly.manifest
+        self._period_s = period_s
+        self._declared = declared_poses(assembly).poses
         self.views: dict[str, list[Estimate]] = {}
         self.leads: dict[str, Array] = {}
         self.refined: set[str] = set()
@@ -60,7 +64,9 @@ class PoseTracker:
 
     def interpret(self, observation: Observation, carried: Mapping[str, Carried]) -> Observation:
         """With the pose of each thing that is in sight or in hand, and each joint as last seen."""
-        now_s, self.views, self.refined = observation.time_s, {}, set()
+        now_s = observation.time_s
+        self.views = {}
+        self.refined = set()
         self.floor_scans.update((scan.camera, scan) for scan in observation.floor_scans)
         for estimate in sorted(observation.estimates, key=lambda each: each.uncertainty_m):
             name = estimate.entity
@@ -104,7 +110,9 @@ class PoseTracker:
         return name in self._roots and self._roots[name] not in self._grips
 
     def _steady(self, name: str) -> None:
-        seen, belief, frames = self.views[name][0], self._beliefs.get(name), self._frames[name]
+        seen = self.views[name][0]
+        belief = self._beliefs.get(name)
+        frames = self._frames[name]
         if frames and frames[-1][0] >= seen.time_s:
             return
         if belief:
@@ -120,13 +128,15 @@ class PoseTracker:
 
     def _carry(self, name: str, carried: Carried, now_s: float) -> None:
         """It goes with the tool, unless a camera sees that it has shifted in the jaws."""
-        track, views = carried.track, self.views.setdefault(name, [])
+        track = carried.track
+        views = self.views.setdefault(name, [])
         if views and (ago := round((now_s - views[0].time_s) / self._period_s)) < len(track):
             expected = track[-1 - ago] @ self._grips[name]
             seen = views[0]._replace(pose=self._alike(name, views[0].pose, expected))
             if self._differ(name, seen, expected, IN_HAND_M):
                 self._grips[name] = track[-1 - ago].inverse() @ seen.pose
-        tool, confidence = track[-1], (views[0] if views else self._beliefs[name]).confidence
+        tool = track[-1]
+        confidence = (views[0] if views else self._beliefs[name]).confidence
         views.append(Estimate(name, HAND, tool.position, now_s, tool @ self._grips[name], confidence, IN_HAND_M, {}))
         self._believe(views[-1])
         self._frames[name].clear()

@@ -45,8 +45,12 @@ def preplan(
 ) -> list[Step]:
     """Raises for a node that must fail, unless the graph provides for that. It stops where the world may change."""
     state = replace(state, poses={**state.poses, **dict.fromkeys(scene.people, NOWHERE)})  # they move on
-    motions, steps = list(_motions(graph_index, operations, scene, state)), list[Step]()
-    forks, bound, untried, first = deque[_Fork](maxlen=SECOND_THOUGHTS), dict[str, str](), list[str](), None
+    motions = list(_motions(graph_index, operations, scene, state))
+    steps = list[Step]()
+    forks = deque[_Fork](maxlen=SECOND_THOUGHTS)
+    bound = dict[str, str]()
+    untried = list[str]()
+    first = None
     while len(steps) < len(motions):
         motion = motions[len(steps)]
         name = motion.instruction.name
@@ -70,7 +74,9 @@ def preplan(
             bound[motion.agent.variable] = resource
         takes = resource in after.loads and resource not in state.loads
         steps.append(Step(name, resource, actions, after.grasp_targets.get(resource) if takes else None))
-        state, untried, first = after, [], first if first and len(steps) <= first[0] else None
+        state = after
+        untried = []
+        first = first if first and len(steps) <= first[0] else None
     return steps
 
 
@@ -87,7 +93,8 @@ def _motions(
     """Those that are sure to run in a world that can be foreseen."""
     skipped: set[str] = set()
     for name in _as_written(graph_index) if len(scene.arms) > 1 else graph_index.graph.order():
-        operation, edges = operations[name], graph_index.edges_to[name]
+        operation = operations[name]
+        edges = graph_index.edges_to[name]
         if any(edge.type == "ON_ERROR" or (edge.sources and skipped.issuperset(edge.sources)) for edge in edges):
             skipped.add(name)
             continue

@@ -36,7 +36,8 @@ def check_fresh(whole: Model, world: WorldModel) -> None:
 
 def check_references(context: ExecutionContext) -> None:
     """Tells how the world differs from the one that the instruction was compiled for. It is planned for this one."""
-    instruction, world = context.instruction, context.world
+    instruction = context.instruction
+    world = context.world
     check_fresh(instruction, world)
     if (revision := instruction.world_revision) is not None and revision != world.revision:
         moved = [name for name, sighting in world.sightings.items() if sighting.revision > revision]
@@ -46,11 +47,14 @@ def check_references(context: ExecutionContext) -> None:
 
 def wait_until_visible(context: ExecutionContext, entities: Iterable[str]) -> Behavior[None]:
     """Follows `on_occlusion`, from rest. With cameras, what has been seen on the way counts as found."""
-    world, entities, policy = context.world, list(entities), context.instruction.contract.policy.on_occlusion
+    world = context.world
+    entities = list(entities)
+    policy = context.instruction.contract.policy.on_occlusion
     if not (hidden := [name for name in entities if name not in world.now.poses]):
         return
     context.emit(EventKind.REFERENCE_UPDATED, change="occluded", entities=hidden)
-    began_s, missing = context.active_s, list(hidden)
+    began_s = context.active_s
+    missing = list(hidden)
 
     def wanted() -> list[str]:
         missing[:] = [name for name in (missing if world.tracker else entities) if name not in world.now.poses]

@@ -73,7 +73,8 @@ class Reservations:
     def leave(self, resource: str, *, done: bool = False) -> None:
         """Call it only with the arm at rest."""
         if lane := self.lanes.pop(resource, None):
-            lane.state, lane.gates = "done" if done else "abandoned", []
+            lane.state = "done" if done else "abandoned"
+            lane.gates = []
         self.planner = None if self.planner == resource else self.planner
         self.stuck.discard(resource)
 
@@ -92,6 +93,7 @@ def _near(first: Array, second: Array) -> bool:
 
 def _within(spheres: Array, others: Array) -> Array:
     """Those that come near the box round the others."""
-    low, high = (others[:, :3] - others[:, 3:]).min(axis=0), (others[:, :3] + others[:, 3:]).max(axis=0)
+    low = (others[:, :3] - others[:, 3:]).min(axis=0)
+    high = (others[:, :3] + others[:, 3:]).max(axis=0)
     reach = spheres[:, 3:] + APART_M
     return spheres.compress(((spheres[:, :3] + reach > low) & (spheres[:, :3] - reach < high)).all(axis=1), axis=0)

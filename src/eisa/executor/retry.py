@@ -12,7 +12,8 @@ from eisa.isa.events import EventKind
 
 CALM_S = 0.2  # with nothing astir, before planning again
 STIRRING_S = 5.0  # the longest wait for that
-INTRUDER_S, PATIENCE_S = 60.0, 15.0  # what moved by itself within the first may move on within the second
+INTRUDER_S = 60.0
+PATIENCE_S = 15.0  # what moved by itself within the first may move on within the second
 
 
 def with_retries(
@@ -22,12 +23,14 @@ def with_retries(
     *,
     retreats: bool = False,
 ) -> Behavior[None]:
-    policy, yielding = context.instruction.contract.policy, RightOfWay(context, retreats=retreats)
+    policy = context.instruction.contract.policy
+    yielding = RightOfWay(context, retreats=retreats)
     while True:
         try:
             return (yield from attempt())
         except Failure as raised:
-            failure, error = raised, raised.error
+            failure = raised
+            error = raised.error
         if error.matches("PLANNING") and (intruders := _intruders(context, error)):
             if not (yield from _wait_for_way(context, intruders)):
                 cause = f"the way stays shut: {error.message}"
@@ -60,7 +63,8 @@ def stand_still(context: ExecutionContext) -> Behavior[None]:
 
 
 def _calm(context: ExecutionContext) -> Behavior[None]:
-    world, began_s = context.world, context.active_s
+    world = context.world
+    began_s = context.active_s
     while context.active_s - began_s < STIRRING_S:
         stirring = set(world.moved_since(world.time_s - CALM_S)) - world.scene.people
         if context.active_s - began_s >= CALM_S and not stirring and world.arm_at_rest(context.resource):
@@ -70,7 +74,8 @@ def _calm(context: ExecutionContext) -> Behavior[None]:
 
 def _intruders(context: ExecutionContext, error: Error) -> list[str]:
     """What came into the way by itself, and so may leave it again."""
-    world, pair = context.world, error.details.get("pair")
+    world = context.world
+    pair = error.details.get("pair")
     if context.instruction.contract.policy.on_local_blockage != "replan":
         return []
     lately = [
@@ -81,7 +86,8 @@ def _intruders(context: ExecutionContext, error: Error) -> list[str]:
 
 def _wait_for_way(context: ExecutionContext, intruders: list[str]) -> Behavior[bool]:
     """Until one of them has moved on. The instruction's timeout bounds how often."""
-    world, began_s = context.world, context.active_s
+    world = context.world
+    began_s = context.active_s
     context.emit(EventKind.REFERENCE_UPDATED, change="in the way", entities=intruders)
     before = world.poses
     while context.active_s - began_s < PATIENCE_S:
@@ -101,7 +107,8 @@ def _regrip(context: ExecutionContext, entity: str) -> bool:
     grasp = world.grasps.get(resource)
     if grasp is None or squeeze_n(world, grasp.load.entity, resource) < grasp.load.force_n / 2:
         return False
-    load, to_tool = grasp.load, world.tool(resource).inverse()
+    load = grasp.load
+    to_tool = world.tool(resource).inverse()
     grips = {name: to_tool @ world.poses[name] for name in load.grips}
     to_object = grips[load.entity].inverse()
     contact = to_object.apply(load.grip.apply(load.grasp.contact))

@@ -15,16 +15,19 @@ class RightOfWay:
     """With `retreats`, the instruction allows its arm to go back to `ready` on the way."""
 
     def __init__(self, context: ExecutionContext, *, retreats: bool) -> None:
-        self._context, self._retreats = context, retreats
+        self._context = context
+        self._retreats = retreats
 
     def wait(self) -> Behavior[bool]:
         """Whether things have changed so that it is worth planning again."""
-        context, reservations = self._context, self._context.manager.reservations
+        context = self._context
+        reservations = self._context.manager.reservations
         others = [name for name in context.world.assembly.limbs if name != context.resource]
         if not self._busy(others):
             return False
         context.emit(EventKind.REFERENCE_UPDATED, change="in the way", resources=list(others))
-        before, stuck_s = {name: reservations.lanes.get(name) for name in others}, context.active_s
+        before = {name: reservations.lanes.get(name) for name in others}
+        stuck_s = context.active_s
         reservations.stuck.add(context.resource)
         while all(reservations.lanes.get(name) in (lane, None) for name, lane in before.items()):
             if not (busy := self._busy(others)):
@@ -39,11 +42,13 @@ class RightOfWay:
         return True
 
     def _busy(self, others: list[str]) -> list[str]:
-        busy_s, now_s = self._context.manager.reservations.busy_s, self._context.world.time_s
+        busy_s = self._context.manager.reservations.busy_s
+        now_s = self._context.world.time_s
         return [name for name in others if now_s - busy_s.get(name, -IDLE_S) < IDLE_S]
 
     def _retreat(self) -> Behavior[bool]:
-        context, self._retreats = self._context, False
+        context = self._context
+        self._retreats = False
         try:
             yield from plan_and_execute(
                 context, lambda group: move_to_named_pose(constrained(context.instruction, group), READY)

@@ -81,7 +81,8 @@ class Scheduler:
                     self._try_start(job)
 
     def _wait(self, job: ActiveInstruction) -> None:
-        world, plan = self._manager.world, self.live[job]
+        world = self._manager.world
+        plan = self.live[job]
         predicates = (edge.predicate for edge in plan.graph_index.edges_to[job.instruction.name] if edge.predicate)
         self._waiting[job] = Waiting(
             [TemporalPredicate(each, self._evaluator(job)) for each in predicates], world.time_s
@@ -92,7 +93,9 @@ class Scheduler:
         return PredicateEvaluator(self._manager.world, self.live[job], policy.prohibited if policy else ())
 
     def _try_start(self, job: ActiveInstruction) -> None:
-        (conditions, since_s), manager, plan = self._waiting[job], self._manager, self.live[job]
+        (conditions, since_s) = self._waiting[job]
+        manager = self._manager
+        plan = self.live[job]
         try:
             if unmet := [verdict for watch in conditions if (verdict := watch.look()).truth != "true"]:
                 if manager.world.time_s - since_s > job.timeout_s:
@@ -110,7 +113,9 @@ class Scheduler:
         if plan.needs_baseline:
             plan.needs_baseline = False
             manager.world.note_beginning(plan.plan_id)
-        (resource, reason), halt, borrow = bound, partial(self._halt, job), partial(self._lend, job)
+        (resource, reason) = bound
+        halt = partial(self._halt, job)
+        borrow = partial(self._lend, job)
         job.start(
             ExecutionContext(job.instruction, manager, self._evaluator(job), resource, job.emit, halt, borrow), reason
         )
@@ -127,10 +132,8 @@ class Scheduler:
         fitting = plan.graph_index.candidates(motion, holder, plan.bound)
         candidates = {fitting[0]: "it is the only one that fits"}
         if len(fitting) > 1:
-            choices, rehearsed = (
-                ranked(motion, fitting, world.scene, world.state()),
-                plan.rehearsed.get(job.instruction.name),
-            )
+            choices = ranked(motion, fitting, world.scene, world.state())
+            rehearsed = plan.rehearsed.get(job.instruction.name)
             candidates = {each.resource: each.reason for each in choices if each.faults == choices[0].faults}
             if rehearsed in fitting:
                 best = rehearsed == choices[0].resource
@@ -167,7 +170,8 @@ class Scheduler:
         return self._manager.assembly.robot.claims(resource)
 
     def _advance(self, job: ActiveInstruction) -> None:
-        reservations, context = self._manager.reservations, job.execution and job.execution.context
+        reservations = self._manager.reservations
+        context = job.execution and job.execution.context
         self._manager.heard_s = self.heard_s if job.heard_s is None else job.heard_s  # for this job's watchdog
         job.advance()
         if context and context.resource:
@@ -185,17 +189,17 @@ class Scheduler:
         return self.live.pop(job)
 
     def _pass_on(self, ended: ActiveInstruction) -> None:
-        plan, name, error = self._retire(ended), ended.instruction.name, ended.result and ended.result.error
+        plan = self._retire(ended)
+        name = ended.instruction.name
+        error = ended.result and ended.result.error
         skipped = Error(code=Code.PREDECESSOR, message=f"not started, since {name!r} ended {ended.state}")
         if error and error.code != Code.HALTED and not plan.graph_index.survives(name, error):
             for job in (job for job in plan.jobs.values() if job.state == State.QUEUED):
                 job.finish(State.CANCELLED, skipped)
                 self._retire(job)
         if error and not error.matches("CANCELLED") and plan.graph_index.graph.on_failure == "abort":
-            spared, cause = (
-                plan.graph_index.descendants(name),
-                Error(code=Code.FAIL_FAST, message=f"stopped, since {name!r} failed"),
-            )
+            spared = plan.graph_index.descendants(name)
+            cause = Error(code=Code.FAIL_FAST, message=f"stopped, since {name!r} failed")
             for key, job in plan.jobs.items():
                 if key not in spared:
                     self.stop(job, cause if job.execution else skipped)

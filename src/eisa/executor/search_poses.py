@@ -20,9 +20,11 @@ from eisa.planning.samplers.stable_poses import heading_of
 from eisa.robots.description import Camera
 from eisa.robots.mobile_base import MobileBase
 
-GRID_M, MOST_ACROSS = 0.07, 40  # between the places where a thing may lie, and their number along one side
+GRID_M = 0.07
+MOST_ACROSS = 40  # between the places where a thing may lie, and their number along one side
 IN_FRAME = 0.6  # the share of an image's width and height that counts, since the hand hides some of the rest
-STANDS_APART_M, STANDS_AT_A_LEAD = 0.1, 2
+STANDS_APART_M = 0.1
+STANDS_AT_A_LEAD = 2
 HALVED_AT_M = 4.0  # a stand this far off is worth half as much as one that shows the same from here
 
 
@@ -38,7 +40,8 @@ def search_base_poses(
             f"the arm cannot raise its camera over {tallest!r}, which is unseen and may stand {tallest_m:.2f} m high"
         )
         raise Failure(Code.VIEWPOINT_UNREACHABLE, cause, entity=entity, height_m=tallest_m)
-    reach_m, lead = max(map(norm, np.array(chassis.work_spots_m))) + STANDS_APART_M, trail.lead
+    reach_m = max(map(norm, np.array(chassis.work_spots_m))) + STANDS_APART_M
+    lead = trail.lead
     if lead is not None and sum(norm(stand[:2] - lead[:2]) < reach_m for stand in trail.stands) < STANDS_AT_A_LEAD:
         yield from (
             spot for spot in sample_base_poses(group, floor, chassis, lead, None) if not alike(spot, trail.stands)
@@ -68,7 +71,8 @@ def _tops(group: GroupState, floor: FootprintChecker, entity: str) -> Iterator[t
 
 def _places(group: GroupState, floor: FootprintChecker, entity: str, solids: list[ConvexSet]) -> Array:
     """Where the thing's middle may be, if it lies on top of something known."""
-    places, half_m = [np.empty((0, 3))], np.ptp(group.scene.solid(entity).vertices, axis=0).min() / 2
+    places = [np.empty((0, 3))]
+    half_m = np.ptp(group.scene.solid(entity).vertices, axis=0).min() / 2
     for solid, heading, low, high in _tops(group, floor, entity):
         counts = np.clip(np.round((high - low)[:2] / GRID_M), 1, MOST_ACROSS)
         shares = np.array([(*each, 1) for each in product(*((np.arange(count) + 0.5) / count for count in counts))])
@@ -84,13 +88,15 @@ def _around(
 ) -> Iterator[Array]:
     """Along each side of whatever bears one of the places, as close as the robot fits, with its arm toward it."""
     near, far = np.array(chassis.work_spots_m)
-    reach_m, bearing = norm(far), math.atan2(*(far - near)[::-1])
+    reach_m = norm(far)
+    bearing = math.atan2(*(far - near)[::-1])
     for solid, heading, low, high in _tops(group, floor, entity):
         if not np.isfinite(solid.cast(places, -UP)).any():
             continue
         for quarter in range(4):
             axes = rotation_about(UP, facing := heading + quarter * math.pi / 2)
-            middle, half = rotation_about(UP, heading) @ (low + high) / 2, np.roll((high - low)[:2], quarter) / 2
+            middle = rotation_about(UP, heading) @ (low + high) / 2
+            half = np.roll((high - low)[:2], quarter) / 2
             for along_m in np.linspace(-half[1], half[1], min(MOST_ACROSS, round(half[1] / STANDS_APART_M) + 2)):
                 offsets = ([-half[0] - back_m, along_m, 0] for back_m in np.arange(0, reach_m, STANDS_APART_M / 2))
                 spots = (np.array([*(middle + axes @ offset)[:2], facing - bearing]) for offset in offsets)
@@ -101,7 +107,8 @@ def _around(
 
 def _shown(places: Array, eyes: Iterable[Transform], camera: Camera, solids: list[ConvexSet]) -> NDArray[np.bool_]:
     """Whether each place is in the picture of one of these cameras, with nothing known in between."""
-    shown, spread = np.zeros(len(places), bool), IN_FRAME * np.tan(np.array(camera.fov_rad) / 2)
+    shown = np.zeros(len(places), bool)
+    spread = IN_FRAME * np.tan(np.array(camera.fov_rad) / 2)
     for eye in eyes:
         local = eye.inverse().apply(places)
         framed = (np.abs(local[:, :2]) < local[:, 2:] * spread).all(axis=1) & (local[:, 2] < camera.range_m[1])

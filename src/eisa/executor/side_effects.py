@@ -8,7 +8,8 @@ from eisa.executor.world_model import WorldModel
 from eisa.geometry.transform import Transform
 from eisa.isa.events import SideEffect
 
-MOVED_M, MOVED_RAD = 0.001, 0.02
+MOVED_M = 0.001
+MOVED_RAD = 0.02
 SAME_MOTION_S = 0.5  # a thing that moves again within this time is still falling, rolling or being carried
 
 
@@ -63,7 +64,8 @@ class SideEffects:
     """Made as an instruction starts, and asked as it ends."""
 
     def __init__(self, world: WorldModel, log: MotionLog) -> None:
-        self._world, self._log = world, log
+        self._world = world
+        self._log = log
         self._started_s = world.time_s
         self._poses: Mapping[str, Transform] = world.poses
         self._held = _held(world)

@@ -31,10 +31,13 @@ def execute_segments(
     watch: Callable[[], None] | None,
 ) -> Behavior[None]:
     """An action that feels for support ends the whole, as soon as the goal is met. So does one that stalls."""
-    controller, gripper = context.controller, context.world.assembly.limbs[context.resource].manipulator.gripper
-    touching, compliance = False, None
+    controller = context.controller
+    gripper = context.world.assembly.limbs[context.resource].manipulator.gripper
+    touching = False
+    compliance = None
     for index, (action, trajectory) in enumerate(moves):
-        phase, blockage.index = action.timing.phase, index
+        phase = action.timing.phase
+        blockage.index = index
         while controller.wanted_rate == 0 or _gate_is_shut(context, index):
             yield
         compliance = AdmittanceController(context, action, compliance) if action.force_budget else None
@@ -106,7 +109,8 @@ def _unfinished(compliance: AdmittanceController, effect: TemporalPredicate | No
 def _unload(context: ExecutionContext, compliance: AdmittanceController, goal: Condition) -> Behavior[None]:
     """Effort that rises with the effect achieved means seated, and without it jammed. A jam is given way to."""
     figures = {"force_n": compliance.force_n, "torque_nm": compliance.torque_nm, "share_of_budget": compliance.peak}
-    context.controller.brakes["effort"], verdict = 0, TemporalPredicate(goal, context.evaluator).look()
+    context.controller.brakes["effort"] = 0
+    verdict = TemporalPredicate(goal, context.evaluator).look()
     end_s = context.active_s + RELAX_S
     while not context.controller.still or (verdict.broken and not compliance.relax() and context.active_s < end_s):
         yield
@@ -129,13 +133,16 @@ def tighten(context: ExecutionContext, force_n: float) -> Behavior[None]:
 
 
 def _work_jaws(context: ExecutionContext, command: GripCommand) -> Behavior[None]:
-    context.controller.grip, end_s = command, context.active_s + JAWS_AT_MOST_S
+    context.controller.grip = command
+    end_s = context.active_s + JAWS_AT_MOST_S
     while context.active_s < end_s and not _jaws_done(context):
         yield
 
 
 def _begin(context: ExecutionContext, action: CanonicalAction) -> list[Monitor]:
-    world, controller, resource = context.world, context.controller, context.resource
+    world = context.world
+    controller = context.controller
+    resource = context.resource
     context.manager.actions.append((context.instruction.instruction_id, action))
     grip_n = action.safety_envelope.grip_n
     if jaws := action.tactile_target:
@@ -150,7 +157,9 @@ def _begin(context: ExecutionContext, action: CanonicalAction) -> list[Monitor]:
 
 def monitors_of(context: ExecutionContext, action: CanonicalAction) -> list[Monitor]:
     """The last one watches for collisions."""
-    world, resource, monitors = context.world, context.resource, list[Monitor]()
+    world = context.world
+    resource = context.resource
+    monitors = list[Monitor]()
     if "slip" in action.monitors and (grasp := world.grasps.get(resource)):
         monitors.append(SlipMonitor(world, resource, grasp.load.entity))
     if world.assembly.base:
@@ -160,7 +169,8 @@ def monitors_of(context: ExecutionContext, action: CanonicalAction) -> list[Moni
 
 
 def _jaws_done(context: ExecutionContext) -> bool:
-    world, command = context.world, context.controller.grip
+    world = context.world
+    command = context.controller.grip
     state = world.now.grips[world.assembly.limbs[context.resource].manipulator.gripper_part]
     if command.gap_m > 0:
         return abs(state.gap_m - command.gap_m) < JAWS_THERE_M

@@ -25,7 +25,8 @@ class EndpointCommandTransport(Model, ABC):
 
 
 class JointTransport(EndpointCommandTransport):
-    transport_id, payload_types = JOINT_TRANSPORT, (JointCommand, GripCommand)
+    transport_id = JOINT_TRANSPORT
+    payload_types = (JointCommand, GripCommand)
 
     def encode(self, target_id: str, payload: JointCommand | GripCommand, command: Command) -> Command:
         if isinstance(payload, JointCommand):
@@ -38,7 +39,8 @@ class JointTransport(EndpointCommandTransport):
 
 
 class TwistTransport(EndpointCommandTransport):
-    transport_id, payload_types = TWIST_TRANSPORT, (Twist,)
+    transport_id = TWIST_TRANSPORT
+    payload_types = (Twist,)
 
     def encode(self, target_id: str, payload: Twist, command: Command) -> Command:
         return replace(command, controllers={**command.controllers, target_id: payload._asdict()})
@@ -53,7 +55,8 @@ class EndpointCommandRouter:
     def __init__(
         self, transports: Iterable[EndpointCommandTransport], targets: Iterable[RuntimeEndpointTarget]
     ) -> None:
-        self._targets, self._transports = frozenset(targets), dict[str, EndpointCommandTransport]()
+        self._targets = frozenset(targets)
+        self._transports = dict[str, EndpointCommandTransport]()
         for transport in transports:
             if transport.transport_id in self._transports:
                 raise ProfileError(f"two transports are called {transport.transport_id!r}; keep one")

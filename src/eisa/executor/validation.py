@@ -30,11 +30,14 @@ CONTAINING = ("inside", "supported_within", "caught_by", "pouring_into")
 
 class InstructionValidator:
     def __init__(self, graph: ActionGraph, profile: CapabilityProfile, manifest: Manifest) -> None:
-        self._graph, self._profile, self._manifest = graph, profile, manifest
+        self._graph = graph
+        self._profile = profile
+        self._manifest = manifest
         self._nodes = {node.name for node in graph.nodes}
 
     def check_graph(self) -> None:
-        graph, digest = self._graph, self._profile.digest()
+        graph = self._graph
+        digest = self._profile.digest()
         if not {graph.capability_digest, *(node.capability_digest for node in graph.nodes)} <= {None, digest}:
             cause = (
                 f"the graph was compiled for another robot or mode than this {self._profile.robot_id}; compile it again"
@@ -46,7 +49,8 @@ class InstructionValidator:
 
     def admit(self, instruction: Instruction) -> Operation[Any]:
         """The operation, under the robot's own limits."""
-        profile, versions = self._profile, self._profile.versions
+        profile = self._profile
+        versions = self._profile.versions
         if not versions.admits(instruction.eisa_version):
             cause = f"EISA {instruction.eisa_version} is not within {versions.lowest} to {versions.highest}"
             raise Failure(Code.VERSION, cause)
@@ -88,7 +92,9 @@ class InstructionValidator:
                 raise Failure(Code.CONSTRAINT_UNENFORCEABLE, f"{cause}; give it in a fixed frame", sense="object_pose")
 
     def _check_names(self, whole: Model) -> None:
-        profile, entities, parts = self._profile, self._manifest.by_id, list(whole.find(Model))
+        profile = self._profile
+        entities = self._manifest.by_id
+        parts = list(whole.find(Model))
         for part in parts:
             if isinstance(part, Relation | RelationGoal):
                 self._check_region(part)
@@ -143,7 +149,8 @@ class InstructionValidator:
                     self._check_property(part)
 
     def _check_region(self, part: Relation | RelationGoal) -> None:
-        regions, named = self._manifest.region_by_id, part.object if isinstance(part, Relation) else part.entity
+        regions = self._manifest.region_by_id
+        named = part.object if isinstance(part, Relation) else part.entity
         if part.region:
             _among(part.region, regions, "region", Code.UNKNOWN_NAME)
         if not (region := regions.get(part.region or named.id)):

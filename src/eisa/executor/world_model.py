@@ -35,7 +35,8 @@ from eisa.planning.scene import PlanningScene
 from eisa.planning.state import AttachedObject, GraspTarget, SceneState
 
 REMEMBERED_TICKS = 8
-REVISION_M, REVISION_RAD = 0.001, 0.01  # a change of this much makes a new revision
+REVISION_M = 0.001
+REVISION_RAD = 0.01  # a change of this much makes a new revision
 ARM_REST = 0.02  # of each joint, a second
 RESTLESS = 0.02  # metres or radians a second, as of a fan or a pendulum
 LOST_AFTER_S = 0.1  # out of the hand's touch
@@ -92,7 +93,10 @@ class WorldModel:
     time_s = 0.0
 
     def __init__(self, assembly: Assembly, info: DriverInfo, epoch_s: float, seed: int = 0) -> None:
-        self.assembly, self.info, self.scene, self.epoch_s = assembly, info, PlanningScene(assembly, seed), epoch_s
+        self.assembly = assembly
+        self.info = info
+        self.scene = PlanningScene(assembly, seed)
+        self.epoch_s = epoch_s
         self.tracker = PoseTracker(assembly, info.period_s) if "camera" in info.senses else None
         self.infers_touch = "contact" in inferable(senses_of(assembly.robot, info)) - info.senses
         self.wrench_estimators = {
@@ -100,7 +104,8 @@ class WorldModel:
             for name in arms_without_sensor(assembly.robot, info)
             if "joint_effort" in info.senses
         }
-        self.revision, self.moved_s = 0, -math.inf
+        self.revision = 0
+        self.moved_s = -math.inf
         self.grasps: dict[str, Grasp] = {}
         self.grasp_targets: dict[str, GraspTarget] = {}
         self.wipes: dict[str, list[WipeMark]] = {}
@@ -129,7 +134,8 @@ class WorldModel:
             self._history.pop()
             for track in self.tracks.values():
                 track.pop()
-        self.now, self.time_s = observation, observation.time_s
+        self.now = observation
+        self.time_s = observation.time_s
         for resource, track in self.tracks.items():
             track.append(self.arm(resource).tool(self.joints(resource)) if resource in self.scene.arms else self.base)
         if self.tracker:
@@ -173,7 +179,8 @@ class WorldModel:
         return {*(grasp.load.entity for grasp in self.grasps.values()), *pinched}
 
     def believe(self, poses: Mapping[str, Transform]) -> None:
-        before, self.poses = self.poses, {**self.poses, **poses}
+        before = self.poses
+        self.poses = {**self.poses, **poses}
         if not (moved := [name for name, at in poses.items() if at is not before.get(name) and self._moved(name, at)]):
             return
         self.revision += 1
@@ -220,7 +227,8 @@ class WorldModel:
 
     def twist(self, entity: str, ago: int = 0) -> tuple[Array, Array] | None:
         """The velocity of its centre of mass and its spin, between two sightings. None until there are two."""
-        after, before = self._past(ago), self._past(ago + 1)
+        after = self._past(ago)
+        before = self._past(ago + 1)
         if self.tracker and self.tracker.tracks(entity):
             if ago or not (earlier := self.tracker.motion(entity)):
                 return None
@@ -251,16 +259,20 @@ class WorldModel:
         for name, grip in grasp.load.grips.items() if grasp and not grasp.load.jointed else ():
             weight = self.assembly.model.opt.gravity * self.scene.mass_kg([name])
             lever = self.tool(resource).rotation @ self.scene.center(name, {name: grip})
-            force, torque = force - weight, torque - cross(lever, weight)
+            force = force - weight
+            torque = torque - cross(lever, weight)
         return force, torque
 
     def velocity_at(self, name: str, point: Array) -> Array:
         """Of the point, if it went with this entity or with this resource's tool."""
-        after, before = self._past(0), self._past(1)
+        after = self._past(0)
+        before = self._past(1)
         if name in self.tracks and name not in after.poses:
-            now, then = self.tracks[name][-1], self.tracks[name][-min(2, len(self.tracks[name]))]
+            now = self.tracks[name][-1]
+            then = self.tracks[name][-min(2, len(self.tracks[name]))]
         else:
-            now, then = after.poses[name], before.poses.get(name, after.poses[name])
+            now = after.poses[name]
+            then = before.poses.get(name, after.poses[name])
         return (point - (then @ now.inverse()).apply(point)) / self.info.period_s
 
     def contacts(self, names: frozenset[str]) -> Iterator[Contact]:
@@ -291,14 +303,16 @@ class WorldModel:
 
     def state(self, commanded: Mapping[str, Array] | None = None) -> SceneState:
         """A plan starts from the `commanded` joints. Taking each grip from those makes up for the arm's sag."""
-        limbs, loads = self.assembly.limbs, {}
+        limbs = self.assembly.limbs
+        loads = {}
         joints = commanded or {resource: self.joints(resource) for resource in limbs}
         for resource, grasp in self.grasps.items():
             to_tool = self.arm(resource).tool(joints[resource]).inverse()
             loads[resource] = replace(grasp.load, grips={name: to_tool @ self.poses[name] for name in grasp.load.grips})
         gaps_m = {resource: self.gap_m(resource) for resource in limbs}
         sags_m = (self.arm(name).tool(joints[name]).distance_to(self.tool(name)) for name in commanded or ())
-        seen, sag_m = self.now, max(sags_m, default=0)
+        seen = self.now
+        sag_m = max(sags_m, default=0)
         return SceneState(
             joints, gaps_m, self.poses, seen.scene_joints, loads, dict(self.grasp_targets), seen.base, sag_m
         )
@@ -316,7 +330,8 @@ class WorldModel:
 
     def _note_hidden(self) -> None:
         """While something is out of sight, keeps where the robot goes and what else moves."""
-        memory, in_sight = self.memory, self.now.poses
+        memory = self.memory
+        in_sight = self.now.poses
         hidden = self.scene.entities.keys() - in_sight.keys()
         memory.hidden_s = {name: memory.hidden_s.get(name, self.time_s) for name in hidden}
         last_s = memory.sweeps[-1].time_s if memory.sweeps else self.time_s - SWEEP_EVERY_S
@@ -327,7 +342,8 @@ class WorldModel:
     def _in_touch(self, resource: str, load: AttachedObject) -> bool:
         if self.infers_touch:
             return self.gap_m(resource) > max(load.grasp.width_m - 2 * WIDTH_ERROR_M, load.grasp.width_m / 2)
-        hand, contacts = self.assembly.limbs[resource].hand, self.contacts(self.scene.subtree(load.entity))
+        hand = self.assembly.limbs[resource].hand
+        contacts = self.contacts(self.scene.subtree(load.entity))
         return "contact" not in self.info.senses or any(contact.second in hand for contact in contacts)
 
     def _past(self, ago: int) -> _Moment:

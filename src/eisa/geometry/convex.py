@@ -50,14 +50,17 @@ class Polytope(NamedTuple):
 
     def cast(self, origins: Array, directions: Array) -> Array:
         """Like `Solid.cast`. A face is a row and a ray a column, since numpy is slow to reduce short rows."""
-        rates, distances = self.normals.dot(directions.T), self.normals.dot(origins.T)
+        rates = self.normals.dot(directions.T)
+        distances = self.normals.dot(origins.T)
         rates[np.abs(rates) < PARALLEL] = PARALLEL
         distances -= self.offsets[:, None]
         distances /= -(rates[:, None] if rates.ndim == 1 else rates)
         if rates.ndim == 1:  # parallel rays all enter by the same faces
-            entering, leaving = distances[rates < 0], distances[rates > 0]
+            entering = distances[rates < 0]
+            leaving = distances[rates > 0]
         else:
-            entering, leaving = np.where(rates < 0, distances, 0), np.where(rates > 0, distances, np.inf)
+            entering = np.where(rates < 0, distances, 0)
+            leaving = np.where(rates > 0, distances, np.inf)
         enter = entering.max(axis=0, initial=0)
         return np.where(enter <= leaving.min(axis=0, initial=np.inf), enter, np.inf)
 
@@ -83,7 +86,8 @@ def _polytope(shape: Shape) -> Polytope:
     if shape.kind == "plane":
         return _unit("box").scaled(np.full(3, GROUND_HALF_SIZE_M)).moved(Transform.of(-UP * GROUND_HALF_SIZE_M))
     if shape.kind == "capsule":
-        ball, shift = _unit("sphere").vertices * half[0], UP * (half[2] - half[0])
+        ball = _unit("sphere").vertices * half[0]
+        shift = UP * (half[2] - half[0])
         return Polytope.around(np.vstack([ball + shift, ball - shift]))
     return _unit("sphere" if shape.kind == "ellipsoid" else shape.kind).scaled(half)
 
@@ -134,16 +138,22 @@ class ConvexSet:
         spans = Spans(np.full(shape, np.inf), np.full(shape, -np.inf), np.zeros((*shape, 3)), np.zeros((*shape, 3)))
         near = self._near(origins, directions) if len(self.parts) > FEW_PARTS else np.ones(shape, bool)
         for column in np.flatnonzero(near.any(axis=0)):
-            (_, normals, offsets), lines = self.parts[column], np.flatnonzero(near[:, column])
-            rates, rows = directions[lines] @ normals.T, np.arange(len(lines))
+            (_, normals, offsets) = self.parts[column]
+            lines = np.flatnonzero(near[:, column])
+            rates = directions[lines] @ normals.T
+            rows = np.arange(len(lines))
             rates[np.abs(rates) < PARALLEL] = PARALLEL
             distances = (offsets - origins[lines] @ normals.T) / rates
-            entering, leaving = np.where(rates < 0, distances, -np.inf), np.where(rates > 0, distances, np.inf)
-            first, last = entering.argmax(axis=1), leaving.argmin(axis=1)
-            enter, leave = entering[rows, first], leaving[rows, last]
+            entering = np.where(rates < 0, distances, -np.inf)
+            leaving = np.where(rates > 0, distances, np.inf)
+            first = entering.argmax(axis=1)
+            last = leaving.argmin(axis=1)
+            enter = entering[rows, first]
+            leave = leaving[rows, last]
             spans.enter[lines, column] = np.where(enter <= leave, enter, np.inf)
             spans.leave[lines, column] = np.where(enter <= leave, leave, -np.inf)
-            spans.enter_normal[lines, column], spans.leave_normal[lines, column] = normals[first], normals[last]
+            spans.enter_normal[lines, column] = normals[first]
+            spans.leave_normal[lines, column] = normals[last]
         return spans
 
     @cached_property

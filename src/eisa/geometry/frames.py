@@ -38,7 +38,8 @@ class Frames:
         return placed.position, placed.rotation if quaternion else None
 
     def zone(self, region: Region3D) -> Zone:
-        shape, frame = region.value, self.frame(region.frame)
+        shape = region.value
+        frame = self.frame(region.frame)
         if isinstance(shape, Box):
             return Zone(
                 frame @ Transform.of(shape.center.value, shape.quaternion_xyzw), np.array(shape.size.value) / 2, 0
@@ -53,7 +54,8 @@ class Frames:
             value = Placement(position=Position.of(position), quaternion_xyzw=turn)
             return goal.model_copy(update={"pose": goal.pose.model_copy(update={"frame": WORLD, "value": value})})
         assert goal.region
-        pose, shape = self.zone(goal.region).pose.to_pose(), goal.region.value
+        pose = self.zone(goal.region).pose.to_pose()
+        shape = goal.region.value
         turned = {"quaternion_xyzw": pose.quaternion_xyzw} if isinstance(shape, Box) else {}
         shape = shape.model_copy(update={"center": Position.of(pose.position_m), **turned})
         return goal.model_copy(update={"region": goal.region.model_copy(update={"frame": WORLD, "value": shape})})

@@ -21,7 +21,8 @@ def norm(vector: Array) -> float:
 
 
 def cross(a: Array, b: Array) -> Array:
-    (ax, ay, az), (bx, by, bz) = a.tolist(), b.tolist()
+    (ax, ay, az) = a.tolist()
+    (bx, by, bz) = b.tolist()
     return np.array([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx])
 
 
@@ -39,13 +40,25 @@ def xyzw_from_matrix(rotation: Array) -> tuple[float, float, float, float]:
     """The quaternion with w >= 0, taken from its largest component so that no turn loses precision."""
     (a, b, c), (d, e, f), (g, h, i) = rotation.tolist()
     if a + e + i >= max(a, e, i):
-        x, y, z, w = h - f, c - g, d - b, 1 + a + e + i
+        x = h - f
+        y = c - g
+        z = d - b
+        w = 1 + a + e + i
     elif a >= max(e, i):
-        x, y, z, w = 1 + a - e - i, b + d, c + g, h - f
+        x = 1 + a - e - i
+        y = b + d
+        z = c + g
+        w = h - f
     elif e >= i:
-        x, y, z, w = b + d, 1 - a + e - i, f + h, c - g
+        x = b + d
+        y = 1 - a + e - i
+        z = f + h
+        w = c - g
     else:
-        x, y, z, w = c + g, f + h, 1 - a - e + i, d - b
+        x = c + g
+        y = f + h
+        z = 1 - a - e + i
+        w = d - b
     length = math.copysign(math.hypot(x, y, z, w), w)
     return x / length, y / length, z / length, w / length
 

@@ -53,9 +53,12 @@ class TaskEnv(gymnasium.Env[Observation, Vector]):
         given = Options.given(**options, time_limit=time_limit)
         if given.driver or given.out:
             raise InputError("an environment is simulated and writes nothing, so it takes no `driver` or `out`")
-        self._challenge, self._fps, self.render_mode = EnvFactory.load(task, given, vary=vary), fps, render_mode
+        self._challenge = EnvFactory.load(task, given, vary=vary)
+        self._fps = fps
+        self.render_mode = render_mode
         check_governable(graph := self._challenge.graph())
-        self.instruction, self._limit_s = self._challenge.instruction(graph), time_limit or time_limit_s(graph)
+        self.instruction = self._challenge.instruction(graph)
+        self._limit_s = time_limit or time_limit_s(graph)
         self._trial = trial = self._challenge.trial(fps)
         self._shots = tuple(aimed(shots_of(cameras), trial.session.assembly))
         self._studios: dict[tuple[CameraConfig, ...], Renderer] = {}
@@ -76,15 +79,19 @@ class TaskEnv(gymnasium.Env[Observation, Vector]):
         self.close()
         seed = int(self.np_random.integers(2**32)) if seed is None else seed % 2**32
         self._challenge = self._challenge.seeded(seed)
-        self._trial, self.bridge, self._rewarded = self._challenge.trial(self._fps), None, False
+        self._trial = self._challenge.trial(self._fps)
+        self.bridge = None
+        self._rewarded = False
         return self._observation(), self._info()
 
     def step(self, action: Vector) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         self._trial.step(action)
-        info, bridged = self._info(), self.bridge is not None
+        info = self._info()
+        bridged = self.bridge is not None
         terminated = info["is_success"] or self._trial.error is not None
         truncated = not terminated and not bridged and self._trial.time_s >= self._limit_s
-        reward, self._rewarded = float(info["is_success"] and not self._rewarded), self._rewarded or info["is_success"]
+        reward = float(info["is_success"] and not self._rewarded)
+        self._rewarded = self._rewarded or info["is_success"]
         return self._observation(), reward, terminated, truncated, info
 
     def create_demo_segments(self) -> Iterator[DemoSegment]:
@@ -113,7 +120,8 @@ class TaskEnv(gymnasium.Env[Observation, Vector]):
         return self._studios[shots].pictures(*self._trial.frame())
 
     def _info(self) -> dict[str, Any]:
-        trial, demonstrating = self._trial, self.bridge is not None and self.bridge.active
+        trial = self._trial
+        demonstrating = self.bridge is not None and self.bridge.active
         return {
             "seed": self._challenge.job.setting.seed,
             "is_success": trial.succeeded and not demonstrating,

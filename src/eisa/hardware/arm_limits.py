@@ -9,10 +9,13 @@ import numpy as np
 from eisa.hardware.protocol import JointCommand, JointState
 from eisa.model.assembly import Limb
 
-COMMANDED_SPEED_SLACK, MEASURED_SPEED_SLACK = 1.02, 1.25
-FOLLOWING_RAD, FOLLOWING_M = 0.06, 0.01
+COMMANDED_SPEED_SLACK = 1.02
+MEASURED_SPEED_SLACK = 1.25
+FOLLOWING_RAD = 0.06
+FOLLOWING_M = 0.01
 LAG_S = 0.04  # a servo may trail by this much of its motion, on top of the following error
-STRAINED_SHARE, STRAINED_S = 0.98, 0.2
+STRAINED_SHARE = 0.98
+STRAINED_S = 0.2
 RESTING_SHARE = 0.01  # of a joint's top speed
 
 
@@ -27,7 +30,8 @@ class Limits(NamedTuple):
 
 
 def limits_of(model: mujoco.MjModel, limb: Limb) -> list[Limits]:
-    found, arm = [], limb.manipulator.arm
+    found = []
+    arm = limb.manipulator.arm
     for index, speed, acceleration in zip(limb.joints, arm.max_joint_speed, arm.joint_accelerations, strict=True):
         low, high = model.jnt_range[index].tolist() if model.jnt_limited[index] else (-math.inf, math.inf)
         slides = model.jnt_type[index] == int(mujoco.mjtJoint.mjJNT_SLIDE)
@@ -41,11 +45,13 @@ class ArmGuard:
     """`position` and `velocity` are what the drives were last told. Each check gives its complaint, or None."""
 
     def __init__(self, model: mujoco.MjModel, limb: Limb, start: JointState, period_s: float) -> None:
-        self.limits, self._period_s = limits_of(model, limb), period_s
+        self.limits = limits_of(model, limb)
+        self._period_s = period_s
         self._deceleration = np.array(limb.manipulator.arm.joint_accelerations)
         self.position: list[float] = start.position.tolist()
         self.velocity = [0.0] * len(self.limits)
-        self._measured, self._before = self.position, self.position
+        self._measured = self.position
+        self._before = self.position
         self._strained_s = 0.0
 
     @property
@@ -61,7 +67,8 @@ class ArmGuard:
             for (name, low, high, most, _, _, braking), last, position, velocity in rows:
                 if position == last and not velocity:
                     continue
-                step, bound = (position - last) / period_s, most * COMMANDED_SPEED_SLACK
+                step = (position - last) / period_s
+                bound = most * COMMANDED_SPEED_SLACK
                 if not (-bound <= velocity <= bound and -bound <= step <= bound):
                     if not math.isfinite(position + velocity):
                         return f"the command for {name!r} is not finite"
@@ -74,14 +81,17 @@ class ArmGuard:
         return None
 
     def follow(self, command: JointCommand) -> None:
-        self.position, self.velocity = command.position.tolist(), command.velocity.tolist()
+        self.position = command.position.tolist()
+        self.velocity = command.velocity.tolist()
 
     def check_state(self, state: JointState) -> str | None:
         """Call it once a period. Raises `ValueError` if the reading itself is broken."""
         measured = state.position.tolist()
         if len(measured) != len(self.limits) or not math.isfinite(sum(measured)):
             raise ValueError(f"it reads {measured} for {len(self.limits)} joint positions")
-        self._before, self._measured, slack_s = self._measured, measured, MEASURED_SPEED_SLACK * self._period_s
+        self._before = self._measured
+        self._measured = measured
+        slack_s = MEASURED_SPEED_SLACK * self._period_s
         rows = zip(self.limits, measured, self._before, self.position, self.velocity, strict=True)
         for (name, _, _, most, _, following, _), now, before, aim, velocity in rows:
             if (error := abs(now - aim)) > following and error > following + LAG_S * abs(velocity):
@@ -100,12 +110,14 @@ class ArmGuard:
     def give_way(self) -> None:
         """Aims at where the arm is, and no faster than it goes, so that the drives cease to push."""
         rates = np.subtract(self._measured, self._before) / self._period_s
-        self.position, self._strained_s = self._measured, 0.0
+        self.position = self._measured
+        self._strained_s = 0.0
         self.velocity = np.clip(rates, np.minimum(self.velocity, 0), np.maximum(self.velocity, 0)).tolist()
 
     def brake(self) -> JointCommand:
         """One period of a stop. The joints end together, but for one that must end sooner to keep within its range."""
-        position, velocity = np.array(self.position), np.array(self.velocity)
+        position = np.array(self.position)
+        velocity = np.array(self.velocity)
         if velocity.any():
             speed = np.abs(velocity)
             ends = np.array(
@@ -116,6 +128,7 @@ class ArmGuard:
             left_s = np.maximum(np.clip(roomy_s, soonest_s, soonest_s.max()), 1e-12)
             span_s = np.minimum(left_s, self._period_s)
             slower = velocity * (1 - span_s / left_s)
-            position, velocity = position + (velocity + slower) / 2 * span_s, slower
+            position = position + (velocity + slower) / 2 * span_s
+            velocity = slower
         self.follow(command := JointCommand(position, velocity))
         return command

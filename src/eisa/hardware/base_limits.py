@@ -8,7 +8,8 @@ from eisa.hardware.arm_limits import MEASURED_SPEED_SLACK
 from eisa.hardware.protocol import Twist
 from eisa.robots.mobile_base import MobileBase
 
-RESTING_M_S, RESTING_RAD_S = 0.005, 0.02
+RESTING_M_S = 0.005
+RESTING_RAD_S = 0.02
 TURN_M = 0.3  # from its middle, where the acceleration of a turn is counted
 
 

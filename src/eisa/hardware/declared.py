@@ -15,7 +15,8 @@ class Declared(NamedTuple):
 
 def declared_poses(assembly: Assembly, data: mujoco.MjData | None = None) -> Declared:
     """What a driver without the sense `object_pose` puts into every observation. It may borrow fresh `data`."""
-    model, manifest = assembly.model, assembly.manifest
+    model = assembly.model
+    manifest = assembly.manifest
     data = data or mujoco.MjData(model)
     data.qpos[:] = assembly.start_qpos
     mujoco.mj_kinematics(model, data)

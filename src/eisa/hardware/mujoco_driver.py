@@ -48,7 +48,8 @@ class MujocoDriver:
         self, assembly: Assembly, *, record: bool = False, scenario: Callable[[mujoco.MjData], None] | None = None
     ) -> None:
         self._scenario = scenario
-        self._assembly, self._model = assembly, assembly.model
+        self._assembly = assembly
+        self._model = assembly.model
         self._data = data = mujoco.MjData(model := assembly.model)
         data.qpos[:] = assembly.start_qpos
         limbs = assembly.limbs.values()
@@ -67,7 +68,8 @@ class MujocoDriver:
         self._poses, joints = declared_poses(assembly, data)
         self._scene_joints = {name: int(model.joint(name).qposadr[0]) for name in joints}
 
-        self._mean, self._touch = data.sensordata.copy(), ContactSensor(data, assembly.owners)
+        self._mean = data.sensordata.copy()
+        self._touch = ContactSensor(data, assembly.owners)
         sensed = {part: limb for part, limb in self._limbs.items() if limb.manipulator.arm.wrist_sensor}
         self._wrists = {part: WristSensor(model, data, limb, self._mean) for part, limb in sensed.items()}
         self._mean_efforts = {
@@ -79,10 +81,14 @@ class MujocoDriver:
         self._controls = np.tile(data.ctrl, (STEPS_A_PERIOD, 1))
         # Views and flat indices are made once, since that is most of what it costs to use them.
         self._steps = list(zip(self._controls, self._readings, strict=True))
-        self._qpos, self._efforts, self._ctrl, self._sensed = data.qpos, data.qfrc_actuator, data.ctrl, data.sensordata
+        self._qpos = data.qpos
+        self._efforts = data.qfrc_actuator
+        self._ctrl = data.ctrl
+        self._sensed = data.sensordata
         cells = np.arange(self._controls.size).reshape(self._controls.shape)
         self._cells = {part: cells[:, limb.servos].ravel() for part, limb in self._limbs.items()}
-        self._blow_ups, self._periods = data.warning[int(mujoco.mjtWarning.mjWARN_BADQACC)], 0
+        self._blow_ups = data.warning[int(mujoco.mjtWarning.mjWARN_BADQACC)]
+        self._periods = 0
         self._record = Record(model, data, disturbed=scenario is not None) if record else None
 
     def observe(self) -> Observation:
@@ -110,7 +116,9 @@ class MujocoDriver:
         return sensor.read() if sensor else self._efforts.take(self._limbs[part].dofs)
 
     def apply(self, command: Command) -> None:
-        model, data, rows = self._model, self._data, self._controls
+        model = self._model
+        data = self._data
+        rows = self._controls
         for part, servos in self._arms.items():
             rows.put(self._cells[part], servos.controls(command.joints.get(part)))
         for part, (limb, drive) in self._jaws.items():
@@ -119,7 +127,9 @@ class MujocoDriver:
             rows[:, base.servos] = self._wheels.controls(data, command.controllers.get(BASE_CONTROLLER))
         for sensor in self._mean_efforts.values():
             sensor.begin_period()
-        ctrl, sensed, step = self._ctrl, self._sensed, mujoco.mj_step
+        ctrl = self._ctrl
+        sensed = self._sensed
+        step = mujoco.mj_step
         for row, reading in self._steps:
             ctrl[...] = row
             if self._scenario:
@@ -137,7 +147,8 @@ class MujocoDriver:
 
         `through` is the driver that wraps this one, if any, which must see each period.
         """
-        ahead, bodies = mujoco.MjData(self._model), list(self._moving.values())
+        ahead = mujoco.MjData(self._model)
+        bodies = list(self._moving.values())
         for _ in range(round(SETTLE_AT_MOST_S / SETTLE_LOOK_S)):
             mujoco.mj_copyData(ahead, self._model, self._data)
             before = ahead.xipos[bodies]

@@ -20,7 +20,8 @@ def open_driver(name: str, assembly: Assembly) -> Driver:
         raise InputError(f"the driver {name!r} cannot reach its robot: {error}", code=Code.DRIVE_FAULT) from None
     if missing := [member for member in ("info", "observe", "apply") if not hasattr(driver, member)]:
         raise InputError(f"{name!r} gave no driver: it lacks {', '.join(missing)}")
-    seen, body = driver.observe(), assembly.robot.body
+    seen = driver.observe()
+    body = assembly.robot.body
     if missing := sorted((body.arms.keys() - seen.joints.keys()) | (body.grippers.keys() - seen.grips.keys())):
         raise InputError(f"the driver {name!r} does not report {', '.join(missing)}; is it for this robot?")
     if body.base and seen.base is None:

@@ -21,8 +21,10 @@ class Supervisor:
     """
 
     def __init__(self, driver: Driver, assembly: Assembly) -> None:
-        self.info, self.periods = driver.info, 0
-        self._driver, self._seen = driver, driver.observe()
+        self.info = driver.info
+        self.periods = 0
+        self._driver = driver
+        self._seen = driver.observe()
         hands = {limb.manipulator.arm_part: limb for limb in assembly.limbs.values()}
         self._arms = {
             part: ArmGuard(assembly.model, limb, self._seen.joints[part], self.info.period_s)
@@ -31,7 +33,8 @@ class Supervisor:
         self._grippers = assembly.robot.body.grippers
         targets = assembly.robot.skills.targets
         self._controllers = {each.target_id for each in targets if each.transport_id != JOINT_TRANSPORT}
-        self._chassis, self._base_moves = assembly.robot.body.base, False
+        self._chassis = assembly.robot.body.base
+        self._base_moves = False
         self._lock = threading.Lock()
         self._emergency: Fault | None = None
         self._stop: Fault | None = self._seen.fault
@@ -47,7 +50,8 @@ class Supervisor:
 
     def observe(self) -> Observation:
         """What the driver saw at the end of the last period."""
-        seen, fault = self._seen, self.fault
+        seen = self._seen
+        fault = self.fault
         return replace(seen, fault=fault) if fault else seen
 
     def apply(self, command: Command | None) -> None:
@@ -109,13 +113,15 @@ class Supervisor:
         )
         self._calm_s = self._calm_s + self.info.period_s if asks_rest and self.at_rest else 0.0
         if self._calm_s >= CALM_S:
-            self._stop, self._calm_s = None, 0.0
+            self._stop = None
+            self._calm_s = 0.0
 
     def _passed(self, command: Command) -> Command:
         for part, joints in command.joints.items():
             self._arms[part].follow(joints)
         for part, (gap_m, force_n) in command.grips.items():
-            widest_m, most_n = self._grippers[part].opening_m, self._grippers[part].force_n[1]
+            widest_m = self._grippers[part].opening_m
+            most_n = self._grippers[part].force_n[1]
             if gap_m > widest_m or force_n > most_n:
                 limited = GripCommand(min(gap_m, widest_m), min(force_n, most_n))
                 command = replace(command, grips={**command.grips, part: limited})
@@ -142,10 +148,12 @@ class Supervisor:
         self._base_moves = base_moves(self._seen.base, seen.base, self.info.period_s)
         self._seen = seen
         if seen.fault:
-            self._stop, self._calm_s = seen.fault, 0.0
+            self._stop = seen.fault
+            self._calm_s = 0.0
         return None
 
     def _lose_touch(self, cause: str) -> None:
         """Repeats the last sound observation, and keeps its clock going so that waits above still end."""
-        self._stop, self._calm_s = Fault(Code.DRIVE_FAULT, cause), 0.0
+        self._stop = Fault(Code.DRIVE_FAULT, cause)
+        self._calm_s = 0.0
         self._seen = replace(self._seen, time_s=round(self._seen.time_s + self.info.period_s, 9))

@@ -11,7 +11,8 @@ class Watchdog:
     """Within `with`, once nobody has run a period for `silence_s` of wall time, it runs them until all arms rest."""
 
     def __init__(self, supervisor: Supervisor, silence_s: float = 0.25) -> None:
-        self._supervisor, self._silence_s = supervisor, silence_s
+        self._supervisor = supervisor
+        self._silence_s = silence_s
         self._over = threading.Event()
         self._thread = threading.Thread(target=self._watch, name="eisa-watchdog", daemon=True)
 
@@ -24,12 +25,16 @@ class Watchdog:
         self._thread.join()
 
     def _watch(self) -> None:
-        supervisor, period_s = self._supervisor, self._supervisor.info.period_s
-        periods, heard, wait_s = supervisor.periods, time.monotonic(), period_s
+        supervisor = self._supervisor
+        period_s = self._supervisor.info.period_s
+        periods = supervisor.periods
+        heard = time.monotonic()
+        wait_s = period_s
         while not self._over.wait(wait_s):
             began = time.monotonic()
             if supervisor.periods != periods:
-                periods, heard = supervisor.periods, began
+                periods = supervisor.periods
+                heard = began
             elif began - heard >= self._silence_s and not supervisor.at_rest:
                 supervisor.apply(None)
                 periods += 1

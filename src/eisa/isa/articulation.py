@@ -76,7 +76,8 @@ class JointRange:
 
     def state(self, joint_position: float) -> Literal["open", "closed", "ajar"]:
         """How it looks. `eisa.close` asks for more than `closed`: see `shut`."""
-        travel, near = self.at(joint_position), NEAR[self.joint.kind]
+        travel = self.at(joint_position)
+        near = NEAR[self.joint.kind]
         if travel <= near and (self.shut_stop is not None or travel >= -near):
             return "closed"
         return "open" if travel >= self.opening and self.can_open else "ajar"

@@ -142,7 +142,11 @@ class InputError(Exception):
     ) -> None:
         where = ":".join(str(part) for part in (file, line) if part is not None)
         super().__init__(": ".join(part for part in (where, path, cause) if part))
-        self.cause, self.code, self.file, self.line, self.path = cause, code, file, line, path
+        self.cause = cause
+        self.code = code
+        self.file = file
+        self.line = line
+        self.path = path
 
     @property
     def error(self) -> Error:

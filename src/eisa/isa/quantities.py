@@ -38,7 +38,8 @@ class Quantity(float):
         kinds = cls._by_unit()
         if not isinstance(data, dict) or data.keys() != {"value", "unit"}:
             raise _unit_error(f"a quantity is written {{value: 1, unit: {next(iter(kinds))}}}, even when it is zero")
-        value, unit = data["value"], data["unit"]
+        value = data["value"]
+        unit = data["unit"]
         if not isinstance(unit, str) or unit not in kinds:
             raise _unit_error(f"{unit!r} is not a unit of {cls.__name__}; use {', '.join(kinds)}")
         if isinstance(value, bool) or not isinstance(value, int | float) or not abs(value) <= LARGEST:

@@ -6,7 +6,8 @@ from pydantic import BeforeValidator, Discriminator, Tag
 
 from eisa.isa.base import Id, Model
 
-END_EFFECTOR, MOBILE_BASE = "end_effector", "mobile_base"
+END_EFFECTOR = "end_effector"
+MOBILE_BASE = "mobile_base"
 
 
 class EntityRef(Model):

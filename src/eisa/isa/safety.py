@@ -37,7 +37,8 @@ class Bounds(Model):
         """These bounds with what they inherit from `outer`. Raises `Failure` if one relaxes it."""
         merged: dict[str, Any] = {}
         for key in type(self).model_fields:
-            own, other = getattr(self, key), getattr(outer, key)
+            own = getattr(self, key)
+            other = getattr(outer, key)
             if own is None or other is None:
                 merged[key] = other if own is None else own
             elif isinstance(own, Bounds):

@@ -17,7 +17,9 @@ from eisa.learning.subgoals import milestones
 from eisa.learning.venue import Venue
 from eisa.retarget.bounds import motion_bounds
 
-CALL_S, DRIVE_S, LEAST_S = 15.0, 60.0, 30.0  # allowed for each call, for each NAVIGATE, and in all
+CALL_S = 15.0
+DRIVE_S = 60.0
+LEAST_S = 30.0  # allowed for each call, for each NAVIGATE, and in all
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,8 @@ class EnvFactory:
 
     def graph(self) -> ActionGraph:
         """With every effect checked, even if the task's own policy takes them as done."""
-        graph, order = compile_job(self.job), self.job.order
+        graph = compile_job(self.job)
+        order = self.job.order
         if PROJECTED in graph.required_features and order.policy:
             checked = compile_job(replace(self.job, order=replace(order, policy=None)))
             return checked.model_copy(update={"safety": graph.safety})

@@ -51,7 +51,8 @@ class Attempt(Commission):
         return graph
 
     def conduct(self, runner: Runner, graph: ActionGraph) -> Verdict:
-        episode, limit_s = cast(LocalClient, runner.link), self.limit_s or time_limit_s(graph)
+        episode = cast(LocalClient, runner.link)
+        limit_s = self.limit_s or time_limit_s(graph)
         trial = Rollout(episode.session, self.challenge.terms(graph), getattr(self.policy, "fps", None), episode.note)
         with ExitStack() as stack:
             learned = equipped(self.policy, episode.session, trial.vectors, self.challenge.instruction(graph), stack)
@@ -91,7 +92,8 @@ class Delegation(Commission):
         return self.job.begin(profile, world)
 
     def conduct(self, runner: Runner, graph: ActionGraph) -> Verdict:
-        session, words = cast(LocalClient, runner.link).session, EnvFactory(self.job).instruction(graph)
+        session = cast(LocalClient, runner.link).session
+        words = EnvFactory(self.job).instruction(graph)
         vectors = Vectors(session.assembly, named_in(graph))
         with ExitStack() as stack:
             for opcode, policy in self.policies.items():

@@ -82,7 +82,10 @@ class TaskProgramDemoBridge:
     """
 
     def __init__(self, challenge: EnvFactory, trial: Rollout) -> None:
-        self._job, self._trial, self._frames, self._segment = challenge.job, trial, 0, 0
+        self._job = challenge.job
+        self._trial = trial
+        self._frames = 0
+        self._segment = 0
         self._expert = Expert(trial.session if trial.fps == RATE else challenge.venue.session())
         self._nodes: dict[object, Node] = {}
         self._headings: list[dict[str, object]] = []
@@ -111,7 +114,10 @@ class TaskProgramDemoBridge:
         self.verdict = ("refused" if status == "refused" else "failed", error) if error else ("succeeded", None)
 
     def _demonstrate(self) -> Generator[Vector, None, Verdict]:
-        trial, session, commands, count = self._trial, self._expert.session, list[Command](), 0
+        trial = self._trial
+        session = self._expert.session
+        commands = list[Command]()
+        count = 0
         try:
             graph = self._job.begin(session.executor.profile, session.executor.world())
         except Failure as failure:
@@ -145,8 +151,11 @@ class TaskProgramDemoBridge:
 
         The filter's curve passes through the end of the frame if its control point lies half a frame further.
         """
-        trial, last, own = self._trial, commands[-1], commands[bool(self._frames) :]
-        joints, grips = {}, {}
+        trial = self._trial
+        last = commands[-1]
+        own = commands[bool(self._frames) :]
+        joints = {}
+        grips = {}
         for name, limb in trial.session.assembly.limbs.items():
             position, velocity = last.joints[part := limb.manipulator.arm_part]
             then = velocity - (velocity - commands[-2:][0].joints[part].velocity) * RATE * over_s
@@ -162,13 +171,15 @@ class TaskProgramDemoBridge:
             self._headings = [dict(each) for each in headings if isinstance(each, dict)]
 
     def _note_event(self, event: Event) -> None:
-        node, span = self._nodes[event.instruction_id], self._running.get(event.instruction_id)
+        node = self._nodes[event.instruction_id]
+        span = self._running.get(event.instruction_id)
         if event.state is State.RUNNING and not span and node.metadata.get("role") != "barrier":
             self._segment = index if isinstance(index := node.metadata.get("segment"), int) else self._segment
             span = Span(node.name, node.opcode, label(node), "", self._segment, self._frames)
             self._running[event.instruction_id] = span
             self.spans.append(span)
         if span and event.result:
-            span.end, span.succeeded = self._frames, event.result.state is State.SUCCEEDED
+            span.end = self._frames
+            span.succeeded = event.result.state is State.SUCCEEDED
             span.resource = next(iter(event.result.resources), "")
             del self._running[event.instruction_id]

@@ -8,19 +8,23 @@ import numpy as np
 from eisa.model import Assembly
 from eisa.planning.scene import PlanningScene
 
-SWAY_RAD, SWAY_M = 0.15, 0.05  # the most that a joint is turned, and that it moves the tool
+SWAY_RAD = 0.15
+SWAY_M = 0.05  # the most that a joint is turned, and that it moves the tool
 CLEAR_M = 0.03
 DRAWS = 20
 
 
 def with_start_varied(assembly: Assembly, seed: int) -> Assembly:
     """No part of the robot comes nearer to anything than `CLEAR_M`, or than it was. Failing that, an arm stays."""
-    scene, random, qpos = PlanningScene(assembly), np.random.default_rng([seed, 1]), assembly.start_qpos.copy()
+    scene = PlanningScene(assembly)
+    random = np.random.default_rng([seed, 1])
+    qpos = assembly.start_qpos.copy()
     collider = scene.collider
     for name, limb in assembly.limbs.items():
         arm = scene.arms[name]
         collider.select(name, frozenset(), "all", CLEAR_M)
-        sway, before = np.minimum(SWAY_RAD, SWAY_M / np.maximum(arm.levers_m, 1e-6)), _gaps(scene, qpos)
+        sway = np.minimum(SWAY_RAD, SWAY_M / np.maximum(arm.levers_m, 1e-6))
+        before = _gaps(scene, qpos)
         for _ in range(DRAWS):
             joints = qpos[limb.qpos] + random.uniform(-sway, sway)
             limb.place(drawn := qpos.copy(), np.clip(joints, arm.lower, arm.upper))
@@ -31,7 +35,8 @@ def with_start_varied(assembly: Assembly, seed: int) -> Assembly:
 
 
 def _gaps(scene: PlanningScene, qpos: np.ndarray) -> dict[tuple[int, int], float]:
-    model, data = scene.collider.model, scene.collider.data
+    model = scene.collider.model
+    data = scene.collider.data
     data.qpos[:] = qpos
     mujoco.mj_kinematics(model, data)
     farthest_first = sorted(scene.collider.near(), key=lambda each: -each[2])

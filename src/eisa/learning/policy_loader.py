@@ -60,7 +60,8 @@ def load_policies(sources: Mapping[str, PolicySource]) -> dict[str, Policy]:
 
 def equipped(policy: Policy, session: Session, vectors: Vectors, task: str, stack: ExitStack) -> Learned:
     """With the task's words, and the pictures that it asks for. Its cameras last as long as the `stack`."""
-    shots, simulator = shots_of(getattr(policy, "cameras", None) or ()), session.simulator
+    shots = shots_of(getattr(policy, "cameras", None) or ())
+    simulator = session.simulator
     if shots and not simulator:
         raise InputError("a policy's cameras need the built-in simulator", code=Code.FEATURE)
     studio = stack.enter_context(Renderer(session.scene, session.assembly.robot, shots)) if shots else None

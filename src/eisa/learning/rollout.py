@@ -42,13 +42,19 @@ class Rollout:
     def __init__(
         self, session: Session, terms: TaskSpec, fps: int | None, on_tick: Callable[[Tick], object] | None = None
     ) -> None:
-        self.session, self.terms, self._on_tick, assembly = session, terms, on_tick, session.assembly
-        self.fps, self.vectors = frame_rate(fps, SIMULATOR.period_s), Vectors(assembly, terms.named)
+        self.session = session
+        self.terms = terms
+        self._on_tick = on_tick
+        assembly = session.assembly
+        self.fps = frame_rate(fps, SIMULATOR.period_s)
+        self.vectors = Vectors(assembly, terms.named)
         self.world = world = WorldModel(assembly, SIMULATOR, session.executor.epoch_s)
         world.update(session.shown())
-        self.scorecard, self._start_s = SuccessTracker(world, terms.milestones), world.time_s
+        self.scorecard = SuccessTracker(world, terms.milestones)
+        self._start_s = world.time_s
         self.error: Error | None = None
-        self._governors, grips = dict[str, SafetyFilter](), {}
+        self._governors = dict[str, SafetyFilter]()
+        grips = {}
         for name, limb in assembly.limbs.items():
             governor = SafetyFilter(assembly, name, world.arm(name), terms.bounds, SIMULATOR.period_s, self.fps)
             governor.start(world.joints(name), 0 * world.joints(name))
@@ -101,7 +107,8 @@ class Rollout:
 
     def stop(self, error: Error | None = None) -> None:
         """Brings the robot to rest, and keeps each grip."""
-        self.error, self._targets = self.error or error, self._targets._replace(twist=Twist())
+        self.error = self.error or error
+        self._targets = self._targets._replace(twist=Twist())
         supervisor = self.session.supervisor
         for governor in self._governors.values():
             governor.brake()
@@ -113,12 +120,18 @@ class Rollout:
                 self.error = self.error or Failure(*fault).error
 
     def _tick(self) -> None:
-        supervisor, limbs, cap = self.session.supervisor, self.session.assembly.limbs, self._speed_cap()
-        joints, grips = {}, {}
+        supervisor = self.session.supervisor
+        limbs = self.session.assembly.limbs
+        cap = self._speed_cap()
+        joints = {}
+        grips = {}
         for name, governor in self._governors.items():
-            governor.speed_cap, hand = cap, limbs[name].manipulator
-            joints[hand.arm_part], grips[hand.gripper_part] = governor.step(), self._targets.grips[name]
-        command, seen = Command(joints, grips, controllers=self._base(cap)), supervisor.observe()
+            governor.speed_cap = cap
+            hand = limbs[name].manipulator
+            joints[hand.arm_part] = governor.step()
+            grips[hand.gripper_part] = self._targets.grips[name]
+        command = Command(joints, grips, controllers=self._base(cap))
+        seen = supervisor.observe()
         supervisor.apply(None if supervisor.fault else command)
         self.world.update(self.session.shown())
         self.scorecard.look()
@@ -126,7 +139,8 @@ class Rollout:
             self._on_tick(Tick(seen, command))
 
     def _base(self, cap: float) -> dict[str, dict[str, float]]:
-        twist, chassis = self._targets.twist, self.session.assembly.robot.body.base
+        twist = self._targets.twist
+        chassis = self.session.assembly.robot.body.base
         if not (chassis and cap and any(twist)):
             return {}
         fastest = min(cap, self.terms.bounds.v_max, chassis.max_speed_m_s)
@@ -135,8 +149,10 @@ class Rollout:
 
     def _speed_cap(self) -> float:
         """Slow near a person, and still when they are nearer yet."""
-        world, people = self.world, self.world.scene.people
-        stop_m, slow_m = NEAR_PEOPLE.min_distance or 0, NEAR_PEOPLE.min_slow_distance or 0
+        world = self.world
+        people = self.world.scene.people
+        stop_m = NEAR_PEOPLE.min_distance or 0
+        slow_m = NEAR_PEOPLE.min_slow_distance or 0
         if not people:
             return math.inf
         moving: Sequence[str] = [name for limb in world.assembly.limbs.values() for name in limb.roving]

@@ -40,10 +40,12 @@ class _Route:
     """The milestones so far. `latest` has the index of each entity's last one."""
 
     def __init__(self) -> None:
-        self.found, self.latest = list[Subgoal](), dict[str, int]()
+        self.found = list[Subgoal]()
+        self.latest = dict[str, int]()
 
     def add(self, node: Node, claims: Sequence[Predicate], name: str | None = None, *, anew: bool = False) -> None:
-        subjects, latest = [_subject(each) for each in claims], self.latest
+        subjects = [_subject(each) for each in claims]
+        latest = self.latest
         after = sorted({latest[each] for each in subjects if each in latest}) if claims else range(len(self.found))
         claim = AllOf(of=tuple(claims)) if len(claims) > 1 else next(iter(claims), None)
         latest.update(dict.fromkeys(subjects, len(self.found)))
@@ -54,7 +56,9 @@ class _Route:
 
 def milestones(graph: ActionGraph) -> tuple[Subgoal, ...]:
     """The last one comes after all the others, and must still hold at the end."""
-    by_name, route, final = {node.name: node for node in graph.nodes}, _Route(), list[Predicate]()
+    by_name = {node.name: node for node in graph.nodes}
+    route = _Route()
+    final = list[Predicate]()
     nodes = [by_name[name] for name in graph.order()]
     for _, segment in groupby(nodes, lambda node: node.metadata.get("segment")):
         final = _add_segment(route, list(segment))
@@ -63,7 +67,8 @@ def milestones(graph: ActionGraph) -> tuple[Subgoal, ...]:
         raise InputError("the task states no goal to judge it by; give it a validator, or a contract's `success`")
     checked = [claim for node in nodes[-1:] if _is_final(node) and (claim := _claim(node))]
     checked += () if is_closed(graph) else closing_claims(nodes)
-    claims, everything = tuple(map(_at_once, (*final, *checked))), tuple(range(len(route.found)))
+    claims = tuple(map(_at_once, (*final, *checked)))
+    everything = tuple(range(len(route.found)))
     last = AllOf(of=claims, hold_for=FINAL_HOLD)
     return (*route.found, Subgoal(name="final_check", label="final check", claim=last, after=everything))
 
@@ -74,9 +79,11 @@ def _add_segment(route: _Route, segment: Sequence[Node]) -> list[Predicate]:
     demands = list(filter(None, map(_claim, gates)))
     located = {_subject(each) for demand in demands for each in demand.find(PoseIn)}
     checked = {node.metadata.get("call") for node in segment if node.metadata.get("role") == "effect_check"} - {None}
-    lasting, moved = dict[str, Predicate](), set[str]()
+    lasting = dict[str, Predicate]()
+    moved = set[str]()
     for node, following in zip(segment, [*segment[1:], None], strict=True):
-        given, role = node.parameters, node.metadata.get("role")
+        given = node.parameters
+        role = node.metadata.get("role")
         claim = node.contract.success if role in (None, "effect_check") else None
         if role == "baseline":
             route.add(node, [])

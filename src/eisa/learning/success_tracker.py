@@ -25,8 +25,11 @@ class SuccessTracker:
     plan_id: UUID | None = None
 
     def __init__(self, world: WorldModel, milestones: Sequence[Subgoal]) -> None:
-        self._world, self._milestones, self._ticks = world, milestones, 0
-        self._evaluator, self._poses = PredicateEvaluator(world, self), {START: world.poses}
+        self._world = world
+        self._milestones = milestones
+        self._ticks = 0
+        self._evaluator = PredicateEvaluator(world, self)
+        self._poses = {START: world.poses}
         self._wiped = {index: found for index, each in enumerate(milestones) if (found := list(each.find(Wiped)))}
         self._met_s: dict[int, float] = {}
         self._awaiting_s: dict[int, float] = {}
@@ -67,7 +70,8 @@ class SuccessTracker:
             if watch and (verdict.truth != "true" or index in self._awaiting_s):
                 self._met_s.pop(index, None)
             elif index not in self._met_s:
-                self._met_s[index], self._poses[self._milestones[index].name] = self._world.time_s, self._world.poses
+                self._met_s[index] = self._world.time_s
+                self._poses[self._milestones[index].name] = self._world.poses
                 self._bind(self._milestones[index])
                 if index + 1 < len(self._milestones):
                     del self._open[index]

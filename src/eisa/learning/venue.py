@@ -33,7 +33,8 @@ class Venue:
 
     def seeded(self, seed: int) -> Self:
         """The robot is kept, since to build one from its file takes longer than an episode."""
-        setting, scene = replace(self.setting, seed=seed), self.scene
+        setting = replace(self.setting, seed=seed)
+        scene = self.scene
         if scene.file.suffix.lower() in ENV_SUFFIXES:  # MJCF has no use for the seed
             scene = replace(setting.load_scene(), mount=scene.mount, robot_posture=scene.robot_posture)
         return replace(self, setting=setting, scene=scene)
@@ -43,7 +44,8 @@ class Venue:
 
     def session(self, start_qpos: Array | None = None) -> Session:
         """One that has settled. Raises `Failure` if it cannot start."""
-        seed, perception = self.setting.seed, self.setting.perception
+        seed = self.setting.seed
+        perception = self.setting.perception
 
         def restage(assembly: Assembly) -> Assembly:
             if start_qpos is not None and start_qpos.shape == assembly.start_qpos.shape:

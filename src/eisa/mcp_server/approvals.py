@@ -13,7 +13,8 @@ from eisa.api.task import GRAPH_LIMITS
 from eisa.isa.errors import Code, Failure
 from eisa.isa.graph import ActionGraph
 
-PATIENCE_S, POLL_S = 600.0, 0.05
+PATIENCE_S = 600.0
+POLL_S = 0.05
 
 
 @dataclass(frozen=True)

@@ -29,9 +29,13 @@ class RestrictedClient:
     """A `ControlPlane`. Once `stopped` is set, nothing more gets through until it is cleared."""
 
     def __init__(self, robot: Robot, permissions: Permissions, approvals: Approvals | None, *, served: bool) -> None:
-        self.robot, self._permissions, self._approvals, self._served = robot, permissions, approvals, served
+        self.robot = robot
+        self._permissions = permissions
+        self._approvals = approvals
+        self._served = served
         self._known = robot.discover(), robot.world().manifest
-        self.stopped, self.waiting = Signal(), Signal()
+        self.stopped = Signal()
+        self.waiting = Signal()
         self._closing: ActionGraph | None = None  # what will judge the plan that was approved last
 
     def permissions(self) -> Permissions:
@@ -46,7 +50,8 @@ class RestrictedClient:
     def submit(self, work: ActionGraph | Instruction) -> Receipt:
         try:
             graph = self.confine(given := ActionGraph.of(work))
-            closing, self._closing = self._closing, None
+            closing = self._closing
+            self._closing = None
             is_closing = closing is not None and _without_ids(closing) == _without_ids(given)
             if self._approvals and not is_closing and any(node.opcode not in ("WAIT", "HALT") for node in graph.nodes):
                 self.waiting.set()

@@ -20,7 +20,8 @@ from eisa.program import load_program
 from eisa.scene_graph.graph import Viewpoint
 from eisa.transport.wire import internal_fault
 
-BEAT_S, RUNS_KEPT = 0.05, 100
+BEAT_S = 0.05
+RUNS_KEPT = 100
 ENDING_S = 2.0  # that a stopped run gets to reach its outcome
 Data = dict[str, Any]
 
@@ -54,8 +55,12 @@ class Run:
 
 class RunManager:
     def __init__(self, seat: RestrictedClient, viewpoint: Viewpoint) -> None:
-        self.seat, self.viewpoint, self._runs, self._starting = seat, viewpoint, list[Run](), Lock()
-        self._expected, self._expecting = WeakSet[Run](), Lock()
+        self.seat = seat
+        self.viewpoint = viewpoint
+        self._runs = list[Run]()
+        self._starting = Lock()
+        self._expected = WeakSet[Run]()
+        self._expecting = Lock()
 
     def check(self, request: Request) -> Data:
         graphs: list[ActionGraph] = []

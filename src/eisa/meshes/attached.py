@@ -9,14 +9,16 @@ MAX_NESTING = 20  # of files within files
 
 def attached_folders(file: Path, depth: int = 0) -> list[tuple[str, Path]]:
     """Each with the prefix of its model's names, the longest first. A spec does not tell where an element is from."""
-    elements, folders = list(_elements(file, file.parent, depth)), list[tuple[str, Path]]()
+    elements = list(_elements(file, file.parent, depth))
+    folders = list[tuple[str, Path]]()
     models = {}
     for model in (each for each in elements if each.tag == "model"):
         child = file.parent / model.get("file", "")
         stated = (each.get("model") for each in _elements(child, child.parent, depth) if each.tag == "mujoco")
         models[model.get("name") or next(stated, None)] = child
     for attach in (each for each in elements if each.tag == "attach" and each.get("model") in models):
-        prefix, child = attach.get("prefix", ""), models[attach.get("model")]
+        prefix = attach.get("prefix", "")
+        child = models[attach.get("model")]
         folders.append((prefix, child.parent))
         folders += [(prefix + inner, folder) for inner, folder in attached_folders(child, depth + 1)]
     return sorted(folders, key=lambda each: -len(each[0]))

@@ -100,7 +100,8 @@ def _run_coacd(surface: Surface, max_parts: int) -> list[Array]:
     mesh = coacd.Mesh(surface.vertices, surface.faces)
     parts = coacd.run_coacd(mesh, max_convex_hull=max_parts, **COACD)
     # Remeshing an open surface swells it, which would leave the object sunk into its support.
-    low, high = surface.vertices.min(axis=0), surface.vertices.max(axis=0)
+    low = surface.vertices.min(axis=0)
+    high = surface.vertices.max(axis=0)
     clouds = [np.array(vertices, float).clip(low, high) for vertices, _ in parts]
     clouds = [cloud for cloud in clouds if np.linalg.matrix_rank(cloud - cloud[0], tol=1e-6 * np.ptp(cloud)) == 3]
     if not clouds:

@@ -11,7 +11,8 @@ from eisa.meshes.decomposition import close_fitting_parts
 from eisa.meshes.surface import Surface
 from eisa.meshes.visuals import add_mesh
 
-VISUAL_GROUP, COLLISION_GROUP = 2, 3  # MuJoCo's viewers hide group 3
+VISUAL_GROUP = 2
+COLLISION_GROUP = 3  # MuJoCo's viewers hide group 3
 SPLIT_MARK = "split into convex parts: "  # begins the `info` that a split geom shares with its parts
 GEOM_ATTRIBUTES = (
     *("type", "size", "fromto", "pos", "quat", "meshname", "fitscale", "mass", "density", "typeinertia"),

@@ -18,7 +18,8 @@ from eisa.meshes.visuals import UNSET_RGBA, add_visual
 
 SAMPLE_BYTES = 32 * 1024
 OBJ_VERTEX = re.compile(rb"^v[ \t]+(\S+)[ \t]+(\S+)[ \t]+(\S+)\s", re.MULTILINE)
-STL_HEADER_BYTES, STL_MAX_FACES = 84, 200_000  # MuJoCo's limit
+STL_HEADER_BYTES = 84
+STL_MAX_FACES = 200_000  # MuJoCo's limit
 STL_FACE = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attribute", "<u2")])
 MESH = int(mujoco.mjtGeom.mjGEOM_MESH)
 
@@ -45,7 +46,8 @@ def load_meshes(spec: mujoco.MjSpec, file: Path, *, own_materials: bool = False)
     for mesh in spec.meshes:
         is_attached = mesh.compiler is not own_compiler
         folders = [folder for prefix, folder in attached if is_attached and mesh.name.startswith(prefix)]
-        geoms, label = users.get(mesh.name, []), mesh.file or mesh.name
+        geoms = users.get(mesh.name, [])
+        label = mesh.file or mesh.name
         decorations = [geom for geom in geoms if _is_decoration(geom) and geom.name not in paired]
         try:
             if _load(spec, mesh, folders or [file.parent], geoms, decorations, own_materials):
@@ -116,7 +118,8 @@ def _load(
     surface = read_surface(file)
     if file.suffix.lower() == ".obj" and not surface.is_flat:  # only its first vertices were in a plane
         return False
-    mesh.uservert, mesh.userface = surface.vertices.ravel(), surface.faces.ravel()
+    mesh.uservert = surface.vertices.ravel()
+    mesh.userface = surface.faces.ravel()
     mesh.file = mesh.content_type = ""
     return _thicken_if_flat(mesh) and len(decorations) < len(geoms)
 
@@ -146,9 +149,12 @@ def _thicken_if_flat(mesh: mujoco.MjsMesh) -> bool:
     if dimensions(np.reshape(mesh.uservert, (-1, 3))) == 3:
         return False
     slab = mesh_surface(mesh).scaled(np.array(mesh.scale)).thickened()
-    mesh.uservert, mesh.userface = slab.vertices.ravel(), slab.faces.ravel()
+    mesh.uservert = slab.vertices.ravel()
+    mesh.userface = slab.faces.ravel()
     mesh.usernormal = mesh.usertexcoord = mesh.userfacenormal = mesh.userfacetexcoord = []
-    mesh.scale, mesh.refpos, mesh.refquat = (1, 1, 1), (0, 0, 0), (1, 0, 0, 0)
+    mesh.scale = (1, 1, 1)
+    mesh.refpos = (0, 0, 0)
+    mesh.refquat = (1, 0, 0, 0)
     return True
 
 

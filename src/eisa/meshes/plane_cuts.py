@@ -19,8 +19,10 @@ from eisa.geometry.transform import Array
 from eisa.meshes.surface import Surface
 from eisa.meshes.visuals import Visual, add_visual
 
-COARSE, OVERDRAFT = 4, 4
-MIN_SAMPLES, MAX_SAMPLES = 3000, 30_000  # of the whole surface
+COARSE = 4
+OVERDRAFT = 4
+MIN_SAMPLES = 3000
+MAX_SAMPLES = 30_000  # of the whole surface
 SAMPLE_SPACING = 6  # in tolerances
 TRIAL_SAMPLES = 120  # by which cuts are compared
 TRIAL_FACES = 6
@@ -120,7 +122,8 @@ def cut_into_convex(surface: Surface, tolerance: float, max_parts: int) -> list[
 
 def _sample(surface: Surface, tolerance: float) -> Samples:
     """Finds the open side by rays, since files often have faces that are inside out or buried."""
-    triangles, random = surface.vertices[surface.faces], np.random.default_rng(0)
+    triangles = surface.vertices[surface.faces]
+    random = np.random.default_rng(0)
     crosses = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
     areas = np.linalg.norm(crosses, axis=1)
     size = int(np.clip(areas.sum() / 2 / (SAMPLE_SPACING * tolerance) ** 2, MIN_SAMPLES, MAX_SAMPLES))
@@ -188,7 +191,8 @@ def _clip(triangles: Array, normal: Array, offset: float) -> Array:
     below = (heights <= 0).sum(axis=1)
     kept = [triangles[below == 3]]
     for corners_below in (1, 2):
-        crossing, own = triangles[below == corners_below], heights[below == corners_below]
+        crossing = triangles[below == corners_below]
+        own = heights[below == corners_below]
         order = np.argsort(own if corners_below == 1 else -own, axis=1)  # the corner that is alone comes first
         lone, second, third = np.take_along_axis(crossing, order[..., None], axis=1).transpose(1, 0, 2)
         lone_height, second_height, third_height = np.take_along_axis(own, order, axis=1).T[..., None]

@@ -90,7 +90,9 @@ def _load(file: Path, *, materials: bool) -> list[Any]:
 
 
 def _visual(mesh: Any) -> Visual:
-    vertices, faces, look = np.array(mesh.vertices), np.array(mesh.faces), mesh.visual
+    vertices = np.array(mesh.vertices)
+    faces = np.array(mesh.faces)
+    look = mesh.visual
     if look.kind is None:
         return Visual(vertices, faces)
     if look.kind != "texture":  # colours by vertex or by face, of which MuJoCo can show one

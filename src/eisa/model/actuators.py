@@ -46,7 +46,8 @@ def servo_of(spec: mujoco.MjSpec, joint: mujoco.MjsJoint, effort: float | None) 
         servo = add_servo(spec, joint, most)
     else:
         _fold_gear(servo)
-    servo.forcerange, servo.forcelimited = [-most, most], mujoco.mjtLimited.mjLIMITED_TRUE
+    servo.forcerange = [-most, most]
+    servo.forcelimited = mujoco.mjtLimited.mjLIMITED_TRUE
     return servo
 
 
@@ -63,7 +64,9 @@ def make_motor(actuator: mujoco.MjsActuator) -> None:
     """From now on its control is its force."""
     actuator.set_to_motor()
     actuator.biasprm[:] = 0
-    actuator.actdim, actuator.actlimited, actuator.inheritrange = 0, mujoco.mjtLimited.mjLIMITED_FALSE, 0
+    actuator.actdim = 0
+    actuator.actlimited = mujoco.mjtLimited.mjLIMITED_FALSE
+    actuator.inheritrange = 0
     actuator.ctrllimited = mujoco.mjtLimited.mjLIMITED_FALSE
 
 
@@ -76,7 +79,8 @@ def add_jaw_motor(
     """
     for actuator in [each for joint in joints for each in actuators_of(spec, joint)]:
         spec.delete(actuator)
-    tendon, mimics = spec.add_tendon(name=name), [each for each in couplings(spec) if each.name1 in joints]
+    tendon = spec.add_tendon(name=name)
+    mimics = [each for each in couplings(spec) if each.name1 in joints]
     leader = next(index for index, joint in enumerate(joints) if all(each.name1 != joint for each in mimics))
     for index, joint in enumerate(map(spec.joint, joints)):
         tendon.wrap_joint(joint.name, travel[index] / (travel @ travel))
@@ -106,7 +110,8 @@ def _fold_gear(servo: mujoco.MjsActuator) -> None:
     _, spring, damper = servo.biasprm[:3]
     servo.biasprm[:3] = 0, spring * gear_squared, damper * gear_squared if damper < 0 else damper  # or it is a ratio
     servo.gainprm[0] = -servo.biasprm[1]
-    servo.gear[0], servo.trntype = 1, mujoco.mjtTrn.mjTRN_JOINT
+    servo.gear[0] = 1
+    servo.trntype = mujoco.mjtTrn.mjTRN_JOINT
 
 
 def _bound(interval: Array, limited: int) -> float:

@@ -179,7 +179,8 @@ def mount_of(scene: Scene, robot: Robot) -> Transform:
 
 
 def assemble(scene: Scene, robot: Robot, *, visuals: bool = False) -> Assembly:
-    rig, mount = rig_of(robot, visuals), mount_of(scene, robot)
+    rig = rig_of(robot, visuals)
+    mount = mount_of(scene, robot)
     spec = (scene.spec if visuals else scene.physics_spec or scene.spec).copy()
     let_robot_touch(spec, robot_copy := rig.spec.copy())
     if scene.loader_version >= 2 and (spec.option.density or spec.option.viscosity):

@@ -28,10 +28,12 @@ def simplify_solids(spec: mujoco.MjSpec, jaws: Container[str]) -> None:
     for geom in filter(is_solid, spec.geoms):
         if not geom.meshname or (mesh := spec.mesh(geom.meshname)) is None or not len(mesh.userface):
             continue
-        points, faces = np.reshape(mesh.uservert, (-1, 3)), np.reshape(mesh.userface, (-1, 3))
+        points = np.reshape(mesh.uservert, (-1, 3))
+        faces = np.reshape(mesh.userface, (-1, 3))
         is_jaw = geom.parent.name in jaws
         first, *rest = _slices(points, faces, int(np.ptp(points, axis=0).argmax())) if is_jaw else [points]
-        mesh.uservert, mesh.userface = _corners(first), []
+        mesh.uservert = _corners(first)
+        mesh.userface = []
         for index, cloud in enumerate(rest):
             piece = spec.add_mesh(name=f"{mesh.name}_{index}", uservert=_corners(cloud))
             own = {
@@ -94,13 +96,20 @@ def lighten(spec: mujoco.MjSpec) -> None:
     """
     if any(geom.meshname and int(geom.type) != MESH for geom in spec.geoms) or spec.hfields or spec.skins:
         return  # they need their files as they are
-    model, files = spec.compile(), dict[str, bytes]()
+    model = spec.compile()
+    files = dict[str, bytes]()
     for body in spec.bodies[1:]:
         own = model.body(body.id)
-        body.mass, body.ipos, body.iquat, body.inertia = own.mass[0], own.ipos, own.iquat, own.inertia
-        body.explicitinertial, body.fullinertia = True, [np.nan] * 6
+        body.mass = own.mass[0]
+        body.ipos = own.ipos
+        body.iquat = own.iquat
+        body.inertia = own.inertia
+        body.explicitinertial = True
+        body.fullinertia = [np.nan] * 6
     for mesh in spec.meshes:
-        own, name, most = model.mesh(mesh.name), mesh.name, mesh.maxhullvert
+        own = model.mesh(mesh.name)
+        name = mesh.name
+        most = mesh.maxhullvert
         frame = Transform.from_wxyz(model.mesh_pos[own.id], model.mesh_quat[own.id])
         points = frame.apply(model.mesh_vert[own.vertadr[0] :][: own.vertnum[0]])
         corners = points[ConvexHull(points).vertices]
@@ -138,7 +147,8 @@ def _slices(points: Array, faces: NDArray[np.intp], axis: int) -> list[Array]:
             hull = ConvexHull(cloud)
         except (QhullError, ValueError):  # nothing, or nothing with a volume
             continue
-        cloud, volume = cloud[hull.vertices], hull.volume
+        cloud = cloud[hull.vertices]
+        volume = hull.volume
         if merged and ConvexHull(both := np.vstack([merged[-1][0], cloud])).volume < MERGED_SWELLING * (
             together := merged[-1][1] + volume
         ):
@@ -150,11 +160,13 @@ def _slices(points: Array, faces: NDArray[np.intp], axis: int) -> list[Array]:
 
 def _slabs(points: Array, faces: NDArray[np.intp], axis: int) -> Iterator[Array]:
     along = points[:, axis]
-    starts, ends = faces.ravel(), np.roll(faces, 1, axis=1).ravel()
+    starts = faces.ravel()
+    ends = np.roll(faces, 1, axis=1).ravel()
 
     def section(level: float) -> Array:
         crossing = (along[starts] < level) & (level < along[ends]) | (along[ends] < level) & (level < along[starts])
-        a, b = starts[crossing], ends[crossing]
+        a = starts[crossing]
+        b = ends[crossing]
         return np.asarray(points[a] + (points[b] - points[a]) * ((level - along[a]) / (along[b] - along[a]))[:, None])
 
     for low, high in pairwise(np.linspace(along.min(), along.max(), min(int(np.ptp(along) / SLICE_M), 40) + 2)):

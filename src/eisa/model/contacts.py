@@ -47,7 +47,8 @@ def standing_contacts(model: mujoco.MjModel, postures: Sequence[Array], margin_m
 
 def exclude_standing_contacts(spec: mujoco.MjSpec) -> None:
     """For a URDF, which has no way to say so itself."""
-    model, random = spec.compile(), np.random.default_rng(0)
+    model = spec.compile()
+    random = np.random.default_rng(0)
     low, high = np.where(model.jnt_limited[:, None], model.jnt_range, [-np.pi, np.pi]).T
     postures = np.tile(model.qpos0, (POSTURES, 1))
     postures[:, model.jnt_qposadr] = random.uniform(low, high, (POSTURES, model.njnt))

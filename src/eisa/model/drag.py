@@ -17,7 +17,8 @@ def drag_by_shape(spec: mujoco.MjSpec, model: mujoco.MjModel) -> None:
     """
     for body in spec.bodies[1:]:
         link = model.body(body.name)
-        mass_kg, inertia = float(link.mass[0]), link.inertia
+        mass_kg = float(link.mass[0])
+        inertia = link.inertia
         geoms = np.flatnonzero(model.geom_bodyid == link.id)
         reaches_m = np.linalg.norm(model.geom_pos[geoms] - link.ipos, axis=1) + model.geom_rbound[geoms]
         radius_m = float(reaches_m.max(initial=LEAST_RADIUS_M))
@@ -26,4 +27,6 @@ def drag_by_shape(spec: mujoco.MjSpec, model: mujoco.MjModel) -> None:
             continue
         sphere = body.add_geom(type=mujoco.mjtGeom.mjGEOM_SPHERE, size=(radius_m, 0, 0), pos=link.ipos, mass=0)
         sphere.contype = sphere.conaffinity = 0
-        sphere.group, sphere.fluid_ellipsoid, sphere.meshname = HIDDEN_GROUP, 1, ""
+        sphere.group = HIDDEN_GROUP
+        sphere.fluid_ellipsoid = 1
+        sphere.meshname = ""

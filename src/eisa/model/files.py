@@ -98,7 +98,8 @@ def _read_mjcf(root: ElementTree.Element, file: Path) -> mujoco.MjSpec:
 
     Of two assets with one name the first counts, and a `<default>` has no attribute but its class.
     """
-    seen, mended = set(), False
+    seen = set()
+    mended = False
     for assets in root.iter("asset"):
         for asset in list(assets):
             key = asset.tag, asset.get("name")

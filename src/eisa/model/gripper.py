@@ -70,7 +70,10 @@ class Jaws:
 def _between(marks: list[float], values: Array, at: float) -> float:
     """As `np.interp`, which for one point takes five times as long."""
     index = bisect(marks, at, 1, len(marks) - 1)
-    low, high, before, after = marks[index - 1], marks[index], values.item(index - 1), values.item(index)
+    low = marks[index - 1]
+    high = marks[index]
+    before = values.item(index - 1)
+    after = values.item(index)
     return float(
         before if at <= low else after if at >= high else before + (after - before) * (at - low) / (high - low)
     )
@@ -78,16 +81,20 @@ def _between(marks: list[float], values: Array, at: float) -> float:
 
 def install_drive(robot: Robot, manipulator: Manipulator, spec: mujoco.MjSpec) -> Jaws:
     """Turns the gripper's actuator into a damped, force-limited motor, and measures its linkage."""
-    gripper, part = manipulator.gripper, manipulator.gripper_part
-    joints, commands = robot.body.control_parts[part], robot.embodiment.commands(part)
-    travel, motor = np.subtract(commands["open"], commands["grasp"]), gripper.actuator or f"{part}_motor"
+    gripper = manipulator.gripper
+    part = manipulator.gripper_part
+    joints = robot.body.control_parts[part]
+    commands = robot.embodiment.commands(part)
+    travel = np.subtract(commands["open"], commands["grasp"])
+    motor = gripper.actuator or f"{part}_motor"
     if not gripper.actuator and travel.any():
         shut = np.array(commands["grasp"])
         if robot.loader_version >= 2:
             shut = shut - [reference(spec.joint(name)) for name in joints]
         add_jaw_motor(spec, motor, joints, shut, travel, gripper.opening_m)
     model = spec.compile()
-    data, ends = mujoco.MjData(model), []
+    data = mujoco.MjData(model)
+    ends = []
     for command in ("grasp", "open"):
         for name, value in zip(joints, commands[command], strict=True):
             data.joint(name).qpos[0] = value
@@ -103,7 +110,8 @@ def install_drive(robot: Robot, manipulator: Manipulator, spec: mujoco.MjSpec) -
         _ease_linkage(spec, model, manipulator, dict(zip(joints, travel, strict=True)))
 
     make_motor(drive := spec.actuator(motor))
-    drive.forcelimited, drive.forcerange = mujoco.mjtLimited.mjLIMITED_TRUE, [-1e6, 1e6]
+    drive.forcelimited = mujoco.mjtLimited.mjLIMITED_TRUE
+    drive.forcerange = [-1e6, 1e6]
     jaws = _measure(spec.compile(), manipulator, motor, data.qpos, np.linspace(ends[1], ends[0], STATIONS), leverage)
     if (stalls := np.flatnonzero(np.diff(jaws.gaps_m) <= 0)).size:
         cause = f"the pads stop closing at {jaws.gaps_m[stalls[-1] + 1]:.4f} m apart, between open and grasp"
@@ -153,9 +161,11 @@ def _measure(
     model.opt.disableflags |= int(mujoco.mjtDisableBit.mjDSBL_CONTACT | mujoco.mjtDisableBit.mjDSBL_GRAVITY)
     data = mujoco.MjData(model)
     data.qpos[:] = qpos
-    actuator, site = model.actuator(motor).id, data.site(tcp_name(manipulator.arm_part))
+    actuator = model.actuator(motor).id
+    site = data.site(tcp_name(manipulator.arm_part))
     joints = _finger_joints(model, manipulator)
-    gripper, arm = manipulator.gripper, np.flatnonzero(~np.isin(model.dof_jntid, joints))
+    gripper = manipulator.gripper
+    arm = np.flatnonzero(~np.isin(model.dof_jntid, joints))
     model.dof_armature[arm] += 1e6  # the arm stands still meanwhile, wherever its servos would take it
     rows = []
     for length in lengths:
@@ -176,7 +186,8 @@ def between_pads(jaws: Iterable[Array], pad_length_m: float) -> tuple[float, flo
     """From the points of two jaws in the tool's frame: their gap, its middle, and how far their tips reach."""
     tips = (points[points[:, 2] >= points[:, 2].max() - pad_length_m] for points in jaws)
     left, right = sorted(tips, key=lambda points: points[:, 1].mean())
-    low, high = left[:, 1].max(), right[:, 1].min()
+    low = left[:, 1].max()
+    high = right[:, 1].min()
     return high - low, (high + low) / 2, max(left[:, 2].max(), right[:, 2].max())
 
 

@@ -16,7 +16,8 @@ def change_joints(spec: mujoco.MjSpec, changes: Mapping[str, JointChange]) -> No
     for name, change in changes.items():
         joint = spec.joint(name)
         if change.range:
-            joint.range, joint.limited = np.divide(change.range, _unit(joint)), mujoco.mjtLimited.mjLIMITED_TRUE
+            joint.range = np.divide(change.range, _unit(joint))
+            joint.limited = mujoco.mjtLimited.mjLIMITED_TRUE
         if change.follows:
             _untie(spec, name)
             stiffen(couple(spec, name, change.follows, change.ratio))
@@ -55,7 +56,8 @@ def couple(spec: mujoco.MjSpec, follower: str, leader: str, ratio: float = 1, of
 
 def stiffen(coupling: mujoco.MjsEquality) -> None:
     """By default a mimic joint follows as if on a soft spring."""
-    coupling.solref, coupling.solimp[:2] = CONTACT_SOLREF, (0.99, 0.999)
+    coupling.solref = CONTACT_SOLREF
+    coupling.solimp[:2] = (0.99, 0.999)
 
 
 def reference(joint: mujoco.MjsJoint) -> float:
@@ -103,7 +105,8 @@ def _fix(spec: mujoco.MjSpec, name: str, travel: float) -> None:
     for mimic in [each for each in couplings(spec) if each.name2 == name]:
         _fix(spec, mimic.name1, float(np.polyval(mimic.data[4::-1], travel)))
     if travel:
-        body, axis = joint.parent, joint.axis / norm(joint.axis)
+        body = joint.parent
+        axis = joint.axis / norm(joint.axis)
         if joint.type == mujoco.mjtJoint.mjJNT_HINGE:
             turn = rotation_about(axis, travel)
             motion = Transform(joint.pos - turn @ joint.pos, turn)
@@ -113,5 +116,6 @@ def _fix(spec: mujoco.MjSpec, name: str, travel: float) -> None:
             body.quat = spec.resolve_orientation(body.compiler.degree, body.compiler.eulerseq, body.alt)
             body.alt.type = mujoco.mjtOrientation.mjORIENTATION_QUAT
         pose = Transform.from_wxyz(body.pos, body.quat / np.linalg.norm(body.quat)) @ motion
-        body.pos, body.quat = pose.position, pose.quaternion_wxyz
+        body.pos = pose.position
+        body.quat = pose.quaternion_wxyz
     spec.delete(joint)

@@ -34,7 +34,8 @@ def fit_drives(spec: mujoco.MjSpec, chassis: MobileBase, servo_of: ServoMaker) -
     """A wheel collides as a ball, since a mesh's facets shake the robot, and a cylinder's edges fight each turn."""
     drive = chassis.drive
     for joint in map(spec.joint, drive.joints):
-        joint.damping[:], joint.frictionloss = 0, 0
+        joint.damping[:] = 0
+        joint.frictionloss = 0
         servo = servo_of(spec, joint, chassis.max_effort)
         assert servo is not None
         servo.ctrllimited = mujoco.mjtLimited.mjLIMITED_FALSE
@@ -45,7 +46,8 @@ def fit_drives(spec: mujoco.MjSpec, chassis: MobileBase, servo_of: ServoMaker) -
     if isinstance(drive, Differential):
         spec.body(chassis.body).add_freejoint()
         for geom in (each for each in spec.body(chassis.body).geoms if each.meshname and is_solid(each)):
-            pose, mesh = Transform.from_wxyz(geom.pos, geom.quat), spec.mesh(geom.meshname)
+            pose = Transform.from_wxyz(geom.pos, geom.quat)
+            mesh = spec.mesh(geom.meshname)
             points = pose.apply(np.reshape(mesh.uservert, (-1, 3)))  # its hull may take in the wheels
             points[:, 2] = np.maximum(points[:, 2], drive.wheel_radius_m / 2)
             mesh.uservert = pose.inverse().apply(points).ravel()
@@ -67,7 +69,8 @@ class Base:
 
     @classmethod
     def find(cls, model: mujoco.MjModel, chassis: MobileBase, mount: Transform, prefix: str) -> Self:
-        body, drive = model.body(prefix + chassis.body), chassis.drive
+        body = model.body(prefix + chassis.body)
+        drive = chassis.drive
         joints = [model.joint(prefix + name) for name in drive.joints]
         wheels = [model.body(joint.bodyid[0]).name for joint in joints]
         return cls(

@@ -16,7 +16,8 @@ def set_physics(spec: mujoco.MjSpec) -> None:
     option.impratio = 10
     option.fricmix = mujoco.mjtFricMix.mjFRICMIX_MIN  # or a slippery object is held as well as any
     option.noslip_iterations = 2  # soft friction alone lets a held object creep out
-    option.iterations, option.tolerance = 100, 1e-8
+    option.iterations = 100
+    option.tolerance = 1e-8
     option.disableflags = int(mujoco.mjtDisableBit.mjDSBL_AUTORESET)  # a blow-up must show, not restart the world
     option.enableflags = int(mujoco.mjtEnableBit.mjENBL_PRIMALNOSLIP)
     for geom in spec.geoms:
@@ -24,4 +25,5 @@ def set_physics(spec: mujoco.MjSpec) -> None:
             geom.solref = CONTACT_SOLREF
     for joint in spec.joints:  # or a drawer creeps open under a fraction of its dry friction
         if joint.solref_friction.tolist() == DEFAULT_SOLREF:
-            joint.solref_friction, joint.solimp_friction[:2] = CONTACT_SOLREF, 0.999
+            joint.solref_friction = CONTACT_SOLREF
+            joint.solimp_friction[:2] = 0.999

@@ -31,7 +31,8 @@ def tcp_name(arm_part: str) -> str:
 
 
 def robot_spec(robot: Robot, *, visuals: bool) -> mujoco.MjSpec:
-    main, chassis = robot.body.model, robot.body.base
+    main = robot.body.model
+    chassis = robot.body.base
     spec = _read(robot, main, ("simulation", "model"), "", visuals) if main else mujoco.MjSpec()
     for index, attachment in enumerate(robot.body.attachments):
         where: Location = ("simulation", "attachments", index)
@@ -137,7 +138,8 @@ def _set_up_arm(robot: Robot, spec: mujoco.MjSpec, part: str) -> None:
                 for actuator in actuators_of(spec, mimic.name):
                     spec.delete(actuator)
         joint.actgravcomp = True  # the motor bears the weight, within its limit
-        joint.actfrcrange, joint.actfrclimited = servo.forcerange, mujoco.mjtLimited.mjLIMITED_TRUE
+        joint.actfrcrange = servo.forcerange
+        joint.actfrclimited = mujoco.mjtLimited.mjLIMITED_TRUE
 
 
 def _add_sensors(spec: mujoco.MjSpec, part: str, joints: Sequence[str], wrist_sensor: bool) -> None:

@@ -11,7 +11,8 @@ from eisa.meshes import mesh_surface, resolve_asset
 from eisa.model.joints import add_lock
 from eisa.scene.solidity import hide_solids_behind_visuals, is_solid
 
-LEAST_MASS_KG, LEAST_INERTIA_KG_M2 = 1e-4, 1e-9  # MuJoCo moves no link without them
+LEAST_MASS_KG = 1e-4
+LEAST_INERTIA_KG_M2 = 1e-9  # MuJoCo moves no link without them
 
 
 def read_urdf(robot: ElementTree.Element, file: Path) -> tuple[mujoco.MjSpec, dict[str, float]]:
@@ -27,7 +28,8 @@ def read_urdf(robot: ElementTree.Element, file: Path) -> tuple[mujoco.MjSpec, di
         _make_positive(inertia)
 
     spec = mujoco.MjSpec.from_string(ElementTree.tostring(robot, "unicode"))
-    spec.compiler.boundmass, spec.compiler.boundinertia = LEAST_MASS_KG, LEAST_INERTIA_KG_M2
+    spec.compiler.boundmass = LEAST_MASS_KG
+    spec.compiler.boundinertia = LEAST_INERTIA_KG_M2
     for mesh in spec.meshes:
         mesh.file = str(files[mesh.file])
     for name, position in locks.items():
@@ -44,13 +46,17 @@ def hold_solids_in_memory(spec: mujoco.MjSpec) -> None:
         if geom.meshname:
             mesh = spec.mesh(geom.meshname)
             surface = mesh_surface(mesh)
-            mesh.uservert, mesh.userface = (surface.vertices * mesh.scale).ravel(), surface.faces.ravel()
-            mesh.file, mesh.scale, mesh.inertia = "", np.ones(3), mujoco.mjtMeshInertia.mjMESH_INERTIA_CONVEX
+            mesh.uservert = (surface.vertices * mesh.scale).ravel()
+            mesh.userface = surface.faces.ravel()
+            mesh.file = ""
+            mesh.scale = np.ones(3)
+            mesh.inertia = mujoco.mjtMeshInertia.mjMESH_INERTIA_CONVEX
 
 
 def _settle_range(joint: ElementTree.Element) -> float | None:
     """Narrows a joint's limits to its `safety_controller`'s. Returns where it is locked, if they leave it no travel."""
-    limit, soft = joint.find("limit"), joint.find("safety_controller")
+    limit = joint.find("limit")
+    soft = joint.find("safety_controller")
     if limit is None:
         return None
     lower, upper = (float(limit.attrib.pop(key, 0)) for key in ("lower", "upper"))
@@ -64,7 +70,8 @@ def _settle_range(joint: ElementTree.Element) -> float | None:
         soft_lower = float(soft.get("soft_lower_limit", -math.inf))
         soft_upper = float(soft.get("soft_upper_limit", math.inf))
         if soft_lower != soft_upper:  # both zero is a blank too
-            lower, upper = max(lower, soft_lower), min(upper, soft_upper)
+            lower = max(lower, soft_lower)
+            upper = min(upper, soft_upper)
     if lower >= upper:
         raise ValueError(f"the limits of {joint.get('name')!r} leave it no range: from {lower:g} to {upper:g}")
     limit.attrib |= {"lower": repr(lower), "upper": repr(upper)}

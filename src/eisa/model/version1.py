@@ -17,7 +17,8 @@ from eisa.model.joints import couple
 from eisa.robots.description import JointChange
 from eisa.scene.solidity import is_solid
 
-LEAST_MASS_KG, LEAST_INERTIA_KG_M2 = 1e-4, 1e-9
+LEAST_MASS_KG = 1e-4
+LEAST_INERTIA_KG_M2 = 1e-9
 POSTURES = 60
 ALWAYS = 0.9  # of the postures
 TOUCHING_M = 0.005
@@ -45,7 +46,8 @@ def change_joints(spec: mujoco.MjSpec, changes: Mapping[str, JointChange]) -> No
     for name, change in changes.items():
         joint = spec.joint(name)
         if change.range:
-            joint.range, joint.limited = change.range, mujoco.mjtLimited.mjLIMITED_TRUE
+            joint.range = change.range
+            joint.limited = mujoco.mjtLimited.mjLIMITED_TRUE
         if change.follows:
             couple(spec, name, change.follows)
         if change.fixed:
@@ -64,7 +66,8 @@ def servo_of(spec: mujoco.MjSpec, joint: mujoco.MjsJoint, effort: float | None) 
         spec.delete(other)
     if servo is None:
         servo = add_servo(spec, joint, most)
-    servo.forcerange, servo.forcelimited = [-most, most], mujoco.mjtLimited.mjLIMITED_TRUE
+    servo.forcerange = [-most, most]
+    servo.forcelimited = mujoco.mjtLimited.mjLIMITED_TRUE
     return servo
 
 
@@ -89,7 +92,8 @@ def _read_urdf(robot: ElementTree.Element, file: Path, *, visuals: bool) -> mujo
             limit.attrib = {key: value for key, value in limit.items() if key not in ("lower", "upper")}
     files = _mesh_files(robot, file, visuals=visuals)
     spec = mujoco.MjSpec.from_string(ElementTree.tostring(robot, "unicode"))
-    spec.compiler.boundmass, spec.compiler.boundinertia = LEAST_MASS_KG, LEAST_INERTIA_KG_M2
+    spec.compiler.boundmass = LEAST_MASS_KG
+    spec.compiler.boundinertia = LEAST_INERTIA_KG_M2
     for mesh in spec.meshes:
         _hold_in_memory(mesh, files[mesh.file])
     for body in spec.bodies:
@@ -124,8 +128,11 @@ def _hold_in_memory(mesh: mujoco.MjsMesh, file: Path) -> None:
         surface = trimesh.load_mesh(file, skip_materials=True)
     except Exception as error:  # its parsers raise whatever their input leads them to
         raise ValueError(f"the mesh {file} cannot be read ({error})") from None
-    mesh.uservert, mesh.userface = (surface.vertices * mesh.scale).ravel(), surface.faces.ravel()
-    mesh.file, mesh.scale, mesh.inertia = "", np.ones(3), mujoco.mjtMeshInertia.mjMESH_INERTIA_CONVEX
+    mesh.uservert = (surface.vertices * mesh.scale).ravel()
+    mesh.userface = surface.faces.ravel()
+    mesh.file = ""
+    mesh.scale = np.ones(3)
+    mesh.inertia = mujoco.mjtMeshInertia.mjMESH_INERTIA_CONVEX
 
 
 def _exclude_standing_contacts(spec: mujoco.MjSpec) -> None:
@@ -133,7 +140,9 @@ def _exclude_standing_contacts(spec: mujoco.MjSpec) -> None:
     model = spec.compile()
     model.geom_margin[:] = model.body_margin[:] = TOUCHING_M
     model.opt.disableflags |= int(mujoco.mjtDisableBit.mjDSBL_MIDPHASE)
-    data, random, seen = mujoco.MjData(model), np.random.default_rng(0), np.zeros((model.nbody, model.nbody))
+    data = mujoco.MjData(model)
+    random = np.random.default_rng(0)
+    seen = np.zeros((model.nbody, model.nbody))
     low, high = np.where(model.jnt_limited[:, None], model.jnt_range, [-np.pi, np.pi]).T
     for _ in range(POSTURES):
         data.qpos[model.jnt_qposadr] = random.uniform(low, high)

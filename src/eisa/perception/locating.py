@@ -12,11 +12,14 @@ from eisa.isa.joints import Joint
 from eisa.perception.registration import RIVAL_COST, Cloud, Fit, fit, screw
 from eisa.perception.shape import KnownShape
 
-FEWEST_POINTS, SEARCH_POINTS = 12, 80
+FEWEST_POINTS = 12
+SEARCH_POINTS = 80
 FOLLOWED = 0.85  # the confidence of a pose that the next fit starts from
 EXPLAINED = 0.975  # of the points; a pose that explains fewer may be the wrong one
-SEARCH_EVERY_S, FOLLOWED_S = 0.35, 0.25
-JOINT_STARTS, FINALISTS = 9, 5
+SEARCH_EVERY_S = 0.35
+FOLLOWED_S = 0.25
+JOINT_STARTS = 9
+FINALISTS = 5
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,8 @@ class Locator:
     """It starts from no pose at all, not even the declared one."""
 
     def __init__(self, shape: KnownShape, guide: Guide | None = None) -> None:
-        self._shape, self._guide = shape, guide
+        self._shape = shape
+        self._guide = guide
         self._last = Transform.of()
         self._followed_s = self._searched_s = -math.inf
 
@@ -63,28 +67,33 @@ class Locator:
         """Confidence is the share of the points explained, less the uncertainty's share of the thing's size."""
         if len(cloud.points) < FEWEST_POINTS:
             return None
-        shape, guide = self._shape, self._guide
+        shape = self._shape
+        guide = self._guide
         found = self._follow(cloud) if time_s - self._followed_s < FOLLOWED_S else None
         if found is None:
             if 0 < time_s - self._searched_s < SEARCH_EVERY_S:
                 return None
-            found, self._searched_s = self._search(cloud), time_s
+            found = self._search(cloud)
+            self._searched_s = time_s
         uncertainty_m = found.uncertainty_m() if found.explained > EXPLAINED else shape.radius_m
         confidence = found.explained * max(0, 1 - uncertainty_m / (2 * shape.radius_m))
         pose = found.pose if guide else shape.nearest(shape.levelled(found.pose, uncertainty_m), self._last)
         if confidence > FOLLOWED:
-            self._last, self._followed_s = pose, time_s
+            self._last = pose
+            self._followed_s = time_s
         return Located(pose, confidence, uncertainty_m, {guide.joint.name: guide.position(pose)} if guide else {})
 
     def _fit(self, cloud: Cloud, start: Transform) -> Fit:
-        shape, guide = self._shape, self._guide
+        shape = self._shape
+        guide = self._guide
         if guide is None:
             return fit(shape, cloud, start, shape.twists)
         lever_m = shape.solid.radius_about(guide.anchor) if guide.joint.kind == "hinge" else 1
         return fit(shape, cloud, start, guide.twist[None] / lever_m)
 
     def _follow(self, cloud: Cloud) -> Fit | None:
-        shape, starts = self._shape, [self._last]
+        shape = self._shape
+        starts = [self._last]
         if not self._guide:
             moved = self._behind(cloud, self._last.rotation)
             starts = [moved] if shape.apart_m(moved, self._last) > shape.radius_m else [self._last, moved]
@@ -93,7 +102,8 @@ class Locator:
 
     def _search(self, cloud: Cloud) -> Fit:
         """Where another pose explains the points as well, the uncertainty takes that in too."""
-        shape, few = self._shape, cloud.thinned(SEARCH_POINTS)
+        shape = self._shape
+        few = cloud.thinned(SEARCH_POINTS)
         starts = self._guide.starts() if self._guide else [self._behind(few, each) for each in shape.attitudes]
         distinct: list[Transform] = []
         for rough in sorted((self._fit(few, start) for start in starts), key=lambda each: each.cost):

@@ -13,7 +13,9 @@ import numpy as np
 from eisa.geometry.transform import Array, Transform, norm, rotation_about
 from eisa.perception.shape import KnownShape
 
-STEPS, DONE_M, DAMPING = 25, 5e-5, 5e-4
+STEPS = 25
+DONE_M = 5e-5
+DAMPING = 5e-4
 OUTLYING = 3.0  # standard deviations: of a point from its face, and of a pose in its uncertainty
 LEAST_M = 0.0002  # of error in a shape's facets, and of uncertainty
 RIVAL_COST = 12.0  # a pose that costs less than this more is not ruled out
@@ -46,7 +48,8 @@ class Fit(NamedTuple):
 
 def fit(shape: KnownShape, cloud: Cloud, pose: Transform, twists: Array) -> Fit:
     """The best pose near this one, among those that the `twists` lead to."""
-    points, inner = np.vstack([cloud.points, cloud.outline]), len(cloud.points)
+    points = np.vstack([cloud.points, cloud.outline])
+    inner = len(cloud.points)
     noise_m = np.full(len(points), math.hypot(cloud.noise_m, LEAST_M))
     noise_m[inner:] = np.hypot(noise_m[inner:], cloud.spacing_m)
 
@@ -90,21 +93,25 @@ def _cost(errors: Array) -> float:
 
 def screw(twist: Array) -> Transform:
     """Where a velocity and a spin lead in unit time."""
-    velocity, angle_rad = twist[:3], norm(twist[3:])
+    velocity = twist[:3]
+    angle_rad = norm(twist[3:])
     if angle_rad < 1e-9:
         return Transform.of(velocity)
     axis = twist[3:] / angle_rad
-    rotation, pivot = rotation_about(axis, angle_rad), np.cross(axis, velocity) / angle_rad
+    rotation = rotation_about(axis, angle_rad)
+    pivot = np.cross(axis, velocity) / angle_rad
     return Transform(pivot - rotation @ pivot + axis * (axis @ velocity), rotation)
 
 
 def _faces(shape: KnownShape, points: Array, eye: Array, inner: int) -> tuple[Array, Array]:
     """How far each point is outside the face that it should lie on, and that face's normal."""
-    rows, facing = np.arange(len(points)), shape.normals @ eye > shape.offsets
+    rows = np.arange(len(points))
+    facing = shape.normals @ eye > shape.offsets
     heights = (points @ shape.normals.reshape(-1, 3).T).reshape(-1, *facing.shape) - shape.offsets
     seen = np.where(facing | (heights > 0), heights, -1e3)
     parts = np.abs(seen.max(axis=2)).argmin(axis=1)
-    heights, seen = heights[rows, parts], seen[rows, parts]
+    heights = heights[rows, parts]
+    seen = seen[rows, parts]
     seen[inner:] = np.where(facing[parts[inner:]], -1e3, heights[inner:])
     faces = seen.argmax(axis=1)
     return heights[rows, faces], shape.normals[parts, faces]

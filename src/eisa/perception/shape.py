@@ -12,7 +12,8 @@ from eisa.geometry.transform import UP, Array, Transform, cross, norm, rotation_
 from eisa.isa.world import Shape
 
 QUARTER_TURNS = np.asarray(Rotation.create_group("O").as_matrix()).round()  # the 24 of a cube
-ALIKE_M, FACETS = 0.0002, 0.02  # how far a turned shape may be from itself: a length, and a share of its radius
+ALIKE_M = 0.0002
+FACETS = 0.02  # how far a turned shape may be from itself: a length, and a share of its radius
 ODD_TURNS_RAD = (0.4, 1.1)
 
 

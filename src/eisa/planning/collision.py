@@ -63,9 +63,14 @@ class CollisionChecker:
         anchor: Transform | None = None,
     ) -> None:
         parts = "rolling" if anchor and parts == "all" else parts
-        self._scene, self._state, self._resource, self._parts = scene, state, resource, parts
+        self._scene = scene
+        self._state = state
+        self._resource = resource
+        self._parts = parts
         self._collider = collider = scene.collider
-        self._limb, self._anchor, self.clearance_m = scene.assembly.limbs[resource], anchor, clearance_m
+        self._limb = scene.assembly.limbs[resource]
+        self._anchor = anchor
+        self.clearance_m = clearance_m
         self._arm = scene.rolling_arm(resource, anchor) if anchor else scene.arm(resource, state.base)
         load = state.loads.get(resource)
         handle, load = (scene.subtree(load.entity), None) if load and load.jointed else ((), load)
@@ -74,7 +79,8 @@ class CollisionChecker:
         own = collider.own(resource) | collider.mask(self._held)
         self._required = np.where(own[:, None] & own, min(SELF_CLEARANCE_M, clearance_m / 3), clearance_m)
         self._hard: Array | float = -math.inf  # what no excuse lowers
-        self._constraints, self._fence_m = constraints, max(clearance_m, FENCE_ROOM_M)
+        self._constraints = constraints
+        self._fence_m = max(clearance_m, FENCE_ROOM_M)
         self._reach_m = clearance_m
         if clearance_m and len(scene.arms) > 1:
             others = collider.of_robot & ~collider.own(resource)
@@ -82,10 +88,8 @@ class CollisionChecker:
             self._reach_m = max(clearance_m, ARMS_M)
         if clearance_m and clearance_m < (droop_m := state.droop_m(resource)):
             links = collider.mask(self._limb.roving - self._limb.hand)[:, None] & ~own
-            self._required, self._reach_m = (
-                np.where(links | links.T, droop_m, self._required),
-                max(self._reach_m, droop_m),
-            )
+            self._required = np.where(links | links.T, droop_m, self._required)
+            self._reach_m = max(self._reach_m, droop_m)
         movers = {"all": self._limb.roving, "load": frozenset[str]()}.get(parts, scene.assembly.robot_bodies)
         self._moving = self._limb.hand if parts == "hand" else movers | self._held
         if parts == "rolling":
@@ -133,10 +137,13 @@ class CollisionChecker:
         fenced = self._constraints.permitted or self._constraints.prohibited
         if fenced and (hit := self._nearest_fence()).distance_m < self._fence_m:
             return hit
-        required, least, worst = self._required.item, 0.0, None
+        required = self._required.item
+        least = 0.0
+        worst = None
         for pair in near:
             if (spare := pair[2] - required(pair[0], pair[1])) < least:
-                least, worst = spare, pair
+                least = spare
+                worst = pair
         if worst is None:
             return None
         names = (self._collider.names[worst[0]], self._collider.names[worst[1]])
@@ -145,17 +152,24 @@ class CollisionChecker:
 
     def collision_at(self, tool: Transform) -> Collision | None:
         """Puts the tool there by moving the whole robot, which needs no inverse kinematics."""
-        joints, model, root = self._state.joints[self._resource], self._collider.model, self._limb.root
+        joints = self._state.joints[self._resource]
+        model = self._collider.model
+        root = self._limb.root
         self._prepare()
-        position, quaternion, stands = model.body_pos[root], model.body_quat[root], None
+        position = model.body_pos[root]
+        quaternion = model.body_quat[root]
+        stands = None
         if (base := self._scene.assembly.base) and base.free is not None:
-            free, stands = self._collider.data.qpos[base.free :], self._state.base
-            position, quaternion = free[:3], free[3:7]
+            free = self._collider.data.qpos[base.free :]
+            stands = self._state.base
+            position = free[:3]
+            quaternion = free[3:7]
         if self._root_in_tool is None:
             now = self._scene.arm(self._resource, self._state.base).tool(joints)
             self._root_in_tool = now.inverse() @ (stands or Transform.from_wxyz(position, quaternion))
         moved = tool @ self._root_in_tool
-        position[:], quaternion[:] = moved.position, moved.quaternion_wxyz
+        position[:] = moved.position
+        quaternion[:] = moved.quaternion_wxyz
         return self.collision(joints)
 
     def spheres(self, joints: Array) -> Array:
@@ -178,7 +192,8 @@ class CollisionChecker:
         """The path bent so that the load is as it stood all the way, if its tilt is what a plan must mind."""
         if self._least_aligned < math.cos(LEVEL_RAD):
             return None
-        postures, ends = self.along(path), []
+        postures = self.along(path)
+        ends = []
         postures = postures[np.linspace(0, len(postures) - 1, 30).astype(int)]
         for joints in postures[1:-1]:
             tool = self._arm.tool(joints)
@@ -205,7 +220,8 @@ class CollisionChecker:
         return all(map(self.free, postures[np.argsort(np.arange(len(postures)) % 8 != 4, kind="stable")]))
 
     def _give_chassis_room(self) -> None:
-        assembly, collider = self._scene.assembly, self._collider
+        assembly = self._scene.assembly
+        collider = self._collider
         assert assembly.base
         if self.clearance_m:
             self.allow(assembly.robot_bodies - self._limb.bodies, self._scene.entities, CHASSIS_M)
@@ -225,7 +241,8 @@ class CollisionChecker:
 
     def _nearest_fence(self) -> Collision:
         """For the posture last looked at."""
-        data, constraints = self._collider.data, self._constraints
+        data = self._collider.data
+        constraints = self._constraints
         hits = [
             Collision("the tool", "the outside of the workspace", constraints.within_m(data.site_xpos[self._limb.site]))
         ]
@@ -240,7 +257,8 @@ class CollisionChecker:
             collider.user = self._token
             collider.select(self._resource, self._held, self._parts, self._reach_m)
             self._scene.pose(collider.data, self._state)
-            qpos, palm = collider.data.qpos, (collider.data.xpos[self._palm], collider.data.xquat[self._palm])
+            qpos = collider.data.qpos
+            palm = (collider.data.xpos[self._palm], collider.data.xquat[self._palm])
             self._carried = [
                 (qpos[at : at + 3], qpos[at + 3 : at + 7], *palm, grip.position, grip.quaternion_wxyz)
                 for at, grip in self._grips
@@ -248,7 +266,8 @@ class CollisionChecker:
 
     def _put(self, joints: Array) -> None:
         self._prepare()
-        model, data = self._collider.model, self._collider.data
+        model = self._collider.model
+        data = self._collider.data
         if self._anchor and (base := self._scene.assembly.base) and len(joints) > len(self._limb.joints):
             base.place(data.qpos, rolled(self._anchor, joints[0]))
             joints = joints[1:]

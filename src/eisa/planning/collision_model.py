@@ -13,7 +13,8 @@ from eisa.model import Assembly
 from eisa.scene.entities import ROBOT_PREFIX
 
 Parts = Literal["all", "hand", "load", "body", "rolling"]
-ROBOT, SCENE = 1, 2
+ROBOT = 1
+SCENE = 2
 SELF_CLEARANCE_M = 0.004
 
 
@@ -62,7 +63,8 @@ class CollisionModel:
 
     def near(self) -> list[tuple[int, int, float]]:
         """The owners of each two geoms that are near each other as `data` is posed, and their distance."""
-        data, owner = self.data, self._geom_owner
+        data = self.data
+        owner = self._geom_owner
         mujoco.mj_collision(self.model, data)
         if (count := data.ncon) not in self._columns:  # contacts always begin MuJoCo's arena, so their views stay good
             self._columns[count] = data.contact.geom, data.contact.dist
@@ -71,7 +73,8 @@ class CollisionModel:
 
     def select(self, resource: str, load: frozenset[str], parts: Parts, reach_m: float) -> None:
         """From now on, reports what comes within `reach_m` of these parts of one limb."""
-        key, model = (resource, load, parts, reach_m), self.model
+        key = (resource, load, parts, reach_m)
+        model = self.model
         if key not in self._filters:
             self._filters[key] = self._filter(*key)
         model.geom_contype, model.geom_conaffinity, model.geom_margin, *bodies = self._filters[key]

@@ -18,12 +18,15 @@ class SphereModel:
     def __init__(self, model: mujoco.MjModel, geoms: Iterable[int], finest_m: float) -> None:
         rows = []
         for geom in geoms:
-            middle, half = model.geom_aabb[geom, :3], model.geom_aabb[geom, 3:]
+            middle = model.geom_aabb[geom, :3]
+            half = model.geom_aabb[geom, 3:]
             counts = np.ceil(half / max(finest_m, half.min() / 2)).astype(int)
             cells = (np.indices(counts).reshape(3, -1).T + 0.5) / counts * 2 - 1
             rows += [(geom, *(middle + scene * half), np.linalg.norm(half / counts)) for scene in cells]
         table = np.array(rows).reshape(-1, 5)
-        self._geoms, self._centers, self._radii = table[:, 0].astype(int), table[:, 1:4], table[:, 4]
+        self._geoms = table[:, 0].astype(int)
+        self._centers = table[:, 1:4]
+        self._radii = table[:, 4]
 
     def spheres(self, data: mujoco.MjData) -> Array:
         """A row each: its centre, and its radius."""

@@ -24,9 +24,11 @@ TRANSIT_M = 0.015  # clearance in free motion
 SWING_M = 0.035  # and more, for a load with parts that swing
 CLOSE_M = 0.0015  # and on the straight lines to and from an object
 PAD_GIVE_M = 0.006  # how far something light may sink into a pad
-DEPARTURES_M, DEEP_M = (0.1, 0.06, 0.03), (0.14, 0.18, 0.24, 0.3)
+DEPARTURES_M = (0.1, 0.06, 0.03)
+DEEP_M = (0.14, 0.18, 0.24, 0.3)
 AWAY_SLACK = 3  # times the slack of a goal: the tool may turn that much as it backs away, if its arm leaves no choice
-TILT_RAD, TILT_WITH_RIDERS_RAD = 0.6, 0.1
+TILT_RAD = 0.6
+TILT_WITH_RIDERS_RAD = 0.1
 
 
 class PathSegment(NamedTuple):
@@ -92,7 +94,8 @@ class GroupState:
     def at(self, joints: Array) -> "GroupState":
         moved = self._carrying(self.arm.tool(joints))
         if self.anchor:
-            moved, joints = moved._with(base=rolled(self.anchor, joints[0])), joints[1:]
+            moved = moved._with(base=rolled(self.anchor, joints[0]))
+            joints = joints[1:]
         return moved._with(joints={**self.state.joints, self.resource: joints})
 
     def with_base_joint(self) -> "GroupState":
@@ -108,7 +111,8 @@ class GroupState:
         """With the load, and all that is attached to it, taken along to where the tool will be."""
         if self.load is None or self.load.jointed:
             return self
-        poses, moved = self.state.poses, {}
+        poses = self.state.poses
+        moved = {}
         for name, grip in self.load.grips.items():
             moved[name] = tool @ grip
             for part in self.scene.subtree(name) & poses.keys() - {name}:
@@ -154,7 +158,8 @@ class GroupState:
         checker = self.opened(self.state.gaps_m[self.resource]).checker(0)
         if self.constraints.permitted or self.constraints.prohibited:  # it may stand right at one
             checker.allow_contacts_at(self.joints)
-        everything, sag_m = self.scene.collider.names, self.state.sag_m
+        everything = self.scene.collider.names
+        sag_m = self.state.sag_m
         checker.allow(everything, everything, -OVERLAP_M - sag_m)
         checker.allow(self.limb.pads, everything, -PAD_GIVE_M - sag_m)
         checker.allow(self.limb.hand, self.carried, -1)
@@ -197,7 +202,9 @@ class GroupState:
         self, directions: Iterable[Array], distances_m: Sequence[float], checker: CollisionChecker | None = None
     ) -> Array:
         """The longest of these straight moves that is clear."""
-        checker, failures, directions = checker or self.checker().allow_contacts_at(self.joints), [], list(directions)
+        checker = checker or self.checker().allow_contacts_at(self.joints)
+        failures = []
+        directions = list(directions)
         for distance_m in distances_m:
             for direction in directions:
                 try:
@@ -212,10 +219,8 @@ class GroupState:
         self, directions: Sequence[Array], distances_m: Sequence[float], checker: CollisionChecker | None = None
     ) -> Array:
         """Like `retreat`, but goes further if that is what it takes to get into the open, as out of a deep box."""
-        path, tight = (
-            self.retreat(directions, distances_m, checker),
-            self.checker(self.transit_m, "load" if self.load else "hand"),
-        )
+        path = self.retreat(directions, distances_m, checker)
+        tight = self.checker(self.transit_m, "load" if self.load else "hand")
         if tight.collision_at(end := self.arm.tool(path[-1])):
             way = (end.position - self.tool.position) / end.distance_to(self.tool)
             further_m = next((each for each in DEEP_M if not tight.collision_at(self.tool.shifted(way * each))), None)
@@ -236,8 +241,10 @@ class GroupState:
 
         With no standoffs it is just the posture at the target, and with `free` any orientation does.
         """
-        least, failure = np.inf, None
-        turn_m, slack_rad = 0 if free else TURN_M, self.constraints.slack_rad
+        least = np.inf
+        failure = None
+        turn_m = 0 if free else TURN_M
+        slack_rad = self.constraints.slack_rad
         for joints, miss in self.arm.solutions(target, self.joints, turn_m=turn_m, slack_rad=slack_rad):
             least = min(least, miss)
             if miss >= EXACT:
@@ -260,7 +267,8 @@ class GroupState:
         """From here to a posture, first backing straight away from whatever the hand is close to."""
         if np.abs(goal - self.joints).max() < 1e-4 and gap_m is None:
             return []
-        segments, here = [], self
+        segments = []
+        here = self
         wide = self if gap_m is None else self.opened(max(gap_m, self.state.gaps_m[self.resource]))
         if wide.checker(self.transit_m, "load" if self.load else "hand").collision_at(self.tool):
             back = -self.tool.rotation[:, 2]
@@ -272,11 +280,13 @@ class GroupState:
             except Failure:
                 pass  # the search may still find a way out
         if gap_m is not None and gap_m < self.state.gaps_m[self.resource]:
-            narrow, there = self.opened(gap_m), self.arm.tool(goal)
+            narrow = self.opened(gap_m)
+            there = self.arm.tool(goal)
             if any(
                 each.checker(TRANSIT_M, "hand").collision_at(there) for each in (wide, narrow)
             ):  # too tight to do on the way
-                segments, wide = [*segments, PathSegment("transit", here.joints[None], gap_m)], narrow
+                segments = [*segments, PathSegment("transit", here.joints[None], gap_m)]
+                wide = narrow
         ends = (here.joints, goal)
         # What dangles does not tilt with the hand, as the planner's model of it would.
         level = self.load and (len(self.load.grips) > 1 or self.scene.dangles(self.load.entity))

@@ -24,7 +24,8 @@ LINE_STEP_M = 0.015
 LINE_JUMP_RAD = 0.3  # more than this in one step of a line means a singularity
 SNUG_RAD = 0.04  # by which an arm of fewer than six joints may miss an orientation, unless told otherwise
 YIELDING_M = 0.002  # what a radian counts as, once position comes first
-SEEDS_KEPT, SEEDS_TRIED = 2000, 4
+SEEDS_KEPT = 2000
+SEEDS_TRIED = 4
 
 
 class Kinematics:
@@ -32,20 +33,29 @@ class Kinematics:
 
     def __init__(self, rig: Rig, resource: str, mount: Transform, roll_m: float = 0) -> None:
         """With a `roll_m` there is one more joint, the first: the base's roll along its x, by at most that."""
-        self._rig, self._resource, self._roll_m, limb = rig, resource, roll_m, rig.limbs[resource]
+        self._rig = rig
+        self._resource = resource
+        self._roll_m = roll_m
+        limb = rig.limbs[resource]
         self._limb = limb.rolling(rig.model) if roll_m else limb
         self._model, self._data = model, data = rig.model, mujoco.MjData(rig.model)
-        self._mount, self._from_world = mount, mount.inverse()
-        self._qpos, self._jacobian = data.qpos, np.zeros((6, model.nv))
-        self._position, self._rotation = data.site_xpos[self._limb.site], data.site_xmat[self._limb.site].reshape(3, 3)
-        self._halves, joints = np.split(self._jacobian, 2), self._limb.joints
+        self._mount = mount
+        self._from_world = mount.inverse()
+        self._qpos = data.qpos
+        self._jacobian = np.zeros((6, model.nv))
+        self._position = data.site_xpos[self._limb.site]
+        self._rotation = data.site_xmat[self._limb.site].reshape(3, 3)
+        self._halves = np.split(self._jacobian, 2)
+        joints = self._limb.joints
         self._hinges = model.jnt_type[joints] == int(mujoco.mjtJoint.mjJNT_HINGE)
         ranges = np.where(model.jnt_limited[joints, None], model.jnt_range[joints], [-2 * math.pi, 2 * math.pi])
         ranges[: bool(roll_m)] = -roll_m, roll_m
         margin = LIMIT_MARGIN * np.minimum(ranges[:, 1] - ranges[:, 0], math.pi)
-        self.lower, self.upper = ranges[:, 0] + margin, ranges[:, 1] - margin
+        self.lower = ranges[:, 0] + margin
+        self.upper = ranges[:, 1] - margin
         self.home = np.array([*[0] * bool(roll_m), *limb.manipulator.arm.home])
-        self.under_six_dof, self._swivel_rad = len(limb.joints) < 6, 0.0
+        self.under_six_dof = len(limb.joints) < 6
+        self._swivel_rad = 0.0
         self._place(self.home)
         links = np.linalg.norm(np.diff([*data.xanchor[joints], self._position], axis=0), axis=1)
         slides = self._limb.fold(np.ones(model.nv))
@@ -61,7 +71,8 @@ class Kinematics:
         if mount is self._mount:
             return self
         moved = copy.copy(self)
-        moved._mount, moved._from_world = mount, mount.inverse()
+        moved._mount = mount
+        moved._from_world = mount.inverse()
         return moved
 
     def swivelling(self, swivel_rad: float) -> "Kinematics":
@@ -88,7 +99,10 @@ class Kinematics:
 
         An arm of fewer than six joints meets few orientations exactly, so for it the nearest within `slack_rad` does.
         """
-        local, joints, best, stalls = self._from_world @ target, seed, (seed, math.inf), 0
+        local = self._from_world @ target
+        joints = seed
+        best = (seed, math.inf)
+        stalls = 0
         weights = _weights(turn_m)
         for _ in range(ITERATIONS):
             miss = norm(error := self._error(local, joints, turn_m))
@@ -127,7 +141,8 @@ class Kinematics:
     def line(self, start: Array, target: Transform, slack_rad: float = SNUG_RAD) -> Array | None:
         """Joint positions that take the tool straight to the target, or None if the arm cannot follow."""
         origin = self.tool(start)
-        shift, turn = target.position - origin.position, np.array(turn_between(origin.rotation, target.rotation))
+        shift = target.position - origin.position
+        turn = np.array(turn_between(origin.rotation, target.rotation))
         steps = max(3, math.ceil(max(norm(shift), norm(turn) * TURN_M) / LINE_STEP_M))
         shares = np.linspace(0, 1, steps + 1)[1:]
         rotations = (
@@ -164,7 +179,8 @@ class Kinematics:
         ease = 1 / np.square(self.levers_m + 0.05)
         for _ in range(ITERATIONS):
             self._place(joints)
-            axis, up = self._rotation @ axis_in_tool, self._from_world.rotation[:, 2]
+            axis = self._rotation @ axis_in_tool
+            up = self._from_world.rotation[:, 2]
             if axis @ up > math.cos(SNUG_RAD):
                 return joints
             tilting = np.cross(self._jacobian_here(_weights(1))[3:].T, axis).T
@@ -216,7 +232,8 @@ def _weights(turn_m: float) -> Array:
 
 def _damped(jacobian: Array, error: Array, drift: Array | None, miss: float) -> Array:
     """MuJoCo's Cholesky solver takes a fifth of the time of numpy's."""
-    square, pull = jacobian.dot(jacobian.T), np.empty(6)
+    square = jacobian.dot(jacobian.T)
+    pull = np.empty(6)
     square.flat[::7] += 0.02 * miss * miss + 1e-7
     mujoco.mju_cholFactor(square, 0)
     mujoco.mju_cholSolve(pull, square, error if drift is None else error - jacobian.dot(drift))
@@ -228,7 +245,8 @@ def _damped(jacobian: Array, error: Array, drift: Array | None, miss: float) -> 
 def _postures(rig: Rig, resource: str, roll_m: float) -> tuple[Array, Array, Array]:
     """Joint positions all over the arm's range, with the tool's position and rotation in each."""
     arm = Kinematics(rig, resource, Transform.of(), roll_m)
-    lower, upper = np.maximum(arm.lower, arm.home - math.pi), np.minimum(arm.upper, arm.home + math.pi)
+    lower = np.maximum(arm.lower, arm.home - math.pi)
+    upper = np.minimum(arm.upper, arm.home + math.pi)
     random = np.random.default_rng(0)
     postures = random.uniform(lower, upper, (SEEDS_KEPT, len(lower)))
     postures[::2, 1:-1] = (postures[::2, 1:-1] + 2 * arm.home[1:-1]) / 3  # half keep the elbow and wrist as at home

@@ -52,7 +52,8 @@ def _over_the_top(arm: Kinematics, start: Array, goal: Array) -> Iterator[Array]
 def _search(arm: Kinematics, checker: CollisionChecker, start: Array, goal: Array, seed: int) -> Array:
     """RRT-Connect, with each joint scaled by how far it moves the arm."""
     scale = checker.levers_m
-    least, most = np.minimum(start, goal), np.maximum(start, goal)
+    least = np.minimum(start, goal)
+    most = np.maximum(start, goal)
     lower = np.minimum(np.maximum(arm.lower, least - np.pi / 2), least)
     upper = np.maximum(np.minimum(arm.upper, most + np.pi / 2), most)
     resolution_m = max(checker.clearance_m, FINEST_M)

@@ -50,7 +50,10 @@ class RrtConnect:
     """`free` is asked about points at most `resolution` apart along each edge, and `checks` counts how often."""
 
     def __init__(self, free: Callable[[Array], bool], lower: Array, upper: Array, resolution: float, seed: int) -> None:
-        self._free, self._lower, self._upper, self._resolution = free, lower, upper, resolution
+        self._free = free
+        self._lower = lower
+        self._upper = upper
+        self._resolution = resolution
         self._random = np.random.default_rng(seed % 2**64)
         self.checks = 0
 
@@ -105,7 +108,8 @@ class RrtConnect:
 
     def _pruned(self, path: list[Array]) -> list[Array]:
         """From each corner that it keeps, it goes straight to the last one that it can."""
-        kept, here = [path[0]], 0
+        kept = [path[0]]
+        here = 0
         while here < len(path) - 1:
             further = range(len(path) - 1, here + 1, -1)
             here = next((there for there in further if self._clear(kept[-1], path[there])), here + 1)

@@ -27,7 +27,9 @@ class PlanningScene:
     """It keeps scratch data, so each thread needs its own."""
 
     def __init__(self, assembly: Assembly, seed: int = 0) -> None:
-        self.assembly, self.seed, self.entities = assembly, seed, assembly.manifest.by_id
+        self.assembly = assembly
+        self.seed = seed
+        self.entities = assembly.manifest.by_id
         self.arms = {name: Kinematics(assembly.rig, name, assembly.mount) for name in assembly.limbs}
         self.movable = [name for name, entity in self.entities.items() if entity.mobility == "movable"]
         self.people = frozenset(
@@ -118,8 +120,10 @@ class PlanningScene:
 
     def footing(self, entity: str, pose: Transform, poses: Mapping[str, Transform]) -> tuple[float, float]:
         """Standing there: how far its centre of mass is inside what bears it, and by what angle it may tilt."""
-        solid, center = self.solid(entity).moved(pose), pose.apply(np.array(self.entities[entity].center_of_mass_m))
-        low, high = solid.vertices.min(axis=0), solid.vertices.max(axis=0)
+        solid = self.solid(entity).moved(pose)
+        center = pose.apply(np.array(self.entities[entity].center_of_mass_m))
+        low = solid.vertices.min(axis=0)
+        high = solid.vertices.max(axis=0)
         grid = np.array(list(product(*np.linspace(low[:2], high[:2], 25).T, [low[2] + RESTING_GAP_M / 3])))
         feet = np.vstack([grid[solid.cast(grid, UP) == 0], solid.vertices[solid.vertices[:, 2] < grid[0, 2]]])
         others = (self.solid(name).moved(at) for name, at in poses.items() if name not in self.subtree(entity))
@@ -138,7 +142,8 @@ class PlanningScene:
         stack = [entity]
         for below in (name for name in stack if self.solid(name).parts):
             solid = self.solid(below).moved(poses[below])
-            low, high = solid.vertices.min(axis=0), solid.vertices.max(axis=0)
+            low = solid.vertices.min(axis=0)
+            high = solid.vertices.max(axis=0)
             for other in (name for name in self.movable if name not in stack and name in poses):
                 center = self.center(other, poses)
                 over = (low < center).all() and (center < high)[:2].all()
@@ -153,7 +158,8 @@ class PlanningScene:
             qpos = self.assembly.start_qpos.copy()
             for name, at in self.free_qpos.items():
                 pose = state.poses.get(name, NOWHERE)
-                qpos[at : at + 3], qpos[at + 3 : at + 7] = pose.position, pose.quaternion_wxyz
+                qpos[at : at + 3] = pose.position
+                qpos[at + 3 : at + 7] = pose.quaternion_wxyz
             self._posed = state.poses, qpos
         qpos = data.qpos
         qpos[:] = self._posed[1]
@@ -165,17 +171,22 @@ class PlanningScene:
         if self.assembly.base and state.base:
             self.assembly.base.place(qpos, state.base)
         for name in self._mocaps.keys() & state.poses.keys():
-            pose, mocap = state.poses[name], self._mocaps[name]
-            data.mocap_pos[mocap], data.mocap_quat[mocap] = pose.position, pose.quaternion_wxyz
+            pose = state.poses[name]
+            mocap = self._mocaps[name]
+            data.mocap_pos[mocap] = pose.position
+            data.mocap_quat[mocap] = pose.quaternion_wxyz
 
     def distance_m(self, state: SceneState, these: Iterable[str], those: Iterable[str], most_m: float) -> float:
         """The least distance between two sets of entities or robot bodies, or `most_m` if they are further apart."""
-        model, data = self.assembly.model, self._placed(state)
-        first, second = self.geoms_of(these), self.geoms_of(those)
+        model = self.assembly.model
+        data = self._placed(state)
+        first = self.geoms_of(these)
+        second = self.geoms_of(those)
         apart = np.linalg.norm(data.geom_xpos[first, None] - data.geom_xpos[second], axis=2)
         radii = np.where(model.geom_rbound > 0, model.geom_rbound, np.inf)  # a plane's is given as zero
         bounds = (apart - radii[first, None] - radii[second]).ravel()
-        pairs, least = list(product(first, second)), most_m
+        pairs = list(product(first, second))
+        least = most_m
         for index in np.argsort(bounds):
             if bounds[index] >= least:
                 break

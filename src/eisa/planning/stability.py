@@ -80,7 +80,8 @@ def is_contained(
     scene: PlanningScene, entity: str, container: str, poses: Mapping[str, Transform], walled: float = WALLED
 ) -> bool:
     """Whether it is over the container's floor, with walls on this share of its underside's sides."""
-    center, shape = scene.center(entity, poses), scene.solid(container)
+    center = scene.center(entity, poses)
+    shape = scene.solid(container)
     if norm(center - poses[container].position) > shape.radius_m + scene.solid(entity).radius_m:
         return False
     solid = shape.moved(poses[container])

@@ -23,7 +23,8 @@ class Hands:
     """`claims` gives what each resource that can grasp occupies. Without it, the robot has any number of hands."""
 
     def __init__(self, document: Document, claims: Mapping[str, frozenset[str]] | None = None) -> None:
-        self._document, self._claims = document, claims or {}
+        self._document = document
+        self._claims = claims or {}
         self._count = independent(claims) if claims else None
         self._held: dict[str, str | None] = {}  # object to resource, where one is named
         self._busy: dict[str, str] = {}  # claim to object

@@ -15,7 +15,8 @@ def load_program(source: str | Path | dict[str, Any] | Document | TaskProgramCfg
     if isinstance(source, str | Path):
         return _read(Path(source), read_text(Path(source), PROGRAM_LIMITS.size_bytes))
     if isinstance(source, TaskProgramCfg):
-        cfg, document = source, Document(source)
+        cfg = source
+        document = Document(source)
     else:
         document = as_document(source)
         cfg = document.parse(TaskProgramCfg)

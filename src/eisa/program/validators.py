@@ -60,7 +60,8 @@ class ArticulationJointPositionCfg(Model):
 
     @model_validator(mode="after")
     def _has_range(self) -> Self:
-        low, high = self.minimum_position, self.maximum_position
+        low = self.minimum_position
+        high = self.maximum_position
         if low is None and high is None:
             raise ValueError("give minimum_position, maximum_position or both")
         if low is not None and high is not None and low > high:

@@ -22,7 +22,8 @@ class Mesh(NamedTuple):
 
 def geom_mesh(model: mujoco.MjModel, geom: int) -> Mesh:
     """In the geom's own frame. A kind with no surface of its own here is drawn as its bounding box."""
-    kind, size = Geom(model.geom_type[geom]), model.geom_size[geom]
+    kind = Geom(model.geom_type[geom])
+    size = model.geom_size[geom]
     radius, half_length = size[:2]
     arc = np.linspace(0, np.pi / 2, SIDES // 4)
     dome = np.column_stack([np.cos(arc), np.sin(arc)])

@@ -22,7 +22,8 @@ def render_report(
     result: dict[str, Any], graphs: Sequence[ActionGraph], assembly: Assembly, film: StateLog, events: Sequence[Event]
 ) -> str:
     """The page for a result's JSON data, and for the graphs that its run submitted. Needs no GL."""
-    graph, nodes = next(iter(graphs), None), [node for each in graphs for node in each.nodes]
+    graph = next(iter(graphs), None)
+    nodes = [node for each in graphs for node in each.nodes]
     speed_limit = graph.safety.kinematic_limits.max_speed if graph else None
     replay = replay_data(assembly, film)
     data = {

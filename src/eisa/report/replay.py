@@ -24,12 +24,15 @@ UNMONITORED = 2  # more than any margin
 
 def replay_data(assembly: Assembly, film: StateLog) -> dict[str, Any]:
     """A run too long for the budget keeps every nth frame, and the viewer interpolates."""
-    model, data = assembly.model, mujoco.MjData(assembly.model)
-    qpos, period_s = film.qpos, film.period_s
+    model = assembly.model
+    data = mujoco.MjData(assembly.model)
+    qpos = film.qpos
+    period_s = film.period_s
     moving = moving_bodies(model)
     sites = [limb.site for limb in assembly.limbs.values()]
     stride = math.ceil(len(qpos) * len(moving) / MOST_POSES)
-    poses, tools = [], np.empty((len(qpos), len(sites), 3))
+    poses = []
+    tools = np.empty((len(qpos), len(sites), 3))
     for index, row in enumerate(qpos):
         pose_bodies(model, data, np.nan_to_num(row), film.mocap[index])
         tools[index] = data.site_xpos[sites]
@@ -68,7 +71,9 @@ def replay_data(assembly: Assembly, film: StateLog) -> dict[str, Any]:
 
 def pose_bodies(model: mujoco.MjModel, data: mujoco.MjData, qpos: Array, mocap: Array) -> None:
     """As one row of a film has them."""
-    data.qpos[:], data.mocap_pos[:], data.mocap_quat[:] = qpos, mocap[:, :3], mocap[:, 3:]
+    data.qpos[:] = qpos
+    data.mocap_pos[:] = mocap[:, :3]
+    data.mocap_quat[:] = mocap[:, 3:]
     mujoco.mj_kinematics(model, data)
 
 
@@ -92,7 +97,8 @@ def _shown(assembly: Assembly) -> list[int]:
 
 def _colour(model: mujoco.MjModel, geom: int) -> list[float]:
     """A texture counts as its mean colour."""
-    rgba, material = model.geom_rgba[geom].astype(float), model.geom_matid[geom]
+    rgba = model.geom_rgba[geom].astype(float)
+    material = model.geom_matid[geom]
     if material >= 0 and np.array_equal(rgba, UNSET_RGBA):
         rgba = model.mat_rgba[material].astype(float)
         texture = model.mat_texid[material, int(mujoco.mjtTextureRole.mjTEXROLE_RGB)]
@@ -106,9 +112,11 @@ def _colour(model: mujoco.MjModel, geom: int) -> list[float]:
 
 def _placed(assembly: Assembly, data: mujoco.MjData, geom: int, moving: list[int]) -> dict[str, Any]:
     """A geom's pose is on its moving body, or else in the world."""
-    model, owner = assembly.model, assembly.owners[geom]
+    model = assembly.model
+    owner = assembly.owners[geom]
     body = int(model.geom_bodyid[geom])
-    position, wxyz = model.geom_pos[geom], model.geom_quat[geom].copy()
+    position = model.geom_pos[geom]
+    wxyz = model.geom_quat[geom].copy()
     if body not in moving:
         position = data.geom_xpos[geom]
         mujoco.mju_mat2Quat(wxyz, data.geom_xmat[geom])

@@ -48,7 +48,8 @@ def frame_of(assembly: Assembly, observation: Observation, before: Frame | None 
     """The model's state as far as an observation tells it. What it does not tell stays as in the frame `before`."""
     model = assembly.model
     if before:
-        qpos, mocap = before[0].copy(), before[1].copy()
+        qpos = before[0].copy()
+        mocap = before[1].copy()
     else:
         qpos = assembly.start_qpos.copy()
         mocap = np.hstack([model.body_pos, model.body_quat])[model.body_mocapid >= 0]
@@ -58,7 +59,8 @@ def frame_of(assembly: Assembly, observation: Observation, before: Frame | None 
         limb.place(qpos, observation.joints[limb.manipulator.arm_part].position)
         qpos[limb.jaw_qpos] = limb.jaws.positions(observation.grips[limb.manipulator.gripper_part].gap_m)
 
-    poses, joints = dict(observation.poses), dict(observation.scene_joints)
+    poses = dict(observation.poses)
+    joints = dict(observation.scene_joints)
     for estimate in sorted(observation.estimates, key=lambda each: -each.uncertainty_m):  # the best comes last
         poses[estimate.entity] = estimate.pose
         joints |= estimate.joints
@@ -81,7 +83,8 @@ def film_of_trace(assembly: Assembly, trace: Trace, start_s: float) -> StateLog:
     margins: list[Mapping[str, float]] = []
     frame = None
     for tick in trace.ticks:
-        before, frame = frame, frame_of(assembly, tick.observation, frame)
+        before = frame
+        frame = frame_of(assembly, tick.observation, frame)
         row = round((tick.observation.time_s - start_s) / period_s)
         while len(frames) <= row:
             reached = len(frames) == row

@@ -20,7 +20,8 @@ class Target(Pose):
 
     def reached_by(self, pose: Pose) -> bool:
         """By the distance, and by the geodesic angle, which is the same for q and -q."""
-        here, there = Transform.from_pose(pose), Transform.from_pose(self)
+        here = Transform.from_pose(pose)
+        there = Transform.from_pose(self)
         turned = self.orientation_tolerance_rad is None or here.angle_to(there) <= self.orientation_tolerance_rad
         return turned and here.distance_to(there) <= self.position_tolerance_m
 

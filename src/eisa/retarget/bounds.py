@@ -56,13 +56,15 @@ def grip_bounds(instruction: Instruction, entity: str) -> GripBounds:
 
 def grip_ceiling_n(instruction: Instruction, robot: Descriptor, resource: str, hold: Hold) -> float:
     """It allows for the robot's own acceleration, since a later move need not keep to this instruction's."""
-    gripper, fastest = robot.manipulators[resource].gripper, robot.limits.max_acceleration
+    gripper = robot.manipulators[resource].gripper
+    fastest = robot.limits.max_acceleration
     return grip_bounds(instruction, hold.entity).ceiling_n(hold, gripper, fastest or math.inf)
 
 
 def grip_for(instruction: Instruction, robot: Descriptor, resource: str, hold: Hold) -> float:
     """The force at each pad: that with which it is already held, or else that with which to take it."""
-    manipulator, bounds = robot.manipulators[resource], grip_bounds(instruction, hold.entity)
+    manipulator = robot.manipulators[resource]
+    bounds = grip_bounds(instruction, hold.entity)
     most_n = grip_ceiling_n(instruction, robot, resource, hold)
     if hold.force_n:
         if bounds.bearable_n < math.inf and hold.force_n > most_n * 1.01:  # the load lies a little off its plan

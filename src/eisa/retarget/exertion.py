@@ -13,7 +13,9 @@ from eisa.retarget.action import Compliance, ForceProfile
 from eisa.retarget.grip_force import GRAVITY, PATCH_RADIUS_M, Hold
 from eisa.robots import Manipulator
 
-DEFAULT_FORCE_N, DEFAULT_TORQUE_NM, DEFAULT_BEARING_N = 40.0, 1.0, 8.0
+DEFAULT_FORCE_N = 40.0
+DEFAULT_TORQUE_NM = 1.0
+DEFAULT_BEARING_N = 8.0
 REACTION_FACTOR = 1.25
 ARM_STRENGTH = 2.5  # times the weight of its payload
 USABLE = 0.8  # of a budget; the rest is for the moment that it takes to stop
@@ -56,7 +58,8 @@ def exertion(
         lever_m = hold.friction * max(hold.width_m, PATCH_RADIUS_M)
         lever_m += manipulator.gripper.pad_width_m * hold.winged  # a knob's wing bears on the pads' edges as well
         per_nm = REACTION_FACTOR / lever_m * (exert.interaction == "twist")
-        most_n, least_n = min(hold.ceiling_n, manipulator.gripper.force_n[1]), manipulator.gripper.force_n[0]
+        most_n = min(hold.ceiling_n, manipulator.gripper.force_n[1])
+        least_n = manipulator.gripper.force_n[0]
         steady_n = 2 * bearing_n if regulated else force_n
         grip_n = min(most_n, max(least_n, hold.force_n or 0, math.hypot(steady_n * per_n, torque_nm * per_nm)))
         force_n = force_n if regulated and steady_n * per_n <= grip_n else min(force_n, grip_n / per_n)

@@ -96,7 +96,9 @@ class GripBounds:
 
 def grip_force_n(hold: Hold, manipulator: Manipulator, bounds: GripBounds, most_n: float, acceleration: float) -> float:
     """Enough for this acceleration if the gripper and the object allow. Raises if it cannot be carried at all."""
-    name, mass_kg, payload_kg = repr(hold.entity), hold.mass_kg, manipulator.arm.payload_kg - bounds.spare_payload_kg
+    name = repr(hold.entity)
+    mass_kg = hold.mass_kg
+    payload_kg = manipulator.arm.payload_kg - bounds.spare_payload_kg
     if mass_kg > payload_kg:
         cause = f"{name} weighs {mass_kg:.3g} kg; the arm may carry {payload_kg:g} kg"
         raise Failure(Code.TOO_HEAVY, cause, entity=hold.entity, mass_kg=mass_kg, payload_kg=payload_kg)

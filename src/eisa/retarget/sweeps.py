@@ -68,7 +68,8 @@ def sweep(region: Region, *, pattern: Pattern, standoff: float, coverage_overlap
         case SurfaceRegion(u, v) | VolumeRegion(u, v), "raster" | "spiral":
             depths = _centres(region.size_w, s_v) if isinstance(region, VolumeRegion) else [0.0]
             if pattern == "raster":
-                layer, coverage = _raster((u, v), (s_u, s_v), len(depths)), 1.0
+                layer = _raster((u, v), (s_u, s_v), len(depths))
+                coverage = 1.0
             else:
                 layer = list(_spiral((u, v), min(s_u, s_v), len(depths)))
                 coverage = _coverage(layer, (u, v), footprint)
@@ -116,7 +117,8 @@ def _raster(size: Pair, spacing: Pair, layers: int) -> list[Pair]:
 
 def _spiral(size: Pair, s: float, layers: int) -> Iterator[Pair]:
     """r = a θ, with a station at each `s` of its exact arc length. Those beyond the rectangle's sides are kept."""
-    a, radius = s / math.tau, math.hypot(*size) / 2
+    a = s / math.tau
+    radius = math.hypot(*size) / 2
 
     def steps_to(theta: float) -> float:
         return (theta * math.hypot(1, theta) + math.asinh(theta)) / (2 * math.tau)
@@ -149,6 +151,8 @@ def _along(points: Sequence[Sequence[float]], spacing: float) -> Iterator[tuple[
 
 
 def _facing(pivot: Sequence[float], radius: float, theta: float) -> SensorPose:
-    cos, sin, root = math.cos(theta), math.sin(theta), math.sqrt(2)
+    cos = math.cos(theta)
+    sin = math.sin(theta)
+    root = math.sqrt(2)
     position = pivot[0] + radius * cos, pivot[1] + radius * sin, pivot[2]
     return SensorPose(position, (sin / root, -cos / root, 0.0, 1 / root))

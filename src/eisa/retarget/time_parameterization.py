@@ -64,7 +64,8 @@ def time_scale(
     path: Array, tools: Sequence[Transform], arm: Drives, bounds: MotionBounds, period_s: float
 ) -> Trajectory:
     """`path` has evenly spaced joint positions, a row each, and `tools` the tool's pose at each."""
-    joints, limits = path.shape[1], channel_limits(arm, bounds)
+    joints = path.shape[1]
+    limits = channel_limits(arm, bounds)
     if np.ptp(path, axis=0).max() < 1e-9:
         rest = np.zeros((1, joints + 2))
         return Trajectory(period_s, path[-1:], rest[:, :joints], rest, rest, limits)
@@ -92,7 +93,8 @@ def time_scale(
     # Averaging the progress over a window bounds the jerk, even where acceleration flips from one limit to the other.
     peak = np.minimum(slopes.max(axis=0) * np.abs(progress.c[0]).max() * 2, planned[1])
     window_s = max(float((2 * peak / planned[2]).max()), 2 * period_s)
-    area, stretch = progress.antiderivative(), 1.0
+    area = progress.antiderivative()
+    stretch = 1.0
     while True:
         steps = math.ceil((bare_s + window_s) * stretch / period_s)
         times = _evenly(steps + 1) * (bare_s + window_s)
@@ -133,7 +135,8 @@ def _fastest(stations: Array, slopes: Array, bends: Array, limits: Array) -> tup
     turning = (limits[1] / bends).min(axis=1)  # the squared rate at which the bend alone takes all the acceleration
     squares = np.minimum((limits[0] / slopes).min(axis=1) ** 2, 0.8 * turning).tolist()
     thrust = (limits[1] / slopes).min(axis=1)
-    gains, turning = (2 * step * np.minimum(thrust[1:], thrust[:-1])).tolist(), turning.tolist()
+    gains = (2 * step * np.minimum(thrust[1:], thrust[:-1])).tolist()
+    turning = turning.tolist()
     squares[0] = squares[-1] = 0
     last = len(squares) - 1
     for order, pushes in ((range(last + 1), gains), (range(last, -1, -1), gains[::-1])):

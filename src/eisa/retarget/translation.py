@@ -20,8 +20,11 @@ TOUCH_SPEED = 0.015  # while feeling for a surface
 TOUCH_SPEED_PER_N = 0.0002  # of a force limit, so that a stiff arm stops within it
 DRIVING_SPEED_PER_N = 0.00045  # of a force budget, likewise
 PUSHING_SPEED_PER_N = 0.0017  # faster, since the way of a loose object was found clear
-SLIDING_SPEED, TURNING_RAD_S, TIPPING_RAD_S = 0.05, 1.0, 1.0
-HINGE_RAD_S, HINGE_RAD_S2 = 0.5, 0.4  # gentle, since a heavy knob winds up the grasp, and then coasts on
+SLIDING_SPEED = 0.05
+TURNING_RAD_S = 1.0
+TIPPING_RAD_S = 1.0
+HINGE_RAD_S = 0.5
+HINGE_RAD_S2 = 0.4  # gentle, since a heavy knob winds up the grasp, and then coasts on
 BRISK_TORQUE_NM = 1.5  # with a smaller budget, as a weak grasp leaves, a knob is turned more slowly in proportion
 LOAD_CONTACT_N = 40.0  # beyond twice its weight
 
@@ -43,7 +46,8 @@ def retarget(
 
 def _actions(instruction: Instruction, robot: Descriptor, grounding: Grounding) -> tuple[CanonicalAction, ...]:
     manipulator = robot.manipulators[grounding.resource]
-    hold, bounds = grounding.hold, motion_bounds(instruction, robot)
+    hold = grounding.hold
+    bounds = motion_bounds(instruction, robot)
     held = hold is not None and hold.force_n is not None
     force_n = hold and grip_for(instruction, robot, grounding.resource, hold)
     letting_go = any(waypoint.phase == "open" for waypoint in grounding.waypoints)
@@ -57,7 +61,8 @@ def _actions(instruction: Instruction, robot: Descriptor, grounding: Grounding) 
     grip = hold and grip_bounds(instruction, hold.entity)
     delicate = grip and (handling_of(instruction).fragile or min(grip.most_n, grip.bearable_n) < math.inf)
     gentle = TOUCH_SPEED if delicate else None
-    exert, work = instruction.parameters, None
+    exert = instruction.parameters
+    work = None
     if isinstance(exert, Exert):
         work = exertion(exert, instruction.safety, manipulator, hold, grounding.rubbing)
         force_n = work.grip_n
@@ -73,7 +78,8 @@ def _actions(instruction: Instruction, robot: Descriptor, grounding: Grounding) 
         if lowering and phase in ("approach", "touch"):
             monitors.append("support")
         paces = {"touch": {"v_max": touch_speed}, "tip": {"w_max": min(bounds.w_max, TIPPING_RAD_S)}}
-        pace, profile = paces.get(phase, {}), None
+        pace = paces.get(phase, {})
+        profile = None
         if work and along and isinstance(exert, Exert):
             speeds = {"bear": SLIDING_SPEED, "slide": min(SLIDING_SPEED, work.force_n * PUSHING_SPEED_PER_N)}
             speed = speeds.get(phase, work.force_n * DRIVING_SPEED_PER_N)
@@ -125,7 +131,8 @@ def _load_contact_n(hold: Hold, gripper: Gripper) -> float:
 
 def _target(instruction: Instruction, pose: Pose, last: bool) -> Target:
     """The last pose has the tolerance that the goal's author gave."""
-    goal, tolerance = getattr(instruction.parameters, "goal", None), Spatial.model_fields["tolerance"].default
+    goal = getattr(instruction.parameters, "goal", None)
+    tolerance = Spatial.model_fields["tolerance"].default
     if last and isinstance(goal, PoseGoal):
         tolerance = goal.pose.tolerance
     free = last and isinstance(goal, PoseGoal | RegionGoal) and turns_freely(goal)

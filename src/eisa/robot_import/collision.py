@@ -21,8 +21,10 @@ GAPS = 8
 
 def concave_links(skeleton: Skeleton, hand: Hand) -> list[str]:
     """Those with a mesh whose hull reaches between the open jaws where the mesh does not. The hand must be open."""
-    model, found = skeleton.model, []
-    tool, settings = skeleton.pose(model.body(hand.palm).id) @ hand.tcp, hand.settings
+    model = skeleton.model
+    found = []
+    tool = skeleton.pose(model.body(hand.palm).id) @ hand.tcp
+    settings = hand.settings
     across = hand.open_middle_m + np.linspace(-0.5, 0.5, 11) * settings["opening_m"]
     depths = settings["pad_length_m"] / 2 - np.linspace(0, settings["finger_length_m"], 10)
     between = tool.apply(np.array(list(product([0], across, depths))))
@@ -39,7 +41,9 @@ def concave_links(skeleton: Skeleton, hand: Hand) -> list[str]:
 
 def touching_links(rig: Rig) -> list[list[str]]:
     """Pairs that are always too near for the planner, and parts of the hand that pass through each other."""
-    model, limb, random = rig.model, next(iter(rig.limbs.values())), np.random.default_rng(0)
+    model = rig.model
+    limb = next(iter(rig.limbs.values()))
+    random = np.random.default_rng(0)
     low, high = np.where(model.jnt_limited[limb.joints, None], model.jnt_range[limb.joints], [-np.pi, np.pi]).T
     gaps_m = np.linspace(limb.jaws.gaps_m[0], limb.jaws.gaps_m[-1], GAPS + 1)[1:]
     postures = list(np.tile(model.qpos0, (POSTURES, 1)))
@@ -58,7 +62,8 @@ def touching_links(rig: Rig) -> list[list[str]]:
 
 
 def _collide(model: mujoco.MjModel, first: int, second: int) -> bool:
-    kinds, affinities = model.body_contype, model.body_conaffinity
+    kinds = model.body_contype
+    affinities = model.body_conaffinity
     return bool(kinds[first] & affinities[second] or kinds[second] & affinities[first])
 
 

@@ -12,7 +12,8 @@ from eisa._util.documents import Location
 from eisa.geometry.transform import Array, Transform
 
 SIMULATION = "simulation"
-ARM, GRIPPER = (SIMULATION, "arms", "arm"), (SIMULATION, "grippers", "eef")
+ARM = (SIMULATION, "arms", "arm")
+GRIPPER = (SIMULATION, "grippers", "eef")
 
 
 @dataclass
@@ -26,7 +27,8 @@ class Sheet:
         return settings
 
     def text(self) -> str:
-        yaml, stream = YAML(), StringIO()
+        yaml = YAML()
+        stream = StringIO()
         yaml.width = 1000
         yaml.indent(sequence=4, offset=2)
         yaml.dump(self._styled(self.data, ()), stream)

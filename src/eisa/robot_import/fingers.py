@@ -18,7 +18,8 @@ def hand_actuators(skeleton: Skeleton) -> list[int]:
 
 def transmission(model: mujoco.MjModel, actuator: int) -> dict[int, float]:
     """The joints that an actuator moves, each with its weight in the actuator's length."""
-    kind, target = int(model.actuator_trntype[actuator]), int(model.actuator_trnid[actuator, 0])
+    kind = int(model.actuator_trntype[actuator])
+    target = int(model.actuator_trnid[actuator, 0])
     weights = {}
     if kind == int(mujoco.mjtTrn.mjTRN_TENDON):
         weights = _tendon_weights(model, target)
@@ -29,7 +30,8 @@ def transmission(model: mujoco.MjModel, actuator: int) -> dict[int, float]:
 
 def drivers(skeleton: Skeleton) -> list[int]:
     """The one or two joints that set the jaws' gap. Raises `ValueError` for a hand of another kind."""
-    model, mimics = skeleton.model, mimics_of(skeleton.model)
+    model = skeleton.model
+    mimics = mimics_of(skeleton.model)
     driven = {joint for actuator in hand_actuators(skeleton) for joint in transmission(model, actuator)}
     driven = driven or _finger_roots(skeleton)
     leaders = {mimics[joint].leader if joint in mimics else joint for joint in driven}
@@ -48,7 +50,8 @@ def travel_of(skeleton: Skeleton, joint: int) -> Array:
     low, high = model.jnt_range[joint] if model.jnt_limited[joint] else (-np.inf, np.inf)
     for actuator in hand_actuators(skeleton):
         if (targets := _servo_targets(model, actuator, joint)) is not None:
-            low, high = max(low, targets.min()), min(high, targets.max())
+            low = max(low, targets.min())
+            high = min(high, targets.max())
     if not -np.inf < low < high < np.inf:
         raise ValueError(f"the finger joint {model.joint(joint).name!r} has no range. Give one under simulation.joints")
     return np.array([low, high])
@@ -59,7 +62,9 @@ def close_linkages(skeleton: Skeleton) -> dict[str, JointChange]:
 
     A link on a driven one turns back, so that its pad stays parallel, and a link beside one turns with it.
     """
-    model, data, driving = skeleton.model, skeleton.data, drivers(skeleton)
+    model = skeleton.model
+    data = skeleton.data
+    driving = drivers(skeleton)
     held = {*driving, *mimics_of(model), *_in_loops(model), *np.flatnonzero(model.jnt_stiffness).tolist()}
     changes = {}
     for joint in (each for each in skeleton.hand if each not in held):
@@ -79,7 +84,9 @@ def _servo_targets(model: mujoco.MjModel, actuator: int, joint: int) -> Array | 
     bias, spring = model.actuator_biasprm[actuator, :2]
     if spring >= 0 or model.actuator_dyntype[actuator] or not model.actuator_ctrllimited[actuator]:
         return None
-    mimics, length_at_zero, length_per_unit = mimics_of(model), 0.0, 0.0
+    mimics = mimics_of(model)
+    length_at_zero = 0.0
+    length_per_unit = 0.0
     for moved, weight in transmission(model, actuator).items():
         mimic = mimics.get(moved, Mimic(moved, 0, 1))
         if mimic.leader != joint:
@@ -102,7 +109,8 @@ def _in_loops(model: mujoco.MjModel) -> set[int]:
     """The joints that a closed linkage or a tendon's equality constrains."""
     joints: set[int] = set()
     for index in np.flatnonzero(model.eq_active0):
-        kind, ends = int(model.eq_type[index]), [model.eq_obj1id[index], model.eq_obj2id[index]]
+        kind = int(model.eq_type[index])
+        ends = [model.eq_obj1id[index], model.eq_obj2id[index]]
         if kind == int(mujoco.mjtEq.mjEQ_TENDON):
             joints |= {joint for tendon in ends if tendon >= 0 for joint in _tendon_weights(model, tendon)}
         elif kind in (int(mujoco.mjtEq.mjEQ_CONNECT), int(mujoco.mjtEq.mjEQ_WELD)):

@@ -17,8 +17,12 @@ from eisa.robot_import.kinematic_tree import HINGE, Mimic, Skeleton, frame_of, m
 from eisa.scene.body_tree import lineage
 
 WIDEST_SWING_RAD = 0.75  # of a lone hinged jaw: further open, it would squeeze an object out
-FLAT_M, LEAST_PAD_M, MOST_PAD_M = 0.0015, 0.008, 0.04
-FINGERTIP_M, LEAST_OPENING_M, MOST_OVERLAP_M = 0.015, 0.01, 0.005
+FLAT_M = 0.0015
+LEAST_PAD_M = 0.008
+MOST_PAD_M = 0.04
+FINGERTIP_M = 0.015
+LEAST_OPENING_M = 0.01
+MOST_OVERLAP_M = 0.005
 RECESSED_M = 0.004  # behind the pad's face, from which a part of the finger does not touch what is held
 SETTLING_STEPS = 600
 USUAL_FORCE_N = 70.0
@@ -40,7 +44,8 @@ class Hand:
     @classmethod
     def placeholder(cls, skeleton: Skeleton) -> Self:
         """With every setting, for a user to correct where the hand cannot be measured."""
-        model, fingers = skeleton.model, skeleton.hand
+        model = skeleton.model
+        fingers = skeleton.hand
         low, high = model.jnt_range[fingers].T
         links = [model.body(body).name for body in (skeleton.wrist, skeleton.wrist, *model.jnt_bodyid[fingers])]
         settings = {"pads": links[-2:], "opening_m": 0.05, "force_n": [2, 20], **USUAL_PADS}
@@ -55,7 +60,8 @@ class _Jaws:
     """
 
     def __init__(self, skeleton: Skeleton) -> None:
-        self._skeleton, model = skeleton, skeleton.model
+        self._skeleton = skeleton
+        model = skeleton.model
         self.palm = _common_ancestor(model, model.body_parentid[model.jnt_bodyid[skeleton.hand]])
         self.joints, ends = _driven(skeleton, self.palm)
         clouds = [_posed(skeleton, self.palm, self.joints, end) for end in ends]
@@ -66,7 +72,8 @@ class _Jaws:
         y = snapped(apart[wide] - z * (apart[wide] @ z))
         self.axes = frame_of(y, z)
         self.pads = [_pad(model, tip, clouds[wide], inward, z) for tip, inward in zip(tips, (y, -y), strict=True)]
-        self.shut, self.opened = ends[narrow], ends[wide]
+        self.shut = ends[narrow]
+        self.opened = ends[wide]
         if self.gap_m(0) < -MOST_OVERLAP_M and self.gap_m(1) > 0:  # its range lets the fingers pass through each other
             self.shut = self._positions(brentq(self.gap_m, 0, 1, xtol=1e-3))
         if len(skeleton.hand) == 1 and int(model.jnt_type[self.joints[0]]) == HINGE:
@@ -88,7 +95,9 @@ class _Jaws:
 
 def measure_hand(skeleton: Skeleton, spec: mujoco.MjSpec) -> Hand:
     """Leaves the skeleton with its hand open. Raises `ValueError` if what hangs from the wrist is no pair of jaws."""
-    model, actuators, jaws = skeleton.model, hand_actuators(skeleton), _Jaws(skeleton)
+    model = skeleton.model
+    actuators = hand_actuators(skeleton)
+    jaws = _Jaws(skeleton)
     names = skeleton.names(jaws.joints)
     length_m, width_m, across_m = _pad_size(jaws.points(0.1))
     _, middle_m, tips_m = between_pads(jaws.points(0.4), length_m)
@@ -121,7 +130,8 @@ def measure_hand(skeleton: Skeleton, spec: mujoco.MjSpec) -> Hand:
 
 def _closing_work_j(skeleton: Skeleton, spec: mujoco.MjSpec, travel: dict[int, float]) -> float:
     """What the hand's motors can do over their travel. Over the gap's travel, that is the force at each pad."""
-    model, work_j = skeleton.model, 0.0
+    model = skeleton.model
+    work_j = 0.0
     for actuator in hand_actuators(skeleton):
         stroke = sum(abs(weight) * travel.get(joint, 0) for joint, weight in transmission(model, actuator).items())
         work_j += force_limit(spec.actuator(model.actuator(actuator).name)) * stroke
@@ -132,7 +142,8 @@ def _closing_work_j(skeleton: Skeleton, spec: mujoco.MjSpec, travel: dict[int, f
 
 def _driven(skeleton: Skeleton, palm: int) -> tuple[list[int], Array]:
     """The joints that are driven or mimic one, and a row of their positions for each end of their travel."""
-    model, driving = skeleton.model, drivers(skeleton)
+    model = skeleton.model
+    driving = drivers(skeleton)
     rules = {joint: Mimic(joint, 0, 1) for joint in driving}
     rules |= {joint: mimic for joint, mimic in mimics_of(model).items() if mimic.leader in driving}
     joints = sorted(rules)
@@ -155,16 +166,15 @@ def _driven(skeleton: Skeleton, palm: int) -> tuple[list[int], Array]:
 
 def _posed(skeleton: Skeleton, palm: int, joints: list[int], positions: Array) -> dict[int, Array]:
     """The solid points of each body of the hand, in the palm's frame. Only simulation resolves a closed linkage."""
-    model, data = skeleton.model, skeleton.data
+    model = skeleton.model
+    data = skeleton.data
     model.opt.disableflags |= int(mujoco.mjtDisableBit.mjDSBL_CONTACT | mujoco.mjtDisableBit.mjDSBL_GRAVITY)
     model.opt.disableflags |= int(mujoco.mjtDisableBit.mjDSBL_ACTUATION)
     held = [*skeleton.arm, *joints]
     model.dof_armature[model.jnt_dofadr[held]] = 1e6
     model.dof_frictionloss = model.tendon_frictionloss = 0
-    wanted, start = (
-        np.append(model.qpos0[model.jnt_qposadr[skeleton.arm]], positions),
-        data.qpos[model.jnt_qposadr[held]],
-    )
+    wanted = np.append(model.qpos0[model.jnt_qposadr[skeleton.arm]], positions)
+    start = data.qpos[model.jnt_qposadr[held]]
     for step in range(SETTLING_STEPS if len(held) < model.njnt else 0):
         data.qpos[model.jnt_qposadr[held]] = start + (wanted - start) * min(1, 2 * step / SETTLING_STEPS)
         mujoco.mj_step(model, data)

@@ -68,13 +68,16 @@ def _in_order(sheet: Sheet) -> Sheet:
 
 def _outline(found: Survey) -> None:
     """Fills in every key, with a placeholder for each setting that is yet to be measured."""
-    sheet, skeleton, model = found.sheet, found.skeleton, found.skeleton.model
+    sheet = found.sheet
+    skeleton = found.skeleton
+    model = found.skeleton.model
     ranges = np.where(model.jnt_limited[skeleton.arm, None], model.jnt_range[skeleton.arm], 0)
     ratings = {"max_joint_acceleration": 1, "max_joint_jerk": 30, "payload_kg": 0.1}
     arm = {"tcp": {}, "home": listed(ranges.mean(axis=1)), **joint_limits(found), **ratings}
     arm |= {"compliance": "active", "wrist_sensor": found.has_force_sensor}
     sheet.simulation.update(control_parts={"arm": skeleton.names(skeleton.arm)}, arms={"arm": arm})
-    sheet.simulation["working_area_m"], sheet.data["limits"] = [0.5, 0, 0], _limits(0.8)
+    sheet.simulation["working_area_m"] = [0.5, 0, 0]
+    sheet.data["limits"] = _limits(0.8)
     _set_hand(sheet, Hand.placeholder(skeleton))
     unmeasured: list[Location] = [(*ARM, key) for key in ("tcp", "home", *ratings)]
     unmeasured += [(SIMULATION, "working_area_m"), GRIPPER, ("skill_profile", "command_presets", 0, "commands")]
@@ -117,12 +120,14 @@ def _measure_hand(found: Survey) -> None:
 
 
 def _rate_arm(sheet: Sheet, placements: list[Placement], file: Path) -> None:
-    rig, arm = _rig(sheet, file), sheet.simulation["arms"]["arm"]
+    rig = _rig(sheet, file)
+    arm = sheet.simulation["arms"]["arm"]
     if touching := touching_links(rig):
         sheet.simulation["touching"] = touching
         sheet.guesses[SIMULATION, "touching"] = "these links meet by design"
     rig, area = _mount(sheet, placements, file)
-    arm["home"], sheet.simulation["working_area_m"] = listed(area.home), [round(float(area.centre_m), 2), 0, 0]
+    arm["home"] = listed(area.home)
+    sheet.simulation["working_area_m"] = [round(float(area.centre_m), 2), 0, 0]
     sheet.data["limits"] = _limits(round(min(0.8, 2 * float(area.centre_m)), 1))
     size = "{:g} by {:g} m".format(*AREA_M)
     sheet.guesses[*ARM, "home"] = "above the working area, pointing down"
@@ -145,7 +150,8 @@ def _rate_arm(sheet: Sheet, placements: list[Placement], file: Path) -> None:
 
 def _mount(sheet: Sheet, placements: list[Placement], file: Path) -> tuple[Rig, WorkingArea]:
     """Takes the first mounting in which the arm faces its working area, or else the one with the best area."""
-    options, searches = [], []
+    options = []
+    searches = []
     for placement in placements:
         _set_mounting(sheet, placement)
         searches.append(search := AreaSearch(rig := _rig(sheet, file)))
@@ -168,7 +174,8 @@ def _set_mounting(sheet: Sheet, placement: Placement) -> None:
     sheet.simulation.pop("mounting", None)
     sheet.guesses.pop((SIMULATION, "mounting"), None)
     if reason:
-        sheet.simulation["mounting"], sheet.guesses[SIMULATION, "mounting"] = placed(pose), reason
+        sheet.simulation["mounting"] = placed(pose)
+        sheet.guesses[SIMULATION, "mounting"] = reason
 
 
 def _why_no_area(search: AreaSearch) -> str:

@@ -13,9 +13,11 @@ from eisa.geometry.transform import UP, Array, Transform, cross, norm, rotation_
 from eisa.model.gripper import solid_points
 from eisa.scene.body_tree import lineage
 
-HINGE, SLIDE = int(mujoco.mjtJoint.mjJNT_HINGE), int(mujoco.mjtJoint.mjJNT_SLIDE)
+HINGE = int(mujoco.mjtJoint.mjJNT_HINGE)
+SLIDE = int(mujoco.mjtJoint.mjJNT_SLIDE)
 TIPS_MEET = 0.3  # of a jaw's length
-LEAST_ARM_JOINTS, MOST_FINGER_JOINTS = 4, 4
+LEAST_ARM_JOINTS = 4
+MOST_FINGER_JOINTS = 4
 
 
 class Mimic(NamedTuple):
@@ -43,7 +45,8 @@ class Skeleton:
             raise ValueError(
                 f"the joint {odd[0]!r} is neither a hinge nor a slide; only an arm on a fixed base is found"
             )
-        mimics, chains = mimics_of(model), [_chain(model, joint) for joint in range(model.njnt)]
+        mimics = mimics_of(model)
+        chains = [_chain(model, joint) for joint in range(model.njnt)]
 
         def leaders(joints: Iterable[int]) -> list[int]:
             return sorted({mimics[joint].leader if joint in mimics else joint for joint in joints})
@@ -105,9 +108,12 @@ class Skeleton:
 
     def flange(self) -> tuple[str, Transform, bool]:
         """A body and a pose on it whose z leads out along the last joint, and whether the model has that frame."""
-        model, data, (previous, last) = self.model, self.data, self.carriers[-2:]
+        model = self.model
+        data = self.data
+        (previous, last) = self.carriers[-2:]
         welded = [body for body in range(model.nbody) if model.body_weldid[body] == self.wrist]
-        anchor, axis = data.xanchor[last], data.xaxis[last]
+        anchor = data.xanchor[last]
+        axis = data.xaxis[last]
         points = np.vstack([anchor, *(solid_points(model, data, body) for body in welded)])
         before = np.vstack([data.xanchor[previous], solid_points(model, data, model.jnt_bodyid[previous])])
         outward = axis * math.copysign(1, (points.mean(axis=0) - before.mean(axis=0)) @ axis)
@@ -144,7 +150,9 @@ def snapped(direction: Array) -> Array:
 def mimics_of(model: mujoco.MjModel) -> dict[int, Mimic]:
     direct = {}
     for index in np.flatnonzero((model.eq_type == int(mujoco.mjtEq.mjEQ_JOINT)) & model.eq_active0):
-        follower, leader, (offset, ratio) = model.eq_obj1id[index], model.eq_obj2id[index], model.eq_data[index, :2]
+        follower = model.eq_obj1id[index]
+        leader = model.eq_obj2id[index]
+        (offset, ratio) = model.eq_data[index, :2]
         if leader >= 0:
             own_zero, leader_zero = model.qpos0[model.jnt_qposadr[[follower, leader]]]
             direct[int(follower)] = Mimic(int(leader), own_zero + offset - ratio * leader_zero, ratio)
@@ -154,7 +162,8 @@ def mimics_of(model: mujoco.MjModel) -> dict[int, Mimic]:
             raise ValueError(f"the joint {model.joint(joint).name!r} mimics itself, by way of others")
         if joint not in direct:
             return Mimic(joint, 0, 1)
-        own, above = direct[joint], resolved(direct[joint].leader, (*seen, joint))
+        own = direct[joint]
+        above = resolved(direct[joint].leader, (*seen, joint))
         return Mimic(above.leader, own.offset + own.ratio * above.offset, own.ratio * above.ratio)
 
     return {joint: resolved(joint) for joint in direct}
@@ -175,7 +184,8 @@ def _is_jaw(model: mujoco.MjModel, joint: int) -> bool:
     """Whether at one end of its short range it brings its link's tip up to a tip of the link before."""
     if not model.jnt_limited[joint] or np.ptp(model.jnt_range[joint]) > 0.9 * math.pi:
         return False
-    own, data = model.jnt_bodyid[joint], mujoco.MjData(model)
+    own = model.jnt_bodyid[joint]
+    data = mujoco.MjData(model)
     welds = (own, model.body_weldid[model.body_parentid[own]])
     for position in model.jnt_range[joint]:
         data.qpos[model.jnt_qposadr[joint]] = position

@@ -16,8 +16,10 @@ STRENGTH = 3  # a guessed effort over what it takes to hold the rest of the arm 
 
 def joint_limits(found: Survey) -> dict[str, list[float]]:
     """The arm's settings. Efforts are among them only if the model lacks one."""
-    skeleton, guesses = found.skeleton, found.sheet.guesses
-    model, names = skeleton.model, skeleton.names(skeleton.arm)
+    skeleton = found.skeleton
+    guesses = found.sheet.guesses
+    model = skeleton.model
+    names = skeleton.names(skeleton.arm)
     damping = model.dof_damping[model.jnt_dofadr[skeleton.arm]]
     stated_speeds = np.array([found.speed_limits.get(name, 0) for name in names])
     usual_speeds = [USUAL_SPEED[int(kind) == HINGE] for kind in model.jnt_type[skeleton.arm]]
@@ -41,7 +43,8 @@ def joint_limits(found: Survey) -> dict[str, list[float]]:
 
 def _holding_efforts(found: Survey) -> Array:
     """A hinge bears the weight beyond it at half of the length beyond it, and a slide bears that weight itself."""
-    skeleton, model = found.skeleton, found.skeleton.model
+    skeleton = found.skeleton
+    model = found.skeleton.model
     anchors = skeleton.data.xanchor[[*skeleton.arm, *skeleton.hand[:1]]]
     links_m = np.linalg.norm(np.diff(anchors, axis=0, append=anchors[-1:]), axis=1)[: len(skeleton.arm)]
     levers = np.where(model.jnt_type[skeleton.arm] == HINGE, np.cumsum(links_m[::-1])[::-1] / 2, 1)

@@ -12,7 +12,8 @@ from eisa.robot_import.workspace import LOWEST_JOINT_M
 from eisa.scene.body_tree import lineage
 
 UPRIGHT = 0.7  # the least cosine between the first joint's axis and the vertical
-OFF_CENTRE_M, OFF_GROUND_M = 0.15, 0.02
+OFF_CENTRE_M = 0.15
+OFF_GROUND_M = 0.02
 STAND_M = 0.1  # the least height of a shoulder that the model gives no base
 YAWS_RAD = (0, math.pi / 2, -math.pi / 2, math.pi)
 
@@ -43,8 +44,11 @@ def mountings(skeleton: Skeleton) -> list[Placement]:
 
 def _stood_up(skeleton: Skeleton) -> Placement | None:
     """With its first hinge pointing up from the origin, and its base on the ground. None if it stands so already."""
-    model, data, first = skeleton.model, skeleton.data, skeleton.arm[0]
-    anchor, link = data.xanchor[first], model.jnt_bodyid[first]
+    model = skeleton.model
+    data = skeleton.data
+    first = skeleton.arm[0]
+    anchor = data.xanchor[first]
+    link = model.jnt_bodyid[first]
     solids = (solid_points(model, data, body) for body in lineage(model, link)[1:])
     base = np.vstack([anchor, skeleton.pose(model.body_parentid[link]).position, *solids])
     up = UP

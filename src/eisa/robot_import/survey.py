@@ -73,7 +73,8 @@ def _read(
     sheet: Sheet, source: ModelFile, folder: Path, settings: dict[str, object], where: tuple[str | int, ...]
 ) -> ParsedModel:
     """Puts the file under `model` in `settings`, with what it takes to read it rightly."""
-    parsed, reasons = parse_model(source, folder), []
+    parsed = parse_model(source, folder)
+    reasons = []
     if root := _root_among_others(parsed):
         source = source.model_copy(update={"root": root})
         reasons.append("the file holds more than the robot")
@@ -131,7 +132,8 @@ def _needs_solids(model: mujoco.MjModel, data: mujoco.MjData, body: int, bare: l
         return False  # it is beside the robot, as a pedestal or a controller is
     welded = np.flatnonzero(model.body_weldid == model.body_weldid[body])
     solids = [solid_points(model, data, int(each)) for each in welded if model.body(each).name not in bare]
-    covering, drawn = np.vstack([np.empty((0, 3)), *solids]), solid_points(model, data, body)
+    covering = np.vstack([np.empty((0, 3)), *solids])
+    drawn = solid_points(model, data, body)
     if not len(covering):
         return True
     beyond_m = np.maximum(covering.min(axis=0) - drawn.min(axis=0), drawn.max(axis=0) - covering.max(axis=0))
@@ -139,7 +141,9 @@ def _needs_solids(model: mujoco.MjModel, data: mujoco.MjData, body: int, bare: l
 
 
 def _attach_gripper(found: Survey, gripper: ModelFile | None, folder: Path) -> None:
-    sheet, bare, where = found.sheet, found.skeleton, (SIMULATION, "attachments", 0)
+    sheet = found.sheet
+    bare = found.skeleton
+    where = (SIMULATION, "attachments", 0)
     body, pose, declared = bare.flange()
     attachment: dict[str, object] = {}
     sheet.simulation["attachments"] = [attachment]

@@ -40,7 +40,8 @@ class AreaSearch:
     """`collisions` counts the pairs of links that spoilt a posture, which tells why a search found nothing."""
 
     def __init__(self, rig: Rig) -> None:
-        self._rig, (resource, self._limb) = rig, next(iter(rig.limbs.items()))
+        self._rig = rig
+        (resource, self._limb) = next(iter(rig.limbs.items()))
         self.arm = Kinematics(rig, resource, Transform.of())
         self._near = NearLinks(rig.model, SELF_CLEARANCE_M)
         self.collisions: Counter[tuple[str, str]] = Counter()
@@ -70,7 +71,9 @@ class AreaSearch:
 
     def _home(self, position: Array) -> Array | None:
         """Of the postures with the tool pointing down there, the one with the elbow high and the joints mid-range."""
-        arm, random, found = self.arm, np.random.default_rng(0), []
+        arm = self.arm
+        random = np.random.default_rng(0)
+        found = []
         arm.home = middle = (arm.lower + arm.upper) / 2
         targets = [Transform(position, rotation_about(UP, turn * math.pi / 2) @ DOWN) for turn in range(4)]
         loose = arm.swivelling(math.pi)
@@ -114,11 +117,15 @@ def strength(rig: Rig, area: WorkingArea) -> tuple[float, float]:
     The payload takes half of that effort, or less if soft servos would sag under it. It is never more than the arm's
     own moving mass, since many models give placeholders for efforts.
     """
-    model, limb, data = rig.model, next(iter(rig.limbs.values())), mujoco.MjData(rig.model)
+    model = rig.model
+    limb = next(iter(rig.limbs.values()))
+    data = mujoco.MjData(rig.model)
     most = np.abs(model.jnt_actfrcrange[limb.joints]).max(axis=1)
     stiffness = model.actuator_gainprm[limb.servos, 0]
-    payload_kg, acceleration = model.body_subtreemass[model.jnt_bodyid[limb.joints[0]]], USUAL_ACCELERATION
-    jacobian, inertia = np.zeros((3, model.nv)), np.zeros((model.nv, model.nv))
+    payload_kg = model.body_subtreemass[model.jnt_bodyid[limb.joints[0]]]
+    acceleration = USUAL_ACCELERATION
+    jacobian = np.zeros((3, model.nv))
+    inertia = np.zeros((model.nv, model.nv))
     for joints in (area.home, *area.postures):
         data.qpos = _qpos(rig, joints)
         mujoco.mj_forward(model, data)
@@ -141,7 +148,8 @@ def strength(rig: Rig, area: WorkingArea) -> tuple[float, float]:
 
 def _qpos(rig: Rig, joints: Array) -> Array:
     """With the hand half open."""
-    qpos, limb = rig.model.qpos0.copy(), next(iter(rig.limbs.values()))
+    qpos = rig.model.qpos0.copy()
+    limb = next(iter(rig.limbs.values()))
     limb.place(qpos, joints)
     qpos[limb.jaw_qpos] = limb.jaws.positions(limb.manipulator.gripper.opening_m / 2)
     return np.asarray(qpos)

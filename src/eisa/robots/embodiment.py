@@ -42,7 +42,8 @@ class Embodiment(Model):
         if missing := [key for key, value in self.limits if value is None]:
             raise ValueError(f"limits lacks {', '.join(missing)}")
         for part in self.simulation.grippers:
-            joints, commands = len(self.simulation.control_parts[part]), self.commands(part)
+            joints = len(self.simulation.control_parts[part])
+            commands = self.commands(part)
             if any(len(commands.get(name, ())) != joints for name in GRASP.required_commands):
                 raise ValueError(f"the gripper {part!r} needs a preset with open and grasp, of {joints} values each")
         return self
@@ -127,7 +128,8 @@ class Robot:
         return targets[MOTION.endpoint_id].target_id, targets[GRASP.endpoint_id].target_id
 
     def _manipulator(self, name: str) -> Manipulator:
-        resource, (arm, gripper) = self.skills.resources[name], self._parts(name)
+        resource = self.skills.resources[name]
+        (arm, gripper) = self._parts(name)
         if arm not in self.body.arms or gripper not in self.body.grippers:
             raise ProfileError(f"the motion and grasp of {name!r} must be control parts", "resources")
         return Manipulator(

@@ -13,8 +13,10 @@ from eisa.geometry.transform import UP, Array, Transform, cross, norm
 from eisa.scene.solidity import solid_geoms
 
 Mask = NDArray[np.bool_]
-BASE_RADIUS, BASE_DEPTH = 0.35, 0.6  # the most that a base extends round and below the first joint, in arm lengths
-FITTING_RADIUS, PEDESTAL_WIDTH = 0.15, 0.5  # likewise, of a part on the base, and of a pedestal to either side
+BASE_RADIUS = 0.35
+BASE_DEPTH = 0.6  # the most that a base extends round and below the first joint, in arm lengths
+FITTING_RADIUS = 0.15
+PEDESTAL_WIDTH = 0.5  # likewise, of a part on the base, and of a pedestal to either side
 LEVEL_M = 0.05  # surfaces within this of the base's height could hold what the arm works on
 UPRIGHT = math.cos(math.radians(5))
 FACING = math.cos(math.radians(60))  # the base's own x is its front if the work is within this
@@ -33,7 +35,8 @@ class ArmBase:
     @cached_property
     def links(self) -> Mask:
         """Whether each body is the arm's: those that move, and its base link with whatever small thing is on that."""
-        model, links = self.model, self._subtree(self.first)
+        model = self.model
+        links = self._subtree(self.first)
         while parent := int(model.body_parentid[links.argmax()]):
             added = np.arange(model.nbody) == parent
             if model.body_jntnum[self._subtree(parent) & ~links].any() or not self._is_within(added, BASE_RADIUS):
@@ -54,7 +57,9 @@ class ArmBase:
     @cached_property
     def pedestal(self) -> int | None:
         """The top body of what only carries the arm: nothing on it moves, and it has no surface to work on."""
-        model, body, found = self.model, self.root, None
+        model = self.model
+        body = self.root
+        found = None
         while body:
             rest = self._subtree(body) & ~self.links
             x, y, z = self.mount.inverse().apply(self._corners(rest)).T / self._length_m
@@ -87,7 +92,9 @@ class ArmBase:
 
     def _drop_m(self, z: Array) -> float:
         """From the root's origin to the surface that the base rests on, since that origin may be in its middle."""
-        model, data, own = self.model, self.data, self.links
+        model = self.model
+        data = self.data
+        own = self.links
         depth_m = -((self._corners(own & (model.body_weldid == 0)) - data.xpos[self.root]) @ z).min(initial=0)
         distances_m = [
             mujoco.mju_rayGeom(
@@ -109,7 +116,8 @@ class ArmBase:
         joint = self.model.body_jntadr[self.first]
         if self.model.jnt_type[joint] != HINGE:
             return UP
-        axis, links = self.data.xaxis[joint], self._subtree(self.first)
+        axis = self.data.xaxis[joint]
+        links = self._subtree(self.first)
         from_parent = self._anchor - self.data.xpos[self.model.body_parentid[self.first]]
         on_axis = self.model.body_parentid[self.first] and abs(from_parent @ axis) > 0.5 * norm(from_parent)
         outward = from_parent if on_axis else self.data.xipos[links].mean(axis=0) - self._anchor
@@ -136,7 +144,9 @@ class ArmBase:
 
     def _corners(self, bodies: Mask) -> Array:
         """Of the boxes round these bodies' solid geoms, in the world."""
-        model, data, corners = self.model, self.data, [np.empty((0, 3))]
+        model = self.model
+        data = self.data
+        corners = [np.empty((0, 3))]
         for geom in solid_geoms(model):
             if bodies[model.geom_bodyid[geom]]:
                 box = model.geom_aabb[geom, :3] + CUBE * model.geom_aabb[geom, 3:]

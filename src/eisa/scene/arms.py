@@ -63,6 +63,7 @@ def mocap_ties(spec: mujoco.MjSpec) -> dict[str, str]:
     ties: dict[str, str] = {}
     for equality in spec.equalities:
         if int(equality.type) in BODY_TIES:
-            first, second = body_of(equality, equality.name1), body_of(equality, equality.name2)
+            first = body_of(equality, equality.name1)
+            second = body_of(equality, equality.name2)
             ties |= {first: second} if first in mocaps else {second: first} if second in mocaps else {}
     return ties

@@ -44,19 +44,23 @@ def colours_of(model: mujoco.MjModel, geoms: list[int]) -> Colours:
 
 def _tint(model: mujoco.MjModel, geom: int) -> Array:
     """A geom's own colour overrides its material's, unless it is the default."""
-    rgba, material = model.geom_rgba[geom], model.geom_matid[geom]
+    rgba = model.geom_rgba[geom]
+    material = model.geom_matid[geom]
     return np.array(model.mat_rgba[material] if material >= 0 and np.array_equal(rgba, UNSET_RGBA) else rgba, float)
 
 
 def _samples(model: mujoco.MjModel, geom: int, texture: int) -> tuple[Array, Array]:
     """Texels, each with the area that it stands for. Of an atlas, only those that the mesh's faces use."""
-    height, width, channels = model.tex_height[texture], model.tex_width[texture], model.tex_nchannel[texture]
+    height = model.tex_height[texture]
+    width = model.tex_width[texture]
+    channels = model.tex_nchannel[texture]
     texels = model.tex_data[model.tex_adr[texture] :][: height * width * channels].reshape(height, width, channels)
     mesh = model.geom_dataid[geom] if model.geom_type[geom] == MESH else -1
     if mesh >= 0 and model.mesh_texcoordadr[mesh] >= 0 and model.tex_type[texture] == FLAT_TEXTURE:
         uv, weights = _face_centers_uv(model, mesh)
     else:
-        uv, weights = np.random.default_rng(0).random((MOST_SAMPLES, 2)), np.ones(MOST_SAMPLES)
+        uv = np.random.default_rng(0).random((MOST_SAMPLES, 2))
+        weights = np.ones(MOST_SAMPLES)
     columns, rows = (np.floor(uv * (width, height)).astype(int) % (width, height)).T
     rgb = texels[rows, columns, :3] if channels >= 3 else texels[rows, columns, :1].repeat(3, axis=1)
     return rgb / 255, weights
@@ -64,7 +68,8 @@ def _samples(model: mujoco.MjModel, geom: int, texture: int) -> tuple[Array, Arr
 
 def _face_centers_uv(model: mujoco.MjModel, mesh: int) -> tuple[Array, Array]:
     """The texture coordinates at the middle of a mesh's faces, and their areas."""
-    first, count = model.mesh_faceadr[mesh], model.mesh_facenum[mesh]
+    first = model.mesh_faceadr[mesh]
+    count = model.mesh_facenum[mesh]
     faces = slice(first, first + count, 1 + count // MOST_SAMPLES)
     corners = model.mesh_vert[model.mesh_vertadr[mesh] + model.mesh_face[faces]]
     areas = np.linalg.norm(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]), axis=1)
@@ -74,7 +79,8 @@ def _face_centers_uv(model: mujoco.MjModel, mesh: int) -> tuple[Array, Array]:
 
 def _dominant(samples_rgb: Array, weights: Array) -> list[Array]:
     """The mean round each peak of the histogram, the largest first, down to those too small for an accent."""
-    least, colours = ACCENT_SHARE * weights.sum(), list[Array]()
+    least = ACCENT_SHARE * weights.sum()
+    colours = list[Array]()
     while len(weights):
         bins = np.minimum(samples_rgb * LEVELS, LEVELS - 1).astype(int) @ (LEVELS**2, LEVELS, 1)
         in_peak = bins == np.bincount(bins, weights).argmax()
@@ -83,7 +89,8 @@ def _dominant(samples_rgb: Array, weights: Array) -> list[Array]:
         if colours and weights[alike].sum() < least:
             break
         colours.append(np.average(samples_rgb[alike], axis=0, weights=weights[alike]))
-        samples_rgb, weights = samples_rgb[~alike], weights[~alike]
+        samples_rgb = samples_rgb[~alike]
+        weights = weights[~alike]
     return colours
 
 

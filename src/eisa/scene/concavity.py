@@ -17,7 +17,8 @@ from eisa.scene.solidity import is_solid, solid_geoms
 MESH = int(mujoco.mjtGeom.mjGEOM_MESH)
 GAP_M = 0.003  # a hull that is nearer than this to the surface is taken for it
 DEEP_GAP_M = 0.02  # the depth of a hollow in the side of a loose object that may hold something, or take a finger
-MIN_AREA_M2, MIN_LOOSE_AREA_M2 = 1e-4, 4e-4  # of the openings of hollows that count
+MIN_AREA_M2 = 1e-4
+MIN_LOOSE_AREA_M2 = 4e-4  # of the openings of hollows that count
 LEVEL = np.cos(np.radians(35))  # nothing rests on a steeper face
 PROBES = 400
 SUNK_M = 0.0002
@@ -76,8 +77,10 @@ def _probe(model: mujoco.MjModel, data: mujoco.MjData, geom: int) -> Probes:
     areas = np.linalg.norm(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]), axis=1) / 2
     faces = np.searchsorted(np.cumsum(areas), (np.arange(PROBES) + 0.5) / PROBES * areas.sum())
     weights = np.random.default_rng(0).dirichlet(np.ones(3), PROBES)
-    points, normals = np.einsum("pc,pcx->px", weights, corners[faces]), hull.equations[faces, :3]
-    pose, size_m = geom_pose(data, geom), 2 * model.geom_rbound[geom]
+    points = np.einsum("pc,pcx->px", weights, corners[faces])
+    normals = hull.equations[faces, :3]
+    pose = geom_pose(data, geom)
+    size_m = 2 * model.geom_rbound[geom]
     rays = zip(pose.apply(points + normals * size_m), -normals @ pose.rotation.T, strict=True)
     hits_m = np.array([mujoco.mj_rayMesh(model, data, geom, start, direction) for start, direction in rays])
     return Probes(normals, np.where(hits_m < 0, size_m, hits_m - size_m), areas.sum() / PROBES)

@@ -45,7 +45,8 @@ def place(body: mujoco.MjsBody, pose: Transform) -> None:
     """In its parent body's frame, whatever `<frame>` or Euler angles it was written with."""
     if body.frame:
         body.set_frame(body.parent.add_frame())
-    body.pos, body.quat = pose.position, pose.quaternion_wxyz
+    body.pos = pose.position
+    body.quat = pose.quaternion_wxyz
     body.alt.type = mujoco.mjtOrientation.mjORIENTATION_QUAT
 
 

@@ -38,7 +38,8 @@ def name_entities(spec: mujoco.MjSpec) -> None:
         if not geom.name:
             geom.name = fresh_name(GROUND if int(geom.type) == PLANE else "geom", taken)
         elif geom.name in bodies:  # MuJoCo lets a geom share a body's name, and entities may not
-            old, geom.name = geom.name, fresh_name(f"{geom.name}_geom", taken)
+            old = geom.name
+            geom.name = fresh_name(f"{geom.name}_geom", taken)
             for pair in spec.pairs:
                 pair.geomname1, pair.geomname2 = (
                     geom.name if n == old else n for n in (pair.geomname1, pair.geomname2)

@@ -28,7 +28,12 @@ def add_ground(spec: mujoco.MjSpec, height_m: float) -> mujoco.MjsGeom:
 def add_plain_geom(body: mujoco.MjsBody, rgba: Sequence[float], **attributes: Any) -> mujoco.MjsGeom:
     """A new geom inherits the file's defaults, which were not written for it. This one does not."""
     geom = body.add_geom(**{"pos": (0, 0, 0), **attributes})
-    geom.quat, geom.alt.type, geom.fromto = (1, 0, 0, 0), mujoco.mjtOrientation.mjORIENTATION_QUAT, [np.nan] * 6
+    geom.quat = (1, 0, 0, 0)
+    geom.alt.type = mujoco.mjtOrientation.mjORIENTATION_QUAT
+    geom.fromto = [np.nan] * 6
     geom.contype = geom.conaffinity = 1
-    geom.rgba, geom.group, geom.material, geom.meshname = rgba, 0, "", ""
+    geom.rgba = rgba
+    geom.group = 0
+    geom.material = ""
+    geom.meshname = ""
     return geom

@@ -11,12 +11,14 @@ from eisa.scene.shapes import KINDS, hull_vertices
 
 def height_ranges(model: mujoco.MjModel, data: mujoco.MjData) -> tuple[Array, Array]:
     """The lowest and highest z of each geom, exact for convex shapes. A plane counts as the point at its origin."""
-    lows, highs = data.geom_xpos[:, 2].tolist(), data.geom_xpos[:, 2].tolist()
+    lows = data.geom_xpos[:, 2].tolist()
+    highs = data.geom_xpos[:, 2].tolist()
     rows = zip(model.geom_type.tolist(), data.geom_xmat[:, 6:].tolist(), model.geom_size.tolist(), strict=True)
     for geom, (kind, up, size) in enumerate(rows):
         if KINDS.get(kind) == "hull":
             heights = hull_vertices(model, model.geom_dataid[geom]) @ up
-            below, above = -heights.min(), heights.max()
+            below = -heights.min()
+            above = heights.max()
         else:
             below = above = _reach(KINDS.get(kind), up, size)
         lows[geom] -= below
@@ -25,7 +27,8 @@ def height_ranges(model: mujoco.MjModel, data: mujoco.MjData) -> tuple[Array, Ar
 
 
 def _reach(kind: str | None, direction: list[float], size: list[float]) -> float:
-    (x, y, z), (a, b, c) = direction, size
+    (x, y, z) = direction
+    (a, b, c) = size
     match kind:
         case "box":
             return abs(x) * a + abs(y) * b + abs(z) * c

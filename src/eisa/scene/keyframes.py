@@ -47,12 +47,15 @@ def _default_choice(labels: list[str]) -> str | None:
 def _take(draft: Draft, key: int, *, move: bool) -> bool:
     """Returns whether the keyframe differs from the default state."""
     model, _ = compile_spec(without_visuals(draft.spec, draft.file), draft.file)
-    qpos, label = model.key_qpos[key], model.key(key).name or str(key)
+    qpos = model.key_qpos[key]
+    label = model.key(key).name or str(key)
     if not all(np.isfinite(each[key]).all() for each in (model.key_qpos, model.key_ctrl, model.key_mpos)):
         raise InputError(f"the keyframe {label!r} has a number that is not finite", code=Code.SCENE, file=draft.file)
-    poses, positions = {}, {}
+    poses = {}
+    positions = {}
     for joint in map(model.joint, range(model.njnt)):
-        first, kind = joint.qposadr[0], int(joint.type[0])
+        first = joint.qposadr[0]
+        kind = int(joint.type[0])
         if kind == FREE:
             pose = qpos[first : first + 7]
             # Zeros at the origin are the padding of a keyframe that was written for a robot alone.

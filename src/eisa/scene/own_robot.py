@@ -25,7 +25,8 @@ from eisa.scene.spec_edits import (
     without_visuals,
 )
 
-PEDESTAL, IDLE_ARM = "robot pedestal", "idle robot"
+PEDESTAL = "robot pedestal"
+IDLE_ARM = "idle robot"
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +51,8 @@ class OwnRobot:
         visual_groups = {geom.group for geom in self.spec.geoms if not is_solid(geom)}
         if not visual_groups:
             return
-        solid, trees = (model.geom_contype | model.geom_conaffinity) > 0, model.body_rootid[model.geom_bodyid]
+        solid = (model.geom_contype | model.geom_conaffinity) > 0
+        trees = model.body_rootid[model.geom_bodyid]
         clad = np.isin(trees, trees[~solid & np.isin(model.geom_group, list(visual_groups))]) & (trees > 0)
         model.geom_group[solid & clad & np.isin(model.geom_group, list(solid_groups - visual_groups))] = COLLISION_GROUP
 
@@ -109,7 +111,8 @@ def take_robot(draft: Draft, root: str | None = None) -> OwnRobot | None:
 
 def _clear_away(draft: Draft, robot: OwnRobot, kept: set[str], idle: list[str], model: mujoco.MjModel) -> None:
     """Removes the robot and what steered the arms, and freezes the idle ones. `kept` hang from the robot."""
-    spec, data = draft.spec, mujoco.MjData(model)
+    spec = draft.spec
+    data = mujoco.MjData(model)
     for name, position in draft.joint_positions.items():
         data.joint(name).qpos[0] = position
     mujoco.mj_kinematics(model, data)

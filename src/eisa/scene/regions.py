@@ -45,12 +45,14 @@ def find_regions(
 
     regions = []
     for site in range(model.nsite):
-        name, shape = model.site(site).name, _shape(model, site)
+        name = model.site(site).name
+        shape = _shape(model, site)
         if shape is None or name in ("", MOUNT_SITE):
             continue
         pose = Transform(data.site_xpos[site], data.site_xmat[site].reshape(3, 3))
         half_m = np.abs(pose.rotation) @ shape.half_size_m
-        owner, floor = body_owners[model.site_bodyid[site]], None
+        owner = body_owners[model.site_bodyid[site]]
+        floor = None
         for candidates in _bearers(manifest, owner):
             floors = [found for entity in candidates for found in _floors(entity, solid_of(entity), pose, half_m)]
             if floor := min(floors, key=lambda found: round(found.distance_m, 4), default=None):
@@ -77,7 +79,8 @@ def find_regions(
 
 
 def _shape(model: mujoco.MjModel, site: int) -> Shape | None:
-    kind, (first, second, third) = KINDS.get(int(model.site_type[site])), model.site_size[site].tolist()
+    kind = KINDS.get(int(model.site_type[site]))
+    (first, second, third) = model.site_size[site].tolist()
     halves_m = {"box": (first, second, third), "cylinder": (first, first, second), "sphere": (first, first, first)}
     if kind not in halves_m or sorted(halves_m[kind])[1] <= MARKER_HALF_SIZE_M:
         return None

@@ -28,7 +28,8 @@ def geom_pose(data: mujoco.MjData, geom: int) -> Transform:
 
 def hull_vertices(model: mujoco.MjModel, mesh: int) -> Array:
     """The corners of the hull with which MuJoCo collides, in its geom's frame."""
-    first, graph = model.mesh_vertadr[mesh], model.mesh_graphadr[mesh]
+    first = model.mesh_vertadr[mesh]
+    graph = model.mesh_graphadr[mesh]
     vertices = model.mesh_vert[first : first + model.mesh_vertnum[mesh]]
     if graph >= 0:
         count = model.mesh_graph[graph]

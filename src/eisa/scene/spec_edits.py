@@ -49,7 +49,8 @@ def remove_body(spec: mujoco.MjSpec, name: str, kept: Collection[str] = ()) -> N
     spec.delete(body)
     for viewer in (*spec.cameras, *spec.lights):
         if viewer.targetbody and viewer.targetbody in gone:
-            viewer.targetbody, viewer.mode = "", mujoco.mjtCamLight.mjCAMLIGHT_FIXED
+            viewer.targetbody = ""
+            viewer.mode = mujoco.mjtCamLight.mjCAMLIGHT_FIXED
 
 
 def keep_only(scene: mujoco.MjSpec, name: str, pose: Transform, without: Collection[str] = ()) -> mujoco.MjSpec:

@@ -44,7 +44,8 @@ def _hold(servo: mujoco.MjsActuator, control: float) -> None:
     """Makes it act at zero control, which is all that a run gives it, as it would at `control`."""
     low, high = servo.ctrlrange
     servo.biasprm[0] += servo.gainprm[0] * (np.clip(control, low, high) if low < high else control)
-    servo.ctrllimited, servo.inheritrange = mujoco.mjtLimited.mjLIMITED_FALSE, 0
+    servo.ctrllimited = mujoco.mjtLimited.mjLIMITED_FALSE
+    servo.inheritrange = 0
 
 
 @cache

@@ -59,7 +59,8 @@ class _Screen:
         for _, name, attributes, _ in tags:  # assets may come after the bodies that use them
             if name == "model":
                 self._remember(attributes.get("name", ""), self._count_file(attributes, file, depth))
-        total, copies = 0.0, [1.0]
+        total = 0.0
+        copies = [1.0]
         open_subtrees: list[tuple[str, float]] = []  # each with the total before it
         for offset, name, attributes, is_empty in tags:
             if name in SUBTREES and not is_empty:

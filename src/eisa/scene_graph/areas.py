@@ -11,7 +11,8 @@ from eisa.scene_graph.goals import BESIDE, ENDS, SIDES, STATES, GoalPredicate
 from eisa.scene_graph.graph import SceneGraph
 
 NEXT_TO_M = 0.1  # between the two surfaces
-ASIDE_M, AT_POINT_M = 0.05, 0.04
+ASIDE_M = 0.05
+AT_POINT_M = 0.04
 ON_MARK_M = 0.014  # each way, so that the middle of a pushed thing is within the 20 mm that a push promises
 TALL_M = 10.0
 
@@ -26,7 +27,8 @@ class Area(NamedTuple):
 
 def area_of(objective: GoalPredicate, layout: SceneGraph) -> Area | None:
     """None for an objective that says no more than what the subject rests on or is next to, or has a region for it."""
-    relation, subject = objective.relation, layout[objective.subject]
+    relation = objective.relation
+    subject = layout[objective.subject]
     if objective.point_m:
         point = np.array(objective.point_m)
         half_m = ON_MARK_M if relation == "pushed" and objective.object else AT_POINT_M
@@ -37,7 +39,8 @@ def area_of(objective: GoalPredicate, layout: SceneGraph) -> Area | None:
     if relation == "between":
         line = (layout[objective.other].center - other.center) * (1, 1, 0)
         way = line / max(norm(line), 1e-9)
-        start_m, end_m = other.reach_m(way), norm(line) - layout[objective.other].reach_m(-way)
+        start_m = other.reach_m(way)
+        end_m = norm(line) - layout[objective.other].reach_m(-way)
         middle = other.center + way * (start_m + end_m) / 2
         gap_m = max(end_m - start_m, 0.01)
         half_m = min(gap_m / 2, max(gap_m / 5, AT_POINT_M / 2))  # well between, and not beside either
@@ -46,7 +49,8 @@ def area_of(objective: GoalPredicate, layout: SceneGraph) -> Area | None:
         halves = (other.reach_m(layout.axis(side)) / 3 for side in ("back", "left"))
         return Area(_box(other.center, layout.axis("back"), *halves), other.id, other.center)
     way = layout.axis(objective.side or SIDES[relation])
-    edge_m, across_m = other.reach_m(way), other.reach_m(cross(UP, way))
+    edge_m = other.reach_m(way)
+    across_m = other.reach_m(cross(UP, way))
     if objective.side:
         middle = other.center + way * edge_m * 0.6
         return Area(_box(middle, way, edge_m * 0.4, across_m), other.id, other.center + way * edge_m * 0.45)

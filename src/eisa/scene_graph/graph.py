@@ -41,16 +41,15 @@ class SceneGraph:
 
     @classmethod
     def of(cls, world: WorldView, viewpoint: Viewpoint = "robot") -> Self:
-        snapshot, things = world.snapshot, {}
+        snapshot = world.snapshot
+        things = {}
         for info in world.manifest.entities:
             pose = snapshot.poses.get(info.id)
             things[info.id] = SceneObject(
                 info, ConvexSet.of(info.shapes), Transform.from_pose(pose) if pose else Transform.of(), bool(pose)
             )
-        base, held = (
-            Transform.from_pose(snapshot.base_pose) if snapshot.base_pose else Transform.of(),
-            {name: hand for hand, name in snapshot.held.items()},
-        )
+        base = Transform.from_pose(snapshot.base_pose) if snapshot.base_pose else Transform.of()
+        held = {name: hand for hand, name in snapshot.held.items()}
         heading_rad = math.atan2(base.rotation[1, 0], base.rotation[0, 0]) + math.pi * (viewpoint == "facing")
         solid = [each for each in things.values() if each.seen and each.shape.parts]
         for thing in (each for each in things.values() if each.seen and each.id not in held):
@@ -159,7 +158,8 @@ class SceneGraph:
         travel = self.travel(name)
         if travel is None or self.state(name) != end:
             return False
-        shut, position = travel.shut(), self.joints[travel.joint.name]
+        shut = travel.shut()
+        position = self.joints[travel.joint.name]
         return end == "open" or float(shut.minimum or 0) <= position <= float(shut.maximum or 0)
 
     def _same_solid(self, name: str) -> list[str]:

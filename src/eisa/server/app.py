@@ -51,7 +51,8 @@ def create_app(
 
 
 def _robot_routes(runtime: Runtime) -> APIRouter:
-    routes, stops = APIRouter(), Lane(16)
+    routes = APIRouter()
+    stops = Lane(16)
 
     @routes.get("/profile", response_model=CapabilityProfile)
     def discover() -> Response:
@@ -97,7 +98,8 @@ def _submission_routes(runtime: Runtime) -> APIRouter:
         403: {"model": Receipt, "description": MEANINGS[403]},
         409: {"model": Receipt, "description": "An id was used before, for other content."},
     }
-    routes, submissions = APIRouter(responses=responses), Submissions(runtime)
+    routes = APIRouter(responses=responses)
+    submissions = Submissions(runtime)
 
     @routes.post("/plans", status_code=202, response_model=Receipt, openapi_extra=submission(ActionGraph))
     async def submit_plan(request: Request) -> Response:
@@ -112,7 +114,8 @@ def _submission_routes(runtime: Runtime) -> APIRouter:
 
 def _instruction_routes(runtime: Runtime) -> APIRouter:
     routes = APIRouter(prefix="/instructions/{instruction_id}", responses=refusals(404, 410, 422))
-    subscribers, cancels = Places(MOST_SUBSCRIBERS, "streams are open"), Lane(16)
+    subscribers = Places(MOST_SUBSCRIBERS, "streams are open")
+    cancels = Lane(16)
     pausers: dict[UUID, set[str | None]] = {}
 
     def has_ended(instruction_id: UUID) -> bool:
@@ -145,7 +148,8 @@ def _instruction_routes(runtime: Runtime) -> APIRouter:
 
     @routes.post("/pause", response_model=Handle)
     def pause(instruction_id: UUID, request: Request) -> Response:
-        handle, who = runtime.pause(instruction_id), permissions_of(request)
+        handle = runtime.pause(instruction_id)
+        who = permissions_of(request)
         if not handle.state.terminal:
             pausers.setdefault(instruction_id, set()).add(who.name if who else None)
         for ended in [key for key in list(pausers) if has_ended(key)]:

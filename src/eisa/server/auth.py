@@ -31,7 +31,9 @@ class Gate:
     """
 
     def __init__(self, app: ASGIApp, tokens: Mapping[str, Permissions | None], open_paths: tuple[str, ...]) -> None:
-        self._app, self._tokens, self._open_paths = app, tokens, open_paths
+        self._app = app
+        self._tokens = tokens
+        self._open_paths = open_paths
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         started = False

@@ -12,7 +12,8 @@ from eisa.isa.errors import InputError
 from eisa.transport.runtime import Runtime
 
 GRACE_S = 3  # for subscribers to read their results
-QUIET_S, LINGER_S = 1.0, 5.0
+QUIET_S = 1.0
+LINGER_S = 5.0
 
 
 def listen(port: int) -> socket.socket:
@@ -59,7 +60,8 @@ class Host(uvicorn.Server):
 
     async def _linger(self) -> None:
         """Answers until its clients fall quiet: those whose work was cancelled still ask for results and traces."""
-        answered, until_s = None, time.monotonic() + LINGER_S
+        answered = None
+        until_s = time.monotonic() + LINGER_S
         while answered != self.server_state.total_requests and time.monotonic() < until_s:
             answered = self.server_state.total_requests
             await asyncio.sleep(QUIET_S)

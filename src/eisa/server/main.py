@@ -56,7 +56,8 @@ def serve(
     setting = Setting.of(scene_defaults(options.scene), options)
     given = bearer_token()
     setting, scene, robot = setting.staged()
-    token, viewer = given or secrets.token_urlsafe(24), None
+    token = given or secrets.token_urlsafe(24)
+    viewer = None
     others = _tokens(principals, token, scene.manifest) if principals else {}
 
     def on_session(session: Session) -> None:

@@ -16,7 +16,8 @@ class Places:
     """Refuses whoever finds them all taken. For the event loop's thread only."""
 
     def __init__(self, count: int, what: str) -> None:
-        self._free, self._message = count, f"{count} {what}; try again later"
+        self._free = count
+        self._message = f"{count} {what}; try again later"
 
     @contextmanager
     def taken(self) -> Iterator[None]:

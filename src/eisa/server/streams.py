@@ -24,7 +24,8 @@ class EventStream(StreamingResponse):
 
     def __init__(self, frames: AsyncGenerator[str], places: Places) -> None:
         super().__init__(frames, headers={"Cache-Control": "no-store"})
-        self._frames, self._places = frames, places
+        self._frames = frames
+        self._places = places
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def impatiently(message: Message) -> None:
@@ -37,7 +38,9 @@ class EventStream(StreamingResponse):
 
 
 async def frames(journal: Journal, instruction_id: UUID, sequence: int) -> AsyncGenerator[str]:
-    loop, news, ended = asyncio.get_running_loop(), asyncio.Event(), False
+    loop = asyncio.get_running_loop()
+    news = asyncio.Event()
+    ended = False
 
     def wake() -> None:
         with suppress(RuntimeError):  # the event loop has closed

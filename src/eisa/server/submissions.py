@@ -20,17 +20,21 @@ from eisa.transport.submission import MOST_UNDECIDED, lone_halt
 BODY_LIMITS = Limits(values=250_000)
 SMALL_BYTES = 16 * 1024  # room for any HALT
 BODY_TIMEOUT_S = 10
-MOST_LARGE, MOST_WAITING = 4, 2 * MOST_UNDECIDED  # a repeat may wait beside each first submission
+MOST_LARGE = 4
+MOST_WAITING = 2 * MOST_UNDECIDED  # a repeat may wait beside each first submission
 
 
 class Submissions:
     """A small body is always read, since it may be a HALT. All else needs a place."""
 
     def __init__(self, runtime: Runtime) -> None:
-        self._runtime, self._known = runtime, (runtime.discover(), runtime.world().manifest)
+        self._runtime = runtime
+        self._known = (runtime.discover(), runtime.world().manifest)
         self._large = Places(MOST_LARGE, "large submissions are under way")
         self._waiting = Places(MOST_WAITING, "submissions are under way")
-        self._parsing, self._work, self._halts = Lane(1), Lane(MOST_WAITING), Lane(MOST_WAITING)
+        self._parsing = Lane(1)
+        self._work = Lane(MOST_WAITING)
+        self._halts = Lane(MOST_WAITING)
 
     async def answer(self, request: Request, model: type[Work]) -> Response:
         with ExitStack() as places:
@@ -54,7 +58,8 @@ class Submissions:
         return reply(receipt, 422 if receipt.handles else STATUS[Code.IDEMPOTENCY_CONFLICT])
 
     async def _read(self, request: Request, places: ExitStack) -> bytes:
-        body, declared = bytearray(), int(request.headers.get("content-length", 0))
+        body = bytearray()
+        declared = int(request.headers.get("content-length", 0))
         _check_size(declared)
         try:
             async with asyncio.timeout(BODY_TIMEOUT_S):

@@ -25,7 +25,9 @@ class View:
     """It shows what the executor observes. The page itself holds no data: it asks for the token."""
 
     def __init__(self, assembly: Assembly, observe: Callable[[], Observation]) -> None:
-        self._assembly, self._observe, self._data = assembly, observe, mujoco.MjData(assembly.model)
+        self._assembly = assembly
+        self._observe = observe
+        self._data = mujoco.MjData(assembly.model)
         title = f"{assembly.robot.id} in {assembly.manifest.scene_id}"
         self._latest = frame_of(assembly, observe())
         still = StateLog.of(0, 1, [self._latest], [])
@@ -33,7 +35,8 @@ class View:
         self._scene = JSONResponse({"view_id": self._id, "title": title, **replay_data(assembly, still)}).body
 
     def routes(self) -> APIRouter:
-        routes, (page, policy) = APIRouter(), _page()
+        routes = APIRouter()
+        (page, policy) = _page()
 
         @routes.get(VIEW_PATH)
         async def shell() -> Response:
@@ -51,7 +54,9 @@ class View:
 
     def _frame(self) -> dict[str, Any]:
         """In the layout of one frame of a replay."""
-        model, data, seen = self._assembly.model, self._data, self._observe()
+        model = self._assembly.model
+        data = self._data
+        seen = self._observe()
         self._latest = frame_of(self._assembly, seen, self._latest)
         pose_bodies(model, data, *self._latest)
         poses = body_poses(data, moving_bodies(model))

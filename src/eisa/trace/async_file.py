@@ -13,7 +13,8 @@ class Spool(io.RawIOBase):
     """Hands what is written to a thread. A fault of the disk's is raised by the next write, or by `close`."""
 
     def __init__(self, file: IO[bytes]) -> None:
-        self._file, self._thread = file, ThreadPoolExecutor(1, "eisa-spool")
+        self._file = file
+        self._thread = ThreadPoolExecutor(1, "eisa-spool")
         self._taken = self._written = 0
         self._fault: OSError | None = None
 

@@ -23,7 +23,8 @@ from eisa.isa.world import Manifest
 FORMAT_VERSION = 3
 READ_VERSIONS = (2, 3)  # 2 has no snapshot
 FIRST_LINK = "0" * 64
-_OPENING, _MIDDLE = b'{"hash":"', b'","data":'
+_OPENING = b'{"hash":"'
+_MIDDLE = b'","data":'
 _DATA_AT = len(_OPENING) + len(FIRST_LINK) + len(_MIDDLE)
 
 

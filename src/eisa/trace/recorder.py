@@ -26,7 +26,9 @@ class Recorder:
     """
 
     def __init__(self, executor: "Executor", writer: TraceWriter | None) -> None:
-        self._executor, self._writer, self._heard = executor, writer, False
+        self._executor = executor
+        self._writer = writer
+        self._heard = False
 
     def discover(self) -> CapabilityProfile:
         self.heartbeat()
@@ -73,7 +75,8 @@ class Recorder:
 
     def drain(self) -> list[Event]:
         """The events since the last call, which are in the file when it returns."""
-        events, actions = self._executor.drain(), self._executor.drain_actions(discard=not self._writer)
+        events = self._executor.drain()
+        actions = self._executor.drain_actions(discard=not self._writer)
         if self._writer:
             self._writer.actions(actions)
             self._writer.events(events)

@@ -25,8 +25,12 @@ class TraceWriter:
     """
 
     def __init__(self, file: Path, header: Header, *, opener: Callable[[Path], IO[bytes]] | None = None) -> None:
-        self._file, self._torn = file, False
-        self._link, self._time_ns, self._count, self._ticks = FIRST_LINK, 0, 0, 0
+        self._file = file
+        self._torn = False
+        self._link = FIRST_LINK
+        self._time_ns = 0
+        self._count = 0
+        self._ticks = 0
         with self._writing():
             self._stream = opener(file) if opener else file.open("wb")
             self._mcap = Writer(self._stream)
@@ -44,7 +48,8 @@ class TraceWriter:
         planning: bool = False,
     ) -> None:
         """With no command, the executor took the observation in without advancing."""
-        self._time_ns, self._ticks = round(observation.time_s * 1e9), self._ticks + 1
+        self._time_ns = round(observation.time_s * 1e9)
+        self._ticks = self._ticks + 1
         answer = {"command": command and dump_command(command), "margins": dict(margins or {}), "planning": planning}
         self._write(Topic.TICK, {"observation": dump_observation(observation), **answer})
 

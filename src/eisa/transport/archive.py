@@ -14,14 +14,16 @@ from eisa.transport.wire import TraceListing, internal_fault
 
 TICKS_A_PART = 15_000
 MOST_WAITING = 30_000  # messages
-CHECK_EVERY_BYTES, CHECK_EVERY_FILES = 16 * 2**20, 200
+CHECK_EVERY_BYTES = 16 * 2**20
+CHECK_EVERY_FILES = 200
 
 
 class TraceArchive:
     """A trace is one or more *parts*, each a whole file. A fault of the disk's is raised by the next call."""
 
     def __init__(self, folder: TraceFolder, header: Header) -> None:
-        self.folder, self._header = folder, header
+        self.folder = folder
+        self._header = header
         self._thread = ThreadPoolExecutor(1, "eisa-archive")
         self._traces = self._taken = 0
         self._fault: InputError | None = None
@@ -36,7 +38,8 @@ class TraceArchive:
         name = self.folder.name(self._traces)
 
         def open_trace() -> None:
-            self._name, self._part = name, 0
+            self._name = name
+            self._part = 0
             writer = self._open()
             writer.tick(observation)
             writer.call(Call(operation="restore", state=checkpoint()))
@@ -101,7 +104,8 @@ class TraceArchive:
             writer.end(status, None)
         self._new_bytes += self.folder.file(self._name, self._part).stat().st_size
         self._new_files += 1
-        self._part, self._ticks = self._part + 1, 0
+        self._part = self._part + 1
+        self._ticks = 0
         if self._new_bytes >= CHECK_EVERY_BYTES or self._new_files >= CHECK_EVERY_FILES:
             self._new_bytes = self._new_files = 0
             self.folder.make_room()

@@ -16,7 +16,9 @@ class ArchivingRecorder(Recorder):
 
     def __init__(self, recorder: Recorder, archive: TraceArchive, seen: Observation) -> None:
         super().__init__(recorder._executor, recorder._writer)
-        self.archive, self._whole, self._seen = archive, recorder._writer, seen
+        self.archive = archive
+        self._whole = recorder._writer
+        self._seen = seen
         self._open: str | None = None
 
     def begin_period(self) -> str:
@@ -28,7 +30,8 @@ class ArchivingRecorder(Recorder):
 
     def end_period(self, status: str = "idle") -> None:
         if self._open is not None:
-            self._open, self._writer = None, self._whole
+            self._open = None
+            self._writer = self._whole
             self.archive.finish(status)
 
     def listing(self, name: str) -> Future[TraceListing]:
@@ -58,7 +61,8 @@ class _Both:
     """Stands in for a `TraceWriter`, and passes each call on to the archive and to the session's own writer."""
 
     def __init__(self, archive: TraceArchive, whole: TraceWriter | None) -> None:
-        self._archive, self._whole = archive, whole
+        self._archive = archive
+        self._whole = whole
 
     def __getattr__(self, method: str) -> Any:
         def write(*arguments: Any, **options: Any) -> None:

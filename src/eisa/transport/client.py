@@ -37,8 +37,11 @@ class Client:
     """
 
     def __init__(self, url: str, token: str | None = None, *, patience_s: float = 10) -> None:
-        address, token = _address(url), bearer_token(token)
-        self.url, self._patience_s, self._met = str(address), patience_s, False
+        address = _address(url)
+        token = bearer_token(token)
+        self.url = str(address)
+        self._patience_s = patience_s
+        self._met = False
         self._http = httpx.Client(
             base_url=address,
             headers={CLIENT_HEADER: uuid4().hex, **({"Authorization": f"Bearer {token}"} if token else {})},
@@ -124,12 +127,14 @@ class Client:
                 return response
 
     def _follow(self, instruction_id: UUID, sequence: int) -> Iterator[Event]:
-        path, broke_s = f"/v1/instructions/{instruction_id}/events", None
+        path = f"/v1/instructions/{instruction_id}/events"
+        broke_s = None
         while True:
             try:
                 with self._http.stream("GET", path, params={"from_sequence": sequence}) as response:
                     for data in _event_data(_checked(response).iter_bytes()):
-                        event, broke_s = _read(Event, data), None
+                        event = _read(Event, data)
+                        broke_s = None
                         yield event
                         if event.result:
                             return
@@ -188,7 +193,8 @@ def _read(model: type[M], data: bytes) -> M:
 
 def _event_data(chunks: Iterable[bytes]) -> Iterator[bytes]:
     """The data of each server-sent event. As bytes, since text would also be split at U+2028 within a string."""
-    rest, data = b"", []
+    rest = b""
+    data = []
     for chunk in chunks:
         *lines, rest = (rest + chunk).split(b"\n")
         for line in lines:

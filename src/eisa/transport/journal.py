@@ -29,7 +29,8 @@ class Journal:
         self.before_write: Callable[[], object] = lambda: None
         self.store = Store(file)
         self.fault: Error | None = None
-        self._lock, self._writer = Lock(), ThreadPoolExecutor(1, "eisa-journal")
+        self._lock = Lock()
+        self._writer = ThreadPoolExecutor(1, "eisa-journal")
         self._entries: list[Entry] = []
         self._events: list[Event] = []
         self._watchers: dict[Callable[[], object], UUID] = {}
@@ -79,7 +80,10 @@ class Journal:
 
     def _commit(self) -> None:
         with self._lock:
-            entries, events, self._entries, self._events = self._entries, self._events, [], []
+            entries = self._entries
+            events = self._events
+            self._entries = []
+            self._events = []
         try:
             if not self.fault and (entries or events):
                 self.before_write()

@@ -18,8 +18,11 @@ class Latch:
     """Making it stops the robot if one of the `folders` has a stop of this robot. A new stop goes into them all."""
 
     def __init__(self, supervisor: Supervisor, robot: str, folders: Collection[Path]) -> None:
-        self._supervisor, self._robot, self._folders = supervisor, robot, folders
-        self._lock, self._thread = Lock(), ThreadPoolExecutor(1, "eisa-latch")
+        self._supervisor = supervisor
+        self._robot = robot
+        self._folders = folders
+        self._lock = Lock()
+        self._thread = ThreadPoolExecutor(1, "eisa-latch")
         self._held: list[HeldRecord] = []
         for folder in folders:
             self._inherit(folder)
@@ -76,7 +79,8 @@ class Latch:
         for lost in [each for each in self._held if not each.is_on_disk]:
             self._held.remove(lost)
             lost.close()
-        reason, simulated = reason.removeprefix("emergency stop: "), self._supervisor.info.simulated
+        reason = reason.removeprefix("emergency stop: ")
+        simulated = self._supervisor.info.simulated
         record = StopRecord(robot=self._robot, simulated=simulated, reason=reason, since=datetime.now(UTC))
         faults = []
         for folder in set(self._folders) - {each.file.parent for each in self._held}:

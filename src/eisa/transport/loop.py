@@ -64,16 +64,23 @@ class Loop(Thread):
         on_tick: Callable[[], object],
     ) -> None:
         super().__init__(name="eisa-loop", daemon=True)
-        self._session, self._executor, self._worker, self._journal = session, session.executor, worker, journal
-        self._recorder, info = recorder, session.supervisor.info
-        self._period_s, self._on_tick = info.period_s, on_tick
+        self._session = session
+        self._executor = session.executor
+        self._worker = worker
+        self._journal = journal
+        self._recorder = recorder
+        info = session.supervisor.info
+        self._period_s = info.period_s
+        self._on_tick = on_tick
         self.pace = Rate(info.period_s if info.simulated else 0, speed)  # a real robot's driver keeps the time
         self.open: dict[UUID, set[UUID]] = {}
-        self.heard, self.open_count = False, 0
+        self.heard = False
+        self.open_count = 0
         self.watched = Watched()
         self.fault: Error | None = None
         self._calls: list[tuple[Callable[[], Any], Future[Any]]] = []
-        self._called, self._stopping = Condition(), False
+        self._called = Condition()
+        self._stopping = False
 
     def call(self, function: Callable[[], T]) -> T:
         """Waits for at most the tick that is under way, and the calls before this one."""
@@ -158,7 +165,9 @@ class Loop(Thread):
 
     def _refuse_calls(self) -> None:
         with self._called:
-            self._stopping, calls, self._calls = True, self._calls, []
+            self._stopping = True
+            calls = self._calls
+            self._calls = []
         for _, future in calls:
             future.set_exception(self._unavailable())
 

@@ -14,7 +14,8 @@ from eisa.isa.base import Model
 
 T = TypeVar("T")
 MOST_DEBT_S = 0.25  # of lost time that is made up; after a longer stall the robot would race
-BINS_PER_OCTAVE, FINEST_S = 8, 1e-5
+BINS_PER_OCTAVE = 8
+FINEST_S = 1e-5
 SWITCH_INTERVAL_S = 2e-4
 
 
@@ -62,10 +63,12 @@ class Worker(ThreadPoolExecutor):
 
 class Rate:
     def __init__(self, period_s: float, speed: float) -> None:
-        self._period_s, self._speed = period_s, speed
+        self._period_s = period_s
+        self._speed = speed
         self._began_s = time.monotonic()
         self._bins: Counter[int] = Counter()
-        self._max_s, self._overruns = 0.0, 0
+        self._max_s = 0.0
+        self._overruns = 0
 
     def due_s(self, hurry: bool) -> float:
         """A speed above 1 applies only with `hurry`, so that waiting for a client or a plan uses up no time-out."""
@@ -78,7 +81,8 @@ class Rate:
             return
         late_s = now_s - due_s
         self._bins[math.ceil(BINS_PER_OCTAVE * math.log2(max(late_s / FINEST_S, 1)))] += 1
-        self._max_s, self._overruns = max(self._max_s, late_s), self._overruns + (late_s > self._period_s)
+        self._max_s = max(self._max_s, late_s)
+        self._overruns = self._overruns + (late_s > self._period_s)
         self._began_s = max(due_s, now_s - MOST_DEBT_S)
 
     def lateness(self) -> Lateness:

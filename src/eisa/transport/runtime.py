@@ -59,11 +59,13 @@ class Runtime:
             stack.callback(self.journal.close)
             worker = stack.enter_context(Worker())
             session = open_session(worker)
-            self._session, self._supervisor = session, session.supervisor
+            self._session = session
+            self._supervisor = session.supervisor
             if speed != 1 and not self._supervisor.info.simulated:
                 raise InputError("a real robot runs in real time", path="speed")
             session.settle()
-            robot, driver = session.executor.profile.robot_id, self._supervisor.info
+            robot = session.executor.profile.robot_id
+            driver = self._supervisor.info
             self.journal.store.world = WorldIdentity.of(robot, session.executor.manifest, driver)
             folders = {Path(state).resolve().parent} if state else set()
             if share_stops or not driver.simulated:
@@ -77,7 +79,8 @@ class Runtime:
             if not self._supervisor.info.simulated:  # a simulation waits for a loop that hangs, and a robot does not
                 stack.enter_context(Watchdog(self._supervisor))
             self._held = stack.pop_all()
-        self._after_loop, self._closed = threading.Lock(), False  # the recorder is the loop's until that has ended
+        self._after_loop = threading.Lock()
+        self._closed = False  # the recorder is the loop's until that has ended
         self._loop.start()
 
     def __enter__(self) -> Self:
@@ -245,7 +248,8 @@ class Runtime:
         return self._handle(entry)
 
     def _follow(self, instruction_id: UUID, sequence: int) -> Iterator[Event]:
-        news, ended = threading.Event(), False
+        news = threading.Event()
+        ended = False
         with self.journal.watching(instruction_id, news.set):
             while not ended:
                 news.clear()

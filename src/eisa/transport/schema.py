@@ -5,7 +5,8 @@ from pathlib import Path
 
 from eisa.isa.errors import Code, InputError
 
-APPLICATION_ID, VERSION = int.from_bytes(b"EISA"), 2
+APPLICATION_ID = int.from_bytes(b"EISA")
+VERSION = 2
 TABLES = """
 CREATE TABLE instructions (
     number INTEGER PRIMARY KEY,

@@ -47,7 +47,8 @@ class HeldRecord:
     """A record, with a shared lock for each process that it stops. The last of them to be reset removes it."""
 
     def __init__(self, file: Path, stream: IO[bytes]) -> None:
-        self.file, self._stream = file, stream
+        self.file = file
+        self._stream = stream
         fcntl.flock(stream, fcntl.LOCK_SH)
 
     @classmethod

@@ -21,7 +21,8 @@ from eisa.transport.wire import shutting_down
 from eisa.transport.world_identity import WorldIdentity
 
 MOST_BYTES = 64 * 2**20  # besides the tombstones
-MOST_TOMBSTONES, TOMBSTONE_BYTES = 1_000_000, 72
+MOST_TOMBSTONES = 1_000_000
+TOMBSTONE_BYTES = 72
 REMOVED_AT_ONCE = 16
 # The row that an id stands for in this world. That a restart cut an instruction short is true in any world.
 CURRENT = """(SELECT max(number) FROM instructions
@@ -80,7 +81,8 @@ class Store:
 
     def __init__(self, file: Path | None) -> None:
         self.world: WorldIdentity | None = None
-        self._reading, self._closed = Lock(), False
+        self._reading = Lock()
+        self._closed = False
         try:
             with ExitStack() as stack:
                 if file:

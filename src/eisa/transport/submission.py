@@ -22,7 +22,8 @@ from eisa.transport.rate import Worker
 from eisa.transport.store import Entry
 from eisa.transport.wire import TransportCode
 
-MOST_UNDECIDED, MOST_OPEN = 16, 1000
+MOST_UNDECIDED = 16
+MOST_OPEN = 1000
 
 
 def lone_halt(work: Work) -> Halt | None:
@@ -61,9 +62,13 @@ class Submission:
 
 class Intake:
     def __init__(self, executor: Recorder, worker: Worker, loop: Loop, journal: Journal) -> None:
-        self._executor, self._worker, self._loop, self._journal = executor, worker, loop, journal
+        self._executor = executor
+        self._worker = worker
+        self._loop = loop
+        self._journal = journal
         self._undecided: list[Submission] = []
-        self._claiming, self._one_at_a_time = Lock(), Lock()
+        self._claiming = Lock()
+        self._one_at_a_time = Lock()
 
     def take(self, work: Work, entries: list[Entry]) -> None:
         """Returns once the work's acceptance or rejection is in the journal, be it from long ago."""
@@ -127,7 +132,9 @@ class Intake:
         Raises `Failure` if it may have moved a real robot in another world, if a restart cut it off halfway, or if
         only its tombstone is left.
         """
-        store, known, elsewhere = self._journal.store, {}, []
+        store = self._journal.store
+        known = {}
+        elsewhere = []
         for key in ids:
             records = store.records(key)
             if here := [each for each in records if each.world == store.world or each.interrupted]:
@@ -139,7 +146,8 @@ class Intake:
                 elsewhere += records
         for record in elsewhere:
             if known or record.world is None or not record.world.simulated:
-                key, world = record.entry.instruction_id, record.world or "a world that the state file did not note"
+                key = record.entry.instruction_id
+                world = record.world or "a world that the state file did not note"
                 cause = f"instruction {key} was submitted before, to {world}; give each instruction a fresh id"
                 raise Failure(Code.IDEMPOTENCY_CONFLICT, cause, instruction_id=str(key))
         return known
@@ -169,7 +177,8 @@ class Intake:
         receipt = self._executor.submit(work, review)
         if not receipt.error and (watched := self._loop.watched.add(work, submission.entries, submission.sender)):
             self._executor.heartbeat(watched)
-        asked, submission.asked = submission.asked or {}, None
+        asked = submission.asked or {}
+        submission.asked = None
         for instruction_id, operation in asked.items():
             operation(instruction_id)
         return receipt.error is None

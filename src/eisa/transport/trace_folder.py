@@ -16,7 +16,8 @@ from eisa.isa.errors import Failure
 from eisa.transport.wire import TraceListing, TransportCode
 
 TRACES = "eisa-traces"
-MOST_BYTES, MOST_FILES = 2**30, 20_000
+MOST_BYTES = 2**30
+MOST_FILES = 20_000
 START = re.compile(r"\d{8}T\d{6}Z-[0-9a-f]{8}")
 PART = re.compile(r"\d{8,}-\d{4,}\.mcap")
 
@@ -48,7 +49,8 @@ class TraceFolder:
 
     def listing(self, name: str) -> TraceListing:
         """The oldest parts of a very long period may be gone."""
-        start, number = (self._root / name).parent, (self._root / name).name
+        start = (self._root / name).parent
+        number = (self._root / name).name
         parts = sorted((each.name for each in start.glob(f"{number}-*.mcap")), key=lambda each: (len(each), each))
         if not parts:
             raise _removed(name)

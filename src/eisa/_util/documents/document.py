@@ -61,7 +61,8 @@ class Document:
 
     def _in_data(self, steps: Location) -> Location:
         """Drops the steps by which pydantic names a union's member, and a key that is missing."""
-        value, kept = self.data, []
+        value = self.data
+        kept = []
         for index, step in enumerate(steps):
             if isinstance(value, dict) and step in value:
                 is_tag = step in (value.get("type"), value.get("kind")) and (not index or steps[index - 1] != step)
@@ -75,7 +76,9 @@ class Document:
 
 
 def _explain(fault: ErrorDetails) -> str:
-    kind, context, given = fault["type"], fault.get("ctx", {}), fault["input"]
+    kind = fault["type"]
+    context = fault.get("ctx", {})
+    given = fault["input"]
     if kind == "missing":
         key = fault["loc"][-1]
         return f"the list has only {key} values, and needs more" if isinstance(key, int) else f"'{key}' is missing"

@@ -34,7 +34,8 @@ def scan(file: Path) -> Scan:
 
 def companions(mesh: Path) -> Iterator[tuple[Path, str, str]]:
     """Each file that trimesh reads along with a mesh: the file that names it, the name, and its path from the mesh."""
-    pending, seen = [mesh], {mesh}
+    pending = [mesh]
+    seen = {mesh}
     while pending:
         owner = pending.pop(0)
         for name in scan(owner).names:

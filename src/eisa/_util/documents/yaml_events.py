@@ -23,7 +23,9 @@ MERGE = "<<"
 class YamlBuilder:
     def __init__(self, file: Path, max_depth: int, max_values: int) -> None:
         self.lines: dict[Location, int] = {}
-        self._file, self._max_depth, self._max_values = file, max_depth, max_values
+        self._file = file
+        self._max_depth = max_depth
+        self._max_values = max_values
         self._anchors: dict[str, tuple[Any, int, int]] = {}  # value, how many it holds, how deep it goes
         self._count = self._deepest = 0
         self._scalars = YAML(typ="safe", pure=True)  # apart from the parser, so that no directive changes 1.2's rules
@@ -74,7 +76,9 @@ class YamlBuilder:
             return value
         if event.tag not in (None, CORE + "str"):
             raise self._error(event, f"the tag {event.tag} is not allowed: files hold plain data")
-        before, deepest, self._deepest = self._count, self._deepest, 0
+        before = self._count
+        deepest = self._deepest
+        self._deepest = 0
         self._spend(event, 1, len(location))
         if isinstance(event, events.ScalarEvent):
             value = self._scalar(event)

@@ -52,16 +52,19 @@ def diagnose(trace: Trace, assembly: Assembly) -> tuple[Difference | None, dict[
 
 def _comparisons(trace: Trace, assembly: Assembly) -> Iterator[Comparison]:
     """A tick's events come before its command, since a decision that differs explains a motion that does."""
-    header, worker = trace.header, PacedWorker()
+    header = trace.header
+    worker = PacedWorker()
     executor = Executor(assembly, header.driver, seed=header.seed, worker=worker, epoch_s=header.epoch_s)
     executor.profile = header.profile  # which the recorded graphs pin, and which grows from release to release
-    expected, reviews = deque(trace.events), dict[object, Any]()
+    expected = deque(trace.events)
+    reviews = dict[object, Any]()
     calls: dict[int, list[Call]] = defaultdict(list)
     for call in trace.calls:
         calls[call.tick].append(call)
 
     for count, (observation, recorded, margins, planning) in enumerate(trace.ticks, 1):
-        time_s, answers = observation.time_s, None
+        time_s = observation.time_s
+        answers = None
         if recorded is None:
             executor.observe(observation)
         else:

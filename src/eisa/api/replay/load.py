@@ -74,7 +74,8 @@ def replay(
     anchored = _is_anchored(trace, file)
     check_begins_idle(trace, file)
 
-    header, origin = trace.header, trace.header.origin
+    header = trace.header
+    origin = trace.header.origin
     if origin.learned:
         cause = f"is intact, but a policy did its {' and '.join(origin.learned)}, and a trace does not hold that policy"
         raise InputError(f"{cause}; run it again with the same seed", code=Code.FEATURE, file=file)
@@ -105,7 +106,9 @@ def _staged(
     setting: Setting, header: Header, file: Path, options: Options, *, semantic: bool
 ) -> tuple[Setting, Scene, Robot]:
     """With the setting by which they were loaded in the end."""
-    scene, robot, reseeded = options.scene, options.robot, setting.seed != header.seed
+    scene = options.scene
+    robot = options.robot
+    reseeded = setting.seed != header.seed
     if semantic and robot:  # another robot stands in the same place, in its own posture
         setting = replace(setting, overrides=setting.overrides.model_copy(update={"uid": None, "init_qpos": None}))
     if semantic and scene:  # another scene brings its own robot

@@ -36,7 +36,8 @@ class _Replay:
     """
 
     def __init__(self, trace: Trace, session: Session) -> None:
-        self._trace, self._session = trace, session
+        self._trace = trace
+        self._session = session
         self._fresh: dict[str, str] = defaultdict(lambda: str(uuid4()))
         self._recorded = {str(event.instruction_id): event.result for event in trace.events if event.result}
         self._revisions = {str(each.instruction_id): each.world_revision for each in reversed(trace.events)}
@@ -60,7 +61,8 @@ class _Replay:
                 return
             self._make(call)
             ends_s = (self._recorded[key].ended_s if key in self._recorded else float("inf") for key in call.digests)
-            last_s, busy_until_s = time_s, max([busy_until_s, *ends_s])
+            last_s = time_s
+            busy_until_s = max([busy_until_s, *ends_s])
         self._tick_while(lambda: bool(self._awaited))
 
     def _wait(self, seconds: float) -> None:
@@ -88,7 +90,8 @@ class _Replay:
 
     def _bring_up_to_date(self, part: dict[str, Any], revision: int) -> None:
         """What was current at the recorded submission is current at this one, and what was stale stays so."""
-        header, executor = self._trace.header, self._session.executor
+        header = self._trace.header
+        executor = self._session.executor
         if part.get("capability_digest") == header.profile_digest:
             part["capability_digest"] = executor.profile.digest()
         if part.get("world_revision", revision + 1) <= revision:

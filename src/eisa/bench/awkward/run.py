@@ -64,7 +64,8 @@ def run_awkward(
                 folder.lock()
                 folder.clear()
             for each, outcome in in_order(hired, partial(judge, perception=given.perception), seeds):
-                problem, died = generate(each), Outcome(seed=each, status="failed", code=str(Code.INTERNAL))
+                problem = generate(each)
+                died = Outcome(seed=each, status="failed", code=str(Code.INTERNAL))
                 done.append(Episode.of(problem, outcome or died))
                 if folder:
                     folder.add(problem)
@@ -91,7 +92,8 @@ def attempt(problem: Problem, folder: Path, perception: str | None = None) -> Ru
 
 
 def judge(seed: int, perception: str | None = None) -> Outcome:
-    problem, began_s = generate(seed), time.process_time()
+    problem = generate(seed)
+    began_s = time.process_time()
     with TemporaryDirectory() as folder:
         result = attempt(problem, Path(folder), perception)
         figures = {"seed": seed, "sim_time_s": result.sim_time_s, "cpu_s": time.process_time() - began_s}

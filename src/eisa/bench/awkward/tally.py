@@ -46,7 +46,8 @@ class Tally(Model):
         return rows
 
     def headline(self) -> str:
-        succeeded, count = sum(each.status == "succeeded" for each in self.episodes), len(self.episodes)
+        succeeded = sum(each.status == "succeeded" for each in self.episodes)
+        count = len(self.episodes)
         share = f"{succeeded} of {count} episodes succeeded ({succeeded / count:.1%})"
         seeds = f"seeds {self.episodes[0].seed} to {self.episodes[-1].seed}"
         return f"{share}, on {seeds}; {len(self.false_successes)} false successes"

@@ -208,7 +208,8 @@ def _moved_by(call: Call) -> str | None:
 def _resolved(nodes: Iterable[Call], targets: Mapping[str, Any]) -> list[Call]:
     """The nodes with what they leave unsaid: a call's id as its kind, the thing in hand, a target's pose, an angle."""
     steps: list[Call] = []
-    in_hand, angles = "", dict[str, float]()
+    in_hand = ""
+    angles = dict[str, float]()
     for step, node in enumerate(nodes):
         call: Call = node | {"step": step}
         if call["kind"] == "registered":

@@ -15,10 +15,12 @@ from eisa.bench.oracle.physics import Record
 from eisa.bench.oracle.shapes import corners, on_ground, rotation, tilt_degrees
 
 FILM_M = 0.0015  # a tool covers the points of a surface to which it comes this near
-FORCE_BAND, STEADY_SHARE = 0.2, 0.95
+FORCE_BAND = 0.2
+STEADY_SHARE = 0.95
 FORCE_WINDOW_S = 0.02  # rigid contacts chatter from one physics step to the next as they slide
 PUSH_TILT_DEGREES = 11.5
-OPEN_RAD, ON_RAD = math.radians(75), math.radians(30)
+OPEN_RAD = math.radians(75)
+ON_RAD = math.radians(30)
 
 
 def opened(record: Record, target: str, amount: float | None = None, **_: object) -> Iterator[str]:
@@ -60,7 +62,8 @@ def pressed(record: Record, target: str, **_: object) -> Iterator[str]:
 
 def pushed(record: Record, object: str, target: Any, tolerance: float = 0.02, **_: Any) -> Iterator[str]:
     """`target` is a body's name, or a position in the world."""
-    model, body = record.model, record.model.body(object).id
+    model = record.model
+    body = record.model.body(object).id
     goal = record.data.body(target).xpos if isinstance(target, str) else np.asarray(target)
     if (miss := np.linalg.norm((record.data.xpos[body] - goal)[:2])) > tolerance:
         yield f"{object} is {miss:.3f} m from {target}"
@@ -74,7 +77,8 @@ def pushed(record: Record, object: str, target: Any, tolerance: float = 0.02, **
 def screwed(record: Record, target: str, pitch: float, depth: float, **_: object) -> Iterator[str]:
     """To within an eighth of a turn, and by turning: a screw that was hammered in has not been driven."""
     hinge, slide = sorted(joints_of(record, target), key=lambda joint: joint.slides)
-    advance, turns = abs(record.data.qpos[slide.address]), abs(record.data.qpos[hinge.address]) / math.tau
+    advance = abs(record.data.qpos[slide.address])
+    turns = abs(record.data.qpos[hinge.address]) / math.tau
     if advance < depth - pitch / 8:
         yield f"{target} is {advance:.4f} m deep, short of {depth} m"
     if abs(turns - advance / pitch) > 0.25:
@@ -82,10 +86,12 @@ def screwed(record: Record, target: str, pitch: float, depth: float, **_: object
 
 
 def poured(record: Record, object: str, target: str, share: float = 1, **_: Any) -> Iterator[str]:
-    model, source = record.model, record.start.body(object)
+    model = record.model
+    source = record.start.body(object)
     hull = corners(model, record.start, record.geoms(object))
     axes = source.xmat.reshape(3, 3)
-    low, high = (hull @ axes).min(axis=0), (hull @ axes).max(axis=0)
+    low = (hull @ axes).min(axis=0)
+    high = (hull @ axes).max(axis=0)
     loose = [model.body(body).name for body in np.flatnonzero(model.body_dofnum == 6) if body != source.id]
     beads = [name for name in loose if ((low < (at := record.start.body(name).xipos @ axes)) & (at < high)).all()]
     if (arrived := sum(record.inside(name, target) for name in beads)) < max(1, share * len(beads) - 1e-9):

@@ -20,7 +20,8 @@ class History:
     """
 
     def __init__(self, record: Record, body: int) -> None:
-        self._record, self._body = record, body
+        self._record = record
+        self._body = body
 
     @cached_property
     def bearers(self) -> list[int]:
@@ -72,7 +73,8 @@ class History:
 
     def _is_carried(self, step: int) -> bool:
         """Whether it is gripped, or in touch through loose things with one that is."""
-        record, model = self._record, self._record.model
+        record = self._record
+        model = self._record.model
         pairs = model.body_weldid[model.geom_bodyid[record.contact_sets[record.contact_track[step]]]]
         group = [self._body]
         for body in group:
@@ -85,8 +87,10 @@ class History:
     @cached_property
     def _contacts(self) -> Array:
         """For each step, how many of the robot's links touch it, and whether it is supported."""
-        record, model = self._record, self._record.model
-        own, welds = subtree(model, self._body), model.body_weldid[model.geom_bodyid]
+        record = self._record
+        model = self._record.model
+        own = subtree(model, self._body)
+        welds = model.body_weldid[model.geom_bodyid]
         supports = np.isin(welds, [0, *self.bearers]) & ~record.robot
         rows = []
         for pairs in record.contact_sets:

@@ -82,7 +82,8 @@ class Joint:
 
     def _protrusions_m(self, positions: list[float]) -> Array:
         """A row for each possible housing: at each position, the mean distance of the part's corners from its box."""
-        model, data = self.record.model, copy(self.record.start)
+        model = self.record.model
+        data = copy(self.record.start)
         shapes = solid(model) & (model.geom_type != PLANE) & ~self.record.robot
         part = []
         for position in positions:
@@ -120,7 +121,8 @@ def mechanisms(record: Record) -> list[Joint]:
 
 def joints_of(record: Record, name: str) -> list[Joint]:
     """The joints that move this body, which may be a handle, or else those of the parts below it."""
-    model, body = record.model, record.model.body(name).id
+    model = record.model
+    body = record.model.body(name).id
     if moving := model.body_weldid[body]:
         return [Joint(record, index) for index in np.flatnonzero(model.jnt_bodyid == moving).tolist()]
     parts = model.body_weldid[model.geom_bodyid[subtree(model, body)]]

@@ -44,7 +44,8 @@ def _watch(record: Record, bodies: list[int]) -> list[str]:
 
 
 def _drifting(record: Record, data: mujoco.MjData, bodies: list[int]) -> Iterator[str]:
-    model, ended = record.model, record.ended
+    model = record.model
+    ended = record.ended
     for body in bodies:
         drift_m = np.linalg.norm(data.xipos[body] - ended.xipos[body])
         sag = tilt_degrees(model, body, rotation(ended, body), rotation(data, body))
@@ -55,10 +56,12 @@ def _drifting(record: Record, data: mujoco.MjData, bodies: list[int]) -> Iterato
 
 def _travel_to_come(joint: Joint) -> float:
     """How much farther the joint will go, however long that takes. A damper only delays it, so this goes by forces."""
-    model, data = joint.record.model, joint.record.data
+    model = joint.record.model
+    data = joint.record.data
     dof = model.jnt_dofadr[joint.index]
     driving = data.qfrc_spring[dof] + data.qfrc_actuator[dof] - data.qfrc_bias[dof]
-    friction, speed = model.dof_frictionloss[dof], data.qvel[dof]
+    friction = model.dof_frictionloss[dof]
+    speed = data.qvel[dof]
     surplus = abs(driving) - friction
     damped = -data.qfrc_damper[dof] * np.sign(driving)
     if surplus > 1e-9 and damped > 0.1 * surplus:  # no stop or contact takes the load

@@ -74,7 +74,9 @@ class Record:
         """The bodies that a scenario pushed, and those that they touched during the push or just after it."""
         if "xfrc" not in self._record:
             return set()
-        model, pushed, bodies = self.model, self._record["xfrc"].any(axis=2), set[int]()
+        model = self.model
+        pushed = self._record["xfrc"].any(axis=2)
+        bodies = set[int]()
         for body in np.flatnonzero(pushed.any(axis=0)).tolist():
             steps = np.flatnonzero(pushed[:, body])
             numbers = np.unique(self.contact_track[steps[0] : steps[-1] + round(TUMBLE_S / model.opt.timestep)])
@@ -106,14 +108,16 @@ class Record:
 
     def inside(self, name: str, container: str) -> bool:
         """At rest between the container's walls, and borne by it or by loose things."""
-        own, walls = self.geoms(name), self.geoms(container)
+        own = self.geoms(name)
+        walls = self.geoms(container)
         loose = np.isin(self.model.body_rootid[self.model.geom_bodyid], self.loose)
         if not self.left_alone(name) or self.lift(name, walls | (loose & ~own)) <= 0.5:
             return False
         return walled_in(self.model, self.data, self.model.body(name).id, walls)
 
     def hanging(self, name: str, support: str) -> bool:
-        own, pairs = self.geoms(name), self.data.contact.geom
+        own = self.geoms(name)
+        pairs = self.data.contact.geom
         mine = own[pairs].sum(axis=1) == 1
         above = self.data.contact.pos[mine, 2] > self.data.body(name).subtree_com[2]
         return bool(self.on(name, support) and above.all() and self.geoms(support)[pairs[mine]].any(axis=1).all())
@@ -154,10 +158,14 @@ class Record:
         return data
 
     def _replay(self) -> None:
-        model, data = self.model, self.data
+        model = self.model
+        data = self.data
         masks = {pair: [self.geoms(name) for name in pair] for pair in self.rubbing}
-        qpos, sites = data.qpos, data.site_xpos
-        track, places, contacts = [qpos.copy()], [], []
+        qpos = data.qpos
+        sites = data.site_xpos
+        track = [qpos.copy()]
+        places = []
+        contacts = []
         numbers: dict[bytes, int] = {}
         for _ in self._steps(data):
             track.append(qpos.copy())
@@ -174,22 +182,28 @@ class Record:
         self._met = np.frombuffer(b"".join(numbers), np.intc).reshape(-1, 2)
 
     def _steps(self, data: mujoco.MjData) -> Iterator[None]:
-        record, model, controls = self._record, self.model, data.ctrl
+        record = self._record
+        model = self.model
+        controls = data.ctrl
         for step, row in enumerate(record["ctrl"]):
             controls[:] = row
             if "xfrc" in record:
                 data.xfrc_applied = record["xfrc"][step]
             if "mocap" in record:
-                data.mocap_pos, data.mocap_quat = record["mocap"][step, :, :3], record["mocap"][step, :, 3:]
+                data.mocap_pos = record["mocap"][step, :, :3]
+                data.mocap_quat = record["mocap"][step, :, 3:]
             mujoco.mj_step(model, data)
             yield
 
     def _rub(self, tool: str, surface: str, tool_geoms: Array, surface_geoms: Array) -> tuple[float, Array, Array]:
         """The normal force between the two, and the tool's position and rotation in the surface's frame."""
-        pairs, force, normal = self.data.contact.geom, np.zeros(6), 0.0
+        pairs = self.data.contact.geom
+        force = np.zeros(6)
+        normal = 0.0
         for index in np.flatnonzero(tool_geoms[pairs].any(axis=1) & surface_geoms[pairs].any(axis=1)):
             mujoco.mj_contactForce(self.model, self.data, index, force)
             normal += force[0]
-        moving, frame = self.data.body(tool), self.data.body(surface)
+        moving = self.data.body(tool)
+        frame = self.data.body(surface)
         axes = frame.xmat.reshape(3, 3)
         return normal, (moving.xpos - frame.xpos) @ axes, axes.T @ moving.xmat.reshape(3, 3)

@@ -14,7 +14,8 @@ from eisa.bench.oracle.shapes import CYLINDER, SPHERE, lean_degrees, on_ground, 
 from eisa.bench.oracle.side_effects import TOPPLED_DEGREES, container_of
 
 UNDER_M = 0.02  # from the vertical through a target, and more after a drop
-SCATTER, MOST_SCATTER_M = 0.25, 0.03  # for each metre dropped, and in all
+SCATTER = 0.25
+MOST_SCATTER_M = 0.03  # for each metre dropped, and in all
 LEAN_DEGREES = 20.0  # of a long axis that stands or lies
 BESIDE_M = 0.25  # between centres
 GENTLE_FALL_M = 0.002
@@ -30,7 +31,9 @@ class At:
     moved_later: Sequence[str] = ()
 
     def faults(self, record: Record) -> Iterator[str]:
-        model, data, name = record.model, record.data, self.name
+        model = record.model
+        data = record.data
+        name = self.name
         body = model.body(name).id
         asked = Rotation.from_quat(self.quaternion_xyzw).as_matrix()
         if not record.left_alone(name):
@@ -41,7 +44,8 @@ class At:
         if released_at is not None and any(record.lift(name, record.geoms(each)) > 0.5 for each in self.moved_later):
             data = record.state_at(released_at)
         offset = data.xipos[body] - (self.position + asked @ model.body_ipos[body])
-        drop_m, aside_m = -offset[2], math.hypot(*offset[:2])
+        drop_m = -offset[2]
+        aside_m = math.hypot(*offset[:2])
         if aside_m > UNDER_M + np.clip(SCATTER * drop_m, 0, MOST_SCATTER_M) or drop_m < -UNDER_M:
             yield f"{name} is not under its target: it is {aside_m:.3f} m aside and {drop_m:.3f} m below"
         if drop_m > 0.05 and on_ground(model, record.data, body) and not on_ground(model, record.idle, body):
@@ -58,8 +62,11 @@ def region_named(model: mujoco.MjModel, name: str) -> int | None:
 
 def in_region(record: Record, name: str, site: int) -> bool:
     """At rest on the region's own body or a fixed one, at the region's level, with its centre within the outline."""
-    model, data = record.model, record.data
-    body, kind, size = model.body(name).id, model.site_type[site], model.site_size[site]
+    model = record.model
+    data = record.data
+    body = model.body(name).id
+    kind = model.site_type[site]
+    size = model.site_size[site]
     half = np.array({SPHERE: size[[0, 0, 0]], CYLINDER: size[[0, 0, 1]]}.get(int(kind), size))
     axes = data.site_xmat[site].reshape(3, 3)
     upward = int(np.abs(axes[2]).argmax())
@@ -89,7 +96,8 @@ def beside(record: Record, name: str, other: str, direction: Sequence[float]) ->
 
 def stands(record: Record, name: str) -> bool:
     """Its long axis is vertical. A thing that has none stands if it is the way up that it began."""
-    model, body = record.model, record.model.body(name).id
+    model = record.model
+    body = record.model.body(name).id
     lean = lean_degrees(model, record.data, body)
     if lean is None:
         lean = tilt_degrees(model, body, rotation(record.idle, body), rotation(record.data, body))
@@ -104,7 +112,8 @@ def lies(record: Record, name: str) -> bool:
 
 def mishandled(record: Record, name: str, most_fall_m: float, gently: bool) -> Iterator[str]:
     """A fall or a topple since the robot last let go. Gently, a slip on the way counts too."""
-    model, body = record.model, record.model.body(name).id
+    model = record.model
+    body = record.model.body(name).id
     history = History(record, body)
     if body in record.disturbed or not history.touched.any():
         return

@@ -70,7 +70,9 @@ def lean_degrees(model: mujoco.MjModel, data: mujoco.MjData, body: int) -> float
 
 def lifts(model: mujoco.MjModel, data: mujoco.MjData, body: int) -> Array:
     """For each geom, the share of the body's weight that it carries."""
-    own, force, newtons = subtree(model, body), np.zeros(6), np.zeros(model.ngeom)
+    own = subtree(model, body)
+    force = np.zeros(6)
+    newtons = np.zeros(model.ngeom)
     for index in np.flatnonzero(own[data.contact.geom].sum(axis=1) == 1):
         first, second = data.contact.geom[index]
         mujoco.mj_contactForce(model, data, index, force)

@@ -48,7 +48,8 @@ def harm(record: Record, licence: Licence) -> Iterator[str]:
 def container_of(record: Record, data: mujoco.MjData, body: int) -> int | None:
     """The nearest body under this one that walls it in. It looks down through a heap of loose things."""
     model = record.model
-    below, seen = [body], {body}
+    below = [body]
+    seen = {body}
     for upper in below:
         for bearer in np.unique(model.geom_bodyid[lifts(model, data, upper) > 0.01]).tolist():
             bearer = int(model.body_weldid[bearer]) or bearer
@@ -64,7 +65,9 @@ def container_of(record: Record, data: mujoco.MjData, body: int) -> int | None:
 
 def _fate(record: Record, body: int, licence: Licence) -> str | None:
     """The harm that came to a loose body, in words."""
-    model, before, after = record.model, record.idle, record.data
+    model = record.model
+    before = record.idle
+    after = record.data
     history = History(record, body)
     tilt = tilt_degrees(model, body, rotation(before, body), rotation(after, body))
     if on_ground(model, after, body) and before.xipos[body, 2] - after.xipos[body, 2] > FALL_M:
@@ -111,7 +114,9 @@ def _fate_as_contents(record: Record, body: int, container: int, licence: Licenc
 
 
 def _knocked(record: Record, joint: Joint, licence: Licence) -> bool:
-    model, before, after = record.model, record.idle, record.data
+    model = record.model
+    before = record.idle
+    after = record.data
     change = abs(after.qpos[joint.address] - before.qpos[joint.address])
     if joint.slides:
         moved = change > SHOVED_M

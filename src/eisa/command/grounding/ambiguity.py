@@ -10,4 +10,6 @@ class Ambiguous(Failure):
 
     def __init__(self, key: object, what: str, options: Sequence[str]) -> None:
         super().__init__(Code.AMBIGUOUS, f"{what} may mean {' or '.join(options)}; say which", candidates=list(options))
-        self.key, self.question, self.options = key, f"Which is meant by {what}?", list(options)
+        self.key = key
+        self.question = f"Which is meant by {what}?"
+        self.options = list(options)

@@ -47,7 +47,8 @@ class Mentions:
         others = [*dict.fromkeys(each.object for each in objectives if each.object and each.object not in subjects)]
         if self.emptied:  # nobody named what comes out, so that is never "it"
             groups = [self.emptied, *([name] for name in (*others, *self.emptied)), subjects * (len(subjects) > 1)]
-            subjects, self.emptied = self.emptied, []
+            subjects = self.emptied
+            self.emptied = []
         else:
             together = len(subjects) == 1 or (len(others) == 1 and not layout[others[0]].hollow)
             loose = [name for name in others if layout[name].loose and together]
@@ -83,7 +84,8 @@ class Mentions:
 
     def _rival(self, name: str, role: Role, layout: SceneGraph) -> str:
         """What is moved next may be the thing, its new holder or its tool. Anything else may be the place it left."""
-        goal, moves = self.sent.get(name), role in (LOOSE, HANDLED)
+        goal = self.sent.get(name)
+        moves = role in (LOOSE, HANDLED)
         if self.latest and self.latest.subject == name and self.latest.relation in ("wiped", "poured"):
             goal = self.latest
         if not goal or not goal.object:

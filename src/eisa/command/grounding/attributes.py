@@ -13,7 +13,8 @@ from eisa.scene_graph.graph import SceneGraph
 from eisa.scene_graph.posture import POSTURES, postures_of
 from eisa.scene_graph.scene_object import SceneObject
 
-CLEARLY_M, CLEARLY_SHARE = 0.015, 0.08  # by which one thing must be further, or larger, than another
+CLEARLY_M = 0.015
+CLEARLY_SHARE = 0.08  # by which one thing must be further, or larger, than another
 MEASURES: dict[str, Callable[[SceneObject], float]] = {
     "big": lambda thing: float(np.log(thing.size_m + 1e-6).mean()),
     "tall": lambda thing: float(np.log(thing.high[2] - thing.low[2] + 1e-6)),
@@ -23,12 +24,14 @@ MEASURES: dict[str, Callable[[SceneObject], float]] = {
 }
 OPPOSITES = {"small": "big", "short": "tall", "light": "heavy", "dark": "pale"}
 STATES = frozenset(("open", "closed", "empty", "full", "held", "stacked", "upright", *POSTURES))
-COMPARING, NEGATIONS = (*PLACES, *SIZES, *ORDINALS), ("non", "not")
+COMPARING = (*PLACES, *SIZES, *ORDINALS)
+NEGATIONS = ("non", "not")
 
 
 class Describer:
     def __init__(self, layout: SceneGraph, names: Names) -> None:
-        self.layout, self.names = layout, names
+        self.layout = layout
+        self.names = names
 
     def noun_of(self, words: list[str]) -> str:
         nouns = [word for word in words if noun_like(word) and word not in NEGATIONS]
@@ -37,7 +40,9 @@ class Describer:
 
     def matching(self, words: list[str], pool: Iterable[str]) -> tuple[list[str], list[str]]:
         """Those that the words fit best, and the words that are left because they compare: "left", "largest"."""
-        noun, names, pool = self.noun_of(words), self.names, list(pool)
+        noun = self.noun_of(words)
+        names = self.names
+        pool = list(pool)
         rest = ["pale" if word == "light" and after in COLOURS else word for word, after in pairwise([*words, ""])]
         if noun in rest:
             rest.remove(noun)
@@ -47,7 +52,8 @@ class Describer:
             return by_id, []
         fits = {name: names.fit(noun, rest, name) for name in pool}
         for fit in sorted(set(fits.values()) - {NO_MATCH}):
-            found, comparing = [name for name in pool if fits[name] == fit], list[str]()
+            found = [name for name in pool if fits[name] == fit]
+            comparing = list[str]()
             for word in denied:
                 named = self._described(found, word)
                 found = [name for name in found if name not in named] if named or word in COLOURS else []
@@ -87,7 +93,8 @@ class Describer:
         sizes, places = ([word for word in comparing if word in kind] for kind in (SIZES, PLACES))
         rank = next((ORDINALS.index(word) for word in comparing if word in ORDINALS), 1)
         if comparing and not sizes and not places and len(found) == 2 * rank - 1 > 1:  # from either end
-            places, rank = ["middle"], 1
+            places = ["middle"]
+            rank = 1
         if comparing and not sizes and not places:
             cause = f"{comparing[0]!r} does not say from where; add 'from the left' or 'from the top'"
             raise Failure(Code.UNKNOWN_NAME, cause, word=comparing[0])
@@ -127,7 +134,8 @@ class Describer:
         return plainly or [name for name in found if word in names[name].tints or serves(name)]
 
     def _has(self, entity: str, word: str) -> bool:
-        name, layout = self.names.of[entity], self.layout
+        name = self.names.of[entity]
+        layout = self.layout
         if word in name.words or word in name.colours or (word in name.context and noun_like(word)):
             return True
         if word in ORDINALS:
@@ -149,7 +157,8 @@ class Describer:
 
     def _unless_least(self, found: list[str], measure: Callable[[SceneObject], float], margin: float) -> list[str]:
         """The only red cube is not "the big red cube" if it is the smallest of the cubes."""
-        layout, names = self.layout, self.names.of
+        layout = self.layout
+        names = self.names.of
         for name in found:
             peers = [layout[each] for each in names if names[each].noun == names[name].noun and each != name]
             if peers and all(measure(each) - measure(layout[name]) > margin for each in peers):
@@ -161,7 +170,8 @@ class Describer:
             sided = self._placed([word for word in places if word in SIDES], found, plural, rank, count)
             among = sided if len(sided) > 1 else found
             return [name for name in self._placed(others, among, plural, 1, None) if name in sided]
-        layout, centers = self.layout, self.centers(found)
+        layout = self.layout
+        centers = self.centers(found)
         loose = [each.center for each in layout.things.values() if each.loose and each.seen]
         middle = np.mean(list(centers.values()) if len(found) > 2 or not loose else loose, axis=0)
         if sides := [word for word in places if word in SIDES]:

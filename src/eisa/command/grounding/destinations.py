@@ -49,7 +49,8 @@ def destinations(
     resolver: ReferenceResolver, phrases: Sequence[Phrase], besides: Sequence[str]
 ) -> Iterator[Destination]:
     """Each way to read the phrases, of which the first leads somewhere. Raises if there is none."""
-    first, rest = phrases[0], phrases[1:]
+    first = phrases[0]
+    rest = phrases[1:]
     if not first.groups:
         yield from _sideways(resolver, first, rest)
         return
@@ -77,7 +78,9 @@ def too_far(word: str) -> Failure:
 
 def _sideways(resolver: ReferenceResolver, phrase: Phrase, rest: Sequence[Phrase]) -> Iterator[Destination]:
     """A side of nothing that is named. After "left of the plate", "on the right" is of the plate too."""
-    side, said, latest = resolver.side(phrase.relation), phrase.text.split(), resolver.mentions.latest
+    side = resolver.side(phrase.relation)
+    said = phrase.text.split()
+    latest = resolver.mentions.latest
     if extreme := [word for word in said if word in ("far", "closest", "nearest", "farthest", "furthest")]:
         raise too_far(extreme[0])
     resolver.hear(phrase.text)
@@ -99,10 +102,12 @@ def _check_telling(resolver: ReferenceResolver, first: Phrase, rest: Sequence[Ph
     if not rest or rest[0].relative or not rest[0].groups or rest[0].relation not in (*RELATIONS, "next_to", "between"):
         return
     try:
-        places, marks = _targets(resolver, first, (), besides), _targets(resolver, rest[0], rest[1:], besides)
+        places = _targets(resolver, first, (), besides)
+        marks = _targets(resolver, rest[0], rest[1:], besides)
     except Failure:
         return
-    layout, choice = resolver.layout, first.groups[0].determiner == "any"
+    layout = resolver.layout
+    choice = first.groups[0].determiner == "any"
     if not choice and all(layout[name].wide for name in places) and all(layout[name].loose for name in marks):
         cause = f"cannot honour {rest[0].text!r}: {marks[0]!r} is not on {places[0]!r}"
         raise Failure(Code.UNSATISFIED, cause, word=rest[0].text)
@@ -110,7 +115,8 @@ def _check_telling(resolver: ReferenceResolver, first: Phrase, rest: Sequence[Ph
 
 def _sides(layout: SceneGraph, phrase: Phrase, targets: list[str]) -> Iterator[Destination]:
     """ "At the back of" is a part of what has room, and may be behind what has none."""
-    said, roomy = phrase.text.split(), all(_has_room(layout, name) for name in targets)
+    said = phrase.text.split()
+    roomy = all(_has_room(layout, name) for name in targets)
     upon = said[0] == "on" and "side" in said and all(layout[name].wide for name in targets)
     within = phrase.relation in RELATIONS and (phrase.within or upon)
     if within:
@@ -147,9 +153,11 @@ def _targets(resolver: ReferenceResolver, phrase: Phrase, own: Sequence[Phrase],
     role = ROOMY if RESTS.get(phrase.relation) == "inside" and _is_vague(resolver, phrase.groups[0]) else PLACE
     if RESTS.get(phrase.relation) == "on":
         role = SUPPORT
-    mentions, found = resolver.mentions, list[str]()
+    mentions = resolver.mentions
+    found = list[str]()
     for group in phrase.groups:
-        described, noun = own if group is phrase.groups[-1] else (), mentions.noun
+        described = own if group is phrase.groups[-1] else ()
+        noun = mentions.noun
         mentions.noun = mentions.place or ("" if role is ROOMY else noun)
         try:
             found += resolver.things(group, described, role, besides)
@@ -174,7 +182,8 @@ def _refined(
     """ "On the table, next to the plate": the second phrase says where on the first."""
     for at in (at for at, each in enumerate(rest) if first.relation in (*RESTS, "to") and not each.relative):
         try:
-            (surface,), where = _targets(resolver, first, rest[:at], besides), rest[at]
+            (surface,) = _targets(resolver, first, rest[:at], besides)
+            where = rest[at]
             if (
                 not where.groups
                 and at + 1 == len(rest)
@@ -195,7 +204,8 @@ def _refined(
 
 
 def _is_upon(resolver: ReferenceResolver, name: str, surface: str) -> bool:
-    layout, put = resolver.layout, resolver.mentions.put
+    layout = resolver.layout
+    put = resolver.mentions.put
     if name in put:
         return put[name] == surface
     return surface in (*layout.beneath(name), surface_beside(name, layout))

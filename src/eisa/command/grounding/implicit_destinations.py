@@ -21,13 +21,15 @@ def matches(resolver: ReferenceResolver, clause: Clause) -> bool:
 
 def with_implied(resolver: ReferenceResolver, clause: Clause) -> Clause:
     """Spells out a destination that a single word stands for: "there", "inside", "on top", "away"."""
-    adverbs, parts = clause.adverbs, clause.parts or [Part(None, ())]
+    adverbs = clause.adverbs
+    parts = clause.parts or [Part(None, ())]
     last = parts[-1].phrases
     discards = clause.verb.sense == "throw" or "away" in adverbs  # it ends in something, never on it
     led = any(each.relation in (("in", "into", "to") if discards else LEADS) and each.groups for each in last)
     if last and last[-1].relation == "top" and not led:
         resolver.hear(last[-1].text)
-        implied, last = Phrase("onto", last[-1].text, (Group("it", -2, pronoun="it"),)), last[:-1]
+        implied = Phrase("onto", last[-1].text, (Group("it", -2, pronoun="it"),))
+        last = last[:-1]
     elif "there" in adverbs and (
         place := next(
             (
@@ -49,10 +51,8 @@ def with_implied(resolver: ReferenceResolver, clause: Clause) -> Clause:
         noun = "containers" if clause.verb.meaning == "sort" else "container"
         implied = Phrase("into", f"in the {noun}", (Group(f"the {noun}", -2, ((noun,),)),))
     elif led and matches(resolver, clause):  # "the matching bin" is chosen from all of them
-        implied, last = (
-            replace(last[-1], groups=tuple(replace(each, determiner="all") for each in last[-1].groups)),
-            last[:-1],
-        )
+        implied = replace(last[-1], groups=tuple(replace(each, determiner="all") for each in last[-1].groups))
+        last = last[:-1]
     else:
         return clause
     return replace(clause, parts=[*parts[:-1], Part(parts[-1].group, (*last, implied))])
@@ -60,7 +60,10 @@ def with_implied(resolver: ReferenceResolver, clause: Clause) -> Clause:
 
 def nowhere(resolver: ReferenceResolver, clause: Clause, errand: VerbArguments) -> list[GoalPredicate]:
     """For an errand with no destination."""
-    layout, adverbs, sense, things = resolver.layout, clause.adverbs, clause.verb.sense, errand.things
+    layout = resolver.layout
+    adverbs = clause.adverbs
+    sense = clause.verb.sense
+    things = errand.things
     if "here" in adverbs or sense == "give":
         return delivered(resolver, clause, things, layout.people)
     if sense == "fetch":
@@ -89,16 +92,19 @@ def nowhere(resolver: ReferenceResolver, clause: Clause, errand: VerbArguments) 
 
 def _removed(resolver: ReferenceResolver, name: str, sources: list[str]) -> GoalPredicate:
     """From where it is by this point of the command."""
-    layout, mentions = resolver.layout, resolver.mentions
+    layout = resolver.layout
+    mentions = resolver.mentions
     if not layout[name].loose:
         raise Failure(Code.PARAMETER, f"{name!r} cannot be taken off; say whether it is to be opened", entity=name)
     if name in mentions.put:
-        place, said = mentions.put[name], mentions.put[name] in sources
+        place = mentions.put[name]
+        said = mentions.put[name] in sources
         if sources and not said:
             raise Failure(Code.UNSATISFIED, f"by then {name!r} is to be at {place!r}, and not {sources[0]!r}")
     else:
         under = [each for each in sources if each in layout.beneath(name) or layout.is_within(name, each)]
-        place, said = (*under, layout[name].container or layout[name].support or "")[0], bool(under)
+        place = (*under, layout[name].container or layout[name].support or "")[0]
+        said = bool(under)
     goal = GoalPredicate("off", name, place)
     surface = place and layout[place].wide and not layout[place].hollow
     if surface and (not said or len(layout.beneath(place)) < 2):  # or it would end on the floor
@@ -108,7 +114,8 @@ def _removed(resolver: ReferenceResolver, name: str, sources: list[str]) -> Goal
 
 def _where_it_is(resolver: ReferenceResolver, name: str) -> GoalPredicate:
     """By this point of the command. What is in the hand is set down."""
-    thing, mentions = resolver.layout[name], resolver.mentions
+    thing = resolver.layout[name]
+    mentions = resolver.mentions
     if name in (*resolver.layout.held, *mentions.in_hand):
         return GoalPredicate("off", name)
     if name in mentions.sent:
@@ -119,7 +126,8 @@ def _where_it_is(resolver: ReferenceResolver, name: str) -> GoalPredicate:
 
 
 def _as_it_was(resolver: ReferenceResolver, name: str) -> GoalPredicate:
-    layout, thing = resolver.layout, resolver.layout[name]
+    layout = resolver.layout
+    thing = resolver.layout[name]
     if name not in (*resolver.mentions.sent, *resolver.mentions.in_hand) or not (
         place := thing.container or thing.support
     ):

@@ -32,7 +32,8 @@ class Narrowing:
         if not phrases:
             yield found, []
             return
-        phrase, resolver = phrases[0], self.resolver
+        phrase = phrases[0]
+        resolver = self.resolver
         if not phrase.groups:
             if not phrase.words and not self._may_describe(phrase, found):
                 return
@@ -41,7 +42,8 @@ class Narrowing:
             yield from ((left, [*said, *more]) for left, more in self.ways(found, phrases[1:]))
             return
         for end in range(len(phrases), 0, -1):
-            mentions, noun = resolver.mentions, resolver.mentions.noun
+            mentions = resolver.mentions
+            noun = resolver.mentions.noun
             try:
                 mentions.noun = "" if phrase.relation == "except" else self.noun or noun
                 left = self._by(phrase, phrases[1:end], found)
@@ -59,7 +61,8 @@ class Narrowing:
 
     def _may_describe(self, place: Phrase, found: list[str]) -> bool:
         """Where the things do not differ that way, any comparison is true. So they must really be at that place."""
-        layout, side = self.resolver.layout, self.resolver.side(place.relation)
+        layout = self.resolver.layout
+        side = self.resolver.side(place.relation)
         if side not in PLACES:
             return False
         centers = np.array([layout[name].center for name in found])
@@ -71,7 +74,9 @@ class Narrowing:
 
     def _by(self, phrase: Phrase, own: Sequence[Phrase], found: list[str]) -> list[str]:
         """`own` describe the phrase's last noun."""
-        resolver, relation, groups = self.resolver, phrase.relation, list(phrase.groups)
+        resolver = self.resolver
+        relation = phrase.relation
+        groups = list(phrase.groups)
         if relation == "except":
             return self._except(groups, own, found)
         if relation in SIZES:
@@ -81,7 +86,8 @@ class Narrowing:
             if words[-1] in ("near", "far"):
                 raise Failure(Code.PHRASE, f"cannot honour {(word := groups[0].names[0][-1])!r} there", word=word)
             resolver.hear(*groups[0].names[0])
-            relation, groups[0] = words[-1], replace(groups[0], names=(tuple(words[:-1]),))  # "from table center"
+            relation = words[-1]
+            groups[0] = replace(groups[0], names=(tuple(words[:-1]),))  # "from table center"
         others = [self._referents(each, own if each is groups[-1] else ()) for each in groups]
         resolver.describer.centers([*found, *(name for each in others for name in each)])
         placed = located(relation, found, others, resolver.layout, resolver.mentions.put, phrase.within)

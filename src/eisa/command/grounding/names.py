@@ -38,7 +38,8 @@ def coloured_listing(layout: SceneGraph, name: str) -> dict[str, Any]:
 def shapes_of(thing: SceneObject) -> set[str]:
     if len(thing.info.shapes) != 1:
         return {"container"} if thing.hollow else set()
-    kind, (least, middle, most) = thing.info.shapes[0].kind, sorted(thing.size_m)
+    kind = thing.info.shapes[0].kind
+    (least, middle, most) = sorted(thing.size_m)
     flat = {"flat"} if least < middle / 4 else set()
     if kind == "box":
         return {"cuboid", "rectangular", *flat} | ({"cube", "square"} if most < 1.3 * least else set())
@@ -67,7 +68,8 @@ class Names:
     """Of a layout's things and regions."""
 
     def __init__(self, layout: SceneGraph) -> None:
-        self._layout, self._compounds = layout, dict(SAME)
+        self._layout = layout
+        self._compounds = dict(SAME)
         things = {name: layout[name] for name in layout.nameable}
         own = {name: _words(thing.info.called or name) for name, thing in things.items()}
         self._numbered = {
@@ -106,7 +108,8 @@ class Names:
         """How well a noun names it, from `EXACT` to `NO_MATCH`. `others` are the words said with the noun."""
         if entity in self._layout.regions:
             return self._region_fit(noun, entity)
-        name, thing = self.of[entity], self._layout[entity]
+        name = self.of[entity]
+        thing = self._layout[entity]
         if noun == name.noun:
             return SHAPED if self._is_incidental(entity) and name.context.isdisjoint(others) else EXACT
         if (noun in GENERIC or not noun_like(noun)) and noun not in self.nouns:
@@ -129,7 +132,8 @@ class Names:
 
     def _region_fit(self, noun: str, region_id: str) -> int:
         """A region is never what it is named after: `plate_region` is no plate."""
-        name, region = self.of[region_id], self._layout.manifest.region_by_id[region_id]
+        name = self.of[region_id]
+        region = self._layout.manifest.region_by_id[region_id]
         if noun in (name.noun, "one") or (noun in COMPARTMENTS and (region.enclosed or region.covered)):
             return EXACT
         marked = any(word in MARKS for word in name.words[-2:] if word in (noun, *KINDS.get(noun, ())))
@@ -137,7 +141,8 @@ class Names:
 
     def _is_incidental(self, entity: str) -> bool:
         """Whether it is a fixed part that is mere decoration, or that shares its noun with another thing."""
-        info, root = self._layout[entity].info, self._layout.root(entity)
+        info = self._layout[entity].info
+        root = self._layout.root(entity)
         if not info.parent or info.mobility != "fixed":
             return False
         return not info.shapes or any(noun == self.of[entity].noun and whole != root for noun, whole in self._wholes)

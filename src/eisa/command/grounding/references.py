@@ -28,8 +28,12 @@ class ReferenceResolver:
     """
 
     def __init__(self, layout: SceneGraph, answers: Mapping[object, str], spared: frozenset[str]) -> None:
-        self.layout, self.names, self.answers, self.spared = layout, Names(layout), answers, spared
-        self.describer, self.mentions = Describer(layout, self.names), Mentions()
+        self.layout = layout
+        self.names = Names(layout)
+        self.answers = answers
+        self.spared = spared
+        self.describer = Describer(layout, self.names)
+        self.mentions = Mentions()
         self.excepted = frozenset[str]()
         self.heard = set[str]()
 
@@ -91,7 +95,8 @@ class ReferenceResolver:
             raise Failure(Code.PHRASE, f"{group.text!r} has over {MOST_PHRASES} phrases after it; say it more simply")
         group, phrases = simplified(group, phrases, self.names, self.heard)
         found, comparing, plural = self._named(group, role, besides)
-        readings, narrowing = list[list[str]](), Narrowing(self, self.noun_in(group))
+        readings = list[list[str]]()
+        narrowing = Narrowing(self, self.noun_in(group))
         for narrowed, adjectives in narrowing.ways(found, phrases):
             words = [*comparing, *adjectives]
             noun = ["one"] * all(word in STATES or not noun_like(word) for word in adjectives)  # "that is empty"
@@ -151,7 +156,8 @@ class ReferenceResolver:
 
     def _named(self, group: Group, role: Role, besides: Sequence[str]) -> tuple[list[str], list[str], bool]:
         """Those that its own words fit, the words that compare them, and whether several are meant."""
-        layout, mentions = self.layout, self.mentions
+        layout = self.layout
+        mentions = self.mentions
         self.hear(*([group.text] if group.pronoun else map(" ".join, group.names)))
         if group.pronoun in ("it", "them"):
             return mentions.antecedent(group, role, besides, layout, self.names), [], group.pronoun == "them"
@@ -183,7 +189,8 @@ class ReferenceResolver:
         words = [word for word in self._words(group) if word not in ("other", "matching")]
         if words and words[-1] in TOWERS and words[-1] not in self.names.nouns:
             words = ["stacked", *words[:-1]] if len(words) > 1 else ["stacked", "thing"]
-        noun, last = self.describer.noun_of(words), words[-1] if words else ""
+        noun = self.describer.noun_of(words)
+        last = words[-1] if words else ""
         adverb = last in (*PLACES, *SIZES) and last != "top" and noun in words[:-1]  # "move the cube closer"
         if adverb and not any({noun, last} <= {*name.words} for name in self.names.of.values()):
             word = group.names[-1][-1]

@@ -74,7 +74,8 @@ def region_beside(layout: SceneGraph, names: Names, goal: GoalPredicate) -> str:
     """The region that the scene calls by the goal's side and reference, if it does lie there. Else nothing."""
     if goal.relation not in SIDES or not layout[goal.object].seen:
         return ""
-    area, side_words = area_of(goal, layout), SIDE_WORDS[SIDES[goal.relation]]
+    area = area_of(goal, layout)
+    side_words = SIDE_WORDS[SIDES[goal.relation]]
     assert area
     for region in layout.manifest.regions:
         words = set(names.of[region.id].words)

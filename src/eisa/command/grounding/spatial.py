@@ -7,7 +7,8 @@ from eisa.geometry.transform import UP, cross, norm
 from eisa.scene_graph.graph import AXES, SceneGraph
 from eisa.scene_graph.scene_object import SceneObject
 
-NEAR_M, AS_NEAR = 0.2, 1.35  # a thing this much further off than the nearest is still as good as it
+NEAR_M = 0.2
+AS_NEAR = 1.35  # a thing this much further off than the nearest is still as good as it
 
 
 def located(
@@ -56,7 +57,8 @@ def located(
 
 def is_at(place: str, name: str, layout: SceneGraph) -> bool:
     """Whether a thing is on that side of the robot or at that part of its support, with no other to compare it to."""
-    thing, whole = layout[name], layout[layout.root(name)]
+    thing = layout[name]
+    whole = layout[layout.root(name)]
     if place in ("left", "right"):
         return bool((thing.center - layout.base.position) @ layout.axis(place) > 0)
     if not whole.support:
@@ -96,12 +98,14 @@ def _central(thing: SceneObject, other: SceneObject) -> bool:
 
 
 def _to_the(side: str, thing: SceneObject, other: SceneObject, layout: SceneGraph) -> bool:
-    way, offset = layout.axis(side), thing.center - other.center
+    way = layout.axis(side)
+    offset = thing.center - other.center
     across = cross(UP, way)
     return float(offset @ way) > max(other.reach_m(way), abs(float(offset @ across)) - other.reach_m(across)) / 2
 
 
 def _between(thing: SceneObject, first: SceneObject, second: SceneObject) -> bool:
-    line, offset = (second.center - first.center) * (1, 1, 0), (thing.center - first.center) * (1, 1, 0)
+    line = (second.center - first.center) * (1, 1, 0)
+    offset = (thing.center - first.center) * (1, 1, 0)
     share = float(offset @ line) / max(norm(line) ** 2, 1e-9)
     return bool(0.1 < share < 0.9 and norm(offset - share * line) < 0.3 * norm(line))

@@ -10,7 +10,8 @@ from eisa.isa.errors import Code, Failure
 
 
 def nothing_is(text: str, words: list[str], role: Role, describer: Describer) -> Failure:
-    layout, noun = describer.layout, describer.noun_of(words)
+    layout = describer.layout
+    noun = describer.noun_of(words)
 
     def named(words: list[str]) -> list[str]:
         return describer.matching(words, layout.nameable)[0]

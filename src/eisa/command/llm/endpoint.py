@@ -11,15 +11,20 @@ import httpx
 from eisa.isa.errors import Code, Failure, InputError
 
 KEY_VARIABLE = "EISA_MODEL_KEY"
-TIMEOUT_S, TRIES, LONGEST_PAUSE_S = 120.0, 3, 20.0
-MOST_BYTES, MOST_TOKENS = 2**20, 1500
+TIMEOUT_S = 120.0
+TRIES = 3
+LONGEST_PAUSE_S = 20.0
+MOST_BYTES = 2**20
+MOST_TOKENS = 1500
 
 
 class Endpoint:
     """`url` is the base, such as `http://127.0.0.1:11434/v1`."""
 
     def __init__(self, url: str, model: str) -> None:
-        self._url, self._model, self._key = _address(url), model, os.environ.get(KEY_VARIABLE, "").strip()
+        self._url = _address(url)
+        self._model = model
+        self._key = os.environ.get(KEY_VARIABLE, "").strip()
         self._local = self._url.host in ("localhost", "127.0.0.1", "::1")
         if not re.fullmatch(r"[!-~]*", self._key):
             raise InputError("a key is printable ASCII with no spaces", path=KEY_VARIABLE)
@@ -62,8 +67,10 @@ class Endpoint:
         raise Failure(Code.MODEL, f"the model's endpoint {trouble}")
 
     def _post(self, request: dict[str, Any]) -> tuple[httpx.Response, bytes]:
-        headers, body = {"Authorization": f"Bearer {self._key}"} if self._key else {}, b""
-        url, end_s = self._url.join(self._url.path.rstrip("/") + "/chat/completions"), time.monotonic() + TIMEOUT_S
+        headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
+        body = b""
+        url = self._url.join(self._url.path.rstrip("/") + "/chat/completions")
+        end_s = time.monotonic() + TIMEOUT_S
         with httpx.stream(
             "POST", url, json=request, headers=headers, timeout=TIMEOUT_S, trust_env=not self._local
         ) as response:

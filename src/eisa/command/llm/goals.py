@@ -95,7 +95,8 @@ def _schema(names: list[str]) -> dict[str, Any]:
         return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
 
     name = {"type": "string", "enum": names}
-    relation, maybe_name = {"type": "string", "enum": list(RELATIONS)}, {"anyOf": [name, {"type": "null"}]}
+    relation = {"type": "string", "enum": list(RELATIONS)}
+    maybe_name = {"anyOf": [name, {"type": "null"}]}
     goal = record(subject=name, relation=relation, object=maybe_name, then={"type": "boolean"})
     return record(
         goals={"type": "array", "items": goal},
@@ -116,7 +117,8 @@ def _intent(reply: str, layout: SceneGraph, anchors: Mapping[str, "Anchor"]) -> 
         raise Failure(Code.PHRASE, cause, word=unmet[0])
     stages: list[list[GoalPredicate]] = []
     for said in answer.goals:
-        goal, last = _objective(said, layout, anchors), stages[-1] if stages else []
+        goal = _objective(said, layout, anchors)
+        last = stages[-1] if stages else []
         if goal in last and not said.then:
             continue
         reopens = goal.relation in STATES and any(map(goal.replaces, last))

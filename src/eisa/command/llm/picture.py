@@ -15,10 +15,15 @@ from eisa.geometry.convex import ConvexSet
 from eisa.geometry.transform import UP, Array, Transform, cross, norm
 from eisa.scene_graph.graph import SceneGraph
 
-WIDTH, HEIGHT, FOV_RAD, PITCH_RAD = 512, 384, 0.8, 0.95
+WIDTH = 512
+HEIGHT = 384
+FOV_RAD = 0.8
+PITCH_RAD = 0.95
 FOCAL = HEIGHT / 2 / math.tan(FOV_RAD / 2)
-COLUMNS, ROWS = 10, 8
-SKY, LIGHT = (0.93, 0.95, 0.98), np.array([-0.3, 0.4, 0.866])
+COLUMNS = 10
+ROWS = 8
+SKY = (0.93, 0.95, 0.98)
+LIGHT = np.array([-0.3, 0.4, 0.866])
 
 
 class Anchor(NamedTuple):
@@ -40,10 +45,13 @@ class Picture:
 
     @classmethod
     def of(cls, layout: SceneGraph) -> Self:
-        camera, things = _camera(layout), [each for each in layout.things.values() if each.seen]
+        camera = _camera(layout)
+        things = [each for each in layout.things.values() if each.seen]
         x, y = np.meshgrid((np.arange(WIDTH) + 0.5 - WIDTH / 2) / FOCAL, (np.arange(HEIGHT) + 0.5 - HEIGHT / 2) / FOCAL)
         rays = np.stack([x, y, np.ones_like(x)], axis=2) @ camera.rotation.T
-        depths, shown, colours = np.full(x.shape, np.inf), np.full(x.shape, -1), np.tile(SKY, (*x.shape, 1))
+        depths = np.full(x.shape, np.inf)
+        shown = np.full(x.shape, -1)
+        colours = np.tile(SKY, (*x.shape, 1))
         for index, thing in enumerate(
             things
         ):  # a part comes after its whole, and so shows on the shapes that they share
@@ -55,14 +63,16 @@ class Picture:
                 depth = spans.enter.reshape(own.shape[:2])
                 front = (depth > 0) & np.isfinite(depth) & (depth <= depths[window] + 1e-7)
                 shade = 0.6 + 0.4 * np.maximum(spans.enter_normal.reshape(own.shape) @ (layout.view @ LIGHT), 0)
-                depths[window][front], shown[window][front] = depth[front], index
+                depths[window][front] = depth[front]
+                shown[window][front] = index
                 colours[window][front] = shade[front, None] * thing.info.rgba[:3]
         points = camera.position + rays * np.where(shown < 0, 0, depths)[..., None]
         return cls(colours, points, shown, [each.id for each in things])
 
     def anchors(self) -> dict[str, Anchor]:
         """One in each cell: in its middle, or else on a small thing whose middle is in the cell."""
-        cell_w, cell_h = WIDTH / COLUMNS, HEIGHT / ROWS
+        cell_w = WIDTH / COLUMNS
+        cell_h = HEIGHT / ROWS
         pixels = {
             (c, r): (int((c + 0.5) * cell_w), int((r + 0.5) * cell_h)) for c, r in product(range(COLUMNS), range(ROWS))
         }
@@ -80,7 +90,9 @@ class Picture:
 
     def png(self, anchors: dict[str, Anchor] | None = None) -> bytes:
         image = Image.fromarray((np.clip(self.colours, 0, 1) * 255).astype(np.uint8))
-        draw, font, file = ImageDraw.Draw(image), ImageFont.load_default(11), io.BytesIO()
+        draw = ImageDraw.Draw(image)
+        font = ImageFont.load_default(11)
+        file = io.BytesIO()
         for label, ((x, y), _, _) in (anchors or {}).items():
             draw.ellipse((x - 2, y - 2, x + 2, y + 2), "white", "black")
             draw.text((x + 4, y + 1), label, "white", font, stroke_width=1, stroke_fill="black")
@@ -109,5 +121,6 @@ def _window(camera: Transform, vertices: Array) -> tuple[slice, slice]:
     if local[:, 2].min() <= 0:
         return slice(None), slice(None)
     pixels = np.clip(local[:, :2] / local[:, 2:] * FOCAL + (WIDTH / 2, HEIGHT / 2), 0, (WIDTH, HEIGHT))
-    (left, top), (right, bottom) = np.floor(pixels.min(axis=0)).astype(int), np.ceil(pixels.max(axis=0)).astype(int)
+    (left, top) = np.floor(pixels.min(axis=0)).astype(int)
+    (right, bottom) = np.ceil(pixels.max(axis=0)).astype(int)
     return slice(top, bottom), slice(left, right)

@@ -37,7 +37,8 @@ def simplified(
         if figurative and noun in GRIPS:
             return simplified(inner, phrases[1:], names, heard)
         if (singular(noun) in PACKAGING and not inner.determiner) or noun in TOWERS:
-            whole, text = (*before, *inner.names[0], noun), f"{group.text} {of.text}"
+            whole = (*before, *inner.names[0], noun)
+            text = f"{group.text} {of.text}"
             return replace(group, names=(whole,), text=text, among=inner.count or group.among), phrases[1:]
     if of and figurative and noun == "surface" and before in ([], ["top"]):
         heard.update(group.names[0])

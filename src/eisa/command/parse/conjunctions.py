@@ -11,14 +11,16 @@ MODIFIERS = ("PREP", "UN", "RELATIVE", "MANNER", "PARTICLE", "PLACE", "BETWEEN")
 
 def linked(words: list[Word], nouns: Collection[str]) -> Iterator[Word]:
     """An "and" within a name becomes ALSO, and one that goes with "between" or "except" becomes TIE."""
-    tying, last = None, Word("", "", "")
+    tying = None
+    last = Word("", "", "")
     for index, word in enumerate(words):
         after = words[index + 1 : index + 4]
         if word.kind == "AND" and after:
             if _within_name(last, after, nouns):
                 word = word._replace(kind="ALSO")
             elif tying and after[0].kind in OPENS_NAME:
-                word, tying = word._replace(kind="TIE"), tying if tying == "except" else None
+                word = word._replace(kind="TIE")
+                tying = tying if tying == "except" else None
             elif word.meaning == "," and after[0].kind in MODIFIERS and [each.kind for each in after[1:2]] != ["VERB"]:
                 continue
         elif word.kind == "NUMBER" and last.kind == "ALSO":

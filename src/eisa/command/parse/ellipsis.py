@@ -10,7 +10,8 @@ OTHERWISE = {"open": "close", "closed": "open"}
 
 
 def spelt_out(clauses: list[Clause]) -> list[Clause]:
-    first, result = clauses[0], list[Clause]()
+    first = clauses[0]
+    result = list[Clause]()
     if len(clauses) > 1 and not first.parts and not first.negated and first.verb.meaning not in ("survey", "go"):
         first.parts = [Part(each.group, ()) for each in clauses[1].parts[:1]]  # "open and close the drawer"
     for clause in clauses:
@@ -33,7 +34,8 @@ def _is_lead_in(clause: Clause) -> bool:
 
 def _stated(clause: Clause) -> list[Clause]:
     """ "Leave it open", "keep it shut", "I want it on the plate", "but leave the blue one"."""
-    verb, adverbs = clause.verb, clause.adverbs
+    verb = clause.verb
+    adverbs = clause.adverbs
     lets = verb.sense in ("leave", "keep")
     if (
         (lets or verb.meaning == "want")
@@ -58,7 +60,8 @@ def _with_tool(clause: Clause, using: Clause) -> Clause:
         raise Failure(Code.PHRASE, "can use a thing only to wipe; say what is to be done with it", word="use")
     (part,) = clause.parts
     phrases = (*part.phrases, Phrase("with", f"with {tool.group.text}", (tool.group,)), *tool.phrases)
-    adverbs, words = using.adverbs | clause.adverbs, using.words + clause.words
+    adverbs = using.adverbs | clause.adverbs
+    words = using.words + clause.words
     return replace(clause, links=using.links, parts=[Part(part.group, phrases)], adverbs=adverbs, words=words)
 
 

@@ -8,7 +8,8 @@ from eisa.isa.errors import Code, Failure
 
 LINKS = ("AND", "THEN", "ORDER")
 CARRIED = ("put", "place", "set", "move", "stack", "open", "close", "shut", "press")
-NOTHING, WANT = Word("", "", ""), Word("VERB", "want", "put")
+NOTHING = Word("", "", "")
+WANT = Word("VERB", "want", "put")
 
 
 def reworded(words: list[Word]) -> list[Word]:
@@ -46,7 +47,9 @@ def _plain(words: list[Word]) -> Iterator[Word]:
 
 def _commanded(words: list[Word]) -> list[Word]:
     """ "The sponge goes in the bin" gets a verb, and loses its "goes"."""
-    result, verb, stated = list[Word](), "", False
+    result = list[Word]()
+    verb = ""
+    stated = False
     for word in words:
         if word.kind != "COPULA":
             verb, stated = (word.meaning, False) if word.kind == "VERB" else (verb, stated)
@@ -57,7 +60,8 @@ def _commanded(words: list[Word]) -> list[Word]:
         if stated or verb != "want":
             links = [at + 1 for at, each in enumerate(result) if each.kind in LINKS and (verb or not at)]
             result.insert(max(links, default=0), WANT)
-        verb, stated = "want", True
+        verb = "want"
+        stated = True
     return result
 
 

@@ -113,13 +113,15 @@ def parse(sentence: str, names: Collection[str], nouns: Collection[str]) -> list
         tree = _parser().parse(words)
     except UnexpectedInput as fault:
         raise _not_understood(words, getattr(fault, "token", None), names) from None
-    clauses, links = list[Clause](), list[Word]()
+    clauses = list[Clause]()
+    links = list[Word]()
     owners: dict[int, int] = {}
     for child in tree.children:
         if isinstance(child, Tree):
             own = [words[each.start_pos or 0] for each in child.scan_values(lambda _: True)]
             owners = {each.at: len(clauses) for each in (*links, *own)} | owners
-            meanings, links = frozenset(each.meaning for each in links), []
+            meanings = frozenset(each.meaning for each in links)
+            links = []
             clauses.append(replace(_Reader(words).clause(child), links=meanings, negated="not" in meanings))
         else:
             links.append(words[child.start_pos or 0])
@@ -131,7 +133,8 @@ def parse(sentence: str, names: Collection[str], nouns: Collection[str]) -> list
 
 def _share_out(said: list[Word], parsed: list[Word], owners: dict[int, int], clauses: list[Clause]) -> None:
     """Gives each word, as the grammar took it, to its clause. One that it never saw goes with the word before."""
-    taken, owner = {each.at: each for each in parsed}, 0
+    taken = {each.at: each for each in parsed}
+    owner = 0
     for word in said:
         owner = owners.get(word.at, owner)
         clauses[owner].words += (taken.get(word.at, word)._replace(said=word.text),)
@@ -166,7 +169,8 @@ def _not_understood(words: list[Word], token: Token | None, names: Collection[st
 
 class _Reader:
     def __init__(self, words: list[Word]) -> None:
-        self._words, self._adverbs = words, dict[str, str]()
+        self._words = words
+        self._adverbs = dict[str, str]()
 
     def clause(self, tree: Tree[Token]) -> Clause:
         verb = next(each for each in self._own(tree) if each.kind == "VERB")
@@ -187,7 +191,8 @@ class _Reader:
         return " ".join(tree.scan_values(bool))
 
     def _part(self, tree: Tree[Token]) -> Part:
-        group, phrases = None, []
+        group = None
+        phrases = []
         for child in tree.children:
             if isinstance(child, Token) and (word := self._words[child.start_pos or 0]).kind == "PLACE":
                 phrases.append(Phrase(word.meaning, word.text))
@@ -213,7 +218,9 @@ class _Reader:
         return Phrase("with" if relation == "without" else relation, self._text(tree), groups, relative, words, negated)
 
     def _group(self, tree: Tree[Token]) -> Group:
-        own, names, apart = self._own(tree), list[list[str]](), False
+        own = self._own(tree)
+        names = list[list[str]]()
+        apart = False
         for word in (word for each in tree.find_data("names") for word in [Word("ALSO", "", ""), *self._own(each)]):
             apart |= word.kind == "DET"
             if word.kind == "ALSO":
@@ -222,7 +229,8 @@ class _Reader:
                 names[-1].append(word.text)
         meanings = {each.kind: each.meaning for each in reversed(own)}
         if meanings.get("DET") in QUANTIFIERS:
-            meanings["DET"], names = QUANTIFIERS[meanings["DET"]], [[*name, "thing"] for name in names]
+            meanings["DET"] = QUANTIFIERS[meanings["DET"]]
+            names = [[*name, "thing"] for name in names]
         numbers = [int(each.meaning) for each in own if each.kind == "NUMBER"]
         count = int(meanings["NUMBER"]) if "NUMBER" in meanings else 2 if meanings.get("DET") == "both" else None
         return Group(

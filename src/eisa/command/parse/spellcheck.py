@@ -6,7 +6,9 @@ from functools import cache
 from spellchecker import SpellChecker
 
 RARE = 200  # uses in the dictionary's 1.6 billion words
-SHORTEST, LONG, LONGEST = 3, 7, 24
+SHORTEST = 3
+LONG = 7
+LONGEST = 24
 
 
 @cache

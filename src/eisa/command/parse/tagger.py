@@ -64,7 +64,8 @@ def spelled(sentence: str, names: Collection[str]) -> list[str]:
     """`names` are the words in the names of the scene's things."""
     own = {*names, *(name + "s" for name in names)}
     known = _known() | own
-    said, verbs = split(sentence), {phrase[0] for phrase, kinds in _lexicon().items() if "VERB" in kinds}
+    said = split(sentence)
+    verbs = {phrase[0] for phrase, kinds in _lexicon().items() if "VERB" in kinds}
     return [
         word if (word,) in _lexicon() else mended(word, known, verbs if before in ("", "then", "please") else own)
         for before, word in pairwise(["", *said])
@@ -89,8 +90,10 @@ def tag(sentence: str, names: Collection[str]) -> list[Word]:
 
 def classify(sentence: str, names: Collection[str]) -> list[Word]:
     """Like `tag`, but it refuses nothing."""
-    said, at = spelled(sentence, names), 0
-    words, parsed = list[Word](), list[Word]()
+    said = spelled(sentence, names)
+    at = 0
+    words = list[Word]()
+    parsed = list[Word]()
     while at < len(said):
         word, at = _next(said, at, parsed, names)
         meaning, _, sense = word.meaning.partition("/")
@@ -101,7 +104,8 @@ def classify(sentence: str, names: Collection[str]) -> list[Word]:
 
 
 def _next(said: list[str], at: int, before: list[Word], names: Collection[str]) -> tuple[Word, int]:
-    text, last = said[at], before[-1].kind if before else None
+    text = said[at]
+    last = before[-1].kind if before else None
     if text in MARKS:
         return Word(*MARKS[text], text), at + 1
     rest = said[at + 1 :]
@@ -142,7 +146,8 @@ def _next(said: list[str], at: int, before: list[Word], names: Collection[str]) 
 
 def _is_purpose(before: list[Word], rest: list[str]) -> bool:
     """ "Take the cube to put it away", "use the sponge to wipe"."""
-    verbs, meaning = [each.meaning for each in before if each.kind == "VERB"], _kinds(rest[:1]).get("VERB")
+    verbs = [each.meaning for each in before if each.kind == "VERB"]
+    meaning = _kinds(rest[:1]).get("VERB")
     return bool(verbs and meaning) and (
         verbs[-1] == "use" or (str(meaning).startswith("put") and rest[1:2] in (["it"], ["them"]))
     )
@@ -155,8 +160,10 @@ def _kinds(phrase: list[str]) -> dict[str, str]:
 def _fits(
     kind: str, meanings: dict[str, str], phrase: list[str], before: list[Word], rest: list[str], names: Collection[str]
 ) -> bool:
-    last, follows = before[-1] if before else Word("", "", ""), rest[0] if rest else ""
-    in_name, leads_name = last.kind in ("DET", "NUMBER"), _names_follow(rest, names)
+    last = before[-1] if before else Word("", "", "")
+    follows = rest[0] if rest else ""
+    in_name = last.kind in ("DET", "NUMBER")
+    leads_name = _names_follow(rest, names)
     verb_next = "VERB" in _kinds([follows])
     match kind:
         case "OPENER":

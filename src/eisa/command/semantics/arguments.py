@@ -28,9 +28,11 @@ class VerbArguments(NamedTuple):
 
 def errands(resolver: ReferenceResolver, clause: Clause, role: Role, leads: Sequence[str]) -> list[list[VerbArguments]]:
     """Each reading that fits the scene. `leads` are the prepositions that may begin a destination."""
-    readings, said = [list[VerbArguments]()], resolver.mentions
+    readings = [list[VerbArguments]()]
+    said = resolver.mentions
     for part in clause.parts or [Part(None, ())]:
-        further, failures = list[list[VerbArguments]](), list[Failure]()
+        further = list[list[VerbArguments]]()
+        failures = list[Failure]()
         for before in readings:
             for split in _splits(part, leads):
                 resolver.mentions = _after(said, before, part, resolver)
@@ -80,16 +82,19 @@ def _may_lead(phrase: Phrase, leads: Sequence[str]) -> bool:
 def _read(
     resolver: ReferenceResolver, part: Part, split: int, role: Role, before: list[VerbArguments]
 ) -> Iterator[list[VerbArguments]]:
-    own, after = list(part.phrases[:split]), list(part.phrases[split:])
+    own = list(part.phrases[:split])
+    after = list(part.phrases[split:])
     stray = next((at for at, each in enumerate(after) if at and each.relation in ("except", "from", "off")), len(after))
-    own, after = own + after[stray:], after[:stray]  # "in the bin, except the red one"
+    own = own + after[stray:]
+    after = after[:stray]  # "in the bin, except the red one"
     if part.group is None and before and after:  # "on the plate and in the bin"
         yield from (
             [*before, before[-1]._replace(destination=each)]
             for each in destinations(resolver, after, before[-1].things)
         )
         return
-    group, noun = part.group or IT, resolver.mentions.noun
+    group = part.group or IT
+    noun = resolver.mentions.noun
     if group is IT and not resolver.mentions.recent and not resolver.layout.held:
         raise Failure(Code.PHRASE, "the command does not say what is to be handled")
     free = (

@@ -18,7 +18,8 @@ from eisa.scene_graph.goals import GoalPredicate
 
 def without_tower(resolver: ReferenceResolver, clause: Clause) -> tuple[Clause, dict[str, Group]]:
     """From "build a tower of the cubes, with the red one on top", just the cubes, and what goes at either end."""
-    parts, ends = list[Part](), dict[str, Group]()
+    parts = list[Part]()
+    ends = dict[str, Group]()
     for group, phrases in ((each.group, list(each.phrases)) for each in clause.parts):
         if (
             group
@@ -36,7 +37,8 @@ def without_tower(resolver: ReferenceResolver, clause: Clause) -> tuple[Clause, 
         if phrases and not phrases[-1].groups and (end := phrases[-1].relation) in ("top", "bottom"):
             resolver.hear(phrases[-1].text)
             if len(phrases) > 1 and phrases[-2].relation == "with":
-                ends[end], phrases = phrases[-2].groups[0], phrases[:-2]
+                ends[end] = phrases[-2].groups[0]
+                phrases = phrases[:-2]
             elif group and ends and len(phrases) == 1:
                 ends[end] = group
                 continue
@@ -52,7 +54,8 @@ def tower(
     listed: bool,
 ) -> list[GoalPredicate]:
     """Things that were `listed` go from the bottom up. Otherwise the largest is lowest, and what stands stays."""
-    layout, (things, destination, _) = resolver.layout, errand
+    layout = resolver.layout
+    (things, destination, _) = errand
     among = Role(lambda _, name: name in errand.things, "is not among those to be stacked")
     ends = {end: resolver.things(group, (), among)[0] for end, group in said_ends.items()}
     sizes = {name: round(MEASURES["big"](layout[name]) / 0.05) for name in things}
@@ -106,7 +109,8 @@ def spread(
 
 def match(resolver: ReferenceResolver, name: str, targets: list[str], by_shape: bool) -> str:
     """The target of the thing's own colour, or shape. Raises `Failure` if there is none."""
-    names, own = resolver.names.of, resolver.names.of[name]
+    names = resolver.names.of
+    own = resolver.names.of[name]
     kinds = {own.noun, *shapes_of(resolver.layout[name])}
     tests = (
         [lambda other: kinds & set(other.words)]
@@ -129,7 +133,8 @@ def match(resolver: ReferenceResolver, name: str, targets: list[str], by_shape: 
 def swapped(resolver: ReferenceResolver, things: list[str]) -> list[GoalPredicate]:
     if len(things) != 2:
         raise Failure(Code.PHRASE, f"a swap takes two things, and not {', '.join(things)}")
-    layout, objectives = resolver.layout, []
+    layout = resolver.layout
+    objectives = []
     for name, other in (things, things[::-1]):
         there = layout[other]
         if not (place := there.container or there.support):

@@ -20,12 +20,15 @@ class Turn(NamedTuple):
 
 def turns(clauses: list[Clause]) -> list[Turn]:
     """ "Before", "after" and "first" govern every clause that "and" joins to theirs. Raises where that is in doubt."""
-    done, at = list[Turn](), 0
+    done = list[Turn]()
+    at = 0
     while at < len(clauses):
-        links, end = clauses[at].links, _end(clauses, at)
+        links = clauses[at].links
+        end = _end(clauses, at)
         order = min(links & ORDERS, default="")
         if not order or (order == "first" and (not at or "then" in links)):
-            done, end = done + _run(clauses, at, at + 1), at + 1
+            done = done + _run(clauses, at, at + 1)
+            end = at + 1
         elif order == "first":
             start = max((index for index in range(at) if "." in clauses[index].links), default=0)
             done[start:] = _ahead(_hoisted(clauses, at, end), done[start:])
@@ -94,7 +97,8 @@ def _doubt(word: str) -> Failure:
 
 def stages_of(steps: list[tuple[bool, list[GoalPredicate]]], layout: SceneGraph) -> tuple[Stage, ...]:
     """`steps` are in the order of doing, each with whether it waits."""
-    stages, waiting = list[list[GoalPredicate]](), False
+    stages = list[list[GoalPredicate]]()
+    waiting = False
     for index, (waits, objectives) in enumerate(steps):
         following = [each for _, later in steps[index + 1 :] for each in later]
         waiting |= waits or any(new.replaces(old) for new in objectives for last in stages[-1:] for old in last)

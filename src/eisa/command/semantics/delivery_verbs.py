@@ -13,9 +13,11 @@ from eisa.scene_graph.goals import GoalPredicate
 from eisa.scene_graph.graph import SceneGraph
 from eisa.scene_graph.scene_object import SceneObject
 
-NEAREST_M, REACH_M = 0.25, 0.6  # level distances from the box round a person
+NEAREST_M = 0.25
+REACH_M = 0.6  # level distances from the box round a person
 LOWEST_M = 0.3  # above their feet
-STEP_M, ROOM_M = 0.05, 0.04  # between the spots that are tried, and round a thing
+STEP_M = 0.05
+ROOM_M = 0.04  # between the spots that are tried, and round a thing
 
 
 def recipient(resolver: ReferenceResolver, clause: Clause, people: Sequence[str]) -> str:
@@ -31,7 +33,8 @@ def delivered(
     resolver: ReferenceResolver, clause: Clause, things: Sequence[str], people: Sequence[str]
 ) -> list[GoalPredicate]:
     """With no surface in their reach, a thing can still be brought: the robot then stands by them and holds it."""
-    layout, person = resolver.layout, recipient(resolver, clause, people)
+    layout = resolver.layout
+    person = recipient(resolver, clause, people)
     goals = list[GoalPredicate]()
     for name in things:
         taken = [goal for goal in (*resolver.mentions.sent.values(), *goals) if goal.point_m and goal.subject != name]

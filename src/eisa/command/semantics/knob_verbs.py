@@ -25,7 +25,8 @@ def turn(resolver: ReferenceResolver, clause: Clause) -> Readings:
     states = {STATES[word] for word in (clause.verb.meaning, *clause.adverbs) if word in STATES}
     if len(states) + bool(sense or angle_rad) > 1:
         raise Failure(Code.PHRASE, f"say one of on, off, or a way and an angle to {clause.verb.text} it")
-    layout, objectives = resolver.layout, []
+    layout = resolver.layout
+    objectives = []
     names = _turnable(resolver, clause)
     for name in names:
         knob = resolver.one_of(_knobs_of(resolver, name), ("knob", name), f"the knob of {name!r}")
@@ -48,7 +49,8 @@ def _turnable(resolver: ReferenceResolver, clause: Clause) -> list[str]:
     except Failure as failure:
         if failure.error.code == Code.AMBIGUOUS:
             raise
-    names, verb = errands(resolver, clause, ANYTHING, ())[0][0].things, clause.verb.text
+    names = errands(resolver, clause, ANYTHING, ())[0][0].things
+    verb = clause.verb.text
     if knobless := [name for name in names if not _knobs_of(resolver, name)]:
         raise Failure(Code.PHRASE, f"cannot {verb} {knobless[0]!r}: it {TURNABLE.lacks}", word=verb)
     return names
@@ -66,7 +68,9 @@ def _without_manner(resolver: ReferenceResolver, clause: Clause) -> tuple[Clause
     senses = {SENSES[word] for word in clause.adverbs if word in SENSES}
     if len(clause.parts) != 1:
         return clause, _one_way(senses), 0.0
-    group, phrases, degrees = clause.parts[0].group, list(clause.parts[0].phrases), None
+    group = clause.parts[0].group
+    phrases = list(clause.parts[0].phrases)
+    degrees = None
     last = phrases[-1] if phrases else None
     if last and last.relation in SENSES and not last.groups and last.text.startswith(("to the", "left", "right")):
         resolver.hear(last.text)
@@ -79,7 +83,8 @@ def _without_manner(resolver: ReferenceResolver, clause: Clause) -> tuple[Clause
         phrases.pop()
     elif group and len(words) > 2 and words[-1] in UNITS and words[-2].isdigit():
         resolver.hear(*words[-2:])
-        degrees, group = int(words[-2]), replace(group, names=(words[:-2],))
+        degrees = int(words[-2])
+        group = replace(group, names=(words[:-2],))
     if degrees == 0:
         raise Failure(Code.PHRASE, "a turn of 0 degrees is no turn; say by how much")
     return replace(clause, parts=[Part(group, tuple(phrases))]), _one_way(senses), math.radians(degrees or 0)
@@ -93,7 +98,8 @@ def _one_way(senses: set[int]) -> int:
 
 def _from_here(layout: SceneGraph, knob: str, sense: int, angle_rad: float) -> GoalPredicate:
     """With no angle it goes to the end that lies that way. With no way, it must be off, and turns toward on."""
-    travel, is_off = layout.travel(knob), layout.state(knob) == "closed"
+    travel = layout.travel(knob)
+    is_off = layout.state(knob) == "closed"
     assert travel
     if travel.joint.name not in layout.joints:
         raise Failure(Code.NOT_FOUND, f"{knob!r} has not been seen yet; say 'turn on' or 'turn off'")
@@ -111,7 +117,8 @@ def _from_here(layout: SceneGraph, knob: str, sense: int, angle_rad: float) -> G
 
 def _sense_of_on(layout: SceneGraph, knob: str) -> int:
     """+1 if it turns on anticlockwise, as seen from above or, for one on an upright face, from in front of that."""
-    thing, travel = layout[knob], layout.travel(knob)
+    thing = layout[knob]
+    travel = layout.travel(knob)
     assert travel
     axis = travel.sign * thing.pose.rotation @ np.array(travel.joint.axis)
     if abs(axis[2]) > 0.7:

@@ -19,7 +19,8 @@ STRIDE_M = 0.1  # how far "to the left" is
 
 def objective(resolver: ReferenceResolver, subject: str, destination: Destination, key: object) -> GoalPredicate:
     """For one of the destination's targets, or two if it is `between`."""
-    layout, (relation, targets, side, surface, atop, level) = resolver.layout, destination
+    layout = resolver.layout
+    (relation, targets, side, surface, atop, level) = destination
     if relation == "moved":
         point = _expected(resolver, subject) + STRIDE_M * layout.axis(side)
         return GoalPredicate("moved", subject, side=side, point_m=tuple(point))
@@ -71,7 +72,8 @@ def objective(resolver: ReferenceResolver, subject: str, destination: Destinatio
 
 def _expected(resolver: ReferenceResolver, name: str) -> Array:
     """Where it is by this point of the command."""
-    layout, sent = resolver.layout, resolver.mentions.sent
+    layout = resolver.layout
+    sent = resolver.mentions.sent
     goals = [sent[each] for each in (name, *layout.beneath(name)) if each in sent and sent[each].relation != "holding"]
     if not goals:
         return layout[name].center
@@ -82,7 +84,8 @@ def _expected(resolver: ReferenceResolver, name: str) -> Array:
 
 def would_sink_into(layout: SceneGraph, subject: str, target: str) -> bool:
     """Whether it is smaller than the target's mouth, and would end wholly below the rim."""
-    thing, holder = layout[subject], layout[target]
+    thing = layout[subject]
+    holder = layout[target]
     if not holder.hollow or 2 * thing.radius_m > (holder.high - holder.low)[:2].min():
         return False
     depth_m = holder.solid.cast(np.array([*holder.center[:2], holder.high[2]]), -UP)[0]

@@ -21,7 +21,8 @@ def barred(resolver: ReferenceResolver, clause: Clause) -> list[GoalPredicate]:
     """The states that a mechanism is not to be brought into."""
     if not (state := STATES.get(clause.verb.meaning)):
         return []
-    layout, names = resolver.layout, _named(resolver, clause)
+    layout = resolver.layout
+    names = _named(resolver, clause)
     return [GoalPredicate(state, part) for name in names for part in layout.moving_parts(name)]
 
 
@@ -30,7 +31,8 @@ def untouched(resolver: ReferenceResolver, clause: Clause) -> list[str]:
 
 
 def _named(resolver: ReferenceResolver, clause: Clause) -> list[str]:
-    verb, works = clause.verb, clause.verb.meaning in STATES
+    verb = clause.verb
+    works = clause.verb.meaning in STATES
     general = works or verb.meaning == "touch" or verb.text.removesuffix("e").removesuffix("ing") in HANDLING
     if not clause.negated and verb.sense not in ("leave", "keep"):
         cause = (
@@ -41,7 +43,8 @@ def _named(resolver: ReferenceResolver, clause: Clause) -> list[str]:
         cause = f"cannot honour a negated {verb.text!r}; say what to do, or 'do not touch' something"
         raise Failure(Code.PHRASE, cause, word=verb.text)
     parts = [Part(_all(each.group), each.phrases) for each in clause.parts]
-    role, moved = JOINTED if works else ANYTHING, resolver.mentions.sent
+    role = JOINTED if works else ANYTHING
+    moved = resolver.mentions.sent
     if (
         not works
         and verb.text.endswith("ing")

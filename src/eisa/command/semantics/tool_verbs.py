@@ -16,7 +16,8 @@ from eisa.scene_graph.goals import GoalPredicate
 
 Readings = Iterator[list[GoalPredicate]]
 FEW = 3  # things that are taken out of a container one by one; more are poured
-WIPERS, RACKS = ("sponge", "cloth", "towel", "eraser", "brush"), ("rack", "hook", "peg", "rail")
+WIPERS = ("sponge", "cloth", "towel", "eraser", "brush")
+RACKS = ("rack", "hook", "peg", "rail")
 CONTENTS = ("content", "water", "liquid", "drink", "everything")  # beads stand for any of these
 DRINKS = ("juice", "milk", "coffee", "tea")  # and for these only in a container of that name
 HANGS = ("on", "onto", "from", "in", "over")
@@ -25,7 +26,8 @@ VESSEL = Role(lambda layout, name: layout[name].loose and layout[name].hollow, "
 
 def _parts(resolver: ReferenceResolver, clause: Clause, state: str = "") -> list[str]:
     """The moving parts that are meant. Of several, that is the only one that does not have `state` yet."""
-    layout, parts = resolver.layout, list[str]()
+    layout = resolver.layout
+    parts = list[str]()
     role = JOINTED._replace(prefers=lambda _, name: bool(state) and layout.state(name) != state)
     (errand,), *_ = errands(resolver, clause, role, ())
     for name in errand.things:
@@ -56,7 +58,8 @@ def press(resolver: ReferenceResolver, clause: Clause) -> Readings:
 
 def pushed_in(resolver: ReferenceResolver, clause: Clause) -> list[GoalPredicate]:
     """A drawer is pushed shut, and a button pressed. Nothing, if it names neither."""
-    layout, state = resolver.layout, "open" if {"open", "out"} & clause.adverbs.keys() else "closed"
+    layout = resolver.layout
+    state = "open" if {"open", "out"} & clause.adverbs.keys() else "closed"
     try:
         parts = _parts(resolver, clause, state * (state in clause.adverbs))
     except Failure as failure:
@@ -70,7 +73,8 @@ def pushed_in(resolver: ReferenceResolver, clause: Clause) -> list[GoalPredicate
 
 def slid(resolver: ReferenceResolver, clause: Clause) -> list[GoalPredicate]:
     """ "Slide the door to the left", by the way that it opens. Nothing, if that is not what it says."""
-    layout, phrases = resolver.layout, clause.parts[0].phrases if len(clause.parts) == 1 else ()
+    layout = resolver.layout
+    phrases = clause.parts[0].phrases if len(clause.parts) == 1 else ()
     if (
         len(phrases) == 1
         and not phrases[0].groups
@@ -88,7 +92,8 @@ def slid(resolver: ReferenceResolver, clause: Clause) -> list[GoalPredicate]:
 def pour(resolver: ReferenceResolver, clause: Clause) -> Readings:
     """ "Pour the cup into the bowl", "pour the beads from the cup into the bowl", "fill the bowl from the cup"."""
     part = _only(clause)
-    what, phrases = part.group, list(part.phrases)
+    what = part.group
+    phrases = list(part.phrases)
     if clause.verb.meaning == "fill" and what:
         contents = phrases.pop(0).groups[0] if phrases and phrases[0].relation == "with" else None
         phrases.append(Phrase("into", "", (what,)))
@@ -208,9 +213,11 @@ def go(resolver: ReferenceResolver, clause: Clause) -> Readings:
         return
     objectives = []
     for part in clause.parts or [_only(clause)]:
-        group, phrases = part.group, part.phrases
+        group = part.group
+        phrases = part.phrases
         if group is None and phrases[0].groups and phrases[0].relation in ("to", "next_to", "at"):
-            group, phrases = phrases[0].groups[0], phrases[1:]
+            group = phrases[0].groups[0]
+            phrases = phrases[1:]
         if group is None:
             raise Failure(Code.PHRASE, f"cannot go {phrases[0].text!r}; say 'go to' and name a thing")
         objectives.append(GoalPredicate("at", _one(resolver, group, phrases, ANYTHING)))

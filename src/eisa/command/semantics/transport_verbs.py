@@ -21,7 +21,8 @@ FLUSH_M = 0.005  # a step that a pushed thing gets over
 
 
 def _put(resolver: ReferenceResolver, clause: Clause) -> Readings:
-    sense, parts = clause.verb.sense, clause.parts
+    sense = clause.verb.sense
+    parts = clause.parts
     if sense == "move" and parts and not parts[0].group and parts[0].phrases[0].groups:
         yield from tool_verbs.go(resolver, clause)
     elif sense in ("clear", "tidy") and not _names_loose(resolver, clause):
@@ -45,7 +46,8 @@ def _take(resolver: ReferenceResolver, clause: Clause) -> Readings:
     ]
     if clause.verb.sense == "hold" and where:
         raise Failure(Code.PHRASE, f"cannot hold a thing {where[0].text!r}; say 'pick up' or 'put'", word=where[0].text)
-    role, latest = HANDLED, resolver.mentions.latest
+    role = HANDLED
+    latest = resolver.mentions.latest
     undoes = latest and {"inside": "out", "on": "off"}.get(latest.relation) in clause.adverbs
     if undoes and [(each.group and each.group.pronoun, each.phrases) for each in clause.parts] == [("it", ())]:
         role = Role(lambda _, name: latest is not None and name == latest.subject)  # "and take it out again"
@@ -61,7 +63,8 @@ def _release(resolver: ReferenceResolver, clause: Clause) -> Readings:
 
 
 def _moved(resolver: ReferenceResolver, clause: Clause, readings: list[list[VerbArguments]]) -> Readings:
-    sorting, failure = clause.verb.meaning == "sort" or matches(resolver, clause), None
+    sorting = clause.verb.meaning == "sort" or matches(resolver, clause)
+    failure = None
     for reading in sorted(readings, key=lambda each: each[-1].destination is None):
         try:
             objectives = [

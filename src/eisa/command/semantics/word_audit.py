@@ -82,7 +82,8 @@ def _rule(word: Word, reading: Reading) -> Rule | None:
 
 def _was_used(word: Word, reading: Reading) -> bool:
     """A mechanism is worked by its handle, but a loose thing is grasped wherever it can be."""
-    heard, layout = reading.resolver.heard, reading.resolver.layout
+    heard = reading.resolver.heard
+    layout = reading.resolver.layout
     if heard.issuperset(word.text.split()):
         return True
     names = [*(goal.subject for goal in (*reading.goals, *reading.barred)), *reading.untouched]

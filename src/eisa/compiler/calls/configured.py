@@ -36,7 +36,8 @@ def _configured(lowerer: Lowerer[Any], kind: type[C]) -> C:
 
 def _require(lowerer: Lowerer[Any], key: str, *allowed: str) -> None:
     if (name := getattr(lowerer.arguments, key)) not in allowed:
-        document, location = lowerer.context.setup.program.document, (*lowerer.call.location, "arguments", key)
+        document = lowerer.context.setup.program.document
+        location = (*lowerer.call.location, "arguments", key)
         raise unknown(document, location, f"the integration does not allow the {key}", name, allowed)
 
 
@@ -47,15 +48,21 @@ class Sliding(Arguments):
 class Slide(Lowerer[Sliding]):
     """The compiler sees no positions, so distances add up from closed."""
 
-    call_id, schema, hand, skill = "simulation.articulation_link_slide", Sliding, "empty", "slide"
+    call_id = "simulation.articulation_link_slide"
+    schema = Sliding
+    hand = "empty"
+    skill = "slide"
 
     def steps(self) -> Iterator[Step]:
-        config, context = _configured(self, SlideLowerer), self.context
+        config = _configured(self, SlideLowerer)
+        context = self.context
         _require(self, "handle", config.link_entity_id)
-        travel, options = travel_of(self, "handle"), context.setup.options(self.call, SlideOptions)
+        travel = travel_of(self, "handle")
+        options = context.setup.options(self.call, SlideOptions)
         if travel.joint.kind != "slide":
             raise self.error("handle", f"{travel.entity.id!r} turns on a hinge; use eisa.open or eisa.close")
-        pulls, distance_m = options.direction == "pull", options.translation_distance
+        pulls = options.direction == "pull"
+        distance_m = options.translation_distance
         end_m = max(0, context.notes.get(travel.joint.name, 0) + (distance_m if pulls else -distance_m))
         if travel.span and end_m > travel.span + 1e-9:
             cause = f"this would pull {travel.entity.id!r} to {end_m:g} m, past the {travel.span:g} m that it can go"
@@ -63,7 +70,8 @@ class Slide(Lowerer[Sliding]):
         label = f"{options.direction} {travel.entity.id}"
         if pulls and travel.joint.name not in context.notes and context.setup.verified:
             yield check("start", f"{label} from closed", "effect_check", travel.near(0))
-        context.notes[travel.joint.name], there = end_m, travel.near(end_m)
+        context.notes[travel.joint.name] = end_m
+        there = travel.near(end_m)
         steps = move_joint(self, label, travel, there, opening=pulls, approach_m=options.approach_distance)
         if config.target_pose_mode == "snapshot":
             frozen = Policy(**closed_loop(context.setup.preset(self.call)), on_target_motion="freeze_snapshot")
@@ -77,14 +85,18 @@ class Moving(Arguments):
 
 
 class MoveHeldObject(Lowerer[Moving]):
-    call_id, schema, hand, skill = "simulation.move_held_object", Moving, "full", "move_held_object"
+    call_id = "simulation.move_held_object"
+    schema = Moving
+    hand = "full"
+    skill = "move_held_object"
 
     def wishes(self) -> dict[str, Any]:
         _require(self, "target", _configured(self, MoveHeldObjectLowerer).target_id)
         return {"next_goal": _held_pose(self)}
 
     def steps(self) -> Iterator[Step]:
-        held, goal = self.transfer.object, self.wishes()["next_goal"]
+        held = self.transfer.object
+        goal = self.wishes()["next_goal"]
         later = (self.context.lowerers[use.index] for use in self.transfer.uses if use.index > self.call.index)
         carry = Carry(object=held, goal=goal, handling=Handling(prevent_spill=any(use.spills for use in later)))
         yield Step("carry", f"move {held.id} to {self.arguments.target}", carry)
@@ -97,7 +109,8 @@ def _held_pose(lowerer: Lowerer[Any], axis: tuple[float, ...] = (1, 0, 0), angle
     reference = lowerer.context.names.entity(config.reference_entity_id, lowerer.call.location)
     pose = pose_of(config.relative_pose)
     *v, w = pose.quaternion_xyzw
-    u, cosine = [part * math.sin(angle_rad / 2) / math.hypot(*axis) for part in axis], math.cos(angle_rad / 2)
+    u = [part * math.sin(angle_rad / 2) / math.hypot(*axis) for part in axis]
+    cosine = math.cos(angle_rad / 2)
     vector = (w * b + cosine * a + c for a, b, c in zip(v, u, cross(v, u), strict=True))
     turned = (*vector, w * cosine - sum(a * b for a, b in zip(v, u, strict=True)))
     return PoseGoal(pose=pose_in(ENTITY + reference.id, pose.position_m, turned, tolerance=AT_TOLERANCE))
@@ -110,12 +123,16 @@ class Tipping(Arguments):
 class Tip(Lowerer[Tipping]):
     """It names no destination, so its contents may end in any container."""
 
-    call_id, schema, hand, skill = "simulation.pour", Tipping, "full", "pour"
+    call_id = "simulation.pour"
+    schema = Tipping
+    hand = "full"
+    skill = "pour"
     pours = True
 
     def steps(self) -> Iterator[Step]:
         _require(self, "object", _configured(self, PourLowerer).object_id)
-        held, options = self.transfer.object, self.context.setup.options(self.call, PourOptions)
+        held = self.transfer.object
+        options = self.context.setup.options(self.call, PourOptions)
         earlier = [use.id for use in self.transfer.uses if use.index < self.call.index and use.id != self.call_id]
         if earlier[-1:] != [MoveHeldObject.call_id]:
             cause = f"{self.call_id} tilts where {MoveHeldObject.call_id} has left the object; call that first"
@@ -135,10 +152,14 @@ class Route(Arguments):
 
 
 class PushObject(Lowerer[Route]):
-    call_id, schema, hand, skill = "simulation.push_object", Route, "empty", "push_object"
+    call_id = "simulation.push_object"
+    schema = Route
+    hand = "empty"
+    skill = "push_object"
 
     def steps(self) -> Iterator[Step]:
-        routes, given = _configured(self, PushObjectLowerer).routes, self.arguments
+        routes = _configured(self, PushObjectLowerer).routes
+        given = self.arguments
         _require(self, "object", *(route.object_id for route in routes))
         _require(self, "target", *(route.target_entity_id for route in routes if route.object_id == given.object))
         options = self.context.setup.options(self.call, PushObjectOptions)

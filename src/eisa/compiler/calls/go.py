@@ -17,10 +17,12 @@ class Going(Arguments):
 
 
 class Go(Lowerer[Going]):
-    call_id, schema = "eisa.go", Going
+    call_id = "eisa.go"
+    schema = Going
 
     def steps(self) -> Iterator[Step]:
-        setup, target = self.context.setup, self.arguments.target
+        setup = self.context.setup
+        target = self.arguments.target
         if "NAVIGATE" not in setup.profile.operations:
             cause = f"{setup.profile.robot_id} has no base, so it cannot go anywhere"
             raise refusal(setup.program.document, self.call.location, cause, Code.OPERATION)
@@ -28,6 +30,7 @@ class Go(Lowerer[Going]):
         if isinstance(target, str):
             goal = RelationGoal(relation="near", entity=EntityRef(id=(where := self.entity("target").id)))
         else:
-            where, pose = target.target, self.pose("target")
+            where = target.target
+            pose = self.pose("target")
             goal = PoseGoal(pose=pose_in(WORLD, pose.position, pose.xyzw))
         yield from journey(f"go to {where}", goal, setup.profile)

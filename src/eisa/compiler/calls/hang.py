@@ -17,7 +17,10 @@ class Hanging(Arguments):
 
 
 class Hang(Lowerer[Hanging]):
-    call_id, schema, hand, releases = "eisa.hang", Hanging, "full", True
+    call_id = "eisa.hang"
+    schema = Hanging
+    hand = "full"
+    releases = True
 
     def wishes(self) -> dict[str, Any]:
         return {"next_goal": RelationGoal(relation="hanging_from", entity=EntityRef(id=self.apart("target").id))}

@@ -9,7 +9,8 @@ from eisa.isa.world import EntityInfo
 
 def mechanism(lowerer: Lowerer[Any], key: str) -> EntityInfo:
     """What an argument names: a mechanism, the one that it holds, or the one that it is fixed to."""
-    named, names = lowerer.entity(key), lowerer.context.names
+    named = lowerer.entity(key)
+    names = lowerer.context.names
     if named.mobility == "mechanism":
         return named
     below = [each for each in names.subtree(named) if each.mobility == "mechanism"]

@@ -53,7 +53,8 @@ class Lowerer(ABC, Generic[A]):
     releases: ClassVar[bool] = False  # if so, the hand is empty afterward
 
     def __init__(self, call: Call, context: Context) -> None:
-        self.call, self.context = call, context
+        self.call = call
+        self.context = context
         self.arguments: A = self.parse(call, context.setup.program.document)
 
     @classmethod
@@ -102,14 +103,16 @@ class Lowerer(ABC, Generic[A]):
 
     def apart(self, key: str) -> EntityInfo:
         """The same, for one that cannot be the held object or a part of it."""
-        entity, held = self.entity(key), self.transfer.object.id
+        entity = self.entity(key)
+        held = self.transfer.object.id
         if any(each.id == held for each in self.context.names.lineage(entity)):
             raise self.error(key, f"{self.call_id} cannot use {held!r} on itself")
         return entity
 
     def pose(self, key: str) -> PoseCfg:
         """The pose of the program's target that an argument refers to."""
-        program, name = self.context.setup.program, getattr(self.arguments, key).target
+        program = self.context.setup.program
+        name = getattr(self.arguments, key).target
         if name not in program.cfg.targets:
             raise unknown(
                 program.document,

@@ -21,7 +21,8 @@ from eisa.isa.quantities import Force, Torque
 SURPLUS = 0.015  # of the travel that counts as open, so that it still is if it creeps back as the hand lets go
 STILL_S = 0.2
 BUDGET_N = 60.0
-TORQUE_FACTOR, LEAST_TORQUE_NM = 3.0, 0.5  # an arm slows at half its budget, and must also overcome contacts
+TORQUE_FACTOR = 3.0
+LEAST_TORQUE_NM = 0.5  # an arm slows at half its budget, and must also overcome contacts
 WIDEST_PUSH_RAD = math.radians(135)  # a door that swings further may lie with its front to a wall
 
 
@@ -51,7 +52,8 @@ def move_joint(
     grasp: bool = True,
 ) -> list[Step]:
     """By its handle, which is let go whatever happens. Without one, or without `grasp`, it can only be pushed shut."""
-    target, hand = travel.target, lowerer.selector
+    target = travel.target
+    hand = lowerer.selector
     bounds: dict[str, Any] = {"max_force": Force(max_force_n)}
     if travel.joint.kind == "hinge":
         bounds["max_torque"] = Torque(max_torque_nm or max(LEAST_TORQUE_NM, TORQUE_FACTOR * travel.joint.resistance))
@@ -110,10 +112,13 @@ def open_fully(lowerer: Lowerer[Any], label: str, travel: JointRange, **budgets:
 
 
 class Open(Lowerer[Opening]):
-    call_id, schema, hand = "eisa.open", Opening, "empty"
+    call_id = "eisa.open"
+    schema = Opening
+    hand = "empty"
 
     def steps(self) -> Iterator[Step]:
-        travel, given = travel_of(self, "target"), self.arguments
+        travel = travel_of(self, "target")
+        given = self.arguments
         label = f"open {travel.entity.id}"
         if given.amount is None:
             yield from open_fully(self, label, travel, max_force_n=given.max_force)
@@ -125,17 +130,21 @@ class Open(Lowerer[Opening]):
 
 
 class Close(Lowerer[Closing]):
-    call_id, schema, hand = "eisa.close", Closing, "empty"
+    call_id = "eisa.close"
+    schema = Closing
+    hand = "empty"
 
     def steps(self) -> Iterator[Step]:
-        travel, given = travel_of(self, "target"), self.arguments
+        travel = travel_of(self, "target")
+        given = self.arguments
         if given.grasp and not travel.entity.handle:
             raise self.error("grasp", f"{travel.entity.id!r} has no handle; leave grasp out, to have it pushed shut")
         grasp = not _is_best_pushed(travel) if given.grasp is None else given.grasp
         if given.grasp is None and not grasp and travel.joint.coasts:
             _check_can_be_held(travel)
             grasp = True
-        label, shut = f"close {travel.entity.id}", travel.shut(firmly=True)
+        label = f"close {travel.entity.id}"
+        shut = travel.shut(firmly=True)
         yield from move_joint(self, label, travel, shut, opening=False, max_force_n=given.max_force, grasp=grasp)
         yield from achieve_at_rest(self, label, travel, travel.shut(), shut=True)
 
@@ -164,7 +173,9 @@ class Pressing(Work):
 class Press(Lowerer[Pressing]):
     """A button springs back, so its EXERT is the only witness."""
 
-    call_id, schema, hand = "eisa.press", Pressing, "empty"
+    call_id = "eisa.press"
+    schema = Pressing
+    hand = "empty"
 
     def steps(self) -> Iterator[Step]:
         travel = travel_of(self, "target")

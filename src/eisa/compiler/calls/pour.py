@@ -14,7 +14,8 @@ from eisa.isa.predicates import Poured
 from eisa.isa.quantities import Duration
 from eisa.isa.references import EntityRef
 
-EMPTIES_IN, AT_REST_WITHIN = Duration(2), Duration(15)
+EMPTIES_IN = Duration(2)
+AT_REST_WITHIN = Duration(15)
 
 
 class Pouring(Arguments):
@@ -24,7 +25,10 @@ class Pouring(Arguments):
 
 
 class Pour(Lowerer[Pouring]):
-    call_id, schema, hand, spills = "eisa.pour", Pouring, "full", True
+    call_id = "eisa.pour"
+    schema = Pouring
+    hand = "full"
+    spills = True
 
     def wishes(self) -> dict[str, Any]:
         return {"next_goal": self._tilted()}
@@ -36,8 +40,11 @@ class Pour(Lowerer[Pouring]):
             yield Step("contents", f"look into {source.id}", Observe(targets=(source,)), "baseline")
 
     def steps(self) -> Iterator[Step]:
-        source, tilted, share = self.transfer.object, self._tilted(), self.arguments.share
-        label, first = f"pour {source.id} into {tilted.entity.id}", self.transfer.uses[0] is self.call
+        source = self.transfer.object
+        tilted = self._tilted()
+        share = self.arguments.share
+        label = f"pour {source.id} into {tilted.entity.id}"
+        first = self.transfer.uses[0] is self.call
         if not first:
             yield from self.before_pick()
         since = f"call{(self.transfer.pick if first else self.call).index}.contents"

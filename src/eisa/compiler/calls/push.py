@@ -30,7 +30,8 @@ class Pushing(Arguments):
 def push(
     lowerer: Lowerer[Any], wanted: Pushing, approach_m: float | None = None, back_m: float | None = None
 ) -> Iterator[Step]:
-    context, location = lowerer.context, (*lowerer.call.location, "arguments")
+    context = lowerer.context
+    location = (*lowerer.call.location, "arguments")
     entity = context.names.movable(wanted.object, (*location, "object"), "pushed")
     position: tuple[float, ...]
     if isinstance(wanted.target, str):
@@ -38,10 +39,15 @@ def push(
         if entity in context.names.lineage(goal):
             raise lowerer.error("target", f"{entity.id!r} cannot be pushed to itself")
         height_m = bounds(goal.shapes)[1][2] - bounds(entity.shapes)[0][2]  # standing upright on it
-        where, frame, position = goal.id, ENTITY_ORIGIN + goal.id, (0, 0, height_m)
+        where = goal.id
+        frame = ENTITY_ORIGIN + goal.id
+        position = (0, 0, height_m)
     else:
-        where, frame, position = wanted.target.target, WORLD, lowerer.pose("target").position
-    subject, label = EntityRef(id=entity.id), f"push {entity.id} to {where}"
+        where = wanted.target.target
+        frame = WORLD
+        position = lowerer.pose("target").position
+    subject = EntityRef(id=entity.id)
+    label = f"push {entity.id} to {where}"
     there = PoseIn(
         subject=subject, pose=pose_in(frame, position, tolerance=Tolerance(position=Length(wanted.tolerance)))
     )
@@ -53,7 +59,9 @@ def push(
 
 
 class Push(Lowerer[Pushing]):
-    call_id, schema, hand = "eisa.push", Pushing, "empty"
+    call_id = "eisa.push"
+    schema = Pushing
+    hand = "empty"
 
     def steps(self) -> Iterator[Step]:
         return push(self, self.arguments)

@@ -15,14 +15,16 @@ class Scanning(Arguments):
 
 
 class Scan(Lowerer[Scanning]):
-    call_id, schema = "eisa.scan", Scanning
+    call_id = "eisa.scan"
+    schema = Scanning
 
     def steps(self) -> Iterator[Step]:
         loose = [each for each in self.context.names.manifest.entities if each.mobility == "movable"]
         if not (sought := [self.entity("target")] if self.arguments.target else loose):
             raise self.error(None, "the scene has nothing movable to look for; name a target")
         label = f"scan for {sought[0].id if self.arguments.target else 'everything movable'}"
-        targets, profile = tuple(EntityRef(id=each.id) for each in sought), self.context.setup.profile
+        targets = tuple(EntityRef(id=each.id) for each in sought)
+        profile = self.context.setup.profile
         if not can_search(profile):
             yield Step("observe", label, Observe(targets=targets))
             return

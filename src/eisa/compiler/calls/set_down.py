@@ -23,10 +23,14 @@ class SettingDown(Landing, Arguments):
 
 
 class SetDown(Lowerer[SettingDown]):
-    call_id, schema, hand, releases = "eisa.set_down", SettingDown, "full", True
+    call_id = "eisa.set_down"
+    schema = SettingDown
+    hand = "full"
+    releases = True
 
     def wishes(self) -> dict[str, Any]:
-        given, support = self.arguments, self.apart("target")
+        given = self.arguments
+        support = self.apart("target")
         spot = pose_in(ENTITY_ORIGIN + (self.apart("reference") if given.reference else support).id, given.offset)
         relation = "inside" if given.inside else "on"
         return {

@@ -21,7 +21,8 @@ from eisa.isa.spatial import ENTITY, Box, Position, Region3D
 
 BAND = 0.5  # the force's bounds lie this share below and above it
 REGION_DEPTH_M = 0.02
-LIFT_M, LIFT_WISH_M = Length(0.015), Length(0.05)
+LIFT_M = Length(0.015)
+LIFT_WISH_M = Length(0.05)
 SLACK_TURNS = 1 / 8
 
 
@@ -35,7 +36,8 @@ T = TypeVar("T", bound=ToolUse)
 
 
 class WithTool(Lowerer[T]):
-    hand, held = "full", "tool"
+    hand = "full"
+    held = "tool"
 
     @abstractmethod
     def work(self) -> Exert: ...
@@ -48,7 +50,8 @@ class WithTool(Lowerer[T]):
         return {"min_force": Force(force_n * (1 - BAND)), "max_force": Force(force_n * (1 + BAND))}
 
     def _use(self, label: str) -> Iterator[Step]:
-        work, tool = self.work(), self.transfer.object
+        work = self.work()
+        tool = self.transfer.object
         self.apart("target")
         yield self.approach(label, work)
         yield Step("exert", label, work)
@@ -70,10 +73,13 @@ class Wiping(ToolUse):
 
 
 class Wipe(WithTool[Wiping]):
-    call_id, schema = "eisa.wipe", Wiping
+    call_id = "eisa.wipe"
+    schema = Wiping
 
     def work(self) -> Exert:
-        surface, region, forces = EntityRef(id=self.entity("target").id), self._region(), self._forces()
+        surface = EntityRef(id=self.entity("target").id)
+        region = self._region()
+        forces = self._forces()
         return Exert(
             target=surface,
             resource=self.selector,
@@ -93,13 +99,16 @@ class Wipe(WithTool[Wiping]):
         return self._use(f"wipe {self.entity('target').id} with {self.transfer.object.id}")
 
     def _region(self) -> Region3D:
-        surface, patch = self.entity("target"), self.arguments.region
+        surface = self.entity("target")
+        patch = self.arguments.region
         low, high = bounds(surface.shapes)
-        top, endless = (high[0] - low[0], high[1] - low[1]), any(shape.kind == "plane" for shape in surface.shapes)
+        top = (high[0] - low[0], high[1] - low[1])
+        endless = any(shape.kind == "plane" for shape in surface.shapes)
         if not surface.shapes or (endless and not patch):
             why = "has no edges; give a region" if endless else "has nothing solid to wipe"
             raise self.error("target", f"{surface.id!r} {why}")
-        size, center = patch.size if patch else top, (patch and patch.center) or middle(surface.shapes)[:2]
+        size = patch.size if patch else top
+        center = (patch and patch.center) or middle(surface.shapes)[:2]
         spans = zip(center, size, low, high, strict=False)
         if not endless and any(c - s / 2 < a - 1e-6 or c + s / 2 > b + 1e-6 for c, s, a, b in spans):
             extent = f"x {low[0]:.3g} to {high[0]:.3g} m and y {low[1]:.3g} to {high[1]:.3g} m"
@@ -117,10 +126,12 @@ class Screwing(ToolUse):
 
 
 class Screw(WithTool[Screwing]):
-    call_id, schema = "eisa.screw", Screwing
+    call_id = "eisa.screw"
+    schema = Screwing
 
     def work(self) -> Exert:
-        travel, given = self._advance(), self.arguments
+        travel = self._advance()
+        given = self.arguments
         slack_m = SLACK_TURNS * given.pitch
         return Exert(
             target=travel.target,
@@ -132,13 +143,15 @@ class Screw(WithTool[Screwing]):
         )
 
     def steps(self) -> Iterator[Step]:
-        travel, given = self._advance(), self.arguments
+        travel = self._advance()
+        given = self.arguments
         label = f"screw {travel.entity.id} with {self.transfer.object.id}"
         yield from self._use(label)
         yield from self.achieve(label, travel.entity.id, travel.between(given.depth - SLACK_TURNS * given.pitch))
 
     def _advance(self) -> JointRange:
-        screw, depth_m = mechanism(self, "target"), self.arguments.depth
+        screw = mechanism(self, "target")
+        depth_m = self.arguments.depth
         if sorted(joint.kind for joint in screw.joints) != ["hinge", "slide"]:
             raise self.error("target", f"{screw.id!r} is no screw: that has one hinge and one slide")
         travel = JointRange(screw, next(joint for joint in screw.joints if joint.kind == "slide"))

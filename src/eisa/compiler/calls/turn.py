@@ -46,7 +46,9 @@ def _switch(lowerer: Lowerer[Any]) -> JointRange:
 
 
 class TurnOn(Lowerer[Switching]):
-    call_id, schema, hand = "eisa.turn_on", Switching, "empty"
+    call_id = "eisa.turn_on"
+    schema = Switching
+    hand = "empty"
 
     def steps(self) -> Iterator[Step]:
         travel = _switch(self)
@@ -55,11 +57,14 @@ class TurnOn(Lowerer[Switching]):
 
 
 class TurnOff(Lowerer[Switching]):
-    call_id, schema, hand = "eisa.turn_off", Switching, "empty"
+    call_id = "eisa.turn_off"
+    schema = Switching
+    hand = "empty"
 
     def steps(self) -> Iterator[Step]:
         travel = _switch(self)
-        label, off = f"turn off {travel.entity.id}", travel.shut(firmly=True)
+        label = f"turn off {travel.entity.id}"
+        off = travel.shut(firmly=True)
         yield from move_joint(self, label, travel, off, opening=False, **self.arguments.budgets)
         yield from achieve_at_rest(self, label, travel, travel.shut(), shut=True)
         self.context.notes[_note(travel)] = 0.0
@@ -68,10 +73,13 @@ class TurnOff(Lowerer[Switching]):
 class Turn(Lowerer[Turning]):
     """The compiler sees no positions. So a turn `by` an angle first checks that the joint is where it counts from."""
 
-    call_id, schema, hand = "eisa.turn", Turning, "empty"
+    call_id = "eisa.turn"
+    schema = Turning
+    hand = "empty"
 
     def steps(self) -> Iterator[Step]:
-        travel, given = travel_of(self, "target"), self.arguments
+        travel = travel_of(self, "target")
+        given = self.arguments
         if travel.joint.kind != "hinge":
             raise self.error("target", f"{travel.entity.id!r} slides, and cannot be turned; use eisa.open")
         label = f"turn {travel.entity.id}"

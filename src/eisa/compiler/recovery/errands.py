@@ -39,7 +39,8 @@ def errands_of(nodes: Sequence[Node]) -> list[Errand]:
     latest: dict[object, Errand] = {}
     for call, group in groupby(range(len(nodes)), lambda position: nodes[position].metadata.get("call")):
         own = list(group)
-        notes, last = nodes[own[0]].metadata, nodes[own[-1]]
+        notes = nodes[own[0]].metadata
+        last = nodes[own[-1]]
         found = {type(nodes[each].parameters): (nodes[each].parameters, index + 1) for index, each in enumerate(own)}
         if call is None:
             continue
@@ -58,7 +59,8 @@ def errands_of(nodes: Sequence[Node]) -> list[Errand]:
                 latest[taken.id] = errand
             case Carry(object=carried, goal=goal), _:
                 errand = latest[carried.id]
-                errand.placing, errand.support = own, goal.entity.id if isinstance(goal, RelationGoal) else None
+                errand.placing = own
+                errand.support = goal.entity.id if isinstance(goal, RelationGoal) else None
             case _:
                 continue
         errand.effect = last.contract.success

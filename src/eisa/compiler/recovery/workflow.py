@@ -36,7 +36,8 @@ class Workflow:
     """
 
     def __init__(self, graph: ActionGraph, max_attempts: int) -> None:
-        self._graph, self._max_attempts = graph, max_attempts
+        self._graph = graph
+        self._max_attempts = max_attempts
         self._nodes = [node for node in graph.nodes if node.name != FINAL]
         self._results: dict[str, Result] = {}  # the latest, by the first graph's names
         self._started: set[str] = set()
@@ -60,7 +61,8 @@ class Workflow:
         if any(each.whole and any(self._nodes[at].metadata["call"] == call for at in each.taking) for each in begun):
             return None
         self._attempts[call] += 1
-        self._prefix, self._parent = f"recovery{self._attempts.total()}.", failed.instruction_id
+        self._prefix = f"recovery{self._attempts.total()}."
+        self._parent = failed.instruction_id
         steps = [settle("settle", "wait for things to settle", "survey", (errand.object for errand in begun))]
         steps += [
             check(_look(errand), f"look for {errand.object}", "survey", errand.effect, LOOK_WITHIN_S)
@@ -83,7 +85,8 @@ class Workflow:
         for position in sorted(pending, reverse=True):  # a search that found its thing has no steps left
             if self._nodes[position].metadata["role"] == "search" and position + 1 not in pending:
                 pending.remove(position)
-        begun, hands = self._begun(), {entity: resource for resource, entity in snapshot.held.items()}
+        begun = self._begun()
+        hands = {entity: resource for resource, entity in snapshot.held.items()}
         displaced = {errand.object for errand in latest_of(begun) if _look(errand) not in done}
         bound = {
             position: hands[errand.object]

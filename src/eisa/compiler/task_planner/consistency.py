@@ -23,7 +23,8 @@ def has_room(layout: SceneGraph, support: str, names: Sequence[str]) -> bool:
 
 def _is_too_large(layout: SceneGraph, name: str, container: str) -> bool:
     """However it is turned."""
-    (least, middle, _), holder = sorted(layout[name].size_m), layout[container]
+    (least, middle, _) = sorted(layout[name].size_m)
+    holder = layout[container]
     mouth = (holder.high - holder.low)[:2]
     return holder.hollow and not layout.is_within(name, container) and bool(least > min(mouth) or middle > norm(mouth))
 

@@ -82,7 +82,8 @@ def settling(layout: SceneGraph, recovery: int) -> ActionGraph:
 
 
 def _renewed(node: Node, recovery: int, segments_before: int) -> Node:
-    prefix, notes = f"recovery{recovery}.", dict(node.metadata)
+    prefix = f"recovery{recovery}."
+    notes = dict(node.metadata)
     notes |= {"recovery": recovery, "origin": node.name if notes["role"] == "final_check" else prefix + node.name}
     if isinstance(segment := notes.get("segment"), int):
         notes["segment"] = segment + segments_before
@@ -101,7 +102,8 @@ def _graph(nodes: list[Node], compiled: ActionGraph | None, notes: dict[str, Any
 
 def _claims(goal: GoalPredicate, script: TaskPlan) -> Iterator[Predicate]:
     layout = script.layout  # as the plan should leave it
-    subject, thing = EntityRef(id=goal.subject), layout[goal.subject]
+    subject = EntityRef(id=goal.subject)
+    thing = layout[goal.subject]
     if (travel := layout.travel(goal.subject)) and goal.relation == "turned":
         yield travel.near(goal.angle_rad)
     elif travel and travel.span and script.opens_fully(goal.subject, ENDS[goal.relation]):
@@ -119,7 +121,8 @@ def _claims(goal: GoalPredicate, script: TaskPlan) -> Iterator[Predicate]:
     if goal.relation == "next_to":
         yield Relation(subject=subject, relation="near", object=EntityRef(id=goal.object), distance=Length(NEXT_TO_M))
     if area := area_of(goal, layout):
-        pose, origin = area.zone.pose, layout[area.reference].pose.position if area.reference else 0
+        pose = area.zone.pose
+        origin = layout[area.reference].pose.position if area.reference else 0
         box = Box(
             center=Position.of(pose.position - origin),
             size=Position.of(2 * area.zone.half_size_m),

@@ -21,11 +21,11 @@ class Handling:
     """It changes `layout` as it writes `script`. `wants` are the places that things are to have at this stage."""
 
     def __init__(self, layout: SceneGraph, means: PlanningConstraints, lessons: Nogoods, intent: Intent) -> None:
-        self.layout, self.means, self.lessons = layout, means, lessons
-        self.script, self.spots = (
-            TaskPlan(layout, lessons.handed, intent.constraints),
-            Spots(layout, means.mobile, lessons.shunned, means.zones),
-        )
+        self.layout = layout
+        self.means = means
+        self.lessons = lessons
+        self.script = TaskPlan(layout, lessons.handed, intent.constraints)
+        self.spots = Spots(layout, means.mobile, lessons.shunned, means.zones)
         self.wants: dict[str, GoalPredicate] = {}
         self._named = {*layout.held, *(goal.subject for stage in intent.stages for goal in stage)}
 
@@ -93,7 +93,8 @@ class Handling:
         raise Failure(Code.NO_FREE_SPOT, f"there is nowhere to set {name!r} aside", entity=name)
 
     def _is_at_end(self, part: str, state: str) -> bool:
-        layout, travel = self.layout, self.layout.travel(part)
+        layout = self.layout
+        travel = self.layout.travel(part)
         if not layout.is_at_end(part, state):
             return False
         if travel and travel.span and self.script.opens_fully(part, state):

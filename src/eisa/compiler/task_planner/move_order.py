@@ -13,20 +13,23 @@ class Standing:
     """A layout as it stands toward what is wanted of each thing. `cleared` supports are to bear nothing else."""
 
     def __init__(self, layout: SceneGraph, wants: Mapping[str, GoalPredicate], cleared: frozenset[str]) -> None:
-        self._layout, self._wants = layout, wants
+        self._layout = layout
+        self._wants = wants
         self._above: dict[str | None, list[str]] = defaultdict(list)
         for thing in (each for each in layout.things.values() if each.loose):
             self._above[thing.support].append(thing.id)
         self._coming: dict[str, list[str]] = defaultdict(list)
         for goal in (each for each in wants.values() if each.relation in ("on", "inside")):
             self._coming[goal.object].append(goal.subject)
-        self._cleared, self._settled = cleared, dict[str, bool]()
+        self._cleared = cleared
+        self._settled = dict[str, bool]()
 
     def settled(self, name: str) -> bool:
         """Whether it never has to move. What is in a container may ride along."""
         if name not in self._settled:
             self._settled[name] = True
-            thing, goal = self._layout[name], self._wants.get(name)
+            thing = self._layout[name]
+            goal = self._wants.get(name)
             anchors = [*(goal.entities[1:] if goal and goal.relation not in ("inside", "off") else ())]
             anchors += [thing.support] if thing.support and thing.support != thing.container else []
             anchors += [thing.info.parent] if thing.info.parent else []
@@ -47,7 +50,8 @@ class Standing:
 
     def in_the_way(self) -> str | None:
         """Best is one that must be set aside whatever the order."""
-        layout, stuck = self._layout, [name for name in self._wants if not self.settled(name)]
+        layout = self._layout
+        stuck = [name for name in self._wants if not self.settled(name)]
         under = [
             each
             for name in stuck
@@ -66,7 +70,8 @@ class Standing:
         return min(tops, key=lambda name: name in self._wants and not self._above_its_own_base(name), default=None)
 
     def _above_its_own_base(self, name: str) -> bool:
-        below, chain = set(self._layout.beneath(name)), [name]
+        below = set(self._layout.beneath(name))
+        chain = [name]
         while (goal := self._wants.get(chain[-1])) and goal.relation == "on":
             chain.append(goal.object)
         return any(each in below and self._layout[each].loose for each in chain[1:])

@@ -16,7 +16,8 @@ def learn(
         or not entry.subject
     ):
         return False
-    name, pair = entry.subject, error.details.get("pair")
+    name = entry.subject
+    pair = error.details.get("pair")
     if error.code == Code.OUT_OF_REACH and entry.target and means.hands > 1 and name not in lessons.handed:
         lessons.handed |= {name}
         return True

@@ -58,8 +58,10 @@ class TaskPlan:
 
     def move(self, goal: GoalPredicate, point: Array | None = None, reference: str | None = None) -> None:
         """To rest as `goal` says, with its underside at `point` if there is one. That goes along with `reference`."""
-        layout, (relation, name, target) = self.layout, goal[:3]
-        thing, place = layout[name], layout[target]
+        layout = self.layout
+        (relation, name, target) = goal[:3]
+        thing = layout[name]
+        place = layout[target]
         bottom = (
             np.array([*place.center[:2], place.low[2] if relation == "inside" else place.high[2]])
             if point is None
@@ -97,7 +99,8 @@ class TaskPlan:
         layout.things[name] = replace(layout[name], support=target, container=container, seen=True)
 
     def work(self, name: str, state: str) -> None:
-        layout, travel = self.layout, self.layout.travel(name)
+        layout = self.layout
+        travel = self.layout.travel(name)
         assert travel
         calls = ("turn_on", "turn_off") if name in layout.controls(name) else ("open", "close")
         if self.opens_fully(name, state) and travel.span:
@@ -108,7 +111,8 @@ class TaskPlan:
             position = travel.position(opened_travel(travel) if state == "open" else 0)
         pose = posed(layout, name, position)
         self.shift(name, pose.position - layout[name].pose.position)
-        layout.things[name], layout.joints[travel.joint.name] = replace(layout[name], pose=pose), position
+        layout.things[name] = replace(layout[name], pose=pose)
+        layout.joints[travel.joint.name] = position
 
     def opens_fully(self, name: str, state: str) -> bool:
         return state == "open" and Constraint("fully_open", name) in self.constraints

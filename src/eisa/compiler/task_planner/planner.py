@@ -56,12 +56,14 @@ def _script(
 class _Planner(Handling):
     def __init__(self, layout: SceneGraph, means: PlanningConstraints, lessons: Nogoods, intent: Intent) -> None:
         super().__init__(layout, means, lessons, intent)
-        self._obstacles, self._most = list(lessons.obstacles), 0
+        self._obstacles = list(lessons.obstacles)
+        self._most = 0
 
     def stage(
         self, stage: Sequence[GoalPredicate], goals: Sequence[GoalPredicate], following: Sequence[GoalPredicate]
     ) -> None:
-        layout, script = self.layout, self.script
+        layout = self.layout
+        script = self.script
         self._most = len(script.entries) + CALLS_A_THING * (len(layout.things) + 1)
         for name in dict.fromkeys(name for goal in stage if goal.relation != "seen" for name in goal.entities):
             if not layout[name].seen:
@@ -140,7 +142,9 @@ class _Planner(Handling):
         return gates(layout, layout[goal.subject].container), gates(layout, there)
 
     def _meet(self, goal: GoalPredicate) -> None:
-        layout, script, name = self.layout, self.script, goal.subject
+        layout = self.layout
+        script = self.script
+        name = goal.subject
         source, there = self._gates(goal)
         shut = any(layout.state(part) != state for part, state in there.items())
         if (
@@ -172,7 +176,8 @@ class _Planner(Handling):
             name,
             surface,
         )
-        area, point = area_of(goal, layout), None
+        area = area_of(goal, layout)
+        point = None
         if area or goal.relation in BESIDE:
             if (point := self.spots.meeting(goal, surface)) is None:
                 self._make_room(goal, surface)
@@ -211,7 +216,9 @@ class _Planner(Handling):
         self.set_aside(min(movers, key=lambda name: norm((layout[name].center - point)[:2]) - layout[name].radius_m))
 
     def _push(self, goal: GoalPredicate) -> None:
-        layout, script, thing = self.layout, self.script, self.layout[goal.subject]
+        layout = self.layout
+        script = self.script
+        thing = self.layout[goal.subject]
         self.free_hand()
         point = thing.pose.position + np.array([*(goal.point_m - thing.center)[:2], 0])  # for its origin
         named = goal.object and norm((point - layout[goal.object].pose.position)[:2]) < SAME_SPOT_M
@@ -220,7 +227,9 @@ class _Planner(Handling):
         script.shift(thing.id, point - layout[thing.id].pose.position)
 
     def _do(self, event: GoalPredicate, following: Sequence[GoalPredicate]) -> None:
-        layout, script, (relation, name, other) = self.layout, self.script, event[:3]
+        layout = self.layout
+        script = self.script
+        (relation, name, other) = event[:3]
         if relation == "seen":
             script.call("scan", name, **({"target": name} if name else {}))
         elif relation == "at":

@@ -46,12 +46,15 @@ def _bars(layout: SceneGraph, door: str, place: str) -> bool:
 
 def posed(layout: SceneGraph, name: str, joint_position: float) -> Transform:
     """Where a moving part is with its joint there."""
-    travel, pose = layout.travel(name), layout[name].pose
+    travel = layout.travel(name)
+    pose = layout[name].pose
     assert travel
-    change, axis = joint_position - layout.joints.get(travel.joint.name, 0), np.array(travel.joint.axis)
+    change = joint_position - layout.joints.get(travel.joint.name, 0)
+    axis = np.array(travel.joint.axis)
     if travel.joint.kind == "slide":
         return pose.shifted(pose.rotation @ axis * change)
-    anchor, turn = np.array(travel.joint.anchor_m), rotation_about(axis, change)
+    anchor = np.array(travel.joint.anchor_m)
+    turn = rotation_about(axis, change)
     return pose @ Transform(anchor - turn @ anchor, turn)
 
 
@@ -62,7 +65,8 @@ def opened_travel(travel: JointRange) -> float:
 
 def sweep(layout: SceneGraph, name: str) -> tuple[Array, Array]:
     """The box through which a moving part goes as it opens."""
-    thing, travel = layout[name], layout.travel(name)
+    thing = layout[name]
+    travel = layout.travel(name)
     assert travel
     local = thing.pose.inverse().apply(thing.corners)
     positions = [travel.position(share * opened_travel(travel)) for share in (0, 0.5, 1.1)]
@@ -72,7 +76,8 @@ def sweep(layout: SceneGraph, name: str) -> tuple[Array, Array]:
 
 def in_the_way(layout: SceneGraph, name: str) -> list[str]:
     """The loose things that a moving part would hit."""
-    (low, high), whole = sweep(layout, name), layout.root(name)
+    (low, high) = sweep(layout, name)
+    whole = layout.root(name)
     others = (each for each in layout.things.values() if each.loose and each.seen and each.id not in layout.held)
     hit = (each for each in others if (low < each.high).all() and (each.low < high).all())
     return [

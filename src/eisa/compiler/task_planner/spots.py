@@ -14,8 +14,11 @@ from eisa.scene_graph.areas import NEXT_TO_M, area_of
 from eisa.scene_graph.goals import GoalPredicate
 from eisa.scene_graph.graph import SceneGraph
 
-ROOMY_M, TIGHT_M = 0.055, 0.01  # beside the thing: for any hand, and at the least
-HEADROOM_M, SHUN_M, WITHIN_M = 0.4, 0.05, 0.008
+ROOMY_M = 0.055
+TIGHT_M = 0.01  # beside the thing: for any hand, and at the least
+HEADROOM_M = 0.4
+SHUN_M = 0.05
+WITHIN_M = 0.008
 FIXED_BASE_M = 0.16
 GRID = np.array([(x, y, 0) for x, y in product(np.linspace(-1, 1, 41), repeat=2)])
 
@@ -37,7 +40,8 @@ class Spots:
 
     def aside(self, name: str, surface: str, reserved: Sequence[Array]) -> Array | None:
         """Near where it is, and away from the `reserved` points."""
-        thing, top = self.layout[name], self.layout[surface]
+        thing = self.layout[name]
+        top = self.layout[surface]
         near = np.clip(thing.center, top.low, top.high)
         for span_m in (0.25, 0.8):
             points = near + GRID * span_m
@@ -51,7 +55,8 @@ class Spots:
         return None
 
     def meeting(self, goal: GoalPredicate, surface: str, overlooked: Collection[str] = ()) -> Array | None:
-        thing, area = self.layout[goal.subject], area_of(goal, self.layout)
+        thing = self.layout[goal.subject]
+        area = area_of(goal, self.layout)
         if area:
             points = area.ideal + GRID * 0.16
             points = points[area.zone.outside_m(points) < -min(WITHIN_M, area.zone.half_size_m.min() / 2)]
@@ -81,7 +86,9 @@ class Spots:
         *,
         spare_sweeps: bool = True,
     ) -> Array | None:
-        layout, thing, top = self.layout, self.layout[name], self.layout[surface]
+        layout = self.layout
+        thing = self.layout[name]
+        top = self.layout[surface]
         clear_m = np.full(len(points), ROOMY_M)
         floor_m = top.low[2] if top.hollow and not layout.moving_parts(surface) else top.high[2]
         skipped = {name, *layout.supported_objects(name), *overlooked, *layout.manifest.lineage(surface), *layout.held}

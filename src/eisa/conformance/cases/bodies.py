@@ -20,7 +20,8 @@ def navigate_arrives(probe: Probe) -> None:
 @case("A.6")
 def navigate_fails_when_what_it_is_to_maintain_is_false(probe: Probe) -> None:
     base = Chassis(probe)
-    start, motion = base.go_away(), base.navigate(base.home)
+    start = base.go_away()
+    motion = base.navigate(base.home)
     motion["parameters"]["maintain"] = [Facts(probe).false]
     require_error(probe.outcome(motion), "PRECONDITION", "EXECUTION", "SAFETY")
     require((moved_m := base.distance_m(start)) < STRIDE_M / 2, f"the base went {moved_m:.3f} m even so")
@@ -59,9 +60,11 @@ def _configurations(probe: Probe) -> list[str]:
 
 @case("A.6")
 def configure_ends_in_one_place_wherever_it_begins(probe: Probe) -> None:
-    name, arm = _configurations(probe)[0], Arm(probe)
+    name = _configurations(probe)[0]
+    arm = Arm(probe)
     require_success(*probe.run(node("CONFIGURE", {"configuration": name})))
-    first, elsewhere = arm.position(), max(arm.away, arm.home, key=arm.distance_m)
+    first = arm.position()
+    elsewhere = max(arm.away, arm.home, key=arm.distance_m)
     require_success(*probe.run(arm.reach(elsewhere)))
     require_success(*probe.run(node("CONFIGURE", {"configuration": name})))
     arm.require_at(first)
@@ -69,7 +72,8 @@ def configure_ends_in_one_place_wherever_it_begins(probe: Probe) -> None:
 
 @case("A.6")
 def configure_keeps_a_grasp(probe: Probe) -> None:
-    name, load = _configurations(probe)[0], Load(Arm(probe))
+    name = _configurations(probe)[0]
+    load = Load(Arm(probe))
     require_success(*probe.run(load.grasp(), load.carry(load.above)))
     if not has_code(result := probe.outcome(node("CONFIGURE", {"configuration": name})), "PLANNING"):
         require_success(result)

@@ -8,7 +8,8 @@ from eisa.conformance.client import Probe
 from eisa.conformance.verdicts import Skip, has_code, require, require_error, require_success
 from eisa.conformance.wire import Wire, node, q
 
-PULL_M, BUDGET_N = 0.03, 40.0
+PULL_M = 0.03
+BUDGET_N = 40.0
 
 
 class Slide:
@@ -16,7 +17,9 @@ class Slide:
 
     def __init__(self, probe: Probe) -> None:
         probe.needs("operations", "EXERT", "GRASP", "RELEASE")
-        self._probe, self._arm, world = probe, Arm(probe), probe.world()
+        self._probe = probe
+        self._arm = Arm(probe)
+        world = probe.world()
         self._entity, self._joint = _find(world)
         turn = Rotation.from_quat(world["snapshot"]["poses"][self._entity]["quaternion_xyzw"])
         self._axis, self.start_m = turn.apply(self._joint["axis"]), self.position_m()

@@ -36,7 +36,8 @@ def _require_never_ran(probe: Probe, instruction: Wire) -> None:
 
 @case("A.10", MALFORMED)
 def a_malformed_graph_is_refused(probe: Probe, variant: Callable[[Wire, Wire], Wire]) -> None:
-    a, b = wait(), wait()
+    a = wait()
+    b = wait()
     probe.refuses(probe.plan(a, b) | variant(a, b), "INVALID", "UNSUPPORTED")
 
 
@@ -49,7 +50,8 @@ def edges_and_not_the_listing_give_the_order(probe: Probe) -> None:
 
 @case("A.10", {kind: kind for kind in (NEXT, "JOIN_ALL", "AFTER_TERMINAL")})
 def a_failure_starts_only_what_provides_for_it(probe: Probe, variant: str) -> None:
-    failing, after = Facts(probe).failing(), wait()
+    failing = Facts(probe).failing()
+    after = wait()
     probe.start(failing, after, edges=[edge(variant, [failing], after)], on_failure="continue")
     failure = probe.result(failing)
     if variant == "AFTER_TERMINAL":
@@ -60,7 +62,9 @@ def a_failure_starts_only_what_provides_for_it(probe: Probe, variant: str) -> No
 
 @case("A.10")
 def on_error_follows_the_category(probe: Probe) -> None:
-    late, matching, other = until(Facts(probe).false, 0.1), wait(), wait()
+    late = until(Facts(probe).false, 0.1)
+    matching = wait()
+    other = wait()
     edges = [edge("ON_ERROR", [late], matching, code="TIMEOUT"), edge("ON_ERROR", [late], other, code="HARDWARE")]
     probe.start(late, matching, other, edges=edges, on_failure="recover")
     _require_order(probe.result(late), probe.result(matching))
@@ -76,14 +80,18 @@ def join_all_waits_for_the_slowest(probe: Probe) -> None:
 
 @case("A.10")
 def join_any_goes_with_the_first(probe: Probe) -> None:
-    quick, slow, joined = wait(0.2), endless(probe), wait()
+    quick = wait(0.2)
+    slow = endless(probe)
+    joined = wait()
     probe.start(quick, slow, joined, edges=[edge("JOIN_ANY", [quick, slow], joined)])
     _require_order(probe.result(quick), probe.result(joined))
 
 
 @case("A.10")
 def when_waits_for_its_predicate(probe: Probe) -> None:
-    facts, met, unmet = Facts(probe), wait(), wait()
+    facts = Facts(probe)
+    met = wait()
+    unmet = wait()
     edges = [edge("WHEN", [], met, predicate=facts.true), edge("WHEN", [], unmet, predicate=facts.false)]
     probe.start(met, unmet, edges=edges, on_failure="continue")
     require_success(probe.result(met))
@@ -92,7 +100,9 @@ def when_waits_for_its_predicate(probe: Probe) -> None:
 
 @case("A.10", {"stop": "stop", "continue": "continue"})
 def the_failure_policy_decides_on_unrelated_branches(probe: Probe, variant: str) -> None:
-    failing, slow, unrelated = Facts(probe).failing(), wait(1), wait()
+    failing = Facts(probe).failing()
+    slow = wait(1)
+    unrelated = wait()
     probe.start(failing, slow, unrelated, edges=[edge(NEXT, [slow], unrelated)], on_failure=variant)
     probe.await_state(slow)
     if variant == "stop":

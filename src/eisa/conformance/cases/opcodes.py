@@ -24,7 +24,8 @@ def wait_needs_an_end(probe: Probe) -> None:
 
 @case("A.6")
 def wait_composes_its_conditions(probe: Probe) -> None:
-    parameters, contract = {"until": Facts(probe).false, "duration": q(0.1, "s")}, {"timeout": q(0.6, "s")}
+    parameters = {"until": Facts(probe).false, "duration": q(0.1, "s")}
+    contract = {"timeout": q(0.6, "s")}
     require_success(*probe.run(node("WAIT", parameters | {"completion": "any"}, contract=contract)))
     require_error(probe.outcome(node("WAIT", parameters | {"completion": "all"}, contract=contract)), "TIMEOUT")
 
@@ -58,7 +59,8 @@ def observe_takes_no_confidence_above_one(probe: Probe) -> None:
 
 @case("A.6")
 def reach_arrives_and_takes_nothing(probe: Probe) -> None:
-    arm, held = Arm(probe), probe.snapshot().get("held")
+    arm = Arm(probe)
+    held = probe.snapshot().get("held")
     require_success(*probe.run(arm.reach(arm.away)))
     arm.require_at(arm.away)
     require(probe.snapshot().get("held") == held, "a REACH changed what is held")

@@ -61,7 +61,8 @@ def a_revision_that_never_was_is_noticed(probe: Probe) -> None:
 
 @case("A.11")
 def an_object_that_moved_since_the_revision_is_noticed(probe: Probe) -> None:
-    load, before = Load(Arm(probe)), probe.snapshot()["revision"]
+    load = Load(Arm(probe))
+    before = probe.snapshot()["revision"]
     require_success(*probe.run(load.grasp(), load.carry(load.above)))
     require(probe.snapshot()["revision"] > before, "an object moved, but the world's revision did not advance")
     _require_noticed(probe, load.carry(load.home), before)

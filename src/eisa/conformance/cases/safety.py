@@ -37,7 +37,8 @@ BARRIERS: dict[str, Callable[[Arm, str], Wire]] = {
 
 def require_limit_kept(arm: Arm, key: str, *, inherited: bool = False) -> None:
     """From rest, a bound b on the n-th derivative allows at most b t^n / n! of travel in the time t."""
-    probe, (bound, unit, n) = arm.probe, LIMITS[key]
+    probe = arm.probe
+    (bound, unit, n) = LIMITS[key]
     safety = {"safety": limited(key, bound, unit)}
     motion = arm.reach(arm.away, **({} if inherited else safety))
     receipt = probe.submit(probe.plan(motion, **(safety if inherited else {})))
@@ -85,7 +86,8 @@ def an_invariant_that_breaks_on_the_way_stops_the_motion(probe: Probe) -> None:
 
 @case("A.7")
 def the_limits_of_the_profile_can_be_met_but_not_relaxed(probe: Probe) -> None:
-    arm, limits = Arm(probe), probe.profile["limits"].get("kinematic_limits", {})
+    arm = Arm(probe)
+    limits = probe.profile["limits"].get("kinematic_limits", {})
     if not any(limits.values()):
         raise Skip("the profile has no kinematic limit")
     require_success(*probe.run(arm.reach(arm.home, safety={"kinematic_limits": limits})))

@@ -48,7 +48,9 @@ def a_cancel_outweighs_a_pause_and_a_resume_around_it(probe: Probe) -> None:
 @case("A.6", HALTS)
 def halt_stops(probe: Probe, variant: tuple[str, str]) -> None:
     probe.needs("operations", "HALT")
-    (scope, mode), arm, halts = variant, Arm(probe), []
+    (scope, mode) = variant
+    arm = Arm(probe)
+    halts = []
     choices = probe.profile["operations"]["HALT"].get("choices", {})
     for key, value in (("scope", scope), ("stop_mode", mode)):
         if value not in choices.get(key, [value]):

@@ -51,7 +51,8 @@ class Assets:
         """Whether the file is here now, without a copy having been made."""
         if self.holds(digest):
             return True
-        file, shared = self.file(digest), cache_folder(ASSETS) / digest
+        file = self.file(digest)
+        shared = cache_folder(ASSETS) / digest
         with writing(file):
             file.parent.mkdir(parents=True, exist_ok=True)
             file.unlink(missing_ok=True)

@@ -71,7 +71,8 @@ class Sources:
     def _add(self, place: Place, meaning: str | None = None) -> bool:
         with suppress(OSError):  # the loader says that it cannot be read
             digest = scan(place.path).digest
-            self.files[place.key], self._meanings[place.key] = place.path, meaning or digest
+            self.files[place.key] = place.path
+            self._meanings[place.key] = meaning or digest
             return True
         return False
 
@@ -122,8 +123,10 @@ class Sources:
 
     def _read_includes(self, main: Place) -> tuple[list[tuple[Place, XmlReference]], bool]:
         """The references of the file and of all that it includes, and whether meshes may go by their last names."""
-        references, strips_paths = list[tuple[Place, XmlReference]](), False
-        pending, seen = [main], {main.key}
+        references = list[tuple[Place, XmlReference]]()
+        strips_paths = False
+        pending = [main]
+        seen = {main.key}
         while pending:
             owner = pending.pop(0)
             try:

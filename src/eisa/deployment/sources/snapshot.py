@@ -75,7 +75,9 @@ class Snapshot(Model):
         """Raises `InputError` if a file cannot be read, or its copy cannot be written."""
         both = Sources(scene), Sources(robot)
         paths = dict.fromkeys([scene.absolute(), robot.absolute(), *(p for each in both for p in each.files.values())])
-        digests, embedded, room_bytes = dict[Path, str](), dict[str, str](), EMBEDDED_BYTES if embed else -1
+        digests = dict[Path, str]()
+        embedded = dict[str, str]()
+        room_bytes = EMBEDDED_BYTES if embed else -1
         try:
             for path in sorted(paths, key=lambda path: scan(path).size_bytes):
                 if (room_bytes := room_bytes - scan(path).size_bytes) < 0:

@@ -13,7 +13,8 @@ from eisa.retarget.exertion import USABLE
 
 # Over one tick a servo's damping resists a move far more than its stiffness does. So the speed of giving way lags the
 # force by about the servo's own time constant, which lets the gain be higher than it otherwise could.
-GIVE_M_S_PER_N, GIVE_LAG_S = 0.002, 0.09
+GIVE_M_S_PER_N = 0.002
+GIVE_LAG_S = 0.09
 FEELING_M_S_PER_N = 0.0005  # of the force that it seeks, until it first meets it
 SIDEWAYS_N = 2.0  # tolerated across the path
 FASTEST_GIVE_M_S = 0.02
@@ -43,10 +44,17 @@ class AdmittanceController:
     ) -> None:
         profile = action.safety_envelope.force_profile
         assert profile is not None and action.force_budget is not None
-        self._context, self._profile, self._budget_n = context, profile, action.force_budget
+        self._context = context
+        self._profile = profile
+        self._budget_n = action.force_budget
         self._direction = np.array(profile.direction)
-        self._slow_s, self.peak, self.force_n, self.torque_nm = 0.0, 0.0, 0.0, 0.0
-        self.engaged, self.overdriving, self._rate = profile.target_n is None, False, 1.0
+        self._slow_s = 0.0
+        self.peak = 0.0
+        self.force_n = 0.0
+        self.torque_nm = 0.0
+        self.engaged = profile.target_n is None
+        self.overdriving = False
+        self._rate = 1.0
         assembly = context.world.assembly
         self._stiffness = assembly.model.actuator_gainprm[assembly.limbs[context.resource].servos, 0]
         self._gain = GIVE_M_S_PER_N
@@ -60,7 +68,8 @@ class AdmittanceController:
         return self._slow_s >= STALLED_S or self.peak > 1
 
     def check(self) -> None:
-        context, profile = self._context, self._profile
+        context = self._context
+        profile = self._profile
         force, torque = (-each for each in context.world.wrench(context.resource))
         heading = self._direction if profile.target_n or not context.controller.playing else self._heading()
         along_n = float(force @ heading)
@@ -123,8 +132,10 @@ class AdmittanceController:
 
     def _tool_damping(self) -> float:
         """That of the servos and joints, in N s/m at the tool, in the direction in which it is highest."""
-        world, resource = self._context.world, self._context.resource
-        model, limb = world.assembly.model, world.assembly.limbs[resource]
+        world = self._context.world
+        resource = self._context.resource
+        model = world.assembly.model
+        limb = world.assembly.limbs[resource]
         damping = limb.fold(model.dof_damping) - model.actuator_biasprm[limb.servos, 2]
         jacobian = world.arm(resource).jacobian(self._context.controller.position)[:3]
         mobility = np.linalg.eigvalsh(jacobian / (np.abs(damping) + 1e-6) @ jacobian.T)[0]
@@ -139,14 +150,16 @@ class AdmittanceController:
 
     def _bend(self) -> tuple[Array, float]:
         """How far a newton along the direction takes each servo from its command, and the tool along it."""
-        world, resource = self._context.world, self._context.resource
+        world = self._context.world
+        resource = self._context.resource
         levers = (
             self._direction @ world.base.rotation @ world.arm(resource).jacobian(self._context.controller.position)[:3]
         )
         return levers / self._stiffness, float(levers @ (levers / self._stiffness))
 
     def _heading(self) -> Array:
-        controller, arm = self._context.controller, self._context.world.arm(self._context.resource)
+        controller = self._context.controller
+        arm = self._context.world.arm(self._context.resource)
         step = arm.tool((ahead := controller.ahead())[min(10, len(ahead) - 1)]).position - arm.tool(ahead[0]).position
         if (here := controller.base_pose()) and (there := controller.base_pose(10)):
             step = step + there.position - here.position
@@ -155,7 +168,8 @@ class AdmittanceController:
         return self._direction
 
     def _give(self, excess_n: Array) -> None:
-        controller, world = self._context.controller, self._context.world
+        controller = self._context.controller
+        world = self._context.world
         period_s = world.info.period_s
         bend, soft_m = self._bend() if self._profile.target_n else (0, 0)
         gain = max(self._gain, SOFT_GAIN_PER_S * soft_m)

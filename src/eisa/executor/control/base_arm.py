@@ -25,7 +25,8 @@ class BaseArmTrajectory(Trajectory):
     def timed(
         cls, group: GroupState, path: Array, tools: Sequence[Transform], bounds: MotionBounds, period_s: float
     ) -> "BaseArmTrajectory":
-        base, arm = group.scene.assembly.base, group.limb.manipulator.arm
+        base = group.scene.assembly.base
+        arm = group.limb.manipulator.arm
         assert base and group.anchor
         speeds = (min(FASTEST_ROLL_M_S, base.chassis.max_speed_m_s), *arm.max_joint_speed)
         accelerations = (base.chassis.max_acceleration_m_s2, *arm.joint_accelerations)

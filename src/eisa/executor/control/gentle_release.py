@@ -13,9 +13,14 @@ from eisa.planning.stability import STEADY, corners_of, rolls
 from eisa.planning.state import AttachedObject
 from eisa.retarget.grip_force import GRAVITY
 
-GIVE_M_PER_N, FASTEST_M_S = 2e-5, 0.005  # a tick's give, and its bound
-UNSTRAINED_N, UNLOAD_WITHIN_S, CALM_S = 0.005, 0.8, 0.2
-SQUEEZE_M, SLACKEN_S, SLACKEN_TO = 0.002, 0.8, 1e-4  # jaws aim this far into the load at first, and that share last
+GIVE_M_PER_N = 2e-5
+FASTEST_M_S = 0.005  # a tick's give, and its bound
+UNSTRAINED_N = 0.005
+UNLOAD_WITHIN_S = 0.8
+CALM_S = 0.2
+SQUEEZE_M = 0.002
+SLACKEN_S = 0.8
+SLACKEN_TO = 1e-4  # jaws aim this far into the load at first, and that share last
 
 
 def needs_easing(context: ExecutionContext, load: AttachedObject) -> bool:
@@ -30,8 +35,10 @@ def needs_easing(context: ExecutionContext, load: AttachedObject) -> bool:
 
 def unload(context: ExecutionContext, load: AttachedObject) -> Behavior[None]:
     """The arm gives way, by at most 4 mm, until the support bears the load's weight and nothing more."""
-    world, controller = context.world, context.controller
-    arm, weight_n = world.arm(context.resource), GRAVITY * world.scene.mass_kg(load.grips)
+    world = context.world
+    controller = context.controller
+    arm = world.arm(context.resource)
+    weight_n = GRAVITY * world.scene.mass_kg(load.grips)
     speed_m_s = min(FASTEST_M_S, context.instruction.safety.kinematic_limits.max_speed or math.inf)
     end_s = context.active_s + UNLOAD_WITHIN_S
     while (
@@ -48,7 +55,9 @@ def unload(context: ExecutionContext, load: AttachedObject) -> Behavior[None]:
 
 def slacken(context: ExecutionContext) -> Behavior[None]:
     """The squeeze dies away by degrees, with the jaws still on the load."""
-    world, controller, began_s = context.world, context.controller, context.active_s
+    world = context.world
+    controller = context.controller
+    began_s = context.active_s
     while (share := (context.active_s - began_s) / SLACKEN_S) < 1:
         gap_m = max(world.gap_m(context.resource) - SQUEEZE_M * SLACKEN_TO**share, 0)
         controller.grip = GripCommand(gap_m, controller.grip.force_n)

@@ -13,7 +13,8 @@ from eisa.retarget.time_parameterization import SHARES, Trajectory
 
 STANDING = 1e-9
 PROTECTIVE = 3.0  # turns the spare share of a limit into most of it
-SPARE_ACCELERATION, SPARE_JERK = 0.85 - SHARES[1, 0], (0.85 - SHARES[2, 0]) / 2
+SPARE_ACCELERATION = 0.85 - SHARES[1, 0]
+SPARE_JERK = (0.85 - SHARES[2, 0]) / 2
 
 
 class JointTrajectoryController:
@@ -26,17 +27,25 @@ class JointTrajectoryController:
     """
 
     def __init__(self, position: Array, grip: GripCommand, period_s: float, hard_limits: Array) -> None:
-        self._nominal, self.grip, self._hard_limits = position, grip, hard_limits
-        self.give, self.giving, self.trim = np.zeros(3), np.zeros(3), np.zeros_like(position)
+        self._nominal = position
+        self.grip = grip
+        self._hard_limits = hard_limits
+        self.give = np.zeros(3)
+        self.giving = np.zeros(3)
+        self.trim = np.zeros_like(position)
         self.brakes: dict[str, float] = {}
-        self.speed_cap, self.top_speed = math.inf, STANDING
+        self.speed_cap = math.inf
+        self.top_speed = STANDING
         self.protective = self.jaws_moving = False
         self.frozen_gap_m: float | None = None  # where jaws that were on the move are being held
-        self._period_s, self._velocity = period_s, np.zeros_like(position)
+        self._period_s = period_s
+        self._velocity = np.zeros_like(position)
         self.heading = self._velocity  # of its last motion
         self._trajectory: Trajectory | None = None
         self.assisted: BaseArmTrajectory | None = None
-        self._index, self._rate, self._rate_change = 0.0, 1.0, 0.0
+        self._index = 0.0
+        self._rate = 1.0
+        self._rate_change = 0.0
 
     @property
     def position(self) -> Array:
@@ -95,20 +104,26 @@ class JointTrajectoryController:
 
     def rest_at(self, position: Array) -> None:
         """Gives up the trajectory, because the arm is elsewhere."""
-        self._nominal, self._velocity = position - self.trim, np.zeros_like(position)
+        self._nominal = position - self.trim
+        self._velocity = np.zeros_like(position)
         self.drop()
 
     def play(self, trajectory: Trajectory) -> None:
-        self._trajectory, self._index = trajectory, 0.0
+        self._trajectory = trajectory
+        self._index = 0.0
         self.assisted = trajectory if isinstance(trajectory, BaseArmTrajectory) else None
         self.top_speed = max(STANDING, float(trajectory.speeds[:, -2].max()))
-        self._rate, self._rate_change = self.wanted_rate, 0.0
+        self._rate = self.wanted_rate
+        self._rate_change = 0.0
 
     def drop(self) -> None:
         """Forgets the trajectory, once the arm is still."""
         assert not self._velocity.any()
-        self._trajectory, self.assisted, self.protective = None, None, False
-        self._nominal, self.trim = self.position, np.zeros_like(self.trim)
+        self._trajectory = None
+        self.assisted = None
+        self.protective = False
+        self._nominal = self.position
+        self.trim = np.zeros_like(self.trim)
         self.give = self.giving = np.zeros(3)
         self.brakes.pop("effort", None)
 
@@ -118,15 +133,22 @@ class JointTrajectoryController:
             return JointCommand(self.position, self._velocity)
         self._index += 1 if self.at_full_rate else self._throttled(trajectory)
         self.heading = self._velocity if any(self._velocity.tolist()) else self.heading
-        row, t = int(self._index), self._index % 1
-        positions, velocities = trajectory.positions, trajectory.velocities
+        row = int(self._index)
+        t = self._index % 1
+        positions = trajectory.positions
+        velocities = trajectory.velocities
         if row >= len(positions) - 1:
-            self._nominal, self._velocity, self._trajectory = positions[-1], velocities[-1], None
+            self._nominal = positions[-1]
+            self._velocity = velocities[-1]
+            self._trajectory = None
         elif not t:
-            self._nominal, self._velocity = positions[row], velocities[row] * self._rate
+            self._nominal = positions[row]
+            self._velocity = velocities[row] * self._rate
         else:
-            rise, (before, after) = positions[row + 1] - positions[row], velocities[row : row + 2] * self._period_s
-            square, cube = 3 * rise - 2 * before - after, before + after - 2 * rise
+            rise = positions[row + 1] - positions[row]
+            (before, after) = velocities[row : row + 2] * self._period_s
+            square = 3 * rise - 2 * before - after
+            cube = before + after - 2 * rise
             self._nominal = positions[row] + t * (before + t * (square + t * cube))
             self._velocity = (before + t * (2 * square + 3 * t * cube)) * self._rate / self._period_s
         return JointCommand(self.position, self._velocity)
@@ -139,15 +161,20 @@ class JointTrajectoryController:
         speeds, surges = (
             each[int(self._index) :].max(axis=0) + 1e-6 for each in (trajectory.speeds, trajectory.accelerations)
         )
-        wish, answer = ruckig.InputParameter(1), ruckig.Trajectory(1)
+        wish = ruckig.InputParameter(1)
+        answer = ruckig.Trajectory(1)
         wish.control_interface = ruckig.ControlInterface.Velocity
-        wish.current_position, wish.current_velocity = [0.0], [self._rate]
-        wish.current_acceleration, wish.target_velocity = [self._rate_change], [self.wanted_rate]
+        wish.current_position = [0.0]
+        wish.current_velocity = [self._rate]
+        wish.current_acceleration = [self._rate_change]
+        wish.target_velocity = [self.wanted_rate]
         wish.max_acceleration = [min(*(SPARE_ACCELERATION * acceleration / speeds), *(SPARE_JERK / 3 * jerk / surges))]
         wish.max_jerk = [min(SPARE_JERK * jerk / speeds)]
         ruckig.Ruckig(1).calculate(wish, answer)
         (played_s,), (rate,), (self._rate_change,) = answer.at_time(self._period_s)
         self._rate = min(max(rate, 0.0), 1.0)
         if answer.duration <= self._period_s:
-            self._rate, self._rate_change, self.protective = self.wanted_rate, 0.0, False
+            self._rate = self.wanted_rate
+            self._rate_change = 0.0
+            self.protective = False
         return max(float(played_s), 0.0) / self._period_s

@@ -29,17 +29,21 @@ class ControllerManager:
     """
 
     def __init__(self, world: WorldModel, worker: Worker | None) -> None:
-        self.world, self.assembly, self.worker = world, world.assembly, worker
+        self.world = world
+        self.assembly = world.assembly
+        self.worker = worker
         self.scene = PlanningScene(world.assembly, world.scene.seed) if worker else world.scene
         self.controllers: dict[str, JointTrajectoryController] = {}
         self.policies: dict[str, Learned] = {}  # by opcode
         self.reservations = Reservations()
         self.actions: list[tuple[UUID, CanonicalAction]] = []
         self.margins: dict[str, float] = {}
-        self.heard_s, self.protective_s = 0.0, -math.inf
+        self.heard_s = 0.0
+        self.protective_s = -math.inf
         self.planning = self.emergency_stop = False
         robot = self.assembly.robot
-        self._resources, self._frame = robot.skills.resources, dict[RuntimeEndpointTarget, object]()
+        self._resources = robot.skills.resources
+        self._frame = dict[RuntimeEndpointTarget, object]()
         try:
             self._router = EndpointCommandRouter.serving(robot.skills.targets)
         except ProfileError as error:
@@ -48,7 +52,8 @@ class ControllerManager:
     def observe(self, observation: Observation) -> None:
         world = self.world
         world.update(observation)
-        self.margins, self.planning = {}, False
+        self.margins = {}
+        self.planning = False
         for resource in world.tracks:
             if resource not in self.controllers:
                 self.controllers[resource] = self._controller(resource)
@@ -56,8 +61,10 @@ class ControllerManager:
                 self.controllers[resource].rest_at(world.joints(resource))
 
     def _controller(self, resource: str) -> JointTrajectoryController:
-        world, robot = self.world, self.assembly.robot
-        bounds, position = motion_bounds(None, robot.descriptor), world.joints(resource)
+        world = self.world
+        robot = self.assembly.robot
+        bounds = motion_bounds(None, robot.descriptor)
+        position = world.joints(resource)
         if resource == robot.base and robot.body.base:
             return BaseController(position, robot.body.base, bounds, world.info.period_s)
         hand = robot.manipulators[resource]
@@ -66,7 +73,8 @@ class ControllerManager:
 
     def state(self, planner: str | None = None) -> SceneState:
         """An arm plans from where it was told to be, and round the others as they are."""
-        limbs, world = self.assembly.limbs, self.world
+        limbs = self.assembly.limbs
+        world = self.world
         told = [planner] if planner in limbs else limbs
         return world.state(
             {name: self.controllers[name].position if name in told else world.joints(name) for name in limbs}
@@ -86,7 +94,8 @@ class ControllerManager:
             elif twist := self._twist(controller, self.world.joints(resource)):
                 self.send(resource, MOTION.endpoint_id, twist)
         command = self._router.route(self._frame, emergency_stop=self.emergency_stop)
-        self._frame, self.emergency_stop = {}, False
+        self._frame = {}
+        self.emergency_stop = False
         return command
 
     def _twist(self, base_controller: BaseController, joints: Array) -> Twist | None:

@@ -21,7 +21,8 @@ CROSS_GAIN = 12.0  # radians a metre off the line, for each metre that it goes
 
 def base_limits(chassis: MobileBase, share: float = 1) -> JointLimits:
     """`share` is that of a run's length which its longer side has."""
-    speed, acceleration = chassis.max_speed_m_s * share, chassis.max_acceleration_m_s2 * share
+    speed = chassis.max_speed_m_s * share
+    acceleration = chassis.max_acceleration_m_s2 * share
     return JointLimits((speed, speed, chassis.max_turn_rad_s * TURN_M), (acceleration,) * 3, 6 * acceleration)
 
 
@@ -31,7 +32,8 @@ class BaseController(JointTrajectoryController):
     def __init__(self, position: Array, chassis: MobileBase, bounds: MotionBounds, period_s: float) -> None:
         no_jaws = GripCommand(math.inf, 0)
         super().__init__(position, no_jaws, period_s, channel_limits(base_limits(chassis), bounds))
-        self._chassis, self.trimming = chassis, False
+        self._chassis = chassis
+        self.trimming = False
         self._escorting = False
 
     def rest_at(self, position: Array) -> None:
@@ -56,10 +58,12 @@ class BaseController(JointTrajectoryController):
 
     def escort(self, pose: Transform | None, joints: Array) -> Twist | None:
         """To where an arm's pilot wants the base at the end of this period. None while that is where it was."""
-        was_escorting, self._escorting = self._escorting, pose is not None
+        was_escorting = self._escorting
+        self._escorting = pose is not None
         if pose is None:
             return None
-        before, error = self.position, self.offset(joints)
+        before = self.position
+        error = self.offset(joints)
         self.rest_at(planar(pose) * AS_JOINTS)
         velocity = self.error(before) / self._period_s
         return self._steer(error, velocity, joints) if was_escorting and np.abs(velocity).max() > STANDING else None
@@ -68,12 +72,14 @@ class BaseController(JointTrajectoryController):
         chassis = self._chassis
         forward, left, turn = _own(velocity / AS_JOINTS, joints[2] / TURN_M) + GAIN * error
         if not chassis.holonomic:
-            left, turn = 0.0, turn + CROSS_GAIN * forward * error[1] * GAIN
+            left = 0.0
+            turn = turn + CROSS_GAIN * forward * error[1] * GAIN
         slowed = min(1, chassis.max_speed_m_s / max(math.hypot(forward, left), 1e-9))
         turn = min(max(turn, -chassis.max_turn_rad_s), chassis.max_turn_rad_s)
         return Twist(float(forward * slowed), float(left * slowed), float(turn))
 
 
 def _own(world: Array, heading: float) -> Array:
-    cos, sin = math.cos(heading), math.sin(heading)
+    cos = math.cos(heading)
+    sin = math.sin(heading)
     return np.array([cos * world[0] + sin * world[1], cos * world[1] - sin * world[0], world[2]])

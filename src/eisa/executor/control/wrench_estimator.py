@@ -42,14 +42,17 @@ class WrenchEstimator:
     """It takes the base to be still or steady. A joint at rest hides a load of up to its dry friction."""
 
     def __init__(self, rig: Rig, resource: str, period_s: float) -> None:
-        self._limb, self._period_s = rig.limbs[resource], period_s
+        self._limb = rig.limbs[resource]
+        self._period_s = period_s
         self._model = model = copy.copy(rig.model)
-        self._data, self._gravity = mujoco.MjData(model), model.opt.gravity.copy()
+        self._data = mujoco.MjData(model)
+        self._gravity = model.opt.gravity.copy()
         self._spread = self._limb.fold(np.eye(model.nv))  # from its joints to all degrees of freedom
         self._friction = np.abs(self._spread).T @ model.dof_frictionloss
         most = np.abs(model.jnt_actfrcrange[self._limb.joints]).max(axis=1)
         self._variance = np.diag((NOISE_SHARE * most + self._friction / 2) ** 2)
-        self._jacobian, self._forces = np.zeros((6, model.nv)), np.zeros(model.nv)
+        self._jacobian = np.zeros((6, model.nv))
+        self._forces = np.zeros(model.nv)
 
     def estimate(self, states: Sequence[JointState], gap_m: float, base: Transform) -> Wrench:
         """From the last three states, the oldest first. It is that of one period ago, in the world's frame."""
@@ -77,10 +80,13 @@ class WrenchEstimator:
 
     def _inverse_dynamics(self, position: Array, velocity: Array, acceleration: Array, gap_m: float) -> Array:
         """The efforts that this motion takes with nothing in touch. It updates the Jacobian too."""
-        model, data, limb = self._model, self._data, self._limb
+        model = self._model
+        data = self._data
+        limb = self._limb
         limb.place(data.qpos, position)
         data.qpos[limb.jaw_qpos] = limb.jaws.positions(gap_m)
-        data.qvel, data.qacc = self._spread @ velocity, self._spread @ acceleration
+        data.qvel = self._spread @ velocity
+        data.qacc = self._spread @ acceleration
         for stage in (mujoco.mj_kinematics, mujoco.mj_comPos, mujoco.mj_comVel, mujoco.mj_passive):
             stage(model, data)
         mujoco.mj_jacSite(model, data, self._jacobian[:3], self._jacobian[3:], limb.site)

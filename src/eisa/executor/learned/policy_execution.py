@@ -40,13 +40,16 @@ def execute_policy(
     """Until the goal holds with the arm at rest, or the policy has finished."""
     yield from _have_the_floor(context)
     yield from context.revalidate()
-    world, controller, action = context.world, context.controller, moves[-1][0]
+    world = context.world
+    controller = context.controller
+    action = moves[-1][0]
     if not motion_plan.after.load:
         world.grasps.pop(context.resource, None)
     exempt = tuple({name for each, _ in moves for name in each.safety_envelope.exempt})
     envelope = action.safety_envelope.model_copy(update={"exempt": exempt})
     monitors = monitors_of(context, action.model_copy(update={"safety_envelope": envelope}))
-    context.stop_monitors, goal = monitors[-1:], TemporalPredicate(motion_plan.goal, context.evaluator)
+    context.stop_monitors = monitors[-1:]
+    goal = TemporalPredicate(motion_plan.goal, context.evaluator)
     monitors += [] if exempt else [target]
     course = Course(context, learned, motion_plan, moves)
 
@@ -63,7 +66,8 @@ def execute_policy(
         while controller.wanted_rate == 0 or (controller.playing and not controller.at_full_rate):
             tick()
             yield
-        grips, met = course.play(learned.vectors.chunk(chunk)), False
+        grips = course.play(learned.vectors.chunk(chunk))
+        met = False
         while not met and controller.playing and (row := controller.row) < len(grips):
             controller.grip = grips[row]
             yield
@@ -95,17 +99,22 @@ class Course:
     def __init__(
         self, context: ExecutionContext, learned: Learned, motion_plan: MotionPlan, moves: list[TimedSegment]
     ) -> None:
-        self._context, self._learned, self._manoeuvre = context, learned, motion_plan
-        world, segments = context.world, (action.safety_envelope.motion_bounds for action, _ in moves)
+        self._context = context
+        self._learned = learned
+        self._manoeuvre = motion_plan
+        world = context.world
+        segments = (action.safety_envelope.motion_bounds for action, _ in moves)
         bounds = max(segments, key=lambda each: each.v_max)  # a leg may be slower by choice, but none breaks a limit
-        self._arm, self._period_s = world.arm(context.resource), world.info.period_s
+        self._arm = world.arm(context.resource)
+        self._period_s = world.info.period_s
         self._governor = SafetyFilter(world.assembly, context.resource, self._arm, bounds, self._period_s, learned.fps)
         self._limits = channel_limits(world.assembly.limbs[context.resource].manipulator.arm, bounds)
         load = motion_plan.after.load
         self._most_n = load.ceiling_n if load else math.inf
 
     def observation(self) -> dict[str, Any]:
-        context, after = self._context, self._manoeuvre.after
+        context = self._context
+        after = self._manoeuvre.after
         return {
             **self._learned.vectors.observe(context.world),
             **self._learned.extras(),
@@ -116,13 +125,17 @@ class Course:
 
     def play(self, chunk: Array) -> list[GripCommand]:
         """Gives the jaws' command for each period. Only the bound arm's part of an action is used."""
-        context, governor, grips = self._context, self._governor, list[GripCommand]()
-        controller, rows = context.controller, [JointCommand(context.controller.position, context.controller.velocity)]
+        context = self._context
+        governor = self._governor
+        grips = list[GripCommand]()
+        controller = context.controller
+        rows = [JointCommand(context.controller.position, context.controller.velocity)]
         if not np.allclose(governor.position, controller.position, rtol=0, atol=1e-9):
             governor.start(*rows[0])
         frames = list(map(self._learned.vectors.unpack, chunk[: math.ceil(AHEAD_S * self._learned.fps)]))
         for frame in frames:
-            ticks, grip = governor.aim(frame.joints[context.resource]), frame.grips[context.resource]
+            ticks = governor.aim(frame.joints[context.resource])
+            grip = frame.grips[context.resource]
             rows += [governor.step() for _ in range(ticks)]
             grips += [grip._replace(force_n=min(grip.force_n, self._most_n))] * ticks
         tail = copy(governor)
@@ -139,7 +152,8 @@ class Course:
         return grips
 
     def _check(self, path: Array, frames: list[Targets]) -> None:
-        context, handled = self._context, self._manoeuvre.handled
+        context = self._context
+        handled = self._manoeuvre.handled
         group = GroupState(
             context.world.scene,
             context.manager.state(context.resource),

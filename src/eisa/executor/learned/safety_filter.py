@@ -16,11 +16,13 @@ from eisa.model import Assembly
 from eisa.planning.ik import Kinematics
 from eisa.retarget.action import MotionBounds
 
-SPEED_SHARE, ACCELERATION_SHARE = 0.96, 0.7  # of each limit; the rest is for tracking error
+SPEED_SHARE = 0.96
+ACCELERATION_SHARE = 0.7  # of each limit; the rest is for tracking error
 REVERSAL_S = 0.025  # an acceleration of the jerk limit times this may flip its sign, and be measured within that limit
 CATCHING_UP = 8.0  # a second
 LEAD_S = 0.2  # a target may be as far off as the joint goes in this time, and in one frame
-HASTE, HASTY_S = 1.5, 0.2  # targets may move at this many times a joint's top speed, for no longer than this
+HASTE = 1.5
+HASTY_S = 0.2  # targets may move at this many times a joint's top speed, for no longer than this
 RESTING = 1e-7
 
 
@@ -31,22 +33,29 @@ class SafetyFilter:
         self, assembly: Assembly, resource: str, arm: Kinematics, bounds: MotionBounds, period_s: float, fps: int
     ) -> None:
         limb = assembly.limbs[resource]
-        self._arm, self._bounds, self._period_s = arm, bounds, period_s
-        self._tick, self._frame = fps, round(1 / period_s)  # their lengths, in a unit that divides both
+        self._arm = arm
+        self._bounds = bounds
+        self._period_s = period_s
+        self._tick = fps
+        self._frame = round(1 / period_s)  # their lengths, in a unit that divides both
         self._frame_s = period_s * self._frame / self._tick
         self._limits = limits_of(assembly.model, limb)
         self._low, self._high, self._speeds = np.array([each[1:4] for each in self._limits]).T
         self._surge = ACCELERATION_SHARE * np.array(limb.manipulator.arm.joint_accelerations) * period_s
         linear = min(ACCELERATION_SHARE * bounds.a_max, REVERSAL_S * bounds.j_max)
         self._tool_surges = linear * period_s, ACCELERATION_SHARE * bounds.alpha_max * period_s
-        self.speed_cap, self._hasty_s = math.inf, 0.0
+        self.speed_cap = math.inf
+        self._hasty_s = 0.0
         self.start(arm.home, np.zeros_like(arm.home))
 
     def start(self, position: Array, velocity: Array) -> None:
         self.position, self.velocity = self._curve, self._slope = position, velocity
-        self._knot, self._bend, self._left = position, np.zeros_like(position), 0  # all as of the frame's end
+        self._knot = position
+        self._bend = np.zeros_like(position)
+        self._left = 0  # all as of the frame's end
         self._target = position + velocity * self._frame_s / 2
-        self._twist, self._braking = self._arm.jacobian(position) @ velocity, False
+        self._twist = self._arm.jacobian(position) @ velocity
+        self._braking = False
 
     def aim(self, target: Array) -> int:
         """Begins a frame, and gives the number of control periods that end within it.
@@ -54,9 +63,11 @@ class SafetyFilter:
         Raises `Failure` for a jump, and for targets that keep rushing about.
         """
         frame_s = self._frame_s
-        leads_s, haste = np.abs(target - self.position) / self._speeds, np.abs(target - self._target) / self._speeds
+        leads_s = np.abs(target - self.position) / self._speeds
+        haste = np.abs(target - self._target) / self._speeds
         if leads_s.max() > LEAD_S + frame_s:
-            joint, far = self._limits[index := int(leads_s.argmax())], abs(target - self.position)
+            joint = self._limits[index := int(leads_s.argmax())]
+            far = abs(target - self.position)
             most = joint.speed * (LEAD_S + frame_s)
             cause = f"the policy put {joint.name!r} {far[index]:.3g} from where it is; the most is {most:.3g}"
             raise Failure(Code.KINEMATIC_LIMIT, cause, constraint="lead", value=float(far[index]), bound=most)
@@ -67,8 +78,11 @@ class SafetyFilter:
             cause = f"the policy keeps moving {joint.name!r} at {speed:.3g}/s, over its {joint.speed:g}/s"
             raise Failure(Code.KINEMATIC_LIMIT, cause, constraint="joint_speed", value=speed, bound=joint.speed)
         target = np.minimum(np.maximum(target, self._low), self._high)
-        slope, self._knot = (target - self._target) / frame_s, (target + self._target) / 2
-        self._bend, self._slope, self._target = (slope - self._slope) / frame_s, slope, target
+        slope = (target - self._target) / frame_s
+        self._knot = (target + self._target) / 2
+        self._bend = (slope - self._slope) / frame_s
+        self._slope = slope
+        self._target = target
         self._left += self._frame
         return self._left // self._tick
 
@@ -80,27 +94,32 @@ class SafetyFilter:
         """One control period."""
         self._left -= self._tick
         left_s = self._left / self._tick * self._period_s
-        behind, slope = self._curve - self.position, self._slope - self._bend * left_s
+        behind = self._curve - self.position
+        slope = self._slope - self._bend * left_s
         self._curve = self._knot - (self._slope + slope) * left_s / 2
         wanted = np.zeros_like(slope) if self._braking else slope + CATCHING_UP * behind
         velocity = (
             self._within_limits(wanted) if max(abs(wanted).max(), abs(self.velocity).max()) > RESTING else 0 * slope
         )
-        self.position, self.velocity = self.position + (self.velocity + velocity) * self._period_s / 2, velocity
+        self.position = self.position + (self.velocity + velocity) * self._period_s / 2
+        self.velocity = velocity
         return JointCommand(self.position, self.velocity)
 
     def _within_limits(self, wanted: Array) -> Array:
         """Each limit scales the whole vector, so that the arm keeps its direction."""
-        jacobian, bounds = self._arm.jacobian(self.position), self._bounds
+        jacobian = self._arm.jacobian(self.position)
+        bounds = self._bounds
         ahead = self.position + self.velocity * self._period_s
         room = np.maximum(np.where(wanted > 0, self._high - ahead, ahead - self._low), 0)
         most = np.sqrt(room * self._surge / self._period_s)  # from which half of the braking stops it in range
         wanted = np.minimum(np.maximum(wanted, -most), most)
-        twist, fastest = jacobian @ wanted, max(min(bounds.v_max, self.speed_cap), RESTING)
+        twist = jacobian @ wanted
+        fastest = max(min(bounds.v_max, self.speed_cap), RESTING)
         haste = max(abs(wanted / self._speeds).max(), norm(twist[:3]) / fastest, norm(twist[3:]) / bounds.w_max)
         change = wanted / max(1, haste / SPEED_SHARE) - self.velocity
         share = 1 / max(1, abs(change / self._surge).max())
-        swing, push = jacobian @ self.velocity - self._twist, jacobian @ change
+        swing = jacobian @ self.velocity - self._twist
+        push = jacobian @ change
         for part, surge in zip((slice(3), slice(3, 6)), self._tool_surges, strict=True):
             if norm(swing[part] + share * push[part]) > surge:  # a curve takes some, but braking must stay possible
                 share = min(share, max(surge - norm(swing[part]), surge / 4) / max(norm(push[part]), RESTING))

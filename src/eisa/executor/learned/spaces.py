@@ -16,12 +16,10 @@ from eisa.model import Assembly
 from eisa.model.mobile_base import planar
 from eisa.scene.entities import ROBOT_PREFIX
 
-STATE, TOOL_POSE, ENVIRONMENT, ACTION = (
-    "observation.state",
-    "observation.tool_pose",
-    "observation.environment_state",
-    "action",
-)
+STATE = "observation.state"
+TOOL_POSE = "observation.tool_pose"
+ENVIRONMENT = "observation.environment_state"
+ACTION = "action"
 POSE = ("x_m", "y_m", "z_m", "qx", "qy", "qz", "qw")
 Vector = NDArray[np.float32]
 
@@ -41,13 +39,17 @@ class Vectors:
     """
 
     def __init__(self, assembly: Assembly, named: Iterable[str] = ()) -> None:
-        self._limbs, self._chassis, named = assembly.limbs, assembly.robot.body.base, set(named)
+        self._limbs = assembly.limbs
+        self._chassis = assembly.robot.body.base
+        named = set(named)
         entities = [each for each in assembly.manifest.entities if each.mobility != "fixed" or each.id in named]
         self._entities = [each.id for each in entities]
         self._joints = [joint.name for each in entities for joint in each.joints]
-        states, actions = list[str](), list[tuple[str, float, float]]()
+        states = list[str]()
+        actions = list[tuple[str, float, float]]()
         for limb in self._limbs.values():
-            part, gripper = limb.manipulator.gripper_part, limb.manipulator.gripper
+            part = limb.manipulator.gripper_part
+            gripper = limb.manipulator.gripper
             own = [
                 (name.removeprefix(ROBOT_PREFIX), *((low, high) if math.isfinite(low) else (-math.tau, math.tau)))
                 for name, low, high, *_ in limits_of(assembly.model, limb)
@@ -87,11 +89,14 @@ class Vectors:
 
     def unpack(self, action: Array) -> Targets:
         """Takes a row of `chunk`. The jaws' figures are brought into their range."""
-        joints, grips, at = {}, {}, 0
+        joints = {}
+        grips = {}
+        at = 0
         for name, limb in self._limbs.items():
             end = at + len(limb.joints)
             jaws = slice(end, end + 2)
-            joints[name], at = action[at:end], jaws.stop
+            joints[name] = action[at:end]
+            at = jaws.stop
             grips[name] = GripCommand(*np.minimum(np.maximum(action[jaws], self.low[jaws]), self.high[jaws]).tolist())
         return Targets(joints, grips, Twist(**dict(zip(self._twist, action[at:].tolist(), strict=True))))
 

@@ -23,13 +23,18 @@ class CollisionMonitor:
     """Fails on any contact of the limb or its load that the action does not call for."""
 
     def __init__(self, world: WorldModel, resource: str, action: CanonicalAction, touchable: frozenset[str]) -> None:
-        limb, envelope = world.assembly.limbs[resource], action.safety_envelope
+        limb = world.assembly.limbs[resource]
+        envelope = action.safety_envelope
         grasp = world.grasps.get(resource) if envelope.grip_n else None  # what is being let go may fall freely
-        self._world, self._envelope, self._hand, self._limb = world, envelope, limb.hand, limb.bodies
+        self._world = world
+        self._envelope = envelope
+        self._hand = limb.hand
+        self._limb = limb.bodies
         self._load = world.scene.subtrees(grasp.load.grips if grasp and not grasp.load.jointed else ())
         self._own = self._limb | self._load
         self._handled = world.scene.subtrees(grasp.load.grips if grasp else ()) | set(envelope.exempt)
-        self._grasp, self._touchable = grasp, touchable
+        self._grasp = grasp
+        self._touchable = touchable
         self._leaning = {pair: force_n + LEANING_N for pair, force_n in self._forces().items()}
 
     def check(self) -> None:
@@ -53,7 +58,9 @@ class CollisionMonitor:
 
     def _forces(self) -> dict[tuple[str, str], float]:
         forces: dict[tuple[str, str], list[list[float]]] = {}
-        own, hand, handled = self._own, self._hand, self._handled
+        own = self._own
+        hand = self._hand
+        handled = self._handled
         for first, second, _, force in self._world.now.contacts:
             if (first in handled and second in hand) or (first not in own and second not in own):
                 continue
@@ -75,7 +82,10 @@ class WristMonitor:
     """Fails on a force at the wrist that the action does not call for. It cannot tell what was hit."""
 
     def __init__(self, world: WorldModel, resource: str, action: CanonicalAction, touchable: frozenset[str]) -> None:
-        self._world, self._resource, envelope, model = world, resource, action.safety_envelope, world.assembly.model
+        self._world = world
+        self._resource = resource
+        envelope = action.safety_envelope
+        model = world.assembly.model
         grasp = world.grasps.get(resource)
         load_kg = sum(world.scene.entities[name].mass_kg for name in grasp.load.grips) if grasp else 0
         self._mass_kg = load_kg + model.body_subtreemass[model.site_bodyid[world.assembly.limbs[resource].site]]
@@ -85,7 +95,8 @@ class WristMonitor:
         self._most_n = FELT_N + called_for_n + norm(world.wrench(resource)[0])
 
     def check(self) -> None:
-        world, track = self._world, [pose.position for pose in self._world.tracks[self._resource]][-4:]
+        world = self._world
+        track = [pose.position for pose in self._world.tracks[self._resource]][-4:]
         bends_m = [norm(a - 2 * b + c) for a, b, c in zip(track, track[1:], track[2:], strict=False)]
         inertia_n = self._mass_kg * max(bends_m, default=0) / world.info.period_s**2
         if (force_n := norm(world.wrench(self._resource)[0]) - inertia_n) > self._most_n:
@@ -97,12 +108,10 @@ class BumpMonitor:
 
     def __init__(self, world: WorldModel, parts: frozenset[str], touchable: frozenset[str]) -> None:
         assert world.assembly.base
-        self._world, self._parts, self._touchable, self._rolling = (
-            world,
-            parts,
-            touchable,
-            world.assembly.base.rolling,
-        )
+        self._world = world
+        self._parts = parts
+        self._touchable = touchable
+        self._rolling = world.assembly.base.rolling
 
     def check(self) -> None:
         for mover, obstacle, position, force in self._world.contacts(self._parts):
@@ -118,7 +127,8 @@ class AssistMonitor:
     def __init__(
         self, world: WorldModel, resource: str, controller: JointTrajectoryController, touchable: frozenset[str]
     ) -> None:
-        self._world, self._controller = world, controller
+        self._world = world
+        self._controller = controller
         self._bumps = BumpMonitor(world, world.assembly.robot_bodies - world.assembly.limbs[resource].bodies, touchable)
 
     def check(self) -> None:
@@ -133,11 +143,15 @@ class SlipMonitor:
     """Fails once the load has not been properly held for a few ticks in a row."""
 
     def __init__(self, world: WorldModel, resource: str, entity: str) -> None:
-        self._world, self._resource, self._entity, self._ticks = world, resource, entity, 0
+        self._world = world
+        self._resource = resource
+        self._entity = entity
+        self._ticks = 0
         self._bounds = [Grasped.model_fields[key].default for key in ("max_slip", "max_twist")]
 
     def check(self) -> None:
-        held, (slip_m, twist_rad) = (self._world, self._entity, self._resource), self._bounds
+        held = (self._world, self._entity, self._resource)
+        (slip_m, twist_rad) = self._bounds
         grip = relations.Grip.of(*held)
         firm = grip.force_n >= grip.needed_n and (grip.slip_m or 0) <= slip_m and (grip.twist_rad or 0) <= twist_rad
         wordless = firm and not self._world.infers_touch  # to word the figures takes longer than to find them

@@ -23,7 +23,9 @@ class TargetMonitor:
 
     def __init__(self, context: ExecutionContext, poses: Mapping[str, Transform], planned_s: float) -> None:
         self._planned_s = planned_s
-        self._context, self._poses, policy = context, dict(poses), context.instruction.contract.policy
+        self._context = context
+        self._poses = dict(poses)
+        policy = context.instruction.contract.policy
         self._frozen = policy.on_target_motion == "freeze_snapshot"
         self._memory_s = MEMORY_S if context.world.tracker and policy.on_occlusion == "observe" else 0
         self._seen_s = dict.fromkeys(poses, context.active_s)
@@ -36,7 +38,8 @@ class TargetMonitor:
                 if not self._frozen and self._context.active_s - self._seen_s[name] >= self._memory_s:
                     raise Failure(Code.LOST_TRACK, f"{name!r} went out of sight", entity=name, moving=True)
                 continue
-            now, self._seen_s[name] = self._context.world.poses[name], self._context.active_s
+            now = self._context.world.poses[name]
+            self._seen_s[name] = self._context.active_s
             if self._context.world.sightings[name].by_itself_s <= self._planned_s and self._context.world.tracker:
                 continue  # it has only been seen better
             if now is planned or (now.distance_to(planned) <= self._most[0] and now.angle_to(planned) <= self._most[1]):
@@ -55,10 +58,15 @@ class BlockageMonitor:
     def __init__(
         self, context: ExecutionContext, moves: list[TimedSegment], handled: frozenset[str], planned_s: float
     ) -> None:
-        self._context, self._moves, self._handled, self._looked_s, self.index = context, moves, handled, planned_s, 0
+        self._context = context
+        self._moves = moves
+        self._handled = handled
+        self._looked_s = planned_s
+        self.index = 0
 
     def check(self) -> None:
-        context, world = self._context, self._context.world
+        context = self._context
+        world = self._context.world
         if world.moved_s <= self._looked_s or world.time_s - self._looked_s < LOOK_EVERY_S:
             return
         movers = set(world.moved_since(self._looked_s)) - self._handled - world.scene.people  # the guard minds people

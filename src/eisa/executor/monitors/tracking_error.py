@@ -9,17 +9,22 @@ from eisa.isa.errors import Code, Failure
 
 class FollowingMonitor:
     def __init__(self, context: ExecutionContext, bounds: Following) -> None:
-        self._context, self._bounds, self._ticks = context, bounds, 0
+        self._context = context
+        self._bounds = bounds
+        self._ticks = 0
 
     def check(self) -> None:
-        bounds, error = self._bounds, self._error()
+        bounds = self._bounds
+        error = self._error()
         strays = error > bounds.max_moving_error and self._context.active_s >= bounds.grace
         self._ticks = self._ticks + 1 if strays else 0
         if self._ticks >= bounds.violations:
             raise _strayed(error, bounds.max_moving_error, "on the way")
 
     def arrive(self) -> Behavior[None]:
-        context, bounds, ticks = self._context, self._bounds, 0
+        context = self._context
+        bounds = self._bounds
+        ticks = 0
         end_s = context.active_s + bounds.settle_within
         while (ticks := ticks + 1 if (error := self._error()) <= bounds.max_final_error else 0) < bounds.acceptances:
             if not ticks and context.active_s >= end_s:

@@ -54,7 +54,9 @@ class Operation(ABC, Generic[P]):
     stops: ClassVar[bool] = False
 
     def __init__(self, instruction: Instruction, profile: CapabilityProfile) -> None:
-        self.instruction, self.parameters, self.profile = instruction, cast(P, instruction.parameters), profile
+        self.instruction = instruction
+        self.parameters = cast(P, instruction.parameters)
+        self.profile = profile
 
     @classmethod
     def choices_on(cls, robot: Robot) -> dict[str, tuple[str, ...]]:
@@ -100,7 +102,9 @@ class Motion(Operation[P]):
 
     def prepare(self, group: GroupState) -> MotionPlan:
         """The plan, within the instruction's envelope. The rehearsed one stands if the world is as was foreseen."""
-        group, rehearsed, self._rehearsed = constrained(self.instruction, group), self._rehearsed, None
+        group = constrained(self.instruction, group)
+        rehearsed = self._rehearsed
+        self._rehearsed = None
         if rehearsed and rehearsed[0].resource == group.resource and rehearsed[0].state.is_like(group.state):
             return rehearsed[1]
         motion_plan = self.plan(group)
@@ -129,7 +133,8 @@ class Motion(Operation[P]):
         self, context: ExecutionContext, watch: Callable[[], None] | None = None, prelude: Iterable[None] = ()
     ) -> Behavior[MotionPlan]:
         """Plans, and moves. A `prelude` is a behaviour that comes in between, and leaves the arm where it is."""
-        targets, world = self.targets, context.world
+        targets = self.targets
+        world = context.world
         yield from wait_until_visible(context, targets)
         planned_s = world.time_s
         group, motion_plan, moves = yield from plan_motion(context, self.prepare)

@@ -35,7 +35,8 @@ from eisa.planning.state import AttachedObject, Destination
 
 FEEL_M = (0.0135, 0.0035)  # how far to feel for the support, at most, past where it should be
 LIFT_PAST_M = 0.004  # for the arm's sag under the load
-SAGGED_M, SAG_REPLANS = 0.003, 2
+SAGGED_M = 0.003
+SAG_REPLANS = 2
 LOWERING = ("staged", *SUPPORTS)
 
 
@@ -58,7 +59,8 @@ class CarryOperation(Motion[Carry]):
         return [name for name in referenced(self.parameters.goal) if name != self.agent]
 
     def check(self, manifest: Manifest) -> None:
-        handling, goal = self.parameters.handling, self.parameters.goal
+        handling = self.parameters.handling
+        goal = self.parameters.goal
         if (handling.keep_orientation or handling.prevent_spill) and getattr(goal, "relation", None) == "pouring_into":
             raise Failure(Code.PARAMETER, "pouring cannot keep the orientation, or prevent a spill")
         if isinstance(goal, RelationGoal) and (goal.entity.id == self.agent) != (
@@ -67,7 +69,9 @@ class CarryOperation(Motion[Carry]):
             raise Failure(Code.PARAMETER, f"{goal.relation}({self.agent}, {goal.entity.id}) is no goal for CARRY")
 
     def plan(self, group: GroupState) -> MotionPlan:
-        goal, subject, load = self.parameters.goal, self.parameters.object, held_load(group, self.agent)
+        goal = self.parameters.goal
+        subject = self.parameters.object
+        load = held_load(group, self.agent)
         check_unbound(group)
         wishes = self.instruction.preferences
         destination = destination_of(group, subject.id, goal, wishes)
@@ -92,7 +96,8 @@ class CarryOperation(Motion[Carry]):
         if destination.support in load.grips:
             cause = f"{subject.id!r} cannot be put on {destination.support!r}, which it carries"
             raise Failure(Code.UNSATISFIED, cause, entity=subject.id)
-        fall_m, drop_m = 0.0, HOVER_M
+        fall_m = 0.0
+        drop_m = HOVER_M
         try:
             if destination.hanging and destination.support:
                 path, drop_m = threading(group, load, destination.support)
@@ -106,7 +111,8 @@ class CarryOperation(Motion[Carry]):
             if not (above := dangling(group, load, destination)):
                 raise _with_drop_needed(failure, group, load, destination) from None
             path, fall_m = above
-        segments, there = [*group.connect(path[0]), PathSegment("approach", path)], group.at(path[-1])
+        segments = [*group.connect(path[0]), PathSegment("approach", path)]
+        there = group.at(path[-1])
         if isinstance(goal, PoseGoal):
             return MotionPlan(segments, there, PoseIn(subject=subject, pose=goal.pose))
         if isinstance(goal, RegionGoal):
@@ -137,7 +143,8 @@ class CarryOperation(Motion[Carry]):
         return super().foresee(group)
 
     def attempt(self, context: ExecutionContext) -> Behavior[None]:
-        world, grasp = context.world, context.world.grasps.get(context.resource)
+        world = context.world
+        grasp = context.world.grasps.get(context.resource)
         if grasp and len(grasp.load.grips) > 1:  # some of what rode on it may have been poured out
             riders = load_of(
                 GroupState(world.scene, world.state(), context.resource),
@@ -155,11 +162,9 @@ class CarryOperation(Motion[Carry]):
 
     def _carry(self, context: ExecutionContext, load: AttachedObject) -> Behavior[MotionPlan]:
         """A soft arm sags more the further it reaches, so before it sets a load down it may have to plan anew."""
-        world, controller, lowers = (
-            context.world,
-            context.controller,
-            getattr(self.parameters.goal, "relation", None) in LOWERING,
-        )
+        world = context.world
+        controller = context.controller
+        lowers = getattr(self.parameters.goal, "relation", None) in LOWERING
 
         def sag_m() -> float:
             return float(
@@ -190,10 +195,8 @@ class CarryOperation(Motion[Carry]):
             except Failure:
                 path = pouring(group, load, goal.entity.id, LEAST_ROOM_M)
             level = replace(group, constraints=replace(group.constraints, tilt_rad=SPILL_RAD))
-            segments, after = (
-                [*level.connect(path[0]), PathSegment("tip", path)],
-                poured(group.at(path[-1]), load, goal.entity.id),
-            )
+            segments = [*level.connect(path[0]), PathSegment("tip", path)]
+            after = poured(group.at(path[-1]), load, goal.entity.id)
         return MotionPlan(segments, after, self._held_as_in(after))
 
     def _held_as_in(self, after: GroupState) -> PoseIn:
@@ -204,7 +207,8 @@ class CarryOperation(Motion[Carry]):
 
     def _lift(self, group: GroupState, height_m: Length) -> MotionPlan:
         check_riders(group, self.agent)
-        least_m, travel_m = height_m + LIFT_PAST_M, self.instruction.preferences.travel or 0
+        least_m = height_m + LIFT_PAST_M
+        travel_m = self.instruction.preferences.travel or 0
         distances_m = [each for each in (travel_m, *STANDOFFS_M) if least_m < each <= travel_m]
         path = group.retreat([UP], [*distances_m, least_m])
         lifted = Lifted(entity=self.parameters.object, height=height_m, since=self.instruction.name)
@@ -245,7 +249,8 @@ def _kept_level(group: GroupState, load: AttachedObject, destination: Destinatio
 
 
 def _check_contents(context: ExecutionContext, load: AttachedObject) -> None:
-    poses, scene = context.world.poses, context.world.scene
+    poses = context.world.poses
+    scene = context.world.scene
     reach_m = scene.solid(load.entity).radius_m
     if lost := [name for name in load.grips if poses[name].distance_to(poses[load.entity]) > reach_m]:
         raise Failure(Code.SPILLED, f"{lost[0]!r} fell out of {load.entity!r}", entities=lost)

@@ -13,7 +13,8 @@ SUPPORTS = {"on": "supported_by", "inside": "supported_within", "hanging_from": 
 
 def destination_of(group: GroupState, entity: str, goal: Goal | None, wishes: Preferences) -> Destination | None:
     """None for a goal that names no place, such as `lifted`."""
-    frames, poses = frames_of(group), group.state.poses
+    frames = frames_of(group)
+    poses = group.state.poses
     position: Array | None
     if isinstance(goal, PoseGoal):
         position, rotation = frames.pose(goal.pose)

@@ -36,8 +36,10 @@ from eisa.retarget.bounds import grip_bounds, grip_ceiling_n, grip_for
 from eisa.retarget.exertion import check_compliant
 from eisa.retarget.grip_force import FORCE_ERROR
 
-FIRM_FOR, FIRM_WITHIN_S = Duration(0.04), 0.3
-LINED_UP_RAD, OFF_CENTRE_M = 0.1, 0.008
+FIRM_FOR = Duration(0.04)
+FIRM_WITHIN_S = 0.3
+LINED_UP_RAD = 0.1
+OFF_CENTRE_M = 0.008
 ROUTES_TRIED = 2
 
 
@@ -60,7 +62,8 @@ class GraspOperation(Motion[Grasp]):
         aside, there = closing_in(group.at(approach[-1]).opened(aim.gap_m), entity, aim.grasp.width_m)
         jointed = group.scene.entities[entity].mobility == "mechanism"
         load = handle_load(there, aim) if jointed else load_of(group, entity, aim.grasp, there.tool)
-        robot, hold = group.scene.assembly.robot.descriptor, hold_of(group, load)
+        robot = group.scene.assembly.robot.descriptor
+        hold = hold_of(group, load)
         load = replace(load, ceiling_n=grip_ceiling_n(self.instruction, robot, group.resource, hold))
         segments += [
             PathSegment("approach", approach),
@@ -72,8 +75,10 @@ class GraspOperation(Motion[Grasp]):
         return MotionPlan(segments, after, firm, after.carried)
 
     def attempt(self, context: ExecutionContext) -> Behavior[None]:
-        motion_plan, world = (yield from self.move(context)), context.world
-        load, to_tool = motion_plan.after.load, world.tool(context.resource).inverse()
+        motion_plan = yield from self.move(context)
+        world = context.world
+        load = motion_plan.after.load
+        to_tool = world.tool(context.resource).inverse()
         assert load is not None
         if not self.instruction.projected:
             try:
@@ -89,7 +94,8 @@ class GraspOperation(Motion[Grasp]):
 
     def _way_in(self, group: GroupState, entity: str) -> tuple[list[PathSegment], Taking]:
         """Straight in, if the hand is lined up; otherwise it lines up first."""
-        pose, wishes = group.state.poses[entity], self.instruction.preferences
+        pose = group.state.poses[entity]
+        wishes = self.instruction.preferences
         aim = group.state.grasp_targets.get(group.resource)
         check_local(group, entity, "GRASP")
         zones = [frames_of(group).zone(region) for region in self.parameters.allowed_regions]
@@ -114,11 +120,13 @@ class GraspOperation(Motion[Grasp]):
 
 def _verify(context: ExecutionContext, motion_plan: MotionPlan, load: AttachedObject) -> Behavior[None]:
     """Squeezed, and where it was meant to be: a corner that the jaws happened to catch is no grasp."""
-    world, entity = context.world, load.entity
+    world = context.world
+    entity = load.entity
     try:
         yield from context.require(motion_plan.goal, FIRM_WITHIN_S, Code.EMPTY_GRASP)
     except Failure as failure:
-        gap_m, width_m = world.gap_m(context.resource), load.grasp.width_m
+        gap_m = world.gap_m(context.resource)
+        width_m = load.grasp.width_m
         cause = f"the jaws closed to {gap_m * 1000:.1f} mm, for a width of {width_m * 1000:.1f} mm: {failure}"
         raise Failure(failure.error.code, cause, entity=entity, gap_m=gap_m, width_m=width_m) from None
     now = world.tool(context.resource).inverse() @ world.poses[entity]
@@ -139,7 +147,8 @@ def line_up(
     check_empty(group, entity)
     check_free(group.scene, entity)
     check_meets(group.scene, group.limb.hand, entity, "the robot")
-    wished, check_hold = np.array(instruction.preferences.approach_direction or (0, 0, 0)), partial(grip_n, instruction)
+    wished = np.array(instruction.preferences.approach_direction or (0, 0, 0))
+    check_hold = partial(grip_n, instruction)
     approach = wished / norm(wished) if wished.any() else None
     if (
         approach is None and group.arm.under_six_dof and destination and destination.pouring
@@ -167,10 +176,8 @@ def line_up(
 def grip_n(instruction: Instruction, group: GroupState, load: AttachedObject) -> float:
     """While another hand holds it too, the two together press with no more than the object bears."""
     force_n = grip_for(instruction, group.scene.assembly.robot.descriptor, group.resource, hold_of(group, load))
-    giver, bearable_n = (
-        group.state.holder(load.entity, group.resource),
-        grip_bounds(instruction, load.entity).bearable_n,
-    )
+    giver = group.state.holder(load.entity, group.resource)
+    bearable_n = grip_bounds(instruction, load.entity).bearable_n
     if giver and (both_n := FORCE_ERROR * (force_n + group.state.loads[giver].force_n)) > bearable_n:
         cause = f"two hands would press {load.entity!r} with up to {both_n:.1f} N; it bears {bearable_n:g} N"
         raise Failure(Code.TOO_HEAVY, cause, entity=load.entity, needed_n=both_n, max_force_n=bearable_n)

@@ -14,7 +14,8 @@ class HaltOperation(Operation[Halt]):
     stops = True
 
     def run(self, context: ExecutionContext) -> Behavior[None]:
-        world, mode = context.world, self.parameters.stop_mode
+        world = context.world
+        mode = self.parameters.stop_mode
         halted, resources = context.halt(self.parameters)
         context.manager.emergency_stop |= mode == "emergency"
         yield

@@ -41,7 +41,8 @@ class ObserveOperation(Operation[Observe]):
             _check_fields(self.parameters, manifest, target.id)
 
     def run(self, context: ExecutionContext) -> Behavior[None]:
-        named, policy = [target.id for target in self.parameters.targets], self.instruction.contract.policy
+        named = [target.id for target in self.parameters.targets]
+        policy = self.instruction.contract.policy
         if context.world.tracker and policy.on_occlusion == "observe":
             reader = Reader(context, self.parameters)
             yield from (
@@ -63,9 +64,12 @@ class Reader:
     """Keeps the latest good readings of each target, since no one view need show them all."""
 
     def __init__(self, context: ExecutionContext, asked: Observe) -> None:
-        self._context, self._asked, viewpoint = context, asked, asked.viewpoint or Viewpoint()
+        self._context = context
+        self._asked = asked
+        viewpoint = asked.viewpoint or Viewpoint()
         frames = Frames(context.world.now.poses, context.world.base)
-        self.zones, self.targets = [frames.zone(each) for each in asked.regions], [each.id for each in asked.targets]
+        self.zones = [frames.zone(each) for each in asked.regions]
+        self.targets = [each.id for each in asked.targets]
         incidence_rad = math.pi if viewpoint.max_incidence is None else viewpoint.max_incidence
         self.vantage = ViewConstraint(frames.zone(viewpoint.region) if viewpoint.region else None, incidence_rad)
         self._readings: dict[str, list[Reading]] = {}
@@ -94,7 +98,8 @@ class Reader:
 
     def in_doubt(self) -> list[str]:
         """While the contract's success is unknown: the targets to see better, and the bystanders to find."""
-        tracker, verdict = self._context.world.tracker, self._success and self._success.look()
+        tracker = self._context.world.tracker
+        verdict = self._success and self._success.look()
         unknown = verdict and verdict.truth == "unknown" and not verdict.pending
         success = self._context.instruction.contract.success
         if not (verdict and unknown and tracker and success):
@@ -104,7 +109,8 @@ class Reader:
         return [*(name for name in self.targets if vague and tracker.tracks(name)), *unseen]
 
     def _good(self, estimate: Estimate) -> bool:
-        asked, world = self._asked, self._context.world
+        asked = self._asked
+        world = self._context.world
         if asked.viewpoint and estimate.camera:  # what is fixed is as declared, from anywhere
             center = world.scene.center(estimate.entity, {estimate.entity: estimate.pose})
             if estimate.camera == HAND or not self.vantage.admits(estimate.eye, center):
@@ -116,7 +122,8 @@ class Reader:
         )
 
     def _read(self, estimate: Estimate, key: str) -> Reading:
-        world, pose = self._context.world, estimate.pose
+        world = self._context.world
+        pose = estimate.pose
         value: JsonValue
         if key == "pose":
             value = Placement(

@@ -49,7 +49,8 @@ class ReachOperation(Motion[Reach]):
 
     def plan(self, group: GroupState) -> MotionPlan:
         check_unbound(group)
-        goal, frames = self.parameters.goal, frames_of(group)
+        goal = self.parameters.goal
+        frames = frames_of(group)
         if isinstance(goal, PoseGoal | RegionGoal):
             where = {"pose": goal.pose} if isinstance(goal, PoseGoal) else {"region": goal.region}
             return _to(
@@ -60,7 +61,8 @@ class ReachOperation(Motion[Reach]):
 
     def _precontact(self, group: GroupState, goal: RelationGoal) -> MotionPlan:
         """To where the work that follows begins its approach. With none in view, to just above the entity."""
-        entity, work = goal.entity.id, self.instruction.preferences.next_exert
+        entity = goal.entity.id
+        work = self.instruction.preferences.next_exert
         if work is None:
             corners = group.state.poses[entity].apply(group.scene.solid(entity).vertices)
             above = np.array(
@@ -81,7 +83,8 @@ class ReachOperation(Motion[Reach]):
         return MotionPlan(segments, after, _there(after, entity))
 
     def _pregrasp(self, group: GroupState, goal: RelationGoal) -> MotionPlan:
-        entity, wishes = goal.entity.id, self.instruction.preferences
+        entity = goal.entity.id
+        wishes = self.instruction.preferences
         destination = destination_of(group, entity, wishes.next_goal, wishes)
         standoffs_m = (
             (goal.distance, *(each for each in STANDOFFS_M if each < goal.distance)) if goal.distance else STANDOFFS_M
@@ -94,10 +97,13 @@ class ReachOperation(Motion[Reach]):
         )
 
     def _clear_of(self, group: GroupState, goal: RelationGoal) -> MotionPlan:
-        family, least_m = group.scene.subtree(goal.entity.id), goal.distance or Length(0.01)
+        family = group.scene.subtree(goal.entity.id)
+        least_m = goal.distance or Length(0.01)
         travel_m = self.instruction.preferences.travel or STANDOFFS_M[1]
-        checker, ways = backing_space(group, goal.entity.id), ways_out(group)
-        failure, clear = None, Clearance(subject=own(group), obstacles=(goal.entity,), distance=least_m)
+        checker = backing_space(group, goal.entity.id)
+        ways = ways_out(group)
+        failure = None
+        clear = Clearance(subject=own(group), obstacles=(goal.entity,), distance=least_m)
 
         def is_clear(there: GroupState) -> bool:
             return group.scene.distance_m(there.state, group.limb.hand, family, 1 + least_m) > least_m + 0.001
@@ -129,7 +135,8 @@ def _there(after: GroupState, entity: str) -> PoseIn:
 
 def _to(group: GroupState, targets: list[Transform], may_turn: bool, goal: Condition) -> MotionPlan:
     """Where the arm can meet no target and `may_turn`, the tool turns by as little as the solver needs."""
-    failures, checker = [], group.checker().allow_contacts_at(group.joints)
+    failures = []
+    checker = group.checker().allow_contacts_at(group.joints)
     for free in (False, True)[: 1 + may_turn]:
         for target in targets:
             try:

@@ -35,9 +35,12 @@ class ReleaseOperation(Motion[Release]):
         return []
 
     def plan(self, group: GroupState) -> MotionPlan:
-        subject, separation_m = self.parameters.object, self.parameters.separation
-        load, opening_m = held_load(group, subject.id), group.limb.manipulator.gripper.opening_m
-        width_m, gap_m = held_width_m(group, load), release_gap_m(group, load)
+        subject = self.parameters.object
+        separation_m = self.parameters.separation
+        load = held_load(group, subject.id)
+        opening_m = group.limb.manipulator.gripper.opening_m
+        width_m = held_width_m(group, load)
+        gap_m = release_gap_m(group, load)
         free: Predicate = Not(of=Grasped(object=subject, resource=own(group)))
         if separation_m:
             gap_m = min(opening_m, max(gap_m, width_m + 2 * separation_m + JAW_ROOMS_M[-1]))
@@ -54,7 +57,8 @@ class ReleaseOperation(Motion[Release]):
         return MotionPlan(segments, after.at(segments[-1].path[-1]), free, group.scene.subtree(subject.id))
 
     def attempt(self, context: ExecutionContext) -> Behavior[None]:
-        grasp, wanted = context.world.grasps.get(context.resource), self.parameters.relation_id
+        grasp = context.world.grasps.get(context.resource)
+        wanted = self.parameters.relation_id
         if grasp and wanted not in (None, grasp.id):
             raise Failure(Code.UNKNOWN_NAME, f"the grasp on {self.agent!r} is {grasp.id!r}, not {wanted!r}")
         support = self.parameters.support_required
@@ -76,7 +80,8 @@ class ReleaseOperation(Motion[Release]):
 
 
 def _check_footing(group: GroupState, load: AttachedObject) -> None:
-    constraints, poses = group.constraints, group.state.poses
+    constraints = group.constraints
+    poses = group.state.poses
     if constraints.footing_m or constraints.tipping_rad:
         margin_m, tipping_rad = group.scene.footing(load.entity, poses[load.entity], poses)
         figures = [
@@ -90,10 +95,12 @@ def _check_footing(group: GroupState, load: AttachedObject) -> None:
 
 def _fallen(group: GroupState, load: AttachedObject) -> dict[str, Transform]:
     """Where the load should come to rest, if it drops straight down."""
-    scene, poses = group.scene, group.state.poses
+    scene = group.scene
+    poses = group.state.poses
     held = group.carried
     below = (scene.solid(name).moved(pose) for name, pose in poses.items() if name not in held)
-    pose, up = poses[load.entity], poses[load.entity].rotation @ load.rest_rotation[2]
+    pose = poses[load.entity]
+    up = poses[load.entity].rotation @ load.rest_rotation[2]
     if (
         group.arm.under_six_dof and 0 < (aslant := norm(cross(up, UP))) < 2 * LOOSE_RAD
     ):  # on an edge, from which it tips back

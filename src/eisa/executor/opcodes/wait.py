@@ -8,7 +8,9 @@ from eisa.isa.parameters import Wait
 
 class WaitOperation(Operation[Wait]):
     def run(self, context: ExecutionContext) -> Behavior[None]:
-        until, duration_s, began_s = self.parameters.until, self.parameters.duration, context.active_s
+        until = self.parameters.until
+        duration_s = self.parameters.duration
+        began_s = context.active_s
         watch = TemporalPredicate(until, context.evaluator) if until else None
         while True:
             met = []

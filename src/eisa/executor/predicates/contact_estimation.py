@@ -18,7 +18,8 @@ from eisa.planning.state import ParallelGrasp
 TOUCHING_M = 0.0007  # beyond the uncertainty
 WIDEST_GAP_M = 0.0027  # that passes for touching, however uncertain the poses are
 PROBE_M = 0.005  # above the underside, where the ray to what is below begins
-ACROSS, FAR_M = 15, 1e3
+ACROSS = 15
+FAR_M = 1e3
 ASKEW = 1.1  # by which a thing may be wider at the ends of the pads than between their middles
 
 
@@ -31,7 +32,8 @@ def located(world: WorldModel, entity: str, *, by_hand: bool = False) -> tuple[T
 
 
 def let_go(world: WorldModel, entity: str) -> list[Measurement]:
-    least_m, limbs = TOUCHING_M + located(world, entity)[1], world.assembly.limbs.values()
+    least_m = TOUCHING_M + located(world, entity)[1]
+    limbs = world.assembly.limbs.values()
     robot = frozenset[str]().union(*(limb.bodies for limb in limbs))
     apart_m = world.scene.distance_m(world.state(), robot, world.scene.subtree(entity), 0.05)
     return [at_least("distance from the robot", apart_m, least_m, "m")]
@@ -41,11 +43,14 @@ class Footing:
     """The points of an entity's underside, and the gap from each down to the nearest of some bearers."""
 
     def __init__(self, world: WorldModel, entity: str, bearers: Iterable[str]) -> None:
-        scene, bearers = world.scene, set(bearers)
+        scene = world.scene
+        bearers = set(bearers)
         pose, uncertainty_m = located(world, entity, by_hand=world.holder(entity) is not None)
         self._center = scene.center(entity, {entity: pose})
         self._points = points = _underside(scene.solid(entity).moved(pose), self._center[2])
-        gaps_m, others_m, vaguest_m = np.full(len(points), FAR_M), np.full(len(points), FAR_M), 0.0
+        gaps_m = np.full(len(points), FAR_M)
+        others_m = np.full(len(points), FAR_M)
+        vaguest_m = 0.0
         for name in (name for name in world.poses if name not in scene.subtree(entity)):
             drops_m = _drops_m(points, scene.solid(name), world.poses[name])
             if name not in bearers:
@@ -53,7 +58,8 @@ class Footing:
                 continue
             if drops_m.min(initial=FAR_M) < PROBE_M:
                 at, out_m = located(world, name, by_hand=world.holder(name) is not None)
-                drops_m, vaguest_m = _drops_m(points, scene.solid(name), at), max(vaguest_m, out_m)
+                drops_m = _drops_m(points, scene.solid(name), at)
+                vaguest_m = max(vaguest_m, out_m)
             gaps_m = np.minimum(gaps_m, drops_m)
         self._gaps_m = np.where(others_m < gaps_m - 1e-4, FAR_M, gaps_m)  # unless something else is in between
         self._error_m = TOUCHING_M + float(np.hypot(uncertainty_m, vaguest_m))
@@ -69,7 +75,8 @@ class Footing:
 
 
 def _underside(solid: ConvexSet, below_m: float) -> Array:
-    low, high = solid.vertices.min(axis=0), solid.vertices.max(axis=0)
+    low = solid.vertices.min(axis=0)
+    high = solid.vertices.max(axis=0)
     grid = np.array(list(product(*np.linspace(low[:2], high[:2], ACROSS).T, [low[2]])))
     grid[:, 2] += solid.cast(grid, UP)
     points = np.vstack([grid, solid.vertices[np.argsort(solid.vertices[:, 2])[:32]]])

@@ -196,21 +196,24 @@ class PredicateEvaluator:
         return world.scene.distance_m(world.state(), self._names(subject, resource), self._names(other), most_m)
 
     def _pose_in(self, predicate: p.PoseIn, resource: str) -> list[Measurement]:
-        frames, pose = Frames(self.world.now.poses, self.world.base), self._pose(predicate.subject, resource)
+        frames = Frames(self.world.now.poses, self.world.base)
+        pose = self._pose(predicate.subject, resource)
         if predicate.point_m:
             pose = pose @ Transform.of(predicate.point_m)
         if predicate.region:
             outside_m = float(frames.zone(predicate.region).outside_m(pose.position))
             return [at_most("distance outside the region", outside_m, predicate.region.tolerance.position, "m")]
         assert predicate.pose
-        (position, rotation), tolerance = frames.pose(predicate.pose), predicate.pose.tolerance
+        (position, rotation) = frames.pose(predicate.pose)
+        tolerance = predicate.pose.tolerance
         figures = [at_most("distance", norm(pose.position - position), tolerance.position, "m")]
         if rotation is not None and tolerance.orientation:
             figures.append(at_most("angle", pose.angle_to(Transform(position, rotation)), tolerance.orientation, "rad"))
         return figures
 
     def _contact(self, predicate: p.Contact, resource: str) -> list[Measurement]:
-        world, others = self.world, self._names(predicate.object)
+        world = self.world
+        others = self._names(predicate.object)
         contacts = relations.touches(world, self._names(predicate.subject, resource))
         points = [np.array(contact.position_m) for contact in contacts if contact.second in others]
         if predicate.state == "none":
@@ -225,7 +228,8 @@ class PredicateEvaluator:
 
     def _wrench_in(self, predicate: p.WrenchIn, resource: str) -> list[Measurement]:
         contacts = relations.touches(self.world, self._names(predicate.target, resource))
-        origin, bounds = self._pose(predicate.target, resource).position, predicate.range
+        origin = self._pose(predicate.target, resource).position
+        bounds = predicate.range
         torque = sum((np.cross(each.position_m - origin, each.force_n) for each in contacts), np.zeros(3))
         return [
             *between("force", norm(net_force(contacts)), bounds.min_force, bounds.max_force, "N"),

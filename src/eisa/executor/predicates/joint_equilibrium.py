@@ -21,17 +21,22 @@ LEAST_EFFORT = 1e-6  # newtons or newton metres
 
 def balance(world: WorldModel, name: str) -> Iterator[Measurement]:
     """No figure for a part with several joints, or for one that a stop or anything else of the scene holds."""
-    scene, pose, model = world.scene, world.poses[name], world.assembly.model
+    scene = world.scene
+    pose = world.poses[name]
+    model = world.assembly.model
     if len(joints := scene.entities[name].joints) != 1 or tied_to(scene, name):
         return
-    (joint,), riders = joints, scene.supported_objects(name, world.poses)
+    (joint,) = joints
+    riders = scene.supported_objects(name, world.poses)
     touched = {contact.second for contact in world.contacts(scene.subtree(name))} - scene.subtrees(riders)
     if touched and touched.isdisjoint(world.assembly.robot_bodies):
         return
-    declared, position = model.joint(joint.name), world.now.scene_joints[joint.name]
+    declared = model.joint(joint.name)
+    position = world.now.scene_joints[joint.name]
     if _is_held_otherwise(model, declared.id):
         return
-    stiffness, travel = float(declared.stiffness[0]), JointRange(scene.entities[name], joint)
+    stiffness = float(declared.stiffness[0])
+    travel = JointRange(scene.entities[name], joint)
     weight = model.opt.gravity * scene.mass_kg([name, *riders])
     if joint.kind == "hinge":
         lever = scene.center_of([name, *riders], world.poses) - pose.apply(np.array(joint.anchor_m))
@@ -43,7 +48,8 @@ def balance(world: WorldModel, name: str) -> Iterator[Measurement]:
         return
     give = (SEATED if travel.state(position) == "closed" else NEAR)[joint.kind]
     harmless = max(stiffness * give, float(declared.damping[0]) * give / FOR_EVER_S, LEAST_EFFORT)
-    bound, unit = float(declared.frictionloss[0]) + harmless, "N" if joint.kind == "slide" else "N*m"
+    bound = float(declared.frictionloss[0]) + harmless
+    unit = "N" if joint.kind == "slide" else "N*m"
     yield at_most(f"effort on {name} of its spring and weight", abs(effort), bound, unit)
 
 

@@ -16,13 +16,17 @@ from eisa.isa.predicates import Landed
 from eisa.isa.spatial import WORLD
 from eisa.planning.stability import is_rolling_shape, tilt_rad
 
-ASIDE_M, TILTED_RAD, ASKEW_RAD = 0.015, math.radians(10), math.radians(15)
+ASIDE_M = 0.015
+TILTED_RAD = math.radians(10)
+ASKEW_RAD = math.radians(15)
 ABOVE_M = 0.01
 
 
 def landed(world: WorldModel, predicate: Landed) -> list[Measurement]:
-    scene, name = world.scene, predicate.entity.id
-    now, left = world.poses[name], world.memory.last_left(name)
+    scene = world.scene
+    name = predicate.entity.id
+    now = world.poses[name]
+    left = world.memory.last_left(name)
     carried = _carried_since(world, name, left) if left else Transform.of()
     released = carried @ left.poses[name] if left else now
     figures: list[Measurement] = []
@@ -44,7 +48,8 @@ def landed(world: WorldModel, predicate: Landed) -> list[Measurement]:
 
 def _carried_since(world: WorldModel, name: str, left: Moment) -> Transform:
     """How what now bears the thing has moved since it was let go, as a tray or a drawer does."""
-    scene, poses = world.scene, world.poses
+    scene = world.scene
+    poses = world.poses
     for other, then in left.poses.items():
         if other == name or scene.entities[other].mobility == "fixed":
             continue

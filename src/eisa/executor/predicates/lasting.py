@@ -18,7 +18,8 @@ from eisa.planning.scene import RESTING_GAP_M
 from eisa.planning.stability import center_height_m, is_contained, is_rolling_shape
 
 DRIFT_M = 0.004  # of any point, within LASTS_S
-CREEP_M, CREEP_S = 0.008, 60.0  # for what no walls keep in
+CREEP_M = 0.008
+CREEP_S = 60.0  # for what no walls keep in
 ROOMS_M = (CREEP_M, CREEP_M / 2, CREEP_M / 4, CREEP_M / 16)
 WINDOWS_S = (0.3, 1.5, LASTS_S)  # a longer one averages out a contact's chatter, or a small swing
 SEEN_DRIFT_M = 0.008  # that cameras must be able to rule out
@@ -29,7 +30,8 @@ ROLLING_CONDIM = 6
 
 def lasting(world: WorldModel, named: Iterable[str], baseline: Baseline) -> list[Measurement]:
     """Of all that can move but what is in a hand, what swings on a named loose thing, and what never was at rest."""
-    scene, named = world.scene, frozenset(named)
+    scene = world.scene
+    named = frozenset(named)
     held = scene.subtrees(world.held())
     loose = [name for name in scene.movable if name not in held]
     exempt = held | scene.subtrees(named.intersection(scene.movable)) | (baseline.restless - scene.subtrees(named))
@@ -87,7 +89,8 @@ def _track(world: WorldModel, name: str, points: Array, window: list[Moment]) ->
 
 def _expected(world: WorldModel, name: str, track: Array, window: list[Moment]) -> Iterator[Measurement]:
     """How far it will go if it moves on as in the window, and gathers speed as it does."""
-    span_s, rolls = window[-1].time_s - window[0].time_s, track.shape[1] == 1
+    span_s = window[-1].time_s - window[0].time_s
+    rolls = track.shape[1] == 1
     excursion_m = _apart_m(track, track[-1])
     gain_m_s2 = _gain_m_s2(track, window) if rolls or excursion_m > FROZEN_M else 0
     drift_m = excursion_m * LASTS_S / span_s + gain_m_s2 * LASTS_S**2 / 2
@@ -128,7 +131,8 @@ def _apart_m(points: Array, others: Array) -> float:
 
 def _room_m(world: WorldModel, name: str) -> float:
     """How far a thing that rolls may go, any way, before it comes to an edge."""
-    scene, poses = world.scene, world.poses
+    scene = world.scene
+    poses = world.poses
     center = scene.center(name, poses)
     solids = [scene.solid(other).moved(pose) for other, pose in poses.items() if other not in scene.subtree(name)]
     height_m = center_height_m(scene, name, poses[name].rotation)
@@ -141,14 +145,16 @@ def _room_m(world: WorldModel, name: str) -> float:
 
 
 def _is_walled_in(world: WorldModel, name: str) -> bool:
-    scene, poses = world.scene, world.poses
+    scene = world.scene
+    poses = world.poses
     others = (other for other in poses if other not in scene.subtree(name))
     return name in scene.movable and any(is_contained(scene, name, other, poses, walled=1) for other in others)
 
 
 def _rolls_freely(world: WorldModel, name: str) -> bool:
     """Whether it is round, with neither rolling friction nor walls to stop it."""
-    scene, model = world.scene, world.assembly.model
+    scene = world.scene
+    model = world.assembly.model
     if name not in scene.movable or not is_rolling_shape(scene, name, world.poses[name].rotation):
         return False
     geoms = scene.geoms_of(scene.subtree(name))
@@ -158,7 +164,8 @@ def _rolls_freely(world: WorldModel, name: str) -> bool:
 
 def _watched(world: WorldModel, name: str) -> Iterator[Measurement]:
     """Cameras miss a move within their uncertainty. So what has moved must be seen still for long enough."""
-    moved_s, left = world.sightings[name].time_s, world.memory.last_left(name)
+    moved_s = world.sightings[name].time_s
+    left = world.memory.last_left(name)
     still_since_s = max(moved_s, left.time_s) if left else moved_s
     if still_since_s == -math.inf:
         return

@@ -13,12 +13,14 @@ class Occlusions:
     """A thing that nothing moving came near is as it was last seen, or was as it is first seen."""
 
     def __init__(self, world: WorldModel, since_s: float) -> None:
-        self._world, self._since_s = world, since_s
+        self._world = world
+        self._since_s = since_s
         self._cleared_s: dict[tuple[str, float], float | None] = {}  # how far each spell is checked; None if in doubt
 
     def why_unknown(self, name: str) -> str:
         """An empty text if what has become of the thing is known."""
-        world, memory = self._world, self._world.memory
+        world = self._world
+        memory = self._world.memory
         if name not in world.poses and name not in world.scene.movable:  # its place is known, though not its position
             neared = self._was_neared(name, None, self._since_s, world.time_s)
             return f"something moved near {name!r}, which has not been seen" if neared else ""
@@ -33,7 +35,8 @@ class Occlusions:
         return ""
 
     def _was_neared(self, name: str, pose: Transform | None, start_s: float, end_s: float) -> bool:
-        world, start_s = self._world, max(start_s, self._since_s)
+        world = self._world
+        start_s = max(start_s, self._since_s)
         cleared_s = self._cleared_s.get((name, start_s), start_s)
         if cleared_s is None or (cleared_s < end_s and world.time_s - cleared_s > SWEEP_FOR_S):
             return True

@@ -19,7 +19,8 @@ from eisa.scene.entities import ROBOT_PREFIX
 
 REST_M_S = 0.01
 DRIFT_M = 0.007  # in the next second, if it goes on gathering speed as it does
-CHATTER_M, CHATTER_S = 0.0005, 0.5
+CHATTER_M = 0.0005
+CHATTER_S = 0.5
 BORNE = 0.6  # of its weight
 FEELER_TICKS = 5
 CAUGHT_M = 0.11  # above the floor, unless the predicate says
@@ -57,7 +58,8 @@ def at_rest(world: WorldModel, entity: str) -> list[Measurement]:
 
 def _chatter(world: WorldModel, entity: str) -> Measurement:
     """A light thing on several contacts may tremble for ever, and go nowhere."""
-    now, window = world.poses[entity], world.memory.window(world.moment, CHATTER_S)
+    now = world.poses[entity]
+    window = world.memory.window(world.moment, CHATTER_S)
     radius_m = world.scene.solid(entity).radius_m
     poses = (moment.poses.get(entity, now) for moment in window)
     reach_m = max((pose.distance_to(now) + pose.angle_to(now) * radius_m for pose in poses), default=1.0)
@@ -85,7 +87,8 @@ def _borne(world: WorldModel, entity: str, contacts: list[Contact], by: str) -> 
 
 def _seen_borne(world: WorldModel, entity: str, footing: contact_estimation.Footing, by: str) -> list[Measurement]:
     """Down on it; and if a hand holds it, the wrist no longer feels its weight."""
-    figures, weight_n = [footing.gap(by)], GRAVITY * max(world.scene.entities[entity].mass_kg, 1e-9)
+    figures = [footing.gap(by)]
+    weight_n = GRAVITY * max(world.scene.entities[entity].mass_kg, 1e-9)
     if resource := world.holder(entity):
         figures.append(
             at_least("share of its weight off the wrist", contact_estimation.lift_n(world, resource) / weight_n, BORNE)
@@ -104,7 +107,8 @@ def supported_by(world: WorldModel, entity: str, support: str) -> list[Measureme
 
 
 def supported_within(world: WorldModel, entity: str, container: str) -> list[Measurement]:
-    scene, by = world.scene, f"{container} or its contents"
+    scene = world.scene
+    by = f"{container} or its contents"
     if world.infers_touch:
         contents = (name for name in scene.movable if name in world.poses and _over_floor(world, name, container))
         footing = contact_estimation.Footing(world, entity, {*scene.subtree(container), *contents})
@@ -120,7 +124,8 @@ def supported_within(world: WorldModel, entity: str, container: str) -> list[Mea
 
 def caught_by(world: WorldModel, entity: str, container: str, most_m: float = CAUGHT_M) -> list[Measurement]:
     """Within the container's walls, and so near its floor or its contents that it may be let go."""
-    scene, poses = world.scene, world.poses
+    scene = world.scene
+    poses = world.poses
     below = {container, *scene.supported_objects(container, poses)} - {entity, *scene.supported_objects(entity, poses)}
     drops_m = (scene.drop_m(entity, poses[entity], scene.solid(name).moved(poses[name])) for name in below)
     fall_m = min(max(min(drops_m, default=math.inf), 0), 1e3)
@@ -129,7 +134,8 @@ def caught_by(world: WorldModel, entity: str, container: str, most_m: float = CA
 
 def hooked_on(world: WorldModel, entity: str, support: str) -> list[Measurement]:
     """Borne by the support, from above its centre of mass."""
-    family, bearers = world.scene.subtree(entity), world.scene.subtree(support)
+    family = world.scene.subtree(entity)
+    bearers = world.scene.subtree(support)
     height_m = world.scene.center_of(family, world.poses)[2]
     above = [each for each in touches(world, family) if each.second in bearers and each.position_m[2] > height_m]
     share = net_force(above)[2] / (GRAVITY * max(world.scene.mass_kg(family), 1e-9))
@@ -137,7 +143,8 @@ def hooked_on(world: WorldModel, entity: str, support: str) -> list[Measurement]
 
 
 def hanging_from(world: WorldModel, entity: str, support: str) -> list[Measurement]:
-    family, bearers = world.scene.subtree(entity), world.scene.subtree(support)
+    family = world.scene.subtree(entity)
+    bearers = world.scene.subtree(support)
     others = sum(each.second not in bearers for each in touches(world, family))
     swinging = max((at_rest(world, name) for name in sorted(family)), key=lambda figures: figures[0].value)
     return [*hooked_on(world, entity, support), at_most("contacts with anything else", others, 0), *swinging]
@@ -162,7 +169,8 @@ def _walled(world: WorldModel, entity: str, container: str) -> list[Measurement]
 
 def within(world: WorldModel, entity: str, region_id: str) -> list[Measurement]:
     """Its centre of mass is over the region's outline, and its underside at the region's level."""
-    scene, region = world.scene, world.assembly.manifest.region_by_id[region_id]
+    scene = world.scene
+    region = world.assembly.manifest.region_by_id[region_id]
     if region.owner not in world.poses:
         raise UnknownError(f"{region.owner!r}, which has the region {region_id!r}, has not been seen")
     footprint = Footprint.of(region, world.poses[region.owner])
@@ -190,8 +198,11 @@ def squeeze_n(world: WorldModel, entity: str, resource: str) -> float:
     """The lesser of the forces with which the two jaws press on the entity."""
     if world.infers_touch:
         return contact_estimation.squeeze_n(world, entity, resource)
-    hand, (x, y, z) = world.assembly.limbs[resource].hand, world.tool(resource).rotation[:, 1].tolist()
-    family, one_way, other_way = world.scene.subtree(entity), 0.0, 0.0
+    hand = world.assembly.limbs[resource].hand
+    (x, y, z) = world.tool(resource).rotation[:, 1].tolist()
+    family = world.scene.subtree(entity)
+    one_way = 0.0
+    other_way = 0.0
     for first, second, _, (a, b, c) in sensed_contacts(world):
         if sign := (second in hand and first in family) - (first in hand and second in family):
             if (push := sign * (x * a + y * b + z * c)) > 0:
@@ -211,12 +222,15 @@ class Grip(NamedTuple):
 
     @classmethod
     def of(cls, world: WorldModel, entity: str, resource: str) -> Self:
-        info, gripper = world.scene.entities[entity], world.assembly.limbs[resource].manipulator.gripper
+        info = world.scene.entities[entity]
+        gripper = world.assembly.limbs[resource].manipulator.gripper
         weight_n = (info.mobility == "movable") * world.scene.mass_kg([entity]) * GRAVITY
         needed_n = max(weight_n / (2 * max(1e-6, min(info.friction, gripper.pad_friction))), 0.1)
         if not (grasp := world.grasps.get(resource)) or grasp.load.entity != entity:
             return cls(squeeze_n(world, entity, resource), needed_n, None, None)
-        contact, now, planned = grasp.load.grasp.contact, world.poses[entity], world.tool(resource) @ grasp.load.grip
+        contact = grasp.load.grasp.contact
+        now = world.poses[entity]
+        planned = world.tool(resource) @ grasp.load.grip
         slip_m = norm(now.apply(contact) - planned.apply(contact))
         return cls(squeeze_n(world, entity, resource), needed_n, slip_m, now.angle_to(planned))
 

@@ -30,7 +30,8 @@ class TemporalPredicate:
     """Look once a tick: a tick that is missed starts `hold_for` anew."""
 
     def __init__(self, predicate: Condition, evaluator: PredicateEvaluator) -> None:
-        self._predicate, self._evaluator = predicate, evaluator
+        self._predicate = predicate
+        self._evaluator = evaluator
         self._true_since_s: float | None = None
         self._looked_s = evaluator.world.time_s
         parts = (
@@ -45,7 +46,9 @@ class TemporalPredicate:
         self.needs_s: float = predicate.hold_for + max((part.needs_s for part in self._parts), default=0)
 
     def look(self) -> Verdict:
-        verdict, world, hold_s = self._now(), self._evaluator.world, self._predicate.hold_for
+        verdict = self._now()
+        world = self._evaluator.world
+        hold_s = self._predicate.hold_for
         if not hold_s:
             return verdict
         if verdict.truth != "true" or world.time_s - self._looked_s > 1.5 * world.info.period_s:

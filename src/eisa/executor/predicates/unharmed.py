@@ -24,17 +24,23 @@ from eisa.planning.stability import (
     tilt_rad,
 )
 
-SHOVED_M, FALLEN_M, TOPPLED_RAD = 0.02, 0.01, math.radians(25)
-SPARED_M, SETTLED_M = 0.003, 0.03  # for what is not to be moved, and for a heap in a container
+SHOVED_M = 0.02
+FALLEN_M = 0.01
+TOPPLED_RAD = math.radians(25)
+SPARED_M = 0.003
+SETTLED_M = 0.03  # for what is not to be moved, and for a heap in a container
 WIDEST_M = 0.6
-STROKE_SHARE, TURNED_RAD = 0.25, 0.15
+STROKE_SHARE = 0.25
+TURNED_RAD = 0.15
 OVERTURNED_RAD = math.radians(135)
-UNMOVED_M, UNMOVED_RAD = 0.0005, 0.005
+UNMOVED_M = 0.0005
+UNMOVED_RAD = 0.005
 
 
 def _is_fitting(world: WorldModel, name: str) -> bool:
     """Whether it is a part with one joint on something fixed, which is the kind of mechanism that cameras follow."""
-    entities, (_, *above) = world.scene.entities, world.assembly.manifest.lineage(name)
+    entities = world.scene.entities
+    (_, *above) = world.assembly.manifest.lineage(name)
     is_simple = len(entities[name].joints) == 1 and bool(entities[name].shapes)
     return is_simple and all(entities[each].mobility == "fixed" for each in above)
 
@@ -43,7 +49,10 @@ class HarmCheck:
     """Judges one predicate against one baseline, as often as it is asked."""
 
     def __init__(self, world: WorldModel, predicate: Unharmed, baseline: Baseline) -> None:
-        self._world, self._scene, self._predicate, self._baseline = world, world.scene, predicate, baseline
+        self._world = world
+        self._scene = world.scene
+        self._predicate = predicate
+        self._baseline = baseline
         self._spells = Occlusions(world, baseline.time_s)
         self._named = self._scene.subtrees(predicate.named)
         self._spared = self._scene.subtrees(predicate.spared) - self._scene.subtrees(predicate.moved)
@@ -60,7 +69,9 @@ class HarmCheck:
 
     def figures(self) -> list[Measurement]:
         """Harm that is known decides. Otherwise it is unknown if any thing is unaccounted for."""
-        scene, poses, before = self._scene, self._world.poses, self._before
+        scene = self._scene
+        poses = self._world.poses
+        before = self._before
         handled = self._handled()
         changed = [name for name in before if scene.entities[name].mobility != "fixed" and self._moved(name, before)]
         doubts = {name: why for name in (*scene.movable, *self._fittings) if (why := self._spells.why_unknown(name))}
@@ -86,7 +97,8 @@ class HarmCheck:
 
     def _handled(self) -> frozenset[str]:
         """What is moved on purpose, by this plan or by another meanwhile, and all that is attached to that."""
-        memory, since_s = self._world.memory, self._baseline.time_s
+        memory = self._world.memory
+        since_s = self._baseline.time_s
         moved = {*self._predicate.moved, *(name for name in memory.handlings if memory.handled_since(name, since_s))}
         return self._scene.subtrees(moved.union(*map(self._tied, moved)))
 
@@ -96,7 +108,9 @@ class HarmCheck:
 
     def _of_mechanism(self, name: str, before: dict[str, Transform]) -> Iterator[Measurement]:
         """Relative to what it is a part of. A short stroke, such as a button's, has a share of it for its bound."""
-        info, poses, solid = self._scene.entities[name], self._world.poses, self._scene.solid(name)
+        info = self._scene.entities[name]
+        poses = self._world.poses
+        solid = self._scene.solid(name)
         if name in self._baseline.restless or not solid.parts:
             return
         expected = self._carried(name, info.parent, before) if info.parent in before else before[name]
@@ -119,10 +133,12 @@ class HarmCheck:
 
     def _of_handled(self, name: str, before: dict[str, Transform]) -> Iterator[Measurement]:
         """It is the way up that it stood, unless the hand turned it; and on the floor only if it was put there."""
-        scene, now = self._scene, self._world.poses[name]
+        scene = self._scene
+        now = self._world.poses[name]
         if name in self._predicate.tumbling or name in self._world.held() or not scene.solid(name).parts:
             return
-        stood, last_left = before[name], before[name]
+        stood = before[name]
+        last_left = before[name]
         for _, taken, left in self._world.memory.handled_since(name, self._baseline.time_s):
             if left:
                 if any(self._is_in(name, source, left.poses) for source in self._predicate.poured):
@@ -137,7 +153,8 @@ class HarmCheck:
 
     def _toppling(self, name: str, stood: Transform) -> Iterator[Measurement]:
         """For a thing that the task names: to lie on a like face, or to lean in a container if squat, is no harm."""
-        scene, now = self._scene, self._world.poses[name]
+        scene = self._scene
+        now = self._world.poses[name]
         heights_m = [center_height_m(scene, name, pose.rotation) for pose in (stood, now)]
         tilted_rad = tilt_rad(scene, name, stood.rotation, now.rotation)
         lies_otherwise = abs(heights_m[1] - heights_m[0]) > SAME_HEIGHT_M or tilted_rad > OVERTURNED_RAD
@@ -146,7 +163,8 @@ class HarmCheck:
 
     def _of_bystander(self, name: str, handled: frozenset[str], before: dict[str, Transform]) -> Iterator[Measurement]:
         """It may go along with what the task moves, and shift within a container that the task works with."""
-        scene, poses = self._scene, self._world.poses
+        scene = self._scene
+        poses = self._world.poses
         if name in self._named:
             yield from self._toppling(name, before[name])
         else:
@@ -155,10 +173,8 @@ class HarmCheck:
         moved = [other for other in sorted(handled & before.keys()) if scene.entities[other].mobility != "fixed"]
         carrier = next((other for other in moved if name in self._rode_on(other)), None)
         expected = self._carried(name, carrier, before) if carrier else before[name]
-        shift, where = (
-            scene.center(name, poses) - scene.center(name, {name: expected}),
-            f" on {carrier}" * bool(carrier),
-        )
+        shift = scene.center(name, poses) - scene.center(name, {name: expected})
+        where = f" on {carrier}" * bool(carrier)
         near = self._named.union([carrier, *self._rode_on(carrier)] if carrier else ())
         holders = sorted(
             near & before.keys() - scene.subtree(name), key=lambda each: (scene.solid(each).radius_m, each)

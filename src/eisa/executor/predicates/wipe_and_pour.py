@@ -15,16 +15,20 @@ from eisa.geometry.transform import UP, Array, Transform, cross, norm
 from eisa.isa.events import Measurement
 from eisa.isa.predicates import Poured, Wiped
 
-WIPE_SAMPLE_M, LIGHTEST_N = 0.003, 0.5
-STEADY_BAND, STEADY_SHARE = 0.18, 0.95  # the promised band is 0.2, and a wrist feels the hand's inertia too
+WIPE_SAMPLE_M = 0.003
+LIGHTEST_N = 0.5
+STEADY_BAND = 0.18
+STEADY_SHARE = 0.95  # the promised band is 0.2, and a wrist feels the hand's inertia too
 SLIDING_M_S = 0.005
 GRID = (np.arange(24) + 0.5) / 12 - 1
-SUNK_M, SHORT_M = 0.003, 0.0005  # how far into the surface, and short of it, a tool that presses on it may be seen
+SUNK_M = 0.003
+SHORT_M = 0.0005  # how far into the surface, and short of it, a tool that presses on it may be seen
 
 
 def note_wipe(world: WorldModel, surface: str, tool: str, direction: Array, force_n: float) -> None:
     """The tool presses on the surface, this way and this hard. Call it each tick: a hop counts against steadiness."""
-    marks, to_surface = world.wipes.setdefault(surface, []), world.poses[surface].inverse()
+    marks = world.wipes.setdefault(surface, [])
+    to_surface = world.poses[surface].inverse()
     if force_n > LIGHTEST_N or (marks and marks[-1].tool == tool):
         marks.append(WipeMark(tool, to_surface @ world.poses[tool], to_surface.rotation @ direction, force_n))
 
@@ -34,7 +38,8 @@ def note_rubbing(world: WorldModel, predicate: Wiped) -> None:
 
     The force is the wrist's mean over the period, since that of sliding contacts chatters.
     """
-    surface, zone = predicate.entity.id, Frames(world.poses, world.base).zone(predicate.region)
+    surface = predicate.entity.id
+    zone = Frames(world.poses, world.base).zone(predicate.region)
     normal = zone.pose.rotation[:, np.argmin(zone.half_size_m)]
     for tool in world.scene.movable:
         touched = {each.second for each in world.contacts(world.scene.subtree(tool))}
@@ -46,9 +51,11 @@ def note_rubbing(world: WorldModel, predicate: Wiped) -> None:
 
 def wiped(world: WorldModel, predicate: Wiped, zone: Zone) -> list[Measurement]:
     """By the latest wiping of the entity: the share of the region's surface that the tool pressed on hard enough."""
-    entity, share = predicate.entity.id, 0.0
+    entity = predicate.entity.id
+    share = 0.0
     if marks := [mark for mark in world.wipes.get(entity, ()) if mark.force_n >= max(predicate.min_force, LIGHTEST_N)]:
-        frame, direction = world.poses[entity].inverse() @ zone.pose, marks[0].direction
+        frame = world.poses[entity].inverse() @ zone.pose
+        direction = marks[0].direction
         sides = np.argsort(np.abs(direction @ frame.rotation))[:2]
         offsets = (
             np.array(list(product(GRID, GRID))) * (zone.half_size_m[sides] + zone.radius_m) @ frame.rotation.T[sides]
@@ -90,7 +97,8 @@ def _steady_share(marks: list[WipeMark], force_n: float, period_s: float) -> flo
 
 
 def poured(world: WorldModel, predicate: Poured, before: Mapping[str, Transform]) -> list[Measurement]:
-    scene, source = world.scene, predicate.source.id
+    scene = world.scene
+    source = predicate.source.id
     if unseen := [name for name in scene.movable if name not in before]:
         raise UnknownError(f"{unseen[0]!r} had not been seen, so it may have been in {source!r}")
     solid = scene.solid(source).moved(before[source])

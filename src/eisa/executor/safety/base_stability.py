@@ -33,7 +33,8 @@ def check_upright(instruction: Instruction, group: GroupState) -> None:
         return
     for gauge in _gauges(Balance(group.scene).at_rest(group.state, SLOWEST_M_S2), least):
         if gauge.past(gauge.bound):
-            has, asked = f"{gauge.value:.3g} {gauge.unit}", f"{gauge.bound:.3g} {gauge.unit}"
+            has = f"{gauge.value:.3g} {gauge.unit}"
+            asked = f"{gauge.bound:.3g} {gauge.unit}"
             cause = f"the {gauge.name} is {has}, and at least {asked} is asked for; ask for less, or draw the arm in"
             raise Failure(Code.STABILITY, cause, constraint=gauge.name, value=gauge.value, bound=float(gauge.bound))
 
@@ -54,14 +55,16 @@ class UprightGauges:
     """From the robot's centre of mass and its measured acceleration, and the wrench on the hand, load included."""
 
     def __init__(self, context: ExecutionContext, least: Margins) -> None:
-        self._context, self._least = context, least
+        self._context = context
+        self._least = least
         self._balance: Balance | None = None  # made at the first reading, where a refusal ends the instruction
         self._stride = round(WINDOW_S / context.world.info.period_s) or 1
         self._centers = deque[Array](maxlen=2 * self._stride + 1)
         self._wrenches = deque[Array](maxlen=2 * self._stride + 1)
 
     def __call__(self) -> Iterator[Gauge]:
-        world, centers = self._context.world, self._centers
+        world = self._context.world
+        centers = self._centers
         balance = self._balance = self._balance or Balance(world.scene)
         (arm,) = world.assembly.limbs
         centers.append(center := balance.center(world.state()))

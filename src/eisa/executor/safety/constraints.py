@@ -23,7 +23,8 @@ from eisa.planning.base.footprint import FLOOR_M
 from eisa.planning.group import GroupState
 from eisa.retarget.bounds import handling_of
 
-JITTER_M, JITTER_RAD = 0.0001, 0.001  # of a measured tool pose, as when the jaws meet an object
+JITTER_M = 0.0001
+JITTER_RAD = 0.001  # of a measured tool pose, as when the jaws meet an object
 STRIDE = 2  # ticks between the poses that give acceleration and jerk
 SETTLING_S = 0.3
 WARN_SHARE = 0.2
@@ -56,7 +57,8 @@ class Gauge:
 
 def readers(context: ExecutionContext, mover: str) -> Iterator[Callable[[ExecutionContext], Iterator[Gauge]]]:
     """Those that the instruction's envelope gives a bound, for each arm that goes with the `mover`."""
-    safety, workspace = context.instruction.safety, workspace_of(context.instruction)
+    safety = context.instruction.safety
+    workspace = workspace_of(context.instruction)
     yield kinematic if context.resource else crowding
     if context.resource and tilt_bound(context.instruction)[0] < math.pi:
         yield tilt
@@ -76,18 +78,18 @@ def _turn(start: Transform, end: Transform) -> tuple[float, float, float]:
 
 
 def kinematic(context: ExecutionContext) -> Iterator[Gauge]:
-    track, period_s = context.world.tracks[context.resource], context.world.info.period_s
+    track = context.world.tracks[context.resource]
+    period_s = context.world.info.period_s
     limits: Any = context.instruction.safety.kinematic_limits  # admission has filled in each from the robot's own
     if len(track) <= 3 * STRIDE:
         return
-    stride_s, now, a, b, c = (
-        STRIDE * period_s,
-        track[-1],
-        track[-1 - STRIDE],
-        track[-1 - 2 * STRIDE],
-        track[-1 - 3 * STRIDE],
-    )
-    code, turn_rad = Code.KINEMATIC_LIMIT, math.hypot(*(turn := _turn(a, now)))
+    stride_s = STRIDE * period_s
+    now = track[-1]
+    a = track[-1 - STRIDE]
+    b = track[-1 - 2 * STRIDE]
+    c = track[-1 - 3 * STRIDE]
+    code = Code.KINEMATIC_LIMIT
+    turn_rad = math.hypot(*(turn := _turn(a, now)))
     yield Gauge("speed", now.distance_to(track[-2]) / period_s, limits.max_speed, "m/s", code, JITTER_M / period_s)
     yield Gauge("angular_speed", turn_rad / stride_s, limits.max_angular_speed, "rad/s", code, JITTER_RAD / stride_s)
     braked_hard = (
@@ -99,7 +101,8 @@ def kinematic(context: ExecutionContext) -> Iterator[Gauge]:
     bend_m = math.hypot(*[p - 2 * q + r for p, q, r, _ in axes])
     kink_m = math.hypot(*[p - 3 * (q - r) - s for p, q, r, s in axes])
     swerve_rad = math.dist(turn, _turn(b, a))
-    square, cube = stride_s**2, stride_s**3
+    square = stride_s**2
+    cube = stride_s**3
     yield Gauge("acceleration", bend_m / square, limits.max_acceleration, "m/s2", code, 4 * JITTER_M / square)
     most = limits.max_angular_acceleration
     yield Gauge("angular_acceleration", swerve_rad / square, most, "rad/s2", code, 4 * JITTER_RAD / square)
@@ -108,10 +111,14 @@ def kinematic(context: ExecutionContext) -> Iterator[Gauge]:
 
 def spatial(mover: str, context: ExecutionContext) -> Iterator[Gauge]:
     """`mover` is the arm, or the base that carries it."""
-    world, resource, safety = context.world, context.resource, context.instruction.safety
+    world = context.world
+    resource = context.resource
+    safety = context.instruction.safety
     workspace = workspace_of(context.instruction)
-    state, soft_m = world.state(), workspace.min_soft_boundary
-    frames, movers = Frames(world.poses, world.base), moving_parts(context, mover)
+    state = world.state()
+    soft_m = workspace.min_soft_boundary
+    frames = Frames(world.poses, world.base)
+    movers = moving_parts(context, mover)
     if workspace.permitted:
         within_m = min(-frames.zone(each).outside_m(world.tool(resource).position) for each in workspace.permitted)
         yield Gauge("permitted_region", float(within_m), 0, "m", Code.WORKSPACE, least=True, warn_at=soft_m)
@@ -139,7 +146,8 @@ def tilt(context: ExecutionContext) -> Iterator[Gauge]:
 
 def grasp(stability: Stability, context: ExecutionContext) -> Iterator[Gauge]:
     """The grip is read while it carries. Pressed on a support, the load needs none."""
-    world, resource = context.world, context.resource
+    world = context.world
+    resource = context.resource
     if resource not in world.grasps:
         return
     group = GroupState(world.scene, world.state(), resource)
@@ -155,7 +163,8 @@ def grasp(stability: Stability, context: ExecutionContext) -> Iterator[Gauge]:
 
 def tug(context: ExecutionContext) -> Iterator[Gauge]:
     """While two hands touch what one of them holds: how hard they work against each other, and press together."""
-    world, limbs = context.world, context.world.assembly.limbs
+    world = context.world
+    limbs = context.world.assembly.limbs
     for name in {grasp.load.entity for grasp in world.grasps.values()}:
         contacts = list(world.contacts(world.scene.subtree(name)))
         hands = [key for key, limb in limbs.items() if any(each.second in limb.hand for each in contacts)]
@@ -174,10 +183,14 @@ class WrenchGauges:
     """Force is the most by any one part of the robot, or its load. Impulse counts from the start of a contact."""
 
     def __init__(self, limit: WrenchLimit, mover: str) -> None:
-        self._limit, self._mover, self._impulses = limit, limit.resource or mover, defaultdict[str, float](float)
+        self._limit = limit
+        self._mover = limit.resource or mover
+        self._impulses = defaultdict[str, float](float)
 
     def __call__(self, context: ExecutionContext) -> Iterator[Gauge]:
-        limit, world, by_object = self._limit, context.world, self._contacts(context)
+        limit = self._limit
+        world = context.world
+        by_object = self._contacts(context)
         arm = limit.resource or context.resource
         held = world.scene.subtrees(world.grasps[arm].load.grips if arm in world.grasps else ())
         force_n = torque = 0.0
@@ -202,11 +215,11 @@ class WrenchGauges:
                 yield Gauge(name + on, value, bound, unit, Code.WRENCH, warn_at=bound * (1 - WARN_SHARE / 2))
 
     def _contacts(self, context: ExecutionContext) -> dict[str, list[Contact]]:
-        limit, world, found = self._limit, context.world, defaultdict(list)
-        limb, movers = (
-            world.assembly.limbs[limit.resource or context.resource].bodies,
-            moving_parts(context, self._mover),
-        )
+        limit = self._limit
+        world = context.world
+        found = defaultdict(list)
+        limb = world.assembly.limbs[limit.resource or context.resource].bodies
+        movers = moving_parts(context, self._mover)
         wheels = world.assembly.base.rolling if world.assembly.base else frozenset()
         zone = limit.contact_region and Frames(world.poses, world.base).zone(limit.contact_region)
         targets = world.scene.subtree(limit.object.id) if limit.object else world.scene.entities
@@ -246,11 +259,13 @@ def crowding(context: ExecutionContext) -> Iterator[Gauge]:
 
 def person_distance_m(context: ExecutionContext, most_m: float) -> float:
     """To the nearest person or human zone; infinity if there are none."""
-    world, human = context.world, context.instruction.safety.human_safety
+    world = context.world
+    human = context.instruction.safety.human_safety
     people = world.scene.people
     if not human or not (people or human.zones):
         return math.inf
-    state, movers = world.state(), moving_parts(context, context.resource)
+    state = world.state()
+    movers = moving_parts(context, context.resource)
     zones = map(Frames(world.poses, world.base).zone, human.zones)
     to_zone_m = world.scene.zone_distance_m(state, movers, zones) if human.zones else math.inf
     return min(to_zone_m, world.scene.distance_m(state, movers, people, most_m))

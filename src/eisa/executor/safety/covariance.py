@@ -61,7 +61,8 @@ def _tightened(part: Model) -> Model:
         return _resized(part, -1)
     if not isinstance(part, PoseSE3):
         raise _unenforceable("a covariance is honoured only on a pose or a region; give an exact value")
-    (shift_m, turn_rad), tolerance = _spread(part), part.tolerance
+    (shift_m, turn_rad) = _spread(part)
+    tolerance = part.tolerance
     position = Length(_less(tolerance.position, shift_m, "a pose's tolerance", "m"))
     orientation = tolerance.orientation
     if orientation and part.value.quaternion_xyzw:
@@ -74,7 +75,8 @@ def _resized(region: Region3D, sign: int) -> Region3D:
     """Larger or smaller all round, by as much as any point of it may be out."""
     if not region.covariance:
         return region
-    (shift_m, turn_rad), shape = _spread(region), region.value
+    (shift_m, turn_rad) = _spread(region)
+    shape = region.value
     if isinstance(shape, Box):
         out_m = shift_m + turn_rad * math.hypot(*shape.size.value) / 2
         halves_m = [_less(edge_m / 2, -sign * out_m, "half of a region's edge", "m") for edge_m in shape.size.value]

@@ -23,7 +23,8 @@ def own_limits(robot: Robot, info: DriverInfo) -> SafetyEnvelope:
 
 
 def check_enforceable(safety: SafetyEnvelope, profile: CapabilityProfile) -> None:
-    senses, mobile = profile.sensing, any(MOBILE_BASE in each.roles for each in profile.resources)
+    senses = profile.sensing
+    mobile = any(MOBILE_BASE in each.roles for each in profile.resources)
     for key, bound in safety.kinematic_limits:
         if bound < FINEST:
             cause = f"{key} of {bound:g} {bound.unit()} is finer than can be measured; the least is {FINEST:g}"

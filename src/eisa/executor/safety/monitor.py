@@ -17,7 +17,8 @@ from eisa.retarget.time_parameterization import SHARES
 
 BRAKING_S = 0.5  # the time over which the arm and a person may still close in, once it begins to slow
 RESUME_M = 0.03  # further off than where it stopped
-ROLL_AHEAD_S, ROLLS_M = 1.0, 0.001  # how far an assisting base looks along its way, if it goes further than this
+ROLL_AHEAD_S = 1.0
+ROLLS_M = 0.001  # how far an assisting base looks along its way, if it goes further than this
 
 
 class SafetyMonitor:
@@ -30,7 +31,8 @@ class SafetyMonitor:
         self._watch_arms()
 
     def _watch_arms(self) -> None:
-        context, self._resource = self._context, self._context.resource
+        context = self._context
+        self._resource = self._context.resource
         idle = [replace(context, resource=resource, active_s=math.inf) for resource in context.world.assembly.limbs]
         self._readers: list[Callable[[], Iterator[Gauge]]] = [partial(constraints.silence, context)]
         if least := bounds_of(context.instruction, context.world.scene):
@@ -61,14 +63,13 @@ class SafetyMonitor:
 
     def _mind_people(self) -> None:
         """Slows down near a person, stops nearer still, and goes on when they have left."""
-        context, human, controller = (
-            self._context,
-            self._context.instruction.safety.human_safety,
-            self._context.controller,
-        )
+        context = self._context
+        human = self._context.instruction.safety.human_safety
+        controller = self._context.controller
         if human is None:
             return
-        stop_m, speed = human.min_distance or 0, human.max_approach_speed or math.inf
+        stop_m = human.min_distance or 0
+        speed = human.max_approach_speed or math.inf
         slow_m = max(stop_m, human.min_slow_distance or 0)
         if math.isinf(distance_m := constraints.person_distance_m(context, slow_m + 1)):
             return
@@ -84,15 +85,18 @@ class SafetyMonitor:
         elif context.instruction.safety.stop_mode == "emergency":
             raise self._broken(gauge)
         elif "person" not in controller.brakes:
-            controller.brakes["person"], controller.protective = 0, not controller.still
+            controller.brakes["person"] = 0
+            controller.protective = not controller.still
             controller.frozen_gap_m = context.world.gap_m(context.resource) if controller.jaws_moving else None
             self._tell(EventKind.CONSTRAINT_TRIGGERED, gauge, response="protective_stop")
 
     def _mind_floor(self) -> None:
         """A base that rolls along with its arm watches the floor, as one that navigates does."""
-        world, controller = self._context.world, self._context.controller
+        world = self._context.world
+        controller = self._context.controller
         if world.tracker and controller.assisted and controller.playing:
-            row, rows = controller.row, round(ROLL_AHEAD_S / world.info.period_s)
+            row = controller.row
+            rows = round(ROLL_AHEAD_S / world.info.period_s)
             if abs(forward_m := controller.assisted.roll_m(row + rows) - controller.assisted.roll_m(row)) > ROLLS_M:
                 check_roll(world, forward_m)
 

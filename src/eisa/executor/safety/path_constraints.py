@@ -20,9 +20,12 @@ from eisa.planning.scene import PlanningScene
 from eisa.planning.state import AttachedObject, SceneState
 
 STANDS_ON_M = 0.005
-KEPT_RAD, SPILL_RAD, LOOSE_RAD = 0.1, 0.2, 0.25
+KEPT_RAD = 0.1
+SPILL_RAD = 0.2
+LOOSE_RAD = 0.25
 SWIVEL_RAD = 0.4  # a thing pours as well a little turned
-ANYHOW, ANYWHERE = Handling(), Workspace()
+ANYHOW = Handling()
+ANYWHERE = Workspace()
 ARRIVAL = Tolerance(position=Length(0.02), orientation=Angle(0.05))
 
 
@@ -55,22 +58,27 @@ def workspace_of(instruction: Instruction) -> Workspace:
     if route is None:
         return own
     soft_m = max((each.min_soft_boundary for each in (own, route) if each.min_soft_boundary), default=None)
-    permitted, prohibited = own.permitted + route.permitted, own.prohibited + route.prohibited
+    permitted = own.permitted + route.permitted
+    prohibited = own.prohibited + route.prohibited
     return Workspace(permitted=permitted, prohibited=prohibited, min_soft_boundary=soft_m)
 
 
 def path_constraints_of(
     instruction: Instruction, scene: PlanningScene, state: SceneState, resource: str
 ) -> PathConstraints:
-    safety, frames = instruction.safety, Frames(state.poses, state.base or scene.assembly.mount)
-    workspace, human = workspace_of(instruction), safety.human_safety or HumanSafety()
-    policy, stability = safety.collision_policy or CollisionPolicy(), safety.stability or Stability()
+    safety = instruction.safety
+    frames = Frames(state.poses, state.base or scene.assembly.mount)
+    workspace = workspace_of(instruction)
+    human = safety.human_safety or HumanSafety()
+    policy = safety.collision_policy or CollisionPolicy()
+    stability = safety.stability or Stability()
     bodies = (
         replace(zone, radius_m=zone.radius_m + (human.min_distance or 0)) for zone in map(frames.zone, human.zones)
     )
     touchable = scene.subtrees(each.id for each in policy.allowed_contacts)
     shunned = scene.subtrees(each.id for each in policy.prohibited)
-    touchable, goal = touchable - shunned, getattr(instruction.parameters, "goal", None)
+    touchable = touchable - shunned
+    goal = getattr(instruction.parameters, "goal", None)
     if policy.general:
         shunned |= frozenset(scene.entities) - touchable - _handled(instruction, scene, state, resource)
     return PathConstraints(
@@ -89,10 +97,13 @@ def path_constraints_of(
 
 def check_spared(instruction: Instruction, scene: PlanningScene, state: SceneState, resource: str) -> None:
     """What is never to be touched is not handled either, nor moved along with what it stands on or in."""
-    policy, given, poses = instruction.safety.collision_policy, instruction.parameters, state.poses
+    policy = instruction.safety.collision_policy
+    given = instruction.parameters
+    poses = state.poses
     if not (spared := scene.subtrees(each.id for each in policy.prohibited) if policy else None):
         return
-    load, goal = state.loads.get(resource), getattr(given, "goal", None)
+    load = state.loads.get(resource)
+    goal = getattr(given, "goal", None)
     moved = [
         *(load.grips if load else ()),
         *(each.id for key in ("object", "target") if (each := getattr(given, key, None))),
@@ -127,7 +138,8 @@ def _slack_rad(instruction: Instruction, scene: PlanningScene, load: AttachedObj
 
 def _handled(instruction: Instruction, scene: PlanningScene, state: SceneState, resource: str) -> frozenset[str]:
     """What the instruction names or the hand holds, and what those stand on, down to the ground."""
-    load, poses = state.loads.get(resource), state.poses
+    load = state.loads.get(resource)
+    poses = state.poses
     stack = [*(each.id for each in instruction.parameters.find(EntityRef)), *(load.grips if load else ())]
     for upper in (name for name in stack if name in poses and scene.solid(name).parts):
         lowest_m = poses[upper].apply(scene.solid(upper).vertices)[:, 2].min()

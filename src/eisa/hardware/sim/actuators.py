@@ -20,25 +20,34 @@ class ArmServos:
     """Position servos along a cubic through the commands, with the arm's own dynamics fed forward."""
 
     def __init__(self, model: mujoco.MjModel, data: mujoco.MjData, limb: Limb, steps: int) -> None:
-        self._model, self._data, self._bias, self._borne = model, data, data.qfrc_bias, data.qfrc_gravcomp
+        self._model = model
+        self._data = data
+        self._bias = data.qfrc_bias
+        self._borne = data.qfrc_gravcomp
         self._last = JointCommand(data.qpos[limb.qpos], np.zeros(len(limb.qpos)))
         self._kp = model.actuator_gainprm[limb.servos, 0]
         self._friction = limb.fold(model.dof_frictionloss) / self._kp
         self._lead_s = (limb.fold(model.dof_damping) - model.actuator_biasprm[limb.servos, 2]) / self._kp
-        period_s, t = steps * model.opt.timestep, np.linspace(0, 1, steps + 1)[:, None]
+        period_s = steps * model.opt.timestep
+        t = np.linspace(0, 1, steps + 1)[:, None]
         hermite = np.hstack([1 - t * t * (3 - 2 * t), t * (1 - t) ** 2, t * t * (3 - 2 * t), t * t * (t - 1)])
         hermite[:, 1::2] *= period_s
-        self._path, self._slope = hermite[:-1], np.diff(hermite, axis=0) / model.opt.timestep
+        self._path = hermite[:-1]
+        self._slope = np.diff(hermite, axis=0) / model.opt.timestep
         spread = limb.fold(np.eye(model.nv))  # from its joints to all degrees of freedom, with their mimics
-        self._surge, self._compliance = spread / period_s, spread / self._kp
-        self._effort, self._rubs = np.zeros(model.nv), bool(self._friction.any())
+        self._surge = spread / period_s
+        self._compliance = spread / self._kp
+        self._effort = np.zeros(model.nv)
+        self._rubs = bool(self._friction.any())
 
     def controls(self, command: JointCommand | None) -> Array:
-        last, effort = self._last, self._effort
+        last = self._last
+        effort = self._effort
         self._last = command = command or JointCommand(last.position, np.zeros_like(last.position))
         ends = np.array((*last, *command))
         mujoco.mj_mulM(self._model, self._data, effort, self._surge.dot(command.velocity - last.velocity))
-        offset, velocity = (effort + self._bias - self._borne).dot(self._compliance), self._slope.dot(ends)
+        offset = (effort + self._bias - self._borne).dot(self._compliance)
+        velocity = self._slope.dot(ends)
         controls: Array = self._path.dot(ends) + self._lead_s * velocity + offset
         if self._rubs:
             controls += self._friction * np.minimum(np.maximum(velocity / SLIDING_SPEED, -1), 1)
@@ -49,11 +58,16 @@ class JawDrive:
     """Moves at the gripper's speed until the jaws meet something, and then presses with the commanded force."""
 
     def __init__(self, data: mujoco.MjData, limb: Limb, period_s: float) -> None:
-        self._lengths, self._forces = data.actuator_length, data.actuator_force
-        self._jaws, self._gripper, self._drive = limb.jaws, limb.manipulator.gripper, limb.jaw_drive
-        self._leverage, self._period_s = limb.jaws.leverage(), period_s
+        self._lengths = data.actuator_length
+        self._forces = data.actuator_force
+        self._jaws = limb.jaws
+        self._gripper = limb.manipulator.gripper
+        self._drive = limb.jaw_drive
+        self._leverage = limb.jaws.leverage()
+        self._period_s = period_s
         self._command = GripCommand(self._gripper.opening_m, self._gripper.force_n[0])
-        self._aim_m, self._length = self._gripper.opening_m, math.nan
+        self._aim_m = self._gripper.opening_m
+        self._length = math.nan
 
     def state(self) -> GripState:
         gap_m, leverage, idle = self._linkage()
@@ -62,7 +76,8 @@ class JawDrive:
     def _linkage(self) -> tuple[float, float, float]:
         """The gap, and the leverage and the idle effort there."""
         if (length := self._lengths.item(self._drive)) != self._length:
-            jaws, self._length = self._jaws, length
+            jaws = self._jaws
+            self._length = length
             self._figures = (
                 (gap_m := jaws.gap_m(length)),
                 jaws.at(self._leverage, gap_m),
@@ -72,11 +87,13 @@ class JawDrive:
 
     def control(self, command: GripCommand | None) -> float:
         self._command = command = command or self._command
-        (gap_m, leverage, idle), (least_n, most_n) = self._linkage(), self._gripper.force_n
+        (gap_m, leverage, idle) = self._linkage()
+        (least_n, most_n) = self._gripper.force_n
         force_n = min(max(command.force_n, least_n), most_n)
         # A full close aims past zero, so that even a thin object gets the whole force.
         goal_m = min(command.gap_m, self._gripper.opening_m) if command.gap_m > 0 else -math.inf
-        stride_m, spring_m = self._gripper.speed_m_s * self._period_s, force_n / STIFFNESS_N_PER_M
+        stride_m = self._gripper.speed_m_s * self._period_s
+        spring_m = force_n / STIFFNESS_N_PER_M
         start_m = max(self._aim_m, gap_m) if goal_m > gap_m else self._aim_m  # letting go drops the force at once
         aim_m = min(max(goal_m, start_m - stride_m), start_m + stride_m)
         aim_m = min(max(aim_m, gap_m - spring_m), gap_m + spring_m + stride_m)
@@ -95,8 +112,10 @@ class EffortSensor:
         sensors = np.flatnonzero(model.sensor_type == int(mujoco.mjtSensor.mjSENS_JOINTACTFRC))
         by_dof = np.zeros((model.nsensordata, model.nv))
         by_dof[model.sensor_adr[sensors], model.jnt_dofadr[model.sensor_objid[sensors]]] = 1
-        self._readings, self._to_joints = readings, limb.fold(by_dof)
-        self._qvel, self._dofs = data.qvel, limb.dofs
+        self._readings = readings
+        self._to_joints = limb.fold(by_dof)
+        self._qvel = data.qvel
+        self._dofs = limb.dofs
         self._damping = -model.actuator_biasprm[limb.servos, 2] / steps
         self.begin_period()
 
@@ -114,15 +133,18 @@ class WristSensor:
 
     def __init__(self, model: mujoco.MjModel, data: mujoco.MjData, limb: Limb, readings: Array) -> None:
         """`readings` is to hold the mean of the model's sensors over each period."""
-        site, palm = limb.site, int(model.site_bodyid[limb.site])
+        site = limb.site
+        palm = int(model.site_bodyid[limb.site])
         on_site = (model.sensor_objtype == int(mujoco.mjtObj.mjOBJ_SITE)) & (model.sensor_objid == site)
         self._felt = readings[model.sensor_adr[on_site].min() :][:6].reshape(2, 3)
         self._weight = (model.opt.gravity * model.body_subtreemass[palm]).tolist()
         self._to_world = data.site_xmat[site].reshape(3, 3).T
-        self._center, self._tool = data.subtree_com[palm], data.site_xpos[site]
+        self._center = data.subtree_com[palm]
+        self._tool = data.site_xpos[site]
 
     def read(self) -> Wrench:
         (fx, fy, fz), (tx, ty, tz) = self._felt.dot(self._to_world).tolist()
-        (x, y, z), (wx, wy, wz) = (self._center - self._tool).tolist(), self._weight
+        (x, y, z) = (self._center - self._tool).tolist()
+        (wx, wy, wz) = self._weight
         torque = (z * wy - y * wz - tx, x * wz - z * wx - ty, y * wx - x * wy - tz)
         return Wrench(np.array((-fx - wx, -fy - wy, -fz - wz)), np.array(torque))

@@ -20,13 +20,16 @@ class BaseDrive:
     """Ramps to the twist that it is given, or to rest without one. Its servos then hold it against the arm's work."""
 
     def __init__(self, model: mujoco.MjModel, base: Base, qpos: Array, steps: int) -> None:
-        self._base, self._times = base, np.arange(steps)[:, None] * model.opt.timestep
+        self._base = base
+        self._times = np.arange(steps)[:, None] * model.opt.timestep
         self._period_s = steps * model.opt.timestep
-        self._aim, self._twist = qpos[base.qpos], np.zeros(3)
+        self._aim = qpos[base.qpos]
+        self._twist = np.zeros(3)
         self._lead = model.actuator_forcerange[base.servos, 1] / model.actuator_gainprm[base.servos, 0]
 
     def controls(self, data: mujoco.MjData, figures: Mapping[str, float] | None) -> Array:
-        chassis, position = self._base.chassis, data.qpos[self._base.qpos]
+        chassis = self._base.chassis
+        position = data.qpos[self._base.qpos]
         change = np.array(Twist(**figures or {})) - self._twist
         most = HARDEST * chassis.max_acceleration_m_s2 * self._period_s
         self._twist = self._twist + change * most / max(most, math.hypot(*change[:2]), abs(change[2]) * TURN_M)
@@ -34,7 +37,8 @@ class BaseDrive:
         if isinstance(drive := chassis.drive, Differential):
             rates = (forward + np.array([-0.5, 0.5]) * turn * drive.track_m) / drive.wheel_radius_m
         else:
-            cos, sin = math.cos(heading := position[2] + turn * self._period_s / 2), math.sin(heading)
+            cos = math.cos(heading := position[2] + turn * self._period_s / 2)
+            sin = math.sin(heading)
             rates = np.array([forward * cos - left * sin, forward * sin + left * cos, turn])
         start = np.clip(self._aim, position - self._lead, position + self._lead)  # held back, it does not wind up
         self._aim = start + rates * self._period_s

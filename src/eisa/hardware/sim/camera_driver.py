@@ -29,8 +29,12 @@ class CameraDriver:
     info = CAMERAS
 
     def __init__(self, simulator: MujocoDriver, assembly: Assembly, seed: int) -> None:
-        self._simulator, self._assembly, self._seed = simulator, assembly, seed
-        self._cameras, model, manifest = assembly.robot.body.cameras, assembly.model, assembly.manifest
+        self._simulator = simulator
+        self._assembly = assembly
+        self._seed = seed
+        self._cameras = assembly.robot.body.cameras
+        model = assembly.model
+        manifest = assembly.manifest
         if people := [each.id for each in manifest.entities if each.person]:
             cause = f"cameras lose sight of things, so they cannot keep the robot away from {people[0]!r}"
             raise InputError(f"{cause}; use --perception state", code=Code.FEATURE)
@@ -47,7 +51,8 @@ class CameraDriver:
         owners = np.array(assembly.owners)
         geoms = {each.id: np.flatnonzero(np.isin(owners, manifest.welded(each.id))).tolist() for each in roots}
         self._scene = RayScene(model, geoms)
-        self._base_cameras, self._scanned = assembly.robot.body.base_cameras, dict[str, tuple[int, FloorScan]]()
+        self._base_cameras = assembly.robot.body.base_cameras
+        self._scanned = dict[str, tuple[int, FloorScan]]()
         loose: dict[str, list[int]] = {}
         for geom in solid_geoms(model) if self._base_cameras else ():
             if assembly.owners[geom] in moving:
@@ -86,7 +91,8 @@ class CameraDriver:
                 yield Contact(UNSEEN, second, position, force)
 
     def _shoot(self, name: str, time_s: float, seed: tuple[int, ...]) -> list[Estimate]:
-        camera, scene = self._cameras[name], self._scene
+        camera = self._cameras[name]
+        scene = self._scene
         scene.arrange(self._simulator.qpos, self._simulator.mocap)
         mount = scene.site(self._sites[camera.arm]) if camera.arm else self.actual.base or self._assembly.mount
         pose = mount @ Transform.of(camera.position_m, camera.quaternion_xyzw)
@@ -112,6 +118,7 @@ class CameraDriver:
         """Where its joint is belongs to what it is fixed to, and so is as declared."""
         if not entity.joints:
             return None
-        (joint,), declared = entity.joints, self._declared
+        (joint,) = entity.joints
+        declared = self._declared
         guide = Guide(joint, declared.poses[entity.id], self._assembly.model.joint(joint.name).pos)
         return replace(guide, closed=guide.closed @ screw(-guide.twist * declared.scene_joints[joint.name]))

@@ -14,7 +14,9 @@ class ContactSensor:
     """Most ticks have the contacts of the one before, with other forces, so the rest is worked out only on a change."""
 
     def __init__(self, data: mujoco.MjData, owners: Sequence[str]) -> None:
-        self._data, self._owners, self._count = data, owners, -1
+        self._data = data
+        self._owners = owners
+        self._count = -1
 
     def read(self) -> list[Contact]:
         data = self._data
@@ -32,10 +34,14 @@ class ContactSensor:
 
     def _lay_out(self) -> None:
         """Contacts always begin MuJoCo's arena, so views of them stay good for as long as their number does."""
-        contact, self._count = self._data.contact, self._data.ncon
-        self._geoms, self._rows, self._points = contact.geom, contact.efc_address, contact.pos
+        contact = self._data.contact
+        self._count = self._data.ncon
+        self._geoms = contact.geom
+        self._rows = contact.efc_address
+        self._points = contact.pos
         self._layout: bytes = self._geoms.tobytes() + self._rows.tobytes()
-        self._frames, self._cells = contact.frame.reshape(-1, 3, 3), self._rows[:, None, None] + AXES
+        self._frames = contact.frame.reshape(-1, 3, 3)
+        self._cells = self._rows[:, None, None] + AXES
         self._seconds, self._firsts = ([self._owners[geom] for geom in side] for side in self._geoms.T.tolist())
         self._frictionless = [index for index, dim in enumerate(contact.dim.tolist()) if dim == 1]
         self._active = [index for index, row in enumerate(self._rows.tolist()) if row >= 0]

@@ -24,12 +24,16 @@ class RayScene:
     def __init__(self, model: mujoco.MjModel, things: Mapping[str, list[int]]) -> None:
         self._model = model = copy.copy(model)
         model.geom_group[:] = (model.geom_contype | model.geom_conaffinity) == 0
-        model.geom_rgba[:, 3], model.geom_matid[:] = 1, -1  # rays pass through what is drawn clear
-        self._data, self._things = mujoco.MjData(model), things
+        model.geom_rgba[:, 3] = 1
+        model.geom_matid[:] = -1  # rays pass through what is drawn clear
+        self._data = mujoco.MjData(model)
+        self._things = things
 
     def arrange(self, qpos: Array, mocap: Array) -> None:
         data = self._data
-        data.qpos[:], data.mocap_pos[:], data.mocap_quat[:] = qpos, mocap[:, :3], mocap[:, 3:]
+        data.qpos[:] = qpos
+        data.mocap_pos[:] = mocap[:, :3]
+        data.mocap_quat[:] = mocap[:, 3:]
         mujoco.mj_kinematics(self._model, data)
 
     def site(self, site: int) -> Transform:
@@ -52,19 +56,22 @@ class RayScene:
             own = np.isin(hit, geoms) & (camera.range_m[0] < depths) & (depths < camera.range_m[1])
             if own.any():
                 depths = depths * (1 + camera.depth_noise * random.standard_normal(depths.shape))
-                depth_m, points = float(depths[own].mean()), rays[own] * depths[own, None]
+                depth_m = float(depths[own].mean())
+                points = rays[own] * depths[own, None]
                 outline = _outline(rays, depths, own, OUTLYING * camera.depth_noise * depth_m)
                 eye = pose.position
                 yield label, Cloud(eye, eye + points, eye + outline, camera.depth_noise * depth_m, pitch_rad * depth_m)
 
     def _window(self, camera: Camera, pose: Transform, geoms: list[int]) -> tuple[Array, float] | None:
         """The grid of rays about these geoms, and the angle between two of them."""
-        boxes, data = self._model.geom_aabb[geoms, None], self._data
+        boxes = self._model.geom_aabb[geoms, None]
+        data = self._data
         corners = (boxes[..., :3] + CUBE * boxes[..., 3:] * BORDER) @ data.geom_xmat[geoms].reshape(-1, 3, 3).mT
         corners = pose.inverse().apply((corners + data.geom_xpos[geoms, None]).reshape(-1, 3))
         if corners[:, 2].max() <= 0:
             return None
-        pixels, image = np.array(camera.pixels), corners[:, :2] / np.maximum(corners[:, 2:], 1e-4)
+        pixels = np.array(camera.pixels)
+        image = corners[:, :2] / np.maximum(corners[:, 2:], 1e-4)
         focal = pixels / 2 / np.tan(np.array(camera.fov_rad) / 2)
         first = np.maximum(np.floor(image.min(axis=0) * focal) - 2, -pixels / 2)
         last = np.minimum(np.ceil(image.max(axis=0) * focal) + 2, pixels / 2)
@@ -78,7 +85,8 @@ class RayScene:
     def cast(self, eye: Array, rays: Array) -> tuple[Array, NDArray[np.int32]]:
         """The depth along each ray, and the geom that it meets."""
         count = rays.size // 3
-        hit, depths = np.empty(count, np.int32), np.empty(count)
+        hit = np.empty(count, np.int32)
+        depths = np.empty(count)
         mujoco.mj_multiRay(
             self._model, self._data, eye, rays.ravel(), SOLID_GROUP, True, -1, hit, depths, None, count, mujoco.mjMAXVAL
         )
@@ -88,7 +96,9 @@ class RayScene:
 def _outline(rays: Array, depths: Array, own: NDArray[np.bool_], step_m: float) -> Array:
     """Midway between each pixel of the thing and a neighbour that sees past it. A nearer one might hide more of it."""
     points = []
-    ahead, behind, whole = slice(1, None), slice(None, -1), slice(None)
+    ahead = slice(1, None)
+    behind = slice(None, -1)
+    whole = slice(None)
     for one, other in ((ahead, behind), (behind, ahead)):
         for here, there in (((one, whole), (other, whole)), ((whole, one), (whole, other))):
             edge = own[here] & ~own[there] & (depths[there] > depths[here] + step_m)

@@ -10,7 +10,8 @@ from eisa.hardware.sim.depth_camera import RayScene
 from eisa.model.frustum import in_frustum
 from eisa.robots.description import Camera
 
-SPACING_M, MOST_ALONG = 0.03, 8  # between the rays aimed at a geom, and their number to each side of its middle
+SPACING_M = 0.03
+MOST_ALONG = 8  # between the rays aimed at a geom, and their number to each side of its middle
 MOST_RAYS = 800  # at one thing in one frame
 INSET = 0.97  # so that a ray at an edge still meets the geom
 CELL_M = 0.02  # one point is kept for each square of the floor
@@ -20,7 +21,8 @@ class FloorScanner:
     """`things` gives each label's geoms. Rays are cast only where one could be, so an empty floor costs nothing."""
 
     def __init__(self, model: mujoco.MjModel, scene: RayScene, things: Mapping[str, list[int]]) -> None:
-        self._scene, self._things = scene, things
+        self._scene = scene
+        self._things = things
         self._labels = np.array([label for label, geoms in things.items() for _ in geoms])
         self._geoms = np.array([geom for geoms in things.values() for geom in geoms], int)
         self._radii_m = model.geom_rbound[self._geoms]
@@ -53,7 +55,8 @@ class FloorScanner:
 
 def _box_surface(box: Array) -> Array:
     """A grid on the faces of a box that is given as its middle and its half sizes."""
-    middle, half = box[:3], box[3:]
+    middle = box[:3]
+    half = box[3:]
     counts = np.clip(np.ceil(half / SPACING_M), 1, MOST_ALONG).astype(int)
     shares = np.indices(2 * counts + 1).reshape(3, -1).T / counts - 1
     return np.asarray(middle + shares[np.abs(shares).max(axis=1) == 1] * half * INSET)

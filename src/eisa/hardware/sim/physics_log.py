@@ -20,7 +20,9 @@ class Record:
     """Only a `disturbed` record holds applied forces and mocap poses."""
 
     def __init__(self, model: mujoco.MjModel, data: mujoco.MjData, *, disturbed: bool) -> None:
-        self._model, self._data, self._disturbed = model, data, disturbed
+        self._model = model
+        self._data = data
+        self._disturbed = disturbed
         self._state = np.empty(mujoco.mj_stateSize(model, mujoco.mjtState.mjSTATE_INTEGRATION))
         mujoco.mj_getState(model, data, self._state, mujoco.mjtState.mjSTATE_INTEGRATION)
         self._ctrl: list[Array] = []

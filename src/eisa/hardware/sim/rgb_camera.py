@@ -17,7 +17,8 @@ from eisa.model import Assembly
 from eisa.robots.description import FullAngle
 
 IMAGES = "observation.images."
-SCENE, WRIST = "scene", "wrist"
+SCENE = "scene"
+WRIST = "wrist"
 Pixels = Annotated[Integer, Field(ge=32, le=4096, multiple_of=2)]  # a video's colour is kept for pairs of pixels
 
 
@@ -94,7 +95,8 @@ def aimed(shots: Iterable[CameraConfig], assembly: Assembly) -> Iterator[CameraC
 
 def _overview(assembly: Assembly) -> dict[str, object]:
     """Across the work from the robot and a little to one side; between two arms; and over a mobile one's shoulder."""
-    body, to_base = assembly.robot.body, assembly.mount.inverse()
+    body = assembly.robot.body
+    to_base = assembly.mount.inverse()
     work = np.array(body.workspace_center_m)
     roots = to_base.apply(np.array([assembly.model.body_pos[limb.root] for limb in assembly.limbs.values()]))
     if len(roots) > 1:
@@ -109,7 +111,8 @@ def _overview(assembly: Assembly) -> dict[str, object]:
 
 def _wrists(assembly: Assembly) -> list[dict[str, object]]:
     """Beside the palm, and turned toward the fingers."""
-    robot, found = assembly.robot, list[dict[str, object]]()
+    robot = assembly.robot
+    found = list[dict[str, object]]()
     for resource, hand in robot.manipulators.items():
         alias = min((name for name, own in robot.hands.items() if own == resource), key=len)
         position = [0.07, 0, -hand.gripper.finger_length_m - 0.04]

@@ -21,8 +21,10 @@ from eisa.robots import Robot
 from eisa.scene import Scene
 
 Picture = NDArray[np.uint8]
-NEAR_M, FAR_M = 0.01, 50.0
-SKY, FLAT = mujoco.mjtTexture.mjTEXTURE_SKYBOX, mujoco.mjtBuiltin.mjBUILTIN_FLAT
+NEAR_M = 0.01
+FAR_M = 50.0
+SKY = mujoco.mjtTexture.mjTEXTURE_SKYBOX
+FLAT = mujoco.mjtBuiltin.mjBUILTIN_FLAT
 SOFTWARE = ("llvmpipe", "softpipe", "swiftshader", "software")
 OUTWARD = np.array([1.0, 0.0, 0.0])  # up, for a camera on a hand
 
@@ -48,18 +50,22 @@ class Renderer:
             spec.add_texture(name="eisa/sky", type=SKY, builtin=FLAT, rgb1=rgb, rgb2=rgb, width=8, height=48)
         self._assembly = assembly = assemble(replace(scene, spec=spec), robot, visuals=True)
         self._model, self._data = model, _ = assembly.model, mujoco.MjData(assembly.model)
-        self.shots, self._poses = tuple(aimed(shots, assembly)), dict[str, Transform]()
+        self.shots = tuple(aimed(shots, assembly))
+        self._poses = dict[str, Transform]()
         for shot in self.shots:
             pose = shot.pose(OUTWARD if (held := shot.frame in robot.hands) else UP)
             self._poses[shot.name] = pose if seed is None else jostled(pose, shot.name, seed, on_the_hand=held)
-        model.vis.headlight.ambient[:], model.vis.headlight.diffuse[:] = 0.3, 0.25
+        model.vis.headlight.ambient[:] = 0.3
+        model.vis.headlight.diffuse[:] = 0.25
         if seed is not None:
             restyle(model, assembly, named, seed)
         size = np.max([shot.pixels for shot in self.shots], axis=0).tolist()
         self._gl, self.renderer = _open_gl(*size)
         model.vis.global_.offwidth, model.vis.global_.offheight = size
-        model.vis.map.znear, model.vis.map.zfar = NEAR_M / model.stat.extent, FAR_M / model.stat.extent
-        self._scene, self._options = mujoco.MjvScene(model, model.ngeom + 100), mujoco.MjvOption()
+        model.vis.map.znear = NEAR_M / model.stat.extent
+        model.vis.map.zfar = FAR_M / model.stat.extent
+        self._scene = mujoco.MjvScene(model, model.ngeom + 100)
+        self._options = mujoco.MjvOption()
         self._options.sitegroup[:] = 0
         if any(word in self.renderer.lower() for word in SOFTWARE):
             model.vis.quality.offsamples = model.vis.quality.shadowsize = 0
@@ -68,18 +74,26 @@ class Renderer:
         self._context = mujoco.MjrContext(model, mujoco.mjtFontScale.mjFONTSCALE_50)
         mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._context)
         self._camera = mujoco.MjvCamera()
-        self._camera.type, self._camera.fixedcamid = mujoco.mjtCamera.mjCAMERA_FIXED, model.camera("eisa/studio").id
+        self._camera.type = mujoco.mjtCamera.mjCAMERA_FIXED
+        self._camera.fixedcamid = model.camera("eisa/studio").id
 
     def pictures(self, qpos: Array, mocap: Array) -> dict[str, Picture]:
         """By each shot's key: rows from the top, then columns, then red, green and blue."""
-        model, data, camera, pictures = self._model, self._data, self._camera.fixedcamid, {}
-        data.qpos[:], data.mocap_pos[:], data.mocap_quat[:] = qpos, mocap[:, :3], mocap[:, 3:]
+        model = self._model
+        data = self._data
+        camera = self._camera.fixedcamid
+        pictures = {}
+        data.qpos[:] = qpos
+        data.mocap_pos[:] = mocap[:, :3]
+        data.mocap_quat[:] = mocap[:, 3:]
         for stage in (mujoco.mj_kinematics, mujoco.mj_comPos, mujoco.mj_camlight):
             stage(model, data)
         self._gl.make_current()
         for shot in self.shots:
-            pose, (width, height) = self._frame(shot.frame) @ self._poses[shot.name], shot.pixels
-            data.cam_xpos[camera], data.cam_xmat[camera] = pose.position, pose.rotation.ravel()
+            pose = self._frame(shot.frame) @ self._poses[shot.name]
+            (width, height) = shot.pixels
+            data.cam_xpos[camera] = pose.position
+            data.cam_xmat[camera] = pose.rotation.ravel()
             model.cam_fovy[camera] = math.degrees(shot.vertical_fov_rad or 0)
             mujoco.mjv_updateScene(
                 model, data, self._options, None, self._camera, mujoco.mjtCatBit.mjCAT_ALL, self._scene
@@ -90,7 +104,8 @@ class Renderer:
         return pictures
 
     def _frame(self, name: str) -> Transform:
-        assembly, data = self._assembly, self._data
+        assembly = self._assembly
+        data = self._data
         if resource := assembly.robot.hands.get(name):
             site = assembly.limbs[resource].site
             return Transform(data.site_xpos[site], data.site_xmat[site].reshape(3, 3))

@@ -11,13 +11,15 @@ from eisa.geometry.transform import Transform, rotation_about
 from eisa.model import Assembly
 
 HUE = 0.015  # of the colour wheel: red stays red
-SHIFT_M, TURN_RAD = 0.04, 0.04
+SHIFT_M = 0.04
+TURN_RAD = 0.04
 ON_THE_HAND = 0.1  # of those, for a camera that is bolted on
 
 
 def restyle(model: mujoco.MjModel, assembly: Assembly, named: Collection[str], seed: int) -> None:
     """Only what is fixed, and plays no part in the task, may take any colour: a task's words must stay true."""
-    random, manifest = Random(f"looks {seed}"), assembly.manifest
+    random = Random(f"looks {seed}")
+    manifest = assembly.manifest
     tint = np.array([random.uniform(0.88, 1) for _ in range(3)])
     model.vis.headlight.ambient[:] = random.uniform(0.2, 0.4) * tint
     model.vis.headlight.diffuse[:] = random.uniform(0.15, 0.4) * tint
@@ -28,7 +30,9 @@ def restyle(model: mujoco.MjModel, assembly: Assembly, named: Collection[str], s
     kept = {part for name in named if name in manifest.by_id for part in manifest.subtree(name)}
     for entity in manifest.entities:
         free = entity.mobility == "fixed" and entity.id not in kept and not entity.person
-        turn, fade, dim = random.uniform(-HUE, HUE), random.uniform(0.85, 1.1), random.uniform(0.85, 1.1)
+        turn = random.uniform(-HUE, HUE)
+        fade = random.uniform(0.85, 1.1)
+        dim = random.uniform(0.85, 1.1)
         anything = random.random(), random.uniform(0, 0.45), random.uniform(0.3, 0.85)
         for geom in (geom for geom, owner in enumerate(assembly.owners) if owner == entity.id):
             material = model.geom_matid[geom]
@@ -49,7 +53,8 @@ def backdrop(seed: int | None) -> tuple[float, float, float]:
 
 
 def jostled(pose: Transform, camera: str, seed: int, *, on_the_hand: bool) -> Transform:
-    random, share = Random(f"camera {camera} {seed}"), ON_THE_HAND if on_the_hand else 1
+    random = Random(f"camera {camera} {seed}")
+    share = ON_THE_HAND if on_the_hand else 1
     shift, axis = (np.array([random.uniform(-1, 1) for _ in range(3)]) for _ in range(2))
     turn = rotation_about(axis, random.uniform(0, TURN_RAD) * share)
     return Transform(pose.position + shift * SHIFT_M * share, turn @ pose.rotation)

@@ -4,7 +4,8 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-HEADER, LEDGER = "eisa/dataset.json", "eisa/attempts.jsonl"
+HEADER = "eisa/dataset.json"
+LEDGER = "eisa/attempts.jsonl"
 Progress = Callable[[str, int, int], object]  # what is being done, to how many so far, and of how many
 
 

@@ -153,7 +153,8 @@ def _briefing(
     task: TaskSource, challenge: EnvFactory, given: CollectOptions, fps: int, cameras: ShotSource | Iterable[ShotSource]
 ) -> tuple[Brief, Header]:
     """A worker may have another working folder, so each path is made absolute."""
-    setting, assembly = challenge.job.setting, challenge.venue.assembly()
+    setting = challenge.job.setting
+    assembly = challenge.venue.assembly()
     recipe = recipe_of(challenge, given, fps, given.keep_failures)
     if isinstance(task, os.PathLike) or (isinstance(task, str) and task not in bundled_tasks()):
         task = Path(task).absolute()
@@ -199,7 +200,8 @@ def _demonstrate(brief: Brief, scene: str, expected: str, seed: int) -> tuple[At
 
 def _gather(store: Store, brief: Brief, wanted: int, hired: Crew, on_progress: Progress | None) -> Error | None:
     """Seeds are taken in order, so the dataset is the same whichever worker finishes first."""
-    seeds, barren = (seed % 2**32 for seed in count(brief.recipe.seed + len(store.attempts))), 0
+    seeds = (seed % 2**32 for seed in count(brief.recipe.seed + len(store.attempts)))
+    barren = 0
     assert store.header.snapshot
     work = partial(_demonstrate, brief, store.header.scene, store.header.snapshot.scene.fingerprint)
     for seed, outcome in in_order(hired, work, seeds, lambda: wanted - len(store.episodes)):

@@ -40,7 +40,8 @@ def cut(
 
     The same call goes on where it stopped, and adds the episodes and cameras that the source has gained.
     """
-    source, folder = Dataset(dataset), Options.given(out=out).out or Path()
+    source = Dataset(dataset)
+    folder = Options.given(out=out).out or Path()
     wanted = sorted({each.upper() for each in ([opcodes] if isinstance(opcodes, str) else opcodes)})
     if source.header.recipe.cut:
         raise InputError("is already cut; give the dataset of whole episodes", code=Code.FILE, file=source.path)

@@ -82,7 +82,8 @@ def model_digest(model: mujoco.MjModel) -> str:
 
 def _scene_digest(challenge: EnvFactory) -> str:
     """Of the first seed's scene as it starts, and of what its file says about the others'."""
-    assembly, file = challenge.venue.assembly(), challenge.job.scene.file
+    assembly = challenge.venue.assembly()
+    file = challenge.job.scene.file
     written = read_document(file).data if file.suffix.lower() in ENV_SUFFIXES else None
     shown = assembly.model.geom_rgba.tolist(), [each.id for each in assembly.manifest.entities if each.person]
     facts = [model_digest(assembly.model), assembly.start_qpos.round(6).tolist(), shown, written]
@@ -109,7 +110,9 @@ def demonstrate(brief: Brief, seed: int) -> tuple[Attempt, Take | None]:
         trial = Rollout(challenge.venue.session(), challenge.terms(graph := challenge.graph()), brief.recipe.fps)
     except (Failure, InputError) as fault:
         return Attempt(seed=seed, status="refused", error=fault.error), None
-    bridge, rows, frames = TaskProgramDemoBridge(challenge, trial), list[dict[str, Any]](), []
+    bridge = TaskProgramDemoBridge(challenge, trial)
+    rows = list[dict[str, Any]]()
+    frames = []
     for segment in bridge.segments():
         for action in segment.actions:
             rows.append({**trial.observe(), ACTION: action, SEGMENT: segment.index_in_program})
@@ -120,7 +123,8 @@ def demonstrate(brief: Brief, seed: int) -> tuple[Attempt, Take | None]:
     if not rows or (error and not brief.recipe.keep_failures):
         return Attempt(seed=seed, status=status, error=error), None
 
-    assembly, last = trial.session.assembly, np.arange(len(rows)) == len(rows) - 1
+    assembly = trial.session.assembly
+    last = np.arange(len(rows)) == len(rows) - 1
     columns = {key: np.array([row[key] for row in rows]) for key in rows[0]}
     columns |= {OPCODE: _opcodes(bridge.spans, len(rows)), SUCCESS: last & (not error), DONE: last}
     qpos, mocap = map(np.array, zip(*frames, strict=True))

@@ -44,7 +44,8 @@ def _write_chunk(store: Store, chunk: int) -> None:
 
 
 def _row(store: Store, index: int) -> dict[str, Any]:
-    attempt, episode = store.episodes[index], store.episode(index)
+    attempt = store.episodes[index]
+    episode = store.episode(index)
     row = {
         "episode_index": index,
         "tasks": [episode.task],
@@ -58,7 +59,8 @@ def _row(store: Store, index: int) -> dict[str, Any]:
     for folder, number in {"data": index, "meta/episodes": index // CHUNK, **dict.fromkeys(videos, index)}.items():
         row[f"{folder}/chunk_index"], row[f"{folder}/file_index"] = divmod(number, CHUNK)
     for folder in videos:
-        row[f"{folder}/from_timestamp"], row[f"{folder}/to_timestamp"] = 0.0, episode.length / store.header.recipe.fps
+        row[f"{folder}/from_timestamp"] = 0.0
+        row[f"{folder}/to_timestamp"] = episode.length / store.header.recipe.fps
     figures = column_figures([store.columns(index)])
     figures |= {shot.key: _video_figures(store, index, shot.key) for shot in store.header.cameras}
     return row | {f"stats/{key}/{name}": each.get(name) for key, each in figures.items() for name in FIGURES}
@@ -68,7 +70,8 @@ def _video_figures(store: Store, index: int, key: str) -> Figures:
     """None for a video that is yet to be drawn. Those that were not kept, or are damaged, are measured now."""
     if not (store.path / place(VIDEO, index, key)).is_file():
         return {}
-    name, frames = place(VIDEO_FIGURES, index, key), store.episode(index).length
+    name = place(VIDEO_FIGURES, index, key)
+    frames = store.episode(index).length
     with suppress(OSError, ValueError, LookupError, TypeError):
         kept: Figures = json.loads((store.path / name).read_bytes())
         if kept["count"] == [frames] and np.array([kept[each] for each in FIGURES[:-1]], float).shape[1:] == CHANNELS:

@@ -21,9 +21,11 @@ FORMAT_VERSION = 2
 READ_VERSIONS = (1, 2)  # 1 has no snapshot, and always lists the object poses
 CHUNK = 1000  # files in a folder
 PLACE = "chunk-{chunk_index:03d}/file-{file_index:03d}"
-DATA, VIDEO = f"data/{PLACE}.parquet", f"videos/{{video_key}}/{PLACE}.mp4"
+DATA = f"data/{PLACE}.parquet"
+VIDEO = f"videos/{{video_key}}/{PLACE}.mp4"
 INFO = "meta/info.json"
-STATES, NOTES = f"eisa/episodes/{PLACE}.npz", f"eisa/episodes/{PLACE}.json"
+STATES = f"eisa/episodes/{PLACE}.npz"
+NOTES = f"eisa/episodes/{PLACE}.json"
 VIDEO_FIGURES = f"eisa/videos/{{video_key}}/{PLACE}.json"
 
 

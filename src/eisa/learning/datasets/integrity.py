@@ -40,7 +40,8 @@ def check_notes(notes: Notes, seed: int, length: int) -> None:
 
 
 def check_states(states: Arrays, poses: NDArray[Any] | None, header: Header, length: int) -> None:
-    start, mocap = states.get("start_qpos", np.empty(0)), states.get("mocap", np.empty(0))
+    start = states.get("start_qpos", np.empty(0))
+    mocap = states.get("mocap", np.empty(0))
     _check_array("start_qpos", states.get("start_qpos"), (start.size,))
     _check_array("qpos", states.get("qpos"), (length, start.size))
     _check_array("mocap", states.get("mocap"), (length, mocap.size // (length * MOCAP_POSE), MOCAP_POSE))

@@ -45,7 +45,9 @@ def publish(store: Store, *, newest: bool = False) -> None:
 
 
 def _info(store: Store, video_keys: list[str]) -> dict[str, Any]:
-    header, fps, count = store.header, store.header.recipe.fps, len(store.episodes)
+    header = store.header
+    fps = store.header.recipe.fps
+    count = len(store.episodes)
     features: dict[str, Any] = {
         key: {"dtype": "float32", "shape": [len(names)], "names": names} for key, names in header.features.items()
     }

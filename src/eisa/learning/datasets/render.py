@@ -111,7 +111,10 @@ def film(store: Store, site: Site, hired: Crew, on_progress: Progress | None) ->
             if missing := store.lacking_videos(index):
                 yield Shoot(index, missing, store.take(index))
 
-    began_s, videos, pictures, renderer = time.perf_counter(), 0, 0, None
+    began_s = time.perf_counter()
+    videos = 0
+    pictures = 0
+    renderer = None
     for shoot, drawn in in_order(hired, partial(_draw, site), shoots()):
         if drawn is None:
             cause = f"each worker that drew episode {shoot.episode} died; check its OpenGL, and run `eisa render`"
@@ -119,7 +122,8 @@ def film(store: Store, site: Site, hired: Crew, on_progress: Progress | None) ->
         renderer, reels = drawn
         for key, (video, figures) in reels.items():
             add_video(store, shoot.episode, key, video, figures)
-        videos, pictures = videos + len(reels), pictures + len(reels) * store.episode(shoot.episode).length
+        videos = videos + len(reels)
+        pictures = pictures + len(reels) * store.episode(shoot.episode).length
         if on_progress:
             on_progress("rendering", shoot.episode + 1, len(store.episodes))
     publish(store)
@@ -139,7 +143,8 @@ def _draw(site: Site, shoot: Shoot) -> tuple[str, dict[str, tuple[bytes, Figures
         for qpos, mocap in zip(states["qpos"], states["mocap"], strict=True):
             for key, picture in studio.pictures(qpos, mocap).items():
                 reels[key].add(picture)
-    videos, frames = {key: reel.finish() for key, reel in reels.items()}, len(states["qpos"])
+    videos = {key: reel.finish() for key, reel in reels.items()}
+    frames = len(states["qpos"])
     return studio.renderer, {
         key: (video, video_figures(pictures_in(io.BytesIO(video)), frames)) for key, video in videos.items()
     }

@@ -54,10 +54,12 @@ def replay_dataset(
     on_progress: Progress | None = None,
 ) -> DatasetReplayed:
     """No expert takes part. `robot` and `scene` say where the files of a dataset of 0.1.0 are now."""
-    source, options = Dataset(dataset), Options.given(robot=robot, scene=scene)
+    source = Dataset(dataset)
+    options = Options.given(robot=robot, scene=scene)
     if source.header.recipe.cut or not source.episodes:
         raise InputError("has no whole episodes to replay", code=Code.FILE, file=source.path)
-    count, reruns = len(source.episodes), list[Rerun]()
+    count = len(source.episodes)
+    reruns = list[Rerun]()
     notes = set(source.header.snapshot.notes if source.header.snapshot else ())
     with worker_pool(workers, cluster) as hired, site_of(source, options) as site:
         jobs = ((index, source.take(index)) for index in range(count))
@@ -81,13 +83,15 @@ def replay_dataset(
 
 
 def _rerun(site: Site, job: tuple[int, Take]) -> Rerun:
-    header, (index, (notes, columns, states)) = site.header, job
+    header = site.header
+    (index, (notes, columns, states)) = job
     try:
         trial = Rollout(site.venue(notes.seed).session(states["start_qpos"]), notes.terms, header.recipe.fps)
     except Failure as failure:
         return Rerun(episode=index, mismatches=(f"it cannot start: {failure}",))
     same_model = model_digest(trial.session.assembly.model) == notes.digests["model"]
-    mismatches, drift = ["the scene or the robot is not as it was recorded"] * (not same_model), 0.0
+    mismatches = ["the scene or the robot is not as it was recorded"] * (not same_model)
+    drift = 0.0
     if trial.vectors.names != header.names:
         return Rerun(episode=index, mismatches=("the scene or the robot has other parts than were recorded",))
     for frame, action in enumerate(columns[ACTION]):

@@ -17,7 +17,9 @@ QUANTILES = (1, 10, 50, 90, 99)
 FIGURES = ("min", "max", "mean", "std", *(f"q{share:02d}" for share in QUANTILES), "count")
 LEAST_SPAN = 0.1  # of a component's range, which a pair of quantiles must span
 SAMPLED_ROWS = 20_000  # for the quantiles
-SAMPLED_VIDEOS, SAMPLED_FRAMES, SAMPLED_SIDE = 20, 10, 32
+SAMPLED_VIDEOS = 20
+SAMPLED_FRAMES = 10
+SAMPLED_SIDE = 32
 CHANNELS = (3, 1, 1)
 
 
@@ -28,16 +30,20 @@ class Summary:
     """
 
     def __init__(self, most_kept: float = np.inf) -> None:
-        self._most_kept, self._stride = most_kept, 1
-        self._count, self._kept = 0, list[Array]()
+        self._most_kept = most_kept
+        self._stride = 1
+        self._count = 0
+        self._kept = list[Array]()
 
     def add(self, rows: Array) -> None:
         if not self._count:
             self._origin = self._low = self._high = rows[0]
             self._sum = self._squares = 0 * rows[0]
         offsets = rows - self._origin
-        self._sum, self._squares = self._sum + offsets.sum(axis=0), self._squares + np.square(offsets).sum(axis=0)
-        self._low, self._high = np.minimum(self._low, rows.min(axis=0)), np.maximum(self._high, rows.max(axis=0))
+        self._sum = self._sum + offsets.sum(axis=0)
+        self._squares = self._squares + np.square(offsets).sum(axis=0)
+        self._low = np.minimum(self._low, rows.min(axis=0))
+        self._high = np.maximum(self._high, rows.max(axis=0))
         if len(kept := rows[-self._count % self._stride :: self._stride]):
             self._kept.append(kept.astype(np.float32))
         self._count += len(rows)
@@ -101,7 +107,8 @@ def video_figures(pictures: Iterable[Picture], frames: int) -> Figures:
 
 def statistics(dataset: "Dataset", summaries: ColumnSummaries, video_keys: Iterable[str]) -> dict[str, Figures]:
     """Of the whole dataset. It reads the frames only of the episodes that `summaries` lack, and adds them."""
-    count, frames = len(dataset.episodes), dataset.starts[-1]
+    count = len(dataset.episodes)
+    frames = dataset.starts[-1]
     for index in range(summaries.episodes, count):
         summaries.add(dataset.columns(index))
     found = summaries.figures()

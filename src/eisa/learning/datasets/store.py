@@ -60,9 +60,13 @@ class Dataset:
         if isinstance(document.data, dict) and (version := document.data.get("format_version")) not in READ_VERSIONS:
             cause = f"the dataset has format {version!r}, and this eisa reads up to {READ_VERSIONS[-1]}; upgrade eisa"
             raise document.error(("format_version",), cause, Code.VERSION)
-        self.header, self.assets = document.parse(Header).upgraded(), Assets((path / HEADER).parent)
-        self.attempts, self.episodes = list[Attempt](), list[Attempt]()
-        self.starts, self._committed, told = [0], 0, 0
+        self.header = document.parse(Header).upgraded()
+        self.assets = Assets((path / HEADER).parent)
+        self.attempts = list[Attempt]()
+        self.episodes = list[Attempt]()
+        self.starts = [0]
+        self._committed = 0
+        told = 0
         with suppress(OSError, ValueError, LookupError, TypeError):  # it is written anew in any case
             told = int(json.loads((path / INFO).read_bytes())["total_episodes"])
         with _reading(path / LEDGER), (path / LEDGER).open("rb") as ledger:
@@ -86,7 +90,8 @@ class Dataset:
 
     def take(self, index: int) -> Take:
         """Its columns have the object poses, whether or not LeRobot is given them."""
-        columns, length = self.columns(index), self.episode(index).length
+        columns = self.columns(index)
+        length = self.episode(index).length
         with _reading(file := self.path / place(NOTES, index)):
             check_notes(notes := Notes.model_validate_json(file.read_bytes()), self.episodes[index].seed, length)
         with _reading(file := self.path / place(STATES, index)), np.load(file) as archive:
@@ -99,7 +104,9 @@ class Dataset:
 
     def pictures(self, index: int, video_key: str) -> Iterator[Picture]:
         """An episode's video. Raises `InputError` at its end unless it had a picture for each frame."""
-        file, count, length = self.path / place(VIDEO, index, video_key), 0, self.episode(index).length
+        file = self.path / place(VIDEO, index, video_key)
+        count = 0
+        length = self.episode(index).length
         for picture in decode(file):
             count += 1
             yield picture
@@ -142,7 +149,8 @@ class Store(Dataset):
     """
 
     def __init__(self, path: Path, ledger: IO[bytes]) -> None:
-        self._ledger, self.tasks = ledger, dict[str, int]()
+        self._ledger = ledger
+        self.tasks = dict[str, int]()
         self.summaries = ColumnSummaries()
         super().__init__(path)
         ledger.truncate(self._committed)
@@ -230,7 +238,8 @@ class Store(Dataset):
 
     def _check_same(self, header: Header) -> None:
         """Another version of eisa changes the digests of the same files, so it is named before they are."""
-        stored, recipe = self.header.recipe, header.recipe
+        stored = self.header.recipe
+        recipe = header.recipe
         if not (difference := stored.difference(recipe) or self.header.changed_sources(header)):
             return
         cause = f"was made with {difference}; give the same settings to go on, or name another folder"
@@ -267,7 +276,8 @@ def _make_room(path: Path) -> None:
 
 
 def _replace(root: Path, name: str | Path, content: bytes) -> None:
-    file, partial = root / name, root / PARTIAL
+    file = root / name
+    partial = root / PARTIAL
     with writing(file):
         try:
             file.parent.mkdir(parents=True, exist_ok=True)

@@ -36,7 +36,8 @@ class Site:
 @contextmanager
 def site_of(dataset: Dataset, options: Options) -> Iterator[Site]:
     """`options` may name another scene or robot than the dataset holds."""
-    header, folder = dataset.header, dataset.assets.parent.absolute()
+    header = dataset.header
+    folder = dataset.assets.parent.absolute()
     named = Setting(options.scene or header.scene, options.robot or header.robot, 0).absolute()
     given = options.scene and named.scene, options.robot and named.robot
     with _restored(header, folder, given) as setting:
@@ -58,7 +59,9 @@ def _restored(header: Header, folder: Path, given: tuple[str | None, str | None]
 @lru_cache(maxsize=1)
 def _first_venue(site: Site) -> tuple[Venue, ExitStack]:
     """A worker on another machine restores the files itself. They last while the cache keeps the stack."""
-    setting, stack, recipe = site.setting, ExitStack(), site.header.recipe
+    setting = site.setting
+    stack = ExitStack()
+    recipe = site.header.recipe
     robot = setting.own_robot_file if setting.robot == OWN_ROBOT else setting.robot
     if not all(Path(each).exists() for each in (setting.scene, robot) if each):
         setting = stack.enter_context(_restored(site.header, site.folder, site.given))

@@ -51,7 +51,8 @@ def _blockers(floor: FootprintChecker, chassis: MobileBase, goal: Array, suspect
         hits = _hits(floor, way, blockers)
         if not (met := [index for index, name in enumerate(suspects) if name in hits]):
             return list(blockers.values())
-        name, suspects = suspects[met[-1]], suspects[: met[-1]]
+        name = suspects[met[-1]]
+        suspects = suspects[: met[-1]]
         if detour := _way_without(floor, chassis, goal, [*suspects, *blockers]):
             way = detour
         else:

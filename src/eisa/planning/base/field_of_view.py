@@ -16,7 +16,8 @@ from eisa.robots.descriptor import BRAKING_SHARE
 from eisa.robots.mobile_base import MobileBase
 
 SECTORS = 24
-GRID_M, HEIGHT_M = 0.06, 0.02  # of the points that must be in view
+GRID_M = 0.06
+HEIGHT_M = 0.02  # of the points that must be in view
 CHASSIS_M = 0.15  # what reaches lower than this is the chassis, under which nothing can stand
 BESIDE_M = 0.03  # from the chassis, within which only its bumper can tell
 REACTION_S = 0.4  # from a thing's coming into view to the brakes, with the slowest camera
@@ -37,8 +38,10 @@ class FloorView:
     def of(cls, group: GroupState, chassis: MobileBase) -> Self:
         """With the arm and its load as they are, since they may stand in a camera's way."""
         spheres = group.checker(0, "body").spheres(group.joints)
-        centers, radii = group.base.inverse().apply(spheres[:, :3]), spheres[:, 3]
-        ways, ahead_m = unit_circle(SECTORS), stopping_m(chassis)
+        centers = group.base.inverse().apply(spheres[:, :3])
+        radii = spheres[:, 3]
+        ways = unit_circle(SECTORS)
+        ahead_m = stopping_m(chassis)
         reaches_m = centers @ ways.T + radii[:, None]
         whole_m = reaches_m.max(axis=0)
         chassis_m = reaches_m[centers[:, 2] - radii < CHASSIS_M].max(axis=0, initial=0)
@@ -64,7 +67,8 @@ class FloorView:
 def _in_view(group: GroupState, points: Array) -> NDArray[np.bool_]:
     """Whether one of the base's cameras has each point in its picture, with nothing of the robot's in between."""
     assembly = group.scene.assembly
-    model, data = assembly.model, mujoco.MjData(assembly.model)
+    model = assembly.model
+    data = mujoco.MjData(assembly.model)
     poses = {name: pose for name, pose in group.state.poses.items() if name in group.carried}
     group.scene.pose(data, replace(group.state, poses=poses))
     mujoco.mj_kinematics(model, data)
@@ -74,7 +78,9 @@ def _in_view(group: GroupState, points: Array) -> NDArray[np.bool_]:
         pose = group.base @ Transform.of(camera.position_m, camera.quaternion_xyzw)
         rows = np.flatnonzero(~seen & in_frustum(camera, pose, points))
         if count := len(rows):
-            hit, depths, rays = np.empty(count, np.int32), np.empty(count), (points[rows] - pose.position).ravel()
+            hit = np.empty(count, np.int32)
+            depths = np.empty(count)
+            rays = (points[rows] - pose.position).ravel()
             mujoco.mj_multiRay(model, data, pose.position, rays, None, False, -1, hit, depths, None, count, 1e3)
             seen[rows] = ~(np.isin(hit, own) & (depths < 1))
     return seen

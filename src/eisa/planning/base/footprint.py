@@ -34,9 +34,15 @@ class FootprintChecker:
         patches: Mapping[str, Patch] | None = None,
         view: FloorView = ALL_ROUND,
     ) -> None:
-        self.group, self.patches, self.view, self._berth_m = group, patches or {}, view, berth_m
-        scene, base = group.scene, group.base
-        self.start, self.height_m, self.checks = planar(base), float(base.position[2]), 0
+        self.group = group
+        self.patches = patches or {}
+        self.view = view
+        self._berth_m = berth_m
+        scene = group.scene
+        base = group.base
+        self.start = planar(base)
+        self.height_m = float(base.position[2])
+        self.checks = 0
         self._tool = standing(self.start, self.height_m).inverse() @ group.tool
         solids = {name: scene.solid(name).moved(pose) for name, pose in group.state.poses.items()}
         low = {

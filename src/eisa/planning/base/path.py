@@ -22,9 +22,12 @@ from eisa.robots.mobile_base import MobileBase
 
 WIDTHS_M = (0.3, 0.42, 0.6, 0.85)  # by which a way may pass a corner
 RUN_UPS_M = (0.3, 0.6, 1.0)  # straight out of the start, and into the goal
-SAME_M, MOST_CORNERS = 0.1, 250
-STOP_S, BACKWARD = 1.5, 1.4  # what a stop costs, and by how much reversing is dearer
-THERE_M, THERE_RAD = 0.005, 1e-3  # too little to drive, and to turn
+SAME_M = 0.1
+MOST_CORNERS = 250
+STOP_S = 1.5
+BACKWARD = 1.4  # what a stop costs, and by how much reversing is dearer
+THERE_M = 0.005
+THERE_RAD = 1e-3  # too little to drive, and to turn
 ARRIVALS = 3  # at one corner, each with its own heading
 
 
@@ -33,12 +36,17 @@ def plan_base_path(
 ) -> list[Array]:
     """The spots at which it stops, from the start to the goal."""
     points = _corners(floor, goal, chassis.holonomic)
-    apart, in_sight = np.linalg.norm(points[:, None] - points, axis=2), _in_sight(floor, points)
-    order, arrivals, runs = count(), Counter[int](), dict[tuple[int, int, float], Collision | None]()
+    apart = np.linalg.norm(points[:, None] - points, axis=2)
+    in_sight = _in_sight(floor, points)
+    order = count()
+    arrivals = Counter[int]()
+    runs = dict[tuple[int, int, float], Collision | None]()
     queue: list[tuple[float, int, float, int, int, float, list[Array]]] = []
     blocker: Collision | None = None
     # Plain floats, since the queue takes hundreds of thousands of entries.
-    places, final, holonomic = points.tolist(), float(goal[2]), chassis.holonomic
+    places = points.tolist()
+    final = float(goal[2])
+    holonomic = chassis.holonomic
     all_round = all(floor.view.watched)
     runs_s = apart / chassis.max_speed_m_s
 
@@ -46,13 +54,15 @@ def plan_base_path(
         return abs(angle_rad) / chassis.max_turn_rad_s + STOP_S * (abs(angle_rad) > 1e-3 and not holonomic)
 
     def leave(here: int, spent_s: float, way: list[Array]) -> None:
-        facing, (x, y) = float(way[-1][2]), places[here]
+        facing = float(way[-1][2])
+        (x, y) = places[here]
         for there in np.flatnonzero(in_sight[here] & (apart[here] > 1e-3)).tolist():
             ahead = math.atan2(places[there][1] - y, places[there][0] - x)
             for heading in {facing, final, ahead} if holonomic else (ahead, ahead + math.pi):
                 if not (all_round or floor.view.watches(ahead - heading)):
                     continue
-                turn, dearer = turn_rad(facing, heading), BACKWARD if math.cos(heading - ahead) < -0.5 else 1
+                turn = turn_rad(facing, heading)
+                dearer = BACKWARD if math.cos(heading - ahead) < -0.5 else 1
                 cost_s = spent_s + STOP_S + runs_s.item(here, there) * dearer + turn_s(turn)
                 left_s = runs_s.item(there, 1) + turn_s(turn_rad(heading, final))
                 heapq.heappush(queue, (cost_s + left_s, next(order), cost_s, here, there, facing + turn, way))
@@ -75,7 +85,8 @@ def plan_base_path(
         _, _, spent_s, here, there, heading, before = heapq.heappop(queue)
         if arrivals[there] >= ARRIVALS:
             continue
-        end, key = np.array([*points[there], heading]), (here, there, round(heading % (2 * math.pi), 4))
+        end = np.array([*points[there], heading])
+        key = (here, there, round(heading % (2 * math.pi), 4))
         if key not in runs:
             runs[key] = floor.first_collision(np.array([*points[here], heading]), end)
         blocker = blocker or runs[key]
@@ -133,7 +144,8 @@ def _in_sight(floor: FootprintChecker, points: Array) -> NDArray[np.bool_]:
     for solid in floor.obstacles.values():
         if solid.vertices[:, 2].min(initial=math.inf) < raised[0, 2]:
             clear = solid.cast(origins := raised.take(starts, axis=0), raised.take(ends, axis=0) - origins) > 1
-            starts, ends = starts[clear], ends[clear]
+            starts = starts[clear]
+            ends = ends[clear]
     in_sight = np.zeros((len(points), len(points)), bool)
     in_sight[starts, ends] = in_sight[ends, starts] = True
     return in_sight

@@ -39,11 +39,13 @@ class Clutter:
 
     def _distance_m(self, name: str, spot: Array) -> float:
         """Infinity for a patch that is out of the robot's reach, however it turns."""
-        points, discs = _in_base(self._patches[name].points[:, :2], spot), self._discs[name]
+        points = _in_base(self._patches[name].points[:, :2], spot)
+        discs = self._discs[name]
         points = points[np.hypot(*points.T) < self._reach_m]
         return float((cdist(points, discs[:, :2]) - discs[:, 2]).min(initial=math.inf))
 
 
 def _in_base(points: Array, spot: Array) -> Array:
-    cos, sin = math.cos(spot[2]), math.sin(spot[2])
+    cos = math.cos(spot[2])
+    sin = math.sin(spot[2])
     return np.asarray((points - spot[:2]) @ np.array([[cos, -sin], [sin, cos]]))

@@ -25,12 +25,16 @@ class Balance:
     """`edges` has a row for each side of the support polygon, in the base's frame: its outward normal and offset."""
 
     def __init__(self, scene: PlanningScene) -> None:
-        base, self._scene, self._model = scene.assembly.base, scene, scene.assembly.model
+        base = scene.assembly.base
+        self._scene = scene
+        self._model = scene.assembly.model
         assert base
-        self._body, self._data = base.body, mujoco.MjData(self._model)
+        self._body = base.body
+        self._data = mujoco.MjData(self._model)
         self.mass_kg = float(self._model.body_subtreemass[base.body])
         self.gravity = np.array(self._model.opt.gravity)
-        feet, drive = list(base.chassis.support_m or ()), base.chassis.drive
+        feet = list(base.chassis.support_m or ())
+        drive = base.chassis.drive
         if not feet and isinstance(drive, Differential):
             mujoco.mj_kinematics(self._model, self._data)
             casters = scene.geoms_of(name for name in base.rolling if name.endswith(drive.casters))
@@ -55,7 +59,8 @@ class Balance:
         scene = self._scene
         assert state.base
         held = [name for load in state.loads.values() if not load.jointed for name in load.grips]
-        load_kg, center = scene.mass_kg(held), self.center(state)
+        load_kg = scene.mass_kg(held)
+        center = self.center(state)
         if held:
             center = np.average([center, scene.center_of(held, state.poses)], 0, [self.mass_kg, load_kg])
         force = self.gravity * (self.mass_kg + load_kg)
@@ -63,12 +68,16 @@ class Balance:
 
     def margins(self, base: Transform, center: Array, force: Array, torque: Array, lean: float = 0.0) -> Margins:
         """Under all but the floor's forces, as one wrench at `center`. `lean` tilts that force outward, as a slope."""
-        center, force, torque = base.inverse().apply(center), force @ base.rotation, torque @ base.rotation
+        center = base.inverse().apply(center)
+        force = force @ base.rotation
+        torque = torque @ base.rotation
         if force[2] >= 0:
             return Margins(-float(center[2]), -math.pi / 2)  # it is being lifted off the floor
         moment = cross(center, force) + torque
         zero_moment_point = np.array([-moment[1], moment[0]]) / force[2]
-        normals, offsets, height_m = self.edges[:, :2], self.edges[:, 2], center[2]
+        normals = self.edges[:, :2]
+        offsets = self.edges[:, 2]
+        height_m = center[2]
         static_m = -(normals @ center[:2] + offsets)
         dynamic_m = -(normals @ zero_moment_point + offsets) - lean * height_m
         tipping_rad = np.arctan2(static_m, height_m) - np.arctan2(static_m - dynamic_m, height_m)

@@ -19,8 +19,11 @@ TIPPED_OUT_RAD = math.radians(25)
 
 def check_landing(group: GroupState, load: AttachedObject, max_drop_m: float | None) -> None:
     """Raises unless things within that far below are all round its centre of mass, and its riders would stay."""
-    scene, poses, name = group.scene, group.state.poses, load.entity
-    pose, center = poses[name], scene.center(name, poses)
+    scene = group.scene
+    poses = group.state.poses
+    name = load.entity
+    pose = poses[name]
+    center = scene.center(name, poses)
     tilt_rad = math.acos(np.clip((pose.rotation @ load.rest_rotation[2])[2], -1, 1))
     if tilt_rad > TIPPED_OUT_RAD and (rider := next((each for each in load.grips if each != name), None)):
         cause = f"{name!r} would be let go tilted by {math.degrees(tilt_rad):.0f} degrees, and {rider!r} would spill"
@@ -43,7 +46,8 @@ def check_landing(group: GroupState, load: AttachedObject, max_drop_m: float | N
 def _underside(group: GroupState, name: str, center: Array) -> Array:
     """The point under its centre of mass, and then a grid of those that are seen from below."""
     solid = group.scene.solid(name).moved(group.state.poses[name])
-    low, high = solid.vertices.min(axis=0), solid.vertices.max(axis=0)
+    low = solid.vertices.min(axis=0)
+    high = solid.vertices.max(axis=0)
     grid = np.array(list(product(*np.linspace(low[:2], high[:2], ACROSS).T, [low[2]])))
     grid[:, 2] += solid.cast(grid, UP)
     return np.vstack([[*center[:2], low[2]], grid[np.isfinite(grid[:, 2])]])

@@ -15,8 +15,10 @@ BY_BODIES = (int(mujoco.mjtEq.mjEQ_WELD), int(mujoco.mjtEq.mjEQ_CONNECT))
 
 def tied_to(scene: PlanningScene, entity: str) -> frozenset[str]:
     """The other entities that welds, ball joints and couplings tie it to, directly or not. `THE_WORLD` may be one."""
-    own, ties = scene.subtree(entity), _ties(scene)
-    found, pending = set(own), list(own)
+    own = scene.subtree(entity)
+    ties = _ties(scene)
+    found = set(own)
+    pending = list(own)
     for name in pending:
         for pair in ties:
             if name in pair and not pair <= found:
@@ -60,9 +62,11 @@ def can_collide(scene: PlanningScene, these: Iterable[str], those: Iterable[str]
 
 def _ties(scene: PlanningScene) -> list[frozenset[str]]:
     """The two entities of each active equality constraint of the scene."""
-    model, ties = scene.assembly.model, []
+    model = scene.assembly.model
+    ties = []
     for index in np.flatnonzero(model.eq_active0):
-        ends, kind = np.array([model.eq_obj1id[index], model.eq_obj2id[index]]), int(model.eq_type[index])
+        ends = np.array([model.eq_obj1id[index], model.eq_obj2id[index]])
+        kind = int(model.eq_type[index])
         if kind == int(mujoco.mjtEq.mjEQ_JOINT) and ends.min() >= 0:
             bodies = model.jnt_bodyid[ends]
         elif kind in BY_BODIES:

@@ -11,7 +11,8 @@ LEAST_FRICTION = 0.25
 
 def check_riders(group: GroupState, entity: str) -> None:
     """Raises if something that stands on the entity would roll, tip or slide off as that is moved."""
-    scene, poses = group.scene, group.state.poses
+    scene = group.scene
+    poses = group.state.poses
     riders = scene.supported_objects(entity, poses)
     for rider in riders:
         if any(is_contained(scene, rider, name, poses) for name in (entity, *riders) if name != rider):

@@ -20,7 +20,8 @@ TIPPING_RAD = 0.3  # by which what stands on a lid may be tilted
 
 def clear_stroke(group: GroupState, stroke: Stroke) -> Stroke:
     """The stroke, ended short of what is in its way if that is still enough. Otherwise raises, and names the thing."""
-    scene, travel = group.scene, stroke.travel(group)
+    scene = group.scene
+    travel = stroke.travel(group)
     loose = {name for name in scene.movable if name in group.state.poses} - group.carried
     loose -= set(scene.assembly.manifest.lineage(stroke.entity))
     if not travel:
@@ -68,7 +69,8 @@ def _pairs_within(
     group: GroupState, stroke: Stroke, moved: frozenset[str], loose: set[str], length_m: float
 ) -> dict[tuple[str, str], float]:
     """A thing that moves and one that stays, of which one is loose, with how far apart they are to begin with."""
-    scene, staying = group.scene, group.state.poses.keys() - moved - group.carried
+    scene = group.scene
+    staying = group.state.poses.keys() - moved - group.carried
     pairs = [(stroke.entity, other) for other in sorted(loose - moved)]
     pairs += [(rider, other) for rider in sorted(loose & moved) for other in sorted(staying)]
     apart_m = {pair: _distance_m(group, pair, length_m) for pair in pairs if scene.entities[pair[1]].shapes}
@@ -82,7 +84,8 @@ def _obstacles_within(
 
     What they hang from or touch already is left out, and so is all if further joints let them give way.
     """
-    scene, state = group.scene, group.state
+    scene = group.scene
+    state = group.state
     manifest = scene.assembly.manifest
     parts = manifest.welded(stroke.entity)
     if len(scene.entities[stroke.entity].joints) > 1:
@@ -100,7 +103,8 @@ def _overlap(group: GroupState, pair: tuple[str, str], at_first_m: float) -> Col
 
 def _distance_m(group: GroupState, pair: tuple[str, str], most_m: float) -> float:
     """A fixed body's children are paired one by one, since some of them may be what moves."""
-    scene, (mover, other) = group.scene, pair
+    scene = group.scene
+    (mover, other) = pair
     others = scene.subtree(other) if other in scene.movable else [other]
     return scene.distance_m(group.state, scene.subtree(mover), others, most_m)
 

@@ -21,12 +21,17 @@ from eisa.robots.description import Gripper
 TILTS_RAD = np.radians([0, 25, -25, 35, -35, 45, -45, 55, -55, 70, -70, 90, -90])
 SQUARE = math.cos(math.radians(12))  # how squarely a pad must meet its face
 JAW_ROOM_M = 0.004  # the least by which the open jaws are wider than the object
-PALM_ROOM_M, FLOOR_ROOM_M = 0.005, 0.003
+PALM_ROOM_M = 0.005
+FLOOR_ROOM_M = 0.003
 PAST_CONTACT_M = 0.005  # the least that the fingertips reach past the contact
 SHALLOW_BITE_M = 0.012
-MAJOR_PARTS, MOST_PARTS, MOST_AXES = 8, 256, 32
-ALIKE_RAD, ALIKE_M = 0.2, 0.01  # seeds this near to each other give the same grasp
-LEAN_RAD, WHIM = 0.35, 0.4  # by which a seed may turn the wished approach, and add to a cost
+MAJOR_PARTS = 8
+MOST_PARTS = 256
+MOST_AXES = 32
+ALIKE_RAD = 0.2
+ALIKE_M = 0.01  # seeds this near to each other give the same grasp
+LEAN_RAD = 0.35
+WHIM = 0.4  # by which a seed may turn the wished approach, and add to a cost
 
 
 class Lines(NamedTuple):
@@ -53,11 +58,11 @@ def sample_grasps(
     `part` stands in for the entity, as a handle does. With `zones`, both pads must touch within one of them.
     `by_an_end` prefers a grasp that leaves room for another hand.
     """
-    info, pose, limb = part or group.scene.entities[entity], group.state.poses[entity], group.limb
-    gripper, solid = (
-        limb.manipulator.gripper,
-        (ConvexSet.of(part.shapes) if part else group.scene.solid(entity)).moved(pose),
-    )
+    info = part or group.scene.entities[entity]
+    pose = group.state.poses[entity]
+    limb = group.limb
+    gripper = limb.manipulator.gripper
+    solid = (ConvexSet.of(part.shapes) if part else group.scene.solid(entity)).moved(pose)
     center = pose.apply(np.array(info.center_of_mass_m))
     seeds = _seeds(info, solid, pose, center, [zone.pose.position for zone in zones])
     lines = _lines(solid, *seeds, group, approach if part else -UP)
@@ -65,7 +70,9 @@ def sample_grasps(
     if zones:
         pads = [lines.contacts[rows] + (shifts + side * widths / 2)[:, None] * lines.axes[rows] for side in (-1, 1)]
         allowed = np.all([np.min([zone.outside_m(pad) for zone in zones], axis=0) <= 1e-4 for pad in pads], axis=0)
-        rows, shifts, widths = rows[allowed], shifts[allowed], widths[allowed]
+        rows = rows[allowed]
+        shifts = shifts[allowed]
+        widths = widths[allowed]
     if not len(rows):
         where = " in the allowed regions" * bool(zones)
         raise Failure(
@@ -73,7 +80,8 @@ def sample_grasps(
         )
     fits = widths <= gripper.opening_m - JAW_ROOM_M
     if not fits.any():
-        most, least = gripper.opening_m - JAW_ROOM_M, float(widths.min())
+        most = gripper.opening_m - JAW_ROOM_M
+        least = float(widths.min())
         cause = f"{entity!r} is {least * 1000:.1f} mm across at its narrowest; the jaws take {most * 1000:.1f} mm"
         raise Failure(Code.TOO_WIDE, cause, entity=entity, width_m=least, max_width_m=most)
     if gripper.min_gap_m:
@@ -83,7 +91,8 @@ def sample_grasps(
             raise Failure(Code.NO_GRASP, cause, entity=entity)
         fits &= widths >= gripper.min_gap_m
     contacts, axes, approaches, tips_m, costs = (column[rows[fits]] for column in lines)
-    contacts, widths = contacts + shifts[fits, None] * axes, widths[fits]
+    contacts = contacts + shifts[fits, None] * axes
+    widths = widths[fits]
 
     if group.scene.assembly.varied:
         random = np.random.default_rng([group.scene.seed, 2])
@@ -91,7 +100,8 @@ def sample_grasps(
         costs = costs + random.uniform(0, WHIM, len(costs))
     levers = contacts - center
     costs = costs + np.arccos(np.clip(approaches @ approach, -1, 1)) + 0.3 * widths / gripper.opening_m
-    aside, above = np.linalg.norm(levers[:, :2], axis=1), np.abs(levers[:, 2])
+    aside = np.linalg.norm(levers[:, :2], axis=1)
+    above = np.abs(levers[:, 2])
     costs += -8 * np.hypot(aside, above) if by_an_end else 25 * aside + 4 * above
     outward = center - group.arm.shoulder
     costs -= 0.1 * (approaches[:, :2] @ outward[:2]) / max(norm(outward[:2]), 1e-6)
@@ -104,7 +114,8 @@ def sample_grasps(
         np.concatenate([costs + 0.1 * turns, costs + 0.1 * (np.pi - turns)]).round(6), kind="stable"
     ):
         flipped, row = divmod(int(index), len(costs))
-        closing, width_m = -axes[row] if flipped else axes[row], float(widths[row])
+        closing = -axes[row] if flipped else axes[row]
+        width_m = float(widths[row])
         if any(gripper.pad_splay_rad):
             tip = contacts[row] + tips_m[row] * approaches[row]
             width_m = _splayed_gap_m(gripper, solid, tip, approaches[row], closing, width_m)
@@ -124,7 +135,8 @@ def _splayed_gap_m(
     backs_m = np.linspace(0, gripper.pad_length_m, 24)
     spans = solid.spans(tip - np.outer(backs_m, approach), axis)
     between = (spans.enter < width_m / 2) & (spans.leave > -width_m / 2)
-    halves_m, gap_m = np.where(between, np.maximum(-spans.enter, spans.leave), -np.inf).max(axis=1), width_m
+    halves_m = np.where(between, np.maximum(-spans.enter, spans.leave), -np.inf).max(axis=1)
+    gap_m = width_m
     for _ in range(3):  # the splay itself grows with the gap
         slope = math.tan(np.interp(gap_m, (0, gripper.opening_m), gripper.pad_splay_rad))
         gap_m = max(width_m, 2 * float((halves_m + slope * backs_m).max()))
@@ -142,7 +154,8 @@ def _seeds(
     own_axes = [_part_axes(shape, part, pose) for shape, part in zip(info.shapes, solid.parts, strict=True)]
     middles = [part.vertices.mean(axis=0) for part in solid.parts]
     by_size = np.argsort([-round(math.prod(shape.half_size_m), 12) for shape in info.shapes], kind="stable")
-    major, minor = sorted(by_size[:MAJOR_PARTS]), sorted(by_size[MAJOR_PARTS:MOST_PARTS])
+    major = sorted(by_size[:MAJOR_PARTS])
+    minor = sorted(by_size[MAJOR_PARTS:MOST_PARTS])
     is_round = len(minor) > 0 or any(shape.kind != "box" for shape in info.shapes)
     axes = _distinct([*(axis for part in major for axis in own_axes[part]), *(unit_circle(16)[:8] if is_round else ())])
     anchors = (
@@ -152,11 +165,13 @@ def _seeds(
     for part in [*major, *minor] if minor else ():
         widths_m = np.ptp(solid.parts[part].vertices @ np.transpose(axes := _distinct(own_axes[part])), axis=0)
         seeds += [(axes[index], middles[part]) for index in np.argsort(widths_m.round(6), kind="stable")[:2]]
-    axes, points = np.array([axis for axis, _ in seeds]), np.array([anchor for _, anchor in seeds])
+    axes = np.array([axis for axis, _ in seeds])
+    points = np.array([anchor for _, anchor in seeds])
     if minor:  # exporters pile up parts that nearly coincide
         alike = np.column_stack([(axes[:, :, None] * axes[:, None]).reshape(-1, 9) / ALIKE_RAD, points / ALIKE_M])
         distinct = np.sort(np.unique(alike.round(), axis=0, return_index=True)[1])
-        axes, points = axes[distinct], points[distinct]
+        axes = axes[distinct]
+        points = points[distinct]
     return axes, points
 
 
@@ -196,7 +211,8 @@ def _lines(solid: ConvexSet, axes: Array, anchors: Array, group: GroupState, dow
     downs = downs - axes * (axes * downs).sum(axis=1, keepdims=True)
     downs /= np.linalg.norm(downs, axis=1, keepdims=True)
     tilted = np.cos(TILTS_RAD)[:, None, None] * downs + np.sin(TILTS_RAD)[:, None, None] * np.cross(axes, downs)
-    approaches, axes = tilted.reshape(-1, 3), np.tile(axes, (len(TILTS_RAD), 1))
+    approaches = tilted.reshape(-1, 3)
+    axes = np.tile(axes, (len(TILTS_RAD), 1))
     anchors = np.tile(anchors, (len(TILTS_RAD), 1))
 
     # Depths are along the approach, from the anchor. `near` is where the hand first meets the object.
@@ -210,7 +226,8 @@ def _lines(solid: ConvexSet, axes: Array, anchors: Array, group: GroupState, dow
     deepest = np.minimum(np.where(sinking > 0.1, floor, np.inf), near + gripper.finger_length_m - PALM_ROOM_M)
     snug = np.minimum(min(gripper.pad_length_m / 2, 0.012), deepest)
     options = [(snug, 0.0), (np.minimum(snug, PAST_CONTACT_M), 0.25), (np.minimum(snug, near + SHALLOW_BITE_M), 0.4)]
-    columns, last = [], np.full(len(snug), np.inf)
+    columns = []
+    last = np.full(len(snug), np.inf)
     for tips, cost in options:
         past = np.minimum(min(PAST_CONTACT_M, gripper.pad_length_m / 2), (tips - near) / 2)
         contact = np.minimum(0, tips - past)
@@ -227,12 +244,16 @@ def _cuts(solid: ConvexSet, lines: Lines) -> tuple[Indices, Array, Array]:
     Gives the line's row, how far along it the middle is, and the width.
     """
     spans = solid.spans(lines.contacts, lines.axes)
-    rows, found = np.arange(len(lines.axes)), []
+    rows = np.arange(len(lines.axes))
+    found = []
     across = np.ones(spans.enter.shape, bool)
     for among in (across, (spans.enter < 0.001) & (spans.leave > -0.001))[: min(2, len(solid.parts))]:
-        enters, leaves = np.where(among, spans.enter, np.inf), np.where(among, spans.leave, -np.inf)
-        first, last = enters.argmin(axis=1), leaves.argmax(axis=1)
-        enter, leave = enters[rows, first], leaves[rows, last]
+        enters = np.where(among, spans.enter, np.inf)
+        leaves = np.where(among, spans.leave, -np.inf)
+        first = enters.argmin(axis=1)
+        last = leaves.argmax(axis=1)
+        enter = enters[rows, first]
+        leave = leaves[rows, last]
         facing = -(spans.enter_normal[rows, first] * lines.axes).sum(axis=1)
         keep = (enter < leave) & (
             np.minimum(facing, (spans.leave_normal[rows, last] * lines.axes).sum(axis=1)) > SQUARE

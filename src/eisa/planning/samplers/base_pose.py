@@ -15,19 +15,23 @@ from eisa.planning.samplers.stable_poses import heading_of
 from eisa.planning.samplers.support_points import WIDE_M
 from eisa.robots.mobile_base import MobileBase
 
-HEADINGS, REACHES = 24, 5
+HEADINGS = 24
+REACHES = 5
 INSET_M = 0.15  # from the edge of something wide, where the work on it may be
-APART_M, APART_RAD = 0.1, 0.3
+APART_M = 0.1
+APART_RAD = 0.3
 
 
 def sample_base_poses(
     group: GroupState, floor: FootprintChecker, chassis: MobileBase, point: Array, entity: str | None
 ) -> Iterator[Array]:
     """Those that are free, best first: a short reach, square with the entity, and near where it stands now."""
-    points, square = [point[:2]], 0.0
+    points = [point[:2]]
+    square = 0.0
     if entity:
         pose = group.state.poses[entity]
-        corners, square = pose.apply(group.scene.solid(entity).vertices), heading_of(pose.rotation)
+        corners = pose.apply(group.scene.solid(entity).vertices)
+        square = heading_of(pose.rotation)
         if len(corners) and np.ptp(corners[:, :2], axis=0).max() > WIDE_M and entity not in group.scene.movable:
             ways = unit_circle(4) @ rotation_about(UP, square).T
             points += [(point + way * max(0, ((corners - point) @ way).max() - INSET_M))[:2] for way in ways]
@@ -51,7 +55,8 @@ def alike(spot: Array, others: Iterable[Array]) -> bool:
 
 def reach_from_somewhere(group: GroupState) -> Callable[[Transform], bool]:
     """Whether the arm could hold its tool so, with its base free to go anywhere. Only height and tilt decide that."""
-    handy, known = np.array([*group.scene.assembly.robot.body.workspace_center_m[:2], 0]), dict[bytes, bool]()
+    handy = np.array([*group.scene.assembly.robot.body.workspace_center_m[:2], 0])
+    known = dict[bytes, bool]()
 
     def reaches(tool: Transform) -> bool:
         if (key := np.append(tool.rotation[2] / 4, tool.position[2]).round(2).tobytes()) not in known:

@@ -9,7 +9,8 @@ from eisa.geometry.transform import UP, Array, Transform
 from eisa.planning.group import GroupState
 from eisa.planning.state import AttachedObject
 
-MOST_FLOORS, MOST_TURNED = 24, 3
+MOST_FLOORS = 24
+MOST_TURNED = 3
 STEPS_M = (0.004, 0.0005)  # coarse, and then fine
 MOST_SLIDES = 40
 SETTLING_M = 0.001  # less than the height at which lowering turns into feeling for the support
@@ -29,7 +30,9 @@ def nested_spots(
 
     The deepest come first. On contents, only the best few are tried in more than one of the `rotations`.
     """
-    scene, checker, to_tool = group.scene, group.checker(CLEARANCE_M, "load"), load.grip.inverse()
+    scene = group.scene
+    checker = group.checker(CLEARANCE_M, "load")
+    to_tool = load.grip.inverse()
     center = np.array(scene.entities[load.entity].center_of_mass_m)
     walls = scene.solid(container).moved(group.state.poses[container])
 
@@ -38,10 +41,12 @@ def nested_spots(
 
     def deepest(floor: Array, rotation: Array) -> Transform | None:
         spot = Transform(floor - rotation @ center, rotation)
-        spot, found = spot.shifted(UP * (sunk_m(group, load, spot, container) - 2 * SUNK_M)), None
+        spot = spot.shifted(UP * (sunk_m(group, load, spot, container) - 2 * SUNK_M))
+        found = None
         for step_m in STEPS_M:
             while is_free(spot) and spot.apply(center)[2] > floor[2]:
-                found, spot = spot, spot.shifted(-UP * step_m)
+                found = spot
+                spot = spot.shifted(-UP * step_m)
             if found is None:
                 break
             spot = found

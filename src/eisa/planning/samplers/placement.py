@@ -18,7 +18,8 @@ from eisa.planning.stages.hang import hangings
 from eisa.planning.state import AttachedObject, Destination
 
 ROOMS_M = (0.008, 0.002)  # round the object: generous first
-MOST_SPOTS, MOST_WOBBLY = 400, 20
+MOST_SPOTS = 400
+MOST_WOBBLY = 20
 CURVE_M = 0.008  # by which a curved wall may keep an object's corners off the floor
 MOST_IN_A_MESH = 40  # each is dear to try, and in a curved container the hand that misses the middle misses the rest
 
@@ -36,13 +37,16 @@ def sample_placements(group: GroupState, load: AttachedObject, destination: Dest
     if destination.support is None:
         yield from _exactly(group, load, poses, destination.slack_m)
         return
-    support, to_tool = destination.support, load.grip.inverse()
+    support = destination.support
+    to_tool = load.grip.inverse()
     solid = group.scene.solid(support).moved(group.state.poses[support])
     local = group.scene.solid(load.entity).vertices - group.scene.entities[load.entity].center_of_mass_m
     center = np.array(group.scene.entities[load.entity].center_of_mass_m)
     floors = [] if poses else support_points(group, load, destination, rotations[0])
     height_m = -(local @ rotations[0][2]).min()
-    found, blocked, constraints = 0, None, group.constraints
+    found = 0
+    blocked = None
+    constraints = group.constraints
     curved = destination.enclosed and any(shape.kind == "hull" for shape in group.scene.entities[support].shapes)
     most = MOST_IN_A_MESH if curved and not destination.room_for else MOST_SPOTS
     behind_door = _behind_door(group, destination)
@@ -84,7 +88,8 @@ def sample_placements(group: GroupState, load: AttachedObject, destination: Dest
 
 def _behind_door(group: GroupState, destination: Destination) -> Footprint | None:
     """The outline of a region that a door shuts on. All of the load must be within that, or the door would hit it."""
-    scene, region = group.scene, destination.region
+    scene = group.scene
+    region = destination.region
     if not (
         region and region.covered and any(scene.entities[part].kind == "door" for part in scene.subtree(region.owner))
     ):
@@ -107,8 +112,11 @@ def _no_spot(load: AttachedObject, destination: Destination, vertices: Array, bl
 
 def _exactly(group: GroupState, load: AttachedObject, poses: list[Transform], slack_m: float) -> Iterator[Transform]:
     """A pose that just grazes a surface is met from above, within its tolerance: higher, for an arm that tilts it."""
-    checker, roomy, to_tool = group.checker(0.0002, "load"), group.checker(CLOSE_M, "load"), load.grip.inverse()
-    blocked, higher = [], list[Transform]()
+    checker = group.checker(0.0002, "load")
+    roomy = group.checker(CLOSE_M, "load")
+    to_tool = load.grip.inverse()
+    blocked = []
+    higher = list[Transform]()
     for pose in poses:
         raised = (pose.shifted(UP * rise_m) for rise_m in np.linspace(0, 0.8 * slack_m, 5))
         clear = (each for each in raised if not checker.collision_at(each @ to_tool))

@@ -17,7 +17,9 @@ SHORT_M = 0.002  # the most by which the hand stops short of clear
 ASLANT_RAD = 0.7
 OUTWARD_RAD = (0.2, 0.1, 0.35, 0.5)  # far out, a short arm points straight down only at the limit of its wrist
 # Shares of a face's extent, at which it may be pushed.
-ACROSS_THE_FACE, ALONG_A_LEVER, UP_THE_FACE = (0.5, 0.15, 0.85), (0.7, 0.5, 0.9), (0.5, 0.85)
+ACROSS_THE_FACE = (0.5, 0.15, 0.85)
+ALONG_A_LEVER = (0.7, 0.5, 0.9)
+UP_THE_FACE = (0.5, 0.85)
 SAME_POINT_M = 0.02
 BACK_M = np.arange(0, 0.1, SHORT_M / 2)
 
@@ -38,7 +40,8 @@ def push_points(group: GroupState, stroke: Stroke, direction: Array) -> list[tup
     The best are first: on a slide those in the middle, on a hinge those with a long lever, and on a handle last, since
     fingertips slip off a bar. If no probe meets the face, it is the point in line with the part's grip point.
     """
-    info, pose = group.scene.entities[stroke.entity], group.state.poses[stroke.entity]
+    info = group.scene.entities[stroke.entity]
+    pose = group.state.poses[stroke.entity]
     solid = group.scene.solid(stroke.entity).moved(pose)
     on_hinge = stroke.joint.kind == "hinge" and norm(cross(pose.rotation @ stroke.joint.axis, direction)) > 0.5
     frame = _face_frame(group, stroke, direction, on_hinge)
@@ -84,12 +87,16 @@ def pokes(
     Each tilt leans the tool from pointing along the push toward pointing down.
     """
     group.check_reach(point, repr(entity), 0.02)
-    opened, jaws = group.opened(gap_m), group.limb.jaws
-    probe, checker, tip_m = opened.checker(parts="hand"), opened.checker(), jaws.at(jaws.tip_depths_m, gap_m)
+    opened = group.opened(gap_m)
+    jaws = group.limb.jaws
+    probe = opened.checker(parts="hand")
+    checker = opened.checker()
+    tip_m = jaws.at(jaws.tip_depths_m, gap_m)
     middle_m = jaws.at(jaws.middles_m, gap_m)
     side = cross(UP, direction) if abs(direction[2]) < 0.95 else cross(group.tool.rotation[:, 0], -direction)
     side = side / norm(side) if norm(side) > 0.1 else np.array([0.0, 1.0, 0.0])
-    down, family = cross(direction, side) * -1, group.scene.subtree(entity)
+    down = cross(direction, side) * -1
+    family = group.scene.subtree(entity)
     rejections = Rejections(Failure(Code.NO_GRASP, f"the hand cannot get at {entity!r}", entity=entity))
     across = cross(point - group.arm.shoulder, UP)
     leans_rad = (0, *OUTWARD_RAD) if group.arm.under_six_dof and not group.scene.assembly.base else (0,)

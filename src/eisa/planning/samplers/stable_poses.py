@@ -23,7 +23,8 @@ def rest_rotations(group: GroupState, load: AttachedObject, destination: Destina
         return [destination.rotation]
     if destination.keep_heading:
         return [load.rest_rotation]
-    way_up, square_rad = load.rest_rotation, 0.0
+    way_up = load.rest_rotation
+    square_rad = 0.0
     if destination.support:
         way_up = _way_up(group, load, destination)
         square_rad = heading_of(group.state.poses[destination.support].rotation) - heading_of(way_up)
@@ -48,9 +49,11 @@ def heading_of(rotation: Array) -> float:
 
 def _way_up(group: GroupState, load: AttachedObject, destination: Destination) -> Array:
     """As it stood; but level if it leaned on something, and lying if it may lie and is too tall to stand."""
-    scene, stood = group.scene, load.rest_rotation
+    scene = group.scene
+    stood = load.rest_rotation
     corners = corners_of(scene, load.entity, stood)
-    headroom_m, height_m = _headroom_m(group, destination), float(np.ptp(corners[:, 2]))
+    headroom_m = _headroom_m(group, destination)
+    height_m = float(np.ptp(corners[:, 2]))
     if height_m <= headroom_m and (not rolls(corners) or scene.dangles(load.entity)):
         return stood
     hull = Polytope.around(corners)
@@ -82,7 +85,9 @@ def _turn_down(normal: Array) -> Array:
 
 def _headroom_m(group: GroupState, destination: Destination) -> float:
     """From the floor to the roof of a covered region, or of a shut drawer. What may not lie stands in the open one."""
-    scene, drawer, region = group.scene, destination.support, destination.region
+    scene = group.scene
+    drawer = destination.support
+    region = destination.region
     if region and region.covered:
         up_in_owner = group.state.poses[region.owner].rotation[2]
         return float(scene.solid(region.owner).cast(region.floor_m + up_in_owner * FEET_M, up_in_owner)[0]) - LIFTED_M
@@ -105,7 +110,8 @@ def drawer_headroom_m(group: GroupState, drawer: str) -> float:
 
 def _shut(group: GroupState, entity: str) -> ConvexSet:
     """In the world, and slid shut if it is a drawer."""
-    info, state = group.scene.entities[entity], group.state
+    info = group.scene.entities[entity]
+    state = group.state
     pose = state.poses[entity]
     if info.kind == "drawer" and len(info.joints) == 1 and (joint := info.joints[0]).name in state.scene_joints:
         stroke_m = JointRange(info, joint).position(0) - state.scene_joints[joint.name]

@@ -23,7 +23,8 @@ WITHIN_M = 0.008  # by which a spot keeps within a region, for the error in sett
 
 def _balanced(group: GroupState, load: AttachedObject, support: str, points: Array) -> Array:
     """Those at which the load would not tip a loose support over."""
-    scene, poses = group.scene, group.state.poses
+    scene = group.scene
+    poses = group.state.poses
     if support not in scene.movable:
         return points
     mass_kg = sum(scene.entities[name].mass_kg for name in load.grips)
@@ -34,7 +35,9 @@ def _balanced(group: GroupState, load: AttachedObject, support: str, points: Arr
 
 def support_points(group: GroupState, load: AttachedObject, destination: Destination, rotation: Array) -> list[Array]:
     """Points of the support to put the centre of mass over, with the load turned so."""
-    scene, support, enclosed = group.scene, destination.support, destination.enclosed
+    scene = group.scene
+    support = destination.support
+    enclosed = destination.enclosed
     assert support is not None
     if not scene.solid(support).parts:
         return []
@@ -65,12 +68,15 @@ def _surface(
     region: tuple[Region, Transform] | None,
 ) -> Array:
     """Where a support bears something of this radius, best first. The pick and the place both ask, and so share it."""
-    solid, frame = shape.moved(pose), rotation_about(UP, heading_of(pose.rotation))
-    low, high = (solid.vertices @ frame).min(axis=0), (solid.vertices @ frame).max(axis=0)
+    solid = shape.moved(pose)
+    frame = rotation_about(UP, heading_of(pose.rotation))
+    low = (solid.vertices @ frame).min(axis=0)
+    high = (solid.vertices @ frame).max(axis=0)
     footprint = Footprint.of(*region) if region else None
     if footprint:
         outline = (footprint.corners @ frame)[:, :2]
-        low[:2], high[:2] = outline.min(axis=0), outline.max(axis=0)
+        low[:2] = outline.min(axis=0)
+        high[:2] = outline.max(axis=0)
     wide = (high - low) > WIDE_M
     middle = np.where(wide, np.clip(handy @ frame, low, high), (low + high) / 2)
     shares = np.linspace(-1, 1, GRID + 2)[1:-1]
@@ -99,7 +105,8 @@ def _surface(
         left = borne == index
         drops = solid.cast((points[left, None] + (ring * ring_m + UP * 0.002)).reshape(-1, 3), -UP)
         borne[left] += (drops < 0.004).reshape(-1, len(ring)).all(axis=1)
-    points, borne = points[borne > 0], borne[borne > 0]
+    points = points[borne > 0]
+    borne = borne[borne > 0]
     off_middle = np.linalg.norm((points @ frame - middle)[:, :2], axis=1)
     packing = packing and not wide[:2].all()  # fill from the edge, to leave room for those to come
     costs = np.where(packing & (borne == 4), -off_middle, off_middle) - borne

@@ -46,7 +46,8 @@ class Stroke(NamedTuple):
     def shift(self, group: GroupState, amount: float) -> Transform:
         """What moving the joint by this much does to a pose in the world."""
         pose = group.state.poses[self.entity]
-        axis, anchor = pose.rotation @ self.joint.axis, pose.apply(np.array(self.joint.anchor_m))
+        axis = pose.rotation @ self.joint.axis
+        anchor = pose.apply(np.array(self.joint.anchor_m))
         if self.joint.kind == "slide":
             return Transform.of(axis * amount)
         turn = rotation_about(axis, amount)
@@ -71,7 +72,9 @@ class Stroke(NamedTuple):
 
     def done(self, group: GroupState, amount: float, moved: frozenset[str]) -> GroupState:
         """The world with the joint moved by this much, and with it the entities in `moved`."""
-        poses, joints, shift = group.state.poses, group.state.scene_joints, self.shift(group, amount)
+        poses = group.state.poses
+        joints = group.state.scene_joints
+        shift = self.shift(group, amount)
         joints = {**joints, self.joint.name: joints[self.joint.name] + amount}
         after = replace(group, state=replace(group.state, scene_joints=joints))
         return after.moving({name: shift @ poses[name] for name in moved})
@@ -87,7 +90,8 @@ class Followed(NamedTuple):
 
 def grip_point(group: GroupState, entity: str) -> Array:
     """The middle of its handle, or else of its shapes. A mechanism's centre of mass may well lie outside it."""
-    info, poses = group.scene.entities[entity], group.state.poses
+    info = group.scene.entities[entity]
+    poses = group.state.poses
     if info.mobility != "mechanism" or not info.shapes:
         return group.scene.center(entity, poses)
     vertices = (ConvexSet.of(info.handle) if info.handle else group.scene.solid(entity)).vertices
@@ -110,8 +114,10 @@ def follow_stroke(group: GroupState, stroke: Stroke) -> Followed:
 
 
 def _follow(group: GroupState, stroke: Stroke) -> Followed:
-    travel, name = stroke.travel(group), stroke.joint.name
-    is_hinge, lever = stroke.joint.kind == "hinge", norm(stroke.velocity(group, group.tool.position))
+    travel = stroke.travel(group)
+    name = stroke.joint.name
+    is_hinge = stroke.joint.kind == "hinge"
+    lever = norm(stroke.velocity(group, group.tool.position))
     past = SEAT_RAD * (stroke.seats and lever < ON_AXIS_M)
     steps = max(3, math.ceil(abs(travel) * max(lever, TURN_M * is_hinge) / LINE_STEP_M))
     amounts = np.linspace(0, travel + math.copysign(past, travel), steps + 1)
@@ -121,7 +127,9 @@ def _follow(group: GroupState, stroke: Stroke) -> Followed:
         cause = f"the arm can follow {name!r} for only {abs(reached):.3f} of {abs(travel):.3f}"
         raise Failure(Code.OUT_OF_REACH, cause, entity=stroke.entity, shortfall=abs(travel - reached))
     amounts[-1] = travel
-    after, family, moved = group, group.scene.subtree(stroke.entity), stroke.moved(group)
+    after = group
+    family = group.scene.subtree(stroke.entity)
+    moved = stroke.moved(group)
     for amount, joints in list(zip(amounts, path, strict=True))[::-2][::-1]:
         after = stroke.done(group, amount, moved).at(joints)
         if hit := after.checker().allow(group.limb.hand, family, -math.inf).collision(joints):
@@ -144,9 +152,11 @@ def is_easy(followed: Followed) -> bool:
 
 def strain_rad(group: GroupState, followed: Followed) -> float:
     """How far the joint's friction, as the scene declares it, holds a servo back on the path."""
-    group, stroke = group.with_base_joint(), followed.stroke
+    group = group.with_base_joint()
+    stroke = followed.stroke
     model = group.scene.assembly.model
-    friction, stiffness = model.joint(stroke.joint.name).frictionloss[0], model.actuator_gainprm[group.limb.servos, 0]
+    friction = model.joint(stroke.joint.name).frictionloss[0]
+    stiffness = model.actuator_gainprm[group.limb.servos, 0]
     strains = [0.0]
     for joints in followed.path if friction else ():
         velocity = stroke.velocity(group, group.arm.tool(joints).position)

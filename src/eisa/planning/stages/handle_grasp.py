@@ -27,7 +27,9 @@ SLANTS_RAD = np.radians([22, -22, 45, 12, -12, 33, -33])  # about a bar, from sq
 SLENDER = 2.0  # a bar is this many times as long as it is thick
 TRIES_AN_ATTITUDE = 2
 SHORT_TRIES = 8  # grasps that fall short of the full stroke, before the best of them is taken
-FAULTLESS, AWKWARD, IMPOSSIBLE = (0.0, 0.0), (math.inf, 0.0), (math.inf, math.inf)
+FAULTLESS = (0.0, 0.0)
+AWKWARD = (math.inf, 0.0)
+IMPOSSIBLE = (math.inf, math.inf)
 
 
 class Option(NamedTuple):
@@ -77,7 +79,8 @@ def _options(
 ) -> Iterator[Option]:
     """Those of the pinches that the arm can make. It passes over what is much like one that was found wanting."""
     pose = group.state.poses[entity]
-    strained_holds, tried = set[bytes](), Counter[bytes]()
+    strained_holds = set[bytes]()
+    tried = Counter[bytes]()
     for grasp in grasps:
         hold = ((grasp.contact / SAME_HOLD_M).round() + 0).tobytes()
         attitude = (grasp.tool.rotation.round(1) + 0).tobytes()
@@ -85,11 +88,13 @@ def _options(
             continue
         if tried.total() > ARM_TRIES:
             return
-        tool, stage = pose @ grasp.tool, 0
+        tool = pose @ grasp.tool
+        stage = 0
         try:
             where = f"no grasp of the handle of {entity!r} is clear: at the best"
             gap_m = clear_gap(group, entity, tool, grasp.width_m, where)
-            stage, opened = 1, group.opened(gap_m)
+            stage = 1
+            opened = group.opened(gap_m)
             tried[attitude] += 1
             start = _wound_for(opened, stroke, tool) if stroke else opened
             target = ajar(group, tool, grasp.width_m, gap_m)
@@ -121,12 +126,15 @@ def _fault(before: GroupState, tool: Transform, stroke: Stroke) -> tuple[float, 
 
 def _pinch_families(group: GroupState, entity: str, zones: Sequence[Zone]) -> Iterator[Iterator[ParallelGrasp]]:
     """Pinches that are square to the handle, and then for a bar those that are slanted about it."""
-    info, pose, point = group.scene.entities[entity], group.state.poses[entity], grip_point(group, entity)
+    info = group.scene.entities[entity]
+    pose = group.state.poses[entity]
+    point = grip_point(group, entity)
     joint = info.joints[0]
     opening = Stroke(entity, joint, 1e3 * JointRange(info, joint).sign).velocity(group, point)
     wish = -UP - opening / norm(opening) if norm(opening) > 0.01 and info.kind != "knob" else -UP
     wish = wish / norm(wish) if norm(wish) > 0.1 else -UP
-    shapes, middle = info.handle or info.shapes, tuple(pose.inverse().apply(point))
+    shapes = info.handle or info.shapes
+    middle = tuple(pose.inverse().apply(point))
     part = info.model_copy(update={"shapes": shapes, "center_of_mass_m": middle})
     yield sample_grasps(group, entity, wish, part=part, zones=zones)
     for slanted in _slanted_bars(part):
@@ -143,13 +151,16 @@ def _slanted_bars(handle: EntityInfo) -> Iterator[EntityInfo]:
     order = np.argsort(bar.half_size_m)
     if bar.half_size_m[order[2]] < SLENDER * bar.half_size_m[order[1]]:
         return
-    pose, vertices = Transform.from_pose(bar.pose), ConvexSet.of([bar]).vertices
-    side, along = pose.rotation[:, order[0]], pose.rotation[:, order[2]]
+    pose = Transform.from_pose(bar.pose)
+    vertices = ConvexSet.of([bar]).vertices
+    side = pose.rotation[:, order[0]]
+    along = pose.rotation[:, order[2]]
     square = np.column_stack([side, cross(along, side), along])
     for slant_rad in SLANTS_RAD:
         rotation = rotation_about(along, slant_rad) @ square
         local: Array = vertices @ rotation
-        low, high = local.min(axis=0), local.max(axis=0)
+        low = local.min(axis=0)
+        high = local.max(axis=0)
         frame = Transform(rotation @ (low + high) / 2, rotation)
         box = Shape(kind="box", pose=frame.to_pose(), half_size_m=((high - low) / 2).tolist())
         yield handle.model_copy(update={"shapes": (box,), "center_of_mass_m": tuple(frame.position)})

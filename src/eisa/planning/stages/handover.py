@@ -26,7 +26,8 @@ def offering(
     assert load is not None
     takers = [name for name in group.scene.arms if name not in group.state.loads]
     rejections = Rejections(Failure(Code.RESOURCE, "no other hand is free"))
-    checker, tried = group.checker(TRANSIT_M).allow_contacts_at(group.joints), 0
+    checker = group.checker(TRANSIT_M).allow_contacts_at(group.joints)
+    tried = 0
     for taker in takers:
         for pose in _meetings(group, load, replace(group, resource=taker), destination):
             stage = 0
@@ -34,7 +35,9 @@ def offering(
                 joints = group.approach(pose @ load.grip.inverse(), UP, (), checker)[0]
                 there = group.at(joints)
                 there.retreat(ways_out(there), STANDOFFS_M[1:2])  # as it must, once it has let go
-                stage, tried, taking = 1, tried + 1, replace(there, resource=taker)
+                stage = 1
+                tried = tried + 1
+                taking = replace(there, resource=taker)
                 first = next(takings(taking, load.entity, check_hold, destination.onward))
                 if first.suits:
                     return np.asarray(joints)
@@ -51,7 +54,8 @@ def _meetings(
     giver: GroupState, load: AttachedObject, taker: GroupState, destination: Destination
 ) -> Iterator[Transform]:
     """The load stands as it stood, and is turned about the vertical by as little as will do."""
-    here, there = giver.arm.shoulder, taker.arm.shoulder
+    here = giver.arm.shoulder
+    there = taker.arm.shoulder
     between = [here + share * (there - here) + UP * height_m for share, height_m in MEETINGS]
     for position, quarters in product(destination.positions or between, (0, 1, -1, 2)):
         turned = rotation_about(UP, quarters * math.pi / 2) @ load.rest_rotation

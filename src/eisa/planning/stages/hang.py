@@ -13,7 +13,8 @@ from eisa.planning.group import GroupState
 from eisa.planning.state import AttachedObject
 
 LEVEL = math.sin(math.radians(25))
-SHORTEST_M, THICKEST_M = 0.04, 0.04
+SHORTEST_M = 0.04
+THICKEST_M = 0.04
 ABOVE_M = 0.02  # the peg, as the crook is passed over it
 OFF_PLUMB_M = np.linspace(-0.04, 0.04, 21)
 THREADING_M = (0.14, 0.1, 0.06)
@@ -41,14 +42,20 @@ def hangings(group: GroupState, load: AttachedObject, support: str) -> Iterator[
     if not pegs:
         cause = f"{support!r} has no peg: nothing level, over {SHORTEST_M:g} m long and under {THICKEST_M:g} m thick"
         raise Failure(Code.NO_FREE_SPOT, cause, entity=load.entity, support=support)
-    (crook, room_m), solid = _crook(group, load), group.scene.solid(load.entity)
-    checker, to_tool, blocked, found = group.checker(0.003, "load"), load.grip.inverse(), None, False
+    (crook, room_m) = _crook(group, load)
+    solid = group.scene.solid(load.entity)
+    checker = group.checker(0.003, "load")
+    to_tool = load.grip.inverse()
+    blocked = None
+    found = False
     level = load.rest_rotation[:, np.abs(load.rest_rotation[2]).round(2).argmin()]
     for peg, quarter in product(pegs, range(4)):
         yaw = math.atan2(peg.axis[1], peg.axis[0]) - math.atan2(level[1], level[0]) + quarter * math.pi / 2
-        rotation, drop_m = rotation_about(UP, yaw) @ load.rest_rotation, min(ABOVE_M, (room_m - peg.thickness_m) / 2)
+        rotation = rotation_about(UP, yaw) @ load.rest_rotation
+        drop_m = min(ABOVE_M, (room_m - peg.thickness_m) / 2)
         pose = Transform(peg.top + UP * drop_m - rotation @ crook, rotation)
-        across, within = cross(peg.axis, UP), pose.apply(crook) - UP * peg.thickness_m / 2
+        across = cross(peg.axis, UP)
+        within = pose.apply(crook) - UP * peg.thickness_m / 2
         if drop_m < 0.003 or not np.isfinite(solid.moved(pose).cast(within, np.array([across, -across]))).all():
             continue  # open to one side, it would slide off
         if hit := checker.collision_at(pose @ to_tool):
@@ -67,7 +74,8 @@ def hangings(group: GroupState, load: AttachedObject, support: str) -> Iterator[
 
 def threading(group: GroupState, load: AttachedObject, support: str) -> tuple[Array, float]:
     """The straight line along a peg that passes the crook over it, and how far the load is then to go down."""
-    failures, checker = [], group.checker()
+    failures = []
+    checker = group.checker()
     for (pose, axis, drop_m), side in product(hangings(group, load, support), (1, -1)):
         try:
             return group.approach(pose @ load.grip.inverse(), axis * side, THREADING_M, checker), drop_m
@@ -96,7 +104,8 @@ def _pegs(group: GroupState, support: str) -> Iterator[Peg]:
 
 def _crook(group: GroupState, load: AttachedObject) -> tuple[Array, float]:
     """In the load's frame: its highest underside that is about plumb over its centre of mass, and the room below."""
-    poses, (x, y, up) = group.state.poses, load.rest_rotation
+    poses = group.state.poses
+    (x, y, up) = load.rest_rotation
     center = poses[load.entity].inverse().apply(group.scene.center_of([load.entity], poses))
     origins = np.array([center + a * x + b * y for a, b in product(OFF_PLUMB_M, repeat=2)])
     enter, leave, _, _ = group.scene.solid(load.entity).spans(origins, up)

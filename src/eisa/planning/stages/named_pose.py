@@ -18,7 +18,8 @@ from eisa.planning.state import AttachedObject
 def move_to_named_pose(group: GroupState, name: str) -> MotionPlan:
     """With a load it is the nearest posture in which that stays as it stood."""
     published = np.array(group.scene.assembly.robot.body.postures[name][group.limb.manipulator.arm_part])
-    checker, hit = group.checker().allow_contacts_at(group.joints), None
+    checker = group.checker().allow_contacts_at(group.joints)
+    hit = None
     for posture in _upright(group, published, group.load) if group.load else [published]:
         if not (hit := checker.collision(posture)):
             return _into(group, posture)

@@ -35,7 +35,8 @@ LEAST_SUNK_M = SUNK_M + 0.001  # below the rim, for what is let go above the flo
 ARM_TRIES = 120  # bounds the work spent on a hopeless object
 ARM_TRIES_A_GRASP = 8
 SPOT_TRIES_A_GRASP = 20
-ALIKE_TRIES, ALIKE_M = 4, 0.05  # grasps from one direction and this near each other, which are out of reach alike
+ALIKE_TRIES = 4
+ALIKE_M = 0.05  # grasps from one direction and this near each other, which are out of reach alike
 NEXT_SPOT_M = 0.01
 SPOTS_LEVEL_M = 0.0005  # spots on one floor differ in height by less
 PIVOT_RAD = 0.1  # by which work may lever a tool round between the pads
@@ -50,7 +51,8 @@ class Rejections:
 
     def note(self, stage: int, failure: Failure) -> None:
         if stage > self.stage:
-            self.stage, self.failure = stage, failure
+            self.stage = stage
+            self.failure = failure
 
 
 class Taking(NamedTuple):
@@ -62,7 +64,8 @@ class Taking(NamedTuple):
 
 
 def load_of(group: GroupState, entity: str, grasp: ParallelGrasp, tool: Transform) -> AttachedObject:
-    poses, to_tool = group.state.poses, tool.inverse()
+    poses = group.state.poses
+    to_tool = tool.inverse()
     grips = {name: to_tool @ poses[name] for name in (entity, *group.scene.supported_objects(entity, poses))}
     giver = group.state.holder(entity, group.resource)
     return AttachedObject(
@@ -86,19 +89,28 @@ def takings(
     Those that also suit the destination come first, and then one with which it can be dangled into a container.
     `offer` raises unless the load, once lifted, can be offered to another hand, and `work` unless it can be used.
     """
-    scene, pose = group.scene, group.state.poses[entity]
+    scene = group.scene
+    pose = group.state.poses[entity]
     center = scene.center(entity, group.state.poses)
     group.check_reach(center, repr(entity), scene.solid(entity).radius_about(pose.inverse().apply(center)))
     rejections = Rejections(Failure(Code.NO_GRASP, f"no grasp of {entity!r} was found", entity=entity))
-    second_best, too_short, missed = list[Taking](), set[bytes](), Counter[bytes]()
-    spots, found, dangles, workable, tries = None, False, False, False, 0
+    second_best = list[Taking]()
+    too_short = set[bytes]()
+    missed = Counter[bytes]()
+    spots = None
+    found = False
+    dangles = False
+    workable = False
+    tries = 0
     reaches = reach_from_somewhere(group)
-    giver, offered = group.state.holder(entity), bool(destination and destination.offered)
+    giver = group.state.holder(entity)
+    offered = bool(destination and destination.offered)
     if approach is None:
         toward = (center - group.arm.shoulder) * (1, 1, 0)
         approach = toward / norm(toward) * 0.94 - UP * 0.34 if giver else -UP
     for grasp in sample_grasps(group, entity, approach, zones=zones, by_an_end=offered):
-        tool, stage = pose @ grasp.tool, 0
+        tool = pose @ grasp.tool
+        stage = 0
         # A destination can be met from any side, so only another tilt can reach one that this tilt could not.
         if (tilt := (np.abs(tool.rotation[2]).round(1) + 0).tobytes()) in too_short:
             continue
@@ -109,9 +121,12 @@ def takings(
             continue
         try:
             gap_m = clear_gap(group, entity, tool, grasp.width_m, f"no grasp of {entity!r} is clear: at the best")
-            stage, load = 1, load_of(group, entity, grasp, tool)
+            stage = 1
+            load = load_of(group, entity, grasp, tool)
             check_hold(group, load)
-            suits, first_to_dangle, promoted = True, False, False
+            suits = True
+            first_to_dangle = False
+            promoted = False
             if destination and destination.pouring:
                 if not (suits := pours_freely(load)) and second_best:
                     continue
@@ -125,12 +140,14 @@ def takings(
                     first_to_dangle = _fits_at_rim(group.holding(load), load, destination, again)
                 if not suits and not first_to_dangle and second_best:
                     continue
-            stage, tries = 2, tries + 1
+            stage = 2
+            tries = tries + 1
             opened = group.opened(gap_m)
             path = opened.approach(
                 ajar(group, tool, grasp.width_m, gap_m), -tool.rotation[:, 2], standoffs_m, opened.checker()
             )
-            stage, (_, closed) = 3, closing_in(opened.at(path[-1]), entity, grasp.width_m)
+            stage = 3
+            (_, closed) = closing_in(opened.at(path[-1]), entity, grasp.width_m)
             lifting = closed.holding(load := load_of(group, entity, grasp, closed.tool))
             lifted = _left_by(lifting, giver) if giver else lifting.at(lifting.retreat([UP], STANDOFFS_M[-1:])[-1])
             taking = Taking(GraspTarget(entity, grasp, gap_m, destination), path)
@@ -153,16 +170,19 @@ def takings(
                     ):
                         too_short.add(tilt)
                     searched = destination.rotation is None or not destination.positions  # one pose is quickly tried
-                    suits, tries = False, tries + (ARM_TRIES // 4 if offered else ARM_TRIES_A_GRASP // 2 * searched)
+                    suits = False
+                    tries = tries + (ARM_TRIES // 4 if offered else ARM_TRIES_A_GRASP // 2 * searched)
             if work and suits and not scene.assembly.base:
                 try:
                     work(lifted)
-                    promoted, workable = not workable, True
+                    promoted = not workable
+                    workable = True
                     for angle_rad in (PIVOT_RAD, -PIVOT_RAD):
                         work(_pivoted(lifted, load, angle_rad))
                 except Failure as failure:
                     missed[way] += failure.error.code == Code.OUT_OF_REACH
-                    suits, tries = False, tries + 1
+                    suits = False
+                    tries = tries + 1
             if suits:
                 found = True
                 yield taking
@@ -189,7 +209,8 @@ def _pivoted(group: GroupState, load: AttachedObject, angle_rad: float) -> Group
 
 def _left_by(group: GroupState, giver: str) -> GroupState:
     """With that arm back at its home, and empty. Raises if this hand leaves it no room to open and back out."""
-    other, load = replace(group, resource=giver), group.state.loads[giver]
+    other = replace(group, resource=giver)
+    load = group.state.loads[giver]
     other = other.opened(release_gap_m(other, load))
     for hand in (group, other):
         checker = hand.checker().allow(group.scene.collider.names, group.carried, -math.inf)
@@ -266,7 +287,8 @@ def lowering(
     if destination.enclosed and destination.support:
         checker.allow(group.carried, group.scene.supported_objects(destination.support, group.state.poses), 0)
     standoffs_m = STANDOFFS_M if destination.support else (*STANDOFFS_M, 0.002)
-    reached, misses = False, list[tuple[Transform, float]]()
+    reached = False
+    misses = list[tuple[Transform, float]]()
     hopeful = _clear_of(misses, spots or sample_placements(group, load, destination))
     for tool in _fitting(group, load, hopeful, rejections):
         try:
@@ -365,10 +387,12 @@ def _fitting(
     opened = group.holding(
         AttachedObject(load.entity, load.grasp._replace(width_m=gap_m), load.grips, load.rest_rotation)
     )
-    checker, to_tool = opened.checker(CLOSE_M, "hand"), load.grip.inverse()
+    checker = opened.checker(CLOSE_M, "hand")
+    to_tool = load.grip.inverse()
     buried = defaultdict[bytes, list[tuple[list[float], float]]](list)  # by rotation: where the hand sank, and how deep
     for spot in spots:
-        position, sunken = spot.position.tolist(), buried[spot.rotation.tobytes()]
+        position = spot.position.tolist()
+        sunken = buried[spot.rotation.tobytes()]
         if any(math.dist(position, there) < depth_m for there, depth_m in sunken):  # it cannot be out in less
             continue
         tool = spot @ to_tool

@@ -14,7 +14,8 @@ from eisa.planning.state import AttachedObject
 
 TIPPED_RAD = math.radians(115)
 ABOVE_RIM_M = (0.015, 0.03, 0.045, 0.06)  # higher if the hand is too wide
-ROOM_M, LEAST_ROOM_M = 0.004, 0.002  # a grasp is chosen for the first, since the load will sit a little otherwise
+ROOM_M = 0.004
+LEAST_ROOM_M = 0.002  # a grasp is chosen for the first, since the load will sit a little otherwise
 STEPS = 24
 SIDE_ON = 0.75  # a hand that points down more than this is over the opening
 
@@ -25,8 +26,10 @@ def pours_freely(load: AttachedObject) -> bool:
 
 def pouring(group: GroupState, load: AttachedObject, container: str, room_m: float = ROOM_M) -> Array:
     """The path from upright over the container to tipped. What spills forward lands in its middle."""
-    scene, target = group.scene, group.scene.solid(container).moved(group.state.poses[container])
-    low, high = target.vertices.min(axis=0), target.vertices.max(axis=0)
+    scene = group.scene
+    target = group.scene.solid(container).moved(group.state.poses[container])
+    low = target.vertices.min(axis=0)
+    high = target.vertices.max(axis=0)
     middle = np.array([*(low + high)[:2] / 2, high[2]])
     if target.encloses((middle - UP * 0.01)[None])[0] < 1 or target.cast(middle, -UP)[0] < 0.01:
         raise Failure(Code.NO_FREE_SPOT, f"{container!r} has no opening to pour into", entity=container)
@@ -35,16 +38,16 @@ def pouring(group: GroupState, load: AttachedObject, container: str, room_m: flo
             Code.NO_GRASP, f"{load.entity!r} cannot be poured: the hand is over its opening", entity=load.entity
         )
     group.check_reach(middle, repr(container), 0.1)
-    emptied, failures = _emptied(group, load), []
-    checker, vertices = (
-        emptied.checker(room_m).allow_contacts_at(group.joints).allow(emptied.carried, load.grips, -math.inf),
-        scene.solid(load.entity).vertices,
-    )
+    emptied = _emptied(group, load)
+    failures = []
+    checker = emptied.checker(room_m).allow_contacts_at(group.joints).allow(emptied.carried, load.grips, -math.inf)
+    vertices = scene.solid(load.entity).vertices
     outward = (middle - group.arm.shoulder) * [1, 1, 0]
     facing = (load.rest_rotation @ load.grip.rotation.T)[:, 2]
     square = math.atan2(cross(facing, outward)[2], facing[:2] @ outward[:2])
     for above_m, yaw in product(ABOVE_RIM_M, square + np.radians([0, 30, -30, 60, -60, 90, -90])):
-        upright, forward = rotation_about(UP, yaw) @ load.rest_rotation, rotation_about(UP, yaw) @ facing * [1, 1, 0]
+        upright = rotation_about(UP, yaw) @ load.rest_rotation
+        forward = rotation_about(UP, yaw) @ facing * [1, 1, 0]
         for way in (each / norm(each) for each in (cross(UP, forward), cross(forward, UP), forward)):
             standing = vertices @ upright.T
             centre = (standing.min(axis=0) + standing.max(axis=0)) / 2
@@ -66,9 +69,11 @@ def pouring(group: GroupState, load: AttachedObject, container: str, room_m: flo
 
 def righting(group: GroupState, load: AttachedObject) -> Array:
     """Back upright by the least turn, rising so that no part of it goes lower than its lowest is now."""
-    pose, vertices = group.state.poses[load.entity], group.scene.solid(load.entity).vertices
+    pose = group.state.poses[load.entity]
+    vertices = group.scene.solid(load.entity).vertices
     up = pose.rotation @ load.rest_rotation[2]
-    axis, angle = cross(up, UP), math.acos(min(1, max(-1, up[2])))
+    axis = cross(up, UP)
+    angle = math.acos(min(1, max(-1, up[2])))
     if norm(axis) < 1e-6:
         axis = group.tool.rotation[:, 2]
     lip = vertices[np.argmin(vertices @ pose.rotation[2])]

@@ -15,7 +15,8 @@ from eisa.planning.stages.pick import ARM_TRIES_A_GRASP, HOVER_M, Rejections, lo
 from eisa.planning.state import AttachedObject, Destination
 
 MOST_SUPPORTS = 3  # such as a bin, the mat that it stands on, and their table
-MOST_SPOTS, MOST_TAKEN = 60, 12  # tried with this hand, and with the other, whose grasps are dear to go through
+MOST_SPOTS = 60
+MOST_TAKEN = 12  # tried with this hand, and with the other, whose grasps are dear to go through
 APART_M = 0.08  # from a spot that the other hand could not serve
 
 
@@ -30,17 +31,20 @@ def staging(
     up = UP * -(group.scene.solid(load.entity).vertices @ load.rest_rotation[2]).min()
     rejections = Rejections(Failure(Code.RESOURCE, "no other hand is free"))
     for support, taker in product(_below(group, load)[:MOST_SUPPORTS], takers):
-        shoulders, missed = np.array([group.arm.shoulder, taker.arm.shoulder]), list[Array]()
+        shoulders = np.array([group.arm.shoulder, taker.arm.shoulder])
+        missed = list[Array]()
         points = support_points(group, load, Destination(support), load.rest_rotation)
         for point in sorted(points, key=lambda each: round(max(map(norm, shoulders - each)), 3))[:MOST_SPOTS]:
             if any(norm(point - each) < APART_M for each in missed):
                 continue
-            stage, spot = 0, Destination(support, positions=(point + up,))
+            stage = 0
+            spot = Destination(support, positions=(point + up,))
             try:
                 down = group.at(lowering(group, load, spot, tries=ARM_TRIES_A_GRASP)[-1])
                 lying = {name: down.state.poses[name].shifted(-UP * HOVER_M) for name in load.grips}
                 left = down.opened(load.grasp.width_m).at(group.arm.home).moving(lying)
-                stage, missed = 1, [*missed, point]
+                stage = 1
+                missed = [*missed, point]
                 if next(takings(replace(left, resource=taker.resource), load.entity, check_hold, onward)).suits:
                     return spot
                 raise Failure(Code.NO_GRASP, f"{taker.resource!r} has no grasp with which it could also set it down")
@@ -54,7 +58,8 @@ def staging(
 
 def _below(group: GroupState, load: AttachedObject) -> list[str]:
     """The fixed things under it, the nearest first."""
-    scene, poses = group.scene, group.state.poses
+    scene = group.scene
+    poses = group.state.poses
     fixed = (name for name in poses if scene.entities[name].mobility == "fixed" and name not in scene.people)
     drops = (
         (scene.drop_m(load.entity, poses[load.entity], scene.solid(name).moved(poses[name])), name) for name in fixed

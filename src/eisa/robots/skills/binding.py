@@ -49,10 +49,13 @@ class BoundRobotSkillProfile:
         runtime_preset: str | None = None,
         dynamic_obstacles: bool = False,
     ) -> None:
-        self.source_profile, self.resources = profile, MappingProxyType(dict(resources))
+        self.source_profile = profile
+        self.resources = MappingProxyType(dict(resources))
         self._choices = profile.model_copy(deep=True)  # a frozen model's mappings can still be edited
-        self._engine, self._revision = engine, engine.revision
-        self._runtime_preset, self._dynamic_obstacles = runtime_preset, dynamic_obstacles
+        self._engine = engine
+        self._revision = engine.revision
+        self._runtime_preset = runtime_preset
+        self._dynamic_obstacles = dynamic_obstacles
         self._check_choices()
         self._check_presets()
 
@@ -105,7 +108,9 @@ class BoundRobotSkillProfile:
 
     def _match(self, skill_id: str, selections: Mapping[str, str]) -> tuple[list[dict[str, str]], list[str]]:
         """The valid assignments, and why the others are not."""
-        contract, objections, fitting = self._skill(skill_id).contract, list[str](), []
+        contract = self._skill(skill_id).contract
+        objections = list[str]()
+        fitting = []
         for slot_id, name in selections.items():
             if slot_id not in contract.slot_ids:
                 raise UnsupportedSkillError(
@@ -143,7 +148,8 @@ class BoundRobotSkillProfile:
                 raise ProfileError(cause, "defaults", skill_id)
 
     def _check_presets(self) -> None:
-        choices, planner = self._choices, self._engine.planner
+        choices = self._choices
+        planner = self._engine.planner
         if (name := self._runtime_preset) and name not in choices.presets:
             raise ProfileError(f"there is no preset {name!r}; {suggest(name, choices.presets)}", "runtime_preset")
         reachable = {self._runtime_preset, choices.default_preset, *choices.skill_presets.values()}
@@ -152,7 +158,8 @@ class BoundRobotSkillProfile:
                 has = f"the executor's is {planner.id!r}" if planner else "the executor names none"
                 cause = f"preset {name!r} requires the planner {preset.required_planner!r}, but {has}; remove that"
                 raise ProfileError(cause, "presets", name, "required_planner")
-            motion, guarded = preset.motion_policy, name == SAFE and self._dynamic_obstacles
+            motion = preset.motion_policy
+            guarded = name == SAFE and self._dynamic_obstacles
             if name not in reachable or not (guarded or motion.dynamic_collision_mode == DynamicCollisionMode.REQUIRED):
                 continue
             lead = f"preset {name!r} must avoid obstacles that move"

@@ -30,7 +30,8 @@ class ResourceClaim:
     @property
     def names(self) -> tuple[str, ...]:
         """As a capability profile lists them."""
-        leaves, joints = (f"resource:{each}" for each in self.leaf_resource_ids), (f"joint:{j}" for j in self.joint_ids)
+        leaves = (f"resource:{each}" for each in self.leaf_resource_ids)
+        joints = (f"joint:{j}" for j in self.joint_ids)
         return tuple(sorted({*leaves, *joints, *self.claim_tokens}))
 
     def conflicts_with(self, other: "ResourceClaim") -> bool:

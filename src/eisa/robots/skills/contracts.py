@@ -64,7 +64,8 @@ class SkillResourceSlot(Model):
 
     def objections(self, resource: ResolvedResource) -> Iterator[str]:
         """Why the resource cannot fill this slot."""
-        name, offered = resource.resource_id, resource.endpoints
+        name = resource.resource_id
+        offered = resource.endpoints
         for wanted in self.endpoints:
             if (endpoint := offered.get(wanted.endpoint_id)) is None:
                 yield f"{name!r} has no endpoint {wanted.endpoint_id!r}"
@@ -96,6 +97,7 @@ class SkillBindingContract(Model):
     def conflicts(self, assignment: Mapping[str, ResolvedResource]) -> Iterator[str]:
         """Why resources that each fit their slot cannot work together."""
         for first, second in (pair for each in self.constraints for pair in combinations(each.slots, 2)):
-            one, other = assignment[first], assignment[second]
+            one = assignment[first]
+            other = assignment[second]
             if shared := set(one.claim.names) & set(other.claim.names):
                 yield f"{first} {one.resource_id!r} and {second} {other.resource_id!r} both claim {min(shared)}"

@@ -11,7 +11,9 @@ from eisa.robots.description import RobotDescription
 from eisa.robots.skills import contracts
 from eisa.robots.skills.claims import RuntimeEndpointTarget
 
-JOINT_TRANSPORT, TWIST_TRANSPORT, BASE_CONTROLLER = "joint", "base_velocity", "base"
+JOINT_TRANSPORT = "joint"
+TWIST_TRANSPORT = "base_velocity"
+BASE_CONTROLLER = "base"
 WHEELS = RuntimeEndpointTarget(TWIST_TRANSPORT, BASE_CONTROLLER)
 SOLVED = (
     contracts.CARTESIAN_POSE_CAPABILITY,
@@ -66,10 +68,12 @@ class ResourceEndpointAdapter(Model, ABC):
 
 
 class ControlPartEndpointAdapter(ResourceEndpointAdapter):
-    endpoint_type, transport_ids = ControlPartEndpoint, (JOINT_TRANSPORT,)
+    endpoint_type = ControlPartEndpoint
+    transport_ids = (JOINT_TRANSPORT,)
 
     def resolve(self, endpoint: ControlPartEndpoint, body: RobotDescription) -> EndpointResolution:
-        part, lead = endpoint.control_part, f"endpoint {endpoint.endpoint_id!r} cannot use {endpoint.control_part!r}"
+        part = endpoint.control_part
+        lead = f"endpoint {endpoint.endpoint_id!r} cannot use {endpoint.control_part!r}"
         if part not in body.control_parts:
             raise ValueError(f"{lead}; {suggest(part, body.control_parts)}")
         for capability in endpoint.capabilities:
@@ -86,7 +90,8 @@ class ControlPartEndpointAdapter(ResourceEndpointAdapter):
 
 
 class TwistEndpointAdapter(ResourceEndpointAdapter):
-    endpoint_type, transport_ids = TwistEndpoint, (TWIST_TRANSPORT,)
+    endpoint_type = TwistEndpoint
+    transport_ids = (TWIST_TRANSPORT,)
 
     def resolve(self, endpoint: TwistEndpoint, body: RobotDescription) -> EndpointResolution:
         if body.base is None:

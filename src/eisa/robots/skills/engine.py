@@ -72,7 +72,9 @@ class SkillEngine:
         planner: PlannerProfile | None = PLANNER,
         adapters: Iterable[ResourceEndpointAdapter] = (),
     ) -> None:
-        self.body, self.planner, self.revision = body, planner, 0
+        self.body = body
+        self.planner = planner
+        self.revision = 0
         self._actions = dict(SKILLS)
         self.adapters: dict[type[ResourceEndpoint], ResourceEndpointAdapter] = {}
         for adapter in (*ADAPTERS, *adapters):

@@ -68,14 +68,19 @@ def resolve_resources(
     done: dict[str, ResolvedResource] = {}
     owners: dict[str, str] = {}
     for name in TopologicalSorter({each.resource_id: each.members for each in resources}).static_order():
-        resource, where = resources[places[name]], ("resources", places[name])
-        endpoints, targets, own = {}, {}, ResourceClaim()
+        resource = resources[places[name]]
+        where = ("resources", places[name])
+        endpoints = {}
+        targets = {}
+        own = ResourceClaim()
         for index, endpoint in enumerate(resource.endpoints):
             try:
                 offer, claim, target = _resolve_endpoint(endpoint, commands, engine)
             except ValueError as error:
                 raise ProfileError(str(error), *where, "endpoints", index) from None
-            endpoints[endpoint.endpoint_id], targets[endpoint.endpoint_id], own = offer, target, own | claim
+            endpoints[endpoint.endpoint_id] = offer
+            targets[endpoint.endpoint_id] = target
+            own = own | claim
         if resource.members:
             below = reduce(or_, (done[member].claim for member in resource.members))
             if bare := own.joint_ids - below.joint_ids:
@@ -94,8 +99,10 @@ def _resolve_endpoint(
 ) -> tuple[EndpointProfile, ResourceClaim, RuntimeEndpointTarget]:
     if engine.body is None or (adapter := engine.adapters.get(type(endpoint))) is None:
         raise ValueError(f"the engine needs a body, and an adapter for exactly {type(endpoint).__name__}")
-    found, name = adapter.resolve(endpoint, engine.body), endpoint.endpoint_id
-    (transport, target), key = found.runtime_target, found.command_profile_key or ""
+    found = adapter.resolve(endpoint, engine.body)
+    name = endpoint.endpoint_id
+    (transport, target) = found.runtime_target
+    key = found.command_profile_key or ""
     if transport not in adapter.transport_ids:
         raise ValueError(f"{type(adapter).__name__} uses the transport {transport!r}, which it does not declare")
     if found.exclusive and not (found.joint_ids or found.claim_tokens):

@@ -45,7 +45,8 @@ def resize(draft: Draft, root: mujoco.MjsBody, scale: Array) -> None:
     """About the origin of `root`. A mass that the file gives stays, and one from a density follows."""
     if np.ptp(scale):
         raise ValueError("can only be scaled as a whole; give scale_range as two factors")
-    spec, factor = draft.spec, float(scale[0])
+    spec = draft.spec
+    factor = float(scale[0])
     bodies, joints, geoms, sites = (root.find_all(kind) for kind in ("body", "joint", "geom", "site"))
     names = {each.name for each in (root, *bodies, *joints, *sites) if each.name}
     if spec.tendons or any(names & {equality.name1, equality.name2} for equality in spec.equalities):
@@ -70,9 +71,11 @@ def _own_meshes(spec: mujoco.MjSpec, root: mujoco.MjsBody, geoms: list[mujoco.Mj
         return list(spec.meshes)
     meshes = []
     for name in dict.fromkeys(geom.meshname for geom in geoms if geom.meshname):
-        mesh, users = spec.mesh(name), [geom for geom in geoms if geom.meshname == name]
+        mesh = spec.mesh(name)
+        users = [geom for geom in geoms if geom.meshname == name]
         if sum(geom.meshname == name for geom in spec.geoms) > len(users):
-            original, mesh = mesh, spec.add_mesh(name=f"{root.name}/{name}")
+            original = mesh
+            mesh = spec.add_mesh(name=f"{root.name}/{name}")
             for key in MESH_ATTRIBUTES:
                 setattr(mesh, key, getattr(original, key))
             for geom in users:

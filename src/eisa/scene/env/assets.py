@@ -31,7 +31,8 @@ def add_part(env: Environment, item: Articulation, draft: Draft, body: mujoco.Mj
     part = read_mjcf(file, env.loader_version)
     start_from_keyframe(part, poses=False)  # where it stands is for `env.yaml` to say
     set_aside(part)
-    spec, loose = part.spec, [joint for joint in part.spec.joints if int(joint.type) == FREE]
+    spec = part.spec
+    loose = [joint for joint in part.spec.joints if int(joint.type) == FREE]
     if len(loose) > 1:
         raise env.error(item.uid, ("fpath",), f"{file.name} holds {len(loose)} free bodies; give each its own file")
     if item.root_props.fixed_base is False or (loose and item.root_props.fixed_base is None):
@@ -64,7 +65,8 @@ def _apply_body_scale(part: Draft, factor: float) -> None:
     if factor != 1:
         resize(part, part.spec.worldbody, np.full(3, factor))
         for body in part.spec.bodies:  # a mass that is given stays, and so its inertia goes with the square
-            body.inertia, body.fullinertia = body.inertia * factor**2, body.fullinertia * factor**2
+            body.inertia = body.inertia * factor**2
+            body.fullinertia = body.fullinertia * factor**2
 
 
 def attach(scene: mujoco.MjSpec, part: mujoco.MjSpec, body: mujoco.MjsBody, prefix: str) -> dict[str, str]:

@@ -42,7 +42,8 @@ class Backdrop:
     def behind(self, env: Environment, objects: Draft, variety: Variety) -> Draft:
         """This scene, varied, with the objects that `env.yaml` lists."""
         draft = self.draft.copy()
-        draft.scene_id, draft.work_area = objects.scene_id, objects.work_area
+        draft.scene_id = objects.scene_id
+        draft.work_area = objects.work_area
         draft.mount = objects.mount or (draft.robot.mount if draft.robot else None)
         if objects.mount and (site := draft.spec.site(MOUNT_SITE)):
             draft.spec.delete(site)
@@ -60,7 +61,8 @@ class Backdrop:
         return draft
 
     def _check_names(self, env: Environment) -> None:
-        spec, file = self.draft.spec, self.draft.file.name
+        spec = self.draft.spec
+        file = self.draft.file.name
         taken = {each.name for each in (*spec.bodies, *spec.joints)} | set(self.fixtures)
         for uid in sorted(env.items.keys() & taken):
             raise env.error(uid, ("uid",), f"the uid {uid!r} is a name in {file}; choose another")

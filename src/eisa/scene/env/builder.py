@@ -19,7 +19,8 @@ from eisa.scene.people import mark_people
 
 # Metres. A contact takes the lower coefficient of its two geoms, so what a ball rolls on needs them too.
 SPIN_AND_ROLL_FRICTION = (0.005, 0.001)
-MOVABLE_RGBA, FIXED_RGBA = (0.85, 0.45, 0.2, 1), (0.6, 0.6, 0.62, 1)
+MOVABLE_RGBA = (0.85, 0.45, 0.2, 1)
+FIXED_RGBA = (0.6, 0.6, 0.62, 1)
 
 
 def build(env: Environment, backdrop: Backdrop | None, variety: Variety) -> Draft:

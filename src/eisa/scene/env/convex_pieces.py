@@ -43,7 +43,8 @@ def primitive_pieces(shape: Cube | Cylinder | Sphere | Bin, scale: Array) -> lis
         case Cylinder():
             if x != y:
                 raise ValueError(f"is a cylinder scaled by {x:g} along x and {y:g} along y; make the two equal")
-            radius, height = shape.radius * x, shape.height * z
+            radius = shape.radius * x
+            height = shape.height * z
             return [
                 Piece(math.pi * radius**2 * height, {"type": Kind.mjGEOM_CYLINDER, "size": (radius, height / 2, 0)})
             ]
@@ -54,7 +55,8 @@ def _box(half: Any, position: Any) -> Piece:
 
 
 def _bin(half: Array, half_wall: float) -> list[Piece]:
-    (x, y, z), t = half.tolist(), half_wall
+    (x, y, z) = half.tolist()
+    t = half_wall
     pieces = [_box((x, y, t), (0, 0, t - z))]
     for side in (-1, 1):
         pieces.append(_box((x, t, z - t), (0, side * (y - t), t)))

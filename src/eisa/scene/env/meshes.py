@@ -27,9 +27,11 @@ def mesh_pieces(env: Environment, item: Rigid, shape: Mesh, spec: mujoco.MjSpec,
         if not any(visual.rgba for visual in visuals):
             visuals = [Visual(surface.vertices, surface.faces)]
         if surface.is_flat:
-            parts, part_scale = convex_parts(surface.scaled(scale).thickened(), max_parts), np.ones(3)
+            parts = convex_parts(surface.scaled(scale).thickened(), max_parts)
+            part_scale = np.ones(3)
         else:
-            parts, part_scale = convex_parts(surface, max_parts), scale
+            parts = convex_parts(surface, max_parts)
+            part_scale = scale
     except ValueError as error:
         raise env.error(item.uid, where, f"{file.name} {error}", Code.SCENE) from None
 

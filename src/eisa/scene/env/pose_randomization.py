@@ -27,7 +27,8 @@ POSE_DRAWS = 100  # for each draw of the sizes
 
 
 def lay_out(env: Environment, backdrop: Backdrop | None, random: Random) -> Draft:
-    moves, sizes = env.variations(PoseVariation), env.variations(ScaleVariation)
+    moves = env.variations(PoseVariation)
+    sizes = env.variations(ScaleVariation)
     masses = {uid: draw(each.mass_range, random).item() for uid, each in env.variations(MassVariation).items()}
     stiff = {uid: draw(each.factor_range, random).item() for uid, each in env.variations(ResistanceVariation).items()}
     kinds = env.variations(InstanceVariation)
@@ -44,7 +45,9 @@ def lay_out(env: Environment, backdrop: Backdrop | None, random: Random) -> Draf
         scales = {uid: draw(each.scale_range, random) for uid, each in sizes.items()}
         shapes = {uid: random.choice(each.shapes) for uid, each in kinds.items()}
         draft = build(env, backdrop, Variety(scales, masses, stiff, shapes))
-        stage, drawn, again = Stage(draft, env.items, backdrop), dict[str, Transform](), list(moves)
+        stage = Stage(draft, env.items, backdrop)
+        drawn = dict[str, Transform]()
+        again = list(moves)
         for _ in range(POSE_DRAWS):
             drawn |= {uid: _draw_pose(footings[uid].pose, moves[uid], random) for uid in again}
             poses = _arrange(stage, footings, drawn, anchored)
@@ -79,7 +82,8 @@ def _no_room(env: Environment, clash: Clash) -> InputError:
 
 
 def _draw_pose(written: Transform, variation: PoseVariation, random: Random) -> Transform:
-    position, rotation = written.position, written.rotation
+    position = written.position
+    rotation = written.rotation
     if variation.position_range:
         position = draw(variation.position_range, random) + (position if variation.relative_position else 0)
     if variation.rotation_range:

@@ -45,22 +45,26 @@ class Stage:
         uids = [*self._foreign, *items]
         self.model, self.data = model, _ = draft.compile()
         self.bodies = {uid: model.body(uid).id for uid in uids}
-        roots, solid = model.body_rootid[model.geom_bodyid].tolist(), set(solid_geoms(model))
+        roots = model.body_rootid[model.geom_bodyid].tolist()
+        solid = set(solid_geoms(model))
         every = {uid: [g for g, root in enumerate(roots) if root == body] for uid, body in self.bodies.items()}
         self.geoms = {uid: [g for g in own if g in solid] or own for uid, own in every.items()}  # a marker has none
         for name in backdrop.fixtures if backdrop else ():
-            self.bodies[name], self.geoms[name] = 0, [model.geom(name).id]
+            self.bodies[name] = 0
+            self.geoms[name] = [model.geom(name).id]
         self.free = [uid for uid in uids if FREE in model.jnt_type[model.jnt_bodyid == self.bodies[uid]]]
         for name, position in draft.joint_positions.items():
             self.data.joint(name).qpos = position
         self.pose({})
 
     def pose(self, poses: Mapping[str, Transform]) -> None:
-        model, data = self.model, self.data
+        model = self.model
+        data = self.data
         for uid, pose in poses.items():
             if not (body := self.bodies[uid]):
                 continue
-            model.body_pos[body], model.body_quat[body] = pose.position, pose.quaternion_wxyz
+            model.body_pos[body] = pose.position
+            model.body_quat[body] = pose.quaternion_wxyz
             if uid in self.free:
                 first = model.jnt_qposadr[model.body_jntadr[body]]
                 data.qpos[first : first + 7] = *model.body_pos[body], *model.body_quat[body]
@@ -77,7 +81,8 @@ class Stage:
         """Lowest first, so that a support comes before its load."""
         found: dict[str, Footing] = {}
         for uid in sorted(self.bodies, key=self.bottom):
-            body, bottom = self.bodies[uid], self.bottom(uid)
+            body = self.bodies[uid]
+            bottom = self.bottom(uid)
             pose = Transform.from_wxyz(self.data.xpos[body], self.data.xquat[body])
             under = (
                 Footing(pose, bottom, other, geom, bottom - self.highs[geom])
@@ -102,7 +107,9 @@ class Stage:
 
     def clashes(self, varied: Collection[str], clearances: Mapping[str, float], overlaps: Overlaps) -> Iterator[Clash]:
         """Geoms of which one is wholly above the other are no clash: that is how things stand on each other."""
-        uids, lows, highs = list(self.bodies), self.lows, self.highs
+        uids = list(self.bodies)
+        lows = self.lows
+        highs = self.highs
         bottoms = {uid: self.bottom(uid) for uid in uids}
         for index, first in enumerate(uids):
             for second in uids[:index]:

@@ -3,13 +3,15 @@
 from eisa.geometry.transform import Array
 
 SMALLEST_M = 0.004
-LARGEST_MOVABLE_M, LARGEST_FIXED_M = 1.5, 10.0
+LARGEST_MOVABLE_M = 1.5
+LARGEST_FIXED_M = 10.0
 UNITS = {"millimetres": 0.001, "centimetres": 0.01}
 
 
 def check_scale(extents: Array, scale: Array, *, movable: bool) -> None:
     """Raises `ValueError` with the rest of a sentence that begins with the shape's name."""
-    longest, largest = (extents * scale).max(), LARGEST_MOVABLE_M if movable else LARGEST_FIXED_M
+    longest = (extents * scale).max()
+    largest = LARGEST_MOVABLE_M if movable else LARGEST_FIXED_M
     if SMALLEST_M <= longest <= largest:
         return
     guesses = {"metres": 1, **UNITS}.items()

@@ -91,7 +91,8 @@ class Environment:
                 where = ("simulation", group, index)
                 if item.uid in self.items or item.uid == "world":
                     raise document.error((*where, "uid"), f"the uid {item.uid!r} is taken; choose another", Code.SCENE)
-                self.items[item.uid], self.locations[item.uid] = item, where
+                self.items[item.uid] = item
+                self.locations[item.uid] = where
         self._check_events()
         return self
 
@@ -100,7 +101,8 @@ class Environment:
         for name, event in self.content.env.events.items():
             if event is None or isinstance(event, Settle):
                 continue
-            uid, where = event.params.entity_cfg.uid, ("env", "events", name, "params", "entity_cfg", "uid")
+            uid = event.params.entity_cfg.uid
+            where = ("env", "events", name, "params", "entity_cfg", "uid")
             fitting = {RandomizeResistance: Articulation, RandomizeInstance: Rigid}.get(type(event), Item)
             known = [each for each, item in self.items.items() if isinstance(item, fitting)]
             if uid not in known and (uid in self.items or not self.content.simulation.scene):  # or that has it

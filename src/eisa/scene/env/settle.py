@@ -13,18 +13,23 @@ from eisa.scene.env.schema import Environment
 
 STEP_S = 0.01  # the unit of `max_steps`
 CONTACT_SOLREF = (0.004, 1.0)  # as stiff as in a run, so that nothing starts sunk into its support
-REST_M_S, REST_RAD_S = 0.005, 0.05
+REST_M_S = 0.005
+REST_RAD_S = 0.05
 STEPS_AT_REST = 5
 
 
 def settle(env: Environment, backdrop: Backdrop | None, settling: Settling, draft: Draft) -> None:
     stage = Stage(draft, env.items, backdrop)
-    model, data = stage.model, stage.data
+    model = stage.model
+    data = stage.data
     model.geom_solref[:] = CONTACT_SOLREF
-    model.opt.integrator, model.opt.cone = mujoco.mjtIntegrator.mjINT_IMPLICITFAST, mujoco.mjtCone.mjCONE_ELLIPTIC
+    model.opt.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
+    model.opt.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
     model.opt.fricmix = mujoco.mjtFricMix.mjFRICMIX_MIN
     joints = {uid: data.joint(model.body_jntadr[stage.bodies[uid]]) for uid in stage.free}
-    limits, calm, restless = np.repeat([REST_M_S, REST_RAD_S], 3), 0, []
+    limits = np.repeat([REST_M_S, REST_RAD_S], 3)
+    calm = 0
+    restless = []
     for _ in range(settling.max_steps):
         mujoco.mj_step(model, data, round(STEP_S / model.opt.timestep))
         restless = [uid for uid, joint in joints.items() if (np.abs(joint.qvel) > limits).any()]

@@ -13,7 +13,8 @@ from eisa.scene.shapes import PLANE, body_pose
 from eisa.scene.solidity import solid_geoms
 
 NEAR_M = 0.04  # the widest gap between a part and its housing
-LARGEST, THINNEST = 3.0, 0.2  # times the part's length: a panel or a block beyond these is a wall or a table
+LARGEST = 3.0
+THINNEST = 0.2  # times the part's length: a panel or a block beyond these is a wall or a table
 CARCASS, PANELS, BLOCK = range(3)  # from the likeliest housing to the least likely
 
 
@@ -28,7 +29,8 @@ class Housing(NamedTuple):
 
 def possible_housings(part: MovingPart, positions: list[float]) -> Iterator[Housing]:
     """The nearest solid ancestor, then the fixed bodies and the sets of panels near the part at these positions."""
-    model, data = part.model, part.data
+    model = part.model
+    data = part.data
     parent = int(model.body_parentid[part.members[0]])
     solid = np.array(solid_geoms(model), int)
     solid = solid[model.geom_type[solid] != PLANE]
@@ -38,7 +40,8 @@ def possible_housings(part: MovingPart, positions: list[float]) -> Iterator[Hous
             yield Housing(frame, _box_round(part, geoms, frame), True, CARCASS)
             break
     fixed = solid[model.body_weldid[model.geom_bodyid[solid]] == model.body_weldid[parent]]
-    length_m, neighbours = part.extent.size.max(), set[int]()
+    length_m = part.extent.size.max()
+    neighbours = set[int]()
     for position in positions:
         frame = part.placed(position)
         near = _near(part, fixed, frame)
@@ -54,8 +57,10 @@ def _neighbour(part: MovingPart, geoms: Array, frame: Transform, doubt_if_hollow
     """The box round these geoms, if they are hollow or else a block of about the part's size."""
     if not len(geoms):
         return
-    model, data = part.model, part.data
-    box, length_m = _box_round(part, geoms, frame), part.extent.size.max()
+    model = part.model
+    data = part.data
+    box = _box_round(part, geoms, frame)
+    length_m = part.extent.size.max()
     offsets = frame.apply(box.middle) - data.geom_xpos[geoms]
     middles = np.einsum("gij,gi->gj", data.geom_xmat[geoms].reshape(-1, 3, 3), offsets) - model.geom_aabb[geoms, :3]
     if not (np.abs(middles) <= model.geom_aabb[geoms, 3:]).all(axis=1).any():
@@ -77,7 +82,8 @@ def _box_round(part: MovingPart, geoms: Array, frame: Transform) -> Extent:
 
 def _corners(part: MovingPart, geoms: Array, frame: Transform) -> Array:
     """The eight of each geom's box, in this frame."""
-    boxes, data = part.model.geom_aabb[geoms, None], part.data
+    boxes = part.model.geom_aabb[geoms, None]
+    data = part.data
     own = boxes[..., :3] + CUBE * boxes[..., 3:]
     world = np.einsum("gij,gcj->gci", data.geom_xmat[geoms].reshape(-1, 3, 3), own) + data.geom_xpos[geoms, None]
     return np.asarray((world - frame.position) @ frame.rotation)

@@ -34,7 +34,8 @@ def read_part(part: MovingPart, named: Handle | None) -> Reading:
 
 
 def _read_slide(part: MovingPart, named: Handle | None) -> Reading:
-    usual, is_box = shut_by_convention(part.joint), _is_open_box(part)
+    usual = shut_by_convention(part.joint)
+    is_box = _is_open_box(part)
     if not is_box and not named and (why := _why_button(part)):
         return Reading(Inference("button", why), None, usual)  # which is nearest to its housing when pressed
     # A small thing that slides, such as a plunger or a bolt, may as well rest out of its housing as in it.
@@ -57,8 +58,10 @@ def _read_slide(part: MovingPart, named: Handle | None) -> Reading:
 
 
 def _read_hinge(part: MovingPart, named: Handle | None) -> Reading:
-    usual, extent = shut_by_convention(part.joint), part.extent
-    width_m, off_axis_m = extent.size[:Z].max(), np.hypot(*extent.middle[:Z])
+    usual = shut_by_convention(part.joint)
+    extent = part.extent
+    width_m = extent.size[:Z].max()
+    off_axis_m = np.hypot(*extent.middle[:Z])
     if off_axis_m <= CENTRED * width_m and width_m <= HAND_SIZE_M:
         whole = Inference(list(part.shapes), "the whole knob")
         handle = named or proud_handle(part, [(Z, 1), (Z, -1)]) or whole

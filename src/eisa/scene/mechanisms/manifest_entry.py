@@ -60,7 +60,8 @@ def _resistance(model: mujoco.MjModel, joint: int) -> float:
 
 def _coasts(model: mujoco.MjModel, joint: int) -> bool:
     """Whether it has no spring, and would rebound from its stop by more than counts as shut."""
-    dof, kind = model.jnt_dofadr[joint], "slide" if model.jnt_type[joint] == SLIDE else "hinge"
+    dof = model.jnt_dofadr[joint]
+    kind = "slide" if model.jnt_type[joint] == SLIDE else "hinge"
     speed = REBOUND[kind]
     mean_drag = model.dof_frictionloss[dof] + model.dof_damping[dof] * speed / 2
     return bool(not model.jnt_stiffness[joint] and model.dof_M0[dof] * speed**2 / 2 > mean_drag * SEATED[kind])

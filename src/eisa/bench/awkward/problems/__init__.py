@@ -18,7 +18,9 @@ FAMILIES: dict[str, Callable[[Draft], Task]] = {
     for each in (placements, bystanders, loads, mechanisms, sequences)
     for family in each.FAMILIES
 }
-SCENE, PROGRAM, SENTENCE = "scene.xml", "program.yaml", "sentence.txt"
+SCENE = "scene.xml"
+PROGRAM = "program.yaml"
+SENTENCE = "sentence.txt"
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,8 @@ def family_of(seed: int) -> str:
 def generate(seed: int) -> Problem:
     """Families take turns. In six rounds each meets each robot, once with a program and once with a sentence."""
     turn = sum(divmod(seed, len(FAMILIES)))
-    spoken, draft = bool(turn % 2), Draft(np.random.default_rng(seed))
+    spoken = bool(turn % 2)
+    draft = Draft(np.random.default_rng(seed))
     task = FAMILIES[family_of(seed)](draft)
     program = _program(task.calls, draft)
     if spoken:

@@ -10,15 +10,18 @@ from eisa.bench.awkward.problems.draft import Draft, Task, Vector, call, move, y
 
 
 def crowded_pick(draft: Draft) -> Task:
-    shape, spot = things.anything(draft), draft.source()
+    shape = things.anything(draft)
+    spot = draft.source()
     name = draft.loose(shape, spot)
     _crowd(draft, spot, shape.half_m)
     return Task(move(name, on=things.plate(draft, draft.destination())), f"put the {name} on the plate")
 
 
 def crowded_place(draft: Draft) -> Task:
-    shape, spot = things.anything(draft), draft.destination()
-    name, radius_m = draft.loose(shape, draft.source()), draft.uniform(0.025, 0.04)
+    shape = things.anything(draft)
+    spot = draft.destination()
+    name = draft.loose(shape, draft.source())
+    radius_m = draft.uniform(0.025, 0.04)
     support = things.plate(draft, spot, radius_m)
     _crowd(draft, spot, radius_m)
     where = {"at": draft.target(name, (*spot, 0.011))} if draft.chance(0.4) else {"on": support}
@@ -38,7 +41,8 @@ def gauntlet(draft: Draft) -> Task:
 
 def taken_region(draft: Draft) -> Task:
     """Something already stands in the region, or near it."""
-    name, spot = draft.loose(things.anything(draft), draft.source()), draft.destination()
+    name = draft.loose(things.anything(draft), draft.source())
+    spot = draft.destination()
     height_m = draft.uniform(0.02, 0.08) * draft.chance(0.5)
     if height_m:
         things.stand(draft, spot, 0.1, height_m)
@@ -49,7 +53,9 @@ def taken_region(draft: Draft) -> Task:
 
 def bridge(draft: Draft) -> Task:
     """The thing to be moved stands beside, or is, one of the two piers of a board."""
-    (x, y), half_m, level = draft.source(), draft.uniform(0.016, 0.022), Rotation.identity()
+    (x, y) = draft.source()
+    half_m = draft.uniform(0.016, 0.022)
+    level = Rotation.identity()
     name = draft.loose(things.cube(draft, half_m=half_m), (x, y), turn=level)
     pier = things.block(draft, "box", (0.05, 0.025, half_m), things.BROWN)
     draft.loose(pier, (x + 0.12, y), turn=level)
@@ -61,7 +67,8 @@ def bridge(draft: Draft) -> Task:
 
 def push_past(draft: Draft) -> Task:
     """A push toward the table's edge, of something that may tip, past something that may be hit."""
-    start, goal = np.array(draft.source()) * (1, 0.3), np.array(draft.destination()) * (1, 0.7)
+    start = np.array(draft.source()) * (1, 0.3)
+    goal = np.array(draft.destination()) * (1, 0.7)
     draft.edge_m = abs(goal[1]) + draft.risk(0.1, -0.02)
     half_m = draft.uniform(0.02, 0.032)
     shape = things.block(draft, "box", (half_m, half_m, draft.risk(0.018, 0.08)), friction=draft.uniform(0.2, 0.8))

@@ -121,7 +121,8 @@ class Draft:
         return {"kind": "target_ref", "target": f"{name}_goal"}
 
     def mjcf(self) -> str:
-        middle, half = self.side * (self.edge_m - 0.5) / 2, (self.edge_m + 0.5) / 2
+        middle = self.side * (self.edge_m - 0.5) / 2
+        half = (self.edge_m + 0.5) / 2
         top = f'<geom type="box" size="0.6 {half:.5f} 0.02" rgba=".78 .64 .47 1"/>'
         lines = [
             f'<geom name="floor" type="plane" pos="0 0 {FLOOR_M}" size="3 3 0.1"/>',

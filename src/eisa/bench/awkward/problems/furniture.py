@@ -42,8 +42,12 @@ def runner(draft: Draft, *, opened: bool = False) -> Joint:
 
 
 def chest(draft: Draft, joint: Joint, room_m: float | None = None, plinth_m: float | None = None) -> Chest:
-    room_m, plinth_m = room_m or draft.uniform(0.06, 0.09), plinth_m or draft.uniform(0.07, 0.13)
-    x, y, depth, width = draft.uniform(0.7, 0.75), draft.uniform(-0.05, 0.05), 0.09, draft.uniform(0.09, 0.12)
+    room_m = room_m or draft.uniform(0.06, 0.09)
+    plinth_m = plinth_m or draft.uniform(0.07, 0.13)
+    x = draft.uniform(0.7, 0.75)
+    y = draft.uniform(-0.05, 0.05)
+    depth = 0.09
+    width = draft.uniform(0.09, 0.12)
     top_m = plinth_m + 0.002 + WALL_M + room_m
     panels = [
         ((depth, width + 0.012, plinth_m / 2), (0, 0, plinth_m / 2)),
@@ -51,7 +55,8 @@ def chest(draft: Draft, joint: Joint, room_m: float | None = None, plinth_m: flo
         ((0.004, width + 0.012, top_m / 2), (depth + 0.004, 0, top_m / 2)),
         *(((depth, 0.005, top_m / 2), (0, sign * (width + 0.007), top_m / 2)) for sign in (1, -1)),
     ]
-    face, grip = -depth - 0.012, room_m / 2 + 0.005
+    face = -depth - 0.012
+    grip = room_m / 2 + 0.005
     part = (
         f'<frame pos="-0.003 0 0">{open_box((depth, width), min(0.05, room_m - 0.005), WHITE, LIGHT)}</frame>'
         + geom("box", (0.005, width + 0.008, room_m / 2 + 0.002), (face + 0.005, 0, room_m / 2 + 0.002), WHITE, LIGHT)
@@ -64,7 +69,10 @@ def chest(draft: Draft, joint: Joint, room_m: float | None = None, plinth_m: flo
 
 def cupboard(draft: Draft, joint: Joint) -> tuple[tuple[float, float], float]:
     """Its hinge is on `draft.side`. Gives where that is, and the door's width."""
-    x, y, half, side = draft.uniform(0.72, 0.77), draft.uniform(-0.04, 0.04), draft.uniform(0.095, 0.12), draft.side
+    x = draft.uniform(0.72, 0.77)
+    y = draft.uniform(-0.04, 0.04)
+    half = draft.uniform(0.095, 0.12)
+    side = draft.side
     panels = [
         ((0.08, half, 0.025), (0, 0, 0.025)),
         ((0.08, half, 0.005), (0, 0, 0.295)),
@@ -81,8 +89,12 @@ def cupboard(draft: Draft, joint: Joint) -> tuple[tuple[float, float], float]:
 
 def trunk(draft: Draft, joint: Joint) -> tuple[tuple[float, float], float]:
     """Its lid is hinged at the back. Gives the middle of the shut lid's top, and its height."""
-    x, y, half, height_m = draft.uniform(0.48, 0.56), draft.uniform(-0.1, 0.1), 0.07, draft.uniform(0.06, 0.12)
-    bar_x, bar_z = -2 * half + 0.012, 0.004 + HANDLE_M
+    x = draft.uniform(0.48, 0.56)
+    y = draft.uniform(-0.1, 0.1)
+    half = 0.07
+    height_m = draft.uniform(0.06, 0.12)
+    bar_x = -2 * half + 0.012
+    bar_z = 0.004 + HANDLE_M
     part = geom("box", (half, 0.09, 0.004), (-half, 0, 0), WHITE, LIGHT)
     part += _handle("lid", (bar_x, -0.05, bar_z), (bar_x, 0.05, bar_z), (0, 0, -HANDLE_M))
     lid = _part(draft, "lid", "hinge", (half, 0, height_m + 0.006), (0, 1, 0), joint, part)

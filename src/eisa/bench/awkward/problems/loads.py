@@ -26,7 +26,9 @@ def tall_rider(draft: Draft) -> Task:
 def full_cup(draft: Draft) -> Task:
     """From a beaker to a saucer, put down level or tilted."""
     things.filled_cup(draft, draft.source(), draft.risk(0.06, 0.008))
-    spot, heading, height_m = draft.destination(), draft.uniform(0, math.tau), 0.04
+    spot = draft.destination()
+    heading = draft.uniform(0, math.tau)
+    height_m = 0.04
     support = things.stand(draft, spot, 0.06, height_m, tipped(draft.risk(0, 15), heading))
     turn = tipped(draft.risk(0, 100), heading)
     goal = draft.target("cup", (*spot, height_m + 0.004 + 0.035 * math.sin(turn.magnitude())), turn)
@@ -44,7 +46,8 @@ def lid_onto_pot(draft: Draft) -> Task:
 
 def lidded_pot(draft: Draft) -> Task:
     """The lid lies loose on the pot, and not in the middle."""
-    half_m, spot = draft.uniform(0.022, 0.028), draft.source()
+    half_m = draft.uniform(0.022, 0.028)
+    spot = draft.source()
     pot = things.vessel(draft, "pot", half_m, draft.uniform(0.06, 0.09))
     draft.loose(pot, spot, turn=Rotation.identity())
     lid = _lid(draft, half_m * 1.15, draft.risk(0.8, 0.03))
@@ -56,7 +59,8 @@ def lidded_pot(draft: Draft) -> Task:
 
 def pour(draft: Draft) -> Task:
     """Into a bowl that may be narrow, shallow or loose."""
-    source, spot = draft.source(), draft.destination()
+    source = draft.source()
+    spot = draft.destination()
     things.filled_cup(draft, source, draft.uniform(0.07, 0.1))
     bowl = things.vessel(draft, "bowl", draft.risk(0.075, 0.02), draft.risk(0.06, 0.012))
     if draft.chance(0.5):
@@ -69,7 +73,8 @@ def pour(draft: Draft) -> Task:
 
 def _ridden(draft: Draft, rider: Shape) -> Task:
     """The rider is toward one end of a slab, which leaves room to take that by the other."""
-    long, (x, y) = draft.uniform(0.05, 0.08), draft.source()
+    long = draft.uniform(0.05, 0.08)
+    (x, y) = draft.source()
     slab = things.block(draft, "slab", (long, draft.uniform(0.018, 0.026), draft.uniform(0.01, 0.016)))
     heading = draft.uniform(0, math.tau)
     draft.loose(slab, (x, y), turn=Rotation.from_euler("z", heading))

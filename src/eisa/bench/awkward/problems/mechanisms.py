@@ -56,7 +56,8 @@ def by_the_drawer(draft: Draft) -> Task:
 
 def by_the_door(draft: Draft) -> Task:
     """Something stands near the arc that the door sweeps, as it opens or as it closes."""
-    opening, joint = draft.chance(0.7), _hinge(draft)
+    opening = draft.chance(0.7)
+    joint = _hinge(draft)
     hinge, width_m = furniture.cupboard(draft, joint if opening else replace(joint, start=1.4))
     swing = draft.uniform(0.7, 1.6) if opening else draft.uniform(0.4, 0.8)
     distance_m = width_m + draft.risk(0.13, -0.08)
@@ -81,7 +82,8 @@ def full_drawer(draft: Draft) -> Task:
     chest = furniture.chest(draft, joint)
     height_m = chest.room_m * draft.risk(0.6, 0.95 if opening else 1.7)
     candle = things.cylinder(draft, "candle", draft.risk(0.016, 0.003), height_m)
-    x, y = chest.middle[0] - joint.start - 0.04, chest.middle[1]
+    x = chest.middle[0] - joint.start - 0.04
+    y = chest.middle[1]
     draft.loose(candle, (x, y + 0.04), chest.floor_m)
     draft.loose(things.ball(draft) if draft.chance(0.5) else things.cube(draft), (x, y - 0.04), chest.floor_m)
     return _work("open" if opening else "close", "drawer")

@@ -33,7 +33,8 @@ def let_go_in_air(draft: Draft) -> Task:
 def slope(draft: Draft) -> Task:
     shape = draft.choice((things.cube, things.cube, things.can, things.bottle, things.ball, things.roller))(draft)
     name = draft.loose(shape, draft.source())
-    spot, turn = draft.destination(), tipped(draft.risk(0, 28), draft.uniform(0, math.tau))
+    spot = draft.destination()
+    turn = tipped(draft.risk(0, 28), draft.uniform(0, math.tau))
     friction = f'friction="{draft.risk(1, 0.1):.3f}"'
     draft.fixed("ramp", things.geom("box", (0.08, 0.08, 0.005), (0, 0, -0.005), more=friction), spot, 0.06, turn)
     where = {"at": draft.target(name, (*spot, 0.062), turn)} if draft.chance(0.3) else {"on": "ramp"}
@@ -59,29 +60,35 @@ def tall(draft: Draft) -> Task:
 
 def posture(draft: Draft) -> Task:
     """The words ask for standing or lying, which the thing may or may not be already."""
-    thick, long = draft.uniform(0.013, 0.02), draft.uniform(0.035, 0.06)
+    thick = draft.uniform(0.013, 0.02)
+    long = draft.uniform(0.035, 0.06)
     standing = draft.chance(0.5)
     shape = things.block(draft, "carton", (thick, thick, long) if standing else (long, thick, thick))
-    name, spot = draft.loose(shape, draft.source()), draft.destination()
+    name = draft.loose(shape, draft.source())
+    spot = draft.destination()
     support = things.plate(draft, spot, 0.08)
     turned = draft.chance(0.35)
     if turned:
-        axis, middle_m = Rotation.from_euler("y", math.pi / 2), thick if standing else long
+        axis = Rotation.from_euler("y", math.pi / 2)
+        middle_m = thick if standing else long
         position = spot[0] - shape.height_m / 2, spot[1], 0.012 + middle_m
         goal = draft.target(name, position, axis)
     else:
         goal = draft.target(name, (*spot, 0.012), yaw(draft.uniform(-1, 1)))
     if standing != turned:
-        sentence, words = draft.choice(("stand the carton", "stand the carton up")), {"standing": [name]}
+        sentence = draft.choice(("stand the carton", "stand the carton up"))
+        words = {"standing": [name]}
     else:
-        sentence, words = draft.choice(("lay the carton", "lay the carton down")), {"lying": [name]}
+        sentence = draft.choice(("lay the carton", "lay the carton down"))
+        words = {"lying": [name]}
     return Task(move(name, at=goal), f"{sentence} on the plate", move(name, on=support), words)
 
 
 def deep_crate(draft: Draft) -> Task:
     """From a shallow tray to a well that no hand fits into."""
     shape = things.anything(draft)
-    name, half_m = draft.loose(shape, draft.source()), draft.risk(0.11, 0.04)
+    name = draft.loose(shape, draft.source())
+    half_m = draft.risk(0.11, 0.04)
     spot = draft.destination()[0], draft.side * 0.2
     draft.fixed("crate", things.open_box((half_m, half_m), draft.risk(0.03, 0.22)), spot)
     verbs: dict[str, dict[str, Any]] = {
@@ -97,7 +104,9 @@ def deep_crate(draft: Draft) -> Task:
 def overhang(draft: Draft) -> Task:
     """The support is a loose board that sticks out past a pedestal, and may tip under a load at its end."""
     shape = things.cube(draft)
-    name, (x, y), height_m = draft.loose(shape, draft.source()), draft.destination(), draft.uniform(0.04, 0.08)
+    name = draft.loose(shape, draft.source())
+    (x, y) = draft.destination()
+    height_m = draft.uniform(0.04, 0.08)
     half_m = draft.risk(0.07, 0.015)
     things.stand(draft, (x, y), half_m, height_m)
     board = things.block(draft, "board", (0.09, 0.035, draft.uniform(0.002, 0.005)), things.WHITE)
@@ -120,12 +129,14 @@ def slippery(draft: Draft) -> Task:
 
 def odd_frame(draft: Draft) -> Task:
     """The body's origin and axes are far from its shape, and its weight is to one side."""
-    long, thick = draft.uniform(0.03, 0.06), draft.uniform(0.012, 0.018)
+    long = draft.uniform(0.03, 0.06)
+    thick = draft.uniform(0.012, 0.018)
     shape = things.block(draft, "bar", (long, thick, thick))
     ballast = f'mass="{draft.risk(0.005, 0.25):.3f}"'
     weight = things.geom("sphere", (thick / 2,), (long - thick, 0, thick), more=ballast)
     name = draft.loose(Shape("bar", shape.geoms + weight, shape.half_m, 2 * thick), draft.source(), odd=True)
-    spot, height_m = draft.destination(), draft.uniform(0.02, 0.08)
+    spot = draft.destination()
+    height_m = draft.uniform(0.02, 0.08)
     support = things.stand(draft, spot, draft.risk(0.05, 0.01), height_m)
     goal = draft.target(name, (*spot, height_m + 0.001), yaw(draft.uniform(-1.5, 1.5)))
     where = {"at": goal} if draft.chance(0.5) else {"on": support}
@@ -135,7 +146,8 @@ def odd_frame(draft: Draft) -> Task:
 def beside(draft: Draft) -> Task:
     """One side of the plate is near the table's edge."""
     shape = things.anything(draft)
-    name, (x, y) = draft.loose(shape, draft.source(), odd=False), draft.destination()
+    name = draft.loose(shape, draft.source(), odd=False)
+    (x, y) = draft.destination()
     things.plate(draft, (x, y), 0.05)
     draft.edge_m = abs(y) + draft.risk(0.2, 0.06)
     sign = draft.side if draft.chance(0.7) else -draft.side

@@ -23,7 +23,9 @@ def shared_top(draft: Draft) -> Task:
     x, y = draft.source()
     first = draft.loose(draft.choice((things.bottle, things.ball, things.can))(draft), (x - 0.07, y))
     second = draft.loose(things.cube(draft), (x + 0.07, y))
-    spot, half_m, height_m = draft.destination(), draft.risk(0.08, 0.025), draft.uniform(0.02, 0.06)
+    spot = draft.destination()
+    half_m = draft.risk(0.08, 0.025)
+    height_m = draft.uniform(0.02, 0.06)
     support = things.stand(draft, spot, half_m, height_m)
     both = [*move(first, on=support), *move(second, on=support)]
     posed = [

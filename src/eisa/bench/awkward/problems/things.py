@@ -6,7 +6,11 @@ from scipy.spatial.transform import Rotation
 
 from eisa.bench.awkward.problems.draft import Draft, Shape, Vector, numbers
 
-RED, BLUE, YELLOW, WHITE, BROWN = ".8 .2 .2 1", ".2 .4 .8 1", ".9 .8 .2 1", ".92 .92 .9 1", ".5 .36 .24 1"
+RED = ".8 .2 .2 1"
+BLUE = ".2 .4 .8 1"
+YELLOW = ".9 .8 .2 1"
+WHITE = ".92 .92 .9 1"
+BROWN = ".5 .36 .24 1"
 WALL_M = 0.003
 
 
@@ -60,7 +64,8 @@ def ball(draft: Draft) -> Shape:
 
 def roller(draft: Draft) -> Shape:
     """A cylinder on its side."""
-    radius_m, half_m = draft.uniform(0.014, 0.022), draft.uniform(0.025, 0.045)
+    radius_m = draft.uniform(0.014, 0.022)
+    half_m = draft.uniform(0.025, 0.045)
     surface = material(draft, rolling_m=draft.risk(0.002, 0.00002)) + ' zaxis="1 0 0"'
     side = geom("cylinder", (radius_m, half_m), (0, 0, radius_m), BLUE, surface)
     return Shape("roller", side, math.hypot(radius_m, half_m), 2 * radius_m)
@@ -73,7 +78,8 @@ def anything(draft: Draft) -> Shape:
 def open_box(half: Vector, height_m: float, colour: str = BROWN, more: str = "") -> str:
     """The geoms of a floor and four walls. `half` is that of the outside, in x and y."""
     x, y = half
-    wall, rise = WALL_M / 2, height_m / 2
+    wall = WALL_M / 2
+    rise = height_m / 2
     panels: list[tuple[Vector, Vector]] = [((x, y, wall), (0, 0, wall))]
     for sign in (1, -1):
         panels.append(((wall, y, rise), (sign * (x - wall), 0, rise)))
@@ -88,8 +94,10 @@ def vessel(draft: Draft, noun: str, half_m: float, height_m: float) -> Shape:
 
 def filled_cup(draft: Draft, spot: Vector, height_m: float) -> Shape:
     """Adds the cup, with two to four beads in it."""
-    half_m, radius_m = draft.uniform(0.023, 0.028), draft.uniform(0.006, 0.008)
-    cup, level = vessel(draft, "cup", half_m, height_m), Rotation.identity()
+    half_m = draft.uniform(0.023, 0.028)
+    radius_m = draft.uniform(0.006, 0.008)
+    cup = vessel(draft, "cup", half_m, height_m)
+    level = Rotation.identity()
     draft.loose(cup, spot, turn=level)
     bead = sphere(draft, "bead", radius_m, draft.uniform(0.0001, 0.0005))
     for index in range(draft.choice((2, 3, 4))):

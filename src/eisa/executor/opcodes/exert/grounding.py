@@ -47,7 +47,9 @@ def wanted_stroke(group: GroupState, exert: Exert) -> Stroke | None:
     wanted = next((each for each in exert.effect_goal.find(Property) if each.key in joints), None)
     if wanted is None:
         return None
-    (entity, joint), low, high = joints[wanted.key], wanted.minimum, wanted.maximum
+    (entity, joint) = joints[wanted.key]
+    low = wanted.minimum
+    high = wanted.maximum
     now = group.state.scene_joints[joint.name]
     if isinstance(wanted.value, Quantity):
         return Stroke(entity, joint, float(wanted.value))

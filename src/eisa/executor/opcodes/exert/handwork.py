@@ -25,7 +25,8 @@ Work = tuple[list[PathSegment], GroupState]
 TIPS_TOGETHER_M = 0.002
 USUAL_GAP_M = CLOSE_M + SHORT_M / 4  # at the end of a way in
 SEAT_M = 0.0004
-HEAD_ON, FROM_ABOVE = tuple(np.radians([0, 35, 60, 90])), tuple(np.radians([90, 65, 45]))
+HEAD_ON = tuple(np.radians([0, 35, 60, 90]))
+FROM_ABOVE = tuple(np.radians([90, 65, 45]))
 LONGEST_PUSH_M = 0.15  # before it looks again at where the object has got to
 PUSH_HEIGHT_M = 0.008  # of the fingertips above what the object stands on: low, so that it slides and does not tip
 
@@ -54,14 +55,16 @@ def poke(group: GroupState, exert: Exert, stroke: Stroke | None) -> Work:
     if stroke and not stroke.travel(group):
         return [], group
     entity = stroke.entity if stroke else exert.target.id
-    through, direction = aim_point(group, exert, entity), direction_of(group, exert)
+    through = aim_point(group, exert, entity)
+    direction = direction_of(group, exert)
     if stroke and norm(velocity := stroke.velocity(group, through)) > 0.01:
         direction = velocity / norm(velocity)
     if stroke is None or exert.contact_region:
         pushes = [(surface_point(group, entity, through, direction), direction)]
     else:
         pushes = push_points(group, stroke, direction)
-    failures, strained = [], []
+    failures = []
+    strained = []
     for point, way in pushes:
         try:
             approaches = pokes(group, entity, point, way, TIPS_TOGETHER_M, HEAD_ON)
@@ -114,10 +117,12 @@ def _first(approaches: Iterator[Array], work: Callable[[Array], T]) -> T:
 
 def push(group: GroupState, exert: Exert) -> Work:
     """One stroke toward the goal, with the jaws spread so that the object keeps between two fingertips."""
-    entity, scene = exert.target.id, group.scene
+    entity = exert.target.id
+    scene = group.scene
     pose = group.state.poses[entity]
     way = (_goal_of(group, exert) - pose.position) * [1, 1, 0]
-    direction, vertices = way / max(norm(way), 1e-9), pose.apply(scene.solid(entity).vertices)
+    direction = way / max(norm(way), 1e-9)
+    vertices = pose.apply(scene.solid(entity).vertices)
     if norm(way) < 1e-4:
         return [], group
     check_free(scene, entity)

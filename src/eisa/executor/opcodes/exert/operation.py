@@ -28,7 +28,10 @@ IDLE_STROKES = 3  # in a row that move nothing
 
 
 def plan_exertion(instruction: Instruction, group: GroupState, exert: Exert) -> MotionPlan:
-    target, load, stroke, scene = exert.target.id, group.load, stroke_of(group, exert), group.scene
+    target = exert.target.id
+    load = group.load
+    stroke = stroke_of(group, exert)
+    scene = group.scene
     budget_n = USABLE * _exertion(instruction, group, exert).force_n
     limits = stroke.joint.limits if stroke and stroke.travel(group) else None
     if stroke and limits and not limits[0] - 1e-6 <= stroke.to <= limits[1] + 1e-6:
@@ -94,7 +97,9 @@ class ExertOperation(Motion[Exert]):
         return motion_plan
 
     def attempt(self, context: ExecutionContext) -> Behavior[None]:
-        exert, world, idle = self.parameters, context.world, 0
+        exert = self.parameters
+        world = context.world
+        idle = 0
         group = GroupState(world.scene, world.state(), context.resource)
         watch = (
             _wiping(context, exert, direction_of(group, exert))
@@ -130,7 +135,8 @@ def _touches(world: WorldModel, tool: str, surface: str) -> bool:
 
 def _wiping(context: ExecutionContext, exert: Exert, direction: Array) -> Callable[[], None]:
     """Notes where the tool has been, and how hard it pressed, for the predicate `eisa/wiped`."""
-    world, target = context.world, exert.target.id
+    world = context.world
+    target = exert.target.id
     world.wipes[target] = []
 
     def note() -> None:
@@ -145,10 +151,13 @@ def _wiping(context: ExecutionContext, exert: Exert, direction: Array) -> Callab
 
 def _thread(context: ExecutionContext, exert: Exert, group: GroupState) -> Callable[[], None]:
     """Fails when a screw's advance parts from its turn, as with a stripped or a crossed thread."""
-    world, stroke, pitch_m = context.world, wanted_stroke(group, exert), exert.thread_pitch
+    world = context.world
+    stroke = wanted_stroke(group, exert)
+    pitch_m = exert.thread_pitch
     if not stroke or not pitch_m:
         return lambda: None
-    direction, start = world.poses[stroke.entity].rotation.T @ direction_of(group, exert), dict(world.now.scene_joints)
+    direction = world.poses[stroke.entity].rotation.T @ direction_of(group, exert)
+    start = dict(world.now.scene_joints)
     joints = world.scene.entities[stroke.entity].joints
 
     def moved(kind: str) -> float:
@@ -158,7 +167,8 @@ def _thread(context: ExecutionContext, exert: Exert, group: GroupState) -> Calla
         )
 
     def check() -> None:
-        turns, advance_m = moved("hinge") / (2 * math.pi), moved("slide")
+        turns = moved("hinge") / (2 * math.pi)
+        advance_m = moved("slide")
         if abs(advance_m - turns * pitch_m) > abs(pitch_m) * max(0.35, abs(turns) / 2):
             cause = (
                 f"{stroke.entity!r} advanced {advance_m * 1000:.2f} mm in {turns:.2f} turns of {pitch_m * 1000:g} mm"

@@ -23,12 +23,17 @@ from eisa.planning.state import AttachedObject
 
 OVERLAP = 0.25  # of one pass on the next
 MOST_PASSES = 200
-LINED_UP_RAD, SAME_POSTURE_RAD = 0.2, 1.0
+LINED_UP_RAD = 0.2
+SAME_POSTURE_RAD = 1.0
 ENGAGED_M = 0.002  # the least by which a tip must sink further at one turn than at another
-TURN_STEP_RAD, LONGEST_TURN_RAD, SHORTEST_TURN_RAD = 0.07, 2 * math.pi, 0.3
+TURN_STEP_RAD = 0.07
+LONGEST_TURN_RAD = 2 * math.pi
+SHORTEST_TURN_RAD = 0.3
 PINNED_RAD = 0.05  # from the limit of a joint
 # A tool shifts in the jaws as it works, so the plan made from afar must leave room for that.
-AT_WORK_M, SPARE_TURN_RAD, LEAST_STANDOFF_M = 0.02, 0.4, 0.012
+AT_WORK_M = 0.02
+SPARE_TURN_RAD = 0.4
+LEAST_STANDOFF_M = 0.012
 
 
 def work_frame(direction: Array) -> Array:
@@ -42,12 +47,15 @@ def work_frame(direction: Array) -> Array:
 def wipe(group: GroupState, load: AttachedObject, exert: Exert) -> Work:
     """Passes to and fro along the region's longer side, with the tool square to it."""
     assert exert.contact_region
-    direction, zone, target = direction_of(group, exert), frames_of(group).zone(exert.contact_region), exert.target.id
+    direction = direction_of(group, exert)
+    zone = frames_of(group).zone(exert.contact_region)
+    target = exert.target.id
     sides = sorted(range(3), key=lambda k: abs(zone.pose.rotation[:, k] @ direction))[:2]
     sides.sort(key=lambda k: -zone.half_size_m[k])
     along = zone.pose.rotation[:, sides[0]] - direction * (zone.pose.rotation[:, sides[0]] @ direction)
     axes = np.column_stack([along / norm(along), cross(-direction, along / norm(along)), -direction])
-    vertices, failures = group.scene.solid(load.entity).vertices, []
+    vertices = group.scene.solid(load.entity).vertices
+    failures = []
     level = load.rest_rotation[:, np.abs(load.rest_rotation[2]).round(2).argmin()]
     squared = [
         rotation_about(UP, k * math.pi / 2 - math.atan2(level[1], level[0])) @ load.rest_rotation for k in range(4)
@@ -57,7 +65,8 @@ def wipe(group: GroupState, load: AttachedObject, exert: Exert) -> Work:
     for turn in sorted(squared, key=lambda each: now.angle_to(Transform(UP, axes @ each))):
         standing = vertices @ turn.T
         face = standing[standing[:, 2] < standing[:, 2].min() + 0.002]
-        middle, half = (face.min(axis=0) + face.max(axis=0)) / 2, np.ptp(face, axis=0)[:2] / 2
+        middle = (face.min(axis=0) + face.max(axis=0)) / 2
+        half = np.ptp(face, axis=0)[:2] / 2
         if half.min() < 0.004:
             raise Failure(Code.PARAMETER, f"{load.entity!r} has no flat underside to wipe with", entity=load.entity)
         reach = np.maximum(zone.half_size_m[sides] + zone.radius_m - half * (1 - OVERLAP), 0)
@@ -77,10 +86,8 @@ def wipe(group: GroupState, load: AttachedObject, exert: Exert) -> Work:
         ]
         try:
             approach = group.approach(tools[0], -direction, STANDOFFS_M[1:], checker)
-            segments, here = (
-                [PathSegment("approach", approach), PathSegment("bear", approach[-1:], along=direction)],
-                group.at(approach[-1]),
-            )
+            segments = [PathSegment("approach", approach), PathSegment("bear", approach[-1:], along=direction)]
+            here = group.at(approach[-1])
             for tool in (b for a, b in pairwise(tools) if a.distance_to(b) > 1e-4):
                 segments.append(PathSegment("bear", here.cartesian_path(tool, checker), along=direction))
                 here = here.at(segments[-1].path[-1])
@@ -92,16 +99,16 @@ def wipe(group: GroupState, load: AttachedObject, exert: Exert) -> Work:
 
 def screw(group: GroupState, load: AttachedObject, exert: Exert, stroke: Stroke) -> Work:
     """One stroke of a ratchet: the tip sinks into the head, at the turn from which the wrist can go furthest."""
-    direction, pose = direction_of(group, exert), group.state.poses[stroke.entity]
+    direction = direction_of(group, exert)
+    pose = group.state.poses[stroke.entity]
     hinge = next((each for each in group.scene.entities[stroke.entity].joints if each.kind == "hinge"), None)
     if hinge is None or (stroke.joint.kind == "slide" and not exert.thread_pitch):
         raise Failure(Code.PARAMETER, f"to twist {stroke.entity!r} it needs a hinge, and to advance it a thread_pitch")
-    pitch_m, travel = (
-        exert.thread_pitch or 0,
-        stroke.travel(group) * float(np.sign((pose.rotation @ stroke.joint.axis) @ direction)),
-    )
+    pitch_m = exert.thread_pitch or 0
+    travel = stroke.travel(group) * float(np.sign((pose.rotation @ stroke.joint.axis) @ direction))
     wanted_rad = travel if stroke.joint.kind == "hinge" else travel / pitch_m * 2 * math.pi
-    axis, checker = pose.apply(np.array(hinge.anchor_m)), _tool_space(group, stroke.entity)
+    axis = pose.apply(np.array(hinge.anchor_m))
+    checker = _tool_space(group, stroke.entity)
     options: list[tuple[int, float, int, Array, Array]] = []
     failures = []
     seats = _seats(group, load, stroke.entity, axis, direction)
@@ -159,7 +166,8 @@ def _windings(
             nearest = group.at(group.arm.home).approach(tool, back, standoffs_m, checker)
     whole_turns = (nearest + np.eye(len(group.joints))[-1] * turn_rad for turn_rad in (-2 * math.pi, 2 * math.pi))
     found = [nearest, *(each for each in whole_turns if ((group.arm.lower < each) & (each < group.arm.upper)).all())]
-    rates, axis = group.arm.jacobian(nearest[-1]), back @ group.base.rotation
+    rates = group.arm.jacobian(nearest[-1])
+    axis = back @ group.base.rotation
     spins = (np.abs(axis @ rates[3:]) > 0.95) & (np.linalg.norm(rates[:3], axis=0) < HAND_RADIUS_M / 2)
     spins[-1] = True
     for joint, ends in product(np.eye(len(spins), dtype=bool)[spins], (group.arm.lower, group.arm.upper)):
@@ -185,7 +193,8 @@ def _seats(group: GroupState, load: AttachedObject, entity: str, axis: Array, di
     head = group.scene.solid(entity).moved(frame.inverse() @ group.state.poses[entity])
     standing = group.scene.solid(load.entity).vertices @ load.rest_rotation.T
     tip = standing[standing[:, 2] < standing[:, 2].min() + 0.0005]
-    middle, top_m = (tip.min(axis=0) + tip.max(axis=0)) / 2, head.vertices[:, 2].max()
+    middle = (tip.min(axis=0) + tip.max(axis=0)) / 2
+    top_m = head.vertices[:, 2].max()
     headings = unit_circle(180)
     turns = [rotation_about(UP, math.atan2(y, x)) for x, y, _ in headings]
     outline = np.vstack([(tip - middle) * share for share in (1, 0.5)])

@@ -16,15 +16,20 @@ from eisa.planning.base.footprint import BASE_CLEARANCE_M, FootprintChecker
 from eisa.planning.collision import Collision
 from eisa.planning.group import GroupState
 
-TRIM_S, TRIMMED_M, TRIMMED_RAD = 1.0, 0.001, 0.002
-ASTRAY_M, ASTRAY_RAD = BASE_CLEARANCE_M, 0.15
-AHEAD_M, IMMINENT_M = 2.0, 0.6  # along its way: how far it looks, and within what it brakes hard
+TRIM_S = 1.0
+TRIMMED_M = 0.001
+TRIMMED_RAD = 0.002
+ASTRAY_M = BASE_CLEARANCE_M
+ASTRAY_RAD = 0.15
+AHEAD_M = 2.0
+IMMINENT_M = 0.6  # along its way: how far it looks, and within what it brakes hard
 
 
 def drive(
     context: ExecutionContext, moves: list[TimedSegment], target: TargetMonitor, planned_s: float
 ) -> Behavior[None]:
-    world, base_controller = context.world, context.controller
+    world = context.world
+    base_controller = context.controller
     assert isinstance(base_controller, BaseController)
     way = WayMonitor(context, [trajectory.positions[-1] for _, trajectory in moves], planned_s)
     loads = world.scene.subtrees(name for each in world.grasps.values() for name in each.load.grips)
@@ -35,7 +40,8 @@ def drive(
     base_controller.rest_at(world.joints(context.resource))
     for index, (action, trajectory) in enumerate(moves):
         context.manager.actions.append((context.instruction.instruction_id, action))
-        way.index, end_s = index, math.inf
+        way.index = index
+        end_s = math.inf
         base_controller.play(trajectory)
         while base_controller.playing or base_controller.trimming:
             for monitor in monitors:
@@ -47,10 +53,8 @@ def drive(
                 raise Failure(Code.TRACKING, f"{cause}; its wheels slip, or it is held back")
             end_s = math.inf if base_controller.playing else min(end_s, context.active_s + TRIM_S)
             off = abs(forward_m) > TRIMMED_M or abs(turn_rad) > TRIMMED_RAD
-            base_controller.trimming, context.progress = (
-                not base_controller.playing and off and context.active_s < end_s,
-                (index + base_controller.progress) / len(moves),
-            )
+            base_controller.trimming = not base_controller.playing and off and context.active_s < end_s
+            context.progress = (index + base_controller.progress) / len(moves)
     context.stop_monitors = []
 
 
@@ -67,16 +71,15 @@ class WayMonitor:
     """Fails when something has come, or come into view, on the next stretch. `index` is the leg under way."""
 
     def __init__(self, context: ExecutionContext, stops: list[Array], planned_s: float) -> None:
-        self._context, self._stops, self._planned_s, self._looked_s, self.index = (
-            context,
-            stops,
-            planned_s,
-            planned_s,
-            0,
-        )
+        self._context = context
+        self._stops = stops
+        self._planned_s = planned_s
+        self._looked_s = planned_s
+        self.index = 0
 
     def check(self) -> None:
-        context, world = self._context, self._context.world
+        context = self._context
+        world = self._context.world
         if world.tracker:
             check_watching(world)
         if world.time_s - self._looked_s < 3 * LOOK_EVERY_S:
@@ -84,12 +87,14 @@ class WayMonitor:
         movers = set(world.moved_since(self._planned_s)) - world.scene.people  # the guard minds people
         if not (movers or world.tracker):
             return
-        self._looked_s, seen = world.time_s, patches(world)
+        self._looked_s = world.time_s
+        seen = patches(world)
         if not (movers or seen):
             return
         group = GroupState(world.scene, context.manager.state(), next(iter(world.assembly.limbs)))
         floor = FootprintChecker(group, BASE_CLEARANCE_M / 2, movers, patches=seen)
-        here, gone_m = context.controller.position / AS_JOINTS, 0.0
+        here = context.controller.position / AS_JOINTS
+        gone_m = 0.0
         for stop in self._stops[self.index :]:
             pieces = math.ceil(norm((stop / AS_JOINTS - here)[:2]) / IMMINENT_M) or 1
             for there in np.linspace(here, stop / AS_JOINTS, pieces + 1)[1:]:

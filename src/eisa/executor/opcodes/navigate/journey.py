@@ -30,7 +30,8 @@ from eisa.planning.stages.articulation import grip_point
 from eisa.retarget import Grounding, Waypoint, retarget, time_scale
 from eisa.robots.mobile_base import MobileBase
 
-MOST_BERTHS, MOST_WAYS = 12, 3  # tried for the work that follows, and for a way there
+MOST_BERTHS = 12
+MOST_WAYS = 3  # tried for the work that follows, and for a way there
 WHEREVER = (Code.TOO_WIDE, Code.TOO_HEAVY, Code.TOO_WEAK, Code.NO_FREE_SPOT, "UNSUPPORTED", "PRECONDITION")
 STATIONS = 12
 PULLED_M = 0.005  # by which a handle may draw the hand that grips it off its mark, for which a berth leaves room
@@ -54,7 +55,9 @@ def plan_journey(
 
     With a `trail` it goes on with that search for the goal's entity.
     """
-    group, failures, unreached = floor.group, list[Failure](), list[Array]()
+    group = floor.group
+    failures = list[Failure]()
+    unreached = list[Array]()
     spots = _spots(group, floor, chassis, goal)
     if trail and isinstance(goal, RelationGoal):
         spots = search_base_poses(group, floor, chassis, goal.entity.id, trail)
@@ -93,16 +96,19 @@ def moves_on(
     instruction: Instruction, group: GroupState, chassis: MobileBase, way: list[Array], period_s: float
 ) -> list[TimedSegment]:
     """The tool point keeps to its limits meanwhile, a load to what its grip bears, and the base to its margins."""
-    height_m, hold = float(group.base.position[2]), hold_of(group, group.load) if group.load else None
+    height_m = float(group.base.position[2])
+    hold = hold_of(group, group.load) if group.load else None
     ends = tuple(
         Waypoint("transit", standing(spot, height_m).to_pose(), clearance_m=BASE_CLEARANCE_M) for spot in way[1:]
     )
     actions = retarget(instruction, group.scene.assembly.robot, Grounding(group.resource, ends, hold)) if ends else ()
     most_m_s2 = base_acceleration(instruction, group, chassis.max_acceleration_m_s2)
     chassis = chassis.model_copy(update={"max_acceleration_m_s2": most_m_s2})
-    tool, moves = group.base.inverse() @ group.tool, []
+    tool = group.base.inverse() @ group.tool
+    moves = []
     for (start, end), action in zip(pairwise(way), actions, strict=True):
-        path, context = np.linspace(start, end, STATIONS), np.abs(end - start)[:2]
+        path = np.linspace(start, end, STATIONS)
+        context = np.abs(end - start)[:2]
         limits = base_limits(chassis, context.max() / norm(context) if context.any() else 1)
         tools = [standing(spot, height_m) @ tool for spot in path]
         trajectory = time_scale(path * AS_JOINTS, tools, limits, action.safety_envelope.motion_bounds, period_s)
@@ -125,7 +131,8 @@ def try_work(group: GroupState, work: Sequence[Motion[Any]]) -> None:
 
 
 def _spots(group: GroupState, floor: FootprintChecker, chassis: MobileBase, goal: Goal) -> Iterator[Array]:
-    frames, start = frames_of(group), floor.start
+    frames = frames_of(group)
+    start = floor.start
     if isinstance(goal, PoseGoal | RegionGoal):
         rotation = None
         if isinstance(goal, PoseGoal):
@@ -150,7 +157,8 @@ def _spots(group: GroupState, floor: FootprintChecker, chassis: MobileBase, goal
     handy = norm(point[:2] - start[:2]) < max(map(norm, np.array(chassis.work_spots_m)))
     for spot in (*[start] * handy, *islice(sample_base_poses(group, floor, chassis, point, entity), 3 * MOST_BERTHS)):
         there = replace(group.state, base=standing(spot, floor.height_m))
-        bodies, family = group.scene.assembly.robot_bodies, group.scene.subtree(goal.entity.id)
+        bodies = group.scene.assembly.robot_bodies
+        family = group.scene.subtree(goal.entity.id)
         if (
             goal.distance is None
             or group.scene.distance_m(there, bodies, family, 1e3) < goal.distance - BASE_CLEARANCE_M / 2

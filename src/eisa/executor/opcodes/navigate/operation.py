@@ -81,7 +81,9 @@ class NavigateOperation(Motion[Navigate]):
             context.outputs["final_pose"] = context.world.base.to_pose().to_wire()
 
     def attempt(self, context: ExecutionContext) -> Behavior[None]:
-        world, goal, search = context.world, self._goal, self._search()
+        world = context.world
+        goal = self._goal
+        search = self._search()
         trail = world.tracker.trails.get(search.entity.id, SearchHistory()) if search and world.tracker else None
         # Cameras lose what is far.
         remembered = [name for name in self.targets if search or (world.tracker and name in world.poses)]
@@ -114,9 +116,11 @@ class NavigateOperation(Motion[Navigate]):
         self, context: ExecutionContext, trail: SearchHistory | None, remembered: list[str]
     ) -> Behavior[tuple[Journey, list[TimedSegment]]]:
         """Plans and drives. To come upon a thing for the first time is no fault, so that detour is no recovery."""
-        world, replans = context.world, self.instruction.contract.policy.on_local_blockage == "replan"
+        world = context.world
+        replans = self.instruction.contract.policy.on_local_blockage == "replan"
         while True:
-            planned_s, self._patches = world.time_s, patches(world, self._patches)
+            planned_s = world.time_s
+            self._patches = patches(world, self._patches)
             self._met.update(self._patches)
             tracked = (name for name in self.targets if not world.holder(name) and name not in remembered)
             target = TargetMonitor(context, {name: world.poses[name] for name in tracked}, planned_s)
@@ -155,8 +159,10 @@ class NavigateOperation(Motion[Navigate]):
         trail: SearchHistory | None,
         seen: dict[str, Patch] | None = None,
     ) -> tuple[Journey, list[TimedSegment]]:
-        scene, human = group.scene, self.instruction.safety.human_safety
-        chassis, group = scene.assembly.robot.body.base, replace(group, resource=next(iter(scene.arms)))
+        scene = group.scene
+        human = self.instruction.safety.human_safety
+        chassis = scene.assembly.robot.body.base
+        group = replace(group, resource=next(iter(scene.arms)))
         assert chassis is not None
         check_unbound(group)
         group = constrained(self.instruction, group)

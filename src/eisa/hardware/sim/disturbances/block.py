@@ -13,11 +13,14 @@ from eisa.hardware.sim.disturbances.state_view import Onlooker
 from eisa.model.assembly import Limb
 
 STRIDE_M = 0.25  # a glance; a short reach is over in a second
-LEAD_M, LEAD_S, LOOK_AHEAD_M = 0.05, 0.15, 0.5
+LEAD_M = 0.05
+LEAD_S = 0.15
+LOOK_AHEAD_M = 0.5
 BERTH_M = 0.02
 SIDESTEPS = list(0.03 * np.vstack([unit_circle(8), UP, -UP]))
 STAY_S = (1.0, 3.0)
-SMALL_M, ELBOW_ROOM_M = 0.25, 0.22
+SMALL_M = 0.25
+ELBOW_ROOM_M = 0.22
 
 
 def block(see: Onlooker, random: Random) -> Script:
@@ -46,7 +49,9 @@ def block(see: Onlooker, random: Random) -> Script:
 
 def _spot(see: Onlooker, body: int, limb: Limb) -> Array | None:
     """The nearest place on the tool's present course that the robot can stop short of."""
-    velocity, tool, own = see.tool_velocity(limb), see.tool(limb).position, see.geoms(body)
+    velocity = see.tool_velocity(limb)
+    tool = see.tool(limb).position
+    own = see.geoms(body)
     if (speed := float(np.linalg.norm(velocity))) < 0.01:
         return None
     lead_m = LEAD_M + LEAD_S * speed
@@ -62,7 +67,8 @@ def _spot(see: Onlooker, body: int, limb: Limb) -> Array | None:
 
 def _stride(see: Onlooker, body: int, goal: Array) -> bool:
     """Goes toward the goal, unless it would touch the robot or anything that can be moved."""
-    own, shift = see.geoms(body), goal - see.data.xpos[body]
+    own = see.geoms(body)
+    shift = goal - see.data.xpos[body]
     shift *= STRIDE_M / max(float(np.linalg.norm(shift)), STRIDE_M)
     needed_m = see.gap_m(own, see.movable, most_m=BERTH_M) - 1e-6  # it may always draw back from what has come close
     if any(see.gap_m(own, see.movable, shift * share, BERTH_M) < needed_m for share in (0.25, 0.5, 0.75, 1)):
@@ -73,10 +79,12 @@ def _stride(see: Onlooker, body: int, goal: Array) -> bool:
 
 def _leaves_room(see: Onlooker, position: Array) -> bool:
     """Whether, seen from above, the arm can stretch out to each small thing in the scene without passing here."""
-    base, level = see.assembly.mount.position, 1 - UP
+    base = see.assembly.mount.position
+    level = 1 - UP
     for geom in see.scene:
         if 0 < see.model.geom_rbound[geom] < SMALL_M and see.assembly.owners[geom] != OBSTACLE:
-            line, offset = (see.data.geom_xpos[geom] - base) * level, (position - base) * level
+            line = (see.data.geom_xpos[geom] - base) * level
+            offset = (position - base) * level
             nearest = line * np.clip(offset @ line / max(line @ line, 1e-9), 0, 1)
             if math.dist(offset, nearest) < ELBOW_ROOM_M + see.model.geom_rbound[geom]:
                 return False

@@ -15,12 +15,17 @@ from eisa.scene.draft import compile_spec
 from eisa.scene.ground import add_plain_geom, ground_height_m
 from eisa.scene.people import mark_people
 
-OBSTACLE, PERSON = "stray_obstacle", "passer_by"
+OBSTACLE = "stray_obstacle"
+PERSON = "passer_by"
 PARKED_M = 2.5  # from the working area
 WORK_AHEAD_M = 0.5  # of the mount, where a scene names no working area
 FACING_RAD = math.radians(100)  # they come from the robot's front or sides
-BOX, CAPSULE, SPHERE = mujoco.mjtGeom.mjGEOM_BOX, mujoco.mjtGeom.mjGEOM_CAPSULE, mujoco.mjtGeom.mjGEOM_SPHERE
-ORANGE, BLUE, SKIN = (0.95, 0.6, 0.1, 1), (0.25, 0.4, 0.7, 1), (0.85, 0.68, 0.55, 1)
+BOX = mujoco.mjtGeom.mjGEOM_BOX
+CAPSULE = mujoco.mjtGeom.mjGEOM_CAPSULE
+SPHERE = mujoco.mjtGeom.mjGEOM_SPHERE
+ORANGE = (0.95, 0.6, 0.1, 1)
+BLUE = (0.25, 0.4, 0.7, 1)
+SKIN = (0.85, 0.68, 0.55, 1)
 
 
 def with_props(scene: Scene, kinds: Sequence[str], seed: int) -> Scene:

@@ -29,7 +29,9 @@ class Scenario:
 
     def __init__(self, assembly: Assembly, kinds: Sequence[str], seed: int) -> None:
         self.log: list[Disturbance] = []
-        self._assembly, self._kinds, self._seed = assembly, chosen(kinds, seed), seed
+        self._assembly = assembly
+        self._kinds = chosen(kinds, seed)
+        self._seed = seed
         self._due_s: dict[Script, float] = {}
 
     def __call__(self, data: mujoco.MjData) -> None:

@@ -14,9 +14,13 @@ from eisa.hardware.sim.disturbances.state_view import Onlooker
 from eisa.model.assembly import Limb
 
 DISTANCE_M = (0.022, 0.058)
-EARLY_M, LATE_M = (0.05, 0.2), 0.012  # from the tool point to the object's bounding sphere
-TURN_RAD, DURATION_S, STEADYING_S = 0.6, 0.2, 0.04
-ROOM_M, EDGE_M = 0.025, 0.03  # to leave beside it for the fingers, and to the edge of its support
+EARLY_M = (0.05, 0.2)
+LATE_M = 0.012  # from the tool point to the object's bounding sphere
+TURN_RAD = 0.6
+DURATION_S = 0.2
+STEADYING_S = 0.04
+ROOM_M = 0.025
+EDGE_M = 0.03  # to leave beside it for the fingers, and to the edge of its support
 
 
 def shove(see: Onlooker, random: Random) -> Script:
@@ -24,7 +28,8 @@ def shove(see: Onlooker, random: Random) -> Script:
     limb, body = yield from _until_approached(see, LATE_M if late else random.uniform(*EARLY_M))
     shift = _way(see, limb, body, random)
     turn = UP * random.uniform(-TURN_RAD, TURN_RAD)
-    entry, start = see.begin("shove", body), see.data.xipos[body].copy()
+    entry = see.begin("shove", body)
+    start = see.data.xipos[body].copy()
     hand = Hand(see.model, see.data, body)
     began_s = see.data.time
     while (share := (see.data.time - began_s) / DURATION_S) < 1 + STEADYING_S / DURATION_S:
@@ -41,10 +46,12 @@ def _until_approached(see: Onlooker, within_m: float) -> Generator[float, None, 
     while True:
         yield GLANCE_S
         for limb in see.limbs:
-            tool, velocity = see.tool(limb).position, see.tool_velocity(limb)
+            tool = see.tool(limb).position
+            velocity = see.tool_velocity(limb)
             for body in sorted(radii, key=lambda each: math.dist(see.data.xipos[each], tool))[:1]:
                 line = see.data.xipos[body] - tool
-                distance_m, speed = np.linalg.norm(line), np.linalg.norm(velocity)
+                distance_m = np.linalg.norm(line)
+                speed = np.linalg.norm(velocity)
                 heading = speed > 0.005 and velocity @ line > 0.8 * speed * distance_m
                 if (heading and distance_m - radii[body] < within_m) or see.touching(body) & limb.hand:
                     return limb, body
@@ -52,10 +59,13 @@ def _until_approached(see: Onlooker, within_m: float) -> Generator[float, None, 
 
 def _way(see: Onlooker, limb: Limb, body: int, random: Random) -> Array:
     """A shift that keeps the body on its support, and as clear as may be of other things and the fingers."""
-    own, centre = see.geoms(body), see.data.xipos[body]
+    own = see.geoms(body)
+    centre = see.data.xipos[body]
     beside = np.array([g for g in see.scene if see.gap_m(own, np.array([g]), UP * 0.002, 0.01) > 0.0035], int)
-    depth_m, size_m = see.depth_m(centre, body), see.model.geom_rbound[own].max(initial=0)
-    length_m, ways = random.uniform(*DISTANCE_M), list(unit_circle(16))
+    depth_m = see.depth_m(centre, body)
+    size_m = see.model.geom_rbound[own].max(initial=0)
+    length_m = random.uniform(*DISTANCE_M)
+    ways = list(unit_circle(16))
     random.shuffle(ways)
     arrived = see.tool(limb).position - centre  # to see the body as it will lie between the fingers
 

@@ -19,19 +19,24 @@ class Onlooker:
     """`robot`, `scene` and `movable` (the robot and all on joints) list solid geoms. `loose` lists free bodies."""
 
     def __init__(self, assembly: Assembly, data: mujoco.MjData, log: list[Disturbance]) -> None:
-        self.assembly, self.data, self.limbs = assembly, data, list(assembly.limbs.values())
+        self.assembly = assembly
+        self.data = data
+        self.limbs = list(assembly.limbs.values())
         self.model = model = assembly.model
-        self._log, self._scratch = log, mujoco.MjData(model)
+        self._log = log
+        self._scratch = mujoco.MjData(model)
         self._solid = (model.geom_contype | model.geom_conaffinity) > 0
         of_robot = np.array([owner.startswith(ROBOT_PREFIX) for owner in assembly.owners])
-        self.robot, self.scene = np.flatnonzero(self._solid & of_robot), np.flatnonzero(self._solid & ~of_robot)
+        self.robot = np.flatnonzero(self._solid & of_robot)
+        self.scene = np.flatnonzero(self._solid & ~of_robot)
         unfixed = self.scene[model.body_dofnum[model.body_weldid[model.geom_bodyid[self.scene]]] > 0]
         self.movable = np.concatenate([self.robot, unfixed])
         entities = assembly.manifest.entities
         self.loose: list[int] = [model.body(e.id).id for e in entities if e.mobility == "movable" and not e.person]
 
     def begin(self, kind: str, body: int) -> Disturbance:
-        name, now_s = self.model.body(body).name, round(self.data.time, 3)
+        name = self.model.body(body).name
+        now_s = round(self.data.time, 3)
         self._log.append(entry := Disturbance(kind=kind, entity=name, start_s=now_s, end_s=None, figures={}))
         return entry
 
@@ -75,12 +80,16 @@ class Onlooker:
 
     def gap_m(self, these: Indices, those: Indices, shift: Array | float = 0.0, most_m: float = FAR_M) -> float:
         """The least distance between two sets of geoms if the first were shifted, or `most_m` if it is more."""
-        model, scratch, those = self.model, self._scratch, those[~np.isin(those, these)]
-        scratch.geom_xpos[:], scratch.geom_xmat[:] = self.data.geom_xpos, self.data.geom_xmat
+        model = self.model
+        scratch = self._scratch
+        those = those[~np.isin(those, these)]
+        scratch.geom_xpos[:] = self.data.geom_xpos
+        scratch.geom_xmat[:] = self.data.geom_xmat
         scratch.geom_xpos[these] += shift
         radii = np.where(model.geom_rbound > 0, model.geom_rbound, np.inf)  # a plane's is given as zero
         apart = np.linalg.norm(scratch.geom_xpos[these, None] - scratch.geom_xpos[those], axis=2)
-        bounds, pairs = (apart - radii[these, None] - radii[those]).ravel(), list(product(these, those))
+        bounds = (apart - radii[these, None] - radii[those]).ravel()
+        pairs = list(product(these, those))
         for index in np.argsort(bounds):
             if bounds[index] >= most_m:
                 break

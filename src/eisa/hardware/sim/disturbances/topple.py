@@ -10,19 +10,24 @@ from eisa.hardware.sim.disturbances.external_force import Hand
 from eisa.hardware.sim.disturbances.script import GLANCE_S, NEXT_STEP, Script
 from eisa.hardware.sim.disturbances.state_view import Onlooker
 
-MOVED_M, AWAY_M = 0.03, 0.12  # since the start, and from the robot
-SPEED_M_S, LONGEST_S = 0.3, 0.6
+MOVED_M = 0.03
+AWAY_M = 0.12  # since the start, and from the robot
+SPEED_M_S = 0.3
+LONGEST_S = 0.6
 
 
 def topple(see: Onlooker, random: Random) -> Script:
     starts = see.data.xipos.copy()
     while (body := _stacked(see, starts)) is None:
         yield 5 * GLANCE_S
-    own, ways = see.geoms(body), list(unit_circle(8))
+    own = see.geoms(body)
+    ways = list(unit_circle(8))
     random.shuffle(ways)
     size_m = see.model.geom_rbound[own].max()
     way = max(ways, key=lambda each: see.gap_m(own, see.movable, each * 3 * size_m - UP * size_m, 0.05))
-    entry, start, began_s = see.begin("topple", body), see.data.xipos[body].copy(), see.data.time
+    entry = see.begin("topple", body)
+    start = see.data.xipos[body].copy()
+    began_s = see.data.time
     hand = Hand(see.model, see.data, body)
     while (see.data.xipos[body] - start) @ way < 2 * size_m and see.data.time - began_s < LONGEST_S:
         hand.move(way * SPEED_M_S, np.zeros(3), bearing=False)

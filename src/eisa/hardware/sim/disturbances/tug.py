@@ -11,19 +11,25 @@ from eisa.hardware.sim.disturbances.state_view import Onlooker
 from eisa.model.assembly import Limb
 
 LIFTED_M = (0.03, 0.048)  # how far it has been carried when the pull begins
-SHIFT_M, SPEED_M_S, MOST_N, AT_MOST_S = (0.003, 0.008), 0.25, 200.0, 0.6
+SHIFT_M = (0.003, 0.008)
+SPEED_M_S = 0.25
+MOST_N = 200.0
+AT_MOST_S = 0.6
 STEADYING_STEPS = 8
 STILL = np.zeros(3)
 
 
 def tug(see: Onlooker, random: Random) -> Script:
-    out, shift_m = random.random() < 0.5, random.uniform(*SHIFT_M)
+    out = random.random() < 0.5
+    shift_m = random.uniform(*SHIFT_M)
     limb, body = yield from _until_carried(see, random.uniform(*LIFTED_M))
 
     def depth_m() -> float:
         return float(see.tool(limb).inverse().apply(see.data.xipos[body])[2])
 
-    entry, hand, start_m = see.begin("tug", body), Hand(see.model, see.data, body, MOST_N), depth_m()
+    entry = see.begin("tug", body)
+    hand = Hand(see.model, see.data, body, MOST_N)
+    start_m = depth_m()
     end_s = see.data.time + AT_MOST_S
     while see.data.time < end_s and _is_at_hand(see, body) and (out or depth_m() - start_m < shift_m):
         hand.move(see.tool_velocity(limb) + SPEED_M_S * see.tool(limb).rotation[:, 2], STILL)
@@ -46,7 +52,8 @@ def _until_carried(see: Onlooker, distance_m: float) -> Generator[float, None, t
     while True:
         yield GLANCE_S
         for body in see.loose:
-            touching, now = see.touching(body), see.data.xipos[body]
+            touching = see.touching(body)
+            now = see.data.xipos[body]
             holder = next((limb for limb in see.limbs if touching.issuperset(limb.pads)), None)
             if not any(touching & limb.hand for limb in see.limbs):
                 rested[body] = now.copy()
