@@ -55,6 +55,9 @@ class Limb:
     pads: tuple[str, ...]
     root: int  # the body that it hangs from, under the world
     mimics: tuple[Mimic, ...]
+    stiffness: Array  # of each servo
+    max_efforts: Array
+    following_errors: Array  # by which each joint may trail its command
 
     def place(self, qpos: Array, joints: Array) -> None:
         qpos.put(self.qpos, joints)
@@ -84,6 +87,9 @@ class Limb:
         joints = np.array([model.joint(prefix + name).id for name in robot.body.control_parts[manipulator.arm_part]])
         on_joint = model.actuator_trntype == int(mujoco.mjtTrn.mjTRN_JOINT)
         site = model.site(prefix + tcp_name(manipulator.arm_part)).id
+        servos = np.array([np.flatnonzero(on_joint & (model.actuator_trnid[:, 0] == j))[0] for j in joints])
+        slides = model.jnt_type[joints] == int(mujoco.mjtJoint.mjJNT_SLIDE)
+        arm = manipulator.arm
         parents = model.body_parentid.tolist()
 
         def below(root: int) -> frozenset[str]:
@@ -98,7 +104,7 @@ class Limb:
             joints=joints,
             qpos=model.jnt_qposadr[joints],
             dofs=model.jnt_dofadr[joints],
-            servos=np.array([np.flatnonzero(on_joint & (model.actuator_trnid[:, 0] == j))[0] for j in joints]),
+            servos=servos,
             site=site,
             jaw_qpos=np.array([model.joint(prefix + name).qposadr[0] for name in jaws.joint_names]),
             jaw_drive=model.actuator(prefix + jaws.actuator).id,
@@ -114,6 +120,9 @@ class Limb:
                 )
                 if int(kind) == int(mujoco.mjtEq.mjEQ_JOINT) and leader in joints
             ),
+            stiffness=np.array(arm.servo_stiffness or model.actuator_gainprm[servos, 0]),
+            max_efforts=np.abs(model.jnt_actfrcrange[joints]).max(axis=1),
+            following_errors=np.where(slides, arm.tolerances.following_error_m, arm.tolerances.following_error_rad),
         )
 
 

@@ -10,6 +10,7 @@ from pydantic import Field, model_validator
 from eisa.isa.base import Flag, Fraction, Id, Integer, Model, NonNegative, Number, Positive, Triple, suggest
 from eisa.isa.spatial import IDENTITY, Quaternion
 from eisa.robots.mobile_base import MobileBase
+from eisa.robots.tuning import AdmittanceGains, ArmTolerances, JawTolerances, section
 
 READY = "ready"
 PerJoint = Positive | tuple[Positive, ...]
@@ -98,6 +99,9 @@ class Arm(Model):
     payload_kg: Positive
     compliance: Literal["passive", "active"] = "passive"  # active: it may regulate a force, and yield to one
     wrist_sensor: Flag = True  # without one, the force on the hand is estimated from the joints' efforts
+    servo_stiffness: tuple[Positive, ...] | None = None  # as force control takes it to be; by default the model's
+    admittance: AdmittanceGains = section(AdmittanceGains)
+    tolerances: ArmTolerances = section(ArmTolerances)
 
     @property
     def joint_accelerations(self) -> tuple[float, ...]:
@@ -123,6 +127,7 @@ class Gripper(Model):
     overshoot: NonNegative = 0.15  # the true force is at most this share above the command,
     overshoot_n: NonNegative = 2.0  # and this much more as the jaws close
     grasp_envelope_m: Positive | None = None  # the error in an object's position that it tolerates
+    tolerances: JawTolerances = section(JawTolerances)
 
     @model_validator(mode="after")
     def _ordered_range(self) -> Self:
@@ -193,9 +198,15 @@ class RobotDescription(Model):
         for name, camera in (self.floor_cameras or {}).items():
             if camera.arm or not self.base or name in self.cameras:
                 raise ValueError(f"the floor camera {name!r} needs a mobile `base`, no `arm`, and a name of its own")
+        if self.base and len(self.arms) > 1:
+            raise ValueError(f"a mobile base carries one arm, not {len(self.arms)}")
+        return self
+
+    @model_validator(mode="after")
+    def _a_value_for_each_joint(self) -> Self:
         for part, arm in self.arms.items():
             joints = len(self.control_parts[part])
-            for key in ("home", "max_joint_speed", "max_joint_effort", "max_joint_acceleration"):
+            for key in ("home", "max_joint_speed", "max_joint_effort", "max_joint_acceleration", "servo_stiffness"):
                 if isinstance(values := getattr(arm, key), tuple) and len(values) != joints:
                     raise ValueError(f"{part!r} has {joints} joints, so {key} needs {joints} values, not {len(values)}")
         for name, posture in self.configurations.items():
@@ -203,8 +214,6 @@ class RobotDescription(Model):
                 part: len(arm.home) for part, arm in self.arms.items()
             }:
                 raise ValueError(f"the configuration {name!r} needs a value for each joint of {', '.join(self.arms)}")
-        if self.base and len(self.arms) > 1:
-            raise ValueError(f"a mobile base carries one arm, not {len(self.arms)}")
         return self
 
     @property

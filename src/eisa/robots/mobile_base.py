@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from eisa.isa.base import Id, Model, Number, Positive
+from eisa.robots.tuning import BaseTolerances, SteeringGains, section
 
 Spot = tuple[Number, Number]
 
@@ -45,6 +46,8 @@ class MobileBase(Model):
     max_effort: Positive
     work_spots_m: tuple[Spot, Spot]
     support_m: Annotated[tuple[Spot, ...], Field(min_length=3)] | None = None
+    steering: SteeringGains = section(SteeringGains)
+    tolerances: BaseTolerances = section(BaseTolerances)
 
     @property
     def holonomic(self) -> bool:
