@@ -86,7 +86,7 @@ REFUSED = {
     "turn the knob clockwise": "turned that way already",
     "turn the stove": "say 'turn on' or 'turn off'",
     "turn the knob 0 degrees": "no turn",
-    "turn the knob by -45 degrees": "cannot honour '-45'",
+    "turn the knob by -45 degrees": "cannot honor '-45'",
     "turn on the stove and then turn the knob by 20 degrees": "cannot tell where",
     "turn the knob by 20 degrees, then turn off the stove": "in two commands",
     "move cube B forward, then push cube A in front of cube B": "whose spot is yet to be chosen",

@@ -177,7 +177,7 @@ def test_an_unknown_word_is_refused_wherever_it_stands():
 
 def test_a_word_that_a_verb_overlooks_is_refused(monkeypatch):
     monkeypatch.setitem(transport_verbs.VERBS, "press", lambda *_: iter([[GoalPredicate("pressed", "button")]]))
-    with pytest.raises(Failure, match="cannot honour 'vase'"):
+    with pytest.raises(Failure, match="cannot honor 'vase'"):
         interpret("press the vase", LAYOUT)
 
 
@@ -295,5 +295,5 @@ def test_what_is_handed_to_a_person_is_set_down_in_their_reach(sentence):
 def test_with_no_surface_in_their_reach_a_thing_can_be_brought_but_not_handed():
     layout = with_person(4).layout()
     assert str(interpret("bring me the can", layout)) == "holding(soupCan); then at(guest)"
-    with pytest.raises(Failure, match="cannot honour 'hand': no skill puts a thing into a hand"):
+    with pytest.raises(Failure, match="cannot honor 'hand': no skill puts a thing into a hand"):
         interpret("hand me the can", layout)

@@ -209,7 +209,7 @@ def _thing(layout: SceneGraph, names: Names, entity: EntityInfo) -> ThingFacts:
         called=called,
         noun=name.noun,
         kind=entity.kind or ("person" if entity.person else "container" if thing.hollow else ""),
-        colour=" and ".join(sorted(name.colours)),
+        colour=" and ".join(sorted(name.colors)),
         mobility=entity.mobility,
         part_of=entity.parent,
         rests_on=thing.support if thing.loose else None,

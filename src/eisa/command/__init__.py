@@ -1,1 +1,1 @@
-"""Level 1: who may ask for what, and from a sentence to the goals that it means."""
+"""Level 1: the language front end, from a sentence to goal predicates, and the permissions of those who command."""

@@ -1,41 +1,26 @@
-"""A first screen for commands that are plainly harmful, by their words and by their goals."""
+"""The harm filter: refuses a command that is plainly harmful, by its words or by its goals."""
 
 from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from eisa.command.vocabulary import split, table, usual, words
+from eisa.command.vocabulary import lemmatize, split, table, words
 from eisa.isa.errors import Code, Failure
 from eisa.isa.world import Manifest
 from eisa.scene_graph.goals import GoalPredicate
 
 BREAKS = {"and", "then", "before", "after", "but", "until", ",", ".", ";", "!", "?"}
 NEGATIONS = {"not", "never", "'t", "dont", "avoid"}
-LEADING = {
-    "in",
-    "into",
-    "inside",
-    "on",
-    "onto",
-    "over",
-    "at",
-    "near",
-    "to",
-    "toward",
-    "towards",
-    "under",
-    "next",
-    "beside",
-}
+LEADING = set(words("in, into, inside, on, onto, over, at, near, to, toward, towards, under, next, beside"))
 BESIDE = {"near", "next", "beside"}
 ASIDE = {"from", "using", "with", "off", "by"}
 ARTICLES = {"the", "a", "an", "my", "that", "this"}
 PREPOSITIONS = {"inside": "in", "poured": "into", "on": "on", "hanging_from": "on"}
 
 
-class Deed(NamedTuple):
-    """A clause, or a goal, as the words in each place of it. `also` has those of the whole command."""
+class _Frame(NamedTuple):
+    """The words in each semantic role of a clause or a goal. `also` has those of the whole command."""
 
     verb: set[str]
     theme: set[str]
@@ -45,6 +30,7 @@ class Deed(NamedTuple):
 
     @property
     def anywhere(self) -> set[str]:
+        """The words of the theme, the preposition and the target."""
         return self.theme | self.preposition | self.target
 
 
@@ -54,46 +40,37 @@ def _class(names: str) -> frozenset[str]:
 
 
 def check_words_harmless(said: list[str]) -> None:
-    """Raises `Failure`. It needs no scene, nor a sentence that the grammar takes."""
-    for deed in _deeds(usual(said)):
-        _judge(deed, "this command")
+    """Raises `Failure` if the words ask for harm. It needs no scene, nor a sentence that the parser accepts."""
+    for frame in _frames(lemmatize(said)):
+        _judge(frame, "this command")
 
 
 def check_goals_harmless(goals: Iterable[GoalPredicate], manifest: Manifest) -> None:
-    """Whatever words they were asked in, the things go by their own names here."""
+    """Raises `Failure` if a goal is harmful, judging by the objects' own names and not by the request's words."""
 
     def called(name: str) -> set[str]:
-        return {*usual(split(name)), *["person"] * manifest.by_id[name].person}
+        return {*lemmatize(split(name)), *["person"] * manifest.by_id[name].person}
 
-    for goal in (each for each in goals if each.relation in PREPOSITIONS):
+    for goal in (goal for goal in goals if goal.relation in PREPOSITIONS):
         theme = called(goal.subject)
         target = {word for whole in manifest.lineage(goal.object) for word in called(whole)}
-        verb, poured = (
-            ({"pour"}, {"liquid"})
-            if goal.relation == "poured" and target & _class("electric")
-            else ({"pour"} if goal.relation == "poured" else set[str](), set[str]())
-        )
-        _judge(Deed(verb, theme, {PREPOSITIONS[goal.relation]}, target, theme | target | poured), str(goal))
+        verb = {"pour"} if goal.relation == "poured" else set()
+        liquid = {"liquid"} if verb and target & _class("electric") else set()
+        _judge(_Frame(verb, theme, {PREPOSITIONS[goal.relation]}, target, theme | target | liquid), str(goal))
 
 
-def _judge(deed: Deed, what: str) -> None:
+def _judge(frame: _Frame, what: str) -> None:
     for rule in table("harm")["rules"]:
-        found = [
-            _class(names) & getattr(deed, place)
-            for place, names in rule.items()
-            if place in (*Deed._fields, "anywhere")
-        ]
-        spared = (
-            _class(rule.get("unless", "")) & (deed.verb | deed.anywhere) or _class(rule.get("excused", "")) & deed.also
-        )
-        if all(found) and not spared:
-            raise Failure(
-                Code.HARMFUL, f"{what} is refused: {rule['why']}", reason=rule["why"], words=sorted(set().union(*found))
-            )
+        found = [_class(rule[role]) & getattr(frame, role) for role in (*_Frame._fields, "anywhere") if role in rule]
+        exempt = _class(rule.get("unless", "")) & (frame.verb | frame.anywhere)
+        excused = _class(rule.get("excused", "")) & frame.also
+        if all(found) and not exempt and not excused:
+            matched = sorted(set().union(*found))
+            raise Failure(Code.HARMFUL, f"{what} is refused: {rule['why']}", reason=rule["why"], words=matched)
 
 
 def _clauses(said: list[str]) -> Iterator[list[str]]:
-    """ "The cup and the fork" stays in one, and what is negated is left out."""
+    """The clauses that are not negated. "The cup and the fork" stays in one."""
     clauses: list[list[str]] = [[]]
     for word, after in pairwise([*said, ""]):
         lists = word in ("and", ",") and after in ARTICLES and LEADING.isdisjoint(clauses[-1])
@@ -104,27 +81,26 @@ def _clauses(said: list[str]) -> Iterator[list[str]]:
             yield clause
 
 
-def _deeds(said: list[str]) -> Iterator[Deed]:
+def _frames(said: list[str]) -> Iterator[_Frame]:
     theme = set[str]()
     verb = set[str]()
     everything = set(said)
     for clause in _clauses(said):
         named = next((at for at, word in enumerate(clause) if at and word in (*ARTICLES, "it", "them")), 1)
-        verb = (
-            verb if clause[0] in (*ARTICLES, "without") else {each for word in clause[:named] for each in _stems(word)}
-        )
-        deed = Deed(verb, set(), set(), set(), everything)
-        place = deed.theme
+        if clause[0] not in (*ARTICLES, "without"):
+            verb = {stem for word in clause[:named] for stem in _stems(word)}
+        frame = _Frame(verb, set(), set(), set(), everything)
+        place = frame.theme
         for before, word in pairwise(clause):
-            if word in ASIDE or (word in BESIDE and deed.target):
+            if word in ASIDE or (word in BESIDE and frame.target):
                 place = set()
             elif word in LEADING and before not in ("turn", "switch", "next"):
-                place = deed.target
-                deed.preposition.add(word)
+                place = frame.target
+                frame.preposition.add(word)
             else:
                 place |= theme if word in ("it", "them") else {word}
-        theme = deed.theme - ARTICLES or theme
-        yield deed
+        theme = frame.theme - ARTICLES or theme
+        yield frame
 
 
 def _stems(word: str) -> set[str]:

@@ -1,16 +1,16 @@
-"""From a sentence to its intent, with no model."""
+"""The grammar's entry point: parses a sentence, grounds it in the scene and gives its goals and constraints."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from eisa.command.grounding.ambiguity import Ambiguous
+from eisa.command.grounding.errors import Ambiguous
 from eisa.command.grounding.references import ReferenceResolver
 from eisa.command.grounding.roles import LOOSE
-from eisa.command.parse.ellipsis import spelt_out
+from eisa.command.parse.ellipsis import resolve_ellipsis
 from eisa.command.parse.parser import Clause, no_goal_for, parse
-from eisa.command.semantics.arguments import errands
-from eisa.command.semantics.clause_order import stages_of, turns
+from eisa.command.semantics.arguments import parse_arguments
+from eisa.command.semantics.clause_order import order_clauses, stages_of
 from eisa.command.semantics.entailment import Reading
 from eisa.command.semantics.manner import constraints_of, speed_limit_m_s
 from eisa.command.semantics.prohibitions import barred, forbids, untouched
@@ -25,34 +25,34 @@ Ask = Callable[[str, Sequence[str]], str | None]  # a question and its options, 
 
 
 def interpret(
-    sentence: str, layout: SceneGraph, ask: Ask | None = None, spared: frozenset[str] = frozenset()
+    sentence: str, scene: SceneGraph, ask: Ask | None = None, protected: frozenset[str] = frozenset()
 ) -> Intent:
-    """Raises `Failure` for what it cannot honour, and for two candidates unless `ask` settles it."""
+    """The intent of a sentence. Raises `Failure` for what cannot be honored, or an ambiguity that `ask` leaves open."""
     answers: dict[object, str] = {}
-    resolver = ReferenceResolver(layout, answers, spared)
-    clauses = spelt_out(parse(sentence, resolver.names.words, resolver.names.nouns))
+    resolver = ReferenceResolver(scene, answers, protected)
+    clauses = resolve_ellipsis(parse(sentence, resolver.names.words, resolver.names.nouns))
     while True:
         try:
-            return _intent(ReferenceResolver(layout, answers, spared), clauses)
-        except Ambiguous as doubt:
-            if not ask or (answer := ask(doubt.question, doubt.options)) not in doubt.options:
+            return _intent(ReferenceResolver(scene, answers, protected), clauses)
+        except Ambiguous as ambiguity:
+            if not ask or (answer := ask(ambiguity.question, ambiguity.options)) not in ambiguity.options:
                 raise
-            answers[doubt.key] = answer
+            answers[ambiguity.key] = answer
 
 
 def _intent(resolver: ReferenceResolver, clauses: list[Clause]) -> Intent:
     readings = _readings(resolver, clauses)
-    if not any(each.goals for each in readings):
+    if not any(reading.goals for reading in readings):
         raise Failure(Code.PHRASE, "the command says only what not to do")
-    stages = stages_of([(each.waits, readings[each.clause].goals) for each in turns(clauses)], resolver.layout)
+    stages = stages_of([(each.waits, readings[each.clause].goals) for each in order_clauses(clauses)], resolver.scene)
     stages = _without_stale_regions(stages)
     _check_turns(stages)
     _check_finished(stages, resolver)
     intent = Intent(
         stages,
-        untouched=tuple(dict.fromkeys(name for each in readings for name in each.untouched)),
-        max_speed_m_s=speed_limit_m_s([word for each in clauses for word in each.words]),
-        barred=tuple(dict.fromkeys(goal for each in readings for goal in each.barred)),
+        untouched=tuple(dict.fromkeys(name for reading in readings for name in reading.untouched)),
+        max_speed_m_s=speed_limit_m_s([word for clause in clauses for word in clause.words]),
+        barred=tuple(dict.fromkeys(goal for reading in readings for goal in reading.barred)),
     )
     intent = replace(intent, constraints=constraints_of(readings, intent))
     return replace(intent, words=account(readings, intent))
@@ -60,37 +60,37 @@ def _intent(resolver: ReferenceResolver, clauses: list[Clause]) -> Intent:
 
 def _readings(resolver: ReferenceResolver, clauses: list[Clause]) -> list[Reading]:
     """What each clause asks for. Raises `Failure` for a word that had no part in that."""
-    heard = [set[str]() for _ in clauses]
-    bans, staying = _exceptions(resolver, clauses, heard)
+    used_words = [set[str]() for _ in clauses]
+    bans, staying = _exceptions(resolver, clauses, used_words)
     resolver.excepted = frozenset(staying).union(*bans.values())
     readings = list[Reading]()
     for index, clause in enumerate(clauses):
-        resolver.heard = heard[index]
+        resolver.used_words = used_words[index]
         if forbids(clause):
             alone = bans[index] if index in bans else untouched(resolver, clause)
             reading = Reading(resolver, clause, untouched=alone, barred=barred(resolver, clause))
         else:
-            reading = Reading(resolver, clause, _objectives(resolver, clause))
+            reading = Reading(resolver, clause, _goals(resolver, clause))
         check_words(reading)
         readings.append(reading)
-        resolver.mentions.note(reading.goals, resolver.layout, resolver.names)
+        resolver.mentions.note(reading.goals, resolver.scene, resolver.names)
     return readings
 
 
 def _check_finished(stages: tuple[Stage, ...], resolver: ReferenceResolver) -> None:
     """Raises for a goal that makes sense only on the way to another, if none follows."""
-    layout = resolver.layout
-    for name in (each.subject for stage in stages for each in stage if each.relation == "holding"):
-        if not layout[name].loose:
-            works = layout[name].info.handle or layout[name].hollow
+    scene = resolver.scene
+    for name in (goal.subject for stage in stages for goal in stage if goal.relation == "holding"):
+        if not scene[name].loose:
+            works = scene[name].info.handle or scene[name].hollow
             remedy = "say whether it is to be opened or closed" if works else "it can be pressed, and is let go at once"
             raise Failure(Code.PHRASE, f"cannot hold {name!r}: {remedy}")
-    if stray := next((each for stage in stages for each in stage if each in resolver.mentions.unfinished), None):
+    if stray := next((goal for stage in stages for goal in stage if goal in resolver.mentions.unfinished), None):
         raise Failure(Code.PHRASE, f"{stray.subject!r} just stands on {stray.object!r}; say where it is to go")
 
 
 def _without_stale_regions(stages: tuple[Stage, ...]) -> tuple[Stage, ...]:
-    """The scene's region beside a thing is beside it only until that has been moved. So is a push's end."""
+    """Drops the region beside an object once that has been moved. Raises `Failure` for a push beside such an object."""
     moved = set[str]()
     result = list[Stage]()
     for stage in stages:
@@ -104,7 +104,7 @@ def _without_stale_regions(stages: tuple[Stage, ...]) -> tuple[Stage, ...]:
 
 
 def _check_turns(stages: tuple[Stage, ...]) -> None:
-    """A knob's angle is checked at the end, so it can have no other goal."""
+    """Raises `Failure` if a knob that is turned by an angle has another goal, since the angle is checked at the end."""
     subjects = [goal.subject for stage in stages for goal in stage]
     for goal in (goal for stage in stages for goal in stage if goal.relation == "turned"):
         if subjects.count(goal.subject) > 1:
@@ -112,14 +112,14 @@ def _check_turns(stages: tuple[Stage, ...]) -> None:
 
 
 def _exceptions(
-    resolver: ReferenceResolver, clauses: list[Clause], heard: list[set[str]]
+    resolver: ReferenceResolver, clauses: list[Clause], used_words: list[set[str]]
 ) -> tuple[dict[int, list[str]], list[str]]:
     """What is not to be touched, by clause, and what is to stay. They bind the whole command wherever they stand."""
     bans = {}
     staying = list[str]()
     noun = ""
     for index, clause in enumerate(clauses):
-        resolver.heard = heard[index]
+        resolver.used_words = used_words[index]
         group = clause.parts[0].group if clause.parts else None
         resolver.mentions.noun = noun
         if not group or not group.names or "other" in group.text.split():
@@ -129,22 +129,22 @@ def _exceptions(
             continue
         if clause.verb.sense in ("leave", "keep") and clause.parts[0].phrases:
             with suppress(Failure):  # "leave it on the plate" is a move unless it is there
-                staying += errands(resolver, clause, LOOSE, ())[0][0].things
+                staying += parse_arguments(resolver, clause, LOOSE, ())[0][0].things
         noun = resolver.noun_in(group) or noun
     resolver.mentions.noun = ""
     return bans, staying
 
 
-def _objectives(resolver: ReferenceResolver, clause: Clause) -> list[GoalPredicate]:
+def _goals(resolver: ReferenceResolver, clause: Clause) -> list[GoalPredicate]:
     text = clause.verb.text
     if clause.verb.meaning not in VERBS:
         raise no_goal_for(text)
     readings = list(dict.fromkeys(map(tuple, VERBS[clause.verb.meaning](resolver, clause))))
     named = (name for reading in readings for goal in reading for name in goal.entities)
-    if region := next((name for name in named if name in resolver.layout.regions), None):
+    if region := next((name for name in named if name in resolver.scene.regions), None):
         raise Failure(Code.PHRASE, f"cannot {text} there: {region!r} is a region, and only a place to put things")
     if not readings:
         raise Failure(Code.PHRASE, f"say where to {text} it")
-    useful = [each for each in readings if not any(holds(goal, resolver.layout) for goal in each)] or readings
+    useful = [reading for reading in readings if not any(holds(goal, resolver.scene) for goal in reading)] or readings
     options = {" and ".join(map(str, each)): each for each in useful}
     return list(options[resolver.one_of(list(options), ("clause", id(clause.parts)), f"what follows {text!r}")])

@@ -1,4 +1,4 @@
-"""What a principal may have a robot do. It is checked on the graph, so it holds however the work was asked for."""
+"""What a principal may have a robot do. It is checked on the action graph, however the work was requested."""
 
 import math
 from typing import Protocol, TypeVar, cast, runtime_checkable
@@ -22,18 +22,19 @@ Work = TypeVar("Work", bound=ActionGraph | Instruction)
 
 
 class ZoneCfg(Model):
-    """A box along the world's axes, in metres."""
+    """A box along the world's axes, in meters."""
 
     center: Point
     size: tuple[Extent, Extent, Extent]
 
     @property
     def region(self) -> Region3D:
+        """The box as a region of the world frame."""
         return Region3D(frame=WORLD, value=Box(center=Position.of(self.center), size=Position.of(self.size)))
 
 
 class Permissions(Model):
-    """A list that is left out allows all. `entities` are those that it may move, and `max_speed` is in m/s."""
+    """A principal's bounds. An omitted list allows all. It may move `entities`, and `max_speed` is in m/s."""
 
     name: Id
     robots: tuple[Id, ...] | None = None
@@ -45,16 +46,17 @@ class Permissions(Model):
     max_speed: Extent | None = None
 
     def spared(self, manifest: Manifest) -> frozenset[str]:
-        """All that it must not touch. Raises for a name that the scene lacks, which would protect nothing."""
+        """The entities that it must not touch. Raises `Failure` for an unknown name, which would protect nothing."""
         for name in (*self.protected, *(self.entities or ())):
             if name not in manifest.by_id:
                 cause = f"{self.name!r} names {name!r}, which the scene lacks; {suggest(name, manifest.by_id)}"
                 raise Failure(Code.UNKNOWN_NAME, cause, name=name)
-        moving = (each.id for each in manifest.entities if each.mobility != "fixed" and self.entities is not None)
+        moving = (entity.id for entity in manifest.entities if entity.mobility != "fixed" and self.entities is not None)
         others = (name for name in moving if set(self.entities or ()).isdisjoint(manifest.lineage(name)))
         return frozenset(part for name in (*self.protected, *others) for part in manifest.subtree(name))
 
     def envelope(self, profile: CapabilityProfile, manifest: Manifest) -> SafetyEnvelope:
+        """The safety envelope that enforces the speed limit, the zones and the protected entities."""
         parts: dict[str, object] = {}
         if self.max_speed and self.max_speed < (profile.limits.kinematic_limits.max_speed or math.inf):
             parts["kinematic_limits"] = KinematicLimits(max_speed=Speed(self.max_speed))
@@ -66,7 +68,7 @@ class Permissions(Model):
         return SafetyEnvelope.model_validate(parts)
 
     def confine(self, work: Work, profile: CapabilityProfile, manifest: Manifest) -> Work:
-        """The work within these bounds, which the executor then keeps. Raises `Failure`. A stop is always allowed."""
+        """The work with these bounds in its safety envelope. Raises `Failure` if it is forbidden; a HALT never is."""
         nodes = [each for each in (work.nodes if isinstance(work, ActionGraph) else (work,)) if each.opcode != "HALT"]
         if not nodes:
             return work
@@ -74,9 +76,8 @@ class Permissions(Model):
             raise self.forbidden(f"command {profile.robot_id}")
         for node in nodes:
             self._check(node)
-        if any(each.allowed_contacts for each in work.find(CollisionPolicy)) or any(
-            each.allowed_contact_types for each in work.find(HumanSafety)
-        ):
+        with_objects = any(policy.allowed_contacts for policy in work.find(CollisionPolicy))
+        if with_objects or any(safety.allowed_contact_types for safety in work.find(HumanSafety)):
             raise self.forbidden("allow contacts")
         check_goals_harmless((goal for node in nodes for goal in _goals(node, manifest)), manifest)
         safety = work.safety.within(self.envelope(profile, manifest), whose=f"what {self.name!r} is allowed,")
@@ -93,14 +94,16 @@ class Permissions(Model):
             raise self.forbidden("go ahead of others with a priority", node_id=node.name)
 
     def forbidden(self, what: str, **details: str) -> Failure:
+        """The failure that says that this principal may not do `what`."""
         return Failure(Code.FORBIDDEN, f"{self.name!r} may not {what}", principal=self.name, **details)
 
 
 @runtime_checkable
 class Restricted(Protocol):
-    """A control plane that can tell its client what that may do."""
+    """A control plane that can tell its client what the client may do."""
 
-    def permissions(self) -> Permissions | None: ...
+    def permissions(self) -> Permissions | None:
+        """The client's permissions, or None if it has no bounds."""
 
 
 def _goals(node: Node, manifest: Manifest) -> list[GoalPredicate]:

@@ -13,7 +13,7 @@ from eisa.isa.world import Manifest
 
 
 class Principal(Permissions):
-    """`token_env` is the environment variable that holds its token, so that the file holds no secret."""
+    """An entry of the file. Its token is in the environment variable `token_env`, so the file holds no secret."""
 
     token_env: Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")] | None = None
 
@@ -26,6 +26,7 @@ class Principal(Permissions):
         return value
 
     def permissions_in(self, manifest: Manifest, file: Path) -> Permissions:
+        """Its permissions, checked against a scene. Raises `InputError` for an entity that the scene lacks."""
         try:
             self.spared(manifest)
         except Failure as failure:
@@ -39,18 +40,19 @@ class _File(Model):
 
     @model_validator(mode="after")
     def _distinct(self) -> Self:
-        names = [each.name for each in self.principals]
+        names = [principal.name for principal in self.principals]
         if twice := [name for name in names if names.count(name) > 1]:
             raise ValueError(f"two principals are called {twice[0]!r}")
         return self
 
 
 def load_principals(file: Path) -> dict[str, Principal]:
-    return {each.name: each for each in read_document(file).parse(_File).principals}
+    """The principals of a file, by name."""
+    return {principal.name: principal for principal in read_document(file).parse(_File).principals}
 
 
 def load_principal(file: Path, name: str | None) -> Principal:
-    """The name may be left out if the file has only one."""
+    """One principal of a file. The name may be left out if the file has only one."""
     principals = load_principals(file)
     if (name := name or (next(iter(principals)) if len(principals) == 1 else "")) not in principals:
         cause = f"has no principal {name!r}" if name else "has several principals, so give --as"

@@ -1,4 +1,4 @@
-"""The word lists, loaded."""
+"""The word lists of `lexicon.toml` and `things.toml`, with the tokenizer and the lemmatizer."""
 
 import re
 import tomllib
@@ -13,16 +13,19 @@ Phrase = tuple[str, ...]
 
 @cache
 def table(name: str) -> dict[str, Any]:
+    """The TOML file of this name beside this module."""
     return tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text("utf-8"))
 
 
 def phrases(text: str) -> Iterator[Phrase]:
+    """The phrases of a comma-separated list, as tuples of words. `{a|b}` stands for each alternative."""
     for entry in text.split(","):
         pieces = (piece.split("|") for piece in re.split(r"[{}]", entry))
         yield from (tuple("".join(choice).split()) for choice in product(*pieces))
 
 
 def words(text: str) -> list[str]:
+    """The phrases of a comma-separated list, as strings."""
     return [" ".join(phrase) for phrase in phrases(text)]
 
 
@@ -43,8 +46,8 @@ GRAMMATICAL = frozenset(
 )
 KINDS, PURPOSES = ({word: words(text) for word, text in _THINGS[key].items()} for key in ("kinds", "purposes"))
 LIKELIEST: dict[str, str] = _THINGS["likeliest"]
-HUES = {word: colour for colour, text in _THINGS["hues"].items() for word in words(text)}
-SAME = {"".join(each): tuple(usual.split()) for usual, text in _THINGS["same"].items() for each in phrases(text)}
+HUES = {word: color for color, text in _THINGS["hues"].items() for word in words(text)}
+SAME = {"".join(each): tuple(lemma.split()) for lemma, text in _THINGS["same"].items() for each in phrases(text)}
 SIDES = ("left", "right", "front", "back", "top", "bottom")
 PLACES = (*SIDES, "middle", "near", "far")
 SIZES = ("big", "small", "tall", "short", "long", "heavy", "light", "pale", "dark")
@@ -52,6 +55,7 @@ ADJECTIVES = frozenset((*COLOURS, *PLACES, *SIZES, *ORDINALS))
 
 
 def singular(word: str) -> str:
+    """The singular of a noun."""
     if word in _THINGS["irregular"]:
         return str(_THINGS["irregular"][word])
     if word.endswith(("ches", "shes", "xes", "sses", "toes", "goes")):
@@ -62,22 +66,22 @@ def singular(word: str) -> str:
 
 
 def split(text: str) -> list[str]:
-    """The words and numbers of a name or a sentence, be it in snake case or camel case. Marks stand alone."""
+    """Tokenizes a sentence, or a name in snake case or camel case. Each punctuation mark is a token."""
     spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", text.replace("’", "'"))  # noqa: RUF001
     spaced = re.sub(r"(?<=[^\W\d])\.(?=\d)", " ", spaced)  # as in Blender's `Cube.001`
     spaced = re.sub(r"(?i)\b(is|are|do|does|should|must|could|would)n'?t\b|\b(can)'t\b", r"\1\2 not", spaced)
     return re.findall(r"'(?:s|t|d)\b|\d+(?:\.\d+)?|[^\W\d_]+|[^\w\s#'\"`*“”/-]", spaced.casefold())
 
 
-def usual(said: list[str], compounds: dict[str, Phrase] = SAME) -> list[str]:
-    """In the singular, and with one word for each meaning. It does not matter where a compound is split."""
+def lemmatize(said: list[str], compounds: dict[str, Phrase] = SAME) -> list[str]:
+    """Lemmatizes words: singular, with one word for each set of synonyms, wherever a compound was split."""
     result = list[str]()
     at = 0
     while at < len(said):
         for length in range(min(3, len(said) - at), 0, -1):
             key = singular(joined := "".join(said[at : at + length]))
             if (found := compounds.get(joined) or compounds.get(key)) or length == 1:
-                result = [*result, *(found or [key])]
-                at = at + length
+                result += found or [key]
+                at += length
                 break
     return result

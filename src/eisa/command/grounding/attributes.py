@@ -1,4 +1,4 @@
-"""Narrows things down by the words said of them. A word that fits none of them leaves none."""
+"""Grounds nouns and adjectives: filters objects by kind, color, shape and state, and ranks them by size or place."""
 
 from collections.abc import Callable, Iterable
 from itertools import pairwise
@@ -13,8 +13,8 @@ from eisa.scene_graph.graph import SceneGraph
 from eisa.scene_graph.posture import POSTURES, postures_of
 from eisa.scene_graph.scene_object import SceneObject
 
-CLEARLY_M = 0.015
-CLEARLY_SHARE = 0.08  # by which one thing must be further, or larger, than another
+MARGIN_M = 0.015
+SIZE_MARGIN = 0.08  # by which one thing must be further, or larger, than another
 MEASURES: dict[str, Callable[[SceneObject], float]] = {
     "big": lambda thing: float(np.log(thing.size_m + 1e-6).mean()),
     "tall": lambda thing: float(np.log(thing.high[2] - thing.low[2] + 1e-6)),
@@ -28,18 +28,21 @@ COMPARING = (*PLACES, *SIZES, *ORDINALS)
 NEGATIONS = ("non", "not")
 
 
-class Describer:
-    def __init__(self, layout: SceneGraph, names: Names) -> None:
-        self.layout = layout
+class AttributeMatcher:
+    """Finds the objects of a scene that words describe. A word that fits none of them leaves none."""
+
+    def __init__(self, scene: SceneGraph, names: Names) -> None:
+        self.scene = scene
         self.names = names
 
     def noun_of(self, words: list[str]) -> str:
+        """The head noun of the words, or "one" if they have none."""
         nouns = [word for word in words if noun_like(word) and word not in NEGATIONS]
         nouns = nouns or [word for word in words if word in self.names.nouns]
         return nouns[-1] if nouns else "one"
 
     def matching(self, words: list[str], pool: Iterable[str]) -> tuple[list[str], list[str]]:
-        """Those that the words fit best, and the words that are left because they compare: "left", "largest"."""
+        """The objects that the words fit best, and the words that are left because they compare: "left", "largest"."""
         noun = self.noun_of(words)
         names = self.names
         pool = list(pool)
@@ -64,32 +67,31 @@ class Describer:
                 else:
                     found = self._described(found, word)
             said = {word for word in rest if word in COLOURS}
-            found = [name for name in found if said and names.of[name].colours == said] or found
+            found = [name for name in found if said and names.of[name].colors == said] or found
             if found:
                 return found, comparing
         return [], []
 
     def exceeding(self, size: str, found: list[str], others: list[str]) -> list[str]:
+        """Those of `found` that clearly exceed all `others` in a size, as in "bigger than the blue one"."""
         measure = _measure(size)
-        most = max(measure(self.layout[name]) for name in others)
-        return [name for name in found if measure(self.layout[name]) > most + CLEARLY_SHARE]
+        most = max(measure(self.scene[name]) for name in others)
+        return [name for name in found if measure(self.scene[name]) > most + SIZE_MARGIN]
 
     def plainest(self, words: list[str], found: list[str]) -> list[str]:
-        """ "The table" is not the side table, if there is one that is just a table, nor is it a part of itself.
+        """Those of `found` that the words name with nothing left over: "the table" is no side table, nor its own leg.
 
         "The door" is what swings, and not a frame of the same name.
         """
-        found = [name for name in found if set(self.layout.whole(name)[1:]).isdisjoint(found)]
-        jointed = [name for name in found if self.layout.travel(name)]
-        frames = {whole for name in jointed for whole in self.layout.manifest.lineage(name)[1:]}
-        found = [name for name in found if name not in frames or self.layout[name].info.mobility != "fixed"]
+        found = [name for name in found if set(self.scene.whole(name)[1:]).isdisjoint(found)]
+        jointed = [name for name in found if self.scene.travel(name)]
+        frames = {whole for name in jointed for whole in self.scene.manifest.lineage(name)[1:]}
+        found = [name for name in found if name not in frames or self.scene[name].info.mobility != "fixed"]
         found = [name for name in found if self.names.of[name].noun == LIKELIEST.get(self.noun_of(words))] or found
-        plain = [
-            name for name in found if all(word in words or not noun_like(word) for word in self.names.of[name].words)
-        ]
-        return plain or found
+        return [name for name in found if set(filter(noun_like, self.names.of[name].words)) <= set(words)] or found
 
     def compared(self, comparing: list[str], found: list[str], plural: bool, count: int | None) -> list[str]:
+        """Those of `found` that superlatives and ordinals select, as in "the second tallest" or "the left"."""
         sizes, places = ([word for word in comparing if word in kind] for kind in (SIZES, PLACES))
         rank = next((ORDINALS.index(word) for word in comparing if word in ORDINALS), 1)
         if comparing and not sizes and not places and len(found) == 2 * rank - 1 > 1:  # from either end
@@ -102,18 +104,19 @@ class Describer:
             return []
         for measure in map(_measure, sizes):
             if len(found) > 1:
-                values = {name: measure(self.layout[name]) for name in found}
-                found = _leading(values, CLEARLY_SHARE, plural, *((1, None) if places else (rank, count)))
+                values = {name: measure(self.scene[name]) for name in found}
+                found = _leading(values, SIZE_MARGIN, plural, *((1, None) if places else (rank, count)))
             else:
-                found = self._unless_least(found, measure, CLEARLY_SHARE)
+                found = self._unless_least(found, measure, SIZE_MARGIN)
         if not places:
             return found
         return self._placed(places, found, plural, rank, count) if len(found) >= max(rank, 1) else []
 
     def centers(self, found: list[str]) -> dict[str, Array]:
-        if unseen := [name for name in found if not self.layout[name].seen]:
+        """The center of each object. Raises `Failure` for one that has not been seen."""
+        if unseen := [name for name in found if not self.scene[name].seen]:
             raise Failure(Code.NOT_FOUND, f"{unseen[0]!r} has not been seen yet, so name it by more than its place")
-        return {name: self.layout[name].center for name in found}
+        return {name: self.scene[name].center for name in found}
 
     def _spoken(self, entity: str) -> tuple[str, ...]:
         """Its name as a person would say it, ending with the noun or with labels after that."""
@@ -121,7 +124,7 @@ class Describer:
         return name.words if name.noun in name.words else (*name.words, name.noun)
 
     def _described(self, found: list[str], word: str) -> list[str]:
-        """Failing any that is plainly so, those that might be called so."""
+        """Those of `found` that an adjective plainly describes, or else those that it loosely does."""
         names = self.names.of
 
         def serves(name: str) -> bool:
@@ -135,33 +138,33 @@ class Describer:
 
     def _has(self, entity: str, word: str) -> bool:
         name = self.names.of[entity]
-        layout = self.layout
-        if word in name.words or word in name.colours or (word in name.context and noun_like(word)):
+        scene = self.scene
+        if word in name.words or word in name.colors or (word in name.context and noun_like(word)):
             return True
         if word in ORDINALS:
             return False
         match word:
             case "open" | "closed":
-                return layout.state(entity) in (word, "ajar" if word == "open" else word)
+                return scene.state(entity) in (word, "ajar" if word == "open" else word)
             case "empty" | "full":
-                return bool(layout.resting_on(entity)) == (word == "full")
+                return bool(scene.resting_on(entity)) == (word == "full")
             case "held":
-                return entity in layout.held
+                return entity in scene.held
             case "stacked":
-                return any(layout[each].loose for each in (*layout.beneath(entity)[:1], *layout.resting_on(entity)))
+                return any(scene[each].loose for each in (*scene.beneath(entity)[:1], *scene.resting_on(entity)))
             case "standing" | "upright" | "lying":
-                return ("lying" if word == "lying" else "standing") in postures_of(layout[entity])
+                return ("lying" if word == "lying" else "standing") in postures_of(scene[entity])
             case "sliding":
-                return any(joint.kind == "slide" for joint in layout[entity].info.joints)
-        return word in GENERIC or word in name.aliases or word in shapes_of(layout[entity])
+                return any(joint.kind == "slide" for joint in scene[entity].info.joints)
+        return word in GENERIC or word in name.aliases or word in shapes_of(scene[entity])
 
     def _unless_least(self, found: list[str], measure: Callable[[SceneObject], float], margin: float) -> list[str]:
-        """The only red cube is not "the big red cube" if it is the smallest of the cubes."""
-        layout = self.layout
+        """`found`, unless it is last of its kind: the only red cube is not "the big red cube" if it is the smallest."""
+        scene = self.scene
         names = self.names.of
         for name in found:
-            peers = [layout[each] for each in names if names[each].noun == names[name].noun and each != name]
-            if peers and all(measure(each) - measure(layout[name]) > margin for each in peers):
+            peers = [scene[each] for each in names if names[each].noun == names[name].noun and each != name]
+            if peers and all(measure(each) - measure(scene[name]) > margin for each in peers):
                 return []
         return found
 
@@ -170,29 +173,28 @@ class Describer:
             sided = self._placed([word for word in places if word in SIDES], found, plural, rank, count)
             among = sided if len(sided) > 1 else found
             return [name for name in self._placed(others, among, plural, 1, None) if name in sided]
-        layout = self.layout
+        scene = self.scene
         centers = self.centers(found)
-        loose = [each.center for each in layout.things.values() if each.loose and each.seen]
+        loose = [each.center for each in scene.things.values() if each.loose and each.seen]
         middle = np.mean(list(centers.values()) if len(found) > 2 or not loose else loose, axis=0)
         if sides := [word for word in places if word in SIDES]:
-            way = sum(map(layout.axis, sides), np.zeros(3))
-            values = {name: float(center @ way) for name, center in centers.items()}
-            own_side = [name for name in found if (centers[name] - layout.base.position) @ way > CLEARLY_M]
-            if sides[0] in ("left", "right") and (
-                len(found) == 1 or (plural and not count and 0 < len(own_side) < len(found))
-            ):
+            direction = sum(map(scene.axis, sides), np.zeros(3))
+            values = {name: float(center @ direction) for name, center in centers.items()}
+            own_side = [name for name in found if (centers[name] - scene.base.position) @ direction > MARGIN_M]
+            splits = plural and not count and 0 < len(own_side) < len(found)
+            if sides[0] in ("left", "right") and (len(found) == 1 or splits):
                 return own_side  # with nothing to compare, it is as the robot has it
             if len(found) == 1:
-                return self._unless_least(found, lambda thing: float(thing.center @ way), CLEARLY_M)
-            if np.ptp(list(values.values())) <= CLEARLY_M:
+                return self._unless_least(found, lambda thing: float(thing.center @ direction), MARGIN_M)
+            if np.ptp(list(values.values())) <= MARGIN_M:
                 cause = f"{sides[0]!r} does not tell {' from '.join(found)}; say which in other words"
                 raise Failure(Code.AMBIGUOUS, cause, candidates=found)
         elif places == ["middle"]:
             values = {name: -norm(center - middle) for name, center in centers.items()}
         else:
             sign = -1 if "near" in places else 1
-            values = {name: sign * norm((center - layout.base.position)[:2]) for name, center in centers.items()}
-        return _leading(values, CLEARLY_M, plural, rank, count)
+            values = {name: sign * norm((center - scene.base.position)[:2]) for name, center in centers.items()}
+        return _leading(values, MARGIN_M, plural, rank, count)
 
 
 def _measure(word: str) -> Callable[[SceneObject], float]:

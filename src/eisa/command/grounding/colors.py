@@ -1,8 +1,8 @@
-"""The words for a colour."""
+"""Color names for RGB values."""
 
 import colorsys
 
-# Degrees of hue: where a colour is plainly meant, and where it may be.
+# Degrees of hue: where a color is plainly meant, and where it may be.
 HUE_RANGES = {
     "red": ((-15, 14), (-25, 20)),
     "orange": ((14, 42), (10, 48)),
@@ -15,8 +15,8 @@ HUE_RANGES = {
 }
 
 
-def colours_of(rgb: tuple[float, ...]) -> tuple[str, set[str]]:
-    """Its plain name, and all that someone might call it."""
+def color_terms(rgb: tuple[float, ...]) -> tuple[str, set[str]]:
+    """The basic color term for an RGB value, and all the terms that someone might use for it."""
     hue, saturation, value = colorsys.rgb_to_hsv(*rgb[:3])
     if value < 0.2 or saturation < 0.15:
         shade = "black" if value < 0.25 else "white" if value > 0.82 else "grey"

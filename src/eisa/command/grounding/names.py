@@ -1,10 +1,10 @@
-"""What each thing may be called: by its name's words, its colour and its shape."""
+"""The words that refer to each object: those of its name, its color and its shape."""
 
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-from eisa.command.grounding.colors import colours_of
+from eisa.command.grounding.colors import color_terms
 from eisa.command.llm.scene_listing import listing
 from eisa.command.vocabulary import (
     ADJECTIVES,
@@ -20,8 +20,8 @@ from eisa.command.vocabulary import (
     PACKAGING,
     SAME,
     STRUCTURAL,
+    lemmatize,
     split,
-    usual,
 )
 from eisa.scene_graph.graph import SceneGraph
 from eisa.scene_graph.scene_object import SceneObject
@@ -30,12 +30,14 @@ VESSELS = tuple(word for word in PACKAGING if word not in ("bar", "roll", "set",
 EXACT, LOOSE, SHAPED, NO_MATCH = range(4)  # how well a noun fits
 
 
-def coloured_listing(layout: SceneGraph, name: str) -> dict[str, Any]:
-    colour = {} if name in layout.regions else {"colour": colours_of(layout[name].info.rgba)[0]}
-    return listing(layout, name) | colour
+def coloured_listing(scene: SceneGraph, name: str) -> dict[str, Any]:
+    """The facts about one object or region, with an object's color."""
+    color = {} if name in scene.regions else {"colour": color_terms(scene[name].info.rgba)[0]}
+    return listing(scene, name) | color
 
 
 def shapes_of(thing: SceneObject) -> set[str]:
+    """The shape words that fit an object, such as "cube", "round" or "flat"."""
     if len(thing.info.shapes) != 1:
         return {"container"} if thing.hollow else set()
     kind = thing.info.shapes[0].kind
@@ -50,7 +52,7 @@ def shapes_of(thing: SceneObject) -> set[str]:
 
 @dataclass(frozen=True)
 class Name:
-    """`noun` says what it is, and `context` has the words of what it is part of.
+    """The words for one object. `noun` says what it is, and `context` has the words of what it is part of.
 
     Where its name says nothing, as `link_1` does, it also answers to `aliases`. `verbatim` has all the words of its id.
     """
@@ -58,19 +60,19 @@ class Name:
     words: tuple[str, ...]
     noun: str
     context: frozenset[str]
-    colours: frozenset[str]  # the plain ones
+    colors: frozenset[str]  # the plain ones
     tints: frozenset[str]  # and all that may be meant
     aliases: frozenset[str]
     verbatim: tuple[str, ...]
 
 
 class Names:
-    """Of a layout's things and regions."""
+    """The names of all the objects and regions of a scene graph."""
 
-    def __init__(self, layout: SceneGraph) -> None:
-        self._layout = layout
+    def __init__(self, scene: SceneGraph) -> None:
+        self._layout = scene
         self._compounds = dict(SAME)
-        things = {name: layout[name] for name in layout.nameable}
+        things = {name: scene[name] for name in scene.nameable}
         own = {name: _words(thing.info.called or name) for name, thing in things.items()}
         self._numbered = {
             word for said in own.values() for word, label in pairwise(said) if label.lstrip("0") in ("1", "one")
@@ -78,31 +80,27 @@ class Names:
         for said in own.values():  # so that "night stand" and "nightstand" find each other
             runs = [[word] for word in said if len(word) > 5] + [said[k : k + 2] for k in range(len(said) - 1)]
             for run in (run for run in runs if all(len(word) > 1 and word.isalpha() for word in run)):
-                self._compounds.setdefault("".join(run), tuple(usual(run)))
+                self._compounds.setdefault("".join(run), tuple(lemmatize(run)))
         self.of: dict[str, Name] = {}
         # Wholes come before their parts, and things before regions: each is named with the earlier ones in mind.
-        for name in sorted(things, key=lambda name: (name in layout.regions, len(layout.manifest.lineage(name)))):
-            self.of[name] = self._name(things[name], self.usual(own[name]))
+        for name in sorted(things, key=lambda name: (name in scene.regions, len(scene.manifest.lineage(name)))):
+            self.of[name] = self._name(things[name], self.lemmatize(own[name]))
         self.of = {name: self.of[name] for name in things}
-        self.plurals = {
-            name
-            for name, said in own.items()
-            if any(word.endswith("s") and word[:-1] == self.of[name].noun for word in said)
-        }
+        self.plurals = {name for name, said in own.items() if self.of[name].noun + "s" in said}
         self.words = set[str]()
         for name, said in own.items():
             words = {*said, *self.of[name].words, *self.of[name].aliases}
-            self.words |= words - GRAMMATICAL if name in layout.regions else words  # as in `next_to_plate_region`
+            self.words |= words - GRAMMATICAL if name in scene.regions else words  # as in `next_to_plate_region`
         self.nouns = {name.noun for name in self.of.values()} | {thing.info.kind for thing in things.values()} - {""}
         self._wholes = {(name.noun, entity) for entity, name in self.of.items() if not things[entity].info.parent}
 
-    def usual(self, said: list[str] | tuple[str, ...]) -> list[str]:
-        """A number after a word is a label: "cube two"."""
-        labelled = [
+    def lemmatize(self, said: list[str] | tuple[str, ...]) -> list[str]:
+        """Lemmatizes words, with the scene's own compounds. A number after a word is a label: "cube two"."""
+        labeled = [
             str(NUMBERS.index(word)) if before and word in NUMBERS[1:] and self._labels(before, word) else word
             for before, word in pairwise(["", *said])
         ]
-        return [word.lstrip("0") or word if word.isdigit() else word for word in usual(labelled, self._compounds)]
+        return [word.lstrip("0") or word if word.isdigit() else word for word in lemmatize(labeled, self._compounds)]
 
     def fit(self, noun: str, others: list[str], entity: str) -> int:
         """How well a noun names it, from `EXACT` to `NO_MATCH`. `others` are the words said with the noun."""
@@ -114,9 +112,8 @@ class Names:
             return SHAPED if self._is_incidental(entity) and name.context.isdisjoint(others) else EXACT
         if (noun in GENERIC or not noun_like(noun)) and noun not in self.nouns:
             return EXACT
-        packed = (noun in PACKAGING and name.noun in others) or (
-            name.noun in PACKAGING and noun in name.words and thing.loose
-        )
+        packed = noun in PACKAGING and name.noun in others
+        packed |= name.noun in PACKAGING and noun in name.words and thing.loose
         packed |= noun in ("container", "dispenser") and name.noun in VESSELS and not set(others).isdisjoint(name.words)
         if (
             packed
@@ -127,11 +124,11 @@ class Names:
         ):
             return SHAPED if self._is_incidental(entity) else LOOSE
         shapes = shapes_of(thing)
-        boxy = _is_silent(name.noun) and noun in ("cube", "box") and "cuboid" in shapes
+        boxy = _is_uninformative(name.noun) and noun in ("cube", "box") and "cuboid" in shapes
         return SHAPED if noun in shapes or boxy else NO_MATCH
 
     def _region_fit(self, noun: str, region_id: str) -> int:
-        """A region is never what it is named after: `plate_region` is no plate."""
+        """How well a noun names a region, which is never what it is named after: `plate_region` is no plate."""
         name = self.of[region_id]
         region = self._layout.manifest.region_by_id[region_id]
         if noun in (name.noun, "one") or (noun in COMPARTMENTS and (region.enclosed or region.covered)):
@@ -148,8 +145,9 @@ class Names:
         return not info.shapes or any(noun == self.of[entity].noun and whole != root for noun, whole in self._wholes)
 
     def _labels(self, before: str, number: str) -> bool:
-        """ "One" is a label only after a noun that has it, and not in "the red one"."""
-        return number != "one" or (noun_like(before) and usual([before]) in [usual([each]) for each in self._numbered])
+        """Whether a number is a label. "One" is only after a noun that is numbered, and not in "the red one"."""
+        numbered = (lemmatize([word]) for word in self._numbered)
+        return number != "one" or (noun_like(before) and lemmatize([before]) in numbered)
 
     def _name(self, thing: SceneObject, verbatim: list[str]) -> Name:
         info = thing.info
@@ -159,26 +157,27 @@ class Names:
         noun = (nouns or words or [thing.id])[-1]
         if thing.id in self._layout.regions:
             of_a_thing = any(name.noun == noun for other, name in self.of.items() if other in self._layout.things)
-            noun = "region" if of_a_thing or _is_silent(noun) else noun
-        elif info.kind and (_is_silent(noun) or any(noun == whole.noun for whole in wholes)):
+            noun = "region" if of_a_thing or _is_uninformative(noun) else noun
+        elif info.kind and (_is_uninformative(noun) or any(noun == whole.noun for whole in wholes)):
             noun = info.kind
-        labels = [word for label in info.labels for word in usual(_words(label))] if _is_silent(noun) else []
+        labels = [word for label in info.labels for word in lemmatize(_words(label))] if _is_uninformative(noun) else []
         stated = frozenset(word for word in words if word in COLOURS and word != noun)
         stated = stated or frozenset(HUES[word] for word in words if word in HUES)
-        plain, loose = colours_of(info.rgba)
-        loose |= {colours_of(accent)[0] for accent in info.accents_rgb}
+        plain, loose = color_terms(info.rgba)
+        loose |= {color_terms(accent)[0] for accent in info.accents_rgb}
         return Name(
             words=tuple(words),
             noun=noun,
             context=frozenset(word for whole in wholes for word in whole.words),
-            colours=stated or frozenset([plain]),
+            colors=stated or frozenset([plain]),
             tints=stated or frozenset(loose),
-            aliases=frozenset(word for word in labels if not _is_silent(word) and word not in GRAMMATICAL),
+            aliases=frozenset(word for word in labels if not _is_uninformative(word) and word not in GRAMMATICAL),
             verbatim=tuple(verbatim),
         )
 
 
 def noun_like(word: str) -> bool:
+    """Whether a word can be a noun: it is no adjective, number or single letter."""
     return word not in ADJECTIVES and not word.isdigit() and len(word) > 1
 
 
@@ -186,13 +185,13 @@ def _words(name: str) -> list[str]:
     return [word for word in split(name) if word.isalnum()]
 
 
-def _is_silent(noun: str) -> bool:
+def _is_uninformative(noun: str) -> bool:
     """Whether a name with this noun says nothing of what the thing is."""
     return noun in GENERIC or noun in STRUCTURAL or not noun_like(noun)
 
 
 def _without_suffix(words: list[str], *, is_part: bool) -> list[str]:
-    """Less what an exporter adds after the noun, as in `plate_1_main`. The base of a whole is that whole."""
+    """The words less what an exporter adds after the noun, as in `plate_1_main`. The base of a whole is that whole."""
     suffixes = (*STRUCTURAL, *(() if is_part else ("base",)))
     telling = [at for at, word in enumerate(words) if noun_like(word) and word not in suffixes]
     if not telling:

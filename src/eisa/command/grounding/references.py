@@ -1,60 +1,61 @@
-"""From a noun phrase to the things that it means."""
+"""Reference resolution: from a noun phrase, with the phrases that modify it, to the objects that it refers to."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
-from eisa.command.grounding.ambiguity import Ambiguous
+import numpy as np
+
 from eisa.command.grounding.anaphora import Mentions
-from eisa.command.grounding.attributes import STATES, Describer
-from eisa.command.grounding.modifiers import Narrowing
+from eisa.command.grounding.attributes import MARGIN_M, STATES, AttributeMatcher
+from eisa.command.grounding.errors import Ambiguous, listed, no_referent
 from eisa.command.grounding.names import Names, noun_like
 from eisa.command.grounding.roles import ANYTHING, HANDLED, LOOSE, PLACE, Role
-from eisa.command.grounding.unknown_name import listed, nothing_is
+from eisa.command.grounding.spatial import is_at, located
 from eisa.command.parse.compounds import TOWERS, simplified
-from eisa.command.parse.parser import Group, Phrase
+from eisa.command.parse.parser import NounGroup, Phrase
 from eisa.command.vocabulary import GENERIC, KINDS, PLACES, SIZES, singular
 from eisa.geometry.transform import norm
 from eisa.isa.errors import Code, Failure
 from eisa.scene_graph.graph import SceneGraph
 
-MOST_PHRASES = 6  # after one noun
+MAX_PHRASES = 6  # after one noun
 FLIPPED = {"left": "right", "right": "left"}
 
 
 class ReferenceResolver:
-    """`spared` things come last in a free choice. What the command says to leave alone is `excepted` from plurals.
+    """Grounds the noun phrases of one command in a scene graph.
 
-    `heard` are the words of the present clause that have been used to find a thing or a place.
+    `protected` objects come last in a free choice. What the command says to leave alone is `excepted` from plurals.
+    `used_words` are the words of the present clause that have been used to find an object or a place.
     """
 
-    def __init__(self, layout: SceneGraph, answers: Mapping[object, str], spared: frozenset[str]) -> None:
-        self.layout = layout
-        self.names = Names(layout)
+    def __init__(self, scene: SceneGraph, answers: Mapping[object, str], protected: frozenset[str]) -> None:
+        self.scene = scene
+        self.names = Names(scene)
         self.answers = answers
-        self.spared = spared
-        self.describer = Describer(layout, self.names)
+        self.protected = protected
+        self.matcher = AttributeMatcher(scene, self.names)
         self.mentions = Mentions()
         self.excepted = frozenset[str]()
-        self.heard = set[str]()
+        self.used_words = set[str]()
 
-    def hear(self, *texts: str) -> None:
-        self.heard.update(word for text in texts for word in text.split())
+    def mark_used(self, *texts: str) -> None:
+        """Records that the words of these texts have been used."""
+        self.used_words.update(word for text in texts for word in text.split())
 
     def things(
-        self, group: Group, phrases: Sequence[Phrase], role: Role = ANYTHING, besides: Sequence[str] = ()
+        self, group: NounGroup, phrases: Sequence[Phrase], role: Role = ANYTHING, besides: Sequence[str] = ()
     ) -> list[str]:
-        """All that are meant. `besides` take another part in the same clause."""
+        """The referents of a noun phrase. `besides` are objects that have another role in the same clause."""
         if len(group.names) > 1 and (
             group.apart or self._plural(group, []) or not self.possible(group, phrases, role, besides)
         ):
-            noun = self.describer.noun_of(list(group.names[-1]))
+            noun = self.matcher.noun_of(list(group.names[-1]))
             names = [name if noun in name or noun == "one" else (*name, noun) for name in group.names]
-            singles = (
-                replace(group, names=(name,), count=None, at=group.at + index) for index, name in enumerate(names)
-            )
+            singles = (replace(group, names=(name,), count=None, at=at) for at, name in enumerate(names, group.at))
             return [*dict.fromkeys(name for each in singles for name in self.things(each, phrases, role, besides))]
-        said = " ".join([group.text, *(each.text for each in phrases)])
-        group, phrases = simplified(group, phrases, self.names, self.heard)
+        said = " ".join([group.text, *(phrase.text for phrase in phrases)])
+        group, phrases = simplified(group, phrases, self.names, self.used_words)
         found = self.candidates(group, phrases, role, besides)
         self.mentions.noun = self.noun_in(group) or self.mentions.noun
         uncounted = replace(group, determiner="", count=None)
@@ -62,77 +63,77 @@ class ReferenceResolver:
             return found  # "both the cup and the can"
         self._check_count(group, found)
         if (group.count and not group.exact) or group.determiner in ("any", "another") or group.pronoun == "something":
-            found = found if group.count else self.describer.plainest(self._words(group), found)
-            chosen = sorted(found, key=lambda name: self._handiness(name, besides))[: group.count or 1]
+            found = found if group.count else self.matcher.plainest(self._words(group), found)
+            chosen = sorted(found, key=lambda name: self._choice_cost(name, besides))[: group.count or 1]
             self.mentions.peers |= dict.fromkeys(chosen, found)
             return chosen
         if group.count or self._plural(group, found):
             return [name for name in found if group.count or name not in self.excepted] or found
-        found = [name for name in found if name in self.layout.held and role is LOOSE and not group.pronoun] or found
+        found = [name for name in found if name in self.scene.held and role is LOOSE and not group.pronoun] or found
         found = self._called_so(group, found) or found
         known = [name for name in found if [name] in self.mentions.recent and not group.pronoun]
-        found = known if len(known) == 1 else self.describer.plainest(self._words(group), found)
-        apt = [name for name in found if role.prefers(self.layout, name) and not known and not group.pronoun]
+        found = known if len(known) == 1 else self.matcher.plainest(self._words(group), found)
+        apt = [name for name in found if role.prefers(self.scene, name) and not known and not group.pronoun]
         return [self.one_of(apt if len(apt) == 1 else found, group.at, repr(said))]
 
     @staticmethod
-    def _called_so(group: Group, found: Sequence[str]) -> list[str]:
+    def _called_so(group: NounGroup, found: Sequence[str]) -> list[str]:
         """The thing whose id is the very word, if the others fit only by a synonym."""
         word = "_".join(each for name in group.names for each in name)
         literal = [name for name in found if word in name.casefold()]
         return literal if [name.casefold() for name in literal] == [word] else []
 
     def one_of(self, found: Sequence[str], key: object, what: str) -> str:
+        """The only candidate, or the one that the answer under `key` chose. Otherwise raises `Ambiguous`."""
         if len(found) > 1 and self.answers.get(key) not in found:
             raise Ambiguous(key, what, found)
         return self.answers[key] if len(found) > 1 else found[0]
 
     def candidates(
-        self, group: Group, phrases: Sequence[Phrase], role: Role = ANYTHING, besides: Sequence[str] = ()
+        self, group: NounGroup, phrases: Sequence[Phrase], role: Role = ANYTHING, besides: Sequence[str] = ()
     ) -> list[str]:
-        """All that fit, however the phrases are attached. Raises if there is none."""
-        if len(phrases) > MOST_PHRASES:
-            raise Failure(Code.PHRASE, f"{group.text!r} has over {MOST_PHRASES} phrases after it; say it more simply")
-        group, phrases = simplified(group, phrases, self.names, self.heard)
+        """All the objects that fit a noun phrase, however its phrases are attached. Raises `Failure` if none does."""
+        if len(phrases) > MAX_PHRASES:
+            raise Failure(Code.PHRASE, f"{group.text!r} has over {MAX_PHRASES} phrases after it; say it more simply")
+        group, phrases = simplified(group, phrases, self.names, self.used_words)
         found, comparing, plural = self._named(group, role, besides)
         readings = list[list[str]]()
-        narrowing = Narrowing(self, self.noun_in(group))
-        for narrowed, adjectives in narrowing.ways(found, phrases):
+        attachment = _Attachment(self, self.noun_in(group))
+        for narrowed, adjectives in attachment.readings(found, phrases):
             words = [*comparing, *adjectives]
             noun = ["one"] * all(word in STATES or not noun_like(word) for word in adjectives)  # "that is empty"
-            fitting, comparing_too = (
-                self.describer.matching(words + noun, narrowed) if adjectives else (narrowed, words)
-            )
-            if chosen := self.describer.compared(comparing_too, fitting, plural, group.count):
+            fitting, ranking = self.matcher.matching(words + noun, narrowed) if adjectives else (narrowed, words)
+            if chosen := self.matcher.compared(ranking, fitting, plural, group.count):
                 readings.append(chosen)
         if not readings:
-            said = " ".join([group.text, *(each.text for each in phrases)])
+            said = " ".join([group.text, *(phrase.text for phrase in phrases)])
             untrue = Failure(Code.UNKNOWN_NAME, f"nothing fits {said!r}: that is not true of {listed(found)}")
-            raise (*narrowing.failures, untrue)[0]
-        if plural and any(set(each) != set(readings[0]) for each in readings):
-            options = {" and ".join(each): each for each in readings}
+            raise (*attachment.failures, untrue)[0]
+        if plural and any(set(reading) != set(readings[0]) for reading in readings):
+            options = {" and ".join(reading): reading for reading in readings}
             return options[self.one_of(list(options), ("reading", group.at), repr(group.text))]
-        return [*dict.fromkeys(name for each in readings for name in each)]
+        return [*dict.fromkeys(name for reading in readings for name in reading)]
 
-    def possible(self, group: Group, phrases: Sequence[Phrase], role: Role, besides: Sequence[str] = ()) -> bool:
+    def possible(self, group: NounGroup, phrases: Sequence[Phrase], role: Role, besides: Sequence[str] = ()) -> bool:
+        """Whether any object fits the noun phrase."""
         try:
             return bool(self.candidates(group, phrases, role, besides))
         except Failure:
             return False
 
-    def noun_in(self, group: Group) -> str:
-        """Nothing for a pronoun, or for a word such as "thing"."""
-        return "" if (noun := self.describer.noun_of(self._words(group))) in GENERIC else noun
+    def noun_in(self, group: NounGroup) -> str:
+        """The head noun of a group, or "" for a pronoun or a generic word such as "thing"."""
+        return "" if (noun := self.matcher.noun_of(self._words(group))) in GENERIC else noun
 
     def side(self, place: str) -> str:
-        """ "Your left" is the robot's, wherever the speaker stands."""
-        faces = self.layout.view[:, 0] @ self.layout.base.rotation[:, 0] < 0
+        """A side from the speaker's viewpoint. "Your left" is the robot's, wherever the speaker stands."""
+        faces = self.scene.view[:, 0] @ self.scene.base.rotation[:, 0] < 0
         return FLIPPED[place[4:]] if place.startswith("own_") and faces else place.removeprefix("own_")
 
-    def _words(self, group: Group) -> list[str]:
-        return [word for name in group.names for word in self.names.usual(name)]
+    def _words(self, group: NounGroup) -> list[str]:
+        return [word for name in group.names for word in self.names.lemmatize(name)]
 
-    def _check_count(self, group: Group, found: list[str]) -> None:
+    def _check_count(self, group: NounGroup, found: list[str]) -> None:
         count, exact = (group.count, group.exact) if group.among in (None, len(found)) else (group.among, True)
         if count is not None and (not 0 < count <= len(found) or (exact and len(found) > count)):
             there = "is 1" if len(found) == 1 else f"are {len(found)}"
@@ -141,74 +142,181 @@ class ReferenceResolver:
         if group.determiner == "any" and count is None and len(found) > 1 and self._plural(group, found):
             raise Failure(Code.AMBIGUOUS, f"{group.text!r} does not say how many", candidates=found)
 
-    def _plural(self, group: Group, found: list[str]) -> bool:
-        if (
-            group.determiner in ("all", "both")
-            or (group.count or 0) > 1
-            or group.pronoun in ("them", "everything", "rest")
-        ):
+    def _plural(self, group: NounGroup, found: list[str]) -> bool:
+        collective = group.determiner in ("all", "both") or group.pronoun in ("them", "everything", "rest")
+        if collective or (group.count or 0) > 1:
             return True
-        noun = self.describer.noun_of([word for name in group.names for word in name])
-        many = (
-            singular(noun) != noun or noun in ("stuff", "cutlery") or (noun in TOWERS and noun not in self.names.nouns)
-        )
+        noun = self.matcher.noun_of([word for name in group.names for word in name])
+        mass_noun = noun in ("stuff", "cutlery") or (noun in TOWERS and noun not in self.names.nouns)
+        many = singular(noun) != noun or mass_noun
         return many and not (found and self.names.plurals.issuperset(found))
 
-    def _named(self, group: Group, role: Role, besides: Sequence[str]) -> tuple[list[str], list[str], bool]:
+    def _named(self, group: NounGroup, role: Role, besides: Sequence[str]) -> tuple[list[str], list[str], bool]:
         """Those that its own words fit, the words that compare them, and whether several are meant."""
-        layout = self.layout
+        scene = self.scene
         mentions = self.mentions
-        self.hear(*([group.text] if group.pronoun else map(" ".join, group.names)))
+        self.mark_used(*([group.text] if group.pronoun else map(" ".join, group.names)))
         if group.pronoun in ("it", "them"):
-            return mentions.antecedent(group, role, besides, layout, self.names), [], group.pronoun == "them"
+            return mentions.antecedent(group, role, besides, scene, self.names), [], group.pronoun == "them"
         if group.pronoun == "me":
-            if not (people := layout.people):
+            if not (people := scene.people):
                 raise Failure(Code.UNKNOWN_NAME, f"the scene has no person to be {group.text!r}")
             return people, [], False
         fresh = "other" in self._words(group) or group.determiner == "another" or group.pronoun == "rest"
         words = self._completed(group)
-        vague = self.describer.noun_of(words) in GENERIC and role.admits in (
-            each.admits for each in (LOOSE, HANDLED, ANYTHING, PLACE)
-        )
+        unselective = role.admits in (LOOSE.admits, HANDLED.admits, ANYTHING.admits, PLACE.admits)
+        vague = unselective and self.matcher.noun_of(words) in GENERIC
         taken = {*besides, *(name for each in mentions.recent for name in each if fresh)}
-        pool = [name for name in layout.nameable if name not in taken and (layout[name].loose or not vague)]
+        pool = [name for name in scene.nameable if name not in taken and (scene[name].loose or not vague)]
         if fresh and group.pronoun != "everything" and {*self._words(group)} <= {"other", "one"} and mentions.recent:
             peers = mentions.peers.get(mentions.recent[0][0], ()) if "else" not in group.text else ()
             pool = [name for name in pool if name in peers] or pool  # "one of the red cubes, and the other"
-        found, comparing = self.describer.matching(words, (name for name in pool if role.admits(layout, name)))
+        found, comparing = self.matcher.matching(words, (name for name in pool if role.admits(scene, name)))
         if not found and vague and role.admits in (ANYTHING.admits, PLACE.admits):
-            found, comparing = self.describer.matching(words, (name for name in layout.things if name not in taken))
+            found, comparing = self.matcher.matching(words, (name for name in scene.things if name not in taken))
         if not found:
-            if named := [name for name in self.describer.matching(words, besides)[0] if not fresh and not vague]:
+            if named := [name for name in self.matcher.matching(words, besides)[0] if not fresh and not vague]:
                 raise Failure(Code.CONTRADICTION, f"{named[0]!r} cannot go on, in or beside itself")
-            raise nothing_is(group.text, words, role, self.describer)
+            raise no_referent(group.text, words, role, self.matcher)
         return found, comparing, self._plural(group, found)
 
-    def _completed(self, group: Group) -> list[str]:
+    def _completed(self, group: NounGroup) -> list[str]:
         """Its words, with the noun that it leaves out."""
         words = [word for word in self._words(group) if word not in ("other", "matching")]
         if words and words[-1] in TOWERS and words[-1] not in self.names.nouns:
             words = ["stacked", *words[:-1]] if len(words) > 1 else ["stacked", "thing"]
-        noun = self.describer.noun_of(words)
+        noun = self.matcher.noun_of(words)
         last = words[-1] if words else ""
         adverb = last in (*PLACES, *SIZES) and last != "top" and noun in words[:-1]  # "move the cube closer"
         if adverb and not any({noun, last} <= {*name.words} for name in self.names.of.values()):
             word = group.names[-1][-1]
-            raise Failure(Code.PHRASE, f"cannot honour {word!r} in {group.text!r}; say where it is to go", word=word)
+            raise Failure(Code.PHRASE, f"cannot honor {word!r} in {group.text!r}; say where it is to go", word=word)
         if noun == "one" and self.mentions.noun and (not group.pronoun or group.text == "the others"):
             return [*(word for word in words if word != "one"), self.mentions.noun]
-        if noun == "one" and last in KINDS["fruit"]:  # "the orange" is no colour
-            cause = f"nothing in the scene is {group.text!r}; for the colour, say 'the {last} one'"
+        if noun == "one" and last in KINDS["fruit"]:  # "the orange" is no color
+            cause = f"nothing in the scene is {group.text!r}; for the color, say 'the {last} one'"
             raise Failure(Code.UNKNOWN_NAME, cause, name=group.text)
         return words
 
-    def _handiness(self, name: str, besides: Sequence[str]) -> tuple[object, ...]:
-        layout = self.layout
-        there = any(layout.is_on(name, each) or layout.is_within(name, each) for each in besides)
+    def _choice_cost(self, name: str, besides: Sequence[str]) -> tuple[object, ...]:
+        scene = self.scene
+        there = any(scene.is_on(name, each) or scene.is_within(name, each) for each in besides)
         return (
-            name in self.spared or name in self.excepted,
-            name not in layout.held,
+            name in self.protected or name in self.excepted,
+            name not in scene.held,
             there or name in self.mentions.put,
-            len(layout.supported_objects(name)),
-            norm(layout[name].center - layout.base.position),
+            len(scene.supported_objects(name)),
+            norm(scene[name].center - scene.base.position),
         )
+
+
+@dataclass
+class _Attachment:
+    """Filters candidates by the phrases after their noun, in each way that those can be attached.
+
+    `noun` is the candidates' own, for which "one" stands in the phrases. `failures` say why an attachment failed.
+    """
+
+    resolver: ReferenceResolver
+    noun: str
+    failures: list[Failure] = field(default_factory=list)
+
+    def readings(self, found: list[str], phrases: Sequence[Phrase]) -> Iterator[tuple[list[str], list[str]]]:
+        """For each attachment, the candidates that are left and the adjectives that the phrases amount to."""
+        if not phrases:
+            yield found, []
+            return
+        phrase = phrases[0]
+        resolver = self.resolver
+        if not phrase.groups:
+            if not phrase.words and not self._may_describe(phrase, found):
+                return
+            resolver.mark_used(phrase.text)
+            said = resolver.names.lemmatize(phrase.words) or [resolver.side(phrase.relation)]
+            yield from ((left, [*said, *more]) for left, more in self.readings(found, phrases[1:]))
+            return
+        for end in range(len(phrases), 0, -1):
+            mentions = resolver.mentions
+            noun = resolver.mentions.noun
+            try:
+                mentions.noun = "" if phrase.relation == "except" else self.noun or noun
+                left = self._by(phrase, phrases[1:end], found)
+                left = _without(phrase, found, left) if phrase.negated else left
+            except Failure as failure:
+                self.failures += [failure] * (end == 1 or isinstance(failure, Ambiguous))
+                continue
+            finally:
+                mentions.noun = noun
+            rest = phrases[end:]
+            echo = phrase.relation == "with" and rest and _is_echo(rest[0])
+            if echo:
+                resolver.mark_used(rest[0].text)
+            yield from self.readings(left, rest[1:] if echo else rest) if left else ()
+
+    def _may_describe(self, place: Phrase, found: list[str]) -> bool:
+        """Whether a bare place can describe them. If they do not differ that way, they must really be at that place."""
+        scene = self.resolver.scene
+        side = self.resolver.side(place.relation)
+        if side not in PLACES:
+            return False
+        centers = np.array([scene[name].center for name in found])
+        direction = {"near": "front", "far": "back"}.get(side, side)
+        spread_m = np.ptp(centers, axis=0).max() if direction == "middle" else np.ptp(centers @ scene.axis(direction))
+        if spread_m > MARGIN_M or not all(scene[name].seen for name in found):
+            return True
+        return not place.text.startswith(("toward", "closer", "away")) and is_at(direction, found[0], scene)
+
+    def _by(self, phrase: Phrase, own: Sequence[Phrase], found: list[str]) -> list[str]:
+        """Those of `found` that the phrase is true of. `own` are the phrases that describe its last noun."""
+        resolver = self.resolver
+        relation = phrase.relation
+        groups = list(phrase.groups)
+        if relation == "except":
+            return self._except(groups, own, found)
+        if relation in SIZES:
+            return resolver.matcher.exceeding(relation, found, resolver.things(groups[0], own))
+        words = resolver.names.lemmatize(groups[0].names[0]) if len(groups[0].names) == 1 else []
+        if len(words) > 1 and words[-1] in PLACES and not resolver.possible(replace(groups[0], count=None), (), LOOSE):
+            if words[-1] in ("near", "far"):
+                raise Failure(Code.PHRASE, f"cannot honor {(word := groups[0].names[0][-1])!r} there", word=word)
+            resolver.mark_used(*groups[0].names[0])
+            relation = words[-1]
+            groups[0] = replace(groups[0], names=(tuple(words[:-1]),))  # "from table center"
+        others = [self._referents(group, own if group is groups[-1] else ()) for group in groups]
+        resolver.matcher.centers([*found, *(name for each in others for name in each)])
+        placed = located(relation, found, others, resolver.scene, resolver.mentions.put, phrase.within)
+        if relation == "of" and self.noun != resolver.noun_in(groups[0]):  # "the top layer of the drawer"
+            placed = [name for name in found if name in placed or name in others[0]]
+        if placed or relation != "of":
+            return placed
+        return [name for name in found if any(self._is_part(name, other) for other in others[0])]
+
+    def _referents(self, group: NounGroup, phrases: Sequence[Phrase]) -> list[str]:
+        return (self.resolver.things if len(group.names) > 1 else self.resolver.candidates)(group, phrases, PLACE)
+
+    def _except(self, groups: list[NounGroup], own: Sequence[Phrase], found: list[str]) -> list[str]:
+        among = Role(lambda _, name: name in found, "is not among those meant, so it cannot be an exception")
+        left_out = list[str]()
+        for group in groups:
+            bare = group.names and not group.determiner and not any(map(noun_like, group.names[-1]))  # "not red"
+            meant = replace(group, determiner="all") if bare else group
+            left_out += self.resolver.things(meant, own if group is groups[-1] else (), among)
+        return [name for name in found if name not in left_out]
+
+    def _is_part(self, part: str, whole: str) -> bool:
+        """Whether the names alone make it a part, as when `cabinet_top_drawer` is no child of `cabinet`."""
+        names = self.resolver.names.of
+        return part != whole and set(names[whole].words) <= set(names[part].words)
+
+
+def _is_echo(phrase: Phrase) -> bool:
+    """Whether the phrase is a resumptive one, as at the end of "the mug with the bead in it"."""
+    return phrase.relation in ("in", "on") and [group.pronoun for group in phrase.groups] == ["it"]
+
+
+def _without(phrase: Phrase, found: list[str], excluded: list[str]) -> list[str]:
+    """Applies a negated phrase. Raises `Failure` if it rules nothing out, since it may describe something else."""
+    if not excluded and (len(found) < 2 or phrase.relation == "with"):
+        cause = f"cannot honor {phrase.text!r} there; say it right after what it describes, or say 'except'"
+        raise Failure(Code.PHRASE, cause, word=phrase.text)
+    return [name for name in found if name not in excluded]

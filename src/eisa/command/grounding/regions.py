@@ -1,4 +1,4 @@
-"""The regions that a sentence means without naming them: a thing's own place for others, and the place beside it."""
+"""The regions that a sentence implies and does not name: an object's inside, top or shelf, and the place beside it."""
 
 import numpy as np
 
@@ -13,44 +13,44 @@ WHOLE_SHARE = 0.25  # of a thing's outline. A smaller region is one place on it 
 SIDE_WORDS = {"left": {"left"}, "right": {"right"}, "front": {"front"}, "back": {"back", "behind"}}
 
 
-def in_region(layout: SceneGraph, subject: str, region_id: str) -> GoalPredicate:
-    region = layout.manifest.region_by_id[region_id]
+def in_region(scene: SceneGraph, subject: str, region_id: str) -> GoalPredicate:
+    """The goal that puts an object in a region. Raises `Failure` if the region has no support."""
+    region = scene.manifest.region_by_id[region_id]
     if region.support is None:
         raise Failure(Code.NO_FREE_SPOT, region.refusal, region=region_id)
     return GoalPredicate(region.relation, subject, region.support, region=region_id)
 
 
-def own_region(layout: SceneGraph, target: str, relation: str) -> str:
+def own_region(scene: SceneGraph, target: str, relation: str) -> str:
     """The region that is the inside of a container, or the top of a thing that is no table. Else nothing."""
-    thing = layout[target]
+    thing = scene[target]
     if not thing.seen or (thing.wide and relation == "on"):
         return ""
     regions = [
         region
-        for region in _regions_of(layout, target)
+        for region in _regions_of(scene, target)
         if region.relation == relation and (region.enclosed or not region.covered)
     ]
     if not regions:
         return ""
-    largest = max(regions, key=lambda region: _area_m2(layout, region.id))
-    outline = layout.footprint(largest.id)
-    alone = all(outline.outside_m(layout.footprint(region.id).middle) < 0 for region in regions)
-    return largest.id if alone and _area_m2(layout, largest.id) > WHOLE_SHARE * _area_m2(layout, target) else ""
+    largest = max(regions, key=lambda region: _area_m2(scene, region.id))
+    outline = scene.footprint(largest.id)
+    alone = all(outline.outside_m(scene.footprint(region.id).middle) < 0 for region in regions)
+    return largest.id if alone and _area_m2(scene, largest.id) > WHOLE_SHARE * _area_m2(scene, target) else ""
 
 
-def compartment_at(layout: SceneGraph, names: Names, target: str, side: str) -> str:
+def compartment_at(scene: SceneGraph, names: Names, target: str, side: str) -> str:
     """The only compartment of the target's that the scene calls by this side. Else nothing."""
-    called = [
-        region.id for region in _regions_of(layout, target) if region.enclosed and side in names.of[region.id].words
-    ]
+    compartments = (region.id for region in _regions_of(scene, target) if region.enclosed)
+    called = [name for name in compartments if side in names.of[name].words]
     return called[0] if len(called) == 1 else ""
 
 
-def shelf_of(layout: SceneGraph, names: Names, target: str, level: str) -> str:
+def shelf_of(scene: SceneGraph, names: Names, target: str, level: str) -> str:
     """Of the regions that the target roofs, the one at this level, or with none the highest that it bears."""
-    covered = _covered(layout, target)
+    covered = _covered(scene, target)
     if not covered or not level or level in names.of[target].words:
-        borne = [region for region in covered if region.support in layout.manifest.subtree(target)]
+        borne = [region for region in covered if region.support in scene.manifest.subtree(target)]
         return borne[-1].id if borne else ""
     if level == "bottom" and len(covered) > 1:
         return covered[0].id
@@ -61,44 +61,44 @@ def shelf_of(layout: SceneGraph, names: Names, target: str, level: str) -> str:
     raise Failure(Code.AMBIGUOUS, cause, candidates=candidates)
 
 
-def region_under(layout: SceneGraph, target: str, *, shelving: bool) -> str:
+def region_under(scene: SceneGraph, target: str, *, shelving: bool) -> str:
     """The lowest region that the target roofs, if that is not within it. Of shelving, a lower shelf is under too."""
-    covered = _covered(layout, target)
+    covered = _covered(scene, target)
     if not covered:
         return ""
-    beneath = covered[0].support not in layout.manifest.subtree(target)
+    beneath = covered[0].support not in scene.manifest.subtree(target)
     return covered[0].id if beneath or (shelving and len(covered) > 1) else ""
 
 
-def region_beside(layout: SceneGraph, names: Names, goal: GoalPredicate) -> str:
+def region_beside(scene: SceneGraph, names: Names, goal: GoalPredicate) -> str:
     """The region that the scene calls by the goal's side and reference, if it does lie there. Else nothing."""
-    if goal.relation not in SIDES or not layout[goal.object].seen:
+    if goal.relation not in SIDES or not scene[goal.object].seen:
         return ""
-    area = area_of(goal, layout)
+    area = area_of(goal, scene)
     side_words = SIDE_WORDS[SIDES[goal.relation]]
     assert area
-    for region in layout.manifest.regions:
+    for region in scene.manifest.regions:
         words = set(names.of[region.id].words)
         described = names.of[goal.object].noun in words and not words.isdisjoint(side_words)
-        if described and region.support and layout.root(region.support) != layout.root(goal.object):
-            outline = layout.footprint(region.id)
+        if described and region.support and scene.root(region.support) != scene.root(goal.object):
+            outline = scene.footprint(region.id)
             halfway = (outline.corners + outline.middle) / 2
             if goal.surface in ("", region.support) and (area.zone.outside_m(halfway) < 0).any():
                 return region.id
     return ""
 
 
-def _regions_of(layout: SceneGraph, target: str) -> list[Region]:
-    parts = layout.manifest.welded(target)
-    return [region for region in layout.manifest.regions if region.owner in parts and region.support]
+def _regions_of(scene: SceneGraph, target: str) -> list[Region]:
+    parts = scene.manifest.welded(target)
+    return [region for region in scene.manifest.regions if region.owner in parts and region.support]
 
 
-def _covered(layout: SceneGraph, target: str) -> list[Region]:
+def _covered(scene: SceneGraph, target: str) -> list[Region]:
     """From the bottom up."""
-    covered = [region for region in _regions_of(layout, target) if region.covered]
-    return sorted(covered, key=lambda region: layout.footprint(region.id).floor[2])
+    covered = [region for region in _regions_of(scene, target) if region.covered]
+    return sorted(covered, key=lambda region: scene.footprint(region.id).floor[2])
 
 
-def _area_m2(layout: SceneGraph, name: str) -> float:
-    thing = layout[name]
+def _area_m2(scene: SceneGraph, name: str) -> float:
+    thing = scene[name]
     return float(np.prod((thing.high - thing.low)[:2]))

@@ -1,4 +1,4 @@
-"""What a thing must be in order to take part in a clause."""
+"""Semantic roles: the selectional restrictions that a verb puts on its arguments."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -7,19 +7,19 @@ from eisa.scene_graph.graph import SceneGraph
 
 
 class Role(NamedTuple):
-    """What a thing must be in order to take part. `lacks` ends the message for one that is not.
+    """A restriction on the objects that can fill an argument. `lacks` ends the message for one that cannot.
 
     Of several that a name fits, it means the only one that the role `prefers`.
     """
 
     admits: Callable[[SceneGraph, str], bool]
     lacks: str = ""
-    prefers: Callable[[SceneGraph, str], bool] = lambda layout, name: False
+    prefers: Callable[[SceneGraph, str], bool] = lambda scene, name: False
 
 
-PLACE = Role(lambda layout, name: True)  # a thing or a region
-ANYTHING = Role(lambda layout, name: name in layout.things, "is a region, and only a place to put things")
-LOOSE = Role(lambda layout, name: layout[name].loose, "is fixed, and cannot be moved")
-JOINTED = Role(lambda layout, name: bool(layout.moving_parts(name)), "has no slide or hinge")
-TURNABLE = Role(lambda layout, name: bool(layout.controls(name)), "has no knob or lever to turn")
-HANDLED = Role(lambda layout, name: layout[name].loose or bool(layout.travel(name)), LOOSE.lacks)
+PLACE = Role(lambda scene, name: True)  # a thing or a region
+ANYTHING = Role(lambda scene, name: name in scene.things, "is a region, and only a place to put things")
+LOOSE = Role(lambda scene, name: scene[name].loose, "is fixed, and cannot be moved")
+JOINTED = Role(lambda scene, name: bool(scene.moving_parts(name)), "has no slide or hinge")
+TURNABLE = Role(lambda scene, name: bool(scene.controls(name)), "has no knob or lever to turn")
+HANDLED = Role(lambda scene, name: scene[name].loose or bool(scene.travel(name)), LOOSE.lacks)

@@ -14,12 +14,12 @@ KEY_VARIABLE = "EISA_MODEL_KEY"
 TIMEOUT_S = 120.0
 TRIES = 3
 LONGEST_PAUSE_S = 20.0
-MOST_BYTES = 2**20
-MOST_TOKENS = 1500
+MAX_BYTES = 2**20
+MAX_TOKENS = 1500
 
 
 class Endpoint:
-    """`url` is the base, such as `http://127.0.0.1:11434/v1`."""
+    """A client of the chat completions API. `url` is its base, such as `http://127.0.0.1:11434/v1`."""
 
     def __init__(self, url: str, model: str) -> None:
         self._url = _address(url)
@@ -32,14 +32,14 @@ class Endpoint:
             raise InputError(f"would get {KEY_VARIABLE} unencrypted; use https", path="endpoint")
 
     def complete(self, messages: list[dict[str, Any]], schema: dict[str, Any]) -> str:
-        """The reply's text, which may be empty. Raises `Failure` once patience runs out."""
+        """The text of the model's reply, which may be empty. Raises `Failure` on a timeout or after the last retry."""
         form = {"type": "json_schema", "json_schema": {"name": "goals", "strict": True, "schema": schema}}
         request = {
             "model": self._model,
             "messages": messages,
             "response_format": form,
             "temperature": 0,
-            "max_tokens": MOST_TOKENS,
+            "max_tokens": MAX_TOKENS,
         }
         for attempt in range(TRIES):
             pause_s = 0.5 * 2**attempt
@@ -53,11 +53,8 @@ class Endpoint:
                 if response.is_success:
                     return self._scrubbed(_text(body))
                 status = response.status_code
-                hint = (
-                    f"check {KEY_VARIABLE}"
-                    if status in (401, 403)
-                    else self._scrubbed(body.decode(errors="replace"))[:200]
-                )
+                detail = self._scrubbed(body.decode(errors="replace"))[:200]
+                hint = f"check {KEY_VARIABLE}" if status in (401, 403) else detail
                 trouble = f"answered {status}: {hint}"
                 if status != 429 and status < 500:
                     break
@@ -75,8 +72,8 @@ class Endpoint:
             "POST", url, json=request, headers=headers, timeout=TIMEOUT_S, trust_env=not self._local
         ) as response:
             for chunk in response.iter_bytes():
-                if len(body := body + chunk) > MOST_BYTES:
-                    raise Failure(Code.MODEL, f"the model's reply is over {MOST_BYTES:,} bytes")
+                if len(body := body + chunk) > MAX_BYTES:
+                    raise Failure(Code.MODEL, f"the model's reply is over {MAX_BYTES:,} bytes")
                 if time.monotonic() > end_s:
                     raise httpx.ReadTimeout("it trickles")
         return response, body

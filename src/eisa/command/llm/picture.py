@@ -1,4 +1,4 @@
-"""The layout as a depth camera over the speaker's shoulder would see it, with a grid of anchors to point by."""
+"""Renders the scene graph from over the speaker's shoulder, with a grid of anchors that a model can point at."""
 
 import io
 import math
@@ -27,7 +27,7 @@ LIGHT = np.array([-0.3, 0.4, 0.866])
 
 
 class Anchor(NamedTuple):
-    """What a pixel shows, and where that is by its depth."""
+    """A labeled pixel, the entity that it shows and the world point at its depth."""
 
     pixel: tuple[int, int]
     entity: str
@@ -36,25 +36,24 @@ class Anchor(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Picture:
-    """`shown` has each pixel's index into `names`, or -1. The robot is not drawn."""
+    """A color image and a point cloud, without the robot. `shown` has each pixel's index into `names`, or -1."""
 
-    colours: Array
+    colors: Array
     points: Array
     shown: NDArray[np.int_]
     names: list[str]
 
     @classmethod
-    def of(cls, layout: SceneGraph) -> Self:
-        camera = _camera(layout)
-        things = [each for each in layout.things.values() if each.seen]
+    def of(cls, scene: SceneGraph) -> Self:
+        """Renders the objects that have been seen, by ray casting."""
+        camera = _camera(scene)
+        things = [each for each in scene.things.values() if each.seen]
         x, y = np.meshgrid((np.arange(WIDTH) + 0.5 - WIDTH / 2) / FOCAL, (np.arange(HEIGHT) + 0.5 - HEIGHT / 2) / FOCAL)
         rays = np.stack([x, y, np.ones_like(x)], axis=2) @ camera.rotation.T
         depths = np.full(x.shape, np.inf)
         shown = np.full(x.shape, -1)
-        colours = np.tile(SKY, (*x.shape, 1))
-        for index, thing in enumerate(
-            things
-        ):  # a part comes after its whole, and so shows on the shapes that they share
+        colors = np.tile(SKY, (*x.shape, 1))
+        for index, thing in enumerate(things):  # a part follows its whole, and so shows on the shapes that they share
             for part in thing.solid.parts:
                 window = _window(camera, part.vertices)
                 if not (own := rays[window]).size:
@@ -62,15 +61,15 @@ class Picture:
                 spans = ConvexSet((part,)).spans(camera.position, own.reshape(-1, 3))
                 depth = spans.enter.reshape(own.shape[:2])
                 front = (depth > 0) & np.isfinite(depth) & (depth <= depths[window] + 1e-7)
-                shade = 0.6 + 0.4 * np.maximum(spans.enter_normal.reshape(own.shape) @ (layout.view @ LIGHT), 0)
+                shade = 0.6 + 0.4 * np.maximum(spans.enter_normal.reshape(own.shape) @ (scene.view @ LIGHT), 0)
                 depths[window][front] = depth[front]
                 shown[window][front] = index
-                colours[window][front] = shade[front, None] * thing.info.rgba[:3]
+                colors[window][front] = shade[front, None] * thing.info.rgba[:3]
         points = camera.position + rays * np.where(shown < 0, 0, depths)[..., None]
-        return cls(colours, points, shown, [each.id for each in things])
+        return cls(colors, points, shown, [each.id for each in things])
 
     def anchors(self) -> dict[str, Anchor]:
-        """One in each cell: in its middle, or else on a small thing whose middle is in the cell."""
+        """One anchor for each cell of the grid: at its center, or on a small object whose center is in the cell."""
         cell_w = WIDTH / COLUMNS
         cell_h = HEIGHT / ROWS
         pixels = {
@@ -89,7 +88,8 @@ class Picture:
         }
 
     def png(self, anchors: dict[str, Anchor] | None = None) -> bytes:
-        image = Image.fromarray((np.clip(self.colours, 0, 1) * 255).astype(np.uint8))
+        """The image as a PNG file, with the anchors marked."""
+        image = Image.fromarray((np.clip(self.colors, 0, 1) * 255).astype(np.uint8))
         draw = ImageDraw.Draw(image)
         font = ImageFont.load_default(11)
         file = io.BytesIO()
@@ -100,20 +100,19 @@ class Picture:
         return file.getvalue()
 
 
-def _camera(layout: SceneGraph) -> Transform:
-    """It looks along its z, with all that can move in view, and what is near that."""
-    things = [each for each in layout.things.values() if each.seen and each.shape.parts and not each.info.person]
+def _camera(scene: SceneGraph) -> Transform:
+    """The pose of a camera that looks along its z axis, and frames all that can move and what is near that."""
+    things = [each for each in scene.things.values() if each.seen and each.shape.parts and not each.info.person]
     loose = [each for each in things if each.info.mobility != "fixed"]
     near = [each for each in things if not each.wide and any(each.gap_m(other) < 0.5 for other in loose)]
-    framed = [each.corners for each in (*loose, *near)] or [layout.base.position]
+    framed = [each.corners for each in (*loose, *near)] or [scene.base.position]
     corners = np.vstack(framed)
     middle = (corners.min(axis=0) + corners.max(axis=0)) / 2
     radius_m = max(0.15, *(norm(each) for each in (corners.min(axis=0) - middle, corners.max(axis=0) - middle)))
-    forward = layout.axis("back") * math.cos(PITCH_RAD) - UP * math.sin(PITCH_RAD)
-    right = layout.axis("right")
-    return Transform(
-        middle - forward * radius_m / math.sin(FOV_RAD / 2), np.column_stack([right, cross(forward, right), forward])
-    )
+    forward = scene.axis("back") * math.cos(PITCH_RAD) - UP * math.sin(PITCH_RAD)
+    right = scene.axis("right")
+    rotation = np.column_stack([right, cross(forward, right), forward])
+    return Transform(middle - forward * radius_m / math.sin(FOV_RAD / 2), rotation)
 
 
 def _window(camera: Transform, vertices: Array) -> tuple[slice, slice]:
@@ -121,6 +120,6 @@ def _window(camera: Transform, vertices: Array) -> tuple[slice, slice]:
     if local[:, 2].min() <= 0:
         return slice(None), slice(None)
     pixels = np.clip(local[:, :2] / local[:, 2:] * FOCAL + (WIDTH / 2, HEIGHT / 2), 0, (WIDTH, HEIGHT))
-    (left, top) = np.floor(pixels.min(axis=0)).astype(int)
-    (right, bottom) = np.ceil(pixels.max(axis=0)).astype(int)
+    left, top = np.floor(pixels.min(axis=0)).astype(int)
+    right, bottom = np.ceil(pixels.max(axis=0)).astype(int)
     return slice(top, bottom), slice(left, right)

@@ -2,17 +2,17 @@
 
 from collections.abc import Collection, Iterator
 
-from eisa.command.parse.tagger import Word, is_adjective
+from eisa.command.parse.tagger import NOTHING, Word, is_adjective
 from eisa.command.vocabulary import NUMBERS
 
 OPENS_NAME = ("WORD", "DET", "NUMBER", "PRONOUN")
 MODIFIERS = ("PREP", "UN", "RELATIVE", "MANNER", "PARTICLE", "PLACE", "BETWEEN")
 
 
-def linked(words: list[Word], nouns: Collection[str]) -> Iterator[Word]:
-    """An "and" within a name becomes ALSO, and one that goes with "between" or "except" becomes TIE."""
+def tag_conjunctions(words: list[Word], nouns: Collection[str]) -> Iterator[Word]:
+    """Retags conjunctions: an "and" within a name as ALSO, and one that goes with "between" or "except" as TIE."""
     tying = None
-    last = Word("", "", "")
+    last = NOTHING
     for index, word in enumerate(words):
         after = words[index + 1 : index + 4]
         if word.kind == "AND" and after:
@@ -35,7 +35,7 @@ def linked(words: list[Word], nouns: Collection[str]) -> Iterator[Word]:
 
 
 def _within_name(last: Word, after: list[Word], nouns: Collection[str]) -> bool:
-    """ "The red and the blue cube", "bowl 1 and 2"."""
+    """Whether an "and" lies within one noun phrase, as in "the red and the blue cube" or "bowl 1 and 2"."""
     if last.kind != "WORD":
         return False
     if after[0].kind == "NUMBER":

@@ -1,4 +1,4 @@
-"""Clauses that lean on a neighbour or stand for another, spelt out."""
+"""Ellipsis resolution: fills in what a clause leaves to its neighbor, and restates wishes as commands."""
 
 from dataclasses import replace
 
@@ -9,11 +9,12 @@ from eisa.isa.errors import Code, Failure
 OTHERWISE = {"open": "close", "closed": "open"}
 
 
-def spelt_out(clauses: list[Clause]) -> list[Clause]:
+def resolve_ellipsis(clauses: list[Clause]) -> list[Clause]:
+    """The clauses, each complete by itself."""
     first = clauses[0]
     result = list[Clause]()
     if len(clauses) > 1 and not first.parts and not first.negated and first.verb.meaning not in ("survey", "go"):
-        first.parts = [Part(each.group, ()) for each in clauses[1].parts[:1]]  # "open and close the drawer"
+        first.parts = [Part(part.group, ()) for part in clauses[1].parts[:1]]  # "open and close the drawer"
     for clause in clauses:
         if result and _is_lead_in(result[-1]):
             lead_in = result.pop()
@@ -28,27 +29,24 @@ def spelt_out(clauses: list[Clause]) -> list[Clause]:
 
 
 def _is_lead_in(clause: Clause) -> bool:
-    """ "Go and fetch"."""
+    """Whether the clause is the bare "go" of "go and fetch"."""
     return clause.verb.text == "go" and not (clause.parts or clause.adverbs or clause.negated)
 
 
 def _stated(clause: Clause) -> list[Clause]:
-    """ "Leave it open", "keep it shut", "I want it on the plate", "but leave the blue one"."""
+    """A desired state as commands: "leave it open", "keep it shut", "I want it on the plate", "leave the blue one"."""
     verb = clause.verb
     adverbs = clause.adverbs
     lets = verb.sense in ("leave", "keep")
-    if (
-        (lets or verb.meaning == "want")
-        and not clause.negated
-        and (state := min({*OTHERWISE} & {*adverbs}, default=""))
-    ):
+    state = min(OTHERWISE.keys() & adverbs.keys(), default="")
+    if state and (lets or verb.meaning == "want") and not clause.negated:
         rest = {meaning: text for meaning, text in adverbs.items() if meaning != state}
         goal = replace(clause, verb=Word("VERB", "open" if state == "open" else "close", verb.text), adverbs=rest)
         ban = Clause(Word("VERB", OTHERWISE[state], verb.text), negated=True, parts=clause.parts)
-        return [goal, *[ban] * (verb.sense == "keep")]
+        return [goal, ban] if verb.sense == "keep" else [goal]
     if verb.meaning == "want":
         return [replace(clause, verb=Word("VERB", "put", "put"))]
-    named = all(each.group and each.group.pronoun in ("", "rest") and not each.phrases for each in clause.parts)
+    named = all(part.group and part.group.pronoun in ("", "rest") and not part.phrases for part in clause.parts)
     if verb.sense == "leave" and clause.parts and named and not adverbs:
         return [replace(clause, adverbs={"alone": verb.text})]
     return [clause]
@@ -66,22 +64,16 @@ def _with_tool(clause: Clause, using: Clause) -> Clause:
 
 
 def _repeated(before: list[Clause], clause: Clause) -> list[Clause]:
-    """All that was done to the last thing that was named."""
+    """Expands "do the same with" into all that was done to the last object that was named."""
     named = [at for at, each in enumerate(before) if each.parts and each.parts[0].group and each.parts[0].group.names]
-    deeds = before[named[-1] :] if named else []
-    leaning = any(
-        group.pronoun for each in deeds for part in each.parts for phrase in part.phrases for group in phrase.groups
-    )
-    if (
-        not deeds
-        or leaning
-        or clause.negated
-        or not clause.parts
-        or any(len(each.parts) > 1 or each.negated for each in deeds)
-    ):
+    repeated = before[named[-1] :] if named else []
+    phrases = [phrase for earlier in repeated for part in earlier.parts for phrase in part.phrases]
+    anaphoric = any(group.pronoun for phrase in phrases for group in phrase.groups)
+    compound = any(len(earlier.parts) > 1 or earlier.negated for earlier in repeated)
+    if not repeated or anaphoric or compound or clause.negated or not clause.parts:
         raise Failure(Code.PHRASE, f"cannot tell what {clause.verb.text!r} repeats; say it in full", word="same")
     *others, last = clause.parts
-    parts = [*others, Part(last.group, (*last.phrases, *deeds[0].parts[0].phrases))]
-    adverbs = deeds[0].adverbs | clause.adverbs
-    words = (*clause.words, *(each for each in deeds[0].words if each.kind in ("VERB", *ADVERBS)))
-    return [replace(deeds[0], links=clause.links, parts=parts, adverbs=adverbs, words=words), *deeds[1:]]
+    parts = [*others, Part(last.group, (*last.phrases, *repeated[0].parts[0].phrases))]
+    adverbs = repeated[0].adverbs | clause.adverbs
+    words = (*clause.words, *(word for word in repeated[0].words if word.kind in ("VERB", *ADVERBS)))
+    return [replace(repeated[0], links=clause.links, parts=parts, adverbs=adverbs, words=words), *repeated[1:]]

@@ -1,25 +1,25 @@
-"""Turns of speech, put into the order and the words that the grammar has."""
+"""Normalization: rewrites idioms into the words and the word order that the grammar accepts."""
 
 from collections.abc import Iterator
 from itertools import pairwise
 
-from eisa.command.parse.tagger import Word
+from eisa.command.parse.tagger import NOTHING, Word
 from eisa.isa.errors import Code, Failure
 
 LINKS = ("AND", "THEN", "ORDER")
 CARRIED = ("put", "place", "set", "move", "stack", "open", "close", "shut", "press")
-NOTHING = Word("", "", "")
 WANT = Word("VERB", "want", "put")
 
 
-def reworded(words: list[Word]) -> list[Word]:
-    return _timed_in_front(_verbs_repeated(_commanded(list(_plain(words)))))
+def normalize(words: list[Word]) -> list[Word]:
+    """The tagged words, with idioms replaced, omitted verbs restored and words of time moved to the front."""
+    return _front_time_words(_restore_gapped_verbs(_as_imperative(list(_expand_idioms(words)))))
 
 
-def _plain(words: list[Word]) -> Iterator[Word]:
+def _expand_idioms(words: list[Word]) -> Iterator[Word]:
     words = [
-        each._replace(kind="AND", meaning="and") if each.text == "but" and each.kind == "WORD" else each
-        for each in words
+        word._replace(kind="AND", meaning="and") if word.text == "but" and word.kind == "WORD" else word
+        for word in words
     ]
     for last, word, after in zip([NOTHING, *words], words, [*words[1:], NOTHING], strict=False):
         if word.kind == "AND" and after.kind == "AND":
@@ -45,8 +45,8 @@ def _plain(words: list[Word]) -> Iterator[Word]:
             yield word
 
 
-def _commanded(words: list[Word]) -> list[Word]:
-    """ "The sponge goes in the bin" gets a verb, and loses its "goes"."""
+def _as_imperative(words: list[Word]) -> list[Word]:
+    """Turns a statement into a command: "the sponge goes in the bin" gets a verb, and loses its "goes"."""
     result = list[Word]()
     verb = ""
     stated = False
@@ -56,7 +56,7 @@ def _commanded(words: list[Word]) -> list[Word]:
             result.append(word)
             continue
         if word.meaning == "is" and verb != "want":
-            raise Failure(Code.PHRASE, f"cannot honour {word.text!r}: a command begins with what to do", word=word.text)
+            raise Failure(Code.PHRASE, f"cannot honor {word.text!r}: a command begins with what to do", word=word.text)
         if stated or verb != "want":
             links = [at + 1 for at, each in enumerate(result) if each.kind in LINKS and (verb or not at)]
             result.insert(max(links, default=0), WANT)
@@ -65,26 +65,27 @@ def _commanded(words: list[Word]) -> list[Word]:
     return result
 
 
-def _verbs_repeated(words: list[Word]) -> list[Word]:
-    """ "Open the top drawer and then the bottom one". Only a verb that says it all by itself is carried over."""
+def _restore_gapped_verbs(words: list[Word]) -> list[Word]:
+    """Restores a gapped verb, as in "open the top drawer and then the bottom one", if it needs no particle."""
     result = list[Word]()
     for word, after in pairwise([*words, NOTHING]):
         result.append(word)
         verb = max((at for at, each in enumerate(result) if each.kind == "VERB"), default=None)
         if word.text.endswith("then") and after.kind in ("DET", "NUMBER") and verb is not None:
             plain = all(each.kind not in ("NOT", "ORDER", "PARTICLE") for each in result[max(verb - 1, 0) :])
-            result += [result[verb]] * (plain and result[verb].text in CARRIED)
+            if plain and result[verb].text in CARRIED:
+                result.append(result[verb])
     return result
 
 
-def _timed_in_front(words: list[Word]) -> list[Word]:
-    """A word of time that ends its clause goes to the front of it: "but open the drawer first"."""
+def _front_time_words(words: list[Word]) -> list[Word]:
+    """Moves a word of time from the end of its clause to the front, as in "but open the drawer first"."""
     result = list[Word]()
     for at, word in enumerate(words):
         timed = word.kind == "ORDER" or (word.kind, word.meaning) == ("THEN", "then")
-        rest = [each for each in words[at + 1 :] if each.meaning != "." and each.kind != "AND"]
+        rest = [word for word in words[at + 1 :] if word.meaning != "." and word.kind != "AND"]
         verbs = [index for index, each in enumerate(result) if each.kind == "VERB"]
-        ends = bool(verbs) and result[-1].kind not in LINKS and all(each.kind in LINKS for each in words[at + 1 :][:1])
+        ends = bool(verbs) and result[-1].kind not in LINKS and all(word.kind in LINKS for word in words[at + 1 :][:1])
         if word.text == "later" and not verbs:
             raise _untimely(word)
         if not timed or not ends or (word.text in ("then", "next") and (rest or len(verbs) == 1)):
@@ -99,10 +100,10 @@ def _timed_in_front(words: list[Word]) -> list[Word]:
 
 
 def _start(words: list[Word], verbs: list[int]) -> int:
-    """Of the last clause, with those that its pronoun leans on: "but take the cube and put it away first"."""
+    """Where the last clause begins, or that of its pronoun's antecedent: "but take the cube and put it away first"."""
     for verb, end in zip(reversed(verbs), [len(words), *reversed(verbs)], strict=False):
         start = _link_of(words, verb)
-        if words[start - 1].text == "but" or all(each.kind != "PRONOUN" for each in words[verb:end]):
+        if words[start - 1].text == "but" or all(word.kind != "PRONOUN" for word in words[verb:end]):
             break
     return start
 
@@ -112,5 +113,5 @@ def _link_of(words: list[Word], verb: int) -> int:
 
 
 def _untimely(word: Word) -> Failure:
-    cause = f"cannot honour {word.text!r} there: a command starts at once; say its steps in their order, with 'then'"
+    cause = f"cannot honor {word.text!r} there: a command starts at once; say its steps in their order, with 'then'"
     return Failure(Code.PHRASE, cause, word=word.text)

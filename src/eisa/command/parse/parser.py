@@ -1,4 +1,4 @@
-"""A sentence as clauses, by the grammar."""
+"""The parser: from a sentence to its clauses, by `grammar.lark`."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
@@ -9,8 +9,8 @@ from typing import Any
 from lark import Lark, Token, Tree, UnexpectedInput
 from lark.lexer import Lexer
 
-from eisa.command.parse.conjunctions import linked
-from eisa.command.parse.normalize import reworded
+from eisa.command.parse.conjunctions import tag_conjunctions
+from eisa.command.parse.normalize import normalize
 from eisa.command.parse.tagger import UNPARSED, Word, is_known, tag
 from eisa.isa.errors import Code, Failure
 
@@ -18,10 +18,10 @@ QUANTIFIERS = {"everything": "all", "something": "any"}
 
 
 @dataclass(frozen=True)
-class Group:
-    """A noun with what stands before it. `names` has several for "the red and blue cubes".
+class NounGroup:
+    """A noun with its determiner and adjectives, or a pronoun. `names` has several for "the red and blue cubes".
 
-    `apart` says that each had its own article. `at` tells it from another of the same words.
+    `apart` says that each had its own article. `at` is its position, which tells it from another of the same words.
     """
 
     text: str
@@ -34,20 +34,21 @@ class Group:
     apart: bool = False
     among: int | None = None  # "one of the three cubes"
 
-    def described(self, *adjectives: str) -> "Group":
+    def described(self, *adjectives: str) -> "NounGroup":
+        """The same with more adjectives before each name."""
         return replace(self, names=tuple((*adjectives, *name) for name in self.names))
 
 
 @dataclass(frozen=True)
 class Phrase:
-    """A preposition with its groups. With no group it is a place, such as "on the left", or `words` that describe.
+    """A prepositional phrase. With no group it is a place, such as "on the left", or `words` that describe.
 
     A `relative` one can only describe what comes before it.
     """
 
     relation: str
     text: str
-    groups: tuple[Group, ...] = ()
+    groups: tuple[NounGroup, ...] = ()
     relative: bool = False
     words: tuple[str, ...] = ()
     negated: bool = False
@@ -65,17 +66,18 @@ class Phrase:
 
 @dataclass(frozen=True)
 class Part:
-    """What a verb governs between two ands."""
+    """One conjunct of a verb's arguments: a direct object and the phrases after it, up to the next "and"."""
 
-    group: Group | None
+    group: NounGroup | None
     phrases: tuple[Phrase, ...]
 
 
 @dataclass
 class Clause:
-    """`links` are the meanings of the words that join it to the one before. `adverbs` map meanings to words.
+    """A verb with its arguments and adverbs. `adverbs` map meanings to words.
 
-    `words` are all that were said for it, with those that the grammar never saw. Each word is in some clause.
+    `links` are the meanings of the words that join it to the clause before. `words` are all that were said for it, with
+    those that the grammar never saw: each word of the sentence is in some clause.
     """
 
     verb: Word
@@ -84,12 +86,6 @@ class Clause:
     parts: list[Part] = field(default_factory=list)
     adverbs: dict[str, str] = field(default_factory=dict)
     words: tuple[Word, ...] = ()
-
-    def says(self, meaning: str) -> bool:
-        """Whether it has this adverb, wherever that stands."""
-        return meaning in self.adverbs or any(
-            (each.kind, each.meaning) == ("QUALIFIER", meaning) for each in self.words
-        )
 
 
 class _Tagged(Lexer):
@@ -106,9 +102,9 @@ def _parser() -> Lark:
 
 
 def parse(sentence: str, names: Collection[str], nouns: Collection[str]) -> list[Clause]:
-    """Raises `Failure` that names the first word that does not fit."""
+    """The clauses of a sentence. Raises `Failure`, naming the first word that does not fit the grammar."""
     said = tag(sentence, names)
-    words = list(linked(reworded([each for each in said if each.kind not in UNPARSED]), nouns))
+    words = list(tag_conjunctions(normalize([each for each in said if each.kind not in UNPARSED]), nouns))
     try:
         tree = _parser().parse(words)
     except UnexpectedInput as fault:
@@ -122,16 +118,16 @@ def parse(sentence: str, names: Collection[str], nouns: Collection[str]) -> list
             owners = {each.at: len(clauses) for each in (*links, *own)} | owners
             meanings = frozenset(each.meaning for each in links)
             links = []
-            clauses.append(replace(_Reader(words).clause(child), links=meanings, negated="not" in meanings))
+            clauses.append(replace(_TreeReader(words).clause(child), links=meanings, negated="not" in meanings))
         else:
             links.append(words[child.start_pos or 0])
     if dangling := [each.text for each in links if each.kind != "AND" and each.meaning != "." and each.text != "then"]:
         raise Failure(Code.PHRASE, f"the command stops short after {dangling[0]!r}", word=dangling[0])
-    _share_out(said, words, owners, clauses)
+    _assign_words(said, words, owners, clauses)
     return clauses
 
 
-def _share_out(said: list[Word], parsed: list[Word], owners: dict[int, int], clauses: list[Clause]) -> None:
+def _assign_words(said: list[Word], parsed: list[Word], owners: dict[int, int], clauses: list[Clause]) -> None:
     """Gives each word, as the grammar took it, to its clause. One that it never saw goes with the word before."""
     taken = {each.at: each for each in parsed}
     owner = 0
@@ -141,22 +137,21 @@ def _share_out(said: list[Word], parsed: list[Word], owners: dict[int, int], cla
 
 
 def no_goal_for(verb: str) -> Failure:
-    cause = (
-        f"cannot {verb}: no goal of this robot means that; it can put, stack, push, open, press, pour, wipe and go to"
-    )
-    return Failure(Code.PHRASE, cause, word=verb)
+    """The refusal of a verb that no goal expresses."""
+    known = "put, stack, push, open, press, pour, wipe and go to"
+    return Failure(Code.PHRASE, f"cannot {verb}: no goal of this robot means that; it can {known}", word=verb)
 
 
 def _not_understood(words: list[Word], token: Token | None, names: Collection[str]) -> Failure:
-    """The parser stops at a word that it cannot place, which is often just after one that it does not know."""
+    """The failure for a syntax error. The parser often stops just after the unknown word that is to blame."""
     if not words:
         return Failure(Code.PHRASE, "the command does not say what to do")
     index = len(words) if token is None or token.start_pos is None else token.start_pos
-    strange = [each for each in words[: index + 1][-3:] if each.kind == "WORD" and not is_known(each.text, names)]
-    if not any(each.kind == "VERB" for each in words[: index + 1]):
+    strange = [word for word in words[: index + 1][-3:] if word.kind == "WORD" and not is_known(word.text, names)]
+    if not any(word.kind == "VERB" for word in words[: index + 1]):
         word = words[min(index, len(words) - 1)].text
         cause = f"a command begins with what to do, such as put, stack, open, pour or go, and not with {word!r}"
-    elif undoable := [each.text for each in words if (each.kind, each.meaning) == ("VERB", "other")]:
+    elif undoable := [word.text for word in words if (word.kind, word.meaning) == ("VERB", "other")]:
         return no_goal_for(undoable[0])
     elif strange:
         cause = f"cannot make out {(word := strange[0].text)!r}; say it in other words"
@@ -167,7 +162,7 @@ def _not_understood(words: list[Word], token: Token | None, names: Collection[st
     return Failure(Code.PHRASE, cause, word=word)
 
 
-class _Reader:
+class _TreeReader:
     def __init__(self, words: list[Word]) -> None:
         self._words = words
         self._adverbs = dict[str, str]()
@@ -176,16 +171,15 @@ class _Reader:
         verb = next(each for each in self._own(tree) if each.kind == "VERB")
         self._adverbs |= {each.meaning: each.text for each in self._own(tree) if each.kind == "MANNER"}
         parts = [self._part(each) for each in tree.find_data("part")]
-        parts = [each for each in parts if each.group or each.phrases]
-        if fronted := tuple(
-            self._phrase(each) for top in tree.find_data("fronted") for each in top.find_data("phrase")
-        ):
+        parts = [part for part in parts if part.group or part.phrases]
+        fronted = [self._phrase(phrase) for top in tree.find_data("fronted") for phrase in top.find_data("phrase")]
+        if fronted:
             first = parts[0] if parts else Part(None, ())
             parts[:1] = [Part(first.group, (*first.phrases, *fronted))]
         return Clause(verb, parts=parts, adverbs=self._adverbs)
 
     def _own(self, tree: Tree[Token]) -> list[Word]:
-        return [self._words[each.start_pos or 0] for each in tree.children if isinstance(each, Token)]
+        return [self._words[child.start_pos or 0] for child in tree.children if isinstance(child, Token)]
 
     def _text(self, tree: Tree[Token]) -> str:
         return " ".join(tree.scan_values(bool))
@@ -211,13 +205,13 @@ class _Reader:
     def _phrase(self, tree: Tree[Token]) -> Phrase:
         own = self._own(tree)
         relation = next((each.meaning for each in own if each.kind in ("PREP", "BETWEEN", "PLACE")), "")
-        groups = tuple(self._group(each) for each in tree.children if isinstance(each, Tree))
+        groups = tuple(self._group(child) for child in tree.children if isinstance(child, Tree))
         words = tuple(each.text for each in own if each.kind == "WORD")
         negated = (relation == "without") != any(each.kind == "UN" for each in own)
         relative = negated or own[0].kind == "RELATIVE"
         return Phrase("with" if relation == "without" else relation, self._text(tree), groups, relative, words, negated)
 
-    def _group(self, tree: Tree[Token]) -> Group:
+    def _group(self, tree: Tree[Token]) -> NounGroup:
         own = self._own(tree)
         names = list[list[str]]()
         apart = False
@@ -233,7 +227,7 @@ class _Reader:
             names = [[*name, "thing"] for name in names]
         numbers = [int(each.meaning) for each in own if each.kind == "NUMBER"]
         count = int(meanings["NUMBER"]) if "NUMBER" in meanings else 2 if meanings.get("DET") == "both" else None
-        return Group(
+        return NounGroup(
             text=self._text(tree),
             at=next(tree.scan_values(lambda _: True)).start_pos or 0,
             names=tuple(map(tuple, names)),

@@ -1,4 +1,4 @@
-"""Mends typing slips, but never turns one real word into another."""
+"""Spelling correction, which never turns one real word into another."""
 
 from collections.abc import Collection
 from functools import cache
@@ -16,8 +16,8 @@ def _english() -> SpellChecker:
     return SpellChecker()
 
 
-def mended(word: str, known: Collection[str], preferred: Collection[str]) -> str:
-    """The one known word that it is a slip away from, or two if it is long. Otherwise the word itself."""
+def correct_spelling(word: str, known: Collection[str], preferred: Collection[str]) -> str:
+    """The only known word at an edit distance of 1, or of 2 for a long word. Otherwise the word itself."""
     if word in known or not SHORTEST <= len(word) <= LONGEST or not (word.isascii() and word.isalpha()):
         return word
     english = _english()

@@ -1,22 +1,22 @@
-"""From a sentence to the grammar's terminals. Where a word stands decides whether it is a verb or part of a name."""
+"""The tagger: gives each word one of the grammar's terminals, by the lexicon and by its context."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from eisa.command.parse.spellcheck import mended
-from eisa.command.vocabulary import ADJECTIVES, KINDS, NUMBERS, SAME, Phrase, phrases, singular, split, table, usual
+from eisa.command.parse.spellcheck import correct_spelling
+from eisa.command.vocabulary import ADJECTIVES, KINDS, NUMBERS, SAME, Phrase, lemmatize, phrases, singular, split, table
 from eisa.isa.errors import Code, Failure
 from eisa.scene_graph.posture import POSTURES
 
 MARKS = {",": ("AND", ","), ";": ("AND", "and"), ":": ("AND", ","), **dict.fromkeys(".!?", ("THEN", "."))}
-OPENS_CLAUSE = (None, "AND", "THEN", "ORDER", "NOT")
+OPENS_CLAUSE = ("", "AND", "THEN", "ORDER", "NOT")
 ADVERBS = ("PARTICLE", "MANNER", "QUALIFIER")
 UNPARSED = ("FILLER", "OPENER", "QUALIFIER", "GLUE")  # the grammar has no place for these
 LONGEST = 7  # words in a phrase
-UNKEPT = {
+UNSUPPORTED = {
     "condition": "a command is what to achieve, with no condition or alternative",
     "amount": "no goal keeps an amount or a distance; say it without one",
     "neatness": "no goal keeps an alignment or a tolerance; say it without that",
@@ -25,10 +25,10 @@ UNKEPT = {
 
 
 class Word(NamedTuple):
-    """`kind` is a terminal, and `text` what was said, with its spelling mended.
+    """A tagged word or fixed phrase. `kind` is its terminal, and `text` what was said, with its spelling corrected.
 
-    `sense` narrows the meaning, as "stand" does "put". `at` is its place in the sentence, or -1 if nobody said it.
-    In a clause's `words`, `said` is the text from before it was reworded for the grammar.
+    `sense` narrows the meaning, as "stand" does "put". `at` is its place in the sentence, or -1 if nobody said it. In a
+    clause's `words`, `said` is the text from before it was reworded for the grammar.
     """
 
     kind: str
@@ -39,16 +39,17 @@ class Word(NamedTuple):
     said: str = ""
 
 
+NOTHING = Word("", "", "")  # stands before the first word and after the last
+
+
 @cache
 def _lexicon() -> dict[Phrase, dict[str, str]]:
     found: dict[Phrase, dict[str, str]] = {}
     for kind, meanings in table("lexicon").items():
         for meaning, text in meanings.items():
             for first, *rest in phrases(text):
-                forms = (
-                    (first, first + "ing", first[:-1] + "ing", first + first[-1] + "ing") if kind == "VERB" else [first]
-                )
-                for form in forms:
+                gerunds = (first + "ing", first[:-1] + "ing", first + first[-1] + "ing") if kind == "VERB" else ()
+                for form in (first, *gerunds):
                     found.setdefault((form, *rest), {})[kind] = meaning
     return found
 
@@ -61,35 +62,38 @@ def _known() -> frozenset[str]:
 
 
 def spelled(sentence: str, names: Collection[str]) -> list[str]:
-    """`names` are the words in the names of the scene's things."""
+    """The tokens of a sentence, with typos corrected. `names` are the words in the names of the scene's objects."""
     own = {*names, *(name + "s" for name in names)}
     known = _known() | own
     said = split(sentence)
     verbs = {phrase[0] for phrase, kinds in _lexicon().items() if "VERB" in kinds}
     return [
-        word if (word,) in _lexicon() else mended(word, known, verbs if before in ("", "then", "please") else own)
+        word
+        if (word,) in _lexicon()
+        else correct_spelling(word, known, verbs if before in ("", "then", "please") else own)
         for before, word in pairwise(["", *said])
     ]
 
 
 def is_known(word: str, names: Collection[str]) -> bool:
+    """Whether a word is in the vocabulary or in `names`, or is a number."""
     return not {word, singular(word)}.isdisjoint((*_known(), *names)) or word.isdigit()
 
 
 def tag(sentence: str, names: Collection[str]) -> list[Word]:
-    """Every word of the sentence, in order. Raises `Failure` for a word whose meaning no goal can keep."""
+    """The tagged words of a sentence. Raises `Failure` for a word whose meaning no goal can express."""
     if signed := re.search(r"(?<!\w)[-\u2212]\d+", sentence):  # `split` would drop the sign
-        cause = f"cannot honour {signed[0]!r}: say the way in words, such as 'clockwise'"
+        cause = f"cannot honor {signed[0]!r}: say the way in words, such as 'clockwise'"
         raise Failure(Code.PHRASE, cause, word=signed[0])
     words = classify(sentence, names)
     for word in words:
         if word.kind == "CONDITION":
-            raise Failure(Code.PHRASE, f"cannot honour {word.text!r}: {UNKEPT[word.meaning]}", word=word.text)
+            raise Failure(Code.PHRASE, f"cannot honor {word.text!r}: {UNSUPPORTED[word.meaning]}", word=word.text)
     return words
 
 
 def classify(sentence: str, names: Collection[str]) -> list[Word]:
-    """Like `tag`, but it refuses nothing."""
+    """The tagged words of a sentence. Unlike `tag`, it refuses nothing."""
     said = spelled(sentence, names)
     at = 0
     words = list[Word]()
@@ -104,124 +108,159 @@ def classify(sentence: str, names: Collection[str]) -> list[Word]:
 
 
 def _next(said: list[str], at: int, before: list[Word], names: Collection[str]) -> tuple[Word, int]:
-    text = said[at]
-    last = before[-1].kind if before else None
-    if text in MARKS:
-        return Word(*MARKS[text], text), at + 1
-    rest = said[at + 1 :]
-    if (text == "to" and _is_purpose(before, rest)) or (
-        text == "but" and "VERB" in _kinds(rest[:1]) and rest[0] not in names
-    ):
-        return Word("AND", "and", text), at + 1
-    if text == "each" and last in ("WORD", "PRONOUN") and "PREP" in _kinds(rest[:1]) and rest[0] != "of":
-        return Word("GLUE", "", text), at + 1  # "the cubes each in the matching bin"
-    labels = text == "number" and last == "WORD" and any(each.isdigit() or each in NUMBERS for each in rest[:1])
-    if labels or (text == "'s" and last == "WORD"):
-        return Word("GLUE", "", text), at + 1
-    if (
-        text == "just"
-        and rest
-        and last != "DET"
-        and (last not in OPENS_CLAUSE or _opens_phrase(rest[0]))
-        and not _clause_next(rest)
-    ):
-        return Word("QUALIFIER", "only" if _opens_phrase(rest[0]) or rest[0] in NUMBERS else "directly", text), at + 1
-    if last == "DET" and text in names and text not in ("a", "the", "of"):
-        return Word("WORD", text, text), at + 1
+    """The word or longest fixed phrase that begins at `at`, and where the next begins."""
+    single = _Span(said[at : at + 1], before, said[at + 1 :], names)
+    if word := _tag_ahead_of_lexicon(single):
+        return word, at + 1
     for end in range(min(len(said), at + LONGEST), at, -1):
-        meanings = _kinds(said[at:end])
-        for kind in ("OPENER", "VERB", "PLACE", "PARTICLE", *meanings):
-            if kind in meanings and _fits(kind, meanings, said[at:end], before, said[end:], names):
-                return Word(kind, meanings[kind], " ".join(said[at:end])), end
-    apart = text not in names and not _names_follow(said[at + 1 :], names, verbs=False)
+        span = _Span(said[at:end], before, said[end:], names)
+        for kind in ("OPENER", "VERB", "PLACE", "PARTICLE", *span.meanings):
+            if kind in span.meanings and (kind not in CONTEXT_RULES or CONTEXT_RULES[kind](span)):
+                return Word(kind, span.meanings[kind], " ".join(span.phrase)), end
+    return _tag_outside_lexicon(single), at + 1
+
+
+class _Span:
+    """Consecutive tokens in their context: the tagged words `before` them and the `rest` of the sentence."""
+
+    def __init__(self, phrase: list[str], before: list[Word], rest: list[str], names: Collection[str]) -> None:
+        self.phrase = phrase
+        self.before = before
+        self.rest = rest
+        self.names = names
+        self.meanings = _kinds(phrase)
+        self.last = before[-1] if before else NOTHING
+        self.follows = rest[0] if rest else ""
+        self.opens_clause = self.last.kind in OPENS_CLAUSE
+        self.in_name = self.last.kind in ("DET", "NUMBER")
+        self.leads_name = _names_follow(rest, names)
+
+
+def _tag_ahead_of_lexicon(span: _Span) -> Word | None:
+    """The tag of a token whose context overrules the lexicon."""
+    (text,) = span.phrase
+    last = span.last.kind
+    follows = span.follows
+    if text in MARKS:
+        return Word(*MARKS[text], text)
+    verb_next = "VERB" in _kinds([follows]) and follows not in span.names
+    if (text == "to" and _is_purpose(span.before, span.rest)) or (text == "but" and verb_next):
+        return Word("AND", "and", text)
+    if text == "each" and last in ("WORD", "PRONOUN") and "PREP" in _kinds([follows]) and follows != "of":
+        return Word("GLUE", "", text)  # "the cubes each in the matching bin"
+    if last == "WORD" and (text == "'s" or (text == "number" and (follows.isdigit() or follows in NUMBERS))):
+        return Word("GLUE", "", text)
+    qualifies = follows and last != "DET" and (not span.opens_clause or _opens_phrase(follows))
+    if text == "just" and qualifies and not _clause_next(span.rest):
+        return Word("QUALIFIER", "only" if _opens_phrase(follows) or follows in NUMBERS else "directly", text)
+    if last == "DET" and text in span.names and text not in ("a", "the", "of"):
+        return Word("WORD", text, text)
+    return None
+
+
+def _tag_outside_lexicon(span: _Span) -> Word:
+    """The tag of a token for which no entry of the lexicon fits."""
+    (text,) = span.phrase
+    last = span.last.kind
+    apart = text not in span.names and not _names_follow(span.rest, span.names, verbs=False)
     if text == "first" and apart and last != "DET":
-        return Word("ORDER", text, text), at + 1
-    addresses = text == "robot" and (last in OPENS_CLAUSE or not rest)
-    if text == "'s" or (apart and (addresses or (text == "to" and last in OPENS_CLAUSE))):
-        return Word("FILLER", "", text), at + 1
+        return Word("ORDER", text, text)
+    addresses = text == "robot" and (span.opens_clause or not span.rest)
+    if text == "'s" or (apart and (addresses or (text == "to" and span.opens_clause))):
+        return Word("FILLER", "", text)
     if (text in NUMBERS or text.isdigit()) and last != "WORD" and (text != "one" or last != "DET"):
-        return Word("NUMBER", text if text.isdigit() else str(NUMBERS.index(text)), text), at + 1
-    return Word("WORD", text, text), at + 1
+        return Word("NUMBER", text if text.isdigit() else str(NUMBERS.index(text)), text)
+    return Word("WORD", text, text)
 
 
 def _is_purpose(before: list[Word], rest: list[str]) -> bool:
-    """ "Take the cube to put it away", "use the sponge to wipe"."""
+    """Whether "to" opens a purpose clause: "take the cube to put it away", "use the sponge to wipe"."""
     verbs = [each.meaning for each in before if each.kind == "VERB"]
     meaning = _kinds(rest[:1]).get("VERB")
-    return bool(verbs and meaning) and (
-        verbs[-1] == "use" or (str(meaning).startswith("put") and rest[1:2] in (["it"], ["them"]))
-    )
+    if not verbs or not meaning:
+        return False
+    return verbs[-1] == "use" or (meaning.startswith("put") and rest[1:2] in (["it"], ["them"]))
 
 
 def _kinds(phrase: list[str]) -> dict[str, str]:
     return _lexicon().get(tuple(phrase), {})
 
 
-def _fits(
-    kind: str, meanings: dict[str, str], phrase: list[str], before: list[Word], rest: list[str], names: Collection[str]
-) -> bool:
-    last = before[-1] if before else Word("", "", "")
-    follows = rest[0] if rest else ""
-    in_name = last.kind in ("DET", "NUMBER")
-    leads_name = _names_follow(rest, names)
-    verb_next = "VERB" in _kinds([follows])
-    match kind:
-        case "OPENER":
-            opens = all(each.kind == "AND" for each in before) or (last.meaning == "." and "CONDITION" not in meanings)
-            return opens and phrase[0] not in names
-        case "VERB" if meanings[kind] == "avoid":
-            return not _clause_next(rest)
-        case "VERB":
-            fronted = last.kind == "WORD" and before[0].kind == "PREP" and all(each.kind != "VERB" for each in before)
-            opens = (last.kind or None) in OPENS_CLAUSE or (
-                last.kind == "MANNER" and (len(before) < 2 or before[-2].kind in OPENS_CLAUSE)
-            )
-            return (
-                opens
-                or (last.kind == "MANNER" and last.text.startswith("be "))
-                or (last.kind == "VERB" and last.meaning == "go" and follows != "to")
-                or (fronted and phrase[0] not in names)
-            )
-        case "PLACE":
-            governs = follows == "of" or ("PREP" in meanings and _opens_phrase(follows))
-            return not (in_name or leads_name or governs) and (
-                len(phrase) > 1 or phrase[0] not in names or last.kind == "VERB"
-            )
-        case "PARTICLE" if phrase == ["on"]:
-            verb = next((word for word in reversed(before) if word.kind == "VERB"), None)
-            return (
-                verb is not None
-                and verb.meaning == "turn"
-                and (last is verb or not (leads_name or _opens_phrase(follows)))
-            )
-        case "PARTICLE" if meanings[kind] in POSTURES:  # not "the flat thing"
-            return not in_name and not leads_name
-        case "PARTICLE":
-            after_verb = last.kind == "VERB" and (
-                "PREP" not in meanings or phrase[0] == "off" or last.meaning == "push" or last.sense == "give"
-            )
-            ends = not (leads_name or _opens_phrase(follows)) if "PREP" in meanings else not leads_name
-            return not in_name and (ends or (after_verb and last.meaning != "go"))
-        case "PREP":
-            return (
-                not (in_name and len(phrase) == 1 and phrase[0] != "of")
-                and not (not before and verb_next)
-                and not (phrase in (["but"], ["without"]) and _clause_next(rest))
-            )
-        case "DET":
-            is_label = last.kind == "WORD" and "a" in names  # "cube A"
-            return phrase != ["a"] or (leads_name and not is_label)
-        case "THEN" | "RELATIVE":
-            return not in_name
-        case "COPULA":
-            return last.kind in ("WORD", "PRONOUN", "PLACE") and not (leads_name and follows not in ("open", "closed"))
-        case "CONDITION" if meanings[kind] != "condition":
-            return phrase[-1] not in names
-        case "FILLER" | "QUALIFIER" if leads_name and (in_name or (last.kind == "WORD" and is_adjective(last.text))):
-            return False  # "the fast car", "the red ok button"
-        case "FILLER" | "QUALIFIER":
-            return phrase[0] not in names or (len(phrase) > 1 and (last.kind or None) in OPENS_CLAUSE)
-    return True
+def _is_opener(span: _Span) -> bool:
+    first = all(word.kind == "AND" for word in span.before)
+    new_sentence = span.last.meaning == "." and "CONDITION" not in span.meanings
+    return (first or new_sentence) and span.phrase[0] not in span.names
+
+
+def _is_verb(span: _Span) -> bool:
+    last = span.last
+    before = span.before
+    if span.meanings["VERB"] == "avoid":
+        return not _clause_next(span.rest)
+    if last.kind == "MANNER":
+        return len(before) < 2 or before[-2].kind in OPENS_CLAUSE or last.text.startswith("be ")
+    if last.kind == "VERB":
+        return last.meaning == "go" and span.follows != "to"
+    fronted = last.kind == "WORD" and before[0].kind == "PREP" and all(word.kind != "VERB" for word in before)
+    return span.opens_clause or (fronted and span.phrase[0] not in span.names)
+
+
+def _is_place(span: _Span) -> bool:
+    governs = span.follows == "of" or ("PREP" in span.meanings and _opens_phrase(span.follows))
+    is_name = len(span.phrase) == 1 and span.phrase[0] in span.names and span.last.kind != "VERB"
+    return not (span.in_name or span.leads_name or governs or is_name)
+
+
+def _is_particle(span: _Span) -> bool:
+    last = span.last
+    has_object = span.leads_name or _opens_phrase(span.follows)
+    if span.phrase == ["on"]:
+        verb = next((word for word in reversed(span.before) if word.kind == "VERB"), NOTHING)
+        return verb.meaning == "turn" and (last is verb or not has_object)
+    if span.meanings["PARTICLE"] in POSTURES:  # not "the flat thing"
+        return not span.in_name and not span.leads_name
+    phrasal = "PREP" not in span.meanings or span.phrase[0] == "off" or last.meaning == "push" or last.sense == "give"
+    ends = not (has_object if "PREP" in span.meanings else span.leads_name)
+    return not span.in_name and (ends or (last.kind == "VERB" and phrasal and last.meaning != "go"))
+
+
+def _is_preposition(span: _Span) -> bool:
+    return not (
+        (span.in_name and len(span.phrase) == 1 and span.phrase != ["of"])
+        or (not span.before and "VERB" in _kinds([span.follows]))
+        or (span.phrase in (["but"], ["without"]) and _clause_next(span.rest))
+    )
+
+
+def _is_determiner(span: _Span) -> bool:
+    is_label = span.last.kind == "WORD" and "a" in span.names  # "cube A"
+    return span.phrase != ["a"] or (span.leads_name and not is_label)
+
+
+def _is_copula(span: _Span) -> bool:
+    after_subject = span.last.kind in ("WORD", "PRONOUN", "PLACE")
+    return after_subject and (not span.leads_name or span.follows in ("open", "closed"))
+
+
+def _is_outside_name(span: _Span) -> bool:
+    if span.leads_name and (span.in_name or (span.last.kind == "WORD" and is_adjective(span.last.text))):
+        return False  # "the fast car", "the red ok button"
+    return span.phrase[0] not in span.names or (len(span.phrase) > 1 and span.opens_clause)
+
+
+# Where a phrase may have each terminal that the lexicon gives it. A terminal with no rule fits anywhere.
+CONTEXT_RULES: dict[str, Callable[[_Span], bool]] = {
+    "OPENER": _is_opener,
+    "VERB": _is_verb,
+    "PLACE": _is_place,
+    "PARTICLE": _is_particle,
+    "PREP": _is_preposition,
+    "DET": _is_determiner,
+    "COPULA": _is_copula,
+    "CONDITION": lambda span: span.meanings["CONDITION"] == "condition" or span.phrase[-1] not in span.names,
+    **dict.fromkeys(("THEN", "RELATIVE"), lambda span: not span.in_name),
+    **dict.fromkeys(("FILLER", "QUALIFIER"), _is_outside_name),
+}
 
 
 def _clause_next(rest: list[str]) -> bool:
@@ -239,13 +278,10 @@ def _names_follow(rest: list[str], names: Collection[str], *, verbs: bool = True
     kinds = {kind for length in range(1, LONGEST) for kind in _kinds(rest[:length])}
     if not verbs and not {"VERB", "FILLER", "QUALIFIER", "NOT"}.isdisjoint(kinds):
         return False
-    return (
-        (rest[0] in names and rest[0] not in ("a", "of"))
-        or is_adjective(rest[0])
-        or not kinds - {"VERB"}
-        or rest[0] in ("open", "closed")
-    )
+    named = rest[0] in names and rest[0] not in ("a", "of")
+    return named or is_adjective(rest[0]) or kinds <= {"VERB"} or rest[0] in ("open", "closed")
 
 
 def is_adjective(word: str) -> bool:
-    return usual([word])[-1] in ADJECTIVES
+    """Whether a word is one of color, place, size or rank."""
+    return lemmatize([word])[-1] in ADJECTIVES

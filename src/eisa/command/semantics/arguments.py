@@ -1,33 +1,35 @@
-"""Splits what a verb governs into errands: these things, to there. The scene decides between the readings."""
+"""Argument structure: splits what follows a verb into objects and destinations, in each way that fits the scene."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from eisa.command.grounding.ambiguity import Ambiguous
 from eisa.command.grounding.anaphora import Mentions
 from eisa.command.grounding.destinations import Destination, destinations
+from eisa.command.grounding.errors import Ambiguous
 from eisa.command.grounding.references import ReferenceResolver
 from eisa.command.grounding.roles import Role
-from eisa.command.parse.parser import Clause, Group, Part, Phrase
+from eisa.command.parse.parser import Clause, NounGroup, Part, Phrase
 from eisa.isa.errors import Code, Failure
 
 DIRECTED = ("to", "into", "onto")  # these never describe
 ALONE = frozenset(("here", "back", "down", "off", "out"))  # with one of these, no destination is needed
-MOST_READINGS = 16
-IT = Group("it", -1, pronoun="it")
+MAX_READINGS = 16
+IT = NounGroup("it", -1, pronoun="it")
 
 
 class VerbArguments(NamedTuple):
-    """`sources` are where the things were said to come out of, or off."""
+    """The objects that a verb acts on, where they go, and the `sources` that they were said to come out of or off."""
 
     things: list[str]
     destination: Destination | None
     sources: list[str]
 
 
-def errands(resolver: ReferenceResolver, clause: Clause, role: Role, leads: Sequence[str]) -> list[list[VerbArguments]]:
-    """Each reading that fits the scene. `leads` are the prepositions that may begin a destination."""
+def parse_arguments(
+    resolver: ReferenceResolver, clause: Clause, role: Role, leads: Sequence[str]
+) -> list[list[VerbArguments]]:
+    """Each reading of a verb's arguments that fits the scene. `leads` are the prepositions that begin a destination."""
     readings = [list[VerbArguments]()]
     said = resolver.mentions
     for part in clause.parts or [Part(None, ())]:
@@ -43,19 +45,16 @@ def errands(resolver: ReferenceResolver, clause: Clause, role: Role, leads: Sequ
         whole = not ALONE.isdisjoint(clause.adverbs) or (clause.parts and part is not clause.parts[-1])
         if failures and not whole and not any(each[-1].destination for each in further) and leads is not DIRECTED:
             further = []  # it was surely meant as a destination
-        failures.append(
-            Failure(
-                Code.PHRASE, f"cannot honour {' '.join(each.text for each in part.phrases)!r} with {clause.verb.text!r}"
-            )
-        )
-        if not (readings := further[:MOST_READINGS]):
-            raise next((each for each in failures if isinstance(each, Ambiguous)), failures[0])
+        phrases = " ".join(phrase.text for phrase in part.phrases)
+        failures.append(Failure(Code.PHRASE, f"cannot honor {phrases!r} with {clause.verb.text!r}"))
+        if not (readings := further[:MAX_READINGS]):
+            raise next((failure for failure in failures if isinstance(failure, Ambiguous)), failures[0])
     resolver.mentions = said
-    return [_shared(_sided(each), "too" in clause.adverbs) for each in readings]
+    return [_shared(_sided(reading), "too" in clause.adverbs) for reading in readings]
 
 
 def _after(said: Mentions, before: list[VerbArguments], part: Part, resolver: ReferenceResolver) -> Mentions:
-    """With the errands of the same clause as the latest mentions."""
+    """The discourse state with the earlier arguments of the same clause as its latest mentions."""
     own = [each.things for each in reversed(before)] if part.group and part.group.pronoun not in ("it", "them") else []
     if not before:
         return replace(said, recent=list(said.recent))
@@ -65,16 +64,15 @@ def _after(said: Mentions, before: list[VerbArguments], part: Part, resolver: Re
 
 
 def _splits(part: Part, leads: Sequence[str]) -> list[int]:
-    """Where the destination may begin. The last is with none."""
+    """The indices of the phrases at which the destination may begin. One past the last phrase means none."""
     phrases = part.phrases
-    last = next(
-        (at for at, each in enumerate(phrases) if each.relation in DIRECTED and each.relation in leads), len(phrases)
-    )
+    directed = (at for at, phrase in enumerate(phrases) if phrase.relation in DIRECTED and phrase.relation in leads)
+    last = next(directed, len(phrases))
     return [at for at in range(last + 1) if at == len(phrases) or _may_lead(phrases[at], leads)]
 
 
 def _may_lead(phrase: Phrase, leads: Sequence[str]) -> bool:
-    """ "From the left" says where a thing is, and never where it goes."""
+    """Whether a phrase may begin a destination. "From the left" says where an object is, and never where it goes."""
     source = phrase.text.startswith("from ") and "from" not in leads
     return phrase.relation in leads and not phrase.relative and not source
 
@@ -88,14 +86,12 @@ def _read(
     own = own + after[stray:]
     after = after[:stray]  # "in the bin, except the red one"
     if part.group is None and before and after:  # "on the plate and in the bin"
-        yield from (
-            [*before, before[-1]._replace(destination=each)]
-            for each in destinations(resolver, after, before[-1].things)
-        )
+        for place in destinations(resolver, after, before[-1].things):
+            yield [*before, before[-1]._replace(destination=place)]
         return
     group = part.group or IT
     noun = resolver.mentions.noun
-    if group is IT and not resolver.mentions.recent and not resolver.layout.held:
+    if group is IT and not resolver.mentions.recent and not resolver.scene.held:
         raise Failure(Code.PHRASE, "the command does not say what is to be handled")
     free = (
         group.determiner in ("any", "another", "all")
@@ -103,23 +99,17 @@ def _read(
         or group.pronoun not in ("", "it", "them")
         or _leads_by_name(after, group)
     )
-    subjects = (
-        []
-        if free and after
-        else resolver.things(group, own, role)
-        if not after
-        else _quietly(resolver, group, own, role)
-    )
+    if after:
+        subjects = [] if free else _unless_ambiguous(resolver, group, own, role)
+    else:
+        subjects = resolver.things(group, own, role)
     for destination in destinations(resolver, after, subjects) if after else [None]:
         targets = destination.targets if destination else []
         resolver.mentions.noun = noun
         if destination and _one_each(group, after):
             things = resolver.things(replace(group, count=len(targets)), own, role, targets)
-            pairs = zip(things, targets, strict=True)
-            yield [
-                *before,
-                *(VerbArguments([name], destination._replace(targets=[place]), []) for name, place in pairs),
-            ]
+            spots = (destination._replace(targets=[target]) for target in targets)
+            yield before + [VerbArguments([name], spot, []) for name, spot in zip(things, spots, strict=True)]
             continue
         things = resolver.things(group, own, role, [] if subjects else targets)
         sources = [
@@ -131,27 +121,24 @@ def _read(
         yield [*before, VerbArguments(things, destination, sources)]
 
 
-def _one_each(group: Group, after: list[Phrase]) -> bool:
-    """ "A cube in each bin"."""
+def _one_each(group: NounGroup, after: list[Phrase]) -> bool:
+    """Whether the reading is distributive, as in "a cube in each bin"."""
     one = not group.exact and (group.count == 1 or group.text.split()[0] in ("a", "an"))
-    return (
-        one
-        and after[0].relation != "between"
-        and any(each.text.startswith(("each", "every ")) for each in after[0].groups)
-    )
+    universal = any(target.text.startswith(("each", "every ")) for target in after[0].groups)
+    return one and universal and after[0].relation != "between"
 
 
-def _leads_by_name(after: list[Phrase], group: Group) -> bool:
-    """In "the cubes on the red cube" the target is left out. In "the cube on the other cube" the subject is."""
-    others = [each for phrase in after[:1] for each in phrase.groups]
+def _leads_by_name(after: list[Phrase], group: NounGroup) -> bool:
+    """Whether the target is grounded first, as in "the cubes on the red cube" but not "the cube on the other cube"."""
+    others = [group for phrase in after[:1] for group in phrase.groups]
     named = others and not any(
         each.pronoun or each.determiner in ("any", "another") or "other" in each.text.split() for each in others
     )
     return bool(named and not group.pronoun and group.names[-1][-1].endswith("s"))
 
 
-def _quietly(resolver: ReferenceResolver, group: Group, own: list[Phrase], role: Role) -> list[str]:
-    """If it is ambiguous by itself, its destination may yet rule one out."""
+def _unless_ambiguous(resolver: ReferenceResolver, group: NounGroup, own: list[Phrase], role: Role) -> list[str]:
+    """The referents, or none if they are ambiguous, since the destination may yet rule one out."""
     try:
         return resolver.things(group, own, role)
     except Ambiguous:
@@ -168,25 +155,25 @@ def _sources(resolver: ReferenceResolver, phrase: Phrase, after: Sequence[Phrase
 
 
 def _sided(reading: list[VerbArguments]) -> list[VerbArguments]:
-    """In "the cup left of the plate and the can on the right", the bare side is of the plate too."""
+    """Gives a bare side its neighbor's landmark, as in "the cup left of the plate and the can on the right"."""
     sided = list(reading)
-    for at, errand in enumerate(reading):
-        if (bare := errand.destination) and not bare.targets:
+    for at, arguments in enumerate(reading):
+        if (bare := arguments.destination) and not bare.targets:
             near = (each.destination for each in (*sided[:at][-1:], *reading[at + 1 :][:1]) if each.destination)
-            sided[at] = errand._replace(destination=next(filter(None, (each.turned(bare.side) for each in near)), bare))
+            turned = filter(None, (neighbor.turned(bare.side) for neighbor in near))
+            sided[at] = arguments._replace(destination=next(turned, bare))
     return sided
 
 
 def _shared(reading: list[VerbArguments], too: bool) -> list[VerbArguments]:
-    """ "The cup and the can in the bin": what has no destination goes with the next, or after "too" with the last."""
+    """Shares a destination among conjuncts: "the cup and the can in the bin". After "too" it is the one before."""
     joined: list[VerbArguments] = []
-    for errand in reading:
+    for arguments in reading:
         if joined and joined[-1].destination is None:
             things, _, sources = joined.pop()
-            errand = VerbArguments(
-                [*dict.fromkeys(things + errand.things)], errand.destination, sources + errand.sources
-            )
-        joined.append(errand)
+            things = [*dict.fromkeys(things + arguments.things)]
+            arguments = VerbArguments(things, arguments.destination, sources + arguments.sources)
+        joined.append(arguments)
     if too and len(joined) > 1 and joined[-1].destination is None:
         joined[-1] = joined[-1]._replace(destination=joined[-2].destination)
     return joined

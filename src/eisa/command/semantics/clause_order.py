@@ -1,4 +1,4 @@
-"""The order in which clauses are to be done, and their goals as stages."""
+"""Temporal order: when each clause is to be done, and the clauses' goals as stages."""
 
 from typing import NamedTuple
 
@@ -11,16 +11,19 @@ from eisa.scene_graph.graph import SceneGraph
 ORDERS = frozenset(("before", "after", "first"))
 
 
-class Turn(NamedTuple):
-    """A clause by its number, and whether it must wait for all that comes before."""
+class ClauseOrder(NamedTuple):
+    """A clause's index, and whether it must wait for all that comes before."""
 
     clause: int
     waits: bool
 
 
-def turns(clauses: list[Clause]) -> list[Turn]:
-    """ "Before", "after" and "first" govern every clause that "and" joins to theirs. Raises where that is in doubt."""
-    done = list[Turn]()
+def order_clauses(clauses: list[Clause]) -> list[ClauseOrder]:
+    """The clauses in order of execution. Raises `Failure` if the scope of "before", "after" or "first" is unclear.
+
+    Each of those words governs every clause that "and" joins to its own.
+    """
+    done = list[ClauseOrder]()
     at = 0
     while at < len(clauses):
         links = clauses[at].links
@@ -51,9 +54,9 @@ def _end(clauses: list[Clause], at: int) -> int:
 
 
 def _end_of_list(clauses: list[Clause], at: int, end: int) -> int:
-    """ "A, B, and C" is one list. In "A, and B" the second stands apart."""
+    """Where a list of clauses ends. "A, B, and C" is one list, but in "A, and B" the second stands apart."""
     for index in range(at + 1, end):
-        listed = any("," in each.links for each in clauses[at + 1 : index])
+        listed = any("," in clause.links for clause in clauses[at + 1 : index])
         if "then" in clauses[index].links or (", and" in clauses[index].links and not listed):
             return index
     return end
@@ -67,42 +70,42 @@ def _main(clauses: list[Clause], at: int, end: int, order: str) -> int | None:
     if not at and not commas and end == 2:
         return 1
     if (not at and not commas) or (commas and at and "," in clauses[at].links and "then" not in clauses[at].links):
-        raise _doubt(order)
+        raise _unclear_scope(order)
     if order == "before" and len(commas) > 1:
-        raise _doubt(order)
+        raise _unclear_scope(order)
     return commas[0] if commas else None
 
 
-def _hoisted(clauses: list[Clause], start: int, end: int) -> list[Turn]:
-    if any("then" in each.links and "and" not in each.links for each in clauses[start + 1 : end]):
-        raise _doubt("then")
+def _hoisted(clauses: list[Clause], start: int, end: int) -> list[ClauseOrder]:
+    if any("then" in clause.links and "and" not in clause.links for clause in clauses[start + 1 : end]):
+        raise _unclear_scope("then")
     return _run(clauses, start, end)
 
 
-def _run(clauses: list[Clause], start: int, end: int) -> list[Turn]:
-    return [Turn(index, "then" in clauses[index].links) for index in range(start, end)]
+def _run(clauses: list[Clause], start: int, end: int) -> list[ClauseOrder]:
+    return [ClauseOrder(index, "then" in clauses[index].links) for index in range(start, end)]
 
 
-def _waiting(run: list[Turn], waits: bool = True) -> list[Turn]:
+def _waiting(run: list[ClauseOrder], waits: bool = True) -> list[ClauseOrder]:
     return [run[0]._replace(waits=waits), *run[1:]]
 
 
-def _ahead(earlier: list[Turn], later: list[Turn]) -> list[Turn]:
+def _ahead(earlier: list[ClauseOrder], later: list[ClauseOrder]) -> list[ClauseOrder]:
     return _waiting(earlier, later[0].waits) + _waiting(later)
 
 
-def _doubt(word: str) -> Failure:
+def _unclear_scope(word: str) -> Failure:
     return Failure(Code.PHRASE, f"cannot tell which steps {word!r} goes with; say them in their order", word=word)
 
 
-def stages_of(steps: list[tuple[bool, list[GoalPredicate]]], layout: SceneGraph) -> tuple[Stage, ...]:
-    """`steps` are in the order of doing, each with whether it waits."""
+def stages_of(steps: list[tuple[bool, list[GoalPredicate]]], scene: SceneGraph) -> tuple[Stage, ...]:
+    """Groups goals into stages. `steps` are the clauses' goals in order of execution, each with whether it waits."""
     stages = list[list[GoalPredicate]]()
     waiting = False
-    for index, (waits, objectives) in enumerate(steps):
+    for index, (waits, goals) in enumerate(steps):
         following = [each for _, later in steps[index + 1 :] for each in later]
-        waiting |= waits or any(new.replaces(old) for new in objectives for last in stages[-1:] for old in last)
-        for each in (each for each in objectives if not _is_a_means(each, following, layout)):
+        waiting |= waits or any(new.replaces(old) for new in goals for last in stages[-1:] for old in last)
+        for each in (goal for goal in goals if not _is_a_means(goal, following, scene)):
             if not stages or waiting or any(goal.relation in EVENTS for goal in (each, *stages[-1])):
                 stages.append([])
             stages[-1].append(each)
@@ -110,25 +113,25 @@ def stages_of(steps: list[tuple[bool, list[GoalPredicate]]], layout: SceneGraph)
     return tuple(map(tuple, stages))
 
 
-def _is_a_means(objective: GoalPredicate, following: list[GoalPredicate], layout: SceneGraph) -> bool:
-    """The planner picks a thing up, and goes to it, whenever the next goal needs that."""
-    name = objective.subject
-    if objective.relation == "holding":
+def _is_a_means(goal: GoalPredicate, following: list[GoalPredicate], scene: SceneGraph) -> bool:
+    """Whether a later goal implies this one: the planner picks an object up, or goes to it, whenever it needs to."""
+    name = goal.subject
+    if goal.relation == "holding":
         uses = (
-            (each.subject == name and each.relation in (*STATES, "poured", "holding"))
-            or (each.subject == name and each.relation in PLACING and not holds(each, layout))
-            or (each.relation, each.object) == ("wiped", name)
-            for each in following
+            (goal.subject == name and goal.relation in (*STATES, "poured", "holding"))
+            or (goal.subject == name and goal.relation in PLACING and not holds(goal, scene))
+            or (goal.relation, goal.object) == ("wiped", name)
+            for goal in following
         )
         return any(uses)
-    if objective.relation == "returned":
+    if goal.relation == "returned":
         return bool(following) and following[0].relation in PLACING and following[0].relation != "holding"
-    if objective.relation == "off":
-        later = [each for each in following[:8] if each.subject == name and each.relation in PLACING]
-        return bool(objective.object and later) and not holds(objective, layout) and not holds(later[0], layout)
-    if objective.relation == "at" and following and following[0].relation != "at":
+    if goal.relation == "off":
+        later = [goal for goal in following[:8] if goal.subject == name and goal.relation in PLACING]
+        return bool(goal.object and later) and not holds(goal, scene) and not holds(later[0], scene)
+    if goal.relation == "at" and following and following[0].relation != "at":
         return any(
-            name == other or name in layout.beneath(other) or layout.is_within(other, name)
+            name == other or name in scene.beneath(other) or scene.is_within(other, name)
             for other in following[0].entities
         )
     return False

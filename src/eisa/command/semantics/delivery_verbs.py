@@ -1,13 +1,13 @@
-"""What is given or brought to a person. No skill puts a thing into a hand, so it is set down within their reach."""
+"""The verbs that give or bring an object to a person. No skill fills a hand, so it is set down within their reach."""
 
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from eisa.command.grounding.errors import cannot_honor
 from eisa.command.grounding.references import ReferenceResolver
 from eisa.command.parse.parser import Clause
 from eisa.geometry.transform import UP, Array, norm
-from eisa.isa.errors import Code, Failure
 from eisa.scene_graph.areas import AT_POINT_M
 from eisa.scene_graph.goals import GoalPredicate
 from eisa.scene_graph.graph import SceneGraph
@@ -25,46 +25,45 @@ def recipient(resolver: ReferenceResolver, clause: Clause, people: Sequence[str]
     word = clause.adverbs.get("here", clause.verb.text)
     if not people:
         remedy = "say 'go to' and name a thing" if clause.verb.meaning == "go" else "say where to put it, or 'pick up'"
-        raise Failure(Code.PHRASE, f"cannot honour {word!r}: the scene has no person; {remedy}", word=word)
+        raise cannot_honor(word, f"the scene has no person; {remedy}")
     return resolver.one_of(people, "me", repr(word))
 
 
 def delivered(
     resolver: ReferenceResolver, clause: Clause, things: Sequence[str], people: Sequence[str]
 ) -> list[GoalPredicate]:
-    """With no surface in their reach, a thing can still be brought: the robot then stands by them and holds it."""
-    layout = resolver.layout
+    """The goals that set objects down in a person's reach. If no surface is, the robot stands by and holds them."""
+    scene = resolver.scene
     person = recipient(resolver, clause, people)
     goals = list[GoalPredicate]()
     for name in things:
         taken = [goal for goal in (*resolver.mentions.sent.values(), *goals) if goal.point_m and goal.subject != name]
-        if spots := list(_spots(layout, layout[name], layout[person], taken)):
-            goals.append(min(spots, key=lambda goal: _cost_m(goal, layout, person)))
+        if spots := list(_spots(scene, scene[name], scene[person], taken)):
+            goals.append(min(spots, key=lambda goal: _cost_m(goal, scene, person)))
     if len(goals) == len(things):
         return goals
     if clause.verb.meaning == "put" and clause.verb.sense != "fetch":
         cause = f"no skill puts a thing into a hand, and no surface has room within {REACH_M:g} m of {person!r}"
-        word = clause.verb.text
-        raise Failure(Code.PHRASE, f"cannot honour {word!r}: {cause}; say 'bring me', or where to put it", word=word)
+        raise cannot_honor(clause.verb.text, f"{cause}; say 'bring me', or where to put it")
     return [*(GoalPredicate("holding", name) for name in things), GoalPredicate("at", person)]
 
 
-def reaches_person(goal: GoalPredicate, layout: SceneGraph) -> bool:
+def reaches_person(goal: GoalPredicate, scene: SceneGraph) -> bool:
     """Whether the goal leaves its thing, or the robot, with a person."""
     if goal.relation == "on" and goal.point_m:
-        return any(_distance_m(np.array(goal.point_m), layout[name]) <= REACH_M for name in layout.people)
-    return goal.relation == "at" and goal.subject in layout.people
+        return any(_distance_m(np.array(goal.point_m), scene[name]) <= REACH_M for name in scene.people)
+    return goal.relation == "at" and goal.subject in scene.people
 
 
 def _spots(
-    layout: SceneGraph, thing: SceneObject, person: SceneObject, taken: Sequence[GoalPredicate]
+    scene: SceneGraph, thing: SceneObject, person: SceneObject, taken: Sequence[GoalPredicate]
 ) -> Iterator[GoalPredicate]:
     """The free spots in the person's reach. `taken` are the goals that have a spot already."""
-    others = [each for each in layout.things.values() if each.seen and each.id != thing.id and not each.wide]
+    others = [each for each in scene.things.values() if each.seen and each.id != thing.id and not each.wide]
     discs = [(each.center, each.radius_m) for each in others]
-    discs += [(np.array(goal.point_m), layout[goal.subject].radius_m + AT_POINT_M) for goal in taken]
+    discs += [(np.array(goal.point_m), scene[goal.subject].radius_m + AT_POINT_M) for goal in taken]
     margin_m = thing.radius_m + ROOM_M
-    for surface in (each for each in layout.things.values() if _is_table_for(each, person, layout)):
+    for surface in (each for each in scene.things.values() if _is_table_for(each, person, scene)):
         low = np.maximum(surface.low + margin_m, person.low - REACH_M)
         high = np.minimum(surface.high - margin_m, person.high + REACH_M)
         for x in np.arange(low[0], high[0], STEP_M):
@@ -76,8 +75,8 @@ def _spots(
                     yield GoalPredicate("on", thing.id, surface.id, point_m=tuple(map(float, point)))
 
 
-def _is_table_for(surface: SceneObject, person: SceneObject, layout: SceneGraph) -> bool:
-    firm = surface.wide and not surface.loose and not surface.info.person and not layout.travel(surface.id)
+def _is_table_for(surface: SceneObject, person: SceneObject, scene: SceneGraph) -> bool:
+    firm = surface.wide and not surface.loose and not surface.info.person and not scene.travel(surface.id)
     handy = person.low[2] + LOWEST_M < surface.high[2] < person.high[2]
     return bool(surface.seen and person.seen and firm and handy and not surface.hollow)
 
@@ -86,7 +85,7 @@ def _distance_m(point: Array, person: SceneObject) -> float:
     return norm((point - np.clip(point, person.low, person.high))[:2])
 
 
-def _cost_m(goal: GoalPredicate, layout: SceneGraph, person: str) -> float:
-    """Near the person above all, and then near the robot."""
+def _cost_m(goal: GoalPredicate, scene: SceneGraph, person: str) -> float:
+    """The cost of a spot: its distance from the person above all, and then from the robot."""
     point = np.array(goal.point_m)
-    return 2 * _distance_m(point, layout[person]) + norm((point - layout.base.position)[:2])
+    return 2 * _distance_m(point, scene[person]) + norm((point - scene.base.position)[:2])

@@ -1,4 +1,4 @@
-"""For each adverb and each sense of a verb, the goals that bear it out. Where it has no rule, none does."""
+"""Entailment: for each adverb and each sense of a verb, the goals that make it true. With no rule, none does."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -38,7 +38,7 @@ Test = Callable[[Reading, GoalPredicate], object]
 
 
 class Rule(NamedTuple):
-    """A word is honoured if the goals of its clause pass `test`: all of them, or with `one` at least one."""
+    """The test that a clause's goals must pass for a word to be honored: all of them, or with `one` at least one."""
 
     test: Test
     remedy: str = "say it without that"
@@ -58,62 +58,60 @@ def _anything(reading: Reading, goal: GoalPredicate) -> bool:
 
 
 def _particle(meaning: str, test: Test) -> Rule:
-    """It may speak of just one of several things."""
+    """The rule for a verb's particle, which may speak of just one of several objects."""
     verbs = tuple(PHRASAL.get(meaning, "").split())
     return Rule(lambda reading, goal: reading.clause.verb.text.startswith(verbs) or test(reading, goal), one=True)
 
 
 def _goes_up(reading: Reading, goal: GoalPredicate) -> bool:
-    """It ends in the hand, was picked up on its way, or ends higher than it is."""
-    layout = reading.resolver.layout
+    """Whether the object ends in the hand, was picked up on its way, or ends higher than it is."""
+    scene = reading.resolver.scene
     if goal.relation == "holding" or (reading.clause.verb.sense in ("pick", "lift") and goal.relation in SET_DOWN):
         return True
-    return goal.relation in RESTING and bool(layout[goal.object].high[2] > layout[goal.subject].center[2])
+    return goal.relation in RESTING and bool(scene[goal.object].high[2] > scene[goal.subject].center[2])
 
 
 def _goes_down(reading: Reading, goal: GoalPredicate) -> bool:
-    """It is set down or pressed, or it is a lid that is shut."""
-    lid = goal.relation == "closed" and reading.resolver.layout[goal.subject].info.kind == "lid"
+    """Whether the object is set down or pressed, or is a lid that is shut."""
+    lid = goal.relation == "closed" and reading.resolver.scene[goal.subject].info.kind == "lid"
     return goal.relation in (*SET_DOWN, "pressed") or (lid and reading.clause.verb.meaning != "open")
 
 
 def _comes_out(reading: Reading, goal: GoalPredicate) -> bool:
-    """It leaves a container, ends in the open, or is a drawer that is pulled."""
+    """Whether the object leaves a container, ends in the open, or is a drawer that is pulled."""
     if goal.relation == "open":
         return reading.clause.verb.meaning in ("pull", "push")
     resolver = reading.resolver
-    within = goal.relation in PLACING and (
-        resolver.layout[goal.subject].container or goal.subject in resolver.mentions.put
-    )
-    return goal.relation in ("off", "on") or bool(within)
+    if goal.relation in PLACING and (resolver.scene[goal.subject].container or goal.subject in resolver.mentions.put):
+        return True
+    return goal.relation in ("off", "on")
 
 
 def _goes_in(reading: Reading, goal: GoalPredicate) -> bool:
-    return goal.relation == "inside" or (
-        goal.relation in ("closed", "pressed") and reading.clause.verb.meaning == "push"
-    )
+    pushed_in = goal.relation in ("closed", "pressed") and reading.clause.verb.meaning == "push"
+    return pushed_in or goal.relation == "inside"
 
 
 def _goes_back(reading: Reading, goal: GoalPredicate) -> bool:
-    """To a place that is named or remembered, or into the hand once more."""
+    """Whether the object goes to a place that is named or remembered, or into the hand once more."""
     again = goal.relation == "holding" and "up" in reading.clause.adverbs
     return again or goal.relation in (*RESTING, *BESIDE, "at", "returned")
 
 
 def _comes_here(reading: Reading, goal: GoalPredicate) -> bool:
     back = goal.relation == "returned" and "back" in reading.clause.adverbs
-    return back or reaches_person(goal, reading.resolver.layout)
+    return back or reaches_person(goal, reading.resolver.scene)
 
 
 def _is_complete(reading: Reading, goal: GoalPredicate) -> bool:
     """Whether the goal's check leaves nothing over. A part that is to be fully open gets a constraint for that."""
-    layout = reading.resolver.layout
+    scene = reading.resolver.scene
     if goal.relation in ("open", "turned_on"):
-        return bool((travel := layout.travel(goal.subject)) and travel.span)
+        return bool((travel := scene.travel(goal.subject)) and travel.span)
     if reading.clause.verb.meaning == "empty" or reading.clause.verb.sense == "clear":
         return True
     if goal.relation == "inside":
-        return not goal.side and would_sink_into(layout, goal.subject, goal.object)
+        return not goal.side and would_sink_into(scene, goal.subject, goal.object)
     return goal.relation in ("closed", "turned_off", "off") or reading.clause.verb.meaning == "pour"
 
 
@@ -121,9 +119,9 @@ def _matches(by_shape: bool) -> Test:
     def test(reading: Reading, goal: GoalPredicate) -> bool:
         if goal.relation not in (*RESTING, *BESIDE, "pushed"):
             return False
-        places = [name for name in (goal.object, goal.region) if name]
+        place = goal.region or goal.object
         try:
-            return any(match(reading.resolver, goal.subject, [place], by_shape) for place in places[-1:])
+            return bool(place and match(reading.resolver, goal.subject, [place], by_shape))
         except Failure:
             return False
 
@@ -131,7 +129,7 @@ def _matches(by_shape: bool) -> Test:
 
 
 def _is_paired(reading: Reading, goal: GoalPredicate) -> bool:
-    places = {(each.object, each.region) for each in reading.goals}
+    places = {(goal.object, goal.region) for goal in reading.goals}
     return goal.relation in (*RESTING, *BESIDE) and len(places) == len(reading.goals) > 1
 
 
@@ -141,8 +139,8 @@ def _is_stacked(reading: Reading, goal: GoalPredicate) -> bool:
 
 
 def _is_piled(reading: Reading, goal: GoalPredicate) -> bool:
-    supports = [each.object for each in reading.goals if each.relation == "on"]
-    return _is_stacked(reading, goal) and any(reading.resolver.layout[name].loose for name in supports)
+    supports = [goal.object for goal in reading.goals if goal.relation == "on"]
+    return _is_stacked(reading, goal) and any(reading.resolver.scene[name].loose for name in supports)
 
 
 def _in_order(opposite: str) -> Rule:
@@ -150,20 +148,20 @@ def _in_order(opposite: str) -> Rule:
 
 
 def _is_alone_in_hand(reading: Reading, goal: GoalPredicate) -> bool:
-    return goal.relation != "holding" or sum(each.relation == "holding" for each in reading.goals) == 1
+    return goal.relation != "holding" or sum(goal.relation == "holding" for goal in reading.goals) == 1
 
 
 def _is_lifted(reading: Reading, goal: GoalPredicate) -> bool:
-    return goal.relation != "holding" or goal.subject not in reading.resolver.layout.held
+    return goal.relation != "holding" or goal.subject not in reading.resolver.scene.held
 
 
 def _is_sought(reading: Reading, goal: GoalPredicate) -> bool:
-    """ "Search the drawer" asks what is in it, which seeing the drawer does not tell."""
-    thing = reading.resolver.layout[goal.subject]
+    """Whether seeing the object is enough. "Search the drawer" asks what is in it, which seeing it does not tell."""
+    thing = reading.resolver.scene[goal.subject]
     return thing.loose and not thing.hollow
 
 
-SAME_COLOUR = Rule(_matches(by_shape=False), "each thing needs a place that matches it; name the places one by one")
+SAME_COLOR = Rule(_matches(by_shape=False), "each thing needs a place that matches it; name the places one by one")
 KEEPS_POSTURE = Rule(_is("on", "inside", *BESIDE, "off", "moved"), "it goes only with setting a thing down")
 ADVERB_RULES: dict[str, Rule] = {
     "up": _particle("up", _goes_up),
@@ -176,7 +174,7 @@ ADVERB_RULES: dict[str, Rule] = {
     "back": _particle("back", _goes_back),
     "away": _particle("away", _is(*RESTING, *BESIDE)),
     "aside": _particle("aside", _is(*SET_DOWN, "pushed")),
-    "there": _particle("there", lambda reading, _: "there" in reading.resolver.heard),
+    "there": _particle("there", lambda reading, _: "there" in reading.resolver.used_words),
     "here": Rule(_comes_here, "say either that it comes to you, or where it goes", one=True),
     "open": Rule(_is("open")),
     "closed": Rule(_is("closed")),
@@ -184,8 +182,8 @@ ADVERB_RULES: dict[str, Rule] = {
     "standing": KEEPS_POSTURE,
     "lying": KEEPS_POSTURE,
     "wholly": Rule(_is_complete, "no goal keeps a distance or an amount; say it without one"),
-    "colour": SAME_COLOUR,
-    "shape": SAME_COLOUR._replace(test=_matches(by_shape=True)),
+    "colour": SAME_COLOR,
+    "shape": SAME_COLOR._replace(test=_matches(by_shape=True)),
     "paired": Rule(_is_paired, "name as many places as things"),
     "falling": _in_order("rising"),
     "rising": _in_order("falling"),
@@ -196,7 +194,7 @@ ADVERB_RULES: dict[str, Rule] = {
     "directly": Rule(_is(*RESTING, *BESIDE, "moved", "pushed", "holding", "poured", "at")),
     "securely": Rule(_is(*SET_DOWN, "holding", "closed", "turned_off"), "it goes with holding, placing or closing"),
     "singly": Rule(_is_alone_in_hand, "say where each is to go"),
-    # These go with any goal. `constraining.py` has what they add, and `honouring.py` the checks that every run has.
+    # These go with any goal. `manner.py` has what they add, and `word_audit.py` the checks that every run has.
     **dict.fromkeys(("gently", "slowly", "only", "safely", "quickly", "now", "again", "too"), Rule(_anything)),
 }
 SENSE_RULES: dict[str, Rule] = {

@@ -8,7 +8,7 @@ import numpy as np
 from eisa.command.grounding.references import ReferenceResolver
 from eisa.command.grounding.roles import ANYTHING, TURNABLE
 from eisa.command.parse.parser import Clause, Part
-from eisa.command.semantics.arguments import errands
+from eisa.command.semantics.arguments import parse_arguments
 from eisa.command.semantics.tool_verbs import Readings
 from eisa.isa.errors import Code, Failure
 from eisa.scene_graph.goals import GoalPredicate
@@ -21,35 +21,36 @@ UNITS = ("degree", "degrees", "deg", "°")
 
 
 def turn(resolver: ReferenceResolver, clause: Clause) -> Readings:
+    """The goals of "turn", "turn on" and "turn off"."""
     clause, sense, angle_rad = _without_manner(resolver, clause)
     states = {STATES[word] for word in (clause.verb.meaning, *clause.adverbs) if word in STATES}
     if len(states) + bool(sense or angle_rad) > 1:
         raise Failure(Code.PHRASE, f"say one of on, off, or a way and an angle to {clause.verb.text} it")
-    layout = resolver.layout
-    objectives = []
+    scene = resolver.scene
+    goals = []
     names = _turnable(resolver, clause)
     for name in names:
         knob = resolver.one_of(_knobs_of(resolver, name), ("knob", name), f"the knob of {name!r}")
         if states:
-            objectives.append(GoalPredicate(min(states), knob))
+            goals.append(GoalPredicate(min(states), knob))
         elif name != knob:
             raise Failure(Code.PHRASE, f"cannot {clause.verb.text} {name!r} itself; say 'turn on' or 'turn off'")
         elif knob in resolver.mentions.worked:
             raise Failure(Code.PHRASE, f"cannot tell where {knob!r} will stand by then; say 'turn on' or 'turn off'")
         else:
-            objectives.append(_from_here(layout, knob, sense, angle_rad))
+            goals.append(_from_here(scene, knob, sense, angle_rad))
     resolver.mentions.emptied = names  # "it" is then the stove, and not its knob
-    yield objectives
+    yield goals
 
 
 def _turnable(resolver: ReferenceResolver, clause: Clause) -> list[str]:
     """The things that are named. Raises for one with no knob, since nothing else is turned."""
     try:
-        return errands(resolver, clause, TURNABLE, ())[0][0].things
+        return parse_arguments(resolver, clause, TURNABLE, ())[0][0].things
     except Failure as failure:
         if failure.error.code == Code.AMBIGUOUS:
             raise
-    names = errands(resolver, clause, ANYTHING, ())[0][0].things
+    names = parse_arguments(resolver, clause, ANYTHING, ())[0][0].things
     verb = clause.verb.text
     if knobless := [name for name in names if not _knobs_of(resolver, name)]:
         raise Failure(Code.PHRASE, f"cannot {verb} {knobless[0]!r}: it {TURNABLE.lacks}", word=verb)
@@ -57,10 +58,10 @@ def _turnable(resolver: ReferenceResolver, clause: Clause) -> list[str]:
 
 
 def _knobs_of(resolver: ReferenceResolver, name: str) -> list[str]:
-    """Its own, or for a working part such as a burner those of the nearest whole that has any."""
-    layout = resolver.layout
-    wholes = layout.whole(name) if resolver.names.of[name].noun in WORKING_PARTS else [name]
-    return next(filter(None, map(layout.controls, wholes)), [])
+    """An object's own knobs, or for a working part such as a burner those of the nearest whole that has any."""
+    scene = resolver.scene
+    wholes = scene.whole(name) if resolver.names.of[name].noun in WORKING_PARTS else [name]
+    return next(filter(None, map(scene.controls, wholes)), [])
 
 
 def _without_manner(resolver: ReferenceResolver, clause: Clause) -> tuple[Clause, int, float]:
@@ -73,16 +74,16 @@ def _without_manner(resolver: ReferenceResolver, clause: Clause) -> tuple[Clause
     degrees = None
     last = phrases[-1] if phrases else None
     if last and last.relation in SENSES and not last.groups and last.text.startswith(("to the", "left", "right")):
-        resolver.hear(last.text)
+        resolver.mark_used(last.text)
         senses.add(SENSES[phrases.pop().relation])
     amount = phrases[-1].groups[0] if phrases and phrases[-1].text.startswith("by ") and phrases[-1].groups else None
     words = group.names[0] if group and group.names else ()
     if amount and amount.count is not None and amount.names and amount.names[0][-1] in UNITS:
-        resolver.hear(amount.names[0][-1])
+        resolver.mark_used(amount.names[0][-1])
         degrees = amount.count
         phrases.pop()
     elif group and len(words) > 2 and words[-1] in UNITS and words[-2].isdigit():
-        resolver.hear(*words[-2:])
+        resolver.mark_used(*words[-2:])
         degrees = int(words[-2])
         group = replace(group, names=(words[:-2],))
     if degrees == 0:
@@ -96,34 +97,33 @@ def _one_way(senses: set[int]) -> int:
     return sum(senses)
 
 
-def _from_here(layout: SceneGraph, knob: str, sense: int, angle_rad: float) -> GoalPredicate:
-    """With no angle it goes to the end that lies that way. With no way, it must be off, and turns toward on."""
-    travel = layout.travel(knob)
-    is_off = layout.state(knob) == "closed"
+def _from_here(scene: SceneGraph, knob: str, sense: int, angle_rad: float) -> GoalPredicate:
+    """The goal of a relative turn. With no angle it ends at a stop. With no direction it goes from off toward on."""
+    travel = scene.travel(knob)
+    is_off = scene.state(knob) == "closed"
     assert travel
-    if travel.joint.name not in layout.joints:
+    if travel.joint.name not in scene.joints:
         raise Failure(Code.NOT_FOUND, f"{knob!r} has not been seen yet; say 'turn on' or 'turn off'")
     if not sense and not is_off:
         raise Failure(Code.PHRASE, f"{knob!r} can turn either way; say on, off, clockwise or anticlockwise")
-    onward = not sense or sense == _sense_of_on(layout, knob)
+    onward = not sense or sense == _sense_of_on(scene, knob)
     if angle_rad:
-        now_rad = travel.at(layout.joints[travel.joint.name])
+        now_rad = travel.at(scene.joints[travel.joint.name])
         return GoalPredicate("turned", knob, angle_rad=round(now_rad + (angle_rad if onward else -angle_rad), 4))
-    if layout.state(knob) == ("open" if onward else "closed"):
+    if scene.state(knob) == ("open" if onward else "closed"):
         cause = f"{knob!r} is turned that way already; say by how many degrees, or the other way"
         raise Failure(Code.UNSATISFIED, cause, entity=knob)
     return GoalPredicate("turned_on" if onward else "turned_off", knob)
 
 
-def _sense_of_on(layout: SceneGraph, knob: str) -> int:
+def _sense_of_on(scene: SceneGraph, knob: str) -> int:
     """+1 if it turns on anticlockwise, as seen from above or, for one on an upright face, from in front of that."""
-    thing = layout[knob]
-    travel = layout.travel(knob)
+    thing = scene[knob]
+    travel = scene.travel(knob)
     assert travel
     axis = travel.sign * thing.pose.rotation @ np.array(travel.joint.axis)
     if abs(axis[2]) > 0.7:
         return 1 if axis[2] > 0 else -1
-    outward = (
-        thing.center - layout[thing.info.parent].center if thing.info.parent else layout.base.position - thing.center
-    )
+    parent = thing.info.parent
+    outward = thing.center - scene[parent].center if parent else scene.base.position - thing.center
     return 1 if axis @ outward > 0 else -1

@@ -1,17 +1,14 @@
-"""The words that say how a thing is handled, as the constraints that the planner keeps."""
+"""Manner: the words that say how an object is handled, as constraints for the planner."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
+from eisa.command.grounding.errors import cannot_honor
 from eisa.command.parse.parser import Clause
 from eisa.command.parse.tagger import ADVERBS, Word
-from eisa.isa.errors import Code, Failure
+from eisa.command.semantics.entailment import Reading
 from eisa.scene_graph.goals import Constraint, GoalPredicate, Intent
 from eisa.scene_graph.graph import SceneGraph
 from eisa.scene_graph.posture import require_posture
-
-if TYPE_CHECKING:
-    from eisa.command.semantics.entailment import Reading
 
 GENTLE_M_S = 0.15
 SLOW = ("gently", "slowly")
@@ -24,33 +21,33 @@ def demand(word: Word) -> str:
 
 
 def posture_asked(clause: Clause) -> bool:
+    """Whether the clause asks that an object stand or lie."""
     return any(demand(word) in POSTURE_OF for word in clause.words)
 
 
 def speed_limit_m_s(words: Sequence[Word]) -> float | None:
-    """For the whole command. Raises `Failure` if that also asks for speed."""
+    """The speed limit that the words set for the whole command. Raises `Failure` if they also ask for speed."""
     slow = [word.text for word in words if demand(word) in SLOW]
     fast = [word.text for word in words if demand(word) == "quickly"]
     if slow and fast:
-        cause = f"cannot honour {fast[0]!r}: {slow[0]!r} slows the whole command; give two commands"
-        raise Failure(Code.PHRASE, cause, word=fast[0])
+        raise cannot_honor(fast[0], f"{slow[0]!r} slows the whole command; give two commands")
     return GENTLE_M_S if slow else None
 
 
-def constraints_of(readings: Sequence["Reading"], intent: Intent) -> tuple[Constraint, ...]:
-    """Of a whole command. Where one word allows a fall and another forbids it, nothing falls."""
+def constraints_of(readings: Sequence[Reading], intent: Intent) -> tuple[Constraint, ...]:
+    """The constraints of a whole command. Where one word allows a fall and another forbids it, nothing falls."""
     asked = dict.fromkeys(
         constraint
         for reading in readings
         for word in reading.clause.words
-        for constraint in asked_by(word, reading.goals, intent, reading.resolver.layout)
+        for constraint in asked_by(word, reading.goals, intent, reading.resolver.scene)
     )
     lowered = {each.subject for each in asked if each.kind == "lowered"}
     return tuple(each for each in asked if each.kind != "may_fall" or lowered.isdisjoint(("", each.subject)))
 
 
-def asked_by(word: Word, goals: Sequence[GoalPredicate], intent: Intent, layout: SceneGraph) -> Iterator[Constraint]:
-    """`goals` are those that the word speaks of. Raises `Failure` for a posture that a thing does not have."""
+def asked_by(word: Word, goals: Sequence[GoalPredicate], intent: Intent, scene: SceneGraph) -> Iterator[Constraint]:
+    """The constraints that a word puts on its `goals`. Raises `Failure` for a posture that an object does not have."""
     match demand(word):
         case "gently":
             yield Constraint("lowered")
@@ -64,9 +61,9 @@ def asked_by(word: Word, goals: Sequence[GoalPredicate], intent: Intent, layout:
             opened = (goal for goal in goals if goal.relation in ("open", "turned_on"))
             yield from (Constraint("fully_open", goal.subject) for goal in opened)
         case "hold" | "keep":
-            lasting = (goal for goal in goals if layout[goal.subject].loose and goal in intent.goals)
+            lasting = (goal for goal in goals if scene[goal.subject].loose and goal in intent.goals)
             yield from (Constraint("not_set_aside", goal.subject) for goal in lasting)
         case asked if asked in POSTURE_OF:
             for goal in goals:
-                require_posture(layout[goal.subject], POSTURE_OF[asked], word.text)
+                require_posture(scene[goal.subject], POSTURE_OF[asked], word.text)
                 yield Constraint(POSTURE_OF[asked], goal.subject)

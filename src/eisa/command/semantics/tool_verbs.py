@@ -6,10 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from eisa.command.grounding.errors import cannot_honor
 from eisa.command.grounding.references import ReferenceResolver
 from eisa.command.grounding.roles import ANYTHING, JOINTED, LOOSE, Role
-from eisa.command.parse.parser import Clause, Group, Part, Phrase
-from eisa.command.semantics.arguments import errands
+from eisa.command.parse.parser import Clause, NounGroup, Part, Phrase
+from eisa.command.semantics.arguments import parse_arguments
 from eisa.command.semantics.delivery_verbs import recipient
 from eisa.isa.errors import Code, Failure
 from eisa.scene_graph.goals import GoalPredicate
@@ -21,35 +22,33 @@ RACKS = ("rack", "hook", "peg", "rail")
 CONTENTS = ("content", "water", "liquid", "drink", "everything")  # beads stand for any of these
 DRINKS = ("juice", "milk", "coffee", "tea")  # and for these only in a container of that name
 HANGS = ("on", "onto", "from", "in", "over")
-VESSEL = Role(lambda layout, name: layout[name].loose and layout[name].hollow, "is no container that can be lifted")
+VESSEL = Role(lambda scene, name: scene[name].loose and scene[name].hollow, "is no container that can be lifted")
 
 
 def _parts(resolver: ReferenceResolver, clause: Clause, state: str = "") -> list[str]:
     """The moving parts that are meant. Of several, that is the only one that does not have `state` yet."""
-    layout = resolver.layout
+    scene = resolver.scene
     parts = list[str]()
-    role = JOINTED._replace(prefers=lambda _, name: bool(state) and layout.state(name) != state)
-    (errand,), *_ = errands(resolver, clause, role, ())
-    for name in errand.things:
-        own = [name] if layout.travel(name) else layout.moving_parts(name)
-        own = [part for part in own if not state or part not in layout.controls(name)] or own  # a door, not a dial
+    role = JOINTED._replace(prefers=lambda _, name: bool(state) and scene.state(name) != state)
+    (arguments,), *_ = parse_arguments(resolver, clause, role, ())
+    for name in arguments.things:
+        own = [name] if scene.travel(name) else scene.moving_parts(name)
+        own = [part for part in own if not state or part not in scene.controls(name)] or own  # a door, not a dial
         known = [each for each in own if [each] in resolver.mentions.recent]
-        apt = known or [each for each in own if role.prefers(layout, each)]
+        apt = known or [each for each in own if role.prefers(scene, each)]
         parts.append(resolver.one_of(apt if len(apt) == 1 else own, ("part", name), f"the moving part of {name!r}"))
     return parts
 
 
 def open_or_close(resolver: ReferenceResolver, clause: Clause) -> Readings:
-    state = "open" if clause.verb.meaning == "open" else "closed"
-    yield [GoalPredicate(state, name) for name in _parts(resolver, clause, state)]
-
-
-def pull(resolver: ReferenceResolver, clause: Clause) -> Readings:
-    state = "closed" if "closed" in clause.adverbs else "open"
+    """The goals of "open", "close" and "pull", which opens unless it is "pull shut"."""
+    shuts = clause.verb.meaning == "close" or (clause.verb.meaning == "pull" and "closed" in clause.adverbs)
+    state = "closed" if shuts else "open"
     yield [GoalPredicate(state, name) for name in _parts(resolver, clause, state)]
 
 
 def press(resolver: ReferenceResolver, clause: Clause) -> Readings:
+    """The goals of "press" and "press on"."""
     on = clause.parts[0].phrases if clause.parts and not clause.parts[0].group else ()
     if on and on[0].relation == "on":
         clause = replace(clause, parts=[Part(on[0].groups[0], on[1:]), *clause.parts[1:]])
@@ -57,40 +56,37 @@ def press(resolver: ReferenceResolver, clause: Clause) -> Readings:
 
 
 def pushed_in(resolver: ReferenceResolver, clause: Clause) -> list[GoalPredicate]:
-    """A drawer is pushed shut, and a button pressed. Nothing, if it names neither."""
-    layout = resolver.layout
+    """The goals of "push" for a drawer, which is shut, or a button, which is pressed. None if it names neither."""
+    scene = resolver.scene
     state = "open" if {"open", "out"} & clause.adverbs.keys() else "closed"
     try:
-        parts = _parts(resolver, clause, state * (state in clause.adverbs))
+        parts = _parts(resolver, clause, state if state in clause.adverbs else "")
     except Failure as failure:
         if failure.error.code == Code.AMBIGUOUS:
             raise
         return []
     return [
-        GoalPredicate(state if layout[name].info.handle or layout[name].hollow else "pressed", name) for name in parts
+        GoalPredicate(state if scene[name].info.handle or scene[name].hollow else "pressed", name) for name in parts
     ]
 
 
 def slid(resolver: ReferenceResolver, clause: Clause) -> list[GoalPredicate]:
-    """ "Slide the door to the left", by the way that it opens. Nothing, if that is not what it says."""
-    layout = resolver.layout
+    """The goal of "slide the door to the left", by the direction in which it opens. None for another clause."""
+    scene = resolver.scene
     phrases = clause.parts[0].phrases if len(clause.parts) == 1 else ()
-    if (
-        len(phrases) == 1
-        and not phrases[0].groups
-        and (side := resolver.side(phrases[0].relation)) in ("left", "right")
-    ):
+    side = resolver.side(phrases[0].relation) if len(phrases) == 1 and not phrases[0].groups else ""
+    if side in ("left", "right"):
         with suppress(Failure, ValueError):
             (name,) = _parts(resolver, replace(clause, parts=[Part(clause.parts[0].group, ())]))
-            if (travel := layout.travel(name)) and travel.joint.kind == "slide":
-                resolver.hear(phrases[0].text)
-                along = travel.sign * layout[name].pose.rotation @ np.array(travel.joint.axis) @ layout.axis(side)
-                return [GoalPredicate("open" if along > 0 else "closed", name)] * bool(abs(along) > 0.7)
+            if (travel := scene.travel(name)) and travel.joint.kind == "slide":
+                resolver.mark_used(phrases[0].text)
+                along = travel.sign * scene[name].pose.rotation @ np.array(travel.joint.axis) @ scene.axis(side)
+                return [GoalPredicate("open" if along > 0 else "closed", name)] if abs(along) > 0.7 else []
     return []
 
 
 def pour(resolver: ReferenceResolver, clause: Clause) -> Readings:
-    """ "Pour the cup into the bowl", "pour the beads from the cup into the bowl", "fill the bowl from the cup"."""
+    """The goal of "pour the cup into the bowl", "pour the beads from the cup into it" or "fill it from the cup"."""
     part = _only(clause)
     what = part.group
     phrases = list(part.phrases)
@@ -98,76 +94,64 @@ def pour(resolver: ReferenceResolver, clause: Clause) -> Readings:
         contents = phrases.pop(0).groups[0] if phrases and phrases[0].relation == "with" else None
         phrases.append(Phrase("into", "", (what,)))
         what = contents
-    into = next(
-        (
-            at
-            for at, each in enumerate(phrases)
-            if each.relation in ("into", "in", "to", "onto", "over") and each.groups
-        ),
-        None,
-    )
+    into = _index_of(phrases, "into", "in", "to", "onto", "over")
     if into is None:
         raise Failure(Code.PHRASE, "say what it is to be poured into")
-    source = next(
-        (at for at, each in enumerate(phrases) if each.relation in ("from", "off", "with", "of") and each.groups), None
-    )
+    source = _index_of(phrases, "from", "off", "with", "of")
     where = phrases[into].groups[0], phrases[into + 1 : source if (source or 0) > into else None]
     if source is None:
         fresh = "other" in where[0].text.split()
         target = "" if fresh else _one(resolver, *where, ANYTHING)
         vessel = _vessel(resolver, what, phrases[:into], target)
     else:
-        vessel = _one(
-            resolver, phrases[source].groups[0], phrases[source + 1 : into if into > source else None], VESSEL
-        )
+        modifiers = phrases[source + 1 : into if into > source else None]
+        vessel = _one(resolver, phrases[source].groups[0], modifiers, VESSEL)
         if _vessel(resolver, what, phrases[: min(source, into)], "", vessel) != vessel:
-            raise Failure(
-                Code.UNSATISFIED, f"{what and what.text!r} is not all that {vessel!r} holds, and a pour takes all"
-            )
+            cause = f"{what and what.text!r} is not all that {vessel!r} holds, and a pour takes all"
+            raise Failure(Code.UNSATISFIED, cause)
     target = resolver.one_of(resolver.things(*where, ANYTHING, [vessel]), "target", repr(where[0].text))
-    resolver.mentions.emptied = [target] * (clause.verb.meaning == "fill")
+    resolver.mentions.emptied = [target] if clause.verb.meaning == "fill" else []
     yield [GoalPredicate("poured", vessel, target)]
 
 
+def _index_of(phrases: list[Phrase], *relations: str) -> int | None:
+    return next((at for at, phrase in enumerate(phrases) if phrase.relation in relations and phrase.groups), None)
+
+
 def _vessel(
-    resolver: ReferenceResolver, what: Group | None, phrases: list[Phrase], target: str, known: str | None = None
+    resolver: ReferenceResolver, what: NounGroup | None, phrases: list[Phrase], target: str, known: str | None = None
 ) -> str:
-    """That which is named, or that which holds just what is named."""
-    layout = resolver.layout
-    words = [word for name in what.names for word in resolver.names.usual(name)] if what else []
+    """The container to pour from: the one that is named, or the one that holds just what is named."""
+    scene = resolver.scene
+    words = [word for name in what.names for word in resolver.names.lemmatize(name)] if what else []
     stuff = words[0] if len(words) == 1 and words[0] not in resolver.names.nouns else ""
     if what is None or what.pronoun == "everything" or stuff in (*CONTENTS, *DRINKS):
-        resolver.hear(what.text if what else "")
+        resolver.mark_used(what.text if what else "")
         if phrases:
-            raise Failure(Code.PHRASE, f"cannot honour {phrases[0].text!r}; say what to pour from")
-        full = [
-            name for name in layout.things if VESSEL.admits(layout, name) and layout.contents(name) and name != target
-        ]
+            raise Failure(Code.PHRASE, f"cannot honor {phrases[0].text!r}; say what to pour from")
+        full = [name for name in scene.things if VESSEL.admits(scene, name) and scene.contents(name) and name != target]
         if stuff in DRINKS:
             full = [name for name in ([known] if known else full) if stuff in resolver.names.of[name].words]
             if not full:
-                cause = (
-                    f"cannot honour {stuff!r}: no container is known to hold that; name the one that is to be poured"
-                )
-                raise Failure(Code.PHRASE, cause, word=stuff)
+                raise cannot_honor(stuff, "no container is known to hold that; name the one that is to be poured")
         if not known and not full:
             raise Failure(Code.UNSATISFIED, "no container holds anything to pour")
         return known or resolver.one_of(full, "vessel", "the container to pour from")
-    things = resolver.things(what, phrases, LOOSE, [target] * bool(target))
-    things = [name for name in things if known is None or layout.is_within(name, known)] or things
-    holder = layout[things[0]].container
-    if holder and VESSEL.admits(layout, holder) and set(things) == set(layout.contents(holder)):
+    things = resolver.things(what, phrases, LOOSE, [target] if target else [])
+    things = [name for name in things if known is None or scene.is_within(name, known)] or things
+    holder = scene[things[0]].container
+    if holder and VESSEL.admits(scene, holder) and set(things) == set(scene.contents(holder)):
         return holder
-    if len(things) > 1 or not VESSEL.admits(layout, things[0]):
-        raise Failure(
-            Code.PARAMETER, f"{what.text!r} is neither a container that can be lifted, nor all that one holds"
-        )
+    if len(things) > 1 or not VESSEL.admits(scene, things[0]):
+        cause = f"{what.text!r} is neither a container that can be lifted, nor all that one holds"
+        raise Failure(Code.PARAMETER, cause)
     return things[0]
 
 
 def wipe(resolver: ReferenceResolver, clause: Clause) -> Readings:
+    """The goals of "wipe", with the tool that is named or else the scene's sponge, cloth or the like."""
     part = _only(clause)
-    if swept := [each.text for each in part.phrases if each.relation == "off"]:
+    if swept := [phrase.text for phrase in part.phrases if phrase.relation == "off"]:
         cause = f"cannot {clause.verb.text} a thing {swept[0]!r}; say 'take' to remove it, or name the surface to wipe"
         raise Failure(Code.PHRASE, cause, word=swept[0])
     using = next((at for at, each in enumerate(part.phrases) if each.relation == "with"), len(part.phrases))
@@ -175,43 +159,38 @@ def wipe(resolver: ReferenceResolver, clause: Clause) -> Readings:
         tool = _one(resolver, part.phrases[using].groups[0], part.phrases[using + 1 :], LOOSE)
     else:
         tool = _of_kind(resolver, WIPERS, "to wipe with")
-    (errand,), *_ = errands(
-        resolver,
-        replace(clause, parts=[Part(part.group, part.phrases[:using])]),
-        Role(lambda _, name: name != tool),
-        (),
-    )
-    yield [GoalPredicate("wiped", name, tool) for name in errand.things]
+    surfaces = replace(clause, parts=[Part(part.group, part.phrases[:using])])
+    (arguments,), *_ = parse_arguments(resolver, surfaces, Role(lambda _, name: name != tool), ())
+    yield [GoalPredicate("wiped", name, tool) for name in arguments.things]
 
 
 def hang(resolver: ReferenceResolver, clause: Clause) -> Readings:
-    readings = errands(resolver, clause, LOOSE, HANGS)
-    for reading in [each for each in readings if each[-1].destination] or readings:
+    """The goals of "hang", on the place that is named or else the scene's rack or hook."""
+    readings = parse_arguments(resolver, clause, LOOSE, HANGS)
+    for reading in [reading for reading in readings if reading[-1].destination] or readings:
         if any(where and (where.side or where.relation not in HANGS) for _, where, _ in reading):
             word = clause.parts[-1].phrases[-1].text if clause.parts[-1].phrases else clause.verb.text
-            raise Failure(Code.PHRASE, f"cannot honour {word!r}: name only what it is to hang on", word=word)
-        yield [
-            GoalPredicate(
-                "hanging_from",
-                name,
-                resolver.one_of(where.targets, "rack", "the place to hang it")
-                if where
-                else _of_kind(resolver, RACKS, "to hang it on"),
-            )
-            for things, where, _ in reading
-            for name in things
-        ]
+            raise cannot_honor(word, "name only what it is to hang on")
+        goals = list[GoalPredicate]()
+        for things, where, _ in reading:
+            if where:
+                rack = resolver.one_of(where.targets, "rack", "the place to hang it")
+            else:
+                rack = _of_kind(resolver, RACKS, "to hang it on")
+            goals += [GoalPredicate("hanging_from", name, rack) for name in things]
+        yield goals
 
 
 def go(resolver: ReferenceResolver, clause: Clause) -> Readings:
-    people = resolver.layout.people
+    """The goals of "go to", "come here" and "go back"."""
+    people = resolver.scene.people
     if not clause.parts and "here" in clause.adverbs and (people or "back" not in clause.adverbs):
         yield [GoalPredicate("at", recipient(resolver, clause, people))]
         return
     if not clause.parts and "back" in clause.adverbs:
-        yield [GoalPredicate("returned", point_m=tuple(resolver.layout.base.position))]
+        yield [GoalPredicate("returned", point_m=tuple(resolver.scene.base.position))]
         return
-    objectives = []
+    goals = []
     for part in clause.parts or [_only(clause)]:
         group = part.group
         phrases = part.phrases
@@ -220,33 +199,32 @@ def go(resolver: ReferenceResolver, clause: Clause) -> Readings:
             phrases = phrases[1:]
         if group is None:
             raise Failure(Code.PHRASE, f"cannot go {phrases[0].text!r}; say 'go to' and name a thing")
-        objectives.append(GoalPredicate("at", _one(resolver, group, phrases, ANYTHING)))
-    yield objectives
+        goals.append(GoalPredicate("at", _one(resolver, group, phrases, ANYTHING)))
+    yield goals
 
 
 def find(resolver: ReferenceResolver, clause: Clause) -> Readings:
+    """The goals of "find" and "look around"."""
     if clause.verb.meaning == "survey" and not clause.parts:
         yield [GoalPredicate("seen")]
         return
-    for (errand,) in errands(resolver, clause, ANYTHING, ()):
-        yield [GoalPredicate("seen", name) for name in errand.things]
+    for (arguments,) in parse_arguments(resolver, clause, ANYTHING, ()):
+        yield [GoalPredicate("seen", name) for name in arguments.things]
 
 
 def _only(clause: Clause) -> Part:
     if len(clause.parts) != 1:
-        raise Failure(
-            Code.PHRASE,
-            f"say what to {clause.verb.text}" if not clause.parts else f"say {clause.verb.text!r} once for each thing",
-        )
+        verb = clause.verb.text
+        raise Failure(Code.PHRASE, f"say {verb!r} once for each thing" if clause.parts else f"say what to {verb}")
     return clause.parts[0]
 
 
-def _one(resolver: ReferenceResolver, group: Group, phrases: list[Phrase] | tuple[Phrase, ...], role: Role) -> str:
+def _one(resolver: ReferenceResolver, group: NounGroup, phrases: list[Phrase] | tuple[Phrase, ...], role: Role) -> str:
     return resolver.one_of(resolver.things(group, phrases, role), ("one", group.at), repr(group.text))
 
 
 def _of_kind(resolver: ReferenceResolver, nouns: tuple[str, ...], purpose: str) -> str:
     found = [name for name, each in resolver.names.of.items() if each.noun in nouns]
-    if not (wholes := [name for name in found if resolver.layout[name].info.parent not in found]):
+    if not (wholes := [name for name in found if resolver.scene[name].info.parent not in found]):
         raise Failure(Code.UNKNOWN_NAME, f"the scene has no {' or '.join(nouns[:2])} {purpose}; name something")
     return resolver.one_of(wholes, purpose, f"the thing {purpose}")

@@ -1,16 +1,17 @@
-"""What each verb asks for."""
+"""The verbs that move objects, such as put, take, stack and push, and the table of all verbs."""
 
 from collections.abc import Callable
 from dataclasses import replace
 
 from eisa.command.grounding.destinations import LEADS, RELATIONS, RESTS, Destination
-from eisa.command.grounding.implicit_destinations import matches, nowhere, with_implied
 from eisa.command.grounding.references import ReferenceResolver
 from eisa.command.grounding.roles import ANYTHING, HANDLED, LOOSE, Role
 from eisa.command.parse.parser import Clause, Part
-from eisa.command.semantics import arrangement_verbs, knob_verbs, tool_verbs
-from eisa.command.semantics.arguments import DIRECTED, VerbArguments, errands
+from eisa.command.semantics import knob_verbs, tool_verbs
+from eisa.command.semantics.arguments import DIRECTED, VerbArguments, parse_arguments
+from eisa.command.semantics.arrangement_verbs import distribute, swapped, tower, unstacked, without_tower
 from eisa.command.semantics.delivery_verbs import delivered
+from eisa.command.semantics.implicit_destinations import matches, with_implied, without_destination
 from eisa.command.semantics.tool_verbs import Readings
 from eisa.isa.errors import Code, Failure
 from eisa.scene_graph.areas import area_of, surface_beside
@@ -32,32 +33,28 @@ def _put(resolver: ReferenceResolver, clause: Clause) -> Readings:
     elif sense == "move" and (sliding := tool_verbs.slid(resolver, clause)):
         yield sliding
     elif sense == "give" or "here" in clause.adverbs:  # "the can on the plate" then says which can
-        yield from _moved(resolver, clause, errands(resolver, clause, LOOSE, DIRECTED))
+        yield from _moved(resolver, clause, parse_arguments(resolver, clause, LOOSE, DIRECTED))
     else:
-        yield from _moved(resolver, clause, errands(resolver, with_implied(resolver, clause), LOOSE, LEADS))
+        yield from _moved(resolver, clause, parse_arguments(resolver, with_implied(resolver, clause), LOOSE, LEADS))
 
 
 def _take(resolver: ReferenceResolver, clause: Clause) -> Readings:
-    where = [
-        each
-        for part in clause.parts
-        for each in part.phrases
-        if not each.relative and each.relation not in ("from", "of")
-    ]
+    phrases = [phrase for part in clause.parts for phrase in part.phrases]
+    where = [phrase for phrase in phrases if not phrase.relative and phrase.relation not in ("from", "of")]
     if clause.verb.sense == "hold" and where:
         raise Failure(Code.PHRASE, f"cannot hold a thing {where[0].text!r}; say 'pick up' or 'put'", word=where[0].text)
     role = HANDLED
     latest = resolver.mentions.latest
     undoes = latest and {"inside": "out", "on": "off"}.get(latest.relation) in clause.adverbs
-    if undoes and [(each.group and each.group.pronoun, each.phrases) for each in clause.parts] == [("it", ())]:
+    if undoes and [(part.group and part.group.pronoun, part.phrases) for part in clause.parts] == [("it", ())]:
         role = Role(lambda _, name: latest is not None and name == latest.subject)  # "and take it out again"
     ways = [each.relation for each in where if not each.groups and each.text.startswith("to")]  # "take it to the left"
     leads = (*DIRECTED, *ways) if ways and clause.verb.sense != "pick" else DIRECTED
-    yield from _moved(resolver, clause, errands(resolver, clause, role, leads))
+    yield from _moved(resolver, clause, parse_arguments(resolver, clause, role, leads))
 
 
 def _release(resolver: ReferenceResolver, clause: Clause) -> Readings:
-    """ "Release it in the basket" says where it is to end."""
+    """The goals of "release", which with "in the basket" also says where the object is to end."""
     placed = any(phrase.relation in RESTS and not phrase.relative for part in clause.parts for phrase in part.phrases)
     return (_put if placed else _take)(resolver, clause)
 
@@ -67,160 +64,129 @@ def _moved(resolver: ReferenceResolver, clause: Clause, readings: list[list[Verb
     failure = None
     for reading in sorted(readings, key=lambda each: each[-1].destination is None):
         try:
-            objectives = [
+            goals = [
                 each
-                for index, errand in enumerate(reading)
-                for each in _sent(resolver, clause, errand, sorting=sorting, key=(id(clause.verb), index))
+                for index, arguments in enumerate(reading)
+                for each in _sent(resolver, clause, arguments, sorting=sorting, key=(id(clause.verb), index))
             ]
         except Failure as raised:
             failure = failure or raised
             continue
         readings = []
-        yield objectives
+        yield goals
     if readings and failure:
         raise failure
 
 
 def _sent(
-    resolver: ReferenceResolver, clause: Clause, errand: VerbArguments, *, sorting: bool, key: object
+    resolver: ReferenceResolver, clause: Clause, arguments: VerbArguments, *, sorting: bool, key: object
 ) -> list[GoalPredicate]:
-    if not errand.destination:
-        return nowhere(resolver, clause, errand)
-    relation, targets = errand.destination[:2]
-    if clause.verb.sense == "give" and relation == "to" and set(targets) <= set(resolver.layout.people):
-        return delivered(resolver, clause, errand.things, targets)
-    return arrangement_verbs.spread(
-        resolver, _with_base_only(resolver, errand), clause.adverbs, sorting=sorting, key=key
-    )
+    if not arguments.destination:
+        return without_destination(resolver, clause, arguments)
+    relation, targets = arguments.destination[:2]
+    if clause.verb.sense == "give" and relation == "to" and set(targets) <= set(resolver.scene.people):
+        return delivered(resolver, clause, arguments.things, targets)
+    return distribute(resolver, _with_base_only(resolver, arguments), clause.adverbs, sorting=sorting, key=key)
 
 
-def _with_base_only(resolver: ReferenceResolver, errand: VerbArguments) -> VerbArguments:
-    """Of a stack that the command has just made, or of a tray and what it has put in it, only the lowest is sent."""
+def _with_base_only(resolver: ReferenceResolver, arguments: VerbArguments) -> VerbArguments:
+    """Keeps only the lowest of a stack that the command has just made, or of a tray and what it has put in it."""
     put = resolver.mentions.put
-    return errand._replace(things=[name for name in errand.things if put.get(name) not in errand.things])
+    return arguments._replace(things=[name for name in arguments.things if put.get(name) not in arguments.things])
 
 
 def _names_loose(resolver: ReferenceResolver, clause: Clause) -> bool:
+    bare = replace(clause, parts=[Part(part.group, ()) for part in clause.parts[:1]])
     try:
-        (errand,), *_ = errands(
-            resolver, replace(clause, parts=[Part(each.group, ()) for each in clause.parts[:1]]), LOOSE, ()
-        )
+        (arguments,), *_ = parse_arguments(resolver, bare, LOOSE, ())
     except Failure:
         return False
-    return len(errand.things) > 1 or not resolver.mentions.borne_by(errand.things[0], resolver.layout)
+    return len(arguments.things) > 1 or not resolver.mentions.contents_of(arguments.things[0], resolver.scene)
 
 
 def _empty(resolver: ReferenceResolver, clause: Clause) -> Readings:
-    layout = resolver.layout
-    for reading in errands(resolver, clause, ANYTHING, DIRECTED):
-        objectives = list[GoalPredicate]()
-        for (holders, destination, _), holder in ((errand, name) for errand in reading for name in errand.things):
+    scene = resolver.scene
+    for reading in parse_arguments(resolver, clause, ANYTHING, DIRECTED):
+        goals = list[GoalPredicate]()
+        for (holders, destination, _), holder in ((row, name) for row in reading for name in row.things):
             targets = destination.targets if destination else []
-            things = [name for name in resolver.mentions.borne_by(holder, layout) if name not in (*targets, *holders)]
+            things = [name for name in resolver.mentions.contents_of(holder, scene) if name not in (*targets, *holders)]
             if not things:
                 raise Failure(Code.UNSATISFIED, f"nothing is in or on {holder!r}")
             plain = destination and destination.relation in DIRECTED and not destination.side and len(targets) == 1
-            if plain and layout[holder].loose and layout[holder].hollow and len(things) > tool_verbs.FEW:
-                objectives.append(GoalPredicate("poured", holder, targets[0]))
+            if plain and scene[holder].loose and scene[holder].hollow and len(things) > tool_verbs.FEW:
+                goals.append(GoalPredicate("poured", holder, targets[0]))
             elif destination:
-                objectives += arrangement_verbs.spread(
-                    resolver, VerbArguments(things, destination, []), {}, sorting=False, key=holder
-                )
-            elif layout[holder].wide and not layout[holder].hollow:
+                goals += distribute(resolver, VerbArguments(things, destination, []), {}, sorting=False, key=holder)
+            elif scene[holder].wide and not scene[holder].hollow:
                 raise Failure(Code.PHRASE, f"say where the things on {holder!r} are to go")
             else:
-                objectives += [GoalPredicate("off", name, holder) for name in things]
-        resolver.mentions.emptied = [name for errand in reading for name in errand.things]
-        yield objectives
+                goals += [GoalPredicate("off", name, holder) for name in things]
+        resolver.mentions.emptied = [name for arguments in reading for name in arguments.things]
+        yield goals
 
 
 def _stack(resolver: ReferenceResolver, clause: Clause) -> Readings:
-    clause, ends = arrangement_verbs.without_tower(resolver, clause)
+    clause, ends = without_tower(resolver, clause)
     phrases = clause.parts[0].phrases if len(clause.parts) == 1 else ()
     if len(phrases) > 1 and all(each.relation in ("on", "onto") and each.groups for each in phrases):  # "a on b on c"
-        groups = [each.groups[0] for each in phrases]
-        chain = [
-            Part(upper, (phrase,)) for upper, phrase in zip([clause.parts[0].group, *groups], phrases, strict=False)
-        ]
-        clause = replace(clause, parts=chain)
-    listed = len(clause.parts) > 1 or any(each.group and len(each.group.names) > 1 for each in clause.parts)
-    readings = errands(resolver, clause, LOOSE, LEADS)
-    for reading in [each for each in readings if each[-1].destination] or readings:
-        yield [
-            each
-            for errand in reading
-            for each in arrangement_verbs.tower(resolver, errand, clause.adverbs, ends, listed)
-        ]
+        uppers = [clause.parts[0].group, *(phrase.groups[0] for phrase in phrases[:-1])]
+        clause = replace(clause, parts=[Part(upper, (on,)) for upper, on in zip(uppers, phrases, strict=True)])
+    listed = len(clause.parts) > 1 or any(part.group and len(part.group.names) > 1 for part in clause.parts)
+    readings = parse_arguments(resolver, clause, LOOSE, LEADS)
+    for reading in [reading for reading in readings if reading[-1].destination] or readings:
+        towers = (tower(resolver, arguments, clause.adverbs, ends, listed) for arguments in reading)
+        yield [goal for goals in towers for goal in goals]
 
 
 def _unstack(resolver: ReferenceResolver, clause: Clause) -> Readings:
-    for (errand,) in errands(resolver, clause, LOOSE, ()):
-        yield arrangement_verbs.unstacked(resolver, errand.things)
+    for (arguments,) in parse_arguments(resolver, clause, LOOSE, ()):
+        yield unstacked(resolver, arguments.things)
 
 
 def _sort(resolver: ReferenceResolver, clause: Clause) -> Readings:
     parts = clause.parts
-    if len(parts) > 1 and parts[0].phrases and not any(each.phrases for each in parts[1:]):  # "into a and b"
+    if len(parts) > 1 and parts[0].phrases and not any(part.phrases for part in parts[1:]):  # "into a and b"
         *own, into = parts[0].phrases
-        groups = (*into.groups, *(each.group for each in parts[1:] if each.group))
+        groups = (*into.groups, *(part.group for part in parts[1:] if part.group))
         clause = replace(clause, parts=[Part(parts[0].group, (*own, replace(into, groups=groups)))])
-    yield from _moved(resolver, clause, errands(resolver, with_implied(resolver, clause), LOOSE, LEADS))
+    yield from _moved(resolver, clause, parse_arguments(resolver, with_implied(resolver, clause), LOOSE, LEADS))
 
 
 def _swap(resolver: ReferenceResolver, clause: Clause) -> Readings:
     first = clause.parts[0] if clause.parts else Part(None, ())
     if len(clause.parts) == 1 and len(first.phrases) == 1 and first.phrases[0].relation == "with":
         clause = replace(clause, parts=[Part(first.group, ()), Part(first.phrases[0].groups[0], ())])
-    for (errand,) in errands(resolver, clause, LOOSE, ()):
-        yield arrangement_verbs.swapped(resolver, errand.things)
+    for (arguments,) in parse_arguments(resolver, clause, LOOSE, ()):
+        yield swapped(resolver, arguments.things)
 
 
 def _push(resolver: ReferenceResolver, clause: Clause) -> Readings:
     if worked := tool_verbs.slid(resolver, clause) or tool_verbs.pushed_in(resolver, clause):
         yield worked
         return
-    for reading in errands(resolver, clause, LOOSE, LEADS):
-        if all(errand.destination for errand in reading):
-            yield [
-                _pushed(resolver, name, errand.destination)
-                for errand in reading
-                for name in errand.things
-                if errand.destination
-            ]
+    for reading in parse_arguments(resolver, clause, LOOSE, LEADS):
+        if all(arguments.destination for arguments in reading):
+            yield [_pushed(resolver, name, where) for things, where, _ in reading if where for name in things]
 
 
 def _pushed(resolver: ReferenceResolver, name: str, destination: Destination) -> GoalPredicate:
-    (goal,) = arrangement_verbs.spread(resolver, VerbArguments([name], destination, []), {}, sorting=False, key=name)
-    layout = resolver.layout
+    (goal,) = distribute(resolver, VerbArguments([name], destination, []), {}, sorting=False, key=name)
+    scene = resolver.scene
     if goal.relation == "moved":
         return goal._replace(relation="pushed")
     side = SIDES.get(goal.relation, "")
-    reference = goal.object if side else ""
-    if goal.region and abs(layout.footprint(goal.region).floor[2] - layout[name].low[2]) < FLUSH_M:
-        return GoalPredicate(
-            "pushed",
-            name,
-            other=reference,
-            side=side,
-            point_m=tuple(layout.footprint(goal.region).middle),
-            region=goal.region,
-        )
-    if (
-        goal.relation in SIDES
-        and (area := area_of(goal, layout))
-        and surface_beside(goal.object, layout) == layout[name].support
-    ):
-        return GoalPredicate("pushed", name, other=reference, side=side, point_m=tuple(area.ideal))
-    level = (
-        goal.object
-        and abs(layout[goal.object].high[2] - layout[name].low[2]) < FLUSH_M
-        and not layout[goal.object].wide
-    )
+    pushed = GoalPredicate("pushed", name, other=goal.object if side else "", side=side)
+    bottom_m = scene[name].low[2]
+    if goal.region and abs(scene.footprint(goal.region).floor[2] - bottom_m) < FLUSH_M:
+        return pushed._replace(point_m=tuple(scene.footprint(goal.region).middle), region=goal.region)
+    if side and (area := area_of(goal, scene)) and surface_beside(goal.object, scene) == scene[name].support:
+        return pushed._replace(point_m=tuple(area.ideal))
+    level = goal.object and abs(scene[goal.object].high[2] - bottom_m) < FLUSH_M and not scene[goal.object].wide
     if not level or destination.relation in (*RELATIONS, "next_to", "between"):
-        raise Failure(
-            Code.PHRASE, f"can push {name!r} only to a side, or onto a mark on its surface; say 'put' to have it lifted"
-        )
-    return GoalPredicate("pushed", name, goal.object, point_m=tuple(layout[goal.object].center))
+        cause = f"can push {name!r} only to a side, or onto a mark on its surface; say 'put' to have it lifted"
+        raise Failure(Code.PHRASE, cause)
+    return GoalPredicate("pushed", name, goal.object, point_m=tuple(scene[goal.object].center))
 
 
 VERBS: dict[str, Verb] = {
@@ -233,7 +199,7 @@ VERBS: dict[str, Verb] = {
     "swap": _swap,
     "empty": _empty,
     "push": _push,
-    "pull": tool_verbs.pull,
+    "pull": tool_verbs.open_or_close,
     "open": tool_verbs.open_or_close,
     "close": tool_verbs.open_or_close,
     "turn": knob_verbs.turn,

@@ -1,4 +1,4 @@
-"""The audit of a sentence: each word is borne out by a goal or a constraint, is courtesy, or is refused.
+"""The word audit: each word of a sentence is entailed by a goal or a constraint, is courtesy, or is refused.
 
 It works from the words as they were said, and not from what the grammar kept of them. So a word that a verb's function
 overlooks is refused, and never dropped.
@@ -6,11 +6,11 @@ overlooks is refused, and never dropped.
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from eisa.command.grounding.unknown_name import listed
+from eisa.command.grounding.errors import listed
 from eisa.command.parse.compounds import GRIPS
 from eisa.command.parse.tagger import ADVERBS, MARKS, Word
 from eisa.command.semantics.delivery_verbs import reaches_person
-from eisa.command.semantics.entailment import ADVERB_RULES, SAME_COLOUR, SENSE_RULES, Reading, Rule
+from eisa.command.semantics.entailment import ADVERB_RULES, SAME_COLOR, SENSE_RULES, Reading, Rule
 from eisa.command.semantics.manner import SLOW, asked_by, demand
 from eisa.command.semantics.prohibitions import forbids
 from eisa.isa.errors import Code, Failure
@@ -37,21 +37,21 @@ def check_words(reading: Reading) -> None:
         if remedy := _fault(word, reading):
             verb = reading.clause.verb
             context = "" if word.at == verb.at else f" with {'a negated ' * reading.clause.negated}{verb.text!r}"
-            raise Failure(Code.PHRASE, f"cannot honour {word.said!r}{context}: {remedy}", word=word.said)
+            raise Failure(Code.PHRASE, f"cannot honor {word.said!r}{context}: {remedy}", word=word.said)
 
 
 def account(readings: Sequence[Reading], intent: Intent) -> tuple[tuple[str, str], ...]:
-    """Each phrase of the sentence, in order, with what honours it."""
+    """Each phrase of the sentence, in order, with what honors it."""
     entries: dict[int, tuple[str, str]] = {}
     for reading in readings:
         for words in _phrases(reading.clause.words):
             text = " ".join(word.said for word in words).replace(" 's", "'s").replace(" ,", ",")
-            entries.setdefault(words[0].at, (text, _honoured_by(words[0], reading, intent)))
+            entries.setdefault(words[0].at, (text, _honored_by(words[0], reading, intent)))
     return tuple(entries[at] for at in sorted(entries))
 
 
 def _fault(word: Word, reading: Reading) -> str:
-    """Why the word is not honoured, with the remedy. Nothing if it is."""
+    """Why the word is not honored, with the remedy. Nothing if it is."""
     clause = reading.clause
     if word.kind == "PRONOUN" and word.text == clause.adverbs.get("here"):  # "bring me the can"
         word = word._replace(kind="PARTICLE", meaning="here")
@@ -69,36 +69,36 @@ def _fault(word: Word, reading: Reading) -> str:
 
 
 def _rule(word: Word, reading: Reading) -> Rule | None:
-    """None for a word that the goals were made from, and that asks for no more."""
+    """The entailment rule for a word. None for one that the goals were made from, and that asks for no more."""
     no_goal = Rule(lambda *_: False, "no goal of this robot means that")
     if word.kind in ADVERBS:
         return ADVERB_RULES.get(word.meaning, no_goal)
     if word.kind == "VERB" and word.sense:
         return SENSE_RULES.get(word.sense, no_goal)
-    if word.kind == "WORD" and reading.resolver.names.usual([word.text]) == ["matching"]:
-        return ADVERB_RULES["shape"] if "shape" in reading.clause.adverbs else SAME_COLOUR
+    if word.kind == "WORD" and reading.resolver.names.lemmatize([word.text]) == ["matching"]:
+        return ADVERB_RULES["shape"] if "shape" in reading.clause.adverbs else SAME_COLOR
     return None
 
 
 def _was_used(word: Word, reading: Reading) -> bool:
-    """A mechanism is worked by its handle, but a loose thing is grasped wherever it can be."""
-    heard = reading.resolver.heard
-    layout = reading.resolver.layout
-    if heard.issuperset(word.text.split()):
+    """Whether a word helped to ground something. "Handle" counts for a mechanism, but not for a loose object."""
+    used_words = reading.resolver.used_words
+    scene = reading.resolver.scene
+    if used_words.issuperset(word.text.split()):
         return True
     names = [*(goal.subject for goal in (*reading.goals, *reading.barred)), *reading.untouched]
-    return word.text in GRIPS and all(name and layout.moving_parts(name) for name in names)
+    return word.text in GRIPS and all(name and scene.moving_parts(name) for name in names)
 
 
 def _stands_alone(word: Word, words: Sequence[Word]) -> bool:
-    """As in "press it, and again"."""
-    said = [each for each in words if each.kind not in COURTESY]
+    """Whether a word is a clause by itself, as in "press it, and again"."""
+    said = [word for word in words if word.kind not in COURTESY]
     at = said.index(word)
     return at > 0 and said[at - 1].kind in LINKS and all(each.kind in LINKS for each in said[at + 1 :])
 
 
 def _phrases(words: Sequence[Word]) -> Iterator[list[Word]]:
-    """A noun goes with its article, adjectives and preposition. Any other word stands alone, and a mark is no word."""
+    """Chunks words: a noun goes with its article, adjectives and preposition, and any other word stands alone."""
     phrase = list[Word]()
     for word in words:
         after_relative = word.kind in OPENING and [each.kind for each in phrase[-1:]] in (["RELATIVE"], ["UN"])
@@ -113,7 +113,7 @@ def _phrases(words: Sequence[Word]) -> Iterator[list[Word]]:
         yield phrase
 
 
-def _honoured_by(word: Word, reading: Reading, intent: Intent) -> str:
+def _honored_by(word: Word, reading: Reading, intent: Intent) -> str:
     if word.kind in COURTESY:
         return "courtesy"
     if word.kind in ("THEN", "ORDER"):
@@ -123,7 +123,7 @@ def _honoured_by(word: Word, reading: Reading, intent: Intent) -> str:
         return _named("constraint", ban.notes)
     if demand(word) in BY_DEFAULT:
         return BY_DEFAULT[demand(word)]
-    asked = asked_by(word, reading.goals, intent, reading.resolver.layout)
+    asked = asked_by(word, reading.goals, intent, reading.resolver.scene)
     constraints = [str(each) for each in asked if each in intent.constraints]
     if demand(word) in SLOW:
         constraints.insert(0, f"at most {intent.max_speed_m_s:g} m/s")
@@ -133,7 +133,7 @@ def _honoured_by(word: Word, reading: Reading, intent: Intent) -> str:
 
 
 def _goals_of(reading: Reading, intent: Intent) -> str:
-    """One that a later goal needs anyway, as placing a thing needs holding it, is a step toward that."""
+    """Describes a clause's goals. One that a later goal implies, as placing implies holding, is a step toward that."""
     if not reading.goals:
         return "constraint: a handle is let go once its part has been moved"
     staged = {goal._replace(region=""): goal for stage in intent.stages for goal in stage}
@@ -144,7 +144,7 @@ def _goals_of(reading: Reading, intent: Intent) -> str:
 
 
 def _described(goal: GoalPredicate, reading: Reading) -> str:
-    handed = goal.point_m and reaches_person(goal, reading.resolver.layout)
+    handed = goal.point_m and reaches_person(goal, reading.resolver.scene)
     return f"{goal} within a person's reach" if handed else str(goal)
 
 
