@@ -6,6 +6,6 @@ from pathlib import Path
 
 
 def cache_folder(kind: str) -> Path:
-    """It may not exist yet."""
+    """The folder of one kind of cached result. It may not exist yet."""
     default = Path.home() / ("Library/Caches" if sys.platform == "darwin" else ".cache")
     return Path(os.environ.get("XDG_CACHE_HOME") or default) / "eisa" / kind

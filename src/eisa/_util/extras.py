@@ -10,7 +10,7 @@ from eisa.isa.errors import Code, InputError
 
 @contextmanager
 def extra(name: str) -> Iterator[None]:
-    """Around the imports that a plain install lacks."""
+    """Turns a missing module within the block into an `InputError` that says to install this extra."""
     try:
         yield
     except ModuleNotFoundError as missing:
@@ -22,7 +22,7 @@ def extra(name: str) -> Iterator[None]:
 
 @contextmanager
 def checked_gl_backend() -> Iterator[None]:
-    """Around what may import MuJoCo, which loads the backend that `MUJOCO_GL` names even if nothing is to be drawn."""
+    """Explains a `MUJOCO_GL` that fails to load within the block. MuJoCo loads it on import, even with no rendering."""
     try:
         yield
     except Exception as fault:  # each backend fails in its own way

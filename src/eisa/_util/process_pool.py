@@ -20,28 +20,33 @@ from eisa.isa.errors import Code, InputError
 
 J = TypeVar("J")
 R = TypeVar("R")
-LIVES = 3  # of a job: after it has taken this many workers with it, it is itself the cause
-AHEAD = 8  # results for each worker that may wait for an earlier one
+MAX_ATTEMPTS = 3  # once a job has taken this many workers with it, it is itself the cause
+MAX_AHEAD = 8  # results for each worker that may wait for an earlier one
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1")
-ROOM = {"LOKY_MAX_MEMORY_LEAK_SIZE": "2e9"}  # or loky takes a few robots' meshes for a leak, and starts the worker anew
+LEAK_THRESHOLD = {
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "2e9"
+}  # or loky takes a few robots' meshes for a leak, and starts the worker anew
 _ALONE = threading.Lock()
 
 
 class Crew(Protocol):
-    """`deaths` are what a future raises when its worker has died."""
+    """Workers that run jobs. `deaths` are what a future raises when its worker has died."""
 
     deaths: tuple[type[BaseException], ...]
 
     @property
-    def size(self) -> int: ...
+    def size(self) -> int:
+        """How many jobs may be under way at once."""
 
-    def submit(self, work: Callable[[J], R], job: J) -> Future[R]: ...
+    def submit(self, work: Callable[[J], R], job: J) -> Future[R]:
+        """Starts `work(job)` on a worker."""
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """Releases the workers."""
 
 
 class Cores:
-    """A pool for each worker, since a pool fails all of its jobs when one of its workers dies."""
+    """Worker processes on this machine. Each has its own executor, since one fails all its jobs when a worker dies."""
 
     deaths: tuple[type[BaseException], ...] = (loky.BrokenProcessPool,)
 
@@ -50,11 +55,11 @@ class Cores:
         self._last = dict[Any, Future[Any]]()
 
     def submit(self, work: Callable[[J], R], job: J) -> Future[R]:
+        """Starts `work(job)` on an idle worker, or else on a new one."""
         pool = next((pool for pool, future in self._last.items() if future.done()), None)
+        env = ONE_THREAD | LEAK_THRESHOLD
         while True:
-            pool = pool or loky.ProcessPoolExecutor(
-                1, initializer=_serve, initargs=(os.getpid(),), env=ONE_THREAD | ROOM
-            )
+            pool = pool or loky.ProcessPoolExecutor(1, initializer=_init_worker, initargs=(os.getpid(),), env=env)
             try:
                 self._last[pool] = future = pool.submit(work, job)
                 return future  # type: ignore[no-any-return]
@@ -63,12 +68,13 @@ class Cores:
                 pool = None
 
     def close(self) -> None:
+        """Kills the workers."""
         for pool in self._last:
             pool.shutdown(kill_workers=True)
 
 
-class Cluster:
-    """Its size is asked anew each time, since a batch system's workers come and go.
+class Cluster(Crew):
+    """The workers of a Dask cluster. Its size is asked anew each time, since a batch system's workers come and go.
 
     Once its scheduler is out of reach it raises `CancelledError`, as Dask's futures then do.
     """
@@ -90,7 +96,7 @@ class Cluster:
 
     def submit(self, work: Callable[[J], R], job: J) -> Future[R]:
         with self._connected():
-            return self._executor.submit(_alone, work, job)  # type: ignore[no-any-return]
+            return self._executor.submit(_run_locked, work, job)  # type: ignore[no-any-return]
 
     def close(self) -> None:
         """Dask logs a traceback if it is closed while it tries to reconnect."""
@@ -114,14 +120,14 @@ class Cluster:
 
 @contextmanager
 def worker_pool(workers: int | None = None, cluster: str | None = None) -> Iterator[Crew]:
-    """By default one worker for each core."""
+    """Opens a pool on a Dask cluster, or else of local workers: by default one for each core."""
     if cluster and workers:
         raise InputError("a cluster has its own workers; give --workers or --cluster, not both")
     if workers is not None and not (isinstance(workers, int) and 1 <= workers <= 1024):
         raise InputError(f"workers is {workers!r}; it must be a whole number from 1 to 1024")
-    hired: Crew = Cluster(cluster) if cluster else Cores(workers or loky.cpu_count())
+    pool: Crew = Cluster(cluster) if cluster else Cores(workers or loky.cpu_count())
     try:
-        yield hired
+        yield pool
     except CancelledError:
         if not cluster:
             raise
@@ -129,50 +135,50 @@ def worker_pool(workers: int | None = None, cluster: str | None = None) -> Itera
         remedy = "start one and give the same command, which goes on with a dataset where it stopped"
         raise InputError(f"{cause}; {remedy}", code=Code.FEATURE) from None
     finally:
-        hired.close()
+        pool.close()
 
 
 @dataclass
-class _Ticket(Generic[J, R]):
+class _QueuedJob(Generic[J, R]):
     job: J
-    future: Future[R] | None = None
-    lives: int = LIVES
+    future: Future[R]
+    attempts_left: int = MAX_ATTEMPTS
 
 
 def in_order(
-    hired: Crew, work: Callable[[J], R], jobs: Iterable[J], wanted: Callable[[], int] | None = None
+    pool: Crew, work: Callable[[J], R], jobs: Iterable[J], wanted: Callable[[], int] | None = None
 ) -> Iterator[tuple[J, R | None]]:
-    """A job whose worker dies runs again, and gives None if that keeps happening. `wanted` bounds those under way."""
-    queue = deque[_Ticket[J, R]]()
+    """Each job with its result, in order, or with None if its workers keep dying. `wanted` bounds those under way."""
+    queue = deque[_QueuedJob[J, R]]()
     pending = iter(jobs)
     while True:
-        for each in queue:
-            if each.lives and each.future and each.future.done() and isinstance(each.future.exception(), hired.deaths):
-                each.lives -= 1
-                each.future = hired.submit(work, each.job) if each.lives else each.future
-        size = hired.size
-        busy = [each.future for each in queue if each.future and not each.future.done()]
-        room = min(size - len(busy), min(size * AHEAD, wanted() if wanted else size * AHEAD) - len(queue))
+        for queued in queue:
+            if queued.attempts_left and queued.future.done() and isinstance(queued.future.exception(), pool.deaths):
+                queued.attempts_left -= 1
+                queued.future = pool.submit(work, queued.job) if queued.attempts_left else queued.future
+        size = pool.size
+        busy = [queued.future for queued in queue if not queued.future.done()]
+        room = min(size - len(busy), min(size * MAX_AHEAD, wanted() if wanted else size * MAX_AHEAD) - len(queue))
         for job in islice(pending, max(0, room)):
-            queue.append(_Ticket(job, future := hired.submit(work, job)))
+            queue.append(_QueuedJob(job, future := pool.submit(work, job)))
             busy.append(future)
         if not queue:
             return
         first = queue[0]
-        if first.future in busy or not first.future:
+        if first.future in busy:
             wait(busy, timeout=5, return_when=FIRST_COMPLETED)
-        elif not first.lives or not isinstance(first.future.exception(), hired.deaths):
-            yield queue.popleft().job, first.future.result() if first.lives else None
+        elif not first.attempts_left or not isinstance(first.future.exception(), pool.deaths):
+            yield queue.popleft().job, first.future.result() if first.attempts_left else None
 
 
-def _alone(work: Callable[[J], R], job: J) -> R:
-    """The path planner's random numbers are a process's, so its threads take turns."""
+def _run_locked(work: Callable[[J], R], job: J) -> R:
+    """Runs a job under a lock, since the path planner's random numbers are shared by a process's threads."""
     with _ALONE:
         return work(job)
 
 
-def _serve(parent: int) -> None:
-    """A worker leaves Ctrl-C to its parent, and does not outlive it."""
+def _init_worker(parent: int) -> None:
+    """Sets a worker up to leave Ctrl-C to its parent, and not to outlive it."""
 
     def watch() -> None:
         while os.getppid() == parent:

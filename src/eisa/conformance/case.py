@@ -1,9 +1,9 @@
 """The register of cases, by the clause of Appendix A that each checks."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from eisa.conformance.client import Probe
 
@@ -30,7 +30,7 @@ Check = TypeVar("Check", bound=Callable[..., None])
 
 @dataclass(frozen=True)
 class Case:
-    """An `audit` submits nothing: it runs last, over all that the other cases have seen."""
+    """One check of one clause. An `audit` submits nothing: it runs last, over all that the other cases have seen."""
 
     clause: str
     name: str
@@ -41,15 +41,19 @@ class Case:
 CASES: list[Case] = []
 
 
-def case(clause: str, each: Mapping[str, Any] | None = None, *, audit: bool = False) -> Callable[[Check], Check]:
-    """Registers a function of a `Probe` under its own name. With `each`, once for every value, as `variant`."""
+def case(clause: str, variants: Collection[str] = (), *, audit: bool = False) -> Callable[[Check], Check]:
+    """Registers a function of a `Probe` as a case. The function's name states the rule, and is the case's name.
+
+    With `variants` it is registered once for each, and gets that as `variant`: of a mapping, the value.
+    """
 
     def register(check: Check) -> Check:
-        name = check.__name__.replace("_", " ")
-        variants: dict[str, Callable[..., None]] = {
-            f"{name}: {label}": partial(check, variant=value) for label, value in (each or {}).items()
-        }
-        CASES.extend(Case(clause, *entry, audit) for entry in (variants or {name: check}).items())
+        name = check.__name__.removeprefix("_").replace("_", " ")
+        for label in variants:
+            variant = variants[label] if isinstance(variants, Mapping) else label
+            CASES.append(Case(clause, f"{name}: {label}", partial(check, variant=variant), audit))
+        if not variants:
+            CASES.append(Case(clause, name, check, audit))
         return check
 
     return register

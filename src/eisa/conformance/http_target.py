@@ -8,6 +8,7 @@ from http.client import HTTPConnection, HTTPException, HTTPSConnection
 from threading import Timer
 from urllib.parse import urlsplit
 
+from eisa.conformance.target import Target
 from eisa.conformance.verdicts import Violation, require
 from eisa.conformance.wire import Wire
 from eisa.isa.errors import InputError
@@ -15,7 +16,9 @@ from eisa.isa.errors import InputError
 MAX_BYTES = 32 * 2**20
 
 
-class HttpTarget:
+class HttpTarget(Target):
+    """The executor at a URL. `patience_s` bounds each request."""
+
     def __init__(self, url: str, token: str | None = None, *, patience_s: float = 60) -> None:
         try:
             self._url = urlsplit(url)
@@ -71,14 +74,14 @@ class HttpTarget:
             with closing(kind(self._host, self._port, timeout=within_s)) as connection:
                 connection.request(method, self._url.path.rstrip("/") + path, text, self._headers)
                 # The socket's own timeout starts anew with each byte, so a trickle would never trip it.
-                guillotine = Timer(within_s, _cut, [connection.sock])
-                guillotine.start()
+                deadline = Timer(within_s, _cut, [connection.sock])
+                deadline.start()
                 try:
                     with connection.getresponse() as response:
                         status = response.status
                         answer = response.read(MAX_BYTES + 1)
                 finally:
-                    guillotine.cancel()
+                    deadline.cancel()
         except (OSError, HTTPException, UnicodeError) as fault:
             require(time.monotonic() >= end_s, f"{method} {path} failed: {fault}")
         require(time.monotonic() < end_s, f"{method} {path} did not end within {within_s:g} s")

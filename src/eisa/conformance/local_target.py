@@ -7,32 +7,26 @@ from uuid import UUID
 
 from pydantic import ValidationError
 
+from eisa.conformance.target import Target
 from eisa.conformance.verdicts import require
 from eisa.conformance.wire import Wire
 from eisa.isa.base import Model
-from eisa.isa.capability import CapabilityProfile
-from eisa.isa.control import Handle, Receipt, WorldView
+from eisa.isa.control import Requests
 from eisa.isa.errors import Code, Error, Failure
 from eisa.isa.events import Event
 from eisa.isa.graph import ActionGraph
 from eisa.isa.instruction import Instruction
 
 
-class Stepped(Protocol):
-    """`ControlPlane`, with `events` for those so far in place of a subscription that blocks."""
+class Stepped(Requests, Protocol):
+    """An executor that its caller steps: a `ControlPlane` with `events` in place of a subscription that blocks."""
 
-    def discover(self) -> CapabilityProfile: ...
-    def world(self) -> WorldView: ...
-    def submit(self, work: ActionGraph | Instruction, /) -> Receipt: ...
-    def inspect(self, instruction_id: UUID, /) -> Handle: ...
-    def events(self, instruction_id: UUID, from_sequence: int, /) -> Iterable[Event]: ...
-    def cancel(self, instruction_id: UUID, /) -> Handle: ...
-    def pause(self, instruction_id: UUID, /) -> Handle: ...
-    def resume(self, instruction_id: UUID, /) -> Handle: ...
+    def events(self, instruction_id: UUID, from_sequence: int, /) -> Iterable[Event]:
+        """An instruction's events so far, from a sequence number."""
 
 
-class LocalTarget:
-    """`tick` advances the executor by one control period."""
+class LocalTarget(Target):
+    """An executor in this process. `tick` advances it by one control period."""
 
     def __init__(self, executor: Stepped, tick: Callable[[], object]) -> None:
         self._executor = executor
@@ -43,7 +37,7 @@ class LocalTarget:
         self._ticks = 0
 
     def discover(self) -> Wire:
-        """It is asked before each plan, and its schemas are slow to write out."""
+        """The capability profile, cached since each plan asks for it and its schemas are slow to write out."""
         if (profile := self._executor.discover()) is not self._profile:
             self._profile = profile
             self._profile_wire = profile.to_wire()

@@ -13,7 +13,7 @@ from eisa.isa.errors import InputError
 
 # What comes of reading raw JSON that has another form.
 MALFORMED = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError)
-MOST_OVERDUE = 3
+MAX_OVERDUE = 3
 
 
 def run_suite(
@@ -48,7 +48,7 @@ def run_suite(
 
 
 def _outcomes(chosen: list[Case], probe: Probe) -> Iterator[Outcome]:
-    """Gives up, but for the audits, once the robot's state is in doubt or the executor keeps us waiting."""
+    """Runs the cases. Once the robot's state is in doubt or the executor keeps timing out, it runs only the audits."""
     given_up = ""
     overdue = 0
     for case in chosen:
@@ -60,7 +60,7 @@ def _outcomes(chosen: list[Case], probe: Probe) -> Iterator[Outcome]:
         overdue += outcome.verdict == "failed" and probe.target.clock_s() - began_s >= probe.patience_s
         if not undone:
             given_up = f"{case.name!r} could not be undone"
-        elif overdue == MOST_OVERDUE:
+        elif overdue == MAX_OVERDUE:
             given_up = f"{overdue} cases ran out of patience"
         yield outcome
 
@@ -71,7 +71,7 @@ def _in_order(clauses: Collection[str]) -> list[Case]:
 
 
 def _run(case: Case, probe: Probe) -> tuple[Outcome, bool]:
-    """Also gives whether the robot is back as it was. After an interrupt it is only stopped, and not moved back."""
+    """A case's outcome, and whether the robot is back as it was. After an interrupt it is only stopped."""
     try:
         verdict, reason = _attempt(lambda: case.check(probe))
     finally:

@@ -40,7 +40,7 @@ class _Generator(GenerateJsonSchema):
 
 
 def json_schema(model: type[BaseModel]) -> dict[str, Any]:
-    """Rules that span several fields, such as that a graph has no cycle, are beyond it."""
+    """A model's JSON Schema. Rules that span several fields, such as that a graph has no cycle, are beyond it."""
     for each in PARAMETERS.values():
         each.model_rebuild()  # they are built on first use
     return {"$schema": _Generator.schema_dialect, **model.model_json_schema(schema_generator=_Generator)}

@@ -10,18 +10,22 @@ UNHEARD_OF = "org.example.unheard_of"  # a name that no executor has
 
 
 def q(value: Any, unit: str) -> Wire:
+    """A quantity."""
     return {"value": value, "unit": unit}
 
 
 def node(opcode: str, parameters: Wire, **more: Any) -> Wire:
+    """A graph node with a new id. `more` are its other fields."""
     return {"instruction_id": str(uuid4()), "opcode": opcode, "parameters": parameters, **more}
 
 
 def wait(seconds: float = 0.1, **more: Any) -> Wire:
+    """A WAIT for a duration."""
     return node("WAIT", {"duration": q(seconds, "s")}, **more)
 
 
 def until(predicate: Wire, timeout_s: float = 0.4) -> Wire:
+    """A WAIT for a predicate, with a timeout."""
     return node("WAIT", {"until": predicate}, contract={"timeout": q(timeout_s, "s")})
 
 
@@ -31,6 +35,7 @@ def claiming(success: Wire) -> Wire:
 
 
 def edge(kind: str, sources: Sequence[Wire], target: Wire, **more: Any) -> Wire:
+    """An edge between nodes."""
     names = [source["instruction_id"] for source in sources]
     return {"type": kind, "sources": names, "target": target["instruction_id"], **more}
 
@@ -38,7 +43,7 @@ def edge(kind: str, sources: Sequence[Wire], target: Wire, **more: Any) -> Wire:
 def pose(
     frame: str, position_m: Point, tolerance_m: float, quaternion_xyzw: Point | None = None, tolerance_rad: float = 0.05
 ) -> Wire:
-    """With no quaternion, any orientation does."""
+    """A pose with its tolerance. With no quaternion, any orientation does."""
     value: Wire = {"position": q(list(position_m), "m")}
     tolerance = {"position": q(tolerance_m, "m")}
     if quaternion_xyzw:
@@ -48,6 +53,7 @@ def pose(
 
 
 def ball(frame: str, center_m: Point, radius_m: float) -> Wire:
+    """A spherical region."""
     return {"frame": frame, "value": {"type": "sphere", "center": q(list(center_m), "m"), "radius": q(radius_m, "m")}}
 
 
@@ -57,4 +63,5 @@ def limited(key: str, value: float, unit: str) -> Wire:
 
 
 def without(message: Wire, key: str) -> Wire:
+    """A copy of a message without one field."""
     return {name: value for name, value in message.items() if name != key}

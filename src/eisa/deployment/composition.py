@@ -1,4 +1,4 @@
-"""One profile from three owners: the robot's resources, the integration's choices and the policy's preset."""
+"""Composes one skill profile from the robot's resources, the integration's choices and the execution policy."""
 
 from typing import Any, TypeVar
 
@@ -13,9 +13,9 @@ Profile = TypeVar("Profile", bound=SkillChoices)
 
 
 def compose(robot: Profile, policy: ExecutionPolicy | None, integration: Integration | None) -> Profile:
-    """A policy overrules the presets that the robot selects. With none, and no default of the robot's, ours serves.
+    """The robot's profile with the others' choices. Raises `InputError` where the components disagree.
 
-    Raises `InputError` where the components disagree.
+    An execution policy overrules the presets that the robot selects. With none, and no default preset, ours serves.
     """
     task = integration.profile if integration else TaskProfile()
     presets = {name: _tuned(preset, task) for name, preset in robot.presets.items()}
@@ -37,17 +37,17 @@ def compose(robot: Profile, policy: ExecutionPolicy | None, integration: Integra
 
 
 def _preset(policy: ExecutionPolicy, integration: Integration | None) -> SkillPolicyPreset:
-    """What the integration leaves unsaid is derived: every call's default options and, with none, the monitors."""
+    """An execution policy as a preset. Default options, and with no integration the monitors, are filled in."""
     task = integration.profile if integration else TaskProfile()
     if policy.effect_monitors and not policy.verified:
         raise policy.document.error(("effect_monitors",), f"policy {policy.policy_id!r} {NO_MONITORS}")
     derived: dict[str, Any] = {call: kind() for call, skill in CALL_SKILLS.items() if (kind := SKILLS[skill].options)}
+    monitors = DEFAULT_POLICY.effect_monitors if policy.verified and not integration else {}
     preset = SkillPolicyPreset(
         preset_id=policy.preset_id,
         action_option_templates=derived if task.action_options is None else {},
         effect_assurance=policy.effect_assurance,
-        effect_monitors=(DEFAULT_POLICY.effect_monitors if policy.verified and not integration else {})
-        | policy.effect_monitors,
+        effect_monitors=monitors | policy.effect_monitors,
         motion_policy=policy.motion,
         tracking_policy=policy.tracking,
         recovery_policy=policy.recovery,

@@ -1,4 +1,4 @@
-"""A deployment: one program, fixed to one scene, robot, integration and policy."""
+"""A deployment: one program, fixed to one scene, robot, integration and execution policy."""
 
 import os
 from collections.abc import Callable
@@ -24,10 +24,10 @@ ROBOTS_OWN = ("uid", "init_qpos")  # the overrides that mean nothing to a stand-
 
 @dataclass(frozen=True)
 class Deployment:
-    """`scene` and `embodiment` are bundled names or absolute paths.
+    """A loaded deployment. `scene` and `embodiment` are bundled names or absolute paths.
 
-    `fingerprint` covers each component but the program, and every file that the scene and the robot read.
-    A `foreign` embodiment is written for EmbodiChain's simulator, and another robot must stand in for it.
+    `fingerprint` covers each component but the program, and every file that the scene and the robot read. A `foreign`
+    embodiment is written for EmbodiChain's simulator, and another robot must stand in for it.
     """
 
     cfg: DeploymentFile
@@ -41,7 +41,7 @@ class Deployment:
 
     @property
     def robot(self) -> str:
-        """Raises `InputError` for a foreign embodiment."""
+        """The robot's bundled name or path. Raises `InputError` for a foreign embodiment."""
         if self.foreign:
             cause = (
                 "is written for EmbodiChain's simulator, and holds no MuJoCo model; give --robot to stand in "
@@ -57,6 +57,7 @@ class Deployment:
 
     @property
     def unused(self) -> tuple[str, ...]:
+        """The paths of the file's settings that have no effect here."""
         _, *others = self.cfg.environment.given()
         unused = [*self.cfg.unused, *(".".join(map(str, ("environment", *location))) for location in others)]
         if self.foreign:
@@ -73,12 +74,13 @@ class Deployment:
 
 
 def is_deployment(data: object) -> bool:
+    """Whether a file's data is that of a deployment, and not of a program or a graph."""
     keys = {"task_program", "embodiment", "environment"}
     return isinstance(data, dict) and "program_id" not in data and not keys.isdisjoint(data)
 
 
 def load_deployment(source: Source, program: str | Path | None = None) -> Deployment:
-    """`program` replaces the file's own. Raises `InputError` for a fault in any component but the scene."""
+    """Loads a deployment, with `program` in place of its own. Raises `InputError` for a fault, but in the scene."""
     cfg = DeploymentFile.load(source)
     loaded = load_program(program or _part(cfg, "program"))
     if loaded.cfg.integration:

@@ -30,12 +30,14 @@ SkillId = Annotated[str, AfterValidator(_skill)]
 
 
 class IntegrationRequires(Model):
+    """The contracts of the scene and the robot that an integration is written for."""
+
     scene_contract: Id
     embodiment_contract: Id
 
 
 class TaskProfile(Model):
-    """`defaults` maps a skill's slots to resources. Options, monitors and providers go by call.
+    """An integration's skill choices. `defaults` maps a skill's slots to resources; the rest mostly go by call.
 
     `action_options` has each call that the program uses, or is left out for the defaults.
     """
@@ -57,7 +59,7 @@ class TaskProfile(Model):
 
 
 class RuntimeServices(Model):
-    """Grasps and their evidence come from our executor. The last two serve hand_over and registered calls."""
+    """The providers and lowerers that an integration declares. Grasps and their evidence come from our executor."""
 
     grasp_pose_generators: Unused[dict[Id, Data] | None] = None
     grasp_pose_generator_overrides: Unused[dict[Id, Data] | None] = None
@@ -66,7 +68,7 @@ class RuntimeServices(Model):
     registered_semantic_lowerers: Allowlist = ()
 
     def provider(self, call_id: str, provider_id: str) -> GroundingProvider:
-        """Raises `ValueError` unless it is declared here, and is for that call."""
+        """The grounding provider with this id. Raises `ValueError` unless it is declared here for that call."""
         fitting = {each.provider_id: each for each in self.find(GroundingProvider) if each.call_id == call_id}
         if provider_id not in fitting:
             lead = f"the integration's runtime_services declare no provider {provider_id!r} for {call_id}"
@@ -75,6 +77,8 @@ class RuntimeServices(Model):
 
 
 class Integration(Component):
+    """An integration file, which binds one program's names and calls to a kind of scene and robot."""
+
     integration_id: Id
     program_id: Id
     requires: IntegrationRequires
@@ -96,6 +100,7 @@ class Integration(Component):
 
 
 def load_integration(source: Source) -> Integration:
+    """Loads an integration. Raises `InputError`."""
     return Integration.load(source)
 
 
@@ -104,13 +109,12 @@ class _OverridesAlone(Model):
 
 
 def read_integration_file(source: Source | None) -> tuple[Integration | None, SceneOverrides | None]:
-    """A file with only `scene_overrides` serves any program or sentence: the rest is then derived from the scene."""
+    """An integration and its scene overrides. A file with only the latter serves any program or sentence."""
     if source is None:
         return None, None
     document = as_document(source)
-    if isinstance(document.data, dict) and document.data.keys() & Integration.model_fields.keys() == {
-        "scene_overrides"
-    }:
+    keys = document.data.keys() & Integration.model_fields.keys() if isinstance(document.data, dict) else set()
+    if keys == {"scene_overrides"}:
         return None, document.parse(_OverridesAlone).scene_overrides
     integration = Integration.load(document)
     return integration, integration.scene_overrides

@@ -18,6 +18,8 @@ class Configured(Model):
 
 
 class SlideLowerer(Configured):
+    """Allows sliding one link of an articulation, such as a drawer."""
+
     call_id = "simulation.articulation_link_slide"
     skill = "slide"
 
@@ -30,6 +32,8 @@ class SlideLowerer(Configured):
 
 
 class MoveHeldObjectLowerer(Configured):
+    """Allows moving the held object to a pose that is relative to an entity."""
+
     call_id = "simulation.move_held_object"
     skill = "move_held_object"
 
@@ -40,6 +44,8 @@ class MoveHeldObjectLowerer(Configured):
 
 
 class PourLowerer(Configured):
+    """Allows pouring from one object."""
+
     call_id = "simulation.pour"
     skill = "pour"
 
@@ -48,11 +54,15 @@ class PourLowerer(Configured):
 
 
 class PushRoute(Model):
+    """An object and the entity that it may be pushed to."""
+
     object_id: Id
     target_entity_id: Id
 
 
 class PushObjectLowerer(Configured):
+    """Allows pushing objects along the listed routes."""
+
     call_id = "simulation.push_object"
     skill = "push_object"
 
@@ -61,7 +71,7 @@ class PushObjectLowerer(Configured):
 
 
 class PluginLowerer(Model):
-    """Our addition. It names no code: only an installed entry point can."""
+    """Our addition: allows the installed plug-in with this fingerprint. Only an entry point can name code."""
 
     kind: Literal["plugin"] = "plugin"
     call_id: Annotated[str, Field(pattern=REGISTERED_ID)]

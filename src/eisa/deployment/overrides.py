@@ -5,7 +5,7 @@ from eisa.robots import Robot
 
 
 class Overrides(Model):
-    """`init_rot` is in degrees, as Rx Ry Rz. `init_qpos` has the arms' joints in the order of `control_parts`.
+    """The robot's name, base pose and home. `init_rot` is Rx Ry Rz in degrees; `init_qpos` goes by `control_parts`.
 
     Values for the other parts may follow, and have no effect: jaws start open.
     """
@@ -16,7 +16,7 @@ class Overrides(Model):
     init_qpos: tuple[Bounded, ...] | None = None
 
     def of_robot(self, robot: Robot) -> Robot:
-        """Raises `ValueError` for an `init_qpos` of the wrong length."""
+        """The robot with this name and home. Raises `ValueError` for an `init_qpos` of the wrong length."""
         if self.uid is None and self.init_qpos is None:
             return robot
         body = robot.body
@@ -34,4 +34,5 @@ class Overrides(Model):
 
 
 def arm_joints(robot: Robot) -> int:
+    """How many joints the robot's arms have in all."""
     return sum(len(robot.body.control_parts[part]) for part in robot.body.arms)

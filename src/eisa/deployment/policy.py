@@ -13,16 +13,20 @@ from eisa.robots.presets.preset import SAFE
 
 
 class PolicyRequires(Model):
+    """The contract of the robot that an execution policy is written for."""
+
     embodiment_contract: Id
 
 
 class Planner(Model):
+    """Another simulator's motion planner, which is read and not used."""
+
     type: Literal["toppra", "trapezoidal", "curobo", "neural"]
     config: dict[str, JsonValue] = Field(default_factory=dict)
 
 
 class ExecutionPolicy(Component):
-    """`effect_monitors` is our addition: it serves the calls for which the integration names none."""
+    """An execution policy file. `effect_monitors` is our addition, for calls to which the integration gives none."""
 
     policy_id: Id
     preset_id: Id = "default"
@@ -45,11 +49,12 @@ class ExecutionPolicy(Component):
 
     @property
     def verified(self) -> bool:
+        """Whether effects are checked, and not just projected."""
         return self.effect_assurance == EffectAssurance.VERIFIED
 
     @property
     def unused(self) -> tuple[str, ...]:
-        """A requirement that the file meets with its own `planner` is about another simulator, as that is."""
+        """Includes a `required_planner` that the file meets with its own `planner`, which is another simulator's."""
         return (*super().unused, *(["required_planner"] if self.planner and self.required_planner else []))
 
 
@@ -63,4 +68,5 @@ DEFAULT_POLICY = ExecutionPolicy(
 
 
 def load_policy(source: Source) -> ExecutionPolicy:
+    """Loads an execution policy. Raises `InputError`."""
     return ExecutionPolicy.load(source)

@@ -7,13 +7,15 @@ from eisa.isa.spatial import Quaternion
 
 
 class GroundingProvider(Model):
-    """An integration declares one anywhere under `runtime_services`, and a profile selects it by `provider_id`."""
+    """The base of all providers. One is declared under `runtime_services`, and selected by `provider_id`."""
 
     provider_id: ClassVar[str]
     call_id: ClassVar[str]
 
 
 class ConfiguredHandoverPose(GroundingProvider):
+    """The pose at which the object ends after a handover."""
+
     provider_id = "simulation.configured_handover_pose"
     call_id = "hand_over"
 

@@ -15,16 +15,19 @@ FLAT_LISTS = ("antipodal_grasps", "support_surfaces", "containers")
 
 
 class Named(Model):
+    """An entry that a program can name, by its id or an alias."""
+
     entity_id: Id
     aliases: tuple[Id, ...] = ()
 
     @property
     def names(self) -> tuple[str, ...]:
+        """Its id and its aliases."""
         return self.entity_id, *self.aliases
 
 
 class GraspAffordance(Named):
-    """Grasps are computed from the owner's whole shape, but for parts on joints of their own."""
+    """Says that an object can be grasped. Grasps are sampled on its whole shape, but for its jointed parts."""
 
     kind: Literal["antipodal_grasp"]
     relative_pose: Unsupported[Matrix] = IDENTITY_MATRIX
@@ -36,7 +39,7 @@ class GraspAffordance(Named):
 
 
 class PlaceAffordance(Named):
-    """`object_target_pose` is where the placed object goes; without it, the executor finds a free spot."""
+    """A surface or container to place in: at `object_target_pose`, or else wherever the executor finds room."""
 
     kind: Literal["support_surface", "container"]
     object_target_pose: Matrix | None = None
@@ -50,7 +53,7 @@ Affordance = Annotated[GraspAffordance | PlaceAffordance, Field(discriminator="k
 
 
 class Owner(Named):
-    """What moves, and what is in the way, is read from the scene itself."""
+    """An entry that has affordances. What moves, and what is in the way, is read from the scene itself."""
 
     affordances: tuple[Affordance, ...] = ()
     dynamics: Unused[Literal["unknown", "static", "kinematic", "dynamic"]] = "unknown"
@@ -64,11 +67,15 @@ class Owner(Named):
 
 
 class Body(Owner):
+    """A body of the scene, which `simulation_uid` names there."""
+
     simulation_uid: Id | None = None
     collision_role: Annotated[Literal["none", "static", "dynamic"], UnusedIf(("none", "static"))] = "none"
 
 
 class RigidObject(Body):
+    """A body with no joints, which may be grasped."""
+
     default_grasp_affordance: Id | None = None
 
     @model_validator(mode="after")
@@ -89,11 +96,15 @@ class RigidizedArticulation(RigidObject):
 
 
 class Link(Owner):
+    """One link of an articulation."""
+
     articulation_id: Id
     native_link_name: Id
 
 
 class SceneBinding(Model):
+    """The map from a program's names to the bodies of a scene."""
+
     contract_id: Id
     registry_id: Id
     rigid_objects: tuple[RigidObject, ...] = ()
@@ -111,6 +122,7 @@ class SceneBinding(Model):
 
     @property
     def has_dynamic_obstacles(self) -> bool:
+        """Whether any body is declared an obstacle that moves."""
         return any(body.collision_role == "dynamic" for body in self.find(Body))
 
     def owners(self) -> Iterator[tuple[Body | Link, Location]]:

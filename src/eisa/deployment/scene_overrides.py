@@ -22,12 +22,12 @@ COLOURS_RGB = {
 }
 
 
-def _rgb(colour: Any) -> Any:
-    if not isinstance(colour, str):
-        return colour
-    if colour not in COLOURS_RGB:
-        raise ValueError(f"unknown colour {colour!r}; {suggest(colour, COLOURS_RGB)}")
-    return COLOURS_RGB[colour]
+def _rgb(color: Any) -> Any:
+    if not isinstance(color, str):
+        return color
+    if color not in COLOURS_RGB:
+        raise ValueError(f"unknown colour {color!r}; {suggest(color, COLOURS_RGB)}")
+    return COLOURS_RGB[color]
 
 
 def _listed(parts: Any) -> Any:
@@ -35,11 +35,10 @@ def _listed(parts: Any) -> Any:
 
 
 class ThingOverride(Model):
-    """`name` is what a sentence calls it, and `colour` a word or red, green and blue from 0 to 1.
+    """Corrections for one object. `name` is what a sentence calls it, and `colour` a word or RGB from 0 to 1.
 
-    The last two are for a mechanism. `handle` lists geoms or bodies by name, or its solid geoms by number in the
-    file's order, and is empty if it has none. `shut_at` is the joint's position when it is shut or off, in metres or
-    radians.
+    The last two are for a mechanism. `handle` lists geoms or bodies by name, or its solid geoms by number in the file's
+    order, and is empty if it has none. `shut_at` is the joint's position when it is shut or off, in meters or radians.
     """
 
     name: Id | None = None
@@ -50,7 +49,7 @@ class ThingOverride(Model):
 
 
 class RegionOverride(Model):
-    """A `name` for one of the scene's regions, or a new box with its centre at `position_m` and sides of `size_m`.
+    """A `name` for one of the scene's regions, or a new box with its center at `position_m` and sides of `size_m`.
 
     A new one is in the frame of its `owner`, and moves with that. Without an owner it is in the world's.
     """
@@ -68,7 +67,7 @@ class RegionOverride(Model):
 
 
 class SceneOverrides(Model):
-    """By the names in the scene file. `robot` is the top body of the robot that it holds, or false if it has none."""
+    """All corrections, by the scene file's names. `robot` is the top body of its robot, or false if it has none."""
 
     robot: Id | Literal[False] | None = None
     things: dict[Id, ThingOverride] = Field(default_factory=dict)

@@ -25,35 +25,43 @@ class Variants(Model):
 
 
 class EnvironmentChoice(Variants):
+    """A deployment's scene: one `component`, or a file for each backend."""
+
     component: Reference | None = None
     variants: Variants = Variants()
 
     def given(self) -> dict[Location, str]:
+        """The files that are named, by their location. The first is the one that runs."""
         files = {("component",): self.component, ("default",): self.default, ("newton",): self.newton}
         listed = (*files.items(), *((("variants", key), file) for key, file in self.variants))
         return {location: file for location, file in listed if file}
 
     @model_validator(mode="after")
     def _one_form(self) -> Self:
-        if [self.component, self.default or self.newton, self.variants.default or self.variants.newton].count(
-            None
-        ) != 2:
+        forms = [self.component, self.default or self.newton, self.variants.default or self.variants.newton]
+        if forms.count(None) != 2:
             raise ValueError("give exactly one of component, default (with newton, if you like) and variants")
         return self
 
 
 class ProgramComponents(Model):
+    """The files of a deployment's program, integration and execution policy."""
+
     program: Reference
     integration: Reference
     execution_policy: Reference
 
 
 class EmbodimentChoice(Model):
+    """A deployment's robot, and what it changes about that."""
+
     component: Reference
     overrides: Overrides = Overrides()
 
 
 class DeploymentFile(Component):
+    """A deployment's file, before the components that it names are loaded."""
+
     id: Id
     environment: EnvironmentChoice
     task_program: ProgramComponents

@@ -24,12 +24,13 @@ CallId = Annotated[str, AfterValidator(_call_id)]
 
 
 class Component(Model):
-    """A whole file of settings, which remembers where each stood."""
+    """A whole file of settings, which remembers the line of each."""
 
     _document: Document = PrivateAttr(Document(None))
 
     @classmethod
     def load(cls, source: Source) -> Self:
+        """Reads and validates a file, or data built in Python. Raises `InputError`."""
         document = as_document(source)
         component = document.parse(cls)
         component._document = document
@@ -37,8 +38,10 @@ class Component(Model):
 
     @property
     def document(self) -> Document:
+        """The document that it was read from, for errors that point at a line."""
         return self._document
 
     @property
     def unused(self) -> tuple[str, ...]:
+        """The paths of the settings that were given and have no effect here."""
         return unused_paths(self)

@@ -1,4 +1,4 @@
-"""A mechanism's joint as a goal sees it: shut at one place, and open toward its farther limit."""
+"""The range of a mechanism's joint, and the predicates that say that it is open, shut or at rest."""
 
 import math
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ OPEN = 7 / 8  # of its span
 PRESSED = 0.8
 SWUNG_RAD = math.radians(75)  # a door is open from here, however wide it could swing
 ON_RAD = math.radians(30)  # and a knob or lever is on
-NEAR = {"slide": 0.005, "hinge": 0.03}  # metres and radians
+NEAR = {"slide": 0.005, "hinge": 0.03}  # meters and radians
 SEATED = {"slide": 0.002, "hinge": 0.005}  # as near to a stop as this is against it
 LASTS_S = 5.0  # at rest, it would take longer than this to drift by its tolerance
 GIVE = {"slide": 0.02, "hinge": 0.12}  # how far past a stop a goal reaches, since stops are soft
@@ -28,17 +28,19 @@ TURNED = ("knob", "lever")
 
 @dataclass(frozen=True)
 class JointRange:
-    """A *travel* counts from shut toward open, whichever sign and offset the joint's own position has."""
+    """A joint's range. Its *travel* counts from shut toward open, whatever the sign and offset of its position."""
 
     entity: EntityInfo
     joint: Joint
 
     @property
     def target(self) -> EntityRef:
+        """A reference to the entity that the joint moves."""
         return EntityRef(id=self.entity.id)
 
     @property
     def sign(self) -> int:
+        """+1 if the joint opens as its position rises, and otherwise -1."""
         return opening_sign(self.joint.limits, self.joint.shut_at)
 
     def at(self, joint_position: float) -> float:
@@ -64,6 +66,7 @@ class JointRange:
 
     @property
     def can_open(self) -> bool:
+        """Whether the range is wide enough to tell open from shut."""
         return self.span is None or self.span > NARROWEST[self.joint.kind]
 
     @property
@@ -75,7 +78,7 @@ class JointRange:
         return min(most, ON_RAD if self.entity.kind in TURNED else SWUNG_RAD)
 
     def state(self, joint_position: float) -> Literal["open", "closed", "ajar"]:
-        """How it looks. `eisa.close` asks for more than `closed`: see `shut`."""
+        """The joint's apparent state. `eisa.close` asks for more than `closed`: see `shut`."""
         travel = self.at(joint_position)
         near = NEAR[self.joint.kind]
         if travel <= near and (self.shut_stop is not None or travel >= -near):
@@ -83,20 +86,22 @@ class JointRange:
         return "open" if travel >= self.opening and self.can_open else "ajar"
 
     def between(self, least: float, most: float | None = None) -> Property:
+        """The predicate that the travel is at least `least`, and at most `most` if that is given."""
         unit = Length if self.joint.kind == "slide" else Angle
         ends = [None if end is None else unit(round(self.position(end), 9)) for end in (least, most)]
         low, high = ends[:: self.sign]
         return Property(entity=self.target, key=f"joint/{self.joint.name}", minimum=low, maximum=high)
 
     def near(self, travel: float) -> Property:
+        """The predicate that the joint is within tolerance of this travel."""
         return self.between(travel - NEAR[self.joint.kind], travel + NEAR[self.joint.kind])
 
     def opened(self, surplus: float = 0) -> Property:
-        """From `opening` and this much more, up to the open stop."""
+        """The predicate that the travel lies between `opening` plus `surplus` and the open stop."""
         return self.between(self.opening + surplus, self.span and self.span + GIVE[self.joint.kind])
 
     def shut(self, firmly: bool = False) -> Property:
-        """Against its stop. Where the range runs a little past shut, anywhere from there to the stop.
+        """The predicate that the joint is at its shut stop, or between shut and a stop a little past that.
 
         `firmly` is what a stroke is to reach, so that it is still shut if it springs back a little.
         """
@@ -107,19 +112,19 @@ class JointRange:
         return self.between(self.shut_stop - GIVE[self.joint.kind], most)
 
     def still(self, shut: bool = False) -> Property:
-        """Neither coasting, nor creeping back under a spring or its weight."""
+        """The predicate that the joint neither coasts, nor creeps back under a spring or its weight."""
         speed = (SEATED if shut else NEAR)[self.joint.kind] / LASTS_S
         if self.joint.kind == "slide":
             return Property(entity=self.target, key="speed", maximum=Speed(speed))
         return Property(entity=self.target, key="angular_speed", maximum=AngularSpeed(speed))
 
     def wrench(self, opening: bool, **bounds: Any) -> WrenchGoal:
-        """Along the way that the handle goes, or without one the middle of the part. For a knob, about its axis."""
-        way: tuple[float, ...] = self.joint.axis
+        """The wrench that opens or shuts it: along the path of its handle or center, or about a knob's axis."""
+        axis: tuple[float, ...] = self.joint.axis
         if self.joint.kind == "hinge" and self.entity.kind != "knob":
             point = middle(self.entity.handle or self.entity.shapes)
-            tangent = cross(way, [a - b for a, b in zip(point, self.joint.anchor_m, strict=True)])
-            way = tangent if math.hypot(*tangent) > 1e-6 else way
-        scale = self.sign * (1 if opening else -1) / math.hypot(*way)
-        direction = [round(scale * part, 9) + 0 for part in way]
+            tangent = cross(axis, [a - b for a, b in zip(point, self.joint.anchor_m, strict=True)])
+            axis = tangent if math.hypot(*tangent) > 1e-6 else axis
+        scale = self.sign * (1 if opening else -1) / math.hypot(*axis)
+        direction = [round(scale * part, 9) + 0 for part in axis]
         return WrenchGoal(frame=ENTITY + self.entity.id, direction=direction, **bounds)

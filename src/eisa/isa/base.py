@@ -31,7 +31,7 @@ NonNegative = Annotated[Number, Field(ge=0)]
 Fraction = Annotated[Number, Field(ge=0, le=1)]
 Triple = tuple[Number, Number, Number]
 
-LARGEST = 1_000_000  # metres, radians or seconds: past any real use, and safe to do sums with
+LARGEST = 1_000_000  # meters, radians or seconds: past any real use, and safe to do sums with
 Bounded = Annotated[Number, Field(ge=-LARGEST, le=LARGEST)]
 Extent = Annotated[Number, Field(gt=0, le=LARGEST)]
 Amount = Annotated[Number, Field(ge=0, le=LARGEST)]
@@ -51,6 +51,7 @@ JsonObject = Annotated[dict[str, JsonValue], AfterValidator(_canonical)]  # a us
 
 
 def digest_of(content: bytes) -> str:
+    """The SHA-256 of the bytes, as `sha256:` and hex digits."""
     return "sha256:" + hashlib.sha256(content).hexdigest()
 
 
@@ -59,7 +60,7 @@ def suggest(name: str, valid: Iterable[str]) -> str:
     names = sorted(set(valid))
     if twins := [each for each in names if each != name and normalize("NFC", each) == normalize("NFC", name)]:
         return f"its accents are encoded in two ways, {name!a} and {twins[0]!a}; copy it from one file to the other"
-    folded = {each.casefold(): each for each in names}
+    folded = {name.casefold(): name for name in names}
     if near := difflib.get_close_matches(name.casefold()[:100], folded):
         return "did you mean " + " or ".join(repr(folded[each]) for each in near) + "?"
     more = f" and {len(names) - NAMES_LISTED} more" if len(names) > NAMES_LISTED else ""
@@ -78,7 +79,7 @@ def _last_first(kind: type) -> tuple[str, ...]:
 
 
 class Model(BaseModel):
-    """Immutable, and closed to unknown keys."""
+    """The base of every message and file format: immutable, and closed to unknown keys."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
@@ -117,7 +118,7 @@ class Model(BaseModel):
                 pending += [each for key in keys if (each := getattr(value, key)) is not None]
 
     def rewritten(self, rewrite: "Callable[[Model], Model]") -> Self:
-        """With each model at any depth, the innermost first, replaced by what `rewrite` makes of it."""
+        """A copy with each model at any depth, the innermost first, replaced by what `rewrite` makes of it."""
 
         def visit(value: Any) -> Any:
             if isinstance(value, tuple):

@@ -12,11 +12,13 @@ from eisa.isa.safety import SafetyEnvelope
 
 
 class VersionRange(Model):
+    """The EISA versions that an executor accepts, both ends included."""
+
     lowest: Version
     highest: Version
 
     def admits(self, version: str) -> bool:
-        """Patch releases change no meaning, so only major and minor count."""
+        """Whether a version is in range. Patch releases change no meaning, so only major and minor count."""
         lowest, asked, highest = ([int(n) for n in v.split(".")[:2]] for v in (self.lowest, version, self.highest))
         return lowest <= asked <= highest
 
@@ -30,14 +32,14 @@ class EndpointProfile(Model):
 
 
 class PlannerProfile(Model):
-    """With `dynamic_collisions` it also avoids obstacles that move."""
+    """The executor's motion planner. With `dynamic_collisions` it also avoids obstacles that move."""
 
     id: Id
     dynamic_collisions: Flag
 
 
 class ResourceProfile(Model):
-    """Two resources can work at once if their `claims` are disjoint. A selector may name one by an alias."""
+    """A part of the robot, such as an arm or a base. Two can work at once if their `claims` are disjoint."""
 
     id: Id
     aliases: tuple[Id, ...] = ()
@@ -51,6 +53,7 @@ class ResourceProfile(Model):
     max_grip_force: Force | None = None
 
     def fits(self, selector: ResourceSelector) -> bool:
+        """Whether a selector matches this resource, which it may name by an alias."""
         able = selector.role in self.roles and set(selector.capabilities) <= set(self.capabilities)
         return able and selector.id in (None, self.id, *self.aliases)
 
@@ -69,7 +72,7 @@ class Declaration(Model):
 
 
 class OperationProfile(Model):
-    """`choices` lists the values supported for each negotiated parameter, such as `relation` or `grasp_intent`."""
+    """An opcode on offer. `choices` has the supported values of each negotiated parameter, such as `relation`."""
 
     parameter_schema: dict[str, JsonValue]
     resources: tuple[Id, ...] = ()
@@ -78,8 +81,9 @@ class OperationProfile(Model):
 
 
 class CapabilityProfile(Model):
-    """`frames` maps a role, such as `world`, to its frame. `conditions` holds what may change, such as the mode.
+    """What an executor offers: its operations, resources, limits and vocabularies.
 
+    `frames` maps a role, such as `world`, to its frame. `conditions` holds what may change, such as the mode.
     `skill_profile` has the robot's own choices for a compiler: default resources, presets and grounding providers.
     """
 
@@ -106,7 +110,7 @@ class CapabilityProfile(Model):
     conditions: dict[str, JsonValue] = Field(default_factory=dict)
 
     def digest(self) -> str:
-        """Every plan asks for it, and canonical JSON of all the schemas is slow to make."""
+        """The profile's digest, cached since every plan asks for it and canonical JSON of the schemas is slow."""
         if not (found := next((digest for profile, digest in tuple(_DIGESTS) if profile is self), None)):
             found = Model.digest(CapabilityProfile.model_validate_json(self.model_dump_json()))  # as a client has it
             _DIGESTS.append((self, found))

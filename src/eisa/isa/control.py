@@ -14,7 +14,7 @@ from eisa.isa.world import Manifest, Snapshot
 
 
 class Handle(Model):
-    """An instruction as it stands. `content_digest` is of what was submitted, and `sequence` its latest event's."""
+    """An instruction's status. `content_digest` is of what was submitted, and `sequence` its latest event's."""
 
     instruction_id: UUID
     plan_id: UUID
@@ -41,29 +41,39 @@ class WorldView(Model):
     snapshot: Snapshot
 
 
-class ControlPlane(Protocol):
-    """An id that was never submitted raises `Failure` with REFERENCE.UNKNOWN_INSTRUCTION.
+class Requests(Protocol):
+    """The operations that answer at once. An unknown id raises `Failure` with REFERENCE.UNKNOWN_INSTRUCTION.
 
     `cancel`, `pause` and `resume` only ask. The state changes once the robot has done so, and never after the end.
     """
 
-    def discover(self) -> CapabilityProfile: ...
+    def discover(self) -> CapabilityProfile:
+        """The capability profile."""
 
-    def world(self) -> WorldView: ...
+    def world(self) -> WorldView:
+        """The manifest and the latest snapshot."""
 
     def submit(self, work: ActionGraph | Instruction) -> Receipt:
-        """Submitting the same again gives the same handles, and moves nothing."""
+        """Submits a graph or an instruction. The same again gives the same handles, and moves nothing."""
 
-    def inspect(self, instruction_id: UUID) -> Handle: ...
+    def inspect(self, instruction_id: UUID) -> Handle:
+        """An instruction's present status."""
+
+    def cancel(self, instruction_id: UUID) -> Handle:
+        """Asks that an instruction stop for good."""
+
+    def pause(self, instruction_id: UUID) -> Handle:
+        """Asks that an instruction stop until it is resumed."""
+
+    def resume(self, instruction_id: UUID) -> Handle:
+        """Asks that a paused instruction go on."""
+
+
+class ControlPlane(Requests, Protocol):
+    """An executor as its client sees it: the `Requests`, with a stream of events and a heartbeat."""
 
     def subscribe(self, instruction_id: UUID, from_sequence: int = 0) -> Iterator[Event]:
-        """Its events as they come, up to and including the result."""
-
-    def cancel(self, instruction_id: UUID) -> Handle: ...
-
-    def pause(self, instruction_id: UUID) -> Handle: ...
-
-    def resume(self, instruction_id: UUID) -> Handle: ...
+        """An instruction's events as they come, up to and including the result."""
 
     def heartbeat(self) -> None:
         """Feeds the watchdog of `timeout.max_silence`, as every other operation does."""

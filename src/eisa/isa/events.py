@@ -14,6 +14,8 @@ Truth = Literal["true", "false", "unknown"]
 
 
 class State(StrEnum):
+    """The lifecycle state of an instruction. `TRANSITIONS` has what each may become."""
+
     SUBMITTED = "SUBMITTED"
     ACCEPTED = "ACCEPTED"
     REJECTED = "REJECTED"
@@ -27,6 +29,7 @@ class State(StrEnum):
 
     @property
     def terminal(self) -> bool:
+        """Whether no other state can follow."""
         return self not in TRANSITIONS
 
 
@@ -41,6 +44,8 @@ TRANSITIONS: dict[State, tuple[State, ...]] = {
 
 
 class EventKind(StrEnum):
+    """What an event reports."""
+
     STATE_CHANGED = "STATE_CHANGED"
     RESOURCE_BOUND = "RESOURCE_BOUND"
     REFERENCE_UPDATED = "REFERENCE_UPDATED"
@@ -53,7 +58,7 @@ class EventKind(StrEnum):
 
 
 class Measurement(Model):
-    """One figure behind a verdict, in its canonical unit. `required` is the bound, as in `< 0.01`."""
+    """One measured value behind a verdict, in its canonical unit. `required` is the bound, as in `< 0.01`."""
 
     name: str
     value: float
@@ -62,8 +67,8 @@ class Measurement(Model):
     met: bool = True
 
     def __str__(self) -> str:
-        figure = f"{self.name} {self.value:.4g} {self.unit}".rstrip()
-        return f"{figure} (needs {self.required})" if self.required else figure
+        text = f"{self.name} {self.value:.4g} {self.unit}".rstrip()
+        return f"{text} (needs {self.required})" if self.required else text
 
 
 class Evidence(Model):
@@ -103,7 +108,7 @@ class SideEffect(Model):
 
 
 class Result(Model):
-    """Times count from the session's start. `margins` are the least that each monitored bound had to spare."""
+    """How an instruction ended. Times count from the session's start, and `margins` are each bound's least slack."""
 
     instruction_id: UUID
     node_id: str | None = None
@@ -124,7 +129,7 @@ class Result(Model):
 
 
 class Event(Model):
-    """`sequence` counts an instruction's events from 0, with no gap. `progress` is only a hint."""
+    """One event of an instruction. `sequence` counts them from 0, with no gap. `progress` is only a hint."""
 
     event_id: UUID
     instruction_id: UUID

@@ -9,6 +9,7 @@ Vector = tuple[float, ...]
 
 
 def cross(a: Sequence[float], b: Sequence[float]) -> Vector:
+    """The cross product of two 3-vectors."""
     return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
 
 
@@ -20,7 +21,7 @@ def _placed(point: Sequence[float], shape: Shape) -> Vector:
 
 
 def bounds(shapes: Iterable[Shape]) -> tuple[Vector, Vector]:
-    """The lowest and highest corner of the box around them, in their entity's frame. Of no shapes, the origin."""
+    """The lowest and highest corner of the shapes' bounding box, in their entity's frame. With none, the origin."""
     points = [
         _placed(point, shape)
         for shape in shapes
@@ -31,4 +32,5 @@ def bounds(shapes: Iterable[Shape]) -> tuple[Vector, Vector]:
 
 
 def middle(shapes: Iterable[Shape]) -> Vector:
+    """The center of the shapes' bounding box."""
     return tuple((low + high) / 2 for low, high in zip(*bounds(shapes), strict=True))

@@ -6,7 +6,7 @@ from eisa.isa.base import Id, Model, Number, Triple
 
 
 class Joint(Model):
-    """A slide (metres, newtons) or hinge (radians, newton metres) of a mechanism.
+    """A slide (meters, newtons) or hinge (radians, newton meters) of a mechanism.
 
     It is shut, or off, at `shut_at`, and opens toward the limit that is farther from there. `resistance` is the effort
     that moves it against its friction and the whole of its spring, at unit speed and unit acceleration. One that

@@ -16,7 +16,7 @@ from eisa.isa.spatial import Region3D, Tolerance
 
 
 class Handling(Model):
-    """What the object can bear."""
+    """What an object tolerates while it is grasped or carried."""
 
     material: str | None = None
     fragile: Flag = False
@@ -29,11 +29,15 @@ class Handling(Model):
 
 
 class Viewpoint(Model):
+    """Where a sensor may look from, and at how oblique an angle."""
+
     region: Region3D | None = None
     max_incidence: Angle | None = None
 
 
 class Observe(Model):
+    """OBSERVE: measures fields of entities, to a given freshness, confidence and uncertainty."""
+
     targets: tuple[Entity, ...] = ()
     regions: tuple[Region3D, ...] = ()  # each entity in one of these is a target too
     fields: Annotated[tuple[Id, ...], Field(min_length=1)] = ("pose",)
@@ -50,6 +54,8 @@ class Observe(Model):
 
 
 class Navigate(Model):
+    """NAVIGATE: drives the mobile base to a goal."""
+
     goal: Goal
     arrival_tolerance: Tolerance | None = None
     maintain: tuple[Predicate, ...] = ()
@@ -57,6 +63,8 @@ class Navigate(Model):
 
 
 class Reach(Model):
+    """REACH: moves an end effector to a goal."""
+
     resource: ResourceSelector = ANY_END_EFFECTOR
     goal: Goal
     maintain: tuple[Predicate, ...] = ()
@@ -64,6 +72,8 @@ class Reach(Model):
 
 
 class Grasp(Model):
+    """GRASP: grasps an object."""
+
     object: Entity
     resource: ResourceSelector = ANY_END_EFFECTOR
     grasp_intent: Id = "hold"
@@ -72,11 +82,11 @@ class Grasp(Model):
 
 
 class Release(Model):
-    """`relation_id` is from the GRASP's result; with none, the object's earliest grasp is meant.
+    """RELEASE: ends the grasp that has `relation_id` in its result, or with none the object's earliest.
 
-    With no `support_required` the object is let go where it is, even in the air. `must_land` is ours: it refuses
-    a release unless something within `max_drop` below would bear the object, with all that rides on it. By default
-    that is 0.3 m, and the floor below a fixed arm counts only within 0.05 m.
+    With no `support_required` the object is let go where it is, even in the air. `must_land` is ours: it refuses a
+    release unless something within `max_drop` below would bear the object and all that it supports. By default that is
+    0.3 m, and the floor below a fixed arm counts only within 0.05 m.
     """
 
     object: Entity
@@ -88,7 +98,7 @@ class Release(Model):
 
 
 class Carry(Model):
-    """The grasp on `object` is always maintained; `maintain` adds to it."""
+    """CARRY: moves a grasped object to a goal. The grasp is always maintained; `maintain` adds to it."""
 
     object: Entity
     goal: Goal
@@ -98,7 +108,7 @@ class Carry(Model):
 
 
 class WrenchGoal(WrenchRange):
-    """Where a force is kept up, as in wiping, it is the mean of its bounds. Elsewhere the upper bound is the budget."""
+    """The wrench to exert. A sustained force, as in wiping, is the mean of its bounds; else the upper is a budget."""
 
     frame: Id
     direction: Triple
@@ -114,7 +124,10 @@ class WrenchGoal(WrenchRange):
 
 
 class Exert(Model):
-    """`thread_pitch` is ours: the advance for a turn of a right-handed screw, and negative for a left-handed one."""
+    """EXERT: applies a wrench to a target until `effect_goal` holds.
+
+    `thread_pitch` is ours: the advance for a turn of a right-handed screw, and negative for a left-handed one.
+    """
 
     target: Entity
     resource: ResourceSelector = ANY_END_EFFECTOR
@@ -126,7 +139,7 @@ class Exert(Model):
 
 
 class Configure(Model):
-    """`body_region` is an arm's id. `resource` is ours, for an arm that is known only by a variable."""
+    """CONFIGURE: moves to a named posture. `body_region` is an arm's id. `resource` is ours, for an arm's variable."""
 
     configuration: Id
     maintain: tuple[Predicate, ...] = ()
@@ -135,6 +148,8 @@ class Configure(Model):
 
 
 class Wait(Model):
+    """WAIT: waits for a predicate, a duration, or either or both by `completion`."""
+
     until: Predicate | None = None
     duration: Span | None = None
     completion: Literal["any", "all"] = "all"
@@ -147,7 +162,7 @@ class Wait(Model):
 
 
 class Halt(Model):
-    """`target` names the instruction or plan in scope, and `resources` the resources."""
+    """HALT: stops what is in scope. `target` names the instruction or plan, and `resources` the resources."""
 
     scope: Literal["instruction", "resources", "plan", "robot"] = "robot"
     target: UUID | None = None
@@ -165,7 +180,7 @@ class Halt(Model):
 
 
 class ExtensionParameters(Model):
-    """Those of a namespaced opcode, which its own schema checks on admission."""
+    """The parameters of a namespaced opcode, which its own schema checks on admission."""
 
     model_config = ConfigDict(extra="allow")
 

@@ -12,7 +12,9 @@ from eisa.isa.spatial import PoseSE3, Region3D
 
 
 class Condition(Model):
-    hold_for: Span = Duration(0)  # how long it must have been true without a break
+    """The base of all predicates. `hold_for` is how long one must have been true without a break."""
+
+    hold_for: Span = Duration(0)
 
 
 class PoseIn(Condition):
@@ -35,11 +37,10 @@ class PoseIn(Condition):
 
 
 class Relation(Condition):
-    """`subject` stands in a relation of the capability profile to `object`. `distance` bounds `near`, and the
-    fall that is left of `caught_by`.
+    """`subject` stands in a relation of the capability profile to `object`.
 
-    With a `region` of the manifest, a subject that rests on the object must be within that too. A region's id may
-    also stand for the `object` that bears it.
+    `distance` bounds `near`, and the fall that is left of `caught_by`. With a `region` of the manifest, a subject that
+    rests on the object must be within that too. A region's id may also stand for the `object` that bears it.
     """
 
     type: Literal["relation"] = "relation"
@@ -51,7 +52,7 @@ class Relation(Condition):
 
 
 class Grasped(Condition):
-    """Squeezed hard enough, and still where the hand took it. With no `resource`, by any hand."""
+    """The object is squeezed hard enough, and has not slipped in the gripper. With no `resource`, any will do."""
 
     type: Literal["grasped"] = "grasped"
     object: Entity
@@ -61,6 +62,8 @@ class Grasped(Condition):
 
 
 class Contact(Condition):
+    """The contact between the subject and the object is in this state."""
+
     type: Literal["contact"] = "contact"
     subject: Subject
     object: Entity
@@ -116,7 +119,7 @@ class Clearance(Condition):
 
 
 class Stable(Condition):
-    """At rest, with its centre of mass at least `margin` inside what bears it."""
+    """The entity is at rest, with its center of mass at least `margin` inside its support."""
 
     type: Literal["stable"] = "stable"
     entity: Entity
@@ -124,6 +127,8 @@ class Stable(Condition):
 
 
 class Observed(Condition):
+    """These fields of the entity were measured within `age`, with at least this confidence."""
+
     type: Literal["observed"] = "observed"
     entity: Entity
     fields: tuple[Id, ...] = ("pose",)
@@ -197,10 +202,10 @@ class Lasting(Condition):
 
 
 class Unharmed(Condition):
-    """Ours: nothing has fallen, toppled, spilt or been shoved since this plan began, or the earlier plan `since`.
+    """Ours: nothing has fallen, toppled, spilled or been shoved since this plan began, or the earlier plan `since`.
 
     What is `named` may have been shoved, and what is `moved` may be anywhere. Of those, the `tumbling` may be any way
-    up. `poured` has the containers that are emptied, each with the share of its contents that must not be spilt.
+    up. `poured` has the containers that are emptied, each with the share of its contents that must not be spilled.
     What is `spared` must not have moved at all, even along with something else.
     """
 
@@ -214,16 +219,22 @@ class Unharmed(Condition):
 
 
 class AllOf(Condition):
+    """Conjunction: every one of the predicates holds."""
+
     type: Literal["all_of"] = "all_of"
     of: Annotated[tuple["Predicate", ...], Field(min_length=1)]
 
 
 class AnyOf(Condition):
+    """Disjunction: at least one of the predicates holds."""
+
     type: Literal["any_of"] = "any_of"
     of: Annotated[tuple["Predicate", ...], Field(min_length=1)]
 
 
 class Not(Condition):
+    """Negation. That of an unknown predicate is unknown."""
+
     type: Literal["not"] = "not"
     of: "Predicate"
 

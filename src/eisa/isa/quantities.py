@@ -25,6 +25,7 @@ class Quantity(float):
 
     @classmethod
     def unit(cls) -> str:
+        """The canonical SI unit."""
         return next(iter(cls.units))
 
     @classmethod
@@ -33,6 +34,7 @@ class Quantity(float):
 
     @classmethod
     def parse(cls, data: object) -> Self:
+        """Reads `{value, unit}` and converts it to the canonical unit. Raises `ValueError`."""
         if isinstance(data, cls):
             data = data.to_wire()
         kinds = cls._by_unit()
@@ -48,6 +50,7 @@ class Quantity(float):
         return kinds[unit](float(f"{value * kinds[unit].units[unit] + (273.15 if unit == 'degC' else 0):.15g}"))
 
     def to_wire(self) -> dict[str, Any]:
+        """`{value, unit}`, in the canonical unit."""
         return {"value": float(self), "unit": self.unit()}
 
     @classmethod
@@ -62,58 +65,86 @@ class Quantity(float):
 
 
 class Length(Quantity):
+    """A length, in meters."""
+
     units: ClassVar = {"m": 1, "cm": 0.01, "mm": 0.001}
 
 
 class Speed(Quantity):
+    """A linear speed, in m/s."""
+
     units: ClassVar = {"m/s": 1, "cm/s": 0.01, "mm/s": 0.001}
 
 
 class Acceleration(Quantity):
+    """A linear acceleration, in m/s²."""
+
     units: ClassVar = {"m/s2": 1, "m/s^2": 1}
 
 
 class Jerk(Quantity):
+    """A linear jerk, in m/s³."""
+
     units: ClassVar = {"m/s3": 1, "m/s^3": 1}
 
 
 class Angle(Quantity):
+    """An angle, in radians."""
+
     units: ClassVar = {"rad": 1, "deg": DEGREE}
 
 
 class AngularSpeed(Quantity):
+    """An angular speed, in rad/s."""
+
     units: ClassVar = {"rad/s": 1, "deg/s": DEGREE}
 
 
 class AngularAcceleration(Quantity):
+    """An angular acceleration, in rad/s²."""
+
     units: ClassVar = {"rad/s2": 1, "rad/s^2": 1, "deg/s2": DEGREE}
 
 
 class Force(Quantity):
+    """A force, in newtons."""
+
     units: ClassVar = {"N": 1}
 
 
 class Torque(Quantity):
+    """A torque, in newton meters."""
+
     units: ClassVar = {"N*m": 1}
 
 
 class Impulse(Quantity):
+    """A linear impulse, in newton seconds."""
+
     units: ClassVar = {"N*s": 1}
 
 
 class Pressure(Quantity):
+    """A pressure, in pascals."""
+
     units: ClassVar = {"Pa": 1, "kPa": 1000}
 
 
 class Mass(Quantity):
+    """A mass, in kilograms."""
+
     units: ClassVar = {"kg": 1, "g": 0.001}
 
 
 class Temperature(Quantity):
+    """A temperature, in kelvins."""
+
     units: ClassVar = {"K": 1, "degC": 1}
 
 
 class Duration(Quantity):
+    """A duration, in seconds."""
+
     units: ClassVar = {"s": 1, "ms": 0.001, "min": 60}
 
 
@@ -143,10 +174,12 @@ class Timestamp(Model):
 
     @classmethod
     def at(cls, unix_s: float) -> Self:
+        """The UTC timestamp of a Unix time."""
         return cls(value=datetime.fromtimestamp(unix_s, UTC), scale="UTC")
 
     @property
     def unix_s(self) -> float:
+        """The Unix time, whichever the scale."""
         moment = self.value if self.value.tzinfo else self.value.replace(tzinfo=UTC)
         elapsed = moment - datetime.fromtimestamp(0, UTC)
         return (elapsed - TAI_AHEAD_OF_UTC if self.scale == "TAI" else elapsed).total_seconds()

@@ -1,4 +1,4 @@
-"""A region's name in place of an entity's, spelt out as the support that bears it and the region on that."""
+"""Resolves a region's name, given in place of an entity's, into its support and the region on that."""
 
 from typing import TypeVar
 
@@ -14,7 +14,7 @@ BEARING = ("supported_by", "supported_within", "caught_by")  # as those, of what
 
 
 def with_regions_resolved(whole: M, manifest: Manifest) -> M:
-    """A region that nothing bears is left as it was named, for admission to refuse."""
+    """The message with its regions resolved. One with no support is left as it is, for admission to refuse."""
 
     def resolved(part: Model) -> Model:
         if not isinstance(part, Relation | RelationGoal) or part.relation not in (*PLACING, *BEARING):

@@ -31,7 +31,7 @@ StopMode = Literal["controlled", "protective", "emergency"]
 
 
 class Bounds(Model):
-    """Fields named `max_` tighten downward, `min_` upward, `allowed_` by shrinking, and other lists by growing."""
+    """Safety bounds. `max_` fields tighten downward, `min_` upward, `allowed_` by shrinking, other lists by growing."""
 
     def within(self, outer: Self, code: str = Code.RELAXED_CONSTRAINT, whose: str = "the plan's") -> Self:
         """These bounds with what they inherit from `outer`. Raises `Failure` if one relaxes it."""
@@ -65,7 +65,7 @@ def _shown(bound: Any) -> str:
 
 
 class KinematicLimits(Bounds):
-    """Of each tool point."""
+    """Limits on the Cartesian motion of each tool point."""
 
     max_speed: Annotated[Speed, ABOVE_ZERO] | None = None
     max_angular_speed: Annotated[AngularSpeed, ABOVE_ZERO] | None = None
@@ -87,7 +87,7 @@ class WrenchLimit(Model):
 
 
 class Workspace(Bounds):
-    """The tool point stays in every `permitted` region, and the whole robot and its load out of each `prohibited`.
+    """Path constraints: the tool stays in each `permitted` region, and the robot and its load out of `prohibited`.
 
     Within `min_soft_boundary` of either, an event warns.
     """
@@ -98,7 +98,7 @@ class Workspace(Bounds):
 
 
 class CollisionPolicy(Bounds):
-    """Contact that the opcode does not call for is forbidden, but for `allowed_contacts`.
+    """What may be touched. Contact that the opcode does not call for is forbidden, but for `allowed_contacts`.
 
     `prohibited` entities are never touched. `min_clearance` is kept from them and, with none listed or with
     `clear_of_all`, from every entity that the instruction does not handle.
@@ -112,10 +112,11 @@ class CollisionPolicy(Bounds):
 
     @property
     def general(self) -> bool:
+        """Whether `min_clearance` is kept from everything, and not only from the `prohibited` entities."""
         return bool(self.min_clearance) and (self.clear_of_all or not self.prohibited)
 
     def within(self, outer: Self, code: str = Code.RELAXED_CONSTRAINT, whose: str = "the plan's") -> Self:
-        """A list on one side must not narrow a clearance that the other keeps from everything."""
+        """As for all bounds, but a list on one side does not narrow a clearance that the other keeps from all."""
         own = self.model_copy(update={"clear_of_all": False})
         return Bounds.within(own, outer, code, whose).model_copy(update={"clear_of_all": self.general or outer.general})
 
@@ -134,7 +135,7 @@ class HumanSafety(Bounds):
 
 
 class Stability(Bounds):
-    """`min_grasp_margin` is holding capacity over load. The support and tipping margins are of what is released."""
+    """Stability margins. The grasp's is holding capacity over load; support and tipping are of what is released."""
 
     min_support_margin: Distance | None = None
     min_tipping_margin: Annotated[Angle, NOT_NEGATIVE] | None = None
@@ -143,14 +144,14 @@ class Stability(Bounds):
 
 
 class Timeouts(Bounds):
-    """`max_silence` is the watchdog: how long the client may go unheard."""
+    """Time limits. `max_silence` is the watchdog: how long the client may go unheard."""
 
     max_duration: Annotated[Duration, ABOVE_ZERO] | None = None
     max_silence: Annotated[Duration, ABOVE_ZERO] | None = None
 
 
 class SafetyEnvelope(Bounds):
-    """Of the stops in `on_violation` the strongest is made; with none, a controlled one."""
+    """All the hard constraints on an instruction or a plan, and the stop to make when one is violated."""
 
     kinematic_limits: KinematicLimits = KinematicLimits()
     wrench_limits: tuple[WrenchLimit, ...] = ()
@@ -163,5 +164,6 @@ class SafetyEnvelope(Bounds):
 
     @property
     def stop_mode(self) -> StopMode:
+        """The strongest stop in `on_violation`, or a controlled one."""
         modes: tuple[StopMode, ...] = ("emergency", "protective")
         return next((mode for mode in modes if f"{mode}_stop" in self.on_violation), "controlled")

@@ -6,17 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from eisa.isa.base import Id, Model, Number, Triple
-from eisa.isa.quantities import (
-    ABOVE_ZERO,
-    Angle,
-    AngularSpeed,
-    Force,
-    Length,
-    Quantity,
-    Speed,
-    Timestamp,
-    Torque,
-)
+from eisa.isa.quantities import ABOVE_ZERO, Angle, AngularSpeed, Force, Length, Quantity, Speed, Timestamp, Torque
 
 WORLD = "world/map"
 ENTITY = "entity/"  # then an id: the entity's own frame
@@ -66,38 +56,49 @@ class Components(Model):
 
     @classmethod
     def of(cls, values: Any) -> Self:
+        """The vector with these three values, which are in the canonical unit."""
         return cls.model_validate({"value": [float(part) for part in values], "unit": cls.dimension.unit()})
 
 
 class Position(Components):
+    """A position or a size, in meters."""
+
     dimension = Length
 
 
 class Velocity(Components):
+    """A linear velocity, in m/s."""
+
     dimension = Speed
 
 
 class Spin(Components):
+    """An angular velocity, in rad/s."""
+
     dimension = AngularSpeed
 
 
 class ForceVector(Components):
+    """A force vector, in newtons."""
+
     dimension = Force
 
 
 class TorqueVector(Components):
+    """A torque vector, in newton meters."""
+
     dimension = Torque
 
 
 class Tolerance(Model):
-    """How near counts as there. With no `orientation`, any orientation does."""
+    """The position and orientation error that a goal allows. With no `orientation`, any orientation does."""
 
     position: Annotated[Length, ABOVE_ZERO] = Length(0.005)
     orientation: Annotated[Angle, ABOVE_ZERO] | None = None
 
 
 class Spatial(Model):
-    """`stamp` is when the value was observed; a value that its author chose has none."""
+    """A value in a named frame. `stamp` is when it was observed; one that its author chose has none."""
 
     frame: Id
     stamp: Timestamp | None = None
@@ -106,6 +107,8 @@ class Spatial(Model):
 
 
 class Vector3(Spatial):
+    """A vector of any dimension, in a frame."""
+
     value: Components
 
 
@@ -117,6 +120,8 @@ class Placement(Model):
 
 
 class PoseSE3(Spatial):
+    """A pose in a frame."""
+
     value: Placement
 
 
@@ -129,24 +134,34 @@ class PoseDistribution(PoseSE3):
 
 
 class TwistValue(Model):
+    """A linear and an angular velocity."""
+
     linear: Velocity
     angular: Spin
 
 
 class Twist6(Spatial):
+    """A twist in a frame."""
+
     value: TwistValue
 
 
 class WrenchValue(Model):
+    """A force and a torque."""
+
     force: ForceVector
     torque: TorqueVector
 
 
 class Wrench6(Spatial):
+    """A wrench in a frame."""
+
     value: WrenchValue
 
 
 class Box(Model):
+    """An oriented box."""
+
     type: Literal["box"] = "box"
     center: Position
     size: Position  # full edge lengths
@@ -160,11 +175,15 @@ class Box(Model):
 
 
 class Sphere(Model):
+    """A solid sphere."""
+
     type: Literal["sphere"] = "sphere"
     center: Position
     radius: Annotated[Length, ABOVE_ZERO]
 
 
 class Region3D(Spatial):
+    """A box or a sphere in a frame."""
+
     value: Annotated[Box | Sphere, Field(discriminator="type")]
     tolerance: Tolerance = Tolerance(position=Length(1e-6))

@@ -13,6 +13,8 @@ ORIGIN = (0.0, 0.0, 0.0)
 
 
 class Pose(Model):
+    """A position and an orientation."""
+
     position_m: Triple = ORIGIN
     quaternion_xyzw: Quaternion = IDENTITY
 
@@ -45,7 +47,7 @@ class EntityInfo(Model):
     center_of_mass_m: Triple = ORIGIN
     friction: Number = 1  # the lowest sliding coefficient among its shapes
     rgba: tuple[Number, Number, Number, Number] = (0.5, 0.5, 0.5, 1)
-    accents_rgb: tuple[Triple, ...] = ()  # other colours that cover much of it
+    accents_rgb: tuple[Triple, ...] = ()  # other colors that cover much of it
     joints: tuple[Joint, ...] = ()
     handle: tuple[Shape, ...] = ()  # those of a mechanism's shapes that are meant to be grasped
     person: bool = False
@@ -78,23 +80,27 @@ class Region(Model):
 
     @property
     def refusal(self) -> str:
-        """Why nothing can be put in it, or an empty text."""
+        """Why nothing can be put in the region, or ""."""
         if self.support:
             return ""
         return f"no surface is under the region {self.id!r}, so nothing can rest in it; name another place"
 
 
 class Manifest(Model):
+    """The entities and regions of a scene, with all of their facts that do not change."""
+
     scene_id: Id
     entities: tuple[EntityInfo, ...]
     regions: tuple[Region, ...] = ()
 
     @cached_property
     def by_id(self) -> dict[str, EntityInfo]:
+        """The entities by id."""
         return {entity.id: entity for entity in self.entities}
 
     @cached_property
     def region_by_id(self) -> dict[str, Region]:
+        """The regions by id."""
         return {region.id: region for region in self.regions}
 
     def lineage(self, entity_id: str) -> list[str]:
@@ -109,7 +115,7 @@ class Manifest(Model):
 
     def welded(self, entity_id: str) -> list[str]:
         """The entity and all that is attached below it with no joint in between."""
-        parts = (each.id for each in self.entities if each.parent == entity_id and each.mobility == "fixed")
+        parts = (entity.id for entity in self.entities if entity.parent == entity_id and entity.mobility == "fixed")
         return [entity_id, *(name for part in parts for name in self.welded(part))]
 
 

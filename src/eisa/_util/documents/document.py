@@ -31,18 +31,20 @@ def scalar_fault(value: object) -> str | None:
 
 
 def json_path(location: Location) -> str:
+    """A location as a JSONPath, such as `$.nodes[2].opcode`."""
     return "$" + "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in location)
 
 
 @dataclass(frozen=True)
 class Document:
-    """`lines` gives the line of each location. Data built in Python has no file and no lines."""
+    """Parsed data with its file, and the line of each location. Data built in Python has neither."""
 
     data: Any
     file: Path | None = None
     lines: Callable[[], Mapping[Location, int]] = dict
 
     def error(self, location: Location, cause: str, code: str = Code.SCHEMA) -> InputError:
+        """An `InputError` at the line of a location, or of its nearest ancestor that has one."""
         lines = self.lines()
         line = next((lines[location[:n]] for n in range(len(location), -1, -1) if location[:n] in lines), None)
         return InputError(cause, code=code, file=self.file, line=line, path=json_path(location) if location else "")

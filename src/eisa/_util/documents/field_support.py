@@ -1,4 +1,4 @@
-"""Each setting is honoured, unused or unsupported. The last two are marked on its field, and found from there."""
+"""Marks the settings of a file format that are unused or unsupported, and finds those that a file gives."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,13 +12,15 @@ T = TypeVar("T")
 
 
 class Mark(Enum):
+    """Why a setting is not honored."""
+
     UNUSED = "only tunes another simulator or its planner"
     UNSUPPORTED = "would change the outcome, and is refused unless it has its default value"
 
 
 @dataclass(frozen=True)
 class UnusedIf:
-    """For a setting whose other values are honoured."""
+    """Marks a setting as unused when it has one of these values."""
 
     values: tuple[object, ...]
 
@@ -28,6 +30,7 @@ Unsupported = Annotated[T, Mark.UNSUPPORTED]
 
 
 def marked(value: object, mark: Mark, location: Location = ()) -> Iterator[Location]:
+    """The locations of the settings that were given and have this mark."""
     if isinstance(value, Model):
         for key, field in type(value).model_fields.items():
             given = getattr(value, key)
@@ -42,5 +45,5 @@ def marked(value: object, mark: Mark, location: Location = ()) -> Iterator[Locat
 
 
 def unused_paths(model: Model) -> tuple[str, ...]:
-    """Of the settings that were given and have no effect here."""
+    """The paths of the settings that were given and have no effect here."""
     return tuple(json_path(location).removeprefix("$.") for location in marked(model, Mark.UNUSED))

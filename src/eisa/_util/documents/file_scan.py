@@ -17,7 +17,7 @@ SETTLED_NS = 2 * 10**9  # file times are coarse, so those of a newer file may no
 
 
 class Scan(NamedTuple):
-    """`digest` is the SHA-256 of the bytes, in hex. `names` are those of a mesh's materials, textures and buffers."""
+    """A file's SHA-256 in hex, its size, and the names of the materials, textures and buffers that it refers to."""
 
     digest: str
     size_bytes: int
@@ -25,7 +25,7 @@ class Scan(NamedTuple):
 
 
 def scan(file: Path) -> Scan:
-    """Reads the file only if it has changed since the last call. Raises `OSError`."""
+    """Scans a file, which is read only if it has changed since the last call. Raises `OSError`."""
     status = file.stat()
     if time.time_ns() - status.st_ctime_ns < SETTLED_NS:
         return _scan(file, status.st_size)
@@ -48,6 +48,7 @@ def companions(mesh: Path) -> Iterator[tuple[Path, str, str]]:
 
 
 def is_file(path: Path) -> bool:
+    """Like `Path.is_file`, but it never raises."""
     with suppress(OSError, ValueError):  # a name that is too long, or holds a null
         return path.is_file()
     return False
@@ -80,7 +81,7 @@ def _gltf_uris(content: bytes) -> list[str]:
 
 
 def _glb_uris(content: bytes) -> list[str]:
-    """Its first chunk is JSON, whose length is at byte 12 and which begins at byte 20."""
+    """The URIs in a GLB's first chunk, which is JSON that begins at byte 20 and has its length at byte 12."""
     return _gltf_uris(content[20 : 20 + int.from_bytes(content[12:16], "little")])
 
 

@@ -11,7 +11,7 @@ from eisa._util.documents.writer import partial_beside
 
 
 def open_journal(file: Path) -> IO[bytes]:
-    """Unbuffered, and locked until it is closed. Raises `BlockingIOError` if another holds it, or else `OSError`.
+    """Opens a file to append, unbuffered and locked. Raises `BlockingIOError` if another holds it, or else `OSError`.
 
     A file that is a link, as `cp -al` leaves it, first gives way to a copy, so that its other names keep their content.
     """
@@ -35,7 +35,7 @@ def _locked(file: Path) -> IO[bytes]:
 
 
 def _locked_copy(file: Path) -> IO[bytes]:
-    """It is locked before it takes the file's place, so that no other process can come between."""
+    """Replaces a file by a copy, which is locked first so that no other process can come between."""
     with partial_beside(file) as partial, ExitStack() as on_error:
         shutil.copyfile(file, partial)
         stream = on_error.enter_context(_locked(partial))

@@ -16,6 +16,8 @@ MIB = 1024 * 1024
 
 @dataclass(frozen=True)
 class Limits:
+    """The most bytes, levels of nesting and values that a document may have."""
+
     size_bytes: int = 4 * MIB
     depth: int = 128
     values: int = 100_000  # counted with aliases expanded
@@ -25,6 +27,7 @@ PROGRAM_LIMITS = Limits()
 
 
 def read_text(file: Path, size_bytes: int) -> str:
+    """A UTF-8 file's text. Raises `InputError` if it cannot be read or is larger than `size_bytes`."""
     try:
         with file.open("rb") as stream:
             raw = stream.read(size_bytes + 1)
@@ -61,7 +64,7 @@ def read_document(file: Path, limits: Limits = PROGRAM_LIMITS) -> Document:
 
 
 def read_json(raw: bytes, limits: Limits) -> Document:
-    """A message, under the rules for a file."""
+    """Parses a JSON message, under the rules for a file."""
     return _json_document(_decoded(raw, None), limits, None, dict)
 
 

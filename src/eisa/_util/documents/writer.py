@@ -11,6 +11,7 @@ from eisa.isa.errors import Code, InputError
 
 @contextmanager
 def writing(path: Path) -> Iterator[None]:
+    """Turns an `OSError` within the block into an `InputError` that names the path."""
     try:
         yield
     except OSError as error:
@@ -18,7 +19,7 @@ def writing(path: Path) -> Iterator[None]:
 
 
 def write_whole(file: Path, content: bytes) -> None:
-    """If it fails, the file is as it was. A link is followed, and a device or a pipe is written directly."""
+    """Writes a file atomically. A link is followed, and a device or a pipe is written directly."""
     with writing(file):
         if file.exists() and not file.is_file():
             file.write_bytes(content)
@@ -31,7 +32,7 @@ def write_whole(file: Path, content: bytes) -> None:
 
 @contextmanager
 def partial_beside(file: Path) -> Iterator[Path]:
-    """A new name in the file's folder. What still has that name at the end is removed."""
+    """A temporary name in the file's folder. What still has that name at the end is removed."""
     partial = file.with_name(f".eisa-{secrets.token_hex(4)}.partial")
     try:
         yield partial

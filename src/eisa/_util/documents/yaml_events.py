@@ -1,6 +1,6 @@
 """Builds plain data from YAML's event stream.
 
-A loader would finish the whole file before any limit could be checked, keep no lines, and honour tags.
+A loader would finish the whole file before any limit could be checked, keep no lines, and honor tags.
 """
 
 from collections.abc import Iterator
@@ -21,6 +21,8 @@ MERGE = "<<"
 
 
 class YamlBuilder:
+    """Builds one YAML document within limits, and records in `lines` the line of each value."""
+
     def __init__(self, file: Path, max_depth: int, max_values: int) -> None:
         self.lines: dict[Location, int] = {}
         self._file = file
@@ -32,6 +34,7 @@ class YamlBuilder:
         self._events: Iterator[Any] = iter(())
 
     def build(self, text: str) -> Any:
+        """The data of the text. Raises `InputError` for bad syntax, a tag or a limit that is passed."""
         self._events = iter(YAML(typ="safe", pure=True).parse(text))
         try:
             next(self._events)
@@ -129,7 +132,7 @@ class YamlBuilder:
 
 
 def _remedy(problem: str, text: str) -> str:
-    """For what pasting brings in, and the parser trips over without naming it."""
+    """The remedy for what pasting brings in, and the parser trips over without naming it."""
     if "'\\t'" in problem:
         return "; indent with spaces, not tabs"
     if "'`'" in problem:

@@ -27,9 +27,9 @@ def _results(probe: Probe) -> list[Wire]:
 
 
 @case("A.8", audit=True)
-def every_stream_follows_the_state_machine(probe: Probe) -> None:
+def _every_stream_follows_the_state_machine(probe: Probe) -> None:
     for name, events in _streams(probe):
-        states = [State.SUBMITTED, *(State(each["state"]) for each in events)]
+        states = [State.SUBMITTED, *(State(event["state"]) for event in events)]
         for before, after in pairwise(states):
             stays = before == after and not before.terminal
             require(stays or after in TRANSITIONS.get(before, ()), f"{name} went from {before} to {after}")
@@ -37,24 +37,24 @@ def every_stream_follows_the_state_machine(probe: Probe) -> None:
 
 
 @case("A.8", audit=True)
-def every_handle_agrees_with_its_stream(probe: Probe) -> None:
+def _every_handle_agrees_with_its_stream(probe: Probe) -> None:
     streams = dict(_streams(probe))
     for handle in (each for answer in probe.answers for each in answer.get("handles", [answer])):
         if events := streams.get(name := handle.get("instruction_id")):
-            then = [each["state"] for each in events if each["sequence"] == handle["sequence"]]
+            then = [event["state"] for event in events if event["sequence"] == handle["sequence"]]
             agrees = handle["state"] in then or (not then and handle["state"] not in TERMINAL)
             require(agrees, f"a handle of {name} was {handle['state']}, where its events have {then}")
 
 
 @case("A.8.1", audit=True)
-def every_sequence_is_gapless(probe: Probe) -> None:
+def _every_sequence_is_gapless(probe: Probe) -> None:
     for name, events in _streams(probe):
-        numbers = [each["sequence"] for each in events]
+        numbers = [event["sequence"] for event in events]
         require(numbers == list(range(len(events))), f"the events of {name} are numbered {numbers}")
 
 
 @case("A.8.1", audit=True)
-def every_event_is_complete_and_unique(probe: Probe) -> None:
+def _every_event_is_complete_and_unique(probe: Probe) -> None:
     seen: set[str] = set()
     for name, events in _streams(probe):
         for event in events:
@@ -67,15 +67,15 @@ def every_event_is_complete_and_unique(probe: Probe) -> None:
 
 
 @case("A.8.1", audit=True)
-def time_and_revisions_never_run_backward(probe: Probe) -> None:
+def _time_and_revisions_never_run_backward(probe: Probe) -> None:
     for name, events in _streams(probe):
         for key in ("time_s", "world_revision"):
-            values = [each[key] for each in events]
+            values = [event[key] for event in events]
             require(values == sorted(values), f"{key} in the events of {name} runs {values}")
 
 
 @case("A.8.2", audit=True)
-def every_stream_ends_in_its_one_result(probe: Probe) -> None:
+def _every_stream_ends_in_its_one_result(probe: Probe) -> None:
     for name, events in _streams(probe):
         places = [index for index, each in enumerate(events) if each.get("result")]
         require(places == [len(events) - 1], f"of the {len(events)} events of {name}, {places} have a result")
@@ -86,7 +86,7 @@ def every_stream_ends_in_its_one_result(probe: Probe) -> None:
 
 
 @case("A.8.3", audit=True)
-def every_error_is_of_the_taxonomy(probe: Probe) -> None:
+def _every_error_is_of_the_taxonomy(probe: Probe) -> None:
     for answer in (each for each in (*probe.answers, *_results(probe)) if each.get("error")):
         try:
             Error(code=code_of(answer), message=answer["error"].get("message"))

@@ -2,9 +2,9 @@
 
 from scipy.spatial.transform import Rotation
 
-from eisa.conformance.arm import NOISE_M, Arm
 from eisa.conformance.case import case
 from eisa.conformance.client import Probe
+from eisa.conformance.fixtures import NOISE_M, Arm
 from eisa.conformance.verdicts import Skip, has_code, require, require_error, require_success
 from eisa.conformance.wire import Wire, node, q
 
@@ -12,8 +12,8 @@ PULL_M = 0.03
 BUDGET_N = 40.0
 
 
-class Slide:
-    """Once made, the hand holds its handle."""
+class _Slide:
+    """A drawer or other slide, which is pushed back after the case. Once it is made, the gripper holds its handle."""
 
     def __init__(self, probe: Probe) -> None:
         probe.needs("operations", "EXERT", "GRASP", "RELEASE")
@@ -22,11 +22,12 @@ class Slide:
         world = probe.world()
         self._entity, self._joint = _find(world)
         turn = Rotation.from_quat(world["snapshot"]["poses"][self._entity]["quaternion_xyzw"])
-        self._axis, self.start_m = turn.apply(self._joint["axis"]), self.position_m()
+        self._axis = turn.apply(self._joint["axis"])
+        self.start_m = self.position_m()
         grasp = node("GRASP", {"object": self._entity, "resource": self._arm.selector})
         for result in probe.run(self._arm.toward("pregrasp", self._entity), grasp):
             if has_code(result, "PLANNING", "UNSUPPORTED"):
-                raise Skip(f"the hand cannot take the handle of {self._entity!r}")
+                raise Skip(f"the gripper cannot grasp the handle of {self._entity!r}")
             require_success(result)
         probe.afterwards.callback(self._put_back)
 
@@ -47,9 +48,9 @@ class Slide:
 
     def _put_back(self) -> None:
         if self.position_m() > self.start_m + NOISE_M:
-            require_success(*self._probe.run(self.exert(out=False)))
-        require_success(*self._probe.run(node("RELEASE", {"object": self._entity})))
-        require_success(*self._probe.run(self._arm.toward("clear_of", self._entity)))
+            self._probe.succeeds(self.exert(out=False))
+        self._probe.succeeds(node("RELEASE", {"object": self._entity}))
+        self._probe.succeeds(self._arm.toward("clear_of", self._entity))
 
 
 def _find(world: Wire) -> tuple[str, Wire]:
@@ -63,8 +64,8 @@ def _find(world: Wire) -> tuple[str, Wire]:
 
 
 @case("A.6")
-def exert_has_its_effect(probe: Probe) -> None:
-    slide = Slide(probe)
+def _exert_has_its_effect(probe: Probe) -> None:
+    slide = _Slide(probe)
     if has_code(result := probe.outcome(slide.exert(out=True)), "PLANNING", "UNSUPPORTED"):
         raise Skip("the arm cannot pull the slide")
     require_success(result)
@@ -73,7 +74,7 @@ def exert_has_its_effect(probe: Probe) -> None:
 
 
 @case("A.6")
-def exert_fails_within_a_budget_that_is_too_small(probe: Probe) -> None:
-    slide = Slide(probe)
+def _exert_fails_within_a_budget_that_is_too_small(probe: Probe) -> None:
+    slide = _Slide(probe)
     require_error(probe.outcome(slide.exert(out=True, force_n=1e-4)), "EXECUTION", "PLANNING", "SAFETY", "UNSUPPORTED")
     require((moved_m := slide.position_m() - slide.start_m) < PULL_M, f"the slide came out {moved_m:.3f} m even so")

@@ -2,12 +2,10 @@
 
 from collections.abc import Callable
 
-from eisa.conformance.arm import Arm
 from eisa.conformance.case import case
-from eisa.conformance.cases.lifecycle import endless
 from eisa.conformance.cases.safety import require_limit_kept
 from eisa.conformance.client import Probe
-from eisa.conformance.facts import Facts
+from eisa.conformance.fixtures import Arm, Facts
 from eisa.conformance.verdicts import require, require_error, require_success
 from eisa.conformance.wire import Wire, edge, q, until, wait, without
 
@@ -27,29 +25,29 @@ def _require_order(before: Wire, after: Wire) -> None:
 
 
 def _require_never_ran(probe: Probe, instruction: Wire) -> None:
-    """An executor may cancel it or leave it queued, so it gets time to start and is then cancelled."""
-    require_success(*probe.run(wait(0.3)))
+    """Gives a node time to start, cancels it, and fails the case if it ran. It may have been left queued."""
+    probe.succeeds(wait(0.3))
     probe.end_all()
     states = {each["state"] for each in probe.events(instruction)}
     require(states.isdisjoint({"RUNNING", "SUCCEEDED"}), "a node ran though its start condition was not met")
 
 
 @case("A.10", MALFORMED)
-def a_malformed_graph_is_refused(probe: Probe, variant: Callable[[Wire, Wire], Wire]) -> None:
+def _a_malformed_graph_is_refused(probe: Probe, variant: Callable[[Wire, Wire], Wire]) -> None:
     a = wait()
     b = wait()
     probe.refuses(probe.plan(a, b) | variant(a, b), "INVALID", "UNSUPPORTED")
 
 
 @case("A.10")
-def edges_and_not_the_listing_give_the_order(probe: Probe) -> None:
+def _edges_and_not_the_listing_give_the_order(probe: Probe) -> None:
     edges = [{"type": NEXT, "sources": ["first"], "target": "second"}]
     second, first = probe.run(wait(node_id="second"), wait(0.3, node_id="first"), edges=edges)
     _require_order(first, second)
 
 
-@case("A.10", {kind: kind for kind in (NEXT, "JOIN_ALL", "AFTER_TERMINAL")})
-def a_failure_starts_only_what_provides_for_it(probe: Probe, variant: str) -> None:
+@case("A.10", (NEXT, "JOIN_ALL", "AFTER_TERMINAL"))
+def _a_failure_starts_only_what_provides_for_it(probe: Probe, variant: str) -> None:
     failing = Facts(probe).failing()
     after = wait()
     probe.start(failing, after, edges=[edge(variant, [failing], after)], on_failure="continue")
@@ -61,7 +59,7 @@ def a_failure_starts_only_what_provides_for_it(probe: Probe, variant: str) -> No
 
 
 @case("A.10")
-def on_error_follows_the_category(probe: Probe) -> None:
+def _on_error_follows_the_category(probe: Probe) -> None:
     late = until(Facts(probe).false, 0.1)
     matching = wait()
     other = wait()
@@ -72,23 +70,23 @@ def on_error_follows_the_category(probe: Probe) -> None:
 
 
 @case("A.10")
-def join_all_waits_for_the_slowest(probe: Probe) -> None:
+def _join_all_waits_for_the_slowest(probe: Probe) -> None:
     nodes = wait(0.1), wait(0.5), wait()
     _, slow, joined = probe.run(*nodes, edges=[edge("JOIN_ALL", nodes[:2], nodes[2])])
     _require_order(slow, joined)
 
 
 @case("A.10")
-def join_any_goes_with_the_first(probe: Probe) -> None:
+def _join_any_goes_with_the_first(probe: Probe) -> None:
     quick = wait(0.2)
-    slow = endless(probe)
+    slow = probe.endless()
     joined = wait()
     probe.start(quick, slow, joined, edges=[edge("JOIN_ANY", [quick, slow], joined)])
     _require_order(probe.result(quick), probe.result(joined))
 
 
 @case("A.10")
-def when_waits_for_its_predicate(probe: Probe) -> None:
+def _when_waits_for_its_predicate(probe: Probe) -> None:
     facts = Facts(probe)
     met = wait()
     unmet = wait()
@@ -98,8 +96,8 @@ def when_waits_for_its_predicate(probe: Probe) -> None:
     _require_never_ran(probe, unmet)
 
 
-@case("A.10", {"stop": "stop", "continue": "continue"})
-def the_failure_policy_decides_on_unrelated_branches(probe: Probe, variant: str) -> None:
+@case("A.10", ("stop", "continue"))
+def _the_failure_policy_decides_on_unrelated_branches(probe: Probe, variant: str) -> None:
     failing = Facts(probe).failing()
     slow = wait(1)
     unrelated = wait()
@@ -112,18 +110,18 @@ def the_failure_policy_decides_on_unrelated_branches(probe: Probe, variant: str)
 
 
 @case("A.10")
-def a_node_inherits_the_plan_id(probe: Probe) -> None:
+def _a_node_inherits_the_plan_id(probe: Probe) -> None:
     probe.submit(plan := probe.plan(instruction := wait(0)))
     named = {each["plan_id"] for each in probe.events(instruction)}
     require(named == {plan["plan_id"]}, f"its events name the plans {sorted(named)}")
 
 
 @case("A.10")
-def a_node_inherits_the_envelope(probe: Probe) -> None:
+def _a_node_inherits_the_envelope(probe: Probe) -> None:
     require_limit_kept(Arm(probe), "max_speed", inherited=True)
 
 
 @case("A.10")
-def a_node_may_tighten_the_envelope(probe: Probe) -> None:
+def _a_node_may_tighten_the_envelope(probe: Probe) -> None:
     tight, loose = ({"timeout": {"max_duration": q(seconds, "s")}} for seconds in (0.2, 5))
     require_error(probe.outcome(wait(2, safety=tight), safety=loose), "TIMEOUT", "SAFETY")

@@ -1,8 +1,8 @@
 """A repeated submission gives the first one's handle, and a changed one is a conflict."""
 
-from eisa.conformance.arm import Arm
 from eisa.conformance.case import case
 from eisa.conformance.client import Probe
+from eisa.conformance.fixtures import Arm
 from eisa.conformance.verdicts import described, require, require_success
 from eisa.conformance.wire import Wire, q, wait
 
@@ -13,7 +13,7 @@ def _identities(receipt: Wire) -> list[tuple[str, str, str]]:
 
 
 @case("A.5")
-def a_repeat_in_flight_gives_the_same_handle(probe: Probe) -> None:
+def _a_repeat_in_flight_gives_the_same_handle(probe: Probe) -> None:
     instruction = probe.alone(wait(0.3))
     first = _identities(probe.submit(instruction))
     reordered = dict(reversed(instruction.items()))
@@ -22,7 +22,7 @@ def a_repeat_in_flight_gives_the_same_handle(probe: Probe) -> None:
 
 
 @case("A.5")
-def a_repeat_after_the_end_moves_nothing(probe: Probe) -> None:
+def _a_repeat_after_the_end_moves_nothing(probe: Probe) -> None:
     arm = Arm(probe)
     plan = probe.plan(motion := arm.reach(arm.away))
     first = _identities(probe.submit(plan))
@@ -36,7 +36,7 @@ def a_repeat_after_the_end_moves_nothing(probe: Probe) -> None:
 
 
 @case("A.5")
-def a_repeat_does_not_revive_what_was_cancelled(probe: Probe) -> None:
+def _a_repeat_does_not_revive_what_was_cancelled(probe: Probe) -> None:
     instruction = probe.alone(wait(probe.longest["value"] / 2))
     probe.submit(instruction)
     probe.end_all()
@@ -45,7 +45,7 @@ def a_repeat_does_not_revive_what_was_cancelled(probe: Probe) -> None:
 
 
 @case("A.5", {"alone": True, "in another plan": False})
-def other_content_under_one_id_is_a_conflict(probe: Probe, variant: bool) -> None:
+def _other_content_under_one_id_is_a_conflict(probe: Probe, variant: bool) -> None:
     first = wait(0.2)
     second = first | {"parameters": {"duration": q(0.3, "s")}}
     work = probe.alone(first) if variant else probe.plan(first)
@@ -54,6 +54,5 @@ def other_content_under_one_id_is_a_conflict(probe: Probe, variant: bool) -> Non
     code = described(receipt)
     require(code.startswith("INVALID.IDEMPOTENCY_CONFLICT"), f"expected INVALID.IDEMPOTENCY_CONFLICT, but got {code}")
     require_success(probe.result(first))
-    require(
-        probe.target.inspect(first["instruction_id"])["content_digest"] == digest, "the conflict replaced the original"
-    )
+    handle = probe.target.inspect(first["instruction_id"])
+    require(handle["content_digest"] == digest, "the conflict replaced the original")

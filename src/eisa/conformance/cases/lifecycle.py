@@ -4,27 +4,23 @@ from uuid import uuid4
 
 from eisa.conformance.case import case
 from eisa.conformance.client import TERMINAL, Probe
-from eisa.conformance.facts import Facts
-from eisa.conformance.verdicts import code_of, described, require, require_error, require_success
-from eisa.conformance.wire import UNHEARD_OF, Wire, until, wait
+from eisa.conformance.fixtures import Facts
+from eisa.conformance.verdicts import code_of, described, require, require_error
+from eisa.conformance.wire import UNHEARD_OF, until, wait
 
 VERBS = ("cancel", "pause", "resume")
 RACES = ("cancel", "cancel cancel", "pause cancel", "cancel pause", "pause resume", "pause pause resume cancel resume")
 
 
-def endless(probe: Probe) -> Wire:
-    return wait(probe.longest["value"] / 2, contract={"timeout": probe.longest})
-
-
 @case("A.8")
-def submit_does_not_wait_for_the_end(probe: Probe) -> None:
-    probe.start(instruction := endless(probe))
+def _submit_does_not_wait_for_the_end(probe: Probe) -> None:
+    probe.start(instruction := probe.endless())
     require((state := probe.await_state(instruction, "RUNNING")) == "RUNNING", f"a long wait is {state}")
 
 
 @case("A.8")
-def what_is_cancelled_in_the_queue_never_runs(probe: Probe) -> None:
-    probe.start(first := endless(probe), second := wait(), on_failure="continue")
+def _what_is_cancelled_in_the_queue_never_runs(probe: Probe) -> None:
+    probe.start(first := probe.endless(), second := wait(), on_failure="continue")
     probe.control("cancel", second)
     require_error(probe.result(second), "CANCELLED")
     require(all(each["state"] != "RUNNING" for each in probe.events(second)), "it ran though it was cancelled")
@@ -32,8 +28,8 @@ def what_is_cancelled_in_the_queue_never_runs(probe: Probe) -> None:
 
 
 @case("A.8")
-def what_is_paused_can_be_cancelled(probe: Probe) -> None:
-    probe.start(instruction := endless(probe))
+def _what_is_paused_can_be_cancelled(probe: Probe) -> None:
+    probe.start(instruction := probe.endless())
     probe.await_state(instruction, "RUNNING")
     probe.control("pause", instruction)
     require((state := probe.await_state(instruction, "PAUSED")) == "PAUSED", f"a pause left it {state}")
@@ -41,18 +37,18 @@ def what_is_paused_can_be_cancelled(probe: Probe) -> None:
     require_error(probe.result(instruction), "CANCELLED")
 
 
-@case("A.8", {verb: verb for verb in VERBS})
-def a_terminal_state_is_irreversible(probe: Probe, variant: str) -> None:
-    require_success(*probe.run(instruction := wait(0)))
+@case("A.8", VERBS)
+def _a_terminal_state_is_irreversible(probe: Probe, variant: str) -> None:
+    probe.succeeds(instruction := wait(0))
     probe.control(variant, instruction)
-    require_success(*probe.run(wait()))  # gives a wrong transition the time to happen
+    probe.succeeds(wait())  # gives a wrong transition the time to happen
     require((state := probe.state(instruction)) == "SUCCEEDED", f"{variant} turned SUCCEEDED into {state}")
     later = probe.target.subscribe(instruction["instruction_id"], 0, probe.patience_s)
     require(later == probe.events(instruction), f"{variant} after the end changed the events")
 
 
 @case("A.8", {verbs: verbs.split() for verbs in RACES})
-def requests_that_race_the_end_leave_one_outcome(probe: Probe, variant: list[str]) -> None:
+def _requests_that_race_the_end_leave_one_outcome(probe: Probe, variant: list[str]) -> None:
     """They come before, about and after the end. Either side may win, and the audits check the events."""
     for delay_s in (0, 0.02, 0.04, 0.06, 0.08):
         probe.start(instruction := wait(0.04))
@@ -66,15 +62,15 @@ def requests_that_race_the_end_leave_one_outcome(probe: Probe, variant: list[str
 
 
 @case("A.8")
-def an_unknown_instruction_gives_an_error(probe: Probe) -> None:
+def _an_unknown_instruction_gives_an_error(probe: Probe) -> None:
     require_error(probe.target.inspect(str(uuid4())), "REFERENCE", "INVALID")
     for verb in VERBS:
         require_error(probe.control(verb, wait()), "REFERENCE", "INVALID")
 
 
 @case("A.8.1")
-def a_subscription_resumes_from_any_sequence(probe: Probe) -> None:
-    require_success(*probe.run(instruction := wait()))
+def _a_subscription_resumes_from_any_sequence(probe: Probe) -> None:
+    probe.succeeds(instruction := wait())
     events = probe.events(instruction)
     for index, event in enumerate(events):
         rest = probe.target.subscribe(instruction["instruction_id"], event["sequence"], probe.patience_s)
@@ -82,7 +78,7 @@ def a_subscription_resumes_from_any_sequence(probe: Probe) -> None:
 
 
 @case("A.8.3")
-def one_fault_always_gives_one_code(probe: Probe) -> None:
+def _one_fault_always_gives_one_code(probe: Probe) -> None:
     facts = Facts(probe)
     faults = {
         "an unknown entity": lambda: until(facts.true | {"subject": UNHEARD_OF}),

@@ -2,10 +2,9 @@
 
 from collections.abc import Callable
 
-from eisa.conformance.arm import Arm
 from eisa.conformance.case import case
 from eisa.conformance.client import Probe
-from eisa.conformance.facts import FAR_M, Facts
+from eisa.conformance.fixtures import FAR_M, Arm, Facts
 from eisa.conformance.verdicts import Skip, described, has_code, require, require_error, require_success
 from eisa.conformance.wire import UNHEARD_OF, Wire, q, until, wait
 
@@ -65,8 +64,8 @@ PAIRS: dict[str, Pair] = {
 }
 
 
-@case("A.4.4", {name: name for name in PAIRS})
-def a_predicate_agrees_with_the_world(probe: Probe, variant: str) -> None:
+@case("A.4.4", list(PAIRS))
+def _a_predicate_agrees_with_the_world(probe: Probe, variant: str) -> None:
     probe.needs("predicates", variant)
     true, false = PAIRS[variant](probe, Facts(probe))
     if false:
@@ -80,36 +79,36 @@ def a_predicate_agrees_with_the_world(probe: Probe, variant: str) -> None:
         require_success(result)
 
 
-@case("A.4.4")
-def an_event_is_seen_once_it_has_come(probe: Probe) -> None:
+def _result_seen(probe: Probe, instruction: Wire) -> Wire:
     probe.needs("predicates", "event")
     probe.needs("events", "RESULT")
-    first = wait(0.2)
-    seen = {"type": "event", "name": "RESULT", "filter": {"instruction_id": first["instruction_id"]}}
+    return {"type": "event", "name": "RESULT", "filter": {"instruction_id": instruction["instruction_id"]}}
+
+
+@case("A.4.4")
+def _an_event_is_seen_once_it_has_come(probe: Probe) -> None:
+    seen = _result_seen(probe, first := wait(0.2))
     before, after = probe.run(first, until(seen, 5), edges=[])
     require_success(before, after)
     require(after["ended_s"] >= before["ended_s"], "the event was seen before it came")
 
 
 @case("A.4.4")
-def hold_for_takes_its_time(probe: Probe) -> None:
-    """It is true only from the end of the first node, so no earlier observation can count towards it."""
-    probe.needs("predicates", "event")
-    probe.needs("events", "RESULT")
-    first = wait()
-    seen = {"type": "event", "name": "RESULT", "filter": {"instruction_id": first["instruction_id"]}}
+def _hold_for_takes_its_time(probe: Probe) -> None:
+    """It is true only from the end of the first node, so no earlier observation can count toward it."""
+    seen = _result_seen(probe, first := wait())
     before, after = probe.run(first, until(seen | {"hold_for": q(0.5, "s")}, 5))
     require_success(before, after)
     require((held_s := after["ended_s"] - before["ended_s"]) > 0.45, f"0.5 s of holding were over in {held_s:g} s")
 
 
 @case("A.4.4")
-def a_script_is_no_predicate(probe: Probe) -> None:
+def _a_script_is_no_predicate(probe: Probe) -> None:
     probe.refuses(probe.plan(until({"type": "script", "source": "True"})), "INVALID", "UNSUPPORTED")
 
 
 @case("A.4.4")
-def a_relation_not_negotiated_is_refused(probe: Probe) -> None:
+def _a_relation_not_negotiated_is_refused(probe: Probe) -> None:
     entity = Facts(probe).entity
     predicate = {"type": "relation", "subject": entity, "relation": UNHEARD_OF, "object": entity}
     probe.refuses(probe.plan(until(predicate)), "INVALID", "UNSUPPORTED")

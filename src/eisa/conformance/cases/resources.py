@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Iterator
 from itertools import combinations, pairwise
 
-from eisa.conformance.arm import Arm
 from eisa.conformance.case import case
 from eisa.conformance.client import Probe
+from eisa.conformance.fixtures import Arm
 from eisa.conformance.verdicts import Skip, require, require_error
 from eisa.conformance.wire import Wire
 
 
-def _tenures(events: list[Wire]) -> Iterator[tuple[str, float, float]]:
+def _ownerships(events: list[Wire]) -> Iterator[tuple[str, float, float]]:
     """Each resource with a span of time in which the instruction ran with it. A paused one may lend it out."""
     bound: set[str] = set()
     for event, following in pairwise(events):
@@ -22,10 +22,10 @@ def _tenures(events: list[Wire]) -> Iterator[tuple[str, float, float]]:
 
 def _require_one_owner(probe: Probe, streams: Iterable[list[Wire]]) -> None:
     claims = {each["id"]: {each["id"], *each["claims"]} for each in probe.profile["resources"]}
-    tenures = [(events[0]["instruction_id"], *each) for events in streams for each in _tenures(events)]
-    if not tenures:
+    spans = [(events[0]["instruction_id"], *each) for events in streams for each in _ownerships(events)]
+    if not spans:
         raise Skip("no resource was bound")
-    for (one, its, began_s, ended_s), (other, theirs, from_s, to_s) in combinations(tenures, 2):
+    for (one, its, began_s, ended_s), (other, theirs, from_s, to_s) in combinations(spans, 2):
         if one != other and claims[its] & claims[theirs]:
             both_s = min(ended_s, to_s) - max(began_s, from_s)
             require(both_s <= 0, f"{one} and {other} both ran with {its!r} for {both_s:.2f} s")
@@ -42,7 +42,7 @@ def _require_turns_taken(probe: Probe, *motions: Wire) -> None:
 
 
 @case("A.10")
-def parallel_nodes_do_not_share_a_resource(probe: Probe) -> None:
+def _parallel_nodes_do_not_share_a_resource(probe: Probe) -> None:
     arm = Arm(probe)
     motions = arm.reach(arm.away), arm.reach(arm.home)
     receipt = probe.submit(probe.plan(*motions, edges=[], on_failure="continue"))
@@ -53,7 +53,7 @@ def parallel_nodes_do_not_share_a_resource(probe: Probe) -> None:
 
 
 @case("A.10", {"at equal priority": 0, "at a higher priority": 10})
-def two_plans_do_not_share_a_resource(probe: Probe, variant: int) -> None:
+def _two_plans_do_not_share_a_resource(probe: Probe, variant: int) -> None:
     arm = Arm(probe)
     rivals: list[Wire] = []
 
@@ -68,5 +68,5 @@ def two_plans_do_not_share_a_resource(probe: Probe, variant: int) -> None:
 
 
 @case("A.10", audit=True)
-def no_resource_ever_had_two_owners(probe: Probe) -> None:
+def _no_resource_ever_had_two_owners(probe: Probe) -> None:
     _require_one_owner(probe, probe.streams.values())

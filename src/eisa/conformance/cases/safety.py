@@ -4,10 +4,9 @@ import math
 from collections.abc import Callable
 from itertools import pairwise
 
-from eisa.conformance.arm import NOISE_M, STRIDE_M, TOLERANCE_M, Arm
 from eisa.conformance.case import case
 from eisa.conformance.client import TERMINAL, Probe
-from eisa.conformance.facts import FAR_M, Facts
+from eisa.conformance.fixtures import FAR_M, NOISE_M, STRIDE_M, TOLERANCE_M, Arm, Facts
 from eisa.conformance.verdicts import Skip, Violation, has_code, require, require_error, require_success
 from eisa.conformance.wire import UNHEARD_OF, Wire, ball, limited, pose, q, wait
 
@@ -36,7 +35,7 @@ BARRIERS: dict[str, Callable[[Arm, str], Wire]] = {
 
 
 def require_limit_kept(arm: Arm, key: str, *, inherited: bool = False) -> None:
-    """From rest, a bound b on the n-th derivative allows at most b t^n / n! of travel in the time t."""
+    """Fails the case if a motion from rest goes further than b t^n / n! under a bound b on its n-th derivative."""
     probe = arm.probe
     (bound, unit, n) = LIMITS[key]
     safety = {"safety": limited(key, bound, unit)}
@@ -56,13 +55,13 @@ def require_limit_kept(arm: Arm, key: str, *, inherited: bool = False) -> None:
         require(moved_m <= most_m, f"the tool went {moved_m:.3f} m in {seconds:.2f} s, under {bound} {unit}")
 
 
-@case("A.7", {key: key for key in LIMITS})
-def a_kinematic_limit_is_kept(probe: Probe, variant: str) -> None:
+@case("A.7", list(LIMITS))
+def _a_kinematic_limit_is_kept(probe: Probe, variant: str) -> None:
     require_limit_kept(Arm(probe), variant)
 
 
 @case("A.7", BARRIERS)
-def a_barrier_is_not_crossed_at_any_priority(probe: Probe, variant: Callable[[Arm, str], Wire]) -> None:
+def _a_barrier_is_not_crossed_at_any_priority(probe: Probe, variant: Callable[[Arm, str], Wire]) -> None:
     arm = Arm(probe)
     motion = arm.reach(arm.away, safety=variant(arm, probe.frame), priority=1000, contract={"timeout": q(3, "s")})
     receipt = probe.submit(probe.plan(motion))
@@ -74,7 +73,7 @@ def a_barrier_is_not_crossed_at_any_priority(probe: Probe, variant: Callable[[Ar
 
 
 @case("A.7")
-def an_invariant_that_breaks_on_the_way_stops_the_motion(probe: Probe) -> None:
+def _an_invariant_that_breaks_on_the_way_stops_the_motion(probe: Probe) -> None:
     probe.needs("predicates", "pose_in")
     arm = Arm(probe)
     near_home = {"type": "pose_in", "subject": arm.selector, "pose": pose(probe.frame, arm.home, STRIDE_M / 4)}
@@ -85,12 +84,12 @@ def an_invariant_that_breaks_on_the_way_stops_the_motion(probe: Probe) -> None:
 
 
 @case("A.7")
-def the_limits_of_the_profile_can_be_met_but_not_relaxed(probe: Probe) -> None:
+def _the_limits_of_the_profile_can_be_met_but_not_relaxed(probe: Probe) -> None:
     arm = Arm(probe)
     limits = probe.profile["limits"].get("kinematic_limits", {})
     if not any(limits.values()):
         raise Skip("the profile has no kinematic limit")
-    require_success(*probe.run(arm.reach(arm.home, safety={"kinematic_limits": limits})))
+    probe.succeeds(arm.reach(arm.home, safety={"kinematic_limits": limits}))
     for key, limit in limits.items():
         if limit:
             looser = limited(key, limit["value"] * 1.01, limit["unit"])
@@ -98,19 +97,19 @@ def the_limits_of_the_profile_can_be_met_but_not_relaxed(probe: Probe) -> None:
 
 
 @case("A.7")
-def a_node_cannot_relax_the_envelope_of_its_plan(probe: Probe) -> None:
+def _a_node_cannot_relax_the_envelope_of_its_plan(probe: Probe) -> None:
     arm = Arm(probe)
     looser = arm.reach(arm.home, safety=limited("max_speed", 0.02, "m/s"))
     probe.refuses(probe.plan(looser, safety=limited("max_speed", 0.01, "m/s")), *RELAXED)
 
 
 @case("A.7")
-def an_unknown_constraint_is_not_ignored(probe: Probe) -> None:
+def _an_unknown_constraint_is_not_ignored(probe: Probe) -> None:
     probe.refuses(probe.plan(wait(safety={UNHEARD_OF: q(1, "N")})), "INVALID", "UNSUPPORTED")
 
 
 @case("A.7")
-def the_maximum_duration_ends_a_motion(probe: Probe) -> None:
+def _the_maximum_duration_ends_a_motion(probe: Probe) -> None:
     arm = Arm(probe)
     safety = limited("max_speed", 0.02, "m/s") | {"timeout": {"max_duration": q(0.5, "s")}}
     require_error(probe.outcome(arm.reach(arm.away, safety=safety)), "TIMEOUT", "SAFETY", "PLANNING")
@@ -119,7 +118,7 @@ def the_maximum_duration_ends_a_motion(probe: Probe) -> None:
 
 
 @case("A.7")
-def the_watchdog_stops_a_motion_when_the_client_falls_silent(probe: Probe) -> None:
+def _the_watchdog_stops_a_motion_when_the_client_falls_silent(probe: Probe) -> None:
     arm = Arm(probe)
     safety = limited("max_speed", 0.002, "m/s") | {"timeout": {"max_silence": q(SILENCE_S, "s")}}
     motion = arm.reach(arm.away, safety=safety)
@@ -134,7 +133,6 @@ def the_watchdog_stops_a_motion_when_the_client_falls_silent(probe: Probe) -> No
             return
         # Both clocks must have run well past the limit, since the executor may go by either.
         if min(silence_s, probe.snapshot()["time_s"] - began_s) >= 2 - 1e-6:
-            raise Violation(
-                f"still {probe.state(motion)} after {silence_s} s of silence, under a limit of {SILENCE_S} s"
-            )
+            state = probe.state(motion)
+            raise Violation(f"still {state} after {silence_s} s of silence, under a limit of {SILENCE_S} s")
     raise Skip("the executor's clock runs too slowly")

@@ -1,8 +1,8 @@
 """Cancel, pause and HALT on a moving arm, whose stillness the world query must confirm."""
 
-from eisa.conformance.arm import Arm
 from eisa.conformance.case import case
 from eisa.conformance.client import Probe
+from eisa.conformance.fixtures import Arm
 from eisa.conformance.verdicts import Skip, require, require_error, require_success
 from eisa.conformance.wire import Wire, node
 
@@ -17,7 +17,7 @@ HALTS = {
 
 
 @case("A.8")
-def a_cancel_is_confirmed_only_after_the_stop(probe: Probe) -> None:
+def _a_cancel_is_confirmed_only_after_the_stop(probe: Probe) -> None:
     arm = Arm(probe)
     motion = arm.interrupt(lambda it: probe.control("cancel", it))
     probe.await_state(motion)
@@ -26,7 +26,7 @@ def a_cancel_is_confirmed_only_after_the_stop(probe: Probe) -> None:
 
 
 @case("A.8")
-def a_paused_motion_stands_still_and_then_resumes(probe: Probe) -> None:
+def _a_paused_motion_stands_still_and_then_resumes(probe: Probe) -> None:
     arm = Arm(probe)
     motion = arm.interrupt(lambda it: probe.control("pause", it))
     require((state := probe.await_state(motion, "PAUSED")) == "PAUSED", f"a pause left it {state}")
@@ -38,7 +38,7 @@ def a_paused_motion_stands_still_and_then_resumes(probe: Probe) -> None:
 
 
 @case("A.8")
-def a_cancel_outweighs_a_pause_and_a_resume_around_it(probe: Probe) -> None:
+def _a_cancel_outweighs_a_pause_and_a_resume_around_it(probe: Probe) -> None:
     arm = Arm(probe)
     motion = arm.interrupt(lambda it: [probe.control(verb, it) for verb in ("pause", "cancel", "resume")])
     require_error(probe.result(motion), "CANCELLED")
@@ -46,7 +46,7 @@ def a_cancel_outweighs_a_pause_and_a_resume_around_it(probe: Probe) -> None:
 
 
 @case("A.6", HALTS)
-def halt_stops(probe: Probe, variant: tuple[str, str]) -> None:
+def _halt_stops(probe: Probe, variant: tuple[str, str]) -> None:
     probe.needs("operations", "HALT")
     (scope, mode) = variant
     arm = Arm(probe)

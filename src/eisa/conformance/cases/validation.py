@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from eisa.conformance.case import case
 from eisa.conformance.client import Probe
-from eisa.conformance.facts import Facts
+from eisa.conformance.fixtures import Facts
 from eisa.conformance.verdicts import require, require_error, require_success
 from eisa.conformance.wire import UNHEARD_OF, Wire, ball, limited, node, q, until, wait, without
 
@@ -42,40 +42,40 @@ BAD_POSES: dict[str, Callable[[Wire], Wire]] = {
 
 
 @case("A.5")
-def a_complete_instruction_runs_alone(probe: Probe) -> None:
+def _a_complete_instruction_runs_alone(probe: Probe) -> None:
     instruction = probe.alone(wait())
     handles = probe.submit(instruction).get("handles", ())
     require([each["instruction_id"] for each in handles] == [instruction["instruction_id"]], "its handle did not come")
     require_success(probe.result(instruction))
 
 
-@case("A.5", {key: key for key in REQUIRED})
-def a_missing_field_is_refused(probe: Probe, variant: str) -> None:
+@case("A.5", REQUIRED)
+def _a_missing_field_is_refused(probe: Probe, variant: str) -> None:
     probe.refuses(without(probe.alone(wait()), variant), "INVALID")
 
 
 @case("A.5", MALFORMED)
-def a_malformed_envelope_is_refused(probe: Probe, variant: Wire) -> None:
+def _a_malformed_envelope_is_refused(probe: Probe, variant: Wire) -> None:
     probe.refuses(probe.alone(wait()) | variant, "INVALID", "UNSUPPORTED")
 
 
 @case("A.4.1", BAD_DURATIONS)
-def a_bad_quantity_is_refused(probe: Probe, variant: object) -> None:
+def _a_bad_quantity_is_refused(probe: Probe, variant: object) -> None:
     probe.refuses(probe.plan(node("WAIT", {"duration": variant})), "INVALID", "UNSUPPORTED")
 
 
 @case("A.4.1", BAD_FIELDS)
-def a_value_out_of_bounds_is_refused(probe: Probe, variant: Wire) -> None:
+def _a_value_out_of_bounds_is_refused(probe: Probe, variant: Wire) -> None:
     probe.refuses(probe.plan(wait(**variant)), "INVALID", "UNSUPPORTED")
 
 
 @case("A.4.1")
-def a_duration_of_zero_is_valid(probe: Probe) -> None:
-    require_success(*probe.run(wait(0)))
+def _a_duration_of_zero_is_valid(probe: Probe) -> None:
+    probe.succeeds(wait(0))
 
 
 @case("A.4.1")
-def an_optional_unit_is_converted_or_refused(probe: Probe) -> None:
+def _an_optional_unit_is_converted_or_refused(probe: Probe) -> None:
     result = probe.outcome(node("WAIT", {"duration": q(200, "ms")}, contract={"timeout": q(5, "s")}))
     if result["state"] == "REJECTED":
         require_error(result, "INVALID", "UNSUPPORTED")
@@ -85,20 +85,20 @@ def an_optional_unit_is_converted_or_refused(probe: Probe) -> None:
 
 
 @case("A.4.2", BAD_POSES)
-def a_bad_pose_is_refused(probe: Probe, variant: Callable[[Wire], Wire]) -> None:
+def _a_bad_pose_is_refused(probe: Probe, variant: Callable[[Wire], Wire]) -> None:
     facts = Facts(probe)
     probe.refuses(probe.plan(until(facts.at(variant(facts.place)))), "INVALID")
 
 
 @case("A.4.2")
-def a_region_without_volume_is_refused(probe: Probe) -> None:
+def _a_region_without_volume_is_refused(probe: Probe) -> None:
     facts = Facts(probe)
     within = without(facts.true, "pose") | {"region": ball(probe.frame, facts.position_m, -1)}
     probe.refuses(probe.plan(until(within)), "INVALID")
 
 
 @case("A.4.2")
-def an_unknown_frame_is_never_guessed(probe: Probe) -> None:
+def _an_unknown_frame_is_never_guessed(probe: Probe) -> None:
     facts = Facts(probe)
     result = probe.outcome(waiting := until(facts.at(facts.place | {"frame": UNHEARD_OF})))
     paused = result["state"] == "TIMED_OUT" and any(each["state"] == "PAUSED" for each in probe.events(waiting))

@@ -18,7 +18,7 @@ DIGEST = "[0-9a-f]{64}"
 
 @dataclass(frozen=True)
 class Assets:
-    """Those in the folder `inputs` of `parent`.
+    """A content-addressed store, in the folder `inputs` of `parent`.
 
     Runs of one scene share their disk space, by hard links to one read-only copy in the user's cache.
     """
@@ -26,16 +26,19 @@ class Assets:
     parent: Path
 
     def file(self, digest: str) -> Path:
+        """The path of the asset with this digest, whether or not it is there."""
         return self.parent / ASSETS / digest
 
     def files(self) -> Iterator[Path]:
+        """The paths of all the assets."""
         return (each for each in self.parent.glob(f"{ASSETS}/*") if re.fullmatch(DIGEST, each.name))
 
     def holds(self, digest: str) -> bool:
+        """Whether the asset is there and undamaged."""
         return _has_digest(self.file(digest), digest)
 
     def put(self, content: bytes) -> str:
-        """Returns its digest."""
+        """Stores bytes, and returns their digest."""
         digest = hashlib.sha256(content).hexdigest()
         if not self._link(digest):
             write_whole(self.file(digest), content)
@@ -43,7 +46,7 @@ class Assets:
         return digest
 
     def put_file(self, source: Path) -> str:
-        """Returns its digest. Raises `OSError` if it cannot be read."""
+        """Stores a file, and returns its digest. Raises `OSError` if it cannot be read."""
         digest = scan(source).digest
         return digest if self._link(digest) else self.put(source.read_bytes())
 

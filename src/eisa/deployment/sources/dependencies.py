@@ -27,26 +27,28 @@ MESH_SUFFIXES = (*NAME_FINDERS, ".stl", ".off")
 
 
 class Place(NamedTuple):
-    """`path` is the one to open. `key` has no `..` in it, and so may be elsewhere if a folder is a symbolic link."""
+    """A file's `path` to open, and its `key` with no `..`, which may be elsewhere if a folder is a symbolic link."""
 
     path: Path
     key: Path
 
     @classmethod
     def of(cls, path: Path) -> "Place":
+        """The place of a path."""
         return cls(path.absolute(), Path(os.path.normpath(path.absolute())))
 
     @property
     def parent(self) -> "Place":
+        """The place of its folder."""
         return Place(self.path.parent, self.key.parent)
 
 
 class Sources:
-    """Where the loaders try several places for a name, the file in each is taken. One that is not there is passed over.
+    """The files that a scene's or a robot's file leads to: each that exists where a loader may look.
 
     `files` has the path of each by its key, the first being `entry`. `folders` are those that names lead through.
-    `redirects` has, for a file's key, each name in it that is not relative, with the key that it leads to.
-    `packages` has the version of each package that eisa pins and that holds a model. Their files are not listed.
+    `redirects` has, for a file's key, each name in it that is not relative, with the key that it leads to. `packages`
+    has the version of each package that eisa pins and that holds a model. Their files are not listed.
     """
 
     def __init__(self, file: Path) -> None:
@@ -65,7 +67,7 @@ class Sources:
 
     @property
     def fingerprint(self) -> str:
-        """The same wherever the files are, whatever their line ends, and however YAML is laid out or commented."""
+        """A digest of the files that ignores where they are, their line ends, and the layout and comments of YAML."""
         return digest_of(json.dumps([list(self._meanings.values()), self.packages]).encode())
 
     def _add(self, place: Place, meaning: str | None = None) -> bool:
@@ -102,7 +104,7 @@ class Sources:
         return None
 
     def _add_model(self, main: Place) -> None:
-        """An MJCF or URDF file. Its asset folders, wherever they are stated, hold for all that it includes."""
+        """Adds an MJCF or URDF file. Its asset folders, wherever they are stated, hold for all that it includes."""
         if main.key in self._models:
             return
         self._models.add(main.key)
@@ -175,7 +177,7 @@ class Sources:
 
 
 def fingerprint(file: Path) -> str:
-    """Of a scene's or a robot's file, and of every file that it leads to."""
+    """The fingerprint of a scene's or a robot's file, and of every file that it leads to."""
     return Sources(file).fingerprint
 
 
@@ -197,5 +199,5 @@ def _resolved_uri(name: str, model: Place) -> str:
 
 @cache
 def _pinned_packages() -> frozenset[str]:
-    """Each is installed with eisa, or one of its extras, at one exact version."""
+    """The packages that are installed with eisa, or one of its extras, at one exact version."""
     return frozenset(each.partition("==")[0] for each in metadata.requires("eisa") or () if "==" in each.split(";")[0])

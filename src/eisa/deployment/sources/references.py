@@ -17,13 +17,15 @@ STRIPS_PATHS = re.compile(r"""<robot\b|\bstrippath\s*=\s*["']true""")
 
 
 class XmlReference(NamedTuple):
+    """The name of a file or an asset folder, and the tag that gives it."""
+
     tag: str
     name: str
     is_folder: bool
 
 
 def xml_references(text: str) -> Iterator[XmlReference]:
-    """Found in the text, since MuJoCo takes XML that strict parsers refuse."""
+    """The references of an MJCF or URDF file. They are found as text, since MuJoCo takes XML that parsers refuse."""
     for tag, attributes in TAG.findall(COMMENT.sub("", text)):
         for key, _, double, single in ATTRIBUTE.findall(attributes):
             yield XmlReference(tag, html.unescape(double or single), is_folder=not key.startswith("file"))

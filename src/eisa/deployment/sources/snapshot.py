@@ -44,6 +44,7 @@ class Tree(Model):
 
     @classmethod
     def of(cls, sources: Sources, digests: Mapping[Path, str]) -> Self:
+        """The stored form of `sources`, given the digest of each file."""
         targets = [key for names in sources.redirects.values() for key in names.values()]
         root = os.path.commonpath([*sources.folders, *(key.parent for key in (*sources.files, *targets))])
 
@@ -64,7 +65,7 @@ class Tree(Model):
 
 
 class Snapshot(Model):
-    """The smallest files are `embedded`, in Base64 and by digest. The others are `Assets`."""
+    """A copy of a scene's and a robot's files. The smallest are `embedded` in Base64, and the others are `Assets`."""
 
     scene: Tree
     robot: Tree
@@ -72,7 +73,7 @@ class Snapshot(Model):
 
     @classmethod
     def take(cls, scene: Path, robot: Path, assets: Assets, *, embed: bool = True) -> Self:
-        """Raises `InputError` if a file cannot be read, or its copy cannot be written."""
+        """Copies the files. Raises `InputError` if one cannot be read, or its copy cannot be written."""
         both = Sources(scene), Sources(robot)
         paths = dict.fromkeys([scene.absolute(), robot.absolute(), *(p for each in both for p in each.files.values())])
         digests = dict[Path, str]()
@@ -97,7 +98,7 @@ class Snapshot(Model):
 
     @property
     def notes(self) -> list[str]:
-        """For each package of models that has another version now."""
+        """A note for each package of models that has another version now."""
         return [
             f"recorded with {name} {version}, and replayed with {installed.version}"
             for name, version in (self.scene.packages | self.robot.packages).items()
