@@ -230,7 +230,7 @@ def test_a_posture_comes_from_the_shape_whatever_the_frame_and_heading(kind, siz
     for tilt_deg, postures in by_tilt_deg.items():
         turn = rotation_about(np.array([0, 0, 1]), 0.6) @ rotation_about(np.array([1, 0, 0]), math.radians(tilt_deg))
         pose = Transform(np.zeros(3), turn) @ frame.inverse()
-        assert postures_of(SceneObject(thing.info, thing.shape.moved(frame), pose)) == postures, tilt_deg
+        assert postures_of(SceneObject(thing.shape.moved(frame), pose, info=thing.info)) == postures, tilt_deg
 
 
 def calls(sentence, world=None):

@@ -132,6 +132,11 @@ class ConvexSet:
     def radius_about(self, point: Array) -> float:
         return float(np.linalg.norm(self.vertices - point, axis=1).max(initial=0))
 
+    def shift_m(self, start: Transform, end: Transform) -> float:
+        """The most by which a corner of its bounding box, or else its origin, moves between two poses."""
+        points = self.box_corners if self.parts else np.zeros((1, 3))
+        return float(np.linalg.norm(end.apply(points) - start.apply(points), axis=1).max())
+
     def spans(self, origins: Array, directions: Array) -> Spans:
         origins, directions = np.broadcast_arrays(np.atleast_2d(origins), directions)
         shape = len(origins), len(self.parts)

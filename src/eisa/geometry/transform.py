@@ -40,25 +40,14 @@ def xyzw_from_matrix(rotation: Array) -> tuple[float, float, float, float]:
     """The quaternion with w >= 0, taken from its largest component so that no turn loses precision."""
     (a, b, c), (d, e, f), (g, h, i) = rotation.tolist()
     if a + e + i >= max(a, e, i):
-        x = h - f
-        y = c - g
-        z = d - b
-        w = 1 + a + e + i
+        scaled = (h - f, c - g, d - b, 1 + a + e + i)
     elif a >= max(e, i):
-        x = 1 + a - e - i
-        y = b + d
-        z = c + g
-        w = h - f
+        scaled = (1 + a - e - i, b + d, c + g, h - f)
     elif e >= i:
-        x = b + d
-        y = 1 - a + e - i
-        z = f + h
-        w = c - g
+        scaled = (b + d, 1 - a + e - i, f + h, c - g)
     else:
-        x = c + g
-        y = f + h
-        z = 1 - a - e + i
-        w = d - b
+        scaled = (c + g, f + h, 1 - a - e + i, d - b)
+    x, y, z, w = scaled
     length = math.copysign(math.hypot(x, y, z, w), w)
     return x / length, y / length, z / length, w / length
 
@@ -74,6 +63,21 @@ def turn_between(start: Array, end: Array) -> tuple[float, float, float]:
     x, y, z, w = xyzw_from_matrix(end.dot(start.T))
     scale = 2 * math.atan2(sine, w) / sine if (sine := math.hypot(x, y, z)) else 0.0
     return x * scale, y * scale, z * scale
+
+
+def angle_between(start: Array, end: Array) -> float:
+    """The geodesic angle between two rotations, in [0, pi]."""
+    return math.acos(max(-1.0, min(1.0, (float(start.ravel().dot(end.ravel())) - 1) / 2)))
+
+
+def tilt_between(start: Array, end: Array) -> float:
+    """The angle by which the direction that is up in one rotation points away from up in another."""
+    return math.acos(max(-1.0, min(1.0, float(start[2] @ end[2]))))
+
+
+def box_center(points: Array) -> Array:
+    """The center of the points' axis-aligned bounding box."""
+    return np.asarray((points.min(axis=0) + points.max(axis=0)) / 2)
 
 
 @dataclass(slots=True, eq=False)
@@ -129,4 +133,4 @@ class Transform:
 
     def angle_to(self, other: "Transform") -> float:
         """The geodesic angle between the two orientations, in [0, pi]."""
-        return math.acos(max(-1.0, min(1.0, (float(self.rotation.ravel().dot(other.rotation.ravel())) - 1) / 2)))
+        return angle_between(self.rotation, other.rotation)

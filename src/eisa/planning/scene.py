@@ -1,16 +1,18 @@
 """The planner's own model of a robot in its scene. It is never the simulator's."""
 
-import math
-from collections.abc import Iterable, Mapping
-from functools import cached_property
+from collections.abc import Container, Iterable, Mapping
+from functools import cache, cached_property
 from itertools import product
 
 import mujoco
 import numpy as np
 
-from eisa.geometry.convex import ConvexSet, unit_circle
+from eisa.geometry import support
+from eisa.geometry.convex import ConvexSet
 from eisa.geometry.region import Zone
-from eisa.geometry.transform import UP, Array, Transform
+from eisa.geometry.support import RESTING_GAP_M as RESTING_GAP_M
+from eisa.geometry.support import Body
+from eisa.geometry.transform import Array, Transform
 from eisa.model import Assembly
 from eisa.planning.collision_model import CollisionModel
 from eisa.planning.constraints import SphereModel
@@ -18,7 +20,6 @@ from eisa.planning.ik import Kinematics
 from eisa.planning.state import SceneState
 from eisa.scene.solidity import solid_geoms
 
-RESTING_GAP_M = 0.003
 NOTHING = frozenset[str]()
 NOWHERE = Transform.of((0, 0, 1000))  # for what has never been seen, or is to be overlooked
 
@@ -37,7 +38,7 @@ class PlanningScene:
         )
         self._rolling_arms: dict[str, Kinematics] = {}
         self._solids: dict[str, ConvexSet] = {}
-        self._families: dict[str, frozenset[str]] = {}
+        self._subtrees: dict[str, frozenset[str]] = {}
         self._masses_kg: dict[tuple[str, ...], float] = {}
         self._covers: dict[tuple[frozenset[str], float], SphereModel] = {}
         self._posed: tuple[object, Array] | None = None
@@ -74,10 +75,18 @@ class PlanningScene:
             self._solids[entity] = ConvexSet.of(self.entities[entity].shapes)
         return self._solids[entity]
 
+    def body(self, entity: str, pose: Transform) -> Body:
+        """The entity as a rigid body at this pose."""
+        return Body(self.solid(entity), pose, self.entities[entity].center_of_mass_m)
+
+    def bodies(self, poses: Mapping[str, Transform], without: Container[str]) -> list[Body]:
+        """Each entity that has a pose, but those named."""
+        return [self.body(name, pose) for name, pose in poses.items() if name not in without]
+
     def subtree(self, entity: str) -> frozenset[str]:
-        if entity not in self._families:
-            self._families[entity] = frozenset(self.assembly.manifest.subtree(entity))
-        return self._families[entity]
+        if entity not in self._subtrees:
+            self._subtrees[entity] = frozenset(self.assembly.manifest.subtree(entity))
+        return self._subtrees[entity]
 
     def subtrees(self, entities: Iterable[str]) -> frozenset[str]:
         return NOTHING.union(*map(self.subtree, entities))
@@ -103,34 +112,20 @@ class PlanningScene:
         return np.asarray(np.dot(masses, [self.center(name, poses) for name in parts]) / sum(masses))
 
     def _massive(self, names: Iterable[str]) -> list[str]:
-        family = self.subtrees(names)
+        members = self.subtrees(names)
         return [
             name
-            for name in sorted(family)
-            if self.entities[name].mobility != "fixed" or self.entities[name].parent not in family
+            for name in sorted(members)
+            if self.entities[name].mobility != "fixed" or self.entities[name].parent not in members
         ]
 
     def drop_m(self, entity: str, pose: Transform, onto: ConvexSet) -> float:
         """How far the entity would fall, without turning, before it met a solid of the world."""
-        points = pose.apply(self.solid(entity).vertices)
-        points = points[np.argsort(points[:, 2])[:64]]
-        middle = pose.apply(np.array(self.entities[entity].center_of_mass_m))
-        under = np.vstack([points, [*middle[:2], points[0, 2]]])
-        return float(onto.cast(under + UP * RESTING_GAP_M, -UP).min()) - RESTING_GAP_M
+        return support.drop_m(self.body(entity, pose), [Body(onto, Transform.of())])
 
     def footing(self, entity: str, pose: Transform, poses: Mapping[str, Transform]) -> tuple[float, float]:
         """Standing there: how far its centre of mass is inside what bears it, and by what angle it may tilt."""
-        solid = self.solid(entity).moved(pose)
-        center = pose.apply(np.array(self.entities[entity].center_of_mass_m))
-        low = solid.vertices.min(axis=0)
-        high = solid.vertices.max(axis=0)
-        grid = np.array(list(product(*np.linspace(low[:2], high[:2], 25).T, [low[2] + RESTING_GAP_M / 3])))
-        feet = np.vstack([grid[solid.cast(grid, UP) == 0], solid.vertices[solid.vertices[:, 2] < grid[0, 2]]])
-        others = (self.solid(name).moved(at) for name, at in poses.items() if name not in self.subtree(entity))
-        drops = np.min([np.full(len(feet), np.inf), *(other.cast(feet, -UP) for other in others)], axis=0)
-        reaches = (feet[drops < RESTING_GAP_M] - center) @ unit_circle(72).T
-        margin_m = float(reaches.max(axis=0, initial=-1).min())
-        return margin_m, math.atan2(margin_m, center[2] - low[2])
+        return support.static_margins(self.body(entity, pose), self.bodies(poses, without=self.subtree(entity)))
 
     def cover(self, names: frozenset[str], finest_m: float = 0.01) -> SphereModel:
         if (names, finest_m) not in self._covers:
@@ -139,17 +134,11 @@ class PlanningScene:
 
     def supported_objects(self, entity: str, poses: Mapping[str, Transform]) -> list[str]:
         """The loose things that stand on or in the entity, and on those in turn."""
-        stack = [entity]
-        for below in (name for name in stack if self.solid(name).parts):
-            solid = self.solid(below).moved(poses[below])
-            low = solid.vertices.min(axis=0)
-            high = solid.vertices.max(axis=0)
-            for other in (name for name in self.movable if name not in stack and name in poses):
-                center = self.center(other, poses)
-                over = (low < center).all() and (center < high)[:2].all()
-                if over and self.drop_m(other, poses[other], solid) < RESTING_GAP_M:
-                    stack.append(other)
-        return stack[1:]
+        loose = [name for name in self.movable if name in poses]
+        body = cache(lambda name: self.body(name, poses[name]))
+        return support.supported_objects(
+            entity, loose, lambda upper, lower: lower in poses and support.rests_on(body(upper), body(lower))
+        )
 
     def pose(self, data: mujoco.MjData, state: SceneState) -> None:
         """Writes a situation into the positions of `data`."""

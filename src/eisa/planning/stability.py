@@ -6,8 +6,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from eisa.geometry.convex import SUNK_M, WALLED, ConvexSet, Polytope, unit_circle
-from eisa.geometry.transform import UP, Array, Transform, norm
+from eisa.geometry.convex import WALLED, ConvexSet, Polytope, unit_circle
+from eisa.geometry.support import containment
+from eisa.geometry.transform import Array, Transform, tilt_between
 from eisa.planning.scene import PlanningScene
 
 FEET_M = 0.0003  # corners this near to the lowest one bear too
@@ -54,7 +55,7 @@ def is_ball(scene: PlanningScene, entity: str) -> bool:
 
 def tilt_rad(scene: PlanningScene, entity: str, before: Array, after: Array) -> float:
     """By which the side that was up in one rotation points away from up in another. Rolling is no tilt."""
-    angle_rad = math.acos(max(-1.0, min(1.0, float(before[2] @ after[2]))))
+    angle_rad = tilt_between(before, after)
     if angle_rad < 0.01 or not scene.solid(entity).parts:
         return angle_rad
     corners = [corners_of(scene, entity, rotation) for rotation in (before, after)]
@@ -80,14 +81,7 @@ def is_contained(
     scene: PlanningScene, entity: str, container: str, poses: Mapping[str, Transform], walled: float = WALLED
 ) -> bool:
     """Whether it is over the container's floor, with walls on this share of its underside's sides."""
-    center = scene.center(entity, poses)
-    shape = scene.solid(container)
-    if norm(center - poses[container].position) > shape.radius_m + scene.solid(entity).radius_m:
-        return False
-    solid = shape.moved(poses[container])
-    underside = center + UP * (SUNK_M - center_height_m(scene, entity, poses[entity].rotation))
-    over_floor = 0 < solid.cast(center, -UP)[0] < math.inf  # zero is from within its material
-    return bool(over_floor and solid.encloses(underside[None])[0] >= walled)
+    return containment(scene.body(entity, poses[entity]), scene.body(container, poses[container])) >= walled
 
 
 def _lowest_center_m(scene: PlanningScene, entity: str) -> float:

@@ -4,12 +4,11 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import chain
 from typing import Literal, Self
 
 import numpy as np
 
-from eisa.geometry.convex import ConvexSet
+from eisa.geometry import support
 from eisa.geometry.footprint import Footprint
 from eisa.geometry.transform import UP, Array, Transform, rotation_about
 from eisa.isa.articulation import TURNED, JointRange
@@ -18,8 +17,6 @@ from eisa.isa.world import EntityInfo, Manifest, Region
 from eisa.scene_graph.scene_object import SceneObject
 
 Viewpoint = Literal["robot", "facing"]
-RESTING_GAP_M = 0.008
-FIXTURE_GAP_M = 0.05  # what is fixed may be drawn this far above the surface that it seems to stand on
 AXES = {"left": (0, 1, 0), "right": (0, -1, 0), "front": (-1, 0, 0), "back": (1, 0, 0)}
 HEADINGS = {"forward": 1, "backward": -1}
 
@@ -45,15 +42,17 @@ class SceneGraph:
         things = {}
         for info in world.manifest.entities:
             pose = snapshot.poses.get(info.id)
-            things[info.id] = SceneObject(
-                info, ConvexSet.of(info.shapes), Transform.from_pose(pose) if pose else Transform.of(), bool(pose)
+            things[info.id] = SceneObject.of(
+                info, Transform.from_pose(pose) if pose else Transform.of(), seen=bool(pose)
             )
         base = Transform.from_pose(snapshot.base_pose) if snapshot.base_pose else Transform.of()
         held = {name: hand for hand, name in snapshot.held.items()}
         heading_rad = math.atan2(base.rotation[1, 0], base.rotation[0, 0]) + math.pi * (viewpoint == "facing")
-        solid = [each for each in things.values() if each.seen and each.shape.parts]
-        for thing in (each for each in things.values() if each.seen and each.id not in held):
-            things[thing.id] = _settled(thing, solid, world.manifest)
+        solid = {name: thing for name, thing in things.items() if thing.seen and thing.shape.parts}
+        for name, thing in things.items():
+            if thing.seen and name not in held and not thing.info.parent:
+                own = world.manifest.subtree(name)
+                things[name] = _with_support(thing, {key: other for key, other in solid.items() if key not in own})
         tools = [np.array(each.position_m) for each in snapshot.tool_poses.values()]
         return cls(
             world.manifest, things, dict(snapshot.joint_positions), held, base, tools, rotation_about(UP, heading_rad)
@@ -81,8 +80,7 @@ class SceneGraph:
 
     def is_in_region(self, name: str, region_id: str) -> bool:
         thing = self[name]
-        center = thing.pose.apply(np.array(thing.info.center_of_mass_m))
-        return name not in self.held and self.footprint(region_id).holds(center, thing.low[2])
+        return name not in self.held and self.footprint(region_id).holds(thing.center_of_mass, thing.low[2])
 
     def copy(self) -> Self:
         return replace(self, things=dict(self.things), joints=dict(self.joints), held=dict(self.held))
@@ -105,33 +103,25 @@ class SceneGraph:
         return [each.id for each in self.things.values() if each.loose and self.is_within(each.id, name)]
 
     def supported_objects(self, name: str) -> list[str]:
-        """All that goes along if it moves."""
-        stack = [name]
-        for below in stack:
-            stack += [
-                each.id
-                for each in self.things.values()
-                if below in (each.support, each.info.parent) and each.id not in stack
-            ]
-        return stack[1:]
+        """All that goes along if it moves: its parts, and what rests on it, directly or not."""
+        return support.supported_objects(
+            name, self.things, lambda upper, lower: lower in (self[upper].support, self[upper].info.parent)
+        )
 
     def beneath(self, name: str) -> list[str]:
-        """Its support, that one's, and so on down."""
-        stack = [name]
-        while (support := self[stack[-1]].support) and support not in stack:
-            stack.append(support)
-        return stack[1:]
+        """Its support, that one's support, and so on down."""
+        return support.supports_beneath(name, lambda upper: self[upper].support)
 
     def root(self, name: str) -> str:
         """The outermost thing that it is a part of, or it itself."""
         return self.manifest.lineage(name)[-1]
 
-    def is_on(self, name: str, support: str) -> bool:
+    def is_on(self, name: str, surface: str) -> bool:
         """Directly. What is shut up in a cupboard is not on it."""
         thing = self[name]
-        if thing.support is None or support not in (*self.whole(thing.support), *self._same_solid(thing.support)):
+        if thing.support is None or surface not in (*self.whole(thing.support), *self._same_solid(thing.support)):
             return False
-        return not (thing.container and self.is_within(name, support) and self.moving_parts(support))
+        return not (thing.container and self.is_within(name, surface) and self.moving_parts(surface))
 
     def is_within(self, name: str, container: str) -> bool:
         return (holder := self[name].container) is not None and container in self.manifest.lineage(holder)
@@ -176,46 +166,12 @@ class SceneGraph:
 @lru_cache(maxsize=256)
 def _region_thing(region: Region, pose: Transform, seen: bool) -> SceneObject:
     info = EntityInfo(id=region.id, mobility="fixed", parent=region.owner, shapes=(region.shape,), called=region.called)
-    return SceneObject(info, ConvexSet.of(info.shapes), pose, seen, region.support)
+    return SceneObject.of(info, pose, seen=seen, support=region.support)
 
 
-def _under_fixture(thing: SceneObject, others: list[SceneObject]) -> str | None:
-    """The wide surface just below a fixed thing that does not touch it."""
-    bottom = np.array([*thing.center[:2], thing.low[2] - 1e-4])
-    surfaces = (other for other in others if other.wide and not other.loose and thing.gap_m(other) < FIXTURE_GAP_M)
-    drops_m = {surface.id: float(surface.solid.cast(bottom, -UP)[0]) for surface in surfaces}
-    return min(
-        (name for name, drop_m in drops_m.items() if 0 < drop_m < FIXTURE_GAP_M), key=drops_m.__getitem__, default=None
-    )
-
-
-def _settled(thing: SceneObject, others: list[SceneObject], manifest: Manifest) -> SceneObject:
-    """A part's shapes are its whole's too, so of two that bear alike the smaller counts."""
-    if thing.info.parent:
-        return thing
-    near = [each for each in others if thing.gap_m(each) < RESTING_GAP_M and thing.id not in manifest.lineage(each.id)]
-    near.sort(key=lambda each: float(np.prod(each.size_m)))
-    lowest = thing.corners[thing.corners[:, 2] < thing.low[2] + RESTING_GAP_M / 2]
-    feet = np.vstack([lowest[:: max(1, len(lowest) // 16)], [*thing.center[:2], thing.low[2]]])
-    feet = feet + 0.1 * (thing.center - feet) * (1, 1, 0) + UP * min(RESTING_GAP_M, thing.size_m.min() / 2 + 1e-4) / 2
-    below = [each for each in near if each.low[2] < thing.low[2] - 1e-4]
-    drops = {each.id: each.solid.cast(feet, -UP) for each in below}
-    scores = {
-        name: (-round(float(drop.min()) / 0.002), int((drop < RESTING_GAP_M).sum()))
-        for name, drop in drops.items()
-        if drop.min() < 2 * RESTING_GAP_M
-    }
-    larger = (each for each in others if thing.loose and np.prod(each.size_m) > np.prod(thing.size_m))
-    holders = [each for each in larger if thing.id not in manifest.lineage(each.id) and each.holds_within(thing)]
-    container = min(holders, key=lambda each: float(np.prod(each.size_m))).id if holders else None
-    rims = (
-        each.id
-        for each in below
-        if abs(each.high[2] - thing.low[2]) < RESTING_GAP_M / 2 and thing.gap_m(each) < RESTING_GAP_M / 2
-    )
-    # What is wedged in a mouth, as a bowl is in a smaller one, has nothing just under its lowest points.
-    mouths = (name for name, drop in drops.items() if np.isfinite(drop[-1]) and thing.loose)
-    support = max(scores, key=scores.__getitem__) if scores else container or next(chain(rims, mouths), None)
-    if support is None and not thing.loose and thing.shape.parts:
-        support = _under_fixture(thing, others)
-    return replace(thing, support=support, container=container)
+def _with_support(thing: SceneObject, others: Mapping[str, SceneObject]) -> SceneObject:
+    container = support.smallest_container(thing, others) if thing.loose else None
+    below = support.direct_support(thing, others, container, loose=thing.loose)
+    if below is None and not thing.loose and thing.shape.parts:
+        below = support.surface_under_fixture(thing, {name: other for name, other in others.items() if not other.loose})
+    return replace(thing, support=below, container=container)

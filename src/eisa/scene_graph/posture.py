@@ -66,7 +66,7 @@ def _opens_upward(thing: SceneObject) -> bool:
     """Whether it is a container with its mouth up. One that is on its side has a floor and walls too."""
     if not thing.hollow:
         return False
-    above = np.array([*thing.pose.apply(np.array(thing.info.center_of_mass_m))[:2], thing.high[2] + 1e-3])
+    above = np.array([*thing.center_of_mass[:2], thing.high[2] + 1e-3])
     return bool(DEEP * (thing.high[2] - thing.low[2]) < thing.solid.cast(above, -UP)[0] < np.inf)
 
 

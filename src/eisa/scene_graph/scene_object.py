@@ -1,104 +1,54 @@
-"""One entity where it was seen."""
+"""One entity of the scene graph."""
 
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
-from itertools import product
 from typing import Self
 
 import numpy as np
 
-from eisa.geometry.convex import SUNK_M, WALLED, ConvexSet
-from eisa.geometry.transform import UP, Array, Transform
+from eisa.geometry.convex import ConvexSet
+from eisa.geometry.support import Body
+from eisa.geometry.transform import Array, Transform
 from eisa.isa.world import EntityInfo
-
-WIDE_M = 0.4  # a support wider than this has room for whatever is put on it
 
 
 @dataclass(frozen=True, eq=False)
-class SceneObject:
-    """`shape` is in its own frame. It rests directly on `support`, and may be within `container` besides.
+class SceneObject(Body):
+    """An entity where it was observed. It rests directly on `support`, and may be within `container` besides.
 
     One that has not been `seen` has a pose that means nothing.
     """
 
+    _: KW_ONLY
     info: EntityInfo
-    shape: ConvexSet
-    pose: Transform
     seen: bool = True
     support: str | None = None
     container: str | None = None
 
+    @classmethod
+    def of(cls, info: EntityInfo, pose: Transform, *, seen: bool, support: str | None = None) -> Self:
+        """From its entry in the manifest."""
+        return cls(ConvexSet.of(info.shapes), pose, info.center_of_mass_m, info=info, seen=seen, support=support)
+
     @property
     def id(self) -> str:
+        """The entity's name."""
         return self.info.id
 
     @property
     def loose(self) -> bool:
+        """Whether it is a free body."""
         return self.info.mobility == "movable"
 
     @cached_property
-    def solid(self) -> ConvexSet:
-        return self.shape.moved(self.pose)
-
-    @cached_property
-    def corners(self) -> Array:
-        """In the world. Of a thing with nothing solid, just its origin."""
-        return self.pose.apply(self.shape.vertices if self.shape.parts else np.zeros((1, 3)))
-
-    @cached_property
-    def low(self) -> Array:
-        return np.asarray(self.corners.min(axis=0))
-
-    @cached_property
-    def high(self) -> Array:
-        return np.asarray(self.corners.max(axis=0))
-
-    @cached_property
-    def center(self) -> Array:
-        return (self.low + self.high) / 2
-
-    @cached_property
-    def size_m(self) -> Array:
-        """Along its own axes."""
-        return np.asarray(np.ptp(self.shape.vertices, axis=0)) if self.shape.parts else np.zeros(3)
-
-    @cached_property
     def radius_m(self) -> float:
-        """Seen from above."""
+        """Its radius about its center, seen from above."""
         return float(np.linalg.norm((self.corners - self.center)[:, :2], axis=1).max())
 
-    @property
-    def wide(self) -> bool:
-        return bool((self.high - self.low)[:2].max() > WIDE_M)
-
     def reach_m(self, direction: Array) -> float:
-        """From its centre to its outermost point that way."""
+        """The distance from its center to its outermost point in this direction."""
         return float(((self.corners - self.center) @ direction).max())
 
-    def gap_m(self, other: "SceneObject") -> float:
-        """Between the boxes round the two."""
-        return float(np.linalg.norm(np.maximum(0, np.maximum(self.low - other.high, other.low - self.high))))
-
-    @cached_property
-    def hollow(self) -> bool:
-        """Whether it has a floor with walls round it."""
-        if len(self.shape.parts) < 4:
-            return False
-        shares = np.array(list(product((0.25, 0.5, 0.75), (0.25, 0.5, 0.75), [1.01])))
-        origins = self.low + shares * (self.high - self.low)
-        enter = self.solid.spans(origins, -UP).enter
-        rows, parts = np.nonzero(np.isfinite(enter))
-        above = origins[rows] - UP * (enter[rows, parts, None] - SUNK_M)
-        free = above[self.solid.cast(above, UP) > 0]
-        return bool(len(free) and (self.solid.encloses(free) >= WALLED).any())
-
-    def holds_within(self, other: "SceneObject") -> bool:
-        if len(self.shape.parts) < 4:
-            return False
-        sunk = np.array([*other.center[:2], other.low[2] + SUNK_M])
-        if not ((self.low < sunk).all() and (sunk < self.high).all() and self.hollow):
-            return False
-        return bool(0 < self.solid.cast(sunk, -UP)[0] < np.inf and self.solid.encloses(sunk[None])[0] >= WALLED)
-
     def shifted(self, offset: Array) -> Self:
+        """A copy that is translated in the world."""
         return replace(self, pose=self.pose.shifted(offset))

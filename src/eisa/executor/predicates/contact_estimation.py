@@ -1,15 +1,14 @@
 """What bears or holds what, for a robot that senses no contacts: from cameras, fingers and the wrist."""
 
 from collections.abc import Iterable
-from itertools import product
 
 import numpy as np
 
 from eisa.executor.pose_tracker import HAND
-from eisa.executor.predicates.measurement import UnknownError, at_least, at_most, between
+from eisa.executor.predicates.measurement import UnknownError, all_met, at_least, at_most, between
 from eisa.executor.world_model import WIDTH_ERROR_M, WorldModel
-from eisa.geometry.convex import ConvexSet, unit_circle
-from eisa.geometry.transform import UP, Array, Transform
+from eisa.geometry.support import drops_m, support_margin_m
+from eisa.geometry.transform import Transform
 from eisa.isa.events import Measurement
 from eisa.isa.predicates import Condition, Grasped, Relation
 from eisa.isa.references import EntityRef
@@ -17,7 +16,7 @@ from eisa.planning.state import ParallelGrasp
 
 TOUCHING_M = 0.0007  # beyond the uncertainty
 WIDEST_GAP_M = 0.0027  # that passes for touching, however uncertain the poses are
-PROBE_M = 0.005  # above the underside, where the ray to what is below begins
+PROBE_M = 0.005  # above the underside, where rays begin, since an estimate may put it a little within its support
 ACROSS = 15
 FAR_M = 1e3
 ASKEW = 1.1  # by which a thing may be wider at the ends of the pads than between their middles
@@ -39,28 +38,27 @@ def let_go(world: WorldModel, entity: str) -> list[Measurement]:
     return [at_least("distance from the robot", apart_m, least_m, "m")]
 
 
-class Footing:
+class SupportEstimate:
     """The points of an entity's underside, and the gap from each down to the nearest of some bearers."""
 
     def __init__(self, world: WorldModel, entity: str, bearers: Iterable[str]) -> None:
         scene = world.scene
         bearers = set(bearers)
         pose, uncertainty_m = located(world, entity, by_hand=world.holder(entity) is not None)
-        self._center = scene.center(entity, {entity: pose})
-        self._points = points = _underside(scene.solid(entity).moved(pose), self._center[2])
+        body = scene.body(entity, pose)
+        points = np.vstack([body.underside(ACROSS), body.lowest_corners(32)])
+        self._center = body.center_of_mass
+        self._points = points = points[points[:, 2] < self._center[2]]
         gaps_m = np.full(len(points), FAR_M)
-        others_m = np.full(len(points), FAR_M)
         vaguest_m = 0.0
-        for name in (name for name in world.poses if name not in scene.subtree(entity)):
-            drops_m = _drops_m(points, scene.solid(name), world.poses[name])
-            if name not in bearers:
-                others_m = np.minimum(others_m, drops_m)
-                continue
-            if drops_m.min(initial=FAR_M) < PROBE_M:
+        for name in (name for name in world.poses if name in bearers and name not in scene.subtree(entity)):
+            below_m = drops_m(points, [scene.body(name, world.poses[name])], PROBE_M)
+            if below_m.min(initial=FAR_M) < PROBE_M:
                 at, out_m = located(world, name, by_hand=world.holder(name) is not None)
-                drops_m = _drops_m(points, scene.solid(name), at)
+                below_m = drops_m(points, [scene.body(name, at)], PROBE_M)
                 vaguest_m = max(vaguest_m, out_m)
-            gaps_m = np.minimum(gaps_m, drops_m)
+            gaps_m = np.minimum(gaps_m, below_m)
+        others_m = drops_m(points, scene.bodies(world.poses, without=bearers | scene.subtree(entity)), PROBE_M)
         self._gaps_m = np.where(others_m < gaps_m - 1e-4, FAR_M, gaps_m)  # unless something else is in between
         self._error_m = TOUCHING_M + float(np.hypot(uncertainty_m, vaguest_m))
         self._touching_m = min(self._error_m, WIDEST_GAP_M)
@@ -70,50 +68,30 @@ class Footing:
 
     def margin_m(self) -> float:
         """How far its centre of mass is inside the points that touch, less what that may be out by."""
-        feet = self._points[self._gaps_m <= self._touching_m]
-        return float(((feet - self._center) @ unit_circle(72).T).max(axis=0, initial=-1).min()) - self._error_m
+        return support_margin_m(self._points[self._gaps_m <= self._touching_m], self._center) - self._error_m
 
 
-def _underside(solid: ConvexSet, below_m: float) -> Array:
-    low = solid.vertices.min(axis=0)
-    high = solid.vertices.max(axis=0)
-    grid = np.array(list(product(*np.linspace(low[:2], high[:2], ACROSS).T, [low[2]])))
-    grid[:, 2] += solid.cast(grid, UP)
-    points = np.vstack([grid, solid.vertices[np.argsort(solid.vertices[:, 2])[:32]]])
-    return np.asarray(points[points[:, 2] < below_m])
-
-
-def _drops_m(points: Array, solid: ConvexSet, pose: Transform) -> Array:
-    """From just above each point, since an estimate may put it a little within the solid."""
-    return solid.cast(pose.inverse().apply(points + UP * PROBE_M), -UP @ pose.rotation) - PROBE_M
-
-
-def lift_n(world: WorldModel, resource: str) -> float:
-    """With which the world bears up what the hand holds."""
-    return float(world.wrench(resource)[0][2])
-
-
-def pinch_of(world: WorldModel, entity: str, resource: str) -> ParallelGrasp | None:
+def _grasp_of(world: WorldModel, entity: str, resource: str) -> ParallelGrasp | None:
     """By which the hand holds the entity, or has lined up to take it."""
     if grasp := world.grasps.get(resource):
         return grasp.load.grasp if grasp.load.entity == entity else None
-    aim = world.grasp_targets.get(resource)
-    return aim.grasp if aim and aim.entity == entity else None
+    target = world.grasp_targets.get(resource)
+    return target.grasp if target and target.entity == entity else None
 
 
 def squeeze_n(world: WorldModel, entity: str, resource: str) -> float:
     """The gripper's effort, unless its gap says that it is not this entity that the jaws press on."""
-    if not all(figure.met for figure in gap(world, entity, resource)):
+    if not all_met(gap(world, entity, resource)):
         return 0
     return world.now.grips[world.assembly.limbs[resource].manipulator.gripper_part].force_n or 0
 
 
 def gap(world: WorldModel, entity: str, resource: str) -> list[Measurement]:
     """Jaws that have closed past the width are empty, and those that stop short of it are on something else."""
-    if (pinch := pinch_of(world, entity, resource)) is None:
+    if (grasp := _grasp_of(world, entity, resource)) is None:
         return [at_least("grasps of it that this hand has made", 0, 1)]
-    least_m = max(pinch.width_m - WIDTH_ERROR_M, pinch.width_m / 2)
-    return between("finger gap", world.gap_m(resource), least_m, ASKEW * pinch.width_m + WIDTH_ERROR_M, "m")
+    least_m = max(grasp.width_m - WIDTH_ERROR_M, grasp.width_m / 2)
+    return between("finger gap", world.gap_m(resource), least_m, ASKEW * grasp.width_m + WIDTH_ERROR_M, "m")
 
 
 def source(world: WorldModel, predicate: Condition) -> str:

@@ -1,9 +1,9 @@
 """The verdict on one simple predicate, at one moment."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Any, Protocol
 from uuid import UUID
 
 import numpy as np
@@ -12,7 +12,7 @@ from eisa.executor.memory import Baseline
 from eisa.executor.predicates import contact_estimation, relations, wipe_and_pour
 from eisa.executor.predicates.landed import landed
 from eisa.executor.predicates.lasting import lasting
-from eisa.executor.predicates.measurement import UnknownError, at_least, at_most, between
+from eisa.executor.predicates.measurement import UnknownError, all_met, at_least, at_most, between
 from eisa.executor.predicates.properties import measure
 from eisa.executor.predicates.unharmed import HarmCheck
 from eisa.executor.world_model import WorldModel, net_force
@@ -59,9 +59,8 @@ def claim(predicate: p.Condition) -> str:
     fields = dict(predicate)
     names = [each.id or each.role for each in fields.values() if isinstance(each, ResourceSelector)]
     names = [each.id for each in fields.values() if isinstance(each, EntityRef)] + names
-    names += [each.id for each in fields.get("obstacles", ())] + [
-        fields[key] for key in ("key", "name") if key in fields
-    ]
+    names += [obstacle.id for obstacle in fields.get("obstacles", ())]
+    names += [fields[key] for key in ("key", "name") if key in fields]
     names += [predicate.region] if isinstance(predicate, p.Relation) and predicate.region else []
     return f"{fields.get('relation') or fields['type'].removeprefix('eisa/')}({', '.join(names)})"
 
@@ -77,10 +76,10 @@ class PredicateEvaluator:
 
     def evidence(self, predicate: p.Condition, claimed: str) -> Evidence:
         try:
-            figures = self._figures(predicate)
+            figures = self._measurements(predicate)
         except (UnknownError, Failure) as lack:
             return Evidence(claim=claimed, truth="unknown", source=f"none: {lack}")
-        truth = "true" if all(figure.met for figure in figures) else "false"
+        truth = "true" if all_met(figures) else "false"
         source = contact_estimation.source(self.world, predicate) if self.world.infers_touch else self.world.now.source
         return Evidence(claim=claimed, truth=truth, source=source, measurements=tuple(figures))
 
@@ -89,12 +88,12 @@ class PredicateEvaluator:
         found: list[str] = []
         for part in (*predicate.find(p.Lasting), *predicate.find(p.Unharmed)):
             try:
-                self._figures(part)
+                self._measurements(part)
             except UnknownError as lack:
                 found += lack.unseen
         return found
 
-    def _figures(self, predicate: p.Condition) -> list[Measurement]:
+    def _measurements(self, predicate: p.Condition) -> list[Measurement]:
         """A selector that several resources fit is satisfied by any of them."""
         felt = self.world.infers_touch and isinstance(predicate, p.Grasped)
         fields = vars(predicate).values()
@@ -108,61 +107,46 @@ class PredicateEvaluator:
         return min(options, key=lambda figures: sum(not figure.met for figure in figures))
 
     def _measure(self, predicate: p.Condition, resource: str) -> list[Measurement]:
-        world = self.world
-        match predicate:
-            case p.PoseIn():
-                return self._pose_in(predicate, resource)
-            case p.Relation(relation="near"):
-                most_m = NEAR_M if predicate.distance is None else predicate.distance
-                gap_m = self._distance_m(predicate.subject, resource, predicate.object, most_m + 1)
-                return [at_most("distance", gap_m, most_m, "m")]
-            case p.Relation(subject=EntityRef(id=entity)):
-                if predicate.relation == "caught_by" and predicate.distance is not None:
-                    figures = relations.caught_by(world, entity, predicate.object.id, predicate.distance)
-                else:
-                    figures = relations.RESTING[predicate.relation](world, entity, predicate.object.id)
-                if predicate.region:
-                    over, level = relations.within(world, entity, predicate.region)
-                    figures += [over] if predicate.relation == "caught_by" else [over, level]  # it has yet to fall
-                return figures
-            case p.Grasped():
-                return relations.grasped(world, predicate.object.id, resource, predicate.max_slip, predicate.max_twist)
-            case p.Contact():
-                return self._contact(predicate, resource)
-            case p.WrenchIn():
-                return self._wrench_in(predicate, resource)
-            case p.Property():
-                return _property(world, predicate)
-            case p.Clearance(subject=subject, distance=least_m):
-                gaps = (self._distance_m(subject, resource, each, least_m + 1) for each in predicate.obstacles)
-                return [at_least("distance", min(gaps), least_m, "m")]
-            case p.Stable(entity=EntityRef(id=entity)):
-                margin_m = relations.support_margin_m(world, entity) + MARGIN_NOISE_M
-                return [*relations.at_rest(world, entity), at_least("support margin", margin_m, predicate.margin, "m")]
-            case p.Observed():
-                fresh = (each for each in world.estimates(predicate.entity.id) if world.age_s(each) <= predicate.age)
-                confidence = max((each.confidence for each in fresh), default=0)
-                return [at_least("confidence", confidence, max(predicate.confidence, 1e-9))]
-            case p.EventSeen():
-                return [at_least("matching events", self.scope.count_events(predicate), 1)]
-            case p.Wiped():
-                return wipe_and_pour.wiped(world, predicate, Frames(world.poses, world.base).zone(predicate.region))
-            case p.Poured():
-                if (before := self.scope.poses_at(predicate.since)) is None or predicate.source.id not in before:
-                    raise UnknownError(f"the node {predicate.since!r} has not seen {predicate.source.id!r}")
-                return wipe_and_pour.poured(world, predicate, before)
-            case p.Landed():
-                return landed(world, predicate)
-            case p.Lasting():
-                return lasting(world, predicate.named, self._baseline(predicate.since))
-            case p.Unharmed():
-                return self._harm_check(predicate).figures()
-            case p.Lifted(entity=entity):
-                if (before := self.scope.poses_at(predicate.since)) is None or entity.id not in before:
-                    raise UnknownError(f"the node {predicate.since!r} has not seen {entity.id!r}")
-                rise_m = self._pose(entity).position[2] - before[entity.id].position[2]
-                return [at_least("rise", rise_m, predicate.height, "m")]
-        raise UnknownError(f"{claim(predicate)} means nothing for a part of the robot")
+        if type(predicate) not in MEASURES:
+            raise UnknownError(f"{claim(predicate)} has no measurement")
+        return MEASURES[type(predicate)](self, predicate, resource)
+
+    def _relation(self, predicate: p.Relation, resource: str) -> list[Measurement]:
+        if predicate.relation == "near":
+            most_m = NEAR_M if predicate.distance is None else predicate.distance
+            gap_m = self._distance_m(predicate.subject, resource, predicate.object, most_m + 1)
+            return [at_most("distance", gap_m, most_m, "m")]
+        if not isinstance(predicate.subject, EntityRef):
+            raise UnknownError(f"{claim(predicate)} means nothing for a part of the robot")
+        entity = predicate.subject.id
+        if predicate.relation == "caught_by" and predicate.distance is not None:
+            figures = relations.caught_by(self.world, entity, predicate.object.id, predicate.distance)
+        else:
+            figures = relations.RESTING[predicate.relation](self.world, entity, predicate.object.id)
+        if predicate.region:
+            over, level = relations.within(self.world, entity, predicate.region)
+            figures += [over] if predicate.relation == "caught_by" else [over, level]  # it has yet to fall
+        return figures
+
+    def _grasped(self, predicate: p.Grasped, resource: str) -> list[Measurement]:
+        return relations.grasped(self.world, predicate.object.id, resource, predicate.max_slip, predicate.max_twist)
+
+    def _clearance(self, predicate: p.Clearance, resource: str) -> list[Measurement]:
+        least_m = predicate.distance
+        gaps_m = (self._distance_m(predicate.subject, resource, other, least_m + 1) for other in predicate.obstacles)
+        return [at_least("distance", min(gaps_m), least_m, "m")]
+
+    def _lifted(self, predicate: p.Lifted, _: str) -> list[Measurement]:
+        before = self._poses_at(predicate.since, predicate.entity.id)[predicate.entity.id]
+        return [at_least("rise", self._pose(predicate.entity).position[2] - before.position[2], predicate.height, "m")]
+
+    def _poured(self, predicate: p.Poured, _: str) -> list[Measurement]:
+        return wipe_and_pour.poured(self.world, predicate, self._poses_at(predicate.since, predicate.source.id))
+
+    def _poses_at(self, node: str, entity: str) -> Mapping[str, Transform]:
+        if (poses := self.scope.poses_at(node)) is None or entity not in poses:
+            raise UnknownError(f"the node {node!r} has not seen {entity!r}")
+        return poses
 
     def _baseline(self, since: UUID | None) -> Baseline:
         plan_id = since or self.scope.plan_id
@@ -172,8 +156,8 @@ class PredicateEvaluator:
 
     def _harm_check(self, predicate: p.Unharmed) -> HarmCheck:
         if (key := predicate.model_dump_json()) not in self._harm_checks:
-            spared = (*predicate.spared, *(each.id for each in self.prohibited))
-            widened = predicate.model_copy(update={"spared": spared})
+            protected = (*predicate.spared, *(each.id for each in self.prohibited))
+            widened = predicate.model_copy(update={"spared": protected})
             self._harm_checks[key] = HarmCheck(self.world, widened, self._baseline(predicate.since))
         return self._harm_checks[key]
 
@@ -243,3 +227,36 @@ def _property(world: WorldModel, predicate: p.Property) -> list[Measurement]:
         error = math.fabs(value - predicate.value)
         return [at_most(f"{predicate.key} error", error, predicate.tolerance or 0, value.unit())]
     return between(predicate.key, value, predicate.minimum, predicate.maximum, value.unit())
+
+
+def _stable(world: WorldModel, predicate: p.Stable) -> list[Measurement]:
+    entity = predicate.entity.id
+    margin_m = relations.stability_margin_m(world, entity) + MARGIN_NOISE_M
+    return [*relations.at_rest(world, entity), at_least("support margin", margin_m, predicate.margin, "m")]
+
+
+def _observed(world: WorldModel, predicate: p.Observed) -> list[Measurement]:
+    fresh = (estimate for estimate in world.estimates(predicate.entity.id) if world.age_s(estimate) <= predicate.age)
+    confidence = max((estimate.confidence for estimate in fresh), default=0)
+    return [at_least("confidence", confidence, max(predicate.confidence, 1e-9))]
+
+
+# How each kind of predicate is measured, from the evaluator, the predicate and the resource that it is about.
+MEASURES: dict[type[p.Condition], Callable[[PredicateEvaluator, Any, str], list[Measurement]]] = {
+    p.Clearance: PredicateEvaluator._clearance,
+    p.Contact: PredicateEvaluator._contact,
+    p.EventSeen: lambda self, predicate, _: [at_least("matching events", self.scope.count_events(predicate), 1)],
+    p.Grasped: PredicateEvaluator._grasped,
+    p.Landed: lambda self, predicate, _: landed(self.world, predicate),
+    p.Lasting: lambda self, predicate, _: lasting(self.world, predicate.named, self._baseline(predicate.since)),
+    p.Lifted: PredicateEvaluator._lifted,
+    p.Observed: lambda self, predicate, _: _observed(self.world, predicate),
+    p.PoseIn: PredicateEvaluator._pose_in,
+    p.Poured: PredicateEvaluator._poured,
+    p.Property: lambda self, predicate, _: _property(self.world, predicate),
+    p.Relation: PredicateEvaluator._relation,
+    p.Stable: lambda self, predicate, _: _stable(self.world, predicate),
+    p.Unharmed: lambda self, predicate, _: self._harm_check(predicate).measure(),
+    p.Wiped: lambda self, predicate, _: wipe_and_pour.wiped(self.world, predicate),
+    p.WrenchIn: PredicateEvaluator._wrench_in,
+}

@@ -8,13 +8,13 @@ import numpy as np
 from eisa.executor.memory import Baseline, Moment
 from eisa.executor.pose_tracker import STILL_M
 from eisa.executor.predicates.joint_equilibrium import balance
-from eisa.executor.predicates.measurement import UnknownError, at_least, at_most, worst_of
+from eisa.executor.predicates.measurement import UnknownError, all_met, at_least, at_most, worst_of
 from eisa.executor.world_model import WorldModel
 from eisa.geometry.convex import unit_circle
-from eisa.geometry.transform import UP, Array, norm, turn_between
+from eisa.geometry.support import RESTING_GAP_M, drops_m
+from eisa.geometry.transform import Array, norm, turn_between
 from eisa.isa.articulation import LASTS_S, NEAR
 from eisa.isa.events import Measurement
-from eisa.planning.scene import RESTING_GAP_M
 from eisa.planning.stability import center_height_m, is_contained, is_rolling_shape
 
 DRIFT_M = 0.004  # of any point, within LASTS_S
@@ -63,11 +63,13 @@ def _steadiest(world: WorldModel, name: str, windows: Sequence[list[Moment]]) ->
     points = _tracked_points(world, name)
     recent = _track(world, name, points, windows[0])
     figures = list(_expected(world, name, recent, windows[0]))
-    for window in () if all(figure.met for figure in figures) else windows[1:]:
+    if all_met(figures):
+        return figures
+    for window in windows[1:]:
         track = _track(world, name, points, window)
         steady = _apart_m(track[: len(track) // 2], track[0]) >= _apart_m(recent, recent[-1]) / 2
         longer = list(_expected(world, name, track, window))
-        if steady and all(figure.met for figure in longer):
+        if steady and all_met(longer):
             return longer
     return figures
 
@@ -134,12 +136,10 @@ def _room_m(world: WorldModel, name: str) -> float:
     scene = world.scene
     poses = world.poses
     center = scene.center(name, poses)
-    solids = [scene.solid(other).moved(pose) for other, pose in poses.items() if other not in scene.subtree(name)]
+    others = scene.bodies(poses, without=scene.subtree(name))
     height_m = center_height_m(scene, name, poses[name].rotation)
     for room_m in ROOMS_M:
-        ring = center + unit_circle(8) * room_m
-        drops_m = np.min([np.full(len(ring), np.inf), *(solid.cast(ring, -UP) for solid in solids)], axis=0)
-        if (drops_m < height_m + RESTING_GAP_M).all():
+        if (drops_m(center + unit_circle(8) * room_m, others) < height_m + RESTING_GAP_M).all():
             return room_m
     return ROOMS_M[-1]
 

@@ -28,6 +28,11 @@ def between(name: str, value: float, low: float | None, high: float | None, unit
     return [compare(name, value, bound, unit) for compare, bound in bounds if bound is not None]
 
 
+def all_met(figures: Iterable[Measurement]) -> bool:
+    """Whether each is within its bound."""
+    return all(figure.met for figure in figures)
+
+
 def worst_of(figures: Iterable[Measurement]) -> list[Measurement]:
     """Of figures about many things: the first few that are not met, or else the nearest to each bound."""
     figures = list(figures)

@@ -1,17 +1,18 @@
 """What it takes, physically, for one thing to be on, in or held by another."""
 
-import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from eisa.executor.predicates import contact_estimation
-from eisa.executor.predicates.measurement import UnknownError, at_least, at_most
+from eisa.executor.predicates.contact_estimation import FAR_M, SupportEstimate
+from eisa.executor.predicates.measurement import UnknownError, all_met, at_least, at_most
 from eisa.executor.world_model import WorldModel, net_force
-from eisa.geometry.convex import SUNK_M, WALLED, unit_circle
+from eisa.geometry.convex import SUNK_M, WALLED
 from eisa.geometry.footprint import Footprint
-from eisa.geometry.transform import UP, Array, norm
+from eisa.geometry.support import Body, containment, drop_m, is_over_floor, support_margin_m
+from eisa.geometry.transform import Array, norm
 from eisa.hardware.protocol import Contact
 from eisa.isa.events import Measurement
 from eisa.retarget.grip_force import GRAVITY
@@ -22,7 +23,7 @@ DRIFT_M = 0.007  # in the next second, if it goes on gathering speed as it does
 CHATTER_M = 0.0005
 CHATTER_S = 0.5
 BORNE = 0.6  # of its weight
-FEELER_TICKS = 5
+ACCELERATION_TICKS = 5
 CAUGHT_M = 0.11  # above the floor, unless the predicate says
 
 
@@ -45,13 +46,13 @@ def twist(world: WorldModel, entity: str, ago: int = 0) -> tuple[Array, Array]:
 def at_rest(world: WorldModel, entity: str) -> list[Measurement]:
     velocity, spin = twist(world, entity)
     radius_m = world.scene.solid(entity).radius_about(np.array(world.scene.entities[entity].center_of_mass_m))
-    earlier = world.twist(entity, FEELER_TICKS)
-    gain = max(0, norm(velocity) - norm(earlier[0])) / (FEELER_TICKS * world.info.period_s) if earlier else 0
+    earlier = world.twist(entity, ACCELERATION_TICKS)
+    gain = max(0, norm(velocity) - norm(earlier[0])) / (ACCELERATION_TICKS * world.info.period_s) if earlier else 0
     figures = [
         at_most("speed of its fastest point", norm(velocity) + norm(spin) * radius_m, REST_M_S, "m/s"),
         at_most("drift to expect in 1 s", norm(velocity) + gain / 2, DRIFT_M, "m"),
     ]
-    if all(figure.met for figure in figures) or world.tracker or not (chatter := _chatter(world, entity)).met:
+    if all_met(figures) or world.tracker or not (chatter := _chatter(world, entity)).met:
         return figures
     return [chatter]
 
@@ -73,35 +74,37 @@ def let_go(world: WorldModel, entity: str) -> list[Measurement]:
     return [at_most("contacts with the robot", count, 0)]
 
 
+def _weight_n(world: WorldModel, entity: str) -> float:
+    return GRAVITY * max(world.scene.entities[entity].mass_kg, 1e-9)
+
+
 def _borne(world: WorldModel, entity: str, contacts: list[Contact], by: str) -> Measurement:
     """By these contacts, of which one must be below its centre of mass."""
     height_m = world.scene.center(entity, world.poses)[2]
     below = any(contact.position_m[2] < height_m for contact in contacts)
-    weight_n = GRAVITY * max(world.scene.entities[entity].mass_kg, 1e-9)
-    share = at_least(f"share of its weight borne by {by}", below * net_force(contacts)[2] / weight_n, BORNE)
+    share = at_least(
+        f"share of its weight borne by {by}", below * net_force(contacts)[2] / _weight_n(world, entity), BORNE
+    )
     if share.met or share.value < BORNE / 2 or len(contacts) < len(touches(world, world.scene.subtree(entity))):
         return share
     # The force on what chatters comes and goes. But if it stays put and touches nothing else, these bear it.
     return chatter if (chatter := _chatter(world, entity)).met else share
 
 
-def _seen_borne(world: WorldModel, entity: str, footing: contact_estimation.Footing, by: str) -> list[Measurement]:
+def _seen_borne(world: WorldModel, entity: str, estimate: SupportEstimate, by: str) -> list[Measurement]:
     """Down on it; and if a hand holds it, the wrist no longer feels its weight."""
-    figures = [footing.gap(by)]
-    weight_n = GRAVITY * max(world.scene.entities[entity].mass_kg, 1e-9)
-    if resource := world.holder(entity):
-        figures.append(
-            at_least("share of its weight off the wrist", contact_estimation.lift_n(world, resource) / weight_n, BORNE)
-        )
-    return figures
+    if not (resource := world.holder(entity)):
+        return [estimate.gap(by)]
+    share = float(world.wrench(resource)[0][2]) / _weight_n(world, entity)
+    return [estimate.gap(by), at_least("share of its weight off the wrist", share, BORNE)]
 
 
 def supported_by(world: WorldModel, entity: str, support: str) -> list[Measurement]:
     bearers = world.scene.subtree(support)
     if world.infers_touch:
-        footing = contact_estimation.Footing(world, entity, bearers)
-        over = [] if world.holder(entity) else [at_least("support margin", footing.margin_m(), 0, "m")]
-        return _seen_borne(world, entity, footing, support) + over
+        estimate = SupportEstimate(world, entity, bearers)
+        over = [] if world.holder(entity) else [at_least("support margin", estimate.margin_m(), 0, "m")]
+        return _seen_borne(world, entity, estimate, support) + over
     contacts = [contact for contact in touches(world, world.scene.subtree(entity)) if contact.second in bearers]
     return [_borne(world, entity, contacts, support)]
 
@@ -109,16 +112,16 @@ def supported_by(world: WorldModel, entity: str, support: str) -> list[Measureme
 def supported_within(world: WorldModel, entity: str, container: str) -> list[Measurement]:
     scene = world.scene
     by = f"{container} or its contents"
+
+    def bears(name: str) -> bool:
+        if name in scene.subtree(container):
+            return True
+        return name in scene.movable and is_over_floor(scene.center(name, world.poses), _body(world, container))
+
     if world.infers_touch:
-        contents = (name for name in scene.movable if name in world.poses and _over_floor(world, name, container))
-        footing = contact_estimation.Footing(world, entity, {*scene.subtree(container), *contents})
-        return _seen_borne(world, entity, footing, by) + _walled(world, entity, container)
-    contacts = [
-        contact
-        for contact in touches(world, scene.subtree(entity))
-        if contact.second in scene.subtree(container)
-        or (contact.second in scene.movable and _over_floor(world, contact.second, container))
-    ]
+        estimate = SupportEstimate(world, entity, filter(bears, world.poses))
+        return _seen_borne(world, entity, estimate, by) + _walled(world, entity, container)
+    contacts = [contact for contact in touches(world, scene.subtree(entity)) if bears(contact.second)]
     return [_borne(world, entity, contacts, by), *_walled(world, entity, container)]
 
 
@@ -127,57 +130,56 @@ def caught_by(world: WorldModel, entity: str, container: str, most_m: float = CA
     scene = world.scene
     poses = world.poses
     below = {container, *scene.supported_objects(container, poses)} - {entity, *scene.supported_objects(entity, poses)}
-    drops_m = (scene.drop_m(entity, poses[entity], scene.solid(name).moved(poses[name])) for name in below)
-    fall_m = min(max(min(drops_m, default=math.inf), 0), 1e3)
+    fall_m = min(max(drop_m(_body(world, entity), (_body(world, name) for name in below)), 0), FAR_M)
     return [at_most("height above the floor", fall_m, most_m, "m"), *_walled(world, entity, container)]
 
 
 def hooked_on(world: WorldModel, entity: str, support: str) -> list[Measurement]:
     """Borne by the support, from above its centre of mass."""
-    family = world.scene.subtree(entity)
+    members = world.scene.subtree(entity)
     bearers = world.scene.subtree(support)
-    height_m = world.scene.center_of(family, world.poses)[2]
-    above = [each for each in touches(world, family) if each.second in bearers and each.position_m[2] > height_m]
-    share = net_force(above)[2] / (GRAVITY * max(world.scene.mass_kg(family), 1e-9))
+    height_m = world.scene.center_of(members, world.poses)[2]
+    above = [each for each in touches(world, members) if each.second in bearers and each.position_m[2] > height_m]
+    share = net_force(above)[2] / (GRAVITY * max(world.scene.mass_kg(members), 1e-9))
     return [at_least(f"share of its weight borne from above by {support}", share, BORNE)]
 
 
 def hanging_from(world: WorldModel, entity: str, support: str) -> list[Measurement]:
-    family = world.scene.subtree(entity)
+    members = world.scene.subtree(entity)
     bearers = world.scene.subtree(support)
-    others = sum(each.second not in bearers for each in touches(world, family))
-    swinging = max((at_rest(world, name) for name in sorted(family)), key=lambda figures: figures[0].value)
+    others = sum(each.second not in bearers for each in touches(world, members))
+    swinging = max((at_rest(world, name) for name in sorted(members)), key=lambda figures: figures[0].value)
     return [*hooked_on(world, entity, support), at_most("contacts with anything else", others, 0), *swinging]
 
 
-def _over_floor(world: WorldModel, entity: str, container: str) -> bool:
-    solid = world.scene.solid(container).moved(world.poses[container])
-    return bool(np.isfinite(solid.cast(world.scene.center(entity, world.poses), -UP))[0])
+def _body(world: WorldModel, entity: str) -> Body:
+    return world.scene.body(entity, world.poses[entity])
+
+
+def _lowest_m(body: Body) -> float:
+    return float(body.low[2]) if body.shape.parts else FAR_M
 
 
 def _walled(world: WorldModel, entity: str, container: str) -> list[Measurement]:
-    scene = world.scene
-    solid = scene.solid(container).moved(world.poses[container])
-    lowest_m = world.poses[entity].apply(scene.solid(entity).vertices)[:, 2].min(initial=1e3)
-    sunk = np.array([[*scene.center(entity, world.poses)[:2], lowest_m + SUNK_M]])
-    walled = _over_floor(world, entity, container) * solid.encloses(sunk)[0]
+    body = _body(world, entity)
+    walls = _body(world, container)
+    rim_m = walls.high[2] if walls.shape.parts else -FAR_M
     return [
-        at_least("depth below the rim", solid.vertices[:, 2].max(initial=-1e3) - lowest_m, SUNK_M, "m"),
-        at_least("share of sides walled in, over the floor", walled, WALLED),
+        at_least("depth below the rim", rim_m - _lowest_m(body), SUNK_M, "m"),
+        at_least("share of sides walled in, over the floor", containment(body, walls), WALLED),
     ]
 
 
 def within(world: WorldModel, entity: str, region_id: str) -> list[Measurement]:
     """Its centre of mass is over the region's outline, and its underside at the region's level."""
-    scene = world.scene
     region = world.assembly.manifest.region_by_id[region_id]
     if region.owner not in world.poses:
         raise UnknownError(f"{region.owner!r}, which has the region {region_id!r}, has not been seen")
     footprint = Footprint.of(region, world.poses[region.owner])
-    lowest_m = world.poses[entity].apply(scene.solid(entity).vertices)[:, 2].min(initial=1e3)
+    body = _body(world, entity)
     return [
-        at_most(f"distance outside {region_id}", float(footprint.outside_m(scene.center(entity, world.poses))), 0, "m"),
-        at_most(f"distance off the level of {region_id}", float(footprint.off_level_m(lowest_m)), 0, "m"),
+        at_most(f"distance outside {region_id}", float(footprint.outside_m(body.center_of_mass)), 0, "m"),
+        at_most(f"distance off the level of {region_id}", float(footprint.off_level_m(_lowest_m(body))), 0, "m"),
     ]
 
 
@@ -200,11 +202,11 @@ def squeeze_n(world: WorldModel, entity: str, resource: str) -> float:
         return contact_estimation.squeeze_n(world, entity, resource)
     hand = world.assembly.limbs[resource].hand
     (x, y, z) = world.tool(resource).rotation[:, 1].tolist()
-    family = world.scene.subtree(entity)
+    members = world.scene.subtree(entity)
     one_way = 0.0
     other_way = 0.0
     for first, second, _, (a, b, c) in sensed_contacts(world):
-        if sign := (second in hand and first in family) - (first in hand and second in family):
+        if sign := (second in hand and first in members) - (first in hand and second in members):
             if (push := sign * (x * a + y * b + z * c)) > 0:
                 one_way += push
             else:
@@ -240,21 +242,17 @@ def grasped(
 ) -> list[Measurement]:
     grip = Grip.of(world, entity, resource)
     figures = [at_least("force at each jaw", grip.force_n, grip.needed_n, "N")]
-    figures += contact_estimation.gap(world, entity, resource) if world.infers_touch else []
+    if world.infers_touch:
+        figures += contact_estimation.gap(world, entity, resource)
     if grip.slip_m is not None and grip.twist_rad is not None:
-        figures += [
-            at_most("slip", grip.slip_m, max_slip_m, "m"),
-            at_most("twist", grip.twist_rad, max_twist_rad, "rad"),
-        ]
+        figures.append(at_most("slip", grip.slip_m, max_slip_m, "m"))
+        figures.append(at_most("twist", grip.twist_rad, max_twist_rad, "rad"))
     return figures
 
 
-def support_margin_m(world: WorldModel, entity: str) -> float:
+def stability_margin_m(world: WorldModel, entity: str) -> float:
     """How far its centre of mass is inside the outline of the points that bear it."""
     if world.infers_touch:
-        return contact_estimation.Footing(world, entity, world.poses).margin_m()
+        return SupportEstimate(world, entity, world.poses).margin_m()
     bearing = [contact.position_m for contact in touches(world, world.scene.subtree(entity)) if contact.force_n[2] >= 0]
-    if not bearing:
-        return -1.0
-    offsets = np.array(bearing) - world.scene.center(entity, world.poses)
-    return float((offsets @ unit_circle(72).T).max(axis=0).min())
+    return support_margin_m(np.reshape(bearing, (-1, 3)), world.scene.center(entity, world.poses))

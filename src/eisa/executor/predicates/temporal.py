@@ -34,13 +34,8 @@ class TemporalPredicate:
         self._evaluator = evaluator
         self._true_since_s: float | None = None
         self._looked_s = evaluator.world.time_s
-        parts = (
-            predicate.of
-            if isinstance(predicate, AllOf | AnyOf)
-            else [predicate.of]
-            if isinstance(predicate, Not)
-            else []
-        )
+        parts = predicate.of if isinstance(predicate, AllOf | AnyOf) else ()
+        parts = (predicate.of,) if isinstance(predicate, Not) else parts
         self._parts = [TemporalPredicate(part, evaluator) for part in parts]
         self._claim = "" if parts else claim(predicate)
         self.needs_s: float = predicate.hold_for + max((part.needs_s for part in self._parts), default=0)
@@ -72,16 +67,14 @@ class TemporalPredicate:
             return Verdict(evidence.truth, (evidence,))
         verdicts = [part.look() for part in self._parts]
         if isinstance(self._predicate, Not):
-            return Verdict(
-                _opposite(verdicts[0].truth), tuple(map(_negated, verdicts[0].evidence)), verdicts[0].pending
-            )
+            (inner,) = verdicts
+            return Verdict(_opposite(inner.truth), tuple(map(_negated, inner.evidence)), inner.pending)
         every = isinstance(self._predicate, AllOf)
         truth = (min if every else max)((verdict.truth for verdict in verdicts), key=ORDER.index)
         deciding = [verdict for verdict in verdicts if verdict.truth == truth]
         pending = (all if every else any)(verdict.pending for verdict in deciding)
-        return Verdict(
-            truth, tuple(each for verdict in (verdicts if every else deciding) for each in verdict.evidence), pending
-        )
+        cited = verdicts if every else deciding
+        return Verdict(truth, tuple(item for verdict in cited for item in verdict.evidence), pending)
 
 
 def _opposite(truth: Truth) -> Truth:

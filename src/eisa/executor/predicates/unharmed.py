@@ -1,13 +1,14 @@
-"""Side effects: what has fallen, toppled, spilt or been shoved since a plan began."""
+"""Side effects: what has fallen, toppled, spilled or been shoved since a plan began."""
 
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from functools import cache
 
 import numpy as np
 
 from eisa.executor.memory import Baseline
-from eisa.executor.predicates.measurement import UnknownError, at_least, at_most, worst_of
+from eisa.executor.predicates.measurement import UnknownError, all_met, at_least, at_most, worst_of
 from eisa.executor.predicates.occlusion import Occlusions
 from eisa.executor.world_model import WorldModel
 from eisa.geometry.transform import Transform
@@ -27,7 +28,7 @@ from eisa.planning.stability import (
 SHOVED_M = 0.02
 FALLEN_M = 0.01
 TOPPLED_RAD = math.radians(25)
-SPARED_M = 0.003
+PROTECTED_M = 0.003
 SETTLED_M = 0.03  # for what is not to be moved, and for a heap in a container
 WIDEST_M = 0.6
 STROKE_SHARE = 0.25
@@ -37,7 +38,7 @@ UNMOVED_M = 0.0005
 UNMOVED_RAD = 0.005
 
 
-def _is_fitting(world: WorldModel, name: str) -> bool:
+def _is_tracked_mechanism(world: WorldModel, name: str) -> bool:
     """Whether it is a part with one joint on something fixed, which is the kind of mechanism that cameras follow."""
     entities = world.scene.entities
     (_, *above) = world.assembly.manifest.lineage(name)
@@ -53,13 +54,13 @@ class HarmCheck:
         self._scene = world.scene
         self._predicate = predicate
         self._baseline = baseline
-        self._spells = Occlusions(world, baseline.time_s)
+        self._occlusions = Occlusions(world, baseline.time_s)
         self._named = self._scene.subtrees(predicate.named)
-        self._spared = self._scene.subtrees(predicate.spared) - self._scene.subtrees(predicate.moved)
-        self._fittings = [name for name in self._scene.entities if _is_fitting(world, name)]
-        self._ties: dict[str, frozenset[str]] = {}
-        self._riders: dict[str, list[str]] = {}
-        self._contained: dict[tuple[str, str], bool] = {}
+        self._protected = self._scene.subtrees(predicate.spared) - self._scene.subtrees(predicate.moved)
+        self._mechanisms = [name for name in self._scene.entities if _is_tracked_mechanism(world, name)]
+        self._tied = cache(lambda name: tied_to(self._scene, name) - {THE_WORLD})
+        self._supported_before = cache(lambda carrier: self._scene.supported_objects(carrier, self._before))
+        self._was_in = cache(lambda name, container: self._is_in(name, container, self._before))
 
     @property
     def _before(self) -> dict[str, Transform]:
@@ -67,20 +68,23 @@ class HarmCheck:
         late = {name: moment.poses[name] for name, moment in self._world.memory.first_seen.items()}
         return {**late, **self._baseline.poses}
 
-    def figures(self) -> list[Measurement]:
+    def measure(self) -> list[Measurement]:
         """Harm that is known decides. Otherwise it is unknown if any thing is unaccounted for."""
         scene = self._scene
         poses = self._world.poses
         before = self._before
         handled = self._handled()
         changed = [name for name in before if scene.entities[name].mobility != "fixed" and self._moved(name, before)]
-        doubts = {name: why for name in (*scene.movable, *self._fittings) if (why := self._spells.why_unknown(name))}
+        doubts = {
+            name: why for name in (*scene.movable, *self._mechanisms) if (why := self._occlusions.why_unknown(name))
+        }
         stale = doubts.keys() - self._world.now.poses.keys()  # where these were last seen tells nothing
         figures: list[Measurement] = []
         contents = defaultdict[str, list[str]](list)
         for name in (name for name in changed if name not in stale):
-            if name in self._spared:
-                figures.append(self._of_spared(name, before))
+            if name in self._protected:
+                shift_m = scene.solid(name).shift_m(before[name], poses[name])
+                figures.append(at_most(f"shift of {name}, which was to be left alone,", shift_m, PROTECTED_M, "m"))
             elif name not in scene.movable:
                 figures += () if name in handled else self._of_mechanism(name, before)
             elif name in handled:
@@ -90,7 +94,7 @@ class HarmCheck:
             else:
                 figures += self._of_bystander(name, handled, before)
         figures += [self._of_poured(source, names) for source, names in contents.items()]
-        if doubts and all(figure.met for figure in figures):
+        if doubts and all_met(figures):
             raise UnknownError(next(iter(doubts.values())), list(doubts))
         others = sum(name not in handled and name in poses for name in scene.movable)
         return [Measurement(name="other loose things accounted for", value=others), *worst_of(figures)]
@@ -114,18 +118,11 @@ class HarmCheck:
         if name in self._baseline.restless or not solid.parts:
             return
         expected = self._carried(name, info.parent, before) if info.parent in before else before[name]
-        shifts_m = np.linalg.norm(poses[name].apply(solid.box_corners) - expected.apply(solid.box_corners), axis=1)
         spans = {joint.kind: np.ptp(joint.limits) if joint.limits else math.inf for joint in info.joints}
-        most_m = min(SHOVED_M, max(STROKE_SHARE * spans.get("slide", math.inf), SPARED_M))
-        yield at_most(f"shift of {name}", float(shifts_m.max()), most_m, "m")
+        most_m = min(SHOVED_M, max(STROKE_SHARE * spans.get("slide", math.inf), PROTECTED_M))
+        yield at_most(f"shift of {name}", solid.shift_m(expected, poses[name]), most_m, "m")
         if "hinge" in spans:
             yield at_most(f"turn of {name}", poses[name].angle_to(expected), TURNED_RAD, "rad")
-
-    def _of_spared(self, name: str, before: dict[str, Transform]) -> Measurement:
-        solid = self._scene.solid(name)
-        points = solid.box_corners if solid.parts else np.zeros((1, 3))
-        shifts_m = np.linalg.norm(self._world.poses[name].apply(points) - before[name].apply(points), axis=1)
-        return at_most(f"shift of {name}, which was to be left alone,", float(shifts_m.max()), SPARED_M, "m")
 
     def _carried(self, name: str, carrier: str, before: dict[str, Transform]) -> Transform:
         """Where it would be, had it gone rigidly with the carrier."""
@@ -171,17 +168,16 @@ class HarmCheck:
             tilted_rad = tilt_rad(scene, name, before[name].rotation, poses[name].rotation)
             yield at_most(f"tilt of {name}", tilted_rad, TOPPLED_RAD, "rad")
         moved = [other for other in sorted(handled & before.keys()) if scene.entities[other].mobility != "fixed"]
-        carrier = next((other for other in moved if name in self._rode_on(other)), None)
+        carrier = next((other for other in moved if name in self._supported_before(other)), None)
         expected = self._carried(name, carrier, before) if carrier else before[name]
         shift = scene.center(name, poses) - scene.center(name, {name: expected})
-        where = f" on {carrier}" * bool(carrier)
-        near = self._named.union([carrier, *self._rode_on(carrier)] if carrier else ())
-        holders = sorted(
-            near & before.keys() - scene.subtree(name), key=lambda each: (scene.solid(each).radius_m, each)
-        )
+        where = f" on {carrier}" if carrier else ""
+        near = self._named.union([carrier, *self._supported_before(carrier)] if carrier else ())
+        candidates = near & before.keys() - scene.subtree(name)
+        holders = sorted(candidates, key=lambda other: (scene.solid(other).radius_m, other))
         if container := next((other for other in holders if self._was_in(name, other)), None):
-            spilt = not self._is_in(name, container, poses) and name not in scene.supported_objects(container, poses)
-            yield at_most(f"spill of {name} from {container}", spilt, 0)
+            spilled = not self._is_in(name, container, poses) and name not in scene.supported_objects(container, poses)
+            yield at_most(f"spill of {name} from {container}", spilled, 0)
             yield at_most(f"fall of {name} in {container}", max(0, -float(shift[2])), SETTLED_M, "m")
             return
         yield at_most(f"fall of {name}{where}", max(0, -float(shift[2])), FALLEN_M, "m")
@@ -190,24 +186,8 @@ class HarmCheck:
 
     def _of_poured(self, source: str, contents: list[str]) -> Measurement:
         kept = sum(bool(self._container_of(name)) for name in contents) / len(contents)
-        return at_least(
-            f"share of the contents of {source} that is in a container", kept, self._predicate.poured[source]
-        )
-
-    def _tied(self, name: str) -> frozenset[str]:
-        if name not in self._ties:
-            self._ties[name] = tied_to(self._scene, name) - {THE_WORLD}
-        return self._ties[name]
-
-    def _rode_on(self, carrier: str) -> list[str]:
-        if carrier not in self._riders:
-            self._riders[carrier] = self._scene.supported_objects(carrier, self._before)
-        return self._riders[carrier]
-
-    def _was_in(self, name: str, container: str) -> bool:
-        if (name, container) not in self._contained:
-            self._contained[name, container] = self._is_in(name, container, self._before)
-        return self._contained[name, container]
+        least = self._predicate.poured[source]
+        return at_least(f"share of the contents of {source} that is in a container", kept, least)
 
     def _container_of(self, name: str) -> str | None:
         poses = self._world.poses

@@ -6,12 +6,12 @@ from itertools import pairwise, product
 import numpy as np
 
 from eisa.executor.predicates import relations
-from eisa.executor.predicates.measurement import UnknownError, at_least
+from eisa.executor.predicates.measurement import UnknownError, all_met, at_least
 from eisa.executor.world_model import WipeMark, WorldModel
 from eisa.geometry.convex import WALLED
 from eisa.geometry.frames import Frames
-from eisa.geometry.region import Zone
-from eisa.geometry.transform import UP, Array, Transform, cross, norm
+from eisa.geometry.support import walled_share
+from eisa.geometry.transform import Array, Transform, cross, norm
 from eisa.isa.events import Measurement
 from eisa.isa.predicates import Poured, Wiped
 
@@ -49,27 +49,25 @@ def note_rubbing(world: WorldModel, predicate: Wiped) -> None:
             note_wipe(world, surface, tool, -np.copysign(1, push_n) * normal, abs(push_n) * (surface in touched))
 
 
-def wiped(world: WorldModel, predicate: Wiped, zone: Zone) -> list[Measurement]:
+def wiped(world: WorldModel, predicate: Wiped) -> list[Measurement]:
     """By the latest wiping of the entity: the share of the region's surface that the tool pressed on hard enough."""
     entity = predicate.entity.id
+    zone = Frames(world.poses, world.base).zone(predicate.region)
     share = 0.0
     if marks := [mark for mark in world.wipes.get(entity, ()) if mark.force_n >= max(predicate.min_force, LIGHTEST_N)]:
         frame = world.poses[entity].inverse() @ zone.pose
         direction = marks[0].direction
         sides = np.argsort(np.abs(direction @ frame.rotation))[:2]
-        offsets = (
-            np.array(list(product(GRID, GRID))) * (zone.half_size_m[sides] + zone.radius_m) @ frame.rotation.T[sides]
-        )
+        grid = np.array(list(product(GRID, GRID)))
+        offsets = grid * (zone.half_size_m[sides] + zone.radius_m) @ frame.rotation.T[sides]
         origins = frame.position + offsets - direction
         depths = world.scene.solid(entity).cast(origins, direction)
         dirty = (origins + direction * np.minimum(depths, 1e3)[:, None])[np.isfinite(depths)]
         total = len(dirty)
         for mark in _thinned(marks):
             local = mark.pose.inverse()
-            gaps = world.scene.solid(mark.tool).cast(
-                local.apply(dirty + direction * SUNK_M), local.rotation @ -direction
-            )
-            dirty = dirty[gaps > SUNK_M + SHORT_M]
+            starts = local.apply(dirty + direction * SUNK_M)
+            dirty = dirty[world.scene.solid(mark.tool).cast(starts, local.rotation @ -direction) > SUNK_M + SHORT_M]
         share = 1 - len(dirty) / total if total else 0
     figures = [at_least("share wiped", share, predicate.share)]
     if force_n := predicate.steady_force:
@@ -101,20 +99,13 @@ def poured(world: WorldModel, predicate: Poured, before: Mapping[str, Transform]
     source = predicate.source.id
     if unseen := [name for name in scene.movable if name not in before]:
         raise UnknownError(f"{unseen[0]!r} had not been seen, so it may have been in {source!r}")
-    solid = scene.solid(source).moved(before[source])
-
-    def within(name: str) -> bool:
-        center = scene.center(name, before)
-        return bool(np.isfinite(solid.cast(center, -UP)[0]) and solid.encloses(center[None])[0] >= WALLED)
-
-    contents = [name for name in scene.movable if name != source and name in before and within(name)]
-    inside = relations.RESTING["inside"]
-    arrived = sum(all(figure.met for figure in inside(world, name, predicate.destination.id)) for name in contents)
+    vessel = scene.body(source, before[source])
+    centers = {name: scene.center(name, before) for name in scene.movable if name != source}
+    contents = [name for name, center in centers.items() if walled_share(center, vessel, center[2]) >= WALLED]
+    destination = predicate.destination.id
+    arrived = sum(all_met(relations.inside(world, name, destination)) for name in contents)
+    needed = np.ceil(predicate.share * len(contents) - 1e-9)
     return [
         at_least(f"things that {source} held", len(contents), 1),
-        at_least(
-            f"of those, at rest inside {predicate.destination.id}",
-            arrived,
-            np.ceil(predicate.share * len(contents) - 1e-9),
-        ),
+        at_least(f"of those, at rest inside {destination}", arrived, needed),
     ]

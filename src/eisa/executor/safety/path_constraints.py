@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 
 from eisa.geometry.frames import Frames
-from eisa.geometry.transform import Array
+from eisa.geometry.transform import Array, angle_between, tilt_between
 from eisa.isa.errors import Code, Failure
 from eisa.isa.goals import PoseGoal, RelationGoal
 from eisa.isa.instruction import Instruction
@@ -40,16 +40,14 @@ def arrival_tolerance(navigate: Navigate) -> Tolerance:
 def tilt_bound(instruction: Instruction) -> tuple[float, bool]:
     """How far a carried load may tilt, and whether that bounds its turn about the vertical too."""
     handling = instruction.parameters.handling if isinstance(instruction.parameters, Carry) else ANYHOW
-    return (
-        KEPT_RAD if handling.keep_orientation else SPILL_RAD if handling.prevent_spill else math.pi,
-        handling.keep_orientation,
-    )
+    if handling.keep_orientation:
+        return KEPT_RAD, True
+    return SPILL_RAD if handling.prevent_spill else math.pi, False
 
 
 def turned_rad(load: AttachedObject, rotation: Array, steady: bool) -> float:
     """From how the load stood: its whole turn if it is to be `steady`, and else only its tilt."""
-    change = rotation @ load.rest_rotation.T
-    return math.acos(min(1, max(-1, (change.trace() - 1) / 2 if steady else change[2, 2])))
+    return (angle_between if steady else tilt_between)(load.rest_rotation, rotation)
 
 
 def workspace_of(instruction: Instruction) -> Workspace:
@@ -72,25 +70,24 @@ def path_constraints_of(
     human = safety.human_safety or HumanSafety()
     policy = safety.collision_policy or CollisionPolicy()
     stability = safety.stability or Stability()
-    bodies = (
-        replace(zone, radius_m=zone.radius_m + (human.min_distance or 0)) for zone in map(frames.zone, human.zones)
-    )
-    touchable = scene.subtrees(each.id for each in policy.allowed_contacts)
-    shunned = scene.subtrees(each.id for each in policy.prohibited)
-    touchable = touchable - shunned
+    margin_m = human.min_distance or 0
+    bodies = (replace(zone, radius_m=zone.radius_m + margin_m) for zone in map(frames.zone, human.zones))
+    prohibited = scene.subtrees(each.id for each in policy.prohibited)
+    touchable = scene.subtrees(ref.id for ref in policy.allowed_contacts) - prohibited
+    tilt_rad, steady = tilt_bound(instruction)
     goal = getattr(instruction.parameters, "goal", None)
     if policy.general:
-        shunned |= frozenset(scene.entities) - touchable - _handled(instruction, scene, state, resource)
+        prohibited |= frozenset(scene.entities) - touchable - _handled(instruction, scene, state, resource)
     return PathConstraints(
         permitted=tuple(map(frames.zone, workspace.permitted)),
         prohibited=(*map(frames.zone, workspace.prohibited), *bodies),
-        clearances_m=dict.fromkeys(sorted(shunned), policy.min_clearance or 0.0),
+        clearances_m=dict.fromkeys(sorted(prohibited), policy.min_clearance or 0.0),
         touchable=touchable,
         footing_m=stability.min_support_margin or 0,
         tipping_rad=stability.min_tipping_margin or 0,
-        tilt_rad=tilt_bound(instruction)[0],
-        steady=tilt_bound(instruction)[1],
-        slack_rad=min(_slack_rad(instruction, scene, state.loads.get(resource)), tilt_bound(instruction)[0] / 4),
+        tilt_rad=tilt_rad,
+        steady=steady,
+        slack_rad=min(_slack_rad(instruction, scene, state.loads.get(resource)), tilt_rad / 4),
         swivel_rad=SWIVEL_RAD * (getattr(goal, "relation", None) in ("pouring_into", "upright")),
     )
 
@@ -100,28 +97,21 @@ def check_spared(instruction: Instruction, scene: PlanningScene, state: SceneSta
     policy = instruction.safety.collision_policy
     given = instruction.parameters
     poses = state.poses
-    if not (spared := scene.subtrees(each.id for each in policy.prohibited) if policy else None):
+    if not (protected := scene.subtrees(each.id for each in policy.prohibited) if policy else None):
         return
     load = state.loads.get(resource)
     goal = getattr(given, "goal", None)
-    moved = [
-        *(load.grips if load else ()),
-        *(each.id for key in ("object", "target") if (each := getattr(given, key, None))),
-    ]
+    moved = list(load.grips if load else ())
+    moved += [ref.id for key in ("object", "target") if (ref := getattr(given, key, None))]
     moved += [goal.entity.id] if isinstance(goal, RelationGoal) and goal.relation == "pregrasp" else []
-    if isinstance(given, Carry) and isinstance(goal, RelationGoal) and goal.entity.id in spared:
+    if isinstance(given, Carry) and isinstance(goal, RelationGoal) and goal.entity.id in protected:
         moved.insert(0, goal.entity.id)
     for name in moved:
         parts = [each for each in sorted(scene.subtree(name)) if each in poses and scene.solid(each).parts]
-        riders = [
-            rider
-            for each in parts
-            if scene.entities[name].mobility != "fixed"
-            for rider in scene.supported_objects(each, poses)
-        ]
-        if entity := next(
-            (each for each in (name, *parts, *riders, *sorted(tied_to(scene, name))) if each in spared), None
-        ):
+        can_move = scene.entities[name].mobility != "fixed"
+        supported = [other for part in parts if can_move for other in scene.supported_objects(part, poses)]
+        affected = (name, *parts, *supported, *sorted(tied_to(scene, name)))
+        if entity := next((other for other in affected if other in protected), None):
             along = "" if entity == name else f", and it would go along with {name!r}"
             raise Failure(Code.FORBIDDEN, f"{entity!r} is not to be touched{along}", entity=entity)
 
@@ -142,10 +132,8 @@ def _handled(instruction: Instruction, scene: PlanningScene, state: SceneState, 
     poses = state.poses
     stack = [*(each.id for each in instruction.parameters.find(EntityRef)), *(load.grips if load else ())]
     for upper in (name for name in stack if name in poses and scene.solid(name).parts):
-        lowest_m = poses[upper].apply(scene.solid(upper).vertices)[:, 2].min()
-        for lower in (
-            name for name in poses if name not in stack and scene.center(name, poses)[2] < lowest_m + STANDS_ON_M
-        ):
+        top_m = scene.body(upper, poses[upper]).low[2] + STANDS_ON_M
+        for lower in (name for name in poses if name not in stack and scene.center(name, poses)[2] < top_m):
             if scene.distance_m(state, scene.subtree(upper), scene.subtree(lower), 1) < STANDS_ON_M:
                 stack.append(lower)
     return scene.subtrees(stack)

@@ -1,12 +1,11 @@
 """Whether a load that is let go where it is has somewhere to land."""
 
 import math
-from itertools import product
 
 import numpy as np
 
-from eisa.geometry.convex import unit_circle
-from eisa.geometry.transform import UP, Array
+from eisa.geometry.support import drops_m, support_margin_m
+from eisa.geometry.transform import tilt_between
 from eisa.isa.errors import Code, Failure
 from eisa.isa.goals import FALL_ERROR_M, LONGEST_DROP_M
 from eisa.planning.group import GroupState, place
@@ -23,31 +22,19 @@ def check_landing(group: GroupState, load: AttachedObject, max_drop_m: float | N
     poses = group.state.poses
     name = load.entity
     pose = poses[name]
-    center = scene.center(name, poses)
-    tilt_rad = math.acos(np.clip((pose.rotation @ load.rest_rotation[2])[2], -1, 1))
+    tilt_rad = tilt_between(load.rest_rotation, pose.rotation)
     if tilt_rad > TIPPED_OUT_RAD and (rider := next((each for each in load.grips if each != name), None)):
         cause = f"{name!r} would be let go tilted by {math.degrees(tilt_rad):.0f} degrees, and {rider!r} would spill"
         raise Failure(Code.UNSTABLE, f"{cause}; keep it level, or use eisa.pour", entity=name)
-    points = _underside(group, name, center)
-    below = [scene.solid(other).moved(at) for other, at in poses.items() if other not in group.carried]
-    falls_m = np.min([np.full(len(points), np.inf), *(solid.cast(points, -UP) for solid in below)], axis=0)
+    body = scene.body(name, pose)
+    points = np.vstack([body.plumb_point(), body.underside(ACROSS)])
+    falls_m = drops_m(points, scene.bodies(poses, without=group.carried))
     most_m = (LONGEST_DROP_M if max_drop_m is None else max_drop_m) + FALL_ERROR_M
     over_floor_m = above_floor_m(scene, name, pose, poses)
     if max_drop_m is None and not scene.assembly.base and over_floor_m > FLOOR_FALL_M:  # a base may work on the floor
         most_m = min(most_m, over_floor_m - FALL_ERROR_M)
     caught = falls_m <= most_m + (points[:, 2] - points[:, 2].min())
-    reach_m = ((points[caught] - center) @ unit_circle(72).T).max(axis=0, initial=-1).min()
-    if reach_m < 0:
+    if support_margin_m(points[caught], body.center_of_mass) < 0:
         fall = f"it would fall {falls_m[0]:.3f} m" if math.isfinite(falls_m[0]) else "it would fall for ever"
         cause = f"nothing within {most_m - FALL_ERROR_M:.3f} m under {place(pose)} would bear {name!r}: {fall}"
         raise Failure(Code.NO_FREE_SPOT, f"{cause}; move the target, or give a longer max_drop", entity=name)
-
-
-def _underside(group: GroupState, name: str, center: Array) -> Array:
-    """The point under its centre of mass, and then a grid of those that are seen from below."""
-    solid = group.scene.solid(name).moved(group.state.poses[name])
-    low = solid.vertices.min(axis=0)
-    high = solid.vertices.max(axis=0)
-    grid = np.array(list(product(*np.linspace(low[:2], high[:2], ACROSS).T, [low[2]])))
-    grid[:, 2] += solid.cast(grid, UP)
-    return np.vstack([[*center[:2], low[2]], grid[np.isfinite(grid[:, 2])]])

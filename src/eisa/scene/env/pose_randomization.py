@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from functools import lru_cache
 from random import Random
 
+from eisa.geometry.support import supports_beneath
 from eisa.geometry.transform import UP, Transform
 from eisa.isa.errors import InputError
 from eisa.scene.draft import Draft
@@ -35,9 +36,7 @@ def lay_out(env: Environment, backdrop: Backdrop | None, random: Random) -> Draf
     if not (moves or sizes or kinds):
         return build(env, backdrop, Variety({}, masses, stiff))
     footings, overlaps = _as_written(env, backdrop) if backdrop or env.has_assets else _lastingly_as_written(env, None)
-    carriers: dict[str, list[str]] = {}  # an object, what it stands on, and so on down
-    for uid, footing in footings.items():
-        carriers[uid] = [uid, *(carriers[footing.support] if footing.support else ())]
+    carriers = {uid: [uid, *supports_beneath(uid, lambda name: footings[name].support)] for uid in footings}
     varied = {uid for uid, chain in carriers.items() if not {*moves, *sizes, *kinds}.isdisjoint(chain)}
     anchored = {uid for uid, each in moves.items() if each.position_range and not each.relative_position}
     clearances = {uid: each.clearance for uid, each in moves.items()}

@@ -1,11 +1,14 @@
 """A compiled scene whose objects can be posed and measured."""
 
+import math
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import mujoco
 
+from eisa.geometry.support import RESTING_GAP_M, rests_on_top
 from eisa.geometry.transform import Transform
 from eisa.scene.draft import Draft
 from eisa.scene.entities import FREE
@@ -13,7 +16,6 @@ from eisa.scene.env.backdrop import Backdrop
 from eisa.scene.heights import height_ranges
 from eisa.scene.solidity import solid_geoms
 
-RESTING_GAP_M = 0.003  # as near as this, an object stands on what is below it
 SLACK_M = 1e-6
 SINKING_M = 0.0005  # how much deeper two things may be that touched as they were written
 Overlaps = Mapping[tuple[str, str], float]  # the gap, below zero, of each two that do
@@ -88,7 +90,7 @@ class Stage:
                 Footing(pose, bottom, other, geom, bottom - self.highs[geom])
                 for other in found
                 for geom in self.geoms[other]
-                if body and abs(bottom - self.highs[geom]) <= RESTING_GAP_M and self._touches(geom, uid)
+                if body and rests_on_top(bottom, self.highs[geom], partial(self._distance_m, geom, uid))
             )
             found[uid] = next(under, None) or self._cradle(uid, pose, found) or Footing(pose, bottom)
         return found
@@ -98,12 +100,12 @@ class Stage:
         bottom = self.bottom(uid)
         for other in lower if uid in self._foreign and uid in self.free else ():
             for geom in self.geoms[other]:
-                if self.lows[geom] < bottom - SLACK_M and self._touches(geom, uid):
+                if self.lows[geom] < bottom - SLACK_M and self._distance_m(geom, uid) <= RESTING_GAP_M:
                     return Footing(pose, bottom, other, geom, bottom - self.highs[geom])
         return None
 
-    def _touches(self, geom: int, uid: str) -> bool:
-        return any(self.gap(geom, own, 2 * RESTING_GAP_M) <= RESTING_GAP_M for own in self.geoms[uid])
+    def _distance_m(self, geom: int, uid: str) -> float:
+        return min((self.gap(geom, own, 2 * RESTING_GAP_M) for own in self.geoms[uid]), default=math.inf)
 
     def clashes(self, varied: Collection[str], clearances: Mapping[str, float], overlaps: Overlaps) -> Iterator[Clash]:
         """Geoms of which one is wholly above the other are no clash: that is how things stand on each other."""
