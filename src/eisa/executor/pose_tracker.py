@@ -78,12 +78,11 @@ class PoseTracker:
         for name, each in carried.items():
             self._carry(name, each, now_s)
         for name in [name for name in self.views if name not in carried]:
-            self._steady(name)
+            self._update_belief(name)
         poses = {part: self._poses[part] for part, root in self._roots.items() if root in self.views}
         joints = {joint: at for belief in self._beliefs.values() for joint, at in belief.joints.items()}
-        return replace(
-            observation, poses={**observation.poses, **poses}, scene_joints={**observation.scene_joints, **joints}
-        )
+        joints = {**observation.scene_joints, **joints}
+        return replace(observation, poses={**observation.poses, **poses}, scene_joints=joints)
 
     def shape(self, name: str) -> KnownShape:
         if name not in self._shapes:
@@ -109,7 +108,7 @@ class PoseTracker:
         """Whether its pose comes from cameras alone: it is neither fixed nor held."""
         return name in self._roots and self._roots[name] not in self._grips
 
-    def _steady(self, name: str) -> None:
+    def _update_belief(self, name: str) -> None:
         seen = self.views[name][0]
         belief = self._beliefs.get(name)
         frames = self._frames[name]
@@ -118,9 +117,9 @@ class PoseTracker:
         if belief:
             seen = seen._replace(pose=self._alike(name, seen.pose, belief.pose))
         if belief is None or self._differ(name, seen, belief.pose, belief.uncertainty_m + STILL_M):
-            self._believe(seen)
+            self._set_belief(seen)
         elif seen.uncertainty_m < SHARPER * belief.uncertainty_m:
-            self._believe(seen)
+            self._set_belief(seen)
             self.refined.update(self._manifest.welded(name))
             for index, (time_s, pose) in enumerate(list(frames)):
                 frames[index] = time_s, seen.pose if pose is belief.pose else pose
@@ -138,10 +137,10 @@ class PoseTracker:
         tool = track[-1]
         confidence = (views[0] if views else self._beliefs[name]).confidence
         views.append(Estimate(name, HAND, tool.position, now_s, tool @ self._grips[name], confidence, IN_HAND_M, {}))
-        self._believe(views[-1])
+        self._set_belief(views[-1])
         self._frames[name].clear()
 
-    def _believe(self, estimate: Estimate) -> None:
+    def _set_belief(self, estimate: Estimate) -> None:
         self._beliefs[estimate.entity] = estimate
         for part in self._manifest.welded(estimate.entity):
             self._roots[part] = estimate.entity

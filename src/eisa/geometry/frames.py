@@ -41,9 +41,8 @@ class Frames:
         shape = region.value
         frame = self.frame(region.frame)
         if isinstance(shape, Box):
-            return Zone(
-                frame @ Transform.of(shape.center.value, shape.quaternion_xyzw), np.array(shape.size.value) / 2, 0
-            )
+            pose = frame @ Transform.of(shape.center.value, shape.quaternion_xyzw)
+            return Zone(pose, np.array(shape.size.value) / 2, 0)
         return Zone(frame @ Transform.of(shape.center.value), np.zeros(3), shape.radius)
 
     def frozen(self, goal: PoseIn) -> PoseIn:

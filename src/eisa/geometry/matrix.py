@@ -17,10 +17,8 @@ def _rigid(numbers: tuple[float, ...]) -> tuple[float, ...]:
     if numbers[12:] != (0, 0, 0, 1):
         raise ValueError("a transform is written row by row, so its last four numbers are 0, 0, 0, 1")
     rows = (a, b, c), (d, e, f), (g, h, i) = numbers[0:3], numbers[4:7], numbers[8:11]
-    errors = [
-        sum(p * q for p, q in zip(rows[m], rows[n], strict=True)) - (m == n)
-        for m, n in combinations_with_replacement(range(3), 2)
-    ]
+    pairs = combinations_with_replacement(range(3), 2)
+    errors = [sum(p * q for p, q in zip(rows[m], rows[n], strict=True)) - (m == n) for m, n in pairs]
     if max(map(abs, errors)) > SLACK or a * (e * i - f * h) - b * (d * i - f * g) + c * (d * h - e * g) < 0:
         raise ValueError("the transform scales, shears or mirrors; its upper left 3x3 must be a rotation")
     return numbers

@@ -19,9 +19,8 @@ class Zone:
     def outside_m(self, points: Array) -> Array:
         """The signed distance of each point: negative within."""
         beyond = np.abs((points - self.pose.position) @ self.pose.rotation) - self.half_size_m
-        return np.asarray(
-            np.linalg.norm(np.maximum(beyond, 0), axis=-1) + np.minimum(beyond.max(-1), 0) - self.radius_m
-        )
+        to_box_m = np.linalg.norm(np.maximum(beyond, 0), axis=-1) + np.minimum(beyond.max(-1), 0)
+        return np.asarray(to_box_m - self.radius_m)
 
     def samples(self, near: Array) -> list[Array]:
         """Points well within: the middle, and then others, the nearest first."""

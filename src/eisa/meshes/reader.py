@@ -98,8 +98,7 @@ def _visual(mesh: Any) -> Visual:
     if look.kind != "texture":  # colours by vertex or by face, of which MuJoCo can show one
         return Visual(vertices, faces, _rgba(look.main_color))
     image = getattr(look.material, "baseColorTexture", None) or getattr(look.material, "image", None)
-    placeholder = image is not None and max(image.size) <= 2  # what trimesh gives a mesh with no material
-    if placeholder:
+    if image is not None and max(image.size) <= 2:  # the placeholder that trimesh gives a mesh with no material
         return Visual(vertices, faces)
     if image is None or look.uv is None or len(look.uv) != len(vertices):
         return Visual(vertices, faces, _rgba(look.material.main_color))

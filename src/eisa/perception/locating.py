@@ -41,10 +41,8 @@ class Guide:
 
     def position(self, pose: Transform) -> float:
         moved = self.closed.inverse() @ pose
-        return float(
-            np.array(self.joint.axis)
-            @ (moved.position if self.joint.kind == "slide" else np.array(turn_between(np.eye(3), moved.rotation)))
-        )
+        motion = moved.position if self.joint.kind == "slide" else np.array(turn_between(np.eye(3), moved.rotation))
+        return float(np.array(self.joint.axis) @ motion)
 
 
 class Located(NamedTuple):
@@ -85,8 +83,7 @@ class Locator:
 
     def _fit(self, cloud: Cloud, start: Transform) -> Fit:
         shape = self._shape
-        guide = self._guide
-        if guide is None:
+        if (guide := self._guide) is None:
             return fit(shape, cloud, start, shape.twists)
         lever_m = shape.solid.radius_about(guide.anchor) if guide.joint.kind == "hinge" else 1
         return fit(shape, cloud, start, guide.twist[None] / lever_m)

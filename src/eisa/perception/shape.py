@@ -8,7 +8,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from eisa.geometry.convex import ConvexSet
-from eisa.geometry.transform import UP, Array, Transform, cross, norm, rotation_about
+from eisa.geometry.transform import UP, Array, Transform, box_center, cross, norm, rotation_about
 from eisa.isa.world import Shape
 
 QUARTER_TURNS = np.asarray(Rotation.create_group("O").as_matrix()).round()  # the 24 of a cube
@@ -25,7 +25,7 @@ class KnownShape:
         most = max(len(part.offsets) for part in solid.parts)
         self.normals = np.array([np.resize(part.normals, (most, 3)) for part in solid.parts])
         self.offsets = np.array([np.resize(part.offsets, most) for part in solid.parts])
-        self.center = (solid.vertices.min(axis=0) + solid.vertices.max(axis=0)) / 2
+        self.center = box_center(solid.vertices)
         self.radius_m = solid.radius_about(self.center)
 
     @cached_property

@@ -33,15 +33,13 @@ class PlanningScene:
         self.entities = assembly.manifest.by_id
         self.arms = {name: Kinematics(assembly.rig, name, assembly.mount) for name in assembly.limbs}
         self.movable = [name for name, entity in self.entities.items() if entity.mobility == "movable"]
-        self.people = frozenset(
-            each for name, entity in self.entities.items() if entity.person for each in assembly.manifest.subtree(name)
-        )
         self._rolling_arms: dict[str, Kinematics] = {}
         self._solids: dict[str, ConvexSet] = {}
         self._subtrees: dict[str, frozenset[str]] = {}
         self._masses_kg: dict[tuple[str, ...], float] = {}
         self._covers: dict[tuple[frozenset[str], float], SphereModel] = {}
         self._posed: tuple[object, Array] | None = None
+        self.people = self.subtrees(name for name, entity in self.entities.items() if entity.person)
         model = assembly.model
         bodies = {name: model.body(name) for name in self.movable}
         self.free_qpos = {name: int(model.jnt_qposadr[body.jntadr[0]]) for name, body in bodies.items()}
@@ -112,12 +110,8 @@ class PlanningScene:
         return np.asarray(np.dot(masses, [self.center(name, poses) for name in parts]) / sum(masses))
 
     def _massive(self, names: Iterable[str]) -> list[str]:
-        members = self.subtrees(names)
-        return [
-            name
-            for name in sorted(members)
-            if self.entities[name].mobility != "fixed" or self.entities[name].parent not in members
-        ]
+        members = {name: self.entities[name] for name in sorted(self.subtrees(names))}
+        return [name for name, info in members.items() if info.mobility != "fixed" or info.parent not in members]
 
     def drop_m(self, entity: str, pose: Transform, onto: ConvexSet) -> float:
         """How far the entity would fall, without turning, before it met a solid of the world."""

@@ -12,27 +12,27 @@ from eisa.model.collision_geometry import MESH, convex_pieces, vertices_in_body
 from eisa.model.contacts import POSTURES, NearLinks, standing_contacts
 from eisa.planning.collision_model import SELF_CLEARANCE_M
 from eisa.robot_import.gripper import Hand
-from eisa.robot_import.kinematic_tree import Skeleton
+from eisa.robot_import.kinematic_tree import KinematicTree
 from eisa.scene.solidity import solid_geoms
 
 INTRUSION_M = 0.002
 GAPS = 8
 
 
-def concave_links(skeleton: Skeleton, hand: Hand) -> list[str]:
+def concave_links(tree: KinematicTree, hand: Hand) -> list[str]:
     """Those with a mesh whose hull reaches between the open jaws where the mesh does not. The hand must be open."""
-    model = skeleton.model
+    model = tree.model
     found = []
-    tool = skeleton.pose(model.body(hand.palm).id) @ hand.tcp
+    tool = tree.pose(model.body(hand.palm).id) @ hand.tcp
     settings = hand.settings
     across = hand.open_middle_m + np.linspace(-0.5, 0.5, 11) * settings["opening_m"]
     depths = settings["pad_length_m"] / 2 - np.linspace(0, settings["finger_length_m"], 10)
     between = tool.apply(np.array(list(product([0], across, depths))))
     for geom in solid_geoms(model):
         body = model.geom_bodyid[geom]
-        if int(model.geom_type[geom]) != MESH or not skeleton.on_wrist(body):
+        if int(model.geom_type[geom]) != MESH or not tree.on_wrist(body):
             continue
-        points = skeleton.pose(body).inverse().apply(between)
+        points = tree.pose(body).inverse().apply(between)
         points = points[_depths_m(vertices_in_body(model, geom), points) > INTRUSION_M]
         if len(points) and np.max([_depths_m(each, points) for each in convex_pieces(model, geom)], axis=0).min() < 0:
             found.append(model.body(body).name)
@@ -62,9 +62,7 @@ def touching_links(rig: Rig) -> list[list[str]]:
 
 
 def _collide(model: mujoco.MjModel, first: int, second: int) -> bool:
-    kinds = model.body_contype
-    affinities = model.body_conaffinity
-    return bool(kinds[first] & affinities[second] or kinds[second] & affinities[first])
+    return bool((model.body_contype[[first, second]] & model.body_conaffinity[[second, first]]).any())
 
 
 def _depths_m(cloud: Array, points: Array) -> Array:

@@ -4,16 +4,16 @@ import mujoco
 import numpy as np
 
 from eisa.geometry.transform import Array, norm
-from eisa.robot_import.kinematic_tree import HINGE, Mimic, Skeleton, mimics_of
+from eisa.robot_import.kinematic_tree import HINGE, KinematicTree, Mimic, mimics_of
 from eisa.robots.description import JointChange
 from eisa.scene.body_tree import lineage
 
 PARALLEL = 0.99  # the cosine between two axes
 
 
-def hand_actuators(skeleton: Skeleton) -> list[int]:
-    model = skeleton.model
-    return [each for each in range(model.nu) if set(transmission(model, each)) & set(skeleton.hand)]
+def hand_actuators(tree: KinematicTree) -> list[int]:
+    model = tree.model
+    return [each for each in range(model.nu) if set(transmission(model, each)) & set(tree.hand)]
 
 
 def transmission(model: mujoco.MjModel, actuator: int) -> dict[int, float]:
@@ -28,15 +28,15 @@ def transmission(model: mujoco.MjModel, actuator: int) -> dict[int, float]:
     return {joint: weight * model.actuator_gear[actuator, 0] for joint, weight in weights.items()}
 
 
-def drivers(skeleton: Skeleton) -> list[int]:
+def drivers(tree: KinematicTree) -> list[int]:
     """The one or two joints that set the jaws' gap. Raises `ValueError` for a hand of another kind."""
-    model = skeleton.model
-    mimics = mimics_of(skeleton.model)
-    driven = {joint for actuator in hand_actuators(skeleton) for joint in transmission(model, actuator)}
-    driven = driven or _finger_roots(skeleton)
+    model = tree.model
+    mimics = mimics_of(tree.model)
+    driven = {joint for actuator in hand_actuators(tree) for joint in transmission(model, actuator)}
+    driven = driven or _finger_roots(tree)
     leaders = {mimics[joint].leader if joint in mimics else joint for joint in driven}
     if len(leaders) > 2:
-        listed = ", ".join(skeleton.names(sorted(leaders)))
+        listed = ", ".join(tree.names(sorted(leaders)))
         raise ValueError(
             f"its hand has {len(leaders)} joints that move independently ({listed}), and a gripper has two jaws. "
             "Under simulation.joints, fix the others or have them follow one"
@@ -44,11 +44,11 @@ def drivers(skeleton: Skeleton) -> list[int]:
     return sorted(leaders)
 
 
-def travel_of(skeleton: Skeleton, joint: int) -> Array:
+def travel_of(tree: KinematicTree, joint: int) -> Array:
     """A driver's range, or as much of it as its position servo may be sent to. Raises `ValueError` if it has none."""
-    model = skeleton.model
+    model = tree.model
     low, high = model.jnt_range[joint] if model.jnt_limited[joint] else (-np.inf, np.inf)
-    for actuator in hand_actuators(skeleton):
+    for actuator in hand_actuators(tree):
         if (targets := _servo_targets(model, actuator, joint)) is not None:
             low = max(low, targets.min())
             high = min(high, targets.max())
@@ -57,17 +57,17 @@ def travel_of(skeleton: Skeleton, joint: int) -> Array:
     return np.array([low, high])
 
 
-def close_linkages(skeleton: Skeleton) -> dict[str, JointChange]:
+def close_linkages(tree: KinematicTree) -> dict[str, JointChange]:
     """Ties each joint that nothing holds in place, as in a four-bar finger that was modelled as a tree.
 
     A link on a driven one turns back, so that its pad stays parallel, and a link beside one turns with it.
     """
-    model = skeleton.model
-    data = skeleton.data
-    driving = drivers(skeleton)
+    model = tree.model
+    data = tree.data
+    driving = drivers(tree)
     held = {*driving, *mimics_of(model), *_in_loops(model), *np.flatnonzero(model.jnt_stiffness).tolist()}
     changes = {}
-    for joint in (each for each in skeleton.hand if each not in held):
+    for joint in (each for each in tree.hand if each not in held):
         carriers = [each for each in driving if model.jnt_bodyid[each] in lineage(model, model.jnt_bodyid[joint])]
         driver = min(carriers or driving, key=lambda each: norm(data.xanchor[each] - data.xanchor[joint]))
         cosine = float(data.xaxis[joint] @ data.xaxis[driver])
@@ -97,9 +97,9 @@ def _servo_targets(model: mujoco.MjModel, actuator: int, joint: int) -> Array | 
     return np.asarray((lengths - length_at_zero) / length_per_unit) if length_per_unit else None
 
 
-def _finger_roots(skeleton: Skeleton) -> set[int]:
+def _finger_roots(tree: KinematicTree) -> set[int]:
     """The joints on the palm. If just two of them carry more joints, the others are those fingers' side links."""
-    above = {joint: set(skeleton.chain(joint)) & set(skeleton.hand) for joint in skeleton.hand}
+    above = {joint: set(tree.chain(joint)) & set(tree.hand) for joint in tree.hand}
     roots = {joint for joint, chain in above.items() if len(chain) == 1}
     carrying = {min(chain) for chain in above.values() if len(chain) > 1}
     return carrying if len(carrying) == 2 else roots

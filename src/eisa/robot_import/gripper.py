@@ -9,11 +9,11 @@ import mujoco
 import numpy as np
 from scipy.optimize import brentq
 
-from eisa.geometry.transform import Array, Transform, norm
+from eisa.geometry.transform import Array, Transform, box_center, norm
 from eisa.model.actuators import force_limit
 from eisa.model.gripper import between_pads, solid_points
 from eisa.robot_import.fingers import drivers, hand_actuators, transmission, travel_of
-from eisa.robot_import.kinematic_tree import HINGE, Mimic, Skeleton, frame_of, mimics_of, snapped
+from eisa.robot_import.kinematic_tree import HINGE, KinematicTree, Mimic, frame_of, mimics_of, snapped
 from eisa.scene.body_tree import lineage
 
 WIDEST_SWING_RAD = 0.75  # of a lone hinged jaw: further open, it would squeeze an object out
@@ -42,15 +42,15 @@ class Hand:
     open_middle_m: float = 0  # of the widest gap, along the tool's y: off zero if only one jaw moves
 
     @classmethod
-    def placeholder(cls, skeleton: Skeleton) -> Self:
+    def placeholder(cls, tree: KinematicTree) -> Self:
         """With every setting, for a user to correct where the hand cannot be measured."""
-        model = skeleton.model
-        fingers = skeleton.hand
+        model = tree.model
+        fingers = tree.hand
         low, high = model.jnt_range[fingers].T
-        links = [model.body(body).name for body in (skeleton.wrist, skeleton.wrist, *model.jnt_bodyid[fingers])]
+        links = [model.body(body).name for body in (tree.wrist, tree.wrist, *model.jnt_bodyid[fingers])]
         settings = {"pads": links[-2:], "opening_m": 0.05, "force_n": [2, 20], **USUAL_PADS}
         settings |= {"pad_length_m": LEAST_PAD_M, "pad_width_m": LEAST_PAD_M, "finger_length_m": MOST_PAD_M}
-        return cls(skeleton.names(fingers), high, low, links[0], Transform.of(), settings)
+        return cls(tree.names(fingers), high, low, links[0], Transform.of(), settings)
 
 
 class _Jaws:
@@ -59,14 +59,14 @@ class _Jaws:
     `shut` and `opened` are positions of its driven `joints`.
     """
 
-    def __init__(self, skeleton: Skeleton) -> None:
-        self._skeleton = skeleton
-        model = skeleton.model
-        self.palm = _common_ancestor(model, model.body_parentid[model.jnt_bodyid[skeleton.hand]])
-        self.joints, ends = _driven(skeleton, self.palm)
-        clouds = [_posed(skeleton, self.palm, self.joints, end) for end in ends]
-        z = _approach(skeleton, self.palm, clouds)
-        tips = _fingertips(skeleton, self.palm, clouds, z)
+    def __init__(self, tree: KinematicTree) -> None:
+        self._skeleton = tree
+        model = tree.model
+        self.palm = _common_ancestor(model, model.body_parentid[model.jnt_bodyid[tree.hand]])
+        self.joints, ends = _driven(tree, self.palm)
+        clouds = [_posed(tree, self.palm, self.joints, end) for end in ends]
+        z = _approach(tree, self.palm, clouds)
+        tips = _fingertips(tree, self.palm, clouds, z)
         apart = [_tip(each[tips[1]], z) - _tip(each[tips[0]], z) for each in clouds]
         narrow, wide = np.argsort([norm(each) for each in apart])
         y = snapped(apart[wide] - z * (apart[wide] @ z))
@@ -76,11 +76,11 @@ class _Jaws:
         self.opened = ends[wide]
         if self.gap_m(0) < -MOST_OVERLAP_M and self.gap_m(1) > 0:  # its range lets the fingers pass through each other
             self.shut = self._positions(brentq(self.gap_m, 0, 1, xtol=1e-3))
-        if len(skeleton.hand) == 1 and int(model.jnt_type[self.joints[0]]) == HINGE:
+        if len(tree.hand) == 1 and int(model.jnt_type[self.joints[0]]) == HINGE:
             self.opened = self.shut + np.clip(self.opened - self.shut, -WIDEST_SWING_RAD, WIDEST_SWING_RAD)
 
     def points(self, share: float) -> list[Array]:
-        """Of each finger, at this share of the way from shut to open. The skeleton is left so."""
+        """Of each finger, at this share of the way from shut to open. The tree is left so."""
         posed = _posed(self._skeleton, self.palm, self.joints, self._positions(share))
         return [_solids_of(self._skeleton.model, pad, posed) @ self.axes for pad in self.pads]
 
@@ -93,17 +93,17 @@ class _Jaws:
         return np.asarray(self.shut + share * (self.opened - self.shut))
 
 
-def measure_hand(skeleton: Skeleton, spec: mujoco.MjSpec) -> Hand:
-    """Leaves the skeleton with its hand open. Raises `ValueError` if what hangs from the wrist is no pair of jaws."""
-    model = skeleton.model
-    actuators = hand_actuators(skeleton)
-    jaws = _Jaws(skeleton)
-    names = skeleton.names(jaws.joints)
+def measure_hand(tree: KinematicTree, spec: mujoco.MjSpec) -> Hand:
+    """Leaves the tree with its hand open. Raises `ValueError` if what hangs from the wrist is no pair of jaws."""
+    model = tree.model
+    actuators = hand_actuators(tree)
+    jaws = _Jaws(tree)
+    names = tree.names(jaws.joints)
     length_m, width_m, across_m = _pad_size(jaws.points(0.1))
     _, middle_m, tips_m = between_pads(jaws.points(0.4), length_m)
     shut_m = between_pads(jaws.points(0), length_m)[0]
     opening_m, open_middle_m, _ = between_pads(jaws.points(1), length_m)
-    tool = skeleton.pose(jaws.palm) @ Transform(jaws.axes @ (across_m, middle_m, tips_m - length_m / 2), jaws.axes)
+    tool = tree.pose(jaws.palm) @ Transform(jaws.axes @ (across_m, middle_m, tips_m - length_m / 2), jaws.axes)
     if opening_m - max(shut_m, 0) < LEAST_OPENING_M:
         first, second = (model.body(pad).name for pad in jaws.pads)
         raise ValueError(
@@ -111,7 +111,7 @@ def measure_hand(skeleton: Skeleton, spec: mujoco.MjSpec) -> Hand:
             "If those are its jaws, give the joints' ranges under simulation.joints"
         )
     travel = dict(zip(jaws.joints, np.abs(jaws.opened - jaws.shut), strict=True))
-    force_n = min(USUAL_FORCE_N, _closing_work_j(skeleton, spec, travel) / (opening_m - shut_m))
+    force_n = min(USUAL_FORCE_N, _closing_work_j(tree, spec, travel) / (opening_m - shut_m))
     settings = {
         **({"actuator": model.actuator(actuators[0]).name} if len(actuators) == 1 else {}),
         "pads": [model.body(pad).name for pad in jaws.pads],
@@ -121,18 +121,18 @@ def measure_hand(skeleton: Skeleton, spec: mujoco.MjSpec) -> Hand:
         **USUAL_PADS,
         "pad_length_m": round(length_m, 3),
         "pad_width_m": round(width_m, 3),
-        "finger_length_m": round(length_m / 2 + _depth_m(skeleton, tool), 3),
+        "finger_length_m": round(length_m / 2 + _depth_m(tree, tool), 3),
     }
     palm = _common_ancestor(model, [jaws.palm, *jaws.pads])  # a fixed jaw may be a link beside the moving one's parent
-    tcp = skeleton.pose(palm).inverse() @ tool
+    tcp = tree.pose(palm).inverse() @ tool
     return Hand(names, jaws.opened, jaws.shut, model.body(palm).name, tcp, settings, open_middle_m - middle_m)
 
 
-def _closing_work_j(skeleton: Skeleton, spec: mujoco.MjSpec, travel: dict[int, float]) -> float:
+def _closing_work_j(tree: KinematicTree, spec: mujoco.MjSpec, travel: dict[int, float]) -> float:
     """What the hand's motors can do over their travel. Over the gap's travel, that is the force at each pad."""
-    model = skeleton.model
+    model = tree.model
     work_j = 0.0
-    for actuator in hand_actuators(skeleton):
+    for actuator in hand_actuators(tree):
         stroke = sum(abs(weight) * travel.get(joint, 0) for joint, weight in transmission(model, actuator).items())
         work_j += force_limit(spec.actuator(model.actuator(actuator).name)) * stroke
     # A joint's own limit, as in a URDF, is usually a peak, so half of it is taken.
@@ -140,52 +140,48 @@ def _closing_work_j(skeleton: Skeleton, spec: mujoco.MjSpec, travel: dict[int, f
     return float(min(work_j or math.inf, by_joints_j or math.inf))
 
 
-def _driven(skeleton: Skeleton, palm: int) -> tuple[list[int], Array]:
+def _driven(tree: KinematicTree, palm: int) -> tuple[list[int], Array]:
     """The joints that are driven or mimic one, and a row of their positions for each end of their travel."""
-    model = skeleton.model
-    driving = drivers(skeleton)
+    model = tree.model
+    driving = drivers(tree)
     rules = {joint: Mimic(joint, 0, 1) for joint in driving}
     rules |= {joint: mimic for joint, mimic in mimics_of(model).items() if mimic.leader in driving}
     joints = sorted(rules)
 
     def ends(flipped: int | None) -> Array:
-        ranges = {joint: travel_of(skeleton, joint)[:: -1 if joint == flipped else 1] for joint in driving}
+        ranges = {joint: travel_of(tree, joint)[:: -1 if joint == flipped else 1] for joint in driving}
         return np.transpose([offset + ratio * ranges[leader] for _, (leader, offset, ratio) in sorted(rules.items())])
 
     def spread(rows: Array) -> float:
         """By how much two fingers part. Coupled the wrong way round, they go side by side."""
         first, second = model.jnt_bodyid[driving]
-        clouds = [_posed(skeleton, palm, joints, row) for row in rows]
-        gaps = [
-            _carried(model, first, each).mean(axis=0) - _carried(model, second, each).mean(axis=0) for each in clouds
-        ]
+        clouds = [_posed(tree, palm, joints, row) for row in rows]
+        gaps = [_carried(model, first, at).mean(axis=0) - _carried(model, second, at).mean(axis=0) for at in clouds]
         return norm(gaps[0] - gaps[1])
 
     return joints, max(ends(None), ends(driving[1]), key=spread) if len(driving) == 2 else ends(None)
 
 
-def _posed(skeleton: Skeleton, palm: int, joints: list[int], positions: Array) -> dict[int, Array]:
+def _posed(tree: KinematicTree, palm: int, joints: list[int], positions: Array) -> dict[int, Array]:
     """The solid points of each body of the hand, in the palm's frame. Only simulation resolves a closed linkage."""
-    model = skeleton.model
-    data = skeleton.data
+    model = tree.model
+    data = tree.data
     model.opt.disableflags |= int(mujoco.mjtDisableBit.mjDSBL_CONTACT | mujoco.mjtDisableBit.mjDSBL_GRAVITY)
     model.opt.disableflags |= int(mujoco.mjtDisableBit.mjDSBL_ACTUATION)
-    held = [*skeleton.arm, *joints]
+    held = [*tree.arm, *joints]
     model.dof_armature[model.jnt_dofadr[held]] = 1e6
     model.dof_frictionloss = model.tendon_frictionloss = 0
-    wanted = np.append(model.qpos0[model.jnt_qposadr[skeleton.arm]], positions)
+    wanted = np.append(model.qpos0[model.jnt_qposadr[tree.arm]], positions)
     start = data.qpos[model.jnt_qposadr[held]]
     for step in range(SETTLING_STEPS if len(held) < model.njnt else 0):
         data.qpos[model.jnt_qposadr[held]] = start + (wanted - start) * min(1, 2 * step / SETTLING_STEPS)
         mujoco.mj_step(model, data)
     data.qpos[model.jnt_qposadr[held]] = wanted
     mujoco.mj_kinematics(model, data)
-    bodies = filter(skeleton.on_wrist, range(model.nbody))
-    clouds = {body: skeleton.pose(palm).inverse().apply(solid_points(model, data, body)) for body in bodies}
-    return {
-        body: points if len(points) else skeleton.pose(palm).inverse().apply(data.xpos[[body]])
-        for body, points in clouds.items()
-    }
+    bodies = filter(tree.on_wrist, range(model.nbody))
+    clouds = {body: solid_points(model, data, body) for body in bodies}
+    to_palm = tree.pose(palm).inverse()
+    return {body: to_palm.apply(points if len(points) else data.xpos[[body]]) for body, points in clouds.items()}
 
 
 def _carried(model: mujoco.MjModel, link: int, clouds: dict[int, Array]) -> Array:
@@ -214,13 +210,13 @@ def _pad(model: mujoco.MjModel, tip: int, clouds: dict[int, Array], inward: Arra
     return _common_ancestor(model, (body for body in faces_m if faces_m[body] > max(faces_m.values()) - RECESSED_M))
 
 
-def _approach(skeleton: Skeleton, palm: int, clouds: list[dict[int, Array]]) -> Array:
+def _approach(tree: KinematicTree, palm: int, clouds: list[dict[int, Array]]) -> Array:
     """From the palm toward the fingers: along the last joint's axis, if they lie that way."""
-    welds = skeleton.model.body_weldid
-    fingers = [points for each in clouds for body, points in each.items() if welds[body] != skeleton.wrist]
-    reach = np.mean([(points.min(axis=0) + points.max(axis=0)) / 2 for points in fingers], axis=0)
-    axis = skeleton.data.xaxis[skeleton.carriers[-1]] @ skeleton.pose(palm).rotation
-    from_wrist = reach - skeleton.pose(palm).inverse().apply(skeleton.data.xanchor[skeleton.carriers[-1]])
+    welds = tree.model.body_weldid
+    fingers = [points for each in clouds for body, points in each.items() if welds[body] != tree.wrist]
+    reach = np.mean([box_center(points) for points in fingers], axis=0)
+    axis = tree.data.xaxis[tree.carriers[-1]] @ tree.pose(palm).rotation
+    from_wrist = reach - tree.pose(palm).inverse().apply(tree.data.xanchor[tree.carriers[-1]])
     for lever, least_cosine in ((from_wrist, 0.95), (reach, 0.7)):  # a palm's origin may lie between its fingers
         if abs(axis @ lever) > least_cosine * norm(lever):
             return snapped(axis * (axis @ lever))
@@ -229,12 +225,12 @@ def _approach(skeleton: Skeleton, palm: int, clouds: list[dict[int, Array]]) -> 
 
 def _tip(points: Array, z: Array) -> Array:
     tip = points[points @ z > (points @ z).max() - LEAST_PAD_M]
-    return np.asarray((tip.min(axis=0) + tip.max(axis=0)) / 2)
+    return box_center(tip)
 
 
-def _fingertips(skeleton: Skeleton, palm: int, clouds: list[dict[int, Array]], z: Array) -> tuple[int, int]:
+def _fingertips(tree: KinematicTree, palm: int, clouds: list[dict[int, Array]], z: Array) -> tuple[int, int]:
     """The body that reaches furthest, and the one that does of those that move against it."""
-    model = skeleton.model
+    model = tree.model
     solid = [body for body, points in clouds[0].items() if len(points) > 1]
     ranked = sorted(solid, key=lambda body: -round(max((each[body] @ z).max() for each in clouds), 4))
 
@@ -264,7 +260,7 @@ def _pad_size(jaws: list[Array]) -> tuple[float, float, float]:
     return length_m, max(LEAST_PAD_M, np.ptp(face[:, 0])), (face[:, 0].min() + face[:, 0].max()) / 2
 
 
-def _depth_m(skeleton: Skeleton, tool: Transform) -> float:
+def _depth_m(tree: KinematicTree, tool: Transform) -> float:
     """From the tool point back to the palm."""
-    found = mujoco.mj_ray(skeleton.model, skeleton.data, tool.position, -tool.rotation[:, 2], None, True, -1, None)
+    found = mujoco.mj_ray(tree.model, tree.data, tool.position, -tool.rotation[:, 2], None, True, -1, None)
     return float(min(found, 0.055) if found > 0 else 0.04)

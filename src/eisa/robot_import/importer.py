@@ -12,9 +12,8 @@ from eisa.robot_import.collision import concave_links, touching_links
 from eisa.robot_import.draft import ARM, GRIPPER, SIMULATION, Sheet, listed, placed
 from eisa.robot_import.fingers import close_linkages
 from eisa.robot_import.gripper import Hand, measure_hand
-from eisa.robot_import.limits import joint_limits
-from eisa.robot_import.mounting import AS_MODELLED, Placement, mountings
-from eisa.robot_import.survey import Survey, survey
+from eisa.robot_import.mounting import AS_MODELLED, Mounting, mountings
+from eisa.robot_import.survey import Survey, joint_limits, survey
 from eisa.robot_import.workspace import AREA_M, CENTRES_M, AreaSearch, WorkingArea, strength
 from eisa.robots import Robot
 from eisa.robots.description import ModelFile, RobotDescription
@@ -49,7 +48,7 @@ def import_robot(
     _outline(found)
     try:
         _measure_hand(found)
-        _rate_arm(sheet, mountings(found.skeleton) if may_move else [AS_MODELLED], file)
+        _rate_arm(sheet, mountings(found.tree) if may_move else [AS_MODELLED], file)
     except (ValueError, InputError) as error:
         raise UnfinishedImportError(model, _in_order(sheet), _cause(error)) from None
     return _in_order(sheet)
@@ -60,33 +59,29 @@ def _cause(error: ValueError | InputError) -> str:
 
 
 def _in_order(sheet: Sheet) -> Sheet:
-    sheet.data[SIMULATION] = {
-        key: sheet.simulation[key] for key in RobotDescription.model_fields if key in sheet.simulation
-    }
+    settings = sheet.simulation
+    sheet.data[SIMULATION] = {key: settings[key] for key in RobotDescription.model_fields if key in settings}
     return sheet
 
 
 def _outline(found: Survey) -> None:
     """Fills in every key, with a placeholder for each setting that is yet to be measured."""
     sheet = found.sheet
-    skeleton = found.skeleton
-    model = found.skeleton.model
-    ranges = np.where(model.jnt_limited[skeleton.arm, None], model.jnt_range[skeleton.arm], 0)
+    tree = found.tree
+    model = tree.model
+    ranges = np.where(model.jnt_limited[tree.arm, None], model.jnt_range[tree.arm], 0)
     ratings = {"max_joint_acceleration": 1, "max_joint_jerk": 30, "payload_kg": 0.1}
     arm = {"tcp": {}, "home": listed(ranges.mean(axis=1)), **joint_limits(found), **ratings}
     arm |= {"compliance": "active", "wrist_sensor": found.has_force_sensor}
-    sheet.simulation.update(control_parts={"arm": skeleton.names(skeleton.arm)}, arms={"arm": arm})
+    sheet.simulation.update(control_parts={"arm": tree.names(tree.arm)}, arms={"arm": arm})
     sheet.simulation["working_area_m"] = [0.5, 0, 0]
     sheet.data["limits"] = _limits(0.8)
-    _set_hand(sheet, Hand.placeholder(skeleton))
+    _set_hand(sheet, Hand.placeholder(tree))
     unmeasured: list[Location] = [(*ARM, key) for key in ("tcp", "home", *ratings)]
     unmeasured += [(SIMULATION, "working_area_m"), GRIPPER, ("skill_profile", "command_presets", 0, "commands")]
     sheet.guesses |= dict.fromkeys(unmeasured, PLACEHOLDER)
-    sheet.guesses[*ARM, "wrist_sensor"] = (
-        "the model has a force sensor"
-        if found.has_force_sensor
-        else "the model has none; forces come from joint efforts"
-    )
+    sensor = "a force sensor" if found.has_force_sensor else "none; forces come from joint efforts"
+    sheet.guesses[*ARM, "wrist_sensor"] = f"the model has {sensor}"
     sheet.guesses["limits", "max_speed"] = "of the tool point, as are the limits below"
 
 
@@ -99,15 +94,15 @@ def _set_hand(sheet: Sheet, hand: Hand) -> None:
 
 def _measure_hand(found: Survey) -> None:
     sheet = found.sheet
-    if not found.skeleton.hand:
+    if not found.tree.hand:
         raise ValueError("the model locks every joint of its hand. Give their ranges under simulation.joints")
-    found.change(close_linkages(found.skeleton), "nothing in the model holds this joint of the hand")
-    hand = measure_hand(found.skeleton, found.spec)
+    found.change(close_linkages(found.tree), "nothing in the model holds this joint of the hand")
+    hand = measure_hand(found.tree, found.spec)
     _set_hand(sheet, hand)
     if found.least_grip_n:
         force_n = sheet.simulation["grippers"]["eef"]["force_n"]
         force_n[0] = min(found.least_grip_n, force_n[1])
-    if concave := concave_links(found.skeleton, hand):
+    if concave := concave_links(found.tree, hand):
         sheet.simulation["concave"] = concave
         sheet.guesses[SIMULATION, "concave"] = "one hull of each mesh would fill the hand's opening"
     del sheet.guesses[GRIPPER], sheet.guesses["skill_profile", "command_presets", 0, "commands"]
@@ -119,58 +114,51 @@ def _measure_hand(found: Survey) -> None:
     }
 
 
-def _rate_arm(sheet: Sheet, placements: list[Placement], file: Path) -> None:
+def _rate_arm(sheet: Sheet, candidates: list[Mounting], file: Path) -> None:
     rig = _rig(sheet, file)
     arm = sheet.simulation["arms"]["arm"]
     if touching := touching_links(rig):
         sheet.simulation["touching"] = touching
         sheet.guesses[SIMULATION, "touching"] = "these links meet by design"
-    rig, area = _mount(sheet, placements, file)
+    rig, area = _mount(sheet, candidates, file)
     arm["home"] = listed(area.home)
     sheet.simulation["working_area_m"] = [round(float(area.centre_m), 2), 0, 0]
     sheet.data["limits"] = _limits(round(min(0.8, 2 * float(area.centre_m)), 1))
     size = "{:g} by {:g} m".format(*AREA_M)
-    sheet.guesses[*ARM, "home"] = "above the working area, pointing down"
-    sheet.guesses[SIMULATION, "working_area_m"] = (
-        f"the tool points down in {area.covered:.0%} of {size} round this point"
-    )
-
     payload_kg, acceleration = strength(rig, area)
-    arm |= {
-        "max_joint_acceleration": acceleration,
-        "max_joint_jerk": round(30 * acceleration, 1),
-        "payload_kg": payload_kg,
-    }
+    arm.update(max_joint_acceleration=acceleration, max_joint_jerk=round(30 * acceleration, 1), payload_kg=payload_kg)
     sheet.guesses |= {
+        (*ARM, "home"): "above the working area, pointing down",
+        (SIMULATION, "working_area_m"): f"the tool points down in {area.covered:.0%} of {size} round this point",
         (*ARM, "max_joint_acceleration"): "what the effort limits leave beside the arm's weight",
         (*ARM, "max_joint_jerk"): "no model gives it",
         (*ARM, "payload_kg"): "half of what the effort limits could hold; give the maker's figure",
     }
 
 
-def _mount(sheet: Sheet, placements: list[Placement], file: Path) -> tuple[Rig, WorkingArea]:
+def _mount(sheet: Sheet, candidates: list[Mounting], file: Path) -> tuple[Rig, WorkingArea]:
     """Takes the first mounting in which the arm faces its working area, or else the one with the best area."""
     options = []
     searches = []
-    for placement in placements:
-        _set_mounting(sheet, placement)
+    for mounting in candidates:
+        _set_mounting(sheet, mounting)
         searches.append(search := AreaSearch(rig := _rig(sheet, file)))
         if (area := search.furthest()) is None:
             continue
         faces = search.off_middle(area.home)[0] < FACING
-        options.append(((faces, area.covered), placement, rig, area))
+        options.append(((faces, area.covered), mounting, rig, area))
         if faces:
             break
     if not options:
-        _set_mounting(sheet, placements[0])
+        _set_mounting(sheet, candidates[0])
         raise ValueError(_why_no_area(searches[0]))
-    _, placement, rig, area = max(options, key=lambda option: option[0])
-    _set_mounting(sheet, placement)
+    _, mounting, rig, area = max(options, key=lambda option: option[0])
+    _set_mounting(sheet, mounting)
     return rig, area
 
 
-def _set_mounting(sheet: Sheet, placement: Placement) -> None:
-    pose, reason = placement
+def _set_mounting(sheet: Sheet, mounting: Mounting) -> None:
+    pose, reason = mounting
     sheet.simulation.pop("mounting", None)
     sheet.guesses.pop((SIMULATION, "mounting"), None)
     if reason:
@@ -198,25 +186,20 @@ def _rig(sheet: Sheet, file: Path) -> Rig:
 
 
 def _limits(speed_m_s: float) -> dict[str, Any]:
-    figures = {
+    limits = {
         "max_speed": (speed_m_s, "m/s"),
         "max_angular_speed": (3, "rad/s"),
         "max_acceleration": (round(7.5 * speed_m_s), "m/s2"),
         "max_angular_acceleration": (20, "rad/s2"),
         "max_jerk": (150, "m/s3"),
     }
-    return {key: {"value": value, "unit": unit} for key, (value, unit) in figures.items()}
+    return {key: {"value": value, "unit": unit} for key, (value, unit) in limits.items()}
 
 
 def _skill_profile(name: str, hand: Hand) -> dict[str, Any]:
     endpoints = [
         {"endpoint_id": "motion", "control_part": "arm", "capabilities": list(SOLVED)},
-        {
-            "endpoint_id": "grasp",
-            "control_part": "eef",
-            "capabilities": [GRASP_CAPABILITY],
-            "command_preset": "jaws",
-        },
+        {"endpoint_id": "grasp", "control_part": "eef", "capabilities": [GRASP_CAPABILITY], "command_preset": "jaws"},
     ]
     commands = {"open": listed(hand.open), "grasp": listed(hand.shut)}
     return {

@@ -29,7 +29,7 @@ class Mimic(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Skeleton:
+class KinematicTree:
     """`arm` has the independent joints that move the hand, and `hand` all of the hand's. `spare` ones move neither."""
 
     model: mujoco.MjModel
@@ -42,9 +42,8 @@ class Skeleton:
     def of(cls, model: mujoco.MjModel) -> Self:
         """The arm is the longest chain of joints, up to where it forks into fingers. Raises `ValueError`."""
         if odd := [model.joint(j).name for j in range(model.njnt) if int(model.jnt_type[j]) not in (HINGE, SLIDE)]:
-            raise ValueError(
-                f"the joint {odd[0]!r} is neither a hinge nor a slide; only an arm on a fixed base is found"
-            )
+            cause = f"the joint {odd[0]!r} is neither a hinge nor a slide"
+            raise ValueError(f"{cause}; only an arm on a fixed base is found")
         mimics = mimics_of(model)
         chains = [_chain(model, joint) for joint in range(model.njnt)]
 
@@ -191,12 +190,8 @@ def _is_jaw(model: mujoco.MjModel, joint: int) -> bool:
         data.qpos[model.jnt_qposadr[joint]] = position
         mujoco.mj_kinematics(model, data)
         anchor = data.xanchor[joint]
-        moving, fixed = (
-            np.vstack(
-                [anchor, *(solid_points(model, data, int(body)) for body in np.flatnonzero(model.body_weldid == weld))]
-            )
-            for weld in welds
-        )
+        groups = (np.flatnonzero(model.body_weldid == weld).tolist() for weld in welds)
+        moving, fixed = (np.vstack([anchor, *(solid_points(model, data, body) for body in group)]) for group in groups)
         tip = moving[np.linalg.norm(moving - anchor, axis=1).argmax()]
         if np.linalg.norm(fixed - tip, axis=1).min() < TIPS_MEET * norm(tip - anchor):
             return True

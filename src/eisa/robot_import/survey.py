@@ -1,4 +1,4 @@
-"""Reads a robot's model files, and works out what its file must add to them: a gripper, solids and joint changes."""
+"""Reads a robot's model files, and works out what its file must add: a gripper, solids, joint changes and limits."""
 
 import math
 from dataclasses import dataclass
@@ -7,12 +7,14 @@ from pathlib import Path
 import mujoco
 import numpy as np
 
-from eisa.geometry.transform import Array, Transform
+from eisa.geometry.transform import Array, Transform, box_center
+from eisa.model.actuators import effort_limit
 from eisa.model.files import ParsedModel, attach, load_geometry, parse_model
 from eisa.model.gripper import solid_points
 from eisa.model.joints import change_joints, fix_locked_joints
-from eisa.robot_import.draft import SIMULATION, Sheet, placed
-from eisa.robot_import.kinematic_tree import HINGE, Skeleton, turn_onto_z
+from eisa.retarget.grip_force import GRAVITY
+from eisa.robot_import.draft import ARM, SIMULATION, Sheet, listed, placed
+from eisa.robot_import.kinematic_tree import HINGE, KinematicTree, turn_onto_z
 from eisa.robots.description import JointChange, ModelFile
 from eisa.scene.body_tree import lineage
 from eisa.scene.solidity import is_solid
@@ -22,6 +24,9 @@ PREFIX = "gripper/"
 USUAL_LEAST_GRIP_N = 20
 WIDEST_RANGE_RAD = 4 * math.pi
 COVERED_M = 0.02  # by which a visual may stand out of the collision shapes that represent it
+USUAL_SPEED = {True: 2.0, False: 0.3}  # of a hinge, and of a slide
+DRAG_SHARE = 0.2  # of a joint's effort, the most that its damping may take
+STRENGTH = 3  # a guessed effort over what it takes to hold the rest of the arm out straight
 
 
 @dataclass
@@ -30,7 +35,7 @@ class Survey:
 
     sheet: Sheet
     spec: mujoco.MjSpec
-    skeleton: Skeleton
+    tree: KinematicTree
     speed_limits: dict[str, float]
     has_force_sensor: bool
     least_grip_n: float | None = None  # where the gripper is one whose maker's figure is known
@@ -38,33 +43,33 @@ class Survey:
     def change(self, changes: dict[str, JointChange], reason: str) -> None:
         if not changes:
             return
-        listed = self.sheet.simulation.setdefault("joints", {})
+        recorded = self.sheet.simulation.setdefault("joints", {})
         for name, change in changes.items():
-            listed[name] = change.to_wire(brief=True)
+            recorded[name] = change.to_wire(brief=True)
             self.sheet.guesses[SIMULATION, "joints", name] = reason
         change_joints(self.spec, changes)
         self.recompile()
 
     def recompile(self) -> None:
         """Each joint that is left keeps its role."""
-        old = self.skeleton
+        old = self.tree
         roles = [old.names(joints) for joints in (old.arm, old.hand, old.spare)]
-        self.skeleton = Skeleton.named(self.spec.compile(), *roles)
+        self.tree = KinematicTree.named(self.spec.compile(), *roles)
 
 
 def survey(sheet: Sheet, model: ModelFile, gripper: ModelFile | None, folder: Path) -> Survey:
     """Raises `ValueError` if the model cannot be read, or is no single arm on a fixed base."""
     arm = _read(sheet, model, folder, sheet.simulation, (SIMULATION, "model"))
-    found = Survey(sheet, arm.spec, Skeleton.of(_compile(sheet, arm, "")), arm.speed_limits, arm.has_force_sensor)
-    if found.skeleton.hand and gripper:
-        joint = found.skeleton.names(found.skeleton.hand)[0]
+    found = Survey(sheet, arm.spec, KinematicTree.of(_compile(sheet, arm, "")), arm.speed_limits, arm.has_force_sensor)
+    if found.tree.hand and gripper:
+        joint = found.tree.names(found.tree.hand)[0]
         raise ValueError(f"it has a gripper of its own, on {joint!r}; leave out --gripper")
-    if not found.skeleton.hand:
+    if not found.tree.hand:
         _attach_gripper(found, gripper, folder)
     if locked := fix_locked_joints(found.spec):  # only now, since a locked last joint still shows where the flange is
         sheet.guesses[SIMULATION, "control_parts"] = f"without what the model locks: {', '.join(locked)}"
         found.recompile()
-    spare = dict.fromkeys(found.skeleton.names(found.skeleton.spare), JointChange(fixed=True))
+    spare = dict.fromkeys(found.tree.names(found.tree.spare), JointChange(fixed=True))
     found.change(spare, "it moves neither the tool nor the jaws")
     return found
 
@@ -91,17 +96,9 @@ def _read(
 
 def _root_among_others(parsed: ParsedModel) -> str | None:
     """The top body with the most joints. The links of a URDF's `world` are all the robot's, unless they move."""
-    counts: dict[str, int] = {
-        body.name: len(body.joints) + _joints_below(body) for body in parsed.spec.worldbody.bodies
-    }
+    counts: dict[str, int] = {body.name: len(body.find_all("joint")) for body in parsed.spec.worldbody.bodies}
     rivals = [name for name, count in counts.items() if count or not parsed.is_urdf]
-    if len(rivals) < 2:
-        return None
-    return max(rivals, key=counts.__getitem__)
-
-
-def _joints_below(body: mujoco.MjsBody) -> int:
-    return sum(len(child.joints) + _joints_below(child) for child in body.bodies)
+    return max(rivals, key=counts.__getitem__) if len(rivals) > 1 else None
 
 
 def _means_radians(spec: mujoco.MjSpec) -> bool:
@@ -142,7 +139,7 @@ def _needs_solids(model: mujoco.MjModel, data: mujoco.MjData, body: int, bare: l
 
 def _attach_gripper(found: Survey, gripper: ModelFile | None, folder: Path) -> None:
     sheet = found.sheet
-    bare = found.skeleton
+    bare = found.tree
     where = (SIMULATION, "attachments", 0)
     body, pose, declared = bare.flange()
     attachment: dict[str, object] = {}
@@ -159,7 +156,7 @@ def _attach_gripper(found: Survey, gripper: ModelFile | None, folder: Path) -> N
     fingers = [PREFIX + joint.name for joint in hand.spec.joints]
     socket = found.spec.body(body).add_site(pos=pose.position, quat=pose.quaternion_wxyz)
     attach(found.spec, hand.spec, PREFIX, site=socket)
-    found.skeleton = Skeleton.named(found.spec.compile(), bare.names(bare.arm), fingers, bare.names(bare.spare))
+    found.tree = KinematicTree.named(found.spec.compile(), bare.names(bare.arm), fingers, bare.names(bare.spare))
     found.has_force_sensor |= hand.has_force_sensor
 
 
@@ -167,6 +164,43 @@ def _finger_direction(gripper: mujoco.MjModel) -> Array:
     """The axis of a gripper's own frame along which its fingers lie. It is usually z."""
     mujoco.mj_kinematics(gripper, data := mujoco.MjData(gripper))
     points = np.vstack([data.xanchor, *(solid_points(gripper, data, body) for body in gripper.jnt_bodyid)])
-    middle = (points.min(axis=0) + points.max(axis=0)) / 2
+    middle = box_center(points)
     axis = np.abs(middle).argmax()
     return np.asarray(np.eye(3)[axis] * math.copysign(1, middle[axis]))
+
+
+def joint_limits(found: Survey) -> dict[str, list[float]]:
+    """The arm's settings. Efforts are among them only if the model lacks one."""
+    tree = found.tree
+    guesses = found.sheet.guesses
+    model = tree.model
+    names = tree.names(tree.arm)
+    damping = model.dof_damping[model.jnt_dofadr[tree.arm]]
+    stated_speeds = np.array([found.speed_limits.get(name, 0) for name in names])
+    usual_speeds = [USUAL_SPEED[int(kind) == HINGE] for kind in model.jnt_type[tree.arm]]
+    speeds = np.where(stated_speeds > 0, stated_speeds, usual_speeds)
+
+    stated_efforts = np.array([effort_limit(found.spec, found.spec.joint(name)) for name in names])
+    guessed_efforts = np.maximum(STRENGTH * _holding_efforts(found), damping * speeds / 2 / DRAG_SHARE)
+    efforts = np.where(stated_efforts > 0, stated_efforts, guessed_efforts)
+    dragged = DRAG_SHARE * efforts / (damping + 1e-9)
+
+    if not stated_speeds.all():
+        guesses[*ARM, "max_joint_speed"] = "the model gives none"
+    elif (dragged < speeds).any():
+        guesses[*ARM, "max_joint_speed"] = "lowered to what the motors give against the model's damping"
+    settings = {"max_joint_speed": listed(np.minimum(speeds, dragged))}
+    if not stated_efforts.all():
+        guesses[*ARM, "max_joint_effort"] = "the model lacks some; give the maker's figures"
+        settings["max_joint_effort"] = listed(np.maximum(efforts, 0.1), 1)
+    return settings
+
+
+def _holding_efforts(found: Survey) -> Array:
+    """A hinge bears the weight beyond it at half of the length beyond it, and a slide bears that weight itself."""
+    tree = found.tree
+    model = tree.model
+    anchors = tree.data.xanchor[[*tree.arm, *tree.hand[:1]]]
+    links_m = np.linalg.norm(np.diff(anchors, axis=0, append=anchors[-1:]), axis=1)[: len(tree.arm)]
+    levers = np.where(model.jnt_type[tree.arm] == HINGE, np.cumsum(links_m[::-1])[::-1] / 2, 1)
+    return np.asarray(GRAVITY * model.body_subtreemass[model.jnt_bodyid[tree.arm]] * levers)

@@ -63,7 +63,8 @@ class AreaSearch:
             return None
         grid = np.linspace(-0.5, 0.5, 3)
         spots = list(product(grid * AREA_M[0] + centre_m, grid * AREA_M[1], HEIGHTS_M))
-        self.arm.home, rotation = home, self.arm.tool(home).rotation
+        self.arm.home = home
+        rotation = self.arm.tool(home).rotation
         arm = self.arm.swivelling(math.pi)
         solved = (arm.solve(Transform(np.array(spot), rotation), home, slack_rad=0.1) for spot in spots)
         postures = [joints for joints, miss in solved if miss < EXACT and self._is_clear(joints)]

@@ -8,8 +8,9 @@ import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
-from eisa.geometry.convex import CUBE
 from eisa.geometry.transform import UP, Array, Transform, cross, norm
+from eisa.scene.body_tree import subtree_mask
+from eisa.scene.shapes import box_corners
 from eisa.scene.solidity import solid_geoms
 
 Mask = NDArray[np.bool_]
@@ -36,13 +37,13 @@ class ArmBase:
     def links(self) -> Mask:
         """Whether each body is the arm's: those that move, and its base link with whatever small thing is on that."""
         model = self.model
-        links = self._subtree(self.first)
+        links = subtree_mask(self.model, self.first)
         while parent := int(model.body_parentid[links.argmax()]):
             added = np.arange(model.nbody) == parent
-            if model.body_jntnum[self._subtree(parent) & ~links].any() or not self._is_within(added, BASE_RADIUS):
+            if model.body_jntnum[subtree_mask(model, parent) & ~links].any() or not self._is_within(added, BASE_RADIUS):
                 break
             for child in np.flatnonzero((model.body_parentid == parent) & ~links).tolist():
-                if self._is_within(branch := self._subtree(child), FITTING_RADIUS):
+                if self._is_within(branch := subtree_mask(self.model, child), FITTING_RADIUS):
                     added |= branch
             links = links | added
             if len(self._corners(added)):  # it has solids, so what is above it is what it stands on
@@ -61,7 +62,7 @@ class ArmBase:
         body = self.root
         found = None
         while body:
-            rest = self._subtree(body) & ~self.links
+            rest = subtree_mask(self.model, body) & ~self.links
             x, y, z = self.mount.inverse().apply(self._corners(rest)).T / self._length_m
             beside_base = (z * self._length_m > -LEVEL_M) & (np.hypot(x, y) > BASE_RADIUS)
             in_workspace = (x > BASE_RADIUS) | (np.abs(y) > PEDESTAL_WIDTH)
@@ -86,7 +87,7 @@ class ArmBase:
     @cached_property
     def to_work(self) -> Array:
         """From the base to the middle of all else that can move."""
-        others = np.flatnonzero((self.model.body_jntnum > 0) & ~self._subtree(self.root))
+        others = np.flatnonzero((self.model.body_jntnum > 0) & ~subtree_mask(self.model, self.root))
         others = others[self.model.body_weldid[self.model.body_parentid[others]] == 0]
         return self.data.xipos[others].mean(axis=0) - self.data.xpos[self.root] if len(others) else np.zeros(3)
 
@@ -117,18 +118,17 @@ class ArmBase:
         if self.model.jnt_type[joint] != HINGE:
             return UP
         axis = self.data.xaxis[joint]
-        links = self._subtree(self.first)
+        links = subtree_mask(self.model, self.first)
         from_parent = self._anchor - self.data.xpos[self.model.body_parentid[self.first]]
         on_axis = self.model.body_parentid[self.first] and abs(from_parent @ axis) > 0.5 * norm(from_parent)
         outward = from_parent if on_axis else self.data.xipos[links].mean(axis=0) - self._anchor
-        signed: Array = axis * math.copysign(1, outward @ axis)
-        return signed
+        return np.asarray(axis * math.copysign(1, outward @ axis))
 
     @cached_property
     def _length_m(self) -> float:
         """Along the links, to the furthest."""
         lengths_m = {self.first: 0.0}
-        for body in np.flatnonzero(self._subtree(self.first))[1:]:  # parents come first
+        for body in np.flatnonzero(subtree_mask(self.model, self.first))[1:]:  # parents come first
             lengths_m[body] = lengths_m[self.model.body_parentid[body]] + norm(self.model.body_pos[body])
         return max(lengths_m.values())
 
@@ -139,24 +139,7 @@ class ArmBase:
         radii = np.linalg.norm(points - np.outer(along, self._axis), axis=1)
         return bool(radii.max() < radius * self._length_m and -along.min() < BASE_DEPTH * self._length_m)
 
-    def _subtree(self, root: int) -> Mask:
-        return subtree_mask(self.model, root)
-
     def _corners(self, bodies: Mask) -> Array:
         """Of the boxes round these bodies' solid geoms, in the world."""
-        model = self.model
-        data = self.data
-        corners = [np.empty((0, 3))]
-        for geom in solid_geoms(model):
-            if bodies[model.geom_bodyid[geom]]:
-                box = model.geom_aabb[geom, :3] + CUBE * model.geom_aabb[geom, 3:]
-                corners.append(box @ data.geom_xmat[geom].reshape(3, 3).T + data.geom_xpos[geom])
-        return np.vstack(corners)
-
-
-def subtree_mask(model: mujoco.MjModel, root: int) -> Mask:
-    """For each body, whether it is this one or below it."""
-    mask: Mask = np.arange(model.nbody) == root
-    for body in range(root + 1, model.nbody):  # parents come first
-        mask[body] = mask[model.body_parentid[body]]
-    return mask
+        geoms = [geom for geom in solid_geoms(self.model) if bodies[self.model.geom_bodyid[geom]]]
+        return box_corners(self.model, self.data, geoms).reshape(-1, 3)

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 
 import mujoco
+import numpy as np
+from numpy.typing import NDArray
 
 
 def subtree(body: mujoco.MjsBody) -> list[mujoco.MjsBody]:
@@ -35,3 +37,11 @@ def lineage(model: mujoco.MjModel, body: int) -> list[int]:
         bodies.append(int(body))
         body = model.body_parentid[body]
     return bodies
+
+
+def subtree_mask(model: mujoco.MjModel, root: int) -> NDArray[np.bool_]:
+    """For each body, whether it is this one or below it."""
+    mask: NDArray[np.bool_] = np.arange(model.nbody) == root
+    for body in range(root + 1, model.nbody):  # parents come first
+        mask[body] = mask[model.body_parentid[body]]
+    return mask

@@ -8,8 +8,8 @@ import numpy as np
 from eisa.geometry.transform import Array
 from eisa.meshes import COLLISION_GROUP
 from eisa.meshes.visuals import UNSET_RGBA
+from eisa.scene.shapes import MESH
 
-MESH = int(mujoco.mjtGeom.mjGEOM_MESH)
 COLOUR_ROLES = [int(mujoco.mjtTextureRole.mjTEXROLE_RGB), int(mujoco.mjtTextureRole.mjTEXROLE_RGBA)]
 FLAT_TEXTURE = int(mujoco.mjtTexture.mjTEXTURE_2D)
 MOST_SAMPLES = 2000

@@ -6,15 +6,15 @@ import mujoco
 import numpy as np
 from scipy.spatial import ConvexHull
 
+from eisa.geometry.support import RESTING_GAP_M
 from eisa.geometry.transform import Array
 from eisa.isa.errors import Code, InputError
 from eisa.meshes import copy_geom, decompose_geom, mesh_surface
 from eisa.scene.draft import Draft
 from eisa.scene.entities import FREE, fresh_name, name_entities
-from eisa.scene.shapes import geom_pose, hull_vertices
+from eisa.scene.shapes import MESH, geom_pose, hull_vertices
 from eisa.scene.solidity import is_solid, solid_geoms
 
-MESH = int(mujoco.mjtGeom.mjGEOM_MESH)
 GAP_M = 0.003  # a hull that is nearer than this to the surface is taken for it
 DEEP_GAP_M = 0.02  # the depth of a hollow in the side of a loose object that may hold something, or take a finger
 MIN_AREA_M2 = 1e-4
@@ -42,7 +42,8 @@ def split_concave_meshes(draft: Draft) -> None:
     if not candidates:
         return
     name_entities(spec)
-    model, data = _compile(draft)
+    model, _ = draft.compile()
+    data = draft.start_data(model)
     probes = {model.geom_dataid[geom.id]: geom.id for geom in candidates}
     probed = {mesh: _probe(model, data, geom) for mesh, geom in probes.items()}
     concave = [geom for geom in candidates if _hides_hollow(model, data, geom.id, probed[model.geom_dataid[geom.id]])]
@@ -50,7 +51,8 @@ def split_concave_meshes(draft: Draft) -> None:
         return
     loads = [_resting_on(model, data, geom.id) for geom in concave]
     parts = [_split(draft, geom) for geom in concave]
-    model, data = _compile(draft)
+    model, _ = draft.compile()
+    data = draft.start_data(model)
     for own_parts, bodies in zip(parts, loads, strict=True):
         _note_drops(draft, model, data, [part.id for part in own_parts], bodies)
     _free_jammed_joints(draft, model, data, {part.id for own_parts in parts for part in own_parts})
@@ -60,14 +62,6 @@ def _has_faces(spec: mujoco.MjSpec, geom: mujoco.MjsGeom) -> bool:
     """Bare vertices, as those of a convex part, mean their hull."""
     mesh = spec.mesh(geom.meshname) if geom.meshname and int(geom.type) == MESH else None
     return mesh is not None and bool(mesh.file or len(mesh.userface))
-
-
-def _compile(draft: Draft) -> tuple[mujoco.MjModel, mujoco.MjData]:
-    model, data = draft.compile()
-    for name, position in draft.joint_positions.items():
-        data.joint(name).qpos = position
-    mujoco.mj_kinematics(model, data)
-    return model, data
 
 
 def _probe(model: mujoco.MjModel, data: mujoco.MjData, geom: int) -> Probes:
@@ -123,22 +117,22 @@ def _move_to_own_body(spec: mujoco.MjSpec, geom: mujoco.MjsGeom) -> mujoco.MjsGe
 def _distance_m(model: mujoco.MjModel, data: mujoco.MjData, geoms: list[int], body: int, most_m: float) -> float:
     """From these geoms to a loose body."""
     own = [geom for geom in solid_geoms(model) if model.body_rootid[model.geom_bodyid[geom]] == body]
-    return float(
-        min((mujoco.mj_geomDistance(model, data, a, b, most_m, None) for a in geoms for b in own), default=most_m)
-    )
+    distances_m = (mujoco.mj_geomDistance(model, data, a, b, most_m, None) for a in geoms for b in own)
+    return float(min(distances_m, default=most_m))
 
 
 def _resting_on(model: mujoco.MjModel, data: mujoco.MjData, geom: int) -> list[str]:
     """The free bodies that lie on the hull of a geom."""
     free = set(model.jnt_bodyid[model.jnt_type == FREE].tolist()) - {model.body_rootid[model.geom_bodyid[geom]]}
     above = (body for body in sorted(free) if data.xipos[body, 2] > data.geom_xpos[geom, 2])
-    return [model.body(body).name for body in above if abs(_distance_m(model, data, [geom], body, 2 * GAP_M)) < GAP_M]
+    distances_m = {body: _distance_m(model, data, [geom], body, 2 * RESTING_GAP_M) for body in above}
+    return [model.body(body).name for body, distance_m in distances_m.items() if abs(distance_m) < RESTING_GAP_M]
 
 
 def _note_drops(draft: Draft, model: mujoco.MjModel, data: mujoco.MjData, parts: list[int], bodies: list[str]) -> None:
     support = model.body(model.geom_bodyid[parts[0]]).name
     for name in bodies:
-        if (gap_m := _distance_m(model, data, parts, model.body(name).id, 1.0)) > GAP_M:
+        if (gap_m := _distance_m(model, data, parts, model.body(name).id, 1.0)) > RESTING_GAP_M:
             draft.notes.append(
                 f"{name!r} lies on the convex hull of {support!r}, {gap_m * 1000:.0f} mm from its surface, "
                 "and so falls before the run begins"
@@ -161,6 +155,5 @@ def _free_jammed_joints(draft: Draft, model: mujoco.MjModel, data: mujoco.MjData
         for body in bodies:
             body.name = body.name or fresh_name("body", {each.name for each in draft.spec.bodies})
         draft.spec.add_exclude(bodyname1=bodies[0].name, bodyname2=bodies[1].name)
-        draft.unused.append(
-            f"contact between {bodies[0].name!r} and {bodies[1].name!r}: their meshes overlap at the start"
-        )
+        pair = f"{bodies[0].name!r} and {bodies[1].name!r}"
+        draft.unused.append(f"contact between {pair}: their meshes overlap at the start")

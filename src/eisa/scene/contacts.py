@@ -17,7 +17,7 @@ def make_touchable(draft: Draft) -> None:
     """Makes each geom that collides with anything one that the robot meets, and meets where it is drawn."""
     mark_solids(draft.spec)
     split_concave_meshes(draft)
-    _embody_ghosts(draft)
+    _make_paired_objects_solid(draft)
 
 
 def mark_solids(spec: mujoco.MjSpec) -> None:
@@ -29,7 +29,7 @@ def mark_solids(spec: mujoco.MjSpec) -> None:
     shut_out = {
         id(geom): geom
         for body in spec.worldbody.bodies
-        if _is_ghost(body) and paired.isdisjoint(geom.name for geom in body.find_all("geom"))
+        if _is_masked_out(body) and paired.isdisjoint(geom.name for geom in body.find_all("geom"))
         for geom in _solid_geoms(body)
     }
     for geom in (geom for geom in spec.geoms if id(geom) not in shut_out):
@@ -37,19 +37,16 @@ def mark_solids(spec: mujoco.MjSpec) -> None:
             geom.conaffinity |= TOUCH_BIT
 
 
-def _embody_ghosts(draft: Draft) -> None:
+def _make_paired_objects_solid(draft: Draft) -> None:
     """A loose object that collides only by its pairs will be carried to things that it does not list.
 
     So it collides with all that is solid, unless it starts sunk into some of that.
     """
-    ghosts = [
-        body
-        for body in draft.spec.worldbody.bodies
-        if _is_ghost(body) and _solid_geoms(body)[0].conaffinity & TOUCH_BIT
-    ]
-    if not ghosts:
+    masked_out = filter(_is_masked_out, draft.spec.worldbody.bodies)
+    paired = [body for body in masked_out if _solid_geoms(body)[0].conaffinity & TOUCH_BIT]
+    if not paired:
         return
-    masks = [(geom, geom.contype) for body in ghosts for geom in _solid_geoms(body)]
+    masks = [(geom, geom.contype) for body in paired for geom in _solid_geoms(body)]
     for geom, _ in masks:
         geom.contype |= DEFAULT_BIT | TOUCH_BIT
     model, data = draft.compile()
@@ -72,7 +69,7 @@ def _solid_geoms(body: mujoco.MjsBody) -> list[mujoco.MjsGeom]:
     return [geom for geom in body.find_all("geom") if is_solid(geom)]
 
 
-def _is_ghost(body: mujoco.MjsBody) -> bool:
+def _is_masked_out(body: mujoco.MjsBody) -> bool:
     """Whether it is loose and rigid, and passes through geoms with the default masks."""
     geoms = _solid_geoms(body)
     rigid_and_loose = [int(joint.type) for joint in body.find_all("joint")] == [FREE]

@@ -6,16 +6,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import mujoco
 
 from eisa._util.documents.loader_versions import LOADER_VERSION
 from eisa.geometry.transform import Transform
 from eisa.isa.errors import Code, InputError
-
-if TYPE_CHECKING:
-    from eisa.scene.own_robot import OwnRobot
+from eisa.scene.own_robot import OwnRobot
 
 LINE = re.compile(r",? line (\d+)|Line number=(\d+)")
 BROKEN_XML = re.compile(r"Error=XML_(?:ERROR_)?(\w+)")
@@ -63,7 +60,7 @@ class Draft:
     controls: dict[str, float] = field(default_factory=dict)
     mount: Transform | None = None
     work_area: Transform | None = None
-    robot: "OwnRobot | None" = None  # the one that was taken out of the spec
+    robot: OwnRobot | None = None  # the one that was taken out of the spec
     loader_version: int = LOADER_VERSION
 
     def copy(self) -> "Draft":
@@ -74,6 +71,14 @@ class Draft:
 
     def compile(self) -> tuple[mujoco.MjModel, mujoco.MjData]:
         return compile_spec(self.spec, self.file)
+
+    def start_data(self, model: mujoco.MjModel) -> mujoco.MjData:
+        """The poses of its compiled model's bodies, with each joint at its start position."""
+        data = mujoco.MjData(model)
+        for name, position in self.joint_positions.items():
+            data.joint(name).qpos = position
+        mujoco.mj_kinematics(model, data)
+        return data
 
     def move(self, poses: Mapping[str, Transform]) -> None:
         """Gives bodies a new start in their parent bodies' frames."""

@@ -13,13 +13,12 @@ from eisa.scene.colors import colours_of
 from eisa.scene.mechanisms import describe_mechanism
 from eisa.scene.people import people_of
 from eisa.scene.regions import find_regions
-from eisa.scene.shapes import PLANE, body_pose, geom_pose, shape_of
+from eisa.scene.shapes import MESH, PLANE, body_pose, geom_pose, shape_of
 from eisa.scene.solidity import is_solid, solid_geoms
 
 ROBOT_PREFIX = "robot/"
 GROUND = "ground"
 FREE = int(mujoco.mjtJoint.mjJNT_FREE)
-MESH = int(mujoco.mjtGeom.mjGEOM_MESH)
 MOST_LABELLED_GEOMS = 3
 
 
@@ -41,9 +40,8 @@ def name_entities(spec: mujoco.MjSpec) -> None:
             old = geom.name
             geom.name = fresh_name(f"{geom.name}_geom", taken)
             for pair in spec.pairs:
-                pair.geomname1, pair.geomname2 = (
-                    geom.name if n == old else n for n in (pair.geomname1, pair.geomname2)
-                )
+                names = (pair.geomname1, pair.geomname2)
+                pair.geomname1, pair.geomname2 = (geom.name if name == old else name for name in names)
     pending = [(body, False) for body in spec.worldbody.bodies]
     for body, owned in pending:
         if not body.name and (body.joints or (not owned and any(map(is_solid, body.geoms)))):

@@ -30,7 +30,7 @@ def start_from_keyframe(draft: Draft, name: str | None = None, *, poses: bool = 
         name = _default_choice(labels)
     if name is not None:
         name_entities(spec)
-        if _take(draft, labels.index(name), move=poses):
+        if _apply_keyframe(draft, labels.index(name), move=poses):
             draft.notes.append(f"the scene starts from the keyframe {name!r}")
     start = "the poses that the bodies declare" if name is None else f"the keyframe {name!r}"
     draft.unused += [f"keyframe {label!r}: a run starts from {start}" for label in labels if label != name]
@@ -44,7 +44,7 @@ def _default_choice(labels: list[str]) -> str | None:
     return next(starts, next(others, None))
 
 
-def _take(draft: Draft, key: int, *, move: bool) -> bool:
+def _apply_keyframe(draft: Draft, key: int, *, move: bool) -> bool:
     """Returns whether the keyframe differs from the default state."""
     model, _ = compile_spec(without_visuals(draft.spec, draft.file), draft.file)
     qpos = model.key_qpos[key]

@@ -13,11 +13,11 @@ from eisa.scene.draft import Draft, compile_spec
 from eisa.scene.entities import describe, name_entities
 from eisa.scene.env import read_env
 from eisa.scene.ground import add_ground, ground_height_m
-from eisa.scene.heights import height_ranges
 from eisa.scene.keyframes import refuse_start_outside_limits
-from eisa.scene.mjcf_start import RobotRoot, open_mjcf
+from eisa.scene.mjcf import RobotRoot, open_mjcf
 from eisa.scene.own_robot import OwnRobot
 from eisa.scene.regions import MOUNT_SITE
+from eisa.scene.shapes import height_ranges
 from eisa.scene.spec_edits import without_visuals
 from eisa.scene.validation import refuse_unsupported
 
@@ -65,10 +65,8 @@ def load_scene(path: Path, seed: int = 0, robot_root: RobotRoot = None, loader_v
     """
     file = Path(path)
     if file.suffix.lower() in ENV_SUFFIXES:
-        draft = read_env(file, seed, robot_root, loader_version)
-    else:
-        draft = open_mjcf(file, robot_root=robot_root, loader_version=loader_version)
-    return _finish(draft)
+        return _finish(read_env(file, seed, robot_root, loader_version))
+    return _finish(open_mjcf(file, robot_root=robot_root, loader_version=loader_version))
 
 
 def _finish(draft: Draft) -> Scene:

@@ -1,6 +1,7 @@
-"""Reads an MJCF or URDF file as MuJoCo would, with meshes of any format."""
+"""Reads an MJCF or URDF file as MuJoCo would, with meshes of any format, and brings it to its start state."""
 
 from pathlib import Path
+from typing import Literal
 
 import mujoco
 
@@ -10,17 +11,21 @@ from eisa.isa.errors import Code, InputError
 from eisa.meshes import MAX_HULL_VERTICES, load_meshes
 from eisa.meshes.paths import resolve_package_v1
 from eisa.scene.draft import Draft, mujoco_error
+from eisa.scene.keyframes import start_from_keyframe
+from eisa.scene.robot_extraction import take_robot
 from eisa.scene.solidity import hide_solids_behind_visuals
+from eisa.scene.unused import set_aside
 from eisa.scene.urdf import is_urdf, keeping_visuals
-from eisa.scene.xml_checks import MAX_BYTES, screen
+from eisa.scene.xml_checks import MAX_BYTES, check_xml
 
-__all__ = ["MAX_BYTES", "read_mjcf"]
+__all__ = ["MAX_BYTES", "RobotRoot", "open_mjcf", "read_mjcf"]
+RobotRoot = str | Literal[False] | None  # the top body of a file's robot, False if it has none, or None to find out
 
 
 def read_mjcf(file: Path, loader_version: int = LOADER_VERSION) -> Draft:
     """The file with all its keyframes, actuators and sensors: see `start_from_keyframe` and `set_aside`."""
     text = read_text(file, MAX_BYTES)
-    screen(text, file)
+    check_xml(text, file)
     with_visuals = loader_version >= 2 and is_urdf(text)
     spec = _parse(keeping_visuals(text) if with_visuals else text, file)
     if spec.compiler.settotalmass > 0:
@@ -55,3 +60,14 @@ def _load_meshes(spec: mujoco.MjSpec, file: Path, loader_version: int, *, own_ma
         return load_meshes(spec, file, own_materials=own_materials)
     except ValueError as error:
         raise InputError(str(error), code=Code.SCENE, file=file) from None
+
+
+def open_mjcf(
+    file: Path, keyframe: str | None = None, robot_root: RobotRoot = None, loader_version: int = LOADER_VERSION
+) -> Draft:
+    draft = read_mjcf(file, loader_version)
+    start_from_keyframe(draft, keyframe)
+    if robot_root is not False and loader_version >= 2:
+        draft.robot = take_robot(draft, robot_root)
+    set_aside(draft)
+    return draft

@@ -53,7 +53,7 @@ def find_regions(
         half_m = np.abs(pose.rotation) @ shape.half_size_m
         owner = body_owners[model.site_bodyid[site]]
         floor = None
-        for candidates in _bearers(manifest, owner):
+        for candidates in _support_candidates(manifest, owner):
             floors = [found for entity in candidates for found in _floors(entity, solid_of(entity), pose, half_m)]
             if floor := min(floors, key=lambda found: round(found.distance_m, 4), default=None):
                 break
@@ -87,7 +87,7 @@ def _shape(model: mujoco.MjModel, site: int) -> Shape | None:
     return Shape(kind=kind, half_size_m=halves_m[kind])
 
 
-def _bearers(manifest: Manifest, owner: str | None) -> list[list[str]]:
+def _support_candidates(manifest: Manifest, owner: str | None) -> list[list[str]]:
     """Where to look for a region's floor, in turn: its owner, what that is a part of, and all that stays put."""
     lineage = manifest.lineage(owner) if owner else []
     still = [

@@ -51,6 +51,5 @@ def _hold(servo: mujoco.MjsActuator, control: float) -> None:
 @cache
 def _authored_bit(key: str) -> int:
     """The bit by which MuJoCo records that a file sets this option, even to its default."""
-    return int(
-        mujoco.MjSpec.from_string(f'<mujoco><option {key}="{OVERRIDDEN_OPTIONS[key]}"/></mujoco>').authored.option
-    )
+    spec = mujoco.MjSpec.from_string(f'<mujoco><option {key}="{OVERRIDDEN_OPTIONS[key]}"/></mujoco>')
+    return int(spec.authored.option)

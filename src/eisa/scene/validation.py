@@ -40,6 +40,10 @@ def _faults(draft: Draft, model: mujoco.MjModel) -> Iterator[str]:
         yield f"gravity is {x:g} {y:g} {z:g}, and must be {low:g} to {high:g} m/s2 along -z; remove the option"
     if draft.loader_version >= 2:
         yield from _fluid_faults(model.opt)
+    yield from _feature_faults(spec, model)
+
+
+def _feature_faults(spec: mujoco.MjSpec, model: mujoco.MjModel) -> Iterator[str]:
     for flex in spec.flexes:
         yield f"the flex {flex.name!r} is deformable, and only rigid bodies are supported; use geoms"
     for body in np.flatnonzero(model.body_gravcomp):

@@ -32,9 +32,9 @@ CELLS = {"texture": ("width", "height"), "hfield": ("nrow", "ncol"), "numeric": 
 SIZE_FACTOR = 10_000  # each of `<size nkey>`, `nuser_geom` and the like takes a row for each of many things
 
 
-def screen(text: str, file: Path) -> None:
+def check_xml(text: str, file: Path) -> None:
     """Raises `InputError` for what MuJoCo would pass over, and for a small file that expands to a huge model."""
-    _Screen(file.parent).count(text, file, 0)
+    _ElementCounter(file.parent).count(text, file, 0)
 
 
 def without_comments(text: str) -> str:
@@ -42,7 +42,7 @@ def without_comments(text: str) -> str:
     return COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
 
 
-class _Screen:
+class _ElementCounter:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._counts: dict[Path, float] = {}

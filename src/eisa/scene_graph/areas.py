@@ -1,4 +1,4 @@
-"""Where a thing must stand for an objective to hold, and whether one holds in a layout."""
+"""Where a thing must stand for an goal to hold, and whether one holds in a graph."""
 
 import math
 from typing import NamedTuple
@@ -25,81 +25,80 @@ class Area(NamedTuple):
     ideal: Array
 
 
-def area_of(objective: GoalPredicate, layout: SceneGraph) -> Area | None:
-    """None for an objective that says no more than what the subject rests on or is next to, or has a region for it."""
-    relation = objective.relation
-    subject = layout[objective.subject]
-    if objective.point_m:
-        point = np.array(objective.point_m)
-        half_m = ON_MARK_M if relation == "pushed" and objective.object else AT_POINT_M
-        return Area(_box(point, layout.axis("back"), half_m, half_m), None, point)
-    if objective.region or (relation not in SIDES and relation != "between" and not objective.side):
+def area_of(goal: GoalPredicate, graph: SceneGraph) -> Area | None:
+    """None for an goal that says no more than what the subject rests on or is next to, or has a region for it."""
+    relation = goal.relation
+    subject = graph[goal.subject]
+    if goal.point_m:
+        point = np.array(goal.point_m)
+        half_m = ON_MARK_M if relation == "pushed" and goal.object else AT_POINT_M
+        return Area(_box(point, graph.axis("back"), half_m, half_m), None, point)
+    if goal.region or (relation not in SIDES and relation != "between" and not goal.side):
         return None
-    other = layout[objective.object]
+    other = graph[goal.object]
     if relation == "between":
-        line = (layout[objective.other].center - other.center) * (1, 1, 0)
-        way = line / max(norm(line), 1e-9)
-        start_m = other.reach_m(way)
-        end_m = norm(line) - layout[objective.other].reach_m(-way)
-        middle = other.center + way * (start_m + end_m) / 2
+        line = (graph[goal.other].center - other.center) * (1, 1, 0)
+        direction = line / max(norm(line), 1e-9)
+        start_m = other.reach_m(direction)
+        end_m = norm(line) - graph[goal.other].reach_m(-direction)
+        middle = other.center + direction * (start_m + end_m) / 2
         gap_m = max(end_m - start_m, 0.01)
         half_m = min(gap_m / 2, max(gap_m / 5, AT_POINT_M / 2))  # well between, and not beside either
-        return Area(_box(middle, way, half_m, ASIDE_M), other.id, middle)
-    if objective.side == "middle":
-        halves = (other.reach_m(layout.axis(side)) / 3 for side in ("back", "left"))
-        return Area(_box(other.center, layout.axis("back"), *halves), other.id, other.center)
-    way = layout.axis(objective.side or SIDES[relation])
-    edge_m = other.reach_m(way)
-    across_m = other.reach_m(cross(UP, way))
-    if objective.side:
-        middle = other.center + way * edge_m * 0.6
-        return Area(_box(middle, way, edge_m * 0.4, across_m), other.id, other.center + way * edge_m * 0.45)
+        return Area(_box(middle, direction, half_m, ASIDE_M), other.id, middle)
+    if goal.side == "middle":
+        halves = (other.reach_m(graph.axis(side)) / 3 for side in ("back", "left"))
+        return Area(_box(other.center, graph.axis("back"), *halves), other.id, other.center)
+    direction = graph.axis(goal.side or SIDES[relation])
+    edge_m = other.reach_m(direction)
+    across_m = other.reach_m(cross(UP, direction))
+    if goal.side:
+        middle = other.center + direction * edge_m * 0.6
+        return Area(_box(middle, direction, edge_m * 0.4, across_m), other.id, other.center + direction * edge_m * 0.45)
     half_m = (subject.radius_m + NEXT_TO_M) / 2  # close beside it
     width_m = max(across_m, min(across_m + ASIDE_M, max(edge_m, AT_POINT_M)))  # and more to that side than to another
-    zone = _box(other.center + way * (edge_m + half_m), way, half_m, width_m)
-    return Area(zone, other.id, other.center + way * (edge_m + subject.radius_m + 0.04))
+    zone = _box(other.center + direction * (edge_m + half_m), direction, half_m, width_m)
+    return Area(zone, other.id, other.center + direction * (edge_m + subject.radius_m + 0.04))
 
 
-def _box(center: Array, way: Array, half_length_m: float, half_width_m: float) -> Zone:
-    pose = Transform(center, rotation_about(UP, math.atan2(way[1], way[0])))
+def _box(center: Array, direction: Array, half_length_m: float, half_width_m: float) -> Zone:
+    pose = Transform(center, rotation_about(UP, math.atan2(direction[1], direction[0])))
     return Zone(pose, np.array([half_length_m, half_width_m, TALL_M]), 0)
 
 
-def surface_beside(name: str, layout: SceneGraph) -> str | None:
+def surface_beside(name: str, graph: SceneGraph) -> str | None:
     """What a thing beside this one would stand on."""
-    whole = layout.root(name)
-    roomy = (each for each in layout.beneath(whole) if layout[each].wide or layout[each].hollow)
-    return next(roomy, None) or next(reversed(layout.beneath(whole)), None)
+    whole = graph.root(name)
+    roomy = (below for below in graph.beneath(whole) if graph[below].wide or graph[below].hollow)
+    return next(roomy, None) or next(reversed(graph.beneath(whole)), None)
 
 
-def holds(objective: GoalPredicate, layout: SceneGraph) -> bool:
+def holds(goal: GoalPredicate, graph: SceneGraph) -> bool:
     """As far as geometry tells. Only the executor's verdict counts as proof."""
-    relation, name, other = objective[:3]
+    relation, name, other = goal[:3]
     if relation in STATES:
-        return layout.is_at_end(name, ENDS[relation])
-    if relation == "holding" or name in layout.held:
-        return relation == "holding" and name in layout.held
-    if not name or not all(layout[each].seen for each in objective.entities):
+        return graph.is_at_end(name, ENDS[relation])
+    if relation == "holding" or name in graph.held:
+        return relation == "holding" and name in graph.held
+    if not name or not all(graph[entity].seen for entity in goal.entities):
         return False
-    thing = layout[name]
-    if objective.region:
-        support = str(layout.regions[objective.region].support)
-        borne = layout.is_on(name, support) or layout.is_within(name, support) or thing.support == support
-        return borne and layout.is_in_region(name, objective.region)
-    if (area := area_of(objective, layout)) and area.zone.outside_m(thing.center) > 0:
+    thing = graph[name]
+    if goal.region:
+        support = str(graph.regions[goal.region].support)
+        borne = graph.is_on(name, support) or graph.is_within(name, support) or thing.support == support
+        return borne and graph.is_in_region(name, goal.region)
+    if (area := area_of(goal, graph)) and area.zone.outside_m(thing.center) > 0:
         return False
     if relation in BESIDE:
-        near = relation != "next_to" or thing.gap_m(layout[other]) < NEXT_TO_M * 0.7
-        return (
-            near and thing.support is not None and thing.support == (objective.surface or surface_beside(other, layout))
-        )
+        near = relation != "next_to" or thing.gap_m(graph[other]) < NEXT_TO_M * 0.7
+        surface = goal.surface or surface_beside(other, graph)
+        return near and thing.support is not None and thing.support == surface
     match relation:
         case "on":
-            return layout.is_on(name, other)
+            return graph.is_on(name, other)
         case "inside":
-            return layout.is_within(name, other)
+            return graph.is_within(name, other)
         case "hanging_from":
-            return thing.support in (None, *layout.manifest.subtree(other)) and not thing.gap_m(layout[other])
+            return thing.support in (None, *graph.manifest.subtree(other)) and not thing.gap_m(graph[other])
         case "off":
-            return not other or not (layout.is_within(name, other) or other in layout.beneath(name))
+            return not other or not (graph.is_within(name, other) or other in graph.beneath(name))
     return relation in ("moved", "pushed") and area is not None

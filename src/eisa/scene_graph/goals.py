@@ -92,31 +92,30 @@ class Intent:
         """
         kept: dict[tuple[str, bool], GoalPredicate] = {}
         for stage in self.stages:
-            moved = {each.subject for each in stage if each.relation in PLACING}
-            emptied = {each.subject for each in stage if each.relation == "poured"}
+            moved = {goal.subject for goal in stage if goal.relation in PLACING}
+            emptied = {goal.subject for goal in stage if goal.relation == "poured"}
             kept = {
-                key: each
-                for key, each in kept.items()
-                if (each.relation not in BESIDE or moved.isdisjoint(each.entities))
-                and not (each.relation in RESTING and each.object in emptied)
+                key: goal
+                for key, goal in kept.items()
+                if (goal.relation not in BESIDE or moved.isdisjoint(goal.entities))
+                and not (goal.relation in RESTING and goal.object in emptied)
             }
-            for each in (each for each in stage if each.relation not in EVENTS):
-                kept[each.subject, each.relation in STATES] = each
+            for goal in (goal for goal in stage if goal.relation not in EVENTS):
+                kept[goal.subject, goal.relation in STATES] = goal
             yield list(kept.values())
 
     @property
     def goals(self) -> list[GoalPredicate]:
         """Those that are not replaced later, in their order."""
         last = [[], *self.standing()][-1]
-        return [
-            *dict.fromkeys(each for stage in self.stages for each in stage if each in last or each.relation in EVENTS)
-        ]
+        kept = (goal for stage in self.stages for goal in stage if goal in last or goal.relation in EVENTS)
+        return list(dict.fromkeys(kept))
 
     @property
     def notes(self) -> list[str]:
         """All that it asks besides its goals, in words."""
         notes = [f"never touching {name}" for name in self.untouched]
-        notes += [f"never {'opening' if each.relation == 'open' else 'closing'} {each.subject}" for each in self.barred]
+        notes += [f"never {'opening' if goal.relation == 'open' else 'closing'} {goal.subject}" for goal in self.barred]
         notes += [f"at most {self.max_speed_m_s:g} m/s"] if self.max_speed_m_s else []
         return [*notes, *map(str, self.constraints)]
 

@@ -53,10 +53,9 @@ class SceneGraph:
             if thing.seen and name not in held and not thing.info.parent:
                 own = world.manifest.subtree(name)
                 things[name] = _with_support(thing, {key: other for key, other in solid.items() if key not in own})
-        tools = [np.array(each.position_m) for each in snapshot.tool_poses.values()]
-        return cls(
-            world.manifest, things, dict(snapshot.joint_positions), held, base, tools, rotation_about(UP, heading_rad)
-        )
+        tools = [np.array(pose.position_m) for pose in snapshot.tool_poses.values()]
+        view = rotation_about(UP, heading_rad)
+        return cls(world.manifest, things, dict(snapshot.joint_positions), held, base, tools, view)
 
     def __getitem__(self, name: str) -> SceneObject:
         """A thing, or a region as a part of its owner."""
@@ -97,10 +96,10 @@ class SceneGraph:
 
     def resting_on(self, name: str) -> list[str]:
         """The loose things that stand directly on or in it."""
-        return [each.id for each in self.things.values() if each.support == name and each.loose]
+        return [thing.id for thing in self.things.values() if thing.support == name and thing.loose]
 
     def contents(self, name: str) -> list[str]:
-        return [each.id for each in self.things.values() if each.loose and self.is_within(each.id, name)]
+        return [thing.id for thing in self.things.values() if thing.loose and self.is_within(thing.id, name)]
 
     def supported_objects(self, name: str) -> list[str]:
         """All that goes along if it moves: its parts, and what rests on it, directly or not."""
@@ -127,8 +126,8 @@ class SceneGraph:
         return (holder := self[name].container) is not None and container in self.manifest.lineage(holder)
 
     def moving_parts(self, name: str) -> list[str]:
-        """Of it, or it itself: each with one slide or hinge."""
-        return [each for each in self.manifest.subtree(name) if self.travel(each)]
+        """Of it, or it itself: thing with one slide or hinge."""
+        return [part for part in self.manifest.subtree(name) if self.travel(part)]
 
     def controls(self, name: str) -> list[str]:
         """Those of its moving parts that are turned on and off."""

@@ -43,10 +43,8 @@ def require_posture(thing: SceneObject, posture: str, word: str) -> None:
     if posture in postures_of(thing):
         return
     why = f"is not {posture} now" if thing.seen else "has not been seen, so it may not be " + posture
-    cause = (
-        f"cannot honour {word!r}: {thing.id!r} {why}, and no skill turns a thing over; say 'put' to move it as it is"
-    )
-    raise Failure(Code.PHRASE, cause, word=word, entity=thing.id)
+    cause = f"cannot honour {word!r}: {thing.id!r} {why}, and no skill turns a thing over"
+    raise Failure(Code.PHRASE, f"{cause}; say 'put' to move it as it is", word=word, entity=thing.id)
 
 
 def _widths_m(points: Array, directions: Array) -> Array:

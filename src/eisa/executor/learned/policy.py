@@ -31,17 +31,17 @@ class Learned(NamedTuple):
     extras: Callable[[], Mapping[str, Any]]
 
     def reset(self) -> None:
-        with _blamed():
+        with _as_policy_failure():
             if reset := getattr(self.policy, "reset", None):
                 reset()
 
     def ask(self, observation: dict[str, Any]) -> ArrayLike | None:
-        with _blamed():
+        with _as_policy_failure():
             return self.policy(observation)
 
 
 @contextmanager
-def _blamed() -> Iterator[None]:
+def _as_policy_failure() -> Iterator[None]:
     try:
         yield
     except Exception as fault:

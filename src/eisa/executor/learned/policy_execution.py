@@ -1,7 +1,7 @@
 """A policy in place of an opcode's own trajectories. The plan still says what may be touched, and what the goal is.
 
-Each chunk is filtered, given an end at rest, and checked against the scene before any of it is played. So the pilot
-can stop on it as on any other trajectory, and the arm is safe while the policy thinks.
+Each chunk is filtered, given an end at rest, and checked against the scene before any of it is played. So the
+controller can stop on it as on any other trajectory, and the arm is safe while the policy thinks.
 """
 
 import math
@@ -38,7 +38,7 @@ def execute_policy(
     watch: Callable[[], None] | None,
 ) -> Behavior[None]:
     """Until the goal holds with the arm at rest, or the policy has finished."""
-    yield from _have_the_floor(context)
+    yield from _reserve_workspace(context)
     yield from context.revalidate()
     world = context.world
     controller = context.controller
@@ -51,7 +51,7 @@ def execute_policy(
     context.stop_monitors = monitors[-1:]
     goal = TemporalPredicate(motion_plan.goal, context.evaluator)
     monitors += [] if exempt else [target]
-    course = Course(context, learned, motion_plan, moves)
+    player = ChunkPlayer(context, learned, motion_plan, moves)
 
     def tick() -> bool:
         for check in (*(each.check for each in monitors), *filter(None, [watch])):
@@ -60,13 +60,13 @@ def execute_policy(
 
     learned.reset()
     while True:
-        seen = course.observation()
+        seen = player.observation()
         if (chunk := (yield from context.plan_async(lambda _, seen=seen: learned.ask(seen)))) is None:  # type: ignore[misc]
             break
         while controller.wanted_rate == 0 or (controller.playing and not controller.at_full_rate):
             tick()
             yield
-        grips = course.play(learned.vectors.chunk(chunk))
+        grips = player.play(learned.vectors.chunk(chunk))
         met = False
         while not met and controller.playing and (row := controller.row) < len(grips):
             controller.grip = grips[row]
@@ -84,7 +84,7 @@ def execute_policy(
     context.manager.reservations.leave(context.resource, done=True)
 
 
-def _have_the_floor(context: ExecutionContext) -> Behavior[None]:
+def _reserve_workspace(context: ExecutionContext) -> Behavior[None]:
     """No lane says where a policy will go, so no other arm moves or plans meanwhile."""
     reservations = context.manager.reservations
     reservations.leave(context.resource, done=not reservations.lanes.keys() - {context.resource})
@@ -93,7 +93,7 @@ def _have_the_floor(context: ExecutionContext) -> Behavior[None]:
     reservations.planner = context.resource
 
 
-class Course:
+class ChunkPlayer:
     """Turns chunks into the pilot's trajectories, each joined on to the last."""
 
     def __init__(
@@ -101,20 +101,20 @@ class Course:
     ) -> None:
         self._context = context
         self._learned = learned
-        self._manoeuvre = motion_plan
+        self._motion_plan = motion_plan
         world = context.world
         segments = (action.safety_envelope.motion_bounds for action, _ in moves)
-        bounds = max(segments, key=lambda each: each.v_max)  # a leg may be slower by choice, but none breaks a limit
+        bounds = max(segments, key=lambda each: each.v_max)  # some are slower by choice; none breaks a limit
         self._arm = world.arm(context.resource)
         self._period_s = world.info.period_s
-        self._governor = SafetyFilter(world.assembly, context.resource, self._arm, bounds, self._period_s, learned.fps)
+        self._filter = SafetyFilter(world.assembly, context.resource, self._arm, bounds, self._period_s, learned.fps)
         self._limits = channel_limits(world.assembly.limbs[context.resource].manipulator.arm, bounds)
         load = motion_plan.after.load
         self._most_n = load.ceiling_n if load else math.inf
 
     def observation(self) -> dict[str, Any]:
         context = self._context
-        after = self._manoeuvre.after
+        after = self._motion_plan.after
         return {
             **self._learned.vectors.observe(context.world),
             **self._learned.extras(),
@@ -126,19 +126,19 @@ class Course:
     def play(self, chunk: Array) -> list[GripCommand]:
         """Gives the jaws' command for each period. Only the bound arm's part of an action is used."""
         context = self._context
-        governor = self._governor
+        safety_filter = self._filter
         grips = list[GripCommand]()
         controller = context.controller
         rows = [JointCommand(context.controller.position, context.controller.velocity)]
-        if not np.allclose(governor.position, controller.position, rtol=0, atol=1e-9):
-            governor.start(*rows[0])
+        if not np.allclose(safety_filter.position, controller.position, rtol=0, atol=1e-9):
+            safety_filter.start(*rows[0])
         frames = list(map(self._learned.vectors.unpack, chunk[: math.ceil(AHEAD_S * self._learned.fps)]))
         for frame in frames:
-            ticks = governor.aim(frame.joints[context.resource])
+            ticks = safety_filter.aim(frame.joints[context.resource])
             grip = frame.grips[context.resource]
-            rows += [governor.step() for _ in range(ticks)]
+            rows += [safety_filter.step() for _ in range(ticks)]
             grips += [grip._replace(force_n=min(grip.force_n, self._most_n))] * ticks
-        tail = copy(governor)
+        tail = copy(safety_filter)
         tail.brake()
         rows.append(tail.step())
         while tail.velocity.any():
@@ -147,24 +147,19 @@ class Course:
         self._check(positions, frames)
         twists = np.array([self._arm.jacobian(position) @ velocity for position, velocity in rows])
         rates = np.hstack([velocities, twists])
-        speeds, surges = (_sizes(each) for each in (rates, np.gradient(rates, self._period_s, axis=0)))
-        controller.play(Trajectory(self._period_s, positions, velocities, speeds, surges, self._limits))
+        speeds, accelerations = (_sizes(each) for each in (rates, np.gradient(rates, self._period_s, axis=0)))
+        controller.play(Trajectory(self._period_s, positions, velocities, speeds, accelerations, self._limits))
         return grips
 
     def _check(self, path: Array, frames: list[Targets]) -> None:
         context = self._context
-        handled = self._manoeuvre.handled
-        group = GroupState(
-            context.world.scene,
-            context.manager.state(context.resource),
-            context.resource,
-            self._manoeuvre.after.constraints,
-        )
+        handled = self._motion_plan.handled
+        state = context.manager.state(context.resource)
+        group = GroupState(context.world.scene, state, context.resource, self._motion_plan.after.constraints)
         if not group.load:
             group = group.opened(max(each.grips[context.resource].gap_m for each in frames))
-        checker = (
-            group.checker().allow_contacts_at(group.joints).allow(group.limb.hand, handled | group.carried, -math.inf)
-        )
+        checker = group.checker().allow_contacts_at(group.joints)
+        checker = checker.allow(group.limb.hand, handled | group.carried, -math.inf)
         checker.allow(group.carried, group.scene.entities, -2 * OVERLAP_M)  # what it carries may be set down
         if hit := checker.first_collision(path):
             raise hit.failure(Code.CLEARANCE, "the policy was stopped short: further on")

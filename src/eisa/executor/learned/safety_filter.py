@@ -19,10 +19,10 @@ from eisa.retarget.action import MotionBounds
 SPEED_SHARE = 0.96
 ACCELERATION_SHARE = 0.7  # of each limit; the rest is for tracking error
 REVERSAL_S = 0.025  # an acceleration of the jerk limit times this may flip its sign, and be measured within that limit
-CATCHING_UP = 8.0  # a second
+CATCH_UP_GAIN = 8.0  # per second
 LEAD_S = 0.2  # a target may be as far off as the joint goes in this time, and in one frame
-HASTE = 1.5
-HASTY_S = 0.2  # targets may move at this many times a joint's top speed, for no longer than this
+OVERSPEED = 1.5
+OVERSPEED_S = 0.2  # targets may move at this many times a joint's top speed, for no longer than this
 RESTING = 1e-7
 
 
@@ -41,16 +41,16 @@ class SafetyFilter:
         self._frame_s = period_s * self._frame / self._tick
         self._limits = limits_of(assembly.model, limb)
         self._low, self._high, self._speeds = np.array([each[1:4] for each in self._limits]).T
-        self._surge = ACCELERATION_SHARE * np.array(limb.manipulator.arm.joint_accelerations) * period_s
+        self._speed_step = ACCELERATION_SHARE * np.array(limb.manipulator.arm.joint_accelerations) * period_s
         linear = min(ACCELERATION_SHARE * bounds.a_max, REVERSAL_S * bounds.j_max)
-        self._tool_surges = linear * period_s, ACCELERATION_SHARE * bounds.alpha_max * period_s
+        self._tool_speed_steps = linear * period_s, ACCELERATION_SHARE * bounds.alpha_max * period_s
         self.speed_cap = math.inf
-        self._hasty_s = 0.0
+        self._overspeed_s = 0.0
         self.start(arm.home, np.zeros_like(arm.home))
 
     def start(self, position: Array, velocity: Array) -> None:
-        self.position, self.velocity = self._curve, self._slope = position, velocity
-        self._knot = position
+        self.position = self._curve = self._knot = position
+        self.velocity = self._slope = velocity
         self._bend = np.zeros_like(position)
         self._left = 0  # all as of the frame's end
         self._target = position + velocity * self._frame_s / 2
@@ -64,17 +64,19 @@ class SafetyFilter:
         """
         frame_s = self._frame_s
         leads_s = np.abs(target - self.position) / self._speeds
-        haste = np.abs(target - self._target) / self._speeds
+        excess = np.abs(target - self._target) / self._speeds
         if leads_s.max() > LEAD_S + frame_s:
             joint = self._limits[index := int(leads_s.argmax())]
             far = abs(target - self.position)
             most = joint.speed * (LEAD_S + frame_s)
             cause = f"the policy put {joint.name!r} {far[index]:.3g} from where it is; the most is {most:.3g}"
             raise Failure(Code.KINEMATIC_LIMIT, cause, constraint="lead", value=float(far[index]), bound=most)
-        self._hasty_s = max(0, self._hasty_s + (frame_s if haste.max() > HASTE * frame_s else -frame_s / 2))
-        if self._hasty_s > HASTY_S:
-            joint = self._limits[int(haste.argmax())]
-            speed = float(haste.max()) * joint.speed / frame_s
+        self._overspeed_s = max(
+            0, self._overspeed_s + (frame_s if excess.max() > OVERSPEED * frame_s else -frame_s / 2)
+        )
+        if self._overspeed_s > OVERSPEED_S:
+            joint = self._limits[int(excess.argmax())]
+            speed = float(excess.max()) * joint.speed / frame_s
             cause = f"the policy keeps moving {joint.name!r} at {speed:.3g}/s, over its {joint.speed:g}/s"
             raise Failure(Code.KINEMATIC_LIMIT, cause, constraint="joint_speed", value=speed, bound=joint.speed)
         target = np.minimum(np.maximum(target, self._low), self._high)
@@ -97,10 +99,9 @@ class SafetyFilter:
         behind = self._curve - self.position
         slope = self._slope - self._bend * left_s
         self._curve = self._knot - (self._slope + slope) * left_s / 2
-        wanted = np.zeros_like(slope) if self._braking else slope + CATCHING_UP * behind
-        velocity = (
-            self._within_limits(wanted) if max(abs(wanted).max(), abs(self.velocity).max()) > RESTING else 0 * slope
-        )
+        wanted = np.zeros_like(slope) if self._braking else slope + CATCH_UP_GAIN * behind
+        moves = max(abs(wanted).max(), abs(self.velocity).max()) > RESTING
+        velocity = self._within_limits(wanted) if moves else 0 * slope
         self.position = self.position + (self.velocity + velocity) * self._period_s / 2
         self.velocity = velocity
         return JointCommand(self.position, self.velocity)
@@ -111,17 +112,17 @@ class SafetyFilter:
         bounds = self._bounds
         ahead = self.position + self.velocity * self._period_s
         room = np.maximum(np.where(wanted > 0, self._high - ahead, ahead - self._low), 0)
-        most = np.sqrt(room * self._surge / self._period_s)  # from which half of the braking stops it in range
+        most = np.sqrt(room * self._speed_step / self._period_s)  # from which half of the braking stops it in range
         wanted = np.minimum(np.maximum(wanted, -most), most)
         twist = jacobian @ wanted
         fastest = max(min(bounds.v_max, self.speed_cap), RESTING)
-        haste = max(abs(wanted / self._speeds).max(), norm(twist[:3]) / fastest, norm(twist[3:]) / bounds.w_max)
-        change = wanted / max(1, haste / SPEED_SHARE) - self.velocity
-        share = 1 / max(1, abs(change / self._surge).max())
+        excess = max(abs(wanted / self._speeds).max(), norm(twist[:3]) / fastest, norm(twist[3:]) / bounds.w_max)
+        change = wanted / max(1, excess / SPEED_SHARE) - self.velocity
+        share = 1 / max(1, abs(change / self._speed_step).max())
         swing = jacobian @ self.velocity - self._twist
         push = jacobian @ change
-        for part, surge in zip((slice(3), slice(3, 6)), self._tool_surges, strict=True):
-            if norm(swing[part] + share * push[part]) > surge:  # a curve takes some, but braking must stay possible
-                share = min(share, max(surge - norm(swing[part]), surge / 4) / max(norm(push[part]), RESTING))
+        for part, step in zip((slice(3), slice(3, 6)), self._tool_speed_steps, strict=True):
+            if norm(swing[part] + share * push[part]) > step:  # a curve takes some, but braking must stay possible
+                share = min(share, max(step - norm(swing[part]), step / 4) / max(norm(push[part]), RESTING))
         self._twist = self._twist + swing + share * push
         return np.asarray(self.velocity + share * change)

@@ -39,11 +39,11 @@ def let_go(world: WorldModel, entity: str) -> list[Measurement]:
 
 
 class SupportEstimate:
-    """The points of an entity's underside, and the gap from each down to the nearest of some bearers."""
+    """The points of an entity's underside, and the gap from each down to the nearest of some supports."""
 
-    def __init__(self, world: WorldModel, entity: str, bearers: Iterable[str]) -> None:
+    def __init__(self, world: WorldModel, entity: str, supports: Iterable[str]) -> None:
         scene = world.scene
-        bearers = set(bearers)
+        supports = set(supports)
         pose, uncertainty_m = located(world, entity, by_hand=world.holder(entity) is not None)
         body = scene.body(entity, pose)
         points = np.vstack([body.underside(ACROSS), body.lowest_corners(32)])
@@ -51,20 +51,20 @@ class SupportEstimate:
         self._points = points = points[points[:, 2] < self._center[2]]
         gaps_m = np.full(len(points), FAR_M)
         vaguest_m = 0.0
-        for name in (name for name in world.poses if name in bearers and name not in scene.subtree(entity)):
+        for name in (name for name in world.poses if name in supports and name not in scene.subtree(entity)):
             below_m = drops_m(points, [scene.body(name, world.poses[name])], PROBE_M)
             if below_m.min(initial=FAR_M) < PROBE_M:
                 at, out_m = located(world, name, by_hand=world.holder(name) is not None)
                 below_m = drops_m(points, [scene.body(name, at)], PROBE_M)
                 vaguest_m = max(vaguest_m, out_m)
             gaps_m = np.minimum(gaps_m, below_m)
-        others_m = drops_m(points, scene.bodies(world.poses, without=bearers | scene.subtree(entity)), PROBE_M)
+        others_m = drops_m(points, scene.bodies(world.poses, without=supports | scene.subtree(entity)), PROBE_M)
         self._gaps_m = np.where(others_m < gaps_m - 1e-4, FAR_M, gaps_m)  # unless something else is in between
         self._error_m = TOUCHING_M + float(np.hypot(uncertainty_m, vaguest_m))
         self._touching_m = min(self._error_m, WIDEST_GAP_M)
 
-    def gap(self, bearer: str) -> Measurement:
-        return at_most(f"gap down to {bearer}", float(self._gaps_m.min(initial=FAR_M)), self._touching_m, "m")
+    def gap(self, support: str) -> Measurement:
+        return at_most(f"gap down to {support}", float(self._gaps_m.min(initial=FAR_M)), self._touching_m, "m")
 
     def margin_m(self) -> float:
         """How far its centre of mass is inside the points that touch, less what that may be out by."""

@@ -27,8 +27,8 @@ def balance(world: WorldModel, name: str) -> Iterator[Measurement]:
     if len(joints := scene.entities[name].joints) != 1 or tied_to(scene, name):
         return
     (joint,) = joints
-    riders = scene.supported_objects(name, world.poses)
-    touched = {contact.second for contact in world.contacts(scene.subtree(name))} - scene.subtrees(riders)
+    supported = scene.supported_objects(name, world.poses)
+    touched = {contact.second for contact in world.contacts(scene.subtree(name))} - scene.subtrees(supported)
     if touched and touched.isdisjoint(world.assembly.robot_bodies):
         return
     declared = model.joint(joint.name)
@@ -37,9 +37,9 @@ def balance(world: WorldModel, name: str) -> Iterator[Measurement]:
         return
     stiffness = float(declared.stiffness[0])
     travel = JointRange(scene.entities[name], joint)
-    weight = model.opt.gravity * scene.mass_kg([name, *riders])
+    weight = model.opt.gravity * scene.mass_kg([name, *supported])
     if joint.kind == "hinge":
-        lever = scene.center_of([name, *riders], world.poses) - pose.apply(np.array(joint.anchor_m))
+        lever = scene.center_of([name, *supported], world.poses) - pose.apply(np.array(joint.anchor_m))
         weight = cross(lever, weight)
     effort = float(weight @ pose.rotation @ joint.axis) - stiffness * (position - float(declared.qpos_spring[0]))
     stops = [joint.limits[effort > 0]] if joint.limits else []

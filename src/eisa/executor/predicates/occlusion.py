@@ -6,7 +6,7 @@ from eisa.executor.memory import SWEEP_FOR_S
 from eisa.executor.world_model import WorldModel
 from eisa.geometry.transform import Transform
 
-NEAR_M = 0.04  # which covers the way that a hand goes between two sweeps
+NEAR_M = 0.04  # which covers how far a hand moves between two sweeps
 
 
 class Occlusions:
@@ -15,7 +15,9 @@ class Occlusions:
     def __init__(self, world: WorldModel, since_s: float) -> None:
         self._world = world
         self._since_s = since_s
-        self._cleared_s: dict[tuple[str, float], float | None] = {}  # how far each spell is checked; None if in doubt
+        self._cleared_s: dict[
+            tuple[str, float], float | None
+        ] = {}  # how far each occlusion is checked; None if in doubt
 
     def why_unknown(self, name: str) -> str:
         """An empty text if what has become of the thing is known."""

@@ -100,12 +100,12 @@ def _seen_borne(world: WorldModel, entity: str, estimate: SupportEstimate, by: s
 
 
 def supported_by(world: WorldModel, entity: str, support: str) -> list[Measurement]:
-    bearers = world.scene.subtree(support)
+    supports = world.scene.subtree(support)
     if world.infers_touch:
-        estimate = SupportEstimate(world, entity, bearers)
+        estimate = SupportEstimate(world, entity, supports)
         over = [] if world.holder(entity) else [at_least("support margin", estimate.margin_m(), 0, "m")]
         return _seen_borne(world, entity, estimate, support) + over
-    contacts = [contact for contact in touches(world, world.scene.subtree(entity)) if contact.second in bearers]
+    contacts = [contact for contact in touches(world, world.scene.subtree(entity)) if contact.second in supports]
     return [_borne(world, entity, contacts, support)]
 
 
@@ -137,17 +137,17 @@ def caught_by(world: WorldModel, entity: str, container: str, most_m: float = CA
 def hooked_on(world: WorldModel, entity: str, support: str) -> list[Measurement]:
     """Borne by the support, from above its centre of mass."""
     members = world.scene.subtree(entity)
-    bearers = world.scene.subtree(support)
+    supports = world.scene.subtree(support)
     height_m = world.scene.center_of(members, world.poses)[2]
-    above = [each for each in touches(world, members) if each.second in bearers and each.position_m[2] > height_m]
+    above = [each for each in touches(world, members) if each.second in supports and each.position_m[2] > height_m]
     share = net_force(above)[2] / (GRAVITY * max(world.scene.mass_kg(members), 1e-9))
     return [at_least(f"share of its weight borne from above by {support}", share, BORNE)]
 
 
 def hanging_from(world: WorldModel, entity: str, support: str) -> list[Measurement]:
     members = world.scene.subtree(entity)
-    bearers = world.scene.subtree(support)
-    others = sum(each.second not in bearers for each in touches(world, members))
+    supports = world.scene.subtree(support)
+    others = sum(each.second not in supports for each in touches(world, members))
     swinging = max((at_rest(world, name) for name in sorted(members)), key=lambda figures: figures[0].value)
     return [*hooked_on(world, entity, support), at_most("contacts with anything else", others, 0), *swinging]
 

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import brentq
 
 from eisa.executor.context import ExecutionContext
-from eisa.executor.safety.constraints import Gauge
+from eisa.executor.safety.constraints import Reading
 from eisa.geometry.transform import Array, cross
 from eisa.isa.errors import Code, Failure
 from eisa.isa.instruction import Instruction
@@ -31,12 +31,14 @@ def check_upright(instruction: Instruction, group: GroupState) -> None:
     """Raises if the robot lacks a margin even as it stands."""
     if (least := bounds_of(instruction, group.scene)) is None:
         return
-    for gauge in _gauges(Balance(group.scene).at_rest(group.state, SLOWEST_M_S2), least):
-        if gauge.past(gauge.bound):
-            has = f"{gauge.value:.3g} {gauge.unit}"
-            asked = f"{gauge.bound:.3g} {gauge.unit}"
-            cause = f"the {gauge.name} is {has}, and at least {asked} is asked for; ask for less, or draw the arm in"
-            raise Failure(Code.STABILITY, cause, constraint=gauge.name, value=gauge.value, bound=float(gauge.bound))
+    for reading in _readings(Balance(group.scene).at_rest(group.state, SLOWEST_M_S2), least):
+        if reading.past(reading.bound):
+            has = f"{reading.value:.3g} {reading.unit}"
+            asked = f"{reading.bound:.3g} {reading.unit}"
+            cause = f"the {reading.name} is {has}, and at least {asked} is asked for; ask for less, or draw the arm in"
+            raise Failure(
+                Code.STABILITY, cause, constraint=reading.name, value=reading.value, bound=float(reading.bound)
+            )
 
 
 def base_acceleration(instruction: Instruction, group: GroupState, most_m_s2: float) -> float:
@@ -51,7 +53,7 @@ def base_acceleration(instruction: Instruction, group: GroupState, most_m_s2: fl
     return most_m_s2 if spare(most_m_s2) >= 0 else float(brentq(spare, 0, most_m_s2))
 
 
-class UprightGauges:
+class BaseStabilityReader:
     """From the robot's centre of mass and its measured acceleration, and the wrench on the hand, load included."""
 
     def __init__(self, context: ExecutionContext, least: Margins) -> None:
@@ -62,7 +64,7 @@ class UprightGauges:
         self._centers = deque[Array](maxlen=2 * self._stride + 1)
         self._wrenches = deque[Array](maxlen=2 * self._stride + 1)
 
-    def __call__(self) -> Iterator[Gauge]:
+    def __call__(self) -> Iterator[Reading]:
         world = self._context.world
         centers = self._centers
         balance = self._balance = self._balance or Balance(world.scene)
@@ -75,9 +77,11 @@ class UprightGauges:
             acceleration = (center - 2 * centers[self._stride] + centers[0]) / (self._stride * world.info.period_s) ** 2
         force, torque = np.mean(self._wrenches, axis=0)
         force = force + balance.mass_kg * (balance.gravity - acceleration)
-        return _gauges(balance.margins(world.base, center, force, torque), self._least)
+        return _readings(balance.margins(world.base, center, force, torque), self._least)
 
 
-def _gauges(margins: Margins, least: Margins) -> Iterator[Gauge]:
-    yield Gauge("support margin of the base", margins.support_m, least.support_m, "m", Code.STABILITY, least=True)
-    yield Gauge("tipping margin of the base", margins.tipping_rad, least.tipping_rad, "rad", Code.STABILITY, least=True)
+def _readings(margins: Margins, least: Margins) -> Iterator[Reading]:
+    yield Reading("support margin of the base", margins.support_m, least.support_m, "m", Code.STABILITY, least=True)
+    yield Reading(
+        "tipping margin of the base", margins.tipping_rad, least.tipping_rad, "rad", Code.STABILITY, least=True
+    )

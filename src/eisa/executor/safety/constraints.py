@@ -28,11 +28,11 @@ JITTER_RAD = 0.001  # of a measured tool pose, as when the jaws meet an object
 STRIDE = 2  # ticks between the poses that give acceleration and jerk
 SETTLING_S = 0.3
 WARN_SHARE = 0.2
-TUG_N = 30.0
+INTERNAL_FORCE_N = 30.0
 
 
 @dataclass(slots=True)
-class Gauge:
+class Reading:
     """`bound` is a floor if `least`, and else a ceiling. `noise` is how far the reading may be out."""
 
     name: str
@@ -55,20 +55,20 @@ class Gauge:
         return self.value < mark - self.noise if self.least else self.value > mark + self.noise
 
 
-def readers(context: ExecutionContext, mover: str) -> Iterator[Callable[[ExecutionContext], Iterator[Gauge]]]:
+def readers(context: ExecutionContext, mover: str) -> Iterator[Callable[[ExecutionContext], Iterator[Reading]]]:
     """Those that the instruction's envelope gives a bound, for each arm that goes with the `mover`."""
     safety = context.instruction.safety
     workspace = workspace_of(context.instruction)
-    yield kinematic if context.resource else crowding
+    yield kinematic if context.resource else human_distance
     if context.resource and tilt_bound(context.instruction)[0] < math.pi:
         yield tilt
     if context.resource and len(context.world.assembly.limbs) > 1:
-        yield tug
+        yield internal_forces
     if workspace.permitted or workspace.prohibited or safety.collision_policy:
         yield partial(spatial, mover)
     if safety.stability:
         yield partial(grasp, safety.stability)
-    yield from (WrenchGauges(limit, mover) for limit in safety.wrench_limits)
+    yield from (WrenchReader(limit, mover) for limit in safety.wrench_limits)
 
 
 @lru_cache(maxsize=16)
@@ -77,7 +77,7 @@ def _turn(start: Transform, end: Transform) -> tuple[float, float, float]:
     return turn_between(start.rotation, end.rotation)
 
 
-def kinematic(context: ExecutionContext) -> Iterator[Gauge]:
+def kinematic(context: ExecutionContext) -> Iterator[Reading]:
     track = context.world.tracks[context.resource]
     period_s = context.world.info.period_s
     limits: Any = context.instruction.safety.kinematic_limits  # admission has filled in each from the robot's own
@@ -90,11 +90,10 @@ def kinematic(context: ExecutionContext) -> Iterator[Gauge]:
     c = track[-1 - 3 * STRIDE]
     code = Code.KINEMATIC_LIMIT
     turn_rad = math.hypot(*(turn := _turn(a, now)))
-    yield Gauge("speed", now.distance_to(track[-2]) / period_s, limits.max_speed, "m/s", code, JITTER_M / period_s)
-    yield Gauge("angular_speed", turn_rad / stride_s, limits.max_angular_speed, "rad/s", code, JITTER_RAD / stride_s)
-    braked_hard = (
-        context.world.time_s - context.manager.protective_s < 4 * stride_s
-    )  # which outranks the limits on comfort
+    yield Reading("speed", now.distance_to(track[-2]) / period_s, limits.max_speed, "m/s", code, JITTER_M / period_s)
+    yield Reading("angular_speed", turn_rad / stride_s, limits.max_angular_speed, "rad/s", code, JITTER_RAD / stride_s)
+    # A protective stop outranks the limits on comfort.
+    braked_hard = context.world.time_s - context.manager.protective_s < 4 * stride_s
     if braked_hard or context.active_s < SETTLING_S:  # from the instruction before, which had its own limits
         return
     axes = list(zip(now.position.tolist(), a.position.tolist(), b.position.tolist(), c.position.tolist(), strict=True))
@@ -103,13 +102,13 @@ def kinematic(context: ExecutionContext) -> Iterator[Gauge]:
     swerve_rad = math.dist(turn, _turn(b, a))
     square = stride_s**2
     cube = stride_s**3
-    yield Gauge("acceleration", bend_m / square, limits.max_acceleration, "m/s2", code, 4 * JITTER_M / square)
+    yield Reading("acceleration", bend_m / square, limits.max_acceleration, "m/s2", code, 4 * JITTER_M / square)
     most = limits.max_angular_acceleration
-    yield Gauge("angular_acceleration", swerve_rad / square, most, "rad/s2", code, 4 * JITTER_RAD / square)
-    yield Gauge("jerk", kink_m / cube, limits.max_jerk, "m/s3", code, 8 * JITTER_M / cube)
+    yield Reading("angular_acceleration", swerve_rad / square, most, "rad/s2", code, 4 * JITTER_RAD / square)
+    yield Reading("jerk", kink_m / cube, limits.max_jerk, "m/s3", code, 8 * JITTER_M / cube)
 
 
-def spatial(mover: str, context: ExecutionContext) -> Iterator[Gauge]:
+def spatial(mover: str, context: ExecutionContext) -> Iterator[Reading]:
     """`mover` is the arm, or the base that carries it."""
     world = context.world
     resource = context.resource
@@ -121,30 +120,28 @@ def spatial(mover: str, context: ExecutionContext) -> Iterator[Gauge]:
     movers = moving_parts(context, mover)
     if workspace.permitted:
         within_m = min(-frames.zone(each).outside_m(world.tool(resource).position) for each in workspace.permitted)
-        yield Gauge("permitted_region", float(within_m), 0, "m", Code.WORKSPACE, least=True, warn_at=soft_m)
+        yield Reading("permitted_region", float(within_m), 0, "m", Code.WORKSPACE, least=True, warn_at=soft_m)
     if workspace.prohibited:
         apart_m = world.scene.zone_distance_m(state, movers, map(frames.zone, workspace.prohibited))
-        yield Gauge("prohibited_region", apart_m, 0, "m", Code.WORKSPACE, least=True, warn_at=soft_m)
+        yield Reading("prohibited_region", apart_m, 0, "m", Code.WORKSPACE, least=True, warn_at=soft_m)
     if safety.collision_policy:
-        context.constraints = context.constraints or path_constraints_of(
-            context.instruction, world.scene, state, resource
-        )
+        if not context.constraints:
+            context.constraints = path_constraints_of(context.instruction, world.scene, state, resource)
         if clearances_m := context.constraints.clearances_m:
             least_m = max(*clearances_m.values(), 1e-6)
             apart_m = world.scene.distance_m(state, movers, clearances_m, least_m + 0.3)
-            yield Gauge(
-                "clearance", apart_m, least_m, "m", Code.CLEARANCE, least=True, warn_at=least_m * (1 + WARN_SHARE)
-            )
+            warn_m = least_m * (1 + WARN_SHARE)
+            yield Reading("clearance", apart_m, least_m, "m", Code.CLEARANCE, least=True, warn_at=warn_m)
 
 
-def tilt(context: ExecutionContext) -> Iterator[Gauge]:
+def tilt(context: ExecutionContext) -> Iterator[Reading]:
     most_rad, steady = tilt_bound(context.instruction)
     if grasp := context.world.grasps.get(context.resource):
         angle_rad = turned_rad(grasp.load, context.world.poses[grasp.load.entity].rotation, steady)
-        yield Gauge("turn of the load" if steady else "tilt of the load", angle_rad, most_rad, "rad", Code.STABILITY)
+        yield Reading("turn of the load" if steady else "tilt of the load", angle_rad, most_rad, "rad", Code.STABILITY)
 
 
-def grasp(stability: Stability, context: ExecutionContext) -> Iterator[Gauge]:
+def grasp(stability: Stability, context: ExecutionContext) -> Iterator[Reading]:
     """The grip is read while it carries. Pressed on a support, the load needs none."""
     world = context.world
     resource = context.resource
@@ -155,31 +152,29 @@ def grasp(stability: Stability, context: ExecutionContext) -> Iterator[Gauge]:
     hold = hold_of(group, group.load)
     if stability.min_payload_margin:
         spare_kg = group.limb.manipulator.arm.payload_kg - hold.mass_kg
-        yield Gauge("payload_margin", spare_kg, stability.min_payload_margin, "kg", Code.STABILITY, least=True)
+        yield Reading("payload_margin", spare_kg, stability.min_payload_margin, "kg", Code.STABILITY, least=True)
     if stability.min_grasp_margin and all(each.second in group.limb.hand for each in world.contacts(group.carried)):
         margin = squeeze_n(world, hold.entity, resource) / hold.needed_n()
-        yield Gauge("grasp_margin", margin, stability.min_grasp_margin, "", Code.STABILITY, least=True)
+        yield Reading("grasp_margin", margin, stability.min_grasp_margin, "", Code.STABILITY, least=True)
 
 
-def tug(context: ExecutionContext) -> Iterator[Gauge]:
+def internal_forces(context: ExecutionContext) -> Iterator[Reading]:
     """While two hands touch what one of them holds: how hard they work against each other, and press together."""
     world = context.world
     limbs = context.world.assembly.limbs
     for name in {grasp.load.entity for grasp in world.grasps.values()}:
         contacts = list(world.contacts(world.scene.subtree(name)))
-        hands = [key for key, limb in limbs.items() if any(each.second in limb.hand for each in contacts)]
+        by_hand = {key: [c for c in contacts if c.second in limb.hand] for key, limb in limbs.items()}
+        hands = [key for key, own in by_hand.items() if own]
         if len(hands) > 1 and context.resource in hands:
-            pull_n = min(
-                norm(net_force([each for each in contacts if each.second in limbs[key].hand])) for key in hands
-            )
-            yield Gauge("pull between the hands", pull_n, TUG_N, "N", Code.WRENCH)
+            pull_n = min(norm(net_force(by_hand[key])) for key in hands)
+            yield Reading("pull between the hands", pull_n, INTERNAL_FORCE_N, "N", Code.WRENCH)
             if most_n := handling_of(context.instruction).max_contact_force:
-                yield Gauge(
-                    "grip of both hands", sum(squeeze_n(world, name, key) for key in hands), most_n, "N", Code.WRENCH
-                )
+                grip_n = sum(squeeze_n(world, name, key) for key in hands)
+                yield Reading("grip of both hands", grip_n, most_n, "N", Code.WRENCH)
 
 
-class WrenchGauges:
+class WrenchReader:
     """Force is the most by any one part of the robot, or its load. Impulse counts from the start of a contact."""
 
     def __init__(self, limit: WrenchLimit, mover: str) -> None:
@@ -187,7 +182,7 @@ class WrenchGauges:
         self._mover = limit.resource or mover
         self._impulses = defaultdict[str, float](float)
 
-    def __call__(self, context: ExecutionContext) -> Iterator[Gauge]:
+    def __call__(self, context: ExecutionContext) -> Iterator[Reading]:
         limit = self._limit
         world = context.world
         by_object = self._contacts(context)
@@ -199,10 +194,9 @@ class WrenchGauges:
             force_n = max(force_n, *(norm(net_force([c for c in contacts if c.first == part])) for part in parts))
             center = world.scene.center(name, world.poses)
             torque = max(torque, norm(sum((np.cross(c.position_m - center, c.force_n) for c in contacts), np.zeros(3))))
-        blows = {name: contacts for name, contacts in by_object.items() if name not in held}
-        totals = {
-            name: self._impulses[name] + norm(net_force(each)) * world.info.period_s for name, each in blows.items()
-        }
+        impacts = {name: contacts for name, contacts in by_object.items() if name not in held}
+        period_s = world.info.period_s
+        totals = {name: self._impulses[name] + norm(net_force(own)) * period_s for name, own in impacts.items()}
         self._impulses = defaultdict(float, totals)
         readings = [
             ("force", force_n, limit.max_force, "N"),
@@ -212,7 +206,7 @@ class WrenchGauges:
         on = f" on {limit.object.id}" if limit.object else ""
         for name, value, bound, unit in readings:
             if bound:
-                yield Gauge(name + on, value, bound, unit, Code.WRENCH, warn_at=bound * (1 - WARN_SHARE / 2))
+                yield Reading(name + on, value, bound, unit, Code.WRENCH, warn_at=bound * (1 - WARN_SHARE / 2))
 
     def _contacts(self, context: ExecutionContext) -> dict[str, list[Contact]]:
         limit = self._limit
@@ -223,10 +217,8 @@ class WrenchGauges:
         wheels = world.assembly.base.rolling if world.assembly.base else frozenset()
         zone = limit.contact_region and Frames(world.poses, world.base).zone(limit.contact_region)
         targets = world.scene.subtree(limit.object.id) if limit.object else world.scene.entities
-        for contact in (
-            *world.contacts(limb),
-            *(each for each in world.contacts(movers | limb) if each.first not in limb),
-        ):
+        others = (contact for contact in world.contacts(movers | limb) if contact.first not in limb)
+        for contact in (*world.contacts(limb), *others):
             if contact.first in wheels and contact.position_m[2] < world.base.position[2] + FLOOR_M:
                 continue
             if contact.second in targets and (not zone or zone.outside_m(np.array(contact.position_m)) <= 0):
@@ -242,19 +234,19 @@ def moving_parts(context: ExecutionContext, resource: str) -> frozenset[str]:
     return (limb.roving if limb else world.assembly.robot_bodies) | world.scene.subtrees(held)
 
 
-def silence(context: ExecutionContext) -> Iterator[Gauge]:
+def silence(context: ExecutionContext) -> Iterator[Reading]:
     timeouts = context.instruction.safety.timeout
     if timeouts and (most_s := timeouts.max_silence):
         silent_s = context.world.time_s - context.manager.heard_s
-        yield Gauge("silence", silent_s, most_s, "s", Code.WATCHDOG, warn_at=most_s * (1 - WARN_SHARE))
+        yield Reading("silence", silent_s, most_s, "s", Code.WATCHDOG, warn_at=most_s * (1 - WARN_SHARE))
 
 
-def crowding(context: ExecutionContext) -> Iterator[Gauge]:
+def human_distance(context: ExecutionContext) -> Iterator[Reading]:
     """For an arm that stands still, a person too near calls for nothing, unless that is an emergency stop."""
     human = context.instruction.safety.human_safety
     if human and human.min_distance and context.instruction.safety.stop_mode == "emergency":
         distance_m = min(person_distance_m(context, human.min_distance + 1), human.min_distance + 1)
-        yield Gauge("human_distance", distance_m, human.min_distance, "m", Code.HUMAN_DISTANCE, least=True)
+        yield Reading("human_distance", distance_m, human.min_distance, "m", Code.HUMAN_DISTANCE, least=True)
 
 
 def person_distance_m(context: ExecutionContext, most_m: float) -> float:

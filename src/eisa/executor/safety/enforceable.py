@@ -31,9 +31,8 @@ def check_enforceable(safety: SafetyEnvelope, profile: CapabilityProfile) -> Non
             raise Failure(Code.CONSTRAINT_UNENFORCEABLE, cause, constraint=key)
     for constraint, sense in _needs(safety, mobile):
         if sense not in senses:
-            cause = (
-                f"{constraint} cannot be enforced: it takes the sense {sense!r}, and this robot has {', '.join(senses)}"
-            )
+            lack = f"it takes the sense {sense!r}, and this robot has {', '.join(senses)}"
+            cause = f"{constraint} cannot be enforced: {lack}"
             raise Failure(Code.CONSTRAINT_UNENFORCEABLE, cause, constraint=constraint, sense=sense)
 
 

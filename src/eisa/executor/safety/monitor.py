@@ -1,4 +1,4 @@
-"""Reads every gauge of a running instruction at each tick, and acts on it in that same tick."""
+"""Reads every reading of a running instruction at each tick, and acts on it in that same tick."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -9,8 +9,8 @@ from eisa.executor.context import ExecutionContext
 from eisa.executor.monitors.floor_obstacles import check_roll
 from eisa.executor.predicates.measurement import at_least, at_most
 from eisa.executor.safety import constraints
-from eisa.executor.safety.base_stability import UprightGauges, bounds_of
-from eisa.executor.safety.constraints import Gauge
+from eisa.executor.safety.base_stability import BaseStabilityReader, bounds_of
+from eisa.executor.safety.constraints import Reading
 from eisa.isa.errors import Code, Failure
 from eisa.isa.events import EventKind, Evidence
 from eisa.retarget.time_parameterization import SHARES
@@ -18,11 +18,11 @@ from eisa.retarget.time_parameterization import SHARES
 BRAKING_S = 0.5  # the time over which the arm and a person may still close in, once it begins to slow
 RESUME_M = 0.03  # further off than where it stopped
 ROLL_AHEAD_S = 1.0
-ROLLS_M = 0.001  # how far an assisting base looks along its way, if it goes further than this
+ROLLS_M = 0.001  # how far an assisting base looks along its path, if it goes further than this
 
 
 class SafetyMonitor:
-    """`margins` keeps the least of each gauge."""
+    """`margins` keeps the least of each reading."""
 
     def __init__(self, context: ExecutionContext) -> None:
         self._context = context
@@ -34,38 +34,37 @@ class SafetyMonitor:
         context = self._context
         self._resource = self._context.resource
         idle = [replace(context, resource=resource, active_s=math.inf) for resource in context.world.assembly.limbs]
-        self._readers: list[Callable[[], Iterator[Gauge]]] = [partial(constraints.silence, context)]
+        self._readers: list[Callable[[], Iterator[Reading]]] = [partial(constraints.silence, context)]
         if least := bounds_of(context.instruction, context.world.scene):
-            self._readers.append(UprightGauges(context, least))
+            self._readers.append(BaseStabilityReader(context, least))
         # One that moves no arm still answers for where they are.
         for arm in [context] if context.resource in context.world.assembly.limbs else idle:
-            self._readers += [
-                partial(read, arm) for read in constraints.readers(context, context.resource or arm.resource)
-            ]
+            readers = constraints.readers(context, context.resource or arm.resource)
+            self._readers += [partial(read, arm) for read in readers]
 
     def check(self) -> None:
         """Raises `Failure` for a broken bound."""
         context = self._context
         if context.resource != self._resource:  # it has borrowed an arm
             self._watch_arms()
-        readings = [gauge for read in self._readers for gauge in read()]
-        for gauge in readings:
-            self._note(gauge)
-            if gauge.warn_at is not None and gauge.past(gauge.warn_at) and gauge.name not in self._warned:
-                self._warned.add(gauge.name)
-                self._tell(EventKind.CONSTRAINT_APPROACHED, gauge)
+        readings = [reading for read in self._readers for reading in read()]
+        for reading in readings:
+            self._record_margin(reading)
+            if reading.warn_at is not None and reading.past(reading.warn_at) and reading.name not in self._warned:
+                self._warned.add(reading.name)
+                self._emit(EventKind.CONSTRAINT_APPROACHED, reading)
         if context.resource:
-            self._mind_people()
-            self._mind_floor()
-        for gauge in readings:
-            if gauge.past(gauge.bound):
-                raise self._broken(gauge)
+            self._monitor_people()
+            self._monitor_floor()
+        for reading in readings:
+            if reading.past(reading.bound):
+                raise self._violation(reading)
 
-    def _mind_people(self) -> None:
+    def _monitor_people(self) -> None:
         """Slows down near a person, stops nearer still, and goes on when they have left."""
         context = self._context
-        human = self._context.instruction.safety.human_safety
-        controller = self._context.controller
+        human = context.instruction.safety.human_safety
+        controller = context.controller
         if human is None:
             return
         stop_m = human.min_distance or 0
@@ -73,24 +72,24 @@ class SafetyMonitor:
         slow_m = max(stop_m, human.min_slow_distance or 0)
         if math.isinf(distance_m := constraints.person_distance_m(context, slow_m + 1)):
             return
-        gauge = Gauge("human_distance", distance_m, stop_m, "m", Code.HUMAN_DISTANCE, least=True)
-        self._note(gauge)
+        reading = Reading("human_distance", distance_m, stop_m, "m", Code.HUMAN_DISTANCE, least=True)
+        self._record_margin(reading)
         near = distance_m < slow_m + BRAKING_S * max(0, controller.top_speed - speed)
         if near and math.isinf(controller.speed_cap) and math.isfinite(speed):
-            self._tell(EventKind.CONSTRAINT_APPROACHED, replace(gauge, bound=slow_m), response="slow")
+            self._emit(EventKind.CONSTRAINT_APPROACHED, replace(reading, bound=slow_m), response="slow")
         controller.speed_cap = speed * SHARES[0, 0] if near else math.inf
         if distance_m >= stop_m + RESUME_M * ("person" in controller.brakes):
             controller.brakes.pop("person", None)
             controller.frozen_gap_m = None
         elif context.instruction.safety.stop_mode == "emergency":
-            raise self._broken(gauge)
+            raise self._violation(reading)
         elif "person" not in controller.brakes:
             controller.brakes["person"] = 0
             controller.protective = not controller.still
             controller.frozen_gap_m = context.world.gap_m(context.resource) if controller.jaws_moving else None
-            self._tell(EventKind.CONSTRAINT_TRIGGERED, gauge, response="protective_stop")
+            self._emit(EventKind.CONSTRAINT_TRIGGERED, reading, response="protective_stop")
 
-    def _mind_floor(self) -> None:
+    def _monitor_floor(self) -> None:
         """A base that rolls along with its arm watches the floor, as one that navigates does."""
         world = self._context.world
         controller = self._context.controller
@@ -100,25 +99,29 @@ class SafetyMonitor:
             if abs(forward_m := controller.assisted.roll_m(row + rows) - controller.assisted.roll_m(row)) > ROLLS_M:
                 check_roll(world, forward_m)
 
-    def _note(self, gauge: Gauge) -> None:
-        margin = gauge.margin
+    def _record_margin(self, reading: Reading) -> None:
+        margin = reading.margin
         for least in (self._context.manager.margins, self.margins):
-            if margin <= least.setdefault(gauge.name, 1):
-                least[gauge.name] = margin
+            if margin <= least.setdefault(reading.name, 1):
+                least[reading.name] = margin
 
-    def _evidence(self, gauge: Gauge) -> Evidence:
-        figure = (at_least if gauge.least else at_most)(gauge.name, gauge.value, gauge.bound, gauge.unit)
+    def _evidence(self, reading: Reading) -> Evidence:
+        figure = (at_least if reading.least else at_most)(reading.name, reading.value, reading.bound, reading.unit)
         truth = "true" if figure.met else "false"
-        return Evidence(
-            claim=f"within({gauge.name})", truth=truth, source=self._context.world.now.source, measurements=(figure,)
-        )
+        source = self._context.world.now.source
+        return Evidence(claim=f"within({reading.name})", truth=truth, source=source, measurements=(figure,))
 
-    def _tell(self, kind: EventKind, gauge: Gauge, **details: str) -> None:
-        self._context.emit(kind, evidence=(self._evidence(gauge),), constraint=gauge.name, **details)
+    def _emit(self, kind: EventKind, reading: Reading, **details: str) -> None:
+        self._context.emit(kind, evidence=(self._evidence(reading),), constraint=reading.name, **details)
 
-    def _broken(self, gauge: Gauge) -> Failure:
-        self._context.evidence.append(evidence := self._evidence(gauge))
+    def _violation(self, reading: Reading) -> Failure:
+        self._context.evidence.append(evidence := self._evidence(reading))
         cause = f"a safety limit was broken: {evidence.measurements[0]}"
         return Failure(
-            gauge.code, cause, constraint=gauge.name, value=gauge.value, bound=float(gauge.bound), unit=gauge.unit
+            reading.code,
+            cause,
+            constraint=reading.name,
+            value=reading.value,
+            bound=float(reading.bound),
+            unit=reading.unit,
         )

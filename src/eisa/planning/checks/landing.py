@@ -23,8 +23,8 @@ def check_landing(group: GroupState, load: AttachedObject, max_drop_m: float | N
     name = load.entity
     pose = poses[name]
     tilt_rad = tilt_between(load.rest_rotation, pose.rotation)
-    if tilt_rad > TIPPED_OUT_RAD and (rider := next((each for each in load.grips if each != name), None)):
-        cause = f"{name!r} would be let go tilted by {math.degrees(tilt_rad):.0f} degrees, and {rider!r} would spill"
+    if tilt_rad > TIPPED_OUT_RAD and (upper := next((each for each in load.grips if each != name), None)):
+        cause = f"{name!r} would be let go tilted by {math.degrees(tilt_rad):.0f} degrees, and {upper!r} would spill"
         raise Failure(Code.UNSTABLE, f"{cause}; keep it level, or use eisa.pour", entity=name)
     body = scene.body(name, pose)
     points = np.vstack([body.plumb_point(), body.underside(ACROSS)])

@@ -41,8 +41,8 @@ def check_free(scene: PlanningScene, entity: str) -> None:
 
 def check_meets(scene: PlanningScene, these: Iterable[str], entity: str, who: str) -> None:
     """Raises if the scene's masks let `these`, which a message calls `who`, pass through the entity."""
-    family = scene.subtree(entity)
-    if scene.geoms_of(family) and not can_collide(scene, these, family):
+    members = scene.subtree(entity)
+    if scene.geoms_of(members) and not can_collide(scene, these, members):
         cause = f"{who} cannot touch {entity!r}: the scene's contype, conaffinity or exclude lets them pass through"
         raise Failure(Code.PARAMETER, f"{cause} each other; give {entity!r} the default masks of 1", entity=entity)
 

@@ -13,16 +13,16 @@ def check_riders(group: GroupState, entity: str) -> None:
     """Raises if something that stands on the entity would roll, tip or slide off as that is moved."""
     scene = group.scene
     poses = group.state.poses
-    riders = scene.supported_objects(entity, poses)
-    for rider in riders:
-        if any(is_contained(scene, rider, name, poses) for name in (entity, *riders) if name != rider):
+    supported = scene.supported_objects(entity, poses)
+    for upper in supported:
+        if any(is_contained(scene, upper, name, poses) for name in (entity, *supported) if name != upper):
             continue
-        corners = corners_of(scene, rider, poses[rider].rotation)
+        corners = corners_of(scene, upper, poses[upper].rotation)
         if rolls(corners, STEADY):
             would = "tip" if np.ptp(corners[:, 2]) > 1.5 * np.ptp(corners[:, :2], axis=0).min() else "roll"
-        elif min(scene.entities[name].friction for name in (entity, rider)) < LEAST_FRICTION:
+        elif min(scene.entities[name].friction for name in (entity, upper)) < LEAST_FRICTION:
             would = "slide"
         else:
             continue
-        cause = f"{rider!r} rides on {entity!r}, and would {would} off as that is moved; move {rider!r} first"
-        raise Failure(Code.UNSTABLE, cause, entity=entity, pair=[entity, rider])
+        cause = f"{upper!r} rides on {entity!r}, and would {would} off as that is moved; move {upper!r} first"
+        raise Failure(Code.UNSTABLE, cause, entity=entity, pair=[entity, upper])

@@ -19,7 +19,7 @@ MESH_ATTRIBUTES = (
 
 
 @dataclass(frozen=True)
-class Variety:
+class AssetVariation:
     """By uid. `scales` and `resistances` multiply an object's own, and `masses` and `shapes` replace it."""
 
     scales: Mapping[str, Array] = field(default_factory=dict)

@@ -10,7 +10,7 @@ from eisa.isa.errors import Code
 from eisa.scene.contacts import mark_solids
 from eisa.scene.draft import Draft, compile_spec
 from eisa.scene.entities import FREE, fresh_name
-from eisa.scene.env.asset_randomization import Variety, resize
+from eisa.scene.env.asset_randomization import AssetVariation, resize
 from eisa.scene.env.objects import Articulation
 from eisa.scene.env.schema import Environment
 from eisa.scene.keyframes import start_from_keyframe
@@ -22,7 +22,9 @@ from eisa.scene.unused import set_aside
 SUFFIXES = (".xml", ".mjcf", ".urdf")
 
 
-def add_part(env: Environment, item: Articulation, draft: Draft, body: mujoco.MjsBody, variety: Variety) -> None:
+def add_part(
+    env: Environment, item: Articulation, draft: Draft, body: mujoco.MjsBody, variation: AssetVariation
+) -> None:
     """`body` holds the whole part, and takes over its free joint."""
     file = env.asset(item.uid, ("fpath",), item.fpath)
     if file.suffix.lower() not in SUFFIXES:
@@ -48,7 +50,7 @@ def add_part(env: Environment, item: Articulation, draft: Draft, body: mujoco.Mj
     _restyle(env, item, part)
     try:
         _apply_body_scale(part, item.body_scale[0])
-        variety.apply(item.uid, part, spec.worldbody)
+        variation.apply(item.uid, part, spec.worldbody)
     except ValueError as error:
         raise env.error(item.uid, ("fpath",), f"{item.uid!r} {error}") from None
     positions = part.joint_positions | _set_joints(env, item, part)

@@ -6,13 +6,11 @@ import numpy as np
 from eisa.geometry.transform import Array
 from eisa.scene.concavity import split_concave_meshes
 from eisa.scene.draft import Draft
-from eisa.scene.env.asset_randomization import Variety
+from eisa.scene.env.asset_randomization import AssetVariation
 from eisa.scene.env.assets import add_part
-from eisa.scene.env.backdrop import Backdrop
-from eisa.scene.env.convex_pieces import outer_size, primitive_pieces
-from eisa.scene.env.meshes import mesh_pieces
+from eisa.scene.env.base_scene import BaseScene
+from eisa.scene.env.convex_pieces import check_scale, mesh_pieces, outer_size, primitive_pieces
 from eisa.scene.env.objects import Articulation, Cylinder, Mesh, Rigid, Sphere
-from eisa.scene.env.scale import check_scale
 from eisa.scene.env.schema import Environment
 from eisa.scene.ground import add_ground
 from eisa.scene.people import mark_people
@@ -23,7 +21,7 @@ MOVABLE_RGBA = (0.85, 0.45, 0.2, 1)
 FIXED_RGBA = (0.6, 0.6, 0.62, 1)
 
 
-def build(env: Environment, backdrop: Backdrop | None, variety: Variety) -> Draft:
+def build(env: Environment, base_scene: BaseScene | None, variation: AssetVariation) -> Draft:
     content = env.content
     draft = Draft(mujoco.MjSpec(), env.file, content.environment_id, loader_version=env.loader_version)
     draft.mount = content.robot_mount.pose() if content.robot_mount else None
@@ -33,19 +31,19 @@ def build(env: Environment, backdrop: Backdrop | None, variety: Variety) -> Draf
     for uid, item in env.items.items():
         pose = item.pose()
         bodies[uid] = draft.spec.worldbody.add_body(name=uid, pos=pose.position, quat=pose.quaternion_wxyz)
-    if not backdrop:
+    if not base_scene:
         draft.spec.worldbody.add_light(pos=(0, 0, 3), dir=(0.2, 0.1, -1), type=mujoco.mjtLightType.mjLIGHT_DIRECTIONAL)
         add_ground(draft.spec, 0).friction = (1, *SPIN_AND_ROLL_FRICTION)
     for uid, item in env.items.items():
         if isinstance(item, Rigid):
-            item = item.model_copy(update={"shape": variety.shapes[uid]}) if uid in variety.shapes else item
-            scale = variety.scales.get(uid, np.ones(3)) * item.body_scale
-            _fill(env, item, draft.spec, bodies[uid], scale, variety.masses.get(uid, item.attrs.mass_props.mass))
+            item = item.model_copy(update={"shape": variation.shapes[uid]}) if uid in variation.shapes else item
+            scale = variation.scales.get(uid, np.ones(3)) * item.body_scale
+            _fill(env, item, draft.spec, bodies[uid], scale, variation.masses.get(uid, item.attrs.mass_props.mass))
         elif isinstance(item, Articulation):
-            add_part(env, item, draft, bodies[uid], variety)
+            add_part(env, item, draft, bodies[uid], variation)
     if env.loader_version >= 2:
         split_concave_meshes(draft)  # before the layout, which must see the hollows that things stand in
-    draft = backdrop.behind(env, draft, variety) if backdrop else draft
+    draft = base_scene.with_objects(env, draft, variation) if base_scene else draft
     mark_people(draft.spec, [uid for uid, item in env.items.items() if item.person])
     return draft
 

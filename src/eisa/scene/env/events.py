@@ -9,10 +9,10 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from eisa.geometry.transform import Array
 from eisa.isa.base import Flag, Id, Integer, Model
 from eisa.scene.env.objects import Shape
-from eisa.scene.env.settings import Coordinate, Extent, Extents, Foreign, Mass, Tuning, Vector
+from eisa.scene.env.settings import Coordinate, Extent, Extents, Foreign, Mass, OpenModel, Vector
 
 T = TypeVar("T")
-ONLY_LOOKS = ("light", "visual", "camera", "record")  # words in the names of functions that move nothing
+VISUAL_WORDS = ("light", "visual", "camera", "record")  # words in the names of functions that move nothing
 
 
 def _ordered(bounds: tuple[Any, Any]) -> tuple[Any, Any]:
@@ -24,7 +24,7 @@ def _ordered(bounds: tuple[Any, Any]) -> tuple[Any, Any]:
 Range = Annotated[tuple[T, T], AfterValidator(_ordered)]
 
 
-def draw(bounds: tuple[Any, Any], random: Random) -> Array:
+def sample(bounds: tuple[Any, Any], random: Random) -> Array:
     low, high = np.atleast_1d(*bounds)
     return np.array([random.uniform(a, b) for a, b in zip(low.tolist(), high.tolist(), strict=True)])
 
@@ -62,7 +62,7 @@ class ResistanceVariation(Variation):
     factor_range: Range[Extent]  # for the stiffness, damping and dry friction of each joint
 
 
-class Settling(Tuning):
+class Settling(OpenModel):
     max_steps: Annotated[Integer, Field(ge=1, le=10_000)] = 500  # of 0.01 s
     timeout_behavior: Literal["warn", "raise"] = "warn"
 
@@ -101,19 +101,19 @@ class Settle(AtStart):
     params: Settling = Settling()
 
 
-def _without_looks(events: Any) -> Any:
+def _without_visual(events: Any) -> Any:
     """Keeps the name of an event that only changes or records the picture, so that it can be listed as unused."""
 
-    def looks(event: Any) -> bool:
-        return isinstance(event, dict) and any(word in str(event.get("func")).lower() for word in ONLY_LOOKS)
+    def is_visual(event: Any) -> bool:
+        return isinstance(event, dict) and any(word in str(event.get("func")).lower() for word in VISUAL_WORDS)
 
-    return (
-        {name: None if looks(each) else each for name, each in events.items()} if isinstance(events, dict) else events
-    )
+    if not isinstance(events, dict):
+        return events
+    return {name: None if is_visual(event) else event for name, event in events.items()}
 
 
 Event = Annotated[
     RandomizePose | RandomizeScale | RandomizeInstance | RandomizeMass | RandomizeResistance | Settle,
     Field(discriminator="func"),
 ]
-Events = Annotated[dict[str, Event | None], BeforeValidator(_without_looks)]
+Events = Annotated[dict[str, Event | None], BeforeValidator(_without_visual)]

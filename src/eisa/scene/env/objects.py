@@ -5,34 +5,34 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from eisa.isa.base import Flag, Fraction, Id, Integer, Model, Number
-from eisa.scene.env.settings import Coordinate, Extent, Extents, Foreign, Mass, Placed, Tuning, only
+from eisa.scene.env.settings import Coordinate, Extent, Extents, Foreign, Mass, OpenModel, Placed, only
 
 MOST_HULLS = 128
 MOST_RESTITUTION = 0.1
 Friction = Annotated[Number, Field(ge=0, le=10)]
 
 
-class Form(Model):
+class ShapeBase(Model):
     visual_material: Foreign = None
 
 
-class Cube(Form):
+class Cube(ShapeBase):
     shape_type: Literal["Cube"]
     size: Extents  # full edges
 
 
-class Cylinder(Form):
+class Cylinder(ShapeBase):
     shape_type: Literal["Cylinder"]
     radius: Extent
     height: Extent
 
 
-class Sphere(Form):
+class Sphere(ShapeBase):
     shape_type: Literal["Sphere"]
     radius: Extent
 
 
-class Bin(Form):
+class Bin(ShapeBase):
     """A box without a lid, whose origin is at the centre of its outer size."""
 
     shape_type: Literal["Bin"]
@@ -46,12 +46,12 @@ class Bin(Form):
         return self
 
 
-class Collision(Tuning):
+class Collision(OpenModel):
     approximation: Literal["convex_decomposition", "convex_hull", "triangle_mesh", "sdf"] = "convex_decomposition"
     max_hulls: Annotated[Integer, Field(ge=1, le=MOST_HULLS)] = 32
 
 
-class Mesh(Form):
+class Mesh(ShapeBase):
     shape_type: Literal["Mesh"]
     fpath: Id
     collision: Collision = Collision()
@@ -66,7 +66,7 @@ class MassProps(Model):
     density: Mass = 1000  # kg/m3, where no mass is given
 
 
-class MaterialProps(Tuning):
+class MaterialProps(OpenModel):
     static_friction: Friction | None = None
     dynamic_friction: Friction | None = None
 
@@ -83,11 +83,11 @@ class MaterialProps(Tuning):
         return min((each for each in (self.static_friction, self.dynamic_friction) if each is not None), default=None)
 
 
-class RigidProps(Tuning):
+class RigidProps(OpenModel):
     has_gravity: Annotated[Flag, only(True, "an object without weight is not supported; make it static")] = True
 
 
-class CollisionProps(Tuning):
+class CollisionProps(OpenModel):
     collision_enabled: Annotated[Flag, only(True, "every object is solid; list this one under visual_object")] = True
 
 
@@ -119,11 +119,11 @@ class Background(Rigid):
     body_type: Literal["dynamic", "kinematic", "static", "marker"] = "static"
 
 
-class RootProps(Tuning):
+class RootProps(OpenModel):
     fixed_base: Flag | None = None  # by default as the file has it
 
 
-class DriveProps(Tuning):
+class DriveProps(OpenModel):
     drive_type: Annotated[str, only("none", "only the robot has motors, so drive_type must be none")] = "none"
 
 

@@ -4,110 +4,105 @@ from collections.abc import Collection, Mapping
 from functools import lru_cache
 from random import Random
 
+import eisa.scene.env.events as events
 from eisa.geometry.support import supports_beneath
 from eisa.geometry.transform import UP, Transform
 from eisa.isa.errors import InputError
 from eisa.scene.draft import Draft
-from eisa.scene.env.asset_randomization import Variety
-from eisa.scene.env.backdrop import Backdrop
+from eisa.scene.env.asset_randomization import AssetVariation
+from eisa.scene.env.base_scene import BaseScene
 from eisa.scene.env.builder import build
-from eisa.scene.env.events import (
-    InstanceVariation,
-    MassVariation,
-    PoseVariation,
-    ResistanceVariation,
-    ScaleVariation,
-    draw,
-)
-from eisa.scene.env.posed_scene import Clash, Footing, Overlaps, Stage
+from eisa.scene.env.posed_scene import Overlap, Overlaps, PosedScene, WrittenPose
 from eisa.scene.env.schema import Environment
 from eisa.scene.env.settings import rotation_xyz
 
-SIZE_DRAWS = 10
-POSE_DRAWS = 100  # for each draw of the sizes
+SIZE_SAMPLES = 10
+POSE_SAMPLES = 100  # for each sample of the sizes
 
 
-def lay_out(env: Environment, backdrop: Backdrop | None, random: Random) -> Draft:
-    moves = env.variations(PoseVariation)
-    sizes = env.variations(ScaleVariation)
-    masses = {uid: draw(each.mass_range, random).item() for uid, each in env.variations(MassVariation).items()}
-    stiff = {uid: draw(each.factor_range, random).item() for uid, each in env.variations(ResistanceVariation).items()}
-    kinds = env.variations(InstanceVariation)
+def lay_out(env: Environment, base_scene: BaseScene | None, random: Random) -> Draft:
+    moves = env.variations(events.PoseVariation)
+    sizes = env.variations(events.ScaleVariation)
+    weights = env.variations(events.MassVariation)
+    joints = env.variations(events.ResistanceVariation)
+    masses = {uid: events.sample(params.mass_range, random).item() for uid, params in weights.items()}
+    resistances = {uid: events.sample(params.factor_range, random).item() for uid, params in joints.items()}
+    kinds = env.variations(events.InstanceVariation)
     if not (moves or sizes or kinds):
-        return build(env, backdrop, Variety({}, masses, stiff))
-    footings, overlaps = _as_written(env, backdrop) if backdrop or env.has_assets else _lastingly_as_written(env, None)
-    carriers = {uid: [uid, *supports_beneath(uid, lambda name: footings[name].support)] for uid in footings}
+        return build(env, base_scene, AssetVariation({}, masses, resistances))
+    written, overlaps = (_as_written if base_scene or env.has_assets else _cached_as_written)(env, base_scene)
+    carriers = {uid: [uid, *supports_beneath(uid, lambda name: written[name].support)] for uid in written}
     varied = {uid for uid, chain in carriers.items() if not {*moves, *sizes, *kinds}.isdisjoint(chain)}
-    anchored = {uid for uid, each in moves.items() if each.position_range and not each.relative_position}
-    clearances = {uid: each.clearance for uid, each in moves.items()}
-    for _ in range(SIZE_DRAWS):
-        scales = {uid: draw(each.scale_range, random) for uid, each in sizes.items()}
-        shapes = {uid: random.choice(each.shapes) for uid, each in kinds.items()}
-        draft = build(env, backdrop, Variety(scales, masses, stiff, shapes))
-        stage = Stage(draft, env.items, backdrop)
-        drawn = dict[str, Transform]()
+    anchored = {uid for uid, params in moves.items() if params.position_range and not params.relative_position}
+    clearances = {uid: params.clearance for uid, params in moves.items()}
+    for _ in range(SIZE_SAMPLES):
+        scales = {uid: events.sample(params.scale_range, random) for uid, params in sizes.items()}
+        shapes = {uid: random.choice(params.shapes) for uid, params in kinds.items()}
+        draft = build(env, base_scene, AssetVariation(scales, masses, resistances, shapes))
+        posed = PosedScene(draft, env.items, base_scene)
+        sampled = dict[str, Transform]()
         again = list(moves)
-        for _ in range(POSE_DRAWS):
-            drawn |= {uid: _draw_pose(footings[uid].pose, moves[uid], random) for uid in again}
-            poses = _arrange(stage, footings, drawn, anchored)
-            clashes = list(stage.clashes(varied, clearances, overlaps))
-            if not clashes:
+        for _ in range(POSE_SAMPLES):
+            sampled |= {uid: _sample_pose(written[uid].pose, moves[uid], random) for uid in again}
+            poses = _arrange(posed, written, sampled, anchored)
+            overlapping = list(posed.overlapping(varied, clearances, overlaps))
+            if not overlapping:
                 draft.move({uid: pose for uid, pose in poses.items() if uid in varied or uid in env.items})
                 return draft
-            again = [uid for uid in moves if any(uid in carriers[c.first] + carriers[c.second] for c in clashes)]
+            again = [uid for uid in moves if any(uid in carriers[c.first] + carriers[c.second] for c in overlapping)]
             if not again:
                 break
-    raise _no_room(env, clashes[0])
+    raise _no_room(env, overlapping[0])
 
 
-def _as_written(env: Environment, backdrop: Backdrop | None) -> tuple[dict[str, Footing], Overlaps]:
+def _as_written(env: Environment, base_scene: BaseScene | None) -> tuple[dict[str, WrittenPose], Overlaps]:
     """What stands on what, and how deep the things of an MJCF scene already are in each other, which they may stay."""
-    stage = Stage(build(env, backdrop, Variety()), env.items, backdrop)
-    clashes = stage.clashes(backdrop.bodies, {}, {}) if backdrop else ()
-    return stage.footings(), {(clash.first, clash.second): clash.gap_m for clash in clashes}
+    posed = PosedScene(build(env, base_scene, AssetVariation()), env.items, base_scene)
+    overlapping = posed.overlapping(base_scene.bodies, {}, {}) if base_scene else ()
+    return posed.written_poses(), {(overlap.first, overlap.second): overlap.gap_m for overlap in overlapping}
 
 
-_lastingly_as_written = lru_cache(maxsize=16)(_as_written)  # it hangs on no seed, but another file may be edited
+_cached_as_written = lru_cache(maxsize=16)(_as_written)  # it depends on no seed, but another file may be edited
 
 
-def _no_room(env: Environment, clash: Clash) -> InputError:
-    state = f"overlap by {-clash.gap_m:.3f} m" if clash.gap_m < 0 else f"are {clash.gap_m:.3f} m apart"
+def _no_room(env: Environment, overlap: Overlap) -> InputError:
+    state = f"overlap by {-overlap.gap_m:.3f} m" if overlap.gap_m < 0 else f"are {overlap.gap_m:.3f} m apart"
     cause = (
-        f"no layout was found in up to {SIZE_DRAWS * POSE_DRAWS} draws: in the last, {clash.first!r} and "
-        f"{clash.second!r} {state}, and need a gap of {clash.wanted_m:g} m; "
+        f"no layout was found in up to {SIZE_SAMPLES * POSE_SAMPLES} draws: in the last, {overlap.first!r} and "
+        f"{overlap.second!r} {state}, and need a gap of {overlap.wanted_m:g} m; "
         "widen position_range, or lower clearance or scale_range"
     )
-    return env.error(clash.first, (), cause)
+    return env.error(overlap.first, (), cause)
 
 
-def _draw_pose(written: Transform, variation: PoseVariation, random: Random) -> Transform:
+def _sample_pose(written: Transform, variation: events.PoseVariation, random: Random) -> Transform:
     position = written.position
     rotation = written.rotation
     if variation.position_range:
-        position = draw(variation.position_range, random) + (position if variation.relative_position else 0)
+        position = events.sample(variation.position_range, random) + (position if variation.relative_position else 0)
     if variation.rotation_range:
-        turn = rotation_xyz(draw(variation.rotation_range, random))
+        turn = rotation_xyz(events.sample(variation.rotation_range, random))
         rotation = turn @ rotation if variation.relative_rotation else turn
     return Transform(position, rotation)
 
 
 def _arrange(
-    stage: Stage, footings: Mapping[str, Footing], drawn: Mapping[str, Transform], anchored: Collection[str]
+    posed: PosedScene, written: Mapping[str, WrittenPose], sampled: Mapping[str, Transform], anchored: Collection[str]
 ) -> dict[str, Transform]:
-    """Poses the stage. An object goes along with its support, unless its position is `anchored` to the world."""
+    """Poses the posed. An object goes along with its support, unless its position is `anchored` to the world."""
     poses: dict[str, Transform] = {}
-    for uid, footing in footings.items():
-        poses[uid] = drawn.get(uid, footing.pose)
-        if footing.support and uid not in anchored:
-            poses[uid] = poses[footing.support] @ footings[footing.support].pose.inverse() @ poses[uid]
-    stage.pose(poses)
+    for uid, rest in written.items():
+        poses[uid] = sampled.get(uid, rest.pose)
+        if rest.support and uid not in anchored:
+            poses[uid] = poses[rest.support] @ written[rest.support].pose.inverse() @ poses[uid]
+    posed.pose(poses)
     lifts: dict[str, float] = {}
-    for uid, footing in footings.items():
-        bottom = footing.bottom_m
-        if footing.support:
-            bottom = stage.highs[footing.geom] + lifts[footing.support] + footing.gap_m
-        raised = drawn.get(uid, footing.pose).position[2] - footing.pose.position[2]
-        lifts[uid] = bottom + raised - stage.bottom(uid)
+    for uid, rest in written.items():
+        bottom = rest.bottom_m
+        if rest.support:
+            bottom = posed.highs[rest.geom] + lifts[rest.support] + rest.gap_m
+        raised = sampled.get(uid, rest.pose).position[2] - rest.pose.position[2]
+        lifts[uid] = bottom + raised - posed.bottom(uid)
         poses[uid] = poses[uid].shifted(UP * lifts[uid])
-    stage.pose(poses)
+    posed.pose(poses)
     return poses

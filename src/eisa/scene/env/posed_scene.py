@@ -12,8 +12,8 @@ from eisa.geometry.support import RESTING_GAP_M, rests_on_top
 from eisa.geometry.transform import Transform
 from eisa.scene.draft import Draft
 from eisa.scene.entities import FREE
-from eisa.scene.env.backdrop import Backdrop
-from eisa.scene.heights import height_ranges
+from eisa.scene.env.base_scene import BaseScene
+from eisa.scene.shapes import height_ranges
 from eisa.scene.solidity import solid_geoms
 
 SLACK_M = 1e-6
@@ -21,7 +21,7 @@ SINKING_M = 0.0005  # how much deeper two things may be that touched as they wer
 Overlaps = Mapping[tuple[str, str], float]  # the gap, below zero, of each two that do
 
 
-class Clash(NamedTuple):
+class Overlap(NamedTuple):
     first: str
     second: str
     gap_m: float
@@ -29,7 +29,7 @@ class Clash(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Footing:
+class WrittenPose:
     """How an object was written: its pose, the height of its underside, and on which geom of what it stands."""
 
     pose: Transform
@@ -39,24 +39,23 @@ class Footing:
     gap_m: float = 0
 
 
-class Stage:
-    """Its objects are those of `env.yaml`, and a backdrop's bodies and fixtures. A fixture's body is the world."""
+class PosedScene:
+    """Its objects are those of `env.yaml`, and a base_scene's bodies and fixtures. A fixture's body is the world."""
 
-    def __init__(self, draft: Draft, items: Collection[str], backdrop: Backdrop | None) -> None:
-        self._foreign = backdrop.bodies if backdrop else []
+    def __init__(self, draft: Draft, items: Collection[str], base_scene: BaseScene | None) -> None:
+        self._foreign = base_scene.bodies if base_scene else []
         uids = [*self._foreign, *items]
-        self.model, self.data = model, _ = draft.compile()
+        self.model = model = draft.compile()[0]
+        self.data = draft.start_data(model)
         self.bodies = {uid: model.body(uid).id for uid in uids}
         roots = model.body_rootid[model.geom_bodyid].tolist()
         solid = set(solid_geoms(model))
         every = {uid: [g for g, root in enumerate(roots) if root == body] for uid, body in self.bodies.items()}
         self.geoms = {uid: [g for g in own if g in solid] or own for uid, own in every.items()}  # a marker has none
-        for name in backdrop.fixtures if backdrop else ():
+        for name in base_scene.fixtures if base_scene else ():
             self.bodies[name] = 0
             self.geoms[name] = [model.geom(name).id]
         self.free = [uid for uid in uids if FREE in model.jnt_type[model.jnt_bodyid == self.bodies[uid]]]
-        for name, position in draft.joint_positions.items():
-            self.data.joint(name).qpos = position
         self.pose({})
 
     def pose(self, poses: Mapping[str, Transform]) -> None:
@@ -79,36 +78,38 @@ class Stage:
     def gap(self, first: int, second: int, most_m: float) -> float:
         return float(mujoco.mj_geomDistance(self.model, self.data, first, second, most_m, None))
 
-    def footings(self) -> dict[str, Footing]:
+    def written_poses(self) -> dict[str, WrittenPose]:
         """Lowest first, so that a support comes before its load."""
-        found: dict[str, Footing] = {}
+        found: dict[str, WrittenPose] = {}
         for uid in sorted(self.bodies, key=self.bottom):
             body = self.bodies[uid]
             bottom = self.bottom(uid)
             pose = Transform.from_wxyz(self.data.xpos[body], self.data.xquat[body])
             under = (
-                Footing(pose, bottom, other, geom, bottom - self.highs[geom])
+                WrittenPose(pose, bottom, other, geom, bottom - self.highs[geom])
                 for other in found
                 for geom in self.geoms[other]
                 if body and rests_on_top(bottom, self.highs[geom], partial(self._distance_m, geom, uid))
             )
-            found[uid] = next(under, None) or self._cradle(uid, pose, found) or Footing(pose, bottom)
+            found[uid] = next(under, None) or self._cradled(uid, pose, found) or WrittenPose(pose, bottom)
         return found
 
-    def _cradle(self, uid: str, pose: Transform, lower: Collection[str]) -> Footing | None:
-        """For a loose body of a backdrop that lies on no level top: something lower that it touches, as a bowl."""
+    def _cradled(self, uid: str, pose: Transform, lower: Collection[str]) -> WrittenPose | None:
+        """For a loose body of a base_scene that lies on no level top: something lower that it touches, as a bowl."""
         bottom = self.bottom(uid)
         for other in lower if uid in self._foreign and uid in self.free else ():
             for geom in self.geoms[other]:
                 if self.lows[geom] < bottom - SLACK_M and self._distance_m(geom, uid) <= RESTING_GAP_M:
-                    return Footing(pose, bottom, other, geom, bottom - self.highs[geom])
+                    return WrittenPose(pose, bottom, other, geom, bottom - self.highs[geom])
         return None
 
     def _distance_m(self, geom: int, uid: str) -> float:
         return min((self.gap(geom, own, 2 * RESTING_GAP_M) for own in self.geoms[uid]), default=math.inf)
 
-    def clashes(self, varied: Collection[str], clearances: Mapping[str, float], overlaps: Overlaps) -> Iterator[Clash]:
-        """Geoms of which one is wholly above the other are no clash: that is how things stand on each other."""
+    def overlapping(
+        self, varied: Collection[str], clearances: Mapping[str, float], overlaps: Overlaps
+    ) -> Iterator[Overlap]:
+        """Geoms of which one is wholly above the other are no overlap: that is how things stand on each other."""
         uids = list(self.bodies)
         lows = self.lows
         highs = self.highs
@@ -129,4 +130,4 @@ class Stage:
                 if (first, second) in overlaps:
                     wanted = overlaps[first, second] - SINKING_M
                 if gaps and min(gaps) < wanted - SLACK_M:
-                    yield Clash(first, second, min(gaps), wanted)
+                    yield Overlap(first, second, min(gaps), wanted)

@@ -7,6 +7,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import Field
 
 from eisa._util.documents import Document, Location
+from eisa._util.documents.file_scan import is_file
 from eisa._util.documents.loader_versions import LOADER_VERSION
 from eisa.isa.base import Id, Model, suggest
 from eisa.isa.errors import Code, InputError
@@ -131,9 +132,6 @@ class Environment:
 
     def asset(self, uid: str, keys: Location, fpath: str) -> Path:
         file = self.file.parent / Path(fpath.replace("\\", "/")).expanduser()
-        try:
-            if file.is_file():
-                return file
-        except (OSError, ValueError):
-            pass
+        if is_file(file):
+            return file
         raise self.error(uid, keys, f"there is no file {str(file)!r}; give a path relative to this file", Code.FILE)

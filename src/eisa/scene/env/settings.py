@@ -34,7 +34,7 @@ def only(allowed: object, cause: str) -> AfterValidator:
     return AfterValidator(check)
 
 
-class Tuning(Model):
+class OpenModel(Model):
     """Open to keys of another simulator, though not to misspellings of ours."""
 
     model_config = ConfigDict(extra="allow")

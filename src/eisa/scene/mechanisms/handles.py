@@ -5,13 +5,11 @@ from collections.abc import Iterable, Iterator
 import mujoco
 import numpy as np
 
-from eisa.geometry.convex import CUBE
 from eisa.scene.mechanisms.part import Inference, MovingPart
-from eisa.scene.shapes import geom_pose
+from eisa.scene.shapes import MESH, box_corners, geom_pose
 
 Handle = Inference[list[int]]
-MESH = int(mujoco.mjtGeom.mjGEOM_MESH)
-PROUD_M = 0.012  # the least that fingertips can hold
+PROTRUSION_M = 0.012  # the least that fingertips can hold
 THICKEST_M = 0.06
 VISUAL_SLACK_M = 0.015  # by which a solid geom may stick out of the visual one that it stands for
 
@@ -19,13 +17,13 @@ VISUAL_SLACK_M = 0.015  # by which a solid geom may stick out of the visual one 
 def named_handle(model: mujoco.MjModel, data: mujoco.MjData, members: list[int], solid: list[int]) -> Handle | None:
     """`handle` may name the whole part, but `knob` only a piece of it, since a knob is also a kind of mechanism."""
     for word in ("handle", "knob"):
-        for geoms, bearer in _bearers(model, data, members, solid, word):
+        for geoms, source in _named_geoms(model, data, members, solid, word):
             if geoms and (word == "handle" or len(geoms) < len(solid)):
-                return Inference(geoms, f"{word!r} is in the name of {bearer}")
+                return Inference(geoms, f"{word!r} is in the name of {source}")
     return None
 
 
-def _bearers(
+def _named_geoms(
     model: mujoco.MjModel, data: mujoco.MjData, members: list[int], solid: list[int], word: str
 ) -> Iterator[tuple[list[int], str]]:
     """The solid geoms that each sort of name points to, the most direct first."""
@@ -52,13 +50,12 @@ def _labels(model: mujoco.MjModel, geom: int) -> str:
 
 
 def _covers(model: mujoco.MjModel, data: mujoco.MjData, visual: int, geom: int) -> bool:
-    corners = geom_pose(data, geom).apply(model.geom_aabb[geom, :3] + CUBE * model.geom_aabb[geom, 3:])
-    offsets = geom_pose(data, visual).inverse().apply(corners) - model.geom_aabb[visual, :3]
+    offsets = geom_pose(data, visual).inverse().apply(box_corners(model, data, [geom])[0]) - model.geom_aabb[visual, :3]
     return bool((np.abs(offsets) <= model.geom_aabb[visual, 3:] + VISUAL_SLACK_M).all())
 
 
-def proud_handle(part: MovingPart, faces: Iterable[tuple[int, int]]) -> Handle | None:
-    """A bar, loop or knob that stands proud of the first of these faces to have one, less the posts that bear it.
+def protruding_handle(part: MovingPart, faces: Iterable[tuple[int, int]]) -> Handle | None:
+    """A bar, loop or knob that stands protruding of the first of these faces to have one, less the posts that bear it.
 
     A face is an axis of the joint frame and a side of it, as for `MovingPart.relief`.
     """
@@ -69,15 +66,15 @@ def proud_handle(part: MovingPart, faces: Iterable[tuple[int, int]]) -> Handle |
             continue
         face_m = np.median(relief[np.isfinite(relief)])
         tops_m = {geom: max(side * box.low[axis], side * box.high[axis]) - face_m for geom, box in part.extents.items()}
-        proud = [
+        protruding = [
             geom
             for geom, box in part.extents.items()
-            if geom != body and tops_m[geom] >= PROUD_M and np.delete(box.size, axis).min() <= THICKEST_M
+            if geom != body and tops_m[geom] >= PROTRUSION_M and np.delete(box.size, axis).min() <= THICKEST_M
         ]
-        if proud:
-            height_m = max(tops_m[geom] for geom in proud)
-            outer = [geom for geom in proud if side * part.extents[geom].middle[axis] - face_m > 0.55 * height_m]
-            return Inference(outer or proud, f"it stands {height_m * 1000:.0f} mm proud of the face")
+        if protruding:
+            height_m = max(tops_m[geom] for geom in protruding)
+            outer = [geom for geom in protruding if side * part.extents[geom].middle[axis] - face_m > 0.55 * height_m]
+            return Inference(outer or protruding, f"it stands {height_m * 1000:.0f} mm proud of the face")
     return None
 
 

@@ -1,21 +1,23 @@
-"""The fixed things that may house a moving part, wherever the file's tree of bodies puts them."""
+"""Infers where a joint is shut: at the position that keeps the part nearest to the fixed thing that houses it."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from eisa.geometry.convex import CUBE
 from eisa.geometry.transform import Array, Transform
+from eisa.isa.joints import Joint
 from eisa.scene.body_tree import lineage, rigid_group
-from eisa.scene.mechanisms.part import Extent, MovingPart
-from eisa.scene.shapes import PLANE, body_pose
+from eisa.scene.mechanisms.part import Extent, Inference, MovingPart
+from eisa.scene.shapes import PLANE, body_pose, box_corners
 from eisa.scene.solidity import solid_geoms
 
 NEAR_M = 0.04  # the widest gap between a part and its housing
 LARGEST = 3.0
 THINNEST = 0.2  # times the part's length: a panel or a block beyond these is a wall or a table
 CARCASS, PANELS, BLOCK = range(3)  # from the likeliest housing to the least likely
+TELLING = 0.3  # of the part's travel: by this much less it must stick out at a limit, for that to overrule zero
+OWN_MARGIN_M = 0.06  # by which a neighbour must fit the part better than its ancestor does, to be taken instead
 
 
 class Housing(NamedTuple):
@@ -27,7 +29,7 @@ class Housing(NamedTuple):
     doubt: int
 
 
-def possible_housings(part: MovingPart, positions: list[float]) -> Iterator[Housing]:
+def _possible_housings(part: MovingPart, positions: list[float]) -> Iterator[Housing]:
     """The nearest solid ancestor, then the fixed bodies and the sets of panels near the part at these positions."""
     model = part.model
     data = part.data
@@ -82,8 +84,37 @@ def _box_round(part: MovingPart, geoms: Array, frame: Transform) -> Extent:
 
 def _corners(part: MovingPart, geoms: Array, frame: Transform) -> Array:
     """The eight of each geom's box, in this frame."""
-    boxes = part.model.geom_aabb[geoms, None]
-    data = part.data
-    own = boxes[..., :3] + CUBE * boxes[..., 3:]
-    world = np.einsum("gij,gcj->gci", data.geom_xmat[geoms].reshape(-1, 3, 3), own) + data.geom_xpos[geoms, None]
-    return np.asarray((world - frame.position) @ frame.rotation)
+    return np.asarray((box_corners(part.model, part.data, geoms) - frame.position) @ frame.rotation)
+
+
+def shut_by_convention(joint: Joint) -> Inference[float]:
+    low, high = joint.limits or (0.0, 0.0)
+    if low <= 0 <= high:
+        return Inference(0.0, "at zero, by convention")
+    return Inference(min(low, high, key=abs), "at the limit nearer to zero, by convention")
+
+
+def shut_by_geometry(part: MovingPart) -> Inference[float] | None:
+    """Told by the likeliest housing that tells. None if the part sticks out of each about as far at either end."""
+    if part.joint.limits is None:
+        return None
+    usual = shut_by_convention(part.joint).value
+    corners = {at: part.placed(at).apply(part.solid.vertices) for at in (usual, *part.joint.limits)}
+    travel_m = max(np.linalg.norm(points - corners[usual], axis=1).max() for points in corners.values())
+    readings = []
+    for housing in _possible_housings(part, list(corners)):
+        out_m = {at: _sticking_out_m(points, housing) for at, points in corners.items()}
+        nearest = min(out_m, key=out_m.__getitem__)
+        shut = nearest if out_m[usual] - out_m[nearest] > TELLING * travel_m else usual
+        gain_m = max(out_m.values()) - out_m[shut]
+        if gain_m > TELLING * travel_m and (housing.is_own or out_m[shut] < gain_m):
+            readings.append((housing.doubt, out_m[shut] - OWN_MARGIN_M * housing.is_own, shut, gain_m))
+    if not readings:
+        return None
+    *_, shut, gain_m = min(readings)
+    return Inference(shut, f"at {shut:.3g}, where it sticks {gain_m * 1000:.0f} mm less out of its housing")
+
+
+def _sticking_out_m(points: Array, housing: Housing) -> float:
+    local = housing.frame.inverse().apply(points)
+    return float(np.linalg.norm(local - local.clip(*housing.box), axis=1).max())

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from eisa.isa.joints import opening_sign
-from eisa.scene.mechanisms.handles import Handle, far_end, proud_handle
+from eisa.scene.mechanisms.handles import Handle, far_end, protruding_handle
+from eisa.scene.mechanisms.housings import shut_by_convention, shut_by_geometry
 from eisa.scene.mechanisms.part import Inference, MovingPart
-from eisa.scene.mechanisms.shut import shut_by_convention, shut_by_geometry
 
 X, Y, Z = range(3)  # of the joint frame
 HAND_SIZE_M = 0.12  # the most across a button or a knob
@@ -20,7 +20,7 @@ FILLERS = ("main", "link", "body", "root", "left", "right", "top", "bottom", "up
 NAMED_KINDS = {"slide": ("drawer", "button", "slider"), "hinge": ("door", "lid", "knob", "lever")}
 
 
-class Reading(NamedTuple):
+class Classification(NamedTuple):
     """What is inferred of a part with one joint."""
 
     kind: Inference[str]
@@ -28,22 +28,22 @@ class Reading(NamedTuple):
     shut: Inference[float]
 
 
-def read_part(part: MovingPart, named: Handle | None) -> Reading:
+def classify(part: MovingPart, named: Handle | None) -> Classification:
     """`named` is the handle that a name points to."""
-    return _read_slide(part, named) if part.joint.kind == "slide" else _read_hinge(part, named)
+    return _classify_slide(part, named) if part.joint.kind == "slide" else _classify_hinge(part, named)
 
 
-def _read_slide(part: MovingPart, named: Handle | None) -> Reading:
+def _classify_slide(part: MovingPart, named: Handle | None) -> Classification:
     usual = shut_by_convention(part.joint)
     is_box = _is_open_box(part)
     if not is_box and not named and (why := _why_button(part)):
-        return Reading(Inference("button", why), None, usual)  # which is nearest to its housing when pressed
+        return Classification(Inference("button", why), None, usual)  # which is nearest to its housing when pressed
     # A small thing that slides, such as a plunger or a bolt, may as well rest out of its housing as in it.
     is_large = part.extent.size[:Z].max() > HAND_SIZE_M
     housed = shut_by_geometry(part) if is_box or is_large else None
     shut = housed or usual
-    pull = proud_handle(part, [(Z, opening_sign(part.joint.limits, shut.value))])
-    handle = named or pull or (None if is_box else proud_handle(part, [(Y, 1), (Y, -1)]))
+    pull = protruding_handle(part, [(Z, opening_sign(part.joint.limits, shut.value))])
+    handle = named or pull or (None if is_box else protruding_handle(part, [(Y, 1), (Y, -1)]))
     if is_box:
         kind = Inference("drawer", "an open box on a slide")
     elif housed and (pull or named) and _is_level(part):
@@ -54,42 +54,44 @@ def _read_slide(part: MovingPart, named: Handle | None) -> Reading:
         kind = Inference("slider", "a slide with a handle, and no box")
     else:
         kind = Inference("", "a slide with no box, handle or spring")
-    return Reading(kind, handle, shut)
+    return Classification(kind, handle, shut)
 
 
-def _read_hinge(part: MovingPart, named: Handle | None) -> Reading:
+def _classify_hinge(part: MovingPart, named: Handle | None) -> Classification:
     usual = shut_by_convention(part.joint)
     extent = part.extent
     width_m = extent.size[:Z].max()
     off_axis_m = np.hypot(*extent.middle[:Z])
     if off_axis_m <= CENTRED * width_m and width_m <= HAND_SIZE_M:
         whole = Inference(list(part.shapes), "the whole knob")
-        handle = named or proud_handle(part, [(Z, 1), (Z, -1)]) or whole
-        return Reading(Inference("knob", "it is small, and turns about its own middle"), handle, usual)
+        handle = named or protruding_handle(part, [(Z, 1), (Z, -1)]) or whole
+        return Classification(Inference("knob", "it is small, and turns about its own middle"), handle, usual)
     by_name = _kind_in_name(part)
     if off_axis_m > CENTRED * width_m and _is_panel(part):
-        return _read_panel(part, named, by_name)
+        return _classify_panel(part, named, by_name)
     if by_name and by_name.value in ("door", "lid"):
-        return _read_panel(part, named, by_name)._replace(kind=by_name)
+        return _classify_panel(part, named, by_name)._replace(kind=by_name)
     if off_axis_m > CENTRED * width_m:
-        return Reading(Inference("lever", "an arm that reaches out from a hinge"), named or far_end(part), usual)
-    return Reading(by_name or Inference("", "it turns about its middle, and is too large for a knob"), named, usual)
+        return Classification(Inference("lever", "an arm that reaches out from a hinge"), named or far_end(part), usual)
+    return Classification(
+        by_name or Inference("", "it turns about its middle, and is too large for a knob"), named, usual
+    )
 
 
-def _read_panel(part: MovingPart, named: Handle | None, by_name: Inference[str] | None) -> Reading:
+def _classify_panel(part: MovingPart, named: Handle | None, by_name: Inference[str] | None) -> Classification:
     usual = shut_by_convention(part.joint)
     shut = shut_by_geometry(part) or usual
     front = opening_sign(part.joint.limits, shut.value) * (1 if part.extent.middle[X] > 0 else -1)
-    handle = named or proud_handle(part, [(Y, front), (Y, -front)])
+    handle = named or protruding_handle(part, [(Y, front), (Y, -front)])
     low, high = part.joint.limits or (-np.inf, np.inf)
     swings_both_ways = min(-low, high) >= (high - low) / 4
     if swings_both_ways and not handle and not by_name:
-        return Reading(Inference("", "a flap that swings both ways, with no handle"), None, usual)
+        return Classification(Inference("", "a flap that swings both ways, with no handle"), None, usual)
     if abs(part.placed(shut.value).rotation[2, Y]) > np.sqrt(0.5):
         kind = Inference("lid", "a hinged panel that lies flat when shut")
     else:
         kind = Inference("door", "a hinged panel that stands upright when shut")
-    return Reading(kind, handle, shut)
+    return Classification(kind, handle, shut)
 
 
 def _is_panel(part: MovingPart) -> bool:

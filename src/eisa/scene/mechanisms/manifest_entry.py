@@ -9,7 +9,7 @@ from eisa.isa.articulation import SEATED
 from eisa.isa.joints import Joint
 from eisa.isa.world import Shape
 from eisa.scene.mechanisms.handles import named_handle
-from eisa.scene.mechanisms.kinds import read_part
+from eisa.scene.mechanisms.kinds import classify
 from eisa.scene.mechanisms.part import Inference, MovingPart
 
 SLIDE = int(mujoco.mjtJoint.mjJNT_SLIDE)
@@ -28,7 +28,7 @@ def describe_mechanism(
     elif not shapes:
         kind = Inference("", "it has nothing solid")
     else:
-        kind, handle, shut = read_part(MovingPart(model, data, members, shapes, joints[0]), handle)
+        kind, handle, shut = classify(MovingPart(model, data, members, shapes, joints[0]), handle)
         joints = [joints[0].model_copy(update={"shut_at": shut.value})]
     inferences = {"kind": kind, "handle": handle, "shut": shut}
     return {

@@ -9,17 +9,17 @@ from eisa.isa.errors import Code
 from eisa.scene.contacts import make_touchable
 from eisa.scene.draft import Draft
 from eisa.scene.entities import FREE, name_entities
-from eisa.scene.env.asset_randomization import Variety
+from eisa.scene.env.asset_randomization import AssetVariation
 from eisa.scene.env.assets import attach
 from eisa.scene.env.events import RandomizeInstance, RandomizeResistance, Settle
 from eisa.scene.env.schema import SCENE_KEY, Environment
-from eisa.scene.mjcf_start import RobotRoot, open_mjcf
+from eisa.scene.mjcf import RobotRoot, open_mjcf
 from eisa.scene.regions import MOUNT_SITE
 from eisa.scene.solidity import is_solid
 
 
 @dataclass(frozen=True, eq=False)
-class Backdrop:
+class BaseScene:
     """`bodies` are the children of its world, which events may move. `fixtures` are the world's own solid geoms."""
 
     draft: Draft
@@ -27,7 +27,7 @@ class Backdrop:
     fixtures: list[str]
 
     @classmethod
-    def load(cls, env: Environment, robot_root: RobotRoot) -> "Backdrop | None":
+    def load(cls, env: Environment, robot_root: RobotRoot) -> "BaseScene | None":
         if (source := env.content.simulation.scene) is None:
             return None
         draft = open_mjcf(env.asset(SCENE_KEY, ("fpath",), source.fpath), source.keyframe, robot_root)
@@ -35,11 +35,11 @@ class Backdrop:
         name_entities(draft.spec)
         world = draft.spec.worldbody
         bodies = [body.name for body in world.bodies if body.name and body.find_all("geom")]
-        backdrop = cls(draft, bodies, [geom.name for geom in world.geoms if is_solid(geom)])
-        backdrop._check_names(env)
-        return backdrop
+        base_scene = cls(draft, bodies, [geom.name for geom in world.geoms if is_solid(geom)])
+        base_scene._check_names(env)
+        return base_scene
 
-    def behind(self, env: Environment, objects: Draft, variety: Variety) -> Draft:
+    def with_objects(self, env: Environment, objects: Draft, variation: AssetVariation) -> Draft:
         """This scene, varied, with the objects that `env.yaml` lists."""
         draft = self.draft.copy()
         draft.scene_id = objects.scene_id
@@ -47,9 +47,9 @@ class Backdrop:
         draft.mount = objects.mount or (draft.robot.mount if draft.robot else None)
         if objects.mount and (site := draft.spec.site(MOUNT_SITE)):
             draft.spec.delete(site)
-        for name in (name for name in variety.names if name not in env.items):
+        for name in (name for name in variation.names if name not in env.items):
             try:
-                variety.apply(name, draft, draft.spec.body(name))
+                variation.apply(name, draft, draft.spec.body(name))
             except ValueError as error:
                 raise env.error(name, (), f"{name!r} {error}") from None
         if env.items:  # by attachment, so that the file's defaults and compiler settings do not reach them
@@ -75,9 +75,8 @@ class Backdrop:
                 cause = f"there is no body {uid!r} in {file} for {event.func}; {suggest(uid, [*known, *env.items])}"
                 if (body := spec.body(uid)) and known is self.bodies and body.parent and body.parent.parent:
                     cause = f"{uid!r} is a part of another body; name the one that is a child of the world in {file}"
-                raise env.document.error(
-                    ("env", "events", name, "params", "entity_cfg", "uid"), cause, Code.UNKNOWN_NAME
-                )
+                where = ("env", "events", name, "params", "entity_cfg", "uid")
+                raise env.document.error(where, cause, Code.UNKNOWN_NAME)
 
 
 def _has_mechanism(body: mujoco.MjsBody) -> bool:
