@@ -67,7 +67,7 @@ def test_a_flat_mesh_becomes_a_thin_slab(load, tmp_path):
 def test_only_a_mesh_that_is_merely_drawn_may_be_missing(load):
     spec, (note,) = load('file="absent.stl"', 'contype="0" conaffinity="0" mass="0"')
     assert spec.compile().ngeom == 1
-    assert "not drawn" in note
+    assert "not rendered" in note
     with pytest.raises(ValueError, match=r"'absent.stl' is not found"):
         load('file="absent.stl"')
 

@@ -23,7 +23,7 @@ def mesh(fpath, **more):
 @pytest.mark.parametrize("name", ["box.obj", "box.stl", "box.glb"])
 def test_a_convex_mesh_is_one_hull(env, tmp_path, name):
     trimesh.creation.box([40, 50, 60]).export(tmp_path / name)
-    with pytest.raises(InputError, match=r"measures 40 x 50 x 60 m.*millimetres, set body_scale: \[0.001"):
+    with pytest.raises(InputError, match=r"measures 40 x 50 x 60 m.*millimeters, set body_scale: \[0.001"):
         env(mesh(name))
     thing = env(mesh(name, body_scale=[0.001] * 3)).manifest.by_id["thing"]
     (hull,) = thing.shapes

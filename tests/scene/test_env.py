@@ -63,7 +63,7 @@ def test_scattered_objects_keep_their_clearance(env, simulate, seed):
 
 
 def test_a_crowded_layout_is_refused_with_the_remedy(env):
-    with pytest.raises(InputError, match=r"1000 draws.*overlap by .* widen position_range"):
+    with pytest.raises(InputError, match=r"1000 samples.*overlap by .* widen position_range"):
         env(cube("a"), cube("b"), events=[scatter("a", 0.01)])
 
 

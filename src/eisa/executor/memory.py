@@ -33,7 +33,7 @@ class Baseline(NamedTuple):
 
 
 class Handling(NamedTuple):
-    """A thing's pose when the robot took hold of it or began to push it, and the moment that it was let go."""
+    """One grasp or push: when it began, the object's pose then, and the moment that it was released."""
 
     time_s: float
     taken: Transform
@@ -41,7 +41,7 @@ class Handling(NamedTuple):
 
 
 class Sweep(NamedTuple):
-    """Where the robot was at a time when something was out of sight, and which things were `moving`."""
+    """Where the robot was at a time when something was out of sight, and which bodies were `moving`."""
 
     time_s: float
     state: SceneState
@@ -50,10 +50,10 @@ class Sweep(NamedTuple):
 
 @dataclass
 class Memory:
-    """All of it is bounded. `baselines` go by plan, and the other mappings by entity.
+    """The executor's history, all of it bounded. `baselines` go by plan, and the other mappings by entity.
 
-    `first_seen` has what came into sight later than the first observation, and `hidden_s` since when each thing that
-    is out of sight has been so.
+    `first_seen` has what came into sight later than the first observation, and `hidden_s` since when each thing that is
+    out of sight has been so.
     """
 
     log: deque[Moment] = field(default_factory=lambda: deque(maxlen=round(LOG_FOR_S / LOG_EVERY_S) + 2))
@@ -64,6 +64,7 @@ class Memory:
     hidden_s: dict[str, float] = field(default_factory=dict)
 
     def note_poses(self, now: Moment) -> None:
+        """Logs the poses, unless the last were logged within `LOG_EVERY_S`."""
         if not self.log or now.time_s - self.log[-1].time_s > LOG_EVERY_S - 1e-6:
             self.log.append(now)
 
@@ -78,23 +79,27 @@ class Memory:
         return []
 
     def note_baseline(self, plan_id: UUID | None, baseline: Baseline) -> None:
+        """Keeps a plan's baseline, and forgets the oldest if there are too many."""
         self.baselines[plan_id] = baseline
         if len(self.baselines) > BASELINES_KEPT:
             del self.baselines[next(iter(self.baselines))]
 
     def note_taken(self, entity: str, now: Moment) -> None:
+        """Records that the robot has grasped an entity, or begun to push it."""
         earlier = self.handlings.get(entity, [])[1 - HANDLINGS_KEPT :]
         self.handlings[entity] = [*earlier, Handling(now.time_s, now.poses[entity])]
 
     def note_left(self, entity: str, now: Moment) -> None:
+        """Records that the robot has released an entity."""
         if handlings := self.handlings.get(entity):
             handlings[-1] = handlings[-1]._replace(left=now)
 
     def handled_since(self, entity: str, time_s: float) -> list[Handling]:
         """Its handlings that began or ended since then."""
         handlings = self.handlings.get(entity, ())
-        return [each for each in handlings if (each.left or each).time_s >= time_s]
+        return [handling for handling in handlings if (handling.left or handling).time_s >= time_s]
 
     def last_left(self, entity: str) -> Moment | None:
+        """The moment that its latest handling ended, or None if there was none or it goes on."""
         handlings = self.handlings.get(entity)
         return handlings[-1].left if handlings else None

@@ -1,4 +1,4 @@
-"""From the cameras' noisy estimates to poses that change only when the thing has moved."""
+"""Filters the cameras' noisy estimates into poses that change only when the object has moved."""
 
 import math
 from collections import defaultdict, deque
@@ -23,14 +23,14 @@ MOTION_S = (0.3, 1.0)  # between two frames that tell a speed
 
 
 class Carried(NamedTuple):
-    """The tool's pose at each of the last ticks, and the thing's pose in its frame when it was taken."""
+    """A held object's motion: the tool's pose at each of the last ticks, and its pose in the tool at the grasp."""
 
     track: Sequence[Transform]
     grip: Transform
 
 
 class SearchHistory(NamedTuple):
-    """Where the base stood and the camera was while a thing was sought in vain, and where it was last glimpsed."""
+    """A failed search for an object: the base positions and camera poses tried, and its last detection."""
 
     stands: tuple[Array, ...] = ()
     eyes: tuple[Transform, ...] = ()
@@ -39,11 +39,11 @@ class SearchHistory(NamedTuple):
 
 
 class PoseTracker:
-    """`views` has the sure estimates of what is in sight or in hand, the best first.
+    """Tracks the pose of each entity that cameras estimate.
 
-    `leads` is where each thing was last glimpsed, and `refined` what has just been seen better but has not moved.
-    `trails` has the searches that have failed since each thing was last found. `floor_scans` has the latest of
-    each camera on a mobile base.
+    `views` has the confident estimates of what is in sight or in hand, the best first. `leads` is where each entity was
+    last detected, and `refined` what has just been seen better but has not moved. `trails` has the searches that have
+    failed since each was last found. `floor_scans` has the latest of each camera on a mobile base.
     """
 
     def __init__(self, assembly: Assembly, period_s: float) -> None:
@@ -63,7 +63,7 @@ class PoseTracker:
         self._roots: dict[str, str] = {}
 
     def interpret(self, observation: Observation, carried: Mapping[str, Carried]) -> Observation:
-        """With the pose of each thing that is in sight or in hand, and each joint as last seen."""
+        """The observation, with the pose of each entity that is in sight or in hand, and each joint as last seen."""
         now_s = observation.time_s
         self.views = {}
         self.refined = set()
@@ -85,12 +85,13 @@ class PoseTracker:
         return replace(observation, poses={**observation.poses, **poses}, scene_joints=joints)
 
     def shape(self, name: str) -> KnownShape:
+        """An entity's shape, with its symmetries."""
         if name not in self._shapes:
             self._shapes[name] = KnownShape(self._manifest.by_id[name].shapes)
         return self._shapes[name]
 
     def estimates(self, name: str) -> list[Estimate]:
-        """Of an entity, or of a part that is fixed to one, each turned as it is believed to be."""
+        """The estimates of an entity or a welded part, each in the symmetric pose nearest to the believed one."""
         root = self._roots.get(name, name)
         return [
             each._replace(entity=name, pose=self._part(name, self._alike(root, each.pose, self._poses[root])))
@@ -98,10 +99,10 @@ class PoseTracker:
         ]
 
     def motion(self, name: str) -> tuple[float, Transform] | None:
-        """How long before its last frame it was where, by a frame old enough for motion to show above the noise."""
+        """An earlier pose and its age at the last frame, old enough for motion to show above the noise."""
         frames = self._frames[self._roots[name]]
         ages = ((frames[-1][0] - time_s, pose) for time_s, pose in reversed(frames))
-        age_s, pose = next((each for each in ages if each[0] > MOTION_S[0] - 1e-6), (math.inf, None))
+        age_s, pose = next((age for age in ages if age[0] > MOTION_S[0] - 1e-6), (math.inf, None))
         return (age_s, self._part(name, pose)) if pose and age_s <= MOTION_S[1] else None
 
     def tracks(self, name: str) -> bool:
@@ -126,7 +127,7 @@ class PoseTracker:
         frames.append((seen.time_s, self._poses[name]))
 
     def _carry(self, name: str, carried: Carried, now_s: float) -> None:
-        """It goes with the tool, unless a camera sees that it has shifted in the jaws."""
+        """Moves a held object with the tool, unless a camera sees that it has shifted in the jaws."""
         track = carried.track
         views = self.views.setdefault(name, [])
         if views and (ago := round((now_s - views[0].time_s) / self._period_s)) < len(track):

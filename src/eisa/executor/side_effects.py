@@ -14,14 +14,14 @@ SAME_MOTION_S = 0.5  # a thing that moves again within this time is still fallin
 
 
 class MotionLog:
-    """`moved_s` has, for each entity, when each arm last moved it. It stays empty for a robot with one arm."""
+    """Which arm moved what: `moved_s` has, for each entity, when each arm last did. Empty for a one-armed robot."""
 
     def __init__(self) -> None:
         self.moved_s: dict[str, dict[str, float]] = {}
         self._revision = 0
 
     def update(self, manager: ControllerManager) -> None:
-        """Call it after each observation."""
+        """Attributes each new motion to arms. Call it after each observation."""
         world = manager.world
         if len(world.assembly.limbs) < 2 or world.revision == self._revision:
             return
@@ -32,6 +32,7 @@ class MotionLog:
         self._revision = world.revision
 
     def arms_since(self, entity: str, time_s: float) -> set[str]:
+        """The arms that have moved an entity since this time."""
         return {arm for arm, moved_s in self.moved_s.get(entity, {}).items() if moved_s > time_s}
 
     def _recent(self, world: WorldModel, entity: str) -> list[str]:
@@ -61,7 +62,7 @@ def _nearest(manager: ControllerManager, entity: str) -> list[str]:
 
 
 class SideEffects:
-    """Made as an instruction starts, and asked as it ends."""
+    """Collects one instruction's side effects. It is made as that starts, and asked as it ends."""
 
     def __init__(self, world: WorldModel, log: MotionLog) -> None:
         self._world = world
@@ -71,7 +72,7 @@ class SideEffects:
         self._held = _held(world)
 
     def of(self, resource: str) -> tuple[SideEffect, ...]:
-        """A base carries every arm, so all that they do counts as its own."""
+        """What a resource moved, holds and released. All that the arms do counts as their base's too."""
         limbs = self._world.assembly.limbs
         arms = {resource} if resource in limbs else set(limbs)
         before = {entity for arm, entity in self._held.items() if arm in arms}

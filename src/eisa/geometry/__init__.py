@@ -1,1 +1,1 @@
-"""Rigid transforms and convex solids, in metres and radians."""
+"""Rigid transforms, convex solids, regions and support relations, in meters and radians."""

@@ -1,4 +1,4 @@
-"""An entity's shape as convex polytopes, with rays to feel it out."""
+"""An entity's shape as a union of convex polytopes, with ray casts against it."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -31,7 +31,7 @@ def unit_circle(points: int) -> Array:
 
 
 class Polytope(NamedTuple):
-    """The points x with `normals @ x <= offsets`."""
+    """A convex polytope: the points x with `normals @ x <= offsets`."""
 
     vertices: Array
     normals: Array
@@ -39,17 +39,19 @@ class Polytope(NamedTuple):
 
     @classmethod
     def around(cls, points: Array) -> "Polytope":
+        """The convex hull of these points."""
         hull = ConvexHull(points, qhull_options="QJ" if len(points) < 5 else None)
         _, distinct = np.unique(hull.equations.round(7), axis=0, return_index=True)
         return cls(points[hull.vertices], hull.equations[distinct, :3], -hull.equations[distinct, 3])
 
     def scaled(self, factors: Array) -> "Polytope":
+        """A copy that is scaled along each axis."""
         normals = self.normals / factors
         lengths = np.linalg.norm(normals, axis=1)
         return Polytope(self.vertices * factors, normals / lengths[:, None], self.offsets / lengths)
 
     def cast(self, origins: Array, directions: Array) -> Array:
-        """Like `Solid.cast`. A face is a row and a ray a column, since numpy is slow to reduce short rows."""
+        """Like `ConvexSet.cast`. A face is a row and a ray a column, since numpy is slow to reduce short rows."""
         rates = self.normals.dot(directions.T)
         distances = self.normals.dot(origins.T)
         rates[np.abs(rates) < PARALLEL] = PARALLEL
@@ -65,6 +67,7 @@ class Polytope(NamedTuple):
         return np.where(enter <= leaving.min(axis=0, initial=np.inf), enter, np.inf)
 
     def moved(self, pose: Transform) -> "Polytope":
+        """A copy that is transformed by a pose."""
         normals = self.normals.dot(pose.rotation.T)
         return Polytope(pose.apply(self.vertices), normals, self.offsets + normals.dot(pose.position))
 
@@ -106,30 +109,36 @@ class Spans(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class ConvexSet:
+    """A solid as the union of convex parts."""
+
     parts: tuple[Polytope, ...]
 
     @classmethod
     def of(cls, shapes: Iterable[Shape]) -> Self:
+        """From the manifest's shapes, with round ones as fine polytopes."""
         return cls(tuple(_polytope(shape).moved(Transform.from_pose(shape.pose)) for shape in shapes))
 
     def moved(self, pose: Transform) -> "ConvexSet":
+        """A copy that is transformed by a pose."""
         return ConvexSet(tuple(part.moved(pose) for part in self.parts))
 
     @cached_property
     def vertices(self) -> Array:
+        """The vertices of all parts, one a row."""
         return np.concatenate([np.empty((0, 3)), *(part.vertices for part in self.parts)])
 
     @cached_property
     def box_corners(self) -> Array:
-        """Of the box round it, along its frame's axes."""
+        """The eight corners of its bounding box, along its frame's axes."""
         return np.array(list(product(*zip(self.vertices.min(axis=0), self.vertices.max(axis=0), strict=True))))
 
     @cached_property
     def radius_m(self) -> float:
-        """About its frame's origin."""
+        """Its bounding radius about its frame's origin."""
         return self.radius_about(np.zeros(3))
 
     def radius_about(self, point: Array) -> float:
+        """Its bounding radius about a point."""
         return float(np.linalg.norm(self.vertices - point, axis=1).max(initial=0))
 
     def shift_m(self, start: Transform, end: Transform) -> float:
@@ -138,6 +147,7 @@ class ConvexSet:
         return float(np.linalg.norm(end.apply(points) - start.apply(points), axis=1).max())
 
     def spans(self, origins: Array, directions: Array) -> Spans:
+        """Where each line enters and leaves each part."""
         origins, directions = np.broadcast_arrays(np.atleast_2d(origins), directions)
         shape = len(origins), len(self.parts)
         spans = Spans(np.full(shape, np.inf), np.full(shape, -np.inf), np.zeros((*shape, 3)), np.zeros((*shape, 3)))

@@ -1,4 +1,4 @@
-"""A region where its owner stands: its outline from above, and the heights at which a thing rests in it."""
+"""A region at its owner's pose: its outline from above, and the heights at which an object rests in it."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -16,7 +16,7 @@ UNEVEN_M = 0.015  # by which a region's floor may be lower or higher than where 
 
 @dataclass(frozen=True, eq=False)
 class Footprint:
-    """In the world. Each row of `edges` is an outward normal in x and y, and an offset."""
+    """A region's outline and floor in the world. Each row of `edges` is an outward normal in x and y, and an offset."""
 
     corners: Array
     edges: Array
@@ -24,12 +24,13 @@ class Footprint:
 
     @classmethod
     def of(cls, region: Region, owner: Transform) -> Self:
+        """The footprint of a region whose owner is at this pose."""
         corners = owner.apply(_vertices(region))
         return cls(corners, ConvexHull(corners[:, :2]).equations, owner.apply(np.array(region.floor_m)))
 
     @property
     def middle(self) -> Array:
-        """At the height of the floor."""
+        """The center of its outline, at the height of the floor."""
         return np.append(self.corners[:, :2].mean(axis=0), self.floor[2])
 
     def outside_m(self, points: Array) -> Array:
@@ -42,7 +43,7 @@ class Footprint:
         return np.asarray(np.maximum(self.floor[2] - UNEVEN_M - heights_m, heights_m - top_m))
 
     def holds(self, center: Array, lowest_m: float) -> bool:
-        """Whether a thing with this centre of mass and underside is in the region."""
+        """Whether a thing with this center of mass and underside is in the region."""
         return bool(self.outside_m(center) <= 0 and self.off_level_m(lowest_m) <= 0)
 
 

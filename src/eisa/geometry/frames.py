@@ -17,10 +17,13 @@ BASE = "robot/base"
 
 @dataclass(frozen=True)
 class Frames:
+    """Resolves frame names, given the entities' poses and that of the robot's base, `mount`."""
+
     poses: Mapping[str, Transform]
     mount: Transform | None
 
     def frame(self, name: str) -> Transform:
+        """A frame's pose in the world. Raises `Failure` if it is not known."""
         if name == WORLD:
             return Transform.of()
         if name == BASE and self.mount:
@@ -32,12 +35,13 @@ class Frames:
         return pose if name.startswith(ENTITY) else Transform.of(pose.position)
 
     def pose(self, pose: PoseSE3) -> tuple[Array, Array | None]:
-        """Its position, and its rotation unless that is left free."""
+        """A pose's position in the world, and its rotation unless that is left free."""
         quaternion = pose.value.quaternion_xyzw
         placed = self.frame(pose.frame) @ Transform.of(pose.value.position.value, quaternion or (0, 0, 0, 1))
         return placed.position, placed.rotation if quaternion else None
 
     def zone(self, region: Region3D) -> Zone:
+        """A region in the world."""
         shape = region.value
         frame = self.frame(region.frame)
         if isinstance(shape, Box):

@@ -28,7 +28,7 @@ Matrix = Annotated[tuple[Bounded, ...], Field(min_length=16, max_length=16), Aft
 
 
 def pose_of(matrix: tuple[float, ...]) -> Pose:
-    """Without `Transform`, so that checking a file never loads numpy."""
+    """The matrix as a pose. It does without `Transform`, so that checking a file never loads numpy."""
     a, b, c, x, d, e, f, y, g, h, i, z = matrix[:12]
     multiples = (  # of the quaternion; the longest is the most precise
         (1 + a - e - i, b + d, c + g, h - f),

@@ -17,16 +17,19 @@ UP = np.array([0.0, 0.0, 1.0])
 
 
 def norm(vector: Array) -> float:
+    """The Euclidean length of one vector."""
     return math.hypot(*vector.tolist())
 
 
 def cross(a: Array, b: Array) -> Array:
+    """The cross product of two 3-vectors."""
     (ax, ay, az) = a.tolist()
     (bx, by, bz) = b.tolist()
     return np.array([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx])
 
 
 def matrix_from_xyzw(quaternion_xyzw: Any) -> Array:
+    """The rotation matrix of a quaternion, which need not be of unit length."""
     x, y, z, w = map(float, quaternion_xyzw)
     s = 2 / (x * x + y * y + z * z + w * w)
     return np.array([
@@ -53,13 +56,14 @@ def xyzw_from_matrix(rotation: Array) -> tuple[float, float, float, float]:
 
 
 def rotation_about(axis: Array, angle_rad: float) -> Array:
+    """The rotation matrix of an angle about an axis of any length."""
     x, y, z = axis.tolist()
     scale = math.sin(angle_rad / 2) / math.hypot(x, y, z)
     return matrix_from_xyzw((x * scale, y * scale, z * scale, math.cos(angle_rad / 2)))
 
 
 def turn_between(start: Array, end: Array) -> tuple[float, float, float]:
-    """The axis, in their parent's frame, times the angle, in [0, pi], that takes one rotation to another."""
+    """The rotation vector, in their parent's frame and at most pi long, that takes one rotation to another."""
     x, y, z, w = xyzw_from_matrix(end.dot(start.T))
     scale = 2 * math.atan2(sine, w) / sine if (sine := math.hypot(x, y, z)) else 0.0
     return x * scale, y * scale, z * scale
@@ -89,46 +93,53 @@ class Transform:
 
     @classmethod
     def of(cls, position: Any = (0, 0, 0), quaternion_xyzw: Any = (0, 0, 0, 1)) -> Self:
+        """From a position and a quaternion. With neither, the identity."""
         return cls(np.array(position, float), matrix_from_xyzw(quaternion_xyzw))
 
     @classmethod
     def from_wxyz(cls, position: Any, quaternion_wxyz: Any) -> Self:
-        """From MuJoCo's order."""
+        """From a position and a quaternion in MuJoCo's order."""
         w, x, y, z = quaternion_wxyz
         return cls.of(position, (x, y, z, w))
 
     @classmethod
     def from_pose(cls, pose: Pose) -> Self:
+        """From the wire format's pose."""
         return cls.of(pose.position_m, pose.quaternion_xyzw)
 
     @property
     def quaternion_xyzw(self) -> Array:
+        """Its rotation, with w >= 0."""
         return np.array(xyzw_from_matrix(self.rotation))
 
     @property
     def quaternion_wxyz(self) -> Array:
+        """Its rotation in MuJoCo's order."""
         x, y, z, w = xyzw_from_matrix(self.rotation)
         return np.array((w, x, y, z))
 
     def to_pose(self) -> Pose:
+        """As the wire format's pose."""
         return Pose(position_m=self.position.tolist(), quaternion_xyzw=xyzw_from_matrix(self.rotation))
 
     def __matmul__(self, other: "Transform") -> "Transform":
         return Transform(self.position + self.rotation.dot(other.position), self.rotation.dot(other.rotation))
 
     def inverse(self) -> "Transform":
+        """The pose of the parent in this frame."""
         return Transform(-self.position.dot(self.rotation), self.rotation.T)
 
     def apply(self, points: Array) -> Array:
-        """One point, or one a row, from this frame to its parent."""
+        """Maps one point, or one a row, from this frame to its parent."""
         moved: Array = points.dot(self.rotation.T) + self.position
         return moved
 
     def shifted(self, offset: Array) -> "Transform":
-        """Moved along the parent's axes."""
+        """A copy that is translated along the parent's axes."""
         return Transform(self.position + offset, self.rotation)
 
     def distance_to(self, other: "Transform") -> float:
+        """The distance between the two origins."""
         return math.dist(self.position.tolist(), other.position.tolist())
 
     def angle_to(self, other: "Transform") -> float:

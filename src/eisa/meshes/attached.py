@@ -8,15 +8,15 @@ MAX_NESTING = 20  # of files within files
 
 
 def attached_folders(file: Path, depth: int = 0) -> list[tuple[str, Path]]:
-    """Each with the prefix of its model's names, the longest first. A spec does not tell where an element is from."""
+    """Each attached model's prefix and folder, the longest prefix first. A spec does not tell an element's file."""
     elements = list(_elements(file, file.parent, depth))
     folders = list[tuple[str, Path]]()
     models = {}
-    for model in (each for each in elements if each.tag == "model"):
+    for model in (element for element in elements if element.tag == "model"):
         child = file.parent / model.get("file", "")
         stated = (each.get("model") for each in _elements(child, child.parent, depth) if each.tag == "mujoco")
         models[model.get("name") or next(stated, None)] = child
-    for attach in (each for each in elements if each.tag == "attach" and each.get("model") in models):
+    for attach in (element for element in elements if element.tag == "attach" and element.get("model") in models):
         prefix = attach.get("prefix", "")
         child = models[attach.get("model")]
         folders.append((prefix, child.parent))
@@ -25,7 +25,7 @@ def attached_folders(file: Path, depth: int = 0) -> list[tuple[str, Path]]:
 
 
 def _elements(file: Path, main_folder: Path, depth: int) -> Iterator[ElementTree.Element]:
-    """With those of its includes, which are looked for from the main file, and then from the one that names them."""
+    """A file's elements with its includes', which are sought from the main file, then from the one that names them."""
     try:
         root = ElementTree.parse(file).getroot()
     except (OSError, ElementTree.ParseError):  # MuJoCo has read it, or says what is wrong with it

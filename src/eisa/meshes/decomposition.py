@@ -28,11 +28,14 @@ log = logging.getLogger("eisa.meshes")
 
 @dataclass(frozen=True, eq=False)
 class ConvexPart:
+    """One convex hull of a decomposition."""
+
     vertices: Array
     volume: float
 
     @classmethod
     def around(cls, points: Array) -> "ConvexPart":
+        """The hull of these points, with at most `MAX_HULL_VERTICES`."""
         hull = ConvexHull(points, qhull_options=f"Q9 Q12 TA{MAX_HULL_VERTICES - 4}")  # the farthest points first
         return cls(points[hull.vertices], float(ConvexHull(points).volume))
 
@@ -41,7 +44,7 @@ _UNSAVED: dict[Path, list[ConvexPart]] = {}
 
 
 def convex_parts(surface: Surface, max_parts: int = 32) -> list[ConvexPart]:
-    """By CoACD: few and plump parts, to about 2% of the mesh's size. That takes seconds, or minutes for a scan.
+    """Decomposes by CoACD into few and plump parts, to about 2% of the size. That takes seconds, or minutes for a scan.
 
     The surface must not be flat. Raises `ValueError` with the rest of a sentence that begins with the mesh's name.
     """
@@ -51,7 +54,7 @@ def convex_parts(surface: Surface, max_parts: int = 32) -> list[ConvexPart]:
 
 
 def close_fitting_parts(surface: Surface, tolerance: float, max_parts: int) -> list[ConvexPart]:
-    """By plane cuts, to a tolerance in the mesh's units: exact for flat walls, and within a second.
+    """Decomposes by plane cuts, to a tolerance in the mesh's units: exact for flat walls, and within a second.
 
     A mesh that already is a set of convex solids, as a decomposition saved in one file is, gives just those.
     """

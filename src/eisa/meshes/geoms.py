@@ -38,7 +38,7 @@ def copy_geom(geom: mujoco.MjsGeom, body: mujoco.MjsBody | None = None, **change
 def split_geom(spec: mujoco.MjSpec, geom: mujoco.MjsGeom, clouds: Sequence[Array]) -> list[mujoco.MjsGeom]:
     """Makes a geom collide as the hulls of `clouds`, which are points in its frame, and returns the new geoms.
 
-    The geom itself stays, to be drawn and to give its body the same mass and inertia, and no longer collides.
+    The geom itself stays, to be rendered and to give its body the same mass and inertia, and no longer collides.
     The parts are hidden and massless, are named after it, and take its place in explicit contact pairs.
     """
     parts = []
@@ -74,6 +74,7 @@ def decompose_geom(
 
 
 def unused_geom_name(spec: mujoco.MjSpec, name: str) -> str:
+    """The name, with underscores appended until no geom has it."""
     while spec.geom(name):
         name += "_"
     return name

@@ -33,8 +33,8 @@ def load_meshes(spec: mujoco.MjSpec, file: Path, *, own_materials: bool = False)
     Args:
         spec: The model, which need not compile yet.
         file: The model's file.
-        own_materials: Draw every mesh with the colours and textures of its file, as ROS does for a URDF. Otherwise
-            that is done only for formats that MuJoCo does not read, and for geoms that state no material or colour.
+        own_materials: Render every mesh with the colors and textures of its file, as ROS does for a URDF. Otherwise
+            that is done only for formats that MuJoCo does not read, and for geoms that state no material or color.
     """
     users: dict[str, list[mujoco.MjsGeom]] = {}
     for geom in spec.geoms:
@@ -57,7 +57,7 @@ def load_meshes(spec: mujoco.MjSpec, file: Path, *, own_materials: bool = False)
                 raise ValueError(f"the mesh {label!r} {error}") from None
             for element in (*geoms, mesh):
                 spec.delete(element)
-            notes.append(f"mesh {label!r}: it is not drawn, since it {error}")
+            notes.append(f"mesh {label!r}: it is not rendered, since it {error}")
     return notes
 
 
@@ -75,7 +75,7 @@ def mesh_surface(mesh: mujoco.MjsMesh) -> Surface:
 
 
 def _compiled_surface(mesh: mujoco.MjsMesh) -> Surface:
-    """For MuJoCo's own format, and for bare vertices."""
+    """The triangles as MuJoCo compiles them, for its own format and for bare vertices."""
     spec = mujoco.MjSpec()
     spec.add_mesh(name="mesh", file=mesh.file, content_type=mesh.content_type, uservert=mesh.uservert)
     model = spec.compile()
@@ -91,25 +91,25 @@ def _load(
     decorations: list[mujoco.MjsGeom],
     own_materials: bool,
 ) -> bool:
-    """Returns whether the mesh was thickened."""
+    """Finds or reads one mesh, and returns whether it was thickened."""
     if not mesh.file:
         return len(mesh.userface) > 0 and _thicken_if_flat(mesh)
     if mesh.file in spec.assets:
         return False
     name = re.split(r"[/\\]", mesh.file)[-1] if spec.strippath else mesh.file
-    folder = next((each for each in folders if is_file(each / mesh.compiler.meshdir / name)), folders[0])
+    folder = next((folder for folder in folders if is_file(folder / mesh.compiler.meshdir / name)), folders[0])
     file = resolve_asset(name, folder if "://" in name else folder / mesh.compiler.meshdir)
     mesh.file = str(file)
     if file.suffix.lower() not in SUFFIXES and (mesh.content_type or file.suffix.lower() == ".msh"):
         return False
     readable = _mujoco_reads(file)
     if own_materials or file.suffix.lower() not in (".obj", ".stl"):
-        drawn = [geom for geom in geoms if geom.group < COLLISION_GROUP and int(geom.type) == MESH]
+        rendered = [geom for geom in geoms if geom.group < COLLISION_GROUP and int(geom.type) == MESH]
         if own_materials:
-            drawn = [geom for geom in drawn if geom in decorations]
-        else:  # a colour that the geom states is meant
-            drawn = [geom for geom in drawn if np.array_equal(geom.rgba, UNSET_RGBA)]
-        _draw_with_materials(spec, mesh, [geom for geom in drawn if not geom.material], decorations)
+            rendered = [geom for geom in rendered if geom in decorations]
+        else:  # a color that the geom states is meant
+            rendered = [geom for geom in rendered if np.array_equal(geom.rgba, UNSET_RGBA)]
+        _add_materials(spec, mesh, [geom for geom in rendered if not geom.material], decorations)
     if not any(geom.meshname == mesh.name for geom in geoms) and (geoms or not readable):
         spec.delete(mesh)
         return False
@@ -158,21 +158,23 @@ def _thicken_if_flat(mesh: mujoco.MjsMesh) -> bool:
     return True
 
 
-def _draw_with_materials(
+def _add_materials(
     spec: mujoco.MjSpec, mesh: mujoco.MjsMesh, geoms: list[mujoco.MjsGeom], decorations: list[mujoco.MjsGeom]
 ) -> None:
-    """Draws each geom as one geom for each material of its file. One that collides or weighs stays, hidden."""
+    """Renders each geom as one geom for each material of its file. One that collides or weighs stays, hidden."""
     if not geoms or Path(mesh.file).suffix.lower() == ".stl":
         return
     visuals = read_visuals(Path(mesh.file))
     if not any(visual.rgba for visual in visuals):
         return
     placement = {key: getattr(mesh, key) for key in ("scale", "refpos", "refquat")}
-    looks = [add_visual(spec, f"{mesh.name}_{index}", visual, **placement) for index, visual in enumerate(visuals)]
+    appearances = [
+        add_visual(spec, f"{mesh.name}_{index}", visual, **placement) for index, visual in enumerate(visuals)
+    ]
     for geom in geoms:
         is_decoration = geom in decorations
-        for index, look in enumerate(looks[is_decoration:], 1):
-            copy = copy_geom(geom, **look, group=geom.group if is_decoration else VISUAL_GROUP)
+        for index, appearance in enumerate(appearances[is_decoration:], 1):
+            copy = copy_geom(geom, **appearance, group=geom.group if is_decoration else VISUAL_GROUP)
             copy.name = geom.name and unused_geom_name(spec, f"{geom.name}_{index}")
-        for key, value in (looks[0] if is_decoration else {"group": COLLISION_GROUP}).items():
+        for key, value in (appearances[0] if is_decoration else {"group": COLLISION_GROUP}).items():
             setattr(geom, key, value)

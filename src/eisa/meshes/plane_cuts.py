@@ -48,6 +48,7 @@ class Samples:
 
     @cached_property
     def tree(self) -> KDTree:
+        """A nearest-neighbor index of the points."""
         return KDTree(self.points)
 
     def air_depths(self, corners: Array) -> Array:
@@ -72,11 +73,14 @@ class Samples:
 
 @dataclass(frozen=True, eq=False)
 class Piece:
+    """A part of the mesh, with the samples that lie on it."""
+
     triangles: Array
     samples: Samples
 
     @cached_property
     def corners(self) -> Array:
+        """The vertices of its hull, or all of them if it is flat."""
         points = self.triangles.reshape(-1, 3)
         with suppress(QhullError):
             return np.asarray(points[ConvexHull(points).vertices])
@@ -84,9 +88,11 @@ class Piece:
 
     @cached_property
     def depths(self) -> Array:
+        """How much air its hull hides above each sample."""
         return self.samples.depths(self.corners[:: 1 + len(self.corners) // 600])
 
     def cut(self, normal: Array, offset: float) -> "tuple[Piece, Piece]":
+        """The halves below and above a plane."""
         above = self.samples.points @ normal > offset
         return (
             Piece(_clip(self.triangles, normal, offset), self.samples[~above]),
@@ -121,7 +127,7 @@ def cut_into_convex(surface: Surface, tolerance: float, max_parts: int) -> list[
 
 
 def _sample(surface: Surface, tolerance: float) -> Samples:
-    """Finds the open side by rays, since files often have faces that are inside out or buried."""
+    """Samples the open side, which rays find, since files often have faces that are inside out or buried."""
     triangles = surface.vertices[surface.faces]
     random = np.random.default_rng(0)
     crosses = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
@@ -179,7 +185,7 @@ def _best_plane(piece: Piece, tolerance: float) -> Plane | None:
 
 
 def _halving_plane(piece: Piece) -> Plane:
-    """Across its longest extent, for a shard that has too few samples to tell."""
+    """The plane across its longest extent, for a shard that has too few samples to tell."""
     normal = np.linalg.eigh(np.cov(piece.corners.T))[1][:, 2]
     heights = piece.corners @ normal
     return normal, (heights.min() + heights.max()) / 2
@@ -206,9 +212,9 @@ def _clip(triangles: Array, normal: Array, offset: float) -> Array:
 
 
 def _with_volume(points: Array, thickness: float) -> Array:
-    """A piece of a sheet is widened along each direction in which it is thinner than this."""
-    centred = points - points.mean(axis=0)
-    for direction in np.linalg.eigh(centred.T @ centred)[1].T:
-        if (lacking := thickness - np.ptp(centred @ direction)) > 0:
+    """Widens a piece of a sheet along each direction in which it is thinner than this."""
+    centered = points - points.mean(axis=0)
+    for direction in np.linalg.eigh(centered.T @ centered)[1].T:
+        if (lacking := thickness - np.ptp(centered @ direction)) > 0:
             points = np.vstack([points + direction * lacking / 2, points - direction * lacking / 2])
     return points

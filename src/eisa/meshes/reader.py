@@ -19,12 +19,12 @@ MAX_TEXTURE_PIXELS = 1024  # along each side
 
 
 def read_surface(file: Path, loader_version: int = LOADER_VERSION) -> Surface:
-    """All the triangles of a file. Its axes are kept, and a Collada file's unit is turned into metres."""
+    """All the triangles of a file. Its axes are kept, and a Collada file's unit is turned into meters."""
     return _read_surface(file, _version(file), loader_version)
 
 
 def read_visuals(file: Path) -> list[Visual]:
-    """The same triangles, grouped by their colour or texture."""
+    """All the triangles of a file, grouped by their color or texture."""
     return _read_visuals(file, _version(file))
 
 
@@ -95,7 +95,7 @@ def _visual(mesh: Any) -> Visual:
     look = mesh.visual
     if look.kind is None:
         return Visual(vertices, faces)
-    if look.kind != "texture":  # colours by vertex or by face, of which MuJoCo can show one
+    if look.kind != "texture":  # colors by vertex or by face, of which MuJoCo can show one
         return Visual(vertices, faces, _rgba(look.main_color))
     image = getattr(look.material, "baseColorTexture", None) or getattr(look.material, "image", None)
     if image is not None and max(image.size) <= 2:  # the placeholder that trimesh gives a mesh with no material
@@ -110,5 +110,5 @@ def _visual(mesh: Any) -> Visual:
     return Visual(vertices, faces, (1, 1, 1, 1), np.array(look.uv), np.array(image))
 
 
-def _rgba(colour_bytes: Any) -> tuple[float, ...]:
-    return tuple((np.asarray(colour_bytes) / 255).tolist())
+def _rgba(color_bytes: Any) -> tuple[float, ...]:
+    return tuple((np.asarray(color_bytes) / 255).tolist())

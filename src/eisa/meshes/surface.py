@@ -36,10 +36,12 @@ class Surface:
 
     @property
     def is_flat(self) -> bool:
+        """Whether its vertices enclose no volume."""
         return dimensions(self.vertices) < 3
 
     @cached_property
     def digest(self) -> str:
+        """A hash of its vertices and faces."""
         return hashlib.sha256(self.vertices.tobytes() + self.faces.tobytes()).hexdigest()
 
     @cached_property
@@ -55,11 +57,12 @@ class Surface:
         return self.is_closed and bool(CONVEX_FILL < volume / ConvexHull(self.vertices).volume < 2 - CONVEX_FILL)
 
     def scaled(self, scale: Array) -> "Surface":
+        """A copy that is scaled along each axis."""
         faces = self.faces if np.prod(scale) > 0 else self.faces[:, ::-1]  # a mirror turns faces inside out
         return Surface(self.vertices * scale, faces, self.name)
 
     def welded(self) -> "Surface":
-        """With one vertex at each position, and none that no face uses."""
+        """A copy with one vertex at each position, and none that no face uses."""
         vertices, index = np.unique(self.vertices[self.faces.ravel()], axis=0, return_inverse=True)
         return Surface(vertices, index.reshape(-1, 3).astype(np.int64), self.name)
 

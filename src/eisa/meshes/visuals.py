@@ -1,4 +1,4 @@
-"""Triangles that are only drawn, with their colour or texture."""
+"""Triangles that are only rendered, with their color or texture."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 from eisa.geometry.transform import Array
 from eisa.meshes.surface import Faces
 
-UNSET_RGBA = (0.5, 0.5, 0.5, 1.0)  # with any other, a geom's own colour hides its material's
+UNSET_RGBA = (0.5, 0.5, 0.5, 1.0)  # with any other, a geom's own color hides its material's
 
 
 @dataclass(frozen=True, eq=False)
 class Visual:
-    """`rgba` is None where the file gives no material. `uv` is by vertex, with v upward. `texture` is rows of RGB."""
+    """Triangles of one material. `rgba` is None if the file gives none. `uv` is by vertex, v up. `texture` is RGB."""
 
     vertices: Array
     faces: Faces
@@ -25,7 +25,7 @@ class Visual:
 
     @staticmethod
     def joined(visuals: list["Visual"]) -> "Visual":
-        """Several of one material as one."""
+        """Merges several of one material."""
         offsets = np.cumsum([0, *(len(visual.vertices) for visual in visuals[:-1])])
         uvs = [visual.uv for visual in visuals if visual.uv is not None]
         return replace(
@@ -45,7 +45,7 @@ def add_mesh(spec: mujoco.MjSpec, name: str, vertices: Array, **attributes: Any)
 
 
 def add_visual(spec: mujoco.MjSpec, name: str, visual: Visual, **placement: Any) -> dict[str, Any]:
-    """Adds the assets, and returns the attributes of a geom that draws them and has no mass.
+    """Adds the assets, and returns the attributes of a geom that renders them and has no mass.
 
     `placement` may hold the mesh's `scale`, `refpos` and `refquat`.
     """

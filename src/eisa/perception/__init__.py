@@ -1,1 +1,1 @@
-"""Level 5: simulated cameras, and the poses of known shapes that can be told from their points."""
+"""Level 5: pose estimation of known shapes from the points that depth cameras measure."""

@@ -32,20 +32,25 @@ class Guide:
 
     @property
     def twist(self) -> Array:
+        """The spatial velocity of the joint at unit speed, in the part's own frame."""
         axis = np.array(self.joint.axis)
         return np.hstack([axis, 0 * axis] if self.joint.kind == "slide" else [np.cross(self.anchor, axis), axis])
 
     def starts(self) -> list[Transform]:
+        """Poses spread over the joint's range, from which fits start."""
         positions = np.linspace(*(self.joint.limits or (-math.pi, math.pi)), JOINT_STARTS)
         return [self.closed @ screw(self.twist * position) for position in positions]
 
     def position(self, pose: Transform) -> float:
+        """The joint position at which the part has this pose."""
         moved = self.closed.inverse() @ pose
         motion = moved.position if self.joint.kind == "slide" else np.array(turn_between(np.eye(3), moved.rotation))
         return float(np.array(self.joint.axis) @ motion)
 
 
 class Located(NamedTuple):
+    """One frame's estimate of a pose, with the joint's position if the entity has one."""
+
     pose: Transform
     confidence: float
     uncertainty_m: float
@@ -53,7 +58,7 @@ class Located(NamedTuple):
 
 
 class Locator:
-    """It starts from no pose at all, not even the declared one."""
+    """Estimates one entity's pose from its points. It starts from no pose at all, not even the declared one."""
 
     def __init__(self, shape: KnownShape, guide: Guide | None = None) -> None:
         self._shape = shape
@@ -62,7 +67,7 @@ class Locator:
         self._followed_s = self._searched_s = -math.inf
 
     def locate(self, cloud: Cloud, time_s: float) -> Located | None:
-        """Confidence is the share of the points explained, less the uncertainty's share of the thing's size."""
+        """The estimate, if any. Confidence is the share of points explained, less the relative uncertainty."""
         if len(cloud.points) < FEWEST_POINTS:
             return None
         shape = self._shape
@@ -75,7 +80,7 @@ class Locator:
             self._searched_s = time_s
         uncertainty_m = found.uncertainty_m() if found.explained > EXPLAINED else shape.radius_m
         confidence = found.explained * max(0, 1 - uncertainty_m / (2 * shape.radius_m))
-        pose = found.pose if guide else shape.nearest(shape.levelled(found.pose, uncertainty_m), self._last)
+        pose = found.pose if guide else shape.nearest(shape.leveled(found.pose, uncertainty_m), self._last)
         if confidence > FOLLOWED:
             self._last = pose
             self._followed_s = time_s
@@ -95,13 +100,13 @@ class Locator:
             moved = self._behind(cloud, self._last.rotation)
             starts = [moved] if shape.apart_m(moved, self._last) > shape.radius_m else [self._last, moved]
         fits = (self._fit(cloud, start) for start in starts)
-        return next((each for each in fits if each.explained > EXPLAINED), None)
+        return next((candidate for candidate in fits if candidate.explained > EXPLAINED), None)
 
     def _search(self, cloud: Cloud) -> Fit:
-        """Where another pose explains the points as well, the uncertainty takes that in too."""
+        """Fits from every attitude. Where another pose explains the points as well, the uncertainty covers it."""
         shape = self._shape
         few = cloud.thinned(SEARCH_POINTS)
-        starts = self._guide.starts() if self._guide else [self._behind(few, each) for each in shape.attitudes]
+        starts = self._guide.starts() if self._guide else [self._behind(few, attitude) for attitude in shape.attitudes]
         distinct: list[Transform] = []
         for rough in sorted((self._fit(few, start) for start in starts), key=lambda each: each.cost):
             if all(shape.apart_m(shape.nearest(rough.pose, at), at) > shape.radius_m / 4 for at in distinct):

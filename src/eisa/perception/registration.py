@@ -33,12 +33,13 @@ class Cloud(NamedTuple):
     spacing_m: float
 
     def thinned(self, most: int) -> "Cloud":
+        """A copy with at most this many points, and as many of the outline."""
         points, outline = (each[:: 1 + len(each) // most] for each in (self.points, self.outline))
         return self._replace(points=points, outline=outline)
 
 
 class Fit(NamedTuple):
-    """`explained` is the share of the points that lie on the shape, and `cost` is low for a good fit."""
+    """A registration's result. `explained` is the share of points on the shape, and `cost` is low for a good fit."""
 
     pose: Transform
     explained: float
@@ -92,7 +93,7 @@ def _cost(errors: Array) -> float:
 
 
 def screw(twist: Array) -> Transform:
-    """Where a velocity and a spin lead in unit time."""
+    """The SE(3) exponential: where a linear and an angular velocity lead in unit time."""
     velocity = twist[:3]
     angle_rad = norm(twist[3:])
     if angle_rad < 1e-9:

@@ -1,4 +1,4 @@
-"""A known shape, as a fit needs it: its faces, and the turns that leave it looking the same."""
+"""A known shape as registration needs it: its faces and its rotational symmetries."""
 
 import math
 from collections.abc import Iterable
@@ -18,7 +18,7 @@ ODD_TURNS_RAD = (0.4, 1.1)
 
 
 class KnownShape:
-    """`normals` and `offsets` have a row for each convex part, padded with copies of its own faces."""
+    """An entity's shape. `normals` and `offsets` have a row for each convex part, padded with copies of its faces."""
 
     def __init__(self, shapes: Iterable[Shape]) -> None:
         self.solid = solid = ConvexSet.of(shapes)
@@ -30,7 +30,7 @@ class KnownShape:
 
     @cached_property
     def round_axes(self) -> list[Array]:
-        """Those of its own axes about which no turn can be seen."""
+        """Its axes of continuous symmetry, about which no turn can be seen."""
         return [axis for axis in np.eye(3) if all(self._keeps(rotation_about(axis, each)) for each in ODD_TURNS_RAD)]
 
     @cached_property
@@ -51,6 +51,7 @@ class KnownShape:
         return [pose.rotation for pose in found]
 
     def placed(self, center: Array, rotation: Array) -> Transform:
+        """The pose with this rotation that puts its center there."""
         return Transform(center - rotation @ self.center, rotation)
 
     def nearest(self, pose: Transform, to: Transform) -> Transform:
@@ -62,8 +63,8 @@ class KnownShape:
             options = np.array([each @ rotation_about(axis, _turn_rad(each.T @ to.rotation, axis)) for each in options])
         return self.placed(pose.apply(self.center), options[np.einsum("kij,ij->k", options, to.rotation).argmax()])
 
-    def levelled(self, pose: Transform, slack_m: float) -> Transform:
-        """With one of its axes upright, if no point need move further than this: things mostly stand so."""
+    def leveled(self, pose: Transform, slack_m: float) -> Transform:
+        """The pose with one axis snapped upright, as objects mostly stand, if no point moves by over `slack_m`."""
         axis = pose.rotation[:, np.abs(pose.rotation[2]).argmax()]
         hinge = cross(axis * np.sign(axis[2]), UP)
         if not 0 < norm(hinge) * self.radius_m < slack_m:

@@ -25,7 +25,7 @@ NOWHERE = Transform.of((0, 0, 1000))  # for what has never been seen, or is to b
 
 
 class PlanningScene:
-    """It keeps scratch data, so each thread needs its own."""
+    """The geometry, kinematics and masses of a robot and its scene. It has scratch data, so each thread needs one."""
 
     def __init__(self, assembly: Assembly, seed: int = 0) -> None:
         self.assembly = assembly
@@ -50,6 +50,7 @@ class PlanningScene:
 
     @cached_property
     def collider(self) -> CollisionModel:
+        """The model for collision checks, built on first use."""
         return CollisionModel(self.assembly)
 
     @cached_property
@@ -57,10 +58,11 @@ class PlanningScene:
         return mujoco.MjData(self.assembly.model)
 
     def arm(self, resource: str, base: Transform | None) -> Kinematics:
+        """An arm's kinematics with the robot's base at this pose, or else at its mount."""
         return self.arms[resource].mounted(base or self.assembly.mount)
 
     def rolling_arm(self, resource: str, anchor: Transform) -> Kinematics:
-        """Its first joint is how far the base has rolled from the `anchor`."""
+        """An arm's kinematics with one more first joint: how far the base has rolled from the `anchor`."""
         if resource not in self._rolling_arms:
             assert self.assembly.base
             roll_m = self.assembly.base.chassis.assist_m
@@ -68,7 +70,7 @@ class PlanningScene:
         return self._rolling_arms[resource].mounted(anchor)
 
     def solid(self, entity: str) -> ConvexSet:
-        """In the entity's own frame."""
+        """An entity's shape, in its own frame."""
         if entity not in self._solids:
             self._solids[entity] = ConvexSet.of(self.entities[entity].shapes)
         return self._solids[entity]
@@ -82,15 +84,17 @@ class PlanningScene:
         return [self.body(name, pose) for name, pose in poses.items() if name not in without]
 
     def subtree(self, entity: str) -> frozenset[str]:
+        """An entity and all its parts."""
         if entity not in self._subtrees:
             self._subtrees[entity] = frozenset(self.assembly.manifest.subtree(entity))
         return self._subtrees[entity]
 
     def subtrees(self, entities: Iterable[str]) -> frozenset[str]:
+        """These entities and all their parts."""
         return NOTHING.union(*map(self.subtree, entities))
 
     def center(self, entity: str, poses: Mapping[str, Transform]) -> Array:
-        """Its centre of mass in the world."""
+        """An entity's center of mass in the world."""
         return poses[entity].apply(np.array(self.entities[entity].center_of_mass_m))
 
     def dangles(self, entity: str) -> bool:
@@ -98,13 +102,13 @@ class PlanningScene:
         return entity in self.movable and any(self.entities[name].joints for name in self.subtree(entity))
 
     def mass_kg(self, names: Iterable[str]) -> float:
-        """With all that is attached to them. An entity's own mass takes in what is welded to it."""
+        """The mass of these entities and all that is attached to them. Each one's own includes its welded parts."""
         if (key := tuple(names)) not in self._masses_kg:
             self._masses_kg[key] = sum(self.entities[name].mass_kg for name in self._massive(key))
         return self._masses_kg[key]
 
     def center_of(self, names: Iterable[str], poses: Mapping[str, Transform]) -> Array:
-        """Of that mass."""
+        """The center of mass of these entities and all that is attached to them, in the world."""
         parts = [name for name in self._massive(names) if name in poses]
         masses = [self.entities[name].mass_kg + 1e-12 for name in parts]
         return np.asarray(np.dot(masses, [self.center(name, poses) for name in parts]) / sum(masses))
@@ -118,16 +122,17 @@ class PlanningScene:
         return support.drop_m(self.body(entity, pose), [Body(onto, Transform.of())])
 
     def footing(self, entity: str, pose: Transform, poses: Mapping[str, Transform]) -> tuple[float, float]:
-        """Standing there: how far its centre of mass is inside what bears it, and by what angle it may tilt."""
+        """An entity's support margin at this pose, and the angle by which it may tilt before it tips."""
         return support.static_margins(self.body(entity, pose), self.bodies(poses, without=self.subtree(entity)))
 
     def cover(self, names: frozenset[str], finest_m: float = 0.01) -> SphereModel:
+        """The spheres that cover these entities or robot bodies."""
         if (names, finest_m) not in self._covers:
             self._covers[names, finest_m] = SphereModel(self.assembly.model, self.geoms_of(names), finest_m)
         return self._covers[names, finest_m]
 
     def supported_objects(self, entity: str, poses: Mapping[str, Transform]) -> list[str]:
-        """The loose things that stand on or in the entity, and on those in turn."""
+        """The loose objects that rest on or in the entity, and on those in turn."""
         loose = [name for name in self.movable if name in poses]
         body = cache(lambda name: self.body(name, poses[name]))
         return support.supported_objects(
@@ -135,7 +140,7 @@ class PlanningScene:
         )
 
     def pose(self, data: mujoco.MjData, state: SceneState) -> None:
-        """Writes a situation into the positions of `data`."""
+        """Writes a scene state into the positions of `data`."""
         model = self.assembly.model
         if self._posed is None or self._posed[0] is not state.poses:
             qpos = self.assembly.start_qpos.copy()
@@ -177,6 +182,7 @@ class PlanningScene:
         return float(least)
 
     def zone_distance_m(self, state: SceneState, these: frozenset[str], zones: Iterable[Zone]) -> float:
+        """The least distance from these entities or robot bodies to any of the zones."""
         return self.cover(these).distance_m(self._placed(state), zones)
 
     def _placed(self, state: SceneState) -> mujoco.MjData:
@@ -185,4 +191,5 @@ class PlanningScene:
         return self._data
 
     def geoms_of(self, names: Iterable[str]) -> list[int]:
+        """The ids of the solid geoms of these entities or robot bodies."""
         return [geom for name in sorted(names) for geom in self._geoms.get(name, ())]

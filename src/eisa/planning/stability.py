@@ -1,4 +1,4 @@
-"""Static stability of a loose thing, from its shape and centre of mass alone."""
+"""Static stability of a loose thing, from its shape and center of mass alone."""
 
 import math
 from collections.abc import Mapping
@@ -13,27 +13,27 @@ from eisa.planning.scene import PlanningScene
 
 FEET_M = 0.0003  # corners this near to the lowest one bear too
 HEADINGS = 720  # so fine that a long roller's line of contact is narrow whichever way it points
-FIRM = 0.28  # the least width of its feet, over the height of its centre of mass, on which a thing does not roll
+FIRM = 0.28  # the least width of its feet, over the height of its center of mass, on which a thing does not roll
 FLAT = 0.37  # and of a face that is no mere facet of a ball or a cylinder
 STEADY = 0.5  # and on which it does not topple at a slight jolt
-TALL = 4 / 3  # its centre of mass is this many times as high as it would be on its steadiest face
+TALL = 4 / 3  # its center of mass is this many times as high as it would be on its steadiest face
 SAME_HEIGHT_M = 0.002
 FLOOR_FALL_M = 0.05  # what drops this far onto the floor has fallen, and was not put there
-ROUND = 1.03  # a ball's farthest point is no further from its centre than this many times its nearest face
+ROUND = 1.03  # a ball's farthest point is no further from its center than this many times its nearest face
 
 
 def corners_of(scene: PlanningScene, entity: str, rotation: Array) -> Array:
-    """Its vertices about its centre of mass, along the world's axes."""
+    """An entity's vertices about its center of mass, along the world's axes."""
     return np.asarray((scene.solid(entity).vertices - scene.entities[entity].center_of_mass_m) @ rotation.T)
 
 
 def center_height_m(scene: PlanningScene, entity: str, rotation: Array) -> float:
-    """Of its centre of mass above its lowest point."""
+    """The height of an entity's center of mass above its lowest point."""
     return -float(corners_of(scene, entity, rotation)[:, 2].min(initial=0))
 
 
 def rolls(corners: Array, least: float = FIRM) -> bool:
-    """Whether a thing with these corners, about its centre of mass, stands on a point or a line."""
+    """Whether a thing with these corners, about its center of mass, stands on a point or a line."""
     feet = corners[corners[:, 2] < corners[:, 2].min() + FEET_M]
     return bool(np.ptp(feet @ unit_circle(HEADINGS)[: HEADINGS // 2].T, axis=0).min() < -least * feet[0, 2])
 
@@ -49,12 +49,13 @@ def is_rolling_shape(scene: PlanningScene, entity: str, rotation: Array) -> bool
 
 
 def is_ball(scene: PlanningScene, entity: str) -> bool:
+    """Whether it is about equally far from its center of mass in every direction."""
     center = np.array(scene.entities[entity].center_of_mass_m)
     return scene.solid(entity).radius_about(center) < ROUND * _lowest_center_m(scene, entity)
 
 
 def tilt_rad(scene: PlanningScene, entity: str, before: Array, after: Array) -> float:
-    """By which the side that was up in one rotation points away from up in another. Rolling is no tilt."""
+    """An entity's tilt between two rotations. Rolling is no tilt."""
     angle_rad = tilt_between(before, after)
     if angle_rad < 0.01 or not scene.solid(entity).parts:
         return angle_rad
@@ -64,7 +65,7 @@ def tilt_rad(scene: PlanningScene, entity: str, before: Array, after: Array) -> 
 
 
 def above_floor_m(scene: PlanningScene, entity: str, pose: Transform, poses: Mapping[str, Transform]) -> float:
-    """Of its lowest point over the room's floor. A plane on which a fixed arm stands is a bench, and no floor."""
+    """The height of its lowest point over the room's floor. A plane that a fixed arm stands on is a bench, no floor."""
     planes = (
         (poses[name] @ Transform.from_pose(shape.pose)).position[2]
         for name, info in scene.entities.items()
@@ -90,5 +91,5 @@ def _lowest_center_m(scene: PlanningScene, entity: str) -> float:
 
 @lru_cache(maxsize=256)
 def _nearest_face_m(solid: ConvexSet, point: tuple[float, float, float]) -> float:
-    """Of its convex hull."""
+    """The distance from a point to the nearest face of the solid's convex hull."""
     return float(Polytope.around(solid.vertices - point).offsets.min()) if solid.parts else 0.0

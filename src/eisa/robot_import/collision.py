@@ -20,7 +20,7 @@ GAPS = 8
 
 
 def concave_links(tree: KinematicTree, hand: Hand) -> list[str]:
-    """Those with a mesh whose hull reaches between the open jaws where the mesh does not. The hand must be open."""
+    """The links whose mesh's hull reaches between the jaws where the mesh does not. The hand must be open."""
     model = tree.model
     found = []
     tool = tree.pose(model.body(hand.palm).id) @ hand.tcp
@@ -66,6 +66,6 @@ def _collide(model: mujoco.MjModel, first: int, second: int) -> bool:
 
 
 def _depths_m(cloud: Array, points: Array) -> Array:
-    """Of each point in the cloud's hull; negative outside."""
+    """The depth of each point in the cloud's hull, negative outside."""
     planes = ConvexHull(cloud).equations
     return np.asarray(-(points @ planes[:, :3].T + planes[:, 3]).max(axis=1))

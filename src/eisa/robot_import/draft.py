@@ -1,4 +1,4 @@
-"""A robot's file as it is being drawn up: its settings, and beside each guess the reason for it."""
+"""A robot's file as the import drafts it: its settings, and beside each guess the reason for it."""
 
 from dataclasses import dataclass, field
 from io import StringIO
@@ -18,15 +18,19 @@ GRIPPER = (SIMULATION, "grippers", "eef")
 
 @dataclass
 class Sheet:
+    """A draft of a robot's file. `guesses` has the reason for each guessed setting, by its location in `data`."""
+
     data: dict[str, Any]
     guesses: dict[Location, str] = field(default_factory=dict)
 
     @property
     def simulation(self) -> dict[str, Any]:
+        """The settings under `simulation`."""
         settings: dict[str, Any] = self.data[SIMULATION]
         return settings
 
     def text(self) -> str:
+        """The draft as YAML, with a comment at each guess."""
         yaml = YAML()
         stream = StringIO()
         yaml.width = 1000
@@ -35,7 +39,7 @@ class Sheet:
         return stream.getvalue()
 
     def _styled(self, value: Any, location: Location) -> Any:
-        """What has no mapping within it, and no guess, goes on one line."""
+        """The value with its comments. What has no mapping within it, and no guess, goes on one line."""
         if not isinstance(value, dict | list):
             return float(value) if isinstance(value, float) else value  # and none of numpy's
         steps = value.items() if isinstance(value, dict) else enumerate(value)
@@ -50,6 +54,7 @@ class Sheet:
 
 
 def listed(values: Array, digits: int = 4) -> list[float]:
+    """Numbers as a file has them: rounded, and whole ones without a point."""
     return [int(each) if each == int(each) else each for each in np.round(values, digits).tolist()]
 
 

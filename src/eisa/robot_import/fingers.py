@@ -12,6 +12,7 @@ PARALLEL = 0.99  # the cosine between two axes
 
 
 def hand_actuators(tree: KinematicTree) -> list[int]:
+    """The actuators that move a joint of the hand."""
     model = tree.model
     return [each for each in range(model.nu) if set(transmission(model, each)) & set(tree.hand)]
 
@@ -67,8 +68,8 @@ def close_linkages(tree: KinematicTree) -> dict[str, JointChange]:
     driving = drivers(tree)
     held = {*driving, *mimics_of(model), *_in_loops(model), *np.flatnonzero(model.jnt_stiffness).tolist()}
     changes = {}
-    for joint in (each for each in tree.hand if each not in held):
-        carriers = [each for each in driving if model.jnt_bodyid[each] in lineage(model, model.jnt_bodyid[joint])]
+    for joint in (joint for joint in tree.hand if joint not in held):
+        carriers = [driver for driver in driving if model.jnt_bodyid[driver] in lineage(model, model.jnt_bodyid[joint])]
         driver = min(carriers or driving, key=lambda each: norm(data.xanchor[each] - data.xanchor[joint]))
         cosine = float(data.xaxis[joint] @ data.xaxis[driver])
         if abs(cosine) > PARALLEL and int(model.jnt_type[joint]) == int(model.jnt_type[driver]) == HINGE:

@@ -31,7 +31,7 @@ USUAL_PADS = {"speed_m_s": 0.1, "pad_friction": 0.8}
 
 @dataclass(frozen=True)
 class Hand:
-    """`settings` are the file's for the gripper, and `tcp` is in the frame of the `palm`."""
+    """A measured gripper. `settings` are the file's for it, and `tcp` is in the frame of the `palm`."""
 
     joints: list[str]
     open: Array
@@ -43,7 +43,7 @@ class Hand:
 
     @classmethod
     def placeholder(cls, tree: KinematicTree) -> Self:
-        """With every setting, for a user to correct where the hand cannot be measured."""
+        """A gripper with every setting, for a user to correct where it cannot be measured."""
         model = tree.model
         fingers = tree.hand
         low, high = model.jnt_range[fingers].T
@@ -67,8 +67,8 @@ class _Jaws:
         clouds = [_posed(tree, self.palm, self.joints, end) for end in ends]
         z = _approach(tree, self.palm, clouds)
         tips = _fingertips(tree, self.palm, clouds, z)
-        apart = [_tip(each[tips[1]], z) - _tip(each[tips[0]], z) for each in clouds]
-        narrow, wide = np.argsort([norm(each) for each in apart])
+        apart = [_tip(cloud[tips[1]], z) - _tip(cloud[tips[0]], z) for cloud in clouds]
+        narrow, wide = np.argsort([norm(offset) for offset in apart])
         y = snapped(apart[wide] - z * (apart[wide] @ z))
         self.axes = frame_of(y, z)
         self.pads = [_pad(model, tip, clouds[wide], inward, z) for tip, inward in zip(tips, (y, -y), strict=True)]
@@ -80,12 +80,12 @@ class _Jaws:
             self.opened = self.shut + np.clip(self.opened - self.shut, -WIDEST_SWING_RAD, WIDEST_SWING_RAD)
 
     def points(self, share: float) -> list[Array]:
-        """Of each finger, at this share of the way from shut to open. The tree is left so."""
+        """The solid points of each finger, at this share of the way from shut to open. The tree is left so."""
         posed = _posed(self._skeleton, self.palm, self.joints, self._positions(share))
         return [_solids_of(self._skeleton.model, pad, posed) @ self.axes for pad in self.pads]
 
     def gap_m(self, share: float) -> float:
-        """Between the fingertips, and negative once they have met."""
+        """The gap between the fingertips, negative once they have met."""
         first, second = (each[each[:, 2] >= each[:, 2].max() - LEAST_PAD_M] for each in self.points(share))
         return float(second[:, 1].min() - first[:, 1].max())
 
@@ -94,7 +94,7 @@ class _Jaws:
 
 
 def measure_hand(tree: KinematicTree, spec: mujoco.MjSpec) -> Hand:
-    """Leaves the tree with its hand open. Raises `ValueError` if what hangs from the wrist is no pair of jaws."""
+    """Measures the gripper and leaves it open. Raises `ValueError` if what hangs from the wrist is no pair of jaws."""
     model = tree.model
     actuators = hand_actuators(tree)
     jaws = _Jaws(tree)
@@ -129,7 +129,7 @@ def measure_hand(tree: KinematicTree, spec: mujoco.MjSpec) -> Hand:
 
 
 def _closing_work_j(tree: KinematicTree, spec: mujoco.MjSpec, travel: dict[int, float]) -> float:
-    """What the hand's motors can do over their travel. Over the gap's travel, that is the force at each pad."""
+    """The work that the hand's motors can do in closing. Divided by the gap's travel, it is the force at each pad."""
     model = tree.model
     work_j = 0.0
     for actuator in hand_actuators(tree):
@@ -211,9 +211,9 @@ def _pad(model: mujoco.MjModel, tip: int, clouds: dict[int, Array], inward: Arra
 
 
 def _approach(tree: KinematicTree, palm: int, clouds: list[dict[int, Array]]) -> Array:
-    """From the palm toward the fingers: along the last joint's axis, if they lie that way."""
+    """The direction from the palm toward the fingers: along the last joint's axis, if they lie that way."""
     welds = tree.model.body_weldid
-    fingers = [points for each in clouds for body, points in each.items() if welds[body] != tree.wrist]
+    fingers = [points for cloud in clouds for body, points in cloud.items() if welds[body] != tree.wrist]
     reach = np.mean([box_center(points) for points in fingers], axis=0)
     axis = tree.data.xaxis[tree.carriers[-1]] @ tree.pose(palm).rotation
     from_wrist = reach - tree.pose(palm).inverse().apply(tree.data.xanchor[tree.carriers[-1]])
@@ -232,7 +232,7 @@ def _fingertips(tree: KinematicTree, palm: int, clouds: list[dict[int, Array]], 
     """The body that reaches furthest, and the one that does of those that move against it."""
     model = tree.model
     solid = [body for body, points in clouds[0].items() if len(points) > 1]
-    ranked = sorted(solid, key=lambda body: -round(max((each[body] @ z).max() for each in clouds), 4))
+    ranked = sorted(solid, key=lambda body: -round(max((cloud[body] @ z).max() for cloud in clouds), 4))
 
     def travel(body: int) -> Array:
         return np.asarray(clouds[1][body].mean(axis=0) - clouds[0][body].mean(axis=0))
@@ -250,7 +250,7 @@ def _fingertips(tree: KinematicTree, palm: int, clouds: list[dict[int, Array]], 
 
 
 def _pad_size(jaws: list[Array]) -> tuple[float, float, float]:
-    """Of the flat at a fingertip: its length, its width and its middle across, from jaws that are nearly shut."""
+    """The length, the width and the middle across of the flat at a fingertip, from jaws that are nearly shut."""
     points, other = jaws
     inward = math.copysign(1, other[:, 1].mean() - points[:, 1].mean())
     near = points[points[:, 2] > points[:, 2].max() - MOST_PAD_M]
@@ -261,6 +261,6 @@ def _pad_size(jaws: list[Array]) -> tuple[float, float, float]:
 
 
 def _depth_m(tree: KinematicTree, tool: Transform) -> float:
-    """From the tool point back to the palm."""
+    """The distance from the tool point back to the palm."""
     found = mujoco.mj_ray(tree.model, tree.data, tool.position, -tool.rotation[:, 2], None, True, -1, None)
     return float(min(found, 0.055) if found > 0 else 0.04)

@@ -1,4 +1,4 @@
-"""Draws up a robot's file from its model."""
+"""Drafts a robot's file from its model."""
 
 from pathlib import Path
 from typing import Any
@@ -12,9 +12,9 @@ from eisa.robot_import.collision import concave_links, touching_links
 from eisa.robot_import.draft import ARM, GRIPPER, SIMULATION, Sheet, listed, placed
 from eisa.robot_import.fingers import close_linkages
 from eisa.robot_import.gripper import Hand, measure_hand
-from eisa.robot_import.mounting import AS_MODELLED, Mounting, mountings
+from eisa.robot_import.mounting import AS_MODELED, Mounting, mountings
 from eisa.robot_import.survey import Survey, joint_limits, survey
-from eisa.robot_import.workspace import AREA_M, CENTRES_M, AreaSearch, WorkingArea, strength
+from eisa.robot_import.workspace import AREA_M, CENTERS_M, AreaSearch, WorkingArea, strength
 from eisa.robots import Robot
 from eisa.robots.description import ModelFile, RobotDescription
 from eisa.robots.embodiment import Embodiment
@@ -36,7 +36,7 @@ class UnfinishedImportError(InputError):
 def import_robot(
     name: str, model: ModelFile, gripper: ModelFile | None, file: Path, *, may_move: bool = False
 ) -> Sheet:
-    """For a file that is to be written there. Raises `InputError`, as `UnfinishedImportError` once it has an arm.
+    """Drafts the robot's `file`. Raises `InputError`, as `UnfinishedImportError` once it has found an arm.
 
     If it `may_move`, the arm is stood up and turned to face its work. One that a scene holds must stay where it is.
     """
@@ -48,7 +48,7 @@ def import_robot(
     _outline(found)
     try:
         _measure_hand(found)
-        _rate_arm(sheet, mountings(found.tree) if may_move else [AS_MODELLED], file)
+        _rate_arm(sheet, mountings(found.tree) if may_move else [AS_MODELED], file)
     except (ValueError, InputError) as error:
         raise UnfinishedImportError(model, _in_order(sheet), _cause(error)) from None
     return _in_order(sheet)
@@ -108,8 +108,8 @@ def _measure_hand(found: Survey) -> None:
     del sheet.guesses[GRIPPER], sheet.guesses["skill_profile", "command_presets", 0, "commands"]
     sheet.guesses |= {
         (*ARM, "tcp"): "between the pads",
-        (*GRIPPER, "force_n"): "at each pad, least and most; give the maker's figures",
-        (*GRIPPER, "speed_m_s"): "of the gap; give the maker's figure",
+        (*GRIPPER, "force_n"): "at each pad, least and most; give the maker's values",
+        (*GRIPPER, "speed_m_s"): "of the gap; give the maker's value",
         (*GRIPPER, "pad_friction"): "that of rubber",
     }
 
@@ -122,8 +122,8 @@ def _rate_arm(sheet: Sheet, candidates: list[Mounting], file: Path) -> None:
         sheet.guesses[SIMULATION, "touching"] = "these links meet by design"
     rig, area = _mount(sheet, candidates, file)
     arm["home"] = listed(area.home)
-    sheet.simulation["working_area_m"] = [round(float(area.centre_m), 2), 0, 0]
-    sheet.data["limits"] = _limits(round(min(0.8, 2 * float(area.centre_m)), 1))
+    sheet.simulation["working_area_m"] = [round(float(area.center_m), 2), 0, 0]
+    sheet.data["limits"] = _limits(round(min(0.8, 2 * float(area.center_m)), 1))
     size = "{:g} by {:g} m".format(*AREA_M)
     payload_kg, acceleration = strength(rig, area)
     arm.update(max_joint_acceleration=acceleration, max_joint_jerk=round(30 * acceleration, 1), payload_kg=payload_kg)
@@ -132,7 +132,7 @@ def _rate_arm(sheet: Sheet, candidates: list[Mounting], file: Path) -> None:
         (SIMULATION, "working_area_m"): f"the tool points down in {area.covered:.0%} of {size} round this point",
         (*ARM, "max_joint_acceleration"): "what the effort limits leave beside the arm's weight",
         (*ARM, "max_joint_jerk"): "no model gives it",
-        (*ARM, "payload_kg"): "half of what the effort limits could hold; give the maker's figure",
+        (*ARM, "payload_kg"): "half of what the effort limits could hold; give the maker's value",
     }
 
 
@@ -175,7 +175,7 @@ def _why_no_area(search: AreaSearch) -> str:
         )
     return (
         f"its {len(search.arm.home)} joints, with {search.arm.levers_m[0]:.2f} m of reach, point the tool down nowhere "
-        f"between {CENTRES_M[-1]:.2f} and {CENTRES_M[0]:.2f} m from its base. "
+        f"between {CENTERS_M[-1]:.2f} and {CENTERS_M[0]:.2f} m from its base. "
         "Check the joints' ranges and tcp, and give home, working_area_m and any simulation.mounting"
     )
 

@@ -30,7 +30,7 @@ class Mimic(NamedTuple):
 
 @dataclass(frozen=True)
 class KinematicTree:
-    """`arm` has the independent joints that move the hand, and `hand` all of the hand's. `spare` ones move neither."""
+    """A model's joints by role: the independent ones of the `arm`, all of the `hand`, and `spare` ones of neither."""
 
     model: mujoco.MjModel
     data: mujoco.MjData
@@ -40,7 +40,7 @@ class KinematicTree:
 
     @classmethod
     def of(cls, model: mujoco.MjModel) -> Self:
-        """The arm is the longest chain of joints, up to where it forks into fingers. Raises `ValueError`."""
+        """Finds the arm as the longest chain of joints, up to where it forks into fingers. Raises `ValueError`."""
         if odd := [model.joint(j).name for j in range(model.njnt) if int(model.jnt_type[j]) not in (HINGE, SLIDE)]:
             cause = f"the joint {odd[0]!r} is neither a hinge nor a slide"
             raise ValueError(f"{cause}; only an arm on a fixed base is found")
@@ -75,15 +75,17 @@ class KinematicTree:
 
     @classmethod
     def named(cls, model: mujoco.MjModel, arm: list[str], hand: list[str], spare: list[str]) -> Self:
-        """Of those of these joints that the model has."""
+        """With these roles, for those of the joints that the model has."""
         ids = {model.joint(joint).name: joint for joint in range(model.njnt)}
         roles = ([ids[name] for name in names if name in ids] for names in (arm, hand, spare))
         return cls(model, _at_rest(model), *roles)
 
     def chain(self, joint: int) -> list[int]:
+        """The joints from the base to this one."""
         return _chain(self.model, joint)
 
     def on_wrist(self, body: int) -> bool:
+        """Whether a body is the wrist or below it."""
         return self.wrist in lineage(self.model, body)
 
     @property
@@ -100,9 +102,11 @@ class KinematicTree:
         return [joint for joint in max(chains, key=len) if joint in moving]
 
     def names(self, joints: list[int]) -> list[str]:
+        """The names of these joints."""
         return [self.model.joint(joint).name for joint in joints]
 
     def pose(self, body: int) -> Transform:
+        """A body's pose in the world, as a copy."""
         return Transform(self.data.xpos[body].copy(), self.data.xmat[body].reshape(3, 3).copy())
 
     def flange(self) -> tuple[str, Transform, bool]:
@@ -121,7 +125,7 @@ class KinematicTree:
             for site, body in enumerate(model.site_bodyid)
             if body in welded
         ]
-        if facing := [each for each in frames if (self.pose(each[0]) @ each[1]).rotation[:, 2] @ outward > 0.999]:
+        if facing := [frame for frame in frames if (self.pose(frame[0]) @ frame[1]).rotation[:, 2] @ outward > 0.999]:
             body, pose = max(facing, key=lambda each: round((self.pose(each[0]) @ each[1]).position @ outward, 4))
             return model.body(body).name, pose, True
         side = cross(outward, min(self.pose(self.wrist).rotation.T, key=lambda each: abs(each @ outward)))
@@ -130,23 +134,25 @@ class KinematicTree:
 
 
 def frame_of(y: Array, z: Array) -> Array:
+    """The right-handed rotation matrix with these y and z axes."""
     return np.column_stack([cross(y, z), y, z])
 
 
 def turn_onto_z(direction: Array) -> Array:
-    """The least rotation that does so."""
+    """The least rotation that takes a direction to +z."""
     pivot = cross(direction, UP)
     angle_rad = math.atan2(norm(pivot), direction @ UP)
     return rotation_about(pivot if norm(pivot) > 1e-6 else np.array([1.0, 0, 0]), angle_rad)
 
 
 def snapped(direction: Array) -> Array:
-    """As a unit vector, and on an axis if it is near one: makers draw their parts along their frames' axes."""
+    """The direction as a unit vector, snapped to an axis if it is near one, along which makers model their parts."""
     direction = direction / max(norm(direction), 1e-9)
     return np.asarray(direction.round() if np.abs(direction).max() > 0.9 else direction)
 
 
 def mimics_of(model: mujoco.MjModel) -> dict[int, Mimic]:
+    """Each joint that an equality couples to another, with its final leader. Raises `ValueError` for a loop."""
     direct = {}
     for index in np.flatnonzero((model.eq_type == int(mujoco.mjtEq.mjEQ_JOINT)) & model.eq_active0):
         follower = model.eq_obj1id[index]

@@ -12,7 +12,7 @@ from eisa.robot_import.workspace import LOWEST_JOINT_M
 from eisa.scene.body_tree import lineage
 
 UPRIGHT = 0.7  # the least cosine between the first joint's axis and the vertical
-OFF_CENTRE_M = 0.15
+OFF_CENTER_M = 0.15
 OFF_GROUND_M = 0.02
 STAND_M = 0.1  # the least height of a shoulder that the model gives no base
 YAWS_RAD = (0, math.pi / 2, -math.pi / 2, math.pi)
@@ -25,12 +25,12 @@ class Mounting(NamedTuple):
     reason: str
 
 
-AS_MODELLED = Mounting(Transform.of(), "")
+AS_MODELED = Mounting(Transform.of(), "")
 
 
 def mountings(tree: KinematicTree) -> list[Mounting]:
-    """Those to try, the likeliest first."""
-    candidates = [AS_MODELLED]
+    """The mountings to try, the likeliest first."""
+    candidates = [AS_MODELED]
     if stood := _stood_up(tree):
         candidates.insert(0, stood)
     found = []
@@ -43,7 +43,7 @@ def mountings(tree: KinematicTree) -> list[Mounting]:
 
 
 def _stood_up(tree: KinematicTree) -> Mounting | None:
-    """With its first hinge pointing up from the origin, and its base on the ground. None if it stands so already."""
+    """The mounting with the first hinge up from the origin and the base on the ground, or None if it stands so."""
     model = tree.model
     data = tree.data
     first = tree.arm[0]
@@ -66,7 +66,7 @@ def _stood_up(tree: KinematicTree) -> Mounting | None:
         return Mounting(Transform(-foot, rotation), f"stood up, since its first joint lies along {_direction(up)}")
     if shoulder_m <= LOWEST_JOINT_M:
         return Mounting(Transform.of(-foot), "raised, since its shoulder would lie in the table")
-    if norm(foot[:2]) > OFF_CENTRE_M or foot[2] > OFF_GROUND_M:
+    if norm(foot[:2]) > OFF_CENTER_M or foot[2] > OFF_GROUND_M:
         return Mounting(Transform.of(-foot * (1, 1, foot[2] > 0)), "its base is brought to the origin")
     return None
 

@@ -38,9 +38,10 @@ class Survey:
     tree: KinematicTree
     speed_limits: dict[str, float]
     has_force_sensor: bool
-    least_grip_n: float | None = None  # where the gripper is one whose maker's figure is known
+    least_grip_n: float | None = None  # where the gripper is one whose maker's value is known
 
     def change(self, changes: dict[str, JointChange], reason: str) -> None:
+        """Applies joint changes to the spec, and records them in the draft with this reason."""
         if not changes:
             return
         recorded = self.sheet.simulation.setdefault("joints", {})
@@ -51,14 +52,14 @@ class Survey:
         self.recompile()
 
     def recompile(self) -> None:
-        """Each joint that is left keeps its role."""
+        """Compiles the changed spec. Each joint that is left keeps its role."""
         old = self.tree
         roles = [old.names(joints) for joints in (old.arm, old.hand, old.spare)]
         self.tree = KinematicTree.named(self.spec.compile(), *roles)
 
 
 def survey(sheet: Sheet, model: ModelFile, gripper: ModelFile | None, folder: Path) -> Survey:
-    """Raises `ValueError` if the model cannot be read, or is no single arm on a fixed base."""
+    """Reads the model and gives it a gripper. Raises `ValueError` if it is unreadable, or no single fixed arm."""
     arm = _read(sheet, model, folder, sheet.simulation, (SIMULATION, "model"))
     found = Survey(sheet, arm.spec, KinematicTree.of(_compile(sheet, arm, "")), arm.speed_limits, arm.has_force_sensor)
     if found.tree.hand and gripper:
@@ -102,13 +103,13 @@ def _root_among_others(parsed: ParsedModel) -> str | None:
 
 
 def _means_radians(spec: mujoco.MjSpec) -> bool:
-    """A file that was written to be merged into another may leave its unit of angle to that one."""
+    """Whether its ranges look like radians. A file that is to be merged into another may leave the unit to that."""
     ranges = [np.abs(joint.range).max() for joint in spec.joints if int(joint.type) == HINGE]
     return bool(spec.compiler.degree and 0 < max(ranges, default=0) <= WIDEST_RANGE_RAD)
 
 
 def _compile(sheet: Sheet, parsed: ParsedModel, prefix: str) -> mujoco.MjModel:
-    """With solids from the visuals of each link that has none, unless those of a link fixed to it stand in."""
+    """Compiles it, with solids from the visuals of each link that has none, unless a welded link's stand in."""
     spec = parsed.spec
     bare = [body.name for body in spec.bodies if body.geoms and not any(map(is_solid, body.geoms))]
     load_geometry(parsed, visuals=False, solid_visuals=bare)
@@ -128,12 +129,12 @@ def _needs_solids(model: mujoco.MjModel, data: mujoco.MjData, body: int, bare: l
     if model.body_weldid[body] == 0 and model.body_parentid[body] != 0 and not carries_joints:
         return False  # it is beside the robot, as a pedestal or a controller is
     welded = np.flatnonzero(model.body_weldid == model.body_weldid[body])
-    solids = [solid_points(model, data, int(each)) for each in welded if model.body(each).name not in bare]
+    solids = [solid_points(model, data, int(link)) for link in welded if model.body(link).name not in bare]
     covering = np.vstack([np.empty((0, 3)), *solids])
-    drawn = solid_points(model, data, body)
+    rendered = solid_points(model, data, body)
     if not len(covering):
         return True
-    beyond_m = np.maximum(covering.min(axis=0) - drawn.min(axis=0), drawn.max(axis=0) - covering.max(axis=0))
+    beyond_m = np.maximum(covering.min(axis=0) - rendered.min(axis=0), rendered.max(axis=0) - covering.max(axis=0))
     return bool(beyond_m.max() > COVERED_M)
 
 
@@ -170,7 +171,7 @@ def _finger_direction(gripper: mujoco.MjModel) -> Array:
 
 
 def joint_limits(found: Survey) -> dict[str, list[float]]:
-    """The arm's settings. Efforts are among them only if the model lacks one."""
+    """The speed and effort limits for the file: the model's, or else a guess. Efforts only if the model lacks one."""
     tree = found.tree
     guesses = found.sheet.guesses
     model = tree.model
@@ -191,13 +192,13 @@ def joint_limits(found: Survey) -> dict[str, list[float]]:
         guesses[*ARM, "max_joint_speed"] = "lowered to what the motors give against the model's damping"
     settings = {"max_joint_speed": listed(np.minimum(speeds, dragged))}
     if not stated_efforts.all():
-        guesses[*ARM, "max_joint_effort"] = "the model lacks some; give the maker's figures"
+        guesses[*ARM, "max_joint_effort"] = "the model lacks some; give the maker's values"
         settings["max_joint_effort"] = listed(np.maximum(efforts, 0.1), 1)
     return settings
 
 
 def _holding_efforts(found: Survey) -> Array:
-    """A hinge bears the weight beyond it at half of the length beyond it, and a slide bears that weight itself."""
+    """Each joint's effort to hold the arm out: the weight beyond it, for a hinge at half the length beyond it."""
     tree = found.tree
     model = tree.model
     anchors = tree.data.xanchor[[*tree.arm, *tree.hand[:1]]]

@@ -1,4 +1,4 @@
-"""Where an arm works best, how it waits, and what its motors can carry and accelerate there."""
+"""Finds an arm's working area and home posture, and the payload and acceleration that its motors allow there."""
 
 import math
 from collections import Counter
@@ -18,8 +18,8 @@ from eisa.retarget.grip_force import GRAVITY
 
 AREA_M = (0.16, 0.3)  # that the bundled tabletop tasks keep to
 HEIGHTS_M = (0.015, 0.08)
-CENTRES_M = np.arange(0.5, 0.1, -0.02)  # the bundled scenes are laid out for the first
-HOME_HEIGHTS = (0.7, 0.55, 0.4)  # over the distance to the area's centre
+CENTERS_M = np.arange(0.5, 0.1, -0.02)  # the bundled scenes are laid out for the first
+HOME_HEIGHTS = (0.7, 0.55, 0.4)  # over the distance to the area's center
 DOWN = rotation_about(np.array([1.0, 0, 0]), math.pi)
 STARTS = 120
 USUAL_ACCELERATION = 12.0
@@ -28,16 +28,16 @@ MOST_SAG_M = 0.8 * TRANSIT_M
 
 
 class WorkingArea(NamedTuple):
-    """`covered` is the share of the area in which the arm can point its tool down, as it does in `postures`."""
+    """An area of the table. `covered` is the share in which the tool can point down, as it does in `postures`."""
 
     home: Array
-    centre_m: float
+    center_m: float
     covered: float
     postures: list[Array]
 
 
 class AreaSearch:
-    """`collisions` counts the pairs of links that spoilt a posture, which tells why a search found nothing."""
+    """Searches for a working area. `collisions` counts the link pairs that spoiled postures, to explain a failure."""
 
     def __init__(self, rig: Rig) -> None:
         self._rig = rig
@@ -49,26 +49,26 @@ class AreaSearch:
     def furthest(self) -> WorkingArea | None:
         """The furthest area along x that it covers whole, or else the one that it covers most of."""
         best = None
-        for centre_m in CENTRES_M:
-            area = self._area_at(centre_m)
+        for center_m in CENTERS_M:
+            area = self._area_at(center_m)
             if area and (best is None or area.covered > best.covered):
                 best = area
             if best and best.covered == 1:
                 break
         return best
 
-    def _area_at(self, centre_m: float) -> WorkingArea | None:
-        homes = (self._home(np.array([0.85, 0, height]) * centre_m) for height in HOME_HEIGHTS)
-        if (home := next((each for each in homes if each is not None), None)) is None:
+    def _area_at(self, center_m: float) -> WorkingArea | None:
+        homes = (self._home(np.array([0.85, 0, height]) * center_m) for height in HOME_HEIGHTS)
+        if (home := next((posture for posture in homes if posture is not None), None)) is None:
             return None
         grid = np.linspace(-0.5, 0.5, 3)
-        spots = list(product(grid * AREA_M[0] + centre_m, grid * AREA_M[1], HEIGHTS_M))
+        spots = list(product(grid * AREA_M[0] + center_m, grid * AREA_M[1], HEIGHTS_M))
         self.arm.home = home
         rotation = self.arm.tool(home).rotation
         arm = self.arm.swivelling(math.pi)
         solved = (arm.solve(Transform(np.array(spot), rotation), home, slack_rad=0.1) for spot in spots)
         postures = [joints for joints, miss in solved if miss < EXACT and self._is_clear(joints)]
-        return WorkingArea(home, centre_m, len(postures) / len(spots), postures) if postures else None
+        return WorkingArea(home, center_m, len(postures) / len(spots), postures) if postures else None
 
     def _home(self, position: Array) -> Array | None:
         """Of the postures with the tool pointing down there, the one with the elbow high and the joints mid-range."""
@@ -97,7 +97,7 @@ class AreaSearch:
         return np.asarray(np.abs(joints - middle) / (self.arm.upper - middle))
 
     def _awkwardness(self, joints: Array, scale_m: float) -> float:
-        """Of the posture that `_is_clear` last looked at."""
+        """The cost of the posture that `_is_clear` last looked at."""
         x, y, z = self._near.data.xanchor[self._limb.joints].T / scale_m
         strain = self.off_middle(joints) ** 2
         return float(strain.sum() + strain[-1] + 3 * np.abs(y).mean() - 4 * z.mean() + 2 * np.maximum(-x, 0).mean())
@@ -148,7 +148,7 @@ def strength(rig: Rig, area: WorkingArea) -> tuple[float, float]:
 
 
 def _qpos(rig: Rig, joints: Array) -> Array:
-    """With the hand half open."""
+    """All joint positions for an arm posture, with the hand half open."""
     qpos = rig.model.qpos0.copy()
     limb = next(iter(rig.limbs.values()))
     limb.place(qpos, joints)

@@ -86,13 +86,13 @@ class ArmBase:
 
     @cached_property
     def to_work(self) -> Array:
-        """From the base to the middle of all else that can move."""
+        """The vector from the base to the middle of all else that can move."""
         others = np.flatnonzero((self.model.body_jntnum > 0) & ~subtree_mask(self.model, self.root))
         others = others[self.model.body_weldid[self.model.body_parentid[others]] == 0]
         return self.data.xipos[others].mean(axis=0) - self.data.xpos[self.root] if len(others) else np.zeros(3)
 
     def _drop_m(self, z: Array) -> float:
-        """From the root's origin to the surface that the base rests on, since that origin may be in its middle."""
+        """The distance from the root's origin, which may be in its middle, to the surface that the base rests on."""
         model = self.model
         data = self.data
         own = self.links
@@ -126,7 +126,7 @@ class ArmBase:
 
     @cached_property
     def _length_m(self) -> float:
-        """Along the links, to the furthest."""
+        """The length along the links to the furthest."""
         lengths_m = {self.first: 0.0}
         for body in np.flatnonzero(subtree_mask(self.model, self.first))[1:]:  # parents come first
             lengths_m[body] = lengths_m[self.model.body_parentid[body]] + norm(self.model.body_pos[body])
@@ -140,6 +140,6 @@ class ArmBase:
         return bool(radii.max() < radius * self._length_m and -along.min() < BASE_DEPTH * self._length_m)
 
     def _corners(self, bodies: Mask) -> Array:
-        """Of the boxes round these bodies' solid geoms, in the world."""
+        """The corners of the bounding boxes of these bodies' solid geoms, in the world."""
         geoms = [geom for geom in solid_geoms(self.model) if bodies[self.model.geom_bodyid[geom]]]
         return box_corners(self.model, self.data, geoms).reshape(-1, 3)

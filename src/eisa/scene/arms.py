@@ -48,6 +48,7 @@ def joints_of(spec: mujoco.MjSpec, actuator: mujoco.MjsActuator) -> list[str]:
 
 
 def tendon_joints(tendon: mujoco.MjsTendon) -> list[str]:
+    """The names of the joints that a fixed tendon couples."""
     targets = (tendon.path[index].target for index in range(len(tendon.path)))
     return [target.name for target in targets if isinstance(target, mujoco.MjsJoint)]
 

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 
 def subtree(body: mujoco.MjsBody) -> list[mujoco.MjsBody]:
+    """A body and all below it."""
     return [body, *body.find_all(mujoco.mjtObj.mjOBJ_BODY)]
 
 

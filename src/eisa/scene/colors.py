@@ -1,4 +1,4 @@
-"""The colours in which a viewer shows a body: of its geoms, their materials and their textures."""
+"""The colors in which a viewer shows a body: of its geoms, their materials and their textures."""
 
 from typing import NamedTuple
 
@@ -10,40 +10,40 @@ from eisa.meshes import COLLISION_GROUP
 from eisa.meshes.visuals import UNSET_RGBA
 from eisa.scene.shapes import MESH
 
-COLOUR_ROLES = [int(mujoco.mjtTextureRole.mjTEXROLE_RGB), int(mujoco.mjtTextureRole.mjTEXROLE_RGBA)]
+COLOR_ROLES = [int(mujoco.mjtTextureRole.mjTEXROLE_RGB), int(mujoco.mjtTextureRole.mjTEXROLE_RGBA)]
 FLAT_TEXTURE = int(mujoco.mjtTexture.mjTEXTURE_2D)
 MOST_SAMPLES = 2000
-SAME_COLOUR = 0.3  # the distance in RGB within which samples count as one colour
-LEVELS = 4  # of each channel, in the histogram whose peaks are the colours
+SAME_COLOR = 0.3  # the distance in RGB within which samples count as one color
+LEVELS = 4  # of each channel, in the histogram whose peaks are the colors
 ACCENT_SHARE = 0.2  # of the surface
 
 
-class Colours(NamedTuple):
-    """The colour that covers most of a surface, and the others that cover much of it."""
+class Colors(NamedTuple):
+    """The color that covers most of a surface, and the others that cover much of it."""
 
     rgba: list[float]
     accents_rgb: list[list[float]]
 
 
-def colours_of(model: mujoco.MjModel, geoms: list[int]) -> Colours:
-    """Those of the largest geom that a viewer shows. A texture is tinted by its geom's colour, as MuJoCo draws it."""
+def colors_of(model: mujoco.MjModel, geoms: list[int]) -> Colors:
+    """The colors of the largest geom that a viewer shows. A texture is tinted by its geom's color, as in MuJoCo."""
     if not geoms:
-        return Colours(list(UNSET_RGBA), [])
+        return Colors(list(UNSET_RGBA), [])
     shown = [geom for geom in geoms if model.geom_group[geom] < COLLISION_GROUP and _tint(model, geom)[3]]
     opaque = [geom for geom in shown if _tint(model, geom)[3] > 0.5]  # exporters leave collision shapes translucent
     geom = max(opaque or shown or geoms, key=lambda candidate: model.geom_rbound[candidate])
     tint = _tint(model, geom)
-    textures = [] if model.geom_matid[geom] < 0 else model.mat_texid[model.geom_matid[geom], COLOUR_ROLES].tolist()
+    textures = [] if model.geom_matid[geom] < 0 else model.mat_texid[model.geom_matid[geom], COLOR_ROLES].tolist()
     texture = max(textures, default=-1)
     if texture < 0:
-        return Colours(_rounded(tint), [])
+        return Colors(_rounded(tint), [])
     samples_rgb, weights = _samples(model, geom, texture)
     main, *accents = _dominant(samples_rgb * tint[:3], weights)
-    return Colours(_rounded(np.append(main, tint[3])), [_rounded(accent) for accent in accents])
+    return Colors(_rounded(np.append(main, tint[3])), [_rounded(accent) for accent in accents])
 
 
 def _tint(model: mujoco.MjModel, geom: int) -> Array:
-    """A geom's own colour overrides its material's, unless it is the default."""
+    """A geom's own color, or its material's if its own is the default."""
     rgba = model.geom_rgba[geom]
     material = model.geom_matid[geom]
     return np.array(model.mat_rgba[material] if material >= 0 and np.array_equal(rgba, UNSET_RGBA) else rgba, float)
@@ -80,19 +80,19 @@ def _face_centers_uv(model: mujoco.MjModel, mesh: int) -> tuple[Array, Array]:
 def _dominant(samples_rgb: Array, weights: Array) -> list[Array]:
     """The mean round each peak of the histogram, the largest first, down to those too small for an accent."""
     least = ACCENT_SHARE * weights.sum()
-    colours = list[Array]()
+    colors = list[Array]()
     while len(weights):
         bins = np.minimum(samples_rgb * LEVELS, LEVELS - 1).astype(int) @ (LEVELS**2, LEVELS, 1)
         in_peak = bins == np.bincount(bins, weights).argmax()
         peak = np.average(samples_rgb[in_peak], axis=0, weights=weights[in_peak])
-        alike = in_peak | (np.linalg.norm(samples_rgb - peak, axis=1) < SAME_COLOUR)
-        if colours and weights[alike].sum() < least:
+        alike = in_peak | (np.linalg.norm(samples_rgb - peak, axis=1) < SAME_COLOR)
+        if colors and weights[alike].sum() < least:
             break
-        colours.append(np.average(samples_rgb[alike], axis=0, weights=weights[alike]))
+        colors.append(np.average(samples_rgb[alike], axis=0, weights=weights[alike]))
         samples_rgb = samples_rgb[~alike]
         weights = weights[~alike]
-    return colours
+    return colors
 
 
-def _rounded(colour: Array) -> list[float]:
-    return [round(channel, 4) for channel in colour.tolist()]
+def _rounded(color: Array) -> list[float]:
+    return [round(channel, 4) for channel in color.tolist()]

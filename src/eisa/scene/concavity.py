@@ -1,4 +1,4 @@
-"""Finds the solid meshes whose convex hulls hide a hollow, and makes them collide as they are drawn."""
+"""Finds the solid meshes whose convex hulls hide a hollow, and makes them collide as they are rendered."""
 
 from typing import NamedTuple
 
@@ -59,7 +59,7 @@ def split_concave_meshes(draft: Draft) -> None:
 
 
 def _has_faces(spec: mujoco.MjSpec, geom: mujoco.MjsGeom) -> bool:
-    """Bare vertices, as those of a convex part, mean their hull."""
+    """Whether it is a mesh with faces. Bare vertices, as those of a convex part, mean their hull."""
     mesh = spec.mesh(geom.meshname) if geom.meshname and int(geom.type) == MESH else None
     return mesh is not None and bool(mesh.file or len(mesh.userface))
 
@@ -115,7 +115,7 @@ def _move_to_own_body(spec: mujoco.MjSpec, geom: mujoco.MjsGeom) -> mujoco.MjsGe
 
 
 def _distance_m(model: mujoco.MjModel, data: mujoco.MjData, geoms: list[int], body: int, most_m: float) -> float:
-    """From these geoms to a loose body."""
+    """The distance from these geoms to a loose body."""
     own = [geom for geom in solid_geoms(model) if model.body_rootid[model.geom_bodyid[geom]] == body]
     distances_m = (mujoco.mj_geomDistance(model, data, a, b, most_m, None) for a in geoms for b in own)
     return float(min(distances_m, default=most_m))
@@ -140,7 +140,7 @@ def _note_drops(draft: Draft, model: mujoco.MjModel, data: mujoco.MjData, parts:
 
 
 def _free_jammed_joints(draft: Draft, model: mujoco.MjModel, data: mujoco.MjData, parts: set[int]) -> None:
-    """The convex parts of a drawer and its cabinet overlap where their meshes do, or come near on a curve.
+    """Excludes contact between links whose convex parts overlap at the start, as a drawer's and its cabinet's may.
 
     MuJoCo lets a link pass through its parent unless that is fixed. This does the same for a fixed one.
     """
@@ -153,7 +153,7 @@ def _free_jammed_joints(draft: Draft, model: mujoco.MjModel, data: mujoco.MjData
     for first, second in sorted(jammed):
         bodies = [draft.spec.bodies[body] for body in (first, second)]
         for body in bodies:
-            body.name = body.name or fresh_name("body", {each.name for each in draft.spec.bodies})
+            body.name = body.name or fresh_name("body", {body.name for body in draft.spec.bodies})
         draft.spec.add_exclude(bodyname1=bodies[0].name, bodyname2=bodies[1].name)
         pair = f"{bodies[0].name!r} and {bodies[1].name!r}"
         draft.unused.append(f"contact between {pair}: their meshes overlap at the start")

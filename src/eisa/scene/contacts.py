@@ -14,7 +14,7 @@ SUNK_M = 0.001
 
 
 def make_touchable(draft: Draft) -> None:
-    """Makes each geom that collides with anything one that the robot meets, and meets where it is drawn."""
+    """Makes each geom that collides with anything one that the robot meets, and meets where it is rendered."""
     mark_solids(draft.spec)
     split_concave_meshes(draft)
     _make_paired_objects_solid(draft)
@@ -38,9 +38,9 @@ def mark_solids(spec: mujoco.MjSpec) -> None:
 
 
 def _make_paired_objects_solid(draft: Draft) -> None:
-    """A loose object that collides only by its pairs will be carried to things that it does not list.
+    """Lets a loose object that collides only by its pairs collide with all that is solid, unless it starts sunk.
 
-    So it collides with all that is solid, unless it starts sunk into some of that.
+    It will be carried to things that its pairs do not list.
     """
     masked_out = filter(_is_masked_out, draft.spec.worldbody.bodies)
     paired = [body for body in masked_out if _solid_geoms(body)[0].conaffinity & TOUCH_BIT]

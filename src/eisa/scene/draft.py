@@ -19,6 +19,7 @@ BROKEN_XML = re.compile(r"Error=XML_(?:ERROR_)?(\w+)")
 
 
 def mujoco_error(error: Exception, file: Path) -> InputError:
+    """An error of MuJoCo's as an input error, with its line if it names one."""
     text = "; ".join(part.strip(" .") for part in str(error).splitlines() if part.strip())
     found = LINE.search(text)
     cause = LINE.sub("", re.sub(r"^((XML )?Error: |ParseXML: )+", "", text))
@@ -28,7 +29,7 @@ def mujoco_error(error: Exception, file: Path) -> InputError:
 
 
 def compile_spec(spec: mujoco.MjSpec, file: Path) -> tuple[mujoco.MjModel, mujoco.MjData]:
-    """The model, and its bodies' poses at the start."""
+    """Compiles a spec into a model and its bodies' declared poses. Raises `InputError`."""
     try:
         model = spec.compile()
         data = mujoco.MjData(model)
@@ -39,7 +40,7 @@ def compile_spec(spec: mujoco.MjSpec, file: Path) -> tuple[mujoco.MjModel, mujoc
 
 
 def place(body: mujoco.MjsBody, pose: Transform) -> None:
-    """In its parent body's frame, whatever `<frame>` or Euler angles it was written with."""
+    """Sets a body's pose in its parent's frame, whatever `<frame>` or Euler angles it was written with."""
     if body.frame:
         body.set_frame(body.parent.add_frame())
     body.pos = pose.position
@@ -49,7 +50,7 @@ def place(body: mujoco.MjsBody, pose: Transform) -> None:
 
 @dataclass
 class Draft:
-    """`notes` are what the user should hear of how the file was taken. `controls` are those of its start keyframe."""
+    """A scene being loaded. `notes` tell the user how the file was taken. `controls` are its start keyframe's."""
 
     spec: mujoco.MjSpec
     file: Path
@@ -64,12 +65,14 @@ class Draft:
     loader_version: int = LOADER_VERSION
 
     def copy(self) -> "Draft":
+        """A copy whose spec, notes and joint positions can be changed."""
         positions = dict(self.joint_positions)
         return replace(
             self, spec=self.spec.copy(), unused=[*self.unused], notes=[*self.notes], joint_positions=positions
         )
 
     def compile(self) -> tuple[mujoco.MjModel, mujoco.MjData]:
+        """Compiles its spec. Raises `InputError`."""
         return compile_spec(self.spec, self.file)
 
     def start_data(self, model: mujoco.MjModel) -> mujoco.MjData:
@@ -86,11 +89,12 @@ class Draft:
             place(self.spec.body(name), pose)
 
     def announce_notes(self) -> None:
+        """Logs each note as a warning."""
         for note in self.notes:
             _announce(self.file, note)
 
 
 @lru_cache(maxsize=1024)
 def _announce(file: Path, note: str) -> None:
-    """Once in a process, though a scene is loaded for each episode."""
+    """Logs a note once in a process, though a scene is loaded for each episode."""
     logging.getLogger("eisa.scene").warning("%s: %s", file.name, note)

@@ -9,7 +9,7 @@ import numpy as np
 from eisa.geometry.transform import Transform
 from eisa.isa.world import EntityInfo, Manifest
 from eisa.scene.body_tree import rigid_group
-from eisa.scene.colors import colours_of
+from eisa.scene.colors import colors_of
 from eisa.scene.mechanisms import describe_mechanism
 from eisa.scene.people import people_of
 from eisa.scene.regions import find_regions
@@ -19,7 +19,7 @@ from eisa.scene.solidity import is_solid, solid_geoms
 ROBOT_PREFIX = "robot/"
 GROUND = "ground"
 FREE = int(mujoco.mjtJoint.mjJNT_FREE)
-MOST_LABELLED_GEOMS = 3
+MOST_LABELED_GEOMS = 3
 
 
 def fresh_name(stem: str, taken: set[str]) -> str:
@@ -90,7 +90,7 @@ def describe(scene_id: str, model: mujoco.MjModel, data: mujoco.MjData) -> Manif
 
 def _labels(model: mujoco.MjModel, members: list[int], geoms: list[int]) -> list[str]:
     """The names of what a body is made of, the most telling first: its largest meshes, then its parts and geoms."""
-    geoms = sorted(geoms, key=lambda geom: -model.geom_rbound[geom])[:MOST_LABELLED_GEOMS]
+    geoms = sorted(geoms, key=lambda geom: -model.geom_rbound[geom])[:MOST_LABELED_GEOMS]
     meshes = [model.mesh(model.geom_dataid[geom]).name for geom in geoms if model.geom_type[geom] == MESH]
     parts = [model.body(body).name for body in members[1:]]
     materials = [model.mat(model.geom_matid[geom]).name for geom in geoms if model.geom_matid[geom] >= 0]
@@ -104,7 +104,7 @@ def _world_geom(model: mujoco.MjModel, geom: int) -> EntityInfo:
         mobility="fixed",
         shapes=[shape_of(model, geom, Transform.of())],
         friction=float(model.geom_friction[geom, 0]),
-        **colours_of(model, [geom])._asdict(),
+        **colors_of(model, [geom])._asdict(),
     )
 
 
@@ -113,7 +113,7 @@ def _body(
 ) -> EntityInfo:
     body = members[0]
     to_frame = body_pose(data, body).inverse()
-    geoms = [geom for each in members for geom in np.flatnonzero(model.geom_bodyid == each).tolist()]
+    geoms = [geom for member in members for geom in np.flatnonzero(model.geom_bodyid == member).tolist()]
     solid = [geom for geom in geoms if model.geom_contype[geom] or model.geom_conaffinity[geom]]
     joints = np.flatnonzero(model.jnt_bodyid == body).tolist()
     free = any(model.jnt_type[joint] == FREE for joint in joints)
@@ -129,7 +129,7 @@ def _body(
         center_of_mass_m=to_frame.apply(masses @ data.xipos[members] / mass).tolist() if mass else (0, 0, 0),
         friction=min(model.geom_friction[solid, 0].tolist(), default=1),
         labels=_labels(model, members, geoms),
-        **colours_of(model, geoms)._asdict(),
+        **colors_of(model, geoms)._asdict(),
         **(describe_mechanism(model, data, members, shapes) if joints and not free else {}),
         person=person,
     )

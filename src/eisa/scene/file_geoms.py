@@ -10,14 +10,14 @@ from eisa.scene.solidity import is_solid
 
 
 class FileGeom(NamedTuple):
-    """Its name and its body's, where they have one, and the indices of the entity's shapes that stand for it."""
+    """A geom of the file: its name and its body's, if any, and the indices of the entity's shapes that stand for it."""
 
     names: set[str]
     shapes: list[int]
 
 
 def file_geoms(spec: mujoco.MjSpec, entity: str) -> list[FileGeom]:
-    """In the file's order: the body's own, and then those of the bodies that are welded to it."""
+    """An entity's solid geoms in the file's order: its body's own, and then those of the bodies welded to it."""
     found: list[FileGeom] = []
     shape_count = 0
     root = spec.body(entity)

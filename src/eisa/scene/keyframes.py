@@ -45,7 +45,7 @@ def _default_choice(labels: list[str]) -> str | None:
 
 
 def _apply_keyframe(draft: Draft, key: int, *, move: bool) -> bool:
-    """Returns whether the keyframe differs from the default state."""
+    """Takes a keyframe's state into the draft, and returns whether it differs from the default state."""
     model, _ = compile_spec(without_visuals(draft.spec, draft.file), draft.file)
     qpos = model.key_qpos[key]
     label = model.key(key).name or str(key)
@@ -80,9 +80,10 @@ def _apply_keyframe(draft: Draft, key: int, *, move: bool) -> bool:
 
 
 def refuse_start_outside_limits(draft: Draft, model: mujoco.MjModel) -> None:
+    """Raises `InputError` for a joint that starts outside its range."""
     for name, position in draft.joint_positions.items():
         low, high = model.joint(name).range
         slack = LIMIT_SLACK * (high - low)
         if model.joint(name).limited[0] and not low - slack <= position <= high + slack:
             cause = f"the joint {name!r} starts at {position:g}, outside its range of {low:g} to {high:g}"
-            raise InputError(f"{cause}; correct the keyframe, in metres and radians", code=Code.SCENE, file=draft.file)
+            raise InputError(f"{cause}; correct the keyframe, in meters and radians", code=Code.SCENE, file=draft.file)

@@ -23,7 +23,7 @@ RobotRoot = str | Literal[False] | None  # the top body of a file's robot, False
 
 
 def read_mjcf(file: Path, loader_version: int = LOADER_VERSION) -> Draft:
-    """The file with all its keyframes, actuators and sensors: see `start_from_keyframe` and `set_aside`."""
+    """Reads the file with all its keyframes, actuators and sensors, which `open_mjcf` goes on to deal with."""
     text = read_text(file, MAX_BYTES)
     check_xml(text, file)
     with_visuals = loader_version >= 2 and is_urdf(text)
@@ -65,6 +65,7 @@ def _load_meshes(spec: mujoco.MjSpec, file: Path, loader_version: int, *, own_ma
 def open_mjcf(
     file: Path, keyframe: str | None = None, robot_root: RobotRoot = None, loader_version: int = LOADER_VERSION
 ) -> Draft:
+    """Reads an MJCF scene as a run takes it: at its start state, and without its robot or anything unused."""
     draft = read_mjcf(file, loader_version)
     start_from_keyframe(draft, keyframe)
     if robot_root is not False and loader_version >= 2:

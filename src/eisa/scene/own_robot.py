@@ -31,7 +31,7 @@ class OwnRobot:
     fixtures: dict[str, str]
 
     def hide_collision_shapes(self, model: mujoco.MjModel) -> None:
-        """Some simulators keep them in a group that viewers show, over the visuals. The robot tells which that is."""
+        """Hides collision geoms that the file keeps in a visible group. The robot's geoms tell which group that is."""
         solid_groups = {geom.group for geom in self.spec.geoms if is_solid(geom)}
         visual_groups = {geom.group for geom in self.spec.geoms if not is_solid(geom)}
         if not visual_groups:
@@ -42,7 +42,7 @@ class OwnRobot:
         model.geom_group[solid & clad & np.isin(model.geom_group, list(solid_groups - visual_groups))] = COLLISION_GROUP
 
     def with_fixtures_whole(self, manifest: Manifest) -> Manifest:
-        """A pedestal is one obstacle, so that the names of its parts do not compete with those of the task's things."""
+        """The manifest with each fixture as one entity, so that its parts' names do not compete with the task's."""
         parts = {part for whole in self.fixtures for part in manifest.subtree(whole)}
         entities = []
         for entity in manifest.entities:

@@ -9,12 +9,14 @@ BODY = int(mujoco.mjtObj.mjOBJ_BODY)
 
 
 def mark_people(spec: mujoco.MjSpec, bodies: Sequence[str]) -> None:
+    """Lists these bodies as people in the spec."""
     if bodies:
         name = f"{MARKER}/{bodies[0]}"  # the scene may have a tuple of its own
         spec.add_tuple(name=name, objtype=[BODY] * len(bodies), objname=list(bodies), objprm=[0] * len(bodies))
 
 
 def people_of(model: mujoco.MjModel) -> set[int]:
+    """The ids of the bodies that are people, or parts of one."""
     people: set[int] = set()
     for index in range(model.ntuple):
         if model.tuple(index).name.startswith(MARKER):

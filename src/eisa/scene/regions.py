@@ -31,8 +31,10 @@ class Floor(NamedTuple):
 def find_regions(
     model: mujoco.MjModel, data: mujoco.MjData, manifest: Manifest, body_owners: Sequence[str | None]
 ) -> list[Region]:
-    """One for each named box, cylinder or sphere site that is larger than a marker. A site of the world body belongs
-    to what is under it."""
+    """A region for each named box, cylinder or sphere site that is larger than a marker.
+
+    A site of the world body belongs to what is under it.
+    """
 
     def pose_of(entity: str) -> Transform:
         if (body := mujoco.mj_name2id(model, mujoco.mjtObj.mjOBJ_BODY, entity)) > 0:

@@ -24,10 +24,12 @@ KINDS = {
 
 
 def body_pose(data: mujoco.MjData, body: int) -> Transform:
+    """A body's pose in the world, as a view of `data`."""
     return Transform(data.xpos[body], data.xmat[body].reshape(3, 3))
 
 
 def geom_pose(data: mujoco.MjData, geom: int) -> Transform:
+    """A geom's pose in the world, as a view of `data`."""
     return Transform(data.geom_xpos[geom], data.geom_xmat[geom].reshape(3, 3))
 
 
@@ -51,6 +53,7 @@ def hull_vertices(model: mujoco.MjModel, mesh: int) -> Array:
 
 
 def shape_of(model: mujoco.MjModel, geom: int, pose: Transform) -> Shape:
+    """A geom as a shape of the manifest, at this pose."""
     kind = KINDS[int(model.geom_type[geom])]
     vertices = hull_vertices(model, model.geom_dataid[geom]).tolist() if kind == "hull" else []
     half = [0.0] * 3 if kind == "plane" else model.geom_aabb[geom, 3:].tolist()

@@ -35,7 +35,7 @@ def name_bodies(spec: mujoco.MjSpec, tops: list[mujoco.MjsBody]) -> None:
 
 
 def remove_body(spec: mujoco.MjSpec, name: str, kept: Collection[str] = ()) -> None:
-    """With all below it but the bodies that are `kept`. One from which those hang remains as a bare frame.
+    """Removes a body and all below it but those that are `kept`. One from which those hang remains as a bare frame.
 
     MuJoCo removes the actuators, sensors and constraints that refer to a body, but not what looks at it.
     """

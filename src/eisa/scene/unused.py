@@ -24,7 +24,7 @@ OVERRIDDEN_OPTIONS = {
 def set_aside(draft: Draft) -> None:
     """Removes what cannot affect a run, and lists it as unused. A servo stays, and holds its start control."""
     spec = draft.spec
-    idle = [each for each in spec.actuators if int(each.biastype) == int(mujoco.mjtBias.mjBIAS_NONE)]
+    idle = [actuator for actuator in spec.actuators if int(actuator.biastype) == int(mujoco.mjtBias.mjBIAS_NONE)]
     for kind, elements, reason in (
         ("sensor", spec.sensors, "nothing reads it"),
         ("actuator", idle, "nothing drives it"),

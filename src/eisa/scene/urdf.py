@@ -12,11 +12,12 @@ KEEP = 'discardvisual="false"'
 
 
 def is_urdf(text: str) -> bool:
+    """Whether the root element is `<robot>`."""
     return bool(ROOT.match(without_comments(text)))
 
 
 def keeping_visuals(text: str) -> str:
-    """MuJoCo drops a URDF's visuals as it parses, and a name that is used twice, as a handle's pieces often do."""
+    """The URDF with its visuals kept and each name made unique. MuJoCo drops both visuals and repeated names."""
     text = DISCARD.sub("", without_comments(text))
     if re.search(r"<compiler\b", text):
         text = re.sub(r"<compiler\b", f"<compiler {KEEP}", text, count=1)

@@ -1,4 +1,4 @@
-"""What MuJoCo can model and a run cannot honour."""
+"""Refuses what MuJoCo can model and a run cannot honor."""
 
 from collections.abc import Iterator
 
@@ -20,6 +20,7 @@ FINITE = (
 
 
 def refuse_unsupported(draft: Draft, model: mujoco.MjModel) -> None:
+    """Raises `InputError` for the first unsupported name, option or feature of a scene."""
     for cause in _faults(draft, model):
         raise InputError(cause, code=Code.FEATURE, file=draft.file)
 
@@ -58,7 +59,7 @@ def _feature_faults(spec: mujoco.MjSpec, model: mujoco.MjModel) -> Iterator[str]
 
 
 def _fluid_faults(option: mujoco.MjOption) -> Iterator[str]:
-    """Still air stays in force. Any other medium would drag on the robot and its load, which no plan allows for."""
+    """Faults of any medium but still air: it would drag on the robot and its load, which no plan allows for."""
     for key, most in MAX_FLUID.items():
         if not 0 <= getattr(option, key) <= most:
             yield f"the option {key} is {getattr(option, key):g}, and must be 0 to {most:g}, as in air; remove it"

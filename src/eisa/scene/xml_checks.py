@@ -38,7 +38,7 @@ def check_xml(text: str, file: Path) -> None:
 
 
 def without_comments(text: str) -> str:
-    """Lines keep their numbers."""
+    """The text without its XML comments. Lines keep their numbers."""
     return COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
 
 

@@ -1,1 +1,1 @@
-"""Levels 1 and 2: an observed world in the terms of everyday speech, and goals in the same terms."""
+"""Levels 1 and 2: the scene graph of an observed world, and goal predicates over it."""

@@ -1,4 +1,4 @@
-"""Where a thing must stand for an goal to hold, and whether one holds in a graph."""
+"""Where an object must stand for a goal predicate to hold, and whether one holds in a scene graph."""
 
 import math
 from typing import NamedTuple
@@ -18,7 +18,7 @@ TALL_M = 10.0
 
 
 class Area(NamedTuple):
-    """For the subject's middle. It goes where `reference` goes, and `ideal` is its best point."""
+    """A goal region for the subject's center. It goes where `reference` goes, and `ideal` is its best point."""
 
     zone: Zone
     reference: str | None
@@ -26,7 +26,7 @@ class Area(NamedTuple):
 
 
 def area_of(goal: GoalPredicate, graph: SceneGraph) -> Area | None:
-    """None for an goal that says no more than what the subject rests on or is next to, or has a region for it."""
+    """A goal's area. None if it has a region, or says only what the subject rests on or is next to."""
     relation = goal.relation
     subject = graph[goal.subject]
     if goal.point_m:
@@ -73,7 +73,7 @@ def surface_beside(name: str, graph: SceneGraph) -> str | None:
 
 
 def holds(goal: GoalPredicate, graph: SceneGraph) -> bool:
-    """As far as geometry tells. Only the executor's verdict counts as proof."""
+    """Whether a goal holds, as far as geometry tells. Only the executor's verdict counts as proof."""
     relation, name, other = goal[:3]
     if relation in STATES:
         return graph.is_at_end(name, ENDS[relation])

@@ -16,10 +16,11 @@ EVENTS = ("pressed", "turned", "poured", "wiped", "seen", "at", "returned")
 
 
 class GoalPredicate(NamedTuple):
-    """`other` is the second of `between`, and `side` a part of a support or a way to move. `point_m` is in the world.
+    """A relation that is to hold of a subject, such as `on(cube, plate)`.
 
-    `wiped` has the tool as its object. `seen` with no subject means everything. A thing that goes beside another
-    stands on `surface`, where that is not the usual one. With a `region` of the scene, it must end within that too.
+    `other` is the second of `between`, and `side` a part of a support or a way to move. `point_m` is in the world.
+    `wiped` has the tool as its object. `seen` with no subject means everything. A thing that goes beside another stands
+    on `surface`, where that is not the usual one. With a `region` of the scene, it must end within that too.
     """
 
     relation: str
@@ -34,13 +35,16 @@ class GoalPredicate(NamedTuple):
 
     @property
     def entities(self) -> list[str]:
+        """The entities that it names."""
         return [name for name in (self.subject, self.object, self.other, self.surface) if name]
 
     def listed(self) -> list[str]:
+        """Its relation, and then each argument that it has."""
         angle = f"{self.angle_rad:g} rad" if self.relation == "turned" else ""
         return [self.relation, *self.entities, *filter(None, [self.side, self.region, angle])]
 
     def replaces(self, earlier: "GoalPredicate") -> bool:
+        """Whether it overrides an earlier goal: both place the same subject, or both set its state."""
         alike = any(self.relation in kinds and earlier.relation in kinds for kinds in (PLACING, STATES))
         return alike and self.subject == earlier.subject
 
@@ -73,10 +77,11 @@ class Constraint(NamedTuple):
 
 @dataclass(frozen=True)
 class Intent:
-    """The stages come true in turn, and each keeps what the earlier ones achieved unless it replaces that.
+    """All that a command asks for: stages of goals, and constraints on how they are reached.
 
-    The robot must not touch or move what is `untouched`, nor bring about what is `barred`. `words` pairs each phrase
-    of the request with what honours it.
+    The stages come true in turn, and each keeps what the earlier ones achieved unless it replaces that. The robot must
+    not touch or move what is `untouched`, nor bring about what is `barred`. `words` pairs each phrase of the request
+    with what honors it.
     """
 
     stages: tuple[Stage, ...]
@@ -87,8 +92,9 @@ class Intent:
     words: tuple[tuple[str, str], ...] = ()
 
     def standing(self) -> Iterator[list[GoalPredicate]]:
-        """For each stage, all that holds at its end. A thing does not follow the one that it was put beside,
-        and does not stay in one that is poured.
+        """For each stage, all goals that hold at its end.
+
+        An object does not follow the one that it was put beside, and does not stay in one that is poured.
         """
         kept: dict[tuple[str, bool], GoalPredicate] = {}
         for stage in self.stages:
@@ -106,7 +112,7 @@ class Intent:
 
     @property
     def goals(self) -> list[GoalPredicate]:
-        """Those that are not replaced later, in their order."""
+        """The goals that are not replaced later, in their order."""
         last = [[], *self.standing()][-1]
         kept = (goal for stage in self.stages for goal in stage if goal in last or goal.relation in EVENTS)
         return list(dict.fromkeys(kept))

@@ -1,4 +1,4 @@
-"""What rests on and in what, what is open, and which way is left."""
+"""The scene graph: what rests on and in what, what is open, and which way is left."""
 
 import math
 from collections.abc import Mapping
@@ -23,9 +23,10 @@ HEADINGS = {"forward": 1, "backward": -1}
 
 @dataclass
 class SceneGraph:
-    """`view` turns the speaker's axes into the world's: +y is their left, and front is nearer to them.
+    """An observed world's entities and their relations. The task planner changes its own `copy`.
 
-    `held` has the things in a hand, each with that hand, and `tools` the tool points. A planner changes its own `copy`.
+    `view` turns the speaker's axes into the world's: +y is their left, and front is nearer to them. `held` has the
+    objects in a hand, each with that hand, and `tools` the tool points.
     """
 
     manifest: Manifest
@@ -38,6 +39,7 @@ class SceneGraph:
 
     @classmethod
     def of(cls, world: WorldView, viewpoint: Viewpoint = "robot") -> Self:
+        """Builds the graph of a snapshot, with sides as seen from the viewpoint."""
         snapshot = world.snapshot
         things = {}
         for info in world.manifest.entities:
@@ -66,32 +68,37 @@ class SceneGraph:
 
     @property
     def regions(self) -> Mapping[str, Region]:
+        """The scene's regions by id."""
         return self.manifest.region_by_id
 
     @property
     def nameable(self) -> list[str]:
-        """All that a sentence may speak of."""
+        """The ids of all entities and regions, which a sentence may speak of."""
         return [*self.things, *self.regions]
 
     def footprint(self, region_id: str) -> Footprint:
+        """A region's footprint where its owner is."""
         region = self.regions[region_id]
         return Footprint.of(region, self.things[region.owner].pose)
 
     def is_in_region(self, name: str, region_id: str) -> bool:
+        """Whether an object that is not held is within a region's outline, at its level."""
         thing = self[name]
         return name not in self.held and self.footprint(region_id).holds(thing.center_of_mass, thing.low[2])
 
     def copy(self) -> Self:
+        """A copy whose objects, joints and held objects can be replaced without changing this one."""
         return replace(self, things=dict(self.things), joints=dict(self.joints), held=dict(self.held))
 
     def axis(self, side: str) -> Array:
-        """Forward and backward are the robot's own, wherever the speaker stands."""
+        """The world direction of a side. Forward and backward are the robot's own, wherever the speaker stands."""
         if side in HEADINGS:
             return HEADINGS[side] * self.base.rotation[:, 0]
         return {"top": UP, "bottom": -UP}[side] if side not in AXES else self.view @ np.array(AXES[side], float)
 
     @property
     def people(self) -> list[str]:
+        """The entities that are marked as people."""
         return [name for name, thing in self.things.items() if thing.info.person]
 
     def resting_on(self, name: str) -> list[str]:
@@ -99,6 +106,7 @@ class SceneGraph:
         return [thing.id for thing in self.things.values() if thing.support == name and thing.loose]
 
     def contents(self, name: str) -> list[str]:
+        """The loose objects within a container or its parts."""
         return [thing.id for thing in self.things.values() if thing.loose and self.is_within(thing.id, name)]
 
     def supported_objects(self, name: str) -> list[str]:
@@ -116,17 +124,18 @@ class SceneGraph:
         return self.manifest.lineage(name)[-1]
 
     def is_on(self, name: str, surface: str) -> bool:
-        """Directly. What is shut up in a cupboard is not on it."""
+        """Whether it rests directly on the surface. What is shut up in a cupboard is not on it."""
         thing = self[name]
         if thing.support is None or surface not in (*self.whole(thing.support), *self._same_solid(thing.support)):
             return False
         return not (thing.container and self.is_within(name, surface) and self.moving_parts(surface))
 
     def is_within(self, name: str, container: str) -> bool:
+        """Whether it is within the container or one of its parts."""
         return (holder := self[name].container) is not None and container in self.manifest.lineage(holder)
 
     def moving_parts(self, name: str) -> list[str]:
-        """Of it, or it itself: thing with one slide or hinge."""
+        """The entity and its parts, as far as each has one slide or hinge."""
         return [part for part in self.manifest.subtree(name) if self.travel(part)]
 
     def controls(self, name: str) -> list[str]:
@@ -134,10 +143,12 @@ class SceneGraph:
         return [part for part in self.moving_parts(name) if self[part].info.kind in TURNED]
 
     def travel(self, name: str) -> JointRange | None:
+        """The range of a mechanism's one joint, or None if it is no such mechanism."""
         info = self[name].info
         return JointRange(info, info.joints[0]) if info.mobility == "mechanism" and len(info.joints) == 1 else None
 
     def state(self, name: str) -> Literal["open", "closed", "ajar"] | None:
+        """How far a mechanism is open, or None if it is none or its joint has not been seen."""
         if not (travel := self.travel(name)) or travel.joint.name not in self.joints:
             return None
         return travel.state(self.joints[travel.joint.name])
@@ -157,7 +168,7 @@ class SceneGraph:
         return [part for part in self.manifest.welded(name) if len(self[part].info.shapes) == count]
 
     def whole(self, name: str) -> list[str]:
-        """It, and what it is a fixed part of."""
+        """The entity, and each one that it is a fixed part of."""
         info = self[name].info
         return [name, *(self.whole(info.parent) if info.parent and info.mobility == "fixed" else ())]
 

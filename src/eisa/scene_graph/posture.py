@@ -12,14 +12,14 @@ from eisa.scene_graph.scene_object import SceneObject
 POSTURES = ("standing", "lying")
 ALIKE = 1.15  # two lengths in no greater ratio count as equal
 FLAT = 0.5  # a dish or a disc is lower than this share of its width
-DEEP = 0.3  # of its height: a container is at least this deep over its centre of mass
+DEEP = 0.3  # of its height: a container is at least this deep over its center of mass
 DISTINCT = 1.5  # a rod's or a slab's odd extent differs from the middle one by this ratio
 LEVEL_RAD = math.radians(20)  # an axis this near to the vertical or the horizontal does not lean
 HEADINGS = np.array([[math.cos(angle), math.sin(angle), 0] for angle in np.linspace(0, math.pi, 36, endpoint=False)])
 
 
 def postures_of(thing: SceneObject) -> tuple[str, ...]:
-    """Both for a cube, a ball or a dish that is the right way up, and neither for what leans or has not been seen."""
+    """The postures that it has: both for a cube, a ball or an upright dish, and neither if it leans or is unseen."""
     if not thing.seen or not thing.shape.parts or _leans(thing.corners):
         return ()
     widths_m = _widths_m(thing.corners, HEADINGS)
@@ -43,7 +43,7 @@ def require_posture(thing: SceneObject, posture: str, word: str) -> None:
     if posture in postures_of(thing):
         return
     why = f"is not {posture} now" if thing.seen else "has not been seen, so it may not be " + posture
-    cause = f"cannot honour {word!r}: {thing.id!r} {why}, and no skill turns a thing over"
+    cause = f"cannot honor {word!r}: {thing.id!r} {why}, and no skill turns a thing over"
     raise Failure(Code.PHRASE, f"{cause}; say 'put' to move it as it is", word=word, entity=thing.id)
 
 
@@ -76,11 +76,11 @@ def _is_tipped_container(thing: SceneObject) -> bool:
 
 
 def _posture_of_cylinder(points: Array, widths_m: Array) -> str:
-    """By the axis along which its outline is a circle. Nothing for a ball, a disc, or what has no such axis."""
+    """The posture by the axis along which its outline is a circle. Empty for a ball, a disc, or no such axis."""
     from_above = _aspect(widths_m) < ALIKE
     across = [np.outer(HEADINGS[:, 0], cross(UP, axis)) + np.outer(HEADINGS[:, 1], UP) for axis in HEADINGS]
     outlines_m = [_widths_m(points, directions) for directions in across]
-    roundest = int(np.argmin([_aspect(each) for each in outlines_m]))
+    roundest = int(np.argmin([_aspect(outline) for outline in outlines_m]))
     if _aspect(outlines_m[roundest]) >= ALIKE:
         return "standing" if from_above else ""
     return "" if from_above or widths_m.min() < FLAT * outlines_m[roundest].min() else "lying"

@@ -1,1 +1,1 @@
-"""What it takes to let a learned policy move the robot: its vectors, its safety filter, and its place in an opcode."""
+"""Running a learned policy on the robot: its observation and action spaces, its safety filter and its execution."""

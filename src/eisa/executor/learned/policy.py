@@ -14,7 +14,7 @@ SLOWEST_FPS = 5
 
 
 class Policy(Protocol):
-    """Gives an action, or a chunk of them as rows, for the frames that follow. None says that it has finished.
+    """A learned policy: gives an action, or a chunk of them as rows, for the next frames, or None when finished.
 
     It may also have `fps`, the names of its `cameras`, and a `reset()` that is called before each episode or opcode.
     """
@@ -23,7 +23,7 @@ class Policy(Protocol):
 
 
 class Learned(NamedTuple):
-    """A policy as it is run. `extras` are added to what it sees."""
+    """A learned policy with its spaces and frame rate. `extras` are added to its observations."""
 
     policy: Policy
     vectors: Vectors
@@ -31,11 +31,13 @@ class Learned(NamedTuple):
     extras: Callable[[], Mapping[str, Any]]
 
     def reset(self) -> None:
+        """Calls the policy's `reset`, if it has one. Any exception becomes a `Failure`."""
         with _as_policy_failure():
             if reset := getattr(self.policy, "reset", None):
                 reset()
 
     def ask(self, observation: dict[str, Any]) -> ArrayLike | None:
+        """Calls the policy. Any exception becomes a `Failure`."""
         with _as_policy_failure():
             return self.policy(observation)
 
@@ -50,7 +52,7 @@ def _as_policy_failure() -> Iterator[None]:
 
 
 def frame_rate(fps: object, period_s: float) -> int:
-    """None stands for the control rate."""
+    """Validates a policy's `fps`. None stands for the control rate."""
     rates = range(SLOWEST_FPS, round(1 / period_s) + 1)
     if fps is not None and fps not in rates:
         raise InputError(f"fps is {fps!r}; it must be a whole number from {rates[0]} to the control rate, {rates[-1]}")

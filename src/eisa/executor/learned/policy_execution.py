@@ -1,4 +1,4 @@
-"""A policy in place of an opcode's own trajectories. The plan still says what may be touched, and what the goal is.
+"""Runs a learned policy in place of an opcode's trajectories. The plan still gives the goal and what may be touched.
 
 Each chunk is filtered, given an end at rest, and checked against the scene before any of it is played. So the
 controller can stop on it as on any other trajectory, and the arm is safe while the policy thinks.
@@ -37,7 +37,7 @@ def execute_policy(
     target: Monitor,
     watch: Callable[[], None] | None,
 ) -> Behavior[None]:
-    """Until the goal holds with the arm at rest, or the policy has finished."""
+    """Plays the learned policy's actions until the goal holds with the arm at rest, or the policy has finished."""
     yield from _reserve_workspace(context)
     yield from context.revalidate()
     world = context.world
@@ -54,7 +54,7 @@ def execute_policy(
     player = ChunkPlayer(context, learned, motion_plan, moves)
 
     def tick() -> bool:
-        for check in (*(each.check for each in monitors), *filter(None, [watch])):
+        for check in (*(monitor.check for monitor in monitors), *filter(None, [watch])):
             check()
         return goal.look().truth == "true"
 
@@ -85,7 +85,7 @@ def execute_policy(
 
 
 def _reserve_workspace(context: ExecutionContext) -> Behavior[None]:
-    """No lane says where a policy will go, so no other arm moves or plans meanwhile."""
+    """Waits until no other arm moves or plans, and keeps it so, since a learned policy's path is not known ahead."""
     reservations = context.manager.reservations
     reservations.leave(context.resource, done=not reservations.lanes.keys() - {context.resource})
     while reservations.lanes or not reservations.may_plan(context.resource, context.manager.controllers):
@@ -94,7 +94,7 @@ def _reserve_workspace(context: ExecutionContext) -> Behavior[None]:
 
 
 class ChunkPlayer:
-    """Turns chunks into the pilot's trajectories, each joined on to the last."""
+    """Turns action chunks into the controller's trajectories, each joined on to the last."""
 
     def __init__(
         self, context: ExecutionContext, learned: Learned, motion_plan: MotionPlan, moves: list[TimedSegment]
@@ -113,6 +113,7 @@ class ChunkPlayer:
         self._most_n = load.ceiling_n if load else math.inf
 
     def observation(self) -> dict[str, Any]:
+        """What the policy is given: the state vectors, the extras, and the goal of this motion."""
         context = self._context
         after = self._motion_plan.after
         return {
@@ -124,7 +125,7 @@ class ChunkPlayer:
         }
 
     def play(self, chunk: Array) -> list[GripCommand]:
-        """Gives the jaws' command for each period. Only the bound arm's part of an action is used."""
+        """Filters, checks and starts the bound arm's part of a chunk. Returns the gripper's command for each period."""
         context = self._context
         safety_filter = self._filter
         grips = list[GripCommand]()
@@ -157,7 +158,7 @@ class ChunkPlayer:
         state = context.manager.state(context.resource)
         group = GroupState(context.world.scene, state, context.resource, self._motion_plan.after.constraints)
         if not group.load:
-            group = group.opened(max(each.grips[context.resource].gap_m for each in frames))
+            group = group.opened(max(frame.grips[context.resource].gap_m for frame in frames))
         checker = group.checker().allow_contacts_at(group.joints)
         checker = checker.allow(group.limb.hand, handled | group.carried, -math.inf)
         checker.allow(group.carried, group.scene.entities, -2 * OVERLAP_M)  # what it carries may be set down
@@ -166,5 +167,5 @@ class ChunkPlayer:
 
 
 def _sizes(rates: Array) -> Array:
-    """Of each joint, and then of the tool's travel and turn."""
+    """The magnitude of each joint's rate, and then of the tool's linear and angular one."""
     return np.hstack([np.abs(rates[:, :-6]), np.linalg.norm(rates[:, -6:].reshape(-1, 2, 3), axis=2)])

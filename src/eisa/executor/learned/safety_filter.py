@@ -27,7 +27,7 @@ RESTING = 1e-7
 
 
 class SafetyFilter:
-    """`position` and `velocity` are what the drives were last told. `speed_cap` lowers the tool's top speed."""
+    """Limits one arm's motion. `position` and `velocity` are the last command, and `speed_cap` slows the tool."""
 
     def __init__(
         self, assembly: Assembly, resource: str, arm: Kinematics, bounds: MotionBounds, period_s: float, fps: int
@@ -49,6 +49,7 @@ class SafetyFilter:
         self.start(arm.home, np.zeros_like(arm.home))
 
     def start(self, position: Array, velocity: Array) -> None:
+        """Restarts the curve from this state."""
         self.position = self._curve = self._knot = position
         self.velocity = self._slope = velocity
         self._bend = np.zeros_like(position)
@@ -93,7 +94,7 @@ class SafetyFilter:
         self._braking = True
 
     def step(self) -> JointCommand:
-        """One control period."""
+        """Advances by one control period, and returns its command."""
         self._left -= self._tick
         left_s = self._left / self._tick * self._period_s
         behind = self._curve - self.position
@@ -107,7 +108,7 @@ class SafetyFilter:
         return JointCommand(self.position, self.velocity)
 
     def _within_limits(self, wanted: Array) -> Array:
-        """Each limit scales the whole vector, so that the arm keeps its direction."""
+        """The allowed velocity. Each limit scales the whole vector, so that the arm keeps its direction."""
         jacobian = self._arm.jacobian(self.position)
         bounds = self._bounds
         ahead = self.position + self.velocity * self._period_s

@@ -33,18 +33,19 @@ class Targets(NamedTuple):
 
 
 class Vectors:
-    """The environment's state has all that can move, and the `named` entities, which a task refers to.
+    """The observation and action spaces of a robot in a scene.
 
-    `names` has the name of each component, and `low` and `high` bound an action.
+    The environment's state has all that can move, and the `named` entities, which a task refers to. `names` has the
+    name of each component, and `low` and `high` bound an action.
     """
 
     def __init__(self, assembly: Assembly, named: Iterable[str] = ()) -> None:
         self._limbs = assembly.limbs
         self._chassis = assembly.robot.body.base
         named = set(named)
-        entities = [each for each in assembly.manifest.entities if each.mobility != "fixed" or each.id in named]
-        self._entities = [each.id for each in entities]
-        self._joints = [joint.name for each in entities for joint in each.joints]
+        entities = [entity for entity in assembly.manifest.entities if entity.mobility != "fixed" or entity.id in named]
+        self._entities = [entity.id for entity in entities]
+        self._joints = [joint.name for entity in entities for joint in entity.joints]
         states = list[str]()
         actions = list[tuple[str, float, float]]()
         for limb in self._limbs.values():
@@ -72,7 +73,7 @@ class Vectors:
         self.low, self.high = np.array([bounds for _, *bounds in actions], np.float32).T
 
     def observe(self, world: WorldModel) -> dict[str, Vector]:
-        """What has never been seen is all zeros."""
+        """The observation vectors by key. What has never been seen is all zeros."""
         state = [value for name in self._limbs for value in (*world.joints(name), world.gap_m(name))]
         poses = (flat(world.poses[name]) if name in world.poses else [0.0] * len(POSE) for name in self._entities)
         vectors = {
@@ -84,11 +85,12 @@ class Vectors:
         return {key: np.array(values, np.float32) for key, values in vectors.items()}
 
     def pack(self, targets: Targets) -> Vector:
+        """Targets as one action vector."""
         arms = [value for name in self._limbs for value in (*targets.joints[name], *targets.grips[name])]
         return np.array([*arms, *(getattr(targets.twist, key) for key in self._twist)], np.float32)
 
     def unpack(self, action: Array) -> Targets:
-        """Takes a row of `chunk`. The jaws' figures are brought into their range."""
+        """A row of `chunk` as targets, with the gripper's values clipped to their range."""
         joints = {}
         grips = {}
         at = 0
@@ -117,7 +119,7 @@ class Vectors:
 
 
 def flat(pose: Transform) -> list[float]:
-    """As `POSE` names it. Of q and -q it is the one with x + y/2 + z/4 + w >= 0.
+    """A pose in the order of `POSE`. Of q and -q it has the one with x + y/2 + z/4 + w >= 0.
 
     The usual w >= 0 would flip with every tremor of a tool that points down, whose w is 0.
     """

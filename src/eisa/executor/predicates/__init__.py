@@ -1,1 +1,1 @@
-"""Decides predicates from observations: true, false or unknown, each with the figures behind it."""
+"""Evaluates predicates on observations: true, false or unknown, each with the measurements behind it."""

@@ -1,4 +1,4 @@
-"""What bears or holds what, for a robot that senses no contacts: from cameras, fingers and the wrist."""
+"""Estimates support and grasps for a robot that senses no contacts, from cameras, fingers and the wrist."""
 
 from collections.abc import Iterable
 
@@ -23,14 +23,15 @@ ASKEW = 1.1  # by which a thing may be wider at the ends of the pads than betwee
 
 
 def located(world: WorldModel, entity: str, *, by_hand: bool = False) -> tuple[Transform, float]:
-    """Its latest estimate, and how far that may be out. What is fixed is exactly as declared."""
-    estimate = next((each for each in world.estimates(entity) if (each.camera == HAND) == by_hand), None)
+    """An entity's latest estimated pose and its uncertainty. What is fixed is exactly as declared."""
+    estimate = next((estimate for estimate in world.estimates(entity) if (estimate.camera == HAND) == by_hand), None)
     if estimate is None:
         raise UnknownError(f"{entity!r} is not in sight")
     return estimate.pose, estimate.uncertainty_m
 
 
 def let_go(world: WorldModel, entity: str) -> list[Measurement]:
+    """Measures whether the robot is farther from the entity than its pose's uncertainty."""
     least_m = TOUCHING_M + located(world, entity)[1]
     limbs = world.assembly.limbs.values()
     robot = frozenset[str]().union(*(limb.bodies for limb in limbs))
@@ -39,7 +40,7 @@ def let_go(world: WorldModel, entity: str) -> list[Measurement]:
 
 
 class SupportEstimate:
-    """The points of an entity's underside, and the gap from each down to the nearest of some supports."""
+    """Estimated contact with some supports: points of an entity's underside, and each one's gap down to them."""
 
     def __init__(self, world: WorldModel, entity: str, supports: Iterable[str]) -> None:
         scene = world.scene
@@ -64,15 +65,16 @@ class SupportEstimate:
         self._touching_m = min(self._error_m, WIDEST_GAP_M)
 
     def gap(self, support: str) -> Measurement:
+        """Measures whether the least gap is small enough to count as touching."""
         return at_most(f"gap down to {support}", float(self._gaps_m.min(initial=FAR_M)), self._touching_m, "m")
 
     def margin_m(self) -> float:
-        """How far its centre of mass is inside the points that touch, less what that may be out by."""
+        """The support margin of the points that touch, less its uncertainty."""
         return support_margin_m(self._points[self._gaps_m <= self._touching_m], self._center) - self._error_m
 
 
 def _grasp_of(world: WorldModel, entity: str, resource: str) -> ParallelGrasp | None:
-    """By which the hand holds the entity, or has lined up to take it."""
+    """The grasp by which the hand holds the entity, or is about to."""
     if grasp := world.grasps.get(resource):
         return grasp.load.grasp if grasp.load.entity == entity else None
     target = world.grasp_targets.get(resource)
@@ -87,7 +89,7 @@ def squeeze_n(world: WorldModel, entity: str, resource: str) -> float:
 
 
 def gap(world: WorldModel, entity: str, resource: str) -> list[Measurement]:
-    """Jaws that have closed past the width are empty, and those that stop short of it are on something else."""
+    """Measures the finger gap against the grasp's width: narrower is empty, and wider is on something else."""
     if (grasp := _grasp_of(world, entity, resource)) is None:
         return [at_least("grasps of it that this hand has made", 0, 1)]
     least_m = max(grasp.width_m - WIDTH_ERROR_M, grasp.width_m / 2)
@@ -95,7 +97,7 @@ def gap(world: WorldModel, entity: str, resource: str) -> list[Measurement]:
 
 
 def source(world: WorldModel, predicate: Condition) -> str:
-    """Names the lower tiers of evidence."""
+    """Names the indirect evidence on which a verdict rests."""
     subject = getattr(predicate, "subject", None)
     if isinstance(predicate, Grasped):
         return "finger gap and effort"

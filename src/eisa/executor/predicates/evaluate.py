@@ -1,4 +1,4 @@
-"""The verdict on one simple predicate, at one moment."""
+"""Evaluates one simple predicate at one moment."""
 
 import math
 from collections.abc import Callable, Iterable, Mapping
@@ -38,7 +38,7 @@ Subject = EntityRef | ResourceSelector
 
 
 def decidable(kind: type[p.Condition], senses: Iterable[str]) -> bool:
-    """What holds or bears what can be inferred. Contacts themselves, and their forces, cannot."""
+    """Whether these senses can decide a kind of predicate. Support and grasps can be inferred, but not contacts."""
     return set(SENSES.get(kind, ())) <= (set(senses) if kind in (p.Contact, p.WrenchIn) else inferable(senses))
 
 
@@ -47,15 +47,18 @@ class Scope(Protocol):
 
     plan_id: UUID | None
 
-    def resources(self, selector: ResourceSelector) -> list[str]: ...
+    def resources(self, selector: ResourceSelector) -> list[str]:
+        """The bound resources that fit a selector."""
 
-    def poses_at(self, node: str) -> Mapping[str, Transform] | None: ...
+    def poses_at(self, node: str) -> Mapping[str, Transform] | None:
+        """The poses as of a node, or None if it has none yet."""
 
-    def count_events(self, predicate: p.EventSeen) -> int: ...
+    def count_events(self, predicate: p.EventSeen) -> int:
+        """How many events so far match."""
 
 
 def claim(predicate: p.Condition) -> str:
-    """Such as `on(cube, plate)`."""
+    """A predicate in short, such as `on(cube, plate)`."""
     fields = dict(predicate)
     names = [each.id or each.role for each in fields.values() if isinstance(each, ResourceSelector)]
     names = [each.id for each in fields.values() if isinstance(each, EntityRef)] + names
@@ -67,7 +70,7 @@ def claim(predicate: p.Condition) -> str:
 
 @dataclass(frozen=True)
 class PredicateEvaluator:
-    """What the instruction must not touch, `prohibited`, counts as spared in each `eisa/unharmed`."""
+    """Measures predicates on the world model. Each `eisa/unharmed` also protects the `prohibited` entities."""
 
     world: WorldModel
     scope: Scope
@@ -75,16 +78,17 @@ class PredicateEvaluator:
     _harm_checks: dict[str, HarmCheck] = field(default_factory=dict)
 
     def evidence(self, predicate: p.Condition, claimed: str) -> Evidence:
+        """The predicate's truth now, with its measurements and their source."""
         try:
-            figures = self._measurements(predicate)
+            measurements = self._measurements(predicate)
         except (UnknownError, Failure) as lack:
             return Evidence(claim=claimed, truth="unknown", source=f"none: {lack}")
-        truth = "true" if all_met(figures) else "false"
+        truth = "true" if all_met(measurements) else "false"
         source = contact_estimation.source(self.world, predicate) if self.world.infers_touch else self.world.now.source
-        return Evidence(claim=claimed, truth=truth, source=source, measurements=tuple(figures))
+        return Evidence(claim=claimed, truth=truth, source=source, measurements=tuple(measurements))
 
     def unseen(self, predicate: p.Condition) -> list[str]:
-        """The things that keep it unknown, besides those that it names."""
+        """The unseen entities that keep a predicate unknown, besides those that it names."""
         found: list[str] = []
         for part in (*predicate.find(p.Lasting), *predicate.find(p.Unharmed)):
             try:
@@ -94,7 +98,7 @@ class PredicateEvaluator:
         return found
 
     def _measurements(self, predicate: p.Condition) -> list[Measurement]:
-        """A selector that several resources fit is satisfied by any of them."""
+        """For the resource that does best, since a selector is satisfied by any that fits it."""
         felt = self.world.infers_touch and isinstance(predicate, p.Grasped)
         fields = vars(predicate).values()
         for value in fields:
@@ -104,7 +108,7 @@ class PredicateEvaluator:
         if selector is None and not isinstance(predicate, p.Grasped):
             return self._measure(predicate, "")
         options = [self._measure(predicate, each) for each in self.scope.resources(selector or ANY_END_EFFECTOR)]
-        return min(options, key=lambda figures: sum(not figure.met for figure in figures))
+        return min(options, key=lambda measurements: sum(not measurement.met for measurement in measurements))
 
     def _measure(self, predicate: p.Condition, resource: str) -> list[Measurement]:
         if type(predicate) not in MEASURES:
@@ -120,13 +124,13 @@ class PredicateEvaluator:
             raise UnknownError(f"{claim(predicate)} means nothing for a part of the robot")
         entity = predicate.subject.id
         if predicate.relation == "caught_by" and predicate.distance is not None:
-            figures = relations.caught_by(self.world, entity, predicate.object.id, predicate.distance)
+            measurements = relations.caught_by(self.world, entity, predicate.object.id, predicate.distance)
         else:
-            figures = relations.RESTING[predicate.relation](self.world, entity, predicate.object.id)
+            measurements = relations.RESTING[predicate.relation](self.world, entity, predicate.object.id)
         if predicate.region:
             over, level = relations.within(self.world, entity, predicate.region)
-            figures += [over] if predicate.relation == "caught_by" else [over, level]  # it has yet to fall
-        return figures
+            measurements += [over] if predicate.relation == "caught_by" else [over, level]  # it has yet to fall
+        return measurements
 
     def _grasped(self, predicate: p.Grasped, resource: str) -> list[Measurement]:
         return relations.grasped(self.world, predicate.object.id, resource, predicate.max_slip, predicate.max_twist)
@@ -156,7 +160,7 @@ class PredicateEvaluator:
 
     def _harm_check(self, predicate: p.Unharmed) -> HarmCheck:
         if (key := predicate.model_dump_json()) not in self._harm_checks:
-            protected = (*predicate.spared, *(each.id for each in self.prohibited))
+            protected = (*predicate.spared, *(region.id for region in self.prohibited))
             widened = predicate.model_copy(update={"spared": protected})
             self._harm_checks[key] = HarmCheck(self.world, widened, self._baseline(predicate.since))
         return self._harm_checks[key]
@@ -190,10 +194,12 @@ class PredicateEvaluator:
         assert predicate.pose
         (position, rotation) = frames.pose(predicate.pose)
         tolerance = predicate.pose.tolerance
-        figures = [at_most("distance", norm(pose.position - position), tolerance.position, "m")]
+        measurements = [at_most("distance", norm(pose.position - position), tolerance.position, "m")]
         if rotation is not None and tolerance.orientation:
-            figures.append(at_most("angle", pose.angle_to(Transform(position, rotation)), tolerance.orientation, "rad"))
-        return figures
+            measurements.append(
+                at_most("angle", pose.angle_to(Transform(position, rotation)), tolerance.orientation, "rad")
+            )
+        return measurements
 
     def _contact(self, predicate: p.Contact, resource: str) -> list[Measurement]:
         world = self.world
@@ -202,19 +208,19 @@ class PredicateEvaluator:
         points = [np.array(contact.position_m) for contact in contacts if contact.second in others]
         if predicate.state == "none":
             return [at_most("contacts", len(points), 0)]
-        figures = [at_least("contacts", len(points), 1)]
+        measurements = [at_least("contacts", len(points), 1)]
         if predicate.state == "touching" or not points:
-            return figures
+            return measurements
         mover = predicate.subject.id if isinstance(predicate.subject, EntityRef) else resource
         rubbing = max(norm(world.velocity_at(mover, at) - world.velocity_at(predicate.object.id, at)) for at in points)
         compare = at_least if predicate.state == "sliding" else at_most
-        return [*figures, compare("sliding speed", rubbing, relations.REST_M_S, "m/s")]
+        return [*measurements, compare("sliding speed", rubbing, relations.REST_M_S, "m/s")]
 
     def _wrench_in(self, predicate: p.WrenchIn, resource: str) -> list[Measurement]:
         contacts = relations.touches(self.world, self._names(predicate.target, resource))
         origin = self._pose(predicate.target, resource).position
         bounds = predicate.range
-        torque = sum((np.cross(each.position_m - origin, each.force_n) for each in contacts), np.zeros(3))
+        torque = sum((np.cross(contact.position_m - origin, contact.force_n) for contact in contacts), np.zeros(3))
         return [
             *between("force", norm(net_force(contacts)), bounds.min_force, bounds.max_force, "N"),
             *between("torque", norm(torque), bounds.min_torque, bounds.max_torque, "N*m"),

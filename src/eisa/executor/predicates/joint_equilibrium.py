@@ -16,11 +16,11 @@ from eisa.isa.events import Measurement
 from eisa.planning.checks.scene_constraints import tied_to
 
 FOR_EVER_S = 3600.0
-LEAST_EFFORT = 1e-6  # newtons or newton metres
+LEAST_EFFORT = 1e-6  # newtons or newton meters
 
 
 def balance(world: WorldModel, name: str) -> Iterator[Measurement]:
-    """No figure for a part with several joints, or for one that a stop or anything else of the scene holds."""
+    """Measures the effort on a part's joint, unless it has several, or a stop or something of the scene holds it."""
     scene = world.scene
     pose = world.poses[name]
     model = world.assembly.model
@@ -54,7 +54,7 @@ def balance(world: WorldModel, name: str) -> Iterator[Measurement]:
 
 
 def _is_held_otherwise(model: mujoco.MjModel, joint: int) -> bool:
-    """By an actuator, a fixed tendon or gravity compensation, whose efforts are not weighed here."""
+    """Whether an actuator, a fixed tendon or gravity compensation acts on it. Their efforts are not weighed here."""
     driven = model.actuator_trnid[model.actuator_trntype == int(mujoco.mjtTrn.mjTRN_JOINT), 0]
     wrapped = model.wrap_objid[model.wrap_type == int(mujoco.mjtWrap.mjWRAP_JOINT)]
     return joint in driven or joint in wrapped or bool(model.body_gravcomp[model.jnt_bodyid[joint]])

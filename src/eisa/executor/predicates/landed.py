@@ -1,4 +1,4 @@
-"""Where and how a thing has come to rest, against where it was to be let go."""
+"""`eisa/landed`: where and how an object has come to rest, against where it was to be released."""
 
 import math
 
@@ -23,27 +23,30 @@ ABOVE_M = 0.01
 
 
 def landed(world: WorldModel, predicate: Landed) -> list[Measurement]:
+    """Measures the object's offset, tilt and fall from its release pose, and that it is released and at rest."""
     scene = world.scene
     name = predicate.entity.id
     now = world.poses[name]
     left = world.memory.last_left(name)
     carried = _carried_since(world, name, left) if left else Transform.of()
     released = carried @ left.poses[name] if left else now
-    figures: list[Measurement] = []
+    measurements: list[Measurement] = []
     if predicate.pose:
         position, rotation = Frames(world.poses, world.base).pose(predicate.pose)
         released = Transform(position, now.rotation if rotation is None else rotation)
         released = carried @ released if predicate.pose.frame == WORLD else released
         offset = scene.center(name, {name: released}) - scene.center(name, world.poses)
-        figures.append(at_most("distance aside", norm(offset[:2]), ASIDE_M, "m"))
+        measurements.append(at_most("distance aside", norm(offset[:2]), ASIDE_M, "m"))
         if rotation is not None:
-            figures.append(at_most("tilt", tilt_rad(scene, name, released.rotation, now.rotation), TILTED_RAD, "rad"))
+            measurements.append(
+                at_most("tilt", tilt_rad(scene, name, released.rotation, now.rotation), TILTED_RAD, "rad")
+            )
         if rotation is not None and not is_rolling_shape(scene, name, rotation):  # what rolls has no heading
-            figures.append(at_most("angle", now.angle_to(released), ASKEW_RAD, "rad"))
+            measurements.append(at_most("angle", now.angle_to(released), ASKEW_RAD, "rad"))
     if predicate.max_drop is not None:
         fall_m = float(scene.center(name, {name: released})[2] - scene.center(name, world.poses)[2])
-        figures += between("fall", fall_m, -ABOVE_M, predicate.max_drop + FALL_ERROR_M, "m")[::-1]
-    return figures + relations.let_go(world, name) + relations.at_rest(world, name)
+        measurements += between("fall", fall_m, -ABOVE_M, predicate.max_drop + FALL_ERROR_M, "m")[::-1]
+    return measurements + relations.let_go(world, name) + relations.at_rest(world, name)
 
 
 def _carried_since(world: WorldModel, name: str, left: Moment) -> Transform:

@@ -1,4 +1,4 @@
-"""Whether the world will stay as it is: how far each thing is expected to drift, from how it has lately moved."""
+"""`eisa/lasting`: whether the world will stay as it is, by extrapolating each entity's recent motion."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -24,12 +24,12 @@ ROOMS_M = (CREEP_M, CREEP_M / 2, CREEP_M / 4, CREEP_M / 16)
 WINDOWS_S = (0.3, 1.5, LASTS_S)  # a longer one averages out a contact's chatter, or a small swing
 SEEN_DRIFT_M = 0.008  # that cameras must be able to rule out
 FROZEN_M = 1e-5
-MOTIONLESS = 1e-7  # metres or radians a second
+MOTIONLESS = 1e-7  # meters or radians a second
 ROLLING_CONDIM = 6
 
 
 def lasting(world: WorldModel, named: Iterable[str], baseline: Baseline) -> list[Measurement]:
-    """Of all that can move but what is in a hand, what swings on a named loose thing, and what never was at rest."""
+    """Measures the drift of all that can move, but what is held, swings on a named object, or was never at rest."""
     scene = world.scene
     named = frozenset(named)
     held = scene.subtrees(world.held())
@@ -39,13 +39,15 @@ def lasting(world: WorldModel, named: Iterable[str], baseline: Baseline) -> list
     if unseen := [name for name in loose if name not in world.poses]:
         raise UnknownError(f"{unseen[0]!r} has not been seen", unseen)
     suspects = (name for name in parts if _may_be_giving_way(world, name, scene.subtrees(named), baseline))
-    efforts = worst_of(figure for name in suspects for figure in balance(world, name))
+    efforts = worst_of(measurement for name in suspects for measurement in balance(world, name))
     if world.tracker:
-        return worst_of(figure for name in (*loose, *parts) for figure in _watched(world, name)) + efforts
+        return worst_of(measurement for name in (*loose, *parts) for measurement in _watched(world, name)) + efforts
     windows = [window for seconds in WINDOWS_S if (window := world.memory.window(world.moment, seconds))]
     if not windows:
         return [at_least("time for which the world has been watched", 0, WINDOWS_S[0], "s")]
-    return worst_of(figure for name in (*loose, *parts) for figure in _steadiest(world, name, windows)) + efforts
+    return (
+        worst_of(measurement for name in (*loose, *parts) for measurement in _steadiest(world, name, windows)) + efforts
+    )
 
 
 def _may_be_giving_way(world: WorldModel, name: str, named: frozenset[str], baseline: Baseline) -> bool:
@@ -59,23 +61,23 @@ def _may_be_giving_way(world: WorldModel, name: str, named: frozenset[str], base
 
 
 def _steadiest(world: WorldModel, name: str, windows: Sequence[list[Moment]]) -> list[Measurement]:
-    """By the first window; or by a longer one that shows it at rest, unless it has only just begun to move."""
+    """Measures drift over the first window, or a longer one that shows rest, unless motion has only just begun."""
     points = _tracked_points(world, name)
     recent = _track(world, name, points, windows[0])
-    figures = list(_expected(world, name, recent, windows[0]))
-    if all_met(figures):
-        return figures
+    measurements = list(_expected(world, name, recent, windows[0]))
+    if all_met(measurements):
+        return measurements
     for window in windows[1:]:
         track = _track(world, name, points, window)
         steady = _apart_m(track[: len(track) // 2], track[0]) >= _apart_m(recent, recent[-1]) / 2
         longer = list(_expected(world, name, track, window))
         if steady and all_met(longer):
             return longer
-    return figures
+    return measurements
 
 
 def _tracked_points(world: WorldModel, name: str) -> Array:
-    """The corners of its bounding box; or only the centre of what rolls, whose spin changes nothing."""
+    """The corners of its bounding box; or only the center of what rolls, whose spin changes nothing."""
     scene = world.scene
     if not scene.solid(name).parts or (
         name in scene.movable and is_rolling_shape(scene, name, world.poses[name].rotation)
@@ -163,7 +165,7 @@ def _rolls_freely(world: WorldModel, name: str) -> bool:
 
 
 def _watched(world: WorldModel, name: str) -> Iterator[Measurement]:
-    """Cameras miss a move within their uncertainty. So what has moved must be seen still for long enough."""
+    """Measures how long an entity that moved has been seen still. Cameras miss a move within their uncertainty."""
     moved_s = world.sightings[name].time_s
     left = world.memory.last_left(name)
     still_since_s = max(moved_s, left.time_s) if left else moved_s

@@ -16,29 +16,34 @@ class UnknownError(Exception):
 
 
 def at_most(name: str, value: float, bound: float, unit: str = "") -> Measurement:
+    """A measurement with an upper bound."""
     return Measurement(name=name, value=value, unit=unit, required=f"<= {bound:.4g}", met=bool(value <= bound))
 
 
 def at_least(name: str, value: float, bound: float, unit: str = "") -> Measurement:
+    """A measurement with a lower bound."""
     return Measurement(name=name, value=value, unit=unit, required=f">= {bound:.4g}", met=bool(value >= bound))
 
 
 def between(name: str, value: float, low: float | None, high: float | None, unit: str = "") -> list[Measurement]:
+    """One measurement for each bound that is given."""
     bounds = ((at_least, low), (at_most, high))
     return [compare(name, value, bound, unit) for compare, bound in bounds if bound is not None]
 
 
-def all_met(figures: Iterable[Measurement]) -> bool:
+def all_met(measurements: Iterable[Measurement]) -> bool:
     """Whether each is within its bound."""
-    return all(figure.met for figure in figures)
+    return all(measurement.met for measurement in measurements)
 
 
-def worst_of(figures: Iterable[Measurement]) -> list[Measurement]:
-    """Of figures about many things: the first few that are not met, or else the nearest to each bound."""
-    figures = list(figures)
-    if unmet := [figure for figure in figures if not figure.met]:
+def worst_of(measurements: Iterable[Measurement]) -> list[Measurement]:
+    """The first few measurements that are not met, or else the nearest to each kind of bound."""
+    measurements = list(measurements)
+    if unmet := [measurement for measurement in measurements if not measurement.met]:
         return unmet[:MOST_UNMET]
     nearest: dict[tuple[str, str], Measurement] = {}
-    for figure in sorted(figures, key=lambda figure: figure.value * (1 if figure.required[0] == "<" else -1)):
-        nearest[figure.name.partition(" ")[0], figure.unit] = figure
+    for measurement in sorted(
+        measurements, key=lambda measurement: measurement.value * (1 if measurement.required[0] == "<" else -1)
+    ):
+        nearest[measurement.name.partition(" ")[0], measurement.unit] = measurement
     return list(nearest.values())

@@ -10,7 +10,7 @@ NEAR_M = 0.04  # which covers how far a hand moves between two sweeps
 
 
 class Occlusions:
-    """A thing that nothing moving came near is as it was last seen, or was as it is first seen."""
+    """Tells whether an unseen entity can be assumed unchanged: it can if nothing that moved came near it."""
 
     def __init__(self, world: WorldModel, since_s: float) -> None:
         self._world = world
@@ -20,7 +20,7 @@ class Occlusions:
         ] = {}  # how far each occlusion is checked; None if in doubt
 
     def why_unknown(self, name: str) -> str:
-        """An empty text if what has become of the thing is known."""
+        """Why the entity's state is in doubt, or an empty text if it is known."""
         world = self._world
         memory = self._world.memory
         if name not in world.poses and name not in world.scene.movable:  # its place is known, though not its position
@@ -43,7 +43,7 @@ class Occlusions:
         if cleared_s is None or (cleared_s < end_s and world.time_s - cleared_s > SWEEP_FOR_S):
             return True
         own = world.scene.subtree(name)
-        for sweep in (each for each in world.memory.sweeps if cleared_s < each.time_s <= end_s):
+        for sweep in (sweep for sweep in world.memory.sweeps if cleared_s < sweep.time_s <= end_s):
             state = replace(sweep.state, poses={**sweep.state.poses, name: pose}) if pose else sweep.state
             if world.scene.distance_m(state, sweep.moving - own, own, NEAR_M) < NEAR_M:
                 self._cleared_s[name, start_s] = None

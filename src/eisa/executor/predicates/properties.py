@@ -14,16 +14,16 @@ OWN: dict[str, type[Quantity]] = {"speed": Speed, "angular_speed": AngularSpeed,
 
 
 def properties(manifest: Manifest, entity: str) -> dict[str, type[Quantity]]:
-    """Each with its dimension."""
+    """The keys of an entity's properties, each with its dimension."""
     joints = (joint for name in manifest.subtree(entity) for joint in manifest.by_id[name].joints)
     return OWN | {JOINT + joint.name: Length if joint.kind == "slide" else Angle for joint in joints}
 
 
 def measure(world: WorldModel, entity: str, key: str) -> Quantity:
-    """The speeds are of whichever of its parts is fastest, and `tilt` is the angle of its z axis from upright."""
+    """A property's value. Speeds are those of the fastest part, and `tilt` is of the z axis from upright."""
     if key.startswith(JOINT):
         parts = (world.scene.entities[name] for name in world.scene.subtree(entity))
-        part = next(each.id for each in parts if any(key == JOINT + joint.name for joint in each.joints))
+        part = next(part.id for part in parts if any(key == JOINT + joint.name for joint in part.joints))
         if part not in world.now.poses:
             raise UnknownError(f"{part!r} is not in sight")
         return properties(world.assembly.manifest, entity)[key](world.now.scene_joints[key.removeprefix(JOINT)])

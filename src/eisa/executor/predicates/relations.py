@@ -1,4 +1,4 @@
-"""What it takes, physically, for one thing to be on, in or held by another."""
+"""The physical evidence that one entity is on, in or held by another: forces, contacts and rest."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, Self
@@ -28,37 +28,41 @@ CAUGHT_M = 0.11  # above the floor, unless the predicate says
 
 
 def sensed_contacts(world: WorldModel) -> Sequence[Contact]:
+    """All contacts of the latest observation. Raises `UnknownError` if the robot senses none."""
     if "contact" not in world.info.senses:
         raise UnknownError("this robot senses no contacts")
     return world.now.contacts
 
 
 def touches(world: WorldModel, names: frozenset[str]) -> list[Contact]:
+    """The sensed contacts of these bodies with others."""
     return list(world.contacts(names)) if sensed_contacts(world) else []
 
 
 def twist(world: WorldModel, entity: str, ago: int = 0) -> tuple[Array, Array]:
+    """An entity's linear and angular velocity, this many ticks ago. Raises `UnknownError` if it was not seen."""
     if (seen := world.twist(entity, ago)) is None:
         raise UnknownError(f"the motion of {entity!r} has not been seen")
     return seen
 
 
 def at_rest(world: WorldModel, entity: str) -> list[Measurement]:
+    """Measures whether an entity is slow and not gathering speed, or else only chatters in place."""
     velocity, spin = twist(world, entity)
     radius_m = world.scene.solid(entity).radius_about(np.array(world.scene.entities[entity].center_of_mass_m))
     earlier = world.twist(entity, ACCELERATION_TICKS)
     gain = max(0, norm(velocity) - norm(earlier[0])) / (ACCELERATION_TICKS * world.info.period_s) if earlier else 0
-    figures = [
+    measurements = [
         at_most("speed of its fastest point", norm(velocity) + norm(spin) * radius_m, REST_M_S, "m/s"),
         at_most("drift to expect in 1 s", norm(velocity) + gain / 2, DRIFT_M, "m"),
     ]
-    if all_met(figures) or world.tracker or not (chatter := _chatter(world, entity)).met:
-        return figures
+    if all_met(measurements) or world.tracker or not (chatter := _chatter(world, entity)).met:
+        return measurements
     return [chatter]
 
 
 def _chatter(world: WorldModel, entity: str) -> Measurement:
-    """A light thing on several contacts may tremble for ever, and go nowhere."""
+    """Measures net movement, since a light object on several contacts may tremble for ever and go nowhere."""
     now = world.poses[entity]
     window = world.memory.window(world.moment, CHATTER_S)
     radius_m = world.scene.solid(entity).radius_m
@@ -68,6 +72,7 @@ def _chatter(world: WorldModel, entity: str) -> Measurement:
 
 
 def let_go(world: WorldModel, entity: str) -> list[Measurement]:
+    """Measures whether the robot no longer touches the entity."""
     if world.infers_touch:
         return contact_estimation.let_go(world, entity)
     count = sum(contact.second.startswith(ROBOT_PREFIX) for contact in touches(world, world.scene.subtree(entity)))
@@ -79,7 +84,7 @@ def _weight_n(world: WorldModel, entity: str) -> float:
 
 
 def _borne(world: WorldModel, entity: str, contacts: list[Contact], by: str) -> Measurement:
-    """By these contacts, of which one must be below its centre of mass."""
+    """Measures the share of its weight that these contacts bear. One must be below its center of mass."""
     height_m = world.scene.center(entity, world.poses)[2]
     below = any(contact.position_m[2] < height_m for contact in contacts)
     share = at_least(
@@ -92,7 +97,7 @@ def _borne(world: WorldModel, entity: str, contacts: list[Contact], by: str) -> 
 
 
 def _seen_borne(world: WorldModel, entity: str, estimate: SupportEstimate, by: str) -> list[Measurement]:
-    """Down on it; and if a hand holds it, the wrist no longer feels its weight."""
+    """Measures the gap down to the support and, if a hand holds the entity, the weight that is off the wrist."""
     if not (resource := world.holder(entity)):
         return [estimate.gap(by)]
     share = float(world.wrench(resource)[0][2]) / _weight_n(world, entity)
@@ -100,6 +105,7 @@ def _seen_borne(world: WorldModel, entity: str, estimate: SupportEstimate, by: s
 
 
 def supported_by(world: WorldModel, entity: str, support: str) -> list[Measurement]:
+    """Measures whether the support bears the entity's weight from below."""
     supports = world.scene.subtree(support)
     if world.infers_touch:
         estimate = SupportEstimate(world, entity, supports)
@@ -110,6 +116,7 @@ def supported_by(world: WorldModel, entity: str, support: str) -> list[Measureme
 
 
 def supported_within(world: WorldModel, entity: str, container: str) -> list[Measurement]:
+    """Measures whether the container or its contents bear the entity, within the container's walls."""
     scene = world.scene
     by = f"{container} or its contents"
 
@@ -126,7 +133,7 @@ def supported_within(world: WorldModel, entity: str, container: str) -> list[Mea
 
 
 def caught_by(world: WorldModel, entity: str, container: str, most_m: float = CAUGHT_M) -> list[Measurement]:
-    """Within the container's walls, and so near its floor or its contents that it may be let go."""
+    """Measures whether the entity is within the container's walls, and low enough to be released."""
     scene = world.scene
     poses = world.poses
     below = {container, *scene.supported_objects(container, poses)} - {entity, *scene.supported_objects(entity, poses)}
@@ -135,7 +142,7 @@ def caught_by(world: WorldModel, entity: str, container: str, most_m: float = CA
 
 
 def hooked_on(world: WorldModel, entity: str, support: str) -> list[Measurement]:
-    """Borne by the support, from above its centre of mass."""
+    """Measures whether the support bears the entity from above its center of mass."""
     members = world.scene.subtree(entity)
     supports = world.scene.subtree(support)
     height_m = world.scene.center_of(members, world.poses)[2]
@@ -145,10 +152,11 @@ def hooked_on(world: WorldModel, entity: str, support: str) -> list[Measurement]
 
 
 def hanging_from(world: WorldModel, entity: str, support: str) -> list[Measurement]:
+    """Measures whether the entity is hooked on the support, touches nothing else, and has stopped swinging."""
     members = world.scene.subtree(entity)
     supports = world.scene.subtree(support)
     others = sum(each.second not in supports for each in touches(world, members))
-    swinging = max((at_rest(world, name) for name in sorted(members)), key=lambda figures: figures[0].value)
+    swinging = max((at_rest(world, name) for name in sorted(members)), key=lambda measurements: measurements[0].value)
     return [*hooked_on(world, entity, support), at_most("contacts with anything else", others, 0), *swinging]
 
 
@@ -171,7 +179,7 @@ def _walled(world: WorldModel, entity: str, container: str) -> list[Measurement]
 
 
 def within(world: WorldModel, entity: str, region_id: str) -> list[Measurement]:
-    """Its centre of mass is over the region's outline, and its underside at the region's level."""
+    """Measures whether its center of mass is over the region's outline, and its underside at the region's level."""
     region = world.assembly.manifest.region_by_id[region_id]
     if region.owner not in world.poses:
         raise UnknownError(f"{region.owner!r}, which has the region {region_id!r}, has not been seen")
@@ -184,10 +192,12 @@ def within(world: WorldModel, entity: str, region_id: str) -> list[Measurement]:
 
 
 def on(world: WorldModel, entity: str, support: str) -> list[Measurement]:
+    """Measures whether the entity is supported, released and at rest."""
     return supported_by(world, entity, support) + let_go(world, entity) + at_rest(world, entity)
 
 
 def inside(world: WorldModel, entity: str, container: str) -> list[Measurement]:
+    """Measures whether the entity is supported within the container, released and at rest."""
     return supported_within(world, entity, container) + let_go(world, entity) + at_rest(world, entity)
 
 
@@ -215,7 +225,7 @@ def squeeze_n(world: WorldModel, entity: str, resource: str) -> float:
 
 
 class Grip(NamedTuple):
-    """`slip_m` and `twist_rad` count from when the hand took the entity, and are None if it has not."""
+    """A grasp's force, and its slip and twist since the hand closed, which are None if it has not."""
 
     force_n: float
     needed_n: float
@@ -224,6 +234,7 @@ class Grip(NamedTuple):
 
     @classmethod
     def of(cls, world: WorldModel, entity: str, resource: str) -> Self:
+        """Measures one hand's grip on an entity."""
         info = world.scene.entities[entity]
         gripper = world.assembly.limbs[resource].manipulator.gripper
         weight_n = (info.mobility == "movable") * world.scene.mass_kg([entity]) * GRAVITY
@@ -240,18 +251,19 @@ class Grip(NamedTuple):
 def grasped(
     world: WorldModel, entity: str, resource: str, max_slip_m: float, max_twist_rad: float
 ) -> list[Measurement]:
+    """Measures whether the jaws press hard enough to bear the entity, and it has not slipped or twisted too far."""
     grip = Grip.of(world, entity, resource)
-    figures = [at_least("force at each jaw", grip.force_n, grip.needed_n, "N")]
+    measurements = [at_least("force at each jaw", grip.force_n, grip.needed_n, "N")]
     if world.infers_touch:
-        figures += contact_estimation.gap(world, entity, resource)
+        measurements += contact_estimation.gap(world, entity, resource)
     if grip.slip_m is not None and grip.twist_rad is not None:
-        figures.append(at_most("slip", grip.slip_m, max_slip_m, "m"))
-        figures.append(at_most("twist", grip.twist_rad, max_twist_rad, "rad"))
-    return figures
+        measurements.append(at_most("slip", grip.slip_m, max_slip_m, "m"))
+        measurements.append(at_most("twist", grip.twist_rad, max_twist_rad, "rad"))
+    return measurements
 
 
 def stability_margin_m(world: WorldModel, entity: str) -> float:
-    """How far its centre of mass is inside the outline of the points that bear it."""
+    """How far its center of mass is inside the outline of the points that bear it."""
     if world.infers_touch:
         return SupportEstimate(world, entity, world.poses).margin_m()
     bearing = [contact.position_m for contact in touches(world, world.scene.subtree(entity)) if contact.force_n[2] >= 0]

@@ -11,7 +11,7 @@ ORDER: tuple[Truth, ...] = ("false", "unknown", "true")
 
 
 class Verdict(NamedTuple):
-    """`pending` marks an unknown that only awaits the end of a `hold_for`."""
+    """A predicate's truth and evidence. `pending` marks an unknown that only awaits the end of a `hold_for`."""
 
     truth: Truth
     evidence: tuple[Evidence, ...]
@@ -23,11 +23,11 @@ class Verdict(NamedTuple):
         return self.truth != "true" and not self.pending
 
     def __str__(self) -> str:
-        return "; ".join(str(each) for each in self.evidence if each.truth != "true" or self.truth == "true")
+        return "; ".join(str(item) for item in self.evidence if item.truth != "true" or self.truth == "true")
 
 
 class TemporalPredicate:
-    """Look once a tick: a tick that is missed starts `hold_for` anew."""
+    """A predicate, simple or composite, that is followed from tick to tick."""
 
     def __init__(self, predicate: Condition, evaluator: PredicateEvaluator) -> None:
         self._predicate = predicate
@@ -41,6 +41,7 @@ class TemporalPredicate:
         self.needs_s: float = predicate.hold_for + max((part.needs_s for part in self._parts), default=0)
 
     def look(self) -> Verdict:
+        """The verdict now. Call it once a tick: a tick that is missed restarts `hold_for`."""
         verdict = self._now()
         world = self._evaluator.world
         hold_s = self._predicate.hold_for
@@ -83,5 +84,7 @@ def _opposite(truth: Truth) -> Truth:
 
 def _negated(evidence: Evidence) -> Evidence:
     truth = _opposite(evidence.truth)
-    figures = tuple(each.model_copy(update={"required": "", "met": truth == "true"}) for each in evidence.measurements)
-    return Evidence(claim=f"not {evidence.claim}", truth=truth, source=evidence.source, measurements=figures)
+    measurements = tuple(
+        each.model_copy(update={"required": "", "met": truth == "true"}) for each in evidence.measurements
+    )
+    return Evidence(claim=f"not {evidence.claim}", truth=truth, source=evidence.source, measurements=measurements)

@@ -1,4 +1,4 @@
-"""Side effects: what has fallen, toppled, spilled or been shoved since a plan began."""
+"""`eisa/unharmed`: what has fallen, toppled, spilled or been shoved since a plan began."""
 
 import math
 from collections import defaultdict
@@ -43,7 +43,7 @@ def _is_tracked_mechanism(world: WorldModel, name: str) -> bool:
     entities = world.scene.entities
     (_, *above) = world.assembly.manifest.lineage(name)
     is_simple = len(entities[name].joints) == 1 and bool(entities[name].shapes)
-    return is_simple and all(entities[each].mobility == "fixed" for each in above)
+    return is_simple and all(entities[ancestor].mobility == "fixed" for ancestor in above)
 
 
 class HarmCheck:
@@ -64,12 +64,12 @@ class HarmCheck:
 
     @property
     def _before(self) -> dict[str, Transform]:
-        """What was not in sight when the plan began is taken as it was first seen."""
+        """The poses when the plan began. What was not in sight then is taken as it was first seen."""
         late = {name: moment.poses[name] for name, moment in self._world.memory.first_seen.items()}
         return {**late, **self._baseline.poses}
 
     def measure(self) -> list[Measurement]:
-        """Harm that is known decides. Otherwise it is unknown if any thing is unaccounted for."""
+        """Measures each entity that moved. With no harm found, raises `UnknownError` if any is unaccounted for."""
         scene = self._scene
         poses = self._world.poses
         before = self._before
@@ -79,25 +79,25 @@ class HarmCheck:
             name: why for name in (*scene.movable, *self._mechanisms) if (why := self._occlusions.why_unknown(name))
         }
         stale = doubts.keys() - self._world.now.poses.keys()  # where these were last seen tells nothing
-        figures: list[Measurement] = []
+        measurements: list[Measurement] = []
         contents = defaultdict[str, list[str]](list)
         for name in (name for name in changed if name not in stale):
             if name in self._protected:
                 shift_m = scene.solid(name).shift_m(before[name], poses[name])
-                figures.append(at_most(f"shift of {name}, which was to be left alone,", shift_m, PROTECTED_M, "m"))
+                measurements.append(at_most(f"shift of {name}, which was to be left alone,", shift_m, PROTECTED_M, "m"))
             elif name not in scene.movable:
-                figures += () if name in handled else self._of_mechanism(name, before)
+                measurements += () if name in handled else self._of_mechanism(name, before)
             elif name in handled:
-                figures += self._of_handled(name, before)
-            elif source := next((each for each in self._predicate.poured if self._was_in(name, each)), None):
+                measurements += self._of_handled(name, before)
+            elif source := next((vessel for vessel in self._predicate.poured if self._was_in(name, vessel)), None):
                 contents[source].append(name)
             else:
-                figures += self._of_bystander(name, handled, before)
-        figures += [self._of_poured(source, names) for source, names in contents.items()]
-        if doubts and all_met(figures):
+                measurements += self._of_bystander(name, handled, before)
+        measurements += [self._of_poured(source, names) for source, names in contents.items()]
+        if doubts and all_met(measurements):
             raise UnknownError(next(iter(doubts.values())), list(doubts))
         others = sum(name not in handled and name in poses for name in scene.movable)
-        return [Measurement(name="other loose things accounted for", value=others), *worst_of(figures)]
+        return [Measurement(name="other loose things accounted for", value=others), *worst_of(measurements)]
 
     def _handled(self) -> frozenset[str]:
         """What is moved on purpose, by this plan or by another meanwhile, and all that is attached to that."""
@@ -111,7 +111,7 @@ class HarmCheck:
         return now.distance_to(before[name]) > UNMOVED_M or now.angle_to(before[name]) > UNMOVED_RAD
 
     def _of_mechanism(self, name: str, before: dict[str, Transform]) -> Iterator[Measurement]:
-        """Relative to what it is a part of. A short stroke, such as a button's, has a share of it for its bound."""
+        """Measures a part's motion on its parent. A short stroke, such as a button's, is bound by a share of it."""
         info = self._scene.entities[name]
         poses = self._world.poses
         solid = self._scene.solid(name)
@@ -129,7 +129,7 @@ class HarmCheck:
         return self._world.poses[carrier] @ before[carrier].inverse() @ before[name]
 
     def _of_handled(self, name: str, before: dict[str, Transform]) -> Iterator[Measurement]:
-        """It is the way up that it stood, unless the hand turned it; and on the floor only if it was put there."""
+        """Measures whether a handled object toppled, unless the hand turned it, or fell to the floor."""
         scene = self._scene
         now = self._world.poses[name]
         if name in self._predicate.tumbling or name in self._world.held() or not scene.solid(name).parts:
@@ -149,7 +149,7 @@ class HarmCheck:
             yield at_most(f"fall of {name} to the floor", fall_m, FLOOR_FALL_M, "m")
 
     def _toppling(self, name: str, stood: Transform) -> Iterator[Measurement]:
-        """For a thing that the task names: to lie on a like face, or to lean in a container if squat, is no harm."""
+        """Measures a named object's tilt. To lie on a like face, or to lean in a container if squat, is no harm."""
         scene = self._scene
         now = self._world.poses[name]
         heights_m = [center_height_m(scene, name, pose.rotation) for pose in (stood, now)]
@@ -159,7 +159,7 @@ class HarmCheck:
             yield at_most(f"tilt of {name}", tilted_rad, TOPPLED_RAD, "rad")
 
     def _of_bystander(self, name: str, handled: frozenset[str], before: dict[str, Transform]) -> Iterator[Measurement]:
-        """It may go along with what the task moves, and shift within a container that the task works with."""
+        """Measures an object that was not handled. It may go along with its support, or shift in a named container."""
         scene = self._scene
         poses = self._world.poses
         if name in self._named:
@@ -195,7 +195,7 @@ class HarmCheck:
         return next((other for other in others if self._is_in(name, other, poses)), None)
 
     def _is_in(self, name: str, container: str, poses: Mapping[str, Transform]) -> bool:
-        """A wide thing with a rim, such as a desk, is a surface and no container."""
+        """Whether it is inside. A wide object with a rim, such as a desk, is a surface and no container."""
         solid = self._scene.solid(container)
         if container not in poses or not solid.parts or np.sort(np.ptp(solid.box_corners, axis=0))[1] > WIDEST_M:
             return False

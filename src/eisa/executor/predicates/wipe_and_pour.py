@@ -26,7 +26,7 @@ SHORT_M = 0.0005  # how far into the surface, and short of it, a tool that press
 
 
 def note_wipe(world: WorldModel, surface: str, tool: str, direction: Array, force_n: float) -> None:
-    """The tool presses on the surface, this way and this hard. Call it each tick: a hop counts against steadiness."""
+    """Records the tool's force on the surface. Call it each tick: a loss of contact counts against steadiness."""
     marks = world.wipes.setdefault(surface, [])
     to_surface = world.poses[surface].inverse()
     if force_n > LIGHTEST_N or (marks and marks[-1].tool == tool):
@@ -34,7 +34,7 @@ def note_wipe(world: WorldModel, surface: str, tool: str, direction: Array, forc
 
 
 def note_rubbing(world: WorldModel, predicate: Wiped) -> None:
-    """Where no EXERT says what the tool is, it is whatever a hand presses on the surface.
+    """Records a wipe for whatever a hand presses on the surface, where no EXERT says what the tool is.
 
     The force is the wrist's mean over the period, since that of sliding contacts chatters.
     """
@@ -42,15 +42,15 @@ def note_rubbing(world: WorldModel, predicate: Wiped) -> None:
     zone = Frames(world.poses, world.base).zone(predicate.region)
     normal = zone.pose.rotation[:, np.argmin(zone.half_size_m)]
     for tool in world.scene.movable:
-        touched = {each.second for each in world.contacts(world.scene.subtree(tool))}
-        if limb := next((each for each in world.assembly.limbs.values() if each.hand & touched), None):
+        touched = {contact.second for contact in world.contacts(world.scene.subtree(tool))}
+        if limb := next((limb for limb in world.assembly.limbs.values() if limb.hand & touched), None):
             weight = world.assembly.model.opt.gravity * world.scene.mass_kg([tool])
             push_n = float((world.hand_wrench(limb.manipulator.id).force_n - weight) @ normal)
             note_wipe(world, surface, tool, -np.copysign(1, push_n) * normal, abs(push_n) * (surface in touched))
 
 
 def wiped(world: WorldModel, predicate: Wiped) -> list[Measurement]:
-    """By the latest wiping of the entity: the share of the region's surface that the tool pressed on hard enough."""
+    """Measures the share of the region that the tool pressed on hard enough, in the entity's latest wiping."""
     entity = predicate.entity.id
     zone = Frames(world.poses, world.base).zone(predicate.region)
     share = 0.0
@@ -69,11 +69,11 @@ def wiped(world: WorldModel, predicate: Wiped) -> list[Measurement]:
             starts = local.apply(dirty + direction * SUNK_M)
             dirty = dirty[world.scene.solid(mark.tool).cast(starts, local.rotation @ -direction) > SUNK_M + SHORT_M]
         share = 1 - len(dirty) / total if total else 0
-    figures = [at_least("share wiped", share, predicate.share)]
+    measurements = [at_least("share wiped", share, predicate.share)]
     if force_n := predicate.steady_force:
         steady = _steady_share(world.wipes.get(entity, []), force_n, world.info.period_s)
-        figures.append(at_least(f"share of the stroke at a steady {force_n:g} N", steady, STEADY_SHARE))
-    return figures
+        measurements.append(at_least(f"share of the stroke at a steady {force_n:g} N", steady, STEADY_SHARE))
+    return measurements
 
 
 def _thinned(marks: list[WipeMark]) -> Iterator[WipeMark]:
@@ -84,7 +84,7 @@ def _thinned(marks: list[WipeMark]) -> Iterator[WipeMark]:
 
 
 def _steady_share(marks: list[WipeMark], force_n: float, period_s: float) -> float:
-    """Of the ticks in which the tool slid, up to its last touch. A tool that only pressed was steady throughout."""
+    """The share of sliding ticks at a steady force, up to the last touch. A tool that only pressed was steady."""
     last = max((index for index, mark in enumerate(marks) if mark.force_n > LIGHTEST_N), default=0)
     steady = [
         abs(mark.force_n - force_n) <= STEADY_BAND * force_n
@@ -95,6 +95,7 @@ def _steady_share(marks: list[WipeMark], force_n: float, period_s: float) -> flo
 
 
 def poured(world: WorldModel, predicate: Poured, before: Mapping[str, Transform]) -> list[Measurement]:
+    """Measures how many of the objects that the source held `before` are now at rest inside the destination."""
     scene = world.scene
     source = predicate.source.id
     if unseen := [name for name in scene.movable if name not in before]:

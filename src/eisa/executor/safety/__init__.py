@@ -1,1 +1,1 @@
-"""The safety envelope (A.7): whether it can be enforced, what it means for a plan, and its watch at each tick."""
+"""The safety envelope (A.7): whether it can be enforced, its path constraints, and its monitoring at each tick."""

@@ -1,4 +1,4 @@
-"""The support and tipping margins of a mobile base: what they leave to a plan, and their watch at each tick."""
+"""The support and tipping margins of a mobile base: the limits that they set for a plan, and their monitoring."""
 
 from collections import deque
 from collections.abc import Iterator
@@ -21,28 +21,28 @@ SLOWEST_M_S2 = 0.02  # a base that may accelerate no harder than this cannot use
 
 
 def bounds_of(instruction: Instruction, scene: PlanningScene) -> Margins | None:
-    """None if the robot is bolted down, or the instruction states neither margin."""
+    """The least margins that an instruction asks for. None if it states neither, or the robot is bolted down."""
     stability = instruction.safety.stability or Stability()
     stated = stability.min_support_margin, stability.min_tipping_margin
     return Margins(stated[0] or 0, stated[1] or 0) if scene.assembly.base and stated != (None, None) else None
 
 
 def check_upright(instruction: Instruction, group: GroupState) -> None:
-    """Raises if the robot lacks a margin even as it stands."""
+    """Raises `Failure` if the robot lacks a margin even at rest."""
     if (least := bounds_of(instruction, group.scene)) is None:
         return
     for reading in _readings(Balance(group.scene).at_rest(group.state, SLOWEST_M_S2), least):
         if reading.past(reading.bound):
             has = f"{reading.value:.3g} {reading.unit}"
             asked = f"{reading.bound:.3g} {reading.unit}"
-            cause = f"the {reading.name} is {has}, and at least {asked} is asked for; ask for less, or draw the arm in"
+            cause = f"the {reading.name} is {has}, and at least {asked} is asked for; ask for less, or retract the arm"
             raise Failure(
                 Code.STABILITY, cause, constraint=reading.name, value=reading.value, bound=float(reading.bound)
             )
 
 
 def base_acceleration(instruction: Instruction, group: GroupState, most_m_s2: float) -> float:
-    """The most that keeps both margins, for a robot that has passed `check_upright`."""
+    """The highest acceleration that keeps both margins, for a robot that has passed `check_upright`."""
     if (least := bounds_of(instruction, group.scene)) is None:
         return most_m_s2
     balance = Balance(group.scene)
@@ -54,7 +54,7 @@ def base_acceleration(instruction: Instruction, group: GroupState, most_m_s2: fl
 
 
 class BaseStabilityReader:
-    """From the robot's centre of mass and its measured acceleration, and the wrench on the hand, load included."""
+    """Reads both margins from the center of mass, its measured acceleration and the hand's wrench, load included."""
 
     def __init__(self, context: ExecutionContext, least: Margins) -> None:
         self._context = context

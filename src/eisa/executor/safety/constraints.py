@@ -1,4 +1,4 @@
-"""Each bound of an envelope as a figure, read afresh from every observation."""
+"""Reads the value of each constraint of a safety envelope from the latest observation."""
 
 import math
 from collections import defaultdict
@@ -33,7 +33,7 @@ INTERNAL_FORCE_N = 30.0
 
 @dataclass(slots=True)
 class Reading:
-    """`bound` is a floor if `least`, and else a ceiling. `noise` is how far the reading may be out."""
+    """A constraint's value, give or take `noise`, and its bound: a lower one if `least`, and else an upper one."""
 
     name: str
     value: float
@@ -52,11 +52,12 @@ class Reading:
         return 1 - self.value / max(self.bound, self.value / 1000)
 
     def past(self, mark: float) -> bool:
+        """Whether the value is beyond this mark by more than the noise."""
         return self.value < mark - self.noise if self.least else self.value > mark + self.noise
 
 
 def readers(context: ExecutionContext, mover: str) -> Iterator[Callable[[ExecutionContext], Iterator[Reading]]]:
-    """Those that the instruction's envelope gives a bound, for each arm that goes with the `mover`."""
+    """A reader for each constraint that the envelope bounds, for an arm that goes with the `mover`."""
     safety = context.instruction.safety
     workspace = workspace_of(context.instruction)
     yield kinematic if context.resource else human_distance
@@ -73,11 +74,12 @@ def readers(context: ExecutionContext, mover: str) -> Iterator[Callable[[Executi
 
 @lru_cache(maxsize=16)
 def _turn(start: Transform, end: Transform) -> tuple[float, float, float]:
-    """Each is asked for again a stride later."""
+    """`turn_between`, cached since each is asked for again a stride later."""
     return turn_between(start.rotation, end.rotation)
 
 
 def kinematic(context: ExecutionContext) -> Iterator[Reading]:
+    """Reads the tool's speed, acceleration and jerk, by finite differences of its measured poses."""
     track = context.world.tracks[context.resource]
     period_s = context.world.info.period_s
     limits: Any = context.instruction.safety.kinematic_limits  # admission has filled in each from the robot's own
@@ -109,7 +111,7 @@ def kinematic(context: ExecutionContext) -> Iterator[Reading]:
 
 
 def spatial(mover: str, context: ExecutionContext) -> Iterator[Reading]:
-    """`mover` is the arm, or the base that carries it."""
+    """Reads the distances to regions and prohibited entities. `mover` is the arm, or the base that carries it."""
     world = context.world
     resource = context.resource
     safety = context.instruction.safety
@@ -119,7 +121,7 @@ def spatial(mover: str, context: ExecutionContext) -> Iterator[Reading]:
     frames = Frames(world.poses, world.base)
     movers = moving_parts(context, mover)
     if workspace.permitted:
-        within_m = min(-frames.zone(each).outside_m(world.tool(resource).position) for each in workspace.permitted)
+        within_m = min(-frames.zone(region).outside_m(world.tool(resource).position) for region in workspace.permitted)
         yield Reading("permitted_region", float(within_m), 0, "m", Code.WORKSPACE, least=True, warn_at=soft_m)
     if workspace.prohibited:
         apart_m = world.scene.zone_distance_m(state, movers, map(frames.zone, workspace.prohibited))
@@ -135,6 +137,7 @@ def spatial(mover: str, context: ExecutionContext) -> Iterator[Reading]:
 
 
 def tilt(context: ExecutionContext) -> Iterator[Reading]:
+    """Reads how far the held object has tilted or turned."""
     most_rad, steady = tilt_bound(context.instruction)
     if grasp := context.world.grasps.get(context.resource):
         angle_rad = turned_rad(grasp.load, context.world.poses[grasp.load.entity].rotation, steady)
@@ -142,7 +145,7 @@ def tilt(context: ExecutionContext) -> Iterator[Reading]:
 
 
 def grasp(stability: Stability, context: ExecutionContext) -> Iterator[Reading]:
-    """The grip is read while it carries. Pressed on a support, the load needs none."""
+    """Reads the payload margin, and the grasp margin in free carry: a load that is on a support needs no grip."""
     world = context.world
     resource = context.resource
     if resource not in world.grasps:
@@ -159,7 +162,7 @@ def grasp(stability: Stability, context: ExecutionContext) -> Iterator[Reading]:
 
 
 def internal_forces(context: ExecutionContext) -> Iterator[Reading]:
-    """While two hands touch what one of them holds: how hard they work against each other, and press together."""
+    """Reads how hard two hands that touch one held object work against each other, and squeeze it together."""
     world = context.world
     limbs = context.world.assembly.limbs
     for name in {grasp.load.entity for grasp in world.grasps.values()}:
@@ -175,7 +178,7 @@ def internal_forces(context: ExecutionContext) -> Iterator[Reading]:
 
 
 class WrenchReader:
-    """Force is the most by any one part of the robot, or its load. Impulse counts from the start of a contact."""
+    """Reads a wrench limit: the highest force of any one link or the load, torque, and impulse since contact began."""
 
     def __init__(self, limit: WrenchLimit, mover: str) -> None:
         self._limit = limit
@@ -190,7 +193,7 @@ class WrenchReader:
         held = world.scene.subtrees(world.grasps[arm].load.grips if arm in world.grasps else ())
         force_n = torque = 0.0
         for name, contacts in by_object.items():
-            parts = {each.first for each in contacts}
+            parts = {contact.first for contact in contacts}
             force_n = max(force_n, *(norm(net_force([c for c in contacts if c.first == part])) for part in parts))
             center = world.scene.center(name, world.poses)
             torque = max(torque, norm(sum((np.cross(c.position_m - center, c.force_n) for c in contacts), np.zeros(3))))
@@ -227,7 +230,7 @@ class WrenchReader:
 
 
 def moving_parts(context: ExecutionContext, resource: str) -> frozenset[str]:
-    """A base moves the whole robot, and so does an arm that it assists."""
+    """The bodies and loads that a resource moves. A base moves the whole robot, and so does an arm that it assists."""
     world = context.world
     limb = None if context.manager.controllers[resource].assisted else world.assembly.limbs.get(resource)
     held = (name for key, grasp in world.grasps.items() if key == resource or not limb for name in grasp.load.grips)
@@ -235,6 +238,7 @@ def moving_parts(context: ExecutionContext, resource: str) -> frozenset[str]:
 
 
 def silence(context: ExecutionContext) -> Iterator[Reading]:
+    """Reads the time since the client was last heard from."""
     timeouts = context.instruction.safety.timeout
     if timeouts and (most_s := timeouts.max_silence):
         silent_s = context.world.time_s - context.manager.heard_s
@@ -242,7 +246,7 @@ def silence(context: ExecutionContext) -> Iterator[Reading]:
 
 
 def human_distance(context: ExecutionContext) -> Iterator[Reading]:
-    """For an arm that stands still, a person too near calls for nothing, unless that is an emergency stop."""
+    """Reads an idle arm's distance to people, which matters only if it calls for an emergency stop."""
     human = context.instruction.safety.human_safety
     if human and human.min_distance and context.instruction.safety.stop_mode == "emergency":
         distance_m = min(person_distance_m(context, human.min_distance + 1), human.min_distance + 1)
@@ -250,7 +254,7 @@ def human_distance(context: ExecutionContext) -> Iterator[Reading]:
 
 
 def person_distance_m(context: ExecutionContext, most_m: float) -> float:
-    """To the nearest person or human zone; infinity if there are none."""
+    """The distance to the nearest person or human zone, or infinity if there are none."""
     world = context.world
     human = context.instruction.safety.human_safety
     people = world.scene.people

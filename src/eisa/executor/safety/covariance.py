@@ -25,12 +25,12 @@ GROWN: dict[type[Model], str] = {  # regions in which the whole of the true one 
 
 
 def allowing_for_covariance(instruction: Instruction) -> Instruction:
-    """With exact values, whose meeting meets the uncertain ones. Raises `Failure` where that leaves no room."""
+    """The instruction with exact values that imply its uncertain ones. Raises `Failure` if no room is left."""
     if not _uncertain(instruction):
         return instruction
     contract = instruction.contract
     if any(_uncertain(each) for each in (*instruction.find(Not), contract.failure) if each):
-        raise _unenforceable("a covariance is not honoured under `not` or in a failure predicate; give an exact value")
+        raise _unenforceable("a covariance is not honored under `not` or in a failure predicate; give an exact value")
     return instruction.rewritten(_grown).rewritten(_with_arrival_tolerance).rewritten(_tightened)
 
 
@@ -42,12 +42,12 @@ def _grown(part: Model) -> Model:
     key = GROWN.get(type(part))
     if key is None or not (given := getattr(part, key)):
         return part
-    grown = tuple(_resized(each, 1) for each in given) if isinstance(given, tuple) else _resized(given, 1)
+    grown = tuple(_resized(item, 1) for item in given) if isinstance(given, tuple) else _resized(given, 1)
     return part.model_copy(update={key: grown})
 
 
 def _with_arrival_tolerance(part: Model) -> Model:
-    """NAVIGATE has a tolerance of its own, which is the one to tighten."""
+    """Moves a NAVIGATE's own tolerance to its goal pose, so that it is the one to be tightened."""
     if not (isinstance(part, Navigate) and isinstance(part.goal, PoseGoal) and part.goal.pose.covariance):
         return part
     pose = part.goal.pose.model_copy(update={"tolerance": arrival_tolerance(part)})
@@ -60,7 +60,7 @@ def _tightened(part: Model) -> Model:
     if isinstance(part, Region3D):
         return _resized(part, -1)
     if not isinstance(part, PoseSE3):
-        raise _unenforceable("a covariance is honoured only on a pose or a region; give an exact value")
+        raise _unenforceable("a covariance is honored only on a pose or a region; give an exact value")
     (shift_m, turn_rad) = _spread(part)
     tolerance = part.tolerance
     position = Length(_less(tolerance.position, shift_m, "a pose's tolerance", "m"))
@@ -72,7 +72,7 @@ def _tightened(part: Model) -> Model:
 
 
 def _resized(region: Region3D, sign: int) -> Region3D:
-    """Larger or smaller all round, by as much as any point of it may be out."""
+    """The region, larger or smaller all round by as much as any point of it may be out."""
     if not region.covariance:
         return region
     (shift_m, turn_rad) = _spread(region)
@@ -88,7 +88,7 @@ def _resized(region: Region3D, sign: int) -> Region3D:
 
 
 def _spread(value: Spatial) -> tuple[float, float]:
-    """How far its position may be out in metres, and its orientation in radians."""
+    """How far its position may be out in meters, and its orientation in radians."""
     assert value.covariance
     matrix = np.reshape(value.covariance, (math.isqrt(len(value.covariance)), -1))
     variances = (np.linalg.eigvalsh(block).max(initial=0) for block in (matrix[:3, :3], matrix[3:, 3:]))

@@ -1,4 +1,4 @@
-"""A limit that the robot cannot sense is refused, never passed over."""
+"""The robot's own safety envelope, and the refusal of any limit that it cannot sense."""
 
 from collections.abc import Iterator
 
@@ -15,6 +15,7 @@ NEAR_PEOPLE = HumanSafety(min_distance=Length(0.15), min_slow_distance=Length(0.
 
 
 def own_limits(robot: Robot, info: DriverInfo) -> SafetyEnvelope:
+    """The outermost envelope, which a graph or an instruction may only tighten."""
     return SafetyEnvelope(
         kinematic_limits=robot.embodiment.limits,
         human_safety=NEAR_PEOPLE if "people" in info.senses else None,
@@ -23,8 +24,9 @@ def own_limits(robot: Robot, info: DriverInfo) -> SafetyEnvelope:
 
 
 def check_enforceable(safety: SafetyEnvelope, profile: CapabilityProfile) -> None:
+    """Raises `Failure` for a limit that is too fine to measure, or takes a sense that the robot lacks."""
     senses = profile.sensing
-    mobile = any(MOBILE_BASE in each.roles for each in profile.resources)
+    mobile = any(MOBILE_BASE in resource.roles for resource in profile.resources)
     for key, bound in safety.kinematic_limits:
         if bound < FINEST:
             cause = f"{key} of {bound:g} {bound.unit()} is finer than can be measured; the least is {FINEST:g}"

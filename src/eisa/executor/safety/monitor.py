@@ -1,4 +1,4 @@
-"""Reads every reading of a running instruction at each tick, and acts on it in that same tick."""
+"""Reads every constraint of a running instruction at each tick, and acts on it in that same tick."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -22,7 +22,7 @@ ROLLS_M = 0.001  # how far an assisting base looks along its path, if it goes fu
 
 
 class SafetyMonitor:
-    """`margins` keeps the least of each reading."""
+    """Enforces one instruction's envelope. `margins` keeps the least margin of each constraint."""
 
     def __init__(self, context: ExecutionContext) -> None:
         self._context = context
@@ -43,7 +43,7 @@ class SafetyMonitor:
             self._readers += [partial(read, arm) for read in readers]
 
     def check(self) -> None:
-        """Raises `Failure` for a broken bound."""
+        """Reads all constraints, warns and slows as they call for, and raises `Failure` for a broken bound."""
         context = self._context
         if context.resource != self._resource:  # it has borrowed an arm
             self._watch_arms()
@@ -106,10 +106,10 @@ class SafetyMonitor:
                 least[reading.name] = margin
 
     def _evidence(self, reading: Reading) -> Evidence:
-        figure = (at_least if reading.least else at_most)(reading.name, reading.value, reading.bound, reading.unit)
-        truth = "true" if figure.met else "false"
+        measurement = (at_least if reading.least else at_most)(reading.name, reading.value, reading.bound, reading.unit)
+        truth = "true" if measurement.met else "false"
         source = self._context.world.now.source
-        return Evidence(claim=f"within({reading.name})", truth=truth, source=source, measurements=(figure,))
+        return Evidence(claim=f"within({reading.name})", truth=truth, source=source, measurements=(measurement,))
 
     def _emit(self, kind: EventKind, reading: Reading, **details: str) -> None:
         self._context.emit(kind, evidence=(self._evidence(reading),), constraint=reading.name, **details)

@@ -1,4 +1,4 @@
-"""An envelope's spatial bounds, as fences for the planner and for the guard alike."""
+"""An envelope's spatial bounds as path constraints, for the planner and the safety monitor alike."""
 
 import math
 from dataclasses import replace
@@ -30,7 +30,7 @@ ARRIVAL = Tolerance(position=Length(0.02), orientation=Angle(0.05))
 
 
 def arrival_tolerance(navigate: Navigate) -> Tolerance:
-    """Its own, or else one that its goal states, or else the default for a base."""
+    """A NAVIGATE's tolerance: its own, or else one that its goal states, or else the default for a base."""
     goal = navigate.goal
     if navigate.arrival_tolerance:
         return navigate.arrival_tolerance
@@ -46,11 +46,12 @@ def tilt_bound(instruction: Instruction) -> tuple[float, bool]:
 
 
 def turned_rad(load: AttachedObject, rotation: Array, steady: bool) -> float:
-    """From how the load stood: its whole turn if it is to be `steady`, and else only its tilt."""
+    """A load's angle from how it rested: its whole turn if it is to be `steady`, and else only its tilt."""
     return (angle_between if steady else tilt_between)(load.rest_rotation, rotation)
 
 
 def workspace_of(instruction: Instruction) -> Workspace:
+    """The envelope's workspace, joined with the instruction's route constraints."""
     route: Workspace | None = getattr(instruction.parameters, "route_constraints", None)
     own = instruction.safety.workspace or ANYWHERE
     if route is None:
@@ -64,6 +65,7 @@ def workspace_of(instruction: Instruction) -> Workspace:
 def path_constraints_of(
     instruction: Instruction, scene: PlanningScene, state: SceneState, resource: str
 ) -> PathConstraints:
+    """The constraints that an instruction puts on one resource's paths, with its regions placed in this state."""
     safety = instruction.safety
     frames = Frames(state.poses, state.base or scene.assembly.mount)
     workspace = workspace_of(instruction)
@@ -72,7 +74,7 @@ def path_constraints_of(
     stability = safety.stability or Stability()
     margin_m = human.min_distance or 0
     bodies = (replace(zone, radius_m=zone.radius_m + margin_m) for zone in map(frames.zone, human.zones))
-    prohibited = scene.subtrees(each.id for each in policy.prohibited)
+    prohibited = scene.subtrees(region.id for region in policy.prohibited)
     touchable = scene.subtrees(ref.id for ref in policy.allowed_contacts) - prohibited
     tilt_rad, steady = tilt_bound(instruction)
     goal = getattr(instruction.parameters, "goal", None)
@@ -93,11 +95,11 @@ def path_constraints_of(
 
 
 def check_spared(instruction: Instruction, scene: PlanningScene, state: SceneState, resource: str) -> None:
-    """What is never to be touched is not handled either, nor moved along with what it stands on or in."""
+    """Raises `Failure` if a prohibited entity would be handled, or moved along with what it is on or in."""
     policy = instruction.safety.collision_policy
     given = instruction.parameters
     poses = state.poses
-    if not (protected := scene.subtrees(each.id for each in policy.prohibited) if policy else None):
+    if not (protected := scene.subtrees(region.id for region in policy.prohibited) if policy else None):
         return
     load = state.loads.get(resource)
     goal = getattr(given, "goal", None)
@@ -117,7 +119,7 @@ def check_spared(instruction: Instruction, scene: PlanningScene, state: SceneSta
 
 
 def _slack_rad(instruction: Instruction, scene: PlanningScene, load: AttachedObject | None) -> float:
-    """A loose object turns to suit the jaws, and drops flat when let go. Nothing else forgives as much."""
+    """The IK's orientation tolerance. Only a loose object, which turns to suit the jaws and drops flat, allows much."""
     goal = getattr(instruction.parameters, "goal", None)
     if isinstance(goal, PoseGoal) and goal.pose.value.quaternion_xyzw and goal.pose.tolerance.orientation:
         return min(LOOSE_RAD, goal.pose.tolerance.orientation / 2)

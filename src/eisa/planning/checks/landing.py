@@ -1,4 +1,4 @@
-"""Whether a load that is let go where it is has somewhere to land."""
+"""Checks that a held object has somewhere to land if it is released where it is."""
 
 import math
 
@@ -17,7 +17,7 @@ TIPPED_OUT_RAD = math.radians(25)
 
 
 def check_landing(group: GroupState, load: AttachedObject, max_drop_m: float | None) -> None:
-    """Raises unless things within that far below are all round its centre of mass, and its riders would stay."""
+    """Raises `Failure` unless it lands within `max_drop_m` on points all round its center of mass, without a spill."""
     scene = group.scene
     poses = group.state.poses
     name = load.entity

@@ -29,7 +29,7 @@ def tied_to(scene: PlanningScene, entity: str) -> frozenset[str]:
 
 
 def check_free(scene: PlanningScene, entity: str) -> None:
-    """Raises if a loose thing is tied to something that cannot come along."""
+    """Raises `Failure` if a loose object is tied to something that cannot come along."""
     if entity not in scene.movable:
         return
     loose = scene.subtrees(scene.movable)

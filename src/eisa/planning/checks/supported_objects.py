@@ -1,4 +1,4 @@
-"""Whether the things that ride on a load will stay on it."""
+"""Checks that the objects on a load will stay on it."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ LEAST_FRICTION = 0.25
 
 
 def check_riders(group: GroupState, entity: str) -> None:
-    """Raises if something that stands on the entity would roll, tip or slide off as that is moved."""
+    """Raises `Failure` if an object that rests on the entity would roll, tip or slide off as that is moved."""
     scene = group.scene
     poses = group.state.poses
     supported = scene.supported_objects(entity, poses)

@@ -1,4 +1,4 @@
-"""Makes a part from a file, or a body of a scene, larger, heavier or stiffer, as the seed has drawn."""
+"""Domain randomization of a part from a file, or a body of a scene: its size, mass and joint resistance."""
 
 import math
 from collections.abc import Iterable, Mapping
@@ -20,7 +20,7 @@ MESH_ATTRIBUTES = (
 
 @dataclass(frozen=True)
 class AssetVariation:
-    """By uid. `scales` and `resistances` multiply an object's own, and `masses` and `shapes` replace it."""
+    """One seed's samples by uid. `scales` and `resistances` multiply an object's; `masses` and `shapes` replace."""
 
     scales: Mapping[str, Array] = field(default_factory=dict)
     masses: Mapping[str, float] = field(default_factory=dict)
@@ -29,10 +29,11 @@ class AssetVariation:
 
     @property
     def names(self) -> list[str]:
+        """The uids whose scale, mass or resistance varies."""
         return sorted({*self.scales, *self.masses, *self.resistances})
 
     def apply(self, uid: str, draft: Draft, root: mujoco.MjsBody) -> None:
-        """To `root` and all below it. A part's is its file's world. Raises `ValueError` for what it cannot take."""
+        """Varies `root`, for a part its file's world, and all below it. Raises `ValueError` for what it cannot take."""
         if uid in self.scales:
             resize(draft, root, self.scales[uid])
         if uid in self.masses:
@@ -42,7 +43,7 @@ class AssetVariation:
 
 
 def resize(draft: Draft, root: mujoco.MjsBody, scale: Array) -> None:
-    """About the origin of `root`. A mass that the file gives stays, and one from a density follows."""
+    """Scales a tree about the origin of `root`. A mass that the file gives stays, and one from a density follows."""
     if np.ptp(scale):
         raise ValueError("can only be scaled as a whole; give scale_range as two factors")
     spec = draft.spec

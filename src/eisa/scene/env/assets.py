@@ -25,7 +25,7 @@ SUFFIXES = (".xml", ".mjcf", ".urdf")
 def add_part(
     env: Environment, item: Articulation, draft: Draft, body: mujoco.MjsBody, variation: AssetVariation
 ) -> None:
-    """`body` holds the whole part, and takes over its free joint."""
+    """Attaches a part's file under `body`, which holds all of it and takes over its free joint."""
     file = env.asset(item.uid, ("fpath",), item.fpath)
     if file.suffix.lower() not in SUFFIXES:
         cause = f"{file.name} is none of {', '.join(SUFFIXES)}; convert it, or list a mesh under rigid_object"
@@ -54,7 +54,7 @@ def add_part(
     except ValueError as error:
         raise env.error(item.uid, ("fpath",), f"{item.uid!r} {error}") from None
     positions = part.joint_positions | _set_joints(env, item, part)
-    if not any(map(is_solid, spec.worldbody.geoms)):  # or MuJoCo puts the massless body's centre anywhere
+    if not any(map(is_solid, spec.worldbody.geoms)):  # or MuJoCo puts the massless body's center anywhere
         model, data = compile_spec(spec.copy(), file)
         body.ipos = np.average(data.xipos, axis=0, weights=model.body_mass + 1e-12)
     names = attach(draft.spec, spec, body, f"{body.name}/")
@@ -72,7 +72,7 @@ def _apply_body_scale(part: Draft, factor: float) -> None:
 
 
 def attach(scene: mujoco.MjSpec, part: mujoco.MjSpec, body: mujoco.MjsBody, prefix: str) -> dict[str, str]:
-    """Bodies and joints keep their names where those are free, and else get the prefix. Returns the new names."""
+    """Attaches a spec and returns its new names. Bodies and joints get the prefix only where their names are taken."""
     taken = {each.name for each in (*scene.bodies, *scene.joints, *scene.worldbody.geoms)}
     if part.tendons:  # a tendon's joints cannot be renamed
         taken |= {joint.name for joint in part.joints}
@@ -113,7 +113,7 @@ def _set_joints(env: Environment, item: Articulation, part: Draft) -> dict[str, 
             raise env.error(item.uid, (key,), f"has {len(given)} entries for {len(joints)} joints ({names})")
     for joint, limits in zip(joints, item.qpos_limits or (), strict=False):
         in_degrees = part.spec.compiler.degree and int(joint.type) == int(mujoco.mjtJoint.mjJNT_HINGE)
-        joint.range = [math.degrees(each) for each in limits] if in_degrees else limits
+        joint.range = [math.degrees(limit) for limit in limits] if in_degrees else limits
         joint.limited = mujoco.mjtLimited.mjLIMITED_TRUE
     model, _ = compile_spec(part.spec.copy(), part.file)  # by itself, so that a fault names the part's file
     if not solid_geoms(model):

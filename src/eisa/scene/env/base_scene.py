@@ -20,7 +20,7 @@ from eisa.scene.solidity import is_solid
 
 @dataclass(frozen=True, eq=False)
 class BaseScene:
-    """`bodies` are the children of its world, which events may move. `fixtures` are the world's own solid geoms."""
+    """An MJCF scene. Events may move `bodies`, the children of its world. `fixtures` are that world's solid geoms."""
 
     draft: Draft
     bodies: list[str]
@@ -28,6 +28,7 @@ class BaseScene:
 
     @classmethod
     def load(cls, env: Environment, robot_root: RobotRoot) -> "BaseScene | None":
+        """Reads `simulation.scene`, if there is one, and checks the names that `env.yaml` uses against it."""
         if (source := env.content.simulation.scene) is None:
             return None
         draft = open_mjcf(env.asset(SCENE_KEY, ("fpath",), source.fpath), source.keyframe, robot_root)

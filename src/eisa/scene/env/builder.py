@@ -15,13 +15,14 @@ from eisa.scene.env.schema import Environment
 from eisa.scene.ground import add_ground
 from eisa.scene.people import mark_people
 
-# Metres. A contact takes the lower coefficient of its two geoms, so what a ball rolls on needs them too.
+# Meters. A contact takes the lower coefficient of its two geoms, so what a ball rolls on needs them too.
 SPIN_AND_ROLL_FRICTION = (0.005, 0.001)
 MOVABLE_RGBA = (0.85, 0.45, 0.2, 1)
 FIXED_RGBA = (0.6, 0.6, 0.62, 1)
 
 
 def build(env: Environment, base_scene: BaseScene | None, variation: AssetVariation) -> Draft:
+    """Builds the scene with each object at its written pose, in the size, mass and shape that were sampled."""
     content = env.content
     draft = Draft(mujoco.MjSpec(), env.file, content.environment_id, loader_version=env.loader_version)
     draft.mount = content.robot_mount.pose() if content.robot_mount else None

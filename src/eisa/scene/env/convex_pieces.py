@@ -17,18 +17,19 @@ Kind = mujoco.mjtGeom
 SMALLEST_M = 0.004
 LARGEST_MOVABLE_M = 1.5
 LARGEST_FIXED_M = 10.0
-UNITS = {"millimetres": 0.001, "centimetres": 0.01}
+UNITS = {"millimeters": 0.001, "centimeters": 0.01}
 
 
 @dataclass(frozen=True)
 class Piece:
-    """`geom` holds the arguments of `add_geom`."""
+    """One geom of an object: its volume, and the arguments of `add_geom`."""
 
     volume_m3: float
     geom: dict[str, Any]
 
 
 def outer_size(shape: Cube | Cylinder | Sphere | Bin) -> Array:
+    """The edges of a primitive's bounding box."""
     if isinstance(shape, Cube | Bin):
         return np.array(shape.size)
     diameter = 2 * shape.radius
@@ -36,7 +37,7 @@ def outer_size(shape: Cube | Cylinder | Sphere | Bin) -> Array:
 
 
 def primitive_pieces(shape: Cube | Cylinder | Sphere | Bin, scale: Array) -> list[Piece]:
-    """Raises `ValueError` for a scale that the shape cannot take."""
+    """The geoms of a scaled primitive. Raises `ValueError` for a scale that the shape cannot take."""
     x, y, z = scale.tolist()
     match shape:
         case Cube():
@@ -71,23 +72,23 @@ def _bin(half: Array, half_wall: float) -> list[Piece]:
 
 
 def check_scale(extents: Array, scale: Array, *, movable: bool) -> None:
-    """Raises `ValueError` with the rest of a sentence that begins with the shape's name."""
+    """Catches a shape that is not in meters. Its `ValueError` continues a sentence after the shape's name."""
     longest = (extents * scale).max()
     largest = LARGEST_MOVABLE_M if movable else LARGEST_FIXED_M
     if SMALLEST_M <= longest <= largest:
         return
-    guesses = {"metres": 1, **UNITS}.items()
+    guesses = {"meters": 1, **UNITS}.items()
     fitting = [(unit, k) for unit, k in guesses if SMALLEST_M * 2 <= extents.max() * k <= largest]
     remedy = "; ".join(f"if it is in {unit}, set body_scale: [{k}, {k}, {k}]" for unit, k in fitting)
     size = " x ".join(f"{each:.3g}" for each in extents * scale)
     raise ValueError(
         f"measures {size} m, and the longest side of a {'movable' if movable else 'fixed'} object must be "
-        f"{SMALLEST_M} to {largest:g} m; {remedy or 'set body_scale so that it is in metres'}"
+        f"{SMALLEST_M} to {largest:g} m; {remedy or 'set body_scale so that it is in meters'}"
     )
 
 
 def mesh_pieces(env: Environment, item: Rigid, shape: Mesh, spec: mujoco.MjSpec, scale: Array) -> list[Piece]:
-    """What collides, and then what is drawn: in the file's own materials, unless the object is given a colour."""
+    """A mesh's collision geoms, then its visual ones: in the file's materials, unless the object is given a color."""
     where = ("shape", "fpath")
     file = env.asset(item.uid, where, shape.fpath)
     max_parts = 1 if shape.collision.approximation == "convex_hull" else shape.collision.max_hulls

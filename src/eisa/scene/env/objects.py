@@ -13,27 +13,35 @@ Friction = Annotated[Number, Field(ge=0, le=10)]
 
 
 class ShapeBase(Model):
+    """The keys that every shape has."""
+
     visual_material: Foreign = None
 
 
 class Cube(ShapeBase):
+    """A box."""
+
     shape_type: Literal["Cube"]
     size: Extents  # full edges
 
 
 class Cylinder(ShapeBase):
+    """A cylinder along z."""
+
     shape_type: Literal["Cylinder"]
     radius: Extent
     height: Extent
 
 
 class Sphere(ShapeBase):
+    """A ball."""
+
     shape_type: Literal["Sphere"]
     radius: Extent
 
 
 class Bin(ShapeBase):
-    """A box without a lid, whose origin is at the centre of its outer size."""
+    """A box without a lid, whose origin is at the center of its outer size."""
 
     shape_type: Literal["Bin"]
     size: Extents
@@ -47,11 +55,15 @@ class Bin(ShapeBase):
 
 
 class Collision(OpenModel):
+    """How a mesh is turned into convex collision geometry."""
+
     approximation: Literal["convex_decomposition", "convex_hull", "triangle_mesh", "sdf"] = "convex_decomposition"
     max_hulls: Annotated[Integer, Field(ge=1, le=MOST_HULLS)] = 32
 
 
 class Mesh(ShapeBase):
+    """A shape from a mesh file."""
+
     shape_type: Literal["Mesh"]
     fpath: Id
     collision: Collision = Collision()
@@ -62,11 +74,15 @@ Shape = Annotated[Cube | Cylinder | Sphere | Bin | Mesh, Field(discriminator="sh
 
 
 class MassProps(Model):
+    """An object's mass or density."""
+
     mass: Mass | None = None
     density: Mass = 1000  # kg/m3, where no mass is given
 
 
 class MaterialProps(OpenModel):
+    """An object's friction."""
+
     static_friction: Friction | None = None
     dynamic_friction: Friction | None = None
 
@@ -79,19 +95,25 @@ class MaterialProps(OpenModel):
 
     @property
     def friction(self) -> float | None:
-        """MuJoCo has one coefficient, and the lower one promises no grip that the object lacks."""
+        """The lower coefficient, since MuJoCo has only one, and that promises no grip that the object lacks."""
         return min((each for each in (self.static_friction, self.dynamic_friction) if each is not None), default=None)
 
 
 class RigidProps(OpenModel):
+    """Rigid-body settings, of which only the defaults are supported."""
+
     has_gravity: Annotated[Flag, only(True, "an object without weight is not supported; make it static")] = True
 
 
 class CollisionProps(OpenModel):
+    """Collision settings, of which only the defaults are supported."""
+
     collision_enabled: Annotated[Flag, only(True, "every object is solid; list this one under visual_object")] = True
 
 
 class Attrs(Model):
+    """An object's physical properties."""
+
     mass_props: MassProps = MassProps()
     material_props: MaterialProps = MaterialProps()
     rigid_props: RigidProps = RigidProps()
@@ -99,6 +121,8 @@ class Attrs(Model):
 
 
 class Item(Placed):
+    """The keys that every object has."""
+
     uid: Id
     attrs: Attrs = Attrs()
     color: Annotated[tuple[Fraction, ...], Field(min_length=3, max_length=4)] | None = None  # RGB or RGBA
@@ -107,23 +131,32 @@ class Item(Placed):
 
     @property
     def rgba(self) -> tuple[float, ...] | None:
+        """Its color with an alpha, if it has one."""
         return self.color and (*self.color, 1.0)[:4]
 
 
 class Rigid(Item):
+    """An object of one shape, movable by default."""
+
     shape: Shape
     body_type: Literal["dynamic", "kinematic", "static", "marker"] = "dynamic"
 
 
 class Background(Rigid):
+    """An object of one shape, fixed by default."""
+
     body_type: Literal["dynamic", "kinematic", "static", "marker"] = "static"
 
 
 class RootProps(OpenModel):
+    """Whether a part's root is fixed to the world."""
+
     fixed_base: Flag | None = None  # by default as the file has it
 
 
 class DriveProps(OpenModel):
+    """A part's joint drives, which must be none."""
+
     drive_type: Annotated[str, only("none", "only the robot has motors, so drive_type must be none")] = "none"
 
 

@@ -21,6 +21,7 @@ POSE_SAMPLES = 100  # for each sample of the sizes
 
 
 def lay_out(env: Environment, base_scene: BaseScene | None, random: Random) -> Draft:
+    """Samples sizes, masses and poses until no objects overlap. Raises `InputError` if no such layout is found."""
     moves = env.variations(events.PoseVariation)
     sizes = env.variations(events.ScaleVariation)
     weights = env.variations(events.MassVariation)
@@ -68,7 +69,7 @@ _cached_as_written = lru_cache(maxsize=16)(_as_written)  # it depends on no seed
 def _no_room(env: Environment, overlap: Overlap) -> InputError:
     state = f"overlap by {-overlap.gap_m:.3f} m" if overlap.gap_m < 0 else f"are {overlap.gap_m:.3f} m apart"
     cause = (
-        f"no layout was found in up to {SIZE_SAMPLES * POSE_SAMPLES} draws: in the last, {overlap.first!r} and "
+        f"no layout was found in up to {SIZE_SAMPLES * POSE_SAMPLES} samples: in the last, {overlap.first!r} and "
         f"{overlap.second!r} {state}, and need a gap of {overlap.wanted_m:g} m; "
         "widen position_range, or lower clearance or scale_range"
     )
@@ -89,7 +90,7 @@ def _sample_pose(written: Transform, variation: events.PoseVariation, random: Ra
 def _arrange(
     posed: PosedScene, written: Mapping[str, WrittenPose], sampled: Mapping[str, Transform], anchored: Collection[str]
 ) -> dict[str, Transform]:
-    """Poses the posed. An object goes along with its support, unless its position is `anchored` to the world."""
+    """Poses all objects. Each goes along with its support, unless its position is `anchored` to the world."""
     poses: dict[str, Transform] = {}
     for uid, rest in written.items():
         poses[uid] = sampled.get(uid, rest.pose)

@@ -22,6 +22,8 @@ Overlaps = Mapping[tuple[str, str], float]  # the gap, below zero, of each two t
 
 
 class Overlap(NamedTuple):
+    """Two objects that are nearer to each other than `wanted_m`."""
+
     first: str
     second: str
     gap_m: float
@@ -40,7 +42,7 @@ class WrittenPose:
 
 
 class PosedScene:
-    """Its objects are those of `env.yaml`, and a base_scene's bodies and fixtures. A fixture's body is the world."""
+    """The objects of `env.yaml`, and a base scene's bodies and fixtures, compiled. A fixture's body is the world."""
 
     def __init__(self, draft: Draft, items: Collection[str], base_scene: BaseScene | None) -> None:
         self._foreign = base_scene.bodies if base_scene else []
@@ -59,6 +61,7 @@ class PosedScene:
         self.pose({})
 
     def pose(self, poses: Mapping[str, Transform]) -> None:
+        """Moves these objects, and updates `lows` and `highs`, the height range of each geom."""
         model = self.model
         data = self.data
         for uid, pose in poses.items():
@@ -73,13 +76,15 @@ class PosedScene:
         self.lows, self.highs = (each.tolist() for each in height_ranges(model, data))
 
     def bottom(self, uid: str) -> float:
+        """The height of an object's lowest point."""
         return float(min(self.lows[geom] for geom in self.geoms[uid]))
 
     def gap(self, first: int, second: int, most_m: float) -> float:
+        """The signed distance between two geoms, or `most_m` if they are further apart."""
         return float(mujoco.mj_geomDistance(self.model, self.data, first, second, most_m, None))
 
     def written_poses(self) -> dict[str, WrittenPose]:
-        """Lowest first, so that a support comes before its load."""
+        """Each object's pose and support, the lowest first, so that a support comes before its load."""
         found: dict[str, WrittenPose] = {}
         for uid in sorted(self.bodies, key=self.bottom):
             body = self.bodies[uid]
@@ -109,7 +114,7 @@ class PosedScene:
     def overlapping(
         self, varied: Collection[str], clearances: Mapping[str, float], overlaps: Overlaps
     ) -> Iterator[Overlap]:
-        """Geoms of which one is wholly above the other are no overlap: that is how things stand on each other."""
+        """The pairs with a `varied` object that are too near. A geom that is wholly above another may rest on it."""
         uids = list(self.bodies)
         lows = self.lows
         highs = self.highs

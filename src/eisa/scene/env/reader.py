@@ -27,6 +27,7 @@ STEPS_AT_REST = 5
 
 
 def read_env(file: Path, seed: int, robot_root: RobotRoot = None, loader_version: int = LOADER_VERSION) -> Draft:
+    """Builds the scene that a seed gives for an `env.yaml`."""
     env = _parse(file, read_text(file, PROGRAM_LIMITS.size_bytes), loader_version)
     base_scene = BaseScene.load(env, robot_root)
     draft = lay_out(env, base_scene, Random(str(seed)))  # as text, or a seed and its negative would give one scene
@@ -38,11 +39,12 @@ def read_env(file: Path, seed: int, robot_root: RobotRoot = None, loader_version
 
 @lru_cache(maxsize=16)
 def _parse(file: Path, text: str, loader_version: int) -> Environment:
-    """Parsing YAML takes longer than all the rest, so it is done once for each text, not for each seed."""
+    """Parses once for each text, not for each seed, since YAML takes longer than all the rest."""
     return Environment.parse(read_document(file), file, loader_version)
 
 
 def _settle(env: Environment, base_scene: BaseScene | None, settling: Settling, draft: Draft) -> None:
+    """Lets objects that were written in the air fall, and makes where they come to rest their start."""
     posed = PosedScene(draft, env.items, base_scene)
     model = posed.model
     data = posed.data

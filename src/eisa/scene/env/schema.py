@@ -29,6 +29,8 @@ class SceneFile(Model):
 
 
 class Simulation(Model):
+    """The `simulation` section: what the scene holds."""
+
     scene: SceneFile | None = None
     background: Annotated[tuple[Background, ...], Field(max_length=MOST_OBJECTS)] = ()
     rigid_object: Annotated[tuple[Rigid, ...], Field(max_length=MOST_OBJECTS)] = ()
@@ -39,6 +41,8 @@ class Simulation(Model):
 
 
 class Episode(Model):
+    """The `env` section: the events, and another simulator's episode settings."""
+
     events: Events = Field(default_factory=dict)
     sim_steps_per_control: Foreign = None
     target_control_frequency: Foreign = None
@@ -57,6 +61,8 @@ class Episode(Model):
 
 
 class EnvFile(Model):
+    """The top level of `env.yaml`."""
+
     environment_id: Id
     simulation: Simulation
     env: Episode = Episode()
@@ -86,6 +92,7 @@ class Environment:
 
     @classmethod
     def parse(cls, document: Document, file: Path, loader_version: int = LOADER_VERSION) -> "Environment":
+        """Validates a document, with its uids and what its events name. Raises `InputError`."""
         self = cls(file, document, document.parse(EnvFile), {}, {}, loader_version)
         for group in ("background", "rigid_object", "articulation"):
             for index, item in enumerate(getattr(self.content.simulation, group)):
@@ -114,23 +121,29 @@ class Environment:
 
     @property
     def has_assets(self) -> bool:
+        """Whether any object comes from another file."""
         return any(not isinstance(item, Rigid) or isinstance(item.shape, Mesh) for item in self.items.values())
 
     def variations(self, kind: type[V]) -> dict[str, V]:
+        """The parameters of one kind of randomization, by uid."""
         given = (event.params for event in self.content.env.events.values() if event)
-        return {each.entity_cfg.uid: each for each in given if isinstance(each, kind)}
+        return {item.entity_cfg.uid: item for item in given if isinstance(item, kind)}
 
     def settling(self) -> Settling | None:
-        return next((each.params for each in self.content.env.events.values() if isinstance(each, Settle)), None)
+        """The parameters of the settling event, if there is one."""
+        return next((event.params for event in self.content.env.events.values() if isinstance(event, Settle)), None)
 
     def unused(self) -> list[str]:
+        """The paths of the settings that were accepted and have no effect."""
         looks = [("env", "events", name) for name, event in self.content.env.events.items() if event is None]
         return [self.document.error(where, "").path for where in (*foreign_keys(self.content), *looks)]
 
     def error(self, uid: str, keys: Location, cause: str, code: str = Code.SCENE) -> InputError:
+        """An error that points at these keys of an object, or else of `simulation.scene`."""
         return self.document.error((*self.locations.get(uid, ("simulation", "scene")), *keys), cause, code)
 
     def asset(self, uid: str, keys: Location, fpath: str) -> Path:
+        """The file that a path relative to `env.yaml` names. Raises `InputError` if there is none."""
         file = self.file.parent / Path(fpath.replace("\\", "/")).expanduser()
         if is_file(file):
             return file

@@ -24,7 +24,7 @@ TYPO_LIKENESS = 0.85
 
 
 def only(allowed: object, cause: str) -> AfterValidator:
-    """For a setting of which any other value would change the outcome in a way that we cannot honour."""
+    """A validator that admits one value, where any other would change the outcome in a way that a run cannot honor."""
 
     def check(value: Any) -> Any:
         if value != allowed:
@@ -35,7 +35,7 @@ def only(allowed: object, cause: str) -> AfterValidator:
 
 
 class OpenModel(Model):
-    """Open to keys of another simulator, though not to misspellings of ours."""
+    """A model that accepts another simulator's keys, though not misspellings of its own."""
 
     model_config = ConfigDict(extra="allow")
 
@@ -62,7 +62,7 @@ def foreign_keys(value: object, location: Location = ()) -> Iterator[Location]:
 
 
 def rotation_xyz(degrees: Any) -> Array:
-    """Rx Ry Rz."""
+    """The rotation Rx Ry Rz of three angles in degrees."""
     rotation = np.eye(3)
     for axis, angle in zip(np.eye(3), degrees, strict=True):
         if angle:
@@ -80,11 +80,14 @@ def _rigid(rows: tuple[Row, Row, Row, Row]) -> tuple[Row, Row, Row, Row]:
 
 
 class Placed(Model):
+    """The keys that give a pose."""
+
     init_pos: Vector = (0, 0, 0)
     init_rot: Vector = (0, 0, 0)  # degrees
     init_local_pose: Annotated[tuple[Row, Row, Row, Row], AfterValidator(_rigid)] | None = None  # replaces both
 
     def pose(self) -> Transform:
+        """The pose in the world."""
         if self.init_local_pose is None:
             return Transform(np.array(self.init_pos, float), rotation_xyz(self.init_rot))
         matrix = np.array(self.init_local_pose, float)

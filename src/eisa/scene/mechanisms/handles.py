@@ -15,7 +15,7 @@ VISUAL_SLACK_M = 0.015  # by which a solid geom may stick out of the visual one 
 
 
 def named_handle(model: mujoco.MjModel, data: mujoco.MjData, members: list[int], solid: list[int]) -> Handle | None:
-    """`handle` may name the whole part, but `knob` only a piece of it, since a knob is also a kind of mechanism."""
+    """The handle that a name points to. `knob` may name only a piece of the part, since it is also a kind of part."""
     for word in ("handle", "knob"):
         for geoms, source in _named_geoms(model, data, members, solid, word):
             if geoms and (word == "handle" or len(geoms) < len(solid)):
@@ -34,9 +34,9 @@ def _named_geoms(
             distances = np.linalg.norm(data.geom_xpos[solid] - data.site_xpos[site], axis=1)
             yield [solid[distances.argmin()]], "a site at it"
     own = np.flatnonzero(np.isin(model.geom_bodyid, members)).tolist()
-    labelled = [geom for geom in own if word in _labels(model, geom)]
-    yield [geom for geom in labelled if geom in solid], "its mesh or material"
-    covered = [geom for geom in solid if any(_covers(model, data, visual, geom) for visual in labelled)]
+    labeled = [geom for geom in own if word in _labels(model, geom)]
+    yield [geom for geom in labeled if geom in solid], "its mesh or material"
+    covered = [geom for geom in solid if any(_covers(model, data, visual, geom) for visual in labeled)]
     yield covered, "a visual geom that covers it, or of that one's mesh or material"
 
 

@@ -17,11 +17,11 @@ LARGEST = 3.0
 THINNEST = 0.2  # times the part's length: a panel or a block beyond these is a wall or a table
 CARCASS, PANELS, BLOCK = range(3)  # from the likeliest housing to the least likely
 TELLING = 0.3  # of the part's travel: by this much less it must stick out at a limit, for that to overrule zero
-OWN_MARGIN_M = 0.06  # by which a neighbour must fit the part better than its ancestor does, to be taken instead
+OWN_MARGIN_M = 0.06  # by which a neighbor must fit the part better than its ancestor does, to be taken instead
 
 
 class Housing(NamedTuple):
-    """A box in a frame. `is_own` if it is round an ancestor of the part. The least `doubt` is the likeliest."""
+    """A housing's bounding box in a frame. `is_own` if it is the part's ancestor. The least `doubt` is likeliest."""
 
     frame: Transform
     box: Extent
@@ -43,19 +43,19 @@ def _possible_housings(part: MovingPart, positions: list[float]) -> Iterator[Hou
             break
     fixed = solid[model.body_weldid[model.geom_bodyid[solid]] == model.body_weldid[parent]]
     length_m = part.extent.size.max()
-    neighbours = set[int]()
+    neighbors = set[int]()
     for position in positions:
         frame = part.placed(position)
         near = _near(part, fixed, frame)
-        neighbours.update(*(lineage(model, body) for body in set(model.geom_bodyid[near].tolist())))
+        neighbors.update(*(lineage(model, body) for body in set(model.geom_bodyid[near].tolist())))
         panels = near[2 * model.geom_aabb[near, 3:].max(axis=1) <= LARGEST * length_m]
-        yield from _neighbour(part, panels, frame, PANELS)
-    for body in sorted(neighbours):
+        yield from _neighbor(part, panels, frame, PANELS)
+    for body in sorted(neighbors):
         geoms = fixed[np.isin(model.geom_bodyid[fixed], rigid_group(model, body))]
-        yield from _neighbour(part, geoms, body_pose(data, body), CARCASS)
+        yield from _neighbor(part, geoms, body_pose(data, body), CARCASS)
 
 
-def _neighbour(part: MovingPart, geoms: Array, frame: Transform, doubt_if_hollow: int) -> Iterator[Housing]:
+def _neighbor(part: MovingPart, geoms: Array, frame: Transform, doubt_if_hollow: int) -> Iterator[Housing]:
     """The box round these geoms, if they are hollow or else a block of about the part's size."""
     if not len(geoms):
         return
@@ -72,7 +72,7 @@ def _neighbour(part: MovingPart, geoms: Array, frame: Transform, doubt_if_hollow
 
 
 def _near(part: MovingPart, geoms: Array, joint_frame: Transform) -> Array:
-    """Those whose boxes come near to the part's, with its joint frame there."""
+    """The geoms whose bounding boxes come near to the part's, with its joint frame there."""
     corners = _corners(part, geoms, joint_frame)
     gaps_m = np.maximum(corners.min(axis=1) - part.extent.high, part.extent.low - corners.max(axis=1))
     return np.asarray(geoms[gaps_m.max(axis=1) <= NEAR_M])
@@ -83,11 +83,12 @@ def _box_round(part: MovingPart, geoms: Array, frame: Transform) -> Extent:
 
 
 def _corners(part: MovingPart, geoms: Array, frame: Transform) -> Array:
-    """The eight of each geom's box, in this frame."""
+    """The eight corners of each geom's bounding box, in this frame."""
     return np.asarray((box_corners(part.model, part.data, geoms) - frame.position) @ frame.rotation)
 
 
 def shut_by_convention(joint: Joint) -> Inference[float]:
+    """The shut position where geometry does not tell: zero, or else the limit nearer to it."""
     low, high = joint.limits or (0.0, 0.0)
     if low <= 0 <= high:
         return Inference(0.0, "at zero, by convention")
@@ -95,7 +96,7 @@ def shut_by_convention(joint: Joint) -> Inference[float]:
 
 
 def shut_by_geometry(part: MovingPart) -> Inference[float] | None:
-    """Told by the likeliest housing that tells. None if the part sticks out of each about as far at either end."""
+    """The shut position by the likeliest housing. None if the part sticks out of each about as far at either end."""
     if part.joint.limits is None:
         return None
     usual = shut_by_convention(part.joint).value

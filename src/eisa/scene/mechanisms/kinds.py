@@ -15,7 +15,7 @@ HAND_SIZE_M = 0.12  # the most across a button or a knob
 BUTTON_TRAVEL_M = 0.03
 LEAST_PANEL_M = 0.05
 LEAST_DEPTH_M = 0.015  # of a drawer, from its rim to its floor
-CENTRED = 0.2  # of a knob's width: how far its middle may be from its axis
+CENTERED = 0.2  # of a knob's width: how far its middle may be from its axis
 FILLERS = ("main", "link", "body", "root", "left", "right", "top", "bottom", "upper", "lower", "middle")
 NAMED_KINDS = {"slide": ("drawer", "button", "slider"), "hinge": ("door", "lid", "knob", "lever")}
 
@@ -29,7 +29,7 @@ class Classification(NamedTuple):
 
 
 def classify(part: MovingPart, named: Handle | None) -> Classification:
-    """`named` is the handle that a name points to."""
+    """Infers a part's kind, handle and shut position. `named` is the handle that a name points to."""
     return _classify_slide(part, named) if part.joint.kind == "slide" else _classify_hinge(part, named)
 
 
@@ -62,16 +62,16 @@ def _classify_hinge(part: MovingPart, named: Handle | None) -> Classification:
     extent = part.extent
     width_m = extent.size[:Z].max()
     off_axis_m = np.hypot(*extent.middle[:Z])
-    if off_axis_m <= CENTRED * width_m and width_m <= HAND_SIZE_M:
+    if off_axis_m <= CENTERED * width_m and width_m <= HAND_SIZE_M:
         whole = Inference(list(part.shapes), "the whole knob")
         handle = named or protruding_handle(part, [(Z, 1), (Z, -1)]) or whole
         return Classification(Inference("knob", "it is small, and turns about its own middle"), handle, usual)
     by_name = _kind_in_name(part)
-    if off_axis_m > CENTRED * width_m and _is_panel(part):
+    if off_axis_m > CENTERED * width_m and _is_panel(part):
         return _classify_panel(part, named, by_name)
     if by_name and by_name.value in ("door", "lid"):
         return _classify_panel(part, named, by_name)._replace(kind=by_name)
-    if off_axis_m > CENTRED * width_m:
+    if off_axis_m > CENTERED * width_m:
         return Classification(Inference("lever", "an arm that reaches out from a hinge"), named or far_end(part), usual)
     return Classification(
         by_name or Inference("", "it turns about its middle, and is too large for a knob"), named, usual
@@ -104,7 +104,7 @@ def _is_level(part: MovingPart) -> bool:
 
 
 def _is_open_box(part: MovingPart) -> bool:
-    """Seen from above, it is mostly a floor that lies well below its highest point."""
+    """Whether, seen from above, it is mostly a floor that lies well below its highest point."""
     up = part.placed(0).rotation[2]
     axis = int(np.abs(up).argmax())
     if axis == Z or np.delete(part.extent.size, axis).min() < LEAST_PANEL_M:
@@ -129,7 +129,7 @@ def _why_button(part: MovingPart) -> str | None:
 
 
 def _kind_in_name(part: MovingPart) -> Inference[str] | None:
-    """By the last word of the body's name that means anything, so that a `door_latch` is no door."""
+    """The kind by the last word of the body's name that means anything, so that a `door_latch` is no door."""
     name = part.model.body(part.members[0]).name
     words = (word.lower() for word in reversed(re.findall(r"[A-Z]?[a-z]+|[A-Z]+", name)))
     noun = next((word for word in words if word not in FILLERS and len(word) > 1), "")

@@ -33,14 +33,17 @@ class Extent(NamedTuple):
 
     @classmethod
     def of(cls, points: Array) -> "Extent":
+        """The axis-aligned bounding box of these points."""
         return cls(points.min(axis=0), points.max(axis=0))
 
     @property
     def size(self) -> Array:
+        """Its edges."""
         return np.asarray(self.high - self.low)
 
     @property
     def middle(self) -> Array:
+        """Its center."""
         return np.asarray((self.low + self.high) / 2)
 
 
@@ -59,12 +62,12 @@ class MovingPart:
 
     @cached_property
     def pose(self) -> Transform:
-        """Of the body, in the world."""
+        """The body's pose in the world."""
         return body_pose(self.data, self.members[0])
 
     @cached_property
     def joint_frame(self) -> Transform:
-        """In the body's frame."""
+        """The joint frame's pose in the body's frame."""
         axis = np.array(self.joint.axis)
         poses = [Transform.from_pose(shape.pose) for shape in self.shapes.values()]
         sides = [cross(axis, edge) for pose in (Transform.of(), *poses) for edge in pose.rotation.T]
@@ -78,17 +81,17 @@ class MovingPart:
 
     @cached_property
     def solid(self) -> ConvexSet:
-        """In the joint frame."""
+        """Its shape in the joint frame."""
         return self._body_solid.moved(self.joint_frame.inverse())
 
     @cached_property
     def extent(self) -> Extent:
-        """In the joint frame."""
+        """Its bounding box in the joint frame."""
         return Extent.of(self.solid.vertices)
 
     @cached_property
     def extents(self) -> dict[int, Extent]:
-        """Of each solid geom, in the joint frame."""
+        """Each solid geom's bounding box in the joint frame."""
         return {geom: Extent.of(piece.vertices) for geom, piece in zip(self.shapes, self.solid.parts, strict=True)}
 
     def placed(self, joint_position: float) -> Transform:
