@@ -1,4 +1,4 @@
-"""Sentences and the goals that they mean. The expected goals are model-labelled."""
+"""Sentences and the goals that they mean. The expected goals are model-labeled."""
 
 from contextlib import suppress
 

@@ -1,4 +1,4 @@
-"""Pronouns, order, sides, exceptions and turns of speech. The expected goals are model-labelled."""
+"""Pronouns, order, sides, exceptions and turns of speech. The expected goals are model-labeled."""
 
 import pytest
 

@@ -99,7 +99,7 @@ class Cluster(Crew):
             return self._executor.submit(_run_locked, work, job)  # type: ignore[no-any-return]
 
     def close(self) -> None:
-        """Dask logs a traceback if it is closed while it tries to reconnect."""
+        """Disconnects with the log muted, since Dask logs a traceback if it is closed while it reconnects."""
         log = logging.getLogger("distributed.client")
         was_disabled = log.disabled
         log.disabled = True

@@ -122,9 +122,10 @@ class CollisionPolicy(Bounds):
 
 
 class HumanSafety(Bounds):
-    """Stop within `min_distance` of a person; within `min_slow_distance`, move at most at `max_approach_speed`.
+    """Speed and separation monitoring. `zones` are regions to treat as people.
 
-    `zones` are regions to treat as people. `allowed_contact_types` are those that someone has authorized.
+    The robot stops within `min_distance` of a person, and within `min_slow_distance` moves at most at
+    `max_approach_speed`. `allowed_contact_types` are those that someone has authorized.
     """
 
     zones: tuple[Region3D, ...] = ()

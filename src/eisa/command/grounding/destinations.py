@@ -98,7 +98,7 @@ def _sideways(resolver: ReferenceResolver, phrase: Phrase, rest: Sequence[Phrase
 
 
 def _check_landmark(resolver: ReferenceResolver, first: Phrase, rest: Sequence[Phrase], besides: Sequence[str]) -> None:
-    """Raises `Failure` if a small landmark only tells a surface: "on the shelf left of the banana" asks for a spot."""
+    """Raises `Failure` for "on the shelf left of the banana" if that is not on it, since it asks for a spot there."""
     if not rest or rest[0].relative or not rest[0].groups or rest[0].relation not in (*RELATIONS, "next_to", "between"):
         return
     try:

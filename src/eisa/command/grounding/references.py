@@ -152,7 +152,7 @@ class ReferenceResolver:
         return many and not (found and self.names.plurals.issuperset(found))
 
     def _named(self, group: NounGroup, role: Role, besides: Sequence[str]) -> tuple[list[str], list[str], bool]:
-        """Those that its own words fit, the words that compare them, and whether several are meant."""
+        """The objects that a group's own words fit, the words that compare them, and whether several are meant."""
         scene = self.scene
         mentions = self.mentions
         self.mark_used(*([group.text] if group.pronoun else map(" ".join, group.names)))
@@ -181,7 +181,7 @@ class ReferenceResolver:
         return found, comparing, self._plural(group, found)
 
     def _completed(self, group: NounGroup) -> list[str]:
-        """Its words, with the noun that it leaves out."""
+        """A group's words, with the noun that it leaves out."""
         words = [word for word in self._words(group) if word not in ("other", "matching")]
         if words and words[-1] in TOWERS and words[-1] not in self.names.nouns:
             words = ["stacked", *words[:-1]] if len(words) > 1 else ["stacked", "thing"]

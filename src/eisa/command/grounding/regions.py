@@ -47,7 +47,7 @@ def compartment_at(scene: SceneGraph, names: Names, target: str, side: str) -> s
 
 
 def shelf_of(scene: SceneGraph, names: Names, target: str, level: str) -> str:
-    """Of the regions that the target roofs, the one at this level, or with none the highest that it bears."""
+    """The region that is the target's shelf at this level, or with no level its highest. Else ""."""
     covered = _covered(scene, target)
     if not covered or not level or level in names.of[target].words:
         borne = [region for region in covered if region.support in scene.manifest.subtree(target)]
@@ -94,7 +94,7 @@ def _regions_of(scene: SceneGraph, target: str) -> list[Region]:
 
 
 def _covered(scene: SceneGraph, target: str) -> list[Region]:
-    """From the bottom up."""
+    """The regions that the target roofs, from the bottom up."""
     covered = [region for region in _regions_of(scene, target) if region.covered]
     return sorted(covered, key=lambda region: scene.footprint(region.id).floor[2])
 

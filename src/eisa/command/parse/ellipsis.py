@@ -1,4 +1,4 @@
-"""Ellipsis resolution: fills in what a clause leaves to its neighbor, and restates wishes as commands."""
+"""Ellipsis resolution: fills in what a clause leaves to its neighbor, and restates a desired state as a command."""
 
 from dataclasses import replace
 

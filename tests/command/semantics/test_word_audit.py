@@ -1,4 +1,4 @@
-"""No word is accepted and then dropped. The expected goals are model-labelled."""
+"""No word is accepted and then dropped. The expected goals are model-labeled."""
 
 import math
 from collections import defaultdict
