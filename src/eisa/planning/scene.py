@@ -141,7 +141,6 @@ class PlanningScene:
 
     def pose(self, data: mujoco.MjData, state: SceneState) -> None:
         """Writes a scene state into the positions of `data`."""
-        model = self.assembly.model
         if self._posed is None or self._posed[0] is not state.poses:
             qpos = self.assembly.start_qpos.copy()
             for name, at in self.free_qpos.items():
@@ -152,7 +151,7 @@ class PlanningScene:
         qpos = data.qpos
         qpos[:] = self._posed[1]
         for name, position in state.scene_joints.items():
-            qpos[model.joint(name).qposadr[0]] = position
+            qpos[self.assembly.model.joint(name).qposadr[0]] = position
         for name, limb in self.assembly.limbs.items():
             limb.place(qpos, state.joints[name])
             qpos[limb.jaw_qpos] = limb.jaws.positions(state.gaps_m[name])

@@ -13,8 +13,7 @@ PARALLEL = 0.99  # the cosine between two axes
 
 def hand_actuators(tree: KinematicTree) -> list[int]:
     """The actuators that move a joint of the hand."""
-    model = tree.model
-    return [each for each in range(model.nu) if set(transmission(model, each)) & set(tree.hand)]
+    return [each for each in range(tree.model.nu) if set(transmission(tree.model, each)) & set(tree.hand)]
 
 
 def transmission(model: mujoco.MjModel, actuator: int) -> dict[int, float]:
@@ -31,9 +30,8 @@ def transmission(model: mujoco.MjModel, actuator: int) -> dict[int, float]:
 
 def drivers(tree: KinematicTree) -> list[int]:
     """The one or two joints that set the jaws' gap. Raises `ValueError` for a hand of another kind."""
-    model = tree.model
     mimics = mimics_of(tree.model)
-    driven = {joint for actuator in hand_actuators(tree) for joint in transmission(model, actuator)}
+    driven = {joint for actuator in hand_actuators(tree) for joint in transmission(tree.model, actuator)}
     driven = driven or _finger_roots(tree)
     leaders = {mimics[joint].leader if joint in mimics else joint for joint in driven}
     if len(leaders) > 2:

@@ -68,8 +68,7 @@ def _outline(found: Survey) -> None:
     """Fills in every key, with a placeholder for each setting that is yet to be measured."""
     sheet = found.sheet
     tree = found.tree
-    model = tree.model
-    ranges = np.where(model.jnt_limited[tree.arm, None], model.jnt_range[tree.arm], 0)
+    ranges = np.where(tree.model.jnt_limited[tree.arm, None], tree.model.jnt_range[tree.arm], 0)
     ratings = {"max_joint_acceleration": 1, "max_joint_jerk": 30, "payload_kg": 0.1}
     arm = {"tcp": {}, "home": listed(ranges.mean(axis=1)), **joint_limits(found), **ratings}
     arm |= {"compliance": "active", "wrist_sensor": found.has_force_sensor}

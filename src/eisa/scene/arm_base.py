@@ -58,7 +58,6 @@ class ArmBase:
     @cached_property
     def pedestal(self) -> int | None:
         """The top body of what only carries the arm: nothing on it moves, and it has no surface to work on."""
-        model = self.model
         body = self.root
         found = None
         while body:
@@ -66,10 +65,10 @@ class ArmBase:
             x, y, z = self.mount.inverse().apply(self._corners(rest)).T / self._length_m
             beside_base = (z * self._length_m > -LEVEL_M) & (np.hypot(x, y) > BASE_RADIUS)
             in_workspace = (x > BASE_RADIUS) | (np.abs(y) > PEDESTAL_WIDTH)
-            if model.body_jntnum[rest].any() or (beside_base | in_workspace).any():
+            if self.model.body_jntnum[rest].any() or (beside_base | in_workspace).any():
                 break
             found = body if rest.any() else None
-            body = int(model.body_parentid[body])
+            body = int(self.model.body_parentid[body])
         return found
 
     @cached_property

@@ -42,8 +42,8 @@ def split_concave_meshes(draft: Draft) -> None:
     if not candidates:
         return
     name_entities(spec)
-    model, _ = draft.compile()
-    data = draft.start_data(model)
+    model, data = draft.compile()
+    draft.pose_at_start(model, data)
     probes = {model.geom_dataid[geom.id]: geom.id for geom in candidates}
     probed = {mesh: _probe(model, data, geom) for mesh, geom in probes.items()}
     concave = [geom for geom in candidates if _hides_hollow(model, data, geom.id, probed[model.geom_dataid[geom.id]])]
@@ -51,8 +51,8 @@ def split_concave_meshes(draft: Draft) -> None:
         return
     loads = [_resting_on(model, data, geom.id) for geom in concave]
     parts = [_split(draft, geom) for geom in concave]
-    model, _ = draft.compile()
-    data = draft.start_data(model)
+    model, data = draft.compile()
+    draft.pose_at_start(model, data)
     for own_parts, bodies in zip(parts, loads, strict=True):
         _note_drops(draft, model, data, [part.id for part in own_parts], bodies)
     _free_jammed_joints(draft, model, data, {part.id for own_parts in parts for part in own_parts})

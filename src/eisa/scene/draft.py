@@ -75,13 +75,11 @@ class Draft:
         """Compiles its spec. Raises `InputError`."""
         return compile_spec(self.spec, self.file)
 
-    def start_data(self, model: mujoco.MjModel) -> mujoco.MjData:
-        """The poses of its compiled model's bodies, with each joint at its start position."""
-        data = mujoco.MjData(model)
+    def pose_at_start(self, model: mujoco.MjModel, data: mujoco.MjData) -> None:
+        """Puts each joint of its compiled model at its start position, and updates the bodies' poses."""
         for name, position in self.joint_positions.items():
             data.joint(name).qpos = position
         mujoco.mj_kinematics(model, data)
-        return data
 
     def move(self, poses: Mapping[str, Transform]) -> None:
         """Gives bodies a new start in their parent bodies' frames."""

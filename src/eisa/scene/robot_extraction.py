@@ -56,7 +56,8 @@ def take_robot(draft: Draft, root: str | None = None) -> OwnRobot | None:
 def _clear_away(draft: Draft, robot: OwnRobot, kept: set[str], idle: list[str], model: mujoco.MjModel) -> None:
     """Removes the robot and what steered the arms, and freezes the idle ones. `kept` hang from the robot."""
     spec = draft.spec
-    data = draft.start_data(model)
+    data = mujoco.MjData(model)
+    draft.pose_at_start(model, data)
     links = {body.name for name in (robot.root, *idle) for body in subtree(spec.body(name))}
     for mocap, steered in mocap_ties(spec).items():
         if steered in links:

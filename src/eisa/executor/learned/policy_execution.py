@@ -154,13 +154,12 @@ class ChunkPlayer:
 
     def _check(self, path: Array, frames: list[Targets]) -> None:
         context = self._context
-        handled = self._motion_plan.handled
         state = context.manager.state(context.resource)
         group = GroupState(context.world.scene, state, context.resource, self._motion_plan.after.constraints)
         if not group.load:
             group = group.opened(max(frame.grips[context.resource].gap_m for frame in frames))
         checker = group.checker().allow_contacts_at(group.joints)
-        checker = checker.allow(group.limb.hand, handled | group.carried, -math.inf)
+        checker = checker.allow(group.limb.hand, self._motion_plan.handled | group.carried, -math.inf)
         checker.allow(group.carried, group.scene.entities, -2 * OVERLAP_M)  # what it carries may be set down
         if hit := checker.first_collision(path):
             raise hit.failure(Code.CLEARANCE, "the policy was stopped short: further on")

@@ -51,12 +51,11 @@ def landed(world: WorldModel, predicate: Landed) -> list[Measurement]:
 
 def _carried_since(world: WorldModel, name: str, left: Moment) -> Transform:
     """How what now bears the thing has moved since it was let go, as a tray or a drawer does."""
-    scene = world.scene
     poses = world.poses
     for other, then in left.poses.items():
-        if other == name or scene.entities[other].mobility == "fixed":
+        if other == name or world.scene.entities[other].mobility == "fixed":
             continue
         moved = not np.allclose(poses[other].position, then.position, atol=1e-3) or poses[other].angle_to(then) > 0.01
-        if moved and name in scene.supported_objects(other, poses):
+        if moved and name in world.scene.supported_objects(other, poses):
             return poses[other] @ then.inverse()
     return Transform.of()

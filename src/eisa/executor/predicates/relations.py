@@ -237,7 +237,7 @@ class Grip(NamedTuple):
         """Measures one hand's grip on an entity."""
         info = world.scene.entities[entity]
         gripper = world.assembly.limbs[resource].manipulator.gripper
-        weight_n = (info.mobility == "movable") * world.scene.mass_kg([entity]) * GRAVITY
+        weight_n = world.scene.mass_kg([entity]) * GRAVITY if info.mobility == "movable" else 0
         needed_n = max(weight_n / (2 * max(1e-6, min(info.friction, gripper.pad_friction))), 0.1)
         if not (grasp := world.grasps.get(resource)) or grasp.load.entity != entity:
             return cls(squeeze_n(world, entity, resource), needed_n, None, None)

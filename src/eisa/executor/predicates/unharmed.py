@@ -86,7 +86,8 @@ class HarmCheck:
                 shift_m = scene.solid(name).shift_m(before[name], poses[name])
                 measurements.append(at_most(f"shift of {name}, which was to be left alone,", shift_m, PROTECTED_M, "m"))
             elif name not in scene.movable:
-                measurements += () if name in handled else self._of_mechanism(name, before)
+                if name not in handled:
+                    measurements += self._of_mechanism(name, before)
             elif name in handled:
                 measurements += self._of_handled(name, before)
             elif source := next((vessel for vessel in self._predicate.poured if self._was_in(name, vessel)), None):

@@ -114,7 +114,6 @@ def spatial(mover: str, context: ExecutionContext) -> Iterator[Reading]:
     """Reads the distances to regions and prohibited entities. `mover` is the arm, or the base that carries it."""
     world = context.world
     resource = context.resource
-    safety = context.instruction.safety
     workspace = workspace_of(context.instruction)
     state = world.state()
     soft_m = workspace.min_soft_boundary
@@ -126,7 +125,7 @@ def spatial(mover: str, context: ExecutionContext) -> Iterator[Reading]:
     if workspace.prohibited:
         apart_m = world.scene.zone_distance_m(state, movers, map(frames.zone, workspace.prohibited))
         yield Reading("prohibited_region", apart_m, 0, "m", Code.WORKSPACE, least=True, warn_at=soft_m)
-    if safety.collision_policy:
+    if context.instruction.safety.collision_policy:
         if not context.constraints:
             context.constraints = path_constraints_of(context.instruction, world.scene, state, resource)
         if clearances_m := context.constraints.clearances_m:

@@ -28,8 +28,7 @@ def allowing_for_covariance(instruction: Instruction) -> Instruction:
     """The instruction with exact values that imply its uncertain ones. Raises `Failure` if no room is left."""
     if not _uncertain(instruction):
         return instruction
-    contract = instruction.contract
-    if any(_uncertain(each) for each in (*instruction.find(Not), contract.failure) if each):
+    if any(_uncertain(each) for each in (*instruction.find(Not), instruction.contract.failure) if each):
         raise _unenforceable("a covariance is not honored under `not` or in a failure predicate; give an exact value")
     return instruction.rewritten(_grown).rewritten(_with_arrival_tolerance).rewritten(_tightened)
 
@@ -62,9 +61,8 @@ def _tightened(part: Model) -> Model:
     if not isinstance(part, PoseSE3):
         raise _unenforceable("a covariance is honored only on a pose or a region; give an exact value")
     (shift_m, turn_rad) = _spread(part)
-    tolerance = part.tolerance
-    position = Length(_less(tolerance.position, shift_m, "a pose's tolerance", "m"))
-    orientation = tolerance.orientation
+    position = Length(_less(part.tolerance.position, shift_m, "a pose's tolerance", "m"))
+    orientation = part.tolerance.orientation
     if orientation and part.value.quaternion_xyzw:
         orientation = Angle(_less(orientation, turn_rad, "a pose's tolerance", "rad"))
     tighter = Tolerance(position=position, orientation=orientation)

@@ -25,15 +25,14 @@ def own_limits(robot: Robot, info: DriverInfo) -> SafetyEnvelope:
 
 def check_enforceable(safety: SafetyEnvelope, profile: CapabilityProfile) -> None:
     """Raises `Failure` for a limit that is too fine to measure, or takes a sense that the robot lacks."""
-    senses = profile.sensing
     mobile = any(MOBILE_BASE in resource.roles for resource in profile.resources)
     for key, bound in safety.kinematic_limits:
         if bound < FINEST:
             cause = f"{key} of {bound:g} {bound.unit()} is finer than can be measured; the least is {FINEST:g}"
             raise Failure(Code.CONSTRAINT_UNENFORCEABLE, cause, constraint=key)
     for constraint, sense in _needs(safety, mobile):
-        if sense not in senses:
-            lack = f"it takes the sense {sense!r}, and this robot has {', '.join(senses)}"
+        if sense not in profile.sensing:
+            lack = f"it takes the sense {sense!r}, and this robot has {', '.join(profile.sensing)}"
             cause = f"{constraint} cannot be enforced: {lack}"
             raise Failure(Code.CONSTRAINT_UNENFORCEABLE, cause, constraint=constraint, sense=sense)
 

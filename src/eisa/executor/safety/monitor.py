@@ -44,8 +44,7 @@ class SafetyMonitor:
 
     def check(self) -> None:
         """Reads all constraints, warns and slows as they call for, and raises `Failure` for a broken bound."""
-        context = self._context
-        if context.resource != self._resource:  # it has borrowed an arm
+        if self._context.resource != self._resource:  # it has borrowed an arm
             self._watch_arms()
         readings = [reading for read in self._readers for reading in read()]
         for reading in readings:
@@ -53,7 +52,7 @@ class SafetyMonitor:
             if reading.warn_at is not None and reading.past(reading.warn_at) and reading.name not in self._warned:
                 self._warned.add(reading.name)
                 self._emit(EventKind.CONSTRAINT_APPROACHED, reading)
-        if context.resource:
+        if self._context.resource:
             self._monitor_people()
             self._monitor_floor()
         for reading in readings:

@@ -98,7 +98,6 @@ def check_spared(instruction: Instruction, scene: PlanningScene, state: SceneSta
     """Raises `Failure` if a prohibited entity would be handled, or moved along with what it is on or in."""
     policy = instruction.safety.collision_policy
     given = instruction.parameters
-    poses = state.poses
     if not (protected := scene.subtrees(region.id for region in policy.prohibited) if policy else None):
         return
     load = state.loads.get(resource)
@@ -109,9 +108,9 @@ def check_spared(instruction: Instruction, scene: PlanningScene, state: SceneSta
     if isinstance(given, Carry) and isinstance(goal, RelationGoal) and goal.entity.id in protected:
         moved.insert(0, goal.entity.id)
     for name in moved:
-        parts = [each for each in sorted(scene.subtree(name)) if each in poses and scene.solid(each).parts]
+        parts = [each for each in sorted(scene.subtree(name)) if each in state.poses and scene.solid(each).parts]
         can_move = scene.entities[name].mobility != "fixed"
-        supported = [other for part in parts if can_move for other in scene.supported_objects(part, poses)]
+        supported = [other for part in parts if can_move for other in scene.supported_objects(part, state.poses)]
         affected = (name, *parts, *supported, *sorted(tied_to(scene, name)))
         if entity := next((other for other in affected if other in protected), None):
             along = "" if entity == name else f", and it would go along with {name!r}"

@@ -4,15 +4,15 @@ from collections.abc import Collection, Mapping
 from functools import lru_cache
 from random import Random
 
-import eisa.scene.env.events as events
 from eisa.geometry.support import supports_beneath
 from eisa.geometry.transform import UP, Transform
 from eisa.isa.errors import InputError
 from eisa.scene.draft import Draft
+from eisa.scene.env import events
 from eisa.scene.env.asset_randomization import AssetVariation
 from eisa.scene.env.base_scene import BaseScene
 from eisa.scene.env.builder import build
-from eisa.scene.env.posed_scene import Overlap, Overlaps, PosedScene, WrittenPose
+from eisa.scene.env.posed_scene import Overlap, OverlapGaps, PosedScene, WrittenPose
 from eisa.scene.env.schema import Environment
 from eisa.scene.env.settings import rotation_xyz
 
@@ -31,7 +31,7 @@ def lay_out(env: Environment, base_scene: BaseScene | None, random: Random) -> D
     kinds = env.variations(events.InstanceVariation)
     if not (moves or sizes or kinds):
         return build(env, base_scene, AssetVariation({}, masses, resistances))
-    written, overlaps = (_as_written if base_scene or env.has_assets else _cached_as_written)(env, base_scene)
+    written, written_gaps = (_as_written if base_scene or env.has_assets else _cached_as_written)(env, base_scene)
     carriers = {uid: [uid, *supports_beneath(uid, lambda name: written[name].support)] for uid in written}
     varied = {uid for uid, chain in carriers.items() if not {*moves, *sizes, *kinds}.isdisjoint(chain)}
     anchored = {uid for uid, params in moves.items() if params.position_range and not params.relative_position}
@@ -46,7 +46,7 @@ def lay_out(env: Environment, base_scene: BaseScene | None, random: Random) -> D
         for _ in range(POSE_SAMPLES):
             sampled |= {uid: _sample_pose(written[uid].pose, moves[uid], random) for uid in again}
             poses = _arrange(posed, written, sampled, anchored)
-            overlapping = list(posed.overlapping(varied, clearances, overlaps))
+            overlapping = list(posed.overlapping(varied, clearances, written_gaps))
             if not overlapping:
                 draft.move({uid: pose for uid, pose in poses.items() if uid in varied or uid in env.items})
                 return draft
@@ -56,7 +56,7 @@ def lay_out(env: Environment, base_scene: BaseScene | None, random: Random) -> D
     raise _no_room(env, overlapping[0])
 
 
-def _as_written(env: Environment, base_scene: BaseScene | None) -> tuple[dict[str, WrittenPose], Overlaps]:
+def _as_written(env: Environment, base_scene: BaseScene | None) -> tuple[dict[str, WrittenPose], OverlapGaps]:
     """What stands on what, and how deep the things of an MJCF scene already are in each other, which they may stay."""
     posed = PosedScene(build(env, base_scene, AssetVariation()), env.items, base_scene)
     overlapping = posed.overlapping(base_scene.bodies, {}, {}) if base_scene else ()
@@ -92,17 +92,17 @@ def _arrange(
 ) -> dict[str, Transform]:
     """Poses all objects. Each goes along with its support, unless its position is `anchored` to the world."""
     poses: dict[str, Transform] = {}
-    for uid, rest in written.items():
-        poses[uid] = sampled.get(uid, rest.pose)
-        if rest.support and uid not in anchored:
-            poses[uid] = poses[rest.support] @ written[rest.support].pose.inverse() @ poses[uid]
+    for uid, start in written.items():
+        poses[uid] = sampled.get(uid, start.pose)
+        if start.support and uid not in anchored:
+            poses[uid] = poses[start.support] @ written[start.support].pose.inverse() @ poses[uid]
     posed.pose(poses)
     lifts: dict[str, float] = {}
-    for uid, rest in written.items():
-        bottom = rest.bottom_m
-        if rest.support:
-            bottom = posed.highs[rest.geom] + lifts[rest.support] + rest.gap_m
-        raised = sampled.get(uid, rest.pose).position[2] - rest.pose.position[2]
+    for uid, start in written.items():
+        bottom = start.bottom_m
+        if start.support:
+            bottom = posed.highs[start.geom] + lifts[start.support] + start.gap_m
+        raised = sampled.get(uid, start.pose).position[2] - start.pose.position[2]
         lifts[uid] = bottom + raised - posed.bottom(uid)
         poses[uid] = poses[uid].shifted(UP * lifts[uid])
     posed.pose(poses)

@@ -18,7 +18,7 @@ from eisa.scene.solidity import solid_geoms
 
 SLACK_M = 1e-6
 SINKING_M = 0.0005  # how much deeper two things may be that touched as they were written
-Overlaps = Mapping[tuple[str, str], float]  # the gap, below zero, of each two that do
+OverlapGaps = Mapping[tuple[str, str], float]  # the gap, below zero, of each two objects that overlap as written
 
 
 class Overlap(NamedTuple):
@@ -47,8 +47,8 @@ class PosedScene:
     def __init__(self, draft: Draft, items: Collection[str], base_scene: BaseScene | None) -> None:
         self._foreign = base_scene.bodies if base_scene else []
         uids = [*self._foreign, *items]
-        self.model = model = draft.compile()[0]
-        self.data = draft.start_data(model)
+        self.model, self.data = model, data = draft.compile()
+        draft.pose_at_start(model, data)
         self.bodies = {uid: model.body(uid).id for uid in uids}
         roots = model.body_rootid[model.geom_bodyid].tolist()
         solid = set(solid_geoms(model))
@@ -100,9 +100,11 @@ class PosedScene:
         return found
 
     def _cradled(self, uid: str, pose: Transform, lower: Collection[str]) -> WrittenPose | None:
-        """For a loose body of a base_scene that lies on no level top: something lower that it touches, as a bowl."""
+        """The pose of a base scene's loose body that lies on no level top, in something lower such as a bowl."""
+        if uid not in self._foreign or uid not in self.free:
+            return None
         bottom = self.bottom(uid)
-        for other in lower if uid in self._foreign and uid in self.free else ():
+        for other in lower:
             for geom in self.geoms[other]:
                 if self.lows[geom] < bottom - SLACK_M and self._distance_m(geom, uid) <= RESTING_GAP_M:
                     return WrittenPose(pose, bottom, other, geom, bottom - self.highs[geom])
@@ -112,12 +114,10 @@ class PosedScene:
         return min((self.gap(geom, own, 2 * RESTING_GAP_M) for own in self.geoms[uid]), default=math.inf)
 
     def overlapping(
-        self, varied: Collection[str], clearances: Mapping[str, float], overlaps: Overlaps
+        self, varied: Collection[str], clearances: Mapping[str, float], written_gaps: OverlapGaps
     ) -> Iterator[Overlap]:
         """The pairs with a `varied` object that are too near. A geom that is wholly above another may rest on it."""
         uids = list(self.bodies)
-        lows = self.lows
-        highs = self.highs
         bottoms = {uid: self.bottom(uid) for uid in uids}
         for index, first in enumerate(uids):
             for second in uids[:index]:
@@ -130,9 +130,9 @@ class PosedScene:
                     self.gap(a, b, wanted + RESTING_GAP_M)
                     for a in self.geoms[first]
                     for b in self.geoms[second]
-                    if min(highs[a] - lows[b], highs[b] - lows[a]) > sunk
+                    if min(self.highs[a] - self.lows[b], self.highs[b] - self.lows[a]) > sunk
                 ]
-                if (first, second) in overlaps:
-                    wanted = overlaps[first, second] - SINKING_M
+                if (first, second) in written_gaps:
+                    wanted = written_gaps[first, second] - SINKING_M
                 if gaps and min(gaps) < wanted - SLACK_M:
                     yield Overlap(first, second, min(gaps), wanted)

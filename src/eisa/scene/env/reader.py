@@ -47,17 +47,16 @@ def _settle(env: Environment, base_scene: BaseScene | None, settling: Settling, 
     """Lets objects that were written in the air fall, and makes where they come to rest their start."""
     posed = PosedScene(draft, env.items, base_scene)
     model = posed.model
-    data = posed.data
     model.geom_solref[:] = CONTACT_SOLREF
     model.opt.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
     model.opt.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
     model.opt.fricmix = mujoco.mjtFricMix.mjFRICMIX_MIN
-    joints = {uid: data.joint(model.body_jntadr[posed.bodies[uid]]) for uid in posed.free}
+    joints = {uid: posed.data.joint(model.body_jntadr[posed.bodies[uid]]) for uid in posed.free}
     limits = np.repeat([REST_M_S, REST_RAD_S], 3)
     calm = 0
     restless = []
     for _ in range(settling.max_steps):
-        mujoco.mj_step(model, data, round(STEP_S / model.opt.timestep))
+        mujoco.mj_step(model, posed.data, round(STEP_S / model.opt.timestep))
         restless = [uid for uid, joint in joints.items() if (np.abs(joint.qvel) > limits).any()]
         calm = 0 if restless else calm + 1
         if calm == STEPS_AT_REST:

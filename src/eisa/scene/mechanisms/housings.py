@@ -32,13 +32,12 @@ class Housing(NamedTuple):
 def _possible_housings(part: MovingPart, positions: list[float]) -> Iterator[Housing]:
     """The nearest solid ancestor, then the fixed bodies and the sets of panels near the part at these positions."""
     model = part.model
-    data = part.data
     parent = int(model.body_parentid[part.members[0]])
     solid = np.array(solid_geoms(model), int)
     solid = solid[model.geom_type[solid] != PLANE]
     for ancestor in (*lineage(model, parent), 0):
         if len(geoms := solid[np.isin(model.geom_bodyid[solid], rigid_group(model, ancestor))]):
-            frame = body_pose(data, ancestor)
+            frame = body_pose(part.data, ancestor)
             yield Housing(frame, _box_round(part, geoms, frame), True, CARCASS)
             break
     fixed = solid[model.body_weldid[model.geom_bodyid[solid]] == model.body_weldid[parent]]
@@ -52,7 +51,7 @@ def _possible_housings(part: MovingPart, positions: list[float]) -> Iterator[Hou
         yield from _neighbor(part, panels, frame, PANELS)
     for body in sorted(neighbors):
         geoms = fixed[np.isin(model.geom_bodyid[fixed], rigid_group(model, body))]
-        yield from _neighbor(part, geoms, body_pose(data, body), CARCASS)
+        yield from _neighbor(part, geoms, body_pose(part.data, body), CARCASS)
 
 
 def _neighbor(part: MovingPart, geoms: Array, frame: Transform, doubt_if_hollow: int) -> Iterator[Housing]:

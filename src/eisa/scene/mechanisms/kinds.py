@@ -59,9 +59,8 @@ def _classify_slide(part: MovingPart, named: Handle | None) -> Classification:
 
 def _classify_hinge(part: MovingPart, named: Handle | None) -> Classification:
     usual = shut_by_convention(part.joint)
-    extent = part.extent
-    width_m = extent.size[:Z].max()
-    off_axis_m = np.hypot(*extent.middle[:Z])
+    width_m = part.extent.size[:Z].max()
+    off_axis_m = np.hypot(*part.extent.middle[:Z])
     if off_axis_m <= CENTERED * width_m and width_m <= HAND_SIZE_M:
         whole = Inference(list(part.shapes), "the whole knob")
         handle = named or protruding_handle(part, [(Z, 1), (Z, -1)]) or whole
