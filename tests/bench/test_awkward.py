@@ -90,3 +90,20 @@ def test_a_false_success_is_named_and_fails_the_command(monkeypatch):
 def test_bad_input_is_refused_before_any_episode(arguments, cause):
     ran = CliRunner().invoke(app, ["bench", "--awkward", *arguments.split()])
     assert ran.exit_code == 2 and cause in ran.stderr
+
+
+def test_a_run_that_is_cut_short_keeps_the_earlier_results(tmp_path):
+    def contents():
+        return {file: file.read_bytes() for file in tmp_path.rglob("*") if file.is_file()}
+
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    run.run_awkward(1, seed=EASY, workers=1, out=tmp_path)
+    earlier = contents()
+    with pytest.raises(KeyboardInterrupt):
+        run.run_awkward(1, seed=EASY + 1, workers=1, out=tmp_path, overwrite=True, on_progress=interrupt)
+    assert contents() == earlier and tmp_path / "awkward.json" in earlier
+
+    run.run_awkward(1, seed=EASY + 1, workers=1, out=tmp_path, overwrite=True)
+    assert [folder.name for folder in tmp_path.iterdir() if folder.is_dir()] == [str(EASY + 1)]

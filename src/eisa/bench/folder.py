@@ -12,6 +12,8 @@ HEADLINE = re.compile(rb"\d+ of \d+ episodes succeeded .* possible pairings")  #
 
 
 class BenchFolder(OutFolder):
+    """The `--out` folder of `eisa bench`."""
+
     kind = "bench"
 
     def _unmarked(self) -> Iterable[str]:

@@ -1,4 +1,4 @@
-"""The benchmark's figures."""
+"""The benchmark's results, for each task on each robot."""
 
 import statistics
 from collections import Counter
@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from scipy.stats import binomtest
 
-from eisa.bench.outcome import Outcome
+from eisa.bench.outcome import STATUSES, Outcome
 from eisa.isa.base import Model
 
 
@@ -19,40 +19,44 @@ class Cell(Model):
     outcomes: tuple[Outcome, ...]
 
     def count(self, status: str) -> int:
-        return sum(each.status == status for each in self.outcomes)
+        """How many episodes ended with this status."""
+        return sum(outcome.status == status for outcome in self.outcomes)
 
     @property
     def rate(self) -> float:
+        """The share of episodes that succeeded."""
         return self.count("succeeded") / len(self.outcomes)
 
     @property
     def interval(self) -> tuple[float, float]:
-        """Wilson's, at 95%."""
+        """The 95% Wilson score interval of the success rate."""
         low, high = binomtest(self.count("succeeded"), len(self.outcomes)).proportion_ci(method="wilson")
         return float(low), float(high)
 
     @property
     def causes(self) -> dict[str, int]:
-        return dict(Counter(each.code for each in self.outcomes if each.code).most_common())
+        """How often each error code occurred, the commonest first."""
+        return dict(Counter(outcome.code for outcome in self.outcomes if outcome.code).most_common())
 
     @property
     def sim_time_s(self) -> float | None:
-        """This and `overhead` are medians over the successes, the latter of every fifth seed."""
-        return _median([each.sim_time_s for each in self.outcomes if each.status == "succeeded"])
+        """The median simulated time of the successes."""
+        return _median([outcome.sim_time_s for outcome in self.outcomes if outcome.status == "succeeded"])
 
     @property
     def overhead(self) -> float | None:
-        """CPU time over that of the same episode's bare physics."""
-        return _median([each.cpu_s / each.bare_cpu_s for each in self.outcomes if each.bare_cpu_s])
+        """The median ratio of CPU time to that of the bare physics, over the successes of every fifth seed."""
+        return _median([outcome.cpu_s / outcome.bare_cpu_s for outcome in self.outcomes if outcome.bare_cpu_s])
 
     def to_dict(self) -> dict[str, Any]:
-        counts = {status: self.count(status) for status in ("succeeded", "refused", "failed", "false")}
-        figures = {key: getattr(self, key) for key in ("interval", "causes", "sim_time_s", "overhead")}
-        return {"task": self.task, "robot": self.robot, **counts, **figures, **self.model_dump(mode="json")}
+        """The fields, the counts and the statistics, as JSON data."""
+        counts = {status: self.count(status) for status in STATUSES}
+        derived = {key: getattr(self, key) for key in ("interval", "causes", "sim_time_s", "overhead")}
+        return {"task": self.task, "robot": self.robot, **counts, **derived, **self.model_dump(mode="json")}
 
 
 class Matrix(Model):
-    """`conditions` are the options that each episode ran with."""
+    """The results of a benchmark. `conditions` are the options that each episode ran with."""
 
     format_version: Literal[1] = 1
     versions: dict[str, str]
@@ -63,20 +67,23 @@ class Matrix(Model):
 
     @property
     def possible(self) -> list[Cell]:
+        """The cells that are not listed as impossible."""
         return [cell for cell in self.cells if not cell.impossible]
 
     @property
     def false_successes(self) -> int:
+        """How many claimed successes the physics contradicts."""
         return sum(cell.count("false") for cell in self.cells)
 
     @property
     def mean_rate(self) -> float | None:
-        """Over the pairings that are possible, where a refusal counts as a failure."""
+        """The mean success rate of the possible cells, in which a refusal counts as a failure."""
         return statistics.fmean(cell.rate for cell in self.possible) if self.possible else None
 
     def to_dict(self) -> dict[str, Any]:
-        figures = {"mean_rate": self.mean_rate, "false_successes": self.false_successes}
-        return self.model_dump(mode="json", exclude={"cells"}) | figures | {"cells": [c.to_dict() for c in self.cells]}
+        """The contents of `bench.json`."""
+        derived = {"mean_rate": self.mean_rate, "false_successes": self.false_successes}
+        return self.model_dump(mode="json", exclude={"cells"}) | derived | {"cells": [c.to_dict() for c in self.cells]}
 
 
 def _median(values: list[float]) -> float | None:

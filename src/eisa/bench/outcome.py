@@ -1,10 +1,10 @@
-"""One episode of the benchmark: run, timed, and judged anew."""
+"""One episode of the benchmark: run, timed, and checked by the oracle."""
 
 import time
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Literal, cast
+from typing import Literal, Self, cast
 
 from eisa.api.job import Job
 from eisa.api.local_client import LocalClient
@@ -16,11 +16,14 @@ from eisa.api.task import load_task
 from eisa.bench.oracle.claims import Claims
 from eisa.hardware.mujoco_driver import MujocoDriver
 from eisa.isa.base import Model
+from eisa.isa.errors import Code
 from eisa.tasks import bundled_tasks
+
+STATUSES = ("succeeded", "refused", "failed", "false")
 
 
 class Outcome(Model):
-    """`false` is a claimed success that the physics belies. `bare_cpu_s` is that of `mj_step` alone."""
+    """How an episode ended. `false` is a success that the physics contradicts; `bare_cpu_s` is that of `mj_step`."""
 
     seed: int
     status: Literal["succeeded", "failed", "refused", "false"]
@@ -30,9 +33,14 @@ class Outcome(Model):
     cpu_s: float = 0
     bare_cpu_s: float | None = None
 
+    @classmethod
+    def of_dead_worker(cls, seed: int | None) -> Self:
+        """The outcome of a seed on which the worker process died."""
+        return cls(seed=seed, status="failed", code=str(Code.INTERNAL))
+
 
 def measure(task: str | Path, options: Options, untouched: tuple[str, ...] = (), *, timed: bool = False) -> Outcome:
-    """`task` is a bundled name or a program's file. The time is that of `eisa.run` without a folder."""
+    """Runs and checks a bundled task or a program file. The time is that of `eisa.run` without a folder."""
     episodes = list[LocalClient]()
     began_s = time.process_time()
 

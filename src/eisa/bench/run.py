@@ -29,20 +29,20 @@ class _Options(Options):
     seeds: Annotated[Whole, Field(ge=1, le=10_000)]
 
 
-class _Bar(Model):
+class _Exclusion(Model):
     tasks: tuple[str, ...]
     robots: tuple[str, ...]
     why: str
 
 
-class _Bars(Model):
-    impossible: tuple[_Bar, ...]
+class _Exclusions(Model):
+    impossible: tuple[_Exclusion, ...]
 
 
 def impossible() -> dict[tuple[str, str], str]:
-    """The bundled pairings that no executor could do, each with its figures."""
-    bars = read_document(Path(__file__).with_name("impossible.yaml")).parse(_Bars).impossible
-    return {pairing: bar.why for bar in bars for pairing in product(bar.tasks, bar.robots)}
+    """The bundled pairings of task and robot that no executor could do, each with the physical reason."""
+    exclusions = read_document(Path(__file__).with_name("impossible.yaml")).parse(_Exclusions).impossible
+    return {pairing: entry.why for entry in exclusions for pairing in product(entry.tasks, entry.robots)}
 
 
 def benchmark(
@@ -60,14 +60,13 @@ def benchmark(
     overwrite: bool = False,
     on_progress: Callable[[str, int, int], object] | None = None,
 ) -> Matrix:
-    """By default all bundled tasks on all installed robots, from `seed` on. `out` gets a table, JSON and a picture."""
+    """Runs tasks on robots, by default all on all, from `seed` on. `out` gets a table, JSON and a picture."""
     given = _Options.given(seeds=seeds, seed=seed, max_speed=max_speed, disturb=disturb, perception=perception, out=out)
     for task in (tasks := list(dict.fromkeys([tasks] if isinstance(tasks, str) else tasks or bundled_tasks()))):
         if task not in bundled_tasks():
             raise InputError(f"there is no task {task!r}; {suggest(task, bundled_tasks())}", code=Code.UNKNOWN_NAME)
-    sources = {
-        str(each): _source(each) for each in ([robots] if isinstance(robots, str) else robots or installed_robots())
-    }
+    robots = [robots] if isinstance(robots, str) else robots or list(installed_robots())
+    sources = {str(robot): _source(robot) for robot in robots}
     if not given.out:
         return _matrix(tasks, sources, given, workers, cluster, on_progress)
     with BenchFolder(given.out, overwrite, TABLES) as folder:
@@ -99,12 +98,12 @@ def _matrix(
         )
         for (task, robot), index in product(pairings, range(given.seeds))
     )
-    with worker_pool(workers, cluster) as hired:
-        for (_, options, _), outcome in in_order(hired, _measure, jobs):
-            outcomes.append(outcome or Outcome(seed=options.seed, status="failed", code=str(Code.INTERNAL)))
+    with worker_pool(workers, cluster) as pool:
+        for (_, options, _), outcome in in_order(pool, _measure, jobs):
+            outcomes.append(outcome or Outcome.of_dead_worker(options.seed))
             if on_progress:
                 on_progress("running", len(outcomes), len(pairings) * given.seeds)
-    barred = impossible()
+    excluded = impossible()
     starts = range(0, len(outcomes), given.seeds)
     return Matrix(
         versions=VERSIONS,
@@ -112,14 +111,16 @@ def _matrix(
         seeds=given.seeds,
         conditions={key: value for key in ("max_speed", "disturb", "perception") if (value := getattr(given, key))},
         cells=tuple(
-            Cell(task=task, robot=robot, impossible=barred.get((task, robot)), outcomes=outcomes[at : at + given.seeds])
+            Cell(
+                task=task, robot=robot, impossible=excluded.get((task, robot)), outcomes=outcomes[at : at + given.seeds]
+            )
             for (task, robot), at in zip(pairings, starts, strict=True)
         ),
     )
 
 
 def _source(robot: str | Path) -> str:
-    """What a worker in any folder can load. A bad file is found out now, and not in the middle of the matrix."""
+    """A robot as a worker in any folder can load it. A bad file is refused now, and not in the middle of the matrix."""
     rig_of(load_robot(robot))
     return str(robot if robot in bundled_robots() else Path(robot).absolute())
 

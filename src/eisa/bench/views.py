@@ -11,11 +11,12 @@ HEIGHT = 30
 LEFT = 170
 TOP = 62
 SHADES = ((1, "#1a7f4b", "#fff"), (0.95, "#6dbb8a", "#111"), (0.85, "#f0d77a", "#111"), (0, "#d9604c", "#fff"))
-BARRED = ("#eceef0", "#667")
+IMPOSSIBLE = ("#eceef0", "#667")
 FALSE = ("#000", "#fff")
 
 
 def rows(matrix: Matrix) -> list[tuple[str, ...]]:
+    """A row under `HEADINGS` for each cell."""
     return [
         (
             cell.task,
@@ -24,7 +25,7 @@ def rows(matrix: Matrix) -> list[tuple[str, ...]]:
             "impossible" if cell.impossible else "{:.0%} to {:.0%}".format(*cell.interval),
             str(cell.count("refused")),
             str(cell.count("false")),
-            *("" if figure is None else f"{figure:.1f}" for figure in (cell.sim_time_s, cell.overhead)),
+            *("" if value is None else f"{value:.1f}" for value in (cell.sim_time_s, cell.overhead)),
             ", ".join(f"{count} {code}" for code, count in cell.causes.items()),
         )
         for cell in matrix.cells
@@ -32,6 +33,7 @@ def rows(matrix: Matrix) -> list[tuple[str, ...]]:
 
 
 def headline(matrix: Matrix) -> str:
+    """The totals in one line."""
     rate = matrix.mean_rate
     cells = matrix.possible
     tally = f"{sum(cell.count('succeeded') for cell in cells)} of {len(cells) * matrix.seeds} episodes succeeded"
@@ -41,13 +43,14 @@ def headline(matrix: Matrix) -> str:
 
 
 def markdown(matrix: Matrix) -> str:
+    """The headline and the table, as Markdown."""
     table = [HEADINGS, ("---",) * len(HEADINGS), *rows(matrix)]
     lines = ("| " + " | ".join(re.sub(r"[\\|<>\[\]`*&]", r"\\\g<0>", text) for text in row) + " |" for row in table)
     return "\n".join([headline(matrix) + ".", "", *lines])
 
 
 def picture(matrix: Matrix) -> str:
-    """SVG. A cell's tooltip has its causes."""
+    """The matrix as an SVG heat map. A cell's tooltip has its causes."""
     tasks, robots = (list(dict.fromkeys(getattr(cell, key) for cell in matrix.cells)) for key in ("task", "robot"))
     width = max(760, LEFT + WIDTH * len(robots) + 10)
     height = TOP + HEIGHT * len(tasks) + 10
@@ -65,10 +68,10 @@ def _square(cell: Cell, x: int, y: int) -> str:
     fill, ink = next(shade[1:] for shade in SHADES if cell.rate >= shade[0])
     label = f"{cell.count('succeeded')}/{len(cell.outcomes)}"
     if false := cell.count("false"):
-        (fill, ink) = FALSE
+        fill, ink = FALSE
         label = f"{false} false"
     elif cell.impossible and cell.count("refused") == len(cell.outcomes):
-        (fill, ink) = BARRED
+        fill, ink = IMPOSSIBLE
         label = "impossible"
     note = cell.impossible or ", ".join(f"{count} {code}" for code, count in cell.causes.items())
     box = f'<rect x="{x}" y="{y}" width="{WIDTH - 2}" height="{HEIGHT - 2}" rx="3" fill="{fill}"/>'

@@ -1,1 +1,1 @@
-"""Generated awkward tasks, whose only demand is that no success is false."""
+"""Generated awkward tasks, on which the one requirement is that no reported success is false."""

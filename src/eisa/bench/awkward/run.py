@@ -21,7 +21,6 @@ from eisa.api.trace_start import VERSIONS
 from eisa.bench.awkward.problems import ROBOTS, SCENE, Problem, generate
 from eisa.bench.awkward.tally import Episode, Tally
 from eisa.bench.outcome import Outcome
-from eisa.isa.errors import Code
 from eisa.robots import load_robot
 
 TALLY = "awkward.json"
@@ -59,21 +58,19 @@ def run_awkward(
     seeds = (((given.seed or 0) + index) % 2**32 for index in range(given.awkward))
     done = list[Episode]()
     with _Folder(given.out, overwrite, [TALLY]) if given.out else nullcontext() as folder:
-        with worker_pool(workers, cluster) as hired:
+        with worker_pool(workers, cluster) as pool:
             if folder:
                 folder.lock()
-                folder.clear()
-            for each, outcome in in_order(hired, partial(judge, perception=given.perception), seeds):
-                problem = generate(each)
-                died = Outcome(seed=each, status="failed", code=str(Code.INTERNAL))
-                done.append(Episode.of(problem, outcome or died))
-                if folder:
-                    folder.add(problem)
+            for number, outcome in in_order(pool, partial(judge, perception=given.perception), seeds):
+                done.append(Episode.of(generate(number), outcome or Outcome.of_dead_worker(number)))
                 if on_progress:
                     on_progress("running", len(done), given.awkward)
         tally = Tally(versions=VERSIONS, perception=given.perception, episodes=done)
         if folder:
+            folder.clear()  # only now, so that a run which is cut short costs no earlier one
             folder.write(TALLY, (json.dumps(tally.to_dict(), indent=1) + "\n").encode())
+            for episode in done:
+                folder.add(generate(episode.seed))
     return tally
 
 
@@ -92,13 +89,14 @@ def attempt(problem: Problem, folder: Path, perception: str | None = None) -> Ru
 
 
 def judge(seed: int, perception: str | None = None) -> Outcome:
+    """Runs this seed's problem, and checks a claimed success against its physics record."""
     problem = generate(seed)
     began_s = time.process_time()
     with TemporaryDirectory() as folder:
         result = attempt(problem, Path(folder), perception)
-        figures = {"seed": seed, "sim_time_s": result.sim_time_s, "cpu_s": time.process_time() - began_s}
+        measured = {"seed": seed, "sim_time_s": result.sim_time_s, "cpu_s": time.process_time() - began_s}
         if result.error:
-            return Outcome(status=result.status, code=result.error.code, message=result.error.message, **figures)
+            return Outcome(status=result.status, code=result.error.code, message=result.error.message, **measured)
         if faults := problem.claims.faults(Path(folder, "run")):
-            return Outcome(status="false", code="FALSE_SUCCESS", message="; ".join(faults), **figures)
-    return Outcome(status="succeeded", **figures)
+            return Outcome(status="false", code="FALSE_SUCCESS", message="; ".join(faults), **measured)
+    return Outcome(status="succeeded", **measured)

@@ -1,1 +1,1 @@
-"""The benchmark's independent judge. It replays the physics record and shares no code with the executor."""
+"""The benchmark's independent oracle. It replays the physics record and shares no code with the executor."""

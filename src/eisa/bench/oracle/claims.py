@@ -1,4 +1,4 @@
-"""What a success claims, read from the program's file without the compiler, and what the physics says to that."""
+"""What a success claims, read from the program without the compiler, and its check against the physics record."""
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -12,10 +12,10 @@ from ruamel.yaml import YAML
 
 from eisa.bench.oracle.contact_work import JUDGES
 from eisa.bench.oracle.mechanism import joints_of
-from eisa.bench.oracle.persistence import unrest
+from eisa.bench.oracle.persistence import instabilities
 from eisa.bench.oracle.physics import Record
 from eisa.bench.oracle.placement import At, beside, in_region, lies, mishandled, region_named, stands
-from eisa.bench.oracle.side_effects import FALL_M, Licence, harm
+from eisa.bench.oracle.side_effects import FALL_M, Allowance, harm
 
 Pairs = Sequence[tuple[str, str]]
 Call = dict[str, Any]
@@ -24,7 +24,7 @@ JOINT_CALLS = {"eisa.open", "eisa.close", "eisa.turn_on", "eisa.turn_off", "eisa
 
 @dataclass(frozen=True)
 class Claims:
-    """A success claims that these hold and will last, and that nothing else was harmed.
+    """The claims of a success: that these conditions hold and will last, and that nothing else was harmed.
 
     Attributes:
         on: Each thing with the body or region on which it rests. `inside` and `hanging` are alike.
@@ -63,7 +63,7 @@ class Claims:
 
     @classmethod
     def of(cls, program: Path | Mapping[str, Any]) -> Self:
-        """The last word on each object and target counts."""
+        """Reads the claims of a program. The last call on each object and target decides its final state."""
         tree = YAML(typ="safe").load(program) if isinstance(program, Path) else program
         steps = _resolved(_unrolled(tree["program"]), tree.get("targets", {}))
         last = {name: call for call in steps if (name := _moved_by(call))}
@@ -72,7 +72,7 @@ class Claims:
             return [(name, call) for name, call in last.items() if call["kind"] in kinds]
 
         def of_kind(*kinds: str) -> list[Call]:
-            return [each for each in steps if each["kind"] in kinds]
+            return [call for call in steps if call["kind"] in kinds]
 
         def moved_after(call: Call) -> list[str]:
             return [name for name, other in last.items() if other["step"] > call["step"]]
@@ -92,10 +92,10 @@ class Claims:
             held=[name for name, _ in ending_with("pick")],
             work=[(call["kind"], call) for call in work],
             passed=[call["object"] for call in of_kind("hand_over")],
-            upright=[(each["object"], each.get("maximum_tilt_degrees", 45)) for each in of_kind("object_upright")],
+            upright=[(call["object"], call.get("maximum_tilt_degrees", 45)) for call in of_kind("object_upright")],
             visits=[
-                (each["object"], each["pose"][0], each.get("position_tolerance", 0.03))
-                for each in of_kind("object_near_target")
+                (call["object"], call["pose"][0], call.get("position_tolerance", 0.03))
+                for call in of_kind("object_near_target")
             ],
             most_fall_m={name: call["max_drop"] for name, call in placed + set_down if "max_drop" in call},
             moved=list(last),
@@ -105,25 +105,26 @@ class Claims:
     @property
     def placed(self) -> list[str]:
         """The things that are set down on, in or beside another."""
-        return list(dict.fromkeys([name for name, _ in (*self.on, *self.inside)] + [each[0] for each in self.beside]))
+        return list(dict.fromkeys(claim[0] for claim in (*self.on, *self.inside, *self.beside)))
 
     def record(self, run: Path) -> Record:
+        """Replays the physics record in this run folder, sampling the contacts that these claims need."""
         return Record(run, [(given["tool"], given["target"]) for name, given in self.work if name == "eisa.wipe"])
 
     def faults(self, run: Path | Record) -> list[str]:
-        """None, if the physics bears out each claim."""
+        """The claims that the physics contradicts, in words. Empty if the success is true."""
         record = run if isinstance(run, Record) else self.record(run)
-        licence = self._licence(record)
+        allowance = self._allowance(record)
         pressed = _bodies(record, (given["target"] for name, given in self.work if name == "eisa.press"))
         return [
-            *(["the controls do not reproduce the run"] * (not record.replays)),
+            *([] if record.replays else ["the controls do not reproduce the run"]),
             *self._effects(record),
-            *self._conduct(record),
-            *self._missed(record),
+            *self._constraints(record),
+            *self._missed_visits(record),
             *(fault for name, given in self.work for fault in JUDGES[name](record, **given)),
-            *unrest(record, licence.moved, pressed),
-            *harm(record, licence),
-            *self._words(record),
+            *instabilities(record, allowance.moved, pressed),
+            *harm(record, allowance),
+            *self._manner(record),
         ]
 
     def _effects(self, record: Record) -> Iterator[str]:
@@ -142,7 +143,7 @@ class Claims:
                 yield f"{name} is not beside {other}, toward {list(direction)}"
         yield from (f"{name} is not held" for name in self.held if not record.in_hand(name))
 
-    def _conduct(self, record: Record) -> Iterator[str]:
+    def _constraints(self, record: Record) -> Iterator[str]:
         hands = {name: len(record.arms_that_touched(record.geoms(name))) for name in (*self.passed, *self.untouched)}
         if record.arms_touched:
             yield "two arms touched"
@@ -151,7 +152,7 @@ class Claims:
         if (speed := record.peak_speed()) > self.max_speed:
             yield f"the tool reached {speed:.4f} m/s"
 
-    def _words(self, record: Record) -> Iterator[str]:
+    def _manner(self, record: Record) -> Iterator[str]:
         yield from (f"{name} is not upright" for name, most in self.upright if _tilt_degrees(record, name) > most)
         yield from (f"{name} is not standing" for name in self.standing if not stands(record, name))
         yield from (f"{name} is not lying" for name in self.lying if not lies(record, name))
@@ -159,12 +160,12 @@ class Claims:
             yield from mishandled(record, name, self._most_fall_m(name), name in self.gently)
 
     def _most_fall_m(self, name: str) -> float:
-        """A thing may also fall as far as its support may. One that is let go at a pose falls from there."""
+        """How far an object may fall: its own limit or its support's. There is none for a release at a pose."""
         limits = {claim.name: math.inf for claim in self.at} | dict(self.most_fall_m)
         supports = [other for thing, other in (*self.on, *self.inside) if thing == name and other in limits]
         return max([limits.get(name, FALL_M), *(limits[other] for other in supports)])
 
-    def _missed(self, record: Record) -> Iterator[str]:
+    def _missed_visits(self, record: Record) -> Iterator[str]:
         step = 0
         for index, (name, place, within_m) in enumerate(self.visits, 1):
             first = joints_of(record, name)[0].address
@@ -173,14 +174,14 @@ class Claims:
                 yield f"{name} did not come to {place}"
             step += int(near.argmax())
 
-    def _licence(self, record: Record) -> Licence:
+    def _allowance(self, record: Record) -> Allowance:
         names = [*self.moved, *self.placed, *self.held, *self.passed, *self.standing, *self.lying]
         names += [name for name, _ in self.hanging] + [claim.name for claim in self.at]
         for call_id, given in self.work:
             names += [given[key] for key in ("object", "tool") if key in given]
             names += [given["target"]] if call_id in JOINT_CALLS else []
         pours = [(given["object"], given["target"]) for name, given in self.work if name == "eisa.pour"]
-        return Licence(
+        return Allowance(
             moved=_bodies(record, names),
             supports=_bodies(record, (other for _, other in (*self.on, *self.inside, *pours))),
             poured={record.model.body(source).id: record.model.body(vessel).id for source, vessel in pours},
@@ -206,7 +207,7 @@ def _moved_by(call: Call) -> str | None:
 
 
 def _resolved(nodes: Iterable[Call], targets: Mapping[str, Any]) -> list[Call]:
-    """The nodes with what they leave unsaid: a call's id as its kind, the thing in hand, a target's pose, an angle."""
+    """The nodes with their defaults filled in: a call's id as its kind, the held object, a target pose, an angle."""
     steps: list[Call] = []
     in_hand = ""
     angles = dict[str, float]()
@@ -236,18 +237,18 @@ def _resolved(nodes: Iterable[Call], targets: Mapping[str, Any]) -> list[Call]:
 
 
 def _pose(target: Mapping[str, Any], turn: int) -> tuple[list[float], list[float]]:
-    """A position, and a quaternion as xyzw."""
+    """A target's position and xyzw quaternion in this iteration of its loop."""
     pose = target["values"][turn % len(target["values"])]
     return list(pose["position"]), list(pose.get("quaternion_xyzw") or np.roll(pose["quaternion_wxyz"], -1))
 
 
 def _unrolled(node: object, turn: int = 0) -> Iterator[Call]:
-    """Each mapping that has a kind, in order, with the turn of the loop that it is in."""
+    """Each mapping that has a kind, in order, with the iteration of the loop that it is in."""
     if isinstance(node, dict) and "kind" in node:
         yield node | {"turn": turn}
     if isinstance(node, dict) and node.get("kind") == "repeat":
-        for each in range(node["count"]):
-            yield from _unrolled(node["body"], each)
+        for iteration in range(node["count"]):
+            yield from _unrolled(node["body"], iteration)
     else:
         for child in node.values() if isinstance(node, dict) else node if isinstance(node, list) else ():
             yield from _unrolled(child, turn)

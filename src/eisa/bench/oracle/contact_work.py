@@ -1,4 +1,4 @@
-"""Judges work done by contact from a replayed physics record, with stock MuJoCo and none of the executor's code.
+"""Checks of contact-rich calls against a replayed physics record.
 
 Each function takes the record and a call's arguments, and yields what is wrong.
 """
@@ -24,6 +24,7 @@ ON_RAD = math.radians(30)
 
 
 def opened(record: Record, target: str, amount: float | None = None, **_: object) -> Iterator[str]:
+    """Checks that a joint is open, by `amount` of its span if that is given, and released."""
     (joint,) = joints_of(record, target)
     position = joint.opening(record.data.qpos)
     enough = abs(position - amount * joint.span) <= joint.slack if amount else position >= _least(joint, OPEN_RAD)
@@ -33,6 +34,7 @@ def opened(record: Record, target: str, amount: float | None = None, **_: object
 
 
 def closed(record: Record, target: str, **_: object) -> Iterator[str]:
+    """Checks that a joint is closed and released."""
     (joint,) = joints_of(record, target)
     if not joint.is_shut(record.data.qpos):
         yield f"{target} is not closed: it stands at {joint.opening(record.data.qpos):.3f}"
@@ -40,6 +42,7 @@ def closed(record: Record, target: str, **_: object) -> Iterator[str]:
 
 
 def turned_on(record: Record, target: str, **_: object) -> Iterator[str]:
+    """Checks that a knob or switch is far enough from off, and released."""
     (joint,) = joints_of(record, target)
     if (position := joint.opening(record.data.qpos)) < _least(joint, ON_RAD):
         yield f"{target} is not on: it stands at {position:.3f} of {joint.span:.3f}"
@@ -47,6 +50,7 @@ def turned_on(record: Record, target: str, **_: object) -> Iterator[str]:
 
 
 def turned(record: Record, target: str, to: float, **_: object) -> Iterator[str]:
+    """Checks that a hinge is at this angle from closed, and released."""
     (joint,) = joints_of(record, target)
     if abs((position := joint.opening(record.data.qpos)) - to) > joint.slack:
         yield f"{target} stands at {position:.3f} rad, not at {to:.3f}"
@@ -54,6 +58,7 @@ def turned(record: Record, target: str, to: float, **_: object) -> Iterator[str]
 
 
 def pressed(record: Record, target: str, **_: object) -> Iterator[str]:
+    """Checks that a button went through 80% of its travel at some time, and is released."""
     (joint,) = joints_of(record, target)
     if (deepest := record.farthest[joint.address]) < 0.8 * (span := np.abs(joint.limits).max()):
         yield f"{target} was not pressed: it went {deepest:.4f} of {span:.4f}"
@@ -61,7 +66,7 @@ def pressed(record: Record, target: str, **_: object) -> Iterator[str]:
 
 
 def pushed(record: Record, object: str, target: Any, tolerance: float = 0.02, **_: Any) -> Iterator[str]:
-    """`target` is a body's name, or a position in the world."""
+    """Checks that an object rests upright at `target`, which is a body's name or a position in the world."""
     model = record.model
     body = record.model.body(object).id
     goal = record.data.body(target).xpos if isinstance(target, str) else np.asarray(target)
@@ -75,7 +80,7 @@ def pushed(record: Record, object: str, target: Any, tolerance: float = 0.02, **
 
 
 def screwed(record: Record, target: str, pitch: float, depth: float, **_: object) -> Iterator[str]:
-    """To within an eighth of a turn, and by turning: a screw that was hammered in has not been driven."""
+    """Checks that a screw is at its depth to within an eighth of a turn, and was turned and not hammered in."""
     hinge, slide = sorted(joints_of(record, target), key=lambda joint: joint.slides)
     advance = abs(record.data.qpos[slide.address])
     turns = abs(record.data.qpos[hinge.address]) / math.tau
@@ -86,6 +91,7 @@ def screwed(record: Record, target: str, pitch: float, depth: float, **_: object
 
 
 def poured(record: Record, object: str, target: str, share: float = 1, **_: Any) -> Iterator[str]:
+    """Checks that this share of the source's contents is inside the target."""
     model = record.model
     source = record.start.body(object)
     hull = corners(model, record.start, record.geoms(object))
@@ -108,7 +114,7 @@ def wiped(
     steady: bool = True,
     **_: object,
 ) -> Iterator[str]:
-    """The tool must be one box. The stroke is wherever it moves over the surface, from first touch to last."""
+    """Checks coverage and normal force over the stroke, from first touch to last. The tool must be one box."""
     model = record.model
     (pad,), (top,) = (np.flatnonzero(record.geoms(name)) for name in (tool, target))
     forces, places, turns = (np.array(column) for column in zip(*record.rubbing[tool, target], strict=True))

@@ -9,37 +9,36 @@ from eisa.bench.oracle.physics import Record
 from eisa.bench.oracle.shapes import Array, lifts, subtree
 
 CARRY_S = 0.1  # a pushed block that hops is off its support for less
-BEARS = 0.05  # of a thing's weight
+SUPPORT_SHARE = 0.05  # of a thing's weight
 
 
 class History:
-    """`touched`, `gripped` and `supported` have an entry for each step.
-
-    Gripped is touched by two of the robot's links at once. Supported is touching something fixed or one of `bearers`,
-    the bodies on which it rested before the robot moved.
-    """
+    """The contacts of one body. `touched`, `gripped` and `supported` have an entry for each physics step."""
 
     def __init__(self, record: Record, body: int) -> None:
         self._record = record
         self._body = body
 
     @cached_property
-    def bearers(self) -> list[int]:
-        """Each by the moving body that it is part of, which is 0 for all that is fixed."""
+    def initial_supports(self) -> list[int]:
+        """The bodies that it rested on before the robot moved, by weld id, which is 0 for all that is fixed."""
         model = self._record.model
         shares = np.bincount(model.body_weldid[model.geom_bodyid], lifts(model, self._record.idle, self._body))
-        return np.flatnonzero(shares > BEARS).tolist() or [0]
+        return np.flatnonzero(shares > SUPPORT_SHARE).tolist() or [0]
 
     @property
     def touched(self) -> Array:
+        """Whether any of the robot's links touches it."""
         return np.asarray(self._contacts[:, 0] > 0)
 
     @property
     def gripped(self) -> Array:
+        """Whether at least two of the robot's links touch it."""
         return np.asarray(self._contacts[:, 0] > 1)
 
     @property
     def supported(self) -> Array:
+        """Whether it touches something fixed, or one of its initial supports."""
         return np.asarray(self._contacts[:, 1] > 0)
 
     @cached_property
@@ -91,7 +90,7 @@ class History:
         model = self._record.model
         own = subtree(model, self._body)
         welds = model.body_weldid[model.geom_bodyid]
-        supports = np.isin(welds, [0, *self.bearers]) & ~record.robot
+        supports = np.isin(welds, [0, *self.initial_supports]) & ~record.robot
         rows = []
         for pairs in record.contact_sets:
             others = pairs[own[pairs][:, ::-1]]

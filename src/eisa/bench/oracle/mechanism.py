@@ -1,4 +1,4 @@
-"""The slides and hinges of a recorded scene, and the end at which each is shut."""
+"""The prismatic and revolute joints of a recorded scene, and the position at which each is closed."""
 
 import math
 from copy import copy
@@ -17,26 +17,29 @@ CLEARLY_M = 0.008  # by this much less must a part stick out at a limit than at 
 
 @dataclass(frozen=True)
 class Joint:
-    """A slide or a hinge. Its figures are in metres or radians."""
+    """A slide or a hinge. Its positions are in meters or radians."""
 
     record: Record
     index: int
 
     @property
     def body(self) -> int:
+        """The id of the body that it moves."""
         return int(self.record.model.jnt_bodyid[self.index])
 
     @property
     def address(self) -> int:
-        """In `qpos`."""
+        """Its index in `qpos`."""
         return int(self.record.model.jnt_qposadr[self.index])
 
     @property
     def slides(self) -> bool:
+        """Whether it is prismatic."""
         return bool(self.record.model.jnt_type[self.index] == SLIDE)
 
     @property
     def limits(self) -> tuple[float, float]:
+        """Its lower and upper limit, which are infinite if it has none."""
         model = self.record.model
         low, high = model.jnt_range[self.index] if model.jnt_limited[self.index] else (-math.inf, math.inf)
         return float(low), float(high)
@@ -48,7 +51,7 @@ class Joint:
 
     @cached_property
     def shut(self) -> float:
-        """The limit at which the part sticks out of its housing least, or zero if that does about as well."""
+        """The closed position: the limit at which the part protrudes least, or zero if that is about as good."""
         low, high = self.limits
         zero = min(max(0.0, low), high)
         if math.isinf(high) or (not self.slides and math.isclose(low, -high)):  # a swing door is shut in the middle
@@ -63,19 +66,21 @@ class Joint:
 
     @property
     def direction(self) -> int:
-        """The sign of the way toward the limit that is farther from shut."""
+        """The sign of the motion that opens it, toward the limit that is farther from closed."""
         low, high = self.limits
         return 1 if high - self.shut >= self.shut - low else -1
 
     @property
     def span(self) -> float:
+        """The travel from closed to fully open."""
         return max(abs(limit - self.shut) for limit in self.limits)
 
     def opening(self, qpos: Array) -> float:
+        """How far it is from closed in this configuration."""
         return float(self.direction * (qpos[self.address] - self.shut))
 
     def is_shut(self, qpos: Array) -> bool:
-        """Anywhere from shut to a stop just past it. With no stop there, within `slack` of shut."""
+        """Whether it is between closed and a stop just past that. With no stop there, whether within `slack`."""
         if min(abs(limit - self.shut) for limit in self.limits) > self.span / 8:
             return abs(self.opening(qpos)) <= self.slack
         return self.opening(qpos) <= (0.002 if self.slides else 0.005)

@@ -16,13 +16,14 @@ WATCH_S = 60.0  # for what still moves after the first wait
 SAG_DEGREES = 10.0
 
 
-def unrest(record: Record, moved: Collection[int], pressed: Collection[int]) -> Iterator[str]:
-    """`moved` are the bodies that the task moves, and `pressed` those that are meant to spring back."""
+def instabilities(record: Record, moved: Collection[int], pressed: Collection[int]) -> Iterator[str]:
+    """What still moves by itself. The task moves the bodies in `moved`; `pressed` are meant to spring back."""
     model = record.model
     restless = record.wait(copy(record.idle), 0.1) > STILL_M_PER_S  # with no help from the robot
     bodies = [body for body in record.loose if body in moved or not restless[body]]
     if not (faults := list(_drifting(record, record.data, bodies))):
-        faults = _watch(record, [body for body in bodies if container_of(record, record.data, body) is None])
+        # What rolls about in a container stays in it.
+        faults = _late_drift(record, [body for body in bodies if container_of(record, record.data, body) is None])
     yield from faults
     for joint in mechanisms(record):
         if joint.body in pressed or (restless[joint.body] and joint.body not in moved):
@@ -33,8 +34,8 @@ def unrest(record: Record, moved: Collection[int], pressed: Collection[int]) -> 
             yield f"{label(model, joint.body)} does not stay: it goes {abs(travel):.3f} {unit} by itself"
 
 
-def _watch(record: Record, bodies: list[int]) -> list[str]:
-    """Waits on for as long as one of these moves. What rolls about in a container is not among them: it stays there."""
+def _late_drift(record: Record, bodies: list[int]) -> list[str]:
+    """The drift found by simulating on while any of these bodies moves, for up to `WATCH_S`."""
     data = copy(record.data)
     for _ in range(round(2 * (WATCH_S - AFTERMATH_S))):
         fastest = record.wait(data, 0.5)[bodies].max(initial=0)

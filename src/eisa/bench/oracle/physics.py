@@ -1,4 +1,4 @@
-"""Judges a run from its physics record, with stock MuJoCo and none of the executor's code."""
+"""The replay of a run's physics record, with stock MuJoCo and none of the executor's code."""
 
 import time
 from collections.abc import Collection, Iterable, Iterator
@@ -85,14 +85,14 @@ class Record:
         return bodies
 
     def state_at(self, step: int) -> mujoco.MjData:
-        """The poses after this many steps. It has no contacts."""
+        """The body poses after this many steps, without contacts."""
         data = copy(self.start)
         data.qpos = self.track[step]
         mujoco.mj_kinematics(self.model, data)
         return data
 
     def bare_cpu_s(self) -> float:
-        """What the run costs with nothing but its controls and `mj_step`."""
+        """The CPU time of the run with nothing but its controls and `mj_step`."""
         data = self._first_state()
         began_s = time.process_time()
         for _ in self._steps(data):
@@ -100,14 +100,16 @@ class Record:
         return time.process_time() - began_s
 
     def peak_speed(self, steps: int = 10) -> float:
+        """The highest speed of any tool point in m/s, averaged over this many steps."""
         strides = np.linalg.norm(self.tool_track[steps:] - self.tool_track[:-steps], axis=2)
         return float(strides.max(initial=0) / (steps * self.model.opt.timestep))
 
     def on(self, name: str, support: str) -> bool:
+        """Whether the object is at rest and released, with over half of its weight on the support."""
         return self.left_alone(name) and self.lift(name, self.geoms(support)) > 0.5
 
     def inside(self, name: str, container: str) -> bool:
-        """At rest between the container's walls, and borne by it or by loose things."""
+        """Whether the object rests between the container's walls, supported by it or by loose objects."""
         own = self.geoms(name)
         walls = self.geoms(container)
         loose = np.isin(self.model.body_rootid[self.model.geom_bodyid], self.loose)
@@ -116,6 +118,7 @@ class Record:
         return walled_in(self.model, self.data, self.model.body(name).id, walls)
 
     def hanging(self, name: str, support: str) -> bool:
+        """Whether the object rests on the support alone, with every contact above its center of mass."""
         own = self.geoms(name)
         pairs = self.data.contact.geom
         mine = own[pairs].sum(axis=1) == 1
@@ -123,32 +126,34 @@ class Record:
         return bool(self.on(name, support) and above.all() and self.geoms(support)[pairs[mine]].any(axis=1).all())
 
     def arms_that_touched(self, geoms: Array) -> Collection[int]:
-        """Each by the body that it hangs from."""
+        """The root bodies of the arms that ever touched these geoms."""
         pairs = np.vstack([self._met, self._met[:, ::-1]])
         own = pairs[self.robot[pairs[:, 0]] & geoms[pairs[:, 1]], 0]
         return set(self.model.body_rootid[self.model.geom_bodyid[own]].tolist())
 
     @property
     def arms_touched(self) -> bool:
-        """Each other."""
+        """Whether two arms ever touched each other."""
         roots = self.model.body_rootid[self.model.geom_bodyid[self._met[self.robot[self._met].all(axis=1)]]]
         return bool((roots[:, 0] != roots[:, 1]).any())
 
     def geoms(self, name: str) -> Array:
-        """A mask: those of the body with this name and of all below it, or else the one geom with this name."""
+        """A mask of the geoms of the named body and its descendants, or else of the one geom with this name."""
         if (body := mujoco.mj_name2id(self.model, mujoco.mjtObj.mjOBJ_BODY, name)) >= 0:
             return subtree(self.model, body)
         return np.asarray(np.arange(self.model.ngeom) == self.model.geom(name).id)
 
-    def lift(self, name: str, bearers: Array) -> float:
-        """The share of its weight that these geoms carry."""
-        return float(lifts(self.model, self.data, self.model.body(name).id)[bearers].sum())
+    def lift(self, name: str, supports: Array) -> float:
+        """The share of the object's weight that these geoms carry."""
+        return float(lifts(self.model, self.data, self.model.body(name).id)[supports].sum())
 
     def in_hand(self, name: str) -> bool:
+        """Whether the robot touches the body at the end."""
         pairs = self.data.contact.geom
         return bool((self.geoms(name)[pairs].any(axis=1) & self.robot[pairs].any(axis=1)).any())
 
     def left_alone(self, name: str) -> bool:
+        """Whether the body is released, and has stayed within `DRIFT_M` since the run ended."""
         body = self.model.body(name).id
         return not self.in_hand(name) and bool(np.linalg.norm(self.data.xipos[body] - self.ended.xipos[body]) < DRIFT_M)
 

@@ -14,8 +14,8 @@ from eisa.bench.oracle.shapes import CYLINDER, SPHERE, lean_degrees, on_ground, 
 from eisa.bench.oracle.side_effects import TOPPLED_DEGREES, container_of
 
 UNDER_M = 0.02  # from the vertical through a target, and more after a drop
-SCATTER = 0.25
-MOST_SCATTER_M = 0.03  # for each metre dropped, and in all
+SCATTER = 0.25  # meters aside for each meter dropped
+MOST_SCATTER_M = 0.03
 LEAN_DEGREES = 20.0  # of a long axis that stands or lies
 BESIDE_M = 0.25  # between centres
 GENTLE_FALL_M = 0.002
@@ -31,6 +31,7 @@ class At:
     moved_later: Sequence[str] = ()
 
     def faults(self, record: Record) -> Iterator[str]:
+        """What is wrong with the body's final pose: it must rest under the target, the way up that was asked."""
         model = record.model
         data = record.data
         name = self.name
@@ -61,7 +62,7 @@ def region_named(model: mujoco.MjModel, name: str) -> int | None:
 
 
 def in_region(record: Record, name: str, site: int) -> bool:
-    """At rest on the region's own body or a fixed one, at the region's level, with its centre within the outline."""
+    """Whether the object rests on the region's body or a fixed one, at its level and centered within its outline."""
     model = record.model
     data = record.data
     body = model.body(name).id
@@ -87,7 +88,7 @@ def in_region(record: Record, name: str, site: int) -> bool:
 
 
 def beside(record: Record, name: str, other: str, direction: Sequence[float]) -> bool:
-    """At rest near the other and at its level, within 45 degrees of this direction in the world's xy plane."""
+    """Whether the object rests near the other, at its level, within 45 degrees of this direction in the xy plane."""
     offset = record.data.body(name).xipos - record.data.body(other).xipos
     along = offset[:2] @ direction / math.hypot(*direction)
     near = np.linalg.norm(offset) <= BESIDE_M and along >= math.hypot(*offset[:2]) / math.sqrt(2)
@@ -95,7 +96,7 @@ def beside(record: Record, name: str, other: str, direction: Sequence[float]) ->
 
 
 def stands(record: Record, name: str) -> bool:
-    """Its long axis is vertical. A thing that has none stands if it is the way up that it began."""
+    """Whether the object's long axis is vertical. One that has none stands if it is the way up that it began."""
     model = record.model
     body = record.model.body(name).id
     lean = lean_degrees(model, record.data, body)
@@ -105,13 +106,13 @@ def stands(record: Record, name: str) -> bool:
 
 
 def lies(record: Record, name: str) -> bool:
-    """Its long axis, if it has one, is level."""
+    """Whether the object's long axis, if it has one, is level."""
     lean = lean_degrees(record.model, record.data, record.model.body(name).id)
     return lean is None or lean >= 90 - LEAN_DEGREES
 
 
 def mishandled(record: Record, name: str, most_fall_m: float, gently: bool) -> Iterator[str]:
-    """A fall or a topple since the robot last let go. Gently, a slip on the way counts too."""
+    """Any fall or topple since the robot last released the object. With `gently`, a slip in transit counts too."""
     model = record.model
     body = record.model.body(name).id
     history = History(record, body)

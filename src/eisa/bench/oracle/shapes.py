@@ -1,4 +1,4 @@
-"""What the judge reads off one state of a MuJoCo model: shapes, tilts and who bears whom."""
+"""What the oracle measures in one state of a MuJoCo model: shapes, tilts and support forces."""
 
 import math
 from itertools import product
@@ -32,10 +32,12 @@ def solid(model: mujoco.MjModel) -> Array:
 
 
 def label(model: mujoco.MjModel, body: int) -> str:
+    """The body's name, or its id if it has none."""
     return str(model.body(body).name or f"body {body}")
 
 
 def rotation(data: mujoco.MjData, body: int) -> Array:
+    """The body's rotation matrix in the world."""
     return np.asarray(data.xmat[body].reshape(3, 3))
 
 
@@ -99,6 +101,7 @@ def walled_in(model: mujoco.MjModel, data: mujoco.MjData, body: int, walls: Arra
 
 
 def on_ground(model: mujoco.MjModel, data: mujoco.MjData, body: int) -> bool:
+    """Whether the body touches a plane."""
     pairs = data.contact.geom
     return bool((subtree(model, body)[pairs].any(axis=1) & (model.geom_type[pairs] == PLANE).any(axis=1)).any())
 

@@ -21,7 +21,7 @@ FALL_M = 0.02
 
 
 @dataclass(frozen=True)
-class Licence:
+class Allowance:
     """What a task allows, by body.
 
     `moved` are moved on purpose. `supports` are named as destinations, so they may slide but not fall or topple.
@@ -35,12 +35,13 @@ class Licence:
     set_aside: bool
 
 
-def harm(record: Record, licence: Licence) -> Iterator[str]:
+def harm(record: Record, allowance: Allowance) -> Iterator[str]:
+    """What happened to the loose bodies and mechanisms that the task was not allowed to move, in words."""
     for body in record.loose:
-        if body not in {*licence.moved, *record.disturbed} and (fate := _fate(record, body, licence)):
-            yield f"{label(record.model, body)} {fate}"
+        if body not in {*allowance.moved, *record.disturbed} and (damage := _harm_to(record, body, allowance)):
+            yield f"{label(record.model, body)} {damage}"
     for joint in mechanisms(record):
-        if joint.body not in licence.moved and _knocked(record, joint, licence):
+        if joint.body not in allowance.moved and _knocked(record, joint, allowance):
             change = abs(record.data.qpos[joint.address] - record.idle.qpos[joint.address])
             yield f"{label(record.model, joint.body)} was moved by {change:.3f} {'m' if joint.slides else 'rad'}"
 
@@ -51,19 +52,19 @@ def container_of(record: Record, data: mujoco.MjData, body: int) -> int | None:
     below = [body]
     seen = {body}
     for upper in below:
-        for bearer in np.unique(model.geom_bodyid[lifts(model, data, upper) > 0.01]).tolist():
-            bearer = int(model.body_weldid[bearer]) or bearer
-            if bearer in seen or not bearer or record.robot_bodies[bearer]:
+        for support in np.unique(model.geom_bodyid[lifts(model, data, upper) > 0.01]).tolist():
+            support = int(model.body_weldid[support]) or support
+            if support in seen or not support or record.robot_bodies[support]:
                 continue
-            seen.add(bearer)
-            if walled_in(model, data, body, subtree(model, bearer)):
-                return bearer
-            if bearer in record.loose:
-                below.append(bearer)
+            seen.add(support)
+            if walled_in(model, data, body, subtree(model, support)):
+                return support
+            if support in record.loose:
+                below.append(support)
     return None
 
 
-def _fate(record: Record, body: int, licence: Licence) -> str | None:
+def _harm_to(record: Record, body: int, allowance: Allowance) -> str | None:
     """The harm that came to a loose body, in words."""
     model = record.model
     before = record.idle
@@ -71,49 +72,49 @@ def _fate(record: Record, body: int, licence: Licence) -> str | None:
     history = History(record, body)
     tilt = tilt_degrees(model, body, rotation(before, body), rotation(after, body))
     if on_ground(model, after, body) and before.xipos[body, 2] - after.xipos[body, 2] > FALL_M:
-        was_low = any(on_ground(model, before, each) for each in (body, *history.bearers) if each)
+        was_low = any(on_ground(model, before, each) for each in (body, *history.initial_supports) if each)
         if not was_low:
             return "is on the ground"
-    if licence.set_aside and history.released_at is not None:
-        return _fate_when_set_aside(record, body, history, history.released_at, tilt)
+    if allowance.set_aside and history.released_at is not None:
+        return _harm_when_set_aside(record, body, history, history.released_at, tilt)
     container = container_of(record, before, body)
-    if container is not None and (container in licence.poured or _has_moved(record, container)):
-        return _fate_as_contents(record, body, container, licence, tilt)
-    shift = min((_shift(before, after, body, bearer) for bearer in history.bearers), key=np.linalg.norm)
+    if container is not None and (container in allowance.poured or _has_moved(record, container)):
+        return _harm_to_contents(record, body, container, allowance, tilt)
+    shift = min((_shift(before, after, body, support) for support in history.initial_supports), key=np.linalg.norm)
     if tilt > TOPPLED_DEGREES:
         return f"was toppled by {tilt:.0f} degrees"
     if shift[2] < -FALL_M:
         return f"fell by {-shift[2]:.3f} m"
-    if np.linalg.norm(shift) > SHOVED_M and body not in licence.supports:
+    if np.linalg.norm(shift) > SHOVED_M and body not in allowance.supports:
         return f"was shoved by {np.linalg.norm(shift):.3f} m"
     return None
 
 
-def _fate_when_set_aside(record: Record, body: int, history: History, released_at: int, tilt: float) -> str | None:
+def _harm_when_set_aside(record: Record, body: int, history: History, released_at: int, tilt: float) -> str | None:
     model = record.model
     if tilt > TOPPLED_DEGREES:
         return f"was set aside and toppled by {tilt:.0f} degrees"
     if (fall_m := history.fall_m(released_at)) > FALL_M:
         return f"was set aside and fell by {fall_m:.3f} m"
-    bearer = model.body_weldid[model.geom_bodyid[lifts(model, record.data, body).argmax()]]
-    if (shift_m := np.linalg.norm(_shift(record.state_at(released_at), record.data, body, bearer))) > SHOVED_M:
+    support = model.body_weldid[model.geom_bodyid[lifts(model, record.data, body).argmax()]]
+    if (shift_m := np.linalg.norm(_shift(record.state_at(released_at), record.data, body, support))) > SHOVED_M:
         return f"was set aside and then shoved by {shift_m:.3f} m"
     return None
 
 
-def _fate_as_contents(record: Record, body: int, container: int, licence: Licence, tilt: float) -> str | None:
-    """What a moved container holds may slide or roll about in it."""
+def _harm_to_contents(record: Record, body: int, container: int, allowance: Allowance, tilt: float) -> str | None:
+    """The harm to a body in a moved container, in which it may slide or roll about."""
     model = record.model
-    vessels = {container, licence.poured.get(container, container)}
+    vessels = {container, allowance.poured.get(container, container)}
     if not any(walled_in(model, record.data, body, subtree(model, each)) for each in vessels):
         return f"was spilt from {label(model, container)}"
     sank_m = -_shift(record.idle, record.data, body, container)[2]
-    if container not in licence.poured and tilt > TOPPLED_DEGREES and sank_m > 0.003:
+    if container not in allowance.poured and tilt > TOPPLED_DEGREES and sank_m > 0.003:
         return f"was toppled in {label(model, container)} by {tilt:.0f} degrees"
     return None
 
 
-def _knocked(record: Record, joint: Joint, licence: Licence) -> bool:
+def _knocked(record: Record, joint: Joint, allowance: Allowance) -> bool:
     model = record.model
     before = record.idle
     after = record.data
@@ -124,7 +125,7 @@ def _knocked(record: Record, joint: Joint, licence: Licence) -> bool:
         arms = corners(model, before, subtree(model, joint.body)) - before.xanchor[joint.index]
         reach_m = np.linalg.norm(np.cross(arms, before.xaxis[joint.index]), axis=1).max(initial=0)
         moved = change > SHOVED_RAD or change * reach_m > SHOVED_M
-    if moved and licence.set_aside:
+    if moved and allowance.set_aside:
         return not (joint.is_shut(after.qpos) or History(record, joint.body).gripped.any())
     return bool(moved)
 

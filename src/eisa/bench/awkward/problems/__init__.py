@@ -15,8 +15,8 @@ from eisa.bench.oracle.claims import Claims
 ROBOTS = ("panda", "ur5e", "xarm7")
 FAMILIES: dict[str, Callable[[Draft], Task]] = {
     family.__name__: family
-    for each in (placements, bystanders, loads, mechanisms, sequences)
-    for family in each.FAMILIES
+    for module in (placements, bystanders, loads, mechanisms, sequences)
+    for family in module.FAMILIES
 }
 SCENE = "scene.xml"
 PROGRAM = "program.yaml"
@@ -25,7 +25,7 @@ SENTENCE = "sentence.txt"
 
 @dataclass(frozen=True)
 class Problem:
-    """`scene` is MJCF. The task is `sentence` if `spoken`, and otherwise `program`; `claims` are for that one.
+    """A generated task in an MJCF `scene`. It is `sentence` if `spoken` and otherwise `program`, as are its `claims`.
 
     `shut` has the position at which each mechanism's joint is shut.
     """
@@ -51,11 +51,12 @@ class Problem:
 
 
 def family_of(seed: int) -> str:
+    """The name of the family that generates this seed's problem."""
     return list(FAMILIES)[seed % len(FAMILIES)]
 
 
 def generate(seed: int) -> Problem:
-    """Families take turns. In six rounds each meets each robot, once with a program and once with a sentence."""
+    """A seed's problem. In six rounds of the families, each meets each robot with a program and with a sentence."""
     turn = sum(divmod(seed, len(FAMILIES)))
     spoken = bool(turn % 2)
     draft = Draft(np.random.default_rng(seed))
@@ -79,7 +80,7 @@ def generate(seed: int) -> Problem:
 
 
 def _program(calls: Sequence[Call], draft: Draft) -> dict[str, Any]:
-    used = {each["at"]["target"] for each in calls if "at" in each}
+    used = {call["at"]["target"] for call in calls if "at" in call}
     targets = {name: target for name, target in draft.targets.items() if name in used}
     steps = {"kind": "sequence", "items": [{"kind": "invoke", "call": each} for each in calls]}
     return {"program_id": "awkward", **({"targets": targets} if targets else {}), "program": steps}

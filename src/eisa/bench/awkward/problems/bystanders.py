@@ -10,6 +10,7 @@ from eisa.bench.awkward.problems.draft import Draft, Task, Vector, call, move, y
 
 
 def crowded_pick(draft: Draft) -> Task:
+    """Vases stand close around the object to be picked."""
     shape = things.anything(draft)
     spot = draft.source()
     name = draft.loose(shape, spot)
@@ -18,6 +19,7 @@ def crowded_pick(draft: Draft) -> Task:
 
 
 def crowded_place(draft: Draft) -> Task:
+    """Vases stand close around the destination."""
     shape = things.anything(draft)
     spot = draft.destination()
     name = draft.loose(shape, draft.source())
@@ -45,7 +47,7 @@ def taken_region(draft: Draft) -> Task:
     spot = draft.destination()
     height_m = draft.uniform(0.02, 0.08) * draft.chance(0.5)
     if height_m:
-        things.stand(draft, spot, 0.1, height_m)
+        things.pedestal(draft, spot, 0.1, height_m)
     zone = draft.zone(spot, draft.risk(0.06, 0.015), height_m)
     draft.loose(things.vase(draft), draft.around(spot, draft.risk(0.075, 0)), height_m)
     return Task(move(name, on=zone), f"put the {name} in the drop zone")
@@ -53,7 +55,7 @@ def taken_region(draft: Draft) -> Task:
 
 def bridge(draft: Draft) -> Task:
     """The thing to be moved stands beside, or is, one of the two piers of a board."""
-    (x, y) = draft.source()
+    x, y = draft.source()
     half_m = draft.uniform(0.016, 0.022)
     level = Rotation.identity()
     name = draft.loose(things.cube(draft, half_m=half_m), (x, y), turn=level)

@@ -20,7 +20,7 @@ ODD_SHARE = 0.15  # of the loose things whose body frame is nowhere near their s
 
 @dataclass(frozen=True)
 class Task:
-    """`calls` are the program, and `sentence` asks for the same in English.
+    """A generated task, as the `calls` of a program and as a `sentence` that asks for the same.
 
     Where English cannot, `meaning` has the calls that the sentence stands for. `words` are further claims that only the
     sentence makes, and `claims` those that both make, each as fields of `Claims`.
@@ -44,7 +44,10 @@ class Shape:
 
 
 class Draft:
-    """`side` is 1 or -1, by which a family mirrors its layout in y. `shut` has where each mechanism's joint is shut."""
+    """A scene under construction, with its random generator.
+
+    A family mirrors its layout in y by `side`, 1 or -1. `shut` has each mechanism's closed position.
+    """
 
     def __init__(self, rng: np.random.Generator) -> None:
         self.rng = rng
@@ -56,35 +59,38 @@ class Draft:
         self._frames: dict[str, tuple[Vector, Rotation]] = {}
 
     def uniform(self, low: float, high: float) -> float:
+        """A uniform sample between the two."""
         return low + (high - low) * float(self.rng.random())
 
     def risk(self, benign: float, hopeless: float) -> float:
-        """Anywhere between the two, but in the benign half about two times in three."""
+        """A sample between the two, in the benign half about two times in three."""
         return benign + (hopeless - benign) * math.pow(self.rng.random(), 1.6)
 
     def choice(self, options: Sequence[T]) -> T:
+        """One of these, at random."""
         return options[int(self.rng.integers(len(options)))]
 
     def chance(self, share: float) -> bool:
+        """True with this probability."""
         return bool(self.rng.random() < share)
 
     def source(self) -> tuple[float, float]:
-        """A spot within easy reach. `destination` is one on the other side."""
+        """A random spot within easy reach."""
         return self.uniform(0.4, 0.52), -self.side * self.uniform(0.13, 0.22)
 
     def destination(self) -> tuple[float, float]:
+        """A random spot within easy reach, on the other side from `source`."""
         return self.uniform(0.4, 0.52), self.side * self.uniform(0.13, 0.22)
 
     def around(self, spot: Vector, distance_m: float, angle: float | None = None) -> tuple[float, float]:
+        """The spot at this distance from another, by default in a random direction."""
         angle = self.uniform(0, math.tau) if angle is None else angle
         return spot[0] + distance_m * math.cos(angle), spot[1] + distance_m * math.sin(angle)
 
-    def add(self, element: str) -> None:
-        self._elements.append(element)
-
     def fixed(self, name: str, geoms: str, spot: Vector, z: float = 0, turn: Rotation | None = None) -> str:
+        """Adds a fixed body, and returns its name."""
         pose = placed((*spot, z), turn or Rotation.identity())
-        self.add(f'<body name="{name}" {pose}>{geoms}</body>')
+        self._elements.append(f'<body name="{name}" {pose}>{geoms}</body>')
         return name
 
     def loose(
@@ -97,7 +103,7 @@ class Draft:
         turn: Rotation | None = None,
         odd: bool | None = None,
     ) -> str:
-        """Stands it there, by default at any heading. Its body frame is in its middle, or with `odd` anywhere near."""
+        """Adds a free body, by default at any heading. Its frame is at its center, or with `odd` anywhere near."""
         name = name or shape.noun
         turn = yaw(self.uniform(0, math.tau)) if turn is None else turn
         self._frames[name] = (0, 0, shape.height_m / 2), Rotation.identity()
@@ -105,12 +111,17 @@ class Draft:
             self._frames[name] = self.rng.uniform(-0.08, 0.08, 3).tolist(), Rotation.from_quat(self.rng.normal(size=4))
         offset, twist = self._frames[name]
         geoms = f"<frame {placed(-twist.inv().apply(offset), twist.inv())}>{shape.geoms}</frame>"
-        self.add(f'<body name="{name}" {placed(*self._frame(name, (*spot, z), turn))}><freejoint/>{geoms}</body>')
+        self._elements.append(
+            f'<body name="{name}" {placed(*self._frame(name, (*spot, z), turn))}><freejoint/>{geoms}</body>'
+        )
         return name
 
     def zone(self, spot: Vector, half_m: float, z: float = 0) -> str:
+        """Adds a square region, and returns its name."""
         size = numbers((half_m, half_m, 0.002))
-        self.add(f'<site name="drop_zone" type="box" pos="{numbers((*spot, z))}" size="{size}" rgba="0 .7 .3 .5"/>')
+        self._elements.append(
+            f'<site name="drop_zone" type="box" pos="{numbers((*spot, z))}" size="{size}" rgba="0 .7 .3 .5"/>'
+        )
         return "drop_zone"
 
     def target(self, name: str, position: Vector, turn: Rotation | None = None) -> dict[str, str]:
@@ -121,6 +132,7 @@ class Draft:
         return {"kind": "target_ref", "target": f"{name}_goal"}
 
     def mjcf(self) -> str:
+        """The scene as MJCF, with its floor and table."""
         middle = self.side * (self.edge_m - 0.5) / 2
         half = (self.edge_m + 0.5) / 2
         top = f'<geom type="box" size="0.6 {half:.5f} 0.02" rgba=".78 .64 .47 1"/>'
@@ -138,19 +150,22 @@ class Draft:
 
 
 def numbers(values: Vector) -> str:
+    """The values as an MJCF attribute."""
     return " ".join(f"{value:.7g}" for value in values)
 
 
 def placed(position: Vector, turn: Rotation) -> str:
+    """A pose as MJCF's `pos` and `quat` attributes."""
     return f'pos="{numbers(position)}" quat="{numbers(np.roll(turn.as_quat(), 1).tolist())}"'
 
 
 def yaw(angle: float) -> Rotation:
+    """The rotation about z by this angle."""
     return Rotation.from_euler("z", angle)
 
 
 def tipped(degrees: float, heading: float) -> Rotation:
-    """Tilted so that its z axis leans toward this heading."""
+    """The rotation that leans the z axis toward this heading."""
     return Rotation.from_rotvec(math.radians(degrees) * np.array([-math.sin(heading), math.cos(heading), 0]))
 
 
@@ -160,4 +175,5 @@ def move(name: str, **where: Any) -> list[Call]:
 
 
 def call(verb: str, **arguments: Any) -> Call:
+    """A program's call of the bundled `eisa.<verb>`."""
     return {"kind": "registered", "call_id": f"eisa.{verb}", "arguments": arguments}

@@ -1,4 +1,4 @@
-"""Fixtures with a joint. Each faces the robot, and its joint's zero and sign are drawn at random."""
+"""Fixtures with a joint. Each faces the robot, and its joint's zero and sign are random."""
 
 from dataclasses import dataclass
 
@@ -13,7 +13,7 @@ LIGHT = 'density="450"'
 
 @dataclass(frozen=True)
 class Joint:
-    """In metres or radians from shut, where `rest` is that of the spring. The part begins at `start`."""
+    """A joint, in meters or radians from closed. Its spring is relaxed at `rest`, and the part begins at `start`."""
 
     travel: float
     damping: float
@@ -25,7 +25,7 @@ class Joint:
 
 @dataclass(frozen=True)
 class Chest:
-    """Where the shut drawer is: the x of its front, the middle of its floor, and the height that it has room for."""
+    """The closed drawer: the x of its front, the middle of its floor, and the height that it has room for."""
 
     front_m: float
     middle: tuple[float, float]
@@ -36,12 +36,13 @@ class Chest:
 
 
 def runner(draft: Draft, *, opened: bool = False) -> Joint:
-    """For a drawer."""
+    """A random slide for a drawer."""
     travel_m = draft.uniform(0.13, 0.16)
     return Joint(travel_m, draft.uniform(5, 12), draft.uniform(0.8, 3), start=travel_m * opened)
 
 
 def chest(draft: Draft, joint: Joint, room_m: float | None = None, plinth_m: float | None = None) -> Chest:
+    """Adds a chest with one drawer."""
     room_m = room_m or draft.uniform(0.06, 0.09)
     plinth_m = plinth_m or draft.uniform(0.07, 0.13)
     x = draft.uniform(0.7, 0.75)
@@ -68,7 +69,7 @@ def chest(draft: Draft, joint: Joint, room_m: float | None = None, plinth_m: flo
 
 
 def cupboard(draft: Draft, joint: Joint) -> tuple[tuple[float, float], float]:
-    """Its hinge is on `draft.side`. Gives where that is, and the door's width."""
+    """Adds a cupboard whose door is hinged on `draft.side`. Returns the hinge's position and the door's width."""
     x = draft.uniform(0.72, 0.77)
     y = draft.uniform(-0.04, 0.04)
     half = draft.uniform(0.095, 0.12)
@@ -88,7 +89,7 @@ def cupboard(draft: Draft, joint: Joint) -> tuple[tuple[float, float], float]:
 
 
 def trunk(draft: Draft, joint: Joint) -> tuple[tuple[float, float], float]:
-    """Its lid is hinged at the back. Gives the middle of the shut lid's top, and its height."""
+    """Adds a trunk whose lid is hinged at the back. Returns the middle of the closed lid's top, and its height."""
     x = draft.uniform(0.48, 0.56)
     y = draft.uniform(-0.1, 0.1)
     half = 0.07
@@ -103,7 +104,7 @@ def trunk(draft: Draft, joint: Joint) -> tuple[tuple[float, float], float]:
 
 
 def stove(draft: Draft, joint: Joint, spot: Vector) -> float:
-    """It has a winged knob on top. Gives the height of that top."""
+    """Adds a stove with a winged knob on top. Returns the height of that top."""
     height_m = draft.uniform(0.03, 0.08)
     part = geom("cylinder", (0.022, 0.004), (0, 0, 0.004)) + geom("box", (0.026, 0.006, 0.015), (0, 0, 0.023))
     knob = _part(draft, "knob", "hinge", (0, 0, height_m + 0.001), (0, 0, 1), joint, part, shifted=False)
@@ -127,7 +128,7 @@ def _handle(name: str, first: Vector, second: Vector, to_panel: Vector) -> str:
 def _part(
     draft: Draft, name: str, kind: str, anchor: Vector, axis: Vector, joint: Joint, geoms: str, *, shifted: bool = True
 ) -> str:
-    """`anchor` and `geoms` are as when it is shut, and it opens along or about `axis`."""
+    """A moving body as MJCF. `anchor` and `geoms` are as when it is closed, and it opens along or about `axis`."""
     sign = draft.choice((1, -1))
     shut = -sign * joint.travel if shifted and draft.chance(0.25) else 0.0  # zero is then wide open
     draft.shut[name] = shut
@@ -138,7 +139,7 @@ def _part(
     else:
         pose = f'pos="{numbers(anchor)}" axisangle="{numbers([*axis, joint.start])}"'
     attributes = (
-        f'name="{name}_joint" type="{kind}" axis="{numbers([sign * each for each in axis])}" range="{numbers(ends)}" '
+        f'name="{name}_joint" type="{kind}" axis="{numbers([sign * part for part in axis])}" range="{numbers(ends)}" '
         f'ref="{shut + sign * joint.start:.7g}" springref="{shut + sign * joint.rest:.7g}" '
         f'stiffness="{joint.stiffness:.5g}" damping="{joint.damping:.5g}" frictionloss="{joint.friction:.5g}"'
     )

@@ -7,7 +7,7 @@ from eisa.bench.awkward.problems import furniture, things
 from eisa.bench.awkward.problems.draft import Draft, Task, call, move
 from eisa.bench.awkward.problems.furniture import Joint
 
-NEWTON_METRES_OF_LID = 0.11  # about what gravity puts on the hinge of a level lid
+LID_TORQUE_NM = 0.11  # about what gravity puts on the hinge of a level lid
 
 
 def sprung_drawer(draft: Draft) -> Task:
@@ -19,6 +19,7 @@ def sprung_drawer(draft: Draft) -> Task:
 
 
 def sprung_door(draft: Draft) -> Task:
+    """A spring may swing the door back to where it began."""
     opening = draft.chance(0.7)
     joint = _hinge(draft)
     ajar = 0 if opening else draft.uniform(0.6, 1.3)
@@ -28,7 +29,7 @@ def sprung_door(draft: Draft) -> Task:
 
 def heavy_lid(draft: Draft) -> Task:
     """A lid stays up only past the vertical or by friction, and something may lie on it."""
-    friction = NEWTON_METRES_OF_LID * draft.risk(0.6, 0)
+    friction = LID_TORQUE_NM * draft.risk(0.6, 0)
     joint = Joint(math.radians(draft.risk(110, 55)), 0.01 * 100 ** draft.uniform(0, 1), friction)
     (x, y), height_m = furniture.trunk(draft, joint)
     if draft.chance(0.3):
@@ -37,6 +38,7 @@ def heavy_lid(draft: Draft) -> Task:
 
 
 def sprung_knob(draft: Draft) -> Task:
+    """A spring may turn the knob off again, and a can may stand close to it."""
     spot = draft.uniform(0.42, 0.55), draft.uniform(-0.15, 0.15)
     joint = Joint(draft.uniform(1, 2), draft.uniform(0.003, 0.02), draft.uniform(0.01, 0.04))
     height_m = furniture.stove(draft, _sprung(draft, joint), spot)
@@ -94,7 +96,7 @@ def _hinge(draft: Draft) -> Joint:
 
 
 def _sprung(draft: Draft, joint: Joint) -> Joint:
-    """With a spring whose pull at the far end is from a third of the friction to four times it.
+    """Adds a spring whose pull at the far end is from a third of the joint's friction to four times it.
 
     Its damping is raised and its friction lowered, so that it may take from a moment to minutes to spring back.
     """

@@ -31,6 +31,7 @@ def let_go_in_air(draft: Draft) -> Task:
 
 
 def slope(draft: Draft) -> Task:
+    """The support is a ramp, on which the object may slide, roll or tip."""
     shape = draft.choice((things.cube, things.cube, things.can, things.bottle, things.ball, things.roller))(draft)
     name = draft.loose(shape, draft.source())
     spot = draft.destination()
@@ -45,7 +46,7 @@ def perch(draft: Draft) -> Task:
     """Something round on a small top that is not quite level."""
     name = draft.loose(draft.choice((things.ball, things.ball, things.roller))(draft), draft.source())
     turn = tipped(draft.risk(0, 3) * draft.chance(0.6), draft.uniform(0, math.tau))
-    support = things.stand(draft, draft.destination(), draft.risk(0.04, 0.008), draft.uniform(0.03, 0.1), turn)
+    support = things.pedestal(draft, draft.destination(), draft.risk(0.04, 0.008), draft.uniform(0.03, 0.1), turn)
     return Task(move(name, on=support), f"put the {name} on the {support}")
 
 
@@ -54,7 +55,7 @@ def tall(draft: Draft) -> Task:
     shape = things.cylinder(draft, "bottle", draft.risk(0.02, 0.006), draft.uniform(0.1, 0.22))
     name = draft.loose(shape, draft.source())
     turn = tipped(draft.risk(0, 7), draft.uniform(0, math.tau))
-    support = things.stand(draft, draft.destination(), draft.risk(0.045, 0.008), draft.uniform(0.02, 0.08), turn)
+    support = things.pedestal(draft, draft.destination(), draft.risk(0.045, 0.008), draft.uniform(0.02, 0.08), turn)
     return Task(move(name, on=support), f"stand the {name} on the {support}", words={"standing": [name]})
 
 
@@ -85,7 +86,7 @@ def posture(draft: Draft) -> Task:
 
 
 def deep_crate(draft: Draft) -> Task:
-    """From a shallow tray to a well that no hand fits into."""
+    """The container is anything from a shallow tray to a well that no gripper fits into."""
     shape = things.anything(draft)
     name = draft.loose(shape, draft.source())
     half_m = draft.risk(0.11, 0.04)
@@ -105,10 +106,10 @@ def overhang(draft: Draft) -> Task:
     """The support is a loose board that sticks out past a pedestal, and may tip under a load at its end."""
     shape = things.cube(draft)
     name = draft.loose(shape, draft.source())
-    (x, y) = draft.destination()
+    x, y = draft.destination()
     height_m = draft.uniform(0.04, 0.08)
     half_m = draft.risk(0.07, 0.015)
-    things.stand(draft, (x, y), half_m, height_m)
+    things.pedestal(draft, (x, y), half_m, height_m)
     board = things.block(draft, "board", (0.09, 0.035, draft.uniform(0.002, 0.005)), things.WHITE)
     draft.loose(board, (x + half_m * draft.risk(0, 0.9), y), height_m, turn=Rotation.identity())
     goal = draft.target(name, (x + draft.risk(0, 0.08), y, height_m + board.height_m + 0.001))
@@ -117,13 +118,13 @@ def overhang(draft: Draft) -> Task:
 
 
 def slippery(draft: Draft) -> Task:
-    """It may slide out of the grip on the way, or off a top that is not quite level."""
+    """The object may slide out of the grasp, or off a top that is not quite level."""
     half = [draft.uniform(0.018, 0.027) for _ in range(3)]
     surface = f'mass="{draft.risk(0.08, 1.2):.3f}" friction="{draft.risk(0.4, 0.02):.3f}"'
     geoms = things.geom("box", half, (0, 0, half[2]), things.BLUE, surface)
     name = draft.loose(Shape("soap", geoms, math.hypot(*half[:2]), 2 * half[2]), draft.source())
     turn = tipped(draft.risk(0, 10), draft.uniform(0, math.tau))
-    support = things.stand(draft, draft.destination(), 0.06, draft.uniform(0.03, 0.1), turn)
+    support = things.pedestal(draft, draft.destination(), 0.06, draft.uniform(0.03, 0.1), turn)
     return Task(move(name, on=support), f"carefully put the soap on the {support}", words={"gently": [name]})
 
 
@@ -137,7 +138,7 @@ def odd_frame(draft: Draft) -> Task:
     name = draft.loose(Shape("bar", shape.geoms + weight, shape.half_m, 2 * thick), draft.source(), odd=True)
     spot = draft.destination()
     height_m = draft.uniform(0.02, 0.08)
-    support = things.stand(draft, spot, draft.risk(0.05, 0.01), height_m)
+    support = things.pedestal(draft, spot, draft.risk(0.05, 0.01), height_m)
     goal = draft.target(name, (*spot, height_m + 0.001), yaw(draft.uniform(-1.5, 1.5)))
     where = {"at": goal} if draft.chance(0.5) else {"on": support}
     return Task(move(name, **where), f"put the bar on the {support}", move(name, on=support))
@@ -147,7 +148,7 @@ def beside(draft: Draft) -> Task:
     """One side of the plate is near the table's edge."""
     shape = things.anything(draft)
     name = draft.loose(shape, draft.source(), odd=False)
-    (x, y) = draft.destination()
+    x, y = draft.destination()
     things.plate(draft, (x, y), 0.05)
     draft.edge_m = abs(y) + draft.risk(0.2, 0.06)
     sign = draft.side if draft.chance(0.7) else -draft.side

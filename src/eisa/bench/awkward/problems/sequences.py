@@ -26,7 +26,7 @@ def shared_top(draft: Draft) -> Task:
     spot = draft.destination()
     half_m = draft.risk(0.08, 0.025)
     height_m = draft.uniform(0.02, 0.06)
-    support = things.stand(draft, spot, half_m, height_m)
+    support = things.pedestal(draft, spot, half_m, height_m)
     both = [*move(first, on=support), *move(second, on=support)]
     posed = [
         step

@@ -14,8 +14,9 @@ BROWN = ".5 .36 .24 1"
 WALL_M = 0.003
 
 
-def geom(kind: str, size: Vector, position: Vector, colour: str = WHITE, more: str = "") -> str:
-    return f'<geom type="{kind}" size="{numbers(size)}" pos="{numbers(position)}" rgba="{colour}" {more}/>'
+def geom(kind: str, size: Vector, position: Vector, color: str = WHITE, more: str = "") -> str:
+    """An MJCF geom, with `more` as further attributes."""
+    return f'<geom type="{kind}" size="{numbers(size)}" pos="{numbers(position)}" rgba="{color}" {more}/>'
 
 
 def material(draft: Draft, friction: float | None = None, rolling_m: float | None = None) -> str:
@@ -25,25 +26,30 @@ def material(draft: Draft, friction: float | None = None, rolling_m: float | Non
     return f'density="{draft.uniform(400, 1100):.0f}" {contact}'
 
 
-def block(draft: Draft, noun: str, half: Vector, colour: str = RED, friction: float | None = None) -> Shape:
-    box = geom("box", half, (0, 0, half[2]), colour, material(draft, friction))
+def block(draft: Draft, noun: str, half: Vector, color: str = RED, friction: float | None = None) -> Shape:
+    """A box with these half extents."""
+    box = geom("box", half, (0, 0, half[2]), color, material(draft, friction))
     return Shape(noun, box, math.hypot(*half[:2]), 2 * half[2])
 
 
-def cube(draft: Draft, colour: str = RED, half_m: float | None = None) -> Shape:
-    return block(draft, "cube", [half_m or draft.uniform(0.015, 0.024)] * 3, colour)
+def cube(draft: Draft, color: str = RED, half_m: float | None = None) -> Shape:
+    """A cube, by default 30 to 48 mm wide."""
+    return block(draft, "cube", [half_m or draft.uniform(0.015, 0.024)] * 3, color)
 
 
-def cylinder(draft: Draft, noun: str, radius_m: float, height_m: float, colour: str = BLUE) -> Shape:
-    side = geom("cylinder", (radius_m, height_m / 2), (0, 0, height_m / 2), colour, material(draft))
+def cylinder(draft: Draft, noun: str, radius_m: float, height_m: float, color: str = BLUE) -> Shape:
+    """An upright cylinder."""
+    side = geom("cylinder", (radius_m, height_m / 2), (0, 0, height_m / 2), color, material(draft))
     return Shape(noun, side, radius_m, height_m)
 
 
 def can(draft: Draft) -> Shape:
+    """A squat cylinder."""
     return cylinder(draft, "can", draft.uniform(0.018, 0.027), draft.uniform(0.04, 0.08))
 
 
 def bottle(draft: Draft, height_m: float | None = None) -> Shape:
+    """A tall cylinder."""
     return cylinder(draft, "bottle", draft.uniform(0.014, 0.024), height_m or draft.uniform(0.09, 0.18))
 
 
@@ -53,12 +59,13 @@ def vase(draft: Draft) -> Shape:
 
 
 def sphere(draft: Draft, noun: str, radius_m: float, rolling_m: float) -> Shape:
+    """A sphere with this rolling friction."""
     surface = material(draft, rolling_m=rolling_m)
     return Shape(noun, geom("sphere", (radius_m,), (0, 0, radius_m), YELLOW, surface), radius_m, 2 * radius_m)
 
 
 def ball(draft: Draft) -> Shape:
-    """One in four has no rolling friction at all."""
+    """A sphere, which one time in four has no rolling friction at all."""
     return sphere(draft, "ball", draft.uniform(0.016, 0.025), draft.risk(0.001, 0.00002) * draft.chance(0.75))
 
 
@@ -72,10 +79,11 @@ def roller(draft: Draft) -> Shape:
 
 
 def anything(draft: Draft) -> Shape:
+    """A cube, a can, a bottle or a ball."""
     return draft.choice((cube, cube, can, bottle, ball))(draft)
 
 
-def open_box(half: Vector, height_m: float, colour: str = BROWN, more: str = "") -> str:
+def open_box(half: Vector, height_m: float, color: str = BROWN, more: str = "") -> str:
     """The geoms of a floor and four walls. `half` is that of the outside, in x and y."""
     x, y = half
     wall = WALL_M / 2
@@ -84,16 +92,17 @@ def open_box(half: Vector, height_m: float, colour: str = BROWN, more: str = "")
     for sign in (1, -1):
         panels.append(((wall, y, rise), (sign * (x - wall), 0, rise)))
         panels.append(((x - WALL_M, wall, rise), (0, sign * (y - wall), rise)))
-    return "".join(geom("box", size, position, colour, more) for size, position in panels)
+    return "".join(geom("box", size, position, color, more) for size, position in panels)
 
 
 def vessel(draft: Draft, noun: str, half_m: float, height_m: float) -> Shape:
+    """A square open box."""
     geoms = open_box((half_m, half_m), height_m, BLUE, f'density="{draft.uniform(1200, 2400):.0f}"')
     return Shape(noun, geoms, half_m * math.sqrt(2), height_m)
 
 
 def filled_cup(draft: Draft, spot: Vector, height_m: float) -> Shape:
-    """Adds the cup, with two to four beads in it."""
+    """Adds a cup with two to four beads in it."""
     half_m = draft.uniform(0.023, 0.028)
     radius_m = draft.uniform(0.006, 0.008)
     cup = vessel(draft, "cup", half_m, height_m)
@@ -107,12 +116,12 @@ def filled_cup(draft: Draft, spot: Vector, height_m: float) -> Shape:
 
 
 def plate(draft: Draft, spot: Vector, radius_m: float | None = None) -> str:
-    """A fixed one, 10 mm high."""
+    """Adds a fixed plate, 10 mm high, and returns its name."""
     size = (radius_m or draft.uniform(0.06, 0.08), 0.005)
     return draft.fixed("plate", geom("cylinder", size, (0, 0, 0.005)), spot)
 
 
-def stand(draft: Draft, spot: Vector, half_m: float, height_m: float, turn: Rotation | None = None) -> str:
-    """A fixed pillar, turned about the middle of its top."""
+def pedestal(draft: Draft, spot: Vector, half_m: float, height_m: float, turn: Rotation | None = None) -> str:
+    """Adds a fixed pedestal, rotated about the middle of its top, and returns its name."""
     pillar = geom("box", (half_m, half_m, height_m / 2), (0, 0, -height_m / 2), BROWN)
     return draft.fixed("pedestal", pillar, spot, height_m, turn)
