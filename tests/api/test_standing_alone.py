@@ -14,7 +14,7 @@ from eisa.api import own_robot
 from eisa.api.job import Setting
 from eisa.api.options import Options
 from eisa.learning.datasets.store import Dataset
-from eisa.learning.datasets.stored_world import site_of
+from eisa.learning.datasets.stored_world import open_world
 from eisa.robots import bundled_robots
 from eisa.tasks import bundled_tasks
 from tests.api import runs
@@ -151,7 +151,7 @@ def test_a_dataset_is_of_one_scene_down_to_its_textures(tmp_path, textured):
     with pytest.raises(eisa.InputError, match="was made with another scene"):
         eisa.collect(pick("cube"), episodes=4, fps=10, **options)
     shutil.rmtree(textured.parent)
-    with site_of(Dataset(tmp_path / "data"), Options()) as site:
+    with open_world(Dataset(tmp_path / "data"), Options()) as site:
         assert Path(site.setting.scene).with_name("noise.png").read_bytes() == original
     elsewhere = replace(site)  # as on a cluster's worker, which does not see the command's temporary files
     assert not os.path.lexists(site.setting.scene) and "cube" in elsewhere.venue(0).scene.manifest.by_id

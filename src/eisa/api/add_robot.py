@@ -3,25 +3,22 @@
 import os
 from importlib import metadata
 from pathlib import Path
-from typing import Any
 
 from eisa._util.documents.document import json_path
 from eisa._util.documents.writer import writing
-from eisa.isa.base import Model, suggest
+from eisa.api.command_result import CommandResult
+from eisa.isa.base import suggest
 from eisa.isa.errors import Code, InputError
 from eisa.robot_import import Sheet, UnfinishedImportError, import_robot
 from eisa.robots.description import ModelFile
 
 
-class Added(Model):
+class Added(CommandResult):
     """`guesses` gives the reason for each setting that the model does not state."""
 
     robot: str
     file: Path
     guesses: dict[str, str]
-
-    def to_dict(self) -> dict[str, Any]:
-        return self.model_dump(mode="json")
 
 
 def add_robot(

@@ -3,12 +3,13 @@
 import io
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import mujoco
 import numpy as np
 
 from eisa._util.documents.writer import write_whole
+from eisa.api.command_result import CommandResult
 from eisa.api.job import Setting
 from eisa.api.options import Options
 from eisa.api.own_robot import with_own_robot
@@ -96,7 +97,7 @@ class RobotFacts(Model):
     starts: Literal["as in the file", "at its home"] | None = None
 
 
-class Inspected(Model):
+class Inspected(CommandResult):
     """Positions are in the world, at the start. `unused` lists the settings that have no effect."""
 
     scene: str
@@ -105,9 +106,6 @@ class Inspected(Model):
     mechanisms: tuple[MechanismFacts, ...]
     robot: RobotFacts | None
     unused: tuple[str, ...]
-
-    def to_dict(self) -> dict[str, Any]:
-        return self.model_dump(mode="json")
 
 
 def inspect_scene(

@@ -10,6 +10,7 @@ from typing import Any, Literal
 import mujoco
 import numpy as np
 
+from eisa.api.command_result import CommandResult
 from eisa.api.run import run
 from eisa.api.session import Session
 from eisa.api.task import load_task, scene_file
@@ -56,13 +57,10 @@ class Trial(Model):
     remedy: str | None = None
 
 
-class Verified(Model):
+class Verified(CommandResult):
     status: Literal["succeeded", "failed"]
     robot: str
     trials: tuple[Trial, ...]
-
-    def to_dict(self) -> dict[str, Any]:
-        return self.model_dump(mode="json")
 
 
 def verify_robot(robot: str | Path) -> Verified:

@@ -6,7 +6,8 @@ import typer
 
 import eisa
 from eisa.cli import options
-from eisa.cli.terminal import Line, counting, print_json, print_lines, print_table
+from eisa.cli.progress import LiveProgress
+from eisa.cli.terminal import Line, guarded, print_json, print_lines, print_table
 
 SEEDS = 10
 
@@ -14,6 +15,7 @@ commands = typer.Typer()
 
 
 @commands.command()
+@options.shared(perception=options.Perception, **options.POOL)
 def bench(
     task: Annotated[list[str] | None, typer.Option(metavar="NAME", help="May be repeated.", show_default="all")] = None,
     robot: Annotated[
@@ -28,22 +30,19 @@ def bench(
     seed: Annotated[int, typer.Option(metavar="N", help="The first seed.")] = 0,
     max_speed: options.MaxSpeed = None,
     disturb: options.Disturb = None,
-    perception: options.Perception = None,
-    workers: options.Workers = None,
-    cluster: options.Cluster = None,
     out: Annotated[
         str | None, typer.Option(metavar="DIR", help="Write the results here, with any generated tasks.")
     ] = None,
     overwrite: options.Overwrite = False,
     as_json: options.Json = False,
+    **shared: Any,
 ) -> None:
     """Run each bundled task on each robot, and check each success in its physics. Exits with 1 if one was false."""
     if awkward is not None:
         given = {"--task": task, "--robot": robot, "--seeds": seeds, "--max-speed": max_speed, "--disturb": disturb}
         clashing = [flag for flag, value in given.items() if value not in (None, [])]
-        how = {"perception": perception, "workers": workers, "cluster": cluster, "overwrite": overwrite}
-        raise typer.Exit(_run_awkward(awkward, clashing, as_json, out, seed=seed, **how))
-    with counting(as_json) as progress:
+        raise typer.Exit(_run_awkward(awkward, clashing, as_json, out, seed=seed, overwrite=overwrite, **shared))
+    with guarded(as_json), LiveProgress(quiet=as_json) as progress:
         from eisa.bench.views import HEADINGS, headline, rows
 
         matrix = eisa.benchmark(
@@ -53,12 +52,10 @@ def bench(
             seed=seed,
             max_speed=max_speed,
             disturb=disturb or (),
-            perception=perception,
-            workers=workers,
-            cluster=cluster,
             out=out,
             overwrite=overwrite,
-            on_progress=progress,
+            on_progress=progress.count,
+            **shared,
         )
     if as_json:
         print_json(matrix.to_dict())
@@ -70,17 +67,17 @@ def bench(
 
 def _run_awkward(episodes: int, clashing: list[str], as_json: bool, out: str | None, **how: Any) -> int:
     """Prints the tally, and gives the exit status."""
-    with counting(as_json) as progress:
+    with guarded(as_json), LiveProgress(quiet=as_json) as progress:
         from eisa.bench.awkward.run import run_awkward
         from eisa.bench.awkward.tally import HEADINGS
 
         if clashing:
             raise eisa.InputError(f"with --awkward the seed decides the task and its robot; drop {', '.join(clashing)}")
-        tally = run_awkward(episodes, out=out, on_progress=progress, **how)
+        tally = run_awkward(episodes, out=out, on_progress=progress.count, **how)
     if as_json:
         print_json(tally.to_dict())
     else:
         print_table(HEADINGS, tally.rows())
-        lines = [Line("false", f"seed {each.seed}, {each.family}: {each.message}") for each in tally.false_successes]
+        lines = [Line("false", f"seed {run.seed}, {run.family}: {run.message}") for run in tally.false_successes]
         print_lines([*lines, Line("in all", tally.headline()), *([Line("written to", out)] if out else [])])
     return 1 if tally.false_successes else 0

@@ -12,7 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 from eisa.cli import options
-from eisa.cli.terminal import EXIT_STATUS, console, guarded, plain, print_json
+from eisa.cli.terminal import EXIT_STATUS, Line, console, guarded, plain, print_json, print_lines
 
 if TYPE_CHECKING:
     from eisa.conformance import Report
@@ -99,7 +99,7 @@ def schema(
 
 
 def _write_schemas(folder: Path, texts: dict[str, str]) -> None:
-    """Replaces only an earlier schema of the same message. If any file is another, nothing is written."""
+    """Writes the files, replacing only earlier schemas of the same messages. If any is another, it writes none."""
     from eisa._util.documents.writer import write_whole, writing
     from eisa.isa.errors import Code, InputError
 
@@ -114,7 +114,7 @@ def _write_schemas(folder: Path, texts: dict[str, str]) -> None:
 
 
 def _title(content: bytes) -> object:
-    """Of a JSON Schema, or of the definition that it refers to. False for anything else."""
+    """The title of a JSON Schema, or of the definition that it refers to. False for anything else."""
     try:
         schema = json.loads(content)
         return schema["$schema"], schema.get("title") or schema["$ref"]
@@ -137,9 +137,8 @@ def _print_report(report: "Report") -> None:
     for row in report.by_clause():
         table.add_row(row["clause"], row["title"], *(Text(str(row[key] or ""), style) for key, style in STYLES.items()))
     screen.print(table)
-    for each in (*report.having("skipped"), *report.having("failed")):
-        line = plain(f"{each.clause} {each.case}: {each.reason}")
-        screen.print(Text.assemble((f"{each.verdict}: ", STYLES[each.verdict]), line), soft_wrap=True)
+    for case in (*report.having("skipped"), *report.having("failed")):
+        print_lines([Line(case.verdict, f"{case.clause} {case.case}: {case.reason}", STYLES[case.verdict])])
     counts = ", ".join(f"{sum(row[key] for row in report.by_clause())} {key}" for key in STYLES)
     word, style = ("conforms", "bold green") if report.conforms else ("does not conform", "bold red")
     screen.print(Text.assemble((f"{word}: ", style), plain(f"{report.robot_id}: {counts}")))

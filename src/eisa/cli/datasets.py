@@ -6,7 +6,8 @@ import typer
 
 import eisa
 from eisa.cli import options
-from eisa.cli.terminal import EXIT_STATUS, Line, counting, print_json, print_lines
+from eisa.cli.progress import LiveProgress
+from eisa.cli.terminal import EXIT_STATUS, Line, guarded, print_json, print_lines
 
 commands = typer.Typer()
 MOST_LISTED = 20
@@ -28,89 +29,61 @@ ObjectPoses = Annotated[
 
 
 @commands.command()
+@options.shared(
+    **options.TASK | {"seed": options.FirstSeed}, disturb=options.Disturb, perception=options.Perception, **options.POOL
+)
 def collect(
     task: options.Task,
     episodes: Annotated[int, typer.Option(metavar="N", help="How many the dataset is to hold.")],
     out: Out,
-    robot: options.Robot = None,
-    scene: options.Scene = None,
-    integration: options.Integration = None,
-    policy: options.Policy = None,
-    program: options.Program = None,
-    seed: Annotated[int | None, typer.Option(metavar="N", help="The first seed.", show_default="0")] = None,
-    max_speed: options.MaxSpeed = None,
-    disturb: options.Disturb = None,
-    perception: options.Perception = None,
     fps: Annotated[int | None, typer.Option(metavar="N", help="Frames a second, 5 to 50.", show_default="50")] = None,
     camera: Cameras = None,
     object_poses: ObjectPoses = None,
     vary: Annotated[bool, typer.Option(help="Let seeds vary the start, the grasp and the looks too.")] = True,
-    keep_failures: Annotated[bool, typer.Option("--keep-failures", help="Accept them too, labelled.")] = False,
-    workers: options.Workers = None,
-    cluster: options.Cluster = None,
+    keep_failures: Annotated[bool, typer.Option("--keep-failures", help="Accept them too, labeled.")] = False,
     as_json: options.Json = False,
+    **shared: Any,
 ) -> None:
     """Collect verified demonstrations as a LeRobot dataset."""
-    with counting(as_json) as progress:
+    with guarded(as_json), LiveProgress(quiet=as_json) as progress:
         done = eisa.collect(
             task,
             episodes=episodes,
             out=out,
-            robot=robot,
-            scene=scene,
-            integration=integration,
-            policy=policy,
-            program=program,
-            seed=seed,
-            max_speed=max_speed,
-            disturb=disturb or (),
-            perception=perception,
             fps=fps,
             cameras=camera or (),
             object_poses=object_poses,
             vary=vary,
             keep_failures=keep_failures,
-            workers=workers,
-            cluster=cluster,
-            on_progress=progress,
+            on_progress=progress.count,
+            **shared,
         )
     rate = f"{done.added} in {done.seconds:.1f} s" if done.added else "none"
-    lines = [
-        Line("yield", f"{done.verified} of {done.attempts} attempts verified ({done.verified / done.attempts:.0%})")
-    ]
-    lines += [
-        Line(f"  {each.count} x {each.code}", f"seed {each.seed}: {each.example}", "yellow") for each in done.causes
-    ]
-    lines += [_drawn(done.rendered)] if done.rendered and done.rendered.videos else []
+    share = done.verified / done.attempts
+    lines = [Line("yield", f"{done.verified} of {done.attempts} attempts verified ({share:.0%})")]
+    for cause in done.causes:
+        lines.append(Line(f"  {cause.count} x {cause.code}", f"seed {cause.seed}: {cause.example}", "yellow"))
+    lines += [_videos_line(done.rendered)] if done.rendered and done.rendered.videos else []
     lines.append(Line("dataset", f"{done.folder} has {done.episodes} episodes, {done.frames} frames; added {rate}"))
     lines += [Line(done.status, done.error.message, "bold red")] if done.error else []
     _finish(done.to_dict() if as_json else lines, EXIT_STATUS[done.status])
 
 
 @commands.command()
+@options.shared(robot=Moved, scene=Moved, **options.POOL)
 def render(
     dataset: Folder,
     camera: Cameras = None,
     object_poses: ObjectPoses = None,
-    robot: Moved = None,
-    scene: Moved = None,
-    workers: options.Workers = None,
-    cluster: options.Cluster = None,
     as_json: options.Json = False,
+    **shared: Any,
 ) -> None:
-    """Add cameras to a dataset, and draw each video that it lacks."""
-    with counting(as_json) as progress:
+    """Add cameras to a dataset, and render each video that it lacks."""
+    with guarded(as_json), LiveProgress(quiet=as_json) as progress:
         done = eisa.render(
-            dataset,
-            cameras=camera or (),
-            object_poses=object_poses,
-            robot=robot,
-            scene=scene,
-            workers=workers,
-            cluster=cluster,
-            on_progress=progress,
+            dataset, cameras=camera or (), object_poses=object_poses, on_progress=progress.count, **shared
         )
-    _finish(done.to_dict() if as_json else [_drawn(done)])
+    _finish(done.to_dict() if as_json else [_videos_line(done)])
 
 
 @commands.command()
@@ -121,26 +94,27 @@ def cut(
     as_json: options.Json = False,
 ) -> None:
     """Cut an atomic skill out of a dataset: each use of an opcode becomes an episode."""
-    with counting(as_json) as progress:
-        done = eisa.cut(dataset, opcodes=opcode, out=out, on_progress=progress)
+    with guarded(as_json), LiveProgress(quiet=as_json) as progress:
+        done = eisa.cut(dataset, opcodes=opcode, out=out, on_progress=progress.count)
     line = Line("dataset", f"{done.folder} has {done.episodes} episodes, {done.frames} frames")
     _finish(done.to_dict() if as_json else [line])
 
 
 def replay(dataset: str, as_json: bool, **given: Any) -> NoReturn:
-    with counting(as_json) as progress:
-        done = eisa.replay_dataset(dataset, on_progress=progress, **given)
+    """Does `eisa replay` for a dataset, and exits."""
+    with guarded(as_json), LiveProgress(quiet=as_json) as progress:
+        done = eisa.replay_dataset(dataset, on_progress=progress.count, **given)
     lines = [Line("note", note, "yellow") for note in done.notes]
-    lines += [
-        Line(f"episode {each.episode}", "; ".join(each.mismatches), "red") for each in done.different[:MOST_LISTED]
-    ]
+    for rerun in done.different[:MOST_LISTED]:
+        lines.append(Line(f"episode {rerun.episode}", "; ".join(rerun.mismatches), "red"))
     tally = f"{done.succeeded} of {done.episodes} episodes replay to success, and {done.exact} to the bit"
-    tally += f"; {len(done.different)} are not as stored" * bool(done.different)
+    if done.different:
+        tally += f"; {len(done.different)} are not as stored"
     lines.append(Line(done.status, tally, "bold red" if done.different else "bold green"))
     _finish(done.to_dict() if as_json else lines, 1 if done.different else 0)
 
 
-def _drawn(done: "eisa.Rendered") -> Line:
+def _videos_line(done: "eisa.Rendered") -> Line:
     if not done.videos:
         return Line("videos", "none was missing")
     rate = f"{done.pictures / done.seconds:.0f} pictures a second"

@@ -5,7 +5,7 @@ import signal
 import sys
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -16,10 +16,8 @@ commands = typer.Typer()
 
 
 @commands.command()
+@options.shared(**options.SERVED, **options.DRIVER)
 def mcp(
-    scene: options.Scene = None,
-    robot: options.Robot = None,
-    integration: options.SceneOverrides = None,
     executor: options.Executor = None,
     principals: options.Principals = None,
     name: Annotated[str | None, typer.Option("--as", metavar="NAME", help="The agent's entry in that file.")] = None,
@@ -28,14 +26,9 @@ def mcp(
     ] = None,
     viewpoint: options.Viewpoint = "robot",
     speed: options.Speed = 1,
-    seed: options.Seed = None,
-    disturb: options.Disturb = None,
-    driver: options.Driver = None,
-    perception: options.Perception = None,
-    out: Annotated[
-        str | None, typer.Option(metavar="DIR", help="Also write one trace of the whole session here.")
-    ] = None,
+    out: options.SessionOut = None,
     overwrite: options.Overwrite = False,
+    **shared: Any,
 ) -> None:
     """Give an agent a robot, by the Model Context Protocol on standard input and output."""
     with ExitStack() as stack:
@@ -47,19 +40,8 @@ def mcp(
                 from eisa.mcp_server.main import open_desk
                 from eisa.mcp_server.tools import create_server
 
-            given = Options.given(
-                scene=scene,
-                robot=robot,
-                integration=integration,
-                seed=seed,
-                out=out,
-                disturb=disturb,
-                driver=driver,
-                perception=perception,
-                viewpoint=viewpoint,
-            )
             opened = open_desk(
-                given,
+                Options.given(out=out, viewpoint=viewpoint, **shared),
                 executor=executor,
                 principals=Path(principals) if principals else None,
                 name=name,
@@ -70,7 +52,7 @@ def mcp(
             server = create_server(stack.enter_context(opened))
 
         def leave(number: int, _: object) -> None:
-            """The transport's reader would hold an exception up until its next line."""
+            """Cleans up and dies by the signal. The transport's reader would delay an exception until its next line."""
             stack.close()
             signal.signal(number, signal.SIG_DFL)
             signal.raise_signal(number)

@@ -1,9 +1,13 @@
 """The arguments that several commands take. The Python API checks their values."""
 
 import math
-from typing import Annotated
+from collections.abc import Callable
+from inspect import Parameter, Signature, signature
+from typing import Annotated, TypeVar
 
 from typer import Argument, BadParameter, Option
+
+Command = TypeVar("Command", bound=Callable[..., None])
 
 
 def _speed(text: str) -> float:
@@ -43,3 +47,25 @@ Viewpoint = Annotated[str, Option(metavar="robot|facing", help="Whose left is me
 Workers = Annotated[int | None, Option(metavar="N", help="Processes to use.", show_default="all cores")]
 Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler, whose workers are used instead.")]
 Json = Annotated[bool, Option("--json", help="Print JSON, and nothing else, on standard output.")]
+FirstSeed = Annotated[int | None, Option(metavar="N", help="The first seed.", show_default="0")]
+SessionOut = Annotated[str | None, Option(metavar="DIR", help="Also write one trace of the whole session here.")]
+
+# Groups for `shared`, by the keywords of the Python API.
+SERVED = {"robot": Robot, "scene": Scene, "integration": SceneOverrides, "seed": Seed}
+SETTING = SERVED | {"integration": Integration, "policy": Policy, "max_speed": MaxSpeed}
+TASK = SETTING | {"program": Program}
+DRIVER = {"disturb": Disturb, "driver": Driver, "perception": Perception}
+POOL = {"workers": Workers, "cluster": Cluster}
+
+
+def shared(**options: object) -> Callable[[Command], Command]:
+    """Adds these options to a command, which gets them in its last parameter, `**shared`. Each defaults to None."""
+
+    def add_options(command: Command) -> Command:
+        *own, _ = signature(command).parameters.values()
+        added = [Parameter(key, Parameter.KEYWORD_ONLY, default=None, annotation=kind) for key, kind in options.items()]
+        listed = sorted([*added, *own], key=lambda parameter: parameter.default is not Parameter.empty)
+        command.__dict__["__signature__"] = Signature([entry.replace(kind=Parameter.KEYWORD_ONLY) for entry in listed])
+        return command
+
+    return add_options

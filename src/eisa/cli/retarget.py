@@ -1,40 +1,26 @@
 """`eisa retarget`."""
 
 import sys
+from typing import Any
 
 import typer
 
 import eisa
 from eisa.cli import options
-from eisa.cli.terminal import console, guarded, plain
+from eisa.cli.terminal import guarded, print_text
 
 commands = typer.Typer()
 
 
 @commands.command()
+@options.shared(**options.TASK)
 def retarget(
     task: options.Task,
-    robot: options.Robot = None,
-    scene: options.Scene = None,
-    integration: options.Integration = None,
-    policy: options.Policy = None,
-    program: options.Program = None,
-    seed: options.Seed = None,
-    max_speed: options.MaxSpeed = None,
+    **shared: Any,
 ) -> None:
     """Print a task's canonical actions for one robot as JSON Lines, without running it."""
     with guarded():
-        retargeted = eisa.retarget_task(
-            task,
-            robot=robot,
-            scene=scene,
-            integration=integration,
-            policy=policy,
-            program=program,
-            seed=seed,
-            max_speed=max_speed,
-        )
+        retargeted = eisa.retarget_task(task, **shared)
     sys.stdout.write(retargeted.json_lines())
     if left := retargeted.unrehearsed:
-        note = f"left out, since they depend on the run: {', '.join(left)}"
-        console(stderr=True).print(plain(note, "yellow"), soft_wrap=True)
+        print_text(f"left out, since they depend on the run: {', '.join(left)}", "yellow", stderr=True)

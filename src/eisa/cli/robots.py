@@ -8,7 +8,7 @@ from rich.text import Text
 
 import eisa
 from eisa.cli import options
-from eisa.cli.terminal import EXIT_STATUS, console, guarded, plain, print_json, print_table
+from eisa.cli.terminal import EXIT_STATUS, console, guarded, plain, print_json, print_table, print_text
 
 commands = typer.Typer()
 group = typer.Typer()
@@ -16,6 +16,7 @@ commands.add_typer(group, name="robots")
 
 
 @group.callback(invoke_without_command=True)
+@options.shared(scene=options.Scene, integration=options.Integration, policy=options.Policy, seed=options.Seed)
 def robots(
     context: typer.Context,
     task: Annotated[str | None, typer.Option("--for", metavar="TASK", help="Say which can do this task.")] = None,
@@ -25,29 +26,25 @@ def robots(
     uncertainty: Annotated[
         float | None, typer.Option(metavar="METRES", help="How far an object may be from where the scene has it.")
     ] = None,
-    scene: options.Scene = None,
-    integration: options.Integration = None,
-    policy: options.Policy = None,
-    seed: options.Seed = None,
     as_json: options.Json = False,
+    **shared: Any,
 ) -> None:
     """List the bundled robots, or say which can do a task and why the others cannot. Add or verify your own."""
     if context.invoked_subcommand:
         return
     with guarded(as_json):
         if task is not None:
-            setting: dict[str, Any] = {"scene": scene, "integration": integration, "policy": policy, "seed": seed}
-            routes = eisa.route_task(task, robots=robot or (), uncertainty=uncertainty or 0, **setting)
-        elif robot or any(each is not None for each in (uncertainty, scene, integration, policy, seed)):
+            routes = eisa.route_task(task, robots=robot or (), uncertainty=uncertainty or 0, **shared)
+        elif robot or any(value is not None for value in (uncertainty, *shared.values())):
             raise eisa.InputError("these options ask about a task; give --for TASK")
     if task is None:
         _list_robots(as_json)
         return
     if as_json:
-        print_json([each.model_dump(mode="json") for each in routes])
+        print_json([route.model_dump(mode="json") for route in routes])
     else:
         print_table(("robot", "can do it", "why"), map(_verdict, routes))
-    if not any(each.tolerant for each in routes):
+    if not any(route.tolerant for route in routes):
         raise typer.Exit(EXIT_STATUS["refused"])
 
 
@@ -74,13 +71,13 @@ def _list_robots(as_json: bool) -> None:
             "mobile": robot.base is not None,
             "manipulators": [
                 {
-                    "id": each.id,
-                    "joints": len(each.arm.home),
-                    "payload_kg": each.arm.payload_kg,
-                    "opening_m": each.gripper.opening_m,
-                    "grip_force_n": each.gripper.force_n,
+                    "id": manipulator.id,
+                    "joints": len(manipulator.arm.home),
+                    "payload_kg": manipulator.arm.payload_kg,
+                    "opening_m": manipulator.gripper.opening_m,
+                    "grip_force_n": manipulator.gripper.force_n,
                 }
-                for each in robot.manipulators.values()
+                for manipulator in robot.manipulators.values()
             ],
         }
         for name, file in bundled_robots().items()
@@ -91,7 +88,7 @@ def _list_robots(as_json: bool) -> None:
     rows = (
         (
             entry["name"],
-            f"{len(entry['manipulators'])} of {arm['joints']} joints" + ", mobile" * entry["mobile"],
+            f"{len(entry['manipulators'])} of {arm['joints']} joints" + (", mobile" if entry["mobile"] else ""),
             f"{arm['payload_kg']:g} kg",
             f"{arm['opening_m'] * 1000:g} mm",
             "{:g} to {:g} N".format(*arm["grip_force_n"]),
@@ -122,9 +119,7 @@ def add(
         print_json(added.to_dict())
         return
     print_table(("guessed", "how"), ((key.removeprefix("simulation."), why) for key, why in added.guesses.items()))
-    console().print(
-        plain(f"wrote {added.file}; next: eisa robots verify {shlex.quote(str(added.file))}"), soft_wrap=True
-    )
+    print_text(f"wrote {added.file}; next: eisa robots verify {shlex.quote(str(added.file))}")
 
 
 @group.command()

@@ -1,12 +1,13 @@
 """`eisa run`."""
 
 from pathlib import Path
-from typing import Annotated, NoReturn
+from typing import Annotated, Any, NoReturn
 
 import typer
 
 import eisa
 from eisa.cli import options
+from eisa.cli.progress import LiveProgress
 from eisa.cli.terminal import EXIT_STATUS, console, guarded, print_json
 
 commands = typer.Typer()
@@ -18,18 +19,9 @@ Learned = Annotated[
 
 
 @commands.command()
+@options.shared(**options.TASK, **options.DRIVER)
 def run(
     task: options.Task,
-    robot: options.Robot = None,
-    scene: options.Scene = None,
-    integration: options.Integration = None,
-    policy: options.Policy = None,
-    program: options.Program = None,
-    seed: options.Seed = None,
-    max_speed: options.MaxSpeed = None,
-    disturb: options.Disturb = None,
-    driver: options.Driver = None,
-    perception: options.Perception = None,
     executor: options.Executor = None,
     agent: Agent = None,
     time_limit: TimeLimit = None,
@@ -38,25 +30,15 @@ def run(
     overwrite: options.Overwrite = False,
     save_physics: options.SavePhysics = False,
     as_json: options.Json = False,
+    **shared: Any,
 ) -> None:
     """Run a task in simulation or on a served executor, and say what was verified."""
     with guarded(as_json):
         from eisa.api.remote_report import remote_report
-        from eisa.cli.progress import LiveProgress
 
-        with LiveProgress(console(stderr=True), quiet=as_json) as progress:
+        with LiveProgress(quiet=as_json) as progress:
             result = eisa.run(
                 task,
-                robot=robot,
-                scene=scene,
-                integration=integration,
-                policy=policy,
-                program=program,
-                seed=seed,
-                max_speed=max_speed,
-                disturb=disturb or (),
-                driver=driver,
-                perception=perception,
                 executor=executor,
                 agent=agent,
                 time_limit=time_limit,
@@ -66,6 +48,7 @@ def run(
                 overwrite=overwrite,
                 on_graph=progress.on_graph,
                 on_event=progress.on_event,
+                **shared,
             )
             progress.say("writing the report")
             report = (remote_report(result) if executor else result.write_report()) if out else None
@@ -80,6 +63,7 @@ def _assignment(text: str) -> tuple[str, str]:
 
 
 def finish(result: "eisa.RunResult", report: Path | None, as_json: bool) -> NoReturn:
+    """Prints a run's result, and exits with its status."""
     from eisa.cli.summary import summary
 
     if as_json:

@@ -7,7 +7,7 @@ import typer
 
 import eisa
 from eisa.cli import options
-from eisa.cli.terminal import Line, console, guarded, plain, print_json, print_lines
+from eisa.cli.terminal import Line, console, guarded, plain, print_json, print_lines, print_text
 
 if TYPE_CHECKING:
     from eisa.api.inspect_scene import Inspected, MechanismFacts, RegionFacts, RobotFacts, ThingFacts
@@ -20,7 +20,7 @@ def scene(
     file: Annotated[str, typer.Argument(metavar="FILE", help="An MJCF file, an env.yaml or a bundled task's name.")],
     integration: options.SceneOverrides = None,
     seed: options.Seed = None,
-    picture: Annotated[str | None, typer.Option(metavar="OUT.png", help="Also draw the scene, labelled.")] = None,
+    picture: Annotated[str | None, typer.Option(metavar="OUT.png", help="Also render the scene, labeled.")] = None,
     as_json: options.Json = False,
 ) -> None:
     """Show what was understood of a scene, and why: its things, regions, mechanisms and robot."""
@@ -43,7 +43,7 @@ def scene(
     if inspected.unused:
         _heading("Unused")
     for setting in inspected.unused:
-        console().print(plain(setting), soft_wrap=True)
+        print_text(setting)
 
 
 def _heading(text: str) -> None:
@@ -52,16 +52,16 @@ def _heading(text: str) -> None:
 
 
 def _print_rows(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    """In columns, and each on one line: a table that wraps would fold exporters' long names."""
+    """Prints columns with each row on one line. A table that wraps would fold exporters' long names."""
     table = [headings, *rows]
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     for row in table:
         line = "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True))
-        console().print(plain(line.rstrip(), "dim" if row is headings else ""), soft_wrap=True)
+        print_text(line.rstrip(), "dim" if row is headings else "")
 
 
 def _thing_rows(inspected: "Inspected") -> Iterator[Sequence[str]]:
-    """A part is indented under its whole."""
+    """A row for each object, with a part indented under its parent."""
     depths: dict[str | None, int] = {None: -1}
     for thing in inspected.things:  # wholes come first
         depths[thing.id] = depths[thing.part_of] + 1
@@ -69,7 +69,7 @@ def _thing_rows(inspected: "Inspected") -> Iterator[Sequence[str]]:
 
 
 def _summary(thing: "ThingFacts") -> str:
-    facts = [thing.kind, thing.mobility, _centimetres(thing.size_m) if thing.size_m and any(thing.size_m) else ""]
+    facts = [thing.kind, thing.mobility, _centimeters(thing.size_m) if thing.size_m and any(thing.size_m) else ""]
     if thing.mobility == "movable":
         facts += [f"{thing.mass_kg:.3g} kg", f"on {thing.rests_on}" if thing.rests_on else ""]
     reasons = () if thing.mobility == "mechanism" else thing.reasons  # those have a section of their own
@@ -78,7 +78,7 @@ def _summary(thing: "ThingFacts") -> str:
 
 def _region_row(region: "RegionFacts") -> Sequence[str]:
     place = f"{region.relation} {region.support}" if region.support else f"of {region.owner}, over no surface"
-    return region.id, region.called, f"{place}{', covered' * region.covered}, {_centimetres(region.size_m)}"
+    return region.id, region.called, f"{place}{', covered' * region.covered}, {_centimeters(region.size_m)}"
 
 
 def _print_mechanism(mechanism: "MechanismFacts") -> None:
@@ -116,5 +116,5 @@ def _robot_lines(robot: "RobotFacts | None") -> Iterator[Line]:
     yield Line("  file", f"{robot.file}, which marks each guess", "dim")
 
 
-def _centimetres(size_m: Sequence[float]) -> str:
+def _centimeters(size_m: Sequence[float]) -> str:
     return " x ".join(f"{side_m * 100:.3g}" for side_m in size_m) + " cm"

@@ -1,12 +1,12 @@
 """`eisa serve`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from eisa.cli import options
-from eisa.cli.terminal import EXIT_STATUS, console, guarded, plain
+from eisa.cli.terminal import EXIT_STATUS, guarded, print_text
 
 if TYPE_CHECKING:
     from eisa.server.main import Served
@@ -15,10 +15,8 @@ commands = typer.Typer()
 
 
 @commands.command()
+@options.shared(**options.SERVED, **options.DRIVER)
 def serve(
-    scene: options.Scene = None,
-    robot: options.Robot = None,
-    integration: options.SceneOverrides = None,
     port: Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="On 127.0.0.1. 0 takes a free one.")] = 8472,
     speed: options.Speed = 1,
     view: Annotated[bool, typer.Option("--view", help="Also serve a live 3D view for a browser.")] = False,
@@ -26,15 +24,10 @@ def serve(
         Path | None,
         typer.Option(metavar="FILE", help="Keeps ids and outcomes.", show_default="in the user's state folder"),
     ] = None,
-    seed: options.Seed = None,
-    disturb: options.Disturb = None,
-    driver: options.Driver = None,
-    perception: options.Perception = None,
-    out: Annotated[
-        str | None, typer.Option(metavar="DIR", help="Also write one trace of the whole session here.")
-    ] = None,
+    out: options.SessionOut = None,
     overwrite: options.Overwrite = False,
     principals: options.Principals = None,
+    **shared: Any,
 ) -> None:
     """Serve a robot's executor over HTTP. Clients need the token in EISA_TOKEN, or else the one that it prints."""
 
@@ -47,24 +40,14 @@ def serve(
         if served.stopped:
             lines += [served.stopped, f"eisa reset --executor {served.url}"]
         for line in lines:
-            console().print(plain(line), soft_wrap=True)
+            print_text(line)
 
     with guarded():
         from eisa import server
         from eisa.api.options import Options
 
-        given = Options.given(
-            scene=scene,
-            robot=robot,
-            integration=integration,
-            seed=seed,
-            out=out,
-            disturb=disturb,
-            driver=driver,
-            perception=perception,
-        )
         fault = server.serve(
-            given,
+            Options.given(out=out, **shared),
             port=port,
             speed=speed,
             state=state,
@@ -74,7 +57,7 @@ def serve(
             on_ready=announce,
         )
     if fault:
-        console(stderr=True).print(plain(f"stopped: {fault.message} [{fault.code}]"), soft_wrap=True)
+        print_text(f"stopped: {fault.message} [{fault.code}]", stderr=True)
         raise typer.Exit(EXIT_STATUS["failed"])
 
 
@@ -98,6 +81,6 @@ def reset(
                 client.reset()
             lines = [f"the robot at {executor} may move"]
         else:
-            lines = [f"cleared: {each}" for each in clear_stops(robot, state)] or ["no emergency stop is recorded"]
+            lines = [f"cleared: {stop}" for stop in clear_stops(robot, state)] or ["no emergency stop is recorded"]
     for line in lines:
-        console().print(plain(line), soft_wrap=True)
+        print_text(line)

@@ -10,7 +10,7 @@ from eisa.cli.terminal import EXIT_STATUS
 
 
 class _Descriptor(io.FileIO):
-    """Keeps its first fault, and raises that if it is `strict`. What is written after it is dropped."""
+    """A file descriptor that keeps its first fault, and raises it if `strict`. Later writes are dropped."""
 
     def __init__(self, descriptor: int, *, strict: bool) -> None:
         super().__init__(descriptor, "w", closefd=False)
@@ -30,7 +30,7 @@ class _Descriptor(io.FileIO):
 
 @contextmanager
 def checked_output() -> Iterator[None]:
-    """For a whole process. Output that was cut short makes it exit with 2. Progress that was lost ends nothing."""
+    """Makes the process exit with 2 if standard output was cut short. Lost progress output ends nothing."""
     if sys.stderr:
         sys.stderr = _reopened(sys.stderr, _Descriptor(sys.stderr.fileno(), strict=False))
     if not sys.stdout:
@@ -48,7 +48,7 @@ def checked_output() -> Iterator[None]:
 
 
 def _reopened(stream: TextIO, descriptor: _Descriptor) -> TextIO:
-    """Always with a buffer, since Python's unbuffered text passes over a short write."""
+    """The stream over this descriptor. It is always buffered, since unbuffered text ignores a short write."""
     by_line = bool(stream.line_buffering or getattr(stream, "write_through", False))
     return io.TextIOWrapper(io.BufferedWriter(descriptor), stream.encoding, stream.errors, line_buffering=by_line)
 

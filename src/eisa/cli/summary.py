@@ -12,13 +12,15 @@ from eisa.api.result import CheckResult, RunResult
 from eisa.cli.terminal import plain
 from eisa.isa.events import Evidence, Measurement, State
 
-COLOURS = {"succeeded": "green", "compiled": "green", "projected": "yellow", "failed": "red", "refused": "magenta"}
+COLORS = {"succeeded": "green", "compiled": "green", "projected": "yellow", "failed": "red", "refused": "magenta"}
 MOST_ROWS = 16
-MOST_FIGURES = 3  # the result and the report have them all
+MOST_MEASUREMENTS = 3  # the result and the report have them all
 SMALL_UNITS = {"m": "mm", "m/s": "mm/s"}
 
 
 class Row(NamedTuple):
+    """One step in the table of a run."""
+
     state: State
     label: str
     evidence: Sequence[Evidence]
@@ -26,6 +28,7 @@ class Row(NamedTuple):
 
 
 def summary(console: Console, result: RunResult, report: Path | None) -> None:
+    """Prints a run's steps with their evidence, its disturbances and recoveries, and its status."""
     rows = list(_rows(result)) if result.status != "refused" else []
     ran = [row for row in rows if row.state is not State.CANCELLED]
     if len(ran) > MOST_ROWS:
@@ -43,13 +46,13 @@ def summary(console: Console, result: RunResult, report: Path | None) -> None:
     for number, call in enumerate(_calls(result.program) if result.status == "compiled" else (), 1):
         console.print(plain(f"  {number:2}. {call}"), soft_wrap=True)
 
-    colour = COLOURS[result.status]
+    color = COLORS[result.status]
     seed, simulated = ("", "") if result.seed is None else (f", seed {result.seed}", " simulated")
     extent = "nothing moved" if result.status in ("refused", "compiled") else f"{result.sim_time_s:.1f} s{simulated}"
     headline = plain(f"{result.task} on {result.robot}{seed}, {extent}")
-    lines = [*_incidents(result), Text.assemble((f"{result.status}: ", f"bold {colour}"), headline)]
+    lines = [*_incidents(result), Text.assemble((f"{result.status}: ", f"bold {color}"), headline)]
     if result.error:
-        lines.append(Text.assemble("  ", plain(result.error.code, colour), "  ", plain(result.error.message)))
+        lines.append(Text.assemble("  ", plain(result.error.code, color), "  ", plain(result.error.message)))
     if result.status == "projected":
         lines.append(Text("  Effects were taken as done, not measured.", "dim"))
     if report:
@@ -59,7 +62,7 @@ def summary(console: Console, result: RunResult, report: Path | None) -> None:
 
 
 def _calls(data: Any) -> Iterator[str]:
-    """Those of a program, in words."""
+    """The calls of a program, in words."""
     if isinstance(data, dict) and (call := data.get("call")):
         given = {
             key: value for key, value in call.get("arguments", call).items() if isinstance(value, str) and key != "kind"
@@ -109,14 +112,14 @@ def _rows(result: RunResult) -> Iterator[Row]:
 def _evidence(evidence: Evidence) -> Text:
     claim = evidence.claim if evidence.truth == "true" else f"{evidence.claim} is {evidence.truth}"
     unmet = [each for each in evidence.measurements if not each.met]
-    figures = [_figure(each) for each in unmet or evidence.measurements[:MOST_FIGURES]]
-    return Text.assemble(plain(claim, "cyan"), "  " if figures else "", Text(", ", "dim").join(figures))
+    shown = [_measurement(each) for each in unmet or evidence.measurements[:MOST_MEASUREMENTS]]
+    return Text.assemble(plain(claim, "cyan"), "  " if shown else "", Text(", ", "dim").join(shown))
 
 
-def _figure(measurement: Measurement) -> Text:
+def _measurement(measurement: Measurement) -> Text:
     if not measurement.met:
         return plain(measurement, "red")
     value = measurement.value
     unit = measurement.unit
-    figure = f"{value * 1000:.1f} {SMALL_UNITS[unit]}" if unit in SMALL_UNITS else f"{round(value, 3) + 0.0:.3g} {unit}"
-    return plain(f"{measurement.name} {figure}".rstrip(), "dim")
+    text = f"{value * 1000:.1f} {SMALL_UNITS[unit]}" if unit in SMALL_UNITS else f"{round(value, 3) + 0.0:.3g} {unit}"
+    return plain(f"{measurement.name} {text}".rstrip(), "dim")

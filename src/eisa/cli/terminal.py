@@ -1,10 +1,10 @@
-"""What every command does at its borders: text that stays text, clean output, and the exit status."""
+"""Terminal output for every command: escaped text, clean standard output, and the exit status."""
 
 import ctypes
 import json
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from typing import NamedTuple
 
@@ -27,6 +27,7 @@ STDERR = 2
 
 
 def console(*, stderr: bool = False) -> Console:
+    """A console for standard output or standard error, with markup turned off."""
     stream = sys.stderr if stderr else sys.stdout
     if reconfigure := getattr(stream, "reconfigure", None):
         reconfigure(errors="replace")  # a terminal that knows only ASCII
@@ -34,26 +35,36 @@ def console(*, stderr: bool = False) -> Console:
 
 
 def plain(text: object, style: str = "") -> Text:
-    """Spells out control characters, by which a name in a file could rewrite the screen."""
+    """Text with its control characters escaped, or a name in a file could rewrite the screen."""
     return Text("".join(char if char.isprintable() else ascii(char)[1:-1] for char in str(text)), style)
 
 
+def print_text(text: object, style: str = "", *, stderr: bool = False) -> None:
+    """Prints one line of escaped text, without wrapping it."""
+    console(stderr=stderr).print(plain(text, style), soft_wrap=True)
+
+
 def print_json(data: object) -> None:
+    """Prints data as indented JSON."""
     print(json.dumps(data, indent=2))
 
 
 class Line(NamedTuple):
+    """A line of output, printed as `heading: text`. `style` is the heading's."""
+
     heading: str
     text: str
     style: str = "bold"
 
 
 def print_lines(lines: Iterable[Line]) -> None:
+    """Prints each line with its heading."""
     for heading, text, style in lines:
         console().print(Text.assemble(plain(f"{heading}: ", style), plain(text)), soft_wrap=True)
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Prints a table in which only the last column wraps."""
     table = Table(*headings, box=None, header_style="dim", pad_edge=False)
     table.columns[0].style = "bold"
     for column in table.columns[:-1]:
@@ -66,7 +77,7 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
 
 @contextmanager
 def guarded(as_json: bool = False) -> Iterator[None]:
-    """For a command's work: keeps standard output clean, and turns what a user can cause into a message."""
+    """Wraps a command's work: keeps standard output clean, and turns a user's error into a message and a status."""
     from eisa._util.extras import checked_gl_backend
     from eisa.isa.errors import Failure, InputError
 
@@ -84,16 +95,6 @@ def guarded(as_json: bool = False) -> Iterator[None]:
     except KeyboardInterrupt:
         console(stderr=True).print("interrupted")
         raise typer.Exit(EXIT_STATUS["interrupted"]) from None
-
-
-@contextmanager
-def counting(as_json: bool) -> Iterator[Callable[[str, int, int], None]]:
-    """Like `guarded`, for work that tells how far it is."""
-    with guarded(as_json):
-        from eisa.cli.progress import LiveProgress
-
-        with LiveProgress(console(stderr=True), quiet=as_json) as progress:
-            yield progress.count
 
 
 @contextmanager

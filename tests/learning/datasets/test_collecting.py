@@ -140,7 +140,7 @@ def test_failures_are_kept_only_on_request_and_labelled(tmp_path):
 
 def test_disturbed_episodes_replay_too(tmp_path):
     eisa.collect("pick_place", episodes=4, out=tmp_path, disturb="any", workers=1)
-    kinds = {each["kind"] for index in range(4) for each in Dataset(tmp_path).take(index).notes.disturbances}
+    kinds = {each["kind"] for index in range(4) for each in Dataset(tmp_path).episode_data(index).notes.disturbances}
     replayed = eisa.replay_dataset(tmp_path, workers=1)
     assert len(kinds) > 1 and (replayed.status, replayed.succeeded, replayed.exact) == ("same", 4, 4)
 

@@ -53,7 +53,7 @@ def test_a_full_disk_at_any_write_loses_nothing(tmp_path_factory, monkeypatch):
     def write(folder):
         with Store.open(folder, source.header) as store:
             for index in range(len(store.episodes), 2):
-                store.add(source.episodes[index], source.take(index))
+                store.add(source.episodes[index], source.episode_data(index))
                 publish(store, newest=True)
             publish(store)
 

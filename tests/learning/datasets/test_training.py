@@ -11,7 +11,7 @@ import pytest
 import eisa
 from eisa.learning.datasets import episode_index, statistics
 from eisa.learning.datasets.lerobot import publish
-from eisa.learning.datasets.statistics import FIGURES, column_figures
+from eisa.learning.datasets.statistics import STAT_NAMES, column_stats
 from eisa.learning.datasets.store import Dataset, Store
 from eisa.learning.datasets.video import decode
 from tests.learning.datasets.kept import RECIPE, contents, five
@@ -27,7 +27,7 @@ def features(folder):
     assert set(json.loads((folder / "meta/stats.json").read_text())) == numeric
     for row in pq.read_table(folder / "meta/episodes").to_pylist():
         given = {key for key, value in row.items() if key.startswith("stats/") and value}
-        assert given == {f"stats/{key}/{name}" for key in numeric for name in FIGURES}
+        assert given == {f"stats/{key}/{name}" for key in numeric for name in STAT_NAMES}
     for file in folder.glob("data/*/*"):
         assert set(pq.read_schema(file).names) == {key for key, each in listed.items() if each["dtype"] != "video"}
     return listed
@@ -49,7 +49,7 @@ def test_an_index_that_grew_by_an_episode_at_a_time_is_the_one_written_whole(tmp
     source = Dataset(five(tmp_path_factory))
     with Store.open(tmp_path, source.header) as store:
         for index in range(5):
-            store.add(source.episodes[index], source.take(index))
+            store.add(source.episodes[index], source.episode_data(index))
             publish(store, newest=True)
         grown = pq.read_table(tmp_path / "meta/episodes")
         publish(store)
@@ -61,7 +61,7 @@ def test_the_statistics_cover_every_episode_so_far(tmp_path_factory, tmp_path, m
     source = Dataset(five(tmp_path_factory))
     with Store.open(tmp_path, source.header) as store:
         for index in range(5):
-            store.add(source.episodes[index], source.take(index))
+            store.add(source.episodes[index], source.episode_data(index))
             publish(store, newest=True)
             found = json.loads((tmp_path / "meta/stats.json").read_text())
             actions = np.concatenate([source.columns(each)["action"] for each in range(index + 1)], dtype=float)
@@ -76,7 +76,7 @@ def test_the_statistics_cover_every_episode_so_far(tmp_path_factory, tmp_path, m
 def test_a_value_that_changes_in_one_frame_is_normalised_to_a_sane_size(noise):
     ramp = np.linspace(0, 1, 500)
     values = np.column_stack([np.where(ramp == 0, 0.08, 0.002) + noise * ramp, ramp])
-    figures = {key: np.array(each) for key, each in column_figures([{"action": values}])["action"].items()}
+    figures = {key: np.array(each) for key, each in column_stats({"action": values})["action"].items()}
     for low, high in (("q01", "q99"), ("q10", "q90")):
         assert np.abs(2 * (values - figures[low]) / (figures[high] - figures[low]) - 1).max() < 1.3
     assert [figures[key][1] for key in ("q01", "q10", "q90", "q99")] == pytest.approx([0.01, 0.1, 0.9, 0.99])

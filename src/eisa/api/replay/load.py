@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from eisa._util.documents import Document, read_document
 from eisa._util.documents.loader_versions import LOADER_VERSION
+from eisa.api.command_result import CommandResult
 from eisa.api.job import Setting
 from eisa.api.options import Options, Perception
 from eisa.api.replay.diagnostic import diagnose
@@ -28,7 +29,7 @@ from eisa.scene.identity import physical_digest
 from eisa.trace import Header, Trace, read_trace
 
 
-class Replayed(Model):
+class Replayed(CommandResult):
     """`anchored` says that a `result.json` vouched for the trace. `compared` counts what was found alike."""
 
     status: Literal["same", "different"]
@@ -38,9 +39,6 @@ class Replayed(Model):
     trace_digest: str
     anchored: bool
     notes: tuple[str, ...]
-
-    def to_dict(self) -> dict[str, Any]:
-        return self.model_dump(mode="json")
 
 
 class _Vouching(Model, extra="ignore"):

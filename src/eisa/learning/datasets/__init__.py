@@ -10,4 +10,5 @@ Progress = Callable[[str, int, int], object]  # what is being done, to how many 
 
 
 def is_dataset(path: str | os.PathLike[str]) -> bool:
+    """Whether this folder holds a dataset that `eisa collect` wrote."""
     return os.path.isfile(Path(path) / HEADER)  # noqa: PTH113 (never raises)

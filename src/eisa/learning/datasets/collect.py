@@ -16,6 +16,7 @@ from uuid import uuid4
 from pydantic import Field
 
 from eisa._util.process_pool import Crew, in_order, worker_pool
+from eisa.api.command_result import CommandResult
 from eisa.api.options import File, Options, Whole
 from eisa.api.stored import take_snapshot
 from eisa.api.task import TaskSource, scene_file
@@ -27,21 +28,23 @@ from eisa.hardware.sim.rgb_camera import ShotSource, aimed, shots_of
 from eisa.isa.base import Flag, Model
 from eisa.isa.errors import Code, Error, InputError
 from eisa.learning.datasets import Progress
-from eisa.learning.datasets.demonstration import Brief, Take, demonstrate, recipe_of
+from eisa.learning.datasets.demonstration import CollectJob, EpisodeData, demonstrate, recipe_of
 from eisa.learning.datasets.format import Attempt, Header
 from eisa.learning.datasets.lerobot import publish
-from eisa.learning.datasets.render import Rendered, film
+from eisa.learning.datasets.render import Rendered, render_missing
 from eisa.learning.datasets.store import Store
-from eisa.learning.datasets.stored_world import site_of
+from eisa.learning.datasets.stored_world import open_world
 from eisa.learning.env_factory import EnvFactory, named_in
 from eisa.tasks import bundled_tasks
 
 PATIENCE = 20  # attempts in a row that may come to nothing
-LUCK = 10  # or this many times the attempts that an episode has taken so far
+PATIENCE_FACTOR = 10  # or this many times the attempts that an episode has taken so far
 DIED = Error(code=str(Code.INTERNAL), message="each worker that tried this seed died")
 
 
 class CollectOptions(Options):
+    """The validated arguments of `collect`."""
+
     episodes: Annotated[Whole, Field(ge=1, le=1_000_000)]
     out: File
     vary: Flag
@@ -50,7 +53,7 @@ class CollectOptions(Options):
 
 
 class Cause(Model):
-    """`example` is the message of the first such attempt, which had this `seed`."""
+    """An error code that ended attempts. `example` is the message of the first such attempt, which had this `seed`."""
 
     code: str
     count: int
@@ -58,8 +61,8 @@ class Cause(Model):
     example: str
 
 
-class Collected(Model):
-    """The counts are the whole folder's, but for `added`. `error` says why it gave up."""
+class Collected(CommandResult):
+    """What `collect` returns. The counts are the whole folder's, but for `added`. `error` says why it gave up."""
 
     status: Literal["succeeded", "failed", "refused"]
     error: Error | None
@@ -72,9 +75,6 @@ class Collected(Model):
     added: int
     seconds: float
     rendered: Rendered | None
-
-    def to_dict(self) -> dict[str, Any]:
-        return self.model_dump(mode="json")
 
 
 def collect(
@@ -116,13 +116,13 @@ def collect(
     )
     if given.driver or given.time_limit:
         raise InputError("the expert demonstrates in the simulator, and takes no `driver` or `time_limit`")
-    challenge = EnvFactory.load(task, given, vary=given.vary)
-    brief, header = _briefing(task, challenge, given, frame_rate(fps, SIMULATOR.period_s), cameras)
-    with worker_pool(workers, cluster) as hired, _opened(given, header, challenge) as store:
+    factory = EnvFactory.load(task, given, vary=given.vary)
+    job, header = _prepare(task, factory, given, frame_rate(fps, SIMULATOR.period_s), cameras)
+    with worker_pool(workers, cluster) as pool, _opened(given, header, factory) as store:
         before = len(store.episodes)
         try:
             publish(store)
-            error = _gather(store, brief, given.episodes, hired, on_progress)
+            error = _gather(store, job, given.episodes, pool, on_progress)
         except (KeyboardInterrupt, CancelledError):
             with suppress(InputError):
                 publish(store)
@@ -131,8 +131,8 @@ def collect(
         seconds = time.perf_counter() - began_s
         rendered = None
         if store.header.cameras and store.episodes:
-            with site_of(store, Options()) as site:
-                rendered = film(store, site, hired, on_progress)
+            with open_world(store, Options()) as world:
+                rendered = render_missing(store, world, pool, on_progress)
     refused = all(each.status == "refused" for each in store.attempts)
     return Collected(
         status="refused" if refused else "failed" if error else "succeeded",
@@ -149,13 +149,13 @@ def collect(
     )
 
 
-def _briefing(
-    task: TaskSource, challenge: EnvFactory, given: CollectOptions, fps: int, cameras: ShotSource | Iterable[ShotSource]
-) -> tuple[Brief, Header]:
-    """A worker may have another working folder, so each path is made absolute."""
-    setting = challenge.job.setting
-    assembly = challenge.venue.assembly()
-    recipe = recipe_of(challenge, given, fps, given.keep_failures)
+def _prepare(
+    task: TaskSource, factory: EnvFactory, given: CollectOptions, fps: int, cameras: ShotSource | Iterable[ShotSource]
+) -> tuple[CollectJob, Header]:
+    """The workers' job and the dataset's header. Paths are absolute, since a worker may be in another folder."""
+    setting = factory.job.setting
+    assembly = factory.venue.assembly()
+    recipe = recipe_of(factory, given, fps, given.keep_failures)
     if isinstance(task, os.PathLike) or (isinstance(task, str) and task not in bundled_tasks()):
         task = Path(task).absolute()
     paths = {key: value.absolute() for key, value in given if isinstance(value, Path)}
@@ -166,19 +166,19 @@ def _briefing(
         robot=setting.robot,
         overrides=setting.overrides,
         scene_overrides=setting.scene_overrides,
-        names=Vectors(assembly, named_in(challenge.graph())).names,
+        names=Vectors(assembly, named_in(factory.graph())).names,
         cameras=tuple(aimed(shots_of(cameras), assembly)),
         object_poses=given.object_poses,
     )
-    return Brief(uuid4(), task, given.model_copy(update=paths | names), recipe), header
+    return CollectJob(uuid4(), task, given.model_copy(update=paths | names), recipe), header
 
 
 @contextmanager
-def _opened(given: CollectOptions, header: Header, challenge: EnvFactory) -> Iterator[Store]:
-    """The folder is not touched until it is known to be new, or to be of the same task and files."""
+def _opened(given: CollectOptions, header: Header, factory: EnvFactory) -> Iterator[Store]:
+    """Opens the dataset, touching the folder only once it is known to be new, or of the same task and files."""
     with ExitStack() as stack:
         with tempfile.TemporaryDirectory(prefix="eisa-") as scratch:
-            snapshot = take_snapshot(challenge.job.setting, challenge.job.robot, Path(scratch))
+            snapshot = take_snapshot(factory.job.setting, factory.job.robot, Path(scratch))
             store = stack.enter_context(Store.open(given.out, header.model_copy(update={"snapshot": snapshot})))
             if other := next((each for each in header.cameras if each not in store.header.cameras), None):
                 cause = f"was made with other cameras than this {other.name!r}"
@@ -189,39 +189,39 @@ def _opened(given: CollectOptions, header: Header, challenge: EnvFactory) -> Ite
         yield store
 
 
-def _demonstrate(brief: Brief, scene: str, expected: str, seed: int) -> tuple[Attempt, Take | None]:
-    """A scene is loaded for each seed, so after each its files must still have the dataset's fingerprint."""
-    outcome = demonstrate(brief, seed)
+def _demonstrate(job: CollectJob, scene: str, expected: str, seed: int) -> tuple[Attempt, EpisodeData | None]:
+    """Demonstrates one seed, and then checks that the scene's files still have the dataset's fingerprint."""
+    outcome = demonstrate(job, seed)
     if fingerprint(file := scene_file(scene)) != expected:
         cause = "is not the dataset's scene any more: it, or a file that it reads, has changed or differs on a worker"
         raise InputError(f"{cause}; restore it, and the same command goes on", code=Code.FILE, file=file)
     return outcome
 
 
-def _gather(store: Store, brief: Brief, wanted: int, hired: Crew, on_progress: Progress | None) -> Error | None:
-    """Seeds are taken in order, so the dataset is the same whichever worker finishes first."""
-    seeds = (seed % 2**32 for seed in count(brief.recipe.seed + len(store.attempts)))
-    barren = 0
+def _gather(store: Store, job: CollectJob, wanted: int, pool: Crew, on_progress: Progress | None) -> Error | None:
+    """Adds episodes in the order of their seeds, whichever worker finishes first. Returns why it gave up, if so."""
+    seeds = (seed % 2**32 for seed in count(job.recipe.seed + len(store.attempts)))
+    fruitless = 0
     assert store.header.snapshot
-    work = partial(_demonstrate, brief, store.header.scene, store.header.snapshot.scene.fingerprint)
-    for seed, outcome in in_order(hired, work, seeds, lambda: wanted - len(store.episodes)):
-        attempt, take = outcome or (Attempt(seed=seed, status="failed", error=DIED), None)
-        store.add(attempt, take)
-        if take:
+    work = partial(_demonstrate, job, store.header.scene, store.header.snapshot.scene.fingerprint)
+    for seed, outcome in in_order(pool, work, seeds, lambda: wanted - len(store.episodes)):
+        attempt, data = outcome or (Attempt(seed=seed, status="failed", error=DIED), None)
+        store.add(attempt, data)
+        if data:
             publish(store, newest=True)
         if on_progress:
             on_progress("collecting", len(store.episodes), wanted)
-        barren = 0 if take else barren + 1
-        usual = (len(store.attempts) - barren) / len(store.episodes) if store.episodes else 0
-        if barren >= max(PATIENCE, LUCK * usual):
-            cause = _causes(store.attempts[-barren:])[0]
-            message = f"gave up after {barren} seeds in a row came to nothing; seed {cause.seed}: {cause.example}"
+        fruitless = 0 if data else fruitless + 1
+        usual = (len(store.attempts) - fruitless) / len(store.episodes) if store.episodes else 0
+        if fruitless >= max(PATIENCE, PATIENCE_FACTOR * usual):
+            cause = _causes(store.attempts[-fruitless:])[0]
+            message = f"gave up after {fruitless} seeds in a row came to nothing; seed {cause.seed}: {cause.example}"
             return Error(code=cause.code, message=message)
     return None
 
 
 def _causes(attempts: Sequence[Attempt]) -> tuple[Cause, ...]:
-    """The commonest first."""
+    """The error codes of these attempts, the commonest first."""
     counts = Counter(each.error.code for each in attempts if each.error)
     firsts = {each.error.code: (each.seed, each.error.message) for each in reversed(attempts) if each.error}
     return tuple(

@@ -4,39 +4,38 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from eisa._util.process_pool import worker_pool
+from eisa.api.command_result import CommandResult
 from eisa.api.options import Options
 from eisa.hardware.sim.rgb_camera import CameraConfig
-from eisa.isa.base import Model, suggest
+from eisa.isa.base import suggest
 from eisa.isa.errors import Code, InputError
 from eisa.learning.datasets import Progress
-from eisa.learning.datasets.demonstration import DONE, OPCODE, SUCCESS, Take
+from eisa.learning.datasets.demonstration import DONE, OPCODE, SUCCESS, EpisodeData
 from eisa.learning.datasets.format import VIDEO, Attempt, Episode, place
 from eisa.learning.datasets.lerobot import publish
-from eisa.learning.datasets.render import film
+from eisa.learning.datasets.render import render_missing
 from eisa.learning.datasets.store import Dataset, Store
-from eisa.learning.datasets.stored_world import site_of
-from eisa.learning.datasets.video import Reel, damaged_video
+from eisa.learning.datasets.stored_world import open_world
+from eisa.learning.datasets.video import VideoEncoder, damaged_video
 from eisa.learning.expert import Span
 
 
-class Cut(Model):
+class Cut(CommandResult):
+    """What `cut` returns: the new dataset and its size."""
+
     folder: Path
     episodes: int
     frames: int
-
-    def to_dict(self) -> dict[str, Any]:
-        return self.model_dump(mode="json")
 
 
 def cut(
     dataset: str | Path, *, opcodes: str | Sequence[str], out: str | Path, on_progress: Progress | None = None
 ) -> Cut:
-    """Takes only what succeeded, in episodes that did.
+    """Writes a dataset with an episode for each successful use of these opcodes in a successful episode.
 
     The same call goes on where it stopped, and adds the episodes and cameras that the source has gained.
     """
@@ -46,55 +45,55 @@ def cut(
     if source.header.recipe.cut:
         raise InputError("is already cut; give the dataset of whole episodes", code=Code.FILE, file=source.path)
     _check_present(source, wanted)
-    _check_drawn(source)
+    _check_rendered(source)
     recipe = source.header.recipe.model_copy(update={"cut": "+".join(wanted)})
     with Store.open(folder, source.header.model_copy(update={"recipe": recipe})) as store:
         poses = store.header.object_poses if source.header.object_poses is None else source.header.object_poses
         store.amend(cameras=store.cameras_with(source.header.cameras), object_poses=poses)
         if source.header.snapshot:
             store.keep(source.header.snapshot, source.assets)
-        for number, (index, take, span) in enumerate(_spans(source, wanted)):
+        for number, (index, data, span) in enumerate(_spans(source, wanted)):
             is_new = number == len(store.episodes)
-            for shot in store.header.cameras if is_new else store.lacking_videos(number):
-                if shot in source.header.cameras:
-                    store.write(place(VIDEO, number, shot.key), _clip(source, index, shot, span))
+            for camera in store.header.cameras if is_new else store.lacking_videos(number):
+                if camera in source.header.cameras:
+                    store.write(place(VIDEO, number, camera.key), _clip(source, index, camera, span))
             if is_new:
-                part = _part(take, span)
+                part = _part(data, span)
                 episode = Episode(task=f"{span.opcode}: {span.label}", length=len(part.columns[DONE]))
-                store.add(Attempt(seed=take.notes.seed, status="succeeded", episode=episode), part)
+                store.add(Attempt(seed=data.notes.seed, status="succeeded", episode=episode), part)
             if on_progress:
                 on_progress("cutting", index + 1, len(source.episodes))
         _finish(store, on_progress)
     return Cut(folder=folder, episodes=len(store.episodes), frames=store.starts[-1])
 
 
-def _clip(source: Dataset, index: int, shot: CameraConfig, span: Span) -> bytes:
-    reel = Reel(shot.pixels, source.header.recipe.fps)
-    for picture in islice(source.pictures(index, shot.key), span.first, span.end):
-        reel.add(picture)
-    return reel.finish()
+def _clip(source: Dataset, index: int, camera: CameraConfig, span: Span) -> bytes:
+    encoder = VideoEncoder(camera.pixels, source.header.recipe.fps)
+    for picture in islice(source.pictures(index, camera.key), span.first, span.end):
+        encoder.add(picture)
+    return encoder.finish()
 
 
 def _finish(store: Store, on_progress: Progress | None) -> None:
-    """A camera that was added to the cut, and not to its source, has no video to cut from, so it is drawn."""
+    """Publishes the dataset, after rendering any camera that its source lacks."""
     if any(map(store.lacking_videos, range(len(store.episodes)))):
-        with worker_pool() as hired, site_of(store, Options()) as site:
-            film(store, site, hired, on_progress)
+        with worker_pool() as pool, open_world(store, Options()) as world:
+            render_missing(store, world, pool, on_progress)
     else:
         publish(store)
 
 
-def _check_drawn(source: Dataset) -> None:
+def _check_rendered(source: Dataset) -> None:
     for index, attempt in enumerate(source.episodes):
-        if attempt.status == "succeeded" and (shots := source.lacking_videos(index)):
-            raise damaged_video(source.path / place(VIDEO, index, shots[0].key), "it is not there")
+        if attempt.status == "succeeded" and (cameras := source.lacking_videos(index)):
+            raise damaged_video(source.path / place(VIDEO, index, cameras[0].key), "it is not there")
 
 
-def _spans(source: Dataset, opcodes: Sequence[str] | None = None) -> Iterator[tuple[int, Take, Span]]:
+def _spans(source: Dataset, opcodes: Sequence[str] | None = None) -> Iterator[tuple[int, EpisodeData, Span]]:
     for index in (index for index, each in enumerate(source.episodes) if each.status == "succeeded"):
-        for span in (take := source.take(index)).notes.spans:
+        for span in (data := source.data(index)).notes.spans:
             if span.succeeded and span.end != span.first and (opcodes is None or span.opcode in opcodes):
-                yield index, take, span
+                yield index, data, span
 
 
 def _check_present(source: Dataset, wanted: Sequence[str]) -> None:
@@ -106,12 +105,12 @@ def _check_present(source: Dataset, wanted: Sequence[str]) -> None:
     raise InputError(f"has no opcode {absent!r}; {suggest(absent, found)}", code=Code.UNKNOWN_NAME, file=source.path)
 
 
-def _part(take: Take, span: Span) -> Take:
+def _part(data: EpisodeData, span: Span) -> EpisodeData:
     frames = slice(span.first, span.end)
-    columns = {key: column[frames] for key, column in take.columns.items()}
+    columns = {key: column[frames] for key, column in data.columns.items()}
     last = np.arange(length := len(columns[DONE])) == length - 1
-    return Take(
-        take.notes.model_copy(update={"spans": (replace(span, first=0, end=length),)}),
+    return EpisodeData(
+        data.notes.model_copy(update={"spans": (replace(span, first=0, end=length),)}),
         columns | {OPCODE: np.full(length, span.opcode), SUCCESS: last, DONE: last},
-        take.states | {key: take.states[key][frames] for key in ("qpos", "mocap")},
+        data.states | {key: data.states[key][frames] for key in ("qpos", "mocap")},
     )

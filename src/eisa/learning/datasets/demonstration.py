@@ -27,7 +27,11 @@ from eisa.learning.rollout import Rollout
 from eisa.scene.loader import ENV_SUFFIXES
 
 Arrays = dict[str, NDArray[Any]]
-SEGMENT, OPCODE, SUCCESS, DONE = OWN_COLUMNS = "segment_index", "opcode", "next.success", "next.done"
+SEGMENT = "segment_index"
+OPCODE = "opcode"
+SUCCESS = "next.success"
+DONE = "next.done"
+OWN_COLUMNS = (SEGMENT, OPCODE, SUCCESS, DONE)
 PHYSICS = (
     "body_parentid body_pos body_quat body_ipos body_mass body_inertia geom_type geom_bodyid geom_pos geom_quat "
     "geom_size geom_friction geom_solref mesh_vert jnt_type jnt_pos jnt_axis jnt_range jnt_stiffness jnt_actfrcrange "
@@ -35,8 +39,8 @@ PHYSICS = (
 )
 
 
-class Take(NamedTuple):
-    """`columns` have a row for each frame. So have `qpos` and `mocap` among the `states`, but not `start_qpos`."""
+class EpisodeData(NamedTuple):
+    """One episode in memory. `columns`, and `qpos` and `mocap` among the `states`, have a row for each frame."""
 
     notes: Notes
     columns: Arrays
@@ -44,8 +48,8 @@ class Take(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Brief:
-    """What a worker needs. It loads the task's files itself, once for each `id`."""
+class CollectJob:
+    """What a worker needs to demonstrate a task. It loads the task's files itself, once for each `id`."""
 
     id: UUID
     task: TaskSource = field(compare=False)
@@ -53,47 +57,47 @@ class Brief:
     recipe: Recipe = field(compare=False)
 
 
-def recipe_of(challenge: EnvFactory, options: Options, fps: int, keep_failures: bool) -> Recipe:
-    """Raises `Failure` if the robot cannot do the task at all."""
-    job = challenge.job
+def recipe_of(factory: EnvFactory, options: Options, fps: int, keep_failures: bool) -> Recipe:
+    """The recipe of a dataset of this task. Raises `Failure` if the robot cannot do the task at all."""
+    job = factory.job
     return Recipe(
         task=job.name,
         robot=job.robot.id,
         seed=job.setting.seed,
         fps=fps,
-        vary=challenge.vary,
+        vary=factory.vary,
         keep_failures=keep_failures,
         max_speed=options.max_speed,
-        disturb=challenge.disturb,
+        disturb=factory.disturb,
         perception=job.setting.perception,
         robot_digest=robot_digest(job.robot.embodiment),
-        scene_digest=_scene_digest(challenge),
-        program_digest=graph_digest(challenge.graph()),
+        scene_digest=_scene_digest(factory),
+        program_digest=graph_digest(factory.graph()),
         loader_version=job.setting.loader_version,
     )
 
 
 def model_digest(model: mujoco.MjModel) -> str:
-    """Of the numbers that the physics hangs on. A saved model would also hold this machine's paths."""
+    """A digest of the numbers that decide the physics. A saved model would also hold this machine's paths."""
     return digest_of(
         b"".join((getattr(model, name).round(9) + 0.0).astype("<f4").tobytes() for name in PHYSICS.split())
     )
 
 
-def _scene_digest(challenge: EnvFactory) -> str:
-    """Of the first seed's scene as it starts, and of what its file says about the others'."""
-    assembly = challenge.venue.assembly()
-    file = challenge.job.scene.file
+def _scene_digest(factory: EnvFactory) -> str:
+    """A digest of the first seed's scene as it starts, and of what its file says about the other seeds'."""
+    assembly = factory.venue.assembly()
+    file = factory.job.scene.file
     written = read_document(file).data if file.suffix.lower() in ENV_SUFFIXES else None
     shown = assembly.model.geom_rgba.tolist(), [each.id for each in assembly.manifest.entities if each.person]
     facts = [model_digest(assembly.model), assembly.start_qpos.round(6).tolist(), shown, written]
-    if overrides := challenge.job.setting.scene_overrides:
+    if overrides := factory.job.setting.scene_overrides:
         facts.append(overrides.to_wire())
     return digest_of(json.dumps(facts, sort_keys=True).encode())
 
 
 def graph_digest(graph: ActionGraph) -> str:
-    """Without its fresh ids and its paths, so that any process comes to the same."""
+    """A digest of the graph without its fresh ids and its paths, so that it is the same in any process."""
     notes = {key: value for key, value in graph.metadata.items() if key not in ("deployment", "defaults")}
     ids = [graph.plan_id, *(node.instruction_id for node in graph.nodes)]
     numbers = {str(each): str(number) for number, each in enumerate(ids)}
@@ -102,28 +106,28 @@ def graph_digest(graph: ActionGraph) -> str:
     return digest_of(text.encode())
 
 
-def demonstrate(brief: Brief, seed: int) -> tuple[Attempt, Take | None]:
-    """It succeeds only if the expert verified each step and, apart from that, the trial saw the task's goals met."""
-    challenge = _load(brief)
+def demonstrate(brief: CollectJob, seed: int) -> tuple[Attempt, EpisodeData | None]:
+    """Runs one seed. It succeeds only if the expert verified each step and the rollout saw the goals met."""
+    factory = _load(brief)
     try:
-        challenge = challenge.seeded(seed)
-        trial = Rollout(challenge.venue.session(), challenge.terms(graph := challenge.graph()), brief.recipe.fps)
+        factory = factory.seeded(seed)
+        rollout = Rollout(factory.venue.session(), factory.terms(graph := factory.graph()), brief.recipe.fps)
     except (Failure, InputError) as fault:
         return Attempt(seed=seed, status="refused", error=fault.error), None
-    bridge = TaskProgramDemoBridge(challenge, trial)
+    bridge = TaskProgramDemoBridge(factory, rollout)
     rows = list[dict[str, Any]]()
     frames = []
     for segment in bridge.segments():
         for action in segment.actions:
-            rows.append({**trial.observe(), ACTION: action, SEGMENT: segment.index_in_program})
-            frames.append(trial.frame())
-            trial.step(action)
+            rows.append({**rollout.observe(), ACTION: action, SEGMENT: segment.index_in_program})
+            frames.append(rollout.frame())
+            rollout.step(action)
     assert bridge.verdict
     status, error = bridge.verdict
     if not rows or (error and not brief.recipe.keep_failures):
         return Attempt(seed=seed, status=status, error=error), None
 
-    assembly = trial.session.assembly
+    assembly = rollout.session.assembly
     last = np.arange(len(rows)) == len(rows) - 1
     columns = {key: np.array([row[key] for row in rows]) for key in rows[0]}
     columns |= {OPCODE: _opcodes(bridge.spans, len(rows)), SUCCESS: last & (not error), DONE: last}
@@ -136,26 +140,26 @@ def demonstrate(brief: Brief, seed: int) -> tuple[Attempt, Take | None]:
             "manifest": assembly.manifest.digest(),
             "graph": graph_digest(graph),
         },
-        terms=trial.terms,
+        terms=rollout.terms,
         spans=tuple(bridge.spans),
-        disturbances=trial.session.disturbances,
+        disturbances=rollout.session.disturbances,
     )
-    episode = Episode(task=challenge.instruction(graph), length=len(rows))
-    take = Take(notes, columns, {"start_qpos": assembly.start_qpos, "qpos": qpos, "mocap": mocap})
-    return Attempt(seed=seed, status=status, error=error, episode=episode), take
+    episode = Episode(task=factory.instruction(graph), length=len(rows))
+    data = EpisodeData(notes, columns, {"start_qpos": assembly.start_qpos, "qpos": qpos, "mocap": mocap})
+    return Attempt(seed=seed, status=status, error=error, episode=episode), data
 
 
 @lru_cache(maxsize=1)
-def _load(brief: Brief) -> EnvFactory:
+def _load(brief: CollectJob) -> EnvFactory:
     recipe = brief.recipe
-    challenge = EnvFactory.load(brief.task, brief.options, vary=recipe.vary)
-    if difference := recipe_of(challenge, brief.options, recipe.fps, recipe.keep_failures).difference(recipe):
+    factory = EnvFactory.load(brief.task, brief.options, vary=recipe.vary)
+    if difference := recipe_of(factory, brief.options, recipe.fps, recipe.keep_failures).difference(recipe):
         raise InputError(f"a worker has {difference}; give each the same files and versions", code=Code.FILE)
-    return challenge
+    return factory
 
 
 def _opcodes(spans: list[Span], length: int) -> NDArray[np.str_]:
-    """Where two arms do different things, both, as in `CARRY+GRASP`."""
+    """The opcode that runs in each frame. Where two arms do different things it is both, as in `CARRY+GRASP`."""
     running = [set[str]() for _ in range(length)]
     for span in spans:
         for opcodes in running[span.first : span.end]:

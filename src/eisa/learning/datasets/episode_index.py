@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from eisa.learning.datasets.format import CHUNK, PLACE, VIDEO, VIDEO_FIGURES, place
-from eisa.learning.datasets.statistics import CHANNELS, FIGURES, Figures, column_figures, video_figures
+from eisa.learning.datasets.format import CHUNK, PLACE, VIDEO, VIDEO_STATS, place
+from eisa.learning.datasets.statistics import CHANNELS, STAT_NAMES, Stats, column_stats, video_stats
 from eisa.learning.datasets.store import Store
 from eisa.learning.datasets.tables import nested_lists, parquet, rows_table, with_rows
 
@@ -18,6 +18,7 @@ EPISODES = f"meta/episodes/{PLACE}.parquet"
 
 
 def write_index(store: Store) -> None:
+    """Writes the whole index again."""
     for chunk in range(-(-len(store.episodes) // CHUNK)):
         _write_chunk(store, chunk)
 
@@ -32,9 +33,9 @@ def append_to_index(store: Store) -> None:
         _write_chunk(store, chunk)
 
 
-def add_video(store: Store, index: int, key: str, video: bytes, figures: Figures) -> None:
-    """Its figures are kept, since to decode every video at each change of the dataset would take long."""
-    store.write(place(VIDEO_FIGURES, index, key), json.dumps(figures).encode())
+def add_video(store: Store, index: int, key: str, video: bytes, stats: Stats) -> None:
+    """Writes a video and its statistics, which are kept so that no later change must decode it."""
+    store.write(place(VIDEO_STATS, index, key), json.dumps(stats).encode())
     store.write(place(VIDEO, index, key), video)
 
 
@@ -55,36 +56,39 @@ def _row(store: Store, index: int) -> dict[str, Any]:
         "seed": attempt.seed,
         "success": attempt.status == "succeeded",
     }
-    videos = [f"videos/{shot.key}" for shot in store.header.cameras]
+    videos = [f"videos/{camera.key}" for camera in store.header.cameras]
     for folder, number in {"data": index, "meta/episodes": index // CHUNK, **dict.fromkeys(videos, index)}.items():
         row[f"{folder}/chunk_index"], row[f"{folder}/file_index"] = divmod(number, CHUNK)
     for folder in videos:
         row[f"{folder}/from_timestamp"] = 0.0
         row[f"{folder}/to_timestamp"] = episode.length / store.header.recipe.fps
-    figures = column_figures([store.columns(index)])
-    figures |= {shot.key: _video_figures(store, index, shot.key) for shot in store.header.cameras}
-    return row | {f"stats/{key}/{name}": each.get(name) for key, each in figures.items() for name in FIGURES}
+    stats = column_stats(store.columns(index))
+    stats |= {camera.key: _stored_video_stats(store, index, camera.key) for camera in store.header.cameras}
+    return row | {f"stats/{key}/{name}": each.get(name) for key, each in stats.items() for name in STAT_NAMES}
 
 
-def _video_figures(store: Store, index: int, key: str) -> Figures:
-    """None for a video that is yet to be drawn. Those that were not kept, or are damaged, are measured now."""
-    if not (store.path / place(VIDEO, index, key)).is_file():
+def _stored_video_stats(store: Store, index: int, key: str) -> Stats:
+    """A video's statistics: empty if it is yet to be rendered, and measured now if they are lost."""
+    if not store.has_video(index, key):
         return {}
-    name = place(VIDEO_FIGURES, index, key)
+    name = place(VIDEO_STATS, index, key)
     frames = store.episode(index).length
     with suppress(OSError, ValueError, LookupError, TypeError):
-        kept: Figures = json.loads((store.path / name).read_bytes())
-        if kept["count"] == [frames] and np.array([kept[each] for each in FIGURES[:-1]], float).shape[1:] == CHANNELS:
+        kept: Stats = json.loads((store.path / name).read_bytes())
+        if (
+            kept["count"] == [frames]
+            and np.array([kept[each] for each in STAT_NAMES[:-1]], float).shape[1:] == CHANNELS
+        ):
             return kept
-    figures = video_figures(store.pictures(index, key), frames)
-    store.write(name, json.dumps(figures).encode())
-    return figures
+    stats = video_stats(store.pictures(index, key), frames)
+    store.write(name, json.dumps(stats).encode())
+    return stats
 
 
 def _video_types(store: Store) -> dict[str, Any]:
-    """Stated, since all chunks must agree, and one whose videos are yet to be drawn has nothing to infer them from."""
+    """The Arrow types of the video statistics, which a chunk without videos could not infer."""
     return {
-        f"stats/{shot.key}/{name}": nested_lists(int, 1) if name == "count" else nested_lists(float, len(CHANNELS))
-        for shot in store.header.cameras
-        for name in FIGURES
+        f"stats/{camera.key}/{name}": nested_lists(int, 1) if name == "count" else nested_lists(float, len(CHANNELS))
+        for camera in store.header.cameras
+        for name in STAT_NAMES
     }

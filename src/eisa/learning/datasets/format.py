@@ -26,11 +26,11 @@ VIDEO = f"videos/{{video_key}}/{PLACE}.mp4"
 INFO = "meta/info.json"
 STATES = f"eisa/episodes/{PLACE}.npz"
 NOTES = f"eisa/episodes/{PLACE}.json"
-VIDEO_FIGURES = f"eisa/videos/{{video_key}}/{PLACE}.json"
+VIDEO_STATS = f"eisa/videos/{{video_key}}/{PLACE}.json"
 
 
 def place(pattern: str, episode: int, video_key: str = "") -> Path:
-    """Each episode has files of its own, so that a finished one is never written again."""
+    """The path of an episode's file. No two episodes share one, so a finished episode is never written again."""
     return Path(pattern.format(chunk_index=episode // CHUNK, file_index=episode % CHUNK, video_key=video_key))
 
 
@@ -64,7 +64,7 @@ class Recipe(Model):
 
 
 class Header(Model):
-    """`scene` and `robot` are the bundled names or paths that were given, and `snapshot` holds their files.
+    """The contents of `eisa/dataset.json`. `scene` and `robot` are as they were given; `snapshot` has their files.
 
     `names` has the components of each vector. `object_poses` says whether LeRobot is given the true poses of the
     objects, which by default it is only without cameras.
@@ -88,7 +88,7 @@ class Header(Model):
         return {key: names for key, names in self.names.items() if names and (has_poses or key != ENVIRONMENT)}
 
     def upgraded(self) -> "Header":
-        """In today's format. One of format 1 that has cameras keeps the poses that it has."""
+        """This header in the current format. One of format 1 that has cameras keeps the poses that it has."""
         if self.format_version == FORMAT_VERSION:
             return self
         return self.model_copy(update={"format_version": FORMAT_VERSION, "object_poses": bool(self.cameras) or None})
@@ -103,6 +103,8 @@ class Header(Model):
 
 
 class Episode(Model):
+    """An episode's task in words, and its length in frames."""
+
     task: str
     length: Annotated[Count, Field(gt=0)]
 

@@ -1,4 +1,4 @@
-"""Whether what was read of an episode is what the header and the ledger tell of. Each fault is a `ValueError`."""
+"""Checks an episode's files against the header and the ledger. Each fault is a `ValueError`."""
 
 from typing import Any
 
@@ -14,7 +14,7 @@ MOCAP_POSE = 7
 
 
 def check_columns(columns: Arrays, header: Header, length: int) -> None:
-    """The object poses may be kept with the states instead."""
+    """Checks the shape and values of each column. The object poses may be kept with the states instead."""
     widths = {
         key: len(names) for key, names in header.names.items() if names and (key != ENVIRONMENT or key in columns)
     }
@@ -30,6 +30,7 @@ def check_columns(columns: Arrays, header: Header, length: int) -> None:
 
 
 def check_notes(notes: Notes, seed: int, length: int) -> None:
+    """Checks the seed, the model's digest, and that each span lies within the episode."""
     if notes.seed != seed:
         raise ValueError(f"it has seed {notes.seed}, and the ledger {seed}")
     if "model" not in notes.digests:
@@ -40,6 +41,7 @@ def check_notes(notes: Notes, seed: int, length: int) -> None:
 
 
 def check_states(states: Arrays, poses: NDArray[Any] | None, header: Header, length: int) -> None:
+    """Checks the shape and values of the simulator's states and of the object poses."""
     start = states.get("start_qpos", np.empty(0))
     mocap = states.get("mocap", np.empty(0))
     _check_array("start_qpos", states.get("start_qpos"), (start.size,))

@@ -5,12 +5,13 @@ from typing import Any
 
 from eisa.learning.datasets.demonstration import DONE, OPCODE, SEGMENT, SUCCESS
 from eisa.learning.datasets.episode_index import append_to_index, write_index
-from eisa.learning.datasets.format import CHUNK, DATA, INFO, VIDEO, place
-from eisa.learning.datasets.statistics import ColumnSummaries, statistics
+from eisa.learning.datasets.format import CHUNK, DATA, INFO, VIDEO
+from eisa.learning.datasets.statistics import ColumnStats, Stats, pixel_stats, sampled
 from eisa.learning.datasets.store import Store
 from eisa.learning.datasets.tables import COUNTERS, parquet, rows_table
 from eisa.learning.datasets.video import STREAM
 
+SAMPLED_VIDEOS = 20
 SCALARS = {SEGMENT: "int64", OPCODE: "string", SUCCESS: "bool", DONE: "bool"}
 SCALARS |= {key: "float32" if key == "timestamp" else "int64" for key in COUNTERS}
 # Without this the loader takes a task's row number for its text.
@@ -24,14 +25,14 @@ TASK_AS_INDEX = {
 
 
 def publish(store: Store, *, newest: bool = False) -> None:
-    """With `newest`, only what the last episode changed.
+    """Writes LeRobot's metadata. With `newest`, it writes only what the last episode changed.
 
     The loader refuses a dataset that lacks a video, so a camera is listed once each episode has its own.
     """
     if not (count := len(store.episodes)):
         return
-    shots = [] if newest else store.header.cameras
-    keys = [each.key for each in shots if all((store.path / place(VIDEO, i, each.key)).is_file() for i in range(count))]
+    cameras = [] if newest else store.header.cameras
+    keys = [camera.key for camera in cameras if all(store.has_video(index, camera.key) for index in range(count))]
     tasks: list[dict[str, object]] = [{"task_index": index, "task": task} for task, index in store.tasks.items()]
     store.write("meta/tasks.parquet", parquet(rows_table(tasks, {"pandas": json.dumps(TASK_AS_INDEX)})))
     if newest:
@@ -39,9 +40,25 @@ def publish(store: Store, *, newest: bool = False) -> None:
     else:
         store.apply_features()
         write_index(store)
-        store.summaries = ColumnSummaries()  # the features may have changed
-    store.write("meta/stats.json", json.dumps(statistics(store, store.summaries, keys), indent=2).encode())
+        store.stats = ColumnStats()  # the features may have changed
+    store.write("meta/stats.json", json.dumps(_dataset_stats(store, keys), indent=2).encode())
     store.write(INFO, json.dumps(_info(store, keys), indent=2).encode())
+
+
+def _dataset_stats(store: Store, video_keys: list[str]) -> dict[str, Stats]:
+    """The statistics of the whole dataset. It reads the frames only of episodes that are not yet counted."""
+    count = len(store.episodes)
+    for index in range(store.stats.episodes, count):
+        store.stats.add(store.columns(index))
+    stats = store.stats.result()
+    for key in video_keys:
+        pictures = (
+            picture
+            for index in range(0, count, count // SAMPLED_VIDEOS + 1)
+            for picture in sampled(store.pictures(index, key), store.episode(index).length)
+        )
+        stats[key] = pixel_stats(pictures, store.starts[-1])
+    return stats
 
 
 def _info(store: Store, video_keys: list[str]) -> dict[str, Any]:
@@ -51,10 +68,10 @@ def _info(store: Store, video_keys: list[str]) -> dict[str, Any]:
     features: dict[str, Any] = {
         key: {"dtype": "float32", "shape": [len(names)], "names": names} for key, names in header.features.items()
     }
-    for shot in (each for each in header.cameras if each.key in video_keys):
-        width, height = shot.pixels
+    for camera in (each for each in header.cameras if each.key in video_keys):
+        width, height = camera.pixels
         stream = {**STREAM, "height": height, "width": width, "channels": 3, "fps": fps, "is_depth_map": False}
-        features[shot.key] = {
+        features[camera.key] = {
             "dtype": "video",
             "shape": [height, width, 3],
             "names": ["height", "width", "channels"],

@@ -1,7 +1,7 @@
-"""The figures by which LeRobot normalises each feature, gathered in memory that does not grow with the dataset."""
+"""The statistics by which LeRobot normalizes each feature, gathered in memory that does not grow with the dataset."""
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -9,22 +9,18 @@ from eisa.geometry.transform import Array
 from eisa.hardware.sim.rgb_renderer import Picture
 from eisa.learning.datasets.demonstration import Arrays
 
-if TYPE_CHECKING:
-    from eisa.learning.datasets.store import Dataset
-
-Figures = dict[str, list[Any]]  # of one feature, by name
+Stats = dict[str, list[Any]]  # of one feature, by name
 QUANTILES = (1, 10, 50, 90, 99)
-FIGURES = ("min", "max", "mean", "std", *(f"q{share:02d}" for share in QUANTILES), "count")
+STAT_NAMES = ("min", "max", "mean", "std", *(f"q{share:02d}" for share in QUANTILES), "count")
 LEAST_SPAN = 0.1  # of a component's range, which a pair of quantiles must span
 SAMPLED_ROWS = 20_000  # for the quantiles
-SAMPLED_VIDEOS = 20
 SAMPLED_FRAMES = 10
 SAMPLED_SIDE = 32
 CHANNELS = (3, 1, 1)
 
 
-class Summary:
-    """Takes rows in blocks. For the quantiles it keeps every `stride`th, and doubles that to stay within `most_kept`.
+class RunningStats:
+    """Running statistics of rows. For the quantiles it keeps every nth, and doubles n to stay within `most_kept`.
 
     Sums are about the first row, so that they lose no digits.
     """
@@ -36,6 +32,7 @@ class Summary:
         self._kept = list[Array]()
 
     def add(self, rows: Array) -> None:
+        """Counts a block of rows."""
         if not self._count:
             self._origin = self._low = self._high = rows[0]
             self._sum = self._squares = 0 * rows[0]
@@ -51,7 +48,8 @@ class Summary:
             self._kept = [np.concatenate(self._kept)[::2]]
             self._stride *= 2
 
-    def figures(self, shape: tuple[int, ...] = (-1,)) -> Figures:
+    def result(self, shape: tuple[int, ...] = (-1,)) -> Stats:
+        """The statistics so far, each as nested lists of this shape."""
         mean = self._sum / self._count
         found = {
             "min": self._low,
@@ -68,67 +66,54 @@ class Summary:
         return {key: row.reshape(shape).tolist() for key, row in found.items()} | {"count": [self._count]}
 
 
-def _widen(figures: dict[str, Array], pair: tuple[str, str], wider: tuple[str, str]) -> None:
-    """A normaliser divides by a pair's span, which is nearly zero for a value that changes in few frames."""
-    is_narrow = figures[pair[1]] - figures[pair[0]] < LEAST_SPAN * (figures["max"] - figures["min"])
+def _widen(stats: dict[str, Array], pair: tuple[str, str], wider: tuple[str, str]) -> None:
+    """Replaces a narrow pair of quantiles by a wider pair, since a normalizer divides by their span."""
+    is_narrow = stats[pair[1]] - stats[pair[0]] < LEAST_SPAN * (stats["max"] - stats["min"])
     for own, other in zip(pair, wider, strict=True):
-        figures[own] = np.where(is_narrow, figures[other], figures[own])
+        stats[own] = np.where(is_narrow, stats[other], stats[own])
 
 
-class ColumnSummaries:
-    """Of each numeric column, over the `episodes` that have been added."""
+class ColumnStats:
+    """Running statistics of each numeric column, over the `episodes` that have been added."""
 
     def __init__(self) -> None:
         self.episodes = 0
-        self._summaries = dict[str, Summary]()
+        self._columns = dict[str, RunningStats]()
 
     def add(self, columns: Arrays) -> None:
+        """Counts one episode."""
         for key, column in columns.items():
             if column.dtype.kind in "biuf":
                 rows = column.reshape(len(column), -1).astype(float)
-                self._summaries.setdefault(key, Summary(SAMPLED_ROWS)).add(rows)
+                self._columns.setdefault(key, RunningStats(SAMPLED_ROWS)).add(rows)
         self.episodes += 1
 
-    def figures(self) -> dict[str, Figures]:
-        return {key: summary.figures() for key, summary in self._summaries.items()}
+    def result(self) -> dict[str, Stats]:
+        """The statistics so far, by column."""
+        return {key: running.result() for key, running in self._columns.items()}
 
 
-def column_figures(episodes: Iterable[Arrays]) -> dict[str, Figures]:
-    summaries = ColumnSummaries()
-    for columns in episodes:
-        summaries.add(columns)
-    return summaries.figures()
+def column_stats(columns: Arrays) -> dict[str, Stats]:
+    """The statistics of one episode's numeric columns."""
+    stats = ColumnStats()
+    stats.add(columns)
+    return stats.result()
 
 
-def video_figures(pictures: Iterable[Picture], frames: int) -> Figures:
-    """Of a sample of one video, which stands for all its `frames`."""
-    return _pixel_figures(_sample(pictures, frames), frames)
+def video_stats(pictures: Iterable[Picture], frames: int) -> Stats:
+    """The statistics of a sample of one video, which stands for all its `frames`."""
+    return pixel_stats(sampled(pictures, frames), frames)
 
 
-def statistics(dataset: "Dataset", summaries: ColumnSummaries, video_keys: Iterable[str]) -> dict[str, Figures]:
-    """Of the whole dataset. It reads the frames only of the episodes that `summaries` lack, and adds them."""
-    count = len(dataset.episodes)
-    frames = dataset.starts[-1]
-    for index in range(summaries.episodes, count):
-        summaries.add(dataset.columns(index))
-    found = summaries.figures()
-    for key in video_keys:
-        pictures = (
-            picture
-            for index in range(0, count, count // SAMPLED_VIDEOS + 1)
-            for picture in _sample(dataset.pictures(index, key), dataset.episode(index).length)
-        )
-        found[key] = _pixel_figures(pictures, frames)
-    return found
-
-
-def _sample(pictures: Iterable[Picture], frames: int) -> Iterator[Picture]:
+def sampled(pictures: Iterable[Picture], frames: int) -> Iterator[Picture]:
+    """About `SAMPLED_FRAMES` evenly spaced pictures of a video."""
     return (picture for index, picture in enumerate(pictures) if index % (frames // SAMPLED_FRAMES + 1) == 0)
 
 
-def _pixel_figures(pictures: Iterable[Picture], frames: int) -> Figures:
-    summary = Summary()
+def pixel_stats(pictures: Iterable[Picture], frames: int) -> Stats:
+    """The statistics of each color channel, from 0 to 1, which stand for this many frames."""
+    running = RunningStats()
     for picture in pictures:
         stride = max(1, max(picture.shape) // SAMPLED_SIDE)
-        summary.add(picture[::stride, ::stride].reshape(-1, 3) / 255)
-    return summary.figures(CHANNELS) | {"count": [frames]}
+        running.add(picture[::stride, ::stride].reshape(-1, 3) / 255)
+    return running.result(CHANNELS) | {"count": [frames]}

@@ -23,7 +23,7 @@ from eisa.hardware.sim.rgb_camera import CameraConfig
 from eisa.hardware.sim.rgb_renderer import Picture
 from eisa.isa.errors import Code, InputError
 from eisa.learning.datasets import HEADER, LEDGER, is_dataset
-from eisa.learning.datasets.demonstration import Arrays, Take
+from eisa.learning.datasets.demonstration import Arrays, EpisodeData
 from eisa.learning.datasets.format import (
     DATA,
     INFO,
@@ -39,7 +39,7 @@ from eisa.learning.datasets.format import (
     place,
 )
 from eisa.learning.datasets.integrity import check_columns, check_notes, check_states
-from eisa.learning.datasets.statistics import ColumnSummaries
+from eisa.learning.datasets.statistics import ColumnStats
 from eisa.learning.datasets.tables import columns_of, frames_table, has_column, parquet
 from eisa.learning.datasets.video import damaged_video, decode
 
@@ -50,7 +50,10 @@ RESTORE = "restore it, or run the same `eisa collect` with another folder, which
 
 
 class Dataset:
-    """`episodes` are the attempts that have one, and `starts` the index of each one's first frame, and of the next."""
+    """A dataset, opened for reading.
+
+    `episodes` are the attempts that have one, and `starts` the index of each one's first frame, and of the next.
+    """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = path = Path(path)
@@ -78,18 +81,19 @@ class Dataset:
         self._check_whole(told)
 
     def episode(self, index: int) -> Episode:
+        """The task and length of the episode with this index."""
         episode = self.episodes[index].episode
         assert episode
         return episode
 
     def columns(self, index: int) -> Arrays:
-        """Those that LeRobot reads."""
+        """An episode's columns as LeRobot reads them."""
         with _reading(file := self.path / place(DATA, index)):
             check_columns(columns := columns_of(file), self.header, self.episode(index).length)
             return columns
 
-    def take(self, index: int) -> Take:
-        """Its columns have the object poses, whether or not LeRobot is given them."""
+    def episode_data(self, index: int) -> EpisodeData:
+        """All that is stored of an episode. Its columns have the object poses, even if LeRobot is not given them."""
         columns = self.columns(index)
         length = self.episode(index).length
         with _reading(file := self.path / place(NOTES, index)):
@@ -100,7 +104,7 @@ class Dataset:
                 columns.setdefault(ENVIRONMENT, poses)
             check_states(states, columns.get(ENVIRONMENT), self.header, length)
         order = [key for key in self.header.names if key in columns]
-        return Take(notes, {key: columns[key] for key in (*order, *columns)}, states)
+        return EpisodeData(notes, {key: columns[key] for key in (*order, *columns)}, states)
 
     def pictures(self, index: int, video_key: str) -> Iterator[Picture]:
         """An episode's video. Raises `InputError` at its end unless it had a picture for each frame."""
@@ -115,7 +119,11 @@ class Dataset:
 
     def lacking_videos(self, index: int) -> list[CameraConfig]:
         """The cameras that have no video of this episode."""
-        return [shot for shot in self.header.cameras if not (self.path / place(VIDEO, index, shot.key)).is_file()]
+        return [camera for camera in self.header.cameras if not self.has_video(index, camera.key)]
+
+    def has_video(self, index: int, video_key: str) -> bool:
+        """Whether this video of the episode has been rendered."""
+        return (self.path / place(VIDEO, index, video_key)).is_file()
 
     def _parsed(self, line: bytes, number: int) -> Attempt:
         recipe = self.header.recipe
@@ -128,7 +136,7 @@ class Dataset:
         )
 
     def _check_whole(self, told: int) -> None:
-        """LeRobot is `told` of an episode only after the ledger is."""
+        """Checks that no file is missing, and that the ledger has each episode that LeRobot was `told` of."""
         if told > (count := len(self.episodes)):
             raise InputError(f"has lost lines; {RESTORE}", code=Code.FILE, file=self.path / LEDGER)
         for index, pattern in product(range(count), (DATA, NOTES, STATES)):
@@ -143,22 +151,22 @@ class Dataset:
 
 
 class Store(Dataset):
-    """A dataset that this process alone writes. `tasks` gives each text its index.
+    """A dataset that this process alone writes.
 
-    `summaries` are of the episodes that have been published.
+    `tasks` gives each task's text its index, and `stats` cover the episodes that have been published.
     """
 
     def __init__(self, path: Path, ledger: IO[bytes]) -> None:
         self._ledger = ledger
         self.tasks = dict[str, int]()
-        self.summaries = ColumnSummaries()
+        self.stats = ColumnStats()
         super().__init__(path)
         ledger.truncate(self._committed)
 
     @classmethod
     @contextmanager
     def open(cls, path: Path, header: Header | None = None) -> Iterator[Self]:
-        """With a `header`, a new or empty folder becomes a dataset. Another recipe than the stored one is refused."""
+        """Locks a dataset. With a `header`, a new or empty folder becomes one, and another recipe is refused."""
         with writing(path):
             if header and not is_dataset(path):
                 _make_room(path)
@@ -178,16 +186,17 @@ class Store(Dataset):
             yield store
 
     def amend(self, **fields: object) -> None:
+        """Changes these fields of the header, on the disk too."""
         if (header := self.header.model_copy(update=fields)) != self.header:
             self.write(HEADER, header.model_dump_json(indent=2).encode())
             self.header = header
 
-    def cameras_with(self, shots: Iterable[CameraConfig]) -> tuple[CameraConfig, ...]:
-        """Its own, and these. Raises `InputError` if two have one name."""
+    def cameras_with(self, cameras: Iterable[CameraConfig]) -> tuple[CameraConfig, ...]:
+        """The dataset's cameras and these. Raises `InputError` if two have one name."""
         known = {each.name: each for each in self.header.cameras}
-        for shot in shots:
-            if known.setdefault(shot.name, shot) != shot:
-                cause = f"already has another camera {shot.name!r}"
+        for camera in cameras:
+            if known.setdefault(camera.name, camera) != camera:
+                cause = f"already has another camera {camera.name!r}"
                 remedy = "give this one a name of its own, in a file, or name another folder"
                 raise InputError(f"{cause}; {remedy}", code=Code.FILE, file=self.path)
         return tuple(known.values())
@@ -208,13 +217,14 @@ class Store(Dataset):
             with _reading(file := self.path / place(DATA, index)):
                 has_poses = has_column(file, ENVIRONMENT)
             if has_poses != (ENVIRONMENT in self.header.features):
-                self._write_arrays(index, self.take(index), self.tasks[self.episode(index).task])
+                self._write_arrays(index, self.episode_data(index), self.tasks[self.episode(index).task])
 
-    def add(self, attempt: Attempt, take: Take | None) -> None:
-        if attempt.episode and take:
+    def add(self, attempt: Attempt, data: EpisodeData | None) -> None:
+        """Writes an attempt's episode, if it has one, and then commits it to the ledger."""
+        if attempt.episode and data:
             index = len(self.episodes)
-            self.write(place(NOTES, index), take.notes.model_dump_json(exclude_none=True).encode())
-            self._write_arrays(index, take, self.tasks.get(attempt.episode.task, len(self.tasks)))
+            self.write(place(NOTES, index), data.notes.model_dump_json(exclude_none=True).encode())
+            self._write_arrays(index, data, self.tasks.get(attempt.episode.task, len(self.tasks)))
         line = attempt.model_dump_json(exclude_none=True).encode() + b"\n"
         with writing(self.path / LEDGER):
             rest = line
@@ -224,20 +234,21 @@ class Store(Dataset):
         self._note(attempt)
 
     def write(self, name: str | Path, content: bytes) -> None:
+        """Writes one file of the dataset, atomically and durably."""
         _replace(self.path, name, content)
 
-    def _write_arrays(self, index: int, take: Take, task: int) -> None:
-        """The object poses go with the states first, so that they are never in neither file."""
-        poses = {key: column for key, column in take.columns.items() if key == ENVIRONMENT and column.size}
-        np.savez_compressed(states := io.BytesIO(), allow_pickle=False, **take.states, **poses)
+    def _write_arrays(self, index: int, data: EpisodeData, task: int) -> None:
+        """Writes the states and then the frames, so that the object poses are always in one of the two."""
+        poses = {key: column for key, column in data.columns.items() if key == ENVIRONMENT and column.size}
+        np.savez_compressed(states := io.BytesIO(), allow_pickle=False, **data.states, **poses)
         self.write(place(STATES, index), states.getvalue())
         features = self.header.features
-        columns = {key: column for key, column in take.columns.items() if key != ENVIRONMENT or key in features}
+        columns = {key: column for key, column in data.columns.items() if key != ENVIRONMENT or key in features}
         table = frames_table(columns, self.header.recipe.fps, index, self.starts[index], task)
         self.write(place(DATA, index), parquet(table))
 
     def _check_same(self, header: Header) -> None:
-        """Another version of eisa changes the digests of the same files, so it is named before they are."""
+        """Refuses another recipe. Another version of eisa is named first, since it changes the digests."""
         stored = self.header.recipe
         recipe = header.recipe
         if not (difference := stored.difference(recipe) or self.header.changed_sources(header)):
@@ -252,7 +263,7 @@ class Store(Dataset):
         raise InputError(cause, code=Code.FILE, file=self.path)
 
     def _other_version(self, recipe: Recipe) -> str | None:
-        if self.episodes and (release := self.take(0).notes.versions.get("eisa")) != VERSIONS["eisa"]:
+        if self.episodes and (release := self.episode_data(0).notes.versions.get("eisa")) != VERSIONS["eisa"]:
             return f"{release}, not {VERSIONS['eisa']}"
         if (loader := self.header.recipe.loader_version) != recipe.loader_version:
             return f"with loader version {loader}, not {recipe.loader_version}"
@@ -265,7 +276,7 @@ class Store(Dataset):
 
 
 def _make_room(path: Path) -> None:
-    """What a kill left of an earlier beginning is no obstacle."""
+    """Checks that a folder is new or empty, but for what a kill left of an earlier start, and prepares it."""
     own = {path / name for name in (LEDGER, PARTIAL, Path(LEDGER).parent)}
     found = path.rglob("*") if path.exists() and any(path.iterdir()) else ()
     if any(each not in own or (each == path / LEDGER and each.stat().st_size) for each in found):

@@ -1,4 +1,4 @@
-"""A dataset's scene and robot, as the workers that replay or draw it load them."""
+"""A dataset's scene and robot, as the workers that replay or render it load them."""
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
@@ -16,8 +16,8 @@ from eisa.learning.venue import Venue
 
 
 @dataclass(frozen=True)
-class Site:
-    """`setting` names the files that the command has restored. A worker loads them once for each `id`.
+class StoredWorld:
+    """A dataset's scene and robot, in the restored files that `setting` names. A worker loads them once for each `id`.
 
     `given` are the scene and the robot that the user named in place of the stored ones, if any.
     """
@@ -29,19 +29,19 @@ class Site:
     id: UUID = field(default_factory=uuid4)
 
     def venue(self, seed: int) -> Venue:
-        """Without the robot's own cameras, which only the expert needed."""
+        """The scene and robot for this seed, without the robot's own cameras, which only the expert needed."""
         return _first_venue(self)[0].seeded(seed)
 
 
 @contextmanager
-def site_of(dataset: Dataset, options: Options) -> Iterator[Site]:
-    """`options` may name another scene or robot than the dataset holds."""
+def open_world(dataset: Dataset, options: Options) -> Iterator[StoredWorld]:
+    """Restores a dataset's scene and robot, in place of which `options` may name others."""
     header = dataset.header
     folder = dataset.assets.parent.absolute()
     named = Setting(options.scene or header.scene, options.robot or header.robot, 0).absolute()
     given = options.scene and named.scene, options.robot and named.robot
     with _restored(header, folder, given) as setting:
-        yield Site(header, folder, given, setting)
+        yield StoredWorld(header, folder, given, setting)
 
 
 def _restored(header: Header, folder: Path, given: tuple[str | None, str | None]) -> AbstractContextManager[Setting]:
@@ -57,12 +57,12 @@ def _restored(header: Header, folder: Path, given: tuple[str | None, str | None]
 
 
 @lru_cache(maxsize=1)
-def _first_venue(site: Site) -> tuple[Venue, ExitStack]:
-    """A worker on another machine restores the files itself. They last while the cache keeps the stack."""
-    setting = site.setting
+def _first_venue(world: StoredWorld) -> tuple[Venue, ExitStack]:
+    """Loads the world. A worker on another machine restores the files, which last while the stack is cached."""
+    setting = world.setting
     stack = ExitStack()
-    recipe = site.header.recipe
+    recipe = world.header.recipe
     robot = setting.own_robot_file if setting.robot == OWN_ROBOT else setting.robot
     if not all(Path(each).exists() for each in (setting.scene, robot) if each):
-        setting = stack.enter_context(_restored(site.header, site.folder, site.given))
+        setting = stack.enter_context(_restored(world.header, world.folder, world.given))
     return Venue(setting, *setting.load(), recipe.disturb, recipe.vary), stack

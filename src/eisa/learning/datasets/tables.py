@@ -18,6 +18,7 @@ COUNTERS = ("timestamp", "frame_index", "episode_index", "index", "task_index")
 
 
 def frames_table(columns: Arrays, fps: int, episode: int, first: int, task: int) -> pa.Table:
+    """An episode's frames with LeRobot's counters. `first` is the index of its first frame in the dataset."""
     frames = np.arange(len(next(iter(columns.values()))))
     counters: list[NDArray[Any]] = [(frames / fps).astype(np.float32), frames, 0 * frames + episode]
     counters += [first + frames, 0 * frames + task]
@@ -31,6 +32,7 @@ def frames_table(columns: Arrays, fps: int, episode: int, first: int, task: int)
 
 
 def columns_of(file: Path) -> Arrays:
+    """Reads a file of frames, verifying its checksums."""
     table = pq.ParquetFile(file, page_checksum_verification=True).read(use_threads=False)
     columns = {key: table[key].combine_chunks() for key in table.column_names}
     return {
@@ -42,6 +44,7 @@ def columns_of(file: Path) -> Arrays:
 
 
 def parquet(table: pa.Table) -> bytes:
+    """The table as a compressed Parquet file."""
     pq.write_table(table, sink := pa.BufferOutputStream(), compression="zstd", write_page_checksum=True)
     return bytes(sink.getvalue())
 
@@ -49,12 +52,13 @@ def parquet(table: pa.Table) -> bytes:
 def rows_table(
     rows: list[dict[str, Any]], metadata: dict[str, str] | None = None, types: dict[str, Any] | None = None
 ) -> pa.Table:
-    """The type of a column that is not among `types` is inferred."""
+    """A table of these rows. The type of a column that is not among `types` is inferred."""
     columns = {key: pa.array([row[key] for row in rows], (types or {}).get(key)) for key in rows[0]}
     return pa.table(columns, metadata=metadata)
 
 
 def nested_lists(item: type, depth: int) -> pa.DataType:
+    """The Arrow type of lists of this item, nested to this depth."""
     return pa.list_(nested_lists(item, depth - 1)) if depth else pa.from_numpy_dtype(item)
 
 
@@ -67,4 +71,5 @@ def with_rows(file: Path, count: int, more: pa.Table) -> pa.Table | None:
 
 
 def has_column(file: Path, key: str) -> bool:
+    """Whether a Parquet file has this column."""
     return key in pq.read_schema(file).names

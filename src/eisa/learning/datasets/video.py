@@ -18,7 +18,9 @@ ENCODER = {"crf": "20", "g": "8", "bf": "0", "preset": "veryfast", "threads": "1
 ENCODER["x264-params"] = "cpu-independent=1"  # or one small video in fifteen differs from run to run
 
 
-class Reel:
+class VideoEncoder:
+    """Encodes pictures as an H.264 video in memory."""
+
     def __init__(self, pixels: tuple[int, int], fps: int) -> None:
         self._file = io.BytesIO()
         self._container = av.open(self._file, "w", format="mp4")
@@ -27,15 +29,18 @@ class Reel:
         self._stream.pix_fmt = STREAM["pix_fmt"]
 
     def add(self, picture: Picture) -> None:
+        """Appends a frame."""
         self._container.mux(self._stream.encode(av.VideoFrame.from_ndarray(picture, "rgb24")))
 
     def finish(self) -> bytes:
+        """Ends the video, and returns its MP4 file."""
         self._container.mux(self._stream.encode())
         self._container.close()
         return self._file.getvalue()
 
 
 def decode(file: Path) -> Iterator[Picture]:
+    """The pictures of a video file. Raises `InputError` if it is missing or damaged."""
     try:
         with file.open("rb") as stream:
             yield from pictures_in(stream)
@@ -44,11 +49,13 @@ def decode(file: Path) -> Iterator[Picture]:
 
 
 def pictures_in(stream: IO[bytes]) -> Iterator[Picture]:
+    """The RGB pictures of an MP4 stream."""
     with av.open(stream, "r", format="mp4") as container:
         for frame in container.decode(video=0):
             yield cast(Picture, frame.to_ndarray(format="rgb24"))
 
 
 def damaged_video(file: Path, cause: str) -> InputError:
+    """The error for a video that cannot be read."""
     message = f"is missing or damaged ({cause}); `eisa render` draws each video that is not there"
     return InputError(message, code=Code.FILE, file=file)
