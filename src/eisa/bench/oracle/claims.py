@@ -105,7 +105,7 @@ class Claims:
     @property
     def placed(self) -> list[str]:
         """The things that are set down on, in or beside another."""
-        return list(dict.fromkeys(claim[0] for claim in (*self.on, *self.inside, *self.beside)))
+        return list(dict.fromkeys([name for name, _ in (*self.on, *self.inside)] + [near[0] for near in self.beside]))
 
     def record(self, run: Path) -> Record:
         """Replays the physics record in this run folder, sampling the contacts that these claims need."""

@@ -91,7 +91,7 @@ def _check_rendered(source: Dataset) -> None:
 
 def _spans(source: Dataset, opcodes: Sequence[str] | None = None) -> Iterator[tuple[int, EpisodeData, Span]]:
     for index in (index for index, each in enumerate(source.episodes) if each.status == "succeeded"):
-        for span in (data := source.data(index)).notes.spans:
+        for span in (data := source.episode_data(index)).notes.spans:
             if span.succeeded and span.end != span.first and (opcodes is None or span.opcode in opcodes):
                 yield index, data, span
 

@@ -75,7 +75,7 @@ def render(
         if not known and object_poses is None:
             raise InputError("has no cameras; add one, such as --camera scene", code=Code.FILE, file=store.path)
         for index in range(len(store.episodes)):  # so that a damaged one is found before anything changes
-            store.data(index)
+            store.episode_data(index)
         with _amended(store, known, store.header.object_poses if object_poses is None else object_poses):
             return render_missing(store, world, pool, on_progress)
 
@@ -113,7 +113,7 @@ def render_missing(store: Store, world: StoredWorld, pool: Crew, on_progress: Pr
     def jobs() -> Iterator[RenderJob]:
         for index in range(len(store.episodes)):
             if missing := store.lacking_videos(index):
-                yield RenderJob(index, missing, store.data(index))
+                yield RenderJob(index, missing, store.episode_data(index))
 
     began_s = time.perf_counter()
     videos = 0

@@ -63,7 +63,7 @@ def replay_dataset(
     reruns = list[Rerun]()
     notes = set(source.header.snapshot.notes if source.header.snapshot else ())
     with worker_pool(workers, cluster) as pool, open_world(source, options) as world:
-        jobs = ((index, source.data(index)) for index in range(count))
+        jobs = ((index, source.episode_data(index)) for index in range(count))
         for (index, data), rerun in in_order(pool, partial(_rerun, world), jobs):
             reruns.append(rerun or Rerun(episode=index, mismatches=("each worker that tried it died",)))
             notes |= {
