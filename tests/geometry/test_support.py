@@ -43,12 +43,12 @@ def test_a_point_drops_to_the_nearest_body_under_it():
 
 
 def test_a_sunken_point_has_a_negative_drop():
-    assert support.drops_m(-0.002 * Z, [TABLE], sunk_m=0.005) == pytest.approx([-0.002])
+    assert support.drops_m(-0.002 * Z[None], [TABLE], sunk_m=0.005) == pytest.approx([-0.002])
 
 
 def test_a_drop_onto_a_slope_is_vertical():
     ramp = Body(ConvexSet((slab((1, 1, 0.2), (0, 0, -0.1)),)), Transform(np.zeros(3), rotation_about(Y, math.pi / 4)))
-    assert support.drops_m(0.1 * X, [ramp]) == pytest.approx([0.1])
+    assert support.drops_m(0.1 * X[None], [ramp]) == pytest.approx([0.1])
 
 
 def test_a_body_drops_by_its_height_even_onto_a_post_between_its_corners():
@@ -123,6 +123,14 @@ def test_static_margins_shrink_with_an_overhang_and_an_offset_mass():
 )
 def test_containment_is_the_share_of_sides_with_a_wall(body, container, share):
     assert support.containment(body, container) == share
+
+
+def test_a_container_holds_by_its_pose_and_not_by_its_frame():
+    frame = Transform(np.array([0.1, 0.2, 0.3]), rotation_about(X + Y, 1.1))
+    container = Body(open_box().shape.moved(frame), frame.inverse())
+    assert support.containment(cube(bottom=0.01), container) == 1
+    upside_down = Body(open_box().shape, Transform(0.1 * Z, rotation_about(X, math.pi)))
+    assert support.containment(cube(), upside_down) == 0
 
 
 def test_the_smallest_container_counts():

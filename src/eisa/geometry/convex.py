@@ -195,8 +195,8 @@ class ConvexSet:
                 nearest[near] = np.minimum(nearest[near], hits)
         return nearest
 
-    def encloses(self, points: Array) -> Array:
-        """For each point, the share of level directions in which the solid stands in the way."""
-        directions = unit_circle(8)
+    def encloses(self, points: Array, rotation: Array | None = None) -> Array:
+        """For each point, the share of level directions that it blocks. Its frame may have a `rotation` from level."""
+        directions = unit_circle(8) if rotation is None else unit_circle(8).dot(rotation)
         hits = self.cast(np.repeat(points, len(directions), axis=0), np.tile(directions, (len(points), 1)))
         return np.asarray(np.isfinite(hits).reshape(len(points), len(directions)).mean(axis=1))

@@ -6,7 +6,7 @@ The scene graph, the planner, the predicates and the scene loader all take these
 import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import chain, product
 
 import numpy as np
@@ -91,6 +91,11 @@ class Body:
         """The distance between the two axis-aligned bounding boxes."""
         return norm(np.maximum(0, np.maximum(self.low - other.high, other.low - self.high)))
 
+    def depths_m(self, points: Array) -> Array:
+        """How far below each point it begins: zero from within it, and infinity for a miss."""
+        rotation = self.pose.rotation  # the rays are cheaper to move than its parts
+        return self.shape.cast((points - self.pose.position).dot(rotation), -rotation[2])
+
     def underside(self, across: int) -> Array:
         """The points of its surface that are seen from below, on a grid with this many to a side."""
         grid = np.array(list(product(*np.linspace(self.low[:2], self.high[:2], across).T, [self.low[2]])))
@@ -108,12 +113,9 @@ class Body:
 
 def drops_m(points: Array, bodies: Iterable[Body], sunk_m: float = 0) -> Array:
     """How far each point would fall onto the bodies: infinity for a miss, and negative if up to `sunk_m` within one."""
-    origins = np.atleast_2d(points) + UP * sunk_m
-    nearest_m = np.full(len(origins), np.inf)
-    for body in bodies:  # in the body's frame, since the rays are cheaper to move than its parts
-        hits_m = body.shape.cast(body.pose.inverse().apply(origins), -body.pose.rotation[2])
-        nearest_m = np.minimum(nearest_m, hits_m)
-    return np.asarray(nearest_m - sunk_m)
+    origins = points + UP * sunk_m
+    depths_m = (body.depths_m(origins) for body in bodies)
+    return np.asarray(reduce(np.minimum, depths_m, np.full(len(points), np.inf)) - sunk_m)
 
 
 def drop_m(body: Body, onto: Iterable[Body]) -> float:
@@ -166,14 +168,15 @@ def static_margins(body: Body, others: Iterable[Body]) -> tuple[float, float]:
 
 def is_over_floor(point: Array, container: Body) -> bool:
     """Whether a point is above some part of the container, and not within its material."""
-    return bool(0 < drops_m(point, [container])[0] < math.inf)
+    return bool(0 < container.depths_m(point)[0] < math.inf)
 
 
 def walled_share(point: Array, container: Body, height_m: float) -> float:
     """The share of sides on which the container walls a point in at this height. Zero unless it is over the floor."""
     if not is_over_floor(point, container):
         return 0.0
-    return float(container.solid.encloses(np.array([[*point[:2], height_m]]))[0])
+    local = container.pose.inverse().apply(np.array([[*point[:2], height_m]]))
+    return float(container.shape.encloses(local, container.pose.rotation)[0])
 
 
 def containment(body: Body, container: Body) -> float:
@@ -206,7 +209,7 @@ def direct_support(body: Body, others: Mapping[str, Body], container: str | None
     lowest = body.corners[body.corners[:, 2] < body.low[2] + reach_m]
     feet = np.vstack([lowest[:: max(1, len(lowest) // 16)], [*body.center[:2], body.low[2]]])
     feet = feet + 0.1 * (body.center - feet) * (1, 1, 0) + UP * min(OBSERVED_GAP_M, body.size_m.min() / 2 + 1e-4) / 2
-    drops = {name: drops_m(feet, [others[name]]) for name in below}
+    drops = {name: others[name].depths_m(feet) for name in below}
     scores = {
         name: (-round(float(drop.min()) / 0.002), int((drop < OBSERVED_GAP_M).sum()))
         for name, drop in drops.items()
@@ -227,5 +230,5 @@ def surface_under_fixture(body: Body, fixed: Mapping[str, Body]) -> str | None:
     """The name of the wide surface just below a fixed body that does not touch it."""
     bottom = np.array([*body.center[:2], body.low[2] - 1e-4])
     surfaces = (name for name, other in fixed.items() if other.wide and body.gap_m(other) < FIXTURE_GAP_M)
-    drops = {name: float(drops_m(bottom, [fixed[name]])[0]) for name in surfaces}
+    drops = {name: float(fixed[name].depths_m(bottom)[0]) for name in surfaces}
     return min((name for name, drop in drops.items() if 0 < drop < FIXTURE_GAP_M), key=drops.__getitem__, default=None)
