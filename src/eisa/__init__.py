@@ -79,7 +79,7 @@ _NAMES = {
 }
 _MODULES = {name: f"eisa.{module}" for module, names in _NAMES.items() for name in names.split()}
 
-if not TYPE_CHECKING:  # or a type checker would accept any misspelt name
+if not TYPE_CHECKING:  # or a type checker would accept any misspelled name
 
     def __getattr__(name: str) -> Any:
         if name == "__version__":

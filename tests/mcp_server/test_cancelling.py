@@ -9,7 +9,7 @@ import pytest
 from mcp import Client
 
 from eisa.api.options import Options
-from eisa.mcp_server.main import open_desk
+from eisa.mcp_server.main import open_run_manager
 from eisa.mcp_server.runs import Request
 from eisa.mcp_server.tools import create_server
 from tests.executor.rig import graph, reach
@@ -31,7 +31,7 @@ def crawl():
 
 @asynccontextmanager
 async def agent_and_desk(**options):
-    with open_desk(Options(scene="pick_place"), **options) as desk:
+    with open_run_manager(Options(scene="pick_place"), **options) as desk:
         async with Client(create_server(desk)) as agent:
             yield agent, desk
 
@@ -69,10 +69,10 @@ async def test_over_the_wire_it_tells_its_progress_and_a_cancel_halts_the_robot(
 
 async def test_a_cancelled_follow_or_a_wait_that_runs_out_stops_nothing():
     async with agent_and_desk() as (agent, desk):
-        start = tool(desk.seat)
+        start = tool(desk.client)
         assert (await call(agent, "run", graph=crawl(), wait_s=0.05))["status"] == "running"
-        await cancel_when(lambda: math.dist(tool(desk.seat), start) > 0.001, agent, "follow", {})
-        await until(lambda: math.dist(tool(desk.seat), start) > 0.004)
+        await cancel_when(lambda: math.dist(tool(desk.client), start) > 0.001, agent, "follow", {})
+        await until(lambda: math.dist(tool(desk.client), start) > 0.004)
         assert (await call(agent, "follow", wait_s=0))["status"] == "running"
 
 

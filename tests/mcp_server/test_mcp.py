@@ -14,7 +14,7 @@ from mcp import Client, StdioServerParameters
 from eisa import transport
 from eisa.api.options import Options
 from eisa.mcp_server.approvals import Approvals
-from eisa.mcp_server.main import open_desk
+from eisa.mcp_server.main import open_run_manager
 from eisa.mcp_server.tools import create_server
 from tests.api.runs import program
 from tests.executor.rig import graph, q, reach
@@ -37,7 +37,7 @@ def over_stdio(*arguments, **environment):
 
 @asynccontextmanager
 async def in_process(**options):
-    with open_desk(Options(scene="pick_place"), speed=math.inf, **options) as desk:
+    with open_run_manager(Options(scene="pick_place"), speed=math.inf, **options) as desk:
         async with Client(create_server(desk)) as agent:
             yield agent
 

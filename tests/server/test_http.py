@@ -8,7 +8,7 @@ import pytest
 
 from eisa.model import assemble
 from eisa.server import app, streams, submissions
-from eisa.server.rate_limits import Places
+from eisa.server.rate_limits import Slots
 from eisa.server.view import View
 from eisa.transport.submission import MOST_UNDECIDED
 from tests.executor.rig import graph, node, q, reach, wait
@@ -175,7 +175,7 @@ def test_a_subscriber_that_does_not_read_is_dropped(rig, monkeypatch):
         if "body" in message:
             await asyncio.Event().wait()
 
-    stream = streams.EventStream(streams.frames(rig.runtime.journal, work.instruction_id, 0), Places(1, ""))
+    stream = streams.EventStream(streams.frames(rig.runtime.journal, work.instruction_id, 0), Slots(1, ""))
     asyncio.run(stream({"type": "http"}, asyncio.Event().wait, send))
     assert sent[-1] == "http.response.body" and not rig.runtime.journal._watchers
 

@@ -5,7 +5,7 @@ from typer.testing import CliRunner
 import eisa
 from eisa.api.options import Options
 from eisa.cli import app
-from eisa.mcp_server.main import open_desk
+from eisa.mcp_server.main import open_run_manager
 from eisa.transport import Client
 from eisa.transport.stop_records import PREFIX, recorded_stops
 from tests.api import runs
@@ -110,12 +110,12 @@ def test_each_acknowledged_stop_is_on_the_disk_though_its_record_was_deleted(sta
 
 def test_an_agent_cannot_clear_it_by_starting_again():
     for stopped in (False, True):
-        with open_desk(Options(scene="pick_place")) as desk:
-            assert may_move(desk.seat.robot) != stopped
-            desk.seat.robot.emergency_stop()
+        with open_run_manager(Options(scene="pick_place")) as desk:
+            assert may_move(desk.client.robot) != stopped
+            desk.client.robot.emergency_stop()
     assert "cleared: the simulated panda was stopped at" in reset().output
-    with open_desk(Options(scene="pick_place")) as desk:
-        assert may_move(desk.seat.robot)
+    with open_run_manager(Options(scene="pick_place")) as desk:
+        assert may_move(desk.client.robot)
 
 
 def test_a_real_robot_stays_stopped_from_one_run_to_the_next_and_when_it_is_served():

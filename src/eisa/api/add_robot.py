@@ -14,7 +14,7 @@ from eisa.robots.description import ModelFile
 
 
 class Added(CommandResult):
-    """`guesses` gives the reason for each setting that the model does not state."""
+    """What `add_robot` returns. `guesses` gives the reason for each setting that the model does not state."""
 
     robot: str
     file: Path

@@ -30,7 +30,7 @@ class Entry(Model):
 
 
 def read_marker(folder: Path) -> dict[str, Entry] | None:
-    """By name. None if the folder has no marker, or an empty one."""
+    """A folder's entries by name. None if it has no marker, or an empty one."""
     lines = list[bytes]()
     entries = dict[str, Entry]()
     with writing(folder), suppress(FileNotFoundError):
@@ -43,7 +43,7 @@ def read_marker(folder: Path) -> dict[str, Entry] | None:
 
 
 class Marker:
-    """Holds the lock until it is closed or the process ends. Raises `InputError` if another holds it."""
+    """A folder's marker, locked until `close` or the end of the process. Raises `InputError` if another holds it."""
 
     def __init__(self, folder: Path) -> None:
         self._file = folder / MARKER
@@ -55,16 +55,19 @@ class Marker:
                 raise InputError(cause, code=Code.FILE, file=folder) from None
 
     def add(self, entries: Iterable[Entry]) -> None:
+        """Appends these entries."""
         rest = b"".join(entry.model_dump_json().encode() + b"\n" for entry in entries)
         with writing(self._file):
             while rest:
                 rest = rest[self._stream.write(rest) :]
 
     def replace(self, entries: Iterable[Entry]) -> None:
+        """Replaces all entries by these."""
         with writing(self._file):
             os.ftruncate(self._stream.fileno(), 0)
         self.add(entries)
 
     def close(self) -> None:
+        """Releases the lock."""
         with self._stream:
             fcntl.flock(self._stream, fcntl.LOCK_UN)  # a process that was forked meanwhile shares the descriptor

@@ -33,7 +33,7 @@ from eisa.scene_graph.graph import SceneGraph
 
 
 class ThingFacts(Model):
-    """A sentence finds it by the words of `called`, by its `noun` and by its `kind`. `position_m` is its middle."""
+    """An object, which a sentence finds by `called`, `noun` and `kind`. `position_m` is its center."""
 
     id: str
     called: str
@@ -50,7 +50,7 @@ class ThingFacts(Model):
 
 
 class RegionFacts(Model):
-    """What is put there is `relation` its `support`. With no support, nothing can be put there."""
+    """A region. What is put there is `relation` its `support`. With no support, nothing can be put there."""
 
     id: str
     called: str
@@ -63,7 +63,7 @@ class RegionFacts(Model):
 
 
 class MechanismFacts(Model):
-    """One slide, in metres, or hinge, in radians.
+    """One slide, in meters, or hinge, in radians.
 
     `handle` numbers the solid geoms that are to be grasped, from 0 in the file's order. With `handle_is_partial`, only
     a piece of a concave mesh among them is.
@@ -98,7 +98,7 @@ class RobotFacts(Model):
 
 
 class Inspected(CommandResult):
-    """Positions are in the world, at the start. `unused` lists the settings that have no effect."""
+    """What `inspect_scene` returns. Positions are in the world, at the start. `unused` settings have no effect."""
 
     scene: str
     things: tuple[ThingFacts, ...]
@@ -121,7 +121,7 @@ def inspect_scene(
         scene: An MJCF file, an `env.yaml`, or a bundled task's name.
         integration: An integration file, whose `scene_overrides` apply.
         seed: Seeds the scene's randomization.
-        picture: A PNG file in which to draw the scene, labelled.
+        picture: A PNG file in which to render the scene, labeled.
     """
     options = Options.given(scene=scene, integration=integration, seed=seed, out=picture)
     if options.out and options.out.suffix.lower() != ".png":
@@ -147,11 +147,11 @@ def inspect_scene(
     if options.out:
         if options.out.resolve() in (file.resolve() for file in Sources(loaded.file).files.values()):
             raise InputError("is a file that the scene reads; name another", code=Code.FILE, file=options.out)
-        from eisa.api.scene_picture import draw_scene  # only this needs OpenGL
+        from eisa.api.scene_picture import render_scene  # only this needs OpenGL
 
         captions = {thing.id: thing.called for thing in inspected.things}
         captions |= {region.id: region.called for region in inspected.regions}
-        image = draw_scene(loaded, robot, layout, captions)
+        image = render_scene(loaded, robot, layout, captions)
         image.save(png := io.BytesIO(), "PNG")
         write_whole(options.out, png.getvalue())
     return inspected
@@ -261,5 +261,5 @@ def _mechanism(scene: Scene, layout: SceneGraph, travel: JointRange) -> Mechanis
     )
 
 
-def _rounded(metres: Array) -> list[float]:
-    return [round(value, 4) + 0.0 for value in metres.tolist()]
+def _rounded(meters: Array) -> list[float]:
+    return [round(value, 4) + 0.0 for value in meters.tolist()]

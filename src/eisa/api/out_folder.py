@@ -13,7 +13,7 @@ from eisa.isa.errors import Code, InputError
 
 
 class OutFolder:
-    """Refuses a folder in use at once, but changes nothing until `lock`, so that bad input costs no earlier run.
+    """An output folder. It refuses one in use at once, but changes nothing until `lock`, so bad input costs no run.
 
     A file is an earlier run's if the marker lists it, it has not been edited, and no symbolic link leads to it.
     `names` are the files that this run may write, and `inputs` those that it reads, which are never removed.
@@ -65,12 +65,14 @@ class OutFolder:
         return file
 
     def write(self, name: str, content: bytes) -> None:
+        """Writes one file of this run's, and lists it in the marker."""
         with writing(file := self.claim(name)):
             file.parent.mkdir(parents=True, exist_ok=True)
         write_whole(file, content)
         self._finish([name])
 
     def close(self) -> None:
+        """Lists the digests of the claimed files, and releases the lock."""
         if self._marker:
             with suppress(InputError):  # on a full disk they stay listed as unfinished
                 self._finish(sorted(self._unfinished))
@@ -78,11 +80,12 @@ class OutFolder:
             self._marker = None
 
     def add_inputs(self, files: Iterable[Path]) -> None:
-        """Those that are known only once the run has loaded. Raises `InputError` if it would have to replace one."""
-        self._inputs |= {os.path.realpath(each) for each in files}
+        """Adds inputs that are known once the run has loaded. Raises `InputError` if it would replace one."""
+        self._inputs |= {os.path.realpath(file) for file in files}
         self._check(is_used=False)
 
     def is_input(self, name: str) -> bool:
+        """Whether this run reads the file of that name."""
         return os.path.realpath(self.path / name) in self._inputs
 
     def _may_remove(self, name: str) -> bool:

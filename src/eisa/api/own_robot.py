@@ -14,13 +14,13 @@ from eisa.model.assembly import Limb, rig_of
 from eisa.robots import Robot, load_robot
 from eisa.scene import Scene
 
-LIMIT_MARGIN = 1e-3  # radians or metres
+LIMIT_MARGIN = 1e-3  # radians or meters
 LEAST_DEXTERITY = 0.02  # the Jacobian's smallest singular value, below which a posture is singular
 SUNK_M = 0.001
 
 
 def with_own_robot(scene: Scene, stored: Path | None = None) -> tuple[Scene, Robot]:
-    """`stored` is the file of an earlier import. Raises `InputError` if there is no robot that can be driven."""
+    """The scene and its own robot, from `stored` if it was imported before. Raises `InputError` if it has none."""
     if (own := scene.own_robot) is None:
         cause = "holds no robot of its own; name one with --robot, or its top body in an integration file"
         raise InputError(cause, code=Code.SCENE, file=scene.file)

@@ -18,16 +18,16 @@ LEGEND_PX = 30
 
 
 class Callout(NamedTuple):
-    """`note` is written under `title`, and `pixel` is the column and row that it points at."""
+    """A label. `note` is written under `title`, and `pixel` is the column and row that it points at."""
 
     title: str
     note: str
-    colour: str
+    color: str
     pixel: Array
 
 
 def with_callouts(picture: Image.Image, callouts: Sequence[Callout], legend: Mapping[str, str]) -> Image.Image:
-    """A larger picture, with a row of a margin for each callout. `legend` gives the colour of each kind.
+    """A larger picture, with a row of a margin for each callout. `legend` gives the color of each kind.
 
     Rows are assigned so that the lines are shortest in sum, which also keeps any two from crossing.
     """
@@ -48,26 +48,26 @@ def with_callouts(picture: Image.Image, callouts: Sequence[Callout], legend: Map
     targets = np.reshape([callout.pixel + corner for callout in shown], (-1, 2))
     for index, slot in zip(*linear_sum_assignment(np.linalg.norm(targets[:, None] - slots, axis=2)), strict=True):
         callout = shown[index]
-        (x, y) = slots[slot].tolist()
+        x, y = slots[slot].tolist()
         target = tuple(targets[index].tolist())
         draw.line([(x, y), target], "white", 3)
-        draw.line([(x, y), target], callout.colour, 1)
-        draw.circle(target, 4, callout.colour, "white")
+        draw.line([(x, y), target], callout.color, 1)
+        draw.circle(target, 4, callout.color, "white")
         side, text_x = ("r", x - PAD_PX) if x == margin else ("l", x + PAD_PX)
-        draw.text((text_x, y), _cut(callout.title), callout.colour, large, f"{side}s")
+        draw.text((text_x, y), _cut(callout.title), callout.color, large, f"{side}s")
         draw.text((text_x, y + 14), _cut(callout.note), "#555555", small, f"{side}s")
 
     left_off = len(callouts) - len(shown)
     x = margin
-    for text, colour in {**legend, **({f"{left_off} more, not labelled": "#555555"} if left_off else {})}.items():
-        draw.circle((x + 4, height + LEGEND_PX / 2), 4, colour)
-        draw.text((x + 14, height + LEGEND_PX / 2), text, colour, large, "lm")
+    for text, color in {**legend, **({f"{left_off} more, not labelled": "#555555"} if left_off else {})}.items():
+        draw.circle((x + 4, height + LEGEND_PX / 2), 4, color)
+        draw.text((x + 14, height + LEGEND_PX / 2), text, color, large, "lm")
         x += math.ceil(large.getlength(text)) + 40
     return page
 
 
 def _cut(text: str) -> str:
-    """On one line, and without its middle if it is long: exporters' names differ at either end."""
+    """The text on one line, without its middle if it is long: exporters' names differ at either end."""
     text = " ".join(text.split())
     half = MOST_CHARACTERS // 2 - 1
     return text if len(text) <= MOST_CHARACTERS else f"{text[:half]}..{text[-half:]}"

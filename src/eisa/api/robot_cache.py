@@ -34,7 +34,7 @@ SCENE_SETTINGS = ("option", "size", "visual", "statistic")
 
 
 def imported(own: OwnRobot, scene_file: Path) -> Robot:
-    """The folder holds the robot's file, its model and its meshes. It may be deleted, and is then made again alike."""
+    """The scene's robot, from a cached folder with its file, model and meshes, which is made again if deleted."""
     folder = _cache_folder() / _content_key(own, scene_file)
     if not (folder / ROBOT_FILE).is_file():
         with writing(folder), tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
@@ -86,7 +86,7 @@ def _write_robot_file(own: OwnRobot, folder: Path) -> None:
 
 
 def _content_key(own: OwnRobot, scene_file: Path) -> str:
-    """Of the robot's physics and looks, the files of its meshes and textures, and the code that imports it."""
+    """A digest of the robot's physics, appearance and asset files, and of the code that imports it."""
     spec = without_visuals(own.spec, scene_file)
     model, _ = compile_spec(spec, scene_file)
     digest = hashlib.sha256(_code_key() + _without_scene_settings(spec.to_xml()) + model.mesh_vert.tobytes())
@@ -95,7 +95,7 @@ def _content_key(own: OwnRobot, scene_file: Path) -> str:
 
 
 def _looks(spec: mujoco.MjSpec, scene_file: Path) -> list[object]:
-    """All that is only drawn. To compile that would take as long as the import that the cache saves."""
+    """All that is only rendered. To compile that would take as long as the import that the cache saves."""
     by_name = defaultdict[str, list[str]](list)
     for file in Sources(scene_file).files.values():
         by_name[file.name].append(scan(file).digest)
@@ -117,7 +117,7 @@ def _looks(spec: mujoco.MjSpec, scene_file: Path) -> list[object]:
 
 @cache
 def _code_key() -> bytes:
-    """A version number would not change with an edit to an installed copy."""
+    """A digest of the importer's source, since a version number would not change with an edit."""
     package = Path(eisa.__file__).parent
     files = [
         Path(__file__),
@@ -128,7 +128,7 @@ def _code_key() -> bytes:
 
 
 def _cache_folder() -> Path:
-    """One that lasts as long as this process, if the user's cannot be written."""
+    """The user's cache of robots, or a temporary one for this process if that cannot be written."""
     folder = cache_folder("robots")
     with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)

@@ -13,6 +13,7 @@ ADDED_DEFAULTS: dict[str, object] = {"ratio": 1, "wrist_sensor": True, "solid_vi
 
 
 def robot_digest(embodiment: Embodiment) -> str:
+    """The digest of a robot's file in canonical JSON, without later keys that are at their defaults."""
     data = embodiment.to_wire()
     return digest_of(rfc8785.dumps(data | {"simulation": _without_added_defaults(data["simulation"])}))
 

@@ -1,4 +1,4 @@
-"""Stands a robot where a deployment says, and in the posture that it says."""
+"""Places a robot at the base pose, and in the posture, that a deployment gives."""
 
 from dataclasses import replace
 
@@ -13,7 +13,7 @@ from eisa.scene.env.settings import rotation_xyz
 
 
 def placed(scene: Scene, robot: Robot, overrides: Overrides) -> tuple[Scene, Robot]:
-    """What is not overridden stays as the scene has it. Raises `ValueError` for an `init_qpos` that cannot be."""
+    """The scene and the robot with these overrides. Raises `ValueError` for an `init_qpos` beyond a joint limit."""
     if overrides == Overrides():
         return scene, robot
     if overrides.init_qpos:

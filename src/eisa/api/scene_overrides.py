@@ -22,11 +22,11 @@ from eisa.scene.shapes import geom_pose
 
 KEY = "scene_overrides"
 REASON = "the integration file says so"
-LIMIT_SLACK = 1e-3  # metres or radians, for a limit that was copied with few digits
+LIMIT_SLACK = 1e-3  # meters or radians, for a limit that was copied with few digits
 
 
 def overridden(scene: Scene, overrides: SceneOverrides, source: Document) -> Scene:
-    """Raises `InputError`, at its line of `source`, for an override that does not fit the scene."""
+    """The scene with the overrides. Raises `InputError`, at its line of `source`, for one that does not fit."""
     entities = dict(scene.manifest.by_id)
     regions = dict(scene.manifest.region_by_id)
     for name, thing in overrides.things.items():
@@ -52,7 +52,7 @@ def _thing(scene: Scene, entity: EntityInfo, given: ThingOverride, source: Docum
     if given.colour:
         changes |= {"rgba": (*given.colour, 1.0), "accents_rgb": ()}
         words = [word for word in split(entity.id) if word.isalnum()]
-        if any(word in COLOURS for word in words[:-1]):  # a colour in its name would overrule the one that it has
+        if any(word in COLOURS for word in words[:-1]):  # a color in its name would overrule the one that it has
             changes["called"] = " ".join([*(word for word in words[:-1] if word not in COLOURS), words[-1]])
         topics.append("colour")
     if given.name:
@@ -105,7 +105,7 @@ def _handle(
 
 
 def _new_region(scene: Scene, name: str, given: RegionOverride, source: Document, where: Location) -> Region:
-    """As if the file had a site there."""
+    """The region that the scene would have if its file had a site there."""
     entities = scene.manifest.by_id
     spec = (scene.physics_spec or scene.spec).copy()
     if name in entities:

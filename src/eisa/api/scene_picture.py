@@ -1,4 +1,4 @@
-"""A picture of a scene with its things, regions and handles labelled."""
+"""A picture of a scene with its things, regions and handles labeled."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -40,26 +40,28 @@ BOX_EDGES = [(a, b) for a, b in combinations(range(8), 2) if (CUBE[a] != CUBE[b]
 
 @dataclass(frozen=True)
 class Camera:
-    shot: CameraConfig
+    """The picture's pinhole camera."""
+
+    config: CameraConfig
 
     def pixels(self, points: Array) -> Array:
         """Columns and rows of points in the world."""
-        local = self.shot.pose().inverse().apply(np.atleast_2d(points))
+        local = self.config.pose().inverse().apply(np.atleast_2d(points))
         focal = PIXELS[1] / 2 / math.tan(FOV_RAD / 2)
         depths = np.maximum(-local[:, 2:], 1e-3)
         return np.asarray(np.array(PIXELS) / 2 + focal * local[:, :2] * (1, -1) / depths)
 
 
-def draw_scene(scene: Scene, robot: Robot, layout: SceneGraph, captions: Mapping[str, str]) -> Image.Image:
-    """`captions` has what each thing and region is called. What is hidden is labelled all the same."""
-    things = [thing for thing in layout.things.values() if _is_labelled(thing)]
+def render_scene(scene: Scene, robot: Robot, layout: SceneGraph, captions: Mapping[str, str]) -> Image.Image:
+    """Renders the scene, with a label for each key of `captions`, even for what is hidden."""
+    things = [thing for thing in layout.things.values() if _is_labeled(thing)]
     camera = _camera(layout, things, YAWS_RAD[:-2] if scene.own_robot else YAWS_RAD)
-    if not scene.own_robot:  # a studio needs a robot, but this one is no part of the scene
-        scene = replace(scene, mount=Transform.of(camera.shot.pose().position - OUT_OF_SIGHT_M * UP), work_area=None)
+    if not scene.own_robot:  # a renderer needs a robot, but this one is no part of the scene
+        scene = replace(scene, mount=Transform.of(camera.config.pose().position - OUT_OF_SIGHT_M * UP), work_area=None)
     assembly = assemble(scene, robot)
     data = mujoco.MjData(assembly.model)
-    with Renderer(scene, robot, [camera.shot]) as studio:
-        (pixels,) = studio.pictures(assembly.start_qpos, np.hstack([data.mocap_pos, data.mocap_quat])).values()
+    with Renderer(scene, robot, [camera.config]) as renderer:
+        (pixels,) = renderer.pictures(assembly.start_qpos, np.hstack([data.mocap_pos, data.mocap_quat])).values()
     image = Image.fromarray(pixels)
     draw = ImageDraw.Draw(image)
     callouts = []
@@ -76,14 +78,14 @@ def draw_scene(scene: Scene, robot: Robot, layout: SceneGraph, captions: Mapping
     return with_callouts(image, callouts, LEGEND)
 
 
-def _is_labelled(thing: SceneObject) -> bool:
-    """Wholes and what moves, but not the ground, nor the parts that are fixed to another thing."""
+def _is_labeled(thing: SceneObject) -> bool:
+    """True for wholes and what moves, but not the ground, nor the parts that are fixed to another thing."""
     solid = any(shape.kind != "plane" for shape in thing.info.shapes)
     return solid and (thing.info.mobility != "fixed" or not thing.info.parent)
 
 
 def _camera(layout: SceneGraph, things: list[SceneObject], yaws_rad: Array) -> Camera:
-    """It has in view the regions, all that can move and what is near that, from where most handles face it."""
+    """A camera that sees the regions, all that can move and what is near that, from where most handles face it."""
     moving = [thing for thing in things if thing.info.mobility != "fixed"]
     near = [thing for thing in things if not thing.wide and any(thing.gap_m(other) < NEAR_M for other in moving)]
     regions = [_region_corners(layout, region).mean(axis=0) for region in layout.manifest.regions]
@@ -115,7 +117,7 @@ def _region_corners(layout: SceneGraph, region: Region) -> Array:
 
 
 def _anchor(camera: Camera, thing: SceneObject) -> Array:
-    """Its middle; but toward a near corner of the top of a wide thing, whose middle has other things on it."""
+    """The pixel that a label points at: the center, but a near top corner of something wide that carries others."""
     if not thing.wide:
         return np.asarray(camera.pixels(thing.center)[0])
     shares = np.linspace(0.05, 0.95, 9)
@@ -151,7 +153,7 @@ def _mark_mechanism(draw: ImageDraw.ImageDraw, camera: Camera, thing: SceneObjec
 
 
 def _opening_paths(thing: SceneObject, start: Array) -> Iterator[Array]:
-    """For each joint, a short way from `start` toward open: a line, or an arc about the hinge."""
+    """For each joint, a short path from `start` toward open: a line, or an arc about the hinge."""
     steps = np.linspace(0, 1, 12)[:, None]
     for joint in thing.info.joints:
         axis = JointRange(thing.info, joint).sign * thing.pose.rotation @ joint.axis
@@ -168,7 +170,7 @@ def _opening_paths(thing: SceneObject, start: Array) -> Iterator[Array]:
         yield pivot + np.cos(angles) * spoke + np.sin(angles) * cross(axis, spoke)
 
 
-def _outline(draw: ImageDraw.ImageDraw, camera: Camera, corners: Array, colour: str, width: int) -> None:
+def _outline(draw: ImageDraw.ImageDraw, camera: Camera, corners: Array, color: str, width: int) -> None:
     pixels = camera.pixels(corners).clip(-1e5, 1e5)
     for edge in BOX_EDGES:
-        draw.line(pixels[list(edge)].ravel().tolist(), colour, width)
+        draw.line(pixels[list(edge)].ravel().tolist(), color, width)

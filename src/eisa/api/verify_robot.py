@@ -49,7 +49,7 @@ REMEDIES = {
 
 
 class Trial(Model):
-    """`fault` says what went wrong, if anything did, and `remedy` what to change."""
+    """One test of the robot. `fault` says what went wrong, if anything did, and `remedy` what to change."""
 
     name: Literal["hold", "track", "stop", "grip"]
     measurements: tuple[Measurement, ...] = ()
@@ -58,6 +58,8 @@ class Trial(Model):
 
 
 class Verified(CommandResult):
+    """What `verify_robot` returns: the result of each trial."""
+
     status: Literal["succeeded", "failed"]
     robot: str
     trials: tuple[Trial, ...]
@@ -72,26 +74,26 @@ def verify_robot(robot: str | Path) -> Verified:
     trials = []
     arms = {each.arm_part: name for name, each in reversed(loaded.manipulators.items())}.values()
     for name, measure in (("hold", _hold), ("track", _track), ("stop", _stop)):
-        trials += [_trial(name, measure(_Ground(loaded, resource))) for resource in arms]
+        trials += [_trial(name, measure(_TestRig(loaded, resource))) for resource in arms]
     trials.append(_trial("grip", _grip(robot)))
     return Verified(
-        status="failed" if any(each.fault for each in trials) else "succeeded", robot=loaded.id, trials=trials
+        status="failed" if any(trial.fault for trial in trials) else "succeeded", robot=loaded.id, trials=trials
     )
 
 
 def _trial(name: str, measuring: Iterator[tuple[Measurement, str]]) -> Trial:
-    figures: dict[Measurement, str] = {}
+    remedies: dict[Measurement, str] = {}
     try:
-        figures = dict(measuring)
-        fault, remedy = next(((str(each), why) for each, why in figures.items() if not each.met), (None, None))
+        remedies = dict(measuring)
+        fault, remedy = next(((str(each), why) for each, why in remedies.items() if not each.met), (None, None))
     except Failure as failure:
         fault = failure.error.message
         remedy = _remedy(failure.error)
-    return Trial(name=name, measurements=tuple(figures), fault=fault, remedy=remedy)
+    return Trial(name=name, measurements=tuple(remedies), fault=fault, remedy=remedy)
 
 
 def _remedy(error: Error) -> str:
-    """A collision that names the robot's own links has its cause in them, whatever its code."""
+    """What to change. A collision that names the robot's own links has its cause in them, whatever its code."""
     links = list(dict.fromkeys(LINK.findall(error.message)))
     if len(links) == 2 and error.matches("PLANNING"):
         return f"if they touch by design, add [{', '.join(links)}] to simulation.touching"
@@ -103,7 +105,7 @@ def _remedy(error: Error) -> str:
     return remedy
 
 
-class _Ground:
+class _TestRig:
     """One arm over the bundled task's table."""
 
     def __init__(self, robot: Robot, resource: str) -> None:
@@ -112,9 +114,9 @@ class _Ground:
         self.assembly = assembly = self.session.assembly
         self.limb = assembly.limbs[resource]
         self.arm = PlanningScene(assembly).arms[resource]
-        self.centre = assembly.mount.apply(np.array(robot.body.working_area_m)) + UP * ABOVE_M
+        self.center = assembly.mount.apply(np.array(robot.body.working_area_m)) + UP * ABOVE_M
         corners = ((-1, -1, 0), (1, 1, 0), (1, -1, 0), (-1, 1, 0))
-        self.corners = [self.centre + assembly.mount.rotation @ np.multiply(each, (*AREA_M, 0)) / 2 for each in corners]
+        self.corners = [self.center + assembly.mount.rotation @ np.multiply(each, (*AREA_M, 0)) / 2 for each in corners]
 
     def tool(self, seen: Observation) -> Transform:
         return self.arm.tool(seen.joints[self.limb.manipulator.arm_part].position)
@@ -149,52 +151,52 @@ class _Ground:
         return [handle.instruction_id for handle in self.session.executor.submit(graph).handles]
 
 
-def _hold(ground: _Ground) -> Iterator[tuple[Measurement, str]]:
-    list(ground.visit(ground.centre))
-    assert ground.session.simulator
-    model = ground.assembly.model
-    limb = ground.limb
-    payload_kg = ground.limb.manipulator.arm.payload_kg
+def _hold(rig: _TestRig) -> Iterator[tuple[Measurement, str]]:
+    list(rig.visit(rig.center))
+    assert rig.session.simulator
+    model = rig.assembly.model
+    limb = rig.limb
+    payload_kg = rig.limb.manipulator.arm.payload_kg
 
     def hang(data: mujoco.MjData) -> None:
         palm = model.site_bodyid[limb.site]
         weight = model.opt.gravity * payload_kg * min(1, 4 * data.time)
         data.xfrc_applied[palm] = (*weight, *np.cross(data.site_xpos[limb.site] - data.xipos[palm], weight))
 
-    driver = MujocoDriver(replace(ground.assembly, start_qpos=ground.session.simulator.qpos), scenario=hang)
-    before = ground.tool(driver.observe())
+    driver = MujocoDriver(replace(rig.assembly, start_qpos=rig.session.simulator.qpos), scenario=hang)
+    before = rig.tool(driver.observe())
     while (seen := driver.observe()).time_s < HOLD_S:
         driver.apply(Command())
     remedy = "lower payload_kg, bring working_area_m nearer, or raise max_joint_effort"
-    yield ground.effort(ground.strain(seen)), remedy
-    yield at_most(f"sag under {payload_kg:g} kg", ground.tool(seen).distance_to(before), TRANSIT_M, "m"), remedy
+    yield rig.effort(rig.strain(seen)), remedy
+    yield at_most(f"sag under {payload_kg:g} kg", rig.tool(seen).distance_to(before), TRANSIT_M, "m"), remedy
 
 
-def _track(ground: _Ground) -> Iterator[tuple[Measurement, str]]:
+def _track(rig: _TestRig) -> Iterator[tuple[Measurement, str]]:
     errors_m = []
     strains = []
-    for command in ground.visit(*ground.corners):
-        seen = ground.session.supervisor.observe()
-        wanted = command.joints[ground.limb.manipulator.arm_part].position
-        errors_m.append(ground.tool(seen).distance_to(ground.arm.tool(wanted)))
-        strains.append(ground.strain(seen))
-    yield ground.effort(np.max(strains, axis=0)), REMEDIES["*"]
+    for command in rig.visit(*rig.corners):
+        seen = rig.session.supervisor.observe()
+        wanted = command.joints[rig.limb.manipulator.arm_part].position
+        errors_m.append(rig.tool(seen).distance_to(rig.arm.tool(wanted)))
+        strains.append(rig.strain(seen))
+    yield rig.effort(np.max(strains, axis=0)), REMEDIES["*"]
     yield at_most("distance from its path", max(errors_m), FENCE_ROOM_M, "m"), REMEDIES["*"]
 
 
-def _stop(ground: _Ground) -> Iterator[tuple[Measurement, str]]:
-    session = ground.session
+def _stop(rig: _TestRig) -> Iterator[tuple[Measurement, str]]:
+    session = rig.session
     halted_s = None
     before = 0.0
-    list(ground.visit(ground.corners[0]))
-    for command in ground.visit(ground.corners[1]):
-        speed = float(np.abs(command.joints[ground.limb.manipulator.arm_part].velocity).max())
+    list(rig.visit(rig.corners[0]))
+    for command in rig.visit(rig.corners[1]):
+        speed = float(np.abs(command.joints[rig.limb.manipulator.arm_part].velocity).max())
         if halted_s is None and speed < before:  # it has just passed its top speed
             halted_s = session.time_s
-            ground.submit(("HALT", {"stop_mode": "protective"}))
+            rig.submit(("HALT", {"stop_mode": "protective"}))
         before = speed
     stop_s = session.time_s - (halted_s or 0)
-    yield at_most("time to stop", stop_s, ground.assembly.robot.descriptor.stop_time_s, "s"), REMEDIES["*"]
+    yield at_most("time to stop", stop_s, rig.assembly.robot.descriptor.stop_time_s, "s"), REMEDIES["*"]
 
 
 def _grip(robot: str | Path) -> Iterator[tuple[Measurement, str]]:
@@ -202,5 +204,5 @@ def _grip(robot: str | Path) -> Iterator[tuple[Measurement, str]]:
     if result.error:
         raise Failure(result.error.code, result.error.message)
     carried = [each for done in result.instructions for each in done.evidence if each.claim.startswith("grasped")]
-    for figure in next(each for each in reversed(carried) if each.truth == "true").measurements:
-        yield figure, REMEDIES["EXECUTION.SLIP"]
+    for measurement in next(each for each in reversed(carried) if each.truth == "true").measurements:
+        yield measurement, REMEDIES["EXECUTION.SLIP"]

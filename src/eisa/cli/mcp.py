@@ -37,10 +37,10 @@ def mcp(
             from eisa.api.options import Options
 
             with extra("mcp"):
-                from eisa.mcp_server.main import open_desk
+                from eisa.mcp_server.main import open_run_manager
                 from eisa.mcp_server.tools import create_server
 
-            opened = open_desk(
+            opened = open_run_manager(
                 Options.given(out=out, viewpoint=viewpoint, **shared),
                 executor=executor,
                 principals=Path(principals) if principals else None,

@@ -111,7 +111,7 @@ def _rows(result: RunResult) -> Iterator[Row]:
 
 def _evidence(evidence: Evidence) -> Text:
     claim = evidence.claim if evidence.truth == "true" else f"{evidence.claim} is {evidence.truth}"
-    unmet = [each for each in evidence.measurements if not each.met]
+    unmet = [measurement for measurement in evidence.measurements if not measurement.met]
     shown = [_measurement(each) for each in unmet or evidence.measurements[:MOST_MEASUREMENTS]]
     return Text.assemble(plain(claim, "cyan"), "  " if shown else "", Text(", ", "dim").join(shown))
 

@@ -19,22 +19,22 @@ POLL_S = 0.05
 
 @dataclass(frozen=True)
 class Approvals:
-    """A file is named by its plan's digest, which covers its fresh ids. So a yes is for that plan, and for once."""
+    """The folder of waiting plans. Each is named by its digest, so a yes is for that plan only, and for once."""
 
     folder: Path
 
     def open(self) -> None:
+        """Makes the folder."""
         with writing(self.folder):
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
 
     def await_yes(self, graph: ActionGraph, given_up: Callable[[], bool]) -> None:
-        """Raises `Failure` unless it comes."""
+        """Waits for a person to approve the plan. Raises `Failure` if none does."""
         plan, yes, no = (self._file(graph, suffix) for suffix in (".json", ".yes", ".no"))
         try:
             with writing(self.folder):
-                (draft := plan.with_suffix(".draft")).write_text(
-                    json.dumps(graph.to_wire(brief=True)), encoding="utf-8"
-                )
+                draft = plan.with_suffix(".draft")
+                draft.write_text(json.dumps(graph.to_wire(brief=True)), encoding="utf-8")
                 draft.replace(plan)
             end_s = time.monotonic() + PATIENCE_S
             while not yes.exists():
@@ -49,12 +49,13 @@ class Approvals:
                 file.unlink(missing_ok=True)
 
     def waiting(self) -> list[ActionGraph]:
+        """The plans that wait, the oldest first."""
         with writing(self.folder):
             files = sorted(self.folder.glob("*.json"), key=os.path.getmtime)
         return [read_document(file, GRAPH_LIMITS).parse(ActionGraph) for file in files]
 
     def answer(self, graph: ActionGraph, *, yes: bool) -> bool:
-        """False if it no longer waits."""
+        """Approves or declines a plan. False if it no longer waits."""
         if waits := self._file(graph, ".json").exists():
             with writing(self.folder):
                 self._file(graph, ".yes" if yes else ".no").touch()

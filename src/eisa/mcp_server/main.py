@@ -19,7 +19,7 @@ AGENT = Permissions(name="agent", max_speed=0.25)  # unless a file says otherwis
 
 
 @contextmanager
-def open_desk(
+def open_run_manager(
     options: Options,
     *,
     executor: str | None = None,
@@ -29,7 +29,7 @@ def open_desk(
     speed: float = 1,
     overwrite: bool = False,
 ) -> Iterator[RunManager]:
-    """Leaving it stops whatever the agent has under way."""
+    """Connects an agent to its robot. Leaving the context stops whatever the agent has under way."""
     if name and not principals:
         raise InputError("--as names a principal; give --principals too")
     principal = load_principal(principals, name) if principals else None
@@ -40,9 +40,9 @@ def open_desk(
         permissions = (
             principal.permissions_in(robot.world().manifest, principals) if principal and principals else AGENT
         )
-        desk = RunManager(RestrictedClient(robot, permissions, waiting, served=bool(executor)), options.viewpoint)
-        stack.callback(desk.leave)
-        yield desk
+        manager = RunManager(RestrictedClient(robot, permissions, waiting, served=bool(executor)), options.viewpoint)
+        stack.callback(manager.leave)
+        yield manager
 
 
 def _served(url: str, options: Options, speed: float, stack: ExitStack) -> Robot:

@@ -22,11 +22,14 @@ SILENCE = Duration(2)  # after which a served robot stops by itself, should this
 
 
 class Robot(ControlPlane, Protocol):
-    def emergency_stop(self) -> None: ...
+    """A control plane that also has an emergency stop."""
+
+    def emergency_stop(self) -> None:
+        """Stops the robot below the executor."""
 
 
-class RestrictedClient:
-    """A `ControlPlane`. Once `stopped` is set, nothing more gets through until it is cleared."""
+class RestrictedClient(ControlPlane):
+    """An agent's `ControlPlane`. Once `stopped` is set, no work gets through until it is cleared."""
 
     def __init__(self, robot: Robot, permissions: Permissions, approvals: Approvals | None, *, served: bool) -> None:
         self.robot = robot
@@ -39,9 +42,11 @@ class RestrictedClient:
         self._closing: ActionGraph | None = None  # what will judge the plan that was approved last
 
     def permissions(self) -> Permissions:
+        """What the agent may do."""
         return self._permissions
 
     def confine(self, graph: ActionGraph) -> ActionGraph:
+        """The graph within the agent's limits, and with a watchdog if the robot is served."""
         if self._served:
             watched = graph.safety.within(SafetyEnvelope(timeout=Timeouts(max_silence=SILENCE)), whose="an agent's")
             graph = graph.model_copy(update={"safety": watched})
@@ -69,7 +74,7 @@ class RestrictedClient:
         return receipt
 
     def stop(self) -> None:
-        """Returns with the robot at rest."""
+        """Halts the robot, and returns with it at rest."""
         self.stopped.set()
         halt = Node(instruction_id=uuid4(), opcode="HALT", parameters=Halt())
         self.robot.submit(ActionGraph(eisa_version=EISA_VERSION, plan_id=uuid4(), nodes=(halt,)))

@@ -20,20 +20,21 @@ from eisa.program import load_program
 from eisa.scene_graph.graph import Viewpoint
 from eisa.transport.wire import internal_fault
 
-BEAT_S = 0.05
+HEARTBEAT_S = 0.05
 RUNS_KEPT = 100
 ENDING_S = 2.0  # that a stopped run gets to reach its outcome
 Data = dict[str, Any]
 
 
 class Request(NamedTuple):
-    """Exactly one of the three. None is ever taken for a file's name."""
+    """What an agent asks for: exactly one of the three. None of them is ever taken for a file's name."""
 
     sentence: str | None
     program: Data | None
     graph: Data | None
 
     def task(self) -> Task | None:
+        """The program or graph, or None for a sentence. Raises `InputError` for a malformed request."""
         if sum(each is not None for each in self) != 1:
             raise InputError("give exactly one of sentence, program and graph")
         if self.graph is not None and ("nodes" not in self.graph or "program" in self.graph):
@@ -44,7 +45,7 @@ class Request(NamedTuple):
 
 @dataclass(eq=False)
 class Run:
-    """`number` is 0 until it has started. `steps` are those begun so far, in words."""
+    """One request's progress. `number` is 0 until it has started. `steps` are those begun so far, in words."""
 
     number: int = 0
     cancelled: bool = False
@@ -54,8 +55,10 @@ class Run:
 
 
 class RunManager:
-    def __init__(self, seat: RestrictedClient, viewpoint: Viewpoint) -> None:
-        self.seat = seat
+    """Starts, follows and stops an agent's runs."""
+
+    def __init__(self, client: RestrictedClient, viewpoint: Viewpoint) -> None:
+        self.client = client
         self.viewpoint = viewpoint
         self._runs = list[Run]()
         self._starting = Lock()
@@ -63,21 +66,22 @@ class RunManager:
         self._expecting = Lock()
 
     def check(self, request: Request) -> Data:
+        """The goals and steps of a request, with no motion."""
         graphs: list[ActionGraph] = []
         if task := request.task():
             answer: Data = {"status": "compiled"}
-            graphs.append(Order(task, None, None, None).begin(self.seat.discover(), self.seat.world()))
+            graphs.append(Order(task, None, None, None).begin(self.client.discover(), self.client.world()))
         else:
             result = eisa.do(
                 request.sentence or "",
-                executor=self.seat,
+                executor=self.client,
                 viewpoint=self.viewpoint,
                 dry_run=True,
                 on_graph=graphs.append,
             )
             answer = _outcome(result) | ({"program": result.program} if result.program else {})
         for graph in graphs:
-            answer["steps"] = [*dict.fromkeys(label(node) for node in self.seat.confine(graph).nodes)]
+            answer["steps"] = [*dict.fromkeys(label(node) for node in self.client.confine(graph).nodes)]
         return answer
 
     def expect(self) -> Run:
@@ -87,6 +91,7 @@ class RunManager:
         return run
 
     def start(self, run: Run, request: Request) -> None:
+        """Starts an expected run. Raises `Failure` if it was stopped, or if another has not ended."""
         task = request.task()
         with self._starting:
             if run.cancelled:
@@ -95,39 +100,40 @@ class RunManager:
                 raise Failure(Code.UNSATISFIED, f"run {last.number} has not ended; follow it, or stop it")
             run.number = self._runs[-1].number + 1 if self._runs else 1
             self._runs[:] = [*self._runs[1 - RUNS_KEPT :], run]
-            self.seat.stopped.clear()
+            self.client.stopped.clear()
         Thread(target=self._perform, args=(run, request, task), daemon=True).start()
-        Thread(target=self._beat, args=(run,), daemon=True).start()
+        Thread(target=self._send_heartbeats, args=(run,), daemon=True).start()
 
     def cancel(self, run: Run) -> None:
-        """Returns with the robot at rest, if this run had it. Another run is left alone."""
+        """Stops this run, and returns with the robot at rest if it had it. Another run is left alone."""
         run.cancelled = True
         with self._starting:  # so that the stop cannot hit the next run
             if run.number and not run.ended.is_set():
                 with suppress(Failure):  # a robot that cannot be reached stops by its watchdog
-                    self.seat.stop()
+                    self.client.stop()
                 run.ended.wait(ENDING_S)
 
     def stop(self) -> None:
-        """Returns with the robot at rest, whoever moved it. No run that was asked for before will start."""
+        """Brings the robot to rest, whoever moved it. No run that was asked for before will start."""
         self._cancel_expected()
         with self._starting:
-            self.seat.stop()
+            self.client.stop()
             if self._runs:
                 self._runs[-1].ended.wait(ENDING_S)
 
     def run(self, number: int | None) -> Run:
-        """By default the latest."""
+        """The run with this number, or by default the latest."""
         if found := [each for each in self._runs if number in (None, each.number)]:
             return found[-1]
         raise Failure(Code.UNKNOWN_NAME, "nothing has been run yet" if number is None else f"there is no run {number}")
 
     def report(self, run: Run) -> Data:
-        going = {"status": "awaiting_approval" if self.seat.waiting.is_set() else "running"}
+        """A run's status and steps, and its outcome once it has ended."""
+        going = {"status": "awaiting_approval" if self.client.waiting.is_set() else "running"}
         return {"run": run.number, **(run.outcome if run.ended.is_set() else going), "steps": list(run.steps)}
 
     def leave(self) -> None:
-        """The agent is gone."""
+        """Cancels every run, since the agent is gone."""
         for run in self._cancel_expected():
             self.cancel(run)
 
@@ -143,13 +149,14 @@ class RunManager:
 
         def on_event(event: Event) -> None:
             begun = event.kind is EventKind.STATE_CHANGED and event.state is State.RUNNING
-            run.steps += [labels[event.instruction_id]] * (begun and [labels[event.instruction_id]] != run.steps[-1:])
+            if begun and run.steps[-1:] != [labels[event.instruction_id]]:
+                run.steps.append(labels[event.instruction_id])
 
         def on_graph(graph: ActionGraph) -> None:
             labels.update({node.instruction_id: label(node) for node in graph.nodes})
 
         try:
-            shared: Data = {"executor": self.seat, "on_graph": on_graph, "on_event": on_event}
+            shared: Data = {"executor": self.client, "on_graph": on_graph, "on_event": on_event}
             if task is None:
                 result = eisa.do(request.sentence or "", viewpoint=self.viewpoint, **shared)
             else:
@@ -162,13 +169,14 @@ class RunManager:
         finally:
             run.ended.set()
 
-    def _beat(self, run: Run) -> None:
-        while not run.ended.wait(BEAT_S):
+    def _send_heartbeats(self, run: Run) -> None:
+        while not run.ended.wait(HEARTBEAT_S):
             with suppress(Failure):  # the run reports a lost robot
-                self.seat.heartbeat()
+                self.client.heartbeat()
 
 
 def refusal(error: Error, status: str = "refused") -> Data:
+    """An error, as an agent is told of it."""
     return {"status": status, "error": error.to_wire()}
 
 
@@ -178,7 +186,7 @@ def _outcome(result: "eisa.RunResult") -> Data:
 
 
 def _evidence(result: "eisa.RunResult") -> Iterator[Data]:
-    """Of the last instruction that ran, which is the final check if it came to that."""
-    ran = [each for each in result.instructions if each.started_s is not None]
+    """The evidence of the last instruction that ran, which is the final check if it came to that."""
+    ran = [instruction for instruction in result.instructions if instruction.started_s is not None]
     for each in max(reversed(ran), key=lambda each: each.ended_s).evidence if ran else ():
         yield {"claim": each.claim, "truth": each.truth, "measurements": list(map(str, each.measurements))}

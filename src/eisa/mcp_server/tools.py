@@ -36,57 +36,58 @@ Wait = Annotated[float, Field(ge=0, le=600, description="Seconds to wait for the
 EXAMPLE = [{"kind": "pick", "object": "cube"}, {"kind": "place", "object": "cube", "on": "plate"}]
 
 
-async def _aside(work: Callable[[], T], limiter: anyio.CapacityLimiter | None = None) -> T:
-    """Off the event loop, which must stay free to hear a stop. A fault reaches the agent with its code."""
+async def _in_thread(work: Callable[[], T], limiter: anyio.CapacityLimiter | None = None) -> T:
+    """Calls work off the event loop, which must stay free to hear a stop. An error keeps its code."""
     try:
         return await anyio.to_thread.run_sync(work, abandon_on_cancel=True, limiter=limiter)
     except (Failure, InputError) as fault:
-        raise ToolError(
-            json.dumps(refusal(fault.error, "refused" if isinstance(fault, Failure) else "invalid"))
-        ) from None
+        status = "refused" if isinstance(fault, Failure) else "invalid"
+        raise ToolError(json.dumps(refusal(fault.error, status))) from None
 
 
-async def _stopping(stop: Callable[[], None]) -> None:
-    """On a thread of its own, which no other call can hold up, and to the end, even if the request is cancelled."""
+async def _run_stop(stop: Callable[[], None]) -> None:
+    """Calls a stop on a thread that no other call can hold up, and to its end even if the request is cancelled."""
     with anyio.CancelScope(shield=True):
-        await _aside(stop, anyio.CapacityLimiter(1))
+        await _in_thread(stop, anyio.CapacityLimiter(1))
 
 
-def create_server(desk: RunManager) -> MCPServer[Any]:
+async def _follow(manager: RunManager, run: Run, wait_s: float, context: Context) -> Data:
+    """Waits for a run, and reports it. The progress is the seconds waited, since a recovery adds steps to any total."""
+    began_s = anyio.current_time()
+    told_s = -math.inf
+    told = ""
+    with anyio.move_on_after(wait_s):
+        while not run.ended.is_set():
+            state = manager.report(run)
+            waited_s = anyio.current_time() - began_s
+            doing = state["steps"][-1] if state["steps"] and state["status"] == "running" else state["status"]
+            if doing != told or waited_s - told_s >= PROGRESS_S:
+                await context.report_progress(waited_s, message=doing)
+                told_s = waited_s
+                told = doing
+            await anyio.sleep(POLL_S)
+    return manager.report(run)
+
+
+def create_server(manager: RunManager) -> MCPServer[Any]:
+    """The MCP server, with its six tools. Their docstrings are what a model reads."""
     server: MCPServer[Any] = MCPServer("eisa", instructions=INSTRUCTIONS, version=eisa.__version__, log_level="WARNING")
-    seat = desk.seat
-
-    async def followed(run: Run, wait_s: float, context: Context) -> Data:
-        """The progress is the seconds waited, which always grow. A recovery adds steps, so no total is known."""
-        began_s = anyio.current_time()
-        told_s = -math.inf
-        told = ""
-        with anyio.move_on_after(wait_s):
-            while not run.ended.is_set():
-                state = desk.report(run)
-                waited_s = anyio.current_time() - began_s
-                doing = state["steps"][-1] if state["steps"] and state["status"] == "running" else state["status"]
-                if doing != told or waited_s - told_s >= PROGRESS_S:
-                    await context.report_progress(waited_s, message=doing)
-                    told_s = waited_s
-                    told = doing
-                await anyio.sleep(POLL_S)
-        return desk.report(run)
+    client = manager.client
 
     @server.tool(annotations=READS)
     async def discover() -> dict[str, Any]:
         """What the robot can do, what you are allowed, and how to write a program."""
-        profile = await _aside(seat.discover)
+        profile = await _in_thread(client.discover)
         items = [{"kind": "invoke", "call": call} for call in EXAMPLE]
         return {
             "robot": profile.robot_id,
             "opcodes": {name: each.choices for name, each in profile.operations.items()},
             "resources": [
-                each.model_dump(mode="json", include={"id", "roles", "payload", "max_opening"}, exclude_none=True)
-                for each in profile.resources
+                resource.model_dump(mode="json", include={"id", "roles", "payload", "max_opening"}, exclude_none=True)
+                for resource in profile.resources
             ],
             "limits": profile.limits.to_wire(),
-            "permissions": seat.permissions().to_wire(),
+            "permissions": client.permissions().to_wire(),
             "example_program": {"program_id": "example", "program": {"kind": "sequence", "items": items}},
             "registered_calls": {
                 each.call_id: list(each.schema.model_fields) for each in OURS if each.call_id.startswith("eisa.")
@@ -95,10 +96,10 @@ def create_server(desk: RunManager) -> MCPServer[Any]:
 
     @server.tool(annotations=READS, structured_output=False)
     async def look(picture: bool = True) -> list[Any]:
-        """Each thing with its place and state, and a picture of them. Metres, in the world's frame."""
+        """Each thing with its place and state, and a picture of them. Meters, in the world's frame."""
 
         def seen() -> list[Any]:
-            layout = SceneGraph.of(seat.world(), desk.viewpoint)
+            layout = SceneGraph.of(client.world(), manager.viewpoint)
             things = [
                 coloured_listing(layout, name)
                 | {"size_m": thing.size_m.round(3).tolist()}
@@ -111,30 +112,30 @@ def create_server(desk: RunManager) -> MCPServer[Any]:
                 *([Image(data=Picture.of(layout).png(), format="png")] if picture else []),
             ]
 
-        return await _aside(seen)
+        return await _in_thread(seen)
 
     @server.tool(annotations=READS)
     async def check(sentence: Sentence = None, program: Program = None, graph: Graph = None) -> dict[str, Any]:
         """The goals and steps of one of the three, with no motion. Reach and grip are checked only by `run`."""
-        return await _aside(lambda: desk.check(Request(sentence, program, graph)))
+        return await _in_thread(lambda: manager.check(Request(sentence, program, graph)))
 
     @server.tool()
     async def run(
         context: Context, sentence: Sentence = None, program: Program = None, graph: Graph = None, wait_s: Wait = 45
     ) -> dict[str, Any]:
         """Moves the robot, by one of the three. If its status is still `running` or `awaiting_approval`, follow it."""
-        expected = desk.expect()
+        expected = manager.expect()
         try:
-            await _aside(lambda: desk.start(expected, Request(sentence, program, graph)))
-            return await followed(expected, wait_s, context)
+            await _in_thread(lambda: manager.start(expected, Request(sentence, program, graph)))
+            return await _follow(manager, expected, wait_s, context)
         except anyio.get_cancelled_exc_class():  # by `notifications/cancelled`, or because the client has gone
-            await _stopping(lambda: desk.cancel(expected))
+            await _run_stop(lambda: manager.cancel(expected))
             raise
 
     @server.tool(annotations=READS)
     async def follow(context: Context, run: int | None = None, wait_s: Wait = 45) -> dict[str, Any]:
         """How a run stands: by default the latest."""
-        return await followed(await _aside(lambda: desk.run(run)), wait_s, context)
+        return await _follow(manager, await _in_thread(lambda: manager.run(run)), wait_s, context)
 
     @server.tool(annotations=STOPS)
     async def stop(emergency: bool = False) -> dict[str, Any]:
@@ -143,11 +144,11 @@ def create_server(desk: RunManager) -> MCPServer[Any]:
         def stop_robot() -> None:
             try:
                 if emergency:
-                    seat.robot.emergency_stop()
+                    client.robot.emergency_stop()
             finally:
-                desk.stop()
+                manager.stop()
 
-        await _stopping(stop_robot)
+        await _run_stop(stop_robot)
         return {"status": "stopped"}
 
     return server

@@ -9,6 +9,7 @@ STAGE_SCRIPTS = ("math", "replay", "camera", "renderer", "dom", "stage")
 
 
 def static(name: str) -> str:
+    """The text of a bundled script, style sheet or page."""
     return (STATIC / name).read_text(encoding="utf-8")
 
 

@@ -16,12 +16,14 @@ FINEST_GRID_M = 2e-4
 
 
 class Mesh(NamedTuple):
+    """A triangle mesh."""
+
     vertices: Array
-    faces: NDArray[np.intp]  # anticlockwise, seen from outside
+    faces: NDArray[np.intp]  # counterclockwise, seen from outside
 
 
 def geom_mesh(model: mujoco.MjModel, geom: int) -> Mesh:
-    """In the geom's own frame. A kind with no surface of its own here is drawn as its bounding box."""
+    """A geom's mesh in its own frame. A kind with no surface of its own here gets its bounding box."""
     kind = Geom(model.geom_type[geom])
     size = model.geom_size[geom]
     radius, half_length = size[:2]
@@ -35,15 +37,15 @@ def geom_mesh(model: mujoco.MjModel, geom: int) -> Mesh:
         corners = np.array([[-1, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0]])
         return Mesh(corners * np.where(size > 0, size, PLANE_HALF_SIZE_M), np.array([[0, 1, 2], [0, 2, 3]]))
     if kind == Geom.mjGEOM_CYLINDER:
-        return _turned(np.array([[radius, half_length], [0, half_length]]))
+        return _revolved(np.array([[radius, half_length], [0, half_length]]))
     if kind == Geom.mjGEOM_CAPSULE:
-        return _turned(dome * radius + [0, half_length])
+        return _revolved(dome * radius + [0, half_length])
     if kind in (Geom.mjGEOM_SPHERE, Geom.mjGEOM_ELLIPSOID):
-        ball = _turned(dome)
+        ball = _revolved(dome)
         return ball._replace(vertices=ball.vertices * (radius if kind == Geom.mjGEOM_SPHERE else size))
-    centre, half_size = model.geom_aabb[geom].reshape(2, 3)
+    center, half_size = model.geom_aabb[geom].reshape(2, 3)
     quads = np.array([[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [1, 5, 7, 3]])
-    return Mesh(centre + half_size * np.array(list(product((-1, 1), repeat=3))), _triangles(quads))
+    return Mesh(center + half_size * np.array(list(product((-1, 1), repeat=3))), _triangles(quads))
 
 
 def simplified(meshes: list[Mesh], most_faces: int) -> list[Mesh]:
@@ -65,7 +67,7 @@ def _merged(mesh: Mesh, grid_m: float) -> Mesh:
     return Mesh(vertices, faces[(faces != np.roll(faces, 1, axis=1)).all(axis=1)])
 
 
-def _turned(upper: Array) -> Mesh:
+def _revolved(upper: Array) -> Mesh:
     """A solid of revolution about z, from the (radius, height) outline of its upper half."""
     outline = np.concatenate([upper[::-1] * [1, -1], upper])
     angles = np.linspace(0, 2 * np.pi, SIDES, endpoint=False)

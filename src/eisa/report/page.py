@@ -19,13 +19,13 @@ SCRIPTS = ("margins", "timeline", "evidence", "main")
 
 
 def render_report(
-    result: dict[str, Any], graphs: Sequence[ActionGraph], assembly: Assembly, film: StateLog, events: Sequence[Event]
+    result: dict[str, Any], graphs: Sequence[ActionGraph], assembly: Assembly, states: StateLog, events: Sequence[Event]
 ) -> str:
     """The page for a result's JSON data, and for the graphs that its run submitted. Needs no GL."""
     graph = next(iter(graphs), None)
     nodes = [node for each in graphs for node in each.nodes]
     speed_limit = graph.safety.kinematic_limits.max_speed if graph else None
-    replay = replay_data(assembly, film)
+    replay = replay_data(assembly, states)
     data = {
         "result": result,
         "nodes": [

@@ -1,4 +1,4 @@
-"""What the viewer draws: meshes, colours, and the pose of each moving body over time."""
+"""What the viewer draws: meshes, colors, and the pose of each moving body over time."""
 
 import base64
 import math
@@ -22,19 +22,19 @@ MOST_POSES = 150_000
 UNMONITORED = 2  # more than any margin
 
 
-def replay_data(assembly: Assembly, film: StateLog) -> dict[str, Any]:
-    """A run too long for the budget keeps every nth frame, and the viewer interpolates."""
+def replay_data(assembly: Assembly, states: StateLog) -> dict[str, Any]:
+    """The viewer's data. A run too long for the budget keeps every nth frame, and the viewer interpolates."""
     model = assembly.model
     data = mujoco.MjData(assembly.model)
-    qpos = film.qpos
-    period_s = film.period_s
+    qpos = states.qpos
+    period_s = states.period_s
     moving = moving_bodies(model)
     sites = [limb.site for limb in assembly.limbs.values()]
     stride = math.ceil(len(qpos) * len(moving) / MOST_POSES)
     poses = []
     tools = np.empty((len(qpos), len(sites), 3))
     for index, row in enumerate(qpos):
-        pose_bodies(model, data, np.nan_to_num(row), film.mocap[index])
+        pose_bodies(model, data, np.nan_to_num(row), states.mocap[index])
         tools[index] = data.site_xpos[sites]
         if index % stride == 0 or index == len(qpos) - 1:
             poses.append(body_poses(data, moving))
@@ -47,8 +47,8 @@ def replay_data(assembly: Assembly, film: StateLog) -> dict[str, Any]:
     numbers = {key: number for number, key in enumerate(shapes)}
     meshes = simplified([geom_mesh(model, geom) for geom in shapes.values()], MOST_FACES)
     return {
-        "start_s": film.start_s,
-        "end_s": round(film.start_s + (len(qpos) - 1) * period_s, 9),
+        "start_s": states.start_s,
+        "end_s": round(states.start_s + (len(qpos) - 1) * period_s, 9),
         "frames": len(poses),
         "frame_s": stride * period_s,
         "bodies": len(moving),
@@ -58,7 +58,7 @@ def replay_data(assembly: Assembly, film: StateLog) -> dict[str, Any]:
         "tool_speeds": _packed_series(np.maximum.reduceat(speeds, kept)[:, None]),  # the peaks survive thinning
         "margins": [
             {"name": name, "shares": _packed_series(_troughs(shares, kept)[:, None], step=1e-3)}
-            for name, shares in sorted(film.margins.items())
+            for name, shares in sorted(states.margins.items())
         ],
         "meshes": [_packed_mesh(mesh) for mesh in meshes],
         "geoms": [
@@ -70,7 +70,7 @@ def replay_data(assembly: Assembly, film: StateLog) -> dict[str, Any]:
 
 
 def pose_bodies(model: mujoco.MjModel, data: mujoco.MjData, qpos: Array, mocap: Array) -> None:
-    """As one row of a film has them."""
+    """Computes the body poses of one row of a `StateLog`."""
     data.qpos[:] = qpos
     data.mocap_pos[:] = mocap[:, :3]
     data.mocap_quat[:] = mocap[:, 3:]
@@ -78,7 +78,7 @@ def pose_bodies(model: mujoco.MjModel, data: mujoco.MjData, qpos: Array, mocap: 
 
 
 def body_poses(data: mujoco.MjData, bodies: NDArray[np.intp]) -> Array:
-    """A row of position and xyzw for each."""
+    """A row of position and xyzw quaternion for each of these bodies."""
     return np.hstack([data.xpos[bodies], data.xquat[bodies][:, [1, 2, 3, 0]]])
 
 
@@ -87,16 +87,16 @@ def _troughs(shares: NDArray[Any], kept: NDArray[Any]) -> NDArray[Any]:
 
 
 def _shown(assembly: Assembly) -> list[int]:
-    """What has no visual geom is drawn by its solid ones: nothing that can be hit should be invisible."""
+    """The geoms to render. What has no visual geom gets its solid ones: nothing that can be hit is invisible."""
     model = assembly.model
-    visual = [bool(model.geom_group[g] < COLLISION_GROUP and _colour(model, g)[3]) for g in range(model.ngeom)]
+    visual = [bool(model.geom_group[g] < COLLISION_GROUP and _color(model, g)[3]) for g in range(model.ngeom)]
     dressed = {owner for owner, seen in zip(assembly.owners, visual, strict=True) if seen}
     solid = model.geom_contype | model.geom_conaffinity
     return [g for g, owner in enumerate(assembly.owners) if visual[g] or (solid[g] and owner not in dressed)]
 
 
-def _colour(model: mujoco.MjModel, geom: int) -> list[float]:
-    """A texture counts as its mean colour."""
+def _color(model: mujoco.MjModel, geom: int) -> list[float]:
+    """A geom's RGBA color, in which a texture counts as its mean."""
     rgba = model.geom_rgba[geom].astype(float)
     material = model.geom_matid[geom]
     if material >= 0 and np.array_equal(rgba, UNSET_RGBA):
@@ -111,7 +111,7 @@ def _colour(model: mujoco.MjModel, geom: int) -> list[float]:
 
 
 def _placed(assembly: Assembly, data: mujoco.MjData, geom: int, moving: list[int]) -> dict[str, Any]:
-    """A geom's pose is on its moving body, or else in the world."""
+    """A geom as the viewer gets it. Its pose is on its moving body, or else in the world."""
     model = assembly.model
     owner = assembly.owners[geom]
     body = int(model.geom_bodyid[geom])
@@ -120,7 +120,7 @@ def _placed(assembly: Assembly, data: mujoco.MjData, geom: int, moving: list[int
     if body not in moving:
         position = data.geom_xpos[geom]
         mujoco.mju_mat2Quat(wxyz, data.geom_xmat[geom])
-    *rgb, alpha = _colour(model, geom)
+    *rgb, alpha = _color(model, geom)
     return {
         "body": moving.index(body) if body in moving else None,
         "pose": [*position.tolist(), *wxyz[[1, 2, 3, 0]].tolist()],
@@ -136,7 +136,7 @@ def _packed_mesh(mesh: Mesh) -> dict[str, Any]:
 
 
 def _packed_series(rows: NDArray[Any], step: float = 2e-5) -> dict[str, Any]:
-    """Rounded to `step`, as differences from row to row, in planes of bytes: all of which deflate well."""
+    """The rows rounded to `step`, as differences from row to row, in planes of bytes, which deflate well."""
     whole = np.round(np.clip(rows / step, -(2**29), 2**29)).astype(np.int64)
     width = math.prod(rows.shape[1:])
     differences = np.diff(whole.reshape(-1, width), axis=0, prepend=0)

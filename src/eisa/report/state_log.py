@@ -17,7 +17,7 @@ Frame = tuple[Array, Array]  # `qpos` and `mocap`
 
 @dataclass(frozen=True, eq=False)
 class StateLog:
-    """A row for each control period from `start_s` on.
+    """The simulator's state, with a row for each control period from `start_s` on.
 
     `mocap` has each such body's position and wxyz. A margin is NaN while its constraint is not monitored.
     """
@@ -30,12 +30,9 @@ class StateLog:
 
     @classmethod
     def of(
-        cls,
-        start_s: float,
-        period_s: float,
-        frames: Sequence[Frame],
-        margins: Sequence[Mapping[str, float]],
+        cls, start_s: float, period_s: float, frames: Sequence[Frame], margins: Sequence[Mapping[str, float]]
     ) -> Self:
+        """Stacks a frame and the constraints' margins for each period."""
         series: dict[str, Array] = defaultdict(lambda: np.full(len(frames), np.nan))
         for row, shares in enumerate(margins):
             for name, share in shares.items():
@@ -77,7 +74,7 @@ def frame_of(assembly: Assembly, observation: Observation, before: Frame | None 
 
 
 def film_of_trace(assembly: Assembly, trace: Trace, start_s: float) -> StateLog:
-    """From `start_s` on. Where the trace leaves out idle time, the picture stands still."""
+    """A trace's motion from `start_s` on. Where the trace leaves out idle time, the state stands still."""
     period_s = trace.header.driver.period_s
     frames: list[Frame] = []
     margins: list[Mapping[str, float]] = []

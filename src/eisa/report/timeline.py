@@ -14,20 +14,20 @@ MOST_MARKS = 2000
 
 
 def marks(result: dict[str, Any], events: Sequence[Event], end_s: float) -> list[dict[str, Any]]:
-    """In the order of time. Each has a `kind`, a `text`, `start_s`, `end_s` and `facts`."""
+    """The timeline's marks in order of time. Each has a `kind`, a `text`, `start_s`, `end_s` and `facts`."""
     found = [*_of_result(result, end_s), *map(_of_event, events[:MOST_MARKS])]
     return sorted(found, key=lambda mark: mark["start_s"])
 
 
 def _of_result(result: dict[str, Any], run_end_s: float) -> Iterator[dict[str, Any]]:
-    for each in result["disturbances"]:
-        end_s = run_end_s if each["end_s"] is None else each["end_s"]
-        yield _mark("disturbance", f"{each['kind']} {each['entity']}", each["start_s"], end_s, each["figures"])
-    for each in result["recoveries"]:
-        cause = {key: each["cause"][key] for key in ("code", "message")}
-        outcome = each["error"]["message"] if each["error"] else "the task was finished"
-        text = f"{each['number']}, after {cause['code']}"
-        yield _mark("recovery", text, each["time_s"], each["time_s"], {**cause, "outcome": outcome})
+    for entry in result["disturbances"]:
+        end_s = run_end_s if entry["end_s"] is None else entry["end_s"]
+        yield _mark("disturbance", f"{entry['kind']} {entry['entity']}", entry["start_s"], end_s, entry["figures"])
+    for recovery in result["recoveries"]:
+        cause = {key: recovery["cause"][key] for key in ("code", "message")}
+        outcome = recovery["error"]["message"] if recovery["error"] else "the task was finished"
+        text = f"{recovery['number']}, after {cause['code']}"
+        yield _mark("recovery", text, recovery["time_s"], recovery["time_s"], {**cause, "outcome": outcome})
 
 
 def _of_event(event: Event) -> dict[str, Any]:

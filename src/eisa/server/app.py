@@ -1,4 +1,4 @@
-"""The routes."""
+"""The HTTP routes of the control plane."""
 
 from collections.abc import Mapping
 from typing import Annotated
@@ -12,9 +12,9 @@ from eisa.isa.capability import CapabilityProfile
 from eisa.isa.control import Handle, Receipt, WorldView
 from eisa.isa.graph import ActionGraph
 from eisa.isa.instruction import EISA_VERSION, Instruction
-from eisa.server.auth import Gate, permissions_of
+from eisa.server.auth import AuthMiddleware, permissions_of
 from eisa.server.openapi import EVENTS, complete_openapi, submission
-from eisa.server.rate_limits import Lane, Places
+from eisa.server.rate_limits import Slots, ThreadLane
 from eisa.server.replies import HANDLERS, MEANINGS, refusals, reply
 from eisa.server.streams import MOST_SUBSCRIBERS, EventStream, frames
 from eisa.server.submissions import Submissions
@@ -30,7 +30,7 @@ BYTES = "application/octet-stream"
 def create_app(
     runtime: Runtime, token: str, view: View | None = None, principals: Mapping[str, Permissions] | None = None
 ) -> FastAPI:
-    """`token` is the owner's, and `principals` go by theirs."""
+    """The ASGI application. `token` is the owner's, and `principals` has the permissions of each other token."""
     app = FastAPI(
         title="EISA control plane",
         version=EISA_VERSION,
@@ -45,14 +45,16 @@ def create_app(
         app.include_router(routes_of(runtime), prefix="/v1")
     if view:
         app.include_router(view.routes(), include_in_schema=False)
-    app.add_middleware(Gate, tokens={**(principals or {}), token: None}, open_paths=(VIEW_PATH,) if view else ())
+    app.add_middleware(
+        AuthMiddleware, tokens={**(principals or {}), token: None}, open_paths=(VIEW_PATH,) if view else ()
+    )
     complete_openapi(app)
     return app
 
 
 def _robot_routes(runtime: Runtime) -> APIRouter:
     routes = APIRouter()
-    stops = Lane(16)
+    stops = ThreadLane(16)
 
     @routes.get("/profile", response_model=CapabilityProfile)
     def discover() -> Response:
@@ -114,8 +116,8 @@ def _submission_routes(runtime: Runtime) -> APIRouter:
 
 def _instruction_routes(runtime: Runtime) -> APIRouter:
     routes = APIRouter(prefix="/instructions/{instruction_id}", responses=refusals(404, 410, 422))
-    subscribers = Places(MOST_SUBSCRIBERS, "streams are open")
-    cancels = Lane(16)
+    subscribers = Slots(MOST_SUBSCRIBERS, "streams are open")
+    cancels = ThreadLane(16)
     pausers: dict[UUID, set[str | None]] = {}
 
     def has_ended(instruction_id: UUID) -> bool:
@@ -168,7 +170,7 @@ def _instruction_routes(runtime: Runtime) -> APIRouter:
 
 def _trace_routes(runtime: Runtime) -> APIRouter:
     routes = APIRouter(prefix="/instructions/{instruction_id}/trace", responses=refusals(403, 404, 410, 422))
-    readers = Lane(2)
+    readers = ThreadLane(2)
 
     def check_access(instruction_id: UUID, request: Request) -> None:
         if (who := permissions_of(request)) and runtime.submission(instruction_id).principal != who.name:

@@ -19,12 +19,12 @@ PERMISSIONS = "eisa.permissions"
 
 
 def permissions_of(request: Request) -> Permissions | None:
-    """None for the owner."""
+    """The permissions of the request's token, or None for the owner's."""
     permissions: Permissions | None = request.scope[PERMISSIONS]
     return permissions
 
 
-class Gate:
+class AuthMiddleware:
     """Checks the host, which a web page that rebinds its name to loopback cannot forge, and then the token.
 
     `tokens` has the permissions of each, or None for the owner's. `open_paths` need none, and so must hold no data.

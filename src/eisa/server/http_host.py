@@ -17,7 +17,7 @@ LINGER_S = 5.0
 
 
 def listen(port: int) -> socket.socket:
-    """On loopback, and nowhere else. Port 0 takes a free one."""
+    """A socket that listens on loopback, and nowhere else. Port 0 takes a free one."""
     try:
         listener = socket.create_server(("127.0.0.1", port), backlog=512)
     except OSError as fault:

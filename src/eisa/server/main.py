@@ -25,9 +25,9 @@ from eisa.transport.wire import bearer_token
 
 
 class Served(NamedTuple):
-    """`new_token` is one that had to be made up, and that the user must be told.
+    """A server that is ready.
 
-    `stopped` says why the robot starts in an emergency stop, if it does.
+    `new_token` had to be generated, so the user must be told. `stopped` says why it starts in an emergency stop.
     """
 
     url: str
@@ -37,7 +37,7 @@ class Served(NamedTuple):
 
 
 def default_state(port: int) -> Path | None:
-    """By port, since a client that tries again after a crash comes back to the same address. None can to port 0."""
+    """The state file for a port, to which a client comes back after a crash. Port 0 has none."""
     return state_folder() / f"server-{port}.sqlite" if port else None
 
 
@@ -52,7 +52,7 @@ def serve(
     principals: Path | None = None,
     on_ready: Callable[[Served], object],
 ) -> Error | None:
-    """Takes the process over until a signal comes. Returns the fault that ended it, if one did."""
+    """Serves a robot until a signal comes. Returns the fault that ended it, if one did."""
     setting = Setting.of(scene_defaults(options.scene), options)
     given = bearer_token()
     setting, scene, robot = setting.staged()

@@ -28,6 +28,7 @@ EVENTS = {"description": "Server-sent events.", "content": {"text/event-stream":
 
 
 def submission(model: type[Model]) -> dict[str, Any]:
+    """The OpenAPI request body and responses of a route that takes this model."""
     either = {"anyOf": [_named("Receipt"), _named("Refusal")]}
     return {
         "requestBody": {"required": True, "content": {"application/json": {"schema": _named(model.__name__)}}},
@@ -42,6 +43,7 @@ def submission(model: type[Model]) -> dict[str, Any]:
 
 
 def complete_openapi(app: FastAPI) -> None:
+    """Adds the hand-parsed models and the bearer scheme to the application's OpenAPI document."""
     inferred = app.openapi
 
     @cache

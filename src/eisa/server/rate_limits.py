@@ -12,8 +12,8 @@ from eisa.transport.wire import TransportCode
 T = TypeVar("T")
 
 
-class Places:
-    """Refuses whoever finds them all taken. For the event loop's thread only."""
+class Slots:
+    """A semaphore that refuses instead of waiting. It is for the event loop's thread only."""
 
     def __init__(self, count: int, what: str) -> None:
         self._free = count
@@ -21,6 +21,7 @@ class Places:
 
     @contextmanager
     def taken(self) -> Iterator[None]:
+        """Holds one slot. Raises `Failure` if none is free."""
         if not self._free:
             raise Failure(TransportCode.QUEUE_FULL, self._message)
         self._free -= 1
@@ -30,11 +31,12 @@ class Places:
             self._free += 1
 
 
-class Lane:
+class ThreadLane:
     """Threads for one kind of call, so that no other kind can hold it up."""
 
     def __init__(self, threads: int) -> None:
         self._limiter = CapacityLimiter(threads)
 
     async def run(self, function: Callable[[], T]) -> T:
+        """Calls the function on one of these threads."""
         return await to_thread.run_sync(function, limiter=self._limiter)

@@ -50,14 +50,17 @@ class Refusal(Model):
 
 
 def refusals(*statuses: int) -> dict[int | str, dict[str, Any]]:
+    """The OpenAPI responses for these error statuses."""
     return {status: {"model": Refusal, "description": MEANINGS[status]} for status in statuses}
 
 
 def reply(message: Model, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
+    """A message as a JSON response."""
     return Response(message.model_dump_json(), status, headers, "application/json")
 
 
 def refuse(error: Error) -> Response:
+    """An error as a response, with the status for its code."""
     status = STATUS.get(error.code, 422)
     return reply(Refusal(error=error), status, HEADERS.get(status))
 

@@ -9,7 +9,7 @@ from fastapi.responses import StreamingResponse
 from starlette.types import Message, Receive, Scope, Send
 
 from eisa.isa.errors import Failure
-from eisa.server.rate_limits import Places
+from eisa.server.rate_limits import Slots
 from eisa.transport.journal import Journal
 from eisa.transport.wire import KEEP_ALIVE_S
 
@@ -18,26 +18,27 @@ SEND_TIMEOUT_S = 30.0
 
 
 class EventStream(StreamingResponse):
-    """A subscriber that stops reading loses its place, and no event: it can resume."""
+    """A stream of server-sent events. A subscriber that stops reading loses its slot, but can resume."""
 
     media_type = "text/event-stream"
 
-    def __init__(self, frames: AsyncGenerator[str], places: Places) -> None:
+    def __init__(self, frames: AsyncGenerator[str], slots: Slots) -> None:
         super().__init__(frames, headers={"Cache-Control": "no-store"})
         self._frames = frames
-        self._places = places
+        self._slots = slots
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def impatiently(message: Message) -> None:
+        async def send_in_time(message: Message) -> None:
             async with asyncio.timeout(SEND_TIMEOUT_S):
                 await send(message)
 
-        with self._places.taken(), suppress(TimeoutError):
+        with self._slots.taken(), suppress(TimeoutError):
             async with aclosing(self._frames):
-                await super().__call__(scope, receive, impatiently)
+                await super().__call__(scope, receive, send_in_time)
 
 
 async def frames(journal: Journal, instruction_id: UUID, sequence: int) -> AsyncGenerator[str]:
+    """An instruction's events from this sequence number on, with a comment whenever none has come for long."""
     loop = asyncio.get_running_loop()
     news = asyncio.Event()
     ended = False

@@ -12,7 +12,7 @@ from eisa.executor.admission import Work
 from eisa.isa.control import Receipt
 from eisa.isa.errors import Code, Failure, InputError
 from eisa.server.auth import permissions_of
-from eisa.server.rate_limits import Lane, Places
+from eisa.server.rate_limits import Slots, ThreadLane
 from eisa.server.replies import STATUS, reply
 from eisa.transport.runtime import Runtime
 from eisa.transport.submission import MOST_UNDECIDED, lone_halt
@@ -25,20 +25,21 @@ MOST_WAITING = 2 * MOST_UNDECIDED  # a repeat may wait beside each first submiss
 
 
 class Submissions:
-    """A small body is always read, since it may be a HALT. All else needs a place."""
+    """Reads and admits submissions. A small body is always read, since it may be a HALT; others need a slot."""
 
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self._known = (runtime.discover(), runtime.world().manifest)
-        self._large = Places(MOST_LARGE, "large submissions are under way")
-        self._waiting = Places(MOST_WAITING, "submissions are under way")
-        self._parsing = Lane(1)
-        self._work = Lane(MOST_WAITING)
-        self._halts = Lane(MOST_WAITING)
+        self._large = Slots(MOST_LARGE, "large submissions are under way")
+        self._waiting = Slots(MOST_WAITING, "submissions are under way")
+        self._parsing = ThreadLane(1)
+        self._work = ThreadLane(MOST_WAITING)
+        self._halts = ThreadLane(MOST_WAITING)
 
     async def answer(self, request: Request, model: type[Work]) -> Response:
-        with ExitStack() as places:
-            body = await self._read(request, places)
+        """Parses the body, confines the work to the token's permissions, and replies with its receipt."""
+        with ExitStack() as slots:
+            body = await self._read(request, slots)
 
             def parse() -> Work:
                 return read_json(body, BODY_LIMITS).parse(model)
@@ -50,14 +51,14 @@ class Submissions:
                 except Failure as failure:
                     return reply(Receipt(plan_id=work.plan_id, error=failure.error), STATUS[Code.FORBIDDEN])
             if not (urgent := lone_halt(work)):
-                places.enter_context(self._waiting.taken())
+                slots.enter_context(self._waiting.taken())
             name = who.name if who else None
             receipt = await (self._halts if urgent else self._work).run(lambda: self._runtime.submit(work, name))
         if not receipt.error:
             return reply(receipt, 202)
         return reply(receipt, 422 if receipt.handles else STATUS[Code.IDEMPOTENCY_CONFLICT])
 
-    async def _read(self, request: Request, places: ExitStack) -> bytes:
+    async def _read(self, request: Request, slots: ExitStack) -> bytes:
         body = bytearray()
         declared = int(request.headers.get("content-length", 0))
         _check_size(declared)
@@ -65,7 +66,7 @@ class Submissions:
             async with asyncio.timeout(BODY_TIMEOUT_S):
                 async for chunk in request.stream():
                     if len(body) <= SMALL_BYTES < len(body) + len(chunk):
-                        places.enter_context(self._large.taken())
+                        slots.enter_context(self._large.taken())
                     body += chunk
                     _check_size(len(body))
         except (TimeoutError, ClientDisconnect):

@@ -22,7 +22,7 @@ STATIC = Path(__file__).parent / "static"
 
 
 class View:
-    """It shows what the executor observes. The page itself holds no data: it asks for the token."""
+    """The live view of what the executor observes. The page itself holds no data: it asks for the token."""
 
     def __init__(self, assembly: Assembly, observe: Callable[[], Observation]) -> None:
         self._assembly = assembly
@@ -35,8 +35,9 @@ class View:
         self._scene = JSONResponse({"view_id": self._id, "title": title, **replay_data(assembly, still)}).body
 
     def routes(self) -> APIRouter:
+        """The routes of the page, its scene and its latest frame."""
         routes = APIRouter()
-        (page, policy) = _page()
+        page, policy = _page()
 
         @routes.get(VIEW_PATH)
         async def shell() -> Response:
@@ -53,7 +54,7 @@ class View:
         return routes
 
     def _frame(self) -> dict[str, Any]:
-        """In the layout of one frame of a replay."""
+        """The latest poses, in the layout of one frame of a replay."""
         model = self._assembly.model
         data = self._data
         seen = self._observe()
@@ -70,7 +71,7 @@ class View:
 
 
 def _page() -> tuple[str, str]:
-    """The page, and the policy under which only its own script runs, and talks only to this server."""
+    """The page, and the content security policy by which only its own script runs, and talks only to this server."""
     script, digest = stage_script((STATIC / "live.js").read_text("utf-8"))
     style = static("report.css")
     policy = (

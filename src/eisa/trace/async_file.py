@@ -9,7 +9,7 @@ from typing import IO, Any
 MOST_BYTES = 64 * 2**20
 
 
-class Spool(io.RawIOBase):
+class AsyncFile(io.RawIOBase):
     """Hands what is written to a thread. A fault of the disk's is raised by the next write, or by `close`."""
 
     def __init__(self, file: IO[bytes]) -> None:
@@ -52,4 +52,5 @@ class Spool(io.RawIOBase):
 
 
 def spooled(file: Path) -> IO[bytes]:
-    return io.BufferedWriter(Spool(file.open("wb")))
+    """Opens a file for writing in the background."""
+    return io.BufferedWriter(AsyncFile(file.open("wb")))

@@ -29,6 +29,8 @@ _DATA_AT = len(_OPENING) + len(FIRST_LINK) + len(_MIDDLE)
 
 
 class Topic(StrEnum):
+    """The MCAP channels of a trace."""
+
     HEADER = "/header"
     TICK = "/tick"
     CALL = "/call"
@@ -57,7 +59,7 @@ class Origin(Model):
 
 
 class Header(Model):
-    """`epoch_s` is the wall clock at time zero, from which stamps and deadlines count."""
+    """A trace's first message. `epoch_s` is the wall clock at time zero, from which stamps and deadlines count."""
 
     format_version: int = FORMAT_VERSION
     versions: dict[str, str]
@@ -89,11 +91,13 @@ class Call(Model):
 
     @classmethod
     def of(cls, operation: str, work: ActionGraph | Instruction, **rest: object) -> Self:
+        """The review or submission of a graph or an instruction."""
         key = "graph" if isinstance(work, ActionGraph) else "instruction"
         return cls.model_validate({"operation": operation, key: work, **rest})
 
     @property
     def work(self) -> ActionGraph | Instruction | None:
+        """The graph or instruction that the call carries, if any."""
         return self.graph or self.instruction
 
     def pass_to(self, executor: object) -> None:
@@ -104,6 +108,8 @@ class Call(Model):
 
 
 class Ending(Model):
+    """A trace's last message: how the run ended."""
+
     status: str
     error: Error | None = None
 

@@ -12,7 +12,7 @@ from eisa.trace.writer import TraceWriter
 
 class _Joiner(TraceWriter):
     def append(self, file: Path) -> None:
-        """All but its header and its end. A call counts the ticks before it, which are now more."""
+        """Copies all but a trace's header and end. A call counts the ticks before it, which are now more."""
         read_trace(file)  # the chain is made anew, so a break in the old one would be hidden
         earlier_ticks = self._ticks
         with file.open("rb") as stream:
@@ -28,7 +28,7 @@ class _Joiner(TraceWriter):
 
 
 def join_traces(parts: Sequence[Path], file: Path, ending: Ending) -> str:
-    """Returns the chain's last link. Raises `InputError` for a part that is damaged."""
+    """Writes the parts as one trace, and returns its last link. Raises `InputError` for a damaged part."""
     with closing(_Joiner(file, read_header(parts[0]))) as joiner:
         for part in parts:
             joiner.append(part)

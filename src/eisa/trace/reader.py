@@ -22,7 +22,7 @@ from eisa.trace.ticks import load_command, load_observation
 
 
 class TracedTick(NamedTuple):
-    """The ticks with no command come first. `planning` says that a job was waiting for its plan after this one."""
+    """One recorded tick. Those with no command come first. `planning` says that a job then awaited its plan."""
 
     observation: Observation
     command: Command | None
@@ -32,7 +32,7 @@ class TracedTick(NamedTuple):
 
 @dataclass(frozen=True)
 class Trace:
-    """`ending` is None if the run was cut short. `digest` is the chain's last link, which `result.json` repeats."""
+    """A verified trace. `ending` is None if it was cut short. `digest` is its last link, as in `result.json`."""
 
     header: Header
     ticks: list[TracedTick]
@@ -44,7 +44,7 @@ class Trace:
 
 
 def read_trace(path: str | os.PathLike[str]) -> Trace:
-    """Raises `InputError` if the file is no trace, or if a message was changed, added, moved or taken out."""
+    """Reads a trace. Raises `InputError` if it is none, or if a message was changed, added, moved or removed."""
     return _read(Path(path))
 
 
@@ -98,7 +98,7 @@ def _tick(data: dict[str, Any]) -> TracedTick:
 
 
 def _messages(stream: IO[bytes]) -> Iterator[tuple[str, Message]]:
-    """In the file's order and without its index, which a killed run never wrote."""
+    """The messages with their topics, in the file's order. It needs no index, which a killed run never wrote."""
     topics: dict[int, str] = {}
     try:
         for outer in StreamReader(stream, emit_chunks=True).records:

@@ -31,25 +31,29 @@ class Recorder:
         self._heard = False
 
     def discover(self) -> CapabilityProfile:
+        """The executor's capability profile."""
         self.heartbeat()
         return self._executor.discover()
 
     def world(self) -> WorldView:
+        """The world as the executor knows it."""
         self.heartbeat()
         return self._executor.world()
 
     def heartbeat(self, instruction_id: UUID | None = None) -> None:
+        """Feeds the watchdog, of all work or of one instruction's submission."""
         if instruction_id or not self._heard:
             self._note(Call(operation="heartbeat", instruction_id=instruction_id))
         self._executor.heartbeat(instruction_id)
 
     def review(self, work: ActionGraph | Instruction) -> Callable[[], "AdmissionResult"]:
-        """Recorded too, since admission judges the world as it is now, and not as it is at the submission."""
+        """Begins a review. It is recorded, since admission judges the world as it is now."""
         if self._writer:
             self._writer.call(Call.of("review", work))
         return self._executor.review(work)
 
     def submit(self, work: ActionGraph | Instruction, review: "AdmissionResult | None" = None) -> Receipt:
+        """Submits work, and records it with the digests of its handles."""
         receipt = self._executor.submit(work, review)
         if self._writer:
             digests = {str(handle.instruction_id): handle.content_digest for handle in receipt.handles}
@@ -57,18 +61,22 @@ class Recorder:
         return receipt
 
     def cancel(self, instruction_id: UUID, reason: str | None = None) -> Handle:
+        """Records and requests a cancellation."""
         self._note(Call(operation="cancel", instruction_id=instruction_id, reason=reason))
         return self._executor.cancel(instruction_id, reason)
 
     def pause(self, instruction_id: UUID) -> Handle:
+        """Records and requests a pause."""
         self._note(Call(operation="pause", instruction_id=instruction_id))
         return self._executor.pause(instruction_id)
 
     def resume(self, instruction_id: UUID) -> Handle:
+        """Records and requests a resumption."""
         self._note(Call(operation="resume", instruction_id=instruction_id))
         return self._executor.resume(instruction_id)
 
     def tick(self, observation: Observation, command: Command) -> None:
+        """Records the step that the executor has just taken."""
         self._heard = False
         if self._writer:
             self._writer.tick(observation, command, self._executor.margins, planning=self._executor.planning)
@@ -83,7 +91,7 @@ class Recorder:
         return events
 
     def end(self, status: str, error: Error | None = None) -> str | None:
-        """Returns the chain's last link, which vouches for the whole trace."""
+        """Ends the trace, and returns the chain's last link, which vouches for all of it."""
         return self._writer.end(status, error) if self._writer else None
 
     def __enter__(self) -> Self:

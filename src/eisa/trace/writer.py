@@ -19,7 +19,7 @@ SCHEMA = {"type": "object", "properties": {"hash": {"type": "string"}, "data": {
 
 
 class TraceWriter:
-    """Messages bear the time of the latest tick. Each event reaches the file at once, with all before it.
+    """Writes messages, stamped with the latest tick's time. Each event is flushed with all before it.
 
     Raises `InputError` when the file cannot be written, as on a full disk.
     """
@@ -47,29 +47,33 @@ class TraceWriter:
         *,
         planning: bool = False,
     ) -> None:
-        """With no command, the executor took the observation in without advancing."""
+        """Writes a tick. With no command, the executor took the observation in without advancing."""
         self._time_ns = round(observation.time_s * 1e9)
-        self._ticks = self._ticks + 1
+        self._ticks += 1
         answer = {"command": command and dump_command(command), "margins": dict(margins or {}), "planning": planning}
         self._write(Topic.TICK, {"observation": dump_observation(observation), **answer})
 
     def call(self, call: Call) -> None:
-        """Briefly, since a node inherits what it leaves out."""
+        """Writes a call in its brief form, since a node inherits what it leaves out."""
         self._write(Topic.CALL, {**call.to_wire(brief=True), "tick": self._ticks})
 
     def actions(self, actions: Sequence[dict[str, Any]]) -> None:
+        """Writes canonical actions."""
         for action in actions:
             self._write(Topic.ACTION, action)
 
     def events(self, events: Sequence[Event]) -> None:
+        """Writes events, and flushes them."""
         for event in events:
             self._write(Topic.EVENT, event.model_dump(mode="json"), flush=event is events[-1])
 
     def end(self, status: str, error: Error | None) -> str:
+        """Writes the last message, and returns the chain's last link."""
         self._write(Topic.END, Ending(status=status, error=error).to_wire(), flush=True)
         return f"sha256:{self._link}"
 
     def close(self) -> None:
+        """Writes MCAP's index, unless a write has failed, and closes the file."""
         if self._torn:  # half a message may be in the chunk, which is then better lost
             with suppress(OSError):
                 self._stream.close()

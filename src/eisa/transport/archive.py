@@ -19,7 +19,7 @@ CHECK_EVERY_FILES = 200
 
 
 class TraceArchive:
-    """A trace is one or more *parts*, each a whole file. A fault of the disk's is raised by the next call."""
+    """Writes each trace as one or more *parts*, each a whole file. A disk fault is raised by the next call."""
 
     def __init__(self, folder: TraceFolder, header: Header) -> None:
         self.folder = folder
@@ -48,7 +48,7 @@ class TraceArchive:
         return name
 
     def write(self, method: str, *arguments: Any, **options: Any) -> None:
-        """Calls that method of `TraceWriter`."""
+        """Queues a call of that method of `TraceWriter`."""
 
         def write() -> None:
             if method == "tick" and self._ticks >= TICKS_A_PART:
@@ -63,10 +63,11 @@ class TraceArchive:
         self._later(partial(self._close_part, status))
 
     def listing(self, name: str) -> Future[TraceListing]:
-        """Of the parts as they are once all that came before has been written."""
+        """The trace's files, once all that was queued before has been written."""
         return self._thread.submit(self.folder.listing, name)
 
     def close(self) -> None:
+        """Finishes the queued writes, and releases the folder."""
         self._thread.shutdown()
         with closing(self.folder):
             if self._writer:
@@ -104,7 +105,7 @@ class TraceArchive:
             writer.end(status, None)
         self._new_bytes += self.folder.file(self._name, self._part).stat().st_size
         self._new_files += 1
-        self._part = self._part + 1
+        self._part += 1
         self._ticks = 0
         if self._new_bytes >= CHECK_EVERY_BYTES or self._new_files >= CHECK_EVERY_FILES:
             self._new_bytes = self._new_files = 0

@@ -12,7 +12,7 @@ from eisa.transport.wire import TraceListing
 
 
 class ArchivingRecorder(Recorder):
-    """It takes over `recorder`, which may be writing a trace of the whole session. `seen` is the latest observation."""
+    """Takes over `recorder`, which may be tracing the whole session. `seen` is the latest observation."""
 
     def __init__(self, recorder: Recorder, archive: TraceArchive, seen: Observation) -> None:
         super().__init__(recorder._executor, recorder._writer)
@@ -22,20 +22,21 @@ class ArchivingRecorder(Recorder):
         self._open: str | None = None
 
     def begin_period(self) -> str:
-        """Call it before each review or submission. Returns the name of the trace that this will be in."""
+        """Opens a trace, if none is open, and returns its name. Call it before each review or submission."""
         if self._open is None:
             self._open = self.archive.begin(self._seen, self._executor.checkpoint())
-            self._writer = cast(TraceWriter, _Both(self.archive, self._whole))
+            self._writer = cast(TraceWriter, _Tee(self.archive, self._whole))
         return self._open
 
     def end_period(self, status: str = "idle") -> None:
+        """Ends the open trace, if there is one."""
         if self._open is not None:
             self._open = None
             self._writer = self._whole
             self.archive.finish(status)
 
     def listing(self, name: str) -> Future[TraceListing]:
-        """Its parts have all that has happened so far."""
+        """The trace's files, with all that has happened so far."""
         if name == self._open:
             self.archive.finish("continued")
         return self.archive.listing(name)
@@ -57,7 +58,7 @@ class ArchivingRecorder(Recorder):
             super().__exit__(*exception)
 
 
-class _Both:
+class _Tee:
     """Stands in for a `TraceWriter`, and passes each call on to the archive and to the session's own writer."""
 
     def __init__(self, archive: TraceArchive, whole: TraceWriter | None) -> None:

@@ -11,7 +11,7 @@ from eisa.isa.safety import Timeouts
 
 
 class Caller(NamedTuple):
-    """`principal` is None for the owner, and `client` for one that gives no name."""
+    """Who made a request. `principal` is None for the owner, and `client` for one that gives no name."""
 
     principal: str | None = None
     client: str | None = None
@@ -20,7 +20,7 @@ class Caller(NamedTuple):
 CALLER: ContextVar[Caller | None] = ContextVar("caller", default=None)  # None in the executor's own process
 
 
-class Watched:
+class WatchedSubmissions:
     """The open submissions that have a `max_silence`, with who sent each. Only `hear` is for other threads."""
 
     def __init__(self) -> None:
@@ -28,11 +28,12 @@ class Watched:
         self._senders: dict[UUID, tuple[Caller | None, frozenset[UUID]]] = {}  # by one of its instructions
 
     def hear(self) -> None:
+        """Notes that the current caller has made a request."""
         self._heard.append(CALLER.get())
 
     def add(self, work: Work, ids: Collection[UUID], sender: Caller | None) -> UUID | None:
-        """Returns the instruction that stands for it, if it is to be watched."""
-        if not any(each.max_silence for each in work.find(Timeouts)):
+        """Watches a submission if it has a `max_silence`, and then returns the instruction that stands for it."""
+        if not any(timeouts.max_silence for timeouts in work.find(Timeouts)):
             return None
         first = next(iter(ids))
         self._senders[first] = sender, frozenset(ids)

@@ -14,7 +14,7 @@ from eisa._util.extras import extra
 from eisa.command.permissions import Permissions
 from eisa.isa.base import Model
 from eisa.isa.capability import CapabilityProfile
-from eisa.isa.control import Handle, Receipt, WorldView
+from eisa.isa.control import ControlPlane, Handle, Receipt, WorldView
 from eisa.isa.errors import Error, Failure, InputError
 from eisa.isa.events import Event
 from eisa.isa.graph import ActionGraph
@@ -30,7 +30,7 @@ REVIEW_TIMEOUT = httpx.Timeout(300, connect=5)  # a long plan is rehearsed befor
 RETRY_PAUSE_S = 0.2
 
 
-class Client:
+class Client(ControlPlane):
     """A `ControlPlane` that any number of threads may share. Every fault is a `Failure`.
 
     `token` is by default `EISA_TOKEN`. A server that has answered once gets `patience_s` to come back after a break.
@@ -41,7 +41,7 @@ class Client:
         token = bearer_token(token)
         self.url = str(address)
         self._patience_s = patience_s
-        self._met = False
+        self._has_answered = False
         self._http = httpx.Client(
             base_url=address,
             headers={CLIENT_HEADER: uuid4().hex, **({"Authorization": f"Bearer {token}"} if token else {})},
@@ -57,6 +57,7 @@ class Client:
         self.close()
 
     def close(self) -> None:
+        """Closes the connections. Work that was submitted goes on."""
         self._http.close()
 
     def discover(self) -> CapabilityProfile:
@@ -66,7 +67,7 @@ class Client:
         return _read(WorldView, self._ask("GET", "/v1/eisa/world"))
 
     def permissions(self) -> Permissions | None:
-        """Those of this token. None for the owner, and from an executor that knows no principals."""
+        """This token's permissions. None for the owner, and from an executor that knows no principals."""
         response = self._send("GET", "/v1/eisa/permissions")
         return None if response.status_code in (204, 404) else _read(Permissions, _checked(response).content)
 
@@ -81,7 +82,7 @@ class Client:
         return _read(Handle, self._ask("GET", f"/v1/instructions/{instruction_id}"))
 
     def subscribe(self, instruction_id: UUID, from_sequence: int = 0) -> Iterator[Event]:
-        """A dropped stream is taken up again where it broke."""
+        """An instruction's events, up to its result. A dropped stream is resumed where it broke."""
         self.inspect(instruction_id)  # so that an unknown id raises here, and not at the first event
         return self._follow(instruction_id, from_sequence)
 
@@ -99,12 +100,14 @@ class Client:
         return _read(TraceListing, self._ask("GET", f"/v1/instructions/{instruction_id}/trace"))
 
     def trace_file(self, instruction_id: UUID, file: str) -> bytes:
+        """The contents of one file in the listing that `trace` gives."""
         return self._ask("GET", f"/v1/instructions/{instruction_id}/trace/{quote(file)}")
 
     def heartbeat(self) -> None:
         self._ask("POST", "/v1/heartbeat")
 
     def emergency_stop(self) -> None:
+        """Stops the robot below the executor, until `reset`."""
         self._ask("POST", "/v1/eisa/emergency-stop")
 
     def reset(self) -> None:
@@ -112,7 +115,7 @@ class Client:
         self._ask("POST", "/v1/eisa/reset", retry=False)
 
     def _ask(self, method: str, path: str, *, retry: bool = True) -> bytes:
-        """What lets the robot move again is sent only once: a late copy could undo someone else's stop."""
+        """The body of a successful reply. What lets the robot move is not retried: a late copy could undo a stop."""
         return _checked(self._send(method, path, retry=retry)).content
 
     def _send(self, method: str, path: str, *, retry: bool = True, **options: Any) -> httpx.Response:
@@ -121,9 +124,9 @@ class Client:
             try:
                 response = self._http.request(method, path, **options)
             except httpx.RequestError as fault:
-                broke_s = self._bear(fault, broke_s, retry)
+                broke_s = self._back_off(fault, broke_s, retry)
             else:
-                self._met = True
+                self._has_answered = True
                 return response
 
     def _follow(self, instruction_id: UUID, sequence: int) -> Iterator[Event]:
@@ -140,17 +143,17 @@ class Client:
                             return
                         sequence = event.sequence + 1
             except httpx.RequestError as fault:
-                broke_s = self._bear(fault, broke_s)
+                broke_s = self._back_off(fault, broke_s)
                 continue
             handle = self.inspect(instruction_id)
             if handle.state.terminal and handle.sequence < sequence:
                 return
-            broke_s = self._bear("the stream ended before the result", broke_s)
+            broke_s = self._back_off("the stream ended before the result", broke_s)
 
-    def _bear(self, fault: object, broke_s: float | None, retry: bool = True) -> float:
+    def _back_off(self, fault: object, broke_s: float | None, retry: bool = True) -> float:
         """Pauses before another try, or gives up. Returns when the trouble began."""
         broke_s = broke_s or time.monotonic()
-        if not (retry and self._met) or time.monotonic() - broke_s >= self._patience_s:
+        if not (retry and self._has_answered) or time.monotonic() - broke_s >= self._patience_s:
             raise Failure(TransportCode.UNREACHABLE, f"no answer from the executor at {self.url}: {fault}") from None
         time.sleep(RETRY_PAUSE_S)
         return broke_s

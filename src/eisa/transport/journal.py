@@ -20,7 +20,7 @@ RESTARTED = Error(
 
 
 class Journal:
-    """A subscriber holds only its place in the store, so a slow one costs no memory and delays nobody.
+    """The store, with a writer thread. A subscriber holds only its position, so a slow one delays nobody.
 
     `before_write` is called ahead of each write, for what must be on the disk before the events that tell of it.
     """
@@ -37,11 +37,12 @@ class Journal:
         self.fail_unfinished(RESTARTED)
 
     def close(self) -> None:
+        """Finishes the queued writes, and closes the store."""
         self._writer.shutdown()
         self.store.close()
 
     def add(self, entries: Sequence[Entry] = (), events: Sequence[Event] = ()) -> Future[None]:
-        """Returns at once. The future ends when these, and all that came before, are durable."""
+        """Queues a write. The future ends when these, and all that came before, are durable."""
         with self._lock:
             self._entries += entries
             self._events += events
@@ -51,10 +52,12 @@ class Journal:
             raise shutting_down() from None
 
     def fail_unfinished(self, error: Error) -> None:
+        """Ends each instruction that has no result with this error, durably."""
         self.add().result()
-        last = self.store.last_event
-        orphans = self.store.unfinished()
-        self.add((), [e for each in orphans for e in closing_events(each, last(each.instruction_id), error)]).result()
+        events = list[Event]()
+        for entry in self.store.unfinished():
+            events += closing_events(entry, self.store.last_event(entry.instruction_id), error)
+        self.add(events=events).result()
 
     def read(self, instruction_id: UUID, from_sequence: int) -> tuple[list[Event], bool]:
         """The next few events, and whether there will be no more."""

@@ -15,7 +15,7 @@ from eisa.transport.wire import TransportCode, log
 
 
 class Latch:
-    """Making it stops the robot if one of the `folders` has a stop of this robot. A new stop goes into them all."""
+    """A robot's recorded emergency stop. One found in any of `folders` stops it; a new one goes into them all."""
 
     def __init__(self, supervisor: Supervisor, robot: str, folders: Collection[Path]) -> None:
         self._supervisor = supervisor
@@ -44,7 +44,7 @@ class Latch:
         return fault.message if fault and fault.code == Code.EMERGENCY_STOP else None
 
     def poll(self) -> None:
-        """For the tick, in which the executor or the driver may stop the robot. It never waits for the disk."""
+        """Saves a change of the stop in the background. It is for the tick, and never waits for the disk."""
         if (stopped := self.reason is not None) != self._noticed:
             self._noticed = stopped
             self._thread.submit(self.save_or_log)
@@ -60,6 +60,7 @@ class Latch:
                 self._record(reason)
 
     def save_or_log(self) -> None:
+        """Like `save`, but logs a failure instead of raising it."""
         try:
             self.save()
         except Failure as failure:
@@ -75,7 +76,7 @@ class Latch:
                     self._held.append(HeldRecord(file, file.open("rb")))
 
     def _record(self, reason: str) -> None:
-        """In each folder that has no record of it now, whatever was written before."""
+        """Writes the stop into each folder that has no record of it now, whatever was written before."""
         for lost in [each for each in self._held if not each.is_on_disk]:
             self._held.remove(lost)
             lost.close()

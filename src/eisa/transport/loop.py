@@ -14,7 +14,7 @@ from eisa.hardware.supervisor import Supervisor
 from eisa.isa.errors import Code, Error, Failure, InputError
 from eisa.isa.events import Event
 from eisa.trace import Recorder
-from eisa.transport.callers import Watched
+from eisa.transport.callers import WatchedSubmissions
 from eisa.transport.rate import Rate, Worker, punctual
 from eisa.transport.wire import TransportCode, internal_fault, shutting_down
 
@@ -27,14 +27,18 @@ class Session(Protocol):
     """What the loop needs of an `eisa.api.session.Session`."""
 
     @property
-    def executor(self) -> Executor: ...
+    def executor(self) -> Executor:
+        """The executor that the loop steps."""
 
     @property
-    def supervisor(self) -> Supervisor: ...
+    def supervisor(self) -> Supervisor:
+        """The safety supervisor, which wraps the driver."""
 
-    def settle(self) -> None: ...
+    def settle(self) -> None:
+        """Lets the world come to rest before the first tick."""
 
-    def tick(self) -> tuple[Observation, Command]: ...
+    def tick(self) -> tuple[Observation, Command]:
+        """Runs one control period."""
 
 
 class EventSink(Protocol):
@@ -42,16 +46,17 @@ class EventSink(Protocol):
 
     fault: Error | None
 
-    def add(self, *, events: Sequence[Event]) -> object: ...
+    def add(self, *, events: Sequence[Event]) -> object:
+        """Queues these events."""
 
     def fail_unfinished(self, error: Error) -> None:
-        """The loop has broken, and no more events will come."""
+        """Ends all open instructions with this error, since the loop has broken."""
 
 
 class Loop(Thread):
-    """`open` holds the instructions that have not ended, by plan. Set `heard` when a client has been heard from.
+    """The control loop's thread, which calls `on_tick` after each tick.
 
-    `on_tick` is called on this thread, after each tick.
+    `open` holds the instructions that have not ended, by plan. Set `heard` when a client has been heard from.
     """
 
     def __init__(
@@ -76,14 +81,14 @@ class Loop(Thread):
         self.open: dict[UUID, set[UUID]] = {}
         self.heard = False
         self.open_count = 0
-        self.watched = Watched()
+        self.watched = WatchedSubmissions()
         self.fault: Error | None = None
         self._calls: list[tuple[Callable[[], Any], Future[Any]]] = []
         self._called = Condition()
         self._stopping = False
 
     def call(self, function: Callable[[], T]) -> T:
-        """Waits for at most the tick that is under way, and the calls before this one."""
+        """Runs a function on this thread, after at most the tick that is under way and the calls before this one."""
         future: Future[T] = Future()
         with self._called:
             if self._stopping:
@@ -93,6 +98,7 @@ class Loop(Thread):
         return future.result()
 
     def stop(self) -> None:
+        """Cancels all open work, and returns with the robot at rest and the thread ended."""
         with self._called:
             self._stopping = True
             self._called.notify()

@@ -13,7 +13,7 @@ OPENING = (State.SUBMITTED, State.ACCEPTED, State.QUEUED)
 
 
 def closing_events(entry: Entry, last: Event | None, error: Error) -> Iterator[Event]:
-    """They lead to FAILED by legal steps. Never to REJECTED: the robot may have moved before an event was written."""
+    """Events that lead to FAILED by legal steps. Never to REJECTED: the robot may have moved unrecorded."""
     skipped = OPENING if last is None else OPENING[OPENING.index(last.state) + 1 :] if last.state in OPENING else ()
     time_s, revision = (last.time_s, last.world_revision) if last else (0, 0)
     now = Timestamp.at(max(time.time(), last.timestamp.value.timestamp() if last else 0))

@@ -21,8 +21,9 @@ SWITCH_INTERVAL_S = 2e-4
 
 @contextmanager
 def punctual() -> Iterator[None]:
-    """A tick gives up the interpreter's lock many times, and would wait 5 ms each time to get it from the planner.
+    """Tunes the interpreter for a tick's latency.
 
+    A tick gives up the interpreter's lock many times, and would wait 5 ms each time to get it from the planner.
     A full garbage collection would also walk all that was imported, within some tick.
     """
     usual_s = sys.getswitchinterval()
@@ -58,10 +59,13 @@ class Worker(ThreadPoolExecutor):
 
     @property
     def busy(self) -> bool:
+        """Whether a plan is being made."""
         return self._latest is not None and not self._latest.done()
 
 
 class Rate:
+    """Paces a loop at `speed` times real time, and keeps a histogram of its lateness."""
+
     def __init__(self, period_s: float, speed: float) -> None:
         self._period_s = period_s
         self._speed = speed
@@ -71,10 +75,11 @@ class Rate:
         self._overruns = 0
 
     def due_s(self, hurry: bool) -> float:
-        """A speed above 1 applies only with `hurry`, so that waiting for a client or a plan uses up no time-out."""
+        """When the next tick is due. A speed above 1 needs `hurry`, so that waiting uses up no time-out."""
         return self._began_s + self._period_s / (self._speed if hurry else min(self._speed, 1))
 
     def begin(self, due_s: float) -> None:
+        """Notes that the tick which was due then begins now."""
         now_s = time.monotonic()
         if due_s == self._began_s:  # unpaced, so it cannot be late
             self._began_s = now_s
@@ -82,10 +87,11 @@ class Rate:
         late_s = now_s - due_s
         self._bins[math.ceil(BINS_PER_OCTAVE * math.log2(max(late_s / FINEST_S, 1)))] += 1
         self._max_s = max(self._max_s, late_s)
-        self._overruns = self._overruns + (late_s > self._period_s)
+        self._overruns += late_s > self._period_s
         self._began_s = max(due_s, now_s - MOST_DEBT_S)
 
     def lateness(self) -> Lateness:
+        """The statistics of all ticks so far."""
         ticks = self._bins.total()
 
         def quantile(share: float) -> float:

@@ -11,7 +11,7 @@ from uuid import UUID
 from eisa.executor.admission import Work
 from eisa.hardware.watchdog import Watchdog
 from eisa.isa.capability import CapabilityProfile
-from eisa.isa.control import Handle, Receipt, WorldView
+from eisa.isa.control import ControlPlane, Handle, Receipt, WorldView
 from eisa.isa.errors import Code, Error, Failure, InputError
 from eisa.isa.events import Event, State
 from eisa.trace import Recorder
@@ -31,8 +31,8 @@ SLOWEST = 0.01
 DISK_PATIENCE_S = 0.5
 
 
-class Runtime:
-    """A `ControlPlane`, which ticks from its making until `close`.
+class Runtime(ControlPlane):
+    """A `ControlPlane` with a control loop of its own, which ticks from its construction until `close`.
 
     Args:
         open_session: Makes a session whose executor plans on the given worker.
@@ -104,6 +104,7 @@ class Runtime:
         self._loop.stop()
 
     def close(self) -> None:
+        """Stops, and then closes the trace and the state file."""
         self.stop()
         with self._after_loop:
             self._closed = True
@@ -118,9 +119,9 @@ class Runtime:
         return self._loop.call(self._executor.world)
 
     def submit(self, work: Work, principal: str | None = None) -> Receipt:
-        """Raises `Failure` with PRECONDITION.QUEUE_FULL if there is no room; the same work may be sent again.
+        """Admits work from `principal`, or from the owner, and returns once the verdict is durable.
 
-        `principal` names who submits it, if not the owner.
+        Raises `Failure` with PRECONDITION.QUEUE_FULL if there is no room; the same work may be sent again.
         """
         self.heartbeat()
         entries = entries_of(work, principal)
@@ -161,7 +162,7 @@ class Runtime:
         return self._latch.reason
 
     def emergency_stop(self, *, durably: bool = True) -> None:
-        """Goes straight to the supervisor. Only then, and if `durably`, does it wait for the disk."""
+        """Stops the robot at the supervisor. Only then, and if `durably`, does it wait for the disk."""
         self._supervisor.emergency_stop("a client asked for an emergency stop")
         if durably:
             self._latch.save()
@@ -172,9 +173,11 @@ class Runtime:
         self._latch.save()
 
     def lateness(self) -> Lateness:
+        """How late the ticks have been."""
         return self._loop.call(self._loop.pace.lateness)
 
     def entry(self, instruction_id: UUID) -> Entry:
+        """The stored entry of an instruction in this world. Raises `Failure` if there is none."""
         self.heartbeat()
         return self._entry(instruction_id)
 
@@ -197,11 +200,12 @@ class Runtime:
                 return recorder.listing(name).result()
 
     def trace_file(self, instruction_id: UUID, file: str) -> bytes:
+        """The contents of one file in the listing that `trace` gives."""
         recorder, name = self._traced(instruction_id)
         return recorder.archive.folder.read(name, file)
 
     def submission(self, instruction_id: UUID) -> Entry:
-        """This world's, or else the latest of another."""
+        """An instruction's entry in this world, or else its latest in another."""
         return (self.journal.store.record(instruction_id) or self._records(instruction_id)[-1]).entry
 
     def _traced(self, instruction_id: UUID) -> tuple[ArchivingRecorder, str]:
@@ -235,7 +239,7 @@ class Runtime:
             self._executor.end("failed" if self.fault else "stopped", self.fault)
 
     def _handle(self, entry: Entry) -> Handle:
-        """Under review it has no event yet, and its sequence is -1."""
+        """An instruction's handle. Under review it has no event yet, and its sequence is -1."""
         known = entry.model_dump(include={"instruction_id", "plan_id", "node_id", "content_digest"})
         if last := self.journal.store.last_event(entry.instruction_id):
             return Handle(**known, state=last.state, progress=last.progress, sequence=last.sequence, result=last.result)

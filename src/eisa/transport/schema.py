@@ -1,4 +1,4 @@
-"""The tables of the state file, and the way to them from each earlier version."""
+"""The tables of the state file, and the migration from each earlier version."""
 
 import sqlite3
 from pathlib import Path

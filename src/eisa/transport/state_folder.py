@@ -6,6 +6,6 @@ from pathlib import Path
 
 
 def state_folder() -> Path:
-    """It may not exist yet."""
+    """The user's XDG state folder for eisa, which may not exist yet."""
     usual = "~/Library/Application Support" if sys.platform == "darwin" else "~/.local/state"
     return Path(os.environ.get("XDG_STATE_HOME") or usual).expanduser() / "eisa"

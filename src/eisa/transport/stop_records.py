@@ -17,7 +17,7 @@ PREFIX = "eisa-emergency-stop-"
 
 
 class StopRecord(Model):
-    """A robot and its simulation have the same id, and are stopped separately."""
+    """A recorded emergency stop. A robot and its simulation have the same id, and are stopped separately."""
 
     format_version: Literal[1] = 1
     robot: str
@@ -31,7 +31,7 @@ class StopRecord(Model):
 
 
 def recorded_stops(folder: Path) -> dict[Path, StopRecord | None]:
-    """None for a file that cannot be read. It may be any robot's, and so stops them all."""
+    """The stops in a folder, by file. One that cannot be read is None: it may be any robot's, so stops all."""
     found: dict[Path, StopRecord | None] = {}
     for file in sorted(folder.glob(f"{PREFIX}*.json")):
         try:
@@ -53,7 +53,7 @@ class HeldRecord:
 
     @classmethod
     def write(cls, folder: Path, record: StopRecord) -> "HeldRecord":
-        """It is on the disk when this returns, and is never seen half written."""
+        """Writes a record, atomically and durably, and holds it."""
         folder.mkdir(parents=True, exist_ok=True, mode=0o700)
         file = folder / f"{PREFIX}{uuid4().hex}.json"
         draft = file.with_suffix(".draft")
@@ -75,12 +75,14 @@ class HeldRecord:
 
     @property
     def is_on_disk(self) -> bool:
+        """Whether the file that is held still has its name."""
         try:
             return os.path.samestat(self.file.stat(), os.fstat(self._stream.fileno()))
         except OSError:
             return False
 
     def release(self) -> None:
+        """Gives up the lock, and removes the record unless another process holds it."""
         with self._stream, suppress(BlockingIOError):
             fcntl.flock(self._stream, fcntl.LOCK_EX | fcntl.LOCK_NB)
             self.file.unlink(missing_ok=True)
@@ -92,7 +94,7 @@ class HeldRecord:
 
 @contextmanager
 def taken_for_removal(file: Path) -> Iterator[None]:
-    """Raises `BlockingIOError` while the record stops a running process."""
+    """Locks a record exclusively. Raises `BlockingIOError` while it stops a running process."""
     with ExitStack() as stack:
         with suppress(FileNotFoundError, PermissionError, IsADirectoryError):  # then no process has opened it either
             fcntl.flock(stack.enter_context(file.open("rb")), fcntl.LOCK_EX | fcntl.LOCK_NB)

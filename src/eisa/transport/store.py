@@ -46,7 +46,7 @@ class Entry(Model):
 
 
 class Record(NamedTuple):
-    """`world` is None if version 1 wrote it, and `interrupted` says that a restart ended it."""
+    """A stored instruction. `world` is None if version 1 wrote it, and `interrupted` says that a restart ended it."""
 
     number: int
     entry: Entry
@@ -62,7 +62,7 @@ class Outcome(Model):
 
 
 def _finite(value: Any) -> Any:
-    """JSON would hold any other number as null, and its event could never be read again."""
+    """The data with every number finite. JSON would hold any other as null, which could not be read again."""
     if isinstance(value, dict):
         return {key: _finite(each) for key, each in value.items()}
     if isinstance(value, list | tuple):
@@ -73,7 +73,7 @@ def _finite(value: Any) -> Any:
 
 
 class Store:
-    """One thread writes. Any may read, through a connection of its own that never waits for a write.
+    """The state file. One thread writes, and any may read, through a connection that never waits for a write.
 
     With no `file`, all is kept in a file without a name, which ends with the process however that ends.
     Set `world` before the first entry is written.
@@ -98,37 +98,38 @@ class Store:
             raise InputError(cause, code=Code.FILE, file=file) from None
 
     def close(self) -> None:
+        """Closes the file, and releases its lock."""
         with self._reading:
             self._closed = True
             self._held.close()
 
     def write(self, entries: Sequence[Entry], events: Sequence[Event]) -> None:
-        """All or nothing, and on the disk when it returns."""
+        """Stores these in one transaction, which is on the disk when it returns."""
         with self._reading if self._reader is self._writer else nullcontext(), self._writer as database:
             if entries:
                 self._make_room()
             database.executemany(
                 "INSERT INTO instructions (id, plan, entry, world) VALUES (:id, :plan, :entry, :world)",
                 [
-                    self._key(each.instruction_id, plan=str(each.plan_id), entry=each.model_dump_json())
-                    for each in entries
+                    self._key(entry.instruction_id, plan=str(entry.plan_id), entry=entry.model_dump_json())
+                    for entry in entries
                 ],
             )
             database.executemany(
                 f"INSERT INTO events VALUES ({CURRENT}, :sequence, :event)",
-                [self._key(each.instruction_id, sequence=each.sequence, event=_json(each)) for each in events],
+                [self._key(event.instruction_id, sequence=event.sequence, event=_json(event)) for event in events],
             )
             database.executemany(
                 f"UPDATE instructions SET ended = 1, interrupted = :interrupted WHERE number = {CURRENT}",
-                [self._key(each.instruction_id, interrupted=_interrupted(each)) for each in events if each.result],
+                [self._key(event.instruction_id, interrupted=_interrupted(event)) for event in events if event.result],
             )
 
     def record(self, instruction_id: UUID) -> Record | None:
-        """The one that the id stands for in this world."""
+        """The record that the id stands for in this world."""
         return next(iter(self._records(f"number = {CURRENT}", self._key(instruction_id))), None)
 
     def records(self, instruction_id: UUID) -> list[Record]:
-        """Of every world, the oldest first."""
+        """The id's records in every world, the oldest first."""
         return self._records("id = :id ORDER BY number", self._key(instruction_id))
 
     def was_removed(self, instruction_id: UUID) -> bool:
@@ -137,16 +138,20 @@ class Store:
         return bool(self._select(query, {"id": instruction_id.bytes, "simulation": _simulation(self.world)}))
 
     def unfinished(self) -> list[Entry]:
+        """The instructions that have no result."""
         return [record.entry for record in self._records("ended = 0", {})]
 
     def events(self, instruction_id: UUID, from_sequence: int, most: int) -> list[Event]:
+        """At most this many of an instruction's events, from a sequence number on."""
         key = self._key(instruction_id, first=min(from_sequence, 2**62), most=most)
         return self._events(f"{CURRENT} AND sequence >= :first ORDER BY sequence LIMIT :most", key)
 
     def last_event(self, instruction_id: UUID) -> Event | None:
+        """An instruction's latest event, if it has any."""
         return next(iter(self._events(f"{CURRENT} ORDER BY sequence DESC LIMIT 1", self._key(instruction_id))), None)
 
     def outcome(self, record: Record) -> Outcome:
+        """A record's world and all its events."""
         events = self._events(":number ORDER BY sequence", {"number": record.number})
         return Outcome(world=record.world, events=tuple(events))
 
@@ -185,7 +190,7 @@ class Store:
             )
 
     def _used_bytes(self) -> int:
-        """Without the tombstones."""
+        """The size of the stored data, without the tombstones."""
         query = """SELECT (page_count - freelist_count) * page_size, (SELECT ifnull(max(number), 0) FROM tombstones)
             FROM pragma_page_count, pragma_freelist_count, pragma_page_size"""
         [(used_bytes, removed)] = self._writer.execute(query).fetchall()
@@ -198,7 +203,7 @@ def _simulation(world: WorldIdentity | None) -> bytes | None:
 
 @contextmanager
 def _claimed(file: Path) -> Iterator[None]:
-    """The system drops the lock with the process, however that ends."""
+    """Locks the state file. The system drops the lock with the process, however that ends."""
     file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
     file.touch(mode=0o600)
     with Path(f"{file.resolve()}-lock").open("a") as lock:

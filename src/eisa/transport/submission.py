@@ -1,4 +1,4 @@
-"""A submission's way to the executor: known again or new, reviewed outside the tick, durable, and only then run."""
+"""A submission's path to the executor: known already or new, reviewed outside the tick, durable, and only then run."""
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
@@ -27,13 +27,14 @@ MOST_OPEN = 1000
 
 
 def lone_halt(work: Work) -> Halt | None:
-    """A HALT that waits for nothing passes every queue."""
+    """The work's HALT, if that is all there is to it. Such a one passes every queue."""
     graph = ActionGraph.of(work)
     halt = graph.nodes[0].parameters
     return halt if isinstance(halt, Halt) and len(graph.nodes) == 1 and not graph.edges else None
 
 
 def entries_of(work: Work, principal: str | None = None) -> list[Entry]:
+    """What the store keeps of each instruction of this work."""
     digest = digests(work)
     return [
         Entry(
@@ -51,7 +52,7 @@ def entries_of(work: Work, principal: str | None = None) -> list[Entry]:
 
 @dataclass(eq=False)
 class Submission:
-    """`asked` holds the requests that came before the executor had it. It is None from then on."""
+    """Work that awaits its verdict. `asked` has the requests that came before the executor had it, then None."""
 
     entries: dict[UUID, Entry]
     urgent: bool
@@ -61,6 +62,8 @@ class Submission:
 
 
 class Intake:
+    """Admits submissions from any thread, each at most once."""
+
     def __init__(self, executor: Recorder, worker: Worker, loop: Loop, journal: Journal) -> None:
         self._executor = executor
         self._worker = worker
@@ -92,13 +95,15 @@ class Intake:
 
     @property
     def idle(self) -> bool:
+        """Whether no submission awaits its verdict."""
         return not self._undecided
 
     def holding(self, instruction_id: UUID) -> Submission | None:
+        """The undecided submission that has this instruction, if any."""
         return next((each for each in self._undecided.copy() if instruction_id in each.entries), None)
 
     def control(self, operation: Callable[[UUID], Handle], entry: Entry) -> None:
-        """On the loop's thread. Work under review gets its last request, or a cancel, before its first tick."""
+        """Cancels, pauses or resumes, on the loop's thread. Work under review gets it before its first tick."""
         instruction_id = entry.instruction_id
         if (submission := self.holding(instruction_id)) and submission.asked is not None:
             if submission.asked.get(instruction_id) != self._executor.cancel:
@@ -127,7 +132,7 @@ class Intake:
         return submission
 
     def _stored(self, ids: Iterable[UUID]) -> dict[UUID, Entry]:
-        """Those that this world knows. Work that only an earlier simulation has run is new.
+        """The entries that this world knows. Work that only an earlier simulation has run is new.
 
         Raises `Failure` if it may have moved a real robot in another world, if a restart cut it off halfway, or if
         only its tombstone is left.
@@ -137,7 +142,7 @@ class Intake:
         elsewhere = []
         for key in ids:
             records = store.records(key)
-            if here := [each for each in records if each.world == store.world or each.interrupted]:
+            if here := [record for record in records if record.world == store.world or record.interrupted]:
                 known[key] = here[-1].entry
             elif store.was_removed(key):
                 cause = f"instruction {key} was submitted before, and its result is no longer kept"
@@ -184,7 +189,7 @@ class Intake:
         return receipt.error is None
 
     def _halt(self, work: Work, halt: Halt, submission: Submission) -> None:
-        """Work under review was sent before this stop of the whole robot, and must not start after it."""
+        """Admits a HALT. If it is for the whole robot, work that is still under review must not start after it."""
         self._begin_trace(submission)
         self._journal.add(list(submission.entries.values()))  # a repeated stop is harmless, so it need not wait
         if self._admit(work, submission) and halt.scope == "robot":

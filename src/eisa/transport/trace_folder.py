@@ -23,7 +23,7 @@ PART = re.compile(r"\d{8,}-\d{4,}\.mcap")
 
 
 class TraceFolder:
-    """`path` is this start's own folder, which is locked until `close`. A trace's name is `START/NUMBER`."""
+    """The traces of one start of a server, in `path`, which is locked until `close`."""
 
     def __init__(self, parent: Path) -> None:
         self._root = parent / TRACES
@@ -38,17 +38,20 @@ class TraceFolder:
         self.make_room()
 
     def close(self) -> None:
+        """Unlocks the folder, so that its traces may be removed to make room."""
         self._held.close()
         self.make_room()
 
     def name(self, number: int) -> str:
+        """The name of this start's nth trace, as `START/NUMBER`."""
         return f"{self.path.name}/{number:08d}"
 
     def file(self, name: str, part: int) -> Path:
+        """The file of one part of a trace."""
         return self._root / f"{name}-{part:04d}.mcap"
 
     def listing(self, name: str) -> TraceListing:
-        """The oldest parts of a very long period may be gone."""
+        """The files of a trace. The oldest parts of a very long one may be gone."""
         start = (self._root / name).parent
         number = (self._root / name).name
         parts = sorted((each.name for each in start.glob(f"{number}-*.mcap")), key=lambda each: (len(each), each))
@@ -58,7 +61,7 @@ class TraceFolder:
         return TraceListing(name=name, parts=tuple(parts), inputs=tuple(inputs))
 
     def read(self, name: str, file: str) -> bytes:
-        """Only a file of that trace's listing."""
+        """The contents of a file, which must be in that trace's listing."""
         listing = self.listing(name)
         if file not in (*listing.parts, *listing.inputs):
             raise Failure(TransportCode.NO_TRACE, f"the trace {name} has no such file")

@@ -43,6 +43,7 @@ class TraceListing(Model):
 
 
 def shutting_down() -> Failure:
+    """The failure for a request that comes during shutdown."""
     return Failure(TransportCode.UNAVAILABLE, "the executor is shutting down")
 
 
@@ -55,7 +56,7 @@ def internal_fault(what: str) -> Error:
 
 
 def bearer_token(given: str | None = None, variable: str = TOKEN_VARIABLE) -> str | None:
-    """The one given, or else the environment's. A fault in it is reported without it."""
+    """The given token, or else the environment's. An error about it does not repeat it."""
     token = given or os.environ.get(variable) or None
     if token and not re.fullmatch(r"[!-~]+", token):
         raise InputError("a token is printable ASCII with no spaces", path=variable)

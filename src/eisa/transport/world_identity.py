@@ -10,7 +10,7 @@ from eisa.scene.identity import physical_digest
 
 
 class WorldIdentity(Model):
-    """A simulation is a new world at each start. A real robot in the same scene is in the same world."""
+    """A robot in a scene. A simulation is a new world at each start; a real robot's stays the same."""
 
     id: str
     robot: str
@@ -19,6 +19,7 @@ class WorldIdentity(Model):
 
     @classmethod
     def of(cls, robot: str, manifest: Manifest, driver: DriverInfo) -> Self:
+        """The world of a session that is starting."""
         lasting = digest_of(f"{driver.name} {physical_digest(manifest)}".encode())
         key = uuid4().hex if driver.simulated else lasting
         return cls(id=key, robot=robot, scene=manifest.scene_id, simulated=driver.simulated)

@@ -34,6 +34,7 @@ class PacedWorker(Worker):
         return future
 
     def pace(self, *, busy: bool) -> None:
+        """Sets whether planning is under way, and if not, delivers the answers that were held back."""
         self._busy = busy
         while self._held and not busy:
             future, answer = self._held.popleft()
@@ -42,6 +43,7 @@ class PacedWorker(Worker):
 
 
 def diagnose(trace: Trace, assembly: Assembly) -> tuple[Difference | None, dict[str, int]]:
+    """Replays a trace. Returns the first difference, if any, and how many commands and events matched before."""
     counts = Counter(commands=0, events=0)
     for kind, time_s, where, recorded, replayed in _comparisons(trace, assembly):
         if difference := first_difference(time_s, where, recorded, replayed):
@@ -51,7 +53,7 @@ def diagnose(trace: Trace, assembly: Assembly) -> tuple[Difference | None, dict[
 
 
 def _comparisons(trace: Trace, assembly: Assembly) -> Iterator[Comparison]:
-    """A tick's events come before its command, since a decision that differs explains a motion that does."""
+    """All that is to match. A tick's events precede its command, since a decision explains a motion."""
     header = trace.header
     worker = PacedWorker()
     executor = Executor(assembly, header.driver, seed=header.seed, worker=worker, epoch_s=header.epoch_s)

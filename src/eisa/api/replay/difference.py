@@ -8,7 +8,7 @@ from eisa.isa.base import Model
 
 
 class Difference(Model):
-    """`where` names the value, as in `command.joints.arm.position[2]`. `time_s` is the trace's."""
+    """A value that differs in a replay. `where` is as `command.joints.arm.position[2]`; `time_s` is the trace's."""
 
     time_s: float
     where: str
@@ -20,7 +20,7 @@ class Difference(Model):
 
 
 def first_difference(time_s: float, where: str, recorded: Any, replayed: Any) -> Difference | None:
-    """Of two pieces of JSON data, at the deepest place that both have."""
+    """The first difference between two pieces of JSON data, at the deepest place that both have."""
     if recorded == replayed or (recorded != recorded and replayed != replayed):
         return None
     if isinstance(recorded, dict) and isinstance(replayed, dict):

@@ -30,7 +30,7 @@ from eisa.trace import Header, Trace, read_trace
 
 
 class Replayed(CommandResult):
-    """`anchored` says that a `result.json` vouched for the trace. `compared` counts what was found alike."""
+    """What `replay` returns. `anchored` says that a `result.json` vouched for the trace; `compared` counts matches."""
 
     status: Literal["same", "different"]
     mode: Literal["diagnostic", "semantic"]
@@ -103,7 +103,7 @@ def replay(
 def _staged(
     setting: Setting, header: Header, file: Path, options: Options, *, semantic: bool
 ) -> tuple[Setting, Scene, Robot]:
-    """With the setting by which they were loaded in the end."""
+    """Loads the scene and the robot, and returns them with the setting by which that succeeded."""
     scene = options.scene
     robot = options.robot
     reseeded = setting.seed != header.seed
@@ -125,7 +125,7 @@ def _staged(
 def _load(
     setting: Setting, header: Header, file: Path, *, any_scene: bool, any_robot: bool = False
 ) -> tuple[Scene, Robot]:
-    """Raises `InputError` for a scene or a robot that is not the recorded one, unless any will do."""
+    """Loads both. Raises `InputError` for a scene or a robot that is not the recorded one, unless any will do."""
     scene, robot = setting.load(Document(None, file))
     staged = with_props(scene, header.origin.disturb, setting.seed)
     if not any_scene and physical_digest(staged.manifest) != physical_digest(header.manifest):
@@ -136,7 +136,7 @@ def _load(
 
 
 def _is_anchored(trace: Trace, file: Path) -> bool:
-    """A chain that was cut, or made anew, is sound in itself. Only its last link, kept elsewhere, shows that."""
+    """Whether a `result.json` repeats the last link, which alone shows that a chain was not cut or rewritten."""
     if not (beside := file.with_name(RESULT)).is_file():
         return False
     result = read_document(beside, GRAPH_LIMITS).parse(_Vouching)

@@ -11,7 +11,7 @@ from eisa.trace import Trace
 
 
 def check_begins_idle(trace: Trace, file: Path) -> None:
-    """A later part of a served trace begins with work under way, of which there is no checkpoint."""
+    """Refuses a later part of a served trace, which begins with work of which there is no checkpoint."""
     if trace.ticks and trace.ticks[0].command is not None:
         cause = "is intact, but begins in the middle of the executor's work, and so cannot be replayed"
         raise InputError(f"{cause}; read it with `eisa.trace.read_trace`", code=Code.FEATURE, file=file)

@@ -18,6 +18,7 @@ ANY_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 def resubmit(trace: Trace, session: Session) -> tuple[Difference | None, dict[str, int]]:
+    """Makes a trace's calls again. Returns the first outcome that differs, if any, and how many matched before."""
     replay = _Replay(trace, session)
     try:
         session.settle()
@@ -30,8 +31,9 @@ def resubmit(trace: Trace, session: Session) -> tuple[Difference | None, dict[st
 
 
 class _Replay:
-    """A call that found the robot idle waits for that again. Any other comes as long after the one before as it did.
+    """Makes the recorded calls again, and compares the outcomes.
 
+    A call that found the robot idle waits for that again. Any other comes as long after the one before as it did.
     It stops at the first outcome that differs, since later calls answered the recorded one.
     """
 
@@ -40,7 +42,7 @@ class _Replay:
         self._session = session
         self._fresh: dict[str, str] = defaultdict(lambda: str(uuid4()))
         self._recorded = {str(event.instruction_id): event.result for event in trace.events if event.result}
-        self._revisions = {str(each.instruction_id): each.world_revision for each in reversed(trace.events)}
+        self._revisions = {str(event.instruction_id): event.world_revision for event in reversed(trace.events)}
         self._awaited: dict[UUID, Result] = {}
         self._submitted: set[str] = set()
         self._falls_silent = any(each.error and each.error.code == Code.WATCHDOG for each in self._recorded.values())

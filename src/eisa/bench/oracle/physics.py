@@ -51,7 +51,7 @@ class Record:
         self.wait(data, AFTERMATH_S)
 
     def wait(self, data: mujoco.MjData, seconds: float) -> Array:
-        """Steps this state on with its controls held. Gives the mean speed of each body's centre of mass, in m/s."""
+        """Steps this state on with its controls held. Gives the mean speed of each body's center of mass, in m/s."""
         mujoco.mj_kinematics(self.model, data)
         before = data.xipos.copy()
         mujoco.mj_step(self.model, data, round(seconds / self.model.opt.timestep))

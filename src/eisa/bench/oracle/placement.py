@@ -17,7 +17,7 @@ UNDER_M = 0.02  # from the vertical through a target, and more after a drop
 SCATTER = 0.25  # meters aside for each meter dropped
 MOST_SCATTER_M = 0.03
 LEAN_DEGREES = 20.0  # of a long axis that stands or lies
-BESIDE_M = 0.25  # between centres
+BESIDE_M = 0.25  # between centers
 GENTLE_FALL_M = 0.002
 
 

@@ -87,7 +87,7 @@ def lifts(model: mujoco.MjModel, data: mujoco.MjData, body: int) -> Array:
 
 
 def underside_m(model: mujoco.MjModel, data: mujoco.MjData, body: int) -> float:
-    """The height of the body's lowest contact, or of its centre of mass if it touches nothing."""
+    """The height of the body's lowest contact, or of its center of mass if it touches nothing."""
     touching = subtree(model, body)[data.contact.geom].any(axis=1)
     return float(data.contact.pos[touching, 2].min() if touching.any() else data.xipos[body, 2])
 

@@ -1,4 +1,4 @@
-"""Whether anything that a task did not ask to move has fallen, toppled, spilt or been shoved aside.
+"""Whether anything that a task did not ask to move has fallen, toppled, spilled or been shoved aside.
 
 Each thing is compared with where it would be had the robot stood still, in the frame of what carries it.
 """
@@ -106,7 +106,7 @@ def _harm_to_contents(record: Record, body: int, container: int, allowance: Allo
     """The harm to a body in a moved container, in which it may slide or roll about."""
     model = record.model
     vessels = {container, allowance.poured.get(container, container)}
-    if not any(walled_in(model, record.data, body, subtree(model, each)) for each in vessels):
+    if not any(walled_in(model, record.data, body, subtree(model, vessel)) for vessel in vessels):
         return f"was spilt from {label(model, container)}"
     sank_m = -_shift(record.idle, record.data, body, container)[2]
     if container not in allowance.poured and tilt > TOPPLED_DEGREES and sank_m > 0.003:
@@ -143,6 +143,6 @@ def _has_moved(record: Record, body: int) -> bool:
 
 
 def _shift(before: mujoco.MjData, after: mujoco.MjData, body: int, carrier: int) -> Array:
-    """The move of the body's centre of mass relative to its carrier, along the world's axes as they were before."""
+    """The move of the body's center of mass relative to its carrier, along the world's axes as they were before."""
     first, second = ((data.xipos[body] - data.xpos[carrier]) @ rotation(data, carrier) for data in (before, after))
     return np.asarray(rotation(before, carrier) @ (second - first))

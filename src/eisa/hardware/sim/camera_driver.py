@@ -8,7 +8,7 @@ import numpy as np
 from eisa.geometry.transform import Transform
 from eisa.hardware.declared import declared_poses
 from eisa.hardware.mujoco_driver import SIMULATOR, MujocoDriver
-from eisa.hardware.protocol import Command, Contact, Estimate, FloorScan, Observation
+from eisa.hardware.protocol import Command, Contact, Driver, Estimate, FloorScan, Observation
 from eisa.hardware.sim.depth_camera import RayScene
 from eisa.hardware.sim.floor_scanner import FloorScanner
 from eisa.isa.errors import Code, InputError
@@ -23,8 +23,8 @@ CAMERAS = replace(SIMULATOR, senses=SIMULATOR.senses - {"contact", "people"} | {
 UNSEEN = "something unseen"
 
 
-class CameraDriver:
-    """Each camera's estimates stand until its next frame. A frame's noise depends only on the seed and its time."""
+class CameraDriver(Driver):
+    """A driver that perceives by cameras. Estimates stand until the next frame, whose noise is seeded."""
 
     info = CAMERAS
 
@@ -35,7 +35,7 @@ class CameraDriver:
         self._cameras = assembly.robot.body.cameras
         model = assembly.model
         manifest = assembly.manifest
-        if people := [each.id for each in manifest.entities if each.person]:
+        if people := [entity.id for entity in manifest.entities if entity.person]:
             cause = f"cameras lose sight of things, so they cannot keep the robot away from {people[0]!r}"
             raise InputError(f"{cause}; use --perception state", code=Code.FEATURE)
         self._sites = {limb.manipulator.arm_part: limb.site for limb in assembly.limbs.values()}
@@ -43,13 +43,13 @@ class CameraDriver:
         self._chassis = assembly.robot_bodies - arms if assembly.base else frozenset()
         self._declared = declared_poses(assembly)
         mocaps = {model.body(body).name for body in np.flatnonzero(model.body_mocapid >= 0)}
-        roots = [each for each in manifest.entities if each.mobility != "fixed" or each.id in mocaps]
+        roots = [entity for entity in manifest.entities if entity.mobility != "fixed" or entity.id in mocaps]
         moving = {name for root in roots for name in manifest.subtree(root.id)}
         self._fixed = {name: pose for name, pose in self._declared.poses.items() if name not in moving}
-        roots = [each for each in roots if each.shapes and each.parent not in moving and len(each.joints) < 2]
-        self._locators = {each.id: Locator(KnownShape(each.shapes), self._guide(each)) for each in roots}
+        roots = [root for root in roots if root.shapes and root.parent not in moving and len(root.joints) < 2]
+        self._locators = {root.id: Locator(KnownShape(root.shapes), self._guide(root)) for root in roots}
         owners = np.array(assembly.owners)
-        geoms = {each.id: np.flatnonzero(np.isin(owners, manifest.welded(each.id))).tolist() for each in roots}
+        geoms = {root.id: np.flatnonzero(np.isin(owners, manifest.welded(root.id))).tolist() for root in roots}
         self._scene = RayScene(model, geoms)
         self._base_cameras = assembly.robot.body.base_cameras
         self._scanned = dict[str, tuple[int, FloorScan]]()
@@ -66,7 +66,7 @@ class CameraDriver:
         for index, (name, camera) in enumerate(self._cameras.items()):
             frame = int(seen.time_s * camera.rate_hz + 1e-6)
             if name not in self._frames or self._frames[name][0] != frame:
-                self._frames[name] = frame, self._shoot(name, seen.time_s, (self._seed, index, frame))
+                self._frames[name] = frame, self._capture(name, seen.time_s, (self._seed, index, frame))
         estimates = [each for _, frame in self._frames.values() for each in frame]
         bumps = list(self._bumps(seen))
         return replace(
@@ -83,14 +83,14 @@ class CameraDriver:
         self._simulator.apply(command)
 
     def _bumps(self, seen: Observation) -> Iterator[Contact]:
-        """A mobile base feels where it is touched, but not by what."""
+        """The bumper's contacts: a mobile base feels where it is touched, but not by what."""
         for first, second, position, force in seen.contacts if self._chassis else ():
             if first in self._chassis and second not in self._assembly.robot_bodies:
                 yield Contact(first, UNSEEN, position, force)
             elif second in self._chassis and first not in self._assembly.robot_bodies:
                 yield Contact(UNSEEN, second, position, force)
 
-    def _shoot(self, name: str, time_s: float, seed: tuple[int, ...]) -> list[Estimate]:
+    def _capture(self, name: str, time_s: float, seed: tuple[int, ...]) -> list[Estimate]:
         camera = self._cameras[name]
         scene = self._scene
         scene.arrange(self._simulator.qpos, self._simulator.mocap)
@@ -98,12 +98,12 @@ class CameraDriver:
         pose = mount @ Transform.of(camera.position_m, camera.quaternion_xyzw)
         return [
             Estimate(entity, name, pose.position, time_s, *found)
-            for entity, cloud in scene.shoot(camera, pose, np.random.default_rng(seed))
+            for entity, cloud in scene.capture(camera, pose, np.random.default_rng(seed))
             if (found := self._locators[entity].locate(cloud, time_s))
         ]
 
     def _floor_scans(self, seen: Observation) -> list[FloorScan]:
-        """Those that are taken at this tick."""
+        """The floor scans that are taken at this tick."""
         for index, (name, camera) in enumerate(self._base_cameras.items(), len(self._cameras)):
             frame = int(seen.time_s * camera.rate_hz + 1e-6)
             if name not in self._scanned or self._scanned[name][0] != frame:
@@ -115,7 +115,7 @@ class CameraDriver:
         return [scan for _, scan in self._scanned.values() if scan.time_s == seen.time_s]
 
     def _guide(self, entity: EntityInfo) -> Guide | None:
-        """Where its joint is belongs to what it is fixed to, and so is as declared."""
+        """The joint that constrains an entity. It is part of what the entity is fixed to, so is as declared."""
         if not entity.joints:
             return None
         (joint,) = entity.joints

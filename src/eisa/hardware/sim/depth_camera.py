@@ -30,6 +30,7 @@ class RayScene:
         self._things = things
 
     def arrange(self, qpos: Array, mocap: Array) -> None:
+        """Sets the state that the rays see."""
         data = self._data
         data.qpos[:] = qpos
         data.mocap_pos[:] = mocap[:, :3]
@@ -37,16 +38,19 @@ class RayScene:
         mujoco.mj_kinematics(self._model, data)
 
     def site(self, site: int) -> Transform:
+        """A site's pose in the world."""
         return Transform(self._data.site_xpos[site].copy(), self._data.site_xmat[site].reshape(3, 3).copy())
 
     @property
     def geom_positions(self) -> Array:
+        """Every geom's position in the world."""
         return np.asarray(self._data.geom_xpos)
 
     def geom_pose(self, geom: int) -> Transform:
+        """A geom's pose in the world."""
         return Transform(self._data.geom_xpos[geom].copy(), self._data.geom_xmat[geom].reshape(3, 3).copy())
 
-    def shoot(self, camera: Camera, pose: Transform, random: np.random.Generator) -> Iterator[tuple[str, Cloud]]:
+    def capture(self, camera: Camera, pose: Transform, random: np.random.Generator) -> Iterator[tuple[str, Cloud]]:
         """The points of each thing in one frame. Pixels that could show none of them are not computed."""
         for label, geoms in self._things.items():
             if (window := self._window(camera, pose, geoms)) is None:
@@ -94,7 +98,7 @@ class RayScene:
 
 
 def _outline(rays: Array, depths: Array, own: NDArray[np.bool_], step_m: float) -> Array:
-    """Midway between each pixel of the thing and a neighbour that sees past it. A nearer one might hide more of it."""
+    """Midway between each pixel of the thing and a neighbor that sees past it. A nearer one might hide more of it."""
     points = []
     ahead = slice(1, None)
     behind = slice(None, -1)

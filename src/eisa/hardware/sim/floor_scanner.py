@@ -18,7 +18,7 @@ CELL_M = 0.02  # one point is kept for each square of the floor
 
 
 class FloorScanner:
-    """`things` gives each label's geoms. Rays are cast only where one could be, so an empty floor costs nothing."""
+    """Scans for `things`, given as each label's geoms. Rays go only where one could be, to save time."""
 
     def __init__(self, model: mujoco.MjModel, scene: RayScene, things: Mapping[str, list[int]]) -> None:
         self._scene = scene
@@ -29,7 +29,7 @@ class FloorScanner:
         self._aims = {geom: _box_surface(model.geom_aabb[geom]) for geom in self._geoms.tolist()}
 
     def scan(self, camera: Camera, pose: Transform, random: np.random.Generator) -> dict[str, Array]:
-        """The points seen of each thing, in the world's frame and to the millimetre."""
+        """The points seen of each thing, in the world's frame and to the millimeter."""
         near = in_frustum(camera, pose, self._scene.geom_positions[self._geoms], self._radii_m)
         found = {}
         for label in dict.fromkeys(self._labels[near].tolist()):

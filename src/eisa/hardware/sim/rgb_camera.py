@@ -1,4 +1,4 @@
-"""The colour cameras that a dataset or a policy asks for."""
+"""The color cameras that a dataset or a policy asks for."""
 
 import os
 import re
@@ -19,11 +19,11 @@ from eisa.robots.description import FullAngle
 IMAGES = "observation.images."
 SCENE = "scene"
 WRIST = "wrist"
-Pixels = Annotated[Integer, Field(ge=32, le=4096, multiple_of=2)]  # a video's colour is kept for pairs of pixels
+Pixels = Annotated[Integer, Field(ge=32, le=4096, multiple_of=2)]  # a video's color is kept for pairs of pixels
 
 
 class CameraConfig(Model):
-    """`scene` and `wrist` have a pose of their own. `frame` is `base`, `world`, or an arm, for its tool frame."""
+    """A color camera in `frame`: `base`, `world`, or an arm's tool. `scene` and `wrist` have a default pose."""
 
     name: Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_]{1,64}$")]
     pixels: tuple[Pixels, Pixels] = (320, 240)
@@ -42,10 +42,11 @@ class CameraConfig(Model):
 
     @property
     def key(self) -> str:
+        """Its feature's name in a dataset or an observation."""
         return IMAGES + self.name
 
     def pose(self, up: Array = UP) -> Transform:
-        """In its frame, and as MuJoCo has a camera: it looks along -z, and y is up."""
+        """Its pose in its frame, by MuJoCo's convention: it looks along -z, and y is up."""
         position = np.array(self.position_m, float)
         back = (back := position - np.array(self.look_at_m, float)) / norm(back)
         right = right if norm(right := cross(up, back)) > 1e-6 else np.array([0.0, -1.0, 0.0])
@@ -53,7 +54,7 @@ class CameraConfig(Model):
         return Transform(position, np.column_stack([right, cross(back, right), back]))
 
 
-class _Shots(Model):
+class _CameraFile(Model):
     cameras: Annotated[tuple[CameraConfig, ...], Field(max_length=16)]
 
 
@@ -61,40 +62,40 @@ ShotSource = str | os.PathLike[str] | dict[str, object] | CameraConfig
 
 
 def shots_of(sources: ShotSource | Iterable[ShotSource]) -> tuple[CameraConfig, ...]:
-    """Each is a `CameraConfig`, its dict, `scene` or `wrist` with an optional `:WIDTHxHEIGHT`, or a `cameras` file."""
-    shots = list[CameraConfig]()
+    """Parses cameras: a `CameraConfig`, its dict, `scene` or `wrist` with an optional `:WxH`, or a `cameras` file."""
+    cameras = list[CameraConfig]()
     for source in [sources] if isinstance(sources, str | os.PathLike | dict | CameraConfig) else sources:
         if isinstance(source, str) and (named := re.fullmatch(r"(\w+)(?::(\d{1,9})[xX](\d{1,9}))?", source)):
             source = {"name": named[1], **({"pixels": [int(named[2]), int(named[3])]} if named[2] else {})}
         if isinstance(source, CameraConfig | dict):
-            shots.append(source if isinstance(source, CameraConfig) else Document(source).parse(CameraConfig))
+            cameras.append(source if isinstance(source, CameraConfig) else Document(source).parse(CameraConfig))
         elif Path(source).suffix:
-            shots += read_document(Path(source)).parse(_Shots).cameras
+            cameras += read_document(Path(source)).parse(_CameraFile).cameras
         else:
             raise InputError(
                 f"a camera is scene, wrist, one of those with a size as in wrist:640x480, or a file, not {source!r}"
             )
-    names = [shot.name for shot in shots]
+    names = [camera.name for camera in cameras]
     if twice := [name for name in names if names.count(name) > 1]:
         raise InputError(f"two cameras are called {twice[0]!r}; keep one")
-    return tuple(shots)
+    return tuple(cameras)
 
 
-def aimed(shots: Iterable[CameraConfig], assembly: Assembly) -> Iterator[CameraConfig]:
-    """Each with its pose and field of view. With two arms, `wrist` is a camera on each."""
+def aimed(cameras: Iterable[CameraConfig], assembly: Assembly) -> Iterator[CameraConfig]:
+    """The cameras, each with its pose and field of view. With two arms, `wrist` is a camera on each."""
     frames = ["base", "world", *assembly.robot.hands]
-    for shot in shots:
-        if shot.frame not in frames:
-            cause = f"the camera {shot.name!r} has no frame {shot.frame!r}; {suggest(shot.frame, frames)}"
+    for camera in cameras:
+        if camera.frame not in frames:
+            cause = f"the camera {camera.name!r} has no frame {camera.frame!r}; {suggest(camera.frame, frames)}"
             raise InputError(cause, code=Code.UNKNOWN_NAME)
-        poses = [{}] if shot.position_m else [_overview(assembly)] if shot.name == SCENE else _wrists(assembly)
+        poses = [{}] if camera.position_m else [_overview(assembly)] if camera.name == SCENE else _wrists(assembly)
         for pose in poses:
-            fov_rad = shot.vertical_fov_rad or (1.2 if shot.name == WRIST else 0.85)
-            yield CameraConfig.model_validate({**dict(shot), "vertical_fov_rad": fov_rad, **pose})
+            fov_rad = camera.vertical_fov_rad or (1.2 if camera.name == WRIST else 0.85)
+            yield CameraConfig.model_validate({**dict(camera), "vertical_fov_rad": fov_rad, **pose})
 
 
 def _overview(assembly: Assembly) -> dict[str, object]:
-    """Across the work from the robot and a little to one side; between two arms; and over a mobile one's shoulder."""
+    """The `scene` camera's pose: across the work from the robot, between two arms, or over a mobile shoulder."""
     body = assembly.robot.body
     to_base = assembly.mount.inverse()
     work = np.array(body.workspace_center_m)
@@ -110,7 +111,7 @@ def _overview(assembly: Assembly) -> dict[str, object]:
 
 
 def _wrists(assembly: Assembly) -> list[dict[str, object]]:
-    """Beside the palm, and turned toward the fingers."""
+    """The `wrist` cameras' poses: beside each palm, and turned toward the fingers."""
     robot = assembly.robot
     found = list[dict[str, object]]()
     for resource, hand in robot.manipulators.items():

@@ -1,4 +1,4 @@
-"""Colour pictures of a state, drawn by OpenGL: on a GPU where there is one, and otherwise in software."""
+"""Color pictures of a state, rendered by OpenGL: on a GPU where there is one, and otherwise in software."""
 
 import math
 import os
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from eisa.geometry.transform import UP, Array, Transform
 from eisa.hardware.sim.rgb_camera import CameraConfig, aimed
-from eisa.hardware.sim.visual_randomization import backdrop, jostled, restyle
+from eisa.hardware.sim.visual_randomization import backdrop, perturbed, restyle
 from eisa.isa.errors import Code, InputError
 from eisa.model import assemble
 from eisa.robots import Robot
@@ -30,16 +30,17 @@ OUTWARD = np.array([1.0, 0.0, 0.0])  # up, for a camera on a hand
 
 
 class Renderer:
-    """With a `seed` the looks vary, but the `named` entities keep their colours. Close it after use.
+    """Renders a scene from some cameras. Close it after use.
 
-    Shadows and smooth edges cost software several times the rest, so only a GPU draws them.
+    With a `seed` the appearance varies, but the `named` entities keep their colors. Shadows and anti-aliasing cost
+    software several times the rest, so only a GPU has them.
     """
 
     def __init__(
         self,
         scene: Scene,
         robot: Robot,
-        shots: Iterable[CameraConfig],
+        cameras: Iterable[CameraConfig],
         seed: int | None = None,
         named: Collection[str] = (),
     ) -> None:
@@ -49,17 +50,18 @@ class Renderer:
             rgb = backdrop(seed)
             spec.add_texture(name="eisa/sky", type=SKY, builtin=FLAT, rgb1=rgb, rgb2=rgb, width=8, height=48)
         self._assembly = assembly = assemble(replace(scene, spec=spec), robot, visuals=True)
-        self._model, self._data = model, _ = assembly.model, mujoco.MjData(assembly.model)
-        self.shots = tuple(aimed(shots, assembly))
+        self._model = model = assembly.model
+        self._data = mujoco.MjData(model)
+        self._configs = tuple(aimed(cameras, assembly))
         self._poses = dict[str, Transform]()
-        for shot in self.shots:
-            pose = shot.pose(OUTWARD if (held := shot.frame in robot.hands) else UP)
-            self._poses[shot.name] = pose if seed is None else jostled(pose, shot.name, seed, on_the_hand=held)
+        for config in self._configs:
+            pose = config.pose(OUTWARD if (held := config.frame in robot.hands) else UP)
+            self._poses[config.name] = pose if seed is None else perturbed(pose, config.name, seed, on_the_hand=held)
         model.vis.headlight.ambient[:] = 0.3
         model.vis.headlight.diffuse[:] = 0.25
         if seed is not None:
             restyle(model, assembly, named, seed)
-        size = np.max([shot.pixels for shot in self.shots], axis=0).tolist()
+        size = np.max([config.pixels for config in self._configs], axis=0).tolist()
         self._gl, self.renderer = _open_gl(*size)
         model.vis.global_.offwidth, model.vis.global_.offheight = size
         model.vis.map.znear = NEAR_M / model.stat.extent
@@ -78,7 +80,7 @@ class Renderer:
         self._camera.fixedcamid = model.camera("eisa/studio").id
 
     def pictures(self, qpos: Array, mocap: Array) -> dict[str, Picture]:
-        """By each shot's key: rows from the top, then columns, then red, green and blue."""
+        """Each camera's picture of this state, by its key: rows from the top, then columns, then RGB."""
         model = self._model
         data = self._data
         camera = self._camera.fixedcamid
@@ -89,18 +91,18 @@ class Renderer:
         for stage in (mujoco.mj_kinematics, mujoco.mj_comPos, mujoco.mj_camlight):
             stage(model, data)
         self._gl.make_current()
-        for shot in self.shots:
-            pose = self._frame(shot.frame) @ self._poses[shot.name]
-            (width, height) = shot.pixels
+        for config in self._configs:
+            pose = self._frame(config.frame) @ self._poses[config.name]
+            width, height = config.pixels
             data.cam_xpos[camera] = pose.position
             data.cam_xmat[camera] = pose.rotation.ravel()
-            model.cam_fovy[camera] = math.degrees(shot.vertical_fov_rad or 0)
+            model.cam_fovy[camera] = math.degrees(config.vertical_fov_rad or 0)
             mujoco.mjv_updateScene(
                 model, data, self._options, None, self._camera, mujoco.mjtCatBit.mjCAT_ALL, self._scene
             )
             mujoco.mjr_render(view := mujoco.MjrRect(0, 0, width, height), self._scene, self._context)
             mujoco.mjr_readPixels(pixels := np.empty((height, width, 3), np.uint8), None, view, self._context)
-            pictures[shot.key] = np.ascontiguousarray(pixels[::-1])
+            pictures[config.key] = np.ascontiguousarray(pixels[::-1])
         return pictures
 
     def _frame(self, name: str) -> Transform:
@@ -112,6 +114,7 @@ class Renderer:
         return Transform.of() if name == "world" else assembly.base.pose(data) if assembly.base else assembly.mount
 
     def close(self) -> None:
+        """Frees the OpenGL context."""
         self._gl.make_current()
         self._context.free()
         self._gl.free()

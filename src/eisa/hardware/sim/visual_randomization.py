@@ -1,4 +1,4 @@
-"""What a seed changes about the picture alone: light, colours, and where each camera stands."""
+"""What a seed changes about the picture alone: light, colors, and where each camera stands."""
 
 import colorsys
 from collections.abc import Collection
@@ -10,14 +10,14 @@ import numpy as np
 from eisa.geometry.transform import Transform, rotation_about
 from eisa.model import Assembly
 
-HUE = 0.015  # of the colour wheel: red stays red
+HUE = 0.015  # of the color wheel: red stays red
 SHIFT_M = 0.04
 TURN_RAD = 0.04
 ON_THE_HAND = 0.1  # of those, for a camera that is bolted on
 
 
 def restyle(model: mujoco.MjModel, assembly: Assembly, named: Collection[str], seed: int) -> None:
-    """Only what is fixed, and plays no part in the task, may take any colour: a task's words must stay true."""
+    """Randomizes lights and colors. Only what is fixed and not `named` may change hue, so a task's words stay true."""
     random = Random(f"looks {seed}")
     manifest = assembly.manifest
     tint = np.array([random.uniform(0.88, 1) for _ in range(3)])
@@ -47,12 +47,14 @@ def restyle(model: mujoco.MjModel, assembly: Assembly, named: Collection[str], s
 
 
 def backdrop(seed: int | None) -> tuple[float, float, float]:
+    """The sky's RGB color, which a seed randomizes."""
     random = Random(f"backdrop {seed}")
     hsv = (0.6, 0.08, 0.87) if seed is None else (random.random(), random.uniform(0, 0.25), random.uniform(0.5, 0.95))
     return colorsys.hsv_to_rgb(*hsv)
 
 
-def jostled(pose: Transform, camera: str, seed: int, *, on_the_hand: bool) -> Transform:
+def perturbed(pose: Transform, camera: str, seed: int, *, on_the_hand: bool) -> Transform:
+    """A camera's pose, shifted and turned a little by the seed."""
     random = Random(f"camera {camera} {seed}")
     share = ON_THE_HAND if on_the_hand else 1
     shift, axis = (np.array([random.uniform(-1, 1) for _ in range(3)]) for _ in range(2))

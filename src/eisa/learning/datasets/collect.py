@@ -105,7 +105,7 @@ def collect(
         object_poses: Whether LeRobot is given the true poses of the objects, which it makes an input of a policy.
             By default only a dataset without cameras has them.
         vary: Whether a seed varies the arms' start, the grasp and the looks, besides the scene.
-        keep_failures: Also accept episodes that failed, labelled as such.
+        keep_failures: Also accept episodes that failed, labeled as such.
         workers: Processes on this machine, by default one for each core.
         cluster: The address of a Dask scheduler, whose workers are used instead.
         on_progress: Called with `collecting` or `rendering`, the episodes done, and the episodes to do.
@@ -133,7 +133,7 @@ def collect(
         if store.header.cameras and store.episodes:
             with open_world(store, Options()) as world:
                 rendered = render_missing(store, world, pool, on_progress)
-    refused = all(each.status == "refused" for each in store.attempts)
+    refused = all(attempt.status == "refused" for attempt in store.attempts)
     return Collected(
         status="refused" if refused else "failed" if error else "succeeded",
         error=error,
@@ -141,7 +141,7 @@ def collect(
         episodes=len(store.episodes),
         frames=store.starts[-1],
         attempts=len(store.attempts),
-        verified=sum(each.status == "succeeded" for each in store.attempts),
+        verified=sum(attempt.status == "succeeded" for attempt in store.attempts),
         causes=_causes(store.attempts),
         added=len(store.episodes) - before,
         seconds=seconds,
@@ -180,7 +180,7 @@ def _opened(given: CollectOptions, header: Header, factory: EnvFactory) -> Itera
         with tempfile.TemporaryDirectory(prefix="eisa-") as scratch:
             snapshot = take_snapshot(factory.job.setting, factory.job.robot, Path(scratch))
             store = stack.enter_context(Store.open(given.out, header.model_copy(update={"snapshot": snapshot})))
-            if other := next((each for each in header.cameras if each not in store.header.cameras), None):
+            if other := next((camera for camera in header.cameras if camera not in store.header.cameras), None):
                 cause = f"was made with other cameras than this {other.name!r}"
                 raise InputError(f"{cause}; name another folder, or see `eisa render`", code=Code.FILE, file=store.path)
             store.keep(snapshot, Assets(Path(scratch)))
@@ -222,7 +222,7 @@ def _gather(store: Store, job: CollectJob, wanted: int, pool: Crew, on_progress:
 
 def _causes(attempts: Sequence[Attempt]) -> tuple[Cause, ...]:
     """The error codes of these attempts, the commonest first."""
-    counts = Counter(each.error.code for each in attempts if each.error)
+    counts = Counter(attempt.error.code for attempt in attempts if attempt.error)
     firsts = {each.error.code: (each.seed, each.error.message) for each in reversed(attempts) if each.error}
     return tuple(
         Cause(code=code, count=total, seed=firsts[code][0], example=firsts[code][1])

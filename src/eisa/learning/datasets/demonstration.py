@@ -89,7 +89,7 @@ def _scene_digest(factory: EnvFactory) -> str:
     assembly = factory.venue.assembly()
     file = factory.job.scene.file
     written = read_document(file).data if file.suffix.lower() in ENV_SUFFIXES else None
-    shown = assembly.model.geom_rgba.tolist(), [each.id for each in assembly.manifest.entities if each.person]
+    shown = assembly.model.geom_rgba.tolist(), [entity.id for entity in assembly.manifest.entities if entity.person]
     facts = [model_digest(assembly.model), assembly.start_qpos.round(6).tolist(), shown, written]
     if overrides := factory.job.setting.scene_overrides:
         facts.append(overrides.to_wire())

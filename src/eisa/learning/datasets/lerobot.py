@@ -68,7 +68,7 @@ def _info(store: Store, video_keys: list[str]) -> dict[str, Any]:
     features: dict[str, Any] = {
         key: {"dtype": "float32", "shape": [len(names)], "names": names} for key, names in header.features.items()
     }
-    for camera in (each for each in header.cameras if each.key in video_keys):
+    for camera in (camera for camera in header.cameras if camera.key in video_keys):
         width, height = camera.pixels
         stream = {**STREAM, "height": height, "width": width, "channels": 3, "fps": fps, "is_depth_map": False}
         features[camera.key] = {

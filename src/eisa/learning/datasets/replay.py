@@ -19,7 +19,7 @@ from eisa.learning.datasets.store import Dataset
 from eisa.learning.datasets.stored_world import StoredWorld, open_world
 from eisa.learning.rollout import Rollout
 
-MOST_DRIFT = 0.01  # metres or radians between what is observed and what was stored
+MOST_DRIFT = 0.01  # meters or radians between what is observed and what was stored
 
 
 class Rerun(Model):
@@ -72,12 +72,12 @@ def replay_dataset(
             }
             if on_progress:
                 on_progress("replaying", len(reruns), count)
-    different = tuple(each for each in reruns if each.mismatches)
+    different = tuple(rerun for rerun in reruns if rerun.mismatches)
     return DatasetReplayed(
         status="different" if different else "same",
         episodes=count,
-        succeeded=sum(each.succeeded for each in reruns),
-        exact=sum(each.drift == 0 for each in reruns),
+        succeeded=sum(rerun.succeeded for rerun in reruns),
+        exact=sum(rerun.drift == 0 for rerun in reruns),
         different=different,
         notes=tuple(sorted(notes)),
     )

@@ -193,7 +193,7 @@ class Store(Dataset):
 
     def cameras_with(self, cameras: Iterable[CameraConfig]) -> tuple[CameraConfig, ...]:
         """The dataset's cameras and these. Raises `InputError` if two have one name."""
-        known = {each.name: each for each in self.header.cameras}
+        known = {camera.name: camera for camera in self.header.cameras}
         for camera in cameras:
             if known.setdefault(camera.name, camera) != camera:
                 cause = f"already has another camera {camera.name!r}"

@@ -82,5 +82,5 @@ def generate(seed: int) -> Problem:
 def _program(calls: Sequence[Call], draft: Draft) -> dict[str, Any]:
     used = {call["at"]["target"] for call in calls if "at" in call}
     targets = {name: target for name, target in draft.targets.items() if name in used}
-    steps = {"kind": "sequence", "items": [{"kind": "invoke", "call": each} for each in calls]}
+    steps = {"kind": "sequence", "items": [{"kind": "invoke", "call": call} for call in calls]}
     return {"program_id": "awkward", **({"targets": targets} if targets else {}), "program": steps}

@@ -1,4 +1,4 @@
-"""Seeded trouble for a simulated robot. It goes by what the simulator shows, and knows nothing of the executor."""
+"""Seeded disturbances of a simulated robot. They go by the simulator's state, and know nothing of the executor."""
 
 from eisa.hardware.sim.disturbances.obstacles import with_props
 from eisa.hardware.sim.disturbances.scenario import Scenario

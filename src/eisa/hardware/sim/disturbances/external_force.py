@@ -1,4 +1,4 @@
-"""An unseen hand on a loose body."""
+"""An external wrench on a free body."""
 
 import mujoco
 import numpy as np
@@ -9,7 +9,7 @@ CORRECTION = 0.3  # the share of a velocity error that one step removes
 MOST_N_PER_KG = 60.0
 
 
-class Hand:
+class ExternalForce:
     """Applies whatever wrench gives the body a velocity, up to `most_n`, which by default goes with its mass.
 
     It acts at every physics step. A force fixed for longer would shoot a light object away once its friction gave.
@@ -26,7 +26,7 @@ class Hand:
         self.peak_n = 0.0
 
     def move(self, velocity: Array, spin: Array, *, bearing: bool = True) -> None:
-        """Unless it is `bearing` the body, it leaves the vertical to gravity."""
+        """Drives the body toward this twist. Unless `bearing` its weight, it leaves the vertical to gravity."""
         twist = self._twist()
         wrench = self._data.xfrc_applied[self._body]
         change = CORRECTION * (np.concatenate([velocity, spin]) - twist) - (twist - self._before)
@@ -36,10 +36,11 @@ class Hand:
         self.peak_n = max(self.peak_n, float(np.linalg.norm(wrench[:3])))
 
     def let_go(self) -> None:
+        """Removes the wrench."""
         self._data.xfrc_applied[self._body] = 0
 
     def _twist(self) -> Array:
-        """At the centre of mass, and from `qvel`, since all that is derived from it is a step old."""
+        """The twist at the center of mass, from `qvel`, since all that is derived from it is a step old."""
         data = self._data
         body = self._body
         rates = data.qvel[self._model.body_dofadr[body] :][:6]

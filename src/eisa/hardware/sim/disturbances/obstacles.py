@@ -8,7 +8,7 @@ import mujoco
 import numpy as np
 
 from eisa.geometry.transform import UP, Array, Transform
-from eisa.hardware.sim.disturbances.script import chosen, dice
+from eisa.hardware.sim.disturbances.script import chosen, random_stream
 from eisa.isa.errors import Code, InputError
 from eisa.scene import Scene
 from eisa.scene.draft import compile_spec
@@ -43,7 +43,7 @@ def with_props(scene: Scene, kinds: Sequence[str], seed: int) -> Scene:
             raise InputError(
                 f"the name {name!r} is kept for a disturbance; rename it", code=Code.SCENE, file=scene.file
             )
-        random = dice(name, seed)
+        random = random_stream(name, seed)
         bearing = _open_bearing(model, data, work, random)
         facing = (math.cos((bearing + math.pi) / 2), 0, 0, math.sin((bearing + math.pi) / 2))
         body = spec.worldbody.add_body(name=name, mocap=True, pos=feet + PARKED_M * _level(bearing), quat=facing)
@@ -73,7 +73,7 @@ def _obstacle(spec: mujoco.MjSpec, body: mujoco.MjsBody, work_height_m: float, r
 
 
 def _person(spec: mujoco.MjSpec, body: mujoco.MjsBody, work_height_m: float, random: Random) -> None:
-    """Faces +x, with one arm held out over the working area, since a table keeps the trunk away."""
+    """Builds a person who faces +x, with one arm out over the working area, since a table keeps the trunk away."""
     shoulders_m = random.uniform(1.35, 1.55)
     trunk = add_plain_geom(body, BLUE, type=CAPSULE, size=(0.18, 0, 0))
     trunk.fromto = (0, 0, 0.2, 0, 0, shoulders_m - 0.15)

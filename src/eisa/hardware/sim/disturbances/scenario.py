@@ -8,14 +8,14 @@ import mujoco
 
 from eisa.hardware.sim.disturbances.block import block
 from eisa.hardware.sim.disturbances.person import person
-from eisa.hardware.sim.disturbances.script import Disturbance, Script, chosen, dice
+from eisa.hardware.sim.disturbances.script import Disturbance, Script, chosen, random_stream
 from eisa.hardware.sim.disturbances.shove import shove
-from eisa.hardware.sim.disturbances.state_view import Onlooker
+from eisa.hardware.sim.disturbances.state_view import StateView
 from eisa.hardware.sim.disturbances.topple import topple
 from eisa.hardware.sim.disturbances.tug import tug
 from eisa.model import Assembly
 
-SCRIPTS: dict[str, Callable[[Onlooker, Random], Script]] = {
+SCRIPTS: dict[str, Callable[[StateView, Random], Script]] = {
     "shove": shove,
     "tug": tug,
     "block": block,
@@ -25,7 +25,7 @@ SCRIPTS: dict[str, Callable[[Onlooker, Random], Script]] = {
 
 
 class Scenario:
-    """Each kind happens once. The assembly's scene must come from `with_props`, with the same kinds and seed."""
+    """Plays each kind once. The assembly's scene must come from `with_props`, with the same kinds and seed."""
 
     def __init__(self, assembly: Assembly, kinds: Sequence[str], seed: int) -> None:
         self.log: list[Disturbance] = []
@@ -37,8 +37,8 @@ class Scenario:
     def __call__(self, data: mujoco.MjData) -> None:
         """Acts before a physics step."""
         if not self._due_s:
-            onlooker = Onlooker(self._assembly, data, self.log)
-            self._due_s = {SCRIPTS[kind](onlooker, dice(kind, self._seed)): 0.0 for kind in self._kinds}
+            view = StateView(self._assembly, data, self.log)
+            self._due_s = {SCRIPTS[kind](view, random_stream(kind, self._seed)): 0.0 for kind in self._kinds}
         now_s = data.time
         for script, due_s in self._due_s.items():
             if now_s >= due_s - 1e-9:

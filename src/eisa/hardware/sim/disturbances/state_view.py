@@ -1,4 +1,4 @@
-"""What someone who stands beside the simulated robot can see."""
+"""Geometric queries on the simulator's state, for the disturbance scripts."""
 
 from collections.abc import Generator
 from itertools import product
@@ -7,7 +7,7 @@ import mujoco
 import numpy as np
 
 from eisa.geometry.transform import UP, Array, Transform
-from eisa.hardware.sim.disturbances.script import GLANCE_S, Disturbance
+from eisa.hardware.sim.disturbances.script import POLL_S, Disturbance
 from eisa.model import Assembly
 from eisa.model.assembly import Indices, Limb
 from eisa.scene.entities import ROBOT_PREFIX
@@ -15,8 +15,11 @@ from eisa.scene.entities import ROBOT_PREFIX
 FAR_M = 1.0
 
 
-class Onlooker:
-    """`robot`, `scene` and `movable` (the robot and all on joints) list solid geoms. `loose` lists free bodies."""
+class StateView:
+    """The simulator's state, and the log of disturbances.
+
+    `robot`, `scene` and `movable` (the robot and all on joints) list solid geoms. `loose` lists free bodies.
+    """
 
     def __init__(self, assembly: Assembly, data: mujoco.MjData, log: list[Disturbance]) -> None:
         self.assembly = assembly
@@ -35,35 +38,40 @@ class Onlooker:
         self.loose: list[int] = [model.body(e.id).id for e in entities if e.mobility == "movable" and not e.person]
 
     def begin(self, kind: str, body: int) -> Disturbance:
+        """Logs that a disturbance of this body starts now."""
         name = self.model.body(body).name
         now_s = round(self.data.time, 3)
         self._log.append(entry := Disturbance(kind=kind, entity=name, start_s=now_s, end_s=None, figures={}))
         return entry
 
     def end(self, entry: Disturbance, **figures: float | bool) -> None:
+        """Logs that it ends now, with these measurements."""
         entry["end_s"] = round(self.data.time, 3)
         entry["figures"] |= figures
 
     def geoms(self, body: int) -> Indices:
-        """Of a child of the world, with all below it."""
+        """The solid geoms of a child of the world and its descendants."""
         return np.flatnonzero(self._solid & (self.model.body_rootid[self.model.geom_bodyid] == body))
 
     def mocap_position(self, body: int) -> Array:
-        """A view: writing to it moves the body."""
+        """A mocap body's position, as a view: writing to it moves the body."""
         return np.asarray(self.data.mocap_pos[self.model.body_mocapid[body]])
 
     def tool(self, limb: Limb) -> Transform:
+        """The tool's pose in the world."""
         return Transform(self.data.site_xpos[limb.site].copy(), self.data.site_xmat[limb.site].reshape(3, 3).copy())
 
     def tool_velocity(self, limb: Limb) -> Array:
+        """The tool point's linear velocity in the world."""
         twist = np.empty(6)
         mujoco.mj_objectVelocity(self.model, self.data, mujoco.mjtObj.mjOBJ_SITE, limb.site, twist, 0)
         return twist[3:]
 
     def until_a_tool_moves(self, distance_m: float) -> Generator[float, None, Limb]:
+        """Waits until any tool has moved this far, and returns its limb."""
         starts = [self.tool(limb).position for limb in self.limbs]
         while True:
-            yield GLANCE_S
+            yield POLL_S
             for limb, start in zip(self.limbs, starts, strict=True):
                 if np.linalg.norm(self.tool(limb).position - start) > distance_m:
                     return limb
@@ -75,7 +83,7 @@ class Onlooker:
         return {self.assembly.owners[geom] for geom in pairs[own[:, ::-1] & ~own]}
 
     def depth_m(self, point: Array, body: int) -> float:
-        """From a point down to the first surface that is not this body's."""
+        """The distance from a point down to the first surface that is not this body's."""
         return float(mujoco.mj_ray(self.model, self.data, point, -UP, None, 1, body, None))
 
     def gap_m(self, these: Indices, those: Indices, shift: Array | float = 0.0, most_m: float = FAR_M) -> float:

@@ -6,9 +6,9 @@ import numpy as np
 
 from eisa.geometry.convex import unit_circle
 from eisa.geometry.transform import UP, Array
-from eisa.hardware.sim.disturbances.external_force import Hand
-from eisa.hardware.sim.disturbances.script import GLANCE_S, NEXT_STEP, Script
-from eisa.hardware.sim.disturbances.state_view import Onlooker
+from eisa.hardware.sim.disturbances.external_force import ExternalForce
+from eisa.hardware.sim.disturbances.script import NEXT_STEP, POLL_S, Script
+from eisa.hardware.sim.disturbances.state_view import StateView
 
 MOVED_M = 0.03
 AWAY_M = 0.12  # since the start, and from the robot
@@ -16,32 +16,35 @@ SPEED_M_S = 0.3
 LONGEST_S = 0.6
 
 
-def topple(see: Onlooker, random: Random) -> Script:
-    starts = see.data.xipos.copy()
-    while (body := _stacked(see, starts)) is None:
-        yield 5 * GLANCE_S
-    own = see.geoms(body)
-    ways = list(unit_circle(8))
-    random.shuffle(ways)
-    size_m = see.model.geom_rbound[own].max()
-    way = max(ways, key=lambda each: see.gap_m(own, see.movable, each * 3 * size_m - UP * size_m, 0.05))
-    entry = see.begin("topple", body)
-    start = see.data.xipos[body].copy()
-    began_s = see.data.time
-    hand = Hand(see.model, see.data, body)
-    while (see.data.xipos[body] - start) @ way < 2 * size_m and see.data.time - began_s < LONGEST_S:
-        hand.move(way * SPEED_M_S, np.zeros(3), bearing=False)
+def topple(view: StateView, random: Random) -> Script:
+    """Waits until an object has been stacked and left, and then pushes it off."""
+    starts = view.data.xipos.copy()
+    while (body := _stacked(view, starts)) is None:
+        yield 5 * POLL_S
+    own = view.geoms(body)
+    directions = list(unit_circle(8))
+    random.shuffle(directions)
+    size_m = view.model.geom_rbound[own].max()
+    direction = max(
+        directions, key=lambda option: view.gap_m(own, view.movable, option * 3 * size_m - UP * size_m, 0.05)
+    )
+    entry = view.begin("topple", body)
+    start = view.data.xipos[body].copy()
+    began_s = view.data.time
+    force = ExternalForce(view.model, view.data, body)
+    while (view.data.xipos[body] - start) @ direction < 2 * size_m and view.data.time - began_s < LONGEST_S:
+        force.move(direction * SPEED_M_S, np.zeros(3), bearing=False)
         yield NEXT_STEP
-    hand.let_go()
-    see.end(entry, force_n=hand.peak_n)
+    force.let_go()
+    view.end(entry, force_n=force.peak_n)
 
 
-def _stacked(see: Onlooker, starts: Array) -> int | None:
-    """One that has been moved, and now touches only a loose thing, with the robot gone."""
-    loose = {see.model.body(body).name for body in see.loose}
-    for body in see.loose:
-        moved = np.linalg.norm(see.data.xipos[body] - starts[body]) > MOVED_M
-        stacked = moved and len(touched := see.touching(body)) == 1 and touched <= loose
-        if stacked and see.gap_m(see.geoms(body), see.robot, most_m=AWAY_M) >= AWAY_M:
+def _stacked(view: StateView, starts: Array) -> int | None:
+    """A body that has been moved, and now touches only one free body, with the robot gone."""
+    loose = {view.model.body(body).name for body in view.loose}
+    for body in view.loose:
+        moved = np.linalg.norm(view.data.xipos[body] - starts[body]) > MOVED_M
+        stacked = moved and len(touched := view.touching(body)) == 1 and touched <= loose
+        if stacked and view.gap_m(view.geoms(body), view.robot, most_m=AWAY_M) >= AWAY_M:
             return body
     return None
