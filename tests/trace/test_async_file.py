@@ -21,7 +21,7 @@ class Disk(io.BytesIO):
 
 
 def test_writes_do_not_wait_for_the_disk():
-    with async_file.Spool(disk := Disk()) as file:
+    with async_file.AsyncFile(disk := Disk()) as file:
         file.write(b"ab")
         file.write(b"c")
         assert (file.tell(), disk.content) == (3, b"")
@@ -32,7 +32,7 @@ def test_writes_do_not_wait_for_the_disk():
 @pytest.mark.parametrize(("room", "backlog", "cause"), [(1, 100, "full"), (100, 1, "does not keep up")])
 def test_a_full_or_hopelessly_slow_disk_is_reported(monkeypatch, room, backlog, cause):
     monkeypatch.setattr(async_file, "MOST_BYTES", backlog)
-    with pytest.raises(OSError, match=cause), async_file.Spool(disk := Disk(room)) as file:
+    with pytest.raises(OSError, match=cause), async_file.AsyncFile(disk := Disk(room)) as file:
         try:
             file.write(b"ab")
             file.write(b"c")

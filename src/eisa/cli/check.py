@@ -13,11 +13,7 @@ commands = typer.Typer()
 
 @commands.command()
 @options.shared(**options.TASK, perception=options.Perception)
-def check(
-    task: options.Task,
-    as_json: options.Json = False,
-    **shared: Any,
-) -> None:
+def check(task: options.Task, as_json: options.Json = False, **shared: Any) -> None:
     """Check a task without running it, and list the settings that have no effect."""
     with guarded(as_json):
         checked = eisa.check(task, **shared)
@@ -33,11 +29,7 @@ def check(
 
 @commands.command("compile")
 @options.shared(**options.TASK, perception=options.Perception)
-def compile_(
-    task: options.Task,
-    as_json: options.Json = False,
-    **shared: Any,
-) -> None:
+def compile_(task: options.Task, as_json: options.Json = False, **shared: Any) -> None:
     """Print a task's action graph as JSON, which `eisa run` accepts."""
     with guarded(as_json):
         graph = eisa.compile_task(task, **shared)

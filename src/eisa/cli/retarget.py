@@ -14,10 +14,7 @@ commands = typer.Typer()
 
 @commands.command()
 @options.shared(**options.TASK)
-def retarget(
-    task: options.Task,
-    **shared: Any,
-) -> None:
+def retarget(task: options.Task, **shared: Any) -> None:
     """Print a task's canonical actions for one robot as JSON Lines, without running it."""
     with guarded():
         retargeted = eisa.retarget_task(task, **shared)
