@@ -7,8 +7,7 @@ import pytest
 
 from eisa.isa.errors import InputError
 from eisa.isa.events import TRANSITIONS
-from eisa.transport.journal import RESTARTED, Journal
-from eisa.transport.orphans import closing_events
+from eisa.transport.journal import RESTARTED, Journal, closing_events
 from eisa.transport.store import Store
 from eisa.transport.submission import entries_of
 from tests.executor.rig import wait

@@ -10,8 +10,7 @@ import pytest
 
 from eisa.isa.instruction import Instruction
 from eisa.transport import store
-from eisa.transport.journal import RESTARTED
-from eisa.transport.orphans import closing_events
+from eisa.transport.journal import RESTARTED, closing_events
 from eisa.transport.submission import entries_of
 from tests.executor.rig import graph, pick, wait
 from tests.transport.mock_robot import REAL

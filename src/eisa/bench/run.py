@@ -1,7 +1,9 @@
 """`eisa.benchmark`: each task on each robot, over the same seeds."""
 
 import json
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from itertools import product
 from pathlib import Path
 from typing import Annotated
@@ -11,8 +13,8 @@ from pydantic import Field
 from eisa._util.documents import read_document
 from eisa._util.process_pool import in_order, worker_pool
 from eisa.api.options import Options, Whole
+from eisa.api.out_folder import OutFolder
 from eisa.api.trace_start import VERSIONS
-from eisa.bench.folder import TABLES, BenchFolder
 from eisa.bench.matrix import Cell, Matrix
 from eisa.bench.outcome import Outcome, measure
 from eisa.bench.views import markdown, picture
@@ -23,6 +25,25 @@ from eisa.robots import bundled_robots, installed_robots, load_robot
 from eisa.tasks import bundled_tasks
 
 TIMED_EVERY = 5  # seeds; to time the bare physics is to step it once more
+TABLES = ("bench.json", "bench.md", "bench.svg")
+HEADLINE = re.compile(rb"\d+ of \d+ episodes succeeded .* possible pairings")  # near the start of each view
+
+
+class _Folder(OutFolder):
+    """The `--out` folder of `eisa bench`."""
+
+    kind = "bench"
+
+    def _unmarked(self) -> Iterable[str]:
+        with suppress(OSError, ValueError, RecursionError):
+            data = json.loads((self.path / TABLES[0]).read_bytes())
+            if isinstance(data, dict) and data.keys() >= {"versions", "first_seed", "cells"}:
+                return [TABLES[0], *filter(self._is_view, TABLES[1:])]
+        return ()
+
+    def _is_view(self, name: str) -> bool:
+        file = self.path / name
+        return file.is_file() and bool(HEADLINE.search(file.read_bytes(), endpos=1024))
 
 
 class _Options(Options):
@@ -69,7 +90,7 @@ def benchmark(
     sources = {str(robot): _source(robot) for robot in robots}
     if not given.out:
         return _matrix(tasks, sources, given, workers, cluster, on_progress)
-    with BenchFolder(given.out, overwrite, TABLES) as folder:
+    with _Folder(given.out, overwrite, TABLES) as folder:
         folder.lock()
         matrix = _matrix(tasks, sources, given, workers, cluster, on_progress)
         folder.clear()  # only now, so that a benchmark which is cut short costs no earlier one

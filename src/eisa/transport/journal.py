@@ -1,15 +1,16 @@
 """Writes behind the tick, and shows clients only what is on the disk, so that no crash takes back an event."""
 
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from threading import Lock
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from eisa.isa.errors import Code, Error, Failure
-from eisa.isa.events import Event
-from eisa.transport.orphans import closing_events
+from eisa.isa.events import Event, EventKind, Result, State
+from eisa.isa.quantities import Timestamp
 from eisa.transport.store import Entry, Store
 from eisa.transport.wire import TransportCode, shutting_down
 
@@ -17,6 +18,7 @@ PAGE = 64
 RESTARTED = Error(
     code=Code.RESTARTED, message="the executor restarted before this ended; its physical effects are not known"
 )
+OPENING = (State.SUBMITTED, State.ACCEPTED, State.QUEUED)
 
 
 class Journal:
@@ -100,3 +102,35 @@ class Journal:
             wake()
         if self.fault:
             raise Failure(self.fault.code, self.fault.message)
+
+
+def closing_events(entry: Entry, last: Event | None, error: Error) -> Iterator[Event]:
+    """Events that lead to FAILED by legal steps. Never to REJECTED: the robot may have moved unrecorded."""
+    skipped = OPENING if last is None else OPENING[OPENING.index(last.state) + 1 :] if last.state in OPENING else ()
+    time_s, revision = (last.time_s, last.world_revision) if last else (0, 0)
+    now = Timestamp.at(max(time.time(), last.timestamp.value.timestamp() if last else 0))
+    result = Result(
+        instruction_id=entry.instruction_id,
+        node_id=entry.node_id,
+        opcode=entry.opcode,
+        state=State.FAILED,
+        assurance="projected" if entry.projected else "verified",
+        error=error,
+        ended_s=time_s,
+        world_revision=revision,
+    )
+    for sequence, state in enumerate((*skipped, State.FAILED), last.sequence + 1 if last else 0):
+        yield Event(
+            event_id=uuid4(),
+            instruction_id=entry.instruction_id,
+            plan_id=entry.plan_id,
+            node_id=entry.node_id,
+            sequence=sequence,
+            timestamp=now,
+            time_s=time_s,
+            kind=EventKind.RESULT if state.terminal else EventKind.STATE_CHANGED,
+            state=state,
+            progress=last.progress if last else 0,
+            world_revision=revision,
+            result=result if state.terminal else None,
+        )

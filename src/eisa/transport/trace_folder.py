@@ -53,8 +53,8 @@ class TraceFolder:
     def listing(self, name: str) -> TraceListing:
         """The files of a trace. The oldest parts of a very long one may be gone."""
         start = (self._root / name).parent
-        number = (self._root / name).name
-        parts = sorted((each.name for each in start.glob(f"{number}-*.mcap")), key=lambda each: (len(each), each))
+        files = start.glob(f"{Path(name).name}-*.mcap")
+        parts = sorted((file.name for file in files), key=lambda part: (len(part), part))
         if not parts:
             raise _removed(name)
         inputs = sorted(f"{ASSETS}/{each.name}" for each in Assets(start).files())

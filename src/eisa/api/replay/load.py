@@ -1,5 +1,6 @@
 """Finds and verifies a trace, rebuilds its setting, and hands both to one of the replays."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
@@ -11,7 +12,6 @@ from eisa.api.job import Setting
 from eisa.api.options import Options, Perception
 from eisa.api.replay.diagnostic import diagnose
 from eisa.api.replay.difference import Difference
-from eisa.api.replay.resume import check_begins_idle, resumed
 from eisa.api.replay.semantic import resubmit
 from eisa.api.robot_digest import robot_digest
 from eisa.api.run_folder import RESULT, TRACE
@@ -22,7 +22,8 @@ from eisa.api.trace_start import VERSIONS
 from eisa.hardware.sim.disturbances import with_props
 from eisa.isa.base import Model
 from eisa.isa.errors import Code, InputError
-from eisa.model import assemble
+from eisa.model import Assembly, assemble
+from eisa.report.state_log import frame_of
 from eisa.robots import Robot
 from eisa.scene import Scene
 from eisa.scene.identity import physical_digest
@@ -70,10 +71,10 @@ def replay(
     file = Path(run) / TRACE if Path(run).is_dir() else Path(run)
     trace = read_trace(file)
     anchored = _is_anchored(trace, file)
-    check_begins_idle(trace, file)
+    _check_begins_idle(trace, file)
 
     header = trace.header
-    origin = trace.header.origin
+    origin = header.origin
     if origin.learned:
         cause = f"is intact, but a policy did its {' and '.join(origin.learned)}, and a trace does not hold that policy"
         raise InputError(f"{cause}; run it again with the same seed", code=Code.FEATURE, file=file)
@@ -82,7 +83,7 @@ def replay(
         setting, loaded, body = _staged(replace(stored, seed=seed), header, file, options, semantic=semantic)
         if semantic:
             perception: Perception = "camera" if "camera" in header.driver.senses else "state"
-            restage = None if scene or robot or seed != header.seed else resumed(trace)
+            restage = None if scene or robot or seed != header.seed else _resumed(trace)
             session = Session(loaded, body, seed=seed, disturb=origin.disturb, perception=perception, restage=restage)
             difference, compared = resubmit(trace, session)
         else:
@@ -168,3 +169,22 @@ def _notes(trace: Trace, anchored: bool, loader_version: int) -> tuple[str, ...]
     if not anchored:
         notes.append(f"no {RESULT} is beside the trace, so one that was rewritten whole would pass")
     return tuple(notes)
+
+
+def _check_begins_idle(trace: Trace, file: Path) -> None:
+    """Refuses a later part of a served trace, which begins with work of which there is no checkpoint."""
+    if trace.ticks and trace.ticks[0].command is not None:
+        cause = "is intact, but begins in the middle of the executor's work, and so cannot be replayed"
+        raise InputError(f"{cause}; read it with `eisa.trace.read_trace`", code=Code.FEATURE, file=file)
+
+
+def _resumed(trace: Trace) -> Callable[[Assembly], Assembly] | None:
+    """Puts the robot and all things where the trace first saw them. None if it began with its session."""
+    state = next((call.state for call in trace.calls if call.operation == "restore"), None)
+    if state is None:
+        return None
+    if held := state.get("held"):
+        cause = f"the trace begins with {held} in the hand, and a fresh simulation cannot"
+        raise InputError(f"{cause}; replay it without --semantic", code=Code.FEATURE)
+    first = trace.ticks[0].observation
+    return lambda assembly: replace(assembly, start_qpos=frame_of(assembly, first)[0])

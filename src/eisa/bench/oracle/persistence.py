@@ -18,7 +18,6 @@ SAG_DEGREES = 10.0
 
 def instabilities(record: Record, moved: Collection[int], pressed: Collection[int]) -> Iterator[str]:
     """What still moves by itself. The task moves the bodies in `moved`; `pressed` are meant to spring back."""
-    model = record.model
     restless = record.wait(copy(record.idle), 0.1) > STILL_M_PER_S  # with no help from the robot
     bodies = [body for body in record.loose if body in moved or not restless[body]]
     if not (faults := list(_drifting(record, record.data, bodies))):
@@ -31,7 +30,7 @@ def instabilities(record: Record, moved: Collection[int], pressed: Collection[in
         drift = record.data.qpos[joint.address] - record.ended.qpos[joint.address]
         if abs(travel := drift + _travel_to_come(joint)) > joint.slack:
             unit = "m" if joint.slides else "rad"
-            yield f"{label(model, joint.body)} does not stay: it goes {abs(travel):.3f} {unit} by itself"
+            yield f"{label(record.model, joint.body)} does not stay: it goes {abs(travel):.3f} {unit} by itself"
 
 
 def _late_drift(record: Record, bodies: list[int]) -> list[str]:

@@ -188,7 +188,6 @@ class Record:
 
     def _steps(self, data: mujoco.MjData) -> Iterator[None]:
         record = self._record
-        model = self.model
         controls = data.ctrl
         for step, row in enumerate(record["ctrl"]):
             controls[:] = row
@@ -197,7 +196,7 @@ class Record:
             if "mocap" in record:
                 data.mocap_pos = record["mocap"][step, :, :3]
                 data.mocap_quat = record["mocap"][step, :, 3:]
-            mujoco.mj_step(model, data)
+            mujoco.mj_step(self.model, data)
             yield
 
     def _rub(self, tool: str, surface: str, tool_geoms: Array, surface_geoms: Array) -> tuple[float, Array, Array]:
