@@ -5,7 +5,7 @@ import time
 import pytest
 
 import eisa
-from eisa.api.order import Order
+from eisa.api.task import Task
 from eisa.executor import executor, motion_request
 from eisa.executor.executor import Executor
 from tests.api import runs
@@ -34,7 +34,7 @@ def slow(monkeypatch):
 
         monkeypatch.setattr(owner, name, slowly)
 
-    slow_down(Order, "graph")  # compiling
+    slow_down(Task, "source")  # compiling
     slow_down(executor, "review")  # admission and rehearsal
     slow_down(motion_request, "moves_of")  # each motion's plan
     return calls
@@ -63,7 +63,7 @@ def test_a_run_ticks_through_compiling_rehearsal_planning_and_recovery(slow, tmp
         task, scene=runs.scene(tmp_path), driver=REAL, out=tmp_path / "run", on_event=move_the_cube_out_of_the_hand
     )
     assert (result.status, len(result.recoveries)) == ("succeeded", 1)
-    assert slow.keys() == {"graph", "review", "moves_of"} and len(slow["review"]) == 3
+    assert slow.keys() == {"source", "review", "moves_of"} and len(slow["review"]) == 3
     assert never_waited(slow)
     assert all(command.joints for name in ("review", "moves_of") for each in slow[name] for command in each)
 

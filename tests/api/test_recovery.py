@@ -6,7 +6,9 @@ from uuid import uuid4
 import pytest
 
 import eisa
-from eisa.api.runner import Runner, finished
+from eisa.api.runner import Runner
+from eisa.compiler import Compiler
+from eisa.compiler.replan import Replanner
 from eisa.isa.control import Handle, Receipt, WorldView
 from eisa.isa.errors import Error
 from eisa.isa.events import Event, Reading, Result
@@ -14,9 +16,10 @@ from eisa.isa.graph import ActionGraph
 from eisa.isa.quantities import Timestamp
 from eisa.isa.spatial import Placement, Position
 from eisa.isa.world import Snapshot
+from eisa.program import load_program
 from tests.api import runs
-from tests.compiler.world import MANIFEST, TWO_ARMS, compiled
-from tests.program.phrases import move, pick, repeat, segment
+from tests.compiler.world import MANIFEST, ONE_ARM, TWO_ARMS
+from tests.program.phrases import move, pick, program, repeat, segment, spots
 
 SLIP, UNMET = "EXECUTION.SLIP", "EXECUTION.GOAL_NOT_REACHED"
 REFUSAL = Error(code="PLANNING.OUT_OF_REACH", message="too far")
@@ -25,14 +28,15 @@ REFUSAL = Error(code="PLANNING.OUT_OF_REACH", message="too far")
 class Scripted:
     """Fails the nodes that `faults` names, by id or by label. Each object is seen at a height of 0.3 m."""
 
-    def __init__(self, faults, held=None, refuses=None):
+    def __init__(self, faults, held=None, refuses=None, manifest=MANIFEST):
         self.faults, self.held, self.refuses = faults, held or {}, refuses
         self.revision = 0
+        self.manifest = manifest
 
     def world(self):
         self.revision += 1
         snapshot = Snapshot(revision=self.revision, time_s=0, poses={}, held=self.held)
-        return WorldView(manifest=MANIFEST, snapshot=snapshot)
+        return WorldView(manifest=self.manifest, snapshot=snapshot)
 
     def submit(self, work):
         ActionGraph.model_validate(work.to_wire(brief=True))
@@ -67,14 +71,19 @@ def seen(entity):
     )
 
 
-def conducted(graph, faults, **script):
-    runner = Runner(Scripted(faults, **script))
-    return finished(runner.conducting(graph, 2)), [each.graph for each in runner.rounds]
+def compiled(*nodes, profile=ONE_ARM, manifest=MANIFEST, **header):
+    return Replanner(Compiler(load_program(program(*nodes, spot=spots(0.3, 0.4)) | header), manifest, profile))
+
+
+def conducted(source, faults, **script):
+    runner = Runner()
+    executor = Scripted(faults, manifest=source.compilation.context.names.manifest, **script)
+    return runner.run(executor, source), [each.graph for each in runner.outcomes]
 
 
 def steps(graph):
     """Its calls by their index, and its other nodes by name."""
-    return list(dict.fromkeys(node.metadata.get("call", node.metadata["origin"]) for node in graph.nodes))
+    return list(dict.fromkeys(node.metadata.get("call", node.annotations.origin or node.name) for node in graph.nodes))
 
 
 TWO = move("cube", on="plate"), move("ball", inside="bin")
@@ -119,10 +128,10 @@ def test_what_is_moved_again_is_validated_again():
 
 
 def test_a_validator_is_tried_again_only_if_something_is_out_of_place():
-    graph = compiled(segment(TWO[0], validators=[{"kind": "object_upright", "object": "cube"}]))
-    (status, error), graphs = conducted(graph, {"segment0.validator0": UNMET})
+    upright = segment(TWO[0], validators=[{"kind": "object_upright", "object": "cube"}])
+    (status, error), graphs = conducted(compiled(upright), {"segment0.validator0": UNMET})
     assert (status, error.details["node_id"], len(graphs)) == ("failed", "segment0.validator0", 2)
-    (status, _), (*_, again) = conducted(graph, {"segment0.validator0": UNMET, "look for cube": UNMET})
+    (status, _), (*_, again) = conducted(compiled(upright), {"segment0.validator0": UNMET, "look for cube": UNMET})
     assert (status, steps(again)) == ("succeeded", [0, 1, "segment0.validator0", "final_check"])
 
 

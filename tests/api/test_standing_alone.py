@@ -154,7 +154,7 @@ def test_a_dataset_is_of_one_scene_down_to_its_textures(tmp_path, textured):
     with open_world(Dataset(tmp_path / "data"), Options()) as site:
         assert Path(site.setting.scene).with_name("noise.png").read_bytes() == original
     elsewhere = replace(site)  # as on a cluster's worker, which does not see the command's temporary files
-    assert not os.path.lexists(site.setting.scene) and "cube" in elsewhere.venue(0).scene.manifest.by_id
+    assert not os.path.lexists(site.setting.scene) and "cube" in elsewhere.workcell(0).scene.manifest.by_id
 
 
 def test_a_picture_of_a_scene_never_replaces_its_texture(textured):

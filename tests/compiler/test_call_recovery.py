@@ -4,12 +4,17 @@ import pytest
 
 from eisa.isa.predicates import Poured
 from tests.api.test_recovery import SLIP, UNMET, conducted, steps
-from tests.compiler.workshop import call, compiled
+from tests.api.test_recovery import compiled as compiled_for
+from tests.compiler.workshop import MANIFEST, ONE_ARM, call
 from tests.program.phrases import move, pick, place, segment
 
 STOW = call("open", target="drawer"), move("cube", inside="drawer"), call("close", target="drawer")
 WIPE = pick("tool"), call("wipe", target="desk"), place("tool", on="bowl")
 POUR = pick("jug"), call("pour", target="bowl"), place("jug", on="desk")
+
+
+def compiled(*nodes):
+    return compiled_for(*nodes, manifest=MANIFEST, profile=ONE_ARM)
 
 
 def resumed(nodes, faults, **script):

@@ -4,6 +4,7 @@ from itertools import pairwise
 
 import pytest
 
+from eisa.compiler import StartState
 from eisa.deployment import load_policy
 from eisa.isa.graph import ActionGraph
 from eisa.isa.instruction import PROJECTED
@@ -34,7 +35,7 @@ CHECKED = segment(
 
 
 def test_pick_and_place_are_one_chain_on_one_hand():
-    graph = compiled(move("cube", on="plate"), world_revision=7)
+    graph = compiled(move("cube", on="plate"), start=StartState(world_revision=7))
     assert (
         " ".join(node.opcode for node in graph.nodes) == "REACH GRASP CARRY OBSERVE CARRY RELEASE REACH OBSERVE OBSERVE"
     )

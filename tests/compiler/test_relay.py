@@ -29,19 +29,31 @@ def test_a_named_arm_is_never_relieved():
     assert (result.status, result.sim_time_s) == ("refused", 0)
 
 
+def test_the_compiled_graph_has_the_relay_and_moves_as_the_program_does():
+    graph = eisa.compile_task("over_the_wall", **HIGH_WALL)
+    result = eisa.run(graph)
+    assert (graph.annotations.relayed, result.status) == ((1,), "succeeded")
+    assert result.digests["motion"] == eisa.run("over_the_wall", **HIGH_WALL).digests["motion"]
+
+
 def test_a_graph_runs_as_written():
-    assert eisa.run(eisa.compile_task("over_the_wall", **HIGH_WALL)).status == "refused"
+    graphs = []
+    eisa.run("over_the_wall", on_graph=graphs.append, **HIGH_WALL)
+    assert eisa.run(graphs[0]).status == "refused"
 
 
 def test_the_first_refusal_stands_if_a_relay_does_not_help():
     calls = invoke("pick", object="block"), invoke("place", object="block", at={"kind": "target_ref", "target": "far"})
     graphs = []
     result = eisa.run(program(*calls) | {"targets": FAR}, scene="over_the_wall", on_graph=graphs.append, **HIGH_WALL)
-    assert [graph.metadata.get("relayed") for graph in graphs] == [None, [1]]
+    assert [graph.metadata.get("relayed") for graph in graphs] == [None, [1], [1]]
     assert (result.status, result.error.code, result.sim_time_s) == ("refused", "PLANNING.OUT_OF_REACH", 0)
     assert result.error.details["node_id"] == "call1.carry"
     assert "; a relay between the arms does not help: " in result.error.message
+    assert "; a hand-over does not help: " in result.error.message
     assert result.digests["graph"] == graphs[0].digest()
+    compiled = eisa.compile_task(program(*calls) | {"targets": FAR}, scene="over_the_wall", **HIGH_WALL)
+    assert compiled.annotations.relayed is None
 
 
 def test_a_later_call_is_blamed_if_the_relay_would_do():

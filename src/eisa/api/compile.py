@@ -1,44 +1,31 @@
-"""`eisa.compile_task`: a task's action graph, with no physics."""
+"""`eisa.compile_task`: the action graph that a run would execute."""
 
-from pathlib import Path
+from contextlib import suppress
+from typing import Unpack
 
-from eisa.api.job import Job
-from eisa.api.options import Options
+from eisa.api.options import Options, TaskOptions
 from eisa.api.task import TaskSource, load_task
-from eisa.executor import capability_profile
-from eisa.hardware.mujoco_driver import SIMULATOR
-from eisa.hardware.sim.camera_driver import CAMERAS
+from eisa.api.workcell import load_workcell
+from eisa.isa.errors import Failure
 from eisa.isa.graph import ActionGraph
 
 
-def compile_task(
-    task: TaskSource,
-    *,
-    robot: str | Path | None = None,
-    scene: str | Path | None = None,
-    integration: str | Path | None = None,
-    policy: str | Path | None = None,
-    program: str | Path | None = None,
-    seed: int | None = None,
-    max_speed: float | None = None,
-    perception: str | None = None,
-) -> ActionGraph:
-    """The graph that `run` would submit. The arguments are those of `run`.
+def compile_task(task: TaskSource, **options: Unpack[TaskOptions]) -> ActionGraph:
+    """The graph that `run` would have admitted, with any regrasps and relays. The `options` are those of `run`.
 
+    It is preplanned for that, and the robot does not move. A task that preplanning refuses gives its first graph.
     Raises `InputError` for bad input, and `Failure` if the robot's capability profile rules the task out.
     """
-    options = Options.given(
-        robot=robot,
-        scene=scene,
-        integration=integration,
-        policy=policy,
-        program=program,
-        seed=seed,
-        max_speed=max_speed,
-        perception=perception,
-    )
-    return compile_job(Job.load(load_task(task, options.program), options))
-
-
-def compile_job(job: Job) -> ActionGraph:
-    return job.graph(capability_profile(job.robot, CAMERAS if job.setting.perception == "camera" else SIMULATOR))
+    config = Options.of(options)
+    loaded, workcell = load_workcell(load_task(task, config), config)
+    graph = loaded.graph(workcell.profile, workcell.scene.manifest)
+    if isinstance(loaded.plan, ActionGraph):
+        return graph
+    with suppress(Failure):  # a run would be refused at its start
+        executor = workcell.settled().executor
+        source, refusal = loaded.source(executor.profile, executor.world()).admit(
+            lambda candidate: executor.review(candidate)().error
+        )
+        if not refusal:
+            return source.graph.model_copy(update={"world_revision": None})  # so that it can run in any session
+    return graph

@@ -1,29 +1,26 @@
 """`eisa.do`: from a sentence to its result."""
 
 import os
-from collections.abc import Callable, Sequence
-from functools import partial
-from pathlib import Path
+from collections.abc import Callable
+from typing import Unpack
 
 from eisa._util.documents.document import scalar_fault
 from eisa._util.extras import extra
-from eisa.api.options import Options
-from eisa.api.pursuit import FrontEnd, Pursuit
-from eisa.api.remote_client import run_remotely
+from eisa.api.options import Options, RunOptions
 from eisa.api.result import RunResult
-from eisa.api.run_folder import run_folder
+from eisa.api.run import execute
 from eisa.api.runner import Runner
-from eisa.api.task import scene_defaults
+from eisa.api.sentence import Interpreter, Sentence
 from eisa.command.grounding.names import Names
 from eisa.command.harm_filter import check_words_harmless
 from eisa.command.interpret import Ask, interpret
 from eisa.command.parse.tagger import spelled
-from eisa.deployment import load_policy
-from eisa.deployment.integration import read_integration_file
+from eisa.compiler.task_planner.emit import program_id_of
 from eisa.isa.control import ControlPlane
 from eisa.isa.errors import Code, Failure, InputError
 from eisa.isa.events import Event
 from eisa.isa.graph import ActionGraph
+from eisa.program import load_program
 from eisa.scene_graph.goals import Intent
 from eisa.scene_graph.graph import SceneGraph
 
@@ -34,17 +31,7 @@ ENDPOINT_VARIABLE = "EISA_MODEL_ENDPOINT"
 def do(
     sentence: str,
     *,
-    scene: str | Path | None = None,
-    robot: str | Path | None = None,
-    integration: str | Path | None = None,
-    policy: str | Path | None = None,
-    seed: int | None = None,
-    max_speed: float | None = None,
-    disturb: str | Sequence[str] = (),
-    driver: str | None = None,
-    perception: str | None = None,
     executor: str | ControlPlane | None = None,
-    out: str | Path | None = None,
     save_physics: bool = False,
     overwrite: bool = False,
     dry_run: bool = False,
@@ -58,6 +45,7 @@ def do(
     on_goals: Callable[[str], object] | None = None,
     on_graph: Callable[[ActionGraph], object] | None = None,
     on_event: Callable[[Event], object] | None = None,
+    **options: Unpack[RunOptions],
 ) -> RunResult:
     """Understands a command, plans for it and runs that. What it cannot honour is a refusal, and nothing moves.
 
@@ -75,23 +63,13 @@ def do(
         confirm: Given a model's goals in words, says whether to run them.
         on_goals: Called with the goals in words, once they have a plan.
     """
-    options = Options.given(
-        robot=robot,
-        scene=scene,
-        integration=integration,
-        policy=policy,
-        seed=seed,
-        max_speed=max_speed,
-        out=out,
-        disturb=disturb,
-        driver=driver,
-        perception=perception,
-        viewpoint=viewpoint,
-    )
+    config = Options.of(options, RunOptions, viewpoint=viewpoint)
+    if config.program:
+        raise InputError("a sentence has no program to replace; drop --program")
     _check(sentence)
     if not model and (endpoint or picture):
         raise InputError("an endpoint and a picture are for a model; give --model too")
-    front_end = _by_model(sentence, model, endpoint, picture) if model else _by_grammar(sentence, ask)
+    interpreter = _by_model(sentence, model, endpoint, picture) if model else _by_grammar(sentence, ask)
 
     def accept(intent: Intent) -> None:
         if on_goals:
@@ -99,26 +77,15 @@ def do(
         if model and not (yes or dry_run or (confirm and confirm(str(intent)))):
             raise Failure(Code.UNCONFIRMED, f"a model's goals run only once confirmed, or with --yes: {intent}")
 
-    pursuit = Pursuit(
+    task = Sentence(
         " ".join(sentence.split()),
-        _screened(sentence, front_end),
-        accept,
-        options.viewpoint,
-        load_policy(options.policy) if options.policy else None,
-        read_integration_file(options.integration)[0],
-        options.max_speed,
-        dry_run,
+        load_program({"program_id": program_id_of(sentence), "program": None}),
+        interpret=_harm_filtered(sentence, interpreter),
+        accept=accept,
+        viewpoint=config.viewpoint,
     )
-    conducting = partial(Runner, on_graph=on_graph, on_event=on_event)
-    with run_folder(options, overwrite, save_physics=save_physics, plans=True, remote=executor is not None) as folder:
-        if executor is not None:
-            return run_remotely(executor, pursuit, options, folder, conducting, save_physics)
-
-        from eisa.api.job import Setting  # only a local run needs MuJoCo
-        from eisa.api.local_run import simulate
-
-        setting = Setting.of(scene_defaults(options.scene), options)
-        return simulate(pursuit, *setting.staged(), options, folder, conducting, save_physics)
+    runner = Runner(on_graph, on_event, dry_run)
+    return execute(task.configured(config), config, runner, executor, save_physics, overwrite)
 
 
 def _check(sentence: object) -> None:
@@ -132,19 +99,19 @@ def _check(sentence: object) -> None:
         raise InputError(fault)
 
 
-def _screened(sentence: str, front_end: FrontEnd) -> FrontEnd:
+def _harm_filtered(sentence: str, interpreter: Interpreter) -> Interpreter:
     def read(layout: SceneGraph, spared: frozenset[str], check: Callable[[Intent], object]) -> Intent:
         check_words_harmless(spelled(sentence, Names(layout).words))
-        return front_end(layout, spared, check)
+        return interpreter(layout, spared, check)
 
     return read
 
 
-def _by_grammar(sentence: str, ask: Ask | None) -> FrontEnd:
+def _by_grammar(sentence: str, ask: Ask | None) -> Interpreter:
     return lambda layout, spared, _: interpret(sentence, layout, ask, spared)
 
 
-def _by_model(sentence: str, model: str, url: str | None, picture: bool) -> FrontEnd:
+def _by_model(sentence: str, model: str, url: str | None, picture: bool) -> Interpreter:
     with extra("model"):
         from eisa.command.llm.endpoint import Endpoint
         from eisa.command.llm.goals import consult

@@ -1,18 +1,13 @@
 """From the instructions' results to the verdict on the whole graph."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from eisa.api.result import Status
 from eisa.isa.errors import Code, Error
-from eisa.isa.events import Result, State
+from eisa.isa.events import Event, Result, State
 from eisa.isa.graph import ActionGraph, Edge
-from eisa.isa.instruction import PROJECTED, Node
-
-
-def label(node: Node) -> str:
-    """What a person calls the step."""
-    return str(node.metadata.get("label") or node.node_id or node.opcode)
+from eisa.isa.instruction import PROJECTED
 
 
 def never_ran(result: Result) -> bool:
@@ -41,8 +36,8 @@ def at_step(error: Error, graph: ActionGraph, name: object) -> Error:
     node = next((node for node in graph.nodes if node.name == name), None)
     if node is None:
         return error
-    details = {**error.details, "node_id": node.name, "step": label(node)}
-    return Error(code=error.code, message=f"{label(node)}: {error.message}", details=details)
+    details = {**error.details, "node_id": node.name, "step": node.label}
+    return Error(code=error.code, message=f"{node.label}: {error.message}", details=details)
 
 
 def _accounted_for(graph: ActionGraph, results: Mapping[str, Result]) -> set[str]:
@@ -73,7 +68,7 @@ def _accounted_for(graph: ActionGraph, results: Mapping[str, Result]) -> set[str
                 elif edge.code and (error := results[edge.sources[0]].error) and error.matches(edge.code):
                     diverted.add(edge.sources[0])
 
-    required = {node.name for node in graph.nodes if node.metadata.get("role") == "final_check"}
+    required = {node.name for node in graph.nodes if node.annotations.role == "final_check"}
     for name in order:
         if never_ran(results[name]) and name not in required and any(_untaken(edge, diverted) for edge in into[name]):
             diverted.add(name)
@@ -85,3 +80,25 @@ def _untaken(edge: Edge, diverted: set[str]) -> bool:
     if edge.type == "JOIN_ANY":
         return diverted.issuperset(edge.sources)
     return edge.type == "ON_ERROR" or (edge.type != "AFTER_TERMINAL" and not diverted.isdisjoint(edge.sources))
+
+
+def unheard_results(graph: ActionGraph, heard: Sequence[Event], loss: Error) -> dict[str, Result]:
+    """Stand-ins, by node name, for the results that a lost executor never sent. What is unknown counts as FAILED."""
+    ended = {event.instruction_id for event in heard if event.result}
+    started_s = {event.instruction_id: event.time_s for event in reversed(heard) if event.state is State.RUNNING}
+    last_s = max((event.time_s for event in heard), default=0)
+    revision = max((event.world_revision for event in heard), default=0)
+    return {
+        node.name: Result(
+            instruction_id=node.instruction_id,
+            node_id=node.node_id,
+            opcode=node.opcode,
+            state=State.FAILED,
+            error=Error(code=loss.code, message=f"its outcome is not known: {loss.message}"),
+            started_s=started_s.get(node.instruction_id),
+            ended_s=last_s,
+            world_revision=revision,
+        )
+        for node in graph.nodes
+        if node.instruction_id not in ended
+    }

@@ -1,7 +1,6 @@
-"""A task with everything that it runs with, loaded and checked. Nothing here is live."""
+"""The specification of a workcell: all that it takes to load a scene and a robot again."""
 
 import logging
-import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -10,23 +9,16 @@ import mujoco
 
 from eisa._util.documents import Document, read_document
 from eisa._util.documents.loader_versions import LOADER_VERSION
-from eisa.api.commission import Commission, Verdict
 from eisa.api.options import DEFAULT_ROBOT, OWN_ROBOT, Options, Perception
-from eisa.api.order import Order
 from eisa.api.own_robot import with_own_robot
 from eisa.api.robot_placement import placed
-from eisa.api.runner import Runner
-from eisa.api.scene_overrides import KEY, overridden
-from eisa.api.task import Defaults, Pin, Task, scene_file
-from eisa.command.permissions import Permissions
-from eisa.deployment import Deployment, load_deployment
+from eisa.api.scene_overrides import overridden
+from eisa.api.task import Defaults, scene_file
+from eisa.deployment import Deployment
 from eisa.deployment.integration import read_integration_file
 from eisa.deployment.overrides import Overrides
 from eisa.deployment.scene_overrides import SceneOverrides
-from eisa.isa.capability import CapabilityProfile
-from eisa.isa.control import WorldView
-from eisa.isa.errors import Code, InputError
-from eisa.isa.graph import ActionGraph
+from eisa.isa.errors import InputError
 from eisa.robots import Robot, bundled_robots, load_robot
 from eisa.scene import Scene, load_scene
 from eisa.tasks import bundled_tasks
@@ -114,54 +106,3 @@ class Setting:
         names = self.portable()
         scene, robot = (str(Path(each).absolute()) for each in (self.scene, self.robot))
         return replace(self, scene=names.scene or scene, robot=names.robot or robot)
-
-
-@dataclass(frozen=True)
-class Job(Commission):
-    order: Order
-    setting: Setting
-    scene: Scene
-    robot: Robot
-    deployment: Deployment | None
-
-    @classmethod
-    def load(cls, task: Task, options: Options) -> Self:
-        """A graph that was compiled from a deployment runs in that, unless it is given a scene."""
-        order = Order.load(task, options)
-        deployment = task.deployment
-        if task.pin and not options.scene:
-            if not os.path.isfile(task.pin.file):  # noqa: PTH113 (never raises)
-                cause = f"was compiled from {task.pin.file}, which is not here; compile it again, or give --scene"
-                raise InputError(cause, code=Code.FILE, file=task.file)
-            deployment = load_deployment(task.pin.file)
-        setting = Setting.of(task.defaults, options, deployment, task.file)
-        if isinstance(task.plan, ActionGraph) and KEY in task.plan.metadata and not setting.scene_overrides:
-            noted = Document(task.plan.metadata[KEY]).parse(
-                SceneOverrides, (Document(None, task.file), ("metadata", KEY))
-            )
-            setting = replace(setting, scene_overrides=noted)
-        return cls(order, *setting.staged(deployment.cfg.document if deployment else None), deployment)
-
-    @property
-    def name(self) -> str:
-        return self.order.name
-
-    def begin(
-        self, profile: CapabilityProfile, world: WorldView, permissions: Permissions | None = None
-    ) -> ActionGraph:
-        return self.graph(profile, world.snapshot.revision)
-
-    def conduct(self, runner: Runner, graph: ActionGraph) -> Verdict:
-        return self.order.conduct(runner, graph)
-
-    def graph(self, profile: CapabilityProfile, world_revision: int | None = None) -> ActionGraph:
-        """The order's graph, with a note of this setting. Raises `Failure` if a deployment is no longer as it was."""
-        notes = {"defaults": self.setting.portable().to_wire()}
-        if self.setting.scene_overrides:
-            notes[KEY] = self.setting.scene_overrides.to_wire(brief=True)
-        if deployment := self.deployment:
-            deployment.check_current(fingerprint := (self.order.task.pin or deployment).fingerprint)
-            if file := deployment.cfg.document.file:
-                notes["deployment"] = Pin(file=str(file.absolute()), fingerprint=fingerprint).to_wire()
-        graph = self.order.graph(profile, self.scene.manifest, world_revision)
-        return graph.model_copy(update={"metadata": {**graph.metadata, **notes}})

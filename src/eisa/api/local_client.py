@@ -55,7 +55,7 @@ class LocalClient:
         self._recorder.tick(*tick)
         self._add_frame()
 
-    def film(self) -> StateLog:
+    def state_log(self) -> StateLog:
         return StateLog.of(self._start_s, self.session.driver.info.period_s, self._frames, self._margins)
 
     def _needs_heartbeat(self, graph: ActionGraph) -> bool:

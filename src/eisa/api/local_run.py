@@ -1,84 +1,79 @@
 """A run in this process, in a session of its own."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from eisa._util.documents.writer import writing
-from eisa.api.build_result import build_result, loose_objects
-from eisa.api.commission import Commission, Verdict
-from eisa.api.job import Setting
+from eisa.api.build_result import build_result
 from eisa.api.local_client import LocalClient
-from eisa.api.options import Options
 from eisa.api.real_time_client import RealTimeClient, standing_by
 from eisa.api.report_inputs import ReportInputs
-from eisa.api.result import RunResult
+from eisa.api.result import RunResult, Verdict
 from eisa.api.run_folder import PHYSICS, TRACE, RunFolder
-from eisa.api.runner import ExecutorClient, Runner
+from eisa.api.runner import Runner
 from eisa.api.session import Session
+from eisa.api.task import Task
 from eisa.api.trace_start import VERSIONS, record
+from eisa.api.workcell import Workcell
+from eisa.compiler.replan import GraphSource
 from eisa.hardware.mujoco_driver import MujocoDriver
 from eisa.isa.base import digest_of
 from eisa.isa.errors import Error, Failure
-from eisa.isa.graph import ActionGraph
-from eisa.robots import Robot
-from eisa.scene import Scene
+
+Control = Callable[[Runner, LocalClient, GraphSource], Verdict]
 
 
-def simulate(
-    commission: Commission,
-    setting: Setting,
-    scene: Scene,
-    robot: Robot,
-    options: Options,
+def run_locally(
+    task: Task,
+    workcell: Workcell,
     folder: RunFolder | None,
-    conducting: Callable[[ExecutorClient], Runner],
+    runner: Runner,
     save_physics: bool,
+    control: Control = Runner.run,
+    learned: Sequence[str] = (),
 ) -> RunResult:
-    disturb = options.disturb
-    driver = options.driver
-    session = Session(
-        scene,
-        robot,
-        seed=setting.seed,
-        record=save_physics,
-        disturb=disturb,
-        driver=driver,
-        perception=setting.perception,
-    )
+    """Runs a task in a workcell. Another `control` may move the robot, with policies that do what is `learned`."""
+    setting = workcell.setting
+    session = workcell.session(record=save_physics)
     with standing_by(session) as standby:
-        graph, refusal = _prepare(commission, session)
+        source, refusal = _prepare(task, session)
+        graph = source.graph if source else None
         if folder:
             folder.begin(graph)
-
         file = folder.path / TRACE if folder else None
-        with record(session, setting, file, disturb=disturb, driver=driver, learned=commission.learned) as recorder:
-            episode = RealTimeClient(session, recorder, standby) if standby else LocalClient(session, recorder)
-            runner = conducting(episode)
+        with record(session, setting, file, disturb=workcell.disturb, driver=workcell.driver, learned=learned) as trace:
+            client = RealTimeClient(session, trace, standby) if standby else LocalClient(session, trace)
             verdict: Verdict = "refused", refusal
-            with session.attended(), episode:
-                if graph and not refusal:
-                    verdict = _conduct(commission, runner, graph, episode)
-            link = recorder.end(*verdict)
+            with session.attended(), client:
+                try:
+                    if source and not refusal:
+                        verdict = control(runner, client, source)
+                except Failure:
+                    if not client.fault:
+                        raise
+                    verdict = "failed", client.fault  # the robot may have moved, so this is no refusal
+            trace_digest = trace.end(*verdict)
 
     refused = verdict[0] in ("refused", "compiled")
-    film = episode.film()
+    states = client.state_log()
+    manifest = session.executor.manifest
+    poses = session.executor.world().snapshot.poses
     result = build_result(
+        task,
         runner,
         verdict,
         graph,
         session.executor.profile,
-        session.executor.manifest,
-        {"motion": digest_of(film.qpos.tobytes()), **({"trace": link} if link else {})},
+        manifest,
+        {"motion": digest_of(states.qpos.tobytes()), "trace": trace_digest},
         sim_time_s=0 if refused else session.time_s,
-        task=commission.name,
         seed=setting.seed,
         versions=VERSIONS,
         disturbances=session.disturbances,
-        objects=loose_objects(session.executor.world()),
-        **commission.facts(),
+        objects={name: pose for name, pose in poses.items() if manifest.by_id[name].mobility == "movable"},
     )
-    graphs = [each.graph for each in runner.rounds]
+    graphs = [outcome.graph for outcome in runner.outcomes]
     where = folder.path.absolute() if folder else None
-    result._footage = ReportInputs(setting, disturb, graphs, film, episode.notable, where)
+    result._report_writer = ReportInputs(setting, workcell.disturb, graphs, states, client.notable, where).write_report
     if folder:
         if save_physics and session.simulator:  # a refusal's record is empty, even if the scene had settled
             recorded = MujocoDriver(session.assembly, record=True) if refused else session.simulator
@@ -88,25 +83,14 @@ def simulate(
     return result
 
 
-def _conduct(commission: Commission, runner: Runner, graph: ActionGraph, episode: LocalClient) -> Verdict:
-    try:
-        return commission.conduct(runner, graph)
-    except Failure:
-        if episode.fault:  # the robot may have moved, so this is no refusal
-            return "failed", episode.fault
-        raise
-
-
-def _prepare(commission: Commission, session: Session) -> tuple[ActionGraph | None, Error | None]:
-    """Compiles even after a bad start, since a fault in the files comes first."""
-    graph = None
+def _prepare(task: Task, session: Session) -> tuple[GraphSource | None, Error | None]:
+    """Settles the scene and compiles the task, even after a bad start, since a fault in the files comes first."""
     refusal = None
     try:
         session.settle()
     except Failure as failure:
         refusal = failure.error
     try:
-        graph = commission.begin(session.executor.profile, session.executor.world())
+        return task.source(session.executor.profile, session.executor.world()), refusal
     except Failure as failure:
-        refusal = failure.error
-    return graph, refusal
+        return None, failure.error

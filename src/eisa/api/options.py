@@ -2,13 +2,14 @@
 
 import numbers
 import os
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypedDict
 
 from pydantic import BeforeValidator, Field
 
 from eisa._util.documents import Document
-from eisa.isa.base import Integer, Model, Number
+from eisa.isa.base import Integer, Model, Number, suggest
 from eisa.isa.errors import InputError
 
 DEFAULT_ROBOT = "panda"
@@ -39,8 +40,29 @@ Name = Annotated[str, BeforeValidator(_file_name)]  # of something bundled, or o
 File = Annotated[Path, BeforeValidator(_file_name)]
 
 
+class TaskOptions(TypedDict, total=False):
+    """The keyword arguments that say what a task runs with. `eisa.run` describes them."""
+
+    robot: str | Path | None
+    scene: str | Path | None
+    integration: str | Path | None
+    policy: str | Path | None
+    program: str | Path | None
+    seed: int | None
+    max_speed: float | None
+    perception: str | None
+
+
+class RunOptions(TaskOptions, total=False):
+    """Those, with the ones that only a run takes."""
+
+    disturb: str | Sequence[str]
+    driver: str | None
+    out: str | Path | None
+
+
 class Options(Model):
-    """What is left out comes from the task. `max_speed` is in m/s, and `time_limit` in simulated seconds."""
+    """The checked configuration of a run. What is left out comes from the task."""
 
     robot: Name | None = None
     scene: Name | None = None
@@ -48,8 +70,8 @@ class Options(Model):
     integration: File | None = None
     policy: File | None = None
     program: File | None = None
-    max_speed: Annotated[Number, Field(ge=0.001, le=100), BeforeValidator(_plain)] | None = None
-    time_limit: Annotated[Number, Field(gt=0, le=86_400), BeforeValidator(_plain)] | None = None
+    max_speed: Annotated[Number, Field(ge=0.001, le=100), BeforeValidator(_plain)] | None = None  # m/s
+    time_limit: Annotated[Number, Field(gt=0, le=86_400), BeforeValidator(_plain)] | None = None  # simulated s
     out: File | None = None
     disturb: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
     driver: Name | None = None
@@ -57,7 +79,15 @@ class Options(Model):
     viewpoint: Literal["robot", "facing"] = "robot"
 
     @classmethod
+    def of(cls, options: Mapping[str, object], allowed: type[Any] = TaskOptions, **more: object) -> Self:
+        """Parses a function's keyword arguments, whose names must be `allowed`, together with `more`."""
+        if unknown := [key for key in options if key not in allowed.__optional_keys__]:
+            raise TypeError(f"unexpected option {unknown[0]!r}; {suggest(unknown[0], allowed.__optional_keys__)}")
+        return cls.given(**options, **more)
+
+    @classmethod
     def given(cls, **options: object) -> Self:
+        """Parses options. Raises `InputError` for a bad one."""
         try:
             return Document(options).parse(cls)
         except InputError as fault:

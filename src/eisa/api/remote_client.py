@@ -1,21 +1,21 @@
 """A run on an executor that is served elsewhere. It needs no scene file and no simulator."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from threading import Event as Signal
 from threading import Thread
-from typing import Any, cast
 from uuid import UUID
 
 import eisa
 from eisa.api.build_result import build_result
-from eisa.api.commission import Commission, Verdict
 from eisa.api.options import Options
-from eisa.api.remote_report import TracedFootage
+from eisa.api.remote_report import write_traced_report
 from eisa.api.remote_trace import fetch_trace
-from eisa.api.result import RunResult
+from eisa.api.result import RunResult, Verdict
 from eisa.api.run_folder import RunFolder
-from eisa.api.runner import ExecutorClient, Runner
+from eisa.api.runner import Runner
+from eisa.api.task import Task
 from eisa.command.permissions import Restricted
 from eisa.deployment.integration import read_integration_file
 from eisa.isa.capability import CapabilityProfile
@@ -107,20 +107,24 @@ class RemoteClient:
 
 def run_remotely(
     executor: str | ControlPlane,
-    commission: Commission,
+    task: Task,
     options: Options,
     folder: RunFolder | None,
-    conducting: Callable[[ExecutorClient], Runner],
+    runner: Runner,
     save_physics: bool,
 ) -> RunResult:
+    """Runs a task on a served executor, which is given as its URL or as a client."""
+    if task.deployment:
+        cause = "is a deployment, but a served executor has its own scene and robot"
+        raise InputError(f"{cause}; run its program with --integration and --policy", file=task.file)
     check_remote(options, save_physics=save_physics)
     if not isinstance(executor, str):
-        return _run_on(executor, commission, folder, conducting)
+        return _run_on(executor, task, folder, runner)
 
     from eisa.transport.client import Client  # it needs the extra `server`
 
     with Client(executor) as client:
-        return _run_on(client, commission, folder, conducting)
+        return _run_on(client, task, folder, runner)
 
 
 def check_remote(options: Options, **more: object) -> None:
@@ -133,30 +137,26 @@ def check_remote(options: Options, **more: object) -> None:
         raise InputError(cause, file=options.integration)
 
 
-def _run_on(
-    plane: ControlPlane,
-    commission: Commission,
-    folder: RunFolder | None,
-    conducting: Callable[[ExecutorClient], Runner],
-) -> RunResult:
+def _run_on(plane: ControlPlane, task: Task, folder: RunFolder | None, runner: Runner) -> RunResult:
     try:
         profile = plane.discover()
         world = plane.world()
         permissions = plane.permissions() if isinstance(plane, Restricted) else None
     except Failure as failure:
         raise InputError(failure.error.message, code=failure.error.code) from None
-    runner = conducting(remote := RemoteClient(plane, folder))
-    graph = None
+    remote = RemoteClient(plane, folder)
+    source = None
     verdict: Verdict
     try:
-        graph = commission.begin(profile, world, permissions)
+        source = task.source(profile, world, permissions)
     except Failure as failure:
         verdict = "refused", failure.error
+    graph = source.graph if source else None
     if folder:
         folder.begin(graph)
-    if graph:
+    if source:
         try:
-            verdict = commission.conduct(runner, graph)
+            verdict = runner.run(remote, source)
         except Failure as failure:  # the executor was lost, and the robot may have moved
             remote.abandon()
             verdict = "failed", failure.error
@@ -167,24 +167,23 @@ def _run_on(
             raise
 
     link = fetch_trace(plane, remote.submitted, folder, Ending(status=verdict[0], error=verdict[1])) if folder else None
-    ran = [each for played in runner.rounds for each in played.results.values() if each.started_s is not None]
+    ran = [each for played in runner.outcomes for each in played.results.values() if each.started_s is not None]
     began_s = min((each.started_s or 0 for each in ran), default=0)
     result = build_result(
+        task,
         runner,
         verdict,
         graph,
         profile,
         world.manifest,
-        {"trace": link} if link else {},
+        {"trace": link},
         sim_time_s=max((each.ended_s for each in ran), default=0) - began_s,
-        task=commission.name,
         seed=None,
         versions={"eisa": eisa.__version__},
-        **commission.facts(),
     )
     if folder:
-        graphs = [each.graph for each in runner.rounds]
+        graphs = [each.graph for each in runner.outcomes]
         if link:
-            result._footage = cast(Any, TracedFootage(graphs, folder.path.absolute()))
+            result._report_writer = partial(write_traced_report, graphs, folder.path.absolute())
         folder.finish(graph, graphs, result)
     return result

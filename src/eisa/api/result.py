@@ -1,8 +1,9 @@
 """What a run returns, and what `result.json` holds."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from pydantic import Field, JsonValue, PrivateAttr
 
@@ -11,10 +12,9 @@ from eisa.isa.errors import Code, Error, InputError
 from eisa.isa.events import Evidence, Result, State
 from eisa.isa.world import Pose
 
-if TYPE_CHECKING:
-    from eisa.api.report_inputs import ReportInputs
-
 Status = Literal["succeeded", "projected", "failed", "refused", "compiled"]
+Verdict = tuple[Status, Error | None]
+ReportWriter = Callable[[dict[str, Any], str | os.PathLike[str] | None], Path]  # of a result's data, to a file
 
 
 class CheckResult(Model):
@@ -104,7 +104,7 @@ class RunResult(Model):
     recoveries: tuple[Recovery, ...] = ()
     instructions: tuple[Result, ...] = ()
 
-    _footage: "ReportInputs | None" = PrivateAttr(None)
+    _report_writer: ReportWriter | None = PrivateAttr(None)
 
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON data: what `--json` prints."""
@@ -112,9 +112,9 @@ class RunResult(Model):
 
     def write_report(self, file: str | os.PathLike[str] | None = None) -> Path:
         """Writes the offline HTML report, by default into the run's folder, and returns its path."""
-        if self._footage is None:
+        if self._report_writer is None:
             raise InputError("only the result that a local `eisa.run` returned has the motion to draw", code=Code.FILE)
-        return self._footage.write_report(self.to_dict(), file)
+        return self._report_writer(self.to_dict(), file)
 
     def __repr_args__(self) -> list[tuple[str, Any]]:
         """The whole would fill many screens."""

@@ -1,17 +1,15 @@
 """`eisa.retarget_task`: a task's canonical actions, from the executor's rehearsal and with no physics."""
 
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Self
+from typing import Self, Unpack
 
-from eisa.api.job import Job
-from eisa.api.options import Options
-from eisa.api.session import Session
-from eisa.api.task import TaskSource, load_task
-from eisa.compiler import Relays
+from eisa.api.options import Options, TaskOptions
+from eisa.api.task import Task, TaskSource, load_task
+from eisa.api.workcell import Workcell, load_workcell
 from eisa.executor.opcodes.base import Motion
 from eisa.executor.preplan import Step
-from eisa.isa.errors import Failure
+from eisa.isa.errors import Error, Failure
+from eisa.isa.graph import ActionGraph
 from eisa.retarget import canonical_json
 
 
@@ -26,16 +24,22 @@ class Retargeted:
     unrehearsed: tuple[str, ...]
 
     @classmethod
-    def of(cls, job: Job) -> Self:
-        executor = Session(job.scene, job.robot, seed=job.setting.seed).executor
-        graph = job.graph(executor.profile)
+    def of(cls, task: Task, workcell: Workcell) -> Self:
+        """Preplans a task. Raises `Failure` where a run would be refused."""
+        executor = workcell.session().executor
+        source = task.source(executor.profile, executor.world())
         executor.check_start()
-        relays = Relays(error) if (error := (review := executor.review(graph)()).error) else None
-        while relays and review.error:
-            if job.order.is_graph or not relays.learn(graph, review.error):
-                raise Failure(relays.error.code, relays.error.message, **relays.error.details)
-            graph = job.order.relayed(graph, relays.places, executor.profile, executor.world())
-            review = executor.review(graph)()
+        reviews = []
+
+        def submit(graph: ActionGraph) -> Error | None:
+            reviews.append(executor.review(graph)())
+            return reviews[-1].error
+
+        source, refusal = source.admit(submit)
+        if refusal:
+            raise Failure(refusal.code, refusal.message, **refusal.details)
+        graph = source.graph
+        review = reviews[-1]
         names = {node.name: node.node_id or f"#{index}" for index, node in enumerate(graph.nodes)}
         done = {step.node for step in review.steps}
         left = (name for name, each in review.operations.items() if isinstance(each, Motion) and name not in done)
@@ -47,28 +51,10 @@ class Retargeted:
         return "".join(canonical_json(row) + "\n" for row in rows)
 
 
-def retarget_task(
-    task: TaskSource,
-    *,
-    robot: str | Path | None = None,
-    scene: str | Path | None = None,
-    integration: str | Path | None = None,
-    policy: str | Path | None = None,
-    program: str | Path | None = None,
-    seed: int | None = None,
-    max_speed: float | None = None,
-) -> Retargeted:
+def retarget_task(task: TaskSource, **options: Unpack[TaskOptions]) -> Retargeted:
     """What the robot would do if each step went as planned. The arguments are those of `run`.
 
     Raises `InputError` for bad input, and `Failure` where a run would be refused.
     """
-    options = Options.given(
-        robot=robot,
-        scene=scene,
-        integration=integration,
-        policy=policy,
-        program=program,
-        seed=seed,
-        max_speed=max_speed,
-    )
-    return Retargeted.of(Job.load(load_task(task, options.program), options))
+    config = Options.of(options)
+    return Retargeted.of(*load_workcell(load_task(task, config), config))

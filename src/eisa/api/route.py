@@ -4,10 +4,10 @@ import math
 from collections.abc import Sequence
 from pathlib import Path
 
-from eisa.api.job import Job
 from eisa.api.options import Options
 from eisa.api.retarget import Retargeted
-from eisa.api.task import TaskSource, load_task
+from eisa.api.task import Task, TaskSource, load_task
+from eisa.api.workcell import Workcell, load_workcell
 from eisa.isa.base import Model
 from eisa.isa.errors import Error, Failure, InputError
 from eisa.retarget.grasp_tolerance import grasp_envelope_m
@@ -45,21 +45,20 @@ def route_task(
     """
     if not 0 <= uncertainty < math.inf:
         raise InputError(f"must be a distance of at least 0 m, not {uncertainty:g}", path="uncertainty")
-    loaded = load_task(task)
     routes = []
     for robot in robots or installed_robots():
         options = Options.given(robot=robot, scene=scene, integration=integration, policy=policy, seed=seed)
-        routes.append(_route(str(robot), Job.load(loaded, options), uncertainty))
+        routes.append(_route(str(robot), *load_workcell(load_task(task, options), options), uncertainty))
     return sorted(routes, key=lambda each: (not each.capable, -(each.envelope_m or 0), each.robot))
 
 
-def _route(name: str, job: Job, uncertainty_m: float) -> Route:
+def _route(name: str, task: Task, workcell: Workcell, uncertainty_m: float) -> Route:
     try:
-        rehearsed = Retargeted.of(job)
+        rehearsed = Retargeted.of(task, workcell)
     except Failure as failure:
         return Route(robot=name, capable=False, error=failure.error)
     grasps = [
-        (grasp_envelope_m(job.robot.manipulators[step.resource].gripper, aim.grasp.width_m, aim.gap_m), aim.entity)
+        (grasp_envelope_m(workcell.robot.manipulators[step.resource].gripper, aim.grasp.width_m, aim.gap_m), aim.entity)
         for step in rehearsed.steps
         if (aim := step.taken)
     ]

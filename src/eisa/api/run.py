@@ -1,18 +1,16 @@
-"""`eisa.run`: from a task to its result and its folder."""
+"""`eisa.run`: runs a task, and gives its result and its folder."""
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Unpack
 
 from eisa._util.extras import checked_gl_backend
-from eisa.api.options import Options
-from eisa.api.order import Order
+from eisa.api.options import Options, RunOptions
 from eisa.api.remote_client import run_remotely
 from eisa.api.result import RunResult
 from eisa.api.run_folder import run_folder, source_files
 from eisa.api.runner import Runner
-from eisa.api.task import TaskSource, load_task
+from eisa.api.sentence import Sentence
+from eisa.api.task import Task, TaskSource, load_task
 from eisa.isa.control import ControlPlane
 from eisa.isa.errors import InputError
 from eisa.isa.events import Event
@@ -25,25 +23,15 @@ if TYPE_CHECKING:
 def run(
     task: TaskSource,
     *,
-    robot: str | Path | None = None,
-    scene: str | Path | None = None,
-    integration: str | Path | None = None,
-    policy: str | Path | None = None,
-    program: str | Path | None = None,
-    seed: int | None = None,
-    max_speed: float | None = None,
-    disturb: str | Sequence[str] = (),
-    driver: str | None = None,
-    perception: str | None = None,
     executor: str | ControlPlane | None = None,
     agent: "PolicySource | None" = None,
     time_limit: float | None = None,
     learned: "Mapping[str, PolicySource] | None" = None,
-    out: str | Path | None = None,
     save_physics: bool = False,
     overwrite: bool = False,
     on_graph: Callable[[ActionGraph], object] | None = None,
     on_event: Callable[[Event], object] | None = None,
+    **options: Unpack[RunOptions],
 ) -> RunResult:
     """Runs a task in simulation, or on a served executor.
 
@@ -74,41 +62,43 @@ def run(
         on_graph: Called with each graph, just before it is submitted.
         on_event: Called with each of the executor's events.
     """
-    options = Options.given(
-        robot=robot,
-        scene=scene,
-        integration=integration,
-        policy=policy,
-        program=program,
-        seed=seed,
-        max_speed=max_speed,
-        time_limit=time_limit,
-        out=out,
-        disturb=disturb,
-        driver=driver,
-        perception=perception,
-    )
+    config = Options.of(options, RunOptions, time_limit=time_limit)
     if time_limit and agent is None:
         raise InputError("only an agent has a time limit; give --agent too")
     if executor is not None and (agent or learned):
         raise InputError("a policy runs in this process, not on a served executor; drop --executor")
-    loaded = load_task(task, options.program)
-    conducting = partial(Runner, on_graph=on_graph, on_event=on_event)
-    remote = executor is not None
-    with run_folder(options, overwrite, save_physics=save_physics, remote=remote, inputs=loaded.files) as folder:
+    runner = Runner(on_graph, on_event)
+    return execute(load_task(task, config), config, runner, executor, save_physics, overwrite, agent, learned)
+
+
+def execute(
+    task: Task,
+    config: Options,
+    runner: Runner,
+    executor: str | ControlPlane | None,
+    save_physics: bool,
+    overwrite: bool,
+    agent: "PolicySource | None" = None,
+    learned: "Mapping[str, PolicySource] | None" = None,
+) -> RunResult:
+    """Runs a loaded task, be it a sentence, a program or a graph. The other arguments are those of `run`."""
+    writes = {"save_physics": save_physics, "plans": isinstance(task, Sentence), "remote": executor is not None}
+    with run_folder(config, overwrite, inputs=task.files, **writes) as folder:
         if executor is not None:
-            if loaded.deployment:
-                cause = "is a deployment, but a served executor has its own scene and robot"
-                raise InputError(f"{cause}; run its program with --integration and --policy", file=loaded.file)
-            return run_remotely(executor, Order.load(loaded, options), options, folder, conducting, save_physics)
+            return run_remotely(executor, task, config, folder, runner, save_physics)
 
         with checked_gl_backend():  # only a local run needs MuJoCo
-            from eisa.api.job import Job
-            from eisa.api.local_run import simulate
-            from eisa.learning.evaluate import commission_for
+            from eisa.api.local_run import run_locally
+            from eisa.api.workcell import load_workcell
 
-        job = Job.load(loaded, options)
+        task, workcell = load_workcell(task, config)
         if folder and overwrite:  # a deployment or a graph may name the scene and the robot
-            folder.add_inputs(source_files(job.setting.scene, job.setting.robot))
-        commission = job if agent is None and not learned else commission_for(job, options, agent, learned or {})
-        return simulate(commission, job.setting, job.scene, job.robot, options, folder, conducting, save_physics)
+            folder.add_inputs(source_files(workcell.setting.scene, workcell.setting.robot))
+        if agent is None and not learned:
+            return run_locally(task, workcell, folder, runner, save_physics)
+
+        from eisa.learning.env_factory import EnvFactory
+        from eisa.learning.evaluate import learned_control
+
+        control = learned_control(EnvFactory(task, workcell), agent, learned or {}, config.time_limit)
+        return run_locally(task, workcell, folder, runner, save_physics, control, tuple(learned or ["task"]))

@@ -1,39 +1,44 @@
-"""The one loop of a run, in process or remote: submit, follow, and recover where the policy allows."""
+"""The one loop of a run, local or remote: submit a graph, follow it, and recover where the execution policy allows."""
 
 from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol, TypeVar, cast
+from uuid import UUID
 
-from eisa.api.graph_status import at_step, graph_status, never_ran
-from eisa.api.lost_results import unheard_results
-from eisa.api.result import Recovery, Status
-from eisa.compiler import Relays, Workflow
+from eisa.api.graph_status import at_step, graph_status, never_ran, unheard_results
+from eisa.api.result import Recovery, Status, Verdict
 from eisa.compiler.final_check import can_close, closing_graph, is_closed
+from eisa.compiler.replan import GraphSource
 from eisa.isa.capability import CapabilityProfile
 from eisa.isa.control import Receipt, WorldView
 from eisa.isa.errors import Error, Failure
 from eisa.isa.events import Event, Result
 from eisa.isa.graph import ActionGraph
+from eisa.isa.rejection import Rejection
 
 T = TypeVar("T")
+Ticks = Generator[None, None, T]  # yields whenever the client hands control back, and returns its outcome
 STOPS = ("SAFETY", "HARDWARE", "CANCELLED", "INTERNAL")  # after which nothing is tried again
 
 
 class ExecutorClient(Protocol):
-    """An executor, as a run needs it."""
+    """A run's connection to an executor."""
 
-    def discover(self) -> CapabilityProfile: ...
+    def discover(self) -> CapabilityProfile:
+        """What the executor's robot can do."""
 
-    def world(self) -> WorldView: ...
+    def world(self) -> WorldView:
+        """The world as the executor now sees it."""
 
-    def submit(self, work: ActionGraph) -> Receipt: ...
+    def submit(self, work: ActionGraph) -> Receipt:
+        """Offers a graph for admission."""
 
     def follow(self, graph: ActionGraph) -> Iterator[Event | None]:
-        """Its events, until each of its instructions has ended. With None it hands control to the conductor's owner."""
+        """A graph's events, until each of its instructions has ended. None hands control to the runner's caller."""
 
 
 class GraphOutcome(NamedTuple):
-    """One submission. `results` are by node name, in the order in which they ended."""
+    """What became of one graph. `results` are by node name, in the order in which they ended."""
 
     graph: ActionGraph
     results: dict[str, Result]
@@ -48,77 +53,90 @@ class GraphOutcome(NamedTuple):
 
     @property
     def stop(self) -> Error | None:
+        """The error of a stop that ends the run, if there was one."""
         for name, result in self.results.items():
-            if result.error and not never_ran(result) and any(map(result.error.matches, STOPS)):
+            if result.error and not never_ran(result) and result.error.matches(*STOPS):
                 return at_step(result.error, self.graph, name)
         return None
 
 
 @dataclass
 class Runner:
-    link: ExecutorClient
+    """Runs the graphs of a source on an executor, and records their `outcomes` and the `recoveries`."""
+
     on_graph: Callable[[ActionGraph], object] | None = None
     on_event: Callable[[Event], object] | None = None
-    rounds: list[GraphOutcome] = field(default_factory=list)
+    dry_run: bool = False  # announce the first graph, and submit nothing
+    outcomes: list[GraphOutcome] = field(default_factory=list)
     recoveries: list[Recovery] = field(default_factory=list)
 
-    def play(self, graph: ActionGraph) -> GraphOutcome:
-        return finished(self._playing(graph))
+    def run(self, client: ExecutorClient, source: GraphSource) -> Verdict:
+        """Runs the task to its end."""
+        return _finished(self.ticks(client, source))
 
-    def relay(self, recompile: Callable[[list[int]], ActionGraph]) -> Generator[None, None, GraphOutcome]:
-        """After a refusal: plays the graph with more and more relays, while they may help. The result replaces it."""
-        last = refused = self.rounds[-1]
-        assert refused.error
-        relays = Relays(refused.error)
-        while last.status == "refused" and last.error and relays.learn(last.graph, last.error):
-            refused = self.rounds.pop()
-            last = yield from self._playing(recompile(relays.places))
-        if last.status == "refused":
-            self.rounds[-1] = (last if relays.error is last.error else refused)._replace(error=relays.error)
-        return self.rounds[-1]
-
-    def conducting(self, graph: ActionGraph, max_recoveries: int) -> Generator[None, None, tuple[Status, Error | None]]:
-        """Only the first graph can be refused: after it the robot has moved."""
-        workflow = Workflow(graph, max_recoveries)
-        last = yield from self._playing(graph)
-        while max_recoveries and last.status == "failed" and (cause := last.error) and not last.stop:
-            failed = next(node for node in last.graph.nodes if node.name == cause.details["node_id"])
-            ended = last.results[failed.name]
-            workflow.note(last.results)
-            if not (survey := workflow.survey(failed, ended, self.link.world().snapshot.revision)):
+    def ticks(self, client: ExecutorClient, source: GraphSource) -> Ticks[Verdict]:
+        """The same, for a caller that steps the robot itself. Only the first graph can make the run `refused`."""
+        if self.dry_run:
+            if self.on_graph:
+                self.on_graph(source.graph)
+            return "compiled", None
+        source, last = yield from self._play(client, source)
+        while last.status == "failed" and (cause := last.error) and not last.stop:
+            time_s = last.results[str(Rejection.of(cause).node_id)].ended_s
+            if not (survey := source.survey(last.results, cause, client.world)):
                 break
-            last = yield from self._playing(survey)
+            _, last = yield from self._play(client, GraphSource(survey))
             if last.status != "refused" and not last.stop:  # whatever else failed in a survey is what it found
-                workflow.note(last.results)
-                if not workflow.explains(failed):
+                if not source.resume(last.results, client.world()):
                     return "failed", cause
-                last = yield from self._playing(workflow.resume(self.link.world().snapshot))
+                source, last = yield from self._play(client, source)
             error = last.stop or last.error
-            self.recoveries.append(
-                Recovery(number=len(self.recoveries) + 1, time_s=ended.ended_s, cause=cause, error=error)
-            )
-            if last.stop:
-                return "failed", last.stop
-            if last.status == "refused" and error:
-                return "failed", unrecovered(cause, error)
+            self.recoveries.append(Recovery(number=len(self.recoveries) + 1, time_s=time_s, cause=cause, error=error))
+            if error and (last.stop or last.status == "refused"):
+                return "failed", last.stop or _unrecovered(cause, error)
         if last.status != "succeeded" or is_closed(last.graph):
             return last.status, last.error
-        profile = self.link.discover()
-        if not can_close(profile) or not (closing := closing_graph(graph, self.link.world().manifest)):
-            return as_far_as_known(last.status, profile), None
+        return (yield from self._close(client, last))
+
+    def _close(self, client: ExecutorClient, last: GraphOutcome) -> Ticks[Verdict]:
+        """Checks the closing claims after a graph that succeeded without them."""
+        if not can_close(client.discover()):  # an executor that cannot judge side effects cannot vouch for a success
+            return "projected", None
+        if not (closing := closing_graph(self.outcomes[0].graph, client.world().manifest)):
+            return "succeeded", None
         if last.latched:  # nothing more can be judged until the robot is reset
             return "projected", None
-        last = yield from self._playing(closing)
+        _, last = yield from self._play(client, GraphSource(closing))
         return "failed" if last.error else "succeeded", last.error
 
-    def _playing(self, graph: ActionGraph) -> Generator[None, None, GraphOutcome]:
-        if self.on_graph:
-            self.on_graph(graph)
-        receipt = self.link.submit(graph)
+    def _play(self, client: ExecutorClient, source: GraphSource) -> Ticks[tuple[GraphSource, GraphOutcome]]:
+        """Has one of the source's graphs admitted, and follows it. Of those refused, only the one to blame is kept."""
+        refused: dict[UUID, dict[str, Result]] = {}
+
+        def submit(graph: ActionGraph) -> Error | None:
+            if self.on_graph:
+                self.on_graph(graph)
+            receipt = client.submit(graph)
+            if not receipt.error:
+                return None
+            refused[graph.plan_id] = _finished(self._follow(client, graph)) if receipt.handles else {}
+            return at_step(receipt.error, graph, Rejection.of(receipt.error).node_id)
+
+        source, refusal = source.admit(submit)
+        graph = source.graph
+        if refusal:
+            outcome = GraphOutcome(graph, refused[graph.plan_id], "refused", refusal)
+        else:
+            results = yield from self._follow(client, graph)
+            outcome = GraphOutcome(graph, results, *graph_status(graph, results))
+        self.outcomes.append(outcome)
+        return source, outcome
+
+    def _follow(self, client: ExecutorClient, graph: ActionGraph) -> Ticks[dict[str, Result]]:
         results: dict[str, Result] = {}
         heard: list[Event] = []
         try:
-            for event in self.link.follow(graph) if receipt.handles else ():
+            for event in client.follow(graph):
                 if event is None:
                     yield
                     continue
@@ -129,22 +147,12 @@ class Runner:
                     self.on_event(event)
         except Failure as failure:  # the executor is lost, and what it had told still stands
             results |= unheard_results(graph, heard, failure.error)
-            self.rounds.append(GraphOutcome(graph, results, "failed", failure.error))
+            self.outcomes.append(GraphOutcome(graph, results, "failed", failure.error))
             raise
-        if refusal := receipt.error:
-            played = GraphOutcome(graph, results, "refused", at_step(refusal, graph, refusal.details.get("node_id")))
-        else:
-            played = GraphOutcome(graph, results, *graph_status(graph, results))
-        self.rounds.append(played)
-        return played
+        return results
 
 
-def as_far_as_known(status: Status, profile: CapabilityProfile) -> Status:
-    """An executor that cannot judge side effects cannot vouch for a success."""
-    return "projected" if status == "succeeded" and not can_close(profile) else status
-
-
-def finished(ticks: Generator[None, None, T]) -> T:
+def _finished(ticks: Ticks[T]) -> T:
     while True:
         try:
             next(ticks)
@@ -152,8 +160,6 @@ def finished(ticks: Generator[None, None, T]) -> T:
             return cast(T, end.value)
 
 
-def unrecovered(cause: Error, refusal: Error) -> Error:
-    details = {**cause.details, "recovery": refusal.to_wire()}
-    return Error(
-        code=cause.code, message=f"{cause.message}; the recovery was refused: {refusal.message}", details=details
-    )
+def _unrecovered(cause: Error, refusal: Error) -> Error:
+    message = f"{cause.message}; the recovery was refused: {refusal.message}"
+    return Error(code=cause.code, message=message, details={**cause.details, "recovery": refusal.to_wire()})

@@ -10,6 +10,7 @@ from eisa.api.run_folder import TRACE, RunFolder
 from eisa.api.session import Session
 from eisa.api.stored import take_snapshot
 from eisa.api.trace_start import header_of, record
+from eisa.api.workcell import Workcell
 from eisa.robots import Robot
 from eisa.scene import Scene
 from eisa.trace import Recorder
@@ -37,15 +38,7 @@ def open_runtime(
     driver = options.driver
 
     def open_session(worker: Worker) -> Session:
-        session = Session(
-            scene,
-            robot,
-            seed=setting.seed,
-            worker=worker,
-            disturb=disturb,
-            driver=driver,
-            perception=setting.perception,
-        )
+        session = Workcell(setting, scene, robot, disturb, driver=driver).session(worker=worker)
         if on_session:
             on_session(session)
         return session

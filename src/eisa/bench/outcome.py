@@ -6,14 +6,16 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal, Self, cast
 
-from eisa.api.job import Job
 from eisa.api.local_client import LocalClient
-from eisa.api.local_run import simulate
+from eisa.api.local_run import run_locally
 from eisa.api.options import Options
+from eisa.api.result import Verdict
 from eisa.api.run_folder import PHYSICS
-from eisa.api.runner import ExecutorClient, Runner
+from eisa.api.runner import Runner
 from eisa.api.task import load_task
+from eisa.api.workcell import load_workcell
 from eisa.bench.oracle.claims import Claims
+from eisa.compiler.replan import GraphSource
 from eisa.hardware.mujoco_driver import MujocoDriver
 from eisa.isa.base import Model
 from eisa.isa.errors import Code
@@ -44,13 +46,13 @@ def measure(task: str | Path, options: Options, untouched: tuple[str, ...] = (),
     episodes = list[LocalClient]()
     began_s = time.process_time()
 
-    def conducting(link: ExecutorClient) -> Runner:
-        episodes.append(cast(LocalClient, link))
-        return Runner(link)
+    def control(runner: Runner, client: LocalClient, source: GraphSource) -> Verdict:
+        episodes.append(client)
+        return runner.run(client, source)
 
-    job = Job.load(load_task(task), options)
-    result = simulate(job, job.setting, job.scene, job.robot, options, None, conducting, save_physics=True)
-    figures = {"seed": job.setting.seed, "sim_time_s": result.sim_time_s, "cpu_s": time.process_time() - began_s}
+    loaded, workcell = load_workcell(load_task(task, options), options)
+    result = run_locally(loaded, workcell, None, Runner(), save_physics=True, control=control)
+    figures = {"seed": workcell.setting.seed, "sim_time_s": result.sim_time_s, "cpu_s": time.process_time() - began_s}
     if result.error:
         return Outcome(status=result.status, code=result.error.code, message=result.error.message, **figures)
     claims = Claims.of(task if isinstance(task, Path) else bundled_tasks()[task].program)

@@ -71,9 +71,7 @@ class LiveProgress:
 
     def on_graph(self, graph: "ActionGraph") -> None:
         """Starts the bar again for a graph that is about to be submitted."""
-        from eisa.api.graph_status import label  # loaded late, so that --help is quick
-
-        self._steps = {node.instruction_id: (node.opcode, label(node)) for node in graph.nodes}
+        self._steps = {node.instruction_id: (node.opcode, node.label) for node in graph.nodes}
         self._bar.update(self._task, total=len(graph.nodes), completed=0)
         self.say("rehearsing")
 

@@ -1,8 +1,7 @@
-"""Level 2: from a Task Program to an action graph, with nothing live in sight."""
+"""Level 2: compiles a Task Program to an action graph, and replans it after a refusal or a failure."""
 
 from eisa.compiler.catalog import check_program
-from eisa.compiler.graph import compile_program
-from eisa.compiler.recovery import Workflow
-from eisa.compiler.relay import Relays
+from eisa.compiler.graph import Compiler, compile_program
+from eisa.compiler.start_state import StartState
 
-__all__ = ["Relays", "Workflow", "check_program", "compile_program"]
+__all__ = ["Compiler", "StartState", "check_program", "compile_program"]

@@ -44,7 +44,9 @@ class CompileConfig:
         self._services = integration.runtime_services if integration else RuntimeServices()
         samples = {call.id: call for call in program.calls}  # calls of one id share their choices
         self.presets = {call_id: self.skills.preset(self._call_skills.get(call_id)) for call_id in samples}
-        self.verified = self.presets[program.calls[0].id].verified
+        presets = list(self.presets.values()) or [self.skills.preset(None)]
+        self.verified = presets[0].verified
+        self.max_recoveries = min(preset.workflow_recovery_policy.max_recovery_attempts for preset in presets)
         for call in samples.values():
             self._check_preset(call)
             self.provider(call)

@@ -1,8 +1,9 @@
-"""All that a lowerer may read, and the little that it writes."""
+"""The state of one compilation, which the lowerers of its calls share."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any, ClassVar, Literal, Protocol
 
 from eisa.compiler.configuration import CompileConfig
 from eisa.compiler.name_resolution import Names
@@ -15,70 +16,81 @@ from eisa.program import Call, HandOverCfg
 from eisa.program.grasp_state import independent
 from eisa.robots.presets.monitors import EffectMonitorRef
 
-if TYPE_CHECKING:
-    from eisa.compiler.calls import Lowerer
+
+class RegisteredCall(Protocol):
+    """What the compiler asks of a registered call. `Lowerer` implements it."""
+
+    hand: ClassVar[Literal["empty", "full", "any"]] = "any"  # what the call needs of its hand
+    spills: ClassVar[bool] = False  # if so, the held object is carried upright until this call
+    pours: ClassVar[bool] = False  # if so, what the held object holds may leave it, for another container
+    releases: ClassVar[bool] = False  # if so, the hand is empty afterward
+
+    @property
+    def selector(self) -> ResourceSelector:
+        """How its steps ask for their hand."""
+
+    def steps(self) -> Iterator[Step]:
+        """The call's steps."""
+
+    def wishes(self) -> dict[str, Any]:
+        """Preferences for the pick of the held object, if this is its first use."""
+        return {}
+
+    def before_pick(self) -> Iterator[Step]:
+        """Steps that come before that pick."""
+        yield from ()
 
 
 @dataclass(frozen=True)
 class Context:
-    """`standing` holds, for each object, what the calls so far have made true of it and not undone.
-
-    `transfers` and `lowerers` go by the index of a call. In `notes` a lowerer leaves what a later one must know.
-    """
+    """What a lowerer may read, and the little that it writes for later ones."""
 
     setup: CompileConfig
     names: Names
-    transfers: dict[int, Transfer] = field(default_factory=dict)
-    lowerers: "dict[int, Lowerer[Any]]" = field(default_factory=dict)
-    notes: dict[str, Any] = field(default_factory=dict)
-    standing: dict[str, Predicate] = field(default_factory=dict)
+    transfers: dict[int, Transfer] = field(default_factory=dict)  # by call
+    lowerers: dict[int, RegisteredCall] = field(default_factory=dict)  # by call
+    notes: dict[str, Any] = field(default_factory=dict)  # free for lowerers to use
+    standing: dict[str, Predicate] = field(default_factory=dict)  # by object, the effect that no call has undone yet
     offset_from: dict[str, set[str]] = field(default_factory=dict)  # what stands at an offset from each entity
-    may_relay: set[int] = field(default_factory=set)  # the places that another arm could finish
+
+    @cached_property
+    def hand_count(self) -> int:
+        """How many hands can work at once."""
+        return independent(self.setup.hands)
 
     def left_in_the_way(self, call: Call) -> ResourceSelector | None:
-        """The call's hand, if another may need the room that it takes: unless its own work is known to come next."""
-        calls = self._calls
+        """The call's hand, if another may need the room that it takes and its own work is not known to come next."""
+        calls = self.setup.program.calls
         hand = self._hand(call)
         lowerer = self.lowerers.get(call.index)
         poised = lowerer and lowerer.hand != "empty" and not lowerer.releases  # where the call has left it matters
-        if poised or hand is None or self._hands < 2:
+        if poised or hand is None or self.hand_count < 2:
             return None
         if call.index + 1 == len(calls) or (after := calls[call.index + 1]).branch != call.branch:
             return hand if call.index + 1 < len(calls) or call.branch is not None else None
         then = self._hand(after)
-        same = (
-            then
-            and after.id != HandOverCfg.skill
-            and (then.variable == hand.variable or (hand.id and then.id == hand.id))
-        )
-        return None if same else hand
-
-    @cached_property
-    def _calls(self) -> list[Call]:
-        return self.setup.program.calls
-
-    @cached_property
-    def _hands(self) -> int:
-        return independent(self.setup.hands)
+        if not then or after.id == HandOverCfg.skill:
+            return hand
+        return None if then.variable == hand.variable or (hand.id and then.id == hand.id) else hand
 
     def _hand(self, call: Call) -> ResourceSelector | None:
         owner = self.lowerers.get(call.index) or self.transfers.get(call.index)
         return owner.selector if owner else None
 
     def note_moved(self, entity: str) -> None:
-        """What was set down beside or on this need no longer be at that offset, but must still rest where it did."""
+        """Drops the offsets from an entity that is moved. What stood at one must still rest where it did."""
         for name in self.offset_from.pop(entity, ()):
             if isinstance(claim := self.standing.get(name), AllOf) and isinstance(claim.of[-1], Landed):
                 self.standing[name] = claim.of[0]
 
     def note_poured(self, container: str) -> None:
-        """What was put into it is taken out on purpose."""
+        """Drops the effects that put something into a container, which is emptied on purpose."""
         for name, claim in list(self.standing.items()):
             if any(relation.object.id == container for relation in claim.find(Relation)):
                 del self.standing[name]
 
     def effect_check(self, label: str, effect: Predicate, monitor: EffectMonitorRef, least_s: float = 0) -> Step:
-        """Requires the effect for `least_s`, or for as many samples as the monitor wants if that is longer."""
+        """The step that requires an effect for `least_s`, or for the monitor's samples if those take longer."""
         sampled_s = round(((monitor.params.consecutive_samples or 1) - 1) * self.setup.profile.control_period, 9)
         if seconds := max(least_s, sampled_s):
             effect = effect.model_copy(update={"hold_for": Duration(seconds)})

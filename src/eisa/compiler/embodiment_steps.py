@@ -17,7 +17,7 @@ ELSEWHERE = ("pregrasp", "precontact", "on", "inside", "hanging_from", "pouring_
 JOURNEY_S = Duration(600)
 
 
-def going_there(steps: list[Step], profile: CapabilityProfile) -> list[Step]:
+def with_navigation(steps: list[Step], profile: CapabilityProfile) -> list[Step]:
     """A base goes nowhere if the work can be done from where it stands."""
     for index, step in enumerate(steps if "NAVIGATE" in profile.operations else ()):
         if near := _near(step):
@@ -44,9 +44,9 @@ def can_search(profile: CapabilityProfile) -> bool:
     return "camera" in profile.sensing and operation is not None and SEEKING in operation.choices.get("relation", ())
 
 
-def make_way(label: str, hand: ResourceSelector, profile: CapabilityProfile) -> Iterator[Step]:
+def make_way(label: str, hand: ResourceSelector, profile: CapabilityProfile, name: str = "ready") -> Iterator[Step]:
     if _publishes(profile, READY):
-        yield Step("ready", label, Configure(configuration=READY, resource=hand))
+        yield Step(name, label, Configure(configuration=READY, resource=hand))
 
 
 def _near(step: Step) -> RelationGoal | None:

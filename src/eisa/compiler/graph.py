@@ -1,36 +1,51 @@
-"""Lowers a program's segments in turn, and chains their steps into a graph."""
+"""The compiler: lowers a program's segments to steps, and builds the action graph of those that are to run."""
 
 import gc
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from itertools import groupby
+from typing import Any, NamedTuple
 from uuid import uuid4
 
 from eisa.compiler.catalog import BUILT_IN, known_calls, registered
 from eisa.compiler.configuration import CompileConfig
 from eisa.compiler.context import Context
-from eisa.compiler.embodiment_steps import going_there, make_way
-from eisa.compiler.final_check import can_close, closing_check
-from eisa.compiler.limits import action_contract, check_runner, kinematic_limits
+from eisa.compiler.edges import edges_of
+from eisa.compiler.embodiment_steps import make_way, with_navigation
+from eisa.compiler.final_check import program_check
+from eisa.compiler.limits import PresetLimits
 from eisa.compiler.name_resolution import Names
 from eisa.compiler.parallel import barrier, check_branches, check_robot
 from eisa.compiler.post_policies import lower_post_policies
-from eisa.compiler.relay import NOTE, plan_relays, relay
-from eisa.compiler.steps import chain, final_check, given, node_of
+from eisa.compiler.regrasp import possible_regrasps, regrasp_steps, set_aside_steps
+from eisa.compiler.start_state import BEGINNING, StartState
+from eisa.compiler.steps import ProgramStep, Step, given
 from eisa.compiler.transfers import plan_transfers
 from eisa.compiler.validators import lower_baseline, lower_validators, segment_node
 from eisa.deployment import ExecutionPolicy, Integration
+from eisa.isa.annotations import GraphAnnotations
 from eisa.isa.capability import CapabilityProfile
 from eisa.isa.graph import ActionGraph
-from eisa.isa.instruction import ARM_CLEARANCE, EISA_VERSION, PROJECTED, Node
-from eisa.isa.safety import KinematicLimits, SafetyEnvelope
+from eisa.isa.instruction import ARM_CLEARANCE, EISA_VERSION, PROJECTED
+from eisa.isa.references import EntityRef
+from eisa.isa.safety import CollisionPolicy, SafetyEnvelope
 from eisa.isa.world import Manifest
 from eisa.program import Call, Program, Segment
 
 
+class Compilation(NamedTuple):
+    """A graph, with the structured form from which it was built."""
+
+    graph: ActionGraph
+    steps: list[ProgramStep]  # those of the graph's nodes
+    program_steps: list[ProgramStep]  # those of the whole program, with no regrasp and no final check
+    context: Context
+
+
 @contextmanager
-def _uncollected() -> Iterator[None]:
-    """A graph is all new objects and no garbage. To search them again and again is half the time of a long program."""
+def _gc_paused() -> Iterator[None]:
+    """Pauses garbage collection. A graph is all new objects, and to scan them is half the time of a long program."""
     collecting = gc.isenabled()
     gc.disable()
     try:
@@ -40,124 +55,183 @@ def _uncollected() -> Iterator[None]:
             gc.enable()
 
 
-@_uncollected()
-def compile_program(
-    program: Program,
-    *,
-    manifest: Manifest,
-    profile: CapabilityProfile,
-    policy: ExecutionPolicy | None = None,
-    integration: Integration | None = None,
-    world_revision: int | None = None,
-    max_speed_m_s: float | None = None,
-    relayed: Collection[int] = (),
-) -> ActionGraph:
-    """The graph of a program for one scene and robot. Node ids are stable, and UUIDs fresh.
+@dataclass(frozen=True)
+class Compiler:
+    """A program with the scene, robot and settings that it is compiled for. Each graph also gets `annotations`."""
 
-    `relayed` are the places, by index, for which the object goes from one arm to another.
-    Raises `InputError` for a fault in the files, and `Failure` for what is sound but not supported.
-    """
-    kinds = registered(program, integration)
-    setup = CompileConfig(
-        program, profile, policy, integration, {key: kind.skill for key, kind in kinds.items() if kind.skill}
-    )
-    setup.check_calls(known_calls)
-    for preset in setup.presets.values():
-        check_runner(setup, preset)
-    limits = {call_id: kinematic_limits(setup, preset, max_speed_m_s) for call_id, preset in setup.presets.items()}
-    # The graph has what every call keeps to, and a node what its own preset adds.
-    loosest = {key: [getattr(each, key) for each in limits.values()] for key in KinematicLimits.model_fields}
-    shared = KinematicLimits(**{key: max(bounds) for key, bounds in loosest.items() if all(bounds)})
-    names = Names(program.document, manifest, integration)
-    context = Context(setup, names)
-    for segment in (each for each in program.segments if each.barrier):
-        check_robot(segment, context)
-    context.lowerers.update({call.index: kinds[call.id](call, context) for call in program.calls if call.id in kinds})
-    needs = {index: (lowerer.need, lowerer.resource) for index, lowerer in context.lowerers.items()}
-    context.transfers.update(plan_transfers(setup, names, needs))
-    context.may_relay.update(plan_relays(context, relayed))
+    program: Program
+    manifest: Manifest
+    profile: CapabilityProfile
+    policy: ExecutionPolicy | None = None
+    integration: Integration | None = None
+    max_speed_m_s: float | None = None
+    annotations: GraphAnnotations = field(default_factory=GraphAnnotations)
 
-    nodes = [node for segment in program.segments for node in _segment_nodes(segment, context, limits, shared)]
-    nodes += _final_check(nodes, context, manifest)
-    segments = [given(index=s.index, id=s.id, name=s.name, instruction=s.instruction) for s in program.segments]
-    recoveries = min(each.workflow_recovery_policy.max_recovery_attempts for each in setup.presets.values())
-    forks = any(segment.barrier for segment in program.segments)
-    return ActionGraph(
-        eisa_version=EISA_VERSION,
-        plan_id=uuid4(),
-        capability_digest=profile.digest(),
-        world_revision=world_revision,
-        nodes=tuple(nodes),
-        edges=chain(nodes),
-        metadata={"program_id": program.program_id, "instruction": program.instruction, "segments": segments}
-        | given(
-            registered_calls={call_id: kind.revision for call_id, kind in kinds.items()} or None,
-            integration_fingerprint=integration and integration.digest(),
-            relayed=sorted(relayed) or None,
-            workflow_recoveries=(0 if relayed else recoveries) if setup.verified else None,
-        ),
-        **given(
-            required_features=(PROJECTED,) * (not setup.verified) + (ARM_CLEARANCE,) * forks or None,
-            on_failure="abort" if forks else None,
-            safety=SafetyEnvelope(kinematic_limits=shared) if shared.model_fields_set else None,
-        ),
-    )
+    @_gc_paused()
+    def compile(self, start: StartState = BEGINNING) -> Compilation:
+        """Compiles what is left of the program at `start`. Node ids are stable, and UUIDs fresh.
 
-
-def _segment_nodes(
-    segment: Segment, context: Context, limits: dict[str, KinematicLimits], shared: KinematicLimits
-) -> Iterator[Node]:
-    for step in lower_baseline(segment, context):
-        yield node_of(segment_node(segment, step.name), step, {}, segment=segment.index)
-    branches = [
-        [node for call in calls for node in _call_nodes(segment, call, context, limits[call.id], shared)]
-        for _, calls in groupby(segment.calls, lambda call: call.branch)
-    ]
-    if segment.barrier:
-        check_branches(segment, branches, context)
-        yield node_of(segment_node(segment, "barrier"), barrier(segment, branches), {}, segment=segment.index)
-    yield from (node for nodes in branches for node in nodes)
-    for step in (*lower_post_policies(segment, context), *lower_validators(segment, context)):
-        yield node_of(segment_node(segment, step.name), step, {}, segment=segment.index)
-
-
-def _call_nodes(
-    segment: Segment, call: Call, context: Context, own: KinematicLimits, shared: KinematicLimits
-) -> Iterator[Node]:
-    lowerer = context.lowerers.get(call.index)
-    setup = context.setup
-    notes = given(segment=segment.index, call=call.index, branch=call.branch)
-    allowed = action_contract(setup.preset(call), own)
-    if lowerer:
-        holds = lowerer.hand == "full" and not lowerer.releases
-        notes |= given(
-            call_id=call.id,
-            holding=lowerer.transfer.object.id if holds else None,
-            releases=lowerer.releases or None,
-            pours=lowerer.pours or None,
+        Raises `InputError` for a fault in the files, and `Failure` for what is sound but not supported.
+        """
+        lowering = _Lowering(self, start)
+        context = lowering.context
+        program_steps = [step for segment in self.program.segments for step in lowering.segment_steps(segment)]
+        steps = list(lowering.steps_to_run(program_steps))
+        recovery = start.recovery
+        earlier = [step for step in program_steps if recovery and step.name in recovery.submitted]
+        if last := program_check(context, [*earlier, *steps], recovery.first_plan_id if recovery else None):
+            steps.append(last)
+        if recovery:
+            steps = [recovery.placed(step) for step in steps]
+        forks = any(segment.barrier for segment in self.program.segments)
+        features = {PROJECTED: not context.setup.verified, ARM_CLEARANCE: forks}
+        graph = ActionGraph(
+            eisa_version=EISA_VERSION,
+            plan_id=uuid4(),
+            capability_digest=self.profile.digest(),
+            world_revision=start.world_revision,
+            nodes=tuple(recovery.node(step) if recovery else step.node() for step in steps),
+            edges=edges_of(steps),
+            metadata={"instruction": None} | lowering.annotations().to_wire() | self.annotations.to_wire(brief=True),
+            **given(
+                required_features=tuple(name for name, needed in features.items() if needed) or None,
+                on_failure="abort" if forks else None,
+                safety=lowering.safety(),
+            ),
         )
-    notes |= {NOTE: True} if call.index in context.may_relay else {}
-    own_steps = lowerer.steps() if lowerer else BUILT_IN[call.id](call, context)
-    steps = going_there([*relay(call, context), *own_steps], setup.profile)
-    if hand := context.left_in_the_way(call):
-        last = max((index + 1 for index, step in enumerate(steps) if step.role == "action"), default=0)
-        steps[last:last] = make_way(steps[last - 1].label, hand, setup.profile) if last else ()
-    for step in steps:
-        node = node_of(
-            f"call{call.index}.{step.name}", step, allowed if step.role in ("action", "search") else {}, **notes
+        return Compilation(graph, steps, program_steps, context)
+
+
+def compile_program(program: Program, *, start: StartState = BEGINNING, **settings: Any) -> ActionGraph:
+    """The action graph of a program. The `settings` are the other fields of a `Compiler`."""
+    return Compiler(program, **settings).compile(start).graph
+
+
+class _Lowering:
+    """One pass over a program."""
+
+    def __init__(self, compiler: Compiler, start: StartState) -> None:
+        program = compiler.program
+        self._start = start
+        self._kinds = kinds = registered(program, compiler.integration)
+        skills = {call_id: kind.skill for call_id, kind in kinds.items() if kind.skill}
+        self._setup = setup = CompileConfig(program, compiler.profile, compiler.policy, compiler.integration, skills)
+        setup.check_calls(known_calls)
+        self._limits = PresetLimits(setup, compiler.max_speed_m_s)
+        self.context = context = Context(setup, Names(program.document, compiler.manifest, compiler.integration))
+        for segment in program.segments:
+            if segment.barrier:
+                check_robot(segment, context)
+        lowerers = {call.index: kinds[call.id](call, context) for call in program.calls if call.id in kinds}
+        context.lowerers.update(lowerers)
+        needs = {index: (lowerer.need, lowerer.resource) for index, lowerer in lowerers.items()}
+        context.transfers.update(plan_transfers(setup, context.names, needs))
+        for index, kind in start.regrasps.items():
+            context.transfers[index].add_regrasp(kind, setup.selectors)
+        self._skipped = {call.index for segment in program.segments if segment.recovery_only for call in segment.calls}
+        for entity, hand in start.held.items():
+            self._bind(entity, hand)
+
+    def _bind(self, entity: str, hand: str) -> None:
+        """Names the hand that holds an object already, since a binding variable lasts for only one plan."""
+        transfers = self.context.transfers
+        picks = [index for index, own in transfers.items() if own.object.id == entity and own.pick.index == index]
+        if recovery := self._start.recovery:
+            for index in picks:
+                if f"call{index}.grasp" not in recovery.remaining:
+                    transfers[index].bind(hand, passed=f"call{index}.give" not in recovery.remaining)
+        elif (first := min(set(picks) - self._skipped, default=None)) is not None and transfers[
+            first
+        ].pick.id == "pick":
+            transfers[first].bind(hand, passed=True)
+            self._skipped.add(first)
+
+    def segment_steps(self, segment: Segment) -> Iterator[ProgramStep]:
+        """Lowers a segment: its baseline, its calls, its post-policies and its validators."""
+        context = self.context
+
+        def placed(step: Step) -> ProgramStep:
+            return step.placed(segment_node(segment, step.name), segment=segment.index)
+
+        yield from map(placed, lower_baseline(segment, context))
+        branches = [
+            [step for call in calls for step in self._placed(call, segment.index, self._call_steps(call))]
+            for _, calls in groupby(segment.calls, lambda call: call.branch)
+        ]
+        if segment.barrier:
+            check_branches(segment, branches, context)
+            yield placed(barrier(segment, branches))
+        yield from (step for branch in branches for step in branch)
+        yield from map(placed, (*lower_post_policies(segment, context), *lower_validators(segment, context)))
+
+    def steps_to_run(self, program_steps: Sequence[ProgramStep]) -> Iterator[ProgramStep]:
+        """The steps that remain at the start, with those that set objects aside and regrasp them."""
+        context = self.context
+        program = self._setup.program
+        if recovery := self._start.recovery:
+            steps = [step for step in program_steps if step.name in recovery.remaining]
+            for index, surface in recovery.set_aside.items():
+                transfer = context.transfers[index]
+                aside = set_aside_steps(transfer, surface, self._start.held.get(transfer.object.id), context)
+                segment = next(step.annotations.segment for step in steps if step.annotations.call == index)
+                yield from self._placed(transfer.pick, segment, list(aside))
+        else:
+            steps = [step for step in program_steps if self._runs_at_first(step)]
+        for (segment, index), own in groupby(steps, lambda step: (step.annotations.segment, step.annotations.call)):
+            if index is not None and index in self._start.regrasps:
+                call = program.calls[index]
+                yield from self._placed(call, segment, list(regrasp_steps(call, context)))
+            yield from own
+
+    def _runs_at_first(self, step: ProgramStep) -> bool:
+        own = step.annotations
+        if self._setup.program.segments[own.segment or 0].recovery_only:
+            return False
+        return own.call not in self._skipped or own.role == "baseline"
+
+    def _call_steps(self, call: Call) -> list[Step]:
+        context = self.context
+        lowerer = context.lowerers.get(call.index)
+        own = lowerer.steps() if lowerer else BUILT_IN[call.id](call, context)
+        steps = with_navigation(list(own), self._setup.profile)
+        end = max((index + 1 for index, step in enumerate(steps) if step.role == "action"), default=0)
+        if end and (hand := context.left_in_the_way(call)):
+            steps[end:end] = make_way(steps[end - 1].label, hand, self._setup.profile)
+        return steps
+
+    def _placed(self, call: Call, segment: int | None, steps: list[Step]) -> Iterator[ProgramStep]:
+        context = self.context
+        where: dict[str, Any] = {"segment": segment, "call": call.index, "branch": call.branch}
+        if lowerer := context.lowerers.get(call.index):
+            holds = lowerer.hand == "full" and not lowerer.releases
+            where |= {"call_id": call.id, "releases": lowerer.releases or None, "pours": lowerer.pours or None}
+            where["holding"] = context.transfers[call.index].object.id if holds else None
+        if call.index not in self._start.regrasps and "relay" in possible_regrasps(call, context):
+            where["may_relay"] = True
+        contract, safety = self._limits.of(call)
+        for step in steps:
+            bounded = replace(step, contract=contract | step.contract) if step.role in ("action", "search") else step
+            yield bounded.placed(f"call{call.index}.{step.name}", safety, **where)
+
+    def safety(self) -> SafetyEnvelope | None:
+        """The graph's envelope: the limits that every call keeps to, and what the robot must not touch."""
+        parts: dict[str, Any] = (
+            {"kinematic_limits": self._limits.shared} if self._limits.shared.model_fields_set else {}
         )
-        yield node if own == shared else node.model_copy(update={"safety": SafetyEnvelope(kinematic_limits=own)})
+        if protected := self.context.names.with_parts(self._setup.program.cfg.protected, "protected"):
+            parts["collision_policy"] = CollisionPolicy(prohibited=tuple(EntityRef(id=name) for name in protected))
+        return SafetyEnvelope(**parts) if parts else None
 
-
-def _final_check(nodes: list[Node], context: Context, manifest: Manifest) -> list[Node]:
-    """A later call can knock over what an earlier one achieved, so all of it is checked once more."""
-    setup = context.setup
-    effects = list(context.standing.values())
-    if setup.verified and can_close(setup.profile) and manifest.entities:
-        check = closing_check(effects, nodes, manifest)
-    elif effects:
-        step = final_check(effects)
-        check = node_of(step.name, step, {})
-    else:
-        return []
-    return [check.model_copy(update={"metadata": {**check.metadata, "segment": len(setup.program.segments) - 1}})]
+    def annotations(self) -> GraphAnnotations:
+        """What the graph says of its program."""
+        setup = self._setup
+        program = setup.program
+        return GraphAnnotations(
+            program_id=program.program_id,
+            instruction=program.instruction,
+            segments=tuple(segment.heading for segment in program.segments),
+            registered_calls={call_id: kind.revision for call_id, kind in self._kinds.items()} or None,
+            integration_fingerprint=setup.integration.digest() if setup.integration else None,
+            relayed=tuple(sorted(self._start.regrasps)) or None,
+            workflow_recoveries=setup.max_recoveries if setup.verified else None,
+        )

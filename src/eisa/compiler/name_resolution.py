@@ -1,5 +1,8 @@
 """From the names in a program to the entities of a scene, through an integration if there is one."""
 
+from collections.abc import Sequence
+from functools import partial
+
 from eisa._util.documents import Document, Location
 from eisa.compiler.profile_binding import unknown
 from eisa.compiler.rigid_object_check import check_rigid
@@ -13,8 +16,10 @@ from eisa.deployment.scene_binding import (
     PlaceAffordance,
     RigidObject,
 )
+from eisa.isa.base import Model
 from eisa.isa.errors import Code
-from eisa.isa.predicates import Property
+from eisa.isa.predicates import Predicate, Property
+from eisa.isa.references import EntityRef
 from eisa.isa.world import EntityInfo, Manifest, Region
 
 
@@ -77,6 +82,24 @@ class Names:
         if name not in self._entities:
             raise unknown(self._document, location, "unknown entity", name, self._entities)
         return self._entities[name]
+
+    def ids(self, names: Sequence[str], key: str) -> list[str]:
+        """The scene's ids for the names that the program lists under `key`."""
+        return [self.entity(name, (key, index)).id for index, name in enumerate(names)]
+
+    def with_parts(self, names: Sequence[str], key: str) -> list[str]:
+        """The same, with the ids of all their parts, sorted."""
+        return sorted({part for whole in self.ids(names, key) for part in self.manifest.subtree(whole)})
+
+    def goals(self, goals: Sequence[Predicate]) -> list[Predicate]:
+        """The program's goals, with the scene's id for each entity."""
+
+        def resolved(index: int, part: Model) -> Model:
+            if isinstance(part, EntityRef) and part.id not in self.manifest.region_by_id:
+                return part.model_copy(update={"id": self.entity(part.id, ("goals", index)).id})
+            return part
+
+        return [goal.rewritten(partial(resolved, index)) for index, goal in enumerate(goals)]
 
     def movable(self, name: str, location: Location, done: str = "carried") -> EntityInfo:
         entity = self.entity(name, location)

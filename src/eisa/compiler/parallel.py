@@ -5,11 +5,11 @@ from itertools import combinations
 
 from eisa.compiler.context import Context
 from eisa.compiler.profile_binding import refusal
-from eisa.compiler.steps import Step
+from eisa.compiler.steps import ProgramStep, Step
 from eisa.isa.errors import Code
 from eisa.isa.events import EventKind, State
-from eisa.isa.instruction import ARM_CLEARANCE, Node
-from eisa.isa.parameters import Carry, Exert, Grasp, Release, Wait
+from eisa.isa.instruction import ARM_CLEARANCE
+from eisa.isa.parameters import Wait
 from eisa.isa.predicates import AllOf, EventSeen
 from eisa.isa.quantities import Duration
 from eisa.isa.references import EntityRef, ResourceSelector
@@ -18,7 +18,7 @@ from eisa.program.grasp_state import independent
 
 STEP_S = 0.04  # the format counts control steps. At its usual 25 Hz, so that no robot's rate changes the time.
 
-Branches = Sequence[Sequence[Node]]
+Branches = Sequence[Sequence[ProgramStep]]
 
 
 def check_robot(segment: Segment, context: Context) -> None:
@@ -37,36 +37,26 @@ def check_robot(segment: Segment, context: Context) -> None:
 
 
 def check_branches(segment: Segment, branches: Branches, context: Context) -> None:
-    """Raises if two claim one part of the robot, or one changes what another counts on."""
+    """Raises if two branches claim one part of the robot, or one moves what another counts on."""
     resources = context.setup.skills.resources
     manifest = context.names.manifest
-
-    def claims(nodes: Sequence[Node]) -> set[str]:
-        named = (each.id for node in nodes for each in node.find(ResourceSelector) if each.id)
-        return {claim for name in named for claim in resources[name].claim.names}
-
-    def changed(nodes: Sequence[Node]) -> set[str]:
-        done = (node.parameters for node in nodes)
-        moved = (
-            each.target if isinstance(each, Exert) else each.object
-            for each in done
-            if isinstance(each, Exert | Grasp | Carry | Release)
-        )
-        return {name for entity in set(moved) for name in manifest.subtree(entity.id)}
-
-    facts = [
-        (claims(nodes), changed(nodes), {each.id for node in nodes for each in node.find(EntityRef)})
-        for nodes in branches
-    ]
-    for (first, one), (second, other) in combinations(enumerate(facts, 1), 2):
+    claims = []
+    moved = []
+    named = []
+    for steps in branches:
+        hands = {selector.id for step in steps for selector in step.find(ResourceSelector) if selector.id}
+        claims.append({claim for hand in hands for claim in resources[hand].claim.names})
+        moved.append({part for step in steps if step.moved for part in manifest.subtree(step.moved)})
+        named.append({entity.id for step in steps for entity in step.find(EntityRef)})
+    for first, second in combinations(range(len(branches)), 2):
         cause = None
-        if shared := one[0] & other[0]:
+        if shared := claims[first] & claims[second]:
             cause = f"both claim {min(shared)}; give each its own resource"
-        elif clash := one[1] & other[2] or other[1] & one[2]:
+        elif clash := moved[first] & named[second] or moved[second] & named[first]:
             cause = f"both count on {min(clash)!r}, which one of them moves; put those calls in a sequence"
         if cause:
             raise context.setup.program.document.error(
-                segment.location, f"branches {first} and {second} {cause}", Code.PROGRAM
+                segment.location, f"branches {first + 1} and {second + 1} {cause}", Code.PROGRAM
             )
 
 
@@ -74,8 +64,8 @@ def barrier(segment: Segment, branches: Branches) -> Step:
     """It runs beside the branches, so that its timeout is theirs."""
     assert segment.barrier
     ends = tuple(
-        EventSeen(name=EventKind.RESULT, filter={"node_id": nodes[-1].name, "state": State.SUCCEEDED.value})
-        for nodes in branches
+        EventSeen(name=EventKind.RESULT, filter={"node_id": steps[-1].name, "state": State.SUCCEEDED.value})
+        for steps in branches
     )
     timeout = Duration(round(segment.barrier.timeout_steps * STEP_S, 9))
     return Step(

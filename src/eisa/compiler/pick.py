@@ -1,10 +1,11 @@
-"""pick: reach, grasp, lift, and see that the object came along."""
+"""Lowers `pick`: reach, grasp, lift, and check that the object came along."""
 
 from collections.abc import Iterator
 from typing import Any
 
 from eisa.compiler.context import Context
 from eisa.compiler.steps import Step, given, length
+from eisa.compiler.transfers import Transfer
 from eisa.isa.goals import RelationGoal
 from eisa.isa.parameters import Carry, Grasp, Handling, Reach
 from eisa.isa.predicates import Grasped, Poured
@@ -13,21 +14,26 @@ from eisa.isa.references import EntityRef, ResourceSelector
 from eisa.program import Call
 from eisa.robots.presets.options import PickUpOptions
 
-LEAST_LIFT_M = 0.01  # the goal; the full lift height is only a wish, since a shelf may be in the way
+LEAST_LIFT_M = 0.01  # the goal; the full lift height is only a preference, since a shelf may be in the way
 
 
 def lower_pick(call: Call, context: Context) -> Iterator[Step]:
+    """The steps of a `pick`."""
     transfer = context.transfers[call.index]
-    setup = context.setup
     entity = transfer.object
-    label = f"pick {transfer.object.id}"
+    label = f"pick {entity.id}"
     if transfer.uses:
         yield from context.lowerers[transfer.uses[0].index].before_pick()
     for key in [key for key, claim in context.standing.items() if isinstance(claim, Poured)]:
         del context.standing[key]  # this may take from what was poured, or pour it on
     context.note_moved(entity.id)
-    yield from take(call, context, label, transfer.giver or transfer.selector)
-    if monitor := setup.monitor(call):
+    onward = destination(transfer, context)
+    if transfer.regrasp == "hand_over":
+        onward = given(next_goal=RelationGoal(relation="offered", entity=entity), final_goal=onward.get("next_goal"))
+    elif transfer.regrasp:
+        onward = {}  # the next grasp is the one to suit the destination
+    yield from take(transfer, context, label, transfer.giver or transfer.selector, onward)
+    if monitor := context.setup.monitor(call):
         slip = monitor.params.attached_translation_threshold
         twist = monitor.params.attached_rotation_threshold
         bounds = given(max_slip=length(slip), max_twist=None if twist is None else Angle(twist))
@@ -35,27 +41,32 @@ def lower_pick(call: Call, context: Context) -> Iterator[Step]:
         yield context.effect_check(label, held, monitor)
 
 
-def take(call: Call, context: Context, label: str, hand: ResourceSelector) -> Iterator[Step]:
-    """With its destination in view, unless another hand is to take it there."""
-    transfer = context.transfers[call.index]
-    options = context.setup.options(call, PickUpOptions)
+def destination(transfer: Transfer, context: Context) -> dict[str, Any]:
+    """The preferences that tell a grasp what the object is used for first, or else where it goes."""
+    first_use = context.lowerers[transfer.uses[0].index].wishes() if transfer.uses else {}
+    return given(next_goal=transfer.goal) | first_use
+
+
+def take(
+    transfer: Transfer, context: Context, label: str, hand: ResourceSelector, onward: dict[str, Any]
+) -> Iterator[Step]:
+    """The steps that reach for, grasp and lift an object. `onward` are the preferences that say what comes next."""
+    options = context.setup.options(transfer.pick, PickUpOptions)
     entity = transfer.object
-    uses = [context.lowerers[use.index] for use in transfer.uses]
     pregrasp = RelationGoal(relation="pregrasp", entity=entity, distance=length(options.pre_grasp_distance))
-    wishes = given(
-        next_goal=None if hand is transfer.giver else transfer.goal,
+    preferences = given(
         room_for=len(transfer.followers) or None,
         approach_direction=options.approach_direction,
         keep_heading=transfer.keeps_heading or None,
     )
-    wishes |= uses[0].wishes() if uses else {}
     locked = given(preconditions=context.names.locks.get(entity.id) or None)
-    yield Step("reach", label, Reach(resource=hand, goal=pregrasp), contract=locked, preferences=wishes)
+    yield Step("reach", label, Reach(resource=hand, goal=pregrasp), contract=locked, preferences=preferences | onward)
     yield Step("grasp", label, Grasp(object=entity, resource=hand))
-    care = given(handling=Handling(prevent_spill=True) if any(use.spills for use in uses) else None)
-    yield lift(label, entity, options.lift_height, care)
+    spills = any(context.lowerers[use.index].spills for use in transfer.uses)
+    yield lift(label, entity, options.lift_height, given(handling=Handling(prevent_spill=True) if spills else None))
 
 
-def lift(label: str, entity: EntityRef, height_m: float, care: dict[str, Any]) -> Step:
+def lift(label: str, entity: EntityRef, height_m: float, handling: dict[str, Any]) -> Step:
+    """The step that lifts a held object."""
     lifted = RelationGoal(relation="lifted", entity=entity, distance=Length(min(LEAST_LIFT_M, height_m)))
-    return Step("lift", label, Carry(object=entity, goal=lifted, **care), preferences={"travel": Length(height_m)})
+    return Step("lift", label, Carry(object=entity, goal=lifted, **handling), preferences={"travel": Length(height_m)})

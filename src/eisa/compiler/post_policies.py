@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from eisa.compiler.context import Context
-from eisa.compiler.steps import Role, Step
+from eisa.compiler.steps import Step
+from eisa.isa.annotations import Role
 from eisa.isa.errors import Code
 from eisa.isa.parameters import Wait
 from eisa.isa.predicates import AllOf, Property

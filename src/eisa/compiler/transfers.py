@@ -5,10 +5,11 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import Any
+from typing import Any, Literal
 
 from eisa.compiler.configuration import CompileConfig
 from eisa.compiler.name_resolution import Names
+from eisa.compiler.selectors import Selectors
 from eisa.compiler.steps import given, length, pose_in
 from eisa.deployment.providers import ConfiguredHandoverPose
 from eisa.geometry.matrix import pose_of
@@ -27,6 +28,9 @@ from eisa.robots.skills import AmbiguousSkillBindingError
 AT_TOLERANCE = Tolerance(position=Length(0.005), orientation=Angle(0.05))
 MOST_ROOM = 100  # followers counted for one object, which keeps compilation linear
 
+# The object is set down and picked again, by another arm or by the same hand, or is passed on in the air.
+Regrasp = Literal["relay", "same_hand", "hand_over"]
+
 
 @dataclass
 class Transfer:
@@ -40,7 +44,24 @@ class Transfer:
     followers: set[str] = field(default_factory=set)  # the objects that join it on its support
     uses: list[Call] = field(default_factory=list)  # the registered calls that work with it in hand
     giver: ResourceSelector | None = None  # the hand that picks, in a hand-over or a relay
-    selector: ResourceSelector = field(init=False)
+    place: Call | None = None  # the call that lets go of it, unless that is the one that picks it
+    regrasp: Regrasp | None = None  # which comes before its place
+    selector: ResourceSelector = field(init=False)  # the hand that sets it down
+
+    def add_regrasp(self, kind: Regrasp, selectors: Selectors) -> None:
+        """Has the place begin with a regrasp. For two of the kinds, it gets a hand of its own."""
+        self.regrasp = kind
+        if kind != "same_hand":
+            self.giver = self.selector
+            self.selector = selectors.of(self.pick, None, besides=self.giver)
+
+    def bind(self, hand: str, *, passed: bool) -> None:
+        """Names the hand that holds the object. That is the giver, unless a `hand_over` call has `passed` it on."""
+        if self.giver and (self.regrasp or not passed):
+            self.giver = self.giver.model_copy(update={"id": hand})
+            self.selector = self.selector.model_copy(update={"apart_from": (*self.selector.apart_from, hand)})
+        else:
+            self.selector = self.selector.model_copy(update={"id": hand})
 
 
 def plan_transfers(
@@ -66,6 +87,7 @@ def plan_transfers(
         goal = _destination(call, cfg, entity, setup, names)
         if transfer := latest.pop(entity.id, None):
             transfer.goal = goal
+            transfer.place = call
             transfer.resource = transfer.resource or resource
             transfer.keeps_heading = setup.options(call, PlaceOptions).preserve_current_object_orientation
             transfers[call.index] = transfer
@@ -80,6 +102,8 @@ def plan_transfers(
             if held := hands.provide(call, need, resource):
                 transfers[call.index] = latest[held]
                 latest[held].uses.append(call)
+                if need.releases:
+                    latest[held].place = call
                 latest[held].resource = latest[held].resource or resource
         elif isinstance(call.cfg, PickCfg):
             transfer = latest[objects[call.index]] = transfers[call.index]

@@ -14,7 +14,7 @@ from eisa.hardware.mujoco_driver import SIMULATOR
 from eisa.hardware.sim.rgb_camera import SCENE, CameraConfig, ShotSource, aimed, shots_of
 from eisa.hardware.sim.rgb_renderer import Picture, Renderer
 from eisa.isa.errors import InputError
-from eisa.learning.env_factory import EnvFactory, check_governable, time_limit_s
+from eisa.learning.env_factory import EnvFactory
 from eisa.learning.expert import DemoSegment, TaskProgramDemoBridge
 
 Observation = dict[str, Any]
@@ -56,10 +56,10 @@ class TaskEnv(gymnasium.Env[Observation, Vector]):
         self._challenge = EnvFactory.load(task, given, vary=vary)
         self._fps = fps
         self.render_mode = render_mode
-        check_governable(graph := self._challenge.graph())
-        self.instruction = self._challenge.instruction(graph)
-        self._limit_s = time_limit or time_limit_s(graph)
-        self._trial = trial = self._challenge.trial(fps)
+        self._challenge.check_enforceable()
+        self.instruction = self._challenge.instruction
+        self._limit_s = time_limit or self._challenge.time_limit_s
+        self._trial = trial = self._challenge.rollout(fps)
         self._shots = tuple(aimed(shots_of(cameras), trial.session.assembly))
         self._studios: dict[tuple[CameraConfig, ...], Renderer] = {}
         self.bridge: TaskProgramDemoBridge | None = None
@@ -79,7 +79,7 @@ class TaskEnv(gymnasium.Env[Observation, Vector]):
         self.close()
         seed = int(self.np_random.integers(2**32)) if seed is None else seed % 2**32
         self._challenge = self._challenge.seeded(seed)
-        self._trial = self._challenge.trial(self._fps)
+        self._trial = self._challenge.rollout(self._fps)
         self.bridge = None
         self._rewarded = False
         return self._observation(), self._info()
@@ -116,14 +116,14 @@ class TaskEnv(gymnasium.Env[Observation, Vector]):
 
     def _pictures(self, shots: tuple[CameraConfig, ...]) -> dict[str, Picture]:
         if shots not in self._studios:
-            self._studios[shots] = self._challenge.venue.studio(shots, self._trial.terms.named)
+            self._studios[shots] = self._challenge.workcell.renderer(shots, self._trial.terms.named)
         return self._studios[shots].pictures(*self._trial.frame())
 
     def _info(self) -> dict[str, Any]:
         trial = self._trial
         demonstrating = self.bridge is not None and self.bridge.active
         return {
-            "seed": self._challenge.job.setting.seed,
+            "seed": self._challenge.workcell.setting.seed,
             "is_success": trial.succeeded and not demonstrating,
             "progress": trial.scorecard.progress,
             "error": f"{trial.error.code}: {trial.error.message}" if trial.error else "",

@@ -7,6 +7,7 @@ from uuid import UUID, uuid4
 
 from pydantic import Field, model_validator
 
+from eisa.isa.annotations import GraphAnnotations
 from eisa.isa.base import Id, Integer, JsonObject, Model, suggest
 from eisa.isa.instruction import Instruction, Node, Version
 from eisa.isa.predicates import Predicate
@@ -77,6 +78,11 @@ class ActionGraph(Model):
         except CycleError as cycle:
             raise ValueError("the edges form a cycle: " + " -> ".join(cycle.args[1])) from None
         return self
+
+    @property
+    def annotations(self) -> GraphAnnotations:
+        """The typed view of its `metadata`."""
+        return GraphAnnotations.read(self.metadata)
 
     def order(self) -> list[str]:
         """The nodes' names, each after its sources."""

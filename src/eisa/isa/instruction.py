@@ -6,6 +6,7 @@ from uuid import UUID
 
 from pydantic import AfterValidator, Field, SerializeAsAny, ValidationInfo, field_validator, model_validator
 
+from eisa.isa.annotations import NodeAnnotations
 from eisa.isa.base import Id, Integer, JsonObject, Model, suggest
 from eisa.isa.contract import Contract, Preferences
 from eisa.isa.parameters import PARAMETERS, ExtensionParameters
@@ -75,6 +76,16 @@ class Node(Model):
     def name(self) -> str:
         """What edges and messages call it."""
         return self.node_id or str(self.instruction_id)
+
+    @property
+    def annotations(self) -> NodeAnnotations:
+        """The typed view of its `metadata`."""
+        return NodeAnnotations.read(self.metadata)
+
+    @property
+    def label(self) -> str:
+        """What a person calls it."""
+        return self.annotations.label or self.node_id or self.opcode
 
 
 class Instruction(Node):

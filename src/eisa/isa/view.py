@@ -9,7 +9,7 @@ from eisa.isa.base import Model
 
 
 class View(Model, extra="ignore"):
-    """The keys of a free-form JSON object that have a meaning here. Every field has a default."""
+    """The keys of a free-form JSON object that have a meaning here."""
 
     @classmethod
     def read(cls, data: Mapping[str, Any]) -> Self:

@@ -1,126 +1,79 @@
-"""Runs in which a user's policy moves the robot: for the whole task, or for some of its opcodes."""
+"""Runs in which a learned policy moves the robot: for the whole task, or for some of its opcodes."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack
-from dataclasses import dataclass
-from typing import Any, cast
+from contextlib import ExitStack, suppress
+from functools import partial
 
 from numpy.typing import ArrayLike
 
-from eisa.api.commission import Commission, Verdict
-from eisa.api.job import Job
 from eisa.api.local_client import LocalClient
-from eisa.api.options import Options
-from eisa.api.result import Score
+from eisa.api.local_run import Control
+from eisa.api.result import Verdict
 from eisa.api.runner import Runner
-from eisa.command.permissions import Permissions
+from eisa.compiler.replan import GraphSource
 from eisa.executor.execution import internal
 from eisa.executor.learned.policy import Learned, Policy
 from eisa.executor.learned.spaces import Vectors
-from eisa.isa.capability import CapabilityProfile
-from eisa.isa.control import WorldView
 from eisa.isa.errors import Failure, InputError
-from eisa.isa.graph import ActionGraph
-from eisa.learning.env_factory import EnvFactory, check_governable, named_in, time_limit_s
+from eisa.learning.env_factory import EnvFactory
 from eisa.learning.policy_loader import PolicySource, equipped, load_policies, policy_from
 from eisa.learning.rollout import Rollout
 
 
-@dataclass
-class Attempt(Commission):
-    """The graph only says what the goals are. None of it runs."""
-
-    challenge: EnvFactory
-    policy: Policy
-    limit_s: float | None = None
-    scores: tuple[Score, ...] = ()
-
-    @property
-    def name(self) -> str:
-        return self.challenge.job.name
-
-    @property
-    def learned(self) -> tuple[str, ...]:
-        return ("task",)
-
-    def begin(
-        self, profile: CapabilityProfile, world: WorldView, permissions: Permissions | None = None
-    ) -> ActionGraph:
-        check_governable(graph := self.challenge.graph())
-        self.challenge.terms(graph)
-        return graph
-
-    def conduct(self, runner: Runner, graph: ActionGraph) -> Verdict:
-        episode = cast(LocalClient, runner.link)
-        limit_s = self.limit_s or time_limit_s(graph)
-        trial = Rollout(episode.session, self.challenge.terms(graph), getattr(self.policy, "fps", None), episode.note)
-        with ExitStack() as stack:
-            learned = equipped(self.policy, episode.session, trial.vectors, self.challenge.instruction(graph), stack)
-            try:
-                _play(learned, trial, limit_s)
-            except Exception as fault:
-                trial.stop((fault if isinstance(fault, Failure) else internal(fault)).error)
-        trial.stop()
-        episode.session.executor.observe(episode.session.supervisor.observe())
-        self.scores = trial.scorecard.scores()
-        if trial.succeeded:
-            return "succeeded", None
-        return "failed", trial.error or trial.scorecard.shortfall(f"after {trial.time_s:.1f} s")
-
-    def facts(self) -> dict[str, Any]:
-        return {"scores": self.scores}
-
-
-@dataclass
-class Delegation(Commission):
-    """The task runs as ever, but for the opcodes that have `policies`."""
-
-    job: Job
-    policies: Mapping[str, Policy]
-
-    @property
-    def name(self) -> str:
-        return self.job.name
-
-    @property
-    def learned(self) -> tuple[str, ...]:
-        return tuple(self.policies)
-
-    def begin(
-        self, profile: CapabilityProfile, world: WorldView, permissions: Permissions | None = None
-    ) -> ActionGraph:
-        return self.job.begin(profile, world)
-
-    def conduct(self, runner: Runner, graph: ActionGraph) -> Verdict:
-        session = cast(LocalClient, runner.link).session
-        words = EnvFactory(self.job).instruction(graph)
-        vectors = Vectors(session.assembly, named_in(graph))
-        with ExitStack() as stack:
-            for opcode, policy in self.policies.items():
-                session.executor.set_policy(opcode, equipped(policy, session, vectors, words, stack))
-            return self.job.conduct(runner, graph)
-
-
-def commission_for(
-    job: Job, options: Options, agent: PolicySource | None, learned: Mapping[str, PolicySource]
-) -> Commission:
+def learned_control(
+    env: EnvFactory, agent: PolicySource | None, learned: Mapping[str, PolicySource], limit_s: float | None
+) -> Control:
+    """Loads the policies of a run: an `agent` for the whole task, or else the `learned` ones by opcode."""
     if agent is None:
-        return Delegation(job, load_policies(learned))
-    if learned or options.driver:
+        return partial(_run_with_policies, env, load_policies(learned))
+    if learned or env.workcell.driver:
         raise InputError(f"an agent does the whole task, in the simulator; drop --{'learned' if learned else 'driver'}")
-    return Attempt(EnvFactory(job, options.disturb), policy_from(agent), options.time_limit)
+    policy = policy_from(agent)
+    with suppress(Failure):  # the run reports that as its refusal
+        env.check_enforceable()
+        assert env.spec  # a task with no goal is bad input, and so is found before the run folder is touched
+    return lambda _runner, client, _source: _evaluate(env, policy, limit_s or env.time_limit_s, client)
 
 
-def _play(learned: Learned, trial: Rollout, limit_s: float) -> None:
-    """A policy that has finished holds still, while what it let go comes to rest."""
+def _run_with_policies(
+    env: EnvFactory, policies: Mapping[str, Policy], runner: Runner, client: LocalClient, source: GraphSource
+) -> Verdict:
+    session = client.session
+    vectors = Vectors(session.assembly, env.named)
+    with ExitStack() as stack:
+        for opcode, policy in policies.items():
+            session.executor.set_policy(opcode, equipped(policy, session, vectors, env.instruction, stack))
+        return runner.run(client, source)
+
+
+def _evaluate(env: EnvFactory, policy: Policy, limit_s: float, client: LocalClient) -> Verdict:
+    """Rolls out a whole-task policy. The task only says what the goals are, and none of its graph runs."""
+    session = client.session
+    rollout = Rollout(session, env.spec, getattr(policy, "fps", None), client.note)
+    with ExitStack() as stack:
+        learned = equipped(policy, session, rollout.vectors, env.instruction, stack)
+        try:
+            _play(learned, rollout, limit_s)
+        except Exception as fault:
+            rollout.stop((fault if isinstance(fault, Failure) else internal(fault)).error)
+    rollout.stop()
+    session.executor.observe(session.supervisor.observe())
+    env.task.facts["scores"] = rollout.scorecard.scores()
+    if rollout.succeeded:
+        return "succeeded", None
+    return "failed", rollout.error or rollout.scorecard.shortfall(f"after {rollout.time_s:.1f} s")
+
+
+def _play(learned: Learned, rollout: Rollout, limit_s: float) -> None:
+    """Steps until the episode ends. A policy that has finished holds still, while what it let go comes to rest."""
 
     def actions() -> Iterator[ArrayLike]:
-        while (chunk := learned.ask({**trial.observe(), **learned.extras()})) is not None:
-            yield from trial.vectors.chunk(chunk)
-        yield from trial.confirming()
+        while (chunk := learned.ask({**rollout.observe(), **learned.extras()})) is not None:
+            yield from rollout.vectors.chunk(chunk)
+        yield from rollout.confirming()
 
     learned.reset()
     for action in actions():
-        trial.step(action)
-        if trial.succeeded or trial.error or trial.time_s >= limit_s:
+        rollout.step(action)
+        if rollout.succeeded or rollout.error or rollout.time_s >= limit_s:
             return

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from itertools import chain, groupby
 from typing import NamedTuple, cast
 
-from eisa.api.commission import Verdict
-from eisa.api.graph_status import label
+from eisa.api.result import Verdict
 from eisa.api.runner import Runner
 from eisa.api.session import Session
 from eisa.executor.learned.spaces import Targets, Vector
 from eisa.hardware.mujoco_driver import SIMULATOR
 from eisa.hardware.protocol import Command, Twist
+from eisa.isa.annotations import SegmentHeading
 from eisa.isa.capability import CapabilityProfile
 from eisa.isa.control import Receipt, WorldView
 from eisa.isa.errors import Failure
@@ -81,14 +81,14 @@ class TaskProgramDemoBridge:
     `spans` grow as it goes. It is `active` until the expert has finished, and has a `verdict` after the last action.
     """
 
-    def __init__(self, challenge: EnvFactory, trial: Rollout) -> None:
-        self._job = challenge.job
+    def __init__(self, env: EnvFactory, trial: Rollout) -> None:
+        self._task = env.task
         self._trial = trial
         self._frames = 0
         self._segment = 0
-        self._expert = Expert(trial.session if trial.fps == RATE else challenge.venue.session())
+        self._expert = Expert(trial.session if trial.fps == RATE else env.workcell.settled())
         self._nodes: dict[object, Node] = {}
-        self._headings: list[dict[str, object]] = []
+        self._headings: dict[int, SegmentHeading] = {}
         self._running: dict[object, Span] = {}
         self.spans: list[Span] = []
         self.active = True
@@ -96,9 +96,8 @@ class TaskProgramDemoBridge:
 
     def segments(self) -> Iterator[DemoSegment]:
         for index, actions in groupby(self._actions(), lambda _: self._segment):
-            heading = next((each for each in self._headings if each.get("index") == index), {})
-            name = str(heading.get("name") or self._job.name)
-            yield DemoSegment(index, name, str(heading.get("instruction") or name), actions)
+            heading = self._headings.get(index) or SegmentHeading(index=index, id="", name=self._task.name)
+            yield DemoSegment(index, heading.name, heading.instruction or heading.name, actions)
 
     def _actions(self) -> Iterator[Vector]:
         trial = self._trial
@@ -119,11 +118,10 @@ class TaskProgramDemoBridge:
         commands = list[Command]()
         count = 0
         try:
-            graph = self._job.begin(session.executor.profile, session.executor.world())
+            source = self._task.source(session.executor.profile, session.executor.world())
         except Failure as failure:
             return "refused", failure.error
-        runner = Runner(self._expert, self._note_graph, self._note_event)
-        ticks = self._job.order.conducting(runner, graph)
+        ticks = Runner(self._note_graph, self._note_event).ticks(self._expert, source)
         while True:
             try:
                 next(ticks)
@@ -167,15 +165,14 @@ class TaskProgramDemoBridge:
 
     def _note_graph(self, graph: ActionGraph) -> None:
         self._nodes |= {node.instruction_id: node for node in graph.nodes}
-        if not self._headings and isinstance(headings := graph.metadata.get("segments"), list):
-            self._headings = [dict(each) for each in headings if isinstance(each, dict)]
+        self._headings = {heading.index: heading for heading in graph.annotations.segments}
 
     def _note_event(self, event: Event) -> None:
         node = self._nodes[event.instruction_id]
         span = self._running.get(event.instruction_id)
-        if event.state is State.RUNNING and not span and node.metadata.get("role") != "barrier":
-            self._segment = index if isinstance(index := node.metadata.get("segment"), int) else self._segment
-            span = Span(node.name, node.opcode, label(node), "", self._segment, self._frames)
+        if event.state is State.RUNNING and not span and node.annotations.role != "barrier":
+            self._segment = self._segment if (index := node.annotations.segment) is None else index
+            span = Span(node.name, node.opcode, node.label, "", self._segment, self._frames)
             self._running[event.instruction_id] = span
             self.spans.append(span)
         if span and event.result:

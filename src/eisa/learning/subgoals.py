@@ -1,19 +1,16 @@
-"""A task's goals, apart from how its graph reaches them, so that they can judge any policy.
+"""A task's subgoals, apart from how its steps reach them, so that they can judge any learned policy.
 
-Goals about one entity must be met in the program's order, and the others in any.
+Those about one entity must be met in the program's order, and the others in any.
 """
 
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
-from eisa.api.graph_status import label
-from eisa.compiler.final_check import closing_claims, is_closed
-from eisa.compiler.steps import FINAL_HOLD
+from eisa.compiler.final_check import closing_claims
+from eisa.compiler.steps import FINAL_CHECK, FINAL_HOLD, ProgramStep
 from eisa.isa.base import Model
 from eisa.isa.errors import InputError
 from eisa.isa.goals import PoseGoal
-from eisa.isa.graph import ActionGraph
-from eisa.isa.instruction import Node
 from eisa.isa.parameters import Carry, Exert, Grasp, Release, Wait
 from eisa.isa.predicates import AllOf, Grasped, Landed, Lifted, Not, PoseIn, Predicate, Relation
 from eisa.isa.quantities import Duration
@@ -24,7 +21,7 @@ GATES = ("post_policy", "validator")
 
 
 class Subgoal(Model):
-    """It counts once those that it comes `after` are met. With no `claim` it only notes where things are.
+    """A claim that counts once those that it comes `after` are met. With no `claim` it only notes where things are.
 
     One that is to be met `anew` counts only after it has been false for a while, so that something was done for it.
     """
@@ -36,108 +33,95 @@ class Subgoal(Model):
     anew: bool = False
 
 
-class _Route:
-    """The milestones so far. `latest` has the index of each entity's last one."""
+def subgoals_of(steps: Sequence[ProgramStep], *, closed: bool) -> tuple[Subgoal, ...]:
+    """The subgoals of a task's steps. The last comes after all the others, and must still hold at the end.
 
+    Steps that are not `closed` lack the closing claims, which are then added.
+    """
+    builder = _Builder()
+    final = list[Predicate]()
+    for _, segment in groupby(steps, lambda step: step.annotations.segment):
+        final = builder.add_segment(list(segment))
+    builder.add_lifts(steps)
+    if not any(subgoal.claim for subgoal in builder.found):
+        raise InputError("the task states no goal to judge it by; give it a validator, or a contract's `success`")
+    # In a graph that was written by hand, a last effect check may stand for the final one.
+    if steps[-1].annotations.role in ("final_check", "effect_check") and (claim := _claim(steps[-1])):
+        final.append(claim)
+    if not closed:
+        final += closing_claims(steps)
+    last = AllOf(of=tuple(map(_at_once, final)), hold_for=FINAL_HOLD)
+    everything = tuple(range(len(builder.found)))
+    return (*builder.found, Subgoal(name=FINAL_CHECK, label="final check", claim=last, after=everything))
+
+
+class _Builder:
     def __init__(self) -> None:
         self.found = list[Subgoal]()
-        self.latest = dict[str, int]()
+        self._latest = dict[str, int]()  # the index of each entity's last subgoal
 
-    def add(self, node: Node, claims: Sequence[Predicate], name: str | None = None, *, anew: bool = False) -> None:
-        subjects = [_subject(each) for each in claims]
-        latest = self.latest
-        after = sorted({latest[each] for each in subjects if each in latest}) if claims else range(len(self.found))
+    def add_segment(self, segment: Sequence[ProgramStep]) -> list[Predicate]:
+        """Adds a segment's subgoals, and returns what must hold at its end. A grasp on the way is no goal."""
+        gates = [step for step in segment if step.annotations.role in GATES]
+        demands = list(filter(None, map(_claim, gates)))
+        located = {_subject(pose) for demand in demands for pose in demand.find(PoseIn)}
+        checked = {step.annotations.call for step in segment if step.annotations.role == "effect_check"} - {None}
+        lasting = dict[str, Predicate]()
+        moved = set[str]()
+        for step, following in zip(segment, [*segment[1:], None], strict=True):
+            role = step.annotations.role
+            release = following.parameters if following and isinstance(following.parameters, Release) else None
+            match step.parameters:
+                case _ if role == "baseline":
+                    self._add(step, [])
+                case Grasp(object=entity):
+                    lasting.pop(entity.id, None)
+                    moved.add(entity.id)
+                case Exert(effect_goal=goal) if step.annotations.call not in checked:  # a button springs back
+                    self._add(step, [goal], anew=any(subgoal.claim == goal for subgoal in self.found))
+                case Carry(object=entity, goal=PoseGoal(pose=pose)) if entity.id not in located:
+                    if not (release and release.must_land):
+                        let_go = [Not(of=Grasped(object=entity))] if release else []
+                        self._add(step, [PoseIn(subject=entity, pose=pose), *let_go], anew=True)
+                        moved.discard(entity.id)
+            if (claim := step.success) and (
+                role is None or (role == "effect_check" and not isinstance(claim, Grasped))
+            ):
+                self._add_effect(step, claim, _subject(claim) in moved)
+                moved.discard(_subject(claim))
+                lasting[_subject(claim)] = _at_once(claim)
+        if gates:
+            labels = dict.fromkeys(str(gate.annotations.label) for gate in gates)
+            self._add(gates[-1], [*lasting.values(), *demands], ", ".join(labels))
+        return [*lasting.values(), *demands]
+
+    def add_lifts(self, steps: Iterable[ProgramStep]) -> None:
+        """Adds a lift, from where it last was, for each object that is picked up and never put anywhere."""
+        handled = {step.parameters.object: step for step in steps if isinstance(step.parameters, Carry | Release)}
+        for entity, step in handled.items():
+            goal = getattr(step.parameters, "goal", None)
+            if goal and getattr(goal, "relation", None) == "lifted" and goal.distance:
+                since = self.found[self._latest[entity.id]].name if entity.id in self._latest else START
+                self._add(step, [Lifted(entity=entity, height=goal.distance, since=since), Grasped(object=entity)])
+
+    def _add_effect(self, step: ProgramStep, claim: Predicate, was_moved: bool) -> None:
+        for negation in claim.find(Not):
+            if isinstance(negation.of, Grasped) and negation.of.resource:  # so that "the other hand" has a meaning
+                self._add(step, [negation.of], f"{step.annotations.label}: in the first hand")
+        self._add(step, [claim], anew=was_moved and (isinstance(claim, Relation) or any(claim.find(Landed))))
+
+    def _add(self, step: ProgramStep, claims: Sequence[Predicate], label: str = "", *, anew: bool = False) -> None:
+        subjects = [_subject(claim) for claim in claims]
+        latest = self._latest
+        after = sorted({latest[name] for name in subjects if name in latest}) if claims else range(len(self.found))
         claim = AllOf(of=tuple(claims)) if len(claims) > 1 else next(iter(claims), None)
         latest.update(dict.fromkeys(subjects, len(self.found)))
-        self.found.append(
-            Subgoal(name=node.name, label=name or label(node), claim=claim, after=tuple(after), anew=anew)
-        )
+        label = label or str(step.annotations.label)
+        self.found.append(Subgoal(name=step.name, label=label, claim=claim, after=tuple(after), anew=anew))
 
 
-def milestones(graph: ActionGraph) -> tuple[Subgoal, ...]:
-    """The last one comes after all the others, and must still hold at the end."""
-    by_name = {node.name: node for node in graph.nodes}
-    route = _Route()
-    final = list[Predicate]()
-    nodes = [by_name[name] for name in graph.order()]
-    for _, segment in groupby(nodes, lambda node: node.metadata.get("segment")):
-        final = _add_segment(route, list(segment))
-    _add_lifts(route, nodes)
-    if not any(each.claim for each in route.found):
-        raise InputError("the task states no goal to judge it by; give it a validator, or a contract's `success`")
-    checked = [claim for node in nodes[-1:] if _is_final(node) and (claim := _claim(node))]
-    checked += () if is_closed(graph) else closing_claims(nodes)
-    claims = tuple(map(_at_once, (*final, *checked)))
-    everything = tuple(range(len(route.found)))
-    last = AllOf(of=claims, hold_for=FINAL_HOLD)
-    return (*route.found, Subgoal(name="final_check", label="final check", claim=last, after=everything))
-
-
-def _add_segment(route: _Route, segment: Sequence[Node]) -> list[Predicate]:
-    """Gives what must hold at its end. That an object was grasped on the way is no goal."""
-    gates = [node for node in segment if node.metadata.get("role") in GATES]
-    demands = list(filter(None, map(_claim, gates)))
-    located = {_subject(each) for demand in demands for each in demand.find(PoseIn)}
-    checked = {node.metadata.get("call") for node in segment if node.metadata.get("role") == "effect_check"} - {None}
-    lasting = dict[str, Predicate]()
-    moved = set[str]()
-    for node, following in zip(segment, [*segment[1:], None], strict=True):
-        given = node.parameters
-        role = node.metadata.get("role")
-        claim = node.contract.success if role in (None, "effect_check") else None
-        if role == "baseline":
-            route.add(node, [])
-        elif isinstance(given, Grasp):
-            lasting.pop(given.object.id, None)
-            moved.add(given.object.id)
-        elif isinstance(given, Exert) and node.metadata.get("call") not in checked:  # a button springs back
-            route.add(node, [given.effect_goal], anew=any(each.claim == given.effect_goal for each in route.found))
-        elif (
-            isinstance(given, Carry)
-            and isinstance(given.goal, PoseGoal)
-            and given.object.id not in located
-            and not _must_land(following)
-        ):
-            there = PoseIn(subject=given.object, pose=given.goal.pose)
-            let_go = [Not(of=Grasped(object=given.object))] if following and following.opcode == "RELEASE" else []
-            route.add(node, [there, *let_go], anew=True)
-            moved.discard(given.object.id)
-        if claim and not (role and isinstance(claim, Grasped)):
-            for given_up in (each.of for each in claim.find(Not) if isinstance(each.of, Grasped) and each.of.resource):
-                route.add(node, [given_up], f"{label(node)}: in the first hand")  # so that "the other" has a meaning
-            route.add(node, [claim], anew=_subject(claim) in moved and _is_placing(claim))
-            moved.discard(_subject(claim))
-            lasting[_subject(claim)] = _at_once(claim)
-    if gates:
-        route.add(gates[-1], [*lasting.values(), *demands], ", ".join(dict.fromkeys(map(label, gates))))
-    return [*lasting.values(), *demands]
-
-
-def _add_lifts(route: _Route, nodes: Iterable[Node]) -> None:
-    """What is picked up and never put anywhere must at least have been lifted, from where it last was."""
-    handled = {node.parameters.object: node for node in nodes if isinstance(node.parameters, Carry | Release)}
-    for entity, node in handled.items():
-        goal = getattr(node.parameters, "goal", None)
-        if goal and getattr(goal, "relation", None) == "lifted" and goal.distance:
-            since = route.found[route.latest[entity.id]].name if entity.id in route.latest else START
-            route.add(node, [Lifted(entity=entity, height=goal.distance, since=since), Grasped(object=entity)])
-
-
-def _must_land(node: Node | None) -> bool:
-    return node is not None and isinstance(node.parameters, Release) and node.parameters.must_land
-
-
-def _is_placing(claim: Predicate) -> bool:
-    return isinstance(claim, Relation) or any(claim.find(Landed))
-
-
-def _is_final(node: Node) -> bool:
-    """In a graph that was written by hand, a last effect check may stand for it."""
-    return node.metadata.get("role") in ("final_check", "effect_check")
-
-
-def _claim(node: Node) -> Predicate | None:
-    return node.parameters.until if isinstance(node.parameters, Wait) else node.contract.success
+def _claim(step: ProgramStep) -> Predicate | None:
+    return step.parameters.until if isinstance(step.parameters, Wait) else step.success
 
 
 def _at_once(claim: Predicate) -> Predicate:
@@ -145,4 +129,4 @@ def _at_once(claim: Predicate) -> Predicate:
 
 
 def _subject(claim: Predicate) -> str:
-    return next((each.id for each in claim.find(EntityRef)), "")
+    return next((entity.id for entity in claim.find(EntityRef)), "")

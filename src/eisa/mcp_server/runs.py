@@ -9,8 +9,6 @@ from typing import Any, NamedTuple
 from weakref import WeakSet
 
 import eisa
-from eisa.api.graph_status import label
-from eisa.api.order import Order
 from eisa.api.task import Task, load_task
 from eisa.isa.errors import Code, Error, Failure, InputError
 from eisa.isa.events import Event, EventKind, State
@@ -70,7 +68,7 @@ class RunManager:
         graphs: list[ActionGraph] = []
         if task := request.task():
             answer: Data = {"status": "compiled"}
-            graphs.append(Order(task, None, None, None).begin(self.client.discover(), self.client.world()))
+            graphs.append(task.source(self.client.discover(), self.client.world()).graph)
         else:
             result = eisa.do(
                 request.sentence or "",
@@ -81,7 +79,7 @@ class RunManager:
             )
             answer = _outcome(result) | ({"program": result.program} if result.program else {})
         for graph in graphs:
-            answer["steps"] = [*dict.fromkeys(label(node) for node in self.client.confine(graph).nodes)]
+            answer["steps"] = [*dict.fromkeys(node.label for node in self.client.confine(graph).nodes)]
         return answer
 
     def expect(self) -> Run:
@@ -153,7 +151,7 @@ class RunManager:
                 run.steps.append(labels[event.instruction_id])
 
         def on_graph(graph: ActionGraph) -> None:
-            labels.update({node.instruction_id: label(node) for node in graph.nodes})
+            labels.update({node.instruction_id: node.label for node in graph.nodes})
 
         try:
             shared: Data = {"executor": self.client, "on_graph": on_graph, "on_event": on_event}

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import count
 
 from eisa._util.documents import Document, Location
 from eisa._util.documents.document import json_path
+from eisa.isa.annotations import SegmentHeading
 from eisa.program.calls import CallCfg, RegisteredSemanticCallCfg
 from eisa.program.structure import ROOT
 from eisa.program.targets import PoseCfg
@@ -53,6 +55,12 @@ class Segment:
     post: tuple[WaitStableCfg, ...] = ()
     validators: tuple[ValidatorCfg, ...] = ()
     instruction: str | None = None
+    recovery_only: bool = False
+
+    @property
+    def heading(self) -> SegmentHeading:
+        """What a graph says of it."""
+        return SegmentHeading(index=self.index, id=self.id, name=self.name, instruction=self.instruction)
 
 
 @dataclass(frozen=True)
@@ -69,7 +77,7 @@ class Program:
     def instruction(self) -> str | None:
         return self.cfg.instruction
 
-    @property
+    @cached_property
     def calls(self) -> list[Call]:
         return [call for segment in self.segments for call in segment.calls]
 
@@ -105,6 +113,8 @@ def _calls(
 
 def expand(cfg: TaskProgramCfg) -> Iterator[Segment]:
     """The segments of a tree that has passed `check_structure`."""
+    if cfg.program is None:
+        return
     indices = count()
     for index, (node, location, iteration, rounds) in enumerate(_unrolled(cfg.program, ROOT)):
         calls = tuple(_calls(node, location, iteration, indices))
@@ -113,7 +123,7 @@ def expand(cfg: TaskProgramCfg) -> Iterator[Segment]:
         origin = "segment" if isinstance(node, SegmentCfg) else "implicit"
         segment_id = f"{cfg.program_id}:{origin}:{json_path(location)}{rounds}"
         if isinstance(node, SegmentCfg):
-            closing = (node.post, node.validators, node.instruction)
+            closing = (node.post, node.validators, node.instruction, node.recovery_only)
             yield Segment(index, segment_id, node.name, calls, location, iteration, barrier, *closing)
         else:
             name = f"parallel:{barrier.name}" if barrier else f"invoke:{calls[0].id}"

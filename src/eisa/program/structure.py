@@ -17,6 +17,8 @@ LIMITS = {
 
 
 def check_structure(cfg: TaskProgramCfg, document: Document) -> None:
+    if cfg.program is None:
+        return
     totals = [0] * len(LIMITS)
     pending: list[tuple[NodeCfg, Location, tuple[str, ...], int]] = [(cfg.program, ROOT, (), 1)]
     while pending:

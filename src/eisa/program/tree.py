@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from eisa._util.documents import Location
-from eisa.isa.base import Id, Integer, Model
+from eisa.isa.base import Flag, Id, Integer, Model, Number
+from eisa.isa.predicates import Predicate
 from eisa.program.calls import CallCfg
 from eisa.program.targets import CyclicPoseTargetCfg
 from eisa.program.validators import ValidatorCfg, WaitStableCfg
@@ -38,6 +39,7 @@ class SegmentCfg(Model):
     post: tuple[WaitStableCfg, ...] = ()
     validators: tuple[ValidatorCfg, ...] = ()
     instruction: Text | None = None
+    recovery_only: Flag = False  # its effects hold at the start, so it runs only in a recovery that finds them undone
 
 
 class BarrierCfg(Model):
@@ -69,7 +71,11 @@ class TaskProgramCfg(Model):
     instruction: Text | None = None
     integration: TaskProgramIntegrationCfg | None = None
     targets: dict[Id, CyclicPoseTargetCfg] = Field(default_factory=dict)
-    program: NodeCfg
+    program: NodeCfg | None  # None does nothing but check the goals
+    goals: tuple[Predicate, ...] = ()  # what the final check requires, in place of the calls' effects
+    max_speed: Annotated[Number, Field(ge=0.001, le=100)] | None = None  # of each tool point, in m/s
+    protected: tuple[Id, ...] = ()  # the entities that the robot must not touch, nor any part of them
+    unmoved: tuple[Id, ...] = ()  # the entities that must not have moved at the end
 
 
 def children(node: NodeCfg, location: Location) -> list[tuple[NodeCfg, Location]]:

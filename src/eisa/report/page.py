@@ -44,7 +44,7 @@ def render_report(
     script, script_hash = stage_script(*(static(f"{name}.js") for name in SCRIPTS))
     error = result["error"] or {"code": "", "message": ""}
     count = len(result["recoveries"])
-    instruction = (graph and graph.metadata.get("instruction")) or ""
+    instruction = (graph and graph.annotations.instruction) or ""
     texts = {
         **{key: result[key] for key in ("status", "task", "robot", "scene")},
         "seed": "the server's" if result["seed"] is None else result["seed"],

@@ -175,7 +175,7 @@ def test_videos_are_drawn_later_resumed_and_cut_with_their_skill(tmp_path):
 @pytest.mark.parametrize("task", bundled_tasks())
 def test_each_tasks_goals_are_stored_whole(task):
     challenge = EnvFactory.load(task, Options())
-    terms = challenge.terms(challenge.graph())
+    terms = challenge.spec
     assert TaskSpec.model_validate_json(terms.model_dump_json(exclude_none=True)).digest() == terms.digest()
 
 

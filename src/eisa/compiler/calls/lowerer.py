@@ -1,13 +1,13 @@
 """What a registered call is: typed arguments, a need of the hand, and steps."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterator
-from typing import Annotated, Any, ClassVar, Generic, Literal, TypeVar
+from typing import Annotated, Any, ClassVar, Generic, TypeVar
 
 from pydantic import Discriminator, Tag
 
 from eisa._util.documents import Document
-from eisa.compiler.context import Context
+from eisa.compiler.context import Context, RegisteredCall
 from eisa.compiler.place import clear_of
 from eisa.compiler.profile_binding import unknown
 from eisa.compiler.steps import Step, given, length
@@ -36,7 +36,7 @@ Whereabouts = Annotated[
 A = TypeVar("A", bound=Arguments)
 
 
-class Lowerer(ABC, Generic[A]):
+class Lowerer(RegisteredCall, Generic[A]):
     """Each call gets a fresh one. It says what is to happen, and leaves every motion to the executor.
 
     A call that needs a `full` hand works on the object that its argument `held` names, or else on the only one held.
@@ -45,12 +45,8 @@ class Lowerer(ABC, Generic[A]):
     call_id: ClassVar[str]
     revision: ClassVar[str] = "1"
     schema: ClassVar[type[Arguments]]
-    hand: ClassVar[Literal["empty", "full", "any"]] = "any"
     held: ClassVar[str] = "object"
     skill: ClassVar[str | None] = None  # whose contract, default hand and preset it takes
-    spills: ClassVar[bool] = False  # if so, the held object is carried upright until this call
-    pours: ClassVar[bool] = False  # if so, what the held object holds may leave it, for another container
-    releases: ClassVar[bool] = False  # if so, the hand is empty afterward
 
     def __init__(self, call: Call, context: Context) -> None:
         self.call = call
@@ -71,14 +67,6 @@ class Lowerer(ABC, Generic[A]):
 
     @abstractmethod
     def steps(self) -> Iterator[Step]: ...
-
-    def wishes(self) -> dict[str, Any]:
-        """Preferences for the pick of the held object, if this is its first use."""
-        return {}
-
-    def before_pick(self) -> Iterator[Step]:
-        """Steps ahead of that pick."""
-        yield from ()
 
     @property
     def transfer(self) -> Transfer:

@@ -42,9 +42,8 @@ class PlanningConstraints:
 
 @dataclass
 class Nogoods:
-    """From plans that were refused: what to hand over, to set aside first and to clear, and spots to shun."""
+    """What refused plans rule out: `obstacles` to set aside first, supports to be `cleared`, and spots to avoid."""
 
-    handed: frozenset[str] = frozenset()
     obstacles: tuple[str, ...] = ()
     cleared: frozenset[str] = frozenset()
     shunned: list[Array] = field(default_factory=list)

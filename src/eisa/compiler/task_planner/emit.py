@@ -1,103 +1,64 @@
-"""From a script to its program and its graph, which ends with a check of all the goals together."""
+"""Writes a task plan as a program, which holds all that shapes its run."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
-from uuid import uuid4
 
-from eisa.compiler.post_policies import settle
-from eisa.compiler.recovery.renewal import recounted
-from eisa.compiler.steps import chain, final_check, node_of
-from eisa.compiler.task_planner.plan import TaskPlan
+from eisa.compiler.steps import given
+from eisa.compiler.task_planner.constraints import PlanningConstraints
+from eisa.compiler.task_planner.plan import Entry, TaskPlan
 from eisa.geometry.transform import xyzw_from_matrix
-from eisa.isa.graph import ActionGraph
-from eisa.isa.instruction import EISA_VERSION, PROJECTED, Node
-from eisa.isa.predicates import Grasped, PoseIn, Poured, Predicate, Relation
+from eisa.isa.predicates import Grasped, PoseIn, Predicate, Relation
 from eisa.isa.quantities import Length
 from eisa.isa.references import EntityRef
 from eisa.isa.spatial import ENTITY_ORIGIN, WORLD, Box, Position, Region3D
-from eisa.scene_graph.areas import NEXT_TO_M, area_of
+from eisa.scene_graph.areas import NEXT_TO_M, area_of, holds
 from eisa.scene_graph.goals import ENDS, EVENTS, RESTING, GoalPredicate, Intent
 from eisa.scene_graph.graph import SceneGraph
 
-
-def program_of(script: TaskPlan, intent: Intent, sentence: str, program_id: str | None = None) -> dict[str, Any] | None:
-    """A segment for each stage. None if there is nothing to do."""
-    segments = [
-        {
-            "kind": "segment",
-            "name": ", ".join(map(str, intent.stages[min(stage, len(intent.stages) - 1)]))[:200].strip(),
-            "steps": {"kind": "sequence", "items": [{"kind": "invoke", "call": entry.call} for entry in entries]},
-        }
-        for stage, entries in groupby(script.entries, lambda entry: entry.stage)
-    ]
-    name = program_id or "_".join(re.findall(r"\w+", sentence.casefold())[:6])[:60] or "command"
-    targets = {"targets": script.targets} if script.targets else {}
-    whole = {"program_id": name, "instruction": sentence, **targets, "program": {"kind": "sequence", "items": segments}}
-    return whole if segments else None
+RESTORING = -1  # the stage of the calls that restore the goals which hold at the start
 
 
-def graph_of(
-    script: TaskPlan, intent: Intent, sentence: str, graph: ActionGraph | None, earlier: Sequence[ActionGraph]
-) -> ActionGraph:
-    """From the compiled program, less the pick of what is held already. Its segments follow the `earlier` ones."""
-    assumed = {index for index, entry in enumerate(script.entries) if entry.assumed}
-    nodes = (
-        [
-            each
-            for each in graph.nodes
-            if each.metadata.get("call") not in assumed or each.metadata["role"] == "baseline"
-        ]
-        if graph
-        else []
-    )
+def restoring_entries(script: TaskPlan, intent: Intent, layout: SceneGraph, means: PlanningConstraints) -> list[Entry]:
+    """The calls that would put back each object that rests where its goal wants it, and that the plan never moves."""
+    handled = {entry.subject for entry in script.entries} | means.spared
+    goals = [goal for goal in intent.goals if goal.relation in ("on", "inside") and goal.subject not in handled]
+    restoring = TaskPlan(layout.copy(), script.constraints, RESTORING)
+    for goal in sorted(goals, key=lambda goal: len(layout.beneath(goal.subject))):
+        if layout[goal.subject].loose and holds(goal, layout) and not area_of(goal, layout) and not goal.region:
+            restoring.move(goal)
+    return restoring.entries
+
+
+def program_of(script: TaskPlan, intent: Intent, means: PlanningConstraints, **header: Any) -> dict[str, Any]:
+    """A program with a segment for each stage, as plain data. `header` has its first keys."""
+    segments = []
+    for stage, entries in groupby(script.entries, lambda entry: entry.stage):
+        steps = {"kind": "sequence", "items": [{"kind": "invoke", "call": entry.call} for entry in entries]}
+        if stage == RESTORING:
+            segments.append({"kind": "segment", "name": "what holds already", "recovery_only": True, "steps": steps})
+        else:
+            name = ", ".join(map(str, intent.stages[stage]))[:200].strip()
+            segments.append({"kind": "segment", "name": name, "steps": steps})
     lasting = [goal for goal in intent.goals if goal.relation not in EVENTS or goal.relation == "turned"]
-    claims = [claim for goal in lasting for claim in _claims(goal, script)]
-    checked = graph.nodes[-1].contract.success if graph and graph.nodes[-1].metadata["role"] == "final_check" else None
-    claims += checked.find(Poured) if checked else ()
-    if not graph or (claims and PROJECTED not in graph.required_features):
-        step = final_check(claims) if claims else settle("final_check", "nothing to do", "final_check", ())
-        nodes = [*(each for each in nodes if each.metadata["role"] != "final_check"), node_of(step.name, step, {})]
-    before: Any = earlier[-1].metadata.get("segments", []) if earlier else []
-    own: Any = graph.metadata["segments"] if graph else []
-    notes = {
-        **(graph.metadata if graph else {}),
-        "instruction": sentence,
-        "goals": [each.listed() for each in intent.goals],
-        "segments": [*before, *({**each, "index": each["index"] + len(before)} for each in own)],
+    protected = {part for name in intent.untouched for part in script.layout.manifest.subtree(name)}
+    return {
+        **given(
+            **header,
+            max_speed=intent.max_speed_m_s,
+            protected=list(intent.untouched) or None,
+            unmoved=sorted((means.spared - protected) | {goal.subject for goal in intent.barred}) or None,
+            targets=script.targets or None,
+        ),
+        "program": {"kind": "sequence", "items": segments} if segments else None,
+        **given(goals=[claim.to_wire(brief=True) for goal in lasting for claim in _claims(goal, script)] or None),
     }
-    return _graph([_renewed(each, len(earlier), len(before)) for each in nodes] if earlier else nodes, graph, notes)
 
 
-def settling(layout: SceneGraph, recovery: int) -> ActionGraph:
-    """Waits for things to come to rest, before the world is looked at again."""
-    step = settle(
-        "settle",
-        "wait for things to settle",
-        "survey",
-        [name for name, each in layout.things.items() if each.loose and each.seen],
-    )
-    return _graph([_renewed(node_of(step.name, step, {}), recovery, 0)], None, {})
-
-
-def _renewed(node: Node, recovery: int, segments_before: int) -> Node:
-    prefix = f"recovery{recovery}."
-    notes = dict(node.metadata)
-    notes |= {"recovery": recovery, "origin": node.name if notes["role"] == "final_check" else prefix + node.name}
-    if isinstance(segment := notes.get("segment"), int):
-        notes["segment"] = segment + segments_before
-    renewed: Node = recounted(node, prefix)
-    return renewed.model_copy(update={"node_id": prefix + node.name, "metadata": notes})
-
-
-def _graph(nodes: list[Node], compiled: ActionGraph | None, notes: dict[str, Any]) -> ActionGraph:
-    parts = {"nodes": tuple(nodes), "edges": chain(nodes), "metadata": notes}
-    return (
-        compiled.model_copy(update=parts)
-        if compiled
-        else ActionGraph(eisa_version=EISA_VERSION, plan_id=uuid4(), **parts)
-    )
+def program_id_of(sentence: str) -> str:
+    """An id made of a sentence's first words."""
+    return "_".join(re.findall(r"\w+", sentence.casefold())[:6])[:60] or "command"
 
 
 def _claims(goal: GoalPredicate, script: TaskPlan) -> Iterator[Predicate]:

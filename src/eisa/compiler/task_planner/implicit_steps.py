@@ -24,7 +24,7 @@ class Handling:
         self.layout = layout
         self.means = means
         self.lessons = lessons
-        self.script = TaskPlan(layout, lessons.handed, intent.constraints)
+        self.script = TaskPlan(layout, intent.constraints)
         self.spots = Spots(layout, means.mobile, lessons.shunned, means.zones)
         self.wants: dict[str, GoalPredicate] = {}
         self._named = {*layout.held, *(goal.subject for stage in intent.stages for goal in stage)}

@@ -1,40 +1,32 @@
-"""What a plan that the executor found impossible says about the next one."""
+"""Learns from a refused plan what the next one must do differently."""
 
 from eisa.compiler.task_planner.constraints import Nogoods, PlanningConstraints
 from eisa.compiler.task_planner.plan import Entry
 from eisa.isa.errors import Code, Error
+from eisa.isa.rejection import Rejection
 from eisa.scene_graph.graph import SceneGraph
+
+OF_THE_OBJECT = (Code.TOO_WIDE, Code.TOO_HEAVY, Code.TOO_WEAK)  # which no rearrangement of the scene mends
 
 
 def learn(
     lessons: Nogoods, error: Error, entry: Entry, layout: SceneGraph, means: PlanningConstraints, named: set[str]
 ) -> bool:
-    """Whether there is something else to try for the call that failed. `named` things have goals of their own."""
-    if (
-        not error.matches("PLANNING")
-        or error.matches(Code.TOO_WIDE, Code.TOO_HEAVY, Code.TOO_WEAK)
-        or not entry.subject
-    ):
+    """Adds a nogood for the call that was refused, and says whether it found one. `named` objects have goals."""
+    if not error.matches("PLANNING") or error.matches(*OF_THE_OBJECT) or not entry.subject:
         return False
-    name = entry.subject
-    pair = error.details.get("pair")
-    if error.code == Code.OUT_OF_REACH and entry.target and means.hands > 1 and name not in lessons.handed:
-        lessons.handed |= {name}
-        return True
     if entry.point is not None:
         lessons.shunned.append(entry.point)
         return True
-    strangers = (
-        [each for each in layout.resting_on(entry.target) if each not in named | means.spared] if entry.target else []
-    )
-    if strangers and entry.target not in lessons.cleared and not layout[entry.target].wide:
-        lessons.cleared |= {entry.target}
+    target = entry.target
+    occupied = target and not (named | means.spared).issuperset(layout.resting_on(target))
+    if occupied and target not in lessons.cleared and not layout[target].wide:
+        lessons.cleared |= {target}
         return True
-    near = [each for each in pair if isinstance(each, str) and each in layout.things] if isinstance(pair, list) else []
-    obstacles = [
-        each
-        for each in near
-        if layout[each].loose and each not in {name, entry.target, *means.spared, *lessons.obstacles}
-    ]
-    lessons.obstacles += tuple(obstacles[:1])
-    return bool(obstacles)
+    rejection = Rejection.of(error)
+    kept = {entry.subject, target, *means.spared, *lessons.obstacles}
+    for name in (rejection.blocker, *rejection.pair):
+        if name and name in layout.things and layout[name].loose and name not in kept:
+            lessons.obstacles += (name,)
+            return True
+    return False

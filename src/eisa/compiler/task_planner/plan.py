@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from eisa.compiler.steps import given
 from eisa.compiler.task_planner.preconditions import opened_travel, posed
 from eisa.geometry.transform import UP, Array
-from eisa.program.calls import PRIMARY
 from eisa.scene_graph.goals import DROP_M, Constraint, GoalPredicate
 from eisa.scene_graph.graph import SceneGraph
 from eisa.scene_graph.posture import POSTURES
@@ -24,7 +24,6 @@ class Entry(NamedTuple):
     subject: str = ""
     target: str = ""
     point: Array | None = None
-    assumed: bool = False
 
 
 @dataclass
@@ -32,7 +31,6 @@ class TaskPlan:
     """What is `handed` goes from one hand to the other on its way."""
 
     layout: SceneGraph
-    handed: frozenset[str]
     constraints: tuple[Constraint, ...] = ()
     stage: int = 0
     entries: list[Entry] = field(default_factory=list)
@@ -50,8 +48,7 @@ class TaskPlan:
     def pick(self, name: str) -> None:
         layout = self.layout
         if name not in self._picked:
-            hand = {"resources": {PRIMARY: layout.held[name]}} if name in layout.held else {}
-            self.entries.append(Entry({"kind": "pick", "object": name, **hand}, self.stage, name, assumed=bool(hand)))
+            self.entries.append(Entry({"kind": "pick", "object": name}, self.stage, name))
         self._picked.add(name)
         layout.held.setdefault(name, "")
         layout.things[name] = replace(layout[name], support=None, container=None)
@@ -74,23 +71,15 @@ class TaskPlan:
         named = goal.region or target
         origin = thing.pose.position + offset + UP * HOVER_M
         manner = self._manner(goal)
-        if name in self.handed and name not in layout.held and relation != "hanging_from":
-            where = (
-                {relation: named} if point is None else {"final_target": self.pose(origin, thing.pose.quaternion_xyzw)}
-            )
-            call = {"kind": "hand_over", "object": name, **where, **manner}
-        else:
-            self.pick(name)
-            call = {"kind": "place", "object": name, relation: named, **manner}
-            arguments: Data = {"object": name, "target": target}
-            if relation == "hanging_from":
-                call = _registered("hang", arguments)
-            elif point is not None:
-                arguments |= {"offset": _rounded(origin - layout[reference or target].pose.position)}
-                arguments |= ({"reference": reference} if reference else {}) | (
-                    {"inside": True} if relation == "inside" else {}
-                )
-                call = _registered("set_down", arguments | manner)
+        self.pick(name)
+        call = {"kind": "place", "object": name, relation: named, **manner}
+        arguments: Data = {"object": name, "target": target}
+        if relation == "hanging_from":
+            call = _registered("hang", arguments)
+        elif point is not None:
+            arguments["offset"] = _rounded(origin - layout[reference or target].pose.position)
+            arguments |= given(reference=reference, inside=relation == "inside" or None)
+            call = _registered("set_down", arguments | manner)
         self.entries.append(Entry(call, self.stage, name, target, point))
         self._picked.discard(name)
         layout.held.pop(name, None)

@@ -22,22 +22,18 @@ CALLS_A_THING = 12  # past which the rules are going round in circles
 SAME_SPOT_M = 0.003
 
 
-def plan(
-    intent: Intent, layout: SceneGraph, means: PlanningConstraints, lessons: Nogoods | None = None, first_stage: int = 0
-) -> TaskPlan:
+def plan(intent: Intent, layout: SceneGraph, means: PlanningConstraints, lessons: Nogoods | None = None) -> TaskPlan:
     """Raises `Failure` for goals that contradict, or that need what must be left alone."""
     try:
-        return _script(intent, layout, means, lessons or Nogoods(), first_stage)
+        return _script(intent, layout, means, lessons or Nogoods())
     except Failure as failure:
         if failure.error.code != Code.NO_FREE_SPOT or not means.zones:
             raise
-        _script(intent, layout, replace(means, zones=()), lessons or Nogoods(), first_stage)
+        _script(intent, layout, replace(means, zones=()), lessons or Nogoods())
         raise Failure(Code.NO_FREE_SPOT, f"{failure} outside the keep_out zones", **failure.error.details) from None
 
 
-def _script(
-    intent: Intent, layout: SceneGraph, means: PlanningConstraints, lessons: Nogoods, first_stage: int
-) -> TaskPlan:
+def _script(intent: Intent, layout: SceneGraph, means: PlanningConstraints, lessons: Nogoods) -> TaskPlan:
     for kind, name in intent.constraints:
         if kind in POSTURES:  # it may have toppled since the command was understood
             require_posture(layout[name], kind, kind)
@@ -45,11 +41,9 @@ def _script(
     stages = list(zip(intent.stages, intent.standing(), strict=True))
     for stage, goals in stages:
         check_goals(stage, goals, layout, means.hands)
-    for index, (stage, goals) in enumerate(stages[first_stage:], first_stage):
+    for index, (stage, goals) in enumerate(stages):
         planner.script.stage = index
         planner.stage(stage, goals, next(iter(intent.stages[index + 1 :]), ()))
-    if first_stage == len(stages):
-        planner.stage((), stages[-1][1], ())
     return planner.script
 
 

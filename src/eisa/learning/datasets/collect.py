@@ -34,7 +34,7 @@ from eisa.learning.datasets.lerobot import publish
 from eisa.learning.datasets.render import Rendered, render_missing
 from eisa.learning.datasets.store import Store
 from eisa.learning.datasets.stored_world import open_world
-from eisa.learning.env_factory import EnvFactory, named_in
+from eisa.learning.env_factory import EnvFactory
 from eisa.tasks import bundled_tasks
 
 PATIENCE = 20  # attempts in a row that may come to nothing
@@ -153,8 +153,8 @@ def _prepare(
     task: TaskSource, factory: EnvFactory, given: CollectOptions, fps: int, cameras: ShotSource | Iterable[ShotSource]
 ) -> tuple[CollectJob, Header]:
     """The workers' job and the dataset's header. Paths are absolute, since a worker may be in another folder."""
-    setting = factory.job.setting
-    assembly = factory.venue.assembly()
+    setting = factory.workcell.setting
+    assembly = factory.workcell.assembly()
     recipe = recipe_of(factory, given, fps, given.keep_failures)
     if isinstance(task, os.PathLike) or (isinstance(task, str) and task not in bundled_tasks()):
         task = Path(task).absolute()
@@ -166,7 +166,7 @@ def _prepare(
         robot=setting.robot,
         overrides=setting.overrides,
         scene_overrides=setting.scene_overrides,
-        names=Vectors(assembly, named_in(factory.graph())).names,
+        names=Vectors(assembly, factory.named).names,
         cameras=tuple(aimed(shots_of(cameras), assembly)),
         object_poses=given.object_poses,
     )
@@ -178,7 +178,7 @@ def _opened(given: CollectOptions, header: Header, factory: EnvFactory) -> Itera
     """Opens the dataset, touching the folder only once it is known to be new, or of the same task and files."""
     with ExitStack() as stack:
         with tempfile.TemporaryDirectory(prefix="eisa-") as scratch:
-            snapshot = take_snapshot(factory.job.setting, factory.job.robot, Path(scratch))
+            snapshot = take_snapshot(factory.workcell.setting, factory.workcell.robot, Path(scratch))
             store = stack.enter_context(Store.open(given.out, header.model_copy(update={"snapshot": snapshot})))
             if other := next((camera for camera in header.cameras if camera not in store.header.cameras), None):
                 cause = f"was made with other cameras than this {other.name!r}"

@@ -23,7 +23,6 @@ from eisa.isa.graph import ActionGraph
 from eisa.learning.datasets.format import Attempt, Episode, Notes, Recipe
 from eisa.learning.env_factory import EnvFactory
 from eisa.learning.expert import Span, TaskProgramDemoBridge
-from eisa.learning.rollout import Rollout
 from eisa.scene.loader import ENV_SUFFIXES
 
 Arrays = dict[str, NDArray[Any]]
@@ -59,21 +58,21 @@ class CollectJob:
 
 def recipe_of(factory: EnvFactory, options: Options, fps: int, keep_failures: bool) -> Recipe:
     """The recipe of a dataset of this task. Raises `Failure` if the robot cannot do the task at all."""
-    job = factory.job
+    workcell = factory.workcell
     return Recipe(
-        task=job.name,
-        robot=job.robot.id,
-        seed=job.setting.seed,
+        task=factory.task.name,
+        robot=workcell.robot.id,
+        seed=workcell.setting.seed,
         fps=fps,
-        vary=factory.vary,
+        vary=workcell.vary,
         keep_failures=keep_failures,
         max_speed=options.max_speed,
-        disturb=factory.disturb,
-        perception=job.setting.perception,
-        robot_digest=robot_digest(job.robot.embodiment),
+        disturb=workcell.disturb,
+        perception=workcell.setting.perception,
+        robot_digest=robot_digest(workcell.robot.embodiment),
         scene_digest=_scene_digest(factory),
-        program_digest=graph_digest(factory.graph()),
-        loader_version=job.setting.loader_version,
+        program_digest=graph_digest(factory.graph),
+        loader_version=workcell.setting.loader_version,
     )
 
 
@@ -86,12 +85,12 @@ def model_digest(model: mujoco.MjModel) -> str:
 
 def _scene_digest(factory: EnvFactory) -> str:
     """A digest of the first seed's scene as it starts, and of what its file says about the other seeds'."""
-    assembly = factory.venue.assembly()
-    file = factory.job.scene.file
+    assembly = factory.workcell.assembly()
+    file = factory.workcell.scene.file
     written = read_document(file).data if file.suffix.lower() in ENV_SUFFIXES else None
     shown = assembly.model.geom_rgba.tolist(), [entity.id for entity in assembly.manifest.entities if entity.person]
     facts = [model_digest(assembly.model), assembly.start_qpos.round(6).tolist(), shown, written]
-    if overrides := factory.job.setting.scene_overrides:
+    if overrides := factory.workcell.setting.scene_overrides:
         facts.append(overrides.to_wire())
     return digest_of(json.dumps(facts, sort_keys=True).encode())
 
@@ -111,7 +110,7 @@ def demonstrate(brief: CollectJob, seed: int) -> tuple[Attempt, EpisodeData | No
     factory = _load(brief)
     try:
         factory = factory.seeded(seed)
-        rollout = Rollout(factory.venue.session(), factory.terms(graph := factory.graph()), brief.recipe.fps)
+        rollout = factory.rollout(brief.recipe.fps)
     except (Failure, InputError) as fault:
         return Attempt(seed=seed, status="refused", error=fault.error), None
     bridge = TaskProgramDemoBridge(factory, rollout)
@@ -138,13 +137,13 @@ def demonstrate(brief: CollectJob, seed: int) -> tuple[Attempt, EpisodeData | No
         digests={
             "model": model_digest(assembly.model),
             "manifest": assembly.manifest.digest(),
-            "graph": graph_digest(graph),
+            "graph": graph_digest(factory.graph),
         },
         terms=rollout.terms,
         spans=tuple(bridge.spans),
         disturbances=rollout.session.disturbances,
     )
-    episode = Episode(task=factory.instruction(graph), length=len(rows))
+    episode = Episode(task=factory.instruction, length=len(rows))
     data = EpisodeData(notes, columns, {"start_qpos": assembly.start_qpos, "qpos": qpos, "mocap": mocap})
     return Attempt(seed=seed, status=status, error=error, episode=episode), data
 

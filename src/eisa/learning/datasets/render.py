@@ -71,7 +71,7 @@ def render(
     shots = shots_of(cameras)
     options = RenderOptions.given(robot=robot, scene=scene, out=dataset, object_poses=object_poses)
     with worker_pool(workers, cluster) as pool, Store.open(Path(dataset)) as store, open_world(store, options) as world:
-        known = store.cameras_with(aimed(shots, world.venue(store.header.recipe.seed).assembly()))
+        known = store.cameras_with(aimed(shots, world.workcell(store.header.recipe.seed).assembly()))
         if not known and object_poses is None:
             raise InputError("has no cameras; add one, such as --camera scene", code=Code.FILE, file=store.path)
         for index in range(len(store.episodes)):  # so that a damaged one is found before anything changes
@@ -136,14 +136,14 @@ def render_missing(store: Store, world: StoredWorld, pool: Crew, on_progress: Pr
 
 def _render_episode(world: StoredWorld, job: RenderJob) -> tuple[str, dict[str, tuple[bytes, Stats]]]:
     notes, _, states = job.data
-    venue = world.venue(notes.seed)
-    model = venue.assembly().model
+    workcell = world.workcell(notes.seed)
+    model = workcell.assembly().model
     fits = (states["qpos"].shape[1], states["mocap"].shape[1]) == (model.nq, model.nmocap)
     if not fits or model_digest(model) != notes.digests["model"]:
         cause = f"the scene or the robot is not that of episode {job.episode}, which cannot be drawn in it"
         raise InputError(f"{cause}; give its own with --scene and --robot", code=Code.SCENE)
     encoders = {camera.key: VideoEncoder(camera.pixels, world.header.recipe.fps) for camera in job.cameras}
-    with venue.studio(job.cameras, notes.terms.named) as studio:
+    with workcell.renderer(job.cameras, notes.terms.named) as studio:
         for qpos, mocap in zip(states["qpos"], states["mocap"], strict=True):
             for key, picture in studio.pictures(qpos, mocap).items():
                 encoders[key].add(picture)

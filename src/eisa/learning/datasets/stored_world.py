@@ -10,9 +10,9 @@ from uuid import UUID, uuid4
 from eisa.api.job import Setting
 from eisa.api.options import OWN_ROBOT, Options
 from eisa.api.stored import restored
+from eisa.api.workcell import Workcell
 from eisa.learning.datasets.format import Header
 from eisa.learning.datasets.store import Dataset
-from eisa.learning.venue import Venue
 
 
 @dataclass(frozen=True)
@@ -28,9 +28,9 @@ class StoredWorld:
     setting: Setting = field(compare=False)
     id: UUID = field(default_factory=uuid4)
 
-    def venue(self, seed: int) -> Venue:
+    def workcell(self, seed: int) -> Workcell:
         """The scene and robot for this seed, without the robot's own cameras, which only the expert needed."""
-        return _first_venue(self)[0].seeded(seed)
+        return _first_workcell(self)[0].seeded(seed)
 
 
 @contextmanager
@@ -57,7 +57,7 @@ def _restored(header: Header, folder: Path, given: tuple[str | None, str | None]
 
 
 @lru_cache(maxsize=1)
-def _first_venue(world: StoredWorld) -> tuple[Venue, ExitStack]:
+def _first_workcell(world: StoredWorld) -> tuple[Workcell, ExitStack]:
     """Loads the world. A worker on another machine restores the files, which last while the stack is cached."""
     setting = world.setting
     stack = ExitStack()
@@ -65,4 +65,4 @@ def _first_venue(world: StoredWorld) -> tuple[Venue, ExitStack]:
     robot = setting.own_robot_file if setting.robot == OWN_ROBOT else setting.robot
     if not all(Path(each).exists() for each in (setting.scene, robot) if each):
         setting = stack.enter_context(_restored(world.header, world.folder, world.given))
-    return Venue(setting, *setting.load(), recipe.disturb, recipe.vary), stack
+    return Workcell(setting, *setting.load(), recipe.disturb, recipe.vary), stack

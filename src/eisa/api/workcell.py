@@ -1,0 +1,129 @@
+"""A workcell: one seed's scene with its robot, loaded and ready for a session."""
+
+import os
+from collections.abc import Collection, Iterable
+from concurrent.futures import Executor as Worker
+from dataclasses import dataclass, replace
+from typing import Self
+
+from eisa._util.documents import Document
+from eisa.api.initial_state import with_start_varied
+from eisa.api.job import Setting
+from eisa.api.options import Options
+from eisa.api.scene_overrides import KEY
+from eisa.api.session import Session
+from eisa.api.task import DeploymentPin, Task, scene_defaults
+from eisa.deployment import load_deployment
+from eisa.deployment.scene_overrides import SceneOverrides
+from eisa.executor import capability_profile
+from eisa.geometry.transform import Array
+from eisa.hardware.mujoco_driver import SIMULATOR
+from eisa.hardware.sim.camera_driver import CAMERAS
+from eisa.hardware.sim.disturbances import with_props
+from eisa.hardware.sim.rgb_camera import CameraConfig
+from eisa.hardware.sim.rgb_renderer import Renderer
+from eisa.isa.annotations import GraphAnnotations
+from eisa.isa.capability import CapabilityProfile
+from eisa.isa.errors import Code, InputError
+from eisa.isa.graph import ActionGraph
+from eisa.model import Assembly, assemble
+from eisa.robots import Robot
+from eisa.scene import Scene
+from eisa.scene.loader import ENV_SUFFIXES
+
+
+@dataclass(frozen=True)
+class Workcell:
+    """The scene and robot of a `setting`. With `vary`, the seed also varies the arms' start, grasps and appearance."""
+
+    setting: Setting
+    scene: Scene
+    robot: Robot
+    disturb: tuple[str, ...] = ()
+    vary: bool = False
+    driver: str | None = None
+
+    @property
+    def profile(self) -> CapabilityProfile:
+        """The capability profile that its robot has in the simulator."""
+        return capability_profile(self.robot, CAMERAS if self.setting.perception == "camera" else SIMULATOR)
+
+    @property
+    def disturbed_scene(self) -> Scene:
+        """The scene with whatever its disturbances bring into it."""
+        return with_props(self.scene, self.disturb, self.setting.seed)
+
+    def seeded(self, seed: int) -> Self:
+        """The workcell of another seed. The robot is kept, since to load one takes longer than an episode."""
+        setting = replace(self.setting, seed=seed)
+        scene = self.scene
+        if scene.file.suffix.lower() in ENV_SUFFIXES:  # MJCF has no use for the seed
+            scene = replace(setting.load_scene(), mount=scene.mount, robot_posture=scene.robot_posture)
+        return replace(self, setting=setting, scene=scene)
+
+    def assembly(self) -> Assembly:
+        """The scene and the robot as one model."""
+        return assemble(self.disturbed_scene, self.robot)
+
+    def session(
+        self, *, record: bool = False, worker: Worker | None = None, start_qpos: Array | None = None
+    ) -> Session:
+        """A session that has not yet settled. It starts at `start_qpos`, if that fits the model."""
+        seed = self.setting.seed
+
+        def restage(assembly: Assembly) -> Assembly:
+            if start_qpos is not None and start_qpos.shape == assembly.start_qpos.shape:
+                return replace(assembly, start_qpos=start_qpos)
+            return with_start_varied(assembly, seed) if self.vary else assembly
+
+        return Session(
+            self.scene,
+            self.robot,
+            seed=seed,
+            record=record,
+            worker=worker,
+            disturb=self.disturb,
+            driver=self.driver,
+            perception=self.setting.perception,
+            restage=restage,
+        )
+
+    def settled(self, start_qpos: Array | None = None) -> Session:
+        """A session that has settled. Raises `Failure` if it cannot start."""
+        session = self.session(start_qpos=start_qpos)
+        session.settle()
+        return session
+
+    def renderer(self, cameras: Iterable[CameraConfig], named: Collection[str]) -> Renderer:
+        """A renderer for these cameras. The `named` entities keep their appearance."""
+        return Renderer(self.disturbed_scene, self.robot, cameras, self.setting.seed if self.vary else None, named)
+
+
+def load_workcell(task: Task, options: Options) -> tuple[Task, Workcell]:
+    """Loads the workcell of a local run, and gives the task the annotations by which its graph finds that again.
+
+    A graph that was compiled from a deployment runs in that, unless it is given a scene.
+    """
+    deployment = task.deployment
+    if task.pin and not options.scene:
+        if not os.path.isfile(task.pin.file):  # noqa: PTH113 (never raises)
+            cause = f"was compiled from {task.pin.file}, which is not here; compile it again, or give --scene"
+            raise InputError(cause, code=Code.FILE, file=task.file)
+        deployment = load_deployment(task.pin.file)
+    defaults = task.defaults if task.defaults.model_fields_set else scene_defaults(options.scene)
+    setting = Setting.of(defaults, options, deployment, task.file)
+    noted = task.plan.annotations.scene_overrides if isinstance(task.plan, ActionGraph) else None
+    if noted is not None and not setting.scene_overrides:
+        overrides = Document(noted).parse(SceneOverrides, (Document(None, task.file), ("metadata", KEY)))
+        setting = replace(setting, scene_overrides=overrides)
+    setting, scene, robot = setting.staged(deployment.cfg.document if deployment else None)
+    pin = None
+    if deployment and (file := deployment.cfg.document.file):
+        pin = DeploymentPin(file=str(file.absolute()), fingerprint=(task.pin or deployment).fingerprint)
+    annotations = GraphAnnotations(
+        defaults=setting.portable().to_wire(),
+        deployment=pin.to_wire() if pin else None,
+        scene_overrides=setting.scene_overrides.to_wire(brief=True) if setting.scene_overrides else None,
+    )
+    workcell = Workcell(setting, scene, robot, options.disturb, driver=options.driver)
+    return replace(task, deployment=deployment, annotations=annotations), workcell

@@ -1,0 +1,67 @@
+"""Regrasps: the steps that change an object's grasp, or its hand, on the way from its pick to its place."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from eisa.compiler.context import Context
+from eisa.compiler.embodiment_steps import make_way, with_navigation
+from eisa.compiler.hand_over import pass_over
+from eisa.compiler.pick import destination, take
+from eisa.compiler.place import clear_of
+from eisa.compiler.steps import Step
+from eisa.compiler.transfers import Regrasp, Transfer
+from eisa.isa.goals import RelationGoal
+from eisa.isa.parameters import Carry, Release
+from eisa.isa.references import EntityRef
+from eisa.program import Call
+
+
+def possible_regrasps(call: Call, context: Context) -> tuple[Regrasp, ...]:
+    """The kinds of regrasp that may come before a call, which has been lowered, in the order in which to try them."""
+    transfer = context.transfers.get(call.index)
+    if not transfer or transfer.place is not call or not transfer.goal or transfer.keeps_heading:
+        return ()
+    if any(use is not call for use in transfer.uses) or call.branch is not None or transfer.pick.branch is not None:
+        return ()
+    if context.hand_count > 1 and not transfer.resource and transfer.pick.index + 1 == call.index:
+        return "relay", "same_hand", "hand_over"
+    return ("same_hand",)
+
+
+def regrasp_steps(call: Call, context: Context) -> Iterator[Step]:
+    """The steps that come before a call's own, if it is to begin with a regrasp."""
+    transfer = context.transfers.get(call.index)
+    if not transfer or transfer.place is not call or not transfer.regrasp:
+        return
+    entity = transfer.object
+    giver = transfer.giver
+    label = f"pass {entity.id} to the other arm" if giver else f"regrasp {entity.id}"
+    if transfer.regrasp == "hand_over":
+        yield from pass_over(transfer, context, label, RelationGoal(relation="offered", entity=entity))
+        return
+    staged = Carry(object=entity, goal=RelationGoal(relation="staged", entity=entity))
+    yield Step("stage", label, staged, preferences={"final_goal": transfer.goal})
+    yield Step("give", label, Release(object=entity))
+    yield Step("leave", label, clear_of(giver or transfer.selector, entity))
+    if giver:
+        yield from make_way(label, giver, context.setup.profile, "retire")
+    yield from take(transfer, context, label, transfer.selector, destination(transfer, context))
+
+
+def set_aside_steps(transfer: Transfer, surface: str, holder: str | None, context: Context) -> Iterator[Step]:
+    """The steps that put an object down on a surface, to be picked again later. A `holder` has it in hand already."""
+    entity = transfer.object
+    label = f"set {entity.id} aside"
+    profile = context.setup.profile
+    goal = RelationGoal(relation="on", entity=EntityRef(id=surface))
+    named = {"variable": f"aside{transfer.pick.index}", "id": holder or transfer.resource, "apart_from": ()}
+    hand = transfer.selector.model_copy(update=named)
+    steps = [] if holder else with_navigation([*take(transfer, context, label, hand, {"next_goal": goal})], profile)
+    steps += [
+        Step("carry", label, Carry(object=entity, goal=goal)),
+        Step("release", label, Release(object=entity)),
+        Step("withdraw", label, clear_of(hand, entity)),
+    ]
+    if context.hand_count > 1:
+        steps += make_way(label, hand, profile)
+    return (replace(step, name=f"aside.{step.name}") for step in steps)

@@ -1,0 +1,155 @@
+"""Answers a refusal with a regrasp, and a failure with a survey and the rest of the program."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import cached_property
+from uuid import uuid4
+
+from eisa.compiler.graph import Compilation, Compiler
+from eisa.compiler.post_policies import settle
+from eisa.compiler.regrasp import possible_regrasps
+from eisa.compiler.replan.progress import Activity, Progress
+from eisa.compiler.replan.source import Admission, GraphSource, Submit
+from eisa.compiler.start_state import BEGINNING, Recovery, StartState
+from eisa.compiler.steps import ProgramStep, check
+from eisa.compiler.transfers import Regrasp
+from eisa.isa.control import WorldView
+from eisa.isa.errors import Code, Error
+from eisa.isa.events import Result, State
+from eisa.isa.graph import ActionGraph, Edge
+from eisa.isa.rejection import Rejection
+
+MAX_REGRASPS = 8  # in one graph; each costs at least one more admission
+REGRASP_NAMES = {"relay": "a relay between the arms", "same_hand": "a regrasp", "hand_over": "a hand-over"}
+RECOVERABLE = {  # by the role of the step that failed
+    "action": ("EXECUTION", "PLANNING", "PERCEPTION", "PRECONDITION", "REFERENCE", "TIMEOUT"),
+    "effect_check": ("EXECUTION",),
+    "validator": ("EXECUTION",),
+    "final_check": ("EXECUTION",),
+}
+UNRECOVERABLE = (Code.JAMMED, Code.SPILLED, Code.SIDE_EFFECT, Code.NOT_AT_REST, Code.TRACKING)
+LOOK_WITHIN_S = 0.5
+
+
+class Replanner(GraphSource):
+    """The graphs of one run of a program. Each is compiled from the program and a `StartState`."""
+
+    def __init__(self, compiler: Compiler, start: StartState = BEGINNING) -> None:
+        self._compiler = compiler
+        self._first = compiler.compile(start)
+        self._adopt(start, self._first)
+        self._attempts = Counter[object]()  # by call, or else by step
+        self._surveyed: tuple[Recovery, ProgramStep] | None = None
+
+    @cached_property
+    def _progress(self) -> Progress:
+        return Progress(self._first)
+
+    def _adopt(self, start: StartState, compilation: Compilation) -> None:
+        self._start = start
+        self.compilation = compilation
+        self.graph = compilation.graph
+
+    def blamed_call(self, error: Error) -> int | None:
+        """The index of the call at which the graph was refused, or failed."""
+        step = _blamed(error, self.compilation)
+        return step.annotations.call if step else None
+
+    def admit(self, submit: Submit) -> Admission:
+        error = submit(self.graph)
+        while error and (options := self._regrasps_for(error)):
+            if len(self._start.regrasps) == MAX_REGRASPS:
+                limit = f"a program has at most {MAX_REGRASPS} regrasps and relays between the arms, so split it"
+                return Admission(self, _remarked(error, limit))
+            for index, kind in options:
+                start = replace(self._start, regrasps={**self._start.regrasps, index: kind})
+                candidate = self._compiler.compile(start)
+                refusal = submit(candidate.graph)
+                if refusal and not ((step := _blamed(refusal, candidate)) and (step.annotations.call or 0) > index):
+                    error = _remarked(error, f"{REGRASP_NAMES[kind]} does not help: {refusal.message}")
+                    continue
+                self._adopt(start, candidate)
+                error = refusal
+                break
+            else:
+                break
+        return Admission(self, error)
+
+    def _regrasps_for(self, error: Error) -> list[tuple[int, Regrasp]]:
+        """The regrasps that may answer a refusal, each with the call that it would come before."""
+        context = self.compilation.context
+        index = self.blamed_call(error)
+        transfer = None if index is None else context.transfers.get(index)
+        if not error.matches("PLANNING") or not transfer or not (place := transfer.place) or transfer.regrasp:
+            return []
+        if (recovery := self._start.recovery) and f"call{place.index}.carry" not in recovery.remaining:
+            return []
+        helps = {
+            "relay": index == place.index,
+            "same_hand": Rejection.of(error).regrasp,
+            "hand_over": index == place.index and error.code == Code.OUT_OF_REACH,
+        }
+        return [(place.index, kind) for kind in possible_regrasps(place, context) if helps[kind]]
+
+    def survey(self, results: Mapping[str, Result], cause: Error, world: Callable[[], WorldView]) -> ActionGraph | None:
+        failed = _blamed(cause, self.compilation)
+        if not failed or not self._first.context.setup.verified:
+            return None
+        own = failed.annotations
+        progress = self._progress
+        progress.note({step.annotations.origin or step.name: results[step.name] for step in self.compilation.steps})
+        activities = progress.latest()
+        key = (own.origin or failed.name) if own.call is None else own.call
+        if not cause.matches(*RECOVERABLE.get(own.role or "", ())) or cause.matches(*UNRECOVERABLE):
+            return None
+        if self._attempts[key] >= self._first.context.setup.max_recoveries or progress.is_pouring():
+            return None
+        if not activities and own.role != "action":
+            return None
+        self._attempts[key] += 1
+        first_plan_id = self._start.recovery.first_plan_id if self._start.recovery else self.graph.plan_id
+        recovery = Recovery(self._attempts.total(), results[failed.name].instruction_id, first_plan_id)
+        self._surveyed = recovery, failed
+        steps = [settle("settle", "wait for things to settle", "survey", (each.object for each in activities))]
+        steps += [
+            check(_look(activity), f"look for {activity.object}", "survey", expected, LOOK_WITHIN_S)
+            for activity in activities
+            if (expected := progress.expected(activity)) and progress.has_ended(activity)
+        ]
+        wait, *looks = nodes = tuple(recovery.node(recovery.placed(step.placed(step.name))) for step in steps)
+        edges = tuple(Edge(type="AFTER_TERMINAL", sources=(wait.name,), target=look.name) for look in looks)
+        parts = {"nodes": nodes, "edges": edges, "world_revision": world().snapshot.revision, "on_failure": "continue"}
+        return self.graph.model_copy(update={"plan_id": uuid4(), **parts})
+
+    def resume(self, results: Mapping[str, Result], world: WorldView) -> bool:
+        assert self._surveyed
+        recovery, failed = self._surveyed
+        progress = self._progress
+        looks = {
+            activity.object: results.get(recovery.prefix + _look(activity))
+            for activity in progress.latest()
+            if progress.expected(activity)
+        }
+        if failed.annotations.role == "validator" and not any(look and look.error for look in looks.values()):
+            return False  # a validator judges the outcome, so it is tried again only if an effect has come undone
+        held = {entity: hand for hand, entity in world.snapshot.held.items()}
+        if len(held) < len(world.snapshot.held):
+            return False  # two hands have hold of one object
+        displaced = {name for name, look in looks.items() if not look or look.state is not State.SUCCEEDED}
+        start = StartState(world.snapshot.revision, held, recovery=progress.recovery(recovery, displaced, world))
+        self._adopt(start, self._compiler.compile(start))
+        return True
+
+
+def _blamed(error: Error, compilation: Compilation) -> ProgramStep | None:
+    node_id = Rejection.of(error).node_id
+    return next((step for step in compilation.steps if step.name == node_id), None)
+
+
+def _remarked(error: Error, remark: str) -> Error:
+    return error.model_copy(update={"message": f"{error.message}; {remark}"})
+
+
+def _look(activity: Activity) -> str:
+    return f"look{activity.taking[0]}"

@@ -1,0 +1,63 @@
+"""The state from which a program is compiled: its beginning, or wherever a failure has left it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from uuid import UUID
+
+from eisa.compiler.steps import ProgramStep
+from eisa.compiler.transfers import Regrasp
+from eisa.isa.base import LARGEST, Model
+from eisa.isa.instruction import Node
+from eisa.isa.predicates import EventSeen, Lifted, PoseIn, Poured
+from eisa.isa.spatial import WORLD, Box, Position, Region3D
+
+
+@dataclass(frozen=True)
+class Recovery:
+    """What the graph of a recovery must know of the run so far. Steps go by their names in the first graph."""
+
+    number: int
+    failed_id: UUID  # of the instruction that it answers
+    first_plan_id: UUID  # harm counts from that plan, so that a recovery forgives none
+    remaining: frozenset[str] = frozenset()  # the steps to run
+    submitted: frozenset[str] = frozenset()  # the steps of the earlier graphs
+    baselines: Mapping[tuple[str, str], Position] = field(default_factory=dict)  # by baseline step and entity
+    set_aside: Mapping[int, str] = field(default_factory=dict)  # by pick, the surface that its object goes to first
+
+    @property
+    def prefix(self) -> str:
+        """What its node ids begin with."""
+        return f"recovery{self.number}."
+
+    def placed(self, step: ProgramStep) -> ProgramStep:
+        """The step as one of this recovery."""
+        annotations = step.annotations.model_copy(update={"recovery": self.number, "origin": step.name})
+        return step._replace(name=self.prefix + step.name, annotations=annotations)
+
+    def node(self, step: ProgramStep) -> Node:
+        """The node of a step that `placed` gave. Its predicates refer to the nodes of this graph."""
+        return step.node().rewritten(self._rebased).model_copy(update={"parent_id": self.failed_id})
+
+    def _rebased(self, part: Model) -> Model:
+        if isinstance(part, Lifted) and (start := self.baselines.get((part.since, part.entity.id))):
+            x, y, z = start.value  # a lift counts from where its segment began, not from where the object fell to
+            above = Box(center=Position.of((x, y, z + part.height + LARGEST / 2)), size=Position.of([LARGEST] * 3))
+            return PoseIn(subject=part.entity, region=Region3D(frame=WORLD, value=above))
+        if isinstance(part, Lifted | Poured):
+            return part.model_copy(update={"since": self.prefix + part.since})
+        if isinstance(part, EventSeen) and (node_id := part.filter.get("node_id")):
+            return part.model_copy(update={"filter": {**part.filter, "node_id": f"{self.prefix}{node_id}"}})
+        return part
+
+
+@dataclass(frozen=True)
+class StartState:
+    """Where a graph starts. By default that is the program's beginning, with empty hands."""
+
+    world_revision: int | None = None
+    held: Mapping[str, str] = field(default_factory=dict)  # each held object's hand; its pick is left out
+    regrasps: Mapping[int, Regrasp] = field(default_factory=dict)  # by the call that sets the object down
+    recovery: Recovery | None = None
+
+
+BEGINNING = StartState()
