@@ -3,10 +3,15 @@
 import json
 from uuid import uuid4
 
+import numpy as np
 import pytest
 
 import eisa
+from eisa.api.local_run import run_locally
+from eisa.api.options import Options
 from eisa.api.runner import Runner
+from eisa.api.task import load_task
+from eisa.api.workcell import load_workcell
 from eisa.compiler import Compiler
 from eisa.compiler.replan import Replanner
 from eisa.isa.control import Handle, Receipt, WorldView
@@ -184,3 +189,51 @@ def test_a_policy_can_forbid_it(tmp_path):
     policy.write_text("{policy_id: once, effect_assurance: verified, workflow_recovery: {max_recovery_attempts: 0}}")
     result = eisa.run("pick_place", disturb="tug", policy=policy)
     assert (result.status, result.error.code, result.recoveries) == ("failed", SLIP, ())
+
+
+def tower():
+    task, workcell = load_workcell(load_task("stack_three"), Options())
+    lower, upper = (call.cfg.object for call in task.program.calls if call.id == "pick")
+    return task, workcell, lower, upper
+
+
+def test_what_still_stands_on_a_displaced_object_is_set_aside_first():
+    task, workcell, lower, upper = tower()
+
+    def control(runner, client, source):
+        simulator = client.session.simulator
+
+        def lift_both_off(event):
+            if event.node_id == "call3.check" and event.result:
+                for name, height_m in ((lower, 0), (upper, 0.04)):
+                    model, data = simulator._model, simulator._data
+                    start = workcell.assembly().start_qpos
+                    at = model.jnt_qposadr[model.body(lower).jntadr[0]]
+                    own = model.jnt_qposadr[model.body(name).jntadr[0]]
+                    data.qpos[own : own + 3] = np.add(start[at : at + 3], (0, 0, height_m))
+
+        runner.on_event = lift_both_off
+        return runner.run(client, source)
+
+    result = run_locally(task, workcell, None, Runner(), save_physics=False, control=control)
+    releases = [each.node_id for each in result.instructions if each.opcode == "RELEASE"]
+    assert result.status == "succeeded", result.error
+    assert releases[2:] == ["recovery1.call2.aside.release", "recovery1.call1.release", "recovery1.call3.release"]
+    assert [call.label.split()[0] for each in result.segments for call in each.calls] == ["pick", "place"] * 2
+
+
+def test_what_is_held_for_a_displaced_support_is_set_aside_to_free_the_hand():
+    task, workcell, lower, upper = tower()
+    executor = workcell.settled().executor
+    world = executor.world()
+    scripted = Scripted({"call3.release": "EXECUTION.NO_SUPPORT", f"look for {lower}": UNMET})
+    holding = world.snapshot.model_copy(update={"held": {"main": upper}})
+    scripted.world = lambda: world.model_copy(update={"snapshot": holding})
+    runner = Runner()
+    assert runner.run(scripted, task.source(executor.profile, world)) == ("succeeded", None)
+    again = runner.outcomes[-1].graph
+    assert [node.annotations.origin for node in again.nodes[:4]] == [
+        *(f"call2.aside.{name}" for name in ("carry", "release", "withdraw")),
+        "call0.reach",
+    ]
+    assert "recovery1.call2.grasp" in again.order()

@@ -15,7 +15,7 @@ from eisa.robots import load_robot
 
 
 class Checked(Model):
-    """`scene` and `robot` are None for a task that was checked alone. `unused` lists settings that have no effect."""
+    """The result of a check. `scene` and `robot` are None without a scene. `unused` lists settings with no effect."""
 
     status: Literal["valid"] = "valid"
     error: None = None
@@ -27,6 +27,7 @@ class Checked(Model):
     unused: tuple[str, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
+        """Plain JSON data: what `--json` prints."""
         return self.model_dump(mode="json")
 
 

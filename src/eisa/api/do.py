@@ -24,7 +24,7 @@ from eisa.program import load_program
 from eisa.scene_graph.goals import Intent
 from eisa.scene_graph.graph import SceneGraph
 
-MOST_CHARACTERS = 2000
+MAX_CHARACTERS = 2000
 ENDPOINT_VARIABLE = "EISA_MODEL_ENDPOINT"
 
 
@@ -47,7 +47,7 @@ def do(
     on_event: Callable[[Event], object] | None = None,
     **options: Unpack[RunOptions],
 ) -> RunResult:
-    """Understands a command, plans for it and runs that. What it cannot honour is a refusal, and nothing moves.
+    """Understands a command, plans for it and runs that. What it cannot honor is a refusal, and nothing moves.
 
     The arguments that are not listed here are those of `run`.
 
@@ -91,24 +91,24 @@ def do(
 def _check(sentence: object) -> None:
     if not isinstance(sentence, str) or not sentence.strip():
         raise InputError('a command is a sentence, such as "put the cube on the plate"')
-    if len(sentence) > MOST_CHARACTERS:
+    if len(sentence) > MAX_CHARACTERS:
         raise InputError(
-            f"the command has {len(sentence):,} characters, and the most is {MOST_CHARACTERS:,}", code=Code.TOO_LARGE
+            f"the command has {len(sentence):,} characters, and the most is {MAX_CHARACTERS:,}", code=Code.TOO_LARGE
         )
     if fault := scalar_fault(sentence):
         raise InputError(fault)
 
 
 def _harm_filtered(sentence: str, interpreter: Interpreter) -> Interpreter:
-    def read(layout: SceneGraph, spared: frozenset[str], check: Callable[[Intent], object]) -> Intent:
-        check_words_harmless(spelled(sentence, Names(layout).words))
-        return interpreter(layout, spared, check)
+    def read(scene: SceneGraph, spared: frozenset[str], check: Callable[[Intent], object]) -> Intent:
+        check_words_harmless(spelled(sentence, Names(scene).words))
+        return interpreter(scene, spared, check)
 
     return read
 
 
 def _by_grammar(sentence: str, ask: Ask | None) -> Interpreter:
-    return lambda layout, spared, _: interpret(sentence, layout, ask, spared)
+    return lambda scene, spared, _: interpret(sentence, scene, ask, spared)
 
 
 def _by_model(sentence: str, model: str, url: str | None, picture: bool) -> Interpreter:
@@ -120,4 +120,4 @@ def _by_model(sentence: str, model: str, url: str | None, picture: bool) -> Inte
     if not (url := url or os.environ.get(ENDPOINT_VARIABLE)):
         raise InputError(f"a model needs its address; give --endpoint, or set {ENDPOINT_VARIABLE}")
     complete = Endpoint(url, model).complete
-    return lambda layout, _, check: consult(sentence, layout, complete, check, Picture.of(layout) if picture else None)
+    return lambda scene, _, check: consult(sentence, scene, complete, check, Picture.of(scene) if picture else None)

@@ -1,4 +1,4 @@
-"""From the instructions' results to the verdict on the whole graph."""
+"""Works out the status of a whole graph from the results of its instructions."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -11,11 +11,12 @@ from eisa.isa.instruction import PROJECTED
 
 
 def never_ran(result: Result) -> bool:
+    """Whether an instruction was cancelled because of what became of one before it."""
     return result.state is State.CANCELLED and result.error is not None and result.error.matches(Code.PREDECESSOR)
 
 
 def graph_status(graph: ActionGraph, results: Mapping[str, Result]) -> tuple[Status, Error | None]:
-    """`results` has one for each node, by its name and in the order in which they ended."""
+    """A graph's status, and the error to blame. `results` are by node name, in the order in which they ended."""
     accounted = _accounted_for(graph, results)
     if faults := [name for name in results if name not in accounted]:
         name = min(faults, key=lambda each: _blame_order(results[each]))
@@ -27,7 +28,7 @@ def graph_status(graph: ActionGraph, results: Mapping[str, Result]) -> tuple[Sta
 
 
 def _blame_order(result: Result) -> tuple[bool, bool, float]:
-    """What was cancelled in the queue ends before the step under way has braked, but that step is the one to name."""
+    """Ranks failures for blame. What was cancelled in the queue ends before the running step, but is no cause."""
     return never_ran(result), result.state is State.CANCELLED and result.started_s is None, result.ended_s
 
 

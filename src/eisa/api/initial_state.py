@@ -1,4 +1,4 @@
-"""Another posture to start from, for each seed."""
+"""Varies the posture in which the arms start, by the seed."""
 
 from dataclasses import replace
 
@@ -15,7 +15,7 @@ DRAWS = 20
 
 
 def with_start_varied(assembly: Assembly, seed: int) -> Assembly:
-    """No part of the robot comes nearer to anything than `CLEAR_M`, or than it was. Failing that, an arm stays."""
+    """The assembly with each arm moved a little, but no nearer to anything than `CLEAR_M` or than it was."""
     scene = PlanningScene(assembly)
     random = np.random.default_rng([seed, 1])
     qpos = assembly.start_qpos.copy()

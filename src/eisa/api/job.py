@@ -31,7 +31,7 @@ if mujoco.get_mju_user_warning() is None:  # or it writes MUJOCO_LOG.TXT into th
 
 @dataclass(frozen=True)
 class Setting:
-    """Enough to load a scene and a robot again, from any folder or process. Each is a bundled name or a path.
+    """Names a scene and a robot, each by a bundled name or a path, so that any process can load them again.
 
     `robot` may also be `own`. With `own_first`, nobody chose it, and it gives way to one that the scene holds.
     `overrides` are for the robot, and `scene_overrides`, which were written in `integration`, for the scene.
@@ -52,6 +52,7 @@ class Setting:
     def of(
         cls, defaults: Defaults, options: Options, deployment: Deployment | None = None, file: Path | None = None
     ) -> Self:
+        """What the options choose, or else the deployment or the task's defaults. An error names the task's `file`."""
         seed = (defaults.seed or 0) if options.seed is None else options.seed
         perception = options.perception or defaults.perception or "state"
         if deployment:
@@ -67,18 +68,19 @@ class Setting:
         return replace(setting, scene_overrides=scene_overrides, integration=options.integration)
 
     def staged(self, origin: Document | None = None) -> tuple[Self, Scene, Robot]:
-        """The scene and the robot, with this setting as it is to be stored: with its robot settled."""
+        """Loads the scene and the robot, and also returns the specification to store, which says which robot it was."""
         scene = self.load_scene()
         robot = OWN_ROBOT if self.own_first and scene.own_robot else self.robot
         settled = replace(self, robot=robot, own_first=False, integration=None)
         return settled.absolute(), *settled._with_robot(scene, origin)
 
     def load(self, origin: Document | None = None) -> tuple[Scene, Robot]:
-        """`origin` is where the overrides were written."""
+        """Loads the scene and the robot. `origin` is the document in which the overrides were written."""
         _, scene, robot = self.staged(origin)
         return scene, robot
 
     def load_scene(self) -> Scene:
+        """Loads the scene alone, with its overrides."""
         if (overrides := self.scene_overrides) is None:
             return load_scene(scene_file(self.scene), self.seed, loader_version=self.loader_version)
         scene = load_scene(scene_file(self.scene), self.seed, overrides.robot, self.loader_version)
@@ -96,13 +98,14 @@ class Setting:
             raise (origin or Document(None)).error(("embodiment", "overrides", "init_qpos"), str(error)) from None
 
     def portable(self) -> Defaults:
-        """Without the paths, which mean nothing on another machine."""
+        """The defaults to note in a graph. They have no paths, which mean nothing on another machine."""
         scene = self.scene if self.scene in bundled_tasks() else None
         robot = self.robot if self.robot in (OWN_ROBOT, *bundled_robots()) else None
         perception = None if self.perception == "state" else self.perception
         return Defaults(scene=scene, robot=robot, seed=self.seed, perception=perception)
 
     def absolute(self) -> Self:
+        """The same with absolute paths."""
         names = self.portable()
         scene, robot = (str(Path(each).absolute()) for each in (self.scene, self.robot))
         return replace(self, scene=names.scene or scene, robot=names.robot or robot)

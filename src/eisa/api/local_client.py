@@ -1,8 +1,9 @@
-"""A session as a run's link: it ticks, as fast as physics allows, while a graph is followed."""
+"""The executor client of a simulated session, which it ticks as fast as physics allows while a graph is followed."""
 
 from collections.abc import Iterator, Sequence
 from typing import Self
 
+from eisa.api.runner import ExecutorClient
 from eisa.api.session import Session, Tick
 from eisa.isa.capability import CapabilityProfile
 from eisa.isa.control import Receipt, WorldView
@@ -15,15 +16,15 @@ from eisa.report.timeline import NOTABLE
 from eisa.trace import Recorder
 
 
-class LocalClient:
-    """`notable` keeps the events that a report marks. `fault` is what broke the ticking, if it has its own thread."""
+class LocalClient(ExecutorClient):
+    """Ticks a session and records it. `notable` are the events for a report, and `fault` what broke the ticking."""
 
     def __init__(self, session: Session, recorder: Recorder) -> None:
         self.session = session
         self._recorder = recorder
         self.notable: list[Event] = []
         self.fault: Error | None = None
-        self._begin_film()
+        self._begin_state_log()
 
     def __enter__(self) -> Self:
         return self
@@ -52,17 +53,20 @@ class LocalClient:
             yield from self._drain()
 
     def note(self, tick: Tick) -> None:
+        """Records one control period."""
         self._recorder.tick(*tick)
         self._add_frame()
 
     def state_log(self) -> StateLog:
+        """The state at each control period so far."""
         return StateLog.of(self._start_s, self.session.driver.info.period_s, self._frames, self._margins)
 
     def _needs_heartbeat(self, graph: ActionGraph) -> bool:
         return any(each.max_silence for each in graph.find(Timeouts))
 
-    def _begin_film(self) -> None:
-        self._start_s, self._frames = self.session.time_s, [self._frame(None)]
+    def _begin_state_log(self) -> None:
+        self._start_s = self.session.time_s
+        self._frames = [self._frame(None)]
         self._margins: list[dict[str, float]] = []
 
     def _add_frame(self) -> None:

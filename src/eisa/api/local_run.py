@@ -40,7 +40,7 @@ def run_locally(
         if folder:
             folder.begin(graph)
         file = folder.path / TRACE if folder else None
-        with record(session, setting, file, disturb=workcell.disturb, driver=workcell.driver, learned=learned) as trace:
+        with record(session, setting, file, learned=learned) as trace:
             client = RealTimeClient(session, trace, standby) if standby else LocalClient(session, trace)
             verdict: Verdict = "refused", refusal
             with session.attended(), client:

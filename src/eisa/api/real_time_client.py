@@ -34,7 +34,7 @@ class Standby:
         thread.shutdown(wait=False)
 
     def end(self) -> None:
-        """Raises what the driver raised."""
+        """Stops, and raises whatever the driver raised."""
         self._over.set()
         self._running.result()
 
@@ -46,7 +46,7 @@ class Standby:
 
 @contextmanager
 def standing_by(session: Session) -> Iterator[Standby | None]:
-    """None for a simulation, which waits. A real robot is stopped if it has a recorded emergency stop."""
+    """Keeps a real robot in standby, stopped if it has a recorded emergency stop. A simulation needs none."""
     if session.driver.info.simulated:
         yield None
         return
@@ -59,7 +59,7 @@ def standing_by(session: Session) -> Iterator[Standby | None]:
 
 
 class RealTimeClient(LocalClient):
-    """The executor begins to tick when it is first needed, so a dry run never commands the robot.
+    """Ticks a session on a thread of its own, from when that is first needed, so a dry run commands nothing.
 
     Leaving `with` cancels what has not ended, and returns with the robot at rest.
     """
@@ -99,20 +99,22 @@ class RealTimeClient(LocalClient):
             yield event
 
     def add(self, *, events: Sequence[Event]) -> None:
+        """Takes events from the control loop."""
         self._keep_notable(events)
         for event in events:
             self._events.put(event)
 
     def fail_unfinished(self, error: Error) -> None:
+        """Takes the fault that has ended the control loop."""
         self.fault = error
         self._events.put(error)
         self._ticked.set()
 
     def _call(self, function: Callable[[], T]) -> T:
-        """Between two ticks, and never before the executor has seen the world as it is now."""
+        """Calls a function between two ticks, and never before the executor has seen the world as it is now."""
         if not self._loop.ident:
             self._standby.end()
-            self._begin_film()
+            self._begin_state_log()
             self._loop.start()
             self._ticked.wait()
         try:

@@ -10,11 +10,10 @@ from uuid import UUID
 import eisa
 from eisa.api.build_result import build_result
 from eisa.api.options import Options
-from eisa.api.remote_report import write_traced_report
-from eisa.api.remote_trace import fetch_trace
+from eisa.api.remote_report import fetch_trace, write_traced_report
 from eisa.api.result import RunResult, Verdict
 from eisa.api.run_folder import RunFolder
-from eisa.api.runner import Runner
+from eisa.api.runner import ExecutorClient, Runner
 from eisa.api.task import Task
 from eisa.command.permissions import Restricted
 from eisa.deployment.integration import read_integration_file
@@ -30,8 +29,8 @@ LOCAL_OPTIONS = ("robot", "scene", "seed", "disturb", "driver", "perception")
 BEATS = 3  # within the shortest silence that a graph allows
 
 
-class RemoteClient:
-    """Whatever ends a run early, such as Ctrl-C, cancels its graph, and waits to hear that the robot has stopped."""
+class RemoteClient(ExecutorClient):
+    """The client of a served executor. What ends a run early, such as Ctrl-C, cancels its graph and awaits the stop."""
 
     def __init__(self, plane: ControlPlane, folder: RunFolder | None) -> None:
         self._plane = plane
@@ -60,7 +59,7 @@ class RemoteClient:
         return receipt
 
     def follow(self, graph: ActionGraph) -> Iterator[Event]:
-        """One instruction after the other, so those that run side by side are heard of late."""
+        """The events of one instruction after the other, so those that run side by side are heard of late."""
         with self._beating(graph):
             yield from self._events()
 
@@ -78,7 +77,7 @@ class RemoteClient:
                 list(self._events())
 
     def _events(self) -> Iterator[Event]:
-        """Those not yet heard, until all have ended."""
+        """The events that are not yet heard, until all instructions have ended."""
         for instruction_id, sequence in list(self._open.items()):
             for event in self._plane.subscribe(instruction_id, sequence):
                 self._open[instruction_id] = event.sequence + 1
@@ -128,7 +127,7 @@ def run_remotely(
 
 
 def check_remote(options: Options, **more: object) -> None:
-    """`more` are other options, each true if it was given."""
+    """Raises `InputError` for an option that only a local run takes. Each of `more` is true if it was given."""
     given = options.model_dump(exclude_defaults=True)
     if local := [*(key for key in LOCAL_OPTIONS if key in given), *(key for key, value in more.items() if value)]:
         raise InputError(f"--{local[0].replace('_', '-')} is for a local run; a served executor has its own")

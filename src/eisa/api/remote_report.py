@@ -1,16 +1,67 @@
-"""The report of a remote run, drawn from its trace. Only the drawing needs MuJoCo."""
+"""The trace of a remote run, and the report that is rendered from it. Only the rendering needs MuJoCo."""
 
 import os
+from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryDirectory
+from typing import Any, Protocol, runtime_checkable
+from uuid import UUID
 
+from eisa._util.documents.writer import writing
 from eisa.api.result import RunResult
-from eisa.api.run_folder import TRACE
-from eisa.isa.errors import Code, InputError
+from eisa.api.run_folder import TRACE, RunFolder
+from eisa.deployment.sources import Assets
+from eisa.isa.errors import Code, Failure, InputError
 from eisa.isa.graph import ActionGraph
-from eisa.trace import read_trace
-from eisa.transport.wire import log
+from eisa.trace import Ending, read_trace
+from eisa.trace.join import join_traces
+from eisa.transport.wire import TraceListing, TransportCode, log
+
+
+@runtime_checkable
+class Traced(Protocol):
+    """An executor that hands out its traces."""
+
+    def trace(self, instruction_id: UUID) -> TraceListing:
+        """Lists the trace files that cover an instruction."""
+
+    def trace_file(self, instruction_id: UUID, file: str) -> bytes:
+        """The content of one of them."""
+
+
+def fetch_trace(plane: object, submitted: Sequence[UUID], folder: RunFolder, ending: Ending) -> str | None:
+    """Downloads a run's trace, given an instruction of each graph. Returns its digest, or None if there is none.
+
+    The run is over, and its result stands without a trace.
+    """
+    error = ending.error
+    if not submitted or not isinstance(plane, Traced) or (error and error.code == TransportCode.UNREACHABLE):
+        return None
+    try:
+        with TemporaryDirectory(prefix="eisa-") as scratch:
+            parts = _download(plane, submitted, Path(scratch), Assets(folder.path))
+            return join_traces(parts, folder.path / TRACE, ending)
+    except (Failure, InputError) as fault:
+        log.warning("the run has no trace: %s", fault)
+        (folder.path / TRACE).unlink(missing_ok=True)
+        return None
+
+
+def _download(plane: Traced, submitted: Sequence[UUID], scratch: Path, assets: Assets) -> list[Path]:
+    """Downloads each busy period once. Graphs that went to a later start of the server are of another session."""
+    listed = [(key, plane.trace(key)) for key in submitted]
+    first_key, first = listed[0]
+    for file in first.inputs:
+        assets.put(plane.trace_file(first_key, file))
+    periods = {listing.name: (key, listing) for key, listing in listed if listing.start == first.start}
+    parts: list[Path] = []
+    for key, listing in periods.values():
+        for file in listing.parts:
+            parts.append(part := scratch / f"{len(parts)}.mcap")
+            with writing(part):
+                part.write_bytes(plane.trace_file(key, file))
+    return parts
 
 
 def write_traced_report(
@@ -36,12 +87,12 @@ def write_traced_report(
     with stored_setting(trace.header, folder) as setting:
         scene, robot = setting.load()
         assembly = assemble(with_props(scene, disturb, setting.seed), robot)
-        film = film_of_trace(assembly, trace, min((event.time_s for event in events), default=0))
-        return ReportInputs(setting, disturb, graphs, film, notable, folder).write_report(result, file)
+        states = film_of_trace(assembly, trace, min((event.time_s for event in events), default=0))
+        return ReportInputs(setting, disturb, graphs, states, notable, folder).write_report(result, file)
 
 
 def remote_report(result: RunResult) -> Path | None:
-    """Writes it if it can be drawn here. The robot has done its work, so a missing report is no failure."""
+    """Writes a remote run's report if it can be rendered here. A missing report is no failure of the run."""
     if "trace" not in result.digests:
         return None
     try:

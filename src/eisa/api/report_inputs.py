@@ -21,26 +21,27 @@ from eisa.trace import read_header
 
 @dataclass(frozen=True, eq=False)
 class ReportInputs:
-    """Plain data and no model, so that results stay small and can pass between processes."""
+    """The inputs of a report. They hold no model, so that results stay small and can pass between processes."""
 
     setting: Setting
     disturb: tuple[str, ...]
     graphs: list[ActionGraph]
-    film: StateLog
+    states: StateLog
     events: list[Event]
     folder: Path | None
 
     def write_report(self, result: dict[str, Any], file: str | os.PathLike[str] | None) -> Path:
+        """Renders the report of a result's data, by default into the run's folder, and returns its path."""
         if file is None and not self.folder:
             raise InputError("the run had no `out` folder, so name a file for the report", code=Code.FILE)
         with self._setting(result) as setting:
             scene, robot = setting.load()
             scene = with_props(scene, self.disturb, setting.seed)
             if scene.manifest.digest() != result["digests"]["manifest"]:
-                cause = "has changed since the run, which cannot be drawn in it"
+                cause = "has changed since the run, which cannot be rendered in it"
                 raise InputError(cause, code=Code.SCENE, file=scene.file)
             assembly = assemble(scene, robot, visuals=True)
-        page = render_report(result, self.graphs, assembly, self.film, self.events)
+        page = render_report(result, self.graphs, assembly, self.states, self.events)
         if self.folder and (file is None or Path(file).absolute() == self.folder / REPORT):
             RunFolder.add_report(self.folder, result, page)
             return self.folder / REPORT
@@ -49,7 +50,7 @@ class ReportInputs:
         return Path(file)
 
     def _setting(self, result: dict[str, Any]) -> AbstractContextManager[Setting]:
-        """With the copies in the run's folder, as long as that holds this run."""
+        """The scene and the robot to render: the copies in the run's folder, as long as that holds this run."""
         if self.folder and (self.folder / TRACE).is_file() and stored_result(self.folder) == result:
             return stored_setting(read_header(self.folder / TRACE), self.folder)
         return nullcontext(self.setting)

@@ -28,7 +28,7 @@ class CheckResult(Model):
 
 
 class CallResult(Model):
-    """`state` is that of the motion alone. Whether it had its effect is for `effect_check` to say."""
+    """The outcome of one call. `state` is that of its motion, and `effect_check` says whether it had its effect."""
 
     index: int
     label: str
@@ -39,6 +39,8 @@ class CallResult(Model):
 
 
 class SegmentResult(Model):
+    """The outcome of one segment, with the latest attempt at each of its steps."""
+
     index: int
     id: str
     name: str
@@ -76,10 +78,10 @@ class Word(Model):
 
 
 class RunResult(Model):
-    """`error` is the failure that nothing recovered from. A remote executor's `seed` is not known.
+    """The outcome of a run. `error` is the failure that nothing recovered from. A remote `seed` is not known.
 
     `segments` have each step's latest attempt. `instructions` have all, graph by graph and in each graph's order.
-    A sentence also has its `goals`, how its `words` were honoured, and the `program` that was planned for them.
+    A sentence also has its `goals`, how its `words` were honored, and the `program` that was planned for them.
     A run by an agent has `scores`.
     """
 
@@ -117,5 +119,5 @@ class RunResult(Model):
         return self._report_writer(self.to_dict(), file)
 
     def __repr_args__(self) -> list[tuple[str, Any]]:
-        """The whole would fill many screens."""
+        """Only the main fields, since the whole would fill many screens."""
         return [(key, getattr(self, key)) for key in ("status", "error", "task", "robot", "seed", "sim_time_s")]

@@ -1,4 +1,4 @@
-"""`eisa.retarget_task`: a task's canonical actions, from the executor's rehearsal and with no physics."""
+"""`eisa.retarget_task`: a task's canonical actions, from the executor's preplanning and with no physics."""
 
 from dataclasses import dataclass
 from typing import Self, Unpack
@@ -15,9 +15,10 @@ from eisa.retarget import canonical_json
 
 @dataclass(frozen=True)
 class Retargeted:
-    """`unrehearsed` names the motions that hang on what happens in a run: recoveries, and all after a wait for change.
+    """A task's preplanned `steps`. `unrehearsed` names the motions that depend on what happens in a run.
 
-    A node without a `node_id` is called by its place in the graph, as `#3`, since its UUID is new each time.
+    Those are recoveries, and all after a wait for change. A node without a `node_id` is called by its place in the
+    graph, as `#3`, since its UUID is new each time.
     """
 
     steps: tuple[Step, ...]
@@ -46,7 +47,7 @@ class Retargeted:
         return cls(tuple(step._replace(node=names[step.node]) for step in review.steps), tuple(names[n] for n in left))
 
     def json_lines(self) -> str:
-        """An action a line, with all seven fields and its `node_id`."""
+        """The actions as JSON Lines, each with all seven fields and its `node_id`."""
         rows = ({"node_id": step.node, **each.model_dump(mode="json")} for step in self.steps for each in step.actions)
         return "".join(canonical_json(row) + "\n" for row in rows)
 

@@ -15,9 +15,9 @@ from eisa.robots import installed_robots
 
 
 class Route(Model):
-    """`envelope_m` is the error in position that the `tightest` of its grasps tolerates, and None if it makes none.
+    """Whether one robot is `capable` of a task, apart from its `unrehearsed` motions.
 
-    `capable` says nothing of the `unrehearsed` motions.
+    `envelope_m` is the error in position that the `tightest` of its grasps tolerates, and None if it makes none.
     """
 
     robot: str

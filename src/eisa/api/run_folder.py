@@ -1,4 +1,4 @@
-"""The run folder."""
+"""The run folder, which holds the files that one run writes."""
 
 import io
 import json
@@ -31,7 +31,7 @@ EVENTS = "events.jsonl"
 PROGRAM = "planned.yaml"
 SUBMITTED = "submitted.json"  # the graph, where `graph.json` is the run's own input
 PHYSICS_FILES = (f"{PHYSICS}/model.mjb", f"{PHYSICS}/run.npz")
-RECOGNISERS: dict[str, unmarked_folder.Recogniser] = {
+RECOGNIZERS: dict[str, unmarked_folder.Recogniser] = {
     RESULT: unmarked_folder.is_result,
     TRACE: unmarked_folder.is_trace,
     GRAPH: unmarked_folder.is_graph,
@@ -53,7 +53,7 @@ def run_folder(
     remote: bool = False,
     inputs: Iterable[Path | None] = (),
 ) -> AbstractContextManager["RunFolder | None"]:
-    """For `options.out`, if that is given. A run that `plans` writes its program, and a `remote` one its events.
+    """The folder of `options.out`, if given. A run that `plans` writes its program, and a `remote` one its events.
 
     `inputs` are the files that the run reads, besides those that the options name.
     """
@@ -62,7 +62,8 @@ def run_folder(
             raise InputError("the physics record needs a folder; give --out too")
         return nullcontext()
     names = [RESULT, GRAPH, TRACE, REPORT, RECOVERY]
-    names += [PROGRAM] * plans + [EVENTS] * remote + [*PHYSICS_FILES] * save_physics
+    optional = {PROGRAM: plans, EVENTS: remote, **dict.fromkeys(PHYSICS_FILES, save_physics)}
+    names += [name for name, written in optional.items() if written]
     named = [each for each in (*inputs, options.integration, options.policy, options.program) if each]
     sources = source_files(options.scene, options.robot) if overwrite else []
     return RunFolder(options.out, overwrite, names, [*named, *sources])
@@ -75,6 +76,8 @@ def source_files(*names: str | None) -> list[Path]:
 
 
 class RunFolder(OutFolder):
+    """Writes a run's files. `names` are those that it may write, and it never replaces one of its `inputs`."""
+
     kind = "run"
 
     def __init__(self, path: Path, overwrite: bool, names: Collection[str], inputs: Collection[Path] = ()) -> None:
@@ -83,6 +86,7 @@ class RunFolder(OutFolder):
         super().__init__(path, overwrite, [self._graph_name if name == GRAPH else name for name in names], inputs)
 
     def begin(self, graph: ActionGraph | None) -> None:
+        """Takes the folder over, clears what an earlier run left, and writes the first graph."""
         self.lock()
         self.clear()
         for name in (TRACE, *PHYSICS_FILES):  # which others write
@@ -92,11 +96,12 @@ class RunFolder(OutFolder):
             self._write_graph(graph)
 
     def add_event(self, event: Event) -> None:
+        """Appends an event to the log."""
         with writing(file := self.claim(EVENTS)), file.open("a", encoding="utf-8") as stream:
             stream.write(event.model_dump_json() + "\n")
 
     def finish(self, begun: ActionGraph | None, graphs: Sequence[ActionGraph], result: RunResult) -> None:
-        """The result comes last, so that it marks a folder as complete."""
+        """Writes the graphs, the planned program and the result. That comes last, to mark the folder as complete."""
         if graphs and graphs[0] is not begun:  # that was refused, and another plan took its place
             self._write_graph(graphs[0])
         if graphs[1:]:
@@ -112,7 +117,7 @@ class RunFolder(OutFolder):
 
     @classmethod
     def add_report(cls, path: Path, result: dict[str, Any], page: str) -> None:
-        """To a run that has finished, unless another has taken its folder since."""
+        """Adds the report to a run that has finished, unless another has taken its folder since."""
         with cls(path, overwrite=True, names=()) as folder:
             if path.is_dir():
                 folder.lock()
@@ -129,8 +134,8 @@ class RunFolder(OutFolder):
     def _unmarked(self) -> Iterator[str]:
         result = stored_result(self.path) or {}
         if result or unmarked_folder.recognises(unmarked_folder.is_trace, self.path / TRACE, result):
-            for name, recogniser in RECOGNISERS.items():
-                if unmarked_folder.recognises(recogniser, self.path / name, result):
+            for name, recognizer in RECOGNIZERS.items():
+                if unmarked_folder.recognises(recognizer, self.path / name, result):
                     yield name
 
     def _write_graph(self, graph: ActionGraph) -> None:

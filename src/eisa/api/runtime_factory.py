@@ -1,4 +1,4 @@
-"""A session that runs by itself, for a server or an agent."""
+"""Builds a runtime: a session that ticks by itself, for a server or an agent."""
 
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -34,11 +34,11 @@ def open_runtime(
     state: Path | None = None,
     on_session: Callable[[Session], object] | None = None,
 ) -> Runtime:
-    disturb = options.disturb
-    driver = options.driver
+    """A runtime that ticks at `speed` times real time, keeps its journal in `state`, and traces each instruction."""
+    workcell = Workcell(setting, scene, robot, options.disturb, driver=options.driver)
 
     def open_session(worker: Worker) -> Session:
-        session = Workcell(setting, scene, robot, disturb, driver=driver).session(worker=worker)
+        session = workcell.session(worker=worker)
         if on_session:
             on_session(session)
         return session
@@ -49,11 +49,9 @@ def open_runtime(
         traces = TraceFolder(state.resolve().parent if state else state_folder())
         with ExitStack() as on_error:
             on_error.callback(traces.close)
-            header = header_of(
-                session, setting, take_snapshot(setting, robot, traces.path), disturb=disturb, driver=driver
-            )
+            header = header_of(session, setting, take_snapshot(setting, robot, traces.path))
             file = folder.path / TRACE if folder else None
-            whole = record(session, setting, file, disturb=disturb, driver=driver, opener=spooled)
+            whole = record(session, setting, file, opener=spooled)
             on_error.pop_all()
         return ArchivingRecorder(whole, TraceArchive(traces, header), session.opening[-1])
 

@@ -48,8 +48,8 @@ class Sentence(Task):
         scene = SceneGraph.of(world, self.viewpoint)
         hands = independent({own.id: frozenset(own.claims) for own in profile.resources if END_EFFECTOR in own.roles})
         zones = tuple(Frames({}, None).zone(zone.region) for zone in allowed.keep_out)
-        means = PlanningConstraints(hands, "NAVIGATE" in profile.operations, allowed.spared(world.manifest), zones)
-        intent = self.interpret(scene, means.spared, lambda candidate: plan(candidate, scene, means))
+        limits = PlanningConstraints(hands, "NAVIGATE" in profile.operations, allowed.spared(world.manifest), zones)
+        intent = self.interpret(scene, limits.spared, lambda candidate: plan(candidate, scene, limits))
         self.facts["goals"] = [goal.listed() for goal in intent.goals]
         self.facts["words"] = [Word(phrase=phrase, honoured_by=goal) for phrase, goal in intent.words]
         check_goals_harmless((goal for stage in intent.stages for goal in stage), world.manifest)
@@ -57,7 +57,7 @@ class Sentence(Task):
         if intent.max_speed_m_s and allowed.max_speed:  # "gently" never asks for more than is allowed
             bounded = replace(intent, max_speed_m_s=min(intent.max_speed_m_s, allowed.max_speed))
         untouched = Permissions(name="the command", protected=intent.untouched).spared(world.manifest)
-        source = _TaskPlans(self, bounded, scene, replace(means, spared=means.spared | untouched), profile, world)
+        source = _TaskPlans(self, bounded, scene, replace(limits, spared=limits.spared | untouched), profile, world)
         self.accept(intent)
         return source
 
@@ -69,7 +69,7 @@ class _TaskPlans(GraphSource):
     task: Sentence
     intent: Intent
     scene: SceneGraph
-    means: PlanningConstraints
+    limits: PlanningConstraints
     profile: CapabilityProfile
     world: WorldView
 
@@ -85,7 +85,7 @@ class _TaskPlans(GraphSource):
         for _ in range(MAX_ALTERNATIVES):
             if not last.error or (call := self._replanner.blamed_call(last.error)) is None:
                 break
-            if not learn(self._nogoods, last.error, self._entries[call], self.scene, self.means, named):
+            if not learn(self._nogoods, last.error, self._entries[call], self.scene, self.limits, named):
                 break
             try:
                 self._plan()
@@ -99,11 +99,11 @@ class _TaskPlans(GraphSource):
 
     def _plan(self) -> None:
         task = self.task
-        script = plan(self.intent, self.scene, self.means, self._nogoods)
-        script.entries[:0] = restoring_entries(script, self.intent, self.scene, self.means)
-        self._entries = script.entries
+        task_plan = plan(self.intent, self.scene, self.limits, self._nogoods)
+        task_plan.entries[:0] = restoring_entries(task_plan, self.intent, self.scene, self.limits)
+        self._entries = task_plan.entries
         program_id = (task.integration or task.program).program_id
-        program = program_of(script, self.intent, self.means, program_id=program_id, instruction=task.name)
+        program = program_of(task_plan, self.intent, self.limits, program_id=program_id, instruction=task.name)
         task.facts["program"] = program
         try:
             self._replanner: Replanner = replace(task, plan=load_program(program)).replanner(self.profile, self.world)

@@ -24,13 +24,16 @@ STOP_WITHIN_S = 5.0
 
 
 class Tick(NamedTuple):
+    """One control period: what the executor observed, and what it commanded."""
+
     observation: Observation
     command: Command
 
 
 class Session:
-    """`opening` holds what the executor observed before its first step, which a replay must feed it too.
+    """One robot in one scene, with its driver, supervisor and executor.
 
+    `opening` holds what the executor observed before its first step, which a replay must feed it too.
     `simulator` is the driver, or what its cameras see. It is None with a plug-in, which has no `qpos` or record.
     `scene` is the given one with whatever `disturb` brings into it. `restage` may change how it all starts.
     Plans are made on the `worker`. Without one, a driver in real time gets a thread for them, which is `planner`.
@@ -54,6 +57,8 @@ class Session:
             raise InputError(f"{needs} the built-in simulator, not the driver {driver!r}", code=Code.FEATURE)
         if driver is not None and perception == "camera":
             raise InputError(f"simulated cameras need the built-in simulator, not {driver!r}", code=Code.FEATURE)
+        self.disturb = tuple(disturb)
+        self.driver_name = driver
         self.scene = with_props(scene, disturb, seed)
         self.assembly = restage(assemble(self.scene, robot)) if restage else assemble(self.scene, robot)
         self._scenario = Scenario(self.assembly, disturb, seed) if disturb else None
@@ -85,7 +90,7 @@ class Session:
 
     @contextmanager
     def attended(self) -> Iterator[None]:
-        """A robot that does not wait for us is stopped if the loop hangs, or is left while it moves."""
+        """Guards the caller's loop: a robot in real time is stopped if that hangs, or is left while it moves."""
         if self.simulator:
             yield
             return
@@ -106,11 +111,12 @@ class Session:
         return tick
 
     def shown(self) -> Observation:
-        """What a viewer draws, which takes in what the robot's cameras miss. Any thread may ask."""
+        """The observation for a viewer, which includes what the robot's cameras miss. Any thread may ask."""
         return self.driver.actual if isinstance(self.driver, CameraDriver) else self.supervisor.observe()
 
     @property
     def time_s(self) -> float:
+        """The driver's clock."""
         return self.supervisor.observe().time_s
 
     @property

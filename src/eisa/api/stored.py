@@ -1,4 +1,4 @@
-"""The scene and the robot of a stored run or dataset: their copies go into it, and are loaded from it."""
+"""Copies a scene and a robot into a stored run or dataset, and loads them from there."""
 
 import tempfile
 from collections.abc import Iterator
@@ -20,7 +20,7 @@ RELEASED = Path(__file__).with_name("released") / "0.1.0"
 
 
 def take_snapshot(setting: Setting, robot: Robot, folder: Path, *, embed: bool = True) -> Snapshot:
-    """Its large files go into `folder`. For a scene's own robot it has the files that its import made."""
+    """Copies the files of a scene and a robot, the large ones into `folder`. Of an own robot it has the import's."""
     robot_file = robot.document.file or bundled_robots().get(setting.robot) or Path(setting.robot)
     return Snapshot.take(scene_file(setting.scene), robot_file, Assets(folder), embed=embed)
 
@@ -58,7 +58,7 @@ def restored(
 def stored_setting(
     header: Header, folder: Path, scene: str | None = None, robot: str | None = None
 ) -> Iterator[Setting]:
-    """`restored`, for the trace with this header in this folder."""
+    """The scene and the robot of the trace with this header, as `restored` gives them from this folder."""
     origin = header.origin
     recorded = Setting(
         origin.scene,
@@ -73,7 +73,7 @@ def stored_setting(
 
 
 def _is_kept(given: str | None, recorded: str) -> bool:
-    """A path means the file as it is now, even the path that was recorded."""
+    """Whether the stored copy is used. A given path means the file as it is now, even the path that was recorded."""
     return given is None or (given == recorded and not Path(given).is_absolute())
 
 
@@ -83,7 +83,7 @@ def _released(inner: str, name: str) -> str:
 
 
 def _unpacked(snapshot: Snapshot, tree: Tree, assets: Assets, folder: Path, recorded: str) -> Path | None:
-    """None if the copy is incomplete, and what was recorded can be tried instead."""
+    """Unpacks a copy and returns its main file. None if it is incomplete, and the recorded path can be tried."""
     if not (lacking := snapshot.lacking(tree, assets)):
         return snapshot.unpack(tree, assets, folder)
     if Path(recorded).is_absolute() and not Path(recorded).is_file():

@@ -178,20 +178,20 @@ def _load(source: TaskSource, replacement: Path | None) -> Task:
 
 
 def scene_defaults(scene: str | None) -> Defaults:
-    """What a bundled task's scene is meant to run with."""
+    """The robot, seed and perception that a bundled task's scene is meant to run with."""
     bundled = bundled_tasks().get(scene or "")
     stated = read_document(bundled.defaults).parse(Defaults) if bundled and bundled.defaults.is_file() else Defaults()
     return stated.model_copy(update={"scene": scene})
 
 
 def scene_file(scene: str) -> Path:
-    """A bundled task's name stands for its scene."""
+    """The file of a scene, for which a bundled task's name may stand."""
     bundled = bundled_tasks().get(scene)
     return bundled.scene if bundled else _existing(scene, "scene")
 
 
 def _existing(name: str | os.PathLike[str], what: str) -> Path:
-    """A word that is no file was probably meant as a bundled name."""
+    """The path of a name. Raises for a word that is no file, since that was probably meant as a bundled name."""
     file = Path(name)
     if not file.suffix and len(file.parts) <= 1 and not os.path.isfile(file):  # noqa: PTH113 (never raises)
         cause = f"the {what} {str(name)!r} is no file and no bundled task; {suggest(str(name), bundled_tasks())}"

@@ -15,39 +15,25 @@ from eisa.deployment.sources import Snapshot
 from eisa.trace import Header, Origin, Recorder, TraceWriter
 
 VERSIONS = {"eisa": eisa.__version__, "mujoco": mujoco.__version__}
+Opener = Callable[[Path], IO[bytes]]
 
 
 def record(
-    session: Session,
-    setting: Setting,
-    file: Path | None,
-    *,
-    disturb: Sequence[str] = (),
-    driver: str | None = None,
-    learned: Sequence[str] = (),
-    opener: Callable[[Path], IO[bytes]] | None = None,
+    session: Session, setting: Setting, file: Path | None, *, opener: Opener | None = None, learned: Sequence[str] = ()
 ) -> Recorder:
-    """For a session that has settled and not yet ticked. With no file, the recorder only passes calls on."""
+    """Begins the trace of a session that has settled and not yet ticked. With no file, nothing is recorded."""
     executor = session.executor
     if file is None:
         return Recorder(executor, None)
     snapshot = take_snapshot(setting, session.assembly.robot, file.parent)
-    header = header_of(session, setting, snapshot, disturb=disturb, driver=driver, learned=learned)
-    writer = TraceWriter(file, header, opener=opener)
+    writer = TraceWriter(file, header_of(session, setting, snapshot, learned), opener=opener)
     for observation in session.opening:
         writer.tick(observation)
     return Recorder(executor, writer)
 
 
-def header_of(
-    session: Session,
-    setting: Setting,
-    snapshot: Snapshot,
-    *,
-    disturb: Sequence[str] = (),
-    driver: str | None = None,
-    learned: Sequence[str] = (),
-) -> Header:
+def header_of(session: Session, setting: Setting, snapshot: Snapshot, learned: Sequence[str] = ()) -> Header:
+    """The header of a session's trace."""
     executor = session.executor
     setting = setting.absolute()
     origin = Origin(
@@ -57,8 +43,8 @@ def header_of(
         overrides=setting.overrides,
         scene_overrides=setting.scene_overrides,
         loader_version=setting.loader_version,
-        disturb=tuple(disturb),
-        driver=driver,
+        disturb=session.disturb,
+        driver=session.driver_name,
         learned=tuple(learned),
         snapshot=snapshot,
     )

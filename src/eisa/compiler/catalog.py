@@ -41,7 +41,7 @@ def registered(program: Program, integration: Integration | None) -> dict[str, t
 
 
 def known_calls() -> Iterator[str]:
-    """Those that a profile may configure, whether or not this program uses them. Plug-ins are slow to list."""
+    """The ids of all calls that a profile may configure. The plug-ins come last, since they are slow to list."""
     yield from (*BUILT_IN_CALLS, *BUNDLED)
     yield from plugins.installed()
 
@@ -54,7 +54,7 @@ def _plugin(call: Call, program: Program, integration: Integration | None) -> ty
 
 
 def check_program(program: Program) -> None:
-    """All that needs no scene, which includes the arguments of the bundled calls. Raises `InputError`."""
+    """Makes the checks that need no scene, such as of the bundled calls' arguments. Raises `InputError`."""
     needs = {
         call.index: Need(
             kind.hand, kind.held, getattr(kind.parse(call, program.document), kind.held, None), kind.releases

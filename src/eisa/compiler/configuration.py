@@ -24,7 +24,7 @@ T = TypeVar("T")
 
 
 class CompileConfig:
-    """`skills` is the bound profile that makes every choice. `call_skills` has the skill of each call that has one."""
+    """The choices for each call. `skills` is the bound skill profile, and `call_skills` gives the calls' skills."""
 
     def __init__(
         self,
@@ -58,7 +58,7 @@ class CompileConfig:
         return {name: frozenset(self.skills.resources[name].claim.names) for name in able}
 
     def check_calls(self, catalog: Callable[[], Iterable[str]]) -> None:
-        """Nothing may be configured for a call that does not exist."""
+        """Raises if the profile configures a call that is not in the catalog."""
         for preset in self.presets.values():
             for key, table in (
                 ("action_options", preset.action_option_templates),
@@ -70,10 +70,11 @@ class CompileConfig:
                     raise self._error(key, cause, strays[0])
 
     def preset(self, call: Call) -> SkillPolicyPreset:
+        """The execution policy preset of a call."""
         return self.presets[call.id]
 
     def named_resource(self, call: Call, slot: str = PRIMARY) -> str | None:
-        """The program's choice. Raises unless the robot can do the call so. A call with no skill needs a hand."""
+        """The hand that the program names for a call. Raises unless the robot can do the call with it."""
         document = self.program.document
         where = (*call.location, "resources")
         for each, name in call.cfg.resources.items():
@@ -88,23 +89,25 @@ class CompileConfig:
         return call.cfg.resources.get(slot)
 
     def default_resource(self, skill: str, slot: str = PRIMARY) -> str | None:
-        """The profile's choice. With neither, a selector names only a role, and the executor binds it."""
+        """The profile's default hand for a skill. With none, the executor chooses."""
         return self.skills.resolve(skill).resource_ids[slot] if skill in self.skills.source_profile.defaults else None
 
     def options(self, call: Call, kind: type[T]) -> T:
+        """A call's action options."""
         options = self.preset(call).action_option_templates[call.id]
         assert isinstance(options, kind)  # as `_check_preset` has seen
         return options
 
     def lowerer(self, call_id: str) -> LowererCfg | None:
+        """The integration's entry for a registered call, if it has one."""
         return next((each for each in self._services.registered_semantic_lowerers if each.call_id == call_id), None)
 
     def monitor(self, call: Call) -> EffectMonitorRef | None:
-        """What verifies a call's effect: nothing, if its preset is projected."""
+        """The monitor that verifies a call's effect, or None if its preset is projected."""
         return self.preset(call).effect_monitors.get(call.id, COMPOSITE_EFFECT) if self.verified else None
 
     def provider(self, call: Call) -> GroundingProvider | None:
-        """The one that the profile selects for the call, if it selects any."""
+        """The grounding provider that the profile selects for a call, if any."""
         if (name := self.skills.source_profile.grounding_providers.get(call.id)) is None:
             return None
         try:
@@ -132,7 +135,7 @@ class CompileConfig:
             check_supported(options, Document(None), ("presets", preset.preset_id, "action_option_templates", call.id))
 
     def _error(self, key: str, cause: str, *below: str) -> InputError:
-        """In the integration, since it can mend whatever the robot's own profile lacks."""
+        """An error that is located in the integration, since that can mend whatever the robot's profile lacks."""
         if self.integration:
             return self.integration.document.error(("profile", key, *below), cause)
         return InputError(cause, path=f"the skill_profile of {self.profile.robot_id}")

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, ClassVar, Literal, Protocol
 
 from eisa.compiler.configuration import CompileConfig
-from eisa.compiler.name_resolution import Names
+from eisa.compiler.name_resolution import NameResolver
 from eisa.compiler.steps import VERIFY_WITHIN_S, Step, check
 from eisa.compiler.transfers import Transfer
 from eisa.isa.predicates import AllOf, Landed, Predicate, Relation
@@ -46,7 +46,7 @@ class Context:
     """What a lowerer may read, and the little that it writes for later ones."""
 
     setup: CompileConfig
-    names: Names
+    names: NameResolver
     transfers: dict[int, Transfer] = field(default_factory=dict)  # by call
     lowerers: dict[int, RegisteredCall] = field(default_factory=dict)  # by call
     notes: dict[str, Any] = field(default_factory=dict)  # free for lowerers to use

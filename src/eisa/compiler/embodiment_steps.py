@@ -1,4 +1,4 @@
-"""The steps that a body needs and a program does not say: going there first, and making way for another arm."""
+"""The steps that a robot needs and a program does not state: driving there first, and making way for another arm."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,39 +12,42 @@ from eisa.isa.references import EntityRef, ResourceSelector
 from eisa.robots.description import READY
 
 STOWED = "stowed"
-MOST_STANDS = 10
+MAX_BASE_POSES = 10
 ELSEWHERE = ("pregrasp", "precontact", "on", "inside", "hanging_from", "pouring_into")
-JOURNEY_S = Duration(600)
+DRIVE_TIMEOUT = Duration(600)
 
 
 def with_navigation(steps: list[Step], profile: CapabilityProfile) -> list[Step]:
-    """A base goes nowhere if the work can be done from where it stands."""
-    for index, step in enumerate(steps if "NAVIGATE" in profile.operations else ()):
-        if near := _near(step):
-            return [*steps[:index], *journey(step.label, near, profile), *steps[index:]]
+    """A call's steps, with a drive before the first that needs one. A base that is well placed does not move."""
+    for index, step in enumerate(steps):
+        if "NAVIGATE" in profile.operations and (near := _near(step)):
+            return [*steps[:index], *drive(step.label, near, profile), *steps[index:]]
     return steps
 
 
-def journey(label: str, goal: Goal, profile: CapabilityProfile) -> Iterator[Step]:
+def drive(label: str, goal: Goal, profile: CapabilityProfile) -> Iterator[Step]:
+    """The steps that stow the arm and drive to a goal."""
     if _publishes(profile, STOWED):
         yield Step("stow", label, Configure(configuration=STOWED))
-    yield Step("go", label, Navigate(goal=goal), contract={"timeout": JOURNEY_S})
+    yield Step("go", label, Navigate(goal=goal), contract={"timeout": DRIVE_TIMEOUT})
 
 
 def searching(look: Step, entity: EntityRef, profile: CapabilityProfile) -> Iterator[Step]:
-    """OBSERVE never drives, so each look that fails is followed by a journey to another stand."""
-    for stand in range(MOST_STANDS):
-        steps = journey(look.label, RelationGoal(relation=SEEKING, entity=entity), profile) if stand else ()
+    """The steps of a visual search. OBSERVE never drives, so a drive to another base pose follows each failed look."""
+    for index in range(MAX_BASE_POSES):
+        steps = drive(look.label, RelationGoal(relation=SEEKING, entity=entity), profile) if index else ()
         for step in (*steps, look):
-            yield replace(step, name=f"{look.name}.stand{stand}.{step.name}", role="search")
+            yield replace(step, name=f"{look.name}.stand{index}.{step.name}", role="search")
 
 
 def can_search(profile: CapabilityProfile) -> bool:
+    """Whether the robot can drive about to look for an entity."""
     operation = profile.operations.get("NAVIGATE")
     return "camera" in profile.sensing and operation is not None and SEEKING in operation.choices.get("relation", ())
 
 
 def make_way(label: str, hand: ResourceSelector, profile: CapabilityProfile, name: str = "ready") -> Iterator[Step]:
+    """The step that takes an arm back to its ready posture, if it has one."""
     if _publishes(profile, READY):
         yield Step(name, label, Configure(configuration=READY, resource=hand))
 

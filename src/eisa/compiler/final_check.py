@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable, Sequence
 from uuid import UUID, uuid4
 
 from eisa.compiler.context import Context
-from eisa.compiler.post_policies import settle
 from eisa.compiler.steps import FINAL_CHECK, ProgramStep, Step, final_check
+from eisa.compiler.validators import settle
 from eisa.isa.base import Model
 from eisa.isa.capability import CapabilityProfile
 from eisa.isa.frames import frame_entity

@@ -15,14 +15,13 @@ from eisa.compiler.edges import edges_of
 from eisa.compiler.embodiment_steps import make_way, with_navigation
 from eisa.compiler.final_check import program_check
 from eisa.compiler.limits import PresetLimits
-from eisa.compiler.name_resolution import Names
+from eisa.compiler.name_resolution import NameResolver
 from eisa.compiler.parallel import barrier, check_branches, check_robot
-from eisa.compiler.post_policies import lower_post_policies
 from eisa.compiler.regrasp import possible_regrasps, regrasp_steps, set_aside_steps
 from eisa.compiler.start_state import BEGINNING, StartState
 from eisa.compiler.steps import ProgramStep, Step, given
 from eisa.compiler.transfers import plan_transfers
-from eisa.compiler.validators import lower_baseline, lower_validators, segment_node
+from eisa.compiler.validators import lower_baseline, lower_post_policies, lower_validators, segment_node
 from eisa.deployment import ExecutionPolicy, Integration
 from eisa.isa.annotations import GraphAnnotations
 from eisa.isa.capability import CapabilityProfile
@@ -118,7 +117,7 @@ class _Lowering:
         self._setup = setup = CompileConfig(program, compiler.profile, compiler.policy, compiler.integration, skills)
         setup.check_calls(known_calls)
         self._limits = PresetLimits(setup, compiler.max_speed_m_s)
-        self.context = context = Context(setup, Names(program.document, compiler.manifest, compiler.integration))
+        self.context = context = Context(setup, NameResolver(program.document, compiler.manifest, compiler.integration))
         for segment in program.segments:
             if segment.barrier:
                 check_robot(segment, context)

@@ -16,7 +16,7 @@ from eisa.robots.presets.policies import SLOWEST_M_S, JointTracking
 
 LONGEST_PATH_M = 5  # of a tool point in one instruction, with detours and retries
 MAX_SEGMENTS = 10  # on that path, each from rest to rest
-MOST_ATTEMPTS = 100
+MAX_ATTEMPTS = 100
 
 
 class PresetLimits:
@@ -52,7 +52,7 @@ def _kinematic_limits(setup: CompileConfig, preset: SkillPolicyPreset, max_speed
 
 
 def _check_runner(setup: CompileConfig, preset: SkillPolicyPreset) -> None:
-    """A timeout that the robot cannot keep is refused before it moves, and not found out in a stop."""
+    """Raises for a timeout that the robot cannot keep, so that this is not found out in a stop."""
     robot = setup.profile
     for key, needed_s, what in (
         ("command_timeout", robot.control_period, "answer a command"),
@@ -69,7 +69,7 @@ def closed_loop(preset: SkillPolicyPreset) -> dict[str, Any]:
     recovery = preset.recovery_policy
     tracking = preset.tracking_policy
     wanted: dict[str, Any] = {
-        "max_recovery_attempts": min(recovery.max_replans + recovery.max_action_retries, MOST_ATTEMPTS),
+        "max_recovery_attempts": min(recovery.max_replans + recovery.max_action_retries, MAX_ATTEMPTS),
         "moved_distance": Length(recovery.goal_translation_threshold),
         "moved_angle": Angle(recovery.goal_rotation_threshold),
     }
@@ -88,7 +88,7 @@ def closed_loop(preset: SkillPolicyPreset) -> dict[str, Any]:
 
 
 def _action_contract(preset: SkillPolicyPreset, limits: KinematicLimits) -> dict[str, Any]:
-    """The preset's timeout is for a robot at its own pace, so a slowed one gets the time that its path may take."""
+    """The contract of each motion. A slowed robot gets more time than the preset's timeout, for its longest path."""
     changed = closed_loop(preset)
     speed = limits.max_speed
     acceleration = limits.max_acceleration

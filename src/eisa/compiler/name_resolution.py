@@ -1,11 +1,10 @@
-"""From the names in a program to the entities of a scene, through an integration if there is one."""
+"""Resolves the names in a program to the entities of a scene, through an integration if there is one."""
 
 from collections.abc import Sequence
 from functools import partial
 
 from eisa._util.documents import Document, Location
-from eisa.compiler.profile_binding import unknown
-from eisa.compiler.rigid_object_check import check_rigid
+from eisa.compiler.profile_binding import refusal, unknown
 from eisa.deployment import Integration
 from eisa.deployment.lowerers import SlideLowerer
 from eisa.deployment.scene_binding import (
@@ -14,17 +13,19 @@ from eisa.deployment.scene_binding import (
     GraspAffordance,
     Link,
     PlaceAffordance,
+    RigidizedArticulation,
     RigidObject,
 )
 from eisa.isa.base import Model
 from eisa.isa.errors import Code
 from eisa.isa.predicates import Predicate, Property
+from eisa.isa.quantities import Angle, Length
 from eisa.isa.references import EntityRef
 from eisa.isa.world import EntityInfo, Manifest, Region
 
 
-class Names:
-    """The scene's own names stay valid, unless the integration gives one another meaning.
+class NameResolver:
+    """Resolves names. The scene's own stay valid, unless the integration gives one another meaning.
 
     `locks` has what must be true of each rigidized articulation before it is picked.
     """
@@ -47,7 +48,7 @@ class Names:
             self._offered.setdefault(entity.id, []).extend(owner.affordances)
             self._affordances |= {name: (entity, each) for each in owner.affordances for name in each.names}
             if isinstance(owner, RigidObject):
-                self.locks[entity.id] = check_rigid(
+                self.locks[entity.id] = _check_rigid(
                     owner, entity.id, self.manifest, integration.document, ("scene_binding", *location)
                 )
         for index, entry in enumerate(integration.runtime_services.registered_semantic_lowerers):
@@ -71,14 +72,17 @@ class Names:
         return valid[name]
 
     def subtree(self, entity: EntityInfo) -> list[EntityInfo]:
+        """An entity with all its parts."""
         if entity.id not in self._families:
             self._families[entity.id] = [self.manifest.by_id[name] for name in self.manifest.subtree(entity.id)]
         return self._families[entity.id]
 
     def lineage(self, entity: EntityInfo) -> list[EntityInfo]:
+        """An entity with all that it is a part of."""
         return [self.manifest.by_id[name] for name in self.manifest.lineage(entity.id)]
 
     def entity(self, name: str, location: Location) -> EntityInfo:
+        """The entity of a name. Raises `InputError` at `location` for an unknown one."""
         if name not in self._entities:
             raise unknown(self._document, location, "unknown entity", name, self._entities)
         return self._entities[name]
@@ -102,6 +106,7 @@ class Names:
         return [goal.rewritten(partial(resolved, index)) for index, goal in enumerate(goals)]
 
     def movable(self, name: str, location: Location, done: str = "carried") -> EntityInfo:
+        """The entity of a name, which must be free to move. `done` is the verb for the error."""
         entity = self.entity(name, location)
         if entity.mobility == "movable":
             return entity
@@ -111,12 +116,14 @@ class Names:
         raise self._document.error(location, f"{name!r} cannot be {done}: it is {why}", Code.PROGRAM)
 
     def check_grasp(self, name: str, entity: EntityInfo, location: Location) -> None:
+        """Raises unless the entity has a grasp affordance of this name."""
         offered = self._offered.get(entity.id, ())
         valid = [each for grasp in offered if isinstance(grasp, GraspAffordance) for each in grasp.names]
         if name not in valid:
             raise unknown(self._document, location, f"{entity.id!r} has no grasp affordance", name, valid)
 
     def pour_axis(self, entity: EntityInfo) -> tuple[float, ...] | None:
+        """The axis about which the integration has an entity tilted, if it gives one."""
         grasps = (each for each in self._offered.get(entity.id, ()) if isinstance(each, GraspAffordance))
         return next((grasp.internal_axis for grasp in grasps if grasp.internal_axis and any(grasp.internal_axis)), None)
 
@@ -128,9 +135,9 @@ class Names:
         return region
 
     def support(self, name: str, kind: str, location: Location) -> tuple[EntityInfo, PlaceAffordance | None]:
-        """What `on` or `inside` names: an affordance of this kind, or its owner. With none, geometry decides.
+        """The entity that `on` or `inside` names, with its affordance of this kind if it has one.
 
-        A region stands for the entity that bears it.
+        A region stands for the entity that bears it. With no affordance, geometry decides where the object goes.
         """
         if (region := self.region(name, location)) and region.support:
             return self.manifest.by_id[region.support], None
@@ -158,3 +165,36 @@ class Names:
             cause = f"{name!r} has more than one {kind}; name {choices}, or give exactly one is_default"
             raise self._document.error(location, cause, Code.PROGRAM)
         return entity, chosen[0] if chosen else None
+
+
+def _check_rigid(
+    owner: RigidObject, root: str, manifest: Manifest, document: Document, location: Location
+) -> tuple[Property, ...]:
+    """Checks that a rigid object of an integration is one in the scene. Returns the joint positions that it needs."""
+    prefix = f"{root}/"
+    locks = []
+    parts = {name.removeprefix(prefix): name for name in manifest.subtree(root)}
+    joints = {
+        each.name.removeprefix(prefix): (part, each) for part in parts.values() for each in manifest.by_id[part].joints
+    }
+    if isinstance(owner, RigidizedArticulation):
+        for name, position in owner.locked_qpos.items():
+            if name not in joints:
+                raise unknown(document, (*location, "locked_qpos", name), f"{root!r} has no joint", name, joints)
+            (part, joint) = joints.pop(name)
+            slack = owner.joint_position_tolerance
+            unit = Length if joint.kind == "slide" else Angle
+            bounds = {"minimum": unit(position - slack), "maximum": unit(position + slack)}
+            locks.append(Property(entity=EntityRef(id=part), key=f"joint/{joint.name}", **bounds))
+    if joints:
+        remedy = "list it under articulations, or under rigidized_articulations with that joint in locked_qpos"
+        raise document.error(location, f"{root!r} has the joint {min(joints)!r}; {remedy}", Code.SCENE)
+    for index, grasp in enumerate(owner.affordances):
+        if isinstance(grasp, GraspAffordance) and (link := grasp.grasp_link):
+            where = (*location, "affordances", index, "grasp_link")
+            if link not in parts:
+                raise unknown(document, where, f"{root!r} has no link", link, parts)
+            if parts[link] not in manifest.welded(root):
+                cause = f"{link!r} is on a joint, and only the part that bears the others can be grasped"
+                raise refusal(document, where, cause, Code.PARAMETER)
+    return tuple(locks)

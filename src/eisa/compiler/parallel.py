@@ -1,4 +1,4 @@
-"""A parallel block: what its branches may not share, and the barrier at which they meet."""
+"""Checks that the branches of a parallel block are independent, and builds the barrier at which they meet."""
 
 from collections.abc import Sequence
 from itertools import combinations
@@ -22,7 +22,7 @@ Branches = Sequence[Sequence[ProgramStep]]
 
 
 def check_robot(segment: Segment, context: Context) -> None:
-    """Disjoint resources prove nothing about collisions, so the executor must say that it keeps its arms apart."""
+    """Raises unless the robot has hands enough, and its executor keeps the arms from colliding."""
     setup = context.setup
     hands = independent(context.setup.hands)
     needs = {call.branch: 1 for call in segment.calls} | {
@@ -61,7 +61,7 @@ def check_branches(segment: Segment, branches: Branches, context: Context) -> No
 
 
 def barrier(segment: Segment, branches: Branches) -> Step:
-    """It runs beside the branches, so that its timeout is theirs."""
+    """The step that waits for all branches. It runs beside them, so that its timeout is theirs."""
     assert segment.barrier
     ends = tuple(
         EventSeen(name=EventKind.RESULT, filter={"node_id": steps[-1].name, "state": State.SUCCEEDED.value})

@@ -1,4 +1,4 @@
-"""place: carry, let go, withdraw, and see that the object stayed."""
+"""Lowers `place`: carry, release, withdraw, and check that the object stayed."""
 
 from collections.abc import Iterator
 
@@ -20,10 +20,12 @@ AT_REST_S = 0.3
 
 
 def clear_of(hand: ResourceSelector, entity: EntityRef) -> Reach:
+    """The REACH that withdraws a hand from an entity."""
     return Reach(resource=hand, goal=RelationGoal(relation="clear_of", entity=entity, distance=CLEARANCE))
 
 
 def lower_place(call: Call, context: Context) -> Iterator[Step]:
+    """The steps of a `place`."""
     transfer = context.transfers[call.index]
     cfg = call.cfg
     assert isinstance(cfg, PlaceCfg)
@@ -37,7 +39,7 @@ def lower_place(call: Call, context: Context) -> Iterator[Step]:
 
 
 def put_down(call: Call, context: Context, label: str, travel_m: float | None) -> Iterator[Step]:
-    """At the goal of the call's transfer."""
+    """The steps that set the held object down at the goal of the call's transfer."""
     transfer = context.transfers[call.index]
     setup = context.setup
     entity = transfer.object
@@ -55,8 +57,8 @@ def put_down(call: Call, context: Context, label: str, travel_m: float | None) -
             entity=entity, pose=goal.pose, max_drop=Length(LONGEST_DROP_M) if max_drop is None else max_drop
         )
     travel = given(travel=length(travel_m))
-    wishes = given(room_for=len(transfer.followers) or None, keep_heading=transfer.keeps_heading or None)
-    yield Step("carry", label, Carry(object=entity, goal=goal), preferences=wishes | travel)
+    preferences = given(room_for=len(transfer.followers) or None, keep_heading=transfer.keeps_heading or None)
+    yield Step("carry", label, Carry(object=entity, goal=goal), preferences=preferences | travel)
     yield Step("release", label, release)
     yield Step("withdraw", label, clear_of(transfer.selector, entity), preferences=travel)
     if monitor := setup.monitor(call):
@@ -75,7 +77,7 @@ def _supported(entity: EntityRef, goal: RelationGoal) -> Relation:
 
 
 def _placed(entity: EntityRef, goal: RelationGoal, context: Context) -> Predicate:
-    """The relation, and the goal's spot and longest fall if it states them."""
+    """The effect of a place: its relation, and the goal's pose and longest fall if it states them."""
     relation = Relation(subject=entity, relation=goal.relation, object=goal.entity, **given(region=goal.region))
     if goal.pose:
         for reference in {goal.entity.id, frame_entity(goal.pose.frame) or goal.entity.id}:

@@ -19,12 +19,12 @@ GROUP = "eisa.calls"
 
 
 def installed() -> dict[str, EntryPoint]:
-    """By call id, which is the entry point's name."""
+    """The entry points of the installed calls, by call id."""
     return {point.name: point for point in entry_points(group=GROUP)}
 
 
 def fingerprint(point: EntryPoint) -> str:
-    """Of the entry point, and of the source of the whole top-level package or module that it names."""
+    """A digest of an entry point, and of the source of the whole top-level package or module that it names."""
     digest = hashlib.sha256(f"{point.name}={point.value}".encode())
     spec = find_spec(point.module.partition(".")[0])
     roots = [Path(folder) for folder in (spec and spec.submodule_search_locations) or ()]
@@ -37,6 +37,7 @@ def fingerprint(point: EntryPoint) -> str:
 
 
 def load(point: EntryPoint, call: Call, program: Document, integration: Integration | None) -> type[Lowerer[Any]]:
+    """Imports a plug-in's lowerer. Raises `Failure` unless the integration allows this fingerprint and revision."""
     entries = integration.runtime_services.registered_semantic_lowerers if integration else ()
     found = fingerprint(point)
     index, entry = next(((i, each) for i, each in enumerate(entries) if each.call_id == call.id), (0, None))

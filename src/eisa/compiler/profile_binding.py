@@ -16,23 +16,25 @@ POLICY_KEYS = {"motion_policy": "motion", "runner_cfg": "runner"}
 
 
 def unknown(document: Document, location: Location, lead: str, name: str, valid: Iterable[str]) -> InputError:
+    """The error for an unknown name, with the nearest valid ones."""
     return document.error(location, f"{lead} {name!r}; {suggest(name, valid)}", Code.UNKNOWN_NAME)
 
 
 def refusal(document: Document, location: Location, cause: str, code: str) -> Failure:
-    """Well-formed input that this compiler cannot serve, located like bad input."""
+    """The failure for well-formed input that this compiler cannot serve, located like bad input."""
     error = document.error(location, cause, code).error
     return Failure(code, error.message, **error.details)
 
 
 def check_supported(settings: Model, document: Document, within: Location = ()) -> None:
+    """Raises `Failure` for a setting that would change the outcome and is not supported."""
     for location in marked(settings, Mark.UNSUPPORTED):
         cause = f"{location[-1]} would change the outcome, and is not supported; remove it"
         raise refusal(document, (*within, *location), cause, Code.PARAMETER)
 
 
 def preset_refusal(policy: ExecutionPolicy | None, cause: str, name: str | int, *keys: str | int) -> Failure:
-    """At the policy's line if the preset is the policy's, and otherwise at its place in the robot's profile."""
+    """A refusal that is located in the execution policy if the preset is its own, and else in the robot's profile."""
     if policy and policy.preset_id == name:
         return refusal(policy.document, tuple(POLICY_KEYS.get(str(key), key) for key in keys), cause, Code.PARAMETER)
     return refusal(Document(None), ("skill_profile", "presets", name, *keys), cause, Code.PARAMETER)
@@ -41,7 +43,7 @@ def preset_refusal(policy: ExecutionPolicy | None, cause: str, name: str | int, 
 def link(
     program: Program, robot: CapabilityProfile, policy: ExecutionPolicy | None, integration: Integration | None
 ) -> BoundRobotSkillProfile:
-    """Raises `InputError` where the files disagree, and `Failure` for a preset that the executor cannot meet."""
+    """Binds the profile. Raises `InputError` where the files disagree, and `Failure` for an unsupported preset."""
     for component in (policy, integration):
         if component is None:
             continue

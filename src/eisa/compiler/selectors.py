@@ -6,7 +6,7 @@ from eisa.robots.skills import GRASP_CAPABILITY
 
 
 class Selectors:
-    """Where a parallel branch names no hand, all its calls share one that no other branch has."""
+    """Makes the resource selectors of a program. A parallel branch that names no hand gets one that no other has."""
 
     def __init__(self, program: Program) -> None:
         self._branches: dict[int, tuple[str, tuple[str, ...]]] = {}
@@ -23,7 +23,7 @@ class Selectors:
             self._branches |= {call.index: (variables[call.branch], others[call.branch]) for call in segment.calls}
 
     def of(self, call: Call, resource: str | None, *, besides: ResourceSelector | None = None) -> ResourceSelector:
-        """`besides` is the call's other hand, for its second."""
+        """The selector for a call's hand, or for its second hand `besides` the first."""
         variable, apart = self._branches.get(call.index, ("", ()))
         if resource or besides or not variable:
             variable = f"{'taker' if besides else 'hand'}{call.index}"

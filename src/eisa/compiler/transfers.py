@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any, Literal
 
 from eisa.compiler.configuration import CompileConfig
-from eisa.compiler.name_resolution import Names
+from eisa.compiler.name_resolution import NameResolver
 from eisa.compiler.selectors import Selectors
 from eisa.compiler.steps import given, length, pose_in
 from eisa.deployment.providers import ConfiguredHandoverPose
@@ -26,15 +26,16 @@ from eisa.robots.presets.options import PlaceOptions
 from eisa.robots.skills import AmbiguousSkillBindingError
 
 AT_TOLERANCE = Tolerance(position=Length(0.005), orientation=Angle(0.05))
-MOST_ROOM = 100  # followers counted for one object, which keeps compilation linear
+MAX_FOLLOWERS = 100  # followers counted for one object, which keeps compilation linear
 
 # The object is set down and picked again, by another arm or by the same hand, or is passed on in the air.
 Regrasp = Literal["relay", "same_hand", "hand_over"]
+Needs = Mapping[int, tuple[Need, str | None]]  # what each registered call asks of a hand, and of which
 
 
 @dataclass
 class Transfer:
-    """One object's way from a pick to a place. One that stays in the hand has no `goal`."""
+    """One object's path from a pick to a place. One that stays in the hand has no `goal`."""
 
     object: EntityRef
     pick: Call
@@ -64,13 +65,8 @@ class Transfer:
             self.selector = self.selector.model_copy(update={"id": hand})
 
 
-def plan_transfers(
-    setup: CompileConfig, names: Names, needs: Mapping[int, tuple[Need, str | None]]
-) -> dict[int, Transfer]:
-    """The transfer of each pick, use and place, by the call's index. Raises `InputError` for one that cannot work.
-
-    `needs` has what each registered call asks of a hand, and of which.
-    """
+def plan_transfers(setup: CompileConfig, names: NameResolver, needs: Needs) -> dict[int, Transfer]:
+    """The transfer of each pick, use and place, by the call's index. Raises `InputError` for one that cannot work."""
     calls = [(call, call.cfg) for call in setup.program.calls if isinstance(call.cfg, PickCfg | PlaceCfg)]
     transfers: dict[int, Transfer] = {}
     latest: dict[str, Transfer] = {}
@@ -91,7 +87,18 @@ def plan_transfers(
             transfer.resource = transfer.resource or resource
             transfer.keeps_heading = setup.options(call, PlaceOptions).preserve_current_object_orientation
             transfers[call.index] = transfer
+    _follow_hands(setup, names, needs, objects, transfers)
+    for transfer in transfers.values():
+        transfer.selector = setup.selectors.of(transfer.pick, transfer.resource, besides=transfer.giver)
+    _leave_room({call.index: transfers[call.index] for call, _ in calls})
+    return transfers
 
+
+def _follow_hands(
+    setup: CompileConfig, names: NameResolver, needs: Needs, objects: Mapping[int, str], transfers: dict[int, Transfer]
+) -> None:
+    """Checks that each call has its hand, and adds the transfers of uses and hand-overs. `objects` go by call."""
+    latest: dict[str, Transfer] = {}
     hands = Hands(setup.program.document, setup.hands)
     default = setup.default_resource(PickCfg.skill) or setup.default_resource(PlaceCfg.skill)
     for call in setup.program.calls:
@@ -116,13 +123,9 @@ def plan_transfers(
             )
         else:
             hands.let_go(call, objects[call.index], setup.named_resource(call))
-    for transfer in transfers.values():
-        transfer.selector = setup.selectors.of(transfer.pick, transfer.resource, besides=transfer.giver)
-    _leave_room({call.index: transfers[call.index] for call, _ in calls})
-    return transfers
 
 
-def _passing(call: Call, cfg: HandOverCfg, setup: CompileConfig, names: Names) -> Transfer:
+def _passing(call: Call, cfg: HandOverCfg, setup: CompileConfig, names: NameResolver) -> Transfer:
     entity = names.movable(cfg.object, (*call.location, "object"))
     provider = setup.provider(call)
     hands = {slot: setup.named_resource(call, slot) for slot in cfg.slots}
@@ -144,7 +147,7 @@ def _passing(call: Call, cfg: HandOverCfg, setup: CompileConfig, names: Names) -
 
 
 def _destination(
-    call: Call, cfg: PlaceCfg | HandOverCfg, entity: EntityInfo, setup: CompileConfig, names: Names
+    call: Call, cfg: PlaceCfg | HandOverCfg, entity: EntityInfo, setup: CompileConfig, names: NameResolver
 ) -> PoseGoal | RelationGoal:
     turns = isinstance(cfg, HandOverCfg) or not setup.options(call, PlaceOptions).preserve_current_object_orientation
     if cfg.at:
@@ -182,6 +185,6 @@ def _leave_room(transfers: dict[int, Transfer]) -> None:
                 del occupants[supports.pop(name)][name]
         elif isinstance(transfer.goal, RelationGoal):
             supports[name] = transfer.goal.entity.id
-            for occupant in islice(reversed(occupants[supports[name]].values()), MOST_ROOM):
+            for occupant in islice(reversed(occupants[supports[name]].values()), MAX_FOLLOWERS):
                 occupant.followers.add(name)
             occupants[supports[name]][name] = transfer

@@ -1,16 +1,18 @@
-"""A segment's validators, each as an OBSERVE that must find its predicate true at once."""
+"""Lowers what follows a segment's calls: each post-policy to a WAIT, and each validator to an OBSERVE."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from eisa._util.documents import Location
 from eisa.compiler.context import Context
 from eisa.compiler.profile_binding import unknown
 from eisa.compiler.steps import Step, check, pose_in
+from eisa.isa.annotations import Role
 from eisa.isa.base import LARGEST
-from eisa.isa.parameters import Observe
-from eisa.isa.predicates import Lifted, PoseIn, Predicate, Property
-from eisa.isa.quantities import Angle, Length
+from eisa.isa.errors import Code
+from eisa.isa.parameters import Observe, Wait
+from eisa.isa.predicates import AllOf, Lifted, PoseIn, Predicate, Property
+from eisa.isa.quantities import Angle, AngularSpeed, Duration, Length, Speed
 from eisa.isa.references import EntityRef
 from eisa.isa.spatial import ENTITY, ENTITY_ORIGIN, WORLD, Box, Position, Region3D, Tolerance
 from eisa.program import (
@@ -24,14 +26,47 @@ from eisa.program import (
 from eisa.program.validators import ValidatorCfg
 
 BASELINE = "baseline"
+# The format counts control steps. These are its counts at its usual 25 Hz, so that no robot's rate changes them.
+LEAST_WAIT = Duration(0.4)
+SLOW_FOR = Duration(0.16)
+PRESETS = {
+    "rigid_object": (Speed(0.03), AngularSpeed(0.2), Duration(9.6)),
+    "articulation": (Speed(0.02), AngularSpeed(0.1), Duration(4.8)),
+}
+
+
+def lower_post_policies(segment: Segment, context: Context) -> Iterator[Step]:
+    """The steps of a segment's post-policies."""
+    for index, cfg in enumerate(segment.post):
+        location = (*segment.location, "post", index, "entity")
+        entity = context.names.entity(cfg.entity, location)
+        moving = [each for each in context.names.subtree(entity) if each.mobility != "fixed"]
+        if not moving and all(each.mobility == "fixed" for each in context.names.lineage(entity)):
+            cause = f"{cfg.entity!r} is fixed in the scene, so there is nothing to wait for"
+            raise context.setup.program.document.error(location, cause, Code.PROGRAM)
+        parts = [part.id for part in moving or [entity]]
+        yield settle(f"post{index}", f"{cfg.kind} {entity.id}", "post_policy", parts, cfg.preset)
+
+
+def settle(name: str, label: str, role: Role, entities: Iterable[str], preset: str = "rigid_object") -> Step:
+    """The step that waits until the entities are at rest."""
+    speed, spin, timeout = PRESETS[preset]
+    slow = tuple(
+        Property(entity=EntityRef(id=entity), key=key, maximum=maximum)
+        for entity in entities
+        for key, maximum in (("speed", speed), ("angular_speed", spin))
+    )
+    wait = Wait(until=AllOf(of=slow, hold_for=SLOW_FOR) if slow else None, duration=LEAST_WAIT)
+    return Step(name, label, wait, role, {"timeout": timeout})
 
 
 def segment_node(segment: Segment, name: str) -> str:
+    """The node id of a step that belongs to a segment and to none of its calls."""
     return f"segment{segment.index}.{name}"
 
 
 def lower_baseline(segment: Segment, context: Context) -> Iterator[Step]:
-    """Notes where each object starts, if its lift is to be judged."""
+    """The step that notes where each object starts, if its lift is to be judged."""
     names = dict.fromkeys(
         context.names.entity(cfg.object, (*segment.location, "validators", index, "object")).id
         for index, cfg in enumerate(segment.validators)
@@ -43,6 +78,7 @@ def lower_baseline(segment: Segment, context: Context) -> Iterator[Step]:
 
 
 def lower_validators(segment: Segment, context: Context) -> Iterator[Step]:
+    """The steps of a segment's validators."""
     for index, cfg in enumerate(segment.validators):
         predicate = _predicate(cfg, (*segment.location, "validators", index), segment, context)
         label = f"{cfg.kind} {next(predicate.find(EntityRef)).id}"

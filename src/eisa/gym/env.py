@@ -53,23 +53,23 @@ class TaskEnv(gymnasium.Env[Observation, Vector]):
         given = Options.given(**options, time_limit=time_limit)
         if given.driver or given.out:
             raise InputError("an environment is simulated and writes nothing, so it takes no `driver` or `out`")
-        self._challenge = EnvFactory.load(task, given, vary=vary)
+        self._factory = EnvFactory.load(task, given, vary=vary)
         self._fps = fps
         self.render_mode = render_mode
-        self._challenge.check_enforceable()
-        self.instruction = self._challenge.instruction
-        self._limit_s = time_limit or self._challenge.time_limit_s
-        self._trial = trial = self._challenge.rollout(fps)
-        self._shots = tuple(aimed(shots_of(cameras), trial.session.assembly))
-        self._studios: dict[tuple[CameraConfig, ...], Renderer] = {}
+        self._factory.check_enforceable()
+        self.instruction = self._factory.instruction
+        self._limit_s = time_limit or self._factory.time_limit_s
+        self._rollout = rollout = self._factory.rollout(fps)
+        self._cameras = tuple(aimed(shots_of(cameras), rollout.session.assembly))
+        self._renderers: dict[tuple[CameraConfig, ...], Renderer] = {}
         self.bridge: TaskProgramDemoBridge | None = None
         self._rewarded = False
-        self.metadata = {**self.metadata, "render_fps": trial.fps}
-        self.names = trial.vectors.names
-        self.action_space = spaces.Box(trial.vectors.low, trial.vectors.high)
+        self.metadata = {**self.metadata, "render_fps": rollout.fps}
+        self.names = rollout.vectors.names
+        self.action_space = spaces.Box(rollout.vectors.low, rollout.vectors.high)
         self.observation_space = spaces.Dict(
-            {key: spaces.Box(-FARTHEST, FARTHEST, each.shape) for key, each in trial.observe().items()}
-            | {shot.key: spaces.Box(0, 255, (*shot.pixels[::-1], 3), np.uint8) for shot in self._shots}
+            {key: spaces.Box(-FARTHEST, FARTHEST, each.shape) for key, each in rollout.observe().items()}
+            | {shot.key: spaces.Box(0, 255, (*shot.pixels[::-1], 3), np.uint8) for shot in self._cameras}
         )
 
     def reset(
@@ -78,53 +78,53 @@ class TaskEnv(gymnasium.Env[Observation, Vector]):
         super().reset(seed=seed)
         self.close()
         seed = int(self.np_random.integers(2**32)) if seed is None else seed % 2**32
-        self._challenge = self._challenge.seeded(seed)
-        self._trial = self._challenge.rollout(self._fps)
+        self._factory = self._factory.seeded(seed)
+        self._rollout = self._factory.rollout(self._fps)
         self.bridge = None
         self._rewarded = False
         return self._observation(), self._info()
 
     def step(self, action: Vector) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        self._trial.step(action)
+        self._rollout.step(action)
         info = self._info()
         bridged = self.bridge is not None
-        terminated = info["is_success"] or self._trial.error is not None
-        truncated = not terminated and not bridged and self._trial.time_s >= self._limit_s
+        terminated = info["is_success"] or self._rollout.error is not None
+        truncated = not terminated and not bridged and self._rollout.time_s >= self._limit_s
         reward = float(info["is_success"] and not self._rewarded)
         self._rewarded = self._rewarded or info["is_success"]
         return self._observation(), reward, terminated, truncated, info
 
     def create_demo_segments(self) -> Iterator[DemoSegment]:
-        """The expert's run from the last reset, for you to `step` through. `bridge.verdict` then says how it went.
+        """Gives the expert's run from the last reset, for you to `step` through. `bridge.verdict` says how it went.
 
         The episode has no time limit meanwhile, and does not succeed before the expert has finished.
         """
-        if self._trial.time_s or self.bridge:
+        if self._rollout.time_s or self.bridge:
             raise RuntimeError("a demonstration begins with an episode; call reset() first")
-        self.bridge = TaskProgramDemoBridge(self._challenge, self._trial)
+        self.bridge = TaskProgramDemoBridge(self._factory, self._rollout)
         return self.bridge.segments()
 
     def render(self) -> Picture | None:
         return self._pictures((VIEW,))[VIEW.key] if self.render_mode else None
 
     def close(self) -> None:
-        while self._studios:
-            self._studios.popitem()[1].close()
+        while self._renderers:
+            self._renderers.popitem()[1].close()
 
     def _observation(self) -> Observation:
-        return {**self._trial.observe(), **(self._pictures(self._shots) if self._shots else {})}
+        return {**self._rollout.observe(), **(self._pictures(self._cameras) if self._cameras else {})}
 
     def _pictures(self, shots: tuple[CameraConfig, ...]) -> dict[str, Picture]:
-        if shots not in self._studios:
-            self._studios[shots] = self._challenge.workcell.renderer(shots, self._trial.terms.named)
-        return self._studios[shots].pictures(*self._trial.frame())
+        if shots not in self._renderers:
+            self._renderers[shots] = self._factory.workcell.renderer(shots, self._rollout.terms.named)
+        return self._renderers[shots].pictures(*self._rollout.frame())
 
     def _info(self) -> dict[str, Any]:
-        trial = self._trial
+        rollout = self._rollout
         demonstrating = self.bridge is not None and self.bridge.active
         return {
-            "seed": self._challenge.workcell.setting.seed,
-            "is_success": trial.succeeded and not demonstrating,
-            "progress": trial.scorecard.progress,
-            "error": f"{trial.error.code}: {trial.error.message}" if trial.error else "",
+            "seed": self._factory.workcell.setting.seed,
+            "is_success": rollout.succeeded and not demonstrating,
+            "progress": rollout.tracker.progress,
+            "error": f"{rollout.error.code}: {rollout.error.message}" if rollout.error else "",
         }

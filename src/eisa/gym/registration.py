@@ -15,6 +15,7 @@ ENTRY_POINT = "eisa.gym:TaskEnv"
 
 
 def register_bundled() -> None:
+    """Registers each bundled task as `eisa/<task>-v0`."""
     for name in bundled_tasks():
         gymnasium.register(f"eisa/{name}-v0", ENTRY_POINT, kwargs={"task": name})
 

@@ -150,6 +150,7 @@ class InputError(Exception):
 
     @property
     def error(self) -> Error:
+        """The same as an `Error`, for a result or a reply."""
         file = str(self.file) if self.file else None
         return Error(
             code=str(self.code), message=str(self), details={"file": file, "line": self.line, "path": self.path}

@@ -42,7 +42,7 @@ class Edge(Model):
 
 
 class ActionGraph(Model):
-    """`on_failure` says what a failure does to the nodes that have not started.
+    """A directed acyclic graph of instructions. `on_failure` says what a failure does to those not yet started.
 
     `stop` cancels them all. `continue` cancels only those that needed the failed node. `recover` is `continue`
     where an edge provides for the failure (a matching ON_ERROR, AFTER_TERMINAL or JOIN_ANY), and otherwise `stop`.

@@ -74,7 +74,7 @@ class Node(Model):
 
     @property
     def name(self) -> str:
-        """What edges and messages call it."""
+        """The name by which edges and messages refer to it."""
         return self.node_id or str(self.instruction_id)
 
     @property
@@ -99,7 +99,9 @@ class Instruction(Node):
 
     @property
     def projected(self) -> bool:
+        """Whether its effect is taken as done, and not measured."""
         return PROJECTED in self.required_features
 
     def under(self, safety: SafetyEnvelope) -> Self:
+        """The same instruction with another safety envelope."""
         return self.model_copy(update={"safety": safety})

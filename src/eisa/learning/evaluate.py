@@ -16,7 +16,7 @@ from eisa.executor.learned.policy import Learned, Policy
 from eisa.executor.learned.spaces import Vectors
 from eisa.isa.errors import Failure, InputError
 from eisa.learning.env_factory import EnvFactory
-from eisa.learning.policy_loader import PolicySource, equipped, load_policies, policy_from
+from eisa.learning.policy_loader import PolicySource, load_policies, policy_from, wrap_policy
 from eisa.learning.rollout import Rollout
 
 
@@ -42,7 +42,7 @@ def _run_with_policies(
     vectors = Vectors(session.assembly, env.named)
     with ExitStack() as stack:
         for opcode, policy in policies.items():
-            session.executor.set_policy(opcode, equipped(policy, session, vectors, env.instruction, stack))
+            session.executor.set_policy(opcode, wrap_policy(policy, session, vectors, env.instruction, stack))
         return runner.run(client, source)
 
 
@@ -51,17 +51,17 @@ def _evaluate(env: EnvFactory, policy: Policy, limit_s: float, client: LocalClie
     session = client.session
     rollout = Rollout(session, env.spec, getattr(policy, "fps", None), client.note)
     with ExitStack() as stack:
-        learned = equipped(policy, session, rollout.vectors, env.instruction, stack)
+        learned = wrap_policy(policy, session, rollout.vectors, env.instruction, stack)
         try:
             _play(learned, rollout, limit_s)
         except Exception as fault:
             rollout.stop((fault if isinstance(fault, Failure) else internal(fault)).error)
     rollout.stop()
     session.executor.observe(session.supervisor.observe())
-    env.task.facts["scores"] = rollout.scorecard.scores()
+    env.task.facts["scores"] = rollout.tracker.scores()
     if rollout.succeeded:
         return "succeeded", None
-    return "failed", rollout.error or rollout.scorecard.shortfall(f"after {rollout.time_s:.1f} s")
+    return "failed", rollout.error or rollout.tracker.shortfall(f"after {rollout.time_s:.1f} s")
 
 
 def _play(learned: Learned, rollout: Rollout, limit_s: float) -> None:

@@ -1,4 +1,4 @@
-"""The demo bridge: the executor's own run of a task, handed out as actions. Whoever takes them steps the trial."""
+"""The demo bridge: the executor's own run of a task, handed out as actions. Whoever takes them steps the rollout."""
 
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field
@@ -6,7 +6,7 @@ from itertools import chain, groupby
 from typing import NamedTuple, cast
 
 from eisa.api.result import Verdict
-from eisa.api.runner import Runner
+from eisa.api.runner import ExecutorClient, Runner
 from eisa.api.session import Session
 from eisa.executor.learned.spaces import Targets, Vector
 from eisa.hardware.mujoco_driver import SIMULATOR
@@ -40,7 +40,7 @@ class Span:
 
 
 class DemoSegment(NamedTuple):
-    """Each of the `actions` is made only when it is asked for, from the state that the last one left."""
+    """One segment of a demonstration. Each action is made on demand, from the state that the last one left."""
 
     index_in_program: int
     name: str
@@ -49,8 +49,8 @@ class DemoSegment(NamedTuple):
 
 
 @dataclass
-class Expert:
-    """An executor as a run's link. Following a graph yields None whenever there is a `command` to apply."""
+class Expert(ExecutorClient):
+    """An executor client that applies no command itself. `follow` yields None when there is a `command` to apply."""
 
     session: Session
     command: Command = field(default_factory=Command)
@@ -76,17 +76,17 @@ class Expert:
 
 
 class TaskProgramDemoBridge:
-    """At the control rate the expert sees the trial itself. At a lower one it works a frame ahead, in a twin.
+    """Turns the executor's run of a task into actions. Below the control rate it works a frame ahead, in a twin.
 
     `spans` grow as it goes. It is `active` until the expert has finished, and has a `verdict` after the last action.
     """
 
-    def __init__(self, env: EnvFactory, trial: Rollout) -> None:
+    def __init__(self, env: EnvFactory, rollout: Rollout) -> None:
         self._task = env.task
-        self._trial = trial
+        self._rollout = rollout
         self._frames = 0
         self._segment = 0
-        self._expert = Expert(trial.session if trial.fps == RATE else env.workcell.settled())
+        self._expert = Expert(rollout.session if rollout.fps == RATE else env.workcell.settled())
         self._nodes: dict[object, Node] = {}
         self._headings: dict[int, SegmentHeading] = {}
         self._running: dict[object, Span] = {}
@@ -95,25 +95,26 @@ class TaskProgramDemoBridge:
         self.verdict: Verdict | None = None
 
     def segments(self) -> Iterator[DemoSegment]:
+        """The demonstration, segment by segment."""
         for index, actions in groupby(self._actions(), lambda _: self._segment):
             heading = self._headings.get(index) or SegmentHeading(index=index, id="", name=self._task.name)
             yield DemoSegment(index, heading.name, heading.instruction or heading.name, actions)
 
     def _actions(self) -> Iterator[Vector]:
-        trial = self._trial
+        rollout = self._rollout
         status, error = yield from self._demonstrate()
         self.active = False
         if not error:
-            for action in chain([trial.holding()], trial.confirming()):
+            for action in chain([rollout.holding()], rollout.confirming()):
                 yield from self._hand_out(action)
-            if not trial.succeeded:
-                error = trial.error or trial.scorecard.shortfall("when the expert had finished")
+            if not rollout.succeeded:
+                error = rollout.error or rollout.tracker.shortfall("when the expert had finished")
         for span in self._running.values():
             span.end = self._frames
         self.verdict = ("refused" if status == "refused" else "failed", error) if error else ("succeeded", None)
 
     def _demonstrate(self) -> Generator[Vector, None, Verdict]:
-        trial = self._trial
+        rollout = self._rollout
         session = self._expert.session
         commands = list[Command]()
         count = 0
@@ -129,39 +130,39 @@ class TaskProgramDemoBridge:
                 return cast(Verdict, end.value)
             commands.append(self._expert.command)
             count += 1
-            if session is not trial.session:
+            if session is not rollout.session:
                 session.supervisor.apply(commands[-1])
-            if (over := count * trial.fps - (self._frames + 1) * RATE) >= 0:
-                yield from self._hand_out(self._action(commands, over / trial.fps / RATE))
+            if (over := count * rollout.fps - (self._frames + 1) * RATE) >= 0:
+                yield from self._hand_out(self._action(commands, over / rollout.fps / RATE))
                 commands = commands[-1:]
-                if trial.error:
-                    return "failed", trial.error
+                if rollout.error:
+                    return "failed", rollout.error
 
     def _hand_out(self, action: Vector) -> Iterator[Vector]:
-        before_s = self._trial.time_s
+        before_s = self._rollout.time_s
         yield action
         self._frames += 1
-        if self._trial.time_s == before_s and not self._trial.error:
+        if self._rollout.time_s == before_s and not self._rollout.error:
             raise RuntimeError("step the environment with each action before taking the next")
 
     def _action(self, commands: list[Command], over_s: float) -> Vector:
-        """`commands` are the last of the frame before, if any, and those that reach `over_s` past this one's end.
+        """The action of one frame, from the last command before it and those that reach `over_s` past its end.
 
         The filter's curve passes through the end of the frame if its control point lies half a frame further.
         """
-        trial = self._trial
+        rollout = self._rollout
         last = commands[-1]
         own = commands[bool(self._frames) :]
         joints = {}
         grips = {}
-        for name, limb in trial.session.assembly.limbs.items():
+        for name, limb in rollout.session.assembly.limbs.items():
             position, velocity = last.joints[part := limb.manipulator.arm_part]
             then = velocity - (velocity - commands[-2:][0].joints[part].velocity) * RATE * over_s
-            joints[name] = position - (velocity + then) / 2 * over_s + then / trial.fps / 2
+            joints[name] = position - (velocity + then) / 2 * over_s + then / rollout.fps / 2
             grips[name] = last.grips[limb.manipulator.gripper_part]
         twists = (Twist(**each.controllers.get(BASE_CONTROLLER, {})) for each in own)
         twist = Twist(*(sum(rates) / len(own) for rates in zip(*twists, strict=True)))
-        return trial.vectors.pack(Targets(joints, grips, twist))
+        return rollout.vectors.pack(Targets(joints, grips, twist))
 
     def _note_graph(self, graph: ActionGraph) -> None:
         self._nodes |= {node.instruction_id: node for node in graph.nodes}

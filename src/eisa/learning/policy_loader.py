@@ -1,4 +1,4 @@
-"""From what a user gives as a policy to one that can be run."""
+"""Loads a learned policy from what a user gives for one."""
 
 import os
 import pkgutil
@@ -22,7 +22,7 @@ LEARNABLE = ("REACH", "GRASP", "CARRY", "RELEASE", "CONFIGURE")  # the others ne
 
 
 def policy_from(source: PolicySource) -> Policy:
-    """Takes `file.py:name` or `package.module:name`, which it runs as Python would. A class is made an instance."""
+    """Loads `file.py:name` or `package.module:name`, which it runs as Python would. A class is instantiated."""
     found: Any = source
     if isinstance(source, str):
         place, _, name = source.rpartition(":")
@@ -51,22 +51,22 @@ def _run(file: Path) -> dict[str, Any]:
 
 
 def load_policies(sources: Mapping[str, PolicySource]) -> dict[str, Policy]:
-    """By opcode."""
+    """Loads a learned policy for each opcode."""
     for opcode in sources:
         if opcode not in LEARNABLE:
             raise InputError(f"a policy cannot implement {opcode!r}; {suggest(opcode, LEARNABLE)}", code=Code.OPERATION)
     return {opcode: policy_from(source) for opcode, source in sources.items()}
 
 
-def equipped(policy: Policy, session: Session, vectors: Vectors, task: str, stack: ExitStack) -> Learned:
-    """With the task's words, and the pictures that it asks for. Its cameras last as long as the `stack`."""
+def wrap_policy(policy: Policy, session: Session, vectors: Vectors, task: str, stack: ExitStack) -> Learned:
+    """Gives a learned policy the task's words and the images that it asks for, whose cameras last with the `stack`."""
     shots = shots_of(getattr(policy, "cameras", None) or ())
     simulator = session.simulator
     if shots and not simulator:
         raise InputError("a policy's cameras need the built-in simulator", code=Code.FEATURE)
-    studio = stack.enter_context(Renderer(session.scene, session.assembly.robot, shots)) if shots else None
+    renderer = stack.enter_context(Renderer(session.scene, session.assembly.robot, shots)) if shots else None
 
     def extras() -> dict[str, Any]:
-        return {"task": task, **(studio.pictures(simulator.qpos, simulator.mocap) if studio and simulator else {})}
+        return {"task": task, **(renderer.pictures(simulator.qpos, simulator.mocap) if renderer and simulator else {})}
 
     return Learned(policy, vectors, frame_rate(getattr(policy, "fps", None), session.driver.info.period_s), extras)

@@ -1,4 +1,4 @@
-"""A task as a policy meets it: actions in, a frame at a time, through the safety filter and under the task's goals."""
+"""An episode of a learned policy: actions go in a frame at a time, through the safety filter, and subgoals judge it."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -26,7 +26,7 @@ CONFIRMING_S = VERIFY_WITHIN_S
 
 
 class TaskSpec(Model):
-    """What a trial is judged by and kept to. `named` are the entities that its task refers to."""
+    """What a rollout is judged by and kept to. `named` are the entities that its task refers to."""
 
     milestones: tuple[Subgoal, ...]
     bounds: MotionBounds
@@ -34,7 +34,7 @@ class TaskSpec(Model):
 
 
 class Rollout:
-    """Takes a simulated session that has settled. Its own `world` sees the true state, whatever the robot senses.
+    """Steps a simulated session that has settled. Its own `world` sees the true state, whatever the robot senses.
 
     `error` is why the robot was stopped. `on_tick` is told of each control period.
     """
@@ -50,27 +50,30 @@ class Rollout:
         self.vectors = Vectors(assembly, terms.named)
         self.world = world = WorldModel(assembly, SIMULATOR, session.executor.epoch_s)
         world.update(session.shown())
-        self.scorecard = SuccessTracker(world, terms.milestones)
+        self.tracker = SuccessTracker(world, terms.milestones)
         self._start_s = world.time_s
         self.error: Error | None = None
-        self._governors = dict[str, SafetyFilter]()
+        self._filters = dict[str, SafetyFilter]()
         grips = {}
         for name, limb in assembly.limbs.items():
-            governor = SafetyFilter(assembly, name, world.arm(name), terms.bounds, SIMULATOR.period_s, self.fps)
-            governor.start(world.joints(name), 0 * world.joints(name))
-            self._governors[name] = governor
+            safety_filter = SafetyFilter(assembly, name, world.arm(name), terms.bounds, SIMULATOR.period_s, self.fps)
+            safety_filter.start(world.joints(name), 0 * world.joints(name))
+            self._filters[name] = safety_filter
             grips[name] = GripCommand(world.gap_m(name), limb.manipulator.gripper.force_n[0])
         self._targets = Targets({name: world.joints(name) for name in grips}, grips, Twist())
 
     @property
     def time_s(self) -> float:
+        """The simulated time since it began."""
         return round(self.world.time_s - self._start_s, 9)
 
     @property
     def succeeded(self) -> bool:
-        return self.scorecard.achieved and not self.error
+        """Whether every subgoal is met, with no safety stop."""
+        return self.tracker.achieved and not self.error
 
     def observe(self) -> dict[str, Vector]:
+        """The observation for a learned policy."""
         return self.vectors.observe(self.world)
 
     def holding(self) -> Vector:
@@ -84,19 +87,19 @@ class Rollout:
             yield self.holding()
 
     def frame(self) -> tuple[Array, Array]:
-        """The simulator's `qpos` and `mocap`, from which a picture can be drawn."""
+        """The simulator's `qpos` and `mocap`, from which an image can be rendered."""
         assert self.session.simulator
         return self.session.simulator.qpos, self.session.simulator.mocap
 
     def step(self, action: ArrayLike) -> None:
-        """One frame. An action that breaks the envelope stops the robot, which then takes no more."""
+        """Applies an action for one frame. One that breaks the envelope stops the robot, which then takes no more."""
         if self.error:
             return
         try:
             if len(rows := self.vectors.chunk(action)) > 1:
                 raise Failure(Code.POLICY, f"a step takes one action, not {len(rows)}")
             targets = self.vectors.unpack(rows[0])
-            (ticks,) = {governor.aim(targets.joints[name]) for name, governor in self._governors.items()}
+            (ticks,) = {safety_filter.aim(targets.joints[name]) for name, safety_filter in self._filters.items()}
             self._targets = targets
             for _ in range(ticks):
                 self._tick()
@@ -110,8 +113,8 @@ class Rollout:
         self.error = self.error or error
         self._targets = self._targets._replace(twist=Twist())
         supervisor = self.session.supervisor
-        for governor in self._governors.values():
-            governor.brake()
+        for safety_filter in self._filters.values():
+            safety_filter.brake()
         for _ in range(round(STOP_WITHIN_S / SIMULATOR.period_s)):
             if supervisor.at_rest:
                 break
@@ -125,16 +128,16 @@ class Rollout:
         cap = self._speed_cap()
         joints = {}
         grips = {}
-        for name, governor in self._governors.items():
-            governor.speed_cap = cap
+        for name, safety_filter in self._filters.items():
+            safety_filter.speed_cap = cap
             hand = limbs[name].manipulator
-            joints[hand.arm_part] = governor.step()
+            joints[hand.arm_part] = safety_filter.step()
             grips[hand.gripper_part] = self._targets.grips[name]
         command = Command(joints, grips, controllers=self._base(cap))
         seen = supervisor.observe()
         supervisor.apply(None if supervisor.fault else command)
         self.world.update(self.session.shown())
-        self.scorecard.look()
+        self.tracker.look()
         if self._on_tick:
             self._on_tick(Tick(seen, command))
 
@@ -148,7 +151,7 @@ class Rollout:
         return {BASE_CONTROLLER: {key: value / haste for key, value in twist._asdict().items()}}
 
     def _speed_cap(self) -> float:
-        """Slow near a person, and still when they are nearer yet."""
+        """The speed limit: low near a person, and zero when they are nearer yet."""
         world = self.world
         people = self.world.scene.people
         stop_m = NEAR_PEOPLE.min_distance or 0

@@ -1,4 +1,4 @@
-"""Watches a task's milestones, tick by tick. It knows only what it observes, and nothing of who moves the robot."""
+"""Tracks a task's subgoals, tick by tick. It knows only what it observes, and nothing of who moves the robot."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -22,38 +22,41 @@ WIPED_EVERY_TICKS = 10  # it takes long to judge, and once true it stays so
 
 
 class SuccessTracker:
+    """Judges each subgoal, once those before it are met, against a world model."""
+
     plan_id: UUID | None = None
 
-    def __init__(self, world: WorldModel, milestones: Sequence[Subgoal]) -> None:
+    def __init__(self, world: WorldModel, subgoals: Sequence[Subgoal]) -> None:
         self._world = world
-        self._milestones = milestones
+        self._subgoals = subgoals
         self._ticks = 0
         self._evaluator = PredicateEvaluator(world, self)
         self._poses = {START: world.poses}
-        self._wiped = {index: found for index, each in enumerate(milestones) if (found := list(each.find(Wiped)))}
+        self._wiped = {index: found for index, each in enumerate(subgoals) if (found := list(each.find(Wiped)))}
         self._met_s: dict[int, float] = {}
         self._awaiting_s: dict[int, float] = {}
         self._hands: dict[str | None, str] = {}
         self._verdicts: dict[int, Verdict] = {}
         self._open: dict[int, TemporalPredicate | None] = {}
-        self._waiting = dict(enumerate(milestones))
+        self._waiting = dict(enumerate(subgoals))
         self._handled = [
-            name for each in milestones[-1].find(Unharmed) for name in each.moved if name in world.scene.movable
+            name for each in subgoals[-1].find(Unharmed) for name in each.moved if name in world.scene.movable
         ]
         world.note_beginning(self.plan_id)
         self._admit()
 
     @property
     def achieved(self) -> bool:
-        """Every milestone has been met, and the last one holds now."""
-        return len(self._met_s) == len(self._milestones)
+        """Whether every subgoal has been met, and the last one holds now."""
+        return len(self._met_s) == len(self._subgoals)
 
     @property
     def progress(self) -> float:
-        return len(self._met_s) / len(self._milestones)
+        """The share of the subgoals that are met."""
+        return len(self._met_s) / len(self._subgoals)
 
     def look(self) -> None:
-        """Call it after each update of the world."""
+        """Judges the open subgoals. Call it after each update of the world."""
         self._ticks += 1
         self._note_handling()
         for index, watch in list(self._open.items()):
@@ -71,13 +74,14 @@ class SuccessTracker:
                 self._met_s.pop(index, None)
             elif index not in self._met_s:
                 self._met_s[index] = self._world.time_s
-                self._poses[self._milestones[index].name] = self._world.poses
-                self._bind(self._milestones[index])
-                if index + 1 < len(self._milestones):
+                self._poses[self._subgoals[index].name] = self._world.poses
+                self._bind(self._subgoals[index])
+                if index + 1 < len(self._subgoals):
                     del self._open[index]
                     self._admit()
 
     def scores(self) -> tuple[Score, ...]:
+        """When each subgoal was met, with its evidence."""
         verdicts = self._verdicts
         return tuple(
             Score(
@@ -85,21 +89,21 @@ class SuccessTracker:
                 met_s=self._met_s.get(index),
                 evidence=verdicts[index].evidence if index in verdicts else (),
             )
-            for index, each in enumerate(self._milestones)
+            for index, each in enumerate(self._subgoals)
             if each.claim
         )
 
     def shortfall(self, when: str) -> Error:
-        """The first milestone that is not met."""
+        """The error that names the first subgoal which is not met."""
         index = min(self._open)
         verdict = self._verdicts.get(index)
         stale = verdict and verdict.truth == "true" and index in self._awaiting_s
-        cause = f"{self._milestones[index].label}: not met {when}: "
+        cause = f"{self._subgoals[index].label}: not met {when}: "
         cause += "it held already, and was not done anew" if stale else str(verdict or "never judged")
-        return Error(code=Code.GOAL_NOT_REACHED, message=cause, details={"step": self._milestones[index].label})
+        return Error(code=Code.GOAL_NOT_REACHED, message=cause, details={"step": self._subgoals[index].label})
 
     def _note_handling(self) -> None:
-        """No instruction says when a policy takes or lets go of a thing, so a squeeze of both jaws does."""
+        """Notes grasps and releases by the squeeze of the jaws, since no instruction announces them."""
         world = self._world
         for name in self._handled:
             if any(squeeze_n(world, name, hand) > SQUEEZED_N for hand in world.assembly.limbs):
@@ -123,15 +127,17 @@ class SuccessTracker:
                     for claim in self._wiped.get(index, ()):
                         self._world.wipes.pop(claim.entity.id, None)
 
-    # What predicates may refer to. Any hand will do, unless it is named or has been told apart. There are no events.
     def resources(self, selector: ResourceSelector) -> list[str]:
+        """The resources that a predicate's selector may mean: any hand, unless it is named or has been told apart."""
         robot = self._world.assembly.robot
         if hand := self._hands.get(selector.variable) or robot.hands.get(selector.id or ""):
             return [hand]
         return [robot.base] if robot.base and selector.role == "mobile_base" else list(robot.manipulators)
 
     def poses_at(self, node: str) -> Mapping[str, Transform] | None:
+        """The poses at the time at which a subgoal was met."""
         return self._poses.get(node)
 
     def count_events(self, predicate: EventSeen) -> int:
+        """Zero, since a rollout has no events."""
         return 0

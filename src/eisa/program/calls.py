@@ -15,14 +15,14 @@ PRIMARY = "primary"  # the slot of a call that takes one hand
 
 
 class Landing(Model):
-    """How an object may be set down. These keys are ours, and mean what they do in a CARRY's goal."""
+    """How an object may be set down. These keys extend the format, and mean what they do in a CARRY's goal."""
 
     max_drop: Amount | None = None  # metres
     keep_attitude: Flag | None = None
 
 
 class BuiltInCall(Model):
-    """`resources` maps a slot of the call's skill to a resource of the robot."""
+    """A call of the format itself. `resources` maps a slot of its skill to a resource of the robot."""
 
     skill: ClassVar[str]
     slots: ClassVar[tuple[str, ...]] = (PRIMARY,)
@@ -33,12 +33,15 @@ class BuiltInCall(Model):
     @field_validator("resources")
     @classmethod
     def check_slots(cls, resources: dict[str, str]) -> dict[str, str]:
+        """Refuses a slot that the skill lacks."""
         if strays := [slot for slot in resources if slot not in cls.slots]:
             raise ValueError(f"{cls.skill} has no slot {strays[0]!r}; {suggest(strays[0], cls.slots)}")
         return resources
 
 
 class PickCfg(BuiltInCall):
+    """Picks an object up. `grasp` names one of its affordances."""
+
     skill = "pick_up"
 
     kind: Literal["pick"] = "pick"
@@ -46,6 +49,8 @@ class PickCfg(BuiltInCall):
 
 
 class PlaceCfg(Landing, BuiltInCall):
+    """Sets the held object down `at` a pose, or `on` or `inside` an entity, a region or an affordance."""
+
     skill = "place"
 
     kind: Literal["place"] = "place"
@@ -63,7 +68,7 @@ class PlaceCfg(Landing, BuiltInCall):
 
 
 class HandOverCfg(Landing, BuiltInCall):
-    """Picks the object up, passes it to the other hand, and sets it down. `on` and `inside` are ours."""
+    """Picks an object up, passes it to the other hand, and sets it down. `on` and `inside` extend the format."""
 
     skill = "hand_over"
     slots = ("source", "destination")
@@ -75,6 +80,7 @@ class HandOverCfg(Landing, BuiltInCall):
 
     @property
     def at(self) -> TargetRefCfg | None:
+        """Its `final_target`, under the name that a place has for that."""
         return self.final_target
 
     @model_validator(mode="after")

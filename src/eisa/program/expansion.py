@@ -27,7 +27,7 @@ from eisa.program.validators import ValidatorCfg, WaitStableCfg
 
 @dataclass(frozen=True)
 class Call:
-    """`iteration` is that of the innermost repeat, and `branch` the call's place in a parallel node."""
+    """One call of the unrolled program, in an `iteration` of its innermost repeat and any parallel `branch`."""
 
     index: int
     cfg: CallCfg
@@ -37,7 +37,7 @@ class Call:
 
     @property
     def id(self) -> str:
-        """What catalogs, options and monitors know it by."""
+        """The name by which catalogs, options and monitors know it."""
         return self.cfg.call_id if isinstance(self.cfg, RegisteredSemanticCallCfg) else self.cfg.kind
 
 
@@ -65,23 +65,29 @@ class Segment:
 
 @dataclass(frozen=True)
 class Program:
+    """A loaded program: its tree, the document that it was read from, and its unrolled segments."""
+
     cfg: TaskProgramCfg
     document: Document
     segments: tuple[Segment, ...]
 
     @property
     def program_id(self) -> str:
+        """Its name."""
         return self.cfg.program_id
 
     @property
     def instruction(self) -> str | None:
+        """The task in words, if the author gave that."""
         return self.cfg.instruction
 
     @cached_property
     def calls(self) -> list[Call]:
+        """All its calls, in order."""
         return [call for segment in self.segments for call in segment.calls]
 
     def pose(self, target: str, iteration: int) -> PoseCfg:
+        """The value that a target has in this iteration of a repeat."""
         values = self.cfg.targets[target].values
         return values[iteration % len(values)]
 

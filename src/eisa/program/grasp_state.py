@@ -20,7 +20,7 @@ class Need(NamedTuple):
 
 
 class Hands:
-    """`claims` gives what each resource that can grasp occupies. Without it, the robot has any number of hands."""
+    """Tracks what each hand holds. `claims` gives what each hand occupies; without it there are any number of hands."""
 
     def __init__(self, document: Document, claims: Mapping[str, frozenset[str]] | None = None) -> None:
         self._document = document
@@ -30,6 +30,7 @@ class Hands:
         self._busy: dict[str, str] = {}  # claim to object
 
     def take(self, call: Call, name: str, resource: str | None) -> None:
+        """Notes a pick. Raises `InputError` if the object is held already, or no hand is free."""
         if name in self._held:
             raise self._error(call, f"{name!r} is already held; place it first")
         self._require_free(call, f"cannot pick {name!r}", resource)
@@ -37,12 +38,13 @@ class Hands:
         self._busy |= dict.fromkeys(self._claimed(resource), name)
 
     def let_go(self, call: Call, name: str, resource: str | None) -> None:
+        """Notes a release. Raises `InputError` if the object is not held, or is in another hand."""
         self._require_held(call, "place", name, resource)
         for claim in self._claimed(self._held.pop(name)):
             del self._busy[claim]
 
     def provide(self, call: Call, need: Need, resource: str | None) -> str | None:
-        """For a call that needs a full hand, the object in it."""
+        """Checks a registered call's need of a hand. If that is for a full one, returns the object in it."""
         if need.hand == "empty":
             self._require_free(call, f"{call.id} needs an empty hand", resource)
         if need.hand != "full":
@@ -57,7 +59,7 @@ class Hands:
         return name
 
     def pass_over(self, call: Call, name: str, resources: Iterable[str | None]) -> None:
-        """Both hands are full at once, and empty again afterward."""
+        """Notes a hand-over, for which both hands are full at once, and empty again afterward."""
         both = dict(zip((name, f"{name} (offered)"), resources, strict=True))
         for each, resource in both.items():
             self.take(call, each, resource)
@@ -81,7 +83,7 @@ class Hands:
             raise self._error(call, f"{resource!r} cannot {verb} {name!r}, which {holder!r} holds")
 
     def _differ(self, first: str | None, second: str | None) -> bool:
-        """Two ids may be one hand, which only a robot can say."""
+        """Whether two ids are known to be different hands, which only a robot can say."""
         return bool(self._claims and first and second) and self._claimed(first) != self._claimed(second)
 
     def _claimed(self, resource: str | None) -> frozenset[str]:

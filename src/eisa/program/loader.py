@@ -11,7 +11,7 @@ from eisa.program.tree import TaskProgramCfg
 
 
 def load_program(source: str | Path | dict[str, Any] | Document | TaskProgramCfg) -> Program:
-    """Raises `InputError` for a fault of form, limits, nesting or target names. A string is a path."""
+    """Loads a program. A string is a path. Raises `InputError` for a fault of form, limits, nesting or targets."""
     if isinstance(source, str | Path):
         return _read(Path(source), read_text(Path(source), PROGRAM_LIMITS.size_bytes))
     if isinstance(source, TaskProgramCfg):
@@ -26,5 +26,5 @@ def load_program(source: str | Path | dict[str, Any] | Document | TaskProgramCfg
 
 @lru_cache(maxsize=16)
 def _read(file: Path, text: str) -> Program:
-    """Once for each text, and not for each episode."""
+    """Loads a file once for each text that it has, and not for each episode."""
     return load_program(read_document(file))

@@ -17,6 +17,7 @@ LIMITS = {
 
 
 def check_structure(cfg: TaskProgramCfg, document: Document) -> None:
+    """Raises `InputError` for a tree that is too large or badly nested, or that names an unknown target."""
     if cfg.program is None:
         return
     totals = [0] * len(LIMITS)

@@ -38,12 +38,14 @@ class PoseCfg(Model):
 
 
 class CyclicPoseTargetCfg(Model):
-    """Each round of the innermost repeat takes the next value, starting over after the last."""
+    """A list of poses. Each round of the innermost repeat takes the next, starting over after the last."""
 
     kind: Literal["cyclic_pose"] = "cyclic_pose"
     values: Annotated[tuple[PoseCfg, ...], Field(min_length=1)]
 
 
 class TargetRefCfg(Model):
+    """A reference to one of the program's `targets`."""
+
     kind: Literal["target_ref"] = "target_ref"
     target: Id

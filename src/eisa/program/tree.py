@@ -15,16 +15,22 @@ Text = Annotated[str, Field(max_length=100_000)]
 
 
 class InvokeCfg(Model):
+    """A node that makes one call."""
+
     kind: Literal["invoke"] = "invoke"
     call: CallCfg
 
 
 class SequenceCfg(Model):
+    """A node that runs its items in order."""
+
     kind: Literal["sequence"] = "sequence"
     items: Annotated[tuple["NodeCfg", ...], Field(min_length=1)]
 
 
 class RepeatCfg(Model):
+    """A node that runs its body `count` times."""
+
     kind: Literal["repeat"] = "repeat"
     count: Annotated[Integer, Field(ge=1, le=1000)]
     body: "NodeCfg"
@@ -43,6 +49,8 @@ class SegmentCfg(Model):
 
 
 class BarrierCfg(Model):
+    """The point at which parallel branches meet. `timeout_steps` counts the format's control steps of 0.04 s."""
+
     kind: Literal["barrier"] = "barrier"
     name: Id
     timeout_steps: Annotated[Integer, Field(gt=0)] = 1000
@@ -50,6 +58,8 @@ class BarrierCfg(Model):
 
 
 class ParallelCfg(Model):
+    """A node that runs its branches at once, each with a hand of its own."""
+
     kind: Literal["parallel"] = "parallel"
     branches: Annotated[tuple["NodeCfg", ...], Field(min_length=2)]
     barrier: BarrierCfg
@@ -67,6 +77,8 @@ class TaskProgramIntegrationCfg(Model):
 
 
 class TaskProgramCfg(Model):
+    """A whole program, as its file has it."""
+
     program_id: Id
     instruction: Text | None = None
     integration: TaskProgramIntegrationCfg | None = None

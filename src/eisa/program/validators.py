@@ -8,12 +8,16 @@ from eisa.isa.base import Bounded, Extent, Id, Model, Number, Point
 
 
 class WaitStableCfg(Model):
+    """Waits until an entity and its moving parts are at rest."""
+
     kind: Literal["wait_stable"] = "wait_stable"
     entity: Id
     preset: Literal["rigid_object", "articulation"] = "rigid_object"
 
 
 class ObjectNearTargetCfg(Model):
+    """Requires an object to be within a distance of a target's position."""
+
     kind: Literal["object_near_target"] = "object_near_target"
     object: Id
     target: Id
@@ -21,7 +25,7 @@ class ObjectNearTargetCfg(Model):
 
 
 class ObjectLiftedCfg(Model):
-    """The lift counts from the start of the segment."""
+    """Requires an object to have gained height since the start of the segment."""
 
     kind: Literal["object_lifted"] = "object_lifted"
     object: Id
@@ -29,13 +33,15 @@ class ObjectLiftedCfg(Model):
 
 
 class ObjectUprightCfg(Model):
+    """Requires an object's z axis to be near the vertical."""
+
     kind: Literal["object_upright"] = "object_upright"
     object: Id
     maximum_tilt_degrees: Annotated[Number, Field(gt=0, le=180)] = 45
 
 
 class ObjectRelativePositionCfg(Model):
-    """A null tolerance leaves its axis free. `parent` measures along the reference's own axes."""
+    """Requires an offset from a reference, along its own axes for `parent`. A null tolerance frees an axis."""
 
     kind: Literal["object_relative_position"] = "object_relative_position"
     object: Id
@@ -52,6 +58,8 @@ class ObjectRelativePositionCfg(Model):
 
 
 class ArticulationJointPositionCfg(Model):
+    """Requires a joint's position to be within bounds."""
+
     kind: Literal["articulation_joint_position"] = "articulation_joint_position"
     articulation: Id
     joint: Id

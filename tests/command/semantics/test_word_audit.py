@@ -288,7 +288,7 @@ def with_person(x_m):
 def test_what_is_handed_to_a_person_is_set_down_in_their_reach(sentence):
     layout = with_person(1.2).layout()
     intent = interpret(sentence, layout)
-    after = plan(intent, layout, PlanningConstraints(mobile=True)).layout
+    after = plan(intent, layout, PlanningConstraints(mobile=True)).scene
     assert not after.held and all(after[goal.subject].gap_m(after["guest"]) < 0.6 for goal in intent.goals)
 
 

@@ -21,7 +21,7 @@ def steps(sentence, world=None, **means):
     layout = (world or kitchen()).layout()
     intent = interpret(sentence, layout)
     script = plan(intent, layout, PlanningConstraints(**means))
-    assert all(holds(goal, script.layout) for goal in list(intent.standing())[-1])
+    assert all(holds(goal, script.scene) for goal in list(intent.standing())[-1])
     kinds = (each.call.get("call_id", each.call["kind"]).removeprefix("eisa.") for each in script.entries)
     return [
         f"{each.subject}>{each.target}" if each.target else f"{kind} {each.subject}"
@@ -140,7 +140,7 @@ def test_between_is_near_the_middle_of_the_gap():
     world = World().table().solid("jar", (0.5, 0.4, 0)).solid("tin", (0.5, -0.4, 0)).solid("cube", (0.5, 0.33, 0))
     layout = world.layout()
     script = plan(interpret("put the cube between the jar and the tin", layout), layout, PlanningConstraints())
-    assert abs(script.layout["cube"].center[1]) < 0.05
+    assert abs(script.scene["cube"].center[1]) < 0.05
 
 
 def test_a_drawer_that_is_to_stay_shut_is_not_opened_on_the_way():

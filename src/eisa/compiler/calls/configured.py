@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from eisa.compiler.calls.joints import travel_of
 from eisa.compiler.calls.lowerer import Arguments, Lowerer
-from eisa.compiler.calls.mechanisms import STILL_S, move_joint
+from eisa.compiler.calls.mechanisms import STILL_S, move_joint, travel_of
 from eisa.compiler.calls.push import LEAST_TOLERANCE_M, Pushing, push
 from eisa.compiler.limits import closed_loop
 from eisa.compiler.profile_binding import unknown
@@ -42,11 +41,13 @@ def _require(lowerer: Lowerer[Any], key: str, *allowed: str) -> None:
 
 
 class Sliding(Arguments):
+    """The arguments of `simulation.articulation_link_slide`."""
+
     handle: Id
 
 
 class Slide(Lowerer[Sliding]):
-    """The compiler sees no positions, so distances add up from closed."""
+    """Pulls or pushes a slider by a set distance. The compiler sees no positions, so distances add up from closed."""
 
     call_id = "simulation.articulation_link_slide"
     schema = Sliding
@@ -81,10 +82,14 @@ class Slide(Lowerer[Sliding]):
 
 
 class Moving(Arguments):
+    """The arguments of `simulation.move_held_object`."""
+
     target: Id
 
 
 class MoveHeldObject(Lowerer[Moving]):
+    """Carries the held object to the pose that the integration gives."""
+
     call_id = "simulation.move_held_object"
     schema = Moving
     hand = "full"
@@ -103,7 +108,7 @@ class MoveHeldObject(Lowerer[Moving]):
 
 
 def _held_pose(lowerer: Lowerer[Any], axis: tuple[float, ...] = (1, 0, 0), angle_rad: float = 0) -> PoseGoal:
-    """Where move_held_object takes the object, turned from there about an axis of its own."""
+    """The pose to which `move_held_object` takes the object, turned from there about an axis of its own."""
     config = lowerer.context.setup.lowerer(MoveHeldObject.call_id)
     assert isinstance(config, MoveHeldObjectLowerer)
     reference = lowerer.context.names.entity(config.reference_entity_id, lowerer.call.location)
@@ -117,11 +122,13 @@ def _held_pose(lowerer: Lowerer[Any], axis: tuple[float, ...] = (1, 0, 0), angle
 
 
 class Tipping(Arguments):
+    """The arguments of `simulation.pour`."""
+
     object: Id
 
 
 class Tip(Lowerer[Tipping]):
-    """It names no destination, so its contents may end in any container."""
+    """Tilts the held object and rights it. It names no destination, so the contents may end in any container."""
 
     call_id = "simulation.pour"
     schema = Tipping
@@ -147,11 +154,15 @@ class Tip(Lowerer[Tipping]):
 
 
 class Route(Arguments):
+    """The arguments of `simulation.push_object`."""
+
     object: Id
     target: Id
 
 
 class PushObject(Lowerer[Route]):
+    """Pushes an object along one of the routes that the integration allows."""
+
     call_id = "simulation.push_object"
     schema = Route
     hand = "empty"

@@ -1,9 +1,9 @@
-"""eisa.go: drives a mobile base to a thing or a pose."""
+"""`eisa.go`: drives a mobile base to an entity or a pose."""
 
 from collections.abc import Iterator
 
-from eisa.compiler.calls.lowerer import Arguments, Lowerer, Whereabouts
-from eisa.compiler.embodiment_steps import journey
+from eisa.compiler.calls.lowerer import Arguments, EntityOrPose, Lowerer
+from eisa.compiler.embodiment_steps import drive
 from eisa.compiler.profile_binding import refusal
 from eisa.compiler.steps import Step, pose_in
 from eisa.isa.errors import Code
@@ -13,10 +13,14 @@ from eisa.isa.spatial import WORLD
 
 
 class Going(Arguments):
-    target: Whereabouts
+    """The arguments of `eisa.go`."""
+
+    target: EntityOrPose
 
 
 class Go(Lowerer[Going]):
+    """Lowers `eisa.go` to a NAVIGATE."""
+
     call_id = "eisa.go"
     schema = Going
 
@@ -33,4 +37,4 @@ class Go(Lowerer[Going]):
             where = target.target
             pose = self.pose("target")
             goal = PoseGoal(pose=pose_in(WORLD, pose.position, pose.xyzw))
-        yield from journey(f"go to {where}", goal, setup.profile)
+        yield from drive(f"go to {where}", goal, setup.profile)

@@ -12,11 +12,15 @@ from eisa.isa.references import EntityRef
 
 
 class Hanging(Arguments):
+    """The arguments of `eisa.hang`."""
+
     object: Id | None = None
     target: Id
 
 
 class Hang(Lowerer[Hanging]):
+    """Lowers `eisa.hang` as a place whose relation is `hanging_from`."""
+
     call_id = "eisa.hang"
     schema = Hanging
     hand = "full"

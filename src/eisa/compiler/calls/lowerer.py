@@ -1,4 +1,4 @@
-"""What a registered call is: typed arguments, a need of the hand, and steps."""
+"""The base of registered calls, each of which has typed arguments, a need of the hand, and steps."""
 
 from abc import abstractmethod
 from collections.abc import Iterator
@@ -29,7 +29,7 @@ class Arguments(Model):
     """A call's `arguments`. Unknown keys are errors."""
 
 
-Whereabouts = Annotated[
+EntityOrPose = Annotated[
     Annotated[Id, Tag("<entity>")] | Annotated[TargetRefCfg, Tag("<pose>")],
     Discriminator(lambda given: "<entity>" if isinstance(given, str) else "<pose>"),
 ]
@@ -37,7 +37,7 @@ A = TypeVar("A", bound=Arguments)
 
 
 class Lowerer(RegisteredCall, Generic[A]):
-    """Each call gets a fresh one. It says what is to happen, and leaves every motion to the executor.
+    """Turns one registered call into steps. It says what is to happen, and leaves every motion to the executor.
 
     A call that needs a `full` hand works on the object that its argument `held` names, or else on the only one held.
     """
@@ -55,6 +55,7 @@ class Lowerer(RegisteredCall, Generic[A]):
 
     @classmethod
     def parse(cls, call: Call, document: Document) -> Any:
+        """A call's checked arguments. Raises `InputError` at their place in the program."""
         assert isinstance(call.cfg, RegisteredSemanticCallCfg)
         if strays := [slot for slot in call.cfg.resources if slot != PRIMARY]:
             cause = f"{call.id} has no slot {strays[0]!r}; valid: primary"
@@ -63,6 +64,7 @@ class Lowerer(RegisteredCall, Generic[A]):
 
     @property
     def need(self) -> Need:
+        """What the call asks of its hand."""
         return Need(self.hand, self.held, getattr(self.arguments, self.held, None), self.releases)
 
     @abstractmethod
@@ -70,7 +72,7 @@ class Lowerer(RegisteredCall, Generic[A]):
 
     @property
     def transfer(self) -> Transfer:
-        """The held object's way from its pick to its place."""
+        """The held object's transfer from its pick to its place."""
         return self.context.transfers[self.call.index]
 
     @property
@@ -90,7 +92,7 @@ class Lowerer(RegisteredCall, Generic[A]):
         return self.context.names.entity(getattr(self.arguments, key), (*self.call.location, "arguments", key))
 
     def apart(self, key: str) -> EntityInfo:
-        """The same, for one that cannot be the held object or a part of it."""
+        """The entity that an argument names, which must not be the held object or a part of it."""
         entity = self.entity(key)
         held = self.transfer.object.id
         if any(each.id == held for each in self.context.names.lineage(entity)):
@@ -112,11 +114,12 @@ class Lowerer(RegisteredCall, Generic[A]):
         return program.pose(name, self.call.iteration)
 
     def error(self, key: str | None, cause: str) -> InputError:
-        """To raise for a fault in an argument, or with no key in the call as a whole."""
+        """The error to raise for a fault in an argument, or with no `key` in the call as a whole."""
         location = (*self.call.location, "arguments", key) if key else self.call.location
         return self.context.setup.program.document.error(location, cause, Code.PROGRAM)
 
     def approach(self, label: str, work: Exert, distance_m: float | None = None) -> Step:
+        """The step that brings the hand to just before contact, ready for `work`."""
         goal = RelationGoal(relation="precontact", entity=work.target, distance=length(distance_m))
         return Step("reach", label, Reach(resource=work.resource, goal=goal), preferences={"next_exert": work})
 
@@ -128,7 +131,7 @@ class Lowerer(RegisteredCall, Generic[A]):
         return [self.approach(label, work, approach_m), Step("exert", label, work), away]
 
     def achieve(self, label: str, subject: str, effect: Predicate, least_s: float = 0) -> Iterator[Step]:
-        """Checks the effect now, and again at the end unless a later call on `subject` replaces it."""
+        """The step that checks an effect. The final check repeats it, unless a later call on `subject` replaces it."""
         if monitor := self.context.setup.monitor(self.call):
             self.context.standing[subject] = effect
             yield self.context.effect_check(label, effect, monitor, least_s)

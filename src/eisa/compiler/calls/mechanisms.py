@@ -1,4 +1,4 @@
-"""eisa.open, eisa.close and eisa.press."""
+"""`eisa.open`, `eisa.close` and `eisa.press`: calls that move the joint of a mechanism."""
 
 import math
 from collections.abc import Iterator
@@ -6,7 +6,6 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from eisa.compiler.calls.joints import travel_of
 from eisa.compiler.calls.lowerer import Arguments, Lowerer
 from eisa.compiler.place import clear_of
 from eisa.compiler.steps import Step, length
@@ -17,6 +16,7 @@ from eisa.isa.goals import RelationGoal
 from eisa.isa.parameters import Exert, Grasp, Reach, Release
 from eisa.isa.predicates import AllOf, Property
 from eisa.isa.quantities import Force, Torque
+from eisa.isa.world import EntityInfo
 
 SURPLUS = 0.015  # of the travel that counts as open, so that it still is if it creeps back as the hand lets go
 STILL_S = 0.2
@@ -26,16 +26,47 @@ LEAST_TORQUE_NM = 0.5  # an arm slows at half its budget, and must also overcome
 WIDEST_PUSH_RAD = math.radians(135)  # a door that swings further may lie with its front to a wall
 
 
+def mechanism(lowerer: Lowerer[Any], key: str) -> EntityInfo:
+    """The mechanism that an argument names: the entity itself, the one within it, or the one that it is fixed to."""
+    named = lowerer.entity(key)
+    names = lowerer.context.names
+    if named.mobility == "mechanism":
+        return named
+    below = [each for each in names.subtree(named) if each.mobility == "mechanism"]
+    found = below or [each for each in names.lineage(named) if each.mobility == "mechanism"][:1]
+    if not found:
+        raise lowerer.error(key, f"{named.id!r} is no mechanism: it has no slide or hinge, nor has any part of it")
+    if len(found) > 1:
+        choices = " or ".join(repr(each.id) for each in found)
+        raise lowerer.error(key, f"{named.id!r} has {len(found)} moving parts; name {choices}")
+    return found[0]
+
+
+def travel_of(lowerer: Lowerer[Any], key: str) -> JointRange:
+    """The range of the one joint of the mechanism that an argument names."""
+    entity = mechanism(lowerer, key)
+    if len(entity.joints) != 1:
+        cause = f"{entity.id!r} has {len(entity.joints)} joints, and {lowerer.call_id} works a mechanism with one"
+        raise lowerer.error(key, cause)
+    return JointRange(entity, entity.joints[0])
+
+
 class Work(Arguments):
+    """The arguments that all calls on a mechanism share."""
+
     target: Id
     max_force: Extent = BUDGET_N
 
 
 class Closing(Work):
+    """The arguments of `eisa.close`."""
+
     grasp: Flag | None = None  # whether by its handle, or else by a push
 
 
 class Opening(Work):
+    """The arguments of `eisa.open`."""
+
     amount: Annotated[Number, Field(gt=0, le=1)] | None = None  # a share of the range
 
 
@@ -51,7 +82,10 @@ def move_joint(
     approach_m: float | None = None,
     grasp: bool = True,
 ) -> list[Step]:
-    """By its handle, which is let go whatever happens. Without one, or without `grasp`, it can only be pushed shut."""
+    """The steps that move a joint to a goal by its handle, which is let go whatever happens.
+
+    Without a handle, or without `grasp`, it can only be pushed shut.
+    """
     target = travel.target
     hand = lowerer.selector
     bounds: dict[str, Any] = {"max_force": Force(max_force_n)}
@@ -78,6 +112,7 @@ def move_joint(
 def achieve_at_rest(
     lowerer: Lowerer[Any], label: str, travel: JointRange, position: Property, *, shut: bool = False
 ) -> Iterator[Step]:
+    """The step that checks that a joint has come to rest at a position."""
     return lowerer.achieve(label, travel.entity.id, AllOf(of=(position, travel.still(shut))), STILL_S)
 
 
@@ -103,7 +138,7 @@ def check_opens(travel: JointRange) -> None:
 
 
 def open_fully(lowerer: Lowerer[Any], label: str, travel: JointRange, **budgets: Any) -> Iterator[Step]:
-    """To the open stop, or as near to it as the arm can go."""
+    """The steps that move a joint to its open stop, or as near to it as the arm can go."""
     check_opens(travel)
     if travel.joint.kind == "slide":
         _span(lowerer, travel)
@@ -112,6 +147,8 @@ def open_fully(lowerer: Lowerer[Any], label: str, travel: JointRange, **budgets:
 
 
 class Open(Lowerer[Opening]):
+    """Lowers `eisa.open`, fully or to a share of the range."""
+
     call_id = "eisa.open"
     schema = Opening
     hand = "empty"
@@ -130,6 +167,8 @@ class Open(Lowerer[Opening]):
 
 
 class Close(Lowerer[Closing]):
+    """Lowers `eisa.close`, to a push where that will do and else to a grasp of the handle."""
+
     call_id = "eisa.close"
     schema = Closing
     hand = "empty"
@@ -150,7 +189,7 @@ class Close(Lowerer[Closing]):
 
 
 def _check_can_be_held(travel: JointRange) -> None:
-    """A part that coasts stays shut only if it is let go at rest."""
+    """Raises for a part that coasts and has no handle, since it stays shut only if it is let go at rest."""
     if not travel.entity.handle:
         cause = (
             f"{travel.entity.id!r} has no handle, and too little friction and damping to stay shut after a push; "
@@ -160,18 +199,20 @@ def _check_can_be_held(travel: JointRange) -> None:
 
 
 def _is_best_pushed(travel: JointRange) -> bool:
-    """A push needs less room and reach than a grasp. But it needs a stop to end at, and would let a lid fall."""
+    """Whether to push a part shut. That needs less room than a grasp, but needs a stop, and would let a lid fall."""
     if travel.shut_stop is None or travel.span is None:
         return False
     return travel.entity.kind == "drawer" or (travel.entity.kind == "door" and travel.span <= WIDEST_PUSH_RAD)
 
 
 class Pressing(Work):
+    """The arguments of `eisa.press`."""
+
     max_force: Extent = 30.0
 
 
 class Press(Lowerer[Pressing]):
-    """A button springs back, so its EXERT is the only witness."""
+    """Lowers `eisa.press`. A button springs back, so its EXERT is the only evidence."""
 
     call_id = "eisa.press"
     schema = Pressing

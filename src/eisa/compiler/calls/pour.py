@@ -19,12 +19,16 @@ AT_REST_WITHIN = Duration(15)
 
 
 class Pouring(Arguments):
+    """The arguments of `eisa.pour`."""
+
     object: Id | None = None
     target: Id
     share: Annotated[Number, Field(gt=0, le=1)] = 1.0
 
 
 class Pour(Lowerer[Pouring]):
+    """Lowers `eisa.pour`: tilt over the target, wait for the contents to arrive, and turn upright again."""
+
     call_id = "eisa.pour"
     schema = Pouring
     hand = "full"
@@ -34,7 +38,7 @@ class Pour(Lowerer[Pouring]):
         return {"next_goal": self._tilted()}
 
     def before_pick(self) -> Iterator[Step]:
-        """Counted this early, what is spilt on the way counts as lost."""
+        """Counts the contents before the pick, so that what is spilled on the way counts as lost."""
         if self.context.setup.verified:
             source = self.transfer.object
             yield Step("contents", f"look into {source.id}", Observe(targets=(source,)), "baseline")

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from eisa.compiler.calls.lowerer import Arguments, Lowerer, Whereabouts
+from eisa.compiler.calls.lowerer import Arguments, EntityOrPose, Lowerer
 from eisa.compiler.place import AT_REST_S
 from eisa.compiler.steps import Step, pose_in
 from eisa.isa.base import Bounded, Extent, Id
@@ -21,8 +21,10 @@ ANY_WAY = (1, 0, 0)  # an EXERT needs a direction, but each stroke takes its own
 
 
 class Pushing(Arguments):
+    """The arguments of `eisa.push`."""
+
     object: Id
-    target: Whereabouts
+    target: EntityOrPose
     tolerance: Annotated[Bounded, Field(ge=LEAST_TOLERANCE_M)] = 0.02
     max_force: Extent = 30.0
 
@@ -30,6 +32,7 @@ class Pushing(Arguments):
 def push(
     lowerer: Lowerer[Any], wanted: Pushing, approach_m: float | None = None, back_m: float | None = None
 ) -> Iterator[Step]:
+    """The steps that push an object to an entity or a pose, and check that it rests there."""
     context = lowerer.context
     location = (*lowerer.call.location, "arguments")
     entity = context.names.movable(wanted.object, (*location, "object"), "pushed")
@@ -59,6 +62,8 @@ def push(
 
 
 class Push(Lowerer[Pushing]):
+    """Lowers `eisa.push` to an EXERT of the empty hand."""
+
     call_id = "eisa.push"
     schema = Pushing
     hand = "empty"

@@ -11,10 +11,14 @@ from eisa.isa.references import EntityRef
 
 
 class Scanning(Arguments):
+    """The arguments of `eisa.scan`. With no target, it looks for everything movable."""
+
     target: Id | None = None
 
 
 class Scan(Lowerer[Scanning]):
+    """Lowers `eisa.scan` to an OBSERVE, and on a mobile base to a search from several base poses."""
+
     call_id = "eisa.scan"
     schema = Scanning
 

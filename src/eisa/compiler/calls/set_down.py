@@ -15,6 +15,8 @@ from eisa.program.calls import Landing
 
 
 class SettingDown(Landing, Arguments):
+    """The arguments of `eisa.set_down`. `offset` is from `reference`, or else from `target`, along the world's axes."""
+
     object: Id | None = None
     target: Id
     offset: Point
@@ -23,6 +25,8 @@ class SettingDown(Landing, Arguments):
 
 
 class SetDown(Lowerer[SettingDown]):
+    """Lowers `eisa.set_down` as a place with a given pose."""
+
     call_id = "eisa.set_down"
     schema = SettingDown
     hand = "full"

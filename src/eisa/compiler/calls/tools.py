@@ -6,8 +6,8 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import Field
 
-from eisa.compiler.calls.joints import mechanism
 from eisa.compiler.calls.lowerer import Arguments, Lowerer
+from eisa.compiler.calls.mechanisms import mechanism
 from eisa.compiler.steps import Step
 from eisa.isa.articulation import JointRange
 from eisa.isa.base import Bounded, Extent, Flag, Id, Model, Number
@@ -22,11 +22,13 @@ from eisa.isa.spatial import ENTITY, Box, Position, Region3D
 BAND = 0.5  # the force's bounds lie this share below and above it
 REGION_DEPTH_M = 0.02
 LIFT_M = Length(0.015)
-LIFT_WISH_M = Length(0.05)
+PREFERRED_LIFT_M = Length(0.05)
 SLACK_TURNS = 1 / 8
 
 
 class ToolUse(Arguments):
+    """The arguments that all calls with a held tool share."""
+
     tool: Id | None = None
     target: Id
     force: Extent = 8.0
@@ -36,11 +38,14 @@ T = TypeVar("T", bound=ToolUse)
 
 
 class WithTool(Lowerer[T]):
+    """The base of calls that press a held tool on a target."""
+
     hand = "full"
     held = "tool"
 
     @abstractmethod
-    def work(self) -> Exert: ...
+    def work(self) -> Exert:
+        """The EXERT that does the work."""
 
     def wishes(self) -> dict[str, Any]:
         return {"next_exert": self.work()}
@@ -56,7 +61,7 @@ class WithTool(Lowerer[T]):
         yield self.approach(label, work)
         yield Step("exert", label, work)
         lifted = RelationGoal(relation="lifted", entity=tool, distance=LIFT_M)
-        yield Step("lift", label, Carry(object=tool, goal=lifted), preferences={"travel": LIFT_WISH_M})
+        yield Step("lift", label, Carry(object=tool, goal=lifted), preferences={"travel": PREFERRED_LIFT_M})
 
 
 class Patch(Model):
@@ -67,12 +72,16 @@ class Patch(Model):
 
 
 class Wiping(ToolUse):
+    """The arguments of `eisa.wipe`."""
+
     region: Patch | None = None
     share: Annotated[Number, Field(gt=0, le=1)] = 0.9
     steady: Flag = True
 
 
 class Wipe(WithTool[Wiping]):
+    """Lowers `eisa.wipe` to an EXERT over a region of a surface."""
+
     call_id = "eisa.wipe"
     schema = Wiping
 
@@ -118,6 +127,8 @@ class Wipe(WithTool[Wiping]):
 
 
 class Screwing(ToolUse):
+    """The arguments of `eisa.screw`."""
+
     pitch: Extent  # the advance for a turn
     depth: Extent
     force: Extent = 10.0
@@ -126,6 +137,8 @@ class Screwing(ToolUse):
 
 
 class Screw(WithTool[Screwing]):
+    """Lowers `eisa.screw` to an EXERT that twists until the screw has advanced by `depth`."""
+
     call_id = "eisa.screw"
     schema = Screwing
 

@@ -5,24 +5,26 @@ from typing import Any, Self
 
 from pydantic import model_validator
 
-from eisa.compiler.calls.joints import travel_of
 from eisa.compiler.calls.lowerer import Lowerer
-from eisa.compiler.calls.mechanisms import Work, achieve_at_rest, move_joint, open_fully
+from eisa.compiler.calls.mechanisms import Work, achieve_at_rest, move_joint, open_fully, travel_of
 from eisa.compiler.steps import Step, check
 from eisa.isa.articulation import NEAR, TURNED, JointRange
 from eisa.isa.base import Bounded, Extent
 
 
 class Switching(Work):
+    """The arguments of `eisa.turn_on` and `eisa.turn_off`."""
+
     max_torque: Extent | None = None  # by default, what the joint's resistance calls for
 
     @property
     def budgets(self) -> dict[str, Any]:
+        """Its force and torque limits, as arguments of `move_joint`."""
         return {"max_force_n": self.max_force, "max_torque_nm": self.max_torque}
 
 
 class Turning(Switching):
-    """Angles are in radians, and count from off toward on."""
+    """The arguments of `eisa.turn`. Angles are in radians, and count from off toward on."""
 
     to: Bounded | None = None
     by: Bounded | None = None
@@ -46,6 +48,8 @@ def _switch(lowerer: Lowerer[Any]) -> JointRange:
 
 
 class TurnOn(Lowerer[Switching]):
+    """Lowers `eisa.turn_on`, which moves a control to its far stop."""
+
     call_id = "eisa.turn_on"
     schema = Switching
     hand = "empty"
@@ -57,6 +61,8 @@ class TurnOn(Lowerer[Switching]):
 
 
 class TurnOff(Lowerer[Switching]):
+    """Lowers `eisa.turn_off`, which moves a control back to its start."""
+
     call_id = "eisa.turn_off"
     schema = Switching
     hand = "empty"
@@ -71,7 +77,7 @@ class TurnOff(Lowerer[Switching]):
 
 
 class Turn(Lowerer[Turning]):
-    """The compiler sees no positions. So a turn `by` an angle first checks that the joint is where it counts from."""
+    """Lowers `eisa.turn`. The compiler sees no positions, so a turn `by` an angle first checks where the joint is."""
 
     call_id = "eisa.turn"
     schema = Turning

@@ -7,13 +7,13 @@ from functools import cached_property
 from uuid import uuid4
 
 from eisa.compiler.graph import Compilation, Compiler
-from eisa.compiler.post_policies import settle
 from eisa.compiler.regrasp import possible_regrasps
 from eisa.compiler.replan.progress import Activity, Progress
 from eisa.compiler.replan.source import Admission, GraphSource, Submit
 from eisa.compiler.start_state import BEGINNING, Recovery, StartState
 from eisa.compiler.steps import ProgramStep, check
 from eisa.compiler.transfers import Regrasp
+from eisa.compiler.validators import settle
 from eisa.isa.control import WorldView
 from eisa.isa.errors import Code, Error
 from eisa.isa.events import Result, State

@@ -1,4 +1,4 @@
-"""Goals that cannot all hold at once."""
+"""Finds goals that cannot all hold at once."""
 
 from collections.abc import Sequence
 from graphlib import CycleError, TopologicalSorter
@@ -12,25 +12,25 @@ FINGER_M = 0.02  # of room beside each thing
 PACKED = 0.6  # the share of a surface that things can cover
 
 
-def has_room(layout: SceneGraph, support: str, names: Sequence[str]) -> bool:
-    """Whether they fit on it side by side. One always does."""
-    thing = layout[support]
+def has_room(scene: SceneGraph, support: str, names: Sequence[str]) -> bool:
+    """Whether the objects fit on a support side by side. One always does."""
+    thing = scene[support]
     if len(names) < 2 or thing.wide or not thing.seen:
         return True
     area = sorted(thing.size_m)[1:] if thing.hollow else (thing.high - thing.low)[:2]
-    return bool(sum((1.42 * layout[name].radius_m + FINGER_M) ** 2 for name in names) <= PACKED * area[0] * area[1])
+    return bool(sum((1.42 * scene[name].radius_m + FINGER_M) ** 2 for name in names) <= PACKED * area[0] * area[1])
 
 
-def _is_too_large(layout: SceneGraph, name: str, container: str) -> bool:
-    """However it is turned."""
-    (least, middle, _) = sorted(layout[name].size_m)
-    holder = layout[container]
+def _is_too_large(scene: SceneGraph, name: str, container: str) -> bool:
+    """Whether an object cannot pass a container's mouth, however it is turned."""
+    (least, middle, _) = sorted(scene[name].size_m)
+    holder = scene[container]
     mouth = (holder.high - holder.low)[:2]
-    return holder.hollow and not layout.is_within(name, container) and bool(least > min(mouth) or middle > norm(mouth))
+    return holder.hollow and not scene.is_within(name, container) and bool(least > min(mouth) or middle > norm(mouth))
 
 
-def check_goals(stage: Sequence[GoalPredicate], goals: Sequence[GoalPredicate], layout: SceneGraph, hands: int) -> None:
-    """`goals` are all that are to hold at the end of the stage."""
+def check_goals(stage: Sequence[GoalPredicate], goals: Sequence[GoalPredicate], scene: SceneGraph, hands: int) -> None:
+    """Raises `Failure` for a contradiction in a stage, or among the `goals` that are to hold at its end."""
     latest: dict[tuple[str, bool], GoalPredicate] = {}
     for goal in stage:
         if goal.subject in (goal.object, goal.other) and goal.subject:
@@ -40,23 +40,23 @@ def check_goals(stage: Sequence[GoalPredicate], goals: Sequence[GoalPredicate], 
             and (rival := latest.setdefault((goal.subject, goal.relation in STATES), goal)) != goal
         ):
             raise _contradiction(f"{goal.subject!r} cannot be both", rival, goal)
-        if goal.relation == "inside" and _is_too_large(layout, goal.subject, goal.object):
+        if goal.relation == "inside" and _is_too_large(scene, goal.subject, goal.object):
             raise _contradiction(f"{goal.subject!r} is too large for {goal.object!r}", goal)
-    wants = {goal.subject: goal for goal in goals if goal.relation in PLACING and goal.relation != "off"}
+    placing_goals = {goal.subject: goal for goal in goals if goal.relation in PLACING and goal.relation != "off"}
     try:
-        wholes = {name: [layout.root(each) for each in goal.entities[1:]] for name, goal in wants.items()}
+        wholes = {name: [scene.root(each) for each in goal.entities[1:]] for name, goal in placing_goals.items()}
         TopologicalSorter(wholes).prepare()
     except CycleError as cycle:
         raise _contradiction(
-            "each needs the other in place first", *(wants[name] for name in cycle.args[1][1:])
+            "each needs the other in place first", *(placing_goals[name] for name in cycle.args[1][1:])
         ) from None
     sharing: dict[str, list[GoalPredicate]] = {}
     for goal in (goal for goal in goals if goal.relation == "on"):
         sharing.setdefault(goal.object, []).append(goal)
-        if (held := wants.get(goal.object)) and held.relation == "holding":
+        if (held := placing_goals.get(goal.object)) and held.relation == "holding":
             raise _contradiction("nothing is stacked on what is in the hand", held, goal)
     for support, rivals in sharing.items():
-        if layout[support].loose and not has_room(layout, support, [goal.subject for goal in rivals]):
+        if scene[support].loose and not has_room(scene, support, [goal.subject for goal in rivals]):
             raise _contradiction(f"{support!r} has no room for them side by side; say 'stack' for a tower", *rivals)
     if len(held_at_once := [goal for goal in goals if goal.relation == "holding"]) > hands:
         raise _contradiction(f"the robot has {hands} hand{'s' * (hands != 1)}", *held_at_once)

@@ -1,4 +1,4 @@
-"""What a plan has to work with, and what it must keep clear of."""
+"""The constraints of task planning: what the robot has, what it must leave alone, and what has been refused."""
 
 from dataclasses import dataclass, field
 
@@ -19,22 +19,26 @@ class PlanningConstraints:
     zones: tuple[Zone, ...] = ()
     barred: tuple[GoalPredicate, ...] = ()
 
-    def check_free(self, layout: SceneGraph, name: str, under: str = "") -> None:
-        """Raises unless the robot may handle it, to get at what is `under` it or for its own sake."""
+    def check_free(self, scene: SceneGraph, name: str, under: str = "") -> None:
+        """Raises unless the robot may handle an entity, for its own sake or to get at what is `under` it."""
         if name in self.spared:
             why = f"it is on {under!r}" if under else "the goals need it moved; say 'except' to leave it out"
             raise Failure(Code.FORBIDDEN, f"{name!r} is not to be touched, and {why}", entity=name)
         if self.spared and (
-            rider := next((each for each in layout.supported_objects(name) if each in self.spared), None)
+            carried := next((each for each in scene.supported_objects(name) if each in self.spared), None)
         ):
-            raise Failure(Code.FORBIDDEN, f"{rider!r} is not to be moved, and it is on or in {name!r}", entity=rider)
-        self.check_outside(layout, name, f"{name!r} is")
+            raise Failure(
+                Code.FORBIDDEN, f"{carried!r} is not to be moved, and it is on or in {name!r}", entity=carried
+            )
+        self.check_outside(scene, name, f"{name!r} is")
 
-    def check_outside(self, layout: SceneGraph, name: str, what: str) -> None:
-        if layout[name].seen and any(zone.outside_m(layout[name].center) <= 0 for zone in self.zones):
+    def check_outside(self, scene: SceneGraph, name: str, what: str) -> None:
+        """Raises if an entity is in a keep-out zone. `what` begins the message."""
+        if scene[name].seen and any(zone.outside_m(scene[name].center) <= 0 for zone in self.zones):
             raise Failure(Code.GOAL_IN_COLLISION, f"{what} within a keep_out zone", entity=name)
 
     def check_allowed(self, part: str, state: str) -> None:
+        """Raises if the command bars a mechanism from being put in this state."""
         if any(goal.subject == part and ENDS[goal.relation] == state for goal in self.barred):
             done = "opened" if state == "open" else "closed"
             raise Failure(Code.FORBIDDEN, f"{part!r} is not to be {done}, and the goals need that", entity=part)
@@ -46,4 +50,4 @@ class Nogoods:
 
     obstacles: tuple[str, ...] = ()
     cleared: frozenset[str] = frozenset()
-    shunned: list[Array] = field(default_factory=list)
+    refused_points: list[Array] = field(default_factory=list)

@@ -7,7 +7,7 @@ from typing import Any
 
 from eisa.compiler.steps import given
 from eisa.compiler.task_planner.constraints import PlanningConstraints
-from eisa.compiler.task_planner.plan import Entry, TaskPlan
+from eisa.compiler.task_planner.plan import PlannedCall, TaskPlan
 from eisa.geometry.transform import xyzw_from_matrix
 from eisa.isa.predicates import Grasped, PoseIn, Predicate, Relation
 from eisa.isa.quantities import Length
@@ -20,21 +20,23 @@ from eisa.scene_graph.graph import SceneGraph
 RESTORING = -1  # the stage of the calls that restore the goals which hold at the start
 
 
-def restoring_entries(script: TaskPlan, intent: Intent, layout: SceneGraph, means: PlanningConstraints) -> list[Entry]:
+def restoring_entries(
+    task_plan: TaskPlan, intent: Intent, scene: SceneGraph, limits: PlanningConstraints
+) -> list[PlannedCall]:
     """The calls that would put back each object that rests where its goal wants it, and that the plan never moves."""
-    handled = {entry.subject for entry in script.entries} | means.spared
+    handled = {entry.subject for entry in task_plan.entries} | limits.spared
     goals = [goal for goal in intent.goals if goal.relation in ("on", "inside") and goal.subject not in handled]
-    restoring = TaskPlan(layout.copy(), script.constraints, RESTORING)
-    for goal in sorted(goals, key=lambda goal: len(layout.beneath(goal.subject))):
-        if layout[goal.subject].loose and holds(goal, layout) and not area_of(goal, layout) and not goal.region:
+    restoring = TaskPlan(scene.copy(), task_plan.constraints, RESTORING)
+    for goal in sorted(goals, key=lambda goal: len(scene.beneath(goal.subject))):
+        if scene[goal.subject].loose and holds(goal, scene) and not area_of(goal, scene) and not goal.region:
             restoring.move(goal)
     return restoring.entries
 
 
-def program_of(script: TaskPlan, intent: Intent, means: PlanningConstraints, **header: Any) -> dict[str, Any]:
+def program_of(task_plan: TaskPlan, intent: Intent, limits: PlanningConstraints, **header: Any) -> dict[str, Any]:
     """A program with a segment for each stage, as plain data. `header` has its first keys."""
     segments = []
-    for stage, entries in groupby(script.entries, lambda entry: entry.stage):
+    for stage, entries in groupby(task_plan.entries, lambda entry: entry.stage):
         steps = {"kind": "sequence", "items": [{"kind": "invoke", "call": entry.call} for entry in entries]}
         if stage == RESTORING:
             segments.append({"kind": "segment", "name": "what holds already", "recovery_only": True, "steps": steps})
@@ -42,17 +44,17 @@ def program_of(script: TaskPlan, intent: Intent, means: PlanningConstraints, **h
             name = ", ".join(map(str, intent.stages[stage]))[:200].strip()
             segments.append({"kind": "segment", "name": name, "steps": steps})
     lasting = [goal for goal in intent.goals if goal.relation not in EVENTS or goal.relation == "turned"]
-    protected = {part for name in intent.untouched for part in script.layout.manifest.subtree(name)}
+    protected = {part for name in intent.untouched for part in task_plan.scene.manifest.subtree(name)}
     return {
         **given(
             **header,
             max_speed=intent.max_speed_m_s,
             protected=list(intent.untouched) or None,
-            unmoved=sorted((means.spared - protected) | {goal.subject for goal in intent.barred}) or None,
-            targets=script.targets or None,
+            unmoved=sorted((limits.spared - protected) | {goal.subject for goal in intent.barred}) or None,
+            targets=task_plan.targets or None,
         ),
         "program": {"kind": "sequence", "items": segments} if segments else None,
-        **given(goals=[claim.to_wire(brief=True) for goal in lasting for claim in _claims(goal, script)] or None),
+        **given(goals=[claim.to_wire(brief=True) for goal in lasting for claim in _claims(goal, task_plan)] or None),
     }
 
 
@@ -61,19 +63,19 @@ def program_id_of(sentence: str) -> str:
     return "_".join(re.findall(r"\w+", sentence.casefold())[:6])[:60] or "command"
 
 
-def _claims(goal: GoalPredicate, script: TaskPlan) -> Iterator[Predicate]:
-    layout = script.layout  # as the plan should leave it
+def _claims(goal: GoalPredicate, task_plan: TaskPlan) -> Iterator[Predicate]:
+    scene = task_plan.scene  # as the plan should leave it
     subject = EntityRef(id=goal.subject)
-    thing = layout[goal.subject]
-    if (travel := layout.travel(goal.subject)) and goal.relation == "turned":
+    thing = scene[goal.subject]
+    if (travel := scene.travel(goal.subject)) and goal.relation == "turned":
         yield travel.near(goal.angle_rad)
-    elif travel and travel.span and script.opens_fully(goal.subject, ENDS[goal.relation]):
+    elif travel and travel.span and task_plan.opens_fully(goal.subject, ENDS[goal.relation]):
         yield travel.near(travel.span)
     elif travel:
         yield travel.opened() if ENDS[goal.relation] == "open" else travel.shut()
     elif goal.relation == "holding":
         yield Grasped(object=subject)
-    elif region := layout.regions.get(goal.region):
+    elif region := scene.regions.get(goal.region):
         yield Relation(subject=subject, relation=region.relation, object=EntityRef(id=region.support), region=region.id)
     elif goal.relation in RESTING:
         yield Relation(subject=subject, relation=goal.relation, object=EntityRef(id=goal.object))
@@ -81,9 +83,9 @@ def _claims(goal: GoalPredicate, script: TaskPlan) -> Iterator[Predicate]:
         yield Relation(subject=subject, relation="on", object=EntityRef(id=thing.support))
     if goal.relation == "next_to":
         yield Relation(subject=subject, relation="near", object=EntityRef(id=goal.object), distance=Length(NEXT_TO_M))
-    if area := area_of(goal, layout):
+    if area := area_of(goal, scene):
         pose = area.zone.pose
-        origin = layout[area.reference].pose.position if area.reference else 0
+        origin = scene[area.reference].pose.position if area.reference else 0
         box = Box(
             center=Position.of(pose.position - origin),
             size=Position.of(2 * area.zone.half_size_m),

@@ -1,4 +1,4 @@
-"""The calls of a plan as they are written, and the layout that they should leave behind."""
+"""A task plan: its calls as a program has them, and the scene that they should leave behind."""
 
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
@@ -16,8 +16,8 @@ HOVER_M = 0.003
 Data = dict[str, Any]
 
 
-class Entry(NamedTuple):
-    """One call. `point` is a spot that the planner chose, and an `assumed` pick is of what is in the hand already."""
+class PlannedCall(NamedTuple):
+    """One call of a task plan. `point` is a spot that the task planner chose."""
 
     call: Data
     stage: int
@@ -28,37 +28,40 @@ class Entry(NamedTuple):
 
 @dataclass
 class TaskPlan:
-    """What is `handed` goes from one hand to the other on its way."""
+    """The calls so far, with the scene as they should leave it and the poses that they refer to."""
 
-    layout: SceneGraph
+    scene: SceneGraph
     constraints: tuple[Constraint, ...] = ()
     stage: int = 0
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[PlannedCall] = field(default_factory=list)
     targets: Data = field(default_factory=dict)
     _picked: set[str] = field(default_factory=set)
 
     def call(self, name: str, subject: str = "", **arguments: Any) -> None:
-        self.entries.append(Entry(_registered(name, arguments), self.stage, subject))
+        """Adds a bundled registered call."""
+        self.entries.append(PlannedCall(_registered(name, arguments), self.stage, subject))
 
     def pose(self, position: Array, quaternion_xyzw: Array) -> Data:
+        """Adds a target, and returns the reference to it."""
         values = [{"position": _rounded(position), "quaternion_xyzw": _rounded(quaternion_xyzw)}]
         self.targets[name := f"spot{len(self.targets) + 1}"] = {"kind": "cyclic_pose", "values": values}
         return {"kind": "target_ref", "target": name}
 
     def pick(self, name: str) -> None:
-        layout = self.layout
+        """Adds a pick, unless the plan has the object in hand. The compiler skips that of one held at the start."""
+        scene = self.scene
         if name not in self._picked:
-            self.entries.append(Entry({"kind": "pick", "object": name}, self.stage, name))
+            self.entries.append(PlannedCall({"kind": "pick", "object": name}, self.stage, name))
         self._picked.add(name)
-        layout.held.setdefault(name, "")
-        layout.things[name] = replace(layout[name], support=None, container=None)
+        scene.held.setdefault(name, "")
+        scene.things[name] = replace(scene[name], support=None, container=None)
 
     def move(self, goal: GoalPredicate, point: Array | None = None, reference: str | None = None) -> None:
-        """To rest as `goal` says, with its underside at `point` if there is one. That goes along with `reference`."""
-        layout = self.layout
+        """Adds the calls that bring an object to rest as `goal` says, at any `point`, which follows `reference`."""
+        scene = self.scene
         (relation, name, target) = goal[:3]
-        thing = layout[name]
-        place = layout[target]
+        thing = scene[name]
+        place = scene[target]
         bottom = (
             np.array([*place.center[:2], place.low[2] if relation == "inside" else place.high[2]])
             if point is None
@@ -67,7 +70,7 @@ class TaskPlan:
         offset = bottom - [*thing.center[:2], thing.low[2]]
         if goal.region:
             center = thing.pose.apply(np.array(thing.info.center_of_mass_m))
-            offset = layout.footprint(goal.region).middle - [*center[:2], thing.low[2]]
+            offset = scene.footprint(goal.region).middle - [*center[:2], thing.low[2]]
         named = goal.region or target
         origin = thing.pose.position + offset + UP * HOVER_M
         manner = self._manner(goal)
@@ -77,33 +80,35 @@ class TaskPlan:
         if relation == "hanging_from":
             call = _registered("hang", arguments)
         elif point is not None:
-            arguments["offset"] = _rounded(origin - layout[reference or target].pose.position)
+            arguments["offset"] = _rounded(origin - scene[reference or target].pose.position)
             arguments |= given(reference=reference, inside=relation == "inside" or None)
             call = _registered("set_down", arguments | manner)
-        self.entries.append(Entry(call, self.stage, name, target, point))
+        self.entries.append(PlannedCall(call, self.stage, name, target, point))
         self._picked.discard(name)
-        layout.held.pop(name, None)
+        scene.held.pop(name, None)
         self.shift(name, offset)
         container = target if relation == "inside" else place.container
-        layout.things[name] = replace(layout[name], support=target, container=container, seen=True)
+        scene.things[name] = replace(scene[name], support=target, container=container, seen=True)
 
     def work(self, name: str, state: str) -> None:
-        layout = self.layout
-        travel = self.layout.travel(name)
+        """Adds the call that makes a mechanism `open` or `closed`."""
+        scene = self.scene
+        travel = self.scene.travel(name)
         assert travel
-        calls = ("turn_on", "turn_off") if name in layout.controls(name) else ("open", "close")
+        calls = ("turn_on", "turn_off") if name in scene.controls(name) else ("open", "close")
         if self.opens_fully(name, state) and travel.span:
             self.call("open", name, target=name, amount=1)
             position = travel.position(travel.span)
         else:
             self.call(calls[state != "open"], name, target=name)
             position = travel.position(opened_travel(travel) if state == "open" else 0)
-        pose = posed(layout, name, position)
-        self.shift(name, pose.position - layout[name].pose.position)
-        layout.things[name] = replace(layout[name], pose=pose)
-        layout.joints[travel.joint.name] = position
+        pose = posed(scene, name, position)
+        self.shift(name, pose.position - scene[name].pose.position)
+        scene.things[name] = replace(scene[name], pose=pose)
+        scene.joints[travel.joint.name] = position
 
     def opens_fully(self, name: str, state: str) -> bool:
+        """Whether the command has the mechanism opened to its stop."""
         return state == "open" and Constraint("fully_open", name) in self.constraints
 
     def _manner(self, goal: GoalPredicate) -> Data:
@@ -119,8 +124,9 @@ class TaskPlan:
         return manner
 
     def shift(self, name: str, offset: Array) -> None:
-        for each in (name, *self.layout.supported_objects(name)):
-            self.layout.things[each] = self.layout[each].shifted(offset)
+        """Moves an entity in the scene, with all that it supports."""
+        for each in (name, *self.scene.supported_objects(name)):
+            self.scene.things[each] = self.scene[each].shifted(offset)
 
 
 def _registered(name: str, arguments: Data) -> Data:

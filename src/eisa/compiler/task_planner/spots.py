@@ -1,4 +1,4 @@
-"""Free spots on a surface: to set something aside, or to meet an objective that says where."""
+"""Finds free spots on a surface: to set an object aside, or to meet a goal that says where."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
@@ -17,31 +17,31 @@ from eisa.scene_graph.graph import SceneGraph
 ROOMY_M = 0.055
 TIGHT_M = 0.01  # beside the thing: for any hand, and at the least
 HEADROOM_M = 0.4
-SHUN_M = 0.05
+REFUSED_RADIUS_M = 0.05
 WITHIN_M = 0.008
 FIXED_BASE_M = 0.16
 GRID = np.array([(x, y, 0) for x, y in product(np.linspace(-1, 1, 41), repeat=2)])
 
 
 @dataclass
-class Spots:
-    """`shunned` points have been refused before, and `zones` are kept clear. `mobile` robots reach anywhere."""
+class SpotSampler:
+    """Samples spots on a grid, away from the refused points and keep-out `zones`. A `mobile` robot reaches anywhere."""
 
-    layout: SceneGraph
+    scene: SceneGraph
     mobile: bool
-    shunned: Sequence[Array] = ()
+    refused_points: Sequence[Array] = ()
     zones: Sequence[Zone] = ()
     _reach_m: tuple[float, float] = field(init=False)
 
     def __post_init__(self) -> None:
-        """A profile does not say how far an arm reaches. Where its tool waits is sure to be within that."""
-        radii = [norm((tool - self.layout.base.position)[:2]) for tool in self.layout.tools]
+        """Estimates the reach from where the tools wait, since a profile does not say how far an arm reaches."""
+        radii = [norm((tool - self.scene.base.position)[:2]) for tool in self.scene.tools]
         self._reach_m = min(radii, default=0), max(radii, default=np.inf)
 
     def aside(self, name: str, surface: str, reserved: Sequence[Array]) -> Array | None:
-        """Near where it is, and away from the `reserved` points."""
-        thing = self.layout[name]
-        top = self.layout[surface]
+        """A spot near where an object is, and away from the `reserved` points."""
+        thing = self.scene[name]
+        top = self.scene[surface]
         near = np.clip(thing.center, top.low, top.high)
         for span_m in (0.25, 0.8):
             points = near + GRID * span_m
@@ -55,14 +55,15 @@ class Spots:
         return None
 
     def meeting(self, goal: GoalPredicate, surface: str, overlooked: Collection[str] = ()) -> Array | None:
-        thing = self.layout[goal.subject]
-        area = area_of(goal, self.layout)
+        """A spot that meets a goal, if the `overlooked` entities were not there."""
+        thing = self.scene[goal.subject]
+        area = area_of(goal, self.scene)
         if area:
             points = area.ideal + GRID * 0.16
             points = points[area.zone.outside_m(points) < -min(WITHIN_M, area.zone.half_size_m.min() / 2)]
             costs = 3 * np.linalg.norm((points - area.ideal)[:, :2], axis=1)
         else:
-            other = self.layout[goal.object]
+            other = self.scene[goal.object]
             points = other.center + GRID * (other.radius_m + thing.radius_m + NEXT_TO_M)
             points[:, 2] = other.center[2]
             gaps = _outside_m(points, other.corners) - thing.radius_m / 1.42
@@ -86,21 +87,21 @@ class Spots:
         *,
         spare_sweeps: bool = True,
     ) -> Array | None:
-        layout = self.layout
-        thing = self.layout[name]
-        top = self.layout[surface]
+        scene = self.scene
+        thing = self.scene[name]
+        top = self.scene[surface]
         clear_m = np.full(len(points), ROOMY_M)
-        floor_m = top.low[2] if top.hollow and not layout.moving_parts(surface) else top.high[2]
-        skipped = {name, *layout.supported_objects(name), *overlooked, *layout.manifest.lineage(surface), *layout.held}
+        floor_m = top.low[2] if top.hollow and not scene.moving_parts(surface) else top.high[2]
+        skipped = {name, *scene.supported_objects(name), *overlooked, *scene.manifest.lineage(surface), *scene.held}
         boxes = [
             (each.low, each.high)
-            for each in layout.things.values()
+            for each in scene.things.values()
             if each.seen and each.shape.parts and each.id not in skipped
         ]
         swept = [
-            sweep(layout, each)
-            for each in layout.things
-            if spare_sweeps and layout.travel(each) and layout[each].info.handle and each not in skipped
+            sweep(scene, each)
+            for each in scene.things
+            if spare_sweeps and scene.travel(each) and scene[each].info.handle and each not in skipped
         ]
         boxes += [(low - (1 - UP) * HAND_M / 2, high + (1 - UP) * HAND_M / 2) for low, high in swept]
         near = (points.min(axis=0, initial=1e9) - 0.3, points.max(axis=0, initial=-1e9) + 0.3)
@@ -112,17 +113,17 @@ class Spots:
                 and (near[0] < high)[:2].all()
             ):
                 clear_m = np.minimum(clear_m, _apart_m(points, low, high) - thing.radius_m)
-        for point in self.shunned:
-            clear_m[np.linalg.norm((points - point)[:, :2], axis=1) < SHUN_M] = -1
+        for point in self.refused_points:
+            clear_m[np.linalg.norm((points - point)[:, :2], axis=1) < REFUSED_RADIUS_M] = -1
         for zone in self.zones:
             clear_m = np.minimum(
                 clear_m, zone.outside_m(points * (1, 1, 0) + UP * (floor_m + 0.05)) - thing.radius_m - ROOMY_M
             )
-        radii = np.linalg.norm((points - layout.base.position)[:, :2], axis=1)
-        if self.mobile or len(layout.tools) == 1:
+        radii = np.linalg.norm((points - scene.base.position)[:, :2], axis=1)
+        if self.mobile or len(scene.tools) == 1:
             clear_m[radii < FIXED_BASE_M * (1 + 2 * self.mobile)] = -1
         if not self.mobile:
-            own_m = norm((thing.center - layout.base.position)[:2])
+            own_m = norm((thing.center - scene.base.position)[:2])
             costs = costs + 2 * np.maximum(
                 0, np.maximum(min(own_m, self._reach_m[0]) - radii, radii - max(own_m, self._reach_m[1]))
             )
@@ -146,11 +147,11 @@ class Spots:
 
 
 def _apart_m(points: Array, low: Array, high: Array) -> Array:
-    """Seen from above, from each point to a box."""
+    """The distance, seen from above, from each point to a box."""
     return np.asarray(np.linalg.norm(np.maximum(0, np.maximum(low - points, points - high))[:, :2], axis=1))
 
 
 def _outside_m(points: Array, corners: Array) -> Array:
-    """Seen from above, from each point to the outline round some corners."""
+    """The distance, seen from above, from each point to the convex outline of some corners."""
     ways = unit_circle(16).T
     return np.asarray((points @ ways - (corners @ ways).max(axis=0)).max(axis=1))

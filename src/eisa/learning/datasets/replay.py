@@ -100,7 +100,7 @@ def _rerun(world: StoredWorld, job: tuple[int, EpisodeData]) -> Rerun:
         drift = max(drift, float(np.nan_to_num(np.concatenate(gaps), nan=1e9).max()))
         rollout.step(action)
     if columns[SUCCESS][-1] and not rollout.succeeded:
-        mismatches.append((rollout.error or rollout.scorecard.shortfall("after its last action")).message)
+        mismatches.append((rollout.error or rollout.tracker.shortfall("after its last action")).message)
     if drift > MOST_DRIFT:
         mismatches.append(f"it strays up to {drift:.3g} from the stored observations; the most is {MOST_DRIFT}")
     return Rerun(episode=index, succeeded=rollout.succeeded, drift=drift, mismatches=tuple(mismatches))
