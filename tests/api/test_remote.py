@@ -26,7 +26,7 @@ def runtime(*, speed=math.inf, disturb=(), trace=None):
     return Runtime(
         lambda worker: Session(*SETTING.load(), worker=worker, disturb=disturb),
         speed=speed,
-        record=lambda session: record(session, SETTING, trace, disturb=disturb),
+        record=lambda session: record(session, SETTING, trace),
     )
 
 

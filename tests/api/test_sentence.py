@@ -4,8 +4,10 @@ import pytest
 
 import eisa
 from benchmarks.parity import both_ways, course
-from benchmarks.sentences import BLOCKS, KITCHEN
+from benchmarks.sentences import BLOCKS, CASES, KITCHEN
 from tests.executor.rig import CUBE, PLATE, box, scene_file
+
+TOWER = next(case for case in CASES if "disturb" in case[3])
 
 
 @pytest.mark.parametrize(
@@ -14,7 +16,7 @@ from tests.executor.rig import CUBE, PLATE, box, scene_file
         ("put the cube on the plate", "pick_place", "tug"),
         ("stack the cubes", "stack_three", "tug"),
         ("put block 1 beside the coaster, but don't touch the coaster", BLOCKS, "tug"),
-        ("stack all the blocks", BLOCKS, "topple"),
+        (TOWER[2], TOWER[0], "topple"),
     ],
 )
 def test_a_sentence_and_its_program_move_and_recover_alike(sentence, scene, disturb, tmp_path):
