@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from eisa.executor.extension import Declaration, Extension, GroupState, Motion, MotionPlan, PathSegment
+from eisa.executor.extension import Declaration, Extension, GroupState, Motion, PathSegment, Solution, Solutions
 from eisa.isa.base import Model
 from eisa.isa.predicates import PoseIn
 from eisa.isa.quantities import ABOVE_ZERO, Length
@@ -38,8 +38,8 @@ class WaveOperation(Motion[Wave]):
     def agent(self) -> ResourceSelector:
         return self.parameters.resource
 
-    def plan(self, group: GroupState) -> MotionPlan:
+    def solutions(self, group: GroupState) -> Solutions:
         out = group.cartesian_path(group.tool.shifted(group.tool.rotation[:, 1] * self.parameters.width))
         start = PoseSE3(frame=WORLD, value=Placement(position=Position.of(group.tool.position)))
-        segments = [PathSegment("transit", out), PathSegment("transit", out[::-1])] * self.parameters.times
-        return MotionPlan(segments, group, PoseIn(subject=self.agent, pose=start))
+        segments = (PathSegment("transit", out), PathSegment("transit", out[::-1])) * self.parameters.times
+        yield Solution(group, segments, PoseIn(subject=self.agent, pose=start))

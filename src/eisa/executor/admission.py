@@ -1,14 +1,15 @@
-"""The verdict on a submission. Reaching it touches nothing live, so it can be done off the tick."""
+"""Admission: validates a submission and preplans it. It touches nothing live, so it can run outside the tick."""
 
 from dataclasses import dataclass
-from itertools import islice, takewhile
+from functools import partial
 from typing import Any
 from uuid import UUID
 
+from eisa.executor.binding import arms_for
 from eisa.executor.execution import internal
 from eisa.executor.graph_index import GraphIndex
+from eisa.executor.lookahead import lookahead_of
 from eisa.executor.opcodes.base import Motion, Operation
-from eisa.executor.opcodes.navigate import NavigateOperation
 from eisa.executor.preplan import Step, preplan
 from eisa.executor.validation import InstructionValidator
 from eisa.isa.base import digest_of
@@ -21,11 +22,10 @@ from eisa.planning.scene import PlanningScene
 from eisa.planning.state import SceneState
 
 Work = ActionGraph | Instruction
-LOOK_AHEAD = 16  # nodes after a NAVIGATE, whose work decides where it stops
 
 
 def digests(work: Work) -> dict[UUID, str]:
-    """Of each instruction's content. A node's covers what its graph says about it, too."""
+    """The digest of each instruction's content. A node's covers what its graph says about it, too."""
     if isinstance(work, Instruction):
         return {work.instruction_id: work.digest()}
     frame = work.model_copy(update={"nodes": ()}).digest()
@@ -35,7 +35,7 @@ def digests(work: Work) -> dict[UUID, str]:
 
 @dataclass(frozen=True)
 class AdmissionResult:
-    """`operations` go by node, and are all there only if there is no `error`. `steps` are those rehearsed."""
+    """The verdict on a submission. `operations` go by node, and are all there only if there is no `error`."""
 
     graph_index: GraphIndex
     digests: dict[UUID, str]
@@ -45,25 +45,22 @@ class AdmissionResult:
 
 
 def review(work: Work, profile: CapabilityProfile, scene: PlanningScene, state: SceneState | None) -> AdmissionResult:
-    """With no situation, there is no rehearsal."""
+    """Validates the work and, given the state that it would start in, preplans it."""
     graph = with_regions_resolved(ActionGraph.of(work), scene.assembly.manifest)
     graph_index = GraphIndex(graph, profile)
-    admission = InstructionValidator(graph, profile, scene.assembly.manifest)
+    validator = InstructionValidator(graph, profile, scene.assembly.manifest)
     operations = {}
     name = None
     error = None
     steps = list[Step]()
     try:
-        admission.check_graph()
+        validator.check_graph()
         for node in graph.nodes:
             name = node.name
-            operations[name] = admission.admit(graph.expand(node))
-        for operation in (each for each in operations.values() if isinstance(each, NavigateOperation)):
-            after = (
-                operations[each] for each in islice(graph_index.successors(operation.instruction.name), LOOK_AHEAD)
-            )
-            there = takewhile(lambda each: not isinstance(each, NavigateOperation), after)
-            operation.following = tuple(each for each in there if isinstance(each, Motion))
+            operations[name] = validator.admit(graph.expand(node))
+        for motion in (operation for operation in operations.values() if isinstance(operation, Motion)):
+            motion.lookahead = lookahead_of(motion, graph_index, operations, scene.assembly.manifest)
+            motion.arms = partial(arms_for, graph_index)
         if state:
             steps += preplan(graph_index, operations, scene, state)
     except Exception as fault:

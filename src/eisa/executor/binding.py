@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from eisa.executor.opcodes.base import Motion, frames_of
+from eisa.executor.graph_index import GraphIndex
+from eisa.executor.motion_search import MotionStage
+from eisa.executor.opcodes.base import Motion
 from eisa.geometry.transform import Array, norm
 from eisa.isa.errors import Failure
 from eisa.isa.goals import PoseGoal, RegionGoal, RelationGoal
@@ -16,23 +18,39 @@ from eisa.planning.state import SceneState
 NEAR_ENOUGH_M = 0.05
 
 
-class Choice(NamedTuple):
-    """`faults` counts what speaks against it outright: each place out of its reach, and a full hand for a grasp."""
+class Candidate(NamedTuple):
+    """A resource with its rank. `faults` counts each place out of its reach, and a full hand for a grasp."""
 
     faults: int
-    unwished: bool
+    unpreferred: bool
     distance_m: float
     resource: str
 
     @property
     def reason(self) -> str:
+        """Why it comes first, in words."""
         return (
-            "it is the preferred one" if not self.unwished else f"it has the least way to go: {self.distance_m:.2f} m"
+            "it is the preferred one"
+            if not self.unpreferred
+            else f"it has the least way to go: {self.distance_m:.2f} m"
         )
 
 
-def ranked(motion: Motion[Any], resources: list[str], scene: PlanningScene, state: SceneState) -> list[Choice]:
-    def choice(group: GroupState) -> Choice:
+def arms_for(graph_index: GraphIndex, motion: MotionStage, group: GroupState) -> list[str]:
+    """The resources that a search may bind a motion to, best first. An earlier search's choice stands."""
+    assert isinstance(motion, Motion)
+    fitting = graph_index.candidates(motion, group.state.holder, group.bindings)
+    if len(fitting) == 1:
+        return fitting
+    if motion.planned_resource in fitting:
+        return [motion.planned_resource]
+    return [choice.resource for choice in ranked(motion, fitting, group.scene, group.state)]
+
+
+def ranked(motion: Motion[Any], resources: list[str], scene: PlanningScene, state: SceneState) -> list[Candidate]:
+    """The resources, best first."""
+
+    def choice(group: GroupState) -> Candidate:
         goal = getattr(motion.parameters, "goal", None)
         places = list(_places(motion, group))
         faults = 0
@@ -46,15 +64,17 @@ def ranked(motion: Motion[Any], resources: list[str], scene: PlanningScene, stat
             sum(norm(each - group.arm.shoulder) for each in places)
             + sum(norm(each - group.tool.position) for each in places[:1]) * 2
         )
-        wished = group.scene.assembly.robot.hands.get(motion.instruction.preferences.resource or "")
-        return Choice(faults + bool(takes and group.load), group.resource != wished, round(way_m, 6), group.resource)
+        preferred = group.scene.assembly.robot.hands.get(motion.instruction.preferences.resource or "")
+        return Candidate(
+            faults + bool(takes and group.load), group.resource != preferred, round(way_m, 6), group.resource
+        )
 
     return sorted(choice(GroupState(scene, state, resource)) for resource in resources)
 
 
 def _places(motion: Motion[Any], group: GroupState) -> Iterator[Array]:
     """Where this motion goes, and then where its object is to go next."""
-    frames = frames_of(group)
+    frames = group.frames
     poses = group.state.poses
     goal = getattr(motion.parameters, "goal", None)
     yield from (group.scene.center(name, poses) for name in motion.targets if goal is None and name in poses)

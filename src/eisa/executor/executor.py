@@ -159,7 +159,7 @@ class Executor:
         bound = self._bound[work.plan_id] = siblings[0].bound if siblings else self._bound.pop(work.plan_id, {})
         if len(self._bound) > ENDED_KEPT:
             del self._bound[next(iter(self._bound))]
-        plan = GraphState(review.graph_index, bound, {step.node: step.resource for step in review.steps})
+        plan = GraphState(review.graph_index, bound, {step.node: step.resource for step in reversed(review.steps)})
         siblings.append(plan)
         listening = [each for each in self._herald.listening if each in self._scheduler.live.values()]
         self._herald.listening = [*listening, plan] if plan.awaited else listening

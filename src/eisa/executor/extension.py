@@ -1,10 +1,10 @@
 """All that a plug-in needs to add an opcode. See docs/extensions.md."""
 
 from eisa.executor.context import Behavior, ExecutionContext
-from eisa.executor.motion_plan import MotionPlan
 from eisa.executor.opcodes.base import Extension, Motion, Operation
 from eisa.isa.capability import Declaration
 from eisa.planning.group import GroupState, PathSegment
+from eisa.planning.stage import Rejection, Solution, Solutions
 
 __all__ = [
     "Behavior",
@@ -13,7 +13,9 @@ __all__ = [
     "Extension",
     "GroupState",
     "Motion",
-    "MotionPlan",
     "Operation",
     "PathSegment",
+    "Rejection",
+    "Solution",
+    "Solutions",
 ]

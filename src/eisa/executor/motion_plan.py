@@ -3,16 +3,17 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
 from eisa.executor.control.base_arm import BaseArmTrajectory
-from eisa.geometry.convex import ConvexSet
 from eisa.geometry.transform import Array, Transform, norm
 from eisa.isa.instruction import Instruction
 from eisa.isa.predicates import Condition
-from eisa.isa.world import EntityInfo
-from eisa.planning.group import CLOSE_M, TILT_RAD, TRANSIT_M, GroupState, PathSegment
+from eisa.planning.group import TILT_RAD, GroupState, PathSegment
+from eisa.planning.scene import PlanningScene
+from eisa.planning.stage import Solution
 from eisa.planning.state import AttachedObject
 from eisa.retarget import CanonicalAction, Grounding, Hold, Waypoint, retarget, time_scale
 from eisa.retarget.time_parameterization import Trajectory
@@ -22,7 +23,7 @@ WING_ASPECT = 1.5  # the least length of a winged handle, over its thickness
 
 @dataclass(frozen=True)
 class MotionPlan:
-    """`after` is what it should leave behind, and `goal` how to tell. `handled` is what the hand may touch."""
+    """A motion's path, the state `after` it and the `goal` that verifies it. The hand may touch what is `handled`."""
 
     segments: list[PathSegment]
     after: GroupState
@@ -30,23 +31,34 @@ class MotionPlan:
     handled: frozenset[str] = frozenset()
     rubbing: float = 0.0
 
+    @classmethod
+    def of(cls, solutions: Sequence[Solution]) -> Self:
+        """The plan that a motion's solutions add up to. Their transits must have been planned."""
+        last = solutions[-1]
+        if last.goal is None:
+            raise ValueError("a motion's last solution needs a `goal`, by which it is verified")
+        segments = [segment for solution in solutions for segment in solution.segments]
+        handled = frozenset[str]().union(*(solution.handled for solution in solutions))
+        return cls(segments, last.after, last.goal, handled, last.rubbing)
+
     def tools(self, path: Array) -> list[Transform]:
+        """The tool's poses along a joint path."""
         return [self.after.arm.tool(joints) for joints in path]
 
 
 TimedSegment = tuple[CanonicalAction, Trajectory]
 
 
-def _is_winged(entity: EntityInfo, load: AttachedObject) -> bool:
+def _is_winged(scene: PlanningScene, load: AttachedObject) -> bool:
     """Whether its handle is longer across the pads than it is thick between them, as a round knob is not."""
-    if not entity.handle:
+    if not scene.entities[load.entity].handle:
         return False
-    across_m = np.ptp(ConvexSet.of(entity.handle).vertices @ load.grasp.tool.rotation[:, 0])
+    across_m = np.ptp(scene.handle(load.entity).vertices @ load.grasp.tool.rotation[:, 0])
     return bool(across_m > WING_ASPECT * load.grasp.width_m)
 
 
 def hold_of(group: GroupState, load: AttachedObject, tools: Sequence[Transform] = ()) -> Hold:
-    """Riders and hinged parts add their mass, and shift its centre. `tools` are poses that it is to pass through."""
+    """What the grip must bear, with supported objects and hinged parts. `tools` are poses on its way."""
     entities = group.scene.entities
     to_tool = load.grip @ group.state.poses[load.entity].inverse()
     center = to_tool.apply(group.scene.center_of(load.grips, group.state.poses))
@@ -68,21 +80,23 @@ def hold_of(group: GroupState, load: AttachedObject, tools: Sequence[Transform] 
         ceiling_n=load.ceiling_n,
         reach_m=-float(((group.scene.solid(load.entity).vertices - load.grasp.contact) @ load.rest_rotation[2]).min()),
         jointed=load.jointed,
-        winged=load.jointed and _is_winged(entities[load.entity], load),
+        winged=load.jointed and _is_winged(group.scene, load),
         form=abs(float(up[1])),
         shear=math.sin(min(slope_rad + TILT_RAD, math.pi / 2)),
     )
 
 
 def actions_of(instruction: Instruction, group: GroupState, motion_plan: MotionPlan) -> tuple[CanonicalAction, ...]:
+    """The canonical action of each segment."""
     tools = [motion_plan.tools(segment.path[-1:])[0] for segment in motion_plan.segments]
+    tolerances = group.tolerances
     ends = tuple(
         Waypoint(
             segment.phase,
             tool.to_pose(),
             segment.gap_m,
             None if segment.along is None else tuple(segment.along.tolist()),
-            TRANSIT_M if segment.phase == "transit" else CLOSE_M,
+            tolerances.transit_clearance_m if segment.phase == "transit" else tolerances.approach_clearance_m,
         )
         for segment, tool in zip(motion_plan.segments, tools, strict=True)
     )
@@ -96,6 +110,8 @@ def actions_of(instruction: Instruction, group: GroupState, motion_plan: MotionP
 def timed_segments(
     instruction: Instruction, group: GroupState, motion_plan: MotionPlan, period_s: float
 ) -> list[TimedSegment]:
+    """Each segment's canonical action, and its time-parameterized trajectory."""
+
     def timed(segment: PathSegment, action: CanonicalAction) -> TimedSegment:
         tools = motion_plan.tools(segment.path)
         bounds = action.safety_envelope.motion_bounds

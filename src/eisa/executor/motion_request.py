@@ -1,4 +1,4 @@
-"""From a wish to move an arm to moves whose way is reserved."""
+"""Plans an arm's motion under an instruction's path constraints, and reserves its swept volume."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -14,12 +14,14 @@ from eisa.isa.goals import RelationGoal
 from eisa.isa.instruction import Instruction
 from eisa.isa.parameters import Exert
 from eisa.planning.group import GroupState
+from eisa.planning.search import search
+from eisa.planning.stage import Stage
 
 Planner = Callable[[GroupState], MotionPlan]
 
 
 def constrained(instruction: Instruction, group: GroupState) -> GroupState:
-    """Within the instruction's envelope. Raises if it does not start so. Only in work by contact may a base assist."""
+    """The group under the instruction's path constraints. Raises if it does not start within them."""
     group = replace(group, constraints=path_constraints_of(instruction, group.scene, group.state, group.resource))
     check_spared(instruction, group.scene, group.state, group.resource)
     check_upright(instruction, group)
@@ -28,7 +30,7 @@ def constrained(instruction: Instruction, group: GroupState) -> GroupState:
 
 
 def _by_contact(instruction: Instruction, group: GroupState) -> bool:
-    """An EXERT, a move that lines up for one, or the way back out from a mechanism."""
+    """Whether a base may assist: in an EXERT, a move that lines up for one, or the way back out from a mechanism."""
     goal = getattr(instruction.parameters, "goal", None)
     if isinstance(goal, RelationGoal) and goal.relation == "clear_of":
         return group.scene.entities[goal.entity.id].mobility == "mechanism"
@@ -36,9 +38,15 @@ def _by_contact(instruction: Instruction, group: GroupState) -> bool:
     return lines_up or isinstance(instruction.parameters, Exert)
 
 
+def plan_stage(stage: Stage, group: GroupState) -> MotionPlan:
+    """The plan of one stage, with nothing after it in view."""
+    return MotionPlan.of(search([stage], group)[0])
+
+
 def plan_motion(
     context: ExecutionContext, planner: Planner
 ) -> Behavior[tuple[GroupState, MotionPlan, list[TimedSegment]]]:
+    """Plans when it is this arm's turn, and gives the start state, the plan and its timed segments."""
     manager = context.manager
     reservations = context.manager.reservations
     reservations.leave(context.resource)
@@ -68,7 +76,7 @@ def plan_motion(
 
 
 def plan_and_execute(context: ExecutionContext, planner: Planner) -> Behavior[MotionPlan]:
-    """Plans and makes a move that hangs on no entity."""
+    """Plans and makes a move that depends on no entity."""
     planned_s = context.world.time_s
     _, motion_plan, moves = yield from plan_motion(context, planner)
     context.world.grasp_targets.pop(context.resource, None)

@@ -1,31 +1,25 @@
-"""Plans a whole graph in advance, each node from what the one before should leave behind.
-
-So a hopeless fifth step is refused before the first one moves.
-"""
+"""Preplanning: the search over a whole graph at admission, so that a hopeless step is refused before any motion."""
 
 import heapq
-from collections import deque
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from eisa.executor.binding import ranked
 from eisa.executor.graph_index import GraphIndex
+from eisa.executor.motion_plan import MotionPlan
+from eisa.executor.motion_search import search_motions
 from eisa.executor.opcodes.base import Motion, Operation
 from eisa.isa.errors import Failure
 from eisa.isa.parameters import Wait
 from eisa.isa.predicates import AllOf, Condition, EventSeen, Property, Stable
-from eisa.isa.references import ResourceSelector
 from eisa.planning.group import GroupState
 from eisa.planning.scene import NOWHERE, PlanningScene
 from eisa.planning.state import GraspTarget, SceneState
 from eisa.retarget import CanonicalAction
 
-SECOND_THOUGHTS = 2  # the latest choices of an arm that a failure may undo
-
 
 class Step(NamedTuple):
-    """One rehearsed motion. `taken` is the grasp that it makes, if any."""
+    """One preplanned motion. `taken` is the grasp that it makes, if any."""
 
     node: str
     resource: str
@@ -33,58 +27,29 @@ class Step(NamedTuple):
     taken: GraspTarget | None
 
 
-class _Fork(NamedTuple):
-    at: int
-    state: SceneState
-    bound: dict[str, str]
-    untried: list[str]
-
-
 def preplan(
     graph_index: GraphIndex, operations: Mapping[str, Operation[Any]], scene: PlanningScene, state: SceneState
 ) -> list[Step]:
     """Raises for a node that must fail, unless the graph provides for that. It stops where the world may change."""
     state = replace(state, poses={**state.poses, **dict.fromkeys(scene.people, NOWHERE)})  # they move on
-    motions = list(_motions(graph_index, operations, scene, state))
-    steps = list[Step]()
-    forks = deque[_Fork](maxlen=SECOND_THOUGHTS)
-    bound = dict[str, str]()
-    untried = list[str]()
-    first = None
-    while len(steps) < len(motions):
-        motion = motions[len(steps)]
+    planned = search_motions(
+        list(_motions(graph_index, operations, scene, state)),
+        GroupState(scene, state, next(iter(scene.arms))),
+        tolerates=lambda motion, failure: graph_index.does_without(motion.instruction.name, failure.error),
+    )
+    steps = []
+    for motion, resource, start, solutions in planned:
         name = motion.instruction.name
+        plan = MotionPlan.of(solutions)
         try:
-            resource, *others = untried or _resources(graph_index, motion, scene, state, bound)
-            forks += [_Fork(len(steps), state, dict(bound), others)] if others else []
-            actions, after = motion.foresee(GroupState(scene, state, resource))
+            actions = motion.actions(start, plan)
         except Failure as failure:
             if graph_index.does_without(name, failure.error):
                 break
-            first = first or (
-                len(steps),
-                Failure(failure.error.code, str(failure), **{"node_id": name, **failure.error.details}),
-            )
-            if not forks:
-                raise first[1] from None
-            index, state, bound, untried = forks.pop()
-            del steps[index:]
-            continue
-        if isinstance(motion.agent, ResourceSelector) and motion.agent.variable:
-            bound[motion.agent.variable] = resource
-        takes = resource in after.loads and resource not in state.loads
-        steps.append(Step(name, resource, actions, after.grasp_targets.get(resource) if takes else None))
-        state = after
-        untried = []
-        first = first if first and len(steps) <= first[0] else None
+            raise Failure(failure.error.code, str(failure), **{"node_id": name, **failure.error.details}) from None
+        takes = plan.after.load is not None and start.load is None
+        steps.append(Step(name, resource, actions, plan.after.state.grasp_targets.get(resource) if takes else None))
     return steps
-
-
-def _resources(
-    graph_index: GraphIndex, motion: Motion[Any], scene: PlanningScene, state: SceneState, bound: dict[str, str]
-) -> list[str]:
-    fitting = graph_index.candidates(motion, state.holder, bound)
-    return fitting if len(fitting) == 1 else [each.resource for each in ranked(motion, fitting, scene, state)]
 
 
 def _motions(

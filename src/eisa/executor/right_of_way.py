@@ -1,10 +1,10 @@
 """What an arm does when it finds no plan while another is at work: it waits, and if both do, one backs away."""
 
 from eisa.executor.context import Behavior, ExecutionContext
-from eisa.executor.motion_request import constrained, plan_and_execute
+from eisa.executor.motion_request import constrained, plan_and_execute, plan_stage
 from eisa.isa.errors import Failure
 from eisa.isa.events import EventKind
-from eisa.planning.stages.named_pose import move_to_named_pose
+from eisa.planning.stages.move_to import MoveToNamedPose
 from eisa.robots.description import READY
 
 IDLE_S = 2.0  # with no work for this long, an arm is not going to move by itself
@@ -51,7 +51,7 @@ class RightOfWay:
         self._retreats = False
         try:
             yield from plan_and_execute(
-                context, lambda group: move_to_named_pose(constrained(context.instruction, group), READY)
+                context, lambda group: plan_stage(MoveToNamedPose(READY), constrained(context.instruction, group))
             )
         except Failure as failure:
             if not failure.error.matches("PLANNING"):

@@ -1,4 +1,4 @@
-"""Where a mobile robot should stand next, to look for something that its wrist camera has not found."""
+"""Next-best-view for a mobile base: where to stand, to look for something that the wrist camera has not found."""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -28,10 +28,10 @@ STANDS_AT_A_LEAD = 2
 HALVED_AT_M = 4.0  # a stand this far off is worth half as much as one that shows the same from here
 
 
-def search_base_poses(
-    group: GroupState, floor: FootprintChecker, chassis: MobileBase, entity: str, trail: SearchHistory
-) -> Iterator[Array]:
-    """By its last glimpse, or else where most would be seen of the places not yet looked at. The best come first."""
+def search_base_poses(entity: str, trail: SearchHistory, floor: FootprintChecker) -> Iterator[Array]:
+    """Base poses by the entity's last detection, or else where most would be seen of the places not yet searched."""
+    group = floor.group
+    chassis = floor.chassis
     if not (camera := wrist_camera(group.scene.assembly, group.resource)):
         raise Failure(Code.VIEWPOINT_UNREACHABLE, "the robot has no camera that it can move", entity=entity)
     tallest_m, tallest = trail.tallest
@@ -43,9 +43,7 @@ def search_base_poses(
     reach_m = max(map(norm, np.array(chassis.work_spots_m))) + STANDS_APART_M
     lead = trail.lead
     if lead is not None and sum(norm(stand[:2] - lead[:2]) < reach_m for stand in trail.stands) < STANDS_AT_A_LEAD:
-        yield from (
-            spot for spot in sample_base_poses(group, floor, chassis, lead, None) if not alike(spot, trail.stands)
-        )
+        yield from (spot for spot in sample_base_poses(floor, lead, None) if not alike(spot, trail.stands))
     solids = [solid for name, solid in floor.obstacles.items() if name not in group.scene.subtree(entity)]
     places = _places(group, floor, entity, solids)
     places = places[~_shown(places, trail.eyes, camera, solids)]

@@ -1,15 +1,17 @@
-"""One manipulator in one situation, and the moves that it can make from there."""
+"""A joint group in one scene state, and the Cartesian and free-space paths that it can take from there."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Literal, NamedTuple
+from functools import cached_property, partial
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from eisa.geometry.frames import Frames
 from eisa.geometry.transform import UP, Array, Transform, norm
 from eisa.isa.errors import Code, Failure
+from eisa.isa.references import END_EFFECTOR, ResourceSelector
 from eisa.model.assembly import Limb
 from eisa.model.mobile_base import rolled
 from eisa.planning.collision import OVERLAP_M, CollisionChecker
@@ -19,16 +21,17 @@ from eisa.planning.ik import EXACT, TURN_M, Kinematics
 from eisa.planning.joint_path import plan_joint_path
 from eisa.planning.scene import PlanningScene
 from eisa.planning.state import AttachedObject, GraspTarget, SceneState
+from eisa.robots.tuning import ArmTolerances
 
 TRANSIT_M = 0.015  # clearance in free motion
 SWING_M = 0.035  # and more, for a load with parts that swing
 CLOSE_M = 0.0015  # and on the straight lines to and from an object
 PAD_GIVE_M = 0.006  # how far something light may sink into a pad
-DEPARTURES_M = (0.1, 0.06, 0.03)
+STANDOFFS_M = (0.1, 0.06, 0.03)  # lengths of a straight approach or retreat, the preferred first
 DEEP_M = (0.14, 0.18, 0.24, 0.3)
 AWAY_SLACK = 3  # times the slack of a goal: the tool may turn that much as it backs away, if its arm leaves no choice
 TILT_RAD = 0.6
-TILT_WITH_RIDERS_RAD = 0.1
+LEVEL_TILT_RAD = 0.1
 
 
 class PathSegment(NamedTuple):
@@ -47,51 +50,81 @@ class PathSegment(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class GroupState:
-    """With an `anchor`, the base works as the arm's first joint, which tells how far it has rolled from there."""
+    """One arm, named by `resource`, in one scene state and under path constraints. It is never changed.
+
+    With an `anchor`, the base is the group's first joint: how far it has rolled from that pose. Within a search,
+    `bindings` gives the arm that each of the graph's variables stands for, and `cache` is shared by all its stages.
+    """
 
     scene: PlanningScene
     state: SceneState
     resource: str
     constraints: PathConstraints = field(default_factory=PathConstraints)
     anchor: Transform | None = None
+    bindings: Mapping[str, str] = field(default_factory=dict)
+    cache: dict[str, Any] = field(default_factory=dict)
 
     @cached_property
     def arm(self) -> Kinematics:
+        """The group's forward and inverse kinematics."""
         if self.anchor:
             return self.scene.rolling_arm(self.resource, self.anchor)
         return self.scene.arm(self.resource, self.state.base).swivelling(self.constraints.swivel_rad)
 
     @property
     def base(self) -> Transform:
+        """The pose of the robot's base, in the world."""
         return self.state.base or self.scene.assembly.mount
 
     @property
     def limb(self) -> Limb:
+        """The arm and its end effector, in the model."""
         return self.scene.assembly.limbs[self.resource]
 
     @property
     def joints(self) -> Array:
+        """The group's joint positions."""
         own = self.state.joints[self.resource]
         return np.append(self.anchor.inverse().apply(self.base.position)[0], own) if self.anchor else own
 
     @property
     def load(self) -> AttachedObject | None:
+        """What this hand holds."""
         return self.state.loads.get(self.resource)
 
     @property
     def carried(self) -> frozenset[str]:
+        """The entities that move with this hand."""
         return self.scene.subtrees(self.load.grips if self.load else ())
 
     @property
     def transit_m(self) -> float:
+        """The clearance to keep in free motion, with more for a load that swings or makes the arm sag."""
         swing_m = SWING_M * bool(self.load and self.scene.dangles(self.load.entity))
-        return TRANSIT_M + swing_m + self.state.droop_m(self.resource)
+        return self.tolerances.transit_clearance_m + swing_m + self.state.droop_m(self.resource)
+
+    @property
+    def tolerances(self) -> ArmTolerances:
+        """Those of the arm, from the robot's file."""
+        return self.limb.manipulator.arm.tolerances
+
+    @property
+    def frames(self) -> Frames:
+        """The named frames, as they stand in this state."""
+        return Frames(self.state.poses, self.base)
+
+    @property
+    def selector(self) -> ResourceSelector:
+        """Selects this hand, as the subject of a predicate."""
+        return ResourceSelector(role=END_EFFECTOR, id=self.resource)
 
     @cached_property
     def tool(self) -> Transform:
+        """The pose of the tool point, in the world."""
         return self.arm.tool(self.joints)
 
     def at(self, joints: Array) -> "GroupState":
+        """With the group at these joint positions, and its load taken along."""
         moved = self._carrying(self.arm.tool(joints))
         if self.anchor:
             moved = moved._with(base=rolled(self.anchor, joints[0]))
@@ -99,7 +132,7 @@ class GroupState:
         return moved._with(joints={**self.state.joints, self.resource: joints})
 
     def with_base_joint(self) -> "GroupState":
-        """Anchored where it stands, if its base may assist."""
+        """With the base as the group's first joint, if it may assist the arm."""
         base = self.scene.assembly.base
         return replace(self, anchor=self.base) if base and base.chassis.assist_m and not self.anchor else self
 
@@ -125,27 +158,32 @@ class GroupState:
         return self._with(gaps_m={**self.state.gaps_m, self.resource: gap_m}, loads=loads)
 
     def holding(self, load: AttachedObject) -> "GroupState":
+        """With the jaws closed on this load."""
         gaps_m = {**self.state.gaps_m, self.resource: load.grasp.width_m}
         return self._with(gaps_m=gaps_m, loads={**self.state.loads, self.resource: load})
 
     def with_grasp_target(self, aim: GraspTarget | None) -> "GroupState":
+        """With the grasp that the empty hand has lined up with, or with none."""
         grasp_targets = {**self.state.grasp_targets, self.resource: aim}
         return self._with(grasp_targets={resource: each for resource, each in grasp_targets.items() if each})
 
     def moving(self, poses: dict[str, Transform]) -> "GroupState":
+        """With these entities at new poses."""
         return self._with(poses={**self.state.poses, **poses})
 
-    def checker(self, clearance_m: float = CLOSE_M, parts: Parts = "all") -> CollisionChecker:
+    def checker(self, clearance_m: float | None = None, parts: Parts = "all") -> CollisionChecker:
+        """A collision checker for this state. By default it keeps the clearance of a straight approach."""
+        clearance_m = self.tolerances.approach_clearance_m if clearance_m is None else clearance_m
         return CollisionChecker(
             self.scene, self.state, self.resource, clearance_m, parts, self.constraints, self.anchor
         )
 
     def sidestep(self, entity: str, along_m: float) -> list[PathSegment]:
-        """Along the jaws' travel, as a hand with one fixed jaw must to meet an object, and to leave it."""
+        """The move along the jaws' travel that a hand with one fixed jaw makes to meet an object or to leave it."""
         if not along_m:
             return []
         checker = (
-            self.checker(CLOSE_M / 2)
+            self.checker(self.tolerances.approach_clearance_m / 2)
             .allow_contacts_at(self.joints)
             .allow(self.limb.pads, self.scene.subtree(entity), -PAD_GIVE_M)
         )
@@ -154,7 +192,7 @@ class GroupState:
         ]
 
     def check_clear(self) -> None:
-        """Raises if the limb is in collision as it stands, or beyond a fence."""
+        """Raises if the limb is in collision as it stands, or outside its path constraints."""
         checker = self.opened(self.state.gaps_m[self.resource]).checker(0)
         if self.constraints.permitted or self.constraints.prohibited:  # it may stand right at one
             checker.allow_contacts_at(self.joints)
@@ -179,7 +217,7 @@ class GroupState:
     def cartesian_path(
         self, target: Transform, checker: CollisionChecker | None = None, slack_rad: float | None = None
     ) -> Array:
-        """The straight line from here."""
+        """The joint path that takes the tool straight to the target. Raises `Failure` if it is blocked."""
         path = self.arm.line(self.joints, target, slack_rad or self.constraints.slack_rad)
         if path is None:
             length = self.tool.distance_to(target)
@@ -190,7 +228,7 @@ class GroupState:
         return path
 
     def follow(self, tools: Sequence[Transform], checker: CollisionChecker, start: Array | None = None) -> Array:
-        """Through these close poses, from here or from `start`."""
+        """The joint path through these closely spaced tool poses, from here or from `start`."""
         path = self.arm.follow(self.joints if start is None else start, tools)
         if len(path) <= len(tools):
             raise Failure(Code.OUT_OF_REACH, f"the arm cannot follow the path past {place(tools[len(path) - 1])}")
@@ -228,7 +266,7 @@ class GroupState:
                 return path if further_m is None else self.cartesian_path(self.tool.shifted(way * further_m), checker)
         return path
 
-    def approach(
+    def approaches(
         self,
         target: Transform,
         back: Array,
@@ -236,35 +274,51 @@ class GroupState:
         checker: CollisionChecker,
         *,
         free: bool = False,
-    ) -> Array:
-        """A straight line that ends at the target, from the first standoff along `back` that is clear.
+    ) -> Iterator[Array]:
+        """For each IK solution at the target, the straight line to it from the first clear standoff along `back`.
 
-        With no standoffs it is just the posture at the target, and with `free` any orientation does.
+        With no standoffs it is just the posture at the target, and with `free` any orientation does. Raises `Failure`
+        if there is none.
         """
-        least = np.inf
+        least_m = np.inf
         failure = None
-        turn_m = 0 if free else TURN_M
-        slack_rad = self.constraints.slack_rad
-        for joints, miss in self.arm.solutions(target, self.joints, turn_m=turn_m, slack_rad=slack_rad):
-            least = min(least, miss)
-            if miss >= EXACT:
+        found = False
+        solutions = self.arm.solutions(
+            target, self.joints, turn_m=0 if free else TURN_M, slack_rad=self.constraints.slack_rad
+        )
+        for joints, miss_m in solutions:
+            least_m = min(least_m, miss_m)
+            if miss_m >= EXACT:
                 continue
             if hit := checker.collision(joints):
                 failure = failure or hit.failure(Code.GOAL_IN_COLLISION, f"with the tool at {place(target)}")
                 continue
             try:
-                return (
-                    self.at(joints).retreat_into_open([back], standoffs_m, checker)[::-1]
-                    if standoffs_m
-                    else joints[None]
-                )
+                path = self.at(joints).retreat_into_open([back], standoffs_m, checker) if standoffs_m else joints[None]
             except Failure as blocked:
                 failure = blocked
-        cause = f"the arm cannot turn its tool as needed at {place(target)}; it misses by {least:.3f} m"
-        raise failure or Failure(Code.OUT_OF_REACH, cause, shortfall_m=least)
+                continue
+            found = True
+            yield path[::-1]
+        if not found:
+            cause = f"the arm cannot turn its tool as needed at {place(target)}; it misses by {least_m:.3f} m"
+            raise failure or Failure(Code.OUT_OF_REACH, cause, shortfall_m=least_m)
+
+    def approach(
+        self, target: Transform, back: Array, standoffs_m: Sequence[float], checker: CollisionChecker
+    ) -> Array:
+        """The first of the `approaches`."""
+        return next(self.approaches(target, back, standoffs_m, checker))
+
+    def transit(self, goal: Array, gap_m: float | None = None) -> Callable[[], list[PathSegment]]:
+        """`connect`, to be called later."""
+        return partial(self.connect, goal, gap_m)
 
     def connect(self, goal: Array, gap_m: float | None = None) -> list[PathSegment]:
-        """From here to a posture, first backing straight away from whatever the hand is close to."""
+        """A free-space path to a posture, after a straight retreat from whatever the hand is close to.
+
+        With a `gap_m` the jaws go there on the way. Raises `Failure` if no path is found.
+        """
         if np.abs(goal - self.joints).max() < 1e-4 and gap_m is None:
             return []
         segments = []
@@ -272,35 +326,29 @@ class GroupState:
         wide = self if gap_m is None else self.opened(max(gap_m, self.state.gaps_m[self.resource]))
         if wide.checker(self.transit_m, "load" if self.load else "hand").collision_at(self.tool):
             back = -self.tool.rotation[:, 2]
-            try:
-                segments.append(
-                    PathSegment("depart", self.retreat_into_open((UP, back) if self.load else (back, UP), DEPARTURES_M))
-                )
-                here = self.at(segments[0].path[-1])
-            except Failure:
-                pass  # the search may still find a way out
+            with suppress(Failure):  # the path search may still find a way out
+                path = self.retreat_into_open((UP, back) if self.load else (back, UP), STANDOFFS_M)
+                segments.append(PathSegment("depart", path))
+                here = self.at(path[-1])
         if gap_m is not None and gap_m < self.state.gaps_m[self.resource]:
             narrow = self.opened(gap_m)
             there = self.arm.tool(goal)
-            if any(
-                each.checker(TRANSIT_M, "hand").collision_at(there) for each in (wide, narrow)
-            ):  # too tight to do on the way
-                segments = [*segments, PathSegment("transit", here.joints[None], gap_m)]
+            clearance_m = self.tolerances.transit_clearance_m
+            if any(hand.checker(clearance_m, "hand").collision_at(there) for hand in (wide, narrow)):
+                segments.append(PathSegment("transit", here.joints[None], gap_m))  # too tight to close on the way
                 wide = narrow
         ends = (here.joints, goal)
         # What dangles does not tilt with the hand, as the planner's model of it would.
         level = self.load and (len(self.load.grips) > 1 or self.scene.dangles(self.load.entity))
-        tilt_rad = TILT_WITH_RIDERS_RAD if level else TILT_RAD
-        tilt_rad = min(tilt_rad, self.constraints.tilt_rad / 2)
+        tilt_rad = min(LEVEL_TILT_RAD if level else TILT_RAD, self.constraints.tilt_rad / 2)
         checker = wide.checker(self.transit_m).allow_contacts_at(*ends).tilting(tilt_rad, *ends)
-        return [
-            *segments,
-            PathSegment("transit", plan_joint_path(self.arm, checker, here.joints, goal, self.scene.seed), gap_m),
-        ]
+        path = plan_joint_path(self.arm, checker, here.joints, goal, self.scene.seed)
+        return [*segments, PathSegment("transit", path, gap_m)]
 
     def _with(self, **changes: object) -> "GroupState":
         return replace(self, state=replace(self.state, **changes))  # type: ignore[arg-type]
 
 
 def place(pose: Transform) -> str:
+    """The pose's position, for a message."""
     return "({:.3f}, {:.3f}, {:.3f})".format(*pose.position)

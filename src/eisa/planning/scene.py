@@ -10,7 +10,6 @@ import numpy as np
 from eisa.geometry import support
 from eisa.geometry.convex import ConvexSet
 from eisa.geometry.region import Zone
-from eisa.geometry.support import RESTING_GAP_M as RESTING_GAP_M
 from eisa.geometry.support import Body
 from eisa.geometry.transform import Array, Transform
 from eisa.model import Assembly
@@ -35,6 +34,7 @@ class PlanningScene:
         self.movable = [name for name, entity in self.entities.items() if entity.mobility == "movable"]
         self._rolling_arms: dict[str, Kinematics] = {}
         self._solids: dict[str, ConvexSet] = {}
+        self._handles: dict[str, ConvexSet] = {}
         self._subtrees: dict[str, frozenset[str]] = {}
         self._masses_kg: dict[tuple[str, ...], float] = {}
         self._covers: dict[tuple[frozenset[str], float], SphereModel] = {}
@@ -74,6 +74,13 @@ class PlanningScene:
         if entity not in self._solids:
             self._solids[entity] = ConvexSet.of(self.entities[entity].shapes)
         return self._solids[entity]
+
+    def handle(self, entity: str) -> ConvexSet:
+        """The shape of an entity's handle, or else its whole shape, in its own frame."""
+        if entity not in self._handles:
+            shapes = self.entities[entity].handle
+            self._handles[entity] = ConvexSet.of(shapes) if shapes else self.solid(entity)
+        return self._handles[entity]
 
     def body(self, entity: str, pose: Transform) -> Body:
         """The entity as a rigid body at this pose."""

@@ -1,4 +1,4 @@
-"""What an opcode must supply, and the closed loop that all those that move an arm share."""
+"""What an opcode must supply, and the closed loop that all those that move the robot share."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
@@ -8,12 +8,12 @@ from typing import ClassVar, Generic, NamedTuple, TypeVar, cast
 from eisa.executor.context import Behavior, ExecutionContext
 from eisa.executor.learned.policy_execution import execute_policy
 from eisa.executor.monitors.scene_change import BlockageMonitor, TargetMonitor
-from eisa.executor.motion_plan import MotionPlan, actions_of
-from eisa.executor.motion_request import constrained, plan_motion
+from eisa.executor.motion_plan import MotionPlan
+from eisa.executor.motion_request import plan_motion
+from eisa.executor.motion_search import MotionStage
 from eisa.executor.references import referenced, wait_until_visible
 from eisa.executor.retry import with_retries
 from eisa.executor.trajectory_execution import execute_segments
-from eisa.geometry.frames import Frames
 from eisa.hardware.protocol import Sense
 from eisa.isa.base import Model
 from eisa.isa.capability import CapabilityProfile, Declaration
@@ -23,12 +23,10 @@ from eisa.isa.predicates import PoseIn
 from eisa.isa.references import ResourceSelector
 from eisa.isa.world import Manifest
 from eisa.planning.group import GroupState
-from eisa.planning.state import AttachedObject, SceneState
-from eisa.retarget import CanonicalAction
+from eisa.planning.state import AttachedObject
 from eisa.robots import Robot
 
 P = TypeVar("P", bound=Model)
-Foresight = tuple[tuple[CanonicalAction, ...], SceneState]
 LOCAL_M = 0.3
 SETTLE_S = 0.5  # for a motion's own goal to show, once the arm has stopped
 
@@ -60,11 +58,12 @@ class Operation(ABC, Generic[P]):
 
     @classmethod
     def choices_on(cls, robot: Robot) -> dict[str, tuple[str, ...]]:
+        """The supported values of each negotiated parameter, on this robot."""
         return cls.choices
 
     @classmethod
     def resources_on(cls, robot: Robot) -> tuple[str, ...] | None:
-        """Those that it may be bound to, or None if this robot cannot do it at all."""
+        """The resources that it may be bound to, or None if this robot cannot do it at all."""
         return ()
 
     def check(self, manifest: Manifest) -> None:
@@ -72,15 +71,17 @@ class Operation(ABC, Generic[P]):
 
     @abstractmethod
     def run(self, context: ExecutionContext) -> Behavior[None]:
-        """Returns once its own goal is verified, and otherwise raises `Failure`."""
+        """Runs it, a tick for each `yield`. It returns once its own goal is verified, or else raises `Failure`."""
 
 
-class Motion(Operation[P]):
-    """Plans, moves and verifies, and after one of the `recoverable` failures does so again, as often as allowed."""
+class Motion(Operation[P], MotionStage):
+    """An instruction that is a stage of the search. It plans, moves and verifies.
+
+    After one of the `recoverable` failures it does so again, as often as its contract allows.
+    """
 
     recoverable: ClassVar[tuple[str, ...]] = (Code.GOAL_NOT_REACHED, Code.SLIP)
     retreats: ClassVar[bool] = False  # whether its arm may first back away, to let another by
-    _rehearsed: tuple[GroupState, MotionPlan] | None = None
 
     @classmethod
     def resources_on(cls, robot: Robot) -> tuple[str, ...] | None:
@@ -89,42 +90,32 @@ class Motion(Operation[P]):
     @property
     @abstractmethod
     def agent(self) -> ResourceSelector | str:
-        """Which arm: one that fits a selector, or the one that holds this entity."""
+        """Which arm it moves: one that fits a selector, or the one that holds this entity."""
 
     @property
     def targets(self) -> list[str]:
-        """The entities whose poses the plan hangs on."""
         return referenced(self.parameters)
 
-    @abstractmethod
-    def plan(self, group: GroupState) -> MotionPlan:
-        """Touches nothing live, so admission can rehearse it."""
+    @property
+    def variable(self) -> str | None:
+        return self.agent.variable if isinstance(self.agent, ResourceSelector) else None
+
+    @property
+    def relation(self) -> str | None:
+        """The relation of its goal, if that is one."""
+        return getattr(getattr(self.parameters, "goal", None), "relation", None)
 
     def prepare(self, group: GroupState) -> MotionPlan:
-        """The plan, within the instruction's envelope. The rehearsed one stands if the world is as was foreseen."""
-        group = constrained(self.instruction, group)
-        rehearsed = self._rehearsed
-        self._rehearsed = None
-        if rehearsed and rehearsed[0].resource == group.resource and rehearsed[0].state.is_like(group.state):
-            return rehearsed[1]
-        motion_plan = self.plan(group)
-        if (
-            isinstance(motion_plan.goal, PoseIn)
-            and self.instruction.contract.policy.on_target_motion == "freeze_snapshot"
-        ):
-            return replace(motion_plan, goal=frames_of(group).frozen(motion_plan.goal))
-        return motion_plan
-
-    def foresee(self, group: GroupState) -> Foresight:
-        """Its actions, and what they should leave behind."""
-        motion_plan = self.prepare(group)
-        self._rehearsed = group, motion_plan
-        return actions_of(self.instruction, group, motion_plan), motion_plan.after.state
+        plan = super().prepare(group)
+        if isinstance(plan.goal, PoseIn) and self.instruction.contract.policy.on_target_motion == "freeze_snapshot":
+            return replace(plan, goal=group.frames.frozen(plan.goal))
+        return plan
 
     def run(self, context: ExecutionContext) -> Behavior[None]:
         return with_retries(context, lambda: self.attempt(context), self.recoverable, retreats=self.retreats)
 
     def attempt(self, context: ExecutionContext) -> Behavior[None]:
+        """One try: plans, moves, and verifies the motion's own goal."""
         motion_plan = yield from self.move(context)
         if not self.instruction.projected:
             yield from context.require(motion_plan.goal, SETTLE_S)
@@ -151,33 +142,27 @@ class Motion(Operation[P]):
         return motion_plan
 
 
-def frames_of(group: GroupState) -> Frames:
-    return Frames(group.state.poses, group.base)
-
-
-def own(group: GroupState) -> ResourceSelector:
-    """Selects the arm that is bound."""
-    return ResourceSelector(role="end_effector", id=group.resource)
-
-
 def held_load(group: GroupState, entity: str) -> AttachedObject:
+    """The hand's load. Raises unless it is this entity."""
     if group.load is None or group.load.entity != entity:
         raise not_held(entity)
     return group.load
 
 
 def not_held(entity: str) -> Failure:
+    """The failure of a step that needs the entity to be held."""
     return Failure(Code.UNSATISFIED, f"grasped({entity}) is false: no hand holds it", claims=[f"grasped({entity})"])
 
 
 def check_empty(group: GroupState, entity: str) -> None:
+    """Raises unless the hand is free to take the entity."""
     if group.load:
         cause = f"{entity!r} cannot be taken: the hand already holds {group.load.entity!r}"
         raise Failure(Code.UNSATISFIED, cause, entity=entity, held=group.load.entity)
 
 
 def check_local(group: GroupState, entity: str, opcode: str) -> None:
-    """Some opcodes may make only a local move of their own."""
+    """Raises if the hand is too far from the entity for an opcode that makes only a local move."""
     away_m = group.scene.distance_m(group.state, group.limb.hand | group.carried, group.scene.subtree(entity), 10)
     if away_m > LOCAL_M and entity not in group.carried:
         cause = f"the hand is {away_m:.3f} m from {entity!r}; {opcode} moves at most {LOCAL_M} m, so REACH first"
@@ -185,6 +170,7 @@ def check_local(group: GroupState, entity: str, opcode: str) -> None:
 
 
 def check_unbound(group: GroupState) -> None:
+    """Raises if the hand holds something that it may not move freely."""
     if group.load and group.load.jointed:
         cause = f"the hand holds {group.load.entity!r}, which only EXERT can move; RELEASE it first"
         raise Failure(Code.UNSATISFIED, cause, held=group.load.entity)
@@ -194,6 +180,7 @@ def check_unbound(group: GroupState) -> None:
 
 
 def check_movable(manifest: Manifest, entity: str) -> None:
+    """Raises for an entity that cannot be grasped at all."""
     if manifest.by_id[entity].mobility == "fixed" or not manifest.by_id[entity].shapes:
         raise Failure(
             Code.PARAMETER, f"{entity!r} is fixed, or has nothing solid, so it cannot be taken", entity=entity

@@ -1,43 +1,33 @@
 """CARRY: takes what is held to a place, or lowers it until something bears it."""
 
-import math
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import ClassVar
 
 from eisa.executor.context import Behavior, ExecutionContext
 from eisa.executor.motion_plan import MotionPlan
-from eisa.executor.opcodes.base import SETTLE_S, Foresight, Motion, check_unbound, held_load
-from eisa.executor.opcodes.destination import SUPPORTS, destination_of
-from eisa.executor.opcodes.grasp import grip_n
+from eisa.executor.motion_search import FULL_HORIZON
+from eisa.executor.opcodes.base import SETTLE_S, Motion, check_unbound, held_load
 from eisa.executor.references import referenced
 from eisa.executor.retry import stand_still
-from eisa.executor.safety.path_constraints import SPILL_RAD, turned_rad
-from eisa.geometry.transform import UP
 from eisa.hardware.protocol import inferable
+from eisa.isa.contract import Preferences
 from eisa.isa.errors import Code, Failure
-from eisa.isa.goals import FALL_ERROR_M, PoseGoal, RegionGoal, RelationGoal
+from eisa.isa.goals import Goal, RelationGoal
 from eisa.isa.parameters import Carry
-from eisa.isa.predicates import Grasped, Lifted, PoseIn, Relation
-from eisa.isa.quantities import Angle, Length
-from eisa.isa.references import EntityRef
-from eisa.isa.spatial import WORLD, Placement, PoseSE3, Position, Tolerance
+from eisa.isa.predicates import Grasped, Relation
 from eisa.isa.world import Manifest
-from eisa.planning.checks.scene_constraints import check_meets
-from eisa.planning.checks.supported_objects import check_riders
-from eisa.planning.group import GroupState, PathSegment
-from eisa.planning.stages.handover import offering
-from eisa.planning.stages.hang import threading
-from eisa.planning.stages.pick import HOVER_M, STANDOFFS_M, dangling, load_of, lowering
-from eisa.planning.stages.pour import LEAST_ROOM_M, poured, pouring, righting
-from eisa.planning.stages.regrasp import staging
-from eisa.planning.state import AttachedObject, Destination
+from eisa.planning.group import GroupState
+from eisa.planning.stage import Solution, Solutions
+from eisa.planning.stages.carry import CarryRequest, CarryStage
+from eisa.planning.stages.catalog import CARRY_STAGES
+from eisa.planning.stages.lower import SUPPORTED
+from eisa.planning.stages.pick import GraspTest, attach
+from eisa.planning.state import AttachedObject
 
-FEEL_M = (0.0135, 0.0035)  # how far to feel for the support, at most, past where it should be
-LIFT_PAST_M = 0.004  # for the arm's sag under the load
 SAGGED_M = 0.003
 SAG_REPLANS = 2
-LOWERING = ("staged", *SUPPORTS)
+LOWERING = ("staged", *SUPPORTED)
 
 
 class _SaggedError(Exception):
@@ -45,7 +35,9 @@ class _SaggedError(Exception):
 
 
 class CarryOperation(Motion[Carry]):
-    choices: ClassVar = {"relation": ("lifted", "upright", "pouring_into", "offered", *LOWERING)}
+    """Moves a held object with the stage that serves its goal, and verifies that it is still held."""
+
+    choices: ClassVar = {"relation": tuple(dict.fromkeys(name for kind in CARRY_STAGES for name in kind.relations))}
     senses = ("contact", "object_pose")
     recoverable = (Code.GOAL_NOT_REACHED, Code.NO_SUPPORT, Code.SLIP)
     preemptible = retreats = True
@@ -58,101 +50,50 @@ class CarryOperation(Motion[Carry]):
     def targets(self) -> list[str]:
         return [name for name in referenced(self.parameters.goal) if name != self.agent]
 
+    @property
+    def horizon(self) -> int:
+        return 0 if self.relation in ("lifted", "upright") else FULL_HORIZON
+
     def check(self, manifest: Manifest) -> None:
         handling = self.parameters.handling
         goal = self.parameters.goal
-        if (handling.keep_orientation or handling.prevent_spill) and getattr(goal, "relation", None) == "pouring_into":
+        if (handling.keep_orientation or handling.prevent_spill) and self.relation == "pouring_into":
             raise Failure(Code.PARAMETER, "pouring cannot keep the orientation, or prevent a spill")
         if isinstance(goal, RelationGoal) and (goal.entity.id == self.agent) != (
             goal.relation in ("lifted", "upright", "offered", "staged")
         ):
             raise Failure(Code.PARAMETER, f"{goal.relation}({self.agent}, {goal.entity.id}) is no goal for CARRY")
 
-    def plan(self, group: GroupState) -> MotionPlan:
-        goal = self.parameters.goal
-        subject = self.parameters.object
-        load = held_load(group, self.agent)
+    def solutions(self, group: GroupState) -> Solutions:
+        held_load(group, self.agent)
         check_unbound(group)
-        wishes = self.instruction.preferences
-        destination = destination_of(group, subject.id, goal, wishes)
-        if isinstance(goal, RelationGoal) and goal.relation == "staged":
-            onward = destination_of(group, subject.id, wishes.final_goal, wishes)
-            destination = staging(group, load, onward, partial(grip_n, self.instruction))
-            goal = RelationGoal(relation="on", entity=EntityRef(id=str(destination.support)))
-        if destination is None or destination.pouring:
-            assert isinstance(goal, RelationGoal)
-            return (
-                self._lift(group, goal.distance or Length(0.01))
-                if goal.relation == "lifted"
-                else self._tip(group, load, goal)
-            )
-        destination = _upheld(group, load, destination)
-        group = _kept_level(group, load, destination)
-        if destination.support:
-            check_meets(group.scene, group.scene.subtree(subject.id), destination.support, repr(subject.id))
-        if destination.offered:
-            posture = offering(group, destination, partial(grip_n, self.instruction))
-            return MotionPlan(group.connect(posture), after := group.at(posture), self._held_as_in(after))
-        if destination.support in load.grips:
-            cause = f"{subject.id!r} cannot be put on {destination.support!r}, which it carries"
-            raise Failure(Code.UNSATISFIED, cause, entity=subject.id)
-        fall_m = 0.0
-        drop_m = HOVER_M
-        try:
-            if destination.hanging and destination.support:
-                path, drop_m = threading(group, load, destination.support)
-            else:
-                path = lowering(group, load, destination)
-        except Failure as failure:
-            fragile = self.parameters.handling.fragile
-            roofed = destination.region and destination.region.covered  # a finger may then be under the load
-            if fragile or roofed or not destination.enclosed:
-                raise
-            if not (above := dangling(group, load, destination)):
-                raise _with_drop_needed(failure, group, load, destination) from None
-            path, fall_m = above
-        segments = [*group.connect(path[0]), PathSegment("approach", path)]
-        there = group.at(path[-1])
-        if isinstance(goal, PoseGoal):
-            return MotionPlan(segments, there, PoseIn(subject=subject, pose=goal.pose))
-        if isinstance(goal, RegionGoal):
-            return MotionPlan(segments, there, PoseIn(subject=subject, region=goal.region))
-        borne = partial(Relation, subject=subject, object=goal.entity, region=goal.region)
-        if fall_m:
-            return MotionPlan(segments, there, borne(relation="caught_by", distance=Length(fall_m + FALL_ERROR_M)))
-        depths_m = [drop_m + each for each in (FEEL_M if "contact" in inferable(self.profile.sensing) else (0,))]
-        feels = (
-            group.arm.line(path[-1], there.tool.shifted(-UP * depth_m), group.constraints.slack_rad)
-            for depth_m in depths_m
-        )
-        if (feel := next((each for each in feels if each is not None), None)) is not None:
-            segments.append(PathSegment("touch", feel))
-        elif group.scene.assembly.base:  # which can stand elsewhere
-            raise Failure(Code.OUT_OF_REACH, f"the arm cannot lower {subject.id!r} the last of the way")
-        down = there.at(
-            group.arm.solve(there.tool.shifted(-UP * drop_m), path[-1], slack_rad=group.constraints.slack_rad)[0]
-        )
-        return MotionPlan(segments, down, borne(relation=SUPPORTS[goal.relation]))
+        self._stage.hint = self.hint
+        yield Solution(group, then=(self._stage,))
 
-    def foresee(self, group: GroupState) -> Foresight:
-        pours = getattr(self.parameters.goal, "relation", None) == "pouring_into" and not self.instruction.projected
+    def grasp_test(self, entity: str) -> GraspTest | None:
+        return self._stage.grasp_test() if entity == self.agent else None
+
+    def check_in_advance(self, group: GroupState) -> None:
+        pours = self.relation == "pouring_into" and not self.instruction.projected
         all_seen = group.state.poses.keys() >= set(group.scene.movable)
         if pours and all_seen and len(held_load(group, self.agent).grips) == 1:
             cause = f"{self.agent!r} is empty, so there is nothing to pour; only loose bodies in it count as contents"
             raise Failure(Code.UNSATISFIED, cause, entity=self.agent)
-        return super().foresee(group)
+
+    @cached_property
+    def _stage(self) -> CarryStage:
+        feels = "contact" in inferable(self.profile.sensing)
+        instruction = self.instruction
+        return _stage_for(self.parameters, instruction.preferences, instruction.name, feels, self.parameters.goal)
 
     def attempt(self, context: ExecutionContext) -> Behavior[None]:
         world = context.world
         grasp = context.world.grasps.get(context.resource)
-        if grasp and len(grasp.load.grips) > 1:  # some of what rode on it may have been poured out
-            riders = load_of(
-                GroupState(world.scene, world.state(), context.resource),
-                self.agent,
-                grasp.load.grasp,
-                world.tool(context.resource),
-            )
-            grasp.load = replace(grasp.load, grips={**riders.grips, self.agent: grasp.load.grip})
+        if grasp and len(grasp.load.grips) > 1:  # some of what it supported may have been poured out
+            group = GroupState(world.scene, world.state(), context.resource)
+            supported = world.scene.supported_objects(self.agent, world.poses)
+            now = attach(group, self.agent, grasp.load.grasp, world.tool(context.resource), supported)
+            grasp.load = replace(grasp.load, grips={**now.grips, self.agent: grasp.load.grip})
         goal = (yield from self._carry(context, grasp.load) if grasp else self.move(context)).goal
         if not self.instruction.projected:
             yield from context.require(Grasped(object=self.parameters.object), 0.1, Code.SLIP)
@@ -164,7 +105,7 @@ class CarryOperation(Motion[Carry]):
         """A soft arm sags more the further it reaches, so before it sets a load down it may have to plan anew."""
         world = context.world
         controller = context.controller
-        lowers = getattr(self.parameters.goal, "relation", None) in LOWERING
+        lowers = self.relation in LOWERING
 
         def sag_m() -> float:
             return float(
@@ -185,67 +126,14 @@ class CarryOperation(Motion[Carry]):
                 yield from stand_still(context)
         return (yield from self.move(context, partial(watch, None)))
 
-    def _tip(self, group: GroupState, load: AttachedObject, goal: RelationGoal) -> MotionPlan:
-        if goal.relation == "upright":
-            segments = [PathSegment("tip", path := righting(group, load))]
-            after = group.at(path[-1])
-        else:
-            try:
-                path = pouring(group, load, goal.entity.id)
-            except Failure:
-                path = pouring(group, load, goal.entity.id, LEAST_ROOM_M)
-            level = replace(group, constraints=replace(group.constraints, tilt_rad=SPILL_RAD))
-            segments = [*level.connect(path[0]), PathSegment("tip", path)]
-            after = poured(group.at(path[-1]), load, goal.entity.id)
-        return MotionPlan(segments, after, self._held_as_in(after))
 
-    def _held_as_in(self, after: GroupState) -> PoseIn:
-        pose = after.state.poses[self.agent]
-        value = Placement(position=Position.of(pose.position), quaternion_xyzw=pose.quaternion_xyzw.tolist())
-        there = PoseSE3(frame=WORLD, value=value, tolerance=Tolerance(position=Length(0.015), orientation=Angle(0.15)))
-        return PoseIn(subject=self.parameters.object, pose=there)
-
-    def _lift(self, group: GroupState, height_m: Length) -> MotionPlan:
-        check_riders(group, self.agent)
-        least_m = height_m + LIFT_PAST_M
-        travel_m = self.instruction.preferences.travel or 0
-        distances_m = [each for each in (travel_m, *STANDOFFS_M) if least_m < each <= travel_m]
-        path = group.retreat([UP], [*distances_m, least_m])
-        lifted = Lifted(entity=self.parameters.object, height=height_m, since=self.instruction.name)
-        return MotionPlan([PathSegment("depart", path)], group.at(path[-1]), lifted)
-
-
-def _with_drop_needed(failure: Failure, group: GroupState, load: AttachedObject, destination: Destination) -> Failure:
-    """The same failure, which also says if a longer fall than is allowed would get the load in."""
-    if not (above := dangling(group, load, replace(destination, max_drop_m=math.inf))):
-        return failure
-    fall_mm = math.ceil(above[1] * 1000 - 1e-6)
-    remedy = f"it would have to fall {fall_mm} mm; if it may, say 'drop', or give max_drop: {fall_mm / 1000:g}"
-    return Failure(failure.error.code, f"{failure}; {remedy}", **{**failure.error.details, "drop_m": above[1]})
-
-
-def _upheld(group: GroupState, load: AttachedObject, destination: Destination) -> Destination:
-    """The destination, if it lets the load keep the way that it stood as far as its handling asks."""
-    constraints = group.constraints
-    if destination.rotation is None:
-        return replace(destination, keep_heading=destination.keep_heading or constraints.steady)
-    if (angle_rad := turned_rad(load, destination.rotation, constraints.steady)) > constraints.tilt_rad / 2:
-        cause = (
-            f"its goal turns {load.entity!r} by {angle_rad:.2f} rad; its handling allows {constraints.tilt_rad / 2:g}"
-        )
-        raise Failure(Code.PARAMETER, cause, entity=load.entity)
-    return destination
-
-
-def _kept_level(group: GroupState, load: AttachedObject, destination: Destination) -> GroupState:
-    """A load with things on it or in it is not tilted on the way, unless it is tilted at either end."""
-    ends = [
-        group.state.poses[load.entity].rotation,
-        *([] if destination.rotation is None else [destination.rotation]),
-    ]
-    if len(load.grips) == 1 or any(turned_rad(load, end, False) > SPILL_RAD / 2 for end in ends):
-        return group
-    return replace(group, constraints=replace(group.constraints, tilt_rad=min(group.constraints.tilt_rad, SPILL_RAD)))
+def _stage_for(parameters: Carry, preferences: Preferences, node: str, feels: bool, goal: Goal) -> CarryStage:
+    """The first stage of the catalog that serves the goal."""
+    stage_for = partial(_stage_for, parameters, preferences, node, feels)
+    request = CarryRequest(parameters.model_copy(update={"goal": goal}), preferences, node, feels, stage_for)
+    if (kind := next((kind for kind in CARRY_STAGES if kind.serves(goal)), None)) is None:
+        raise Failure(Code.PARAMETER, f"{goal.to_wire(brief=True)} is no goal for CARRY")
+    return kind(request)
 
 
 def _check_contents(context: ExecutionContext, load: AttachedObject) -> None:

@@ -1,22 +1,22 @@
 """CONFIGURE: takes the arms into a configuration that the robot publishes, with whatever they hold."""
 
-from dataclasses import replace
+from collections.abc import Sequence
 
 from eisa.executor.context import Behavior, ExecutionContext
-from eisa.executor.motion_plan import MotionPlan
-from eisa.executor.opcodes.base import Foresight, Motion, check_unbound
+from eisa.executor.opcodes.base import Motion, check_unbound
 from eisa.isa.errors import Code, Failure
 from eisa.isa.parameters import Configure
 from eisa.isa.predicates import Grasped
 from eisa.isa.references import END_EFFECTOR, EntityRef, ResourceSelector
 from eisa.isa.world import Manifest
 from eisa.planning.group import GroupState
-from eisa.planning.stages.named_pose import move_to_named_pose
+from eisa.planning.stage import Solution, Solutions
+from eisa.planning.stages.move_to import MoveToNamedPose
 from eisa.robots import Robot
 
 
 class ConfigureOperation(Motion[Configure]):
-    """With neither a `body_region` nor a `resource`, each arm goes in its turn."""
+    """Moves one arm into a named configuration or, with neither a `body_region` nor a `resource`, each in its turn."""
 
     preemptible = True
 
@@ -32,23 +32,21 @@ class ConfigureOperation(Motion[Configure]):
     def targets(self) -> list[str]:
         return []
 
+    def turns(self) -> Sequence[str | None]:
+        if self.parameters.resource or self.parameters.body_region:
+            return super().turns()
+        return sorted(self.profile.operations["CONFIGURE"].resources)
+
     def check(self, manifest: Manifest) -> None:
         if self.parameters.resource and self.parameters.body_region:
             raise Failure(Code.PARAMETER, "give a body_region or a resource, not both")
 
-    def plan(self, group: GroupState) -> MotionPlan:
+    def solutions(self, group: GroupState) -> Solutions:
         check_unbound(group)
-        return move_to_named_pose(group, self.parameters.configuration)
-
-    def foresee(self, group: GroupState) -> Foresight:
-        actions, state = super().foresee(group)
-        for resource in self._others(group.resource):
-            more, state = super().foresee(replace(group, state=state, resource=resource))
-            actions += more
-        return actions, state
+        yield Solution(group, then=(MoveToNamedPose(self.parameters.configuration),))
 
     def run(self, context: ExecutionContext) -> Behavior[None]:
-        others = self._others(context.resource)
+        others = [resource for resource in self.turns() if resource and resource != context.resource]
         yield from super().run(context)
         for resource in others:
             while not context.borrow([resource]):
@@ -61,7 +59,3 @@ class ConfigureOperation(Motion[Configure]):
         context.world.grasp_targets.pop(context.resource, None)
         if grasp and not self.instruction.projected:
             yield from context.require(Grasped(object=EntityRef(id=grasp.load.entity)), 0.1, Code.SLIP)
-
-    def _others(self, resource: str) -> list[str]:
-        whole = not (self.parameters.resource or self.parameters.body_region)
-        return [name for name in self.profile.operations["CONFIGURE"].resources if whole and name != resource]

@@ -1,49 +1,51 @@
 """GRASP: a short move in, and a squeeze. It does not lift."""
 
+import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import islice
-from typing import ClassVar
+from itertools import takewhile
+from typing import Any, ClassVar
 
 import numpy as np
 
 from eisa.executor.context import Behavior, ExecutionContext
 from eisa.executor.motion_plan import MotionPlan, hold_of
-from eisa.executor.opcodes.base import Motion, check_empty, check_local, check_movable, frames_of, own
-from eisa.executor.opcodes.destination import destination_of
-from eisa.executor.opcodes.exert import plan_exertion
-from eisa.executor.opcodes.exert.grounding import stroke_of
+from eisa.executor.motion_search import FULL_HORIZON, known
+from eisa.executor.opcodes.base import Motion, check_empty, check_local, check_movable
+from eisa.executor.opcodes.exert import stroke_of
 from eisa.executor.trajectory_execution import open_jaws
 from eisa.executor.world_model import Grasp as GraspRecord
 from eisa.geometry.region import Zone
-from eisa.geometry.transform import norm
+from eisa.geometry.transform import UP, Array, norm
+from eisa.isa.contract import Preferences
 from eisa.isa.errors import Code, Failure
 from eisa.isa.instruction import Instruction
 from eisa.isa.parameters import Grasp
-from eisa.isa.predicates import Grasped
-from eisa.isa.quantities import Duration
 from eisa.isa.references import ResourceSelector
 from eisa.isa.world import Manifest
 from eisa.planning.checks.scene_constraints import check_free, check_meets
-from eisa.planning.group import GroupState, PathSegment
-from eisa.planning.stages.handle_grasp import handle_load, handle_takings
-from eisa.planning.stages.handover import offering
-from eisa.planning.stages.pick import STANDOFFS_M, Taking, ajar, closing_in, load_of, takings
-from eisa.planning.state import AttachedObject, Destination
+from eisa.planning.group import STANDOFFS_M, GroupState
+from eisa.planning.samplers.handle import handle_approach
+from eisa.planning.samplers.protocols import GraspQuery
+from eisa.planning.stage import Solution, Solutions, Stage
+from eisa.planning.stages.handle_grasp import ChooseHandleGrasp
+from eisa.planning.stages.pick import ChooseGrasp, CloseGripper, Pick, grasp_pose
+from eisa.planning.state import AttachedObject
 from eisa.retarget.bounds import grip_bounds, grip_ceiling_n, grip_for
 from eisa.retarget.exertion import check_compliant
 from eisa.retarget.grip_force import FORCE_ERROR
 
-FIRM_FOR = Duration(0.04)
 FIRM_WITHIN_S = 0.3
 LINED_UP_RAD = 0.1
 OFF_CENTRE_M = 0.008
-ROUTES_TRIED = 2
+TOWARD_GIVER_RAD = 0.347  # below the horizontal, at which a hand comes to take from another
 
 
 class GraspOperation(Motion[Grasp]):
+    """Closes the jaws on an object or a handle, and verifies the grasp by its force and its pose."""
+
     choices: ClassVar = {"grasp_intent": ("hold", "pinch")}
     senses = ("contact", "object_pose")
     recoverable = (Code.EMPTY_GRASP, Code.TARGET_MOVED)
@@ -52,27 +54,23 @@ class GraspOperation(Motion[Grasp]):
     def agent(self) -> ResourceSelector:
         return self.parameters.resource
 
+    @property
+    def horizon(self) -> int:
+        return FULL_HORIZON
+
     def check(self, manifest: Manifest) -> None:
         check_movable(manifest, self.parameters.object.id)
 
-    def plan(self, group: GroupState) -> MotionPlan:
+    def solutions(self, group: GroupState) -> Solutions:
         entity = self.parameters.object.id
         check_empty(group, entity)
-        segments, (aim, approach, _) = self._way_in(group, entity)
-        aside, there = closing_in(group.at(approach[-1]).opened(aim.gap_m), entity, aim.grasp.width_m)
-        jointed = group.scene.entities[entity].mobility == "mechanism"
-        load = handle_load(there, aim) if jointed else load_of(group, entity, aim.grasp, there.tool)
-        robot = group.scene.assembly.robot.descriptor
-        hold = hold_of(group, load)
-        load = replace(load, ceiling_n=grip_ceiling_n(self.instruction, robot, group.resource, hold))
-        segments += [
-            PathSegment("approach", approach),
-            *aside,
-            PathSegment("close", there.joints[None], aim.grasp.width_m),
-        ]
-        after = there.with_grasp_target(aim).holding(replace(load, force_n=grip_n(self.instruction, group, load)))
-        firm = Grasped(object=self.parameters.object, resource=own(group), hold_for=FIRM_FOR)
-        return MotionPlan(segments, after, firm, after.carried)
+        check_local(group, entity, "GRASP")
+        zones = [group.frames.zone(region) for region in self.parameters.allowed_regions]
+        grip = partial(_gripped, self.instruction)
+        if (path := _straight_in(group, entity, zones)) is not None:
+            yield Solution(group, then=(CloseGripper(grip, path),))
+        else:
+            yield Solution(group, then=(pick_stage(self, group, entity, STANDOFFS_M[1:], zones), CloseGripper(grip)))
 
     def attempt(self, context: ExecutionContext) -> Behavior[None]:
         motion_plan = yield from self.move(context)
@@ -92,34 +90,26 @@ class GraspOperation(Motion[Grasp]):
         world.memory.note_taken(load.entity, world.moment)
         context.outputs |= {"relation_id": relation_id, "force_n": load.force_n, "gap_m": world.gap_m(context.resource)}
 
-    def _way_in(self, group: GroupState, entity: str) -> tuple[list[PathSegment], Taking]:
-        """Straight in, if the hand is lined up; otherwise it lines up first."""
-        pose = group.state.poses[entity]
-        wishes = self.instruction.preferences
-        aim = group.state.grasp_targets.get(group.resource)
-        check_local(group, entity, "GRASP")
-        zones = [frames_of(group).zone(region) for region in self.parameters.allowed_regions]
-        destination = destination_of(group, entity, wishes.next_goal, wishes)
-        if aim and aim.entity == entity:
-            destination = destination or aim.destination
-            pads = [
-                pose.apply(aim.grasp.contact + aim.grasp.tool.rotation[:, 1] * side * aim.grasp.width_m / 2)
-                for side in (-1, 1)
-            ]
-            allowed = not zones or all(any(zone.outside_m(pad) <= 1e-4 for zone in zones) for pad in pads)
-            if allowed and abs(group.state.gaps_m[group.resource] - aim.gap_m) < 0.002:
-                with suppress(Failure):
-                    tool = ajar(group, pose @ aim.grasp.tool, aim.grasp.width_m, aim.gap_m)
-                    if (
-                        tool.angle_to(group.tool)
-                        < LINED_UP_RAD + 2 * group.constraints.slack_rad * group.arm.under_six_dof
-                    ):
-                        return [], Taking(aim, group.cartesian_path(tool))
-        return line_up(self.instruction, group, entity, destination, STANDOFFS_M[1:], zones)
+
+def _straight_in(group: GroupState, entity: str, zones: Sequence[Zone]) -> Array | None:
+    """The path to the grasp that the hand has lined up with, if it has and that is within the allowed zones."""
+    target = group.state.grasp_targets.get(group.resource)
+    if target is None or target.entity != entity or abs(group.state.gaps_m[group.resource] - target.gap_m) >= 0.002:
+        return None
+    grasp = target.grasp
+    pads = (grasp.contact + grasp.tool.rotation[:, 1] * side * grasp.width_m / 2 for side in (-1, 1))
+    pose = group.state.poses[entity]
+    if zones and not all(any(zone.outside_m(pose.apply(pad)) <= 1e-4 for zone in zones) for pad in pads):
+        return None
+    tool = grasp_pose(group, target)
+    if tool.angle_to(group.tool) < LINED_UP_RAD + 2 * group.constraints.slack_rad * group.arm.under_six_dof:
+        with suppress(Failure):
+            return group.cartesian_path(tool)
+    return None
 
 
 def _verify(context: ExecutionContext, motion_plan: MotionPlan, load: AttachedObject) -> Behavior[None]:
-    """Squeezed, and where it was meant to be: a corner that the jaws happened to catch is no grasp."""
+    """Requires it squeezed, and where it was meant to be: a corner that the jaws happened to catch is no grasp."""
     world = context.world
     entity = load.entity
     try:
@@ -135,46 +125,51 @@ def _verify(context: ExecutionContext, motion_plan: MotionPlan, load: AttachedOb
         raise Failure(Code.EMPTY_GRASP, cause, entity=entity, distance_m=off_m)
 
 
-def line_up(
-    instruction: Instruction,
-    group: GroupState,
-    entity: str,
-    destination: Destination | None,
-    standoffs_m: tuple[float, ...],
-    zones: Sequence[Zone] = (),
-) -> tuple[list[PathSegment], Taking]:
-    """The best grasp that there is a way to, and the way to where its approach begins."""
+def pick_stage(
+    motion: Motion[Any], group: GroupState, entity: str, standoffs_m: tuple[float, ...], zones: Sequence[Zone] = ()
+) -> Stage:
+    """The stage that chooses a grasp for this motion, with the cheap tests of the motions that come later."""
     check_empty(group, entity)
     check_free(group.scene, entity)
     check_meets(group.scene, group.limb.hand, entity, "the robot")
-    wished = np.array(instruction.preferences.approach_direction or (0, 0, 0))
-    check_hold = partial(grip_n, instruction)
-    approach = wished / norm(wished) if wished.any() else None
-    if (
-        approach is None and group.arm.under_six_dof and destination and destination.pouring
-    ):  # it can tip only by its last joint
-        outward = (group.scene.center(entity, group.state.poses) - group.arm.shoulder) * (1, 1, 0)
-        approach = outward / norm(outward)
-    work = instruction.preferences.next_exert
+    preferences = motion.instruction.preferences
+    grip = partial(grip_n, motion.instruction)
     if group.scene.entities[entity].mobility == "mechanism":
+        work = preferences.next_exert
         if work and group.scene.assembly.base:  # now, and not after a long search for somewhere to stand
             check_compliant(group.limb.manipulator)
-        options = handle_takings(group, entity, stroke_of(group, work) if work else None, standoffs_m, zones)
-    else:
-        offer = partial(offering, check_hold=check_hold)
-        use = partial(plan_exertion, instruction, exert=work) if work else None
-        options = takings(group, entity, check_hold, destination, approach, standoffs_m, zones, offer, use)
-    failures = []
-    for taking in islice(options, ROUTES_TRIED):
-        try:
-            return group.connect(taking.approach[0], taking.aim.gap_m), taking
-        except Failure as failure:
-            failures.append(failure)
-    raise failures[0]
+        pick = Pick(GraspQuery(entity, handle_approach(group, entity), zones), standoffs_m, grip, hint=motion.hint)
+        return ChooseHandleGrasp(pick, stroke_of(group, work) if work else None)
+    next_relation = getattr(preferences.next_goal, "relation", None)
+    query = GraspQuery(entity, _approach(group, entity, preferences), zones, by_an_end=next_relation == "offered")
+    later = takewhile(
+        lambda step: getattr(step, "relation", None) != "pregrasp", known(motion.lookahead.later, group.state)
+    )
+    tests = [test for step in later if (test := step.grasp_test(entity))]
+    return ChooseGrasp(Pick(query, standoffs_m, grip, tests, motion.hint))
+
+
+def _approach(group: GroupState, entity: str, preferences: Preferences) -> Array:
+    """The direction in which the hand had best come: as preferred, or else from above unless that cannot work."""
+    if (preferred := np.array(preferences.approach_direction or (0, 0, 0))).any():
+        return np.asarray(preferred / norm(preferred))
+    outward = (group.scene.center(entity, group.state.poses) - group.arm.shoulder) * (1, 1, 0)
+    if group.arm.under_six_dof and getattr(preferences.next_goal, "relation", None) == "pouring_into":
+        return np.asarray(outward / norm(outward))  # it can tip only by its last joint
+    if group.state.holder(entity):
+        return np.asarray(outward / norm(outward) * math.cos(TOWARD_GIVER_RAD) - UP * math.sin(TOWARD_GIVER_RAD))
+    return -UP
+
+
+def _gripped(instruction: Instruction, group: GroupState, load: AttachedObject) -> AttachedObject:
+    """The load with its grip force, and with the most that it may be gripped with."""
+    robot = group.scene.assembly.robot.descriptor
+    load = replace(load, ceiling_n=grip_ceiling_n(instruction, robot, group.resource, hold_of(group, load)))
+    return replace(load, force_n=grip_n(instruction, group, load))
 
 
 def grip_n(instruction: Instruction, group: GroupState, load: AttachedObject) -> float:
-    """While another hand holds it too, the two together press with no more than the object bears."""
+    """The grip force at each pad. While another hand holds it too, the two press with no more than it bears."""
     force_n = grip_for(instruction, group.scene.assembly.robot.descriptor, group.resource, hold_of(group, load))
     giver = group.state.holder(load.entity, group.resource)
     bearable_n = grip_bounds(instruction, load.entity).bearable_n

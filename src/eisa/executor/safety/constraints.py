@@ -12,7 +12,7 @@ import numpy as np
 from eisa.executor.context import ExecutionContext
 from eisa.executor.motion_plan import hold_of
 from eisa.executor.predicates.relations import squeeze_n
-from eisa.executor.safety.path_constraints import path_constraints_of, tilt_bound, turned_rad, workspace_of
+from eisa.executor.safety.path_constraints import path_constraints_of, tilt_bound, workspace_of
 from eisa.executor.world_model import net_force
 from eisa.geometry.frames import Frames
 from eisa.geometry.transform import Transform, norm, turn_between
@@ -20,6 +20,7 @@ from eisa.hardware.protocol import Contact
 from eisa.isa.errors import Code
 from eisa.isa.safety import Stability, WrenchLimit
 from eisa.planning.base.footprint import FLOOR_M
+from eisa.planning.constraints import turned_rad
 from eisa.planning.group import GroupState
 from eisa.retarget.bounds import handling_of
 

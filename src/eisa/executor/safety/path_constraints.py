@@ -4,7 +4,6 @@ import math
 from dataclasses import replace
 
 from eisa.geometry.frames import Frames
-from eisa.geometry.transform import Array, angle_between, tilt_between
 from eisa.isa.errors import Code, Failure
 from eisa.isa.goals import PoseGoal, RelationGoal
 from eisa.isa.instruction import Instruction
@@ -14,15 +13,13 @@ from eisa.isa.references import EntityRef
 from eisa.isa.safety import CollisionPolicy, HumanSafety, Stability, Workspace
 from eisa.isa.spatial import Tolerance
 from eisa.planning.checks.scene_constraints import tied_to
-from eisa.planning.constraints import PathConstraints
+from eisa.planning.constraints import LOOSE_RAD, SPILL_RAD, PathConstraints
 from eisa.planning.ik import SNUG_RAD
 from eisa.planning.scene import PlanningScene
 from eisa.planning.state import AttachedObject, SceneState
 
 STANDS_ON_M = 0.005
 KEPT_RAD = 0.1
-SPILL_RAD = 0.2
-LOOSE_RAD = 0.25
 SWIVEL_RAD = 0.4  # a thing pours as well a little turned
 ANYHOW = Handling()
 ANYWHERE = Workspace()
@@ -43,11 +40,6 @@ def tilt_bound(instruction: Instruction) -> tuple[float, bool]:
     if handling.keep_orientation:
         return KEPT_RAD, True
     return SPILL_RAD if handling.prevent_spill else math.pi, False
-
-
-def turned_rad(load: AttachedObject, rotation: Array, steady: bool) -> float:
-    """A load's angle from how it rested: its whole turn if it is to be `steady`, and else only its tilt."""
-    return (angle_between if steady else tilt_between)(load.rest_rotation, rotation)
 
 
 def workspace_of(instruction: Instruction) -> Workspace:

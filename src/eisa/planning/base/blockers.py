@@ -1,4 +1,4 @@
-"""What shuts a base's way: the least of what stands about without which there would be one."""
+"""Explains a blocked base: the least set of obstacles without which there would be a path."""
 
 from collections.abc import Collection, Sequence
 from itertools import pairwise
@@ -11,21 +11,20 @@ from eisa.planning.base.footprint import FootprintChecker
 from eisa.planning.base.path import no_way, plan_base_path
 from eisa.planning.collision import Collision
 from eisa.planning.joint_path import SEARCH_CHECKS
-from eisa.robots.mobile_base import MobileBase
 
 CHECKS = SEARCH_CHECKS // 8  # for each search that only serves to explain
 MOST_SEARCHES = 16  # for each goal
 
 
-def blockage(floor: FootprintChecker, chassis: MobileBase, goals: Sequence[Array]) -> Failure | None:
+def blockage(footprint: FootprintChecker, goals: Sequence[Array]) -> Failure | None:
     """Why there is no way to the goal that is easiest to free, or None if no things are to blame."""
-    suspects = sorted({*floor.obstacles, *floor.patches}, key=lambda name: (*_bulk(floor, name), name))
+    suspects = sorted({*footprint.obstacles, *footprint.patches}, key=lambda name: (*_bulk(footprint, name), name))
     best: tuple[int, Array, list[Collision]] | None = None
     for goal in goals:
-        if hits := _blockers(floor, chassis, goal, suspects):
+        if hits := _blockers(footprint, goal, suspects):
             rank = suspects.index(hits[0].obstacle)
             best = best if best and best[0] <= rank else (rank, goal, hits)
-            if not _bulk(floor, hits[0].obstacle)[0]:
+            if not _bulk(footprint, hits[0].obstacle)[0]:
                 break
     if best is None:
         return None
@@ -34,47 +33,45 @@ def blockage(floor: FootprintChecker, chassis: MobileBase, goals: Sequence[Array
     return hits[0].failure(Code.SEARCH_EXHAUSTED, f"{no_way(goal)}: it is shut by {names}; on the way past")
 
 
-def _bulk(floor: FootprintChecker, name: str) -> tuple[bool, float]:
+def _bulk(footprint: FootprintChecker, name: str) -> tuple[bool, float]:
     """Whether it is fixed, and its length on the floor. A vase is blamed before a crate, and that before a wall."""
-    if name in floor.patches:
-        return False, float(np.ptp(floor.patches[name].points[:, :2], axis=0).max())
-    length_m = float(np.ptp(floor.obstacles[name].vertices[:, :2], axis=0).max())
-    return floor.group.scene.entities[name].mobility == "fixed", length_m
+    if name in footprint.patches:
+        return False, float(np.ptp(footprint.patches[name].points[:, :2], axis=0).max())
+    length_m = float(np.ptp(footprint.obstacles[name].vertices[:, :2], axis=0).max())
+    return footprint.group.scene.entities[name].mobility == "fixed", length_m
 
 
-def _blockers(floor: FootprintChecker, chassis: MobileBase, goal: Array, suspects: list[str]) -> list[Collision]:
+def _blockers(footprint: FootprintChecker, goal: Array, suspects: list[str]) -> list[Collision]:
     """Takes all away and puts it back from the end of the list, leaving out each thing that would shut the way."""
     blockers: dict[str, Collision] = {}
-    way = _way_without(floor, chassis, goal, suspects)
+    way = _way_without(footprint, goal, suspects)
     for _ in range(MOST_SEARCHES if way else 0):
         assert way
-        hits = _hits(floor, way, blockers)
+        hits = _hits(footprint, way, blockers)
         if not (met := [index for index, name in enumerate(suspects) if name in hits]):
             return list(blockers.values())
         name = suspects[met[-1]]
         suspects = suspects[: met[-1]]
-        if detour := _way_without(floor, chassis, goal, [*suspects, *blockers]):
+        if detour := _way_without(footprint, goal, [*suspects, *blockers]):
             way = detour
         else:
             blockers[name] = hits[name]
     return []
 
 
-def _hits(floor: FootprintChecker, way: list[Array], besides: Collection[str]) -> dict[str, Collision]:
+def _hits(footprint: FootprintChecker, way: list[Array], besides: Collection[str]) -> dict[str, Collision]:
     """Each thing that the way runs into."""
     hits: dict[str, Collision] = {}
     while True:
-        rest = floor.without({*besides, *hits})
+        rest = footprint.without({*besides, *hits})
         hit = next(filter(None, (rest.first_collision(start, end) for start, end in pairwise(way))), None)
         if hit is None or hit.obstacle in hits:
             return hits
         hits[hit.obstacle] = hit
 
 
-def _way_without(
-    floor: FootprintChecker, chassis: MobileBase, goal: Array, names: Collection[str]
-) -> list[Array] | None:
+def _way_without(footprint: FootprintChecker, goal: Array, names: Collection[str]) -> list[Array] | None:
     try:
-        return plan_base_path(floor.without(names), chassis, goal, CHECKS)
+        return plan_base_path(footprint.without(names), goal, CHECKS)
     except Failure:
         return None

@@ -1,4 +1,4 @@
-"""Where a mobile robot fits, with its arm as it is and with what it carries. A spot is x, y and heading."""
+"""Collision checking in SE(2) for a mobile robot with its arm and its load. A pose is x, y and heading."""
 
 import math
 from collections.abc import Collection, Mapping
@@ -19,7 +19,7 @@ ALL_ROUND = FloorView()
 
 
 class FootprintChecker:
-    """`obstacles` are solids of the world. `checks` counts the spots that have been looked at.
+    """Where the robot fits on the floor. `obstacles` are solids of the world, and `checks` counts the queries.
 
     With `only`, it minds no other entities. `patches` are things that cameras have seen but not located, and `view`
     has the directions in which it may drive.
@@ -28,16 +28,18 @@ class FootprintChecker:
     def __init__(
         self,
         group: GroupState,
-        berth_m: float = BASE_CLEARANCE_M,
+        clearance_m: float = BASE_CLEARANCE_M,
         only: Collection[str] | None = None,
         *,
         patches: Mapping[str, Patch] | None = None,
         view: FloorView = ALL_ROUND,
     ) -> None:
         self.group = group
+        assert group.scene.assembly.base
+        self.chassis = group.scene.assembly.base.chassis
         self.patches = patches or {}
         self.view = view
-        self._berth_m = berth_m
+        self._clearance_m = clearance_m
         scene = group.scene
         base = group.base
         self.start = planar(base)
@@ -52,26 +54,27 @@ class FootprintChecker:
         self.obstacles: dict[str, ConvexSet] = {
             name: solids[name] for name in sorted(solids.keys() - low - group.carried)
         }
-        self._checker = group.checker(berth_m, "body").allow_contacts_at(group.joints)
+        self._checker = group.checker(clearance_m, "body").allow_contacts_at(group.joints)
         self._checker.allow(scene.assembly.robot_bodies | group.carried, low, -math.inf)
         spheres = self._checker.spheres(group.joints)
         self.radius_m = float((np.linalg.norm(spheres[:, :2] - self.start[:2], axis=1) + spheres[:, 3]).max())
-        self._step_m = 1.5 * max(berth_m, BASE_CLEARANCE_M / 2)
-        self._clutter = Clutter(self.patches, spheres, self.start, berth_m)
+        self._step_m = 1.5 * max(clearance_m, BASE_CLEARANCE_M / 2)
+        self._clutter = Clutter(self.patches, spheres, self.start, clearance_m)
 
     def without(self, names: Collection[str]) -> "FootprintChecker":
-        """As it would be if these things were gone."""
+        """The checker as it would be if these things were gone."""
         patches = {name: patch for name, patch in self.patches.items() if name not in names}
         return FootprintChecker(
-            self.group, self._berth_m, self.obstacles.keys() - names, patches=patches, view=self.view
+            self.group, self._clearance_m, self.obstacles.keys() - names, patches=patches, view=self.view
         )
 
-    def collision(self, spot: Array) -> Collision | None:
+    def collision(self, pose: Array) -> Collision | None:
+        """What the robot would hit at this pose."""
         self.checks += 1
-        return self._clutter.collision(spot) or self._checker.collision_at(standing(spot, self.height_m) @ self._tool)
+        return self._clutter.collision(pose) or self._checker.collision_at(standing(pose, self.height_m) @ self._tool)
 
     def first_collision(self, start: Array, end: Array) -> Collision | None:
-        """On the even way between two spots. It looks coarsely first."""
+        """What it would hit on the straight path between two poses. It looks coarsely first."""
         travel_m = norm((end - start)[:2]) + abs(end[2] - start[2]) * self.radius_m
         shares = np.linspace(0, 1, math.ceil(travel_m / self._step_m) + 1)[:0:-1]
         shares = shares[np.argsort(np.arange(len(shares)) % 6 != 0, kind="stable")]
@@ -79,5 +82,5 @@ class FootprintChecker:
 
 
 def turn_rad(start: float, end: float) -> float:
-    """The shorter way round."""
+    """The signed angle from one heading to another, the shorter way round."""
     return (end - start + math.pi) % (2 * math.pi) - math.pi

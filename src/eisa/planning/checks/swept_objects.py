@@ -10,7 +10,7 @@ from eisa.planning.checks.scene_constraints import can_collide
 from eisa.planning.collision import Collision
 from eisa.planning.group import GroupState
 from eisa.planning.samplers.stable_poses import drawer_headroom_m
-from eisa.planning.stages.articulation import Stroke
+from eisa.planning.stroke import Stroke
 
 STEP_M = 0.008
 NUDGE_M = 0.004  # an overlap that does no harm
@@ -72,7 +72,7 @@ def _pairs_within(
     scene = group.scene
     staying = group.state.poses.keys() - moved - group.carried
     pairs = [(stroke.entity, other) for other in sorted(loose - moved)]
-    pairs += [(rider, other) for rider in sorted(loose & moved) for other in sorted(staying)]
+    pairs += [(name, other) for name in sorted(loose & moved) for other in sorted(staying)]
     apart_m = {pair: _distance_m(group, pair, length_m) for pair in pairs if scene.entities[pair[1]].shapes}
     return {pair: distance_m for pair, distance_m in apart_m.items() if distance_m < length_m}
 
@@ -109,8 +109,8 @@ def _distance_m(group: GroupState, pair: tuple[str, str], most_m: float) -> floa
     return scene.distance_m(group.state, scene.subtree(mover), others, most_m)
 
 
-def _check_not_tipped(group: GroupState, stroke: Stroke, riders: list[str]) -> None:
-    up = stroke.shift(group, stroke.shortened().travel(group)).rotation[2, 2]
-    if riders and up < math.cos(TIPPING_RAD):
-        cause = f"{riders[0]!r} stands on {stroke.entity!r}, and would fall as it turns"
-        raise Failure(Code.GOAL_IN_COLLISION, cause, pair=[stroke.entity, riders[0]])
+def _check_not_tipped(group: GroupState, stroke: Stroke, supported: list[str]) -> None:
+    up = stroke.motion(group).shift(stroke.shortened().travel(group)).rotation[2, 2]
+    if supported and up < math.cos(TIPPING_RAD):
+        cause = f"{supported[0]!r} stands on {stroke.entity!r}, and would fall as it turns"
+        raise Failure(Code.GOAL_IN_COLLISION, cause, pair=[stroke.entity, supported[0]])

@@ -1,19 +1,19 @@
 """Antipodal grasps for a pair of jaws, from an object's geometry alone."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from eisa.geometry.convex import ConvexSet, Polytope, unit_circle
-from eisa.geometry.region import Zone
 from eisa.geometry.transform import UP, Array, Transform, cross, norm
 from eisa.isa.errors import Code, Failure
 from eisa.isa.world import EntityInfo, Shape
 from eisa.model.assembly import Indices
 from eisa.planning.group import GroupState
+from eisa.planning.samplers.protocols import GraspQuery
 from eisa.planning.state import ParallelGrasp
 from eisa.robots.description import Gripper
 
@@ -35,7 +35,7 @@ WHIM = 0.4  # by which a seed may turn the wished approach, and add to a cost
 
 
 class Lines(NamedTuple):
-    """Candidates, one a row, in the world: the jaws close along `axes` through `contacts`."""
+    """Candidate grasps, one a row, in the world: the jaws close along `axes` through `contacts`."""
 
     contacts: Array
     axes: Array
@@ -44,20 +44,16 @@ class Lines(NamedTuple):
     costs: Array
 
 
-def sample_grasps(
-    group: GroupState,
-    entity: str,
-    approach: Array = -UP,
-    *,
-    part: EntityInfo | None = None,
-    zones: Sequence[Zone] = (),
-    by_an_end: bool = False,
+def sample_antipodal_grasps(
+    group: GroupState, query: GraspQuery, part: EntityInfo | None = None
 ) -> Iterator[ParallelGrasp]:
-    """Best first: near the centre of mass, along `approach`, with a deep bite and little turn of the wrist.
+    """Best first: near the center of mass, along the query's approach, with a deep bite and little turn of the wrist.
 
-    `part` stands in for the entity, as a handle does. With `zones`, both pads must touch within one of them.
-    `by_an_end` prefers a grasp that leaves room for another hand.
+    `part` stands in for the entity, as a handle does.
     """
+    entity = query.entity
+    approach = query.approach
+    zones = query.zones
     info = part or group.scene.entities[entity]
     pose = group.state.poses[entity]
     limb = group.limb
@@ -74,7 +70,7 @@ def sample_grasps(
         shifts = shifts[allowed]
         widths = widths[allowed]
     if not len(rows):
-        where = " in the allowed regions" * bool(zones)
+        where = " in the allowed regions" if zones else ""
         raise Failure(
             Code.NO_GRASP, f"{entity!r} has no two opposite faces{where} for the jaws to press on", entity=entity
         )
@@ -102,7 +98,7 @@ def sample_grasps(
     costs = costs + np.arccos(np.clip(approaches @ approach, -1, 1)) + 0.3 * widths / gripper.opening_m
     aside = np.linalg.norm(levers[:, :2], axis=1)
     above = np.abs(levers[:, 2])
-    costs += -8 * np.hypot(aside, above) if by_an_end else 25 * aside + 4 * above
+    costs += -8 * np.hypot(aside, above) if query.by_an_end else 25 * aside + 4 * above
     outward = center - group.arm.shoulder
     costs -= 0.1 * (approaches[:, :2] @ outward[:2]) / max(norm(outward[:2]), 1e-6)
     if group.arm.under_six_dof and any(gripper.pad_splay_rad):

@@ -1,4 +1,4 @@
-"""Spots in a container at which a load does not reach the floor: on the contents, or wedged between the walls."""
+"""Placements in a container at which a load does not reach the floor: on the contents, or wedged between the walls."""
 
 from collections.abc import Callable
 
@@ -23,10 +23,10 @@ def sunk_m(group: GroupState, load: AttachedObject, spot: Transform, container: 
     return float(rim_m - spot.apply(group.scene.solid(load.entity).vertices)[:, 2].min())
 
 
-def nested_spots(
+def sample_nested_placements(
     group: GroupState, load: AttachedObject, container: str, floors: list[Array], rotations: list[Array]
 ) -> list[Transform]:
-    """Over those `floors` that have walls round them, as deep as the load gets when lowered from the rim.
+    """Placements over those `floors` that have walls round them, as deep as the load gets when lowered from the rim.
 
     The deepest come first. On contents, only the best few are tried in more than one of the `rotations`.
     """

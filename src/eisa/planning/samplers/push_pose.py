@@ -1,4 +1,4 @@
-"""Ways to bring the fingertips up to an entity, so as to press or push it."""
+"""Poses of the fingertips from which they can press or push an entity."""
 
 from collections.abc import Iterator
 from itertools import product
@@ -8,10 +8,10 @@ import numpy as np
 from eisa.geometry.convex import ConvexSet
 from eisa.geometry.transform import UP, Array, Transform, cross, norm, rotation_about
 from eisa.isa.errors import Code, Failure
-from eisa.planning.group import GroupState, place
+from eisa.planning.group import STANDOFFS_M, GroupState, place
 from eisa.planning.ik import EXACT
-from eisa.planning.stages.articulation import Stroke, grip_point
-from eisa.planning.stages.pick import STANDOFFS_M, Rejections
+from eisa.planning.stage import Rejection
+from eisa.planning.stroke import Stroke, grip_point
 
 SHORT_M = 0.002  # the most by which the hand stops short of clear
 ASLANT_RAD = 0.7
@@ -79,14 +79,18 @@ def _face_frame(group: GroupState, stroke: Stroke, direction: Array, on_hinge: b
     return np.column_stack([outward / norm(outward), axis if axis[2] >= 0 else -axis, direction])
 
 
-def pokes(
+def sample_push_approaches(
     group: GroupState, entity: str, point: Array, direction: Array, gap_m: float, tilts_rad: tuple[float, ...]
-) -> Iterator[Array]:
-    """Straight lines in that end with the hand just short of the point. Raises once there are no more.
+) -> Iterator[Array | Rejection]:
+    """Straight approaches that end with the hand just short of the point, or why each was turned down.
 
     Each tilt leans the tool from pointing along the push toward pointing down.
     """
-    group.check_reach(point, repr(entity), 0.02)
+    try:
+        group.check_reach(point, repr(entity), 0.02)
+    except Failure as failure:
+        yield Rejection(failure)
+        return
     opened = group.opened(gap_m)
     jaws = group.limb.jaws
     probe = opened.checker(parts="hand")
@@ -96,8 +100,7 @@ def pokes(
     side = cross(UP, direction) if abs(direction[2]) < 0.95 else cross(group.tool.rotation[:, 0], -direction)
     side = side / norm(side) if norm(side) > 0.1 else np.array([0.0, 1.0, 0.0])
     down = cross(direction, side) * -1
-    family = group.scene.subtree(entity)
-    rejections = Rejections(Failure(Code.NO_GRASP, f"the hand cannot get at {entity!r}", entity=entity))
+    parts = group.scene.subtree(entity)
     across = cross(point - group.arm.shoulder, UP)
     leans_rad = (0, *OUTWARD_RAD) if group.arm.under_six_dof and not group.scene.assembly.base else (0,)
     attitudes = list(product(leans_rad, tilts_rad, (False, True) if gap_m < 0.01 else (False,)))
@@ -107,19 +110,18 @@ def pokes(
         approach = np.cos(tilt_rad) * direction + np.sin(tilt_rad) * down
         closings = sorted((side, -side), key=lambda each: -(each @ group.tool.rotation[:, 1]))
         for closing in [cross(approach, across_push) for across_push in closings] if rolled else closings:
-            wished = np.column_stack([cross(closing, approach), closing, approach])
-            rotation = _within_range(group, point, rotation_about(across, lean_rad) @ wished if lean_rad else wished)
+            square = np.column_stack([cross(closing, approach), closing, approach])
+            rotation = _within_range(group, point, rotation_about(across, lean_rad) @ square if lean_rad else square)
             try:
                 for back_m in BACK_M:
                     tool = Transform(point - rotation @ (0, middle_m, tip_m) - direction * back_m, rotation)
                     if (hit := probe.collision_at(tool)) is None:
                         break
-                    if hit.obstacle not in family and back_m > 0.02:
+                    if hit.obstacle not in parts and back_m > 0.02:
                         raise hit.failure(Code.GOAL_IN_COLLISION, f"with the hand at {entity!r}")
                 yield opened.approach(tool, -rotation[:, 2], STANDOFFS_M[1:], checker)
             except Failure as failure:
-                rejections.note(failure.error.code == Code.OUT_OF_REACH, failure)
-    raise rejections.failure
+                yield Rejection(failure, rank=failure.error.code == Code.OUT_OF_REACH)
 
 
 def _within_range(group: GroupState, point: Array, rotation: Array) -> Array:

@@ -1,4 +1,4 @@
-"""The orientations in which a held object may be set down."""
+"""Stable poses: the orientations in which a held object may be set down."""
 
 import math
 
@@ -8,9 +8,10 @@ from eisa.geometry.convex import ConvexSet, Polytope
 from eisa.geometry.transform import UP, Array, Transform, cross, norm, rotation_about
 from eisa.isa.articulation import JointRange
 from eisa.isa.errors import Code, Failure
+from eisa.planning.destination import Destination
 from eisa.planning.group import GroupState
 from eisa.planning.stability import FEET_M, FLAT, corners_of, rolls
-from eisa.planning.state import AttachedObject, Destination
+from eisa.planning.state import AttachedObject
 
 OFF_CENTRE_M = 0.02
 LIFTED_M = 0.015  # off the floor, as a thing is brought in under a roof
@@ -18,7 +19,7 @@ LEANING_RAD = math.radians(25)  # what leaned on something by less than this is 
 
 
 def rest_rotations(group: GroupState, load: AttachedObject, destination: Destination) -> list[Array]:
-    """One way up, turned about the vertical: square with the support first, and by as little as may be."""
+    """The load's resting orientations: one way up, square with the support first, and turned as little as may be."""
     if destination.rotation is not None:
         return [destination.rotation]
     if destination.keep_heading:
@@ -42,13 +43,13 @@ def _is_off_centre(group: GroupState, load: AttachedObject, rotation: Array) -> 
 
 
 def heading_of(rotation: Array) -> float:
-    """Of the frame's most level axis."""
+    """The heading of the frame's most level axis, in radians about the vertical."""
     x, y, _ = rotation[:, np.abs(rotation[2]).round(2).argmin()]
     return math.atan2(y, x)
 
 
 def _way_up(group: GroupState, load: AttachedObject, destination: Destination) -> Array:
-    """As it stood; but level if it leaned on something, and lying if it may lie and is too tall to stand."""
+    """The rotation as it stood; but level if it leaned on something, and lying if it may lie and is too tall."""
     scene = group.scene
     stood = load.rest_rotation
     corners = corners_of(scene, load.entity, stood)
@@ -67,7 +68,7 @@ def _way_up(group: GroupState, load: AttachedObject, destination: Destination) -
         destination.may_lie and height_m > headroom_m and len(load.grips) == 1 and group.constraints.tilt_rad >= math.pi
     )
     most_rad = math.pi if may_lie else min(LEANING_RAD, group.constraints.tilt_rad / 2)
-    turns = [_turn_down(hull.normals[face]) for face in faces if leans_rad[face] < most_rad]
+    turns = [turn_down(hull.normals[face]) for face in faces if leans_rad[face] < most_rad]
     if height_m <= headroom_m:
         return next((turn @ stood for turn in turns if not rolls(corners @ turn.T, FLAT)), stood)
     if not turns:
@@ -77,7 +78,7 @@ def _way_up(group: GroupState, load: AttachedObject, destination: Destination) -
     return np.asarray(turns[0] @ stood)  # the face that is nearest to the centre of mass is the steadiest
 
 
-def _turn_down(normal: Array) -> Array:
+def turn_down(normal: Array) -> Array:
     """The least rotation that points this direction straight down."""
     axis = cross(normal, -UP)
     return rotation_about(axis if norm(axis) > 1e-9 else np.array([1.0, 0, 0]), math.acos(np.clip(-normal[2], -1, 1)))
@@ -95,7 +96,7 @@ def _headroom_m(group: GroupState, destination: Destination) -> float:
 
 
 def drawer_headroom_m(group: GroupState, drawer: str) -> float:
-    """From its floor to the roof over it once it is shut. Infinite if it has none, or is no drawer."""
+    """The height from a drawer's floor to the roof over it once it is shut. Infinite for no roof, or no drawer."""
     scene = group.scene
     if scene.entities[drawer].kind != "drawer":
         return math.inf
@@ -109,7 +110,7 @@ def drawer_headroom_m(group: GroupState, drawer: str) -> float:
 
 
 def _shut(group: GroupState, entity: str) -> ConvexSet:
-    """In the world, and slid shut if it is a drawer."""
+    """The entity's shape in the world, slid shut if it is a drawer."""
     info = group.scene.entities[entity]
     state = group.state
     pose = state.poses[entity]

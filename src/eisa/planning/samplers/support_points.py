@@ -10,10 +10,11 @@ from eisa.geometry.convex import SUNK_M, WALLED, ConvexSet, unit_circle
 from eisa.geometry.footprint import UNEVEN_M, Footprint
 from eisa.geometry.transform import UP, Array, Transform, rotation_about
 from eisa.isa.world import Region
+from eisa.planning.destination import Destination
 from eisa.planning.group import GroupState
 from eisa.planning.samplers.stable_poses import heading_of
 from eisa.planning.stability import corners_of, rolls
-from eisa.planning.state import AttachedObject, Destination
+from eisa.planning.state import AttachedObject
 
 GRID = 15
 WIDE_M = 0.4  # a support wider than this is searched around the robot's working area, not around its own middle

@@ -1,62 +1,58 @@
-"""Where one hand offers what it holds, so that another can take it too."""
+"""Offering a held object where another hand can grasp it too."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import product
+from itertools import chain, product
 
-import numpy as np
-
-from eisa.geometry.transform import UP, Array, Transform, rotation_about
+from eisa.geometry.transform import UP, Transform, rotation_about
 from eisa.isa.errors import Code, Failure
-from eisa.planning.group import TRANSIT_M, GroupState
-from eisa.planning.stages.pick import STANDOFFS_M, Rejections, takings, ways_out
-from eisa.planning.state import AttachedObject, Destination
+from eisa.planning.group import STANDOFFS_M, GroupState
+from eisa.planning.jaws import retreat_directions
+from eisa.planning.stage import Choice, Rejection, Solution, Solutions, hinted, prefixed
+from eisa.planning.stages.carry import CarryStage
 
 # The share of the way to the taker, and the height over the shoulders.
 MEETINGS = ((0.5, 0.1), (0.42, 0.2), (0.58, 0.1))
-MOST_TRIED = 4  # with the taker, whose grasps are dear to go through
 
 
-def offering(
-    group: GroupState, destination: Destination, check_hold: Callable[[GroupState, AttachedObject], object]
-) -> Array:
-    """A posture in which a free hand has a grasp of the load that also suits where it is to go next."""
-    load = group.load
-    assert load is not None
-    takers = [name for name in group.scene.arms if name not in group.state.loads]
-    rejections = Rejections(Failure(Code.RESOURCE, "no other hand is free"))
-    checker = group.checker(TRANSIT_M).allow_contacts_at(group.joints)
-    tried = 0
-    for taker in takers:
-        for pose in _meetings(group, load, replace(group, resource=taker), destination):
-            stage = 0
+class Offer(CarryStage):
+    """Chooses the pose of a handover. Whether the other hand has a grasp there is for the next stages to find."""
+
+    relations = ("offered",)
+    max_solutions = 4
+
+    def solutions(self, group: GroupState) -> Solutions:
+        assert group.load
+        checker = group.checker(group.tolerances.transit_clearance_m).allow_contacts_at(group.joints)
+        for pose in chain(hinted(self.hint, group, ()), self._meetings(group)):
             try:
-                joints = group.approach(pose @ load.grip.inverse(), UP, (), checker)[0]
+                (joints,) = group.approach(pose @ group.load.grip.inverse(), UP, (), checker)
                 there = group.at(joints)
-                there.retreat(ways_out(there), STANDOFFS_M[1:2])  # as it must, once it has let go
-                stage = 1
-                tried = tried + 1
-                taking = replace(there, resource=taker)
-                first = next(takings(taking, load.entity, check_hold, destination.onward))
-                if first.suits:
-                    return np.asarray(joints)
-                raise Failure(Code.NO_GRASP, f"{taker!r} has no grasp with which it could also set it down")
+                there.retreat(retreat_directions(there), STANDOFFS_M[1:2])  # as it must, once it has let go
             except Failure as failure:
-                rejections.note(stage, failure)
-            if tried >= MOST_TRIED:
-                break
-    error = rejections.failure.error
-    raise Failure(error.code, f"{load.entity!r} cannot be handed over: {error.message}", **error.details)
+                yield Rejection(failure)
+                continue
+            choices = (Choice("placement", self.entity),)
+            yield Solution(there, (), self.held_as_in(there), group.transit(joints), choices=choices, sample=pose)
+
+    def explain(self, group: GroupState, failure: Failure) -> Failure:
+        return prefixed(f"{self.entity!r} cannot be handed over", failure)
+
+    def _meetings(self, giver: GroupState) -> Iterator[Transform]:
+        """The load stands as it stood, and is turned about the vertical by as little as will do."""
+        assert giver.load
+        if not (takers := free_hands(giver)):
+            raise Failure(Code.RESOURCE, "no other hand is free")
+        position, rotation = giver.frames.pose(self.relation.pose) if self.relation.pose else (None, None)
+        here = giver.arm.shoulder
+        for taker in takers:
+            between = [here + share * (taker.arm.shoulder - here) + UP * height_m for share, height_m in MEETINGS]
+            for point, quarters in product(between if position is None else [position], (0, 1, -1, 2)):
+                turned = rotation_about(UP, quarters * math.pi / 2) @ giver.load.rest_rotation
+                yield Transform(point, turned if rotation is None else rotation)
 
 
-def _meetings(
-    giver: GroupState, load: AttachedObject, taker: GroupState, destination: Destination
-) -> Iterator[Transform]:
-    """The load stands as it stood, and is turned about the vertical by as little as will do."""
-    here = giver.arm.shoulder
-    there = taker.arm.shoulder
-    between = [here + share * (there - here) + UP * height_m for share, height_m in MEETINGS]
-    for position, quarters in product(destination.positions or between, (0, 1, -1, 2)):
-        turned = rotation_about(UP, quarters * math.pi / 2) @ load.rest_rotation
-        yield Transform(position, turned if destination.rotation is None else destination.rotation)
+def free_hands(group: GroupState) -> list[GroupState]:
+    """The arms that hold nothing, each as a group in the same state."""
+    return [replace(group, resource=name) for name in group.scene.arms if name not in group.state.loads]

@@ -1,7 +1,8 @@
 """Hanging something by its crook on a peg or a rail, both found from their shapes."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import product
 from typing import NamedTuple
 
@@ -9,7 +10,13 @@ import numpy as np
 
 from eisa.geometry.transform import UP, Array, Transform, cross, rotation_about
 from eisa.isa.errors import Code, Failure
+from eisa.planning.checks.scene_constraints import check_meets
 from eisa.planning.group import GroupState
+from eisa.planning.samplers.base_pose import reach_from_somewhere
+from eisa.planning.stage import Rejection, Solutions, prefixed
+from eisa.planning.stages.carry import CarryStage
+from eisa.planning.stages.lower import HandRoom, touch_down
+from eisa.planning.stages.pick import GraspTest
 from eisa.planning.state import AttachedObject
 
 LEVEL = math.sin(math.radians(25))
@@ -21,7 +28,7 @@ THREADING_M = (0.14, 0.1, 0.06)
 
 
 class Peg(NamedTuple):
-    """`top` is a point of its upper side."""
+    """A level bar that something can hang from. `top` is a point of its upper side."""
 
     top: Array
     axis: Array
@@ -36,8 +43,8 @@ class Hanging(NamedTuple):
     drop_m: float
 
 
-def hangings(group: GroupState, load: AttachedObject, support: str) -> Iterator[Hanging]:
-    """Raises if there is none."""
+def sample_hangings(group: GroupState, load: AttachedObject, support: str) -> Iterator[Hanging]:
+    """The collision-free poses with a peg through the load's crook. Raises if there is none."""
     pegs = list(_pegs(group, support))
     if not pegs:
         cause = f"{support!r} has no peg: nothing level, over {SHORTEST_M:g} m long and under {THICKEST_M:g} m thick"
@@ -72,17 +79,58 @@ def hangings(group: GroupState, load: AttachedObject, support: str) -> Iterator[
         )
 
 
-def threading(group: GroupState, load: AttachedObject, support: str) -> tuple[Array, float]:
-    """The straight line along a peg that passes the crook over it, and how far the load is then to go down."""
-    failures = []
-    checker = group.checker()
-    for (pose, axis, drop_m), side in product(hangings(group, load, support), (1, -1)):
+class Hang(CarryStage):
+    """Passes the load's crook along a peg, and lowers it until the peg bears it."""
+
+    relations = ("hanging_from",)
+    max_solutions = 12
+
+    def grasp_test(self) -> GraspTest:
+        return _RoomAtPeg(self.relation.entity.id)
+
+    def solutions(self, group: GroupState) -> Solutions:
+        load = group.load
+        assert load
+        support = self.relation.entity.id
+        check_meets(group.scene, group.scene.subtree(self.entity), support, repr(self.entity))
         try:
-            return group.approach(pose @ load.grip.inverse(), axis * side, THREADING_M, checker), drop_m
+            hangings = list(sample_hangings(group, load, support))
         except Failure as failure:
-            failures.append(failure.error)
-    error = next((each for each in failures if each.code != Code.OUT_OF_REACH), failures[0])
-    raise Failure(error.code, f"{load.entity!r} cannot be hung on {support!r}: {error.message}", **error.details)
+            yield Rejection(failure, depends=frozenset())
+            return
+        checker = group.checker()
+        for (pose, axis, drop_m), side in product(hangings, (1, -1)):
+            try:
+                path = group.approach(pose @ load.grip.inverse(), axis * side, THREADING_M, checker)
+                yield touch_down(group, [path], drop_m, self.request, self.relation)
+            except Failure as failure:
+                cause = prefixed(f"{self.entity!r} cannot be hung on {support!r}", failure)
+                yield Rejection(cause, rank=failure.error.code != Code.OUT_OF_REACH)
+
+
+class _RoomAtPeg(GraspTest):
+    """Whether the hand has room to thread the load onto some peg and to let it down."""
+
+    def __init__(self, support: str) -> None:
+        self._support = support
+        self._hangings: list[Hanging] | None = None
+        self._reaches: Callable[[Transform], bool] = lambda tool: True
+
+    def penalty(self, holding: GroupState) -> float:
+        assert holding.load
+        if self._hangings is None:
+            self._hangings = []
+            self._reaches = reach_from_somewhere(holding)
+            with suppress(Failure):  # no grasp is to blame, as the stage will say
+                self._hangings = list(sample_hangings(holding, holding.load, self._support))
+        checker = holding.checker(0, "hand")
+        to_tool = holding.load.grip.inverse()
+        poses = (
+            pose for pose, _, drop_m in self._hangings if not checker.collision_at(pose.shifted(-UP * drop_m) @ to_tool)
+        )
+        if self._hangings and not ((tool := HandRoom(holding).fits_any(poses)) and self._reaches(tool)):
+            raise Failure(Code.NO_FREE_SPOT, "the hand has no room at the peg")
+        return 0
 
 
 def _pegs(group: GroupState, support: str) -> Iterator[Peg]:

@@ -1,15 +1,21 @@
 """Tipping a held container over another, about its lip, and righting it again."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 
 import numpy as np
 
+from eisa.geometry.convex import ConvexSet
 from eisa.geometry.transform import UP, Array, Transform, cross, norm, rotation_about
 from eisa.isa.errors import Code, Failure
-from eisa.planning.group import GroupState
+from eisa.planning.constraints import SPILL_RAD
+from eisa.planning.group import GroupState, PathSegment
 from eisa.planning.scene import NOWHERE
+from eisa.planning.stage import Choice, Fallback, Rejection, Solution, Solutions, posture_of, prefixed
+from eisa.planning.stages.carry import CarryStage
+from eisa.planning.stages.pick import GraspTest
 from eisa.planning.state import AttachedObject
 
 TIPPED_RAD = math.radians(115)
@@ -20,55 +26,104 @@ STEPS = 24
 SIDE_ON = 0.75  # a hand that points down more than this is over the opening
 
 
-def pours_freely(load: AttachedObject) -> bool:
-    return bool(-(load.grip.rotation @ load.rest_rotation[2])[2] < SIDE_ON)
+class Pour(CarryStage):
+    """Carries the load level to just over the container, and tips it so that what spills lands in the middle."""
+
+    relations = ("pouring_into",)
+    max_solutions = 3
+
+    def grasp_test(self) -> GraspTest:
+        return _SideOn()
+
+    def solutions(self, group: GroupState) -> Solutions:
+        load = group.load
+        assert load
+        container = self.relation.entity.id
+        target = group.scene.solid(container).moved(group.state.poses[container])
+        high = target.vertices.max(axis=0)
+        middle = np.array([*(target.vertices.min(axis=0) + high)[:2] / 2, high[2]])
+        if target.encloses((middle - UP * 0.01)[None])[0] < 1 or target.cast(middle, -UP)[0] < 0.01:
+            failure = Failure(Code.NO_FREE_SPOT, f"{container!r} has no opening to pour into", entity=container)
+            yield Rejection(failure, depends=frozenset())
+            return
+        _SideOn().penalty(group)
+        group.check_reach(middle, repr(container), 0.1)
+        yield from self._tippings(group, target, middle, ROOM_M)
+        yield Fallback()
+        yield from self._tippings(group, target, middle, LEAST_ROOM_M)
+
+    def _tippings(self, group: GroupState, target: ConvexSet, middle: Array, room_m: float) -> Solutions:
+        load = group.load
+        assert load
+        emptied = _emptied(group, load)
+        checker = emptied.checker(room_m).allow_contacts_at(group.joints).allow(emptied.carried, load.grips, -math.inf)
+        level = replace(group, constraints=replace(group.constraints, tilt_rad=SPILL_RAD))
+        container = self.relation.entity.id
+        for tools in _sample_tippings(group, load, target, middle):
+            try:
+                path = emptied.follow(tools[1:], checker, emptied.approach(tools[0], UP, (), checker)[0])
+                righting(emptied.at(path[-1]), load)
+            except Failure as failure:
+                cause = prefixed(f"{self.entity!r} cannot be tipped over {container!r}", failure)
+                yield Rejection(cause, rank=failure.error.code != Code.OUT_OF_REACH)
+                continue
+            after = _poured(group.at(path[-1]), load, container)
+            segments = (PathSegment("tip", path),)
+            yield Solution(
+                after, segments, self.held_as_in(after), level.transit(path[0]), choices=(posture_of(group),)
+            )
 
 
-def pouring(group: GroupState, load: AttachedObject, container: str, room_m: float = ROOM_M) -> Array:
-    """The path from upright over the container to tipped. What spills forward lands in its middle."""
-    scene = group.scene
-    target = group.scene.solid(container).moved(group.state.poses[container])
-    low = target.vertices.min(axis=0)
-    high = target.vertices.max(axis=0)
-    middle = np.array([*(low + high)[:2] / 2, high[2]])
-    if target.encloses((middle - UP * 0.01)[None])[0] < 1 or target.cast(middle, -UP)[0] < 0.01:
-        raise Failure(Code.NO_FREE_SPOT, f"{container!r} has no opening to pour into", entity=container)
-    if not pours_freely(load):
-        raise Failure(
-            Code.NO_GRASP, f"{load.entity!r} cannot be poured: the hand is over its opening", entity=load.entity
-        )
-    group.check_reach(middle, repr(container), 0.1)
-    emptied = _emptied(group, load)
-    failures = []
-    checker = emptied.checker(room_m).allow_contacts_at(group.joints).allow(emptied.carried, load.grips, -math.inf)
-    vertices = scene.solid(load.entity).vertices
+class Right(CarryStage):
+    """Turns a tipped load upright again."""
+
+    relations = ("upright",)
+
+    def depends(self, group: GroupState) -> set[Choice]:
+        return super().depends(group) | {posture_of(group)}
+
+    def solutions(self, group: GroupState) -> Solutions:
+        assert group.load
+        path = righting(group, group.load)
+        after = group.at(path[-1])
+        yield Solution(after, (PathSegment("tip", path),), self.held_as_in(after))
+
+
+class _SideOn(GraspTest):
+    """Whether the hand is clear of the load's opening."""
+
+    def penalty(self, holding: GroupState) -> float:
+        load = holding.load
+        assert load
+        if -(load.grip.rotation @ load.rest_rotation[2])[2] >= SIDE_ON:
+            cause = f"{load.entity!r} cannot be poured: the hand is over its opening"
+            raise Failure(Code.NO_GRASP, cause, entity=load.entity)
+        return 0
+
+
+def _sample_tippings(
+    group: GroupState, load: AttachedObject, target: ConvexSet, middle: Array
+) -> Iterator[list[Transform]]:
+    """The tool's poses from upright to tipped, for each height over the rim, heading and direction of pouring."""
+    vertices = group.scene.solid(load.entity).vertices
     outward = (middle - group.arm.shoulder) * [1, 1, 0]
     facing = (load.rest_rotation @ load.grip.rotation.T)[:, 2]
     square = math.atan2(cross(facing, outward)[2], facing[:2] @ outward[:2])
     for above_m, yaw in product(ABOVE_RIM_M, square + np.radians([0, 30, -30, 60, -60, 90, -90])):
         upright = rotation_about(UP, yaw) @ load.rest_rotation
         forward = rotation_about(UP, yaw) @ facing * [1, 1, 0]
-        for way in (each / norm(each) for each in (cross(UP, forward), cross(forward, UP), forward)):
-            standing = vertices @ upright.T
-            centre = (standing.min(axis=0) + standing.max(axis=0)) / 2
-            lip = upright.T @ (
-                centre + way * ((standing - centre) @ way).max() + UP * (standing[:, 2].max() - centre[2])
-            )
+        standing = vertices @ upright.T
+        center = (standing.min(axis=0) + standing.max(axis=0)) / 2
+        top = center + UP * (standing[:, 2].max() - center[2])
+        for way in (side / norm(side) for side in (cross(UP, forward), cross(forward, UP), forward)):
+            lip = upright.T @ (top + way * ((standing - center) @ way).max())
             spout = middle - way * 0.2 * target.cast(middle - UP * 0.01, -way)[0]
             turns = [rotation_about(cross(UP, way), angle) @ upright for angle in np.linspace(0, TIPPED_RAD, STEPS)]
-            tools = _about_lip(vertices, lip, spout + UP * above_m, turns, load)
-            try:
-                path = emptied.follow(tools[1:], checker, emptied.approach(tools[0], UP, (), checker)[0])
-                righting(emptied.at(path[-1]), load)
-                return path
-            except Failure as failure:
-                failures.append(failure)
-    error = next((each for each in failures if each.error.code != Code.OUT_OF_REACH), failures[0]).error
-    raise Failure(error.code, f"{load.entity!r} cannot be tipped over {container!r}: {error.message}", **error.details)
+            yield _about_lip(vertices, lip, spout + UP * above_m, turns, load)
 
 
 def righting(group: GroupState, load: AttachedObject) -> Array:
-    """Back upright by the least turn, rising so that no part of it goes lower than its lowest is now."""
+    """The path back upright by the least turn, rising so that no part of it goes lower than its lowest is now."""
     pose = group.state.poses[load.entity]
     vertices = group.scene.solid(load.entity).vertices
     up = pose.rotation @ load.rest_rotation[2]
@@ -82,8 +137,8 @@ def righting(group: GroupState, load: AttachedObject) -> Array:
     return group.follow(tools[1:], group.checker().allow_contacts_at(group.joints))
 
 
-def poured(group: GroupState, load: AttachedObject, container: str) -> GroupState:
-    """With the contents heaped where the container is, as a rehearsal must assume."""
+def _poured(group: GroupState, load: AttachedObject, container: str) -> GroupState:
+    """With the contents heaped where the container is, as a plan must assume."""
     middle = group.scene.center(container, group.state.poses)
     return _emptied(group, load).moving({name: Transform.of(middle) for name in load.grips if name != load.entity})
 

@@ -1,67 +1,102 @@
-"""Where one hand sets down what it holds, so that another can pick it up and take it further."""
+"""Setting an object down on the way, so that it can be picked up again: by another hand, or with another grasp."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import product
-
-import numpy as np
+from functools import cached_property
+from itertools import chain
 
 from eisa.geometry.transform import UP, Array, norm
 from eisa.isa.errors import Code, Failure
+from eisa.isa.goals import Goal, RelationGoal
+from eisa.isa.references import EntityRef
+from eisa.planning.destination import Destination
 from eisa.planning.group import GroupState
 from eisa.planning.samplers.support_points import support_points
-from eisa.planning.stages.pick import ARM_TRIES_A_GRASP, HOVER_M, Rejections, lowering, takings
-from eisa.planning.state import AttachedObject, Destination
+from eisa.planning.stage import STRICT_HINT_M, Rejection, Solution, Solutions, hinted, prefixed
+from eisa.planning.stages.handover import free_hands
+from eisa.planning.stages.lower import LowerOnto, Placing
+from eisa.planning.stages.pick import GraspTest
+from eisa.planning.stages.place import Place, shared_placements
 
-MOST_SUPPORTS = 3  # such as a bin, the mat that it stands on, and their table
-MOST_SPOTS = 60
-MOST_TAKEN = 12  # tried with this hand, and with the other, whose grasps are dear to go through
-APART_M = 0.08  # from a spot that the other hand could not serve
+MAX_SUPPORTS = 3  # such as a bin, the mat that it stands on, and their table
+MAX_POINTS = 60  # on each
+APART_M = 0.08  # from a point that the next pick could not live with
 
 
-def staging(
-    group: GroupState,
-    load: AttachedObject,
-    onward: Destination | None,
-    check_hold: Callable[[GroupState, AttachedObject], object],
-) -> Destination:
-    """A spot on a fixed thing under the load, at which a free hand has a grasp that also suits `onward`."""
-    takers = [replace(group, resource=name) for name in group.scene.arms if name not in group.state.loads]
-    up = UP * -(group.scene.solid(load.entity).vertices @ load.rest_rotation[2]).min()
-    rejections = Rejections(Failure(Code.RESOURCE, "no other hand is free"))
-    for support, taker in product(_below(group, load)[:MOST_SUPPORTS], takers):
-        shoulders = np.array([group.arm.shoulder, taker.arm.shoulder])
-        missed = list[Array]()
-        points = support_points(group, load, Destination(support), load.rest_rotation)
-        for point in sorted(points, key=lambda each: round(max(map(norm, shoulders - each)), 3))[:MOST_SPOTS]:
-            if any(norm(point - each) < APART_M for each in missed):
+class _LowerForRegrasp(LowerOnto):
+    max_tries = 8
+
+
+class SetDownForRegrasp(Place):
+    """Chooses an intermediate placement on a fixed thing under the load, the way up that the final goal wants it."""
+
+    relations = ("staged",)
+    max_solutions = 12
+
+    @classmethod
+    def serves(cls, goal: Goal) -> bool:
+        return isinstance(goal, RelationGoal) and super().serves(goal)
+
+    @cached_property
+    def _onward(self) -> Place | None:
+        """The stage of the final goal, if that turns the object another way up."""
+        final_goal = self.request.preferences.final_goal
+        stage = final_goal and self.request.stage_for(final_goal)
+        return stage if isinstance(stage, Place) and stage.reorients else None
+
+    def oriented(self, group: GroupState) -> GroupState:
+        return self._onward.oriented(group) if self._onward else group
+
+    def destination(self, group: GroupState) -> Destination:
+        return Destination(next(iter(_fixed_below(group, self.entity)), None))
+
+    def grasp_test(self) -> GraspTest | None:
+        """Any grasp can put the object back the way that it stood."""
+        return super().grasp_test() if self._onward else None
+
+    def solutions(self, group: GroupState) -> Solutions:
+        tried: list[Array] = []
+        others = group.state.poses.keys() - group.carried
+        hinted_first = hinted(self.hint, group, others, STRICT_HINT_M)
+        group = self.oriented(group)
+        for destination in chain(hinted_first, self._destinations(group)):
+            (position,) = destination.positions
+            if any(norm(position - point) < APART_M for point in tried):
                 continue
-            stage = 0
-            spot = Destination(support, positions=(point + up,))
+            goal = RelationGoal(relation="on", entity=EntityRef(id=str(destination.support)))
+            placements = shared_placements(group, destination, f"regrasp at {position}")
             try:
-                down = group.at(lowering(group, load, spot, tries=ARM_TRIES_A_GRASP)[-1])
-                lying = {name: down.state.poses[name].shifted(-UP * HOVER_M) for name in load.grips}
-                left = down.opened(load.grasp.width_m).at(group.arm.home).moving(lying)
-                stage = 1
-                missed = [*missed, point]
-                if next(takings(replace(left, resource=taker.resource), load.entity, check_hold, onward)).suits:
-                    return spot
-                raise Failure(Code.NO_GRASP, f"{taker.resource!r} has no grasp with which it could also set it down")
+                for item in _LowerForRegrasp(Placing(self.request, goal, destination, placements)).solutions(group):
+                    if isinstance(item, Solution):
+                        tried.append(position)
+                        yield replace(item, sample=destination)
+                        break
+                    yield item
             except Failure as failure:
-                rejections.note(stage, failure)
-            if len(missed) >= MOST_TAKEN:
-                break
-    error = rejections.failure.error
-    raise Failure(error.code, f"{load.entity!r} cannot be left for another hand: {error.message}", **error.details)
+                yield Rejection(failure, cost=0)
+        raise Failure(Code.NO_FREE_SPOT, "there is no free spot under it")
+
+    def explain(self, group: GroupState, failure: Failure) -> Failure:
+        return prefixed(f"{self.entity!r} cannot be set down on the way", failure)
+
+    def _destinations(self, group: GroupState) -> Iterator[Destination]:
+        """With another arm free, the points that are nearest to both come first."""
+        load = group.load
+        assert load
+        up = UP * -(group.scene.solid(self.entity).vertices @ load.rest_rotation[2]).min()
+        shoulders = [arm.arm.shoulder for arm in (group, *free_hands(group))]
+        for support in _fixed_below(group, self.entity)[:MAX_SUPPORTS]:
+            points = support_points(group, load, Destination(support), load.rest_rotation)
+            if len(shoulders) > 1:
+                points.sort(key=lambda point: round(max(norm(shoulder - point) for shoulder in shoulders), 3))
+            yield from (Destination(support, positions=(point + up,)) for point in points[:MAX_POINTS])
 
 
-def _below(group: GroupState, load: AttachedObject) -> list[str]:
-    """The fixed things under it, the nearest first."""
+def _fixed_below(group: GroupState, entity: str) -> list[str]:
+    """The fixed things under the entity, the nearest first."""
     scene = group.scene
     poses = group.state.poses
     fixed = (name for name in poses if scene.entities[name].mobility == "fixed" and name not in scene.people)
-    drops = (
-        (scene.drop_m(load.entity, poses[load.entity], scene.solid(name).moved(poses[name])), name) for name in fixed
-    )
+    drops = ((scene.drop_m(entity, poses[entity], scene.solid(name).moved(poses[name])), name) for name in fixed)
     return [name for drop_m, name in sorted(drops) if math.isfinite(drop_m)]

@@ -1,47 +1,67 @@
-"""The contract of NAVIGATE: what it takes, and how its arrival is verified."""
+"""NAVIGATE: drives the base to where the work that follows can be done, and verifies its arrival."""
 
 from dataclasses import replace
-from typing import Any, ClassVar
+from functools import partial
+from itertools import pairwise
+from typing import ClassVar
+
+import numpy as np
 
 from eisa.executor.context import Behavior, ExecutionContext
-from eisa.executor.monitors.floor_obstacles import patches
+from eisa.executor.control.mobile_base import AS_JOINTS, base_limits
+from eisa.executor.monitors.floor_obstacles import blind_base, patches
 from eisa.executor.monitors.scene_change import TargetMonitor
-from eisa.executor.motion_plan import MotionPlan, TimedSegment
-from eisa.executor.motion_request import constrained
-from eisa.executor.opcodes.base import Foresight, Motion, check_unbound, frames_of
+from eisa.executor.motion_plan import MotionPlan, TimedSegment, hold_of
+from eisa.executor.motion_search import FULL_HORIZON, known, search_motions
+from eisa.executor.opcodes.base import Motion, check_unbound
 from eisa.executor.opcodes.navigate.follow_path import UnlocatedThing, drive
-from eisa.executor.opcodes.navigate.journey import Journey, moves_on, plan_journey, try_work
 from eisa.executor.pose_tracker import SearchHistory
 from eisa.executor.references import referenced, wait_until_visible
 from eisa.executor.retry import stand_still
+from eisa.executor.safety.base_stability import base_acceleration
 from eisa.executor.safety.path_constraints import arrival_tolerance
-from eisa.geometry.frames import BASE
+from eisa.executor.search_poses import search_base_poses
+from eisa.geometry.frames import BASE, Frames
+from eisa.geometry.transform import norm
+from eisa.isa.capability import CapabilityProfile
 from eisa.isa.errors import Code, Failure
 from eisa.isa.events import EventKind
 from eisa.isa.goals import SEEKING, Goal, PoseGoal, RegionGoal, RelationGoal
+from eisa.isa.instruction import Instruction
 from eisa.isa.parameters import Navigate
 from eisa.isa.predicates import Grasped, PoseIn, Relation
-from eisa.isa.quantities import Duration
-from eisa.isa.references import MOBILE_BASE, EntityRef, ResourceSelector
-from eisa.isa.spatial import WORLD, Placement, PoseSE3, Position, Spatial
+from eisa.isa.references import EntityRef, ResourceSelector
+from eisa.isa.spatial import Spatial
 from eisa.isa.world import Manifest
+from eisa.model.mobile_base import standing
 from eisa.planning.base.field_of_view import FloorView
 from eisa.planning.base.footprint import ALL_ROUND, BASE_CLEARANCE_M, FootprintChecker
 from eisa.planning.base.point_obstacles import Patch
 from eisa.planning.group import GroupState
+from eisa.planning.samplers.base_pose import sample_goal_poses
+from eisa.planning.samplers.protocols import BasePoseSampler
+from eisa.planning.stage import Solution, Solutions, prefixed
+from eisa.planning.stages.navigate import REMAINS, THE_BASE, ChooseBasePose
+from eisa.retarget import CanonicalAction, Grounding, Waypoint, retarget, time_scale
 from eisa.robots import Robot
 
-REMAINS = Duration(0.2)
-THE_BASE = ResourceSelector(role=MOBILE_BASE)
+STATIONS = 12  # poses on each run, by which it is timed
 
 
 class NavigateOperation(Motion[Navigate]):
-    """`following` has the motions that come next in its graph, up to the next NAVIGATE."""
+    """Moves a mobile base, with its arm as it is and with what that holds."""
 
     choices: ClassVar = {"relation": ("near", SEEKING), "mode": ("any", "ground")}
     recoverable = (Code.GOAL_NOT_REACHED, Code.TRACKING, Code.SLIP)
     preemptible = True
-    following: tuple[Motion[Any], ...] = ()
+    needs_lookahead = True
+
+    def __init__(self, instruction: Instruction, profile: CapabilityProfile) -> None:
+        super().__init__(instruction, profile)
+        self._goal = self.parameters.goal
+        self._history = SearchHistory()
+        self._patches: dict[str, Patch] = {}
+        self._met: set[str] = set()
 
     @classmethod
     def resources_on(cls, robot: Robot) -> tuple[str, ...] | None:
@@ -56,25 +76,58 @@ class NavigateOperation(Motion[Navigate]):
         goal = self.parameters.goal
         return referenced((goal.pose or goal) if isinstance(goal, RelationGoal) else goal)
 
+    @property
+    def horizon(self) -> int:
+        return 0 if isinstance(self.parameters.goal, PoseGoal) else FULL_HORIZON
+
     def check(self, manifest: Manifest) -> None:
         if (goal := self._search()) and ("camera" not in self.profile.sensing or goal.distance or goal.pose):
             raise Failure(Code.PARAMETER, f"{SEEKING} takes the sense 'camera', and neither a distance nor a pose")
         if goal and not manifest.by_id[goal.entity.id].shapes:
             raise Failure(Code.PARAMETER, f"{goal.entity.id!r} has nothing solid to be seen", entity=goal.entity.id)
 
-    def plan(self, group: GroupState) -> MotionPlan:
-        raise NotImplementedError("a base has a journey, and no manoeuvre")
+    def start(self, group: GroupState) -> GroupState:
+        """The base's arm, kept so far from people that it need not stop on the way."""
+        scene = group.scene
+        group = replace(group, resource=next(iter(scene.arms)))
+        check_unbound(group)
+        group = super().start(group)
+        human = self.instruction.safety.human_safety
+        if not (human and human.min_distance):
+            return group
+        least_m = human.min_distance + BASE_CLEARANCE_M
+        away_m = {name: scene.distance_m(group.state, scene.assembly.robot_bodies, [name], 9) for name in scene.people}
+        far = sorted(name for name in scene.people if away_m[name] > least_m + BASE_CLEARANCE_M)
+        clearances_m = {**group.constraints.clearances_m, **dict.fromkeys(far, least_m)}
+        return replace(group, constraints=replace(group.constraints, clearances_m=clearances_m))
 
-    def foresee(self, group: GroupState) -> Foresight:
-        journey, moves = self._journey(group, self.parameters.goal, 0.1, SearchHistory() if self._search() else None)
-        return tuple(action for action, _ in moves), journey.after.state
+    def solutions(self, group: GroupState) -> Solutions:
+        assert group.scene.assembly.base
+        view = FloorView.of(group, group.scene.assembly.base.chassis) if "camera" in self.profile.sensing else ALL_ROUND
+        sampler: BasePoseSampler = partial(sample_goal_poses, self._goal)
+        hint = self.hint if self.hint and self.horizon and self.hint.applies(group, self.targets) else None
+        if search := self._search():
+            sampler = partial(search_base_poses, search.entity.id, self._history)
+            hint = None
+        footprint = FootprintChecker(group, patches=self._patches, view=view)
+        blind = None if any(view.watched) else blind_base()
+        yield Solution(
+            group, then=(ChooseBasePose(footprint, sampler, arrival_tolerance(self.parameters), hint, blind),)
+        )
+
+    def explain_later(self, failure: Failure) -> Failure:
+        return prefixed("wherever the robot stands", failure)
+
+    def actions(self, group: GroupState, plan: MotionPlan) -> tuple[CanonicalAction, ...]:
+        poses = (standing(pose, group.base.position[2]) for segment in plan.segments for pose in segment.path[1:])
+        ends = tuple(Waypoint("transit", pose.to_pose(), clearance_m=BASE_CLEARANCE_M) for pose in poses)
+        grounding = Grounding(group.resource, ends, hold_of(group, group.load) if group.load else None)
+        actions = retarget(self.instruction, group.scene.assembly.robot, grounding) if ends else ()
+        return tuple(action.model_copy(update={"target_frame": BASE}) for action in actions)
 
     def run(self, context: ExecutionContext) -> Behavior[None]:
-        self._goal = _fixed(
-            GroupState(context.world.scene, context.world.state(), context.resource), self.parameters.goal
-        )
-        self._patches: dict[str, Patch] = {}
-        self._met: set[str] = set()
+        world = context.world
+        self._goal = _fixed(Frames(world.poses, world.base), self.parameters.goal)
         try:
             yield from super().run(context)
         finally:
@@ -84,24 +137,14 @@ class NavigateOperation(Motion[Navigate]):
         world = context.world
         goal = self._goal
         search = self._search()
-        trail = world.tracker.trails.get(search.entity.id, SearchHistory()) if search and world.tracker else None
+        if search and world.tracker:
+            self._history = world.tracker.trails.get(search.entity.id, SearchHistory())
         # Cameras lose what is far.
         remembered = [name for name in self.targets if search or (world.tracker and name in world.poses)]
         yield from wait_until_visible(context, (name for name in self.targets if name not in remembered))
         held = [grasp.load.entity for grasp in world.grasps.values()]
-        journey, moves = yield from self._travel(context, trail, remembered)
-        there = journey.after.base
-        value = Placement(position=Position.of(there.position), quaternion_xyzw=there.quaternion_xyzw.tolist())
-        arrived = PoseIn(
-            subject=THE_BASE,
-            pose=PoseSE3(
-                frame=WORLD,
-                value=value,
-                tolerance=arrival_tolerance(self.parameters),
-            ),
-            hold_for=REMAINS,
-        )
-        yield from context.require(arrived, REMAINS)
+        plan = yield from self._travel(context, remembered)
+        yield from context.require(plan.goal, REMAINS)
         if isinstance(goal, RelationGoal) and goal.distance:
             yield from context.require(
                 Relation(subject=THE_BASE, relation="near", object=goal.entity, distance=goal.distance), 0
@@ -109,12 +152,10 @@ class NavigateOperation(Motion[Navigate]):
         for name in () if self.instruction.projected else held:
             yield from context.require(Grasped(object=EntityRef(id=name)), 0.1, Code.SLIP)
         mendable = context.recovery_attempts < self.instruction.contract.policy.max_recovery_attempts
-        if mendable and moves and not isinstance(goal, PoseGoal):
-            yield from context.plan_async(self._check_berth)
+        if mendable and plan.segments:
+            yield from context.plan_async(self._check_arrival)
 
-    def _travel(
-        self, context: ExecutionContext, trail: SearchHistory | None, remembered: list[str]
-    ) -> Behavior[tuple[Journey, list[TimedSegment]]]:
+    def _travel(self, context: ExecutionContext, remembered: list[str]) -> Behavior[MotionPlan]:
         """Plans and drives. To come upon a thing for the first time is no fault, so that detour is no recovery."""
         world = context.world
         replans = self.instruction.contract.policy.on_local_blockage == "replan"
@@ -124,14 +165,12 @@ class NavigateOperation(Motion[Navigate]):
             self._met.update(self._patches)
             tracked = (name for name in self.targets if not world.holder(name) and name not in remembered)
             target = TargetMonitor(context, {name: world.poses[name] for name in tracked}, planned_s)
-            journey, moves = yield from context.plan_async(
-                lambda group: self._journey(group, self._goal, world.info.period_s, trail, self._patches)
-            )
-            context.constraints = journey.after.constraints
+            plan, moves = yield from context.plan_async(partial(self._timed, world.info.period_s))
+            context.constraints = plan.after.constraints
             world.grasp_targets.clear()
             try:
                 yield from drive(context, moves, target, planned_s)
-                return journey, moves
+                return plan
             except UnlocatedThing as blocked:
                 if blocked.name in self._met or not replans:
                     raise
@@ -144,47 +183,42 @@ class NavigateOperation(Motion[Navigate]):
         goal = self.parameters.goal
         return goal if isinstance(goal, RelationGoal) and goal.relation == SEEKING else None
 
-    def _check_berth(self, group: GroupState) -> None:
+    def _check_arrival(self, group: GroupState) -> None:
         """Wheels stop a little off their mark, which an arm of few joints may be unable to make up for."""
         try:
-            try_work(replace(group, resource=next(iter(group.scene.arms))), self.following)
+            search_motions(
+                known(self.lookahead.following, group.state), replace(group, resource=next(iter(group.scene.arms)))
+            )
         except Failure as failure:
             raise Failure(Code.GOAL_NOT_REACHED, f"it stopped where its work cannot be done: {failure}") from None
 
-    def _journey(
-        self,
-        group: GroupState,
-        goal: Goal,
-        period_s: float,
-        trail: SearchHistory | None,
-        seen: dict[str, Patch] | None = None,
-    ) -> tuple[Journey, list[TimedSegment]]:
-        scene = group.scene
-        human = self.instruction.safety.human_safety
-        chassis = scene.assembly.robot.body.base
-        group = replace(group, resource=next(iter(scene.arms)))
-        assert chassis is not None
-        check_unbound(group)
-        group = constrained(self.instruction, group)
-        if human and human.min_distance:  # or it would plan to pass where it must then stand still
-            shunned = dict.fromkeys(scene.people, human.min_distance + BASE_CLEARANCE_M)
-            there = {
-                name
-                for name in shunned
-                if scene.distance_m(group.state, scene.assembly.robot_bodies, [name], 9)
-                > shunned[name] + BASE_CLEARANCE_M
-            }
-            clearances_m = {**group.constraints.clearances_m, **{name: shunned[name] for name in sorted(there)}}
-            group = replace(group, constraints=replace(group.constraints, clearances_m=clearances_m))
-        view = FloorView.of(group, chassis) if "camera" in self.profile.sensing else ALL_ROUND
-        journey = plan_journey(FootprintChecker(group, patches=seen, view=view), chassis, goal, self.following, trail)
-        return journey, moves_on(self.instruction, group, chassis, journey.way, period_s)
+    def _timed(self, period_s: float, group: GroupState) -> tuple[MotionPlan, list[TimedSegment]]:
+        """The tool point keeps to its limits on the way, a load to what its grip bears, and the base to its margins."""
+        if self._patches or self._search():  # which admission knew nothing of
+            self.forget_plan()
+        plan = self.prepare(group)
+        start = self.start(group)
+        assert start.scene.assembly.base
+        chassis = start.scene.assembly.base.chassis
+        most_m_s2 = base_acceleration(self.instruction, start, chassis.max_acceleration_m_s2)
+        chassis = chassis.model_copy(update={"max_acceleration_m_s2": most_m_s2})
+        tool = start.base.inverse() @ start.tool
+        runs = (run for segment in plan.segments for run in pairwise(segment.path))
+        moves = []
+        for (here, there), action in zip(runs, self.actions(start, plan), strict=True):
+            path = np.linspace(here, there, STATIONS)
+            sides_m = np.abs(there - here)[:2]
+            limits = base_limits(chassis, sides_m.max() / norm(sides_m) if sides_m.any() else 1)
+            tools = [standing(pose, start.base.position[2]) @ tool for pose in path]
+            bounds = action.safety_envelope.motion_bounds
+            moves.append((action, time_scale(path * AS_JOINTS, tools, limits, bounds, period_s)))
+        return plan, moves
 
 
-def _fixed(group: GroupState, goal: Goal) -> Goal:
-    """A goal in the base's own frame counts from where the instruction began."""
+def _fixed(frames: Frames, goal: Goal) -> Goal:
+    """The goal in the world, if it is in the base's own frame: it counts from where the instruction began."""
     if isinstance(goal, RelationGoal) or next(goal.find(Spatial)).frame != BASE:
         return goal
     where = {"pose": goal.pose} if isinstance(goal, PoseGoal) else {"region": goal.region}
-    fixed = frames_of(group).frozen(PoseIn(subject=THE_BASE, **where))
+    fixed = frames.frozen(PoseIn(subject=THE_BASE, **where))
     return PoseGoal(pose=fixed.pose) if fixed.pose else RegionGoal(region=fixed.region)

@@ -1,14 +1,12 @@
-"""Chooses the kind of work, and goes on with it in strokes until the effect shows."""
+"""EXERT: chooses the kind of contact work, and goes on with it in strokes until the effect shows."""
 
 import math
 from collections.abc import Callable
 from typing import ClassVar
 
 from eisa.executor.context import Behavior, ExecutionContext
-from eisa.executor.motion_plan import MotionPlan, hold_of
+from eisa.executor.motion_plan import hold_of
 from eisa.executor.opcodes.base import SETTLE_S, Motion, check_empty, check_local
-from eisa.executor.opcodes.exert import handwork, toolwork
-from eisa.executor.opcodes.exert.grounding import direction_of, stroke_of, wanted_stroke
 from eisa.executor.predicates.wipe_and_pour import SUNK_M, note_wipe
 from eisa.executor.trajectory_execution import tighten
 from eisa.executor.world_model import WorldModel
@@ -16,22 +14,36 @@ from eisa.geometry.transform import Array
 from eisa.isa.errors import Code, Failure
 from eisa.isa.instruction import Instruction
 from eisa.isa.parameters import Exert
-from eisa.isa.predicates import PoseIn
 from eisa.isa.references import ResourceSelector
 from eisa.isa.world import Manifest
 from eisa.planning.checks.scene_constraints import check_meets
+from eisa.planning.checks.swept_objects import clear_stroke
 from eisa.planning.group import GroupState
+from eisa.planning.stage import Solution, Solutions
+from eisa.planning.stages.catalog import CONTACT_STAGES
+from eisa.planning.stages.contact import ContactStage, force_direction, rubbing
+from eisa.planning.stroke import Stroke, wanted_stroke
 from eisa.retarget.exertion import USABLE, Exertion, exertion
 
 MOST_STROKES = 40
 IDLE_STROKES = 3  # in a row that move nothing
 
 
-def plan_exertion(instruction: Instruction, group: GroupState, exert: Exert) -> MotionPlan:
+def stroke_of(group: GroupState, exert: Exert) -> Stroke | None:
+    """The stroke that the effect asks for, if it is about a joint. Raises if that would harm something loose."""
+    if (stroke := wanted_stroke(group, exert)) is None:
+        return None
+    key = (stroke, id(group.state.poses), group.carried)
+    if (cached := group.cache.get("stroke")) is None or cached[0] != key:  # it is the same for each grasp that is tried
+        cached = group.cache["stroke"] = (key, clear_stroke(group, stroke), group.state)
+    cleared: Stroke = cached[1]
+    return cleared
+
+
+def contact_stage(instruction: Instruction, group: GroupState, exert: Exert) -> ContactStage:
+    """The stage for this work. Raises if the work is beyond the robot, or the hand does not hold what it takes."""
     target = exert.target.id
-    load = group.load
     stroke = stroke_of(group, exert)
-    scene = group.scene
     budget_n = USABLE * _exertion(instruction, group, exert).force_n
     limits = stroke.joint.limits if stroke and stroke.travel(group) else None
     if stroke and limits and not limits[0] - 1e-6 <= stroke.to <= limits[1] + 1e-6:
@@ -40,36 +52,26 @@ def plan_exertion(instruction: Instruction, group: GroupState, exert: Exert) -> 
     if stroke and (spring_n := stroke.spring_n(group)) > budget_n:
         cause = f"the spring of {stroke.entity!r} takes {spring_n:.1f} N; the arm, the grasp and the limits leave"
         raise Failure(Code.TOO_WEAK, f"{cause} {budget_n:.3g} N", entity=target, needed=spring_n, budget=budget_n)
-    if load and load.jointed and stroke and load.entity in scene.subtree(stroke.entity):
-        segments, after = handwork.work_handle(group, stroke)
-    elif load and not load.jointed and exert.interaction == "wipe":
-        segments, after = toolwork.wipe(group, load, exert)
-    elif load and not load.jointed and exert.interaction == "twist" and stroke:
-        segments, after = toolwork.screw(group, load, exert, stroke)
-    elif exert.interaction not in ("push", "press"):
-        needs = "a tool" if exert.interaction == "wipe" else "its handle or a tool, and an effect on one of its joints"
-        raise Failure(Code.UNSATISFIED, f"to {exert.interaction} {target!r} the hand must hold {needs}", entity=target)
-    else:
+    stages = (kind(exert, stroke) for kind in CONTACT_STAGES)
+    if stage := next((stage for stage in stages if stage.serves(group)), None):
+        if group.load is None:
+            check_meets(group.scene, group.limb.hand, target, "the robot")
+        return stage
+    if exert.interaction in ("push", "press"):
         check_empty(group, target)
-        check_meets(scene, group.limb.hand, target, "the robot")
-        sliding = target in scene.movable and next(exert.effect_goal.find(PoseIn), None)
-        segments, after = handwork.push(group, exert) if sliding else handwork.poke(group, exert, stroke)
-    return MotionPlan(segments, after, exert.effect_goal, scene.subtree(target), _rubbing(group, exert))
-
-
-def _rubbing(group: GroupState, exert: Exert) -> float:
-    if group.load is None or exert.interaction != "wipe":
-        return 0
-    return min(group.scene.entities[name].friction for name in (exert.target.id, group.load.entity))
+    needs = "a tool" if exert.interaction == "wipe" else "its handle or a tool, and an effect on one of its joints"
+    raise Failure(Code.UNSATISFIED, f"to {exert.interaction} {target!r} the hand must hold {needs}", entity=target)
 
 
 def _exertion(instruction: Instruction, group: GroupState, exert: Exert) -> Exertion:
-    """Raises if the arm or the grasp is too weak for it."""
+    """The forces of the work. Raises if the arm or the grasp is too weak for it."""
     hold = hold_of(group, group.load) if group.load else None
-    return exertion(exert, instruction.safety, group.limb.manipulator, hold, _rubbing(group, exert))
+    return exertion(exert, instruction.safety, group.limb.manipulator, hold, rubbing(group, exert))
 
 
 class ExertOperation(Motion[Exert]):
+    """Pushes, pulls, presses, twists or wipes within a force budget."""
+
     choices: ClassVar = {"interaction": ("push", "pull", "press", "twist", "wipe")}
     senses = ("object_pose",)
     recoverable = (Code.SLIP,)
@@ -82,6 +84,11 @@ class ExertOperation(Motion[Exert]):
     def targets(self) -> list[str]:
         return [self.parameters.target.id]
 
+    @property
+    def horizon(self) -> int:
+        """The hand must be able to leave the place where its work ends."""
+        return 1
+
     def check(self, manifest: Manifest) -> None:
         exert = self.parameters
         if "wrist_wrench" not in self.profile.sensing:
@@ -90,11 +97,15 @@ class ExertOperation(Motion[Exert]):
         if exert.interaction == "wipe" and not exert.contact_region:
             raise Failure(Code.PARAMETER, "wiping needs a contact_region")
 
-    def plan(self, group: GroupState) -> MotionPlan:
-        motion_plan = plan_exertion(self.instruction, group, self.parameters)
-        if motion_plan.segments:  # with none, the effect holds already
+    def solutions(self, group: GroupState) -> Solutions:
+        stage = contact_stage(self.instruction, group, self.parameters)
+        try:
             check_local(group, self.parameters.target.id, "EXERT")
-        return motion_plan
+        except Failure:
+            first = next((item for item in stage.solutions(group) if isinstance(item, Solution)), None)
+            if first is None or first.segments or first.transit:  # with neither, the effect holds already
+                raise
+        yield Solution(group, then=(stage,))
 
     def attempt(self, context: ExecutionContext) -> Behavior[None]:
         exert = self.parameters
@@ -102,7 +113,7 @@ class ExertOperation(Motion[Exert]):
         idle = 0
         group = GroupState(world.scene, world.state(), context.resource)
         watch = (
-            _wiping(context, exert, direction_of(group, exert))
+            _wiping(context, exert, force_direction(group, exert))
             if exert.interaction == "wipe"
             else _thread(context, exert, group)
         )
@@ -128,7 +139,7 @@ class ExertOperation(Motion[Exert]):
 
 
 def _touches(world: WorldModel, tool: str, surface: str) -> bool:
-    """On the way to the surface the wrist feels only the hand's inertia, which is no stroke."""
+    """Whether the tool is on the surface. On the way there the wrist feels only the hand's inertia."""
     scene = world.scene
     return scene.distance_m(world.state(), scene.subtree(tool), scene.subtree(surface), 1) < SUNK_M
 
@@ -156,7 +167,7 @@ def _thread(context: ExecutionContext, exert: Exert, group: GroupState) -> Calla
     pitch_m = exert.thread_pitch
     if not stroke or not pitch_m:
         return lambda: None
-    direction = world.poses[stroke.entity].rotation.T @ direction_of(group, exert)
+    direction = world.poses[stroke.entity].rotation.T @ force_direction(group, exert)
     start = dict(world.now.scene_joints)
     joints = world.scene.entities[stroke.entity].joints
 

@@ -1,0 +1,60 @@
+"""The room that parallel jaws need to close on an object, to open again and to back away from it."""
+
+from eisa.geometry.transform import UP, Array, Transform, norm
+from eisa.isa.errors import Code, Failure
+from eisa.planning.collision import CollisionChecker
+from eisa.planning.group import PAD_GIVE_M, GroupState
+from eisa.planning.state import AttachedObject
+
+JAW_ROOMS_M = (0.03, 0.014, 0.006)  # by how much the jaws open past the object: generous first
+
+
+def open_pose(group: GroupState, tool: Transform, width_m: float, gap_m: float) -> Transform:
+    """Where the tool is while its jaws are open round what it holds at `tool`. It differs if one jaw is fixed."""
+    return tool.shifted(tool.rotation[:, 1] * group.limb.jaws.aside_m(width_m, gap_m))
+
+
+def least_gap_m(group: GroupState, width_m: float) -> float:
+    """The narrowest gap that lets go of something this wide."""
+    return min(width_m + JAW_ROOMS_M[-1], group.limb.manipulator.gripper.opening_m)
+
+
+def clear_gap_m(group: GroupState, entity: str, tool: Transform, width_m: float, where: str) -> float:
+    """How far the jaws can open round the entity, which they hold with the tool there. Raises if not at all."""
+    for room_m in JAW_ROOMS_M:
+        gap_m = min(width_m + room_m, group.limb.manipulator.gripper.opening_m)
+        checker = group.opened(gap_m).checker(parts="hand")
+        hit = checker.collision_at(open_pose(group, tool, width_m, gap_m))
+        if hit is None and group.limb.jaws.aside_m(width_m, gap_m):
+            hit = checker.allow(group.limb.pads, group.scene.subtree(entity), -PAD_GIVE_M).collision_at(tool)
+        if hit is None:
+            return gap_m
+    assert hit is not None
+    raise hit.failure(Code.NO_GRASP, where)
+
+
+def held_width_m(group: GroupState, load: AttachedObject) -> float:
+    """The jaws' gap on the load. It is over the planned width if the fingers bear above the pads."""
+    return max(load.grasp.width_m, group.state.gaps_m[group.resource])
+
+
+def release_gap_m(group: GroupState, load: AttachedObject) -> float:
+    """The gap to which the jaws open to let go: the widest that is clear, or else the least."""
+    width_m = held_width_m(group, load)
+    try:
+        return clear_gap_m(group, load.entity, group.tool, width_m, "")
+    except Failure:
+        return least_gap_m(group, width_m)
+
+
+def retreat_directions(group: GroupState) -> list[Array]:
+    """The way that the hand came in, or straight up, or level, since those two may straighten the wrist."""
+    back = -group.tool.rotation[:, 2]
+    level = back * (1, 1, 0)
+    return [back, UP, level / norm(level)] if norm(level) > 0.5 else [back, UP]
+
+
+def retreat_checker(group: GroupState, entity: str) -> CollisionChecker:
+    """A checker that lets the hand brush the entity that it backs away from."""
+    checker = group.checker().allow(group.limb.hand, group.scene.subtree(entity), -PAD_GIVE_M)
+    return checker.allow_contacts_at(group.joints)

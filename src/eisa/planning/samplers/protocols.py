@@ -1,0 +1,43 @@
+"""What a sampler must offer. Each yields candidates best first, and raises `Failure` if it has none."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from eisa.geometry.region import Zone
+from eisa.geometry.transform import Array, Transform
+from eisa.planning.base.footprint import FootprintChecker
+from eisa.planning.destination import Destination
+from eisa.planning.group import GroupState
+from eisa.planning.state import AttachedObject, ParallelGrasp
+
+
+@dataclass(frozen=True)
+class GraspQuery:
+    """What is to be grasped. With `zones`, both pads must touch within one of them.
+
+    `approach` is the preferred direction of the hand. `by_an_end` prefers a grasp that leaves room for another hand.
+    """
+
+    entity: str
+    approach: Array
+    zones: Sequence[Zone] = ()
+    by_an_end: bool = False
+
+
+class GraspSampler(Protocol):
+    """Grasps of an object, in its frame. They need not be free of collision, nor within reach."""
+
+    def __call__(self, group: GroupState, query: GraspQuery, /) -> Iterator[ParallelGrasp]: ...
+
+
+class PlacementSampler(Protocol):
+    """Poses in the world at which a held object can rest. They depend on no grasp."""
+
+    def __call__(self, group: GroupState, load: AttachedObject, destination: Destination, /) -> Iterator[Transform]: ...
+
+
+class BasePoseSampler(Protocol):
+    """Collision-free poses of a mobile base, as x, y and heading. `footprint.start` itself means to stay."""
+
+    def __call__(self, footprint: FootprintChecker, /) -> Iterator[Array]: ...

@@ -1,0 +1,64 @@
+"""What the stages of a CARRY share."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import ClassVar
+
+from eisa.isa.contract import Preferences
+from eisa.isa.goals import Goal, RelationGoal
+from eisa.isa.parameters import Carry
+from eisa.isa.predicates import PoseIn
+from eisa.isa.quantities import Angle, Length
+from eisa.isa.spatial import Tolerance
+from eisa.planning.group import GroupState
+from eisa.planning.stage import Hint, TargetStage
+from eisa.planning.stages.move_to import pose_value
+from eisa.planning.stages.pick import GraspTest
+
+HELD_TOLERANCE = Tolerance(position=Length(0.015), orientation=Angle(0.15))
+
+
+@dataclass(frozen=True)
+class CarryRequest:
+    """A CARRY as its stage needs it. A robot that `feels` contact lowers an object until its support bears it.
+
+    `stage_for` gives the stage of the same object to another goal.
+    """
+
+    parameters: Carry
+    preferences: Preferences
+    node: str
+    feels: bool
+    stage_for: Callable[[Goal], "CarryStage"]
+
+
+class CarryStage(TargetStage):
+    """One way to move a held object. By default it serves the goals with one of its `relations`."""
+
+    relations: ClassVar[tuple[str, ...]] = ()
+
+    def __init__(self, request: CarryRequest) -> None:
+        self.request = request
+        self.subject = request.parameters.object
+        self.entity = self.subject.id
+        self.hint: Hint | None = None
+
+    @classmethod
+    def serves(cls, goal: Goal) -> bool:
+        """Whether this is the stage for the goal."""
+        return isinstance(goal, RelationGoal) and goal.relation in cls.relations
+
+    @property
+    def relation(self) -> RelationGoal:
+        """The goal, of a stage that serves only relations."""
+        goal = self.request.parameters.goal
+        assert isinstance(goal, RelationGoal)
+        return goal
+
+    def grasp_test(self) -> GraspTest | None:
+        """A cheap test of whether a grasp suits this stage, if there is one."""
+        return None
+
+    def held_as_in(self, after: GroupState) -> PoseIn:
+        """The predicate that the object is where this state has it."""
+        return PoseIn(subject=self.subject, pose=pose_value(after.state.poses[self.entity], tolerance=HELD_TOLERANCE))

@@ -1,0 +1,79 @@
+"""Free-space motion of the tool: to a pose, or into a configuration that the robot publishes."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from eisa.geometry.transform import UP, Array, Transform
+from eisa.isa.errors import Code, Failure
+from eisa.isa.predicates import Condition, PoseIn
+from eisa.isa.spatial import ENTITY_ORIGIN, WORLD, Placement, PoseSE3, Position, Tolerance
+from eisa.planning.group import GroupState, place
+from eisa.planning.stage import Rejection, Solution, Solutions, TargetStage, posture_of
+from eisa.planning.state import AttachedObject
+
+
+class MoveTo(TargetStage):
+    """Takes the tool to one of some poses. If it can meet none and `may_turn`, it turns as little as IK needs."""
+
+    max_solutions = 3
+
+    def __init__(self, targets: Sequence[Transform], goal: Condition, *, may_turn: bool) -> None:
+        self._targets = targets
+        self._goal = goal
+        self._may_turn = may_turn
+
+    def solutions(self, group: GroupState) -> Solutions:
+        checker = group.checker().allow_contacts_at(group.joints)
+        for free in (False, True) if self._may_turn else (False,):
+            for target in self._targets:
+                try:
+                    group.check_reach(target.position, f"the goal {place(target)}")
+                    for (joints,) in group.approaches(target, UP, (), checker, free=free):
+                        yield _move(group, joints, self._goal)
+                except Failure as failure:
+                    yield Rejection(failure, rank=failure.error.code != Code.OUT_OF_REACH)
+
+
+class MoveToNamedPose(TargetStage):
+    """Takes the arm into a named configuration; with a load, into the nearest posture that keeps that upright."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def solutions(self, group: GroupState) -> Solutions:
+        named = np.array(group.scene.assembly.robot.body.postures[self._name][group.limb.manipulator.arm_part])
+        checker = group.checker().allow_contacts_at(group.joints)
+        for joints in _upright(group, named, group.load) if group.load else [named]:
+            if hit := checker.collision(joints):
+                yield Rejection(hit.failure(Code.GOAL_IN_COLLISION, f"in the configuration {self._name!r}"), rank=1)
+            else:
+                yield _move(group, joints, tool_at(group.at(joints)))
+        raise Failure(Code.OUT_OF_REACH, f"no posture near {self._name!r} keeps the load upright")
+
+
+def _move(group: GroupState, joints: Array, goal: Condition) -> Solution:
+    return Solution(group.at(joints), (), goal, group.transit(joints), choices=(posture_of(group),))
+
+
+def _upright(group: GroupState, posture: Array, load: AttachedObject) -> Iterator[Array]:
+    """Postures near this one that hold the load upright. The last joint turns too, for a long load's sake."""
+    for turn_rad in (0, math.pi / 2, -math.pi / 2):
+        turned = np.clip([*posture[:-1], posture[-1] + turn_rad], group.arm.lower, group.arm.upper)
+        if (levelled := group.arm.levelled(turned, load.grip.rotation @ load.rest_rotation[2])) is not None:
+            yield levelled
+
+
+def pose_value(pose: Transform, frame: str = WORLD, **tolerance: Tolerance) -> PoseSE3:
+    """A transform as a pose of the instruction set."""
+    value = Placement(position=Position.of(pose.position), quaternion_xyzw=pose.quaternion_xyzw.tolist())
+    return PoseSE3(frame=frame, value=value, **tolerance)
+
+
+def tool_at(group: GroupState, entity: str | None = None) -> PoseIn:
+    """The predicate that the tool is where this state has it: in the world, or relative to an entity's origin."""
+    if entity is None:
+        return PoseIn(subject=group.selector, pose=pose_value(group.tool))
+    relative = group.tool.shifted(-group.state.poses[entity].position)
+    return PoseIn(subject=group.selector, pose=pose_value(relative, ENTITY_ORIGIN + entity))

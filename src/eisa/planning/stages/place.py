@@ -1,0 +1,221 @@
+"""Setting a held object down: on or in something, at a pose, or in a region."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from copy import copy
+from dataclasses import replace
+from functools import partial
+from itertools import chain, islice, tee
+from typing import ClassVar
+
+import numpy as np
+
+from eisa.geometry.transform import UP, Transform
+from eisa.isa.errors import Code, Failure
+from eisa.isa.goals import Goal, RelationGoal
+from eisa.planning.checks.scene_constraints import check_meets
+from eisa.planning.constraints import SPILL_RAD, turned_rad
+from eisa.planning.destination import Destination
+from eisa.planning.group import GroupState
+from eisa.planning.samplers import PLACEMENT_SAMPLERS
+from eisa.planning.samplers.base_pose import reach_from_somewhere
+from eisa.planning.stage import ARM, BASE, STRICT_HINT_M, Rejection, Solutions, hinted, prefixed
+from eisa.planning.stages.carry import CarryRequest, CarryStage
+from eisa.planning.stages.drop import DropInto, with_drop_needed
+from eisa.planning.stages.lower import FIRST_TRIES, HandRoom, LowerOnto, Placing
+from eisa.planning.stages.pick import GraspTest
+from eisa.planning.state import AttachedObject
+
+PLACING_STAGES: tuple[type[LowerOnto], ...] = (LowerOnto, DropInto)  # in the order in which they are tried
+RIM_TRIES = 8
+DROP_GRASPS = 3  # that are kept in case no grasp lets the hand down to the floor
+COLLISION_WEIGHT = 0.25  # another grasp of the same tilt may well avoid a collision, but will reach no further
+
+
+class Place(CarryStage):
+    """Samples placements, and tries each way of setting down on them."""
+
+    relations: ClassVar[tuple[str, ...]] = ("on", "inside")
+    max_solutions = 6
+    max_path_failures = 2
+    reorients: ClassVar[bool] = False  # whether `oriented` may turn the load another way up
+
+    def __init__(self, request: CarryRequest) -> None:
+        super().__init__(request)
+        self.tilt_misses: Counter[bytes] = Counter()
+
+    @classmethod
+    def serves(cls, goal: Goal) -> bool:
+        return not isinstance(goal, RelationGoal) or super().serves(goal)
+
+    def oriented(self, group: GroupState) -> GroupState:
+        """With the load's `rest_rotation` as it is to end up. By default that is as it stood."""
+        return group
+
+    def grasp_test(self) -> GraspTest | None:
+        self.tilt_misses.clear()
+        return _RoomForHand(self)
+
+    def solutions(self, group: GroupState) -> Solutions:
+        group, placing = self._placing(group)
+        try:
+            next(placing.placements())
+        except Failure as failure:
+            yield Rejection(failure, depends=frozenset([ARM, BASE]))  # whatever the grasp
+            return
+        for stage in PLACING_STAGES:
+            yield from stage(placing).solutions(group)
+
+    def explain(self, group: GroupState, failure: Failure) -> Failure:
+        with suppress(Failure):
+            group, placing = self._placing(group)
+            next(placing.placements())
+            failure = prefixed(
+                f"{self.entity!r} cannot be put {placing.destination.worded}", failure, entity=self.entity
+            )
+            return with_drop_needed(failure, group, placing)
+        return failure
+
+    def destination(self, group: GroupState) -> Destination:
+        """The goal, grounded in this state."""
+        return Destination.of(group, self.entity, self.request.parameters.goal, self.request.preferences)
+
+    def _placing(self, group: GroupState) -> tuple[GroupState, Placing]:
+        """The state to plan from, and the attempt. Raises if the goal cannot be met with this load at all."""
+        others = group.state.poses.keys() - group.carried
+        hinted_first = hinted(self.hint, group, others, STRICT_HINT_M)
+        group = self.oriented(group)
+        load = group.load
+        assert load
+        destination = self.destination(group)
+        _check_handling(group, load, destination)
+        if support := destination.support:
+            check_meets(group.scene, group.scene.subtree(self.entity), support, repr(self.entity))
+            if support in load.grips:
+                cause = f"{self.entity!r} cannot be put on {support!r}, which it carries"
+                raise Failure(Code.UNSATISFIED, cause, entity=self.entity)
+        group = _kept_level(group, load, destination)
+        sampled = shared_placements(group, destination, f"placements of {self.request.node}")
+        note = partial(self._note_miss, group, destination)
+        goal = self.request.parameters.goal
+        return group, Placing(self.request, goal, destination, lambda: chain(hinted_first, sampled()), note)
+
+    def _note_miss(self, group: GroupState, destination: Destination, failure: Failure) -> None:
+        """A destination that may be met from any side is out of reach alike for all grasps of one tilt."""
+        if destination.turns_freely and not group.arm.under_six_dof and not group.scene.assembly.base:
+            weight = 1 if failure.error.code == Code.OUT_OF_REACH else COLLISION_WEIGHT
+            self.tilt_misses[_tilt(group)] += weight  # type: ignore[assignment]
+
+
+class _RoomForHand(GraspTest):
+    """Whether the hand has room at some placement, or else at a height from which the load may be dropped."""
+
+    def __init__(self, stage: Place) -> None:
+        self._stage = stage
+        self._placing: Placing | None = None
+        self._reaches: Callable[[Transform], bool] = lambda tool: True
+        self._drop_grasps = 0
+
+    def penalty(self, holding: GroupState) -> float:
+        stage = self._stage
+        holding = stage.oriented(holding)
+        if stage.tilt_misses[_tilt(holding)] >= FIRST_TRIES:
+            raise Failure(Code.NO_FREE_SPOT, "no grasp of this tilt reaches the destination")
+        placing = self._placing or self._begin(holding)
+        try:
+            next(placing.placements())
+        except Failure:
+            return 0  # no grasp is to blame, as the stage will say
+        room = HandRoom(holding)
+        if (tool := room.fits_any(_thinned(placing.placements()))) and self._reaches(tool):
+            return 0
+        if self._drop_grasps < DROP_GRASPS and (drop := DropInto(placing)).allowed:
+            best = islice(placing.placements(), RIM_TRIES)
+            if room.fits_any(pose.shifted(UP * drop.longest_fall_m(holding, pose)) for pose in best):
+                self._drop_grasps += 1
+                return 1
+        raise Failure(Code.NO_FREE_SPOT, "the hand has no room at the destination")
+
+    def _begin(self, holding: GroupState) -> Placing:
+        request = self._stage.request
+        destination = self._stage.destination(holding)
+        placements = _replayed(_sample(holding, destination))
+        self._placing = Placing(request, request.parameters.goal, destination, placements)
+        self._reaches = reach_from_somewhere(holding)
+        return self._placing
+
+
+def shared_placements(group: GroupState, destination: Destination, key: str) -> Callable[[], Iterator[Transform]]:
+    """The destination's placements. They depend on no grasp, so a search samples them once for each scene."""
+    state = group.state
+    others = [pose for name, pose in state.poses.items() if name not in group.carried]
+    arms = [joints for name, joints in state.joints.items() if name != group.resource]
+    assert group.load
+    scene = (key, group.resource, group.load.rest_rotation.tobytes(), *map(id, (state.base, *others, *arms)))
+    cached = group.cache.get("placements")
+    if cached is None or cached[0] != scene:
+        cached = group.cache["placements"] = (
+            scene,
+            _replayed(_sample(group, destination)),
+            state,
+        )  # keeps the ids alive
+    placements: Callable[[], Iterator[Transform]] = cached[1]
+    return placements
+
+
+def _sample(group: GroupState, destination: Destination) -> Iterator[Transform | Failure]:
+    """The samplers' placements, or else why there is none."""
+    assert group.load
+    try:
+        yield from chain.from_iterable(sampler(group, group.load, destination) for sampler in PLACEMENT_SAMPLERS)
+    except Failure as failure:
+        yield failure
+
+
+def _replayed(samples: Iterator[Transform | Failure]) -> Callable[[], Iterator[Transform]]:
+    """Gives the same samples again each time, and draws each only once."""
+    (source,) = tee(samples, 1)
+
+    def again() -> Iterator[Transform]:
+        for sample in copy(source):
+            if isinstance(sample, Failure):
+                raise sample
+            yield sample
+
+    return again
+
+
+def _thinned(placements: Iterable[Transform]) -> Iterator[Transform]:
+    """The best few, and then ever fewer of the rest, since each of hundreds of grasps is tried against them."""
+    wanted = 0
+    for index, placement in enumerate(placements):
+        if index == wanted:
+            wanted += 1 + 2 * (index // 24)  # odd, to meet each of the headings that a spot is tried in
+            yield placement
+
+
+def _tilt(group: GroupState) -> bytes:
+    """A key for how the hand leans when its load stands as it is to."""
+    assert group.load
+    x, y, z = group.load.grip.rotation @ group.load.rest_rotation[2]
+    return bytes((np.round([abs(x), abs(y), z], 1) + 0).tobytes())
+
+
+def _check_handling(group: GroupState, load: AttachedObject, destination: Destination) -> None:
+    """Raises if the destination turns the load further than its handling allows."""
+    most_rad = group.constraints.tilt_rad / 2
+    if destination.rotation is None:
+        return
+    if (angle_rad := turned_rad(load, destination.rotation, group.constraints.steady)) > most_rad:
+        cause = f"its goal turns {load.entity!r} by {angle_rad:.2f} rad; its handling allows {most_rad:g}"
+        raise Failure(Code.PARAMETER, cause, entity=load.entity)
+
+
+def _kept_level(group: GroupState, load: AttachedObject, destination: Destination) -> GroupState:
+    """A load with things on it or in it is not tilted on the way, unless it is tilted at either end."""
+    ends = (group.state.poses[load.entity].rotation, destination.rotation)
+    if len(load.grips) == 1 or any(end is not None and turned_rad(load, end, False) > SPILL_RAD / 2 for end in ends):
+        return group
+    constraints = group.constraints
+    return replace(group, constraints=replace(constraints, tilt_rad=min(constraints.tilt_rad, SPILL_RAD)))

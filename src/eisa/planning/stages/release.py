@@ -1,0 +1,80 @@
+"""Opening the jaws, and where that leaves the object."""
+
+import math
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
+from eisa.geometry.support import RESTING_GAP_M
+from eisa.geometry.transform import UP, Transform, cross, norm, rotation_about
+from eisa.isa.errors import Code, Failure
+from eisa.isa.parameters import Release
+from eisa.isa.predicates import AllOf, Clearance, Grasped, Not, Predicate
+from eisa.planning.collision import ARMS_M
+from eisa.planning.constraints import LOOSE_RAD
+from eisa.planning.group import GroupState, PathSegment
+from eisa.planning.jaws import held_width_m, least_gap_m, release_gap_m
+from eisa.planning.stage import Fallback, Solution, Solutions, Stage
+from eisa.planning.state import AttachedObject
+
+HUNG_M = 0.05  # what touches something, with this much air below it, hangs
+
+
+class OpenGripper(Stage):
+    """Opens the jaws as far as there is room for, and predicts where the load comes to rest.
+
+    A plan that `is_recheck` of an earlier one may use up half the margin between two hands, which is there for that.
+    """
+
+    def __init__(self, release: Release, *, is_recheck: bool) -> None:
+        self._release = release
+        self._least_apart_m = ARMS_M / 2 if is_recheck else ARMS_M
+
+    def solutions(self, group: GroupState) -> Solutions:
+        load = group.load
+        assert load
+        subject = self._release.object
+        width_m = held_width_m(group, load)
+        gap_m = release_gap_m(group, load)
+        goal: Predicate = Not(of=Grasped(object=subject, resource=group.selector))
+        if separation_m := self._release.separation:
+            gap_m = max(gap_m, least_gap_m(group, width_m + 2 * separation_m))
+            goal = AllOf(of=(goal, Clearance(subject=group.selector, obstacles=(subject,), distance=separation_m)))
+        after = group.opened(gap_m).with_grasp_target(None)
+        if taker := group.state.holder(subject.id, group.resource):
+            yield Fallback(partial(_check_hands_apart, after, taker, self._least_apart_m))
+        elif not load.jointed:
+            after = after.moving(_fallen(group, load))
+        segments = [PathSegment("open", group.joints[None], gap_m)]
+        with suppress(Failure):
+            segments += after.sidestep(subject.id, group.limb.jaws.aside_m(width_m, gap_m))
+        yield Solution(after.at(segments[-1].path[-1]), tuple(segments), goal, handled=group.scene.subtree(subject.id))
+
+
+def _check_hands_apart(giver: GroupState, taker: str, least_m: float) -> float:
+    """Raises unless the two hands of a handover keep their clearance as the giver opens. It only chooses grasps."""
+    holder = replace(giver, resource=taker)
+    for hand in (holder, giver):
+        hit = hand.checker().allow(giver.scene.collider.names, holder.carried, -math.inf).collision(hand.joints)
+        if hit and hit.distance_m < least_m:
+            raise hit.failure(Code.NO_GRASP, "as one hand closes and the other opens")
+    return 0
+
+
+def _fallen(group: GroupState, load: AttachedObject) -> dict[str, Transform]:
+    """Where the load should come to rest, if it drops straight down."""
+    scene = group.scene
+    poses = group.state.poses
+    held = group.carried
+    below = (scene.solid(name).moved(pose) for name, pose in poses.items() if name not in held)
+    pose = poses[load.entity]
+    axis = cross(pose.rotation @ load.rest_rotation[2], UP)
+    if group.arm.under_six_dof and 0 < norm(axis) < 2 * LOOSE_RAD:  # on an edge, from which it tips back
+        pose = Transform(pose.position, rotation_about(axis, math.asin(norm(axis))) @ pose.rotation)
+    drop_m = min((scene.drop_m(load.entity, pose, solid) for solid in below), default=math.inf)
+    if drop_m > HUNG_M and scene.distance_m(group.state, held, poses.keys() - held, 1) < RESTING_GAP_M:
+        return {}
+    if not 0 < drop_m < math.inf:
+        return {}
+    change = pose.shifted(-UP * drop_m) @ poses[load.entity].inverse()
+    return {name: change @ poses[name] for name in held & poses.keys()}
