@@ -97,6 +97,9 @@ def test_a_sound_run_is_the_same_bit_for_bit_without_it(robot):
         (lambda q, v: Command({"arm": JointCommand(q + 0.3, v)}), "over its 2.175/s"),
         (lambda q, v: Command({"arm": JointCommand(q, v)}, {"eef": GripCommand(0, math.nan)}), "finite"),
         (lambda q, v: Command({"arm": JointCommand(q, v)}, {"eef": GripCommand(0, -5)}), "negative"),
+        (lambda q, v: Command({"arm": JointCommand(q, v, np.full(7, 20.0))}), "over its effort limit of 12"),
+        (lambda q, v: Command({"arm": JointCommand(q, v, v * math.nan)}), "exert nan"),
+        (lambda q, v: Command({"arm": JointCommand(q, v, v[:6])}), "effort must be an array of 7"),
         (lambda q, v: Command(), "silent"),
         (lambda q, v: None, "silent"),
     ],
@@ -108,6 +111,17 @@ def test_a_bad_or_missing_command_begins_a_stop_in_the_same_period(spoil, words)
     assert words in rig.fault.message
     assert rig.tap.sent[-1].joints["arm"].velocity[0] == pytest.approx(1 - DECELERATION * PERIOD_S)
     rig.assert_braked()
+
+
+def test_an_effort_reaches_the_servos_and_lasts_only_while_it_is_sent():
+    rig = Rig()
+    command = JointCommand(rig.aim, np.zeros(7), 45 * np.eye(7)[0])
+    assert len(command) == 2  # as drivers unpack it
+    for _ in range(40):
+        rig.supervisor.apply(Command({"arm": command}))
+    assert rig.joints[0] - rig.aim[0] == pytest.approx(45 / 4500, rel=0.02)
+    rig.idle(40)
+    assert (rig.joints[0], rig.fault) == (pytest.approx(rig.aim[0], abs=1e-4), None)
 
 
 def test_silence_at_rest_is_no_fault():

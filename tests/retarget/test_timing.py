@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from eisa.executor.control.joint_trajectory import JointTrajectoryController
-from eisa.hardware.protocol import GripCommand
+from eisa.executor.control.controller import Slowdown
+from eisa.executor.control.trajectory import TrajectoryController
 from eisa.planning.scene import PlanningScene
 from eisa.retarget import Hold, time_scale
 from eisa.retarget.action import MotionBounds
@@ -48,20 +48,25 @@ def test_tg2c_a_timed_path_keeps_its_shape_and_its_limits_and_wastes_no_time(rig
     assert 0.3 < (peaks(arm, trajectory.positions) / limits).max() < 1
 
 
+def step(controller):
+    controller.advance()
+    return controller.position
+
+
 @pytest.mark.parametrize("limits", LIMITS)
 def test_a_stop_and_restart_at_any_moment_keeps_to_the_limits(rig, limits):
     arm, _, path = rig
     trajectory = timed(rig, limits)
     for moment in np.linspace(1, len(trajectory.positions) - 2, 9).astype(int):
-        controller = JointTrajectoryController(path[0], GripCommand(0.08, 10), PERIOD_S, trajectory.limits)
+        controller = TrajectoryController(path[0], PERIOD_S, trajectory.limits)
         controller.play(trajectory)
-        sent = [controller.command().position for _ in range(moment)]
-        controller.brakes["test"] = 0
-        while not controller.still:
-            sent.append(controller.command().position)
-        controller.brakes.clear()
+        sent = [step(controller) for _ in range(moment)]
+        controller.stop(Slowdown.PAUSE)
+        while not controller.at_rest:
+            sent.append(step(controller))
+        controller.resume(Slowdown.PAUSE)
         while controller.playing:
-            sent.append(controller.command().position)
+            sent.append(step(controller))
         assert (peaks(arm, sent) <= limits).all()
         assert sent[-1] == pytest.approx(path[-1])
 

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from eisa.executor.context import Behavior, ExecutionContext
+from eisa.executor.control.controller import Slowdown
 from eisa.executor.motion_plan import MotionPlan
 from eisa.executor.motion_request import constrained, plan_and_execute
 from eisa.executor.next_best_view import View, ViewConstraint, close_ups, survey, way_to, working_area, wrist_camera
@@ -156,11 +157,11 @@ class Search:
         for _ in plan_and_execute(context, planned):
             yield
             if not self._pending():
-                context.controller.brakes["looking"] = 0
+                context.controller.stop(Slowdown.TARGET_SEEN)
             else:
-                context.controller.brakes.pop("looking", None)
-            if "looking" in context.controller.brakes and context.controller.still:
+                context.controller.resume(Slowdown.TARGET_SEEN)
+            if context.controller.slowed_by(Slowdown.TARGET_SEEN) and context.controller.at_rest:
                 context.controller.drop()
                 context.manager.reservations.leave(context.resource)
                 break
-        context.controller.brakes.pop("looking", None)
+        context.controller.resume(Slowdown.TARGET_SEEN)

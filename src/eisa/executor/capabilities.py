@@ -24,6 +24,7 @@ from eisa.robots.skills.engine import PLANNER
 
 @lru_cache(maxsize=16)
 def capability_profile(robot: Robot, info: DriverInfo) -> CapabilityProfile:
+    """What an executor of this robot and driver publishes about itself."""
     choices = robot.embodiment.skill_profile.model_dump(
         mode="json", include=set(SkillChoices.model_fields), exclude_none=True
     )
@@ -46,7 +47,7 @@ def capability_profile(robot: Robot, info: DriverInfo) -> CapabilityProfile:
         robot_id=robot.id,
         contract_id=robot.embodiment.skill_profile.contract_id,
         versions=VersionRange(lowest=EISA_VERSION, highest=EISA_VERSION),
-        features=(PROJECTED, *[ARM_CLEARANCE] * (len(robot.manipulators) > 1)),
+        features=(PROJECTED, ARM_CLEARANCE) if len(robot.manipulators) > 1 else (PROJECTED,),
         operations=described,
         resources=tuple(
             _resource(robot, name) for name in robot.skills.resources if robot.hands.get(name, name) == name

@@ -1,6 +1,6 @@
 """An idle executor's memory as JSON data, so that a trace may begin in the middle of a session.
 
-A *component* is a part of the executor with state of its own, such as the world model or a pilot. Its attributes are
+A *component* is a part of the executor with state of its own, such as a controller. Its attributes are
 either *values*, which are copied, or equipment, such as models and caches, which a fresh executor builds for itself.
 Restoring imports nothing, and makes only containers and the value classes below, so a trace cannot run code.
 """
@@ -35,11 +35,11 @@ COLLECTIONS: dict[str, Any] = {each.__name__: each for each in (list, tuple, set
 
 
 class _Equipment(Exception):
-    """The thing is no value."""
+    """Raised for a thing that is no value."""
 
 
 def save(root: object) -> Callable[[], dict[str, Any]]:
-    """Quickly copies what may change. The function does the slow part, on any thread and at any later time.
+    """Quickly copies what may change. The function that it gives does the slow part, on any thread and at any time.
 
     Its `attributes` go by path. A value that is no JSON scalar is `[index]` into `values`, where it stands once.
     """
@@ -80,7 +80,7 @@ def _encoded(copies: dict[str, Any]) -> dict[str, Any]:
 
 
 def restore(root: object, saved: dict[str, Any]) -> None:
-    """Raises `ValueError` if the data is damaged, or names a class that this version lacks."""
+    """Sets the saved values on a fresh executor. Raises `ValueError` if they are damaged, or name an unknown class."""
     components = _components(root)
     values = list[Any]()
 
@@ -104,7 +104,7 @@ def restore(root: object, saved: dict[str, Any]) -> None:
 
 
 def _components(root: object) -> dict[str, object]:
-    """Each once, by its first path from the root. A dictionary of them, such as the pilots, adds its keys."""
+    """Each component once, by its first path from the root. A dictionary of them adds its keys to the path."""
     found = {}
     seen = {id(root)}
     queue = deque([("", root)])
@@ -132,7 +132,7 @@ def _is_value_class(kind: Any) -> bool:
 
 
 class _Encoder:
-    """Each of `values` is a kind and its parts, and refers only to those before it."""
+    """Builds `values`, each of which is a kind and its parts, and refers only to those before it."""
 
     def __init__(self) -> None:
         self.values: list[list[Any]] = []

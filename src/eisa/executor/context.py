@@ -1,4 +1,4 @@
-"""What an opcode's behaviour works with while its instruction runs. A behaviour yields to let one tick pass."""
+"""What an opcode's behavior works with while its instruction runs. A behavior yields to let one tick pass."""
 
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, field
@@ -7,8 +7,11 @@ from typing import Any, Protocol, TypeVar
 
 from pydantic import JsonValue
 
+from eisa.executor.control.controller import Slowdown
+from eisa.executor.control.gripper import GripperController
 from eisa.executor.control.joint_trajectory import JointTrajectoryController
 from eisa.executor.control.manager import ControllerManager
+from eisa.executor.control.trajectory import TrajectoryController
 from eisa.executor.predicates.evaluate import PredicateEvaluator
 from eisa.executor.predicates.temporal import TemporalPredicate, Verdict
 from eisa.executor.world_model import WorldModel
@@ -25,16 +28,19 @@ Behavior = Generator[None, None, T]
 
 
 class Monitor(Protocol):
-    def check(self) -> None: ...
+    """A check that runs in each period of a motion."""
+
+    def check(self) -> None:
+        """Raises `Failure` if the motion must not go on."""
 
 
 @dataclass(eq=False)
 class ExecutionContext:
-    """`resource` is empty for an instruction that moves nothing. `halt` stops a scope.
+    """The state of one running instruction, and its access to the robot.
 
-    `borrow` binds the first of some resources that is free, if one is, to an instruction that began with none.
-
-    `active_s` is its own clock, which stands still while it is paused. The other fields gather its result.
+    `resource` is empty for one that moves nothing. `halt` stops a scope. `borrow` binds the first free one of some
+    resources to an instruction that began with none. `active_s` is its own clock, which stands still while it is
+    paused. The other fields gather its result.
     """
 
     instruction: Instruction
@@ -55,18 +61,31 @@ class ExecutionContext:
 
     @cached_property
     def world(self) -> WorldModel:
+        """The world model."""
         return self.manager.world
 
     @property
-    def controller(self) -> JointTrajectoryController:
+    def controller(self) -> TrajectoryController:
+        """The controller of its joint group, be that an arm or the base."""
         return self.manager.controllers[self.resource]
 
     @property
+    def arm(self) -> JointTrajectoryController:
+        """The same controller, for an instruction that is known to move an arm."""
+        return self.manager.arms[self.resource]
+
+    @property
+    def gripper(self) -> GripperController:
+        """The controller of that arm's end effector."""
+        return self.manager.grippers[self.resource]
+
+    @property
     def touchable(self) -> frozenset[str]:
+        """The entities that the instruction allows the robot to touch."""
         return self.constraints.touchable if self.constraints else frozenset()
 
     def plan_async(self, work: Callable[[GroupState], T]) -> Behavior[T]:
-        """Plans outside the tick, if the station has a worker for that. The arm holds still meanwhile."""
+        """Plans outside the tick, if the manager has a worker for that. The arm holds still meanwhile."""
         state = self.manager.reservations.forecast(self.world.scene, self.manager.state(self.resource))
         group = GroupState(self.manager.scene, state, self.resource)
         if self.manager.worker is None:
@@ -78,7 +97,7 @@ class ExecutionContext:
         return future.result()
 
     def await_true(self, predicate: Condition, within_s: float) -> Behavior[Verdict]:
-        """The first true verdict, or the last one. A `hold_for` adds to the time allowed."""
+        """Waits for a predicate, and gives its first true verdict or its last. A `hold_for` adds to the time."""
         watch = TemporalPredicate(predicate, self.evaluator)
         provisional = False
         end_s = self.active_s + within_s + watch.needs_s
@@ -90,7 +109,7 @@ class ExecutionContext:
         return verdict
 
     def require(self, predicate: Condition, within_s: float, code: str = Code.GOAL_NOT_REACHED) -> Behavior[None]:
-        """Keeps the verdict as evidence, and raises unless it is true."""
+        """Waits for a predicate, keeps the verdict as evidence, and raises unless it is true."""
         verdict = yield from self.await_true(predicate, within_s)
         self.evidence += verdict.evidence
         if verdict.truth != "true":
@@ -99,6 +118,7 @@ class ExecutionContext:
             raise Failure(Code.GOAL_UNVERIFIED if unknown else code, str(verdict), **details)
 
     def revalidate(self) -> Behavior[None]:
+        """Raises unless the predicates that the contract asks to have checked again still hold."""
         kept = len(self.evidence)
         for predicate in self.instruction.contract.policy.revalidate:
             yield from self.require(predicate, 0, Code.UNSATISFIED)
@@ -106,8 +126,8 @@ class ExecutionContext:
 
     def brake(self) -> Behavior[None]:
         """Brings the arm to rest on its path. It goes on at the next tick, unless its trajectory is dropped."""
-        self.controller.brakes["behaviour"] = 0
-        while not self.controller.still:
+        self.controller.stop(Slowdown.BEHAVIOR)
+        while not self.controller.at_rest:
             yield
         yield  # to see it at rest
-        del self.controller.brakes["behaviour"]
+        self.controller.resume(Slowdown.BEHAVIOR)

@@ -1,18 +1,17 @@
 """A running instruction's contract (A.3), tick by tick: what is checked before, throughout and after, and its stop."""
 
 import logging
-import math
 from typing import Any, NamedTuple
 from uuid import uuid4
 
 from eisa.executor.context import Behavior, ExecutionContext
+from eisa.executor.control.controller import Slowdown
 from eisa.executor.monitors.tracking_error import FollowingMonitor
 from eisa.executor.opcodes.base import Operation
 from eisa.executor.predicates.evaluate import claim
 from eisa.executor.predicates.temporal import TemporalPredicate
 from eisa.executor.references import check_references
 from eisa.executor.safety.monitor import SafetyMonitor
-from eisa.hardware.protocol import GripCommand
 from eisa.isa.errors import Code, Error, Failure
 from eisa.isa.events import EventKind, Evidence, State
 from eisa.isa.instruction import Instruction
@@ -21,34 +20,37 @@ from eisa.isa.safety import StopMode
 
 DEFAULT_TIMEOUT_S = 300.0
 RINGING_S = 2.0  # the longest wait for an arm that was told to stop to be seen at rest
-SLACK_M = 0.003  # by which jaws that are stopped half way open, so that they press on nothing
 
 
 class Outcome(NamedTuple):
+    """How an instruction ends."""
+
     state: State
     error: Error | None = None
 
     @classmethod
     def of(cls, error: Error) -> "Outcome":
+        """The outcome that an error stands for."""
         states = {"TIMEOUT": State.TIMED_OUT, "CANCELLED": State.CANCELLED}
         return cls(states.get(error.code.partition(".")[0], State.FAILED), error)
 
 
 def timeout_s(instruction: Instruction) -> float:
+    """The least of an instruction's timeouts, or else the default."""
     timeouts = instruction.safety.timeout
     given = [each for each in (instruction.contract.timeout, timeouts and timeouts.max_duration) if each]
     return min(given, default=DEFAULT_TIMEOUT_S + (getattr(instruction.parameters, "duration", 0) or 0))
 
 
 def internal(fault: Exception) -> Failure:
-    """A fault of ours or of a plug-in's must still end the instruction, and stop the arm."""
+    """Logs a fault of ours or of a plug-in's as a failure, which still ends the instruction and stops the arm."""
     diagnostic = uuid4().hex[:12]
     logging.getLogger("eisa").error("internal fault %s", diagnostic, exc_info=fault)
     return Failure(Code.INTERNAL, f"internal fault {diagnostic}: {fault!r:.200}", diagnostic_id=diagnostic)
 
 
 def _by_cause(failure: Failure, evidence: list[Evidence]) -> Failure:
-    """Harm, and a world that only fails to come to rest, have codes of their own: to redo a step mends neither."""
+    """Gives harm, and a world that only fails to come to rest, their own codes: to redo a step mends neither."""
     false = {each.claim for each in evidence if each.truth == "false"}
     if claim(Unharmed()) in false:
         return Failure(Code.SIDE_EFFECT, str(failure), **failure.error.details)
@@ -58,23 +60,26 @@ def _by_cause(failure: Failure, evidence: list[Evidence]) -> Failure:
 
 
 class Execution:
-    """`ending` is the outcome that it is headed for; it gets there once its arm has stopped."""
+    """Runs one instruction under its contract. `ending` is the outcome that it gets once its arm has stopped."""
 
     def __init__(self, operation: Operation[Any], context: ExecutionContext) -> None:
         self.context = context
         self.guard = SafetyMonitor(context)
         self.paused = False
         self.ending: Outcome | None = None
-        self._operation, self._behavior = operation, self._whole()
+        self._operation = operation
+        self._behavior = self._whole()
         contract = context.instruction.contract
         self._timeout_s = timeout_s(context.instruction)
         kept = (*contract.invariants, *getattr(operation.parameters, "maintain", ()))
         self._invariants = [TemporalPredicate(predicate, context.evaluator) for predicate in kept]
         self._failure = TemporalPredicate(contract.failure, context.evaluator) if contract.failure else None
         self._following = contract.policy.following and FollowingMonitor(context, contract.policy.following)
-        self._started_s = self._moving_s = context.world.time_s
+        self._started_s = context.world.time_s
+        self._moving_s = context.world.time_s
 
     def tick(self, pausing: bool) -> Outcome | None:
+        """Runs one period, and gives the outcome once there is one."""
         context = self.context
         try:
             if self.ending:
@@ -82,7 +87,8 @@ class Execution:
             else:
                 self._watch()
                 self._pause(pausing)
-                if self.paused or (context.resource and context.controller.frozen_gap_m is not None):
+                gripper = context.manager.grippers.get(context.resource)
+                if self.paused or (gripper and gripper.frozen):
                     self._watch_stop()
                 elif self.ending is None:
                     next(self._behavior)
@@ -95,7 +101,7 @@ class Execution:
         return self.ending if self.ending and self._stopped() else None
 
     def end(self, error: Error, mode: StopMode = "controlled") -> None:
-        """The first reason stands unless safety overrules it, and a later one may make the stop harder."""
+        """Begins to stop. The first reason stands unless safety overrules it; a later one may make the stop harder."""
         context = self.context
         first = self.ending and self.ending.error
         if self.ending is None or (error.matches("SAFETY") and first and first.matches("CANCELLED", "TIMEOUT")):
@@ -110,60 +116,49 @@ class Execution:
                 )
         context.manager.emergency_stop |= mode == "emergency"
         if context.resource:
-            controller = context.controller
-            controller.brakes["ending"] = 0
-            controller.protective |= mode != "controlled"
-            if controller.jaws_moving or (controller.grip.gap_m == 0 and context.resource not in context.world.grasps):
-                controller.grip = GripCommand(context.world.gap_m(context.resource) + SLACK_M, controller.grip.force_n)
-                controller.jaws_moving = False
-                controller.frozen_gap_m = None
-            elif context.resource in context.world.grasps:  # a grip that had begun to slacken is made firm again
-                controller.grip = controller.grip._replace(gap_m=0)
+            context.manager.stop(context.resource, Slowdown.ENDING, protective=mode != "controlled")
 
     def _watch_stop(self) -> None:
-        """An arm that is slowing down, or held still, can run into things as well as any."""
+        """Monitors an arm that is slowing down or held still, which can run into things as well as any."""
         context = self.context
-        if self.ending and context.resource and not context.controller.still:
+        if self.ending and context.resource and not context.controller.at_rest:
             self.guard.check()
-        for sentry in context.stop_monitors:
+        for monitor in context.stop_monitors:
             try:
-                sentry.check()
+                monitor.check()
             except Failure as failure:
                 if failure.error.matches("SAFETY"):
                     raise
-                context.controller.protective |= not context.controller.still
+                context.controller.brake_hard()
 
     def _stopped(self) -> bool:
         context = self.context
         world = self.context.world
         if not context.resource:
             return True
-        if not context.controller.still:
+        if not context.controller.at_rest:
             self._moving_s = world.time_s
             return False
         error = self.ending and self.ending.error
         if error and not world.arm_at_rest(context.resource) and world.time_s - self._moving_s < RINGING_S:
             return False
-        held_back = context.controller.error(world.joints(context.resource)) @ context.controller.heading > 0
-        pushing = error and error.matches("SAFETY") and held_back  # then it gives way, to where it really is
-        context.controller.rest_at(world.joints(context.resource) if pushing else context.controller.position)
-        context.controller.brakes = {}
-        context.controller.speed_cap = math.inf
-        context.controller.frozen_gap_m = None
+        controller = context.controller
+        held_back = world.error(context.resource, controller.position) @ controller.heading > 0
+        if error and error.matches("SAFETY") and held_back:  # it gives way, to where it really is
+            controller.rest_at(world.joints(context.resource))
+        context.manager.reset(context.resource)
         return True
 
     def _pause(self, pausing: bool) -> None:
-        context = self.context
-        if not context.resource:
+        manager = self.context.manager
+        resource = self.context.resource
+        if not resource:
             self.paused = pausing
         elif pausing:
-            context.controller.brakes["pause"] = 0
-            self.paused = self.paused or (
-                context.controller.still
-                and (not context.controller.jaws_moving or context.controller.frozen_gap_m is not None)
-            )
+            manager.stop(resource, Slowdown.PAUSE)
+            self.paused = self.paused or manager.at_rest(resource)
         else:
-            context.controller.brakes.pop("pause", None)
+            manager.resume(resource, Slowdown.PAUSE)
             self.paused = False
 
     def _whole(self) -> Behavior[None]:
@@ -204,5 +199,6 @@ class Execution:
             raise Failure(Code.FAILURE_PREDICATE, f"the failure predicate came true: {verdict}")
         if world.time_s - self._started_s > self._timeout_s:
             unmet = "".join(f"; {each}" for each in context.evidence if each.truth != "true")
-            unmet += "; a person is too near" * bool(context.resource and "person" in context.controller.brakes)
+            if context.resource and context.controller.slowed_by(Slowdown.PERSON):
+                unmet += "; a person is too near"
             raise Failure(Code.TIMEOUT, f"not done within {self._timeout_s:g} s{unmet}", timeout_s=self._timeout_s)

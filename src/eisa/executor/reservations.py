@@ -1,7 +1,7 @@
 """Keeps arms that work at once apart. It fails closed: an arm moves only on a path that is known to be its own.
 
-Each plan is made against the other arms as they will stand at the end of theirs, and is then reserved. A leg starts
-only when every leg that an earlier plan has near it is done. No plan waits for a later one, so none waits for ever.
+Each plan is made against the other arms as they will stand at the end of theirs, and is then reserved. A segment starts
+only when every segment of an earlier plan near it is done. No plan waits for a later one, so none waits for ever.
 """
 
 from collections.abc import Iterator, Mapping
@@ -10,7 +10,7 @@ from typing import Literal
 
 from scipy.spatial.distance import cdist
 
-from eisa.executor.control.joint_trajectory import JointTrajectoryController
+from eisa.executor.control.trajectory import TrajectoryController
 from eisa.geometry.transform import Array
 from eisa.planning.group import GroupState, PathSegment
 from eisa.planning.scene import PlanningScene
@@ -21,9 +21,9 @@ APART_M = 0.04  # between the spheres round two arms that both move
 
 @dataclass(eq=False)
 class Reservation:
-    """One arm's plan. `sweeps` has the spheres that each leg passes through, and `segment` is the one under way.
+    """One arm's planned path. `sweeps` has the spheres that each segment passes, and `segment` is the one under way.
 
-    `gates` has for each leg the earlier lanes that it comes near, with the last such leg of each.
+    `gates` has for each segment the earlier reservations that it comes near, with the last such segment of each.
     """
 
     resource: str
@@ -35,23 +35,28 @@ class Reservation:
 
     @classmethod
     def of(cls, group: GroupState, segments: list[PathSegment], earlier: list["Reservation"]) -> "Reservation":
+        """Reserves these segments, behind the `earlier` reservations."""
         checker = group.checker()
-        lane = cls(
+        reservation = cls(
             group.resource,
             segments[-1].path[-1] if segments else group.joints,
             [checker.swept(segment.path) for segment in segments],
         )
-        lane.gates = [list(_crossings(sweep, earlier)) for sweep in lane.sweeps]
-        return lane
+        reservation.gates = [list(_crossings(sweep, earlier)) for sweep in reservation.sweeps]
+        return reservation
 
     def waits_for(self, segment: int) -> "Reservation | None":
+        """The reservation that has yet to pass where this segment goes, if any has."""
         return next(
             (other for other, last in self.gates[segment] if other.state != "done" and other.segment <= last), None
         )
 
 
 class Reservations:
-    """`planner` is the arm that plans now. Those in `stuck` found no plan, and `busy_s` is when each last had work."""
+    """The open reservations, as `lanes` by resource.
+
+    `planner` is the arm that plans now. Those in `stuck` found no plan, and `busy_s` is when each last had work.
+    """
 
     def __init__(self) -> None:
         self.lanes: dict[str, Reservation] = {}
@@ -59,22 +64,23 @@ class Reservations:
         self.stuck: set[str] = set()
         self.busy_s: dict[str, float] = {}
 
-    def may_plan(self, resource: str, controllers: Mapping[str, JointTrajectoryController]) -> bool:
-        """Not beside another's planning, nor while an arm moves with no lane."""
+    def may_plan(self, resource: str, controllers: Mapping[str, TrajectoryController]) -> bool:
+        """Whether an arm may plan now: not while another does, nor while one moves with no reservation."""
         return self.planner is None and all(
-            name == resource or name in self.lanes or controller.still for name, controller in controllers.items()
+            name == resource or name in self.lanes or controller.at_rest for name, controller in controllers.items()
         )
 
     def forecast(self, scene: PlanningScene, state: SceneState) -> SceneState:
-        for lane in self.lanes.values():
-            state = GroupState(scene, state, lane.resource).at(lane.end).state
+        """The state with each arm at the end of its reserved path."""
+        for reservation in self.lanes.values():
+            state = GroupState(scene, state, reservation.resource).at(reservation.end).state
         return state
 
     def leave(self, resource: str, *, done: bool = False) -> None:
-        """Call it only with the arm at rest."""
-        if lane := self.lanes.pop(resource, None):
-            lane.state = "done" if done else "abandoned"
-            lane.gates = []
+        """Ends an arm's reservation and its turn to plan. Call it only with the arm at rest."""
+        if reservation := self.lanes.pop(resource, None):
+            reservation.state = "done" if done else "abandoned"
+            reservation.gates = []
         self.planner = None if self.planner == resource else self.planner
         self.stuck.discard(resource)
 

@@ -6,7 +6,6 @@ from dataclasses import replace
 from eisa.executor.context import Behavior, ExecutionContext
 from eisa.executor.predicates.relations import squeeze_n
 from eisa.executor.right_of_way import RightOfWay
-from eisa.hardware.protocol import GripCommand
 from eisa.isa.errors import Code, Error, Failure
 from eisa.isa.events import EventKind
 
@@ -23,8 +22,9 @@ def with_retries(
     *,
     retreats: bool = False,
 ) -> Behavior[None]:
+    """Runs an attempt, and again after each failure that is `recoverable` or that the contract lets it wait out."""
     policy = context.instruction.contract.policy
-    yielding = RightOfWay(context, retreats=retreats)
+    right_of_way = RightOfWay(context, retreats=retreats)
     while True:
         try:
             return (yield from attempt())
@@ -32,11 +32,11 @@ def with_retries(
             failure = raised
             error = raised.error
         if error.matches("PLANNING") and (intruders := _intruders(context, error)):
-            if not (yield from _wait_for_way(context, intruders)):
+            if not (yield from _wait_for_path(context, intruders)):
                 cause = f"the way stays shut: {error.message}"
                 raise Failure(Code.BLOCKED, cause, **error.details) from None
             continue
-        if error.matches("PLANNING") and (yield from yielding.wait()):
+        if error.matches("PLANNING") and (yield from right_of_way.wait()):
             continue
         tracked = error.code == Code.TARGET_MOVED and policy.on_target_motion == "track"
         lost = error.code == Code.LOST_TRACK and error.details.get("moving") is True
@@ -84,8 +84,8 @@ def _intruders(context: ExecutionContext, error: Error) -> list[str]:
     return [name for name in lately if error.code == Code.SEARCH_EXHAUSTED or (isinstance(pair, list) and name in pair)]
 
 
-def _wait_for_way(context: ExecutionContext, intruders: list[str]) -> Behavior[bool]:
-    """Until one of them has moved on. The instruction's timeout bounds how often."""
+def _wait_for_path(context: ExecutionContext, intruders: list[str]) -> Behavior[bool]:
+    """Waits until one of them has moved on. The instruction's timeout bounds how often."""
     world = context.world
     began_s = context.active_s
     context.emit(EventKind.REFERENCE_UPDATED, change="in the way", entities=intruders)
@@ -112,7 +112,7 @@ def _regrip(context: ExecutionContext, entity: str) -> bool:
     grips = {name: to_tool @ world.poses[name] for name in load.grips}
     to_object = grips[load.entity].inverse()
     contact = to_object.apply(load.grip.apply(load.grasp.contact))
-    pinch = load.grasp._replace(tool=to_object, contact=contact, width_m=world.gap_m(resource))
-    grasp.load = replace(load, grips=grips, grasp=pinch, force_n=min(2 * load.force_n, load.ceiling_n))
-    context.manager.controllers[resource].grip = GripCommand(0, grasp.load.force_n)
+    parallel_grasp = load.grasp._replace(tool=to_object, contact=contact, width_m=world.gap_m(resource))
+    grasp.load = replace(load, grips=grips, grasp=parallel_grasp, force_n=min(2 * load.force_n, load.ceiling_n))
+    context.manager.grippers[resource].hold(0, grasp.load.force_n)
     return True

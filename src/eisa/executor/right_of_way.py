@@ -12,14 +12,14 @@ STAND_OFF_S = 0.5  # both stuck for this long
 
 
 class RightOfWay:
-    """With `retreats`, the instruction allows its arm to go back to `ready` on the way."""
+    """Makes one arm yield to the others. With `retreats`, its instruction lets it go back to `ready` for that."""
 
     def __init__(self, context: ExecutionContext, *, retreats: bool) -> None:
         self._context = context
         self._retreats = retreats
 
     def wait(self) -> Behavior[bool]:
-        """Whether things have changed so that it is worth planning again."""
+        """Waits for the other arms, and says whether it is now worth planning again."""
         context = self._context
         reservations = self._context.manager.reservations
         others = [name for name in context.world.assembly.limbs if name != context.resource]
@@ -29,7 +29,7 @@ class RightOfWay:
         before = {name: reservations.lanes.get(name) for name in others}
         stuck_s = context.active_s
         reservations.stuck.add(context.resource)
-        while all(reservations.lanes.get(name) in (lane, None) for name, lane in before.items()):
+        while all(reservations.lanes.get(name) in (earlier, None) for name, earlier in before.items()):
             if not (busy := self._busy(others)):
                 return False
             if not reservations.stuck.issuperset(busy):

@@ -1,8 +1,9 @@
-"""From what each controller is to do in a period to the one command that a driver gets."""
+"""Transports, which put the payload of each endpoint into the one command that a driver gets."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any, ClassVar
 
 from eisa.hardware.protocol import Command, GripCommand, JointCommand, Twist
@@ -11,10 +12,11 @@ from eisa.robots.skills import ProfileError, RuntimeEndpointTarget
 from eisa.robots.skills.endpoints import JOINT_TRANSPORT, TWIST_TRANSPORT
 
 RuntimeCommandFrame = Mapping[RuntimeEndpointTarget, object]
+Route = Callable[[Any, Command], Command]  # adds one endpoint's payload to a command
 
 
 class EndpointCommandTransport(Model, ABC):
-    """Takes payloads of exactly its `payload_types`."""
+    """Encodes payloads of exactly its `payload_types` for one kind of endpoint."""
 
     transport_id: ClassVar[str]
     payload_types: ClassVar[tuple[type, ...]]
@@ -25,6 +27,8 @@ class EndpointCommandTransport(Model, ABC):
 
 
 class JointTransport(EndpointCommandTransport):
+    """The transport of arms and grippers."""
+
     transport_id = JOINT_TRANSPORT
     payload_types = (JointCommand, GripCommand)
 
@@ -39,6 +43,8 @@ class JointTransport(EndpointCommandTransport):
 
 
 class TwistTransport(EndpointCommandTransport):
+    """The transport of a mobile base."""
+
     transport_id = TWIST_TRANSPORT
     payload_types = (Twist,)
 
@@ -50,7 +56,7 @@ TRANSPORTS: list[EndpointCommandTransport] = [JointTransport(), TwistTransport()
 
 
 class EndpointCommandRouter:
-    """Raises `ProfileError` unless each target has exactly one transport, and each transport a target."""
+    """Finds each target's transport. Raises `ProfileError` unless each has exactly one, and none is idle."""
 
     def __init__(
         self, transports: Iterable[EndpointCommandTransport], targets: Iterable[RuntimeEndpointTarget]
@@ -69,19 +75,23 @@ class EndpointCommandRouter:
 
     @classmethod
     def serving(cls, targets: Iterable[RuntimeEndpointTarget]) -> "EndpointCommandRouter":
-        """With those of `TRANSPORTS` that the targets name."""
+        """The router with those of `TRANSPORTS` that the targets name."""
         targets = list(targets)
         wanted = {target.transport_id for target in targets}
         return cls([each for each in TRANSPORTS if each.transport_id in wanted], targets)
 
+    def resolve(self, target: RuntimeEndpointTarget) -> Route:
+        """The route to one target, for a controller to keep."""
+        if target not in self._targets:
+            raise ProfileError(f"no endpoint of this robot leads to {target.transport_id}/{target.target_id}")
+        return partial(self._transports[target.transport_id].encode, target.target_id)
+
     def route(self, frame: RuntimeCommandFrame, *, emergency_stop: bool = False) -> Command:
-        """Commands only the endpoints that are in the frame."""
+        """A command for only the endpoints that are in the frame."""
         command = Command(emergency_stop=emergency_stop)
         for target, payload in frame.items():
-            if target not in self._targets:
-                raise ProfileError(f"no endpoint of this robot leads to {target.transport_id}/{target.target_id}")
-            transport = self._transports[target.transport_id]
-            if type(payload) not in transport.payload_types:
+            route = self.resolve(target)
+            if type(payload) not in self._transports[target.transport_id].payload_types:
                 raise ProfileError(f"the transport {target.transport_id!r} takes no {type(payload).__name__}")
-            command = transport.encode(target.target_id, payload, command)
+            command = route(payload, command)
         return command

@@ -9,12 +9,12 @@ from uuid import UUID
 
 import numpy as np
 
-from eisa.executor.control.mobile_base import AS_JOINTS
 from eisa.executor.control.wrench_estimator import WrenchEstimator, arms_without_sensor, senses_of
 from eisa.executor.memory import SWEEP_EVERY_S, Baseline, Memory, Moment, Sweep
 from eisa.executor.pose_tracker import Carried, PoseTracker
 from eisa.geometry.transform import Array, Transform, cross, norm, turn_between
-from eisa.hardware.base_limits import base_moves
+from eisa.hardware.end_effector import EndEffector, ParallelJaw
+from eisa.hardware.joint_group import joint_groups
 from eisa.hardware.protocol import (
     Contact,
     DriverInfo,
@@ -29,7 +29,6 @@ from eisa.hardware.protocol import (
 from eisa.isa.quantities import Timestamp
 from eisa.isa.world import Snapshot
 from eisa.model import Assembly
-from eisa.model.mobile_base import planar
 from eisa.planning.ik import Kinematics
 from eisa.planning.scene import PlanningScene
 from eisa.planning.state import AttachedObject, GraspTarget, SceneState
@@ -37,10 +36,8 @@ from eisa.planning.state import AttachedObject, GraspTarget, SceneState
 REMEMBERED_TICKS = 8
 REVISION_M = 0.001
 REVISION_RAD = 0.01  # a change of this much makes a new revision
-ARM_REST = 0.02  # of each joint, a second
 RESTLESS = 0.02  # metres or radians a second, as of a fan or a pendulum
 LOST_AFTER_S = 0.1  # out of the hand's touch
-WIDTH_ERROR_M = 0.005  # between the jaws' gap and the width of what they hold, as a linkage gives under force
 
 
 @dataclass
@@ -70,7 +67,7 @@ class WipeMark(NamedTuple):
     force_n: float
 
 
-class _Moment(NamedTuple):
+class Reading(NamedTuple):
     """What is remembered of an observation. To keep its contacts too would slow each tick."""
 
     time_s: float
@@ -81,12 +78,13 @@ class _Moment(NamedTuple):
 
 
 class WorldModel:
-    """`grasps`, `grasp_targets` and `tracks` go by resource, and a base has a track too.
+    """The executor's belief about the robot and the scene.
 
+    `groups`, `end_effectors`, `grasps`, `grasp_targets` and `tracks` go by resource, and a base has a track too.
     `poses` are the last known; `now.poses` has only what is in sight.
 
-    A robot that senses no poses starts from the declared ones, and projects what its own hands do to them.
-    One with cameras has `tracker`, and if it senses no contacts it `infers_touch` from its fingers and wrist.
+    A robot that senses no poses starts from the declared ones, and projects what its own hands do to them. One with
+    cameras has `tracker`, and if it senses no contacts it `infers_touch` from its fingers and wrist.
     """
 
     now: Observation
@@ -112,24 +110,31 @@ class WorldModel:
         self.poses: Mapping[str, Transform] = {}
         self.sightings: dict[str, Sighting] = {}
         self.memory = Memory()
-        movers = [*assembly.limbs, *filter(None, [assembly.robot.base])]
-        self.tracks: dict[str, deque[Transform]] = {name: deque(maxlen=REMEMBERED_TICKS) for name in movers}
-        self._history: deque[_Moment] = deque(maxlen=REMEMBERED_TICKS)
+        self.groups = joint_groups(assembly)
+        self.end_effectors: dict[str, EndEffector] = {
+            resource: ParallelJaw(hand.gripper_part, hand.gripper)
+            for resource, hand in assembly.robot.manipulators.items()
+        }
+        self.tracks: dict[str, deque[Transform]] = {name: deque(maxlen=REMEMBERED_TICKS) for name in self.groups}
+        self._history: deque[Reading] = deque(maxlen=REMEMBERED_TICKS)
 
     @property
     def sees_motion(self) -> bool:
-        """It takes two observations to tell."""
+        """Whether it has had the two observations that it takes to tell a velocity."""
         return len(self._history) > 1
 
     @property
     def stamp(self) -> Timestamp:
+        """The time of the latest observation on the wall clock."""
         return Timestamp.at(self.epoch_s + self.time_s)
 
     @property
     def moment(self) -> Moment:
+        """The time and the poses as they are now."""
         return Moment(self.time_s, self.poses)
 
     def update(self, observation: Observation) -> None:
+        """Takes in an observation. A second one of the same time replaces the first."""
         if self._history and observation.time_s == self.time_s:
             self._history.pop()
             for track in self.tracks.values():
@@ -149,7 +154,7 @@ class WorldModel:
             for name in self.tracker.refined:
                 self.sightings[name] = self.sightings[name]._replace(pose=observation.poses[name])
         seen = observation.poses
-        self._history.append(_Moment(self.time_s, observation.joints, observation.grips, seen, observation.base))
+        self._history.append(Reading(self.time_s, observation.joints, observation.grips, seen, observation.base))
         if "object_pose" not in self.info.senses and self.poses:
             grips = ((resource, *grip) for resource, grasp in self.grasps.items() for grip in grasp.load.grips.items())
             seen = {name: self.tool(resource) @ grip for resource, name, grip in grips}
@@ -179,6 +184,7 @@ class WorldModel:
         return {*(grasp.load.entity for grasp in self.grasps.values()), *pinched}
 
     def believe(self, poses: Mapping[str, Transform]) -> None:
+        """Takes these poses as true, and makes a new revision if any has moved."""
         before = self.poses
         self.poses = {**self.poses, **poses}
         if not (moved := [name for name, at in poses.items() if at is not before.get(name) and self._moved(name, at)]):
@@ -202,33 +208,41 @@ class WorldModel:
 
     @property
     def base(self) -> Transform:
+        """The pose of the robot's base."""
         return self.now.base or self.assembly.mount
 
     def arm(self, resource: str) -> Kinematics:
+        """An arm's kinematics, with the base where it is now."""
         return self.scene.arm(resource, self.now.base)
 
+    def past(self, ago: int) -> Reading:
+        """The reading of so many periods ago, or else the oldest that it has."""
+        return self._history[max(0, len(self._history) - 1 - ago)]
+
     def arm_at_rest(self, resource: str) -> bool:
-        """Or the base."""
-        if resource not in self.assembly.limbs:
-            return not base_moves(self._past(1).base, self.now.base, self.info.period_s)
-        before = self._past(1).joints[self.assembly.limbs[resource].manipulator.arm_part].position
-        return bool(np.abs(self.joints(resource) - before).max() < ARM_REST * self.info.period_s)
+        """Whether an arm or the base is seen to have stopped."""
+        return self.groups[resource].at_rest(self.past(1), self.now, self.info.period_s)
 
     def joints(self, resource: str) -> Array:
-        """A base's are those of its helm."""
-        limb = self.assembly.limbs.get(resource)
-        return self.now.joints[limb.manipulator.arm_part].position if limb else planar(self.base) * AS_JOINTS
+        """The measured positions of a joint group."""
+        return self.groups[resource].positions(self.now)
+
+    def error(self, resource: str, commanded: Array) -> Array:
+        """The following error of a joint group: from where it is to these positions."""
+        return self.groups[resource].difference(commanded, self.joints(resource))
 
     def gap_m(self, resource: str, ago: int = 0) -> float:
-        return self._past(ago).grips[self.assembly.limbs[resource].manipulator.gripper_part].gap_m
+        """The measured opening of a hand, now or some periods ago."""
+        return self.end_effectors[resource].state(self.past(ago)).gap_m
 
     def tool(self, resource: str) -> Transform:
+        """The measured pose of an arm's tool point, or of the base."""
         return self.tracks[resource][-1]
 
     def twist(self, entity: str, ago: int = 0) -> tuple[Array, Array] | None:
-        """The velocity of its centre of mass and its spin, between two sightings. None until there are two."""
-        after = self._past(ago)
-        before = self._past(ago + 1)
+        """The velocity of an entity's center of mass and its spin. None until it has been seen twice."""
+        after = self.past(ago)
+        before = self.past(ago + 1)
         if self.tracker and self.tracker.tracks(entity):
             if ago or not (earlier := self.tracker.motion(entity)):
                 return None
@@ -249,7 +263,7 @@ class WorldModel:
         part = self.assembly.limbs[resource].manipulator.arm_part
         if (estimator := self.wrench_estimators.get(resource)) is None:
             return self.now.wrenches[part]
-        states = [self._past(ago).joints[part] for ago in (2, 1, 0)]
+        states = [self.past(ago).joints[part] for ago in (2, 1, 0)]
         return estimator.estimate(states, self.gap_m(resource), self.base)
 
     def wrench(self, resource: str) -> tuple[Array, Array]:
@@ -264,9 +278,9 @@ class WorldModel:
         return force, torque
 
     def velocity_at(self, name: str, point: Array) -> Array:
-        """Of the point, if it went with this entity or with this resource's tool."""
-        after = self._past(0)
-        before = self._past(1)
+        """The velocity of a point that goes with this entity, or with this resource's tool."""
+        after = self.past(0)
+        before = self.past(1)
         if name in self.tracks and name not in after.poses:
             now = self.tracks[name][-1]
             then = self.tracks[name][-min(2, len(self.tracks[name]))]
@@ -276,7 +290,7 @@ class WorldModel:
         return (point - (then @ now.inverse()).apply(point)) / self.info.period_s
 
     def contacts(self, names: frozenset[str]) -> Iterator[Contact]:
-        """Between these and anything else, each with one of these first."""
+        """The contacts between these bodies and anything else, each with one of these first."""
         for contact in self.now.contacts:
             first, second, position, force = contact
             if first in names:
@@ -286,7 +300,7 @@ class WorldModel:
                 yield as_contact((second, first, position, [-force[0], -force[1], -force[2]]))
 
     def estimates(self, entity: str) -> list[Estimate]:
-        """The best first, and none if it is out of sight. A pose that is no camera's counts as exact."""
+        """An entity's pose estimates, the best first; none if it is out of sight. One of no camera's is exact."""
         if entity not in self.now.poses:
             return []
         if self.tracker and (seen := self.tracker.estimates(entity)):
@@ -294,15 +308,16 @@ class WorldModel:
         return [Estimate(entity, "", np.zeros(3), self.time_s, self.now.poses[entity], 1, 0, {})]
 
     def age_s(self, estimate: Estimate) -> float:
+        """How long ago an estimate's frame was taken."""
         return round(self.time_s - estimate.time_s, 9)
 
     def holder(self, entity: str, relation_id: str | None = None) -> str | None:
-        """Of two hands, the one with this grasp, or else the one that took it first."""
+        """The hand that holds an entity. Of two, the one with this grasp, or else the one that grasped first."""
         hands = [resource for resource, grasp in self.grasps.items() if grasp.load.entity == entity]
         return min(hands, key=lambda resource: self.grasps[resource].id != relation_id, default=None)
 
     def state(self, commanded: Mapping[str, Array] | None = None) -> SceneState:
-        """A plan starts from the `commanded` joints. Taking each grip from those makes up for the arm's sag."""
+        """The scene state. To take each grip from the `commanded` joints, where a plan starts, makes up for sag."""
         limbs = self.assembly.limbs
         loads = {}
         joints = commanded or {resource: self.joints(resource) for resource in limbs}
@@ -318,6 +333,7 @@ class WorldModel:
         )
 
     def snapshot(self) -> Snapshot:
+        """The world as a client is shown it."""
         return Snapshot(
             revision=self.revision,
             time_s=self.time_s,
@@ -341,13 +357,10 @@ class WorldModel:
 
     def _in_touch(self, resource: str, load: AttachedObject) -> bool:
         if self.infers_touch:
-            return self.gap_m(resource) > max(load.grasp.width_m - 2 * WIDTH_ERROR_M, load.grasp.width_m / 2)
+            return self.end_effectors[resource].could_hold(load.grasp.width_m, self.now)
         hand = self.assembly.limbs[resource].hand
         contacts = self.contacts(self.scene.subtree(load.entity))
         return "contact" not in self.info.senses or any(contact.second in hand for contact in contacts)
-
-    def _past(self, ago: int) -> _Moment:
-        return self._history[max(0, len(self._history) - 1 - ago)]
 
     def _moved(self, name: str, pose: Transform) -> bool:
         if name not in self.sightings:
@@ -357,4 +370,5 @@ class WorldModel:
 
 
 def net_force(contacts: Iterator[Contact] | list[Contact]) -> Array:
+    """The sum of the contacts' forces."""
     return np.array([*map(sum, zip((0.0, 0.0, 0.0), *(contact.force_n for contact in contacts), strict=True))])

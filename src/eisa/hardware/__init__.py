@@ -1,1 +1,1 @@
-"""Level 5: the driver protocol, the safety supervisor, and the MuJoCo driver."""
+"""Level 5: the driver protocol, joint groups and end effectors, the safety supervisor, and the MuJoCo driver."""

@@ -6,20 +6,20 @@ from typing import NamedTuple
 import mujoco
 import numpy as np
 
+from eisa.geometry.transform import Array
 from eisa.hardware.protocol import JointCommand, JointState
 from eisa.model.assembly import Limb
 
 COMMANDED_SPEED_SLACK = 1.02
 MEASURED_SPEED_SLACK = 1.25
-FOLLOWING_RAD = 0.06
-FOLLOWING_M = 0.01
-LAG_S = 0.04  # a servo may trail by this much of its motion, on top of the following error
 STRAINED_SHARE = 0.98
 STRAINED_S = 0.2
 RESTING_SHARE = 0.01  # of a joint's top speed
 
 
 class Limits(NamedTuple):
+    """The bounds on one joint. `following` is the error by which it may trail its command."""
+
     name: str
     low: float
     high: float
@@ -30,23 +30,26 @@ class Limits(NamedTuple):
 
 
 def limits_of(model: mujoco.MjModel, limb: Limb) -> list[Limits]:
-    found = []
+    """The bounds on each joint of an arm, from its model and its file."""
     arm = limb.manipulator.arm
-    for index, speed, acceleration in zip(limb.joints, arm.max_joint_speed, arm.joint_accelerations, strict=True):
-        low, high = model.jnt_range[index].tolist() if model.jnt_limited[index] else (-math.inf, math.inf)
-        slides = model.jnt_type[index] == int(mujoco.mjtJoint.mjJNT_SLIDE)
-        effort = float(np.abs(model.jnt_actfrcrange[index]).max())
-        following = FOLLOWING_M if slides else FOLLOWING_RAD
-        found.append(Limits(model.joint(index).name, low, high, speed, effort, following, acceleration))
-    return found
+    names = [model.joint(index).name for index in limb.joints]
+    lows, highs = np.where(model.jnt_limited[limb.joints, None], model.jnt_range[limb.joints], [-np.inf, np.inf]).T
+    bounds = (lows, highs, arm.max_joint_speed, limb.max_efforts, limb.following_errors, arm.joint_accelerations)
+    return [Limits(name, *row) for name, row in zip(names, np.array(bounds).T.tolist(), strict=True)]
 
 
 class ArmGuard:
-    """`position` and `velocity` are what the drives were last told. Each check gives its complaint, or None."""
+    """Checks one arm's commands and readings, and brakes it. Each check gives its complaint, or None.
+
+    `position` and `velocity` are what the drives were last told.
+    """
 
     def __init__(self, model: mujoco.MjModel, limb: Limb, start: JointState, period_s: float) -> None:
         self.limits = limits_of(model, limb)
+        self._model = model
+        self._limb = limb
         self._period_s = period_s
+        self._lag_s = limb.manipulator.arm.tolerances.following_lag_s
         self._deceleration = np.array(limb.manipulator.arm.joint_accelerations)
         self.position: list[float] = start.position.tolist()
         self.velocity = [0.0] * len(self.limits)
@@ -56,11 +59,13 @@ class ArmGuard:
 
     @property
     def at_rest(self) -> bool:
+        """Whether the arm is told to stand still, and does."""
         steps = zip(self.limits, self._measured, self._before, strict=True)
         still = all(abs(now - before) <= RESTING_SHARE * joint.speed * self._period_s for joint, now, before in steps)
         return still and not any(self.velocity)
 
     def check_command(self, command: JointCommand) -> str | None:
+        """Checks a command's shape, speed and effort, and that the arm could still stop within its range."""
         period_s = self._period_s
         try:
             rows = zip(self.limits, self.position, command.position.tolist(), command.velocity.tolist(), strict=True)
@@ -78,14 +83,36 @@ class ArmGuard:
                     return f"{name!r} could not have stopped before {end:.3f}, outside {low:g} to {high:g}"
         except (AttributeError, TypeError, ValueError):
             return f"a command needs arrays of {len(self.limits)} positions and velocities"
+        return None if (effort := getattr(command, "effort", None)) is None else self._check_effort(effort)
+
+    def _check_effort(self, efforts: Array) -> str | None:
+        try:
+            for joint, effort in zip(self.limits, efforts.tolist(), strict=True):
+                if not abs(effort) <= joint.effort:
+                    return f"{joint.name!r} was told to exert {effort:.3g}, over its effort limit of {joint.effort:g}"
+        except (AttributeError, TypeError, ValueError):
+            return f"a command's effort must be an array of {len(self.limits)} values"
         return None
 
+    def allow_deflection(self) -> None:
+        """Widens each following error to how far the arm's rated force can bend that servo, where that is further."""
+        limb = self._limb
+        data = mujoco.MjData(self._model)
+        mujoco.mj_kinematics(self._model, data)
+        links = np.diff([*data.xanchor[limb.joints], data.site_xpos[limb.site]], axis=0)
+        reaches_m = np.linalg.norm(links, axis=1)[::-1].cumsum()[::-1]
+        levers = np.where(self._model.jnt_type[limb.joints] == int(mujoco.mjtJoint.mjJNT_SLIDE), 1, reaches_m)
+        bends = (limb.manipulator.arm.rated_force_n * levers / limb.stiffness).tolist()
+        pairs = zip(self.limits, bends, strict=True)
+        self.limits = [joint._replace(following=max(joint.following, bend)) for joint, bend in pairs]
+
     def follow(self, command: JointCommand) -> None:
+        """Notes the command that goes to the drives."""
         self.position = command.position.tolist()
         self.velocity = command.velocity.tolist()
 
     def check_state(self, state: JointState) -> str | None:
-        """Call it once a period. Raises `ValueError` if the reading itself is broken."""
+        """Checks following error, speed and effort, once a period. Raises `ValueError` for a broken reading."""
         measured = state.position.tolist()
         if len(measured) != len(self.limits) or not math.isfinite(sum(measured)):
             raise ValueError(f"it reads {measured} for {len(self.limits)} joint positions")
@@ -94,7 +121,7 @@ class ArmGuard:
         slack_s = MEASURED_SPEED_SLACK * self._period_s
         rows = zip(self.limits, measured, self._before, self.position, self.velocity, strict=True)
         for (name, _, _, most, _, following, _), now, before, aim, velocity in rows:
-            if (error := abs(now - aim)) > following and error > following + LAG_S * abs(velocity):
+            if (error := abs(now - aim)) > following and error > following + self._lag_s * abs(velocity):
                 return f"{name!r} is {error:.3f} from its command, over {following:g}; is the arm blocked?"
             if abs(now - before) > most * slack_s:
                 return f"{name!r} moves at {abs(now - before) / self._period_s:.3g}/s, over its {most:g}/s"

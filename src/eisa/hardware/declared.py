@@ -9,6 +9,8 @@ from eisa.model import Assembly
 
 
 class Declared(NamedTuple):
+    """The entities' poses and the mechanisms' joint positions at the start."""
+
     poses: dict[str, Transform]
     scene_joints: dict[str, float]
 

@@ -36,8 +36,8 @@ SETTLE_LOOK_S = 0.1
 SETTLE_AT_MOST_S = 5.0
 
 
-class MujocoDriver:
-    """With `record`, it keeps every control, so that anyone can step the run again with stock MuJoCo.
+class MujocoDriver(Driver):
+    """The driver of a MuJoCo model. With `record` it keeps every control, for stock MuJoCo to step again.
 
     A `scenario` is the world outside the robot, and has its turn before each physics step.
     """
@@ -85,8 +85,8 @@ class MujocoDriver:
         self._efforts = data.qfrc_actuator
         self._ctrl = data.ctrl
         self._sensed = data.sensordata
-        cells = np.arange(self._controls.size).reshape(self._controls.shape)
-        self._cells = {part: cells[:, limb.servos].ravel() for part, limb in self._limbs.items()}
+        slots = np.arange(self._controls.size).reshape(self._controls.shape)
+        self._slots = {part: slots[:, limb.servos].ravel() for part, limb in self._limbs.items()}
         self._blow_ups = data.warning[int(mujoco.mjtWarning.mjWARN_BADQACC)]
         self._periods = 0
         self._record = Record(model, data, disturbed=scenario is not None) if record else None
@@ -120,7 +120,7 @@ class MujocoDriver:
         data = self._data
         rows = self._controls
         for part, servos in self._arms.items():
-            rows.put(self._cells[part], servos.controls(command.joints.get(part)))
+            rows.put(self._slots[part], servos.controls(command.joints.get(part)))
         for part, (limb, drive) in self._jaws.items():
             rows[:, limb.jaw_drive] = drive.control(command.grips.get(part))
         if self._wheels and (base := self._assembly.base):
@@ -160,13 +160,16 @@ class MujocoDriver:
 
     @property
     def qpos(self) -> Array:
+        """A copy of the simulator's joint positions."""
         return np.asarray(self._qpos.copy())
 
     @property
     def mocap(self) -> Array:
+        """The poses of the bodies that a scenario steers."""
         return mocap_poses(self._data) if self._model.nmocap else NO_MOCAP
 
     def save_record(self, folder: Path) -> None:
+        """Writes the physics record into a folder."""
         if self._record is None:
             raise ValueError("this driver was made without record=True")
         self._record.save(folder)

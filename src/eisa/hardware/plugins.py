@@ -13,7 +13,7 @@ DriverFactory = Callable[[Assembly], Driver]
 
 
 def open_driver(name: str, assembly: Assembly) -> Driver:
-    """`name` is an entry point of the group `eisa.drivers`, or `module:factory`."""
+    """Makes and checks a driver. `name` is an entry point of the group `eisa.drivers`, or `module:factory`."""
     try:
         driver = _factory(name)(assembly)
     except OSError as error:

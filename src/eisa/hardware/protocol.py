@@ -6,7 +6,7 @@ Nothing here is changed once it is made. It is not frozen only because that is s
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Literal, NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol, Self
 
 from eisa.geometry.transform import Array, Transform
 
@@ -18,16 +18,30 @@ ESTIMATED_WRENCH = "estimated_wrench"  # in a capability profile, beside a `wris
 
 
 def inferable(senses: Iterable[str]) -> set[str]:
-    """With `contact`, if the others together can tell what holds or bears what. An estimated wrench is too coarse."""
+    """The senses, with `contact` if the others can tell what holds or bears what. An estimated wrench is too coarse."""
     known = set(senses)
     return known | {"contact"} if known >= STAND_IN_FOR_CONTACT and ESTIMATED_WRENCH not in known else known
 
 
-class JointCommand(NamedTuple):
-    """Where an arm's joints are to be at the end of the period, and how fast they are to be moving."""
-
+class _Setpoint(NamedTuple):
     position: Array
     velocity: Array
+
+
+class JointCommand(_Setpoint):
+    """Where an arm's joints are to be at the end of the period, and how fast they are to be moving.
+
+    `effort` is a feed-forward, to add to what each servo exerts in this period. It is no item of the tuple, which
+    unpacks as a position and a velocity, and a driver that cannot apply it may ignore it.
+    """
+
+    effort: Array | None = None
+
+    def __new__(cls, position: Array, velocity: Array, effort: Array | None = None) -> Self:
+        command = tuple.__new__(cls, (position, velocity))
+        if effort is not None:
+            command.effort = effort
+        return command
 
 
 class GripCommand(NamedTuple):
@@ -38,7 +52,7 @@ class GripCommand(NamedTuple):
 
 
 class Twist(NamedTuple):
-    """A base's velocity in its own frame. Its fields are the figures of the controller `base`."""
+    """A base's velocity in its own frame. Its fields are the values of the controller `base`."""
 
     forward_m_s: float = 0.0
     left_m_s: float = 0.0
@@ -47,10 +61,10 @@ class Twist(NamedTuple):
 
 @dataclass(slots=True)
 class Command:
-    """Keyed by control part. A part that is left out holds its last command. `emergency_stop` latches one.
+    """All that a robot is told for one period, by control part. `emergency_stop` latches a stop.
 
-    `controllers` has named figures for each target that is not joints, such as a base's twist. They last for one
-    period: a controller that is left out comes to rest.
+    A part that is left out holds its last position or grip. `controllers` has named values for each target that is not
+    joints, such as a base's twist. They last for one period: a controller that is left out comes to rest.
     """
 
     joints: Mapping[str, JointCommand] = field(default_factory=dict)
@@ -60,11 +74,15 @@ class Command:
 
 
 class JointState(NamedTuple):
+    """An arm's measured positions, and its efforts if they are sensed."""
+
     position: Array
     effort: Array | None = None
 
 
 class GripState(NamedTuple):
+    """A gripper's measured gap, and the force at each pad if it is sensed."""
+
     gap_m: float
     force_n: float | None = None
 
@@ -124,10 +142,11 @@ class Fault(NamedTuple):
 
 @dataclass(slots=True)
 class Observation:
-    """`source` says where the poses and contacts come from, and goes into all evidence drawn from them.
+    """All that a robot senses in one period.
 
-    An entity that is out of sight has no pose. Without the sense `object_pose`, poses are only as declared.
-    With the sense `camera`, `poses` has only what cannot move, and the rest is in `estimates`.
+    `source` says where the poses and contacts come from, and goes into all evidence drawn from them. An entity that is
+    out of sight has no pose. Without the sense `object_pose`, poses are only as declared. With the sense `camera`,
+    `poses` has only what cannot move, and the rest is in `estimates`.
     """
 
     time_s: float
@@ -144,8 +163,26 @@ class Observation:
     floor_scans: Sequence[FloorScan] = ()  # each frame once, when it is new
 
 
+class Proprioception(Protocol):
+    """The part of an observation that is about the robot itself."""
+
+    @property
+    def joints(self) -> Mapping[str, JointState]:
+        """The state of each arm."""
+
+    @property
+    def grips(self) -> Mapping[str, GripState]:
+        """The state of each gripper."""
+
+    @property
+    def base(self) -> Transform | None:
+        """The pose of a mobile base."""
+
+
 @dataclass(frozen=True)
 class DriverInfo:
+    """What a driver says of itself."""
+
     name: str
     period_s: float
     senses: frozenset[Sense]
@@ -153,9 +190,12 @@ class DriverInfo:
 
 
 class Driver(Protocol):
+    """The hardware interface of a robot, real or simulated."""
+
     info: DriverInfo
 
-    def observe(self) -> Observation: ...
+    def observe(self) -> Observation:
+        """The latest observation, without waiting."""
 
     def apply(self, command: Command) -> None:
         """Follows the command, and returns when one period has passed."""

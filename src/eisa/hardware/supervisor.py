@@ -2,11 +2,14 @@
 
 import math
 import threading
+from collections.abc import Mapping
 from dataclasses import replace
 
 from eisa.hardware.arm_limits import ArmGuard
-from eisa.hardware.base_limits import base_moves, check_twist
-from eisa.hardware.protocol import Command, Driver, Fault, GripCommand, Observation
+from eisa.hardware.base_limits import check_twist
+from eisa.hardware.end_effector import EndEffector, ParallelJaw
+from eisa.hardware.joint_group import BaseGroup
+from eisa.hardware.protocol import Command, Driver, Fault, Observation
 from eisa.isa.errors import Code, Failure
 from eisa.model import Assembly
 from eisa.robots.skills.endpoints import BASE_CONTROLLER, JOINT_TRANSPORT
@@ -30,10 +33,12 @@ class Supervisor:
             part: ArmGuard(assembly.model, limb, self._seen.joints[part], self.info.period_s)
             for part, limb in hands.items()
         }
-        self._grippers = assembly.robot.body.grippers
+        grippers = assembly.robot.body.grippers
+        self._grippers: dict[str, EndEffector] = {part: ParallelJaw(part, grippers[part]) for part in grippers}
         targets = assembly.robot.skills.targets
         self._controllers = {each.target_id for each in targets if each.transport_id != JOINT_TRANSPORT}
         self._chassis = assembly.robot.body.base
+        self._base = assembly.base and BaseGroup(assembly.base)
         self._base_moves = False
         self._lock = threading.Lock()
         self._emergency: Fault | None = None
@@ -42,10 +47,12 @@ class Supervisor:
 
     @property
     def fault(self) -> Fault | None:
+        """Why the robot is being stopped, if it is."""
         return self._emergency or self._stop
 
     @property
     def at_rest(self) -> bool:
+        """Whether every arm and the base stand still."""
         return not self._base_moves and all(arm.at_rest for arm in self._arms.values())
 
     def observe(self) -> Observation:
@@ -70,7 +77,7 @@ class Supervisor:
                 self._run(self._passed(command or Command()))
 
     def emergency_stop(self, reason: str) -> None:
-        """Takes effect with the next period, and lasts until `reset`. It waits for no lock."""
+        """Stops the robot from the next period until `reset`. It waits for no lock."""
         self._emergency = self._emergency or Fault(Code.EMERGENCY_STOP, f"emergency stop: {reason}")
 
     def reset(self) -> None:
@@ -80,6 +87,14 @@ class Supervisor:
                 if not self.at_rest:
                     raise Failure(Code.EMERGENCY_STOP, "the robot still moves; reset it once it is at rest")
                 self._emergency = None
+
+    def allow_deflection(self) -> None:
+        """For a source that commands only positions, such as a learned policy, which pushes by aiming past its arm.
+
+        A soft servo may then trail by as much as the arm's rated force bends it.
+        """
+        for arm in self._arms.values():
+            arm.allow_deflection()
 
     def _check(self, command: Command) -> str | None:
         for part, arm in self._arms.items():
@@ -97,17 +112,20 @@ class Supervisor:
                 sound = False
             if not sound:
                 return f"the gap and force for {part!r} must be finite and not negative"
-        for name, figures in command.controllers.items():
+        return self._check_controllers(command.controllers) if command.controllers else None
+
+    def _check_controllers(self, controllers: Mapping[str, Mapping[str, float]]) -> str | None:
+        for name, values in controllers.items():
             if name not in self._controllers:
                 return f"the command names the controller {name!r}, not one of {sorted(self._controllers)}"
-            if not all(isinstance(each, int | float) and math.isfinite(each) for each in figures.values()):
-                return f"the figures for {name!r} must be finite numbers"
-            if self._chassis and name == BASE_CONTROLLER and (complaint := check_twist(figures, self._chassis)):
+            if not all(isinstance(value, int | float) and math.isfinite(value) for value in values.values()):
+                return f"the values for {name!r} must be finite numbers"
+            if self._chassis and name == BASE_CONTROLLER and (complaint := check_twist(values, self._chassis)):
                 return complaint
         return None
 
     def _calm_down(self, command: Command | None) -> None:
-        """`command` is a sound one, if there is any. The wait lets the executor see the fault before it is gone."""
+        """Ends a stop after a while at rest, so that the executor sees the fault first. `command` is sound."""
         asks_rest = command is not None and not (
             command.controllers or any(joints.velocity.any() for joints in command.joints.values())
         )
@@ -119,11 +137,8 @@ class Supervisor:
     def _passed(self, command: Command) -> Command:
         for part, joints in command.joints.items():
             self._arms[part].follow(joints)
-        for part, (gap_m, force_n) in command.grips.items():
-            widest_m = self._grippers[part].opening_m
-            most_n = self._grippers[part].force_n[1]
-            if gap_m > widest_m or force_n > most_n:
-                limited = GripCommand(min(gap_m, widest_m), min(force_n, most_n))
+        for part, grip in command.grips.items():
+            if (limited := self._grippers[part].limit(grip)) is not grip:
                 command = replace(command, grips={**command.grips, part: limited})
         return command
 
@@ -145,7 +160,7 @@ class Supervisor:
                 arm.give_way()
                 self._stop = self._stop or Fault(Code.SUPERVISOR, f"the supervisor stopped the robot: {complaint}")
                 self._calm_s = 0.0
-        self._base_moves = base_moves(self._seen.base, seen.base, self.info.period_s)
+        self._base_moves = bool(self._base and not self._base.at_rest(self._seen, seen, self.info.period_s))
         self._seen = seen
         if seen.fault:
             self._stop = seen.fault

@@ -159,6 +159,8 @@ class TaskProgramDemoBridge:
             position, velocity = last.joints[part := limb.manipulator.arm_part]
             then = velocity - (velocity - commands[-2:][0].joints[part].velocity) * RATE * over_s
             joints[name] = position - (velocity + then) / 2 * over_s + then / rollout.fps / 2
+            if (effort := last.joints[part].effort) is not None:  # an action is a position, so it leads by the bend
+                joints[name] += effort / rollout.session.assembly.model.actuator_gainprm[limb.servos, 0]
             grips[name] = last.grips[limb.manipulator.gripper_part]
         twists = (Twist(**each.controllers.get(BASE_CONTROLLER, {})) for each in own)
         twist = Twist(*(sum(rates) / len(own) for rates in zip(*twists, strict=True)))

@@ -46,6 +46,7 @@ class Rollout:
         self.terms = terms
         self._on_tick = on_tick
         assembly = session.assembly
+        session.supervisor.allow_deflection()
         self.fps = frame_rate(fps, SIMULATOR.period_s)
         self.vectors = Vectors(assembly, terms.named)
         self.world = world = WorldModel(assembly, SIMULATOR, session.executor.epoch_s)

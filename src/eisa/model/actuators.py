@@ -25,7 +25,7 @@ def effort_limit(spec: mujoco.MjSpec, joint: mujoco.MjsJoint) -> float:
 
 
 def force_limit(actuator: mujoco.MjsActuator) -> float:
-    """Before its gear, and 0 if it has none. Only a plain motor's control is a force, and so limits one."""
+    """An actuator's limit before its gear, or 0. Only a plain motor's control is a force, and so limits one."""
     is_motor = _is_direct(actuator) and actuator.biastype == mujoco.mjtBias.mjBIAS_NONE
     by_control = _bound(actuator.ctrlrange, actuator.ctrllimited) * abs(actuator.gainprm[0]) if is_motor else 0
     return _least(_bound(actuator.forcerange, actuator.forcelimited), by_control)
@@ -61,7 +61,7 @@ def add_servo(spec: mujoco.MjSpec, joint: mujoco.MjsJoint, effort: float) -> muj
 
 
 def make_motor(actuator: mujoco.MjsActuator) -> None:
-    """From now on its control is its force."""
+    """Turns an actuator into a motor, whose control is its force."""
     actuator.set_to_motor()
     actuator.biasprm[:] = 0
     actuator.actdim = 0
@@ -73,7 +73,7 @@ def make_motor(actuator: mujoco.MjsActuator) -> None:
 def add_jaw_motor(
     spec: mujoco.MjSpec, name: str, joints: Sequence[str], shut: Array, travel: Array, gap_m: float
 ) -> None:
-    """One motor pulls on all the joints, which it takes through `travel`. Those that mimic none follow the first.
+    """Adds one motor that takes all the joints through `travel`. Those that mimic none follow the first.
 
     `shut` counts from the joints' reference positions.
     """

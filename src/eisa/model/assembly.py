@@ -60,6 +60,7 @@ class Limb:
     following_errors: Array  # by which each joint may trail its command
 
     def place(self, qpos: Array, joints: Array) -> None:
+        """Writes joint positions into `qpos`, with those of their mimics."""
         qpos.put(self.qpos, joints)
         for mimic in self.mimics:
             qpos[mimic.qpos] = mimic.offset + mimic.ratio * joints[mimic.leader]
@@ -72,7 +73,7 @@ class Limb:
         return folded
 
     def rolling(self, model: mujoco.MjModel) -> "Limb":
-        """For kinematics alone: with the x of its root's free joint ahead of its own joints."""
+        """The limb for kinematics alone, with the x of its root's free joint ahead of its own joints."""
         free = model.body_jntadr[self.root]
         return replace(
             self,
@@ -84,6 +85,7 @@ class Limb:
 
     @classmethod
     def find(cls, model: mujoco.MjModel, robot: Robot, manipulator: Manipulator, jaws: Jaws, prefix: str) -> "Limb":
+        """Looks a manipulator up in a model whose robot's names have this prefix."""
         joints = np.array([model.joint(prefix + name).id for name in robot.body.control_parts[manipulator.arm_part]])
         on_joint = model.actuator_trntype == int(mujoco.mjtTrn.mjTRN_JOINT)
         site = model.site(prefix + tcp_name(manipulator.arm_part)).id
@@ -137,9 +139,10 @@ class Rig:
 
 @dataclass(frozen=True, eq=False)
 class Assembly:
-    """`owners` gives each geom's entity, or its robot body. `limbs` go by resource. `mount` is where it starts.
+    """A robot in a scene, as one model.
 
-    One that is `varied` lets the seed choose among good grasps.
+    `owners` gives each geom's entity, or its robot body. `limbs` go by resource. `mount` is where it starts. One that
+    is `varied` lets the seed choose among good grasps.
     """
 
     model: mujoco.MjModel
@@ -155,16 +158,18 @@ class Assembly:
 
     @cached_property
     def robot_bodies(self) -> frozenset[str]:
+        """The names of the robot's bodies that have shapes."""
         return frozenset(name for name in self.owners if name.startswith(ROBOT_PREFIX))
 
 
 def moving_bodies(model: mujoco.MjModel) -> Indices:
-    """Those on a joint, or steered."""
+    """The bodies that are on a joint, or that a scenario steers."""
     return np.flatnonzero((model.body_weldid > 0) | (model.body_mocapid[model.body_rootid] >= 0))
 
 
 @lru_cache(maxsize=16)
 def rig_of(robot: Robot, visuals: bool = False) -> Rig:
+    """Builds a robot's model, and measures its grippers."""
     try:
         spec = robot_spec(robot, visuals=visuals)
         hands = {each.gripper_part: each for each in robot.manipulators.values()}
@@ -188,6 +193,7 @@ def mount_of(scene: Scene, robot: Robot) -> Transform:
 
 
 def assemble(scene: Scene, robot: Robot, *, visuals: bool = False) -> Assembly:
+    """Stands a robot in a scene, at its home posture and with its jaws open."""
     rig = rig_of(robot, visuals)
     mount = mount_of(scene, robot)
     spec = (scene.spec if visuals else scene.physics_spec or scene.spec).copy()

@@ -24,7 +24,7 @@ CONTACT_SETTINGS = ("contype", "conaffinity", "condim", "friction", "solref", "s
 
 
 def simplify_solids(spec: mujoco.MjSpec, jaws: Container[str]) -> None:
-    """Only meshes held in memory are a URDF's. An MJCF's author has chosen what collides."""
+    """Cuts a URDF's solid meshes down to hulls. An MJCF's, which are not held in memory, stay as chosen."""
     for geom in filter(is_solid, spec.geoms):
         if not geom.meshname or (mesh := spec.mesh(geom.meshname)) is None or not len(mesh.userface):
             continue
@@ -64,6 +64,7 @@ def convex_pieces(model: mujoco.MjModel, geom: int) -> list[Array]:
 
 
 def vertices_in_body(model: mujoco.MjModel, geom: int) -> Array:
+    """The vertices of a mesh geom, in its body's frame."""
     mesh = model.geom_dataid[geom]
     vertices = model.mesh_vert[model.mesh_vertadr[mesh] :][: model.mesh_vertnum[mesh]]
     return Transform.from_wxyz(model.geom_pos[geom], model.geom_quat[geom]).apply(vertices)
@@ -130,7 +131,7 @@ def _add_hull(spec: mujoco.MjSpec, body: mujoco.MjsBody, like: mujoco.MjsGeom, p
 
 
 def _add_solid(body: mujoco.MjsBody, like: mujoco.MjsGeom, **shape: Any) -> None:
-    """It collides as `like` did, which keeps the mass and the looks."""
+    """Adds a massless geom that collides as `like` did, which keeps the mass and the looks."""
     body.add_geom(mass=0, group=COLLISION_GROUP, **shape, **{key: getattr(like, key) for key in CONTACT_SETTINGS})
 
 
@@ -140,7 +141,7 @@ def _corners(points: Array) -> Array:
 
 
 def _slices(points: Array, faces: NDArray[np.intp], axis: int) -> list[Array]:
-    """Across one axis, with neighbours joined where that loses nothing."""
+    """A mesh in slices across one axis, with neighbors joined where that loses nothing."""
     merged: list[tuple[Array, float]] = []
     for cloud in _slabs(points, faces, axis):
         try:

@@ -26,6 +26,7 @@ class NearLinks:
         self.data = mujoco.MjData(model)
 
     def at(self, qpos: Array) -> set[tuple[int, int]]:
+        """The pairs of bodies that are near each other at these joint positions."""
         self.data.qpos = qpos
         mujoco.mj_kinematics(self._model, self.data)
         mujoco.mj_collision(self._model, self.data)
@@ -46,7 +47,7 @@ def standing_contacts(model: mujoco.MjModel, postures: Sequence[Array], margin_m
 
 
 def exclude_standing_contacts(spec: mujoco.MjSpec) -> None:
-    """For a URDF, which has no way to say so itself."""
+    """Excludes the pairs that touch by design, which a URDF has no way to say itself."""
     model = spec.compile()
     random = np.random.default_rng(0)
     low, high = np.where(model.jnt_limited[:, None], model.jnt_range, [-np.pi, np.pi]).T

@@ -73,13 +73,14 @@ def load_geometry(model: ParsedModel, *, visuals: bool, solid_visuals: Container
 
 
 def attach(parent: mujoco.MjSpec, child: mujoco.MjSpec, prefix: str, **where: Any) -> None:
-    """Gives both our solver options, since MuJoCo warns where they differ."""
+    """Attaches one model to another. Both get our solver options, since MuJoCo warns where they differ."""
     set_physics(parent)
     set_physics(child)
     parent.attach(child, prefix=prefix, **where)
 
 
 def read_xml(file: Path) -> ElementTree.Element:
+    """Parses a model's file. Raises `ValueError` if it is unreadable, too large, or no whole model."""
     try:
         if (size := file.stat().st_size) > MAX_BYTES:
             raise ValueError(f"it has {size >> 20} MiB, over the limit of {MAX_BYTES >> 20}")
@@ -116,7 +117,7 @@ def _read_mjcf(root: ElementTree.Element, file: Path) -> mujoco.MjSpec:
 
 
 def _reset_options(spec: mujoco.MjSpec) -> None:
-    """Gravity, the air and the solver are the scene's affair, not the robot's."""
+    """Resets gravity, the air and the solver, which are the scene's to set."""
     default = mujoco.MjSpec()
     for name, member in vars(type(spec.option)).items():
         if isinstance(member, property) and member.fset:
@@ -124,7 +125,7 @@ def _reset_options(spec: mujoco.MjSpec) -> None:
 
 
 def _hide_aids(spec: mujoco.MjSpec) -> None:
-    """Markers, the sky of its own scene, and the collision shapes of links that have visual meshes in another group."""
+    """Hides markers, its own sky, and the collision shapes of links that have visual meshes in another group."""
     for site in spec.sites:
         site.group = max(site.group, COLLISION_GROUP)
     for texture in spec.textures:
@@ -138,7 +139,7 @@ def _hide_aids(spec: mujoco.MjSpec) -> None:
 
 
 def _keep_only(spec: mujoco.MjSpec, root: str) -> None:
-    """MuJoCo deletes with a body whatever refers to it, such as a weld to a mocap target."""
+    """Deletes the other top bodies, and with them whatever refers to them, such as a weld to a mocap target."""
     names = [body.name for body in spec.worldbody.bodies]
     if root not in names:
         raise ValueError(f"the root {root!r} is no child of the world; those are {', '.join(names)}")

@@ -28,7 +28,7 @@ STEPS_A_STATION = 100
 
 @dataclass(frozen=True)
 class Jaws:
-    """Tables over the gap, which rises along them. `idle_effort` holds the linkage's own springs still."""
+    """A gripper's measured linkage, as tables over a rising gap. `idle_effort` holds its own springs still."""
 
     actuator: str
     joint_names: tuple[str, ...]
@@ -40,9 +40,11 @@ class Jaws:
     middles_m: Array  # of the gap, along the tool's y: it wanders if only one jaw moves
 
     def gap_m(self, length: float) -> float:
+        """The gap at this length of the actuator."""
         return _between(*self._by_length, length)
 
     def at(self, table: Array, gap_m: float) -> float:
+        """The value of one of its tables at this gap."""
         return _between(self._gaps_m, table, gap_m)
 
     @cached_property
@@ -55,6 +57,7 @@ class Jaws:
         return self.lengths[::step].tolist(), self.gaps_m[::step]
 
     def positions(self, gap_m: float) -> list[float]:
+        """The finger joints' positions at this gap."""
         return [self.at(column, gap_m) for column in self.joint_positions.T]
 
     def aside_m(self, width_m: float, gap_m: float) -> float:
@@ -183,7 +186,7 @@ def _measure(
 
 
 def between_pads(jaws: Iterable[Array], pad_length_m: float) -> tuple[float, float, float]:
-    """From the points of two jaws in the tool's frame: their gap, its middle, and how far their tips reach."""
+    """The gap, its middle, and how far the tips reach, from the points of two jaws in the tool's frame."""
     tips = (points[points[:, 2] >= points[:, 2].max() - pad_length_m] for points in jaws)
     left, right = sorted(tips, key=lambda points: points[:, 1].mean())
     low = left[:, 1].max()

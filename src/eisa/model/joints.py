@@ -13,6 +13,7 @@ from eisa.scene.arms import tendon_joints
 
 
 def change_joints(spec: mujoco.MjSpec, changes: Mapping[str, JointChange]) -> None:
+    """Applies the `joints` of a robot's file to its model."""
     for name, change in changes.items():
         joint = spec.joint(name)
         if change.range:
@@ -27,7 +28,7 @@ def change_joints(spec: mujoco.MjSpec, changes: Mapping[str, JointChange]) -> No
 
 
 def add_lock(spec: mujoco.MjSpec, joint: str, position: float) -> None:
-    """As MJCF states it: an equality with no second joint."""
+    """Locks a joint as MJCF does, by an equality with no second joint."""
     couple(spec, joint, "", ratio=0, offset=position)
 
 
@@ -44,35 +45,36 @@ def fix_locked_joints(spec: mujoco.MjSpec, freed: Container[str] = ()) -> list[s
 
 
 def couplings(spec: mujoco.MjSpec) -> list[mujoco.MjsEquality]:
+    """The active equalities between joints."""
     return [each for each in spec.equalities if each.type == mujoco.mjtEq.mjEQ_JOINT and each.active]
 
 
 def couple(spec: mujoco.MjSpec, follower: str, leader: str, ratio: float = 1, offset: float = 0) -> mujoco.MjsEquality:
-    """Both joints count from their reference positions, as in MJCF."""
+    """Makes one joint mimic another. Both count from their reference positions, as in MJCF."""
     coupling = spec.add_equality(type=mujoco.mjtEq.mjEQ_JOINT, name1=follower, name2=leader)
     coupling.data[:5] = offset, ratio, 0, 0, 0
     return coupling
 
 
 def stiffen(coupling: mujoco.MjsEquality) -> None:
-    """By default a mimic joint follows as if on a soft spring."""
+    """Makes a mimic joint follow rigidly, and not as if on a soft spring."""
     coupling.solref = CONTACT_SOLREF
     coupling.solimp[:2] = (0.99, 0.999)
 
 
 def reference(joint: mujoco.MjsJoint) -> float:
-    """Its position in the model as drawn, in radians or metres."""
+    """A joint's position in the model as drawn, in radians or metres."""
     return float(joint.ref * _unit(joint))
 
 
 def actuators_of(spec: mujoco.MjSpec, joint: str) -> list[mujoco.MjsActuator]:
-    """Those that drive it directly."""
+    """The actuators that drive a joint directly."""
     direct = (mujoco.mjtTrn.mjTRN_JOINT, mujoco.mjtTrn.mjTRN_JOINTINPARENT)
     return [each for each in spec.actuators if each.trntype in direct and each.target == joint]
 
 
 def delete_tendons(spec: mujoco.MjSpec, joint: str) -> None:
-    """Those that pull on the joint, with their actuators and equalities."""
+    """Deletes the tendons that pull on a joint, with their actuators and equalities."""
     for tendon in spec.tendons:
         if joint not in tendon_joints(tendon):
             continue

@@ -17,21 +17,23 @@ GLIDING = 0.002  # a caster's friction
 
 
 def planar(pose: Transform) -> Array:
-    """x, y and heading."""
+    """A pose as x, y and heading."""
     return np.array([*pose.position[:2], math.atan2(pose.rotation[1, 0], pose.rotation[0, 0])])
 
 
 def standing(spot: Array, height_m: float) -> Transform:
+    """The pose for an x, y and heading at this height."""
     x, y, heading = spot.tolist()
     return Transform(np.array([x, y, height_m]), rotation_about(UP, heading))
 
 
 def rolled(base: Transform, forward_m: float) -> Transform:
+    """A base's pose once it has rolled forward by this much."""
     return base.shifted(base.rotation[:, 0] * forward_m)
 
 
 def fit_drives(spec: mujoco.MjSpec, chassis: MobileBase, servo_of: ServoMaker) -> None:
-    """A wheel collides as a ball, since a mesh's facets shake the robot, and a cylinder's edges fight each turn."""
+    """Adds a base's servos. A wheel collides as a ball: a mesh's facets shake it, and a cylinder fights each turn."""
     drive = chassis.drive
     for joint in map(spec.joint, drive.joints):
         joint.damping[:] = 0
@@ -69,6 +71,7 @@ class Base:
 
     @classmethod
     def find(cls, model: mujoco.MjModel, chassis: MobileBase, mount: Transform, prefix: str) -> Self:
+        """Looks the base up in a model whose robot's names have this prefix."""
         body = model.body(prefix + chassis.body)
         drive = chassis.drive
         joints = [model.joint(prefix + name) for name in drive.joints]
@@ -86,9 +89,11 @@ class Base:
         )
 
     def pose(self, data: mujoco.MjData) -> Transform:
+        """Its pose in the world."""
         return Transform(data.xpos[self.body].copy(), data.xmat[self.body].reshape(3, 3).copy())
 
     def place(self, qpos: Array, pose: Transform) -> None:
+        """Writes a pose in the world into `qpos`."""
         if self.free is None:
             qpos[self.qpos] = planar(self.mount.inverse() @ pose)
         else:

@@ -8,6 +8,7 @@ DEFAULT_SOLREF = [0.02, 1.0]
 
 
 def set_physics(spec: mujoco.MjSpec) -> None:
+    """Gives a model these settings."""
     option = spec.option
     option.timestep = TIMESTEP_S
     option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST

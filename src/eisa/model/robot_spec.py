@@ -27,10 +27,12 @@ PAD_FIRST_IMPEDANCE = 0.01  # a pad gives a little, like rubber; a rigid one cha
 
 
 def tcp_name(arm_part: str) -> str:
+    """The name of the site at an arm's tool point."""
     return f"{arm_part}_tcp"
 
 
 def robot_spec(robot: Robot, *, visuals: bool) -> mujoco.MjSpec:
+    """Builds a robot's spec from its file. Raises `InputError`, with the line, for what does not fit the model."""
     main = robot.body.model
     chassis = robot.body.base
     spec = _read(robot, main, ("simulation", "model"), "", visuals) if main else mujoco.MjSpec()
@@ -41,49 +43,53 @@ def robot_spec(robot: Robot, *, visuals: bool) -> mujoco.MjSpec:
     if mounting := robot.body.mounting:
         _mount(spec, Transform.of(mounting.position_m, mounting.quaternion_xyzw))
     _change_joints(robot, spec)
-    for key in ("solid_visuals", "concave"):
-        for name in getattr(robot.body, key):
-            _named(robot, spec.bodies, name, ("simulation", key))
+    _check_names(robot, spec.bodies, robot.body.solid_visuals, "solid_visuals")
+    _check_names(robot, spec.bodies, robot.body.concave, "concave")
     for body in spec.bodies[1:]:
         body.gravcomp = not chassis or chassis.holonomic  # it would lift one that stands on wheels off them
-    for group in robot.body.touching:
-        for first, second in combinations(
-            (_named(robot, spec.bodies, name, ("simulation", "touching")) for name in group), 2
-        ):
-            if all({each.bodyname1, each.bodyname2} != {first.name, second.name} for each in spec.excludes):
-                spec.add_exclude(bodyname1=first.name, bodyname2=second.name)
+    _exclude_touching(robot, spec)
     if chassis:
-        for name in chassis.drive.joints:
-            _named(robot, spec.joints, name, ("simulation", "base", "drive", "joints"))
-        for name in (chassis.body, *getattr(chassis.drive, "casters", ())):
-            _named(robot, spec.bodies, name, ("simulation", "base"))
+        _check_names(robot, spec.joints, chassis.drive.joints, "base", "drive", "joints")
+        _check_names(robot, spec.bodies, (chassis.body, *getattr(chassis.drive, "casters", ())), "base")
         fit_drives(spec, chassis, _servo_maker(robot))
     for geom in spec.geoms:
         geom.priority = 0  # or a pad's friction would overrule the object's
     for part, names in robot.body.control_parts.items():
-        for name in names:
-            _named(robot, spec.joints, name, ("simulation", "control_parts", part))
+        _check_names(robot, spec.joints, names, "control_parts", part)
     for part in robot.body.arms:
         _set_up_arm(robot, spec, part)
-    for part, gripper in robot.body.grippers.items():
-        where = ("simulation", "grippers", part)
-        if gripper.actuator:
-            _named(robot, spec.actuators, gripper.actuator, (*where, "actuator"))
-        for pad in gripper.pads:
-            body = _named(robot, spec.bodies, pad, (*where, "pads"))
-            if robot.loader_version >= 2:
-                gather_solids(spec, body)
-            if not any(map(is_solid, body.geoms)):
-                cause = f"{pad!r} has no collision shape to grip with; list it in solid_visuals, or name another"
-                raise robot.document.error((*where, "pads"), cause)
-            for geom in body.geoms:
-                geom.condim = 4  # a pad is an area, so it resists twisting even where MuJoCo finds a single point
-                geom.friction[0] = gripper.pad_friction
-                geom.solimp[0] = PAD_FIRST_IMPEDANCE
+    for part in robot.body.grippers:
+        _set_up_pads(robot, spec, part)
     set_physics(spec)
     if not visuals:
         lighten(spec)
     return spec
+
+
+def _exclude_touching(robot: Robot, spec: mujoco.MjSpec) -> None:
+    for group in robot.body.touching:
+        _check_names(robot, spec.bodies, group, "touching")
+        for first, second in combinations(group, 2):
+            if all({pair.bodyname1, pair.bodyname2} != {first, second} for pair in spec.excludes):
+                spec.add_exclude(bodyname1=first, bodyname2=second)
+
+
+def _set_up_pads(robot: Robot, spec: mujoco.MjSpec, part: str) -> None:
+    gripper = robot.body.grippers[part]
+    where = ("simulation", "grippers", part)
+    if gripper.actuator:
+        _named(robot, spec.actuators, gripper.actuator, (*where, "actuator"))
+    for pad in gripper.pads:
+        body = _named(robot, spec.bodies, pad, (*where, "pads"))
+        if robot.loader_version >= 2:
+            gather_solids(spec, body)
+        if not any(map(is_solid, body.geoms)):
+            cause = f"{pad!r} has no collision shape to grip with; list it in solid_visuals, or name another"
+            raise robot.document.error((*where, "pads"), cause)
+        for geom in body.geoms:
+            geom.condim = 4  # a pad is an area, so it resists twisting even where MuJoCo finds a single point
+            geom.friction[0] = gripper.pad_friction
+            geom.solimp[0] = PAD_FIRST_IMPEDANCE
 
 
 def _mount(spec: mujoco.MjSpec, pose: Transform) -> None:
@@ -143,7 +149,7 @@ def _set_up_arm(robot: Robot, spec: mujoco.MjSpec, part: str) -> None:
 
 
 def _add_sensors(spec: mujoco.MjSpec, part: str, joints: Sequence[str], wrist_sensor: bool) -> None:
-    """Of force and torque at the tool point, or else of the effort of each joint and mimic."""
+    """Adds sensors of force and torque at the tool point, or else of the effort of each joint and mimic."""
     if wrist_sensor:
         for kind in (mujoco.mjtSensor.mjSENS_FORCE, mujoco.mjtSensor.mjSENS_TORQUE):
             site = tcp_name(part)
@@ -180,6 +186,11 @@ def _read(robot: Robot, source: ModelFile, where: Location, prefix: str, visuals
         simplify_solids(parsed.spec, pads)
         exclude_standing_contacts(parsed.spec)
     return parsed.spec
+
+
+def _check_names(robot: Robot, elements: list[Any], names: Iterable[str], *key: str) -> None:
+    for name in names:
+        _named(robot, elements, name, ("simulation", *key))
 
 
 def _named(robot: Robot, elements: list[Any], name: str, where: Location) -> Any:

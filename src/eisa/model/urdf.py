@@ -40,7 +40,7 @@ def read_urdf(robot: ElementTree.Element, file: Path) -> tuple[mujoco.MjSpec, di
 
 
 def hold_solids_in_memory(spec: mujoco.MjSpec) -> None:
-    """So that they can be cut down. They are hidden on each link that has visuals too."""
+    """Loads the solid meshes, so that they can be cut down, and hides them on links that have visuals."""
     hide_solids_behind_visuals(spec)
     for geom in filter(is_solid, spec.geoms):
         if geom.meshname:
@@ -79,7 +79,7 @@ def _settle_range(joint: ElementTree.Element) -> float | None:
 
 
 def _make_positive(inertia: ElementTree.Element) -> None:
-    """ROS lets a small part have an inertia that no body can. It keeps only its moments about its frame's axes."""
+    """Mends an inertia that no body can have, which ROS allows. It keeps the moments about the frame's axes."""
     matrix = [[float(inertia.get("i" + "".join(sorted(row + column)), 0)) for column in "xyz"] for row in "xyz"]
     if np.linalg.eigvalsh(matrix)[0] <= 0 and np.any(matrix):
         moments = np.maximum(np.abs(np.diag(matrix)), LEAST_INERTIA_KG_M2).tolist()

@@ -42,7 +42,7 @@ def read_model(file: Path, pads: Container[str], *, visuals: bool) -> mujoco.MjS
 
 
 def change_joints(spec: mujoco.MjSpec, changes: Mapping[str, JointChange]) -> None:
-    """A range is in the units of the model's file, and a joint keeps whatever else moves it."""
+    """Applies a file's `joints`. A range is in the model's units, and a joint keeps whatever else moves it."""
     for name, change in changes.items():
         joint = spec.joint(name)
         if change.range:
@@ -82,7 +82,7 @@ def _discard_visuals(spec: mujoco.MjSpec) -> None:
 
 
 def _read_urdf(robot: ElementTree.Element, file: Path, *, visuals: bool) -> mujoco.MjSpec:
-    """A joint whose limits are equal is free, and a `safety_controller` is passed over."""
+    """Reads a URDF. A joint whose limits are equal is free, and a `safety_controller` is passed over."""
     for extension in robot.findall("mujoco"):
         robot.remove(extension)
     options = {"fusestatic": "false", "discardvisual": "false", "balanceinertia": "true", "strippath": "false"}
@@ -136,7 +136,7 @@ def _hold_in_memory(mesh: mujoco.MjsMesh, file: Path) -> None:
 
 
 def _exclude_standing_contacts(spec: mujoco.MjSpec) -> None:
-    """Of the links whose hulls meet however the joints stand, and of the base and what turns on it."""
+    """Excludes links whose hulls meet however the joints stand, and the base and what turns on it."""
     model = spec.compile()
     model.geom_margin[:] = model.body_margin[:] = TOUCHING_M
     model.opt.disableflags |= int(mujoco.mjtDisableBit.mjDSBL_MIDPHASE)

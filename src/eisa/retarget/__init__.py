@@ -1,4 +1,7 @@
-"""Level 4: the translation layer, from an instruction to canonical actions and from a path to its timing. All pure."""
+"""Level 4: the translation layer, from an instruction to canonical actions and from a path to its timing.
+
+All of it is pure. It retargets instructions from robot to robot, and not a person's motion.
+"""
 
 from eisa.retarget.action import CanonicalAction
 from eisa.retarget.canonical import canonical_json

@@ -13,13 +13,13 @@ Monitor = Literal["collision", "slip", "support"]
 
 
 class Target(Pose):
-    """With no `orientation_tolerance_rad`, any orientation counts as there."""
+    """A pose to reach, with its tolerances. With no `orientation_tolerance_rad`, any orientation will do."""
 
     position_tolerance_m: float
     orientation_tolerance_rad: float | None
 
     def reached_by(self, pose: Pose) -> bool:
-        """By the distance, and by the geodesic angle, which is the same for q and -q."""
+        """Whether a pose is within the distance and the geodesic angle, which is the same for q and -q."""
         here = Transform.from_pose(pose)
         there = Transform.from_pose(self)
         turned = self.orientation_tolerance_rad is None or here.angle_to(there) <= self.orientation_tolerance_rad
@@ -27,7 +27,7 @@ class Target(Pose):
 
 
 class MotionBounds(Model):
-    """Of the tool point."""
+    """Limits on the tool point's speed, acceleration and jerk, and on its angular speed and acceleration."""
 
     v_max: float
     a_max: float
@@ -37,9 +37,9 @@ class MotionBounds(Model):
 
 
 class ForceProfile(Model):
-    """With a `target_n` the force along `direction` is regulated, and the other axes follow the path.
+    """How an action exerts force. With a `target_n` that along `direction` is regulated.
 
-    With a `max_torque_nm` it is the axis of a turn. `pliant` lets the tool yield across its path.
+    With a `max_torque_nm`, `direction` is the axis of a turn. `pliant` lets the tool yield across its path.
     """
 
     direction: Triple
@@ -50,7 +50,7 @@ class ForceProfile(Model):
 
 
 class Compliance(Model):
-    """Along `force_axes` the tool is moved by the force that it feels, and along `position_axes` by its path."""
+    """The axes along which the tool is moved by the force that it feels, and those along which by its path."""
 
     mode: Literal["active"] = "active"
     force_axes: tuple[Triple, ...]
@@ -58,7 +58,7 @@ class Compliance(Model):
 
 
 class Clearance(Model):
-    """The path keeps `planned_m` from the scene, and `required_m` from `required_from`.
+    """The room that a path keeps: `planned_m` from the scene, and `required_m` from `required_from`.
 
     With none listed, that is from all that the instruction does not handle.
     """
@@ -69,9 +69,10 @@ class Clearance(Model):
 
 
 class Envelope(Model):
-    """`exempt` is what the hand may touch, and `load_contact_n` how hard what it holds may press on anything.
+    """An action's safety bounds. With no `compliance` every axis follows the path.
 
-    `grip_n` is the force at each pad. With no `compliance` every axis follows the path.
+    `exempt` is what the hand may touch, `load_contact_n` how hard what it holds may press on anything, and `grip_n` the
+    force at each pad.
     """
 
     motion_bounds: MotionBounds
@@ -85,13 +86,15 @@ class Envelope(Model):
 
 
 class Timing(Model):
+    """An action's phase. Each may be slowed, and ends at rest."""
+
     phase: Phase
     mode: Literal["time_scalable"] = "time_scalable"
     stop_at_goal: Literal[True] = True
 
 
 class TactileTarget(Model):
-    """The jaws go to `gap_m`. With `contact` they expect to meet the object there, and go on pressing.
+    """A gap for the jaws to go to. With `contact` they expect to meet the object there, and go on pressing.
 
     A `speed` is given where they must meet it more gently than at their own.
     """
@@ -102,7 +105,7 @@ class TactileTarget(Model):
 
 
 class CanonicalAction(Model):
-    """`force_budget` bounds the force that it drives with. The monitor `support` ends it; the others fail it."""
+    """One move. `force_budget` bounds its driving force. The monitor `support` ends it; the others fail it."""
 
     target_frame: str
     target_pose: Target

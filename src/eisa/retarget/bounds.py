@@ -16,11 +16,12 @@ NO_HANDLING = Handling()
 
 
 def handling_of(instruction: Instruction) -> Handling:
+    """How an instruction asks for its object to be handled."""
     return getattr(instruction.parameters, "handling", None) or NO_HANDLING
 
 
 def motion_bounds(instruction: Instruction | None, robot: Descriptor) -> MotionBounds:
-    """With no instruction, the robot's own. A wish beyond those is clamped, and a hard limit beyond them refused."""
+    """The tool's bounds under an instruction, if any. A preference beyond the robot's is clamped, a limit refused."""
     limits = [robot.limits]
     if instruction:
         handling = handling_of(instruction)
@@ -45,17 +46,19 @@ def motion_bounds(instruction: Instruction | None, robot: Descriptor) -> MotionB
 
 
 def clearance(instruction: Instruction, planned_m: float) -> Clearance:
+    """The clearance of a path that was planned with this much room."""
     policy = instruction.safety.collision_policy or CollisionPolicy()
     shunned = tuple(each.id for each in policy.prohibited)
     return Clearance(planned_m=planned_m, required_m=policy.min_clearance or 0.0, required_from=shunned)
 
 
 def grip_bounds(instruction: Instruction, entity: str) -> GripBounds:
+    """What an instruction asks of a grip on this entity."""
     return GripBounds.of(handling_of(instruction), instruction.safety, entity)
 
 
 def grip_ceiling_n(instruction: Instruction, robot: Descriptor, resource: str, hold: Hold) -> float:
-    """It allows for the robot's own acceleration, since a later move need not keep to this instruction's."""
+    """The most grip to command. It allows for the robot's own acceleration, which a later move may use."""
     gripper = robot.manipulators[resource].gripper
     fastest = robot.limits.max_acceleration
     return grip_bounds(instruction, hold.entity).ceiling_n(hold, gripper, fastest or math.inf)

@@ -10,19 +10,18 @@ from eisa.isa.errors import Code, Failure
 from eisa.isa.parameters import Exert
 from eisa.isa.safety import SafetyEnvelope
 from eisa.retarget.action import Compliance, ForceProfile
-from eisa.retarget.grip_force import GRAVITY, PATCH_RADIUS_M, Hold
+from eisa.retarget.grip_force import PATCH_RADIUS_M, Hold
 from eisa.robots import Manipulator
 
 DEFAULT_FORCE_N = 40.0
 DEFAULT_TORQUE_NM = 1.0
 DEFAULT_BEARING_N = 8.0
 REACTION_FACTOR = 1.25
-ARM_STRENGTH = 2.5  # times the weight of its payload
 USABLE = 0.8  # of a budget; the rest is for the moment that it takes to stop
 
 
 class Exertion(NamedTuple):
-    """`bearing_n` is the force to keep up where one is regulated, and `grip_n` that at each pad."""
+    """The budgets of an EXERT. `bearing_n` is the force to keep up where one is regulated, `grip_n` that at a pad."""
 
     force_n: float
     torque_nm: float
@@ -33,7 +32,7 @@ class Exertion(NamedTuple):
 def exertion(
     exert: Exert, safety: SafetyEnvelope, manipulator: Manipulator, hold: Hold | None, rubbing: float = 0
 ) -> Exertion:
-    """Budgets only ever come down, and one that would be too low for the job is refused.
+    """Works out the budgets, which only ever come down. Raises if one would be too low for the job.
 
     `rubbing` is the friction of a surface that a held tool is drawn over, which loads the grasp both ways in turn.
     """
@@ -48,8 +47,7 @@ def exertion(
     asked_n = (
         3 * bearing_n * math.hypot(1, rubbing) if regulated else goal.max_force or max(DEFAULT_FORCE_N, 2 * bearing_n)
     )
-    strongest_n = ARM_STRENGTH * GRAVITY * manipulator.arm.payload_kg
-    force_n = min([asked_n, strongest_n, *(each.max_force for each in limits if each.max_force)])
+    force_n = min([asked_n, manipulator.arm.rated_force_n, *(each.max_force for each in limits if each.max_force)])
     torque_nm = min([goal.max_torque or DEFAULT_TORQUE_NM, *(each.max_torque for each in limits if each.max_torque)])
     grip_n = None
     if hold:
@@ -57,7 +55,7 @@ def exertion(
         per_n = REACTION_FACTOR * math.hypot(1, rubbing * (1 + hold.reach_m / PATCH_RADIUS_M)) / (2 * hold.friction)
         lever_m = hold.friction * max(hold.width_m, PATCH_RADIUS_M)
         lever_m += manipulator.gripper.pad_width_m * hold.winged  # a knob's wing bears on the pads' edges as well
-        per_nm = REACTION_FACTOR / lever_m * (exert.interaction == "twist")
+        per_nm = REACTION_FACTOR / lever_m if exert.interaction == "twist" else 0
         most_n = min(hold.ceiling_n, manipulator.gripper.force_n[1])
         least_n = manipulator.gripper.force_n[0]
         steady_n = 2 * bearing_n if regulated else force_n
@@ -74,6 +72,7 @@ def exertion(
 
 
 def check_compliant(manipulator: Manipulator) -> None:
+    """Raises unless the arm declares active compliance."""
     if manipulator.arm.compliance != "active":
         cause = f"this work needs active compliance, and {manipulator.id!r} declares only {manipulator.arm.compliance}"
         raise Failure(Code.FEATURE, cause, resource=manipulator.id)

@@ -25,9 +25,9 @@ LOOSE_ACCELERATION = 1.0  # with something standing loose on the load
 
 @dataclass(frozen=True)
 class Hold:
-    """A pinched load. The levers run from the line between the pads to its centre of mass.
+    """A pinched load. The levers run from the line between the pads to its center of mass.
 
-    `prying` is how far that centre is off along the line, over the length of pad that keeps the jaws from being pried.
+    `prying` is how far that center is off along the line, over the length of pad that keeps the jaws from being pried.
     `form` is the share of its weight that lies along the line, and `shear` the most that comes to lie across it.
     """
 
@@ -76,6 +76,7 @@ class GripBounds:
 
     @classmethod
     def of(cls, handling: Handling, safety: SafetyEnvelope, entity: str) -> "GripBounds":
+        """The bounds that an instruction's handling and envelope put on a grip of this entity."""
         stability = safety.stability or Stability()
         limits = (each.max_force for each in safety.wrench_limits if each.object is None or each.object.id == entity)
         return cls(
@@ -95,7 +96,7 @@ class GripBounds:
 
 
 def grip_force_n(hold: Hold, manipulator: Manipulator, bounds: GripBounds, most_n: float, acceleration: float) -> float:
-    """Enough for this acceleration if the gripper and the object allow. Raises if it cannot be carried at all."""
+    """The grip for this acceleration, as far as the gripper and the object allow. Raises if none will carry it."""
     name = repr(hold.entity)
     mass_kg = hold.mass_kg
     payload_kg = manipulator.arm.payload_kg - bounds.spare_payload_kg
@@ -112,17 +113,17 @@ def grip_force_n(hold: Hold, manipulator: Manipulator, bounds: GripBounds, most_
     if (floor_n := bounds.margin * hold.needed_n(LEAST_ACCELERATION)) > most_n:
         cause = (
             f"{name} ({mass_kg:.3g} kg, friction {hold.friction:.2g}, gripped {hold.lever_m * 1000:.0f} mm from its "
-            f"centre of mass) needs {floor_n:.1f} N at each pad; the most allowed is {most_n:.3g} N"
+            f"center of mass) needs {floor_n:.1f} N at each pad; the most allowed is {most_n:.3g} N"
         )
         raise Failure(Code.TOO_HEAVY, cause, entity=hold.entity, mass_kg=mass_kg, needed_n=floor_n, max_force_n=most_n)
     return float(min(max(bounds.margin * hold.needed_n(acceleration), least_n), most_n))
 
 
 def carry_acceleration(hold: Hold, force_n: float, margin: float) -> float:
-    """The most at which this grip keeps its margin. Raises if the load would slip however slowly it went."""
+    """The acceleration up to which this grip keeps its margin. Raises if the load would slip at any."""
     if (floor_n := hold.needed_n(LEAST_ACCELERATION)) > force_n:
         cause = f"{hold.entity!r} ({hold.mass_kg:.3g} kg) needs {floor_n:.1f} N at each pad on this move"
-        figures = {"mass_kg": hold.mass_kg, "needed_n": floor_n, "max_force_n": force_n}
-        raise Failure(Code.TOO_HEAVY, f"{cause}; it is gripped with {force_n:.1f} N", entity=hold.entity, **figures)
+        values = {"mass_kg": hold.mass_kg, "needed_n": floor_n, "max_force_n": force_n}
+        raise Failure(Code.TOO_HEAVY, f"{cause}; it is gripped with {force_n:.1f} N", entity=hold.entity, **values)
     acceleration = max(hold.acceleration_at(force_n / margin), LEAST_ACCELERATION)
     return min(acceleration, LOOSE_ACCELERATION) if hold.loose else acceleration

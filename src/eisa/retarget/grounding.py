@@ -1,4 +1,4 @@
-"""What an instruction's symbols come to in one situation: found by a planner, or read off a snapshot."""
+"""What an instruction's symbols come to in one scene state: found by a planner, or read off a snapshot."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -19,7 +19,7 @@ from eisa.robots import Descriptor
 
 
 class Waypoint(NamedTuple):
-    """`along` is the direction of a force or the axis of a torque, and `clearance_m` what the path there keeps."""
+    """The end of one move. `along` is a force's direction or a torque's axis, `clearance_m` what its path keeps."""
 
     phase: Phase
     pose: Pose
@@ -30,7 +30,7 @@ class Waypoint(NamedTuple):
 
 @dataclass(frozen=True)
 class Grounding:
-    """`hold` is the load that is in the hand, or will be after a `close`. `handled` is what the hand may touch."""
+    """An instruction's waypoints. `hold` is the load now or after a `close`, and `handled` what the hand may touch."""
 
     resource: str
     waypoints: tuple[Waypoint, ...]
@@ -40,7 +40,7 @@ class Grounding:
 
 
 def ground(instruction: Instruction, robot: Descriptor, snapshot: Snapshot) -> Grounding | None:
-    """None for an instruction that takes the tool nowhere. Raises for one that needs shapes or masses."""
+    """Grounds a REACH from a snapshot. None if the tool goes nowhere; raises if that takes shapes or masses."""
     reach = instruction.parameters
     if isinstance(reach, Wait | Halt):
         return None
@@ -60,7 +60,7 @@ def ground(instruction: Instruction, robot: Descriptor, snapshot: Snapshot) -> G
 
 
 def _resource(instruction: Instruction, reach: Reach, robot: Descriptor) -> str:
-    """The one that fits, or that is preferred. Choosing by reach takes a planner."""
+    """The resource that fits, or that is preferred. Choosing by reach takes a planner."""
     selector = reach.resource
     fitting = [
         name

@@ -11,7 +11,7 @@ DOWN = (1.0, 0.0, 0.0, 0.0)
 
 
 class SensorPose(NamedTuple):
-    """The sensor looks along its own +z, and its +x runs across the image."""
+    """The pose of a sensor, which looks along its own +z, with its +x across the image."""
 
     position: tuple[float, ...]
     quaternion_xyzw: tuple[float, ...] = DOWN
@@ -19,7 +19,7 @@ class SensorPose(NamedTuple):
 
 @dataclass(frozen=True)
 class Fov:
-    """Full angles, not half."""
+    """A field of view, as full angles."""
 
     h_angle: float
     v_angle: float
@@ -65,7 +65,7 @@ class PathRegion:
 
 @dataclass(frozen=True)
 class ArcRegion:
-    """About the vertical through `pivot`, from +x towards +y; a negative extent goes the other way."""
+    """An arc about the vertical through `pivot`, from +x towards +y; a negative extent goes the other way."""
 
     pivot: Sequence[float]
     arc_start: float
@@ -77,12 +77,14 @@ class ArcRegion:
 
 
 def require_between(low: float, high: float, **values: float) -> None:
+    """Raises `InputError`, by its name, for a value that is not strictly between the bounds."""
     for name, value in values.items():
         if not low < value < high:
             raise InputError(f"must be above {low:g} and below {high:g}, not {value:g}", path=name)
 
 
 def vector(name: str, values: Sequence[float], size: int) -> tuple[float, ...]:
+    """The values as floats. Raises `InputError` unless there are `size` of them, all finite."""
     if len(values) != size or not all(map(math.isfinite, values)):
         raise InputError(f"expected {size} finite numbers, not {list(values)}", path=name)
     return tuple(map(float, values))

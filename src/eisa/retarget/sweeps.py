@@ -31,7 +31,7 @@ COVERAGE_ROWS = 1000
 
 @dataclass(frozen=True)
 class Sweep(Sequence[SensorPose]):
-    """`coverage` is the share of the region that some footprint takes in. It is None for the caller's own poses."""
+    """Sensor poses in order. `coverage` is the share of the region that they see, or None for the caller's own."""
 
     poses: tuple[SensorPose, ...]
     coverage: float | None = 1.0
@@ -48,8 +48,9 @@ class Sweep(Sequence[SensorPose]):
 
 
 def sweep(region: Region, *, pattern: Pattern, standoff: float, coverage_overlap: float, fov: Fov) -> Sweep:
-    """A surface or a volume takes `raster` or `spiral`, a path `raster`, and an arc `arc`.
+    """The sensor poses that cover a region.
 
+    A surface or a volume takes `raster` or `spiral`, a path `raster`, and an arc `arc`.
     `waypoints` gives back a sequence of poses as it is, or a path's own points, looking down.
 
     Raises:
@@ -66,7 +67,7 @@ def sweep(region: Region, *, pattern: Pattern, standoff: float, coverage_overlap
     s_u, s_v = (side * (1 - coverage_overlap) for side in footprint)
     match region, pattern:
         case SurfaceRegion(u, v) | VolumeRegion(u, v), "raster" | "spiral":
-            depths = _centres(region.size_w, s_v) if isinstance(region, VolumeRegion) else [0.0]
+            depths = _centers(region.size_w, s_v) if isinstance(region, VolumeRegion) else [0.0]
             if pattern == "raster":
                 layer = _raster((u, v), (s_u, s_v), len(depths))
                 coverage = 1.0
@@ -78,7 +79,7 @@ def sweep(region: Region, *, pattern: Pattern, standoff: float, coverage_overlap
         case PathRegion(points), "raster":
             return Sweep(tuple(SensorPose((x, y, z + standoff)) for x, y, z in _along(points, s_u)))
         case ArcRegion(pivot, start, extent), "arc":
-            return Sweep(tuple(_facing(pivot, standoff, start + turn) for turn in _centres(extent, s_u / standoff)))
+            return Sweep(tuple(_facing(pivot, standoff, start + turn) for turn in _centers(extent, s_u / standoff)))
     raise InputError(f"{pattern!r} does not suit a {type(region).__name__}", path="pattern")
 
 
@@ -99,7 +100,7 @@ def _spacings(length: float, spacing: float) -> float:
     return abs(length) / spacing if spacing else math.inf
 
 
-def _centres(length: float, spacing: float) -> list[float]:
+def _centers(length: float, spacing: float) -> list[float]:
     _afford(share := _spacings(length, spacing))
     n = max(math.ceil(share), 1)
     return [(j + 0.5) * length / n for j in range(n)]
@@ -110,7 +111,7 @@ def _serpentine(row: list[T], index: int) -> list[T]:
 
 
 def _raster(size: Pair, spacing: Pair, layers: int) -> list[Pair]:
-    us, vs = map(_centres, size, spacing)
+    us, vs = map(_centers, size, spacing)
     _afford(len(us) * len(vs) * layers)
     return [(u, v) for k, v in enumerate(vs) for u in _serpentine(us, k)]
 
@@ -134,11 +135,11 @@ def _spiral(size: Pair, s: float, layers: int) -> Iterator[Pair]:
 
 
 def _coverage(stations: list[Pair], size: Pair, footprint: Pair) -> float:
-    """Exact along each of many rows."""
+    """The share of the rectangle that is seen, found exactly along each of many rows."""
     us, vs = np.array(sorted(stations)).T
     starts, ends = (np.clip(us + side * footprint[0] / 2, 0, size[0]) for side in (-1, 1))
     unseen = 0.0
-    for v in _centres(size[1], size[1] / COVERAGE_ROWS * (1 + 1e-9)):
+    for v in _centers(size[1], size[1] / COVERAGE_ROWS * (1 + 1e-9)):
         near = np.abs(vs - v) <= footprint[1] / 2
         unseen += float(np.maximum(np.append(starts[near], size[0]) - np.append(0, ends[near]), 0).sum())
     return 1 - unseen / (size[0] * COVERAGE_ROWS)
@@ -146,7 +147,7 @@ def _coverage(stations: list[Pair], size: Pair, footprint: Pair) -> float:
 
 def _along(points: Sequence[Sequence[float]], spacing: float) -> Iterator[tuple[float, ...]]:
     reached = [0.0, *accumulate(math.dist(a, b) for a, b in pairwise(points))]
-    stations = _centres(reached[-1], spacing)
+    stations = _centers(reached[-1], spacing)
     return zip(*(np.interp(stations, reached, axis).tolist() for axis in zip(*points, strict=True)), strict=True)
 
 

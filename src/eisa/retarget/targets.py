@@ -17,4 +17,5 @@ def tool_targets(goal: PoseGoal | RegionGoal, frames: Frames, tool: Transform) -
 
 
 def turns_freely(goal: PoseGoal | RegionGoal) -> bool:
+    """Whether a goal leaves the tool's orientation open."""
     return isinstance(goal, RegionGoal) or goal.pose.value.quaternion_xyzw is None

@@ -22,14 +22,19 @@ SLOWEST = 1e-4
 
 
 class Drives(Protocol):
-    """An arm's joints, or a base's motions."""
+    """The limits of an arm's joints, or of a base's motions."""
 
     @property
-    def max_joint_speed(self) -> tuple[float, ...]: ...
+    def max_joint_speed(self) -> tuple[float, ...]:
+        """The top speed of each."""
+
     @property
-    def joint_accelerations(self) -> tuple[float, ...]: ...
+    def joint_accelerations(self) -> tuple[float, ...]:
+        """The top acceleration of each."""
+
     @property
-    def max_joint_jerk(self) -> float: ...
+    def max_joint_jerk(self) -> float:
+        """The top jerk of all."""
 
 
 class JointLimits(NamedTuple):
@@ -57,13 +62,14 @@ class Trajectory:
 
     @property
     def duration_s(self) -> float:
+        """How long it takes at full rate."""
         return (len(self.positions) - 1) * self.period_s
 
 
 def time_scale(
     path: Array, tools: Sequence[Transform], arm: Drives, bounds: MotionBounds, period_s: float
 ) -> Trajectory:
-    """`path` has evenly spaced joint positions, a row each, and `tools` the tool's pose at each."""
+    """Times a path of evenly spaced joint positions, a row each. `tools` has the tool's pose at each."""
     joints = path.shape[1]
     limits = channel_limits(arm, bounds)
     if np.ptp(path, axis=0).max() < 1e-9:
@@ -116,11 +122,12 @@ def _evenly(count: int) -> Array:
 
 @cache
 def _splines(count: int) -> CubicSpline:
-    """One through each point alone. Any other is a sum of these, which is far quicker than to fit it."""
+    """A spline through each point alone. Any other is a sum of these, which is far quicker than to fit it."""
     return CubicSpline(_evenly(count), np.eye(count))
 
 
 def channel_limits(arm: Drives, bounds: MotionBounds) -> Array:
+    """Rows of speed, acceleration and jerk limits: for each joint, and then for the tool's travel and turn."""
     joints = len(arm.max_joint_speed)
     return np.array([
         [*arm.max_joint_speed, bounds.v_max, bounds.w_max],

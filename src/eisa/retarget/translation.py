@@ -130,7 +130,7 @@ def _load_contact_n(hold: Hold, gripper: Gripper) -> float:
 
 
 def _target(instruction: Instruction, pose: Pose, last: bool) -> Target:
-    """The last pose has the tolerance that the goal's author gave."""
+    """A pose with its tolerance. The last has the one that the goal's author gave."""
     goal = getattr(instruction.parameters, "goal", None)
     tolerance = Spatial.model_fields["tolerance"].default
     if last and isinstance(goal, PoseGoal):

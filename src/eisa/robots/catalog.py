@@ -12,15 +12,17 @@ from eisa.robots.embodiment import Embodiment, Robot
 
 @cache
 def bundled_robots() -> dict[str, Path]:
+    """The file of each bundled robot, by name."""
     return {file.stem: file for file in sorted((Path(__file__).parent / "bundled").glob("*.yaml"))}
 
 
 def installed_robots() -> list[str]:
-    """Those of the bundled ones whose models are here."""
+    """The names of the bundled robots whose models are installed."""
     return [name for name in bundled_robots() if not load_robot(name).body.installer]
 
 
 def load_robot(robot: str | Path, loader_version: int = LOADER_VERSION) -> Robot:
+    """Reads a robot by its bundled name or its path. Raises `InputError` for a bad file."""
     bundled = bundled_robots()
     if isinstance(robot, str) and robot in bundled:
         return _bundled(bundled[robot], loader_version)

@@ -13,6 +13,7 @@ from eisa.robots.mobile_base import MobileBase
 from eisa.robots.tuning import AdmittanceGains, ArmTolerances, JawTolerances, section
 
 READY = "ready"
+STRENGTH_N_PER_KG = 2.5 * 9.81  # an arm may push with two and a half times the weight of its payload
 PerJoint = Positive | tuple[Positive, ...]
 
 
@@ -36,6 +37,7 @@ class ModelFile(Model):
         return "pip install " + next((each for each in pinned if each.startswith(f"{self.package}==")), self.package)
 
     def locate(self, folder: Path) -> Path:
+        """The file's path, for a robot whose own file is in `folder`."""
         if self.package is None:
             return folder / self.path
         if self.installer:
@@ -85,9 +87,10 @@ class ToolFrame(Model):
 
 
 class Arm(Model):
-    """Joint figures are in radians, or metres for a slide, and in the order of the control part.
+    """An arm's tool frame, limits and tuning.
 
-    `max_joint_acceleration` has a value for each joint, or one for all.
+    Joint values are in radians, or metres for a slide, and in the order of the control part. `max_joint_acceleration`
+    has a value for each joint, or one for all.
     """
 
     tcp: ToolFrame
@@ -108,6 +111,11 @@ class Arm(Model):
         """The acceleration limit of each joint."""
         given = self.max_joint_acceleration
         return given if isinstance(given, tuple) else (given,) * len(self.max_joint_speed)
+
+    @property
+    def rated_force_n(self) -> float:
+        """The most force that it may exert at its tool."""
+        return STRENGTH_N_PER_KG * self.payload_kg
 
 
 class Gripper(Model):
@@ -163,11 +171,12 @@ class Camera(Model):
 
 
 class RobotDescription(Model):
-    """`arms` and `grippers` are keyed by control part. `working_area_m` is where, from its base, it works best.
+    """A robot's body. `arms` and `grippers` are keyed by control part.
 
-    `working_size_m` is how far that area runs along the base's x and y, and is where a wrist camera searches.
-    The links of each group in `touching` lie within one another, and so do not collide. The links in
-    `solid_visuals` collide by their visual shapes, and the meshes of those in `concave` by more than one hull.
+    `working_area_m` is where, from its base, it works best. `working_size_m` is how far that area runs along the base's
+    x and y, and is where a wrist camera searches. The links of each group in `touching` lie within one another, and so
+    do not collide. The links in `solid_visuals` collide by their visual shapes, and the meshes of those in `concave` by
+    more than one hull.
     """
 
     model: ModelFile | None = None
@@ -218,13 +227,13 @@ class RobotDescription(Model):
 
     @property
     def base_cameras(self) -> dict[str, Camera]:
-        """All that a mobile base carries. Each of them watches the floor."""
+        """The cameras that a mobile base carries. Each of them watches the floor."""
         carried = {name: camera for name, camera in self.cameras.items() if self.base and camera.arm is None}
         return carried | (self.floor_cameras or {})
 
     @property
     def workspace_center_m(self) -> tuple[float, ...]:
-        """From its base. A mobile robot's `working_area_m` says only where it starts, so there it is its work spots."""
+        """Where it works best, from its base. For a mobile robot that is between its work spots."""
         if self.base is None:
             return self.working_area_m
         return *(sum(ends) / 2 for ends in zip(*self.base.work_spots_m, strict=True)), self.working_area_m[2]

@@ -24,7 +24,7 @@ class Manipulator:
 
 
 class Descriptor(Model):
-    """`limits` are those of each tool point. `stop_time_s` is the longest that a protective stop takes."""
+    """A robot's manipulators, the `limits` of each tool point, and the longest that a protective stop takes."""
 
     embodiment_id: Id
     limits: KinematicLimits
@@ -33,7 +33,7 @@ class Descriptor(Model):
 
 
 def stop_time_s(limits: KinematicLimits, arms: list[Arm]) -> float:
-    """The longest time to shed a top speed, and the longest to build up the braking."""
+    """The longest that a protective stop takes: to build up the braking, and to shed a top speed."""
     tool = {key: float(bound) for key, bound in limits}
     shedding_s = max(
         tool["max_speed"] / tool["max_acceleration"],

@@ -19,7 +19,7 @@ from eisa.robots.skills.engine import GRASP, MOTION, PICK_UP
 
 
 class Embodiment(Model):
-    """`limits` are those of each tool point, and nothing may relax them.
+    """A robot's file. `limits` are those of each tool point, and nothing may relax them.
 
     `unfinished` is what stopped an import. Such a file holds placeholders, so no robot is made from it.
     """
@@ -49,6 +49,7 @@ class Embodiment(Model):
         return self
 
     def commands(self, part: str) -> dict[str, tuple[float, ...]]:
+        """The named joint positions of a control part, such as `open` and `grasp`."""
         presets = (each for each in self.skill_profile.command_presets if (each.control_part or each.preset_id) == part)
         return {name: values for preset in presets for name, values in preset.commands.items()}
 
@@ -70,14 +71,17 @@ class Robot:
 
     @property
     def id(self) -> str:
+        """Its name in results."""
         return self.embodiment.embodiment_id
 
     @property
     def body(self) -> RobotDescription:
+        """The physical half of its file."""
         return self.embodiment.simulation
 
     @cached_property
     def skills(self) -> BoundRobotSkillProfile:
+        """Its skill profile, bound to its body."""
         return self.embodiment.skill_profile.bind(SkillEngine(self.body))
 
     @cached_property
@@ -94,22 +98,23 @@ class Robot:
 
     @cached_property
     def manipulators(self) -> dict[str, Manipulator]:
-        """One for each arm, however many names it goes by."""
+        """One manipulator for each arm, by resource, however many names it goes by."""
         return {name: self._manipulator(name) for name, own in self.hands.items() if name == own}
 
     @cached_property
     def base(self) -> str | None:
         """The resource that drives it about, if any does."""
-        offers = {name: each.endpoints.get(MOTION.endpoint_id) for name, each in self.skills.resources.items()}
-        driven = (
-            name for name, each in self.skills.resources.items() if each.targets.get(MOTION.endpoint_id) == WHEELS
-        )
-        return next(
-            (name for name in driven if (offer := offers[name]) and PLANAR_POSE_CAPABILITY in offer.capabilities), None
-        )
+        motion = MOTION.endpoint_id
+        for name, resource in self.skills.resources.items():
+            if (
+                resource.targets.get(motion) == WHEELS
+                and PLANAR_POSE_CAPABILITY in resource.endpoints[motion].capabilities
+            ):
+                return name
+        return None
 
     def claims(self, resource: str) -> tuple[str, ...]:
-        """The base's take in the arm's, since it moves all that the arm's plans hang on."""
+        """What a resource occupies. The base claims the arm too, since it moves all that the arm's plans depend on."""
         carried = self.manipulators if resource == self.base else ()
         return tuple(
             sorted({name for each in (resource, *carried) for name in self.skills.resources[each].claim.names})
@@ -117,6 +122,7 @@ class Robot:
 
     @cached_property
     def descriptor(self) -> Descriptor:
+        """What the translation layer knows of it."""
         limits = self.embodiment.limits
         stop_s = stop_time_s(limits, [each.arm for each in self.manipulators.values()])
         if chassis := self.body.base:

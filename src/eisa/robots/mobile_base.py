@@ -11,14 +11,14 @@ Spot = tuple[Number, Number]
 
 
 class Planar(Model):
-    """Holonomic: two slides along the base's x and y, and then a hinge about its z."""
+    """A holonomic drive: two slides along the base's x and y, and then a hinge about its z."""
 
     kind: Literal["planar"]
     joints: tuple[Id, Id, Id]
 
 
 class Differential(Model):
-    """The left and the right wheel, which roll on the floor. The base's origin is on the floor midway between them.
+    """A differential drive: a left and a right wheel. The base's origin is on the floor midway between them.
 
     In work by contact it may roll up to `assist_m` forward or back, as one more joint of its arm.
     """
@@ -32,10 +32,10 @@ class Differential(Model):
 
 
 class MobileBase(Model):
-    """`body` is the model's root, and its x is forward. `max_effort` is that of each driven joint.
+    """A mobile base. `body` is the model's root, and its x is forward. `max_effort` is that of each driven joint.
 
-    The arm works best on what lies between the two `work_spots_m`, as seen from above in the base's frame.
-    `support_m` has the points on which it stands, likewise. By default those are its wheels and casters, if it has any.
+    The arm works best on what lies between the two `work_spots_m`, as seen from above in the base's frame. `support_m`
+    has the points on which it stands, likewise. By default those are its wheels and casters, if it has any.
     """
 
     body: Id
@@ -51,8 +51,10 @@ class MobileBase(Model):
 
     @property
     def holonomic(self) -> bool:
+        """Whether it can move sideways."""
         return isinstance(self.drive, Planar)
 
     @property
     def assist_m(self) -> float:
+        """How far it may roll along with its arm."""
         return self.drive.assist_m if isinstance(self.drive, Differential) else 0

@@ -21,6 +21,7 @@ from eisa.hardware.protocol import (
 
 
 def dump_observation(observation: Observation) -> dict[str, Any]:
+    """An observation as JSON data."""
     return {
         "time_s": observation.time_s,
         "joints": {part: _arrays(state) for part, state in observation.joints.items()},
@@ -44,12 +45,10 @@ def dump_observation(observation: Observation) -> dict[str, Any]:
 
 
 def load_observation(data: dict[str, Any]) -> Observation:
+    """The inverse of `dump_observation`."""
     return Observation(
         time_s=data["time_s"],
-        joints={
-            part: JointState(_array(state["position"]), None if state["effort"] is None else _array(state["effort"]))
-            for part, state in data["joints"].items()
-        },
+        joints={part: JointState(**_load_arrays(state)) for part, state in data["joints"].items()},
         grips={part: GripState(**state) for part, state in data["grips"].items()},
         poses={name: _load_pose(at) for name, at in data["poses"].items()},
         estimates=[
@@ -58,36 +57,39 @@ def load_observation(data: dict[str, Any]) -> Observation:
         ],
         source=data["source"],
         base=data["base"] and _load_pose(data["base"]),
-        wrenches={
-            part: Wrench(_array(at["force_n"]), _array(at["torque_nm"])) for part, at in data["wrenches"].items()
-        },
+        wrenches={part: Wrench(**_load_arrays(wrench)) for part, wrench in data["wrenches"].items()},
         scene_joints=data["scene_joints"],
         contacts=[Contact(**contact) for contact in data["contacts"]],
         floor_scans=[
-            FloorScan(**{**scan, "points": {name: _array(points) for name, points in scan["points"].items()}})
-            for scan in data.get("floor_scans", ())
+            FloorScan(**{**scan, "points": _load_arrays(scan["points"])}) for scan in data.get("floor_scans", ())
         ],
         fault=Fault(*data["fault"]) if data["fault"] else None,
     )
 
 
 def dump_command(command: Command) -> dict[str, Any]:
+    """A command as JSON data. An arm has `effort` only where it was sent one."""
     return {
-        "joints": {part: _arrays(target) for part, target in command.joints.items()},
+        "joints": {part: _dump_joint_command(target) for part, target in command.joints.items()},
         "grips": {part: target._asdict() for part, target in command.grips.items()},
         "emergency_stop": command.emergency_stop,
-        "controllers": {name: dict(figures) for name, figures in command.controllers.items()},
+        "controllers": {name: dict(values) for name, values in command.controllers.items()},
     }
 
 
 def load_command(data: dict[str, Any]) -> Command:
-    joints = {part: JointCommand(_array(to["position"]), _array(to["velocity"])) for part, to in data["joints"].items()}
+    """The inverse of `dump_command`."""
+    joints = {part: JointCommand(**_load_arrays(target)) for part, target in data["joints"].items()}
     grips = {part: GripCommand(**target) for part, target in data["grips"].items()}
     return Command(joints, grips, data["emergency_stop"], data["controllers"])
 
 
+def _dump_joint_command(command: JointCommand) -> dict[str, Any]:
+    return _arrays(command) if command.effort is None else {**_arrays(command), "effort": command.effort.tolist()}
+
+
 def _dump_pose(pose: Transform) -> dict[str, Any]:
-    """The quaternion is for readers. The matrix is what the executor saw, and no quaternion gives back its bits."""
+    """A pose with its quaternion for readers, and its matrix too, since no quaternion gives back those bits."""
     return {
         "position_m": pose.position.tolist(),
         "quaternion_xyzw": pose.quaternion_xyzw.tolist(),
@@ -101,6 +103,10 @@ def _load_pose(data: dict[str, Any]) -> Transform:
 
 def _arrays(fields: JointState | JointCommand | Wrench) -> dict[str, Any]:
     return {key: None if value is None else value.tolist() for key, value in fields._asdict().items()}
+
+
+def _load_arrays(data: dict[str, Any]) -> dict[str, Any]:
+    return {key: None if values is None else _array(values) for key, values in data.items()}
 
 
 def _array(values: Any) -> Array:

@@ -134,7 +134,7 @@ def test_a_payload_reaches_the_driver_for_one_tick_and_never_in_a_stop(tmp_path,
             session.executor._manager.send("conveyor", "motion", drive)
         session.tick()
     assert [each.controllers for each in heard] == [{"conveyor": {"forward_m_s": 0.2, "turn_rad_s": 0}}, {}, {}, {}]
-    assert "the figures for 'conveyor' must be finite" in session.supervisor.fault.message
+    assert "the values for 'conveyor' must be finite" in session.supervisor.fault.message
     assert load_command(dump_command(heard[0])).controllers == heard[0].controllers
 
 

@@ -1,1 +1,1 @@
-"""The controllers that turn timed trajectories into a command for each control period."""
+"""The controllers of arms, grippers and bases, which make a command in each period, and their manager."""

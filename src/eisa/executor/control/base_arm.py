@@ -1,4 +1,4 @@
-"""A base on two wheels that rolls along as one more joint of its arm."""
+"""Trajectories in which a base on two wheels rolls along as one more joint of its arm."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -25,6 +25,7 @@ class BaseArmTrajectory(Trajectory):
     def timed(
         cls, group: GroupState, path: Array, tools: Sequence[Transform], bounds: MotionBounds, period_s: float
     ) -> "BaseArmTrajectory":
+        """Times a path whose first column is the roll, within the limits of both the base and the arm."""
         base = group.scene.assembly.base
         arm = group.limb.manipulator.arm
         assert base and group.anchor
@@ -37,14 +38,16 @@ class BaseArmTrajectory(Trajectory):
 
     @property
     def forward(self) -> Array:
+        """The direction of the roll, in the world."""
         return self.anchor.rotation[:, 0]
 
     def roll_m(self, row: float) -> float:
+        """How far the base has rolled at a row, or between two."""
         return float(np.interp(row, np.arange(len(self.rolls_m)), self.rolls_m))
 
 
 def postures(trajectory: Trajectory) -> Array:
-    """As its plan had them: each begins with the roll, if there is one."""
+    """A trajectory's joint positions as its plan had them: each begins with the roll, if there is one."""
     if isinstance(trajectory, BaseArmTrajectory):
         return np.column_stack([trajectory.rolls_m, trajectory.positions])
     return trajectory.positions

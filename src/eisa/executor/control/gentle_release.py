@@ -8,13 +8,12 @@ import math
 
 from eisa.executor.context import Behavior, ExecutionContext
 from eisa.geometry.transform import UP, norm
-from eisa.hardware.protocol import GripCommand
 from eisa.planning.stability import STEADY, corners_of, rolls
 from eisa.planning.state import AttachedObject
 from eisa.retarget.grip_force import GRAVITY
 
-GIVE_M_PER_N = 2e-5
-FASTEST_M_S = 0.005  # a tick's give, and its bound
+YIELD_M_PER_N = 2e-5  # in a tick
+FASTEST_M_S = 0.005
 UNSTRAINED_N = 0.005
 UNLOAD_WITHIN_S = 0.8
 CALM_S = 0.2
@@ -34,7 +33,7 @@ def needs_easing(context: ExecutionContext, load: AttachedObject) -> bool:
 
 
 def unload(context: ExecutionContext, load: AttachedObject) -> Behavior[None]:
-    """The arm gives way, by at most 4 mm, until the support bears the load's weight and nothing more."""
+    """Moves the arm, by at most 4 mm, until the support bears the load's weight and nothing more."""
     world = context.world
     controller = context.controller
     arm = world.arm(context.resource)
@@ -45,8 +44,8 @@ def unload(context: ExecutionContext, load: AttachedObject) -> Behavior[None]:
         context.active_s < end_s
         and (strain_n := norm(force := world.wrench(context.resource)[0] - UP * weight_n)) > UNSTRAINED_N
     ):
-        give = force * min(GIVE_M_PER_N, speed_m_s * world.info.period_s / strain_n)
-        controller.rest_at(arm.solve(arm.tool(controller.position).shifted(give), controller.position)[0])
+        step = force * min(YIELD_M_PER_N, speed_m_s * world.info.period_s / strain_n)
+        controller.rest_at(arm.solve(arm.tool(controller.position).shifted(step), controller.position)[0])
         yield
     end_s = context.active_s + CALM_S
     while context.active_s < end_s:
@@ -54,11 +53,9 @@ def unload(context: ExecutionContext, load: AttachedObject) -> Behavior[None]:
 
 
 def slacken(context: ExecutionContext) -> Behavior[None]:
-    """The squeeze dies away by degrees, with the jaws still on the load."""
-    world = context.world
-    controller = context.controller
+    """Lets the squeeze die away by degrees, with the jaws still on the load."""
     began_s = context.active_s
     while (share := (context.active_s - began_s) / SLACKEN_S) < 1:
-        gap_m = max(world.gap_m(context.resource) - SQUEEZE_M * SLACKEN_TO**share, 0)
-        controller.grip = GripCommand(gap_m, controller.grip.force_n)
+        gap_m = max(context.world.gap_m(context.resource) - SQUEEZE_M * SLACKEN_TO**share, 0)
+        context.gripper.hold(gap_m)
         yield

@@ -1,28 +1,31 @@
-"""What all running instructions share: the world, the arms' pilots and the planner."""
+"""The controller manager, and all else that running instructions share: the world model and the planning scene."""
 
 import math
 from concurrent.futures import Executor as Worker
 from uuid import UUID
 
+from eisa.executor.control.controller import Controller, Slowdown
+from eisa.executor.control.gripper import GripperController
 from eisa.executor.control.joint_trajectory import JointTrajectoryController
 from eisa.executor.control.mobile_base import BaseController
+from eisa.executor.control.trajectory import TrajectoryController
 from eisa.executor.learned.policy import Learned
 from eisa.executor.reservations import Reservations
-from eisa.executor.transports import EndpointCommandRouter
+from eisa.executor.transports import EndpointCommandRouter, Route
 from eisa.executor.world_model import WorldModel
-from eisa.geometry.transform import Array
-from eisa.hardware.protocol import Command, GripCommand, Observation, Twist
+from eisa.hardware.protocol import Command, Observation
 from eisa.planning.scene import PlanningScene
 from eisa.planning.state import SceneState
 from eisa.retarget.action import CanonicalAction
 from eisa.retarget.bounds import motion_bounds
-from eisa.retarget.time_parameterization import channel_limits
 from eisa.robots.skills import ProfileError, RuntimeEndpointTarget
 from eisa.robots.skills.engine import GRASP, MOTION
 
 
 class ControllerManager:
-    """`scene` is for planning. A `worker`, which has one thread, gets one to itself.
+    """Owns the controllers, and makes one command of theirs in each period.
+
+    `controllers` has each joint group's, by resource. `scene` is for planning; a `worker` gets one to itself.
 
     `actions` logs each one begun, by instruction, `margins` are this tick's, and `heard_s` is the client's last call.
     `protective_s` is when an arm was last braking hard.
@@ -33,14 +36,18 @@ class ControllerManager:
         self.assembly = world.assembly
         self.worker = worker
         self.scene = PlanningScene(world.assembly, world.scene.seed) if worker else world.scene
-        self.controllers: dict[str, JointTrajectoryController] = {}
+        self.controllers: dict[str, TrajectoryController] = {}
+        self.arms: dict[str, JointTrajectoryController] = {}
+        self.grippers: dict[str, GripperController] = {}
+        self._routes: dict[str, list[tuple[Controller, Route]]] = {}
         self.policies: dict[str, Learned] = {}  # by opcode
         self.reservations = Reservations()
         self.actions: list[tuple[UUID, CanonicalAction]] = []
         self.margins: dict[str, float] = {}
         self.heard_s = 0.0
         self.protective_s = -math.inf
-        self.planning = self.emergency_stop = False
+        self.planning = False
+        self.emergency_stop = False
         robot = self.assembly.robot
         self._resources = robot.skills.resources
         self._frame = dict[RuntimeEndpointTarget, object]()
@@ -50,29 +57,57 @@ class ControllerManager:
             raise robot.document.error(("skill_profile", "resources"), str(error)) from None
 
     def observe(self, observation: Observation) -> None:
+        """Begins a period. The first observation starts the controllers where the robot is."""
         world = self.world
         world.update(observation)
         self.margins = {}
         self.planning = False
-        for resource in world.tracks:
-            if resource not in self.controllers:
-                self.controllers[resource] = self._controller(resource)
-            elif observation.fault:  # the hardware is stopping by itself, off the path
-                self.controllers[resource].rest_at(world.joints(resource))
+        if not self.controllers:
+            self._load_controllers()
+        elif observation.fault:  # the hardware is stopping by itself, off the path
+            for resource, controller in self.controllers.items():
+                controller.rest_at(world.joints(resource))
 
-    def _controller(self, resource: str) -> JointTrajectoryController:
+    def _load_controllers(self) -> None:
         world = self.world
         robot = self.assembly.robot
         bounds = motion_bounds(None, robot.descriptor)
-        position = world.joints(resource)
-        if resource == robot.base and robot.body.base:
-            return BaseController(position, robot.body.base, bounds, world.info.period_s)
-        hand = robot.manipulators[resource]
-        grip = GripCommand(world.gap_m(resource), hand.gripper.force_n[0])
-        return JointTrajectoryController(position, grip, world.info.period_s, channel_limits(hand.arm, bounds))
+        for resource in self.assembly.limbs:
+            self.arms[resource] = JointTrajectoryController(world, resource, bounds)
+            self.grippers[resource] = GripperController(world, resource)
+            self._connect(self.arms[resource], resource, MOTION.endpoint_id)
+            self._connect(self.grippers[resource], resource, GRASP.endpoint_id)
+        self.controllers.update(self.arms)
+        if robot.base:
+            base = BaseController(world, robot.base, bounds, list(self.arms.values()))
+            self.controllers[robot.base] = base
+            self._connect(base, robot.base, MOTION.endpoint_id)
+
+    def _connect(self, controller: Controller, resource: str, endpoint: str) -> None:
+        route = self._router.resolve(self._resources[resource].targets[endpoint])
+        self._routes.setdefault(resource, []).append((controller, route))
+
+    def stop(self, resource: str, reason: Slowdown, *, protective: bool = False) -> None:
+        """Stops each controller of a resource."""
+        for controller, _ in self._routes[resource]:
+            controller.stop(reason, protective=protective)
+
+    def resume(self, resource: str, reason: Slowdown) -> None:
+        """Lifts one reason to stop from each controller of a resource."""
+        for controller, _ in self._routes[resource]:
+            controller.resume(reason)
+
+    def reset(self, resource: str) -> None:
+        """Readies each controller of a resource for its next instruction."""
+        for controller, _ in self._routes[resource]:
+            controller.reset()
+
+    def at_rest(self, resource: str) -> bool:
+        """Whether no controller of a resource commands motion."""
+        return all(controller.at_rest for controller, _ in self._routes[resource])
 
     def state(self, planner: str | None = None) -> SceneState:
-        """An arm plans from where it was told to be, and round the others as they are."""
+        """The scene state to plan from: the `planner` arm as commanded, and the others as measured."""
         limbs = self.assembly.limbs
         world = self.world
         told = [planner] if planner in limbs else limbs
@@ -85,19 +120,15 @@ class ControllerManager:
         self._frame[self._resources[resource].targets[endpoint]] = payload
 
     def command(self) -> Command:
-        for resource, controller in self.controllers.items():
-            if controller.protective and not controller.still:
+        """Ends a period: updates each controller, and adds its payload to what was sent."""
+        for group in self.controllers.values():
+            if group.protective and not group.at_rest:
                 self.protective_s = self.world.time_s
-            if not isinstance(controller, BaseController):
-                self.send(resource, MOTION.endpoint_id, controller.command())
-                self.send(resource, GRASP.endpoint_id, controller.jaws)
-            elif twist := self._twist(controller, self.world.joints(resource)):
-                self.send(resource, MOTION.endpoint_id, twist)
         command = self._router.route(self._frame, emergency_stop=self.emergency_stop)
+        for routes in self._routes.values():
+            for controller, route in routes:
+                if (payload := controller.update()) is not None:
+                    command = route(payload, command)
         self._frame = {}
         self.emergency_stop = False
         return command
-
-    def _twist(self, base_controller: BaseController, joints: Array) -> Twist | None:
-        wanted = next(filter(None, (controller.base_pose() for controller in self.controllers.values())), None)
-        return base_controller.escort(wanted, joints) or base_controller.twist(joints)

@@ -1,85 +1,97 @@
-"""Steers a mobile base along what its pilot plays. To the pilot it is three joints: x, y, and its heading."""
+"""The controller of a mobile base: steers it along a trajectory of x, y and heading."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
-from eisa.executor.control.joint_trajectory import STANDING, JointTrajectoryController
+from eisa.executor.control.controller import Controller
+from eisa.executor.control.joint_trajectory import JointTrajectoryController
+from eisa.executor.control.trajectory import STANDING, TrajectoryController
+from eisa.executor.world_model import WorldModel
 from eisa.geometry.transform import Array, Transform
 from eisa.hardware.base_limits import TURN_M
-from eisa.hardware.protocol import GripCommand, Twist
+from eisa.hardware.joint_group import AS_JOINTS
+from eisa.hardware.protocol import Twist
 from eisa.model.mobile_base import planar
-from eisa.planning.base.footprint import turn_rad
 from eisa.retarget.action import MotionBounds
 from eisa.retarget.time_parameterization import JointLimits, channel_limits
 from eisa.robots.mobile_base import MobileBase
 
-AS_JOINTS = np.array([1, 1, TURN_M])  # so that all three are in metres, and share their limits
-GAIN = 4.0  # a second
-CROSS_GAIN = 12.0  # radians a metre off the line, for each metre that it goes
-
 
 def base_limits(chassis: MobileBase, share: float = 1) -> JointLimits:
-    """`share` is that of a run's length which its longer side has."""
+    """A base's limits as those of three joints. `share` is that of a segment's length which its longer side has."""
     speed = chassis.max_speed_m_s * share
     acceleration = chassis.max_acceleration_m_s2 * share
     return JointLimits((speed, speed, chassis.max_turn_rad_s * TURN_M), (acceleration,) * 3, 6 * acceleration)
 
 
-class BaseController(JointTrajectoryController):
-    """While `trimming`, it goes on closing the last of the error after a trajectory has ended."""
+class BaseController(TrajectoryController, Controller):
+    """Commands a twist: the trajectory's velocity, and feedback on the error. At rest the base's own drives hold it.
 
-    def __init__(self, position: Array, chassis: MobileBase, bounds: MotionBounds, period_s: float) -> None:
-        no_jaws = GripCommand(math.inf, 0)
-        super().__init__(position, no_jaws, period_s, channel_limits(base_limits(chassis), bounds))
-        self._chassis = chassis
+    While one of its `arms` is assisted, it goes where that arm wants it. So it must be updated after them.
+    """
+
+    def __init__(
+        self, world: WorldModel, resource: str, bounds: MotionBounds, arms: Sequence[JointTrajectoryController]
+    ) -> None:
+        assert world.assembly.base
+        self._chassis = world.assembly.base.chassis
+        self._world = world
+        self._resource = resource
+        self._arms = arms
+        super().__init__(
+            world.joints(resource), world.info.period_s, channel_limits(base_limits(self._chassis), bounds)
+        )
         self.trimming = False
-        self._escorting = False
+        self._assisting = False
+
+    def trim(self, trimming: bool) -> None:
+        """Sets whether it goes on closing the last of its error once the trajectory has ended."""
+        self.trimming = trimming
 
     def rest_at(self, position: Array) -> None:
         super().rest_at(position)
         self.trimming = False
 
-    def error(self, joints: Array) -> Array:
-        """The shorter way round."""
-        return np.array(
-            [*(self.position - joints)[:2], turn_rad(joints[2] / TURN_M, self.position[2] / TURN_M) * TURN_M]
-        )
-
     def offset(self, joints: Array) -> Array:
-        """That error as forward, left and turn."""
-        return _own(self.error(joints) / AS_JOINTS, joints[2] / TURN_M)
+        """From these joint positions to the commanded ones, as forward, left and turn."""
+        return _in_base_frame(self._world.groups[self._resource].difference(self.position, joints), joints)
 
-    def twist(self, joints: Array) -> Twist | None:
-        """None at rest, where the base's own drives hold it."""
-        if not (self.playing or self.trimming):
+    def update(self) -> Twist | None:
+        was_assisting = self._assisting
+        wanted = next(filter(None, (arm.base_pose() for arm in self._arms)), None)
+        self._assisting = wanted is not None
+        if not (wanted or self.playing or self.trimming):
             return None
-        return self._steer(self.offset(joints), self.command().velocity, joints)
-
-    def escort(self, pose: Transform | None, joints: Array) -> Twist | None:
-        """To where an arm's pilot wants the base at the end of this period. None while that is where it was."""
-        was_escorting = self._escorting
-        self._escorting = pose is not None
-        if pose is None:
-            return None
-        before = self.position
+        joints = self._world.joints(self._resource)
         error = self.offset(joints)
+        if wanted is None:
+            self.advance()
+            return self._steer(error, self.velocity, joints)
+        velocity = self._go_to(wanted)
+        return self._steer(error, velocity, joints) if was_assisting and np.abs(velocity).max() > STANDING else None
+
+    def _go_to(self, pose: Transform) -> Array:
+        """Commands this pose for the end of the period, and gives the velocity that gets there."""
+        before = self.position
         self.rest_at(planar(pose) * AS_JOINTS)
-        velocity = self.error(before) / self._period_s
-        return self._steer(error, velocity, joints) if was_escorting and np.abs(velocity).max() > STANDING else None
+        return self._world.groups[self._resource].difference(self.position, before) / self._period_s
 
     def _steer(self, error: Array, velocity: Array, joints: Array) -> Twist:
         chassis = self._chassis
-        forward, left, turn = _own(velocity / AS_JOINTS, joints[2] / TURN_M) + GAIN * error
+        gain = chassis.steering.gain_per_s
+        forward, left, turn = _in_base_frame(velocity, joints) + gain * error
         if not chassis.holonomic:
             left = 0.0
-            turn = turn + CROSS_GAIN * forward * error[1] * GAIN
+            turn = turn + chassis.steering.cross_track_rad_per_m2 * forward * error[1] * gain
         slowed = min(1, chassis.max_speed_m_s / max(math.hypot(forward, left), 1e-9))
         turn = min(max(turn, -chassis.max_turn_rad_s), chassis.max_turn_rad_s)
         return Twist(float(forward * slowed), float(left * slowed), float(turn))
 
 
-def _own(world: Array, heading: float) -> Array:
-    cos = math.cos(heading)
-    sin = math.sin(heading)
-    return np.array([cos * world[0] + sin * world[1], cos * world[1] - sin * world[0], world[2]])
+def _in_base_frame(motion: Array, joints: Array) -> Array:
+    x, y, turn = motion / AS_JOINTS
+    cos = math.cos(joints[2] / TURN_M)
+    sin = math.sin(joints[2] / TURN_M)
+    return np.array([cos * x + sin * y, cos * y - sin * x, turn])

@@ -24,13 +24,13 @@ LEAST_LEVER_M = 0.02  # with less, a force passes through the joints' bearings a
 
 
 def arms_without_sensor(robot: Robot, info: DriverInfo) -> list[str]:
-    """By resource. A sensor counts if the robot's file and its driver both have it."""
+    """The arms that lack a wrist sensor, by resource. One counts if the file and the driver both have it."""
     sensed = "wrist_wrench" in info.senses
     return [name for name, each in robot.manipulators.items() if not (sensed and each.arm.wrist_sensor)]
 
 
 def senses_of(robot: Robot, info: DriverInfo) -> frozenset[str]:
-    """The driver's, with the wrench if joint efforts can stand in for a sensor, and then marked as an estimate."""
+    """The driver's senses, with an estimated wrench if joint efforts can stand in for a sensor."""
     if not arms_without_sensor(robot, info):
         return frozenset(info.senses)
     if "joint_effort" in info.senses:
@@ -39,7 +39,10 @@ def senses_of(robot: Robot, info: DriverInfo) -> frozenset[str]:
 
 
 class WrenchEstimator:
-    """It takes the base to be still or steady. A joint at rest hides a load of up to its dry friction."""
+    """Solves that equation for one arm.
+
+    It takes the base to be still or steady. A joint at rest hides a load of up to its dry friction.
+    """
 
     def __init__(self, rig: Rig, resource: str, period_s: float) -> None:
         self._limb = rig.limbs[resource]
@@ -49,13 +52,12 @@ class WrenchEstimator:
         self._gravity = model.opt.gravity.copy()
         self._spread = self._limb.fold(np.eye(model.nv))  # from its joints to all degrees of freedom
         self._friction = np.abs(self._spread).T @ model.dof_frictionloss
-        most = np.abs(model.jnt_actfrcrange[self._limb.joints]).max(axis=1)
-        self._variance = np.diag((NOISE_SHARE * most + self._friction / 2) ** 2)
+        self._variance = np.diag((NOISE_SHARE * self._limb.max_efforts + self._friction / 2) ** 2)
         self._jacobian = np.zeros((6, model.nv))
         self._forces = np.zeros(model.nv)
 
     def estimate(self, states: Sequence[JointState], gap_m: float, base: Transform) -> Wrench:
-        """From the last three states, the oldest first. It is that of one period ago, in the world's frame."""
+        """The wrench of one period ago, in the world's frame, from the last three states, the oldest first."""
         before, middle, after = states
         assert middle.effort is not None and after.effort is not None
         velocity = (after.position - before.position) / (2 * self._period_s)
@@ -70,7 +72,7 @@ class WrenchEstimator:
         return Wrench(base.rotation @ wrench[:3], base.rotation @ wrench[3:])
 
     def least_lever_m(self) -> float:
-        """Of a force in the direction that the joints feel least, in the posture of the last estimate."""
+        """The lever of a force in the direction that the joints feel least, at the last estimate's posture."""
         return float(np.linalg.svd(self._limb.fold(self._jacobian[:3]), compute_uv=False)[-1])
 
     def hidden_n(self, direction: Array) -> float:

@@ -69,7 +69,7 @@ def execute_policy(
         grips = player.play(learned.vectors.chunk(chunk))
         met = False
         while not met and controller.playing and (row := controller.row) < len(grips):
-            controller.grip = grips[row]
+            context.gripper.hold(*grips[row])
             yield
             met = tick()
         if met:

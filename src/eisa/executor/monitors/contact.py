@@ -1,7 +1,8 @@
-"""What is watched at each tick of a canonical action."""
+"""Monitors of contact: collisions of an arm or a base, and slip of a load."""
 
 import math
 
+from eisa.executor.context import Monitor
 from eisa.executor.control.joint_trajectory import JointTrajectoryController
 from eisa.executor.predicates import relations
 from eisa.executor.world_model import WorldModel
@@ -19,7 +20,7 @@ ROLLING_S = 1.0
 SLIPPING_TICKS = 3
 
 
-class CollisionMonitor:
+class CollisionMonitor(Monitor):
     """Fails on any contact of the limb or its load that the action does not call for."""
 
     def __init__(self, world: WorldModel, resource: str, action: CanonicalAction, touchable: frozenset[str]) -> None:
@@ -78,7 +79,7 @@ class CollisionMonitor:
         }
 
 
-class WristMonitor:
+class WristMonitor(Monitor):
     """Fails on a force at the wrist that the action does not call for. It cannot tell what was hit."""
 
     def __init__(self, world: WorldModel, resource: str, action: CanonicalAction, touchable: frozenset[str]) -> None:
@@ -103,7 +104,7 @@ class WristMonitor:
             raise Failure(Code.COLLISION, f"the hand hit something: its wrist felt {force_n:.1f} N", force_n=force_n)
 
 
-class BumpMonitor:
+class BumpMonitor(Monitor):
     """Fails on any contact of these parts of a mobile robot, but for that of its wheels with the floor."""
 
     def __init__(self, world: WorldModel, parts: frozenset[str], touchable: frozenset[str]) -> None:
@@ -121,8 +122,8 @@ class BumpMonitor:
                 raise Failure(Code.COLLISION, cause, pair=[mover, obstacle], force_n=force_n)
 
 
-class AssistMonitor:
-    """While the base rolls along with an arm: fails if it bumps into something, or leaves its way."""
+class AssistMonitor(Monitor):
+    """Fails if a base that rolls along with its arm bumps into something, or leaves its path."""
 
     def __init__(
         self, world: WorldModel, resource: str, controller: JointTrajectoryController, touchable: frozenset[str]
@@ -135,11 +136,11 @@ class AssistMonitor:
         if wanted := self._controller.base_pose():
             self._bumps.check()
             if (off_m := wanted.distance_to(self._world.base)) > CHASSIS_M:
-                cause = f"the base is {off_m:.3f} m off its way, over {CHASSIS_M}; its wheels slip, or it is held back"
+                cause = f"the base is {off_m:.3f} m off its path, over {CHASSIS_M}; its wheels slip, or it is held back"
                 raise Failure(Code.TRACKING, cause, value=off_m, bound=CHASSIS_M)
 
 
-class SlipMonitor:
+class SlipMonitor(Monitor):
     """Fails once the load has not been properly held for a few ticks in a row."""
 
     def __init__(self, world: WorldModel, resource: str, entity: str) -> None:
@@ -151,12 +152,12 @@ class SlipMonitor:
 
     def check(self) -> None:
         held = (self._world, self._entity, self._resource)
-        (slip_m, twist_rad) = self._bounds
+        slip_m, twist_rad = self._bounds
         grip = relations.Grip.of(*held)
         firm = grip.force_n >= grip.needed_n and (grip.slip_m or 0) <= slip_m and (grip.twist_rad or 0) <= twist_rad
-        wordless = firm and not self._world.infers_touch  # to word the figures takes longer than to find them
+        wordless = firm and not self._world.infers_touch  # to word the measurements takes longer than to find them
         unmet = [] if wordless else [each for each in relations.grasped(*held, slip_m, twist_rad) if not each.met]
         self._ticks = self._ticks + 1 if unmet else 0
         if self._ticks >= SLIPPING_TICKS:
             cause = f"{self._entity!r} slipped in the hand: " + ", ".join(map(str, unmet))
-            raise Failure(Code.SLIP, cause, entity=self._entity, **{figure.name: figure.value for figure in unmet})
+            raise Failure(Code.SLIP, cause, entity=self._entity, **{item.name: item.value for item in unmet})

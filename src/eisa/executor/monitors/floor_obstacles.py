@@ -1,4 +1,4 @@
-"""What a base's cameras show on the floor that the planner's scene lacks."""
+"""Obstacles that a base's cameras show on the floor, and that the planning scene lacks."""
 
 import math
 from collections.abc import Mapping
@@ -34,13 +34,14 @@ def check_watching(world: WorldModel) -> None:
 
 
 def blind_base() -> Failure:
+    """The failure for a base that has no camera on the floor before it."""
     cause = "the base may not drive: it knows things only by cameras, and none of them shows the floor before it"
     remedy = "give its robot file `floor_cameras` that do, or use --perception state"
     return Failure(Code.CONSTRAINT_UNENFORCEABLE, f"{cause}; {remedy}", constraint="floor_watch")
 
 
 def patches(world: WorldModel, earlier: Mapping[str, Patch] | None = None) -> dict[str, Patch]:
-    """Those in the latest frames, and the parts of `earlier` ones that are now out of view."""
+    """The obstacles in the latest frames, and the parts of `earlier` ones that are now out of view."""
     if not world.tracker:
         return {}
     clouds: dict[str, list[Array]] = {}
@@ -61,7 +62,7 @@ def patches(world: WorldModel, earlier: Mapping[str, Patch] | None = None) -> di
 
 
 def check_roll(world: WorldModel, forward_m: float) -> None:
-    """For a base that is about to roll this far along with its arm. That plan minds all that has been located."""
+    """Raises if a base that rolls this far along with its arm would hit something that has not been located."""
     check_watching(world)
     if not (unlocated := {name: patch for name, patch in patches(world).items() if name not in world.poses}):
         return

@@ -4,22 +4,22 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from eisa.executor.context import ExecutionContext
+from eisa.executor.context import ExecutionContext, Monitor
 from eisa.executor.control.base_arm import postures
 from eisa.executor.motion_plan import TimedSegment
 from eisa.geometry.transform import Transform
 from eisa.isa.contract import Policy
 from eisa.isa.errors import Code, Failure
 from eisa.isa.events import EventKind
-from eisa.planning.group import CLOSE_M, TRANSIT_M, GroupState
+from eisa.planning.group import GroupState
 
 LOOK_EVERY_S = 0.06
 MEMORY_S = 2.0  # for which the policy `observe` goes on toward where a camera last saw its target
 IMMINENT_S = 0.8  # a blockage this near along the path calls for a protective stop
 
 
-class TargetMonitor:
-    """Fails when something that the plan hangs on moves or goes out of sight."""
+class TargetMonitor(Monitor):
+    """Fails when an entity that the plan depends on moves or goes out of sight."""
 
     def __init__(self, context: ExecutionContext, poses: Mapping[str, Transform], planned_s: float) -> None:
         self._planned_s = planned_s
@@ -44,16 +44,16 @@ class TargetMonitor:
                 continue  # it has only been seen better
             if now is planned or (now.distance_to(planned) <= self._most[0] and now.angle_to(planned) <= self._most[1]):
                 continue
-            figures = {"distance_m": now.distance_to(planned), "angle_rad": now.angle_to(planned)}
-            self._context.emit(EventKind.REFERENCE_UPDATED, change="moved", entities=[name], **figures)
+            values = {"distance_m": now.distance_to(planned), "angle_rad": now.angle_to(planned)}
+            self._context.emit(EventKind.REFERENCE_UPDATED, change="moved", entities=[name], **values)
             if not self._frozen:
-                cause = "{!r} moved by {distance_m:.3f} m and {angle_rad:.2f} rad".format(name, **figures)
-                raise Failure(Code.TARGET_MOVED, cause, entity=name, **figures)
+                cause = "{!r} moved by {distance_m:.3f} m and {angle_rad:.2f} rad".format(name, **values)
+                raise Failure(Code.TARGET_MOVED, cause, entity=name, **values)
             del self._poses[name]
 
 
-class BlockageMonitor:
-    """Fails when something has come into the rest of the path. `index` is the move under way."""
+class BlockageMonitor(Monitor):
+    """Fails when something has come into the rest of the path. `index` is the segment under way."""
 
     def __init__(
         self, context: ExecutionContext, moves: list[TimedSegment], handled: frozenset[str], planned_s: float
@@ -69,22 +69,27 @@ class BlockageMonitor:
         world = self._context.world
         if world.moved_s <= self._looked_s or world.time_s - self._looked_s < LOOK_EVERY_S:
             return
-        movers = set(world.moved_since(self._looked_s)) - self._handled - world.scene.people  # the guard minds people
+        movers = set(world.moved_since(self._looked_s)) - self._handled - world.scene.people  # safety minds people
         self._looked_s = world.time_s
         if not movers - context.touchable:
             return
         anchor = context.controller.assisted.anchor if context.controller.assisted else None
         group = GroupState(world.scene, context.manager.state(), context.resource, anchor=anchor)
         own = (world.assembly.robot_bodies if anchor else group.limb.bodies) | group.carried
+        tolerances = group.limb.manipulator.arm.tolerances
         everything = world.scene.collider.names
         for index, (action, trajectory) in list(enumerate(self._moves))[self.index :]:
             if action.timing.phase not in ("depart", "transit", "approach"):
                 continue
             path = postures(trajectory)[-len(context.controller.ahead()) if index == self.index else 0 :]
-            checker = group.checker(TRANSIT_M / 2 if action.timing.phase == "transit" else CLOSE_M / 2)
+            planned_m = (
+                tolerances.transit_clearance_m if action.timing.phase == "transit" else tolerances.approach_clearance_m
+            )
+            checker = group.checker(planned_m / 2)
             checker.allow(everything, set(everything) - movers - own, -np.inf)
             checker.allow(own, own, -np.inf)
             if hit := checker.allow_contacts_at(group.joints).first_collision(path):
                 soon = path[: round(IMMINENT_S / trajectory.period_s)]
-                context.controller.protective |= index == self.index and checker.first_collision(soon) is not None
+                if index == self.index and checker.first_collision(soon):
+                    context.controller.brake_hard()
                 raise hit.failure(Code.BLOCKED, "something came into the way: further on")

@@ -1,13 +1,15 @@
-"""How closely an arm must follow its commands, where an instruction asks for more than the supervisor does."""
+"""The tracking error that an instruction allows, where it asks for less than the supervisor does."""
 
 import numpy as np
 
-from eisa.executor.context import Behavior, ExecutionContext
+from eisa.executor.context import Behavior, ExecutionContext, Monitor
 from eisa.isa.contract import Following
 from eisa.isa.errors import Code, Failure
 
 
-class FollowingMonitor:
+class FollowingMonitor(Monitor):
+    """Fails when a joint strays from its command for too long."""
+
     def __init__(self, context: ExecutionContext, bounds: Following) -> None:
         self._context = context
         self._bounds = bounds
@@ -22,6 +24,7 @@ class FollowingMonitor:
             raise _strayed(error, bounds.max_moving_error, "on the way")
 
     def arrive(self) -> Behavior[None]:
+        """Waits for the joints to settle within the final bound, and fails if they do not."""
         context = self._context
         bounds = self._bounds
         ticks = 0
@@ -33,11 +36,9 @@ class FollowingMonitor:
 
     def _error(self) -> float:
         context = self._context
-        return (
-            float(np.abs(context.controller.error(context.world.joints(context.resource))).max())
-            if context.resource
-            else 0.0
-        )
+        if not context.resource:
+            return 0.0
+        return float(np.abs(context.world.error(context.resource, context.controller.position)).max())
 
 
 def _strayed(error: float, bound: float, when: str) -> Failure:

@@ -117,10 +117,7 @@ class ExertOperation(Motion[Exert]):
             if exert.interaction == "wipe"
             else _thread(context, exert, group)
         )
-        if (
-            group.load
-            and (grip_n := _exertion(self.instruction, group, exert).grip_n or 0) > context.controller.grip.force_n
-        ):
+        if group.load and (grip_n := _exertion(self.instruction, group, exert).grip_n):
             yield from tighten(context, grip_n)  # which may shift a tool, so before its way is planned
         if exert.target.id in world.poses:
             world.memory.note_taken(exert.target.id, world.moment)

@@ -6,7 +6,7 @@ import numpy as np
 
 from eisa.executor.pose_tracker import HAND
 from eisa.executor.predicates.measurement import UnknownError, all_met, at_least, at_most, between
-from eisa.executor.world_model import WIDTH_ERROR_M, WorldModel
+from eisa.executor.world_model import WorldModel
 from eisa.geometry.support import drops_m, support_margin_m
 from eisa.geometry.transform import Transform
 from eisa.isa.events import Measurement
@@ -92,8 +92,9 @@ def gap(world: WorldModel, entity: str, resource: str) -> list[Measurement]:
     """Measures the finger gap against the grasp's width: narrower is empty, and wider is on something else."""
     if (grasp := _grasp_of(world, entity, resource)) is None:
         return [at_least("grasps of it that this hand has made", 0, 1)]
-    least_m = max(grasp.width_m - WIDTH_ERROR_M, grasp.width_m / 2)
-    return between("finger gap", world.gap_m(resource), least_m, ASKEW * grasp.width_m + WIDTH_ERROR_M, "m")
+    error_m = world.assembly.limbs[resource].manipulator.gripper.tolerances.width_m
+    least_m = max(grasp.width_m - error_m, grasp.width_m / 2)
+    return between("finger gap", world.gap_m(resource), least_m, ASKEW * grasp.width_m + error_m, "m")
 
 
 def source(world: WorldModel, predicate: Condition) -> str:

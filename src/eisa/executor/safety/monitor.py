@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from eisa.executor.context import ExecutionContext
+from eisa.executor.control.controller import Slowdown
 from eisa.executor.monitors.floor_obstacles import check_roll
 from eisa.executor.predicates.measurement import at_least, at_most
 from eisa.executor.safety import constraints
@@ -76,16 +77,13 @@ class SafetyMonitor:
         near = distance_m < slow_m + BRAKING_S * max(0, controller.top_speed - speed)
         if near and math.isinf(controller.speed_cap) and math.isfinite(speed):
             self._emit(EventKind.CONSTRAINT_APPROACHED, replace(reading, bound=slow_m), response="slow")
-        controller.speed_cap = speed * SHARES[0, 0] if near else math.inf
-        if distance_m >= stop_m + RESUME_M * ("person" in controller.brakes):
-            controller.brakes.pop("person", None)
-            controller.frozen_gap_m = None
+        controller.cap_speed(speed * SHARES[0, 0] if near else math.inf)
+        if distance_m >= stop_m + RESUME_M * controller.slowed_by(Slowdown.PERSON):
+            context.manager.resume(context.resource, Slowdown.PERSON)
         elif context.instruction.safety.stop_mode == "emergency":
             raise self._violation(reading)
-        elif "person" not in controller.brakes:
-            controller.brakes["person"] = 0
-            controller.protective = not controller.still
-            controller.frozen_gap_m = context.world.gap_m(context.resource) if controller.jaws_moving else None
+        elif not controller.slowed_by(Slowdown.PERSON):
+            context.manager.stop(context.resource, Slowdown.PERSON, protective=True)
             self._emit(EventKind.CONSTRAINT_TRIGGERED, reading, response="protective_stop")
 
     def _monitor_floor(self) -> None:

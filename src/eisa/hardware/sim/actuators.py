@@ -41,12 +41,15 @@ class ArmServos:
         self._rubs = bool(self._friction.any())
 
     def controls(self, command: JointCommand | None) -> Array:
+        """The servos' targets, a row for each physics step. An effort becomes the lead that exerts it."""
         last = self._last
         effort = self._effort
         self._last = command = command or JointCommand(last.position, np.zeros_like(last.position))
         ends = np.array((*last, *command))
         mujoco.mj_mulM(self._model, self._data, effort, self._surge.dot(command.velocity - last.velocity))
         offset = (effort + self._bias - self._borne).dot(self._compliance)
+        if command.effort is not None:
+            offset += command.effort / self._kp
         velocity = self._slope.dot(ends)
         controls: Array = self._path.dot(ends) + self._lead_s * velocity + offset
         if self._rubs:
@@ -70,6 +73,7 @@ class JawDrive:
         self._length = math.nan
 
     def state(self) -> GripState:
+        """The gap, and the force at each pad."""
         gap_m, leverage, idle = self._linkage()
         return GripState(gap_m, (idle - self._forces.item(self._drive)) / leverage)
 
@@ -78,17 +82,18 @@ class JawDrive:
         if (length := self._lengths.item(self._drive)) != self._length:
             jaws = self._jaws
             self._length = length
-            self._figures = (
+            self._at_length = (
                 (gap_m := jaws.gap_m(length)),
                 jaws.at(self._leverage, gap_m),
                 jaws.at(jaws.idle_effort, gap_m),
             )
-        return self._figures
+        return self._at_length
 
     def control(self, command: GripCommand | None) -> float:
+        """The motor's effort for this period."""
         self._command = command = command or self._command
-        (gap_m, leverage, idle) = self._linkage()
-        (least_n, most_n) = self._gripper.force_n
+        gap_m, leverage, idle = self._linkage()
+        least_n, most_n = self._gripper.force_n
         force_n = min(max(command.force_n, least_n), most_n)
         # A full close aims past zero, so that even a thin object gets the whole force.
         goal_m = min(command.gap_m, self._gripper.opening_m) if command.gap_m > 0 else -math.inf
@@ -120,10 +125,12 @@ class EffortSensor:
         self.begin_period()
 
     def begin_period(self) -> None:
+        """Notes the joints' velocities. Call it before the period's first step."""
         self._start_velocity = self._qvel.take(self._dofs)
 
     def read(self) -> Array:
         # MuJoCo reports a servo's damping at the velocity before each step, but applies it at the one after.
+        """The mean efforts of the last period."""
         unreported = self._damping * (self._qvel.take(self._dofs) - self._start_velocity)
         return np.asarray(self._readings.dot(self._to_joints) - unreported)
 
@@ -143,6 +150,7 @@ class WristSensor:
         self._tool = data.site_xpos[site]
 
     def read(self) -> Wrench:
+        """The mean wrench of the last period."""
         (fx, fy, fz), (tx, ty, tz) = self._felt.dot(self._to_world).tolist()
         (x, y, z) = (self._center - self._tool).tolist()
         (wx, wy, wz) = self._weight

@@ -27,10 +27,11 @@ class BaseDrive:
         self._twist = np.zeros(3)
         self._lead = model.actuator_forcerange[base.servos, 1] / model.actuator_gainprm[base.servos, 0]
 
-    def controls(self, data: mujoco.MjData, figures: Mapping[str, float] | None) -> Array:
+    def controls(self, data: mujoco.MjData, values: Mapping[str, float] | None) -> Array:
+        """The servos' targets for a twist, a row for each physics step."""
         chassis = self._base.chassis
         position = data.qpos[self._base.qpos]
-        change = np.array(Twist(**figures or {})) - self._twist
+        change = np.array(Twist(**values or {})) - self._twist
         most = HARDEST * chassis.max_acceleration_m_s2 * self._period_s
         self._twist = self._twist + change * most / max(most, math.hypot(*change[:2]), abs(change[2]) * TURN_M)
         forward, left, turn = self._twist

@@ -11,7 +11,7 @@ AXES = np.arange(3)
 
 
 class ContactSensor:
-    """Most ticks have the contacts of the one before, with other forces, so the rest is worked out only on a change."""
+    """Reads the contacts. Most ticks have those of the one before, so only their forces are read each time."""
 
     def __init__(self, data: mujoco.MjData, owners: Sequence[str]) -> None:
         self._data = data
@@ -19,13 +19,14 @@ class ContactSensor:
         self._count = -1
 
     def read(self) -> list[Contact]:
+        """The active contacts, with their forces in the world's frame."""
         data = self._data
         if not (count := data.ncon) or not data.nefc:
             return []
         if count != self._count or self._layout != self._geoms.tobytes() + self._rows.tobytes():
             self._lay_out()
         # With elliptic cones the first rows of a contact are its force in its own frame, on its second geom.
-        local = data.efc_force.take(self._cells, mode="clip")
+        local = data.efc_force.take(self._slots, mode="clip")
         if self._frictionless:
             local[self._frictionless, :, 1:] = 0
         forces = (local @ self._frames).reshape(count, 3).tolist()
@@ -41,7 +42,7 @@ class ContactSensor:
         self._points = contact.pos
         self._layout: bytes = self._geoms.tobytes() + self._rows.tobytes()
         self._frames = contact.frame.reshape(-1, 3, 3)
-        self._cells = self._rows[:, None, None] + AXES
+        self._slots = self._rows[:, None, None] + AXES
         self._seconds, self._firsts = ([self._owners[geom] for geom in side] for side in self._geoms.T.tolist())
         self._frictionless = [index for index, dim in enumerate(contact.dim.tolist()) if dim == 1]
         self._active = [index for index, row in enumerate(self._rows.tolist()) if row >= 0]

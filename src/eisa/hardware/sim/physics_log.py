@@ -17,7 +17,7 @@ def mocap_poses(data: mujoco.MjData) -> Array:
 
 
 class Record:
-    """Only a `disturbed` record holds applied forces and mocap poses."""
+    """The start state and every control of a run. Only a `disturbed` one holds applied forces and mocap poses."""
 
     def __init__(self, model: mujoco.MjModel, data: mujoco.MjData, *, disturbed: bool) -> None:
         self._model = model
@@ -30,14 +30,16 @@ class Record:
         self._mocap: list[Array] = []
 
     def note_controls(self, rows: Array) -> None:
+        """Adds one period's controls, a row for each step."""
         self._ctrl.append(rows)
 
     def note_disturbance(self) -> None:
-        """Call it before each step."""
+        """Adds the applied forces and mocap poses. Call it before each step."""
         self._xfrc.append(self._data.xfrc_applied.copy())
         self._mocap.append(mocap_poses(self._data))
 
     def save(self, folder: Path) -> None:
+        """Writes `model.mjb` and `run.npz`."""
         model = self._model
         folder.mkdir(exist_ok=True)
         compiled = np.empty(mujoco.mj_sizeModel(model), np.uint8)

@@ -9,7 +9,7 @@ from eisa.isa.base import Amount, Count, Model
 
 
 class MonitorParams(Model):
-    """Letting go is judged from contact, and holding from the object's load, so their thresholds are unused."""
+    """An effect monitor's thresholds. Those of letting go and of holding force are unused: contact decides."""
 
     consecutive_samples: Annotated[Count, Field(ge=1, le=1000)] | None = None
     attached_translation_threshold: Amount | None = None
@@ -23,6 +23,8 @@ class MonitorParams(Model):
 
 
 class EffectMonitorRef(Model):
+    """The monitor that verifies a call, by id and revision."""
+
     monitor_id: Literal["builtin.composite_effect"]
     revision: Literal["1"]
     params: MonitorParams = MonitorParams()

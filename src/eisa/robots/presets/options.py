@@ -20,7 +20,7 @@ Direction = Annotated[Point, AfterValidator(_unit)]
 
 
 class PickUpOptions(Model):
-    """With no `pre_grasp_distance` or `approach_direction`, the executor finds them from the geometry."""
+    """Options of `pick_up`. With no `pre_grasp_distance` or `approach_direction`, the geometry gives them."""
 
     kind: Literal["pick_up"] = "pick_up"
     lift_height: Amount = 0.1
@@ -37,6 +37,8 @@ class PickUpOptions(Model):
 
 
 class PlaceOptions(Model):
+    """Options of `place`."""
+
     kind: Literal["place"] = "place"
     lift_height: Amount | None = None
     preserve_current_object_orientation: Flag = False
@@ -47,6 +49,8 @@ class PlaceOptions(Model):
 
 
 class HandOverOptions(Model):
+    """Options of `hand_over`."""
+
     kind: Literal["hand_over"] = "hand_over"
     pre_grasp_distance: Amount = 0.1
     lift_height: Amount = 0.1
@@ -55,6 +59,8 @@ class HandOverOptions(Model):
 
 
 class SlideOptions(Model):
+    """Options of `slide`."""
+
     kind: Literal["slide"] = "slide"
     direction: Literal["pull", "push"] = "pull"
     approach_distance: Amount = 0.1
@@ -63,23 +69,29 @@ class SlideOptions(Model):
 
 
 class MoveHeldObjectOptions(Model):
+    """Options of `move_held_object`, which has none."""
+
     kind: Literal["move_held_object"] = "move_held_object"
 
 
 class PourOptions(Model):
+    """Options of `pour`."""
+
     kind: Literal["pour"] = "pour"
     rotate_angle: Bounded = math.pi / 4
     dwell_duration: Amount = 0.5
 
 
 class ToolCalibration(Model):
+    """Where one control part touches what it pushes."""
+
     control_part: Id
     contact_frame_to_eef: Matrix
     contact_distance: Amount | None = None
 
 
 class PushObjectOptions(Model):
-    """Each stroke is aimed from where the object is seen, so the settings of a blind push are unused."""
+    """Options of `push_object`. Each stroke is aimed by sight, so those of a blind push are unused."""
 
     kind: Literal["push_object"] = "push_object"
     approach_height: Amount = 0.1

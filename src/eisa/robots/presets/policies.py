@@ -14,12 +14,16 @@ Samples = Annotated[Count, Field(ge=1)]
 
 
 class DynamicCollisionMode(StrEnum):
+    """Whether a motion must avoid obstacles that move."""
+
     AUTO = "auto"
     OFF = "off"
     REQUIRED = "required"
 
 
 class PlanOptions(Model):
+    """Settings of a trapezoidal planner, which are accepted and unused."""
+
     kind: Literal["trapezoidal"]
     stop_at_waypoints: Flag = True
     blend_tolerance: Amount = 0
@@ -27,7 +31,7 @@ class PlanOptions(Model):
 
 
 class MotionPolicy(Model):
-    """The limits are the tool point's, in m/s and m/s2. Paths are always planned round what is known to be there."""
+    """Limits on the tool point, in m/s and m/s2. Paths are always planned round what is known to be there."""
 
     velocity_limit: Limit | None = None
     acceleration_limit: Limit | None = None
@@ -39,11 +43,15 @@ class MotionPolicy(Model):
 
 
 class TimedTracking(Model):
+    """A motion is done when its time is up, and `settle_duration` more."""
+
     kind: Literal["timed"] = "timed"
     settle_duration: Amount = 0
 
 
 class JointTracking(Model):
+    """A motion must keep within joint errors on the way and at its end."""
+
     kind: Literal["joint_position"] = "joint_position"
     in_flight_max_abs_error: Extent
     terminal_max_abs_error: Extent
@@ -57,7 +65,7 @@ TrackingPolicy = Annotated[TimedTracking | JointTracking, Field(discriminator="k
 
 
 class RecoveryPolicy(Model):
-    """A target counts as moved past either threshold. `action_timeout` is in seconds, for one instruction."""
+    """Bounds on retries. A target has moved past either threshold; `action_timeout` is an instruction's seconds."""
 
     max_replans: Count
     max_action_retries: Count
@@ -73,7 +81,7 @@ class WorkflowRecovery(Model):
 
 
 class ExecutionRunnerCfg(Model):
-    """The timeouts are in seconds. An arm always holds when it has nothing to do, and the driver sets the pace."""
+    """The runner's timeouts, in seconds. An idle arm always holds, and the driver sets the pace."""
 
     hold_on_completion: Annotated[Flag, UnusedIf((False,))] = True
     hold_during_effect_verification: Annotated[Flag, UnusedIf((False,))] = True

@@ -24,12 +24,14 @@ NO_MONITORS = "is projected, and so runs no monitor; remove them, or verify"
 
 
 class EffectAssurance(StrEnum):
+    """Whether a call's effect is checked, or only assumed."""
+
     VERIFIED = "verified"
     PROJECTED = "projected"
 
 
 class SkillPolicyPreset(Model):
-    """Templates and monitors go by call. A preset with no `required_planner` suits any executor."""
+    """A named execution policy. Templates and monitors go by call. With no `required_planner` it suits any."""
 
     preset_id: Id
     action_option_templates: dict[Id, Options]
@@ -44,6 +46,7 @@ class SkillPolicyPreset(Model):
 
     @property
     def verified(self) -> bool:
+        """Whether effects are checked."""
         return self.effect_assurance == EffectAssurance.VERIFIED
 
     @model_validator(mode="after")

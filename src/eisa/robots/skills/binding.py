@@ -18,17 +18,19 @@ from eisa.robots.skills.errors import AmbiguousSkillBindingError, ProfileError, 
 
 @dataclass(frozen=True)
 class ResolvedSkillBinding:
-    """`resources` goes by slot. It plans nothing, and moves nothing."""
+    """A skill with a resource for each slot. It plans nothing, and moves nothing."""
 
     skill: Skill
     resources: Mapping[str, ResolvedResource]
 
     @property
     def resource_ids(self) -> dict[str, str]:
+        """The name of each slot's resource."""
         return {slot: each.resource_id for slot, each in self.resources.items()}
 
     @property
     def claim(self) -> ResourceClaim:
+        """All that its resources occupy."""
         return reduce(or_, (each.claim for each in self.resources.values()))
 
     @property
@@ -39,7 +41,10 @@ class ResolvedSkillBinding:
 
 
 class BoundRobotSkillProfile:
-    """`runtime_preset` overrules the profile's own choice. `dynamic_obstacles` says that the scene declares some."""
+    """A profile that fits its engine, and answers which resources and preset a skill gets.
+
+    `runtime_preset` overrules the profile's own choice. `dynamic_obstacles` says that the scene declares some.
+    """
 
     def __init__(
         self,
@@ -61,14 +66,16 @@ class BoundRobotSkillProfile:
 
     @property
     def skills(self) -> dict[str, Skill]:
-        """Those that this robot can do."""
+        """The installed skills that this robot can do."""
         return {name: skill for name, skill in self._installed().items() if self.candidates(name)}
 
     @property
     def targets(self) -> frozenset[RuntimeEndpointTarget]:
+        """Every controller that an endpoint leads to."""
         return frozenset(target for each in self.resources.values() for target in each.targets.values())
 
     def candidates(self, skill_id: str, selections: Mapping[str, str] | None = None) -> list[ResourceBinding]:
+        """Every valid assignment of resources to a skill's slots that agrees with `selections`."""
         return [ResourceBinding(resources=each) for each in self._match(skill_id, selections or {})[0]]
 
     def resolve(self, skill_id: str, selections: Mapping[str, str] | None = None) -> ResolvedSkillBinding:

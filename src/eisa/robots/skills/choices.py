@@ -25,7 +25,7 @@ Binding = Annotated[
 
 
 class SkillChoices(Model):
-    """`defaults` and `skill_presets` go by skill, and `grounding_providers` by call."""
+    """A profile's choices. `defaults` and `skill_presets` go by skill, and `grounding_providers` by call."""
 
     profile_id: Id
     defaults: dict[Id, Binding] = Field(default_factory=dict)

@@ -16,6 +16,8 @@ class RuntimeEndpointTarget(NamedTuple):
 
 @dataclass(frozen=True)
 class ResourceClaim:
+    """What a resource occupies: leaf resources, joints, and tokens of other controllers."""
+
     leaf_resource_ids: frozenset[str] = frozenset()
     joint_ids: frozenset[str] = frozenset()
     claim_tokens: frozenset[str] = frozenset()
@@ -29,18 +31,19 @@ class ResourceClaim:
 
     @property
     def names(self) -> tuple[str, ...]:
-        """As a capability profile lists them."""
+        """Its parts, as a capability profile lists them."""
         leaves = (f"resource:{each}" for each in self.leaf_resource_ids)
         joints = (f"joint:{j}" for j in self.joint_ids)
         return tuple(sorted({*leaves, *joints, *self.claim_tokens}))
 
     def conflicts_with(self, other: "ResourceClaim") -> bool:
+        """Whether the two share a part."""
         return not set(self.names).isdisjoint(other.names)
 
 
 @dataclass(frozen=True)
 class ResolvedResource:
-    """Both mappings go by endpoint. Only the robot's own side knows `targets`: a compiler sends no commands."""
+    """A resource's offers and `targets`, by endpoint. A compiler sends no commands, and so has no targets."""
 
     resource_id: str
     endpoints: Mapping[str, EndpointProfile]
@@ -49,4 +52,5 @@ class ResolvedResource:
 
     @property
     def capabilities(self) -> tuple[str, ...]:
+        """The capabilities of all its endpoints."""
         return tuple(sorted({each for endpoint in self.endpoints.values() for each in endpoint.capabilities}))

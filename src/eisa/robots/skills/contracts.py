@@ -20,6 +20,7 @@ Several = Annotated[tuple[Id, ...], Field(min_length=2)]
 
 
 def check_distinct(names: Iterable[str], what: str) -> None:
+    """Raises `ValueError` if a name is repeated."""
     listed = list(names)
     if repeated := [name for name in listed if listed.count(name) > 1]:
         raise ValueError(f"two {what} are called {repeated[0]!r}; each needs its own id")
@@ -32,7 +33,7 @@ def _check_names(declared: list[str], constrained: Iterable[str], what: str) -> 
 
 
 class SkillEndpointRequirement(Model):
-    """All of `capabilities`, and all of the named commands."""
+    """An endpoint that a skill needs, with all of these capabilities and named commands."""
 
     endpoint_id: Id
     capabilities: tuple[Id, ...] = ()
@@ -52,6 +53,8 @@ class DisjointResourceSlots(Model):
 
 
 class SkillResourceSlot(Model):
+    """One participant in a skill, and the endpoints that it must have."""
+
     slot_id: Id
     endpoints: Annotated[tuple[SkillEndpointRequirement, ...], Field(min_length=1)]
     constraints: tuple[DisjointSlotEndpoints, ...] = ()
@@ -82,11 +85,14 @@ class SkillResourceSlot(Model):
 
 
 class SkillBindingContract(Model):
+    """The participants that a skill needs."""
+
     slots: Annotated[tuple[SkillResourceSlot, ...], Field(min_length=1)]
     constraints: tuple[DisjointResourceSlots, ...] = ()
 
     @property
     def slot_ids(self) -> list[str]:
+        """The names of its slots, in order."""
         return [slot.slot_id for slot in self.slots]
 
     @model_validator(mode="after")

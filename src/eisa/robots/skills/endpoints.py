@@ -24,7 +24,7 @@ SOLVED = (
 
 
 class ResourceEndpoint(Model):
-    """Capabilities are always spelled out: none is inherited, or guessed from a name. A subclass fixes `kind`."""
+    """One way to command a resource. A subclass fixes `kind`. No capability is inherited or guessed."""
 
     kind: Id
     endpoint_id: Id = "control"
@@ -32,7 +32,7 @@ class ResourceEndpoint(Model):
 
 
 class ControlPartEndpoint(ResourceEndpoint):
-    """Joints. With no `command_preset`, its commands are those filed under the part's name, if there are any."""
+    """An endpoint of joints. With no `command_preset`, its commands are any filed under the part's name."""
 
     kind: Literal["control_part"] = "control_part"
     control_part: Id
@@ -40,13 +40,13 @@ class ControlPartEndpoint(ResourceEndpoint):
 
 
 class TwistEndpoint(ResourceEndpoint):
-    """The mobile base, which is told its velocity and not its wheels'."""
+    """The endpoint of a mobile base, which is told its velocity and not its wheels'."""
 
     kind: Literal["twist"] = "twist"
 
 
 class EndpointResolution(NamedTuple):
-    """An `exclusive` endpoint must occupy something: joints, or tokens of the adapter's choosing."""
+    """An endpoint's controller, and the joints or tokens that it occupies. An `exclusive` one needs some."""
 
     runtime_target: RuntimeEndpointTarget
     command_profile_key: str | None = None
@@ -57,17 +57,19 @@ class EndpointResolution(NamedTuple):
 
 
 class ResourceEndpointAdapter(Model, ABC):
-    """Serves exactly `endpoint_type`, and no subclass of it. Its targets may use only `transport_ids`."""
+    """Resolves exactly `endpoint_type`, and no subclass. Its targets may use only `transport_ids`."""
 
     endpoint_type: ClassVar[type[ResourceEndpoint]]
     transport_ids: ClassVar[tuple[str, ...]]
 
     @abstractmethod
     def resolve(self, endpoint: Any, body: RobotDescription) -> EndpointResolution:
-        """Raises `ValueError` if the robot has no such controller."""
+        """Finds the endpoint's controller. Raises `ValueError` if the robot has none such."""
 
 
 class ControlPartEndpointAdapter(ResourceEndpointAdapter):
+    """Resolves an endpoint to the joints of its control part."""
+
     endpoint_type = ControlPartEndpoint
     transport_ids = (JOINT_TRANSPORT,)
 
@@ -90,6 +92,8 @@ class ControlPartEndpointAdapter(ResourceEndpointAdapter):
 
 
 class TwistEndpointAdapter(ResourceEndpointAdapter):
+    """Resolves an endpoint to the mobile base."""
+
     endpoint_type = TwistEndpoint
     transport_ids = (TWIST_TRANSPORT,)
 

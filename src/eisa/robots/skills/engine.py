@@ -30,7 +30,7 @@ GRASP = SkillEndpointRequirement(
 
 @dataclass(frozen=True)
 class Skill:
-    """`options` is the exact type of its templates. One that is not `agent_visible` is in no profile's catalog."""
+    """A skill's needs, and the exact type of its `options`. One that is not `agent_visible` is in no catalog."""
 
     skill_id: str
     contract: SkillBindingContract
@@ -39,6 +39,7 @@ class Skill:
 
 
 def hand(slot_id: str) -> SkillResourceSlot:
+    """A slot for an arm with a gripper."""
     apart = DisjointSlotEndpoints(endpoint_ids=(MOTION.endpoint_id, GRASP.endpoint_id))
     return SkillResourceSlot(slot_id=slot_id, endpoints=(MOTION, GRASP), constraints=(apart,))
 
@@ -63,7 +64,7 @@ SKILLS = {
 
 
 class SkillEngine:
-    """A compiler's has no `body`. `adapters` join those of `ADAPTERS`. `revision` counts the changes to `skills`."""
+    """The installed skills and adapters. A compiler's has no `body`. `revision` counts the changes to `skills`."""
 
     def __init__(
         self,
@@ -84,14 +85,16 @@ class SkillEngine:
 
     @property
     def actions(self) -> Mapping[str, Skill]:
+        """Every installed skill, by id."""
         return MappingProxyType(self._actions)
 
     @property
     def skills(self) -> dict[str, Skill]:
+        """The skills that an agent is shown."""
         return {name: skill for name, skill in self._actions.items() if skill.agent_visible}
 
     def register(self, skill: Skill, *, replace: bool = False) -> None:
-        """Even an equal replacement counts as a change, since what stands behind it may differ."""
+        """Installs a skill. Even an equal replacement is a change, since what stands behind it may differ."""
         if skill.skill_id in self._actions and not replace:
             raise ProfileError(f"the skill {skill.skill_id!r} is installed already; pass replace=True")
         self.revision += skill.agent_visible or skill.skill_id in self.skills

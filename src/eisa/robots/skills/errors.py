@@ -2,7 +2,7 @@
 
 
 class ProfileError(ValueError):
-    """`location` is the place within the profile, so that whoever has its file can give the line."""
+    """A fault in a profile. `location` is its place there, so that whoever has the file can give the line."""
 
     def __init__(self, cause: str, *location: str | int) -> None:
         super().__init__(cause)
@@ -14,7 +14,7 @@ class UnsupportedSkillError(ProfileError):
 
 
 class AmbiguousSkillBindingError(ProfileError):
-    """Several do, and nothing chooses between them."""
+    """Several assignments meet the skill's contract, and nothing chooses between them."""
 
 
 class StaleProfileError(ProfileError):

@@ -14,7 +14,10 @@ from eisa.robots.skills.resources import ControlPartCommandProfile, RobotResourc
 
 
 class RobotSkillProfile(SkillChoices):
-    """Each list may be a mapping by id instead, and `command_presets` may be called `command_profiles`."""
+    """A robot's resources and named commands, with its choices among them.
+
+    Each list may be a mapping by id instead, and `command_presets` may be called `command_profiles`.
+    """
 
     contract_id: Id = "unspecified"
     resources: Annotated[tuple[RobotResource, ...], listed_by("resource_id")]
@@ -43,7 +46,7 @@ class RobotSkillProfile(SkillChoices):
     def bind(
         self, engine: SkillEngine, *, runtime_preset: str | None = None, dynamic_obstacles: bool = False
     ) -> BoundRobotSkillProfile:
-        """Raises `ProfileError` unless all that it declares is true of the engine's robot and skills."""
+        """Binds it to an engine. Raises `ProfileError` unless all that it declares is true of that one."""
         commands = {each.preset_id: each for each in self.command_presets}
         resources = resolve_resources(self.resources, commands, engine)
         return BoundRobotSkillProfile(self, engine, resources, runtime_preset, dynamic_obstacles)

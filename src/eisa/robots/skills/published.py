@@ -17,6 +17,7 @@ A_HAND = {
 
 
 def published_choices(profile: CapabilityProfile) -> SkillChoices:
+    """The defaults and presets that an executor publishes."""
     try:
         return Document({"profile_id": profile.robot_id, **profile.skill_profile}).parse(SkillChoices)
     except InputError as fault:
@@ -24,6 +25,7 @@ def published_choices(profile: CapabilityProfile) -> SkillChoices:
 
 
 def published_resources(profile: CapabilityProfile) -> dict[str, ResolvedResource]:
+    """The resources that an executor publishes, by each of their names."""
     return {name: _resolved(name, each) for each in profile.resources for name in (each.id, *each.aliases)}
 
 

@@ -42,11 +42,12 @@ class ControlPartCommandProfile(Model):
 
     @classmethod
     def joint_positions(cls, **commands: Sequence[float]) -> Self:
+        """A profile with a command for each keyword."""
         return cls(commands={name: tuple(map(float, values)) for name, values in commands.items()})
 
 
 class RobotResource(Model):
-    """With `members` it is a composite, and claims all that they do."""
+    """A part of a robot that a skill can be given. With `members` it is a composite, and claims all theirs."""
 
     resource_id: Id
     endpoints: Annotated[tuple[Endpoint, ...], listed_by("endpoint_id")] = ()
@@ -63,7 +64,7 @@ class RobotResource(Model):
 def resolve_resources(
     resources: Sequence[RobotResource], commands: Mapping[str, ControlPartCommandProfile], engine: SkillEngine
 ) -> dict[str, ResolvedResource]:
-    """Raises `ProfileError` for an endpoint that the robot lacks, and for claims that cannot be true."""
+    """Resolves each endpoint. Raises `ProfileError` for one that the robot lacks, or for impossible claims."""
     places = {each.resource_id: index for index, each in enumerate(resources)}
     done: dict[str, ResolvedResource] = {}
     owners: dict[str, str] = {}

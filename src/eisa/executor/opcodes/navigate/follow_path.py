@@ -5,12 +5,13 @@ import math
 import numpy as np
 
 from eisa.executor.context import Behavior, ExecutionContext, Monitor
-from eisa.executor.control.mobile_base import AS_JOINTS, BaseController
+from eisa.executor.control.mobile_base import BaseController
 from eisa.executor.monitors.contact import BumpMonitor, SlipMonitor
 from eisa.executor.monitors.floor_obstacles import check_watching, patches
 from eisa.executor.monitors.scene_change import LOOK_EVERY_S, TargetMonitor
 from eisa.executor.motion_plan import TimedSegment
 from eisa.geometry.transform import Array, norm
+from eisa.hardware.joint_group import AS_JOINTS
 from eisa.isa.errors import Code, Failure
 from eisa.planning.base.footprint import BASE_CLEARANCE_M, FootprintChecker
 from eisa.planning.collision import Collision
@@ -53,7 +54,7 @@ def drive(
                 raise Failure(Code.TRACKING, f"{cause}; its wheels slip, or it is held back")
             end_s = math.inf if base_controller.playing else min(end_s, context.active_s + TRIM_S)
             off = abs(forward_m) > TRIMMED_M or abs(turn_rad) > TRIMMED_RAD
-            base_controller.trimming = not base_controller.playing and off and context.active_s < end_s
+            base_controller.trim(not base_controller.playing and off and context.active_s < end_s)
             context.progress = (index + base_controller.progress) / len(moves)
     context.stop_monitors = []
 
@@ -99,7 +100,8 @@ class WayMonitor:
             pieces = math.ceil(norm((stop / AS_JOINTS - here)[:2]) / IMMINENT_M) or 1
             for there in np.linspace(here, stop / AS_JOINTS, pieces + 1)[1:]:
                 if hit := floor.first_collision(here, there):
-                    context.controller.protective |= gone_m < IMMINENT_M * (2 if hit.obstacle in seen else 1)
+                    if gone_m < IMMINENT_M * (2 if hit.obstacle in seen else 1):
+                        context.controller.brake_hard()
                     if hit.obstacle in seen:
                         raise UnlocatedThing(hit)
                     raise hit.failure(Code.BLOCKED, "something came into the way: further on")

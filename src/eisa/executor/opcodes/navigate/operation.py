@@ -8,7 +8,7 @@ from typing import ClassVar
 import numpy as np
 
 from eisa.executor.context import Behavior, ExecutionContext
-from eisa.executor.control.mobile_base import AS_JOINTS, base_limits
+from eisa.executor.control.mobile_base import base_limits
 from eisa.executor.monitors.floor_obstacles import blind_base, patches
 from eisa.executor.monitors.scene_change import TargetMonitor
 from eisa.executor.motion_plan import MotionPlan, TimedSegment, hold_of
@@ -23,6 +23,7 @@ from eisa.executor.safety.path_constraints import arrival_tolerance
 from eisa.executor.search_poses import search_base_poses
 from eisa.geometry.frames import BASE, Frames
 from eisa.geometry.transform import norm
+from eisa.hardware.joint_group import AS_JOINTS
 from eisa.isa.capability import CapabilityProfile
 from eisa.isa.errors import Code, Failure
 from eisa.isa.events import EventKind

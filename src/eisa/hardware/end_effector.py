@@ -1,0 +1,64 @@
+"""End effectors: what the supervisor and the executor need to know of a hand, whatever its fingers."""
+
+from collections.abc import Callable
+from typing import Protocol
+
+from eisa.hardware.protocol import GripCommand, GripState, Proprioception
+from eisa.robots.description import Gripper
+
+PRESSING_SHARE = 0.9  # of the commanded force, at which a grip is made
+CLOSING_TICKS = 7  # within which jaws that sense no force must have moved, for their rest to be a grip
+
+
+class EndEffector(Protocol):
+    """A hand that takes a `GripCommand`."""
+
+    def state(self, seen: Proprioception) -> GripState:
+        """Its measured opening and force."""
+
+    def limit(self, command: GripCommand) -> GripCommand:
+        """The nearest command that it can follow."""
+
+    def has_reached(self, command: GripCommand, past: Callable[[int], Proprioception]) -> bool:
+        """Whether it has carried out the command. `past` gives the reading of so many periods ago."""
+
+    def could_hold(self, width_m: float, seen: Proprioception) -> bool:
+        """Whether its posture leaves room for a load of this width. A hand that has closed further is empty."""
+
+    def timeout_s(self, speed_m_s: float | None) -> float:
+        """The longest that a command may take, at this speed or else at its own."""
+
+
+class ParallelJaw(EndEffector):
+    """Two jaws on one actuator, whose state is the gap between their pads."""
+
+    def __init__(self, part: str, gripper: Gripper) -> None:
+        self._part = part
+        self._gripper = gripper
+        self._tolerances = gripper.tolerances
+
+    def state(self, seen: Proprioception) -> GripState:
+        return seen.grips[self._part]
+
+    def limit(self, command: GripCommand) -> GripCommand:
+        widest_m = self._gripper.opening_m
+        most_n = self._gripper.force_n[1]
+        if command.gap_m <= widest_m and command.force_n <= most_n:
+            return command
+        return GripCommand(min(command.gap_m, widest_m), min(command.force_n, most_n))
+
+    def has_reached(self, command: GripCommand, past: Callable[[int], Proprioception]) -> bool:
+        gap_m, force_n = self.state(past(0))
+        if command.gap_m > 0:
+            return abs(gap_m - command.gap_m) < self._tolerances.goal_m
+        if abs(gap_m - self.state(past(2)).gap_m) >= self._tolerances.rest_m:
+            return False
+        if force_n is None:
+            return self.state(past(CLOSING_TICKS)).gap_m - gap_m > self._tolerances.rest_m
+        return force_n > PRESSING_SHARE * command.force_n
+
+    def could_hold(self, width_m: float, seen: Proprioception) -> bool:
+        return self.state(seen).gap_m > max(width_m - 2 * self._tolerances.width_m, width_m / 2)
+
+    def timeout_s(self, speed_m_s: float | None) -> float:
+        return self._gripper.opening_m / (speed_m_s or self._gripper.speed_m_s) + self._tolerances.settle_s

@@ -1,0 +1,76 @@
+"""Joint groups: the joints that are planned and commanded together, as a driver reports them."""
+
+from collections.abc import Mapping
+from typing import Protocol
+
+import numpy as np
+
+from eisa.geometry.transform import Array, Transform
+from eisa.hardware.base_limits import TURN_M
+from eisa.hardware.protocol import Proprioception
+from eisa.model.assembly import Assembly, Limb
+from eisa.model.mobile_base import Base, planar
+
+AS_JOINTS = np.array([1, 1, TURN_M])  # scales a base's x, y and heading into metres, so that they share their limits
+
+
+class JointGroup(Protocol):
+    """The configuration space of an arm or a mobile base."""
+
+    def positions(self, seen: Proprioception) -> Array:
+        """Its measured joint positions."""
+
+    def difference(self, goal: Array, start: Array) -> Array:
+        """The shortest motion from `start` to `goal`."""
+
+    def at_rest(self, before: Proprioception, now: Proprioception, period_s: float) -> bool:
+        """Whether it stood still between two readings, within the tolerances of the robot's file."""
+
+
+class ArmGroup(JointGroup):
+    """The joints of an arm's control part."""
+
+    def __init__(self, limb: Limb) -> None:
+        self._part = limb.manipulator.arm_part
+        self._rest_speed = limb.manipulator.arm.tolerances.rest_speed
+
+    def positions(self, seen: Proprioception) -> Array:
+        return seen.joints[self._part].position
+
+    def difference(self, goal: Array, start: Array) -> Array:
+        return goal - start
+
+    def at_rest(self, before: Proprioception, now: Proprioception, period_s: float) -> bool:
+        return bool(np.abs(self.positions(now) - self.positions(before)).max() < self._rest_speed * period_s)
+
+
+class BaseGroup(JointGroup):
+    """A mobile base as three virtual joints: x, y and heading, scaled by `AS_JOINTS`."""
+
+    def __init__(self, base: Base) -> None:
+        self._mount = base.mount
+        self._tolerances = base.chassis.tolerances
+
+    def positions(self, seen: Proprioception) -> Array:
+        return np.asarray(planar(self._pose(seen)) * AS_JOINTS)
+
+    def difference(self, goal: Array, start: Array) -> Array:
+        turn_rad = (goal[2] / TURN_M - start[2] / TURN_M + np.pi) % (2 * np.pi) - np.pi
+        return np.array([*(goal - start)[:2], turn_rad * TURN_M])
+
+    def at_rest(self, before: Proprioception, now: Proprioception, period_s: float) -> bool:
+        start = self._pose(before)
+        end = self._pose(now)
+        moved = end.distance_to(start) > self._tolerances.rest_speed_m_s * period_s
+        return not moved and end.angle_to(start) <= self._tolerances.rest_turn_rad_s * period_s
+
+    def _pose(self, seen: Proprioception) -> Transform:
+        return seen.base or self._mount
+
+
+def joint_groups(assembly: Assembly) -> Mapping[str, JointGroup]:
+    """A robot's groups by resource: its arms, and then its base."""
+    groups: dict[str, JointGroup] = {resource: ArmGroup(limb) for resource, limb in assembly.limbs.items()}
+    if assembly.base and assembly.robot.base:
+        groups[assembly.robot.base] = BaseGroup(assembly.base)
+    return groups
