@@ -36,7 +36,7 @@ def slow(monkeypatch):
 
     slow_down(Task, "source")  # compiling
     slow_down(executor, "review")  # admission and rehearsal
-    slow_down(motion_request, "moves_of")  # each motion's plan
+    slow_down(motion_request, "timed_segments")  # each motion's plan
     return calls
 
 
@@ -63,16 +63,16 @@ def test_a_run_ticks_through_compiling_rehearsal_planning_and_recovery(slow, tmp
         task, scene=runs.scene(tmp_path), driver=REAL, out=tmp_path / "run", on_event=move_the_cube_out_of_the_hand
     )
     assert (result.status, len(result.recoveries)) == ("succeeded", 1)
-    assert slow.keys() == {"source", "review", "moves_of"} and len(slow["review"]) == 3
+    assert slow.keys() == {"source", "review", "timed_segments"} and len(slow["review"]) == 3
     assert never_waited(slow)
-    assert all(command.joints for name in ("review", "moves_of") for each in slow[name] for command in each)
+    assert all(command.joints for name in ("review", "timed_segments") for each in slow[name] for command in each)
 
 
 def test_a_served_robot_ticks_through_them_too(slow):
     with Rig(driver=REAL).runtime as plane:
         plane.submit(plan := graph(reach(AWAY)))
         assert outcome(plane, plan.nodes[0]).state == "SUCCEEDED"
-    assert slow.keys() == {"review", "moves_of"} and never_waited(slow)
+    assert slow.keys() == {"review", "timed_segments"} and never_waited(slow)
 
 
 def test_a_slow_callback_does_not_hold_up_the_robot_and_the_trace_replays(tmp_path):

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 from eisa.compiler.graph import Compilation
 from eisa.compiler.start_state import Recovery
@@ -13,7 +14,9 @@ from eisa.isa.parameters import Exert, Wait
 from eisa.isa.predicates import AllOf, Poured, Predicate
 from eisa.isa.references import EntityRef
 from eisa.isa.spatial import Placement, Position
-from eisa.scene_graph.graph import SceneGraph
+
+if TYPE_CHECKING:
+    from eisa.scene_graph.graph import SceneGraph
 
 
 @dataclass(eq=False)
@@ -117,6 +120,8 @@ class Progress:
 
     def recovery(self, recovery: Recovery, displaced: Collection[str], world: WorldView) -> Recovery:
         """Fills in what a recovery runs: what has come undone, and all that has not succeeded."""
+        from eisa.scene_graph.graph import SceneGraph  # it needs scipy, which checking a program does without
+
         scene = SceneGraph.of(world)
         pending = self._pending()
         latest = self.latest()
@@ -200,7 +205,7 @@ class Progress:
         }
 
 
-def _in_the_way(undone: Mapping[str, Activity], scene: SceneGraph) -> dict[Activity, str]:
+def _in_the_way(undone: Mapping[str, Activity], scene: "SceneGraph") -> dict[Activity, str]:
     """The undone objects to set aside first, with their surfaces: those held, then those on another, top down."""
     involved = {*undone, *(activity.support for activity in undone.values())}
     found = {}
