@@ -55,11 +55,9 @@ def _plugin(call: Call, program: Program, integration: Integration | None) -> ty
 
 def check_program(program: Program) -> None:
     """Makes the checks that need no scene, such as of the bundled calls' arguments. Raises `InputError`."""
-    needs = {
-        call.index: Need(
-            kind.hand, kind.held, getattr(kind.parse(call, program.document), kind.held, None), kind.releases
-        )
-        for call in program.calls
-        if (kind := BUNDLED.get(call.id))
-    }
+    needs = {}
+    for call in program.calls:
+        if kind := BUNDLED.get(call.id):
+            held = getattr(kind.parse(call, program.document), kind.held, None)
+            needs[call.index] = Need(kind.hand, kind.held, held, kind.releases)
     check_alone(program, needs)

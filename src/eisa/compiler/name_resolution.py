@@ -43,14 +43,13 @@ class NameResolver:
 
     def _bind(self, integration: Integration) -> None:
         for owner, location in integration.scene_binding.owners():
-            entity = self._bound(owner, integration.document, ("scene_binding", *location))
+            where: Location = ("scene_binding", *location)
+            entity = self._bound(owner, integration.document, where)
             self._entities |= dict.fromkeys(owner.names, entity)
             self._offered.setdefault(entity.id, []).extend(owner.affordances)
             self._affordances |= {name: (entity, each) for each in owner.affordances for name in each.names}
             if isinstance(owner, RigidObject):
-                self.locks[entity.id] = _check_rigid(
-                    owner, entity.id, self.manifest, integration.document, ("scene_binding", *location)
-                )
+                self.locks[entity.id] = _check_rigid(owner, entity.id, self.manifest, integration.document, where)
         for index, entry in enumerate(integration.runtime_services.registered_semantic_lowerers):
             uid = entry.articulation_simulation_uid if isinstance(entry, SlideLowerer) else None
             if uid and uid not in self.manifest.by_id:
@@ -148,17 +147,11 @@ class NameResolver:
             return entity, named
         if name not in self._entities:
             fitting = [each for each, (_, affordance) in self._affordances.items() if affordance.kind == kind]
-            raise unknown(
-                self._document,
-                location,
-                "unknown entity",
-                name,
-                [*self._entities, *fitting, *self.manifest.region_by_id],
-            )
+            valid = [*self._entities, *fitting, *self.manifest.region_by_id]
+            raise unknown(self._document, location, "unknown entity", name, valid)
         entity = self._entities[name]
-        offered = [
-            each for each in self._offered.get(entity.id, ()) if isinstance(each, PlaceAffordance) and each.kind == kind
-        ]
+        places = (own for own in self._offered.get(entity.id, ()) if isinstance(own, PlaceAffordance))
+        offered = [place for place in places if place.kind == kind]
         chosen = [each for each in offered if each.is_default] or offered
         if len(chosen) > 1:
             choices = " or ".join(repr(each.entity_id) for each in chosen)
@@ -181,7 +174,7 @@ def _check_rigid(
         for name, position in owner.locked_qpos.items():
             if name not in joints:
                 raise unknown(document, (*location, "locked_qpos", name), f"{root!r} has no joint", name, joints)
-            (part, joint) = joints.pop(name)
+            part, joint = joints.pop(name)
             slack = owner.joint_position_tolerance
             unit = Length if joint.kind == "slide" else Angle
             bounds = {"minimum": unit(position - slack), "maximum": unit(position + slack)}

@@ -14,7 +14,6 @@ from eisa.isa.predicates import AllOf, EventSeen
 from eisa.isa.quantities import Duration
 from eisa.isa.references import EntityRef, ResourceSelector
 from eisa.program import HandOverCfg, Segment
-from eisa.program.grasp_state import independent
 
 STEP_S = 0.04  # the format counts control steps. At its usual 25 Hz, so that no robot's rate changes the time.
 
@@ -24,10 +23,9 @@ Branches = Sequence[Sequence[ProgramStep]]
 def check_robot(segment: Segment, context: Context) -> None:
     """Raises unless the robot has hands enough, and its executor keeps the arms from colliding."""
     setup = context.setup
-    hands = independent(context.setup.hands)
-    needs = {call.branch: 1 for call in segment.calls} | {
-        call.branch: 2 for call in segment.calls if isinstance(call.cfg, HandOverCfg)
-    }
+    hands = context.hand_count
+    needs = {call.branch: 1 for call in segment.calls}
+    needs |= {call.branch: 2 for call in segment.calls if isinstance(call.cfg, HandOverCfg)}
     if (needed := sum(needs.values())) > hands:
         cause = f"these branches take {needed} hands at once, and {setup.profile.robot_id} has {hands}; use a sequence"
         raise refusal(setup.program.document, segment.location, cause, Code.RESOURCE)
@@ -55,9 +53,8 @@ def check_branches(segment: Segment, branches: Branches, context: Context) -> No
         elif clash := moved[first] & named[second] or moved[second] & named[first]:
             cause = f"both count on {min(clash)!r}, which one of them moves; put those calls in a sequence"
         if cause:
-            raise context.setup.program.document.error(
-                segment.location, f"branches {first + 1} and {second + 1} {cause}", Code.PROGRAM
-            )
+            cause = f"branches {first + 1} and {second + 1} {cause}"
+            raise context.setup.program.document.error(segment.location, cause, Code.PROGRAM)
 
 
 def barrier(segment: Segment, branches: Branches) -> Step:
@@ -68,6 +65,5 @@ def barrier(segment: Segment, branches: Branches) -> Step:
         for steps in branches
     )
     timeout = Duration(round(segment.barrier.timeout_steps * STEP_S, 9))
-    return Step(
-        "barrier", f"barrier {segment.barrier.name}", Wait(until=AllOf(of=ends)), "barrier", {"timeout": timeout}
-    )
+    label = f"barrier {segment.barrier.name}"
+    return Step("barrier", label, Wait(until=AllOf(of=ends)), "barrier", {"timeout": timeout})

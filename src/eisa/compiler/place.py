@@ -53,9 +53,8 @@ def put_down(call: Call, context: Context, label: str, travel_m: float | None) -
     else:
         max_drop = length(call.cfg.max_drop) if isinstance(call.cfg, Landing) else None
         release = Release(object=entity, support_required=None, must_land=True, **given(max_drop=max_drop))
-        placed = Landed(
-            entity=entity, pose=goal.pose, max_drop=Length(LONGEST_DROP_M) if max_drop is None else max_drop
-        )
+        longest = Length(LONGEST_DROP_M) if max_drop is None else max_drop
+        placed = Landed(entity=entity, pose=goal.pose, max_drop=longest)
     travel = given(travel=length(travel_m))
     preferences = given(room_for=len(transfer.followers) or None, keep_heading=transfer.keeps_heading or None)
     yield Step("carry", label, Carry(object=entity, goal=goal), preferences=preferences | travel)

@@ -13,14 +13,10 @@ class Selectors:
         for segment in (each for each in program.segments if each.barrier):
             variables = {call.branch: f"segment{segment.index}.branch{call.branch}" for call in segment.calls}
             named = sorted({(call.branch or 0, name) for call in segment.calls for name in call.cfg.resources.values()})
-            others = {
-                branch: (
-                    *(each for each in variables.values() if each != own),
-                    *(name for at, name in named if at != branch),
-                )
-                for branch, own in variables.items()
-            }
-            self._branches |= {call.index: (variables[call.branch], others[call.branch]) for call in segment.calls}
+            for call in segment.calls:
+                own = variables[call.branch]
+                others = [variable for variable in variables.values() if variable != own]
+                self._branches[call.index] = own, (*others, *(name for at, name in named if at != call.branch))
 
     def of(self, call: Call, resource: str | None, *, besides: ResourceSelector | None = None) -> ResourceSelector:
         """The selector for a call's hand, or for its second hand `besides` the first."""

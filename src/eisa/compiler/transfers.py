@@ -118,9 +118,8 @@ def _follow_hands(
             hands.take(call, transfer.object.id, transfer.resource)
         elif isinstance(call.cfg, HandOverCfg):
             transfer = transfers[call.index] = _passing(call, call.cfg, setup, names)
-            hands.pass_over(
-                call, transfer.object.id, (transfer.giver.id if transfer.giver else None, transfer.resource)
-            )
+            giver = transfer.giver.id if transfer.giver else None
+            hands.pass_over(call, transfer.object.id, (giver, transfer.resource))
         else:
             hands.let_go(call, objects[call.index], setup.named_resource(call))
 
@@ -134,9 +133,8 @@ def _passing(call: Call, cfg: HandOverCfg, setup: CompileConfig, names: NameReso
     if cfg.at or cfg.on or cfg.inside:
         goal = _destination(call, cfg, entity, setup, names)
     elif isinstance(provider, ConfiguredHandoverPose):
-        goal = PoseGoal(
-            pose=pose_in(WORLD, provider.final_position, provider.final_quaternion_xyzw, tolerance=AT_TOLERANCE)
-        )
+        pose = pose_in(WORLD, provider.final_position, provider.final_quaternion_xyzw, tolerance=AT_TOLERANCE)
+        goal = PoseGoal(pose=pose)
     else:
         cause = "hand_over needs somewhere to set down: give final_target, on or inside, or select a grounding provider"
         raise setup.program.document.error(call.location, cause, Code.PROGRAM)

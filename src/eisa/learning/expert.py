@@ -152,7 +152,7 @@ class TaskProgramDemoBridge:
         """
         rollout = self._rollout
         last = commands[-1]
-        own = commands[bool(self._frames) :]
+        own = commands[1:] if self._frames else commands
         joints = {}
         grips = {}
         for name, limb in rollout.session.assembly.limbs.items():

@@ -27,7 +27,7 @@ def check_structure(cfg: TaskProgramCfg, document: Document) -> None:
         if len(above) > MAX_DEPTH:
             raise document.error(location, f"the program nests deeper than {MAX_DEPTH} nodes", Code.TOO_LARGE)
         checks = len(node.post) + len(node.validators) if isinstance(node, SegmentCfg) else 0
-        added = (1, rounds * isinstance(node, InvokeCfg), rounds * checks)
+        added = (1, rounds if isinstance(node, InvokeCfg) else 0, rounds * checks)
         totals = [total + more for total, more in zip(totals, added, strict=True)]
         for total, (what, limit) in zip(totals, LIMITS.items(), strict=True):
             if total > limit:

@@ -104,13 +104,8 @@ class Lowerer(RegisteredCall, Generic[A]):
         program = self.context.setup.program
         name = getattr(self.arguments, key).target
         if name not in program.cfg.targets:
-            raise unknown(
-                program.document,
-                (*self.call.location, "arguments", key, "target"),
-                "unknown target",
-                name,
-                program.cfg.targets,
-            )
+            location = (*self.call.location, "arguments", key, "target")
+            raise unknown(program.document, location, "unknown target", name, program.cfg.targets)
         return program.pose(name, self.call.iteration)
 
     def error(self, key: str | None, cause: str) -> InputError:

@@ -51,9 +51,8 @@ def push(
         position = lowerer.pose("target").position
     subject = EntityRef(id=entity.id)
     label = f"push {entity.id} to {where}"
-    there = PoseIn(
-        subject=subject, pose=pose_in(frame, position, tolerance=Tolerance(position=Length(wanted.tolerance)))
-    )
+    tolerance = Tolerance(position=Length(wanted.tolerance))
+    there = PoseIn(subject=subject, pose=pose_in(frame, position, tolerance=tolerance))
     wrench = WrenchGoal(frame=WORLD, direction=ANY_WAY, max_force=Force(wanted.max_force))
     work = Exert(target=subject, resource=lowerer.selector, interaction="push", wrench_goal=wrench, effect_goal=there)
     context.note_moved(entity.id)

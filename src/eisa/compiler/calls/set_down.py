@@ -37,13 +37,11 @@ class SetDown(Lowerer[SettingDown]):
         support = self.apart("target")
         spot = pose_in(ENTITY_ORIGIN + (self.apart("reference") if given.reference else support).id, given.offset)
         relation = "inside" if given.inside else "on"
-        return {
-            "next_goal": RelationGoal(relation=relation, entity=EntityRef(id=support.id), pose=spot, **landing(given))
-        }
+        goal = RelationGoal(relation=relation, entity=EntityRef(id=support.id), pose=spot, **landing(given))
+        return {"next_goal": goal}
 
     def steps(self) -> Iterator[Step]:
         self.transfer.goal = goal = self.wishes()["next_goal"]
         beside = f" by {self.arguments.reference}" if self.arguments.reference else ""
-        return put_down(
-            self.call, self.context, f"set {self.transfer.object.id} {goal.relation} {goal.entity.id}{beside}", None
-        )
+        label = f"set {self.transfer.object.id} {goal.relation} {goal.entity.id}{beside}"
+        return put_down(self.call, self.context, label, None)

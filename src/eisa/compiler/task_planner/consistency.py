@@ -23,7 +23,7 @@ def has_room(scene: SceneGraph, support: str, names: Sequence[str]) -> bool:
 
 def _is_too_large(scene: SceneGraph, name: str, container: str) -> bool:
     """Whether an object cannot pass a container's mouth, however it is turned."""
-    (least, middle, _) = sorted(scene[name].size_m)
+    least, middle, _ = sorted(scene[name].size_m)
     holder = scene[container]
     mouth = (holder.high - holder.low)[:2]
     return holder.hollow and not scene.is_within(name, container) and bool(least > min(mouth) or middle > norm(mouth))
@@ -35,10 +35,8 @@ def check_goals(stage: Sequence[GoalPredicate], goals: Sequence[GoalPredicate], 
     for goal in stage:
         if goal.subject in (goal.object, goal.other) and goal.subject:
             raise _contradiction("nothing stands so to itself", goal)
-        if (
-            goal.relation in (*PLACING, *STATES)
-            and (rival := latest.setdefault((goal.subject, goal.relation in STATES), goal)) != goal
-        ):
+        kind = goal.subject, goal.relation in STATES
+        if goal.relation in (*PLACING, *STATES) and (rival := latest.setdefault(kind, goal)) != goal:
             raise _contradiction(f"{goal.subject!r} cannot be both", rival, goal)
         if goal.relation == "inside" and _is_too_large(scene, goal.subject, goal.object):
             raise _contradiction(f"{goal.subject!r} is too large for {goal.object!r}", goal)
@@ -47,9 +45,8 @@ def check_goals(stage: Sequence[GoalPredicate], goals: Sequence[GoalPredicate], 
         wholes = {name: [scene.root(each) for each in goal.entities[1:]] for name, goal in placing_goals.items()}
         TopologicalSorter(wholes).prepare()
     except CycleError as cycle:
-        raise _contradiction(
-            "each needs the other in place first", *(placing_goals[name] for name in cycle.args[1][1:])
-        ) from None
+        cyclic = (placing_goals[name] for name in cycle.args[1][1:])
+        raise _contradiction("each needs the other in place first", *cyclic) from None
     sharing: dict[str, list[GoalPredicate]] = {}
     for goal in (goal for goal in goals if goal.relation == "on"):
         sharing.setdefault(goal.object, []).append(goal)

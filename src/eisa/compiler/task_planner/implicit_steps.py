@@ -32,9 +32,7 @@ class ImplicitSteps:
     def use(self, tool: str, call: str, target: str, following: Sequence[GoalPredicate], /, **arguments: str) -> None:
         """Picks a tool and uses it. It is then put back, unless the `following` goals say where it goes."""
         scene = self.scene
-        self.reachable(
-            tool, access_states(scene, scene[tool].container) | access_states(scene, scene[target].container)
-        )
+        self.reachable(tool, self.access_to(tool) | self.access_to(target))
         before = scene[tool]
         self.task_plan.pick(tool)
         self.task_plan.call(call, tool, **arguments, target=target)
@@ -43,6 +41,10 @@ class ImplicitSteps:
         if place := before.container or before.support:
             bottom = np.array([*before.center[:2], before.low[2]]) if scene[place].wide else None
             self.task_plan.move(GoalPredicate("inside" if before.container else "on", tool, place), bottom)
+
+    def access_to(self, name: str) -> dict[str, str]:
+        """The state that each mechanism must have for a hand to get to an entity."""
+        return access_states(self.scene, self.scene[name].container)
 
     def reachable(self, name: str, states: dict[str, str]) -> None:
         """Makes an object ready to pick: uncovers it, sets the mechanisms in its way, and frees a hand."""
@@ -60,8 +62,9 @@ class ImplicitSteps:
             if not (self._is_at_end(part, state) if as_goals else scene.state(part) == state):
                 self.limits.check_allowed(part, state)
                 self.limits.check_free(scene, part)
-                for each in in_the_way(scene, part) if state == "open" else ():
-                    self.set_aside(each)
+                if state == "open":
+                    for obstacle in in_the_way(scene, part):
+                        self.set_aside(obstacle)
                 self.free_hand()
                 self.task_plan.work(part, state)
 
@@ -75,20 +78,12 @@ class ImplicitSteps:
         scene = self.scene
         self.limits.check_free(self.scene, name, under)
         self._check_may_set_aside(name)
-        self.reachable(name, access_states(scene, scene[name].container))
+        self.reachable(name, self.access_to(name))
         thing = scene[name]
-        roomy = (
-            each
-            for each in scene.things.values()
-            if each.wide and not each.loose and each.seen and not each.info.person
-        )
+        roomy = (other for other in scene.things.values() if other.wide and other.seen and not other.loose)
+        allowed = (other for other in roomy if other.id not in (off, *self.limits.spared, *scene.people))
         below = [
-            each
-            for each in roomy
-            if each.id != off
-            and not scene.moving_parts(each.id)
-            and each.id not in self.limits.spared
-            and each.high[2] < thing.center[2] + 0.3
+            other for other in allowed if not scene.moving_parts(other.id) and other.high[2] < thing.center[2] + 0.3
         ]
         for surface in sorted(below, key=lambda each: (round(thing.gap_m(each), 2), -each.high[2])):
             if (point := self.spots.aside(name, surface.id, self.reserved())) is not None:

@@ -53,16 +53,11 @@ class MoveOrder:
         """The object to set aside next. One that must be set aside whatever the order comes first."""
         scene = self._scene
         stuck = [name for name in self._goals if not self.settled(name)]
-        under = [
-            each
-            for name in stuck
-            for each in (*self._lids(name), *self._occupants(self._goals[name]), *self.covering(name))
-        ]
-        under += [
-            name
-            for name, thing in scene.things.items()
-            if thing.loose and name not in self._goals and not self.settled(name)
-        ]
+        under = list[str]()
+        for name in stuck:
+            under += (*self._lids(name), *self._occupants(self._goals[name]), *self.covering(name))
+        loose = (name for name, thing in scene.things.items() if thing.loose)
+        under += [name for name in loose if name not in self._goals and not self.settled(name)]
         tops = []
         for name in dict.fromkeys(under):
             while above := self.covering(name):
@@ -79,18 +74,12 @@ class MoveOrder:
 
     def _crowds(self, name: str) -> bool:
         support = self._scene[name].support
-        if not support or not (
-            coming := [
-                each
-                for each in self._coming.get(support, ())
-                if self._goals[each].relation == "on" or support in self._cleared
-            ]
-        ):
+        if not support:
             return False
-        waiting = [each for each in coming if self._scene[each].support != support]
-        return bool(waiting) and (
-            support in self._cleared or not has_room(self._scene, support, [*waiting, *self._above[support]])
-        )
+        cleared = support in self._cleared
+        coming = (other for other in self._coming.get(support, ()) if cleared or self._goals[other].relation == "on")
+        waiting = [other for other in coming if self._scene[other].support != support]
+        return bool(waiting) and (cleared or not has_room(self._scene, support, [*waiting, *self._above[support]]))
 
     def _lids(self, name: str) -> list[str]:
         return self._on_rim(self._scene[name].container)
@@ -106,7 +95,5 @@ class MoveOrder:
             goal.relation == "on" and not has_room(self._scene, goal.object, [goal.subject, *there])
         )
         lids = self._on_rim(goal.object) if goal.relation == "inside" else []
-        return [
-            *(each for each in there if full and not self.settled(each)),
-            *(each for each in lids if each != goal.subject),
-        ]
+        unsettled = [name for name in there if full and not self.settled(name)]
+        return [*unsettled, *(lid for lid in lids if lid != goal.subject)]

@@ -59,15 +59,11 @@ class TaskPlan:
     def move(self, goal: GoalPredicate, point: Array | None = None, reference: str | None = None) -> None:
         """Adds the calls that bring an object to rest as `goal` says, at any `point`, which follows `reference`."""
         scene = self.scene
-        (relation, name, target) = goal[:3]
+        relation, name, target = goal[:3]
         thing = scene[name]
         place = scene[target]
-        bottom = (
-            np.array([*place.center[:2], place.low[2] if relation == "inside" else place.high[2]])
-            if point is None
-            else point
-        )
-        offset = bottom - [*thing.center[:2], thing.low[2]]
+        middle = np.array([*place.center[:2], place.low[2] if relation == "inside" else place.high[2]])
+        offset = (middle if point is None else point) - [*thing.center[:2], thing.low[2]]
         if goal.region:
             center = thing.pose.apply(np.array(thing.info.center_of_mass_m))
             offset = scene.footprint(goal.region).middle - [*center[:2], thing.low[2]]

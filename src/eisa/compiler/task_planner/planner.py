@@ -18,8 +18,9 @@ from eisa.scene_graph.goals import BESIDE, ENDS, EVENTS, PLACING, RESTING, STATE
 from eisa.scene_graph.graph import SceneGraph
 from eisa.scene_graph.posture import POSTURES, require_posture
 
-CALLS_A_THING = 12  # past which the rules are going round in circles
+MAX_CALLS_PER_ENTITY = 12  # past which the rules are going round in circles
 SAME_SPOT_M = 0.003
+PUTTING = set(PLACING) - {"holding"}
 
 
 def plan(intent: Intent, scene: SceneGraph, limits: PlanningConstraints, nogoods: Nogoods | None = None) -> TaskPlan:
@@ -35,7 +36,7 @@ def plan(intent: Intent, scene: SceneGraph, limits: PlanningConstraints, nogoods
 
 def _plan_stages(intent: Intent, scene: SceneGraph, limits: PlanningConstraints, nogoods: Nogoods) -> TaskPlan:
     for kind, name in intent.constraints:
-        if kind in POSTURES:  # it may have toppled since the command was understood
+        if kind in POSTURES:
             require_posture(scene[name], kind, kind)
     planner = _Planner(scene.copy(), replace(limits, barred=intent.barred), nogoods, intent)
     stages = list(zip(intent.stages, intent.standing(), strict=True))
@@ -51,48 +52,36 @@ class _Planner(ImplicitSteps):
     def __init__(self, scene: SceneGraph, limits: PlanningConstraints, nogoods: Nogoods, intent: Intent) -> None:
         super().__init__(scene, limits, nogoods, intent)
         self._obstacles = list(nogoods.obstacles)
-        self._most = 0
+        self._max_calls = 0
 
     def stage(
         self, stage: Sequence[GoalPredicate], goals: Sequence[GoalPredicate], following: Sequence[GoalPredicate]
     ) -> None:
         scene = self.scene
         task_plan = self.task_plan
-        self._most = len(task_plan.entries) + CALLS_A_THING * (len(scene.things) + 1)
+        self._max_calls = len(task_plan.entries) + MAX_CALLS_PER_ENTITY * (len(scene.things) + 1)
         for name in dict.fromkeys(name for goal in stage if goal.relation != "seen" for name in goal.entities):
             if not scene[name].seen:
                 task_plan.call("scan", name, target=name)
         while self._obstacles:
             self.set_aside(self._obstacles.pop())
-        for event in (each for each in stage if each.relation in EVENTS):
-            self._achieve(
-                [each for each in goals if each.relation != "holding" or event.relation in ("at", "returned")]
-            )
+        for event in (goal for goal in stage if goal.relation in EVENTS):
+            travels = event.relation in ("at", "returned")  # the other events need the hand for themselves
+            self._achieve([goal for goal in goals if goal.relation != "holding" or travels])
             self._do(event, following)
         self._achieve(goals)
 
     def _achieve(self, goals: Sequence[GoalPredicate]) -> None:
         scene = self.scene
-        self.placing_goals = {
-            each.subject: each for each in goals if each.relation in PLACING and each.relation != "holding"
-        }
+        held = [goal.subject for goal in goals if goal.relation == "holding"]
+        self.placing_goals = {goal.subject: goal for goal in goals if goal.relation in PUTTING}
         while self._step():
             pass
-        for goal in sorted(
-            (each for each in goals if each.relation == "holding"), key=lambda each: each.subject not in scene.held
-        ):
-            if goal.subject not in scene.held:
-                self.reachable(goal.subject, access_states(scene, scene[goal.subject].container))
-        held = [each.subject for each in goals if each.relation == "holding"]
-        states = {each.subject: ENDS[each.relation] for each in goals if each.relation in STATES}
-        shut_in = [
-            name
-            for name in held
-            if any(
-                states.get(part, state) != state for part, state in access_states(scene, scene[name].container).items()
-            )
-        ]
-        for name in shut_in:
+        for name in sorted(held, key=lambda name: name not in scene.held):
+            if name not in scene.held:
+                self.reachable(name, self.access_to(name))
+        states = {goal.subject: ENDS[goal.relation] for goal in goals if goal.relation in STATES}
+        for name in [name for name in held if _conflict(self.access_to(name), states)]:  # or it would be shut in
             self.set_aside(name)
         self.set_states(states, as_goals=True)
         while self._step():  # what was cleared from a door's way goes back to its place
@@ -106,53 +95,38 @@ class _Planner(ImplicitSteps):
         scene = self.scene
         order = MoveOrder(scene, self.placing_goals, self.nogoods.cleared)
         if ready := list(order.ready()):
-            self._meet(
-                min(
-                    ready,
-                    key=lambda goal: (
-                        goal.subject not in scene.held,
-                        sum(
-                            scene.state(part) != state
-                            for each in self._access_states(goal)
-                            for part, state in each.items()
-                        ),
-                    ),
-                )
-            )
+            self._meet(min(ready, key=self._effort))
         elif name := order.in_the_way():
             self.set_aside(name)
         elif stuck := [goal for name, goal in self.placing_goals.items() if not order.settled(name)]:
             raise Failure(Code.CONTRADICTION, f"no order of moves brings about {stuck[0]}", goals=[stuck[0].listed()])
         else:
             return False
-        if len(self.task_plan.entries) > self._most:
-            raise Failure(
-                Code.CONTRADICTION,
-                f"the goals undo each other: {', '.join(map(str, list(self.placing_goals.values())[:4]))}",
-            )
+        if len(self.task_plan.entries) > self._max_calls:
+            listed = ", ".join(map(str, list(self.placing_goals.values())[:4]))
+            raise Failure(Code.CONTRADICTION, f"the goals undo each other: {listed}")
         return True
 
-    def _access_states(self, goal: GoalPredicate) -> tuple[dict[str, str], dict[str, str]]:
-        """The mechanism states that give access to a goal's object, and to its destination."""
-        scene = self.scene
-        there = (
-            goal.object
-            if goal.relation == "inside"
-            else scene[goal.object].container
-            if goal.object and goal.relation != "off"
-            else None
-        )
-        return access_states(scene, scene[goal.subject].container), access_states(scene, there)
+    def _effort(self, goal: GoalPredicate) -> tuple[bool, int]:
+        """Ranks a goal: one whose object is in hand comes first, and then the one that works the fewest mechanisms."""
+        states = (*self.access_to(goal.subject).items(), *self._access_to_destination(goal).items())
+        return goal.subject not in self.scene.held, sum(self.scene.state(part) != state for part, state in states)
+
+    def _access_to_destination(self, goal: GoalPredicate) -> dict[str, str]:
+        if goal.relation == "inside":
+            return access_states(self.scene, goal.object)
+        return self.access_to(goal.object) if goal.object and goal.relation != "off" else {}
 
     def _meet(self, goal: GoalPredicate) -> None:
         scene = self.scene
         task_plan = self.task_plan
         name = goal.subject
-        source, there = self._access_states(goal)
+        source = self.access_to(name)
+        there = self._access_to_destination(goal)
         shut = any(scene.state(part) != state for part, state in there.items())
         if (
             goal.relation == "off"
-            or any(there.get(part, state) != state for part, state in source.items())
+            or _conflict(source, there)
             or (shut and name in scene.held and self.limits.hands < 2)
         ):
             self.set_aside(name, off=goal.object if goal.relation == "off" else "")
@@ -170,33 +144,22 @@ class _Planner(ImplicitSteps):
         )
         if surface is None:
             raise Failure(Code.NO_FREE_SPOT, f"{goal} cannot be met: {goal.object or name!r} stands on nothing")
-        rests = GoalPredicate(
-            goal.relation
-            if surface == goal.object
-            else "inside"
-            if scene[surface].hollow and not scene[surface].wide
-            else "on",
-            name,
-            surface,
-        )
-        area = area_of(goal, scene)
+        below = scene[surface]
+        relation = "inside" if below.hollow and not below.wide else "on"
+        rests = GoalPredicate(goal.relation if surface == goal.object else relation, name, surface)
+        needs_spot = scene.moving_parts(surface) or (below.wide and not self.limits.mobile)
         point = None
-        if area or goal.relation in BESIDE:
+        if area_of(goal, scene) or goal.relation in BESIDE:
             if (point := self.spots.meeting(goal, surface)) is None:
                 self._make_room(goal, surface)
                 return
-        elif (
-            goal.relation == "on"
-            and scene[surface].seen
-            and scene[name].seen
-            and (scene.moving_parts(surface) or (scene[surface].wide and not self.limits.mobile))
-        ):
+        elif goal.relation == "on" and below.seen and scene[name].seen and needs_spot:
             point = self.spots.aside(name, surface, self.reserved())
         task_plan.move(rests, point, goal.object if goal.relation in BESIDE else None)
         if goal.relation == "next_to" and not holds(goal, scene):
             cause = f"{goal} cannot be met: {goal.object!r} is too high above {surface!r}; say what to put it on"
             raise Failure(Code.NO_FREE_SPOT, cause, entity=name)
-        if not scene[surface].wide:
+        if not below.wide:
             self.limits.check_outside(scene, name, f"{goal} cannot be met: {surface!r} is")
 
     def _make_room(self, goal: GoalPredicate, surface: str) -> None:
@@ -208,14 +171,10 @@ class _Planner(ImplicitSteps):
             and name not in self.limits.spared
             and not (name in self.placing_goals and holds(self.placing_goals[name], scene))
         ]
-        if (
-            point := self.spots.meeting(
-                goal, surface, [each for name in movers for each in (name, *scene.supported_objects(name))]
-            )
-        ) is None or not movers:
-            raise Failure(
-                Code.NO_FREE_SPOT, f"{goal} cannot be met: {surface!r} has no room there", entity=goal.subject
-            )
+        overlooked = [part for name in movers for part in (name, *scene.supported_objects(name))]
+        if not movers or (point := self.spots.meeting(goal, surface, overlooked)) is None:
+            cause = f"{goal} cannot be met: {surface!r} has no room there"
+            raise Failure(Code.NO_FREE_SPOT, cause, entity=goal.subject)
         self.set_aside(min(movers, key=lambda name: norm((scene[name].center - point)[:2]) - scene[name].radius_m))
 
     def _push(self, goal: GoalPredicate) -> None:
@@ -232,7 +191,7 @@ class _Planner(ImplicitSteps):
     def _do(self, event: GoalPredicate, following: Sequence[GoalPredicate]) -> None:
         scene = self.scene
         task_plan = self.task_plan
-        (relation, name, other) = event[:3]
+        relation, name, other = event[:3]
         if relation == "seen":
             task_plan.call("scan", name, **({"target": name} if name else {}))
         elif relation == "at":
@@ -251,10 +210,16 @@ class _Planner(ImplicitSteps):
             if not scene.contents(name) and scene[name].seen:
                 raise Failure(Code.UNSATISFIED, f"{name!r} holds nothing to pour", entity=name)
             self.use(name, "pour", other, following, object=name)
-            for each in scene.contents(name):
-                task_plan.shift(each, scene[other].center - scene[each].center)
-                scene.things[each] = replace(scene[each], support=other, container=other)
+            for content in scene.contents(name):
+                task_plan.shift(content, scene[other].center - scene[content].center)
+                scene.things[content] = replace(scene[content], support=other, container=other)
         elif relation == "wiped":
-            for each in scene.resting_on(name) if not scene[name].wide else ():
-                self.set_aside(each, off=name)
+            if not scene[name].wide:
+                for occupant in scene.resting_on(name):
+                    self.set_aside(occupant, off=name)
             self.use(other, "wipe", name, following, tool=other)
+
+
+def _conflict(needed: dict[str, str], others: dict[str, str]) -> bool:
+    """Whether two sets of mechanism states disagree."""
+    return any(others.get(part, state) != state for part, state in needed.items())

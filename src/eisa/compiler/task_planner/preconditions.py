@@ -76,12 +76,9 @@ def sweep(scene: SceneGraph, name: str) -> tuple[Array, Array]:
 
 def in_the_way(scene: SceneGraph, name: str) -> list[str]:
     """The loose things that a moving part would hit."""
-    (low, high) = sweep(scene, name)
+    low, high = sweep(scene, name)
     whole = scene.root(name)
     others = (each for each in scene.things.values() if each.loose and each.seen and each.id not in scene.held)
     hit = (each for each in others if (low < each.high).all() and (each.low < high).all())
-    return [
-        each.id
-        for each in hit
-        if not scene.is_within(each.id, whole) and whole not in scene.beneath(each.id) and each.id != whole
-    ]
+    apart = (other.id for other in hit if other.id != whole and not scene.is_within(other.id, whole))
+    return [name for name in apart if whole not in scene.beneath(name)]

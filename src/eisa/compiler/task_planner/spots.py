@@ -48,9 +48,8 @@ class SpotSampler:
             costs = np.linalg.norm((points - near)[:, :2], axis=1)
             for point in reserved:
                 costs += 3 * np.maximum(0, 2 * ROOMY_M - np.linalg.norm((points - point)[:, :2], axis=1))
-            if (
-                spot := self._best(name, surface, points, costs, (), ROOMY_M / 2 if span_m < 0.5 else TIGHT_M)
-            ) is not None:
+            spot = self._best(name, surface, points, costs, (), ROOMY_M / 2 if span_m < 0.5 else TIGHT_M)
+            if spot is not None:
                 return spot
         return None
 
@@ -73,7 +72,7 @@ class SpotSampler:
             costs = 0.2 * np.linalg.norm((points - thing.center)[:, :2], axis=1)
         spot = self._best(goal.subject, surface, points, costs, overlooked, TIGHT_M)
         if spot is None:  # it was asked for, even if that is in a door's way
-            spot = self._best(goal.subject, surface, points, costs, overlooked, TIGHT_M, spare_sweeps=False)
+            spot = self._best(goal.subject, surface, points, costs, overlooked, TIGHT_M, avoid_sweeps=False)
         return spot
 
     def _best(
@@ -85,7 +84,7 @@ class SpotSampler:
         overlooked: Collection[str],
         least_m: float,
         *,
-        spare_sweeps: bool = True,
+        avoid_sweeps: bool = True,
     ) -> Array | None:
         scene = self.scene
         thing = self.scene[name]
@@ -93,55 +92,39 @@ class SpotSampler:
         clear_m = np.full(len(points), ROOMY_M)
         floor_m = top.low[2] if top.hollow and not scene.moving_parts(surface) else top.high[2]
         skipped = {name, *scene.supported_objects(name), *overlooked, *scene.manifest.lineage(surface), *scene.held}
-        boxes = [
-            (each.low, each.high)
-            for each in scene.things.values()
-            if each.seen and each.shape.parts and each.id not in skipped
-        ]
+        others = [other for other in scene.things.values() if other.id not in skipped]
+        boxes = [(other.low, other.high) for other in others if other.seen and other.shape.parts]
         swept = [
-            sweep(scene, each)
-            for each in scene.things
-            if spare_sweeps and scene.travel(each) and scene[each].info.handle and each not in skipped
+            sweep(scene, other.id) for other in others if avoid_sweeps and other.info.handle and scene.travel(other.id)
         ]
         boxes += [(low - (1 - UP) * HAND_M / 2, high + (1 - UP) * HAND_M / 2) for low, high in swept]
-        near = (points.min(axis=0, initial=1e9) - 0.3, points.max(axis=0, initial=-1e9) + 0.3)
+        near_low = points.min(axis=0, initial=1e9) - 0.3
+        near_high = points.max(axis=0, initial=-1e9) + 0.3
         for low, high in boxes:
-            if (
-                high[2] > floor_m + 0.002
-                and low[2] < floor_m + HEADROOM_M
-                and (low < near[1])[:2].all()
-                and (near[0] < high)[:2].all()
-            ):
+            is_near = (low < near_high)[:2].all() and (near_low < high)[:2].all()
+            if is_near and high[2] > floor_m + 0.002 and low[2] < floor_m + HEADROOM_M:
                 clear_m = np.minimum(clear_m, _apart_m(points, low, high) - thing.radius_m)
         for point in self.refused_points:
             clear_m[np.linalg.norm((points - point)[:, :2], axis=1) < REFUSED_RADIUS_M] = -1
         for zone in self.zones:
-            clear_m = np.minimum(
-                clear_m, zone.outside_m(points * (1, 1, 0) + UP * (floor_m + 0.05)) - thing.radius_m - ROOMY_M
-            )
+            outside_m = zone.outside_m(points * (1, 1, 0) + UP * (floor_m + 0.05))
+            clear_m = np.minimum(clear_m, outside_m - thing.radius_m - ROOMY_M)
         radii = np.linalg.norm((points - scene.base.position)[:, :2], axis=1)
         if self.mobile or len(scene.tools) == 1:
             clear_m[radii < FIXED_BASE_M * (1 + 2 * self.mobile)] = -1
         if not self.mobile:
             own_m = norm((thing.center - scene.base.position)[:2])
-            costs = costs + 2 * np.maximum(
-                0, np.maximum(min(own_m, self._reach_m[0]) - radii, radii - max(own_m, self._reach_m[1]))
-            )
-        order = np.argsort(
-            np.where(clear_m >= least_m, costs + 6 * (ROOMY_M - clear_m), np.inf).round(6), kind="stable"
-        )
-        order = order[: int((clear_m >= least_m).sum())]
+            beyond_m = np.maximum(min(own_m, self._reach_m[0]) - radii, radii - max(own_m, self._reach_m[1]))
+            costs = costs + 2 * np.maximum(0, beyond_m)
+        costs = np.where(clear_m >= least_m, costs + 6 * (ROOMY_M - clear_m), np.inf).round(6)
+        order = np.argsort(costs, kind="stable")[: int((clear_m >= least_m).sum())]
+        rim = unit_circle(4) * (thing.radius_m + 0.005)
         for batch in np.array_split(order, [8, 64]):
-            rims = (
-                points[batch, None] * (1, 1, 0) + unit_circle(4) * (thing.radius_m + 0.005) + UP * (top.high[2] + 0.01)
-            )
+            rims = points[batch, None] * (1, 1, 0) + rim + UP * (top.high[2] + 0.01)
             drops = top.solid.cast(rims.reshape(-1, 3), -UP).reshape(-1, 4) if len(batch) else np.empty((0, 4))
             for index, own in zip(batch, drops, strict=True):
-                if (
-                    np.isfinite(own).all()
-                    and np.ptp(own) < 0.002
-                    and (own[0] > 0.015 or floor_m == top.high[2] or not top.hollow)
-                ):
+                is_level = np.isfinite(own).all() and np.ptp(own) < 0.002
+                if is_level and (own[0] > 0.015 or floor_m == top.high[2] or not top.hollow):
                     return np.array([*points[index, :2], top.high[2] + 0.01 - own[0]])
         return None
 
