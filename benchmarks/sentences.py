@@ -203,7 +203,7 @@ if __name__ == "__main__":
     parser.add_argument("--workers", type=int, default=os.cpu_count())
     parser.add_argument("--out", type=Path, help="keep each run's folder here")
     arguments = parser.parse_args()
-    print("| | Sentence | Robot | Calls | Plans anew | Outcome |\n" + "|---" * 6 + "|")
+    print("| | Sentence | Robot | Calls | Recoveries | Outcome |\n" + "|---" * 6 + "|")
     with ProcessPoolExecutor(arguments.workers) as pool:
         for line in pool.map(partial(row, out=arguments.out), arguments.numbers):
             print(line, flush=True)

@@ -6,4 +6,4 @@ runtime_services:
   registered_semantic_lowerers:
     - kind: plugin
       call_id: example.peek
-      fingerprint: sha256:8a8876c3346f093e4c46f50026815edfc2c6a939262b7245a5fbb31f278f0cc7
+      fingerprint: sha256:872cacb7fbf3fd700fe4232ac40c5aa75e39cfb99c7e989f813aec19b4980c14
