@@ -24,7 +24,6 @@ from eisa.isa.errors import Error, Failure
 from eisa.isa.events import Measurement
 from eisa.isa.graph import ActionGraph
 from eisa.planning.collision import FENCE_ROOM_M
-from eisa.planning.group import TRANSIT_M
 from eisa.planning.scene import PlanningScene
 from eisa.robot_import.workspace import AREA_M
 from eisa.robots import Robot, load_robot
@@ -169,7 +168,8 @@ def _hold(rig: _TestRig) -> Iterator[tuple[Measurement, str]]:
         driver.apply(Command())
     remedy = "lower payload_kg, bring working_area_m nearer, or raise max_joint_effort"
     yield rig.effort(rig.strain(seen)), remedy
-    yield at_most(f"sag under {payload_kg:g} kg", rig.tool(seen).distance_to(before), TRANSIT_M, "m"), remedy
+    most_m = limb.manipulator.arm.tolerances.transit_clearance_m
+    yield at_most(f"sag under {payload_kg:g} kg", rig.tool(seen).distance_to(before), most_m, "m"), remedy
 
 
 def _track(rig: _TestRig) -> Iterator[tuple[Measurement, str]]:

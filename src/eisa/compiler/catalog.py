@@ -4,7 +4,20 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from eisa.compiler import plugins
-from eisa.compiler.calls import Lowerer, configured, go, hang, mechanisms, pour, push, scan, set_down, tools, turn
+from eisa.compiler.calls import (
+    Lowerer,
+    configured,
+    go,
+    hang,
+    mechanisms,
+    pour,
+    push,
+    scan,
+    set_down,
+    stand,
+    tools,
+    turn,
+)
 from eisa.compiler.context import Context
 from eisa.compiler.hand_over import lower_hand_over
 from eisa.compiler.pick import lower_pick
@@ -26,7 +39,7 @@ BUILT_IN: dict[str, Callable[[Call, Context], Iterator[Step]]] = {
 OURS: tuple[type[Lowerer[Any]], ...] = (
     *(mechanisms.Open, mechanisms.Close, mechanisms.Press, push.Push, tools.Wipe, tools.Screw, pour.Pour, scan.Scan),
     *(configured.Slide, configured.MoveHeldObject, configured.Tip, configured.PushObject),
-    *(hang.Hang, set_down.SetDown, go.Go, turn.TurnOn, turn.TurnOff, turn.Turn),
+    *(hang.Hang, set_down.SetDown, stand.Stand, go.Go, turn.TurnOn, turn.TurnOff, turn.Turn),
 )
 BUNDLED = {kind.call_id: kind for kind in OURS}
 

@@ -8,10 +8,10 @@ import numpy as np
 
 from eisa.geometry.convex import CUBE, unit_circle
 from eisa.geometry.region import Zone
-from eisa.geometry.transform import UP, Array, Transform, cross, norm, rotation_about
+from eisa.geometry.transform import UP, Array, Transform, norm, rotation_about, rotation_between
 from eisa.isa.errors import Code, Failure
 from eisa.model import Assembly
-from eisa.planning.group import TRANSIT_M, GroupState, PathSegment
+from eisa.planning.group import GroupState, PathSegment
 from eisa.planning.ik import EXACT
 from eisa.retarget import Fov, SurfaceRegion, sweep
 from eisa.robots.description import Camera
@@ -64,8 +64,8 @@ def survey(zones: list[Zone], camera: Camera, mount: Transform, tallest_m: float
             above_m = max(standoff_m, max(height_m, tallest_m) + ABOVE_M)
             region = SurfaceRegion(max(width_m, 1e-3), max(depth_m, 1e-3))
             fov = Fov(*camera.fov_rad)
-            for manager in sweep(region, pattern="raster", standoff=above_m, coverage_overlap=overlap, fov=fov):
-                eye = axes @ (low + np.array(manager.position))
+            for station in sweep(region, pattern="raster", standoff=above_m, coverage_overlap=overlap, fov=fov):
+                eye = axes @ (low + np.array(station.position))
                 yield View(eye, eye - UP * above_m)
 
 
@@ -82,7 +82,7 @@ def way_to(group: GroupState, camera: Camera, view: View) -> tuple[list[PathSegm
     """By the least turn of the hand that serves. Raises `Failure` if there is none."""
     in_tool = Transform.of(camera.position_m, camera.quaternion_xyzw)
     failures = []
-    checker = group.checker(TRANSIT_M).allow_contacts_at(group.joints)
+    checker = group.checker(group.tolerances.transit_clearance_m).allow_contacts_at(group.joints)
     for pose in _aimed(group.tool @ in_tool, view, level=group.load is not None):
         try:
             joints = group.approach(pose @ in_tool.inverse(), UP, (), checker)[0]
@@ -107,12 +107,10 @@ def outlooks(group: GroupState, camera: Camera, tallest_m: float) -> Iterator[Tr
 
 def _aimed(now: Transform, view: View, *, level: bool) -> list[Transform]:
     """A `level` hand only turns about the vertical, so as to spill nothing."""
-    tracker = view.at - view.eye
+    sight = view.at - view.eye
     distance_m = norm(view.at - view.eye)
     if level:
         rotations = (rotation_about(UP, roll_rad) @ now.rotation for roll_rad in ROLLS_RAD)
         return [Transform(view.at - rotation[:, 2] * distance_m, rotation) for rotation in rotations]
-    axis = cross(now.rotation[:, 2], tracker)
-    angle_rad = math.atan2(norm(axis), now.rotation[:, 2] @ tracker)
-    turned = rotation_about(axis if norm(axis) > 1e-9 else now.rotation[:, 0], angle_rad) @ now.rotation
-    return [Transform(view.eye, rotation_about(tracker, roll_rad) @ turned) for roll_rad in ROLLS_RAD]
+    turned = rotation_between(now.rotation[:, 2], sight / distance_m) @ now.rotation
+    return [Transform(view.eye, rotation_about(sight, roll_rad) @ turned) for roll_rad in ROLLS_RAD]

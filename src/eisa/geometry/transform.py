@@ -145,3 +145,11 @@ class Transform:
     def angle_to(self, other: "Transform") -> float:
         """The geodesic angle between the two orientations, in [0, pi]."""
         return angle_between(self.rotation, other.rotation)
+
+
+def rotation_between(start: Array, end: Array) -> Array:
+    """The least rotation that takes one unit vector to another. For opposite ones it is about some normal."""
+    axis = cross(start, end)
+    if norm(axis) < 1e-9:
+        axis = cross(start, np.array([0, 1.0, 0]) if abs(start[1]) < 0.9 else UP)
+    return rotation_about(axis, math.acos(max(-1.0, min(1.0, float(start @ end)))))

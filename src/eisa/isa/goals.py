@@ -36,9 +36,10 @@ class RelationGoal(Model):
     Where the hand cannot get down to a container's floor, `max_drop` is the longest fall. By default that is 20 mm,
     or from within the `region`, and none for what could tip or spill. With `keep_attitude` false the object may be
     laid down to fit, and with true it may not. By default it is laid down only to fit a `region`.
+    With the `attitude` `standing` it is set down on its base, whichever way it lay.
     REACH also takes `precontact` (ready for an EXERT on it), and CARRY `pouring_into` and `upright` (of the object).
     CARRY's `hanging_from` ends with the object on a peg, and its `offered` (of the object) where another can take it.
-    Its `staged` (of the object) ends with that supported where another hand can pick it up.
+    Its `staged` (of the object) ends with that supported where a hand can pick it up again.
     NAVIGATE takes `near`: within `distance` if that is given, and with a `pose`, near that instead.
     Its `in_search_of` ends where an OBSERVE would see most of the places in which the entity has not been sought.
     """
@@ -51,6 +52,7 @@ class RelationGoal(Model):
     region: Id | None = None
     max_drop: Distance | None = None
     keep_attitude: Flag | None = None
+    attitude: Literal["standing"] | None = None
 
 
 Goal = Annotated[PoseGoal | RegionGoal | RelationGoal, Field(discriminator="type")]

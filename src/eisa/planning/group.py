@@ -23,9 +23,7 @@ from eisa.planning.scene import PlanningScene
 from eisa.planning.state import AttachedObject, GraspTarget, SceneState
 from eisa.robots.tuning import ArmTolerances
 
-TRANSIT_M = 0.015  # clearance in free motion
-SWING_M = 0.035  # and more, for a load with parts that swing
-CLOSE_M = 0.0015  # and on the straight lines to and from an object
+SWING_M = 0.035  # more clearance in free motion, for a load with parts that swing
 PAD_GIVE_M = 0.006  # how far something light may sink into a pad
 STANDOFFS_M = (0.1, 0.06, 0.03)  # lengths of a straight approach or retreat, the preferred first
 DEEP_M = (0.14, 0.18, 0.24, 0.3)

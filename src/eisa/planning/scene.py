@@ -39,6 +39,7 @@ class PlanningScene:
         self._masses_kg: dict[tuple[str, ...], float] = {}
         self._covers: dict[tuple[frozenset[str], float], SphereModel] = {}
         self._posed: tuple[object, Array] | None = None
+        self.loose = self.subtrees(self.movable)  # with their parts, which may be fixed to them
         self.people = self.subtrees(name for name, entity in self.entities.items() if entity.person)
         model = assembly.model
         bodies = {name: model.body(name) for name in self.movable}

@@ -12,9 +12,9 @@ from eisa.geometry.transform import UP, Array, Transform, norm, rotation_about
 from eisa.model.assembly import Rig
 from eisa.model.contacts import NearLinks
 from eisa.planning.collision_model import SELF_CLEARANCE_M
-from eisa.planning.group import TRANSIT_M
 from eisa.planning.ik import EXACT, Kinematics
 from eisa.retarget.grip_force import GRAVITY
+from eisa.robots.tuning import ArmTolerances
 
 AREA_M = (0.16, 0.3)  # that the bundled tabletop tasks keep to
 HEIGHTS_M = (0.015, 0.08)
@@ -24,7 +24,7 @@ DOWN = rotation_about(np.array([1.0, 0, 0]), math.pi)
 STARTS = 120
 USUAL_ACCELERATION = 12.0
 LOWEST_JOINT_M = 0.03
-MOST_SAG_M = 0.8 * TRANSIT_M
+MOST_SAG_M = 0.8 * ArmTolerances().transit_clearance_m
 
 
 class WorkingArea(NamedTuple):

@@ -78,7 +78,7 @@ class Claims:
             return [name for name, other in last.items() if other["step"] > call["step"]]
 
         placed = ending_with("place", "hand_over")
-        set_down = ending_with("eisa.set_down")
+        set_down = ending_with("eisa.set_down", "eisa.stand")
         work = [call for _, call in ending_with(*JUDGES)] + of_kind("eisa.pour", "eisa.wipe")
         return cls(
             on=[(name, call["on"]) for name, call in placed if "on" in call]
@@ -89,6 +89,7 @@ class Claims:
             at=[
                 At(name, call["pose"][0], call["pose"][1], moved_after(call)) for name, call in placed if "pose" in call
             ],
+            standing=[name for name, _ in ending_with("eisa.stand")],
             held=[name for name, _ in ending_with("pick")],
             work=[(call["kind"], call) for call in work],
             passed=[call["object"] for call in of_kind("hand_over")],
@@ -201,7 +202,7 @@ def _tilt_degrees(record: Record, name: str) -> float:
 
 def _moved_by(call: Call) -> str | None:
     """The thing whose final state this call decides."""
-    if call["kind"] in ("pick", "place", "hand_over", "eisa.set_down", "eisa.hang", "eisa.push"):
+    if call["kind"] in ("pick", "place", "hand_over", "eisa.set_down", "eisa.stand", "eisa.hang", "eisa.push"):
         return str(call["object"])
     return str(call["target"]) if call["kind"] in JOINT_CALLS else None
 
@@ -218,7 +219,7 @@ def _resolved(nodes: Iterable[Call], targets: Mapping[str, Any]) -> list[Call]:
         kind = call["kind"]
         if kind == "pick":
             in_hand = call["object"]
-        elif kind in ("eisa.set_down", "eisa.hang", "eisa.pour"):
+        elif kind in ("eisa.set_down", "eisa.stand", "eisa.hang", "eisa.pour"):
             call.setdefault("object", in_hand)
         elif kind in ("eisa.wipe", "eisa.screw"):
             call.setdefault("tool", in_hand)

@@ -64,10 +64,16 @@ def tilt_degrees(model: mujoco.MjModel, body: int, first: Array, second: Array) 
 
 def lean_degrees(model: mujoco.MjModel, data: mujoco.MjData, body: int) -> float | None:
     """The angle of the body's long axis from the vertical, 0 to 90. None if it has no long axis."""
-    least, middle, _ = np.argsort(inertia := model.body_inertia[body])
-    if inertia[least] > ELONGATED * inertia[middle]:
-        return None
-    return _degrees(abs(data.ximat[body].reshape(3, 3)[2, least]))
+    inertia = np.zeros((3, 3))
+    parts = np.unique(model.geom_bodyid[subtree(model, body)])  # a part from a file has its mass in a child body
+    center = np.average(data.xipos[parts], axis=0, weights=model.body_mass[parts] + 1e-12)
+    for part in parts:
+        axes = data.ximat[part].reshape(3, 3)
+        offset = data.xipos[part] - center
+        inertia += axes * model.body_inertia[part] @ axes.T
+        inertia += model.body_mass[part] * (offset @ offset * np.eye(3) - np.outer(offset, offset))
+    (least, middle, _), axes = np.linalg.eigh(inertia)
+    return None if least >= ELONGATED * middle else _degrees(abs(axes[2, 0]))
 
 
 def lifts(model: mujoco.MjModel, data: mujoco.MjData, body: int) -> Array:

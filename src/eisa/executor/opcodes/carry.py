@@ -10,6 +10,7 @@ from eisa.executor.motion_search import FULL_HORIZON
 from eisa.executor.opcodes.base import SETTLE_S, Motion, check_unbound, held_load
 from eisa.executor.references import referenced
 from eisa.executor.retry import stand_still
+from eisa.geometry.transform import Transform
 from eisa.hardware.protocol import inferable
 from eisa.isa.contract import Preferences
 from eisa.isa.errors import Code, Failure
@@ -26,12 +27,13 @@ from eisa.planning.stages.pick import GraspTest, attach
 from eisa.planning.state import AttachedObject
 
 SAGGED_M = 0.003
-SAG_REPLANS = 2
+SHIFTED_M = 0.002  # of any point of the load, in the jaws
+REPLANS = 2
 LOWERING = ("staged", *SUPPORTED)
 
 
-class _SaggedError(Exception):
-    pass
+class _LoadStrayedError(Exception):
+    """The load is no longer where the plan has it."""
 
 
 class CarryOperation(Motion[Carry]):
@@ -102,27 +104,29 @@ class CarryOperation(Motion[Carry]):
             )
 
     def _carry(self, context: ExecutionContext, load: AttachedObject) -> Behavior[MotionPlan]:
-        """A soft arm sags more the further it reaches, so before it sets a load down it may have to plan anew."""
+        """On the way a soft arm sags and a load may pivot in the jaws, so before it sets down it may plan anew."""
         world = context.world
         controller = context.controller
-        lowers = self.relation in LOWERING
 
         def sag_m() -> float:
-            return float(
-                world.arm(context.resource).tool(controller.position).position[2]
-                - world.tool(context.resource).position[2]
-            )
+            commanded = world.arm(context.resource).tool(controller.position)
+            return float(commanded.position[2] - world.tool(context.resource).position[2])
 
-        def watch(planned_m: float | None) -> None:
+        def grip() -> Transform:
+            return world.tool(context.resource).inverse() @ world.poses[self.agent]
+
+        def watch(planned: tuple[float, Transform] | None) -> None:
             if self.parameters.handling.prevent_spill:
                 _check_contents(context, load)
-            if planned_m is not None and controller.playing and not controller.row and sag_m() > planned_m + SAGGED_M:
-                raise _SaggedError
+            if planned and controller.playing and not controller.row:
+                shift_m = world.scene.solid(self.agent).shift_m(planned[1], grip())
+                if sag_m() > planned[0] + SAGGED_M or shift_m > SHIFTED_M:
+                    raise _LoadStrayedError
 
-        for _ in range(SAG_REPLANS * lowers):
+        for _ in range(REPLANS if self.relation in LOWERING else 0):
             try:
-                return (yield from self.move(context, partial(watch, sag_m())))
-            except _SaggedError:
+                return (yield from self.move(context, partial(watch, (sag_m(), grip()))))
+            except _LoadStrayedError:
                 yield from stand_still(context)
         return (yield from self.move(context, partial(watch, None)))
 

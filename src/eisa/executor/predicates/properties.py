@@ -5,12 +5,19 @@ import math
 from eisa.executor.predicates.measurement import UnknownError
 from eisa.executor.predicates.relations import twist
 from eisa.executor.world_model import WorldModel
-from eisa.geometry.transform import norm
+from eisa.geometry.transform import UP, norm
 from eisa.isa.quantities import Angle, AngularSpeed, Length, Mass, Quantity, Speed
 from eisa.isa.world import Manifest
+from eisa.planning.stability import standing_axes
 
 JOINT = "joint/"  # then a joint's name
-OWN: dict[str, type[Quantity]] = {"speed": Speed, "angular_speed": AngularSpeed, "tilt": Angle, "mass": Mass}
+OWN: dict[str, type[Quantity]] = {
+    "speed": Speed,
+    "angular_speed": AngularSpeed,
+    "tilt": Angle,
+    "lean": Angle,
+    "mass": Mass,
+}
 
 
 def properties(manifest: Manifest, entity: str) -> dict[str, type[Quantity]]:
@@ -20,7 +27,10 @@ def properties(manifest: Manifest, entity: str) -> dict[str, type[Quantity]]:
 
 
 def measure(world: WorldModel, entity: str, key: str) -> Quantity:
-    """A property's value. Speeds are those of the fastest part, and `tilt` is of the z axis from upright."""
+    """A property's value. Speeds are those of the fastest part.
+
+    `tilt` is the angle of the z axis from upright, and `lean` the angle from standing on its base.
+    """
     if key.startswith(JOINT):
         parts = (world.scene.entities[name] for name in world.scene.subtree(entity))
         part = next(part.id for part in parts if any(key == JOINT + joint.name for joint in part.joints))
@@ -29,6 +39,7 @@ def measure(world: WorldModel, entity: str, key: str) -> Quantity:
         return properties(world.assembly.manifest, entity)[key](world.now.scene_joints[key.removeprefix(JOINT)])
     if key == "mass":
         return Mass(world.scene.entities[entity].mass_kg)
-    if key == "tilt":
-        return Angle(math.acos(max(-1, min(1, world.poses[entity].rotation[2, 2]))))
+    if key in ("tilt", "lean"):
+        ups = standing_axes(world.scene, entity) if key == "lean" else UP[None]
+        return Angle(math.acos(min(1, (ups @ world.poses[entity].rotation[2]).max(initial=-1))))
     return OWN[key](max(norm(twist(world, part)[key == "angular_speed"]) for part in world.scene.subtree(entity)))

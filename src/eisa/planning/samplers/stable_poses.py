@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from eisa.geometry.convex import ConvexSet, Polytope
-from eisa.geometry.transform import UP, Array, Transform, cross, norm, rotation_about
+from eisa.geometry.transform import UP, Array, Transform, norm, rotation_about, rotation_between
 from eisa.isa.articulation import JointRange
 from eisa.isa.errors import Code, Failure
 from eisa.planning.destination import Destination
@@ -68,7 +68,7 @@ def _way_up(group: GroupState, load: AttachedObject, destination: Destination) -
         destination.may_lie and height_m > headroom_m and len(load.grips) == 1 and group.constraints.tilt_rad >= math.pi
     )
     most_rad = math.pi if may_lie else min(LEANING_RAD, group.constraints.tilt_rad / 2)
-    turns = [turn_down(hull.normals[face]) for face in faces if leans_rad[face] < most_rad]
+    turns = [rotation_between(hull.normals[face], -UP) for face in faces if leans_rad[face] < most_rad]
     if height_m <= headroom_m:
         return next((turn @ stood for turn in turns if not rolls(corners @ turn.T, FLAT)), stood)
     if not turns:
@@ -76,12 +76,6 @@ def _way_up(group: GroupState, load: AttachedObject, destination: Destination) -
         cause = f"{load.entity!r} does not fit {destination.worded}: {sizes}"
         raise Failure(Code.NO_FREE_SPOT, cause, entity=load.entity, support=destination.support)
     return np.asarray(turns[0] @ stood)  # the face that is nearest to the centre of mass is the steadiest
-
-
-def turn_down(normal: Array) -> Array:
-    """The least rotation that points this direction straight down."""
-    axis = cross(normal, -UP)
-    return rotation_about(axis if norm(axis) > 1e-9 else np.array([1.0, 0, 0]), math.acos(np.clip(-normal[2], -1, 1)))
 
 
 def _headroom_m(group: GroupState, destination: Destination) -> float:

@@ -12,8 +12,9 @@ from eisa.planning.stages.press import Press
 from eisa.planning.stages.push import Push
 from eisa.planning.stages.regrasp import SetDownForRegrasp
 from eisa.planning.stages.screw import DriveScrew
+from eisa.planning.stages.stand import Stand
 from eisa.planning.stages.wipe import Wipe
 
 # The first that serves a goal is used.
-CARRY_STAGES: tuple[type[CarryStage], ...] = (Lift, Right, Pour, Offer, SetDownForRegrasp, Place, Hang)
+CARRY_STAGES: tuple[type[CarryStage], ...] = (Lift, Right, Pour, Offer, SetDownForRegrasp, Stand, Place, Hang)
 CONTACT_STAGES: tuple[type[ContactStage], ...] = (MoveHandle, Wipe, DriveScrew, Push, Press)

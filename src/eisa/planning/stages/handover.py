@@ -23,24 +23,23 @@ class Offer(CarryStage):
     max_solutions = 4
 
     def solutions(self, group: GroupState) -> Solutions:
-        assert group.load
         checker = group.checker(group.tolerances.transit_clearance_m).allow_contacts_at(group.joints)
-        for pose in chain(hinted(self.hint, group, ()), self._meetings(group)):
+        for tool in chain(hinted(None if self.relation.pose else self.hint, group, ()), self._meetings(group)):
             try:
-                (joints,) = group.approach(pose @ group.load.grip.inverse(), UP, (), checker)
+                (joints,) = group.approach(tool, UP, (), checker)
                 there = group.at(joints)
                 there.retreat(retreat_directions(there), STANDOFFS_M[1:2])  # as it must, once it has let go
             except Failure as failure:
                 yield Rejection(failure)
                 continue
             choices = (Choice("placement", self.entity),)
-            yield Solution(there, (), self.held_as_in(there), group.transit(joints), choices=choices, sample=pose)
+            yield Solution(there, (), self.held_as_in(there), group.transit(joints), choices=choices, sample=tool)
 
     def explain(self, group: GroupState, failure: Failure) -> Failure:
         return prefixed(f"{self.entity!r} cannot be handed over", failure)
 
     def _meetings(self, giver: GroupState) -> Iterator[Transform]:
-        """The load stands as it stood, and is turned about the vertical by as little as will do."""
+        """The tool's poses with the load standing as it stood, turned about the vertical by as little as will do."""
         assert giver.load
         if not (takers := free_hands(giver)):
             raise Failure(Code.RESOURCE, "no other hand is free")
@@ -50,7 +49,7 @@ class Offer(CarryStage):
             between = [here + share * (taker.arm.shoulder - here) + UP * height_m for share, height_m in MEETINGS]
             for point, quarters in product(between if position is None else [position], (0, 1, -1, 2)):
                 turned = rotation_about(UP, quarters * math.pi / 2) @ giver.load.rest_rotation
-                yield Transform(point, turned if rotation is None else rotation)
+                yield Transform(point, turned if rotation is None else rotation) @ giver.load.grip.inverse()
 
 
 def free_hands(group: GroupState) -> list[GroupState]:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from copy import copy
 from dataclasses import replace
 from functools import partial
@@ -23,11 +22,12 @@ from eisa.planning.samplers.base_pose import reach_from_somewhere
 from eisa.planning.stage import ARM, BASE, STRICT_HINT_M, Rejection, Solutions, hinted, prefixed
 from eisa.planning.stages.carry import CarryRequest, CarryStage
 from eisa.planning.stages.drop import DropInto, with_drop_needed
+from eisa.planning.stages.insert import InsertFromSide
 from eisa.planning.stages.lower import FIRST_TRIES, HandRoom, LowerOnto, Placing
 from eisa.planning.stages.pick import GraspTest
 from eisa.planning.state import AttachedObject
 
-PLACING_STAGES: tuple[type[LowerOnto], ...] = (LowerOnto, DropInto)  # in the order in which they are tried
+PLACING_STAGES: tuple[type[LowerOnto], ...] = (InsertFromSide, LowerOnto, DropInto)  # tried in this order
 RIM_TRIES = 8
 DROP_GRASPS = 3  # that are kept in case no grasp lets the hand down to the floor
 COLLISION_WEIGHT = 0.25  # another grasp of the same tilt may well avoid a collision, but will reach no further
@@ -68,14 +68,19 @@ class Place(CarryStage):
             yield from stage(placing).solutions(group)
 
     def explain(self, group: GroupState, failure: Failure) -> Failure:
-        with suppress(Failure):
-            group, placing = self._placing(group)
-            next(placing.placements())
-            failure = prefixed(
-                f"{self.entity!r} cannot be put {placing.destination.worded}", failure, entity=self.entity
-            )
-            return with_drop_needed(failure, group, placing)
-        return failure
+        if not self.has_placements(group):
+            return failure
+        group, placing = self._placing(group)
+        failure = prefixed(f"{self.entity!r} cannot be put {placing.destination.worded}", failure, entity=self.entity)
+        return with_drop_needed(failure, group, placing)
+
+    def has_placements(self, group: GroupState) -> bool:
+        """Whether the object alone could be at the destination, so that a rejection is due to the robot."""
+        try:
+            next(self._placing(group)[1].placements())
+        except Failure:
+            return False
+        return True
 
     def destination(self, group: GroupState) -> Destination:
         """The goal, grounded in this state."""

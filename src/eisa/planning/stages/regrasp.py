@@ -97,6 +97,6 @@ def _fixed_below(group: GroupState, entity: str) -> list[str]:
     """The fixed things under the entity, the nearest first."""
     scene = group.scene
     poses = group.state.poses
-    fixed = (name for name in poses if scene.entities[name].mobility == "fixed" and name not in scene.people)
+    fixed = (name for name in poses.keys() - scene.loose - scene.people if scene.entities[name].mobility == "fixed")
     drops = ((scene.drop_m(entity, poses[entity], scene.solid(name).moved(poses[name])), name) for name in fixed)
     return [name for drop_m, name in sorted(drops) if math.isfinite(drop_m)]

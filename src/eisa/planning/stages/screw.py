@@ -8,12 +8,11 @@ from itertools import product
 import numpy as np
 
 from eisa.geometry.convex import unit_circle
-from eisa.geometry.transform import UP, Array, Transform, cross, norm, rotation_about
+from eisa.geometry.transform import UP, Array, Transform, cross, norm, rotation_about, rotation_between
 from eisa.isa.errors import Code, Failure
 from eisa.planning.collision import HAND_RADIUS_M, CollisionChecker
 from eisa.planning.constrained_motion import ConstrainedMotion
 from eisa.planning.group import STANDOFFS_M, GroupState, PathSegment
-from eisa.planning.samplers.stable_poses import turn_down
 from eisa.planning.stage import Rejection, Solution, Solutions
 from eisa.planning.stages.contact import ContactStage, force_direction
 from eisa.planning.stages.lower import HOVER_M
@@ -137,7 +136,7 @@ def _windings(
 
 def _seats(group: GroupState, load: AttachedObject, entity: str, motion: ConstrainedMotion) -> list[Transform]:
     """The load's poses, tip just over the axis, at the middle of each range of turns in which it would sink in."""
-    frame = Transform(motion.anchor, turn_down(motion.axis).T)
+    frame = Transform(motion.anchor, rotation_between(motion.axis, -UP).T)
     head = group.scene.solid(entity).moved(frame.inverse() @ group.state.poses[entity])
     standing = group.scene.solid(load.entity).vertices @ load.rest_rotation.T
     tip = standing[standing[:, 2] < standing[:, 2].min() + 0.0005]

@@ -1,0 +1,7 @@
+program_id: shelve_can
+instruction: Put the can on the shelf.
+program:
+  kind: sequence
+  items:
+    - {kind: invoke, call: {kind: pick, object: can}}
+    - {kind: invoke, call: {kind: place, object: can, on: shelf/board}}
