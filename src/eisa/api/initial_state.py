@@ -11,7 +11,7 @@ from eisa.planning.scene import PlanningScene
 SWAY_RAD = 0.15
 SWAY_M = 0.05  # the most that a joint is turned, and that it moves the tool
 CLEAR_M = 0.03
-DRAWS = 20
+MAX_SAMPLES = 20
 
 
 def with_start_varied(assembly: Assembly, seed: int) -> Assembly:
@@ -25,11 +25,11 @@ def with_start_varied(assembly: Assembly, seed: int) -> Assembly:
         collider.select(name, frozenset(), "all", CLEAR_M)
         sway = np.minimum(SWAY_RAD, SWAY_M / np.maximum(arm.levers_m, 1e-6))
         before = _gaps(scene, qpos)
-        for _ in range(DRAWS):
+        for _ in range(MAX_SAMPLES):
             joints = qpos[limb.qpos] + random.uniform(-sway, sway)
-            limb.place(drawn := qpos.copy(), np.clip(joints, arm.lower, arm.upper))
-            if all(gap_m >= before.get(pair, CLEAR_M) - 1e-4 for pair, gap_m in _gaps(scene, drawn).items()):
-                qpos = drawn
+            limb.place(moved := qpos.copy(), np.clip(joints, arm.lower, arm.upper))
+            if all(gap_m >= before.get(pair, CLEAR_M) - 1e-4 for pair, gap_m in _gaps(scene, moved).items()):
+                qpos = moved
                 break
     return replace(assembly, start_qpos=qpos, varied=True)
 

@@ -165,7 +165,9 @@ def _run_on(plane: ControlPlane, task: Task, folder: RunFolder | None, runner: R
                 fetch_trace(plane, remote.submitted, folder, Ending(status="interrupted"))
             raise
 
-    link = fetch_trace(plane, remote.submitted, folder, Ending(status=verdict[0], error=verdict[1])) if folder else None
+    trace_digest = (
+        fetch_trace(plane, remote.submitted, folder, Ending(status=verdict[0], error=verdict[1])) if folder else None
+    )
     ran = [each for played in runner.outcomes for each in played.results.values() if each.started_s is not None]
     began_s = min((each.started_s or 0 for each in ran), default=0)
     result = build_result(
@@ -175,14 +177,14 @@ def _run_on(plane: ControlPlane, task: Task, folder: RunFolder | None, runner: R
         graph,
         profile,
         world.manifest,
-        {"trace": link},
+        {"trace": trace_digest},
         sim_time_s=max((each.ended_s for each in ran), default=0) - began_s,
         seed=None,
         versions={"eisa": eisa.__version__},
     )
     if folder:
         graphs = [each.graph for each in runner.outcomes]
-        if link:
+        if trace_digest:
             result._report_writer = partial(write_traced_report, graphs, folder.path.absolute())
         folder.finish(graph, graphs, result)
     return result

@@ -79,7 +79,7 @@ def write_traced_report(
 
     trace = read_trace(folder / TRACE)
     if trace.digest != result["digests"]["trace"]:
-        raise InputError("is now another run's, so this one cannot be drawn", code=Code.FILE, file=folder)
+        raise InputError("is now another run's, so this one cannot be rendered", code=Code.FILE, file=folder)
     own = {node.instruction_id for graph in graphs for node in graph.nodes}
     events = [event for event in trace.events if event.instruction_id in own]
     notable = [event for event in events if event.kind in NOTABLE]

@@ -115,7 +115,7 @@ class RunResult(Model):
     def write_report(self, file: str | os.PathLike[str] | None = None) -> Path:
         """Writes the offline HTML report, by default into the run's folder, and returns its path."""
         if self._report_writer is None:
-            raise InputError("only the result that a local `eisa.run` returned has the motion to draw", code=Code.FILE)
+            raise InputError("only the result that a local `eisa.run` returned has the motion to show", code=Code.FILE)
         return self._report_writer(self.to_dict(), file)
 
     def __repr_args__(self) -> list[tuple[str, Any]]:

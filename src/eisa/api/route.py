@@ -41,7 +41,7 @@ def route_task(
 ) -> list[Route]:
     """A verdict on each of `robots`, by default the bundled ones that are installed, with the most tolerant first.
 
-    `uncertainty` is how far, in metres, an object may be from where the scene has it. Only bad input raises.
+    `uncertainty` is how far, in meters, an object may be from where the scene has it. Only bad input raises.
     """
     if not 0 <= uncertainty < math.inf:
         raise InputError(f"must be a distance of at least 0 m, not {uncertainty:g}", path="uncertainty")
@@ -54,12 +54,12 @@ def route_task(
 
 def _route(name: str, task: Task, workcell: Workcell, uncertainty_m: float) -> Route:
     try:
-        rehearsed = Retargeted.of(task, workcell)
+        preplanned = Retargeted.of(task, workcell)
     except Failure as failure:
         return Route(robot=name, capable=False, error=failure.error)
     grasps = [
         (grasp_envelope_m(workcell.robot.manipulators[step.resource].gripper, aim.grasp.width_m, aim.gap_m), aim.entity)
-        for step in rehearsed.steps
+        for step in preplanned.steps
         if (aim := step.taken)
     ]
     envelope_m, tightest = min(grasps) if grasps else (None, None)
@@ -69,5 +69,5 @@ def _route(name: str, task: Task, workcell: Workcell, uncertainty_m: float) -> R
         tolerant=envelope_m is None or uncertainty_m <= envelope_m,
         envelope_m=envelope_m,
         tightest=tightest,
-        unrehearsed=rehearsed.unrehearsed,
+        unrehearsed=preplanned.unrehearsed,
     )

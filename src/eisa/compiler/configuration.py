@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import TypeVar
 
 from eisa._util.documents import Document
-from eisa.compiler.profile_binding import check_supported, link, refusal, unknown
+from eisa.compiler.profile_binding import bind_profile, check_supported, refusal, unknown
 from eisa.compiler.selectors import Selectors
 from eisa.deployment import ExecutionPolicy, Integration
 from eisa.deployment.integration import RuntimeServices
@@ -38,7 +38,7 @@ class CompileConfig:
         self.profile = profile
         self.policy = policy
         self.integration = integration
-        self.skills = link(program, profile, policy, integration)
+        self.skills = bind_profile(program, profile, policy, integration)
         self._call_skills = {**CALL_SKILLS, **call_skills}
         self.selectors = Selectors(program)
         self._services = integration.runtime_services if integration else RuntimeServices()

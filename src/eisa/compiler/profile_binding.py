@@ -40,7 +40,7 @@ def preset_refusal(policy: ExecutionPolicy | None, cause: str, name: str | int, 
     return refusal(Document(None), ("skill_profile", "presets", name, *keys), cause, Code.PARAMETER)
 
 
-def link(
+def bind_profile(
     program: Program, robot: CapabilityProfile, policy: ExecutionPolicy | None, integration: Integration | None
 ) -> BoundRobotSkillProfile:
     """Binds the profile. Raises `InputError` where the files disagree, and `Failure` for an unsupported preset."""

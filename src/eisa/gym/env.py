@@ -18,7 +18,7 @@ from eisa.learning.env_factory import EnvFactory
 from eisa.learning.expert import DemoSegment, TaskProgramDemoBridge
 
 Observation = dict[str, Any]
-FARTHEST = 1e4  # metres or radians, which bounds what is observed
+FARTHEST = 1e4  # meters or radians, which bounds what is observed
 VIEW = CameraConfig(name=SCENE, pixels=(640, 480))
 
 

@@ -46,7 +46,7 @@ def policy_from(source: PolicySource) -> Policy:
 
 
 def _run(file: Path) -> dict[str, Any]:
-    sys.path.insert(0, os.fspath(file.absolute().parent))  # as for a script, so that it finds its neighbours
+    sys.path.insert(0, os.fspath(file.absolute().parent))  # as for a script, so that it finds its neighbors
     return runpy.run_path(os.fspath(file))
 
 

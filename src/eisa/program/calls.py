@@ -17,7 +17,7 @@ PRIMARY = "primary"  # the slot of a call that takes one hand
 class Landing(Model):
     """How an object may be set down. These keys extend the format, and mean what they do in a CARRY's goal."""
 
-    max_drop: Amount | None = None  # metres
+    max_drop: Amount | None = None  # meters
     keep_attitude: Flag | None = None
 
 
