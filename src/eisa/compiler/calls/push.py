@@ -7,8 +7,8 @@ from pydantic import Field
 
 from eisa.compiler.calls.lowerer import Arguments, EntityOrPose, Lowerer
 from eisa.compiler.place import AT_REST_S
-from eisa.compiler.steps import Step, pose_in
-from eisa.isa.base import Bounded, Extent, Id
+from eisa.compiler.steps import Step, given, pose_in
+from eisa.isa.base import Bounded, Extent, Id, Point
 from eisa.isa.extents import bounds
 from eisa.isa.parameters import Exert, WrenchGoal
 from eisa.isa.predicates import AllOf, PoseIn, Stable
@@ -27,6 +27,7 @@ class Pushing(Arguments):
     target: EntityOrPose
     tolerance: Annotated[Bounded, Field(ge=LEAST_TOLERANCE_M)] = 0.02
     max_force: Extent = 30.0
+    point: Point | None = None  # of the object, in its own frame, which goes to the target in place of its origin
 
 
 def push(
@@ -42,6 +43,7 @@ def push(
         if entity in context.names.lineage(goal):
             raise lowerer.error("target", f"{entity.id!r} cannot be pushed to itself")
         height_m = bounds(goal.shapes)[1][2] - bounds(entity.shapes)[0][2]  # standing upright on it
+        height_m += wanted.point[2] if wanted.point else 0
         where = goal.id
         frame = ENTITY_ORIGIN + goal.id
         position = (0, 0, height_m)
@@ -52,7 +54,7 @@ def push(
     subject = EntityRef(id=entity.id)
     label = f"push {entity.id} to {where}"
     tolerance = Tolerance(position=Length(wanted.tolerance))
-    there = PoseIn(subject=subject, pose=pose_in(frame, position, tolerance=tolerance))
+    there = PoseIn(subject=subject, pose=pose_in(frame, position, tolerance=tolerance), **given(point_m=wanted.point))
     wrench = WrenchGoal(frame=WORLD, direction=ANY_WAY, max_force=Force(wanted.max_force))
     work = Exert(target=subject, resource=lowerer.selector, interaction="push", wrench_goal=wrench, effect_goal=there)
     context.note_moved(entity.id)

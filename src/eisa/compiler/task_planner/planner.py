@@ -182,11 +182,14 @@ class _Planner(ImplicitSteps):
         task_plan = self.task_plan
         thing = self.scene[goal.subject]
         self.free_hand()
-        point = thing.pose.position + np.array([*(goal.point_m - thing.center)[:2], 0])  # for its origin
-        named = goal.object and norm((point - scene[goal.object].pose.position)[:2]) < SAME_SPOT_M
+        shift = np.array([*(goal.point_m - thing.center)[:2], 0])
+        off_center = norm((thing.center - thing.pose.position)[:2]) > SAME_SPOT_M  # so its origin moves if it turns
+        point = (thing.center if off_center else thing.pose.position) + shift
+        named = goal.object and not off_center and norm((point - scene[goal.object].pose.position)[:2]) < SAME_SPOT_M
         target = goal.object if named else task_plan.pose(point, thing.pose.quaternion_xyzw)
-        task_plan.call("push", thing.id, object=thing.id, target=target)
-        task_plan.shift(thing.id, point - scene[thing.id].pose.position)
+        middle = {"point": thing.pose.inverse().apply(thing.center).round(4).tolist()} if off_center else {}
+        task_plan.call("push", thing.id, object=thing.id, target=target, **middle)
+        task_plan.shift(thing.id, shift)
 
     def _do(self, event: GoalPredicate, following: Sequence[GoalPredicate]) -> None:
         scene = self.scene

@@ -32,7 +32,8 @@ class Push(Press):
         entity = self.exert.target.id
         scene = group.scene
         pose = group.state.poses[entity]
-        shift = (self._goal(group) - pose.position) * [1, 1, 0]
+        point_m = next(self.exert.effect_goal.find(PoseIn)).point_m or (0, 0, 0)
+        shift = (self._goal(group) - pose.apply(np.array(point_m))) * [1, 1, 0]
         if (length_m := norm(shift)) < 1e-4:
             yield self.solution(group, [])
             return
