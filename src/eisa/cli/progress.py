@@ -73,7 +73,7 @@ class LiveProgress:
         """Starts the bar again for a graph that is about to be submitted."""
         self._steps = {node.instruction_id: (node.opcode, node.label) for node in graph.nodes}
         self._bar.update(self._task, total=len(graph.nodes), completed=0)
-        self.say("rehearsing")
+        self.say("planning")
 
     def on_event(self, event: "Event") -> None:
         """Shows the instruction that starts, or counts the one that ends."""

@@ -24,7 +24,7 @@ def robots(
         list[str] | None, typer.Option(metavar="NAME|FILE", help="Ask only of this robot. May be repeated.")
     ] = None,
     uncertainty: Annotated[
-        float | None, typer.Option(metavar="METRES", help="How far an object may be from where the scene has it.")
+        float | None, typer.Option(metavar="METERS", help="How far an object may be from where the scene has it.")
     ] = None,
     as_json: options.Json = False,
     **shared: Any,
@@ -51,11 +51,11 @@ def robots(
 def _verdict(route: "eisa.Route") -> tuple[str, str, str]:
     if route.error:
         return route.robot, "no", f"{route.error.message} [{route.error.code}]"
-    why = "no grasp was rehearsed"
+    why = "no grasp was planned"
     if route.envelope_m is not None:
         why = f"its grasp of {route.tightest!r} tolerates an error of {route.envelope_m * 1000:.1f} mm"
     if route.unrehearsed:
-        why += f"; {len(route.unrehearsed)} motions depend on the run, and were not rehearsed"
+        why += f"; {len(route.unrehearsed)} motions depend on the run, and were not planned"
     return route.robot, "yes" if route.tolerant else "not at this uncertainty", why
 
 

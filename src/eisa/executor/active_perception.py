@@ -28,14 +28,17 @@ MOST_LEADS = 3
 
 
 class Search:
-    """`wanted` gives what is still to be seen, and is asked at each tick. `views` counts those that it went to."""
+    """A visual search with one arm.
+
+    `wanted` gives what is still to be seen, and is asked at each tick. `views` counts those that it went to.
+    """
 
     def __init__(
         self, context: ExecutionContext, wanted: Callable[[], list[str]], zones: list[Zone], vantage: ViewConstraint
     ) -> None:
         assert context.world.tracker
         self._context = context
-        self._sight = context.world.tracker
+        self._tracker = context.world.tracker
         self._wanted = wanted
         self._zones = zones
         self._vantage = vantage
@@ -47,17 +50,17 @@ class Search:
         self.views = 0
 
     def run(self) -> Behavior[None]:
-        """Returns when nothing is wanted, or when no view is left."""
+        """Looks until nothing is wanted, or no view is left."""
         yield from self._look()
         world = self._context.world
-        trails = self._sight.trails
+        trails = self._tracker.trails
         missing = self._pending()
         for name in self._located - set(missing):
             trails.pop(name, None)
         for name in missing:
             stands, eyes, *_ = trails.get(name, SearchHistory())
             stands = (*stands, planar(world.base))
-            lead = self._sight.leads.get(name)
+            lead = self._tracker.leads.get(name)
             trails[name] = SearchHistory(stands, (*eyes, *self._eyes), lead, self._tallest())
 
     def _look(self) -> Behavior[None]:
@@ -132,7 +135,7 @@ class Search:
 
     def _close_ups(self) -> Iterator[tuple[View, list[str]]]:
         for name in self._pending():
-            lead = self._sight.leads.get(name)
+            lead = self._tracker.leads.get(name)
             followed = self._followed[name]
             if lead is None or len(followed) == MOST_LEADS or any(norm(lead - at) < NEW_LEAD_M for at in followed):
                 continue
@@ -140,7 +143,7 @@ class Search:
             self._refusal = "no place within the viewpoint's bounds looks at it"
             if name in self._located:
                 self._served.discard(name)
-            yield from ((view, [name]) for view in close_ups(lead, self._sight.shape(name).radius_m, self._vantage))
+            yield from ((view, [name]) for view in close_ups(lead, self._tracker.shape(name).radius_m, self._vantage))
 
     def _visit(self, camera: Camera, view: View) -> Behavior[None]:
         """Stops short once nothing more is wanted."""

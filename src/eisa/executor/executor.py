@@ -30,8 +30,8 @@ from eisa.model import Assembly
 from eisa.planning.group import GroupState
 
 
-class _Herald:
-    """Apart from the executor, so that its jobs do not refer back to it and its models are freed as soon as it is."""
+class _EventBus:
+    """Collects events. It is apart from the executor, so that no reference cycle keeps the models alive."""
 
     def __init__(self) -> None:
         self.listening: list[GraphState] = []
@@ -69,10 +69,11 @@ class Executor:
         self._jobs: dict[UUID, ActiveInstruction] = {}
         self._plans: dict[UUID, list[GraphState]] = {}
         self._bound: dict[UUID, dict[str, str]] = {}  # of the latest plans, even if they are forgotten
-        self._herald = _Herald()
+        self._event_bus = _EventBus()
 
     @property
     def idle(self) -> bool:
+        """Whether no instruction is queued or running."""
         return not self._scheduler.live
 
     @property
@@ -86,7 +87,7 @@ class Executor:
         return self._manager.planning
 
     def set_policy(self, opcode: str, learned: Learned) -> None:
-        """From now on a policy moves the arm for this opcode."""
+        """Lets a learned policy move the arm for this opcode from now on."""
         self._manager.policies[opcode] = learned
 
     def observe(self, observation: Observation) -> None:
@@ -94,6 +95,7 @@ class Executor:
         self._manager.observe(observation)
 
     def step(self, observation: Observation) -> Command:
+        """Advances one control period: takes in the observation, and gives the command for the driver."""
         self._manager.observe(observation)
         self._motions.update(self._manager)
         if self._world.sees_motion:
@@ -102,8 +104,8 @@ class Executor:
 
     def drain(self) -> list[Event]:
         """The events since the last call."""
-        events = self._herald.events
-        self._herald.events = []
+        events = self._event_bus.events
+        self._event_bus.events = []
         return events
 
     def drain_actions(self, *, discard: bool = False) -> list[dict[str, Any]]:
@@ -113,6 +115,7 @@ class Executor:
         return [] if discard else [{"instruction_id": str(key), **action.to_wire()} for key, action in actions]
 
     def snapshot(self) -> Snapshot:
+        """What it believes of the world now."""
         return self._world.snapshot()
 
     def checkpoint(self) -> Callable[[], dict[str, Any]]:
@@ -136,15 +139,17 @@ class Executor:
             GroupState(self._world.scene, self._manager.state(), resource).check_clear()
 
     def discover(self) -> CapabilityProfile:
+        """The capability profile."""
         self.heartbeat()
         return self.profile
 
     def world(self) -> WorldView:
+        """The scene's manifest, with a snapshot of it."""
         self.heartbeat()
         return WorldView(manifest=self.manifest, snapshot=self.snapshot())
 
     def review(self, work: Work) -> Callable[[], AdmissionResult]:
-        """The slow part of `submit`, to be called on the worker. A busy robot's future is unknown, so not rehearsed."""
+        """The slow part of `submit`, to be called on the worker. Nothing is preplanned for a busy robot."""
         return partial(review, work, self.profile, self._manager.scene, self._manager.state() if self.idle else None)
 
     def submit(self, work: Work, review: AdmissionResult | None = None) -> Receipt:
@@ -152,7 +157,7 @@ class Executor:
         self.heartbeat()
         ids = [work.instruction_id] if isinstance(work, Instruction) else [node.instruction_id for node in work.nodes]
         if any(each in self._jobs for each in ids):
-            return self._again(work, review.digests if review else digests(work))
+            return self._resubmitted(work, review.digests if review else digests(work))
         review = review or self.review(work)()
         graph = review.graph_index.graph
         siblings = self._plans.setdefault(work.plan_id, [])
@@ -161,8 +166,8 @@ class Executor:
             del self._bound[next(iter(self._bound))]
         plan = GraphState(review.graph_index, bound, {step.node: step.resource for step in reversed(review.steps)})
         siblings.append(plan)
-        listening = [each for each in self._herald.listening if each in self._scheduler.live.values()]
-        self._herald.listening = [*listening, plan] if plan.awaited else listening
+        listening = [each for each in self._event_bus.listening if each in self._scheduler.live.values()]
+        self._event_bus.listening = [*listening, plan] if plan.awaited else listening
         for node in graph.nodes:
             operation = review.operations.get(node.name)
             instruction = (
@@ -171,7 +176,7 @@ class Executor:
                 else graph.expand(node.model_copy(update={"safety": SafetyEnvelope()}))
             )
             job = ActiveInstruction(
-                instruction, review.digests[node.instruction_id], self._world, self._motions, self._herald.publish
+                instruction, review.digests[node.instruction_id], self._world, self._motions, self._event_bus.publish
             )
             plan.jobs[node.name] = self._jobs[node.instruction_id] = job
         error = review.error or self._staleness(plan)
@@ -181,36 +186,40 @@ class Executor:
                 continue
             job.operation = review.operations[name]
             job.enter(State.ACCEPTED)
-            self._tell_clipped(job)
+            self._report_clipped(job)
             job.enter(State.QUEUED)
         if not error:
             self._scheduler.add(plan)
         return Receipt(plan_id=work.plan_id, handles=tuple(job.handle() for job in plan.jobs.values()), error=error)
 
     def inspect(self, instruction_id: UUID) -> Handle:
+        """An instruction's state and progress, and its result once it has ended."""
         return self._job(instruction_id).handle()
 
     def events(self, instruction_id: UUID, from_sequence: int = 0) -> list[Event]:
+        """An instruction's events, from this sequence number on."""
         return self._job(instruction_id).events[from_sequence:]
 
     def cancel(self, instruction_id: UUID, reason: str | None = None) -> Handle:
+        """Stops an instruction: at once if it has not started, and otherwise once its arm is at rest."""
         job = self._job(instruction_id)
         self._scheduler.stop(job, Error(code=Code.BY_CLIENT, message=reason or "cancelled by the client"))
         return job.handle()
 
     def pause(self, instruction_id: UUID) -> Handle:
-        """One that has not started pauses as it starts, before it moves. A HALT never pauses."""
+        """Pauses an instruction. One that has not started pauses before it moves, and a HALT never does."""
         job = self._job(instruction_id)
         job.pausing = job.instruction.opcode != "HALT"
         return job.handle()
 
     def resume(self, instruction_id: UUID) -> Handle:
+        """Lets a paused instruction go on."""
         job = self._job(instruction_id)
         job.pausing = False
         return job.handle()
 
     def heartbeat(self, instruction_id: UUID | None = None) -> None:
-        """A submission that was once named here, by any of its instructions, is fed only by calls that name it."""
+        """Feeds the watchdog. A submission that was once named here is fed only by calls that name it."""
         self._scheduler.heard_s = self._world.time_s
         if instruction_id in self._jobs:
             named = self._jobs[instruction_id]
@@ -233,7 +242,8 @@ class Executor:
             raise Failure(Code.UNKNOWN_INSTRUCTION, f"no instruction {instruction_id} was submitted")
         return self._jobs[instruction_id]
 
-    def _again(self, work: Work, contents: dict[UUID, str]) -> Receipt:
+    def _resubmitted(self, work: Work, contents: dict[UUID, str]) -> Receipt:
+        """The receipt for a submission that reuses ids: the first one's if the content is the same."""
         for key, digest in contents.items():
             if key not in self._jobs or self._jobs[key].digest != digest:
                 cause = "an id of this submission was used before for other content; give each instruction a fresh one"
@@ -244,7 +254,7 @@ class Executor:
         return Receipt(plan_id=work.plan_id, handles=handles, error=rejection)
 
     def _staleness(self, plan: GraphState) -> Error | None:
-        """What only the live executor can tell is wrong with a submission."""
+        """The error of a submission that was made for another state of the world, if it was."""
         try:
             for job in plan.jobs.values():
                 instruction = job.instruction
@@ -257,12 +267,12 @@ class Executor:
             return failure.error
         return None
 
-    def _tell_clipped(self, job: ActiveInstruction) -> None:
-        wishes = job.instruction.preferences
+    def _report_clipped(self, job: ActiveInstruction) -> None:
+        preferences = job.instruction.preferences
         fastest = job.instruction.safety.kinematic_limits.max_speed
-        if wishes.speed and fastest and wishes.speed > fastest:
+        if preferences.speed and fastest and preferences.speed > fastest:
             job.emit(
-                EventKind.PREFERENCE_CLIPPED, preference="speed", asked=wishes.speed.to_wire(), used=fastest.to_wire()
+                EventKind.PREFERENCE_CLIPPED, preference="speed", asked=preferences.speed.to_wire(), used=fastest.to_wire()
             )
-        if wishes.resource and wishes.resource not in self._manager.assembly.robot.hands:
-            job.emit(EventKind.PREFERENCE_CLIPPED, preference="resource", asked=wishes.resource, used=None)
+        if preferences.resource and preferences.resource not in self._manager.assembly.robot.hands:
+            job.emit(EventKind.PREFERENCE_CLIPPED, preference="resource", asked=preferences.resource, used=None)

@@ -12,7 +12,7 @@ from eisa.isa.references import ResourceSelector
 
 
 class GraphIndex:
-    """`bound`, wherever it is asked for, gives the resource of each binding variable."""
+    """A graph's edges by node. `bound`, wherever it is asked for, gives the resource of each binding variable."""
 
     def __init__(self, graph: ActionGraph, profile: CapabilityProfile) -> None:
         self.graph = graph
@@ -39,6 +39,7 @@ class GraphIndex:
         return self.survives(name, error) and not (only_cleans_up and self.graph.on_failure != "continue")
 
     def descendants(self, name: str) -> set[str]:
+        """The nodes that wait for this one, directly or not."""
         found = set[str]()
         pending = [name]
         while pending:
@@ -48,6 +49,7 @@ class GraphIndex:
         return found
 
     def fitting(self, selector: ResourceSelector, bound: Mapping[str, str]) -> list[str]:
+        """The resources that fit a selector, given what its variables are bound to."""
         chosen = bound.get(selector.variable or "")
         named = {bound.get(name, name) for name in selector.apart_from}
         resources = self._profile.resources
@@ -61,6 +63,7 @@ class GraphIndex:
     def candidates(
         self, motion: Motion[Any], holder: Callable[[str], str | None], bound: Mapping[str, str]
     ) -> list[str]:
+        """The resources that could make a motion. `holder` names the hand that holds an entity. Raises if there is none."""
         if isinstance(agent := motion.agent, str):
             if (resource := holder(agent)) is None:
                 raise not_held(agent)
@@ -75,7 +78,7 @@ class GraphIndex:
         return max(len(edge.sources) for edge in self.edges_to[name]), len(self.edges_to[name])
 
     def successors(self, name: str) -> Iterator[str]:
-        """What follows its success, for as long as that is one line."""
+        """The nodes that follow its success, along one line."""
         while len(targets := {edge.target for edge in self.edges_from[name] if edge.type != "ON_ERROR"}) >= 1:
             name = min(sorted(targets), key=self._awaited)
             yield name

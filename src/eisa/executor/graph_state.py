@@ -20,16 +20,17 @@ TURNS: tuple[Turn, ...] = ("never", "later", "now")
 
 
 class GraphState:
-    """`bound` gives the resource of each binding variable; submissions with one plan id share it.
+    """The run-time state of one submitted graph.
 
-    `rehearsed` gives the resource with which each node was found to work. It `needs_baseline` until its first node
-    starts, unless it only looks and waits.
+    `bound` gives the resource of each binding variable; submissions with one plan id share it. `preplanned` gives the
+    resource with which each node was found to work. It `needs_baseline` until its first node starts, unless it only
+    looks and waits.
     """
 
-    def __init__(self, graph_index: GraphIndex, bound: dict[str, str], rehearsed: dict[str, str]) -> None:
+    def __init__(self, graph_index: GraphIndex, bound: dict[str, str], preplanned: dict[str, str]) -> None:
         self.graph_index = graph_index
         self.bound = bound
-        self.rehearsed = rehearsed
+        self.preplanned = preplanned
         graph = graph_index.graph
         self.plan_id: UUID | None = graph.plan_id
         self.needs_baseline = any(
@@ -40,21 +41,25 @@ class GraphState:
         self._event_counts: Counter[int] = Counter()
 
     def turn(self, name: str) -> Turn:
-        """As far as the node's sources decide it."""
+        """Whether a node may start, as far as its sources decide that."""
         return min(map(self._turn, self.graph_index.edges_to[name]), key=TURNS.index, default="now")
 
     def resources(self, selector: ResourceSelector) -> list[str]:
+        """The resources that a selector stands for."""
         return self.graph_index.fitting(selector, self.bound) or self.graph_index.fitting(selector, {})
 
     def poses_at(self, node: str) -> Mapping[str, Transform] | None:
+        """The entities' poses when this node started, if it has."""
         return self.jobs[node].start_poses
 
     def note(self, event: Event) -> None:
+        """Counts an event for each predicate that awaits it."""
         for awaited in (each for each in self.awaited if each.name == event.kind):
             fields = event.details | event.to_wire()
             self._event_counts[id(awaited)] += all(fields.get(key) == value for key, value in awaited.filter.items())
 
     def count_events(self, predicate: EventSeen) -> int:
+        """How many of the events so far match the predicate."""
         return self._event_counts[id(predicate)]
 
     def _turn(self, edge: Edge) -> Turn:

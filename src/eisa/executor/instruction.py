@@ -17,9 +17,10 @@ from eisa.isa.instruction import Instruction
 
 
 class ActiveInstruction:
-    """`pausing` is the client's wish; the state follows once the arm is at rest.
+    """A submitted instruction, with its lifecycle state and its events.
 
-    `heard_s` is when its own client last called, if the executor's clients are told apart.
+    `pausing` is what the client asked for; the state follows once the arm is at rest. `heard_s` is when its own client
+    last called, if the executor's clients are told apart.
     """
 
     operation: Operation[Any]
@@ -50,13 +51,16 @@ class ActiveInstruction:
 
     @property
     def timeout_s(self) -> float:
+        """How long it may run."""
         return timeout_s(self.instruction)
 
     @property
     def progress(self) -> float:
+        """From 0 to 1."""
         return 1 if self.state == State.SUCCEEDED else self.execution.context.progress if self.execution else 0
 
     def handle(self) -> Handle:
+        """What a client is told of it."""
         return Handle(
             instruction_id=self.instruction.instruction_id,
             plan_id=self.instruction.plan_id,
@@ -69,6 +73,7 @@ class ActiveInstruction:
         )
 
     def emit(self, kind: EventKind, evidence: tuple[Evidence, ...] = (), **details: Any) -> None:
+        """Records and publishes its next event."""
         instruction = self.instruction
         world = self._world
         event = Event(
@@ -91,11 +96,13 @@ class ActiveInstruction:
         self._publish(event)
 
     def enter(self, state: State) -> None:
+        """Makes a transition of the lifecycle."""
         assert state in TRANSITIONS[self.state], f"{self.state} cannot become {state}"
         self.state = state
         self.emit(EventKind.STATE_CHANGED)
 
     def start(self, context: ExecutionContext, reason: str) -> None:
+        """Begins to run it. `reason` says why its resource was chosen."""
         world = self._world
         self.execution = Execution(self.operation, context)
         self.started_s = world.time_s
@@ -106,7 +113,7 @@ class ActiveInstruction:
             self.emit(EventKind.RESOURCE_BOUND, resource=context.resource, reason=reason)
 
     def advance(self) -> None:
-        """One tick of a job that has started."""
+        """Runs it for one tick."""
         assert self.execution is not None
         if self.state == State.PAUSED and not self.pausing and not self.execution.ending:
             self.enter(State.RUNNING)
@@ -117,6 +124,7 @@ class ActiveInstruction:
             self.enter(State.PAUSED)
 
     def finish(self, state: State, error: Error | None) -> None:
+        """Ends it in this terminal state, and publishes its result."""
         assert state in TRANSITIONS[self.state], f"{self.state} cannot become {state}"
         instruction = self.instruction
         context = self.execution and self.execution.context

@@ -57,20 +57,20 @@ def plan_motion(
 
     def planned(group: GroupState) -> tuple[GroupState, MotionPlan, list[TimedSegment], Reservation | None]:
         motion_plan = planner(group)
-        lane = Reservation.of(group, motion_plan.segments, earlier) if len(group.scene.arms) > 1 else None
+        reservation = Reservation.of(group, motion_plan.segments, earlier) if len(group.scene.arms) > 1 else None
         return (
             group,
             motion_plan,
             timed_segments(context.instruction, group, motion_plan, context.world.info.period_s),
-            lane,
+            reservation,
         )
 
     try:
-        group, motion_plan, moves, lane = yield from context.plan_async(planned)
+        group, motion_plan, moves, reservation = yield from context.plan_async(planned)
     finally:
         reservations.planner = None if reservations.planner == context.resource else reservations.planner
-    if lane:
-        reservations.lanes[context.resource] = lane
+    if reservation:
+        reservations.lanes[context.resource] = reservation
     context.constraints = motion_plan.after.constraints
     return group, motion_plan, moves
 

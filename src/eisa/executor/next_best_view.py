@@ -1,4 +1,4 @@
-"""Where to take a wrist camera, to search an area or to see one thing better."""
+"""Next-best-view for a wrist camera: where to take it, to search an area or to see one thing better."""
 
 import math
 from collections.abc import Iterator
@@ -25,6 +25,7 @@ ROLLS_RAD = (0, math.pi / 2, -math.pi / 2, math.pi)
 
 
 class View(NamedTuple):
+    """A camera's position and the point that it looks at, in the world."""
     eye: Array
     at: Array
 
@@ -36,16 +37,19 @@ class ViewConstraint(NamedTuple):
     incidence_rad: float = math.pi
 
     def admits(self, eye: Array, at: Array) -> bool:
+        """Whether this view is within the bounds."""
         steep = (eye - at)[2] >= norm(eye - at) * math.cos(min(self.incidence_rad, math.pi))
         return bool(steep and (self.zone is None or self.zone.outside_m(eye) <= 0))
 
 
 def wrist_camera(assembly: Assembly, resource: str) -> Camera | None:
+    """The camera that this arm carries, if any."""
     part = assembly.limbs[resource].manipulator.arm_part
     return next((camera for camera in assembly.robot.body.cameras.values() if camera.arm == part), None)
 
 
 def working_area(assembly: Assembly, base: Transform) -> Zone:
+    """The rectangle in front of the robot in which it works."""
     body = assembly.robot.body
     return Zone(base @ Transform.of(body.workspace_center_m), np.array([*body.working_size_m, 0]) / 2, 0)
 
@@ -70,7 +74,7 @@ def survey(zones: list[Zone], camera: Camera, mount: Transform, tallest_m: float
 
 
 def close_ups(at: Array, radius_m: float, vantage: ViewConstraint) -> list[View]:
-    """From above, and then from each side."""
+    """Views of one thing: from above, and then from each side."""
     slant_rad = min(ASLANT_RAD, 0.8 * vantage.incidence_rad)
     distance_m = CLOSE_UP_M + 2 * radius_m
     eyes = [at + distance_m * way for way in (UP, *(UP * math.cos(slant_rad) + unit_circle(4) * math.sin(slant_rad)))]
@@ -79,7 +83,7 @@ def close_ups(at: Array, radius_m: float, vantage: ViewConstraint) -> list[View]
 
 
 def way_to(group: GroupState, camera: Camera, view: View) -> tuple[list[PathSegment], GroupState]:
-    """By the least turn of the hand that serves. Raises `Failure` if there is none."""
+    """The path to a view, by the least turn of the hand that serves. Raises `Failure` if there is none."""
     in_tool = Transform.of(camera.position_m, camera.quaternion_xyzw)
     failures = []
     checker = group.checker(group.tolerances.transit_clearance_m).allow_contacts_at(group.joints)
@@ -106,7 +110,7 @@ def outlooks(group: GroupState, camera: Camera, tallest_m: float) -> Iterator[Tr
 
 
 def _aimed(now: Transform, view: View, *, level: bool) -> list[Transform]:
-    """A `level` hand only turns about the vertical, so as to spill nothing."""
+    """The camera's poses for a view. A `level` hand only turns about the vertical, so as to spill nothing."""
     sight = view.at - view.eye
     distance_m = norm(view.at - view.eye)
     if level:

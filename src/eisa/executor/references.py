@@ -1,4 +1,4 @@
-"""Keeps an instruction's references honest as the world changes (A.11)."""
+"""Revalidates the entities and frames that an instruction refers to, as the world changes (A.11)."""
 
 from collections.abc import Iterable
 
@@ -26,7 +26,7 @@ def referenced(whole: Model) -> list[str]:
 
 
 def check_fresh(whole: Model, world: WorldModel) -> None:
-    """A value observed in a frame that has moved since cannot be placed: no history of transforms is kept."""
+    """Raises for a value observed in a frame that has moved since: no history of transforms is kept."""
     for value in whole.find(Spatial):
         sighting = world.sightings.get(frame_entity(value.frame) or "")
         if value.stamp and sighting and (late_s := world.epoch_s + sighting.time_s - value.stamp.unix_s) > 0:
@@ -35,7 +35,7 @@ def check_fresh(whole: Model, world: WorldModel) -> None:
 
 
 def check_references(context: ExecutionContext) -> None:
-    """Tells how the world differs from the one that the instruction was compiled for. It is planned for this one."""
+    """Reports how the world differs from the one that the instruction was compiled for."""
     instruction = context.instruction
     world = context.world
     check_fresh(instruction, world)
@@ -46,7 +46,7 @@ def check_references(context: ExecutionContext) -> None:
 
 
 def wait_until_visible(context: ExecutionContext, entities: Iterable[str]) -> Behavior[None]:
-    """Follows `on_occlusion`, from rest. With cameras, what has been seen on the way counts as found."""
+    """Follows `on_occlusion` until the entities are in sight. With cameras, one seen on the way counts as found."""
     world = context.world
     entities = list(entities)
     policy = context.instruction.contract.policy.on_occlusion

@@ -1,4 +1,4 @@
-"""Starts each job when its edges allow and its resource is free, and passes on what comes of it."""
+"""The scheduler: starts each instruction, here a job, when its edges allow and its resource is free."""
 
 from collections import deque
 from collections.abc import Callable
@@ -25,14 +25,17 @@ ENDED_KEPT = 2000
 
 
 class Waiting(NamedTuple):
-    """Of a job whose sources are done: its WHEN edges, and since when."""
+    """A job whose sources are done: its WHEN edges, and since when it has waited."""
 
     conditions: list[TemporalPredicate]
     since_s: float
 
 
 class Scheduler:
-    """`live` has every job that has not ended, with its plan. `owners` go by claim. `heard_s` is the last call."""
+    """Runs the jobs of all graphs.
+
+    `live` has every job that has not ended, with its graph. `owners` go by claim. `heard_s` is a client's last call.
+    """
 
     def __init__(self, manager: ControllerManager) -> None:
         self._manager = manager
@@ -45,6 +48,7 @@ class Scheduler:
         self._ended: deque[UUID] = deque(maxlen=ENDED_KEPT)  # ids that a HALT may still name
 
     def add(self, plan: GraphState) -> None:
+        """Queues the jobs of an admitted graph."""
         for name, job in plan.jobs.items():
             self.live[job] = plan
             if deadline := job.instruction.deadline:
@@ -53,7 +57,7 @@ class Scheduler:
                 self._wait(job)
 
     def tick(self) -> None:
-        """A HALT goes first, so that it takes hold in this tick, and a job that ends hands over within it."""
+        """Runs one period. A HALT goes first, so that it acts in this tick, and a job that ends hands over in it."""
         for job in [job for job, due_s in self._deadlines.items() if due_s < self._manager.world.time_s]:
             self.stop(job, Error(code=Code.DEADLINE, message="its deadline has passed"))
         running = list(self._running)
@@ -65,7 +69,7 @@ class Scheduler:
             self._start_all(lambda job: True)
 
     def stop(self, job: ActiveInstruction, error: Error, mode: StopMode = "controlled") -> None:
-        """At once if it has not started, and otherwise once its arm is at rest."""
+        """Stops a job: at once if it has not started, and otherwise once its arm is at rest."""
         if job.execution:
             job.execution.end(error, mode)
         elif job in self.live:
@@ -133,11 +137,11 @@ class Scheduler:
         candidates = {fitting[0]: "it is the only one that fits"}
         if len(fitting) > 1:
             choices = ranked(motion, fitting, world.scene, world.state())
-            rehearsed = plan.rehearsed.get(job.instruction.name)
+            preplanned = plan.preplanned.get(job.instruction.name)
             candidates = {each.resource: each.reason for each in choices if each.faults == choices[0].faults}
-            if rehearsed in fitting:
-                best = rehearsed == choices[0].resource
-                candidates = {rehearsed: choices[0].reason if best else "the task fails in rehearsal with a nearer one"}
+            if preplanned in fitting:
+                best = preplanned == choices[0].resource
+                candidates = {preplanned: choices[0].reason if best else "the task has no plan with a nearer one"}
         rivals = {
             each: {self.owners[claim] for claim in self._claims(each) if claim in self.owners} for each in candidates
         }
@@ -198,10 +202,10 @@ class Scheduler:
                 job.finish(State.CANCELLED, skipped)
                 self._retire(job)
         if error and not error.matches("CANCELLED") and plan.graph_index.graph.on_failure == "abort":
-            spared = plan.graph_index.descendants(name)
+            exempt = plan.graph_index.descendants(name)
             cause = Error(code=Code.FAIL_FAST, message=f"stopped, since {name!r} failed")
             for key, job in plan.jobs.items():
-                if key not in spared:
+                if key not in exempt:
                     self.stop(job, cause if job.execution else skipped)
         sources = deque([name])
         while sources:
@@ -219,7 +223,7 @@ class Scheduler:
     def _halt(self, halter: ActiveInstruction, halt: Halt) -> tuple[dict[str, Callable[[], bool]], list[str]]:
         """Stops all in scope but what follows the HALT. Gives whether each has ended, and which arms to watch."""
         own = self.live[halter]
-        spared = {
+        exempt = {
             own.jobs[name] for name in own.graph_index.descendants(halter.instruction.name)
         } - self._running.keys()
         live = {each for job in self.live for each in (job.instruction.instruction_id, job.instruction.plan_id)}
@@ -237,7 +241,7 @@ class Scheduler:
             )
             return any(not claims.isdisjoint(self._claims(resource)) for resource in fitting)
 
-        jobs = [job for job in self.live if job not in spared and not job.operation.stops and in_scope(job)]
+        jobs = [job for job in self.live if job not in exempt and not job.operation.stops and in_scope(job)]
         bound = [job.execution.context.resource for job in jobs if job.execution and job.execution.context.resource]
         for job in reversed(jobs):
             self.stop(job, Error(code=Code.HALTED, message=f"halted by {halter.instruction.name!r}"), halt.stop_mode)

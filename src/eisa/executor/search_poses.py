@@ -25,36 +25,36 @@ MOST_ACROSS = 40  # between the places where a thing may lie, and their number a
 IN_FRAME = 0.6  # the share of an image's width and height that counts, since the hand hides some of the rest
 STANDS_APART_M = 0.1
 STANDS_AT_A_LEAD = 2
-HALVED_AT_M = 4.0  # a stand this far off is worth half as much as one that shows the same from here
+HALVED_AT_M = 4.0  # a base pose this far off is worth half as much as one that shows the same from here
 
 
-def search_base_poses(entity: str, trail: SearchHistory, floor: FootprintChecker) -> Iterator[Array]:
+def search_base_poses(entity: str, history: SearchHistory, floor: FootprintChecker) -> Iterator[Array]:
     """Base poses by the entity's last detection, or else where most would be seen of the places not yet searched."""
     group = floor.group
     chassis = floor.chassis
     if not (camera := wrist_camera(group.scene.assembly, group.resource)):
         raise Failure(Code.VIEWPOINT_UNREACHABLE, "the robot has no camera that it can move", entity=entity)
-    tallest_m, tallest = trail.tallest
+    tallest_m, tallest = history.tallest
     if not (pattern := [group.base.inverse() @ eye for eye in outlooks(group, camera, tallest_m)]):
         cause = (
             f"the arm cannot raise its camera over {tallest!r}, which is unseen and may stand {tallest_m:.2f} m high"
         )
         raise Failure(Code.VIEWPOINT_UNREACHABLE, cause, entity=entity, height_m=tallest_m)
     reach_m = max(map(norm, np.array(chassis.work_spots_m))) + STANDS_APART_M
-    lead = trail.lead
-    if lead is not None and sum(norm(stand[:2] - lead[:2]) < reach_m for stand in trail.stands) < STANDS_AT_A_LEAD:
-        yield from (spot for spot in sample_base_poses(floor, lead, None) if not alike(spot, trail.stands))
+    lead = history.lead
+    if lead is not None and sum(norm(stand[:2] - lead[:2]) < reach_m for stand in history.stands) < STANDS_AT_A_LEAD:
+        yield from (spot for spot in sample_base_poses(floor, lead, None) if not alike(spot, history.stands))
     solids = [solid for name, solid in floor.obstacles.items() if name not in group.scene.subtree(entity)]
     places = _places(group, floor, entity, solids)
-    places = places[~_shown(places, trail.eyes, camera, solids)]
+    places = places[~_shown(places, history.eyes, camera, solids)]
     options = []
     for spot in _around(group, floor, chassis, entity, places):
         eyes = [standing(spot, floor.height_m) @ eye for eye in pattern]
-        if not alike(spot, trail.stands) and (count := _shown(places, eyes, camera, solids).sum()):
+        if not alike(spot, history.stands) and (count := _shown(places, eyes, camera, solids).sum()):
             options.append((count / (HALVED_AT_M + norm((spot - floor.start)[:2])), spot))
     if not options:
-        cause = f"{entity!r} was not found from {len(trail.stands)} stands, and no other would show more"
-        raise Failure(Code.NOT_FOUND, cause, entity=entity, stands=len(trail.stands))
+        cause = f"{entity!r} was not found from {len(history.stands)} base poses, and no other would show more"
+        raise Failure(Code.NOT_FOUND, cause, entity=entity, stands=len(history.stands))
     yield from (spot for _, spot in sorted(options, key=lambda option: -round(option[0], 6)))
 
 

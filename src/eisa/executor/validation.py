@@ -1,4 +1,4 @@
-"""All that can be found wrong with an instruction without looking at the world."""
+"""Validation: all that can be found wrong with an instruction without looking at the world."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -29,6 +29,7 @@ CONTAINING = ("inside", "supported_within", "caught_by", "pouring_into")
 
 
 class InstructionValidator:
+    """Checks a graph's instructions against a robot's capability profile and a scene's manifest."""
     def __init__(self, graph: ActionGraph, profile: CapabilityProfile, manifest: Manifest) -> None:
         self._graph = graph
         self._profile = profile
@@ -36,6 +37,7 @@ class InstructionValidator:
         self._nodes = {node.name for node in graph.nodes}
 
     def check_graph(self) -> None:
+        """Raises if the graph was compiled for another robot, or an edge names what does not exist."""
         graph = self._graph
         digest = self._profile.digest()
         if not {graph.capability_digest, *(node.capability_digest for node in graph.nodes)} <= {None, digest}:
@@ -48,7 +50,7 @@ class InstructionValidator:
                 self._check_names(edge.predicate)
 
     def admit(self, instruction: Instruction) -> Operation[Any]:
-        """The operation, under the robot's own limits."""
+        """The instruction's operation, under the robot's own limits. Raises `Failure` if it is not valid."""
         profile = self._profile
         versions = self._profile.versions
         if not versions.admits(instruction.eisa_version):
@@ -92,61 +94,76 @@ class InstructionValidator:
                 raise Failure(Code.CONSTRAINT_UNENFORCEABLE, f"{cause}; give it in a fixed frame", sense="object_pose")
 
     def _check_names(self, whole: Model) -> None:
-        profile = self._profile
-        entities = self._manifest.by_id
+        """Entities and predicates come first, since the other checks look them up."""
         parts = list(whole.find(Model))
         for part in parts:
             if isinstance(part, Relation | RelationGoal):
                 self._check_region(part)
             if isinstance(part, EntityRef):
-                _among(part.id, entities, "entity", Code.UNKNOWN_NAME)
+                self._check_entities(part.id)
             if isinstance(part, Condition):
-                _among(
-                    dict(part)["type"], profile.predicates, "predicate that this robot can sense called", Code.PREDICATE
-                )
-        resources = [name for each in profile.resources for name in (each.id, *each.aliases)]
-        hands = [each.id for each in profile.resources if END_EFFECTOR in each.roles]
+                kind = "predicate that this robot can sense called"
+                _among(dict(part)["type"], self._profile.predicates, kind, Code.PREDICATE)
         for part in parts:
-            match part:
-                case WrenchGoal(frame=frame) if frame_entity(frame) not in entities:
-                    _among(frame, profile.frames.values(), "frame", Code.FRAME_UNAVAILABLE)
-                case Halt():
-                    for name in part.resources:
-                        _among(name, resources, "resource", Code.RESOURCE)
-                case WrenchLimit(resource=str(name)):
-                    _among(name, hands, "resource", Code.RESOURCE)
-                case Spatial(frame=frame) if (entity := frame_entity(frame)) is not None:
-                    _among(entity, entities, "entity for a frame called", Code.FRAME_UNAVAILABLE)
-                case Spatial(frame=frame):
-                    _among(frame, profile.frames.values(), "frame", Code.FRAME_UNAVAILABLE)
-                case ResourceSelector() if not any(resource.fits(part) for resource in profile.resources):
-                    has = "; ".join(
-                        f"{each.id} ({', '.join(each.roles + each.capabilities)})" for each in profile.resources
-                    )
-                    raise Failure(Code.RESOURCE, f"no resource fits {part.to_wire(brief=True)}; there is {has}")
-                case Relation():
-                    _among(part.relation, profile.relations, "relation", Code.PREDICATE)
-                    if part.subject == part.object:
-                        raise Failure(Code.PREDICATE, f"{part.object.id!r} stands in no relation to itself")
-                    self._check_solid(part.subject, *[part.object] * (part.relation in CONTAINING))
-                case RelationGoal() if part.relation in CONTAINING:
-                    self._check_solid(part.entity)
-                case Observed():
-                    for key in part.fields:
-                        _among(key, ["pose", *properties(self._manifest, part.entity.id)], "field", Code.NOT_MEASURABLE)
-                case EventSeen():
-                    _among(part.name, profile.events, "event", Code.PREDICATE)
-                case Lifted() | Poured():
-                    _among(part.since, self._nodes, "node", Code.UNKNOWN_NAME)
-                    self._check_solid(*part.find(EntityRef) if isinstance(part, Poured) else ())
-                case Lasting():
-                    for name in part.named:
-                        _among(name, entities, "entity", Code.UNKNOWN_NAME)
-                case Unharmed():
-                    for name in (*part.named, *part.moved, *part.tumbling, *part.spared, *part.poured):
-                        _among(name, entities, "entity", Code.UNKNOWN_NAME)
-                case Property():
-                    self._check_property(part)
+            self._check_frame(part)
+            self._check_resources(part)
+            self._check_predicate(part)
+
+    def _check_entities(self, *names: str) -> None:
+        for name in names:
+            _among(name, self._manifest.by_id, "entity", Code.UNKNOWN_NAME)
+
+    def _check_frame(self, part: Model) -> None:
+        if not isinstance(part, WrenchGoal | Spatial):
+            return
+        entity = frame_entity(part.frame)
+        if entity is not None and isinstance(part, Spatial):
+            _among(entity, self._manifest.by_id, "entity for a frame called", Code.FRAME_UNAVAILABLE)
+        elif entity not in self._manifest.by_id:
+            _among(part.frame, self._profile.frames.values(), "frame", Code.FRAME_UNAVAILABLE)
+
+    def _check_resources(self, part: Model) -> None:
+        resources = self._profile.resources
+        match part:
+            case Halt():
+                known = [name for resource in resources for name in (resource.id, *resource.aliases)]
+                for name in part.resources:
+                    _among(name, known, "resource", Code.RESOURCE)
+            case WrenchLimit(resource=str(name)):
+                hands = [resource.id for resource in resources if END_EFFECTOR in resource.roles]
+                _among(name, hands, "resource", Code.RESOURCE)
+            case ResourceSelector() if not any(resource.fits(part) for resource in resources):
+                has = "; ".join(f"{each.id} ({', '.join(each.roles + each.capabilities)})" for each in resources)
+                raise Failure(Code.RESOURCE, f"no resource fits {part.to_wire(brief=True)}; there is {has}")
+
+    def _check_predicate(self, part: Model) -> None:
+        match part:
+            case Relation():
+                self._check_relation(part)
+            case RelationGoal() if part.relation in CONTAINING:
+                self._check_solid(part.entity)
+            case Observed():
+                for key in part.fields:
+                    _among(key, ["pose", *properties(self._manifest, part.entity.id)], "field", Code.NOT_MEASURABLE)
+            case EventSeen():
+                _among(part.name, self._profile.events, "event", Code.PREDICATE)
+            case Lifted() | Poured():
+                _among(part.since, self._nodes, "node", Code.UNKNOWN_NAME)
+                self._check_solid(*part.find(EntityRef) if isinstance(part, Poured) else ())
+            case Lasting():
+                self._check_entities(*part.named)
+            case Unharmed():
+                self._check_entities(*part.named, *part.moved, *part.tumbling, *part.spared, *part.poured)
+            case Property():
+                self._check_property(part)
+
+    def _check_relation(self, relation: Relation) -> None:
+        _among(relation.relation, self._profile.relations, "relation", Code.PREDICATE)
+        if relation.subject == relation.object:
+            raise Failure(Code.PREDICATE, f"{relation.object.id!r} stands in no relation to itself")
+        self._check_solid(relation.subject)
+        if relation.relation in CONTAINING:
+            self._check_solid(relation.object)
 
     def _check_region(self, part: Relation | RelationGoal) -> None:
         regions = self._manifest.region_by_id

@@ -12,7 +12,7 @@ from eisa.isa.quantities import ABOVE_ZERO, Angle, Distance, Duration, Length, S
 
 
 class Following(Model):
-    """How far any joint may be from its command, in radians or metres. The counts are of control ticks in a row."""
+    """Bounds on a joint's following error, in radians or meters. The counts are of control ticks in a row."""
 
     max_moving_error: Positive
     max_final_error: Positive
@@ -23,9 +23,10 @@ class Following(Model):
 
 
 class Policy(Model):
-    """A target counts as moved once it is `moved_distance` or `moved_angle` from where the plan had it.
+    """The execution policy: how an instruction responds when the world changes.
 
-    After its action the arm holds still for `dwell`.
+    A target counts as moved once it is `moved_distance` or `moved_angle` from where the plan had it. After its action
+    the arm holds still for `dwell`.
     """
 
     on_target_motion: Literal["track", "freeze_snapshot", "abort"] = "track"
@@ -40,8 +41,9 @@ class Policy(Model):
 
 
 class Contract(Model):
-    """`success` is required besides the opcode's own goal, and has `verify_within` to come true once the action ends.
+    """What must hold before, throughout and after an instruction.
 
+    `success` is required besides the opcode's own goal, and has `verify_within` to come true once the action ends.
     With no `timeout`, the envelope's `max_duration` is the limit.
     """
 
@@ -55,7 +57,7 @@ class Contract(Model):
 
 
 class Preferences(Model):
-    """Wishes that never change a goal or a limit. Unknown ones are ignored."""
+    """Hints that never change a goal or a limit. Unknown ones are ignored."""
 
     model_config = ConfigDict(extra="ignore")
 

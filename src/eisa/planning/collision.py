@@ -1,4 +1,4 @@
-"""The free space of one limb in one situation."""
+"""Collision checking for one arm and its load, in one scene state."""
 
 import math
 from collections.abc import Iterable
@@ -16,7 +16,7 @@ from eisa.planning.constraints import PathConstraints
 from eisa.planning.scene import PlanningScene
 from eisa.planning.state import SceneState
 
-EXCUSE_M = 0.0005  # how much nearer than it already is a pair may come
+ALLOWANCE_M = 0.0005  # how much nearer than it already is a pair may come
 OVERLAP_M = 0.002  # deeper than this is no longer a touch
 FENCE_ROOM_M = 0.004  # kept from a hard bound, for the error in following a path
 LEVEL_RAD = 0.35  # a tighter bound on tilt is too narrow for a search to meet by chance
@@ -36,6 +36,7 @@ class Collision(NamedTuple):
     distance_m: float
 
     def failure(self, code: str, where: str) -> Failure:
+        """The collision as a failure that names both things."""
         depth = f"{abs(self.distance_m) * 1000:.1f} mm"
         how = f"{depth} deep in" if self.distance_m < 0 else f"only {depth} from"
         pair = [self.mover, self.obstacle]
@@ -45,7 +46,7 @@ class Collision(NamedTuple):
 
 
 class CollisionChecker:
-    """Postures in which the limb and its load keep `clearance_m` from the scene.
+    """Checks that an arm and its load keep `clearance_m` from the scene.
 
     With `parts` "hand" or "load" only that is looked at, wherever the tool is put, whether or not the arm gets there.
     With "body" it is the whole robot and its load, against the scene alone. With an `anchor`, "all" takes in the base,
@@ -78,9 +79,9 @@ class CollisionChecker:
         self._held = scene.subtrees(grips)
         own = collider.own(resource) | collider.mask(self._held)
         self._required = np.where(own[:, None] & own, min(SELF_CLEARANCE_M, clearance_m / 3), clearance_m)
-        self._hard: Array | float = -math.inf  # what no excuse lowers
+        self._hard: Array | float = -math.inf  # what no allowance lowers
         self._constraints = constraints
-        self._fence_m = max(clearance_m, FENCE_ROOM_M)
+        self._bound_margin_m = max(clearance_m, FENCE_ROOM_M)
         self._reach_m = clearance_m
         if clearance_m and len(scene.arms) > 1:
             others = collider.of_robot & ~collider.own(resource)
@@ -94,7 +95,7 @@ class CollisionChecker:
         self._moving = self._limb.hand if parts == "hand" else movers | self._held
         if parts == "rolling":
             self._give_chassis_room()
-        self._fence(constraints)
+        self._apply(constraints)
         if handle:
             self.allow(self._limb.hand, handle, -math.inf)
         self._palm, tool_in_palm = collider.palms[resource]
@@ -110,6 +111,7 @@ class CollisionChecker:
         self._token = object()  # in place of itself, since a cycle would keep the models from being freed at once
 
     def allow(self, these: Iterable[str], those: Iterable[str], distance_m: float) -> Self:
+        """Lets these come as near as this to those. A negative distance allows an overlap."""
         pairs = self._collider.mask(these)[:, None] & self._collider.mask(those)
         self._required = np.maximum(np.where(pairs | pairs.T, distance_m, self._required), self._hard)
         return self
@@ -119,9 +121,9 @@ class CollisionChecker:
         required = self._required
         for joints in postures:
             for first, second, distance_m in self._near(joints):
-                required[first, second] = required[second, first] = min(required[first, second], distance_m - EXCUSE_M)
+                required[first, second] = required[second, first] = min(required[first, second], distance_m - ALLOWANCE_M)
             if self._constraints.permitted or self._constraints.prohibited:
-                self._fence_m = max(0, min(self._fence_m, self._nearest_fence().distance_m - EXCUSE_M))
+                self._bound_margin_m = max(0, min(self._bound_margin_m, self._nearest_bound().distance_m - ALLOWANCE_M))
         self._required = np.maximum(self._required, self._hard)
         return self
 
@@ -133,9 +135,10 @@ class CollisionChecker:
         return self
 
     def collision(self, joints: Array) -> Collision | None:
+        """The worst collision in this posture, or None."""
         near = self._near(joints)
-        fenced = self._constraints.permitted or self._constraints.prohibited
-        if fenced and (hit := self._nearest_fence()).distance_m < self._fence_m:
+        is_bounded = self._constraints.permitted or self._constraints.prohibited
+        if is_bounded and (hit := self._nearest_bound()).distance_m < self._bound_margin_m:
             return hit
         required = self._required.item
         least = 0.0
@@ -151,7 +154,7 @@ class CollisionChecker:
         return Collision(mover, obstacle, worst[2])
 
     def collision_at(self, tool: Transform) -> Collision | None:
-        """Puts the tool there by moving the whole robot, which needs no inverse kinematics."""
+        """The worst collision with the tool at this pose. It moves the whole robot, and so needs no IK."""
         joints = self._state.joints[self._resource]
         model = self._collider.model
         root = self._limb.root
@@ -173,14 +176,16 @@ class CollisionChecker:
         return self.collision(joints)
 
     def spheres(self, joints: Array) -> Array:
-        """Coarse ones that contain all that moves."""
+        """Coarse spheres that contain all that moves, in this posture."""
         self._put(joints)
         return self._scene.cover(self._moving, COARSE_M).spheres(self._collider.data)
 
     def swept(self, path: Array) -> Array:
+        """Coarse spheres that contain the volume swept along a path."""
         return np.vstack([self.spheres(joints) for joints in self.along(path, COARSE_M)])
 
     def free(self, joints: Array) -> bool:
+        """Whether the posture is free of collision, and keeps the load's tilt."""
         if self.collision(joints):
             return False
         if self._least_aligned == -math.inf:
@@ -212,10 +217,11 @@ class CollisionChecker:
         return np.array([np.interp(marks, travel, column) for column in path.T]).T.copy()
 
     def first_collision(self, path: Array) -> Collision | None:
+        """The first collision along a joint path, or None."""
         return next(filter(None, map(self.collision, self.along(path))), None)
 
     def passable(self, path: Array) -> bool:
-        """Looks coarsely first, since a blocked path is usually blocked for long."""
+        """Whether a whole path is free. It looks coarsely first, since a blocked one is usually blocked for long."""
         postures = self.along(path)
         return all(map(self.free, postures[np.argsort(np.arange(len(postures)) % 8 != 4, kind="stable")]))
 
@@ -229,18 +235,18 @@ class CollisionChecker:
         ground = (name for name in collider.names if name not in self._scene.movable)
         self.allow(assembly.base.rolling, ground, -math.inf)  # the hull takes in the wheels
 
-    def _fence(self, constraints: PathConstraints) -> None:
+    def _apply(self, constraints: PathConstraints) -> None:
         if constraints.touchable:
             self.allow(self._moving, constraints.touchable, -OVERLAP_M)
         if constraints.clearances_m:
             least = np.array([constraints.clearances_m.get(name, -math.inf) for name in self._collider.names])
             hard = np.where(self._collider.mask(self._moving)[:, None], least, -math.inf)
             self._hard = np.maximum(hard, hard.T)
-            self._required = np.maximum(self._required, self._hard + self._fence_m)
-            self._reach_m = least.max() + self._fence_m
+            self._required = np.maximum(self._required, self._hard + self._bound_margin_m)
+            self._reach_m = least.max() + self._bound_margin_m
 
-    def _nearest_fence(self) -> Collision:
-        """For the posture last looked at."""
+    def _nearest_bound(self) -> Collision:
+        """The nearest bound of the path constraints, in the posture last looked at."""
         data = self._collider.data
         constraints = self._constraints
         hits = [

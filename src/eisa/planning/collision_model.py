@@ -25,7 +25,7 @@ def _drop_explicit_pairs(model: mujoco.MjModel) -> None:
 
 
 class CollisionModel:
-    """`owners` numbers the entities and robot bodies, and `user` is whoever last set it up."""
+    """The model for collision checks. `owners` numbers entities and robot bodies; `user` last set it up."""
 
     def __init__(self, assembly: Assembly) -> None:
         self._assembly = assembly
@@ -51,7 +51,7 @@ class CollisionModel:
         self._columns: dict[int, tuple[np.ndarray, np.ndarray]] = {}
 
     def mask(self, names: Iterable[str]) -> NDArray[np.bool_]:
-        """Shared, so not to be written to."""
+        """Which of the owners are among these names. It is shared, so not to be written to."""
         if (key := frozenset(names)) not in self._masks:
             self._masks[key] = np.array([name in key for name in self.names])
         return self._masks[key]

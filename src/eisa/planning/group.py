@@ -160,9 +160,9 @@ class GroupState:
         gaps_m = {**self.state.gaps_m, self.resource: load.grasp.width_m}
         return self._with(gaps_m=gaps_m, loads={**self.state.loads, self.resource: load})
 
-    def with_grasp_target(self, aim: GraspTarget | None) -> "GroupState":
+    def with_grasp_target(self, target: GraspTarget | None) -> "GroupState":
         """With the grasp that the empty hand has lined up with, or with none."""
-        grasp_targets = {**self.state.grasp_targets, self.resource: aim}
+        grasp_targets = {**self.state.grasp_targets, self.resource: target}
         return self._with(grasp_targets={resource: each for resource, each in grasp_targets.items() if each})
 
     def moving(self, poses: dict[str, Transform]) -> "GroupState":

@@ -29,7 +29,7 @@ SEEDS_TRIED = 4
 
 
 class Kinematics:
-    """Poses are the tool point's, in the world. It keeps scratch data, so each thread needs its own."""
+    """An arm's kinematics. Poses are the tool point's, in the world. Each thread needs its own, for scratch data."""
 
     def __init__(self, rig: Rig, resource: str, mount: Transform, roll_m: float = 0) -> None:
         """With a `roll_m` there is one more joint, the first: the base's roll along its x, by at most that."""
@@ -38,7 +38,8 @@ class Kinematics:
         self._roll_m = roll_m
         limb = rig.limbs[resource]
         self._limb = limb.rolling(rig.model) if roll_m else limb
-        self._model, self._data = model, data = rig.model, mujoco.MjData(rig.model)
+        self._model = model = rig.model
+        self._data = data = mujoco.MjData(model)
         self._mount = mount
         self._from_world = mount.inverse()
         self._qpos = data.qpos
@@ -64,6 +65,7 @@ class Kinematics:
 
     @property
     def shoulder(self) -> Array:
+        """The position of the arm's first joint, in the world."""
         return self._mount.apply(self._shoulder)
 
     def mounted(self, mount: Transform) -> "Kinematics":
@@ -76,7 +78,7 @@ class Kinematics:
         return moved
 
     def swivelling(self, swivel_rad: float) -> "Kinematics":
-        """If it has fewer than six joints, its tool may also end up turned this far about the vertical."""
+        """The same arm; but with fewer than six joints, its tool may end up turned this far about the vertical."""
         if not (swivel_rad and self.under_six_dof):
             return self
         loose = copy.copy(self)
@@ -84,18 +86,19 @@ class Kinematics:
         return loose
 
     def tool(self, joints: Array) -> Transform:
+        """Forward kinematics: the tool's pose in this posture."""
         self._place(joints)
         return Transform(self._mount.apply(self._position), self._mount.rotation.dot(self._rotation))
 
     def jacobian(self, joints: Array) -> Array:
-        """From the joints' speeds to the tool's velocity and spin, on the axes of the robot's mount."""
+        """The Jacobian of the tool's linear and angular velocity, on the axes of the robot's mount."""
         self._place(joints)
         return self._jacobian_here(_weights(1))
 
     def solve(
         self, target: Transform, seed: Array, *, turn_m: float = TURN_M, slack_rad: float = SNUG_RAD
     ) -> tuple[Array, float]:
-        """The nearest that it gets from `seed`, and by how much that misses. With `turn_m` 0, any orientation does.
+        """Inverse kinematics from `seed`: the nearest posture, and its miss. With `turn_m` 0, any orientation does.
 
         An arm of fewer than six joints meets few orientations exactly, so for it the nearest within `slack_rad` does.
         """
@@ -157,7 +160,7 @@ class Kinematics:
         return path if len(path) > steps else None
 
     def follow(self, start: Array, tools: Iterable[Transform], slack_rad: float = SNUG_RAD) -> Array:
-        """From `start` through these close poses, for as far as the arm can."""
+        """The joint path from `start` through these close poses, for as far as the arm can follow."""
         path = [start]
         for tool in tools:
             guess = (2 * path[-1] - path[-2]).clip(self.lower, self.upper) if len(path) > 1 else start

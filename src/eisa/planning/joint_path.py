@@ -1,4 +1,4 @@
-"""Smooth paths through free space: straight if that is clear, else over the top, else by search."""
+"""Free-space motion planning: a straight joint path if that is clear, else over the top, else by RRT-Connect."""
 
 from collections.abc import Iterator
 from itertools import chain

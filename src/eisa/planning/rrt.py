@@ -47,7 +47,7 @@ class _Tree:
 
 
 class RrtConnect:
-    """`free` is asked about points at most `resolution` apart along each edge, and `checks` counts how often."""
+    """The planner. `free` is asked about points at most `resolution` apart on each edge, and `checks` counts that."""
 
     def __init__(self, free: Callable[[Array], bool], lower: Array, upper: Array, resolution: float, seed: int) -> None:
         self._free = free

@@ -26,7 +26,7 @@ with extra("server"):
 
 M = TypeVar("M", bound=Model)
 TIMEOUT = httpx.Timeout(3 * KEEP_ALIVE_S, connect=5)
-REVIEW_TIMEOUT = httpx.Timeout(300, connect=5)  # a long plan is rehearsed before it is answered
+REVIEW_TIMEOUT = httpx.Timeout(300, connect=5)  # a long plan is preplanned before it is answered
 RETRY_PAUSE_S = 0.2
 
 

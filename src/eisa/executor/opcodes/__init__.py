@@ -34,6 +34,7 @@ CORE: dict[str, type[Operation[Any]]] = {
 
 @cache
 def operations() -> dict[str, type[Operation[Any]]]:
+    """The class of each opcode, those of installed plug-ins too."""
     found = dict(CORE)
     for entry in sorted(entry_points(group="eisa.operations")):
         try:

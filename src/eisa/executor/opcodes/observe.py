@@ -30,6 +30,7 @@ CLOSING = (claim(Lasting()), claim(Unharmed()))  # the claims that are about no 
 
 
 class ObserveOperation(Operation[Observe]):
+    """Reads what was asked for, and searches for what is out of sight."""
     preemptible = True
 
     def check(self, manifest: Manifest) -> None:

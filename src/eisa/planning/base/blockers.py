@@ -17,7 +17,7 @@ MOST_SEARCHES = 16  # for each goal
 
 
 def blockage(footprint: FootprintChecker, goals: Sequence[Array]) -> Failure | None:
-    """Why there is no way to the goal that is easiest to free, or None if no things are to blame."""
+    """Why there is no path to the goal that is easiest to free, or None if no things are to blame."""
     suspects = sorted({*footprint.obstacles, *footprint.patches}, key=lambda name: (*_bulk(footprint, name), name))
     best: tuple[int, Array, list[Collision]] | None = None
     for goal in goals:
@@ -42,7 +42,7 @@ def _bulk(footprint: FootprintChecker, name: str) -> tuple[bool, float]:
 
 
 def _blockers(footprint: FootprintChecker, goal: Array, suspects: list[str]) -> list[Collision]:
-    """Takes all away and puts it back from the end of the list, leaving out each thing that would shut the way."""
+    """Takes all away and puts it back from the end of the list, leaving out each thing that would block the path."""
     blockers: dict[str, Collision] = {}
     way = _way_without(footprint, goal, suspects)
     for _ in range(MOST_SEARCHES if way else 0):
@@ -60,7 +60,7 @@ def _blockers(footprint: FootprintChecker, goal: Array, suspects: list[str]) -> 
 
 
 def _hits(footprint: FootprintChecker, way: list[Array], besides: Collection[str]) -> dict[str, Collision]:
-    """Each thing that the way runs into."""
+    """Each thing that the path runs into."""
     hits: dict[str, Collision] = {}
     while True:
         rest = footprint.without({*besides, *hits})

@@ -24,19 +24,20 @@ REACTION_S = 0.4  # from a thing's coming into view to the brakes, with the slow
 
 
 def stopping_m(chassis: MobileBase) -> float:
+    """The distance in which the base stops."""
     speed = chassis.max_speed_m_s
     return speed * REACTION_S + speed**2 / (2 * BRAKING_SHARE * chassis.max_acceleration_m_s2)
 
 
 @dataclass(frozen=True)
 class FloorView:
-    """`watched` goes by sector, anticlockwise from the base's x. One that is told where things are watches all."""
+    """The sectors of the floor that are `watched`, counterclockwise from the base's x. With no cameras, all are."""
 
     watched: tuple[bool, ...] = (True,) * SECTORS
 
     @classmethod
     def of(cls, group: GroupState, chassis: MobileBase) -> Self:
-        """With the arm and its load as they are, since they may stand in a camera's way."""
+        """The view with the arm and its load as they are, since they may block a camera."""
         spheres = group.checker(0, "body").spheres(group.joints)
         centers = group.base.inverse().apply(spheres[:, :3])
         radii = spheres[:, 3]
@@ -60,7 +61,7 @@ class FloorView:
         return cls(tuple((~(swept & in_front).any(axis=0)).tolist()))
 
     def watches(self, bearing_rad: float) -> bool:
-        """The bearing is from the base's x."""
+        """Whether it sees the floor at this bearing from the base's x."""
         return self.watched[round(bearing_rad / math.tau * SECTORS) % SECTORS]
 
 

@@ -19,7 +19,7 @@ class Patch(NamedTuple):
 
 
 class Clutter:
-    """`spheres` contain the robot and its load as they stand at the spot `start`.
+    """Checks a base against patches. `spheres` contain the robot and its load at the base pose `start`.
 
     It keeps `berth_m` from each patch, or as much as it has at the start.
     """
@@ -32,6 +32,7 @@ class Clutter:
         self._required_m = {name: min(berth_m, self._distance_m(name, start) - EXCUSE_M) for name in patches}
 
     def collision(self, spot: Array) -> Collision | None:
+        """The patch that the robot would hit at this base pose."""
         for name, required_m in self._required_m.items():
             if (distance_m := self._distance_m(name, spot)) < required_m:
                 return Collision("the robot", name, distance_m)

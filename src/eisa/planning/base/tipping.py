@@ -22,7 +22,7 @@ class Margins(NamedTuple):
 
 
 class Balance:
-    """`edges` has a row for each side of the support polygon, in the base's frame: its outward normal and offset."""
+    """The support polygon. `edges` has a row for each side, in the base's frame: its outward normal and offset."""
 
     def __init__(self, scene: PlanningScene) -> None:
         base = scene.assembly.base
@@ -55,7 +55,7 @@ class Balance:
         return np.array(self._data.subtree_com[self._body])
 
     def at_rest(self, state: SceneState, acceleration_m_s2: float = 0.0) -> Margins:
-        """With its load. They are less by what this acceleration would take in the worst direction."""
+        """The margins with its load, less what this acceleration would take in the worst direction."""
         scene = self._scene
         assert state.base
         held = [name for load in state.loads.values() if not load.jointed for name in load.grips]
@@ -67,7 +67,7 @@ class Balance:
         return self.margins(state.base, center, force, np.zeros(3), acceleration_m_s2 / -self.gravity[2])
 
     def margins(self, base: Transform, center: Array, force: Array, torque: Array, lean: float = 0.0) -> Margins:
-        """Under all but the floor's forces, as one wrench at `center`. `lean` tilts that force outward, as a slope."""
+        """The margins under a wrench at `center`: all but the floor's forces. `lean` tilts it outward, as a slope."""
         center = base.inverse().apply(center)
         force = force @ base.rotation
         torque = torque @ base.rotation

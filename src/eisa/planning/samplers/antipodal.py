@@ -31,7 +31,7 @@ MOST_AXES = 32
 ALIKE_RAD = 0.2
 ALIKE_M = 0.01  # seeds this near to each other give the same grasp
 LEAN_RAD = 0.35
-WHIM = 0.4  # by which a seed may turn the wished approach, and add to a cost
+JITTER = 0.4  # by which a seed may turn the preferred approach, and add to a cost
 
 
 class Lines(NamedTuple):
@@ -93,7 +93,7 @@ def sample_antipodal_grasps(
     if group.scene.assembly.varied:
         random = np.random.default_rng([group.scene.seed, 2])
         approach = (leaning := approach + random.uniform(-LEAN_RAD, LEAN_RAD, 3)) / norm(leaning)
-        costs = costs + random.uniform(0, WHIM, len(costs))
+        costs = costs + random.uniform(0, JITTER, len(costs))
     levers = contacts - center
     costs = costs + np.arccos(np.clip(approaches @ approach, -1, 1)) + 0.3 * widths / gripper.opening_m
     aside = np.linalg.norm(levers[:, :2], axis=1)

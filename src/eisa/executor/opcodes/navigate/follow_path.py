@@ -1,4 +1,4 @@
-"""Drives a base along its moves, under its monitors."""
+"""Path following for a mobile base, under its monitors."""
 
 import math
 
@@ -23,25 +23,26 @@ TRIMMED_RAD = 0.002
 ASTRAY_M = BASE_CLEARANCE_M
 ASTRAY_RAD = 0.15
 AHEAD_M = 2.0
-IMMINENT_M = 0.6  # along its way: how far it looks, and within what it brakes hard
+IMMINENT_M = 0.6  # along its path: how far it looks, and within what it brakes hard
 
 
 def drive(
     context: ExecutionContext, moves: list[TimedSegment], target: TargetMonitor, planned_s: float
 ) -> Behavior[None]:
+    """Drives the segments in turn, and trims the pose at the end of each. Raises `Failure` if a monitor does."""
     world = context.world
     base_controller = context.controller
     assert isinstance(base_controller, BaseController)
-    way = WayMonitor(context, [trajectory.positions[-1] for _, trajectory in moves], planned_s)
+    path_monitor = PathMonitor(context, [trajectory.positions[-1] for _, trajectory in moves], planned_s)
     loads = world.scene.subtrees(name for each in world.grasps.values() for name in each.load.grips)
     context.stop_monitors = [BumpMonitor(world, world.assembly.robot_bodies | loads, context.touchable)]
-    monitors: list[Monitor] = [*context.stop_monitors, target, way]
+    monitors: list[Monitor] = [*context.stop_monitors, target, path_monitor]
     if not context.instruction.projected:
         monitors += [SlipMonitor(world, resource, grasp.load.entity) for resource, grasp in world.grasps.items()]
     base_controller.rest_at(world.joints(context.resource))
     for index, (action, trajectory) in enumerate(moves):
         context.manager.actions.append((context.instruction.instruction_id, action))
-        way.index = index
+        path_monitor.index = index
         end_s = math.inf
         base_controller.play(trajectory)
         while base_controller.playing or base_controller.trimming:
@@ -68,8 +69,8 @@ class UnlocatedThing(Failure):
         self.name = hit.obstacle
 
 
-class WayMonitor:
-    """Fails when something has come, or come into view, on the next stretch. `index` is the leg under way."""
+class PathMonitor:
+    """Watches for what has come, or come into view, on the next stretch. `index` is the segment under way."""
 
     def __init__(self, context: ExecutionContext, stops: list[Array], planned_s: float) -> None:
         self._context = context
@@ -79,13 +80,14 @@ class WayMonitor:
         self.index = 0
 
     def check(self) -> None:
+        """Raises `Failure` if the next stretch is blocked."""
         context = self._context
         world = self._context.world
         if world.tracker:
             check_watching(world)
         if world.time_s - self._looked_s < 3 * LOOK_EVERY_S:
             return
-        movers = set(world.moved_since(self._planned_s)) - world.scene.people  # the guard minds people
+        movers = set(world.moved_since(self._planned_s)) - world.scene.people  # the safety monitor minds people
         if not (movers or world.tracker):
             return
         self._looked_s = world.time_s
