@@ -16,7 +16,7 @@ from benchmarks.corpora import READERS
 from eisa import Failure
 from eisa.command.harm_filter import check_words_harmless
 from eisa.command.interpret import interpret
-from eisa.command.parse.tagger import spelled
+from eisa.command.parse.tagger import tokenize_corrected
 from eisa.compiler.task_planner.constraints import PlanningConstraints
 from eisa.compiler.task_planner.planner import plan
 
@@ -36,7 +36,7 @@ def verdict(text, layout, is_right):
 
 def screened(text):
     try:
-        check_words_harmless(spelled(text, ()))
+        check_words_harmless(tokenize_corrected(text, ()))
     except Failure as failure:
         return failure
     return None

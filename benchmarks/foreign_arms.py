@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import eisa
-from eisa.api.options import Options
+from eisa.api.config import RunConfig
 from eisa.bench.outcome import measure
 from eisa.robots import load_robot
 
@@ -59,7 +59,7 @@ def trial(model, gripper, seeds):
         faults = [f"{each.name}: {each.fault}" for each in eisa.verify_robot(file).trials if each.fault]
         counts = []
         for task, runs in (("pick_place", seeds), ("open_drawer", 3)):
-            statuses = [measure(task, Options(robot=file, seed=seed)).status for seed in range(runs)]
+            statuses = [measure(task, RunConfig(robot=file, seed=seed)).status for seed in range(runs)]
             others = ", ".join(f"{statuses.count(each)} {each}" for each in sorted(set(statuses) - {"succeeded"}))
             counts.append(f"{statuses.count('succeeded')} of {runs}" + (f" ({others})" if others else ""))
         return str(len(load_robot(file).body.control_parts["arm"])), "; ".join(faults) or "passes", *counts

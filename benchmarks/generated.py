@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks import cabinets, random_scenes
 from eisa._util.process_pool import in_order, worker_pool
-from eisa.api.options import Options
+from eisa.api.config import RunConfig
 from eisa.bench.outcome import measure
 
 GENERATORS = {"scenes": random_scenes.generate, "cabinets": cabinets.generate}
@@ -22,7 +22,7 @@ GENERATORS = {"scenes": random_scenes.generate, "cabinets": cabinets.generate}
 def episode(kind, robot, seed):
     with TemporaryDirectory() as folder:
         case = GENERATORS[kind](seed, Path(folder))
-        return measure(case.program, Options.given(robot=robot, scene=case.scene, seed=seed), tuple(case.untouched))
+        return measure(case.program, RunConfig.given(robot=robot, scene=case.scene, seed=seed), tuple(case.untouched))
 
 
 def main():
@@ -31,12 +31,12 @@ def main():
     parser.add_argument("--scenes", type=int, default=100, help="for each robot; and a quarter as many cabinets")
     parser.add_argument("--first-seed", type=int, default=1000)
     given = parser.parse_args()
-    with worker_pool() as hired:
+    with worker_pool() as pool:
         for (kind, count), robot in product(
             {"scenes": given.scenes, "cabinets": given.scenes // 4}.items(), given.robots
         ):
             seeds = range(given.first_seed, given.first_seed + count)
-            outcomes = [outcome for _, outcome in in_order(hired, partial(episode, kind, robot), seeds)]
+            outcomes = [outcome for _, outcome in in_order(pool, partial(episode, kind, robot), seeds)]
             print(kind, robot, dict(Counter(each.status for each in outcomes)), flush=True)
             for each in (each for each in outcomes if each.code):
                 print(each.seed, each.code, each.message, file=sys.stderr)

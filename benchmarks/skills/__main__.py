@@ -10,7 +10,7 @@ from pathlib import Path
 
 import eisa
 from eisa._util.process_pool import in_order, worker_pool
-from eisa.api.options import Options
+from eisa.api.config import RunConfig
 from eisa.bench.outcome import measure
 
 FOLDER = Path(__file__).parent
@@ -21,7 +21,7 @@ def episode(job):
     program = FOLDER / task / "program.yaml"
     given = {"scene": FOLDER / task / "env.yaml", "robot": robot, "seed": seed}
     grasps = sum(node.opcode == "GRASP" for node in eisa.compile_task(program, **given).nodes)
-    return measure(program, Options(**given)), grasps > 1
+    return measure(program, RunConfig(**given)), grasps > 1
 
 
 def main():

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 import eisa
-from eisa.api.job import Setting
+from eisa.api.workcell_spec import WorkcellSpec
 from eisa.bench.oracle.physics import Record
 from eisa.model import assemble
 from eisa.robots import load_robot
@@ -29,7 +29,7 @@ def cache(tmp_path_factory):
 
 def staged(file, robot="own"):
     """The assembly, and its state at the start."""
-    assembly = assemble(*Setting(str(file), robot, 0).load())
+    assembly = assemble(*WorkcellSpec(str(file), robot, 0).load())
     data = mujoco.MjData(assembly.model)
     data.qpos[:] = assembly.start_qpos
     mujoco.mj_kinematics(assembly.model, data)

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import eisa
+from eisa.api.config import RunConfig
 from eisa.api.local_run import run_locally
-from eisa.api.options import Options
 from eisa.api.runner import Runner
 from eisa.api.task import load_task
 from eisa.api.workcell import load_workcell
@@ -192,7 +192,7 @@ def test_a_policy_can_forbid_it(tmp_path):
 
 
 def tower():
-    task, workcell = load_workcell(load_task("stack_three"), Options())
+    task, workcell = load_workcell(load_task("stack_three"), RunConfig())
     lower, upper = (call.cfg.object for call in task.program.calls if call.id == "pick")
     return task, workcell, lower, upper
 

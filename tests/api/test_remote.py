@@ -10,14 +10,14 @@ from contextlib import contextmanager
 import pytest
 
 import eisa
-from eisa.api.job import Setting
 from eisa.api.session import Session
 from eisa.api.trace_start import record
+from eisa.api.workcell_spec import WorkcellSpec
 from eisa.server import Host, create_app, listen
 from eisa.transport import Runtime
 from tests.api import runs
 
-SETTING = Setting("pick_place", "panda", 0)
+SETTING = WorkcellSpec("pick_place", "panda", 0)
 TOKEN = "a-token-for-these-tests"
 SECONDS = {"value": 0.4, "unit": "s"}
 

@@ -5,9 +5,9 @@ import pytest
 from typer.testing import CliRunner
 
 import eisa
-from eisa.api.job import Setting
 from eisa.api.session import Session
 from eisa.api.trace_start import record
+from eisa.api.workcell_spec import WorkcellSpec
 from eisa.cli import app
 from eisa.trace import read_trace
 from eisa.trace.format import FIRST_LINK, contents, seal
@@ -62,7 +62,7 @@ def test_semantic_replay_names_the_outcome_that_differs(tmp_path_factory, tmp_pa
 
 
 def test_pause_resume_and_cancel_are_replayed_at_their_ticks(tmp_path):
-    setting, graph = Setting("pick_place", "panda", 0), eisa.compile_task("pick_place")
+    setting, graph = WorkcellSpec("pick_place", "panda", 0), eisa.compile_task("pick_place")
     (session := Session(*setting.load())).settle()
     with record(session, setting, tmp_path / "trace.mcap") as recorder:
         recorder.submit(graph)

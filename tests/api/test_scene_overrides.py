@@ -15,7 +15,7 @@ import eisa
 from eisa.api.picture_labels import Callout, with_callouts
 from eisa.bench.oracle.physics import Record
 from eisa.cli import app
-from eisa.deployment.scene_overrides import COLOURS_RGB
+from eisa.deployment.scene_overrides import COLORS_RGB
 from eisa.trace import read_trace
 from tests.api.workcell import workcell
 
@@ -128,11 +128,11 @@ def test_handle_numbers_count_a_concave_mesh_as_one_geom(tmp_path, overrides, ha
 
 
 def test_each_colour_word_overrides_even_a_colour_in_the_name(tmp_path, overrides):
-    balls = (f'<body name="pink_ball_{word}2"><geom size="0.02"/></body>' for word in range(len(COLOURS_RGB)))
+    balls = (f'<body name="pink_ball_{word}2"><geom size="0.02"/></body>' for word in range(len(COLORS_RGB)))
     (tmp_path / "balls.xml").write_text(f"<mujoco><worldbody>{''.join(balls)}</worldbody></mujoco>")
-    things = {f"pink_ball_{number}2": {"colour": word} for number, word in enumerate(COLOURS_RGB)}
+    things = {f"pink_ball_{number}2": {"colour": word} for number, word in enumerate(COLORS_RGB)}
     shown = eisa.inspect_scene(tmp_path / "balls.xml", integration=overrides(things=things))
-    assert [thing.colour for thing in shown.things[1:]] == list(COLOURS_RGB)
+    assert [thing.colour for thing in shown.things[1:]] == list(COLORS_RGB)
 
 
 @pytest.mark.parametrize(

@@ -11,8 +11,8 @@ from PIL import Image
 
 import eisa
 from eisa.api import own_robot
-from eisa.api.job import Setting
-from eisa.api.options import Options
+from eisa.api.config import RunConfig
+from eisa.api.workcell_spec import WorkcellSpec
 from eisa.learning.datasets.store import Dataset
 from eisa.learning.datasets.stored_world import open_world
 from eisa.robots import bundled_robots
@@ -91,7 +91,7 @@ def test_an_own_robot_is_imported_anew_when_only_its_texture_has_changed(tmp_pat
     file, found = workcell(tmp_path / "cell.xml", robot, motors() + assets), []
     for colour in ("red", "blue"):
         Image.new("RGB", (4, 4), colour).save(tmp_path / "paint.png")
-        (texture,) = Setting(str(file), "own", 0).load()[1].document.file.parent.rglob("*.png")
+        (texture,) = WorkcellSpec(str(file), "own", 0).load()[1].document.file.parent.rglob("*.png")
         found.append(Image.open(texture).getpixel((0, 0)))
     assert found == [(255, 0, 0), (0, 0, 255)]
 
@@ -151,10 +151,10 @@ def test_a_dataset_is_of_one_scene_down_to_its_textures(tmp_path, textured):
     with pytest.raises(eisa.InputError, match="was made with another scene"):
         eisa.collect(pick("cube"), episodes=4, fps=10, **options)
     shutil.rmtree(textured.parent)
-    with open_world(Dataset(tmp_path / "data"), Options()) as site:
-        assert Path(site.setting.scene).with_name("noise.png").read_bytes() == original
+    with open_world(Dataset(tmp_path / "data"), RunConfig()) as site:
+        assert Path(site.spec.scene).with_name("noise.png").read_bytes() == original
     elsewhere = replace(site)  # as on a cluster's worker, which does not see the command's temporary files
-    assert not os.path.lexists(site.setting.scene) and "cube" in elsewhere.workcell(0).scene.manifest.by_id
+    assert not os.path.lexists(site.spec.scene) and "cube" in elsewhere.workcell(0).scene.manifest.by_id
 
 
 def test_a_picture_of_a_scene_never_replaces_its_texture(textured):

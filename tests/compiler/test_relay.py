@@ -1,7 +1,7 @@
 """A place that neither arm can do alone. At this seed the wall is too high for `aloha` to reach over."""
 
 import eisa
-from eisa.api.options import Options
+from eisa.api.config import RunConfig
 from eisa.bench.outcome import measure
 from tests.executor.rig import box, scene_file
 from tests.program.phrases import invoke, program
@@ -15,7 +15,7 @@ def test_the_first_arm_sets_it_down_and_the_second_takes_it_on():
     grasps = [each.resources[0] for each in result.instructions if each.opcode == "GRASP"]
     assert (result.status, grasps) == ("succeeded", ["right", "left"])
     assert [call.label for call in result.segments[0].calls] == ["pick block", "place block inside tray"]
-    assert measure("over_the_wall", Options(**HIGH_WALL)).status == "succeeded"
+    assert measure("over_the_wall", RunConfig(**HIGH_WALL)).status == "succeeded"
 
 
 def test_retargeting_plans_the_same_relay():

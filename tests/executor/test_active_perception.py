@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from eisa.api.job import Setting
 from eisa.api.session import Session
+from eisa.api.workcell_spec import WorkcellSpec
 from tests.executor.rig import ARM, CUBE, PLATE, ROBOTS, Bench, box, node, pick, q, reach, region
 
 SCREEN = box("screen", (0.55, -0.3, 0.11), (0.25, 0.005, 0.11))
@@ -24,7 +24,9 @@ def observe(contract=None, **parameters):
 def test_the_cube_of_find_and_pick_is_hidden_at_first(robot):
     for seed in range(5):
         assert (
-            not Session(*Setting("find_and_pick", robot, seed).load(), perception="camera").driver.observe().estimates
+            not Session(*WorkcellSpec("find_and_pick", robot, seed).load(), perception="camera")
+            .driver.observe()
+            .estimates
         )
 
 

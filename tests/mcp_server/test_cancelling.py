@@ -8,7 +8,7 @@ import anyio
 import pytest
 from mcp import Client
 
-from eisa.api.options import Options
+from eisa.api.config import RunConfig
 from eisa.mcp_server.main import open_run_manager
 from eisa.mcp_server.runs import Request
 from eisa.mcp_server.tools import create_server
@@ -31,7 +31,7 @@ def crawl():
 
 @asynccontextmanager
 async def agent_and_desk(**options):
-    with open_run_manager(Options(scene="pick_place"), **options) as desk:
+    with open_run_manager(RunConfig(scene="pick_place"), **options) as desk:
         async with Client(create_server(desk)) as agent:
             yield agent, desk
 

@@ -12,7 +12,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from eisa import transport
-from eisa.api.options import Options
+from eisa.api.config import RunConfig
 from eisa.mcp_server.approvals import Approvals
 from eisa.mcp_server.main import open_run_manager
 from eisa.mcp_server.tools import create_server
@@ -37,7 +37,7 @@ def over_stdio(*arguments, **environment):
 
 @asynccontextmanager
 async def in_process(**options):
-    with open_run_manager(Options(scene="pick_place"), speed=math.inf, **options) as desk:
+    with open_run_manager(RunConfig(scene="pick_place"), speed=math.inf, **options) as desk:
         async with Client(create_server(desk)) as agent:
             yield agent
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from eisa.api.options import Options
+from eisa.api.config import RunConfig
 from eisa.bench.outcome import measure
 
 CASES = {
@@ -21,5 +21,5 @@ CASES = {
 
 @pytest.mark.parametrize(("task", "robot", "seed"), CASES.values(), ids=list(CASES))
 def test_it_succeeds_and_the_physics_agrees(task, robot, seed):
-    outcome = measure(task, Options(robot=robot, seed=seed))
+    outcome = measure(task, RunConfig(robot=robot, seed=seed))
     assert (outcome.status, outcome.message) == ("succeeded", "")

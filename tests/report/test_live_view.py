@@ -2,8 +2,8 @@ import signal
 
 import numpy as np
 
-from eisa.api.job import Setting
 from eisa.api.session import Session
+from eisa.api.workcell_spec import WorkcellSpec
 from eisa.hardware.protocol import Command
 from eisa.report.state_log import frame_of
 from tests.report.browser import browser, needs_browser
@@ -48,7 +48,7 @@ def test_it_never_shows_a_stale_scene_as_live(tmp_path):
 
 
 def test_a_mobile_base_is_drawn_where_it_is():
-    session = Session(*Setting("pick_place", "panda_mobile", 0).load())
+    session = Session(*WorkcellSpec("pick_place", "panda_mobile", 0).load())
     for _ in range(25):
         session.driver.apply(Command(controllers={"base": {"forward_m_s": -0.2, "left_m_s": 0, "turn_rad_s": 0.2}}))
     drawn, _ = frame_of(session.assembly, session.driver.observe())

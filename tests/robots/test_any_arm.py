@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import eisa
-from eisa.api.options import Options
+from eisa.api.config import RunConfig
 from eisa.bench.outcome import measure
 from eisa.geometry.transform import Transform, rotation_about
 from eisa.model.assembly import rig_of
@@ -16,7 +16,7 @@ from eisa.robots import load_robot
 @pytest.mark.parametrize("task", ["stack_three", "sort_into_bins"])
 def test_the_same_files_succeed_by_the_physics(task, robot, joints):
     assert len(load_robot(robot).body.arms["arm"].home) == joints
-    outcome = measure(task, Options(robot=robot, seed=8))
+    outcome = measure(task, RunConfig(robot=robot, seed=8))
     assert outcome.status == "succeeded", outcome.message
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import eisa
-from eisa.api.options import Options
+from eisa.api.config import RunConfig
 from eisa.api.session import Session
 from eisa.bench.outcome import measure
 from eisa.executor.capabilities import capability_profile
@@ -55,7 +55,7 @@ def test_the_estimate_is_the_load_that_is_applied_while_the_arm_moves(robot_file
 
 
 def test_it_opens_a_drawer_and_its_evidence_names_the_source(robot_file):
-    assert measure("open_drawer", Options(robot=robot_file)).status == "succeeded"
+    assert measure("open_drawer", RunConfig(robot=robot_file)).status == "succeeded"
     result = eisa.run("open_drawer", robot=robot_file)
     forces = [each for done in result.instructions for each in done.evidence if each.claim == "within(wrench_goal)"]
     assert {(each.truth, each.source) for each in forces} == {("true", "joint efforts and the arm's model")}

@@ -10,8 +10,8 @@ import pyarrow.parquet
 import pytest
 
 import eisa
-from eisa.api.job import Setting
 from eisa.api.session import Session
+from eisa.api.workcell_spec import WorkcellSpec
 from eisa.bench.matrix import Cell
 from eisa.isa.instruction import Instruction
 from eisa.scene.identity import physical_digest
@@ -101,7 +101,7 @@ def test_a_server_state_gives_its_events_and_does_not_run_an_instruction_twice(s
     instruction = Instruction.model_validate_json((stored / "instruction.json").read_text())
 
     def open_session(worker):
-        return Session(*Setting("pick_place", "panda", 0).load(), worker=worker)
+        return Session(*WorkcellSpec("pick_place", "panda", 0).load(), worker=worker)
 
     with Runtime(open_session, speed=math.inf, state=stored / "server.sqlite") as runtime:
         assert runtime.submit(instruction).error.code == "INVALID.IDEMPOTENCY_CONFLICT"  # its world is not known

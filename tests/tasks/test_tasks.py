@@ -10,7 +10,7 @@ import pytest
 
 import eisa
 from benchmarks.generated import episode
-from eisa.api.options import Options
+from eisa.api.config import RunConfig
 from eisa.bench.oracle.claims import Claims
 from eisa.bench.outcome import measure
 from eisa.model import Assembly
@@ -27,7 +27,7 @@ RUNS = [
 
 @pytest.mark.parametrize(("task", "seed", "robot"), RUNS)
 def test_a_task_succeeds_and_the_physics_agrees(task, robot, seed):
-    outcome = measure(task, Options(robot=robot, seed=seed))
+    outcome = measure(task, RunConfig(robot=robot, seed=seed))
     assert (outcome.status, outcome.message) == ("succeeded", "")
 
 
@@ -79,7 +79,7 @@ def test_an_episode_frees_its_models_without_the_collector():
 
 
 def test_jaws_that_must_narrow_to_fit_do_so_before_the_hand_gets_there():
-    assert measure("push_to_goal", Options(robot="panda", seed=1036)).status == "succeeded"
+    assert measure("push_to_goal", RunConfig(robot="panda", seed=1036)).status == "succeeded"
 
 
 def test_a_scene_with_fifty_objects_works(tmp_path):

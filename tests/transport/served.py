@@ -14,8 +14,8 @@ from uuid import uuid4
 import httpx
 import pytest
 
-from eisa.api.job import Setting
 from eisa.api.session import Session
+from eisa.api.workcell_spec import WorkcellSpec
 from eisa.isa.errors import Failure
 from eisa.isa.instruction import Instruction
 from eisa.server import Host, create_app, listen
@@ -33,7 +33,10 @@ class Rig:
 
     def __init__(self, scene="pick_place", robot="panda", driver=None, **options):
         def open_session(worker):
-            self.worker, self.session = worker, Session(*Setting(scene, robot, 0).load(), worker=worker, driver=driver)
+            self.worker, self.session = (
+                worker,
+                Session(*WorkcellSpec(scene, robot, 0).load(), worker=worker, driver=driver),
+            )
             return self.session
 
         self.runtime = Runtime(open_session, **{"speed": 1 if driver else math.inf, **options})

@@ -3,7 +3,7 @@
 from typer.testing import CliRunner
 
 import eisa
-from eisa.api.options import Options
+from eisa.api.config import RunConfig
 from eisa.cli import app
 from eisa.mcp_server.main import open_run_manager
 from eisa.transport import Client
@@ -110,11 +110,11 @@ def test_each_acknowledged_stop_is_on_the_disk_though_its_record_was_deleted(sta
 
 def test_an_agent_cannot_clear_it_by_starting_again():
     for stopped in (False, True):
-        with open_run_manager(Options(scene="pick_place")) as desk:
+        with open_run_manager(RunConfig(scene="pick_place")) as desk:
             assert may_move(desk.client.robot) != stopped
             desk.client.robot.emergency_stop()
     assert "cleared: the simulated panda was stopped at" in reset().output
-    with open_run_manager(Options(scene="pick_place")) as desk:
+    with open_run_manager(RunConfig(scene="pick_place")) as desk:
         assert may_move(desk.client.robot)
 
 

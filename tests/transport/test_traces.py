@@ -12,9 +12,9 @@ import pytest
 from typer.testing import CliRunner
 
 import eisa
-from eisa.api.job import Setting
-from eisa.api.options import Options
+from eisa.api.config import RunConfig
 from eisa.api.runtime_factory import open_runtime
+from eisa.api.workcell_spec import WorkcellSpec
 from eisa.cli import app
 from eisa.command.permissions import Permissions
 from eisa.trace import read_trace
@@ -27,8 +27,8 @@ from tests.transport.served import FOREVER_S, TOKEN, alone, code_of, hosted, out
 
 @contextmanager
 def serving(scene="pick_place", robot="panda", perception="state", disturb=(), **options):
-    setting = Setting(str(scene), robot, 0, perception)
-    with open_runtime(*setting.staged(), Options(disturb=disturb), None, speed=math.inf, **options) as runtime:
+    setting = WorkcellSpec(str(scene), robot, 0, perception)
+    with open_runtime(*setting.load_resolved(), RunConfig(disturb=disturb), None, speed=math.inf, **options) as runtime:
         yield runtime
 
 
@@ -208,8 +208,8 @@ def test_an_interrupted_run_has_its_trace_and_its_events_up_to_the_stop(tmp_path
         if (event.node_id, event.state) == ("b", "RUNNING"):
             raise KeyboardInterrupt
 
-    setting = Setting("pick_place", "panda", 0)
-    with open_runtime(*setting.staged(), Options(), None, speed=1) as plane, pytest.raises(KeyboardInterrupt):
+    setting = WorkcellSpec("pick_place", "panda", 0)
+    with open_runtime(*setting.load_resolved(), RunConfig(), None, speed=1) as plane, pytest.raises(KeyboardInterrupt):
         eisa.run(three_waits(), executor=plane, out=tmp_path / "run", on_event=interrupt)
     events = read_trace(tmp_path / "run/trace.mcap").events
     assert {each.node_id: each.state for each in events} == {"a": "SUCCEEDED", "b": "CANCELLED", "c": "CANCELLED"}
@@ -222,8 +222,8 @@ def test_only_its_own_client_feeds_the_watchdog_of_an_instruction_and_that_repla
     def watched():
         return alone(wait(FOREVER_S, safety={"timeout": {"max_silence": {"value": 1, "unit": "s"}}}))
 
-    setting = Setting("pick_place", "panda", 0)
-    with open_runtime(*setting.staged(), Options(), None, speed=1) as plane, hosted(plane) as (http, client):
+    setting = WorkcellSpec("pick_place", "panda", 0)
+    with open_runtime(*setting.load_resolved(), RunConfig(), None, speed=1) as plane, hosted(plane) as (http, client):
         own = running(client, watched())
         with Client(client.url, TOKEN) as gone:
             orphan = running(gone, watched())

@@ -29,7 +29,7 @@ LEAK_THRESHOLD = {
 _ALONE = threading.Lock()
 
 
-class Crew(Protocol):
+class Pool(Protocol):
     """Workers that run jobs. `deaths` are what a future raises when its worker has died."""
 
     deaths: tuple[type[BaseException], ...]
@@ -73,7 +73,7 @@ class Cores:
             pool.shutdown(kill_workers=True)
 
 
-class Cluster(Crew):
+class Cluster(Pool):
     """The workers of a Dask cluster. Its size is asked anew each time, since a batch system's workers come and go.
 
     Once its scheduler is out of reach it raises `CancelledError`, as Dask's futures then do.
@@ -119,13 +119,13 @@ class Cluster(Crew):
 
 
 @contextmanager
-def worker_pool(workers: int | None = None, cluster: str | None = None) -> Iterator[Crew]:
+def worker_pool(workers: int | None = None, cluster: str | None = None) -> Iterator[Pool]:
     """Opens a pool on a Dask cluster, or else of local workers: by default one for each core."""
     if cluster and workers:
         raise InputError("a cluster has its own workers; give --workers or --cluster, not both")
     if workers is not None and not (isinstance(workers, int) and 1 <= workers <= 1024):
         raise InputError(f"workers is {workers!r}; it must be a whole number from 1 to 1024")
-    pool: Crew = Cluster(cluster) if cluster else Cores(workers or loky.cpu_count())
+    pool: Pool = Cluster(cluster) if cluster else Cores(workers or loky.cpu_count())
     try:
         yield pool
     except CancelledError:
@@ -146,7 +146,7 @@ class _QueuedJob(Generic[J, R]):
 
 
 def in_order(
-    pool: Crew, work: Callable[[J], R], jobs: Iterable[J], wanted: Callable[[], int] | None = None
+    pool: Pool, work: Callable[[J], R], jobs: Iterable[J], wanted: Callable[[], int] | None = None
 ) -> Iterator[tuple[J, R | None]]:
     """Each job with its result, in order, or with None if its workers keep dying. `wanted` bounds those under way."""
     queue = deque[_QueuedJob[J, R]]()

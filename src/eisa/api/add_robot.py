@@ -9,7 +9,7 @@ from eisa._util.documents.writer import writing
 from eisa.api.command_result import CommandResult
 from eisa.isa.base import suggest
 from eisa.isa.errors import Code, InputError
-from eisa.robot_import import Sheet, UnfinishedImportError, import_robot
+from eisa.robot_import import RobotDraft, UnfinishedImportError, import_robot
 from eisa.robots.description import ModelFile
 
 
@@ -49,7 +49,7 @@ def add_robot(
     return Added(robot=name, file=file, guesses=guesses)
 
 
-def _write(sheet: Sheet, file: Path) -> None:
+def _write(sheet: RobotDraft, file: Path) -> None:
     text = sheet.text()
     with writing(file):
         stream = file.open("x", encoding="utf-8")

@@ -3,10 +3,10 @@
 from typing import Any, Literal, Unpack
 
 from eisa._util.documents.field_support import unused_paths
-from eisa.api.options import OWN_ROBOT, Options, TaskOptions
+from eisa.api.config import OWN_ROBOT, RunConfig, TaskOptions
 from eisa.api.task import Task, TaskSource, load_task
 from eisa.compiler import check_program
-from eisa.deployment.overrides import arm_joints
+from eisa.deployment.overrides import arm_joint_count
 from eisa.isa.base import Model, suggest
 from eisa.isa.errors import Code, Failure
 from eisa.isa.graph import ActionGraph
@@ -37,7 +37,7 @@ def check(task: TaskSource, **options: Unpack[TaskOptions]) -> Checked:
     The arguments are those of `run`. Raises `InputError` for bad input, and `Failure` for what a run would refuse.
     Reach, width and load are left to a run's admission, which needs to observe the world.
     """
-    config = Options.of(options)
+    config = RunConfig.of(options)
     loaded = load_task(task, config)
     if isinstance(graph := loaded.plan, ActionGraph):
         for node in graph.nodes:
@@ -46,7 +46,7 @@ def check(task: TaskSource, **options: Unpack[TaskOptions]) -> Checked:
     return _in_scene(loaded, config) if has_scene else _alone(loaded, config)
 
 
-def _alone(task: Task, options: Options) -> Checked:
+def _alone(task: Task, options: RunConfig) -> Checked:
     if options.robot and options.robot != OWN_ROBOT:
         load_robot(options.robot)
     if isinstance(task.plan, ActionGraph):
@@ -56,7 +56,7 @@ def _alone(task: Task, options: Options) -> Checked:
     return Checked(task=task.name, kind="program", unused=unused)
 
 
-def _in_scene(task: Task, options: Options) -> Checked:
+def _in_scene(task: Task, options: RunConfig) -> Checked:
     from eisa.api.workcell import load_workcell  # only a scene needs MuJoCo
 
     task, workcell = load_workcell(task, options)
@@ -68,7 +68,7 @@ def _in_scene(task: Task, options: Options) -> Checked:
             raise Failure(Code.UNKNOWN_NAME, f"the scene has no {entity.id!r}; {suggest(entity.id, manifest.by_id)}")
     parts = (task.deployment, workcell.scene, task.integration, task.policy)
     unused = [*(path for part in parts if part for path in part.unused), *unused_paths(robot.embodiment)]
-    if len(workcell.setting.overrides.init_qpos or ()) > (joints := arm_joints(robot)):
+    if len(workcell.spec.overrides.init_qpos or ()) > (joints := arm_joint_count(robot)):
         unused.append(f"embodiment.overrides.init_qpos[{joints}:]")
     if not isinstance(task.plan, ActionGraph) and task.plan.cfg.integration:  # it selects only among what was given
         if not task.integration:

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Unpack
 
-from eisa.api.options import Options, TaskOptions
+from eisa.api.config import RunConfig, TaskOptions
 from eisa.api.task import TaskSource, load_task
 from eisa.api.workcell import load_workcell
 from eisa.isa.errors import Failure
@@ -16,7 +16,7 @@ def compile_task(task: TaskSource, **options: Unpack[TaskOptions]) -> ActionGrap
     It is preplanned for that, and the robot does not move. A task that preplanning refuses gives its first graph.
     Raises `InputError` for bad input, and `Failure` if the robot's capability profile rules the task out.
     """
-    config = Options.of(options)
+    config = RunConfig.of(options)
     loaded, workcell = load_workcell(load_task(task, config), config)
     graph = loaded.graph(workcell.profile, workcell.scene.manifest)
     if isinstance(loaded.plan, ActionGraph):

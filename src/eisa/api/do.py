@@ -6,7 +6,7 @@ from typing import Unpack
 
 from eisa._util.documents.document import scalar_fault
 from eisa._util.extras import extra
-from eisa.api.options import Options, RunOptions
+from eisa.api.config import RunConfig, RunOptions
 from eisa.api.result import RunResult
 from eisa.api.run import execute
 from eisa.api.runner import Runner
@@ -14,7 +14,7 @@ from eisa.api.sentence import Interpreter, Sentence
 from eisa.command.grounding.names import Names
 from eisa.command.harm_filter import check_words_harmless
 from eisa.command.interpret import Ask, interpret
-from eisa.command.parse.tagger import spelled
+from eisa.command.parse.tagger import tokenize_corrected
 from eisa.compiler.task_planner.emit import program_id_of
 from eisa.isa.control import ControlPlane
 from eisa.isa.errors import Code, Failure, InputError
@@ -63,7 +63,7 @@ def do(
         confirm: Given a model's goals in words, says whether to run them.
         on_goals: Called with the goals in words, once they have a plan.
     """
-    config = Options.of(options, RunOptions, viewpoint=viewpoint)
+    config = RunConfig.of(options, RunOptions, viewpoint=viewpoint)
     if config.program:
         raise InputError("a sentence has no program to replace; drop --program")
     _check(sentence)
@@ -100,24 +100,26 @@ def _check(sentence: object) -> None:
 
 
 def _harm_filtered(sentence: str, interpreter: Interpreter) -> Interpreter:
-    def read(scene: SceneGraph, spared: frozenset[str], check: Callable[[Intent], object]) -> Intent:
-        check_words_harmless(spelled(sentence, Names(scene).words))
-        return interpreter(scene, spared, check)
+    def read(scene: SceneGraph, protected: frozenset[str], check: Callable[[Intent], object]) -> Intent:
+        check_words_harmless(tokenize_corrected(sentence, Names(scene).words))
+        return interpreter(scene, protected, check)
 
     return read
 
 
 def _by_grammar(sentence: str, ask: Ask | None) -> Interpreter:
-    return lambda scene, spared, _: interpret(sentence, scene, ask, spared)
+    return lambda scene, protected, _: interpret(sentence, scene, ask, protected)
 
 
 def _by_model(sentence: str, model: str, url: str | None, picture: bool) -> Interpreter:
     with extra("model"):
         from eisa.command.llm.endpoint import Endpoint
-        from eisa.command.llm.goals import consult
+        from eisa.command.llm.goals import interpret_with_model
         from eisa.command.llm.picture import Picture
 
     if not (url := url or os.environ.get(ENDPOINT_VARIABLE)):
         raise InputError(f"a model needs its address; give --endpoint, or set {ENDPOINT_VARIABLE}")
     complete = Endpoint(url, model).complete
-    return lambda scene, _, check: consult(sentence, scene, complete, check, Picture.of(scene) if picture else None)
+    return lambda scene, _, check: interpret_with_model(
+        sentence, scene, complete, check, Picture.of(scene) if picture else None
+    )

@@ -10,10 +10,10 @@ import numpy as np
 
 from eisa._util.documents.writer import write_whole
 from eisa.api.command_result import CommandResult
-from eisa.api.job import Setting
-from eisa.api.options import Options
+from eisa.api.config import RunConfig
 from eisa.api.own_robot import with_own_robot
 from eisa.api.task import scene_defaults
+from eisa.api.workcell_spec import WorkcellSpec
 from eisa.command.grounding.names import Names
 from eisa.deployment.sources import Sources
 from eisa.geometry.convex import ConvexSet
@@ -123,12 +123,12 @@ def inspect_scene(
         seed: Seeds the scene's randomization.
         picture: A PNG file in which to render the scene, labeled.
     """
-    options = Options.given(scene=scene, integration=integration, seed=seed, out=picture)
+    options = RunConfig.given(scene=scene, integration=integration, seed=seed, out=picture)
     if options.out and options.out.suffix.lower() != ".png":
         raise InputError("is to be a picture, so its name must end in .png", code=Code.FILE, file=options.out)
-    setting = Setting.of(scene_defaults(options.scene), options)
-    loaded, robot, robot_facts = _own_robot(setting.load_scene())
-    robot = robot or load_robot(setting.robot)
+    spec = WorkcellSpec.of(scene_defaults(options.scene), options)
+    loaded, robot, robot_facts = _own_robot(spec.load_scene())
+    robot = robot or load_robot(spec.robot)
     layout = _start_layout(loaded, robot)
     names = Names(layout)
     manifest = loaded.manifest

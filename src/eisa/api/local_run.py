@@ -32,7 +32,7 @@ def run_locally(
     learned: Sequence[str] = (),
 ) -> RunResult:
     """Runs a task in a workcell. Another `control` may move the robot, with policies that do what is `learned`."""
-    setting = workcell.setting
+    spec = workcell.spec
     session = workcell.session(record=save_physics)
     with standing_by(session) as standby:
         source, refusal = _prepare(task, session)
@@ -40,7 +40,7 @@ def run_locally(
         if folder:
             folder.begin(graph)
         file = folder.path / TRACE if folder else None
-        with record(session, setting, file, learned=learned) as trace:
+        with record(session, spec, file, learned=learned) as trace:
             client = RealTimeClient(session, trace, standby) if standby else LocalClient(session, trace)
             verdict: Verdict = "refused", refusal
             with session.attended(), client:
@@ -66,14 +66,14 @@ def run_locally(
         manifest,
         {"motion": digest_of(states.qpos.tobytes()), "trace": trace_digest},
         sim_time_s=0 if refused else session.time_s,
-        seed=setting.seed,
+        seed=spec.seed,
         versions=VERSIONS,
         disturbances=session.disturbances,
         objects={name: pose for name, pose in poses.items() if manifest.by_id[name].mobility == "movable"},
     )
     graphs = [outcome.graph for outcome in runner.outcomes]
     where = folder.path.absolute() if folder else None
-    result._report_writer = ReportInputs(setting, workcell.disturb, graphs, states, client.notable, where).write_report
+    result._report_writer = ReportInputs(spec, workcell.disturb, graphs, states, client.notable, where).write_report
     if folder:
         if save_physics and session.simulator:  # a refusal's record is empty, even if the scene had settled
             recorded = MujocoDriver(session.assembly, record=True) if refused else session.simulator

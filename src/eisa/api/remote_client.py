@@ -9,7 +9,7 @@ from uuid import UUID
 
 import eisa
 from eisa.api.build_result import build_result
-from eisa.api.options import Options
+from eisa.api.config import RunConfig
 from eisa.api.remote_report import fetch_trace, write_traced_report
 from eisa.api.result import RunResult, Verdict
 from eisa.api.run_folder import RunFolder
@@ -107,7 +107,7 @@ class RemoteClient(ExecutorClient):
 def run_remotely(
     executor: str | ControlPlane,
     task: Task,
-    options: Options,
+    options: RunConfig,
     folder: RunFolder | None,
     runner: Runner,
     save_physics: bool,
@@ -126,7 +126,7 @@ def run_remotely(
         return _run_on(client, task, folder, runner)
 
 
-def check_remote(options: Options, **more: object) -> None:
+def check_remote(options: RunConfig, **more: object) -> None:
     """Raises `InputError` for an option that only a local run takes. Each of `more` is true if it was given."""
     given = options.model_dump(exclude_defaults=True)
     if local := [*(key for key in LOCAL_OPTIONS if key in given), *(key for key, value in more.items() if value)]:

@@ -71,10 +71,10 @@ def write_traced_report(
     if not find_spec("mujoco"):
         raise InputError("drawing it needs MuJoCo, which is not installed", code=Code.FEATURE)
     from eisa.api.report_inputs import ReportInputs
-    from eisa.api.stored import stored_setting
+    from eisa.api.stored import stored_spec
     from eisa.hardware.sim.disturbances import with_props
     from eisa.model import assemble
-    from eisa.report.state_log import film_of_trace
+    from eisa.report.state_log import state_log_of_trace
     from eisa.report.timeline import NOTABLE
 
     trace = read_trace(folder / TRACE)
@@ -84,11 +84,11 @@ def write_traced_report(
     events = [event for event in trace.events if event.instruction_id in own]
     notable = [event for event in events if event.kind in NOTABLE]
     disturb = trace.header.origin.disturb
-    with stored_setting(trace.header, folder) as setting:
-        scene, robot = setting.load()
-        assembly = assemble(with_props(scene, disturb, setting.seed), robot)
-        states = film_of_trace(assembly, trace, min((event.time_s for event in events), default=0))
-        return ReportInputs(setting, disturb, graphs, states, notable, folder).write_report(result, file)
+    with stored_spec(trace.header, folder) as spec:
+        scene, robot = spec.load()
+        assembly = assemble(with_props(scene, disturb, spec.seed), robot)
+        states = state_log_of_trace(assembly, trace, min((event.time_s for event in events), default=0))
+        return ReportInputs(spec, disturb, graphs, states, notable, folder).write_report(result, file)
 
 
 def remote_report(result: RunResult) -> Path | None:

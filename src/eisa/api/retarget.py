@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Self, Unpack
 
-from eisa.api.options import Options, TaskOptions
+from eisa.api.config import RunConfig, TaskOptions
 from eisa.api.task import Task, TaskSource, load_task
 from eisa.api.workcell import Workcell, load_workcell
 from eisa.executor.opcodes.base import Motion
@@ -57,5 +57,5 @@ def retarget_task(task: TaskSource, **options: Unpack[TaskOptions]) -> Retargete
 
     Raises `InputError` for bad input, and `Failure` where a run would be refused.
     """
-    config = Options.of(options)
+    config = RunConfig.of(options)
     return Retargeted.of(*load_workcell(load_task(task, config), config))

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from pathlib import Path
 
-from eisa.api.options import Options
+from eisa.api.config import RunConfig
 from eisa.api.retarget import Retargeted
 from eisa.api.task import Task, TaskSource, load_task
 from eisa.api.workcell import Workcell, load_workcell
@@ -47,7 +47,7 @@ def route_task(
         raise InputError(f"must be a distance of at least 0 m, not {uncertainty:g}", path="uncertainty")
     routes = []
     for robot in robots or installed_robots():
-        options = Options.given(robot=robot, scene=scene, integration=integration, policy=policy, seed=seed)
+        options = RunConfig.given(robot=robot, scene=scene, integration=integration, policy=policy, seed=seed)
         routes.append(_route(str(robot), *load_workcell(load_task(task, options), options), uncertainty))
     return sorted(routes, key=lambda each: (not each.capable, -(each.envelope_m or 0), each.robot))
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Unpack
 
 from eisa._util.extras import checked_gl_backend
-from eisa.api.options import Options, RunOptions
+from eisa.api.config import RunConfig, RunOptions
 from eisa.api.remote_client import run_remotely
 from eisa.api.result import RunResult
 from eisa.api.run_folder import run_folder, source_files
@@ -62,7 +62,7 @@ def run(
         on_graph: Called with each graph, just before it is submitted.
         on_event: Called with each of the executor's events.
     """
-    config = Options.of(options, RunOptions, time_limit=time_limit)
+    config = RunConfig.of(options, RunOptions, time_limit=time_limit)
     if time_limit and agent is None:
         raise InputError("only an agent has a time limit; give --agent too")
     if executor is not None and (agent or learned):
@@ -73,7 +73,7 @@ def run(
 
 def execute(
     task: Task,
-    config: Options,
+    config: RunConfig,
     runner: Runner,
     executor: str | ControlPlane | None,
     save_physics: bool,
@@ -93,7 +93,7 @@ def execute(
 
         task, workcell = load_workcell(task, config)
         if folder and overwrite:  # a deployment or a graph may name the scene and the robot
-            folder.add_inputs(source_files(workcell.setting.scene, workcell.setting.robot))
+            folder.add_inputs(source_files(workcell.spec.scene, workcell.spec.robot))
         if agent is None and not learned:
             return run_locally(task, workcell, folder, runner, save_physics)
 

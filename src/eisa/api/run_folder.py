@@ -13,7 +13,7 @@ from ruamel.yaml import YAML
 from eisa._util.documents.file_scan import is_file
 from eisa._util.documents.writer import writing
 from eisa.api import unmarked_folder
-from eisa.api.options import Options
+from eisa.api.config import RunConfig
 from eisa.api.out_folder import OutFolder
 from eisa.api.result import RunResult
 from eisa.deployment.sources import ASSETS, Assets, Sources
@@ -31,7 +31,7 @@ EVENTS = "events.jsonl"
 PROGRAM = "planned.yaml"
 SUBMITTED = "submitted.json"  # the graph, where `graph.json` is the run's own input
 PHYSICS_FILES = (f"{PHYSICS}/model.mjb", f"{PHYSICS}/run.npz")
-RECOGNIZERS: dict[str, unmarked_folder.Recogniser] = {
+RECOGNIZERS: dict[str, unmarked_folder.Recognizer] = {
     RESULT: unmarked_folder.is_result,
     TRACE: unmarked_folder.is_trace,
     GRAPH: unmarked_folder.is_graph,
@@ -45,7 +45,7 @@ RECOGNIZERS: dict[str, unmarked_folder.Recogniser] = {
 
 
 def run_folder(
-    options: Options,
+    options: RunConfig,
     overwrite: bool,
     *,
     save_physics: bool = False,
@@ -133,9 +133,9 @@ class RunFolder(OutFolder):
 
     def _unmarked(self) -> Iterator[str]:
         result = stored_result(self.path) or {}
-        if result or unmarked_folder.recognises(unmarked_folder.is_trace, self.path / TRACE, result):
+        if result or unmarked_folder.recognizes(unmarked_folder.is_trace, self.path / TRACE, result):
             for name, recognizer in RECOGNIZERS.items():
-                if unmarked_folder.recognises(recognizer, self.path / name, result):
+                if unmarked_folder.recognizes(recognizer, self.path / name, result):
                     yield name
 
     def _write_graph(self, graph: ActionGraph) -> None:

@@ -4,17 +4,17 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
-from eisa.api.job import Setting
-from eisa.api.options import Options
+from eisa.api.config import RunConfig
 from eisa.api.run_folder import TRACE, RunFolder
 from eisa.api.session import Session
 from eisa.api.stored import take_snapshot
 from eisa.api.trace_start import header_of, record
 from eisa.api.workcell import Workcell
+from eisa.api.workcell_spec import WorkcellSpec
 from eisa.robots import Robot
 from eisa.scene import Scene
 from eisa.trace import Recorder
-from eisa.trace.async_file import spooled
+from eisa.trace.async_file import open_async
 from eisa.transport.archive import TraceArchive
 from eisa.transport.archive_recorder import ArchivingRecorder
 from eisa.transport.rate import Worker
@@ -24,10 +24,10 @@ from eisa.transport.trace_folder import TraceFolder
 
 
 def open_runtime(
-    setting: Setting,
+    spec: WorkcellSpec,
     scene: Scene,
     robot: Robot,
-    options: Options,
+    options: RunConfig,
     folder: RunFolder | None,
     *,
     speed: float,
@@ -35,7 +35,7 @@ def open_runtime(
     on_session: Callable[[Session], object] | None = None,
 ) -> Runtime:
     """A runtime that ticks at `speed` times real time, keeps its journal in `state`, and traces each instruction."""
-    workcell = Workcell(setting, scene, robot, options.disturb, driver=options.driver)
+    workcell = Workcell(spec, scene, robot, options.disturb, driver=options.driver)
 
     def open_session(worker: Worker) -> Session:
         session = workcell.session(worker=worker)
@@ -49,9 +49,9 @@ def open_runtime(
         traces = TraceFolder(state.resolve().parent if state else state_folder())
         with ExitStack() as on_error:
             on_error.callback(traces.close)
-            header = header_of(session, setting, take_snapshot(setting, robot, traces.path))
+            header = header_of(session, spec, take_snapshot(spec, robot, traces.path))
             file = folder.path / TRACE if folder else None
-            whole = record(session, setting, file, opener=spooled)
+            whole = record(session, spec, file, opener=open_async)
             on_error.pop_all()
         return ArchivingRecorder(whole, TraceArchive(traces, header), session.opening[-1])
 

@@ -6,7 +6,7 @@ from typing import Any
 import mujoco
 
 from eisa._util.documents import Document, Location
-from eisa.command.vocabulary import COLOURS, split
+from eisa.command.vocabulary import COLORS, split
 from eisa.deployment.scene_overrides import RegionOverride, SceneOverrides, ThingOverride
 from eisa.geometry.transform import Transform
 from eisa.isa.base import suggest
@@ -52,8 +52,8 @@ def _thing(scene: Scene, entity: EntityInfo, given: ThingOverride, source: Docum
     if given.colour:
         changes |= {"rgba": (*given.colour, 1.0), "accents_rgb": ()}
         words = [word for word in split(entity.id) if word.isalnum()]
-        if any(word in COLOURS for word in words[:-1]):  # a color in its name would overrule the one that it has
-            changes["called"] = " ".join([*(word for word in words[:-1] if word not in COLOURS), words[-1]])
+        if any(word in COLORS for word in words[:-1]):  # a color in its name would overrule the one that it has
+            changes["called"] = " ".join([*(word for word in words[:-1] if word not in COLORS), words[-1]])
         topics.append("colour")
     if given.name:
         changes["called"] = given.name

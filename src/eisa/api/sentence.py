@@ -48,16 +48,20 @@ class Sentence(Task):
         scene = SceneGraph.of(world, self.viewpoint)
         hands = independent({own.id: frozenset(own.claims) for own in profile.resources if END_EFFECTOR in own.roles})
         zones = tuple(Frames({}, None).zone(zone.region) for zone in allowed.keep_out)
-        limits = PlanningConstraints(hands, "NAVIGATE" in profile.operations, allowed.spared(world.manifest), zones)
-        intent = self.interpret(scene, limits.spared, lambda candidate: plan(candidate, scene, limits))
+        limits = PlanningConstraints(
+            hands, "NAVIGATE" in profile.operations, allowed.protected_entities(world.manifest), zones
+        )
+        intent = self.interpret(scene, limits.protected, lambda candidate: plan(candidate, scene, limits))
         self.facts["goals"] = [goal.listed() for goal in intent.goals]
         self.facts["words"] = [Word(phrase=phrase, honoured_by=goal) for phrase, goal in intent.words]
         check_goals_harmless((goal for stage in intent.stages for goal in stage), world.manifest)
         bounded = intent
         if intent.max_speed_m_s and allowed.max_speed:  # "gently" never asks for more than is allowed
             bounded = replace(intent, max_speed_m_s=min(intent.max_speed_m_s, allowed.max_speed))
-        untouched = Permissions(name="the command", protected=intent.untouched).spared(world.manifest)
-        source = _TaskPlans(self, bounded, scene, replace(limits, spared=limits.spared | untouched), profile, world)
+        untouched = Permissions(name="the command", protected=intent.untouched).protected_entities(world.manifest)
+        source = _TaskPlans(
+            self, bounded, scene, replace(limits, protected=limits.protected | untouched), profile, world
+        )
         self.accept(intent)
         return source
 

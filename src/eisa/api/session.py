@@ -5,7 +5,7 @@ from concurrent.futures import Executor as Worker
 from contextlib import contextmanager, nullcontext
 from typing import NamedTuple
 
-from eisa.api.options import Perception
+from eisa.api.config import Perception
 from eisa.executor import Executor
 from eisa.hardware.mujoco_driver import MujocoDriver
 from eisa.hardware.plugins import open_driver

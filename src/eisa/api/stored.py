@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from eisa.api.job import Setting
-from eisa.api.options import OWN_ROBOT
+from eisa.api.config import OWN_ROBOT
 from eisa.api.task import scene_file
+from eisa.api.workcell_spec import WorkcellSpec
 from eisa.deployment.sources import Assets, Snapshot
 from eisa.deployment.sources.snapshot import Tree
 from eisa.isa.errors import Code, InputError
@@ -19,48 +19,48 @@ from eisa.trace import Header
 RELEASED = Path(__file__).with_name("released") / "0.1.0"
 
 
-def take_snapshot(setting: Setting, robot: Robot, folder: Path, *, embed: bool = True) -> Snapshot:
+def take_snapshot(spec: WorkcellSpec, robot: Robot, folder: Path, *, embed: bool = True) -> Snapshot:
     """Copies the files of a scene and a robot, the large ones into `folder`. Of an own robot it has the import's."""
-    robot_file = robot.document.file or bundled_robots().get(setting.robot) or Path(setting.robot)
-    return Snapshot.take(scene_file(setting.scene), robot_file, Assets(folder), embed=embed)
+    robot_file = robot.document.file or bundled_robots().get(spec.robot) or Path(spec.robot)
+    return Snapshot.take(scene_file(spec.scene), robot_file, Assets(folder), embed=embed)
 
 
 @contextmanager
 def restored(
-    recorded: Setting, snapshot: Snapshot | None, folder: Path, scene: str | None = None, robot: str | None = None
-) -> Iterator[Setting]:
-    """A recorded setting with the files that it had then, which last as long as the context.
+    recorded: WorkcellSpec, snapshot: Snapshot | None, folder: Path, scene: str | None = None, robot: str | None = None
+) -> Iterator[WorkcellSpec]:
+    """A recorded workcell with the files that it had then, which last as long as the context.
 
     A `scene` or `robot` that is given takes the stored one's place, unless it is the recorded bundled name.
     If the snapshot's large files are not in `folder`, the recorded paths are tried.
     """
-    setting = replace(recorded, scene=scene or recorded.scene, robot=robot or recorded.robot).absolute()
+    spec = replace(recorded, scene=scene or recorded.scene, robot=robot or recorded.robot).absolute()
     keeps_scene = _is_kept(scene, recorded.scene)
     keeps_robot = _is_kept(robot, recorded.robot)
     if snapshot is None:
         yield replace(
-            setting,
-            scene=_released(f"scenes/{recorded.scene}/env.yaml", recorded.scene) if keeps_scene else setting.scene,
-            robot=_released(f"robots/{recorded.robot}.yaml", recorded.robot) if keeps_robot else setting.robot,
+            spec,
+            scene=_released(f"scenes/{recorded.scene}/env.yaml", recorded.scene) if keeps_scene else spec.scene,
+            robot=_released(f"robots/{recorded.robot}.yaml", recorded.robot) if keeps_robot else spec.robot,
         )
         return
     with tempfile.TemporaryDirectory(prefix="eisa-") as scratch:
         assets = Assets(folder)
-        if keeps_scene and (file := _unpacked(snapshot, snapshot.scene, assets, Path(scratch, "scene"), setting.scene)):
-            setting = replace(setting, scene=str(file))
-        if keeps_robot and (file := _unpacked(snapshot, snapshot.robot, assets, Path(scratch, "robot"), setting.robot)):
-            is_own = setting.robot == OWN_ROBOT
-            setting = replace(setting, own_robot_file=file) if is_own else replace(setting, robot=str(file))
-        yield setting
+        if keeps_scene and (file := _unpacked(snapshot, snapshot.scene, assets, Path(scratch, "scene"), spec.scene)):
+            spec = replace(spec, scene=str(file))
+        if keeps_robot and (file := _unpacked(snapshot, snapshot.robot, assets, Path(scratch, "robot"), spec.robot)):
+            is_own = spec.robot == OWN_ROBOT
+            spec = replace(spec, own_robot_file=file) if is_own else replace(spec, robot=str(file))
+        yield spec
 
 
 @contextmanager
-def stored_setting(
+def stored_spec(
     header: Header, folder: Path, scene: str | None = None, robot: str | None = None
-) -> Iterator[Setting]:
+) -> Iterator[WorkcellSpec]:
     """The scene and the robot of the trace with this header, as `restored` gives them from this folder."""
     origin = header.origin
-    recorded = Setting(
+    recorded = WorkcellSpec(
         origin.scene,
         origin.robot,
         header.seed,
@@ -68,8 +68,8 @@ def stored_setting(
         scene_overrides=origin.scene_overrides,
         loader_version=origin.loader_version,
     )
-    with restored(recorded, origin.snapshot, folder, scene, robot) as setting:
-        yield setting
+    with restored(recorded, origin.snapshot, folder, scene, robot) as spec:
+        yield spec
 
 
 def _is_kept(given: str | None, recorded: str) -> bool:

@@ -8,7 +8,7 @@ from typing import Any, Self, TypeVar
 from uuid import uuid4
 
 from eisa._util.documents import PROGRAM_LIMITS, Document, Limits, check_plain, read_document
-from eisa.api.options import Name, Options, Perception, Seed
+from eisa.api.config import Name, Perception, RunConfig, Seed
 from eisa.command.permissions import Permissions
 from eisa.compiler import Compiler, StartState
 from eisa.compiler.replan import GraphSource, Replanner
@@ -32,7 +32,7 @@ TaskSource = str | os.PathLike[str] | dict[str, Any] | TaskProgramCfg | ActionGr
 GRAPH_LIMITS = Limits(size_bytes=256 * 2**20, values=20_000_000)  # room for the largest program, compiled
 
 
-class Defaults(Model):
+class TaskDefaults(Model):
     """What a task runs with unless an option says otherwise. A graph keeps them in `metadata.defaults`."""
 
     scene: Name | None = None
@@ -52,7 +52,7 @@ class _Noted(Model, extra="ignore"):
     """The annotations of a graph that choose its workcell. A fault in one is the user's to hear of."""
 
     deployment: DeploymentPin | None = None
-    defaults: Defaults = Defaults()
+    defaults: TaskDefaults = TaskDefaults()
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class Task:
 
     name: str
     plan: Program | ActionGraph
-    defaults: Defaults = field(default_factory=Defaults)
+    defaults: TaskDefaults = field(default_factory=TaskDefaults)
     file: Path | None = None
     deployment: Deployment | None = None
     pin: DeploymentPin | None = None
@@ -85,7 +85,7 @@ class Task:
         assert isinstance(self.plan, Program)
         return self.plan
 
-    def configured(self, options: Options) -> Self:
+    def configured(self, options: RunConfig) -> Self:
         """The task with the execution policy, the integration and the speed limit that it is to run with."""
         if deployment := self.deployment:
             if fixed := next((key for key in deployment.fixed_options if getattr(options, key)), None):
@@ -145,9 +145,9 @@ def _slowed(graph: ActionGraph, speed: float) -> ActionGraph:
     return capped(graph).model_copy(update={"nodes": nodes})
 
 
-def load_task(source: TaskSource, options: Options | None = None) -> Task:
+def load_task(source: TaskSource, options: RunConfig | None = None) -> Task:
     """Loads a task, and configures it. A graph gets new ids, since a used one is answered with its old result."""
-    options = options or Options()
+    options = options or RunConfig()
     task = _load(source, options.program)
     if options.program and not task.deployment:
         cause = "is no deployment, so --program has nothing to replace; give that program as the task"
@@ -156,7 +156,7 @@ def load_task(source: TaskSource, options: Options | None = None) -> Task:
 
 
 def _deployed(deployment: Deployment) -> Task:
-    return Task(deployment.cfg.id, deployment.program, Defaults(), deployment.cfg.document.file, deployment)
+    return Task(deployment.cfg.id, deployment.program, TaskDefaults(), deployment.cfg.document.file, deployment)
 
 
 def _load(source: TaskSource, replacement: Path | None) -> Task:
@@ -177,10 +177,14 @@ def _load(source: TaskSource, replacement: Path | None) -> Task:
     return Task(program.program_id, program, file=document.file)
 
 
-def scene_defaults(scene: str | None) -> Defaults:
+def scene_defaults(scene: str | None) -> TaskDefaults:
     """The robot, seed and perception that a bundled task's scene is meant to run with."""
     bundled = bundled_tasks().get(scene or "")
-    stated = read_document(bundled.defaults).parse(Defaults) if bundled and bundled.defaults.is_file() else Defaults()
+    stated = (
+        read_document(bundled.defaults).parse(TaskDefaults)
+        if bundled and bundled.defaults.is_file()
+        else TaskDefaults()
+    )
     return stated.model_copy(update={"scene": scene})
 
 

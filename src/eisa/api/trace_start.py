@@ -7,10 +7,10 @@ from typing import IO
 import mujoco
 
 import eisa
-from eisa.api.job import Setting
 from eisa.api.robot_digest import robot_digest
 from eisa.api.session import Session
 from eisa.api.stored import take_snapshot
+from eisa.api.workcell_spec import WorkcellSpec
 from eisa.deployment.sources import Snapshot
 from eisa.trace import Header, Origin, Recorder, TraceWriter
 
@@ -19,30 +19,35 @@ Opener = Callable[[Path], IO[bytes]]
 
 
 def record(
-    session: Session, setting: Setting, file: Path | None, *, opener: Opener | None = None, learned: Sequence[str] = ()
+    session: Session,
+    spec: WorkcellSpec,
+    file: Path | None,
+    *,
+    opener: Opener | None = None,
+    learned: Sequence[str] = (),
 ) -> Recorder:
     """Begins the trace of a session that has settled and not yet ticked. With no file, nothing is recorded."""
     executor = session.executor
     if file is None:
         return Recorder(executor, None)
-    snapshot = take_snapshot(setting, session.assembly.robot, file.parent)
-    writer = TraceWriter(file, header_of(session, setting, snapshot, learned), opener=opener)
+    snapshot = take_snapshot(spec, session.assembly.robot, file.parent)
+    writer = TraceWriter(file, header_of(session, spec, snapshot, learned), opener=opener)
     for observation in session.opening:
         writer.tick(observation)
     return Recorder(executor, writer)
 
 
-def header_of(session: Session, setting: Setting, snapshot: Snapshot, learned: Sequence[str] = ()) -> Header:
+def header_of(session: Session, spec: WorkcellSpec, snapshot: Snapshot, learned: Sequence[str] = ()) -> Header:
     """The header of a session's trace."""
     executor = session.executor
-    setting = setting.absolute()
+    spec = spec.absolute()
     origin = Origin(
-        scene=setting.scene,
-        robot=setting.robot,
+        scene=spec.scene,
+        robot=spec.robot,
         robot_digest=robot_digest(session.assembly.robot.embodiment),
-        overrides=setting.overrides,
-        scene_overrides=setting.scene_overrides,
-        loader_version=setting.loader_version,
+        overrides=spec.overrides,
+        scene_overrides=spec.scene_overrides,
+        loader_version=spec.loader_version,
         disturb=session.disturb,
         driver=session.driver_name,
         learned=tuple(learned),
@@ -50,7 +55,7 @@ def header_of(session: Session, setting: Setting, snapshot: Snapshot, learned: S
     )
     return Header(
         versions=VERSIONS,
-        seed=setting.seed,
+        seed=spec.seed,
         epoch_s=executor.epoch_s,
         origin=origin,
         driver=session.driver.info,

@@ -14,14 +14,14 @@ from eisa._util.documents import read_document
 from eisa.isa.errors import InputError
 
 StoredResult = dict[str, Any]  # empty for a run that was cut short
-Recogniser = Callable[[Path, StoredResult], bool]
+Recognizer = Callable[[Path, StoredResult], bool]
 TRACE_START = b"\x89MCAP0\r\n"
 MJB_START = (54321).to_bytes(4, "little")
 REPORT_DATA = re.compile(rb'<script id="data" type="application/json">(.*?)</script>')
 OTHER_CONTENT = (OSError, ValueError, LookupError, TypeError, RecursionError, zipfile.BadZipFile, InputError)
 
 
-def recognises(recogniser: Recogniser, file: Path, result: StoredResult) -> bool:
+def recognizes(recogniser: Recognizer, file: Path, result: StoredResult) -> bool:
     """Whether the file exists and passes this test. One that cannot be parsed does not."""
     try:
         return file.is_file() and recogniser(file, result)

@@ -23,7 +23,7 @@ from eisa.isa.base import Model
 from eisa.isa.errors import Error, Failure
 from eisa.isa.events import Measurement
 from eisa.isa.graph import ActionGraph
-from eisa.planning.collision import FENCE_ROOM_M
+from eisa.planning.collision import BOUND_MARGIN_M
 from eisa.planning.scene import PlanningScene
 from eisa.robot_import.workspace import AREA_M
 from eisa.robots import Robot, load_robot
@@ -181,7 +181,7 @@ def _track(rig: _TestRig) -> Iterator[tuple[Measurement, str]]:
         errors_m.append(rig.tool(seen).distance_to(rig.arm.tool(wanted)))
         strains.append(rig.strain(seen))
     yield rig.effort(np.max(strains, axis=0)), REMEDIES["*"]
-    yield at_most("distance from its path", max(errors_m), FENCE_ROOM_M, "m"), REMEDIES["*"]
+    yield at_most("distance from its path", max(errors_m), BOUND_MARGIN_M, "m"), REMEDIES["*"]
 
 
 def _stop(rig: _TestRig) -> Iterator[tuple[Measurement, str]]:

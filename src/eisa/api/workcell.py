@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from eisa._util.documents import Document
+from eisa.api.config import RunConfig
 from eisa.api.initial_state import with_start_varied
-from eisa.api.job import Setting
-from eisa.api.options import Options
 from eisa.api.scene_overrides import KEY
 from eisa.api.session import Session
 from eisa.api.task import DeploymentPin, Task, scene_defaults
+from eisa.api.workcell_spec import WorkcellSpec
 from eisa.deployment import load_deployment
 from eisa.deployment.scene_overrides import SceneOverrides
 from eisa.executor import capability_profile
@@ -34,9 +34,9 @@ from eisa.scene.loader import ENV_SUFFIXES
 
 @dataclass(frozen=True)
 class Workcell:
-    """The scene and robot of a `setting`. With `vary`, the seed also varies the arms' start, grasps and appearance."""
+    """The scene and robot of a `spec`. With `vary`, the seed also varies the arms' start, grasps and appearance."""
 
-    setting: Setting
+    spec: WorkcellSpec
     scene: Scene
     robot: Robot
     disturb: tuple[str, ...] = ()
@@ -46,20 +46,20 @@ class Workcell:
     @property
     def profile(self) -> CapabilityProfile:
         """The capability profile that its robot has in the simulator."""
-        return capability_profile(self.robot, CAMERAS if self.setting.perception == "camera" else SIMULATOR)
+        return capability_profile(self.robot, CAMERAS if self.spec.perception == "camera" else SIMULATOR)
 
     @property
     def disturbed_scene(self) -> Scene:
         """The scene with whatever its disturbances bring into it."""
-        return with_props(self.scene, self.disturb, self.setting.seed)
+        return with_props(self.scene, self.disturb, self.spec.seed)
 
     def seeded(self, seed: int) -> Self:
         """The workcell of another seed. The robot is kept, since to load one takes longer than an episode."""
-        setting = replace(self.setting, seed=seed)
+        spec = replace(self.spec, seed=seed)
         scene = self.scene
         if scene.file.suffix.lower() in ENV_SUFFIXES:  # MJCF has no use for the seed
-            scene = replace(setting.load_scene(), mount=scene.mount, robot_posture=scene.robot_posture)
-        return replace(self, setting=setting, scene=scene)
+            scene = replace(spec.load_scene(), mount=scene.mount, robot_posture=scene.robot_posture)
+        return replace(self, spec=spec, scene=scene)
 
     def assembly(self) -> Assembly:
         """The scene and the robot as one model."""
@@ -69,7 +69,7 @@ class Workcell:
         self, *, record: bool = False, worker: Worker | None = None, start_qpos: Array | None = None
     ) -> Session:
         """A session that has not yet settled. It starts at `start_qpos`, if that fits the model."""
-        seed = self.setting.seed
+        seed = self.spec.seed
 
         def restage(assembly: Assembly) -> Assembly:
             if start_qpos is not None and start_qpos.shape == assembly.start_qpos.shape:
@@ -84,7 +84,7 @@ class Workcell:
             worker=worker,
             disturb=self.disturb,
             driver=self.driver,
-            perception=self.setting.perception,
+            perception=self.spec.perception,
             restage=restage,
         )
 
@@ -96,10 +96,10 @@ class Workcell:
 
     def renderer(self, cameras: Iterable[CameraConfig], named: Collection[str]) -> Renderer:
         """A renderer for these cameras. The `named` entities keep their appearance."""
-        return Renderer(self.disturbed_scene, self.robot, cameras, self.setting.seed if self.vary else None, named)
+        return Renderer(self.disturbed_scene, self.robot, cameras, self.spec.seed if self.vary else None, named)
 
 
-def load_workcell(task: Task, options: Options) -> tuple[Task, Workcell]:
+def load_workcell(task: Task, options: RunConfig) -> tuple[Task, Workcell]:
     """Loads the workcell of a local run, and gives the task the annotations by which its graph finds that again.
 
     A graph that was compiled from a deployment runs in that, unless it is given a scene.
@@ -111,19 +111,19 @@ def load_workcell(task: Task, options: Options) -> tuple[Task, Workcell]:
             raise InputError(cause, code=Code.FILE, file=task.file)
         deployment = load_deployment(task.pin.file)
     defaults = task.defaults if task.defaults.model_fields_set else scene_defaults(options.scene)
-    setting = Setting.of(defaults, options, deployment, task.file)
+    spec = WorkcellSpec.of(defaults, options, deployment, task.file)
     noted = task.plan.annotations.scene_overrides if isinstance(task.plan, ActionGraph) else None
-    if noted is not None and not setting.scene_overrides:
+    if noted is not None and not spec.scene_overrides:
         overrides = Document(noted).parse(SceneOverrides, (Document(None, task.file), ("metadata", KEY)))
-        setting = replace(setting, scene_overrides=overrides)
-    setting, scene, robot = setting.staged(deployment.cfg.document if deployment else None)
+        spec = replace(spec, scene_overrides=overrides)
+    spec, scene, robot = spec.load_resolved(deployment.cfg.document if deployment else None)
     pin = None
     if deployment and (file := deployment.cfg.document.file):
         pin = DeploymentPin(file=str(file.absolute()), fingerprint=(task.pin or deployment).fingerprint)
     annotations = GraphAnnotations(
-        defaults=setting.portable().to_wire(),
+        defaults=spec.portable().to_wire(),
         deployment=pin.to_wire() if pin else None,
-        scene_overrides=setting.scene_overrides.to_wire(brief=True) if setting.scene_overrides else None,
+        scene_overrides=spec.scene_overrides.to_wire(brief=True) if spec.scene_overrides else None,
     )
-    workcell = Workcell(setting, scene, robot, options.disturb, driver=options.driver)
+    workcell = Workcell(spec, scene, robot, options.disturb, driver=options.driver)
     return replace(task, deployment=deployment, annotations=annotations), workcell

@@ -6,9 +6,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal, Self, cast
 
+from eisa.api.config import RunConfig
 from eisa.api.local_client import LocalClient
 from eisa.api.local_run import run_locally
-from eisa.api.options import Options
 from eisa.api.result import Verdict
 from eisa.api.run_folder import PHYSICS
 from eisa.api.runner import Runner
@@ -41,7 +41,7 @@ class Outcome(Model):
         return cls(seed=seed, status="failed", code=str(Code.INTERNAL))
 
 
-def measure(task: str | Path, options: Options, untouched: tuple[str, ...] = (), *, timed: bool = False) -> Outcome:
+def measure(task: str | Path, options: RunConfig, untouched: tuple[str, ...] = (), *, timed: bool = False) -> Outcome:
     """Runs and checks a bundled task or a program file. The time is that of `eisa.run` without a folder."""
     episodes = list[LocalClient]()
     began_s = time.process_time()
@@ -52,7 +52,7 @@ def measure(task: str | Path, options: Options, untouched: tuple[str, ...] = (),
 
     loaded, workcell = load_workcell(load_task(task, options), options)
     result = run_locally(loaded, workcell, None, Runner(), save_physics=True, control=control)
-    figures = {"seed": workcell.setting.seed, "sim_time_s": result.sim_time_s, "cpu_s": time.process_time() - began_s}
+    figures = {"seed": workcell.spec.seed, "sim_time_s": result.sim_time_s, "cpu_s": time.process_time() - began_s}
     if result.error:
         return Outcome(status=result.status, code=result.error.code, message=result.error.message, **figures)
     claims = Claims.of(task if isinstance(task, Path) else bundled_tasks()[task].program)

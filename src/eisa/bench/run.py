@@ -12,7 +12,7 @@ from pydantic import Field
 
 from eisa._util.documents import read_document
 from eisa._util.process_pool import in_order, worker_pool
-from eisa.api.options import Options, Whole
+from eisa.api.config import RunConfig, Whole
 from eisa.api.out_folder import OutFolder
 from eisa.api.trace_start import VERSIONS
 from eisa.bench.matrix import Cell, Matrix
@@ -46,7 +46,7 @@ class _Folder(OutFolder):
         return file.is_file() and bool(HEADLINE.search(file.read_bytes(), endpos=1024))
 
 
-class _Options(Options):
+class _Options(RunConfig):
     seeds: Annotated[Whole, Field(ge=1, le=10_000)]
 
 
@@ -146,5 +146,5 @@ def _source(robot: str | Path) -> str:
     return str(robot if robot in bundled_robots() else Path(robot).absolute())
 
 
-def _measure(job: tuple[str, Options, bool]) -> Outcome:
+def _measure(job: tuple[str, RunConfig, bool]) -> Outcome:
     return measure(job[0], job[1], timed=job[2])

@@ -24,7 +24,7 @@ def check(task: options.Task, as_json: options.Json = False, **shared: Any) -> N
     if checked.scene is None:
         scope = f"a {checked.kind}, checked alone; give --scene to check its names too"
     print_lines([Line("valid", f"{checked.task}: {scope}", "bold green")])
-    print_lines(Line("unused", setting, "yellow") for setting in checked.unused)
+    print_lines(Line("unused", spec, "yellow") for spec in checked.unused)
 
 
 @commands.command("compile")

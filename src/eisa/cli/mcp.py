@@ -34,14 +34,14 @@ def mcp(
     with ExitStack() as stack:
         with guarded():
             from eisa._util.extras import extra
-            from eisa.api.options import Options
+            from eisa.api.config import RunConfig
 
             with extra("mcp"):
                 from eisa.mcp_server.main import open_run_manager
                 from eisa.mcp_server.tools import create_server
 
             opened = open_run_manager(
-                Options.given(out=out, viewpoint=viewpoint, **shared),
+                RunConfig.given(out=out, viewpoint=viewpoint, **shared),
                 executor=executor,
                 principals=Path(principals) if principals else None,
                 name=name,

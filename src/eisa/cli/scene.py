@@ -42,8 +42,8 @@ def scene(
     print_lines(_robot_lines(inspected.robot))
     if inspected.unused:
         _heading("Unused")
-    for setting in inspected.unused:
-        print_text(setting)
+    for spec in inspected.unused:
+        print_text(spec)
 
 
 def _heading(text: str) -> None:

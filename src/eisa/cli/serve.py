@@ -44,10 +44,10 @@ def serve(
 
     with guarded():
         from eisa import server
-        from eisa.api.options import Options
+        from eisa.api.config import RunConfig
 
         fault = server.serve(
-            Options.given(out=out, **shared),
+            RunConfig.given(out=out, **shared),
             port=port,
             speed=speed,
             state=state,

@@ -45,7 +45,7 @@ class Permissions(Model):
     keep_within: ZoneCfg | None = None
     max_speed: Extent | None = None
 
-    def spared(self, manifest: Manifest) -> frozenset[str]:
+    def protected_entities(self, manifest: Manifest) -> frozenset[str]:
         """The entities that it must not touch. Raises `Failure` for an unknown name, which would protect nothing."""
         for name in (*self.protected, *(self.entities or ())):
             if name not in manifest.by_id:
@@ -63,8 +63,10 @@ class Permissions(Model):
         if self.keep_out or self.keep_within:
             within = (self.keep_within.region,) if self.keep_within else ()
             parts["workspace"] = Workspace(permitted=within, prohibited=tuple(each.region for each in self.keep_out))
-        if spared := self.spared(manifest):
-            parts["collision_policy"] = CollisionPolicy(prohibited=tuple(EntityRef(id=name) for name in sorted(spared)))
+        if protected := self.protected_entities(manifest):
+            parts["collision_policy"] = CollisionPolicy(
+                prohibited=tuple(EntityRef(id=name) for name in sorted(protected))
+            )
         return SafetyEnvelope.model_validate(parts)
 
     def confine(self, work: Work, profile: CapabilityProfile, manifest: Manifest) -> Work:

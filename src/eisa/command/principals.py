@@ -28,7 +28,7 @@ class Principal(Permissions):
     def permissions_in(self, manifest: Manifest, file: Path) -> Permissions:
         """Its permissions, checked against a scene. Raises `InputError` for an entity that the scene lacks."""
         try:
-            self.spared(manifest)
+            self.protected_entities(manifest)
         except Failure as failure:
             raise InputError(str(failure), code=failure.error.code, file=file) from None
         return Permissions.model_validate(self.model_dump(exclude={"token_env"}))

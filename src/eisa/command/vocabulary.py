@@ -30,7 +30,7 @@ def words(text: str) -> list[str]:
 
 
 _THINGS = table("things")
-NUMBERS, ORDINALS, COLOURS, GENERIC, PACKAGING, AREAS = (
+NUMBERS, ORDINALS, COLORS, GENERIC, PACKAGING, AREAS = (
     words(_THINGS[key]) for key in ("numbers", "ordinals", "colours", "generic", "packaging", "areas")
 )
 MARKS, COMPARTMENTS, SHELVING, STRUCTURAL = (
@@ -51,7 +51,7 @@ SAME = {"".join(each): tuple(lemma.split()) for lemma, text in _THINGS["same"].i
 SIDES = ("left", "right", "front", "back", "top", "bottom")
 PLACES = (*SIDES, "middle", "near", "far")
 SIZES = ("big", "small", "tall", "short", "long", "heavy", "light", "pale", "dark")
-ADJECTIVES = frozenset((*COLOURS, *PLACES, *SIZES, *ORDINALS))
+ADJECTIVES = frozenset((*COLORS, *PLACES, *SIZES, *ORDINALS))
 
 
 def singular(word: str) -> str:

@@ -50,7 +50,7 @@ class Context:
     transfers: dict[int, Transfer] = field(default_factory=dict)  # by call
     lowerers: dict[int, RegisteredCall] = field(default_factory=dict)  # by call
     notes: dict[str, Any] = field(default_factory=dict)  # free for lowerers to use
-    standing: dict[str, Predicate] = field(default_factory=dict)  # by object, the effect that no call has undone yet
+    effects: dict[str, Predicate] = field(default_factory=dict)  # by object, the effect that no call has undone yet
     offset_from: dict[str, set[str]] = field(default_factory=dict)  # what stands at an offset from each entity
 
     @cached_property
@@ -80,14 +80,14 @@ class Context:
     def note_moved(self, entity: str) -> None:
         """Drops the offsets from an entity that is moved. What stood at one must still rest where it did."""
         for name in self.offset_from.pop(entity, ()):
-            if isinstance(claim := self.standing.get(name), AllOf) and isinstance(claim.of[-1], Landed):
-                self.standing[name] = claim.of[0]
+            if isinstance(claim := self.effects.get(name), AllOf) and isinstance(claim.of[-1], Landed):
+                self.effects[name] = claim.of[0]
 
     def note_poured(self, container: str) -> None:
         """Drops the effects that put something into a container, which is emptied on purpose."""
-        for name, claim in list(self.standing.items()):
+        for name, claim in list(self.effects.items()):
             if any(relation.object.id == container for relation in claim.find(Relation)):
-                del self.standing[name]
+                del self.effects[name]
 
     def effect_check(self, label: str, effect: Predicate, monitor: EffectMonitorRef, least_s: float = 0) -> Step:
         """The step that requires an effect for `least_s`, or for the monitor's samples if those take longer."""

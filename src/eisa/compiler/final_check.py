@@ -61,7 +61,7 @@ def program_check(context: Context, steps: Sequence[ProgramStep], since: UUID | 
     setup = context.setup
     names = context.names
     cfg = setup.program.cfg
-    claims = list(context.standing.values())
+    claims = list(context.effects.values())
     if (goals := names.goals(cfg.goals)) and (setup.verified or not steps):
         claims = [*goals, *(claim for claim in claims if isinstance(claim, Poured))]
     unmoved = [*names.with_parts(cfg.protected, "protected"), *names.ids(cfg.unmoved, "unmoved")]

@@ -24,8 +24,8 @@ def lower_pick(call: Call, context: Context) -> Iterator[Step]:
     label = f"pick {entity.id}"
     if transfer.uses:
         yield from context.lowerers[transfer.uses[0].index].before_pick()
-    for key in [key for key, claim in context.standing.items() if isinstance(claim, Poured)]:
-        del context.standing[key]  # this may take from what was poured, or pour it on
+    for key in [key for key, claim in context.effects.items() if isinstance(claim, Poured)]:
+        del context.effects[key]  # this may take from what was poured, or pour it on
     context.note_moved(entity.id)
     onward = destination(transfer, context)
     if transfer.regrasp == "hand_over":
@@ -37,7 +37,7 @@ def lower_pick(call: Call, context: Context) -> Iterator[Step]:
         slip = monitor.params.attached_translation_threshold
         twist = monitor.params.attached_rotation_threshold
         bounds = given(max_slip=length(slip), max_twist=None if twist is None else Angle(twist))
-        context.standing[entity.id] = held = Grasped(object=entity, **bounds)
+        context.effects[entity.id] = held = Grasped(object=entity, **bounds)
         yield context.effect_check(label, held, monitor)
 
 

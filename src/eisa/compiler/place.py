@@ -61,7 +61,7 @@ def put_down(call: Call, context: Context, label: str, travel_m: float | None) -
     yield Step("release", label, release)
     yield Step("withdraw", label, clear_of(transfer.selector, entity), preferences=travel)
     if monitor := setup.monitor(call):
-        context.standing[entity.id] = placed
+        context.effects[entity.id] = placed
         yield context.effect_check(label, placed, monitor, AT_REST_S)
 
 

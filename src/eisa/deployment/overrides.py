@@ -23,7 +23,7 @@ class Overrides(Model):
         arms = dict(robot.body.arms)
         start = 0
         if (values := self.init_qpos) is not None:
-            if not (least := arm_joints(robot)) <= len(values) <= sum(map(len, body.control_parts.values())):
+            if not (least := arm_joint_count(robot)) <= len(values) <= sum(map(len, body.control_parts.values())):
                 raise ValueError(f"has {len(values)} values, but {robot.id} has {least} arm joints; give one for each")
             for part in (part for part in body.control_parts if part in arms):
                 end = start + len(body.control_parts[part])
@@ -33,6 +33,6 @@ class Overrides(Model):
         return Robot(robot.embodiment.model_copy(update=update), robot.document, robot.loader_version)
 
 
-def arm_joints(robot: Robot) -> int:
+def arm_joint_count(robot: Robot) -> int:
     """How many joints the robot's arms have in all."""
     return sum(len(robot.body.control_parts[part]) for part in robot.body.arms)

@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from eisa.isa.base import Bounded, Count, Extent, Fraction, Id, Model, Point, suggest
 
-COLOURS_RGB = {
+COLORS_RGB = {
     "red": (0.8, 0.1, 0.1),
     "orange": (0.95, 0.5, 0.1),
     "yellow": (0.95, 0.85, 0.1),
@@ -25,9 +25,9 @@ COLOURS_RGB = {
 def _rgb(color: Any) -> Any:
     if not isinstance(color, str):
         return color
-    if color not in COLOURS_RGB:
-        raise ValueError(f"unknown colour {color!r}; {suggest(color, COLOURS_RGB)}")
-    return COLOURS_RGB[color]
+    if color not in COLORS_RGB:
+        raise ValueError(f"unknown colour {color!r}; {suggest(color, COLORS_RGB)}")
+    return COLORS_RGB[color]
 
 
 def _listed(parts: Any) -> Any:

@@ -10,7 +10,15 @@ from eisa.executor.context import Behavior, ExecutionContext
 from eisa.executor.control.controller import Slowdown
 from eisa.executor.motion_plan import MotionPlan
 from eisa.executor.motion_request import constrained, plan_and_execute
-from eisa.executor.next_best_view import View, ViewConstraint, close_ups, survey, way_to, working_area, wrist_camera
+from eisa.executor.next_best_view import (
+    View,
+    ViewConstraint,
+    close_ups,
+    path_to_view,
+    survey,
+    working_area,
+    wrist_camera,
+)
 from eisa.executor.pose_tracker import SearchHistory
 from eisa.executor.retry import with_retries
 from eisa.geometry.region import Zone
@@ -27,21 +35,25 @@ NEW_LEAD_M = 0.05  # from each place where the thing has been looked for
 MOST_LEADS = 3
 
 
-class Search:
+class VisualSearch:
     """A visual search with one arm.
 
     `wanted` gives what is still to be seen, and is asked at each tick. `views` counts those that it went to.
     """
 
     def __init__(
-        self, context: ExecutionContext, wanted: Callable[[], list[str]], zones: list[Zone], vantage: ViewConstraint
+        self,
+        context: ExecutionContext,
+        wanted: Callable[[], list[str]],
+        zones: list[Zone],
+        view_constraint: ViewConstraint,
     ) -> None:
         assert context.world.tracker
         self._context = context
         self._tracker = context.world.tracker
         self._wanted = wanted
         self._zones = zones
-        self._vantage = vantage
+        self._vantage = view_constraint
         self._followed: dict[str, list[Array]] = defaultdict(list)
         self._located: set[str] = set()
         self._served: set[str] = set()  # by a view that it reached
@@ -53,14 +65,14 @@ class Search:
         """Looks until nothing is wanted, or no view is left."""
         yield from self._look()
         world = self._context.world
-        trails = self._tracker.trails
+        trails = self._tracker.searches
         missing = self._pending()
         for name in self._located - set(missing):
             trails.pop(name, None)
         for name in missing:
             stands, eyes, *_ = trails.get(name, SearchHistory())
             stands = (*stands, planar(world.base))
-            lead = self._tracker.leads.get(name)
+            lead = self._tracker.last_detections.get(name)
             trails[name] = SearchHistory(stands, (*eyes, *self._eyes), lead, self._tallest())
 
     def _look(self) -> Behavior[None]:
@@ -135,7 +147,7 @@ class Search:
 
     def _close_ups(self) -> Iterator[tuple[View, list[str]]]:
         for name in self._pending():
-            lead = self._tracker.leads.get(name)
+            lead = self._tracker.last_detections.get(name)
             followed = self._followed[name]
             if lead is None or len(followed) == MOST_LEADS or any(norm(lead - at) < NEW_LEAD_M for at in followed):
                 continue
@@ -153,7 +165,7 @@ class Search:
 
         def planned(group: GroupState) -> MotionPlan:
             return MotionPlan(
-                *way_to(constrained(context.instruction, group), camera, view),
+                *path_to_view(constrained(context.instruction, group), camera, view),
                 Observed(entity=EntityRef(id=pending[0])),
             )
 

@@ -140,7 +140,7 @@ class Execution:
             self._moving_s = world.time_s
             return False
         error = self.ending and self.ending.error
-        if error and not world.arm_at_rest(context.resource) and world.time_s - self._moving_s < RINGING_S:
+        if error and not world.at_rest(context.resource) and world.time_s - self._moving_s < RINGING_S:
             return False
         controller = context.controller
         held_back = world.error(context.resource, controller.position) @ controller.heading > 0

@@ -272,7 +272,10 @@ class Executor:
         fastest = job.instruction.safety.kinematic_limits.max_speed
         if preferences.speed and fastest and preferences.speed > fastest:
             job.emit(
-                EventKind.PREFERENCE_CLIPPED, preference="speed", asked=preferences.speed.to_wire(), used=fastest.to_wire()
+                EventKind.PREFERENCE_CLIPPED,
+                preference="speed",
+                asked=preferences.speed.to_wire(),
+                used=fastest.to_wire(),
             )
         if preferences.resource and preferences.resource not in self._manager.assembly.robot.hands:
             job.emit(EventKind.PREFERENCE_CLIPPED, preference="resource", asked=preferences.resource, used=None)

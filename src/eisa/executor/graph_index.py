@@ -63,7 +63,7 @@ class GraphIndex:
     def candidates(
         self, motion: Motion[Any], holder: Callable[[str], str | None], bound: Mapping[str, str]
     ) -> list[str]:
-        """The resources that could make a motion. `holder` names the hand that holds an entity. Raises if there is none."""
+        """The resources that could make a motion. `holder` names an entity's hand. Raises if there is none."""
         if isinstance(agent := motion.agent, str):
             if (resource := holder(agent)) is None:
                 raise not_held(agent)

@@ -84,12 +84,12 @@ class Memory:
         if len(self.baselines) > BASELINES_KEPT:
             del self.baselines[next(iter(self.baselines))]
 
-    def note_taken(self, entity: str, now: Moment) -> None:
+    def note_grasped(self, entity: str, now: Moment) -> None:
         """Records that the robot has grasped an entity, or begun to push it."""
         earlier = self.handlings.get(entity, [])[1 - HANDLINGS_KEPT :]
         self.handlings[entity] = [*earlier, Handling(now.time_s, now.poses[entity])]
 
-    def note_left(self, entity: str, now: Moment) -> None:
+    def note_released(self, entity: str, now: Moment) -> None:
         """Records that the robot has released an entity."""
         if handlings := self.handlings.get(entity):
             handlings[-1] = handlings[-1]._replace(left=now)
@@ -99,7 +99,7 @@ class Memory:
         handlings = self.handlings.get(entity, ())
         return [handling for handling in handlings if (handling.left or handling).time_s >= time_s]
 
-    def last_left(self, entity: str) -> Moment | None:
+    def last_released(self, entity: str) -> Moment | None:
         """The moment that its latest handling ended, or None if there was none or it goes on."""
         handlings = self.handlings.get(entity)
         return handlings[-1].left if handlings else None

@@ -8,7 +8,7 @@ from eisa.executor.monitors.scene_change import BlockageMonitor, TargetMonitor
 from eisa.executor.motion_plan import MotionPlan, TimedSegment, timed_segments
 from eisa.executor.reservations import Reservation
 from eisa.executor.safety.base_stability import check_upright
-from eisa.executor.safety.path_constraints import check_spared, path_constraints_of
+from eisa.executor.safety.path_constraints import check_protected, path_constraints_of
 from eisa.executor.trajectory_execution import execute_segments
 from eisa.isa.goals import RelationGoal
 from eisa.isa.instruction import Instruction
@@ -23,7 +23,7 @@ Planner = Callable[[GroupState], MotionPlan]
 def constrained(instruction: Instruction, group: GroupState) -> GroupState:
     """The group under the instruction's path constraints. Raises if it does not start within them."""
     group = replace(group, constraints=path_constraints_of(instruction, group.scene, group.state, group.resource))
-    check_spared(instruction, group.scene, group.state, group.resource)
+    check_protected(instruction, group.scene, group.state, group.resource)
     check_upright(instruction, group)
     group.check_clear()
     return group.with_base_joint() if _by_contact(instruction, group) else group
@@ -53,7 +53,7 @@ def plan_motion(
     while not reservations.may_plan(context.resource, manager.controllers):
         yield
     reservations.planner = context.resource
-    earlier = list(reservations.lanes.values())
+    earlier = list(reservations.by_resource.values())
 
     def planned(group: GroupState) -> tuple[GroupState, MotionPlan, list[TimedSegment], Reservation | None]:
         motion_plan = planner(group)
@@ -70,7 +70,7 @@ def plan_motion(
     finally:
         reservations.planner = None if reservations.planner == context.resource else reservations.planner
     if reservation:
-        reservations.lanes[context.resource] = reservation
+        reservations.by_resource[context.resource] = reservation
     context.constraints = motion_plan.after.constraints
     return group, motion_plan, moves
 

@@ -26,6 +26,7 @@ ROLLS_RAD = (0, math.pi / 2, -math.pi / 2, math.pi)
 
 class View(NamedTuple):
     """A camera's position and the point that it looks at, in the world."""
+
     eye: Array
     at: Array
 
@@ -73,16 +74,16 @@ def survey(zones: list[Zone], camera: Camera, mount: Transform, tallest_m: float
                 yield View(eye, eye - UP * above_m)
 
 
-def close_ups(at: Array, radius_m: float, vantage: ViewConstraint) -> list[View]:
+def close_ups(at: Array, radius_m: float, view_constraint: ViewConstraint) -> list[View]:
     """Views of one thing: from above, and then from each side."""
-    slant_rad = min(ASLANT_RAD, 0.8 * vantage.incidence_rad)
+    slant_rad = min(ASLANT_RAD, 0.8 * view_constraint.incidence_rad)
     distance_m = CLOSE_UP_M + 2 * radius_m
     eyes = [at + distance_m * way for way in (UP, *(UP * math.cos(slant_rad) + unit_circle(4) * math.sin(slant_rad)))]
-    eyes = vantage.zone.samples(eyes[0]) if vantage.zone else eyes
-    return [View(eye, at) for eye in eyes if vantage.admits(eye, at)][:5]
+    eyes = view_constraint.zone.samples(eyes[0]) if view_constraint.zone else eyes
+    return [View(eye, at) for eye in eyes if view_constraint.admits(eye, at)][:5]
 
 
-def way_to(group: GroupState, camera: Camera, view: View) -> tuple[list[PathSegment], GroupState]:
+def path_to_view(group: GroupState, camera: Camera, view: View) -> tuple[list[PathSegment], GroupState]:
     """The path to a view, by the least turn of the hand that serves. Raises `Failure` if there is none."""
     in_tool = Transform.of(camera.position_m, camera.quaternion_xyzw)
     failures = []

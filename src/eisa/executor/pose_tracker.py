@@ -41,9 +41,9 @@ class SearchHistory(NamedTuple):
 class PoseTracker:
     """Tracks the pose of each entity that cameras estimate.
 
-    `views` has the confident estimates of what is in sight or in hand, the best first. `leads` is where each entity was
-    last detected, and `refined` what has just been seen better but has not moved. `trails` has the searches that have
-    failed since each was last found. `floor_scans` has the latest of each camera on a mobile base.
+    `views` has the confident estimates of what is in sight or in hand, the best first. `last_detections` is where each
+    entity was last detected, and `refined` what has just been seen better but has not moved. `searches` has those that
+    have failed since each was last found. `floor_scans` has the latest of each camera on a mobile base.
     """
 
     def __init__(self, assembly: Assembly, period_s: float) -> None:
@@ -51,9 +51,9 @@ class PoseTracker:
         self._period_s = period_s
         self._declared = declared_poses(assembly).poses
         self.views: dict[str, list[Estimate]] = {}
-        self.leads: dict[str, Array] = {}
+        self.last_detections: dict[str, Array] = {}
         self.refined: set[str] = set()
-        self.trails: dict[str, SearchHistory] = {}
+        self.searches: dict[str, SearchHistory] = {}
         self.floor_scans: dict[str, FloorScan] = {}
         self._shapes: dict[str, KnownShape] = {}
         self._beliefs: dict[str, Estimate] = {}
@@ -73,7 +73,7 @@ class PoseTracker:
             if estimate.confidence >= SURE and estimate.uncertainty_m <= SURE_M and now_s - estimate.time_s < STALE_S:
                 self.views.setdefault(name, []).append(estimate)
             if self.views.get(name, [estimate])[0] is estimate:
-                self.leads[name] = estimate.pose.apply(self.shape(name).center)
+                self.last_detections[name] = estimate.pose.apply(self.shape(name).center)
         self._grips = {name: self._grips.get(name, each.grip) for name, each in carried.items()}
         for name, each in carried.items():
             self._carry(name, each, now_s)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from eisa.executor.active_perception import Search
+from eisa.executor.active_perception import VisualSearch
 from eisa.executor.context import Behavior, ExecutionContext
 from eisa.executor.next_best_view import ViewConstraint
 from eisa.executor.world_model import WorldModel
@@ -61,7 +61,7 @@ def wait_until_visible(context: ExecutionContext, entities: Iterable[str]) -> Be
         return missing
 
     if world.tracker and policy == "observe":
-        yield from (search := Search(context, wanted, [], ViewConstraint())).run()
+        yield from (search := VisualSearch(context, wanted, [], ViewConstraint())).run()
         if wanted():
             raise search.failure(missing[0])
     while wanted():

@@ -53,13 +53,13 @@ class Reservation:
 
 
 class Reservations:
-    """The open reservations, as `lanes` by resource.
+    """The open reservations, as `by_resource` by resource.
 
     `planner` is the arm that plans now. Those in `stuck` found no plan, and `busy_s` is when each last had work.
     """
 
     def __init__(self) -> None:
-        self.lanes: dict[str, Reservation] = {}
+        self.by_resource: dict[str, Reservation] = {}
         self.planner: str | None = None
         self.stuck: set[str] = set()
         self.busy_s: dict[str, float] = {}
@@ -67,18 +67,19 @@ class Reservations:
     def may_plan(self, resource: str, controllers: Mapping[str, TrajectoryController]) -> bool:
         """Whether an arm may plan now: not while another does, nor while one moves with no reservation."""
         return self.planner is None and all(
-            name == resource or name in self.lanes or controller.at_rest for name, controller in controllers.items()
+            name == resource or name in self.by_resource or controller.at_rest
+            for name, controller in controllers.items()
         )
 
     def forecast(self, scene: PlanningScene, state: SceneState) -> SceneState:
         """The state with each arm at the end of its reserved path."""
-        for reservation in self.lanes.values():
+        for reservation in self.by_resource.values():
             state = GroupState(scene, state, reservation.resource).at(reservation.end).state
         return state
 
     def leave(self, resource: str, *, done: bool = False) -> None:
         """Ends an arm's reservation and its turn to plan. Call it only with the arm at rest."""
-        if reservation := self.lanes.pop(resource, None):
+        if reservation := self.by_resource.pop(resource, None):
             reservation.state = "done" if done else "abandoned"
             reservation.gates = []
         self.planner = None if self.planner == resource else self.planner

@@ -67,7 +67,7 @@ def _calm(context: ExecutionContext) -> Behavior[None]:
     began_s = context.active_s
     while context.active_s - began_s < STIRRING_S:
         stirring = set(world.moved_since(world.time_s - CALM_S)) - world.scene.people
-        if context.active_s - began_s >= CALM_S and not stirring and world.arm_at_rest(context.resource):
+        if context.active_s - began_s >= CALM_S and not stirring and world.at_rest(context.resource):
             return
         yield
 

@@ -26,10 +26,10 @@ class RightOfWay:
         if not self._busy(others):
             return False
         context.emit(EventKind.REFERENCE_UPDATED, change="in the way", resources=list(others))
-        before = {name: reservations.lanes.get(name) for name in others}
+        before = {name: reservations.by_resource.get(name) for name in others}
         stuck_s = context.active_s
         reservations.stuck.add(context.resource)
-        while all(reservations.lanes.get(name) in (earlier, None) for name, earlier in before.items()):
+        while all(reservations.by_resource.get(name) in (earlier, None) for name, earlier in before.items()):
             if not (busy := self._busy(others)):
                 return False
             if not reservations.stuck.issuperset(busy):

@@ -77,7 +77,7 @@ def _arrived(context: ExecutionContext) -> None:
 
 def _gate_is_shut(context: ExecutionContext, segment: int) -> bool:
     """Whether another arm has yet to pass where this segment goes. Raises if it never will."""
-    if (reservation := context.manager.reservations.lanes.get(context.resource)) is None:
+    if (reservation := context.manager.reservations.by_resource.get(context.resource)) is None:
         return False
     reservation.segment = segment
     if (other := reservation.waits_for(segment)) and other.state == "abandoned":

@@ -30,6 +30,7 @@ CONTAINING = ("inside", "supported_within", "caught_by", "pouring_into")
 
 class InstructionValidator:
     """Checks a graph's instructions against a robot's capability profile and a scene's manifest."""
+
     def __init__(self, graph: ActionGraph, profile: CapabilityProfile, manifest: Manifest) -> None:
         self._graph = graph
         self._profile = profile

@@ -36,12 +36,12 @@ from eisa.planning.state import AttachedObject, GraspTarget, SceneState
 REMEMBERED_TICKS = 8
 REVISION_M = 0.001
 REVISION_RAD = 0.01  # a change of this much makes a new revision
-RESTLESS = 0.02  # metres or radians a second, as of a fan or a pendulum
+RESTLESS = 0.02  # meters or radians a second, as of a fan or a pendulum
 LOST_AFTER_S = 0.1  # out of the hand's touch
 
 
 @dataclass
-class Grasp:
+class GraspRecord:
     """A load, with its pose in the tool's frame as it was taken."""
 
     id: str
@@ -104,7 +104,7 @@ class WorldModel:
         }
         self.revision = 0
         self.moved_s = -math.inf
-        self.grasps: dict[str, Grasp] = {}
+        self.grasps: dict[str, GraspRecord] = {}
         self.grasp_targets: dict[str, GraspTarget] = {}
         self.wipes: dict[str, list[WipeMark]] = {}
         self.poses: Mapping[str, Transform] = {}
@@ -179,7 +179,7 @@ class WorldModel:
 
     def held(self) -> set[str]:
         """What the hands hold. With no record of grasps, as when a policy moves the robot, what was held just now."""
-        lefts = {name: self.memory.last_left(name) for name in self.memory.handlings}
+        lefts = {name: self.memory.last_released(name) for name in self.memory.handlings}
         pinched = (name for name, left in lefts.items() if left and left.time_s == self.time_s)
         return {*(grasp.load.entity for grasp in self.grasps.values()), *pinched}
 
@@ -219,7 +219,7 @@ class WorldModel:
         """The reading of so many periods ago, or else the oldest that it has."""
         return self._history[max(0, len(self._history) - 1 - ago)]
 
-    def arm_at_rest(self, resource: str) -> bool:
+    def at_rest(self, resource: str) -> bool:
         """Whether an arm or the base is seen to have stopped."""
         return self.groups[resource].at_rest(self.past(1), self.now, self.info.period_s)
 

@@ -7,11 +7,11 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
-from eisa.api.options import Options
+from eisa.api.config import RunConfig
 from eisa.api.task import TaskSource
 from eisa.executor.learned.spaces import Vector
 from eisa.hardware.mujoco_driver import SIMULATOR
-from eisa.hardware.sim.rgb_camera import SCENE, CameraConfig, ShotSource, aimed, shots_of
+from eisa.hardware.sim.rgb_camera import SCENE, CameraConfig, CameraSource, aimed, parse_cameras
 from eisa.hardware.sim.rgb_renderer import Picture, Renderer
 from eisa.isa.errors import InputError
 from eisa.learning.env_factory import EnvFactory
@@ -42,7 +42,7 @@ class TaskEnv(gymnasium.Env[Observation, Vector]):
         task: TaskSource,
         *,
         fps: int | None = None,
-        cameras: ShotSource | Iterable[ShotSource] = (),
+        cameras: CameraSource | Iterable[CameraSource] = (),
         vary: bool = True,
         time_limit: float | None = None,
         render_mode: str | None = None,
@@ -50,7 +50,7 @@ class TaskEnv(gymnasium.Env[Observation, Vector]):
     ) -> None:
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise InputError(f"render_mode is {render_mode!r}; valid: rgb_array")
-        given = Options.given(**options, time_limit=time_limit)
+        given = RunConfig.given(**options, time_limit=time_limit)
         if given.driver or given.out:
             raise InputError("an environment is simulated and writes nothing, so it takes no `driver` or `out`")
         self._factory = EnvFactory.load(task, given, vary=vary)
@@ -60,7 +60,7 @@ class TaskEnv(gymnasium.Env[Observation, Vector]):
         self.instruction = self._factory.instruction
         self._limit_s = time_limit or self._factory.time_limit_s
         self._rollout = rollout = self._factory.rollout(fps)
-        self._cameras = tuple(aimed(shots_of(cameras), rollout.session.assembly))
+        self._cameras = tuple(aimed(parse_cameras(cameras), rollout.session.assembly))
         self._renderers: dict[tuple[CameraConfig, ...], Renderer] = {}
         self.bridge: TaskProgramDemoBridge | None = None
         self._rewarded = False
@@ -123,7 +123,7 @@ class TaskEnv(gymnasium.Env[Observation, Vector]):
         rollout = self._rollout
         demonstrating = self.bridge is not None and self.bridge.active
         return {
-            "seed": self._factory.workcell.setting.seed,
+            "seed": self._factory.workcell.spec.seed,
             "is_success": rollout.succeeded and not demonstrating,
             "progress": rollout.tracker.progress,
             "error": f"{rollout.error.code}: {rollout.error.message}" if rollout.error else "",

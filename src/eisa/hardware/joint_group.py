@@ -11,7 +11,7 @@ from eisa.hardware.protocol import Proprioception
 from eisa.model.assembly import Assembly, Limb
 from eisa.model.mobile_base import Base, planar
 
-AS_JOINTS = np.array([1, 1, TURN_M])  # scales a base's x, y and heading into metres, so that they share their limits
+AS_JOINTS = np.array([1, 1, TURN_M])  # scales a base's x, y and heading into meters, so that they share their limits
 
 
 class JointGroup(Protocol):

@@ -12,7 +12,7 @@ from eisa.hardware.protocol import Command, Driver, DriverInfo, Fault, JointStat
 from eisa.hardware.sim.actuators import ArmServos, EffortSensor, JawDrive, WristSensor
 from eisa.hardware.sim.base_drive import BaseDrive
 from eisa.hardware.sim.contact_sensor import ContactSensor
-from eisa.hardware.sim.physics_log import Record, mocap_poses
+from eisa.hardware.sim.physics_log import PhysicsLog, mocap_poses
 from eisa.isa.errors import Code
 from eisa.model import Assembly
 from eisa.model.assembly import moving_bodies
@@ -89,7 +89,7 @@ class MujocoDriver(Driver):
         self._slots = {part: slots[:, limb.servos].ravel() for part, limb in self._limbs.items()}
         self._blow_ups = data.warning[int(mujoco.mjtWarning.mjWARN_BADQACC)]
         self._periods = 0
-        self._record = Record(model, data, disturbed=scenario is not None) if record else None
+        self._record = PhysicsLog(model, data, disturbed=scenario is not None) if record else None
 
     def observe(self) -> Observation:
         data = self._data

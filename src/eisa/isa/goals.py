@@ -18,12 +18,14 @@ FALL_ERROR_M = 0.005  # by which a fall may be measured longer than was planned
 
 class PoseGoal(Model):
     """A pose, within its tolerance."""
+
     type: Literal["pose"] = "pose"
     pose: PoseSE3
 
 
 class RegionGoal(Model):
     """Anywhere within a region."""
+
     type: Literal["region"] = "region"
     region: Region3D
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
-from eisa.api.options import Options
+from eisa.api.config import RunConfig
 from eisa.api.task import Task, TaskSource, load_task
 from eisa.api.workcell import Workcell, load_workcell
 from eisa.compiler.final_check import is_closed
@@ -31,7 +31,7 @@ class EnvFactory:
     workcell: Workcell
 
     @classmethod
-    def load(cls, source: TaskSource, options: Options, *, vary: bool = False) -> Self:
+    def load(cls, source: TaskSource, options: RunConfig, *, vary: bool = False) -> Self:
         """Loads a task as `eisa.run` does. For `vary`, see `Workcell`."""
         task, workcell = load_workcell(load_task(source, options), options)
         return cls(task, replace(workcell, vary=vary))

@@ -12,7 +12,7 @@ from typing import Any
 from eisa.api.session import Session
 from eisa.executor.learned.policy import Learned, Policy, frame_rate
 from eisa.executor.learned.spaces import Vectors
-from eisa.hardware.sim.rgb_camera import shots_of
+from eisa.hardware.sim.rgb_camera import parse_cameras
 from eisa.hardware.sim.rgb_renderer import Renderer
 from eisa.isa.base import suggest
 from eisa.isa.errors import Code, InputError
@@ -60,7 +60,7 @@ def load_policies(sources: Mapping[str, PolicySource]) -> dict[str, Policy]:
 
 def wrap_policy(policy: Policy, session: Session, vectors: Vectors, task: str, stack: ExitStack) -> Learned:
     """Gives a learned policy the task's words and the images that it asks for, whose cameras last with the `stack`."""
-    shots = shots_of(getattr(policy, "cameras", None) or ())
+    shots = parse_cameras(getattr(policy, "cameras", None) or ())
     simulator = session.simulator
     if shots and not simulator:
         raise InputError("a policy's cameras need the built-in simulator", code=Code.FEATURE)

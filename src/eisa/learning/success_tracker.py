@@ -107,10 +107,10 @@ class SuccessTracker:
         world = self._world
         for name in self._handled:
             if any(squeeze_n(world, name, hand) > SQUEEZED_N for hand in world.assembly.limbs):
-                left = world.memory.last_left(name)
+                left = world.memory.last_released(name)
                 if left is None or world.time_s - left.time_s > LOST_AFTER_S:
-                    world.memory.note_taken(name, world.moment)
-                world.memory.note_left(name, world.moment)
+                    world.memory.note_grasped(name, world.moment)
+                world.memory.note_released(name, world.moment)
 
     def _bind(self, met: Subgoal) -> None:
         if isinstance(claim := met.claim, Grasped) and claim.resource and claim.resource.variable:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from eisa.api.options import Options
+from eisa.api.config import RunConfig
 from eisa.api.remote_client import check_remote
 from eisa.api.run_folder import run_folder
 from eisa.api.task import scene_defaults
@@ -20,7 +20,7 @@ AGENT = Permissions(name="agent", max_speed=0.25)  # unless a file says otherwis
 
 @contextmanager
 def open_run_manager(
-    options: Options,
+    options: RunConfig,
     *,
     executor: str | None = None,
     principals: Path | None = None,
@@ -45,17 +45,17 @@ def open_run_manager(
         yield manager
 
 
-def _served(url: str, options: Options, speed: float, stack: ExitStack) -> Robot:
+def _served(url: str, options: RunConfig, speed: float, stack: ExitStack) -> Robot:
     from eisa.transport.client import Client
 
     check_remote(options, out=options.out, speed=speed != 1)
     return stack.enter_context(Client(url))
 
 
-def _own(options: Options, speed: float, overwrite: bool, stack: ExitStack) -> Robot:
-    from eisa.api.job import Setting
+def _own(options: RunConfig, speed: float, overwrite: bool, stack: ExitStack) -> Robot:
     from eisa.api.runtime_factory import open_runtime  # only this needs MuJoCo
+    from eisa.api.workcell_spec import WorkcellSpec
 
-    setting = Setting.of(scene_defaults(options.scene), options)
+    spec = WorkcellSpec.of(scene_defaults(options.scene), options)
     folder = stack.enter_context(run_folder(options, overwrite))
-    return stack.enter_context(open_runtime(*setting.staged(), options, folder, speed=speed))
+    return stack.enter_context(open_runtime(*spec.load_resolved(), options, folder, speed=speed))

@@ -13,7 +13,7 @@ from mcp_types import ToolAnnotations
 from pydantic import Field
 
 import eisa
-from eisa.command.grounding.names import coloured_listing
+from eisa.command.grounding.names import colored_listing
 from eisa.command.llm.picture import Picture
 from eisa.command.llm.scene_listing import listing
 from eisa.compiler.catalog import OURS
@@ -101,7 +101,7 @@ def create_server(manager: RunManager) -> MCPServer[Any]:
         def seen() -> list[Any]:
             layout = SceneGraph.of(client.world(), manager.viewpoint)
             things = [
-                coloured_listing(layout, name)
+                colored_listing(layout, name)
                 | {"size_m": thing.size_m.round(3).tolist()}
                 | ({"position_m": thing.pose.position.round(3).tolist()} if thing.seen else {})
                 for name, thing in layout.things.items()

@@ -11,7 +11,7 @@ from eisa.model.joints import actuators_of, couple, couplings, stiffen
 SATURATES_AT = {
     int(mujoco.mjtJoint.mjJNT_HINGE): 0.02,
     int(mujoco.mjtJoint.mjJNT_SLIDE): 0.004,
-}  # radians or metres off
+}  # radians or meters off
 DAMPING_S = 0.1  # damping over stiffness
 ROTOR_S2 = 0.01  # a geared rotor's inertia over its top effort. Without it a light link outruns the 2 ms step.
 JAW_MASS_KG = 0.1  # as felt at the gap

@@ -13,7 +13,7 @@ def drag_by_shape(spec: mujoco.MjSpec, model: mujoco.MjModel) -> None:
     """Gives a link whose inertia is far too large for its size the drag of a sphere of that size. `model` is `spec`'s.
 
     MuJoCo takes a body's drag from the uniform box that has its inertia. Many models round a fingertip's inertia up
-    for stability, and that box is then metres wide: to turn the wrist through air takes all of its motor's torque.
+    for stability, and that box is then meters wide: to turn the wrist through air takes all of its motor's torque.
     """
     for body in spec.bodies[1:]:
         link = model.body(body.name)

@@ -63,7 +63,7 @@ def stiffen(coupling: mujoco.MjsEquality) -> None:
 
 
 def reference(joint: mujoco.MjsJoint) -> float:
-    """A joint's position in the model as drawn, in radians or metres."""
+    """A joint's position in the model as drawn, in radians or meters."""
     return float(joint.ref * _unit(joint))
 
 
@@ -88,7 +88,7 @@ def delete_tendons(spec: mujoco.MjSpec, joint: str) -> None:
 
 
 def _unit(joint: mujoco.MjsJoint) -> float:
-    """Radians or metres, for one of the units in which its file gives positions."""
+    """Radians or meters, for one of the units in which its file gives positions."""
     return math.pi / 180 if joint.type == mujoco.mjtJoint.mjJNT_HINGE and joint.compiler.degree else 1
 
 

@@ -23,7 +23,7 @@ FINALISTS = 5
 
 
 @dataclass(frozen=True)
-class Guide:
+class JointConstraint:
     """The one joint along which a thing moves. `closed` is its pose at zero, and `anchor` is in its own frame."""
 
     joint: Joint
@@ -60,7 +60,7 @@ class Located(NamedTuple):
 class Locator:
     """Estimates one entity's pose from its points. It starts from no pose at all, not even the declared one."""
 
-    def __init__(self, shape: KnownShape, guide: Guide | None = None) -> None:
+    def __init__(self, shape: KnownShape, guide: JointConstraint | None = None) -> None:
         self._shape = shape
         self._guide = guide
         self._last = Transform.of()

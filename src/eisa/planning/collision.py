@@ -18,7 +18,7 @@ from eisa.planning.state import SceneState
 
 ALLOWANCE_M = 0.0005  # how much nearer than it already is a pair may come
 OVERLAP_M = 0.002  # deeper than this is no longer a touch
-FENCE_ROOM_M = 0.004  # kept from a hard bound, for the error in following a path
+BOUND_MARGIN_M = 0.004  # kept from a hard bound, for the error in following a path
 LEVEL_RAD = 0.35  # a tighter bound on tilt is too narrow for a search to meet by chance
 LEAST_STEP_M = 0.006
 HAND_RADIUS_M = 0.1
@@ -81,7 +81,7 @@ class CollisionChecker:
         self._required = np.where(own[:, None] & own, min(SELF_CLEARANCE_M, clearance_m / 3), clearance_m)
         self._hard: Array | float = -math.inf  # what no allowance lowers
         self._constraints = constraints
-        self._bound_margin_m = max(clearance_m, FENCE_ROOM_M)
+        self._bound_margin_m = max(clearance_m, BOUND_MARGIN_M)
         self._reach_m = clearance_m
         if clearance_m and len(scene.arms) > 1:
             others = collider.of_robot & ~collider.own(resource)
@@ -121,7 +121,9 @@ class CollisionChecker:
         required = self._required
         for joints in postures:
             for first, second, distance_m in self._near(joints):
-                required[first, second] = required[second, first] = min(required[first, second], distance_m - ALLOWANCE_M)
+                required[first, second] = required[second, first] = min(
+                    required[first, second], distance_m - ALLOWANCE_M
+                )
             if self._constraints.permitted or self._constraints.prohibited:
                 self._bound_margin_m = max(0, min(self._bound_margin_m, self._nearest_bound().distance_m - ALLOWANCE_M))
         self._required = np.maximum(self._required, self._hard)

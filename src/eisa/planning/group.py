@@ -219,19 +219,21 @@ class GroupState:
         path = self.arm.line(self.joints, target, slack_rad or self.constraints.slack_rad)
         if path is None:
             length = self.tool.distance_to(target)
-            cause = f"the arm cannot follow a straight line of {length:.3f} m from {place(self.tool)}"
+            cause = f"the arm cannot follow a straight line of {length:.3f} m from {position_text(self.tool)}"
             raise Failure(Code.OUT_OF_REACH, cause, distance_m=length)
         if hit := (checker or self.checker().allow_contacts_at(self.joints)).first_collision(path):
-            raise hit.failure(Code.GOAL_IN_COLLISION, f"on the line from {place(self.tool)}")
+            raise hit.failure(Code.GOAL_IN_COLLISION, f"on the line from {position_text(self.tool)}")
         return path
 
     def follow(self, tools: Sequence[Transform], checker: CollisionChecker, start: Array | None = None) -> Array:
         """The joint path through these closely spaced tool poses, from here or from `start`."""
         path = self.arm.follow(self.joints if start is None else start, tools)
         if len(path) <= len(tools):
-            raise Failure(Code.OUT_OF_REACH, f"the arm cannot follow the path past {place(tools[len(path) - 1])}")
+            raise Failure(
+                Code.OUT_OF_REACH, f"the arm cannot follow the path past {position_text(tools[len(path) - 1])}"
+            )
         if hit := checker.first_collision(path):
-            raise hit.failure(Code.GOAL_IN_COLLISION, f"on the way to {place(tools[-1])}")
+            raise hit.failure(Code.GOAL_IN_COLLISION, f"on the way to {position_text(tools[-1])}")
         return path
 
     def retreat(
@@ -289,7 +291,7 @@ class GroupState:
             if miss_m >= EXACT:
                 continue
             if hit := checker.collision(joints):
-                failure = failure or hit.failure(Code.GOAL_IN_COLLISION, f"with the tool at {place(target)}")
+                failure = failure or hit.failure(Code.GOAL_IN_COLLISION, f"with the tool at {position_text(target)}")
                 continue
             try:
                 path = self.at(joints).retreat_into_open([back], standoffs_m, checker) if standoffs_m else joints[None]
@@ -299,7 +301,7 @@ class GroupState:
             found = True
             yield path[::-1]
         if not found:
-            cause = f"the arm cannot turn its tool as needed at {place(target)}; it misses by {least_m:.3f} m"
+            cause = f"the arm cannot turn its tool as needed at {position_text(target)}; it misses by {least_m:.3f} m"
             raise failure or Failure(Code.OUT_OF_REACH, cause, shortfall_m=least_m)
 
     def approach(
@@ -347,6 +349,6 @@ class GroupState:
         return replace(self, state=replace(self.state, **changes))  # type: ignore[arg-type]
 
 
-def place(pose: Transform) -> str:
+def position_text(pose: Transform) -> str:
     """The pose's position, for a message."""
     return "({:.3f}, {:.3f}, {:.3f})".format(*pose.position)

@@ -16,7 +16,7 @@ from eisa.geometry.transform import Array, Transform, norm, rotation_about, turn
 from eisa.model.assembly import Rig
 
 LIMIT_MARGIN = 0.01  # of a joint's range, kept clear at each end
-EXACT = 1e-5  # metres, with a radian counted as TURN_M
+EXACT = 1e-5  # meters, with a radian counted as TURN_M
 TURN_M = 0.3
 STRIDE_RAD = 0.5
 ITERATIONS = 40

@@ -129,7 +129,7 @@ class PlanningScene:
         """How far the entity would fall, without turning, before it met a solid of the world."""
         return support.drop_m(self.body(entity, pose), [Body(onto, Transform.of())])
 
-    def footing(self, entity: str, pose: Transform, poses: Mapping[str, Transform]) -> tuple[float, float]:
+    def static_margins(self, entity: str, pose: Transform, poses: Mapping[str, Transform]) -> tuple[float, float]:
         """An entity's support margin at this pose, and the angle by which it may tilt before it tips."""
         return support.static_margins(self.body(entity, pose), self.bodies(poses, without=self.subtree(entity)))
 

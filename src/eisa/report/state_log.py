@@ -73,7 +73,7 @@ def frame_of(assembly: Assembly, observation: Observation, before: Frame | None 
     return qpos, mocap
 
 
-def film_of_trace(assembly: Assembly, trace: Trace, start_s: float) -> StateLog:
+def state_log_of_trace(assembly: Assembly, trace: Trace, start_s: float) -> StateLog:
     """A trace's motion from `start_s` on. Where the trace leaves out idle time, the state stands still."""
     period_s = trace.header.driver.period_s
     frames: list[Frame] = []

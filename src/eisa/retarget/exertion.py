@@ -51,7 +51,7 @@ def exertion(
     torque_nm = min([goal.max_torque or DEFAULT_TORQUE_NM, *(each.max_torque for each in limits if each.max_torque)])
     grip_n = None
     if hold:
-        # Newtons at each pad, for a newton of reaction and for a newton metre of it.
+        # Newtons at each pad, for a newton of reaction and for a newton meter of it.
         per_n = REACTION_FACTOR * math.hypot(1, rubbing * (1 + hold.reach_m / PATCH_RADIUS_M)) / (2 * hold.friction)
         lever_m = hold.friction * max(hold.width_m, PATCH_RADIUS_M)
         lever_m += manipulator.gripper.pad_width_m * hold.winged  # a knob's wing bears on the pads' edges as well

@@ -17,7 +17,7 @@ GRIPPER = (SIMULATION, "grippers", "eef")
 
 
 @dataclass
-class Sheet:
+class RobotDraft:
     """A draft of a robot's file. `guesses` has the reason for each guessed setting, by its location in `data`."""
 
     data: dict[str, Any]

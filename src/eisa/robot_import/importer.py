@@ -9,7 +9,7 @@ from eisa._util.documents import Document, Location
 from eisa.isa.errors import Code, InputError
 from eisa.model.assembly import Rig, rig_of
 from eisa.robot_import.collision import concave_links, touching_links
-from eisa.robot_import.draft import ARM, GRIPPER, SIMULATION, Sheet, listed, placed
+from eisa.robot_import.draft import ARM, GRIPPER, SIMULATION, RobotDraft, listed, placed
 from eisa.robot_import.fingers import close_linkages
 from eisa.robot_import.gripper import Hand, measure_hand
 from eisa.robot_import.mounting import AS_MODELED, Mounting, mountings
@@ -28,19 +28,19 @@ FACING = 0.45  # of the way to an end of its range, the furthest that the first 
 class UnfinishedImportError(InputError):
     """The arm was found, but not all of its settings. `sheet` has those that were, and placeholders for the rest."""
 
-    def __init__(self, model: ModelFile, sheet: Sheet, cause: str) -> None:
+    def __init__(self, model: ModelFile, sheet: RobotDraft, cause: str) -> None:
         super().__init__(f"the import of {model.path} stopped because {cause}", code=Code.FILE)
-        self.sheet = Sheet({"unfinished": cause, **sheet.data}, sheet.guesses)
+        self.sheet = RobotDraft({"unfinished": cause, **sheet.data}, sheet.guesses)
 
 
 def import_robot(
     name: str, model: ModelFile, gripper: ModelFile | None, file: Path, *, may_move: bool = False
-) -> Sheet:
+) -> RobotDraft:
     """Drafts the robot's `file`. Raises `InputError`, as `UnfinishedImportError` once it has found an arm.
 
     If it `may_move`, the arm is stood up and turned to face its work. One that a scene holds must stay where it is.
     """
-    sheet = Sheet({"embodiment_id": name, SIMULATION: {}})
+    sheet = RobotDraft({"embodiment_id": name, SIMULATION: {}})
     try:
         found = survey(sheet, model, gripper, file.parent)
     except (ValueError, InputError) as error:
@@ -58,7 +58,7 @@ def _cause(error: ValueError | InputError) -> str:
     return error.cause if isinstance(error, InputError) else str(error)
 
 
-def _in_order(sheet: Sheet) -> Sheet:
+def _in_order(sheet: RobotDraft) -> RobotDraft:
     settings = sheet.simulation
     sheet.data[SIMULATION] = {key: settings[key] for key in RobotDescription.model_fields if key in settings}
     return sheet
@@ -84,7 +84,7 @@ def _outline(found: Survey) -> None:
     sheet.guesses["limits", "max_speed"] = "of the tool point, as are the limits below"
 
 
-def _set_hand(sheet: Sheet, hand: Hand) -> None:
+def _set_hand(sheet: RobotDraft, hand: Hand) -> None:
     sheet.simulation["control_parts"]["eef"] = hand.joints
     sheet.simulation["arms"]["arm"]["tcp"] = {"body": hand.palm, "position_m": [0, 0, 0], **placed(hand.tcp)}
     sheet.simulation["grippers"] = {"eef": hand.settings}
@@ -113,7 +113,7 @@ def _measure_hand(found: Survey) -> None:
     }
 
 
-def _rate_arm(sheet: Sheet, candidates: list[Mounting], file: Path) -> None:
+def _rate_arm(sheet: RobotDraft, candidates: list[Mounting], file: Path) -> None:
     rig = _rig(sheet, file)
     arm = sheet.simulation["arms"]["arm"]
     if touching := touching_links(rig):
@@ -135,7 +135,7 @@ def _rate_arm(sheet: Sheet, candidates: list[Mounting], file: Path) -> None:
     }
 
 
-def _mount(sheet: Sheet, candidates: list[Mounting], file: Path) -> tuple[Rig, WorkingArea]:
+def _mount(sheet: RobotDraft, candidates: list[Mounting], file: Path) -> tuple[Rig, WorkingArea]:
     """Takes the first mounting in which the arm faces its working area, or else the one with the best area."""
     options = []
     searches = []
@@ -156,7 +156,7 @@ def _mount(sheet: Sheet, candidates: list[Mounting], file: Path) -> tuple[Rig, W
     return rig, area
 
 
-def _set_mounting(sheet: Sheet, mounting: Mounting) -> None:
+def _set_mounting(sheet: RobotDraft, mounting: Mounting) -> None:
     pose, reason = mounting
     sheet.simulation.pop("mounting", None)
     sheet.guesses.pop((SIMULATION, "mounting"), None)
@@ -179,7 +179,7 @@ def _why_no_area(search: AreaSearch) -> str:
     )
 
 
-def _rig(sheet: Sheet, file: Path) -> Rig:
+def _rig(sheet: RobotDraft, file: Path) -> Rig:
     document = Document(sheet.data, file)
     return rig_of(Robot(document.parse(Embodiment), document))
 

@@ -13,7 +13,7 @@ from eisa.model.files import ParsedModel, attach, load_geometry, parse_model
 from eisa.model.gripper import solid_points
 from eisa.model.joints import change_joints, fix_locked_joints
 from eisa.retarget.grip_force import GRAVITY
-from eisa.robot_import.draft import ARM, SIMULATION, Sheet, listed, placed
+from eisa.robot_import.draft import ARM, SIMULATION, RobotDraft, listed, placed
 from eisa.robot_import.kinematic_tree import HINGE, KinematicTree, turn_onto_z
 from eisa.robots.description import JointChange, ModelFile
 from eisa.scene.body_tree import lineage
@@ -33,7 +33,7 @@ STRENGTH = 3  # a guessed effort over what it takes to hold the rest of the arm 
 class Survey:
     """The arm and its hand as one spec, with the changes that `sheet` records."""
 
-    sheet: Sheet
+    sheet: RobotDraft
     spec: mujoco.MjSpec
     tree: KinematicTree
     speed_limits: dict[str, float]
@@ -58,7 +58,7 @@ class Survey:
         self.tree = KinematicTree.named(self.spec.compile(), *roles)
 
 
-def survey(sheet: Sheet, model: ModelFile, gripper: ModelFile | None, folder: Path) -> Survey:
+def survey(sheet: RobotDraft, model: ModelFile, gripper: ModelFile | None, folder: Path) -> Survey:
     """Reads the model and gives it a gripper. Raises `ValueError` if it is unreadable, or no single fixed arm."""
     arm = _read(sheet, model, folder, sheet.simulation, (SIMULATION, "model"))
     found = Survey(sheet, arm.spec, KinematicTree.of(_compile(sheet, arm, "")), arm.speed_limits, arm.has_force_sensor)
@@ -76,7 +76,7 @@ def survey(sheet: Sheet, model: ModelFile, gripper: ModelFile | None, folder: Pa
 
 
 def _read(
-    sheet: Sheet, source: ModelFile, folder: Path, settings: dict[str, object], where: tuple[str | int, ...]
+    sheet: RobotDraft, source: ModelFile, folder: Path, settings: dict[str, object], where: tuple[str | int, ...]
 ) -> ParsedModel:
     """Puts the file under `model` in `settings`, with what it takes to read it rightly."""
     parsed = parse_model(source, folder)
@@ -108,7 +108,7 @@ def _means_radians(spec: mujoco.MjSpec) -> bool:
     return bool(spec.compiler.degree and 0 < max(ranges, default=0) <= WIDEST_RANGE_RAD)
 
 
-def _compile(sheet: Sheet, parsed: ParsedModel, prefix: str) -> mujoco.MjModel:
+def _compile(sheet: RobotDraft, parsed: ParsedModel, prefix: str) -> mujoco.MjModel:
     """Compiles it, with solids from the visuals of each link that has none, unless a welded link's stand in."""
     spec = parsed.spec
     bare = [body.name for body in spec.bodies if body.geoms and not any(map(is_solid, body.geoms))]

@@ -89,7 +89,7 @@ class ToolFrame(Model):
 class Arm(Model):
     """An arm's tool frame, limits and tuning.
 
-    Joint values are in radians, or metres for a slide, and in the order of the control part. `max_joint_acceleration`
+    Joint values are in radians, or meters for a slide, and in the order of the control part. `max_joint_acceleration`
     has a value for each joint, or one for all.
     """
 

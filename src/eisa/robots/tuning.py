@@ -63,7 +63,7 @@ class SteeringGains(Model):
     """The feedback that keeps a mobile base on its path."""
 
     gain_per_s: Annotated[Positive, Field(le=25)] = 4.0  # speed for each unit of error
-    cross_track_rad_per_m2: NonNegative = 12.0  # on two wheels: turn for each metre off the line and each metre driven
+    cross_track_rad_per_m2: NonNegative = 12.0  # on two wheels: turn for each meter off the line and each meter driven
 
 
 class BaseTolerances(Model):

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from eisa.api.job import Setting
-from eisa.api.options import Options
+from eisa.api.config import RunConfig
 from eisa.api.run_folder import run_folder
 from eisa.api.runtime_factory import open_runtime
 from eisa.api.session import Session
 from eisa.api.task import scene_defaults
+from eisa.api.workcell_spec import WorkcellSpec
 from eisa.command.permissions import Permissions
 from eisa.command.principals import load_principals
 from eisa.isa.errors import Error, InputError
@@ -42,7 +42,7 @@ def default_state(port: int) -> Path | None:
 
 
 def serve(
-    options: Options,
+    options: RunConfig,
     *,
     port: int,
     speed: float = 1,
@@ -53,9 +53,9 @@ def serve(
     on_ready: Callable[[Served], object],
 ) -> Error | None:
     """Serves a robot until a signal comes. Returns the fault that ended it, if one did."""
-    setting = Setting.of(scene_defaults(options.scene), options)
+    spec = WorkcellSpec.of(scene_defaults(options.scene), options)
     given = bearer_token()
-    setting, scene, robot = setting.staged()
+    spec, scene, robot = spec.load_resolved()
     token = given or secrets.token_urlsafe(24)
     viewer = None
     others = _tokens(principals, token, scene.manifest) if principals else {}
@@ -68,7 +68,7 @@ def serve(
         state = state or default_state(port)
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         with open_runtime(
-            setting, scene, robot, options, folder, speed=speed, state=state, on_session=on_session
+            spec, scene, robot, options, folder, speed=speed, state=state, on_session=on_session
         ) as runtime:
             host = Host(create_app(runtime, token, viewer, others), runtime)
             with punctual(), host.capture_signals():

@@ -51,6 +51,6 @@ class AsyncFile(io.RawIOBase):
         self._written += len(chunk)
 
 
-def spooled(file: Path) -> IO[bytes]:
+def open_async(file: Path) -> IO[bytes]:
     """Opens a file for writing in the background."""
     return io.BufferedWriter(AsyncFile(file.open("wb")))

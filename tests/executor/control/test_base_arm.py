@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from eisa.api.options import Options
+from eisa.api.config import RunConfig
 from eisa.bench.outcome import measure
 from tests.executor.opcodes.test_exert import by_handle, exert, joint, let_go
 from tests.executor.rig import Bench, box, region
@@ -61,4 +61,4 @@ def test_a_pause_stops_the_base_too_and_the_work_goes_on_after_it():
 
 @pytest.mark.parametrize(("task", "seed"), [("open_drawer", 5001), ("drive_screw", 5008)])
 def test_work_that_takes_a_sixth_joint_is_done(task, seed):
-    assert measure(task, Options(robot="stretch", seed=seed)).status == "succeeded"
+    assert measure(task, RunConfig(robot="stretch", seed=seed)).status == "succeeded"

@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 from typer.testing import CliRunner
 
 import eisa
-from eisa.api.options import Options
+from eisa.api.config import RunConfig
 from eisa.cli.app import app
 from eisa.learning.datasets import LEDGER
 from eisa.learning.datasets.store import Dataset
@@ -174,7 +174,7 @@ def test_videos_are_drawn_later_resumed_and_cut_with_their_skill(tmp_path):
 
 @pytest.mark.parametrize("task", bundled_tasks())
 def test_each_tasks_goals_are_stored_whole(task):
-    challenge = EnvFactory.load(task, Options())
+    challenge = EnvFactory.load(task, RunConfig())
     terms = challenge.spec
     assert TaskSpec.model_validate_json(terms.model_dump_json(exclude_none=True)).digest() == terms.digest()
 

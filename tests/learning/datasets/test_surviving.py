@@ -117,8 +117,8 @@ def test_a_scheduler_that_goes_away_is_named_with_the_remedy():
         try:
             address = next(line for line in scheduler.stderr if "Scheduler at:" in line).split()[-1]
             gone = f"scheduler at '{address}' has gone away; .* the same command"
-            with pytest.raises(eisa.InputError, match=gone), worker_pool(cluster=address) as hired:
-                list(in_order(hired, abs, jobs()))
+            with pytest.raises(eisa.InputError, match=gone), worker_pool(cluster=address) as pool:
+                list(in_order(pool, abs, jobs()))
         finally:
             scheduler.kill()
 
@@ -131,6 +131,6 @@ def test_a_dead_worker_costs_only_its_own_job(tmp_path):
             os._exit(1)
         return number**2
 
-    with worker_pool(2) as hired:
-        assert list(in_order(hired, square, range(5))) == [(0, 0), (1, 1), (2, 4), (3, None), (4, 16)]
+    with worker_pool(2) as pool:
+        assert list(in_order(pool, square, range(5))) == [(0, 0), (1, 1), (2, 4), (3, None), (4, 16)]
     assert [len((tmp_path / str(number)).read_text()) for number in range(5)] == [1, 2, 1, 3, 1]

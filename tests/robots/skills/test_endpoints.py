@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 import pytest
 
 import eisa
-from eisa.api.job import Setting
 from eisa.api.session import Session
+from eisa.api.workcell_spec import WorkcellSpec
 from eisa.executor import transports
 from eisa.executor.transports import EndpointCommandRouter, EndpointCommandTransport, JointTransport
 from eisa.hardware.protocol import Command, GripCommand
@@ -125,7 +125,7 @@ def test_a_robot_whose_transport_is_missing_does_not_run(tmp_path, adapter):
 
 def test_a_payload_reaches_the_driver_for_one_tick_and_never_in_a_stop(tmp_path, adapter, monkeypatch):
     monkeypatch.setattr(transports, "TRANSPORTS", [*transports.TRANSPORTS, BeltTransport()])
-    session = Session(*Setting("pick_place", str(panda_with(tmp_path, CONVEYOR)), 0).load())
+    session = Session(*WorkcellSpec("pick_place", str(panda_with(tmp_path, CONVEYOR)), 0).load())
     assert "controller:conveyor" in session.executor.profile.resources[1].claims
     heard, apply = [], session.driver.apply
     monkeypatch.setattr(session.driver, "apply", lambda command: (heard.append(command), apply(command)))
@@ -139,6 +139,6 @@ def test_a_payload_reaches_the_driver_for_one_tick_and_never_in_a_stop(tmp_path,
 
 
 def test_the_supervisor_stops_for_a_controller_that_the_robot_lacks():
-    session = Session(*Setting("pick_place", "panda", 0).load())
+    session = Session(*WorkcellSpec("pick_place", "panda", 0).load())
     session.supervisor.apply(Command(controllers={"conveyor": {"forward_m_s": 0.1}}))
     assert "names the controller 'conveyor'" in session.supervisor.fault.message

@@ -1,4 +1,4 @@
-"""Finds and verifies a trace, rebuilds its setting, and hands both to one of the replays."""
+"""Finds and verifies a trace, rebuilds its workcell, and hands both to one of the replays."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,17 +8,17 @@ from typing import Literal
 from eisa._util.documents import Document, read_document
 from eisa._util.documents.loader_versions import LOADER_VERSION
 from eisa.api.command_result import CommandResult
-from eisa.api.job import Setting
-from eisa.api.options import Options, Perception
+from eisa.api.config import Perception, RunConfig
 from eisa.api.replay.diagnostic import diagnose
 from eisa.api.replay.difference import Difference
 from eisa.api.replay.semantic import resubmit
 from eisa.api.robot_digest import robot_digest
 from eisa.api.run_folder import RESULT, TRACE
 from eisa.api.session import Session
-from eisa.api.stored import stored_setting
+from eisa.api.stored import stored_spec
 from eisa.api.task import GRAPH_LIMITS
 from eisa.api.trace_start import VERSIONS
+from eisa.api.workcell_spec import WorkcellSpec
 from eisa.hardware.sim.disturbances import with_props
 from eisa.isa.base import Model
 from eisa.isa.errors import Code, InputError
@@ -65,7 +65,7 @@ def replay(
         scene: Likewise for the scene.
         seed: Another seed, for a semantic replay.
     """
-    options = Options.given(robot=robot, scene=scene, seed=seed)
+    options = RunConfig.given(robot=robot, scene=scene, seed=seed)
     if options.seed is not None and not semantic:
         raise InputError("another seed needs --semantic")
     file = Path(run) / TRACE if Path(run).is_dir() else Path(run)
@@ -79,8 +79,8 @@ def replay(
         cause = f"is intact, but a policy did its {' and '.join(origin.learned)}, and a trace does not hold that policy"
         raise InputError(f"{cause}; run it again with the same seed", code=Code.FEATURE, file=file)
     seed = header.seed if options.seed is None else options.seed
-    with stored_setting(header, file.parent, options.scene, options.robot) as stored:
-        setting, loaded, body = _staged(replace(stored, seed=seed), header, file, options, semantic=semantic)
+    with stored_spec(header, file.parent, options.scene, options.robot) as stored:
+        spec, loaded, body = _staged(replace(stored, seed=seed), header, file, options, semantic=semantic)
         if semantic:
             perception: Perception = "camera" if "camera" in header.driver.senses else "state"
             restage = None if scene or robot or seed != header.seed else _resumed(trace)
@@ -97,38 +97,38 @@ def replay(
         compared=compared,
         trace_digest=trace.digest,
         anchored=anchored,
-        notes=_notes(trace, anchored, setting.loader_version),
+        notes=_notes(trace, anchored, spec.loader_version),
     )
 
 
 def _staged(
-    setting: Setting, header: Header, file: Path, options: Options, *, semantic: bool
-) -> tuple[Setting, Scene, Robot]:
-    """Loads the scene and the robot, and returns them with the setting by which that succeeded."""
+    spec: WorkcellSpec, header: Header, file: Path, options: RunConfig, *, semantic: bool
+) -> tuple[WorkcellSpec, Scene, Robot]:
+    """Loads the scene and the robot, and returns them with the specification by which that succeeded."""
     scene = options.scene
     robot = options.robot
-    reseeded = setting.seed != header.seed
+    reseeded = spec.seed != header.seed
     if semantic and robot:  # another robot stands in the same place, in its own posture
-        setting = replace(setting, overrides=setting.overrides.model_copy(update={"uid": None, "init_qpos": None}))
+        spec = replace(spec, overrides=spec.overrides.model_copy(update={"uid": None, "init_qpos": None}))
     if semantic and scene:  # another scene brings its own robot
-        setting = replace(setting, own_robot_file=None)
+        spec = replace(spec, own_robot_file=None)
     try:
-        return setting, *_load(setting, header, file, any_scene=reseeded and not scene)
+        return spec, *_load(spec, header, file, any_scene=reseeded and not scene)
     except InputError:
         if not (semantic and (scene or robot)):
             raise
     # Other files make a new run, which is loaded by today's rules. Those may give the same scene another manifest.
-    any_scene = bool(scene) or reseeded or setting.loader_version != LOADER_VERSION
-    setting = replace(setting, loader_version=LOADER_VERSION)
-    return setting, *_load(setting, header, file, any_scene=any_scene, any_robot=bool(robot))
+    any_scene = bool(scene) or reseeded or spec.loader_version != LOADER_VERSION
+    spec = replace(spec, loader_version=LOADER_VERSION)
+    return spec, *_load(spec, header, file, any_scene=any_scene, any_robot=bool(robot))
 
 
 def _load(
-    setting: Setting, header: Header, file: Path, *, any_scene: bool, any_robot: bool = False
+    spec: WorkcellSpec, header: Header, file: Path, *, any_scene: bool, any_robot: bool = False
 ) -> tuple[Scene, Robot]:
     """Loads both. Raises `InputError` for a scene or a robot that is not the recorded one, unless any will do."""
-    scene, robot = setting.load(Document(None, file))
-    staged = with_props(scene, header.origin.disturb, setting.seed)
+    scene, robot = spec.load(Document(None, file))
+    staged = with_props(scene, header.origin.disturb, spec.seed)
     if not any_scene and physical_digest(staged.manifest) != physical_digest(header.manifest):
         raise InputError("is not the scene of this trace; give that with --scene", code=Code.SCENE, file=scene.file)
     if not any_robot and robot_digest(robot.embodiment) != header.origin.robot_digest:

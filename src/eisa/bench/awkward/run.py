@@ -12,8 +12,8 @@ from typing import Annotated
 from pydantic import Field
 
 from eisa._util.process_pool import in_order, worker_pool
+from eisa.api.config import RunConfig, Whole
 from eisa.api.do import do
-from eisa.api.options import Options, Whole
 from eisa.api.out_folder import OutFolder
 from eisa.api.result import RunResult
 from eisa.api.run import run
@@ -36,7 +36,7 @@ class _Folder(OutFolder):
                 self.write(f"{problem.seed}/{file.name}", file.read_bytes())
 
 
-class _Options(Options):
+class _Options(RunConfig):
     awkward: Annotated[Whole, Field(ge=1, le=100_000)]
 
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from eisa.command.grounding.names import NO_MATCH, Names, noun_like, shapes_of
-from eisa.command.vocabulary import COLOURS, GENERIC, KINDS, LIKELIEST, ORDINALS, PLACES, PURPOSES, SIDES, SIZES
+from eisa.command.vocabulary import COLORS, GENERIC, KINDS, LIKELIEST, ORDINALS, PLACES, PURPOSES, SIDES, SIZES
 from eisa.geometry.transform import Array, norm
 from eisa.isa.errors import Code, Failure
 from eisa.scene_graph.graph import SceneGraph
@@ -46,7 +46,7 @@ class AttributeMatcher:
         noun = self.noun_of(words)
         names = self.names
         pool = list(pool)
-        rest = ["pale" if word == "light" and after in COLOURS else word for word, after in pairwise([*words, ""])]
+        rest = ["pale" if word == "light" and after in COLORS else word for word, after in pairwise([*words, ""])]
         if noun in rest:
             rest.remove(noun)
         denied = [after for word, after in pairwise(rest) if word in NEGATIONS]
@@ -59,14 +59,14 @@ class AttributeMatcher:
             comparing = list[str]()
             for word in denied:
                 named = self._described(found, word)
-                found = [name for name in found if name not in named] if named or word in COLOURS else []
+                found = [name for name in found if name not in named] if named or word in COLORS else []
             for word in sorted(rest, key=lambda word: (word in COMPARING, word in (*PLACES, *SIZES))):
                 ranked = not set(comparing).isdisjoint(ORDINALS)  # the second from the top is not called "top"
                 if word in COMPARING and (ranked or not any(self._has(name, word) for name in found)):
                     comparing.append(word)
                 else:
                     found = self._described(found, word)
-            said = {word for word in rest if word in COLOURS}
+            said = {word for word in rest if word in COLORS}
             found = [name for name in found if said and names.of[name].colors == said] or found
             if found:
                 return found, comparing

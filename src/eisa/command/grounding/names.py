@@ -9,7 +9,7 @@ from eisa.command.llm.scene_listing import listing
 from eisa.command.vocabulary import (
     ADJECTIVES,
     AREAS,
-    COLOURS,
+    COLORS,
     COMPARTMENTS,
     GENERIC,
     GRAMMATICAL,
@@ -30,7 +30,7 @@ VESSELS = tuple(word for word in PACKAGING if word not in ("bar", "roll", "set",
 EXACT, LOOSE, SHAPED, NO_MATCH = range(4)  # how well a noun fits
 
 
-def coloured_listing(scene: SceneGraph, name: str) -> dict[str, Any]:
+def colored_listing(scene: SceneGraph, name: str) -> dict[str, Any]:
     """The facts about one object or region, with an object's color."""
     color = {} if name in scene.regions else {"colour": color_terms(scene[name].info.rgba)[0]}
     return listing(scene, name) | color
@@ -161,7 +161,7 @@ class Names:
         elif info.kind and (_is_uninformative(noun) or any(noun == whole.noun for whole in wholes)):
             noun = info.kind
         labels = [word for label in info.labels for word in lemmatize(_words(label))] if _is_uninformative(noun) else []
-        stated = frozenset(word for word in words if word in COLOURS and word != noun)
+        stated = frozenset(word for word in words if word in COLORS and word != noun)
         stated = stated or frozenset(HUES[word] for word in words if word in HUES)
         plain, loose = color_terms(info.rgba)
         loose |= {color_terms(accent)[0] for accent in info.accents_rgb}

@@ -10,7 +10,7 @@ from pydantic import Field
 from eisa._util.documents import Limits, read_json
 from eisa.command.grounding.attributes import AttributeMatcher
 from eisa.command.grounding.errors import cannot_honor
-from eisa.command.grounding.names import Names, coloured_listing
+from eisa.command.grounding.names import Names, colored_listing
 from eisa.command.grounding.regions import in_region
 from eisa.command.llm.audit import audited
 from eisa.command.vocabulary import split
@@ -53,7 +53,7 @@ class _Answer(Model):
     unmet: Annotated[tuple[str, ...], Field(max_length=100)] = ()
 
 
-def consult(
+def interpret_with_model(
     sentence: str,
     scene: SceneGraph,
     complete: Complete,
@@ -63,7 +63,7 @@ def consult(
     """The model's intent, or `Failure`. An answer that is invalid or fails `check` goes back with the reason."""
     anchors = picture.anchors() if picture else {}
     anchors = {label: anchor for label, anchor in anchors.items() if label not in scene.things}
-    objects = [coloured_listing(scene, name) for name in scene.nameable]
+    objects = [colored_listing(scene, name) for name in scene.nameable]
     content: Any = f"Scene: {json.dumps(objects)}\nRequest: {json.dumps(sentence)}"
     if picture:
         url = "data:image/png;base64," + base64.b64encode(picture.png(anchors)).decode()

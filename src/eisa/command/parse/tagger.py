@@ -61,7 +61,7 @@ def _known() -> frozenset[str]:
     return frozenset((*own, *kinds, *SAME, *ADJECTIVES, *NUMBERS))
 
 
-def spelled(sentence: str, names: Collection[str]) -> list[str]:
+def tokenize_corrected(sentence: str, names: Collection[str]) -> list[str]:
     """The tokens of a sentence, with typos corrected. `names` are the words in the names of the scene's objects."""
     own = {*names, *(name + "s" for name in names)}
     known = _known() | own
@@ -94,7 +94,7 @@ def tag(sentence: str, names: Collection[str]) -> list[Word]:
 
 def classify(sentence: str, names: Collection[str]) -> list[Word]:
     """The tagged words of a sentence. Unlike `tag`, it refuses nothing."""
-    said = spelled(sentence, names)
+    said = tokenize_corrected(sentence, names)
     at = 0
     words = list[Word]()
     parsed = list[Word]()

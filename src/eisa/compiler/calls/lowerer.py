@@ -128,5 +128,5 @@ class Lowerer(RegisteredCall, Generic[A]):
     def achieve(self, label: str, subject: str, effect: Predicate, least_s: float = 0) -> Iterator[Step]:
         """The step that checks an effect. The final check repeats it, unless a later call on `subject` replaces it."""
         if monitor := self.context.setup.monitor(self.call):
-            self.context.standing[subject] = effect
+            self.context.effects[subject] = effect
             yield self.context.effect_check(label, effect, monitor, least_s)

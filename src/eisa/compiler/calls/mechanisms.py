@@ -227,5 +227,5 @@ class Press(Lowerer[Pressing]):
             wrench_goal=travel.wrench(True, max_force=Force(self.arguments.max_force)),
             effect_goal=travel.between(PRESSED * _span(self, travel)),
         )
-        self.context.standing.pop(travel.entity.id, None)
+        self.context.effects.pop(travel.entity.id, None)
         yield from self.touch(f"press {travel.entity.id}", work)

@@ -46,6 +46,6 @@ class Stand(Lowerer[Standing]):
         entity = self.transfer.object
         label = f"stand {entity.id} {goal.relation} {goal.region or goal.entity.id}"
         yield from (step for step in put_down(self.call, self.context, label, None) if step.role == "action")
-        if placed := self.context.standing.get(entity.id):
+        if placed := self.context.effects.get(entity.id):
             stands = AllOf(of=(placed, Property(entity=entity, key="lean", maximum=MOST_LEAN)))
             yield from self.achieve(label, entity.id, stands, AT_REST_S)

@@ -15,17 +15,17 @@ class PlanningConstraints:
 
     hands: int = 1
     mobile: bool = False
-    spared: frozenset[str] = frozenset()
+    protected: frozenset[str] = frozenset()
     zones: tuple[Zone, ...] = ()
     barred: tuple[GoalPredicate, ...] = ()
 
     def check_free(self, scene: SceneGraph, name: str, under: str = "") -> None:
         """Raises unless the robot may handle an entity, for its own sake or to get at what is `under` it."""
-        if name in self.spared:
+        if name in self.protected:
             why = f"it is on {under!r}" if under else "the goals need it moved; say 'except' to leave it out"
             raise Failure(Code.FORBIDDEN, f"{name!r} is not to be touched, and {why}", entity=name)
-        if self.spared and (
-            carried := next((each for each in scene.supported_objects(name) if each in self.spared), None)
+        if self.protected and (
+            carried := next((each for each in scene.supported_objects(name) if each in self.protected), None)
         ):
             raise Failure(
                 Code.FORBIDDEN, f"{carried!r} is not to be moved, and it is on or in {name!r}", entity=carried

@@ -24,7 +24,7 @@ def restoring_entries(
     task_plan: TaskPlan, intent: Intent, scene: SceneGraph, limits: PlanningConstraints
 ) -> list[PlannedCall]:
     """The calls that would put back each object that rests where its goal wants it, and that the plan never moves."""
-    handled = {entry.subject for entry in task_plan.entries} | limits.spared
+    handled = {entry.subject for entry in task_plan.entries} | limits.protected
     goals = [goal for goal in intent.goals if goal.relation in ("on", "inside") and goal.subject not in handled]
     restoring = TaskPlan(scene.copy(), task_plan.constraints, RESTORING)
     for goal in sorted(goals, key=lambda goal: len(scene.beneath(goal.subject))):
@@ -50,7 +50,7 @@ def program_of(task_plan: TaskPlan, intent: Intent, limits: PlanningConstraints,
             **header,
             max_speed=intent.max_speed_m_s,
             protected=list(intent.untouched) or None,
-            unmoved=sorted((limits.spared - protected) | {goal.subject for goal in intent.barred}) or None,
+            unmoved=sorted((limits.protected - protected) | {goal.subject for goal in intent.barred}) or None,
             targets=task_plan.targets or None,
         ),
         "program": {"kind": "sequence", "items": segments} if segments else None,

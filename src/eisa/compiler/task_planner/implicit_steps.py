@@ -81,7 +81,7 @@ class ImplicitSteps:
         self.reachable(name, self.access_to(name))
         thing = scene[name]
         roomy = (other for other in scene.things.values() if other.wide and other.seen and not other.loose)
-        allowed = (other for other in roomy if other.id not in (off, *self.limits.spared, *scene.people))
+        allowed = (other for other in roomy if other.id not in (off, *self.limits.protected, *scene.people))
         below = [
             other for other in allowed if not scene.moving_parts(other.id) and other.high[2] < thing.center[2] + 0.3
         ]

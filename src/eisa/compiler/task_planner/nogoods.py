@@ -19,12 +19,12 @@ def learn(
         nogoods.refused_points.append(entry.point)
         return True
     target = entry.target
-    occupied = target and not (named | limits.spared).issuperset(scene.resting_on(target))
+    occupied = target and not (named | limits.protected).issuperset(scene.resting_on(target))
     if occupied and target not in nogoods.cleared and not scene[target].wide:
         nogoods.cleared |= {target}
         return True
     rejection = Rejection.of(error)
-    kept = {entry.subject, target, *limits.spared, *nogoods.obstacles}
+    kept = {entry.subject, target, *limits.protected, *nogoods.obstacles}
     for name in (rejection.blocker, *rejection.pair):
         if name and name in scene.things and scene[name].loose and name not in kept:
             nogoods.obstacles += (name,)

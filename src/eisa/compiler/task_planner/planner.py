@@ -168,7 +168,7 @@ class _Planner(ImplicitSteps):
             name
             for name in scene.resting_on(surface)
             if name not in goal.entities
-            and name not in self.limits.spared
+            and name not in self.limits.protected
             and not (name in self.placing_goals and holds(self.placing_goals[name], scene))
         ]
         overlooked = [part for name in movers for part in (name, *scene.supported_objects(name))]

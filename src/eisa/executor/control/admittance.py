@@ -32,7 +32,7 @@ from eisa.retarget.exertion import USABLE
 # Over one tick a servo's damping resists a move far more than its stiffness does. So the speed of giving way lags the
 # force by about the servo's own time constant, which lets the gain be higher than it otherwise could.
 GAIN_M_S_PER_N = 0.002
-SOFT_GAIN_PER_S = 4.0  # times the metres that a newton bends the arm by, if that gives more than the gain above
+SOFT_GAIN_PER_S = 4.0  # times the meters that a newton bends the arm by, if that gives more than the gain above
 # An estimated force lags a sensor's, so an arm that is more damped than this at its tool must give way slower.
 # Against a rigid part the loop crosses over at gain * damping / T, and rings from about 45 rad/s.
 ESTIMATED_DAMPING_N_S_PER_M = 1500.0

@@ -87,8 +87,8 @@ def execute_policy(
 def _reserve_workspace(context: ExecutionContext) -> Behavior[None]:
     """Waits until no other arm moves or plans, and keeps it so, since a learned policy's path is not known ahead."""
     reservations = context.manager.reservations
-    reservations.leave(context.resource, done=not reservations.lanes.keys() - {context.resource})
-    while reservations.lanes or not reservations.may_plan(context.resource, context.manager.controllers):
+    reservations.leave(context.resource, done=not reservations.by_resource.keys() - {context.resource})
+    while reservations.by_resource or not reservations.may_plan(context.resource, context.manager.controllers):
         yield
     reservations.planner = context.resource
 

@@ -123,7 +123,7 @@ class Motion(Operation[P], MotionStage):
     def move(
         self, context: ExecutionContext, watch: Callable[[], None] | None = None, prelude: Iterable[None] = ()
     ) -> Behavior[MotionPlan]:
-        """Plans, and moves. A `prelude` is a behaviour that comes in between, and leaves the arm where it is."""
+        """Plans, and moves. A `prelude` is a behavior that comes in between, and leaves the arm where it is."""
         targets = self.targets
         world = context.world
         yield from wait_until_visible(context, targets)

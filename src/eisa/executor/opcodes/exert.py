@@ -120,7 +120,7 @@ class ExertOperation(Motion[Exert]):
         if group.load and (grip_n := _exertion(self.instruction, group, exert).grip_n):
             yield from tighten(context, grip_n)  # which may shift a tool, so before its way is planned
         if exert.target.id in world.poses:
-            world.memory.note_taken(exert.target.id, world.moment)
+            world.memory.note_grasped(exert.target.id, world.moment)
         for _ in range(MOST_STROKES):
             before = world.poses[exert.target.id], dict(world.now.scene_joints)
             yield from self.move(context, watch)

@@ -16,7 +16,7 @@ from eisa.executor.motion_search import FULL_HORIZON, known
 from eisa.executor.opcodes.base import Motion, check_empty, check_local, check_movable
 from eisa.executor.opcodes.exert import stroke_of
 from eisa.executor.trajectory_execution import open_jaws
-from eisa.executor.world_model import Grasp as GraspRecord
+from eisa.executor.world_model import GraspRecord
 from eisa.geometry.region import Zone
 from eisa.geometry.transform import UP, Array, norm
 from eisa.isa.contract import Preferences
@@ -87,7 +87,7 @@ class GraspOperation(Motion[Grasp]):
         load = replace(load, grips={name: to_tool @ world.poses[name] for name in load.grips})
         relation_id = f"grasp:{self.instruction.name}"
         world.grasps[context.resource] = GraspRecord(relation_id, load, world.time_s)
-        world.memory.note_taken(load.entity, world.moment)
+        world.memory.note_grasped(load.entity, world.moment)
         context.outputs |= {"relation_id": relation_id, "force_n": load.force_n, "gap_m": world.gap_m(context.resource)}
 
 

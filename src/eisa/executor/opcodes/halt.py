@@ -11,6 +11,7 @@ from eisa.isa.parameters import Halt
 
 class HaltOperation(Operation[Halt]):
     """Stops the instructions in its scope, and verifies that their arms are at rest."""
+
     choices: ClassVar = {"posture": ("hold",)}
     stops = True
 
@@ -20,13 +21,15 @@ class HaltOperation(Operation[Halt]):
         halted, resources = context.halt(self.parameters)
         context.manager.emergency_stop |= mode == "emergency"
         yield
-        while not all(ended() for ended in halted.values()) or not all(map(world.arm_at_rest, resources)):
+        while not all(ended() for ended in halted.values()) or not all(map(world.at_rest, resources)):
             yield
         speeds = (world.tool(each).distance_to(world.tracks[each][-2]) / world.info.period_s for each in resources)
         measurements = tuple(
             at_most(f"speed of {each}", speed, 0.03, "m/s") for each, speed in zip(resources, speeds, strict=True)
         )
-        context.evidence.append(Evidence(claim="stopped", truth="true", source="joint positions", measurements=measurements))
+        context.evidence.append(
+            Evidence(claim="stopped", truth="true", source="joint positions", measurements=measurements)
+        )
         context.outputs |= {"halted": list(halted), "stop_mode": mode}
         if (fault := world.now.fault) and mode != "emergency":
             context.outputs |= {"degraded": True, "trigger": fault.code}

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from pydantic import JsonValue
 
-from eisa.executor.active_perception import Search
+from eisa.executor.active_perception import VisualSearch
 from eisa.executor.context import Behavior, ExecutionContext
 from eisa.executor.next_best_view import ViewConstraint
 from eisa.executor.opcodes.base import Operation
@@ -31,6 +31,7 @@ CLOSING = (claim(Lasting()), claim(Unharmed()))  # the claims that are about no 
 
 class ObserveOperation(Operation[Observe]):
     """Reads what was asked for, and searches for what is out of sight."""
+
     preemptible = True
 
     def check(self, manifest: Manifest) -> None:
@@ -47,7 +48,9 @@ class ObserveOperation(Operation[Observe]):
         if context.world.tracker and policy.on_occlusion == "observe":
             reader = Reader(context, self.parameters)
             yield from (
-                search := Search(context, lambda: reader.wanted() or reader.in_doubt(), reader.zones, reader.vantage)
+                search := VisualSearch(
+                    context, lambda: reader.wanted() or reader.in_doubt(), reader.zones, reader.view_constraint
+                )
             ).run()
             context.outputs["views"] = search.views
             for name in reader.wanted():
@@ -72,7 +75,9 @@ class Reader:
         self.zones = [frames.zone(each) for each in asked.regions]
         self.targets = [each.id for each in asked.targets]
         incidence_rad = math.pi if viewpoint.max_incidence is None else viewpoint.max_incidence
-        self.vantage = ViewConstraint(frames.zone(viewpoint.region) if viewpoint.region else None, incidence_rad)
+        self.view_constraint = ViewConstraint(
+            frames.zone(viewpoint.region) if viewpoint.region else None, incidence_rad
+        )
         self._readings: dict[str, list[Reading]] = {}
         self._placed: set[str] = set()
         self._success = (
@@ -114,7 +119,7 @@ class Reader:
         world = self._context.world
         if asked.viewpoint and estimate.camera:  # what is fixed is as declared, from anywhere
             center = world.scene.center(estimate.entity, {estimate.entity: estimate.pose})
-            if estimate.camera == HAND or not self.vantage.admits(estimate.eye, center):
+            if estimate.camera == HAND or not self.view_constraint.admits(estimate.eye, center):
                 return False
         return (
             world.age_s(estimate) <= asked.freshness

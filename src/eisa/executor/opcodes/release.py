@@ -30,7 +30,7 @@ class ReleaseOperation(Motion[Release]):
     def solutions(self, group: GroupState) -> Solutions:
         load = held_load(group, self.agent)
         if not (load.jointed or group.state.holder(self.agent, group.resource)):
-            _check_footing(group, load)
+            _check_static_stability(group, load)
             if self.parameters.must_land:
                 check_landing(group, load, self.parameters.max_drop)
         yield Solution(group, then=(OpenGripper(self.parameters, is_recheck=self.planned_resource is not None),))
@@ -48,7 +48,7 @@ class ReleaseOperation(Motion[Release]):
         if support:
             yield from context.require(support, SETTLE_S, Code.NO_SUPPORT)
             context.evidence.clear()
-        context.world.memory.note_left(self.agent, context.world.moment)
+        context.world.memory.note_released(self.agent, context.world.moment)
         eases = grasp is not None and needs_easing(context, grasp.load)
         if grasp and eases:
             yield from unload(context, grasp.load)
@@ -62,11 +62,11 @@ class ReleaseOperation(Motion[Release]):
             yield from context.require(support, self.instruction.contract.verify_within, Code.NO_SUPPORT)
 
 
-def _check_footing(group: GroupState, load: AttachedObject) -> None:
+def _check_static_stability(group: GroupState, load: AttachedObject) -> None:
     constraints = group.constraints
     poses = group.state.poses
     if constraints.footing_m or constraints.tipping_rad:
-        margin_m, tipping_rad = group.scene.footing(load.entity, poses[load.entity], poses)
+        margin_m, tipping_rad = group.scene.static_margins(load.entity, poses[load.entity], poses)
         margins = [
             at_least("support margin", margin_m, constraints.footing_m, "m"),
             at_least("tipping margin", tipping_rad, constraints.tipping_rad, "rad"),

@@ -8,6 +8,7 @@ from eisa.isa.parameters import Wait
 
 class WaitOperation(Operation[Wait]):
     """Waits, and moves nothing."""
+
     def run(self, context: ExecutionContext) -> Behavior[None]:
         until = self.parameters.until
         duration_s = self.parameters.duration

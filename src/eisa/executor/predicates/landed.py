@@ -27,7 +27,7 @@ def landed(world: WorldModel, predicate: Landed) -> list[Measurement]:
     scene = world.scene
     name = predicate.entity.id
     now = world.poses[name]
-    left = world.memory.last_left(name)
+    left = world.memory.last_released(name)
     carried = _carried_since(world, name, left) if left else Transform.of()
     released = carried @ left.poses[name] if left else now
     measurements: list[Measurement] = []

@@ -167,7 +167,7 @@ def _rolls_freely(world: WorldModel, name: str) -> bool:
 def _watched(world: WorldModel, name: str) -> Iterator[Measurement]:
     """Measures how long an entity that moved has been seen still. Cameras miss a move within their uncertainty."""
     moved_s = world.sightings[name].time_s
-    left = world.memory.last_left(name)
+    left = world.memory.last_released(name)
     still_since_s = max(moved_s, left.time_s) if left else moved_s
     if still_since_s == -math.inf:
         return

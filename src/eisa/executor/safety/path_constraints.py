@@ -86,7 +86,7 @@ def path_constraints_of(
     )
 
 
-def check_spared(instruction: Instruction, scene: PlanningScene, state: SceneState, resource: str) -> None:
+def check_protected(instruction: Instruction, scene: PlanningScene, state: SceneState, resource: str) -> None:
     """Raises `Failure` if a prohibited entity would be handled, or moved along with what it is on or in."""
     policy = instruction.safety.collision_policy
     given = instruction.parameters

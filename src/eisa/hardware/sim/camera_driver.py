@@ -14,7 +14,7 @@ from eisa.hardware.sim.floor_scanner import FloorScanner
 from eisa.isa.errors import Code, InputError
 from eisa.isa.world import EntityInfo
 from eisa.model import Assembly
-from eisa.perception.locating import Guide, Locator
+from eisa.perception.locating import JointConstraint, Locator
 from eisa.perception.registration import screw
 from eisa.perception.shape import KnownShape
 from eisa.scene.solidity import solid_geoms
@@ -114,11 +114,11 @@ class CameraDriver(Driver):
                 self._scanned[name] = frame, FloorScan(name, seen.time_s, points)
         return [scan for _, scan in self._scanned.values() if scan.time_s == seen.time_s]
 
-    def _guide(self, entity: EntityInfo) -> Guide | None:
+    def _guide(self, entity: EntityInfo) -> JointConstraint | None:
         """The joint that constrains an entity. It is part of what the entity is fixed to, so is as declared."""
         if not entity.joints:
             return None
         (joint,) = entity.joints
         declared = self._declared
-        guide = Guide(joint, declared.poses[entity.id], self._assembly.model.joint(joint.name).pos)
+        guide = JointConstraint(joint, declared.poses[entity.id], self._assembly.model.joint(joint.name).pos)
         return replace(guide, closed=guide.closed @ screw(-guide.twist * declared.scene_joints[joint.name]))

@@ -16,7 +16,7 @@ def mocap_poses(data: mujoco.MjData) -> Array:
     return np.concatenate((data.mocap_pos, data.mocap_quat), 1)
 
 
-class Record:
+class PhysicsLog:
     """The start state and every control of a run. Only a `disturbed` one holds applied forces and mocap poses."""
 
     def __init__(self, model: mujoco.MjModel, data: mujoco.MjData, *, disturbed: bool) -> None:

@@ -58,10 +58,10 @@ class _CameraFile(Model):
     cameras: Annotated[tuple[CameraConfig, ...], Field(max_length=16)]
 
 
-ShotSource = str | os.PathLike[str] | dict[str, object] | CameraConfig
+CameraSource = str | os.PathLike[str] | dict[str, object] | CameraConfig
 
 
-def shots_of(sources: ShotSource | Iterable[ShotSource]) -> tuple[CameraConfig, ...]:
+def parse_cameras(sources: CameraSource | Iterable[CameraSource]) -> tuple[CameraConfig, ...]:
     """Parses cameras: a `CameraConfig`, its dict, `scene` or `wrist` with an optional `:WxH`, or a `cameras` file."""
     cameras = list[CameraConfig]()
     for source in [sources] if isinstance(sources, str | os.PathLike | dict | CameraConfig) else sources:

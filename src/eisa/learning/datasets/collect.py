@@ -15,16 +15,16 @@ from uuid import uuid4
 
 from pydantic import Field
 
-from eisa._util.process_pool import Crew, in_order, worker_pool
+from eisa._util.process_pool import Pool, in_order, worker_pool
 from eisa.api.command_result import CommandResult
-from eisa.api.options import File, Options, Whole
+from eisa.api.config import File, RunConfig, Whole
 from eisa.api.stored import take_snapshot
 from eisa.api.task import TaskSource, scene_file
 from eisa.deployment.sources import Assets, fingerprint
 from eisa.executor.learned.policy import frame_rate
 from eisa.executor.learned.spaces import Vectors
 from eisa.hardware.mujoco_driver import SIMULATOR
-from eisa.hardware.sim.rgb_camera import ShotSource, aimed, shots_of
+from eisa.hardware.sim.rgb_camera import CameraSource, aimed, parse_cameras
 from eisa.isa.base import Flag, Model
 from eisa.isa.errors import Code, Error, InputError
 from eisa.learning.datasets import Progress
@@ -42,7 +42,7 @@ PATIENCE_FACTOR = 10  # or this many times the attempts that an episode has take
 DIED = Error(code=str(Code.INTERNAL), message="each worker that tried this seed died")
 
 
-class CollectOptions(Options):
+class CollectOptions(RunConfig):
     """The validated arguments of `collect`."""
 
     episodes: Annotated[Whole, Field(ge=1, le=1_000_000)]
@@ -83,7 +83,7 @@ def collect(
     episodes: int,
     out: str | Path,
     fps: int | None = None,
-    cameras: ShotSource | Iterable[ShotSource] = (),
+    cameras: CameraSource | Iterable[CameraSource] = (),
     object_poses: bool | None = None,
     vary: bool = True,
     keep_failures: bool = False,
@@ -131,7 +131,7 @@ def collect(
         seconds = time.perf_counter() - began_s
         rendered = None
         if store.header.cameras and store.episodes:
-            with open_world(store, Options()) as world:
+            with open_world(store, RunConfig()) as world:
                 rendered = render_missing(store, world, pool, on_progress)
     refused = all(attempt.status == "refused" for attempt in store.attempts)
     return Collected(
@@ -150,24 +150,28 @@ def collect(
 
 
 def _prepare(
-    task: TaskSource, factory: EnvFactory, given: CollectOptions, fps: int, cameras: ShotSource | Iterable[ShotSource]
+    task: TaskSource,
+    factory: EnvFactory,
+    given: CollectOptions,
+    fps: int,
+    cameras: CameraSource | Iterable[CameraSource],
 ) -> tuple[CollectJob, Header]:
     """The workers' job and the dataset's header. Paths are absolute, since a worker may be in another folder."""
-    setting = factory.workcell.setting
+    spec = factory.workcell.spec
     assembly = factory.workcell.assembly()
     recipe = recipe_of(factory, given, fps, given.keep_failures)
     if isinstance(task, os.PathLike) or (isinstance(task, str) and task not in bundled_tasks()):
         task = Path(task).absolute()
     paths = {key: value.absolute() for key, value in given if isinstance(value, Path)}
-    names = {key: getattr(setting, key) for key in ("scene", "robot") if getattr(given, key)}
+    names = {key: getattr(spec, key) for key in ("scene", "robot") if getattr(given, key)}
     header = Header(
         recipe=recipe,
-        scene=setting.scene,
-        robot=setting.robot,
-        overrides=setting.overrides,
-        scene_overrides=setting.scene_overrides,
+        scene=spec.scene,
+        robot=spec.robot,
+        overrides=spec.overrides,
+        scene_overrides=spec.scene_overrides,
         names=Vectors(assembly, factory.named).names,
-        cameras=tuple(aimed(shots_of(cameras), assembly)),
+        cameras=tuple(aimed(parse_cameras(cameras), assembly)),
         object_poses=given.object_poses,
     )
     return CollectJob(uuid4(), task, given.model_copy(update=paths | names), recipe), header
@@ -178,7 +182,7 @@ def _opened(given: CollectOptions, header: Header, factory: EnvFactory) -> Itera
     """Opens the dataset, touching the folder only once it is known to be new, or of the same task and files."""
     with ExitStack() as stack:
         with tempfile.TemporaryDirectory(prefix="eisa-") as scratch:
-            snapshot = take_snapshot(factory.workcell.setting, factory.workcell.robot, Path(scratch))
+            snapshot = take_snapshot(factory.workcell.spec, factory.workcell.robot, Path(scratch))
             store = stack.enter_context(Store.open(given.out, header.model_copy(update={"snapshot": snapshot})))
             if other := next((camera for camera in header.cameras if camera not in store.header.cameras), None):
                 cause = f"was made with other cameras than this {other.name!r}"
@@ -198,7 +202,7 @@ def _demonstrate(job: CollectJob, scene: str, expected: str, seed: int) -> tuple
     return outcome
 
 
-def _gather(store: Store, job: CollectJob, wanted: int, pool: Crew, on_progress: Progress | None) -> Error | None:
+def _gather(store: Store, job: CollectJob, wanted: int, pool: Pool, on_progress: Progress | None) -> Error | None:
     """Adds episodes in the order of their seeds, whichever worker finishes first. Returns why it gave up, if so."""
     seeds = (seed % 2**32 for seed in count(job.recipe.seed + len(store.attempts)))
     fruitless = 0

@@ -9,7 +9,7 @@ import numpy as np
 
 from eisa._util.process_pool import worker_pool
 from eisa.api.command_result import CommandResult
-from eisa.api.options import Options
+from eisa.api.config import RunConfig
 from eisa.hardware.sim.rgb_camera import CameraConfig
 from eisa.isa.base import suggest
 from eisa.isa.errors import Code, InputError
@@ -40,7 +40,7 @@ def cut(
     The same call goes on where it stopped, and adds the episodes and cameras that the source has gained.
     """
     source = Dataset(dataset)
-    folder = Options.given(out=out).out or Path()
+    folder = RunConfig.given(out=out).out or Path()
     wanted = sorted({each.upper() for each in ([opcodes] if isinstance(opcodes, str) else opcodes)})
     if source.header.recipe.cut:
         raise InputError("is already cut; give the dataset of whole episodes", code=Code.FILE, file=source.path)
@@ -77,7 +77,7 @@ def _clip(source: Dataset, index: int, camera: CameraConfig, span: Span) -> byte
 def _finish(store: Store, on_progress: Progress | None) -> None:
     """Publishes the dataset, after rendering any camera that its source lacks."""
     if any(map(store.lacking_videos, range(len(store.episodes)))):
-        with worker_pool() as pool, open_world(store, Options()) as world:
+        with worker_pool() as pool, open_world(store, RunConfig()) as world:
             render_missing(store, world, pool, on_progress)
     else:
         publish(store)

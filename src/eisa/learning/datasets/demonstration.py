@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eisa._util.documents import read_document
-from eisa.api.options import Options
+from eisa.api.config import RunConfig
 from eisa.api.robot_digest import robot_digest
 from eisa.api.task import TaskSource
 from eisa.api.trace_start import VERSIONS
@@ -52,27 +52,27 @@ class CollectJob:
 
     id: UUID
     task: TaskSource = field(compare=False)
-    options: Options = field(compare=False)
+    options: RunConfig = field(compare=False)
     recipe: Recipe = field(compare=False)
 
 
-def recipe_of(factory: EnvFactory, options: Options, fps: int, keep_failures: bool) -> Recipe:
+def recipe_of(factory: EnvFactory, options: RunConfig, fps: int, keep_failures: bool) -> Recipe:
     """The recipe of a dataset of this task. Raises `Failure` if the robot cannot do the task at all."""
     workcell = factory.workcell
     return Recipe(
         task=factory.task.name,
         robot=workcell.robot.id,
-        seed=workcell.setting.seed,
+        seed=workcell.spec.seed,
         fps=fps,
         vary=workcell.vary,
         keep_failures=keep_failures,
         max_speed=options.max_speed,
         disturb=workcell.disturb,
-        perception=workcell.setting.perception,
+        perception=workcell.spec.perception,
         robot_digest=robot_digest(workcell.robot.embodiment),
         scene_digest=_scene_digest(factory),
         program_digest=graph_digest(factory.graph),
-        loader_version=workcell.setting.loader_version,
+        loader_version=workcell.spec.loader_version,
     )
 
 
@@ -90,7 +90,7 @@ def _scene_digest(factory: EnvFactory) -> str:
     written = read_document(file).data if file.suffix.lower() in ENV_SUFFIXES else None
     shown = assembly.model.geom_rgba.tolist(), [entity.id for entity in assembly.manifest.entities if entity.person]
     facts = [model_digest(assembly.model), assembly.start_qpos.round(6).tolist(), shown, written]
-    if overrides := factory.workcell.setting.scene_overrides:
+    if overrides := factory.workcell.spec.scene_overrides:
         facts.append(overrides.to_wire())
     return digest_of(json.dumps(facts, sort_keys=True).encode())
 

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field, JsonValue
 
 from eisa._util.documents.loader_versions import UNRECORDED_LOADER_VERSION, LoaderVersion
-from eisa.api.options import Perception, Seed
+from eisa.api.config import Perception, Seed
 from eisa.deployment.overrides import Overrides
 from eisa.deployment.scene_overrides import SceneOverrides
 from eisa.deployment.sources import Snapshot

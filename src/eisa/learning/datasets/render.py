@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from eisa._util.documents.writer import writing
-from eisa._util.process_pool import Crew, in_order, worker_pool
+from eisa._util.process_pool import Pool, in_order, worker_pool
 from eisa.api.command_result import CommandResult
-from eisa.api.options import Options
-from eisa.hardware.sim.rgb_camera import CameraConfig, ShotSource, aimed, shots_of
+from eisa.api.config import RunConfig
+from eisa.hardware.sim.rgb_camera import CameraConfig, CameraSource, aimed, parse_cameras
 from eisa.isa.base import Flag
 from eisa.isa.errors import Code, Failure, InputError
 from eisa.learning.datasets import HEADER, Progress
@@ -30,7 +30,7 @@ from eisa.learning.datasets.video import VideoEncoder, pictures_in
 CUT_SHORT = (Code.FILE, Code.FEATURE)  # a full disk, and lost workers
 
 
-class RenderOptions(Options):
+class RenderOptions(RunConfig):
     """The validated arguments of `render`."""
 
     object_poses: Flag | None
@@ -56,7 +56,7 @@ class RenderJob(NamedTuple):
 def render(
     dataset: str | Path,
     *,
-    cameras: ShotSource | Iterable[ShotSource] = (),
+    cameras: CameraSource | Iterable[CameraSource] = (),
     object_poses: bool | None = None,
     robot: str | Path | None = None,
     scene: str | Path | None = None,
@@ -68,7 +68,7 @@ def render(
 
     `object_poses` is as for `collect`. `robot` and `scene` say where the files of a dataset of 0.1.0 are now.
     """
-    shots = shots_of(cameras)
+    shots = parse_cameras(cameras)
     options = RenderOptions.given(robot=robot, scene=scene, out=dataset, object_poses=object_poses)
     with worker_pool(workers, cluster) as pool, Store.open(Path(dataset)) as store, open_world(store, options) as world:
         known = store.cameras_with(aimed(shots, world.workcell(store.header.recipe.seed).assembly()))
@@ -107,7 +107,7 @@ def _remove(file: Path) -> None:
         os.removedirs(file.parent)
 
 
-def render_missing(store: Store, world: StoredWorld, pool: Crew, on_progress: Progress | None) -> Rendered:
+def render_missing(store: Store, world: StoredWorld, pool: Pool, on_progress: Progress | None) -> Rendered:
     """Renders each video that the dataset lacks, and publishes it."""
 
     def jobs() -> Iterator[RenderJob]:

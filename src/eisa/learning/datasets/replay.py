@@ -8,7 +8,7 @@ import numpy as np
 
 from eisa._util.process_pool import in_order, worker_pool
 from eisa.api.command_result import CommandResult
-from eisa.api.options import Options
+from eisa.api.config import RunConfig
 from eisa.api.trace_start import VERSIONS
 from eisa.executor.learned.spaces import ACTION
 from eisa.isa.base import Model
@@ -56,7 +56,7 @@ def replay_dataset(
     `robot` and `scene` say where the files of a dataset of 0.1.0 are now.
     """
     source = Dataset(dataset)
-    options = Options.given(robot=robot, scene=scene)
+    options = RunConfig.given(robot=robot, scene=scene)
     if source.header.recipe.cut or not source.episodes:
         raise InputError("has no whole episodes to replay", code=Code.FILE, file=source.path)
     count = len(source.episodes)

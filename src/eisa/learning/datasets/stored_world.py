@@ -7,17 +7,17 @@ from functools import lru_cache
 from pathlib import Path
 from uuid import UUID, uuid4
 
-from eisa.api.job import Setting
-from eisa.api.options import OWN_ROBOT, Options
+from eisa.api.config import OWN_ROBOT, RunConfig
 from eisa.api.stored import restored
 from eisa.api.workcell import Workcell
+from eisa.api.workcell_spec import WorkcellSpec
 from eisa.learning.datasets.format import Header
 from eisa.learning.datasets.store import Dataset
 
 
 @dataclass(frozen=True)
 class StoredWorld:
-    """A dataset's scene and robot, in the restored files that `setting` names. A worker loads them once for each `id`.
+    """A dataset's scene and robot, in the restored files that `spec` names. A worker loads them once for each `id`.
 
     `given` are the scene and the robot that the user named in place of the stored ones, if any.
     """
@@ -25,7 +25,7 @@ class StoredWorld:
     header: Header = field(compare=False)
     folder: Path = field(compare=False)
     given: tuple[str | None, str | None] = field(compare=False)
-    setting: Setting = field(compare=False)
+    spec: WorkcellSpec = field(compare=False)
     id: UUID = field(default_factory=uuid4)
 
     def workcell(self, seed: int) -> Workcell:
@@ -34,18 +34,20 @@ class StoredWorld:
 
 
 @contextmanager
-def open_world(dataset: Dataset, options: Options) -> Iterator[StoredWorld]:
+def open_world(dataset: Dataset, options: RunConfig) -> Iterator[StoredWorld]:
     """Restores a dataset's scene and robot, in place of which `options` may name others."""
     header = dataset.header
     folder = dataset.assets.parent.absolute()
-    named = Setting(options.scene or header.scene, options.robot or header.robot, 0).absolute()
+    named = WorkcellSpec(options.scene or header.scene, options.robot or header.robot, 0).absolute()
     given = options.scene and named.scene, options.robot and named.robot
-    with _restored(header, folder, given) as setting:
-        yield StoredWorld(header, folder, given, setting)
+    with _restored(header, folder, given) as spec:
+        yield StoredWorld(header, folder, given, spec)
 
 
-def _restored(header: Header, folder: Path, given: tuple[str | None, str | None]) -> AbstractContextManager[Setting]:
-    recorded = Setting(
+def _restored(
+    header: Header, folder: Path, given: tuple[str | None, str | None]
+) -> AbstractContextManager[WorkcellSpec]:
+    recorded = WorkcellSpec(
         header.scene,
         header.robot,
         header.recipe.seed,
@@ -59,10 +61,10 @@ def _restored(header: Header, folder: Path, given: tuple[str | None, str | None]
 @lru_cache(maxsize=1)
 def _first_workcell(world: StoredWorld) -> tuple[Workcell, ExitStack]:
     """Loads the world. A worker on another machine restores the files, which last while the stack is cached."""
-    setting = world.setting
+    spec = world.spec
     stack = ExitStack()
     recipe = world.header.recipe
-    robot = setting.own_robot_file if setting.robot == OWN_ROBOT else setting.robot
-    if not all(Path(each).exists() for each in (setting.scene, robot) if each):
-        setting = stack.enter_context(_restored(world.header, world.folder, world.given))
-    return Workcell(setting, *setting.load(), recipe.disturb, recipe.vary), stack
+    robot = spec.own_robot_file if spec.robot == OWN_ROBOT else spec.robot
+    if not all(Path(each).exists() for each in (spec.scene, robot) if each):
+        spec = stack.enter_context(_restored(world.header, world.folder, world.given))
+    return Workcell(spec, *spec.load(), recipe.disturb, recipe.vary), stack

@@ -8,7 +8,7 @@ import numpy as np
 from eisa.geometry.transform import Array
 from eisa.isa.errors import Code, Failure
 from eisa.planning.base.footprint import FootprintChecker
-from eisa.planning.base.path import no_way, plan_base_path
+from eisa.planning.base.path import no_path, plan_base_path
 from eisa.planning.collision import Collision
 from eisa.planning.joint_path import SEARCH_CHECKS
 
@@ -30,7 +30,7 @@ def blockage(footprint: FootprintChecker, goals: Sequence[Array]) -> Failure | N
         return None
     _, goal, hits = best
     names = " and ".join(repr(hit.obstacle) for hit in hits)
-    return hits[0].failure(Code.SEARCH_EXHAUSTED, f"{no_way(goal)}: it is shut by {names}; on the way past")
+    return hits[0].failure(Code.SEARCH_EXHAUSTED, f"{no_path(goal)}: it is shut by {names}; on the way past")
 
 
 def _bulk(footprint: FootprintChecker, name: str) -> tuple[bool, float]:

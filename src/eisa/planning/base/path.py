@@ -58,7 +58,7 @@ def plan_base_path(footprint: FootprintChecker, goal: Array, most_checks: int = 
             frontier.expand(there, spent_s, [*path, end])
         elif path := _turned(footprint, [*path, end], goal[2]):
             return _blended(footprint, path) if footprint.chassis.holonomic and frontier.all_round else path
-    cause = no_way(goal) + ("" if frontier.all_round else " in the directions in which its cameras show the floor")
+    cause = no_path(goal) + ("" if frontier.all_round else " in the directions in which its cameras show the floor")
     if blocker := footprint.first_collision(footprint.start, goal) or blocker:
         raise blocker.failure(Code.SEARCH_EXHAUSTED, f"{cause}; on the shortest")
     raise Failure(Code.SEARCH_EXHAUSTED, f"{cause} on which the robot has room to turn")
@@ -109,7 +109,7 @@ def _turned(footprint: FootprintChecker, path: list[Array], heading: float) -> l
     return None if footprint.first_collision(path[-1], end) else [*path, end]
 
 
-def no_way(goal: Array) -> str:
+def no_path(goal: Array) -> str:
     """The start of the message that no path to a pose was found."""
     return "no way to ({:.2f}, {:.2f}) was found".format(*goal[:2])
 

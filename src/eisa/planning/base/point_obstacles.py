@@ -8,7 +8,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from eisa.geometry.transform import Array
-from eisa.planning.collision import EXCUSE_M, Collision
+from eisa.planning.collision import ALLOWANCE_M, Collision
 
 
 class Patch(NamedTuple):
@@ -29,7 +29,7 @@ class Clutter:
         discs = np.column_stack([_in_base(spheres[:, :2], start), spheres[:, 3]])
         self._discs = {name: discs[spheres[:, 2] - spheres[:, 3] < each.top_m] for name, each in patches.items()}
         self._reach_m = float((np.linalg.norm(discs[:, :2], axis=1) + discs[:, 2]).max()) + berth_m
-        self._required_m = {name: min(berth_m, self._distance_m(name, start) - EXCUSE_M) for name in patches}
+        self._required_m = {name: min(berth_m, self._distance_m(name, start) - ALLOWANCE_M) for name in patches}
 
     def collision(self, spot: Array) -> Collision | None:
         """The patch that the robot would hit at this base pose."""

@@ -48,7 +48,7 @@ class Balance:
             raise Failure(Code.CONSTRAINT_UNENFORCEABLE, f"{cause}; {remedy}", constraint="stability") from None
 
     def center(self, state: SceneState) -> Array:
-        """The robot's own centre of mass, in the world."""
+        """The robot's own center of mass, in the world."""
         self._scene.pose(self._data, state)
         mujoco.mj_kinematics(self._model, self._data)
         mujoco.mj_comPos(self._model, self._data)

@@ -8,7 +8,7 @@ from eisa.geometry.support import drops_m, support_margin_m
 from eisa.geometry.transform import tilt_between
 from eisa.isa.errors import Code, Failure
 from eisa.isa.goals import FALL_ERROR_M, LONGEST_DROP_M
-from eisa.planning.group import GroupState, place
+from eisa.planning.group import GroupState, position_text
 from eisa.planning.stability import FLOOR_FALL_M, above_floor_m
 from eisa.planning.state import AttachedObject
 
@@ -36,5 +36,5 @@ def check_landing(group: GroupState, load: AttachedObject, max_drop_m: float | N
     caught = falls_m <= most_m + (points[:, 2] - points[:, 2].min())
     if support_margin_m(points[caught], body.center_of_mass) < 0:
         fall = f"it would fall {falls_m[0]:.3f} m" if math.isfinite(falls_m[0]) else "it would fall for ever"
-        cause = f"nothing within {most_m - FALL_ERROR_M:.3f} m under {place(pose)} would bear {name!r}: {fall}"
+        cause = f"nothing within {most_m - FALL_ERROR_M:.3f} m under {position_text(pose)} would bear {name!r}: {fall}"
         raise Failure(Code.NO_FREE_SPOT, f"{cause}; move the target, or give a longer max_drop", entity=name)

@@ -9,7 +9,7 @@ from eisa.planning.stability import STEADY, corners_of, is_contained, rolls
 LEAST_FRICTION = 0.25
 
 
-def check_riders(group: GroupState, entity: str) -> None:
+def check_supported_objects(group: GroupState, entity: str) -> None:
     """Raises `Failure` if an object that rests on the entity would roll, tip or slide off as that is moved."""
     scene = group.scene
     poses = group.state.poses

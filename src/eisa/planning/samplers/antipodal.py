@@ -192,7 +192,7 @@ def _distinct(axes: list[Array]) -> Array:
 
 
 def _anchors(solid: ConvexSet, center: Array, pose: Transform) -> list[Array]:
-    """Points to close over: the centre of mass, and others along the object."""
+    """Points to close over: the center of mass, and others along the object."""
     offsets = (solid.vertices - center) @ pose.rotation
     anchors = [center]
     for axis, ends in zip(pose.rotation.T, zip(offsets.min(axis=0), offsets.max(axis=0), strict=True), strict=True):

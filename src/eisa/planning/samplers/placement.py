@@ -12,7 +12,7 @@ from eisa.geometry.transform import UP, Array, Transform
 from eisa.isa.errors import Code, Failure
 from eisa.planning.collision import Collision
 from eisa.planning.destination import Destination
-from eisa.planning.group import GroupState, place
+from eisa.planning.group import GroupState, position_text
 from eisa.planning.samplers.nested_placement import sample_nested_placements
 from eisa.planning.samplers.stable_poses import rest_rotations
 from eisa.planning.samplers.support_points import support_points
@@ -114,7 +114,7 @@ class _Resting:
         constraints = group.constraints
         if not (constraints.footing_m or constraints.tipping_rad):
             return True
-        margin_m, tipping_rad = group.scene.footing(self._load.entity, placement, group.state.poses)
+        margin_m, tipping_rad = group.scene.static_margins(self._load.entity, placement, group.state.poses)
         if margin_m >= constraints.footing_m and tipping_rad >= constraints.tipping_rad:
             return True
         self.unstable.append((margin_m, tipping_rad))
@@ -148,4 +148,4 @@ def _exactly(group: GroupState, load: AttachedObject, poses: list[Transform], sl
             blocked.append(checker.collision_at(pose @ to_tool))
     yield from higher
     if len(blocked) == len(poses) and blocked[0]:
-        raise blocked[0].failure(Code.GOAL_IN_COLLISION, f"at its goal {place(poses[0])}")
+        raise blocked[0].failure(Code.GOAL_IN_COLLISION, f"at its goal {position_text(poses[0])}")

@@ -8,7 +8,7 @@ import numpy as np
 from eisa.geometry.convex import ConvexSet
 from eisa.geometry.transform import UP, Array, Transform, cross, norm, rotation_about
 from eisa.isa.errors import Code, Failure
-from eisa.planning.group import STANDOFFS_M, GroupState, place
+from eisa.planning.group import STANDOFFS_M, GroupState, position_text
 from eisa.planning.ik import EXACT
 from eisa.planning.stage import Rejection
 from eisa.planning.stroke import Stroke, grip_point
@@ -29,7 +29,7 @@ def surface_point(group: GroupState, entity: str, through: Array, direction: Arr
     solid = group.scene.solid(entity).moved(group.state.poses[entity])
     origin = through - direction * (solid.radius_about(through) + 0.01)
     if not np.isfinite(distance_m := solid.cast(origin, direction)[0]):
-        cause = f"a push through {place(Transform.of(through))} in that direction misses {entity!r}"
+        cause = f"a push through {position_text(Transform.of(through))} in that direction misses {entity!r}"
         raise Failure(Code.PARAMETER, cause, entity=entity)
     return np.asarray(origin + direction * distance_m)
 

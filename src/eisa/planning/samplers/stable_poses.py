@@ -29,14 +29,14 @@ def rest_rotations(group: GroupState, load: AttachedObject, destination: Destina
     if destination.support:
         way_up = _way_up(group, load, destination)
         square_rad = heading_of(group.state.poses[destination.support].rotation) - heading_of(way_up)
-    if destination.positions and destination.support and _is_off_centre(group, load, way_up):
+    if destination.positions and destination.support and _is_off_center(group, load, way_up):
         return [way_up]
     eighths = (square_rad + np.arange(8) * math.pi / 4 + math.pi) % (2 * math.pi) - math.pi
     order = np.argsort(np.abs(eighths) + 2 * (np.arange(8) % 2), kind="stable")
     return [rotation_about(UP, angle) @ way_up for angle in eighths[order]]
 
 
-def _is_off_centre(group: GroupState, load: AttachedObject, rotation: Array) -> bool:
+def _is_off_center(group: GroupState, load: AttachedObject, rotation: Array) -> bool:
     """Whether a turn about its origin, which a position places, would swing it to another spot."""
     corners = group.scene.solid(load.entity).vertices @ rotation.T
     return norm((corners.min(axis=0) + corners.max(axis=0))[:2] / 2) > OFF_CENTRE_M
@@ -75,7 +75,7 @@ def _way_up(group: GroupState, load: AttachedObject, destination: Destination) -
         sizes = f"it is {height_m * 1000:.0f} mm tall and cannot be laid lower, with {headroom_m * 1000:.0f} mm of room"
         cause = f"{load.entity!r} does not fit {destination.worded}: {sizes}"
         raise Failure(Code.NO_FREE_SPOT, cause, entity=load.entity, support=destination.support)
-    return np.asarray(turns[0] @ stood)  # the face that is nearest to the centre of mass is the steadiest
+    return np.asarray(turns[0] @ stood)  # the face that is nearest to the center of mass is the steadiest
 
 
 def _headroom_m(group: GroupState, destination: Destination) -> float:

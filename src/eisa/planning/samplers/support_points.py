@@ -31,11 +31,11 @@ def _balanced(group: GroupState, load: AttachedObject, support: str, points: Arr
     mass_kg = sum(scene.entities[name].mass_kg for name in load.grips)
     offsets = np.linalg.norm((points - scene.center(support, poses))[:, :2], axis=1)
     shifts = offsets * mass_kg / (mass_kg + scene.entities[support].mass_kg)
-    return np.asarray(points[shifts < max(0.003, 0.8 * scene.footing(support, poses[support], poses)[0])])
+    return np.asarray(points[shifts < max(0.003, 0.8 * scene.static_margins(support, poses[support], poses)[0])])
 
 
 def support_points(group: GroupState, load: AttachedObject, destination: Destination, rotation: Array) -> list[Array]:
-    """Points of the support to put the centre of mass over, with the load turned so."""
+    """Points of the support to put the center of mass over, with the load turned so."""
     scene = group.scene
     support = destination.support
     enclosed = destination.enclosed

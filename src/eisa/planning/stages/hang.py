@@ -151,7 +151,7 @@ def _pegs(group: GroupState, support: str) -> Iterator[Peg]:
 
 
 def _crook(group: GroupState, load: AttachedObject) -> tuple[Array, float]:
-    """In the load's frame: its highest underside that is about plumb over its centre of mass, and the room below."""
+    """In the load's frame: its highest underside that is about plumb over its center of mass, and the room below."""
     poses = group.state.poses
     (x, y, up) = load.rest_rotation
     center = poses[load.entity].inverse().apply(group.scene.center_of([load.entity], poses))
@@ -163,5 +163,5 @@ def _crook(group: GroupState, load: AttachedObject) -> tuple[Array, float]:
         rows, parts = np.nonzero(heights > top_m - 0.002)
         return origins[rows].mean(axis=0) + up * top_m, float(np.median(top_m - below[rows, parts]))
     raise Failure(
-        Code.NO_FREE_SPOT, f"{load.entity!r} has no hook or loop above its centre of mass", entity=load.entity
+        Code.NO_FREE_SPOT, f"{load.entity!r} has no hook or loop above its center of mass", entity=load.entity
     )

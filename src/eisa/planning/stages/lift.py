@@ -3,7 +3,7 @@
 from eisa.geometry.transform import UP
 from eisa.isa.predicates import Lifted
 from eisa.isa.quantities import Length
-from eisa.planning.checks.supported_objects import check_riders
+from eisa.planning.checks.supported_objects import check_supported_objects
 from eisa.planning.group import STANDOFFS_M, GroupState, PathSegment
 from eisa.planning.stage import Choice, Solution, Solutions, posture_of
 from eisa.planning.stages.carry import CarryStage
@@ -20,7 +20,7 @@ class Lift(CarryStage):
         return super().depends(group) | {posture_of(group)}
 
     def solutions(self, group: GroupState) -> Solutions:
-        check_riders(group, self.entity)
+        check_supported_objects(group, self.entity)
         height = self.relation.distance or Length(0.01)
         least_m = height + SAG_ALLOWANCE_M
         travel_m = self.request.preferences.travel or 0

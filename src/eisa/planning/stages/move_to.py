@@ -9,7 +9,7 @@ from eisa.geometry.transform import UP, Array, Transform
 from eisa.isa.errors import Code, Failure
 from eisa.isa.predicates import Condition, PoseIn
 from eisa.isa.spatial import ENTITY_ORIGIN, WORLD, Placement, PoseSE3, Position, Tolerance
-from eisa.planning.group import GroupState, place
+from eisa.planning.group import GroupState, position_text
 from eisa.planning.stage import Rejection, Solution, Solutions, TargetStage, posture_of
 from eisa.planning.state import AttachedObject
 
@@ -29,7 +29,7 @@ class MoveTo(TargetStage):
         for free in (False, True) if self._may_turn else (False,):
             for target in self._targets:
                 try:
-                    group.check_reach(target.position, f"the goal {place(target)}")
+                    group.check_reach(target.position, f"the goal {position_text(target)}")
                     for (joints,) in group.approaches(target, UP, (), checker, free=free):
                         yield _move(group, joints, self._goal)
                 except Failure as failure:

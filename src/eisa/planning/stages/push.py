@@ -9,8 +9,8 @@ from eisa.geometry.transform import UP, Array, cross, norm
 from eisa.isa.errors import Code, Failure
 from eisa.isa.predicates import PoseIn
 from eisa.planning.checks.scene_constraints import check_free
-from eisa.planning.checks.supported_objects import check_riders
-from eisa.planning.collision import FENCE_ROOM_M
+from eisa.planning.checks.supported_objects import check_supported_objects
+from eisa.planning.collision import BOUND_MARGIN_M
 from eisa.planning.group import GroupState, PathSegment
 from eisa.planning.samplers.push_pose import sample_push_approaches
 from eisa.planning.stage import Rejection, Solutions
@@ -38,7 +38,7 @@ class Push(Press):
             yield self.solution(group, [])
             return
         check_free(scene, entity)
-        check_riders(group, entity)
+        check_supported_objects(group, entity)
         _check_path(group, entity, shift)
         direction = shift / length_m
         vertices = pose.apply(scene.solid(entity).vertices)
@@ -80,12 +80,12 @@ def _check_path(group: GroupState, entity: str, shift: Array) -> None:
     parts = scene.subtree(entity)
     others = sorted(set(scene.entities) - scene.subtrees([entity, *scene.supported_objects(entity, poses)]))
     for share in np.linspace(0, 1, math.ceil(norm(shift) / 0.02) + 1)[1:]:
-        moved = group.moving({entity: poses[entity].shifted(shift * share + UP * FENCE_ROOM_M)}).state
+        moved = group.moving({entity: poses[entity].shifted(shift * share + UP * BOUND_MARGIN_M)}).state
         if hit := next((name for name in others if scene.distance_m(moved, parts, [name], 1) < 0), None):
             cause = f"pushed to its goal, {entity!r} would hit {hit!r}"
             raise Failure(Code.GOAL_IN_COLLISION, cause, pair=[entity, hit])
     center = scene.center(entity, poses)
     height_m = center[2] - poses[entity].apply(scene.solid(entity).vertices)[:, 2].min()
     below = (scene.solid(name).moved(pose) for name, pose in poses.items() if name not in parts)
-    if min(solid.cast(center + shift, -UP)[0] for solid in below) > height_m + FENCE_ROOM_M:
+    if min(solid.cast(center + shift, -UP)[0] for solid in below) > height_m + BOUND_MARGIN_M:
         raise Failure(Code.NO_FREE_SPOT, f"nothing would bear {entity!r} at its goal", entity=entity)

@@ -26,10 +26,10 @@ class Camera {
   frame(points, azimuth, elevation, aspect) {
     Object.assign(this, { target: [0, 0, 0], distance: 1, azimuth, elevation, framed: true });
     const view = lookAt([0, 0, 0], scale(this.eye, -1)), seen = points.map((point) => transform(view, point));
-    const { centre } = bounds(seen.flat()), slope = FILL * Math.tan(FIELD_OF_VIEW / 2);
+    const { center } = bounds(seen.flat()), slope = FILL * Math.tan(FIELD_OF_VIEW / 2);
     const needed = ([x, y, z]) => z + Math.max(Math.abs(x) / aspect, Math.abs(y)) / slope;
-    this.target = [0, 1, 2].map((i) => dot(view.slice(4 * i), centre));
-    this.distance = seen.reduce((most, point) => Math.max(most, needed(subtract(point, centre))), 0.1);
+    this.target = [0, 1, 2].map((i) => dot(view.slice(4 * i), center));
+    this.distance = seen.reduce((most, point) => Math.max(most, needed(subtract(point, center))), 0.1);
   }
 
   orbit(x, y) {

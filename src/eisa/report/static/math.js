@@ -53,5 +53,5 @@ function bounds(flatPoints) {
     high[i % 3] = Math.max(high[i % 3], v);
   });
   const corners = [0, 1, 2, 3, 4, 5, 6, 7].map((bits) => low.map((v, i) => (bits & (1 << i) ? high[i] : v)));
-  return { high, corners, centre: scale(add(low, high), 0.5), radius: Math.hypot(...subtract(high, low)) / 2 };
+  return { high, corners, center: scale(add(low, high), 0.5), radius: Math.hypot(...subtract(high, low)) / 2 };
 }

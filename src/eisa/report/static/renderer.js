@@ -13,14 +13,14 @@ void main() {
 }`;
 const FLAT_SHADER = `#version 300 es
 precision highp float;
-uniform vec4 colour;
+uniform vec4 color;
 out vec4 pixel;
-void main() { pixel = colour; }`;
+void main() { pixel = color; }`;
 const LIT_SHADER = `#version 300 es
 precision highp float;
 uniform highp sampler2DShadow shadows;
 uniform mat4 light;
-uniform vec4 colour, scene;
+uniform vec4 color, scene;
 uniform vec3 eye, sun;
 uniform bool ground;
 in vec3 point, facing;
@@ -37,21 +37,21 @@ float sunlit(vec3 normal) {
 void main() {
   vec3 normal = normalize(gl_FrontFacing ? facing : -facing), toEye = normalize(eye - point);
   vec2 toLine = abs(fract(point.xy * 10.0 + 0.5) - 0.5) / fwidth(point.xy * 10.0);
-  vec3 base = ground ? vec3(0.86, 0.88, 0.91) - 0.06 * max(0.0, 1.0 - min(toLine.x, toLine.y)) : colour.rgb;
+  vec3 base = ground ? vec3(0.86, 0.88, 0.91) - 0.06 * max(0.0, 1.0 - min(toLine.x, toLine.y)) : color.rgb;
   float direct = max(dot(normal, sun), 0.0) * sunlit(normal);
   float lighting = 0.26 + 0.12 * normal.z + 0.26 * max(dot(normal, toEye), 0.0) + 0.48 * direct;
   float gloss = ground ? 0.0 : 0.07 * direct * pow(max(dot(normal, normalize(sun + toEye)), 0.0), 40.0);
   vec3 shade = pow((pow(base, vec3(2.2)) + 0.008) * lighting + gloss, vec3(1.0 / 2.2));
   float haze = ground ? smoothstep(scene.w, 4.0 * scene.w, distance(point.xy, scene.xy)) : 0.0;
-  pixel = vec4(mix(shade, vec3(${BACKDROP}), haze), colour.a);
+  pixel = vec4(mix(shade, vec3(${BACKDROP}), haze), color.a);
 }`;
 
 class Renderer {
   constructor(gl, replay, extent, sun) {
     Object.assign(this, { gl, replay, sun });
     const reach = 1.3 * extent.radius;
-    this.scene = [...extent.centre, reach];
-    this.light = multiply(orthographic(reach, 6 * reach), lookAt(add(extent.centre, scale(sun, 2 * reach)), extent.centre));
+    this.scene = [...extent.center, reach];
+    this.light = multiply(orthographic(reach, 6 * reach), lookAt(add(extent.center, scale(sun, 2 * reach)), extent.center));
     [this.flat, this.lit] = [FLAT_SHADER, LIT_SHADER].map((source) => this.program(source));
     this.meshes = replay.meshes.map(({ corners }) => this.vertexArray(corners, 24, [0, 12]));
     this.paths = Array.from({ length: replay.tools }, (_, tool) =>
@@ -111,7 +111,7 @@ class Renderer {
     const gl = this.gl;
     this.replay.geoms.forEach((geom, index) => {
       if (!test(geom)) return;
-      this.set(program, { model: matrices[index], colour: geom.rgba, ground: geom.ground });
+      this.set(program, { model: matrices[index], color: geom.rgba, ground: geom.ground });
       gl.bindVertexArray(this.meshes[geom.mesh]);
       gl.drawArrays(gl.TRIANGLES, 0, this.replay.meshes[geom.mesh].corners.length / 6);
     });
@@ -130,7 +130,7 @@ class Renderer {
     gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
     this.set(this.lit, { camera, eye, light: this.light, sun: this.sun, scene: this.scene });
     this.drawGeoms(this.lit, matrices, opaque);
-    this.set(this.flat, { camera, model: poseMatrix([0, 0, 0, 0, 0, 0, 1]), colour: [0.1, 0.35, 0.85, 1] });
+    this.set(this.flat, { camera, model: poseMatrix([0, 0, 0, 0, 0, 0, 1]), color: [0.1, 0.35, 0.85, 1] });
     for (const path of this.paths) {
       gl.bindVertexArray(path);
       gl.drawArrays(gl.LINE_STRIP, 0, pathFrames);

@@ -36,8 +36,8 @@ function buildStage(replay, redraw) {
   // A label stands beside its entity, clear of the hand above and of whatever lies on it.
   function label(entity, matrices, view) {
     const outline = replay.outline(matrices, (geom) => geom.entity === entity && !geom.ground);
-    const { centre, high } = bounds(outline.flatMap((point) => transform(view, point)));
-    const made = element("span", {}, entity), [x, y] = [high[0], centre[1]];
+    const { center, high } = bounds(outline.flatMap((point) => transform(view, point)));
+    const made = element("span", {}, entity), [x, y] = [high[0], center[1]];
     Object.assign(made.style, { left: `${50 + 50 * x}%`, top: `${50 - 50 * y}%` });
     return Math.abs(high[2]) < 1 ? [{ made, x: (x * canvas.clientWidth) / 2, y: (y * canvas.clientHeight) / 2 }] : [];
   }

@@ -139,7 +139,7 @@ class NavigateOperation(Motion[Navigate]):
         goal = self._goal
         search = self._search()
         if search and world.tracker:
-            self._history = world.tracker.trails.get(search.entity.id, SearchHistory())
+            self._history = world.tracker.searches.get(search.entity.id, SearchHistory())
         # Cameras lose what is far.
         remembered = [name for name in self.targets if search or (world.tracker and name in world.poses)]
         yield from wait_until_visible(context, (name for name in self.targets if name not in remembered))

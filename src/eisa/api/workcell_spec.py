@@ -9,11 +9,11 @@ import mujoco
 
 from eisa._util.documents import Document, read_document
 from eisa._util.documents.loader_versions import LOADER_VERSION
-from eisa.api.options import DEFAULT_ROBOT, OWN_ROBOT, Options, Perception
+from eisa.api.config import DEFAULT_ROBOT, OWN_ROBOT, Perception, RunConfig
 from eisa.api.own_robot import with_own_robot
 from eisa.api.robot_placement import placed
 from eisa.api.scene_overrides import overridden
-from eisa.api.task import Defaults, scene_file
+from eisa.api.task import TaskDefaults, scene_file
 from eisa.deployment import Deployment
 from eisa.deployment.integration import read_integration_file
 from eisa.deployment.overrides import Overrides
@@ -30,7 +30,7 @@ if mujoco.get_mju_user_warning() is None:  # or it writes MUJOCO_LOG.TXT into th
 
 
 @dataclass(frozen=True)
-class Setting:
+class WorkcellSpec:
     """Names a scene and a robot, each by a bundled name or a path, so that any process can load them again.
 
     `robot` may also be `own`. With `own_first`, nobody chose it, and it gives way to one that the scene holds.
@@ -50,24 +50,24 @@ class Setting:
 
     @classmethod
     def of(
-        cls, defaults: Defaults, options: Options, deployment: Deployment | None = None, file: Path | None = None
+        cls, defaults: TaskDefaults, options: RunConfig, deployment: Deployment | None = None, file: Path | None = None
     ) -> Self:
         """What the options choose, or else the deployment or the task's defaults. An error names the task's `file`."""
         seed = (defaults.seed or 0) if options.seed is None else options.seed
         perception = options.perception or defaults.perception or "state"
         if deployment:
             robot = options.robot or deployment.robot
-            setting = cls(deployment.scene, robot, seed, perception, deployment.cfg.embodiment.overrides)
+            spec = cls(deployment.scene, robot, seed, perception, deployment.cfg.embodiment.overrides)
             integration = deployment.integration
-            return replace(setting, scene_overrides=integration.scene_overrides, integration=integration.document.file)
+            return replace(spec, scene_overrides=integration.scene_overrides, integration=integration.document.file)
         if not (scene := options.scene or defaults.scene):
             raise InputError("needs a scene; give --scene a file or a bundled task's name", file=file)
         chosen = options.robot or (defaults.robot if defaults.scene in (None, scene) else None)
-        setting = cls(scene, chosen or defaults.robot or DEFAULT_ROBOT, seed, perception, own_first=not chosen)
+        spec = cls(scene, chosen or defaults.robot or DEFAULT_ROBOT, seed, perception, own_first=not chosen)
         _, scene_overrides = read_integration_file(options.integration)
-        return replace(setting, scene_overrides=scene_overrides, integration=options.integration)
+        return replace(spec, scene_overrides=scene_overrides, integration=options.integration)
 
-    def staged(self, origin: Document | None = None) -> tuple[Self, Scene, Robot]:
+    def load_resolved(self, origin: Document | None = None) -> tuple[Self, Scene, Robot]:
         """Loads the scene and the robot, and also returns the specification to store, which says which robot it was."""
         scene = self.load_scene()
         robot = OWN_ROBOT if self.own_first and scene.own_robot else self.robot
@@ -76,7 +76,7 @@ class Setting:
 
     def load(self, origin: Document | None = None) -> tuple[Scene, Robot]:
         """Loads the scene and the robot. `origin` is the document in which the overrides were written."""
-        _, scene, robot = self.staged(origin)
+        _, scene, robot = self.load_resolved(origin)
         return scene, robot
 
     def load_scene(self) -> Scene:
@@ -97,12 +97,12 @@ class Setting:
         except ValueError as error:
             raise (origin or Document(None)).error(("embodiment", "overrides", "init_qpos"), str(error)) from None
 
-    def portable(self) -> Defaults:
+    def portable(self) -> TaskDefaults:
         """The defaults to note in a graph. They have no paths, which mean nothing on another machine."""
         scene = self.scene if self.scene in bundled_tasks() else None
         robot = self.robot if self.robot in (OWN_ROBOT, *bundled_robots()) else None
         perception = None if self.perception == "state" else self.perception
-        return Defaults(scene=scene, robot=robot, seed=self.seed, perception=perception)
+        return TaskDefaults(scene=scene, robot=robot, seed=self.seed, perception=perception)
 
     def absolute(self) -> Self:
         """The same with absolute paths."""

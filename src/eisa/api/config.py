@@ -61,7 +61,7 @@ class RunOptions(TaskOptions, total=False):
     out: str | Path | None
 
 
-class Options(Model):
+class RunConfig(Model):
     """The checked configuration of a run. What is left out comes from the task."""
 
     robot: Name | None = None
