@@ -331,19 +331,27 @@ class GroupState:
                 segments.append(PathSegment("depart", path))
                 here = self.at(path[-1])
         if gap_m is not None and gap_m < self.state.gaps_m[self.resource]:
-            narrow = self.opened(gap_m)
-            there = self.arm.tool(goal)
-            clearance_m = self.tolerances.transit_clearance_m
-            if any(hand.checker(clearance_m, "hand").collision_at(there) for hand in (wide, narrow)):
-                segments.append(PathSegment("transit", here.joints[None], gap_m))  # too tight to close on the way
-                wide = narrow
-        ends = (here.joints, goal)
+            return [*segments, *self._narrowing_transit(here.joints, goal, gap_m)]
+        return [*segments, PathSegment("transit", wide._free_path(here.joints, goal), gap_m)]
+
+    def _narrowing_transit(self, start: Array, goal: Array, gap_m: float) -> list[PathSegment]:
+        """The jaws close on the way if the path is clear for them both wide and narrow, and otherwise before it."""
+        narrow = self.opened(gap_m)
+        there = self.arm.tool(goal)
+        clearance_m = self.tolerances.transit_clearance_m
+        if not any(hand.checker(clearance_m, "hand").collision_at(there) for hand in (self, narrow)):
+            path = self._free_path(start, goal)
+            if narrow.checker(self.transit_m / 2).allow_contacts_at(start, goal).passable(path):
+                return [PathSegment("transit", path, gap_m)]
+        closing = PathSegment("transit", start[None], gap_m)
+        return [closing, PathSegment("transit", narrow._free_path(start, goal), gap_m)]
+
+    def _free_path(self, start: Array, goal: Array) -> Array:
         # What dangles does not tilt with the hand, as the planner's model of it would.
         level = self.load and (len(self.load.grips) > 1 or self.scene.dangles(self.load.entity))
         tilt_rad = min(LEVEL_TILT_RAD if level else TILT_RAD, self.constraints.tilt_rad / 2)
-        checker = wide.checker(self.transit_m).allow_contacts_at(*ends).tilting(tilt_rad, *ends)
-        path = plan_joint_path(self.arm, checker, here.joints, goal, self.scene.seed)
-        return [*segments, PathSegment("transit", path, gap_m)]
+        checker = self.checker(self.transit_m).allow_contacts_at(start, goal).tilting(tilt_rad, start, goal)
+        return plan_joint_path(self.arm, checker, start, goal, self.scene.seed)
 
     def _with(self, **changes: object) -> "GroupState":
         return replace(self, state=replace(self.state, **changes))  # type: ignore[arg-type]

@@ -226,6 +226,7 @@ class _Search:
             return
         frame.penalty = penalty
         culprit = self._stack[depth]
+        culprit.cost += fallback.cost
         culprit.deferred.append((culprit.solution, self._stack[depth + 1 :]))
         culprit.deferred.sort(key=lambda entry: entry[1][-1].penalty)
         del culprit.deferred[MAX_FALLBACKS:]

@@ -77,9 +77,11 @@ class Fallback(NamedTuple):
     """Says that what the stage yields from here on is second best, so other grasps or base poses are tried first.
 
     Branches are resumed in order of `penalty`. A function for it is called only if there is another branch to try.
+    `cost` counts against the patience of the choice that is tried anew.
     """
 
     penalty: float | Callable[[], float] = 1.0
+    cost: int = 0
 
 
 # The value of `yield solution` is why the search came back for another.

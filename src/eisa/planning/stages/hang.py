@@ -99,10 +99,14 @@ class Hang(CarryStage):
             yield Rejection(failure, depends=frozenset())
             return
         checker = group.checker()
+        arm_checker = group.checker().allow(group.carried | group.limb.hand, group.scene.entities, -math.inf)
         for (pose, axis, drop_m), side in product(hangings, (1, -1)):
             try:
                 path = group.approach(pose @ load.grip.inverse(), axis * side, THREADING_M, checker)
-                yield touch_down(group, [path], drop_m, self.request, self.relation)
+                solution = touch_down(group, [path], drop_m, self.request, self.relation)
+                if hit := arm_checker.first_collision(solution.segments[-1].path):
+                    raise hit.failure(Code.GOAL_IN_COLLISION, "as it is let down")
+                yield solution
             except Failure as failure:
                 cause = prefixed(f"{self.entity!r} cannot be hung on {support!r}", failure)
                 yield Rejection(cause, rank=failure.error.code != Code.OUT_OF_REACH)

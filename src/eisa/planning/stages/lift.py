@@ -5,10 +5,12 @@ from eisa.isa.predicates import Lifted
 from eisa.isa.quantities import Length
 from eisa.planning.checks.supported_objects import check_supported_objects
 from eisa.planning.group import STANDOFFS_M, GroupState, PathSegment
-from eisa.planning.stage import Choice, Solution, Solutions, posture_of
+from eisa.planning.stage import Choice, Fallback, Solution, Solutions, posture_of
 from eisa.planning.stages.carry import CarryStage
 
 SAG_ALLOWANCE_M = 0.004
+MARGINAL = 0.5
+MARGINAL_COST = 40
 
 
 class Lift(CarryStage):
@@ -26,5 +28,8 @@ class Lift(CarryStage):
         travel_m = self.request.preferences.travel or 0
         distances_m = [distance_m for distance_m in (travel_m, *STANDOFFS_M) if least_m < distance_m <= travel_m]
         path = group.retreat([UP], [*distances_m, least_m])
+        after = group.at(path[-1])
+        if distances_m and after.tool.distance_to(group.tool) < min(distances_m) - SAG_ALLOWANCE_M:
+            yield Fallback(MARGINAL, cost=MARGINAL_COST)  # it leaves no room to lift again, if the arm sags
         lifted = Lifted(entity=self.subject, height=height, since=self.request.node)
-        yield Solution(group.at(path[-1]), (PathSegment("depart", path),), lifted)
+        yield Solution(after, (PathSegment("depart", path),), lifted)

@@ -62,7 +62,8 @@ class Pour(CarryStage):
         for tools in _sample_tippings(group, load, target, middle):
             try:
                 path = emptied.follow(tools[1:], checker, emptied.approach(tools[0], UP, (), checker)[0])
-                righting(emptied.at(path[-1]), load)
+                tipped = emptied.at(path[-1])
+                tipped.follow(_righting_poses(tipped, load)[1:], tipped.checker().allow_contacts_at(path[-1]))
             except Failure as failure:
                 cause = prefixed(f"{self.entity!r} cannot be tipped over {container!r}", failure)
                 yield Rejection(cause, rank=failure.error.code != Code.OUT_OF_REACH)
@@ -75,7 +76,7 @@ class Pour(CarryStage):
 
 
 class Right(CarryStage):
-    """Turns a tipped load upright again."""
+    """Turns a tipped load upright again: about its lip, or else by any free path."""
 
     relations = ("upright",)
 
@@ -84,7 +85,16 @@ class Right(CarryStage):
 
     def solutions(self, group: GroupState) -> Solutions:
         assert group.load
-        path = righting(group, group.load)
+        tools = _righting_poses(group, group.load)
+        checker = group.checker().allow_contacts_at(group.joints)
+        try:
+            path = group.follow(tools[1:], checker)
+        except Failure as failure:  # near a joint's limit, since the load has shifted in the jaws
+            yield Rejection(failure, rank=1)
+            yield Fallback()
+            (joints,) = group.approach(tools[-1], UP, (), checker)
+            yield Solution(group.at(joints), (), self.held_as_in(group.at(joints)), group.transit(joints))
+            return
         after = group.at(path[-1])
         yield Solution(after, (PathSegment("tip", path),), self.held_as_in(after))
 
@@ -122,8 +132,8 @@ def _sample_tippings(
             yield _about_lip(vertices, lip, spout + UP * above_m, turns, load)
 
 
-def righting(group: GroupState, load: AttachedObject) -> Array:
-    """The path back upright by the least turn, rising so that no part of it goes lower than its lowest is now."""
+def _righting_poses(group: GroupState, load: AttachedObject) -> list[Transform]:
+    """The tool's poses back upright by the least turn, rising so that no part goes lower than the lowest is now."""
     pose = group.state.poses[load.entity]
     vertices = group.scene.solid(load.entity).vertices
     up = pose.rotation @ load.rest_rotation[2]
@@ -133,8 +143,7 @@ def righting(group: GroupState, load: AttachedObject) -> Array:
         axis = group.tool.rotation[:, 2]
     lip = vertices[np.argmin(vertices @ pose.rotation[2])]
     turns = [rotation_about(axis, each) @ pose.rotation for each in np.linspace(0, angle, STEPS)]
-    tools = _about_lip(vertices, lip, pose.apply(lip), turns, load)
-    return group.follow(tools[1:], group.checker().allow_contacts_at(group.joints))
+    return _about_lip(vertices, lip, pose.apply(lip), turns, load)
 
 
 def _poured(group: GroupState, load: AttachedObject, container: str) -> GroupState:

@@ -16,6 +16,7 @@ from eisa.planning.group import STANDOFFS_M, GroupState, PathSegment
 from eisa.planning.stage import Rejection, Solution, Solutions
 from eisa.planning.stages.contact import ContactStage, force_direction
 from eisa.planning.stages.lower import HOVER_M
+from eisa.planning.stages.pick import APPROACH_COST
 from eisa.planning.stages.wipe import tool_checker
 from eisa.planning.state import AttachedObject
 
@@ -53,7 +54,7 @@ class DriveScrew(ContactStage):
             try:
                 approaches = _windings(group, seat @ load.grip.inverse(), -motion.axis, standoffs_m, checker)
             except Failure as failure:
-                yield Rejection(failure, rank=1, cost=2)
+                yield Rejection(failure, rank=1, cost=APPROACH_COST)
                 continue
             for approach in approaches:
                 path, whole = _turn(group, motion, approach[-1], stroke_rad)
