@@ -1,73 +1,89 @@
-"""A place that neither arm can do alone. At this seed the wall is too high for `aloha` to reach over."""
+"""A place that neither arm can do alone, since the wall is too high for `aloha` to reach over."""
+
+import json
+
+import pytest
 
 import eisa
 from eisa.api.config import RunConfig
 from eisa.bench.outcome import measure
+from eisa.tasks import bundled_tasks
 from tests.executor.rig import box, scene_file
 from tests.program.phrases import invoke, program
+from tests.tasks.variants import Stated, variant
 
-HIGH_WALL = {"robot": "aloha", "seed": 5007}
 FAR = {"far": {"kind": "cyclic_pose", "values": [{"position": [2, 0, 0.8], "quaternion_xyzw": [0, 0, 0, 1]}]}}
+PROGRAM = bundled_tasks()["over_the_wall"].program
 
 
-def test_the_first_arm_sets_it_down_and_the_second_takes_it_on():
-    result = eisa.run("over_the_wall", **HIGH_WALL)
+@pytest.fixture(scope="module")
+def high_wall(tmp_path_factory):
+    objects = {
+        "wall": Stated((-0.01, 0.025), scale=(1.06, 1.1, 1.28)),
+        "tray": Stated((0.043, 0), -41),
+        "block": Stated((-0.028, -0.025), -111, (0.78, 0.95, 1.04), 0.3),
+    }
+    return {"robot": "aloha", "scene": variant(tmp_path_factory.mktemp("wall"), "over_the_wall", **objects)}
+
+
+def test_the_first_arm_sets_it_down_and_the_second_takes_it_on(high_wall):
+    result = eisa.run(PROGRAM, **high_wall)
     grasps = [each.resources[0] for each in result.instructions if each.opcode == "GRASP"]
     assert (result.status, grasps) == ("succeeded", ["right", "left"])
     assert [call.label for call in result.segments[0].calls] == ["pick block", "place block inside tray"]
-    assert measure("over_the_wall", RunConfig(**HIGH_WALL)).status == "succeeded"
+    assert measure(PROGRAM, RunConfig(**high_wall)).status == "succeeded"
 
 
-def test_retargeting_plans_the_same_relay():
-    steps = eisa.retarget_task("over_the_wall", **HIGH_WALL).steps
+def test_retargeting_plans_the_same_relay(high_wall):
+    steps = eisa.retarget_task(PROGRAM, **high_wall).steps
     assert [step.resource for step in steps if step.taken] == ["right", "left"]
 
 
-def test_a_named_arm_is_never_relieved():
+def test_a_named_arm_is_never_relieved(high_wall):
     pick = invoke("pick", object="block", resources={"primary": "right"})
-    result = eisa.run(program(pick, invoke("place", object="block", inside="tray")), scene="over_the_wall", **HIGH_WALL)
+    result = eisa.run(program(pick, invoke("place", object="block", inside="tray")), **high_wall)
     assert (result.status, result.sim_time_s) == ("refused", 0)
 
 
-def test_the_compiled_graph_has_the_relay_and_moves_as_the_program_does():
-    graph = eisa.compile_task("over_the_wall", **HIGH_WALL)
-    result = eisa.run(graph)
+def test_the_compiled_graph_has_the_relay_and_moves_as_the_program_does(high_wall):
+    graph = eisa.compile_task(PROGRAM, **high_wall)
+    result = eisa.run(graph, **high_wall)
     assert (graph.annotations.relayed, result.status) == ((1,), "succeeded")
-    assert result.digests["motion"] == eisa.run("over_the_wall", **HIGH_WALL).digests["motion"]
+    assert result.digests["motion"] == eisa.run(PROGRAM, **high_wall).digests["motion"]
 
 
-def test_a_graph_runs_as_written():
+def test_a_graph_runs_as_written(high_wall):
     graphs = []
-    eisa.run("over_the_wall", on_graph=graphs.append, **HIGH_WALL)
-    assert eisa.run(graphs[0]).status == "refused"
+    eisa.run(PROGRAM, on_graph=graphs.append, **high_wall)
+    assert eisa.run(graphs[0], **high_wall).status == "refused"
 
 
-def test_the_first_refusal_stands_if_a_relay_does_not_help():
+def test_the_first_refusal_stands_if_a_relay_does_not_help(high_wall):
     calls = invoke("pick", object="block"), invoke("place", object="block", at={"kind": "target_ref", "target": "far"})
     graphs = []
-    result = eisa.run(program(*calls) | {"targets": FAR}, scene="over_the_wall", on_graph=graphs.append, **HIGH_WALL)
+    result = eisa.run(program(*calls) | {"targets": FAR}, on_graph=graphs.append, **high_wall)
     assert [graph.metadata.get("relayed") for graph in graphs] == [None, [1], [1]]
     assert (result.status, result.error.code, result.sim_time_s) == ("refused", "PLANNING.OUT_OF_REACH", 0)
     assert result.error.details["node_id"] == "call1.carry"
     assert "; a relay between the arms does not help: " in result.error.message
     assert "; a hand-over does not help: " in result.error.message
     assert result.digests["graph"] == graphs[0].digest()
-    compiled = eisa.compile_task(program(*calls) | {"targets": FAR}, scene="over_the_wall", **HIGH_WALL)
+    compiled = eisa.compile_task(program(*calls) | {"targets": FAR}, **high_wall)
     assert compiled.annotations.relayed is None
 
 
-def test_a_later_call_is_blamed_if_the_relay_would_do():
+def test_a_later_call_is_blamed_if_the_relay_would_do(high_wall):
     calls = [invoke("pick", object="block"), invoke("place", object="block", inside="tray")]
     calls += [
         invoke("pick", object="block"),
         invoke("place", object="block", at={"kind": "target_ref", "target": "far"}),
     ]
-    result = eisa.run(program(*calls) | {"targets": FAR}, scene="over_the_wall", **HIGH_WALL)
+    result = eisa.run(program(*calls) | {"targets": FAR}, **high_wall)
     assert (result.status, result.error.details["node_id"]) == ("refused", "call3.carry")
 
 
-def test_a_sentence_is_relayed_too():
-    result = eisa.do("put the block in the tray", scene="over_the_wall", **HIGH_WALL)
+def test_a_sentence_is_relayed_too(high_wall):
+    result = eisa.do("put the block in the tray", **high_wall)
     assert result.status == "succeeded"
     assert [each.resources[0] for each in result.instructions if each.opcode == "GRASP"] == ["right", "left"]
 
@@ -80,7 +96,14 @@ def test_what_lies_on_a_fixed_mat_is_set_down_on_the_floor_beyond_it(tmp_path):
     assert (result.status, graphs[-1].metadata["relayed"]) == ("succeeded", [1])
 
 
-def test_hands_that_would_touch_over_a_small_block_are_not_brought_together():
-    passing = program(invoke("hand_over", object="block", inside="tray"))
-    result = eisa.run(passing, scene="over_the_wall", robot="aloha", seed=5012)
-    assert (result.status, result.sim_time_s) == ("refused", 0)
+def test_two_hands_that_meet_over_a_small_block_do_not_touch(tmp_path):
+    objects = {
+        "wall": Stated(turn_deg=-9, scale=(1.06, 1.13, 1.14)),
+        "tray": Stated((-0.02, -0.014), -16),
+        "block": Stated((0.017, -0.053), -28, (1.18, 0.96, 1.09), 0.308),
+    }
+    (file := tmp_path / "program.json").write_text(
+        json.dumps(program(invoke("hand_over", object="block", inside="tray")))
+    )
+    outcome = measure(file, RunConfig(robot="aloha", scene=variant(tmp_path, "over_the_wall", **objects)))
+    assert (outcome.status, outcome.message) == ("succeeded", "")

@@ -2,24 +2,76 @@
 
 import pytest
 
-from eisa.api.config import RunConfig
-from eisa.bench.outcome import measure
+from tests.tasks.variants import Stated, outcome_of
 
 CASES = {
-    "the grasp of a sponge suits the wiping": ("wipe_table", "aloha", 5004),
-    "the force of a wipe is steady": ("wipe_table", "aloha", 5018),
-    "a screwdriver is not levered round in the jaws": ("drive_screw", "aloha", 5003),
-    "a screw is begun only with a stroke that can be repeated": ("drive_screw", "aloha", 5000),
-    "a nearer spot is found when the best is out of reach": ("over_the_wall", "aloha", 5020),
-    "a cube is carried past the resting arm and drops straight": ("repeated_pick_place", "aloha", 5004),
-    "a stiff drawer is pulled by the near end of its handle": ("open_drawer", "aloha", 5011),
-    "a hand backs away without straightening its wrist": ("pour_water", "aloha", 5014),
-    "a tumbler that sits a little off is still tipped": ("pour_water", "aloha", 5041),
-    "fingertips lean outward to push far out": ("push_to_goal", "so101", 5001),
+    "a large sponge on a high tray is grasped to suit the wiping": (
+        "wipe_table",
+        "aloha",
+        {"tray_table": Stated((-0.03, -0.025), 5, (1, 1.04, 1.6)), "sponge": Stated(turn_deg=168, scale=1.15)},
+    ),
+    "the force of a wipe is steady with a heavy sponge": (
+        "wipe_table",
+        "aloha",
+        {"tray_table": Stated((0, -0.035), 8), "sponge": Stated(turn_deg=-117, scale=1.13, mass_kg=0.077)},
+    ),
+    "a screwdriver is not levered round in the jaws": (
+        "drive_screw",
+        "aloha",
+        {"holder": Stated((0.014, -0.015), 21), "workpiece": Stated((0.003, 0.036), 166, resistance=0.64)},
+    ),
+    "a stiff screw is begun only with a stroke that can be repeated": (
+        "drive_screw",
+        "aloha",
+        {"holder": Stated((-0.017, -0.023), -29), "workpiece": Stated((0, 0.014), 133, resistance=1.93)},
+    ),
+    "a nearer spot is found when the middle of a far tray is out of reach": (
+        "over_the_wall",
+        "aloha",
+        {
+            "wall": Stated(scale=(1.08, 1.07, 1.12)),
+            "tray": Stated((0.043, -0.042), 14),
+            "block": Stated((0.058, 0.032), 59, mass_kg=0.357),
+        },
+    ),
+    "a cube is carried past the resting arm and drops straight": (
+        "repeated_pick_place",
+        "aloha",
+        {"cube": Stated((0.009, 0.028), 11, 0.88, 0.137)},
+    ),
+    "a cube at full stretch is grasped so that it can be lifted": (
+        "repeated_pick_place",
+        "aloha",
+        {"cube": Stated((-0.021, 0.02), -48, 0.99, 0.124)},
+    ),
+    "a stiff drawer is pulled": ("open_drawer", "aloha", {"chest": Stated((-0.031, -0.068), 1, 0.93, resistance=3.39)}),
+    "a hand backs away without straightening its wrist": (
+        "pour_water",
+        "aloha",
+        {"cup": Stated((0.033, -0.04), -8, 1.14), "coaster": Stated((0.034, -0.038), 83)},
+    ),
+    "a light tumbler that sits a little off is still tipped": (
+        "pour_water",
+        "aloha",
+        {
+            "cup": Stated((-0.047, 0.011), -21, 0.97),
+            "coaster": Stated((0.008, 0.009), -160),
+            "tumbler": Stated(scale=(1.05, 1.01, 0.99), mass_kg=0.064),
+        },
+    ),
+    "fingertips lean outward to push far out": (
+        "push_to_goal",
+        "so101",
+        {"goal": Stated((-0.062, 0)), "box": Stated((0.035, -0.021), -131, (1.13, 0.98, 0.9), 0.143)},
+    ),
+    "fingers that reach further as they close do not swing into the drawer": (
+        "open_drawer",
+        "stretch",
+        {"chest": Stated((-0.014, 0.049), -5, 1.06)},
+    ),
 }
 
 
-@pytest.mark.parametrize(("task", "robot", "seed"), CASES.values(), ids=list(CASES))
-def test_it_succeeds_and_the_physics_agrees(task, robot, seed):
-    outcome = measure(task, RunConfig(robot=robot, seed=seed))
-    assert (outcome.status, outcome.message) == ("succeeded", "")
+@pytest.mark.parametrize(("task", "robot", "objects"), CASES.values(), ids=list(CASES))
+def test_it_succeeds_and_the_physics_agrees(tmp_path, task, robot, objects):
+    assert outcome_of(tmp_path, task, robot, **objects) == ("succeeded", "")

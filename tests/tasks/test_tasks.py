@@ -17,6 +17,7 @@ from eisa.model import Assembly
 from eisa.tasks import bundled_tasks
 from tests.api import runs
 from tests.executor.rig import MOBILE, ROBOTS, TWO_ARMED
+from tests.tasks.variants import Stated, outcome_of
 
 OTHER_BODIES = {"hand_over": TWO_ARMED, "parallel_sort": TWO_ARMED, "fetch": MOBILE, "hang_coat": MOBILE}
 RUNS = [
@@ -78,8 +79,9 @@ def test_an_episode_frees_its_models_without_the_collector():
         gc.enable()
 
 
-def test_jaws_that_must_narrow_to_fit_do_so_before_the_hand_gets_there():
-    assert measure("push_to_goal", RunConfig(robot="panda", seed=1036)).status == "succeeded"
+def test_jaws_that_must_narrow_to_fit_do_so_before_the_hand_gets_there(tmp_path):
+    objects = {"goal": Stated((0.062, -0.033)), "box": Stated((-0.048, -0.002), 77, (1.01, 1.09, 1.12), 0.372)}
+    assert outcome_of(tmp_path, "push_to_goal", "panda", **objects) == ("succeeded", "")
 
 
 def test_a_scene_with_fifty_objects_works(tmp_path):

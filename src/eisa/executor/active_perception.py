@@ -177,6 +177,6 @@ class VisualSearch:
                 context.controller.resume(Slowdown.TARGET_SEEN)
             if context.controller.slowed_by(Slowdown.TARGET_SEEN) and context.controller.at_rest:
                 context.controller.drop()
-                context.manager.reservations.leave(context.resource)
+                context.station.reservations.leave(context.resource)
                 break
         context.controller.resume(Slowdown.TARGET_SEEN)

@@ -38,13 +38,13 @@ class Monitor(Protocol):
 class ExecutionContext:
     """The state of one running instruction, and its access to the robot.
 
-    `resource` is empty for one that moves nothing. `halt` stops a scope. `borrow` binds the first free one of some
-    resources to an instruction that began with none. `active_s` is its own clock, which stands still while it is
-    paused. The other fields gather its result.
+    `station` is the robot's side, as in Drake: the manager of its controllers. `resource` is empty for an instruction
+    that moves nothing. `halt` stops a scope. `borrow` binds the first free one of some resources to an instruction that
+    began with none. `active_s` is its own clock, which stands still while it is paused. The rest gathers its result.
     """
 
     instruction: Instruction
-    manager: ControllerManager
+    station: ControllerManager
     evaluator: PredicateEvaluator
     resource: str
     emit: Callable[..., None]
@@ -62,22 +62,22 @@ class ExecutionContext:
     @cached_property
     def world(self) -> WorldModel:
         """The world model."""
-        return self.manager.world
+        return self.station.world
 
     @property
     def controller(self) -> TrajectoryController:
         """The controller of its joint group, be that an arm or the base."""
-        return self.manager.controllers[self.resource]
+        return self.station.controllers[self.resource]
 
     @property
     def arm(self) -> JointTrajectoryController:
         """The same controller, for an instruction that is known to move an arm."""
-        return self.manager.arms[self.resource]
+        return self.station.arms[self.resource]
 
     @property
     def gripper(self) -> GripperController:
         """The controller of that arm's end effector."""
-        return self.manager.grippers[self.resource]
+        return self.station.grippers[self.resource]
 
     @property
     def touchable(self) -> frozenset[str]:
@@ -86,13 +86,13 @@ class ExecutionContext:
 
     def plan_async(self, work: Callable[[GroupState], T]) -> Behavior[T]:
         """Plans outside the tick, if the manager has a worker for that. The arm holds still meanwhile."""
-        state = self.manager.reservations.forecast(self.world.scene, self.manager.state(self.resource))
-        group = GroupState(self.manager.scene, state, self.resource)
-        if self.manager.worker is None:
+        state = self.station.reservations.forecast(self.world.scene, self.manager.state(self.resource))
+        group = GroupState(self.station.scene, state, self.resource)
+        if self.station.worker is None:
             return work(group)
-        future = self.manager.worker.submit(work, group)
+        future = self.station.worker.submit(work, group)
         while not future.done():
-            self.manager.planning = True
+            self.station.planning = True
             yield
         return future.result()
 

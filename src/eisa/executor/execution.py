@@ -87,7 +87,7 @@ class Execution:
             else:
                 self._watch()
                 self._pause(pausing)
-                gripper = context.manager.grippers.get(context.resource)
+                gripper = context.station.grippers.get(context.resource)
                 if self.paused or (gripper and gripper.frozen):
                     self._watch_stop()
                 elif self.ending is None:
@@ -114,9 +114,9 @@ class Execution:
                     constraint=constraint,
                     response=f"{mode}_stop",
                 )
-        context.manager.emergency_stop |= mode == "emergency"
+        context.station.emergency_stop |= mode == "emergency"
         if context.resource:
-            context.manager.stop(context.resource, Slowdown.ENDING, protective=mode != "controlled")
+            context.station.stop(context.resource, Slowdown.ENDING, protective=mode != "controlled")
 
     def _watch_stop(self) -> None:
         """Monitors an arm that is slowing down or held still, which can run into things as well as any."""
@@ -146,11 +146,11 @@ class Execution:
         held_back = world.error(context.resource, controller.position) @ controller.heading > 0
         if error and error.matches("SAFETY") and held_back:  # it gives way, to where it really is
             controller.rest_at(world.joints(context.resource))
-        context.manager.reset(context.resource)
+        context.station.reset(context.resource)
         return True
 
     def _pause(self, pausing: bool) -> None:
-        manager = self.context.manager
+        manager = self.context.station
         resource = self.context.resource
         if not resource:
             self.paused = pausing

@@ -47,8 +47,8 @@ def plan_motion(
     context: ExecutionContext, planner: Planner
 ) -> Behavior[tuple[GroupState, MotionPlan, list[TimedSegment]]]:
     """Plans when it is this arm's turn, and gives the start state, the plan and its timed segments."""
-    manager = context.manager
-    reservations = context.manager.reservations
+    manager = context.station
+    reservations = context.station.reservations
     reservations.leave(context.resource)
     while not reservations.may_plan(context.resource, manager.controllers):
         yield

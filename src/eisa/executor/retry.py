@@ -58,7 +58,7 @@ def stand_still(context: ExecutionContext) -> Behavior[None]:
     """Gives up the move under way, and waits until the arm and the scene are calm."""
     yield from context.brake()
     context.controller.rest_at(context.controller.position)
-    context.manager.reservations.leave(context.resource)
+    context.station.reservations.leave(context.resource)
     yield from _calm(context)
 
 
@@ -114,5 +114,5 @@ def _regrip(context: ExecutionContext, entity: str) -> bool:
     contact = to_object.apply(load.grip.apply(load.grasp.contact))
     parallel_grasp = load.grasp._replace(tool=to_object, contact=contact, width_m=world.gap_m(resource))
     grasp.load = replace(load, grips=grips, grasp=parallel_grasp, force_n=min(2 * load.force_n, load.ceiling_n))
-    context.manager.grippers[resource].hold(0, grasp.load.force_n)
+    context.station.grippers[resource].hold(0, grasp.load.force_n)
     return True

@@ -21,7 +21,7 @@ class RightOfWay:
     def wait(self) -> Behavior[bool]:
         """Waits for the other arms, and says whether it is now worth planning again."""
         context = self._context
-        reservations = self._context.manager.reservations
+        reservations = self._context.station.reservations
         others = [name for name in context.world.assembly.limbs if name != context.resource]
         if not self._busy(others):
             return False
@@ -42,7 +42,7 @@ class RightOfWay:
         return True
 
     def _busy(self, others: list[str]) -> list[str]:
-        busy_s = self._context.manager.reservations.busy_s
+        busy_s = self._context.station.reservations.busy_s
         now_s = self._context.world.time_s
         return [name for name in others if now_s - busy_s.get(name, -IDLE_S) < IDLE_S]
 
@@ -56,6 +56,6 @@ class RightOfWay:
         except Failure as failure:
             if not failure.error.matches("PLANNING"):
                 raise
-            context.manager.reservations.stuck.add(context.resource)
+            context.station.reservations.stuck.add(context.resource)
             return False
         return True

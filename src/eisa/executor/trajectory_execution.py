@@ -72,12 +72,12 @@ def execute_segments(
 
 def _arrived(context: ExecutionContext) -> None:
     context.controller.drop()
-    context.manager.reservations.leave(context.resource, done=True)
+    context.station.reservations.leave(context.resource, done=True)
 
 
 def _gate_is_shut(context: ExecutionContext, segment: int) -> bool:
     """Whether another arm has yet to pass where this segment goes. Raises if it never will."""
-    if (reservation := context.manager.reservations.by_resource.get(context.resource)) is None:
+    if (reservation := context.station.reservations.by_resource.get(context.resource)) is None:
         return False
     reservation.segment = segment
     if (other := reservation.waits_for(segment)) and other.state == "abandoned":
@@ -136,7 +136,7 @@ def _await_jaws(context: ExecutionContext) -> Behavior[None]:
 
 
 def _begin(context: ExecutionContext, action: CanonicalAction) -> list[Monitor]:
-    context.manager.actions.append((context.instruction.instruction_id, action))
+    context.station.actions.append((context.instruction.instruction_id, action))
     if action.tactile_target:
         context.world.grasps.pop(context.resource, None)
     context.gripper.begin(action.tactile_target, action.safety_envelope.grip_n, context.active_s)

@@ -1,8 +1,10 @@
 """The room that parallel jaws need to close on an object, to open again and to back away from it."""
 
+import math
+
 from eisa.geometry.transform import UP, Array, Transform, norm
 from eisa.isa.errors import Code, Failure
-from eisa.planning.collision import CollisionChecker
+from eisa.planning.collision import OVERLAP_M, Collision, CollisionChecker
 from eisa.planning.group import PAD_GIVE_M, GroupState
 from eisa.planning.state import AttachedObject
 
@@ -28,9 +30,20 @@ def clear_gap_m(group: GroupState, entity: str, tool: Transform, width_m: float,
         if hit is None and group.limb.jaws.aside_m(width_m, gap_m):
             hit = checker.allow(group.limb.pads, group.scene.subtree(entity), -PAD_GIVE_M).collision_at(tool)
         if hit is None:
-            return gap_m
-    assert hit is not None
-    raise hit.failure(Code.NO_GRASP, where)
+            break
+    if hit := hit or _caught_between(group, entity, tool, width_m, gap_m):
+        raise hit.failure(Code.NO_GRASP, where)
+    return gap_m
+
+
+def _caught_between(group: GroupState, entity: str, tool: Transform, width_m: float, gap_m: float) -> Collision | None:
+    """Something else that the jaws would meet as they close, such as a thin wall that they straddle."""
+    least_m = least_gap_m(group, width_m)
+    if gap_m <= least_m:
+        return None
+    scene = group.scene
+    checker = group.opened(least_m).checker(0, "hand").allow(group.limb.hand, scene.entities, -OVERLAP_M)
+    return checker.allow(group.limb.hand, scene.subtree(entity), -math.inf).collision_at(tool)
 
 
 def held_width_m(group: GroupState, load: AttachedObject) -> float:

@@ -3,10 +3,9 @@
 import numpy as np
 import pytest
 
-from eisa.api.config import RunConfig
-from eisa.bench.outcome import measure
 from tests.executor.opcodes.test_exert import by_handle, exert, joint, let_go
 from tests.executor.rig import Bench, box, region
+from tests.tasks.variants import Stated, outcome_of
 
 DRAWER = """<body name="drawer" pos="0.2 -0.7 0.8" euler="0 0 -40">
   <joint name="slide" type="slide" axis="-1 0 0" range="0 0.2" damping="10" frictionloss="3"/>
@@ -59,6 +58,12 @@ def test_a_pause_stops_the_base_too_and_the_work_goes_on_after_it():
     assert bench.state(pull) == "SUCCEEDED"
 
 
-@pytest.mark.parametrize(("task", "seed"), [("open_drawer", 5001), ("drive_screw", 5008)])
-def test_work_that_takes_a_sixth_joint_is_done(task, seed):
-    assert measure(task, RunConfig(robot="stretch", seed=seed)).status == "succeeded"
+@pytest.mark.parametrize(
+    ("task", "objects"),
+    [
+        ("open_drawer", {"chest": Stated((-0.009, -0.149), 12, 1.1)}),
+        ("drive_screw", {"holder": Stated((0.02, 0.033), 161), "workpiece": Stated((0.031, -0.043), 127)}),
+    ],
+)
+def test_work_that_takes_a_sixth_joint_is_done(tmp_path, task, objects):
+    assert outcome_of(tmp_path, task, "stretch", **objects) == ("succeeded", "")

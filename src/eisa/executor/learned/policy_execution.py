@@ -81,14 +81,14 @@ def execute_policy(
         tick()
         yield
     context.stop_monitors = []
-    context.manager.reservations.leave(context.resource, done=True)
+    context.station.reservations.leave(context.resource, done=True)
 
 
 def _reserve_workspace(context: ExecutionContext) -> Behavior[None]:
     """Waits until no other arm moves or plans, and keeps it so, since a learned policy's path is not known ahead."""
-    reservations = context.manager.reservations
+    reservations = context.station.reservations
     reservations.leave(context.resource, done=not reservations.by_resource.keys() - {context.resource})
-    while reservations.by_resource or not reservations.may_plan(context.resource, context.manager.controllers):
+    while reservations.by_resource or not reservations.may_plan(context.resource, context.station.controllers):
         yield
     reservations.planner = context.resource
 
@@ -154,7 +154,7 @@ class ChunkPlayer:
 
     def _check(self, path: Array, frames: list[Targets]) -> None:
         context = self._context
-        state = context.manager.state(context.resource)
+        state = context.station.state(context.resource)
         group = GroupState(context.world.scene, state, context.resource, self._motion_plan.after.constraints)
         if not group.load:
             group = group.opened(max(frame.grips[context.resource].gap_m for frame in frames))

@@ -74,7 +74,7 @@ class BlockageMonitor(Monitor):
         if not movers - context.touchable:
             return
         anchor = context.controller.assisted.anchor if context.controller.assisted else None
-        group = GroupState(world.scene, context.manager.state(), context.resource, anchor=anchor)
+        group = GroupState(world.scene, context.station.state(), context.resource, anchor=anchor)
         own = (world.assembly.robot_bodies if anchor else group.limb.bodies) | group.carried
         tolerances = group.limb.manipulator.arm.tolerances
         everything = world.scene.collider.names

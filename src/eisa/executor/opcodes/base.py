@@ -133,7 +133,7 @@ class Motion(Operation[P], MotionStage):
             world.grasp_targets[context.resource] = aim
         aimed_at = {name: group.state.poses[name] for name in targets if name not in group.carried}
         target = TargetMonitor(context, aimed_at, planned_s)
-        if moves and (learned := context.manager.policies.get(self.instruction.opcode)):
+        if moves and (learned := context.station.policies.get(self.instruction.opcode)):
             yield from execute_policy(context, learned, motion_plan, moves, target, watch)
         else:
             yield from prelude

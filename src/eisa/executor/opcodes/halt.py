@@ -19,7 +19,7 @@ class HaltOperation(Operation[Halt]):
         world = context.world
         mode = self.parameters.stop_mode
         halted, resources = context.halt(self.parameters)
-        context.manager.emergency_stop |= mode == "emergency"
+        context.station.emergency_stop |= mode == "emergency"
         yield
         while not all(ended() for ended in halted.values()) or not all(map(world.at_rest, resources)):
             yield

@@ -96,7 +96,7 @@ def kinematic(context: ExecutionContext) -> Iterator[Reading]:
     yield Reading("speed", now.distance_to(track[-2]) / period_s, limits.max_speed, "m/s", code, JITTER_M / period_s)
     yield Reading("angular_speed", turn_rad / stride_s, limits.max_angular_speed, "rad/s", code, JITTER_RAD / stride_s)
     # A protective stop outranks the limits on comfort.
-    braked_hard = context.world.time_s - context.manager.protective_s < 4 * stride_s
+    braked_hard = context.world.time_s - context.station.protective_s < 4 * stride_s
     if braked_hard or context.active_s < SETTLING_S:  # from the instruction before, which had its own limits
         return
     axes = list(zip(now.position.tolist(), a.position.tolist(), b.position.tolist(), c.position.tolist(), strict=True))
@@ -232,7 +232,7 @@ class WrenchReader:
 def moving_parts(context: ExecutionContext, resource: str) -> frozenset[str]:
     """The bodies and loads that a resource moves. A base moves the whole robot, and so does an arm that it assists."""
     world = context.world
-    limb = None if context.manager.controllers[resource].assisted else world.assembly.limbs.get(resource)
+    limb = None if context.station.controllers[resource].assisted else world.assembly.limbs.get(resource)
     held = (name for key, grasp in world.grasps.items() if key == resource or not limb for name in grasp.load.grips)
     return (limb.roving if limb else world.assembly.robot_bodies) | world.scene.subtrees(held)
 
@@ -241,7 +241,7 @@ def silence(context: ExecutionContext) -> Iterator[Reading]:
     """Reads the time since the client was last heard from."""
     timeouts = context.instruction.safety.timeout
     if timeouts and (most_s := timeouts.max_silence):
-        silent_s = context.world.time_s - context.manager.heard_s
+        silent_s = context.world.time_s - context.station.heard_s
         yield Reading("silence", silent_s, most_s, "s", Code.WATCHDOG, warn_at=most_s * (1 - WARN_SHARE))
 
 

@@ -79,11 +79,11 @@ class SafetyMonitor:
             self._emit(EventKind.CONSTRAINT_APPROACHED, replace(reading, bound=slow_m), response="slow")
         controller.cap_speed(speed * SHARES[0, 0] if near else math.inf)
         if distance_m >= stop_m + RESUME_M * controller.slowed_by(Slowdown.PERSON):
-            context.manager.resume(context.resource, Slowdown.PERSON)
+            context.station.resume(context.resource, Slowdown.PERSON)
         elif context.instruction.safety.stop_mode == "emergency":
             raise self._violation(reading)
         elif not controller.slowed_by(Slowdown.PERSON):
-            context.manager.stop(context.resource, Slowdown.PERSON, protective=True)
+            context.station.stop(context.resource, Slowdown.PERSON, protective=True)
             self._emit(EventKind.CONSTRAINT_TRIGGERED, reading, response="protective_stop")
 
     def _monitor_floor(self) -> None:
@@ -98,7 +98,7 @@ class SafetyMonitor:
 
     def _record_margin(self, reading: Reading) -> None:
         margin = reading.margin
-        for least in (self._context.manager.margins, self.margins):
+        for least in (self._context.station.margins, self.margins):
             if margin <= least.setdefault(reading.name, 1):
                 least[reading.name] = margin
 

@@ -72,7 +72,7 @@ class Place(CarryStage):
             return failure
         group, placing = self._placing(group)
         failure = prefixed(f"{self.entity!r} cannot be put {placing.destination.worded}", failure, entity=self.entity)
-        return with_drop_needed(failure, group, placing)
+        return failure if self.reorients else with_drop_needed(failure, group, placing)
 
     def has_placements(self, group: GroupState) -> bool:
         """Whether the object alone could be at the destination, so that a rejection is due to the robot."""

@@ -41,7 +41,7 @@ def drive(
         monitors += [SlipMonitor(world, resource, grasp.load.entity) for resource, grasp in world.grasps.items()]
     base_controller.rest_at(world.joints(context.resource))
     for index, (action, trajectory) in enumerate(moves):
-        context.manager.actions.append((context.instruction.instruction_id, action))
+        context.station.actions.append((context.instruction.instruction_id, action))
         path_monitor.index = index
         end_s = math.inf
         base_controller.play(trajectory)
@@ -94,7 +94,7 @@ class PathMonitor:
         seen = patches(world)
         if not (movers or seen):
             return
-        group = GroupState(world.scene, context.manager.state(), next(iter(world.assembly.limbs)))
+        group = GroupState(world.scene, context.station.state(), next(iter(world.assembly.limbs)))
         floor = FootprintChecker(group, BASE_CLEARANCE_M / 2, movers, patches=seen)
         here = context.controller.position / AS_JOINTS
         gone_m = 0.0
