@@ -86,7 +86,7 @@ class ExecutionContext:
 
     def plan_async(self, work: Callable[[GroupState], T]) -> Behavior[T]:
         """Plans outside the tick, if the manager has a worker for that. The arm holds still meanwhile."""
-        state = self.station.reservations.forecast(self.world.scene, self.manager.state(self.resource))
+        state = self.station.reservations.forecast(self.world.scene, self.station.state(self.resource))
         group = GroupState(self.station.scene, state, self.resource)
         if self.station.worker is None:
             return work(group)
