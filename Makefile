@@ -6,7 +6,7 @@ EXTRAS := server model mcp data cluster robots
 # Modules are compiled when first imported: most of those installed never are, and the tests start many processes.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install demo test test-lerobot test-lowest test-newest lint
+.PHONY: install demo quick test test-lerobot test-lowest test-newest lint
 
 install: .venv/installed
 
@@ -24,6 +24,10 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --num-workers 2
 	$(BIN)/lint-imports
+
+quick: install
+	$(BIN)/ruff check .
+	$(BIN)/pytest --quiet --numprocesses auto --dist worksteal -m "not slow"
 
 test: lint
 	$(BIN)/pytest --quiet --numprocesses auto --dist worksteal

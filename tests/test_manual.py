@@ -11,6 +11,8 @@ from typer.testing import CliRunner
 
 from eisa.cli import app
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[1]
 BLOCK = re.compile(r"(?:Save this as `([^`]+)`:\n\n)?^```(\w+)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 # Servers, language models, plug-ins and clusters have tests of their own.

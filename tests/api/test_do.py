@@ -14,6 +14,8 @@ from eisa.bench.oracle.claims import Claims
 from eisa.trace import read_trace
 from tests.executor.rig import CUBE, PLATE, box, crate, scene_file
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("number", [1, 9, 15, 18, 21, 26])
 def test_a_sentence_comes_true_in_the_physics(number, tmp_path):

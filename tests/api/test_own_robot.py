@@ -15,6 +15,8 @@ from eisa.robots import load_robot
 from eisa.scene import load_scene
 from tests.api.workcell import BRICK_QPOS, PEDESTAL, POSTURE, TABLE, arm, motors, workcell
 
+pytestmark = pytest.mark.slow
+
 SENTENCE = "put the brick on the dish"
 SHELF = '<body name="shelf" pos="0.5 -0.7 -0.3"><geom type="box" size="0.1 0.1 0.01"/></body>'
 PICK = {"program_id": "lift", "program": {"kind": "invoke", "call": {"kind": "pick", "object": "brick"}}}

@@ -13,6 +13,8 @@ from tests.executor.rig import graph, q, reach
 from tests.transport.mock_robot import REAL, MockRobot
 from tests.transport.served import AWAY, Rig, outcome
 
+pytestmark = pytest.mark.slow
+
 PERIODS, PATIENCE_S = 10, 5
 
 

@@ -17,6 +17,8 @@ from eisa.server import Host, create_app, listen
 from eisa.transport import Runtime
 from tests.api import runs
 
+pytestmark = pytest.mark.slow
+
 SETTING = WorkcellSpec("pick_place", "panda", 0)
 TOKEN = "a-token-for-these-tests"
 SECONDS = {"value": 0.4, "unit": "s"}

@@ -14,6 +14,8 @@ from eisa.trace.format import FIRST_LINK, contents, seal
 from tests.api import runs
 from tests.trace.test_trace import rewritten
 
+pytestmark = pytest.mark.slow
+
 
 def resealed(messages):
     link = FIRST_LINK

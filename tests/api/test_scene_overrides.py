@@ -19,6 +19,8 @@ from eisa.deployment.scene_overrides import COLORS_RGB
 from eisa.trace import read_trace
 from tests.api.workcell import workcell
 
+pytestmark = pytest.mark.slow
+
 SCENE = Path(__file__).parents[2] / "examples" / "scenes" / "exported.xml"
 DRYING = {"drying_area": {"position_m": [0.3, 0.1, 0.01], "size_m": [0.12, 0.12, 0.02]}}
 TO_DRY = {

@@ -7,6 +7,8 @@ from benchmarks.parity import both_ways, course
 from benchmarks.sentences import BLOCKS, CASES, KITCHEN
 from tests.executor.rig import CUBE, PLATE, box, scene_file
 
+pytestmark = pytest.mark.slow
+
 TOWER = next(case for case in CASES if "disturb" in case[3])
 
 

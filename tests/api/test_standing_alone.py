@@ -20,6 +20,8 @@ from eisa.tasks import bundled_tasks
 from tests.api import runs
 from tests.api.workcell import arm, motors, workcell
 
+pytestmark = pytest.mark.slow
+
 OWN_FILES = Path(__file__).parents[1] / "stored/0.1.0/own_files/files"
 IDLE = runs.graph(runs.wait("idle"))
 

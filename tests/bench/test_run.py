@@ -14,6 +14,8 @@ from eisa.robots import bundled_robots
 from eisa.tasks import bundled_tasks
 from tests.program.phrases import invoke, program
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_slice_of_the_matrix_is_published_with_its_bad_cells(tmp_path):
     arguments = "bench --task pick_place --task hand_over --robot panda --seeds 2 --seed 5 --workers 1 --out"

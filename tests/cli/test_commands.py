@@ -9,6 +9,8 @@ from typer.testing import CliRunner
 from eisa.cli import app
 from tests.api import runs
 
+pytestmark = pytest.mark.slow
+
 
 def invoke(*arguments):
     return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)

@@ -13,6 +13,8 @@ import pytest
 import eisa
 from tests.api import runs
 
+pytestmark = pytest.mark.slow
+
 EISA = [sys.executable, "-c", "import eisa.cli; eisa.cli.main()"]
 needs_full_device = pytest.mark.skipif(not Path("/dev/full").exists(), reason="there is no /dev/full")
 

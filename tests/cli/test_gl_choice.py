@@ -6,6 +6,8 @@ import sys
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 MESSAGE = "MUJOCO_GL is 'nosuch', and MuJoCo cannot load that"
 
 

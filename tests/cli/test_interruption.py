@@ -8,6 +8,8 @@ import pytest
 from eisa.trace import read_trace
 from tests.api import runs
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(("stop", "exit_status"), [(signal.SIGINT, 130), (signal.SIGKILL, -signal.SIGKILL)])
 def test_a_stopped_run_leaves_a_trace_up_to_its_last_event(tmp_path, stop, exit_status):

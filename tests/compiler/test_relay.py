@@ -12,6 +12,8 @@ from tests.executor.rig import box, scene_file
 from tests.program.phrases import invoke, program
 from tests.tasks.variants import Stated, variant
 
+pytestmark = pytest.mark.slow
+
 FAR = {"far": {"kind": "cyclic_pose", "values": [{"position": [2, 0, 0.8], "quaternion_xyzw": [0, 0, 0, 1]}]}}
 PROGRAM = bundled_tasks()["over_the_wall"].program
 

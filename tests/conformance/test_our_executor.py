@@ -10,6 +10,8 @@ from tests.conformance.targets import Honest, failures
 from tests.executor.opcodes.test_exert import drawer
 from tests.executor.rig import ARM, CUBE, PLATE, box
 
+pytestmark = pytest.mark.slow
+
 
 def test_it_conforms_and_is_left_as_it_was_found():
     target = Honest()

@@ -17,6 +17,8 @@ from eisa.cli import app
 from eisa.conformance import HttpTarget
 from eisa.conformance.verdicts import Violation
 
+pytestmark = pytest.mark.slow
+
 TOKEN = "a-token-for-tests"
 PROFILE = {"robot_id": "mock", "versions": {"highest": "0.1.0"}, "frames": {"world": "map"}, "operations": {"WAIT": {}}}
 

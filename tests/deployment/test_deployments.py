@@ -29,6 +29,8 @@ from tests.deployment.folders import (
     edit,
 )
 
+pytestmark = pytest.mark.slow
+
 START = [0.2, -1.57, 1.57, -1.57, -1.57, 0]
 PROVIDER = "{kind: configured_pose, final_position: [0, 0, 1], final_quaternion_xyzw: [0, 0, 0, 1]}"
 

@@ -8,6 +8,8 @@ from eisa.isa.errors import Failure
 from eisa.trace import read_trace
 from tests.deployment.folders import ENV, INTEGRATION, MONITORED, ONCE, POLICY, VERIFIED, deployed, edit
 
+pytestmark = pytest.mark.slow
+
 PUZZLE = """
 <mujoco><worldbody><body name="lower"><freejoint/><geom type="box" size=".025 .025 .017" mass=".06"/>
   <body name="top" pos="0 0 .0255"><joint name="top_turn" axis="0 0 1" frictionloss=".05"/>

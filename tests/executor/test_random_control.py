@@ -4,8 +4,12 @@ from collections import Counter, defaultdict
 from itertools import pairwise
 from random import Random
 
+import pytest
+
 from eisa.isa.events import TRANSITIONS
 from tests.executor.rig import ARM, Bench, graph, node, q, reach, wait
+
+pytestmark = pytest.mark.slow
 
 OPERATIONS = 10_000
 

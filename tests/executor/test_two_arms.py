@@ -10,6 +10,8 @@ from eisa.planning.scene import PlanningScene
 from eisa.tasks import bundled_tasks
 from tests.executor.rig import DOWN, TWO_ARMED, Bench, box, node, pose, toward
 
+pytestmark = pytest.mark.slow
+
 BOTH = pytest.mark.parametrize("robot", TWO_ARMED)
 CUBES = box("red", (0.05, 0.15, 0.015), (0.015,) * 3, 0.05), box("blue", (-0.05, -0.15, 0.015), (0.015,) * 3, 0.05)
 

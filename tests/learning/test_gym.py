@@ -11,6 +11,8 @@ import eisa.gym
 from eisa.tasks import bundled_tasks
 from tests.deployment import folders
 
+pytestmark = pytest.mark.slow
+
 
 def holding(observation):
     return np.append(observation["observation.state"], 20).astype(np.float32)

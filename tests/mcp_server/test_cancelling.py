@@ -17,7 +17,7 @@ from tests.mcp_server.test_mcp import call, over_stdio
 from tests.server.test_process import SLOWLY, tool
 from tests.transport.served import AWAY, PATIENCE_S
 
-pytestmark = pytest.mark.anyio
+pytestmark = [pytest.mark.anyio, pytest.mark.slow]
 
 
 @pytest.fixture

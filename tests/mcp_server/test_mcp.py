@@ -21,7 +21,7 @@ from tests.executor.rig import graph, q, reach
 from tests.server.test_process import SLOWLY, tool
 from tests.transport.served import AWAY, EISA, TOKEN, process, until
 
-pytestmark = pytest.mark.anyio
+pytestmark = [pytest.mark.anyio, pytest.mark.slow]
 CRAWL = graph(reach(AWAY, safety=SLOWLY)).to_wire(brief=True)
 
 

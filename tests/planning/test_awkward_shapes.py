@@ -10,6 +10,8 @@ from tests.compiler.workshop import call
 from tests.program.phrases import pick, place, program
 from tests.scene.exported import block, body, bowl_parts, box, chest, done, write
 
+pytestmark = pytest.mark.slow
+
 PLATE = body("plate", (0.5, 0.2, 0), box((0, 0, 0.004), (0.08, 0.08, 0.004)))
 
 

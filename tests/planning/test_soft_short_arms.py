@@ -4,6 +4,8 @@ import pytest
 
 from tests.tasks.variants import Stated, outcome_of
 
+pytestmark = pytest.mark.slow
+
 CASES = {
     "a large sponge on a high tray is grasped to suit the wiping": (
         "wipe_table",

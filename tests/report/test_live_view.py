@@ -1,6 +1,7 @@
 import signal
 
 import numpy as np
+import pytest
 
 from eisa.api.session import Session
 from eisa.api.workcell_spec import WorkcellSpec
@@ -8,6 +9,8 @@ from eisa.hardware.protocol import Command
 from eisa.report.state_log import frame_of
 from tests.report.browser import browser, needs_browser
 from tests.transport.served import TOKEN, process
+
+pytestmark = pytest.mark.slow
 
 LIVE = "/^[0-9.]+ s$/.test(byId('notice').textContent) && !byId('stale').checkVisibility()"
 

@@ -9,6 +9,8 @@ import eisa
 from tests.api import runs
 from tests.report.browser import browser, needs_browser
 
+pytestmark = pytest.mark.slow
+
 MARKUP = "</script><script>document.title='taken'</script><img src=x>$data"
 
 

@@ -5,6 +5,8 @@ import pytest
 import eisa
 from tests.report.browser import browser, needs_browser
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def slipped(tmp_path_factory):

@@ -41,6 +41,8 @@ from tests.executor.rig import (
 )
 from tests.retarget.given import GRASP, PANDA, SNAPSHOT, TOOL, actions, holding, refusal
 
+pytestmark = pytest.mark.slow
+
 THERE = (0.5, 0.1, 0.2)
 FIELDS = {"target_frame", "target_pose", "force_budget", "timing", "tactile_target", "monitors", "safety_envelope"}
 

@@ -19,6 +19,8 @@ from eisa.scene import load_scene
 from eisa.tasks import bundled_tasks
 from tests.robot_import.toy_arms import ARM, HAND, MIMIC, URDF, added, link
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("coupling", [MIMIC, ""])
 def test_fingers_close_together_and_fixed_frames_resolve(tmp_path, coupling):

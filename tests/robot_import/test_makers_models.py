@@ -17,6 +17,8 @@ from eisa.robots import load_robot
 from eisa.robots.description import ModelFile
 from tests.robot_import.toy_arms import ARM, FINGER, HAND, PALM, SLIDING_FINGERS, URDF, added, joint, link, mjcf
 
+pytestmark = pytest.mark.slow
+
 
 def settings(result):
     return YAML(typ="safe").load(result.file)["simulation"]

@@ -11,6 +11,8 @@ from eisa.model.assembly import rig_of
 from eisa.planning.ik import EXACT, Kinematics
 from eisa.robots import load_robot
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(("robot", "joints"), [("so101", 5), ("ur10", 6), ("xarm7", 7)])
 @pytest.mark.parametrize("task", ["stack_three", "sort_into_bins"])
@@ -25,7 +27,7 @@ def test_the_same_files_succeed_by_the_physics(task, robot, joints):
     [
         ("repeated_pick_place", 0, "PLANNING.TOO_WIDE", "the jaws take 51.0 mm"),
         ("press_button", 0, "PLANNING.TOO_WEAK", "the spring of 'button' takes 7.3 N"),
-        ("open_door", 0, "PLANNING.OUT_OF_REACH", "can follow"),
+        ("open_door", 0, "PLANNING.OUT_OF_REACH", "cannot turn its tool as needed"),
         ("find_and_pick", 0, "UNSUPPORTED.FEATURE", "no cameras"),
     ],
 )

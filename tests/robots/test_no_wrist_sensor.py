@@ -21,6 +21,8 @@ from eisa.robots import bundled_robots, load_robot
 from eisa.scene import load_scene
 from eisa.tasks import bundled_tasks
 
+pytestmark = pytest.mark.slow
+
 ARM = "primary_manipulator"
 
 

@@ -11,6 +11,8 @@ from eisa.robots import bundled_robots, load_robot
 from eisa.robots.tuning import ArmTolerances
 from tests.executor.rig import Bench
 
+pytestmark = pytest.mark.slow
+
 AFTER = {"arm": "      payload_kg:", "gripper": "      opening_m:", "base": "    max_turn_rad_s:"}
 
 

@@ -15,6 +15,8 @@ from tests.api.runs import program
 from tests.executor.rig import CUBE, PLATE, box, crate, graph, node, pick, place, q, reach, scene_file, wait
 from tests.transport.served import TOKEN, alone, code_of, hosted, process, running
 
+pytestmark = pytest.mark.slow
+
 TRAY = crate("tray", 0.35, 0.3, 0.035, 0.03).replace("><geom", "><freejoint/><geom", 1)
 RING = box("ring", (0.35, 0.3, 0.012), (0.008,) * 3, 0.01)
 FORBIDDEN = "PRECONDITION.FORBIDDEN"

@@ -13,6 +13,8 @@ from eisa.transport import Client
 from tests.executor.rig import graph, q, reach, wait
 from tests.transport.served import AWAY, PATIENCE_S, TOKEN, alone, code_of, outcome, process, until
 
+pytestmark = pytest.mark.slow
+
 SLOWLY = {"kinematic_limits": {"max_speed": q(5, "mm/s")}}
 
 

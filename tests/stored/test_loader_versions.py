@@ -19,6 +19,8 @@ import eisa
 from eisa._util.documents.loader_versions import LOADER_VERSION
 from eisa.meshes import read_surface
 
+pytestmark = pytest.mark.slow
+
 DATASETS = {"mjcf_dataset": ("scene.xml", "mjcf_arm.yaml", 45), "parts_dataset": ("env.yaml", "urdf_arm.yaml", 56)}
 PICK = {"program_id": "pick", "program": {"kind": "invoke", "call": {"kind": "pick", "object": "cube"}}}
 

@@ -18,6 +18,8 @@ from eisa.scene.identity import physical_digest
 from eisa.trace import read_trace
 from eisa.transport import Runtime
 
+pytestmark = pytest.mark.slow
+
 FRAMES = 47
 
 

@@ -19,6 +19,8 @@ from tests.api import runs
 from tests.executor.rig import MOBILE, ROBOTS, TWO_ARMED
 from tests.tasks.variants import Stated, outcome_of
 
+pytestmark = pytest.mark.slow
+
 OTHER_BODIES = {"hand_over": TWO_ARMED, "parallel_sort": TWO_ARMED, "fetch": MOBILE, "hang_coat": MOBILE}
 RUNS = [
     *((task, 0, robot) for task in bundled_tasks() for robot in OTHER_BODIES.get(task, ROBOTS)),

@@ -12,6 +12,8 @@ import eisa
 from eisa.isa.spatial import Placement
 from tests.api import runs
 
+pytestmark = pytest.mark.slow
+
 TURN = Rotation.from_euler("xyz", [12, -20, 35], degrees=True)  # no two components of its quaternion are alike
 
 

@@ -1,5 +1,6 @@
 """An emergency stop lasts until it is reset, whatever becomes of the process."""
 
+import pytest
 from typer.testing import CliRunner
 
 import eisa
@@ -12,6 +13,8 @@ from tests.api import runs
 from tests.executor.rig import node, wait
 from tests.transport.mock_robot import REAL
 from tests.transport.served import TOKEN, Rig, alone, code_of, outcome, process
+
+pytestmark = pytest.mark.slow
 
 EMERGENCY_HALT = node("HALT", {"stop_mode": "emergency"})
 

@@ -15,12 +15,12 @@ def clock(monkeypatch):
 
 @pytest.mark.parametrize(("speed", "hurried", "waiting"), [(1, 1, 1), (4, 0.25, 1), (math.inf, 0, 1), (0.5, 2, 2)])
 def test_only_work_is_hurried(clock, speed, hurried, waiting):
-    paced = rate.Pace(1, speed)
+    paced = rate.Rate(1, speed)
     assert (paced.due_s(True), paced.due_s(False)) == (100 + hurried, 100 + waiting)
 
 
 def test_lateness_is_measured_and_made_up_within_a_bound(clock):
-    paced = rate.Pace(0.02, 1)
+    paced = rate.Rate(0.02, 1)
     for late_s in [0.001] * 199 + [3]:
         clock.now = (due_s := paced.due_s(True)) + late_s
         paced.begin(due_s)

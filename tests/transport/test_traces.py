@@ -24,6 +24,8 @@ from tests.executor.rig import node, wait
 from tests.report.browser import browser, needs_browser
 from tests.transport.served import FOREVER_S, TOKEN, alone, code_of, hosted, outcome, process, running, until
 
+pytestmark = pytest.mark.slow
+
 
 @contextmanager
 def serving(scene="pick_place", robot="panda", perception="state", disturb=(), **options):

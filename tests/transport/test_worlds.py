@@ -16,6 +16,8 @@ from tests.executor.rig import graph, pick, wait
 from tests.transport.mock_robot import REAL
 from tests.transport.served import FOREVER_S, Rig, alone, code_of, hosted, outcome, running
 
+pytestmark = pytest.mark.slow
+
 RELEASED = Path(__file__).parents[1] / "stored" / "0.1.0"
 
 

@@ -1,10 +1,14 @@
 """With cameras, what cannot be seen is unknown, and what is seen to be harmed is a failure."""
 
+import pytest
+
 import eisa
 from tests.api.success.scenes import CUBE, PLATE, bottle, hollow, run, scene
 from tests.api.success.test_endings import dropped_onto
 from tests.executor.rig import box
 from tests.program.phrases import move
+
+pytestmark = pytest.mark.slow
 
 
 def test_bystanders_in_sight_are_accounted_for(tmp_path):

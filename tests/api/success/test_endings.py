@@ -18,6 +18,8 @@ from tests.executor.rig import pick as picking
 from tests.program.phrases import move, program
 from tests.scene.furniture import chest, locker
 
+pytestmark = pytest.mark.slow
+
 ONCE = {"policy_id": "once", "effect_assurance": "verified", "workflow_recovery": {"max_recovery_attempts": 0}}
 
 

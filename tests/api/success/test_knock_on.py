@@ -8,6 +8,8 @@ from tests.executor.rig import box
 from tests.program.phrases import move, pick, place
 from tests.scene.furniture import chest
 
+pytestmark = pytest.mark.slow
+
 DIE = box("die", (0.4, 0.0, 0.008), (0.006, 0.006, 0.008), mass=0.005)
 CUP, BOWL = hollow("cup", 0.45, -0.17, 0.028, 0.022, free=True), hollow("bowl", 0.5, 0.17, 0.07, 0.04)
 

@@ -9,6 +9,8 @@ from tests.api.success.scenes import CUBE, PLATE, bottle, call, scene
 from tests.program.phrases import move, pick, program
 from tests.scene.furniture import chest
 
+pytestmark = pytest.mark.slow
+
 
 def actions_of(task, file, until=None):
     """The expert's, up to the first instruction with the opcode `until`."""

@@ -8,6 +8,8 @@ from tests.executor.rig import box
 from tests.program.phrases import move, pick, program
 from tests.scene.furniture import chest, locker
 
+pytestmark = pytest.mark.slow
+
 CUP = hollow("cup", 0.45, -0.15, 0.024, 0.05, free=True)
 BEAD = ball("bead", (0.45, -0.15, 0.012), 0.008)
 CRATE = hollow("crate", 0.5, 0.15, 0.07, 0.18)

@@ -109,7 +109,7 @@ def test_goals_that_contradict_have_a_reason(sentence, why):
 
 
 @pytest.mark.parametrize(
-    ("sentence", "spared", "why"),
+    ("sentence", "protected", "why"),
     [
         ("put the red cube in the red bin", "die", "'die' is not to be"),
         ("put everything taller than the can in the red bin", "vase", "'vase' is not to be touched"),
@@ -117,11 +117,11 @@ def test_goals_that_contradict_have_a_reason(sentence, why):
         ("put the can in the bottom drawer", "keys", "it is on or in 'drawer_a'"),
     ],
 )
-def test_no_added_step_moves_what_is_spared(sentence, spared, why):
+def test_no_added_step_moves_what_is_protected(sentence, protected, why):
     world = kitchen()
     world.solid("die", world.top("red_cube"), (0.02, 0.03, 0.01))
     with pytest.raises(Failure, match=why):
-        steps(sentence, world, spared=frozenset([spared]))
+        steps(sentence, world, protected=frozenset([protected]))
 
 
 def test_a_long_thing_ends_next_to_another():

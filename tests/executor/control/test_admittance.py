@@ -11,6 +11,8 @@ from eisa.isa.errors import Code
 from eisa.tasks import bundled_tasks
 from tests.executor.rig import Bench, node, pick, q, toward
 
+pytestmark = pytest.mark.slow
+
 SOFT = "aloha"  # its first joint trails by 0.06 rad under some 7 N
 
 

@@ -7,6 +7,8 @@ from tests.executor.opcodes.test_exert import by_handle, exert, joint, let_go
 from tests.executor.rig import Bench, box, region
 from tests.tasks.variants import Stated, outcome_of
 
+pytestmark = pytest.mark.slow
+
 DRAWER = """<body name="drawer" pos="0.2 -0.7 0.8" euler="0 0 -40">
   <joint name="slide" type="slide" axis="-1 0 0" range="0 0.2" damping="10" frictionloss="3"/>
   <geom type="box" size="0.1 0.1 0.04" mass="0.6"/>

@@ -13,6 +13,8 @@ from eisa.robots import bundled_robots
 from eisa.trace.ticks import dump_observation, load_observation
 from tests.executor.rig import MOBILE, Bench, box, graph, node, pose, q
 
+pytestmark = pytest.mark.slow
+
 BOTH = pytest.mark.parametrize("robot", MOBILE)
 FAR = box("far", (9, 9, 0.1))
 

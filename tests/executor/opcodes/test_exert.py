@@ -20,7 +20,7 @@ from tests.executor.rig import (
     toward,
 )
 
-pytestmark = pytest.mark.parametrize("robot", ROBOTS)
+pytestmark = [pytest.mark.parametrize("robot", ROBOTS), pytest.mark.slow]
 
 
 def drawer(friction_n=3, limit=0.2):

@@ -7,6 +7,8 @@ from eisa.hardware.sim.floor_scanner import FloorScanner
 from tests.executor.rig import MOBILE, Bench, box, node, pick, scene_file, toward
 from tests.program.phrases import invoke, program
 
+pytestmark = pytest.mark.slow
+
 TABLE = box("table", (1.5, 0, 0.375), (0.2, 0.2, 0.375))
 CUBE = box("cube", (1.45, 0, 0.77), mass=0.1)
 SCAN = program(invoke("registered", call_id="eisa.scan", arguments={"target": "cube"}))

@@ -9,6 +9,8 @@ import eisa
 from eisa.geometry.transform import Transform
 from tests.executor.rig import MOBILE, Bench, box, graph, node, pick, pose, prop, q, region, relation, toward
 
+pytestmark = pytest.mark.slow
+
 BOTH = pytest.mark.parametrize("robot", MOBILE)
 AHEAD, LEFT = [0, 0, 0, 1], [0, 0, math.sqrt(0.5), math.sqrt(0.5)]
 POST = box("post", (1.2, 0, 0.5), (0.15, 0.15, 0.5))

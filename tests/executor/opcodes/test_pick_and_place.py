@@ -23,7 +23,7 @@ from tests.executor.rig import (
     wait,
 )
 
-pytestmark = pytest.mark.parametrize("robot", ROBOTS)
+pytestmark = [pytest.mark.parametrize("robot", ROBOTS), pytest.mark.slow]
 
 
 def in_hand(bench):

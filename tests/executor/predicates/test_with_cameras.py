@@ -23,6 +23,8 @@ from tests.executor.rig import (
     relation,
 )
 
+pytestmark = pytest.mark.slow
+
 ON_PLATE = relation("cube", "on", "plate", hold_for=q(0.3, "s"))
 
 

@@ -20,6 +20,8 @@ from eisa.tasks import bundled_tasks
 from tests.api import runs
 from tests.learning.datasets.kept import RECIPE, contents, five
 
+pytestmark = pytest.mark.slow
+
 FIRST = "data/chunk-000/file-000.parquet"
 STATES, NOTES = "eisa/episodes/chunk-000/file-000.npz", "eisa/episodes/chunk-000/file-000.json"
 

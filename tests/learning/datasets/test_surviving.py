@@ -19,6 +19,8 @@ from eisa.learning.datasets.lerobot import publish
 from eisa.learning.datasets.store import Dataset, Store
 from tests.learning.datasets.kept import RECIPE, contents, five
 
+pytestmark = pytest.mark.slow
+
 
 def loadable(folder):
     """How many episodes a reader is told of, each of which is all there."""

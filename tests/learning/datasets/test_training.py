@@ -16,6 +16,8 @@ from eisa.learning.datasets.store import Dataset, Store
 from eisa.learning.datasets.video import decode
 from tests.learning.datasets.kept import RECIPE, contents, five
 
+pytestmark = pytest.mark.slow
+
 POSES = "observation.environment_state"
 RELEASED = Path(__file__).parents[2] / "stored/0.1.0/dataset"
 

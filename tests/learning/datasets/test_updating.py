@@ -8,6 +8,8 @@ import pytest
 import eisa
 from tests.learning.datasets.kept import contents
 
+pytestmark = pytest.mark.slow
+
 OPTIONS = {"robot": "ur5e", "fps": 5, "workers": 1}
 CAMERA = "scene:32x32"
 

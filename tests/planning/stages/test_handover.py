@@ -9,6 +9,8 @@ import eisa
 from eisa.trace import read_trace
 from tests.executor.test_two_arms import BOTH
 
+pytestmark = pytest.mark.slow
+
 
 def integration(options=None, **provider):
     profile = {"action_options": {"hand_over": {"kind": "hand_over", **(options or {})}}}

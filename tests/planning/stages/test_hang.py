@@ -2,6 +2,8 @@
 
 import shutil
 
+import pytest
+
 import eisa
 from eisa.api.session import Session
 from eisa.bench.oracle.claims import Claims
@@ -9,6 +11,8 @@ from eisa.robots import load_robot
 from eisa.scene import load_scene
 from eisa.tasks import bundled_tasks
 from tests.executor.opcodes.test_navigate import BOTH
+
+pytestmark = pytest.mark.slow
 
 TASK = bundled_tasks()["hang_coat"].program.parent
 

@@ -44,6 +44,7 @@ def test_a_shelf_that_is_lower_than_the_can_is_refused():
     assert caught.value.error.details["blocker"] == "roof"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("robot", ROBOTS)
 def test_the_can_stays_there_and_the_physics_agrees(tmp_path, robot):
     calls = invoke("pick", object="can"), invoke("place", object="can", on="board")

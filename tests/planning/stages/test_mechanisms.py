@@ -8,6 +8,8 @@ import pytest
 from eisa.isa.errors import InputError
 from tests.scene.furniture import chest, dial, left_alone, locker, loose, work
 
+pytestmark = pytest.mark.slow
+
 OPEN, CLOSE = ("open", {}), ("close", {})
 
 

@@ -57,6 +57,7 @@ def test_where_one_grasp_will_not_do_the_refusal_asks_for_a_regrasp():
     assert caught.value.error.details["regrasp"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("robot", ROBOTS)
 @pytest.mark.parametrize(
     ("target", "arguments", "grasps"),

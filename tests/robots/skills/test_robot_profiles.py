@@ -14,6 +14,8 @@ from eisa.tasks import bundled_tasks
 from tests.compiler.world import MONITOR, named
 from tests.robots.skills.bodies import panda_with
 
+pytestmark = pytest.mark.slow
+
 ENDPOINTS = read_document(bundled_robots()["panda"]).data["skill_profile"]["resources"][0]["endpoints"]
 ALIAS = {"resource_id": "right", "endpoints": ENDPOINTS, "members": ["primary_manipulator"]}
 PROGRAM = read_document(bundled_tasks()["pick_place"].program).data

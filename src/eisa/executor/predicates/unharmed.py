@@ -58,15 +58,26 @@ class HarmCheck:
         self._named = self._scene.subtrees(predicate.named)
         self._protected = self._scene.subtrees(predicate.spared) - self._scene.subtrees(predicate.moved)
         self._mechanisms = [name for name in self._scene.entities if _is_tracked_mechanism(world, name)]
-        self._tied = cache(lambda name: tied_to(self._scene, name) - {THE_WORLD})
-        self._supported_before = cache(lambda carrier: self._scene.supported_objects(carrier, self._before))
-        self._was_in = cache(lambda name, container: self._is_in(name, container, self._before))
+        self._tied = cache(lambda name: tied_to(world.scene, name) - {THE_WORLD})
+        # Not closures over itself, since a reference cycle would keep the models from being freed at once.
+        self._supported: dict[str, list[str]] = {}
+        self._contained: dict[tuple[str, str], bool] = {}
 
     @property
     def _before(self) -> dict[str, Transform]:
         """The poses when the plan began. What was not in sight then is taken as it was first seen."""
         late = {name: moment.poses[name] for name, moment in self._world.memory.first_seen.items()}
         return {**late, **self._baseline.poses}
+
+    def _supported_before(self, carrier: str) -> list[str]:
+        if carrier not in self._supported:
+            self._supported[carrier] = self._scene.supported_objects(carrier, self._before)
+        return self._supported[carrier]
+
+    def _was_in(self, name: str, container: str) -> bool:
+        if (name, container) not in self._contained:
+            self._contained[name, container] = self._is_in(name, container, self._before)
+        return self._contained[name, container]
 
     def measure(self) -> list[Measurement]:
         """Measures each entity that moved. With no harm found, raises `UnknownError` if any is unaccounted for."""
