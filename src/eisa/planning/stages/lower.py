@@ -26,6 +26,7 @@ MAX_TRIES = 120
 POSTURES_A_PLACEMENT = 2
 NEXT_SPOT_M = 0.01
 NEXT_SPOT_AFTER_SUCCESS_M = 0.04  # from one that could be reached, but that a later step could not live with
+HELD_SHARE = 1 / 3
 SUPPORTED = {"on": "supported_by", "inside": "supported_within", "hanging_from": "hooked_on"}
 
 
@@ -75,7 +76,7 @@ class LowerOnto(Stage):
     def solutions(self, group: GroupState) -> Solutions:
         assert group.load
         checker = self._checker(group)
-        room = HandRoom(group)
+        room = HandRoom(group, HELD_SHARE)
         misses: list[tuple[Transform, float]] = []
         tries = 0
         in_reach = False
@@ -118,7 +119,7 @@ class LowerOnto(Stage):
         for paths in islice(self.approaches(group, tool.shifted(UP * rise_m), checker), POSTURES_A_PLACEMENT):
             if group.arm.under_six_dof:  # it may hold the load aslant
                 aslant = group.arm.tool(paths[-1][-1]).shifted(-UP * self.hover_m) @ load.grip
-                if hit := HandRoom(group).collision(aslant):
+                if hit := HandRoom(group, HELD_SHARE).collision(aslant):
                     raise hit.failure(Code.NO_FREE_SPOT, "the hand does not fit; at the best spot")
             cause = yield replace(self.solution(group, paths), sample=self.sample(placement))
             if not (isinstance(cause, Rejection) and cause.depends and posture_of(group) in cause.depends):
@@ -126,18 +127,22 @@ class LowerOnto(Stage):
 
 
 class HandRoom:
-    """Whether the hand, opened enough to let go, has room with its load at a placement. It needs no IK."""
+    """Whether the hand, opened enough to let go, has room with its load at a placement. It needs no IK.
+
+    A grasp is chosen for the whole of the approach clearance. A load that is held already may have shifted in the jaws,
+    so for that a `share` of it will do.
+    """
 
     BURIED = Collision("", "", 0)  # so near a placement that failed that it cannot be clear
 
-    def __init__(self, group: GroupState) -> None:
+    def __init__(self, group: GroupState, share: float = 1.0) -> None:
         load = group.load
         assert load
         self._group = group
         self._width_m = load.grasp.width_m
         self._gap_m = least_gap_m(group, self._width_m)
         opened = group.holding(replace(load, grasp=load.grasp._replace(width_m=self._gap_m)))
-        self._checker = opened.checker(parts="hand")
+        self._checker = opened.checker(share * group.tolerances.approach_clearance_m, "hand")
         self._to_tool = load.grip.inverse()
         self._sunken = defaultdict[bytes, list[tuple[list[float], float]]](list)  # by rotation: where, and how deep
 

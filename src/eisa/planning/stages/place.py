@@ -10,10 +10,11 @@ from typing import ClassVar
 
 import numpy as np
 
-from eisa.geometry.transform import UP, Transform
+from eisa.geometry.transform import UP, Transform, norm
 from eisa.isa.errors import Code, Failure
 from eisa.isa.goals import Goal, RelationGoal
 from eisa.planning.checks.scene_constraints import check_meets
+from eisa.planning.collision import HAND_RADIUS_M
 from eisa.planning.constraints import SPILL_RAD, turned_rad
 from eisa.planning.destination import Destination
 from eisa.planning.group import GroupState
@@ -60,7 +61,7 @@ class Place(CarryStage):
     def solutions(self, group: GroupState) -> Solutions:
         group, placing = self._placing(group)
         try:
-            next(placing.placements())
+            _check_reach(group, placing.destination, next(placing.placements()))
         except Failure as failure:
             yield Rejection(failure, depends=frozenset([ARM, BASE]))  # whatever the grasp
             return
@@ -205,6 +206,18 @@ def _tilt(group: GroupState) -> bytes:
     assert group.load
     x, y, z = group.load.grip.rotation @ group.load.rest_rotation[2]
     return bytes((np.round([abs(x), abs(y), z], 1) + 0).tobytes())
+
+
+def _check_reach(group: GroupState, destination: Destination, placement: Transform) -> None:
+    """Raises if the whole destination is so far off that no grasp could get the load there."""
+    assert group.load
+    slack_m = group.scene.solid(group.load.entity).radius_m + HAND_RADIUS_M
+    if destination.positions:
+        slack_m += max(norm(position - placement.position) for position in destination.positions)
+    elif destination.support:
+        slack_m += 2 * group.scene.solid(destination.support).radius_m
+    if norm(placement.position - group.arm.shoulder) > slack_m + group.arm.levers_m[0]:  # or else IK is not worth it
+        group.check_reach(placement.position, "that", slack_m)
 
 
 def _check_handling(group: GroupState, load: AttachedObject, destination: Destination) -> None:
