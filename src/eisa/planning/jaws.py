@@ -4,7 +4,7 @@ import math
 
 from eisa.geometry.transform import UP, Array, Transform, norm
 from eisa.isa.errors import Code, Failure
-from eisa.planning.collision import OVERLAP_M, Collision, CollisionChecker
+from eisa.planning.collision import OVERLAP_M, CollisionChecker
 from eisa.planning.group import PAD_GIVE_M, GroupState
 from eisa.planning.state import AttachedObject
 
@@ -23,6 +23,9 @@ def least_gap_m(group: GroupState, width_m: float) -> float:
 
 def clear_gap_m(group: GroupState, entity: str, tool: Transform, width_m: float, where: str) -> float:
     """How far the jaws can open round the entity, which they hold with the tool there. Raises if not at all."""
+    least_m = least_gap_m(group, width_m)
+    if hit := _closing_checker(group, entity, least_m).collision_at(open_pose(group, tool, width_m, least_m)):
+        raise hit.failure(Code.NO_GRASP, where)
     for room_m in JAW_ROOMS_M:
         gap_m = min(width_m + room_m, group.limb.manipulator.gripper.opening_m)
         checker = group.opened(gap_m).checker(parts="hand")
@@ -30,20 +33,25 @@ def clear_gap_m(group: GroupState, entity: str, tool: Transform, width_m: float,
         if hit is None and group.limb.jaws.aside_m(width_m, gap_m):
             hit = checker.allow(group.limb.pads, group.scene.subtree(entity), -PAD_GIVE_M).collision_at(tool)
         if hit is None:
-            break
-    if hit := hit or _caught_between(group, entity, tool, width_m, gap_m):
-        raise hit.failure(Code.NO_GRASP, where)
-    return gap_m
+            return gap_m
+    assert hit is not None
+    raise hit.failure(Code.NO_GRASP, where)
 
 
-def _caught_between(group: GroupState, entity: str, tool: Transform, width_m: float, gap_m: float) -> Collision | None:
-    """Something else that the jaws would meet as they close, such as a thin wall that they straddle."""
-    least_m = least_gap_m(group, width_m)
-    if gap_m <= least_m:
-        return None
-    scene = group.scene
-    checker = group.opened(least_m).checker(0, "hand").allow(group.limb.hand, scene.entities, -OVERLAP_M)
-    return checker.allow(group.limb.hand, scene.subtree(entity), -math.inf).collision_at(tool)
+def _closing_checker(group: GroupState, entity: str, gap_m: float) -> CollisionChecker:
+    """A checker of jaws that have all but closed: their fingers may meet the entity, and nothing else may overlap.
+
+    It finds a thin wall that the open jaws would straddle. It also turns most bad grasps down, so the last is kept.
+    """
+    key = (id(group.state), id(group.constraints), group.resource, entity, gap_m)
+    if (kept := group.cache.get("closing")) is None or kept[0] != key:
+        scene = group.scene
+        fingers = group.limb.hand - {scene.assembly.model.body(scene.collider.palms[group.resource][0]).name}
+        checker = group.opened(gap_m).checker(0, "hand").allow(group.limb.hand, scene.entities, -OVERLAP_M)
+        checker.allow(fingers, scene.subtree(entity), -math.inf)
+        kept = group.cache["closing"] = (key, checker, group.state, group.constraints)  # which keeps the ids alive
+    found: CollisionChecker = kept[1]
+    return found
 
 
 def held_width_m(group: GroupState, load: AttachedObject) -> float:

@@ -58,7 +58,10 @@ class DropInto(LowerOnto):
             yield from super().solutions(group)
 
     def placements(self, group: GroupState) -> Iterable[Transform]:
-        return self._raised
+        assert group.load
+        checker = group.checker(0, "load")
+        to_tool = group.load.grip.inverse()
+        return (pose for pose in self._raised if not checker.collision_at(pose @ to_tool))
 
     def solution(self, group: GroupState, paths: list[Array]) -> Solution:
         goal = self.placing.goal
