@@ -5,6 +5,7 @@ import pytest
 import eisa
 from benchmarks.parity import both_ways, course
 from benchmarks.sentences import BLOCKS, CASES, KITCHEN
+from eisa.api.session import Session
 from tests.executor.rig import CUBE, PLATE, box, scene_file
 
 pytestmark = pytest.mark.slow
@@ -69,3 +70,27 @@ def test_a_program_whose_calls_miss_its_goals_does_not_succeed():
     program["goals"][0]["relation"] = "inside"
     result = eisa.run(program, scene="pick_place")
     assert (result.status, result.error.details["step"]) == ("failed", "final check")
+
+
+@pytest.mark.parametrize(
+    ("words", "status"), [("put the cube on the plate", "succeeded"), ("only put the cube on the plate", "failed")]
+)
+def test_a_thing_that_lands_on_the_target_is_set_aside_unless_that_is_forbidden(words, status, tmp_path, monkeypatch):
+    tick = Session.tick
+
+    def disturbed(session):
+        if session.time_s == pytest.approx(1, abs=0.009):
+            model = session.assembly.model
+            session.simulator._data.qpos[model.jnt_qposadr[model.body("tin").jntadr[0]] :][:3] = (0.5, 0.15, 0.0305)
+        return tick(session)
+
+    monkeypatch.setattr(Session, "tick", disturbed)
+    plate, tin = (
+        box("plate", (0.5, 0.15, 0.005), (0.03, 0.03, 0.005)),
+        box("tin", (0.35, 0.3, 0.02), (0.025, 0.025, 0.02), 0.1),
+    )
+    said, written = both_ways(words, tmp_path / "run", scene=scene_file(tmp_path, CUBE, plate, tin))
+    assert (said.status, course(written)) == (status, course(said))
+    assert (abs(said.objects["tin"].position_m[1] - 0.15) + abs(said.objects["tin"].position_m[0] - 0.5) > 0.05) == (
+        status == "succeeded"
+    )

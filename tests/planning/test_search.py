@@ -166,6 +166,27 @@ def test_a_solution_with_no_path_is_replaced():
     assert chosen(grasps, Choose(SPOT, "ab")) == [1, "a"]
 
 
+def test_a_finished_step_that_is_chosen_anew_gets_its_path_planned_anew():
+    def transit(spot):
+        if spot == "b":
+            raise Failure(Code.SEARCH_EXHAUSTED, "no path")
+        return []
+
+    spots = Choose(SPOT, "abc", transit)
+    spots.max_path_failures = 2
+    (first,), _ = search([spots, Require(lambda spot: spot != "a", SPOT)], Chosen(), commits=[1])
+    assert (first.sample, first.transit) == ("c", None)
+
+
+def test_rejections_that_cost_nothing_are_counted_too():
+    class Endless(Stage):
+        def solutions(self, group):
+            while True:
+                yield Rejection(Failure(Code.NO_GRASP, "no"), cost=0)
+
+    assert refusal(Endless()).error.details["gave_up"]
+
+
 def test_only_the_paths_that_were_asked_for_are_planned():
     planned = []
     stages = [Choose(choice, [choice.kind], lambda kind: planned.append(kind) or []) for choice in (GRASP, SPOT)]

@@ -17,7 +17,7 @@ from eisa.model import Assembly
 from eisa.tasks import bundled_tasks
 from tests.api import runs
 from tests.executor.rig import MOBILE, ROBOTS, TWO_ARMED
-from tests.tasks.variants import Stated, outcome_of
+from tests.tasks.variants import Stated, outcome_of, variant
 
 pytestmark = pytest.mark.slow
 
@@ -100,3 +100,11 @@ def test_a_scene_with_fifty_objects_works(tmp_path):
     others = [f"cube{n}" for n in range(50) if n != 27]
     assert result.status == "succeeded"
     assert Claims(on=[("cube27", "plate")], untouched=others).faults(tmp_path / "run") == []
+
+
+def test_a_crossed_thread_is_not_forgiven_by_a_recovery(tmp_path):
+    scene = variant(tmp_path, "drive_screw")
+    part = scene.with_name("workpiece.xml")
+    part.write_text(part.read_text().replace("0.00063662", "0.001114"))  # 7 mm a turn, where the program says 4
+    result = eisa.run(scene.with_name("program.yaml"), scene=scene)
+    assert (result.status, result.error.code, list(result.recoveries)) == ("failed", "EXECUTION.DECOUPLED", [])

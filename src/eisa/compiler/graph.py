@@ -17,7 +17,7 @@ from eisa.compiler.final_check import program_check
 from eisa.compiler.limits import PresetLimits
 from eisa.compiler.name_resolution import NameResolver
 from eisa.compiler.parallel import barrier, check_branches, check_robot
-from eisa.compiler.regrasp import possible_regrasps, regrasp_steps, set_aside_steps
+from eisa.compiler.regrasp import clearing_steps, regrasp_steps, set_aside_steps
 from eisa.compiler.start_state import BEGINNING, StartState
 from eisa.compiler.steps import ProgramStep, Step, given
 from eisa.compiler.transfers import plan_transfers
@@ -174,6 +174,11 @@ class _Lowering:
                 aside = set_aside_steps(transfer, surface, self._start.held.get(transfer.object.id), context)
                 segment = next(step.annotations.segment for step in steps if step.annotations.call == index)
                 yield from self._placed(transfer.pick, segment, list(aside))
+            for name, (index, surface) in recovery.obstacles.items():
+                pick = context.transfers[index].pick
+                aside = clearing_steps(name, surface, context.transfers[index], context)
+                segment = next(step.annotations.segment for step in steps if step.annotations.call == index)
+                yield from self._placed(pick, segment, list(aside))
         else:
             steps = [step for step in program_steps if self._runs_at_first(step)]
         for (segment, index), own in groupby(steps, lambda step: (step.annotations.segment, step.annotations.call)):
@@ -205,8 +210,6 @@ class _Lowering:
             holds = lowerer.hand == "full" and not lowerer.releases
             where |= {"call_id": call.id, "releases": lowerer.releases or None, "pours": lowerer.pours or None}
             where["holding"] = context.transfers[call.index].object.id if holds else None
-        if call.index not in self._start.regrasps and "relay" in possible_regrasps(call, context):
-            where["may_relay"] = True
         contract, safety = self._limits.of(call)
         for step in steps:
             bounded = replace(step, contract=contract | step.contract) if step.role in ("action", "search") else step

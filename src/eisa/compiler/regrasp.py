@@ -65,3 +65,10 @@ def set_aside_steps(transfer: Transfer, surface: str, holder: str | None, contex
     if context.hand_count > 1:
         steps += make_way(label, hand, profile)
     return (replace(step, name=f"aside.{step.name}") for step in steps)
+
+
+def clearing_steps(obstacle: str, surface: str, blocked: Transfer, context: Context) -> Iterator[Step]:
+    """The steps that put an object that is in a transfer's way down on a surface, and leave it there."""
+    own = Transfer(EntityRef(id=obstacle), blocked.pick, blocked.resource)
+    own.selector = blocked.selector
+    return (replace(step, name=f"{obstacle}.{step.name}") for step in set_aside_steps(own, surface, None, context))

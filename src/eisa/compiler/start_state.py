@@ -23,6 +23,7 @@ class Recovery:
     submitted: frozenset[str] = frozenset()  # the steps of the earlier graphs
     baselines: Mapping[tuple[str, str], Position] = field(default_factory=dict)  # by baseline step and entity
     set_aside: Mapping[int, str] = field(default_factory=dict)  # by pick, the surface that its object goes to first
+    obstacles: Mapping[str, tuple[int, str]] = field(default_factory=dict)  # the call that each blocks, and its surface
 
     @property
     def prefix(self) -> str:

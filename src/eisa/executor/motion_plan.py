@@ -34,6 +34,7 @@ class MotionPlan:
     @classmethod
     def of(cls, solutions: Sequence[Solution]) -> Self:
         """The plan that a motion's solutions add up to. Their transits must have been planned."""
+        assert not any(solution.transit for solution in solutions)
         last = solutions[-1]
         if last.goal is None:
             raise ValueError("a motion's last solution needs a `goal`, by which it is verified")

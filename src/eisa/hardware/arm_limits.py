@@ -122,7 +122,7 @@ class ArmGuard:
         rows = zip(self.limits, measured, self._before, self.position, self.velocity, strict=True)
         for (name, _, _, most, _, following, _), now, before, aim, velocity in rows:
             if (error := abs(now - aim)) > following and error > following + self._lag_s * abs(velocity):
-                return f"{name!r} is {error:.3f} from its command, over {following:g}; is the arm blocked?"
+                return f"{name!r} is {error:.3g} from its command, over {following:g}; is the arm blocked?"
             if abs(now - before) > most * slack_s:
                 return f"{name!r} moves at {abs(now - before) / self._period_s:.3g}/s, over its {most:g}/s"
         if state.effort is not None:

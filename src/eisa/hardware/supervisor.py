@@ -9,7 +9,7 @@ from eisa.hardware.arm_limits import ArmGuard
 from eisa.hardware.base_limits import check_twist
 from eisa.hardware.end_effector import EndEffector, ParallelJaw
 from eisa.hardware.joint_group import BaseGroup
-from eisa.hardware.protocol import Command, Driver, Fault, Observation
+from eisa.hardware.protocol import Command, Driver, Fault, JointCommand, Observation
 from eisa.isa.errors import Code, Failure
 from eisa.model import Assembly
 from eisa.robots.skills.endpoints import BASE_CONTROLLER, JOINT_TRANSPORT
@@ -126,9 +126,7 @@ class Supervisor:
 
     def _calm_down(self, command: Command | None) -> None:
         """Ends a stop after a while at rest, so that the executor sees the fault first. `command` is sound."""
-        asks_rest = command is not None and not (
-            command.controllers or any(joints.velocity.any() for joints in command.joints.values())
-        )
+        asks_rest = command is not None and not (command.controllers or any(map(_asks_work, command.joints.values())))
         self._calm_s = self._calm_s + self.info.period_s if asks_rest and self.at_rest else 0.0
         if self._calm_s >= CALM_S:
             self._stop = None
@@ -172,3 +170,9 @@ class Supervisor:
         self._stop = Fault(Code.DRIVE_FAULT, cause)
         self._calm_s = 0.0
         self._seen = replace(self._seen, time_s=round(self._seen.time_s + self.info.period_s, 9))
+
+
+def _asks_work(command: JointCommand) -> bool:
+    """Whether it has an arm move, or exert an effort."""
+    effort = getattr(command, "effort", None)
+    return bool(command.velocity.any() or (effort is not None and effort.any()))

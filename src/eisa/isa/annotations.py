@@ -26,7 +26,6 @@ class NodeAnnotations(View):
     holding: str | None = Field(None, description="The object in the hand that its call works with.")
     releases: Flag | None = Field(None, description="Its registered call leaves the hand empty.")
     pours: Flag | None = Field(None, description="Its call may empty the held object.")
-    may_relay: Flag | None = Field(None, description="Another arm could finish its call.")
     label: str | None = Field(None, description="The step in words, for people.")
     tidies: Flag | None = Field(None, description="It runs even if the work before it fails.")
     recovery: Integer | None = Field(None, description="The number of the recovery that it belongs to.")

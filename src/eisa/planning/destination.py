@@ -40,6 +40,7 @@ class Destination:
             positions = frames.zone(goal.region).samples(group.state.poses[entity].position)
             return cls(positions=tuple(positions), keep_heading=keep_heading)
         pose = frames.pose(goal.pose) if goal.pose else None
+        may_lie = bool(goal.region) if goal.keep_attitude is None else not goal.keep_attitude
         return cls(
             support=goal.entity.id,
             enclosed=goal.relation == "inside",
@@ -49,7 +50,7 @@ class Destination:
             room_for=preferences.room_for,
             keep_heading=keep_heading,
             max_drop_m=goal.max_drop,
-            may_lie=bool(goal.region) if goal.keep_attitude is None else not goal.keep_attitude,
+            may_lie=may_lie and not goal.attitude,
         )
 
     @property

@@ -14,6 +14,7 @@ from eisa.planning.group import GroupState
 from eisa.planning.stage import ARM, BASE, Choice, Fallback, Rejection, Solution, Solutions, Stage
 
 BUDGET = 6000  # in IK queries, since the search last came further than before
+MAX_REJECTIONS = 15_000  # in that time too, however cheap
 PATH_COST = BUDGET // 8  # of a path search that fails
 MAX_FALLBACKS = 3  # second-best branches that are kept for one choice
 HORIZON = 200  # frames; older choices are final, so that memory does not grow with the task
@@ -105,6 +106,7 @@ class _Search:
         self._depth = 0  # the greatest so far
         self._spent = 0.0
         self._spent_at_progress = 0.0
+        self._rejections = 0  # since then
         self._gave_up = False
 
     def run(self, start: GroupState) -> list[list[Solution]]:
@@ -132,6 +134,7 @@ class _Search:
         if len(self._stack) > self._depth:
             self._depth = len(self._stack)
             self._spent_at_progress = self._spent
+            self._rejections = 0
             self._furthest = None
             self._gave_up = False
         if len(self._stack) > HORIZON:
@@ -181,6 +184,8 @@ class _Search:
         first = len(stack)
         while first and not stack[first - 1].committed:
             first -= 1
+        if first and (revised := stack[first - 1].solution) and revised.transit:  # chosen anew for a later step
+            first -= 1
         for depth, frame in enumerate(stack[first:], first):
             assert frame.solution
             if frame.position >= self._connected:
@@ -207,7 +212,8 @@ class _Search:
             self._furthest = _Rejected(progress, rejection, frame.stage, frame.start, frame.position)
         self._spent += rejection.cost
         frame.cost += min(rejection.cost, frame.stage.patience * PATIENCE_SHARE)
-        if self._spent - self._spent_at_progress >= BUDGET:
+        self._rejections += 1
+        if self._spent - self._spent_at_progress >= BUDGET or self._rejections >= MAX_REJECTIONS:
             self._gave_up = True
             raise self._refusal()
 

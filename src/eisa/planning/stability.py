@@ -7,11 +7,11 @@ from functools import lru_cache
 import numpy as np
 
 from eisa.geometry.convex import WALLED, ConvexSet, Polytope, unit_circle
-from eisa.geometry.support import containment, support_margin_m
-from eisa.geometry.transform import UP, Array, Transform, rotation_between, tilt_between
+from eisa.geometry.posture import FEET_M
+from eisa.geometry.support import containment
+from eisa.geometry.transform import Array, Transform, tilt_between
 from eisa.planning.scene import PlanningScene
 
-FEET_M = 0.0003  # corners this near to the lowest one bear too
 HEADINGS = 720  # so fine that a long roller's line of contact is narrow whichever way it points
 FIRM = 0.28  # the least width of its feet, over the height of its center of mass, on which a thing does not roll
 FLAT = 0.37  # and of a face that is no mere facet of a ball or a cylinder
@@ -83,30 +83,6 @@ def is_contained(
 ) -> bool:
     """Whether it is over the container's floor, with walls on this share of its underside's sides."""
     return containment(scene.body(entity, poses[entity]), scene.body(container, poses[container])) >= walled
-
-
-def standing_axes(scene: PlanningScene, entity: str) -> Array:
-    """The directions in its own frame that point up when it stands, a row each. A ball has none, a cylinder two.
-
-    Of the faces on which it would rest, those count that make it tallest, then that are nearest to its center of mass,
-    and then that are widest.
-    """
-    return _standing_axes(scene.solid(entity), scene.entities[entity].center_of_mass_m)
-
-
-@lru_cache(maxsize=256)
-def _standing_axes(solid: ConvexSet, center: tuple[float, float, float]) -> Array:
-    corners = solid.vertices - center
-    faces = []
-    for normal in Polytope.around(corners).normals if solid.parts else ():
-        turned = corners @ rotation_between(normal, -UP).T
-        feet = turned[turned[:, 2] < turned[:, 2].min() + FEET_M]
-        if (margin_m := support_margin_m(feet, np.zeros(3))) > 0 and not rolls(turned):
-            faces.append((-normal, np.array([np.ptp(turned[:, 2]), feet[0, 2], margin_m])))
-    for key in range(3 if faces else 0):
-        best_m = max(sizes_m[key] for _, sizes_m in faces)
-        faces = [face for face in faces if face[1][key] > best_m - SAME_HEIGHT_M]
-    return np.reshape([up for up, _ in faces], (-1, 3))
 
 
 def _lowest_center_m(scene: PlanningScene, entity: str) -> float:

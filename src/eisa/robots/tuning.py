@@ -22,7 +22,7 @@ class ArmTolerances(Model):
     following_lag_s: Annotated[NonNegative, Field(le=1)] = 0.04  # a servo may also trail by this much of its motion
     rest_speed: Annotated[Positive, Field(le=1)] = 0.02  # rad/s or m/s, under which a joint is at rest
     repeatability: Annotated[Positive, Field(le=0.01)] = 3e-4  # m or rad, within which two states are the same
-    approach_clearance_m: Small = Field(default_factory=lambda given: round(5 * given["repeatability"], 9))
+    approach_clearance_m: Small = Field(default_factory=lambda given: round(min(5 * given["repeatability"], 0.01), 9))
     transit_clearance_m: Annotated[Positive, Field(le=0.3)] = Field(
         default_factory=lambda given: max(0.015, 3 * given["approach_clearance_m"])
     )

@@ -51,6 +51,14 @@ def test_a_ball_cannot_stand():
     assert caught.value.error.code == Code.UNSTABLE
 
 
+def test_it_is_never_laid_down_to_fit_under_a_roof():
+    cubby = """<body name="shelf" pos="0.6 0.25 0"><geom type="box" size=".1 .15 .005" pos="0 0 .005"/>
+      <geom type="box" size=".1 .15 .005" pos="0 0 .165"/>
+      <site name="cubby" type="box" size=".09 .14 .07" pos="0 0 .08"/></body>"""
+    with pytest.raises(Failure, match="it is 180 mm tall"):
+        stood(bottle(), cubby, goal=toward("inside", "shelf", region="cubby"))
+
+
 def test_where_one_grasp_will_not_do_the_refusal_asks_for_a_regrasp():
     with pytest.raises(Failure) as caught:
         stood(bottle(), DEEP_CRATE, goal=toward("inside", "crate"))

@@ -7,10 +7,11 @@ import numpy as np
 
 from eisa.command.grounding.names import NO_MATCH, Names, noun_like, shapes_of
 from eisa.command.vocabulary import COLORS, GENERIC, KINDS, LIKELIEST, ORDINALS, PLACES, PURPOSES, SIDES, SIZES
+from eisa.geometry.posture import POSTURES
 from eisa.geometry.transform import Array, norm
 from eisa.isa.errors import Code, Failure
 from eisa.scene_graph.graph import SceneGraph
-from eisa.scene_graph.posture import POSTURES, postures_of
+from eisa.scene_graph.posture import postures_of
 from eisa.scene_graph.scene_object import SceneObject
 
 MARGIN_M = 0.015

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from eisa.command.parse.spellcheck import correct_spelling
 from eisa.command.vocabulary import ADJECTIVES, KINDS, NUMBERS, SAME, Phrase, lemmatize, phrases, singular, split, table
+from eisa.geometry.posture import POSTURES
 from eisa.isa.errors import Code, Failure
-from eisa.scene_graph.posture import POSTURES
 
 MARKS = {",": ("AND", ","), ";": ("AND", "and"), ":": ("AND", ","), **dict.fromkeys(".!?", ("THEN", "."))}
 OPENS_CLAUSE = ("", "AND", "THEN", "ORDER", "NOT")

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import groupby
+from itertools import groupby, islice
 from typing import TYPE_CHECKING
 
 from eisa.compiler.graph import Compilation
@@ -127,6 +127,10 @@ class Progress:
         latest = self.latest()
         undone = self._undone(pending, displaced, scene.held, hands_free=True)
         set_aside = _in_the_way(undone, scene)
+        for _, surface in islice(recovery.obstacles.values(), 1):  # which take an empty hand
+            in_hand = [activity for activity in latest if activity.object in scene.held]
+            undone |= {activity.object: activity for activity in in_hand}
+            set_aside = dict.fromkeys(in_hand, surface) | set_aside
         if not scene.held.keys() <= {activity.object for activity in set_aside}:
             undone = self._undone(pending, displaced, scene.held, hands_free=False)  # the final check finds the rest
             set_aside = {}

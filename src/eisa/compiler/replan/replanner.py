@@ -1,4 +1,4 @@
-"""Answers a refusal with a regrasp, and a failure with a survey and the rest of the program."""
+"""Answers a refusal with a regrasp or by clearing the way, and a failure with a survey and the rest of the program."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping
@@ -28,7 +28,16 @@ RECOVERABLE = {  # by the role of the step that failed
     "validator": ("EXECUTION",),
     "final_check": ("EXECUTION",),
 }
-UNRECOVERABLE = (Code.JAMMED, Code.SPILLED, Code.SIDE_EFFECT, Code.NOT_AT_REST, Code.TRACKING)
+UNRECOVERABLE = (
+    Code.JAMMED,
+    Code.DECOUPLED,
+    Code.SPILLED,
+    Code.SIDE_EFFECT,
+    Code.NOT_AT_REST,
+    Code.TRACKING,
+    Code.FAILURE_PREDICATE,
+)
+MAX_OBSTACLES = 3  # that one recovery sets aside
 LOOK_WITHIN_S = 0.5
 
 
@@ -41,6 +50,7 @@ class Replanner(GraphSource):
         self._adopt(start, self._first)
         self._attempts = Counter[object]()  # by call, or else by step
         self._surveyed: tuple[Recovery, ProgramStep] | None = None
+        self._found: tuple[set[str], WorldView] | None = None  # by the last survey: what is displaced, and the world
 
     @cached_property
     def _progress(self) -> Progress:
@@ -58,6 +68,8 @@ class Replanner(GraphSource):
 
     def admit(self, submit: Submit) -> Admission:
         error = submit(self.graph)
+        if error and self._clear_the_way(submit, error):
+            return Admission(self, None)
         while error and (options := self._regrasps_for(error)):
             if len(self._start.regrasps) == MAX_REGRASPS:
                 limit = f"a program has at most {MAX_REGRASPS} regrasps and relays between the arms, so split it"
@@ -75,6 +87,30 @@ class Replanner(GraphSource):
             else:
                 break
         return Admission(self, error)
+
+    def _clear_the_way(self, submit: Submit, error: Error) -> bool:
+        """Whether a refused recovery is admitted once what has come into its way is set aside first."""
+        recovery = self._start.recovery
+        if not recovery or not self._found:
+            return False
+        from eisa.compiler.replan.obstacles import obstacle_of  # it needs scipy, which checking a program does without
+
+        displaced, world = self._found
+        candidate = self.compilation
+        for _ in range(MAX_OBSTACLES):
+            step = _blamed(error, candidate)
+            index = step.annotations.call if step else None
+            if index is None or not (found := obstacle_of(error, index, candidate.context, world, recovery.obstacles)):
+                break
+            name, surface = found
+            recovery = replace(recovery, obstacles={**recovery.obstacles, name: (index, surface)})
+            start = replace(self._start, recovery=self._progress.recovery(recovery, displaced, world))
+            candidate = self._compiler.compile(start)
+            if not (refusal := submit(candidate.graph)):
+                self._adopt(start, candidate)
+                return True
+            error = refusal
+        return False
 
     def _regrasps_for(self, error: Error) -> list[tuple[int, Regrasp]]:
         """The regrasps that may answer a refusal, each with the call that it would come before."""
@@ -137,6 +173,7 @@ class Replanner(GraphSource):
         if len(held) < len(world.snapshot.held):
             return False  # two hands have hold of one object
         displaced = {name for name, look in looks.items() if not look or look.state is not State.SUCCEEDED}
+        self._found = displaced, world
         start = StartState(world.snapshot.revision, held, recovery=progress.recovery(recovery, displaced, world))
         self._adopt(start, self._compiler.compile(start))
         return True

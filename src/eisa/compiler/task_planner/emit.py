@@ -14,7 +14,7 @@ from eisa.isa.quantities import Length
 from eisa.isa.references import EntityRef
 from eisa.isa.spatial import ENTITY_ORIGIN, WORLD, Box, Position, Region3D
 from eisa.scene_graph.areas import NEXT_TO_M, area_of, holds
-from eisa.scene_graph.goals import ENDS, EVENTS, RESTING, GoalPredicate, Intent
+from eisa.scene_graph.goals import ENDS, EVENTS, RESTING, Constraint, GoalPredicate, Intent
 from eisa.scene_graph.graph import SceneGraph
 
 RESTORING = -1  # the stage of the calls that restore the goals which hold at the start
@@ -51,6 +51,7 @@ def program_of(task_plan: TaskPlan, intent: Intent, limits: PlanningConstraints,
             max_speed=intent.max_speed_m_s,
             protected=list(intent.untouched) or None,
             unmoved=sorted((limits.protected - protected) | {goal.subject for goal in intent.barred}) or None,
+            may_set_aside=(bool(segments) and Constraint("nothing_else") not in intent.constraints) or None,
             targets=task_plan.targets or None,
         ),
         "program": {"kind": "sequence", "items": segments} if segments else None,

@@ -7,10 +7,10 @@ import numpy as np
 
 from eisa.compiler.steps import given
 from eisa.compiler.task_planner.preconditions import opened_travel, posed
+from eisa.geometry.posture import POSTURES
 from eisa.geometry.transform import UP, Array
 from eisa.scene_graph.goals import DROP_M, Constraint, GoalPredicate
 from eisa.scene_graph.graph import SceneGraph
-from eisa.scene_graph.posture import POSTURES
 
 HOVER_M = 0.003
 Data = dict[str, Any]

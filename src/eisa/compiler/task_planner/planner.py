@@ -11,12 +11,13 @@ from eisa.compiler.task_planner.implicit_steps import ImplicitSteps
 from eisa.compiler.task_planner.move_order import MoveOrder
 from eisa.compiler.task_planner.plan import TaskPlan
 from eisa.compiler.task_planner.preconditions import access_states
+from eisa.geometry.posture import POSTURES
 from eisa.geometry.transform import norm
 from eisa.isa.errors import Code, Failure
 from eisa.scene_graph.areas import area_of, holds, surface_beside
 from eisa.scene_graph.goals import BESIDE, ENDS, EVENTS, PLACING, RESTING, STATES, GoalPredicate, Intent
 from eisa.scene_graph.graph import SceneGraph
-from eisa.scene_graph.posture import POSTURES, require_posture
+from eisa.scene_graph.posture import require_posture
 
 MAX_CALLS_PER_ENTITY = 12  # past which the rules are going round in circles
 SAME_SPOT_M = 0.003

@@ -134,11 +134,12 @@ def pick_stage(
     check_meets(group.scene, group.limb.hand, entity, "the robot")
     preferences = motion.instruction.preferences
     grip = partial(grip_n, motion.instruction)
+    hint = None if zones else motion.hint  # only the sampler keeps to the zones
     if group.scene.entities[entity].mobility == "mechanism":
         work = preferences.next_exert
         if work and group.scene.assembly.base:  # now, and not after a long search for somewhere to stand
             check_compliant(group.limb.manipulator)
-        pick = Pick(GraspQuery(entity, handle_approach(group, entity), zones), standoffs_m, grip, hint=motion.hint)
+        pick = Pick(GraspQuery(entity, handle_approach(group, entity), zones), standoffs_m, grip, hint=hint)
         return ChooseHandleGrasp(pick, stroke_of(group, work) if work else None)
     next_relation = getattr(preferences.next_goal, "relation", None)
     query = GraspQuery(entity, _approach(group, entity, preferences), zones, by_an_end=next_relation == "offered")
@@ -146,7 +147,7 @@ def pick_stage(
         lambda step: getattr(step, "relation", None) != "pregrasp", known(motion.lookahead.later, group.state)
     )
     tests = [test for step in later if (test := step.grasp_test(entity))]
-    return ChooseGrasp(Pick(query, standoffs_m, grip, tests, motion.hint))
+    return ChooseGrasp(Pick(query, standoffs_m, grip, tests, hint))
 
 
 def _approach(group: GroupState, entity: str, preferences: Preferences) -> Array:

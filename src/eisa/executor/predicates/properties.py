@@ -5,10 +5,10 @@ import math
 from eisa.executor.predicates.measurement import UnknownError
 from eisa.executor.predicates.relations import twist
 from eisa.executor.world_model import WorldModel
+from eisa.geometry.posture import standing_axes
 from eisa.geometry.transform import UP, norm
 from eisa.isa.quantities import Angle, AngularSpeed, Length, Mass, Quantity, Speed
 from eisa.isa.world import Manifest
-from eisa.planning.stability import standing_axes
 
 JOINT = "joint/"  # then a joint's name
 OWN: dict[str, type[Quantity]] = {
@@ -40,6 +40,7 @@ def measure(world: WorldModel, entity: str, key: str) -> Quantity:
     if key == "mass":
         return Mass(world.scene.entities[entity].mass_kg)
     if key in ("tilt", "lean"):
-        ups = standing_axes(world.scene, entity) if key == "lean" else UP[None]
+        center = world.scene.entities[entity].center_of_mass_m
+        ups = standing_axes(world.scene.solid(entity), center) if key == "lean" else UP[None]
         return Angle(math.acos(min(1, (ups @ world.poses[entity].rotation[2]).max(initial=-1))))
     return OWN[key](max(norm(twist(world, part)[key == "angular_speed"]) for part in world.scene.subtree(entity)))

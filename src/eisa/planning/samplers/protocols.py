@@ -1,15 +1,18 @@
 """What a sampler must offer. Each yields candidates best first, and raises `Failure` if it has none."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from eisa.geometry.region import Zone
 from eisa.geometry.transform import Array, Transform
+from eisa.isa.errors import Failure
 from eisa.planning.base.footprint import FootprintChecker
 from eisa.planning.destination import Destination
 from eisa.planning.group import GroupState
 from eisa.planning.state import AttachedObject, ParallelGrasp
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -41,3 +44,18 @@ class BasePoseSampler(Protocol):
     """Collision-free poses of a mobile base, as x, y and heading. `footprint.start` itself means to stay."""
 
     def __call__(self, footprint: FootprintChecker, /) -> Iterator[Array]: ...
+
+
+def in_turn(samplers: Iterable[Callable[[], Iterator[T]]]) -> Iterator[T]:
+    """The candidates of each sampler, one after another. If none has any, it raises the first one's `Failure`."""
+    failure = None
+    found = False
+    for sampler in samplers:
+        try:
+            for candidate in sampler():
+                found = True
+                yield candidate
+        except Failure as own:
+            failure = failure or own
+    if failure and not found:
+        raise failure

@@ -5,15 +5,16 @@ import math
 import numpy as np
 
 from eisa.geometry.convex import ConvexSet, Polytope
+from eisa.geometry.posture import FEET_M
 from eisa.geometry.transform import UP, Array, Transform, norm, rotation_about, rotation_between
 from eisa.isa.articulation import JointRange
 from eisa.isa.errors import Code, Failure
 from eisa.planning.destination import Destination
 from eisa.planning.group import GroupState
-from eisa.planning.stability import FEET_M, FLAT, corners_of, rolls
+from eisa.planning.stability import FLAT, corners_of, rolls
 from eisa.planning.state import AttachedObject
 
-OFF_CENTRE_M = 0.02
+OFF_CENTER_M = 0.02
 LIFTED_M = 0.015  # off the floor, as a thing is brought in under a roof
 LEANING_RAD = math.radians(25)  # what leaned on something by less than this is set down level
 
@@ -39,7 +40,7 @@ def rest_rotations(group: GroupState, load: AttachedObject, destination: Destina
 def _is_off_center(group: GroupState, load: AttachedObject, rotation: Array) -> bool:
     """Whether a turn about its origin, which a position places, would swing it to another spot."""
     corners = group.scene.solid(load.entity).vertices @ rotation.T
-    return norm((corners.min(axis=0) + corners.max(axis=0))[:2] / 2) > OFF_CENTRE_M
+    return norm((corners.min(axis=0) + corners.max(axis=0))[:2] / 2) > OFF_CENTER_M
 
 
 def heading_of(rotation: Array) -> float:

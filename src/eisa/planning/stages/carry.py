@@ -4,12 +4,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar
 
+from eisa.geometry.transform import Array
 from eisa.isa.contract import Preferences
+from eisa.isa.errors import Code, Failure
 from eisa.isa.goals import Goal, RelationGoal
 from eisa.isa.parameters import Carry
 from eisa.isa.predicates import PoseIn
 from eisa.isa.quantities import Angle, Length
 from eisa.isa.spatial import Tolerance
+from eisa.planning.checks.scene_constraints import check_meets
+from eisa.planning.constraints import turned_rad
 from eisa.planning.group import GroupState
 from eisa.planning.stage import Hint, TargetStage
 from eisa.planning.stages.move_to import pose_value
@@ -58,6 +62,21 @@ class CarryStage(TargetStage):
     def grasp_test(self) -> GraspTest | None:
         """A cheap test of whether a grasp suits this stage, if there is one."""
         return None
+
+    def check_turn(self, group: GroupState, rotation: Array) -> None:
+        """Raises if this rotation turns the load further than its handling allows."""
+        assert group.load
+        most_rad = group.constraints.tilt_rad / 2
+        if (angle_rad := turned_rad(group.load, rotation, group.constraints.steady)) > most_rad:
+            cause = f"its goal turns {self.entity!r} by {angle_rad:.2f} rad; its handling allows {most_rad:g}"
+            raise Failure(Code.PARAMETER, cause, entity=self.entity)
+
+    def check_support(self, group: GroupState, support: str) -> None:
+        """Raises if the load would pass through the support, or takes it along."""
+        check_meets(group.scene, group.scene.subtree(self.entity), support, repr(self.entity))
+        if support in group.carried:
+            cause = f"{self.entity!r} cannot be put on {support!r}, which it carries"
+            raise Failure(Code.UNSATISFIED, cause, entity=self.entity)
 
     def held_as_in(self, after: GroupState) -> PoseIn:
         """The predicate that the object is where this state has it."""

@@ -7,6 +7,7 @@ from itertools import chain, product
 
 from eisa.geometry.transform import UP, Transform, rotation_about
 from eisa.isa.errors import Code, Failure
+from eisa.planning.constraints import turned_rad
 from eisa.planning.group import STANDOFFS_M, GroupState
 from eisa.planning.jaws import retreat_directions
 from eisa.planning.stage import Choice, Rejection, Solution, Solutions, hinted, prefixed
@@ -14,6 +15,7 @@ from eisa.planning.stages.carry import CarryStage
 
 # The share of the way to the taker, and the height over the shoulders.
 MEETINGS = ((0.5, 0.1), (0.42, 0.2), (0.58, 0.1))
+HINT_TILT_RAD = 0.1
 
 
 class Offer(CarryStage):
@@ -24,7 +26,7 @@ class Offer(CarryStage):
 
     def solutions(self, group: GroupState) -> Solutions:
         checker = group.checker(group.tolerances.transit_clearance_m).allow_contacts_at(group.joints)
-        for tool in chain(hinted(None if self.relation.pose else self.hint, group, ()), self._meetings(group)):
+        for tool in chain(self._hinted(group), self._meetings(group)):
             try:
                 (joints,) = group.approach(tool, UP, (), checker)
                 there = group.at(joints)
@@ -38,12 +40,22 @@ class Offer(CarryStage):
     def explain(self, group: GroupState, failure: Failure) -> Failure:
         return prefixed(f"{self.entity!r} cannot be handed over", failure)
 
+    def _hinted(self, giver: GroupState) -> list[Transform]:
+        """The tool's pose of an earlier search, if the present grasp still has the load the right way up there."""
+        load = giver.load
+        assert load
+        tools = hinted(None if self.relation.pose else self.hint, giver, ())
+        steady = giver.constraints.steady
+        return [tool for tool in tools if turned_rad(load, (tool @ load.grip).rotation, steady) < HINT_TILT_RAD]
+
     def _meetings(self, giver: GroupState) -> Iterator[Transform]:
         """The tool's poses with the load standing as it stood, turned about the vertical by as little as will do."""
         assert giver.load
         if not (takers := free_hands(giver)):
             raise Failure(Code.RESOURCE, "no other hand is free")
         position, rotation = giver.frames.pose(self.relation.pose) if self.relation.pose else (None, None)
+        if rotation is not None:
+            self.check_turn(giver, rotation)
         here = giver.arm.shoulder
         for taker in takers:
             between = [here + share * (taker.arm.shoulder - here) + UP * height_m for share, height_m in MEETINGS]

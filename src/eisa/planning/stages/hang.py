@@ -10,7 +10,6 @@ import numpy as np
 
 from eisa.geometry.transform import UP, Array, Transform, cross, rotation_about
 from eisa.isa.errors import Code, Failure
-from eisa.planning.checks.scene_constraints import check_meets
 from eisa.planning.group import GroupState
 from eisa.planning.samplers.base_pose import reach_from_somewhere
 from eisa.planning.stage import Rejection, Solutions, prefixed
@@ -92,7 +91,7 @@ class Hang(CarryStage):
         load = group.load
         assert load
         support = self.relation.entity.id
-        check_meets(group.scene, group.scene.subtree(self.entity), support, repr(self.entity))
+        self.check_support(group, support)
         try:
             hangings = list(sample_hangings(group, load, support))
         except Failure as failure:

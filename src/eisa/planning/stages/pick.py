@@ -4,6 +4,7 @@ from abc import abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain
 
 import numpy as np
@@ -16,7 +17,7 @@ from eisa.isa.references import EntityRef
 from eisa.planning.group import GroupState, PathSegment
 from eisa.planning.jaws import clear_gap_m, open_pose
 from eisa.planning.samplers import GRASP_SAMPLERS
-from eisa.planning.samplers.protocols import GraspQuery
+from eisa.planning.samplers.protocols import GraspQuery, in_turn
 from eisa.planning.stage import (
     Choice,
     Fallback,
@@ -115,7 +116,7 @@ class ChooseGrasp(PickStage):
         return super().depends(group) - {Choice("grasp", group.resource)}
 
     def _samples(self, group: GroupState) -> Iterator[ParallelGrasp]:
-        yield from chain.from_iterable(sampler(group, self.pick.query) for sampler in GRASP_SAMPLERS)
+        return in_turn(partial(sampler, group, self.pick.query) for sampler in GRASP_SAMPLERS)
 
 
 def chosen(group: GroupState, target: GraspTarget, then: tuple[Stage, ...]) -> Solution:

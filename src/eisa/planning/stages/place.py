@@ -13,13 +13,13 @@ import numpy as np
 from eisa.geometry.transform import UP, Transform, norm
 from eisa.isa.errors import Code, Failure
 from eisa.isa.goals import Goal, RelationGoal
-from eisa.planning.checks.scene_constraints import check_meets
 from eisa.planning.collision import HAND_RADIUS_M
 from eisa.planning.constraints import SPILL_RAD, turned_rad
 from eisa.planning.destination import Destination
 from eisa.planning.group import GroupState
 from eisa.planning.samplers import PLACEMENT_SAMPLERS
 from eisa.planning.samplers.base_pose import reach_from_somewhere
+from eisa.planning.samplers.protocols import in_turn
 from eisa.planning.stage import ARM, BASE, STRICT_HINT_M, Rejection, Solutions, hinted, prefixed
 from eisa.planning.stages.carry import CarryRequest, CarryStage
 from eisa.planning.stages.drop import DropInto, with_drop_needed
@@ -95,12 +95,12 @@ class Place(CarryStage):
         load = group.load
         assert load
         destination = self.destination(group)
-        _check_handling(group, load, destination)
-        if support := destination.support:
-            check_meets(group.scene, group.scene.subtree(self.entity), support, repr(self.entity))
-            if support in load.grips:
-                cause = f"{self.entity!r} cannot be put on {support!r}, which it carries"
-                raise Failure(Code.UNSATISFIED, cause, entity=self.entity)
+        if destination.rotation is not None:
+            self.check_turn(group, destination.rotation)
+        if destination.support:
+            self.check_support(group, destination.support)
+        if destination.positions:  # which a hint may not meet any more
+            hinted_first = []
         group = _kept_level(group, load, destination)
         sampled = shared_placements(group, destination, f"placements of {self.request.node}")
         note = partial(self._note_miss, group, destination)
@@ -122,6 +122,7 @@ class _RoomForHand(GraspTest):
         self._placing: Placing | None = None
         self._reaches: Callable[[Transform], bool] = lambda tool: True
         self._drop_grasps = 0
+        self._raised: list[Transform] | None = None
 
     def penalty(self, holding: GroupState) -> float:
         stage = self._stage
@@ -136,12 +137,18 @@ class _RoomForHand(GraspTest):
         room = HandRoom(holding)
         if (tool := room.fits_any(_thinned(placing.placements()))) and self._reaches(tool):
             return 0
-        if self._drop_grasps < DROP_GRASPS and (drop := DropInto(placing)).allowed:
-            best = islice(placing.placements(), RIM_TRIES)
-            if room.fits_any(pose.shifted(UP * drop.longest_fall_m(holding, pose)) for pose in best):
-                self._drop_grasps += 1
-                return 1
+        if self._drop_grasps < DROP_GRASPS and room.fits_any(self._drop_poses(holding, placing)):
+            self._drop_grasps += 1
+            return 1
         raise Failure(Code.NO_FREE_SPOT, "the hand has no room at the destination")
+
+    def _drop_poses(self, holding: GroupState, placing: Placing) -> list[Transform]:
+        """The highest poses from which the load may fall to the best placements. They depend on no grasp."""
+        if self._raised is None:
+            drop = DropInto(placing)
+            best = islice(placing.placements(), RIM_TRIES if drop.allowed else 0)
+            self._raised = [pose.shifted(UP * drop.longest_fall_m(holding, pose)) for pose in best]
+        return self._raised
 
     def _begin(self, holding: GroupState) -> Placing:
         request = self._stage.request
@@ -174,7 +181,7 @@ def _sample(group: GroupState, destination: Destination) -> Iterator[Transform |
     """The samplers' placements, or else why there is none."""
     assert group.load
     try:
-        yield from chain.from_iterable(sampler(group, group.load, destination) for sampler in PLACEMENT_SAMPLERS)
+        yield from in_turn(partial(sampler, group, group.load, destination) for sampler in PLACEMENT_SAMPLERS)
     except Failure as failure:
         yield failure
 
@@ -218,16 +225,6 @@ def _check_reach(group: GroupState, destination: Destination, placement: Transfo
         slack_m += 2 * group.scene.solid(destination.support).radius_m
     if norm(placement.position - group.arm.shoulder) > slack_m + group.arm.levers_m[0]:  # or else IK is not worth it
         group.check_reach(placement.position, "that", slack_m)
-
-
-def _check_handling(group: GroupState, load: AttachedObject, destination: Destination) -> None:
-    """Raises if the destination turns the load further than its handling allows."""
-    most_rad = group.constraints.tilt_rad / 2
-    if destination.rotation is None:
-        return
-    if (angle_rad := turned_rad(load, destination.rotation, group.constraints.steady)) > most_rad:
-        cause = f"its goal turns {load.entity!r} by {angle_rad:.2f} rad; its handling allows {most_rad:g}"
-        raise Failure(Code.PARAMETER, cause, entity=load.entity)
 
 
 def _kept_level(group: GroupState, load: AttachedObject, destination: Destination) -> GroupState:

@@ -67,6 +67,7 @@ class SetDownForRegrasp(Place):
             goal = RelationGoal(relation="on", entity=EntityRef(id=str(destination.support)))
             placements = shared_placements(group, destination, f"regrasp at {position}")
             try:
+                self.check_support(group, goal.entity.id)
                 for item in _LowerForRegrasp(Placing(self.request, goal, destination, placements)).solutions(group):
                     if isinstance(item, Solution):
                         tried.append(position)

@@ -3,11 +3,11 @@
 import math
 from dataclasses import replace
 
+from eisa.geometry.posture import standing_axes
 from eisa.geometry.transform import UP, rotation_between
 from eisa.isa.errors import Code, Failure
 from eisa.isa.goals import Goal, RelationGoal
 from eisa.planning.group import GroupState
-from eisa.planning.stability import standing_axes
 from eisa.planning.stages.place import Place
 
 STANDS_RAD = 0.05  # it stands already
@@ -25,7 +25,8 @@ class Stand(Place):
     def oriented(self, group: GroupState) -> GroupState:
         load = group.load
         assert load
-        ups = standing_axes(group.scene, self.entity) @ load.rest_rotation.T
+        center = group.scene.entities[self.entity].center_of_mass_m
+        ups = standing_axes(group.scene.solid(self.entity), center) @ load.rest_rotation.T
         if not len(ups):
             cause = f"{self.entity!r} has no face on which it would stand: it would roll or topple off each"
             raise Failure(Code.UNSTABLE, cause, entity=self.entity)

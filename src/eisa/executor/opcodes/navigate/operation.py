@@ -106,7 +106,10 @@ class NavigateOperation(Motion[Navigate]):
         assert group.scene.assembly.base
         view = FloorView.of(group, group.scene.assembly.base.chassis) if "camera" in self.profile.sensing else ALL_ROUND
         sampler: BasePoseSampler = partial(sample_goal_poses, self._goal)
-        hint = self.hint if self.hint and self.horizon and self.hint.applies(group, self.targets) else None
+        # A hint bypasses the sampler, so it serves only a goal that any nearby pose meets.
+        goal = self._goal
+        is_loose = isinstance(goal, RelationGoal) and not (goal.pose or goal.distance)
+        hint = self.hint if is_loose and self.hint and self.hint.applies(group, self.targets) else None
         if search := self._search():
             sampler = partial(search_base_poses, search.entity.id, self._history)
             hint = None
