@@ -71,6 +71,11 @@ CASES = {
         "stretch",
         {"chest": Stated((-0.014, 0.049), -5, 1.06)},
     ),
+    "a wheel that sticks out of the chassis keeps clear of the table's stand": (
+        "open_drawer",
+        "stretch",
+        {"chest": Stated(shift_m=(-0.02, 0.109), turn_deg=6, scale=1.02, resistance=2.73)},
+    ),
 }
 
 

@@ -17,6 +17,7 @@ from eisa.robots.presets.options import PlaceOptions
 SUPPORTED = {"on": "supported_by", "inside": "caught_by", "hanging_from": "hooked_on"}  # the same, while still held
 CLEARANCE = Length(0.01)
 AT_REST_S = 0.3
+SWINGS_S = 60.0  # for what hangs, which only the air and its hook slow down
 
 
 def clear_of(hand: ResourceSelector, entity: EntityRef) -> Reach:
@@ -62,7 +63,8 @@ def put_down(call: Call, context: Context, label: str, travel_m: float | None) -
     yield Step("withdraw", label, clear_of(transfer.selector, entity), preferences=travel)
     if monitor := setup.monitor(call):
         context.effects[entity.id] = placed
-        yield context.effect_check(label, placed, monitor, AT_REST_S)
+        hangs = isinstance(goal, RelationGoal) and goal.relation == "hanging_from"
+        yield context.effect_check(label, placed, monitor, SWINGS_S if hangs else AT_REST_S)
 
 
 def _supported(entity: EntityRef, goal: RelationGoal) -> Relation:

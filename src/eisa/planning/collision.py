@@ -234,8 +234,8 @@ class CollisionChecker:
         if self.clearance_m:
             self.allow(assembly.robot_bodies - self._limb.bodies, self._scene.entities, CHASSIS_M)
             self._reach_m = max(self._reach_m, CHASSIS_M)
-        ground = (name for name in collider.names if name not in self._scene.movable)
-        self.allow(assembly.base.rolling, ground, -math.inf)  # the hull takes in the wheels
+        standing = self._scene.standing_on_floor(self._state.poses)
+        self.allow(assembly.base.rolling, (name for name in collider.names if name not in standing), -math.inf)
 
     def _apply(self, constraints: PathConstraints) -> None:
         if constraints.touchable:

@@ -20,6 +20,7 @@ from eisa.planning.state import SceneState
 from eisa.scene.solidity import solid_geoms
 
 NOTHING = frozenset[str]()
+LEVEL_M = 0.005  # from the floor, within which something is level with it
 NOWHERE = Transform.of((0, 0, 1000))  # for what has never been seen, or is to be overlooked
 
 
@@ -39,6 +40,7 @@ class PlanningScene:
         self._masses_kg: dict[tuple[str, ...], float] = {}
         self._covers: dict[tuple[frozenset[str], float], SphereModel] = {}
         self._posed: tuple[object, Array] | None = None
+        self._standing: frozenset[str] | None = None
         self.loose = self.subtrees(self.movable)  # with their parts, which may be fixed to them
         self.people = self.subtrees(name for name, entity in self.entities.items() if entity.person)
         model = assembly.model
@@ -104,6 +106,16 @@ class PlanningScene:
     def center(self, entity: str, poses: Mapping[str, Transform]) -> Array:
         """An entity's center of mass in the world."""
         return poses[entity].apply(np.array(self.entities[entity].center_of_mass_m))
+
+    def standing_on_floor(self, poses: Mapping[str, Transform]) -> frozenset[str]:
+        """The entities that a wheel could run into: all but the floor, and what lies flat on it or is sunk into it."""
+        if self._standing is None:
+            floor_m = self.assembly.mount.position[2]
+            fixed = (name for name in poses.keys() - self.loose if self.solid(name).parts)
+            heights_m = {name: poses[name].apply(self.solid(name).vertices)[:, 2] - floor_m for name in fixed}
+            floors = {name for name, z in heights_m.items() if z.min() < -LEVEL_M or z.max() < LEVEL_M}
+            self._standing = frozenset(self.entities.keys() - floors)
+        return self._standing
 
     def dangles(self, entity: str) -> bool:
         """Whether it is a loose thing with parts on joints, which swing as it is carried."""

@@ -119,7 +119,10 @@ class CarryOperation(Motion[Carry]):
             if self.parameters.handling.prevent_spill:
                 _check_contents(context, load)
             if planned and controller.playing and not controller.row:
-                shift_m = world.scene.solid(self.agent).shift_m(planned[1], grip())
+                # What dangles is always shifting, and to stop for that would only set it swinging.
+                shift_m = (
+                    0 if world.scene.dangles(self.agent) else world.scene.solid(self.agent).shift_m(planned[1], grip())
+                )
                 if sag_m() > planned[0] + SAGGED_M or shift_m > SHIFTED_M:
                     raise _LoadStrayedError
 

@@ -26,7 +26,7 @@ MAX_TRIES = 120
 POSTURES_A_PLACEMENT = 2
 NEXT_SPOT_M = 0.01
 NEXT_SPOT_AFTER_SUCCESS_M = 0.04  # from one that could be reached, but that a later step could not live with
-HELD_SHARE = 1 / 3
+HELD_SHARE = 0.5
 SUPPORTED = {"on": "supported_by", "inside": "supported_within", "hanging_from": "hooked_on"}
 
 
