@@ -76,6 +76,15 @@ CASES = {
         "stretch",
         {"chest": Stated(shift_m=(-0.02, 0.109), turn_deg=6, scale=1.02, resistance=2.73)},
     ),
+    "a hand is not set down within a millimeter of a rim where there is a spot with more room": (
+        "sort_into_bins",
+        "ur10",
+        {
+            "red_bin": Stated(shift_m=(0.003, -0.001), turn_deg=-2),
+            "red_cube": Stated(shift_m=(-0.025, 0.034), turn_deg=-56, scale=1.03, mass_kg=0.053),
+            "red_ball": Stated(shift_m=(-0.002, -0.012), scale=1.2, mass_kg=0.035),
+        },
+    ),
 }
 
 

@@ -89,9 +89,16 @@ class Context:
             if any(relation.object.id == container for relation in claim.find(Relation)):
                 del self.effects[name]
 
-    def effect_check(self, label: str, effect: Predicate, monitor: EffectMonitorRef, least_s: float = 0) -> Step:
+    def effect_check(
+        self,
+        label: str,
+        effect: Predicate,
+        monitor: EffectMonitorRef,
+        least_s: float = 0,
+        within_s: float = VERIFY_WITHIN_S,
+    ) -> Step:
         """The step that requires an effect for `least_s`, or for the monitor's samples if those take longer."""
         sampled_s = round(((monitor.params.consecutive_samples or 1) - 1) * self.setup.profile.control_period, 9)
         if seconds := max(least_s, sampled_s):
             effect = effect.model_copy(update={"hold_for": Duration(seconds)})
-        return check("check", label, "effect_check", effect, VERIFY_WITHIN_S + sampled_s if seconds else None)
+        return check("check", label, "effect_check", effect, within_s + sampled_s if seconds else None)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from eisa.compiler.context import Context
-from eisa.compiler.steps import Step, given, length
+from eisa.compiler.steps import VERIFY_WITHIN_S, Step, given, length
 from eisa.isa.frames import frame_entity
 from eisa.isa.goals import FALL_ERROR_M, HARMLESS_DROP_M, LONGEST_DROP_M, REGION_DROP_M, RelationGoal
 from eisa.isa.parameters import Carry, Reach, Release
@@ -17,7 +17,7 @@ from eisa.robots.presets.options import PlaceOptions
 SUPPORTED = {"on": "supported_by", "inside": "caught_by", "hanging_from": "hooked_on"}  # the same, while still held
 CLEARANCE = Length(0.01)
 AT_REST_S = 0.3
-SWINGS_S = 60.0  # for what hangs, which only the air and its hook slow down
+SWINGS_S = 30.0  # for what hangs, which only the air and its hook slow down
 
 
 def clear_of(hand: ResourceSelector, entity: EntityRef) -> Reach:
@@ -64,7 +64,7 @@ def put_down(call: Call, context: Context, label: str, travel_m: float | None) -
     if monitor := setup.monitor(call):
         context.effects[entity.id] = placed
         hangs = isinstance(goal, RelationGoal) and goal.relation == "hanging_from"
-        yield context.effect_check(label, placed, monitor, SWINGS_S if hangs else AT_REST_S)
+        yield context.effect_check(label, placed, monitor, AT_REST_S, SWINGS_S if hangs else VERIFY_WITHIN_S)
 
 
 def _supported(entity: EntityRef, goal: RelationGoal) -> Relation:

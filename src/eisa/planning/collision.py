@@ -17,6 +17,7 @@ from eisa.planning.scene import PlanningScene
 from eisa.planning.state import SceneState
 
 ALLOWANCE_M = 0.0005  # how much nearer than it already is a pair may come
+TOUCH_M = 0.0001  # nearer than this is a touch
 OVERLAP_M = 0.002  # deeper than this is no longer a touch
 BOUND_MARGIN_M = 0.004  # kept from a hard bound, for the error in following a path
 LEVEL_RAD = 0.35  # a tighter bound on tilt is too narrow for a search to meet by chance
@@ -119,11 +120,13 @@ class CollisionChecker:
     def allow_contacts_at(self, *postures: Array) -> Self:
         """Lets each pair stay as near as it is in these postures."""
         required = self._required
+        of_robot = self._collider.of_robot
         for joints in postures:
             for first, second, distance_m in self._near(joints):
-                required[first, second] = required[second, first] = min(
-                    required[first, second], distance_m - ALLOWANCE_M
-                )
+                least_m = distance_m - ALLOWANCE_M
+                if distance_m > TOUCH_M and (of_robot[first] or of_robot[second]):
+                    least_m = max(least_m, 0)  # what is clear of the robot stays so
+                required[first, second] = required[second, first] = min(required[first, second], least_m)
             if self._constraints.permitted or self._constraints.prohibited:
                 self._bound_margin_m = max(0, min(self._bound_margin_m, self._nearest_bound().distance_m - ALLOWANCE_M))
         self._required = np.maximum(self._required, self._hard)

@@ -1,7 +1,7 @@
 """Lets go of a thing that rolls or topples at a touch, without a kick.
 
 A load that has just been set down is pressed onto its support with several times its weight. Jaws that open at once
-turn that strain into a few millimetres a second, which a ball with no rolling friction keeps for ever.
+turn that strain into a few millimeters a second, which a ball with no rolling friction keeps for ever.
 """
 
 import math

@@ -70,6 +70,7 @@ class CarryOperation(Motion[Carry]):
         held_load(group, self.agent)
         check_unbound(group)
         self._stage.hint = self.hint
+        self._stage.is_recheck = self.planned_resource is not None
         yield Solution(group, then=(self._stage,))
 
     def grasp_test(self, entity: str) -> GraspTest | None:

@@ -46,6 +46,7 @@ class CarryStage(TargetStage):
         self.subject = request.parameters.object
         self.entity = self.subject.id
         self.hint: Hint | None = None
+        self.is_recheck = False  # whether an earlier search has planned it
 
     @classmethod
     def serves(cls, goal: Goal) -> bool:

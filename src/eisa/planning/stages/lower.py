@@ -26,7 +26,6 @@ MAX_TRIES = 120
 POSTURES_A_PLACEMENT = 2
 NEXT_SPOT_M = 0.01
 NEXT_SPOT_AFTER_SUCCESS_M = 0.04  # from one that could be reached, but that a later step could not live with
-HELD_SHARE = 0.5
 SUPPORTED = {"on": "supported_by", "inside": "supported_within", "hanging_from": "hooked_on"}
 
 
@@ -39,6 +38,7 @@ class Placing:
     destination: Destination
     placements: Callable[[], Iterator[Transform]]
     note: Callable[[Failure], object] = lambda failure: None
+    clearance_share: float = 1.0  # of the approach clearance, that the hand keeps
 
 
 class LowerOnto(Stage):
@@ -76,7 +76,7 @@ class LowerOnto(Stage):
     def solutions(self, group: GroupState) -> Solutions:
         assert group.load
         checker = self._checker(group)
-        room = HandRoom(group, HELD_SHARE)
+        room = HandRoom(group, self.placing.clearance_share)
         misses: list[tuple[Transform, float]] = []
         tries = 0
         in_reach = False
@@ -119,7 +119,7 @@ class LowerOnto(Stage):
         for paths in islice(self.approaches(group, tool.shifted(UP * rise_m), checker), POSTURES_A_PLACEMENT):
             if group.arm.under_six_dof:  # it may hold the load aslant
                 aslant = group.arm.tool(paths[-1][-1]).shifted(-UP * self.hover_m) @ load.grip
-                if hit := HandRoom(group, HELD_SHARE).collision(aslant):
+                if hit := HandRoom(group, self.placing.clearance_share).collision(aslant):
                     raise hit.failure(Code.NO_FREE_SPOT, "the hand does not fit; at the best spot")
             cause = yield replace(self.solution(group, paths), sample=self.sample(placement))
             if not (isinstance(cause, Rejection) and cause.depends and posture_of(group) in cause.depends):
@@ -127,11 +127,7 @@ class LowerOnto(Stage):
 
 
 class HandRoom:
-    """Whether the hand, opened enough to let go, has room with its load at a placement. It needs no IK.
-
-    A grasp is chosen for the whole of the approach clearance. A load that is held already may have shifted in the jaws,
-    so for that a `share` of it will do.
-    """
+    """Whether the hand, opened enough to let go, has room with its load at a placement. It needs no IK."""
 
     BURIED = Collision("", "", 0)  # so near a placement that failed that it cannot be clear
 

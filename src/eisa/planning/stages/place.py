@@ -20,7 +20,7 @@ from eisa.planning.group import GroupState
 from eisa.planning.samplers import PLACEMENT_SAMPLERS
 from eisa.planning.samplers.base_pose import reach_from_somewhere
 from eisa.planning.samplers.protocols import in_turn
-from eisa.planning.stage import ARM, BASE, STRICT_HINT_M, Rejection, Solutions, hinted, prefixed
+from eisa.planning.stage import ARM, BASE, STRICT_HINT_M, Fallback, Rejection, Solutions, hinted, prefixed
 from eisa.planning.stages.carry import CarryRequest, CarryStage
 from eisa.planning.stages.drop import DropInto, with_drop_needed
 from eisa.planning.stages.insert import InsertFromSide
@@ -67,6 +67,9 @@ class Place(CarryStage):
             return
         for stage in PLACING_STAGES:
             yield from stage(placing).solutions(group)
+        if self.is_recheck:  # it was planned with room to spare, which a load that has shifted in the jaws may use up
+            yield Fallback()
+            yield from LowerOnto(replace(placing, clearance_share=0.5)).solutions(group)
 
     def explain(self, group: GroupState, failure: Failure) -> Failure:
         if not self.has_placements(group):
