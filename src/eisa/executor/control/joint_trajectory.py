@@ -12,6 +12,7 @@ from eisa.retarget.action import MotionBounds
 from eisa.retarget.time_parameterization import channel_limits
 
 SERVO_SHARE = 0.5  # of its following error, which a servo is left to bear; the rest of a load is fed forward
+OFFSET_SPEED_SHARE = 0.25  # of a joint's speed limit, which force control may use; near a singularity it asks for more
 
 
 class JointTrajectoryController(TrajectoryController, Controller):
@@ -56,7 +57,9 @@ class JointTrajectoryController(TrajectoryController, Controller):
         self.offset_velocity = velocity
         self.offset = self.offset + velocity * self._period_s
         free_m = self.offset - self.base_offset - preload_m
-        self._joint_offset = self._world.arm(self._resource).nudge(self.position, free_m) + preload
+        change = self._world.arm(self._resource).nudge(self.position, free_m) + preload - self._joint_offset
+        most = OFFSET_SPEED_SHARE * self._period_s * np.array(self._limb.manipulator.arm.max_joint_speed)
+        self._joint_offset = self._joint_offset + change / max(1, np.abs(change / most).max())
         self.effort = np.clip(effort, -self._limb.max_efforts, self._limb.max_efforts) if effort.any() else None
         self._effort_is_fresh = True
 

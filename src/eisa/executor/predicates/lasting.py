@@ -15,7 +15,7 @@ from eisa.geometry.support import RESTING_GAP_M, drops_m
 from eisa.geometry.transform import Array, norm, turn_between
 from eisa.isa.articulation import LASTS_S, NEAR
 from eisa.isa.events import Measurement
-from eisa.planning.stability import center_height_m, is_contained, is_rolling_shape
+from eisa.planning.stability import center_height_m, is_ball, is_contained, is_rolling_shape
 
 DRIFT_M = 0.004  # of any point, within LASTS_S
 CREEP_M = 0.008
@@ -25,6 +25,7 @@ WINDOWS_S = (0.3, 1.5, LASTS_S)  # a longer one averages out a contact's chatter
 SEEN_DRIFT_M = 0.008  # that cameras must be able to rule out
 FROZEN_M = 1e-5
 MOTIONLESS = 1e-7  # meters or radians a second
+PERCHED = 0.3  # of its radius: a contact that far below a round thing's center bears it
 ROLLING_CONDIM = 6
 
 
@@ -99,6 +100,8 @@ def _expected(world: WorldModel, name: str, track: Array, window: list[Moment]) 
     gain_m_s2 = _gain_m_s2(track, window) if rolls or excursion_m > FROZEN_M else 0
     drift_m = excursion_m * LASTS_S / span_s + gain_m_s2 * LASTS_S**2 / 2
     yield at_most(f"drift of {name} to expect in {LASTS_S:g} s", drift_m, DRIFT_M, "m")
+    if excursion_m > FROZEN_M and _is_perched(world, name):
+        yield at_most(f"motion of {name}, which is perched on a round thing,", excursion_m, FROZEN_M, "m")
     creep_m = _apart_m(track[-1], track[0]) * CREEP_S / span_s
     if rolls:  # nothing holds it back, on however slight a slope
         creep_m += gain_m_s2 * CREEP_S**2 / 2
@@ -144,6 +147,25 @@ def _room_m(world: WorldModel, name: str) -> float:
         if (drops_m(center + unit_circle(8) * room_m, others) < height_m + RESTING_GAP_M).all():
             return room_m
     return ROOMS_M[-1]
+
+
+def _is_perched(world: WorldModel, name: str) -> bool:
+    """Whether it is round, and rests on one other round thing alone. The least creep takes it off, walls or none."""
+    if not _is_round(world, name):
+        return False
+    scene = world.scene
+    poses = world.poses
+    level_m = scene.center(name, poses)[2] - PERCHED * center_height_m(scene, name, poses[name].rotation)
+    below = {contact.second for contact in world.contacts(scene.subtree(name)) if contact.position_m[2] < level_m}
+    return len(below) == 1 and _is_round(world, *below)
+
+
+def _is_round(world: WorldModel, name: str) -> bool:
+    """A very small ball counts too, though its feet are too wide for it to pass as a rolling shape."""
+    scene = world.scene
+    if name not in scene.movable or not scene.solid(name).parts:
+        return False
+    return is_ball(scene, name) or is_rolling_shape(scene, name, world.poses[name].rotation)
 
 
 def _is_walled_in(world: WorldModel, name: str) -> bool:

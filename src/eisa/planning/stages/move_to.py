@@ -10,8 +10,10 @@ from eisa.isa.errors import Code, Failure
 from eisa.isa.predicates import Condition, PoseIn
 from eisa.isa.spatial import ENTITY_ORIGIN, WORLD, Placement, PoseSE3, Position, Tolerance
 from eisa.planning.group import GroupState, position_text
-from eisa.planning.stage import Rejection, Solution, Solutions, TargetStage, posture_of
+from eisa.planning.stage import Fallback, Rejection, Solution, Solutions, TargetStage, posture_of
 from eisa.planning.state import AttachedObject
+
+TIGHT_COST = 40
 
 
 class MoveTo(TargetStage):
@@ -45,12 +47,27 @@ class MoveToNamedPose(TargetStage):
     def solutions(self, group: GroupState) -> Solutions:
         named = np.array(group.scene.assembly.robot.body.postures[self._name][group.limb.manipulator.arm_part])
         checker = group.checker().allow_contacts_at(group.joints)
+        tight = []
         for joints in _upright(group, named, group.load) if group.load else [named]:
             if hit := checker.collision(joints):
                 yield Rejection(hit.failure(Code.GOAL_IN_COLLISION, f"in the configuration {self._name!r}"), rank=1)
+            elif _may_swing_into_arm(group.at(joints)):
+                tight.append(joints)
             else:
                 yield _move(group, joints, tool_at(group.at(joints)))
+        for joints in tight:
+            yield Fallback(cost=TIGHT_COST)
+            yield _move(group, joints, tool_at(group.at(joints)))
         raise Failure(Code.OUT_OF_REACH, f"no posture near {self._name!r} keeps the load upright")
+
+
+def _may_swing_into_arm(group: GroupState) -> bool:
+    """Whether a load with parts that dangle is within the clearance of free motion from the robot."""
+    scene = group.scene
+    if not (group.load and scene.dangles(group.load.entity)):
+        return False
+    links = scene.assembly.robot_bodies - group.limb.hand
+    return scene.distance_m(group.state, group.carried, links, 1) < group.tolerances.transit_clearance_m
 
 
 def _move(group: GroupState, joints: Array, goal: Condition) -> Solution:
