@@ -85,6 +85,20 @@ CASES = {
             "red_ball": Stated(shift_m=(-0.002, -0.012), scale=1.2, mass_kg=0.035),
         },
     ),
+    "force control does not overspeed a joint near a singularity": (
+        "open_door",
+        "aloha",
+        {"cupboard": Stated(shift_m=(0.025, -0.088), turn_deg=-11, scale=0.91, resistance=3.57)},
+    ),
+    "a coat is stowed clear of the arm": (
+        "hang_coat",
+        "panda_mobile",
+        {
+            "coat": Stated(shift_m=(0.0, 0.338), mass_kg=0.26),
+            "rack": Stated(shift_m=(0.12, -0.046), turn_deg=3, scale=0.96),
+            "low_table": Stated(shift_m=(0.267, 0.083), turn_deg=107),
+        },
+    ),
 }
 
 
