@@ -12,12 +12,11 @@ import numpy as np
 
 from eisa.bench.oracle.mechanism import Joint, joints_of
 from eisa.bench.oracle.physics import Record
-from eisa.bench.oracle.shapes import corners, on_ground, rotation, tilt_degrees
+from eisa.bench.oracle.shapes import FORCE_WINDOW_S, corners, on_ground, rotation, tilt_degrees
 
 FILM_M = 0.0015  # a tool covers the points of a surface to which it comes this near
 FORCE_BAND = 0.2
 STEADY_SHARE = 0.95
-FORCE_WINDOW_S = 0.02  # rigid contacts chatter from one physics step to the next as they slide
 PUSH_TILT_DEGREES = 11.5
 OPEN_RAD = math.radians(75)
 ON_RAD = math.radians(30)

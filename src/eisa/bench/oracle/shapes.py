@@ -1,6 +1,7 @@
 """What the oracle measures in one state of a MuJoCo model: shapes, tilts and support forces."""
 
 import math
+from copy import copy
 from itertools import product
 from typing import Any
 
@@ -15,6 +16,7 @@ CAPSULE = int(mujoco.mjtGeom.mjGEOM_CAPSULE)
 CYLINDER = int(mujoco.mjtGeom.mjGEOM_CYLINDER)
 CORNERS = np.array(list(product((-1, 1), repeat=3)))
 SIDES = np.array([[1.0, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0]])
+FORCE_WINDOW_S = 0.02  # rigid contacts chatter from one physics step to the next
 ELONGATED = 0.75  # the least principal inertia over the middle one; a box 1.3 times as long as it is wide has this
 
 
@@ -77,19 +79,23 @@ def lean_degrees(model: mujoco.MjModel, data: mujoco.MjData, body: int) -> float
 
 
 def lifts(model: mujoco.MjModel, data: mujoco.MjData, body: int) -> Array:
-    """For each geom, the share of the body's weight that it carries."""
+    """For each geom, the share of the body's weight that it carries, as a mean over the next `FORCE_WINDOW_S`."""
     own = subtree(model, body)
+    data = copy(data)
+    steps = round(FORCE_WINDOW_S / model.opt.timestep)
     force = np.zeros(6)
     newtons = np.zeros(model.ngeom)
-    for index in np.flatnonzero(own[data.contact.geom].sum(axis=1) == 1):
-        first, second = data.contact.geom[index]
-        mujoco.mj_contactForce(model, data, index, force)
-        upward = force[:3] @ data.contact.frame[index, 2::3]
-        if own[second]:
-            newtons[first] += upward
-        else:
-            newtons[second] -= upward
-    return np.asarray(newtons / (-model.opt.gravity[2] * model.body_subtreemass[body]))
+    for _ in range(steps):
+        mujoco.mj_step(model, data)
+        for index in np.flatnonzero(own[data.contact.geom].sum(axis=1) == 1):
+            first, second = data.contact.geom[index]
+            mujoco.mj_contactForce(model, data, index, force)
+            upward = force[:3] @ data.contact.frame[index, 2::3]
+            if own[second]:
+                newtons[first] += upward
+            else:
+                newtons[second] -= upward
+    return np.asarray(newtons / steps / (-model.opt.gravity[2] * model.body_subtreemass[body]))
 
 
 def underside_m(model: mujoco.MjModel, data: mujoco.MjData, body: int) -> float:
