@@ -1,0 +1,1 @@
+"""Runs LIBERO, robosuite and Meta-World from their own packages, and scores by their own checks."""

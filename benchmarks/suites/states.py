@@ -1,0 +1,50 @@
+"""The states of a run, at a suite's control rate, from stepping its physics record again."""
+
+from pathlib import Path
+
+import mujoco
+import numpy as np
+
+from eisa.robots import load_robot
+
+PREFIX = "robot/"
+
+
+def write_states(run: Path, robot: str, period_s: float, file: Path) -> None:
+    """Writes the scene's joint positions, the tool's pose and the gap between the pads, from start to end."""
+    model = mujoco.MjModel.from_binary_path(str(run / "physics" / "model.mjb"))
+    data = mujoco.MjData(model)
+    with np.load(run / "physics" / "run.npz") as record:
+        mujoco.mj_setState(model, data, record["state"], mujoco.mjtState.mjSTATE_INTEGRATION)
+        controls = record["ctrl"]
+    (gripper,) = load_robot(robot).body.grippers.values()
+    pads = [model.body(PREFIX + pad).id for pad in gripper.pads]
+    (tool,) = (data.site(site) for site in range(model.nsite) if model.site(site).name.endswith("tcp"))
+    joints = [data.joint(joint) for joint in range(model.njnt) if not model.joint(joint).name.startswith(PREFIX)]
+    addresses = [model.jnt_qposadr[joint.id] + step for joint in joints for step in range(len(joint.qpos))]
+
+    def sample(step: int) -> tuple:
+        mujoco.mj_kinematics(model, data)
+        pose = np.eye(4)
+        pose[:3] = np.column_stack([tool.xmat.reshape(3, 3), tool.xpos])
+        spread_m = abs((data.xpos[pads[0]] - data.xpos[pads[1]]) @ pose[:3, 1])
+        return step * model.opt.timestep, data.qpos[addresses], pose, spread_m
+
+    stride = max(1, round(period_s / model.opt.timestep))
+    samples = []
+    for step, control in enumerate(controls):
+        if step % stride == 0:
+            samples.append(sample(step))
+        data.ctrl[:] = control
+        mujoco.mj_step(model, data)
+    samples.append(sample(len(controls)))
+    time_s, qpos, tool_pose, spread_m = map(np.array, zip(*samples, strict=True))
+    np.savez(
+        file,
+        joints=[joint.name for joint in joints],
+        widths=[len(joint.qpos) for joint in joints],
+        time_s=time_s,
+        qpos=qpos,
+        tool_pose=tool_pose,
+        gap_m=np.maximum(gripper.opening_m - (spread_m[0] - spread_m), 0),  # a run starts with the jaws open
+    )
