@@ -8,7 +8,7 @@ import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
-from eisa.geometry.transform import Array, Transform
+from eisa.geometry.transform import UP, Array, Transform
 from eisa.isa.errors import Code, InputError
 from eisa.isa.world import Manifest
 from eisa.model.drag import drag_by_shape
@@ -24,6 +24,7 @@ from eisa.scene.entities import ROBOT_PREFIX
 from eisa.scene.shapes import PLANE
 
 Indices = NDArray[np.intp]
+MOST_SUNK_M = 0.05  # a mount that is further below a surface was not meant to be on it
 
 
 class Mimic(NamedTuple):
@@ -221,7 +222,28 @@ def assemble(scene: Scene, robot: Robot, *, visuals: bool = False) -> Assembly:
         names = robot.body.control_parts[limb.manipulator.arm_part]
         limb.place(qpos, np.array(list(map(scene.robot_posture.get, names, limb.manipulator.arm.home))))
         qpos[limb.jaw_qpos] = limb.jaws.positions(limb.manipulator.gripper.opening_m)
+    if not robot.body.base and 0.001 < (sunk_m := _sunk_m(model, qpos, limbs, mount)) < MOST_SUNK_M:
+        return assemble(replace(scene, mount=mount.shifted(UP * sunk_m)), robot, visuals=visuals)
     entities = owner_of_geoms(model, scene.manifest)
     owners = tuple(entity or model.body(body).name for entity, body in zip(entities, model.geom_bodyid, strict=True))
     base = Base.find(model, robot.body.base, mount, ROBOT_PREFIX) if robot.body.base else None
     return Assembly(model, scene.manifest, robot, rig, mount, limbs, owners, qpos, base)
+
+
+def _sunk_m(model: mujoco.MjModel, qpos: Array, limbs: dict[str, Limb], mount: Transform) -> float:
+    """How far the mount is below a fixed surface that an arm's first link is stuck in, or zero.
+
+    A scene may sink the mount into its table, if the robot that it was made for has a tall pedestal.
+    """
+    data = mujoco.MjData(model)
+    data.qpos[:] = qpos
+    mujoco.mj_kinematics(model, data)
+    mujoco.mj_collision(model, data)
+    first_links = {model.body(name).id for limb in limbs.values() for name in limb.bodies - limb.roving}
+    surfaces_m = [
+        contact.pos[2] - contact.dist / 2
+        for contact in data.contact
+        for link, other in (model.geom_bodyid[contact.geom], model.geom_bodyid[contact.geom[::-1]])
+        if link in first_links and not model.body_weldid[other] and contact.dist < 0 and abs(contact.frame[2]) > 0.99
+    ]
+    return float(max(surfaces_m, default=mount.position[2]) - mount.position[2])
