@@ -88,6 +88,12 @@ async def test_a_refusal_reaches_it_with_code_and_reason(tmp_path):
             assert error["code"] == code and why in error["message"], request
 
 
+async def test_a_refusal_spares_it_the_pose_that_is_for_drawing():
+    async with in_process() as agent:
+        error = (await call(agent, "run", graph=graph(reach((3, 0, 1))).to_wire(brief=True)))["error"]
+        assert "shortfall_m" in error["details"] and "rejected_pose" not in error["details"]
+
+
 async def test_it_follows_and_stops_and_cannot_clear_an_emergency_stop():
     endless = graph({"opcode": "WAIT", "parameters": {"duration": q(1e6, "s")}, "contract": {"timeout": q(2e6, "s")}})
     async with in_process() as agent:

@@ -14,6 +14,11 @@ POSTURE = Choice("posture", "hand")
 SPOT = Choice("placement", "cup")
 
 
+@pytest.fixture(autouse=True)
+def no_robot_to_pose(monkeypatch):
+    monkeypatch.setattr("eisa.planning.search.with_pose", lambda failure, *_: failure)
+
+
 @dataclass(frozen=True)
 class Chosen:
     """Stands in for a group's state: the value of each choice so far."""

@@ -4,6 +4,7 @@ import logging
 from typing import Any, NamedTuple
 from uuid import uuid4
 
+from eisa.executor.contact_log import ContactLog
 from eisa.executor.context import Behavior, ExecutionContext
 from eisa.executor.control.controller import Slowdown
 from eisa.executor.monitors.tracking_error import FollowingMonitor
@@ -68,6 +69,7 @@ class Execution:
         self.paused = False
         self.ending: Outcome | None = None
         self._operation = operation
+        self._contacts = ContactLog(context)
         self._behavior = self._whole()
         contract = context.instruction.contract
         self._timeout_s = timeout_s(context.instruction)
@@ -85,6 +87,7 @@ class Execution:
             if self.ending:
                 self._watch_stop()
             else:
+                self._contacts.note()
                 self._watch()
                 self._pause(pausing)
                 gripper = context.station.grippers.get(context.resource)
@@ -96,7 +99,7 @@ class Execution:
         except StopIteration:
             self.ending = Outcome(State.SUCCEEDED)
         except Exception as fault:
-            error = (fault if isinstance(fault, Failure) else internal(fault)).error
+            error = self._contacts.explained((fault if isinstance(fault, Failure) else internal(fault)).error)
             self.end(error, self.context.instruction.safety.stop_mode if error.matches("SAFETY") else "controlled")
         return self.ending if self.ending and self._stopped() else None
 

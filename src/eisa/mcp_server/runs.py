@@ -175,11 +175,14 @@ class RunManager:
 
 def refusal(error: Error, status: str = "refused") -> Data:
     """An error, as an agent is told of it."""
-    return {"status": status, "error": error.to_wire()}
+    details = {key: value for key, value in error.details.items() if key != "rejected_pose"}  # which is for drawing
+    return {"status": status, "error": {**error.to_wire(), "details": details}}
 
 
 def _outcome(result: "eisa.RunResult") -> Data:
-    brief = result.model_dump(mode="json", include={"status", "error", "sim_time_s", "goals"}, exclude_none=True)
+    brief = result.model_dump(mode="json", include={"status", "sim_time_s", "goals"}, exclude_none=True)
+    if result.error:
+        brief |= refusal(result.error, result.status)
     return brief | {"evidence": list(_evidence(result))}
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import mujoco
 import numpy as np
@@ -13,6 +13,7 @@ from eisa.isa.errors import Failure
 from eisa.model.mobile_base import rolled
 from eisa.planning.collision_model import SELF_CLEARANCE_M, Parts
 from eisa.planning.constraints import PathConstraints
+from eisa.planning.rejected_pose import Candidate, rejected
 from eisa.planning.scene import PlanningScene
 from eisa.planning.state import SceneState
 
@@ -30,20 +31,23 @@ UP_AND_FORWARD = np.eye(3)[[2, 0]]
 
 
 class Collision(NamedTuple):
-    """Two things that are too near each other. A negative distance is an overlap."""
+    """Two things that are too near each other, in the pose of a `candidate`. A negative distance is an overlap."""
 
     mover: str
     obstacle: str
     distance_m: float
+    candidate: Candidate | None = None
+
+    def drawn(self) -> dict[str, Any]:
+        """The details by which a refusal can show this collision."""
+        return rejected(self.candidate, (self.mover, self.obstacle, self.distance_m))
 
     def failure(self, code: str, where: str) -> Failure:
         """The collision as a failure that names both things."""
         depth = f"{abs(self.distance_m) * 1000:.1f} mm"
         how = f"{depth} deep in" if self.distance_m < 0 else f"only {depth} from"
-        pair = [self.mover, self.obstacle]
-        return Failure(
-            code, f"{where}, {self.mover!r} is {how} {self.obstacle!r}", pair=pair, distance_m=self.distance_m
-        )
+        cause = f"{where}, {self.mover!r} is {how} {self.obstacle!r}"
+        return Failure(code, cause, pair=[self.mover, self.obstacle], distance_m=self.distance_m, **self.drawn())
 
 
 class CollisionChecker:
@@ -141,10 +145,13 @@ class CollisionChecker:
 
     def collision(self, joints: Array) -> Collision | None:
         """The worst collision in this posture, or None."""
+        return self._collision(joints, None)
+
+    def _collision(self, joints: Array, tool: Transform | None) -> Collision | None:
         near = self._near(joints)
         is_bounded = self._constraints.permitted or self._constraints.prohibited
         if is_bounded and (hit := self._nearest_bound()).distance_m < self._bound_margin_m:
-            return hit
+            return hit._replace(candidate=self._candidate(joints, tool))
         required = self._required.item
         least = 0.0
         worst = None
@@ -156,7 +163,10 @@ class CollisionChecker:
             return None
         names = (self._collider.names[worst[0]], self._collider.names[worst[1]])
         mover, obstacle = sorted(names, key=lambda name: name not in self._limb.bodies and name not in self._moving)
-        return Collision(mover, obstacle, worst[2])
+        return Collision(mover, obstacle, worst[2], self._candidate(joints, tool))
+
+    def _candidate(self, joints: Array, tool: Transform | None) -> Candidate:
+        return Candidate(self._scene, self._state, self._resource, self._arm, self._anchor, joints, self._parts, tool)
 
     def collision_at(self, tool: Transform) -> Collision | None:
         """The worst collision with the tool at this pose. It moves the whole robot, and so needs no IK."""
@@ -178,7 +188,7 @@ class CollisionChecker:
         moved = tool @ self._root_in_tool
         position[:] = moved.position
         quaternion[:] = moved.quaternion_wxyz
-        return self.collision(joints)
+        return self._collision(joints, tool)
 
     def spheres(self, joints: Array) -> Array:
         """Coarse spheres that contain all that moves, in this posture."""

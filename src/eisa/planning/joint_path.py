@@ -63,7 +63,7 @@ def _search(arm: Kinematics, checker: CollisionChecker, start: Array, goal: Arra
         hit = checker.first_collision(np.array([start, goal]))
         obstacle = repr(hit.obstacle) if hit else "the limit of tilt"
         cause = f"no way round {obstacle} was found within the budget of {SEARCH_CHECKS:,} collision checks"
-        raise Failure(Code.SEARCH_EXHAUSTED, cause, budget=SEARCH_CHECKS)
+        raise Failure(Code.SEARCH_EXHAUSTED, cause, budget=SEARCH_CHECKS, **(hit.drawn() if hit else {}))
     return np.asarray(corners / scale)
 
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from eisa.isa.errors import Code, Failure
 from eisa.planning.group import GroupState
+from eisa.planning.rejected_pose import Entry, entry_of, recording, with_pose
 from eisa.planning.stage import ARM, BASE, Choice, Fallback, Rejection, Solution, Solutions, Stage
 
 BUDGET = 8000  # in IK queries, since the search last came further than before
@@ -45,6 +46,7 @@ class _Rejected(NamedTuple):
     stage: Stage
     start: GroupState
     position: int
+    candidate: Entry | None
 
 
 @dataclass(eq=False)
@@ -90,8 +92,10 @@ def search(
     Transits are planned at the end, and before each stage whose index is in `commits`. With `connected`, only those of
     that many first stages are.
     """
+    connected = len(stages) if connected is None else connected
     try:
-        return _Search(stages, commits, len(stages) if connected is None else connected).run(start) if stages else []
+        with recording():
+            return _Search(stages, commits, connected).run(start) if stages else []
     finally:
         start.cache.clear()
 
@@ -209,7 +213,8 @@ class _Search:
             frame.own = rejection
         progress = (depth, rejection.rank)
         if self._furthest is None or progress > self._furthest.progress:
-            self._furthest = _Rejected(progress, rejection, frame.stage, frame.start, frame.position)
+            candidate = entry_of(rejection.failure)
+            self._furthest = _Rejected(progress, rejection, frame.stage, frame.start, frame.position, candidate)
         self._spent += rejection.cost
         frame.cost += min(rejection.cost, frame.stage.patience * PATIENCE_SHARE)
         self._rejections += 1
@@ -275,8 +280,10 @@ class _Search:
 
     def _refusal(self) -> NoSolution:
         assert self._furthest
-        _, rejection, stage, start, position = self._furthest
-        return NoSolution(position, stage.explain(start, rejection.failure), stage, gave_up=self._gave_up)
+        _, rejection, stage, start, position, candidate = self._furthest
+        failure = stage.explain(start, rejection.failure)
+        failure = with_pose(failure, entry_of(failure) or candidate, start, self._stack[0].start)
+        return NoSolution(position, failure, stage, gave_up=self._gave_up)
 
 
 def _guarded(stage: Stage, start: GroupState) -> Solutions:
