@@ -50,7 +50,7 @@ def test_a_collision_has_its_own_pair_first_and_then_all_else_that_presses():
     error = struck()
     touches = Explanation.of(error).contacts
     assert [touches[0].first, touches[0].second] == error.details["pair"]
-    assert np.linalg.norm(touches[0].force_n) == pytest.approx(error.details["force_n"], abs=0.01)
+    assert touches[0].pressing_n == pytest.approx(error.details["force_n"], abs=0.01)
     (load,) = (each for each in touches if each.first == "cube")
     assert (load.second, load.force_n[2] > 1) == ("slab", True)
     np.testing.assert_allclose(np.array(load.points_m)[:, 2], 0.12, atol=0.003)
