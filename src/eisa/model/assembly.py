@@ -15,6 +15,7 @@ from eisa.model.drag import drag_by_shape
 from eisa.model.files import attach
 from eisa.model.gripper import Jaws, install_drive
 from eisa.model.mobile_base import Base
+from eisa.model.physics import tighten_tolerance
 from eisa.model.robot_spec import robot_spec, tcp_name
 from eisa.robots import Manipulator, Robot
 from eisa.scene import Scene, owner_of_geoms
@@ -211,6 +212,8 @@ def assemble(scene: Scene, robot: Robot, *, visuals: bool = False) -> Assembly:
         model = spec.compile()
     except ValueError as error:
         raise InputError(f"does not compile with the robot: {error}", code=Code.SCENE, file=scene.file) from None
+    if scene.loader_version >= 2:
+        tighten_tolerance(model)
     if visuals and scene.own_robot:
         scene.own_robot.hide_collision_shapes(model)
 

@@ -28,3 +28,13 @@ def set_physics(spec: mujoco.MjSpec) -> None:
         if joint.solref_friction.tolist() == DEFAULT_SOLREF:
             joint.solref_friction = CONTACT_SOLREF
             joint.solimp_friction[:2] = 0.999
+
+
+def tighten_tolerance(model: mujoco.MjModel) -> None:
+    """Makes up for a loose body whose inertia is huge for its mass, as some scenes give one to keep it from turning.
+
+    MuJoCo scales the solver's tolerance by the mean inertia, so it would stop early and let that body wander.
+    """
+    starts = model.jnt_dofadr[model.jnt_type == int(mujoco.mjtJoint.mjJNT_FREE)]
+    shares = (model.dof_M0[start] / model.dof_M0[start : start + 6].mean() for start in starts)
+    model.opt.tolerance *= min((1, *shares))
