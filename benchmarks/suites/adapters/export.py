@@ -50,9 +50,11 @@ def _copy_reset(episode: Episode, index: int, body: ET.Element) -> None:
 
 
 def _copy_sites(episode: Episode, world: ET.Element) -> None:
+    """From where the simulator has them, since it ignores a new position for a site that was at its body's origin."""
     for site in world.iter("site"):
-        if site.get("name") and "fromto" not in site.attrib:
-            site.set("pos", _text(episode.model.site(site.get("name")).pos))
+        if (name := site.get("name")) and "fromto" not in site.attrib:
+            body = episode.data.body(episode.model.site(name).bodyid[0])
+            site.set("pos", _text((episode.data.site(name).xpos - body.xpos) @ body.xmat.reshape(3, 3)))
 
 
 def _drop_dangling(root: ET.Element) -> None:

@@ -11,7 +11,7 @@ from eisa.compiler.steps import VERIFY_WITHIN_S, Step, check
 from eisa.compiler.transfers import Transfer
 from eisa.isa.predicates import AllOf, Landed, Predicate, Relation
 from eisa.isa.quantities import Duration
-from eisa.isa.references import ResourceSelector
+from eisa.isa.references import EntityRef, ResourceSelector
 from eisa.program import Call, HandOverCfg
 from eisa.program.grasp_state import independent
 from eisa.robots.presets.monitors import EffectMonitorRef
@@ -24,6 +24,7 @@ class RegisteredCall(Protocol):
     spills: ClassVar[bool] = False  # if so, the held object is carried upright until this call
     pours: ClassVar[bool] = False  # if so, what the held object holds may leave it, for another container
     releases: ClassVar[bool] = False  # if so, the hand is empty afterward
+    poised: ClassVar[bool] = False  # if so, where it leaves even an empty hand is its effect
 
     @property
     def selector(self) -> ResourceSelector:
@@ -58,12 +59,18 @@ class Context:
         """How many hands can work at once."""
         return independent(self.setup.hands)
 
+    @cached_property
+    def landmark(self) -> EntityRef:
+        """Some entity, fixed if possible, for an instruction that must name one and is about none."""
+        return EntityRef(id=min(self.names.manifest.entities, key=lambda entity: entity.mobility != "fixed").id)
+
     def left_in_the_way(self, call: Call) -> ResourceSelector | None:
         """The call's hand, if another may need the room that it takes and its own work is not known to come next."""
         calls = self.setup.program.calls
         hand = self._hand(call)
         lowerer = self.lowerers.get(call.index)
-        poised = lowerer and lowerer.hand != "empty" and not lowerer.releases  # where the call has left it matters
+        # Where the call has left it matters.
+        poised = lowerer and (lowerer.poised or (lowerer.hand != "empty" and not lowerer.releases))
         if poised or hand is None or self.hand_count < 2:
             return None
         if call.index + 1 == len(calls) or (after := calls[call.index + 1]).branch != call.branch:
@@ -101,4 +108,6 @@ class Context:
         sampled_s = round(((monitor.params.consecutive_samples or 1) - 1) * self.setup.profile.control_period, 9)
         if seconds := max(least_s, sampled_s):
             effect = effect.model_copy(update={"hold_for": Duration(seconds)})
-        return check("check", label, "effect_check", effect, within_s + sampled_s if seconds else None)
+        return check(
+            "check", label, "effect_check", effect, within_s + sampled_s if seconds else None, (self.landmark,)
+        )
