@@ -38,3 +38,17 @@ def pose_of(matrix: tuple[float, ...]) -> Pose:
     )
     best = max(multiples, key=lambda each: math.hypot(*each))
     return Pose(position_m=(x, y, z), quaternion_xyzw=[part / math.hypot(*best) for part in best])
+
+
+def product(first: tuple[float, ...], second: tuple[float, ...]) -> tuple[float, ...]:
+    """The matrix product: `second`, given in the frame `first`."""
+    return tuple(
+        sum(first[4 * row + k] * second[4 * k + column] for k in range(4)) for row in range(4) for column in range(4)
+    )
+
+
+def inverse(matrix: tuple[float, ...]) -> tuple[float, ...]:
+    """The inverse of a rigid transform."""
+    axes = (matrix[column:12:4] for column in range(3))
+    rows = ((*axis, -sum(a * b for a, b in zip(axis, matrix[3:12:4], strict=True))) for axis in axes)
+    return (*(number for row in rows for number in row), *IDENTITY_MATRIX[12:])

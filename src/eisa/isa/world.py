@@ -32,6 +32,13 @@ class Shape(Model):
     vertices_m: tuple[Triple, ...] = ()
 
 
+class NamedPart(Model):
+    """A part of a loose object that the scene has a name for, as the indices of its shapes among the entity's."""
+
+    name: str
+    shapes: tuple[int, ...]
+
+
 class EntityInfo(Model):
     """An entity's lasting facts. Its shapes and mass include those of children that are fixed to it.
 
@@ -50,6 +57,7 @@ class EntityInfo(Model):
     accents_rgb: tuple[Triple, ...] = ()  # other colors that cover much of it
     joints: tuple[Joint, ...] = ()
     handle: tuple[Shape, ...] = ()  # those of a mechanism's shapes that are meant to be grasped
+    parts: tuple[NamedPart, ...] = ()
     person: bool = False
     called: str = ""  # what a sentence calls it, if not by the words of its id
     labels: tuple[str, ...] = ()  # the names of its meshes, geoms and materials, for an id that says nothing
