@@ -9,6 +9,7 @@ from eisa.isa.errors import Code, Failure
 from eisa.planning.checks.scene_constraints import can_collide
 from eisa.planning.collision import Collision
 from eisa.planning.group import GroupState
+from eisa.planning.rejected_pose import Candidate
 from eisa.planning.samplers.stable_poses import drawer_headroom_m
 from eisa.planning.stroke import Stroke
 
@@ -46,6 +47,7 @@ def clear_stroke(group: GroupState, stroke: Stroke) -> Stroke:
                 Collision(stroke.entity, name, scene.distance_m(there.state, parts, [name], 0)) for name in obstacles
             ]
         hit = min(hits, key=lambda hit: hit.distance_m, default=Collision(stroke.entity, "", 0))
+        hit = hit._replace(candidate=Candidate.of(there))
         if amount > needed and hit.distance_m < 0:
             return stroke._replace(to=start + math.copysign(reached, travel))
         if hit.distance_m < 0 and hit.mover in loose:
@@ -62,7 +64,8 @@ def _check_headroom(group: GroupState, drawer: str, hit: Collision) -> None:
     if height_m > (room_m := drawer_headroom_m(group, drawer)):
         cause = f"{hit.mover!r} is {height_m * 1000:.0f} mm tall, and {drawer!r} has {room_m * 1000:.0f} mm of room"
         remedy = "leave it open, or let the thing be laid down by keep_attitude: false"
-        raise Failure(Code.GOAL_IN_COLLISION, f"{cause} once it is shut; {remedy}", pair=[hit.mover, hit.obstacle])
+        pair = [hit.mover, hit.obstacle]
+        raise Failure(Code.GOAL_IN_COLLISION, f"{cause} once it is shut; {remedy}", pair=pair, **hit.drawn())
 
 
 def _pairs_within(
