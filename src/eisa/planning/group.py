@@ -19,6 +19,7 @@ from eisa.planning.collision_model import Parts
 from eisa.planning.constraints import PathConstraints
 from eisa.planning.ik import EXACT, TURN_M, Kinematics
 from eisa.planning.joint_path import plan_joint_path
+from eisa.planning.rejected_pose import unreached
 from eisa.planning.scene import PlanningScene
 from eisa.planning.state import AttachedObject, GraspTarget, SceneState
 from eisa.robots.tuning import ArmTolerances
@@ -210,7 +211,7 @@ class GroupState:
                 return
         away = norm(point - self.arm.shoulder)
         cause = f"{what} is {away:.3f} m from the arm's shoulder, {least:.3f} m beyond its reach"
-        raise Failure(Code.OUT_OF_REACH, cause, distance_m=away, shortfall_m=least)
+        raise Failure(Code.OUT_OF_REACH, cause, distance_m=away, shortfall_m=least, **unreached(self, point))
 
     def cartesian_path(
         self, target: Transform, checker: CollisionChecker | None = None, slack_rad: float | None = None
@@ -220,7 +221,7 @@ class GroupState:
         if path is None:
             length = self.tool.distance_to(target)
             cause = f"the arm cannot follow a straight line of {length:.3f} m from {position_text(self.tool)}"
-            raise Failure(Code.OUT_OF_REACH, cause, distance_m=length)
+            raise Failure(Code.OUT_OF_REACH, cause, distance_m=length, **unreached(self, target, self.joints))
         if hit := (checker or self.checker().allow_contacts_at(self.joints)).first_collision(path):
             raise hit.failure(Code.GOAL_IN_COLLISION, f"on the line from {position_text(self.tool)}")
         return path
@@ -229,9 +230,8 @@ class GroupState:
         """The joint path through these closely spaced tool poses, from here or from `start`."""
         path = self.arm.follow(self.joints if start is None else start, tools)
         if len(path) <= len(tools):
-            raise Failure(
-                Code.OUT_OF_REACH, f"the arm cannot follow the path past {position_text(tools[len(path) - 1])}"
-            )
+            cause = f"the arm cannot follow the path past {position_text(tools[len(path) - 1])}"
+            raise Failure(Code.OUT_OF_REACH, cause, **unreached(self, tools[-1], path[-1]))
         if hit := checker.first_collision(path):
             raise hit.failure(Code.GOAL_IN_COLLISION, f"on the way to {position_text(tools[-1])}")
         return path
@@ -302,7 +302,7 @@ class GroupState:
             yield path[::-1]
         if not found:
             cause = f"the arm cannot turn its tool as needed at {position_text(target)}; it misses by {least_m:.3f} m"
-            raise failure or Failure(Code.OUT_OF_REACH, cause, shortfall_m=least_m)
+            raise failure or Failure(Code.OUT_OF_REACH, cause, shortfall_m=least_m, **unreached(self, target))
 
     def approach(
         self, target: Transform, back: Array, standoffs_m: Sequence[float], checker: CollisionChecker
