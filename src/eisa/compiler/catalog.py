@@ -12,6 +12,7 @@ from eisa.compiler.calls import (
     mechanisms,
     pour,
     push,
+    reach,
     scan,
     set_down,
     stand,
@@ -40,6 +41,7 @@ OURS: tuple[type[Lowerer[Any]], ...] = (
     *(mechanisms.Open, mechanisms.Close, mechanisms.Press, push.Push, tools.Wipe, tools.Screw, pour.Pour, scan.Scan),
     *(configured.Slide, configured.MoveHeldObject, configured.Tip, configured.PushObject),
     *(hang.Hang, set_down.SetDown, stand.Stand, go.Go, turn.TurnOn, turn.TurnOff, turn.Turn),
+    *(reach.ReachTo, reach.HoldAt),
 )
 BUNDLED = {kind.call_id: kind for kind in OURS}
 
