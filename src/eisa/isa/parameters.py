@@ -8,6 +8,7 @@ from pydantic import ConfigDict, Field, model_validator
 
 from eisa.isa.base import Flag, Fraction, Id, Model, Triple
 from eisa.isa.goals import Goal
+from eisa.isa.grasp import GraspConstraints
 from eisa.isa.predicates import Predicate, WrenchRange
 from eisa.isa.quantities import ABOVE_ZERO, Acceleration, Angle, Distance, Duration, Force, Length, Span
 from eisa.isa.references import ANY_END_EFFECTOR, Entity, ResourceSelector
@@ -72,12 +73,13 @@ class Reach(Model):
 
 
 class Grasp(Model):
-    """GRASP: grasps an object."""
+    """GRASP: grasps an object. `constraints` is ours."""
 
     object: Entity
     resource: ResourceSelector = ANY_END_EFFECTOR
     grasp_intent: Id = "hold"
     allowed_regions: tuple[Region3D, ...] = ()
+    constraints: GraspConstraints | None = None
     handling: Handling = Handling()
 
 

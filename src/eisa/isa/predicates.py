@@ -6,6 +6,7 @@ from uuid import UUID
 from pydantic import Field, model_validator
 
 from eisa.isa.base import Flag, Fraction, Id, JsonObject, Model, Triple
+from eisa.isa.grasp import GraspConstraints
 from eisa.isa.quantities import Angle, Distance, Duration, Force, Length, Quantity, Span, Torque
 from eisa.isa.references import Entity, ResourceSelector, Subject
 from eisa.isa.spatial import PoseSE3, Region3D
@@ -52,13 +53,17 @@ class Relation(Condition):
 
 
 class Grasped(Condition):
-    """The object is squeezed hard enough, and has not slipped in the gripper. With no `resource`, any will do."""
+    """The object is squeezed hard enough, and has not slipped in the gripper. With no `resource`, any will do.
+
+    `constraints` is ours: where and how it must be held.
+    """
 
     type: Literal["grasped"] = "grasped"
     object: Entity
     resource: ResourceSelector | None = None
     max_slip: Distance = Length(0.02)
     max_twist: Angle = Angle(0.2)
+    constraints: GraspConstraints | None = None
 
 
 class Contact(Condition):

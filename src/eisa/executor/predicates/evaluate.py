@@ -10,6 +10,7 @@ import numpy as np
 
 from eisa.executor.memory import Baseline
 from eisa.executor.predicates import contact_estimation, relations, wipe_and_pour
+from eisa.executor.predicates.held_as import held_as
 from eisa.executor.predicates.landed import landed
 from eisa.executor.predicates.lasting import lasting
 from eisa.executor.predicates.measurement import UnknownError, all_met, at_least, at_most, between
@@ -133,7 +134,9 @@ class PredicateEvaluator:
         return measurements
 
     def _grasped(self, predicate: p.Grasped, resource: str) -> list[Measurement]:
-        return relations.grasped(self.world, predicate.object.id, resource, predicate.max_slip, predicate.max_twist)
+        entity = predicate.object.id
+        firm = relations.grasped(self.world, entity, resource, predicate.max_slip, predicate.max_twist)
+        return firm + (held_as(self.world, entity, resource, predicate.constraints) if predicate.constraints else [])
 
     def _clearance(self, predicate: p.Clearance, resource: str) -> list[Measurement]:
         least_m = predicate.distance
