@@ -14,7 +14,7 @@ simulation:
       color: [0.5, 0.64, 0.9]
   articulation:
     - uid: bottle
-      fpath: ../bottle.xml
+      fpath: ../../../src/eisa/tasks/stand_bottle/bottle.xml
       init_pos: [0.47, -0.12, 0.776]
       init_rot: [90, 0, 0]
       root_props: {fixed_base: false}

@@ -10,12 +10,12 @@ from eisa.compiler.calls import (
     go,
     hang,
     mechanisms,
+    orient,
     pour,
     push,
     reach,
     scan,
     set_down,
-    stand,
     tools,
     turn,
 )
@@ -40,8 +40,9 @@ BUILT_IN: dict[str, Callable[[Call, Context], Iterator[Step]]] = {
 OURS: tuple[type[Lowerer[Any]], ...] = (
     *(mechanisms.Open, mechanisms.Close, mechanisms.Press, push.Push, tools.Wipe, tools.Screw, pour.Pour, scan.Scan),
     *(configured.Slide, configured.MoveHeldObject, configured.Tip, configured.PushObject),
-    *(hang.Hang, set_down.SetDown, stand.Stand, go.Go, turn.TurnOn, turn.TurnOff, turn.Turn),
     *(reach.ReachTo, reach.HoldAt),
+    *(hang.Hang, set_down.SetDown, go.Go, turn.TurnOn, turn.TurnOff, turn.Turn),
+    *(orient.Stand, orient.Lay, orient.TurnOver, orient.Rotate, orient.Face),
 )
 BUNDLED = {kind.call_id: kind for kind in OURS}
 

@@ -8,8 +8,9 @@ from eisa.compiler.steps import ProgramStep
 from eisa.compiler.transfers import Regrasp
 from eisa.isa.base import LARGEST, Model
 from eisa.isa.instruction import Node
+from eisa.isa.orientation import Orientation
 from eisa.isa.predicates import EventSeen, Lifted, PoseIn, Poured
-from eisa.isa.spatial import WORLD, Box, Position, Region3D
+from eisa.isa.spatial import WORLD, Box, Placement, Position, Region3D
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ class Recovery:
     first_plan_id: UUID  # harm counts from that plan, so that a recovery forgives none
     remaining: frozenset[str] = frozenset()  # the steps to run
     submitted: frozenset[str] = frozenset()  # the steps of the earlier graphs
-    baselines: Mapping[tuple[str, str], Position] = field(default_factory=dict)  # by baseline step and entity
+    baselines: Mapping[tuple[str, str], Placement] = field(default_factory=dict)  # by baseline step and entity
     set_aside: Mapping[int, str] = field(default_factory=dict)  # by pick, the surface that its object goes to first
     obstacles: Mapping[str, tuple[int, str]] = field(default_factory=dict)  # the call that each blocks, and its surface
 
@@ -41,14 +42,23 @@ class Recovery:
 
     def _rebased(self, part: Model) -> Model:
         if isinstance(part, Lifted) and (start := self.baselines.get((part.since, part.entity.id))):
-            x, y, z = start.value  # a lift counts from where its segment began, not from where the object fell to
+            x, y, z = start.position.value  # a lift counts from where its segment began, not from where it fell to
             above = Box(center=Position.of((x, y, z + part.height + LARGEST / 2)), size=Position.of([LARGEST] * 3))
             return PoseIn(subject=part.entity, region=Region3D(frame=WORLD, value=above))
+        if isinstance(part, Orientation) and part.since:
+            return self._turn_rebased(part, part.since)
         if isinstance(part, Lifted | Poured):
             return part.model_copy(update={"since": self.prefix + part.since})
         if isinstance(part, EventSeen) and (node_id := part.filter.get("node_id")):
             return part.model_copy(update={"filter": {**part.filter, "node_id": f"{self.prefix}{node_id}"}})
         return part
+
+    def _turn_rebased(self, part: Orientation, since: str) -> Orientation:
+        """A turn counts from how its object stood at first, and never from how it has come to lie."""
+        start = next((pose for (step, _), pose in self.baselines.items() if step == since), None)
+        if start is None:
+            return part.model_copy(update={"since": self.prefix + since})
+        return part.model_copy(update={"since": None, "start_xyzw": start.quaternion_xyzw})
 
 
 @dataclass(frozen=True)

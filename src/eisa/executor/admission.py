@@ -1,7 +1,9 @@
 """Admission: validates a submission and preplans it. It touches nothing live, so it can run outside the tick."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from typing import Any
 from uuid import UUID
 
@@ -61,9 +63,24 @@ def review(work: Work, profile: CapabilityProfile, scene: PlanningScene, state: 
         for motion in (operation for operation in operations.values() if isinstance(operation, Motion)):
             motion.lookahead = lookahead_of(motion, graph_index, operations, scene.assembly.manifest)
             motion.arms = partial(arms_for, graph_index)
+        _note_references(graph_index, operations)
         if state:
             steps += preplan(graph_index, operations, scene, state)
     except Exception as fault:
         error = (fault if isinstance(fault, Failure) else internal(fault)).error
         error = error.model_copy(update={"details": {"node_id": name, **error.details}})
     return AdmissionResult(graph_index, digests(work), operations, error, tuple(steps))
+
+
+def _note_references(graph_index: GraphIndex, operations: Mapping[str, Operation[Any]]) -> None:
+    """Has the search foresee the world as of each node that a turn counts from: as the next motion starts.
+
+    A grasp is chosen to suit the turn, so the REACH that leads up to that motion needs to know too.
+    """
+    motions = [operation for operation in operations.values() if isinstance(operation, Motion)]
+    for since in graph_index.references:
+        onward = (operations[name] for name in chain([since], graph_index.successors(since)))
+        first = next((operation for operation in onward if isinstance(operation, Motion)), None)
+        for motion in motions:
+            if motion is first or (motion.relation == "pregrasp" and first in motion.lookahead.later[:2]):
+                motion.begins_with += (since,)

@@ -1,7 +1,7 @@
 """What an opcode's behavior works with while its instruction runs. A behavior yields to let one tick pass."""
 
-from collections.abc import Callable, Generator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Generator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Protocol, TypeVar
 
@@ -15,6 +15,7 @@ from eisa.executor.control.trajectory import TrajectoryController
 from eisa.executor.predicates.evaluate import PredicateEvaluator
 from eisa.executor.predicates.temporal import TemporalPredicate, Verdict
 from eisa.executor.world_model import WorldModel
+from eisa.geometry.transform import Transform
 from eisa.isa.errors import Code, Failure
 from eisa.isa.events import EventKind, Evidence, Reading
 from eisa.isa.instruction import Instruction
@@ -40,7 +41,8 @@ class ExecutionContext:
 
     `station` is the robot's side, as in Drake: the manager of its controllers. `resource` is empty for an instruction
     that moves nothing. `halt` stops a scope. `borrow` binds the first free one of some resources to an instruction that
-    began with none. `active_s` is its own clock, which stands still while it is paused. The rest gathers its result.
+    began with none. `earlier` gives the poses that its plan's turns count from. `active_s` is its own clock, which
+    stands still while it is paused. The rest gathers its result.
     """
 
     instruction: Instruction
@@ -50,6 +52,7 @@ class ExecutionContext:
     emit: Callable[..., None]
     halt: Callable[[Halt], tuple[dict[str, Callable[[], bool]], list[str]]]
     borrow: Callable[[list[str]], bool]
+    earlier: Callable[[], Mapping[str, Mapping[str, Transform]]] = dict
     active_s: float = 0.0
     constraints: PathConstraints | None = None
     stop_monitors: list[Monitor] = field(default_factory=list)  # of the action under way, for when it is cut short
@@ -87,7 +90,7 @@ class ExecutionContext:
     def plan_async(self, work: Callable[[GroupState], T]) -> Behavior[T]:
         """Plans outside the tick, if the manager has a worker for that. The arm holds still meanwhile."""
         state = self.station.reservations.forecast(self.world.scene, self.station.state(self.resource))
-        group = GroupState(self.station.scene, state, self.resource)
+        group = GroupState(self.station.scene, replace(state, earlier=self.earlier()), self.resource)
         if self.station.worker is None:
             return work(group)
         future = self.station.worker.submit(work, group)

@@ -2,12 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
 from typing import Any
 
 from eisa.executor.opcodes.base import Motion, not_held
 from eisa.isa.capability import CapabilityProfile
 from eisa.isa.errors import Code, Error, Failure
 from eisa.isa.graph import ActionGraph, Edge
+from eisa.isa.orientation import Orientation
+from eisa.isa.parameters import Carry
 from eisa.isa.references import ResourceSelector
 
 
@@ -23,6 +26,12 @@ class GraphIndex:
             self.edges_to[edge.target].append(edge)
             for source in edge.sources:
                 self.edges_from[source].append(edge)
+
+    @cached_property
+    def references(self) -> list[str]:
+        """The nodes that the turn of some CARRY counts from."""
+        goals = (node.parameters.goal for node in self.graph.nodes if isinstance(node.parameters, Carry))
+        return sorted({goal.since for goal in goals if isinstance(goal, Orientation) and goal.since})
 
     def survives(self, name: str, error: Error) -> bool:
         """Whether the nodes that have not started go on after this failure."""

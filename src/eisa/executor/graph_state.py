@@ -52,6 +52,10 @@ class GraphState:
         """The entities' poses when this node started, if it has."""
         return self.jobs[node].start_poses
 
+    def earlier(self) -> dict[str, Mapping[str, Transform]]:
+        """The poses as of each node that a turn counts from, and that has started."""
+        return {node: poses for node in self.graph_index.references if (poses := self.poses_at(node)) is not None}
+
     def note(self, event: Event) -> None:
         """Counts an event for each predicate that awaits it."""
         for awaited in (each for each in self.awaited if each.name == event.kind):

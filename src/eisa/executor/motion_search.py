@@ -48,6 +48,7 @@ class MotionStage(Stage):
     instruction: Instruction
     lookahead = Lookahead()
     arms: Callable[["MotionStage", GroupState], list[str]]
+    begins_with: tuple[str, ...] = ()  # the nodes that a goal counts from, and that see the world as this starts
     hint: Hint | None = None
     planned_resource: str | None = None
     _stored: tuple[tuple[GroupState, list[Solution]], ...] = ()
@@ -73,6 +74,9 @@ class MotionStage(Stage):
 
     def start(self, group: GroupState) -> GroupState:
         """The group under the instruction's path constraints. Raises if it may not start so."""
+        if fresh := [node for node in self.begins_with if node not in group.state.earlier]:
+            earlier = {**group.state.earlier, **dict.fromkeys(fresh, group.state.poses)}
+            group = replace(group, state=replace(group.state, earlier=earlier))
         return constrained(self.instruction, group)
 
     def check_in_advance(self, group: GroupState) -> None:

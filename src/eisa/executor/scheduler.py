@@ -120,9 +120,9 @@ class Scheduler:
         (resource, reason) = bound
         halt = partial(self._halt, job)
         borrow = partial(self._lend, job)
-        job.start(
-            ExecutionContext(job.instruction, manager, self._evaluator(job), resource, job.emit, halt, borrow), reason
-        )
+        evaluator = self._evaluator(job)
+        context = ExecutionContext(job.instruction, manager, evaluator, resource, job.emit, halt, borrow, plan.earlier)
+        job.start(context, reason)
         self._advance(job)
 
     def _bind(self, job: ActiveInstruction, plan: GraphState) -> tuple[str, str] | None:

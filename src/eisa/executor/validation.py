@@ -17,6 +17,7 @@ from eisa.isa.frames import frame_entity
 from eisa.isa.goals import RelationGoal
 from eisa.isa.graph import ActionGraph
 from eisa.isa.instruction import Instruction
+from eisa.isa.orientation import Facing, Orientation
 from eisa.isa.parameters import Halt, WrenchGoal
 from eisa.isa.predicates import Condition, EventSeen, Lasting, Lifted, Observed, Poured, Property, Relation, Unharmed
 from eisa.isa.references import END_EFFECTOR, EntityRef, ResourceSelector
@@ -109,16 +110,18 @@ class InstructionValidator:
             self._check_frame(part)
             self._check_resources(part)
             self._check_predicate(part)
+            if isinstance(part, Orientation) and part.since:
+                _among(part.since, self._nodes, "node", Code.UNKNOWN_NAME)
 
     def _check_entities(self, *names: str) -> None:
         for name in names:
             _among(name, self._manifest.by_id, "entity", Code.UNKNOWN_NAME)
 
     def _check_frame(self, part: Model) -> None:
-        if not isinstance(part, WrenchGoal | Spatial):
+        if not isinstance(part, WrenchGoal | Spatial | Facing):
             return
         entity = frame_entity(part.frame)
-        if entity is not None and isinstance(part, Spatial):
+        if entity is not None and isinstance(part, Spatial | Facing):
             _among(entity, self._manifest.by_id, "entity for a frame called", Code.FRAME_UNAVAILABLE)
         elif entity not in self._manifest.by_id:
             _among(part.frame, self._profile.frames.values(), "frame", Code.FRAME_UNAVAILABLE)

@@ -20,6 +20,8 @@ LEVEL_RAD = math.radians(20)  # an axis this near to the vertical or the horizon
 FEET_M = 0.0003  # corners this near to the lowest one bear too
 FACET = 0.3  # of its least width: feet that are narrower than this are on a round side
 SAME_SIZE_M = 0.002
+ROLLS_M = 0.0001  # what would come this much lower by rolling does roll
+ON_ITS_SIDE = math.sin(math.radians(45))  # the most that the mouth of a lying container points up or down
 HEADINGS = np.array([[math.cos(angle), math.sin(angle), 0] for angle in np.linspace(0, math.pi, 36, endpoint=False)])
 
 
@@ -66,10 +68,45 @@ def standing_axes(shape: ConvexSet, center: tuple[float, float, float]) -> Array
     return np.reshape([rest.pose.rotation[2] for rest in chosen], (-1, 3))
 
 
+@lru_cache(maxsize=256)
+def resting_axes(shape: ConvexSet, center: tuple[float, float, float]) -> Array:
+    """The directions in a shape's own frame that point up when it rests on a level surface, the steadiest first.
+
+    Its center of mass is then over a face of its hull, and no slight roll would bring that lower. So a can has one
+    direction for each facet of its side, and a mug only those in which its handle props it.
+    """
+    if not shape.parts:
+        return np.empty((0, 3))
+    _, normals, heights_m = Polytope.around(shape.vertices - center)
+    alike = normals @ normals.T
+    over_face = (alike * heights_m[:, None] <= heights_m + 1e-7).all(axis=1)
+    rolls_on = ((alike > math.cos(LEVEL_RAD)) & (heights_m < heights_m[:, None] - ROLLS_M)).any(axis=1)
+    stable = np.flatnonzero(over_face & ~rolls_on)
+    return np.asarray(-normals[stable[np.argsort(heights_m[stable].round(5), kind="stable")]])
+
+
+@lru_cache(maxsize=256)
+def lying_axes(shape: ConvexSet, center: tuple[float, float, float]) -> Array:
+    """Those of the `resting_axes` with which it lies. A container lies on its side, unless it is flat as a dish is."""
+    ups = resting_axes(shape, center)
+    standing = standing_axes(shape, center)
+    if len(standing) and _opens_upward(upright := _with_up(shape, center, standing[0])):
+        return standing if _is_flat(upright) else np.asarray(ups[np.abs(ups @ standing[0]) < ON_ITS_SIDE])
+    # The facets of a round side are many, and those of one height lie or stand alike.
+    heights_mm = (-1000 * ((shape.vertices - center) @ ups.T).min(axis=0)).round()
+    _, firsts, kinds = np.unique(heights_mm, return_index=True, return_inverse=True)
+    lies = np.array(["lying" in _posture_of_solid(_with_up(shape, center, ups[first])) for first in firsts], bool)
+    return np.asarray(ups[lies[kinds]])
+
+
+def _with_up(shape: ConvexSet, center: tuple[float, float, float], up: Array) -> Body:
+    return Body(shape, Transform(np.zeros(3), rotation_between(up, UP)), center)
+
+
 def _resting_poses(shape: ConvexSet, center: tuple[float, float, float]) -> Iterator[Body]:
     """The shape on each face of its hull that it would stay on. A facet of a round side is no face."""
     for normal in Polytope.around(shape.vertices).normals if shape.parts else ():
-        body = Body(shape, Transform(np.zeros(3), rotation_between(normal, -UP)), center)
+        body = _with_up(shape, center, -normal)
         feet = _feet(body)
         is_face = (_widths_m(feet, HEADINGS) > FACET * _widths_m(body.corners, HEADINGS).min()).all()
         if is_face and support_margin_m(feet, body.center_of_mass) > 0:

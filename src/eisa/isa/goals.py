@@ -1,10 +1,11 @@
 """Where NAVIGATE, REACH and CARRY are to end: a pose, a region, or a relation that the executor grounds."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from eisa.isa.base import Flag, Id, Model
+from eisa.isa.orientation import Orientation
 from eisa.isa.quantities import Distance
 from eisa.isa.references import Entity
 from eisa.isa.spatial import PoseSE3, Region3D
@@ -30,7 +31,7 @@ class RegionGoal(Model):
     region: Region3D
 
 
-class RelationGoal(Model):
+class RelationGoal(Orientation):
     """A relation to `entity`, from those that the capability profile lists for the opcode.
 
     REACH takes `pregrasp` (`distance` short of a grasp) and `clear_of` (at least `distance` away). CARRY takes
@@ -40,7 +41,7 @@ class RelationGoal(Model):
     Where the hand cannot get down to a container's floor, `max_drop` is the longest fall. By default that is 20 mm,
     or from within the `region`, and none for what could tip or spill. With `keep_attitude` false the object may be
     laid down to fit, and with true it may not. By default it is laid down only to fit a `region`.
-    With the `attitude` `standing` it is set down on its base, whichever way it lay.
+    With the fields of an `Orientation` it is set down turned so, whichever way it lay.
     REACH also takes `precontact` (ready for an EXERT on it), and CARRY `pouring_into` and `upright` (of the object).
     CARRY's `hanging_from` ends with the object on a peg, and its `offered` (of the object) where another can take it.
     Its `staged` (of the object) ends with that supported where a hand can pick it up again.
@@ -56,7 +57,14 @@ class RelationGoal(Model):
     region: Id | None = None
     max_drop: Distance | None = None
     keep_attitude: Flag | None = None
-    attitude: Literal["standing"] | None = None
+
+    @model_validator(mode="after")
+    def _may_be_oriented(self) -> Self:
+        if self.is_oriented and self.relation not in ("on", "inside"):
+            raise ValueError(f"only on and inside take an attitude, a facing or a turn, and not {self.relation!r}")
+        if self.is_oriented and (self.keep_attitude is not None or (self.pose and self.pose.value.quaternion_xyzw)):
+            raise ValueError("an attitude, a facing or a turn goes with no keep_attitude, and no quaternion in pose")
+        return self
 
 
 Goal = Annotated[PoseGoal | RegionGoal | RelationGoal, Field(discriminator="type")]

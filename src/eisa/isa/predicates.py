@@ -1,5 +1,6 @@
 """Observable predicates (A.4.4) and their composition. Each is true, false or unknown."""
 
+import math
 from typing import Annotated, Literal, Self
 from uuid import UUID
 
@@ -7,7 +8,8 @@ from pydantic import Field, model_validator
 
 from eisa.isa.base import Flag, Fraction, Id, JsonObject, Model, Triple
 from eisa.isa.grasp import GraspConstraints
-from eisa.isa.quantities import Angle, Distance, Duration, Force, Length, Quantity, Span, Torque
+from eisa.isa.orientation import Orientation
+from eisa.isa.quantities import ABOVE_ZERO, Angle, Distance, Duration, Force, Length, Quantity, Span, Torque
 from eisa.isa.references import Entity, ResourceSelector, Subject
 from eisa.isa.spatial import PoseSE3, Region3D
 
@@ -195,6 +197,21 @@ class Landed(Condition):
     max_drop: Distance | None = None
 
 
+class Oriented(Condition, Orientation):
+    """Ours: the entity is within `max_tilt` of a way up that is asked for, and within `tolerance` of the heading."""
+
+    type: Literal["eisa/oriented"] = "eisa/oriented"
+    entity: Entity
+    max_tilt: Annotated[Angle, ABOVE_ZERO] = Angle(math.radians(10))
+    tolerance: Annotated[Angle, ABOVE_ZERO] = Angle(math.radians(5))
+
+    @model_validator(mode="after")
+    def _asks_something(self) -> Self:
+        if not self.is_oriented:
+            raise ValueError("give an attitude, a facing or a turn")
+        return self
+
+
 class Lasting(Condition):
     """Ours: no loose thing is creeping, rolling or falling, and no mechanism is creeping or springing back.
 
@@ -259,6 +276,7 @@ Predicate = Annotated[
     | Wiped
     | Poured
     | Landed
+    | Oriented
     | Lasting
     | Unharmed
     | AllOf

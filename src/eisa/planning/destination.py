@@ -1,12 +1,14 @@
 """Where a held object is to be set down: a CARRY's goal, grounded in a scene state."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from eisa.geometry.transform import Array
+from eisa.geometry.transform import Array, Transform
 from eisa.isa.contract import Preferences
 from eisa.isa.goals import Goal, PoseGoal, RegionGoal
 from eisa.isa.world import Region
 from eisa.planning.group import GroupState
+from eisa.planning.state import AttachedObject
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,9 @@ class Destination:
     region: Region | None = None  # of the support, to keep within
     max_drop_m: float | None = None  # into a container, if the goal states one
     may_lie: bool = False  # if it is too tall to fit standing
+    sampler: "Callable[[GroupState, AttachedObject, Destination], Iterator[Transform]] | None" = (
+        None  # if not the usual
+    )
 
     @classmethod
     def of(cls, group: GroupState, entity: str, goal: Goal, preferences: Preferences) -> "Destination":
@@ -50,7 +55,7 @@ class Destination:
             room_for=preferences.room_for,
             keep_heading=keep_heading,
             max_drop_m=goal.max_drop,
-            may_lie=may_lie and not goal.attitude,
+            may_lie=may_lie and not goal.is_oriented,
         )
 
     @property

@@ -61,6 +61,7 @@ class SceneState:
 
     `poses` and `scene_joints` go by name, and the rest by resource. Only a mobile robot has a `base`.
     `joints` may be the commanded ones, and then `sag_m` is the most that a tool is from where they put it.
+    `earlier` has the poses as of each node that a goal counts from, once that has begun.
     """
 
     joints: Mapping[str, Array]
@@ -71,6 +72,7 @@ class SceneState:
     grasp_targets: Mapping[str, GraspTarget] = field(default_factory=dict)
     base: Transform | None = None
     sag_m: float = 0.0
+    earlier: Mapping[str, Mapping[str, Transform]] = field(default_factory=dict)
 
     def holder(self, entity: str, besides: str = "") -> str | None:
         """The hand that holds the entity; of two, the one that grasped it first."""

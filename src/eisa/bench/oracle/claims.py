@@ -12,6 +12,8 @@ from ruamel.yaml import YAML
 
 from eisa.bench.oracle.contact_work import JUDGES
 from eisa.bench.oracle.mechanism import joints_of
+from eisa.bench.oracle.orientation import CALLS as ORIENTING
+from eisa.bench.oracle.orientation import misoriented
 from eisa.bench.oracle.persistence import instabilities
 from eisa.bench.oracle.physics import Record
 from eisa.bench.oracle.placement import At, beside, in_region, lies, mishandled, region_named, stands
@@ -36,6 +38,7 @@ class Claims:
         upright: Things with the most tilt of their z axis, in degrees.
         visits: The places that things come near in turn, with how near.
         standing: Things whose long axis ends vertical. For `lying` it ends level.
+        oriented: The calls that set a thing down turned.
         gently: Things that never fall freely.
         most_fall_m: For each thing that may fall more or less than 20 mm when it is let go, how far.
         moved: Further bodies that the task moves on purpose.
@@ -54,6 +57,7 @@ class Claims:
     visits: Sequence[tuple[str, Sequence[float], float]] = ()
     standing: Sequence[str] = ()
     lying: Sequence[str] = ()
+    oriented: Sequence[Call] = ()
     gently: Sequence[str] = ()
     most_fall_m: Mapping[str, float] = field(default_factory=dict)
     untouched: Sequence[str] = ()
@@ -78,7 +82,7 @@ class Claims:
             return [name for name, other in last.items() if other["step"] > call["step"]]
 
         placed = ending_with("place", "hand_over")
-        set_down = ending_with("eisa.set_down", "eisa.stand")
+        set_down = ending_with("eisa.set_down", *ORIENTING)
         work = [call for _, call in ending_with(*JUDGES)] + of_kind("eisa.pour", "eisa.wipe")
         return cls(
             on=[(name, call["on"]) for name, call in placed if "on" in call]
@@ -89,7 +93,7 @@ class Claims:
             at=[
                 At(name, call["pose"][0], call["pose"][1], moved_after(call)) for name, call in placed if "pose" in call
             ],
-            standing=[name for name, _ in ending_with("eisa.stand")],
+            oriented=[call for _, call in ending_with(*ORIENTING)],
             held=[name for name, _ in ending_with("pick")],
             work=[(call["kind"], call) for call in work],
             passed=[call["object"] for call in of_kind("hand_over")],
@@ -157,6 +161,7 @@ class Claims:
         yield from (f"{name} is not upright" for name, most in self.upright if _tilt_degrees(record, name) > most)
         yield from (f"{name} is not standing" for name in self.standing if not stands(record, name))
         yield from (f"{name} is not lying" for name in self.lying if not lies(record, name))
+        yield from (fault for call in self.oriented for fault in misoriented(record, call))
         for name in dict.fromkeys([*self.placed, *self.gently, *self.most_fall_m]):
             yield from mishandled(record, name, self._most_fall_m(name), name in self.gently)
 
@@ -202,7 +207,7 @@ def _tilt_degrees(record: Record, name: str) -> float:
 
 def _moved_by(call: Call) -> str | None:
     """The thing whose final state this call decides."""
-    if call["kind"] in ("pick", "place", "hand_over", "eisa.set_down", "eisa.stand", "eisa.hang", "eisa.push"):
+    if call["kind"] in ("pick", "place", "hand_over", "eisa.set_down", *ORIENTING, "eisa.hang", "eisa.push"):
         return str(call["object"])
     return str(call["target"]) if call["kind"] in JOINT_CALLS else None
 
@@ -219,7 +224,7 @@ def _resolved(nodes: Iterable[Call], targets: Mapping[str, Any]) -> list[Call]:
         kind = call["kind"]
         if kind == "pick":
             in_hand = call["object"]
-        elif kind in ("eisa.set_down", "eisa.stand", "eisa.hang", "eisa.pour"):
+        elif kind in ("eisa.set_down", *ORIENTING, "eisa.hang", "eisa.pour"):
             call.setdefault("object", in_hand)
         elif kind in ("eisa.wipe", "eisa.screw"):
             call.setdefault("tool", in_hand)
@@ -233,6 +238,10 @@ def _resolved(nodes: Iterable[Call], targets: Mapping[str, Any]) -> list[Call]:
             call["pose"] = _pose(targets[reference["target"]], call["turn"])
         if kind == "eisa.push" and isinstance(call["target"], dict):
             call["target"] = _pose(targets[call["target"]["target"]], call["turn"])[0]
+        if kind in ORIENTING:
+            call["moved_before"] = (
+                sum(each["kind"] == "pick" and each["object"] == call["object"] for each in steps) > 1
+            )
         steps.append(call)
     return steps
 

@@ -13,7 +13,7 @@ from eisa.isa.goals import RelationGoal
 from eisa.isa.parameters import Exert, Wait
 from eisa.isa.predicates import AllOf, Poured, Predicate
 from eisa.isa.references import EntityRef
-from eisa.isa.spatial import Placement, Position
+from eisa.isa.spatial import Placement
 
 if TYPE_CHECKING:
     from eisa.scene_graph.graph import SceneGraph
@@ -80,7 +80,7 @@ class Progress:
         self._done = {step.name for step in self._steps} - {step.name for step in first.steps}
         self._started = set(self._done)
         self._submitted = set[str]()
-        self._baselines = dict[tuple[str, str], Position]()
+        self._baselines = dict[tuple[str, str], Placement]()
 
     def note(self, results: Mapping[str, Result]) -> None:
         """Takes the results of a graph, by the names that their steps have in the program."""
@@ -92,8 +92,8 @@ class Progress:
             if step.annotations.role == "baseline" and step.name in results and step.name in self._done:
                 for reading in results[step.name].readings:
                     if reading.field == "pose":
-                        position = Placement.model_validate(reading.value).position
-                        self._baselines.setdefault((step.name, reading.entity), position)
+                        pose = Placement.model_validate(reading.value)
+                        self._baselines.setdefault((step.name, reading.entity), pose)
 
     def latest(self) -> list[Activity]:
         """Each object's last activity that has begun, in the program's order."""

@@ -20,6 +20,8 @@ CALM_S = 0.2
 SQUEEZE_M = 0.002
 SLACKEN_S = 0.8
 SLACKEN_TO = 1e-4  # jaws aim this far into the load at first, and that share last
+PART_M = 0.001
+PART_S = 0.6
 
 
 def needs_easing(context: ExecutionContext, load: AttachedObject) -> bool:
@@ -53,9 +55,15 @@ def unload(context: ExecutionContext, load: AttachedObject) -> Behavior[None]:
 
 
 def slacken(context: ExecutionContext) -> Behavior[None]:
-    """Lets the squeeze die away by degrees, with the jaws still on the load."""
+    """Lets the squeeze die away by degrees, and then parts the jaws slowly."""
     began_s = context.active_s
     while (share := (context.active_s - began_s) / SLACKEN_S) < 1:
         gap_m = max(context.world.gap_m(context.resource) - SQUEEZE_M * SLACKEN_TO**share, 0)
         context.gripper.hold(gap_m)
+        yield
+    # Friction in a linkage leaves some of the squeeze, which a quick opening would take off one pad before the other.
+    began_s = context.active_s
+    from_m = context.world.gap_m(context.resource)
+    while (share := (context.active_s - began_s) / PART_S) < 1:
+        context.gripper.hold(from_m + PART_M * share**2)
         yield

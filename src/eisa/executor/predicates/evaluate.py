@@ -14,6 +14,7 @@ from eisa.executor.predicates.held_as import held_as
 from eisa.executor.predicates.landed import landed
 from eisa.executor.predicates.lasting import lasting
 from eisa.executor.predicates.measurement import UnknownError, all_met, at_least, at_most, between
+from eisa.executor.predicates.oriented import oriented
 from eisa.executor.predicates.properties import measure
 from eisa.executor.predicates.unharmed import HarmCheck
 from eisa.executor.world_model import WorldModel, net_force
@@ -34,6 +35,7 @@ SENSES: dict[type[p.Condition], tuple[Sense, ...]] = {
     **dict.fromkeys(
         (p.Property, p.Clearance, p.Observed, p.Lifted, p.Wiped, p.Poured, p.Lasting, p.Unharmed), ("object_pose",)
     ),
+    p.Oriented: ("object_pose",),
 }
 Subject = EntityRef | ResourceSelector
 
@@ -64,7 +66,7 @@ def claim(predicate: p.Condition) -> str:
     names = [each.id or each.role for each in fields.values() if isinstance(each, ResourceSelector)]
     names = [each.id for each in fields.values() if isinstance(each, EntityRef)] + names
     names += [obstacle.id for obstacle in fields.get("obstacles", ())]
-    names += [fields[key] for key in ("key", "name") if key in fields]
+    names += [fields[key] for key in ("key", "name", "attitude") if fields.get(key)]
     names += [predicate.region] if isinstance(predicate, p.Relation) and predicate.region else []
     return f"{fields.get('relation') or fields['type'].removeprefix('eisa/')}({', '.join(names)})"
 
@@ -260,6 +262,7 @@ MEASURES: dict[type[p.Condition], Callable[[PredicateEvaluator, Any, str], list[
     p.Lasting: lambda self, predicate, _: lasting(self.world, predicate.named, self._baseline(predicate.since)),
     p.Lifted: PredicateEvaluator._lifted,
     p.Observed: lambda self, predicate, _: _observed(self.world, predicate),
+    p.Oriented: lambda self, predicate, _: oriented(self.world, predicate, self.scope.poses_at),
     p.PoseIn: PredicateEvaluator._pose_in,
     p.Poured: PredicateEvaluator._poured,
     p.Property: lambda self, predicate, _: _property(self.world, predicate),

@@ -11,10 +11,10 @@ from eisa.planning.stages.pour import Pour, Right
 from eisa.planning.stages.press import Press
 from eisa.planning.stages.push import Push
 from eisa.planning.stages.regrasp import SetDownForRegrasp
+from eisa.planning.stages.reorient import Reorient
 from eisa.planning.stages.screw import DriveScrew
-from eisa.planning.stages.stand import Stand
 from eisa.planning.stages.wipe import Wipe
 
 # The first that serves a goal is used.
-CARRY_STAGES: tuple[type[CarryStage], ...] = (Lift, Right, Pour, Offer, SetDownForRegrasp, Stand, Place, Hang)
+CARRY_STAGES: tuple[type[CarryStage], ...] = (Lift, Right, Pour, Offer, SetDownForRegrasp, Reorient, Place, Hang)
 CONTACT_STAGES: tuple[type[ContactStage], ...] = (MoveHandle, Wipe, DriveScrew, Push, Press)

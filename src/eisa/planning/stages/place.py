@@ -122,7 +122,7 @@ class _RoomForHand(GraspTest):
 
     def __init__(self, stage: Place) -> None:
         self._stage = stage
-        self._placing: Placing | None = None
+        self._placings: dict[bytes, Placing] = {}  # by the load's final rotation
         self._reaches: Callable[[Transform], bool] = lambda tool: True
         self._drop_grasps = 0
         self._raised: list[Transform] | None = None
@@ -132,7 +132,10 @@ class _RoomForHand(GraspTest):
         holding = stage.oriented(holding)
         if stage.tilt_misses[_tilt(holding)] >= FIRST_TRIES:
             raise Failure(Code.NO_FREE_SPOT, "no grasp of this tilt reaches the destination")
-        placing = self._placing or self._begin(holding)
+        assert holding.load
+        if (key := holding.load.rest_rotation.round(6).tobytes()) not in self._placings:
+            self._placings[key] = self._begin(holding)
+        placing = self._placings[key]
         try:
             next(placing.placements())
         except Failure:
@@ -157,9 +160,8 @@ class _RoomForHand(GraspTest):
         request = self._stage.request
         destination = self._stage.destination(holding)
         placements = _replayed(_sample(holding, destination))
-        self._placing = Placing(request, request.parameters.goal, destination, placements)
         self._reaches = reach_from_somewhere(holding)
-        return self._placing
+        return Placing(request, request.parameters.goal, destination, placements)
 
 
 def shared_placements(group: GroupState, destination: Destination, key: str) -> Callable[[], Iterator[Transform]]:
@@ -183,8 +185,9 @@ def shared_placements(group: GroupState, destination: Destination, key: str) -> 
 def _sample(group: GroupState, destination: Destination) -> Iterator[Transform | Failure]:
     """The samplers' placements, or else why there is none."""
     assert group.load
+    samplers = (destination.sampler,) if destination.sampler else PLACEMENT_SAMPLERS
     try:
-        yield from in_turn(partial(sampler, group, group.load, destination) for sampler in PLACEMENT_SAMPLERS)
+        yield from in_turn(partial(sampler, group, group.load, destination) for sampler in samplers)
     except Failure as failure:
         yield failure
 

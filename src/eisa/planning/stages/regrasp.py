@@ -3,21 +3,23 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 
-from eisa.geometry.transform import UP, Array, norm
+from eisa.geometry.transform import Array, norm, tilt_between
 from eisa.isa.errors import Code, Failure
 from eisa.isa.goals import Goal, RelationGoal
 from eisa.isa.references import EntityRef
 from eisa.planning.destination import Destination
 from eisa.planning.group import GroupState
+from eisa.planning.samplers.oriented_placement import sample_placements_over, spot_below
 from eisa.planning.samplers.support_points import support_points
 from eisa.planning.stage import STRICT_HINT_M, Rejection, Solution, Solutions, hinted, prefixed
 from eisa.planning.stages.handover import free_hands
 from eisa.planning.stages.lower import LowerOnto, Placing
 from eisa.planning.stages.pick import GraspTest
 from eisa.planning.stages.place import Place, shared_placements
+from eisa.planning.stages.reorient import SAME_WAY_UP_RAD, Reorient
 
 MAX_SUPPORTS = 3  # such as a bin, the mat that it stands on, and their table
 MAX_POINTS = 60  # on each
@@ -29,7 +31,7 @@ class _LowerForRegrasp(LowerOnto):
 
 
 class SetDownForRegrasp(Place):
-    """Chooses an intermediate placement on a fixed thing under the load, the way up that the final goal wants it."""
+    """Chooses an intermediate placement on a fixed thing under the load, turned toward the final goal."""
 
     relations = ("staged",)
     max_solutions = 12
@@ -39,14 +41,14 @@ class SetDownForRegrasp(Place):
         return isinstance(goal, RelationGoal) and super().serves(goal)
 
     @cached_property
-    def _onward(self) -> Place | None:
-        """The stage of the final goal, if that turns the object another way up."""
+    def _onward(self) -> Reorient | None:
+        """The stage of the final goal, if that turns the object."""
         final_goal = self.request.preferences.final_goal
         stage = final_goal and self.request.stage_for(final_goal)
-        return stage if isinstance(stage, Place) and stage.reorients else None
+        return stage if isinstance(stage, Reorient) else None
 
     def oriented(self, group: GroupState) -> GroupState:
-        return self._onward.oriented(group) if self._onward else group
+        return self._onward.halfway(group) if self._onward else group
 
     def destination(self, group: GroupState) -> Destination:
         return Destination(next(iter(_fixed_below(group, self.entity)), None))
@@ -59,8 +61,11 @@ class SetDownForRegrasp(Place):
         tried: list[Array] = []
         others = group.state.poses.keys() - group.carried
         hinted_first = hinted(self.hint, group, others, STRICT_HINT_M)
+        load = group.load
         group = self.oriented(group)
-        for destination in chain(hinted_first, self._destinations(group)):
+        assert load and group.load
+        keeps_up = tilt_between(load.rest_rotation, group.load.rest_rotation) < SAME_WAY_UP_RAD
+        for destination in chain(hinted_first, self._destinations(group, bool(self._onward) and keeps_up)):
             (position,) = destination.positions
             if any(norm(position - point) < APART_M for point in tried):
                 continue
@@ -81,17 +86,20 @@ class SetDownForRegrasp(Place):
     def explain(self, group: GroupState, failure: Failure) -> Failure:
         return prefixed(f"{self.entity!r} cannot be set down on the way", failure)
 
-    def _destinations(self, group: GroupState) -> Iterator[Destination]:
+    def _destinations(self, group: GroupState, keep_heading: bool) -> Iterator[Destination]:
         """With another arm free, the points that are nearest to both come first."""
         load = group.load
         assert load
-        up = UP * -(group.scene.solid(self.entity).vertices @ load.rest_rotation[2]).min()
         shoulders = [arm.arm.shoulder for arm in (group, *free_hands(group))]
         for support in _fixed_below(group, self.entity)[:MAX_SUPPORTS]:
             points = support_points(group, load, Destination(support), load.rest_rotation)
             if len(shoulders) > 1:
                 points.sort(key=lambda point: round(max(norm(shoulder - point) for shoulder in shoulders), 3))
-            yield from (Destination(support, positions=(point + up,)) for point in points[:MAX_POINTS])
+            elif self._onward and (below := spot_below(group, load, Destination(support))) is not None:
+                points.insert(0, below)  # so that it can end where it stood
+            for point in points[:MAX_POINTS]:
+                sampler = partial(sample_placements_over, point)
+                yield Destination(support, positions=(point,), keep_heading=keep_heading, sampler=sampler)
 
 
 def _fixed_below(group: GroupState, entity: str) -> list[str]:

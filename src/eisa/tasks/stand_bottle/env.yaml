@@ -10,7 +10,7 @@ simulation:
       color: [0.78, 0.64, 0.47]
   articulation:
     - uid: bottle
-      fpath: ../bottle.xml
+      fpath: bottle.xml
       init_pos: [0.47, -0.12, 0.776]
       init_rot: [90, 0, 0]
       root_props: {fixed_base: false}
