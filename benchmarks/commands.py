@@ -2,7 +2,7 @@
 
 python -m benchmarks.commands FOLDER [--show wrong refused] [--only NAME ...]
 
-FOLDER has libero.jsonl, alfred.jsonl, calvin.jsonl, huric.jsonl and safeagentbench.jsonl. Each row has `text`, and
+FOLDER has alfred.jsonl, calvin.jsonl, huric.jsonl and safeagentbench.jsonl. Each row has `text`, and
 what `benchmarks.corpora` reads.
 """
 

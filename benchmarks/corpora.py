@@ -7,69 +7,6 @@ from itertools import pairwise
 from benchmarks.worlds import World
 
 ROOMY = re.compile(r"basket|tray|Basin|Cabinet|Drawer|Fridge|GarbageCan|Microwave|Safe")
-SIDES = {"left": "left_of", "right": "right_of", "front": "in_front_of", "back": "behind"}
-CADDY = {"left": (0, -0.1), "right": (0, 0.1), "front": (0.05, 0), "back": (-0.05, 0)}
-
-
-def libero(row, _):
-    """The rows give no shapes or colours, so each object is a grey box. The speaker faces the robot."""
-    switches = [each for each in row["goal"] if each[0].startswith("turn") and each not in row["init"]]
-    if switches:
-        return None
-    world, kinds, regions = World(base=(-0.6, 0, 0)), row["objects"] | row["fixtures"], {}
-    opened = {each[1] for each in row["init"] if each[0] == "open"}
-    for name in (name for name, kind in kinds.items() if kind.endswith(("table", "floor"))):
-        world.table(name, (0, 0), (1.2, 1.4))
-    placed = sorted((each for each in row["init"] if len(each) == 3), key=lambda each: each[2] not in row["regions"])
-    for _, name, where in placed:
-        x0, y0, x1, y1 = row["regions"].get(where, [0] * 4)
-        at = ((x0 + x1) / 2, (y0 + y1) / 2, 0) if where in row["regions"] else world.top(regions.get(where, where))
-        regions |= _furnish(world, name, kinds[name], at, opened)
-
-    def goal(relation, subject, where=None):
-        if where is None:
-            return [{"close": "closed"}.get(relation, relation), regions.get(subject, subject)]
-        if where in regions or where in kinds:
-            return [{"in": "inside"}.get(relation, relation), subject, regions.get(where, where)]
-        kind, side = re.fullmatch(r".*table_(.*)_(left|right|front|back)_region", where).groups()
-        return [SIDES[side], subject, next(name for name in kinds if kinds[name] == kind)]
-
-    wanted = [goal(*each) for each in row["goal"] if not each[0].startswith("turn")]
-    return world.layout("facing"), lambda goals: sorted(goals) == sorted(wanted)
-
-
-def _furnish(world, name, kind, at, opened):
-    """Gives the entity that each of its regions stands for."""
-    regions = {
-        f"{name}_{part}": name for part in ("top_side", "top_region", "cook_region", "contain_region", "heating_region")
-    }
-    if kind.endswith("cabinet"):
-        drawers = {f"{name}_{level}_region": f"{name}_{level}_drawer" for level in ("bottom", "middle", "top")}
-        world.chest(
-            name, at, list(drawers.values()), [drawers.get(each) for each in opened], (0, 1 if at[1] < 0 else -1, 0)
-        )
-        return regions | drawers
-    if kind.endswith(("caddy", "shelf")):
-        world.solid(name, at, (0.2, 0.3, 0.004 if kind.endswith("caddy") else 0.3), mobility="fixed")
-        parts = {f"{side}_contain": (f"{side}_compartment", (*xy, 0.004)) for side, xy in CADDY.items()}
-        parts = (
-            parts
-            if kind.endswith("caddy")
-            else {"top": ("top_layer", (0, 0, 0.15)), "bottom": ("bottom_layer", (0, 0, 0))}
-        )
-        for region, (part, offset) in parts.items():
-            regions[f"{name}_{region}_region"] = f"{name}_{part}"
-            world.hollow(
-                f"{name}_{part}", [a + b for a, b in zip(at, offset, strict=True)], (0.09, 0.09, 0.08), parent=name
-            )
-    elif ROOMY.search(kind):
-        world.hollow(name, at, mobility="movable")
-    else:
-        fixed = kind.endswith(("stove", "rack", "microwave"))
-        world.solid(
-            name, at, (0.2, 0.2, 0.03) if fixed else (0.07, 0.07, 0.04), mobility="fixed" if fixed else "movable"
-        )
-    return regions
 
 
 def alfred(row, rows):
@@ -194,4 +131,4 @@ def huric(row, _):
     )
 
 
-READERS = {each.__name__: each for each in (libero, alfred, calvin, huric)}
+READERS = {each.__name__: each for each in (alfred, calvin, huric)}

@@ -11,9 +11,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import eisa
+from benchmarks.suites.outcome import Outcome
 from benchmarks.suites.setups import Setup, load_setup
 from benchmarks.suites.states import write_states
-from benchmarks.suites.suite_process import SuiteProcess
+from benchmarks.suites.suite_process import SuiteError, SuiteProcess
 
 suite_process = functools.cache(SuiteProcess)  # one for each worker
 
@@ -26,39 +27,26 @@ class Job:
     python: Path
     task: str
     seed: int
-    robot: str | None = None
+    robot: str
     keep: Path | None = None
 
-
-@dataclass(frozen=True)
-class Outcome:
-    """What `eisa` claimed of an episode, and what the suite's check found."""
-
-    task: str
-    seed: int
-    robot: str
-    claim: str  # the run's status, or `error` if there was no run
-    cause: str
-    cpu_s: float  # of `eisa`, from loading the scene to writing the run's folder
-    horizon_s: float
-    sentence: str | None = None
-    at_start: bool = False
-    first_success_s: float | None = None
-    at_end: bool = False
-
     @property
-    def at_any_step(self) -> bool:
-        """Success as the suites count it."""
-        return self.first_success_s is not None
-
-    @property
-    def in_time(self) -> bool:
-        """Success within the time that the suite gives a policy."""
-        return self.at_any_step and self.first_success_s <= self.horizon_s
+    def key(self) -> tuple[str, int, str]:
+        """That of its outcome."""
+        return self.task, self.seed, self.robot
 
 
 def run_episode(job: Job) -> Outcome:
-    """Runs an episode and has it judged."""
+    """Runs an episode and has it judged. One in which the suite fails is a miss, and the next gets a new process."""
+    try:
+        return _run_in_folder(job)
+    except SuiteError as error:
+        suite_process(job.suite, job.python).close()
+        suite_process.cache_clear()
+        return Outcome(*job.key, "error", f"the suite failed: {str(error).strip().splitlines()[-1]}")
+
+
+def _run_in_folder(job: Job) -> Outcome:
     if job.keep is None:
         with tempfile.TemporaryDirectory() as folder:
             return _run_in(Path(folder), job)

@@ -1,5 +1,6 @@
 """A suite's own Python, as a child process."""
 
+import contextlib
 import json
 import os
 import subprocess
@@ -32,7 +33,8 @@ class SuiteProcess:
 
     def call(self, method: str, **arguments: Any) -> Any:
         """Sends one request, and returns its reply."""
-        print(json.dumps({"method": method, "arguments": arguments}), file=self._child.stdin, flush=True)
+        with contextlib.suppress(BrokenPipeError):  # the missing reply tells of it
+            print(json.dumps({"method": method, "arguments": arguments}), file=self._child.stdin, flush=True)
         line = self._child.stdout.readline()
         if not line:
             self._log.seek(0)
@@ -41,3 +43,9 @@ class SuiteProcess:
         if "error" in reply:
             raise SuiteError(reply["error"])
         return reply["value"]
+
+    def close(self) -> None:
+        """Ends the child."""
+        self._child.kill()
+        self._child.communicate()
+        self._log.close()

@@ -1,6 +1,8 @@
 """One reset of a suite's task, which can be exported as a scene and then judge states that come from elsewhere."""
 
+import xml.etree.ElementTree as ET
 from abc import ABC, abstractmethod
+from pathlib import Path
 
 import mujoco
 import numpy as np
@@ -28,6 +30,9 @@ class Episode(ABC):
     def goal_m(self) -> np.ndarray | None:
         """The goal's position in the world, if the suite gives one."""
         return None
+
+    def lighten(self, root: ET.Element, geoms: dict[int, ET.Element], folder: Path) -> None:  # noqa: B027
+        """May make what is only to be seen cheaper to compile, in the exported scene whose `geoms` go by their ids."""
 
     @abstractmethod
     def tool(self) -> tuple[np.ndarray, np.ndarray]:
@@ -70,12 +75,15 @@ class Episode(ABC):
             return bool(self.succeeded())
 
         times_s = record["time_s"]
-        first = next((index for index in range(len(times_s)) if holds_at(index)), None)
-        return {
-            "at_start": first == 0,
-            "first_success_s": None if first is None else float(times_s[first]),
-            "at_end": holds_at(-1),
-        }
+        hand = self.model.body(self.hand)
+        on_wrist = hand.pos.copy(), hand.quat.copy()
+        try:
+            first = next((index for index in range(len(times_s)) if holds_at(index)), None)
+            at_end = holds_at(-1)
+        finally:
+            hand.pos, hand.quat = on_wrist  # the model may serve another episode
+        first_s = None if first is None else float(times_s[first])
+        return {"at_start": first == 0, "first_success_s": first_s, "at_end": at_end}
 
     def _addresses(self, joints: np.ndarray, widths: np.ndarray) -> np.ndarray:
         starts = [self.model.jnt_qposadr[joint_id(self.model, str(name))] for name in joints]

@@ -8,8 +8,8 @@ import mujoco
 import numpy as np
 
 from benchmarks.suites.adapters.episode import Episode, joint_name
+from benchmarks.suites.adapters.mjcf_text import place, text
 
-ORIENTATIONS = ("quat", "euler", "axisangle", "xyaxes", "zaxis")
 FREE = int(mujoco.mjtJoint.mjJNT_FREE)
 
 
@@ -25,7 +25,16 @@ def export_scene(episode: Episode, mount_offset_m: Iterable[float], file: Path) 
     for body in [bodies[robot], *(bodies[episode.model.body(name).id] for name in episode.left_out)]:
         world.remove(body)
     _drop_dangling(root)
-    _drop_unused_assets(root)
+    _drop_textures(root)
+    kept = set(world.iter("body"))
+    geoms = {
+        episode.model.body_geomadr[index] + order: geom
+        for index, body in {0: world, **bodies}.items()
+        if body is world or body in kept
+        for order, geom in enumerate(body.findall("geom"))
+    }
+    episode.lighten(root, geoms, file.parent)
+    _drop_unused_meshes(root)
     _add_mount(episode, world, np.array(mount_offset_m))
     _add_start_keyframe(episode, root)
     ET.ElementTree(root).write(file)
@@ -39,14 +48,14 @@ def _copy_reset(episode: Episode, index: int, body: ET.Element) -> None:
     for joint, element in zip(joints, elements, strict=True):
         element.set("name", joint_name(episode.model, joint))
     if any(episode.model.jnt_type[joint] == FREE for joint in joints):
-        _place(body, episode.data.xpos[index], episode.data.xquat[index])
+        place(body, episode.data.xpos[index], episode.data.xquat[index])
     else:
-        _place(body, compiled.pos, compiled.quat)
+        place(body, compiled.pos, compiled.quat)
     # MuJoCo's saved XML loses the rule for which geoms have mass, so each body states its own.
     for inertial in body.findall("inertial"):
         body.remove(inertial)
-    inertial = ET.SubElement(body, "inertial", mass=_text(compiled.mass), diaginertia=_text(compiled.inertia))
-    _place(inertial, compiled.ipos, compiled.iquat)
+    inertial = ET.SubElement(body, "inertial", mass=text(compiled.mass), diaginertia=text(compiled.inertia))
+    place(inertial, compiled.ipos, compiled.iquat)
 
 
 def _copy_sites(episode: Episode, world: ET.Element) -> None:
@@ -54,7 +63,7 @@ def _copy_sites(episode: Episode, world: ET.Element) -> None:
     for site in world.iter("site"):
         if (name := site.get("name")) and "fromto" not in site.attrib:
             body = episode.data.body(episode.model.site(name).bodyid[0])
-            site.set("pos", _text((episode.data.site(name).xpos - body.xpos) @ body.xmat.reshape(3, 3)))
+            site.set("pos", text((episode.data.site(name).xpos - body.xpos) @ body.xmat.reshape(3, 3)))
 
 
 def _drop_dangling(root: ET.Element) -> None:
@@ -70,16 +79,19 @@ def _drop_dangling(root: ET.Element) -> None:
                     section.remove(element)
 
 
-def _drop_unused_assets(root: ET.Element) -> None:
-    """Textures go too: they change nothing that is solid, and take most of the time to compile a scene."""
+def _drop_textures(root: ET.Element) -> None:
+    """They change nothing that is solid, and are slow to compile."""
+    for assets in root.findall("asset"):
+        assets[:] = [asset for asset in assets if asset.tag != "texture"]
+        for material in assets.findall("material"):
+            material.attrib.pop("texture", None)
+            material[:] = []
+
+
+def _drop_unused_meshes(root: ET.Element) -> None:
     used = {geom.get("mesh") for geom in root.iter("geom")}
     for assets in root.findall("asset"):
-        for asset in list(assets):
-            if asset.tag == "texture" or (asset.tag == "mesh" and asset.get("name") not in used):
-                assets.remove(asset)
-            elif asset.tag == "material":
-                asset.attrib.pop("texture", None)
-                asset[:] = []
+        assets[:] = [asset for asset in assets if asset.tag != "mesh" or asset.get("name") in used]
 
 
 def _add_mount(episode: Episode, world: ET.Element, offset_m: np.ndarray) -> None:
@@ -88,7 +100,7 @@ def _add_mount(episode: Episode, world: ET.Element, offset_m: np.ndarray) -> Non
     toward = episode.tool()[0] - base_m
     yaw = np.round(np.arctan2(toward[1], toward[0]) / (np.pi / 2)) * np.pi / 2
     mount = ET.SubElement(world, "site", name="robot_mount", rgba="0 0 0 0")
-    _place(mount, base_m + offset_m, [np.cos(yaw / 2), 0, 0, np.sin(yaw / 2)])
+    place(mount, base_m + offset_m, [np.cos(yaw / 2), 0, 0, np.sin(yaw / 2)])
 
 
 def _add_start_keyframe(episode: Episode, root: ET.Element) -> None:
@@ -96,15 +108,4 @@ def _add_start_keyframe(episode: Episode, root: ET.Element) -> None:
     kept = {element.get("name") for element in root.find("worldbody").iter() if element.tag in ("joint", "freejoint")}
     qpos = [episode.data.joint(joint).qpos for joint, name in enumerate(names) if name in kept]
     if any(len(position) == 1 for position in qpos):
-        ET.SubElement(ET.SubElement(root, "keyframe"), "key", name="start", qpos=_text(np.concatenate(qpos)))
-
-
-def _place(element: ET.Element, position_m: Iterable[float], quaternion_wxyz: Iterable[float]) -> None:
-    for key in ORIENTATIONS:
-        element.attrib.pop(key, None)
-    element.set("pos", _text(position_m))
-    element.set("quat", _text(quaternion_wxyz))
-
-
-def _text(values: Iterable[float]) -> str:
-    return " ".join(f"{value:.12g}" for value in values)
+        ET.SubElement(ET.SubElement(root, "keyframe"), "key", name="start", qpos=text(np.concatenate(qpos)))
