@@ -1,23 +1,25 @@
-"""eisa.push: slides a loose object over its support."""
+"""eisa.push: slides an object over its support, into a hole, or along its two slides."""
 
 from collections.abc import Iterator
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field
 
 from eisa.compiler.calls.lowerer import Arguments, EntityOrPose, Lowerer
 from eisa.compiler.place import AT_REST_S
 from eisa.compiler.steps import Step, given, pose_in
-from eisa.isa.base import Bounded, Extent, Id, Point
+from eisa.isa.base import Bounded, Extent, Flag, Id, Point
 from eisa.isa.extents import bounds
 from eisa.isa.parameters import Exert, WrenchGoal
-from eisa.isa.predicates import AllOf, PoseIn, Stable
+from eisa.isa.predicates import AllOf, PoseIn, Predicate, Relation, Stable
 from eisa.isa.quantities import Force, Length
 from eisa.isa.references import EntityRef
-from eisa.isa.spatial import ENTITY_ORIGIN, WORLD, Tolerance
+from eisa.isa.spatial import ENTITY_ORIGIN, WORLD, PoseSE3, Tolerance
+from eisa.isa.world import EntityInfo, Region
 
 LEAST_TOLERANCE_M = 0.015
 ANY_WAY = (1, 0, 0)  # an EXERT needs a direction, but each stroke takes its own from where the object then is
+BORNE = {"on": "supported_by", "inside": "supported_within"}  # the same, while the hand may still touch it
 
 
 class Pushing(Arguments):
@@ -25,41 +27,97 @@ class Pushing(Arguments):
 
     object: Id
     target: EntityOrPose
+    inside: Flag = False
     tolerance: Annotated[Bounded, Field(ge=LEAST_TOLERANCE_M)] = 0.02
     max_force: Extent = 30.0
     point: Point | None = None  # of the object, in its own frame, which goes to the target in place of its origin
 
 
+class PushGoal(NamedTuple):
+    """A push's words for people, its EXERT, and what holds once the hand has left."""
+
+    label: str
+    work: Exert
+    effect: Predicate
+
+
+def push_goal(lowerer: Lowerer[Any], wanted: Pushing, interaction: str = "push") -> PushGoal:
+    """The work that slides an object to an entity, a region or a pose."""
+    entity = _slider(lowerer, wanted)
+    subject = EntityRef(id=entity.id)
+    location = (*lowerer.call.location, "arguments", "target")
+    region = lowerer.context.names.region(wanted.target, location) if isinstance(wanted.target, str) else None
+    where = wanted.target if isinstance(wanted.target, str) else wanted.target.target
+    there: Predicate
+    effect: Predicate
+    if region or wanted.inside:
+        effect = _resting(lowerer, wanted, entity, region)
+        there = effect.model_copy(update={"relation": BORNE[effect.relation]})
+    else:
+        there = PoseIn(subject=subject, pose=_pose(lowerer, wanted, entity), **given(point_m=wanted.point))
+        effect = AllOf(of=(there, Stable(entity=subject))) if entity.mobility == "movable" else there
+    wrench = WrenchGoal(frame=WORLD, direction=ANY_WAY, max_force=Force(wanted.max_force))
+    hand = lowerer.selector
+    work = Exert(target=subject, resource=hand, interaction=interaction, wrench_goal=wrench, effect_goal=there)
+    return PushGoal(f"{interaction} {entity.id} to {where}", work, effect)
+
+
+def _slider(lowerer: Lowerer[Any], wanted: Pushing) -> EntityInfo:
+    """What is pushed: a loose object, or a body on two slides, which its parent may stand for."""
+    names = lowerer.context.names
+    location = (*lowerer.call.location, "arguments", "object")
+    named = names.entity(wanted.object, location)
+    moving = [each for each in names.subtree(named) if each.mobility != "fixed"]
+    if len(moving) == 1 and [joint.kind for joint in moving[0].joints] == ["slide", "slide"]:
+        return moving[0]
+    return names.movable(wanted.object, location, "pushed")
+
+
+def _resting(lowerer: Lowerer[Any], wanted: Pushing, entity: EntityInfo, region: Region | None) -> Relation:
+    """That the object rests in a region, or in a container."""
+    if not isinstance(wanted.target, str):
+        raise lowerer.error("inside", "inside takes a container or a region as the target, and not a pose")
+    if strays := sorted({"tolerance", "point"} & wanted.model_fields_set):
+        raise lowerer.error(strays[0], f"{strays[0]} is for a push to a position; {wanted.target!r} has its own bounds")
+    if entity.mobility != "movable":
+        raise lowerer.error("target", f"{entity.id!r} is on slides and rests on nothing; give a pose or an entity")
+    if region and wanted.inside and not region.enclosed:
+        raise lowerer.error("inside", f"the region {region.id!r} has no walls, so nothing can be inside it")
+    support = _other(lowerer, entity, lowerer.context.names.manifest.by_id[region.support or ""] if region else None)
+    return Relation(
+        subject=EntityRef(id=entity.id),
+        relation=region.relation if region else "inside",
+        object=EntityRef(id=support.id),
+        **given(region=region and region.id),
+    )
+
+
+def _pose(lowerer: Lowerer[Any], wanted: Pushing, entity: EntityInfo) -> PoseSE3:
+    """The program's pose, or that in which the object stands upright on the target."""
+    tolerance = Tolerance(position=Length(wanted.tolerance))
+    if not isinstance(wanted.target, str):
+        return pose_in(WORLD, lowerer.pose("target").position, tolerance=tolerance)
+    goal = _other(lowerer, entity)
+    height_m = bounds(goal.shapes)[1][2] - bounds(entity.shapes)[0][2] + (wanted.point[2] if wanted.point else 0)
+    return pose_in(ENTITY_ORIGIN + goal.id, (0, 0, height_m), tolerance=tolerance)
+
+
+def _other(lowerer: Lowerer[Any], entity: EntityInfo, support: EntityInfo | None = None) -> EntityInfo:
+    """The support of the target, or else the entity that it names. Raises if that goes along with the object."""
+    goal = support or lowerer.entity("target")
+    if entity in lowerer.context.names.lineage(goal):
+        raise lowerer.error("target", f"{entity.id!r} cannot be pushed to itself")
+    return goal
+
+
 def push(
     lowerer: Lowerer[Any], wanted: Pushing, approach_m: float | None = None, back_m: float | None = None
 ) -> Iterator[Step]:
-    """The steps that push an object to an entity or a pose, and check that it rests there."""
-    context = lowerer.context
-    location = (*lowerer.call.location, "arguments")
-    entity = context.names.movable(wanted.object, (*location, "object"), "pushed")
-    position: tuple[float, ...]
-    if isinstance(wanted.target, str):
-        goal = lowerer.entity("target")
-        if entity in context.names.lineage(goal):
-            raise lowerer.error("target", f"{entity.id!r} cannot be pushed to itself")
-        height_m = bounds(goal.shapes)[1][2] - bounds(entity.shapes)[0][2]  # standing upright on it
-        height_m += wanted.point[2] if wanted.point else 0
-        where = goal.id
-        frame = ENTITY_ORIGIN + goal.id
-        position = (0, 0, height_m)
-    else:
-        where = wanted.target.target
-        frame = WORLD
-        position = lowerer.pose("target").position
-    subject = EntityRef(id=entity.id)
-    label = f"push {entity.id} to {where}"
-    tolerance = Tolerance(position=Length(wanted.tolerance))
-    there = PoseIn(subject=subject, pose=pose_in(frame, position, tolerance=tolerance), **given(point_m=wanted.point))
-    wrench = WrenchGoal(frame=WORLD, direction=ANY_WAY, max_force=Force(wanted.max_force))
-    work = Exert(target=subject, resource=lowerer.selector, interaction="push", wrench_goal=wrench, effect_goal=there)
-    context.note_moved(entity.id)
+    """The steps that push an object with the fingertips, and check that it rests at its goal."""
+    label, work, effect = push_goal(lowerer, wanted)
+    lowerer.context.note_moved(work.target.id)
     yield from lowerer.touch(label, work, approach_m, back_m)
-    yield from lowerer.achieve(label, entity.id, AllOf(of=(there, Stable(entity=subject))), AT_REST_S)
+    yield from lowerer.achieve(label, work.target.id, effect, AT_REST_S)
 
 
 class Push(Lowerer[Pushing]):

@@ -10,7 +10,7 @@ from eisa.executor.opcodes.base import SETTLE_S, Motion, check_empty, check_loca
 from eisa.executor.predicates.wipe_and_pour import SUNK_M, note_wipe
 from eisa.executor.trajectory_execution import tighten
 from eisa.executor.world_model import WorldModel
-from eisa.geometry.transform import Array
+from eisa.geometry.transform import Array, norm
 from eisa.isa.errors import Code, Failure
 from eisa.isa.instruction import Instruction
 from eisa.isa.parameters import Exert
@@ -19,6 +19,7 @@ from eisa.isa.world import Manifest
 from eisa.planning.checks.scene_constraints import check_meets
 from eisa.planning.checks.swept_objects import clear_stroke
 from eisa.planning.group import GroupState
+from eisa.planning.pushing.goals import placement_of
 from eisa.planning.stage import Solution, Solutions
 from eisa.planning.stages.catalog import CONTACT_STAGES
 from eisa.planning.stages.contact import ContactStage, force_direction, rubbing
@@ -27,6 +28,8 @@ from eisa.retarget.exertion import USABLE, Exertion, exertion
 
 MOST_STROKES = 40
 IDLE_STROKES = 3  # in a row that move nothing
+COASTS_S = 5.0
+AT_REST_M_S = 0.002
 
 
 def stroke_of(group: GroupState, exert: Exert) -> Stroke | None:
@@ -121,10 +124,13 @@ class ExertOperation(Motion[Exert]):
             yield from tighten(context, grip_n)  # which may shift a tool, so before its way is planned
         if exert.target.id in world.poses:
             world.memory.note_grasped(exert.target.id, world.moment)
+        is_placed = placement_of(exert.effect_goal, exert.target.id) is not None
         for _ in range(MOST_STROKES):
             before = world.poses[exert.target.id], dict(world.now.scene_joints)
             yield from self.move(context, watch)
-            repeatable = exert.interaction == "twist" or exert.target.id in world.scene.movable
+            repeatable = exert.interaction == "twist" or exert.target.id in world.scene.movable or is_placed
+            if is_placed:
+                yield from _await_rest(context, exert.target.id)
             if not repeatable or (yield from context.await_true(exert.effect_goal, 0.1)).truth == "true":
                 break
             turned = any(abs(world.now.scene_joints[name] - value) > 0.1 for name, value in before[1].items())
@@ -133,6 +139,13 @@ class ExertOperation(Motion[Exert]):
                 break
         if not self.instruction.projected:
             yield from context.require(exert.effect_goal, SETTLE_S)
+
+
+def _await_rest(context: ExecutionContext, entity: str) -> Behavior[None]:
+    """Waits while what was pushed coasts, rolls or drops, since the next stroke starts from where it stops."""
+    end_s = context.active_s + COASTS_S
+    while context.active_s < end_s and (twist := context.world.twist(entity)) and norm(twist[0]) > AT_REST_M_S:
+        yield
 
 
 def _touches(world: WorldModel, tool: str, surface: str) -> bool:

@@ -1,5 +1,6 @@
 """What the stages of an EXERT share, and the stage that brings the hand up to one."""
 
+import math
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -9,7 +10,7 @@ from functools import partial
 import numpy as np
 
 from eisa.geometry.transform import Array, Transform, norm, rotation_about
-from eisa.isa.errors import Failure
+from eisa.isa.errors import Code, Failure
 from eisa.isa.parameters import Exert
 from eisa.planning.group import GroupState, PathSegment
 from eisa.planning.stage import Fallback, Solution, Solutions, TargetStage, posture_of
@@ -17,6 +18,8 @@ from eisa.planning.stages.move_to import tool_at
 from eisa.planning.stroke import Stroke
 
 PIVOT_RAD = 0.1  # by which work may lever a tool round between the pads
+WIDEST_GAP_M = 0.06  # that the hand crosses between the end of its approach and its target
+GAP_STEP_M = 0.0005
 
 
 class ContactStage(TargetStage):
@@ -92,6 +95,21 @@ def force_direction(group: GroupState, exert: Exert) -> Array:
     """The unit direction of the EXERT's wrench goal, in the world."""
     direction = group.frames.frame(exert.wrench_goal.frame).rotation @ np.array(exert.wrench_goal.direction)
     return np.asarray(direction / norm(direction))
+
+
+def gap_to_m(group: GroupState, entity: str, direction: Array) -> float:
+    """How far the hand goes along a direction before it, or its load, meets the entity. Raises if it misses."""
+    scene = group.scene
+    names = frozenset(scene.collider.names)
+    checkers = [group.checker(0, "hand"), *([group.checker(0, "load")] if group.load else [])]
+    gap_m = WIDEST_GAP_M
+    for checker in checkers:
+        checker.allow(names, names, -math.inf).allow(group.limb.hand | group.carried, scene.subtree(entity), 0)
+        steps_m = np.arange(0, gap_m, GAP_STEP_M).tolist()
+        gap_m = next((each for each in steps_m if checker.collision_at(group.tool.shifted(direction * each))), gap_m)
+    if gap_m == WIDEST_GAP_M:
+        raise Failure(Code.NO_CONTACT, f"a push from there would miss {entity!r}", entity=entity)
+    return gap_m
 
 
 def rubbing(group: GroupState, exert: Exert) -> float:

@@ -1,91 +1,161 @@
-"""Sliding a loose object over its support, in straight strokes."""
+"""Sliding an object over its support or along its slides, on a route of straight strokes."""
 
 import math
+from collections.abc import Callable, Generator, Iterator
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
-from eisa.geometry.transform import UP, Array, cross, norm
+from eisa.geometry.transform import Array, norm
 from eisa.isa.errors import Code, Failure
-from eisa.isa.predicates import PoseIn
 from eisa.planning.checks.scene_constraints import check_free
 from eisa.planning.checks.supported_objects import check_supported_objects
-from eisa.planning.collision import BOUND_MARGIN_M
 from eisa.planning.group import GroupState, PathSegment
-from eisa.planning.samplers.push_pose import sample_push_approaches
-from eisa.planning.stage import Rejection, Solutions
-from eisa.planning.stages.press import TIPS_TOGETHER_M, Press, connect_closing, into_contact
+from eisa.planning.pushing.goals import GoalSpots, goal_spots, placement_of
+from eisa.planning.pushing.room import AMPLE_M
+from eisa.planning.pushing.route import Leg, Roadmap
+from eisa.planning.pushing.slider import Slider
+from eisa.planning.samplers.fingertip_contact import Approach, sample_fingertip_contacts
+from eisa.planning.samplers.push_pose import ASLANT_RAD
+from eisa.planning.stage import Rejection, Solution, Solutions
+from eisa.planning.stages.contact import ContactStage, gap_to_m
+from eisa.planning.stages.press import connect_closing
 
-FROM_ABOVE_RAD = tuple(np.radians([90, 65, 45]))
-LONGEST_PUSH_M = 0.15  # before it looks again at where the object has got to
-PUSH_HEIGHT_M = 0.008  # of the fingertips above what the object stands on: low, so that it slides and does not tip
+LONGEST_STROKE_M = 0.15  # before it looks again at where the slider has got to
+CRAMPED_STROKE_M = 0.06  # and with no room to stray
+MOST_ROUTES = 40
+ON_THE_WAY = 2  # the rank of a rejection that came after the hand had found room to begin a leg
+
+# A way to push along a leg: the approach, and the group as the leg ends.
+Pushes = Iterator[tuple[Approach, GroupState] | Rejection]
 
 
-class Push(Press):
-    """One stroke toward the goal, with the jaws spread so that the object keeps between two fingertips."""
+class Push(ContactStage):
+    """Plans a whole route to the goal, and gives its first stroke. The next is planned from where that has left it."""
 
     def serves(self, group: GroupState) -> bool:
-        is_loose = self.exert.target.id in group.scene.movable
-        return super().serves(group) and is_loose and any(self.exert.effect_goal.find(PoseIn))
+        return group.load is None and self.exert.interaction in ("push", "press") and self._is_to_a_place()
 
     def solutions(self, group: GroupState) -> Solutions:
-        entity = self.exert.target.id
-        scene = group.scene
-        pose = group.state.poses[entity]
-        point_m = next(self.exert.effect_goal.find(PoseIn)).point_m or (0, 0, 0)
-        shift = (self._goal(group) - pose.apply(np.array(point_m))) * [1, 1, 0]
-        if (length_m := norm(shift)) < 1e-4:
+        slider = Slider(group, self.exert.target.id)
+        goals = self.goals(slider)
+        if norm(goals.spots[0] - slider.spot) < 1e-4:
             yield self.solution(group, [])
             return
-        check_free(scene, entity)
-        check_supported_objects(group, entity)
-        _check_path(group, entity, shift)
-        direction = shift / length_m
-        vertices = pose.apply(scene.solid(entity).vertices)
-        width_m = float(np.ptp(vertices @ cross(UP, direction)))
-        gap_m = float(np.clip(0.6 * width_m - 0.015, TIPS_TOGETHER_M, group.limb.manipulator.gripper.opening_m))
-        height_m = vertices[:, 2].min() + min(PUSH_HEIGHT_M, np.ptp(vertices[:, 2]) / 2)
-        center = scene.center(entity, group.state.poses)
-        point = np.array([*center[:2], height_m]) + direction * ((vertices - center) @ direction).min() / 2
-        group.check_reach(point + shift, f"the goal of {entity!r}")
-        pushed = group.moving({entity: pose.shifted(shift)}).opened(gap_m)
-        for approach in sample_push_approaches(group, entity, point, direction, gap_m, FROM_ABOVE_RAD):
+        check_free(group.scene, slider.entity)
+        check_supported_objects(group, slider.entity)
+        self.check_reach(slider, goals)
+        straight = Roadmap(slider, goals, detours=False)
+        route = straight.best()
+        is_plain = route is not None and route[0].room_m >= AMPLE_M / 2
+        if route and is_plain and (yield from self._follow(slider, straight, route)):
+            return
+        roadmap = Roadmap(slider, goals, detours=True)
+        for count in range(MOST_ROUTES):
+            if (route := roadmap.best()) is None:
+                if not count and not is_plain:
+                    raise roadmap.failure()
+                return
+            if (yield from self._follow(slider, roadmap, route)):
+                return
+
+    def goals(self, slider: Slider) -> GoalSpots:
+        """Where the push may end."""
+        wanted = placement_of(self.exert.effect_goal, slider.entity)
+        assert wanted
+        return goal_spots(slider, wanted)
+
+    def check_reach(self, slider: Slider, goals: GoalSpots) -> None:
+        """Raises if the hand cannot get to the slider, or near any of its goals."""
+        radius_m = slider.solid.radius_about(slider.body.center_of_mass)
+        nearest = goals.spots[np.linalg.norm(goals.spots - slider.group.arm.shoulder[:2], axis=1).argmin()]
+        slider.group.check_reach(slider.body.center_of_mass, repr(slider.entity), radius_m)
+        slider.group.check_reach(np.append(nearest, slider.bottom_m), f"the goal of {slider.entity!r}", radius_m)
+
+    def approaches(self, slider: Slider, direction: Array) -> Iterator[Approach | Rejection]:
+        """The ways to come up to the slider for a push along this direction."""
+        return sample_fingertip_contacts(slider, direction)
+
+    def transit(self, group: GroupState, approach: Approach) -> Callable[[], list[PathSegment]]:
+        """Plans the way to the start of an approach."""
+        return partial(connect_closing, group, approach.path, approach.there.state.gaps_m[group.resource])
+
+    def way_out(self, approach: Approach, after: GroupState, direction: Array) -> list[PathSegment]:
+        """What follows a stroke, so that the next motion can start. Fingertips need nothing."""
+        return []
+
+    def _is_to_a_place(self) -> bool:
+        return placement_of(self.exert.effect_goal, self.exert.target.id) is not None
+
+    def _follow(
+        self, slider: Slider, roadmap: Roadmap, route: list[Leg]
+    ) -> Generator[Solution | Rejection, object, bool]:
+        """Yields the solutions that begin this route, and says whether the search for one is over."""
+        first = self._pushes(slider, route[0], slider.group)
+        opening = None
+        here = slider.group
+        for leg in route:
+            pushes = self._pushes(slider, leg, here) if opening else first
+            rejections = []
+            while isinstance(item := next(pushes, None), Rejection):
+                rejections.append(item)
+            if item is None:
+                furthest = max(rejections, key=lambda rejection: rejection.rank)
+                roadmap.forbid(leg, at_start=furthest.rank < ON_THE_WAY)
+                yield furthest._replace(cost=len(rejections))
+                # Where the base stands is chosen too, and another pose is a quicker cure than a detour.
+                return bool(slider.group.scene.assembly.base) and furthest.failure.error.code == Code.OUT_OF_REACH
+            opening = opening or item
+            here = item[1]
+        stroke_m = _stroke_m(roadmap, route[0])
+        for item in chain([opening] if opening else [], first):
+            if isinstance(item, Rejection):
+                yield item
+                continue
+            approach, end = item
+            try:
+                segments = [PathSegment("approach", approach.path), *self._stroke(approach, route[0], stroke_m)]
+            except Failure as failure:
+                yield Rejection(failure, rank=ON_THE_WAY)
+                continue
+            yield self.solution(here if route[1:] else end, segments, self.transit(slider.group, approach))
+        return True
+
+    def _pushes(self, slider: Slider, leg: Leg, here: GroupState) -> Pushes:
+        """The ways to push along the whole of a leg, with the arm as it is `here`."""
+        start = Slider(here, slider.entity)
+        for approach in self.approaches(start, leg.direction):
             if isinstance(approach, Rejection):
                 yield approach
                 continue
-            there = group.opened(gap_m).at(approach[-1])
             try:
-                if scene.assembly.base and length_m > LONGEST_PUSH_M:  # its pose must allow the later strokes too
-                    into_contact(there, entity, direction, length_m)
-                path = into_contact(there, entity, direction, min(length_m, LONGEST_PUSH_M))
+                segments = self._stroke(approach, leg, leg.length_m)
             except Failure as failure:
-                yield Rejection(failure, rank=2)
+                yield Rejection(failure, rank=ON_THE_WAY)
                 continue
-            after = pushed.at(group.arm.solve(there.tool.shifted(shift), path[-1])[0])
-            segments = [PathSegment("approach", approach), PathSegment("slide", path, along=direction)]
-            yield self.solution(after, segments, partial(connect_closing, group, approach, gap_m))
+            yield approach, Slider(approach.there, slider.entity).at(leg.end).at(segments[-1].path[-1])
 
-    def _goal(self, group: GroupState) -> Array:
-        goal = next(self.exert.effect_goal.find(PoseIn))
-        if goal.pose:
-            return group.frames.pose(goal.pose)[0]
-        assert goal.region
-        return group.frames.zone(goal.region).pose.position
+    def _stroke(self, approach: Approach, leg: Leg, length_m: float) -> list[PathSegment]:
+        """From the end of an approach, across the last gap and on by this length."""
+        there = approach.there
+        slider = Slider(there, self.exert.target.id)
+        direction = leg.direction
+        travel_m = gap_to_m(there, slider.entity, direction) + length_m
+        checker = there.checker().allow_contacts_at(there.joints)
+        checker.allow(there.limb.hand | there.carried, slider.moved, -math.inf)
+        path = there.cartesian_path(there.tool.shifted(direction * travel_m), checker, ASLANT_RAD)
+        after = slider.at(slider.spot + direction[:2] * length_m).at(path[-1])
+        return [PathSegment("slide", path, along=direction), *self.way_out(approach, after, direction)]
 
 
-def _check_path(group: GroupState, entity: str, shift: Array) -> None:
-    """Raises if the object would hit something on its way, or have no support at its end."""
-    scene = group.scene
-    poses = group.state.poses
-    parts = scene.subtree(entity)
-    others = sorted(set(scene.entities) - scene.subtrees([entity, *scene.supported_objects(entity, poses)]))
-    for share in np.linspace(0, 1, math.ceil(norm(shift) / 0.02) + 1)[1:]:
-        moved = group.moving({entity: poses[entity].shifted(shift * share + UP * BOUND_MARGIN_M)}).state
-        if hit := next((name for name in others if scene.distance_m(moved, parts, [name], 1) < 0), None):
-            cause = f"pushed to its goal, {entity!r} would hit {hit!r}"
-            raise Failure(Code.GOAL_IN_COLLISION, cause, pair=[entity, hit])
-    center = scene.center(entity, poses)
-    height_m = center[2] - poses[entity].apply(scene.solid(entity).vertices)[:, 2].min()
-    below = (scene.solid(name).moved(pose) for name, pose in poses.items() if name not in parts)
-    if min(solid.cast(center + shift, -UP)[0] for solid in below) > height_m + BOUND_MARGIN_M:
-        raise Failure(Code.NO_FREE_SPOT, f"nothing would bear {entity!r} at its goal", entity=entity)
+def _stroke_m(roadmap: Roadmap, leg: Leg) -> float:
+    """The length of a leg's first stroke. It never ends with the slider on the brink of a drop."""
+    slider = roadmap.map.slider
+    longest_m = float(np.interp(leg.room_m, (0, AMPLE_M), (CRAMPED_STROKE_M, LONGEST_STROKE_M)))
+    stroke_m = leg.length_m / math.ceil(leg.length_m / longest_m)
+    if slider.slides:  # it cannot turn, and goes where the hand goes
+        return leg.length_m
+    margin_m = roadmap.map.read(roadmap.map.margin_m, leg.start + leg.direction[:2] * stroke_m)
+    drops = roadmap.map.read(roadmap.map.margin_m, leg.end) < 0
+    return leg.length_m if drops and margin_m < slider.half_widths_m(leg.direction) else stroke_m

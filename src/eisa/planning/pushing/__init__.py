@@ -1,0 +1,1 @@
+"""Planar pushing: what slides, where it may end, the room that it has, and its route."""
