@@ -9,6 +9,7 @@ import subprocess
 import time
 from contextlib import contextmanager
 
+import numpy as np
 import pytest
 from PIL import Image
 
@@ -53,6 +54,15 @@ class Page:
             self._send("Input.dispatchMouseEvent", type=kind, button="left", clickCount=1, **place)
         self.value("new Promise(requestAnimationFrame)")
 
+    def press(self, key):
+        for kind in ("keyDown", "keyUp"):
+            self._send("Input.dispatchKeyEvent", type=kind, key=key)
+        self.value("new Promise(requestAnimationFrame)")
+
+    def before_each_page(self, script):
+        self._send("Page.enable")
+        self._send("Page.addScriptToEvaluateOnNewDocument", source=script)
+
     def picture(self):
         return Image.open(io.BytesIO(base64.b64decode(self._send("Page.captureScreenshot")["data"])))
 
@@ -74,6 +84,16 @@ class Page:
             self._unread += chunk
         message, _, self._unread = self._unread.partition(b"\0")
         return json.loads(message)
+
+
+def pixels(page):
+    """The red, green and blue of the 3D view, without what stands over it."""
+    box = page.value("byId('view').getBoundingClientRect().toJSON()")
+    cover = "for (const each of byId('stage').children) if (each.id !== 'view') each.style.visibility = '{}'"
+    page.value(cover.format("hidden"))
+    picture = page.picture().convert("RGB").crop([round(box[side]) for side in ("left", "top", "right", "bottom")])
+    page.value(cover.format(""))
+    return np.array(picture, float).T
 
 
 @contextmanager

@@ -126,7 +126,7 @@ def _described(candidate: Candidate, overlap: Overlap | None, start: SceneState)
         tool=_pose(tool) if tool else None,
         target_m=None if point is None else _rounded(point),
         pair=overlap[:2] if overlap else (),
-        distance_m=round(float(overlap[2]), DECIMALS) if overlap else None,
+        distance_m=float(overlap[2]) if overlap else None,
         load=tuple(grips),
         poses={name: _pose(pose) for name, pose in moved.items()},
         scene_joints={

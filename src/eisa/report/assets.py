@@ -5,7 +5,7 @@ import hashlib
 from pathlib import Path
 
 STATIC = Path(__file__).parent / "static"
-STAGE_SCRIPTS = ("math", "replay", "camera", "renderer", "dom", "stage")
+STAGE_SCRIPTS = ("math", "replay", "camera", "renderer", "dom", "occlusion", "finding", "overlay", "stage")
 
 
 def static(name: str) -> str:

@@ -11,6 +11,7 @@ from eisa.isa.graph import ActionGraph
 from eisa.isa.references import EntityRef
 from eisa.model import Assembly
 from eisa.report.assets import stage_script, static
+from eisa.report.findings import findings
 from eisa.report.replay import replay_data
 from eisa.report.state_log import StateLog
 from eisa.report.timeline import marks
@@ -40,6 +41,7 @@ def render_report(
         "speed_limit": speed_limit or assembly.robot.embodiment.limits.max_speed,
         "replay": replay,
         "marks": marks(result, events, replay["end_s"]),
+        "findings": findings(result, assembly, states),
     }
     script, script_hash = stage_script(*(static(f"{name}.js") for name in SCRIPTS))
     error = result["error"] or {"code": "", "message": ""}

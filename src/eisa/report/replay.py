@@ -19,6 +19,7 @@ from eisa.report.state_log import StateLog
 
 MOST_FACES = 180_000
 MOST_POSES = 150_000
+LEVEL_COSINE = 0.9
 UNMONITORED = 2  # more than any margin
 
 
@@ -41,7 +42,7 @@ def replay_data(assembly: Assembly, states: StateLog) -> dict[str, Any]:
     kept = np.minimum(np.arange(len(poses)) * stride, len(qpos) - 1)
     speeds = np.linalg.norm(np.diff(tools, axis=0, prepend=tools[:1]), axis=2).max(axis=1, initial=0) / period_s
 
-    geoms = _shown(assembly)
+    geoms = shown_geoms(assembly)
     keys = [(model.geom_type[g], model.geom_dataid[g], *model.geom_size[g]) for g in geoms]
     shapes = dict(zip(keys, geoms, strict=True))  # one mesh for all the geoms that share it
     numbers = {key: number for number, key in enumerate(shapes)}
@@ -86,7 +87,7 @@ def _troughs(shares: NDArray[Any], kept: NDArray[Any]) -> NDArray[Any]:
     return np.minimum.reduceat(np.nan_to_num(np.clip(shares, -9, 1), nan=UNMONITORED), kept)
 
 
-def _shown(assembly: Assembly) -> list[int]:
+def shown_geoms(assembly: Assembly) -> list[int]:
     """The geoms to render. What has no visual geom gets its solid ones: nothing that can be hit is invisible."""
     model = assembly.model
     visual = [bool(model.geom_group[g] < COLLISION_GROUP and _color(model, g)[3]) for g in range(model.ngeom)]
@@ -121,13 +122,15 @@ def _placed(assembly: Assembly, data: mujoco.MjData, geom: int, moving: list[int
         position = data.geom_xpos[geom]
         mujoco.mju_mat2Quat(wxyz, data.geom_xmat[geom])
     *rgb, alpha = _color(model, geom)
+    is_plane = int(model.geom_type[geom]) == int(Geom.mjGEOM_PLANE)
     return {
         "body": moving.index(body) if body in moving else None,
         "pose": [*position.tolist(), *wxyz[[1, 2, 3, 0]].tolist()],
         "rgba": [*rgb, alpha or 0.25],
         "entity": owner if owner in assembly.manifest.by_id else None,
         "visitor": bool(model.body_mocapid[model.body_rootid[body]] >= 0),
-        "ground": int(model.geom_type[geom]) == int(Geom.mjGEOM_PLANE),
+        "robot": owner in assembly.robot_bodies,
+        "ground": is_plane and bool(data.geom_xmat[geom][8] > LEVEL_COSINE),  # any other plane is a wall
     }
 
 

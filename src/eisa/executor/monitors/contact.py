@@ -137,7 +137,7 @@ class AssistMonitor(Monitor):
             self._bumps.check()
             if (off_m := wanted.distance_to(self._world.base)) > CHASSIS_M:
                 cause = f"the base is {off_m:.3f} m off its path, over {CHASSIS_M}; its wheels slip, or it is held back"
-                raise Failure(Code.TRACKING, cause, value=off_m, bound=CHASSIS_M)
+                raise Failure(Code.TRACKING, cause, value=off_m, bound=CHASSIS_M, unit="m")
 
 
 class SlipMonitor(Monitor):
@@ -160,4 +160,6 @@ class SlipMonitor(Monitor):
         self._ticks = self._ticks + 1 if unmet else 0
         if self._ticks >= SLIPPING_TICKS:
             cause = f"{self._entity!r} slipped in the hand: " + ", ".join(map(str, unmet))
-            raise Failure(Code.SLIP, cause, entity=self._entity, **{item.name: item.value for item in unmet})
+            values = {each.name: each.value for each in unmet}
+            units = {each.name: each.unit for each in unmet}
+            raise Failure(Code.SLIP, cause, entity=self._entity, **values, units=units)

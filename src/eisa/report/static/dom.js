@@ -14,6 +14,12 @@ function element(tag, properties, ...children) {
   return made;
 }
 
+function svg(tag, attributes) {
+  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+  return made;
+}
+
 // Items by key, in the order of first appearance.
 function grouped(items, keyOf) {
   const groups = new Map();

@@ -1,19 +1,47 @@
 // The panel of verdicts. Gives each step its `row`.
 const MOST_OPEN_ROWS = 200;
+const UNLISTED = ["rejected_pose", "contacts", "unit", "units"]; // details that are shown otherwise than as facts
+const BOUNDED = ["value", "bound", "needed", "budget", "shortfall"];
+const UNITS = { _m_s: "m/s", _rad_s: "rad/s", _m: "m", _nm: "N·m", _n: "N", _s: "s", _rad: "rad", _kg: "kg" };
+
+// JSON on one line, with spaces at which that can break.
+const spaced = (value, replacer) => JSON.stringify(value, replacer, 1).replace(/(,?)\n */g, (_, comma) => comma && ", ");
 
 function table(kind, rows) {
   const row = ([cells, state = ""]) => element("tr", state, cells.map((cell) => element("td", {}, cell)));
   return rows.length > 0 && element("table", kind, rows.map(row));
 }
 
+// A fact's name ends in its unit, as `force_n` does. Otherwise `units` has it by name, or `unit` has that of a value and its bound.
 function factTable(facts) {
-  const shown = (value) => (typeof value === "string" ? value : JSON.stringify(value, rounded));
-  const rounded = (_, value) => (typeof value === "number" && !Number.isInteger(value) ? Number(figure(value)) : value);
-  return table("facts", facts.map(([name, value]) => [[name, shown(value)]]));
+  const plain = (key, value) => (UNLISTED.includes(key) ? undefined : typeof value === "number" && !Number.isInteger(value) ? Number(figure(value)) : value);
+  const shown = (value) => (typeof value === "string" ? value : spaced(value, plain));
+  const { unit, units } = Object.fromEntries(facts);
+  const cells = ([name, value]) => {
+    if (![value].flat().every((each) => typeof each === "number")) return [name, shown(value)];
+    if (/^(margin: |share_)/.test(name)) return [name, `${Math.round(100 * value)}%`];
+    const suffix = Object.keys(UNITS).find((each) => name.endsWith(each));
+    if (suffix) return [name.slice(0, -suffix.length), `${shown(value)} ${UNITS[suffix]}`];
+    return [name, `${shown(value)} ${units?.[name] ?? (BOUNDED.includes(name) && unit || "")}`.trim()];
+  };
+  return table("facts", facts.filter(([name]) => !UNLISTED.includes(name)).map((fact) => [cells(fact)]));
+}
+
+function contactTable({ contacts }) {
+  const row = ({ first, second, force_n }) => [[`${first} on ${second ?? "something"}`, `${Math.hypot(...force_n).toFixed(1)} N`]];
+  return Array.isArray(contacts) && table("figures contacts", contacts.filter((each) => Array.isArray(each?.force_n)).map(row));
+}
+
+// A claim that must hold for a time, within another that must too, has that measured twice. The harder one is told.
+function withoutRepeats(measurements) {
+  const durations = measurements.filter(({ name }) => name === "true for");
+  const spare = ({ value, required }) => value - parseFloat(required.replace(/^\D*/, ""));
+  const hardest = durations.reduce((a, b) => (spare(b) < spare(a) ? b : a), durations[0]);
+  return measurements.filter((each) => !durations.includes(each) || each === hardest);
 }
 
 function evidenceBlock({ claim, truth, source, measurements }) {
-  const rows = measurements.map(({ name, value, unit, required, met }) =>
+  const rows = withoutRepeats(measurements).map(({ name, value, unit, required, met }) =>
     [[name, `${figure(Number(value.toFixed(6)))} ${unit}`, required && `needs ${required.replace("<=", "≤").replace(">=", "≥")}`], met ? "" : "unmet"]);
   const heading = [element("code", {}, claim), element("span", `truth ${truth}`, truth), element("span", "source", source)];
   return element("div", {}, element("p", "claim", heading), table("figures", rows));
@@ -33,9 +61,10 @@ function detail(step) {
   ];
   return element("div", "detail",
     step.error && element("p", "fault", element("code", {}, step.error.code), ` ${step.error.message}`),
+    step.error && contactTable(step.error.details),
     step.evidence.map(evidenceBlock),
     (!step.check || step.error) && factTable(facts),
-    !step.check && element("pre", {}, `${step.name} ${JSON.stringify(step.parameters)}`));
+    !step.check && element("pre", {}, `${step.name} ${spaced(step.parameters)}`));
 }
 
 function stepRow(step, open, player) {
@@ -43,9 +72,10 @@ function stepRow(step, open, player) {
   const skipped = !ran && !open && ["CANCELLED", "REJECTED"].includes(step.state); // for another step's fault
   const when = ran ? `${[...new Set([step.started_s.toFixed(2), step.ended_s.toFixed(2)])].join("–")} s` : "not run";
   function onclick(event) {
-    if (!ran) return;
+    if (!ran && !step.finding) return;
     if (step.row.open && !player.isChosen(step)) event.preventDefault(); // the first click picks it, and the second closes it
-    player.seek(step.check || step.error ? step.ended_s : step.started_s, step);
+    if (step.finding) player.explain(step.finding);
+    else player.seek(step.check || step.error ? step.ended_s : step.started_s, step);
   }
   const summary = element("summary", { onclick },
     element("span", { className: "mark", title: step.state }, skipped ? "–" : step.state === "SUCCEEDED" ? "✓" : "✗"),

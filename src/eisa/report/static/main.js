@@ -28,21 +28,28 @@ function reveal(row, always) {
 async function main() {
   const data = JSON.parse(byId("data").textContent), { result } = data, steps = readSteps(data);
   const replay = await loadReplay(data.replay), endTime = replay.end_s;
+  for (const finding of data.findings) if (finding.step !== null) steps[finding.step].finding = finding;
+  const cause = data.findings.find((finding) => finding.main);
   const culprit = steps.findLast((step) => step.name === result.error?.details.node_id);
   const ran = steps.filter((step) => step.started_s !== null);
   const lastEnd = ran.reduce((latest, step) => Math.max(latest, step.ended_s), 0);
   const severalArms = replay.tools > 1;
   // `chosen` is the step that the reader picked. Time alone cannot tell it from one beside it, or from the next.
   let time = endTime, playing = false, lastFrame = null, pending = false, current = [], chosen = null, followed = null;
+  let finding = null; // what is drawn in place of the moment
 
   const player = {
     seek(to, step = null) {
-      [time, playing, chosen] = [clamp(to, replay.start_s, endTime), false, step];
+      [time, playing, chosen, finding] = [clamp(to, replay.start_s, endTime), false, step, null];
       redraw();
+    },
+    explain(own) {
+      player.seek(own.time_s, steps[own.step]);
+      finding = own;
     },
     toggle() {
       if (time >= endTime) time = replay.start_s;
-      [playing, lastFrame, chosen] = [!playing, null, null];
+      [playing, lastFrame, chosen, finding] = [!playing, null, null, null];
       redraw();
     },
     show(step) {
@@ -55,6 +62,16 @@ async function main() {
   function caption(step) {
     const arm = severalArms && step.resources.length && element("i", {}, step.resources[0]);
     return element("div", {}, arm, element("b", {}, step.check ?? step.opcode), step.label);
+  }
+
+  // The title and the key of the finding on view, with the button that leads to the run's own and back.
+  function tellFinding() {
+    const key = (kind, text) => finding[kind].length > 0 && element("span", `key ${kind}`, text);
+    const pose = finding?.poses && element("span", "", "The robot never went here.");
+    const words = finding ? [element("b", {}, finding.title), key("mover", "what moves"), key("blocker", finding.blocker_key ?? "what is in its way"), pose, finding.note && element("span", "", finding.note)] : [];
+    byId("told").replaceChildren(...words.filter(Boolean));
+    byId("why").textContent = finding ? (moved ? "Back to the replay" : "Show the start") : "Show why";
+    byId("finding").hidden = !finding && !cause;
   }
 
   function redraw() {
@@ -82,16 +99,18 @@ async function main() {
     const speed = replay.speeds[Math.round(replay.frameAt(time))];
     byId("speed").textContent = `tool ${speed.toFixed(2)} m/s · peak ${peak.toFixed(2)} · limit ${figure(data.speed_limit)}`;
     moveCursor(time);
-    drawStage(time, [...new Set((told.length ? told : [culprit]).flatMap((step) => step?.entities ?? []))]);
+    tellFinding();
+    drawStage(time, [...new Set((told.length ? told : [culprit]).flatMap((step) => step?.entities ?? []))], finding);
   }
 
   const peak = replay.speeds.reduce((a, b) => Math.max(a, b)), moved = endTime > replay.start_s;
   document.body.classList.toggle("still", !moved);
   buildEvidence(data, steps, player);
   const moveCursor = moved ? buildTimeline(data, steps, replay, endTime, player) : () => {};
-  const drawStage = buildStage(replay, redraw);
+  const drawStage = buildStage(replay, redraw, data.findings);
 
   byId("play").onclick = player.toggle;
+  byId("why").onclick = () => (finding ? player.seek(time, chosen) : player.explain(cause));
   // A button that was clicked gives up the focus, so that Space plays and does not click it again.
   addEventListener("click", (event) => event.detail && event.target.matches("button") && event.target.blur());
   addEventListener("keydown", (event) => {
@@ -106,9 +125,10 @@ async function main() {
   function open() {
     const asked = parseFloat(new URLSearchParams(location.hash.slice(1)).get("t"));
     if (Number.isFinite(asked)) return player.seek(asked);
-    if (result.status !== "failed" || !culprit) return player.seek(endTime);
-    player.seek(culprit.ended_s, culprit);
-    player.show(culprit);
+    const failed = result.status === "failed" && culprit;
+    if (cause && (!failed || cause === culprit.finding)) player.explain(cause);
+    else player.seek(failed ? culprit.ended_s : endTime, failed || null);
+    if (failed) player.show(culprit);
   }
   addEventListener("hashchange", open);
   open();

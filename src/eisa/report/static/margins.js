@@ -3,12 +3,6 @@ const MARGIN_COLOURS = ["#2563c9", "#d9730d", "#147d47", "#8a3ab0", "#0e8f9e", "
 const LOWEST_MARGIN = -0.25;
 const isMonitored = (share) => share < 1.5; // replay.py packs a gap as 2
 
-function svg(tag, attributes) {
-  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
-  return made;
-}
-
 // Gives the plot, and fills the legend. `show` writes a frame's figures into that.
 function marginPlot(margins) {
   const last = margins[0].shares.length - 1;

@@ -16,6 +16,11 @@ function transform(m, [x, y, z]) {
   return scale(out.slice(0, 3), 1 / out[3]);
 }
 
+// A point of the world in the frame of a rigid motion.
+function intoFrame(m, [x, y, z]) {
+  return [0, 4, 8].map((i) => m[i] * (x - m[12]) + m[i + 1] * (y - m[13]) + m[i + 2] * (z - m[14]));
+}
+
 function poseMatrix([px, py, pz, x, y, z, w]) {
   const s = 2 / (x * x + y * y + z * z + w * w);
   return [
@@ -53,5 +58,5 @@ function bounds(flatPoints) {
     high[i % 3] = Math.max(high[i % 3], v);
   });
   const corners = [0, 1, 2, 3, 4, 5, 6, 7].map((bits) => low.map((v, i) => (bits & (1 << i) ? high[i] : v)));
-  return { high, corners, center: scale(add(low, high), 0.5), radius: Math.hypot(...subtract(high, low)) / 2 };
+  return { low, high, corners, center: scale(add(low, high), 0.5), radius: Math.hypot(...subtract(high, low)) / 2 };
 }

@@ -1,11 +1,13 @@
 // Draws the geoms with one shadow-casting light, and the tool points' paths.
 const SHADOW_SIZE = 2048;
 const BACKDROP = [0.914, 0.929, 0.949];
+const THROUGH_ALPHA = 0.35;
 const VERTEX_SHADER = `#version 300 es
 layout(location = 0) in vec3 position;
 layout(location = 1) in vec3 normal;
 uniform mat4 model, camera;
 out vec3 point, facing;
+invariant gl_Position;
 void main() {
   point = (model * vec4(position, 1)).xyz;
   facing = mat3(model) * normal;
@@ -107,36 +109,50 @@ class Renderer {
     }
   }
 
-  drawGeoms(program, matrices, test) {
+  drawShapes(program, shapes, alpha = null) {
     const gl = this.gl;
-    this.replay.geoms.forEach((geom, index) => {
-      if (!test(geom)) return;
-      this.set(program, { model: matrices[index], color: geom.rgba, ground: geom.ground });
-      gl.bindVertexArray(this.meshes[geom.mesh]);
-      gl.drawArrays(gl.TRIANGLES, 0, this.replay.meshes[geom.mesh].corners.length / 6);
-    });
+    for (const { matrix, rgba, ground, mesh } of shapes) {
+      this.set(program, { model: matrix, color: [...rgba.slice(0, 3), alpha ?? rgba[3]], ground });
+      gl.bindVertexArray(this.meshes[mesh]);
+      gl.drawArrays(gl.TRIANGLES, 0, this.replay.meshes[mesh].corners.length / 6);
+    }
   }
 
-  draw(matrices, camera, eye, pathFrames) {
-    const gl = this.gl, opaque = (geom) => geom.rgba[3] >= 1;
+  // Draws only the nearest surfaces of these shapes, over all else but the ground. Where nothing hid them, nothing changes.
+  drawThrough(shapes, grounds) {
+    const gl = this.gl;
+    gl.clear(gl.DEPTH_BUFFER_BIT);
+    gl.colorMask(false, false, false, false);
+    this.drawShapes(this.flat, [...grounds, ...shapes]);
+    gl.colorMask(true, true, true, true);
+    gl.depthFunc(gl.LEQUAL);
+    this.drawShapes(this.lit, shapes, THROUGH_ALPHA);
+    gl.depthFunc(gl.LESS);
+  }
+
+  // A shape that is a `subject` shows through whatever is in front of it.
+  draw(shapes, camera, eye, pathFrames) {
+    const gl = this.gl, opaque = shapes.filter((shape) => shape.rgba[3] >= 1);
     gl.bindFramebuffer(gl.FRAMEBUFFER, this.shadowBuffer);
     gl.viewport(0, 0, SHADOW_SIZE, SHADOW_SIZE);
     gl.clear(gl.DEPTH_BUFFER_BIT);
     this.set(this.flat, { camera: this.light });
-    this.drawGeoms(this.flat, matrices, (geom) => opaque(geom) && !geom.ground);
+    this.drawShapes(this.flat, opaque.filter((shape) => !shape.ground));
 
     gl.bindFramebuffer(gl.FRAMEBUFFER, null);
     gl.viewport(0, 0, gl.drawingBufferWidth, gl.drawingBufferHeight);
     gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
     this.set(this.lit, { camera, eye, light: this.light, sun: this.sun, scene: this.scene });
-    this.drawGeoms(this.lit, matrices, opaque);
+    this.drawShapes(this.lit, opaque);
     this.set(this.flat, { camera, model: poseMatrix([0, 0, 0, 0, 0, 0, 1]), color: [0.1, 0.35, 0.85, 1] });
     for (const path of this.paths) {
       gl.bindVertexArray(path);
       gl.drawArrays(gl.LINE_STRIP, 0, pathFrames);
     }
     gl.depthMask(false);
-    this.drawGeoms(this.lit, matrices, (geom) => !opaque(geom));
+    this.drawShapes(this.lit, shapes.filter((shape) => shape.rgba[3] < 1));
     gl.depthMask(true);
+    const below = opaque.filter((shape) => shape.ground && intoFrame(shape.matrix, eye)[2] > 0);
+    this.drawThrough(opaque.filter((shape) => shape.subject), below);
   }
 }

@@ -36,6 +36,11 @@ function shadedCorners(vertices, faces) {
   return corners;
 }
 
+// A shape is a geom as it is drawn: at a `matrix`, and with an `rgba` of its own.
+const shapesOf = (geoms, matrices) => geoms.map((geom, index) => ({ ...geom, matrix: matrices[index] }));
+const centerOf = (shape) => transform(shape.matrix, shape.box.center);
+const outlineOf = (shapes) => shapes.flatMap((shape) => shape.box.corners.map((corner) => transform(shape.matrix, corner)));
+
 async function loadReplay(packed) {
   const series = [packed.poses, packed.tool_positions, packed.tool_speeds];
   const [poses, toolPositions, speeds] = await Promise.all(series.map(unpack));
@@ -50,16 +55,15 @@ async function loadReplay(packed) {
 
   function matricesAt(time) {
     const frame = frameAt(time), before = Math.floor(frame), after = Math.ceil(frame);
-    const bodies = Array.from({ length: packed.bodies }, (_, body) =>
-      poseMatrix(blendPoses(pose(before, body), pose(after, body), frame - before)));
+    return matricesOf((body) => blendPoses(pose(before, body), pose(after, body), frame - before));
+  }
+
+  // Each geom's place in the world, given the pose of each moving body.
+  function matricesOf(poseOf) {
+    const bodies = Array.from({ length: packed.bodies }, (_, body) => poseMatrix(poseOf(body)));
     return geoms.map((geom) => (geom.body === null ? geom.local : multiply(bodies[geom.body], geom.local)));
   }
 
-  // The corners of the boxes around the geoms that pass a test.
-  function outline(matrices, test) {
-    return geoms.flatMap((geom, i) => (test(geom) ? geom.box.corners.map((corner) => transform(matrices[i], corner)) : []));
-  }
-
   const toolAt = (time) => Array.from(toolPositions.subarray(3 * packed.tools * Math.round(frameAt(time))).subarray(0, 3));
-  return { ...packed, meshes, geoms, poses, toolPositions, speeds, margins, frameAt, matricesAt, outline, toolAt };
+  return { ...packed, meshes, geoms, poses, toolPositions, speeds, margins, frameAt, matricesAt, matricesOf, toolAt };
 }

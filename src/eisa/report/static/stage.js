@@ -1,9 +1,10 @@
-// The 3D view with its labels and view buttons.
+// The 3D view with its view buttons.
 const FURNITURE_M = 0.3; // a fixed thing of a larger radius need not fit in the view
 const CLOSE_UP_M = 0.55;
+const VIEWS = { Overview: [-1, 0.38], Front: [0, 0.15], Side: [-Math.PI / 2, 0.1], Top: [Math.PI, 1.56], Hand: [-0.85, 0.3] };
 
-// Returns a function that draws a moment.
-function buildStage(replay, redraw) {
+// Returns a function that draws a moment, or else one of the `findings`. The views then frame that.
+function buildStage(replay, redraw, findings = []) {
   const canvas = byId("view"), gl = canvas.getContext("webgl2", { alpha: false });
   if (!gl) {
     byId("hint").textContent = "This browser offers no WebGL 2, which the 3D replay needs.";
@@ -11,52 +12,60 @@ function buildStage(replay, redraw) {
     return () => {};
   }
   const aspect = () => canvas.clientWidth / canvas.clientHeight;
-  const matters = (geom) => !geom.ground && !geom.visitor && (geom.entity === null || geom.body !== null || geom.box.radius < FURNITURE_M);
+  const shapesAt = (time) => shapesOf(replay.geoms, replay.matricesAt(time));
+  const matters = (shape) => shape.robot || (!shape.ground && !shape.visitor && (shape.body !== null || shape.box.radius < FURNITURE_M));
   const moments = Array.from({ length: 9 }, (_, i) => replay.start_s + (i / 8) * replay.frames * replay.frame_s);
-  const action = moments.flatMap((time) => replay.outline(replay.matricesAt(time), matters)), extent = bounds(action.flat());
+  let action = moments.flatMap((time) => outlineOf(shapesAt(time).filter(matters)));
+  const extent = bounds([...action, ...findings.flatMap((each) => findingShapes(replay, each).focus)].flat());
   const ahead = Math.atan2(replay.forward[1], replay.forward[0]);
   const renderer = new Renderer(gl, replay, extent, unit([Math.cos(ahead + 0.3), Math.sin(ahead + 0.3), 2.4]));
   const camera = new Camera(canvas, redraw);
 
-  let following = false;
-  const views = { Overview: [-1, 0.38], Front: [0, 0.15], Side: [-Math.PI / 2, 0.1], Top: [Math.PI, 1.56], Hand: [-0.85, 0.3] };
-  const buttons = Object.entries(views).map(([name, [turn, elevation]]) => element("button", {
+  let chosen = "Overview", shown = null, focus = null;
+  function frame() {
+    const [turn, elevation] = VIEWS[chosen];
+    camera.frame(focus ?? action, ahead + turn, elevation, aspect());
+    if (chosen === "Hand") camera.distance = CLOSE_UP_M;
+    for (const button of buttons) button.setAttribute("aria-pressed", button.textContent === chosen);
+  }
+  const buttons = Object.keys(VIEWS).map((name) => element("button", {
     onclick() {
-      following = name === "Hand";
-      camera.frame(action, ahead + turn, elevation, aspect());
-      if (following) camera.distance = CLOSE_UP_M;
-      for (const button of buttons) button.setAttribute("aria-pressed", button === this);
+      chosen = name;
+      frame();
       redraw();
     },
   }, name));
   byId("views").replaceChildren(...buttons);
-  buttons[0].click();
-  new ResizeObserver(() => (camera.framed ? byId("views").querySelector("[aria-pressed=true]").click() : redraw())).observe(canvas);
+  frame();
+  new ResizeObserver(() => {
+    if (camera.framed) frame();
+    redraw();
+  }).observe(canvas);
 
-  // A label stands beside its entity, clear of the hand above and of whatever lies on it.
-  function label(entity, matrices, view) {
-    const outline = replay.outline(matrices, (geom) => geom.entity === entity && !geom.ground);
-    const { center, high } = bounds(outline.flatMap((point) => transform(view, point)));
-    const made = element("span", {}, entity), [x, y] = [high[0], center[1]];
-    Object.assign(made.style, { left: `${50 + 50 * x}%`, top: `${50 - 50 * y}%` });
-    return Math.abs(high[2]) < 1 ? [{ made, x: (x * canvas.clientWidth) / 2, y: (y * canvas.clientHeight) / 2 }] : [];
+  // A robot that is watched live may drive out of the picture.
+  function keepInView(robot) {
+    const view = camera.matrix(aspect()), isOutside = (shape) => transform(view, centerOf(shape)).some((v) => Math.abs(v) > 1);
+    if (!robot.some(isOutside)) return;
+    action = [...action, ...bounds(outlineOf(robot).flat()).corners];
+    frame();
   }
 
-  return (time, entities) => {
+  return (time, entities, finding = null) => {
     const [width, height] = scale([canvas.clientWidth, canvas.clientHeight], devicePixelRatio).map(Math.round);
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-    if (following) camera.target = replay.toolAt(time);
-    const matrices = replay.matricesAt(time), view = camera.matrix(aspect());
-    renderer.draw(matrices, view, camera.eye, Math.floor(replay.frameAt(time)) + 1);
-
-    // A label that would cover a lower one moves up.
-    const labels = entities.flatMap((entity) => label(entity, matrices, view)).sort((a, b) => a.y - b.y);
-    labels.forEach((own, index) => {
-      const below = labels.slice(0, index).filter((other) => Math.abs(other.x - own.x) < 70);
-      const y = Math.max(own.y, ...below.map((other) => other.y + 18));
-      own.made.style.marginTop = `${own.y - y}px`;
-      own.y = y;
-    });
-    byId("labels").replaceChildren(...labels.map(({ made }) => made));
+    const told = finding && findingShapes(replay, finding), shapes = told?.shapes ?? shapesAt(time);
+    if (finding !== shown) {
+      [shown, focus] = [finding, told?.focus];
+      if (finding || camera.framed) frame();
+    }
+    const hand = told?.points[0] ?? (finding?.hand?.length ? centerOf(shapes[finding.hand.at(-1)]) : replay.toolAt(time));
+    if (chosen === "Hand") camera.target = hand;
+    else if (camera.framed && !finding) keepInView(shapes.filter((shape) => shape.robot));
+    for (const shape of shapes) {
+      shape.subject ||= shape.robot || (entities.includes(shape.entity) && shape.body !== null && shape.box.radius < SMALLEST_SCREEN_M);
+    }
+    fadeWhatHides(shapes, replay.meshes, camera.eye, [hand, ...(told?.points ?? [])], finding ? [] : moments.map(replay.toolAt));
+    renderer.draw(shapes, camera.matrix(aspect()), camera.eye, Math.floor(replay.frameAt(time)) + 1);
+    drawOverlay(shapes, finding?.marks.length ? [] : entities, finding?.marks ?? [], camera, canvas);
   };
 }
