@@ -3,7 +3,7 @@
 import pytest
 
 from eisa.deployment import DEFAULT_POLICY, load_policy
-from eisa.isa.errors import Code, Failure, InputError
+from eisa.isa.errors import InputError
 from eisa.isa.references import EntityRef
 from tests.compiler.world import MONITOR, TWO_ARMS, compiled, integration, named, robot
 from tests.program.phrases import move, pick, place
@@ -135,13 +135,3 @@ def test_an_affordance_fixes_the_spot(axes, frame):
 def test_a_faulty_integration_is_bad_input(build, cause):
     with pytest.raises(InputError, match=cause):
         compiled(move("cube", on="plate"), integration=build())
-
-
-def test_a_setting_that_cannot_be_honoured_is_refused_by_name():
-    def picking(part):
-        return integration(action_options={"pick": {"kind": "pick_up", "pick_object_part": part}})
-
-    assert compiled(pick("cube"), integration=picking("center")).nodes
-    with pytest.raises(Failure, match="pick_object_part") as caught:
-        compiled(pick("cube"), integration=picking("top"))
-    assert caught.value.error.code == Code.PARAMETER

@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from typing import TypeVar
 
-from eisa._util.documents import Document
-from eisa.compiler.profile_binding import bind_profile, check_supported, refusal, unknown
+from eisa.compiler.profile_binding import bind_profile, refusal, unknown
 from eisa.compiler.selectors import Selectors
 from eisa.deployment import ExecutionPolicy, Integration
 from eisa.deployment.integration import RuntimeServices
@@ -132,7 +131,6 @@ class CompileConfig:
             if type(options) is not skill.options:
                 cause = f"the options of {call.id} must be exactly {skill.options.__name__}, of kind {skill.skill_id}"
                 raise self._error("action_options", cause, call.id)
-            check_supported(options, Document(None), ("presets", preset.preset_id, "action_option_templates", call.id))
 
     def _error(self, key: str, cause: str, *below: str) -> InputError:
         """An error that is located in the integration, since that can mend whatever the robot's profile lacks."""

@@ -36,6 +36,7 @@ class NameResolver:
         self._entities = dict(manifest.by_id)
         self._affordances: dict[str, tuple[EntityInfo, Affordance]] = {}
         self._offered: dict[str, list[Affordance]] = {}
+        self._default_grasps: dict[str, str | None] = {}
         self._families: dict[str, list[EntityInfo]] = {}
         self.locks: dict[str, tuple[Property, ...]] = {}
         if integration:
@@ -49,6 +50,7 @@ class NameResolver:
             self._offered.setdefault(entity.id, []).extend(owner.affordances)
             self._affordances |= {name: (entity, each) for each in owner.affordances for name in each.names}
             if isinstance(owner, RigidObject):
+                self._default_grasps[entity.id] = owner.default_grasp_affordance
                 self.locks[entity.id] = _check_rigid(owner, entity.id, self.manifest, integration.document, where)
         for index, entry in enumerate(integration.runtime_services.registered_semantic_lowerers):
             uid = entry.articulation_simulation_uid if isinstance(entry, SlideLowerer) else None
@@ -120,6 +122,13 @@ class NameResolver:
         valid = [each for grasp in offered if isinstance(grasp, GraspAffordance) for each in grasp.names]
         if name not in valid:
             raise unknown(self._document, location, f"{entity.id!r} has no grasp affordance", name, valid)
+
+    def grasp(self, name: str | None, entity: str) -> GraspAffordance | None:
+        """The entity's grasp affordance of this name. With no name it is its default, or else its only one."""
+        name = name or self._default_grasps.get(entity)
+        offered = [each for each in self._offered.get(entity, ()) if isinstance(each, GraspAffordance)]
+        chosen = [each for each in offered if name is None or name in each.names]
+        return chosen[0] if len(chosen) == 1 else None
 
     def pour_axis(self, entity: EntityInfo) -> tuple[float, ...] | None:
         """The axis about which the integration has an entity tilted, if it gives one."""

@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from eisa.compiler.context import Context
+from eisa.compiler.grasp_constraints import grasp_constraints
 from eisa.compiler.steps import Step, given, length
 from eisa.compiler.transfers import Transfer
 from eisa.isa.goals import RelationGoal
+from eisa.isa.grasp import GraspConstraints
 from eisa.isa.parameters import Carry, Grasp, Handling, Reach
 from eisa.isa.predicates import Grasped, Poured
 from eisa.isa.quantities import Angle, Length
@@ -37,6 +39,8 @@ def lower_pick(call: Call, context: Context) -> Iterator[Step]:
         slip = monitor.params.attached_translation_threshold
         twist = monitor.params.attached_rotation_threshold
         bounds = given(max_slip=length(slip), max_twist=None if twist is None else Angle(twist))
+        if (constraints := grasp_constraints(transfer, context)) and constraints.part:
+            bounds["constraints"] = GraspConstraints(part=constraints.part)  # a pose counts only as the jaws close
         context.effects[entity.id] = held = Grasped(object=entity, **bounds)
         yield context.effect_check(label, held, monitor)
 
@@ -61,7 +65,8 @@ def take(
     )
     locked = given(preconditions=context.names.locks.get(entity.id) or None)
     yield Step("reach", label, Reach(resource=hand, goal=pregrasp), contract=locked, preferences=preferences | onward)
-    yield Step("grasp", label, Grasp(object=entity, resource=hand))
+    constraints = given(constraints=grasp_constraints(transfer, context))
+    yield Step("grasp", label, Grasp(object=entity, resource=hand, **constraints))
     spills = any(context.lowerers[use.index].spills for use in transfer.uses)
     yield lift(label, entity, options.lift_height, given(handling=Handling(prevent_spill=True) if spills else None))
 

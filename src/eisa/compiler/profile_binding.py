@@ -3,9 +3,8 @@
 from collections.abc import Iterable
 
 from eisa._util.documents import Document, Location
-from eisa._util.documents.field_support import Mark, marked
 from eisa.deployment import ExecutionPolicy, Integration, compose
-from eisa.isa.base import Model, suggest
+from eisa.isa.base import suggest
 from eisa.isa.capability import CapabilityProfile
 from eisa.isa.errors import Code, Failure, InputError
 from eisa.program import Program
@@ -26,13 +25,6 @@ def refusal(document: Document, location: Location, cause: str, code: str) -> Fa
     return Failure(code, error.message, **error.details)
 
 
-def check_supported(settings: Model, document: Document, within: Location = ()) -> None:
-    """Raises `Failure` for a setting that would change the outcome and is not supported."""
-    for location in marked(settings, Mark.UNSUPPORTED):
-        cause = f"{location[-1]} would change the outcome, and is not supported; remove it"
-        raise refusal(document, (*within, *location), cause, Code.PARAMETER)
-
-
 def preset_refusal(policy: ExecutionPolicy | None, cause: str, name: str | int, *keys: str | int) -> Failure:
     """A refusal that is located in the execution policy if the preset is its own, and else in the robot's profile."""
     if policy and policy.preset_id == name:
@@ -50,7 +42,6 @@ def bind_profile(
         if component.requires and (wanted := component.requires.embodiment_contract) != robot.contract_id:
             cause = f"needs a robot with the contract {wanted!r}, but {robot.robot_id} has {robot.contract_id!r}"
             raise component.document.error(("requires", "embodiment_contract"), cause)
-        check_supported(component, component.document)
     own = published_choices(robot)
     choices = compose(own, policy, integration)
     selection = program.cfg.integration

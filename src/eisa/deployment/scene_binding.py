@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from eisa._util.documents import Location
-from eisa._util.documents.field_support import Unsupported, Unused, UnusedIf
+from eisa._util.documents.field_support import Unused, UnusedIf
 from eisa.geometry.matrix import IDENTITY_MATRIX, Matrix
 from eisa.isa.base import Amount, Bounded, Count, Flag, Fraction, Id, Model, Point, suggest
 
@@ -27,10 +27,10 @@ class Named(Model):
 
 
 class GraspAffordance(Named):
-    """Says that an object can be grasped. Grasps are sampled on its whole shape, but for its jointed parts."""
+    """Says that an object can be grasped. It is taken by its `grasp_link`, and at a `relative_pose` that is given."""
 
     kind: Literal["antipodal_grasp"]
-    relative_pose: Unsupported[Matrix] = IDENTITY_MATRIX
+    relative_pose: Matrix = IDENTITY_MATRIX
     grasp_link: Id | None = None
     internal_axis: Point | None = None
     native_name: Unused[Id | None] = None

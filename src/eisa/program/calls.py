@@ -5,8 +5,9 @@ from typing import Annotated, ClassVar, Literal, Self
 from pydantic import AfterValidator, Field, JsonValue, field_validator, model_validator
 
 from eisa._util.documents import Document, Limits, check_plain
-from eisa.isa.base import Amount, Flag, Id, Model, suggest
+from eisa.isa.base import Amount, Flag, Id, Model, Point, suggest
 from eisa.isa.errors import InputError
+from eisa.isa.spatial import Quaternion
 from eisa.program.targets import TargetRefCfg
 
 ARGUMENT_LIMITS = Limits(depth=32, values=10_000)
@@ -39,13 +40,22 @@ class BuiltInCall(Model):
         return resources
 
 
+class GraspPoseCfg(Model):
+    """A pose of the tool point in the object's frame. It points along its z and closes along its y."""
+
+    position: Point
+    quaternion_xyzw: Quaternion | None = None  # with none, the geometry gives the direction
+
+
 class PickCfg(BuiltInCall):
-    """Picks an object up. `grasp` names one of its affordances."""
+    """Picks an object up. `grasp` names one of its affordances. `part` and `grasp_pose` extend the format."""
 
     skill = "pick_up"
 
     kind: Literal["pick"] = "pick"
     grasp: Id | None = None
+    part: Id | None = None
+    grasp_pose: GraspPoseCfg | None = None
 
 
 class PlaceCfg(Landing, BuiltInCall):

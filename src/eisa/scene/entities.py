@@ -11,6 +11,7 @@ from eisa.isa.world import EntityInfo, Manifest
 from eisa.scene.body_tree import rigid_group
 from eisa.scene.colors import colors_of
 from eisa.scene.mechanisms import describe_mechanism
+from eisa.scene.parts import named_parts
 from eisa.scene.people import people_of
 from eisa.scene.regions import find_regions
 from eisa.scene.shapes import MESH, PLANE, body_pose, geom_pose, shape_of
@@ -129,6 +130,7 @@ def _body(
         center_of_mass_m=to_frame.apply(masses @ data.xipos[members] / mass).tolist() if mass else (0, 0, 0),
         friction=min(model.geom_friction[solid, 0].tolist(), default=1),
         labels=_labels(model, members, geoms),
+        parts=named_parts(model, data, members, solid) if free else (),
         **colors_of(model, geoms)._asdict(),
         **(describe_mechanism(model, data, members, shapes) if joints and not free else {}),
         person=person,

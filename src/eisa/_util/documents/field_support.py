@@ -1,8 +1,7 @@
-"""Marks the settings of a file format that are unused or unsupported, and finds those that a file gives."""
+"""Marks the settings of a file format that are unused, and finds those that a file gives."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from enum import Enum
 from typing import Annotated, TypeVar
 
 from eisa._util.documents.document import Location, json_path
@@ -11,11 +10,8 @@ from eisa.isa.base import Model
 T = TypeVar("T")
 
 
-class Mark(Enum):
-    """Why a setting is not honored."""
-
-    UNUSED = "only tunes another simulator or its planner"
-    UNSUPPORTED = "would change the outcome, and is refused unless it has its default value"
+class AlwaysUnused:
+    """Marks a setting that only tunes another simulator or its planner."""
 
 
 @dataclass(frozen=True)
@@ -25,25 +21,36 @@ class UnusedIf:
     values: tuple[object, ...]
 
 
-Unused = Annotated[T, Mark.UNUSED]
-Unsupported = Annotated[T, Mark.UNSUPPORTED]
+@dataclass(frozen=True)
+class UnusedWithout:
+    """Marks a setting as unused unless its sibling of this name is given."""
+
+    key: str
 
 
-def marked(value: object, mark: Mark, location: Location = ()) -> Iterator[Location]:
-    """The locations of the settings that were given and have this mark."""
-    if isinstance(value, Model):
-        for key, field in type(value).model_fields.items():
-            given = getattr(value, key)
-            idle = any(isinstance(each, UnusedIf) and given in each.values for each in field.metadata)
-            if mark not in field.metadata and not (idle and mark is Mark.UNUSED):
-                yield from marked(given, mark, (*location, key))
-            elif key in value.model_fields_set and (mark is Mark.UNUSED or given != field.default):
-                yield (*location, key)
-    elif isinstance(value, dict | tuple):
-        for step, each in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from marked(each, mark, (*location, step))
+Unused = Annotated[T, AlwaysUnused]
 
 
 def unused_paths(model: Model) -> tuple[str, ...]:
     """The paths of the settings that were given and have no effect here."""
-    return tuple(json_path(location).removeprefix("$.") for location in marked(model, Mark.UNUSED))
+    return tuple(json_path(location).removeprefix("$.") for location in _unused(model, ()))
+
+
+def _unused(value: object, location: Location) -> Iterator[Location]:
+    if isinstance(value, Model):
+        for key, field in type(value).model_fields.items():
+            if not any(_is_idle(mark, value, key) for mark in field.metadata):
+                yield from _unused(getattr(value, key), (*location, key))
+            elif key in value.model_fields_set:
+                yield (*location, key)
+    elif isinstance(value, dict | tuple):
+        for step, each in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _unused(each, (*location, step))
+
+
+def _is_idle(mark: object, model: Model, key: str) -> bool:
+    if isinstance(mark, UnusedIf):
+        return getattr(model, key) in mark.values
+    if isinstance(mark, UnusedWithout):
+        return getattr(model, mark.key) is None
+    return mark is AlwaysUnused

@@ -17,16 +17,21 @@ from eisa.executor.opcodes.base import Motion, check_empty, check_local, check_m
 from eisa.executor.opcodes.exert import stroke_of
 from eisa.executor.trajectory_execution import open_jaws
 from eisa.executor.world_model import GraspRecord
+from eisa.geometry.grasp_bounds import GraspBounds
+from eisa.geometry.parts import part_zones
 from eisa.geometry.region import Zone
 from eisa.geometry.transform import UP, Array, norm
 from eisa.isa.contract import Preferences
 from eisa.isa.errors import Code, Failure
+from eisa.isa.grasp import GraspConstraints
 from eisa.isa.instruction import Instruction
 from eisa.isa.parameters import Grasp
 from eisa.isa.references import ResourceSelector
 from eisa.isa.world import Manifest
+from eisa.planning.checks.grasp_constraints import check_bounds
 from eisa.planning.checks.scene_constraints import check_free, check_meets
 from eisa.planning.group import STANDOFFS_M, GroupState
+from eisa.planning.jaws import least_gap_m
 from eisa.planning.samplers.handle import handle_approach
 from eisa.planning.samplers.protocols import GraspQuery
 from eisa.planning.stage import Solution, Solutions, Stage
@@ -59,7 +64,10 @@ class GraspOperation(Motion[Grasp]):
         return FULL_HORIZON
 
     def check(self, manifest: Manifest) -> None:
-        check_movable(manifest, self.parameters.object.id)
+        entity = self.parameters.object.id
+        check_movable(manifest, entity)
+        if (constraints := self.parameters.constraints) and constraints.part:
+            part_zones(manifest.by_id[entity], constraints.part)
 
     def solutions(self, group: GroupState) -> Solutions:
         entity = self.parameters.object.id
@@ -67,10 +75,12 @@ class GraspOperation(Motion[Grasp]):
         check_local(group, entity, "GRASP")
         zones = [group.frames.zone(region) for region in self.parameters.allowed_regions]
         grip = partial(_gripped, self.instruction)
-        if (path := _straight_in(group, entity, zones)) is not None:
-            yield Solution(group, then=(CloseGripper(grip, path),))
+        constraints = self.parameters.constraints
+        if (path := _straight_in(group, entity, zones, constraints)) is not None:
+            yield Solution(group, then=(CloseGripper(grip, path, constraints),))
         else:
-            yield Solution(group, then=(pick_stage(self, group, entity, STANDOFFS_M[1:], zones), CloseGripper(grip)))
+            choose = pick_stage(self, group, entity, STANDOFFS_M[1:], zones)
+            yield Solution(group, then=(choose, CloseGripper(grip, None, constraints)))
 
     def attempt(self, context: ExecutionContext) -> Behavior[None]:
         motion_plan = yield from self.move(context)
@@ -91,8 +101,10 @@ class GraspOperation(Motion[Grasp]):
         context.outputs |= {"relation_id": relation_id, "force_n": load.force_n, "gap_m": world.gap_m(context.resource)}
 
 
-def _straight_in(group: GroupState, entity: str, zones: Sequence[Zone]) -> Array | None:
-    """The path to the grasp that the hand has lined up with, if it has and that is within the allowed zones."""
+def _straight_in(
+    group: GroupState, entity: str, zones: Sequence[Zone], constraints: GraspConstraints | None
+) -> Array | None:
+    """The path to the grasp that the hand has lined up with, if it has and that is one that the GRASP allows."""
     target = group.state.grasp_targets.get(group.resource)
     if target is None or target.entity != entity or abs(group.state.gaps_m[group.resource] - target.gap_m) >= 0.002:
         return None
@@ -104,8 +116,20 @@ def _straight_in(group: GroupState, entity: str, zones: Sequence[Zone]) -> Array
     tool = grasp_pose(group, target)
     if tool.angle_to(group.tool) < LINED_UP_RAD + 2 * group.constraints.slack_rad * group.arm.under_six_dof:
         with suppress(Failure):
+            bounds = _bounds(group, entity, constraints)
+            check_bounds(group, entity, bounds, grasp.tool, least_gap_m(group, grasp.width_m))
             return group.cartesian_path(tool)
     return None
+
+
+def _bounds(group: GroupState, entity: str, constraints: GraspConstraints | None) -> GraspBounds:
+    return GraspBounds.of(constraints, group.scene.entities[entity], group.frames) if constraints else GraspBounds()
+
+
+def _constraints_ahead(motion: Motion[Any], entity: str) -> GraspConstraints | None:
+    """Those of the GRASP that this motion is, or that it leads up to."""
+    grasps = (step for step in (motion, *motion.lookahead.later[:1]) if isinstance(step, GraspOperation))
+    return next((step.parameters.constraints for step in grasps if step.parameters.object.id == entity), None)
 
 
 def _verify(context: ExecutionContext, motion_plan: MotionPlan, load: AttachedObject) -> Behavior[None]:
@@ -135,14 +159,15 @@ def pick_stage(
     preferences = motion.instruction.preferences
     grip = partial(grip_n, motion.instruction)
     hint = None if zones else motion.hint  # only the sampler keeps to the zones
+    bounds = _bounds(group, entity, _constraints_ahead(motion, entity))
     if group.scene.entities[entity].mobility == "mechanism":
         work = preferences.next_exert
         if work and group.scene.assembly.base:  # now, and not after a long search for somewhere to stand
             check_compliant(group.limb.manipulator)
-        pick = Pick(GraspQuery(entity, handle_approach(group, entity), zones), standoffs_m, grip, hint=hint)
-        return ChooseHandleGrasp(pick, stroke_of(group, work) if work else None)
+        query = GraspQuery(entity, handle_approach(group, entity), zones, bounds=bounds)
+        return ChooseHandleGrasp(Pick(query, standoffs_m, grip, hint=hint), stroke_of(group, work) if work else None)
     next_relation = getattr(preferences.next_goal, "relation", None)
-    query = GraspQuery(entity, _approach(group, entity, preferences), zones, by_an_end=next_relation == "offered")
+    query = GraspQuery(entity, _approach(group, entity, preferences), zones, next_relation == "offered", bounds)
     later = takewhile(
         lambda step: getattr(step, "relation", None) != "pregrasp", known(motion.lookahead.later, group.state)
     )

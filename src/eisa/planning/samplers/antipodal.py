@@ -2,16 +2,22 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from eisa.geometry.convex import ConvexSet, Polytope, unit_circle
+from eisa.geometry.grasp_bounds import Cone
+from eisa.geometry.parts import outside_m
+from eisa.geometry.region import Zone
 from eisa.geometry.transform import UP, Array, Transform, cross, norm
 from eisa.isa.errors import Code, Failure
 from eisa.isa.world import EntityInfo, Shape
 from eisa.model.assembly import Indices
+from eisa.planning.checks.grasp_constraints import PLANNED_SHARE
 from eisa.planning.group import GroupState
 from eisa.planning.samplers.protocols import GraspQuery
 from eisa.planning.state import ParallelGrasp
@@ -53,39 +59,38 @@ def sample_antipodal_grasps(
     """
     entity = query.entity
     approach = query.approach
-    zones = query.zones
+    bounds = query.bounds
     info = part or group.scene.entities[entity]
     pose = group.state.poses[entity]
     limb = group.limb
     gripper = limb.manipulator.gripper
     solid = (ConvexSet.of(part.shapes) if part else group.scene.solid(entity)).moved(pose)
     center = pose.apply(np.array(info.center_of_mass_m))
-    seeds = _seeds(info, solid, pose, center, [zone.pose.position for zone in zones])
-    lines = _lines(solid, *seeds, group, approach if part else -UP)
+    on_part = [replace(zone, pose=pose @ zone.pose) for zone in bounds.zones]
+    seeds = _seeds(info, solid, pose, center, [zone.pose.position for zone in query.zones])
+    if on_part:
+        seeds = _seeds_on_part(info, solid, pose, on_part, seeds)
+    if cone := bounds.cone:
+        approach = pose.rotation @ cone.ideal
+        lines = _lines(solid, *_with_axis_across(seeds, approach), group, approach, _tilts_onto(cone))
+        within = cone.off_rad(lines.approaches @ pose.rotation) <= PLANNED_SHARE * cone.slack_rad
+        lines = Lines(*(column[within] for column in lines))
+    else:
+        lines = _lines(solid, *seeds, group, approach if part else -UP)
     rows, shifts, widths = _cuts(solid, lines)
-    if zones:
+    for zones in filter(None, (query.zones, on_part)):
         pads = [lines.contacts[rows] + (shifts + side * widths / 2)[:, None] * lines.axes[rows] for side in (-1, 1)]
-        allowed = np.all([np.min([zone.outside_m(pad) for zone in zones], axis=0) <= 1e-4 for pad in pads], axis=0)
+        allowed = np.all([outside_m(zones, pad) <= 1e-4 for pad in pads], axis=0)
         rows = rows[allowed]
         shifts = shifts[allowed]
         widths = widths[allowed]
+    what = f"the {bounds.part} of {entity!r}" if bounds.part else repr(entity)
     if not len(rows):
-        where = " in the allowed regions" if zones else ""
-        raise Failure(
-            Code.NO_GRASP, f"{entity!r} has no two opposite faces{where} for the jaws to press on", entity=entity
-        )
-    fits = widths <= gripper.opening_m - JAW_ROOM_M
-    if not fits.any():
-        most = gripper.opening_m - JAW_ROOM_M
-        least = float(widths.min())
-        cause = f"{entity!r} is {least * 1000:.1f} mm across at its narrowest; the jaws take {most * 1000:.1f} mm"
-        raise Failure(Code.TOO_WIDE, cause, entity=entity, width_m=least, max_width_m=most)
-    if gripper.min_gap_m:
-        widest_m = float(widths[fits].max())
-        if widest_m < gripper.min_gap_m:
-            cause = f"{entity!r} is {widest_m * 1000:.1f} mm across; the jaws shut to {gripper.min_gap_m * 1000:.1f} mm"
-            raise Failure(Code.NO_GRASP, cause, entity=entity)
-        fits &= widths >= gripper.min_gap_m
+        where = " in the allowed regions" * bool(query.zones)
+        how = " from the direction that is asked" * bool(cone)
+        cause = f"{what} has no two opposite faces{where} for the jaws to press on{how}"
+        raise Failure(Code.NO_GRASP, cause, entity=entity)
+    fits = _fitting(gripper, widths, entity, what)
     contacts, axes, approaches, tips_m, costs = (column[rows[fits]] for column in lines)
     contacts = contacts + shifts[fits, None] * axes
     widths = widths[fits]
@@ -122,6 +127,23 @@ def sample_antipodal_grasps(
         middle_m = limb.jaws.at(limb.jaws.middles_m, width_m)
         tool = Transform(contacts[row] + depth_m * approaches[row] - middle_m * closing, rotation)
         yield ParallelGrasp(to_object @ tool, to_object.apply(contacts[row]), width_m)
+
+
+def _fitting(gripper: Gripper, widths: Array, entity: str, what: str) -> NDArray[np.bool_]:
+    """Which of these widths the jaws can take. Raises if none. `what` is the thing in words."""
+    fits = widths <= gripper.opening_m - JAW_ROOM_M
+    if not fits.any():
+        most = gripper.opening_m - JAW_ROOM_M
+        least = float(widths.min())
+        cause = f"{what} is {least * 1000:.1f} mm across at its narrowest; the jaws take {most * 1000:.1f} mm"
+        raise Failure(Code.TOO_WIDE, cause, entity=entity, width_m=least, max_width_m=most)
+    if gripper.min_gap_m:
+        widest_m = float(widths[fits].max())
+        if widest_m < gripper.min_gap_m:
+            cause = f"{what} is {widest_m * 1000:.1f} mm across; the jaws shut to {gripper.min_gap_m * 1000:.1f} mm"
+            raise Failure(Code.NO_GRASP, cause, entity=entity)
+        fits &= widths >= gripper.min_gap_m
+    return fits
 
 
 def _splayed_gap_m(
@@ -171,6 +193,41 @@ def _seeds(
     return axes, points
 
 
+def _seeds_on_part(
+    info: EntityInfo, solid: ConvexSet, pose: Transform, zones: list[Zone], whole: tuple[Array, Array]
+) -> tuple[Array, Array]:
+    """Seeds within the zones of a part: along each one, with the axes of the shape that is there and of the whole."""
+    axes_of_whole = _distinct(list(whole[0]))
+    seeds = list[tuple[Array, Array]]()
+    for zone in sorted(zones, key=lambda zone: -zone.half_size_m.prod().round(12))[: MOST_PARTS // 4]:
+        middle = zone.pose.position
+        nearest = int(np.argmin([(part.normals @ middle - part.offsets).max() for part in solid.parts]))
+        own = [*zone.pose.rotation.T, *_part_axes(info.shapes[nearest], solid.parts[nearest], pose)[:3]]
+        anchors = [middle]
+        for axis, half_m in zip(zone.pose.rotation.T, zone.half_size_m, strict=True):
+            shares = (0.4, -0.4, 0.7, -0.7) if half_m > 2 * ALIKE_M else (0.5, -0.5) if half_m > ALIKE_M else ()
+            anchors += [middle + share * half_m * axis for share in shares]
+        seeds += product(_distinct([*own, *axes_of_whole] if len(zones) <= MAJOR_PARTS else own), anchors)
+    axes, points = map(np.array, zip(*seeds, strict=True))
+    return np.vstack([axes, whole[0]]), np.vstack([points, whole[1]])
+
+
+def _with_axis_across(seeds: tuple[Array, Array], approach: Array) -> tuple[Array, Array]:
+    """With the level axis that is square to the approach, on which a round thing can be closed from just there."""
+    axes, points = seeds
+    if norm(across := cross(approach, UP)) < 0.1:
+        return seeds
+    anchors = np.unique(points, axis=0)
+    return np.vstack([axes, np.tile(across / norm(across), (len(anchors), 1))]), np.vstack([points, anchors])
+
+
+def _tilts_onto(cone: Cone) -> Array:
+    """The usual tilts from the cone's ideal direction, and those that end on its surface."""
+    off_rad = math.acos(np.clip(cone.ideal @ cone.axis, -1, 1))
+    exact = [sense * (off_rad + side * cone.angle_rad) for sense in (1, -1) for side in (1, -1)]
+    return np.unique(np.append(TILTS_RAD, exact).round(6))
+
+
 def _part_axes(shape: Shape, part: Polytope, pose: Transform) -> list[Array]:
     """Directions in which a part has opposite faces. For a ball, any level one."""
     own = (pose @ Transform.from_pose(shape.pose)).rotation.T
@@ -200,16 +257,18 @@ def _anchors(solid: ConvexSet, center: Array, pose: Transform) -> list[Array]:
     return anchors
 
 
-def _lines(solid: ConvexSet, axes: Array, anchors: Array, group: GroupState, down: Array) -> Lines:
+def _lines(
+    solid: ConvexSet, axes: Array, anchors: Array, group: GroupState, down: Array, tilts_rad: Array = TILTS_RAD
+) -> Lines:
     """Each seed at each tilt, with the fingers as deep as suits them and also as shallow as will hold."""
     gripper = group.limb.manipulator.gripper
-    downs = np.where(np.abs(axes @ down)[:, None] > 0.95, [1.0, 0, 0] if down[2] < -0.7 else -UP, down)
+    downs = np.where(np.abs(axes @ down)[:, None] > 0.95, [1.0, 0, 0] if abs(down[2]) > 0.7 else -UP, down)
     downs = downs - axes * (axes * downs).sum(axis=1, keepdims=True)
     downs /= np.linalg.norm(downs, axis=1, keepdims=True)
-    tilted = np.cos(TILTS_RAD)[:, None, None] * downs + np.sin(TILTS_RAD)[:, None, None] * np.cross(axes, downs)
+    tilted = np.cos(tilts_rad)[:, None, None] * downs + np.sin(tilts_rad)[:, None, None] * np.cross(axes, downs)
     approaches = tilted.reshape(-1, 3)
-    axes = np.tile(axes, (len(TILTS_RAD), 1))
-    anchors = np.tile(anchors, (len(TILTS_RAD), 1))
+    axes = np.tile(axes, (len(tilts_rad), 1))
+    anchors = np.tile(anchors, (len(tilts_rad), 1))
 
     # Depths are along the approach, from the anchor. `near` is where the hand first meets the object.
     spans = solid.spans(anchors, approaches)

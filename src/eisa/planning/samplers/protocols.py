@@ -1,9 +1,10 @@
 """What a sampler must offer. Each yields candidates best first, and raises `Failure` if it has none."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol, TypeVar
 
+from eisa.geometry.grasp_bounds import GraspBounds
 from eisa.geometry.region import Zone
 from eisa.geometry.transform import Array, Transform
 from eisa.isa.errors import Failure
@@ -20,12 +21,14 @@ class GraspQuery:
     """What is to be grasped. With `zones`, both pads must touch within one of them.
 
     `approach` is the preferred direction of the hand. `by_an_end` prefers a grasp that leaves room for another hand.
+    The stage turns down what does not keep to the `bounds`, so a sampler need only aim at them.
     """
 
     entity: str
     approach: Array
     zones: Sequence[Zone] = ()
     by_an_end: bool = False
+    bounds: GraspBounds = field(default_factory=GraspBounds)
 
 
 class GraspSampler(Protocol):

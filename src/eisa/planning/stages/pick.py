@@ -9,14 +9,18 @@ from itertools import chain
 
 import numpy as np
 
+from eisa.geometry.grasp_bounds import GraspBounds
 from eisa.geometry.transform import Array, Transform
 from eisa.isa.errors import Code, Failure
+from eisa.isa.grasp import GraspConstraints
 from eisa.isa.predicates import Grasped
 from eisa.isa.quantities import Duration
 from eisa.isa.references import EntityRef
+from eisa.planning.checks.grasp_constraints import check_bounds
 from eisa.planning.group import GroupState, PathSegment
-from eisa.planning.jaws import clear_gap_m, open_pose
+from eisa.planning.jaws import clear_gap_m, least_gap_m, open_pose
 from eisa.planning.samplers import GRASP_SAMPLERS
+from eisa.planning.samplers.authored import sample_authored_grasps
 from eisa.planning.samplers.protocols import GraspQuery, in_turn
 from eisa.planning.stage import (
     Choice,
@@ -39,6 +43,7 @@ ALIKE_TRIES = 4  # grasps from one direction and within ALIKE_M of each other, w
 ALIKE_M = 0.05
 UNSUITED = 2.0  # the penalty of a grasp that fails a later step's test
 FIRM_FOR = Duration(0.04)
+REACHED_SHARE = 0.8  # of a constraint's bound, that the pose which IK gives may use up
 PULLED_M = 0.005  # by which a handle may draw the hand off its mark, for which a base pose must leave room
 
 
@@ -99,9 +104,11 @@ class ChooseGrasp(PickStage):
                 continue  # or a round object would use up the budget on one tilt
             rank = 0
             try:
+                check_bounds(group, entity, self.pick.query.bounds, grasp.tool, least_gap_m(group, grasp.width_m))
+                rank = 1
                 where = f"no grasp of {entity!r} is clear: at the best"
                 target = GraspTarget(entity, grasp, clear_gap_m(group, entity, tool, grasp.width_m, where))
-                rank = 1
+                rank = 2
                 load = attach(group, entity, grasp, tool, supported)
                 self.pick.grip(group, load)
             except Failure as failure:
@@ -116,7 +123,9 @@ class ChooseGrasp(PickStage):
         return super().depends(group) - {Choice("grasp", group.resource)}
 
     def _samples(self, group: GroupState) -> Iterator[ParallelGrasp]:
-        return in_turn(partial(sampler, group, self.pick.query) for sampler in GRASP_SAMPLERS)
+        query = self.pick.query
+        samplers = GRASP_SAMPLERS if query.bounds.position is None else (sample_authored_grasps,)
+        return in_turn(partial(sampler, group, query) for sampler in samplers)
 
 
 def chosen(group: GroupState, target: GraspTarget, then: tuple[Stage, ...]) -> Solution:
@@ -176,9 +185,15 @@ class ApproachGrasp(PickStage):
 class CloseGripper(Stage):
     """Moves straight in to the grasp that the hand has lined up with, and closes. `grip` sets the load's forces."""
 
-    def __init__(self, grip: Callable[[GroupState, AttachedObject], AttachedObject], path: Array | None = None) -> None:
+    def __init__(
+        self,
+        grip: Callable[[GroupState, AttachedObject], AttachedObject],
+        path: Array | None = None,
+        constraints: GraspConstraints | None = None,
+    ) -> None:
         self._grip = grip
         self._path = path
+        self._constraints = constraints
 
     def solutions(self, group: GroupState) -> Solutions:
         entity, grasp, gap_m = target = group.state.grasp_targets[group.resource]
@@ -187,6 +202,10 @@ class CloseGripper(Stage):
         aside = there.sidestep(entity, -group.limb.jaws.aside_m(grasp.width_m, gap_m))
         if aside:
             there = there.at(aside[-1].path[-1])
+        if self._constraints:  # an arm with few joints may not hold the tool as the grasp has it
+            bounds = GraspBounds.of(self._constraints, group.scene.entities[entity], group.frames)
+            reached = group.state.poses[entity].inverse() @ there.tool
+            check_bounds(group, entity, bounds, reached, least_gap_m(group, grasp.width_m), REACHED_SHARE)
         if group.scene.entities[entity].mobility == "mechanism":
             load = replace(attach(group, entity, grasp, there.tool, ()), jointed=True)
         else:
@@ -196,6 +215,8 @@ class CloseGripper(Stage):
             after = replace(after, state=replace(after.state, sag_m=max(after.state.sag_m, PULLED_M)))
         segments = (PathSegment("approach", path), *aside, PathSegment("close", there.joints[None], grasp.width_m))
         firm = Grasped(object=EntityRef(id=entity), resource=group.selector, hold_for=FIRM_FOR)
+        if self._constraints:
+            firm = firm.model_copy(update={"constraints": self._constraints})
         yield Solution(after, segments, firm, handled=after.carried)
 
 

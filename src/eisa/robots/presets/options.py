@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
-from eisa._util.documents.field_support import Unsupported, Unused
+from eisa._util.documents.field_support import Unused, UnusedWithout
 from eisa.geometry.matrix import IDENTITY_MATRIX, Matrix
 from eisa.isa.base import Amount, Bounded, Count, Flag, Id, Model, Point, Positive
 
@@ -28,12 +28,12 @@ class PickUpOptions(Model):
     approach_direction: Direction | None = None
     hand_interp_steps: Unused[Count] = 5
     grasp_settle_steps: Unused[Count] = 0
-    grasp_frame_to_eef: Unused[Matrix] = IDENTITY_MATRIX  # the robot's own file says where its tool point is
-    pick_object_part: Unsupported[Id] = "center"
-    approach_alignment_max_angle: Unsupported[Amount | None] = None
-    obj_upright_direction: Unsupported[Direction | None] = None
-    rotate_upright: Unsupported[Bounded | None] = None
-    fixed_object_to_eef: Unsupported[Matrix | None] = None
+    grasp_frame_to_eef: Annotated[Matrix, UnusedWithout("fixed_object_to_eef")] = IDENTITY_MATRIX
+    pick_object_part: Id = "center"
+    approach_alignment_max_angle: Annotated[Amount, Field(le=math.pi / 2)] | None = None
+    obj_upright_direction: Annotated[Direction | None, UnusedWithout("rotate_upright")] = None
+    rotate_upright: Annotated[Bounded, Field(ge=-math.pi, le=math.pi)] | None = None
+    fixed_object_to_eef: Matrix | None = None
 
 
 class PlaceOptions(Model):
