@@ -33,18 +33,21 @@ _THINGS = table("things")
 NUMBERS, ORDINALS, COLORS, GENERIC, PACKAGING, AREAS = (
     words(_THINGS[key]) for key in ("numbers", "ordinals", "colours", "generic", "packaging", "areas")
 )
-MARKS, COMPARTMENTS, SHELVING, STRUCTURAL = (
-    words(_THINGS[key]) for key in ("marks", "compartments", "shelving", "structural")
+MARKS, COMPARTMENTS, SHELVING, STRUCTURAL, RESTED_ON, MATERIALS = (
+    words(_THINGS[key]) for key in ("marks", "compartments", "shelving", "structural", "rests", "materials")
 )
 GRAMMATICAL = frozenset(
     word
     for kind, meanings in table("lexicon").items()
-    if kind != "VERB"
+    if kind not in ("VERB", "FILLER", "OPENER", "RESULT", "GLUE")
     for text in meanings.values()
     for phrase in phrases(text)
     for word in phrase
+    if word not in AREAS
 )
-KINDS, PURPOSES = ({word: words(text) for word, text in _THINGS[key].items()} for key in ("kinds", "purposes"))
+KINDS, PURPOSES, TYPICAL, PACKED = (
+    {word: words(text) for word, text in _THINGS[key].items()} for key in ("kinds", "purposes", "typical", "packed")
+)
 LIKELIEST: dict[str, str] = _THINGS["likeliest"]
 HUES = {word: color for color, text in _THINGS["hues"].items() for word in words(text)}
 SAME = {"".join(each): tuple(lemma.split()) for lemma, text in _THINGS["same"].items() for each in phrases(text)}
@@ -70,6 +73,7 @@ def split(text: str) -> list[str]:
     spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", text.replace("’", "'"))  # noqa: RUF001
     spaced = re.sub(r"(?<=[^\W\d])\.(?=\d)", " ", spaced)  # as in Blender's `Cube.001`
     spaced = re.sub(r"(?i)\b(is|are|do|does|should|must|could|would)n'?t\b|\b(can)'t\b", r"\1\2 not", spaced)
+    spaced = re.sub(r"\((.*?)\)", r", \1,", spaced)  # an aside
     return re.findall(r"'(?:s|t|d)\b|\d+(?:\.\d+)?|[^\W\d_]+|[^\w\s#'\"`*“”/-]", spaced.casefold())
 
 

@@ -139,11 +139,11 @@ def test_every_adverb_and_sense_of_the_lexicon_has_a_rule_and_every_rule_a_word(
 
 
 # The meanings that may be added at a | and change nothing: the goal says so already, or they are true of its thing.
-ANYWHERE = {"filler", "and", "then", "first", "now", "again", "too", "safely", "quickly", "singly"}
+ANYWHERE = {"filler", "and", "then", "first", "now", "again", "too", "safely", "quickly", "singly", "purpose", "suffix"}
 POSTURED = "that/standing that/lying"
 ENTAILED = {
     "put the can | on the plate": "directly securely down back over out off away aside to all front near middle right "
-    "own_right bottom that/standing",
+    "own_right bottom that/standing result",
     "pick the can |": "directly securely up off out front near middle right own_right bottom that/standing",
     "close the top drawer |": f"securely wholly up closed right own_right back far top middle {POSTURED}",
     "press the button |": f"down front near right own_right bottom {POSTURED}",

@@ -6,7 +6,19 @@ from itertools import pairwise
 import numpy as np
 
 from eisa.command.grounding.names import NO_MATCH, Names, noun_like, shapes_of
-from eisa.command.vocabulary import COLORS, GENERIC, KINDS, LIKELIEST, ORDINALS, PLACES, PURPOSES, SIDES, SIZES
+from eisa.command.vocabulary import (
+    COLORS,
+    GENERIC,
+    KINDS,
+    LIKELIEST,
+    MATERIALS,
+    ORDINALS,
+    PLACES,
+    PURPOSES,
+    SIDES,
+    SIZES,
+    TYPICAL,
+)
 from eisa.geometry.posture import POSTURES
 from eisa.geometry.transform import Array, norm
 from eisa.isa.errors import Code, Failure
@@ -131,6 +143,10 @@ class AttributeMatcher:
         def serves(name: str) -> bool:
             purposes = PURPOSES.get(names[name].noun, ())
             if names[name].noun in KINDS.get(word, ()) and word not in self.names.nouns:  # "the cabinet shelf"
+                return True
+            if word in TYPICAL.get(names[name].noun, ()):
+                return word not in MATERIALS or set(MATERIALS).isdisjoint(names[name].words)
+            if not names[name].context.isdisjoint(KINDS.get(word, ())):  # "the organizer's slot", of a caddy
                 return True
             return word in purposes and set(purposes).isdisjoint(names[name].words)
 

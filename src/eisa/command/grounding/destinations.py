@@ -1,13 +1,17 @@
 """Grounds the prepositional phrases that say where objects go."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
+
+import numpy as np
 
 from eisa.command.grounding.errors import cannot_honor
 from eisa.command.grounding.references import ReferenceResolver
 from eisa.command.grounding.roles import PLACE, Role
 from eisa.command.parse.parser import NounGroup, Phrase
 from eisa.command.vocabulary import ORDINALS, lemmatize
+from eisa.geometry.transform import UP
 from eisa.isa.errors import Code, Failure
 from eisa.scene_graph.areas import surface_beside
 from eisa.scene_graph.goals import SIDES
@@ -15,13 +19,27 @@ from eisa.scene_graph.graph import HEADINGS, SceneGraph
 
 RELATIONS = {side: relation for relation, side in SIDES.items()}
 RESTS = {"on": "on", "onto": "on", "in": "inside", "into": "inside"}
-LEADS = (*RESTS, *RELATIONS, "to", "at", "next_to", "between", "middle", "under", "own_left", "own_right", *HEADINGS)
+LEADS = (
+    *RESTS,
+    *RELATIONS,
+    "to",
+    "at",
+    "next_to",
+    "between",
+    "middle",
+    "under",
+    "over",
+    "own_left",
+    "own_right",
+    *HEADINGS,
+)
 ROOMY = Role(
     lambda scene, name: (
         name in scene.things and (scene[name].hollow or bool(scene.moving_parts(name)) or not scene[name].loose)
     ),
     "is no container",
 )
+VESSEL = PLACE._replace(prefers=lambda scene, name: _has_mouth(scene, name))  # "the container" is no sealed carton
 SUPPORT = PLACE._replace(prefers=lambda scene, name: _is_top_drawer(scene, name))  # all have the same top
 
 
@@ -55,9 +73,9 @@ def destinations(
     if not first.groups:
         yield from _sideways(resolver, first, rest)
         return
-    if first.text.startswith("toward"):
+    if first.text.startswith("toward") and first.relation == "to":
         raise _too_far(first.text.split()[0])
-    refined = list(_refined(resolver, first, rest, besides))
+    refined = [*_refined(resolver, first, rest, besides), *_beside_on_a_side(resolver, first, rest, besides)]
     try:
         targets = _targets(resolver, first, rest, besides)
     except Failure:
@@ -152,6 +170,8 @@ def _targets(resolver: ReferenceResolver, phrase: Phrase, own: Sequence[Phrase],
     role = ROOMY if RESTS.get(phrase.relation) == "inside" and _is_vague(resolver, phrase.groups[0]) else PLACE
     if RESTS.get(phrase.relation) == "on":
         role = SUPPORT
+    elif role is PLACE and RESTS.get(phrase.relation) == "inside":
+        role = VESSEL
     mentions = resolver.mentions
     found = list[str]()
     for group in phrase.groups:
@@ -163,7 +183,17 @@ def _targets(resolver: ReferenceResolver, phrase: Phrase, own: Sequence[Phrase],
         except Failure:
             mentions.noun = "" if role is ROOMY else noun
             found += resolver.things(group, described, role, besides)
-    return found
+    drawers = RESTS.get(phrase.relation) == "on" and all(resolver.scene[name].info.kind == "drawer" for name in found)
+    return found[:1] if drawers and len({resolver.scene.root(name) for name in found}) == 1 else found
+
+
+def _has_mouth(scene: SceneGraph, name: str) -> bool:
+    thing = scene[name]
+    if not thing.hollow or not thing.loose:
+        return True
+    return bool(
+        thing.solid.cast(np.array([*thing.center[:2], thing.high[2] + 1e-3]), -UP)[0] > thing.high[2] - thing.center[2]
+    )
 
 
 def _is_top_drawer(scene: SceneGraph, name: str) -> bool:
@@ -195,6 +225,18 @@ def _refined(
                     yield Destination(where.relation, others, surface="" if defaults == {surface} else surface)
         except (Failure, ValueError):
             continue
+
+
+def _beside_on_a_side(
+    resolver: ReferenceResolver, first: Phrase, rest: Sequence[Phrase], besides: Sequence[str]
+) -> Iterator[Destination]:
+    """The reading of "next to the plate, on the right" in which the side is the plate's, if there is only one plate."""
+    if first.relation == "next_to" and len(rest) == 1 and not rest[0].groups and not rest[0].relative:
+        side = resolver.side(rest[0].relation)
+        with suppress(Failure):
+            if side in ("left", "right") and len(targets := _targets(resolver, first, (), besides)) == 1:
+                resolver.mark_used(rest[0].text)
+                yield Destination(side, targets)
 
 
 def _is_upon(resolver: ReferenceResolver, name: str, surface: str) -> bool:

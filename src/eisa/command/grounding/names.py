@@ -18,6 +18,7 @@ from eisa.command.vocabulary import (
     MARKS,
     NUMBERS,
     PACKAGING,
+    PACKED,
     SAME,
     STRUCTURAL,
     lemmatize,
@@ -26,7 +27,10 @@ from eisa.command.vocabulary import (
 from eisa.scene_graph.graph import SceneGraph
 from eisa.scene_graph.scene_object import SceneObject
 
-VESSELS = tuple(word for word in PACKAGING if word not in ("bar", "roll", "set", "pair", "stick"))
+VESSELS = tuple(
+    word for word in PACKAGING if word not in ("bar", "roll", "set", "pair", "stick", "slab", "block", "cube")
+)
+HOLLOWS = ("vessel", "receptacle")
 EXACT, LOOSE, SHAPED, NO_MATCH = range(4)  # how well a noun fits
 
 
@@ -109,11 +113,12 @@ class Names:
         name = self.of[entity]
         thing = self._layout[entity]
         if noun == name.noun:
-            return SHAPED if self._is_incidental(entity) and name.context.isdisjoint(others) else EXACT
+            placed = bool(thing.info.shapes) and not name.context.isdisjoint(others)  # "the stove's plate"
+            return SHAPED if self._is_incidental(entity) and not placed else EXACT
         if (noun in GENERIC or not noun_like(noun)) and noun not in self.nouns:
             return EXACT
         packed = noun in PACKAGING and name.noun in others
-        packed |= name.noun in PACKAGING and noun in name.words and thing.loose
+        packed |= name.noun in PACKAGING and name.noun != "cube" and noun in name.words and thing.loose
         packed |= noun in ("container", "dispenser") and name.noun in VESSELS and not set(others).isdisjoint(name.words)
         if (
             packed
@@ -125,7 +130,8 @@ class Names:
             return SHAPED if self._is_incidental(entity) else LOOSE
         shapes = shapes_of(thing)
         boxy = _is_uninformative(name.noun) and noun in ("cube", "box") and "cuboid" in shapes
-        return SHAPED if noun in shapes or boxy else NO_MATCH
+        contained = name.noun in PACKED.get(noun, ()) and thing.loose
+        return SHAPED if noun in shapes or boxy or contained or (noun in HOLLOWS and thing.hollow) else NO_MATCH
 
     def _region_fit(self, noun: str, region_id: str) -> int:
         """How well a noun names a region, which is never what it is named after: `plate_region` is no plate."""
@@ -134,7 +140,7 @@ class Names:
         if noun in (name.noun, "one") or (noun in COMPARTMENTS and (region.enclosed or region.covered)):
             return EXACT
         marked = any(word in MARKS for word in name.words[-2:] if word in (noun, *KINDS.get(noun, ())))
-        return LOOSE if noun in AREAS or marked else NO_MATCH
+        return LOOSE if noun in (*AREAS, "space") or marked else NO_MATCH
 
     def _is_incidental(self, entity: str) -> bool:
         """Whether it is a fixed part that is mere decoration, or that shares its noun with another thing."""

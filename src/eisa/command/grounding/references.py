@@ -7,18 +7,19 @@ import numpy as np
 
 from eisa.command.grounding.anaphora import Mentions
 from eisa.command.grounding.attributes import MARGIN_M, STATES, AttributeMatcher
-from eisa.command.grounding.errors import Ambiguous, listed, no_referent
+from eisa.command.grounding.errors import Ambiguous, cannot_honor, listed, no_referent
 from eisa.command.grounding.names import Names, noun_like
 from eisa.command.grounding.roles import ANYTHING, HANDLED, LOOSE, PLACE, Role
 from eisa.command.grounding.spatial import is_at, located
 from eisa.command.parse.compounds import TOWERS, simplified
 from eisa.command.parse.parser import NounGroup, Phrase
-from eisa.command.vocabulary import GENERIC, KINDS, PLACES, SIZES, singular
+from eisa.command.vocabulary import GENERIC, KINDS, MATERIALS, PLACES, SIZES, singular
 from eisa.geometry.transform import norm
 from eisa.isa.errors import Code, Failure
 from eisa.scene_graph.graph import SceneGraph
 
 MAX_PHRASES = 6  # after one noun
+COMPARATIVES = ("closer", "nearer", "farther", "further", "far")
 FLIPPED = {"left": "right", "right": "left"}
 
 
@@ -101,7 +102,9 @@ class ReferenceResolver:
         attachment = _Attachment(self, self.noun_in(group))
         for narrowed, adjectives in attachment.readings(found, phrases):
             words = [*comparing, *adjectives]
-            noun = ["one"] * all(word in STATES or not noun_like(word) for word in adjectives)  # "that is empty"
+            noun = ["one"] * all(
+                word in (*STATES, *MATERIALS) or not noun_like(word) for word in adjectives
+            )  # "that is empty"
             fitting, ranking = self.matcher.matching(words + noun, narrowed) if adjectives else (narrowed, words)
             if chosen := self.matcher.compared(ranking, fitting, plural, group.count):
                 readings.append(chosen)
@@ -228,11 +231,16 @@ class _Attachment:
             return
         phrase = phrases[0]
         resolver = self.resolver
+        if phrase.result:
+            return
         if not phrase.groups:
             if not phrase.words and not self._may_describe(phrase, found):
                 return
             resolver.mark_used(phrase.text)
             said = resolver.names.lemmatize(phrase.words) or [resolver.side(phrase.relation)]
+            if phrase.negated:
+                found = _without(phrase, found, resolver.matcher.compared(said, found, plural=False, count=None))
+                said = []
             yield from ((left, [*said, *more]) for left, more in self.readings(found, phrases[1:]))
             return
         for end in range(len(phrases), 0, -1):
@@ -273,6 +281,8 @@ class _Attachment:
         groups = list(phrase.groups)
         if relation == "except":
             return self._except(groups, own, found)
+        if len(found) < 2 and (word := next((each for each in phrase.text.split() if each in COMPARATIVES), "")):
+            raise cannot_honor(word, "no goal keeps a distance, and there is nothing to compare; say where it is to go")
         if relation in SIZES:
             return resolver.matcher.exceeding(relation, found, resolver.things(groups[0], own))
         words = resolver.names.lemmatize(groups[0].names[0]) if len(groups[0].names) == 1 else []
@@ -280,10 +290,17 @@ class _Attachment:
             if words[-1] in ("near", "far"):
                 raise Failure(Code.PHRASE, f"cannot honor {(word := groups[0].names[0][-1])!r} there", word=word)
             resolver.mark_used(*groups[0].names[0])
-            relation = words[-1]
+            relation = "on" if words[-1] == "top" else words[-1]
             groups[0] = replace(groups[0], names=(tuple(words[:-1]),))  # "from table center"
         others = [self._referents(group, own if group is groups[-1] else ()) for group in groups]
         resolver.matcher.centers([*found, *(name for each in others for name in each)])
+        side = "top" if relation == "on" and "top" in phrase.text.split(" of ")[0].split() else relation
+        parts = [name for name in found if not set(resolver.scene.manifest.lineage(name)[1:]).isdisjoint(others[0])]
+        if side in PLACES and len(parts) > 1 and phrase.within is not False:  # "the drawer at the bottom of the chest"
+            named, comparing = resolver.matcher.matching([side, "one"], parts)
+            return resolver.matcher.compared(comparing, named, plural=False, count=None)
+        if relation == "on":
+            others[0] = _chest_of(resolver.scene, others[0]) or others[0]
         placed = located(relation, found, others, resolver.scene, resolver.mentions.put, phrase.within)
         if relation == "of" and self.noun != resolver.noun_in(groups[0]):  # "the top layer of the drawer"
             placed = [name for name in found if name in placed or name in others[0]]
@@ -307,6 +324,12 @@ class _Attachment:
         """Whether the names alone make it a part, as when `cabinet_top_drawer` is no child of `cabinet`."""
         names = self.resolver.names.of
         return part != whole and set(names[whole].words) <= set(names[part].words)
+
+
+def _chest_of(scene: SceneGraph, names: list[str]) -> list[str]:
+    """The chest that these are all the drawers of, if any."""
+    drawers = len(names) > 1 and all(scene.travel(name) and scene[name].hollow for name in names)
+    return [scene.root(names[0])] if drawers and set(scene.moving_parts(scene.root(names[0]))) == set(names) else []
 
 
 def _is_echo(phrase: Phrase) -> bool:

@@ -27,11 +27,9 @@ def located(
     if relation == "between":
         ends = [(scene[a], scene[b]) for a, b in product(others[0], others[-1]) if a != b]
         return [name for name in found if any(_between(scene[name], *each) for each in ends)]
-    if relation in ("on", "in", "from", "off", "of", "at"):
-        direct = [a.id for a, b in pairs if put.get(a.id) == b.id or _rests(a, b, scene)]
-        stacked = [a.id for a, b in pairs if b.id in scene.beneath(a.id) and not (a.container and relation == "on")]
-        chosen = direct + stacked if relation != "on" or any(b.wide for _, b in pairs) else direct or stacked
-        return _among(found, chosen) or (located("next_to", found, others, scene, put) if relation == "at" else [])
+    if relation in ("on", "in", "from", "off", "of", "at", "across", "bottom"):
+        borne = _among(found, _borne(relation, pairs, scene, put))
+        return borne or (located("next_to", found, others, scene, put) if relation == "at" else [])
     if relation == "with":
         return _among(found, [a.id for a, b in pairs if _rests(b, a, scene)])
     if relation in ("under", "over"):
@@ -53,6 +51,19 @@ def located(
         return [name for name, gap_m in gaps.items() if gap_m < min(gaps.values()) + 0.015]
     near = {name: gap_m for name, gap_m in gaps.items() if gap_m < NEAR_M + 2 * scene[name].radius_m}
     return _nearest(near) if relation == "next_to" else []
+
+
+def _borne(
+    relation: str, pairs: list[tuple[SceneObject, SceneObject]], scene: SceneGraph, put: Mapping[str, str]
+) -> list[str]:
+    """The first of each pair that is on, in or part of the second. What is in a chest's drawer is less on the chest."""
+    direct = [a.id for a, b in pairs if put.get(a.id) == b.id or _rests(a, b, scene)]
+    inside = [a.id for a, b in pairs if scene.is_within(a.id, b.id)]
+    apt = [name for name in direct if (name in inside) == (relation != "on")]
+    if relation in ("on", "in", "bottom") and apt and inside:
+        return apt
+    stacked = [a.id for a, b in pairs if b.id in scene.beneath(a.id) and not (a.container and relation == "on")]
+    return direct + stacked if relation != "on" or any(b.wide for _, b in pairs) else direct or stacked
 
 
 def is_at(place: str, name: str, scene: SceneGraph) -> bool:
@@ -90,7 +101,7 @@ def _rests(thing: SceneObject, other: SceneObject, scene: SceneGraph) -> bool:
 
 def _over(thing: SceneObject, other: SceneObject) -> bool:
     overlap = (thing.low < other.high)[:2].all() and (other.low < thing.high)[:2].all()
-    return bool(overlap and thing.center[2] > other.center[2] and other.support is not None)
+    return bool(overlap and thing.center[2] > other.center[2] and (other.support or other.info.parent))
 
 
 def _central(thing: SceneObject, other: SceneObject) -> bool:
@@ -108,7 +119,8 @@ def _to_the(side: str, thing: SceneObject, other: SceneObject, scene: SceneGraph
 
 
 def _between(thing: SceneObject, first: SceneObject, second: SceneObject) -> bool:
-    line = (second.center - first.center) * (1, 1, 0)
-    offset = (thing.center - first.center) * (1, 1, 0)
+    axes = (1, 1, 1 if _over(first, second) or _over(second, first) else 0)  # as in a chest of drawers
+    line = (second.center - first.center) * axes
+    offset = (thing.center - first.center) * axes
     share = float(offset @ line) / max(norm(line) ** 2, 1e-9)
     return bool(0.1 < share < 0.9 and norm(offset - share * line) < 0.3 * norm(line))

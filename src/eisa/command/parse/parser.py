@@ -14,6 +14,7 @@ from eisa.command.parse.normalize import normalize
 from eisa.command.parse.tagger import UNPARSED, Word, is_known, tag
 from eisa.isa.errors import Code, Failure
 
+LIKEWISE = ("also", "as well as", "along with", "together with")  # what they add goes the same way
 QUANTIFIERS = {"everything": "all", "something": "any"}
 
 
@@ -43,7 +44,7 @@ class NounGroup:
 class Phrase:
     """A prepositional phrase. With no group it is a place, such as "on the left", or `words` that describe.
 
-    A `relative` one can only describe what comes before it.
+    A `relative` one can only describe what comes before it, and a `result` can only say where that ends.
     """
 
     relation: str
@@ -52,6 +53,7 @@ class Phrase:
     relative: bool = False
     words: tuple[str, ...] = ()
     negated: bool = False
+    result: bool = False
 
     @property
     def within(self) -> bool | None:
@@ -133,7 +135,12 @@ def _assign_words(said: list[Word], parsed: list[Word], owners: dict[int, int], 
     owner = 0
     for word in said:
         owner = owners.get(word.at, owner)
-        clauses[owner].words += (taken.get(word.at, word)._replace(said=word.text),)
+        clauses[owner].words += (taken.get(word.at, _merged(word))._replace(said=word.text),)
+
+
+def _merged(word: Word) -> Word:
+    """A word that the grammar never saw. "On its left" is then part of the preposition before it."""
+    return word._replace(kind="SIDE") if word.meaning.startswith("its_") else word
 
 
 def no_goal_for(verb: str) -> Failure:
@@ -172,7 +179,10 @@ class _TreeReader:
         self._adverbs |= {each.meaning: each.text for each in self._own(tree) if each.kind == "MANNER"}
         parts = [self._part(each) for each in tree.find_data("part")]
         parts = [part for part in parts if part.group or part.phrases]
-        fronted = [self._phrase(phrase) for top in tree.find_data("fronted") for phrase in top.find_data("phrase")]
+        tops = (top.children for top in tree.find_data("fronted"))
+        fronted = [self._phrase(child) for children in tops for child in children if isinstance(child, Tree)]
+        if any(each.kind == "AND" and each.text in LIKEWISE for each in self._own(tree)):
+            self._adverbs.setdefault("too", "")
         if fronted:
             first = parts[0] if parts else Part(None, ())
             parts[:1] = [Part(first.group, (*first.phrases, *fronted))]
@@ -209,7 +219,12 @@ class _TreeReader:
         words = tuple(each.text for each in own if each.kind == "WORD")
         negated = (relation == "without") != any(each.kind == "UN" for each in own)
         relative = negated or own[0].kind == "RELATIVE"
-        return Phrase("with" if relation == "without" else relation, self._text(tree), groups, relative, words, negated)
+        text = self._text(tree)
+        if result := own[0].kind == "RESULT":
+            text = text.removeprefix(f"{own[0].text} ")
+        if relation == "outside":
+            relation, negated, relative = "in", not negated, True
+        return Phrase("with" if relation == "without" else relation, text, groups, relative, words, negated, result)
 
     def _group(self, tree: Tree[Token]) -> NounGroup:
         own = self._own(tree)

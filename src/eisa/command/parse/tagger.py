@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection
 from functools import cache
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from eisa.command.parse.spellcheck import correct_spelling
@@ -13,8 +13,10 @@ from eisa.isa.errors import Code, Failure
 
 MARKS = {",": ("AND", ","), ";": ("AND", "and"), ":": ("AND", ","), **dict.fromkeys(".!?", ("THEN", "."))}
 OPENS_CLAUSE = ("", "AND", "THEN", "ORDER", "NOT")
+BESIDE = ("next_to", "left", "right", "front", "back", "under", "over")
 ADVERBS = ("PARTICLE", "MANNER", "QUALIFIER")
 UNPARSED = ("FILLER", "OPENER", "QUALIFIER", "GLUE")  # the grammar has no place for these
+TRIED_FIRST = ("OPENER", "VERB", "RESULT", "AND", "COPULA", "RELATIVE", "PLACE", "PARTICLE", "PRONOUN")
 LONGEST = 7  # words in a phrase
 UNSUPPORTED = {
     "condition": "a command is what to achieve, with no condition or alternative",
@@ -114,7 +116,7 @@ def _next(said: list[str], at: int, before: list[Word], names: Collection[str]) 
         return word, at + 1
     for end in range(min(len(said), at + LONGEST), at, -1):
         span = _Span(said[at:end], before, said[end:], names)
-        for kind in ("OPENER", "VERB", "PLACE", "PARTICLE", *span.meanings):
+        for kind in (*TRIED_FIRST, *span.meanings):
             if kind in span.meanings and (kind not in CONTEXT_RULES or CONTEXT_RULES[kind](span)):
                 return Word(kind, span.meanings[kind], " ".join(span.phrase)), end
     return _tag_outside_lexicon(single), at + 1
@@ -135,6 +137,22 @@ class _Span:
         self.in_name = self.last.kind in ("DET", "NUMBER")
         self.leads_name = _names_follow(rest, names)
 
+    @property
+    def verb(self) -> Word:
+        """The latest verb."""
+        return next((word for word in reversed(self.before) if word.kind == "VERB"), NOTHING)
+
+    @property
+    def next_meanings(self) -> dict[str, str]:
+        """The terminals and meanings of the longest phrase of the lexicon that comes next."""
+        return next(filter(None, (_kinds(self.rest[:length]) for length in range(LONGEST, 0, -1))), {})
+
+    @property
+    def leads_relation(self) -> bool:
+        """Whether a relation such as "beside" or "between" comes next."""
+        meanings = self.next_meanings
+        return "BETWEEN" in meanings or meanings.get("PREP") in BESIDE
+
 
 def _tag_ahead_of_lexicon(span: _Span) -> Word | None:
     """The tag of a token whose context overrules the lexicon."""
@@ -144,16 +162,22 @@ def _tag_ahead_of_lexicon(span: _Span) -> Word | None:
     if text in MARKS:
         return Word(*MARKS[text], text)
     verb_next = "VERB" in _kinds([follows]) and follows not in span.names
-    if (text == "to" and _is_purpose(span.before, span.rest)) or (text == "but" and verb_next):
+    if text == "to" and _is_purpose(span):
+        return Word("AND", "purpose", text)
+    if text == "but" and verb_next:
         return Word("AND", "and", text)
-    if text == "each" and last in ("WORD", "PRONOUN") and "PREP" in _kinds([follows]) and follows != "of":
+    floats = text == "each" or (text == "both" and any(word.kind == "AND" for word in span.before))
+    if floats and last in ("WORD", "PRONOUN") and "PREP" in _kinds([follows]) and follows != "of":
         return Word("GLUE", "", text)  # "the cubes each in the matching bin"
-    if last == "WORD" and (text == "'s" or (text == "number" and (follows.isdigit() or follows in NUMBERS))):
+    if last == "WORD" and text == "number" and (follows.isdigit() or follows in NUMBERS):
         return Word("GLUE", "", text)
+    if text in ("side", "level") and last == "WORD" and is_adjective(span.last.text) and follows in span.names:
+        return Word("GLUE", "", text)  # "the left-side plate"
     qualifies = follows and last != "DET" and (not span.opens_clause or _opens_phrase(follows))
     if text == "just" and qualifies and not _clause_next(span.rest):
         return Word("QUALIFIER", "only" if _opens_phrase(follows) or follows in NUMBERS else "directly", text)
-    if last == "DET" and text in span.names and text not in ("a", "the", "of"):
+    counts = text.isdigit() and any(word != singular(word) for word in takewhile(_is_free, span.rest))  # "the 2 cups"
+    if last == "DET" and text in span.names and text not in ("a", "the", "of") and not counts:
         return Word("WORD", text, text)
     return None
 
@@ -165,6 +189,8 @@ def _tag_outside_lexicon(span: _Span) -> Word:
     apart = text not in span.names and not _names_follow(span.rest, span.names, verbs=False)
     if text == "first" and apart and last != "DET":
         return Word("ORDER", text, text)
+    if text == "'s" and last == "WORD":
+        return Word("GLUE", "", text)
     addresses = text == "robot" and (span.opens_clause or not span.rest)
     if text == "'s" or (apart and (addresses or (text == "to" and span.opens_clause))):
         return Word("FILLER", "", text)
@@ -173,13 +199,17 @@ def _tag_outside_lexicon(span: _Span) -> Word:
     return Word("WORD", text, text)
 
 
-def _is_purpose(before: list[Word], rest: list[str]) -> bool:
+def _is_purpose(span: _Span) -> bool:
     """Whether "to" opens a purpose clause: "take the cube to put it away", "use the sponge to wipe"."""
-    verbs = [each.meaning for each in before if each.kind == "VERB"]
-    meaning = _kinds(rest[:1]).get("VERB")
-    if not verbs or not meaning:
+    if span.verb is NOTHING or "VERB" not in _kinds([span.follows]):
         return False
-    return verbs[-1] == "use" or (meaning.startswith("put") and rest[1:2] in (["it"], ["them"]))
+    objects = span.rest[2:3] if span.rest[1:2] in (["on"], ["off"]) else span.rest[1:2]
+    return span.verb.meaning == "use" or any(map(_opens_phrase, objects))
+
+
+def _is_free(word: str) -> bool:
+    """Whether a word is no mark, and in the lexicon at most as a verb."""
+    return word not in MARKS and _kinds([word]).keys() <= {"VERB"}
 
 
 def _kinds(phrase: list[str]) -> dict[str, str]:
@@ -201,7 +231,11 @@ def _is_verb(span: _Span) -> bool:
         return len(before) < 2 or before[-2].kind in OPENS_CLAUSE or last.text.startswith("be ")
     if last.kind == "VERB":
         return last.meaning == "go" and span.follows != "to"
-    fronted = last.kind == "WORD" and before[0].kind == "PREP" and all(word.kind != "VERB" for word in before)
+    fronted = (
+        last.kind == "WORD"
+        and before[0].kind in ("PREP", "BETWEEN", "RELATIVE")
+        and all(word.kind != "VERB" for word in before)
+    )
     return span.opens_clause or (fronted and span.phrase[0] not in span.names)
 
 
@@ -214,9 +248,9 @@ def _is_place(span: _Span) -> bool:
 def _is_particle(span: _Span) -> bool:
     last = span.last
     has_object = span.leads_name or _opens_phrase(span.follows)
-    if span.phrase == ["on"]:
-        verb = next((word for word in reversed(span.before) if word.kind == "VERB"), NOTHING)
-        return verb.meaning == "turn" and (last is verb or not has_object)
+    if span.meanings["PARTICLE"] in ("on", "active") and "PREP" in span.meanings:
+        counted = span.follows.isdigit() or span.follows in NUMBERS
+        return (last.kind, last.meaning) == ("VERB", "turn") or not (has_object or counted)
     if span.meanings["PARTICLE"] in POSTURES:  # not "the flat thing"
         return not span.in_name and not span.leads_name
     phrasal = "PREP" not in span.meanings or span.phrase[0] == "off" or last.meaning == "push" or last.sense == "give"
@@ -225,6 +259,9 @@ def _is_particle(span: _Span) -> bool:
 
 
 def _is_preposition(span: _Span) -> bool:
+    if span.phrase in (["over", "to"], ["up", "to"], ["from", "in"]):  # "over to the left of", "from in between"
+        longer = (_kinds([span.phrase[-1], *span.rest[:length]]) for length in range(1, LONGEST))
+        return not span.rest or all({"PREP", "BETWEEN", "RESULT"}.isdisjoint(kinds) for kinds in longer)
     return not (
         (span.in_name and len(span.phrase) == 1 and span.phrase != ["of"])
         or (not span.before and "VERB" in _kinds([span.follows]))
@@ -239,7 +276,57 @@ def _is_determiner(span: _Span) -> bool:
 
 def _is_copula(span: _Span) -> bool:
     after_subject = span.last.kind in ("WORD", "PRONOUN", "PLACE")
+    if span.meanings["COPULA"] == "is/bare" and span.verb.meaning != "want":
+        return False  # "I want the cup placed on the shelf", and not "take the cup placed on the shelf"
     return after_subject and (not span.leads_name or span.follows in ("open", "closed"))
+
+
+def _is_result(span: _Span) -> bool:
+    if span.verb.meaning in ("", "want") or span.in_name:
+        return False
+    if span.meanings["RESULT"] == "spot":
+        return span.leads_relation and span.phrase[-1] not in span.names
+    return not {"PREP", "BETWEEN"}.isdisjoint(span.next_meanings)
+
+
+def _is_conjunction(span: _Span) -> bool:
+    if span.meanings["AND"] == "means":
+        return span.follows.endswith("ing") and "VERB" in _kinds([span.follows]) and span.follows not in span.names
+    return True
+
+
+def _is_relative(span: _Span) -> bool:
+    """Whether it opens a description. "From" does before a relation, and "the one" after a noun and a comma."""
+    sense = span.meanings["RELATIVE"].partition("/")[2]
+    if sense == "source":
+        return span.leads_relation
+    if sense == "apposed":
+        listed = any(each in ("and", "&") for each in takewhile(lambda word: word != ",", span.rest))
+        after_noun = span.last.meaning == "," and [word.kind for word in span.before[-2:-1]] == ["WORD"]
+        closed = "," in span.rest and (not listed or "between" in span.rest)
+        after_aside = span.rest[span.rest.index(",") + 1 :] if closed else []
+        goes_on = after_aside[1:] if after_aside[:1] == ["and"] else after_aside
+        return after_noun and closed and not any(map(_opens_phrase, goes_on[:1]))
+    return not span.in_name and span.last.kind != "VERB"
+
+
+def _is_pronoun(span: _Span) -> bool:
+    if "/" not in span.meanings["PRONOUN"]:
+        return True
+    named = any(word.kind == "WORD" for word in span.before)
+    ends = not span.rest or span.follows in MARKS or not {"PREP", "PARTICLE"}.isdisjoint(_kinds([span.follows]))
+    return named and span.last.kind == "VERB" and ends and span.follows != "of" and not span.leads_name
+
+
+def _is_glue(span: _Span) -> bool:
+    if span.phrase[-1] in span.names:
+        return False
+    match span.meanings["GLUE"]:
+        case "spot":
+            return span.leads_relation
+        case "suffix":
+            return span.last.kind == "WORD" and (span.leads_name or span.phrase == ["itself"])
+    return span.in_name and is_adjective(span.follows)
 
 
 def _is_outside_name(span: _Span) -> bool:
@@ -258,7 +345,13 @@ CONTEXT_RULES: dict[str, Callable[[_Span], bool]] = {
     "DET": _is_determiner,
     "COPULA": _is_copula,
     "CONDITION": lambda span: span.meanings["CONDITION"] == "condition" or span.phrase[-1] not in span.names,
-    **dict.fromkeys(("THEN", "RELATIVE"), lambda span: not span.in_name),
+    "RESULT": _is_result,
+    "AND": _is_conjunction,
+    "RELATIVE": _is_relative,
+    "PRONOUN": _is_pronoun,
+    "GLUE": _is_glue,
+    "SIDE": lambda span: span.last.kind == "WORD" and not span.leads_name,
+    "THEN": lambda span: not span.in_name,
     **dict.fromkeys(("FILLER", "QUALIFIER"), _is_outside_name),
 }
 

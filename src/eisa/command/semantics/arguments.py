@@ -60,21 +60,27 @@ def _after(said: Mentions, before: list[VerbArguments], part: Part, resolver: Re
         return replace(said, recent=list(said.recent))
     things, where, _ = before[-1]
     place = resolver.names.of[where.targets[0]].noun if where and where.targets else said.place
+    if where and len(where.targets) == 1 and any("other" in each.text.split() for each in part.phrases):
+        own = [*own, where.targets]  # "on the left plate, and the cup on the other plate"
     return replace(said, recent=[*own, *said.recent], noun=resolver.names.of[things[0]].noun, place=place, latest=None)
 
 
 def _splits(part: Part, leads: Sequence[str]) -> list[int]:
     """The indices of the phrases at which the destination may begin. One past the last phrase means none."""
     phrases = part.phrases
-    directed = (at for at, phrase in enumerate(phrases) if phrase.relation in DIRECTED and phrase.relation in leads)
+    directed = (at for at, phrase in enumerate(phrases) if _is_directed(phrase, leads))
     last = next(directed, len(phrases))
     return [at for at in range(last + 1) if at == len(phrases) or _may_lead(phrases[at], leads)]
+
+
+def _is_directed(phrase: Phrase, leads: Sequence[str]) -> bool:
+    return phrase.result or (phrase.relation in DIRECTED and phrase.relation in leads)
 
 
 def _may_lead(phrase: Phrase, leads: Sequence[str]) -> bool:
     """Whether a phrase may begin a destination. "From the left" says where an object is, and never where it goes."""
     source = phrase.text.startswith("from ") and "from" not in leads
-    return phrase.relation in leads and not phrase.relative and not source
+    return (phrase.relation in leads or (phrase.result and bool(leads))) and not phrase.relative and not source
 
 
 def _read(

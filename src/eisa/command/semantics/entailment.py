@@ -15,7 +15,8 @@ from eisa.scene_graph.goals import BESIDE, PLACING, RESTING, GoalPredicate
 SET_DOWN = (*RESTING, *BESIDE, "off", "moved")
 # Particles that are part of their verb, and add nothing to it: "pack up", "sort out". Keys are how the verbs begin.
 PHRASAL = {
-    "up": "pack load gather collect tidy clear stack pile build open clos shut hang hook light start fill wip stand",
+    "up": "pack load gather collect tidy clear stack pile build open clos shut seal hang hook light start fill wip "
+    "stand",
     "down": "wip scrub clean",
     "out": "sort separat pour tip dump empty clear throw toss chuck pick",
     "off": "wip scrub clean clear drop",
@@ -95,7 +96,18 @@ def _goes_in(reading: Reading, goal: GoalPredicate) -> bool:
 def _goes_back(reading: Reading, goal: GoalPredicate) -> bool:
     """Whether the object goes to a place that is named or remembered, or into the hand once more."""
     again = goal.relation == "holding" and "up" in reading.clause.adverbs
-    return again or goal.relation in (*RESTING, *BESIDE, "at", "returned")
+    return again or _is_pushed_shut(reading, goal) or goal.relation in (*RESTING, *BESIDE, "at", "returned")
+
+
+def _is_pushed_shut(reading: Reading, goal: GoalPredicate) -> bool:
+    return goal.relation == "closed" and reading.clause.verb.meaning in ("push", "close")
+
+
+def _is_joint(reading: Reading, goal: GoalPredicate) -> bool:
+    """Whether the things are stacked, or all go to one place."""
+    places = {goal._replace(subject="") for goal in reading.goals}
+    shared = goal.relation in RESTING and len(places) == 1 < len(reading.goals)
+    return shared or (reading.clause.adverbs.get("jointly") == "together" and _is_piled(reading, goal))
 
 
 def _comes_here(reading: Reading, goal: GoalPredicate) -> bool:
@@ -169,7 +181,9 @@ ADVERB_RULES: dict[str, Rule] = {
     "out": _particle("out", _comes_out),
     "off": _particle("off", _is(*PLACING, "turned_off")),
     "over": _particle("over", _is(*RESTING, *BESIDE, "moved", "pushed", "at", "returned")),
-    "on": _particle("on", _is("turned_on")),
+    "on": _particle("on", lambda reading, goal: goal.relation == "turned_on" or "on" in reading.resolver.used_words),
+    "active": Rule(_is("turned_on")),
+    "inactive": Rule(_is("turned_off")),
     "in": _particle("in", _goes_in),
     "back": _particle("back", _goes_back),
     "away": _particle("away", _is(*RESTING, *BESIDE)),
@@ -179,6 +193,7 @@ ADVERB_RULES: dict[str, Rule] = {
     "open": Rule(_is("open")),
     "closed": Rule(_is("closed")),
     "together": Rule(_is_piled, "it takes several things, to be stacked"),
+    "jointly": Rule(_is_joint, "it takes several things, and one place for them"),
     "standing": KEEPS_POSTURE,
     "lying": KEEPS_POSTURE,
     "wholly": Rule(_is_complete, "no goal keeps a distance or an amount; say it without one"),
@@ -209,5 +224,6 @@ SENSE_RULES: dict[str, Rule] = {
     "hold": Rule(_is("holding"), "say 'pick up' or 'put'"),
     "search": Rule(_is_sought, "say 'look for', and name what is sought"),
     # The verbs' own functions have done what these ask.
+    **dict.fromkeys(("gather", "add", "store", "slide"), Rule(_anything)),
     **dict.fromkeys(("move", "fetch", "tidy", "clear", "leave", "keep", "pick", "remove", "build"), Rule(_anything)),
 }

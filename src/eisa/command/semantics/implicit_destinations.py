@@ -10,7 +10,7 @@ from eisa.command.semantics.arguments import VerbArguments
 from eisa.command.semantics.delivery_verbs import delivered
 from eisa.command.semantics.manner import posture_asked
 from eisa.isa.errors import Code, Failure
-from eisa.scene_graph.goals import GoalPredicate
+from eisa.scene_graph.goals import RESTING, GoalPredicate
 
 
 def matches(resolver: ReferenceResolver, clause: Clause) -> bool:
@@ -37,8 +37,11 @@ def with_implied(resolver: ReferenceResolver, clause: Clause) -> Clause:
         mentions.recent.insert(1, [place])
         resolver.mark_used(adverbs["there"])
         implied = Phrase("to", adverbs["there"], (NounGroup(place, -2, (resolver.names.of[place].verbatim,)),))
-    elif "in" in adverbs and not led:
-        implied = Phrase("into", adverbs["in"], (NounGroup("it", -2, pronoun="it"),))
+    elif not led and ("in" in adverbs or (clause.verb.sense in ("insert", "store") and _just_opened(resolver))):
+        implied = Phrase("into", "in it", (NounGroup("it", -2, pronoun="it"),))
+    elif "on" in adverbs and not led:
+        resolver.mark_used("on")
+        implied = Phrase("onto", "on it", (NounGroup("it", -2, pronoun="it"),))
     elif not led and clause.verb.sense == "throw":
         implied = Phrase("into", "in the trash", (NounGroup("the trash", -2, (("trash",),)),))
     elif not led and ("away" in adverbs or clause.verb.meaning == "sort"):
@@ -52,6 +55,11 @@ def with_implied(resolver: ReferenceResolver, clause: Clause) -> Clause:
     return replace(clause, parts=[*parts[:-1], Part(parts[-1].group, (*last, implied))])
 
 
+def _just_opened(resolver: ReferenceResolver) -> bool:
+    latest = resolver.mentions.latest
+    return latest is not None and latest.relation == "open"
+
+
 def without_destination(resolver: ReferenceResolver, clause: Clause, arguments: VerbArguments) -> list[GoalPredicate]:
     """The goals of a verb that has no destination, such as "fetch", "pick up", "take off" or "put back"."""
     scene = resolver.scene
@@ -63,6 +71,10 @@ def without_destination(resolver: ReferenceResolver, clause: Clause, arguments: 
     if sense == "fetch":
         back = GoalPredicate("returned", point_m=tuple(scene.base.position))
         return [*(GoalPredicate("holding", name) for name in things), back]
+    latest = resolver.mentions.latest
+    likewise = clause.verb.meaning == "put" and (adverbs.keys() == {"too"} or (sense == "add" and not adverbs))
+    if likewise and latest and latest.relation in RESTING and not latest.point_m:
+        return [latest._replace(subject=name) for name in things]
     lifts = sense in ("pick", "lift")
     off = any(phrase.relation == "off" for part in clause.parts for phrase in part.phrases)
     if (off or {"off", "out"} & adverbs.keys() or sense in ("remove", "clear")) and not lifts:

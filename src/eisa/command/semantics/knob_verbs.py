@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from eisa.command.grounding.references import ReferenceResolver
-from eisa.command.grounding.roles import ANYTHING, TURNABLE
+from eisa.command.grounding.roles import ANYTHING, TURNABLE, Role
 from eisa.command.parse.parser import Clause, Part
 from eisa.command.semantics.arguments import parse_arguments
 from eisa.command.semantics.tool_verbs import Readings
@@ -14,7 +14,9 @@ from eisa.isa.errors import Code, Failure
 from eisa.scene_graph.goals import GoalPredicate
 from eisa.scene_graph.graph import SceneGraph
 
-STATES = {"on": "turned_on", "off": "turned_off", "turn_on": "turned_on", "turn_off": "turned_off"}
+STATES = dict.fromkeys(("on", "active", "turn_on"), "turned_on") | dict.fromkeys(
+    ("off", "inactive", "turn_off"), "turned_off"
+)
 SENSES = {"anticlockwise": 1, "left": 1, "clockwise": -1, "right": -1}
 WORKING_PARTS = ("burner", "hotplate", "element", "heater", "spout")
 UNITS = ("degree", "degrees", "deg", "°")
@@ -27,6 +29,7 @@ def turn(resolver: ReferenceResolver, clause: Clause) -> Readings:
     if len(states) + bool(sense or angle_rad) > 1:
         raise Failure(Code.PHRASE, f"say one of on, off, or a way and an angle to {clause.verb.text} it")
     scene = resolver.scene
+    latest = resolver.mentions.latest
     goals = []
     names = _turnable(resolver, clause)
     for name in names:
@@ -35,6 +38,8 @@ def turn(resolver: ReferenceResolver, clause: Clause) -> Readings:
             goals.append(GoalPredicate(min(states), knob))
         elif name != knob:
             raise Failure(Code.PHRASE, f"cannot {clause.verb.text} {name!r} itself; say 'turn on' or 'turn off'")
+        elif "means" in clause.links and latest and latest.subject == knob and not (sense or angle_rad):
+            goals.append(latest)  # "switch it on by turning the knob"
         elif knob in resolver.mentions.worked:
             raise Failure(Code.PHRASE, f"cannot tell where {knob!r} will stand by then; say 'turn on' or 'turn off'")
         else:
@@ -45,11 +50,12 @@ def turn(resolver: ReferenceResolver, clause: Clause) -> Readings:
 
 def _turnable(resolver: ReferenceResolver, clause: Clause) -> list[str]:
     """The things that are named. Raises for one with no knob, since nothing else is turned."""
-    try:
-        return parse_arguments(resolver, clause, TURNABLE, ())[0][0].things
-    except Failure as failure:
-        if failure.error.code == Code.AMBIGUOUS:
-            raise
+    for role in (TURNABLE, Role(lambda _, name: bool(_knobs_of(resolver, name)))):
+        try:
+            return parse_arguments(resolver, clause, role, ())[0][0].things
+        except Failure as failure:
+            if failure.error.code == Code.AMBIGUOUS:
+                raise
     names = parse_arguments(resolver, clause, ANYTHING, ())[0][0].things
     verb = clause.verb.text
     if knobless := [name for name in names if not _knobs_of(resolver, name)]:

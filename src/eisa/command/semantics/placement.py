@@ -5,7 +5,7 @@ import numpy as np
 from eisa.command.grounding.destinations import RELATIONS, RESTS, Destination
 from eisa.command.grounding.references import ReferenceResolver
 from eisa.command.grounding.regions import compartment_at, in_region, own_region, region_beside, region_under, shelf_of
-from eisa.command.vocabulary import SHELVING
+from eisa.command.vocabulary import RESTED_ON, SHELVING
 from eisa.geometry.transform import UP, Array
 from eisa.isa.errors import Code, Failure
 from eisa.scene_graph.areas import surface_beside
@@ -42,7 +42,8 @@ def placement_goal(resolver: ReferenceResolver, subject: str, destination: Desti
         return _under(resolver, subject, target.id)
     is_surface = target.wide and (target.id in scene.beneath(subject) or target.support is None)
     if relation == "middle" or (relation in RELATIONS and is_surface):
-        return GoalPredicate("inside" if target.hollow else "on", subject, target.id, side=relation)
+        holds = target.hollow and not _is_rested_on(resolver, subject, target.id)
+        return GoalPredicate("inside" if holds else "on", subject, target.id, side=relation)
     if relation in RELATIONS or relation == "next_to":
         beside = GoalPredicate(RELATIONS.get(relation, relation), subject, target.id, surface=surface)
         return beside._replace(region=region_beside(scene, resolver.names, beside))
@@ -62,7 +63,9 @@ def _on_or_inside(resolver: ReferenceResolver, subject: str, destination: Destin
     scene = resolver.scene
     names = resolver.names
     relation, (target, *_), side, _, atop, level = destination
-    rests = RESTS.get(relation) or _meaning_of_to(scene, subject, target)
+    rests = {**RESTS, "over": "on"}.get(relation) or _meaning_of_to(scene, subject, target)
+    if rests == "inside" and _is_rested_on(resolver, subject, target):
+        rests = "on"
     place = _receiving_part(resolver, rests, target, key)
     if atop and would_sink_into(scene, subject, place):
         raise Failure(Code.PHRASE, f"{place!r} is open at the top, so {subject!r} cannot be on top of it; say 'in'")
@@ -75,6 +78,13 @@ def _on_or_inside(resolver: ReferenceResolver, subject: str, destination: Destin
     if side and rests == "inside" and (region := compartment_at(scene, names, place, side)):
         return in_region(scene, subject, region)
     return GoalPredicate(rests, subject, place, side=side)
+
+
+def _is_rested_on(resolver: ReferenceResolver, subject: str, target: str) -> bool:
+    """Whether "in" means on it, as with a plate or a rack that has no walls."""
+    scene = resolver.scene
+    walled = own_region(scene, target, "inside") or _meaning_of_to(scene, subject, target) == "inside"
+    return resolver.names.of[target].noun in RESTED_ON and not walled
 
 
 def _expected(resolver: ReferenceResolver, name: str) -> Array:

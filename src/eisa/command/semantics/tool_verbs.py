@@ -30,7 +30,7 @@ def _parts(resolver: ReferenceResolver, clause: Clause, state: str = "") -> list
     scene = resolver.scene
     parts = list[str]()
     role = JOINTED._replace(prefers=lambda _, name: bool(state) and scene.state(name) != state)
-    (arguments,), *_ = parse_arguments(resolver, clause, role, ())
+    (arguments,), *_ = parse_arguments(resolver, _without_handle(clause), role, ())
     for name in arguments.things:
         own = [name] if scene.travel(name) else scene.moving_parts(name)
         own = [part for part in own if not state or part not in scene.controls(name)] or own  # a door, not a dial
@@ -38,6 +38,19 @@ def _parts(resolver: ReferenceResolver, clause: Clause, state: str = "") -> list
         apt = known or [each for each in own if role.prefers(scene, each)]
         parts.append(resolver.one_of(apt if len(apt) == 1 else own, ("part", name), f"the moving part of {name!r}"))
     return parts
+
+
+def _without_handle(clause: Clause) -> Clause:
+    """The clause less "by its handle", which is how whatever has one is opened."""
+
+    def says_handle(phrase: Phrase) -> bool:
+        by = phrase.relation == "with" or phrase.text.startswith("by ")
+        return by and not phrase.negated and [group.names for group in phrase.groups] == [(("handle",),)]
+
+    if clause.verb.meaning not in ("open", "pull"):
+        return clause
+    parts = [Part(part.group, tuple(each for each in part.phrases if not says_handle(each))) for part in clause.parts]
+    return replace(clause, parts=parts)
 
 
 def open_or_close(resolver: ReferenceResolver, clause: Clause) -> Readings:

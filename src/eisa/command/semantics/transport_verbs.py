@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from eisa.command.grounding.destinations import LEADS, RELATIONS, RESTS, Destination
+from eisa.command.grounding.errors import cannot_honor
 from eisa.command.grounding.references import ReferenceResolver
 from eisa.command.grounding.roles import ANYTHING, HANDLED, LOOSE, Role
 from eisa.command.parse.parser import Clause, Part
@@ -32,6 +33,8 @@ def _put(resolver: ReferenceResolver, clause: Clause) -> Readings:
         yield from _stack(resolver, clause)
     elif sense == "move" and (sliding := tool_verbs.slid(resolver, clause)):
         yield sliding
+    elif sense == "move" and any(each.relation == "over" for part in parts for each in part.phrases[-1:]):
+        raise cannot_honor("over", "that may be in the air; say 'put ... on', or 'hold ... over'")
     elif sense == "give" or "here" in clause.adverbs:  # "the can on the plate" then says which can
         yield from _moved(resolver, clause, parse_arguments(resolver, clause, LOOSE, DIRECTED))
     else:
@@ -167,10 +170,31 @@ def _push(resolver: ReferenceResolver, clause: Clause) -> Readings:
         return
     for reading in parse_arguments(resolver, clause, LOOSE, LEADS):
         if all(arguments.destination for arguments in reading):
-            yield [_pushed(resolver, name, where) for things, where, _ in reading if where for name in things]
+            yield [_pushed(resolver, clause, name, where) for things, where, _ in reading if where for name in things]
 
 
-def _pushed(resolver: ReferenceResolver, name: str, destination: Destination) -> GoalPredicate:
+def _pull(resolver: ReferenceResolver, clause: Clause) -> Readings:
+    """The goals of "pull", which opens what has a joint, takes a loose thing out, or drags it."""
+    try:
+        yield from list(tool_verbs.open_or_close(resolver, clause))
+        return
+    except Failure as failure:
+        if failure.error.code == Code.AMBIGUOUS or not _may_be_loose(resolver, clause):
+            raise
+    sources = any(phrase.relation in ("off", "from") for part in clause.parts for phrase in part.phrases)
+    directed = any(phrase.relation in DIRECTED for part in clause.parts for phrase in part.phrases)
+    if (sources or {"out", "off"} & clause.adverbs.keys()) and not directed:
+        yield from _take(resolver, replace(clause, verb=clause.verb._replace(meaning="take", sense="remove")))
+    else:
+        yield from _push(resolver, clause)
+
+
+def _may_be_loose(resolver: ReferenceResolver, clause: Clause) -> bool:
+    group = clause.parts[0].group if clause.parts else None
+    return group is not None and resolver.possible(group, (), LOOSE)
+
+
+def _pushed(resolver: ReferenceResolver, clause: Clause, name: str, destination: Destination) -> GoalPredicate:
     (goal,) = distribute(resolver, VerbArguments([name], destination, []), {}, sorting=False, key=name)
     scene = resolver.scene
     if goal.relation == "moved":
@@ -182,6 +206,8 @@ def _pushed(resolver: ReferenceResolver, name: str, destination: Destination) ->
         return pushed._replace(point_m=tuple(scene.footprint(goal.region).middle), region=goal.region)
     if side and (area := area_of(goal, scene)) and surface_beside(goal.object, scene) == scene[name].support:
         return pushed._replace(point_m=tuple(area.ideal))
+    if clause.verb.sense == "slide" and goal.relation == "inside" and scene[goal.object].hollow:
+        return goal  # as a book is slid into a slot
     level = goal.object and abs(scene[goal.object].high[2] - bottom_m) < FLUSH_M and not scene[goal.object].wide
     if not level or destination.relation in (*RELATIONS, "next_to", "between"):
         cause = f"can push {name!r} only to a side, or onto a mark on its surface; say 'put' to have it lifted"
@@ -199,7 +225,7 @@ VERBS: dict[str, Verb] = {
     "swap": _swap,
     "empty": _empty,
     "push": _push,
-    "pull": tool_verbs.open_or_close,
+    "pull": _pull,
     "open": tool_verbs.open_or_close,
     "close": tool_verbs.open_or_close,
     "turn": knob_verbs.turn,

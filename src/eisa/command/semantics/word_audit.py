@@ -19,8 +19,8 @@ from eisa.scene_graph.goals import GoalPredicate, Intent
 COURTESY = ("FILLER", "OPENER")
 LINKS = ("AND", "THEN", "ORDER")
 NAMING = ("WORD", "PRONOUN", "PLACE")  # each must have been used to find a thing or a place
-OPENING = ("PREP", "BETWEEN", "RELATIVE", "PLACE")  # each begins a phrase that says which or where
-CONTINUING = ("WORD", "DET", "NUMBER", "PRONOUN", "GLUE", "OF", "ALSO", "TIE", "UN")
+OPENING = ("PREP", "BETWEEN", "RELATIVE", "RESULT", "PLACE")  # each begins a phrase that says which or where
+CONTINUING = ("WORD", "DET", "NUMBER", "PRONOUN", "GLUE", "OF", "ALSO", "TIE", "UN", "SIDE")
 WITH_A_BAN = ("too", "again", "now")  # the manners that a ban can have. With a particle, the ban is only the wider.
 # What every run keeps to, for the words that ask no more.
 BY_DEFAULT = {
@@ -101,7 +101,11 @@ def _phrases(words: Sequence[Word]) -> Iterator[list[Word]]:
     """Chunks words: a noun goes with its article, adjectives and preposition, and any other word stands alone."""
     phrase = list[Word]()
     for word in words:
-        after_relative = word.kind in OPENING and [each.kind for each in phrase[-1:]] in (["RELATIVE"], ["UN"])
+        after_relative = word.kind in OPENING and [each.kind for each in phrase[-1:]] in (
+            ["RELATIVE"],
+            ["RESULT"],
+            ["UN"],
+        )
         joins = phrase and phrase[0].kind in (*OPENING, *CONTINUING) and (word.kind in CONTINUING or after_relative)
         joins = joins and phrase[0].meaning != "me"
         if phrase and not joins:
