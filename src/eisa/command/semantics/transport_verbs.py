@@ -202,8 +202,8 @@ def _pushed(resolver: ReferenceResolver, clause: Clause, name: str, destination:
     side = SIDES.get(goal.relation, "")
     pushed = GoalPredicate("pushed", name, other=goal.object if side else "", side=side)
     bottom_m = scene[name].low[2]
-    if goal.region and abs(scene.footprint(goal.region).floor[2] - bottom_m) < FLUSH_M:
-        return pushed._replace(point_m=tuple(scene.footprint(goal.region).middle), region=goal.region)
+    if goal.region and scene.footprint(goal.region).floor[2] - bottom_m < FLUSH_M:
+        return pushed._replace(region=goal.region)
     if side and (area := area_of(goal, scene)) and surface_beside(goal.object, scene) == scene[name].support:
         return pushed._replace(point_m=tuple(area.ideal))
     if clause.verb.sense == "slide" and goal.relation == "inside" and scene[goal.object].hollow:

@@ -183,6 +183,12 @@ class _Planner(ImplicitSteps):
         task_plan = self.task_plan
         thing = self.scene[goal.subject]
         self.free_hand()
+        if goal.region:  # whose spot the executor chooses
+            footprint = scene.footprint(goal.region)
+            task_plan.call("push", thing.id, object=thing.id, target=goal.region)
+            task_plan.shift(thing.id, footprint.middle - (*thing.center[:2], thing.low[2]))
+            scene.things[thing.id] = replace(scene[thing.id], support=scene.regions[goal.region].support)
+            return
         shift = np.array([*(goal.point_m - thing.center)[:2], 0])
         off_center = norm((thing.center - thing.pose.position)[:2]) > SAME_SPOT_M  # so its origin moves if it turns
         point = (thing.center if off_center else thing.pose.position) + shift
