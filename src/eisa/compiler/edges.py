@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from eisa.compiler.steps import ProgramStep
 from eisa.isa.graph import Edge
-from eisa.isa.parameters import Observe
+from eisa.isa.parameters import Exert, Observe
 
 Chain = list[ProgramStep]
 
@@ -56,10 +56,16 @@ def _along(chain: Chain) -> Iterator[Edge]:
         elif tidies and not work:
             work = before
             yield Edge(type="AFTER_TERMINAL", sources=(work.name,), target=step.name)
-            if index:  # work that never began has left nothing to tidy
-                yield Edge(sources=(chain[index - 1].name,), target=step.name)
+            if earlier := _before_work(chain[: index + 1]):  # work that never began has left nothing to tidy
+                yield Edge(sources=(earlier.name,), target=step.name)
         elif work and not tidies:
             yield Edge(type="JOIN_ALL", sources=(work.name, before.name), target=step.name)
             work = None
         else:
             yield Edge(sources=(before.name,), target=step.name)
+
+
+def _before_work(chain: Chain) -> ProgramStep | None:
+    """The step before the last. EXERTs in a row count as one, so that a handle is let go whichever of them fails."""
+    is_exert = isinstance(chain[-1].parameters, Exert)
+    return next((step for step in chain[-2::-1] if not (is_exert and isinstance(step.parameters, Exert))), None)

@@ -9,6 +9,7 @@ from eisa.executor.predicates.properties import JOINT, OWN
 from eisa.executor.safety.enforceable import own_limits
 from eisa.geometry.frames import BASE
 from eisa.hardware.protocol import DriverInfo
+from eisa.isa.articulation import STATE
 from eisa.isa.capability import CapabilityProfile, OperationProfile, ResourceProfile, VersionRange
 from eisa.isa.events import EventKind
 from eisa.isa.instruction import ARM_CLEARANCE, EISA_VERSION, PROJECTED
@@ -59,7 +60,7 @@ def capability_profile(robot: Robot, info: DriverInfo) -> CapabilityProfile:
             kind.model_fields["type"].default for kind in Condition.__subclasses__() if decidable(kind, senses)
         ),
         relations=RELATIONS,
-        properties=(*OWN, JOINT + "<name>"),
+        properties=(*OWN, STATE, JOINT + "<name>"),
         events=tuple(map(str, EventKind)),
         extensions={each.opcode.partition("/")[0]: each.opcode.partition("@")[2] for each in extensions},
         control_period=Duration(info.period_s),

@@ -1,17 +1,18 @@
-"""The range of a mechanism's joint, and the predicates that say that it is open, shut or at rest."""
+"""The range of a mechanism's joint, its named states, and the predicates that say where it is and that it rests."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+from eisa.isa.base import LARGEST
 from eisa.isa.extents import cross, middle
-from eisa.isa.joints import Joint, opening_sign
+from eisa.isa.joints import Joint, JointState, opening_sign
 from eisa.isa.parameters import WrenchGoal
 from eisa.isa.predicates import Property
 from eisa.isa.quantities import Angle, AngularSpeed, Length, Speed
 from eisa.isa.references import EntityRef
 from eisa.isa.spatial import ENTITY
-from eisa.isa.world import EntityInfo
+from eisa.isa.world import EntityInfo, Manifest
 
 OPEN = 7 / 8  # of its span
 PRESSED = 0.8
@@ -24,14 +25,20 @@ GIVE = {"slide": 0.02, "hinge": 0.12}  # how far past a stop a goal reaches, sin
 # A range that was written in radians and read in degrees is no wider than this.
 NARROWEST = {"slide": NEAR["slide"], "hinge": math.radians(6.3)}
 TURNED = ("knob", "lever")
+SWITCHED = (*TURNED, "slider", "")  # the kinds that have an on and an off
+STATE = "state"  # the key of a mechanism's discrete property
 
 
 @dataclass(frozen=True)
 class JointRange:
-    """A joint's range. Its *travel* counts from shut toward open, whatever the sign and offset of its position."""
+    """A joint's range. Its *travel* counts from shut toward open, whatever the sign and offset of its position.
+
+    A joint that opens both ways, as a swing door or a dial does, has a second range that is `reversed`.
+    """
 
     entity: EntityInfo
     joint: Joint
+    is_reversed: bool = False
 
     @property
     def target(self) -> EntityRef:
@@ -41,7 +48,12 @@ class JointRange:
     @property
     def sign(self) -> int:
         """+1 if the joint opens as its position rises, and otherwise -1."""
-        return opening_sign(self.joint.limits, self.joint.shut_at)
+        return opening_sign(self.joint.limits, self.joint.shut_at) * (-1 if self.is_reversed else 1)
+
+    @property
+    def reversed(self) -> "JointRange | None":
+        """The range on the other side of shut. None if a stop is there."""
+        return replace(self, is_reversed=not self.is_reversed) if self.shut_stop is None else None
 
     def at(self, joint_position: float) -> float:
         """The travel at this position of the joint."""
@@ -85,8 +97,40 @@ class JointRange:
             return "closed"
         return "open" if travel >= self.opening and self.can_open else "ajar"
 
-    def between(self, least: float, most: float | None = None) -> Property:
-        """The predicate that the travel is at least `least`, and at most `most` if that is given."""
+    @property
+    def states(self) -> tuple[JointState, ...]:
+        """The joint's own named states, and then those of its kind, with the bounds that the calls verify."""
+        if self.entity.kind == "button":
+            pressed = PRESSED * (self.span or math.inf)
+            usual = [("released", self.near(0)), *([("pressed", self.between(pressed))] if self.span else [])]
+        else:
+            words = [("off", "on")] * (self.entity.kind in SWITCHED) + [("closed", "open")]
+            sides = [side for side in (self, self.reversed) if side and side.can_open and side.opening < math.inf]
+            usual = []
+            for shut, opened in words if self.entity.kind in TURNED else words[::-1]:
+                usual += [(shut, self.shut()), *((opened, side.opened()) for side in sides)]
+        own = {state.name for state in self.joint.states}
+        return (*self.joint.states, *(_as_state(name, bounds) for name, bounds in usual if name not in own))
+
+    def states_at(self, joint_position: float) -> list[str]:
+        """The names of the states that hold at this position, the most particular first."""
+        return list(dict.fromkeys(each.name for each in self.states if each.low <= joint_position <= each.high))
+
+    def nearest(self, name: str, joint_position: float) -> JointState:
+        """Of the stretches that have this name, the nearest to a position."""
+        stretches = (state for state in self.states if state.name == name)
+        return min(stretches, key=lambda state: max(0, state.low - joint_position, joint_position - state.high))
+
+    def within(self, state: JointState) -> Property:
+        """The predicate that the joint is in this stretch."""
+        return self.between(*sorted((self.at(state.low), self.at(state.high))))
+
+    def is_in(self, name: str) -> Property:
+        """The predicate that the mechanism is in a named state."""
+        return Property(entity=self.target, key=STATE, value=name)
+
+    def between(self, least: float | None, most: float | None = None) -> Property:
+        """The predicate that the travel is at least `least` and at most `most`, as far as those are given."""
         unit = Length if self.joint.kind == "slide" else Angle
         ends = [None if end is None else unit(round(self.position(end), 9)) for end in (least, most)]
         low, high = ends[:: self.sign]
@@ -128,3 +172,17 @@ class JointRange:
         scale = self.sign * (1 if opening else -1) / math.hypot(*axis)
         direction = [round(scale * part, 9) + 0 for part in axis]
         return WrenchGoal(frame=ENTITY + self.entity.id, direction=direction, **bounds)
+
+
+def _as_state(name: str, bounds: Property) -> JointState:
+    low = -LARGEST if bounds.minimum is None else bounds.minimum
+    high = LARGEST if bounds.maximum is None else bounds.maximum
+    return JointState(name=name, low=float(low), high=float(high))
+
+
+def range_of(manifest: Manifest, entity: str) -> JointRange | None:
+    """The range of an entity's one joint, or else of that of its only moving part. This is what has a `state`."""
+    parts = [manifest.by_id[name] for name in manifest.subtree(entity)]
+    own = manifest.by_id[entity]
+    jointed = [own] if own.joints else [part for part in parts if part.joints]
+    return JointRange(jointed[0], jointed[0].joints[0]) if [len(part.joints) for part in jointed] == [1] else None

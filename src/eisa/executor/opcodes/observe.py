@@ -12,11 +12,12 @@ from eisa.executor.opcodes.base import Operation
 from eisa.executor.pose_tracker import HAND
 from eisa.executor.predicates.evaluate import claim
 from eisa.executor.predicates.measurement import UnknownError
-from eisa.executor.predicates.properties import measure, properties
+from eisa.executor.predicates.properties import measure, properties, state_of
 from eisa.executor.predicates.temporal import TemporalPredicate
 from eisa.executor.references import wait_until_visible
 from eisa.geometry.frames import Frames
 from eisa.hardware.protocol import Estimate
+from eisa.isa.articulation import STATE
 from eisa.isa.base import suggest
 from eisa.isa.errors import Code, Failure
 from eisa.isa.events import Reading
@@ -135,6 +136,8 @@ class Reader:
             value = Placement(
                 position=Position.of(pose.position), quaternion_xyzw=pose.quaternion_xyzw.tolist()
             ).to_wire()
+        elif key == STATE:
+            value = state_of(world, estimate.entity)
         else:
             value = measure(world, estimate.entity, key).to_wire()
         sources = {"": "declared" if world.tracker else world.now.source, HAND: "the pose through the hand"}

@@ -11,6 +11,7 @@ from eisa.scene.shapes import MESH, box_corners, geom_pose
 Handle = Inference[list[int]]
 PROTRUSION_M = 0.012  # the least that fingertips can hold
 THICKEST_M = 0.06
+HUB_M = 0.02  # from a hinge, within which a grasp has no lever
 VISUAL_SLACK_M = 0.015  # by which a solid geom may stick out of the visual one that it stands for
 
 
@@ -76,6 +77,15 @@ def protruding_handle(part: MovingPart, faces: Iterable[tuple[int, int]]) -> Han
             outer = [geom for geom in protruding if side * part.extents[geom].middle[axis] - face_m > 0.55 * height_m]
             return Inference(outer or protruding, f"it stands {height_m * 1000:.0f} mm proud of the face")
     return None
+
+
+def off_axis(part: MovingPart, handle: Handle) -> Handle | None:
+    """A hinged part's handle without its hub, which gives no lever. None if the rest lies all round the axis."""
+    centers = {geom: part.extents[geom].middle[:2] for geom in handle.value}
+    outer = [geom for geom, center in centers.items() if np.hypot(*center) > HUB_M]
+    if not outer or np.hypot(*np.mean([centers[geom] for geom in outer], axis=0)) <= HUB_M:
+        return None
+    return Inference(outer, handle.reason)
 
 
 def far_end(part: MovingPart) -> Handle:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from eisa.isa.joints import opening_sign
-from eisa.scene.mechanisms.handles import Handle, far_end, protruding_handle
+from eisa.scene.mechanisms.handles import Handle, far_end, off_axis, protruding_handle
 from eisa.scene.mechanisms.housings import shut_by_convention, shut_by_geometry
 from eisa.scene.mechanisms.part import Inference, MovingPart
 
@@ -70,8 +70,10 @@ def _classify_hinge(part: MovingPart, named: Handle | None) -> Classification:
         return _classify_panel(part, named, by_name)
     if by_name and by_name.value in ("door", "lid"):
         return _classify_panel(part, named, by_name)._replace(kind=by_name)
-    if off_axis_m > CENTERED * width_m:
-        return Classification(Inference("lever", "an arm that reaches out from a hinge"), named or far_end(part), usual)
+    outer = off_axis(part, named) if named else None
+    if outer or off_axis_m > CENTERED * width_m:
+        handle = outer or named or far_end(part)
+        return Classification(Inference("lever", "an arm that reaches out from a hinge"), handle, usual)
     return Classification(
         by_name or Inference("", "it turns about its middle, and is too large for a knob"), named, usual
     )

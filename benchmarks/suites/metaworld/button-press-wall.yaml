@@ -1,0 +1,4 @@
+program_id: button_press_wall
+program:
+  kind: invoke
+  call: {kind: registered, call_id: eisa.press, arguments: {target: button}}

@@ -1,0 +1,4 @@
+program_id: door_lock
+program:
+  kind: invoke
+  call: {kind: registered, call_id: eisa.turn_on, arguments: {target: lock_link}}

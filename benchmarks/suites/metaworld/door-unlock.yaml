@@ -1,0 +1,4 @@
+program_id: door_unlock
+program:
+  kind: invoke
+  call: {kind: registered, call_id: eisa.turn_off, arguments: {target: lock_link}}

@@ -1,0 +1,4 @@
+program_id: handle_press_side
+program:
+  kind: invoke
+  call: {kind: registered, call_id: eisa.press, arguments: {target: handle_link}}
