@@ -6,7 +6,7 @@ from typing import Any
 from eisa._util.documents import Document
 from eisa.executor.opcodes import operations
 from eisa.executor.opcodes.base import Operation
-from eisa.executor.predicates.properties import properties
+from eisa.executor.predicates.properties import check_property, properties
 from eisa.executor.safety.covariance import allowing_for_covariance
 from eisa.executor.safety.enforceable import check_enforceable
 from eisa.hardware.protocol import inferable
@@ -159,7 +159,7 @@ class InstructionValidator:
             case Unharmed():
                 self._check_entities(*part.named, *part.moved, *part.tumbling, *part.spared, *part.poured)
             case Property():
-                self._check_property(part)
+                check_property(self._manifest, part)
 
     def _check_relation(self, relation: Relation) -> None:
         _among(relation.relation, self._profile.relations, "relation", Code.PREDICATE)
@@ -188,15 +188,6 @@ class InstructionValidator:
                 raise Failure(
                     Code.PREDICATE, f"{each.id!r} has no solid shape of its own, which this takes", entity=each.id
                 )
-
-    def _check_property(self, predicate: Property) -> None:
-        known = properties(self._manifest, predicate.entity.id)
-        _among(predicate.key, known, f"property of {predicate.entity.id!r} called", Code.PREDICATE)
-        dimension = known[predicate.key]
-        if not all(
-            isinstance(each, dimension | None) for each in (predicate.value, predicate.minimum, predicate.maximum)
-        ):
-            raise Failure(Code.UNIT, f"the property {predicate.key!r} is measured in {dimension.unit()}")
 
 
 def _among(name: str, valid: Iterable[str], kind: str, code: str) -> None:

@@ -1,6 +1,5 @@
 """Evaluates one simple predicate at one moment."""
 
-import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol
@@ -15,7 +14,7 @@ from eisa.executor.predicates.landed import landed
 from eisa.executor.predicates.lasting import lasting
 from eisa.executor.predicates.measurement import UnknownError, all_met, at_least, at_most, between
 from eisa.executor.predicates.oriented import oriented
-from eisa.executor.predicates.properties import measure
+from eisa.executor.predicates.properties import has_property
 from eisa.executor.predicates.unharmed import HarmCheck
 from eisa.executor.world_model import WorldModel, net_force
 from eisa.geometry.frames import Frames
@@ -24,7 +23,6 @@ from eisa.hardware.protocol import Sense, inferable
 from eisa.isa import predicates as p
 from eisa.isa.errors import Failure
 from eisa.isa.events import Evidence, Measurement
-from eisa.isa.quantities import Quantity
 from eisa.isa.references import ANY_END_EFFECTOR, EntityRef, ResourceSelector
 
 NEAR_M = 0.1  # unless the predicate says
@@ -232,14 +230,6 @@ class PredicateEvaluator:
         ]
 
 
-def _property(world: WorldModel, predicate: p.Property) -> list[Measurement]:
-    value = measure(world, predicate.entity.id, predicate.key)
-    if isinstance(predicate.value, Quantity):
-        error = math.fabs(value - predicate.value)
-        return [at_most(f"{predicate.key} error", error, predicate.tolerance or 0, value.unit())]
-    return between(predicate.key, value, predicate.minimum, predicate.maximum, value.unit())
-
-
 def _stable(world: WorldModel, predicate: p.Stable) -> list[Measurement]:
     entity = predicate.entity.id
     margin_m = relations.stability_margin_m(world, entity) + MARGIN_NOISE_M
@@ -265,7 +255,7 @@ MEASURES: dict[type[p.Condition], Callable[[PredicateEvaluator, Any, str], list[
     p.Oriented: lambda self, predicate, _: oriented(self.world, predicate, self.scope.poses_at),
     p.PoseIn: PredicateEvaluator._pose_in,
     p.Poured: PredicateEvaluator._poured,
-    p.Property: lambda self, predicate, _: _property(self.world, predicate),
+    p.Property: lambda self, predicate, _: has_property(self.world, predicate),
     p.Relation: PredicateEvaluator._relation,
     p.Stable: lambda self, predicate, _: _stable(self.world, predicate),
     p.Unharmed: lambda self, predicate, _: self._harm_check(predicate).measure(),
