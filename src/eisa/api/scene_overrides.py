@@ -1,5 +1,6 @@
 """Applies an integration file's `scene_overrides` to a scene's manifest."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -9,9 +10,10 @@ from eisa._util.documents import Document, Location
 from eisa.command.vocabulary import COLORS, split
 from eisa.deployment.scene_overrides import RegionOverride, SceneOverrides, ThingOverride
 from eisa.geometry.transform import Transform
+from eisa.isa.articulation import NEAR
 from eisa.isa.base import suggest
 from eisa.isa.errors import Code
-from eisa.isa.joints import Joint
+from eisa.isa.joints import Joint, JointState
 from eisa.isa.world import EntityInfo, Manifest, Region, Shape
 from eisa.scene import Scene
 from eisa.scene.draft import compile_spec
@@ -72,19 +74,50 @@ def _thing(scene: Scene, entity: EntityInfo, given: ThingOverride, source: Docum
     if given.shut_at is not None:
         changes["joints"] = _shut_at(entity, given.shut_at, source, (*where, "shut_at"))
         topics.append("shut")
+    if given.states:
+        changes["joints"] = _named_states(entity.model_copy(update=changes), given.states, source, (*where, "states"))
+        topics.append("states")
     inferred = [reason for reason in entity.reasons if reason.partition(":")[0] not in topics]
     return entity.model_copy(update=changes | {"reasons": (*inferred, *(f"{topic}: {REASON}" for topic in topics))})
 
 
 def _shut_at(entity: EntityInfo, position: float, source: Document, where: Location) -> tuple[Joint, ...]:
+    joint = _only_joint(entity, source, where)
+    return (joint.model_copy(update={"shut_at": _in_range(joint, position, source, where)}),)
+
+
+def _named_states(
+    entity: EntityInfo, given: Mapping[str, float | tuple[float, float]], source: Document, where: Location
+) -> tuple[Joint, ...]:
+    """The joint with these states, which replace inferred ones of the same name."""
+    joint = _only_joint(entity, source, where)
+    near = NEAR[joint.kind]
+    states = []
+    for name, place in given.items():
+        for position in place if isinstance(place, tuple) else (place,):
+            _in_range(joint, position, source, (*where, name))
+        low, high = place if isinstance(place, tuple) else (place - near, place + near)
+        if low >= high:
+            raise source.error((*where, name), f"the lower bound, {low:g}, must be less than the upper, {high:g}")
+        states.append(JointState(name=name, low=low, high=high))
+    inferred = (state for state in joint.states if state.name not in given)
+    return (joint.model_copy(update={"states": (*states, *inferred)}),)
+
+
+def _only_joint(entity: EntityInfo, source: Document, where: Location) -> Joint:
     if len(entity.joints) != 1:
-        raise source.error(where, f"{entity.id!r} has {len(entity.joints)} slides or hinges, and shut_at is for one")
-    (joint,) = entity.joints
+        cause = f"{entity.id!r} has {len(entity.joints)} slides or hinges, and {where[-1]} is for one"
+        raise source.error(where, cause)
+    return entity.joints[0]
+
+
+def _in_range(joint: Joint, position: float, source: Document, where: Location) -> float:
+    """The position, brought within the joint's limits. Raises if it is more than a rounding error outside them."""
     low, high = joint.limits or (position, position)
     if not low - LIMIT_SLACK <= position <= high + LIMIT_SLACK:
         unit = "m" if joint.kind == "slide" else "rad"
         raise source.error(where, f"{position:g} is outside the range of {joint.name!r}, {low:g} to {high:g} {unit}")
-    return (joint.model_copy(update={"shut_at": min(max(position, low), high)}),)
+    return min(max(position, low), high)
 
 
 def _handle(

@@ -37,9 +37,9 @@ def _listed(parts: Any) -> Any:
 class ThingOverride(Model):
     """Corrections for one object. `name` is what a sentence calls it, and `colour` a word or RGB from 0 to 1.
 
-    The last three are for a mechanism. `handle` lists geoms or bodies by name, or its solid geoms by number in the file's
-    order, and is empty if it has none. `shut_at` is the joint's position when it is shut or off, in meters or radians.
-    `states` names positions of the joint, each as one number or as a lower and an upper bound.
+    The last three are for a mechanism. `handle` lists geoms or bodies by name, or its solid geoms by number in the
+    file's order, and is empty if it has none. `shut_at` is the joint's position when it is shut or off, in meters or
+    radians. `states` names positions of the joint, each as one number or as a lower and an upper bound.
     """
 
     name: Id | None = None
