@@ -9,6 +9,7 @@ from eisa.compiler.calls import (
     configured,
     go,
     hang,
+    insert,
     mechanisms,
     orient,
     pour,
@@ -41,7 +42,7 @@ OURS: tuple[type[Lowerer[Any]], ...] = (
     *(mechanisms.Open, mechanisms.Close, mechanisms.Press, push.Push, tools.Wipe, tools.Screw, pour.Pour, scan.Scan),
     *(configured.Slide, configured.MoveHeldObject, configured.Tip, configured.PushObject),
     *(reach.ReachTo, reach.HoldAt),
-    *(hang.Hang, set_down.SetDown, go.Go, turn.TurnOn, turn.TurnOff, turn.Turn),
+    *(hang.Hang, insert.Insert, set_down.SetDown, go.Go, turn.TurnOn, turn.TurnOff, turn.Turn),
     *(orient.Stand, orient.Lay, orient.TurnOver, orient.Rotate, orient.Face),
 )
 BUNDLED = {kind.call_id: kind for kind in OURS}

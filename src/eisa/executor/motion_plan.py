@@ -97,7 +97,8 @@ def actions_of(instruction: Instruction, group: GroupState, motion_plan: MotionP
             tool.to_pose(),
             segment.gap_m,
             None if segment.along is None else tuple(segment.along.tolist()),
-            tolerances.transit_clearance_m if segment.phase == "transit" else tolerances.approach_clearance_m,
+            segment.clearance_m
+            or (tolerances.transit_clearance_m if segment.phase == "transit" else tolerances.approach_clearance_m),
         )
         for segment, tool in zip(motion_plan.segments, tools, strict=True)
     )

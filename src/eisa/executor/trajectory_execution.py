@@ -6,6 +6,7 @@ from collections.abc import Callable
 from eisa.executor.context import Behavior, ExecutionContext, Monitor
 from eisa.executor.control.admittance import AdmittanceController
 from eisa.executor.control.controller import Slowdown
+from eisa.executor.control.spiral_search import SpiralSearch
 from eisa.executor.monitors.contact import AssistMonitor, CollisionMonitor, SlipMonitor, WristMonitor
 from eisa.executor.monitors.scene_change import BlockageMonitor, TargetMonitor
 from eisa.executor.motion_plan import TimedSegment
@@ -13,6 +14,7 @@ from eisa.executor.predicates.temporal import TemporalPredicate
 from eisa.isa.errors import Code, Failure
 from eisa.isa.predicates import Condition
 from eisa.retarget import CanonicalAction
+from eisa.retarget.insertion import MATING_PHASES
 
 RELAX_S = 2.0
 NEARLY_DOWN = 0.7  # of an approach's time
@@ -37,24 +39,25 @@ def execute_segments(
         blockage.index = index
         while controller.wanted_rate == 0 or _gate_is_shut(context, index):
             yield
-        admittance = AdmittanceController(context, action, admittance) if action.force_budget else None
+        search = SpiralSearch(context, action) if phase == "search" else None
+        admittance = AdmittanceController(context, action, admittance) if action.force_budget and not search else None
         if not touching:
             target.check()
-        if (phase in CONTACTS or admittance) and not touching:
+        if (phase in CONTACTS or action.force_budget) and not touching:
             touching = True
             yield from context.revalidate()
         monitors = _begin(context, action)
         context.stop_monitors = [monitors[-1], blockage]
-        monitors += [admittance] if admittance else [] if touching else [target, blockage]
+        monitors += filter(None, (admittance, search)) if touching else (target, blockage)
         checks = [*filter(None, [watch]), *(monitor.check for monitor in monitors)]
         support = TemporalPredicate(goal, context.evaluator) if "support" in action.monitors else None
         effect = TemporalPredicate(goal, context.evaluator) if phase == "drive" and index == len(moves) - 1 else None
         controller.play(trajectory)
-        while controller.playing or gripper.moving or (admittance and _unfinished(admittance, effect)):
+        while controller.playing or gripper.moving or _is_working(admittance, search, effect):
             for check in checks:
                 check()
             if admittance and admittance.stalled:
-                return (yield from _unload(context, admittance, goal))
+                return (yield from _unload(context, admittance, goal, gives_way=phase in MATING_PHASES))
             if support and (phase == "touch" or controller.progress > NEARLY_DOWN) and support.look().truth == "true":
                 yield from context.brake()
                 if support.look().truth == "true":  # and was not just the bump of first contact
@@ -64,6 +67,8 @@ def execute_segments(
             gripper.advance(context.active_s)
         if admittance and phase == "screw":  # or the next stroke would be planned for an arm that is still bent
             yield from _back_off(context, admittance)
+        if admittance and phase == "insert":  # or the hand would spring forward as it lets go
+            yield from _give_way(context, admittance)
         controller.resume(Slowdown.EFFORT)
     _arrived(context)
     context.stop_monitors = []
@@ -85,20 +90,27 @@ def _gate_is_shut(context: ExecutionContext, segment: int) -> bool:
     return other is not None
 
 
-def _unfinished(admittance: AdmittanceController, effect: TemporalPredicate | None) -> bool:
-    """Whether, at the end of its path, it has yet to build up its force or to drive the last little way."""
+def _is_working(
+    admittance: AdmittanceController | None, search: SpiralSearch | None, effect: TemporalPredicate | None
+) -> bool:
+    """Whether, at the end of its path, it has yet to find its hole, build up its force or drive the last little way."""
+    if admittance is None:
+        return search is not None and search.searching
     short = effect is not None and effect.look().truth == "false"
     admittance.overdrive(short)
     return short or not admittance.engaged
 
 
-def _unload(context: ExecutionContext, admittance: AdmittanceController, goal: Condition) -> Behavior[None]:
+def _unload(
+    context: ExecutionContext, admittance: AdmittanceController, goal: Condition, *, gives_way: bool
+) -> Behavior[None]:
     """Effort that rises with the effect achieved means seated, and without it jammed. A jam is given way to."""
     values = {"force_n": admittance.force_n, "torque_nm": admittance.torque_nm, "share_of_budget": admittance.peak}
     context.controller.stop(Slowdown.EFFORT)
     verdict = TemporalPredicate(goal, context.evaluator).look()
     end_s = context.active_s + RELAX_S
-    while not context.controller.at_rest or (verdict.broken and not admittance.relax() and context.active_s < end_s):
+    gives_way |= verdict.broken
+    while not context.controller.at_rest or (gives_way and not admittance.relax() and context.active_s < end_s):
         yield
     context.controller.drop()
     effort = "{force_n:.1f} N and {torque_nm:.2f} N*m, {share_of_budget:.0%} of its budget".format(**values)
@@ -108,6 +120,12 @@ def _unload(context: ExecutionContext, admittance: AdmittanceController, goal: C
         context.evidence += verdict.evidence
         raise Failure(Code.JAMMED, f"it would go no further at {effort}: {verdict}", **values)
     context.outputs |= {"stop": "seated", **values}
+
+
+def _give_way(context: ExecutionContext, admittance: AdmittanceController) -> Behavior[None]:
+    end_s = context.active_s + RELAX_S
+    while not admittance.relax() and context.active_s < end_s:
+        yield
 
 
 def _back_off(context: ExecutionContext, admittance: AdmittanceController) -> Behavior[None]:

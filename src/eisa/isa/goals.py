@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from eisa.isa.base import Flag, Id, Model
 from eisa.isa.orientation import Orientation
-from eisa.isa.quantities import Distance
+from eisa.isa.quantities import ABOVE_ZERO, Distance, Force
 from eisa.isa.references import Entity
 from eisa.isa.spatial import PoseSE3, Region3D
 
@@ -44,6 +44,8 @@ class RelationGoal(Orientation):
     With the fields of an `Orientation` it is set down turned so, whichever way it lay.
     REACH also takes `precontact` (ready for an EXERT on it), and CARRY `pouring_into` and `upright` (of the object).
     CARRY's `hanging_from` ends with the object on a peg, and its `offered` (of the object) where another can take it.
+    Its `inserted_into` ends with the object seated in a hole of the entity or over a peg of it, or else `distance`
+    deep. That and `lifted`, for what must be drawn out first, use at most `max_force`.
     Its `staged` (of the object) ends with that supported where a hand can pick it up again.
     NAVIGATE takes `near`: within `distance` if that is given, and with a `pose`, near that instead.
     Its `in_search_of` ends where an OBSERVE would see most of the places in which the entity has not been sought.
@@ -57,6 +59,7 @@ class RelationGoal(Orientation):
     region: Id | None = None
     max_drop: Distance | None = None
     keep_attitude: Flag | None = None
+    max_force: Annotated[Force, ABOVE_ZERO] | None = None
 
     @model_validator(mode="after")
     def _may_be_oriented(self) -> Self:

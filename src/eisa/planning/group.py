@@ -37,14 +37,17 @@ class PathSegment(NamedTuple):
     """A path of joint positions, from rest to rest. With a `gap_m` the jaws go there meanwhile.
 
     One that works against something has the direction of its force, or the axis of its torque, in `along`.
+    One that goes into a hole has the `clearance_m` of the fit.
     """
 
     phase: Literal[
-        "depart", "transit", "approach", "touch", "close", "open", "tip", "drive", "slide", "turn", "bear", "screw"
-    ]
+        "depart", "transit", "approach", "touch", "close", "open", "tip", "drive", "slide", "turn", "bear", "screw",
+        "search", "insert", "extract",
+    ]  # fmt: skip
     path: Array
     gap_m: float | None = None
     along: Array | None = None
+    clearance_m: float | None = None
 
 
 @dataclass(frozen=True, eq=False)

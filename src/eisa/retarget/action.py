@@ -7,8 +7,9 @@ from eisa.isa.base import Model, Triple
 from eisa.isa.world import Pose
 
 Phase = Literal[
-    "depart", "transit", "approach", "touch", "close", "open", "tip", "drive", "slide", "turn", "bear", "screw"
-]
+    "depart", "transit", "approach", "touch", "close", "open", "tip", "drive", "slide", "turn", "bear", "screw",
+    "search", "insert", "extract",
+]  # fmt: skip
 Monitor = Literal["collision", "slip", "support"]
 
 

@@ -12,6 +12,7 @@ from eisa.retarget.bounds import clearance, grip_bounds, grip_for, handling_of, 
 from eisa.retarget.exertion import compliance, exertion
 from eisa.retarget.grip_force import FORCE_ERROR, GRAVITY, Hold, carry_acceleration
 from eisa.retarget.grounding import Grounding, Waypoint, ground
+from eisa.retarget.insertion import MATING_PHASES, SEARCH_SPEED_PER_N, mating_forces
 from eisa.retarget.targets import turns_freely
 from eisa.robots import Descriptor, Robot
 from eisa.robots.description import Gripper
@@ -66,6 +67,10 @@ def _actions(instruction: Instruction, robot: Descriptor, grounding: Grounding) 
     if isinstance(exert, Exert):
         work = exertion(exert, instruction.safety, manipulator, hold, grounding.rubbing)
         force_n = work.grip_n
+    mating = None
+    if hold and any(waypoint.phase in MATING_PHASES for waypoint in grounding.waypoints):
+        mating = mating_forces(instruction, manipulator, hold)
+        force_n = mating.grip_n
     lowering = any(waypoint.phase == "touch" for waypoint in grounding.waypoints)
 
     def action(waypoint: Waypoint, last: bool) -> CanonicalAction:
@@ -80,7 +85,14 @@ def _actions(instruction: Instruction, robot: Descriptor, grounding: Grounding) 
         paces = {"touch": {"v_max": touch_speed}, "tip": {"w_max": min(bounds.w_max, TIPPING_RAD_S)}}
         pace = paces.get(phase, {})
         profile = None
+        budget_n = None
+        if mating and along:
+            budget_n = mating.budget_n
+            speed = min(bounds.v_max, budget_n * (SEARCH_SPEED_PER_N if phase == "search" else DRIVING_SPEED_PER_N))
+            pace = {"v_max": speed, "a_max": min(bounds.a_max, 8 * speed)}
+            profile = ForceProfile(direction=along, pliant=True)
         if work and along and isinstance(exert, Exert):
+            budget_n = work.force_n
             speeds = {"bear": SLIDING_SPEED, "slide": min(SLIDING_SPEED, work.force_n * PUSHING_SPEED_PER_N)}
             speed = speeds.get(phase, work.force_n * DRIVING_SPEED_PER_N)
             pace = {
@@ -99,10 +111,11 @@ def _actions(instruction: Instruction, robot: Descriptor, grounding: Grounding) 
                 pliant=held and phase != "bear",
                 advance_per_turn_m=exert.thread_pitch if phase == "screw" else None,
             )
+        contact_n = _load_contact_n(hold, manipulator.gripper) if hold and phase != "transit" else 0
         return CanonicalAction(
             target_frame=f"{grounding.resource}/tcp",
             target_pose=_target(instruction, pose, last),
-            force_budget=work.force_n if work and profile else None,
+            force_budget=budget_n,
             timing=Timing(phase=phase),
             tactile_target=None
             if gap_m is None
@@ -116,7 +129,7 @@ def _actions(instruction: Instruction, robot: Descriptor, grounding: Grounding) 
                 grip_n=force_n if pressing else None,
                 force_profile=profile,
                 exempt=grounding.handled,
-                load_contact_n=_load_contact_n(hold, manipulator.gripper) if hold and phase != "transit" else 0,
+                load_contact_n=max(contact_n, budget_n or 0) if mating else contact_n,
             ),
         )
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property, partial
+from itertools import takewhile
 from typing import ClassVar
 
 from eisa.executor.context import Behavior, ExecutionContext
@@ -10,6 +11,7 @@ from eisa.executor.motion_search import FULL_HORIZON
 from eisa.executor.opcodes.base import SETTLE_S, Motion, check_unbound, held_load
 from eisa.executor.references import referenced
 from eisa.executor.retry import stand_still
+from eisa.executor.trajectory_execution import tighten
 from eisa.geometry.transform import Transform
 from eisa.hardware.protocol import inferable
 from eisa.isa.contract import Preferences
@@ -25,6 +27,7 @@ from eisa.planning.stages.catalog import CARRY_STAGES
 from eisa.planning.stages.lower import SUPPORTED
 from eisa.planning.stages.pick import GraspTest, attach
 from eisa.planning.state import AttachedObject
+from eisa.retarget.insertion import firmest_grip_n
 
 SAGGED_M = 0.003
 SHIFTED_M = 0.002  # of any point of the load, in the jaws
@@ -36,6 +39,10 @@ class _LoadStrayedError(Exception):
     """The load is no longer where the plan has it."""
 
 
+class _ToMouth(MotionPlan):
+    """The first part of an insertion. A fit leaves no room for any sag or shift, so the rest is planned at the hole."""
+
+
 class CarryOperation(Motion[Carry]):
     """Moves a held object with the stage that serves its goal, and verifies that it is still held."""
 
@@ -43,6 +50,7 @@ class CarryOperation(Motion[Carry]):
     senses = ("contact", "object_pose")
     recoverable = (Code.GOAL_NOT_REACHED, Code.NO_SUPPORT, Code.SLIP)
     preemptible = retreats = True
+    _stops_at_mouth = False
 
     @property
     def agent(self) -> str:
@@ -82,6 +90,13 @@ class CarryOperation(Motion[Carry]):
         if pours and all_seen and len(held_load(group, self.agent).grips) == 1:
             cause = f"{self.agent!r} is empty, so there is nothing to pour; only loose bodies in it count as contents"
             raise Failure(Code.UNSATISFIED, cause, entity=self.agent)
+
+    def prepare(self, group: GroupState) -> MotionPlan:
+        plan = super().prepare(group)
+        before = list(takewhile(lambda segment: segment.phase != "search", plan.segments))
+        if self._stops_at_mouth and len(before) < len(plan.segments):
+            return _ToMouth(before, plan.after.at(before[-1].path[-1]) if before else group, plan.goal, plan.handled)
+        return plan
 
     @cached_property
     def _stage(self) -> CarryStage:
@@ -127,11 +142,21 @@ class CarryOperation(Motion[Carry]):
                 if sag_m() > planned[0] + SAGGED_M or shift_m > SHIFTED_M:
                     raise _LoadStrayedError
 
-        for _ in range(REPLANS if self.relation in LOWERING else 0):
-            try:
-                return (yield from self.move(context, partial(watch, (sag_m(), grip()))))
-            except _LoadStrayedError:
-                yield from stand_still(context)
+        def arrive() -> Behavior[MotionPlan]:
+            for _ in range(REPLANS if self.relation in LOWERING else 0):
+                try:
+                    return (yield from self.move(context, partial(watch, (sag_m(), grip()))))
+                except _LoadStrayedError:
+                    yield from stand_still(context)
+            return (yield from self.move(context, partial(watch, None)))
+
+        self._stops_at_mouth = True
+        plan = yield from arrive()
+        if not isinstance(plan, _ToMouth):
+            return plan
+        self._stops_at_mouth = False
+        yield from tighten(context, firmest_grip_n(load.ceiling_n, world.assembly.limbs[context.resource].manipulator))
+        yield from stand_still(context)
         return (yield from self.move(context, partial(watch, None)))
 
 

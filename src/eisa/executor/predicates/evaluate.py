@@ -10,6 +10,7 @@ import numpy as np
 from eisa.executor.memory import Baseline
 from eisa.executor.predicates import contact_estimation, relations, wipe_and_pour
 from eisa.executor.predicates.held_as import held_as
+from eisa.executor.predicates.insertion import MATED
 from eisa.executor.predicates.landed import landed
 from eisa.executor.predicates.lasting import lasting
 from eisa.executor.predicates.measurement import UnknownError, all_met, at_least, at_most, between
@@ -27,7 +28,7 @@ from eisa.isa.references import ANY_END_EFFECTOR, EntityRef, ResourceSelector
 
 NEAR_M = 0.1  # unless the predicate says
 MARGIN_NOISE_M = 0.0005  # a ball stands on one point
-RELATIONS = (*relations.RESTING, "near")
+RELATIONS = (*relations.RESTING, *MATED, "near")
 SENSES: dict[type[p.Condition], tuple[Sense, ...]] = {
     **dict.fromkeys((p.Relation, p.Grasped, p.Contact, p.WrenchIn, p.Stable, p.Landed), ("contact", "object_pose")),
     **dict.fromkeys(
@@ -124,6 +125,8 @@ class PredicateEvaluator:
         if not isinstance(predicate.subject, EntityRef):
             raise UnknownError(f"{claim(predicate)} means nothing for a part of the robot")
         entity = predicate.subject.id
+        if predicate.relation in MATED:
+            return MATED[predicate.relation](self.world, entity, predicate.object.id, predicate.distance)
         if predicate.relation == "caught_by" and predicate.distance is not None:
             measurements = relations.caught_by(self.world, entity, predicate.object.id, predicate.distance)
         else:

@@ -5,6 +5,7 @@ from eisa.planning.stages.carry import CarryStage
 from eisa.planning.stages.contact import ContactStage
 from eisa.planning.stages.handover import Offer
 from eisa.planning.stages.hang import Hang
+from eisa.planning.stages.insertion import Insert
 from eisa.planning.stages.lift import Lift
 from eisa.planning.stages.place import Place
 from eisa.planning.stages.pour import Pour, Right
@@ -16,5 +17,8 @@ from eisa.planning.stages.screw import DriveScrew
 from eisa.planning.stages.wipe import Wipe
 
 # The first that serves a goal is used.
-CARRY_STAGES: tuple[type[CarryStage], ...] = (Lift, Right, Pour, Offer, SetDownForRegrasp, Reorient, Place, Hang)
+CARRY_STAGES: tuple[type[CarryStage], ...] = (
+    *(Lift, Right, Pour, Offer, SetDownForRegrasp, Reorient),
+    *(Place, Hang, Insert),
+)
 CONTACT_STAGES: tuple[type[ContactStage], ...] = (MoveHandle, Wipe, DriveScrew, Push, Press)

@@ -1,0 +1,210 @@
+"""Insertion: a peg or a plug into a hole, a nut over a peg, or a book into a slot."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import islice
+
+from eisa.geometry.transform import Array, Transform
+from eisa.isa.errors import Code, Failure
+from eisa.isa.goals import HARMLESS_DROP_M
+from eisa.isa.predicates import AllOf, PoseIn, Relation
+from eisa.isa.quantities import Angle, Length
+from eisa.isa.spatial import Tolerance
+from eisa.planning.collision import CollisionChecker
+from eisa.planning.constrained_motion import ConstrainedMotion
+from eisa.planning.constraints import SPILL_RAD
+from eisa.planning.group import GroupState, PathSegment
+from eisa.planning.samplers.base_pose import reach_from_somewhere
+from eisa.planning.samplers.mating import SPARE_M, STANDOFF_M, Mating, last_clear_m, sample_matings
+from eisa.planning.stage import Choice, Rejection, Solution, Solutions, posture_of, prefixed
+from eisa.planning.stages.carry import CarryRequest, CarryStage
+from eisa.planning.stages.lower import HandRoom
+from eisa.planning.stages.move_to import pose_value
+from eisa.planning.stages.pick import GraspTest
+
+APPROACHES_M = (0.05, 0.025, 0.01)
+OVERTRAVEL_M = 0.003  # past the seat, which it feels for
+THERE = Tolerance(position=Length(0.005), orientation=Angle(0.15))  # the hole may be a few millimeters off
+LINED_UP_M = 0.015
+LINED_UP_RAD = 0.2
+MOST_MATINGS = 24
+POSTURES_A_MATING = 2
+HAND_FINE_M = 0.002
+SHORT_GRASPS = 60  # that cannot follow the load to its end, before the like of the best of them will do
+AS_DEEP = 0.1  # of the way in
+
+
+class Insert(CarryStage):
+    """Lines the load up with its mate, searches for the hole on contact, and pushes it home under a force budget.
+
+    Where the hand cannot follow all the way, it stops short and the hole guides the load from there.
+    """
+
+    relations = ("inserted_into",)
+    max_solutions = 8
+    max_path_failures = 2
+
+    def __init__(self, request: CarryRequest) -> None:
+        super().__init__(request)
+        self.mate = self.relation.entity.id
+
+    def grasp_test(self) -> GraspTest:
+        return _RoomToInsert(self)
+
+    def matings(self, group: GroupState) -> list[Mating]:
+        """The best ways in, which depend on no grasp. Raises if there is none."""
+        load = group.load
+        assert load
+        self.check_support(group, self.mate)
+        stays_level = len(load.grips) > 1 or self.relation.keep_attitude
+        most_tilt_rad = min(group.constraints.tilt_rad / 2, SPILL_RAD) if stays_level else math.pi
+        others = tuple(pose for name, pose in group.state.poses.items() if name not in group.carried)
+        key = (self, load.rest_rotation.tobytes(), *others)
+        if (cached := group.cache.get("matings")) is None or cached[0] != key:
+            sampled = sample_matings(group, self.mate, self.relation.distance, most_tilt_rad)
+            cached = group.cache["matings"] = (key, list(islice(sampled, MOST_MATINGS)))
+        matings: list[Mating] = cached[1]
+        return matings
+
+    def hand_depth_m(self, room: HandRoom, mating: Mating) -> float:
+        """The depth to which the hand can follow the load. Raises if that is not far enough."""
+        fall_m = self.relation.max_drop
+        if self.request.parameters.handling.fragile:
+            fall_m = Length(0)
+        elif fall_m is None and self.relation.relation == "inside":
+            fall_m = Length(HARMLESS_DROP_M)
+        least_m = mating.least_m + SPARE_M
+        if mating.slides and fall_m is not None:
+            least_m = max(least_m, mating.end_m - fall_m + SPARE_M)
+        least_m = min(least_m, mating.end_m)
+        if hit := room.collision(mating.pose(least_m)):
+            raise hit.failure(Code.NO_FREE_SPOT, f"the hand has no room once it is {least_m * 1000:.0f} mm in")
+        if not room.collision(mating.pose(mating.end_m)):
+            return mating.end_m
+        return (
+            last_clear_m(lambda at_m: room.collision(mating.pose(at_m)), least_m, mating.end_m, HAND_FINE_M) - SPARE_M
+        )
+
+    def solutions(self, group: GroupState) -> Solutions:
+        try:
+            matings = self.matings(group)
+        except Failure as failure:
+            yield Rejection(failure, depends=frozenset())
+            return
+        room = HandRoom(group, 0.5 if self.is_recheck else 1)
+        now = group.state.poses[self.entity]
+        depths_m = []
+        for mating in matings:
+            try:
+                self.check_turn(group, mating.mouth.rotation)
+                depths_m.append((mating, self.hand_depth_m(room, mating)))
+            except Failure as failure:
+                yield Rejection(failure, cost=0)
+        depths_m.sort(key=lambda entry: (not _is_lined_up(entry[0], now), entry[1] < entry[0].end_m))
+        for mating, depth_m in depths_m:
+            try:
+                yield from islice(self._ways_in(group, mating, depth_m), POSTURES_A_MATING)
+            except Failure as failure:
+                yield Rejection(failure, rank=1 + (failure.error.code != Code.OUT_OF_REACH))
+
+    def explain(self, group: GroupState, failure: Failure) -> Failure:
+        return prefixed(f"{self.entity!r} cannot be inserted into {self.mate!r}", failure, entity=self.entity)
+
+    def _ways_in(self, group: GroupState, mating: Mating, depth_m: float) -> Iterator[Solution]:
+        """One for each IK solution. A load that is lined up already, as for a second plan, goes on from there."""
+        assert group.load
+        now = group.state.poses[self.entity]
+        reached_m = float((now.position - mating.mouth.position) @ mating.inward)
+        start_m = mating.fit.depths.rim_m - STANDOFF_M
+        entry = mating.pose(start_m) @ group.load.grip.inverse()
+        checker = group.checker(group.tolerances.approach_clearance_m / (2 if self.is_recheck else 1))
+        if _is_lined_up(mating, now):
+            checker.allow_contacts_at(group.joints)
+            if reached_m > mating.fit.depths.rim_m:
+                yield self._pushed_in(group, mating, reached_m, depth_m, checker)
+            else:
+                path = group.cartesian_path(entry, checker)
+                yield _after(path, self._pushed_in(group.at(path[-1]), mating, start_m, depth_m, checker))
+            return
+        for path in group.approaches(entry, -mating.inward, APPROACHES_M, checker):
+            solution = self._pushed_in(group.at(path[-1]), mating, start_m, depth_m, group.checker(checker.clearance_m))
+            yield replace(_after(path, solution), transit=group.transit(path[0]))
+
+    def _pushed_in(
+        self, group: GroupState, mating: Mating, start_m: float, depth_m: float, checker: CollisionChecker
+    ) -> Solution:
+        """The search, as far as the load is surely in, and then the push. The load's own way is known to be clear."""
+        checker.allow(group.carried, group.scene.entities, -math.inf)
+        snug_m = mating.fit.depths.snug_m
+        inside_m = min(snug_m + STANDOFF_M, (snug_m + depth_m) / 2)
+        segments = []
+        if start_m < inside_m:
+            path = along_axis(group, mating.inward, inside_m - start_m, checker)
+            segments.append(PathSegment("search", path, along=mating.inward, clearance_m=mating.fit.clearance_m))
+            group = group.at(path[-1])
+        left_m = depth_m - max(start_m, inside_m)
+        path = along_axis(group, mating.inward, left_m, checker)
+        after = group.at(path[-1])
+        if mating.seated and depth_m == mating.end_m:
+            path = group.arm.line(group.joints, group.tool.shifted(mating.inward * (left_m + OVERTRAVEL_M)))
+            if path is None:
+                raise Failure(Code.OUT_OF_REACH, "the arm cannot push it the last of the way")
+        segments.append(PathSegment("insert", path, along=mating.inward))
+        engaged = Relation(
+            subject=self.subject, relation="engaged_with", object=self.relation.entity, distance=self.relation.distance
+        )
+        there = PoseIn(subject=self.subject, pose=pose_value(after.state.poses[self.entity], tolerance=THERE))
+        choices = (Choice("placement", self.entity), posture_of(group))
+        return Solution(after, tuple(segments), AllOf(of=(engaged, there)), choices=choices)
+
+
+class _RoomToInsert(GraspTest):
+    """Whether the hand can follow the load to its end by some way in, or else far enough."""
+
+    def __init__(self, stage: Insert) -> None:
+        self._stage = stage
+        self._matings: list[Mating] | None = None
+        self._reaches: Callable[[Transform], bool] = lambda tool: True
+        self._shortfalls: list[float] = []
+
+    def penalty(self, holding: GroupState) -> float:
+        assert holding.load
+        if self._matings is None:
+            self._reaches = reach_from_somewhere(holding)
+            try:
+                self._matings = self._stage.matings(holding)
+            except Failure:
+                self._matings = []
+        if not self._matings:
+            return 0  # no grasp is to blame, as the stage will say
+        room = HandRoom(holding)
+        if (tool := room.fits_any(each.pose(each.end_m) for each in self._matings)) and self._reaches(tool):
+            return 0
+        for mating in self._matings:
+            try:
+                shortfall = 1 - self._stage.hand_depth_m(room, mating) / mating.end_m
+            except Failure:
+                continue
+            if not self._reaches(mating.mouth @ holding.load.grip.inverse()):
+                break
+            self._shortfalls.append(shortfall)
+            will_do = len(self._shortfalls) > SHORT_GRASPS and shortfall < min(self._shortfalls) + AS_DEEP
+            return 0 if will_do else 0.5 + shortfall
+        raise Failure(Code.NO_FREE_SPOT, "the hand has no room to insert it")
+
+
+def along_axis(group: GroupState, axis: Array, length_m: float, checker: CollisionChecker) -> Array:
+    """The joint path on which the tool goes straight along an axis, without turning."""
+    return group.follow(ConstrainedMotion(axis).poses(group.tool, length_m), checker)
+
+
+def _after(approach: Array, solution: Solution) -> Solution:
+    return replace(solution, segments=(PathSegment("approach", approach), *solution.segments))
+
+
+def _is_lined_up(mating: Mating, pose: Transform) -> bool:
+    """Whether the load is just before the mouth, or on its way in."""
+    depth_m = float((pose.position - mating.mouth.position) @ mating.inward)
+    nearest = mating.pose(min(max(depth_m, mating.fit.depths.rim_m - STANDOFF_M), mating.end_m))
+    return nearest.distance_to(pose) < LINED_UP_M and nearest.angle_to(pose) < LINED_UP_RAD
