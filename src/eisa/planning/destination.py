@@ -28,9 +28,8 @@ class Destination:
     region: Region | None = None  # of the support, to keep within
     max_drop_m: float | None = None  # into a container, if the goal states one
     may_lie: bool = False  # if it is too tall to fit standing
-    sampler: "Callable[[GroupState, AttachedObject, Destination], Iterator[Transform]] | None" = (
-        None  # if not the usual
-    )
+    may_tilt: bool = False  # if it can rest there in no other way
+    sampler: "Sampler | None" = None  # in place of the usual ones
 
     @classmethod
     def of(cls, group: GroupState, entity: str, goal: Goal, preferences: Preferences) -> "Destination":
@@ -56,6 +55,7 @@ class Destination:
             keep_heading=keep_heading,
             max_drop_m=goal.max_drop,
             may_lie=may_lie and not goal.is_oriented,
+            may_tilt=not goal.keep_attitude and not goal.is_oriented,
         )
 
     @property
@@ -69,3 +69,6 @@ class Destination:
     def turns_freely(self) -> bool:
         """Whether the object may end up facing any way."""
         return self.rotation is None and not self.keep_heading
+
+
+Sampler = Callable[[GroupState, AttachedObject, Destination], Iterator[Transform]]

@@ -14,7 +14,7 @@ from eisa.geometry.transform import UP, Array, Transform, rotation_about
 from eisa.isa.errors import Code, Failure
 from eisa.planning.destination import Destination
 from eisa.planning.group import GroupState
-from eisa.planning.samplers import PLACEMENT_SAMPLERS
+from eisa.planning.samplers import sample_any_placements
 from eisa.planning.samplers.protocols import in_turn
 from eisa.planning.samplers.stable_poses import rest_rotations
 from eisa.planning.samplers.support_points import WITHIN_M, support_points
@@ -34,15 +34,11 @@ def sample_oriented_placements(
     if destination.positions:
         if aim.target is not None:
             destination = replace(destination, rotation=_headed(aim, load, destination.positions[0]))
-        return _usual(group, load, destination)
-    anywhere = partial(_usual, group, load, destination)
+        return sample_any_placements(group, load, destination)
+    anywhere = partial(sample_any_placements, group, load, destination)
     if aim.target is not None:
         anywhere = partial(_toward_target, aim, group, load, destination)
     return in_turn([partial(_in_place, aim, group, load, destination), anywhere])
-
-
-def _usual(group: GroupState, load: AttachedObject, destination: Destination) -> Iterator[Transform]:
-    return in_turn(partial(sampler, group, load, destination) for sampler in PLACEMENT_SAMPLERS)
 
 
 def _headed(aim: Aim, load: AttachedObject, center: Array) -> Array:
@@ -80,7 +76,7 @@ def sample_placements_over(
 
     def best(rotation: Array) -> Iterator[Transform]:
         position = spot + UP * height_m - rotation @ center
-        yield next(_usual(group, load, replace(destination, positions=(position,), rotation=rotation)))
+        yield next(sample_any_placements(group, load, replace(destination, positions=(position,), rotation=rotation)))
 
     return in_turn(partial(best, rotation) for rotation in rotations)
 

@@ -14,7 +14,8 @@ from eisa.planning.collision import Collision
 from eisa.planning.destination import Destination
 from eisa.planning.group import GroupState, position_text
 from eisa.planning.samplers.nested_placement import sample_nested_placements
-from eisa.planning.samplers.stable_poses import rest_rotations
+from eisa.planning.samplers.protocols import interleaved
+from eisa.planning.samplers.stable_poses import rest_rotations, rest_ways_up
 from eisa.planning.samplers.support_points import support_points
 from eisa.planning.state import AttachedObject
 
@@ -27,7 +28,12 @@ CURVE_M = 0.008  # by which a curved wall may keep an object's corners off the f
 
 def sample_placements(group: GroupState, load: AttachedObject, destination: Destination) -> Iterator[Transform]:
     """Collision-free resting poses: at the destination's own positions, or else all over its support."""
-    rotations = rest_rotations(group, load, destination)
+    ways_up = rest_ways_up(group, load, destination)
+    yield from interleaved([_one_way_up(group, load, destination, way_up) for way_up in ways_up])
+
+
+def _one_way_up(group: GroupState, load: AttachedObject, destination: Destination, up: Array) -> Iterator[Transform]:
+    rotations = rest_rotations(group, load, destination, up)
     poses = [Transform(position, rotation) for position in destination.positions for rotation in rotations]
     if (support := destination.support) is None:
         yield from _exactly(group, load, poses, destination.slack_m)

@@ -1,5 +1,6 @@
 """What a sampler must offer. Each yields candidates best first, and raises `Failure` if it has none."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol, TypeVar
@@ -60,5 +61,44 @@ def in_turn(samplers: Iterable[Callable[[], Iterator[T]]]) -> Iterator[T]:
                 yield candidate
         except Failure as own:
             failure = failure or own
+    if failure and not found:
+        raise failure
+
+
+def first_with_any(samplers: Iterable[Iterator[T]]) -> Iterator[T]:
+    """The candidates of the first sampler that has any. If none has, it raises the first one's `Failure`."""
+    failure = None
+    for sampler in samplers:
+        try:
+            first = next(sampler)
+        except StopIteration:
+            continue
+        except Failure as own:
+            failure = failure or own
+            continue
+        yield first
+        yield from sampler
+        return
+    if failure:
+        raise failure
+
+
+def interleaved(samplers: Sequence[Iterator[T]]) -> Iterator[T]:
+    """The candidates of all samplers, one of each in turn. If none has any, it raises the first one's `Failure`."""
+    running = deque(samplers)
+    failure = None
+    found = False
+    while running:
+        sampler = running.popleft()
+        try:
+            candidate = next(sampler)
+        except StopIteration:
+            continue
+        except Failure as own:
+            failure = failure or own
+            continue
+        found = True
+        running.append(sampler)
+        yield candidate
     if failure and not found:
         raise failure

@@ -6,7 +6,8 @@ import numpy as np
 
 from eisa.geometry.convex import ConvexSet, Polytope
 from eisa.geometry.posture import FEET_M
-from eisa.geometry.transform import UP, Array, Transform, norm, rotation_about, rotation_between
+from eisa.geometry.support import support_margin_m
+from eisa.geometry.transform import UP, Array, Transform, norm, rotation_about, rotation_between, tilt_between
 from eisa.isa.articulation import JointRange
 from eisa.isa.errors import Code, Failure
 from eisa.planning.destination import Destination
@@ -15,20 +16,23 @@ from eisa.planning.stability import FLAT, corners_of, rolls
 from eisa.planning.state import AttachedObject
 
 OFF_CENTER_M = 0.02
-LIFTED_M = 0.015  # off the floor, as a thing is brought in under a roof
+LIFTED_M = 0.01  # off the floor, as a thing is brought in under a roof
+MOST_FACES = 4
+FACES_APART_RAD = math.radians(75)
+STEADY = 0.1  # the least support margin, over the height of the center of mass
 LEANING_RAD = math.radians(25)  # what leaned on something by less than this is set down level
 
 
-def rest_rotations(group: GroupState, load: AttachedObject, destination: Destination) -> list[Array]:
-    """The load's resting orientations: one way up, square with the support first, and turned as little as may be."""
-    if destination.rotation is not None:
-        return [destination.rotation]
-    if destination.keep_heading:
-        return [load.rest_rotation]
-    way_up = load.rest_rotation
+def rest_rotations(
+    group: GroupState, load: AttachedObject, destination: Destination, way_up: Array | None = None
+) -> list[Array]:
+    """The load's orientations this way up, or else its best: square with the support first, and turned the least."""
+    if way_up is None:
+        way_up = rest_ways_up(group, load, destination)[0]
+    if not destination.turns_freely:
+        return [way_up]
     square_rad = 0.0
     if destination.support:
-        way_up = _way_up(group, load, destination)
         square_rad = heading_of(group.state.poses[destination.support].rotation) - heading_of(way_up)
     if destination.positions and destination.support and _is_off_center(group, load, way_up):
         return [way_up]
@@ -49,20 +53,27 @@ def heading_of(rotation: Array) -> float:
     return math.atan2(y, x)
 
 
-def _way_up(group: GroupState, load: AttachedObject, destination: Destination) -> Array:
-    """The rotation as it stood; but level if it leaned on something, and lying if it may lie and is too tall."""
+def rest_ways_up(group: GroupState, load: AttachedObject, destination: Destination) -> list[Array]:
+    """The rotation as it stood; but level if it leaned on something, and lying if it may lie and is too tall.
+
+    What is laid down may lie on any of a few faces, the steadiest first.
+    """
     scene = group.scene
     stood = load.rest_rotation
+    if destination.rotation is not None:
+        return [destination.rotation]
+    if destination.keep_heading or not destination.support:
+        return [stood]
     corners = corners_of(scene, load.entity, stood)
     headroom_m = _headroom_m(group, destination)
     height_m = float(np.ptp(corners[:, 2]))
     if height_m <= headroom_m and (not rolls(corners) or scene.dangles(load.entity)):
-        return stood
+        return [stood]
     hull = Polytope.around(corners)
     leans_rad = np.arccos(np.clip(-hull.normals[:, 2], -1, 1))
     faces = [
         face
-        for face in np.argsort(hull.offsets.round(5), kind="stable")
+        for face in np.argsort(hull.offsets.round(5), kind="stable")  # the nearest to the center of mass is steadiest
         if np.ptp(corners @ hull.normals[face]) <= headroom_m
     ]
     may_lie = (
@@ -71,12 +82,24 @@ def _way_up(group: GroupState, load: AttachedObject, destination: Destination) -
     most_rad = math.pi if may_lie else min(LEANING_RAD, group.constraints.tilt_rad / 2)
     turns = [rotation_between(hull.normals[face], -UP) for face in faces if leans_rad[face] < most_rad]
     if height_m <= headroom_m:
-        return next((turn @ stood for turn in turns if not rolls(corners @ turn.T, FLAT)), stood)
+        return [next((turn @ stood for turn in turns if not rolls(corners @ turn.T, FLAT)), stood)]
     if not turns:
         sizes = f"it is {height_m * 1000:.0f} mm tall and cannot be laid lower, with {headroom_m * 1000:.0f} mm of room"
         cause = f"{load.entity!r} does not fit {destination.worded}: {sizes}"
         raise Failure(Code.NO_FREE_SPOT, cause, entity=load.entity, support=destination.support)
-    return np.asarray(turns[0] @ stood)  # the face that is nearest to the center of mass is the steadiest
+    return [turn @ stood for turn in _distinct_faces(corners, turns)]
+
+
+def _distinct_faces(corners: Array, turns: list[Array]) -> list[Array]:
+    """The first of these turns, and those onto other faces that are well apart and that it would stay on."""
+    chosen = turns[:1]
+    for turn in turns[1:]:
+        if len(chosen) < MOST_FACES and all(tilt_between(turn, other) > FACES_APART_RAD for other in chosen):
+            laid = corners @ turn.T
+            feet = laid[laid[:, 2] < laid[:, 2].min() + FEET_M]
+            if support_margin_m(feet, np.zeros(3)) > -STEADY * feet[0, 2]:
+                chosen.append(turn)
+    return chosen
 
 
 def _headroom_m(group: GroupState, destination: Destination) -> float:

@@ -16,6 +16,7 @@ from eisa.planning.destination import Destination
 from eisa.planning.group import STANDOFFS_M, GroupState, PathSegment
 from eisa.planning.ik import EXACT, SNUG_RAD
 from eisa.planning.jaws import least_gap_m, open_pose
+from eisa.planning.placements import Placements
 from eisa.planning.stage import Choice, Fallback, Rejection, Solution, Solutions, Stage, posture_of
 from eisa.planning.stages.carry import CarryRequest
 
@@ -36,7 +37,7 @@ class Placing:
     request: CarryRequest
     goal: Goal
     destination: Destination
-    placements: Callable[[], Iterator[Transform]]
+    placements: Placements
     note: Callable[[Failure], object] = lambda failure: None
     clearance_share: float = 1.0  # of the approach clearance, that the hand keeps
 

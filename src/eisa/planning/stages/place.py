@@ -2,10 +2,9 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from copy import copy
 from dataclasses import replace
 from functools import partial
-from itertools import chain, islice, tee
+from itertools import chain, islice
 from typing import ClassVar
 
 import numpy as np
@@ -17,13 +16,12 @@ from eisa.planning.collision import HAND_RADIUS_M
 from eisa.planning.constraints import SPILL_RAD, turned_rad
 from eisa.planning.destination import Destination
 from eisa.planning.group import GroupState
-from eisa.planning.samplers import PLACEMENT_SAMPLERS
+from eisa.planning.placements import placements_of, shared_placements
 from eisa.planning.samplers.base_pose import reach_from_somewhere
-from eisa.planning.samplers.protocols import in_turn
 from eisa.planning.stage import ARM, BASE, STRICT_HINT_M, Fallback, Rejection, Solutions, hinted, prefixed
 from eisa.planning.stages.carry import CarryRequest, CarryStage
 from eisa.planning.stages.drop import DropInto, with_drop_needed
-from eisa.planning.stages.insert import InsertFromSide
+from eisa.planning.stages.from_side import InsertFromSide
 from eisa.planning.stages.lower import FIRST_TRIES, HandRoom, LowerOnto, Placing
 from eisa.planning.stages.pick import GraspTest
 from eisa.planning.state import AttachedObject
@@ -159,50 +157,9 @@ class _RoomForHand(GraspTest):
     def _begin(self, holding: GroupState) -> Placing:
         request = self._stage.request
         destination = self._stage.destination(holding)
-        placements = _replayed(_sample(holding, destination))
+        placements = placements_of(holding, destination)
         self._reaches = reach_from_somewhere(holding)
         return Placing(request, request.parameters.goal, destination, placements)
-
-
-def shared_placements(group: GroupState, destination: Destination, key: str) -> Callable[[], Iterator[Transform]]:
-    """The destination's placements. They depend on no grasp, so a search samples them once for each scene."""
-    state = group.state
-    others = [pose for name, pose in state.poses.items() if name not in group.carried]
-    arms = [joints for name, joints in state.joints.items() if name != group.resource]
-    assert group.load
-    scene = (key, group.resource, group.load.rest_rotation.tobytes(), *map(id, (state.base, *others, *arms)))
-    cached = group.cache.get("placements")
-    if cached is None or cached[0] != scene:
-        cached = group.cache["placements"] = (
-            scene,
-            _replayed(_sample(group, destination)),
-            state,
-        )  # keeps the ids alive
-    placements: Callable[[], Iterator[Transform]] = cached[1]
-    return placements
-
-
-def _sample(group: GroupState, destination: Destination) -> Iterator[Transform | Failure]:
-    """The samplers' placements, or else why there is none."""
-    assert group.load
-    samplers = (destination.sampler,) if destination.sampler else PLACEMENT_SAMPLERS
-    try:
-        yield from in_turn(partial(sampler, group, group.load, destination) for sampler in samplers)
-    except Failure as failure:
-        yield failure
-
-
-def _replayed(samples: Iterator[Transform | Failure]) -> Callable[[], Iterator[Transform]]:
-    """Gives the same samples again each time, and draws each only once."""
-    (source,) = tee(samples, 1)
-
-    def again() -> Iterator[Transform]:
-        for sample in copy(source):
-            if isinstance(sample, Failure):
-                raise sample
-            yield sample
-
-    return again
 
 
 def _thinned(placements: Iterable[Transform]) -> Iterator[Transform]:

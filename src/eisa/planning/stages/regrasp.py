@@ -12,13 +12,14 @@ from eisa.isa.goals import Goal, RelationGoal
 from eisa.isa.references import EntityRef
 from eisa.planning.destination import Destination
 from eisa.planning.group import GroupState
+from eisa.planning.placements import shared_placements
 from eisa.planning.samplers.oriented_placement import sample_placements_over, spot_below
 from eisa.planning.samplers.support_points import support_points
 from eisa.planning.stage import STRICT_HINT_M, Rejection, Solution, Solutions, hinted, prefixed
 from eisa.planning.stages.handover import free_hands
 from eisa.planning.stages.lower import LowerOnto, Placing
 from eisa.planning.stages.pick import GraspTest
-from eisa.planning.stages.place import Place, shared_placements
+from eisa.planning.stages.place import Place
 from eisa.planning.stages.reorient import SAME_WAY_UP_RAD, Reorient
 
 MAX_SUPPORTS = 3  # such as a bin, the mat that it stands on, and their table
