@@ -67,7 +67,7 @@ def execute_segments(
             gripper.advance(context.active_s)
         if admittance and phase == "screw":  # or the next stroke would be planned for an arm that is still bent
             yield from _back_off(context, admittance)
-        if admittance and phase == "insert":  # or the hand would spring forward as it lets go
+        if admittance and phase in ("insert", "seat"):  # or the hand would spring forward as it lets go
             yield from _give_way(context, admittance)
         controller.resume(Slowdown.EFFORT)
     _arrived(context)

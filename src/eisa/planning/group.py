@@ -42,7 +42,7 @@ class PathSegment(NamedTuple):
 
     phase: Literal[
         "depart", "transit", "approach", "touch", "close", "open", "tip", "drive", "slide", "turn", "bear", "screw",
-        "search", "insert", "extract",
+        "search", "insert", "seat", "extract",
     ]  # fmt: skip
     path: Array
     gap_m: float | None = None

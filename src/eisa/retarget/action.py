@@ -8,7 +8,7 @@ from eisa.isa.world import Pose
 
 Phase = Literal[
     "depart", "transit", "approach", "touch", "close", "open", "tip", "drive", "slide", "turn", "bear", "screw",
-    "search", "insert", "extract",
+    "search", "insert", "seat", "extract",
 ]  # fmt: skip
 Monitor = Literal["collision", "slip", "support"]
 

@@ -7,8 +7,9 @@ from eisa.retarget.exertion import DEFAULT_FORCE_N, REACTION_FACTOR
 from eisa.retarget.grip_force import Hold
 from eisa.robots import Manipulator
 
-MATING_PHASES = ("search", "insert", "extract")
-SEARCH_SPEED_PER_N = 0.00015  # of the budget: slow enough to stop on the rim with a small part of that
+MATING_PHASES = ("search", "insert", "seat", "extract")
+FEELING_PHASES = ("search", "seat")
+SEARCH_SPEED_PER_N = 0.00015  # of the budget: slow enough to stop on the rim or the seat with a small part of that
 
 
 class MatingForces(NamedTuple):

@@ -12,7 +12,7 @@ from eisa.retarget.bounds import clearance, grip_bounds, grip_for, handling_of, 
 from eisa.retarget.exertion import compliance, exertion
 from eisa.retarget.grip_force import FORCE_ERROR, GRAVITY, Hold, carry_acceleration
 from eisa.retarget.grounding import Grounding, Waypoint, ground
-from eisa.retarget.insertion import MATING_PHASES, SEARCH_SPEED_PER_N, mating_forces
+from eisa.retarget.insertion import FEELING_PHASES, MATING_PHASES, SEARCH_SPEED_PER_N, mating_forces
 from eisa.retarget.targets import turns_freely
 from eisa.robots import Descriptor, Robot
 from eisa.robots.description import Gripper
@@ -88,7 +88,8 @@ def _actions(instruction: Instruction, robot: Descriptor, grounding: Grounding) 
         budget_n = None
         if mating and along:
             budget_n = mating.budget_n
-            speed = min(bounds.v_max, budget_n * (SEARCH_SPEED_PER_N if phase == "search" else DRIVING_SPEED_PER_N))
+            speed_per_n = SEARCH_SPEED_PER_N if phase in FEELING_PHASES else DRIVING_SPEED_PER_N
+            speed = min(bounds.v_max, budget_n * speed_per_n)
             pace = {"v_max": speed, "a_max": min(bounds.a_max, 8 * speed)}
             profile = ForceProfile(direction=along, pliant=True)
         if work and along and isinstance(exert, Exert):

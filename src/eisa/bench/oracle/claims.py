@@ -21,6 +21,7 @@ from eisa.bench.oracle.side_effects import FALL_M, Allowance, harm
 
 Pairs = Sequence[tuple[str, str]]
 Call = dict[str, Any]
+RELEASING = ("eisa.set_down", *ORIENTING, "eisa.hang", "eisa.insert")
 JOINT_CALLS = {"eisa.open", "eisa.close", "eisa.turn_on", "eisa.turn_off", "eisa.turn", "eisa.press", "eisa.screw"}
 
 
@@ -207,7 +208,7 @@ def _tilt_degrees(record: Record, name: str) -> float:
 
 def _moved_by(call: Call) -> str | None:
     """The thing whose final state this call decides."""
-    if call["kind"] in ("pick", "place", "hand_over", "eisa.set_down", *ORIENTING, "eisa.hang", "eisa.push"):
+    if call["kind"] in ("pick", "place", "hand_over", *RELEASING, "eisa.push"):
         return str(call["object"])
     return str(call["target"]) if call["kind"] in JOINT_CALLS else None
 
@@ -224,7 +225,7 @@ def _resolved(nodes: Iterable[Call], targets: Mapping[str, Any]) -> list[Call]:
         kind = call["kind"]
         if kind == "pick":
             in_hand = call["object"]
-        elif kind in ("eisa.set_down", *ORIENTING, "eisa.hang", "eisa.pour"):
+        elif kind in (*RELEASING, "eisa.pour"):
             call.setdefault("object", in_hand)
         elif kind in ("eisa.wipe", "eisa.screw"):
             call.setdefault("tool", in_hand)

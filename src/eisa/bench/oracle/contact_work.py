@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from eisa.bench.oracle.insertion import inserted
 from eisa.bench.oracle.mechanism import Joint, joints_of
 from eisa.bench.oracle.physics import Record
 from eisa.bench.oracle.shapes import FORCE_WINDOW_S, corners, on_ground, rotation, tilt_degrees
@@ -152,6 +153,7 @@ JUDGES: dict[str, Callable[..., Iterator[str]]] = {
     "eisa.press": pressed,
     "eisa.push": pushed,
     "eisa.screw": screwed,
+    "eisa.insert": inserted,
     "eisa.pour": poured,
     "eisa.wipe": wiped,
 }

@@ -18,17 +18,22 @@ SPEED_PER_S = 12.0  # times the pitch, at which the load has the time to sink in
 FASTEST_M_S = 0.008
 FASTEST_RAD_S = 6.0
 TRACKING_PER_S = 6.0
+CATCHING_UP = 1.5  # times the spiral's speed
 PRESS_N = 3.0  # light, since the friction of sliding would turn the load in the jaws
 DROPPED_M = 0.0006
 FRICTION = 1.5  # a force across the axis of more than this times that along it, and the deadband, is a wall's
 FIRM_SHARE = 0.5  # of the budget, with which a load that is between walls is pressed
-STUCK_S = 1.5
+PUSH_S = 0.5
+PUSH_EVERY_RAD = math.pi / 2
+MOST_FIRM_PUSHES = 3
 
 
 class SpiralSearch:
     """Watches over the short move through a hole's mouth. Where the rim stops the load, it holds the move and searches.
 
-    Along the axis it regulates the force. Across it, it follows the spiral while it searches, and else gives way.
+    Along the axis it regulates the force, and across it follows the spiral with a bounded force. A wall may mean that
+    the load is in, or only that one edge has dipped. So at a wall it gives way and pushes for a moment, twice as hard
+    each time that it has not moved since the last, and then goes on with the spiral.
     """
 
     def __init__(self, context: ExecutionContext, action: CanonicalAction) -> None:
@@ -36,19 +41,23 @@ class SpiralSearch:
         assert envelope.force_profile and action.force_budget
         self._context = context
         self._arm = context.arm
+        self._period_s = context.world.info.period_s
         self._gains = context.world.assembly.limbs[context.resource].manipulator.arm.admittance
+        self._gain = self._gains.gain_m_s_per_n or GAIN_M_S_PER_N
         self._axis = np.array(envelope.force_profile.direction)
         self._plane = rotation_between(UP, self._axis)[:, :2]
         self._budget_n = action.force_budget
-        self._press_n = min(PRESS_N, FIRM_SHARE * self._budget_n)
+        self._light_n = min(PRESS_N, FIRM_SHARE * self._budget_n)
         self._speed_m_s = envelope.motion_bounds.v_max
         self._pitch_m = float(np.clip(PITCH * envelope.clearance.planned_m, *PITCHES_M))
         self._tare = context.world.wrench(context.resource)[0]
         self._center: Array | None = None  # of the spiral: where the rim first stopped it
         self._stopped_m: float | None = None  # how far along the axis, while it is stopped
         self._angle_rad = 0.0
-        self._between_walls = False
-        self._stuck_s = 0.0
+        self._push_left_s = 0.0
+        self._push_after_rad = 0.0
+        self._pushed_at: Array | None = None
+        self._pushes = 0  # in a row at one place
 
     @property
     def searching(self) -> bool:
@@ -57,71 +66,83 @@ class SpiralSearch:
 
     def check(self) -> None:
         """Runs one period. Raises `Failure` if there is no hole within the spiral, or the force passes its budget."""
-        force = self._tare - self._context.world.wrench(self._context.resource)[0]
+        world = self._context.world
+        force = self._tare - world.wrench(self._context.resource)[0]
         along_n = float(force @ self._axis)
         across = force - along_n * self._axis
-        point = self._point()
-        self._note(point, along_n, norm(across))
-        self._check_forces(force)
+        point = world.tool(self._context.resource).position
+        wall_n = FRICTION * max(along_n, self._light_n) + self._gains.deadband_n
+        self._note_depth(point, along_n)
+        self._push_left_s -= self._period_s
+        if self.searching and norm(across) > wall_n and self._angle_rad >= self._push_after_rad:
+            self._begin_push(point)
+        self._check_limits(norm(force))
         self._arm.slow(Slowdown.EFFORT, not self.searching)
-        gain = self._gains.gain_m_s_per_n or GAIN_M_S_PER_N
         if self.searching:
             self._arm.brake_hard()
-            advance = gain * (self._press_n - along_n)
+            advance = self._gain * (self._press_n - along_n)
         else:
             advance = -TRACKING_PER_S * float(self._arm.offset @ self._axis)
-        if self.searching and not self._between_walls:
-            aside = self._spiral_velocity(point, along_n)
+        if self.searching and self._push_left_s <= 0:
+            aside = self._spiral_velocity(point, along_n) + self._giving_way(across, wall_n)
         else:
-            aside = -gain * across * max(0, 1 - self._gains.deadband_n / 2 / max(norm(across), 1e-9))
+            aside = self._giving_way(across, self._gains.deadband_n / 2)
         self._move(self._axis * min(advance, self._speed_m_s) + aside)
 
-    def _point(self) -> Array:
-        world = self._context.world
-        return world.tool(self._context.resource).position
+    @property
+    def _press_n(self) -> float:
+        """The force along the axis at which the load counts as stopped, and which is then kept."""
+        if self._push_left_s <= 0:
+            return self._light_n
+        return min(self._light_n * 2.0**self._pushes, FIRM_SHARE * self._budget_n)
 
-    def _note(self, point: Array, along_n: float, across_n: float) -> None:
-        """Notes whether the load has been stopped, has met a wall, or has dropped in."""
+    def _note_depth(self, point: Array, along_n: float) -> None:
+        """Notes whether the load has been stopped, or has dropped in."""
         depth_m = float(point @ self._axis)
         if self._stopped_m is None:
             if along_n > self._press_n:
                 self._stopped_m = depth_m
                 self._center = point if self._center is None else self._center
+            elif self._pushes:
+                self._push_left_s = PUSH_S
         elif depth_m > self._stopped_m + DROPPED_M and along_n < self._press_n:
             self._stopped_m = None
-            self._stuck_s = 0.0
-        elif self._between_walls:
-            self._stuck_s += self._context.world.info.period_s
-        elif across_n > FRICTION * max(along_n, self._press_n) + self._gains.deadband_n:
-            self._between_walls = True
-            self._press_n = FIRM_SHARE * self._budget_n
 
-    def _check_forces(self, force: Array) -> None:
-        force_n = norm(force)
-        radius_m = self._pitch_m * self._angle_rad / math.tau
-        if self._angle_rad:
+    def _begin_push(self, point: Array) -> None:
+        is_confined = self._pushed_at is not None and norm((point - self._pushed_at) @ self._plane) < self._pitch_m
+        self._pushes = self._pushes + 1 if is_confined else 1
+        self._pushed_at = point
+        self._push_left_s = PUSH_S
+        self._push_after_rad = self._angle_rad + PUSH_EVERY_RAD
+
+    def _check_limits(self, force_n: float) -> None:
+        radius_m = norm(self._spiral())
+        if radius_m:
             self._context.outputs["search_radius_m"] = radius_m
         if force_n > self._budget_n:
-            cause = (
-                f"the force rose to {force_n:.1f} N at the mouth of the hole, over its budget of {self._budget_n:.3g} N"
-            )
+            cause = f"the force rose to {force_n:.1f} N at the mouth of the hole"
+            cause += f", over its budget of {self._budget_n:.3g} N"
             raise Failure(Code.WRENCH, cause, constraint="wrench_goal", force_n=force_n)
-        if self._stuck_s > STUCK_S:
-            raise Failure(Code.JAMMED, f"it is stuck in the mouth of the hole at {force_n:.1f} N", force_n=force_n)
+        if self._pushes > math.log2(FIRM_SHARE * self._budget_n / self._light_n) + MOST_FIRM_PUSHES:
+            cause = f"it is stuck in the mouth of the hole, though pushed with {self._press_n:.1f} N"
+            raise Failure(Code.JAMMED, cause, force_n=self._press_n)
         if radius_m > RADIUS_M:
-            cause = f"pressing with {self._press_n:.1f} N, it found no way in within {RADIUS_M * 1000:g} mm"
+            cause = f"pressing with {self._light_n:.1f} N, it found no way in within {RADIUS_M * 1000:g} mm"
             raise Failure(Code.JAMMED, f"{cause} of where the hole should be", force_n=force_n, radius_m=RADIUS_M)
+
+    def _giving_way(self, across: Array, borne_n: float) -> Array:
+        return -self._gain * across * max(0, 1 - borne_n / max(norm(across), 1e-9))
 
     def _spiral_velocity(self, point: Array, along_n: float) -> Array:
         """Follows an Archimedean spiral, which waits while the load is not on the rim, as when it is sinking in."""
         assert self._center is not None
-        period_s = self._context.world.info.period_s
         before = self._spiral()
         speed_m_s = min(SPEED_PER_S * self._pitch_m, FASTEST_M_S)
-        pace = float(np.clip(2 * along_n / self._press_n - 0.5, 0, 1))
-        self._angle_rad += pace * period_s * speed_m_s / max(norm(before), speed_m_s / FASTEST_RAD_S)
+        pace = float(np.clip(2 * along_n / self._light_n - 0.5, 0, 1))
+        self._angle_rad += pace * self._period_s * speed_m_s / max(norm(before), speed_m_s / FASTEST_RAD_S)
         error = before - (point - self._center) @ self._plane
-        return np.asarray(self._plane @ ((self._spiral() - before) / period_s + TRACKING_PER_S * error))
+        velocity = (self._spiral() - before) / self._period_s + pace * TRACKING_PER_S * error
+        return _at_most(self._plane @ velocity, CATCHING_UP * speed_m_s)
 
     def _spiral(self) -> Array:
         angle_rad = self._angle_rad
@@ -130,7 +151,10 @@ class SpiralSearch:
     def _move(self, wanted: Array) -> None:
         """Lags by the servos' time constant, as all giving way does, so that their damping cannot make it ring."""
         last = self._arm.offset_velocity
-        velocity = last + (wanted - last) * self._context.world.info.period_s / self._gains.time_constant_s
-        velocity *= self._gains.max_speed_m_s / max(self._gains.max_speed_m_s, norm(velocity))
+        velocity = last + (wanted - last) * self._period_s / self._gains.time_constant_s
         nothing = np.zeros_like(self._arm.position)
-        self._arm.comply(velocity, nothing, nothing, np.zeros(3))
+        self._arm.comply(_at_most(velocity, self._gains.max_speed_m_s), nothing, nothing, np.zeros(3))
+
+
+def _at_most(vector: Array, length: float) -> Array:
+    return vector * length / max(length, norm(vector))

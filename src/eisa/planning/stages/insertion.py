@@ -24,7 +24,7 @@ from eisa.planning.stages.move_to import pose_value
 from eisa.planning.stages.pick import GraspTest
 
 APPROACHES_M = (0.05, 0.025, 0.01)
-OVERTRAVEL_M = 0.003  # past the seat, which it feels for
+SEAT_M = 0.003  # before and past the seat, within which it feels for that
 THERE = Tolerance(position=Length(0.005), orientation=Angle(0.15))  # the hole may be a few millimeters off
 LINED_UP_M = 0.015
 LINED_UP_RAD = 0.2
@@ -144,13 +144,17 @@ class Insert(CarryStage):
             segments.append(PathSegment("search", path, along=mating.inward, clearance_m=mating.fit.clearance_m))
             group = group.at(path[-1])
         left_m = depth_m - max(start_m, inside_m)
-        path = along_axis(group, mating.inward, left_m, checker)
-        after = group.at(path[-1])
-        if mating.seated and depth_m == mating.end_m:
-            path = group.arm.line(group.joints, group.tool.shifted(mating.inward * (left_m + OVERTRAVEL_M)))
-            if path is None:
+        after = group.at(along_axis(group, mating.inward, left_m, checker)[-1])
+        is_seated = mating.seated and depth_m == mating.end_m
+        seat = group.tool.shifted(mating.inward * (left_m + SEAT_M))
+        if (free_m := left_m - SEAT_M * is_seated) > 0:
+            path = along_axis(group, mating.inward, free_m, checker)
+            segments.append(PathSegment("insert", path, along=mating.inward))
+            group = group.at(path[-1])
+        if is_seated:
+            if (last := group.arm.line(group.joints, seat)) is None:
                 raise Failure(Code.OUT_OF_REACH, "the arm cannot push it the last of the way")
-        segments.append(PathSegment("insert", path, along=mating.inward))
+            segments.append(PathSegment("seat", last, along=mating.inward))
         engaged = Relation(
             subject=self.subject, relation="engaged_with", object=self.relation.entity, distance=self.relation.distance
         )
