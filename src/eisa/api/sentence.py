@@ -22,7 +22,7 @@ from eisa.program.grasp_state import independent
 from eisa.scene_graph.goals import Intent
 from eisa.scene_graph.graph import SceneGraph, Viewpoint
 
-MAX_ALTERNATIVES = 6  # task plans, after the first is refused
+MAX_ALTERNATIVES = 10  # task plans, after the first is refused
 
 # Gives a sentence's intent, from the scene, the protected entities, and a check that an intent can be planned.
 Interpreter = Callable[[SceneGraph, frozenset[str], Callable[[Intent], object]], Intent]

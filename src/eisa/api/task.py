@@ -104,12 +104,13 @@ class Task:
         """The graphs of a run that starts in this world. What is `allowed` is only to plan by."""
         if isinstance(self.plan, ActionGraph):
             return GraphSource(self.graph(profile, world.manifest))
-        return self.replanner(profile, world)
+        return self.replanner(profile, world, clears_the_way=True)
 
-    def replanner(self, profile: CapabilityProfile, world: WorldView) -> Replanner:
-        """The same, for a program."""
+    def replanner(self, profile: CapabilityProfile, world: WorldView, *, clears_the_way: bool = False) -> Replanner:
+        """The same, for a program. Unless it `clears_the_way`, it moves obstacles only in a recovery."""
         held = {entity: hand for hand, entity in world.snapshot.held.items()}
-        return Replanner(self.compiler(profile, world.manifest), StartState(world.snapshot.revision, held))
+        start = StartState(world.snapshot.revision, held)
+        return Replanner(self.compiler(profile, world.manifest), start, world if clears_the_way else None)
 
     def compiler(self, profile: CapabilityProfile, manifest: Manifest) -> Compiler:
         """The compiler of its program."""

@@ -25,6 +25,7 @@ from eisa.compiler.validators import lower_baseline, lower_post_policies, lower_
 from eisa.deployment import ExecutionPolicy, Integration
 from eisa.isa.annotations import GraphAnnotations
 from eisa.isa.capability import CapabilityProfile
+from eisa.isa.goals import RelationGoal
 from eisa.isa.graph import ActionGraph
 from eisa.isa.instruction import ARM_CLEARANCE, EISA_VERSION, PROJECTED
 from eisa.isa.references import EntityRef
@@ -78,6 +79,7 @@ class Compiler:
         steps = list(lowering.steps_to_run(program_steps))
         recovery = start.recovery
         earlier = [step for step in program_steps if recovery and step.name in recovery.submitted]
+        earlier += recovery.clearing if recovery else ()
         if last := program_check(context, [*earlier, *steps], recovery.first_plan_id if recovery else None):
             steps.append(last)
         if recovery:
@@ -171,17 +173,16 @@ class _Lowering:
             steps = [step for step in program_steps if step.name in recovery.remaining]
             for index, surface in recovery.set_aside.items():
                 transfer = context.transfers[index]
-                aside = set_aside_steps(transfer, surface, self._start.held.get(transfer.object.id), context)
+                goal = RelationGoal(relation="on", entity=EntityRef(id=surface))
+                aside = set_aside_steps(transfer, goal, self._start.held.get(transfer.object.id), context)
                 segment = next(step.annotations.segment for step in steps if step.annotations.call == index)
                 yield from self._placed(transfer.pick, segment, list(aside))
-            for name, (index, surface) in recovery.obstacles.items():
-                pick = context.transfers[index].pick
-                aside = clearing_steps(name, surface, context.transfers[index], context)
-                segment = next(step.annotations.segment for step in steps if step.annotations.call == index)
-                yield from self._placed(pick, segment, list(aside))
         else:
             steps = [step for step in program_steps if self._runs_at_first(step)]
         for (segment, index), own in groupby(steps, lambda step: (step.annotations.segment, step.annotations.call)):
+            for obstacle in (obstacle for obstacle in self._start.obstacles if obstacle.pick == index):
+                aside = clearing_steps(obstacle, self._start.held.get(obstacle.name), context)
+                yield from self._placed(program.calls[obstacle.pick], segment, list(aside))
             if index is not None and index in self._start.regrasps:
                 call = program.calls[index]
                 yield from self._placed(call, segment, list(regrasp_steps(call, context)))

@@ -8,7 +8,8 @@ from eisa.compiler.embodiment_steps import make_way, with_navigation
 from eisa.compiler.hand_over import pass_over
 from eisa.compiler.pick import destination, take
 from eisa.compiler.place import clear_of
-from eisa.compiler.steps import Step
+from eisa.compiler.start_state import Obstacle
+from eisa.compiler.steps import Step, given
 from eisa.compiler.transfers import Regrasp, Transfer
 from eisa.isa.goals import RelationGoal
 from eisa.isa.parameters import Carry, Release
@@ -48,17 +49,19 @@ def regrasp_steps(call: Call, context: Context) -> Iterator[Step]:
     yield from take(transfer, context, label, transfer.selector, destination(transfer, context))
 
 
-def set_aside_steps(transfer: Transfer, surface: str, holder: str | None, context: Context) -> Iterator[Step]:
-    """The steps that put an object down on a surface, to be picked again later. A `holder` has it in hand already."""
+def set_aside_steps(transfer: Transfer, goal: RelationGoal, holder: str | None, context: Context) -> Iterator[Step]:
+    """The steps that put an object down out of the way. A `holder` has it in hand already."""
     entity = transfer.object
     label = f"set {entity.id} aside"
     profile = context.setup.profile
-    goal = RelationGoal(relation="on", entity=EntityRef(id=surface))
-    named = {"variable": f"aside{transfer.pick.index}", "id": holder or transfer.resource, "apart_from": ()}
-    hand = transfer.selector.model_copy(update=named)
+    variable = f"aside{transfer.pick.index}.{entity.id}"
+    hand = transfer.selector.model_copy(
+        update={"variable": variable, "id": holder or transfer.resource, "apart_from": ()}
+    )
     steps = [] if holder else with_navigation([*take(transfer, context, label, hand, {"next_goal": goal})], profile)
+    packing = given(room_for=len(transfer.followers) or None, keep_heading=transfer.keeps_heading or None)
     steps += [
-        Step("carry", label, Carry(object=entity, goal=goal)),
+        Step("carry", label, Carry(object=entity, goal=goal), preferences=packing),
         Step("release", label, Release(object=entity)),
         Step("withdraw", label, clear_of(hand, entity)),
     ]
@@ -67,8 +70,13 @@ def set_aside_steps(transfer: Transfer, surface: str, holder: str | None, contex
     return (replace(step, name=f"aside.{step.name}") for step in steps)
 
 
-def clearing_steps(obstacle: str, surface: str, blocked: Transfer, context: Context) -> Iterator[Step]:
-    """The steps that put an object that is in a transfer's way down on a surface, and leave it there."""
-    own = Transfer(EntityRef(id=obstacle), blocked.pick, blocked.resource)
+def clearing_steps(obstacle: Obstacle, holder: str | None, context: Context) -> Iterator[Step]:
+    """The steps that move an obstacle. One that the program handles later is not turned, since a turn may be asked."""
+    blocked = context.transfers[obstacle.pick]
+    own = Transfer(EntityRef(id=obstacle.name), blocked.pick, blocked.resource)
     own.selector = blocked.selector
-    return (replace(step, name=f"{obstacle}.{step.name}") for step in set_aside_steps(own, surface, None, context))
+    own.keeps_heading = any(other.object == own.object for other in context.transfers.values())
+    if obstacle.goal.relation == "inside":
+        own.followers = {blocked.object.id, *blocked.followers}
+    steps = set_aside_steps(own, obstacle.goal, holder, context)
+    return (replace(step, name=f"{obstacle.name}.{step.name}") for step in steps)

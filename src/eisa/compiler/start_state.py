@@ -7,6 +7,7 @@ from uuid import UUID
 from eisa.compiler.steps import ProgramStep
 from eisa.compiler.transfers import Regrasp
 from eisa.isa.base import LARGEST, Model
+from eisa.isa.goals import RelationGoal
 from eisa.isa.instruction import Node
 from eisa.isa.orientation import Orientation
 from eisa.isa.predicates import EventSeen, Lifted, PoseIn, Poured
@@ -24,7 +25,7 @@ class Recovery:
     submitted: frozenset[str] = frozenset()  # the steps of the earlier graphs
     baselines: Mapping[tuple[str, str], Placement] = field(default_factory=dict)  # by baseline step and entity
     set_aside: Mapping[int, str] = field(default_factory=dict)  # by pick, the surface that its object goes to first
-    obstacles: Mapping[str, tuple[int, str]] = field(default_factory=dict)  # the call that each blocks, and its surface
+    clearing: tuple[ProgramStep, ...] = ()  # the steps by which the earlier graphs moved their obstacles
 
     @property
     def prefix(self) -> str:
@@ -62,6 +63,19 @@ class Recovery:
 
 
 @dataclass(frozen=True)
+class Obstacle:
+    """A thing that is moved to `goal` ahead of the call `pick`, since it is in the way of that or of its place."""
+
+    name: str
+    pick: int
+    goal: RelationGoal
+
+    def owns(self, step: ProgramStep) -> bool:
+        """Whether this is one of the steps that move it."""
+        return (step.annotations.origin or step.name).startswith(f"call{self.pick}.{self.name}.aside.")
+
+
+@dataclass(frozen=True)
 class StartState:
     """Where a graph starts. By default that is the program's beginning, with empty hands."""
 
@@ -69,6 +83,7 @@ class StartState:
     held: Mapping[str, str] = field(default_factory=dict)  # each held object's hand; its pick is left out
     regrasps: Mapping[int, Regrasp] = field(default_factory=dict)  # by the call that sets the object down
     recovery: Recovery | None = None
+    obstacles: tuple[Obstacle, ...] = ()  # in the order of their moves
 
 
 BEGINNING = StartState()

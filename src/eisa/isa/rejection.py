@@ -17,6 +17,10 @@ class Rejection(View):
     entity: str | None = Field(None, description="The entity that was to be handled.")
     pair: tuple[str, ...] = Field((), description="The two entities or bodies that would collide.")
     blocker: str | None = Field(None, description="The entity or body that is in the way.")
+    obstructions: dict[str, tuple[tuple[str, ...], ...]] = Field(
+        default_factory=dict,
+        description="For the entity and each loose thing in its way, the sets of things whose removal frees a grasp.",
+    )
     shortfall_m: Number | None = Field(None, description="How far out of reach the goal is.")
     gave_up: Flag = Field(False, description="The search ran out of budget before it had rejected every candidate.")
     regrasp: Flag = Field(False, description="Another grasp of the object could do it.")

@@ -190,6 +190,13 @@ class CollisionChecker:
         quaternion[:] = moved.quaternion_wxyz
         return self._collision(joints, tool)
 
+    def obstacles_at(self, tool: Transform) -> set[str]:
+        """All that is too near with the tool at this pose, of which `collision_at` gives the worst."""
+        if (worst := self.collision_at(tool)) is None:
+            return set()
+        pairs = (pair[:2] for pair in self._collider.near() if pair[2] < self._required[pair[:2]])
+        return {worst.obstacle} | {self._collider.names[index] for pair in pairs for index in pair} - self._moving
+
     def spheres(self, joints: Array) -> Array:
         """Coarse spheres that contain all that moves, in this posture."""
         self._put(joints)

@@ -2,13 +2,16 @@
 
 import math
 
+import numpy as np
+
 from eisa.geometry.transform import UP, Array, Transform, norm
 from eisa.isa.errors import Code, Failure
-from eisa.planning.collision import OVERLAP_M, CollisionChecker
+from eisa.planning.collision import OVERLAP_M, Collision, CollisionChecker
 from eisa.planning.group import PAD_GIVE_M, GroupState
 from eisa.planning.state import AttachedObject
 
 JAW_ROOMS_M = (0.03, 0.014, 0.006)  # by how much the jaws open past the object: generous first
+SWEEP_STEP_M = 0.008  # of the gap, so that each finger moves by less than its thickness
 
 
 def open_pose(group: GroupState, tool: Transform, width_m: float, gap_m: float) -> Transform:
@@ -32,10 +35,20 @@ def clear_gap_m(group: GroupState, entity: str, tool: Transform, width_m: float,
         hit = checker.collision_at(open_pose(group, tool, width_m, gap_m))
         if hit is None and group.limb.jaws.aside_m(width_m, gap_m):
             hit = checker.allow(group.limb.pads, group.scene.subtree(entity), -PAD_GIVE_M).collision_at(tool)
-        if hit is None:
+        if hit is None and (hit := _swept(group, entity, tool, width_m, gap_m)) is None:
             return gap_m
     assert hit is not None
     raise hit.failure(Code.NO_GRASP, where)
+
+
+def _swept(group: GroupState, entity: str, tool: Transform, width_m: float, gap_m: float) -> Collision | None:
+    """What the fingers would meet on their way to the entity, such as a corner that the open jaws straddle."""
+    for between_m in np.arange(least_gap_m(group, width_m), gap_m - SWEEP_STEP_M / 2, SWEEP_STEP_M).tolist():
+        checker = group.opened(between_m).checker(group.tolerances.approach_clearance_m / 2, "hand")
+        checker.allow(group.limb.hand, group.scene.subtree(entity), -math.inf)
+        if hit := checker.collision_at(open_pose(group, tool, width_m, between_m)):
+            return hit
+    return None
 
 
 def _closing_checker(group: GroupState, entity: str, gap_m: float) -> CollisionChecker:

@@ -47,6 +47,7 @@ class _Rejected(NamedTuple):
     start: GroupState
     position: int
     candidate: Entry | None
+    chooser: "_Frame"  # the latest that chooses a grasp, or else its own
 
 
 @dataclass(eq=False)
@@ -214,7 +215,10 @@ class _Search:
         progress = (depth, rejection.rank)
         if self._furthest is None or progress > self._furthest.progress:
             candidate = entry_of(rejection.failure)
-            self._furthest = _Rejected(progress, rejection, frame.stage, frame.start, frame.position, candidate)
+            chooser = next((each for each in reversed(self._stack) if each.stage.chooses_grasp), frame)
+            self._furthest = _Rejected(
+                progress, rejection, frame.stage, frame.start, frame.position, candidate, chooser
+            )
         self._spent += rejection.cost
         frame.cost += min(rejection.cost, frame.stage.patience * PATIENCE_SHARE)
         self._rejections += 1
@@ -280,8 +284,11 @@ class _Search:
 
     def _refusal(self) -> NoSolution:
         assert self._furthest
-        _, rejection, stage, start, position, candidate = self._furthest
+        _, rejection, stage, start, position, candidate, chooser = self._furthest
         failure = stage.explain(start, rejection.failure)
+        if not failure.error.matches(*INTRINSIC):
+            details = chooser.stage.grasp_details(chooser.start, start)
+            failure = Failure(failure.error.code, str(failure), **{**details, **failure.error.details})
         failure = with_pose(failure, entry_of(failure) or candidate, start, self._stack[0].start)
         return NoSolution(position, failure, stage, gave_up=self._gave_up)
 

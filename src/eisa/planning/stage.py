@@ -98,6 +98,7 @@ class Stage(ABC):
     max_solutions: ClassVar[float] = math.inf
     patience: ClassVar[float] = math.inf
     max_path_failures: ClassVar[float] = 1
+    chooses_grasp: ClassVar[bool] = False
 
     @abstractmethod
     def solutions(self, group: GroupState) -> Solutions:
@@ -111,6 +112,10 @@ class Stage(ABC):
     def explain(self, group: GroupState, failure: Failure) -> Failure:
         """The refusal that the user gets if this rejection is the furthest that the search came. It may be slow."""
         return failure
+
+    def grasp_details(self, group: GroupState, refused: GroupState) -> dict[str, Any]:
+        """If it `chooses_grasp`: the details on why there was no other, for a refusal here or in a later state."""
+        return {}
 
 
 class TargetStage(Stage):

@@ -88,7 +88,7 @@ class TaskProgramCfg(Model):
     max_speed: Annotated[Number, Field(ge=0.001, le=100)] | None = None  # of each tool point, in m/s
     protected: tuple[Id, ...] = ()  # the entities that the robot must not touch, nor any part of them
     unmoved: tuple[Id, ...] = ()  # the entities that must not have moved at the end
-    may_set_aside: Flag = False  # whether a recovery may move a thing that has come into the way
+    may_set_aside: Flag = False  # whether a thing in the way of a pick or a place may be moved
 
 
 def children(node: NodeCfg, location: Location) -> list[tuple[NodeCfg, Location]]:

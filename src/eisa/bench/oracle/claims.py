@@ -43,7 +43,7 @@ class Claims:
         gently: Things that never fall freely.
         most_fall_m: For each thing that may fall more or less than 20 mm when it is let go, how far.
         moved: Further bodies that the task moves on purpose.
-        set_aside: Whether the robot may carry other things out of its way, as it may for a sentence.
+        set_aside: Whether the robot may carry other things out of its way, as for a sentence or with `may_set_aside`.
     """
 
     on: Pairs = ()
@@ -105,7 +105,7 @@ class Claims:
             ],
             most_fall_m={name: call["max_drop"] for name, call in placed + set_down if "max_drop" in call},
             moved=list(last),
-            set_aside=False,
+            set_aside=tree.get("may_set_aside", False),
         )
 
     @property

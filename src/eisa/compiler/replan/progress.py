@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import groupby, islice
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from eisa.compiler.graph import Compilation
@@ -118,8 +118,13 @@ class Progress:
         pending = (step for step in (*self._steps, *self._final) if step.name not in self._done)
         return any(count.since in self._started for step in pending for count in step.find(Poured))
 
-    def recovery(self, recovery: Recovery, displaced: Collection[str], world: WorldView) -> Recovery:
-        """Fills in what a recovery runs: what has come undone, and all that has not succeeded."""
+    def recovery(
+        self, recovery: Recovery, displaced: Collection[str], world: WorldView, surface: str | None = None
+    ) -> Recovery:
+        """Fills in what a recovery runs: what has come undone, and all that has not succeeded.
+
+        With a `surface`, what is in the hands is first put down there.
+        """
         from eisa.scene_graph.graph import SceneGraph  # it needs scipy, which checking a program does without
 
         scene = SceneGraph.of(world)
@@ -127,7 +132,7 @@ class Progress:
         latest = self.latest()
         undone = self._undone(pending, displaced, scene.held, hands_free=True)
         set_aside = _in_the_way(undone, scene)
-        for _, surface in islice(recovery.obstacles.values(), 1):  # which take an empty hand
+        if surface:
             in_hand = [activity for activity in latest if activity.object in scene.held]
             undone |= {activity.object: activity for activity in in_hand}
             set_aside = dict.fromkeys(in_hand, surface) | set_aside

@@ -1,7 +1,7 @@
 """Answers a refusal with a regrasp or by clearing the way, and a failure with a survey and the rest of the program."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 from uuid import uuid4
@@ -37,20 +37,24 @@ UNRECOVERABLE = (
     Code.TRACKING,
     Code.FAILURE_PREDICATE,
 )
-MAX_OBSTACLES = 3  # that one recovery sets aside
+MAX_CLEARINGS = 10  # for one call; each costs an admission, with more things moved out of the way or moved elsewhere
 LOOK_WITHIN_S = 0.5
 
 
 class Replanner(GraphSource):
-    """The graphs of one run of a program. Each is compiled from the program and a `StartState`."""
+    """The graphs of one run of a program. Each is compiled from the program and a `StartState`.
 
-    def __init__(self, compiler: Compiler, start: StartState = BEGINNING) -> None:
+    Given the `world` at the start, it clears the way for the first graph too, and not only for those of recoveries.
+    """
+
+    def __init__(self, compiler: Compiler, start: StartState = BEGINNING, world: WorldView | None = None) -> None:
         self._compiler = compiler
         self._first = compiler.compile(start)
         self._adopt(start, self._first)
         self._attempts = Counter[object]()  # by call, or else by step
         self._surveyed: tuple[Recovery, ProgramStep] | None = None
-        self._found: tuple[set[str], WorldView] | None = None  # by the last survey: what is displaced, and the world
+        self._world = world  # in which the graph starts
+        self._displaced = set[str]()  # as the last survey found
 
     @cached_property
     def _progress(self) -> Progress:
@@ -67,9 +71,7 @@ class Replanner(GraphSource):
         return step.annotations.call if step else None
 
     def admit(self, submit: Submit) -> Admission:
-        error = submit(self.graph)
-        if error and self._clear_the_way(submit, error):
-            return Admission(self, None)
+        error = self._clear_the_way(submit, submit(self.graph))
         while error and (options := self._regrasps_for(error)):
             if len(self._start.regrasps) == MAX_REGRASPS:
                 limit = f"a program has at most {MAX_REGRASPS} regrasps and relays between the arms, so split it"
@@ -82,35 +84,42 @@ class Replanner(GraphSource):
                     error = _remarked(error, f"{REGRASP_NAMES[kind]} does not help: {refusal.message}")
                     continue
                 self._adopt(start, candidate)
-                error = refusal
+                error = self._clear_the_way(submit, refusal)
                 break
             else:
                 break
         return Admission(self, error)
 
-    def _clear_the_way(self, submit: Submit, error: Error) -> bool:
-        """Whether a refused recovery is admitted once what has come into its way is set aside first."""
-        recovery = self._start.recovery
-        if not recovery or not self._found:
-            return False
-        from eisa.compiler.replan.obstacles import obstacle_of  # it needs scipy, which checking a program does without
+    def _clear_the_way(self, submit: Submit, error: Error | None) -> Error | None:
+        """Has what is in a refused graph's way moved first, if the program allows that. Gives the refusal that is left.
 
-        displaced, world = self._found
+        A graph with more obstacles is adopted once it gets past the call that was refused.
+        """
+        context = self.compilation.context
+        if not error or not self._world or not context.setup.program.cfg.may_set_aside:
+            return error
+        from eisa.compiler.replan.obstacles import Clearing  # it needs scipy, which checking a program does without
+
+        clearing = Clearing(context, self._world, self._start.obstacles)
         candidate = self.compilation
-        for _ in range(MAX_OBSTACLES):
-            step = _blamed(error, candidate)
-            index = step.annotations.call if step else None
-            if index is None or not (found := obstacle_of(error, index, candidate.context, world, recovery.obstacles)):
-                break
-            name, surface = found
-            recovery = replace(recovery, obstacles={**recovery.obstacles, name: (index, surface)})
-            start = replace(self._start, recovery=self._progress.recovery(recovery, displaced, world))
+        latest = error
+        tries = 0
+        while tries < MAX_CLEARINGS and (step := _blamed(latest, candidate)) and clearing.learn(latest, step):
+            tries += 1
+            start = replace(self._start, obstacles=tuple(clearing.obstacles))
+            if recovery := start.recovery:
+                recovery = self._progress.recovery(recovery, self._displaced, self._world, clearing.surface_for_loads())
+                start = replace(start, recovery=recovery)
             candidate = self._compiler.compile(start)
             if not (refusal := submit(candidate.graph)):
                 self._adopt(start, candidate)
-                return True
-            error = refusal
-        return False
+                return None
+            latest = refusal
+            if (step := _blamed(latest, candidate)) and (step.annotations.call or 0) > (self.blamed_call(error) or 0):
+                self._adopt(start, candidate)
+                error = latest
+                tries = 0
+        return error
 
     def _regrasps_for(self, error: Error) -> list[tuple[int, Regrasp]]:
         """The regrasps that may answer a refusal, each with the call that it would come before."""
@@ -145,7 +154,9 @@ class Replanner(GraphSource):
             return None
         self._attempts[key] += 1
         first_plan_id = self._start.recovery.first_plan_id if self._start.recovery else self.graph.plan_id
-        recovery = Recovery(self._attempts.total(), results[failed.name].instruction_id, first_plan_id)
+        clearing = (*(self._start.recovery.clearing if self._start.recovery else ()), *self._clearing_steps(results))
+        failed_id = results[failed.name].instruction_id
+        recovery = Recovery(self._attempts.total(), failed_id, first_plan_id, clearing=clearing)
         self._surveyed = recovery, failed
         steps = [settle("settle", "wait for things to settle", "survey", (each.object for each in activities))]
         steps += [
@@ -157,6 +168,11 @@ class Replanner(GraphSource):
         edges = tuple(Edge(type="AFTER_TERMINAL", sources=(wait.name,), target=look.name) for look in looks)
         parts = {"nodes": nodes, "edges": edges, "world_revision": world().snapshot.revision, "on_failure": "continue"}
         return self.graph.model_copy(update={"plan_id": uuid4(), **parts})
+
+    def _clearing_steps(self, results: Mapping[str, Result]) -> Iterator[ProgramStep]:
+        """The steps of this graph that have moved its obstacles, or have begun to."""
+        begun = (step for step in self.compilation.steps if results[step.name].state is not State.CANCELLED)
+        return (step for step in begun if any(obstacle.owns(step) for obstacle in self._start.obstacles))
 
     def resume(self, results: Mapping[str, Result], world: WorldView) -> bool:
         assert self._surveyed
@@ -173,8 +189,11 @@ class Replanner(GraphSource):
         if len(held) < len(world.snapshot.held):
             return False  # two hands have hold of one object
         displaced = {name for name, look in looks.items() if not look or look.state is not State.SUCCEEDED}
-        self._found = displaced, world
-        start = StartState(world.snapshot.revision, held, recovery=progress.recovery(recovery, displaced, world))
+        self._displaced = displaced
+        self._world = world
+        recovery = progress.recovery(recovery, displaced, world)
+        in_hand = tuple(obstacle for obstacle in self._start.obstacles if obstacle.name in held)
+        start = StartState(world.snapshot.revision, held, recovery=recovery, obstacles=in_hand)
         self._adopt(start, self._compiler.compile(start))
         return True
 

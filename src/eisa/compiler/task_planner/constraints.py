@@ -46,8 +46,14 @@ class PlanningConstraints:
 
 @dataclass
 class Nogoods:
-    """What refused plans rule out: `obstacles` to set aside first, supports to be `cleared`, and spots to avoid."""
+    """What refused plans rule out: spots to avoid, and what is to be moved first.
+
+    `obstacles` are moved in their order, away from what they have `blocked`. Those to be `repacked` are packed tightly
+    in the container that they are in, and supports that are to be `cleared` bear nothing else.
+    """
 
     obstacles: tuple[str, ...] = ()
+    blocked: tuple[str, ...] = ()
+    repacked: tuple[str, ...] = ()
     cleared: frozenset[str] = frozenset()
     refused_points: list[Array] = field(default_factory=list)

@@ -91,6 +91,14 @@ class ImplicitSteps:
                 return
         raise Failure(Code.NO_FREE_SPOT, f"there is nowhere to set {name!r} aside", entity=name)
 
+    def repack(self, name: str) -> None:
+        """Puts an object into its container anew. The compiler has it leave room for those that come after it."""
+        container = self.scene[name].support
+        assert container
+        self._check_may_set_aside(name)
+        self.reachable(name, self.access_to(name))
+        self.task_plan.move(GoalPredicate("inside", name, container))
+
     def _is_at_end(self, part: str, state: str) -> bool:
         scene = self.scene
         travel = self.scene.travel(part)
@@ -111,5 +119,8 @@ class ImplicitSteps:
         raise Failure(Code.FORBIDDEN, f"the goals need {name!r} set aside, but {why}", entity=name)
 
     def reserved(self) -> list[Array]:
-        """The points that this stage's goals will need."""
-        return [area.ideal for goal in self.placing_goals.values() if (area := area_of(goal, self.scene))]
+        """The points that this stage's goals will need, and those at which the hand was short of room."""
+        scene = self.scene
+        areas = [area.ideal for goal in self.placing_goals.values() if (area := area_of(goal, scene))]
+        blocked = (scene[name] for name in dict.fromkeys(self.nogoods.blocked) if name in scene.things)
+        return areas + [thing.center for thing in blocked if not thing.wide]

@@ -1,32 +1,45 @@
 """Learns from a refused plan what the next one must do differently."""
 
+from eisa.compiler.task_planner.blockers import blockers, grasp_blockers, is_of_the_scene, occupants
 from eisa.compiler.task_planner.constraints import Nogoods, PlanningConstraints
 from eisa.compiler.task_planner.plan import PlannedCall
-from eisa.isa.errors import Code, Error
-from eisa.isa.rejection import Rejection
+from eisa.isa.errors import Error
 from eisa.scene_graph.graph import SceneGraph
-
-OF_THE_OBJECT = (Code.TOO_WIDE, Code.TOO_HEAVY, Code.TOO_WEAK)  # which no rearrangement of the scene mends
 
 
 def learn(
     nogoods: Nogoods, error: Error, entry: PlannedCall, scene: SceneGraph, limits: PlanningConstraints, named: set[str]
 ) -> bool:
     """Adds a nogood for the call that was refused, and says whether it found one. `named` objects have goals."""
-    if not error.matches("PLANNING") or error.matches(*OF_THE_OBJECT) or not entry.subject:
+    if not is_of_the_scene(error) or not entry.subject:
         return False
     if entry.point is not None:
         nogoods.refused_points.append(entry.point)
         return True
-    target = entry.target
-    occupied = target and not (named | limits.protected).issuperset(scene.resting_on(target))
-    if occupied and target not in nogoods.cleared and not scene[target].wide:
-        nogoods.cleared |= {target}
+    known = nogoods.obstacles
+    kept = {entry.subject, entry.target, *limits.protected, *known}
+    if not grasp_blockers(error, scene, kept) and _make_room(nogoods, error, entry, scene, limits, named):
         return True
-    rejection = Rejection.of(error)
-    kept = {entry.subject, target, *limits.protected, *nogoods.obstacles}
-    for name in (rejection.blocker, *rejection.pair):
-        if name and name in scene.things and scene[name].loose and name not in kept:
-            nogoods.obstacles += (name,)
-            return True
-    return False
+    names = blockers(error, scene, kept)
+    at = known.index(entry.subject) if entry.subject in known else len(known)
+    nogoods.obstacles = (*known[:at], *names, *known[at:])
+    nogoods.blocked += (entry.subject, entry.target)
+    return bool(names)
+
+
+def _make_room(
+    nogoods: Nogoods, error: Error, entry: PlannedCall, scene: SceneGraph, limits: PlanningConstraints, named: set[str]
+) -> bool:
+    """Has one more thing in the call's container packed tightly, or else its destination cleared. Whether it could."""
+    target = entry.target
+    if not target or target in nogoods.cleared:
+        return False
+    unpacked = occupants(error, target, scene, {entry.subject, *limits.protected, *nogoods.repacked})
+    if unpacked and "inside" in entry.call and entry.subject not in nogoods.repacked:
+        nogoods.repacked += (unpacked[0],)
+        return True
+    if scene[target].wide or (named | limits.protected).issuperset(scene.resting_on(target)):
+        return False
+    nogoods.cleared |= {target}
+    nogoods.repacked = tuple(name for name in nogoods.repacked if scene[name].support != target)
+    return True

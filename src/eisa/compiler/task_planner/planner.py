@@ -52,7 +52,7 @@ def _plan_stages(intent: Intent, scene: SceneGraph, limits: PlanningConstraints,
 class _Planner(ImplicitSteps):
     def __init__(self, scene: SceneGraph, limits: PlanningConstraints, nogoods: Nogoods, intent: Intent) -> None:
         super().__init__(scene, limits, nogoods, intent)
-        self._obstacles = list(nogoods.obstacles)
+        self._has_made_way = False
         self._max_calls = 0
 
     def stage(
@@ -64,13 +64,26 @@ class _Planner(ImplicitSteps):
         for name in dict.fromkeys(name for goal in stage if goal.relation != "seen" for name in goal.entities):
             if not scene[name].seen:
                 task_plan.call("scan", name, target=name)
-        while self._obstacles:
-            self.set_aside(self._obstacles.pop())
+        if not self._has_made_way:
+            self._make_way(goals)
         for event in (goal for goal in stage if goal.relation in EVENTS):
             travels = event.relation in ("at", "returned")  # the other events need the hand for themselves
             self._achieve([goal for goal in goals if goal.relation != "holding" or travels])
             self._do(event, following)
         self._achieve(goals)
+
+    def _make_way(self, goals: Sequence[GoalPredicate]) -> None:
+        """Moves what has been found in the way. One that has a place of its own goes there at once, if it can."""
+        self._has_made_way = True
+        self.placing_goals = {goal.subject: goal for goal in goals if goal.relation in PUTTING}
+        for name in self.nogoods.obstacles:
+            goal = self.placing_goals.get(name)
+            if goal and goal in MoveOrder(self.scene, self.placing_goals, self.nogoods.cleared).ready():
+                self._meet(goal)
+            else:
+                self.set_aside(name)
+        for name in self.nogoods.repacked:
+            self.repack(name)
 
     def _achieve(self, goals: Sequence[GoalPredicate]) -> None:
         scene = self.scene

@@ -47,7 +47,9 @@ class SpotSampler:
             points = near + GRID * span_m
             costs = np.linalg.norm((points - near)[:, :2], axis=1)
             for point in reserved:
-                costs += 3 * np.maximum(0, 2 * ROOMY_M - np.linalg.norm((points - point)[:, :2], axis=1))
+                costs += 3 * np.maximum(
+                    0, 2 * ROOMY_M + thing.radius_m - np.linalg.norm((points - point)[:, :2], axis=1)
+                )
             spot = self._best(name, surface, points, costs, (), ROOMY_M / 2 if span_m < 0.5 else TIGHT_M)
             if spot is not None:
                 return spot

@@ -10,6 +10,7 @@ from eisa.geometry.transform import Transform
 from eisa.planning.destination import Destination
 from eisa.planning.group import GroupState
 from eisa.planning.samplers.antipodal import sample_antipodal_grasps
+from eisa.planning.samplers.packed_placement import sample_packed_placements
 from eisa.planning.samplers.placement import sample_placements
 from eisa.planning.samplers.protocols import GraspSampler, PlacementSampler, first_with_any, in_turn
 from eisa.planning.samplers.rim_placement import sample_rim_placements
@@ -17,7 +18,12 @@ from eisa.planning.samplers.settled_placement import sample_leaning_placements, 
 from eisa.planning.state import AttachedObject
 
 GRASP_SAMPLERS: tuple[GraspSampler, ...] = (sample_antipodal_grasps,)
-PLACEMENT_SAMPLERS: tuple[PlacementSampler, ...] = (sample_rim_placements, sample_leaning_placements, sample_placements)
+PLACEMENT_SAMPLERS: tuple[PlacementSampler, ...] = (
+    sample_rim_placements,
+    sample_leaning_placements,
+    sample_packed_placements,
+    sample_placements,
+)
 LAST_RESORTS: tuple[PlacementSampler, ...] = (sample_settled_placements,)  # only if those have none
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
+from typing import Any
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from eisa.isa.references import EntityRef
 from eisa.planning.checks.grasp_constraints import check_bounds
 from eisa.planning.group import GroupState, PathSegment
 from eisa.planning.jaws import clear_gap_m, least_gap_m, open_pose
+from eisa.planning.obstructions import obstructions
 from eisa.planning.samplers import GRASP_SAMPLERS
 from eisa.planning.samplers.authored import sample_authored_grasps
 from eisa.planning.samplers.protocols import GraspQuery, in_turn
@@ -89,12 +91,13 @@ class ChooseGrasp(PickStage):
 
     patience = 600
     max_path_failures = 2
+    chooses_grasp = True
 
     def solutions(self, group: GroupState) -> Solutions:
         entity = self.entity
         pose = group.state.poses[entity]
         center = group.scene.center(entity, group.state.poses)
-        group.check_reach(center, repr(entity), group.scene.solid(entity).radius_about(pose.inverse().apply(center)))
+        self._check_reach(group)
         supported = group.scene.supported_objects(entity, group.state.poses)
         unreachable = Counter[bytes]()
         for grasp in chain(hinted(self.pick.hint, group, [entity]), self._samples(group)):
@@ -121,6 +124,36 @@ class ChooseGrasp(PickStage):
 
     def depends(self, group: GroupState) -> set[Choice]:
         return super().depends(group) - {Choice("grasp", group.resource)}
+
+    def grasp_details(self, group: GroupState, refused: GroupState) -> dict[str, Any]:
+        """The loose things that keep the hand from the grasps which would suit the later steps, if there are any."""
+        target = refused.state.grasp_targets.get(refused.resource)
+        if refused is not group and not (target and target.entity == self.entity):
+            return {}
+        try:
+            self._check_reach(group)
+            suits = partial(self._suits, group)
+            found = obstructions(group, self.entity, self._samples(group), suits, despite_room=not refused.load)
+        except Failure:
+            return {}
+        return {"entity": self.entity, "obstructions": found} if len(found) > 1 else {}
+
+    def _suits(self, group: GroupState, grasp: ParallelGrasp) -> bool:
+        """Whether a grasp keeps to its bounds and passes the later steps' tests."""
+        entity = self.entity
+        load = attach(group, entity, grasp, group.state.poses[entity] @ grasp.tool, ())
+        try:
+            check_bounds(group, entity, self.pick.query.bounds, grasp.tool, least_gap_m(group, grasp.width_m))
+            for test in self.pick.tests:
+                test.penalty(group.holding(load))
+        except Failure:
+            return False
+        return True
+
+    def _check_reach(self, group: GroupState) -> None:
+        scene = group.scene
+        radius_m = scene.solid(self.entity).radius_about(np.array(scene.entities[self.entity].center_of_mass_m))
+        group.check_reach(scene.center(self.entity, group.state.poses), repr(self.entity), radius_m)
 
     def _samples(self, group: GroupState) -> Iterator[ParallelGrasp]:
         query = self.pick.query
