@@ -1,5 +1,6 @@
 # VisualCan_main is the see-through can with which the suite shows the goal.
 program_id: pick_place_can
+setup: {mount_offset_m: [0.05, 0.15, 0]}  # from where the suite has it, the goal is at the end of its reach
 program:
   kind: sequence
   items:

@@ -20,6 +20,7 @@ TALL = 4 / 3  # its center of mass is this many times as high as it would be on 
 SAME_HEIGHT_M = 0.002
 FLOOR_FALL_M = 0.05  # what drops this far onto the floor has fallen, and was not put there
 ROUND = 1.03  # a ball's farthest point is no further from its center than this many times its nearest face
+ROLLING_CONDIM = 6  # of a MuJoCo contact that has rolling friction
 
 
 def corners_of(scene: PlanningScene, entity: str, rotation: Array) -> Array:
@@ -46,6 +47,15 @@ def could_tip(scene: PlanningScene, entity: str, rotation: Array) -> bool:
 def is_rolling_shape(scene: PlanningScene, entity: str, rotation: Array) -> bool:
     """Whether it is a ball or lies on a round side, and is no thin thing that stands."""
     return rolls(corners_of(scene, entity, rotation)) and not could_tip(scene, entity, rotation)
+
+
+def rolls_freely(scene: PlanningScene, entity: str, rotation: Array) -> bool:
+    """Whether it is a loose thing of rolling shape with no rolling friction, so that only an obstacle stops it."""
+    if entity not in scene.movable or not is_rolling_shape(scene, entity, rotation):
+        return False
+    model = scene.assembly.model
+    geoms = scene.geoms_of(scene.subtree(entity))
+    return not ((model.geom_condim[geoms] == ROLLING_CONDIM) & (model.geom_friction[geoms, 2] > 0)).all()
 
 
 def is_ball(scene: PlanningScene, entity: str) -> bool:

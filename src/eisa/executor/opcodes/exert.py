@@ -28,7 +28,7 @@ from eisa.retarget.exertion import USABLE, Exertion, exertion
 
 MOST_STROKES = 40
 IDLE_STROKES = 3  # in a row that move nothing
-COASTS_S = 5.0
+COASTS_S = 25.0
 AT_REST_M_S = 0.002
 
 

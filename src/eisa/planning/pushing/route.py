@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 from scipy.sparse.csgraph import dijkstra
 
@@ -23,6 +24,9 @@ MOST_GOALS = 48
 LEG_COST_M = 0.08  # a new leg takes as long as this much pushing
 CRAMPED = 4.0  # a meter with no room costs this many more
 CRAMPED_END_M = 0.15  # and an end with no room this much
+WIDE_LANDING = 10.0  # and a meter by which a drop misses this many
+FLIGHT_M = 0.01  # that it goes on while it falls
+HAND_BEHIND_M = 0.04  # of the slider, where it needs twice as much room
 SHORTEST_LEG_M = 0.012
 ALIKE = math.cos(math.radians(15))  # legs from one spot, for which the hand needs the same room
 
@@ -81,9 +85,20 @@ class Roadmap:
         lengths_m = np.linalg.norm(ways, axis=1)
         alike = ways @ leg.direction[:2] > ALIKE * lengths_m
         self._costs_m[alike & (self._sources == leg.nodes[0]) & (at_start | (lengths_m > leg.length_m - 1e-6))] = np.inf
+        self._costs_m[self._sources == leg.nodes[0]] += LEG_COST_M  # the spot may be a bad one for any leg
         if not at_start:  # it is likely to be the end that has no room, from whichever spot it is come to that way
             near = np.linalg.norm(self._nodes[self._targets] - leg.end, axis=1) < STEP_M
             self._costs_m[near] += np.where(alike[near], np.inf, LEG_COST_M / 2)
+
+    def drop_stroke_m(self, leg: Leg) -> float:
+        """How far to push on a leg that ends in a drop. The hand stops at the edge if it could run into what fell."""
+        slider = self.map.slider
+        floor_m = self._goals.floor_m
+        if floor_m is None or slider.bottom_m - floor_m > slider.body.size_m.max():
+            return leg.length_m
+        lengths_m = np.linspace(0, leg.length_m, 4 * SAMPLES)
+        is_clear = self.map.read(self._end_room_m, leg.start + lengths_m[:, None] * leg.direction[:2]) >= 0
+        return float(lengths_m[is_clear].min(initial=leg.length_m))
 
     def failure(self) -> Failure:
         """Why there is no route: what is at the best goal, or else what is on the straight way there."""
@@ -110,12 +125,18 @@ class Roadmap:
     def _last_leg_room_m(self) -> Array:
         return self.map.room_m if self._goals.floor_m is None else self.map.room_over_m(self._goals.floor_m)
 
+    @cached_property
+    def _end_room_m(self) -> Array:
+        return self.map.room_m if self._goals.floor_m is None else self.map.room_on_m(self._goals.floor_m)
+
     def _ends(self) -> tuple[Array, Array]:
         """The goals at which the slider fits, with their costs. Of many, the best and a spread of the others."""
         spots, costs_m, floor_m = self._goals
-        room_m = self.map.read(self.map.room_m if floor_m is None else self.map.room_on_m(floor_m), spots)
-        costs_m = costs_m + CRAMPED_END_M * _cramp(room_m)
-        order = np.argsort(costs_m, kind="stable")
+        room_m = self.map.read(self._end_room_m, spots)
+        order = np.argsort(costs_m + CRAMPED_END_M * _cramp(room_m), kind="stable")
+        costs_m = CRAMPED_END_M * _cramp(room_m) + (
+            costs_m if floor_m is None else 0
+        )  # a drop's is that of its landing
         order = order[room_m[order] >= 0]
         chosen = (
             order[np.unique((np.linspace(0, 1, MOST_GOALS) ** 2 * (len(order) - 1)).astype(int))]
@@ -135,7 +156,7 @@ class Roadmap:
         spots = np.stack([self.map.xs[cells[0]], self.map.ys[cells[1]]], axis=-1)[scores.max(axis=2) > 0]
         return np.asarray(spots[np.linalg.norm(self.map.slider.within_travel(spots) - spots, axis=1) < 1e-6])
 
-    def _pairs(self) -> tuple[Array, Array]:
+    def _pairs(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """The nodes that a leg may join. None leaves a goal, and only one from the start may be very short or long."""
         lengths_m = np.linalg.norm(self._nodes[:, None] - self._nodes, axis=2)
         joined = (lengths_m > SHORTEST_LEG_M) & (lengths_m < NEIGHBORS * self._spacing * self.map.cell_m)
@@ -157,8 +178,19 @@ class Roadmap:
         rooms_m[is_last] = self.map.read(self._last_leg_room_m, spots[is_last])
         needed_m = np.where(self._sources == 0, np.minimum(rooms_m[:, 0] - self.map.cell_m, 0), 0)
         least_m = rooms_m.min(axis=1)
-        costs_m = LEG_COST_M + lengths_m * (1 + CRAMPED * _cramp(rooms_m).mean(axis=1))
+        behind = spots - (HAND_BEHIND_M * ways / lengths_m[:, None])[:, None]
+        cramps = _cramp(rooms_m) + _cramp(self.map.read(self.map.clearance_m, behind) - AMPLE_M)
+        costs_m = LEG_COST_M + lengths_m * (1 + CRAMPED * cramps.mean(axis=1))
+        if self._goals.floor_m is not None:
+            costs_m[is_last] += WIDE_LANDING * self._landing_errors_m(spots[is_last])
         return least_m, np.where(least_m >= needed_m, costs_m, np.inf)
+
+    def _landing_errors_m(self, legs: Array) -> Array:
+        """How far from the best goal each leg drops the slider: as soon as that is clear of the edge, or at its end."""
+        is_clear = self.map.read(self._end_room_m, legs) >= FLIGHT_M
+        is_clear[:, -1] = True
+        landings = legs[np.arange(len(legs)), is_clear.argmax(axis=1)]
+        return np.asarray(np.linalg.norm(landings - self._goals.spots[0], axis=1))
 
 
 def _cramp(room_m: Array) -> Array:

@@ -1,16 +1,19 @@
 """The slider of planar pushing: a loose object on its support, or a body on two level slides."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from eisa.geometry.convex import ConvexSet
-from eisa.geometry.support import Body
+from eisa.geometry.posture import FEET_M
+from eisa.geometry.support import Body, rests_on
 from eisa.geometry.transform import Array, Transform
 from eisa.isa.errors import Code, Failure
 from eisa.isa.joints import Joint
 from eisa.planning.group import GroupState
+from eisa.planning.stability import is_rolling_shape
 
 LEVEL = 0.05  # the most by which a slide's unit axis may rise
 OFF_STOP_M = 0.002  # a push ends this far from a slide's stop, so as not to drive into it
@@ -73,6 +76,26 @@ class Slider:
         away = self.moved | self.group.carried
         poses = self.group.state.poses.items()
         return {name: scene.body(name, pose) for name, pose in poses if name not in away and scene.solid(name).parts}
+
+    @cached_property
+    def friction(self) -> float:
+        """The coefficient between it and what bears it: as in MuJoCo, the greater of theirs. Slides have none."""
+        if self.slides:
+            return 0.0
+        bearers = (name for name, other in self.others.items() if rests_on(self.body, other))
+        return max(self.group.scene.entities[name].friction for name in (self.entity, *bearers))
+
+    def tipping_height_m(self, direction: Array) -> float:
+        """The height in the world above which a level push tips it over its front feet. What rolls does not tip."""
+        if not self.friction or self._rolls:
+            return math.inf
+        corners = self.body.corners
+        feet = corners[corners[:, 2] < self.bottom_m + FEET_M, :2] - self.spot
+        return float(self.bottom_m + (feet @ direction[:2]).max() / self.friction)
+
+    @cached_property
+    def _rolls(self) -> bool:
+        return is_rolling_shape(self.group.scene, self.entity, self.pose.rotation)
 
     def half_widths_m(self, directions: Array) -> Array:
         """How far it reaches from its center of mass along each of these level directions."""

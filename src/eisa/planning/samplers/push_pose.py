@@ -1,6 +1,6 @@
 """Poses of the fingertips from which they can press or push an entity."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import product
 
 import numpy as np
@@ -80,11 +80,20 @@ def _face_frame(group: GroupState, stroke: Stroke, direction: Array, on_hinge: b
 
 
 def sample_push_approaches(
-    group: GroupState, entity: str, point: Array, direction: Array, gap_m: float, tilts_rad: tuple[float, ...]
+    group: GroupState,
+    entity: str,
+    point: Array,
+    direction: Array,
+    gap_m: float,
+    tilts_rad: tuple[float, ...],
+    *,
+    lean_to: Array | None = None,
+    check: Callable[[Transform], None] | None = None,
 ) -> Iterator[Array | Rejection]:
     """Straight approaches that end with the hand just short of the point, or why each was turned down.
 
-    Each tilt leans the tool from pointing along the push toward pointing down.
+    Each tilt leans the tool from pointing along the push toward pointing down, or else along `lean_to`. A `check`
+    turns a pose of the tool down, before its IK, by raising `Failure`.
     """
     try:
         group.check_reach(point, repr(entity), 0.02)
@@ -98,6 +107,7 @@ def sample_push_approaches(
     tip_m = jaws.at(jaws.tip_depths_m, gap_m)
     middle_m = jaws.at(jaws.middles_m, gap_m)
     side = cross(UP, direction) if abs(direction[2]) < 0.95 else cross(group.tool.rotation[:, 0], -direction)
+    side = side if lean_to is None else cross(direction, lean_to)
     side = side / norm(side) if norm(side) > 0.1 else np.array([0.0, 1.0, 0.0])
     down = cross(direction, side) * -1
     parts = group.scene.subtree(entity)
@@ -119,6 +129,8 @@ def sample_push_approaches(
                         break
                     if hit.obstacle not in parts and back_m > 0.02:
                         raise hit.failure(Code.GOAL_IN_COLLISION, f"with the hand at {entity!r}")
+                if check:
+                    check(tool)
                 yield opened.approach(tool, -rotation[:, 2], STANDOFFS_M[1:], checker)
             except Failure as failure:
                 yield Rejection(failure, rank=failure.error.code == Code.OUT_OF_REACH)

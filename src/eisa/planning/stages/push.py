@@ -7,10 +7,11 @@ from itertools import chain
 
 import numpy as np
 
-from eisa.geometry.transform import Array, norm
+from eisa.geometry.transform import UP, Array, norm
 from eisa.isa.errors import Code, Failure
 from eisa.planning.checks.scene_constraints import check_free
 from eisa.planning.checks.supported_objects import check_supported_objects
+from eisa.planning.collision import OVERLAP_M, CollisionChecker
 from eisa.planning.group import GroupState, PathSegment
 from eisa.planning.pushing.goals import GoalSpots, goal_spots, placement_of
 from eisa.planning.pushing.room import AMPLE_M
@@ -19,12 +20,15 @@ from eisa.planning.pushing.slider import Slider
 from eisa.planning.samplers.fingertip_contact import Approach, sample_fingertip_contacts
 from eisa.planning.samplers.push_pose import ASLANT_RAD
 from eisa.planning.stage import Rejection, Solution, Solutions
-from eisa.planning.stages.contact import ContactStage, gap_to_m
+from eisa.planning.stages.contact import GAP_STEP_M, ContactStage, gap_to_m
 from eisa.planning.stages.press import connect_closing
 
 LONGEST_STROKE_M = 0.15  # before it looks again at where the slider has got to
 CRAMPED_STROKE_M = 0.06  # and with no room to stray
 MOST_ROUTES = 40
+FURTHER_M = (0.005, 0.01, 0.02, 0.04)
+HOVER_M = 0.001  # over what is to be dragged; force control closes the gap
+LIFT_M = 0.02  # off the top of what was dragged
 ON_THE_WAY = 2  # the rank of a rejection that came after the hand had found room to begin a leg
 
 # A way to push along a leg: the approach, and the group as the leg ends.
@@ -33,6 +37,9 @@ Pushes = Iterator[tuple[Approach, GroupState] | Rejection]
 
 class Push(ContactStage):
     """Plans a whole route to the goal, and gives its first stroke. The next is planned from where that has left it."""
+
+    detours = True  # whether a route may have more than one leg
+    longest_push_m = math.inf  # for which the hand stays with the slider on a leg
 
     def serves(self, group: GroupState) -> bool:
         return group.load is None and self.exert.interaction in ("push", "press") and self._is_to_a_place()
@@ -51,7 +58,7 @@ class Push(ContactStage):
         is_plain = route is not None and route[0].room_m >= AMPLE_M / 2
         if route and is_plain and (yield from self._follow(slider, straight, route)):
             return
-        roadmap = Roadmap(slider, goals, detours=True)
+        roadmap = Roadmap(slider, goals, detours=True) if self.detours else straight
         for count in range(MOST_ROUTES):
             if (route := roadmap.best()) is None:
                 if not count and not is_plain:
@@ -132,21 +139,45 @@ class Push(ContactStage):
             try:
                 segments = self._stroke(approach, leg, leg.length_m)
             except Failure as failure:
-                yield Rejection(failure, rank=ON_THE_WAY)
+                yield Rejection(failure, rank=ON_THE_WAY - (failure.error.code == Code.NO_CONTACT))
                 continue
-            yield approach, Slider(approach.there, slider.entity).at(leg.end).at(segments[-1].path[-1])
+            yield approach, _pushed(Slider(approach.there, slider.entity), leg, segments[-1].path[-1])
 
     def _stroke(self, approach: Approach, leg: Leg, length_m: float) -> list[PathSegment]:
         """From the end of an approach, across the last gap and on by this length."""
         there = approach.there
         slider = Slider(there, self.exert.target.id)
         direction = leg.direction
-        travel_m = gap_to_m(there, slider.entity, direction) + length_m
         checker = there.checker().allow_contacts_at(there.joints)
         checker.allow(there.limb.hand | there.carried, slider.moved, -math.inf)
+        if approach.drags:
+            return _drag(slider, direction * length_m, checker)
+        travel_m = gap_to_m(there, slider.entity, direction) + min(length_m, self.longest_push_m)
         path = there.cartesian_path(there.tool.shifted(direction * travel_m), checker, ASLANT_RAD)
         after = slider.at(slider.spot + direction[:2] * length_m).at(path[-1])
         return [PathSegment("slide", path, along=direction), *self.way_out(approach, after, direction)]
+
+
+def _drag(slider: Slider, shift: Array, checker: CollisionChecker) -> list[PathSegment]:
+    """Down onto the slider's top, along under a regulated force, and off it."""
+    there = slider.group
+    gap_m = gap_to_m(there, slider.entity, -UP)
+    down = there.cartesian_path(there.tool.shifted(-UP * max(gap_m - HOVER_M, GAP_STEP_M)), checker)
+    there = there.at(down[-1])
+    path = there.cartesian_path(there.tool.shifted(shift), checker)
+    bearing = [PathSegment("bear", each, along=-UP) for each in (path[:1], path)]
+    lift = there.at(path[-1]).retreat([UP], [LIFT_M], checker)
+    return [PathSegment("approach", down), *bearing, PathSegment("depart", lift)]
+
+
+def _pushed(slider: Slider, leg: Leg, joints: Array) -> GroupState:
+    """The group as a leg ends. An arm of few joints turns its hand on the way, which may take the slider further."""
+    after = slider.at(leg.end).at(joints)
+    for further_m in FURTHER_M:
+        if after.scene.distance_m(after.state, after.limb.hand, slider.moved, OVERLAP_M) > -OVERLAP_M / 2:
+            break
+        after = slider.at(leg.end + leg.direction[:2] * further_m).at(joints)
+    return after
 
 
 def _stroke_m(roadmap: Roadmap, leg: Leg) -> float:
@@ -158,4 +189,4 @@ def _stroke_m(roadmap: Roadmap, leg: Leg) -> float:
         return leg.length_m
     margin_m = roadmap.map.read(roadmap.map.margin_m, leg.start + leg.direction[:2] * stroke_m)
     drops = roadmap.map.read(roadmap.map.margin_m, leg.end) < 0
-    return leg.length_m if drops and margin_m < slider.half_widths_m(leg.direction) else stroke_m
+    return roadmap.drop_stroke_m(leg) if drops and margin_m < slider.half_widths_m(leg.direction) else stroke_m
