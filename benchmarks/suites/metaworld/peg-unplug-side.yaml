@@ -1,0 +1,7 @@
+program_id: peg_unplug_side
+program:
+  kind: sequence
+  items:
+    - {kind: invoke, call: {kind: pick, object: plug1}}
+    - kind: invoke
+      call: {kind: registered, call_id: eisa.hold, arguments: {target: {kind: target_ref, target: goal}}}

@@ -1,0 +1,6 @@
+program_id: tool_hang
+program:
+  kind: sequence
+  items:
+    - {kind: invoke, call: {kind: pick, object: frame_root}}
+    - {kind: invoke, call: {kind: registered, call_id: eisa.insert, arguments: {target: stand_root}}}
