@@ -117,7 +117,17 @@ def book(random, clearance):
     return Parts(block(wide, thick, random.uniform(0.13, 0.18)), "".join(dividers) + block(wide + 0.03, 0.08, WALL_M))
 
 
-KINDS = {kind.__name__: kind for kind in (square_peg, round_peg, lying_peg, level_peg, plug, nut, book)}
+def shelved_book(random, clearance):
+    """It stands, and goes from the front between two others, under a shelf."""
+    thick = random.uniform(0.02, 0.04)
+    wide = random.uniform(0.1, 0.14)
+    high = random.uniform(0.13, 0.18)
+    others = [block(0.11, 0.03, 0.15, (0, side * (thick + clearance + 0.03) / 2, 0.1)) for side in (-1, 1)]
+    shelves = block(0.12, 0.2, 0.1) + block(0.12, 0.2, 0.01, (0, 0, 0.32)) + block(0.01, 0.2, 0.33, (0.06, 0, 0))
+    return Parts(block(wide, thick, high), "".join(others) + shelves, level=True)
+
+
+KINDS = {kind.__name__: kind for kind in (square_peg, round_peg, lying_peg, level_peg, plug, nut, book, shelved_book)}
 
 
 def scene_of(kind, seed, clearance_m):

@@ -3,4 +3,4 @@ program:
   kind: sequence
   items:
     - {kind: invoke, call: {kind: pick, object: peg}}
-    - {kind: invoke, call: {kind: registered, call_id: eisa.insert, arguments: {target: box}}}
+    - {kind: invoke, call: {kind: registered, call_id: eisa.insert, arguments: {target: box, depth: 0.09}}}

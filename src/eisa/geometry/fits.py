@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import product
 from typing import NamedTuple
 
@@ -19,6 +19,8 @@ LOOSEST = 3.0  # a hole's width over its shaft's, beyond which it no longer guid
 SHALLOWEST_M = 0.003
 TOUCH_M = 2e-5
 NEAR_M = 0.004  # walls within this may be met, if the hole is not quite where it is thought to be
+POSE_ERROR_M = 0.003
+FLOOR_GAP_M = 0.003  # the most that a load is left to sink in a level hole or slot
 AS_GOOD = 0.8  # of the best turn's clearance
 ENGAGED_SHARE = 0.5
 ASKEW_RAD = 0.5  # beyond which a shaft lies across a hole
@@ -40,8 +42,13 @@ class Pair:
         direction = shaft.rotation[:, 2]
         if abs(direction[2]) < math.cos(ASKEW_RAD):
             return 0.0
-        spans = ConvexSet((self.hole.prism,)).spans(shaft.position, direction)
+        spans = self._bore.spans(shaft.position, direction)
         return max(0.0, min(spans.leave.item(), self.shaft.length_m) - max(spans.enter.item(), 0))
+
+    @cached_property
+    def _bore(self) -> ConvexSet:
+        """The hole, widened for the error of its pose, but never so far that a shaft beside it would count."""
+        return ConvexSet((self.hole.prism(min(POSE_ERROR_M, self.shaft.width_m / 2)),))
 
     def shaft_in_hole(self, part: Transform) -> Transform:
         """The shaft's frame in the hole's, with the part at this pose on its mate."""
@@ -180,12 +187,12 @@ def _swept(pair: Pair, turn_rad: float) -> Fit | None:
 
 
 def _offset_in_slot(slot: Feature, corners: Array) -> Array | None:
-    """Centers a shaft between the walls, and keeps it as far from a floor as from those. None if it is too wide."""
+    """Centers a shaft between the walls, and keeps it clear of a floor. None if it is too wide."""
     low = corners.min(axis=0)
     high = corners.max(axis=0)
-    if (spare_m := (slot.width_m - (high - low)[1]) / 2) <= 0:
+    if (high - low)[1] >= slot.width_m:
         return None
     offset: Array = -(low + high) / 2
     if slot.floored:
-        offset[0] = slot.outline.bounds[0] + spare_m - low[0]
+        offset[0] = slot.outline.bounds[0] + FLOOR_GAP_M - low[0]
     return offset

@@ -57,11 +57,11 @@ class Feature:
         """The whole solid, as seen from its frame."""
         return Silhouette.of(self.solid, self.frame)
 
-    @cached_property
-    def prism(self) -> Polytope:
-        """Its convex hull, in its own frame."""
+    def prism(self, margin_m: float) -> Polytope:
+        """Its convex hull in its own frame, with each side moved out by the margin."""
         ends_m = (0, self.length_m if self.kind == "shaft" else -self.length_m)
-        return Polytope.around(np.array([(x, y, z) for x, y in corners_of(self.outline) for z in ends_m]))
+        corners = corners_of(grown(self.outline, margin_m))
+        return Polytope.around(np.array([(x, y, z) for x, y in corners for z in ends_m]))
 
     def from_other_end(self) -> "Feature":
         """The same prism, with its frame at the other end."""

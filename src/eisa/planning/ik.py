@@ -170,10 +170,10 @@ class Kinematics:
             path.append(joints)
         return np.array(path)
 
-    def nudge(self, joints: Array, shift_m: Array) -> Array:
-        """The small change of the joints that shifts the tool by this much, without turning it."""
+    def nudge(self, joints: Array, shift_m: Array, turn_rad: Array | None = None) -> Array:
+        """The small change of the joints that shifts the tool by this much, and turns it by any rotation vector."""
         self._place(joints)
-        error = np.concatenate([self._from_world.rotation @ shift_m, np.zeros(3)])
+        error = (np.array([shift_m, np.zeros(3) if turn_rad is None else turn_rad]) @ self._mount.rotation).ravel()
         jacobian = self._jacobian_here(_weights(1))
         return np.asarray(np.linalg.solve(jacobian @ jacobian.T + 1e-5 * np.eye(6), error) @ jacobian)
 

@@ -19,7 +19,8 @@ class JointTrajectoryController(TrajectoryController, Controller):
     """Commands an arm's joints.
 
     `offset` is how far force control has moved the tool off its path, and `offset_velocity` how fast. A base that
-    assists takes the share of it that is along its wheels. `effort` is the feed-forward, if there is any.
+    assists takes the share of it that is along its wheels. `offset_turn` is how far the tool has been turned off its
+    path, as a rotation vector. `effort` is the feed-forward, if there is any.
     """
 
     def __init__(self, world: WorldModel, resource: str, bounds: MotionBounds) -> None:
@@ -30,6 +31,7 @@ class JointTrajectoryController(TrajectoryController, Controller):
         super().__init__(position, world.info.period_s, channel_limits(self._limb.manipulator.arm, bounds))
         self.offset = np.zeros(3)
         self.offset_velocity = np.zeros(3)
+        self.offset_turn = np.zeros(3)
         self.effort: Array | None = None
         self._joint_offset = np.zeros_like(position)
         self._effort_is_fresh = False
@@ -57,7 +59,8 @@ class JointTrajectoryController(TrajectoryController, Controller):
         self.offset_velocity = velocity
         self.offset = self.offset + velocity * self._period_s
         free_m = self.offset - self.base_offset - preload_m
-        change = self._world.arm(self._resource).nudge(self.position, free_m) + preload - self._joint_offset
+        nudge = self._world.arm(self._resource).nudge(self.position, free_m, self.offset_turn)
+        change = nudge + preload - self._joint_offset
         most = OFFSET_SPEED_SHARE * self._period_s * np.array(self._limb.manipulator.arm.max_joint_speed)
         self._joint_offset = self._joint_offset + change / max(1, np.abs(change / most).max())
         self.effort = np.clip(effort, -self._limb.max_efforts, self._limb.max_efforts) if effort.any() else None
@@ -72,6 +75,11 @@ class JointTrajectoryController(TrajectoryController, Controller):
         self._joint_offset = np.zeros_like(self._joint_offset)
         self.offset = np.zeros(3)
         self.offset_velocity = np.zeros(3)
+        self.offset_turn = np.zeros(3)
+
+    def turn(self, spin_rad_s: Array) -> None:
+        """Turns the tool off its path at this angular velocity for one period, as of the next `comply`."""
+        self.offset_turn = self.offset_turn + spin_rad_s * self._period_s
 
     def update(self) -> JointCommand:
         if self.effort is not None and not self._effort_is_fresh:

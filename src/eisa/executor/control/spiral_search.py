@@ -7,7 +7,7 @@ import numpy as np
 from eisa.executor.context import ExecutionContext
 from eisa.executor.control.admittance import GAIN_M_S_PER_N
 from eisa.executor.control.controller import Slowdown
-from eisa.geometry.transform import UP, Array, norm, rotation_between
+from eisa.geometry.transform import UP, Array, box_center, norm, rotation_between, turn_between
 from eisa.isa.errors import Code, Failure
 from eisa.retarget.action import CanonicalAction
 
@@ -26,14 +26,17 @@ FIRM_SHARE = 0.5  # of the budget, with which a load that is between walls is pr
 PUSH_S = 0.5
 PUSH_EVERY_RAD = math.pi / 2
 MOST_FIRM_PUSHES = 3
+TIP_M = 0.002  # the length of the load that counts as its leading end
+RIGHTING_PER_S = 2.0
+MOST_TURN_RAD = 0.1
 
 
 class SpiralSearch:
     """Watches over the short move through a hole's mouth. Where the rim stops the load, it holds the move and searches.
 
-    Along the axis it regulates the force, and across it follows the spiral with a bounded force. A wall may mean that
-    the load is in, or only that one edge has dipped. So at a wall it gives way and pushes for a moment, twice as hard
-    each time that it has not moved since the last, and then goes on with the spiral.
+    Along the axis it regulates the force, and across it leads the load's tip along the spiral with a bounded force.
+    A wall may mean that the load is in, or only that one edge has dipped. So at a wall it gives way and pushes for a
+    moment, twice as hard each time that it has not moved since the last, and then goes on with the spiral.
     """
 
     def __init__(self, context: ExecutionContext, action: CanonicalAction) -> None:
@@ -51,6 +54,11 @@ class SpiralSearch:
         self._speed_m_s = envelope.motion_bounds.v_max
         self._pitch_m = float(np.clip(PITCH * envelope.clearance.planned_m, *PITCHES_M))
         self._tare = context.world.wrench(context.resource)[0]
+        self._entity = context.world.grasps[context.resource].load.entity
+        self._rotation = context.world.poses[self._entity].rotation
+        vertices = context.world.scene.solid(self._entity).vertices
+        depths_m = vertices @ (self._axis @ self._rotation)
+        self._tip = box_center(vertices[depths_m > depths_m.max() - TIP_M])
         self._center: Array | None = None  # of the spiral: where the rim first stopped it
         self._stopped_m: float | None = None  # how far along the axis, while it is stopped
         self._angle_rad = 0.0
@@ -70,7 +78,8 @@ class SpiralSearch:
         force = self._tare - world.wrench(self._context.resource)[0]
         along_n = float(force @ self._axis)
         across = force - along_n * self._axis
-        point = world.tool(self._context.resource).position
+        pose = world.poses[self._entity]
+        point = pose.apply(self._tip)
         wall_n = FRICTION * max(along_n, self._light_n) + self._gains.deadband_n
         self._note_depth(point, along_n)
         self._push_left_s -= self._period_s
@@ -87,6 +96,7 @@ class SpiralSearch:
             aside = self._spiral_velocity(point, along_n) + self._giving_way(across, wall_n)
         else:
             aside = self._giving_way(across, self._gains.deadband_n / 2)
+        self._right(pose.rotation)
         self._move(self._axis * min(advance, self._speed_m_s) + aside)
 
     @property
@@ -147,6 +157,11 @@ class SpiralSearch:
     def _spiral(self) -> Array:
         angle_rad = self._angle_rad
         return self._pitch_m * angle_rad / math.tau * np.array([math.cos(angle_rad), math.sin(angle_rad)])
+
+    def _right(self, rotation: Array) -> None:
+        """Turns the hand against the load's turn in the jaws, which the friction at its tip causes."""
+        if norm(self._arm.offset_turn) < MOST_TURN_RAD:
+            self._arm.turn(RIGHTING_PER_S * np.array(turn_between(rotation, self._rotation)))
 
     def _move(self, wanted: Array) -> None:
         """Lags by the servos' time constant, as all giving way does, so that their damping cannot make it ring."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eisa.geometry.fits import LOOSEST, Fit, fits, least_engagement_m, pairs
+from eisa.geometry.fits import FLOOR_GAP_M, LOOSEST, Fit, fits, least_engagement_m, pairs
 from eisa.geometry.transform import UP, Array, Transform, angle_between, norm, tilt_between
 from eisa.isa.errors import Code, Failure
 from eisa.planning.collision import Collision
@@ -14,7 +14,6 @@ from eisa.planning.group import GroupState
 
 STANDOFF_M = 0.004  # short of the rim, where the search for the hole begins
 SPARE_M = 0.002  # past the least depth that counts, since the hole may be that much further off
-FLOOR_GAP_M = 0.003  # the most that a load is left to sink in a level hole
 STEP_M = 0.005
 FINE_M = 1e-4
 SLIDES = 0.9  # the cosine from straight down within which a load slides on by its own weight
@@ -44,21 +43,25 @@ class Mating(NamedTuple):
 
 
 def sample_matings(group: GroupState, mate: str, depth_m: float | None, most_tilt_rad: float) -> Iterator[Mating]:
-    """Those that tilt the load least, then the snuggest, then those that turn it least. Raises if there is none.
+    """The ways in, best first. Raises if there is none.
 
+    The best tilts the load least. Ties go to the snuggest, the one that goes down, the least turn and the nearest.
     With a `depth_m` each ends at that engagement, and else at its seat, or in the middle of a hole that has none.
     """
     load = group.load
     assert load
     frame = group.state.poses[mate]
+    now = group.state.poses[load.entity]
     found = fits(group.scene.solid(load.entity), group.scene.solid(mate))
     if not found:
         raise _no_fit(group, load.entity, mate)
 
-    def cost(fit: Fit) -> tuple[int, float, float]:
-        rotation = frame.rotation @ fit.pose(0).rotation
-        quarters = round(tilt_between(load.rest_rotation, rotation) / (math.pi / 2))
-        return quarters, round(fit.hole.width_m - fit.shaft.width_m, 3), angle_between(load.rest_rotation, rotation)
+    def cost(fit: Fit) -> tuple[float, ...]:
+        mouth = frame @ fit.pose(0)
+        quarters = round(tilt_between(load.rest_rotation, mouth.rotation) / (math.pi / 2))
+        rise = round(float(frame.rotation[2] @ fit.inward))
+        turn_rad = round(angle_between(load.rest_rotation, mouth.rotation), 3)
+        return quarters, round(fit.hole.width_m - fit.shaft.width_m, 3), rise, turn_rad, mouth.distance_to(now)
 
     checker = group.checker(0, "load")
     to_tool = load.grip.inverse()
