@@ -21,6 +21,7 @@ TOUCH_M = 2e-5
 NEAR_M = 0.004  # walls within this may be met, if the hole is not quite where it is thought to be
 POSE_ERROR_M = 0.003
 FLOOR_GAP_M = 0.003  # the most that a load is left to sink in a level hole or slot
+AS_SNUG_M = 0.01  # past the snuggest slot, since any two walls that face each other make one
 AS_GOOD = 0.8  # of the best turn's clearance
 ENGAGED_SHARE = 0.5
 ASKEW_RAD = 0.5  # beyond which a shaft lies across a hole
@@ -35,6 +36,11 @@ class Pair:
     hole: Feature
     shaft: Feature
     over: bool
+
+    @property
+    def play_m(self) -> float:
+        """By how much the hole is wider than the shaft."""
+        return self.hole.width_m - self.shaft.width_m
 
     def engagement_m(self, part: Transform) -> float:
         """The length of the shaft's center line that is within the hole, with the part at this pose on its mate."""
@@ -112,11 +118,13 @@ def pairs(part: ConvexSet, mate: ConvexSet) -> Iterator[Pair]:
 @lru_cache(KEPT_SOLIDS)
 def fits(part: ConvexSet, mate: ConvexSet) -> tuple[Fit, ...]:
     """The ways in which the part goes into a hole of its mate, or else over a shaft of it, or else by a slot."""
-    slender = [pair for pair in pairs(part, mate) if pair.shaft.width_m < pair.hole.width_m]
+    slender = [pair for pair in pairs(part, mate) if pair.play_m > 0]
     for kind, over in product(("hole", "slot"), (False, True)):
         chosen = (pair for pair in slender if pair.hole.kind == kind and pair.over == over)
         if found := [fit for pair in chosen for fit in _from_each_end(pair)]:
-            return tuple(fit for fit in found if fit.full_m > least_engagement_m(fit, found))
+            deep = [fit for fit in found if fit.full_m > least_engagement_m(fit, found)]
+            snuggest_m = min(fit.play_m for fit in deep)
+            return tuple(fit for fit in deep if kind == "hole" or fit.play_m < snuggest_m + AS_SNUG_M)
     return ()
 
 
@@ -187,7 +195,7 @@ def _swept(pair: Pair, turn_rad: float) -> Fit | None:
 
 
 def _offset_in_slot(slot: Feature, corners: Array) -> Array | None:
-    """Centers a shaft between the walls, and keeps it clear of a floor. None if it is too wide."""
+    """Centers a shaft between the walls, and keeps it clear of a floor. None unless its middle is then in the slot."""
     low = corners.min(axis=0)
     high = corners.max(axis=0)
     if (high - low)[1] >= slot.width_m:
@@ -195,4 +203,4 @@ def _offset_in_slot(slot: Feature, corners: Array) -> Array | None:
     offset: Array = -(low + high) / 2
     if slot.floored:
         offset[0] = slot.outline.bounds[0] + FLOOR_GAP_M - low[0]
-    return offset
+    return offset if offset[0] < slot.outline.bounds[2] else None

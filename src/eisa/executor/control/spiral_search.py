@@ -160,7 +160,8 @@ class SpiralSearch:
 
     def _right(self, rotation: Array) -> None:
         """Turns the hand against the load's turn in the jaws, which the friction at its tip causes."""
-        if norm(self._arm.offset_turn) < MOST_TURN_RAD:
+        arm = self._context.world.arm(self._context.resource)
+        if not arm.under_six_dof and norm(self._arm.offset_turn) < MOST_TURN_RAD:
             self._arm.turn(RIGHTING_PER_S * np.array(turn_between(rotation, self._rotation)))
 
     def _move(self, wanted: Array) -> None:

@@ -1,5 +1,6 @@
 """CARRY: takes what is held to a place, or lowers it until something bears it."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import takewhile
@@ -23,7 +24,7 @@ from eisa.isa.world import Manifest
 from eisa.planning.group import GroupState
 from eisa.planning.stage import Solution, Solutions
 from eisa.planning.stages.carry import CarryRequest, CarryStage
-from eisa.planning.stages.catalog import CARRY_STAGES
+from eisa.planning.stages.catalog import CARRY_STAGES, STAND_INS
 from eisa.planning.stages.lower import SUPPORTED
 from eisa.planning.stages.pick import GraspTest, attach
 from eisa.planning.state import AttachedObject
@@ -41,6 +42,18 @@ class _LoadStrayedError(Exception):
 
 class _ToMouth(MotionPlan):
     """The first part of an insertion. A fit leaves no room for any sag or shift, so the rest is planned at the hole."""
+
+
+class _TestOfStage(GraspTest):
+    """The grasp test of whichever stage will carry the load. That depends on no grasp, so the first settles it."""
+
+    def __init__(self, stage_in: Callable[[GroupState], CarryStage]) -> None:
+        self._stage_in = stage_in
+        self._test: GraspTest | None = None
+
+    def penalty(self, holding: GroupState) -> float:
+        self._test = self._test or self._stage_in(holding).grasp_test()
+        return self._test.penalty(holding) if self._test else 0
 
 
 class CarryOperation(Motion[Carry]):
@@ -78,11 +91,14 @@ class CarryOperation(Motion[Carry]):
         held_load(group, self.agent)
         check_unbound(group)
         self._stage.hint = self.hint
-        self._stage.is_recheck = self.planned_resource is not None
-        yield Solution(group, then=(self._stage,))
+        stage = self._stage_in(group)
+        stage.is_recheck = self.planned_resource is not None
+        yield Solution(group, then=(stage,))
 
     def grasp_test(self, entity: str) -> GraspTest | None:
-        return self._stage.grasp_test() if entity == self.agent else None
+        if entity != self.agent or self._stage.grasp_test() is None:
+            return None
+        return _TestOfStage(self._stage_in)
 
     def check_in_advance(self, group: GroupState) -> None:
         pours = self.relation == "pouring_into" and not self.instruction.projected
@@ -103,6 +119,13 @@ class CarryOperation(Motion[Carry]):
         feels = "contact" in inferable(self.profile.sensing)
         instruction = self.instruction
         return _stage_for(self.parameters, instruction.preferences, instruction.name, feels, self.parameters.goal)
+
+    @cached_property
+    def _stand_ins(self) -> list[CarryStage]:
+        return [kind(self._stage.request) for kind in STAND_INS]
+
+    def _stage_in(self, group: GroupState) -> CarryStage:
+        return next((each for each in self._stand_ins if each.stands_in(self._stage, group)), self._stage)
 
     def attempt(self, context: ExecutionContext) -> Behavior[None]:
         world = context.world

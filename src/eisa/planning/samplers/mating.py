@@ -61,7 +61,7 @@ def sample_matings(group: GroupState, mate: str, depth_m: float | None, most_til
         quarters = round(tilt_between(load.rest_rotation, mouth.rotation) / (math.pi / 2))
         rise = round(float(frame.rotation[2] @ fit.inward))
         turn_rad = round(angle_between(load.rest_rotation, mouth.rotation), 3)
-        return quarters, round(fit.hole.width_m - fit.shaft.width_m, 3), rise, turn_rad, mouth.distance_to(now)
+        return quarters, round(fit.play_m, 3), rise, turn_rad, mouth.distance_to(now)
 
     checker = group.checker(0, "load")
     to_tool = load.grip.inverse()
@@ -154,7 +154,7 @@ def _no_fit(group: GroupState, entity: str, mate: str) -> Failure:
     if not near:
         cause = f"neither has a hole or a slot that would guide the other: one under {LOOSEST:g} times as wide as that"
         return Failure(Code.NO_FREE_SPOT, cause)
-    pair = min(near, key=lambda pair: (pair.hole.kind, abs(pair.hole.width_m - pair.shaft.width_m)))
+    pair = min(near, key=lambda pair: (pair.hole.kind, abs(pair.play_m)))
     female, male = (entity, mate) if pair.over else (mate, entity)
     widths_m = {"hole_width_m": pair.hole.width_m, "shaft_width_m": pair.shaft.width_m}
     cause = f"the {pair.hole.kind} of {female!r} is {pair.hole.width_m * 1000:.1f} mm wide, and {male!r}"

@@ -64,6 +64,10 @@ class CarryStage(TargetStage):
         """A cheap test of whether a grasp suits this stage, if there is one."""
         return None
 
+    def stands_in(self, stage: "CarryStage", group: GroupState) -> bool:
+        """Of a stage in `STAND_INS`: whether, for this load and scene, it is to be used in place of the goal's own."""
+        return False
+
     def check_turn(self, group: GroupState, rotation: Array) -> None:
         """Raises if this rotation turns the load further than its handling allows."""
         assert group.load

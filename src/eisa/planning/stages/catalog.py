@@ -21,4 +21,5 @@ CARRY_STAGES: tuple[type[CarryStage], ...] = (
     *(Lift, Right, Pour, Offer, SetDownForRegrasp, Reorient),
     *(Place, Hang, Insert),
 )
+STAND_INS: tuple[type[CarryStage], ...] = (Insert,)
 CONTACT_STAGES: tuple[type[ContactStage], ...] = (MoveHandle, Wipe, DriveScrew, Push, Press)

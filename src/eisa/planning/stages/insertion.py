@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import islice
 
-from eisa.geometry.transform import Array, Transform
+from eisa.geometry.transform import Array, Transform, norm
 from eisa.isa.errors import Code, Failure
-from eisa.isa.goals import HARMLESS_DROP_M
+from eisa.isa.goals import HARMLESS_DROP_M, RelationGoal
 from eisa.isa.predicates import AllOf, PoseIn, Relation
 from eisa.isa.quantities import Angle, Length
 from eisa.isa.spatial import Tolerance
@@ -18,16 +18,18 @@ from eisa.planning.group import GroupState, PathSegment
 from eisa.planning.samplers.base_pose import reach_from_somewhere
 from eisa.planning.samplers.mating import SPARE_M, STANDOFF_M, Mating, last_clear_m, sample_matings
 from eisa.planning.stage import Choice, Rejection, Solution, Solutions, posture_of, prefixed
-from eisa.planning.stages.carry import CarryRequest, CarryStage
+from eisa.planning.stages.carry import CarryStage
 from eisa.planning.stages.lower import HandRoom
 from eisa.planning.stages.move_to import pose_value
 from eisa.planning.stages.pick import GraspTest
+from eisa.planning.stages.place import Place
 
 APPROACHES_M = (0.05, 0.025, 0.01)
 SEAT_M = 0.003  # before and past the seat, within which it feels for that
 THERE = Tolerance(position=Length(0.005), orientation=Angle(0.15))  # the hole may be a few millimeters off
 LINED_UP_M = 0.015
 LINED_UP_RAD = 0.2
+SNUG_M = 0.006  # of clearance, under which a place inside something may be an insertion
 MOST_MATINGS = 24
 POSTURES_A_MATING = 2
 HAND_FINE_M = 0.002
@@ -45,9 +47,23 @@ class Insert(CarryStage):
     max_solutions = 8
     max_path_failures = 2
 
-    def __init__(self, request: CarryRequest) -> None:
-        super().__init__(request)
-        self.mate = self.relation.entity.id
+    @property
+    def mate(self) -> str:
+        """What the load goes into, or over."""
+        return self.relation.entity.id
+
+    def stands_in(self, stage: CarryStage, group: GroupState) -> bool:
+        """For a plain place inside something, which has no room to lower the load but a hole that it just fits."""
+        goal = self.request.parameters.goal
+        if not (type(stage) is Place and isinstance(goal, RelationGoal) and goal.relation == "inside"):
+            return False
+        if goal.region or goal.pose or stage.has_placements(group):
+            return False
+        try:
+            fit = self.matings(group)[0].fit
+        except Failure:
+            return False
+        return not fit.over and fit.clearance_m < SNUG_M
 
     def grasp_test(self) -> GraspTest:
         return _RoomToInsert(self)
@@ -128,8 +144,20 @@ class Insert(CarryStage):
                 yield _after(path, self._pushed_in(group.at(path[-1]), mating, start_m, depth_m, checker))
             return
         for path in group.approaches(entry, -mating.inward, APPROACHES_M, checker):
+            self._check_square(group, mating, group.arm.tool(path[-1]).angle_to(entry))
             solution = self._pushed_in(group.at(path[-1]), mating, start_m, depth_m, group.checker(checker.clearance_m))
             yield replace(_after(path, solution), transit=group.transit(path[0]))
+
+    def _check_square(self, group: GroupState, mating: Mating, missed_rad: float) -> None:
+        """Raises if an arm with few joints would hold the load too far askew for the fit."""
+        assert group.load
+        # Jaws that close askew turn the load with them.
+        turned_rad = norm(group.load.grip.rotation[1] - group.load.grasp.tool.rotation[:, 1])
+        askew_rad = missed_rad if self.is_recheck else 2 * max(missed_rad, turned_rad)
+        most_rad = 2 * mating.fit.clearance_m / mating.fit.full_m
+        if group.arm.under_six_dof and askew_rad > most_rad:
+            cause = f"the arm may hold it {askew_rad:.3f} rad askew, and the fit allows {most_rad:.3f}"
+            raise Failure(Code.OUT_OF_REACH, cause)
 
     def _pushed_in(
         self, group: GroupState, mating: Mating, start_m: float, depth_m: float, checker: CollisionChecker
