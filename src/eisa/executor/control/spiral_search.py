@@ -28,6 +28,8 @@ PUSH_EVERY_RAD = math.pi / 2
 MOST_FIRM_PUSHES = 3
 TIP_M = 0.002  # the length of the load that counts as its leading end
 RIGHTING_PER_S = 2.0
+EASED_AT_RAD = 0.015
+LIGHTEST = 0.3  # of the light press
 MOST_TURN_RAD = 0.1
 
 
@@ -51,6 +53,7 @@ class SpiralSearch:
         self._plane = rotation_between(UP, self._axis)[:, :2]
         self._budget_n = action.force_budget
         self._light_n = min(PRESS_N, FIRM_SHARE * self._budget_n)
+        self._sliding_n = self._light_n
         self._speed_m_s = envelope.motion_bounds.v_max
         self._pitch_m = float(np.clip(PITCH * envelope.clearance.planned_m, *PITCHES_M))
         self._tare = context.world.wrench(context.resource)[0]
@@ -103,7 +106,7 @@ class SpiralSearch:
     def _press_n(self) -> float:
         """The force along the axis at which the load counts as stopped, and which is then kept."""
         if self._push_left_s <= 0:
-            return self._light_n
+            return self._sliding_n
         return min(self._light_n * 2.0**self._pushes, FIRM_SHARE * self._budget_n)
 
     def _note_depth(self, point: Array, along_n: float) -> None:
@@ -148,7 +151,7 @@ class SpiralSearch:
         assert self._center is not None
         before = self._spiral()
         speed_m_s = min(SPEED_PER_S * self._pitch_m, FASTEST_M_S)
-        pace = float(np.clip(2 * along_n / self._light_n - 0.5, 0, 1))
+        pace = float(np.clip(2 * along_n / self._sliding_n - 0.5, 0, 1))
         self._angle_rad += pace * self._period_s * speed_m_s / max(norm(before), speed_m_s / FASTEST_RAD_S)
         error = before - (point - self._center) @ self._plane
         velocity = (self._spiral() - before) / self._period_s + pace * TRACKING_PER_S * error
@@ -159,10 +162,12 @@ class SpiralSearch:
         return self._pitch_m * angle_rad / math.tau * np.array([math.cos(angle_rad), math.sin(angle_rad)])
 
     def _right(self, rotation: Array) -> None:
-        """Turns the hand against the load's turn in the jaws, which the friction at its tip causes."""
+        """Turns the hand against the load's turn in the jaws, which the friction at its tip causes, and eases that."""
+        turn = np.array(turn_between(rotation, self._rotation))
+        self._sliding_n = self._light_n * max(LIGHTEST, 1 - norm(turn) / EASED_AT_RAD)
         arm = self._context.world.arm(self._context.resource)
         if not arm.under_six_dof and norm(self._arm.offset_turn) < MOST_TURN_RAD:
-            self._arm.turn(RIGHTING_PER_S * np.array(turn_between(rotation, self._rotation)))
+            self._arm.turn(RIGHTING_PER_S * turn)
 
     def _move(self, wanted: Array) -> None:
         """Lags by the servos' time constant, as all giving way does, so that their damping cannot make it ring."""
