@@ -33,3 +33,6 @@ impossible:
     why: >-
       There is no room. The right arm's base is bolted 0.06 to 0.15 m from the hidden cube and 0.17 m behind the screen,
       so the cube lies against or under that base, and the UR5e's upper arm starts 23 mm deep in the screen.
+  - tasks: [insert_peg]
+    robots: [so101]
+    why: It has no force control, and the peg has 0.25 mm to each wall of its hole.

@@ -178,4 +178,4 @@ class SpiralSearch:
 
 
 def _at_most(vector: Array, length: float) -> Array:
-    return vector * length / max(length, norm(vector))
+    return np.asarray(vector * length / max(length, norm(vector)))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import islice
 
-from eisa.geometry.transform import Array, Transform, norm
+from eisa.geometry.transform import UP, Array, Transform, norm
 from eisa.isa.errors import Code, Failure
 from eisa.isa.goals import HARMLESS_DROP_M, RelationGoal
 from eisa.isa.predicates import AllOf, PoseIn, Relation
@@ -15,8 +15,10 @@ from eisa.planning.collision import CollisionChecker
 from eisa.planning.constrained_motion import ConstrainedMotion
 from eisa.planning.constraints import SPILL_RAD
 from eisa.planning.group import GroupState, PathSegment
+from eisa.planning.placements import shared_placements
 from eisa.planning.samplers.base_pose import reach_from_somewhere
 from eisa.planning.samplers.mating import SPARE_M, STANDOFF_M, Mating, last_clear_m, sample_matings
+from eisa.planning.samplers.nested_placement import sunk_m
 from eisa.planning.stage import Choice, Rejection, Solution, Solutions, posture_of, prefixed
 from eisa.planning.stages.carry import CarryStage
 from eisa.planning.stages.lower import HandRoom
@@ -29,6 +31,7 @@ SEAT_M = 0.003  # before and past the seat, within which it feels for that
 THERE = Tolerance(position=Length(0.005), orientation=Angle(0.15))  # the hole may be a few millimeters off
 LINED_UP_M = 0.015
 LINED_UP_RAD = 0.2
+TIGHT_M = 0.002
 SNUG_M = 0.006  # of clearance, under which a place inside something may be an insertion
 MOST_MATINGS = 24
 POSTURES_A_MATING = 2
@@ -57,13 +60,23 @@ class Insert(CarryStage):
         goal = self.request.parameters.goal
         if not (type(stage) is Place and isinstance(goal, RelationGoal) and goal.relation == "inside"):
             return False
-        if goal.region or goal.pose or stage.has_placements(group):
+        if goal.region or goal.pose or self._can_be_lowered(stage, group):
             return False
         try:
             fit = self.matings(group)[0].fit
         except Failure:
             return False
         return not fit.over and fit.clearance_m < SNUG_M
+
+    def _can_be_lowered(self, place: Place, group: GroupState) -> bool:
+        """Whether the best placement leaves room, at the mouth, for the errors of a motion that does not search."""
+        load = group.load
+        assert load
+        if not place.has_placements(group):
+            return False
+        best = next(shared_placements(group, place.destination(group), f"placements of {self.request.node}")())
+        at_mouth = best.shifted(UP * max(0, sunk_m(group, load, best, self.mate) - STANDOFF_M))
+        return not group.checker(TIGHT_M, "load").collision_at(at_mouth @ load.grip.inverse())
 
     def grasp_test(self) -> GraspTest:
         return _RoomToInsert(self)
