@@ -43,7 +43,7 @@ def clear_gap_m(group: GroupState, entity: str, tool: Transform, width_m: float,
 
 def _swept(group: GroupState, entity: str, tool: Transform, width_m: float, gap_m: float) -> Collision | None:
     """What the fingers would meet on their way to the entity, such as a corner that the open jaws straddle."""
-    for between_m in np.arange(least_gap_m(group, width_m), gap_m - SWEEP_STEP_M / 2, SWEEP_STEP_M).tolist():
+    for between_m in np.arange(width_m, gap_m - SWEEP_STEP_M / 2, SWEEP_STEP_M).tolist():
         checker = group.opened(between_m).checker(group.tolerances.approach_clearance_m / 2, "hand")
         checker.allow(group.limb.hand, group.scene.subtree(entity), -math.inf)
         if hit := checker.collision_at(open_pose(group, tool, width_m, between_m)):

@@ -69,11 +69,12 @@ class Clearing:
         goal = transfer.goal
         if not isinstance(goal, RelationGoal) or goal.relation != "inside" or goal.pose:
             return False
-        for name in occupants(error, goal.entity.id, self._scene, self._kept(transfer))[:1]:
-            within = RelationGoal(relation="inside", entity=goal.entity)
-            self.obstacles.append(Obstacle(name, transfer.pick.index, within))
-            return True
-        return False
+        within = RelationGoal(relation="inside", entity=goal.entity)
+        earlier = (own for own in self._context.transfers.values() if own.pick.index < transfer.pick.index)
+        put_there = {own.object.id for own in earlier if own.goal == within} - {each.name for each in self.obstacles}
+        names = occupants(error, goal.entity.id, self._scene, self._kept(transfer) - put_there)[:1]
+        self.obstacles += [Obstacle(name, transfer.pick.index, within) for name in names]
+        return bool(names)
 
     def _send_elsewhere(self, name: str) -> bool:
         if name not in self._points:

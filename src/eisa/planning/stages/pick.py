@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
@@ -93,6 +94,10 @@ class ChooseGrasp(PickStage):
     max_path_failures = 2
     chooses_grasp = True
 
+    def __init__(self, pick: Pick) -> None:
+        super().__init__(pick)
+        self._unused_tests = [copy(test) for test in pick.tests]  # since a test passes only a few that just suit it
+
     def solutions(self, group: GroupState) -> Solutions:
         entity = self.entity
         pose = group.state.poses[entity]
@@ -144,8 +149,8 @@ class ChooseGrasp(PickStage):
         load = attach(group, entity, grasp, group.state.poses[entity] @ grasp.tool, ())
         try:
             check_bounds(group, entity, self.pick.query.bounds, grasp.tool, least_gap_m(group, grasp.width_m))
-            for test in self.pick.tests:
-                test.penalty(group.holding(load))
+            for test in self._unused_tests:
+                copy(test).penalty(group.holding(load))
         except Failure:
             return False
         return True
