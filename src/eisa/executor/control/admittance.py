@@ -37,6 +37,8 @@ SOFT_GAIN_PER_S = 4.0  # times the meters that a newton bends the arm by, if tha
 # Against a rigid part the loop crosses over at gain * damping / T, and rings from about 45 rad/s.
 ESTIMATED_DAMPING_N_S_PER_M = 1500.0
 ESTIMATED_TOOL_DAMPING_N_S_PER_M = 4000.0  # a tool that is pressed on gives in the grasp, and its force must be steady
+CHATTER_GAIN = 0.5  # the share of the gain that is kept each time that the force reverses within one period
+LEAST_GAIN_M_S_PER_N = GAIN_M_S_PER_N / 8
 FEELING_M_S_PER_N = 0.0005  # of the force that it seeks, until it first meets it
 FEEDFORWARD_SHARE = 0.5  # of T, by which the feed-forward lags the measured load
 RATE_REGAINED = 0.04  # a tick
@@ -76,6 +78,7 @@ class AdmittanceController:
         self._slow_s = 0.0
         self._rate = 1.0
         self._gain = GAIN_M_S_PER_N
+        self._last_excess_n = np.zeros(3)
         if context.resource in context.world.wrench_estimators:
             most = ESTIMATED_TOOL_DAMPING_N_S_PER_M if profile.target_n else ESTIMATED_DAMPING_N_S_PER_M
             self._gain *= min(1, most / self._tool_damping())
@@ -116,6 +119,7 @@ class AdmittanceController:
         self._arm.slow(Slowdown.EFFORT, self._rate * self.engaged)
         if effort > SLOWS_AT:
             self._arm.brake_hard()
+        self._quell_chatter(excess)
         self._comply(excess, force, torque)
         if norm(self._arm.offset - self._preload_m) > (most_m := self._gains.max_offset_m):
             what = "without meeting anything" if self._overdriving or not self.engaged else "from its path"
@@ -133,6 +137,12 @@ class AdmittanceController:
         along_n = float(force @ self._direction) if self._profile.target_n else 0
         self._comply(self._direction * (along_n + UNLOADED_N), force, torque)
         return along_n < UNLOADED_N
+
+    def _quell_chatter(self, excess_n: Array) -> None:
+        """Lowers the gain if the loop rings at the tick's rate, as it does between a stiff arm and a rigid part."""
+        if excess_n @ self._last_excess_n < -(self._gains.deadband_n**2) and self._gain > LEAST_GAIN_M_S_PER_N:
+            self._gain *= CHATTER_GAIN
+        self._last_excess_n = excess_n
 
     def _exerted(self) -> tuple[Array, Array]:
         force, torque = self._world.wrench(self._context.resource)
