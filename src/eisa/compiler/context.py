@@ -89,6 +89,8 @@ class Context:
         for name in self.offset_from.pop(entity, ()):
             if isinstance(claim := self.effects.get(name), AllOf) and isinstance(claim.of[-1], Landed):
                 self.effects[name] = claim.of[0]
+            elif isinstance(claim, Landed):
+                self.effects[name] = claim.model_copy(update={"pose": None})
 
     def note_poured(self, container: str) -> None:
         """Drops the effects that put something into a container, which is emptied on purpose."""

@@ -13,7 +13,7 @@ from eisa.robots.description import READY
 
 STOWED = "stowed"
 MAX_BASE_POSES = 10
-ELSEWHERE = ("pregrasp", "precontact", "on", "inside", "hanging_from", "inserted_into", "pouring_into")
+ELSEWHERE = ("pregrasp", "precontact", "on", "inside", "covering", "hanging_from", "inserted_into", "pouring_into")
 DRIVE_TIMEOUT = Duration(600)
 
 

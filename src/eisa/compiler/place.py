@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from eisa.compiler.context import Context
 from eisa.compiler.steps import VERIFY_WITHIN_S, Step, given, length
 from eisa.isa.frames import frame_entity
-from eisa.isa.goals import FALL_ERROR_M, HARMLESS_DROP_M, LONGEST_DROP_M, REGION_DROP_M, RelationGoal
+from eisa.isa.goals import FALL_ERROR_M, HARMLESS_DROP_M, LONGEST_DROP_M, REGION_DROP_M, SUPPORTED, RelationGoal
 from eisa.isa.parameters import Carry, Reach, Release
 from eisa.isa.predicates import AllOf, Landed, Predicate, Relation
 from eisa.isa.quantities import Length
@@ -14,7 +14,7 @@ from eisa.program import Call, PlaceCfg
 from eisa.program.calls import Landing
 from eisa.robots.presets.options import PlaceOptions
 
-SUPPORTED = {"on": "supported_by", "inside": "caught_by", "hanging_from": "hooked_on"}  # the same, while still held
+RELEASABLE = SUPPORTED | {"inside": "caught_by"}
 CLEARANCE = Length(0.01)
 AT_REST_S = 0.3
 SWINGS_S = 30.0  # for what hangs, which only the air and its hook slow down
@@ -56,6 +56,8 @@ def put_down(call: Call, context: Context, label: str, travel_m: float | None) -
         release = Release(object=entity, support_required=None, must_land=True, **given(max_drop=max_drop))
         longest = Length(LONGEST_DROP_M) if max_drop is None else max_drop
         placed = Landed(entity=entity, pose=goal.pose, max_drop=longest)
+        if reference := frame_entity(goal.pose.frame):
+            context.offset_from.setdefault(reference, set()).add(entity.id)
     travel = given(travel=length(travel_m))
     preferences = given(room_for=len(transfer.followers) or None, keep_heading=transfer.keeps_heading or None)
     yield Step("carry", label, Carry(object=entity, goal=goal), preferences=preferences | travel)
@@ -69,7 +71,7 @@ def put_down(call: Call, context: Context, label: str, travel_m: float | None) -
 
 def _supported(entity: EntityRef, goal: RelationGoal) -> Relation:
     """What must hold as the hand opens. In a container, that bounds what is left to fall."""
-    support = Relation(subject=entity, relation=SUPPORTED[goal.relation], object=goal.entity)
+    support = Relation(subject=entity, relation=RELEASABLE[goal.relation], object=goal.entity)
     if goal.relation != "inside":
         return support
     usual_m = REGION_DROP_M if goal.region else HARMLESS_DROP_M

@@ -11,9 +11,11 @@ from eisa.compiler.configuration import CompileConfig
 from eisa.compiler.name_resolution import NameResolver
 from eisa.compiler.selectors import Selectors
 from eisa.compiler.steps import given, length, pose_in
+from eisa.compiler.targets import target_pose
 from eisa.deployment.providers import ConfiguredHandoverPose
 from eisa.geometry.matrix import pose_of
 from eisa.isa.errors import Code
+from eisa.isa.frames import frame_entity
 from eisa.isa.goals import PoseGoal, RelationGoal
 from eisa.isa.quantities import Angle, Length
 from eisa.isa.references import EntityRef, ResourceSelector
@@ -149,8 +151,11 @@ def _destination(
 ) -> PoseGoal | RelationGoal:
     turns = isinstance(cfg, HandOverCfg) or not setup.options(call, PlaceOptions).preserve_current_object_orientation
     if cfg.at:
-        at = setup.program.pose(cfg.at.target, call.iteration)
-        return PoseGoal(pose=pose_in(WORLD, at.position, at.xyzw if turns else None, tolerance=AT_TOLERANCE))
+        at = target_pose(setup.program, names, cfg.at.target, call.iteration)
+        if frame_entity(at.frame) in names.manifest.subtree(entity.id):
+            cause = f"the target {cfg.at.target!r} moves with {cfg.object!r}; make it relative to something else"
+            raise setup.program.document.error(call.location, cause, Code.PROGRAM)
+        return PoseGoal(pose=pose_in(at.frame, at.position, at.xyzw if turns else None, tolerance=AT_TOLERANCE))
     relation, kind = ("on", "support_surface") if cfg.on else ("inside", "container")
     location = (*call.location, relation)
     region = names.region(getattr(cfg, relation), location)

@@ -7,6 +7,7 @@ from eisa._util.documents import Location
 from eisa.compiler.context import Context
 from eisa.compiler.profile_binding import unknown
 from eisa.compiler.steps import Step, check, pose_in
+from eisa.compiler.targets import target_pose
 from eisa.isa.annotations import Role
 from eisa.isa.base import LARGEST
 from eisa.isa.errors import Code
@@ -14,7 +15,7 @@ from eisa.isa.parameters import Observe, Wait
 from eisa.isa.predicates import AllOf, Lifted, PoseIn, Predicate, Property
 from eisa.isa.quantities import Angle, AngularSpeed, Duration, Length, Speed
 from eisa.isa.references import EntityRef
-from eisa.isa.spatial import ENTITY, ENTITY_ORIGIN, WORLD, Box, Position, Region3D, Tolerance
+from eisa.isa.spatial import ENTITY, ENTITY_ORIGIN, Box, Position, Region3D, Tolerance
 from eisa.program import (
     ArticulationJointPositionCfg,
     ObjectLiftedCfg,
@@ -91,9 +92,9 @@ def _predicate(cfg: ValidatorCfg, location: Location, segment: Segment, context:
     entity = EntityRef(id=context.names.entity(cfg.object, (*location, "object")).id)
     match cfg:
         case ObjectNearTargetCfg():
-            position = context.setup.program.pose(cfg.target, segment.iteration).position
+            target = target_pose(context.setup.program, context.names, cfg.target, segment.iteration)
             tolerance = Tolerance(position=Length(cfg.position_tolerance))
-            return PoseIn(subject=entity, pose=pose_in(WORLD, position, tolerance=tolerance))
+            return PoseIn(subject=entity, pose=pose_in(target.frame, target.position, tolerance=tolerance))
         case ObjectLiftedCfg():
             return Lifted(entity=entity, height=Length(cfg.minimum_lift), since=segment_node(segment, BASELINE))
         case ObjectUprightCfg():

@@ -12,6 +12,7 @@ from itertools import chain, product
 import numpy as np
 
 from eisa.geometry.convex import SUNK_M, WALLED, ConvexSet, unit_circle
+from eisa.geometry.mouth import SUNK_COVER_M, Mouth
 from eisa.geometry.transform import UP, Array, Transform, norm
 
 RESTING_GAP_M = 0.003  # a body that is this near to what is below it rests on that
@@ -87,6 +88,11 @@ class Body:
         free = above[self.solid.cast(above, UP) > 0]
         return bool(len(free) and (self.solid.encloses(free) >= WALLED).any())
 
+    @cached_property
+    def mouth(self) -> Mouth | None:
+        """Its opening, if it stands open."""
+        return Mouth.of(self.solid, self.center_of_mass)
+
     def gap_m(self, other: "Body") -> float:
         """The distance between the two axis-aligned bounding boxes."""
         return norm(np.maximum(0, np.maximum(self.low - other.high, other.low - self.high)))
@@ -127,7 +133,17 @@ def rests_on(body: Body, support: Body) -> bool:
     """Whether a body has its center of mass over the support's bounding box, and no room to fall onto it."""
     center = body.center_of_mass
     is_over = (support.low < center).all() and (center < support.high)[:2].all()
-    return bool(is_over and support.shape.parts and drop_m(body, [support]) < RESTING_GAP_M)
+    if not (is_over and support.shape.parts):
+        return False
+    return drop_m(body, [support]) < RESTING_GAP_M or _rests_on_rim(body, support)
+
+
+def _rests_on_rim(body: Body, support: Body) -> bool:
+    """Whether a body lies across a mouth. Then it has none of its own corners over the thin walls."""
+    is_level = -SUNK_COVER_M < body.low[2] - support.high[2] < RESTING_GAP_M
+    if not (is_level and support.hollow and support.mouth):
+        return False
+    return bool(support.mouth.gaps_m(body.solid, rings=(1,)).min() < RESTING_GAP_M)
 
 
 def rests_on_top(bottom_m: float, top_m: float, distance_m: Callable[[], float], gap_m: float = RESTING_GAP_M) -> bool:

@@ -15,6 +15,13 @@ HARMLESS_DROP_M = 0.02  # into a container, for what cannot tip
 REGION_DROP_M = 0.1  # or from within a region
 LONGEST_DROP_M = 0.3  # from a pose in the air
 FALL_ERROR_M = 0.005  # by which a fall may be measured longer than was planned
+# For each way of resting, the relation that holds while the object is still in the hand.
+SUPPORTED = {
+    "on": "supported_by",
+    "covering": "supported_by",
+    "inside": "supported_within",
+    "hanging_from": "hooked_on",
+}
 
 
 class PoseGoal(Model):
@@ -46,6 +53,7 @@ class RelationGoal(Orientation):
     CARRY's `hanging_from` ends with the object on a peg, and its `offered` (of the object) where another can take it.
     Its `inserted_into` ends with the object seated in a hole of the entity or over a peg of it, or else `distance`
     deep. That and `lifted`, for what must be drawn out first, use at most `max_force`.
+    Its `covering` ends with the object on a container's rim, closing the mouth.
     Its `staged` (of the object) ends with that supported where a hand can pick it up again.
     NAVIGATE takes `near`: within `distance` if that is given, and with a `pose`, near that instead.
     Its `in_search_of` ends where an OBSERVE would see most of the places in which the entity has not been sought.

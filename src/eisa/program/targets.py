@@ -11,7 +11,7 @@ Four = tuple[Bounded, Bounded, Bounded, Bounded]
 
 
 class PoseCfg(Model):
-    """A pose of the object, not of the hand, in the world. The format's two revisions differ in the quaternion."""
+    """A pose of the object, not of the hand. The format's two revisions differ in the quaternion."""
 
     position: Point
     quaternion_xyzw: Four | None = None
@@ -38,9 +38,13 @@ class PoseCfg(Model):
 
 
 class CyclicPoseTargetCfg(Model):
-    """A list of poses. Each round of the innermost repeat takes the next, starting over after the last."""
+    """A list of poses. Each round of the innermost repeat takes the next, starting over after the last.
+
+    `relative_to` is ours: the entity or region whose frame they are in, in place of the world's.
+    """
 
     kind: Literal["cyclic_pose"] = "cyclic_pose"
+    relative_to: Id | None = None
     values: Annotated[tuple[PoseCfg, ...], Field(min_length=1)]
 
 

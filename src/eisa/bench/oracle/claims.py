@@ -11,17 +11,19 @@ import numpy as np
 from ruamel.yaml import YAML
 
 from eisa.bench.oracle.contact_work import JUDGES
+from eisa.bench.oracle.covering import covers
 from eisa.bench.oracle.mechanism import joints_of
 from eisa.bench.oracle.orientation import CALLS as ORIENTING
 from eisa.bench.oracle.orientation import misoriented
 from eisa.bench.oracle.persistence import instabilities
 from eisa.bench.oracle.physics import Record
-from eisa.bench.oracle.placement import At, beside, in_region, lies, mishandled, region_named, stands
+from eisa.bench.oracle.placement import At, Spot, beside, in_region, lies, mishandled, region_named, stands
 from eisa.bench.oracle.side_effects import FALL_M, Allowance, harm
 
 Pairs = Sequence[tuple[str, str]]
 Call = dict[str, Any]
-RELEASING = ("eisa.set_down", *ORIENTING, "eisa.hang", "eisa.insert")
+SETTING_DOWN = ("eisa.set_down", "eisa.cover", *ORIENTING)
+RELEASING = (*SETTING_DOWN, "eisa.hang", "eisa.insert")
 JOINT_CALLS = {"eisa.open", "eisa.close", "eisa.turn_on", "eisa.turn_off", "eisa.turn", "eisa.press", "eisa.screw"}
 
 
@@ -30,7 +32,7 @@ class Claims:
     """The claims of a success: that these conditions hold and will last, and that nothing else was harmed.
 
     Attributes:
-        on: Each thing with the body or region on which it rests. `inside` and `hanging` are alike.
+        on: Each thing with the body or region on which it rests. `inside`, `hanging` and `covering` are alike.
         at: Things let go at a pose.
         beside: Each thing, another, and the direction from that in the world's xy plane.
         held: Things that end in a hand.
@@ -49,13 +51,14 @@ class Claims:
     on: Pairs = ()
     inside: Pairs = ()
     hanging: Pairs = ()
+    covering: Pairs = ()
     at: Sequence[At] = ()
     beside: Sequence[tuple[str, str, Sequence[float]]] = ()
     held: Sequence[str] = ()
     work: Sequence[tuple[str, dict[str, Any]]] = ()
     passed: Sequence[str] = ()
     upright: Sequence[tuple[str, float]] = ()
-    visits: Sequence[tuple[str, Sequence[float], float]] = ()
+    visits: Sequence[tuple[str, Spot, float]] = ()
     standing: Sequence[str] = ()
     lying: Sequence[str] = ()
     oriented: Sequence[Call] = ()
@@ -83,7 +86,7 @@ class Claims:
             return [name for name, other in last.items() if other["step"] > call["step"]]
 
         placed = ending_with("place", "hand_over")
-        set_down = ending_with("eisa.set_down", *ORIENTING)
+        set_down = ending_with(*SETTING_DOWN)
         work = [call for _, call in ending_with(*JUDGES)] + of_kind("eisa.pour", "eisa.wipe")
         return cls(
             on=[(name, call["on"]) for name, call in placed if "on" in call]
@@ -91,8 +94,11 @@ class Claims:
             inside=[(name, call["inside"]) for name, call in placed if "inside" in call]
             + [(name, call["target"]) for name, call in set_down if call.get("inside")],
             hanging=[(name, call["target"]) for name, call in ending_with("eisa.hang")],
+            covering=[(name, call["target"]) for name, call in ending_with("eisa.cover")],
             at=[
-                At(name, call["pose"][0], call["pose"][1], moved_after(call)) for name, call in placed if "pose" in call
+                At(name, call["spot"].position, call["xyzw"], moved_after(call), call["spot"].relative_to)
+                for name, call in placed
+                if "spot" in call
             ],
             oriented=[call for _, call in ending_with(*ORIENTING)],
             held=[name for name, _ in ending_with("pick")],
@@ -100,7 +106,7 @@ class Claims:
             passed=[call["object"] for call in of_kind("hand_over")],
             upright=[(call["object"], call.get("maximum_tilt_degrees", 45)) for call in of_kind("object_upright")],
             visits=[
-                (call["object"], call["pose"][0], call.get("position_tolerance", 0.03))
+                (call["object"], call["spot"], call.get("position_tolerance", 0.03))
                 for call in of_kind("object_near_target")
             ],
             most_fall_m={name: call["max_drop"] for name, call in placed + set_down if "max_drop" in call},
@@ -142,6 +148,7 @@ class Claims:
         for name, other in self.hanging:
             if not record.hanging(name, other):
                 yield f"{name} does not hang from {other}"
+        yield from (f"{lid} does not close {pot}" for lid, pot in self.covering if not covers(record, lid, pot))
         for claim in self.at:
             yield from claim.faults(record)
         for name, other, direction in self.beside:
@@ -174,11 +181,12 @@ class Claims:
 
     def _missed_visits(self, record: Record) -> Iterator[str]:
         step = 0
-        for index, (name, place, within_m) in enumerate(self.visits, 1):
+        for index, (name, spot, within_m) in enumerate(self.visits, 1):
+            place = spot.in_world(record.model, record.data)
             first = joints_of(record, name)[0].address
             near = np.linalg.norm(record.track[step:, first : first + 3] - place, axis=1) <= within_m
             if not (near[-1] if index == len(self.visits) else near.any()):
-                yield f"{name} did not come to {place}"
+                yield f"{name} did not come to {list(spot.position)}"
             step += int(near.argmax())
 
     def _allowance(self, record: Record) -> Allowance:
@@ -234,9 +242,9 @@ def _resolved(nodes: Iterable[Call], targets: Mapping[str, Any]) -> list[Call]:
             call.setdefault("to", start + call.get("by", 0))
             angles[call["target"]] = call["to"]
         elif kind == "object_near_target":
-            call["pose"] = _pose(targets[call["target"]], call["turn"])
+            call["spot"], call["xyzw"] = _pose(targets[call["target"]], call["turn"])
         if reference := call.get("at") or call.get("final_target"):
-            call["pose"] = _pose(targets[reference["target"]], call["turn"])
+            call["spot"], call["xyzw"] = _pose(targets[reference["target"]], call["turn"])
         if kind == "eisa.push" and isinstance(call["target"], dict):
             call["target"] = _pose(targets[call["target"]["target"]], call["turn"])[0]
         if kind in ORIENTING:
@@ -247,10 +255,11 @@ def _resolved(nodes: Iterable[Call], targets: Mapping[str, Any]) -> list[Call]:
     return steps
 
 
-def _pose(target: Mapping[str, Any], turn: int) -> tuple[list[float], list[float]]:
+def _pose(target: Mapping[str, Any], turn: int) -> tuple[Spot, list[float]]:
     """A target's position and xyzw quaternion in this iteration of its loop."""
     pose = target["values"][turn % len(target["values"])]
-    return list(pose["position"]), list(pose.get("quaternion_xyzw") or np.roll(pose["quaternion_wxyz"], -1))
+    spot = Spot(list(pose["position"]), target.get("relative_to"))
+    return spot, list(pose.get("quaternion_xyzw") or np.roll(pose["quaternion_wxyz"], -1))
 
 
 def _unrolled(node: object, turn: int = 0) -> Iterator[Call]:

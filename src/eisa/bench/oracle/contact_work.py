@@ -13,6 +13,7 @@ import numpy as np
 from eisa.bench.oracle.insertion import inserted
 from eisa.bench.oracle.mechanism import Joint, joints_of
 from eisa.bench.oracle.physics import Record
+from eisa.bench.oracle.placement import Spot
 from eisa.bench.oracle.shapes import FORCE_WINDOW_S, corners, on_ground, rotation, tilt_degrees
 
 FILM_M = 0.0015  # a tool covers the points of a surface to which it comes this near
@@ -65,11 +66,11 @@ def pressed(record: Record, target: str, **_: object) -> Iterator[str]:
     yield from _let_go(record, target)
 
 
-def pushed(record: Record, object: str, target: Any, tolerance: float = 0.02, **_: Any) -> Iterator[str]:
-    """Checks that an object rests upright at `target`, which is a body's name or a position in the world."""
+def pushed(record: Record, object: str, target: str | Spot, tolerance: float = 0.02, **_: Any) -> Iterator[str]:
+    """Checks that an object rests upright at `target`, which is a body's name or a position."""
     model = record.model
     body = record.model.body(object).id
-    goal = record.data.body(target).xpos if isinstance(target, str) else np.asarray(target)
+    goal = record.data.body(target).xpos if isinstance(target, str) else target.in_world(model, record.data)
     if (miss := np.linalg.norm((record.data.xpos[body] - goal)[:2])) > tolerance:
         yield f"{object} is {miss:.3f} m from {target}"
     tilt = tilt_degrees(model, body, rotation(record.start, body), rotation(record.data, body))

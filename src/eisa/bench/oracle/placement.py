@@ -10,7 +10,19 @@ from scipy.spatial.transform import Rotation
 
 from eisa.bench.oracle.history import History
 from eisa.bench.oracle.physics import Record
-from eisa.bench.oracle.shapes import CYLINDER, SPHERE, lean_degrees, on_ground, rotation, tilt_degrees, underside_m
+from eisa.bench.oracle.shapes import (
+    CYLINDER,
+    SPHERE,
+    UP,
+    Array,
+    lean_degrees,
+    on_ground,
+    ray_m,
+    rotation,
+    solid,
+    tilt_degrees,
+    underside_m,
+)
 from eisa.bench.oracle.side_effects import TOPPLED_DEGREES, container_of
 
 UNDER_M = 0.02  # from the vertical through a target, and more after a drop
@@ -19,16 +31,43 @@ MOST_SCATTER_M = 0.03
 LEAN_DEGREES = 20.0  # of a long axis that stands or lies
 BESIDE_M = 0.25  # between centers
 GENTLE_FALL_M = 0.002
+OVER_FLOOR_M = 0.005  # a flat region's middle may lie in the surface
+
+
+def frame_of(model: mujoco.MjModel, data: mujoco.MjData, reference: str | None) -> tuple[Array, Array]:
+    """The origin and axes of the world, a body or a region. A region has its body's axes, and the floor under it."""
+    if reference is None:
+        return np.zeros(3), np.eye(3)
+    if (site := region_named(model, reference)) is None:
+        return data.body(reference).xpos, rotation(data, model.body(reference).id)
+    welds = [0, model.body_weldid[model.site_bodyid[site]]]
+    floors = np.isin(model.body_weldid[model.geom_bodyid], welds) & solid(model)
+    above = data.site_xpos[site] + UP * OVER_FLOOR_M
+    return above - UP * ray_m(model, data, floors, above, -UP), rotation(data, model.site_bodyid[site])
+
+
+@dataclass(frozen=True)
+class Spot:
+    """A position in the world, or in the frame of a body or a region."""
+
+    position: Sequence[float]
+    relative_to: str | None = None
+
+    def in_world(self, model: mujoco.MjModel, data: mujoco.MjData) -> Array:
+        """Where it is in this state."""
+        origin, axes = frame_of(model, data, self.relative_to)
+        return np.asarray(origin + axes @ self.position)
 
 
 @dataclass(frozen=True)
 class At:
-    """A body that was let go at a pose of its frame in the world. `moved_later` may carry it away from there."""
+    """A body that was let go at a pose, in the world or `relative_to`. `moved_later` may carry it away from there."""
 
     name: str
     position: Sequence[float]
     quaternion_xyzw: Sequence[float] = (0, 0, 0, 1)
     moved_later: Sequence[str] = ()
+    relative_to: str | None = None
 
     def faults(self, record: Record) -> Iterator[str]:
         """What is wrong with the body's final pose: it must rest under the target, the way up that was asked."""
@@ -36,15 +75,17 @@ class At:
         data = record.data
         name = self.name
         body = model.body(name).id
-        asked = Rotation.from_quat(self.quaternion_xyzw).as_matrix()
+        released_at = History(record, body).released_at
+        carriers = (each for each in self.moved_later if record.lift(name, record.geoms(each)) > 0.5)
+        if released_at is not None and (self.relative_to in self.moved_later or any(carriers)):
+            data = record.state_at(released_at)
+        origin, axes = frame_of(model, data, self.relative_to)
+        asked = axes @ Rotation.from_quat(self.quaternion_xyzw).as_matrix()
         if not record.left_alone(name):
             yield f"{name} is not at rest and let go"
-        if (tilt := tilt_degrees(model, body, asked, rotation(data, body))) > TOPPLED_DEGREES:
+        if (tilt := tilt_degrees(model, body, asked, rotation(record.data, body))) > TOPPLED_DEGREES:
             yield f"{name} lies {tilt:.0f} degrees from the way up that was asked"
-        released_at = History(record, body).released_at
-        if released_at is not None and any(record.lift(name, record.geoms(each)) > 0.5 for each in self.moved_later):
-            data = record.state_at(released_at)
-        offset = data.xipos[body] - (self.position + asked @ model.body_ipos[body])
+        offset = data.xipos[body] - (origin + axes @ self.position + asked @ model.body_ipos[body])
         drop_m = -offset[2]
         aside_m = math.hypot(*offset[:2])
         if aside_m > UNDER_M + np.clip(SCATTER * drop_m, 0, MOST_SCATTER_M) or drop_m < -UNDER_M:

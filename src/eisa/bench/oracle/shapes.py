@@ -15,6 +15,7 @@ SPHERE = int(mujoco.mjtGeom.mjGEOM_SPHERE)
 CAPSULE = int(mujoco.mjtGeom.mjGEOM_CAPSULE)
 CYLINDER = int(mujoco.mjtGeom.mjGEOM_CYLINDER)
 CORNERS = np.array(list(product((-1, 1), repeat=3)))
+UP = np.array([0.0, 0, 1])
 SIDES = np.array([[1.0, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0]])
 FORCE_WINDOW_S = 0.02  # rigid contacts chatter from one physics step to the next
 ELONGATED = 0.75  # the least principal inertia over the middle one; a box 1.3 times as long as it is wide has this
@@ -107,9 +108,13 @@ def underside_m(model: mujoco.MjModel, data: mujoco.MjData, body: int) -> float:
 def walled_in(model: mujoco.MjModel, data: mujoco.MjData, body: int, walls: Array) -> bool:
     """Whether level rays from just above the body's underside meet these geoms on all four sides."""
     origin = np.array([*data.xipos[body, :2], underside_m(model, data, body) + 0.005])
-    model.geom_group = walls
-    only_walls = np.array([0, 1, 0, 0, 0, 0], np.uint8)
-    return all(mujoco.mj_ray(model, data, origin, side, only_walls, True, -1, None) >= 0 for side in SIDES)
+    return all(ray_m(model, data, walls, origin, side) >= 0 for side in SIDES)
+
+
+def ray_m(model: mujoco.MjModel, data: mujoco.MjData, geoms: Array, origin: Array, direction: Array) -> float:
+    """How far a ray goes until it meets one of these geoms, or -1 if it meets none."""
+    model.geom_group = geoms
+    return float(mujoco.mj_ray(model, data, origin, direction, np.array([0, 1, 0, 0, 0, 0], np.uint8), True, -1, None))
 
 
 def on_ground(model: mujoco.MjModel, data: mujoco.MjData, body: int) -> bool:

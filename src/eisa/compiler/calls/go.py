@@ -9,7 +9,6 @@ from eisa.compiler.steps import Step, pose_in
 from eisa.isa.errors import Code
 from eisa.isa.goals import Goal, PoseGoal, RelationGoal
 from eisa.isa.references import EntityRef
-from eisa.isa.spatial import WORLD
 
 
 class Going(Arguments):
@@ -35,6 +34,5 @@ class Go(Lowerer[Going]):
             goal = RelationGoal(relation="near", entity=EntityRef(id=(where := self.entity("target").id)))
         else:
             where = target.target
-            pose = self.pose("target")
-            goal = PoseGoal(pose=pose_in(WORLD, pose.position, pose.xyzw))
+            goal = PoseGoal(pose=pose_in(*self.pose("target")))
         yield from drive(f"go to {where}", goal, setup.profile)

@@ -11,6 +11,7 @@ from eisa.compiler.context import Context, RegisteredCall
 from eisa.compiler.place import clear_of
 from eisa.compiler.profile_binding import unknown
 from eisa.compiler.steps import Step, given, length
+from eisa.compiler.targets import TargetPose, target_pose
 from eisa.compiler.transfers import Transfer
 from eisa.isa.base import Id, Model
 from eisa.isa.errors import Code, InputError
@@ -22,7 +23,7 @@ from eisa.isa.world import EntityInfo
 from eisa.program import Call, RegisteredSemanticCallCfg
 from eisa.program.calls import PRIMARY
 from eisa.program.grasp_state import Need
-from eisa.program.targets import PoseCfg, TargetRefCfg
+from eisa.program.targets import TargetRefCfg
 
 
 class Arguments(Model):
@@ -99,14 +100,14 @@ class Lowerer(RegisteredCall, Generic[A]):
             raise self.error(key, f"{self.call_id} cannot use {held!r} on itself")
         return entity
 
-    def pose(self, key: str) -> PoseCfg:
+    def pose(self, key: str) -> TargetPose:
         """The pose of the program's target that an argument refers to."""
         program = self.context.setup.program
         name = getattr(self.arguments, key).target
         if name not in program.cfg.targets:
             location = (*self.call.location, "arguments", key, "target")
             raise unknown(program.document, location, "unknown target", name, program.cfg.targets)
-        return program.pose(name, self.call.iteration)
+        return target_pose(program, self.context.names, name, self.call.iteration)
 
     def error(self, key: str | None, cause: str) -> InputError:
         """The error to raise for a fault in an argument, or with no `key` in the call as a whole."""

@@ -96,7 +96,8 @@ def _pose(lowerer: Lowerer[Any], wanted: Pushing, entity: EntityInfo) -> PoseSE3
     """The program's pose, or that in which the object stands upright on the target."""
     tolerance = Tolerance(position=Length(wanted.tolerance))
     if not isinstance(wanted.target, str):
-        return pose_in(WORLD, lowerer.pose("target").position, tolerance=tolerance)
+        pose = lowerer.pose("target")
+        return pose_in(pose.frame, pose.position, tolerance=tolerance)
     goal = _other(lowerer, entity)
     height_m = bounds(goal.shapes)[1][2] - bounds(entity.shapes)[0][2] + (wanted.point[2] if wanted.point else 0)
     return pose_in(ENTITY_ORIGIN + goal.id, (0, 0, height_m), tolerance=tolerance)

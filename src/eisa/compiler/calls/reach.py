@@ -15,7 +15,7 @@ from eisa.isa.goals import PoseGoal, RegionGoal, RelationGoal
 from eisa.isa.parameters import Carry, Handling, Reach
 from eisa.isa.predicates import AllOf, Grasped, PoseIn, Predicate
 from eisa.isa.quantities import Angle, Length
-from eisa.isa.spatial import ENTITY, ENTITY_ORIGIN, WORLD, PoseSE3, Region3D, Sphere, Tolerance
+from eisa.isa.spatial import ENTITY, ENTITY_ORIGIN, PoseSE3, Region3D, Sphere, Tolerance
 from eisa.program import Call
 
 MOST_TURN = Angle(0.05)
@@ -24,8 +24,8 @@ MOST_TURN = Angle(0.05)
 class Reaching(Arguments):
     """The arguments of `eisa.reach`. `target` is a program's target, a region or an entity.
 
-    `offset` is along the world's axes, or from a region along those of its owner. With `oriented`, the orientation
-    of a program's target counts too. `duration` is how long it must stay, in seconds.
+    `offset` is along the world's axes, or along those of a region's owner or of a relative target's frame.
+    With `oriented`, the orientation of a program's target counts too. `duration` is how long it stays, in seconds.
     """
 
     target: EntityOrPose
@@ -61,7 +61,7 @@ class _Posing(Lowerer[A]):
         if not isinstance(given.target, str):
             pose = self.pose("target")
             position = _shifted(pose.position, given.offset)
-            return pose_in(WORLD, position, pose.xyzw if given.oriented else None, tolerance=tolerance)
+            return pose_in(pose.frame, position, pose.xyzw if given.oriented else None, tolerance=tolerance)
         if given.oriented:
             raise self.error("oriented", f"{given.target!r} gives only a point; name a target_ref for an orientation")
         if region := self.context.names.manifest.region_by_id.get(given.target):

@@ -11,6 +11,7 @@ from eisa.executor.predicates.measurement import UnknownError, all_met, at_least
 from eisa.executor.world_model import WorldModel, net_force
 from eisa.geometry.convex import SUNK_M, WALLED
 from eisa.geometry.footprint import Footprint
+from eisa.geometry.mouth import COVERED, SEATED_M
 from eisa.geometry.support import Body, containment, drop_m, is_over_floor, support_margin_m
 from eisa.geometry.transform import Array, norm
 from eisa.hardware.protocol import Contact
@@ -201,8 +202,20 @@ def inside(world: WorldModel, entity: str, container: str) -> list[Measurement]:
     return supported_within(world, entity, container) + let_go(world, entity) + at_rest(world, entity)
 
 
+def covering(world: WorldModel, entity: str, container: str) -> list[Measurement]:
+    """Measures whether the entity is on the container, over all of its mouth, and seated on the rim."""
+    mouth = _body(world, container).mouth
+    cover = _body(world, entity).solid
+    return [
+        at_least(f"share of the mouth of {container} closed", mouth.covered_share(cover) if mouth else 0, COVERED),
+        at_most("gap at the rim", mouth.edge_gap_m(cover) if mouth else 0, SEATED_M, "m"),
+        *on(world, entity, container),
+    ]
+
+
 RESTING: dict[str, Callable[[WorldModel, str, str], list[Measurement]]] = {
-    each.__name__: each for each in (on, inside, supported_by, supported_within, caught_by, hooked_on, hanging_from)
+    each.__name__: each
+    for each in (on, inside, covering, supported_by, supported_within, caught_by, hooked_on, hanging_from)
 }
 
 

@@ -24,7 +24,7 @@ def sample_rim_placements(group: GroupState, load: AttachedObject, destination: 
     if not support or destination.enclosed or destination.positions or destination.region:
         return
     container = group.scene.body(support, group.state.poses[support])
-    if container.hollow and (mouth := Mouth.of(container.solid, container.center_of_mass)):
+    if container.hollow and (mouth := container.mouth):
         feet = _feet(group.scene.solid(load.entity).vertices @ load.rest_rotation.T)
         if widths_m(feet).max() > widths_m(mouth.rim).min():
             yield from _seated(group, load, destination, mouth)
@@ -36,8 +36,7 @@ def sample_covering_placements(
     """The poses on the rim in which the load closes the support's mouth."""
     support = destination.support
     assert support
-    container = group.scene.body(support, group.state.poses[support])
-    mouth = Mouth.of(container.solid, container.center_of_mass)
+    mouth = group.scene.body(support, group.state.poses[support]).mouth
     if mouth is None:
         cause = f"{support!r} has no open mouth to cover: nowhere are there walls all round an opening"
         raise Failure(Code.NO_FREE_SPOT, cause, entity=load.entity, support=support)

@@ -3,6 +3,7 @@
 from eisa.planning.stages.articulation import MoveHandle
 from eisa.planning.stages.carry import CarryStage
 from eisa.planning.stages.contact import ContactStage
+from eisa.planning.stages.cover import Cover
 from eisa.planning.stages.handover import Offer
 from eisa.planning.stages.hang import Hang
 from eisa.planning.stages.insertion import Insert
@@ -19,7 +20,7 @@ from eisa.planning.stages.wipe import Wipe
 # The first that serves a goal is used.
 CARRY_STAGES: tuple[type[CarryStage], ...] = (
     *(Lift, Right, Pour, Offer, SetDownForRegrasp, Reorient),
-    *(Place, Hang, Insert),
+    *(Place, Cover, Hang, Insert),
 )
 STAND_INS: tuple[type[CarryStage], ...] = (Insert,)
 CONTACT_STAGES: tuple[type[ContactStage], ...] = (MoveHandle, Wipe, DriveScrew, Push, Press)

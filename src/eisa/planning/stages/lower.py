@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 from eisa.geometry.transform import UP, Array, Transform
 from eisa.isa.errors import Code, Failure
-from eisa.isa.goals import Goal, PoseGoal, RegionGoal
+from eisa.isa.goals import SUPPORTED, Goal, PoseGoal, RegionGoal
 from eisa.isa.predicates import PoseIn, Relation
 from eisa.planning.collision import Collision, CollisionChecker
 from eisa.planning.destination import Destination
@@ -27,7 +27,6 @@ MAX_TRIES = 120
 POSTURES_A_PLACEMENT = 2
 NEXT_SPOT_M = 0.01
 NEXT_SPOT_AFTER_SUCCESS_M = 0.04  # from one that could be reached, but that a later step could not live with
-SUPPORTED = {"on": "supported_by", "inside": "supported_within", "hanging_from": "hooked_on"}
 
 
 @dataclass(frozen=True)

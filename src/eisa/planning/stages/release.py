@@ -5,11 +5,10 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from eisa.geometry.support import RESTING_GAP_M
 from eisa.geometry.transform import UP, Transform, cross, norm, rotation_about
 from eisa.isa.errors import Code, Failure
 from eisa.isa.parameters import Release
-from eisa.isa.predicates import AllOf, Clearance, Grasped, Not, Predicate
+from eisa.isa.predicates import AllOf, Clearance, Grasped, Not, Predicate, Relation
 from eisa.planning.collision import ARMS_M
 from eisa.planning.constraints import LOOSE_RAD
 from eisa.planning.group import GroupState, PathSegment
@@ -17,7 +16,7 @@ from eisa.planning.jaws import held_width_m, least_gap_m, release_gap_m
 from eisa.planning.stage import Fallback, Solution, Solutions, Stage
 from eisa.planning.state import AttachedObject
 
-HUNG_M = 0.05  # what touches something, with this much air below it, hangs
+CAUGHT_M = 0.004  # what cannot sink by this much is held up, as on a peg or a rim, though it has air under its corners
 
 
 class OpenGripper(Stage):
@@ -48,7 +47,18 @@ class OpenGripper(Stage):
         segments = [PathSegment("open", group.joints[None], gap_m)]
         with suppress(Failure):
             segments += after.sidestep(subject.id, group.limb.jaws.aside_m(width_m, gap_m))
-        yield Solution(after.at(segments[-1].path[-1]), tuple(segments), goal, handled=group.scene.subtree(subject.id))
+        handled = group.scene.subtree(subject.id) | self._jostled(group)
+        yield Solution(after.at(segments[-1].path[-1]), tuple(segments), goal, handled=handled)
+
+    def _jostled(self, group: GroupState) -> frozenset[str]:
+        """A loose container that the load falls into, with its contents. The fall may rock them against a finger."""
+        support = self._release.support_required
+        if not (isinstance(support, Relation) and support.relation == "caught_by"):
+            return frozenset()
+        scene = group.scene
+        container = support.object.id
+        things = (container, *scene.supported_objects(container, group.state.poses))
+        return scene.subtrees(name for name in things if name in scene.movable)
 
 
 def _check_hands_apart(giver: GroupState, taker: str, least_m: float) -> float:
@@ -72,7 +82,7 @@ def _fallen(group: GroupState, load: AttachedObject) -> dict[str, Transform]:
     if group.arm.under_six_dof and 0 < norm(axis) < 2 * LOOSE_RAD:  # on an edge, from which it tips back
         pose = Transform(pose.position, rotation_about(axis, math.asin(norm(axis))) @ pose.rotation)
     drop_m = min((scene.drop_m(load.entity, pose, solid) for solid in below), default=math.inf)
-    if drop_m > HUNG_M and scene.distance_m(group.state, held, poses.keys() - held, 1) < RESTING_GAP_M:
+    if drop_m > 2 * CAUGHT_M and group.checker(0, "load").collision_at(group.tool.shifted(-UP * CAUGHT_M)):
         return {}
     if not 0 < drop_m < math.inf:
         return {}

@@ -1,5 +1,5 @@
 # A can stands on the table, and a shelf faces the robot to within 20 degrees.
-environment_id: shelve_can
+environment_id: shelve
 work_area: {init_pos: [0.5, 0, 0.75]}
 
 simulation:
@@ -10,7 +10,7 @@ simulation:
       color: [0.78, 0.64, 0.47]
   articulation:
     - uid: shelf
-      fpath: ../shelf.xml
+      fpath: shelf.xml
       init_pos: [0.76, 0.1, 0.75]
   rigid_object:
     - uid: can

@@ -1,4 +1,4 @@
-program_id: shelve_can
+program_id: shelve
 instruction: Put the can on the shelf.
 program:
   kind: sequence
