@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from eisa.geometry.convex import SUNK_M, ConvexSet
+from eisa.geometry.convex import SUNK_M, ConvexSet, unit_circle
 from eisa.geometry.transform import UP, Array, Transform
 from eisa.isa.errors import Failure
 from eisa.isa.goals import FALL_ERROR_M, HARMLESS_DROP_M, REGION_DROP_M, RelationGoal
@@ -20,6 +20,8 @@ from eisa.planning.stages.lower import MAX_TRIES, LowerOnto, Placing, arrival
 
 FALLS_M = (0.005, 0.012, 0.02, 0.03, 0.045, 0.06, 0.08, 0.1, 0.15, 0.2)
 LEAST_SUNK_M = SUNK_M + 0.001  # below the rim, for what is let go above the floor
+ASIDE_SHARES = (0.3, 0.6)  # of the fall
+MOST_MOVED_ASIDE = 4
 SPOTS_LEVEL_M = 0.0005  # spots on one floor differ in height by less
 
 
@@ -56,6 +58,8 @@ class DropInto(LowerOnto):
             self.fall_m = fall_m
             self._raised = [pose.shifted(UP * fall_m) for pose in placements if pose.position[2] <= highest_m]
             yield from super().solutions(group)
+        self._raised = off_center(group, self._raised, self.fall_m)
+        yield from super().solutions(group)
 
     def placements(self, group: GroupState) -> Iterable[Transform]:
         assert group.load
@@ -99,6 +103,16 @@ class DropInto(LowerOnto):
         top_m = group.state.poses[region.owner].apply(ConvexSet.of([region.shape]).vertices)[:, 2].max()
         center_m = group.scene.center(load.entity, {load.entity: placement})[2]
         return float(np.clip(top_m - center_m, HARMLESS_DROP_M, REGION_DROP_M))
+
+
+def off_center(group: GroupState, raised: list[Transform], fall_m: float) -> list[Transform]:
+    """The best of these poses moved aside, away from a finger. From there a load slides in down a sloping wall."""
+    assert group.load
+    checker = group.checker(0.0005, "load")
+    to_tool = group.load.grip.inverse()
+    steps = [share * fall_m * side for share in ASIDE_SHARES for side in unit_circle(8)]
+    moved = (pose.shifted(step) for pose in raised[:MOST_MOVED_ASIDE] for step in steps)
+    return [pose for pose in moved if not checker.collision_at(pose @ to_tool)]
 
 
 def with_drop_needed(failure: Failure, group: GroupState, placing: Placing) -> Failure:

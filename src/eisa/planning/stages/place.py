@@ -20,7 +20,7 @@ from eisa.planning.placements import placements_of, shared_placements
 from eisa.planning.samplers.base_pose import reach_from_somewhere
 from eisa.planning.stage import ARM, BASE, STRICT_HINT_M, Fallback, Rejection, Solutions, hinted, prefixed
 from eisa.planning.stages.carry import CarryRequest, CarryStage
-from eisa.planning.stages.drop import DropInto, with_drop_needed
+from eisa.planning.stages.drop import DropInto, off_center, with_drop_needed
 from eisa.planning.stages.from_side import InsertFromSide
 from eisa.planning.stages.lower import FIRST_TRIES, HandRoom, LowerOnto, Placing
 from eisa.planning.stages.pick import GraspTest
@@ -151,7 +151,9 @@ class _RoomForHand(GraspTest):
         if self._raised is None:
             drop = DropInto(placing)
             best = islice(placing.placements(), RIM_TRIES if drop.allowed else 0)
-            self._raised = [pose.shifted(UP * drop.longest_fall_m(holding, pose)) for pose in best]
+            falls_m = {pose: drop.longest_fall_m(holding, pose) for pose in best}
+            self._raised = [pose.shifted(UP * fall_m) for pose, fall_m in falls_m.items()]
+            self._raised += off_center(holding, self._raised, max([0, *falls_m.values()]))
         return self._raised
 
     def _begin(self, holding: GroupState) -> Placing:

@@ -12,6 +12,8 @@ from eisa.planning.group import STANDOFFS_M, GroupState, PathSegment
 from eisa.planning.jaws import retreat_checker, retreat_directions
 from eisa.planning.stage import Fallback, Rejection, Solution, Solutions, Stage
 
+BRUSHING_M = 0.002
+
 
 class Retreat(Stage):
     """Moves straight away until the hand is `clearance` from the entity, and by `travel_m` if there is room."""
@@ -24,7 +26,7 @@ class Retreat(Stage):
     def solutions(self, group: GroupState) -> Solutions:
         name = self._entity.id
         least_m = self._clearance
-        parts = group.scene.subtree(name)
+        parts = group.scene.subtree(name) | _brushing(group, name)
         checker = retreat_checker(group, name)
         directions = retreat_directions(group)
         goal = Clearance(subject=group.selector, obstacles=(self._entity,), distance=least_m)
@@ -56,6 +58,20 @@ class Retreat(Stage):
         return (
             group.scene.distance_m(group.state, group.limb.hand, parts, 1 + self._clearance) > self._clearance + 0.001
         )
+
+
+def _brushing(group: GroupState, entity: str) -> frozenset[str]:
+    """The loose things under the entity that the hand is in touch with already, as after a fall has rocked them."""
+    scene = group.scene
+    poses = group.state.poses
+    near = (
+        name
+        for name in scene.movable
+        if name != entity
+        and name in poses
+        and scene.distance_m(group.state, group.limb.hand, scene.subtree(name), 2 * BRUSHING_M) < BRUSHING_M
+    )
+    return scene.subtrees(name for name in near if entity in scene.supported_objects(name, poses))
 
 
 def _last_resort_penalty(group: GroupState, entity: str, failure: Failure) -> float:
