@@ -1,5 +1,6 @@
 """What the stages of a CARRY share."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar
@@ -71,7 +72,7 @@ class CarryStage(TargetStage):
     def check_turn(self, group: GroupState, rotation: Array) -> None:
         """Raises if this rotation turns the load further than its handling allows."""
         assert group.load
-        most_rad = group.constraints.tilt_rad / 2
+        most_rad = group.constraints.tilt_rad / 2 if group.constraints.tilt_rad < math.pi else math.inf
         if (angle_rad := turned_rad(group.load, rotation, group.constraints.steady)) > most_rad:
             cause = f"its goal turns {self.entity!r} by {angle_rad:.2f} rad; its handling allows {most_rad:g}"
             raise Failure(Code.PARAMETER, cause, entity=self.entity)

@@ -6,6 +6,7 @@ from eisa.planning.stages.contact import ContactStage
 from eisa.planning.stages.cover import Cover
 from eisa.planning.stages.handover import Offer
 from eisa.planning.stages.hang import Hang
+from eisa.planning.stages.hang_by_eye import HangByEye
 from eisa.planning.stages.insertion import Insert
 from eisa.planning.stages.lift import Lift
 from eisa.planning.stages.place import Place
@@ -22,5 +23,5 @@ CARRY_STAGES: tuple[type[CarryStage], ...] = (
     *(Lift, Right, Pour, Offer, SetDownForRegrasp, Reorient),
     *(Place, Cover, Hang, Insert),
 )
-STAND_INS: tuple[type[CarryStage], ...] = (Insert,)
+STAND_INS: tuple[type[CarryStage], ...] = (Insert, HangByEye)
 CONTACT_STAGES: tuple[type[ContactStage], ...] = (MoveHandle, Wipe, DriveScrew, Push, Press)

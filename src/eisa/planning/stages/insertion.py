@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import islice
+from typing import TypeVar
 
 from eisa.geometry.transform import UP, Array, Transform, norm
 from eisa.isa.errors import Code, Failure
@@ -38,6 +39,8 @@ POSTURES_A_MATING = 2
 HAND_FINE_M = 0.002
 SHORT_GRASPS = 60  # that cannot follow the load to its end, before the like of the best of them will do
 AS_DEEP = 0.1  # of the way in
+
+T = TypeVar("T")
 
 
 class Insert(CarryStage):
@@ -88,13 +91,10 @@ class Insert(CarryStage):
         self.check_support(group, self.mate)
         stays_level = len(load.grips) > 1 or self.relation.keep_attitude
         most_tilt_rad = min(group.constraints.tilt_rad / 2, SPILL_RAD) if stays_level else math.pi
-        others = tuple(pose for name, pose in group.state.poses.items() if name not in group.carried)
-        key = (self, load.rest_rotation.tobytes(), *others)
-        if (cached := group.cache.get("matings")) is None or cached[0] != key:
-            sampled = sample_matings(group, self.mate, self.relation.distance, most_tilt_rad)
-            cached = group.cache["matings"] = (key, list(islice(sampled, MOST_MATINGS)))
-        matings: list[Mating] = cached[1]
-        return matings
+        depth_m = self.relation.distance
+        return once_a_scene(
+            group, self, lambda: list(islice(sample_matings(group, self.mate, depth_m, most_tilt_rad), MOST_MATINGS))
+        )
 
     def hand_depth_m(self, room: HandRoom, mating: Mating) -> float:
         """The depth to which the hand can follow the load. Raises if that is not far enough."""
@@ -130,7 +130,7 @@ class Insert(CarryStage):
                 depths_m.append((mating, self.hand_depth_m(room, mating)))
             except Failure as failure:
                 yield Rejection(failure, cost=0)
-        depths_m.sort(key=lambda entry: (not _is_lined_up(entry[0], now), entry[1] < entry[0].end_m))
+        depths_m.sort(key=lambda entry: (not _is_on_its_way(entry[0], now), entry[1] < entry[0].end_m))
         for mating, depth_m in depths_m:
             try:
                 yield from islice(self._ways_in(group, mating, depth_m), POSTURES_A_MATING)
@@ -148,7 +148,7 @@ class Insert(CarryStage):
         start_m = mating.fit.depths.rim_m - STANDOFF_M
         entry = mating.pose(start_m) @ group.load.grip.inverse()
         checker = group.checker(group.tolerances.approach_clearance_m / (2 if self.is_recheck else 1))
-        if _is_lined_up(mating, now):
+        if _is_on_its_way(mating, now):
             checker.allow_contacts_at(group.joints)
             if reached_m > mating.fit.depths.rim_m:
                 yield self._pushed_in(group, mating, reached_m, depth_m, checker)
@@ -239,6 +239,22 @@ class _RoomToInsert(GraspTest):
         raise Failure(Code.NO_FREE_SPOT, "the hand has no room to insert it")
 
 
+def once_a_scene(group: GroupState, stage: CarryStage, sample: Callable[[], list[T]]) -> list[T]:
+    """A stage's samples, which depend on no grasp. The search keeps them while all but the load stays where it is."""
+    assert group.load
+    others = (pose for name, pose in group.state.poses.items() if name not in group.carried)
+    key = (stage, group.load.rest_rotation.tobytes(), *others)
+    if (cached := group.cache.get(type(stage).__name__)) is None or cached[0] != key:
+        cached = group.cache[type(stage).__name__] = (key, sample())
+    samples: list[T] = cached[1]
+    return samples
+
+
+def is_lined_up(wanted: Transform, pose: Transform) -> bool:
+    """Whether a load is so near to where it should be that it can go straight there."""
+    return wanted.distance_to(pose) < LINED_UP_M and wanted.angle_to(pose) < LINED_UP_RAD
+
+
 def along_axis(group: GroupState, axis: Array, length_m: float, checker: CollisionChecker) -> Array:
     """The joint path on which the tool goes straight along an axis, without turning."""
     return group.follow(ConstrainedMotion(axis).poses(group.tool, length_m), checker)
@@ -248,8 +264,8 @@ def _after(approach: Array, solution: Solution) -> Solution:
     return replace(solution, segments=(PathSegment("approach", approach), *solution.segments))
 
 
-def _is_lined_up(mating: Mating, pose: Transform) -> bool:
+def _is_on_its_way(mating: Mating, pose: Transform) -> bool:
     """Whether the load is just before the mouth, or on its way in."""
     depth_m = float((pose.position - mating.mouth.position) @ mating.inward)
     nearest = mating.pose(min(max(depth_m, mating.fit.depths.rim_m - STANDOFF_M), mating.end_m))
-    return nearest.distance_to(pose) < LINED_UP_M and nearest.angle_to(pose) < LINED_UP_RAD
+    return is_lined_up(nearest, pose)
