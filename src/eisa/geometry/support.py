@@ -19,6 +19,8 @@ RESTING_GAP_M = 0.003  # a body that is this near to what is below it rests on t
 OBSERVED_GAP_M = 0.008  # the same in a snapshot, where cameras may have put each of the two 4 mm off
 FIXTURE_GAP_M = 0.05  # what is fixed may be modeled this far above the surface that it seems to stand on
 WIDE_M = 0.4  # a support wider than this has room for whatever is put on it
+THIN = 0.35  # the most thickness of what stands on edge, as a share of its height
+PLAY_M = 0.03  # by which it can shift in a rack
 FEWEST_HOLLOW_PARTS = 4  # convex ones: a floor and three walls
 
 
@@ -199,7 +201,22 @@ def containment(body: Body, container: Body) -> float:
     """The share of sides on which a body is walled in, just above its underside. From `WALLED` on, it is inside."""
     if norm(body.center_of_mass - container.pose.position) > container.shape.radius_m + body.shape.radius_m:
         return 0.0
-    return walled_share(body.center_of_mass, container, body.low[2] + SUNK_M)
+    share = walled_share(body.center_of_mass, container, body.low[2] + SUNK_M)
+    return 1.0 if share < WALLED and _is_racked(body, container) else share
+
+
+def _is_racked(body: Body, rack: Body) -> bool:
+    """Whether a body stands down among bars that stop it on every side, as a plate does in a rack with no floor."""
+    sunk = body.plumb_point() + UP * SUNK_M
+    is_among = (rack.low < sunk).all() and (sunk < rack.high).all()
+    if len(rack.shape.parts) < FEWEST_HOLLOW_PARTS or not is_among or rack.depths_m(sunk)[0] == 0:
+        return False
+    if body.size_m.min() > THIN * (body.high[2] - body.low[2]):
+        return False
+    return all(
+        min(rack.solid.cast(body.corners, side).min(), body.solid.cast(rack.corners, -side).min()) < PLAY_M
+        for side in unit_circle(8)
+    )
 
 
 def smallest_container(body: Body, others: Mapping[str, Body]) -> str | None:

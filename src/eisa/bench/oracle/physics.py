@@ -9,7 +9,7 @@ from pathlib import Path
 import mujoco
 import numpy as np
 
-from eisa.bench.oracle.shapes import Array, lifts, subtree, walled_in
+from eisa.bench.oracle.shapes import Array, lifts, racked, subtree, walled_in
 
 AFTERMATH_S = 5.0
 DRIFT_M = 0.01  # that a thing at rest may move once the run is over
@@ -115,7 +115,8 @@ class Record:
         loose = np.isin(self.model.body_rootid[self.model.geom_bodyid], self.loose)
         if not self.left_alone(name) or self.lift(name, walls | (loose & ~own)) <= 0.5:
             return False
-        return walled_in(self.model, self.data, self.model.body(name).id, walls)
+        body = self.model.body(name).id
+        return walled_in(self.model, self.data, body, walls) or racked(self.model, self.data, body, walls)
 
     def hanging(self, name: str, support: str) -> bool:
         """Whether the object rests on the support alone, with every contact above its center of mass."""

@@ -111,6 +111,27 @@ def walled_in(model: mujoco.MjModel, data: mujoco.MjData, body: int, walls: Arra
     return all(ray_m(model, data, walls, origin, side) >= 0 for side in SIDES)
 
 
+def racked(model: mujoco.MjModel, data: mujoco.MjData, body: int, bars: Array) -> bool:
+    """Whether a loose body stands higher than it is thick among these geoms, and runs into them toward every side."""
+    own = subtree(model, body)
+    points = corners(model, data, own)
+    thickness_m = np.ptp(points @ rotation(data, body), axis=0).min()
+    is_sunk = points[:, 2].min() < corners(model, data, bars)[:, 2].max() - 0.005
+    if not is_sunk or np.ptp(points[:, 2]) < 2 * thickness_m:
+        return False
+    first = model.jnt_qposadr[model.body_jntadr[body]]
+    moved = copy(data)
+
+    def runs_into(shift: Array) -> bool:
+        moved.qpos[first : first + 3] = data.qpos[first : first + 3] + shift
+        mujoco.mj_kinematics(model, moved)
+        mujoco.mj_collision(model, moved)
+        pairs = moved.contact.geom[moved.contact.dist < -0.001]
+        return bool((own[pairs].any(axis=1) & bars[pairs].any(axis=1)).any())
+
+    return all(any(runs_into(side * step_m) for step_m in np.arange(0.003, 0.04, 0.003)) for side in SIDES)
+
+
 def ray_m(model: mujoco.MjModel, data: mujoco.MjData, geoms: Array, origin: Array, direction: Array) -> float:
     """How far a ray goes until it meets one of these geoms, or -1 if it meets none."""
     model.geom_group = geoms

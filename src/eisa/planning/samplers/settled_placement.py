@@ -32,6 +32,7 @@ LEANING_RAD = math.radians(40)  # what is tilted by more lies, and does not lean
 LYING_RAD = math.radians(100)  # and by more than this, hangs head down
 ALIKE_RAD = math.radians(12)
 ALL_ROUND = np.array(list(product((-1, 0, 1), repeat=3)))  # directions
+SHALLOW = 0.2  # the most height of a plate, as a share of its width
 SLIPPERY = 0.05  # a rest that holds with this friction is held by shape, and so is the surest
 SPOTS_AN_ORIENTATION = 3
 OFF_WALL_M = 0.002  # so that it does not rub all the way down
@@ -47,7 +48,9 @@ def may_tilt(group: GroupState, load: AttachedObject, destination: Destination) 
     if len(load.grips) > 1 or group.scene.dangles(load.entity):
         return False
     standing = group.scene.body(load.entity, Transform(np.zeros(3), load.rest_rotation))
-    return destination.may_lie or not (standing.hollow and postures(standing) == ("standing",))
+    size_m = standing.high - standing.low
+    is_vessel = standing.hollow and size_m[2] > SHALLOW * size_m.max() and postures(standing) == ("standing",)
+    return destination.may_lie or not is_vessel
 
 
 def sample_settled_placements(group: GroupState, load: AttachedObject, destination: Destination) -> Iterator[Transform]:
@@ -113,6 +116,8 @@ class _Settled:
         shares = shares[np.argsort(np.linalg.norm(shares * half_m, axis=1).round(5), kind="stable")]
         origins = np.column_stack([middle + shares * half_m, np.full(GRID**2, self._support.high[2] + 0.01)]) @ frame.T
         points, normals = _first_hits(self._support.solid, origins)
+        if self._enclosed:  # a rack has no floor between its bars
+            points = origins * (1, 1, 0) + UP * self._support.low[2]
         commonest = Counter(map(tuple, normals[normals[:, 2] > STEEPEST].round(2))).most_common(1)
         if not commonest or commonest[0][0][2] > LEVEL:
             return points, UP
