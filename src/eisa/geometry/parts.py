@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from eisa.geometry.anatomy import Anatomy, Cut, HalfSpace
-from eisa.geometry.convex import ConvexSet, Polytope
+from eisa.geometry.convex import CUBE, ConvexSet, Polytope
 from eisa.geometry.region import Zone
 from eisa.geometry.transform import UP, Array, Transform
 from eisa.isa.errors import Code, Failure
@@ -32,6 +32,12 @@ def part_zones(info: EntityInfo, part: str, up: Array = UP) -> list[Zone]:
     listed = ", ".join(names[:MOST_LISTED]) + (", ..." if len(names) > MOST_LISTED else "")
     cause = f"{info.id!r} has no {part}, by name or by shape; it has: {listed}. To give it one, name a geom so"
     raise Failure(Code.PARAMETER, cause, entity=info.id, part=part)
+
+
+def part_bounds(info: EntityInfo, part: str) -> tuple[Array, Array]:
+    """The lowest and the highest corner of the box round all of a part, in the object's frame."""
+    corners = np.vstack([zone.pose.apply(CUBE * zone.half_size_m) for zone in part_zones(info, part)])
+    return corners.min(axis=0), corners.max(axis=0)
 
 
 def has_part(info: EntityInfo, part: str) -> bool:

@@ -9,12 +9,13 @@ from eisa.compiler.calls.lowerer import Arguments, EntityOrPose, Lowerer
 from eisa.compiler.place import AT_REST_S
 from eisa.compiler.steps import Step, given, pose_in
 from eisa.isa.base import Bounded, Extent, Flag, Id, Point
+from eisa.isa.errors import Failure
 from eisa.isa.extents import bounds
 from eisa.isa.parameters import Exert, WrenchGoal
 from eisa.isa.predicates import AllOf, PoseIn, Predicate, Relation, Stable
 from eisa.isa.quantities import Force, Length
 from eisa.isa.references import EntityRef
-from eisa.isa.spatial import ENTITY_ORIGIN, WORLD, PoseSE3, Tolerance
+from eisa.isa.spatial import ENTITY_ORIGIN, WORLD, Box, PoseSE3, Position, Tolerance
 from eisa.isa.world import EntityInfo, Region
 
 LEAST_TOLERANCE_M = 0.015
@@ -31,6 +32,7 @@ class Pushing(Arguments):
     tolerance: Annotated[Bounded, Field(ge=LEAST_TOLERANCE_M)] = 0.02
     max_force: Extent = 30.0
     point: Point | None = None  # of the object, in its own frame, which goes to the target in place of its origin
+    part: Id | None = None  # whose middle does so, such as `handle`
 
 
 class PushGoal(NamedTuple):
@@ -54,7 +56,8 @@ def push_goal(lowerer: Lowerer[Any], wanted: Pushing, interaction: str = "push")
         effect = _resting(lowerer, wanted, entity, region)
         there = effect.model_copy(update={"relation": BORNE[effect.relation]})
     else:
-        there = PoseIn(subject=subject, pose=_pose(lowerer, wanted, entity), **given(point_m=wanted.point))
+        point_m = _point_m(lowerer, wanted, entity)
+        there = PoseIn(subject=subject, pose=_pose(lowerer, wanted, entity, point_m), **given(point_m=point_m))
         effect = AllOf(of=(there, Stable(entity=subject))) if entity.mobility == "movable" else there
     wrench = WrenchGoal(frame=WORLD, direction=ANY_WAY, max_force=Force(wanted.max_force))
     hand = lowerer.selector
@@ -77,7 +80,7 @@ def _resting(lowerer: Lowerer[Any], wanted: Pushing, entity: EntityInfo, region:
     """That the object rests in a region, or in a container."""
     if not isinstance(wanted.target, str):
         raise lowerer.error("inside", "inside takes a container or a region as the target, and not a pose")
-    if strays := sorted({"tolerance", "point"} & wanted.model_fields_set):
+    if strays := sorted({"tolerance", "point", "part"} & wanted.model_fields_set):
         raise lowerer.error(strays[0], f"{strays[0]} is for a push to a position; {wanted.target!r} has its own bounds")
     if entity.mobility != "movable":
         raise lowerer.error("target", f"{entity.id!r} is on slides and rests on nothing; give a pose or an entity")
@@ -92,14 +95,39 @@ def _resting(lowerer: Lowerer[Any], wanted: Pushing, entity: EntityInfo, region:
     )
 
 
-def _pose(lowerer: Lowerer[Any], wanted: Pushing, entity: EntityInfo) -> PoseSE3:
+def _point_m(lowerer: Lowerer[Any], wanted: Pushing, entity: EntityInfo) -> Point | None:
+    """The point of the object that goes to the target, if that is not its origin."""
+    if wanted.part is None:
+        return wanted.point
+    if wanted.point:
+        raise lowerer.error("part", "give one of part and point")
+    x, y, z = part_box(lowerer, entity, "part").center.value
+    return x, y, z
+
+
+def part_box(lowerer: Lowerer[Any], entity: EntityInfo, key: str) -> Box:
+    """The box, in the entity's frame, round the part or the region of it that an argument names."""
+    from eisa.geometry.parts import part_bounds  # it needs scipy, which checking a program does without
+
+    name = getattr(lowerer.arguments, key)
+    region = lowerer.context.names.manifest.region_by_id.get(name)
+    try:
+        low, high = bounds([region.shape]) if region and region.owner == entity.id else part_bounds(entity, name)
+    except Failure as failure:
+        raise lowerer.error(key, str(failure)) from None
+    spans = list(zip(low, high, strict=True))
+    center = Position.of([round((a + b) / 2, 6) for a, b in spans])
+    return Box(center=center, size=Position.of([round(b - a, 6) for a, b in spans]))
+
+
+def _pose(lowerer: Lowerer[Any], wanted: Pushing, entity: EntityInfo, point_m: Point | None) -> PoseSE3:
     """The program's pose, or that in which the object stands upright on the target."""
     tolerance = Tolerance(position=Length(wanted.tolerance))
     if not isinstance(wanted.target, str):
         pose = lowerer.pose("target")
         return pose_in(pose.frame, pose.position, tolerance=tolerance)
     goal = _other(lowerer, entity)
-    height_m = bounds(goal.shapes)[1][2] - bounds(entity.shapes)[0][2] + (wanted.point[2] if wanted.point else 0)
+    height_m = bounds(goal.shapes)[1][2] - bounds(entity.shapes)[0][2] + (point_m[2] if point_m else 0)
     return pose_in(ENTITY_ORIGIN + goal.id, (0, 0, height_m), tolerance=tolerance)
 
 

@@ -146,5 +146,5 @@ class HoldAt(_Posing[Holding]):
         yield from self._verified(label, held.id, there, lasts=not moves_on)
 
 
-def _shifted(point_m: Point, offset_m: Point) -> tuple[float, ...]:
+def _shifted(point_m: Sequence[float], offset_m: Point) -> tuple[float, ...]:
     return tuple(a + b for a, b in zip(point_m, offset_m, strict=True))

@@ -1,13 +1,15 @@
-"""eisa.wipe and eisa.screw: work done with what the hand holds."""
+"""eisa.wipe, eisa.screw, eisa.push_with, eisa.pull_with and eisa.strike: work done with what the hand holds."""
 
 from abc import abstractmethod
 from collections.abc import Iterator
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, ClassVar, TypeVar
 
 from pydantic import Field
 
 from eisa.compiler.calls.lowerer import Arguments, Lowerer
-from eisa.compiler.calls.mechanisms import mechanism
+from eisa.compiler.calls.mechanisms import achieve_at_rest, mechanism, travel_of
+from eisa.compiler.calls.push import Pushing, part_box, push_goal
+from eisa.compiler.place import AT_REST_S
 from eisa.compiler.steps import Step
 from eisa.isa.articulation import JointRange
 from eisa.isa.base import Bounded, Extent, Flag, Id, Model, Number
@@ -27,18 +29,23 @@ SLACK_TURNS = 1 / 8
 
 
 class ToolUse(Arguments):
-    """The arguments that all calls with a held tool share."""
+    """The arguments that the calls which bear on a target with a steady force share."""
 
     tool: Id | None = None
     target: Id
     force: Extent = 8.0
 
+    @property
+    def forces(self) -> dict[str, Any]:
+        """The bounds of a wrench goal."""
+        return {"min_force": Force(self.force * (1 - BAND)), "max_force": Force(self.force * (1 + BAND))}
 
-T = TypeVar("T", bound=ToolUse)
+
+T = TypeVar("T", bound=Arguments)
 
 
 class WithTool(Lowerer[T]):
-    """The base of calls that press a held tool on a target."""
+    """The base of calls that work on something with a held tool."""
 
     hand = "full"
     held = "tool"
@@ -49,10 +56,6 @@ class WithTool(Lowerer[T]):
 
     def wishes(self) -> dict[str, Any]:
         return {"next_exert": self.work()}
-
-    def _forces(self) -> dict[str, Any]:
-        force_n = self.arguments.force
-        return {"min_force": Force(force_n * (1 - BAND)), "max_force": Force(force_n * (1 + BAND))}
 
     def _use(self, label: str) -> Iterator[Step]:
         work = self.work()
@@ -88,7 +91,7 @@ class Wipe(WithTool[Wiping]):
     def work(self) -> Exert:
         surface = EntityRef(id=self.entity("target").id)
         region = self._region()
-        forces = self._forces()
+        forces = self.arguments.forces
         return Exert(
             target=surface,
             resource=self.selector,
@@ -150,7 +153,7 @@ class Screw(WithTool[Screwing]):
             target=travel.target,
             resource=self.selector,
             interaction="twist",
-            wrench_goal=travel.wrench(True, max_torque=Torque(given.max_torque), **self._forces()),
+            wrench_goal=travel.wrench(True, max_torque=Torque(given.max_torque), **self.arguments.forces),
             effect_goal=travel.between(given.depth - slack_m / 2, given.depth + slack_m / 2),
             thread_pitch=Length(-given.pitch if given.left_handed else given.pitch),
         )
@@ -171,3 +174,92 @@ class Screw(WithTool[Screwing]):
         if travel.span and depth_m > travel.span:
             raise self.error("depth", f"{depth_m:g} m is deeper than the {travel.span:g} m that {screw.id!r} can go")
         return travel
+
+
+def _working_part(lowerer: Lowerer[Any]) -> dict[str, Any]:
+    """The `contact_region` that stands for the argument `tool_part`, if that is given."""
+    if lowerer.arguments.tool_part is None:
+        return {}
+    tool = lowerer.context.names.manifest.by_id[lowerer.transfer.object.id]
+    return {"contact_region": Region3D(frame=ENTITY + tool.id, value=part_box(lowerer, tool, "tool_part"))}
+
+
+class PushingWith(Pushing):
+    """The arguments of `eisa.push_with` and `eisa.pull_with`."""
+
+    tool: Id | None = None
+    tool_part: Id | None = None  # the part or region of the tool that does the work
+
+
+class PushWith(WithTool[PushingWith]):
+    """Lowers `eisa.push_with` to an EXERT that slides an object with the tool, which ends clear of it."""
+
+    call_id = "eisa.push_with"
+    schema = PushingWith
+    interaction: ClassVar[str] = "push"
+
+    def work(self) -> Exert:
+        work = push_goal(self, self.arguments, self.interaction).work
+        return work.model_copy(update=_working_part(self))
+
+    def steps(self) -> Iterator[Step]:
+        self.apart("object")
+        if isinstance(target := self.arguments.target, str) and target in self.context.names.manifest.by_id:
+            self.apart("target")
+        words, _, effect = push_goal(self, self.arguments, self.interaction)
+        work = self.work()
+        label = f"{words} with {self.transfer.object.id}"
+        self.context.note_moved(work.target.id)
+        yield self.approach(label, work)
+        yield Step("exert", label, work)
+        yield from self.achieve(label, work.target.id, effect, AT_REST_S)
+
+
+class PullWith(PushWith):
+    """Lowers `eisa.pull_with`, in which the tool goes through a loop of the object or round its far side."""
+
+    call_id = "eisa.pull_with"
+    interaction = "pull"
+
+
+class Striking(Arguments):
+    """The arguments of `eisa.strike`."""
+
+    tool: Id | None = None
+    tool_part: Id | None = None
+    target: Id
+    depth: Extent | None = None  # the joint's travel at the end; by default its whole range
+    max_force: Extent = 40.0
+
+
+class Strike(WithTool[Striking]):
+    """Lowers `eisa.strike` to an EXERT that drives a part in with the tool."""
+
+    call_id = "eisa.strike"
+    schema = Striking
+
+    def work(self) -> Exert:
+        travel = travel_of(self, "target")
+        return Exert(
+            target=travel.target,
+            resource=self.selector,
+            interaction="push",
+            wrench_goal=travel.wrench(True, max_force=Force(self.arguments.max_force)),
+            effect_goal=travel.near(self._depth(travel)),
+            **_working_part(self),
+        )
+
+    def steps(self) -> Iterator[Step]:
+        travel = travel_of(self, "target")
+        label = f"strike {travel.entity.id} with {self.transfer.object.id}"
+        yield from self._use(label)
+        yield from achieve_at_rest(self, label, travel, travel.near(self._depth(travel)))
+
+    def _depth(self, travel: JointRange) -> float:
+        name = travel.entity.id
+        depth = self.arguments.depth or travel.span
+        if depth is None:
+            raise self.error("target", f"the joint of {name!r} has no range; give a depth")
+        if travel.span and depth > travel.span:
+            raise self.error("depth", f"{depth:g} is deeper than the {travel.span:g} that {name!r} can go")
+        return depth

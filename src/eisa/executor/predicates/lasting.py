@@ -15,7 +15,7 @@ from eisa.geometry.support import RESTING_GAP_M, drops_m
 from eisa.geometry.transform import Array, norm, turn_between
 from eisa.isa.articulation import LASTS_S, NEAR
 from eisa.isa.events import Measurement
-from eisa.planning.stability import center_height_m, is_ball, is_contained, is_rolling_shape
+from eisa.planning.stability import center_height_m, is_ball, is_contained, is_rolling_shape, rolls_freely
 
 DRIFT_M = 0.004  # of any point, within LASTS_S
 CREEP_M = 0.008
@@ -26,7 +26,6 @@ SEEN_DRIFT_M = 0.008  # that cameras must be able to rule out
 FROZEN_M = 1e-5
 MOTIONLESS = 1e-7  # meters or radians a second
 PERCHED = 0.3  # of its radius: a contact that far below a round thing's center bears it
-ROLLING_CONDIM = 6
 
 
 def lasting(world: WorldModel, named: Iterable[str], baseline: Baseline) -> list[Measurement]:
@@ -177,13 +176,7 @@ def _is_walled_in(world: WorldModel, name: str) -> bool:
 
 def _rolls_freely(world: WorldModel, name: str) -> bool:
     """Whether it is round, with neither rolling friction nor walls to stop it."""
-    scene = world.scene
-    model = world.assembly.model
-    if name not in scene.movable or not is_rolling_shape(scene, name, world.poses[name].rotation):
-        return False
-    geoms = scene.geoms_of(scene.subtree(name))
-    braked = (model.geom_condim[geoms] == ROLLING_CONDIM) & (model.geom_friction[geoms, 2] > 0)
-    return not braked.all() and not _is_walled_in(world, name)
+    return rolls_freely(world.scene, name, world.poses[name].rotation) and not _is_walled_in(world, name)
 
 
 def _watched(world: WorldModel, name: str) -> Iterator[Measurement]:

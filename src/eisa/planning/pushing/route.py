@@ -47,7 +47,7 @@ class Leg(NamedTuple):
     @property
     def direction(self) -> Array:
         """The unit direction of the push, in three dimensions."""
-        return np.append(self.end - self.start, 0) / self.length_m
+        return np.asarray(np.append(self.end - self.start, 0) / self.length_m)
 
 
 class Roadmap:

@@ -97,6 +97,13 @@ class Slider:
     def _rolls(self) -> bool:
         return is_rolling_shape(self.group.scene, self.entity, self.pose.rotation)
 
+    def coast_m(self, speed_m_s: float) -> float:
+        """How far it goes on along its slides once it is left at this speed. Friction stops a loose object at once."""
+        model = self.group.scene.assembly.model
+        joints = (model.joint(slide.name) for slide in self.slides)
+        brake_n = min((each.damping[0] * speed_m_s + 2 * each.frictionloss[0] for each in joints), default=math.inf)
+        return float(self.group.scene.mass_kg(self.moved) * speed_m_s**2 / max(brake_n, 1e-9))
+
     def half_widths_m(self, directions: Array) -> Array:
         """How far it reaches from its center of mass along each of these level directions."""
         return np.asarray(((self.body.corners[:, :2] - self.spot) @ directions[..., :2].T).max(axis=0))

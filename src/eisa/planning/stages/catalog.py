@@ -15,7 +15,10 @@ from eisa.planning.stages.press import Press
 from eisa.planning.stages.push import Push
 from eisa.planning.stages.regrasp import SetDownForRegrasp
 from eisa.planning.stages.reorient import Reorient
+from eisa.planning.stages.roll import Roll
 from eisa.planning.stages.screw import DriveScrew
+from eisa.planning.stages.strike import Strike
+from eisa.planning.stages.tool_push import PushWithTool, RollWithTool
 from eisa.planning.stages.wipe import Wipe
 
 # The first that serves a goal is used.
@@ -24,4 +27,7 @@ CARRY_STAGES: tuple[type[CarryStage], ...] = (
     *(Place, Cover, Hang, Insert),
 )
 STAND_INS: tuple[type[CarryStage], ...] = (Insert, HangByEye)
-CONTACT_STAGES: tuple[type[ContactStage], ...] = (MoveHandle, Wipe, DriveScrew, Push, Press)
+CONTACT_STAGES: tuple[type[ContactStage], ...] = (
+    *(MoveHandle, Wipe, DriveScrew, Roll, Push),
+    *(RollWithTool, PushWithTool, Strike, Press),
+)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Generator, Iterator
 from functools import partial
 from itertools import chain
+from typing import Literal
 
 import numpy as np
 
@@ -22,10 +23,14 @@ from eisa.planning.samplers.push_pose import ASLANT_RAD
 from eisa.planning.stage import Rejection, Solution, Solutions
 from eisa.planning.stages.contact import GAP_STEP_M, ContactStage, gap_to_m
 from eisa.planning.stages.press import connect_closing
+from eisa.retarget.exertion import DEFAULT_FORCE_N
+from eisa.retarget.translation import DRIVING_SPEED_PER_N, PUSHING_SPEED_PER_N
 
-LONGEST_STROKE_M = 0.15  # before it looks again at where the slider has got to
-CRAMPED_STROKE_M = 0.06  # and with no room to stray
+CRAMPED_STROKE_M = 0.06  # the longest with no room to stray
 MOST_ROUTES = 40
+SHORTEST_PUSH_M = 0.001
+BRISK_M = 0.02  # what would coast further is pushed slowly
+LONGEST_COAST_M = 0.2
 FURTHER_M = (0.005, 0.01, 0.02, 0.04)
 HOVER_M = 0.001  # over what is to be dragged; force control closes the gap
 LIFT_M = 0.02  # off the top of what was dragged
@@ -39,10 +44,15 @@ class Push(ContactStage):
     """Plans a whole route to the goal, and gives its first stroke. The next is planned from where that has left it."""
 
     detours = True  # whether a route may have more than one leg
+    longest_stroke_m = 0.15  # before it looks again at where the slider has got to
     longest_push_m = math.inf  # for which the hand stays with the slider on a leg
 
     def serves(self, group: GroupState) -> bool:
-        return group.load is None and self.exert.interaction in ("push", "press") and self._is_to_a_place()
+        return self.has_pusher(group) and placement_of(self.exert.effect_goal, self.exert.target.id) is not None
+
+    def has_pusher(self, group: GroupState) -> bool:
+        """Whether the hand is fit for the EXERT's interaction: here, empty."""
+        return group.load is None and self.exert.interaction in ("push", "press")
 
     def solutions(self, group: GroupState) -> Solutions:
         slider = Slider(group, self.exert.target.id)
@@ -52,7 +62,7 @@ class Push(ContactStage):
             return
         check_free(group.scene, slider.entity)
         check_supported_objects(group, slider.entity)
-        self.check_reach(slider, goals)
+        self.check(slider, goals)
         straight = Roadmap(slider, goals, detours=False)
         route = straight.best()
         is_plain = route is not None and route[0].room_m >= AMPLE_M / 2
@@ -73,9 +83,13 @@ class Push(ContactStage):
         assert wanted
         return goal_spots(slider, wanted)
 
-    def check_reach(self, slider: Slider, goals: GoalSpots) -> None:
-        """Raises if the hand cannot get to the slider, or near any of its goals."""
-        radius_m = slider.solid.radius_about(slider.body.center_of_mass)
+    def check(self, slider: Slider, goals: GoalSpots, slack_m: float = 0) -> None:
+        """Raises if no route could do: the slider would not stop, or is over `slack_m` beyond reach at either end."""
+        if self._pace(slider)[1] > LONGEST_COAST_M:
+            cause = f"{slider.entity!r} would coast on for over {LONGEST_COAST_M} m after a push"
+            remedy = "lower max_force, or give its slides some damping or frictionloss"
+            raise Failure(Code.UNSTABLE, f"{cause}; {remedy}", entity=slider.entity)
+        radius_m = slack_m + slider.solid.radius_about(slider.body.center_of_mass)
         nearest = goals.spots[np.linalg.norm(goals.spots - slider.group.arm.shoulder[:2], axis=1).argmin()]
         slider.group.check_reach(slider.body.center_of_mass, repr(slider.entity), radius_m)
         slider.group.check_reach(np.append(nearest, slider.bottom_m), f"the goal of {slider.entity!r}", radius_m)
@@ -91,9 +105,6 @@ class Push(ContactStage):
     def way_out(self, approach: Approach, after: GroupState, direction: Array) -> list[PathSegment]:
         """What follows a stroke, so that the next motion can start. Fingertips need nothing."""
         return []
-
-    def _is_to_a_place(self) -> bool:
-        return placement_of(self.exert.effect_goal, self.exert.target.id) is not None
 
     def _follow(
         self, slider: Slider, roadmap: Roadmap, route: list[Leg]
@@ -115,7 +126,7 @@ class Push(ContactStage):
                 return bool(slider.group.scene.assembly.base) and furthest.failure.error.code == Code.OUT_OF_REACH
             opening = opening or item
             here = item[1]
-        stroke_m = _stroke_m(roadmap, route[0])
+        stroke_m = _stroke_m(roadmap, route[0], self.longest_stroke_m)
         for item in chain([opening] if opening else [], first):
             if isinstance(item, Rejection):
                 yield item
@@ -149,13 +160,24 @@ class Push(ContactStage):
         slider = Slider(there, self.exert.target.id)
         direction = leg.direction
         checker = there.checker().allow_contacts_at(there.joints)
-        checker.allow(there.limb.hand | there.carried, slider.moved, -math.inf)
+        checker.allow(there.limb.roving | there.carried, slider.moved, -math.inf)  # which goes on ahead of them
         if approach.drags:
             return _drag(slider, direction * length_m, checker)
-        travel_m = gap_to_m(there, slider.entity, direction) + min(length_m, self.longest_push_m)
+        phase, coast_m = self._pace(slider)
+        push_m = min(max(length_m - coast_m, SHORTEST_PUSH_M), self.longest_push_m)
+        travel_m = gap_to_m(there, slider.entity, direction) + push_m
         path = there.cartesian_path(there.tool.shifted(direction * travel_m), checker, ASLANT_RAD)
         after = slider.at(slider.spot + direction[:2] * length_m).at(path[-1])
-        return [PathSegment("slide", path, along=direction), *self.way_out(approach, after, direction)]
+        arm = after.checker(0).allow(there.limb.hand | there.carried, slider.moved, -math.inf)
+        if (hit := arm.collision(path[-1])) and hit.obstacle in slider.moved:
+            raise hit.failure(Code.GOAL_IN_COLLISION, "at the end of a push")
+        return [PathSegment(phase, path, along=direction), *self.way_out(approach, after, direction)]
+
+    def _pace(self, slider: Slider) -> tuple[Literal["slide", "drive"], float]:
+        """The phase of a stroke, which is the slower one for what would coast far, and how far it then coasts."""
+        budget_n = self.exert.wrench_goal.max_force or DEFAULT_FORCE_N
+        coast_m = slider.coast_m(budget_n * PUSHING_SPEED_PER_N)
+        return ("slide", coast_m) if coast_m < BRISK_M else ("drive", slider.coast_m(budget_n * DRIVING_SPEED_PER_N))
 
 
 def _drag(slider: Slider, shift: Array, checker: CollisionChecker) -> list[PathSegment]:
@@ -180,10 +202,10 @@ def _pushed(slider: Slider, leg: Leg, joints: Array) -> GroupState:
     return after
 
 
-def _stroke_m(roadmap: Roadmap, leg: Leg) -> float:
+def _stroke_m(roadmap: Roadmap, leg: Leg, roomy_m: float) -> float:
     """The length of a leg's first stroke. It never ends with the slider on the brink of a drop."""
     slider = roadmap.map.slider
-    longest_m = float(np.interp(leg.room_m, (0, AMPLE_M), (CRAMPED_STROKE_M, LONGEST_STROKE_M)))
+    longest_m = float(np.interp(leg.room_m, (0, AMPLE_M), (CRAMPED_STROKE_M, roomy_m)))
     stroke_m = leg.length_m / math.ceil(leg.length_m / longest_m)
     if slider.slides:  # it cannot turn, and goes where the hand goes
         return leg.length_m
