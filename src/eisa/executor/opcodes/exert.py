@@ -22,9 +22,10 @@ from eisa.planning.group import GroupState
 from eisa.planning.pushing.goals import placement_of
 from eisa.planning.stage import Solution, Solutions
 from eisa.planning.stages.catalog import CONTACT_STAGES
-from eisa.planning.stages.contact import ContactStage, force_direction, rubbing
+from eisa.planning.stages.contact import ContactStage, Pace, force_direction, rubbing
 from eisa.planning.stroke import Stroke, wanted_stroke
 from eisa.retarget.exertion import USABLE, Exertion, exertion
+from eisa.retarget.translation import DRIVING_SPEED_PER_N, PUSHING_SPEED_PER_N
 
 MOST_STROKES = 40
 IDLE_STROKES = 3  # in a row that move nothing
@@ -47,7 +48,8 @@ def contact_stage(instruction: Instruction, group: GroupState, exert: Exert) -> 
     """The stage for this work. Raises if the work is beyond the robot, or the hand does not hold what it takes."""
     target = exert.target.id
     stroke = stroke_of(group, exert)
-    budget_n = USABLE * _exertion(instruction, group, exert).force_n
+    work = _exertion(instruction, group, exert)
+    budget_n = USABLE * work.force_n
     limits = stroke.joint.limits if stroke and stroke.travel(group) else None
     if stroke and limits and not limits[0] - 1e-6 <= stroke.to <= limits[1] + 1e-6:
         cause = f"{stroke.joint.name!r} is to go to {stroke.to:.3g}, outside its range of {list(limits)}"
@@ -55,7 +57,8 @@ def contact_stage(instruction: Instruction, group: GroupState, exert: Exert) -> 
     if stroke and (spring_n := stroke.spring_n(group)) > budget_n:
         cause = f"the spring of {stroke.entity!r} takes {spring_n:.1f} N; the arm, the grasp and the limits leave"
         raise Failure(Code.TOO_WEAK, f"{cause} {budget_n:.3g} N", entity=target, needed=spring_n, budget=budget_n)
-    stages = (kind(exert, stroke) for kind in CONTACT_STAGES)
+    pace = Pace(PUSHING_SPEED_PER_N * work.force_n, DRIVING_SPEED_PER_N * work.force_n, work.bearing_n)
+    stages = (kind(exert, stroke, pace) for kind in CONTACT_STAGES)
     if stage := next((stage for stage in stages if stage.serves(group)), None):
         if group.load is None:
             check_meets(group.scene, group.limb.hand, target, "the robot")

@@ -10,10 +10,9 @@ from eisa.planning.group import GroupState
 from eisa.planning.pushing.slider import Slider
 from eisa.planning.pushing.tipping import tipping_check
 from eisa.planning.samplers.push_pose import sample_push_approaches
+from eisa.planning.settling import GRAVITY
 from eisa.planning.stage import Rejection
 from eisa.planning.stages.press import TIPS_TOGETHER_M
-from eisa.retarget.exertion import DEFAULT_BEARING_N
-from eisa.retarget.grip_force import GRAVITY
 
 FROM_ABOVE_RAD = tuple(np.radians([90, 65, 45]))
 TIPS_FIRST_RAD = tuple(np.radians([70, 45, 90]))  # upright, a knuckle may meet the slider before the fingertips do
@@ -39,14 +38,14 @@ class Approach(NamedTuple):
     drags: bool = False
 
 
-def sample_fingertip_contacts(slider: Slider, direction: Array) -> Iterator[Approach | Rejection]:
+def sample_fingertip_contacts(slider: Slider, direction: Array, bearing_n: float) -> Iterator[Approach | Rejection]:
     """The approaches for a push along this level direction, best first, or why each was turned down."""
     group = slider.group
     for point, gap_m, tilts_rad in _contacts(slider, direction):
         check = tipping_check(slider, group.opened(gap_m), point, direction)
         for path in sample_push_approaches(group, slider.entity, point, direction, gap_m, tilts_rad, check=check):
             yield path if isinstance(path, Rejection) else Approach(path, group.opened(gap_m).at(path[-1]))
-    if _can_drag(slider):
+    if _can_drag(slider, bearing_n):
         yield from _on_top(slider, direction)
 
 
@@ -66,13 +65,13 @@ def _contacts(slider: Slider, direction: Array) -> Iterator[tuple[Array, float, 
     yield behind, gap_m, OVER_THE_TOP_RAD
 
 
-def _can_drag(slider: Slider) -> bool:
-    """Whether fingertips that bear on its top have more hold on it than its support has."""
+def _can_drag(slider: Slider, bearing_n: float) -> bool:
+    """Whether fingertips that bear on its top with this force have more hold on it than its support has."""
     group = slider.group
     manipulator = group.limb.manipulator
     weight_n = GRAVITY * group.scene.mass_kg(slider.moved)
-    drag_n = slider.friction * (DEFAULT_BEARING_N + weight_n)
-    holds = manipulator.gripper.pad_friction * DEFAULT_BEARING_N > DRAG_FACTOR * drag_n
+    drag_n = slider.friction * (bearing_n + weight_n)
+    holds = manipulator.gripper.pad_friction * bearing_n > DRAG_FACTOR * drag_n
     return holds and manipulator.arm.compliance == "active"
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,13 +23,22 @@ WIDEST_GAP_M = 0.06  # that the hand crosses between the end of its approach and
 GAP_STEP_M = 0.0005
 
 
+class Pace(NamedTuple):
+    """How the executor will do the work: its speeds in a `slide` and in a `drive`, and its force in a `bear`."""
+
+    slide_m_s: float
+    drive_m_s: float
+    bearing_n: float
+
+
 class ContactStage(TargetStage):
     """One kind of work by contact. `stroke` is that of the joint which the effect is about, if there is one."""
 
     max_solutions = 3
 
-    def __init__(self, exert: Exert, stroke: Stroke | None) -> None:
+    def __init__(self, exert: Exert, stroke: Stroke | None, pace: Pace) -> None:
         self.exert = exert
+        self.pace = pace
         self.stroke = stroke
 
     @abstractmethod

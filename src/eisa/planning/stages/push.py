@@ -23,8 +23,6 @@ from eisa.planning.samplers.push_pose import ASLANT_RAD
 from eisa.planning.stage import Rejection, Solution, Solutions
 from eisa.planning.stages.contact import GAP_STEP_M, ContactStage, gap_to_m
 from eisa.planning.stages.press import connect_closing
-from eisa.retarget.exertion import DEFAULT_FORCE_N
-from eisa.retarget.translation import DRIVING_SPEED_PER_N, PUSHING_SPEED_PER_N
 
 CRAMPED_STROKE_M = 0.06  # the longest with no room to stray
 MOST_ROUTES = 40
@@ -85,7 +83,7 @@ class Push(ContactStage):
 
     def check(self, slider: Slider, goals: GoalSpots, slack_m: float = 0) -> None:
         """Raises if no route could do: the slider would not stop, or is over `slack_m` beyond reach at either end."""
-        if self._pace(slider)[1] > LONGEST_COAST_M:
+        if self._phase(slider)[1] > LONGEST_COAST_M:
             cause = f"{slider.entity!r} would coast on for over {LONGEST_COAST_M} m after a push"
             remedy = "lower max_force, or give its slides some damping or frictionloss"
             raise Failure(Code.UNSTABLE, f"{cause}; {remedy}", entity=slider.entity)
@@ -96,7 +94,7 @@ class Push(ContactStage):
 
     def approaches(self, slider: Slider, direction: Array) -> Iterator[Approach | Rejection]:
         """The ways to come up to the slider for a push along this direction."""
-        return sample_fingertip_contacts(slider, direction)
+        return sample_fingertip_contacts(slider, direction, self.pace.bearing_n)
 
     def transit(self, group: GroupState, approach: Approach) -> Callable[[], list[PathSegment]]:
         """Plans the way to the start of an approach."""
@@ -163,7 +161,7 @@ class Push(ContactStage):
         checker.allow(there.limb.roving | there.carried, slider.moved, -math.inf)  # which goes on ahead of them
         if approach.drags:
             return _drag(slider, direction * length_m, checker)
-        phase, coast_m = self._pace(slider)
+        phase, coast_m = self._phase(slider)
         push_m = min(max(length_m - coast_m, SHORTEST_PUSH_M), self.longest_push_m)
         travel_m = gap_to_m(there, slider.entity, direction) + push_m
         path = there.cartesian_path(there.tool.shifted(direction * travel_m), checker, ASLANT_RAD)
@@ -173,11 +171,10 @@ class Push(ContactStage):
             raise hit.failure(Code.GOAL_IN_COLLISION, "at the end of a push")
         return [PathSegment(phase, path, along=direction), *self.way_out(approach, after, direction)]
 
-    def _pace(self, slider: Slider) -> tuple[Literal["slide", "drive"], float]:
+    def _phase(self, slider: Slider) -> tuple[Literal["slide", "drive"], float]:
         """The phase of a stroke, which is the slower one for what would coast far, and how far it then coasts."""
-        budget_n = self.exert.wrench_goal.max_force or DEFAULT_FORCE_N
-        coast_m = slider.coast_m(budget_n * PUSHING_SPEED_PER_N)
-        return ("slide", coast_m) if coast_m < BRISK_M else ("drive", slider.coast_m(budget_n * DRIVING_SPEED_PER_N))
+        coast_m = slider.coast_m(self.pace.slide_m_s)
+        return ("slide", coast_m) if coast_m < BRISK_M else ("drive", slider.coast_m(self.pace.drive_m_s))
 
 
 def _drag(slider: Slider, shift: Array, checker: CollisionChecker) -> list[PathSegment]:
