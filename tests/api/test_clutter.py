@@ -8,6 +8,8 @@ from eisa.api.config import RunConfig
 from eisa.api.session import Session
 from eisa.bench.oracle.claims import Claims
 from eisa.bench.outcome import measure
+from eisa.executor.opcodes.carry import CarryOperation
+from eisa.isa.errors import Code, Failure
 from tests.executor.rig import CUBE, PLATE, box, crate, scene_file
 
 pytestmark = pytest.mark.slow
@@ -71,6 +73,7 @@ def test_without_leave_it_is_refused_before_any_motion_with_the_things_in_the_wa
     result, _ = run(tmp_path, program(TO_PLATE, **header), CUBE, PLATE, *FENCE, robot="ur5e")
     assert (result.status, result.error.code, result.sim_time_s) == ("refused", "PLANNING.NO_GRASP", 0)
     assert sorted(result.error.details["obstructions"]["cube"]) == [["east", "west"], ["north", "south"]]
+    assert ("may_set_aside: true" in result.error.message) == ("may_set_aside" in header)
 
 
 def test_a_blocker_with_a_place_of_its_own_goes_straight_there(tmp_path):
@@ -126,6 +129,21 @@ def test_a_recovery_goes_on_from_the_things_that_were_set_aside(drops_cube, tmp_
     result = eisa.run(program(TO_PLATE), scene=scene_file(tmp_path, CUBE, PLATE, *FENCE), robot="ur5e")
     assert result.status == "succeeded", result.error
     assert result.recoveries and done
+
+
+def test_a_recovery_first_puts_down_an_obstacle_that_is_still_in_the_hand(tmp_path, monkeypatch):
+    attempt = CarryOperation.attempt
+
+    def failing(operation, context):
+        name = operation.instruction.name
+        if name.startswith("call") and name.endswith("aside.carry"):
+            raise Failure(Code.NO_FREE_SPOT, "the spot is taken")
+        return attempt(operation, context)
+
+    monkeypatch.setattr(CarryOperation, "attempt", failing)
+    result, moved = run(tmp_path, program(TO_PLATE), CUBE, PLATE, *FENCE, robot="ur5e")
+    assert result.status == "succeeded", result.error
+    assert len(result.recoveries) == 1 and len(moved) == 3
 
 
 @pytest.mark.parametrize(("robot", "seed"), [("panda", 1), ("xarm7", 2)])

@@ -96,8 +96,10 @@ class Replanner(GraphSource):
         A graph with more obstacles is adopted once it gets past the call that was refused.
         """
         context = self.compilation.context
-        if not error or not self._world or not context.setup.program.cfg.may_set_aside:
+        if not error or not self._world:
             return error
+        if not context.setup.program.cfg.may_set_aside:
+            return error if self._start.recovery else _with_obstructions(error)
         from eisa.compiler.replan.obstacles import Clearing  # it needs scipy, which checking a program does without
 
         clearing = Clearing(context, self._world, self._start.obstacles)
@@ -205,6 +207,14 @@ def _blamed(error: Error, compilation: Compilation) -> ProgramStep | None:
 
 def _remarked(error: Error, remark: str) -> Error:
     return error.model_copy(update={"message": f"{error.message}; {remark}"})
+
+
+def _with_obstructions(error: Error) -> Error:
+    """The refusal of a program that may move nothing else, with the remedy if loose things are in the way."""
+    rejection = Rejection.of(error)
+    if not (names := next(filter(None, rejection.obstructions.get(rejection.entity or "", ())), None)):
+        return error
+    return _remarked(error, f"move {' and '.join(map(repr, names))} first, or give the program may_set_aside: true")
 
 
 def _look(activity: Activity) -> str:

@@ -51,11 +51,17 @@ class Lines(NamedTuple):
 
 
 def sample_antipodal_grasps(
-    group: GroupState, query: GraspQuery, part: EntityInfo | None = None
+    group: GroupState,
+    query: GraspQuery,
+    part: EntityInfo | None = None,
+    *,
+    seeds: tuple[Array, Array] | None = None,
+    tilts_rad: Array = TILTS_RAD,
 ) -> Iterator[ParallelGrasp]:
     """Best first: near the center of mass, along the query's approach, with a deep bite and little turn of the wrist.
 
-    `part` stands in for the entity, as a handle does.
+    `part` stands in for the entity, as a handle does. `seeds` are closing axes, each with a point to close over, in
+    place of those that its shape suggests.
     """
     entity = query.entity
     approach = query.approach
@@ -67,7 +73,7 @@ def sample_antipodal_grasps(
     solid = (ConvexSet.of(part.shapes) if part else group.scene.solid(entity)).moved(pose)
     center = pose.apply(np.array(info.center_of_mass_m))
     on_part = [replace(zone, pose=pose @ zone.pose) for zone in bounds.zones]
-    seeds = _seeds(info, solid, pose, center, [zone.pose.position for zone in query.zones])
+    seeds = seeds or _seeds(info, solid, pose, center, [zone.pose.position for zone in query.zones])
     if on_part:
         seeds = _seeds_on_part(info, solid, pose, on_part, seeds)
     if cone := bounds.cone:
@@ -76,7 +82,7 @@ def sample_antipodal_grasps(
         within = cone.off_rad(lines.approaches @ pose.rotation) <= PLANNED_SHARE * cone.slack_rad
         lines = Lines(*(column[within] for column in lines))
     else:
-        lines = _lines(solid, *seeds, group, approach if part else -UP)
+        lines = _lines(solid, *seeds, group, approach if part else -UP, tilts_rad)
     rows, shifts, widths = _cuts(solid, lines)
     for zones in filter(None, (query.zones, on_part)):
         pads = [lines.contacts[rows] + (shifts + side * widths / 2)[:, None] * lines.axes[rows] for side in (-1, 1)]
@@ -257,9 +263,7 @@ def _anchors(solid: ConvexSet, center: Array, pose: Transform) -> list[Array]:
     return anchors
 
 
-def _lines(
-    solid: ConvexSet, axes: Array, anchors: Array, group: GroupState, down: Array, tilts_rad: Array = TILTS_RAD
-) -> Lines:
+def _lines(solid: ConvexSet, axes: Array, anchors: Array, group: GroupState, down: Array, tilts_rad: Array) -> Lines:
     """Each seed at each tilt, with the fingers as deep as suits them and also as shallow as will hold."""
     gripper = group.limb.manipulator.gripper
     downs = np.where(np.abs(axes @ down)[:, None] > 0.95, [1.0, 0, 0] if abs(down[2]) > 0.7 else -UP, down)

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import partial
@@ -24,6 +25,7 @@ from eisa.planning.jaws import clear_gap_m, least_gap_m, open_pose
 from eisa.planning.obstructions import obstructions
 from eisa.planning.samplers import GRASP_SAMPLERS
 from eisa.planning.samplers.authored import sample_authored_grasps
+from eisa.planning.samplers.crowded import sample_crowded_grasps
 from eisa.planning.samplers.protocols import GraspQuery, in_turn
 from eisa.planning.stage import (
     Choice,
@@ -44,6 +46,7 @@ from eisa.planning.state import AttachedObject, GraspTarget, ParallelGrasp
 APPROACH_COST = 5  # in IK queries
 ALIKE_TRIES = 4  # grasps from one direction and within ALIKE_M of each other, which are out of reach alike
 ALIKE_M = 0.05
+FEW_GRASPS = 8  # with fewer clear ones than this, the gaps between the neighbors are searched finely
 UNSUITED = 2.0  # the penalty of a grasp that fails a later step's test
 FIRM_FOR = Duration(0.04)
 REACHED_SHARE = 0.8  # of a constraint's bound, that the pose which IK gives may use up
@@ -105,7 +108,13 @@ class ChooseGrasp(PickStage):
         self._check_reach(group)
         supported = group.scene.supported_objects(entity, group.state.poses)
         unreachable = Counter[bytes]()
-        for grasp in chain(hinted(self.pick.hint, group, [entity]), self._samples(group)):
+        clear = 0
+
+        def in_fine_steps() -> Iterator[ParallelGrasp]:
+            with suppress(Failure):
+                yield from sample_crowded_grasps(group, self.pick.query) if clear < FEW_GRASPS else ()
+
+        for grasp in chain(hinted(self.pick.hint, group, [entity]), self._samples(group), in_fine_steps()):
             tool = pose @ grasp.tool
             kind = (np.append(tool.rotation[:, 2].round(1), ((tool.position - center) / ALIKE_M).round()) + 0).tobytes()
             if unreachable[kind] >= ALIKE_TRIES and not group.arm.under_six_dof:
@@ -117,6 +126,7 @@ class ChooseGrasp(PickStage):
                 where = f"no grasp of {entity!r} is clear: at the best"
                 target = GraspTarget(entity, grasp, clear_gap_m(group, entity, tool, grasp.width_m, where))
                 rank = 2
+                clear += 1
                 load = attach(group, entity, grasp, tool, supported)
                 self.pick.grip(group, load)
             except Failure as failure:
