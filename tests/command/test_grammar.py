@@ -237,7 +237,7 @@ REFUSED = {
     "put the red cube on the plate with the left hand": "",
     "put the red cube on the plate tomorrow": "",
     "put the red cube 5 cm to the left of the plate": "",
-    "open the top drawer halfway": "",
+    "put the red cube halfway on the plate": "",
     "open the top drawer a little": "",
     "press the button three times": "",
     "put the red cube on the plate and dance": "",

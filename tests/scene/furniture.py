@@ -61,7 +61,7 @@ def understood(folder, world, assets=""):
     return load_scene(write(folder, world, assets)).manifest.by_id["link_1"]
 
 
-def work(folder, world, *calls):
+def work(folder, world, *calls, **options):
     """Runs calls, each a name and its other arguments, on `link_1`."""
     items = [
         {
@@ -72,7 +72,8 @@ def work(folder, world, *calls):
     ]
     program = folder / "program.json"
     program.write_text(json.dumps({"program_id": "work", "program": {"kind": "sequence", "items": items}}))
-    return eisa.run(program, scene=write(folder, world), robot="panda", out=folder / "run", save_physics=True)
+    scene = write(folder, world)
+    return eisa.run(program, scene=scene, robot="panda", out=folder / "run", save_physics=True, **options)
 
 
 def left_alone(folder, seconds=5):
@@ -86,3 +87,35 @@ def left_alone(folder, seconds=5):
             mujoco.mj_step(model, data)
     mujoco.mj_step(model, data, round(seconds / model.opt.timestep))
     return data
+
+
+def latched_door(turned_deg=0, bolt=False):
+    """A door beside a post. A sprung lever on it, or else a bolt on the post, bars its way."""
+    lever = """<body name="link_2" pos="0 -0.18 0">
+        <joint name="k" axis="1 0 0" range="-80 80" stiffness="0.4" damping="0.05" armature="0.01"/>
+        <geom type="capsule" size="0.007" fromto="0.03 0 0 -0.06 0 0" mass="0.02"/>
+        <geom name="handle" type="box" size="0.008 0.04 0.008" pos="-0.06 0.04 0" mass="0.02"/>
+        <geom type="box" size="0.004 0.035 0.008" pos="0.026 -0.035 0" mass="0.02"/></body>"""
+    bar = '<geom type="box" size="0.025 0.006 0.006" pos="-0.025 -0.15 -0.05"/>'
+    bar += '<geom type="capsule" size="0.008" fromto="-0.05 -0.15 -0.09 -0.05 -0.15 -0.01"/>'
+    slide = """<body name="link_2" pos="-0.02 -0.125 0.33">
+        <joint name="k" type="slide" axis="0 -1 0" range="0 0.05" damping="5" frictionloss="1"/>
+        <geom type="box" size="0.005 0.035 0.008" mass="0.05"/>
+        <geom name="handle" type="box" size="0.018 0.006 0.008" pos="-0.023 -0.02 0" mass="0.02"/></body>"""
+    return f"""<body name="unit" pos="0.66 0 0"><geom type="box" size="0.008 0.012 0.18" pos="0 -0.125 0.18"/>
+      <body name="link_1" pos="0 0.11 0.25" euler="0 0 {-turned_deg}">
+        <joint name="j" axis="0 0 -1" range="0 60" ref="{turned_deg}" damping="0.3" frictionloss="0.05"/>
+        <geom type="box" size="0.006 0.11 0.11" pos="0 -0.11 0" mass="0.4"/>{bar if bolt else lever}
+      </body>{slide if bolt else ""}</body>"""
+
+
+def wardrobe(width_m=0.4, hinge="0.7 0.2", limits="0 170", turned_deg=0):
+    """A wide door, whose handle sweeps more than an arm can follow."""
+    return f"""<body name="unit" pos="{hinge} 0">
+      <geom type="box" size="0.05 {width_m / 2 + 0.04} 0.22" pos="0.062 {-width_m / 2 - 0.04} 0.22"/>
+      <body name="link_1" pos="0 0 0.25" euler="0 0 {-turned_deg}">
+        <joint name="j" axis="0 0 -1" range="{limits}" ref="{turned_deg}" damping="0.5" frictionloss="0.1"/>
+        <geom type="box" size="0.008 {width_m / 2} 0.15" pos="0 {-width_m / 2} 0" mass="0.8"/>
+        <geom type="capsule" size="0.004" fromto="0 {0.04 - width_m} 0 -0.05 {0.04 - width_m} 0"/>
+        <geom type="capsule" size="0.008" fromto="-0.05 {0.04 - width_m} -0.05 -0.05 {0.04 - width_m} 0.05"/>
+      </body></body>"""

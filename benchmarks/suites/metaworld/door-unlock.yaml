@@ -1,4 +1,5 @@
+# It would sink under its own weight.
 program_id: door_unlock
 program:
   kind: invoke
-  call: {kind: registered, call_id: eisa.turn_off, arguments: {target: lock_link}}
+  call: {kind: registered, call_id: eisa.turn_off, arguments: {target: lock_link, hold: true}}

@@ -14,11 +14,12 @@ from eisa.command.semantics.clause_order import order_clauses, stages_of
 from eisa.command.semantics.entailment import Reading
 from eisa.command.semantics.manner import constraints_of, speed_limit_m_s
 from eisa.command.semantics.prohibitions import barred, forbids, untouched
+from eisa.command.semantics.settings import part_way, to_named_state
 from eisa.command.semantics.transport_verbs import VERBS
 from eisa.command.semantics.word_audit import account, check_words
 from eisa.isa.errors import Code, Failure
 from eisa.scene_graph.areas import holds
-from eisa.scene_graph.goals import BESIDE, PLACING, GoalPredicate, Intent, Stage
+from eisa.scene_graph.goals import BESIDE, PLACING, SETTINGS, GoalPredicate, Intent, Stage
 from eisa.scene_graph.graph import SceneGraph
 
 Ask = Callable[[str, Sequence[str]], str | None]  # a question and its options, to the one that is chosen
@@ -104,11 +105,12 @@ def _without_stale_regions(stages: tuple[Stage, ...]) -> tuple[Stage, ...]:
 
 
 def _check_turns(stages: tuple[Stage, ...]) -> None:
-    """Raises `Failure` if a knob that is turned by an angle has another goal, since the angle is checked at the end."""
+    """Raises `Failure` if a mechanism with an angle or a setting has another goal, since that is checked at the end."""
     subjects = [goal.subject for stage in stages for goal in stage]
-    for goal in (goal for stage in stages for goal in stage if goal.relation == "turned"):
+    for goal in (goal for stage in stages for goal in stage if goal.relation in SETTINGS):
         if subjects.count(goal.subject) > 1:
-            raise Failure(Code.PHRASE, f"{goal.subject!r} is turned by an angle, and again; say that in two commands")
+            how = "turned by an angle" if goal.relation == "turned" else "set"
+            raise Failure(Code.PHRASE, f"{goal.subject!r} is {how}, and again; say that in two commands")
 
 
 def _exceptions(
@@ -139,7 +141,10 @@ def _goals(resolver: ReferenceResolver, clause: Clause) -> list[GoalPredicate]:
     text = clause.verb.text
     if clause.verb.meaning not in VERBS:
         raise no_goal_for(text)
-    readings = list(dict.fromkeys(map(tuple, VERBS[clause.verb.meaning](resolver, clause))))
+    if settings := to_named_state(resolver, clause):
+        return settings
+    meant = VERBS[clause.verb.meaning](resolver, clause)
+    readings = list(dict.fromkeys(tuple(part_way(goals, clause, resolver.scene)) for goals in meant))
     named = (name for reading in readings for goal in reading for name in goal.entities)
     if region := next((name for name in named if name in resolver.scene.regions), None):
         raise Failure(Code.PHRASE, f"cannot {text} there: {region!r} is a region, and only a place to put things")

@@ -44,7 +44,7 @@ OURS: tuple[type[Lowerer[Any]], ...] = (
     *(configured.Slide, configured.MoveHeldObject, configured.Tip, configured.PushObject),
     *(tools.PushWith, tools.PullWith, tools.Strike),
     *(reach.ReachTo, reach.HoldAt, cover.Cover),
-    *(hang.Hang, insert.Insert, set_down.SetDown, go.Go, turn.TurnOn, turn.TurnOff, turn.Turn),
+    *(hang.Hang, insert.Insert, set_down.SetDown, go.Go, turn.TurnOn, turn.TurnOff, turn.Turn, turn.Set),
     *(orient.Stand, orient.Lay, orient.TurnOver, orient.Rotate, orient.Face),
 )
 BUNDLED = {kind.call_id: kind for kind in OURS}

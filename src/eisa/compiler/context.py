@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, ClassVar, Literal, Protocol
 
 from eisa.compiler.configuration import CompileConfig
+from eisa.compiler.methods import Method
 from eisa.compiler.name_resolution import NameResolver
 from eisa.compiler.steps import VERIFY_WITHIN_S, Step, check
 from eisa.compiler.transfers import Transfer
@@ -53,6 +54,8 @@ class Context:
     notes: dict[str, Any] = field(default_factory=dict)  # free for lowerers to use
     effects: dict[str, Predicate] = field(default_factory=dict)  # by object, the effect that no call has undone yet
     offset_from: dict[str, set[str]] = field(default_factory=dict)  # what stands at an offset from each entity
+    methods: dict[int, Method] = field(default_factory=dict)  # by call, where a refusal has chosen one
+    other_methods: dict[int, list[Method]] = field(default_factory=dict)  # by call, those besides its usual one
 
     @cached_property
     def hand_count(self) -> int:

@@ -125,6 +125,7 @@ class _Lowering:
                 check_robot(segment, context)
         lowerers = {call.index: kinds[call.id](call, context) for call in program.calls if call.id in kinds}
         context.lowerers.update(lowerers)
+        context.methods.update(start.methods)
         needs = {index: (lowerer.need, lowerer.resource) for index, lowerer in lowerers.items()}
         context.transfers.update(plan_transfers(setup, context.names, needs))
         for index, kind in start.regrasps.items():

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from uuid import UUID
 
+from eisa.compiler.methods import Method
 from eisa.compiler.steps import ProgramStep
 from eisa.compiler.transfers import Regrasp
 from eisa.isa.base import LARGEST, Model
@@ -84,6 +85,7 @@ class StartState:
     regrasps: Mapping[int, Regrasp] = field(default_factory=dict)  # by the call that sets the object down
     recovery: Recovery | None = None
     obstacles: tuple[Obstacle, ...] = ()  # in the order of their moves
+    methods: Mapping[int, Method] = field(default_factory=dict)  # by the call that works a mechanism, if not the usual
 
 
 BEGINNING = StartState()

@@ -123,7 +123,15 @@ class JointRange:
 
     def within(self, state: JointState) -> Property:
         """The predicate that the joint is in this stretch."""
-        return self.between(*sorted((self.at(state.low), self.at(state.high))))
+        low, high = sorted(self.at(end) for end in (state.low, state.high))
+        return self.between(*(end if abs(end) < LARGEST / 2 else None for end in (low, high)))
+
+    def bounds(self, position: Property) -> tuple[float, float]:
+        """The least and the most travel that a predicate of the joint's position allows."""
+        low = -math.inf if position.minimum is None else float(position.minimum)
+        high = math.inf if position.maximum is None else float(position.maximum)
+        least, most = sorted((self.at(low), self.at(high)))
+        return least, most
 
     def is_in(self, name: str) -> Property:
         """The predicate that the mechanism is in a named state."""
@@ -132,7 +140,7 @@ class JointRange:
     def between(self, least: float | None, most: float | None = None) -> Property:
         """The predicate that the travel is at least `least` and at most `most`, as far as those are given."""
         unit = Length if self.joint.kind == "slide" else Angle
-        ends = [None if end is None else unit(round(self.position(end), 9)) for end in (least, most)]
+        ends = [None if end is None or math.isinf(end) else unit(round(self.position(end), 9)) for end in (least, most)]
         low, high = ends[:: self.sign]
         return Property(entity=self.target, key=f"joint/{self.joint.name}", minimum=low, maximum=high)
 

@@ -21,6 +21,7 @@ class Rejection(View):
         default_factory=dict,
         description="For the entity and each loose thing in its way, the sets of things whose removal frees a grasp.",
     )
+    latch: str | None = Field(None, description="The latch that bars a mechanism's way.")
     shortfall_m: Number | None = Field(None, description="How far out of reach the goal is.")
     gave_up: Flag = Field(False, description="The search ran out of budget before it had rejected every candidate.")
     regrasp: Flag = Field(False, description="Another grasp of the object could do it.")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from eisa.geometry.transform import Array, norm
-from eisa.isa.articulation import NEAR, JointRange
+from eisa.isa.articulation import NEAR, STATE, JointRange, range_of
 from eisa.isa.joints import Joint
 from eisa.isa.parameters import Exert
 from eisa.isa.predicates import Property
@@ -40,6 +40,11 @@ class Stroke(NamedTuple):
         if self.enough is None or share == 1:
             return self
         return self._replace(to=self.enough + share * (self.to - self.enough), seats=False)
+
+    def to_stop(self, group: GroupState) -> "Stroke":
+        """The stroke that goes on to the joint's limit."""
+        assert self.joint.limits
+        return Stroke(self.entity, self.joint, self.joint.limits[self.travel(group) > 0])
 
     def motion(self, group: GroupState) -> ConstrainedMotion:
         """The entity's motion for a unit of the joint."""
@@ -83,6 +88,14 @@ def grip_point(group: GroupState, entity: str) -> Array:
     return poses[entity].apply((vertices.min(axis=0) + vertices.max(axis=0)) / 2)
 
 
+def _as_position(group: GroupState, claim: Property) -> Property:
+    """A claim of a named state as one of the joint's position, in the nearest stretch that has the name."""
+    travel = range_of(group.scene.assembly.manifest, claim.entity.id) if claim.key == STATE else None
+    if travel is None:
+        return claim
+    return travel.within(travel.nearest(str(claim.value), group.state.scene_joints[travel.joint.name]))
+
+
 def wanted_stroke(group: GroupState, exert: Exert) -> Stroke | None:
     """The stroke that takes a joint of the target well within the effect's bounds, if the effect is about one.
 
@@ -91,7 +104,8 @@ def wanted_stroke(group: GroupState, exert: Exert) -> Stroke | None:
     entities = group.scene.entities
     parts = sorted(group.scene.subtree(exert.target.id))
     joints = {f"joint/{joint.name}": (name, joint) for name in parts for joint in entities[name].joints}
-    wanted = next((claim for claim in exert.effect_goal.find(Property) if claim.key in joints), None)
+    claims = (_as_position(group, claim) for claim in exert.effect_goal.find(Property))
+    wanted = next((claim for claim in claims if claim.key in joints), None)
     if wanted is None:
         return None
     entity, joint = joints[wanted.key]

@@ -10,7 +10,7 @@ from eisa.geometry.transform import Transform
 from eisa.isa.world import EntityInfo, Manifest
 from eisa.scene.body_tree import rigid_group
 from eisa.scene.colors import colors_of
-from eisa.scene.mechanisms import describe_mechanism
+from eisa.scene.mechanisms import describe_mechanism, with_latches
 from eisa.scene.parts import named_parts
 from eisa.scene.people import people_of
 from eisa.scene.regions import find_regions
@@ -85,6 +85,7 @@ def describe(scene_id: str, model: mujoco.MjModel, data: mujoco.MjData) -> Manif
     for body in named.values():
         members = rigid_group(model, body)
         entities.append(_body(model, data, members, owners[model.body_parentid[body]], body in people))
+    entities = with_latches(model, data, entities)
     manifest = Manifest(scene_id=scene_id, entities=entities)
     return Manifest(scene_id=scene_id, entities=entities, regions=find_regions(model, data, manifest, owners))
 

@@ -11,8 +11,9 @@ PLACING = (*RESTING, *BESIDE, "off", "moved", "pushed", "holding")  # each says 
 # Each state of a mechanism, with the end of its travel that it means.
 ENDS = {"open": "open", "closed": "closed", "turned_on": "open", "turned_off": "closed"}
 STATES = tuple(ENDS)
-# These are verified as they happen. Of them, only a turn is verified at the end too.
-EVENTS = ("pressed", "turned", "poured", "wiped", "seen", "at", "returned")
+SETTINGS = ("turned", "set")  # each leaves a mechanism somewhere between its ends
+# These are verified as they happen. Of them, only the settings are verified at the end too.
+EVENTS = ("pressed", *SETTINGS, "poured", "wiped", "seen", "at", "returned")
 
 
 class GoalPredicate(NamedTuple):
@@ -32,6 +33,8 @@ class GoalPredicate(NamedTuple):
     surface: str = ""
     region: str = ""
     angle_rad: float = 0.0  # from off, to which a knob is `turned`
+    share: float = 0.0  # of its range, to which a mechanism is `set`
+    state: str = ""  # or else the named state to which it is
 
     @property
     def entities(self) -> list[str]:
@@ -41,7 +44,8 @@ class GoalPredicate(NamedTuple):
     def listed(self) -> list[str]:
         """Its relation, and then each argument that it has."""
         angle = f"{self.angle_rad:g} rad" if self.relation == "turned" else ""
-        return [self.relation, *self.entities, *filter(None, [self.side, self.region, angle])]
+        share = f"{self.share:.0%} open" if self.share else ""
+        return [self.relation, *self.entities, *filter(None, [self.side, self.region, angle, share, self.state])]
 
     def replaces(self, earlier: "GoalPredicate") -> bool:
         """Whether it overrides an earlier goal: both place the same subject, or both set its state."""

@@ -11,7 +11,7 @@ import numpy as np
 from eisa.geometry import support
 from eisa.geometry.footprint import Footprint
 from eisa.geometry.transform import UP, Array, Transform, rotation_about
-from eisa.isa.articulation import TURNED, JointRange
+from eisa.isa.articulation import NEAR, TURNED, JointRange
 from eisa.isa.control import WorldView
 from eisa.isa.world import EntityInfo, Manifest, Region
 from eisa.scene_graph.scene_object import SceneObject
@@ -161,6 +161,13 @@ class SceneGraph:
         shut = travel.shut()
         position = self.joints[travel.joint.name]
         return end == "open" or float(shut.minimum or 0) <= position <= float(shut.maximum or 0)
+
+    def is_wide_open(self, name: str) -> bool:
+        """Whether it is at its open stop, or has none."""
+        travel = self.travel(name)
+        if travel is None or not travel.span or travel.joint.name not in self.joints:
+            return True
+        return travel.span - travel.at(self.joints[travel.joint.name]) <= NEAR[travel.joint.kind]
 
     def _same_solid(self, name: str) -> list[str]:
         """It, and the parts that have all of its shapes, as under the empty body that an exporter wraps them in."""

@@ -8,7 +8,7 @@ from eisa.command.grounding.regions import own_region
 from eisa.command.grounding.roles import HANDLED, LOOSE, Role
 from eisa.command.parse.parser import NounGroup
 from eisa.isa.errors import Code, Failure
-from eisa.scene_graph.goals import PLACING, RESTING, STATES, GoalPredicate
+from eisa.scene_graph.goals import PLACING, RESTING, SETTINGS, STATES, GoalPredicate
 from eisa.scene_graph.graph import SceneGraph
 
 
@@ -62,7 +62,7 @@ class Mentions:
                 self.sent[goal.subject] = goal
         self.in_hand |= {goal.object for goal in goals if goal.relation == "wiped"}
         self.in_hand |= {goal.subject for goal in goals if goal.relation == "poured"}
-        self.worked |= {goal.subject for goal in goals if goal.relation in (*STATES, "turned")}
+        self.worked |= {goal.subject for goal in goals if goal.relation in (*STATES, *SETTINGS)}
         self.latest = goals[-1] if goals else self.latest
         self.place = names.of[others[-1]].noun if others else self.place
         self.noun = names.of[subjects[-1]].noun if subjects else self.noun

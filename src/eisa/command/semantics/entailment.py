@@ -9,6 +9,7 @@ from eisa.command.parse.parser import Clause
 from eisa.command.semantics.arrangement_verbs import match
 from eisa.command.semantics.delivery_verbs import reaches_person
 from eisa.command.semantics.placement import would_sink_into
+from eisa.command.semantics.settings import SHARES
 from eisa.isa.errors import Failure
 from eisa.scene_graph.goals import BESIDE, PLACING, RESTING, GoalPredicate
 
@@ -80,7 +81,7 @@ def _goes_down(reading: Reading, goal: GoalPredicate) -> bool:
 
 def _comes_out(reading: Reading, goal: GoalPredicate) -> bool:
     """Whether the object leaves a container, ends in the open, or is a drawer that is pulled."""
-    if goal.relation == "open":
+    if goal.relation in ("open", "set"):
         return reading.clause.verb.meaning in ("pull", "push")
     resolver = reading.resolver
     if goal.relation in PLACING and (resolver.scene[goal.subject].container or goal.subject in resolver.mentions.put):
@@ -179,9 +180,11 @@ ADVERB_RULES: dict[str, Rule] = {
     "up": _particle("up", _goes_up),
     "down": _particle("down", _goes_down),
     "out": _particle("out", _comes_out),
-    "off": _particle("off", _is(*PLACING, "turned_off")),
+    "off": _particle("off", _is(*PLACING, "turned_off", "set")),
     "over": _particle("over", _is(*RESTING, *BESIDE, "moved", "pushed", "at", "returned")),
-    "on": _particle("on", lambda reading, goal: goal.relation == "turned_on" or "on" in reading.resolver.used_words),
+    "on": _particle(
+        "on", lambda reading, goal: goal.relation in ("turned_on", "set") or "on" in reading.resolver.used_words
+    ),
     "active": Rule(_is("turned_on")),
     "inactive": Rule(_is("turned_off")),
     "in": _particle("in", _goes_in),
@@ -190,8 +193,9 @@ ADVERB_RULES: dict[str, Rule] = {
     "aside": _particle("aside", _is(*SET_DOWN, "pushed")),
     "there": _particle("there", lambda reading, _: "there" in reading.resolver.used_words),
     "here": Rule(_comes_here, "say either that it comes to you, or where it goes", one=True),
-    "open": Rule(_is("open")),
-    "closed": Rule(_is("closed")),
+    "open": Rule(_is("open", "set")),
+    "closed": Rule(_is("closed", "set")),
+    **dict.fromkeys(SHARES, Rule(lambda _, goal: goal.share, "an amount goes only with a mechanism that has a range")),
     "together": Rule(_is_piled, "it takes several things, to be stacked"),
     "jointly": Rule(_is_joint, "it takes several things, and one place for them"),
     "standing": KEEPS_POSTURE,

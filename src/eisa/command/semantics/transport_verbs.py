@@ -8,7 +8,7 @@ from eisa.command.grounding.errors import cannot_honor
 from eisa.command.grounding.references import ReferenceResolver
 from eisa.command.grounding.roles import ANYTHING, HANDLED, LOOSE, Role
 from eisa.command.parse.parser import Clause, Part
-from eisa.command.semantics import knob_verbs, tool_verbs
+from eisa.command.semantics import knob_verbs, settings, tool_verbs
 from eisa.command.semantics.arguments import DIRECTED, VerbArguments, parse_arguments
 from eisa.command.semantics.arrangement_verbs import distribute, swapped, tower, unstacked, without_tower
 from eisa.command.semantics.delivery_verbs import delivered
@@ -231,6 +231,8 @@ VERBS: dict[str, Verb] = {
     "turn": knob_verbs.turn,
     "turn_on": knob_verbs.turn,
     "turn_off": knob_verbs.turn,
+    "latch": settings.latch,
+    "unlatch": settings.latch,
     "press": tool_verbs.press,
     "pour": tool_verbs.pour,
     "fill": tool_verbs.pour,

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, TypeVar
 
+from eisa.compiler.calls.joint_motion import move_joint
 from eisa.compiler.calls.lowerer import Arguments, Lowerer
-from eisa.compiler.calls.mechanisms import STILL_S, move_joint, travel_of
+from eisa.compiler.calls.mechanisms import STILL_S, travel_of
 from eisa.compiler.calls.push import LEAST_TOLERANCE_M, Pushing, push
 from eisa.compiler.limits import closed_loop
 from eisa.compiler.profile_binding import unknown

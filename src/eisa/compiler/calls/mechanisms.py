@@ -2,27 +2,23 @@
 
 import math
 from collections.abc import Iterator
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
+from eisa.compiler.calls.joint_motion import BUDGET_N, move_joint
 from eisa.compiler.calls.lowerer import Arguments, Lowerer
-from eisa.compiler.place import clear_of
-from eisa.compiler.steps import Step, length
+from eisa.compiler.steps import Step, given
 from eisa.isa.articulation import PRESSED, JointRange
 from eisa.isa.base import Extent, Flag, Id, Number
 from eisa.isa.errors import Code, Failure
-from eisa.isa.goals import RelationGoal
-from eisa.isa.parameters import Exert, Grasp, Reach, Release
+from eisa.isa.parameters import Exert
 from eisa.isa.predicates import AllOf, Property
-from eisa.isa.quantities import Force, Torque
+from eisa.isa.quantities import Force
 from eisa.isa.world import EntityInfo
 
 SURPLUS = 0.015  # of the travel that counts as open, so that it still is if it creeps back as the hand lets go
 STILL_S = 0.2
-BUDGET_N = 60.0
-TORQUE_FACTOR = 3.0
-LEAST_TORQUE_NM = 0.5  # an arm slows at half its budget, and must also overcome contacts
 WIDEST_PUSH_RAD = math.radians(135)  # a door that swings further may lie with its front to a wall
 
 
@@ -58,55 +54,55 @@ class Work(Arguments):
     max_force: Extent = BUDGET_N
 
 
-class Closing(Work):
+class Moving(Work):
+    """The arguments of the calls that leave a joint at a position."""
+
+    hold: Flag = False  # whether the hand keeps hold, for what would not stay there
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """Its arguments for `move_joint`."""
+        return {"max_force_n": self.max_force, "hold": self.hold}
+
+
+class Closing(Moving):
     """The arguments of `eisa.close`."""
 
-    grasp: Flag | None = None  # whether by its handle, or else by a push
+    grasp: Flag | None = None  # whether by its handle, or else by the fingertips
 
 
-class Opening(Work):
+class Opening(Closing):
     """The arguments of `eisa.open`."""
 
     amount: Annotated[Number, Field(gt=0, le=1)] | None = None  # a share of the range
 
 
-def move_joint(
+def bring_to(
     lowerer: Lowerer[Any],
     label: str,
     travel: JointRange,
-    goal: Property,
+    aim: Property,
+    effect: Property,
     *,
     opening: bool,
-    max_force_n: float = BUDGET_N,
-    max_torque_nm: float | None = None,
-    approach_m: float | None = None,
     grasp: bool = True,
-) -> list[Step]:
-    """The steps that move a joint to a goal by its handle, which is let go whatever happens.
+    shut: bool = False,
+) -> Iterator[Step]:
+    """The steps that move a joint to `aim` by some method, and check that it is at rest with its `effect`.
 
-    Without a handle, or without `grasp`, it can only be pushed shut.
+    The call's own `grasp` argument, if it has one and that is given, rules out the other methods.
     """
-    target = travel.target
-    hand = lowerer.selector
-    bounds: dict[str, Any] = {"max_force": Force(max_force_n)}
-    if travel.joint.kind == "hinge":
-        bounds["max_torque"] = Torque(max_torque_nm or max(LEAST_TORQUE_NM, TORQUE_FACTOR * travel.joint.resistance))
-    interaction = "twist" if travel.entity.kind == "knob" and travel.entity.handle else "pull" if opening else "push"
-    wrench = travel.wrench(opening, **bounds)
-    work = Exert(target=target, resource=hand, interaction=interaction, wrench_goal=wrench, effect_goal=goal)
-    if not (travel.entity.handle and grasp):
-        if opening:
-            cause = f"{target.id!r} has nothing to pull by: no bar, loop or knob stands proud of it"
-            raise lowerer.error(None, f"{cause}; put 'handle' in the name of the geom that is to be grasped")
-        return lowerer.touch(label, work, approach_m)
-    pregrasp = RelationGoal(relation="pregrasp", entity=target, distance=length(approach_m))
-    return [
-        Step("reach", label, Reach(resource=hand, goal=pregrasp), preferences={"next_exert": work}),
-        Step("grasp", label, Grasp(object=target, resource=hand), preferences={"next_exert": work}),
-        Step("exert", label, work),
-        Step("release", label, Release(object=target), tidies=True),
-        Step("withdraw", label, clear_of(hand, target), tidies=True),
-    ]
+    arguments = lowerer.arguments
+    chosen = getattr(arguments, "grasp", None)
+    if chosen and not (travel.entity.handle or travel.joint.latches):
+        raise lowerer.error("grasp", f"{travel.entity.id!r} has no handle; leave grasp out, to have it pushed")
+    if arguments.hold and lowerer.call.index + 1 < len(lowerer.context.setup.program.calls):
+        raise lowerer.error("hold", "hold leaves the hand on the mechanism, so only a program's last call may have it")
+    by_handle = grasp if chosen is None else chosen
+    yield from move_joint(
+        lowerer, label, travel, aim, opening=opening, grasp=by_handle, any_method=chosen is None, **arguments.options
+    )
+    yield from achieve_at_rest(lowerer, label, travel, effect, shut=shut)
 
 
 def achieve_at_rest(
@@ -137,13 +133,22 @@ def check_opens(travel: JointRange) -> None:
     raise Failure(Code.PARAMETER, cause, entity=travel.entity.id, span=travel.span)
 
 
-def open_fully(lowerer: Lowerer[Any], label: str, travel: JointRange, **budgets: Any) -> Iterator[Step]:
+def open_fully(lowerer: Lowerer[Any], label: str, travel: JointRange) -> Iterator[Step]:
     """The steps that move a joint to its open stop, or as near to it as the arm can go."""
     check_opens(travel)
     if travel.joint.kind == "slide":
         _span(lowerer, travel)
-    yield from move_joint(lowerer, label, travel, travel.opened(SURPLUS * travel.opening), opening=True, **budgets)
-    yield from achieve_at_rest(lowerer, label, travel, travel.opened())
+    return bring_to(lowerer, label, travel, travel.opened(SURPLUS * travel.opening), travel.opened(), opening=True)
+
+
+def shut_fully(lowerer: Lowerer[Any], label: str, travel: JointRange) -> Iterator[Step]:
+    """The steps that move a joint against its shut stop: by a push where that will do, and else by its handle."""
+    grasp = not _is_best_pushed(travel)
+    if not grasp and travel.joint.coasts and getattr(lowerer.arguments, "grasp", None) is None:
+        _check_can_be_held(travel)
+        grasp = True
+    aim = travel.shut(firmly=True)
+    return bring_to(lowerer, label, travel, aim, travel.shut(), opening=False, grasp=grasp, shut=True)
 
 
 class Open(Lowerer[Opening]):
@@ -155,19 +160,16 @@ class Open(Lowerer[Opening]):
 
     def steps(self) -> Iterator[Step]:
         travel = travel_of(self, "target")
-        given = self.arguments
         label = f"open {travel.entity.id}"
-        if given.amount is None:
-            yield from open_fully(self, label, travel, max_force_n=given.max_force)
-            return
+        if (amount := self.arguments.amount) is None:
+            return open_fully(self, label, travel)
         check_opens(travel)
-        there = travel.near(given.amount * _span(self, travel))
-        yield from move_joint(self, label, travel, there, opening=True, max_force_n=given.max_force)
-        yield from achieve_at_rest(self, label, travel, there)
+        there = travel.near(amount * _span(self, travel))
+        return bring_to(self, label, travel, there, there, opening=True)
 
 
 class Close(Lowerer[Closing]):
-    """Lowers `eisa.close`, to a push where that will do and else to a grasp of the handle."""
+    """Lowers `eisa.close`."""
 
     call_id = "eisa.close"
     schema = Closing
@@ -175,22 +177,12 @@ class Close(Lowerer[Closing]):
 
     def steps(self) -> Iterator[Step]:
         travel = travel_of(self, "target")
-        given = self.arguments
-        if given.grasp and not travel.entity.handle:
-            raise self.error("grasp", f"{travel.entity.id!r} has no handle; leave grasp out, to have it pushed shut")
-        grasp = not _is_best_pushed(travel) if given.grasp is None else given.grasp
-        if given.grasp is None and not grasp and travel.joint.coasts:
-            _check_can_be_held(travel)
-            grasp = True
-        label = f"close {travel.entity.id}"
-        shut = travel.shut(firmly=True)
-        yield from move_joint(self, label, travel, shut, opening=False, max_force_n=given.max_force, grasp=grasp)
-        yield from achieve_at_rest(self, label, travel, travel.shut(), shut=True)
+        return shut_fully(self, f"close {travel.entity.id}", travel)
 
 
 def _check_can_be_held(travel: JointRange) -> None:
     """Raises for a part that coasts and has no handle, since it stays shut only if it is let go at rest."""
-    if not travel.entity.handle:
+    if not travel.entity.handle and not travel.joint.latches:
         cause = (
             f"{travel.entity.id!r} has no handle, and too little friction and damping to stay shut after a push; "
             f"give the joint {travel.joint.name!r} some frictionloss or damping"
@@ -209,6 +201,13 @@ class Pressing(Work):
     """The arguments of `eisa.press`."""
 
     max_force: Extent = 30.0
+    min_force: Extent | None = None  # with which it is to bear on its stop, at the least
+
+    @model_validator(mode="after")
+    def _leaves_room(self) -> Self:
+        if self.min_force and self.min_force > self.max_force / 2:
+            raise ValueError(f"min_force, {self.min_force:g} N, may be at most half of max_force, {self.max_force:g} N")
+        return self
 
 
 class Press(Lowerer[Pressing]):
@@ -220,11 +219,13 @@ class Press(Lowerer[Pressing]):
 
     def steps(self) -> Iterator[Step]:
         travel = travel_of(self, "target")
+        least_n = self.arguments.min_force
+        forces = given(min_force=least_n and Force(least_n), max_force=Force(self.arguments.max_force))
         work = Exert(
             target=travel.target,
             resource=self.selector,
             interaction="press",
-            wrench_goal=travel.wrench(True, max_force=Force(self.arguments.max_force)),
+            wrench_goal=travel.wrench(True, **forces),
             effect_goal=travel.between(PRESSED * _span(self, travel)),
         )
         self.context.effects.pop(travel.entity.id, None)

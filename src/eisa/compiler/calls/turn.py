@@ -1,4 +1,4 @@
-"""eisa.turn_on, eisa.turn_off and eisa.turn: for knobs, levers and switches."""
+"""eisa.turn_on, eisa.turn_off, eisa.turn and eisa.set: for knobs, levers and switches."""
 
 from collections.abc import Iterator
 from typing import Any, Self
@@ -6,21 +6,20 @@ from typing import Any, Self
 from pydantic import model_validator
 
 from eisa.compiler.calls.lowerer import Lowerer
-from eisa.compiler.calls.mechanisms import Work, achieve_at_rest, move_joint, open_fully, travel_of
+from eisa.compiler.calls.mechanisms import Moving, bring_to, open_fully, shut_fully, travel_of
 from eisa.compiler.steps import Step, check
-from eisa.isa.articulation import NEAR, TURNED, JointRange
-from eisa.isa.base import Bounded, Extent
+from eisa.isa.articulation import NEAR, SWITCHED, JointRange
+from eisa.isa.base import Bounded, Extent, Id, suggest
 
 
-class Switching(Work):
+class Switching(Moving):
     """The arguments of `eisa.turn_on` and `eisa.turn_off`."""
 
     max_torque: Extent | None = None  # by default, what the joint's resistance calls for
 
     @property
-    def budgets(self) -> dict[str, Any]:
-        """Its force and torque limits, as arguments of `move_joint`."""
-        return {"max_force_n": self.max_force, "max_torque_nm": self.max_torque}
+    def options(self) -> dict[str, Any]:
+        return super().options | {"max_torque_nm": self.max_torque}
 
 
 class Turning(Switching):
@@ -41,7 +40,7 @@ class Turning(Switching):
 
 def _switch(lowerer: Lowerer[Any]) -> JointRange:
     travel = travel_of(lowerer, "target")
-    if (kind := travel.entity.kind) not in (*TURNED, "slider", ""):
+    if (kind := travel.entity.kind) not in SWITCHED:
         calls = "eisa.press" if kind == "button" else "eisa.open or eisa.close"
         raise lowerer.error("target", f"{travel.entity.id!r} is a {kind}, which has no on and off; use {calls}")
     return travel
@@ -56,7 +55,7 @@ class TurnOn(Lowerer[Switching]):
 
     def steps(self) -> Iterator[Step]:
         travel = _switch(self)
-        yield from open_fully(self, f"turn on {travel.entity.id}", travel, **self.arguments.budgets)
+        yield from open_fully(self, f"turn on {travel.entity.id}", travel)
         self.context.notes[_note(travel)] = None
 
 
@@ -69,10 +68,7 @@ class TurnOff(Lowerer[Switching]):
 
     def steps(self) -> Iterator[Step]:
         travel = _switch(self)
-        label = f"turn off {travel.entity.id}"
-        off = travel.shut(firmly=True)
-        yield from move_joint(self, label, travel, off, opening=False, **self.arguments.budgets)
-        yield from achieve_at_rest(self, label, travel, travel.shut(), shut=True)
+        yield from shut_fully(self, f"turn off {travel.entity.id}", travel)
         self.context.notes[_note(travel)] = 0.0
 
 
@@ -102,8 +98,7 @@ class Turn(Lowerer[Turning]):
             yield check("start", f"{label} from {start_rad:g} rad", "effect_check", at_start, None)
         self._check_in_range(travel, end_rad)
         there = travel.near(end_rad)
-        yield from move_joint(self, label, travel, there, opening=end_rad > (start_rad or 0), **given.budgets)
-        yield from achieve_at_rest(self, label, travel, there)
+        yield from bring_to(self, label, travel, there, there, opening=end_rad > (start_rad or 0))
         self.context.notes[_note(travel)] = end_rad
 
     def _check_in_range(self, travel: JointRange, end_rad: float) -> None:
@@ -113,6 +108,36 @@ class Turn(Lowerer[Turning]):
         if not low - NEAR["hinge"] / 2 <= end_rad <= high + NEAR["hinge"] / 2:
             cause = f"this would turn {travel.entity.id!r} to {end_rad:.3g} rad; it goes from {low:.3g} to {high:.3g}"
             raise self.error("to" if self.arguments.by is None else "by", cause)
+
+
+class Setting(Switching):
+    """The arguments of `eisa.set`."""
+
+    state: Id
+
+
+class Set(Lowerer[Setting]):
+    """Lowers `eisa.set`, which brings any mechanism into one of its named states."""
+
+    call_id = "eisa.set"
+    schema = Setting
+    hand = "empty"
+
+    def steps(self) -> Iterator[Step]:
+        travel = travel_of(self, "target")
+        name = self.arguments.state
+        entity = travel.entity.id
+        names = [state.name for state in travel.states]
+        if name not in names:
+            raise self.error("state", f"{entity!r} has no state {name!r}; {suggest(name, dict.fromkeys(names))}")
+        label = f"set {entity} to {name}"
+        self.context.notes[_note(travel)] = None
+        if own := next((state for state in travel.joint.states if state.name == name), None):
+            aim = travel.within(own)
+            return bring_to(self, label, travel, aim, travel.is_in(name), opening=travel.bounds(aim)[0] > 0)
+        if travel.entity.kind == "button":
+            raise self.error("state", f"{entity!r} is a button, which does not stay {name}; use eisa.press")
+        return (open_fully if name in ("open", "on") else shut_fully)(self, label, travel)
 
 
 def _note(travel: JointRange) -> str:

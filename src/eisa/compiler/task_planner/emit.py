@@ -14,7 +14,7 @@ from eisa.isa.quantities import Length
 from eisa.isa.references import EntityRef
 from eisa.isa.spatial import ENTITY_ORIGIN, WORLD, Box, Position, Region3D
 from eisa.scene_graph.areas import NEXT_TO_M, area_of, holds
-from eisa.scene_graph.goals import ENDS, EVENTS, RESTING, Constraint, GoalPredicate, Intent
+from eisa.scene_graph.goals import ENDS, EVENTS, RESTING, SETTINGS, Constraint, GoalPredicate, Intent
 from eisa.scene_graph.graph import SceneGraph
 
 RESTORING = -1  # the stage of the calls that restore the goals which hold at the start
@@ -43,7 +43,7 @@ def program_of(task_plan: TaskPlan, intent: Intent, limits: PlanningConstraints,
         else:
             name = ", ".join(map(str, intent.stages[stage]))[:200].strip()
             segments.append({"kind": "segment", "name": name, "steps": steps})
-    lasting = [goal for goal in intent.goals if goal.relation not in EVENTS or goal.relation == "turned"]
+    lasting = [goal for goal in intent.goals if goal.relation not in EVENTS or goal.relation in SETTINGS]
     protected = {part for name in intent.untouched for part in task_plan.scene.manifest.subtree(name)}
     return {
         **given(
@@ -70,6 +70,8 @@ def _claims(goal: GoalPredicate, task_plan: TaskPlan) -> Iterator[Predicate]:
     thing = scene[goal.subject]
     if (travel := scene.travel(goal.subject)) and goal.relation == "turned":
         yield travel.near(goal.angle_rad)
+    elif travel and goal.relation == "set":
+        yield travel.is_in(goal.state) if goal.state else travel.near(goal.share * (travel.span or 0))
     elif travel and travel.span and task_plan.opens_fully(goal.subject, ENDS[goal.relation]):
         yield travel.near(travel.span)
     elif travel:

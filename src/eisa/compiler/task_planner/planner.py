@@ -15,7 +15,7 @@ from eisa.geometry.posture import POSTURES
 from eisa.geometry.transform import norm
 from eisa.isa.errors import Code, Failure
 from eisa.scene_graph.areas import area_of, holds, surface_beside
-from eisa.scene_graph.goals import BESIDE, ENDS, EVENTS, PLACING, RESTING, STATES, GoalPredicate, Intent
+from eisa.scene_graph.goals import BESIDE, ENDS, EVENTS, PLACING, RESTING, SETTINGS, STATES, GoalPredicate, Intent
 from eisa.scene_graph.graph import SceneGraph
 from eisa.scene_graph.posture import require_posture
 
@@ -54,6 +54,7 @@ class _Planner(ImplicitSteps):
         super().__init__(scene, limits, nogoods, intent)
         self._has_made_way = False
         self._max_calls = 0
+        self._adjusted = set[str]()
 
     def stage(
         self, stage: Sequence[GoalPredicate], goals: Sequence[GoalPredicate], following: Sequence[GoalPredicate]
@@ -211,6 +212,30 @@ class _Planner(ImplicitSteps):
         task_plan.call("push", thing.id, object=thing.id, target=target, **middle)
         task_plan.shift(thing.id, shift)
 
+    def _adjust(self, goal: GoalPredicate) -> None:
+        """Brings a mechanism to an angle, a share of its range or a named state, in which it must then stay."""
+        part = goal.subject
+        travel = self.scene.travel(part)
+        assert travel
+        if goal.share:
+            now = travel.at(self.scene.joints.get(travel.joint.name, travel.joint.shut_at))
+            self.limits.check_allowed(part, "open" if goal.share * (travel.span or 0) > now else "closed")
+        self.limits.check_free(self.scene, part)
+        self.free_hand()
+        if goal.relation == "turned":
+            self.task_plan.call("turn", part, target=part, to=goal.angle_rad)
+        elif goal.share:
+            self.task_plan.call("open", part, target=part, amount=goal.share)
+        else:
+            self.task_plan.call("set", part, target=part, state=goal.state)
+        self._adjusted.add(part)
+
+    def set_states(self, states: dict[str, str], *, as_goals: bool = False) -> None:
+        if part := min(self._adjusted.intersection(states), default=None):
+            cause = f"{part!r} would have to be {states[part]} for the other goals, and is to stay as it was set"
+            raise Failure(Code.CONTRADICTION, cause, entity=part)
+        super().set_states(states, as_goals=as_goals)
+
     def _do(self, event: GoalPredicate, following: Sequence[GoalPredicate]) -> None:
         scene = self.scene
         task_plan = self.task_plan
@@ -225,10 +250,8 @@ class _Planner(ImplicitSteps):
             self.limits.check_free(self.scene, name)
             self.free_hand()
             task_plan.call("press", name, target=name)
-        elif relation == "turned":
-            self.limits.check_free(self.scene, name)
-            self.free_hand()
-            task_plan.call("turn", name, target=name, to=event.angle_rad)
+        elif relation in SETTINGS:
+            self._adjust(event)
         elif relation == "poured":
             if not scene.contents(name) and scene[name].seen:
                 raise Failure(Code.UNSATISFIED, f"{name!r} holds nothing to pour", entity=name)

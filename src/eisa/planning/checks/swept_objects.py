@@ -5,7 +5,9 @@ import math
 import numpy as np
 
 from eisa.geometry.transform import norm
+from eisa.isa.articulation import range_of
 from eisa.isa.errors import Code, Failure
+from eisa.isa.joints import UNLATCHED
 from eisa.planning.checks.scene_constraints import can_collide
 from eisa.planning.collision import Collision
 from eisa.planning.group import GroupState
@@ -27,6 +29,7 @@ def clear_stroke(group: GroupState, stroke: Stroke) -> Stroke:
     loose -= set(scene.assembly.manifest.lineage(stroke.entity))
     if not travel:
         return stroke
+    _check_unlatched(group, stroke)
     moved = stroke.moved(group)
     _check_not_tipped(group, stroke, sorted(moved & loose))
     corners = group.state.poses[stroke.entity].apply(scene.solid(stroke.entity).vertices)
@@ -56,6 +59,19 @@ def clear_stroke(group: GroupState, stroke: Stroke) -> Stroke:
             raise hit.failure(Code.GOAL_IN_COLLISION, f"with {stroke.joint.name!r} moved by {amount:.3f}")
         reached = amount
     return stroke
+
+
+def _check_unlatched(group: GroupState, stroke: Stroke) -> None:
+    """Raises if the stroke goes where a latch bars it, and that latch is not free."""
+    positions = group.state.scene_joints
+    low, high = sorted((positions[stroke.joint.name], stroke.to))
+    for latch in stroke.joint.latches:
+        travel = range_of(group.scene.assembly.manifest, latch.entity)
+        if travel is None or travel.joint.name not in positions or high <= latch.low or latch.high <= low:
+            continue
+        if UNLATCHED not in travel.states_at(positions[travel.joint.name]):
+            cause = f"{stroke.entity!r} is barred by the latch {latch.entity!r}"
+            raise Failure(Code.GOAL_IN_COLLISION, cause, pair=[stroke.entity, latch.entity], latch=latch.entity)
 
 
 def _check_headroom(group: GroupState, drawer: str, hit: Collision) -> None:

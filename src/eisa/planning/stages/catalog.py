@@ -7,6 +7,7 @@ from eisa.planning.stages.cover import Cover
 from eisa.planning.stages.handover import Offer
 from eisa.planning.stages.hang import Hang
 from eisa.planning.stages.hang_by_eye import HangByEye
+from eisa.planning.stages.hook import Hook
 from eisa.planning.stages.insertion import Insert
 from eisa.planning.stages.lift import Lift
 from eisa.planning.stages.place import Place
@@ -29,5 +30,5 @@ CARRY_STAGES: tuple[type[CarryStage], ...] = (
 STAND_INS: tuple[type[CarryStage], ...] = (Insert, HangByEye)
 CONTACT_STAGES: tuple[type[ContactStage], ...] = (
     *(MoveHandle, Wipe, DriveScrew, Roll, Push),
-    *(RollWithTool, PushWithTool, Strike, Press),
+    *(RollWithTool, PushWithTool, Strike, Hook, Press),
 )

@@ -1,12 +1,13 @@
 """The choice of a grasp on a mechanism's handle."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
 
 from eisa.geometry.transform import Transform
-from eisa.isa.errors import Failure
-from eisa.planning.group import GroupState
+from eisa.isa.errors import Code, Failure
+from eisa.planning.group import PAD_GIVE_M, GroupState
 from eisa.planning.ik import EXACT
 from eisa.planning.jaws import clear_gap_m
 from eisa.planning.samplers.handle import sample_handle_grasps, sample_slanted_grasps
@@ -45,6 +46,7 @@ class ChooseHandleGrasp(ChooseGrasp):
             try:
                 where = f"no grasp of the handle of {entity!r} is clear: at the best"
                 target = GraspTarget(entity, grasp, clear_gap_m(group, entity, tool, grasp.width_m, where))
+                _check_closes(group, entity, tool, grasp.width_m, where)
             except Failure as failure:
                 yield Rejection(failure, cost=0)
                 continue
@@ -70,6 +72,15 @@ class ChooseHandleGrasp(ChooseGrasp):
             if self._usable:  # a slanted grasp is less sure, so a last resort
                 return
             yield grasp
+
+
+def _check_closes(group: GroupState, entity: str, tool: Transform, width_m: float, where: str) -> None:
+    """Raises if a jaw would close on what the handle is fixed to, and so never reach the handle."""
+    parts = group.scene.subtree(entity)
+    names = frozenset(group.scene.collider.names)
+    checker = group.opened(width_m).checker(0, "hand").allow(names, names, -math.inf)
+    if hit := checker.allow(group.limb.hand, parts, -PAD_GIVE_M).collision_at(tool):
+        raise hit.failure(Code.NO_GRASP, where)
 
 
 class _ApproachForStroke(ApproachGrasp):

@@ -12,16 +12,21 @@ from eisa.planning.group import GroupState, PathSegment
 from eisa.planning.samplers.push_pose import ASLANT_RAD, SHORT_M, push_points, sample_push_approaches, surface_point
 from eisa.planning.stage import Rejection, Solution, Solutions
 from eisa.planning.stages.articulation import awkward, follow_stroke, is_easy, strain_rad
-from eisa.planning.stages.contact import ContactStage, force_direction
+from eisa.planning.stages.contact import ContactStage, force_direction, gap_to_m
 from eisa.planning.stroke import grip_point
 
 TIPS_TOGETHER_M = 0.002
 SEAT_M = 0.0004
-HEAD_ON_RAD = tuple(np.radians([0, 35, 60, 90]))
+HEAD_ON_RAD = tuple(np.radians([0, 35, 60, 90, 18]))
+
+Approaches = Iterator[tuple[Array, Array] | Rejection]  # each a straight path, and the direction of the push after it
 
 
 class Press(ContactStage):
-    """Moves a joint with the closed fingertips or, with no stroke, just bears on the target."""
+    """Moves a joint with the closed fingertips or, with no stroke, just bears on the target.
+
+    A press with a `min_force` goes on to the joint's stop, and bears on that.
+    """
 
     def serves(self, group: GroupState) -> bool:
         return group.load is None and self.exert.interaction in ("push", "press")
@@ -32,13 +37,13 @@ class Press(ContactStage):
             return
         entity = self.stroke.entity if self.stroke else self.exert.target.id
         strained: list[tuple[float, Solution]] = []
-        for point, direction in self._points(group, entity):
-            for approach in sample_push_approaches(group, entity, point, direction, TIPS_TOGETHER_M, HEAD_ON_RAD):
+        for alike in self.approaches(group, entity):
+            for approach in alike:
                 if isinstance(approach, Rejection):
                     yield approach
                     continue
                 try:
-                    strain, solution = self._press(group, approach, direction)
+                    strain, solution = self._press(group, *approach)
                 except Failure as failure:
                     yield Rejection(failure, rank=2)
                     continue
@@ -48,6 +53,12 @@ class Press(ContactStage):
                 yield solution
         for _, solution in sorted(strained, key=lambda entry: entry[0]):
             yield solution
+
+    def approaches(self, group: GroupState, entity: str) -> Iterator[Approaches]:
+        """For each point of contact, the ways to come up to it."""
+        for point, direction in self._points(group, entity):
+            paths = sample_push_approaches(group, entity, point, direction, TIPS_TOGETHER_M, HEAD_ON_RAD)
+            yield (path if isinstance(path, Rejection) else (path, direction) for path in paths)
 
     def _points(self, group: GroupState, entity: str) -> Iterator[tuple[Array, Array]]:
         """The points at which to press, each with its direction."""
@@ -69,7 +80,12 @@ class Press(ContactStage):
         segments = [PathSegment("approach", approach)]
         if stroke is None:
             return 0, self.solution(there, [*segments, PathSegment("bear", approach[-1:], along=direction)], transit)
+        bears = self.exert.interaction == "press" and self.exert.wrench_goal.min_force and stroke.joint.limits
+        if bears:
+            stroke = stroke.to_stop(group)
         further_m = 0.0
+        if self.exert.interaction == "pull":  # a finger that leans has further to go than its clearance
+            further_m = gap_to_m(there, stroke.entity, direction) - _usual_gap_m(group)
         if stroke.seats:  # the stroke must end pressing on the stop, or a part that coasts ahead would bounce back open
             gap_m = there.scene.distance_m(there.state, there.limb.hand, there.scene.subtree(stroke.entity), 0.01)
             further_m = gap_m + SEAT_M - _usual_gap_m(group)
@@ -79,6 +95,9 @@ class Press(ContactStage):
         if stroke.seats and not is_easy(followed):
             raise awkward(stroke)
         segments += [PathSegment("drive", path, along=direction) for path in (contact, followed.path)]
+        if bears:
+            velocity = stroke.velocity(touching, followed.after.tool.position)
+            segments.append(PathSegment("bear", followed.path[-1:], along=velocity / norm(velocity)))
         return strain_rad(touching, followed), self.solution(followed.after, segments, transit)
 
 

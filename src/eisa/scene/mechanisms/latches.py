@@ -107,7 +107,8 @@ class _Pair:
     def _latch_positions(self) -> Array:
         joint = self._latch.joint
         endless = (-math.pi, math.pi) if joint.kind == "hinge" else (0, 0)
-        return _samples(*(joint.limits or endless), _lever(self._latch))
+        low, high = joint.limits or endless
+        return _samples(low, high, _lever(self._latch))
 
     def _gap_m(self, travel: float, position: float, most_m: float) -> float:
         """The least distance from the latch to what it might catch on, or `most_m` if that is less."""

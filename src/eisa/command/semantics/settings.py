@@ -1,0 +1,93 @@
+"""Settings of a mechanism other than its two ends: a share of its range, a named state, or that of its latch."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from eisa.command.grounding.references import ReferenceResolver
+from eisa.command.grounding.roles import JOINTED
+from eisa.command.parse.parser import Clause, Part
+from eisa.command.semantics.arguments import parse_arguments
+from eisa.command.semantics.tool_verbs import Readings
+from eisa.isa.errors import Code, Failure
+from eisa.isa.joints import LATCHED, UNLATCHED
+from eisa.scene_graph.goals import ENDS, GoalPredicate
+from eisa.scene_graph.graph import SceneGraph
+
+SHARES = {"quarter": 1 / 4, "third": 1 / 3, "halfway": 1 / 2, "two_thirds": 2 / 3, "three_quarters": 3 / 4}
+SETTING_VERBS = ("put", "turn")
+
+
+def part_way(goals: list[GoalPredicate], clause: Clause, scene: SceneGraph) -> list[GoalPredicate]:
+    """The goals, with "open" or "closed" cut down to the share of the range that the clause gives, if it gives one."""
+    shares = [SHARES[word] for word in clause.adverbs if word in SHARES]
+    if len(shares) > 1:
+        raise Failure(Code.PHRASE, "the command gives two amounts; say one")
+
+    def shortened(goal: GoalPredicate) -> GoalPredicate:
+        travel = scene.travel(goal.subject) if shares and goal.relation in ENDS else None
+        if travel is None or not travel.span:
+            return goal
+        return GoalPredicate("set", goal.subject, share=shares[0] if ENDS[goal.relation] == "open" else 1 - shares[0])
+
+    return list(map(shortened, goals))
+
+
+def to_named_state(resolver: ReferenceResolver, clause: Clause) -> list[GoalPredicate]:
+    """The goals of "set the dial to simmer", where that is one of its own states. None for any other clause."""
+    scene = resolver.scene
+    if clause.verb.meaning not in SETTING_VERBS or len(clause.parts) != 1 or not clause.parts[0].phrases:
+        return []
+    group, (*others, last) = clause.parts[0].group, clause.parts[0].phrases
+    if last.relation != "to" or last.negated or len(last.groups) != 1:
+        return []
+    said = last.groups[0].text
+    having = {
+        part: state
+        for part in scene.things
+        for state in _own_states(scene, part)
+        if state.replace("_", " ").casefold() == said
+    }
+    if not having:
+        return []
+    with suppress(Failure):
+        (arguments,), *_ = parse_arguments(resolver, replace(clause, parts=[Part(group, tuple(others))]), JOINTED, ())
+        parts = [[part for part in scene.moving_parts(name) if part in having] for name in arguments.things]
+        if all(len(each) == 1 for each in parts):
+            resolver.mark_used(*said.split())
+            return [GoalPredicate("set", part, state=having[part]) for (part,) in parts]
+    return []
+
+
+def latch(resolver: ReferenceResolver, clause: Clause) -> Readings:
+    """The goals of "lock" and "unlock", for a latch or for what it bars."""
+    scene = resolver.scene
+    state = LATCHED if clause.verb.meaning == "latch" else UNLATCHED
+    goals = []
+    (arguments,), *_ = parse_arguments(resolver, clause, JOINTED, ())
+    for name in arguments.things:
+        joints = [joint for part in scene.moving_parts(name) for joint in scene[part].info.joints]
+        bars = {bar.entity for joint in joints for bar in joint.latches}
+        latches = sorted(bars | {part for part in scene.moving_parts(name) if state in _own_states(scene, part)})
+        if not latches:
+            raise Failure(Code.PHRASE, f"cannot {clause.verb.text} {name!r}: it has no latch", word=clause.verb.text)
+        _check_stays(scene, latches, state)
+        goals += [GoalPredicate("set", each, state=state) for each in latches]
+    yield goals
+
+
+def _check_stays(scene: SceneGraph, latches: list[str], state: str) -> None:
+    """Raises if a latch would spring back, or would be shot with its door open and so bar nothing."""
+    for name, thing in scene.things.items():
+        for bar in (bar for joint in thing.info.joints for bar in joint.latches if bar.entity in latches):
+            if state == UNLATCHED and bar.returns_to is not None:
+                raise Failure(Code.PHRASE, f"{bar.entity!r} springs back as soon as it is let go; say 'open' instead")
+            if state == LATCHED and scene.state(name) != "closed":
+                cause = (
+                    f"{bar.entity!r} cannot bar {name!r} while that is open; close it first, in a command of its own"
+                )
+                raise Failure(Code.UNSATISFIED, cause, entity=name)
+
+
+def _own_states(scene: SceneGraph, name: str) -> list[str]:
+    travel = scene.travel(name)
+    return [state.name for state in travel.joint.states] if travel else []
