@@ -42,7 +42,7 @@ BUILT_IN: dict[str, Callable[[Call, Context], Iterator[Step]]] = {
 OURS: tuple[type[Lowerer[Any]], ...] = (
     *(mechanisms.Open, mechanisms.Close, mechanisms.Press, push.Push, tools.Wipe, tools.Screw, pour.Pour, scan.Scan),
     *(configured.Slide, configured.MoveHeldObject, configured.Tip, configured.PushObject),
-    *(tools.PushWith, tools.PullWith, tools.Strike),
+    *(push.SlideToEdge, tools.PushWith, tools.PullWith, tools.Strike),
     *(reach.ReachTo, reach.HoldAt, cover.Cover),
     *(hang.Hang, insert.Insert, set_down.SetDown, go.Go, turn.TurnOn, turn.TurnOff, turn.Turn, turn.Set),
     *(orient.Stand, orient.Lay, orient.TurnOver, orient.Rotate, orient.Face),

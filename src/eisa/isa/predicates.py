@@ -174,6 +174,14 @@ class Wiped(Condition):
     steady_force: Force | None = None
 
 
+class Overhangs(Condition):
+    """Ours: the entity sticks out over an edge of its support by at least `distance`, with room for a finger below."""
+
+    type: Literal["eisa/overhangs"] = "eisa/overhangs"
+    entity: Entity
+    distance: Distance = Length(0.025)
+
+
 class Poured(Condition):
     """Ours: this share of what the source held at the plan's node `since` is now inside the destination."""
 
@@ -274,6 +282,7 @@ Predicate = Annotated[
     | EventSeen
     | Lifted
     | Wiped
+    | Overhangs
     | Poured
     | Landed
     | Oriented

@@ -15,6 +15,7 @@ from eisa.executor.predicates.landed import landed
 from eisa.executor.predicates.lasting import lasting
 from eisa.executor.predicates.measurement import UnknownError, all_met, at_least, at_most, between
 from eisa.executor.predicates.oriented import oriented
+from eisa.executor.predicates.overhangs import overhangs
 from eisa.executor.predicates.properties import has_property
 from eisa.executor.predicates.unharmed import HarmCheck
 from eisa.executor.world_model import WorldModel, net_force
@@ -35,6 +36,7 @@ SENSES: dict[type[p.Condition], tuple[Sense, ...]] = {
         (p.Property, p.Clearance, p.Observed, p.Lifted, p.Wiped, p.Poured, p.Lasting, p.Unharmed), ("object_pose",)
     ),
     p.Oriented: ("object_pose",),
+    p.Overhangs: ("object_pose",),
 }
 Subject = EntityRef | ResourceSelector
 
@@ -256,6 +258,7 @@ MEASURES: dict[type[p.Condition], Callable[[PredicateEvaluator, Any, str], list[
     p.Lifted: PredicateEvaluator._lifted,
     p.Observed: lambda self, predicate, _: _observed(self.world, predicate),
     p.Oriented: lambda self, predicate, _: oriented(self.world, predicate, self.scope.poses_at),
+    p.Overhangs: lambda self, predicate, _: overhangs(self.world, predicate),
     p.PoseIn: PredicateEvaluator._pose_in,
     p.Poured: PredicateEvaluator._poured,
     p.Property: lambda self, predicate, _: has_property(self.world, predicate),

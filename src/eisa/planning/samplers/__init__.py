@@ -10,6 +10,7 @@ from eisa.geometry.transform import Transform
 from eisa.planning.destination import Destination
 from eisa.planning.group import GroupState
 from eisa.planning.samplers.antipodal import sample_antipodal_grasps
+from eisa.planning.samplers.overhang_grasp import sample_overhang_grasps
 from eisa.planning.samplers.packed_placement import sample_packed_placements
 from eisa.planning.samplers.placement import sample_placements
 from eisa.planning.samplers.protocols import GraspSampler, PlacementSampler, first_with_any, in_turn
@@ -17,7 +18,7 @@ from eisa.planning.samplers.rim_placement import sample_rim_placements
 from eisa.planning.samplers.settled_placement import sample_leaning_placements, sample_settled_placements
 from eisa.planning.state import AttachedObject
 
-GRASP_SAMPLERS: tuple[GraspSampler, ...] = (sample_antipodal_grasps,)
+GRASP_SAMPLERS: tuple[GraspSampler, ...] = (sample_antipodal_grasps, sample_overhang_grasps)
 PLACEMENT_SAMPLERS: tuple[PlacementSampler, ...] = (
     sample_rim_placements,
     sample_leaning_placements,

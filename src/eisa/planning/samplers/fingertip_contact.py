@@ -20,6 +20,7 @@ FROM_WITHIN_RAD = tuple(np.radians([90, 110, 70]))
 OVER_THE_TOP_RAD = tuple(np.radians([115, 135, 155]))  # the hand is over the slider, and hooks it toward itself
 TRAILING_RAD = tuple(np.radians([0, 25, 45]))  # from straight down, with the wrist ahead of the fingertips
 PUSH_HEIGHT_M = 0.008  # of the fingertips above what the slider stands on: low, so that it slides and does not tip
+SKIM_M = 0.0001  # over the clearance that they must keep from it
 DEEPEST_M = 0.04  # by which a corner of the slider may come between the fingertips
 RIM_BITE_M = 0.015
 LEAST_RIM_M = 0.004  # above the fingertips
@@ -53,7 +54,8 @@ def _contacts(slider: Slider, direction: Array) -> Iterator[tuple[Array, float, 
     """Each point to push at, with the gap of the jaws and the tilts of the hand to try."""
     body = slider.body
     rear_m = float(slider.half_widths_m(-direction))
-    height_m = slider.bottom_m + min(PUSH_HEIGHT_M, (body.high[2] - slider.bottom_m) / 2)
+    lowest_m = slider.group.tolerances.approach_clearance_m + SKIM_M
+    height_m = slider.bottom_m + max(lowest_m, min(PUSH_HEIGHT_M, (body.high[2] - slider.bottom_m) / 2))
     behind = np.append(slider.spot, height_m) - direction * max(rear_m / 2, rear_m - DEEPEST_M)
     # Spread, the fingertips keep a loose object between them. Slides guide their body themselves.
     width_m = float(np.ptp(body.corners @ cross(UP, direction)))

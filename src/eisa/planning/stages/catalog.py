@@ -19,6 +19,7 @@ from eisa.planning.stages.reorient import Reorient
 from eisa.planning.stages.roll import Roll
 from eisa.planning.stages.screw import DriveScrew
 from eisa.planning.stages.strike import Strike
+from eisa.planning.stages.to_edge import SlideToEdge
 from eisa.planning.stages.tool_push import PushWithTool, RollWithTool
 from eisa.planning.stages.wipe import Wipe
 
@@ -29,6 +30,6 @@ CARRY_STAGES: tuple[type[CarryStage], ...] = (
 )
 STAND_INS: tuple[type[CarryStage], ...] = (Insert, HangByEye)
 CONTACT_STAGES: tuple[type[ContactStage], ...] = (
-    *(MoveHandle, Wipe, DriveScrew, Roll, Push),
+    *(MoveHandle, Wipe, DriveScrew, SlideToEdge, Roll, Push),
     *(RollWithTool, PushWithTool, Strike, Hook, Press),
 )
