@@ -36,3 +36,6 @@ impossible:
   - tasks: [insert_peg]
     robots: [so101]
     why: It has no force control, and the peg has 0.25 mm to each wall of its hole.
+  - tasks: [shelve]
+    robots: [so101]
+    why: It is too small. The shelf's front is 0.48 m or more from its shoulder, and it reaches about 0.4 m.

@@ -12,10 +12,11 @@ from eisa.isa.predicates import AllOf, Clearance, Grasped, Not, Predicate, Relat
 from eisa.planning.collision import ARMS_M
 from eisa.planning.constraints import LOOSE_RAD
 from eisa.planning.group import GroupState, PathSegment
-from eisa.planning.jaws import held_width_m, least_gap_m, release_gap_m
+from eisa.planning.jaws import JAW_ROOMS_M, held_width_m, least_gap_m, release_gap_m
 from eisa.planning.stage import Fallback, Solution, Solutions, Stage
 from eisa.planning.state import AttachedObject
 
+CANTING_LEVER_M = 0.02
 CAUGHT_M = 0.004  # what cannot sink by this much is held up, as on a peg or a rim, though it has air under its corners
 
 
@@ -47,6 +48,9 @@ class OpenGripper(Stage):
         segments = [PathSegment("open", group.joints[None], gap_m)]
         with suppress(Failure):
             segments += after.sidestep(subject.id, group.limb.jaws.aside_m(width_m, gap_m))
+        if gap_m <= least_gap_m(group, width_m) and _would_cant(group, after, load):
+            after, wider = _opened_to_one_side(after, subject.id, width_m)
+            segments += wider
         handled = group.scene.subtree(subject.id) | self._jostled(group)
         yield Solution(after.at(segments[-1].path[-1]), tuple(segments), goal, handled=handled)
 
@@ -59,6 +63,26 @@ class OpenGripper(Stage):
         container = support.object.id
         things = (container, *scene.supported_objects(container, group.state.poses))
         return scene.subtrees(name for name in things if name in scene.movable)
+
+
+def _would_cant(held: GroupState, after: GroupState, load: AttachedObject) -> bool:
+    """Whether the load falls from a grasp beside its center of mass, as by a rim. It jams in jaws that barely open."""
+    center = held.scene.center(load.entity, held.state.poses)
+    fall_m = center[2] - after.scene.center(load.entity, after.state.poses)[2]
+    return bool(fall_m > CAUGHT_M and norm((center - held.tool.position)[:2]) > CANTING_LEVER_M)
+
+
+def _opened_to_one_side(group: GroupState, entity: str, width_m: float) -> tuple[GroupState, list[PathSegment]]:
+    """The hand steps away from what stops one jaw, and opens further. With no room for that, nothing changes."""
+    gap_m = min(width_m + JAW_ROOMS_M[-2], group.limb.manipulator.gripper.opening_m)
+    aside_m = (gap_m - least_gap_m(group, width_m)) / 2
+    free = group.opened(gap_m).checker(parts="hand").allow(group.limb.hand, group.scene.subtree(entity), -math.inf)
+    for along_m in (aside_m, -aside_m):
+        if along_m and not free.collision_at(group.tool.shifted(group.tool.rotation[:, 1] * along_m)):
+            with suppress(Failure):
+                (step,) = group.sidestep(entity, along_m)
+                return group.opened(gap_m), [step, PathSegment("open", step.path[-1:], gap_m)]
+    return group, []
 
 
 def _check_hands_apart(giver: GroupState, taker: str, least_m: float) -> float:

@@ -3,6 +3,8 @@
 from contextlib import suppress
 from functools import partial
 
+from eisa.geometry.convex import WALLED
+from eisa.geometry.support import containment
 from eisa.geometry.transform import UP
 from eisa.isa.errors import Code, Failure
 from eisa.isa.predicates import Clearance
@@ -12,7 +14,7 @@ from eisa.planning.group import STANDOFFS_M, GroupState, PathSegment
 from eisa.planning.jaws import retreat_checker, retreat_directions
 from eisa.planning.stage import Fallback, Rejection, Solution, Solutions, Stage
 
-BRUSHING_M = 0.002
+BRUSHING_M = 0.01
 
 
 class Retreat(Stage):
@@ -61,7 +63,7 @@ class Retreat(Stage):
 
 
 def _brushing(group: GroupState, entity: str) -> frozenset[str]:
-    """The loose things under the entity that the hand is in touch with already, as after a fall has rocked them."""
+    """The loose containers of the entity that are right beside the hand. They rock as a finger slips out of them."""
     scene = group.scene
     poses = group.state.poses
     near = (
@@ -71,7 +73,8 @@ def _brushing(group: GroupState, entity: str) -> frozenset[str]:
         and name in poses
         and scene.distance_m(group.state, group.limb.hand, scene.subtree(name), 2 * BRUSHING_M) < BRUSHING_M
     )
-    return scene.subtrees(name for name in near if entity in scene.supported_objects(name, poses))
+    body = scene.body(entity, poses[entity])
+    return scene.subtrees(name for name in near if containment(body, scene.body(name, poses[name])) >= WALLED)
 
 
 def _last_resort_penalty(group: GroupState, entity: str, failure: Failure) -> float:

@@ -11,11 +11,11 @@ simulation:
   articulation:
     - uid: shelf
       fpath: shelf.xml
-      init_pos: [0.76, 0.1, 0.75]
+      init_pos: [0.78, 0, 0.75]
   rigid_object:
     - uid: can
-      shape: {shape_type: Cylinder, radius: 0.027, height: 0.1}
-      init_pos: [0.47, -0.22, 0.8]
+      shape: {shape_type: Cylinder, radius: 0.023, height: 0.1}
+      init_pos: [0.45, -0.15, 0.8]
       color: [0.86, 0.22, 0.2]
 
 env:
@@ -34,7 +34,7 @@ env:
         clearance: 0.05
     can_size:
       func: randomize_rigid_object_scale
-      params: {entity_cfg: {uid: can}, scale_range: [0.7, 1.2]}
+      params: {entity_cfg: {uid: can}, scale_range: [0.8, 1.2]}
     can_mass:
       func: randomize_rigid_object_mass
       params: {entity_cfg: {uid: can}, mass_range: [0.05, 0.4]}
