@@ -42,6 +42,13 @@ def test_a_stiff_arm_does_not_strike_the_seat_and_a_short_one_holds_the_peg_squa
     assert (result.status, result.message) == ("succeeded", "")
 
 
+@pytest.mark.parametrize("robot", ["panda", "ur5e"])
+def test_a_thin_pin_is_not_spun_out_of_the_jaws_by_the_search(tmp_path, robot):
+    with misplaced("mate", np.array([0.0016, 0.0012, 0])):
+        result = outcome(tmp_path, scene(rod(0.006, 0.05), socket(12, 0.0065, 0.015)), robot=robot)
+    assert (result.status, result.message) == ("succeeded", "")
+
+
 def test_a_hole_that_is_beyond_the_search_is_a_jam(tmp_path):
     with misplaced("mate", np.array([0.007, 0, 0])):
         result = outcome(tmp_path, scene(mate=socket(4, 0.022, 0.03)))

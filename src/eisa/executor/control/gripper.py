@@ -45,7 +45,8 @@ class GripperController(Controller):
     def hold(self, gap_m: float | None = None, force_n: float | None = None) -> None:
         """Commands a gap, a force, or both. A gap of zero closes and presses."""
         last = self.command
-        self.command = GripCommand(last.gap_m if gap_m is None else gap_m, last.force_n if force_n is None else force_n)
+        gap_m = last.gap_m if gap_m is None else max(gap_m, 0)  # a linkage that squeezes a thin thing reads under zero
+        self.command = GripCommand(gap_m, last.force_n if force_n is None else force_n)
 
     def begin(self, target: TactileTarget | None, force_n: float | None, now_s: float) -> None:
         """Starts the hand's part of an action. With no target it only ever tightens."""

@@ -20,6 +20,7 @@ FASTEST_RAD_S = 6.0
 TRACKING_PER_S = 6.0
 CATCHING_UP = 1.5  # times the spiral's speed
 PRESS_N = 3.0  # light, since the friction of sliding would turn the load in the jaws
+LIGHT_SHARE = 0.12  # of the budget, at the most
 DROPPED_M = 0.0006
 FRICTION = 1.5  # a force across the axis of more than this times that along it, and the deadband, is a wall's
 FIRM_SHARE = 0.5  # of the budget, with which a load that is between walls is pressed
@@ -27,6 +28,7 @@ PUSH_S = 0.5
 PUSH_EVERY_RAD = math.pi / 2
 MOST_FIRM_PUSHES = 3
 TIP_M = 0.002  # the length of the load that counts as its leading end
+SLENDER_M = 0.012  # across, under which a load rolls between the pads, and its spin matters little
 RIGHTING_PER_S = 2.0
 EASED_AT_RAD = 0.015
 LIGHTEST = 0.3  # of the light press
@@ -52,7 +54,7 @@ class SpiralSearch:
         self._axis = np.array(envelope.force_profile.direction)
         self._plane = rotation_between(UP, self._axis)[:, :2]
         self._budget_n = action.force_budget
-        self._light_n = min(PRESS_N, FIRM_SHARE * self._budget_n)
+        self._light_n = min(PRESS_N, LIGHT_SHARE * self._budget_n)
         self._sliding_n = self._light_n
         self._speed_m_s = envelope.motion_bounds.v_max
         self._pitch_m = float(np.clip(PITCH * envelope.clearance.planned_m, *PITCHES_M))
@@ -61,7 +63,9 @@ class SpiralSearch:
         self._rotation = context.world.poses[self._entity].rotation
         vertices = context.world.scene.solid(self._entity).vertices
         depths_m = vertices @ (self._axis @ self._rotation)
-        self._tip = box_center(vertices[depths_m > depths_m.max() - TIP_M])
+        leading = vertices[depths_m > depths_m.max() - TIP_M]
+        self._tip = box_center(leading)
+        self._is_slender = np.ptp(leading, axis=0).max() < SLENDER_M
         self._center: Array | None = None  # of the spiral: where the rim first stopped it
         self._stopped_m: float | None = None  # how far along the axis, while it is stopped
         self._angle_rad = 0.0
@@ -83,7 +87,7 @@ class SpiralSearch:
         across = force - along_n * self._axis
         pose = world.poses[self._entity]
         point = pose.apply(self._tip)
-        wall_n = FRICTION * max(along_n, self._light_n) + self._gains.deadband_n
+        wall_n = FRICTION * max(along_n, self._sliding_n) + self._gains.deadband_n * self._sliding_n / PRESS_N
         self._note_depth(point, along_n)
         self._push_left_s -= self._period_s
         if self.searching and norm(across) > wall_n and self._angle_rad >= self._push_after_rad:
@@ -147,10 +151,10 @@ class SpiralSearch:
         return -self._gain * across * max(0, 1 - borne_n / max(norm(across), 1e-9))
 
     def _spiral_velocity(self, point: Array, along_n: float) -> Array:
-        """Follows an Archimedean spiral, which waits while the load is not on the rim, as when it is sinking in."""
+        """Follows the spiral, which waits while the load is not on the rim, as when it is sinking in."""
         assert self._center is not None
         before = self._spiral()
-        speed_m_s = min(SPEED_PER_S * self._pitch_m, FASTEST_M_S)
+        speed_m_s = min(SPEED_PER_S * self._pitch_m, FASTEST_M_S) * self._light_n / PRESS_N
         pace = float(np.clip(2 * along_n / self._sliding_n - 0.5, 0, 1))
         self._angle_rad += pace * self._period_s * speed_m_s / max(norm(before), speed_m_s / FASTEST_RAD_S)
         error = before - (point - self._center) @ self._plane
@@ -158,12 +162,16 @@ class SpiralSearch:
         return _at_most(self._plane @ velocity, CATCHING_UP * speed_m_s)
 
     def _spiral(self) -> Array:
-        angle_rad = self._angle_rad
-        return self._pitch_m * angle_rad / math.tau * np.array([math.cos(angle_rad), math.sin(angle_rad)])
+        """A stepped spiral whose turns go each way by turns, since to circle one way would spin a pin in the jaws."""
+        turns = math.ceil(self._angle_rad / math.tau)
+        angle_rad = self._angle_rad * (-1) ** turns
+        return self._pitch_m * turns * np.array([math.cos(angle_rad), math.sin(angle_rad)])
 
     def _right(self, rotation: Array) -> None:
         """Turns the hand against the load's turn in the jaws, which the friction at its tip causes, and eases that."""
         turn = np.array(turn_between(rotation, self._rotation))
+        if self._is_slender:
+            turn = self._plane @ (turn @ self._plane)
         self._sliding_n = self._light_n * max(LIGHTEST, 1 - norm(turn) / EASED_AT_RAD)
         arm = self._context.world.arm(self._context.resource)
         if not arm.under_six_dof and norm(self._arm.offset_turn) < MOST_TURN_RAD:

@@ -54,7 +54,7 @@ class HangByEye(CarryStage):
                 self.check_turn(group, threading.hung.rotation)
                 if hit := room.collision(threading.hung.shifted(-UP * threading.drop_m)):
                     raise hit.failure(Code.NO_FREE_SPOT, "the hand has no room at the hook")
-                yield from islice(self._ways_on(group, threading), POSTURES_A_MATING)
+                yield from (each for each in islice(self._ways_on(group, threading), POSTURES_A_MATING))
             except Failure as failure:
                 yield Rejection(failure, rank=failure.error.code != Code.NO_FREE_SPOT)
 

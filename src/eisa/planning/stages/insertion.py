@@ -109,11 +109,11 @@ class Insert(CarryStage):
         least_m = min(least_m, mating.end_m)
         if hit := room.collision(mating.pose(least_m)):
             raise hit.failure(Code.NO_FREE_SPOT, f"the hand has no room once it is {least_m * 1000:.0f} mm in")
-        if not room.collision(mating.pose(mating.end_m)):
+        furthest_m = _furthest_m(mating)
+        if not room.collision(mating.pose(furthest_m)):
             return mating.end_m
-        return (
-            last_clear_m(lambda at_m: room.collision(mating.pose(at_m)), least_m, mating.end_m, HAND_FINE_M) - SPARE_M
-        )
+        clear_m = last_clear_m(lambda at_m: room.collision(mating.pose(at_m)), least_m, furthest_m, HAND_FINE_M)
+        return min(clear_m, mating.end_m) - SPARE_M
 
     def solutions(self, group: GroupState) -> Solutions:
         try:
@@ -133,7 +133,7 @@ class Insert(CarryStage):
         depths_m.sort(key=lambda entry: (not _is_on_its_way(entry[0], now), entry[1] < entry[0].end_m))
         for mating, depth_m in depths_m:
             try:
-                yield from islice(self._ways_in(group, mating, depth_m), POSTURES_A_MATING)
+                yield from (each for each in islice(self._ways_in(group, mating, depth_m), POSTURES_A_MATING))
             except Failure as failure:
                 yield Rejection(failure, rank=1 + (failure.error.code != Code.OUT_OF_REACH))
 
@@ -224,7 +224,7 @@ class _RoomToInsert(GraspTest):
         if not self._matings:
             return 0  # no grasp is to blame, as the stage will say
         room = HandRoom(holding)
-        if (tool := room.fits_any(each.pose(each.end_m) for each in self._matings)) and self._reaches(tool):
+        if (tool := room.fits_any(each.pose(_furthest_m(each)) for each in self._matings)) and self._reaches(tool):
             return 0
         for mating in self._matings:
             try:
@@ -258,6 +258,11 @@ def is_lined_up(wanted: Transform, pose: Transform) -> bool:
 def along_axis(group: GroupState, axis: Array, length_m: float, checker: CollisionChecker) -> Array:
     """The joint path on which the tool goes straight along an axis, without turning."""
     return group.follow(ConstrainedMotion(axis).poses(group.tool, length_m), checker)
+
+
+def _furthest_m(mating: Mating) -> float:
+    """The depth to which the hand goes as it feels for a seat, if the load has slid back in the jaws."""
+    return mating.end_m + SEAT_M * mating.seated
 
 
 def _after(approach: Array, solution: Solution) -> Solution:
