@@ -30,6 +30,7 @@ MOST_FIRM_PUSHES = 3
 TIP_M = 0.002  # the length of the load that counts as its leading end
 SLENDER_M = 0.012  # across, under which a load rolls between the pads, and its spin matters little
 RIGHTING_PER_S = 2.0
+RIGHTING_RAD_S = 0.015  # at the most, since an offset has no feed-forward, and a faster one strains a damped wrist
 EASED_AT_RAD = 0.015
 LIGHTEST = 0.3  # of the light press
 MOST_TURN_RAD = 0.1
@@ -175,7 +176,7 @@ class SpiralSearch:
         self._sliding_n = self._light_n * max(LIGHTEST, 1 - norm(turn) / EASED_AT_RAD)
         arm = self._context.world.arm(self._context.resource)
         if not arm.under_six_dof and norm(self._arm.offset_turn) < MOST_TURN_RAD:
-            self._arm.turn(RIGHTING_PER_S * turn)
+            self._arm.turn(_at_most(RIGHTING_PER_S * turn, RIGHTING_RAD_S))
 
     def _move(self, wanted: Array) -> None:
         """Lags by the servos' time constant, as all giving way does, so that their damping cannot make it ring."""
