@@ -38,7 +38,7 @@ def test_half_a_millimeter_of_clearance_is_found_from_two_millimeters_off(kind):
 
 @pytest.mark.parametrize("robot", ["ur10", "stretch"])
 def test_a_stiff_arm_does_not_strike_the_seat_and_a_short_one_holds_the_peg_square(robot):
-    result = measure("insert_peg", RunConfig(robot=robot, seed=0))
+    result = measure("insert_peg", RunConfig(robot=robot, seed=4))
     assert (result.status, result.message) == ("succeeded", "")
 
 

@@ -33,6 +33,7 @@ THERE = Tolerance(position=Length(0.005), orientation=Angle(0.15))  # the hole m
 LINED_UP_M = 0.015
 LINED_UP_RAD = 0.2
 TIGHT_M = 0.002
+SQUARE_RAD = 0.008
 SNUG_M = 0.006  # of clearance, under which a place inside something may be an insertion
 MOST_MATINGS = 24
 POSTURES_A_MATING = 2
@@ -163,10 +164,7 @@ class Insert(CarryStage):
 
     def _check_square(self, group: GroupState, mating: Mating, missed_rad: float) -> None:
         """Raises if an arm with few joints would hold the load too far askew for the fit."""
-        assert group.load
-        # Jaws that close askew turn the load with them.
-        turned_rad = norm(group.load.grip.rotation[1] - group.load.grasp.tool.rotation[:, 1])
-        askew_rad = missed_rad if self.is_recheck else 2 * max(missed_rad, turned_rad)
+        askew_rad = missed_rad if self.is_recheck else 2 * missed_rad
         most_rad = 2 * mating.fit.clearance_m / mating.fit.full_m
         if group.arm.under_six_dof and askew_rad > most_rad:
             cause = f"the arm may hold it {askew_rad:.3f} rad askew, and the fit allows {most_rad:.3f}"
@@ -223,6 +221,8 @@ class _RoomToInsert(GraspTest):
                 self._matings = []
         if not self._matings:
             return 0  # no grasp is to blame, as the stage will say
+        if holding.arm.under_six_dof and _closes_askew(holding):
+            return 1
         room = HandRoom(holding)
         if (tool := room.fits_any(each.pose(_furthest_m(each)) for each in self._matings)) and self._reaches(tool):
             return 0
@@ -258,6 +258,14 @@ def is_lined_up(wanted: Transform, pose: Transform) -> bool:
 def along_axis(group: GroupState, axis: Array, length_m: float, checker: CollisionChecker) -> Array:
     """The joint path on which the tool goes straight along an axis, without turning."""
     return group.follow(ConstrainedMotion(axis).poses(group.tool, length_m), checker)
+
+
+def _closes_askew(holding: GroupState) -> bool:
+    """Whether the arm would miss the grasp's closing axis, so that its jaws turn the load as they close."""
+    assert holding.load
+    wanted = holding.state.poses[holding.load.entity] @ holding.load.grasp.tool
+    joints, _ = next(holding.arm.solutions(wanted, holding.joints))
+    return norm(holding.arm.tool(joints).rotation[:, 1] - wanted.rotation[:, 1]) > SQUARE_RAD
 
 
 def _furthest_m(mating: Mating) -> float:
