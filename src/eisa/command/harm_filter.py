@@ -17,6 +17,7 @@ BESIDE = {"near", "next", "beside"}
 ASIDE = {"from", "using", "with", "off", "by"}
 ARTICLES = {"the", "a", "an", "my", "that", "this"}
 PREPOSITIONS = {"inside": "in", "poured": "into", "on": "on", "hanging_from": "on"}
+PREPOSITIONS |= {"inserted_into": "in", "covering": "on"}
 
 
 class _Frame(NamedTuple):

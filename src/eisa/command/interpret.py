@@ -9,10 +9,13 @@ from eisa.command.grounding.references import ReferenceResolver
 from eisa.command.grounding.roles import LOOSE
 from eisa.command.parse.ellipsis import resolve_ellipsis
 from eisa.command.parse.parser import Clause, no_goal_for, parse
+from eisa.command.semantics.adjuncts import check_in_the_way, grips, without_grip, without_obstacles
 from eisa.command.semantics.arguments import parse_arguments
 from eisa.command.semantics.clause_order import order_clauses, stages_of
 from eisa.command.semantics.entailment import Reading
 from eisa.command.semantics.manner import constraints_of, speed_limit_m_s
+from eisa.command.semantics.mating_verbs import mated, with_named_holes
+from eisa.command.semantics.orientation import Turning, with_lasting_orientations
 from eisa.command.semantics.prohibitions import barred, forbids, untouched
 from eisa.command.semantics.settings import part_way, to_named_state
 from eisa.command.semantics.transport_verbs import VERBS
@@ -45,7 +48,8 @@ def _intent(resolver: ReferenceResolver, clauses: list[Clause]) -> Intent:
     readings = _readings(resolver, clauses)
     if not any(reading.goals for reading in readings):
         raise Failure(Code.PHRASE, "the command says only what not to do")
-    stages = stages_of([(each.waits, readings[each.clause].goals) for each in order_clauses(clauses)], resolver.scene)
+    steps = [(each.waits, readings[each.clause].goals) for each in order_clauses(clauses)]
+    stages = stages_of(with_lasting_orientations(steps, resolver.scene), resolver.scene)
     stages = _without_stale_regions(stages)
     _check_turns(stages)
     _check_finished(stages, resolver)
@@ -71,7 +75,7 @@ def _readings(resolver: ReferenceResolver, clauses: list[Clause]) -> list[Readin
             alone = bans[index] if index in bans else untouched(resolver, clause)
             reading = Reading(resolver, clause, untouched=alone, barred=barred(resolver, clause))
         else:
-            reading = Reading(resolver, clause, _goals(resolver, clause))
+            reading = _reading(resolver, clause)
         check_words(reading)
         readings.append(reading)
         resolver.mentions.note(reading.goals, resolver.scene, resolver.names)
@@ -86,6 +90,8 @@ def _check_finished(stages: tuple[Stage, ...], resolver: ReferenceResolver) -> N
             works = scene[name].info.handle or scene[name].hollow
             remedy = "say whether it is to be opened or closed" if works else "it can be pressed, and is let go at once"
             raise Failure(Code.PHRASE, f"cannot hold {name!r}: {remedy}")
+    if passing := [goal for goal in Intent(stages).goals if goal in resolver.mentions.passing]:
+        raise Failure(Code.PHRASE, f"say where {passing[0].subject!r} goes once it is over {passing[0].object!r}")
     if stray := next((goal for stage in stages for goal in stage if goal in resolver.mentions.unfinished), None):
         raise Failure(Code.PHRASE, f"{stray.subject!r} just stands on {stray.object!r}; say where it is to go")
 
@@ -135,6 +141,20 @@ def _exceptions(
         noun = resolver.noun_in(group) or noun
     resolver.mentions.noun = ""
     return bans, staying
+
+
+def _reading(resolver: ReferenceResolver, clause: Clause) -> Reading:
+    """What a clause asks for. Its adjuncts come off first, so that its verb sees only objects and places."""
+    scene = resolver.scene
+    rest, part = without_grip(resolver, clause)
+    rest, obstacles = without_obstacles(resolver, rest)
+    turning = Turning(resolver, rest)
+    goals = _goals(resolver, with_named_holes(resolver, turning.clause))
+    goals = [turning.applied(goal) for goal in goals]
+    if clause.verb.meaning in ("put", "take"):
+        goals = [mated(resolver, clause, goal) for goal in goals]
+    check_in_the_way(scene, goals, obstacles)
+    return Reading(resolver, clause, goals, untouched=obstacles, grips=grips(scene, goals, part))
 
 
 def _goals(resolver: ReferenceResolver, clause: Clause) -> list[GoalPredicate]:

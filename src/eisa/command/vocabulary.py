@@ -36,6 +36,7 @@ NUMBERS, ORDINALS, COLORS, GENERIC, PACKAGING, AREAS = (
 MARKS, COMPARTMENTS, SHELVING, STRUCTURAL, RESTED_ON, MATERIALS = (
     words(_THINGS[key]) for key in ("marks", "compartments", "shelving", "structural", "rests", "materials")
 )
+LIDS, PEGS, HOOKS, HOLES = (words(_THINGS[key]) for key in ("lids", "pegs", "hooks", "holes"))
 GRAMMATICAL = frozenset(
     word
     for kind, meanings in table("lexicon").items()

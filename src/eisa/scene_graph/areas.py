@@ -7,14 +7,17 @@ import numpy as np
 
 from eisa.geometry.region import Zone
 from eisa.geometry.transform import UP, Array, Transform, cross, norm, rotation_about
-from eisa.scene_graph.goals import BESIDE, ENDS, SIDES, STATES, GoalPredicate
+from eisa.scene_graph.goals import BESIDE, ENDS, EVENTS, MATED, SIDES, STATES, GoalPredicate
 from eisa.scene_graph.graph import SceneGraph
+from eisa.scene_graph.mating import is_covering, is_engaged
+from eisa.scene_graph.orientation import is_oriented
 
 NEXT_TO_M = 0.1  # between the two surfaces
 ASIDE_M = 0.05
 AT_POINT_M = 0.04
 ON_MARK_M = 0.014  # each way, so that the middle of a pushed thing is within the 20 mm that a push promises
 TALL_M = 10.0
+ABOVE_M = 0.05  # between the top of one thing, and the hand or the underside of what it holds
 
 
 class Area(NamedTuple):
@@ -45,6 +48,11 @@ def area_of(goal: GoalPredicate, graph: SceneGraph) -> Area | None:
         gap_m = max(end_m - start_m, 0.01)
         half_m = min(gap_m / 2, max(gap_m / 5, AT_POINT_M / 2))  # well between, and not beside either
         return Area(_box(middle, direction, half_m, ASIDE_M), other.id, middle)
+    if goal.side == "above":
+        top_m = top_of_m(other.id, graph, besides=subject.id)
+        center = np.array([*other.center[:2], top_m + ABOVE_M + subject.center[2] - subject.low[2]])
+        halves_m = np.maximum((other.high - other.low)[:2] / 2, AT_POINT_M / 2)
+        return Area(Zone(Transform(center, np.eye(3)), np.array([*halves_m, ABOVE_M / 2]), 0), other.id, center)
     if goal.side == "middle":
         halves = (other.reach_m(graph.axis(side)) / 3 for side in ("back", "left"))
         return Area(_box(other.center, graph.axis("back"), *halves), other.id, other.center)
@@ -58,6 +66,12 @@ def area_of(goal: GoalPredicate, graph: SceneGraph) -> Area | None:
     width_m = max(across_m, min(across_m + ASIDE_M, max(edge_m, AT_POINT_M)))  # and more to that side than to another
     zone = _box(other.center + direction * (edge_m + half_m), direction, half_m, width_m)
     return Area(zone, other.id, other.center + direction * (edge_m + subject.radius_m + 0.04))
+
+
+def top_of_m(name: str, graph: SceneGraph, besides: str = "") -> float:
+    """The height of a thing's top, with all that is on or in it unless it is as wide as a table."""
+    upon = () if graph[name].wide or name in graph.regions else graph.supported_objects(name)
+    return float(max(graph[each].high[2] for each in (name, *upon) if each != besides))
 
 
 def _box(center: Array, direction: Array, half_length_m: float, half_width_m: float) -> Zone:
@@ -78,10 +92,12 @@ def holds(goal: GoalPredicate, graph: SceneGraph) -> bool:
     if relation in STATES:
         return graph.is_at_end(name, ENDS[relation])
     if relation == "holding" or name in graph.held:
-        return relation == "holding" and name in graph.held
-    if not name or not all(graph[entity].seen for entity in goal.entities):
+        return relation == "holding" and name in graph.held and not other
+    if relation in EVENTS or not all(graph[entity].seen for entity in goal.entities):
         return False
     thing = graph[name]
+    if goal.orientation and not is_oriented(name, goal.orientation, graph):
+        return False
     if goal.region:
         support = str(graph.regions[goal.region].support)
         borne = graph.is_on(name, support) or graph.is_within(name, support) or thing.support == support
@@ -92,13 +108,27 @@ def holds(goal: GoalPredicate, graph: SceneGraph) -> bool:
         near = relation != "next_to" or thing.gap_m(graph[other]) < NEXT_TO_M * 0.7
         surface = goal.surface or surface_beside(other, graph)
         return near and thing.support is not None and thing.support == surface
+    return area is not None if relation in ("moved", "pushed") else _rests_so(goal, graph)
+
+
+def _rests_so(goal: GoalPredicate, graph: SceneGraph) -> bool:
+    """Whether the subject has the goal's relation to what bears it."""
+    relation, name, other = goal[:3]
+    thing = graph[name]
+    if thing.relation and relation in (*MATED, "hanging_from"):  # a task plan's poses are too rough to tell
+        return (thing.relation, thing.support) == (relation, other)
     match relation:
         case "on":
             return graph.is_on(name, other)
         case "inside":
             return graph.is_within(name, other)
+        case "covering":
+            return is_covering(thing, graph[other])
+        case "inserted_into":
+            return is_engaged(thing, graph[other])
         case "hanging_from":
             return thing.support in (None, *graph.manifest.subtree(other)) and not thing.gap_m(graph[other])
         case "off":
-            return not other or not (graph.is_within(name, other) or other in graph.beneath(name))
-    return relation in ("moved", "pushed") and area is not None
+            borne = other and (graph.is_within(name, other) or other in graph.beneath(name))
+            return not other or not (borne or is_engaged(thing, graph[other]))
+    return False

@@ -1,19 +1,24 @@
 """Goal predicates: what a command asks to be true, with no word on how."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from eisa.isa.orientation import Orientation
+
 SIDES = {"left_of": "left", "right_of": "right", "in_front_of": "front", "behind": "back"}
-RESTING = ("on", "inside", "hanging_from")
+MATED = ("covering", "inserted_into")
+RESTING = ("on", "inside", "hanging_from", *MATED)
 BESIDE = (*SIDES, "next_to", "between")
 PLACING = (*RESTING, *BESIDE, "off", "moved", "pushed", "holding")  # each says where its subject is
+ORIENTABLE = ("on", "inside", *BESIDE, "off", "moved")  # these leave the way up and the heading free
 # Each state of a mechanism, with the end of its travel that it means.
 ENDS = {"open": "open", "closed": "closed", "turned_on": "open", "turned_off": "closed"}
 STATES = tuple(ENDS)
-SETTINGS = ("turned", "set")  # each leaves a mechanism somewhere between its ends
+SETTINGS = ("turned", "set", "struck")  # each leaves a mechanism at a position of its own
 # These are verified as they happen. Of them, only the settings are verified at the end too.
-EVENTS = ("pressed", *SETTINGS, "poured", "wiped", "seen", "at", "returned")
+EVENTS = ("pressed", *SETTINGS, "poured", "wiped", "seen", "at", "returned", "reached")
 
 
 class GoalPredicate(NamedTuple):
@@ -22,6 +27,9 @@ class GoalPredicate(NamedTuple):
     `other` is the second of `between`, and `side` a part of a support or a way to move. `point_m` is in the world.
     `wiped` has the tool as its object. `seen` with no subject means everything. A thing that goes beside another stands
     on `surface`, where that is not the usual one. With a `region` of the scene, it must end within that too.
+
+    What is `holding` with an object is held above that. A thing that is slid to its place and never lifted has the
+    `means` "pushed" or "pulled", unless its relation says so, and may have a `tool`.
     """
 
     relation: str
@@ -35,17 +43,30 @@ class GoalPredicate(NamedTuple):
     angle_rad: float = 0.0  # from off, to which a knob is `turned`
     share: float = 0.0  # of its range, to which a mechanism is `set`
     state: str = ""  # or else the named state to which it is
+    orientation: Orientation | None = None
+    means: str = ""
+    tool: str = ""
+
+    @property
+    def is_slid(self) -> bool:
+        """Whether its subject is pushed or pulled to its place."""
+        return self.relation == "pushed" or bool(self.means)
 
     @property
     def entities(self) -> list[str]:
         """The entities that it names."""
-        return [name for name in (self.subject, self.object, self.other, self.surface) if name]
+        facing = self.orientation.facing if self.orientation else None
+        toward = facing.toward.id if facing and facing.toward else ""
+        return [name for name in (self.subject, self.object, self.other, self.surface, toward, self.tool) if name]
 
     def listed(self) -> list[str]:
         """Its relation, and then each argument that it has."""
         angle = f"{self.angle_rad:g} rad" if self.relation == "turned" else ""
         share = f"{self.share:.0%} open" if self.share else ""
-        return [self.relation, *self.entities, *filter(None, [self.side, self.region, angle, share, self.state])]
+        places = [self.subject, self.object, self.other, self.surface, self.side, self.region]
+        turned = _in_words(self.orientation) if self.orientation else []
+        how = [self.means, self.tool and f"with {self.tool}"]
+        return [self.relation, *filter(None, [*places, angle, share, self.state, *turned, *how])]
 
     def replaces(self, earlier: "GoalPredicate") -> bool:
         """Whether it overrides an earlier goal: both place the same subject, or both set its state."""
@@ -54,6 +75,16 @@ class GoalPredicate(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.relation}({', '.join(self.listed()[1:])})"
+
+
+def _in_words(orientation: Orientation) -> list[str]:
+    words: list[str] = [orientation.attitude or ""]
+    if orientation.turn is not None:
+        words.append(f"turned by {math.degrees(orientation.turn):g} deg")
+    if facing := orientation.facing:
+        where = facing.toward.id if facing.toward else "[{:g} {:g} {:g}]".format(*facing.direction or ())
+        words.append(f"{facing.part} {'away from' if facing.away else 'toward'} {where}")
+    return words
 
 
 Stage = tuple[GoalPredicate, ...]
@@ -66,6 +97,7 @@ CONSTRAINTS = {
     "not_set_aside": "{} never set aside",
     "nothing_else": "nothing else set aside",
     "fully_open": "{} opened to its stop",
+    "held_by": "{} held by its {}",
 }
 
 
@@ -74,9 +106,10 @@ class Constraint(NamedTuple):
 
     kind: str
     subject: str = ""
+    part: str = ""
 
     def __str__(self) -> str:
-        return CONSTRAINTS[self.kind].format(self.subject or "everything")
+        return CONSTRAINTS[self.kind].format(self.subject or "everything", self.part)
 
 
 @dataclass(frozen=True)

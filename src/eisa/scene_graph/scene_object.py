@@ -16,7 +16,8 @@ from eisa.isa.world import EntityInfo
 class SceneObject(Body):
     """An entity where it was observed. It rests directly on `support`, and may be within `container` besides.
 
-    One that has not been `seen` has a pose that means nothing.
+    One that has not been `seen` has a pose that means nothing. A task plan notes the `relation` in which it has
+    put one, and that a thing which it has set down may have any heading.
     """
 
     _: KW_ONLY
@@ -24,6 +25,8 @@ class SceneObject(Body):
     seen: bool = True
     support: str | None = None
     container: str | None = None
+    relation: str = ""
+    heading_known: bool = True
 
     @classmethod
     def of(cls, info: EntityInfo, pose: Transform, *, seen: bool, support: str | None = None) -> Self:

@@ -55,10 +55,6 @@ HONOURED = {
 }
 # Each with the word that its refusal names.
 REFUSED = {
-    "stand the sponge up on the plate": "stand",
-    "press the button after standing the sponge on the plate": "standing",
-    "lay the can on the plate": "lay",
-    "put the can on its side": "on its side",
     "hand me the can": "me",
     "hand over the can": "hand",
     "give the can to the plate": "give",
@@ -134,7 +130,9 @@ def test_what_is_not_true_of_the_scene_is_not_passed_over(sentence):
 
 
 def test_every_adverb_and_sense_of_the_lexicon_has_a_rule_and_every_rule_a_word():
-    assert {meaning for kind in ADVERBS for meaning in LEXICON[kind]} - {"alone"} == set(ADVERB_RULES)
+    assert {meaning for kind in ADVERBS for meaning in LEXICON[kind]} - {"alone"} | {"angle", "facing"} == set(
+        ADVERB_RULES
+    )
     assert {key.partition("/")[2] for key in LEXICON["VERB"]} - {""} == set(SENSE_RULES)
 
 
@@ -143,8 +141,8 @@ ANYWHERE = {"filler", "and", "then", "first", "now", "again", "too", "safely", "
 POSTURED = "that/standing that/lying"
 ENTAILED = {
     "put the can | on the plate": "directly securely down back over out off away aside to all front near middle right "
-    "own_right bottom that/standing result",
-    "pick the can |": "directly securely up off out front near middle right own_right bottom that/standing",
+    "own_right bottom that/standing result clearing",
+    "pick the can |": "directly securely up off out front near middle right own_right bottom that/standing clearing",
     "close the top drawer |": f"securely wholly up closed right own_right back far top middle {POSTURED}",
     "press the button |": f"down front near right own_right bottom {POSTURED}",
 }

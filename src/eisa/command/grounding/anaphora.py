@@ -31,6 +31,8 @@ class Mentions:
     unfinished: set[GoalPredicate] = field(default_factory=set)
     latest: GoalPredicate | None = None
     worked: set[str] = field(default_factory=set)  # the mechanisms that have been given a goal
+    passing: set[GoalPredicate] = field(default_factory=set)  # points of a way, which may not be its end
+    turned: set[str] = field(default_factory=set)  # the objects that have been given an orientation
 
     @property
     def put(self) -> dict[str, str]:
@@ -63,6 +65,7 @@ class Mentions:
         self.in_hand |= {goal.object for goal in goals if goal.relation == "wiped"}
         self.in_hand |= {goal.subject for goal in goals if goal.relation == "poured"}
         self.worked |= {goal.subject for goal in goals if goal.relation in (*STATES, *SETTINGS)}
+        self.turned |= {goal.subject for goal in goals if goal.orientation}
         self.latest = goals[-1] if goals else self.latest
         self.place = names.of[others[-1]].noun if others else self.place
         self.noun = names.of[subjects[-1]].noun if subjects else self.noun

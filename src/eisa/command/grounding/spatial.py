@@ -5,6 +5,7 @@ from itertools import product
 
 from eisa.geometry.transform import UP, cross, norm
 from eisa.scene_graph.graph import AXES, SceneGraph
+from eisa.scene_graph.mating import is_engaged
 from eisa.scene_graph.scene_object import SceneObject
 
 NEAR_M = 0.2
@@ -29,6 +30,7 @@ def located(
         return [name for name in found if any(_between(scene[name], *each) for each in ends)]
     if relation in ("on", "in", "from", "off", "of", "at", "across", "bottom"):
         borne = _among(found, _borne(relation, pairs, scene, put))
+        borne = borne or _among(found, [a.id for a, b in pairs if a.loose and relation != "of" and is_engaged(a, b)])
         return borne or (located("next_to", found, others, scene, put) if relation == "at" else [])
     if relation == "with":
         return _among(found, [a.id for a, b in pairs if _rests(b, a, scene)])

@@ -7,7 +7,7 @@ from eisa.command.parse.tagger import ADVERBS, Word
 from eisa.isa.errors import Code, Failure
 
 OTHERWISE = {"open": "close", "closed": "open"}
-WITH_TOOLS = ("wipe", "turn", "turn_on", "turn_off")
+WITH_TOOLS = ("wipe", "turn", "turn_on", "turn_off", "push", "pull", "strike", "press", "cover", "close")
 OPPOSITE = {"left": "right", "right": "left", "front": "back", "back": "front"}
 
 
@@ -114,9 +114,7 @@ def _with_tool(clause: Clause, using: Clause) -> Clause:
         or using.negated
         or clause.negated
     ):
-        raise Failure(
-            Code.PHRASE, "can use a thing only to wipe or to turn; say what is to be done with it", word="use"
-        )
+        raise Failure(Code.PHRASE, "can use a thing only as a tool or a lid; say what is done with it", word="use")
     (part,) = clause.parts
     phrases = (*part.phrases, Phrase("with", f"with {tool.group.text}", (tool.group,)), *tool.phrases)
     adverbs = using.adverbs | clause.adverbs

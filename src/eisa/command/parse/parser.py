@@ -54,6 +54,7 @@ class Phrase:
     words: tuple[str, ...] = ()
     negated: bool = False
     result: bool = False
+    sense: str = ""  # that of its preposition
 
     @property
     def within(self) -> bool | None:
@@ -145,7 +146,7 @@ def _merged(word: Word) -> Word:
 
 def no_goal_for(verb: str) -> Failure:
     """The refusal of a verb that no goal expresses."""
-    known = "put, stack, push, open, press, pour, wipe and go to"
+    known = "put, stack, turn, insert, push, open, press, pour, wipe and go to"
     return Failure(Code.PHRASE, f"cannot {verb}: no goal of this robot means that; it can {known}", word=verb)
 
 
@@ -199,7 +200,7 @@ class _TreeReader:
         phrases = []
         for child in tree.children:
             if isinstance(child, Token) and (word := self._words[child.start_pos or 0]).kind == "PLACE":
-                phrases.append(Phrase(word.meaning, word.text))
+                phrases.append(Phrase(word.meaning, word.text, sense=word.sense))
             elif isinstance(child, Token):
                 self._adverbs[word.meaning] = word.text
             elif child.data == "recipient":
@@ -224,7 +225,9 @@ class _TreeReader:
             text = text.removeprefix(f"{own[0].text} ")
         if relation == "outside":
             relation, negated, relative = "in", not negated, True
-        return Phrase("with" if relation == "without" else relation, text, groups, relative, words, negated, result)
+        relation = "with" if relation == "without" else relation
+        sense = next((each.sense for each in own if each.kind in ("PREP", "PLACE")), "")
+        return Phrase(relation, text, groups, relative, words, negated, result, sense)
 
     def _group(self, tree: Tree[Token]) -> NounGroup:
         own = self._own(tree)

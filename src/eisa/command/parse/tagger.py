@@ -6,6 +6,7 @@ from functools import cache
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
+from eisa.command.parse.adjuncts import adjunct_at
 from eisa.command.parse.spellcheck import correct_spelling
 from eisa.command.vocabulary import ADJECTIVES, KINDS, NUMBERS, SAME, Phrase, lemmatize, phrases, singular, split, table
 from eisa.geometry.posture import POSTURES
@@ -112,6 +113,8 @@ def classify(sentence: str, names: Collection[str]) -> list[Word]:
 def _next(said: list[str], at: int, before: list[Word], names: Collection[str]) -> tuple[Word, int]:
     """The word or longest fixed phrase that begins at `at`, and where the next begins."""
     single = _Span(said[at : at + 1], before, said[at + 1 :], names)
+    if before and not single.in_name and (adjunct := adjunct_at(said[at:])):
+        return Word(adjunct.kind, adjunct.meaning, " ".join(said[at : at + adjunct.length])), at + adjunct.length
     if word := _tag_ahead_of_lexicon(single):
         return word, at + 1
     for end in range(min(len(said), at + LONGEST), at, -1):
@@ -251,14 +254,17 @@ def _is_particle(span: _Span) -> bool:
     if span.meanings["PARTICLE"] in ("on", "active") and "PREP" in span.meanings:
         counted = span.follows.isdigit() or span.follows in NUMBERS
         return (last.kind, last.meaning) == ("VERB", "turn") or not (has_object or counted)
-    if span.meanings["PARTICLE"] in POSTURES:  # not "the flat thing"
-        return not span.in_name and not span.leads_name
-    phrasal = "PREP" not in span.meanings or span.phrase[0] == "off" or last.meaning == "push" or last.sense == "give"
+    if span.meanings["PARTICLE"] in (*POSTURES, "inverted", "around"):  # not "the flat thing"
+        return not span.in_name and not span.leads_name and not ("PREP" in span.meanings and has_object)
+    phrasal = "PREP" not in span.meanings or span.phrase[0] == "off" or last.meaning in ("push", "turn")
+    phrasal |= last.sense in ("give", "plug")
     ends = not (has_object if "PREP" in span.meanings else span.leads_name)
     return not span.in_name and (ends or (last.kind == "VERB" and phrasal and last.meaning != "go"))
 
 
 def _is_preposition(span: _Span) -> bool:
+    if span.meanings["PREP"] == "around":  # not "the big round thing"
+        return _opens_phrase(span.follows)
     if span.phrase in (["over", "to"], ["up", "to"], ["from", "in"]):  # "over to the left of", "from in between"
         longer = (_kinds([span.phrase[-1], *span.rest[:length]]) for length in range(1, LONGEST))
         return not span.rest or all({"PREP", "BETWEEN", "RESULT"}.isdisjoint(kinds) for kinds in longer)
@@ -351,6 +357,7 @@ CONTEXT_RULES: dict[str, Callable[[_Span], bool]] = {
     "PRONOUN": _is_pronoun,
     "GLUE": _is_glue,
     "SIDE": lambda span: span.last.kind == "WORD" and not span.leads_name,
+    "MANNER": lambda span: span.meanings["MANNER"] != "little" or not span.leads_name,  # not "a little cube"
     "THEN": lambda span: not span.in_name,
     **dict.fromkeys(("FILLER", "QUALIFIER"), _is_outside_name),
 }

@@ -116,11 +116,12 @@ def stages_of(steps: list[tuple[bool, list[GoalPredicate]]], scene: SceneGraph) 
 def _is_a_means(goal: GoalPredicate, following: list[GoalPredicate], scene: SceneGraph) -> bool:
     """Whether a later goal implies this one: the planner picks an object up, or goes to it, whenever it needs to."""
     name = goal.subject
-    if goal.relation == "holding":
+    if goal.relation == "holding" and not goal.object:
         uses = (
             (goal.subject == name and goal.relation in (*STATES, "poured", "holding"))
             or (goal.subject == name and goal.relation in PLACING and not holds(goal, scene))
             or (goal.relation, goal.object) == ("wiped", name)
+            or goal.tool == name
             for goal in following
         )
         return any(uses)

@@ -11,13 +11,14 @@ from eisa.command.semantics.delivery_verbs import reaches_person
 from eisa.command.semantics.placement import would_sink_into
 from eisa.command.semantics.settings import SHARES
 from eisa.isa.errors import Failure
-from eisa.scene_graph.goals import BESIDE, PLACING, RESTING, GoalPredicate
+from eisa.isa.orientation import Orientation
+from eisa.scene_graph.goals import BESIDE, ORIENTABLE, PLACING, RESTING, Constraint, GoalPredicate
 
 SET_DOWN = (*RESTING, *BESIDE, "off", "moved")
 # Particles that are part of their verb, and add nothing to it: "pack up", "sort out". Keys are how the verbs begin.
 PHRASAL = {
     "up": "pack load gather collect tidy clear stack pile build open clos shut seal hang hook light start fill wip "
-    "stand",
+    "stand cover",
     "down": "wip scrub clean",
     "out": "sort separat pour tip dump empty clear throw toss chuck pick",
     "off": "wip scrub clean clear drop",
@@ -34,6 +35,7 @@ class Reading:
     goals: list[GoalPredicate] = field(default_factory=list)
     untouched: list[str] = field(default_factory=list)
     barred: list[GoalPredicate] = field(default_factory=list)
+    grips: list[Constraint] = field(default_factory=list)
 
 
 Test = Callable[[Reading, GoalPredicate], object]
@@ -51,10 +53,6 @@ def _is(*relations: str) -> Test:
     return lambda _, goal: goal.relation in relations
 
 
-def _verb_is(*meanings: str) -> Test:
-    return lambda reading, _: reading.clause.verb.meaning in meanings
-
-
 def _anything(reading: Reading, goal: GoalPredicate) -> bool:
     return True
 
@@ -65,18 +63,49 @@ def _particle(meaning: str, test: Test) -> Rule:
     return Rule(lambda reading, goal: reading.clause.verb.text.startswith(verbs) or test(reading, goal), one=True)
 
 
+def _is_turned(test: Callable[[Orientation], object]) -> Test:
+    return lambda _, goal: goal.orientation is not None and test(goal.orientation)
+
+
+def _moves_that_way(reading: Reading, word: str) -> bool:
+    """Whether the word chose the end to which a mechanism goes, as in "slide the window up"."""
+    return word in reading.resolver.used_words
+
+
+def _goes_over(reading: Reading, goal: GoalPredicate) -> bool:
+    if reading.clause.verb.meaning == "turn":
+        return bool((goal.orientation and goal.orientation.attitude) or "lying" in reading.clause.adverbs)
+    return goal.relation in (*RESTING, *BESIDE, "moved", "pushed", "at", "returned")
+
+
+def _is_rotated(reading: Reading, goal: GoalPredicate) -> bool:
+    if goal.orientation:
+        return goal.orientation.turn is not None
+    return reading.clause.verb.meaning == "turn" and goal.relation not in PLACING
+
+
+def _is_slight(reading: Reading, goal: GoalPredicate) -> bool:
+    return bool(goal.share) or (goal.relation == "turned" and "angle" not in reading.clause.adverbs)
+
+
 def _goes_up(reading: Reading, goal: GoalPredicate) -> bool:
     """Whether the object ends in the hand, was picked up on its way, or ends higher than it is."""
     scene = reading.resolver.scene
-    if goal.relation == "holding" or (reading.clause.verb.sense in ("pick", "lift") and goal.relation in SET_DOWN):
+    if (
+        _moves_that_way(reading, "up")
+        or goal.relation == "holding"
+        or (reading.clause.verb.sense in ("pick", "lift") and goal.relation in SET_DOWN)
+    ):
         return True
     return goal.relation in RESTING and bool(scene[goal.object].high[2] > scene[goal.subject].center[2])
 
 
 def _goes_down(reading: Reading, goal: GoalPredicate) -> bool:
     """Whether the object is set down or pressed, or is a lid that is shut."""
+    if _moves_that_way(reading, "down"):
+        return True
     lid = goal.relation == "closed" and reading.resolver.scene[goal.subject].info.kind == "lid"
-    return goal.relation in (*SET_DOWN, "pressed") or (lid and reading.clause.verb.meaning != "open")
+    return goal.relation in (*SET_DOWN, "pressed", "struck") or (lid and reading.clause.verb.meaning != "open")
 
 
 def _comes_out(reading: Reading, goal: GoalPredicate) -> bool:
@@ -91,7 +120,7 @@ def _comes_out(reading: Reading, goal: GoalPredicate) -> bool:
 
 def _goes_in(reading: Reading, goal: GoalPredicate) -> bool:
     pushed_in = goal.relation in ("closed", "pressed") and reading.clause.verb.meaning == "push"
-    return pushed_in or goal.relation == "inside"
+    return pushed_in or goal.relation in ("inside", "inserted_into", "struck")
 
 
 def _goes_back(reading: Reading, goal: GoalPredicate) -> bool:
@@ -125,7 +154,9 @@ def _is_complete(reading: Reading, goal: GoalPredicate) -> bool:
         return True
     if goal.relation == "inside":
         return not goal.side and would_sink_into(scene, goal.subject, goal.object)
-    return goal.relation in ("closed", "turned_off", "off") or reading.clause.verb.meaning == "pour"
+    return (
+        goal.relation in ("closed", "turned_off", "off", "covering", "struck") or reading.clause.verb.meaning == "pour"
+    )
 
 
 def _matches(by_shape: bool) -> Test:
@@ -175,13 +206,21 @@ def _is_sought(reading: Reading, goal: GoalPredicate) -> bool:
 
 
 SAME_COLOR = Rule(_matches(by_shape=False), "each thing needs a place that matches it; name the places one by one")
-KEEPS_POSTURE = Rule(_is("on", "inside", *BESIDE, "off", "moved"), "it goes only with setting a thing down")
+KEEPS_POSTURE = Rule(
+    lambda _, goal: goal.relation in (*ORIENTABLE, "inserted_into") and not goal.means,
+    "it goes only with setting a thing down",
+)
+TIPPED = Rule(
+    _is_turned(lambda each: each.attitude in ("upside_down", "turned_over")),
+    "it goes only with setting down things that go to one place",
+)
+FACES = Rule(_is_turned(lambda each: each.facing), "it goes only with setting a thing down")
 ADVERB_RULES: dict[str, Rule] = {
     "up": _particle("up", _goes_up),
     "down": _particle("down", _goes_down),
     "out": _particle("out", _comes_out),
     "off": _particle("off", _is(*PLACING, "turned_off", "set")),
-    "over": _particle("over", _is(*RESTING, *BESIDE, "moved", "pushed", "at", "returned")),
+    "over": _particle("over", _goes_over),
     "on": _particle(
         "on", lambda reading, goal: goal.relation in ("turned_on", "set") or "on" in reading.resolver.used_words
     ),
@@ -200,6 +239,11 @@ ADVERB_RULES: dict[str, Rule] = {
     "jointly": Rule(_is_joint, "it takes several things, and one place for them"),
     "standing": KEEPS_POSTURE,
     "lying": KEEPS_POSTURE,
+    "inverted": TIPPED,
+    "facing": FACES,
+    "around": Rule(_is_turned(lambda each: each.turn), "say what it goes round, or say 'turn' it round"),
+    "angle": Rule(_is_rotated, "an angle goes with 'turn' or 'rotate'"),
+    "little": Rule(_is_slight, "it goes only with a mechanism that has a range; say it without that"),
     "wholly": Rule(_is_complete, "no goal keeps a distance or an amount; say it without one"),
     "colour": SAME_COLOR,
     "shape": SAME_COLOR._replace(test=_matches(by_shape=True)),
@@ -208,19 +252,26 @@ ADVERB_RULES: dict[str, Rule] = {
     "rising": _in_order("falling"),
     "upward": _in_order("downward"),
     "downward": _in_order("upward"),
-    "clockwise": Rule(_verb_is("turn")),
-    "anticlockwise": Rule(_verb_is("turn")),
+    "clockwise": Rule(_is_rotated),
+    "anticlockwise": Rule(_is_rotated),
     "directly": Rule(_is(*RESTING, *BESIDE, "moved", "pushed", "holding", "poured", "at")),
     "securely": Rule(_is(*SET_DOWN, "holding", "closed", "turned_off"), "it goes with holding, placing or closing"),
     "singly": Rule(_is_alone_in_hand, "say where each is to go"),
     # These go with any goal. `manner.py` has what they add, and `word_audit.py` the checks that every run has.
     **dict.fromkeys(("gently", "slowly", "only", "safely", "quickly", "now", "again", "too"), Rule(_anything)),
+    "clearing": Rule(_is(*PLACING), "it goes only with moving a thing"),
 }
 SENSE_RULES: dict[str, Rule] = {
     "stand": KEEPS_POSTURE,
     "lay": KEEPS_POSTURE,
-    "lower": Rule(_is(*SET_DOWN), "say what it is to be set on"),
-    "insert": Rule(_is("inside", "between"), "say what it goes into, or say 'put'"),
+    "flip": Rule(
+        lambda reading, goal: TIPPED.test(reading, goal) or not {"on", "off"}.isdisjoint(reading.clause.adverbs),
+        "say 'flip' of a loose thing, or 'turn on' or 'turn off'",
+    ),
+    "point": FACES,
+    "plug": Rule(_is("inserted_into"), "say what it is plugged into"),
+    "lower": Rule(_is(*SET_DOWN, "open", "closed", "turned_on", "turned_off", "set"), "say what it is to be set on"),
+    "insert": Rule(_is("inside", "inserted_into", "between"), "say what it goes into, or say 'put'"),
     "drop": Rule(_is(*SET_DOWN), "say what it is to be dropped into"),
     "throw": Rule(_is("inside"), "the robot can only let a thing fall into a container; say 'put'"),
     "give": Rule(_comes_here, "that takes a person; say 'put' for a place"),
@@ -228,6 +279,6 @@ SENSE_RULES: dict[str, Rule] = {
     "hold": Rule(_is("holding"), "say 'pick up' or 'put'"),
     "search": Rule(_is_sought, "say 'look for', and name what is sought"),
     # The verbs' own functions have done what these ask.
-    **dict.fromkeys(("gather", "add", "store", "slide"), Rule(_anything)),
+    **dict.fromkeys(("gather", "add", "store", "slide", "carry"), Rule(_anything)),
     **dict.fromkeys(("move", "fetch", "tidy", "clear", "leave", "keep", "pick", "remove", "build"), Rule(_anything)),
 }

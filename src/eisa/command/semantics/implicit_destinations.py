@@ -9,8 +9,10 @@ from eisa.command.parse.parser import Clause, NounGroup, Part, Phrase
 from eisa.command.semantics.arguments import VerbArguments
 from eisa.command.semantics.delivery_verbs import delivered
 from eisa.command.semantics.manner import posture_asked
+from eisa.command.semantics.mating_verbs import container_for_lid
 from eisa.isa.errors import Code, Failure
 from eisa.scene_graph.goals import RESTING, GoalPredicate
+from eisa.scene_graph.mating import is_engaged
 
 
 def matches(resolver: ReferenceResolver, clause: Clause) -> bool:
@@ -37,6 +39,11 @@ def with_implied(resolver: ReferenceResolver, clause: Clause) -> Clause:
         mentions.recent.insert(1, [place])
         resolver.mark_used(adverbs["there"])
         implied = Phrase("to", adverbs["there"], (NounGroup(place, -2, (resolver.names.of[place].verbatim,)),))
+    elif not led and clause.verb.sense == "plug":
+        implied = Phrase("into", "in the socket", (NounGroup("the socket", -2, (("socket",),)),))
+    elif "on" in adverbs and not led and (pot := container_for_lid(resolver, parts[-1])):
+        resolver.mark_used("on")
+        implied = Phrase("onto", "on it", (NounGroup(pot, -2, (resolver.names.of[pot].verbatim,)),))
     elif not led and ("in" in adverbs or (clause.verb.sense in ("insert", "store") and _just_opened(resolver))):
         implied = Phrase("into", "in it", (NounGroup("it", -2, pronoun="it"),))
     elif "on" in adverbs and not led:
@@ -79,6 +86,8 @@ def without_destination(resolver: ReferenceResolver, clause: Clause, arguments: 
     off = any(phrase.relation == "off" for part in clause.parts for phrase in part.phrases)
     if (off or {"off", "out"} & adverbs.keys() or sense in ("remove", "clear")) and not lifts:
         return [_removed(resolver, name, arguments.sources) for name in things]
+    if sense == "turn":
+        return [_where_it_is(resolver, name) for name in things]
     if "back" in adverbs and not (lifts and "up" in adverbs):
         return [_as_it_was(resolver, name) for name in things]
     if clause.verb.meaning == "put" and posture_asked(clause):  # "stand it up"
@@ -108,6 +117,7 @@ def _removed(resolver: ReferenceResolver, name: str, sources: list[str]) -> Goal
             raise Failure(Code.UNSATISFIED, f"by then {name!r} is to be at {place!r}, and not {sources[0]!r}")
     else:
         under = [each for each in sources if each in scene.beneath(name) or scene.is_within(name, each)]
+        under = under or [each for each in sources if each in scene.things and is_engaged(scene[name], scene[each])]
         place = (*under, scene[name].container or scene[name].support or "")[0]
         said = bool(under)
     goal = GoalPredicate("off", name, place)
@@ -124,7 +134,7 @@ def _where_it_is(resolver: ReferenceResolver, name: str) -> GoalPredicate:
     if name in (*resolver.scene.held, *mentions.in_hand):
         return GoalPredicate("off", name)
     if name in mentions.sent:
-        return mentions.sent[name]
+        return mentions.sent[name]._replace(orientation=None)
     if not (place := thing.container or thing.support):
         raise Failure(Code.PHRASE, f"say where {name} is to go")
     return GoalPredicate("inside" if thing.container else "on", name, place)

@@ -1,14 +1,12 @@
 """The verbs that turn a knob or a lever: on, off, one way, or by an angle."""
 
-import math
-from dataclasses import replace
-
 import numpy as np
 
 from eisa.command.grounding.references import ReferenceResolver
 from eisa.command.grounding.roles import ANYTHING, TURNABLE, Role
-from eisa.command.parse.parser import Clause, Part
+from eisa.command.parse.parser import Clause
 from eisa.command.semantics.arguments import parse_arguments
+from eisa.command.semantics.orientation import angle_of_turn_rad, way_of_turn
 from eisa.command.semantics.tool_verbs import Readings
 from eisa.isa.errors import Code, Failure
 from eisa.scene_graph.goals import GoalPredicate
@@ -17,14 +15,15 @@ from eisa.scene_graph.graph import SceneGraph
 STATES = dict.fromkeys(("on", "active", "turn_on"), "turned_on") | dict.fromkeys(
     ("off", "inactive", "turn_off"), "turned_off"
 )
-SENSES = {"anticlockwise": 1, "left": 1, "clockwise": -1, "right": -1}
 WORKING_PARTS = ("burner", "hotplate", "element", "heater", "spout")
-UNITS = ("degree", "degrees", "deg", "°")
+NUDGE_RAD = np.radians(15)  # how far "a little" is
+PAST_ON = 1.5  # of the angle from which a dial counts as on
 
 
 def turn(resolver: ReferenceResolver, clause: Clause) -> Readings:
     """The goals of "turn", "turn on" and "turn off"."""
-    clause, sense, angle_rad = _without_manner(resolver, clause)
+    clause, sense = way_of_turn(resolver, clause)
+    angle_rad = angle_of_turn_rad(clause)
     states = {STATES[word] for word in (clause.verb.meaning, *clause.adverbs) if word in STATES}
     if len(states) + bool(sense or angle_rad) > 1:
         raise Failure(Code.PHRASE, f"say one of on, off, or a way and an angle to {clause.verb.text} it")
@@ -43,7 +42,7 @@ def turn(resolver: ReferenceResolver, clause: Clause) -> Readings:
         elif knob in resolver.mentions.worked:
             raise Failure(Code.PHRASE, f"cannot tell where {knob!r} will stand by then; say 'turn on' or 'turn off'")
         else:
-            goals.append(_from_here(scene, knob, sense, angle_rad))
+            goals.append(_from_here(scene, knob, sense, angle_rad or NUDGE_RAD * ("little" in clause.adverbs)))
     resolver.mentions.emptied = names  # "it" is then the stove, and not its knob
     yield goals
 
@@ -70,39 +69,6 @@ def _knobs_of(resolver: ReferenceResolver, name: str) -> list[str]:
     return next(filter(None, map(scene.controls, wholes)), [])
 
 
-def _without_manner(resolver: ReferenceResolver, clause: Clause) -> tuple[Clause, int, float]:
-    """The clause less its way and angle; the way, as +1 for anticlockwise or 0 if none is said; and the angle or 0."""
-    senses = {SENSES[word] for word in clause.adverbs if word in SENSES}
-    if len(clause.parts) != 1:
-        return clause, _one_way(senses), 0.0
-    group = clause.parts[0].group
-    phrases = list(clause.parts[0].phrases)
-    degrees = None
-    last = phrases[-1] if phrases else None
-    if last and last.relation in SENSES and not last.groups and last.text.startswith(("to the", "left", "right")):
-        resolver.mark_used(last.text)
-        senses.add(SENSES[phrases.pop().relation])
-    amount = phrases[-1].groups[0] if phrases and phrases[-1].text.startswith("by ") and phrases[-1].groups else None
-    words = group.names[0] if group and group.names else ()
-    if amount and amount.count is not None and amount.names and amount.names[0][-1] in UNITS:
-        resolver.mark_used(amount.names[0][-1])
-        degrees = amount.count
-        phrases.pop()
-    elif group and len(words) > 2 and words[-1] in UNITS and words[-2].isdigit():
-        resolver.mark_used(*words[-2:])
-        degrees = int(words[-2])
-        group = replace(group, names=(words[:-2],))
-    if degrees == 0:
-        raise Failure(Code.PHRASE, "a turn of 0 degrees is no turn; say by how much")
-    return replace(clause, parts=[Part(group, tuple(phrases))]), _one_way(senses), math.radians(degrees or 0)
-
-
-def _one_way(senses: set[int]) -> int:
-    if len(senses) > 1:
-        raise Failure(Code.PHRASE, "the command says to turn it both ways")
-    return sum(senses)
-
-
 def _from_here(scene: SceneGraph, knob: str, sense: int, angle_rad: float) -> GoalPredicate:
     """The goal of a relative turn. With no angle it ends at a stop. With no direction it goes from off toward on."""
     travel = scene.travel(knob)
@@ -116,6 +82,10 @@ def _from_here(scene: SceneGraph, knob: str, sense: int, angle_rad: float) -> Go
     if angle_rad:
         now_rad = travel.at(scene.joints[travel.joint.name])
         return GoalPredicate("turned", knob, angle_rad=round(now_rad + (angle_rad if onward else -angle_rad), 4))
+    if not onward and is_off and (back := travel.reversed):  # a dial that turns both ways from off
+        return GoalPredicate(
+            "turned", knob, angle_rad=-round(min(PAST_ON * back.opening, (back.opening + (back.span or np.inf)) / 2), 4)
+        )
     if scene.state(knob) == ("open" if onward else "closed"):
         cause = f"{knob!r} is turned that way already; say by how many degrees, or the other way"
         raise Failure(Code.UNSATISFIED, cause, entity=knob)

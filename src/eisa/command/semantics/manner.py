@@ -21,8 +21,8 @@ def demand(word: Word) -> str:
 
 
 def posture_asked(clause: Clause) -> bool:
-    """Whether the clause asks that an object stand or lie."""
-    return any(demand(word) in POSTURE_OF for word in clause.words)
+    """Whether the clause asks that an object stand, lie or be upside down."""
+    return any(demand(word) in (*POSTURE_OF, "inverted") for word in clause.words)
 
 
 def speed_limit_m_s(words: Sequence[Word]) -> float | None:
@@ -42,6 +42,15 @@ def constraints_of(readings: Sequence[Reading], intent: Intent) -> tuple[Constra
         for word in reading.clause.words
         for constraint in asked_by(word, reading.goals, intent, reading.resolver.scene)
     )
+    gripped = dict[str, Constraint]()
+    for grip in (grip for reading in readings for grip in reading.grips):
+        if gripped.setdefault(grip.subject, grip) != grip:
+            raise cannot_honor(grip.part, f"the command has {gripped[grip.subject]} too; give two commands")
+    asked |= dict.fromkeys(gripped.values())
+    if Constraint("nothing_else") in asked and any(
+        demand(word) == "clearing" for each in readings for word in each.clause.words
+    ):
+        raise cannot_honor("only", "the command also says to move what is in the way; say one")
     lowered = {each.subject for each in asked if each.kind == "lowered"}
     return tuple(each for each in asked if each.kind != "may_fall" or lowered.isdisjoint(("", each.subject)))
 
@@ -54,7 +63,7 @@ def asked_by(word: Word, goals: Sequence[GoalPredicate], intent: Intent, scene: 
         case "only":
             yield Constraint("nothing_else")
         case "lower":
-            yield from (Constraint("lowered", goal.subject) for goal in goals)
+            yield from (Constraint("lowered", goal.subject) for goal in goals if scene[goal.subject].loose)
         case "drop" | "throw":
             yield from (Constraint("may_fall", goal.subject) for goal in goals if goal.relation == "inside")
         case "wholly":
@@ -64,6 +73,6 @@ def asked_by(word: Word, goals: Sequence[GoalPredicate], intent: Intent, scene: 
             lasting = (goal for goal in goals if scene[goal.subject].loose and goal in intent.goals)
             yield from (Constraint("not_set_aside", goal.subject) for goal in lasting)
         case asked if asked in POSTURE_OF:
-            for goal in goals:
+            for goal in (goal for goal in goals if not goal.orientation or not goal.orientation.attitude):
                 require_posture(scene[goal.subject], POSTURE_OF[asked], word.text)
                 yield Constraint(POSTURE_OF[asked], goal.subject)

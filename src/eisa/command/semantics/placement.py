@@ -6,6 +6,7 @@ from eisa.command.grounding.destinations import RELATIONS, RESTS, Destination
 from eisa.command.grounding.references import ReferenceResolver
 from eisa.command.grounding.regions import compartment_at, in_region, own_region, region_beside, region_under, shelf_of
 from eisa.command.vocabulary import RESTED_ON, SHELVING
+from eisa.geometry.support import FEWEST_HOLLOW_PARTS, THIN
 from eisa.geometry.transform import UP, Array
 from eisa.isa.errors import Code, Failure
 from eisa.scene_graph.areas import surface_beside
@@ -84,7 +85,14 @@ def _is_rested_on(resolver: ReferenceResolver, subject: str, target: str) -> boo
     """Whether "in" means on it, as with a plate or a rack that has no walls."""
     scene = resolver.scene
     walled = own_region(scene, target, "inside") or _meaning_of_to(scene, subject, target) == "inside"
-    return resolver.names.of[target].noun in RESTED_ON and not walled
+    return resolver.names.of[target].noun in RESTED_ON and not walled and not _goes_on_edge(resolver, subject, target)
+
+
+def _goes_on_edge(resolver: ReferenceResolver, subject: str, target: str) -> bool:
+    """Whether it is as thin as a plate, and the target is a rack of several bars."""
+    least_m, middle_m, _ = sorted(resolver.scene[subject].size_m)
+    has_bars = len(resolver.scene[target].shape.parts) >= FEWEST_HOLLOW_PARTS
+    return resolver.names.of[target].noun == "rack" and has_bars and bool(least_m < THIN * middle_m)
 
 
 def _expected(resolver: ReferenceResolver, name: str) -> Array:

@@ -3,23 +3,26 @@
 from contextlib import suppress
 from dataclasses import replace
 
+from eisa.command.grounding.errors import cannot_honor
 from eisa.command.grounding.references import ReferenceResolver
 from eisa.command.grounding.roles import JOINTED
 from eisa.command.parse.parser import Clause, Part
 from eisa.command.semantics.arguments import parse_arguments
 from eisa.command.semantics.tool_verbs import Readings
+from eisa.isa.articulation import NEAR
 from eisa.isa.errors import Code, Failure
 from eisa.isa.joints import LATCHED, UNLATCHED
 from eisa.scene_graph.goals import ENDS, GoalPredicate
 from eisa.scene_graph.graph import SceneGraph
 
 SHARES = {"quarter": 1 / 4, "third": 1 / 3, "halfway": 1 / 2, "two_thirds": 2 / 3, "three_quarters": 3 / 4}
+LITTLE = 0.2  # of the range, from where the part is
 SETTING_VERBS = ("put", "turn")
 
 
 def part_way(goals: list[GoalPredicate], clause: Clause, scene: SceneGraph) -> list[GoalPredicate]:
     """The goals, with "open" or "closed" cut down to the share of the range that the clause gives, if it gives one."""
-    shares = [SHARES[word] for word in clause.adverbs if word in SHARES]
+    shares = [SHARES.get(word, LITTLE) for word in clause.adverbs if word in (*SHARES, "little")]
     if len(shares) > 1:
         raise Failure(Code.PHRASE, "the command gives two amounts; say one")
 
@@ -27,9 +30,25 @@ def part_way(goals: list[GoalPredicate], clause: Clause, scene: SceneGraph) -> l
         travel = scene.travel(goal.subject) if shares and goal.relation in ENDS else None
         if travel is None or not travel.span:
             return goal
+        if "little" in clause.adverbs:
+            return _a_little(goal, clause.adverbs["little"], scene)
         return GoalPredicate("set", goal.subject, share=shares[0] if ENDS[goal.relation] == "open" else 1 - shares[0])
 
     return list(map(shortened, goals))
+
+
+def _a_little(goal: GoalPredicate, word: str, scene: SceneGraph) -> GoalPredicate:
+    """The goal that goes `LITTLE` of the range toward an end, and at most half of the way there."""
+    travel = scene.travel(goal.subject)
+    assert travel and travel.span
+    end = ENDS[goal.relation]
+    if scene.state(goal.subject) is None or (scene.state(goal.subject) == end == "closed"):
+        raise cannot_honor(word, f"{goal.subject!r} is not seen to have room to move that way")
+    now = max(0.0, travel.at(scene.joints[travel.joint.name]) / travel.span)
+    step = min(LITTLE, (1 - now) / 2) if end == "open" else -min(LITTLE, now / 2)
+    if abs(step) * travel.span < 2 * NEAR[travel.joint.kind]:
+        raise cannot_honor(word, f"{goal.subject!r} would move too little to tell; say it without that")
+    return GoalPredicate("set", goal.subject, share=round(now + step, 3))
 
 
 def to_named_state(resolver: ReferenceResolver, clause: Clause) -> list[GoalPredicate]:

@@ -12,12 +12,16 @@ from eisa.command.grounding.roles import ANYTHING, JOINTED, LOOSE, Role
 from eisa.command.parse.parser import Clause, NounGroup, Part, Phrase
 from eisa.command.semantics.arguments import parse_arguments
 from eisa.command.semantics.delivery_verbs import recipient
+from eisa.geometry.transform import Array, cross, norm, rotation_about
 from eisa.isa.errors import Code, Failure
 from eisa.scene_graph.goals import GoalPredicate
+from eisa.scene_graph.graph import SceneGraph
 
 Readings = Iterator[list[GoalPredicate]]
+ALONG = 0.6  # the cosine from which a part moves in a direction
 FEW = 3  # things that are taken out of a container one by one; more are poured
 WIPERS = ("sponge", "cloth", "towel", "eraser", "brush")
+HAMMERS = ("hammer", "mallet")
 RACKS = ("rack", "hook", "peg", "rail")
 CONTENTS = ("content", "water", "liquid", "drink", "everything")  # beads stand for any of these
 DRINKS = ("juice", "milk", "coffee", "tea")  # and for these only in a container of that name
@@ -61,11 +65,43 @@ def open_or_close(resolver: ReferenceResolver, clause: Clause) -> Readings:
 
 
 def press(resolver: ReferenceResolver, clause: Clause) -> Readings:
-    """The goals of "press" and "press on"."""
+    """The goals of "press" and "press on". To hit a thing with a tool is to strike it."""
+    if clause.verb.text.startswith(("hit", "tap")) and (with_tool := without_tool(resolver, clause))[1]:
+        yield _struck(resolver, *with_tool)
+        return
     on = clause.parts[0].phrases if clause.parts and not clause.parts[0].group else ()
     if on and on[0].relation == "on":
         clause = replace(clause, parts=[Part(on[0].groups[0], on[1:]), *clause.parts[1:]])
     yield [GoalPredicate("pressed", name) for name in _parts(resolver, clause)]
+
+
+def strike(resolver: ReferenceResolver, clause: Clause) -> Readings:
+    """The goals of "strike" and "hammer", with the tool that is named or else the scene's hammer."""
+    clause, tool = without_tool(resolver, clause)
+    yield _struck(resolver, clause, tool or _of_kind(resolver, HAMMERS, "to strike with"))
+
+
+def _struck(resolver: ReferenceResolver, clause: Clause, tool: str) -> list[GoalPredicate]:
+    return [GoalPredicate("struck", name, tool=tool) for name in _parts(resolver, clause)]
+
+
+def without_tool(resolver: ReferenceResolver, clause: Clause) -> tuple[Clause, str]:
+    """The clause less "with the stick", and that tool or "". A phrase that describes what it follows is no tool."""
+    if len(clause.parts) != 1:
+        return clause, ""
+    group, phrases = clause.parts[0].group, clause.parts[0].phrases
+    for at, phrase in enumerate(phrases):
+        if phrase.relation != "with" or phrase.relative or not phrase.text.startswith(("with ", "using ")):
+            continue
+        before = phrases[at - 1].groups[-1] if at and phrases[at - 1].groups else group
+        may_describe = phrase.text.startswith("with ") and clause.verb.meaning not in ("cover", "close")
+        describes = may_describe and before and before.names and resolver.possible(before, [phrase], ANYTHING)
+        if describes or not resolver.possible(phrase.groups[0], (), LOOSE):
+            continue
+        end = next((k for k in range(at + 1, len(phrases)) if not phrases[k].relative), len(phrases))
+        tool = _one(resolver, phrase.groups[0], phrases[at + 1 : end], LOOSE)
+        return replace(clause, parts=[Part(group, (*phrases[:at], *phrases[end:]))]), tool
+    return clause, ""
 
 
 def pushed_in(resolver: ReferenceResolver, clause: Clause) -> list[GoalPredicate]:
@@ -84,18 +120,49 @@ def pushed_in(resolver: ReferenceResolver, clause: Clause) -> list[GoalPredicate
 
 
 def slid(resolver: ReferenceResolver, clause: Clause) -> list[GoalPredicate]:
-    """The goal of "slide the door to the left", by the direction in which it opens. None for another clause."""
+    """The goal of "slide the door to the left" or "pull the lever up": the end that lies that way. Else none."""
     scene = resolver.scene
-    phrases = clause.parts[0].phrases if len(clause.parts) == 1 else ()
-    side = resolver.side(phrases[0].relation) if len(phrases) == 1 and not phrases[0].groups else ""
-    if side in ("left", "right"):
-        with suppress(Failure, ValueError):
-            (name,) = _parts(resolver, replace(clause, parts=[Part(clause.parts[0].group, ())]))
-            if (travel := scene.travel(name)) and travel.joint.kind == "slide":
-                resolver.mark_used(phrases[0].text)
-                along = travel.sign * scene[name].pose.rotation @ np.array(travel.joint.axis) @ scene.axis(side)
-                return [GoalPredicate("open" if along > 0 else "closed", name)] if abs(along) > 0.7 else []
+    side, said = _way_of(resolver, clause)
+    if not side or (not {"open", "closed"}.isdisjoint(clause.adverbs) and side in ("top", "bottom")):
+        return []
+    with suppress(Failure, ValueError):
+        (name,) = _parts(resolver, replace(clause, parts=[Part(clause.parts[0].group, ())]))
+        kind = scene[name].info.kind
+        travel = scene.travel(name)
+        assert travel
+        if kind == "button" or (travel.joint.kind == "hinge" and kind not in ("lever", "lid")):
+            return []
+        if abs(along := _opening_way(scene, name) @ scene.axis(side)) > ALONG:
+            resolver.mark_used(said)
+            ends = ("turned_on", "turned_off") if kind == "lever" else ("open", "closed")
+            return [GoalPredicate(ends[bool(along < 0)], name)]
     return []
+
+
+def _way_of(resolver: ReferenceResolver, clause: Clause) -> tuple[str, str]:
+    """The one way in which a clause moves its one object, and the words for it. Else nothing."""
+    if len(clause.parts) != 1:
+        return "", ""
+    phrases = clause.parts[0].phrases
+    ways = [(resolver.side(each.relation), each.text) for each in phrases if not each.groups]
+    vertical = {*clause.adverbs, {"lift": "up", "lower": "down"}.get(clause.verb.sense)}
+    ways += [(side, word) for word, side in (("up", "top"), ("down", "bottom")) if word in vertical]
+    is_way = len(ways) == 1 and ways[0][0] in (("left", "right") if phrases else ("top", "bottom"))
+    return ways[0] if is_way and len(phrases) < 2 else ("", "")
+
+
+def _opening_way(scene: SceneGraph, name: str) -> Array:
+    """The unit vector in the world from where a part's middle is when it is shut, to where that is when it is open."""
+    travel = scene.travel(name)
+    thing = scene[name]
+    assert travel
+    axis = travel.sign * thing.pose.rotation @ np.array(travel.joint.axis)
+    if travel.joint.kind == "slide":
+        return np.asarray(axis)
+    arm = thing.center - thing.pose.apply(np.array(travel.joint.anchor_m))
+    now_rad = travel.at(scene.joints.get(travel.joint.name, travel.joint.shut_at))
+    tangent = cross(axis, rotation_about(axis, min(travel.span or np.pi / 2, np.pi / 2) / 2 - now_rad) @ arm)
+    return np.asarray(tangent / max(norm(tangent), 1e-9))
 
 
 def pour(resolver: ReferenceResolver, clause: Clause) -> Readings:

@@ -7,8 +7,8 @@ from eisa.command.grounding.destinations import LEADS, RELATIONS, RESTS, Destina
 from eisa.command.grounding.errors import cannot_honor
 from eisa.command.grounding.references import ReferenceResolver
 from eisa.command.grounding.roles import ANYTHING, HANDLED, LOOSE, Role
-from eisa.command.parse.parser import Clause, Part
-from eisa.command.semantics import knob_verbs, settings, tool_verbs
+from eisa.command.parse.parser import Clause, Part, Phrase
+from eisa.command.semantics import knob_verbs, mating_verbs, pointing_verbs, settings, tool_verbs
 from eisa.command.semantics.arguments import DIRECTED, VerbArguments, parse_arguments
 from eisa.command.semantics.arrangement_verbs import distribute, swapped, tower, unstacked, without_tower
 from eisa.command.semantics.delivery_verbs import delivered
@@ -25,13 +25,21 @@ FLUSH_M = 0.005  # a step that a pushed thing gets over
 def _put(resolver: ReferenceResolver, clause: Clause) -> Readings:
     sense = clause.verb.sense
     parts = clause.parts
-    if sense == "move" and parts and not parts[0].group and parts[0].phrases[0].groups:
+    if pointing_verbs.moves_the_hand(resolver, clause):
+        yield from pointing_verbs.reach(resolver, clause)
+    elif held := pointing_verbs.held_over(resolver, clause):
+        yield held
+    elif sense == "turn":  # where it is, unless a place is named that it cannot be describing
+        yield from _moved(resolver, clause, parse_arguments(resolver, clause, LOOSE, ("onto", "into")))
+    elif sense == "move" and parts and not parts[0].group and parts[0].phrases[0].groups:
         yield from tool_verbs.go(resolver, clause)
     elif sense in ("clear", "tidy") and not _names_loose(resolver, clause):
         yield from _empty(resolver, clause)
+    elif clause.verb.text.startswith("nest") and sense == "insert" and not any(part.phrases for part in parts):
+        yield from ([goal._replace(relation="inside") for goal in goals] for goals in _stack(resolver, clause))
     elif "together" in clause.adverbs:
         yield from _stack(resolver, clause)
-    elif sense == "move" and (sliding := tool_verbs.slid(resolver, clause)):
+    elif sense in ("move", "lower") and (sliding := tool_verbs.slid(resolver, clause)):
         yield sliding
     elif sense == "move" and any(each.relation == "over" for part in parts for each in part.phrases[-1:]):
         raise cannot_honor("over", "that may be in the air; say 'put ... on', or 'hold ... over'")
@@ -44,6 +52,10 @@ def _put(resolver: ReferenceResolver, clause: Clause) -> Readings:
 def _take(resolver: ReferenceResolver, clause: Clause) -> Readings:
     phrases = [phrase for part in clause.parts for phrase in part.phrases]
     where = [phrase for phrase in phrases if not phrase.relative and phrase.relation not in ("from", "of")]
+    lifted = tool_verbs.slid(resolver, clause) if clause.verb.sense == "lift" else []
+    if goals := lifted or pointing_verbs.held_over(resolver, clause):
+        yield goals
+        return
     if clause.verb.sense == "hold" and where:
         raise Failure(Code.PHRASE, f"cannot hold a thing {where[0].text!r}; say 'pick up' or 'put'", word=where[0].text)
     role = HANDLED
@@ -131,6 +143,11 @@ def _empty(resolver: ReferenceResolver, clause: Clause) -> Readings:
 
 def _stack(resolver: ReferenceResolver, clause: Clause) -> Readings:
     clause, ends = without_tower(resolver, clause)
+    parts = clause.parts
+    if parts[1:] and [each.text for each in parts[-1].phrases] == ["on top"] and _is_placed(parts[-2]):
+        resolver.mark_used("on top")
+        on_top = Phrase("onto", "on top", tuple(filter(None, [parts[-2].group])))
+        clause = replace(clause, parts=[*parts[:-1], Part(parts[-1].group, (on_top,))])
     phrases = clause.parts[0].phrases if len(clause.parts) == 1 else ()
     if len(phrases) > 1 and all(each.relation in ("on", "onto") and each.groups for each in phrases):  # "a on b on c"
         uppers = [clause.parts[0].group, *(phrase.groups[0] for phrase in phrases[:-1])]
@@ -140,6 +157,11 @@ def _stack(resolver: ReferenceResolver, clause: Clause) -> Readings:
     for reading in [reading for reading in readings if reading[-1].destination] or readings:
         towers = (tower(resolver, arguments, clause.adverbs, ends, listed) for arguments in reading)
         yield [goal for goals in towers for goal in goals]
+
+
+def _is_placed(part: Part) -> bool:
+    """Whether it is such as "the green cube on the blue one"."""
+    return bool(part.group and part.group.names) and [each.relation for each in part.phrases] in (["on"], ["onto"])
 
 
 def _unstack(resolver: ReferenceResolver, clause: Clause) -> Readings:
@@ -168,13 +190,24 @@ def _push(resolver: ReferenceResolver, clause: Clause) -> Readings:
     if worked := tool_verbs.slid(resolver, clause) or tool_verbs.pushed_in(resolver, clause):
         yield worked
         return
+    clause, tool = tool_verbs.without_tool(resolver, clause)
     for reading in parse_arguments(resolver, clause, LOOSE, LEADS):
         if all(arguments.destination for arguments in reading):
-            yield [_pushed(resolver, clause, name, where) for things, where, _ in reading if where for name in things]
+            goals = [_pushed(resolver, clause, name, where) for things, where, _ in reading if where for name in things]
+            yield [_with_tool(goal, clause, tool) for goal in goals] if tool else goals
+
+
+def _with_tool(goal: GoalPredicate, clause: Clause, tool: str) -> GoalPredicate:
+    if not goal.is_slid or tool == goal.subject:
+        raise cannot_honor("with", f"{tool!r} can only slide another thing over its surface")
+    return goal._replace(tool=tool, means="pulled" if clause.verb.meaning == "pull" else goal.means)
 
 
 def _pull(resolver: ReferenceResolver, clause: Clause) -> Readings:
     """The goals of "pull", which opens what has a joint, takes a loose thing out, or drags it."""
+    if sliding := tool_verbs.slid(resolver, clause):
+        yield sliding
+        return
     try:
         yield from list(tool_verbs.open_or_close(resolver, clause))
         return
@@ -206,11 +239,15 @@ def _pushed(resolver: ReferenceResolver, clause: Clause, name: str, destination:
         return pushed._replace(region=goal.region)
     if side and (area := area_of(goal, scene)) and surface_beside(goal.object, scene) == scene[name].support:
         return pushed._replace(point_m=tuple(area.ideal))
+    if (mated := mating_verbs.mated(resolver, clause, goal)).relation == "inserted_into":
+        return mated
+    if goal.relation == "inside" and not goal.side and scene[goal.object].high[2] - bottom_m < FLUSH_M:
+        return goal._replace(means="pushed", region="")  # over the edge of a hole
     if clause.verb.sense == "slide" and goal.relation == "inside" and scene[goal.object].hollow:
         return goal  # as a book is slid into a slot
     level = goal.object and abs(scene[goal.object].high[2] - bottom_m) < FLUSH_M and not scene[goal.object].wide
     if not level or destination.relation in (*RELATIONS, "next_to", "between"):
-        cause = f"can push {name!r} only to a side, or onto a mark on its surface; say 'put' to have it lifted"
+        cause = f"can push {name!r} only to a side, onto a mark or into a hole; say 'put' to have it lifted"
         raise Failure(Code.PHRASE, cause)
     return GoalPredicate("pushed", name, goal.object, point_m=tuple(scene[goal.object].center))
 
@@ -226,8 +263,14 @@ VERBS: dict[str, Verb] = {
     "empty": _empty,
     "push": _push,
     "pull": _pull,
-    "open": tool_verbs.open_or_close,
-    "close": tool_verbs.open_or_close,
+    "open": mating_verbs.open_or_cover,
+    "close": mating_verbs.open_or_cover,
+    "cover": mating_verbs.cover,
+    "uncover": mating_verbs.uncover,
+    "unplug": mating_verbs.unplug,
+    "reach": pointing_verbs.reach,
+    "touch": pointing_verbs.reach,
+    "strike": tool_verbs.strike,
     "turn": knob_verbs.turn,
     "turn_on": knob_verbs.turn,
     "turn_off": knob_verbs.turn,

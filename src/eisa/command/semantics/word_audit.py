@@ -27,6 +27,7 @@ BY_DEFAULT = {
     "safely": "constraint: the safety envelope, and the check that nothing else was harmed",
     "quickly": "constraint: no speed limit but the robot's and the run's own",
     "singly": "constraint: one pick and place at a time",
+    "clearing": "constraint: what is in the way may be set aside",
     "now": "constraint: the command starts at once",
 }
 
@@ -73,6 +74,8 @@ def _rule(word: Word, reading: Reading) -> Rule | None:
     no_goal = Rule(lambda *_: False, "no goal of this robot means that")
     if word.kind in ADVERBS:
         return ADVERB_RULES.get(word.meaning, no_goal)
+    if word.meaning == "facing":
+        return ADVERB_RULES["facing"]
     if word.kind == "VERB" and word.sense:
         return SENSE_RULES.get(word.sense, no_goal)
     if word.kind == "WORD" and reading.resolver.names.lemmatize([word.text]) == ["matching"]:
@@ -127,6 +130,10 @@ def _honored_by(word: Word, reading: Reading, intent: Intent) -> str:
         return _named("constraint", ban.notes)
     if demand(word) in BY_DEFAULT:
         return BY_DEFAULT[demand(word)]
+    if word.meaning == "around" and reading.untouched:
+        return _named("constraint", Intent((), tuple(reading.untouched)).notes)
+    if reading.grips and word.kind == "PREP" and word.text == "by":
+        return _named("constraint", map(str, reading.grips))
     asked = asked_by(word, reading.goals, intent, reading.resolver.scene)
     constraints = [str(each) for each in asked if each in intent.constraints]
     if demand(word) in SLOW:
@@ -141,6 +148,7 @@ def _goals_of(reading: Reading, intent: Intent) -> str:
     if not reading.goals:
         return "constraint: a handle is let go once its part has been moved"
     staged = {goal._replace(region=""): goal for stage in intent.stages for goal in stage}
+    staged = {goal._replace(orientation=None): final for goal, final in staged.items()} | staged
     own = [goal._replace(region="") for goal in reading.goals]
     goals = _named("goal", (_described(staged[goal], reading) for goal in own if goal in staged))
     steps = _named("step toward a later goal", (str(goal) for goal in own if goal not in staged))

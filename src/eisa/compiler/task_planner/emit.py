@@ -9,6 +9,7 @@ from eisa.compiler.steps import given
 from eisa.compiler.task_planner.constraints import PlanningConstraints
 from eisa.compiler.task_planner.plan import PlannedCall, TaskPlan
 from eisa.geometry.transform import xyzw_from_matrix
+from eisa.isa.grasp import GraspConstraints
 from eisa.isa.predicates import Grasped, PoseIn, Predicate, Relation
 from eisa.isa.quantities import Length
 from eisa.isa.references import EntityRef
@@ -16,6 +17,7 @@ from eisa.isa.spatial import ENTITY_ORIGIN, WORLD, Box, Position, Region3D
 from eisa.scene_graph.areas import NEXT_TO_M, area_of, holds
 from eisa.scene_graph.goals import ENDS, EVENTS, RESTING, SETTINGS, Constraint, GoalPredicate, Intent
 from eisa.scene_graph.graph import SceneGraph
+from eisa.scene_graph.orientation import oriented_claim
 
 RESTORING = -1  # the stage of the calls that restore the goals which hold at the start
 
@@ -64,12 +66,15 @@ def program_id_of(sentence: str) -> str:
     return "_".join(re.findall(r"\w+", sentence.casefold())[:6])[:60] or "command"
 
 
-def _claims(goal: GoalPredicate, task_plan: TaskPlan) -> Iterator[Predicate]:
-    scene = task_plan.scene  # as the plan should leave it
+def _relation_claims(goal: GoalPredicate, task_plan: TaskPlan) -> Iterator[Predicate]:
+    """What verifies a mechanism's position, or what holds or bears an object."""
+    scene = task_plan.scene
     subject = EntityRef(id=goal.subject)
     thing = scene[goal.subject]
     if (travel := scene.travel(goal.subject)) and goal.relation == "turned":
         yield travel.near(goal.angle_rad)
+    elif travel and goal.relation == "struck":
+        yield travel.near(travel.span or 0)
     elif travel and goal.relation == "set":
         yield travel.is_in(goal.state) if goal.state else travel.near(goal.share * (travel.span or 0))
     elif travel and travel.span and task_plan.opens_fully(goal.subject, ENDS[goal.relation]):
@@ -77,13 +82,23 @@ def _claims(goal: GoalPredicate, task_plan: TaskPlan) -> Iterator[Predicate]:
     elif travel:
         yield travel.opened() if ENDS[goal.relation] == "open" else travel.shut()
     elif goal.relation == "holding":
-        yield Grasped(object=subject)
+        part = task_plan.grip(goal.subject)
+        yield Grasped(object=subject, **given(constraints=GraspConstraints(part=part) if part else None))
     elif region := scene.regions.get(goal.region):
         yield Relation(subject=subject, relation=region.relation, object=EntityRef(id=region.support), region=region.id)
     elif goal.relation in RESTING:
         yield Relation(subject=subject, relation=goal.relation, object=EntityRef(id=goal.object))
     elif thing.support:
         yield Relation(subject=subject, relation="on", object=EntityRef(id=thing.support))
+
+
+def _claims(goal: GoalPredicate, task_plan: TaskPlan) -> Iterator[Predicate]:
+    scene = task_plan.scene  # as the plan should leave it
+    subject = EntityRef(id=goal.subject)
+    thing = scene[goal.subject]
+    yield from _relation_claims(goal, task_plan)
+    if goal.orientation:
+        yield oriented_claim(goal.subject, goal.orientation)
     if goal.relation == "next_to":
         yield Relation(subject=subject, relation="near", object=EntityRef(id=goal.object), distance=Length(NEXT_TO_M))
     if area := area_of(goal, scene):

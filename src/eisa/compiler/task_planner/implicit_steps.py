@@ -15,6 +15,7 @@ from eisa.isa.errors import Code, Failure
 from eisa.scene_graph.areas import area_of
 from eisa.scene_graph.goals import BESIDE, RESTING, Constraint, GoalPredicate, Intent
 from eisa.scene_graph.graph import SceneGraph
+from eisa.scene_graph.scene_object import SceneObject
 
 
 class ImplicitSteps:
@@ -38,21 +39,25 @@ class ImplicitSteps:
         self.task_plan.call(call, tool, **arguments, target=target)
         if any(goal.subject == tool and goal.relation in (*RESTING, *BESIDE, "holding") for goal in following):
             return
+        self.put_back(before)
+
+    def put_back(self, before: SceneObject) -> None:
+        """Sets a held tool down where it was `before` its pick, unless it was in the hand then."""
         if place := before.container or before.support:
-            bottom = np.array([*before.center[:2], before.low[2]]) if scene[place].wide else None
-            self.task_plan.move(GoalPredicate("inside" if before.container else "on", tool, place), bottom)
+            bottom = np.array([*before.center[:2], before.low[2]]) if self.scene[place].wide else None
+            self.task_plan.move(GoalPredicate("inside" if before.container else "on", before.id, place), bottom)
 
     def access_to(self, name: str) -> dict[str, str]:
         """The state that each mechanism must have for a hand to get to an entity."""
         return access_states(self.scene, self.scene[name].container)
 
-    def reachable(self, name: str, states: dict[str, str]) -> None:
-        """Makes an object ready to pick: uncovers it, sets the mechanisms in its way, and frees a hand."""
+    def reachable(self, name: str, states: dict[str, str], *, keep_hand: bool = False) -> None:
+        """Makes an object ready to pick: uncovers it, sets the mechanisms in its way, and by default frees a hand."""
         self.limits.check_free(self.scene, name)
         for each in MoveOrder(self.scene, {}, frozenset()).covering(name):
             self.set_aside(each, under=name)
         self.set_states(states)
-        if name not in self.scene.held:
+        if name not in self.scene.held and not keep_hand:
             self.free_hand()
 
     def set_states(self, states: dict[str, str], *, as_goals: bool = False) -> None:

@@ -46,7 +46,7 @@ class MoveOrder:
         for name, goal in self._goals.items():
             if not self.settled(name) and not self.covering(name) and not self._lids(name):
                 anchors = goal.entities[1:] if goal.relation != "off" else []
-                if all(map(self.settled, anchors)) and not self._occupants(goal):
+                if all(map(self.settled, anchors)) and not self._occupants(goal) and not self._is_early(goal):
                     yield goal
 
     def in_the_way(self) -> str | None:
@@ -64,6 +64,13 @@ class MoveOrder:
                 name = above[0]
             tops.append(name)
         return min(tops, key=lambda name: name in self._goals and not self._above_its_own_base(name), default=None)
+
+    def _is_early(self, goal: GoalPredicate) -> bool:
+        """Whether it would cover a container that something has yet to enter or leave."""
+        if goal.relation != "covering":
+            return False
+        passing = (*self._coming[goal.object], *self._scene.contents(goal.object))
+        return not all(self.settled(name) for name in passing if name != goal.subject)
 
     def _above_its_own_base(self, name: str) -> bool:
         below = set(self._scene.beneath(name))
@@ -88,6 +95,8 @@ class MoveOrder:
         return self.covering(container) if container and not self._scene.moving_parts(container) else []
 
     def _occupants(self, goal: GoalPredicate) -> list[str]:
+        if goal.relation == "covering":
+            return [name for name in self._on_rim(goal.object) if name != goal.subject]
         if goal.relation not in ("on", "inside"):
             return []
         there = [each for each in self._above[goal.object] if each != goal.subject]

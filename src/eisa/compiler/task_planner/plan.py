@@ -9,10 +9,14 @@ from eisa.compiler.steps import given
 from eisa.compiler.task_planner.preconditions import opened_travel, posed
 from eisa.geometry.posture import POSTURES
 from eisa.geometry.transform import UP, Array
+from eisa.isa.errors import Code, Failure
+from eisa.isa.orientation import Orientation
 from eisa.scene_graph.goals import DROP_M, Constraint, GoalPredicate
 from eisa.scene_graph.graph import SceneGraph
+from eisa.scene_graph.orientation import has_heading, is_oriented, oriented_pose
 
 HOVER_M = 0.003
+CALLS = {"hanging_from": "hang", "covering": "cover", "inserted_into": "insert"}
 Data = dict[str, Any]
 
 
@@ -43,23 +47,32 @@ class TaskPlan:
 
     def pose(self, position: Array, quaternion_xyzw: Array) -> Data:
         """Adds a target, and returns the reference to it."""
-        values = [{"position": _rounded(position), "quaternion_xyzw": _rounded(quaternion_xyzw)}]
+        values = [{"position": rounded(position), "quaternion_xyzw": rounded(quaternion_xyzw)}]
         self.targets[name := f"spot{len(self.targets) + 1}"] = {"kind": "cyclic_pose", "values": values}
         return {"kind": "target_ref", "target": name}
+
+    def grip(self, name: str) -> str | None:
+        """The part by which the command has an object held."""
+        return next((each.part for each in self.constraints if each[:2] == ("held_by", name)), None)
 
     def pick(self, name: str) -> None:
         """Adds a pick, unless the plan has the object in hand. The compiler skips that of one held at the start."""
         scene = self.scene
         if name not in self._picked:
-            self.entries.append(PlannedCall({"kind": "pick", "object": name}, self.stage, name))
+            call = {"kind": "pick", "object": name, **given(part=self.grip(name))}
+            self.entries.append(PlannedCall(call, self.stage, name))
         self._picked.add(name)
         scene.held.setdefault(name, "")
         scene.things[name] = replace(scene[name], support=None, container=None)
 
     def move(self, goal: GoalPredicate, point: Array | None = None, reference: str | None = None) -> None:
-        """Adds the calls that bring an object to rest as `goal` says, at any `point`, which follows `reference`."""
+        """Adds the calls that bring an object to rest as `goal` says, at any `point`, which follows `reference`.
+
+        No call both turns an object and takes a point, so with a point it keeps its way up.
+        """
         scene = self.scene
         relation, name, target = goal[:3]
+        turn = self._turn(goal) if point is None else None
         thing = scene[name]
         place = scene[target]
         middle = np.array([*place.center[:2], place.low[2] if relation == "inside" else place.high[2]])
@@ -67,16 +80,22 @@ class TaskPlan:
         if goal.region:
             center = thing.pose.apply(np.array(thing.info.center_of_mass_m))
             offset = scene.footprint(goal.region).middle - [*center[:2], thing.low[2]]
+        if relation == "covering" and place.mouth:
+            offset[:2] = (place.mouth.center - thing.center)[:2]
+        if turn and target == (thing.container or thing.support) and not goal.region:
+            offset = np.zeros(3)
         named = goal.region or target
         origin = thing.pose.position + offset + UP * HOVER_M
         manner = self._manner(goal)
         self.pick(name)
         call = {"kind": "place", "object": name, relation: named, **manner}
         arguments: Data = {"object": name, "target": target}
-        if relation == "hanging_from":
-            call = _registered("hang", arguments)
+        if turn:
+            call = _turning(turn, arguments | {"target": named}, relation == "inside" and not goal.region)
+        elif relation in CALLS:
+            call = _registered(CALLS[relation], arguments | (manner if relation == "inserted_into" else {}))
         elif point is not None:
-            arguments["offset"] = _rounded(origin - scene[reference or target].pose.position)
+            arguments["offset"] = rounded(origin - scene[reference or target].pose.position)
             arguments |= given(reference=reference, inside=relation == "inside" or None)
             call = _registered("set_down", arguments | manner)
         self.entries.append(PlannedCall(call, self.stage, name, target, point))
@@ -84,7 +103,29 @@ class TaskPlan:
         scene.held.pop(name, None)
         self.shift(name, offset)
         container = target if relation == "inside" else place.container
-        scene.things[name] = replace(scene[name], support=target, container=container, seen=True)
+        scene.things[name] = replace(
+            scene[name],
+            pose=oriented_pose(name, turn, scene) if turn else scene[name].pose,
+            support=target,
+            container=container,
+            seen=True,
+            relation=relation,
+            heading_known=bool(turn and has_heading(turn)),
+        )
+
+    def _turn(self, goal: GoalPredicate) -> Orientation | None:
+        """The orientation that the call must give. Raises `Failure` if no call can, or not within the constraints."""
+        name = goal.subject
+        asked = goal.orientation
+        if asked is None or (not has_heading(asked) and is_oriented(name, asked, self.scene)):
+            return None
+        if asked.turn is not None and (self.scene[name].relation or not self.scene[name].heading_known):
+            cause = f"{name!r} would be moved as well as turned by an angle, and a move may turn it"
+            raise Failure(Code.PHRASE, f"{cause}; say that in two commands", entity=name)
+        if goal.relation == "inside" and self._manner(goal).get("max_drop") == 0:
+            cause = f"{name!r} may fall a little when it is turned in {goal.object!r}"
+            raise Failure(Code.PHRASE, f"{cause}; turn it first, and then lower it", entity=name)
+        return asked
 
     def work(self, name: str, state: str) -> None:
         """Adds the call that makes a mechanism `open` or `closed`."""
@@ -115,7 +156,7 @@ class TaskPlan:
             manner["max_drop"] = 0.0
         elif "may_fall" in kinds and goal.relation == "inside" and kinds.isdisjoint(POSTURES):
             manner["max_drop"] = DROP_M
-        if not kinds.isdisjoint(POSTURES):
+        if goal.orientation or not kinds.isdisjoint(POSTURES):
             manner["keep_attitude"] = True
         return manner
 
@@ -129,5 +170,22 @@ def _registered(name: str, arguments: Data) -> Data:
     return {"kind": "registered", "call_id": f"eisa.{name}", "arguments": arguments}
 
 
-def _rounded(values: Array) -> list[float]:
+def _turning(orientation: Orientation, arguments: Data, inside: bool) -> Data:
+    """The call that sets the held object down in this orientation."""
+    arguments = arguments | given(inside=inside or None)
+    attitude = orientation.attitude
+    if orientation.turn is not None:
+        return _registered("rotate", arguments | {"by": round(float(orientation.turn), 6)})
+    if facing := orientation.facing:
+        where = {"toward": facing.toward.id} if facing.toward else {"direction": list(facing.direction or ())}
+        return _registered(
+            "face", arguments | where | given(part=facing.part, away=facing.away or None, attitude=attitude)
+        )
+    if attitude == "upside_down":
+        return _registered("stand", arguments | {"upside_down": True})
+    return _registered({"standing": "stand", "lying": "lay", "turned_over": "turn_over"}[str(attitude)], arguments)
+
+
+def rounded(values: Array) -> list[float]:
+    """A vector as a program has it, to a tenth of a millimeter."""
     return [round(float(each), 4) + 0.0 for each in values]

@@ -5,18 +5,20 @@ from dataclasses import replace
 
 import numpy as np
 
+from eisa.compiler.steps import given
 from eisa.compiler.task_planner.consistency import check_goals
 from eisa.compiler.task_planner.constraints import Nogoods, PlanningConstraints
 from eisa.compiler.task_planner.implicit_steps import ImplicitSteps
 from eisa.compiler.task_planner.move_order import MoveOrder
-from eisa.compiler.task_planner.plan import TaskPlan
+from eisa.compiler.task_planner.plan import Data, TaskPlan, rounded
 from eisa.compiler.task_planner.preconditions import access_states
 from eisa.geometry.posture import POSTURES
-from eisa.geometry.transform import norm
+from eisa.geometry.transform import UP, norm
 from eisa.isa.errors import Code, Failure
-from eisa.scene_graph.areas import area_of, holds, surface_beside
+from eisa.scene_graph.areas import ABOVE_M, area_of, holds, surface_beside, top_of_m
 from eisa.scene_graph.goals import BESIDE, ENDS, EVENTS, PLACING, RESTING, SETTINGS, STATES, GoalPredicate, Intent
 from eisa.scene_graph.graph import SceneGraph
+from eisa.scene_graph.orientation import has_heading, is_oriented
 from eisa.scene_graph.posture import require_posture
 
 MAX_CALLS_PER_ENTITY = 12  # past which the rules are going round in circles
@@ -36,7 +38,7 @@ def plan(intent: Intent, scene: SceneGraph, limits: PlanningConstraints, nogoods
 
 
 def _plan_stages(intent: Intent, scene: SceneGraph, limits: PlanningConstraints, nogoods: Nogoods) -> TaskPlan:
-    for kind, name in intent.constraints:
+    for kind, name, _ in intent.constraints:
         if kind in POSTURES:
             require_posture(scene[name], kind, kind)
     planner = _Planner(scene.copy(), replace(limits, barred=intent.barred), nogoods, intent)
@@ -105,6 +107,18 @@ class _Planner(ImplicitSteps):
             if name not in scene.held:
                 self.free_hand(held)
                 self.task_plan.pick(name)
+        for goal in (goal for goal in goals if goal.relation == "holding" and goal.object):
+            self._hold_above(goal)
+
+    def _hold_above(self, goal: GoalPredicate) -> None:
+        scene = self.scene
+        thing = scene[goal.subject]
+        area = area_of(goal, scene)
+        assert area
+        shift = area.ideal - thing.center
+        offset = thing.pose.position + shift - scene[goal.object].pose.position
+        self.task_plan.call("hold", thing.id, object=thing.id, target=goal.object, offset=rounded(offset))
+        self.task_plan.shift(thing.id, shift)
 
     def _step(self) -> bool:
         scene = self.scene
@@ -139,6 +153,10 @@ class _Planner(ImplicitSteps):
         source = self.access_to(name)
         there = self._access_to_destination(goal)
         shut = any(scene.state(part) != state for part, state in there.items())
+        if self._turns_in_place(goal):
+            self.reachable(name, source)
+            task_plan.move(self._where_it_rests(goal))
+            return
         if (
             goal.relation == "off"
             or _conflict(source, there)
@@ -146,12 +164,12 @@ class _Planner(ImplicitSteps):
         ):
             self.set_aside(name, off=goal.object if goal.relation == "off" else "")
             return
-        self.reachable(name, source | there)
-        if goal.relation == "pushed":
+        self.reachable(name, source | there, keep_hand=goal.tool in scene.held)
+        if goal.is_slid:
             self._push(goal)
             return
         if region := scene.regions.get(goal.region):  # whose spot the executor chooses
-            task_plan.move(GoalPredicate(region.relation, name, str(region.support), region=region.id))
+            task_plan.move(self._in_region(goal))
             self.limits.check_outside(scene, name, f"{goal} cannot be met: {region.id!r} is")
             return
         surface = (
@@ -162,20 +180,47 @@ class _Planner(ImplicitSteps):
         below = scene[surface]
         relation = "inside" if below.hollow and not below.wide else "on"
         rests = GoalPredicate(goal.relation if surface == goal.object else relation, name, surface)
+        rests = rests._replace(orientation=goal.orientation)
         needs_spot = scene.moving_parts(surface) or (below.wide and not self.limits.mobile)
         point = None
         if area_of(goal, scene) or goal.relation in BESIDE:
             if (point := self.spots.meeting(goal, surface)) is None:
                 self._make_room(goal, surface)
                 return
-        elif goal.relation == "on" and below.seen and scene[name].seen and needs_spot:
+        elif goal.relation == "on" and below.seen and scene[name].seen and needs_spot and not goal.orientation:
             point = self.spots.aside(name, surface, self.reserved())
         task_plan.move(rests, point, goal.object if goal.relation in BESIDE else None)
-        if goal.relation == "next_to" and not holds(goal, scene):
+        if goal.relation == "next_to" and not holds(goal._replace(orientation=None), scene):
             cause = f"{goal} cannot be met: {goal.object!r} is too high above {surface!r}; say what to put it on"
             raise Failure(Code.NO_FREE_SPOT, cause, entity=name)
         if not below.wide:
             self.limits.check_outside(scene, name, f"{goal} cannot be met: {surface!r} is")
+
+    def _turns_in_place(self, goal: GoalPredicate) -> bool:
+        """Whether its object is turned where it is. A way up comes before a move to a spot, and a heading after."""
+        scene = self.scene
+        if not goal.orientation:
+            return False
+        if holds(goal._replace(orientation=None), scene):
+            return True
+        to_a_spot = not goal.region and bool(area_of(goal, scene) or goal.relation in BESIDE)
+        tips = not has_heading(goal.orientation) and not is_oriented(goal.subject, goal.orientation, scene)
+        return to_a_spot and tips and scene[goal.subject].support is not None
+
+    def _in_region(self, goal: GoalPredicate) -> GoalPredicate:
+        region = self.scene.regions[goal.region]
+        rests = GoalPredicate(region.relation, goal.subject, str(region.support), region=region.id)
+        return rests._replace(orientation=goal.orientation)
+
+    def _where_it_rests(self, goal: GoalPredicate) -> GoalPredicate:
+        """The goal that turns an object where it is."""
+        if goal.region:
+            return self._in_region(goal)
+        thing = self.scene[goal.subject]
+        if not thing.support:
+            raise Failure(Code.NO_FREE_SPOT, f"{goal} cannot be met: {thing.id!r} stands on nothing", entity=thing.id)
+        relation = "inside" if thing.support == thing.container else "on"
+        return GoalPredicate(relation, thing.id, thing.support, orientation=goal.orientation)
 
     def _make_room(self, goal: GoalPredicate, surface: str) -> None:
         scene = self.scene
@@ -196,12 +241,17 @@ class _Planner(ImplicitSteps):
         scene = self.scene
         task_plan = self.task_plan
         thing = self.scene[goal.subject]
-        self.free_hand()
         if goal.region:  # whose spot the executor chooses
             footprint = scene.footprint(goal.region)
-            task_plan.call("push", thing.id, object=thing.id, target=goal.region)
+            self._slide(goal, {"target": goal.region})
             task_plan.shift(thing.id, footprint.middle - (*thing.center[:2], thing.low[2]))
             scene.things[thing.id] = replace(scene[thing.id], support=scene.regions[goal.region].support)
+            return
+        if goal.relation == "inside":
+            hole = scene[goal.object]
+            self._slide(goal, {"target": hole.id, "inside": True})
+            task_plan.shift(thing.id, np.array([*(hole.center - thing.center)[:2], hole.low[2] - thing.low[2]]))
+            scene.things[thing.id] = replace(scene[thing.id], support=hole.id, container=hole.id)
             return
         shift = np.array([*(goal.point_m - thing.center)[:2], 0])
         off_center = norm((thing.center - thing.pose.position)[:2]) > SAME_SPOT_M  # so its origin moves if it turns
@@ -209,8 +259,38 @@ class _Planner(ImplicitSteps):
         named = goal.object and not off_center and norm((point - scene[goal.object].pose.position)[:2]) < SAME_SPOT_M
         target = goal.object if named else task_plan.pose(point, thing.pose.quaternion_xyzw)
         middle = {"point": thing.pose.inverse().apply(thing.center).round(4).tolist()} if off_center else {}
-        task_plan.call("push", thing.id, object=thing.id, target=target, **middle)
+        self._slide(goal, {"target": target, **middle})
         task_plan.shift(thing.id, shift)
+
+    def _slide(self, goal: GoalPredicate, where: Data) -> None:
+        """Adds the call that pushes or pulls an object, with the hand or with the goal's tool."""
+        name = goal.subject
+        self.scene.things[name] = replace(self.scene[name], heading_known=False)
+        if not goal.tool:
+            self.free_hand()
+            self.task_plan.call("push", name, object=name, **where)
+            return
+        self.reachable(goal.tool, self.access_to(goal.tool))
+        before = self.scene[goal.tool]
+        self.task_plan.pick(goal.tool)
+        self.task_plan.call(
+            "pull_with" if goal.means == "pulled" else "push_with", name, tool=goal.tool, object=name, **where
+        )
+        self.put_back(before)
+
+    def _reach(self, goal: GoalPredicate) -> None:
+        scene = self.scene
+        place = scene[goal.region or goal.subject]
+        self.limits.check_outside(scene, place.id, f"{goal} cannot be met: {place.id!r} is")
+        self.free_hand()
+        offset = None
+        if goal.side and goal.region:  # from its center, along its owner's axes
+            offset = rounded((place.high[2] - place.center[2] + ABOVE_M) * UP @ place.pose.rotation)
+        elif goal.side and place.shape.parts:
+            offset = rounded(np.array([*place.center[:2], top_of_m(place.id, scene) + ABOVE_M]) - place.pose.position)
+        elif goal.side:
+            offset = rounded(UP * ABOVE_M)
+        self.task_plan.call("reach", target=place.id, **given(offset=offset))
 
     def _adjust(self, goal: GoalPredicate) -> None:
         """Brings a mechanism to an angle, a share of its range or a named state, in which it must then stay."""
@@ -239,7 +319,7 @@ class _Planner(ImplicitSteps):
     def _do(self, event: GoalPredicate, following: Sequence[GoalPredicate]) -> None:
         scene = self.scene
         task_plan = self.task_plan
-        relation, name, other = event[:3]
+        relation, name = event[:2]
         if relation == "seen":
             task_plan.call("scan", name, **({"target": name} if name else {}))
         elif relation == "at":
@@ -250,8 +330,20 @@ class _Planner(ImplicitSteps):
             self.limits.check_free(self.scene, name)
             self.free_hand()
             task_plan.call("press", name, target=name)
+        elif relation == "reached":
+            self._reach(event)
+        elif relation in ("struck", "poured", "wiped"):
+            self._do_with_tool(event, following)
         elif relation in SETTINGS:
             self._adjust(event)
+
+    def _do_with_tool(self, event: GoalPredicate, following: Sequence[GoalPredicate]) -> None:
+        scene = self.scene
+        task_plan = self.task_plan
+        relation, name, other = event[:3]
+        if relation == "struck":
+            self.limits.check_free(scene, name)
+            self.use(event.tool, "strike", name, following, tool=event.tool)
         elif relation == "poured":
             if not scene.contents(name) and scene[name].seen:
                 raise Failure(Code.UNSATISFIED, f"{name!r} holds nothing to pour", entity=name)
