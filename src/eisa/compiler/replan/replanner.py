@@ -1,9 +1,10 @@
-"""Answers a refusal with a regrasp or by clearing the way, and a failure with a survey and the rest of the program."""
+"""Answers a refusal with a regrasp, another method or a cleared way, and a failure with a survey and a recovery."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple
 from uuid import uuid4
 
 from eisa.compiler.graph import Compilation, Compiler
@@ -12,7 +13,6 @@ from eisa.compiler.replan.progress import Activity, Progress
 from eisa.compiler.replan.source import Admission, GraphSource, Submit
 from eisa.compiler.start_state import BEGINNING, Recovery, StartState
 from eisa.compiler.steps import ProgramStep, check
-from eisa.compiler.transfers import Regrasp
 from eisa.compiler.validators import settle
 from eisa.isa.control import WorldView
 from eisa.isa.errors import Code, Error
@@ -37,8 +37,17 @@ UNRECOVERABLE = (
     Code.TRACKING,
     Code.FAILURE_PREDICATE,
 )
+BEYOND_METHODS = (Code.TOO_WEAK, Code.START_IN_COLLISION)
 MAX_CLEARINGS = 10  # for one call; each costs an admission, with more things moved out of the way or moved elsewhere
 LOOK_WITHIN_S = 0.5
+
+
+class _Option(NamedTuple):
+    """An answer to a refusal: the call that it changes, its name for people, and the start to compile from."""
+
+    call: int
+    words: str
+    start: StartState
 
 
 class Replanner(GraphSource):
@@ -72,17 +81,21 @@ class Replanner(GraphSource):
 
     def admit(self, submit: Submit) -> Admission:
         error = self._clear_the_way(submit, submit(self.graph))
-        while error and (options := self._regrasps_for(error)):
-            if len(self._start.regrasps) == MAX_REGRASPS:
+        while error and (options := self._regrasps_for(error) or self._methods_for(error)):
+            if len(options[0].start.regrasps) > MAX_REGRASPS:
                 limit = f"a program has at most {MAX_REGRASPS} regrasps and relays between the arms, so split it"
                 return Admission(self, _remarked(error, limit))
-            for index, kind in options:
-                start = replace(self._start, regrasps={**self._start.regrasps, index: kind})
+            for index, words, start in options:
                 candidate = self._compiler.compile(start)
                 refusal = submit(candidate.graph)
                 if refusal and not ((step := _blamed(refusal, candidate)) and (step.annotations.call or 0) > index):
-                    error = _remarked(error, f"{REGRASP_NAMES[kind]} does not help: {refusal.message}")
+                    if refusal.message not in error.message:
+                        error = _remarked(error, f"{words} does not help: {refusal.message}")
+                    if start.methods != self._start.methods and not self._depends_on_method(refusal):
+                        return Admission(self, error)
                     continue
+                if start.methods != self._start.methods:  # which have steps of their own, for a recovery to go by
+                    self._first = candidate
                 self._adopt(start, candidate)
                 error = self._clear_the_way(submit, refusal)
                 break
@@ -123,8 +136,8 @@ class Replanner(GraphSource):
                 tries = 0
         return error
 
-    def _regrasps_for(self, error: Error) -> list[tuple[int, Regrasp]]:
-        """The regrasps that may answer a refusal, each with the call that it would come before."""
+    def _regrasps_for(self, error: Error) -> list[_Option]:
+        """The regrasps that may answer a refusal."""
         context = self.compilation.context
         index = self.blamed_call(error)
         transfer = None if index is None else context.transfers.get(index)
@@ -137,7 +150,33 @@ class Replanner(GraphSource):
             "same_hand": Rejection.of(error).regrasp,
             "hand_over": index == place.index and error.code == Code.OUT_OF_REACH,
         }
-        return [(place.index, kind) for kind in possible_regrasps(place, context) if helps[kind]]
+        start = self._start
+        return [
+            _Option(place.index, REGRASP_NAMES[kind], replace(start, regrasps={**start.regrasps, place.index: kind}))
+            for kind in possible_regrasps(place, context)
+            if helps[kind]
+        ]
+
+    def _methods_for(self, error: Error) -> list[_Option]:
+        """The other methods of working a mechanism that may answer a refusal. A recovery keeps to those chosen."""
+        start = self._start
+        index = self.blamed_call(error)
+        if index is None or index in start.methods or start.recovery:
+            return []
+        is_latched = Rejection.of(error).latch is not None
+        if not is_latched and not self._depends_on_method(error):
+            return []
+        return [
+            _Option(index, str(method), replace(start, methods={**start.methods, index: method}))
+            for method in self.compilation.context.other_methods.get(index, ())
+            if method.unlatches == is_latched
+        ]
+
+    def _depends_on_method(self, error: Error) -> bool:
+        """Whether it is the robot that cannot do it. No method helps where one thing would run into another."""
+        pair = Rejection.of(error).pair
+        is_blocked = bool(pair) and all(name in self._compiler.manifest.by_id for name in pair)
+        return error.matches("PLANNING") and not error.matches(*BEYOND_METHODS) and not is_blocked
 
     def survey(self, results: Mapping[str, Result], cause: Error, world: Callable[[], WorldView]) -> ActionGraph | None:
         failed = _blamed(cause, self.compilation)
@@ -195,7 +234,9 @@ class Replanner(GraphSource):
         self._world = world
         recovery = progress.recovery(recovery, displaced, world)
         in_hand = tuple(obstacle for obstacle in self._start.obstacles if obstacle.name in held)
-        start = StartState(world.snapshot.revision, held, recovery=recovery, obstacles=in_hand)
+        start = StartState(
+            world.snapshot.revision, held, recovery=recovery, obstacles=in_hand, methods=self._start.methods
+        )
         self._adopt(start, self._compiler.compile(start))
         return True
 

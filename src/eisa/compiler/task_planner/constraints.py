@@ -56,4 +56,5 @@ class Nogoods:
     blocked: tuple[str, ...] = ()
     repacked: tuple[str, ...] = ()
     cleared: frozenset[str] = frozenset()
+    opened_wide: frozenset[str] = frozenset()  # mechanisms that are open, but must be opened to their stops
     refused_points: list[Array] = field(default_factory=list)

@@ -10,7 +10,6 @@ from eisa.compiler.task_planner.plan import TaskPlan
 from eisa.compiler.task_planner.preconditions import access_states, in_the_way
 from eisa.compiler.task_planner.spots import SpotSampler
 from eisa.geometry.transform import Array
-from eisa.isa.articulation import NEAR
 from eisa.isa.errors import Code, Failure
 from eisa.scene_graph.areas import area_of
 from eisa.scene_graph.goals import BESIDE, RESTING, Constraint, GoalPredicate, Intent
@@ -25,7 +24,8 @@ class ImplicitSteps:
         self.scene = scene
         self.limits = limits
         self.nogoods = nogoods
-        self.task_plan = TaskPlan(scene, intent.constraints)
+        wide = (Constraint("fully_open", part) for part in sorted(nogoods.opened_wide))
+        self.task_plan = TaskPlan(scene, (*intent.constraints, *wide))
         self.spots = SpotSampler(scene, limits.mobile, nogoods.refused_points, limits.zones)
         self.placing_goals: dict[str, GoalPredicate] = {}
         self._named = {*scene.held, *(goal.subject for stage in intent.stages for goal in stage)}
@@ -64,7 +64,7 @@ class ImplicitSteps:
         """Opens and closes mechanisms. Unless the states are goals, it is enough that a part looks closed."""
         scene = self.scene
         for part, state in sorted(states.items(), key=lambda each: each[1] == "open"):
-            if not (self._is_at_end(part, state) if as_goals else scene.state(part) == state):
+            if not self._is_met(part, state, as_goals):
                 self.limits.check_allowed(part, state)
                 self.limits.check_free(scene, part)
                 if state == "open":
@@ -104,14 +104,11 @@ class ImplicitSteps:
         self.reachable(name, self.access_to(name))
         self.task_plan.move(GoalPredicate("inside", name, container))
 
-    def _is_at_end(self, part: str, state: str) -> bool:
+    def _is_met(self, part: str, state: str, as_goal: bool) -> bool:
         scene = self.scene
-        travel = self.scene.travel(part)
-        if not scene.is_at_end(part, state):
+        if self.task_plan.opens_fully(part, state) and not scene.is_wide_open(part):
             return False
-        if travel and travel.span and self.task_plan.opens_fully(part, state):
-            return travel.span - travel.at(scene.joints[travel.joint.name]) <= NEAR[travel.joint.kind]
-        return True
+        return scene.is_at_end(part, state) if as_goal else scene.state(part) == state
 
     def _check_may_set_aside(self, name: str) -> None:
         constraints = self.task_plan.constraints

@@ -3,6 +3,7 @@
 from eisa.compiler.task_planner.blockers import blockers, grasp_blockers, is_of_the_scene, occupants
 from eisa.compiler.task_planner.constraints import Nogoods, PlanningConstraints
 from eisa.compiler.task_planner.plan import PlannedCall
+from eisa.compiler.task_planner.preconditions import access_states
 from eisa.isa.errors import Error
 from eisa.scene_graph.graph import SceneGraph
 
@@ -18,6 +19,9 @@ def learn(
         return True
     known = nogoods.obstacles
     kept = {entry.subject, entry.target, *limits.protected, *known}
+    if not blockers(error, scene, kept) and (narrow := _could_open_wider(entry, scene, limits) - nogoods.opened_wide):
+        nogoods.opened_wide |= narrow
+        return True
     if not grasp_blockers(error, scene, kept) and _make_room(nogoods, error, entry, scene, limits, named):
         return True
     names = blockers(error, scene, kept)
@@ -43,3 +47,14 @@ def _make_room(
     nogoods.cleared |= {target}
     nogoods.repacked = tuple(name for name in nogoods.repacked if scene[name].support != target)
     return True
+
+
+def _could_open_wider(entry: PlannedCall, scene: SceneGraph, limits: PlanningConstraints) -> set[str]:
+    """The drawers and doors through which a pick or a place goes, and which were open but not at their stops."""
+    place = entry.target or (scene[entry.subject].container if entry.call["kind"] == "pick" else None)
+    parts = (part for part, state in access_states(scene, place).items() if state == "open")
+    return {
+        part
+        for part in parts
+        if part not in limits.protected and scene.state(part) == "open" and not scene.is_wide_open(part)
+    }

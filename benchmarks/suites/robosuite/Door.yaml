@@ -1,0 +1,4 @@
+program_id: door
+program:
+  kind: invoke
+  call: {kind: registered, call_id: eisa.open, arguments: {target: Door_door}}
