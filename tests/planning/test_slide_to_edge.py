@@ -26,8 +26,15 @@ def lying(shape, yaw_deg=20):
     return f'<body name="book" pos="0.55 0.17 {height_m}" euler="0 0 {yaw_deg}"><freejoint/>{geom}</body>'
 
 
-def test_flat_on_the_desk_it_cannot_be_picked(tmp_path):
-    assert run(tmp_path, program(pick("book")), DESK, lying("book")).status == "refused"
+@pytest.mark.parametrize("task", [program(pick("book")), "pick up the book"], ids=["program", "sentence"])
+def test_a_pick_slides_it_there_by_itself(tmp_path, task):
+    assert ended(tmp_path, task, DESK, lying("book")).data.body("book").xpos[2] > 0.22
+
+
+def test_with_no_edge_the_pick_is_refused(tmp_path):
+    result = run(tmp_path, program(pick("book")), box("book", (0.5, 0, 0.008), (0.06, 0.08, 0.008), 0.1))
+    assert (result.status, result.error.code) == ("refused", Code.NO_GRASP)
+    assert "sliding it to an edge does not help" in result.error.message
 
 
 @pytest.mark.parametrize("shape", FLAT)

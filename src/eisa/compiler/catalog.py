@@ -18,12 +18,12 @@ from eisa.compiler.calls import (
     reach,
     scan,
     set_down,
+    slide_to_edge,
     tools,
     turn,
 )
 from eisa.compiler.context import Context
 from eisa.compiler.hand_over import lower_hand_over
-from eisa.compiler.pick import lower_pick
 from eisa.compiler.place import lower_place
 from eisa.compiler.profile_binding import refusal
 from eisa.compiler.steps import Step
@@ -35,14 +35,14 @@ from eisa.program.calls import BUILT_IN_CALLS
 from eisa.program.grasp_state import Need
 
 BUILT_IN: dict[str, Callable[[Call, Context], Iterator[Step]]] = {
-    "pick": lower_pick,
+    "pick": slide_to_edge.lower_any_pick,
     "place": lower_place,
     "hand_over": lower_hand_over,
 }
 OURS: tuple[type[Lowerer[Any]], ...] = (
     *(mechanisms.Open, mechanisms.Close, mechanisms.Press, push.Push, tools.Wipe, tools.Screw, pour.Pour, scan.Scan),
     *(configured.Slide, configured.MoveHeldObject, configured.Tip, configured.PushObject),
-    *(push.SlideToEdge, tools.PushWith, tools.PullWith, tools.Strike),
+    *(slide_to_edge.SlideToEdge, tools.PushWith, tools.PullWith, tools.Strike),
     *(reach.ReachTo, reach.HoldAt, cover.Cover),
     *(hang.Hang, insert.Insert, set_down.SetDown, go.Go, turn.TurnOn, turn.TurnOff, turn.Turn, turn.Set),
     *(orient.Stand, orient.Lay, orient.TurnOver, orient.Rotate, orient.Face),

@@ -1,14 +1,15 @@
-"""The methods by which a call may work a mechanism. The compiler sees no positions, so refusals choose among them."""
+"""The methods by which a call may meet its target. The compiler sees no positions, so refusals choose among them."""
 
 from typing import Literal, NamedTuple
 
-Contact = Literal["handle", "fingertips"]
+Contact = Literal["handle", "fingertips", "overhang"]
 CONTACT_WORDS: dict[tuple[Contact, ...], str] = {
     ("handle",): "taking its handle",
     ("fingertips",): "using the fingertips",
     ("handle", "handle"): "a second grasp",
     ("handle", "fingertips"): "a push to finish",
     ("fingertips", "fingertips"): "a second push",
+    ("fingertips", "overhang"): "sliding it to an edge",
 }
 
 

@@ -1,4 +1,4 @@
-"""eisa.push and eisa.slide_to_edge: slide an object over its support, into a hole, or along its two slides."""
+"""eisa.push: slides an object over its support, into a hole, or along its two slides."""
 
 from collections.abc import Iterator
 from typing import Annotated, Any, NamedTuple
@@ -12,7 +12,7 @@ from eisa.isa.base import Bounded, Extent, Flag, Id, Point
 from eisa.isa.errors import Failure
 from eisa.isa.extents import bounds
 from eisa.isa.parameters import Exert, WrenchGoal
-from eisa.isa.predicates import AllOf, Overhangs, PoseIn, Predicate, Relation, Stable
+from eisa.isa.predicates import AllOf, PoseIn, Predicate, Relation, Stable
 from eisa.isa.quantities import Force, Length
 from eisa.isa.references import EntityRef
 from eisa.isa.spatial import ENTITY_ORIGIN, WORLD, Box, PoseSE3, Position, Tolerance
@@ -158,31 +158,3 @@ class Push(Lowerer[Pushing]):
 
     def steps(self) -> Iterator[Step]:
         return push(self, self.arguments)
-
-
-class SlidingToEdge(Arguments):
-    """The arguments of `eisa.slide_to_edge`."""
-
-    object: Id
-    overhang: Annotated[Bounded, Field(ge=0.01)] = 0.025
-    max_force: Extent = 30.0
-
-
-class SlideToEdge(Lowerer[SlidingToEdge]):
-    """Lowers `eisa.slide_to_edge` to an EXERT that leaves a flat thing where a pick can get a finger under it."""
-
-    call_id = "eisa.slide_to_edge"
-    schema = SlidingToEdge
-    hand = "empty"
-
-    def steps(self) -> Iterator[Step]:
-        wanted = self.arguments
-        name = self.context.names.movable(wanted.object, (*self.call.location, "arguments", "object"), "pushed").id
-        subject = EntityRef(id=name)
-        there = Overhangs(entity=subject, distance=Length(wanted.overhang))
-        wrench = WrenchGoal(frame=WORLD, direction=ANY_WAY, max_force=Force(wanted.max_force))
-        work = Exert(target=subject, resource=self.selector, interaction="push", wrench_goal=wrench, effect_goal=there)
-        label = f"slide {name} to an edge"
-        self.context.note_moved(name)
-        yield from self.touch(label, work)
-        yield from self.achieve(label, name, AllOf(of=(there, Stable(entity=subject))), AT_REST_S)
