@@ -1,4 +1,5 @@
 program_id: hammer
+setup: {mount_offset_m: [0, 0, 0.1]}  # or the upper arm would meet the wall round the table
 program:
   kind: sequence
   items:
