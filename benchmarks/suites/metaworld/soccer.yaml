@@ -1,8 +1,8 @@
-# The ball has no rolling friction. It rolls through the goal, and stops in the net 0.071 m from it.
+# The ball is carried. It has no rolling friction, so a push is one straight shot, and a post is often in the way of that.
 program_id: soccer
 program:
-  kind: invoke
-  call:
-    kind: registered
-    call_id: eisa.push
-    arguments: {object: soccer_ball, target: {kind: target_ref, target: goal}, tolerance: 0.08}
+  kind: sequence
+  items:
+    - {kind: invoke, call: {kind: pick, object: soccer_ball}}
+    - kind: invoke
+      call: {kind: registered, call_id: eisa.hold, arguments: {target: {kind: target_ref, target: goal}, tolerance: 0.06}}
