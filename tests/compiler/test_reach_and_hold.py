@@ -99,6 +99,11 @@ def test_a_blocked_point_is_met_within_its_tolerance(ended):
     assert 0.005 < math.dist(record.data.body("cube").xpos, point_m) < 0.04
 
 
+def test_a_point_on_the_floor_is_met_by_an_object_that_is_held_over_it(ended):
+    record = ended(aimed(pick("cube"), hold(tolerance=0.04), at=(0.45, 0, 0)))
+    assert math.dist(record.ended.body("cube").xpos, (0.45, 0, 0)) < 0.04
+
+
 def test_it_waits_for_its_duration(scene):
     short, long = (eisa.run(aimed(reach(duration=seconds)), scene=scene).sim_time_s for seconds in (0.5, 2.5))
     assert long - short == pytest.approx(2, abs=0.05)

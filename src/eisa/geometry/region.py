@@ -23,7 +23,12 @@ class Zone:
         return np.asarray(to_box_m - self.radius_m)
 
     def samples(self, near: Array) -> list[Array]:
-        """Points well within: the middle, and then others, the nearest first."""
-        grid = np.array(list(product((-0.7, 0, 0.7), repeat=3))) * (self.half_size_m + self.radius_m / 2)
-        points = self.pose.apply(grid[np.any(grid != 0, axis=1)])
-        return [self.pose.position, *points[np.argsort(np.linalg.norm(points - near, axis=1), kind="stable")]]
+        """Points well within: the middle, and then others, the nearest first. A ball's outer ones come last."""
+        grid = np.array([point for point in product((-0.7, 0, 0.7), repeat=3) if any(point)])
+        shells = [grid * (self.half_size_m + self.radius_m / 2)]
+        if not self.half_size_m.any():
+            shells.append(0.7 * self.radius_m * grid / np.linalg.norm(grid, axis=1, keepdims=True))
+        samples = [self.pose.position]
+        for points in map(self.pose.apply, shells):
+            samples += list(points[np.argsort(np.linalg.norm(points - near, axis=1), kind="stable")])
+        return samples
