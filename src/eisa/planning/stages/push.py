@@ -162,6 +162,8 @@ class Push(ContactStage):
         if approach.drags:
             return _drag(slider, direction * length_m, checker)
         phase, coast_m = self._phase(slider)
+        beyond = slider.within_travel(slider.spot + direction[:2] * (length_m + coast_m))  # a stop may catch it
+        coast_m = max(0, float((beyond - slider.spot) @ direction[:2]) - length_m)
         push_m = min(max(length_m - coast_m, SHORTEST_PUSH_M), self.longest_push_m)
         travel_m = gap_to_m(there, slider.entity, direction) + push_m
         path = there.cartesian_path(there.tool.shifted(direction * travel_m), checker, ASLANT_RAD)
