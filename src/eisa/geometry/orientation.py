@@ -133,7 +133,7 @@ class Grounding:
     def _side(self, facing: Facing, entity: str) -> Array:
         """The unit vector to that side, in the entity's frame."""
         if facing.part is None:
-            return np.array(facing.axis) / math.hypot(*facing.axis or ())
+            return np.asarray(np.array(facing.axis) / math.hypot(*facing.axis or ()))
         side = self._part_middle(entity, facing.part) - self._body(entity).mass_offset_m
         if norm(side) < CENTERED_M:
             cause = f"{facing.part!r} is in the middle of {entity!r}, so it points no way; give an axis"

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from itertools import count
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -22,12 +22,26 @@ from eisa.planning.ik import TURN_M, Kinematics
 from eisa.planning.scene import NOWHERE, PlanningScene
 from eisa.planning.state import SceneState
 
-if TYPE_CHECKING:
-    from eisa.planning.group import GroupState
-
 KEY = "rejected_pose"
 REACHED_M = 1e-4
 MOST_KEPT = 4000  # a bound on memory. The search itself holds on to the one that got furthest.
+
+
+class Group(Protocol):
+    """What is needed here of a `GroupState`, which itself records its rejections through this module."""
+
+    @property
+    def scene(self) -> PlanningScene: ...
+    @property
+    def state(self) -> SceneState: ...
+    @property
+    def resource(self) -> str: ...
+    @property
+    def arm(self) -> Kinematics: ...
+    @property
+    def anchor(self) -> Transform | None: ...
+    @property
+    def joints(self) -> Array: ...
 
 
 class Candidate(NamedTuple):
@@ -47,7 +61,7 @@ class Candidate(NamedTuple):
     target: Transform | Array | None = None
 
     @classmethod
-    def of(cls, group: "GroupState") -> "Candidate":
+    def of(cls, group: Group) -> "Candidate":
         """The group as it stands."""
         return cls(group.scene, group.state, group.resource, group.arm, group.anchor, group.joints)
 
@@ -83,7 +97,7 @@ def rejected(candidate: Candidate | None, overlap: Overlap | None = None) -> dic
     return {KEY: number}
 
 
-def unreached(group: "GroupState", target: Transform | Array, joints: Array | None = None) -> dict[str, Any]:
+def unreached(group: Group, target: Transform | Array, joints: Array | None = None) -> dict[str, Any]:
     """The details for a `Failure` to get the tool to a pose or a point. `joints` are where a path to it ends."""
     return rejected(Candidate(group.scene, group.state, group.resource, group.arm, group.anchor, joints, target=target))
 
@@ -94,7 +108,7 @@ def entry_of(failure: Failure) -> Entry | None:
     return (_entries.get() or {}).get(number) if isinstance(number, int) else None
 
 
-def with_pose(failure: Failure, entry: Entry | None, stage: "GroupState", start: "GroupState") -> Failure:
+def with_pose(failure: Failure, entry: Entry | None, stage: Group, start: Group) -> Failure:
     """The failure with its pose in place of its number. One that has none gets the state in which its `stage` began."""
     details = dict(failure.error.details)
     if isinstance(details.pop(KEY, None), dict):  # from a search within the stage

@@ -166,7 +166,7 @@ class SpiralSearch:
         """A stepped spiral whose turns go each way by turns, since to circle one way would spin a pin in the jaws."""
         turns = math.ceil(self._angle_rad / math.tau)
         angle_rad = self._angle_rad * (-1) ** turns
-        return self._pitch_m * turns * np.array([math.cos(angle_rad), math.sin(angle_rad)])
+        return np.asarray(self._pitch_m * turns * np.array([math.cos(angle_rad), math.sin(angle_rad)]))
 
     def _right(self, rotation: Array) -> None:
         """Turns the hand against the load's turn in the jaws, which the friction at its tip causes, and eases that."""

@@ -17,7 +17,7 @@ from eisa.geometry.transform import Transform
 from eisa.hardware.protocol import inferable
 from eisa.isa.contract import Preferences
 from eisa.isa.errors import Code, Failure
-from eisa.isa.goals import Goal, RelationGoal
+from eisa.isa.goals import SUPPORTED, Goal, RelationGoal
 from eisa.isa.parameters import Carry
 from eisa.isa.predicates import Grasped, Relation
 from eisa.isa.world import Manifest
@@ -25,7 +25,6 @@ from eisa.planning.group import GroupState
 from eisa.planning.stage import Solution, Solutions
 from eisa.planning.stages.carry import CarryRequest, CarryStage
 from eisa.planning.stages.catalog import CARRY_STAGES, STAND_INS
-from eisa.planning.stages.lower import SUPPORTED
 from eisa.planning.stages.pick import GraspTest, attach
 from eisa.planning.state import AttachedObject
 from eisa.retarget.insertion import firmest_grip_n

@@ -63,7 +63,8 @@ def _edges(group: GroupState, stroke: Stroke, direction: Array) -> list[Edge]:
         frame = np.column_stack([cross(over, direction), over, direction])
         for piece in sorted(solid.parts, key=lambda piece: -(piece.vertices @ direction).min()):
             local = piece.vertices @ frame
-            low, high = local.min(axis=0), local.max(axis=0)
+            low = local.min(axis=0)
+            high = local.max(axis=0)
             if high[0] - low[0] < SHORTEST_EDGE_M:
                 continue
             points = (frame @ (low[0] + share * (high[0] - low[0]), high[1], low[2]) for share in ALONG_AN_EDGE)
