@@ -1,4 +1,5 @@
 program_id: peg_insert_side
+setup: {robot: ur5e}  # which carries it straight; the suite gives the peg so much inertia that no arm can turn it
 program:
   kind: sequence
   items:

@@ -1,3 +1,4 @@
+# This fails: the ball of the plug is 16 mm wider than its hole, and friction holds it with about 2,500 N.
 program_id: peg_unplug_side
 program:
   kind: sequence
