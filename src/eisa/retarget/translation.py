@@ -21,6 +21,7 @@ TOUCH_SPEED = 0.015  # while feeling for a surface
 TOUCH_SPEED_PER_N = 0.0002  # of a force limit, so that a stiff arm stops within it
 DRIVING_SPEED_PER_N = 0.00045  # of a force budget, likewise
 PUSHING_SPEED_PER_N = 0.0017  # faster, since the way of a loose object was found clear
+FASTEST_PUSH = 0.1
 SLIDING_SPEED = 0.05
 TURNING_RAD_S = 1.0
 TIPPING_RAD_S = 1.0
@@ -94,7 +95,7 @@ def _actions(instruction: Instruction, robot: Descriptor, grounding: Grounding) 
             profile = ForceProfile(direction=along, pliant=True)
         if work and along and isinstance(exert, Exert):
             budget_n = work.force_n
-            speeds = {"bear": SLIDING_SPEED, "slide": min(SLIDING_SPEED, work.force_n * PUSHING_SPEED_PER_N)}
+            speeds = {"bear": SLIDING_SPEED, "slide": min(FASTEST_PUSH, work.force_n * PUSHING_SPEED_PER_N)}
             speed = speeds.get(phase, work.force_n * DRIVING_SPEED_PER_N)
             pace = {
                 "v_max": min(bounds.v_max, speed),
