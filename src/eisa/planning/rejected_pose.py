@@ -27,7 +27,7 @@ REACHED_M = 1e-4
 MOST_KEPT = 4000  # a bound on memory. The search itself holds on to the one that got furthest.
 
 
-class Group(Protocol):
+class _Group(Protocol):
     """What is needed here of a `GroupState`, which itself records its rejections through this module."""
 
     @property
@@ -61,7 +61,7 @@ class Candidate(NamedTuple):
     target: Transform | Array | None = None
 
     @classmethod
-    def of(cls, group: Group) -> "Candidate":
+    def of(cls, group: _Group) -> "Candidate":
         """The group as it stands."""
         return cls(group.scene, group.state, group.resource, group.arm, group.anchor, group.joints)
 
@@ -97,7 +97,7 @@ def rejected(candidate: Candidate | None, overlap: Overlap | None = None) -> dic
     return {KEY: number}
 
 
-def unreached(group: Group, target: Transform | Array, joints: Array | None = None) -> dict[str, Any]:
+def unreached(group: _Group, target: Transform | Array, joints: Array | None = None) -> dict[str, Any]:
     """The details for a `Failure` to get the tool to a pose or a point. `joints` are where a path to it ends."""
     return rejected(Candidate(group.scene, group.state, group.resource, group.arm, group.anchor, joints, target=target))
 
@@ -108,7 +108,7 @@ def entry_of(failure: Failure) -> Entry | None:
     return (_entries.get() or {}).get(number) if isinstance(number, int) else None
 
 
-def with_pose(failure: Failure, entry: Entry | None, stage: Group, start: Group) -> Failure:
+def with_pose(failure: Failure, entry: Entry | None, stage: _Group, start: _Group) -> Failure:
     """The failure with its pose in place of its number. One that has none gets the state in which its `stage` began."""
     details = dict(failure.error.details)
     if isinstance(details.pop(KEY, None), dict):  # from a search within the stage
