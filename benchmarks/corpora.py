@@ -35,7 +35,7 @@ def alfred(row, rows):
 
 
 def calvin(row, _):
-    """One desk, in the state that each task begins in."""
+    """One desk, in the state that each task begins in. The switch opens downward, which puts the light out."""
     task, world = row["goal"]["task"], World().table()
     colour = next((each for each in ("red", "blue", "pink") if each in task), "red")
     block, side = f"{colour}_block", task.rpartition("_")[2]
@@ -62,7 +62,8 @@ def calvin(row, _):
         "lift": ["holding", block],
         "place": ["inside", block, "drawer" if side == "drawer" else "sliding_cabinet"],
         "unstack": ["off", block, "blue_block"],
-        "turn": ["pressed", "button"] if side == "led" else None,
+        "turn": ["pressed", "button"] if side == "led" else ["closed" if "_on_" in task else "open", "switch"],
+        "rotate": ["on", block, "table", f"turned by {90 if side == 'left' else -90} deg"],
     }.get(task.partition("_")[0])
     if task == "stack_block":
         return world.layout(), lambda goals: all(each[0] == "on" and each[2].endswith("block") for each in goals)

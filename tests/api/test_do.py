@@ -42,8 +42,8 @@ BOTTLES = {"standing": (0.015, 0.015, 0.05), "lying": (0.05, 0.015, 0.015)}
 @pytest.mark.parametrize(
     ("sentence", "posture", "word"),
     [
-        ("stand the bottle up on the plate", "lying", "stand"),
-        ("lay the bottle on the plate", "standing", "lay"),
+        ("push the bottle upright to the left", "lying", "upright"),
+        ("lift the bottle upside down", "standing", "upside down"),
         ("hand me the bottle", "standing", "me"),
     ],
 )
@@ -111,7 +111,7 @@ def test_with_cameras_it_looks_first():
 
 @pytest.mark.parametrize(
     ("sentence", "code"),
-    [("go to the plate", "UNSUPPORTED.OPERATION"), ("put the red cube in the plate", "PLANNING.NO_FREE_SPOT")],
+    [("go to the plate", "UNSUPPORTED.OPERATION"), ("put the red cube in the green cube", "PLANNING.NO_FREE_SPOT")],
 )
 def test_what_the_robot_cannot_do_is_refused(sentence, code):
     result = eisa.do(sentence, scene=KITCHEN)

@@ -16,7 +16,8 @@ from eisa.compiler.task_planner.planner import plan
 from eisa.isa.world import Pose
 from tests.command.workshop import workshop
 from tests.executor.rig import scene_file
-from tests.planning.samplers.test_settled_placement import PLATE, dish_rack
+from tests.planning.samplers.test_settled_placement import JAR, PLATE, dish_rack
+from tests.planning.test_tools import HOOK, MALLET, STICK, block, nail
 
 LAYOUT = workshop().layout()
 LIMITS = PlanningConstraints()
@@ -115,6 +116,10 @@ REFUSED = {
     "close the window a bit": "room to move that way",
     "push the puck around the can into the pit": "not in the way",
     "hit the cube with the hammer": "no slide or hinge",
+    "hammer the window": "only a small part",
+    "put the can next to the bottle on its side": "may be said of 'bottle'",
+    "remove the can on its side": "'can'",
+    "put the cube in the mug and turn the mug over": "mouth down",
     "touch the cube": "cannot honor 'touch'",
     "carry the cube over the pot": "say where 'cube' goes",
 }
@@ -177,6 +182,8 @@ def test_a_bottle_on_its_neck_does_not_stand():
         ("stack_three", ["on", "red_cube", "green_cube"]),
         ("over_the_wall", ["inside", "block", "tray"]),
         ("push_to_goal", ["pushed", "box", "goal"]),
+        pytest.param("find_and_pick", ["on", "cube", "plate"], marks=pytest.mark.slow),
+        pytest.param("wipe_table", ["wiped", "tray_table", "sponge", "middle"], marks=pytest.mark.slow),
         pytest.param("shelve", ["inside", "can", "shelf/shelf", "shelf/board"], marks=pytest.mark.slow),
         pytest.param("stack_bowls", ["inside", "red_bowl", "green_bowl"], marks=pytest.mark.slow),
         pytest.param("clear_clutter", ["inside", "bar", "bin"], marks=pytest.mark.slow),
@@ -186,6 +193,30 @@ def test_a_bundled_task_s_instruction_does_it(task, goal):
     file = Path(eisa.__file__).with_name("tasks") / task / "program.yaml"
     result = eisa.do(yaml.safe_load(file.read_text())["instruction"], scene=task).to_dict()
     assert (result["status"], result["goals"][-1]) == ("succeeded", goal)
+
+
+@pytest.mark.slow
+def test_bowls_are_stacked_though_a_finger_has_no_room_between_them():
+    result = eisa.do("stack the bowls", scene="stack_bowls")
+    assert (result.status, [goal[0] for goal in result.goals]) == ("succeeded", ["on", "on"])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("sentence", "bodies"),
+    [
+        ("push the block to the left with the stick", (STICK, block(0.45, 0.02))),
+        ("pull the block toward you with the hook", (HOOK, block(0.85, 0.05))),
+        ("hit the nail with the mallet", (MALLET, nail((0, 0, -1), "0.5 0.15 0.1"))),
+        ("pick up the mallet by its handle", (MALLET,)),
+        ("lay the jar left of the block", (JAR, block(0.45, 0.1))),
+        ("turn the jar over", (JAR,)),
+        ("rotate the block 30 degrees clockwise, then hold the jar over it", (JAR, block(0.45, 0.1))),
+    ],
+)
+def test_the_final_check_bears_a_sentence_out(tmp_path, sentence, bodies):
+    result = eisa.do(sentence, scene=scene_file(tmp_path, *bodies), robot="panda")
+    assert result.status == "succeeded", result.error
 
 
 def test_a_plate_goes_in_a_rack_on_edge(tmp_path):

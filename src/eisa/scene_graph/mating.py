@@ -42,6 +42,11 @@ def is_lid_for(cover: SceneObject, container: SceneObject) -> bool:
     return NARROWEST < _width_ratio(cover, container) < WIDEST
 
 
+def nests(upper: SceneObject, lower: SceneObject) -> bool:
+    """Whether two containers are so alike that one stacks on the other by sinking partly into it, as bowls do."""
+    return upper.hollow and lower.loose and is_lid_for(upper, lower)
+
+
 def _width_ratio(cover: SceneObject, container: SceneObject) -> float:
     """The cover's width over that of the container's mouth, or 0 if that has none."""
     mouth = container.mouth if container.hollow else None

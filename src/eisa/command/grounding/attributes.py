@@ -167,6 +167,8 @@ class AttributeMatcher:
                 return bool(scene.resting_on(entity)) == (word == "full")
             case "held":
                 return entity in scene.held
+            case "hidden":
+                return not scene[entity].seen
             case "stacked":
                 return any(scene[each].loose for each in (*scene.beneath(entity)[:1], *scene.resting_on(entity)))
             case "standing" | "upright" | "lying":

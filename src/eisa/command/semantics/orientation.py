@@ -84,13 +84,16 @@ class Turning:
 
     def applied(self, goal: GoalPredicate) -> GoalPredicate:
         """The goal with the orientation that is asked of its object. Raises `Failure` if that cannot be had."""
-        if goal.relation not in ORIENTABLE or goal.means:
+        is_taken_away = goal.relation == "off" and self._said.verb.meaning in ("take", "pull")
+        if goal.relation not in ORIENTABLE or goal.means or is_taken_away:
             return goal
         resolver = self._resolver
         thing = resolver.scene[goal.subject]
         attitude = self._attitude(thing)
         if not (attitude or self._facing or self._turn_rad):
             return goal
+        if attitude == "lying" and self._may_describe(goal.object):
+            raise cannot_honor(self._said.adverbs["lying"], f"that may be said of {goal.object!r}; say 'lay'")
         if self._turn_rad and (attitude or self._facing):
             raise Failure(Code.PHRASE, "say one of an angle, and a way up or a way to face")
         start = {"start_xyzw": self._start(thing)} if self._turn_rad or attitude == "turned_over" else {}
@@ -102,6 +105,13 @@ class Turning:
             cause = f"{thing.id!r} has no way of {attitude} but the way that it rests now; say 'put'"
             raise Failure(Code.PHRASE, cause, entity=thing.id)
         return goal._replace(orientation=orientation)
+
+    def _may_describe(self, place: str) -> bool:
+        """Whether "on its side" follows a place that does lie so, as in "next to the can on its side"."""
+        words = [word for word in self._said.words if word.kind == "PREP" or word.meaning == "lying"]
+        follows = [word.kind for word in words[-2:]] == ["PREP", "PARTICLE"] and "side" in words[-1].text
+        scene = self._resolver.scene
+        return follows and bool(place) and scene[place].loose and postures_of(scene[place]) == ("lying",)
 
     def _take_facing(self) -> None:
         resolver = self._resolver

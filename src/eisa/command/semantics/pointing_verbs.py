@@ -38,6 +38,7 @@ def reach(resolver: ReferenceResolver, clause: Clause) -> Readings:
         group, lead, phrases = phrases[0].groups[0], phrases[0].relation, phrases[1:]
     scene = resolver.scene
     name = resolver.one_of(resolver.things(group, phrases, PLACE), ("one", group.at), repr(group.text))
+    _check_no_person(resolver, clause, name)
     region = scene.regions.get(name)
     in_the_air = region.support is None if region else not scene[name].shape.parts
     if clause.verb.meaning == "touch" and not in_the_air:
@@ -57,6 +58,12 @@ def held_over(resolver: ReferenceResolver, clause: Clause) -> list[GoalPredicate
     (group,) = phrases[over[0]].groups
     found = resolver.things(group, phrases[over[0] + 1 :], ANYTHING, arguments.things)
     below = resolver.one_of(found, ("one", group.at), repr(group.text))
+    _check_no_person(resolver, clause, below)
     goals = [GoalPredicate("holding", name, below, side="above") for name in arguments.things]
     resolver.mentions.passing.update(goals if clause.verb.sense == "carry" else ())
     return goals
+
+
+def _check_no_person(resolver: ReferenceResolver, clause: Clause, name: str) -> None:
+    if name in resolver.scene.people:
+        raise cannot_honor(clause.verb.text, f"the hand is not brought over a person, such as {name!r}; name a thing")

@@ -21,6 +21,7 @@ Readings = Iterator[list[GoalPredicate]]
 ALONG = 0.6  # the cosine from which a part moves in a direction
 FEW = 3  # things that are taken out of a container one by one; more are poured
 WIPERS = ("sponge", "cloth", "towel", "eraser", "brush")
+NAIL_M = 0.2  # the longest part that is struck
 HAMMERS = ("hammer", "mallet")
 RACKS = ("rack", "hook", "peg", "rail")
 CONTENTS = ("content", "water", "liquid", "drink", "everything")  # beads stand for any of these
@@ -82,7 +83,10 @@ def strike(resolver: ReferenceResolver, clause: Clause) -> Readings:
 
 
 def _struck(resolver: ReferenceResolver, clause: Clause, tool: str) -> list[GoalPredicate]:
-    return [GoalPredicate("struck", name, tool=tool) for name in _parts(resolver, clause)]
+    parts = _parts(resolver, clause)
+    if large := [name for name in parts if resolver.scene[name].size_m.max() > NAIL_M]:
+        raise cannot_honor(clause.verb.text, f"only a small part such as a nail is driven in, and not {large[0]!r}")
+    return [GoalPredicate("struck", name, tool=tool) for name in parts]
 
 
 def without_tool(resolver: ReferenceResolver, clause: Clause) -> tuple[Clause, str]:
@@ -130,7 +134,8 @@ def slid(resolver: ReferenceResolver, clause: Clause) -> list[GoalPredicate]:
         kind = scene[name].info.kind
         travel = scene.travel(name)
         assert travel
-        if kind == "button" or (travel.joint.kind == "hinge" and kind not in ("lever", "lid")):
+        is_pressed = side == "bottom" and not (scene[name].info.handle or kind or clause.verb.sense)
+        if kind == "button" or is_pressed or (travel.joint.kind == "hinge" and kind not in ("lever", "lid")):
             return []
         if abs(along := _opening_way(scene, name) @ scene.axis(side)) > ALONG:
             resolver.mark_used(said)
@@ -239,9 +244,14 @@ def wipe(resolver: ReferenceResolver, clause: Clause) -> Readings:
         tool = _one(resolver, part.phrases[using].groups[0], part.phrases[using + 1 :], LOOSE)
     else:
         tool = _of_kind(resolver, WIPERS, "to wipe with")
-    surfaces = replace(clause, parts=[Part(part.group, part.phrases[:using])])
+    group, phrases, side = part.group, part.phrases[:using], ""
+    is_middle = group and [resolver.names.lemmatize(name) for name in group.names] == [["middle"]]
+    if group and is_middle and phrases and phrases[0].relation == "of":
+        resolver.mark_used(*group.names[0])
+        group, phrases, side = phrases[0].groups[0], phrases[1:], "middle"
+    surfaces = replace(clause, parts=[Part(group, phrases)])
     (arguments,), *_ = parse_arguments(resolver, surfaces, Role(lambda _, name: name != tool), ())
-    yield [GoalPredicate("wiped", name, tool) for name in arguments.things]
+    yield [GoalPredicate("wiped", name, tool, side=side) for name in arguments.things]
 
 
 def hang(resolver: ReferenceResolver, clause: Clause) -> Readings:

@@ -47,6 +47,7 @@ def check_goals(stage: Sequence[GoalPredicate], goals: Sequence[GoalPredicate], 
     except CycleError as cycle:
         cyclic = (placing_goals[name] for name in cycle.args[1][1:])
         raise _contradiction("each needs the other in place first", *cyclic) from None
+    _check_mouths_up(goals, scene)
     sharing: dict[str, list[GoalPredicate]] = {}
     for goal in (goal for goal in goals if goal.relation == "on"):
         sharing.setdefault(goal.object, []).append(goal)
@@ -57,6 +58,15 @@ def check_goals(stage: Sequence[GoalPredicate], goals: Sequence[GoalPredicate], 
             raise _contradiction(f"{support!r} has no room for them side by side; say 'stack' for a tower", *rivals)
     if len(held_at_once := [goal for goal in goals if goal.relation == "holding"]) > hands:
         raise _contradiction(f"the robot has {hands} hand{'s' * (hands != 1)}", *held_at_once)
+
+
+def _check_mouths_up(goals: Sequence[GoalPredicate], scene: SceneGraph) -> None:
+    """Raises if a container that is to hold something, or to be covered, is also to be turned over."""
+    for turned in goals:
+        inverts = turned.orientation and turned.orientation.attitude in ("upside_down", "turned_over")
+        filling = [goal for goal in goals if goal.relation in ("inside", "covering") and goal.object == turned.subject]
+        if inverts and filling and scene[turned.subject].mouth:
+            raise _contradiction(f"{turned.subject!r} would have its mouth down", filling[0], turned)
 
 
 def _contradiction(why: str, *goals: GoalPredicate) -> Failure:

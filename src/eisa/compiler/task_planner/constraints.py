@@ -57,4 +57,5 @@ class Nogoods:
     repacked: tuple[str, ...] = ()
     cleared: frozenset[str] = frozenset()
     opened_wide: frozenset[str] = frozenset()  # mechanisms that are open, but must be opened to their stops
+    nested: frozenset[str] = frozenset()  # containers that go on another by being let into it
     refused_points: list[Array] = field(default_factory=list)

@@ -30,7 +30,9 @@ class ImplicitSteps:
         self.placing_goals: dict[str, GoalPredicate] = {}
         self._named = {*scene.held, *(goal.subject for stage in intent.stages for goal in stage)}
 
-    def use(self, tool: str, call: str, target: str, following: Sequence[GoalPredicate], /, **arguments: str) -> None:
+    def use(
+        self, tool: str, call: str, target: str, following: Sequence[GoalPredicate], /, **arguments: object
+    ) -> None:
         """Picks a tool and uses it. It is then put back, unless the `following` goals say where it goes."""
         scene = self.scene
         self.reachable(tool, self.access_to(tool) | self.access_to(target))

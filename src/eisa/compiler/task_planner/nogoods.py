@@ -6,6 +6,7 @@ from eisa.compiler.task_planner.plan import PlannedCall
 from eisa.compiler.task_planner.preconditions import access_states
 from eisa.isa.errors import Error
 from eisa.scene_graph.graph import SceneGraph
+from eisa.scene_graph.mating import nests
 
 
 def learn(
@@ -16,6 +17,9 @@ def learn(
         return False
     if entry.point is not None:
         nogoods.refused_points.append(entry.point)
+        return True
+    if "on" in entry.call and entry.subject not in nogoods.nested and nests(scene[entry.subject], scene[entry.target]):
+        nogoods.nested |= {entry.subject}
         return True
     known = nogoods.obstacles
     kept = {entry.subject, entry.target, *limits.protected, *known}

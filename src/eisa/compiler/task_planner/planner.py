@@ -18,8 +18,10 @@ from eisa.isa.errors import Code, Failure
 from eisa.scene_graph.areas import ABOVE_M, area_of, holds, surface_beside, top_of_m
 from eisa.scene_graph.goals import BESIDE, ENDS, EVENTS, PLACING, RESTING, SETTINGS, STATES, GoalPredicate, Intent
 from eisa.scene_graph.graph import SceneGraph
+from eisa.scene_graph.mating import nests
 from eisa.scene_graph.orientation import has_heading, is_oriented
 from eisa.scene_graph.posture import require_posture
+from eisa.scene_graph.scene_object import SceneObject
 
 MAX_CALLS_PER_ENTITY = 12  # past which the rules are going round in circles
 SAME_SPOT_M = 0.003
@@ -189,6 +191,8 @@ class _Planner(ImplicitSteps):
                 return
         elif goal.relation == "on" and below.seen and scene[name].seen and needs_spot and not goal.orientation:
             point = self.spots.aside(name, surface, self.reserved())
+        if name in self.nogoods.nested and rests.relation == "on" and nests(scene[name], below):
+            rests = rests._replace(relation="inside")  # which lets it fall where a finger has no room
         task_plan.move(rests, point, goal.object if goal.relation in BESIDE else None)
         if goal.relation == "next_to" and not holds(goal._replace(orientation=None), scene):
             cause = f"{goal} cannot be met: {goal.object!r} is too high above {surface!r}; say what to put it on"
@@ -355,7 +359,13 @@ class _Planner(ImplicitSteps):
             if not scene[name].wide:
                 for occupant in scene.resting_on(name):
                     self.set_aside(occupant, off=name)
-            self.use(other, "wipe", name, following, tool=other)
+            region = _middle_of_top(scene[name]) if event.side else None
+            self.use(other, "wipe", name, following, tool=other, **given(region=region))
+
+
+def _middle_of_top(thing: SceneObject) -> Data:
+    """The middle third of its top each way, in its own frame."""
+    return {"size": rounded(np.ptp(thing.shape.vertices, axis=0)[:2] / 3)}
 
 
 def _conflict(needed: dict[str, str], others: dict[str, str]) -> bool:
