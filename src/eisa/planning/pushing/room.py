@@ -30,7 +30,7 @@ class RoomMap:
 
     def __init__(self, slider: Slider, low: Array, high: Array) -> None:
         self.slider = slider
-        self.cell_m = CELL_M * math.ceil(math.sqrt(np.prod(high - low) / MOST_CELLS) / CELL_M)
+        self.cell_m = CELL_M * max(1, math.ceil(math.sqrt(np.prod(high - low) / MOST_CELLS) / CELL_M))
         first = np.floor((low - AMPLE_M) / self.cell_m)
         last = np.ceil((high + AMPLE_M) / self.cell_m)
         self.xs, self.ys = (np.arange(start, end + 1) * self.cell_m for start, end in zip(first, last, strict=True))

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from eisa.geometry.convex import ConvexSet
+from eisa.geometry.convex import ConvexSet, unit_circle
 from eisa.geometry.posture import FEET_M
 from eisa.geometry.support import Body, rests_on
 from eisa.geometry.transform import Array, Transform
@@ -16,6 +16,7 @@ from eisa.planning.group import GroupState
 from eisa.planning.stability import is_rolling_shape
 
 LEVEL = 0.05  # the most by which a slide's unit axis may rise
+FLAT = 1.5  # its least width over its height, from which it cannot roll
 OFF_STOP_M = 0.002  # a push ends this far from a slide's stop, so as not to drive into it
 
 
@@ -87,15 +88,18 @@ class Slider:
 
     def tipping_height_m(self, direction: Array) -> float:
         """The height in the world above which a level push tips it over its front feet. What rolls does not tip."""
-        if not self.friction or self._rolls:
+        if not self.friction or self.is_round:
             return math.inf
         corners = self.body.corners
         feet = corners[corners[:, 2] < self.bottom_m + FEET_M, :2] - self.spot
         return float(self.bottom_m + (feet @ direction[:2]).max() / self.friction)
 
     @cached_property
-    def _rolls(self) -> bool:
-        return is_rolling_shape(self.group.scene, self.entity, self.pose.rotation)
+    def is_round(self) -> bool:
+        """Whether it is a ball or a roller. A plate that rocks on a line of its feet is too flat to be one."""
+        width_m = np.ptp(self.body.corners @ unit_circle(32).T, axis=0).min()
+        is_flat = width_m > FLAT * (self.body.high[2] - self.bottom_m)
+        return not is_flat and is_rolling_shape(self.group.scene, self.entity, self.pose.rotation)
 
     def coast_m(self, speed_m_s: float) -> float:
         """How far it goes on along its slides once it is left at this speed. Friction stops a loose object at once."""

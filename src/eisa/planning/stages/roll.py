@@ -24,8 +24,10 @@ class Roll(Push):
     longest_push_m = RUN_UP_M
 
     def serves(self, group: GroupState) -> bool:
-        entity = self.exert.target.id
-        return super().serves(group) and rolls_freely(group.scene, entity, group.state.poses[entity].rotation)
+        slider = Slider(group, self.exert.target.id)
+        return (
+            super().serves(group) and rolls_freely(group.scene, slider.entity, slider.pose.rotation) and slider.is_round
+        )
 
     def goals(self, slider: Slider) -> GoalSpots:
         goals = super().goals(slider)
