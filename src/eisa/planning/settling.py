@@ -36,9 +36,14 @@ class Rest(NamedTuple):
 
 
 class Settling:
-    """A model of the load, and of all that is within its own size of the `place`. It has scratch data."""
+    """A model of the load, and of all that is within its own size of the `place`. It has scratch data.
 
-    def __init__(self, scene: PlanningScene, poses: Mapping[str, Transform], entity: str, place: Body) -> None:
+    With `noslip` friction holds on a slope without creep, which costs some time.
+    """
+
+    def __init__(
+        self, scene: PlanningScene, poses: Mapping[str, Transform], entity: str, place: Body, *, noslip: bool = False
+    ) -> None:
         info = scene.entities[entity]
         self._solid = scene.solid(entity)
         self._center = np.array(info.center_of_mass_m)
@@ -48,6 +53,7 @@ class Settling:
         spec.option.timestep = TIMESTEP_S
         spec.option.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
         spec.option.impratio = 10
+        spec.option.noslip_iterations = 2 * noslip
         spec.default.geom.solref = (2 * TIMESTEP_S, 1)
         self._owners: list[str] = []
         for name, pose in poses.items():
@@ -76,7 +82,7 @@ class Settling:
                     return None
         return pose.shifted(-UP * drop_m)
 
-    def settled(self, pose: Transform, friction: float) -> Transform | None:
+    def settled(self, pose: Transform, friction: float, still_m_s: float = STILL_M_S) -> Transform | None:
         """Where it stops if it is let go at this pose. None if it falls off, or does not stop."""
         data = self._data
         self._release(pose, friction)
@@ -84,7 +90,7 @@ class Settling:
             mujoco.mj_step(self._model, data, STEPS_A_LOOK)
             if data.xipos[1, 2] < self._lowest_m:
                 return None
-            if data.ncon and norm(data.qvel[:3]) + norm(data.qvel[3:]) * self._radius_m < STILL_M_S:
+            if data.ncon and norm(data.qvel[:3]) + norm(data.qvel[3:]) * self._radius_m < still_m_s:
                 return self._pose()
         return None
 

@@ -1,11 +1,14 @@
 """RELEASE: opens the jaws. It neither places nor withdraws."""
 
+from collections.abc import Iterable
+
 from eisa.executor.context import Behavior, ExecutionContext
-from eisa.executor.control.gentle_release import needs_easing, slacken, unload
+from eisa.executor.control.gentle_release import ease, needs_easing
 from eisa.executor.opcodes.base import SETTLE_S, Motion, held_load
 from eisa.executor.predicates.measurement import at_least
 from eisa.isa.errors import Code, Failure
 from eisa.isa.parameters import Release
+from eisa.isa.predicates import Relation
 from eisa.planning.checks.landing import check_landing
 from eisa.planning.group import GroupState
 from eisa.planning.stage import Choice, Solution, Solutions
@@ -49,10 +52,11 @@ class ReleaseOperation(Motion[Release]):
             yield from context.require(support, SETTLE_S, Code.NO_SUPPORT)
             context.evidence.clear()
         context.world.memory.note_released(self.agent, context.world.moment)
-        eases = grasp is not None and needs_easing(context, grasp.load)
-        if grasp and eases:
-            yield from unload(context, grasp.load)
-        motion_plan = yield from self.move(context, prelude=slacken(context) if eases else ())
+        prelude: Iterable[None] = ()
+        hangs = isinstance(support, Relation) and support.relation == "hooked_on"
+        if grasp and needs_easing(context, grasp.load, hangs=hangs):
+            prelude = yield from ease(context, grasp.load, hangs=hangs)
+        motion_plan = yield from self.move(context, prelude=prelude)
         context.world.grasp_targets.pop(context.resource, None)
         if grasp and "object_pose" not in self.profile.sensing:
             context.world.believe({name: motion_plan.after.state.poses[name] for name in grasp.load.grips})

@@ -77,13 +77,25 @@ def _steadiest(world: WorldModel, name: str, windows: Sequence[list[Moment]]) ->
 
 
 def _tracked_points(world: WorldModel, name: str) -> Array:
-    """The corners of its bounding box; or only the center of what rolls, whose spin changes nothing."""
+    """The corners of its box; or the center of what rolls and the axis of what hangs, whose spin changes nothing."""
     scene = world.scene
+    if (pivot := _hung_from(world, name)) is not None:
+        return np.array([world.poses[name].inverse().apply(pivot), scene.entities[name].center_of_mass_m])
     if not scene.solid(name).parts or (
         name in scene.movable and is_rolling_shape(scene, name, world.poses[name].rotation)
     ):
         return np.array([scene.entities[name].center_of_mass_m])
     return scene.solid(name).box_corners
+
+
+def _hung_from(world: WorldModel, name: str) -> Array | None:
+    """The point from which a rigid thing hangs, if all that it touches is about plumb over its center of mass."""
+    scene = world.scene
+    if name not in scene.movable or scene.dangles(name):
+        return None
+    points = np.array([contact.position_m for contact in world.contacts(scene.subtree(name))]).reshape(-1, 3)
+    levers = points - scene.center(name, world.poses)
+    return points.mean(axis=0) if len(points) and (np.linalg.norm(levers[:, :2], axis=1) < levers[:, 2]).all() else None
 
 
 def _track(world: WorldModel, name: str, points: Array, window: list[Moment]) -> Array:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eisa.geometry.transform import UP, Array, Transform, cross, rotation_about
+from eisa.geometry.transform import UP, Array, Transform, cross, norm, rotation_about
 from eisa.isa.errors import Code, Failure
 from eisa.planning.group import GroupState
 from eisa.planning.samplers.base_pose import reach_from_somewhere
@@ -23,6 +23,7 @@ SHORTEST_M = 0.04
 THICKEST_M = 0.04
 ABOVE_M = 0.02  # the peg, as the crook is passed over it
 OFF_PLUMB_M = np.linspace(-0.04, 0.04, 21)
+OFF_PLUMB_RAD = math.radians(25)  # from a crook further aside it would swing
 THREADING_M = (0.14, 0.1, 0.06)
 
 
@@ -64,6 +65,8 @@ def sample_hangings(group: GroupState, load: AttachedObject, support: str) -> It
         within = pose.apply(crook) - UP * peg.thickness_m / 2
         if drop_m < 0.003 or not np.isfinite(solid.moved(pose).cast(within, np.array([across, -across]))).all():
             continue  # open to one side, it would slide off
+        if np.isfinite(solid.moved(pose).cast(within, np.array([peg.axis, -peg.axis]))).any():
+            continue  # a hollow, such as a lying mug's, is no loop
         if hit := checker.collision_at(pose @ to_tool):
             blocked = blocked or hit
         else:
@@ -164,7 +167,9 @@ def _crook(group: GroupState, load: AttachedObject) -> tuple[Array, float]:
     heights = np.where(np.isfinite(enter) & (enter > 0) & (below < enter - 0.01), enter, -np.inf)
     if np.isfinite(top_m := heights.max()):
         rows, parts = np.nonzero(heights > top_m - 0.002)
-        return origins[rows].mean(axis=0) + up * top_m, float(np.median(top_m - below[rows, parts]))
+        foot = origins[rows].mean(axis=0)
+        if math.atan2(norm(foot - center), top_m) < OFF_PLUMB_RAD:
+            return foot + up * top_m, float(np.median(top_m - below[rows, parts]))
     raise Failure(
         Code.NO_FREE_SPOT, f"{load.entity!r} has no hook or loop above its center of mass", entity=load.entity
     )
