@@ -8,7 +8,8 @@ from eisa.scene_graph.scene_object import SceneObject
 
 SNUG_M = 0.006  # to each wall
 OVERLAP_M = 0.0025  # of the bounding boxes of two things that are engaged, at the least
-NARROWEST, WIDEST = 0.9, 1.5  # a lid, over the width of its mouth
+NARROWEST = 0.9  # a lid, over the width of its mouth
+WIDEST = 1.5
 
 
 def fits_of(part: SceneObject, mate: SceneObject) -> tuple[Fit, ...]:

@@ -21,7 +21,8 @@ def owners(resolver: ReferenceResolver, argument: Part) -> list[str]:
 
 def without_part(resolver: ReferenceResolver, argument: Part) -> tuple[Part, str]:
     """Reduces "the mug's handle" or "the handle of the mug" to the mug, and that part. Any other is left as it is."""
-    group, phrases = argument.group, argument.phrases
+    group = argument.group
+    phrases = argument.phrases
     if not group or len(group.names) != 1:
         return argument, ""
     *before, noun = group.names[0]

@@ -27,7 +27,8 @@ def reach(resolver: ReferenceResolver, clause: Clause) -> Readings:
     verb = clause.verb.text
     if len(clause.parts) != 1:
         raise Failure(Code.PHRASE, f"say one place to {verb}")
-    group, phrases = clause.parts[0].group, clause.parts[0].phrases
+    group = clause.parts[0].group
+    phrases = clause.parts[0].phrases
     if group and moves_the_hand(resolver, clause):
         resolver.mark_used(*group.names[0])
         group = None
@@ -35,7 +36,9 @@ def reach(resolver: ReferenceResolver, clause: Clause) -> Readings:
     if group is None:
         if not phrases[0].groups or phrases[0].relation not in ("to", "over") or phrases[0].text.startswith("toward"):
             raise cannot_honor(phrases[0].text, "name a place that the hand goes to, or above")
-        group, lead, phrases = phrases[0].groups[0], phrases[0].relation, phrases[1:]
+        group = phrases[0].groups[0]
+        lead = phrases[0].relation
+        phrases = phrases[1:]
     scene = resolver.scene
     name = resolver.one_of(resolver.things(group, phrases, PLACE), ("one", group.at), repr(group.text))
     _check_no_person(resolver, clause, name)

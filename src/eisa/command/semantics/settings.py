@@ -56,7 +56,8 @@ def to_named_state(resolver: ReferenceResolver, clause: Clause) -> list[GoalPred
     scene = resolver.scene
     if clause.verb.meaning not in SETTING_VERBS or len(clause.parts) != 1 or not clause.parts[0].phrases:
         return []
-    group, (*others, last) = clause.parts[0].group, clause.parts[0].phrases
+    group = clause.parts[0].group
+    (*others, last) = clause.parts[0].phrases
     if last.relation != "to" or last.negated or len(last.groups) != 1:
         return []
     said = last.groups[0].text

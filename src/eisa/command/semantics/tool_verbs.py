@@ -93,7 +93,8 @@ def without_tool(resolver: ReferenceResolver, clause: Clause) -> tuple[Clause, s
     """The clause less "with the stick", and that tool or "". A phrase that describes what it follows is no tool."""
     if len(clause.parts) != 1:
         return clause, ""
-    group, phrases = clause.parts[0].group, clause.parts[0].phrases
+    group = clause.parts[0].group
+    phrases = clause.parts[0].phrases
     for at, phrase in enumerate(phrases):
         if phrase.relation != "with" or phrase.relative or not phrase.text.startswith(("with ", "using ")):
             continue
@@ -244,7 +245,9 @@ def wipe(resolver: ReferenceResolver, clause: Clause) -> Readings:
         tool = _one(resolver, part.phrases[using].groups[0], part.phrases[using + 1 :], LOOSE)
     else:
         tool = _of_kind(resolver, WIPERS, "to wipe with")
-    group, phrases, side = part.group, part.phrases[:using], ""
+    group = part.group
+    phrases = part.phrases[:using]
+    side = ""
     is_middle = group and [resolver.names.lemmatize(name) for name in group.names] == [["middle"]]
     if group and is_middle and phrases and phrases[0].relation == "of":
         resolver.mark_used(*group.names[0])
