@@ -184,6 +184,7 @@ def test_a_bottle_on_its_neck_does_not_stand():
         ("push_to_goal", ["pushed", "box", "goal"]),
         pytest.param("find_and_pick", ["on", "cube", "plate"], marks=pytest.mark.slow),
         pytest.param("wipe_table", ["wiped", "tray_table", "sponge", "middle"], marks=pytest.mark.slow),
+        pytest.param("hang_mug", ["hanging_from", "mug", "rack"], marks=pytest.mark.slow),
         pytest.param("shelve", ["inside", "can", "shelf/shelf", "shelf/board"], marks=pytest.mark.slow),
         pytest.param("stack_bowls", ["inside", "red_bowl", "green_bowl"], marks=pytest.mark.slow),
         pytest.param("clear_clutter", ["inside", "bar", "bin"], marks=pytest.mark.slow),
