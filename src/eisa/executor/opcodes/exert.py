@@ -10,10 +10,12 @@ from eisa.executor.opcodes.base import SETTLE_S, Motion, check_empty, check_loca
 from eisa.executor.predicates.wipe_and_pour import SUNK_M, note_wipe
 from eisa.executor.trajectory_execution import tighten
 from eisa.executor.world_model import WorldModel
+from eisa.geometry.footprint import Footprint
 from eisa.geometry.transform import Array, norm
 from eisa.isa.errors import Code, Failure
 from eisa.isa.instruction import Instruction
 from eisa.isa.parameters import Exert
+from eisa.isa.predicates import Relation
 from eisa.isa.references import ResourceSelector
 from eisa.isa.world import Manifest
 from eisa.planning.checks.scene_constraints import check_meets
@@ -29,6 +31,8 @@ from eisa.retarget.translation import DRIVING_SPEED_PER_N, PUSHING_SPEED_PER_N
 
 MOST_STROKES = 40
 IDLE_STROKES = 3  # in a row that move nothing
+EXTRA_STROKES = 2  # for what has only just come into its region
+MARGINAL_M = 0.004
 COASTS_S = 25.0
 AT_REST_M_S = 0.002
 
@@ -116,7 +120,8 @@ class ExertOperation(Motion[Exert]):
     def attempt(self, context: ExecutionContext) -> Behavior[None]:
         exert = self.parameters
         world = context.world
-        idle = 0
+        idle = extra = 0
+        is_marginal = False
         group = GroupState(world.scene, world.state(), context.resource)
         watch = (
             _wiping(context, exert, force_direction(group, exert))
@@ -130,11 +135,19 @@ class ExertOperation(Motion[Exert]):
         is_placed = placement_of(exert.effect_goal, exert.target.id) is not None
         for _ in range(MOST_STROKES):
             before = world.poses[exert.target.id], dict(world.now.scene_joints)
-            yield from self.move(context, watch)
+            try:
+                yield from self.move(context, watch)
+            except Failure as failure:
+                if not (is_marginal and failure.error.matches("PLANNING")):
+                    raise
+                break  # the effect holds, and no stroke would better it
             repeatable = exert.interaction == "twist" or exert.target.id in world.scene.movable or is_placed
             if is_placed:
                 yield from _await_rest(context, exert.target.id)
-            if not repeatable or (yield from context.await_true(exert.effect_goal, 0.1)).truth == "true":
+            is_met = not repeatable or (yield from context.await_true(exert.effect_goal, 0.1)).truth == "true"
+            is_marginal = is_met and extra < EXTRA_STROKES and _is_at_the_outline(world, exert)
+            extra += is_marginal
+            if is_met and not is_marginal:
                 break
             turned = any(abs(world.now.scene_joints[name] - value) > 0.1 for name, value in before[1].items())
             idle = 0 if turned or world.poses[exert.target.id].distance_to(before[0]) > 0.002 else idle + 1
@@ -142,6 +155,17 @@ class ExertOperation(Motion[Exert]):
                 break
         if not self.instruction.projected:
             yield from context.require(exert.effect_goal, SETTLE_S)
+
+
+def _is_at_the_outline(world: WorldModel, exert: Exert) -> bool:
+    """Whether the target is to be pushed into a region, and its center of mass is not well within that."""
+    wanted = placement_of(exert.effect_goal, exert.target.id)
+    if not isinstance(wanted, Relation) or not (
+        region := world.assembly.manifest.region_by_id.get(wanted.region or "")
+    ):
+        return False
+    center = world.scene.center(exert.target.id, world.poses)
+    return bool(Footprint.of(region, world.poses[region.owner]).outside_m(center) > -MARGINAL_M)
 
 
 def _await_rest(context: ExecutionContext, entity: str) -> Behavior[None]:
