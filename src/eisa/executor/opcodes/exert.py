@@ -32,7 +32,7 @@ from eisa.retarget.translation import DRIVING_SPEED_PER_N, PUSHING_SPEED_PER_N
 MOST_STROKES = 40
 IDLE_STROKES = 3  # in a row that move nothing
 EXTRA_STROKES = 2  # for what has only just come into its region
-MARGINAL_M = 0.004
+MARGINAL_M = 0.008  # what was tilted under the fingers rocks back by a part of this
 COASTS_S = 25.0
 AT_REST_M_S = 0.002
 
