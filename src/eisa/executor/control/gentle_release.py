@@ -12,6 +12,7 @@ import numpy as np
 
 from eisa.executor.context import Behavior, ExecutionContext
 from eisa.executor.predicates.relations import squeeze_n
+from eisa.executor.world_model import LOST_AFTER_S
 from eisa.geometry.transform import UP, cross, norm
 from eisa.planning.constrained_motion import ConstrainedMotion
 from eisa.planning.stability import STEADY, corners_of, rolls
@@ -26,7 +27,7 @@ CALM_S = 0.2
 LIGHT_N = 4.0
 PLUMB_M = 3e-5
 PLUMB_PER_S = 4.0  # the rate at which the error dies away
-PLUMB_WITHIN_S = 1.5
+PLUMB_WITHIN_S = 2.5
 SQUEEZE_M = 0.002
 SLACKEN_S = 0.8
 SLACKEN_TO = 1e-4  # jaws aim this far into the load at first, and that share last
@@ -99,19 +100,25 @@ def _plumb(context: ExecutionContext, load: AttachedObject) -> Behavior[None]:
     members = world.scene.subtree(load.entity)
     speed_m_s = min(FASTEST_M_S, context.instruction.safety.kinematic_limits.max_speed or math.inf)
     end_s = context.active_s + PLUMB_WITHIN_S
-    while context.active_s < end_s:
+    askew_s = context.active_s
+    while context.active_s < min(end_s, askew_s + CALM_S):
+        yield
+        grasp = world.grasps.get(context.resource)
+        if grasp is None or world.time_s - grasp.touched_s > LOST_AFTER_S / 3:
+            return  # it hangs free already
         bearing = [each for each in world.contacts(members) if each.second not in hand and each.force_n[2] > 0]
-        if not bearing:
-            return
+        if not bearing:  # it bounces as the pads give
+            askew_s = context.active_s
+            continue
         pivot = np.average([each.position_m for each in bearing], axis=0, weights=[each.force_n[2] for each in bearing])
         lever = pivot - world.scene.center_of(members, world.poses)
         aside_m = norm(lever[:2])
         if not PLUMB_M < aside_m < lever[2]:
-            return
+            continue
+        askew_s = context.active_s
         angle_rad = min(PLUMB_PER_S * aside_m, speed_m_s) * world.info.period_s / lever[2]
         turn = ConstrainedMotion(cross(lever, UP) / aside_m, 0, 1, pivot).shift(angle_rad)
         controller.rest_at(arm.solve(turn @ arm.tool(controller.position), controller.position)[0])
-        yield
 
 
 def _loosen(context: ExecutionContext) -> Behavior[None]:
