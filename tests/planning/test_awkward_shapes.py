@@ -54,14 +54,14 @@ def stowed(tmp_path, thing, name, **landing):
 CARTON = block("carton", 0.55, -0.22, (0.015, 0.025, 0.055))
 
 
-def test_what_is_too_tall_for_a_drawer_is_refused_by_name(tmp_path):
-    result = stowed(tmp_path, CARTON, "carton")
+def test_what_is_too_tall_for_a_drawer_is_refused_by_name_if_it_must_stand(tmp_path):
+    result = stowed(tmp_path, CARTON, "carton", keep_attitude=True)
     assert result.status == "refused"
     assert "'carton' is 110 mm tall, and 'link_2' has 79 mm of room" in result.error.message
 
 
-def test_what_is_too_tall_for_a_drawer_is_laid_in_it_if_it_may_be(tmp_path):
-    result = stowed(tmp_path, CARTON, "carton", keep_attitude=False)
+def test_what_is_too_tall_for_a_drawer_is_laid_in_it_so_that_it_shuts(tmp_path):
+    result = stowed(tmp_path, CARTON, "carton")
     assert result.status == "succeeded", result.error
     assert abs(matrix_from_xyzw(result.objects["carton"].quaternion_xyzw)[2, 2]) < 0.05
 

@@ -21,7 +21,7 @@ from eisa.isa.quantities import Angle, Length
 from eisa.isa.references import EntityRef, ResourceSelector
 from eisa.isa.spatial import ENTITY, ENTITY_ORIGIN, WORLD, Tolerance
 from eisa.isa.world import EntityInfo
-from eisa.program import Call, HandOverCfg, PickCfg, PlaceCfg
+from eisa.program import Call, HandOverCfg, PickCfg, PlaceCfg, RegisteredSemanticCallCfg
 from eisa.program.calls import Landing
 from eisa.program.grasp_state import Hands, Need
 from eisa.robots.presets.options import PlaceOptions
@@ -93,6 +93,7 @@ def plan_transfers(setup: CompileConfig, names: NameResolver, needs: Needs) -> d
     for transfer in transfers.values():
         transfer.selector = setup.selectors.of(transfer.pick, transfer.resource, besides=transfer.giver)
     _leave_room({call.index: transfers[call.index] for call, _ in calls})
+    _fit_to_drawers(setup, names, transfers)
     return transfers
 
 
@@ -175,6 +176,22 @@ def _destination(
 def landing(cfg: Landing) -> dict[str, Any]:
     """The fields of a goal that say how its object may be set down."""
     return given(max_drop=length(cfg.max_drop), keep_attitude=cfg.keep_attitude)
+
+
+def _fit_to_drawers(setup: CompileConfig, names: NameResolver, transfers: Mapping[int, Transfer]) -> None:
+    """Lets what goes into a drawer be laid down, if a later call shuts that drawer and nothing says how it stands."""
+    shut: set[str] = set()
+    for call in reversed(setup.program.calls):
+        if isinstance(call.cfg, RegisteredSemanticCallCfg) and call.id == "eisa.close":
+            shut.add(str(call.cfg.arguments.get("target")))
+        elif isinstance(call.cfg, PlaceCfg | HandOverCfg) and (transfer := transfers.get(call.index)):
+            goal = transfer.goal
+            if isinstance(goal, RelationGoal) and goal.relation == "inside" and not (goal.pose or goal.region):
+                drawer = names.entity(goal.entity.id, call.location)
+                slides = any(joint.kind == "slide" for joint in drawer.joints)
+                is_shut = shut & {call.cfg.inside, *(each.id for each in names.lineage(drawer))}
+                if slides and is_shut and goal.keep_attitude is None:
+                    transfer.goal = goal.model_copy(update={"keep_attitude": False})
 
 
 def _leave_room(transfers: dict[int, Transfer]) -> None:
