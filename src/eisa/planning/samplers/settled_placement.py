@@ -19,7 +19,7 @@ from eisa.geometry.transform import UP, Array, Transform, cross, norm, rotation_
 from eisa.planning.destination import Destination
 from eisa.planning.group import GroupState
 from eisa.planning.samplers.protocols import first_with_any
-from eisa.planning.samplers.stable_poses import heading_of
+from eisa.planning.samplers.stable_poses import heading_of, headroom_at
 from eisa.planning.samplers.support_points import LEVEL, WIDE_M
 from eisa.planning.settling import Rest, Settling
 from eisa.planning.stability import could_tip
@@ -40,12 +40,12 @@ BEARS = 0.3  # the least upward share of a normal that bears weight
 
 
 def may_tilt(group: GroupState, load: AttachedObject, destination: Destination) -> bool:
-    """Whether the load may end up tilted: nothing says how it is to stand, and it is no vessel that stands open."""
+    """Whether the load may be tilted: nothing says how it stands, nothing shuts over it, and it is no open vessel."""
     constraints = group.constraints
     is_bound = constraints.tilt_rad < math.pi or constraints.footing_m or constraints.tipping_rad
     if not (destination.may_tilt and destination.turns_freely) or destination.positions or is_bound:
         return False
-    if len(load.grips) > 1 or group.scene.dangles(load.entity):
+    if len(load.grips) > 1 or group.scene.dangles(load.entity) or headroom_at(group, destination) < math.inf:
         return False
     standing = group.scene.body(load.entity, Transform(np.zeros(3), load.rest_rotation))
     size_m = standing.high - standing.low

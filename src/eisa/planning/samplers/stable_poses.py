@@ -65,7 +65,7 @@ def rest_ways_up(group: GroupState, load: AttachedObject, destination: Destinati
     if destination.keep_heading or not destination.support:
         return [stood]
     corners = corners_of(scene, load.entity, stood)
-    headroom_m = _headroom_m(group, destination)
+    headroom_m = headroom_at(group, destination)
     height_m = float(np.ptp(corners[:, 2]))
     if height_m <= headroom_m and (not rolls(corners) or scene.dangles(load.entity)):
         return [stood]
@@ -102,7 +102,7 @@ def _distinct_faces(corners: Array, turns: list[Array]) -> list[Array]:
     return chosen
 
 
-def _headroom_m(group: GroupState, destination: Destination) -> float:
+def headroom_at(group: GroupState, destination: Destination) -> float:
     """From the floor to the roof of a covered region, or of a shut drawer. What may not lie stands in the open one."""
     scene = group.scene
     drawer = destination.support
