@@ -41,10 +41,7 @@ def test_an_eye_that_is_narrower_than_the_hook_is_refused(tmp_path):
     assert outcome(tmp_path, scene(paddle(0.005), hook((0.08, 0.01))), HANG).status == "refused"
 
 
-STILL_SWINGS = pytest.mark.xfail(reason="it is left swinging by 0.1 mm, which is too much to count as at rest")
-
-
-@pytest.mark.parametrize("kind", [pytest.param("peg", marks=STILL_SWINGS), "square", "curved"])
+@pytest.mark.parametrize("kind", ["peg", "square", "curved"])
 def test_a_mug_is_hung_by_its_handle(kind):
     result = hanging.episode(hanging.scene(kind, 0), "panda")
     assert (result.status, result.message) == ("succeeded", "")

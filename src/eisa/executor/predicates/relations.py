@@ -21,11 +21,20 @@ from eisa.scene.entities import ROBOT_PREFIX
 
 REST_M_S = 0.01
 DRIFT_M = 0.007  # in the next second, if it goes on gathering speed as it does
-CHATTER_M = 0.0005
-CHATTER_S = 0.5
 BORNE = 0.6  # of its weight
 ACCELERATION_TICKS = 5
 CAUGHT_M = 0.11  # above the floor, unless the predicate says
+
+
+class Sway(NamedTuple):
+    """How far a thing that is at rest may yet move to and fro, within how long."""
+
+    most_m: float
+    over_s: float
+
+
+CHATTER = Sway(0.0005, 0.5)
+SWING = Sway(0.002, 1.5)  # of what hangs. That is over a period, and a hook takes minutes to damp it.
 
 
 def sensed_contacts(world: WorldModel) -> Sequence[Contact]:
@@ -47,8 +56,8 @@ def twist(world: WorldModel, entity: str, ago: int = 0) -> tuple[Array, Array]:
     return seen
 
 
-def at_rest(world: WorldModel, entity: str) -> list[Measurement]:
-    """Measures whether an entity is slow and not gathering speed, or else only chatters in place."""
+def at_rest(world: WorldModel, entity: str, sway: Sway = CHATTER) -> list[Measurement]:
+    """Measures whether an entity is slow and not gathering speed, or else only sways in place."""
     velocity, spin = twist(world, entity)
     radius_m = world.scene.solid(entity).radius_about(np.array(world.scene.entities[entity].center_of_mass_m))
     earlier = world.twist(entity, ACCELERATION_TICKS)
@@ -57,19 +66,19 @@ def at_rest(world: WorldModel, entity: str) -> list[Measurement]:
         at_most("speed of its fastest point", norm(velocity) + norm(spin) * radius_m, REST_M_S, "m/s"),
         at_most("drift to expect in 1 s", norm(velocity) + gain / 2, DRIFT_M, "m"),
     ]
-    if all_met(measurements) or world.tracker or not (chatter := _chatter(world, entity)).met:
+    if all_met(measurements) or world.tracker or not (chatter := _chatter(world, entity, sway)).met:
         return measurements
     return [chatter]
 
 
-def _chatter(world: WorldModel, entity: str) -> Measurement:
+def _chatter(world: WorldModel, entity: str, sway: Sway = CHATTER) -> Measurement:
     """Measures net movement, since a light object on several contacts may tremble for ever and go nowhere."""
     now = world.poses[entity]
-    window = world.memory.window(world.moment, CHATTER_S)
+    window = world.memory.window(world.moment, sway.over_s)
     radius_m = world.scene.solid(entity).radius_m
     poses = (moment.poses.get(entity, now) for moment in window)
     reach_m = max((pose.distance_to(now) + pose.angle_to(now) * radius_m for pose in poses), default=1.0)
-    return at_most(f"movement in the last {CHATTER_S:g} s", reach_m, CHATTER_M, "m")
+    return at_most(f"movement in the last {sway.over_s:g} s", reach_m, sway.most_m, "m")
 
 
 def let_go(world: WorldModel, entity: str) -> list[Measurement]:
@@ -157,7 +166,8 @@ def hanging_from(world: WorldModel, entity: str, support: str) -> list[Measureme
     members = world.scene.subtree(entity)
     supports = world.scene.subtree(support)
     others = sum(each.second not in supports for each in touches(world, members))
-    swinging = max((at_rest(world, name) for name in sorted(members)), key=lambda measurements: measurements[0].value)
+    rests = (at_rest(world, name, SWING) for name in sorted(members))
+    swinging = max(rests, key=lambda measurements: (not all_met(measurements), measurements[0].value))
     return [*hooked_on(world, entity, support), at_most("contacts with anything else", others, 0), *swinging]
 
 
