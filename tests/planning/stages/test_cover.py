@@ -11,7 +11,7 @@ from eisa.bench.outcome import measure
 from eisa.isa.errors import Code, Failure
 from eisa.planning.stages.cover import Cover
 from eisa.planning.stages.place import Place
-from tests.executor.rig import ROBOTS, box, scene_file, toward
+from tests.executor.rig import ROBOTS, box, crate, scene_file, toward
 from tests.planning.given import carry, group_in, last_solution, pick
 from tests.program.phrases import invoke, program
 
@@ -53,6 +53,14 @@ def test_a_lid_that_is_too_narrow_may_lie_on_the_rim_but_does_not_cover():
     assert caught.value.error.code == Code.NO_FREE_SPOT
     laid = last_solution(group_in(*bodies), pick("lid", carry(Place, "lid", toward("on", "pot"))))
     assert laid.after.state.poses["lid"].position[2] == pytest.approx(0.033, abs=0.002)
+
+
+def test_a_lid_is_not_wedged_on_edge_to_get_it_inside():
+    disc = """<body name="lid" pos="0.47 -0.15 0.153"><freejoint/>
+      <geom type="cylinder" size=".09 .003" mass=".1"/></body>"""
+    bodies = crate("pot", 0.5, 0.15, 0.055, 0.1), disc, box("stand", (0.47, -0.15, 0.075), (0.02, 0.02, 0.075))
+    with pytest.raises(Failure, match="there is no room inside 'pot'"):
+        last_solution(group_in(*bodies), pick("lid", carry(Place, "lid", toward("inside", "pot"))))
 
 
 def test_a_block_has_no_mouth_to_cover():

@@ -33,6 +33,7 @@ LYING_RAD = math.radians(100)  # and by more than this, hangs head down
 ALIKE_RAD = math.radians(12)
 ALL_ROUND = np.array(list(product((-1, 0, 1), repeat=3)))  # directions
 SHALLOW = 0.2  # the most height of a plate, as a share of its width
+OFF_FLOOR_M = 0.015  # what is on edge and further than this above a floor is stuck in the mouth, and not inside
 SLIPPERY = 0.05  # a rest that holds with this friction is held by shape, and so is the surest
 SPOTS_AN_ORIENTATION = 3
 OFF_WALL_M = 0.002  # so that it does not rub all the way down
@@ -199,8 +200,11 @@ class _Settled:
         body = self._group.scene.body(self._load.entity, pose)
         if self._footprint and not self._footprint.holds(body.center_of_mass, body.low[2]):
             return False
+        if not self._enclosed:
+            return True
         is_sunk = body.low[2] < self._support.high[2] - 2 * SUNK_M
-        return not self._enclosed or (is_sunk and containment(body, self._support) >= WALLED)
+        is_wedged_aloft = OFF_FLOOR_M < self._support.depths_m(body.lowest_corners(1))[0] < math.inf
+        return is_sunk and not is_wedged_aloft and containment(body, self._support) >= WALLED
 
     def _is_borne(self, rest: Rest) -> bool:
         bearers = {name for name, normal in zip(rest.touched, rest.normals, strict=True) if normal[2] > BEARS}

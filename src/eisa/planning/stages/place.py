@@ -28,7 +28,7 @@ from eisa.planning.state import AttachedObject
 
 PLACING_STAGES: tuple[type[LowerOnto], ...] = (InsertFromSide, LowerOnto, DropInto)  # tried in this order
 RIM_TRIES = 8
-DROP_GRASPS = 3  # that are kept in case no grasp lets the hand down to the floor
+DROP_GRASPS = 12  # that are kept in case no grasp lets the hand down to the floor
 COLLISION_WEIGHT = 0.25  # another grasp of the same tilt may well avoid a collision, but will reach no further
 
 
