@@ -1,6 +1,5 @@
 """Observable predicates (A.4.4) and their composition. Each is true, false or unknown."""
 
-import math
 from typing import Annotated, Literal, Self
 from uuid import UUID
 
@@ -210,8 +209,8 @@ class Oriented(Condition, Orientation):
 
     type: Literal["eisa/oriented"] = "eisa/oriented"
     entity: Entity
-    max_tilt: Annotated[Angle, ABOVE_ZERO] = Angle(math.radians(10))
-    tolerance: Annotated[Angle, ABOVE_ZERO] = Angle(math.radians(5))
+    max_tilt: Annotated[Angle, ABOVE_ZERO] = Angle(0.175)
+    tolerance: Annotated[Angle, ABOVE_ZERO] = Angle(0.087)
 
     @model_validator(mode="after")
     def _asks_something(self) -> Self:

@@ -89,8 +89,8 @@ class Replanner(GraphSource):
                 candidate = self._compiler.compile(start)
                 refusal = submit(candidate.graph)
                 if refusal and not ((step := _blamed(refusal, candidate)) and (step.annotations.call or 0) > index):
-                    if refusal.message not in error.message:
-                        error = _remarked(error, f"{words} does not help: {refusal.message}")
+                    why = "it is refused alike" if refusal.message in error.message else refusal.message
+                    error = _remarked(error, f"{words} does not help: {why}")
                     if start.methods != self._start.methods and not self._depends_on_method(refusal):
                         return Admission(self, error)
                     continue

@@ -23,7 +23,7 @@ from eisa.planning.stages.carry import CarryRequest, CarryStage
 from eisa.planning.stages.drop import DropInto, off_center, with_drop_needed
 from eisa.planning.stages.from_side import InsertFromSide
 from eisa.planning.stages.lower import FIRST_TRIES, HandRoom, LowerOnto, Placing
-from eisa.planning.stages.pick import GraspTest
+from eisa.planning.stages.pick import ALIKE_M, GraspTest
 from eisa.planning.state import AttachedObject
 
 PLACING_STAGES: tuple[type[LowerOnto], ...] = (InsertFromSide, LowerOnto, DropInto)  # tried in this order
@@ -122,7 +122,7 @@ class _RoomForHand(GraspTest):
         self._stage = stage
         self._placings: dict[bytes, Placing] = {}  # by the load's final rotation
         self._reaches: Callable[[Transform], bool] = lambda tool: True
-        self._drop_grasps = 0
+        self._drop_grasps: list[Transform] = []
         self._raised: list[Transform] | None = None
 
     def penalty(self, holding: GroupState) -> float:
@@ -141,9 +141,12 @@ class _RoomForHand(GraspTest):
         room = HandRoom(holding)
         if (tool := room.fits_any(_thinned(placing.placements()))) and self._reaches(tool):
             return 0
-        if self._drop_grasps < DROP_GRASPS and room.fits_any(self._drop_poses(holding, placing)):
-            self._drop_grasps += 1
-            return 1
+        if len(self._drop_grasps) < DROP_GRASPS and room.fits_any(self._drop_poses(holding, placing)):
+            # The search keeps only a few, which should not all be out of reach alike.
+            grasp = holding.load.grasp.tool
+            alike = sum(grasp.distance_to(other) < ALIKE_M for other in self._drop_grasps)
+            self._drop_grasps.append(grasp)
+            return 1 + alike / DROP_GRASPS
         raise Failure(Code.NO_FREE_SPOT, "the hand has no room at the destination")
 
     def _drop_poses(self, holding: GroupState, placing: Placing) -> list[Transform]:
