@@ -130,5 +130,5 @@ def _rests_so(goal: GoalPredicate, graph: SceneGraph) -> bool:
             return thing.support in (None, *graph.manifest.subtree(other)) and not thing.gap_m(graph[other])
         case "off":
             borne = other and (graph.is_within(name, other) or other in graph.beneath(name))
-            return not other or not (borne or is_engaged(thing, graph[other]))
+            return not other or (thing.support is not None and not borne and not is_engaged(thing, graph[other]))
     return False

@@ -4,6 +4,7 @@ import numpy as np
 
 from eisa.geometry.fits import Fit, fits, least_engagement_m
 from eisa.geometry.mouth import COVERED, SEATED_M
+from eisa.scene_graph.graph import SceneGraph
 from eisa.scene_graph.scene_object import SceneObject
 
 SNUG_M = 0.006  # to each wall
@@ -31,6 +32,12 @@ def is_engaged(part: SceneObject, mate: SceneObject) -> bool:
     found = fits_of(part, mate)
     pose = mate.pose.inverse() @ part.pose
     return any(fit.engagement_m(pose) >= least_engagement_m(fit, found) for fit in found)
+
+
+def mates_of(name: str, scene: SceneGraph) -> list[str]:
+    """What a thing is inserted into or over, other than what would go along with it."""
+    own = (name, *scene.supported_objects(name))
+    return [other.id for other in scene.things.values() if other.id not in own and is_engaged(scene[name], other)]
 
 
 def spans_mouth(cover: SceneObject, container: SceneObject) -> bool:

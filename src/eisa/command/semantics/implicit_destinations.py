@@ -10,9 +10,11 @@ from eisa.command.semantics.arguments import VerbArguments
 from eisa.command.semantics.delivery_verbs import delivered
 from eisa.command.semantics.manner import posture_asked
 from eisa.command.semantics.mating_verbs import container_for_lid
+from eisa.geometry.support import OBSERVED_GAP_M
 from eisa.isa.errors import Code, Failure
 from eisa.scene_graph.goals import RESTING, GoalPredicate
-from eisa.scene_graph.mating import is_engaged
+from eisa.scene_graph.graph import SceneGraph
+from eisa.scene_graph.mating import is_engaged, mates_of
 
 
 def matches(resolver: ReferenceResolver, clause: Clause) -> bool:
@@ -118,13 +120,27 @@ def _removed(resolver: ReferenceResolver, name: str, sources: list[str]) -> Goal
     else:
         under = [each for each in sources if each in scene.beneath(name) or scene.is_within(name, each)]
         under = under or [each for each in sources if each in scene.things and is_engaged(scene[name], scene[each])]
-        place = (*under, scene[name].container or scene[name].support or "")[0]
+        place = under[0] if under else _holder_of(scene, name)
         said = bool(under)
     goal = GoalPredicate("off", name, place)
     surface = place and scene[place].wide and not scene[place].hollow
     if surface and (not said or len(scene.beneath(place)) < 2):  # or it would end on the floor
         mentions.unfinished.add(goal)
     return goal
+
+
+def _holder_of(scene: SceneGraph, name: str) -> str:
+    """What an object is in, is plugged into, rests on or hangs from. Nothing if it is in the hand or not seen."""
+    thing = scene[name]
+    if name in scene.held or not thing.seen:
+        return ""
+    if holder := thing.container or next(iter(mates_of(name, scene)), thing.support):
+        return holder
+    own = (name, *scene.supported_objects(name))
+    others = [other for other in scene.things.values() if other.id not in own and other.seen and other.shape.parts]
+    if near := [other for other in others if thing.gap_m(other) < OBSERVED_GAP_M]:
+        return min(near, key=lambda other: (thing.gap_m(other), other.bulk_m3)).id
+    raise Failure(Code.UNSATISFIED, f"cannot tell what {name!r} is to come off; say where it is to go", entity=name)
 
 
 def _where_it_is(resolver: ReferenceResolver, name: str) -> GoalPredicate:

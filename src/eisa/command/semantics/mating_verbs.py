@@ -12,7 +12,7 @@ from eisa.command.semantics.tool_verbs import Readings, open_or_close, without_t
 from eisa.command.vocabulary import HOLES, HOOKS, LIDS, PEGS
 from eisa.isa.errors import Code, Failure
 from eisa.scene_graph.goals import GoalPredicate
-from eisa.scene_graph.mating import fits_of, fits_snugly, is_engaged, is_lid_for, spans_mouth
+from eisa.scene_graph.mating import fits_of, fits_snugly, is_lid_for, mates_of, spans_mouth
 
 OPEN_TOPPED = Role(
     lambda scene, name: name in scene.things and scene[name].hollow and scene[name].mouth is not None,
@@ -65,8 +65,7 @@ def unplug(resolver: ReferenceResolver, clause: Clause) -> Readings:
         if sent := resolver.mentions.sent.get(name):
             mates = [sent.object] if sent.relation == "inserted_into" else []
         else:
-            others = (other for other in scene.things.values() if scene.root(other.id) != name)
-            mates = [other.id for other in others if is_engaged(scene[name], other)]
+            mates = mates_of(name, scene)
         if not mates:
             raise Failure(Code.UNSATISFIED, f"{name!r} is not plugged into anything", entity=name)
         goals.append(GoalPredicate("off", name, mates[0]))

@@ -9,6 +9,7 @@ from eisa.compiler.steps import given
 from eisa.compiler.task_planner.constraints import PlanningConstraints
 from eisa.compiler.task_planner.plan import PlannedCall, TaskPlan
 from eisa.geometry.transform import xyzw_from_matrix
+from eisa.isa.errors import Code, Failure
 from eisa.isa.grasp import GraspConstraints
 from eisa.isa.predicates import Grasped, PoseIn, Predicate, Relation
 from eisa.isa.quantities import Length
@@ -36,7 +37,10 @@ def restoring_entries(
 
 
 def program_of(task_plan: TaskPlan, intent: Intent, limits: PlanningConstraints, **header: Any) -> dict[str, Any]:
-    """A program with a segment for each stage, as plain data. `header` has its first keys."""
+    """A program with a segment for each stage, as plain data. `header` has its first keys.
+
+    Raises `Failure` for a goal that no predicate would verify.
+    """
     segments = []
     for stage, entries in groupby(task_plan.entries, lambda entry: entry.stage):
         steps = {"kind": "sequence", "items": [{"kind": "invoke", "call": entry.call} for entry in entries]}
@@ -46,6 +50,10 @@ def program_of(task_plan: TaskPlan, intent: Intent, limits: PlanningConstraints,
             name = ", ".join(map(str, intent.stages[stage]))[:200].strip()
             segments.append({"kind": "segment", "name": name, "steps": steps})
     lasting = [goal for goal in intent.goals if goal.relation not in EVENTS or goal.relation in SETTINGS]
+    claims = {goal: list(_claims(goal, task_plan)) for goal in lasting}
+    if unverified := next((goal for goal in lasting if not claims[goal]), None):
+        cause = f"nothing could verify {unverified}, since {unverified.subject!r} is not seen to rest on anything"
+        raise Failure(Code.UNSATISFIED, f"{cause}; say where it is to go", entity=unverified.subject)
     protected = {part for name in intent.untouched for part in task_plan.scene.manifest.subtree(name)}
     return {
         **given(
@@ -57,7 +65,7 @@ def program_of(task_plan: TaskPlan, intent: Intent, limits: PlanningConstraints,
             targets=task_plan.targets or None,
         ),
         "program": {"kind": "sequence", "items": segments} if segments else None,
-        **given(goals=[claim.to_wire(brief=True) for goal in lasting for claim in _claims(goal, task_plan)] or None),
+        **given(goals=[claim.to_wire(brief=True) for goal in lasting for claim in claims[goal]] or None),
     }
 
 
