@@ -36,7 +36,7 @@ NUMBERS, ORDINALS, COLORS, GENERIC, PACKAGING, AREAS = (
 MARKS, COMPARTMENTS, SHELVING, STRUCTURAL, RESTED_ON, MATERIALS = (
     words(_THINGS[key]) for key in ("marks", "compartments", "shelving", "structural", "rests", "materials")
 )
-LIDS, PEGS, HOOKS, HOLES = (words(_THINGS[key]) for key in ("lids", "pegs", "hooks", "holes"))
+LIDS, PEGS, HOOKS, HOLES, BOARDS = (words(_THINGS[key]) for key in ("lids", "pegs", "hooks", "holes", "boards"))
 GRAMMATICAL = frozenset(
     word
     for kind, meanings in table("lexicon").items()
@@ -53,6 +53,7 @@ LIKELIEST: dict[str, str] = _THINGS["likeliest"]
 HUES = {word: color for color, text in _THINGS["hues"].items() for word in words(text)}
 SAME = {"".join(each): tuple(lemma.split()) for lemma, text in _THINGS["same"].items() for each in phrases(text)}
 SIDES = ("left", "right", "front", "back", "top", "bottom")
+LEVEL_WORDS = ("top", "middle", "bottom")
 PLACES = (*SIDES, "middle", "near", "far")
 SIZES = ("big", "small", "tall", "short", "long", "heavy", "light", "pale", "dark")
 ADJECTIVES = frozenset((*COLORS, *PLACES, *SIZES, *ORDINALS))

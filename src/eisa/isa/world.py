@@ -69,7 +69,8 @@ class Region(Model):
     """A named place to put things. `shape` and `floor_m` are in the frame of its `owner`, which it moves with.
 
     `support` is the entity that bears what is put there, and `floor_m` a point of that surface. It is `enclosed` if
-    the support has walls round that point, and `covered` if the owner has a roof over it.
+    the support has walls round that point, and `covered` if the owner has a roof over it. A `board` was found from
+    the owner's shape, and not declared.
     """
 
     id: Id
@@ -79,6 +80,7 @@ class Region(Model):
     floor_m: Triple = ORIGIN
     enclosed: bool = False
     covered: bool = False
+    board: bool = False
     called: str = ""
 
     @property

@@ -11,6 +11,7 @@ import numpy as np
 from eisa.geometry.convex import SUNK_M, WALLED, ConvexSet
 from eisa.geometry.transform import UP, Array, Transform
 from eisa.isa.world import Manifest, Region, Shape
+from eisa.scene.boards import board_regions
 from eisa.scene.shapes import KINDS, body_pose, geom_pose
 
 MOUNT_SITE = "robot_mount"
@@ -31,9 +32,9 @@ class Floor(NamedTuple):
 def find_regions(
     model: mujoco.MjModel, data: mujoco.MjData, manifest: Manifest, body_owners: Sequence[str | None]
 ) -> list[Region]:
-    """A region for each named box, cylinder or sphere site that is larger than a marker.
+    """A region for each named box, cylinder or sphere site that is larger than a marker, and for each board.
 
-    A site of the world body belongs to what is under it.
+    A site of the world body belongs to what is under it. Boards are sought in rigid fixtures that roof no site.
     """
 
     def pose_of(entity: str) -> Transform:
@@ -77,7 +78,19 @@ def find_regions(
             }
             region = region.model_copy(update=bearing)
         regions.append(region)
+    declared = {manifest.lineage(region.owner)[-1] for region in regions if region.covered}
+    taken = {*manifest.by_id, *(region.id for region in regions)}
+    for entity in manifest.entities:
+        if len(entity.shapes) > 1 and entity.id not in declared and _is_rigid_fixture(manifest, entity.id):
+            boards = board_regions(entity.id, ConvexSet.of(entity.shapes), pose_of(entity.id))
+            regions += boards if taken.isdisjoint(board.id for board in boards) else []
     return regions
+
+
+def _is_rigid_fixture(manifest: Manifest, name: str) -> bool:
+    """Whether it is a whole that stays put, and has no moving part."""
+    is_whole = not manifest.by_id[name].parent
+    return is_whole and all(manifest.by_id[part].mobility == "fixed" for part in manifest.subtree(name))
 
 
 def _shape(model: mujoco.MjModel, site: int) -> Shape | None:

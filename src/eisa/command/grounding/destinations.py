@@ -10,7 +10,6 @@ from eisa.command.grounding.errors import cannot_honor
 from eisa.command.grounding.references import ReferenceResolver
 from eisa.command.grounding.roles import PLACE, Role
 from eisa.command.parse.parser import NounGroup, Phrase
-from eisa.command.vocabulary import ORDINALS, lemmatize
 from eisa.geometry.transform import UP
 from eisa.isa.errors import Code, Failure
 from eisa.scene_graph.areas import surface_beside
@@ -46,7 +45,7 @@ SUPPORT = PLACE._replace(prefers=lambda scene, name: _is_top_drawer(scene, name)
 class Destination(NamedTuple):
     """A grounded place. `relation` is a preposition's meaning, `side` a part of the target, `surface` the support.
 
-    `atop` says that "on top of" was said, and not just "on". `level` is a word such as the "bottom" of "bottom shelf".
+    `atop` says that "on top of" was said, and not just "on".
     """
 
     relation: str
@@ -54,7 +53,6 @@ class Destination(NamedTuple):
     side: str = ""
     surface: str = ""
     atop: bool = False
-    level: str = ""
 
     def turned(self, side: str) -> "Destination | None":
         """The same destination on another side, or None if it has no side to change."""
@@ -142,7 +140,7 @@ def _sides(scene: SceneGraph, phrase: Phrase, targets: list[str]) -> Iterator[De
         holds = all(_holds(scene, name) if inward else scene[name].hollow for name in targets)
         yield Destination("in" if holds else "on", targets, phrase.relation)
     if not within or not (roomy or {"half", "part", "onto"} & {*said}):
-        yield Destination(phrase.relation, targets, atop=_says_top(phrase), level=_level(phrase))
+        yield Destination(phrase.relation, targets, atop=_says_top(phrase))
 
 
 def _says_top(phrase: Phrase) -> bool:
@@ -151,11 +149,6 @@ def _says_top(phrase: Phrase) -> bool:
     ending = phrase.groups[0].text.removesuffix(" surface").split()[-1]
     said = {*preposition.split(), ending}
     return RESTS.get(phrase.relation) == "on" and not said.isdisjoint(("top", "ontop", "atop"))
-
-
-def _level(phrase: Phrase) -> str:
-    words = lemmatize([word for name in phrase.groups[0].names for word in name])
-    return next((word for word in words if word in ("bottom", "middle", *ORDINALS)), "")
 
 
 def _has_room(scene: SceneGraph, name: str) -> bool:

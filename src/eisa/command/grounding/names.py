@@ -9,12 +9,14 @@ from eisa.command.llm.scene_listing import listing
 from eisa.command.vocabulary import (
     ADJECTIVES,
     AREAS,
+    BOARDS,
     COLORS,
     COMPARTMENTS,
     GENERIC,
     GRAMMATICAL,
     HUES,
     KINDS,
+    LEVEL_WORDS,
     MARKS,
     NUMBERS,
     PACKAGING,
@@ -76,6 +78,7 @@ class Names:
     def __init__(self, scene: SceneGraph) -> None:
         self._layout = scene
         self._compounds = dict(SAME)
+        self._with_boards = {region.owner for region in scene.regions.values() if region.board}
         things = {name: scene[name] for name in scene.nameable}
         own = {name: _words(thing.info.called or name) for name, thing in things.items()}
         self._numbered = {
@@ -109,7 +112,7 @@ class Names:
     def fit(self, noun: str, others: list[str], entity: str) -> int:
         """How well a noun names it, from `EXACT` to `NO_MATCH`. `others` are the words said with the noun."""
         if entity in self._layout.regions:
-            return self._region_fit(noun, entity)
+            return self._region_fit(noun, others, entity)
         name = self.of[entity]
         thing = self._layout[entity]
         if noun == name.noun:
@@ -131,12 +134,16 @@ class Names:
         shapes = shapes_of(thing)
         boxy = _is_uninformative(name.noun) and noun in ("cube", "box") and "cuboid" in shapes
         contained = name.noun in PACKED.get(noun, ()) and thing.loose
-        return SHAPED if noun in shapes or boxy or contained or (noun in HOLLOWS and thing.hollow) else NO_MATCH
+        tiered = noun in BOARDS and entity in self._with_boards and not set(others).isdisjoint(LEVEL_WORDS)
+        hollow = noun in HOLLOWS and thing.hollow
+        return SHAPED if noun in shapes or boxy or contained or tiered or hollow else NO_MATCH
 
-    def _region_fit(self, noun: str, region_id: str) -> int:
+    def _region_fit(self, noun: str, others: list[str], region_id: str) -> int:
         """How well a noun names a region, which is never what it is named after: `plate_region` is no plate."""
         name = self.of[region_id]
         region = self._layout.manifest.region_by_id[region_id]
+        if region.board:  # which is named by its id, or else through its owner
+            return EXACT if noun == name.noun and name.words[-1] in others else NO_MATCH
         if noun in (name.noun, "one") or (noun in COMPARTMENTS and (region.enclosed or region.covered)):
             return EXACT
         marked = any(word in MARKS for word in name.words[-2:] if word in (noun, *KINDS.get(noun, ())))

@@ -8,12 +8,14 @@ import numpy as np
 from eisa.command.grounding.anaphora import Mentions
 from eisa.command.grounding.attributes import MARGIN_M, STATES, AttributeMatcher
 from eisa.command.grounding.errors import Ambiguous, cannot_honor, listed, no_referent
+from eisa.command.grounding.levels import check_told_apart, level_meant
 from eisa.command.grounding.names import Names, noun_like
+from eisa.command.grounding.regions import levels_of
 from eisa.command.grounding.roles import ANYTHING, HANDLED, LOOSE, PLACE, Role
 from eisa.command.grounding.spatial import is_at, located
 from eisa.command.parse.compounds import TOWERS, simplified
 from eisa.command.parse.parser import NounGroup, Phrase
-from eisa.command.vocabulary import GENERIC, KINDS, MATERIALS, PLACES, SIZES, singular
+from eisa.command.vocabulary import GENERIC, KINDS, MATERIALS, ORDINALS, PLACES, SIZES, singular
 from eisa.geometry.transform import norm
 from eisa.isa.errors import Code, Failure
 from eisa.scene_graph.graph import SceneGraph
@@ -106,7 +108,7 @@ class ReferenceResolver:
                 word in (*STATES, *MATERIALS) or not noun_like(word) for word in adjectives
             )  # "that is empty"
             fitting, ranking = self.matcher.matching(words + noun, narrowed) if adjectives else (narrowed, words)
-            if chosen := self.matcher.compared(ranking, fitting, plural, group.count):
+            if chosen := self._ranked(group, ranking, fitting, role, plural=plural):
                 readings.append(chosen)
         if not readings:
             said = " ".join([group.text, *(phrase.text for phrase in phrases)])
@@ -132,6 +134,22 @@ class ReferenceResolver:
         """A side from the speaker's viewpoint. "Your left" is the robot's, wherever the speaker stands."""
         faces = self.scene.view[:, 0] @ self.scene.base.rotation[:, 0] < 0
         return FLIPPED[place[4:]] if place.startswith("own_") and faces else place.removeprefix("own_")
+
+    def _ranked(self, group: NounGroup, ranking: list[str], found: list[str], role: Role, *, plural: bool) -> list[str]:
+        """What the words that compare select: some of `found`, or else a level of one."""
+        *before, last = self._words(group) or [""]
+        is_surface = last == "top" and self.matcher.noun_of(before) != "one"  # "the table top"
+        is_place = role.admits in (PLACE.admits, ANYTHING.admits) or not any(self.scene[name].loose for name in found)
+        vertical = ("top", "bottom") if is_place and not is_surface else ()
+        said = [word for word in ranking if word in (*before, *vertical, *ORDINALS)]
+        if level := level_meant(self.matcher, said, found):
+            if not role.admits(self.scene, level):
+                raise Failure(Code.PARAMETER, f"{level!r} {role.lacks}", entity=level)
+            return [level]
+        chosen = self.matcher.compared(ranking, found, plural, group.count)
+        if chosen and len(found) == 1:
+            check_told_apart(self.matcher, said, found[0], is_place=is_place and not self.scene.travel(found[0]))
+        return chosen
 
     def _words(self, group: NounGroup) -> list[str]:
         return [word for name in group.names for word in self.names.lemmatize(name)]
@@ -267,6 +285,8 @@ class _Attachment:
         side = self.resolver.side(place.relation)
         if side not in PLACES:
             return False
+        if side in ("top", "bottom") and any(levels_of(scene, self.resolver.names, name) for name in found):
+            return True
         centers = np.array([scene[name].center for name in found])
         direction = {"near": "front", "far": "back"}.get(side, side)
         spread_m = np.ptp(centers, axis=0).max() if direction == "middle" else np.ptp(centers @ scene.axis(direction))

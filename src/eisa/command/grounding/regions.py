@@ -3,6 +3,7 @@
 import numpy as np
 
 from eisa.command.grounding.names import Names
+from eisa.command.vocabulary import LEVEL_WORDS, SHELVING
 from eisa.isa.errors import Code, Failure
 from eisa.isa.world import Region
 from eisa.scene_graph.areas import area_of
@@ -46,19 +47,22 @@ def compartment_at(scene: SceneGraph, names: Names, target: str, side: str) -> s
     return called[0] if len(called) == 1 else ""
 
 
-def shelf_of(scene: SceneGraph, names: Names, target: str, level: str) -> str:
-    """The region that is the target's shelf at this level, or with no level its highest. Else ""."""
-    covered = _covered(scene, target)
-    if not covered or not level or level in names.of[target].words:
-        borne = [region for region in covered if region.support in scene.manifest.subtree(target)]
-        return borne[-1].id if borne else ""
-    if level == "bottom" and len(covered) > 1:
-        return covered[0].id
-    if level in ("middle", "second") and len(covered) == 3:
-        return covered[1].id
-    candidates = [region.id for region in covered]
-    cause = f"cannot tell which is the {level} shelf of {target!r}; name one of {', '.join(candidates)}"
-    raise Failure(Code.AMBIGUOUS, cause, candidates=candidates)
+def shelf_of(scene: SceneGraph, target: str) -> str:
+    """The highest declared region that the target both bears and roofs. Else ""."""
+    borne = [region for region in _covered(scene, target) if region.support in scene.manifest.subtree(target)]
+    return borne[-1].id if borne else ""
+
+
+def levels_of(scene: SceneGraph, names: Names, target: str) -> list[str]:
+    """The regions that are its levels, from the bottom up: those that shelving roofs, or else its boards.
+
+    Its top counts as a board unless enough are roofed to be the top, the middle and the bottom one.
+    """
+    if names.of[target].noun in SHELVING and shelf_of(scene, target):
+        return [region.id for region in _covered(scene, target)]
+    boards = [region for region in scene.manifest.regions if region.board and region.owner == target]
+    roofed = [region for region in boards if region.covered]
+    return [region.id for region in (roofed if len(roofed) >= len(LEVEL_WORDS) else boards)]
 
 
 def region_under(scene: SceneGraph, target: str, *, shelving: bool) -> str:
@@ -89,8 +93,11 @@ def region_beside(scene: SceneGraph, names: Names, goal: GoalPredicate) -> str:
 
 
 def _regions_of(scene: SceneGraph, target: str) -> list[Region]:
+    """The declared regions of the target and its fixed parts."""
     parts = scene.manifest.welded(target)
-    return [region for region in scene.manifest.regions if region.owner in parts and region.support]
+    return [
+        region for region in scene.manifest.regions if region.owner in parts and region.support and not region.board
+    ]
 
 
 def _covered(scene: SceneGraph, target: str) -> list[Region]:

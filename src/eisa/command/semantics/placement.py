@@ -63,7 +63,7 @@ def _under(resolver: ReferenceResolver, subject: str, target: str) -> GoalPredic
 def _on_or_inside(resolver: ReferenceResolver, subject: str, destination: Destination, key: object) -> GoalPredicate:
     scene = resolver.scene
     names = resolver.names
-    relation, (target, *_), side, _, atop, level = destination
+    relation, (target, *_), side, _, atop = destination
     rests = {**RESTS, "over": "on"}.get(relation) or _meaning_of_to(scene, subject, target)
     if rests == "inside" and _is_rested_on(resolver, subject, target):
         rests = "on"
@@ -71,7 +71,7 @@ def _on_or_inside(resolver: ReferenceResolver, subject: str, destination: Destin
     if atop and would_sink_into(scene, subject, place):
         raise Failure(Code.PHRASE, f"{place!r} is open at the top, so {subject!r} cannot be on top of it; say 'in'")
     shelved = rests == "on" and not atop and names.of[place].noun in SHELVING
-    if not side and (region := (shelved and shelf_of(scene, names, place, level)) or own_region(scene, place, rests)):
+    if not side and (region := (shelved and shelf_of(scene, place)) or own_region(scene, place, rests)):
         return in_region(scene, subject, region)
     levels = [part for part in scene.manifest.welded(place)[1:] if names.of[part].noun in LEVELS]
     if shelved and len(levels) > 1:
