@@ -5,7 +5,7 @@ from abc import abstractmethod
 from collections.abc import Iterator
 from typing import Annotated, Any, ClassVar, Literal, TypeVar
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from eisa.compiler.calls.lowerer import Arguments, Lowerer
 from eisa.compiler.place import AT_REST_S, put_down
@@ -38,10 +38,18 @@ class Standing(Turned):
 
 
 class Rotating(Turned):
-    """The arguments of `eisa.rotate`. `by` is counterclockwise, seen from above."""
+    """The arguments of `eisa.rotate`. `by` is in radians, counterclockwise as seen from above."""
 
     by: Bounded
     tolerance: Tolerance | None = None
+
+    @field_validator("by")
+    @classmethod
+    def _at_most_a_turn(cls, by: float) -> float:
+        if abs(by) > math.tau + LEAST_TOLERANCE_RAD:
+            remedy = f"angles are in radians, and {by:g} degrees is {math.radians(by):.4g}"
+            raise ValueError(f"{by:g} is more than a full turn of {math.tau:.4g}; {remedy}")
+        return by
 
 
 class Pointing(Turned, Facing):
