@@ -15,7 +15,7 @@ from eisa.compiler.task_planner.emit import program_of
 from eisa.compiler.task_planner.planner import plan
 from eisa.isa.world import Pose
 from tests.command.workshop import workshop
-from tests.executor.rig import scene_file
+from tests.executor.rig import box, scene_file
 from tests.planning.samplers.test_settled_placement import JAR, PLATE, dish_rack
 from tests.planning.test_tools import HOOK, MALLET, STICK, block, nail
 
@@ -49,6 +49,10 @@ UNDERSTOOD = {
         "rotate the book 90 degrees clockwise",
         "turn the book to the right by 90 degrees",
         "turn the book a quarter turn clockwise",
+    ],
+    ("on(book, table, turned by -270 deg)", "pick rotate"): [
+        "rotate the book three quarters of a turn clockwise",
+        "turn the book a three quarter turn clockwise",
     ],
     ("on(book, table, turned by 180 deg)", "pick rotate"): ["turn the book around"],
     ("on(book, plate, turned by 90 deg)", "pick rotate"): [
@@ -103,6 +107,13 @@ REFUSED = {
     "gently lay the can in the pot": "may fall",
     "turn the book over and turn it over again": "no turn can count from that",
     "rotate the book": "how far",
+    "rotate the book 1.5 radians": "angle in degrees",
+    "hold the cube 10 cm above the plate": "'10 cm': no goal keeps a distance",
+    "hold the cube over the plate for 5 seconds": "no goal keeps a time",
+    "tip the can over": "'lay it down' or 'turn it over'",
+    "push the plug in": "say what 'plug' goes into",
+    "set the dial to warm": "it has no named states",
+    "grab the mug by the rim and the bottle by the neck": "say 'grab' once for each thing",
     "rotate the book by 360 degrees": "from 2 to 358",
     "put the book on the plate 90 degrees": "cannot honor '90 degrees'",
     "put the book left of the plate and rotate it 90 degrees": "a move may turn it",
@@ -142,6 +153,19 @@ def test_a_sentence_has_these_goals_and_calls(sentence, meant):
 def test_what_no_goal_keeps_is_refused(sentence, cause):
     with pytest.raises(Failure, match=cause):
         print(program(sentence))
+
+
+def test_a_block_that_stands_alike_on_either_end_is_turned_over_to_be_upside_down():
+    layout = workshop().solid("eraser", (0.45, -0.1, 0), (0.07, 0.044, 0.024), center_of_mass_m=(0, 0, 0.012)).layout()
+    assert str(interpret("put the eraser upside down on the plate", layout)) == "on(eraser, plate, turned_over)"
+
+
+def test_an_angle_in_degrees_is_bad_input_to_a_program(tmp_path):
+    turn = program("rotate the book by 90 degrees") | {"program_id": "turn"}
+    (file := tmp_path / "turn.json").write_text(json.dumps(turn).replace('"by": 1.570796', '"by": 90'))
+    bodies = box("book", (0.5, 0, 0.01), (0.03, 0.02, 0.01)), box("table", (0.5, 0.3, 0.01), (0.1, 0.1, 0.01))
+    with pytest.raises(eisa.InputError, match=r"angles are in radians, and 90 degrees is 1\.571"):
+        eisa.run(file, scene=scene_file(tmp_path, *bodies))
 
 
 def test_the_final_check_has_the_turn_the_part_and_the_mate():

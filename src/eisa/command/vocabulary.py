@@ -37,6 +37,7 @@ MARKS, COMPARTMENTS, SHELVING, STRUCTURAL, RESTED_ON, MATERIALS = (
     words(_THINGS[key]) for key in ("marks", "compartments", "shelving", "structural", "rests", "materials")
 )
 LIDS, PEGS, HOOKS, HOLES, BOARDS = (words(_THINGS[key]) for key in ("lids", "pegs", "hooks", "holes", "boards"))
+UNITS = {unit: kind for kind in ("distances", "times", "angles") for unit in words(_THINGS[kind])}
 GRAMMATICAL = frozenset(
     word
     for kind, meanings in table("lexicon").items()

@@ -1,12 +1,19 @@
 """The failures of grounding: a phrase that has several referents, has none, or cannot be honored."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from eisa.command.grounding.attributes import NEGATIONS, AttributeMatcher
 from eisa.command.grounding.roles import Role
-from eisa.command.vocabulary import GENERIC
+from eisa.command.vocabulary import GENERIC, UNITS
 from eisa.isa.base import suggest
 from eisa.isa.errors import Code, Failure
+
+MEASURES = {
+    "distances": "no goal keeps a distance; say it without one",
+    "times": "no goal keeps a time; say it without one",
+    "angles": "say the angle in degrees",
+}
 
 
 class Ambiguous(Failure):
@@ -34,6 +41,9 @@ def no_referent(text: str, words: list[str], role: Role, matcher: AttributeMatch
 
     if unfit := [name for name in named(words) if not role.admits(scene, name)]:
         return Failure(Code.PARAMETER, f"{unfit[0]!r} {role.lacks}", entity=unfit[0])
+    for number, unit in pairwise(words):
+        if number[0].isdigit() and unit in UNITS:
+            return cannot_honor(f"{number} {unit}", MEASURES[UNITS[unit]])
     if noun not in GENERIC and (alike := named([noun])):
         adjectives = (word for word in words if word not in (noun, *NEGATIONS))
         odd = next((word for word in adjectives if not matcher.matching([word, noun], alike)[0]), None)

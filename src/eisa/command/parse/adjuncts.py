@@ -7,7 +7,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-FRACTIONS = {"quarter": 90, "half": 180}
+FRACTIONS = {"quarter": 90, "third": 120, "half": 180, "eighth": 45}
+COUNTS = {"two": 2, "2": 2, "three": 3, "3": 3}
 _WORD = r"(?!(?:it|one|other|the|that|this) )[a-z]+"
 _FACES = r"(?:(?:is|are) )?(?:facing|pointing|pointed|turned|faces|face|points|point)"
 _WITH_PART = rf"(?:with|so that|so|such that|until) (?:its|their|the) (?P<part>{_WORD}) {_FACES}"
@@ -33,7 +34,10 @@ _FACING += [
     ("PREP", rf"{_POINTING}(?: (?:{_LEAD}))?"),
 ]
 _DEGREES = r"(?:(?:by|through) )?(?P<degrees>\d+(?:\.\d+)?) (?:degrees|degree|deg|°)"
-_FRACTION = r"(?:(?:by|through) )?(?:(?:a|one) (?P<a>quarter|half)(?: of a)?|(?P<b>half) a) turn"
+_FRACTION = (
+    rf"(?:(?:by|through) )?(?:(?:a )?(?P<count>a|an|one|{'|'.join(COUNTS)}) (?P<a>{'|'.join(FRACTIONS)})s?(?: of a)?"
+    r"|(?P<b>half) a) turn"
+)
 
 
 class Adjunct(NamedTuple):
@@ -53,7 +57,8 @@ def adjunct_at(tokens: Sequence[str]) -> Adjunct | None:
     if found := re.match(_DEGREES + "(?= )", text):
         return Adjunct("MANNER", f"angle/{found['degrees']}", len(found[0].split()))
     if found := re.match(_FRACTION + "(?= )", text):
-        return Adjunct("MANNER", f"angle/{FRACTIONS[found['a'] or found['b']]}", len(found[0].split()))
+        degrees = COUNTS.get(found["count"], 1) * FRACTIONS[found["a"] or found["b"]]
+        return Adjunct("MANNER", f"angle/{degrees}", len(found[0].split()))
     for kind, pattern in _FACING:
         if found := re.match(pattern + "(?= )", text):
             said = found.groupdict()

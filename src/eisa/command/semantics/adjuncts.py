@@ -18,7 +18,10 @@ GRASPING = ("take", "put", "turn", "stack")  # the meanings of the verbs whose o
 
 def without_grip(resolver: ReferenceResolver, clause: Clause) -> tuple[Clause, str]:
     """The clause less the part by which its object is to be held, and that part or ""."""
-    if clause.verb.meaning not in (*GRASPING, "hang") or len(clause.parts) != 1:
+    if clause.verb.meaning not in (*GRASPING, "hang"):
+        return clause, ""
+    if len(clause.parts) != 1:
+        _check_no_grip(resolver, clause)
         return clause, ""
     (argument,) = clause.parts
     if clause.verb.meaning == "hang":
@@ -34,6 +37,15 @@ def without_grip(resolver: ReferenceResolver, clause: Clause) -> tuple[Clause, s
             rest = tuple(each for each in argument.phrases if each is not phrase)
             return replace(clause, parts=[Part(argument.group, rest)]), part
     return clause, ""
+
+
+def _check_no_grip(resolver: ReferenceResolver, clause: Clause) -> None:
+    """Raises `Failure` if one of several arguments has a part to be held by, which may be meant of the others too."""
+    for argument in clause.parts:
+        for phrase in argument.phrases:
+            if gripped_part(resolver, argument, phrase, takes=clause.verb.meaning == "take"):
+                why = f"a verb takes only one part to hold by; say {clause.verb.text!r} once for each thing"
+                raise cannot_honor(phrase.text, why)
 
 
 def _without_eye(resolver: ReferenceResolver, clause: Clause) -> Clause:

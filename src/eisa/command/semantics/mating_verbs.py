@@ -1,6 +1,7 @@
 """The verbs that join two things or part them: cover and uncover, insert and unplug."""
 
 from dataclasses import replace
+from typing import NoReturn
 
 from eisa.command.grounding.errors import cannot_honor
 from eisa.command.grounding.parts import owners
@@ -70,6 +71,15 @@ def unplug(resolver: ReferenceResolver, clause: Clause) -> Readings:
             raise Failure(Code.UNSATISFIED, f"{name!r} is not plugged into anything", entity=name)
         goals.append(GoalPredicate("off", name, mates[0]))
     yield goals
+
+
+def refuse_push_in(resolver: ReferenceResolver, clause: Clause) -> NoReturn:
+    """Raises the `Failure` of "push the plug in", which names no hole, or asks for a depth."""
+    (arguments,), *_ = parse_arguments(resolver, clause, LOOSE, ())
+    name = arguments.things[0]
+    if mates := mates_of(name, resolver.scene):
+        raise cannot_honor("in", f"{name!r} is in {mates[0]!r} already, and no goal pushes it deeper")
+    raise cannot_honor("in", f"say what {name!r} goes into, as in '{clause.verb.text} it into the socket'")
 
 
 def mated(resolver: ReferenceResolver, clause: Clause, goal: GoalPredicate) -> GoalPredicate:

@@ -11,7 +11,7 @@ from eisa.command.grounding.references import ReferenceResolver
 from eisa.command.grounding.roles import TURNABLE
 from eisa.command.parse.parser import Clause, Part, Phrase
 from eisa.geometry.parts import has_part
-from eisa.geometry.posture import FLAT, POSTURES, standing_axes
+from eisa.geometry.posture import ALIKE, FLAT, LEVEL_RAD, POSTURES, standing_axes
 from eisa.isa.errors import Code, Failure
 from eisa.isa.orientation import Facing, Orientation
 from eisa.isa.quantities import Angle
@@ -222,7 +222,9 @@ def _has_no_top(thing: SceneObject) -> bool:
     if "standing" in postures_of(thing):
         return len(axes) > 1
     *level_m, height_m = thing.high - thing.low
-    return "lying" in postures_of(thing) and bool(height_m < FLAT * min(*level_m, np.sort(thing.size_m)[1]))
+    thickness = height_m / min(*level_m, np.sort(thing.size_m)[1])
+    ends_alike = (axes @ axes.T < -math.cos(LEVEL_RAD)).any()
+    return "lying" in postures_of(thing) and bool(thickness < (1 / ALIKE if ends_alike else FLAT))
 
 
 def with_lasting_orientations(steps: Steps, scene: SceneGraph) -> Steps:

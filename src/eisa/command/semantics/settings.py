@@ -1,11 +1,10 @@
 """Settings of a mechanism other than its two ends: a share of its range, a named state, or that of its latch."""
 
-from contextlib import suppress
 from dataclasses import replace
 
 from eisa.command.grounding.errors import cannot_honor
 from eisa.command.grounding.references import ReferenceResolver
-from eisa.command.grounding.roles import JOINTED
+from eisa.command.grounding.roles import JOINTED, PLACE
 from eisa.command.parse.parser import Clause, Part
 from eisa.command.semantics.arguments import parse_arguments
 from eisa.command.semantics.tool_verbs import Readings
@@ -52,7 +51,7 @@ def _a_little(goal: GoalPredicate, word: str, scene: SceneGraph) -> GoalPredicat
 
 
 def to_named_state(resolver: ReferenceResolver, clause: Clause) -> list[GoalPredicate]:
-    """The goals of "set the dial to simmer", where that is one of its own states. None for any other clause."""
+    """The goals of "set the dial to simmer". None for any other clause. Raises `Failure` for a state that it lacks."""
     scene = resolver.scene
     if clause.verb.meaning not in SETTING_VERBS or len(clause.parts) != 1 or not clause.parts[0].phrases:
         return []
@@ -67,14 +66,21 @@ def to_named_state(resolver: ReferenceResolver, clause: Clause) -> list[GoalPred
         for state in _own_states(scene, part)
         if state.replace("_", " ").casefold() == said
     }
-    if not having:
+    if not having and (last.groups[0].determiner or resolver.possible(last.groups[0], (), PLACE)):
         return []
-    with suppress(Failure):
+    try:
         (arguments,), *_ = parse_arguments(resolver, replace(clause, parts=[Part(group, tuple(others))]), JOINTED, ())
-        parts = [[part for part in scene.moving_parts(name) if part in having] for name in arguments.things]
-        if all(len(each) == 1 for each in parts):
-            resolver.mark_used(*said.split())
-            return [GoalPredicate("set", part, state=having[part]) for (part,) in parts]
+    except Failure:
+        return []
+    parts = [[part for part in scene.moving_parts(name) if part in having] for name in arguments.things]
+    if all(len(each) == 1 for each in parts):
+        resolver.mark_used(*said.split())
+        return [GoalPredicate("set", part, state=having[part]) for (part,) in parts]
+    for name, found in zip(arguments.things, parts, strict=True):
+        if not found and not scene[name].loose:
+            states = [state for part in scene.moving_parts(name) for state in _own_states(scene, part)]
+            has = f"its named states are {', '.join(states)}" if states else "it has no named states"
+            raise cannot_honor(said, f"{name!r} has no such state; {has}")
     return []
 
 

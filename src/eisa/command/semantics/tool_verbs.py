@@ -181,6 +181,8 @@ def pour(resolver: ReferenceResolver, clause: Clause) -> Readings:
         phrases.append(Phrase("into", "", (what,)))
         what = contents
     into = _index_of(phrases, "into", "in", "to", "onto", "over")
+    if into is None and clause.verb.text.startswith("tip") and "over" in clause.adverbs:
+        raise cannot_honor(f"{clause.verb.text} over", "nothing is let topple; say 'lay it down' or 'turn it over'")
     if into is None:
         raise Failure(Code.PHRASE, "say what it is to be poured into")
     source = _index_of(phrases, "from", "off", "with", "of")

@@ -191,6 +191,8 @@ def _push(resolver: ReferenceResolver, clause: Clause) -> Readings:
         yield worked
         return
     clause, tool = tool_verbs.without_tool(resolver, clause)
+    if "in" in clause.adverbs and not any(each.relation in LEADS for part in clause.parts for each in part.phrases):
+        mating_verbs.refuse_push_in(resolver, clause)
     for reading in parse_arguments(resolver, clause, LOOSE, LEADS):
         if all(arguments.destination for arguments in reading):
             goals = [_pushed(resolver, clause, name, where) for things, where, _ in reading if where for name in things]
