@@ -104,6 +104,12 @@ def test_a_point_on_the_floor_is_met_by_an_object_that_is_held_over_it(ended):
     assert math.dist(record.ended.body("cube").xpos, (0.45, 0, 0)) < 0.04
 
 
+def test_goals_do_not_replace_the_claim_of_a_last_reach(scene):
+    reach = invoke("registered", call_id="eisa.reach", arguments={"target": "cube", "offset": [0, 0, 0.2]})
+    task = program(reach) | {"goals": [{"type": "stable", "entity": "cube"}]}
+    assert list(eisa.compile_task(task, scene=scene).nodes[-1].contract.success.find(PoseIn))
+
+
 def test_it_waits_for_its_duration(scene):
     short, long = (eisa.run(aimed(reach(duration=seconds)), scene=scene).sim_time_s for seconds in (0.5, 2.5))
     assert long - short == pytest.approx(2, abs=0.05)

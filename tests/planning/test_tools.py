@@ -78,6 +78,12 @@ def test_a_nail_is_driven_in(tmp_path, robot, axis, at):
     assert only_the_tool_touched(record, "nail", "mallet")
 
 
+def test_a_nail_that_has_not_moved_is_not_at_a_shallow_depth(tmp_path):
+    task = aimed((0, 0, 0), pick("mallet"), call("strike", target="nail", depth=0.004))
+    record = ended(tmp_path, task, MALLET, nail((0, 0, -1), "0.5 0.15 0.1"))
+    assert 0.002 < record.data.joint("in").qpos[0] < 0.006
+
+
 def test_the_named_part_of_a_tool_does_the_work(tmp_path):
     task = aimed((0, 0, 0), pick("mallet"), call("strike", target="nail", tool_part="butt"))
     butt = '<geom name="butt" type="box" size=".01 .015 .015" pos="-.13 0 0" mass=".01"/></body>'

@@ -12,7 +12,7 @@ from eisa.isa.frames import frame_entity
 from eisa.isa.goals import HARMLESS_DROP_M
 from eisa.isa.graph import ActionGraph
 from eisa.isa.parameters import PASSIVE, Carry, Grasp, Observe, Release
-from eisa.isa.predicates import AllOf, Lasting, Poured, Predicate, Unharmed
+from eisa.isa.predicates import AllOf, Lasting, PoseIn, Poured, Predicate, Unharmed
 from eisa.isa.references import EntityRef
 from eisa.isa.spatial import Spatial
 from eisa.isa.world import Manifest
@@ -63,7 +63,7 @@ def program_check(context: Context, steps: Sequence[ProgramStep], since: UUID | 
     cfg = setup.program.cfg
     claims = list(context.effects.values())
     if (goals := names.goals(cfg.goals)) and (setup.verified or not steps):
-        claims = [*goals, *(claim for claim in claims if isinstance(claim, Poured))]
+        claims = [*goals, *filter(_outlasts_goals, claims)]
     unmoved = [*names.with_parts(cfg.protected, "protected"), *names.ids(cfg.unmoved, "unmoved")]
     if setup.verified and can_close(setup.profile) and names.manifest.entities:
         step = _closing_check([*claims, *closing_claims(steps, since, unmoved)], names.manifest)
@@ -74,6 +74,11 @@ def program_check(context: Context, steps: Sequence[ProgramStep], since: UUID | 
     else:
         step = settle(FINAL_CHECK, "nothing to do", "final_check", ())
     return step.placed(step.name, segment=len(setup.program.segments) - 1 if setup.program.segments else None)
+
+
+def _outlasts_goals(claim: Predicate) -> bool:
+    """Whether it is an effect that no goal can state: what was poured, or where an empty hand ends."""
+    return isinstance(claim, Poured) or (isinstance(claim, PoseIn) and not isinstance(claim.subject, EntityRef))
 
 
 def is_closed(graph: ActionGraph) -> bool:

@@ -13,6 +13,7 @@ LEVELS_APART_M = 0.002
 INTO_WALL_M = 0.0005
 RINGS = (0.3, 0.6, 0.9)  # shares of the way to the wall, at which a cover is sought
 SUNK_COVER_M = 0.03  # how far below the rim a cover may sit, as on a ledge
+OFF_FLOOR_M = 0.003
 COVERED = 0.95  # of the mouth
 SEATED_M = 0.008  # the most by which a cover's edge is above the rim
 
@@ -23,6 +24,7 @@ class Mouth:
 
     center: Array
     rim: Array
+    floor_m: float  # the height of what is under its center
 
     @classmethod
     def of(cls, solid: ConvexSet, center_of_mass: Array) -> Self | None:
@@ -48,7 +50,8 @@ class Mouth:
             point = point + (reaches_m[paired] - opposite_m[paired]) @ directions[paired] / paired.sum()
         reaches_m = solid.cast(point, directions)
         met = np.isfinite(reaches_m)
-        return cls(point, point + directions[met] * (reaches_m[met, None] + INTO_WALL_M))
+        rim = point + directions[met] * (reaches_m[met, None] + INTO_WALL_M)
+        return cls(point, rim, float(point[2] - solid.cast(point, -UP)[0]))
 
     def gaps_m(self, cover: ConvexSet, rings: tuple[float, ...] = RINGS) -> Array:
         """How far above the rim a solid of the world begins, on rings within the mouth: infinity where it is open."""
@@ -56,7 +59,9 @@ class Mouth:
         return cover.cast(points - UP * SUNK_COVER_M, UP) - SUNK_COVER_M
 
     def covered_share(self, cover: ConvexSet) -> float:
-        """The share of the opening that a solid of the world is over."""
+        """The share of the opening that a solid of the world is over. What has fallen to the floor is over none."""
+        if cover.vertices[:, 2].min(initial=np.inf) < self.floor_m + OFF_FLOOR_M:
+            return 0.0
         return float(np.isfinite(self.gaps_m(cover)).mean())
 
     def edge_gap_m(self, cover: ConvexSet) -> float:

@@ -107,18 +107,19 @@ def _resting_poses(shape: ConvexSet, center: tuple[float, float, float]) -> Iter
     """The shape on each face of its hull that it would stay on. A facet of a round side is no face."""
     for normal in Polytope.around(shape.vertices).normals if shape.parts else ():
         body = _with_up(shape, center, -normal)
-        feet = _feet(body)
+        feet = feet_of(body.corners)
         is_face = (_widths_m(feet, HEADINGS) > FACET * _widths_m(body.corners, HEADINGS).min()).all()
         if is_face and support_margin_m(feet, body.center_of_mass) > 0:
             yield body
 
 
-def _feet(body: Body) -> Array:
-    return np.asarray(body.corners[body.corners[:, 2] < body.low[2] + FEET_M])
+def feet_of(corners: Array) -> Array:
+    """Those of a solid's corners that it stands on."""
+    return np.asarray(corners[corners[:, 2] < corners[:, 2].min() + FEET_M])
 
 
 def _base_m(body: Body) -> float:
-    return float(_widths_m(_feet(body), HEADINGS).min())
+    return float(_widths_m(feet_of(body.corners), HEADINGS).min())
 
 
 def _height_m(body: Body) -> float:

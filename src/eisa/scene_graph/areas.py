@@ -125,7 +125,7 @@ def _rests_so(goal: GoalPredicate, graph: SceneGraph) -> bool:
         case "covering":
             return is_covering(thing, graph[other])
         case "inserted_into":
-            return is_engaged(thing, graph[other])
+            return is_engaged(thing, graph[other], seated=True)
         case "hanging_from":
             return thing.support in (None, *graph.manifest.subtree(other)) and not thing.gap_m(graph[other])
         case "off":

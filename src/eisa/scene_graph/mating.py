@@ -9,6 +9,7 @@ from eisa.scene_graph.scene_object import SceneObject
 
 SNUG_M = 0.006  # to each wall
 OVERLAP_M = 0.0025  # of the bounding boxes of two things that are engaged, at the least
+SHORT_OF_SEAT_M = 0.005
 NARROWEST = 0.9  # a lid, over the width of its mouth
 WIDEST = 1.5
 
@@ -23,15 +24,16 @@ def fits_snugly(part: SceneObject, mate: SceneObject) -> bool:
     return any(not fit.over and fit.clearance_m < SNUG_M for fit in fits_of(part, mate))
 
 
-def is_engaged(part: SceneObject, mate: SceneObject) -> bool:
-    """Whether the part is seen to be inserted into its mate, or over it."""
+def is_engaged(part: SceneObject, mate: SceneObject, *, seated: bool = False) -> bool:
+    """Whether the part is seen to be inserted into its mate, or over it; if `seated`, all the way."""
     if not (part.seen and mate.seen and part.shape.parts and mate.shape.parts):
         return False
     if (np.minimum(part.high, mate.high) - np.maximum(part.low, mate.low)).min() < OVERLAP_M:
         return False
     found = fits_of(part, mate)
     pose = mate.pose.inverse() @ part.pose
-    return any(fit.engagement_m(pose) >= least_engagement_m(fit, found) for fit in found)
+    engaged = (fit for fit in found if fit.engagement_m(pose) >= least_engagement_m(fit, found))
+    return any(not seated or fit.engagement_m(pose) > fit.full_m - SHORT_OF_SEAT_M for fit in engaged)
 
 
 def mates_of(name: str, scene: SceneGraph) -> list[str]:

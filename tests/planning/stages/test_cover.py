@@ -63,6 +63,14 @@ def test_a_lid_is_not_wedged_on_edge_to_get_it_inside():
         last_solution(group_in(*bodies), pick("lid", carry(Place, "lid", toward("inside", "pot"))))
 
 
+@pytest.mark.parametrize(("depth_m", "thickness_m"), [(0.032, 0.01), (0.1, 0.071)])
+def test_what_lies_on_the_floor_covers_nothing(depth_m, thickness_m):
+    fallen = box("lid", (0.5, 0, 0.004 + thickness_m / 2), (0.053, 0.053, thickness_m / 2), mass=0.05)
+    group = group_in(crate("pot", 0.5, 0, 0.06, depth_m), fallen)
+    pot, lid = (group.scene.body(name, group.state.poses[name]) for name in ("pot", "lid"))
+    assert pot.mouth.covered_share(lid.solid) == 0
+
+
 def test_a_block_has_no_mouth_to_cover():
     with pytest.raises(Failure, match="has no open mouth"):
         covered(box("pot", (0.5, 0.15, 0.02), (0.05, 0.05, 0.02)), lid())

@@ -8,6 +8,8 @@ import pytest
 
 import eisa
 from eisa.isa.errors import InputError
+from tests.planning.runs import call
+from tests.program.phrases import program
 from tests.scene.furniture import (
     chest,
     dial,
@@ -71,6 +73,14 @@ def test_a_bolt_is_drawn_before_its_door_is_opened(tmp_path):
     assert result.status == "succeeded", result.error
     door_rad, bolt_m = positions(tmp_path, "j", "k")
     assert door_rad > math.radians(52.5) and bolt_m > 0.02
+
+
+@pytest.mark.parametrize("key", ["unmoved", "protected"])
+def test_a_bolt_that_is_to_stay_is_not_drawn(tmp_path, key):
+    result = eisa.run(
+        program(call("open", target="link_1")) | {key: ["link_2"]}, scene=write(tmp_path, latched_door(bolt=True))
+    )
+    assert (result.status, result.sim_time_s) == ("refused", 0)
 
 
 def test_a_bolt_is_left_alone_if_the_door_is_past_it(tmp_path):

@@ -52,9 +52,7 @@ def move_joint(
         others.sort(key=lambda legs: "handle" in legs)
     legs = dict.fromkeys([usual.legs, *others])
     methods = [Method(each) for each in legs]
-    if travel.joint.latches and all(
-        latch.returns_to is None for latch in travel.joint.latches if motion.is_apart(latch)
-    ):
+    if motion.may_unlatch:
         methods += [Method(each, unlatches=True) for each in legs if each[0] == "handle" or not motion.lever]
     context = lowerer.context
     context.other_methods[lowerer.call.index] = methods[1:]
@@ -91,6 +89,16 @@ class _JointMotion:
         if self.travel.entity.handle:
             return self.travel.target
         return EntityRef(id=self.lever.entity) if self.lever else None
+
+    @property
+    def may_unlatch(self) -> bool:
+        """Whether there are latches, one hand can free them all, and the program lets each be moved."""
+        context = self.lowerer.context
+        cfg = context.setup.program.cfg
+        spared = {*context.names.with_parts(cfg.protected, "protected"), *context.names.ids(cfg.unmoved, "unmoved")}
+        latches = self.travel.joint.latches
+        springs_back = any(latch.returns_to is not None for latch in latches if self.is_apart(latch))
+        return bool(latches) and not springs_back and spared.isdisjoint(latch.entity for latch in latches)
 
     def is_apart(self, latch: Latch) -> bool:
         """Whether the hand must let go of this latch to move the part."""

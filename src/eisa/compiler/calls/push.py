@@ -8,7 +8,7 @@ from pydantic import Field
 from eisa.compiler.calls.lowerer import Arguments, EntityOrPose, Lowerer
 from eisa.compiler.place import AT_REST_S
 from eisa.compiler.steps import Step, given, pose_in
-from eisa.isa.base import Bounded, Extent, Flag, Id, Point
+from eisa.isa.base import Bounded, Flag, Id, Point
 from eisa.isa.errors import Failure
 from eisa.isa.extents import bounds
 from eisa.isa.parameters import Exert, WrenchGoal
@@ -19,6 +19,7 @@ from eisa.isa.spatial import ENTITY_ORIGIN, WORLD, Box, PoseSE3, Position, Toler
 from eisa.isa.world import EntityInfo, Region
 
 LEAST_TOLERANCE_M = 0.015
+LEAST_FORCE_N = 1.0
 ANY_WAY = (1, 0, 0)  # an EXERT needs a direction, but each stroke takes its own from where the object then is
 BORNE = {"on": "supported_by", "inside": "supported_within"}  # the same, while the hand may still touch it
 
@@ -30,7 +31,7 @@ class Pushing(Arguments):
     target: EntityOrPose
     inside: Flag = False
     tolerance: Annotated[Bounded, Field(ge=LEAST_TOLERANCE_M)] = 0.02
-    max_force: Extent = 30.0
+    max_force: Annotated[Bounded, Field(ge=LEAST_FORCE_N)] = 30.0
     point: Point | None = None  # of the object, in its own frame, which goes to the target in place of its origin
     part: Id | None = None  # whose middle does so, such as `handle`
 

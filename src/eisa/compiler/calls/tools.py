@@ -11,12 +11,12 @@ from eisa.compiler.calls.mechanisms import achieve_at_rest, mechanism, travel_of
 from eisa.compiler.calls.push import Pushing, part_box, push_goal
 from eisa.compiler.place import AT_REST_S
 from eisa.compiler.steps import Step
-from eisa.isa.articulation import JointRange
+from eisa.isa.articulation import NEAR, JointRange
 from eisa.isa.base import Bounded, Extent, Flag, Id, Model, Number
 from eisa.isa.extents import bounds, middle
 from eisa.isa.goals import RelationGoal
 from eisa.isa.parameters import Carry, Exert, WrenchGoal
-from eisa.isa.predicates import Wiped
+from eisa.isa.predicates import Property, Wiped
 from eisa.isa.quantities import Force, Length, Torque
 from eisa.isa.references import EntityRef
 from eisa.isa.spatial import ENTITY, Box, Position, Region3D
@@ -245,7 +245,7 @@ class Strike(WithTool[Striking]):
             resource=self.selector,
             interaction="push",
             wrench_goal=travel.wrench(True, max_force=Force(self.arguments.max_force)),
-            effect_goal=travel.near(self._depth(travel)),
+            effect_goal=self._driven_in(travel),
             **_working_part(self),
         )
 
@@ -253,13 +253,15 @@ class Strike(WithTool[Striking]):
         travel = travel_of(self, "target")
         label = f"strike {travel.entity.id} with {self.transfer.object.id}"
         yield from self._use(label)
-        yield from achieve_at_rest(self, label, travel, travel.near(self._depth(travel)))
+        yield from achieve_at_rest(self, label, travel, self._driven_in(travel))
 
-    def _depth(self, travel: JointRange) -> float:
+    def _driven_in(self, travel: JointRange) -> Property:
+        """That it is near the depth. For a shallow one the usual tolerance would take in the start."""
         name = travel.entity.id
         depth = self.arguments.depth or travel.span
         if depth is None:
             raise self.error("target", f"the joint of {name!r} has no range; give a depth")
         if travel.span and depth > travel.span:
             raise self.error("depth", f"{depth:g} is deeper than the {travel.span:g} that {name!r} can go")
-        return depth
+        tolerance = min(NEAR[travel.joint.kind], depth / 2)
+        return travel.between(depth - tolerance, depth + tolerance)

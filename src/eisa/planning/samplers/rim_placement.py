@@ -6,7 +6,7 @@ import numpy as np
 
 from eisa.geometry.convex import ConvexSet, unit_circle
 from eisa.geometry.mouth import COVERED, SEATED_M, SUNK_COVER_M, Mouth, widths_m
-from eisa.geometry.posture import FEET_M
+from eisa.geometry.posture import feet_of
 from eisa.geometry.transform import UP, Array, Transform
 from eisa.isa.errors import Code, Failure
 from eisa.planning.destination import Destination
@@ -25,7 +25,7 @@ def sample_rim_placements(group: GroupState, load: AttachedObject, destination: 
         return
     container = group.scene.body(support, group.state.poses[support])
     if container.hollow and (mouth := container.mouth):
-        feet = _feet(group.scene.solid(load.entity).vertices @ load.rest_rotation.T)
+        feet = feet_of(group.scene.solid(load.entity).vertices @ load.rest_rotation.T)
         if widths_m(feet).max() > widths_m(mouth.rim).min():
             yield from _seated(group, load, destination, mouth)
 
@@ -69,17 +69,13 @@ def _seated(group: GroupState, load: AttachedObject, destination: Destination, m
     friction = min(scene.entities[name].friction for name in (load.entity, destination.support))
     shares = {}
     for rotation in rest_rotations(group, load, destination):
-        base = _middle(_feet(solid.vertices @ rotation.T))
+        base = _middle(feet_of(solid.vertices @ rotation.T))
         above = Transform(np.append(mouth.center[:2], container.high[2] + 0.001) - base, rotation)
         if pose := settling.lowered(above, container.high[2] - mouth.center[2] + SUNK_COVER_M):
             shares[pose] = round(mouth.covered_share(solid.moved(pose)), 2)
     for pose in sorted(shares, key=lambda pose: -shares[pose]):
         if shares[pose] >= LEAST_SHARE and (rest := settling.rest(pose, friction)) and own.issuperset(rest.touched):
             yield pose
-
-
-def _feet(corners: Array) -> Array:
-    return np.asarray(corners[corners[:, 2] < corners[:, 2].min() + FEET_M])
 
 
 def _middle(feet: Array) -> Array:
