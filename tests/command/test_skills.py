@@ -107,6 +107,9 @@ REFUSED = {
     "gently lay the can in the pot": "may fall",
     "turn the book over and turn it over again": "no turn can count from that",
     "rotate the book": "how far",
+    "rotate the puck by 90 degrees and push it into the pit": "may undo the turn",
+    "turn the lid over, then cover the pot with it": "may undo the turn",
+    "turn the plug over and insert it into the socket": "may undo the turn",
     "rotate the book 1.5 radians": "angle in degrees",
     "hold the cube 10 cm above the plate": "'10 cm': no goal keeps a distance",
     "hold the cube over the plate for 5 seconds": "no goal keeps a time",
@@ -173,6 +176,7 @@ def test_the_final_check_has_the_turn_the_part_and_the_mate():
     assert (turned["type"], turned["start_xyzw"]) == ("eisa/oriented", [0, 0, 0, 1])
     assert [turned[key]["value"] for key in ("turn", "tolerance")] == pytest.approx([-math.radians(4), math.radians(2)])
     assert program("lift the mug by the rim")["goals"][0]["constraints"] == {"part": "rim"}
+    assert "eisa/oriented" in json.dumps(program("stand the bottle up, then push it into the pit")["goals"])
     assert program("plug the plug in")["goals"][0]["relation"] == "inserted_into"
     assert "eisa/oriented" in json.dumps(program("stand the bottle up, then put it in the pot")["goals"])
 

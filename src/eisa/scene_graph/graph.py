@@ -142,6 +142,14 @@ class SceneGraph:
         """Those of its moving parts that are turned on and off."""
         return [part for part in self.moving_parts(name) if self[part].info.kind in TURNED]
 
+    def barred_by(self, latch: str) -> list[str]:
+        """The mechanisms that a latch can hold shut."""
+        return [
+            name
+            for name, thing in self.things.items()
+            if any(bar.entity == latch for joint in thing.info.joints for bar in joint.latches)
+        ]
+
     def travel(self, name: str) -> JointRange | None:
         """The range of a mechanism's one joint, or None if it is no such mechanism."""
         info = self[name].info

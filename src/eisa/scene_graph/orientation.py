@@ -13,19 +13,27 @@ from eisa.isa.quantities import Angle
 from eisa.isa.references import EntityRef
 from eisa.scene_graph.graph import SceneGraph
 
+TOLERANCE_RAD = math.radians(5)
+LEAST_TOLERANCE_RAD = 0.01
+
 
 def has_heading(orientation: Orientation) -> bool:
     """Whether it asks for more than a way up."""
     return orientation.facing is not None or orientation.turn is not None
 
 
+def turn_tolerance_rad(turn_rad: float) -> float:
+    """The tolerance of a turn. That of a slight one is tighter, so that an unturned object does not meet it."""
+    return min(TOLERANCE_RAD, max(abs(math.remainder(turn_rad, math.tau)) / 2, LEAST_TOLERANCE_RAD))
+
+
 def oriented_claim(name: str, orientation: Orientation) -> Oriented:
-    """The predicate that verifies it. A slight turn has a tighter bound, which an unturned object would not meet."""
+    """The predicate that verifies it."""
     claim = Oriented(entity=EntityRef(id=name), **{key: value for key, value in orientation if value is not None})
     if orientation.turn is None:
         return claim
-    half_rad = abs(math.remainder(orientation.turn, math.tau)) / 2
-    return claim if half_rad > claim.tolerance else claim.model_copy(update={"tolerance": Angle(half_rad)})
+    bound_rad = turn_tolerance_rad(orientation.turn)
+    return claim if bound_rad > claim.tolerance else claim.model_copy(update={"tolerance": Angle(bound_rad)})
 
 
 def aim_of(name: str, orientation: Orientation, scene: SceneGraph) -> Aim:

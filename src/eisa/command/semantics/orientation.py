@@ -18,7 +18,7 @@ from eisa.isa.quantities import Angle
 from eisa.isa.references import EntityRef
 from eisa.scene_graph.goals import ORIENTABLE, PLACING, GoalPredicate
 from eisa.scene_graph.graph import SceneGraph
-from eisa.scene_graph.orientation import aim_of, is_oriented
+from eisa.scene_graph.orientation import aim_of, has_heading, is_oriented
 from eisa.scene_graph.posture import postures_of
 from eisa.scene_graph.scene_object import SceneObject
 
@@ -245,8 +245,18 @@ def with_lasting_orientations(steps: Steps, scene: SceneGraph) -> Steps:
                 at_once = orientation and before == index - 1 and (not waits or orientation.turn is not None)
                 if at_once and _is_part_of(earlier, goal, scene):
                     result[before][1].remove(earlier)
+            elif earlier and earlier.orientation:
+                goals[at] = _kept_turned(goal, earlier.orientation)
             latest[goal.subject] = index, goals[at]
     return result
+
+
+def _kept_turned(goal: GoalPredicate, orientation: Orientation) -> GoalPredicate:
+    """A push with the way up that it is to keep. Raises `Failure` for a move that may undo the turn."""
+    if goal.is_slid and not has_heading(orientation):
+        return goal._replace(orientation=orientation)
+    cause = f"{goal} may undo the turn of {goal.subject!r} before it; say that in two commands"
+    raise Failure(Code.PHRASE, cause, entity=goal.subject)
 
 
 def _is_part_of(earlier: GoalPredicate, later: GoalPredicate, scene: SceneGraph) -> bool:

@@ -102,16 +102,11 @@ def latch(resolver: ReferenceResolver, clause: Clause) -> Readings:
 
 
 def _check_stays(scene: SceneGraph, latches: list[str], state: str) -> None:
-    """Raises if a latch would spring back, or would be shot with its door open and so bar nothing."""
-    for name, thing in scene.things.items():
+    """Raises if a latch would spring back."""
+    for thing in scene.things.values():
         for bar in (bar for joint in thing.info.joints for bar in joint.latches if bar.entity in latches):
             if state == UNLATCHED and bar.returns_to is not None:
                 raise Failure(Code.PHRASE, f"{bar.entity!r} springs back as soon as it is let go; say 'open' instead")
-            if state == LATCHED and scene.state(name) != "closed":
-                cause = (
-                    f"{bar.entity!r} cannot bar {name!r} while that is open; close it first, in a command of its own"
-                )
-                raise Failure(Code.UNSATISFIED, cause, entity=name)
 
 
 def _own_states(scene: SceneGraph, name: str) -> list[str]:

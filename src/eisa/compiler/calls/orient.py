@@ -17,9 +17,8 @@ from eisa.isa.parameters import Observe
 from eisa.isa.predicates import AllOf, Oriented
 from eisa.isa.quantities import Angle
 from eisa.isa.references import EntityRef
+from eisa.scene_graph.orientation import LEAST_TOLERANCE_RAD, TOLERANCE_RAD, turn_tolerance_rad
 
-TOLERANCE_RAD = math.radians(5)
-LEAST_TOLERANCE_RAD = 0.01
 Tolerance = Annotated[Number, Field(ge=LEAST_TOLERANCE_RAD, le=math.pi / 2)]
 
 
@@ -156,9 +155,7 @@ class Rotate(Orient[Rotating]):
         return {"turn": Angle(self.arguments.by)}
 
     def tolerance_rad(self) -> float:
-        """By default it is tighter for a slight turn, which an unturned object would otherwise meet."""
-        half_rad = abs(math.remainder(self.arguments.by, math.tau)) / 2
-        return self.arguments.tolerance or min(TOLERANCE_RAD, max(half_rad, LEAST_TOLERANCE_RAD))
+        return self.arguments.tolerance or turn_tolerance_rad(self.arguments.by)
 
 
 class Face(Orient[Pointing]):

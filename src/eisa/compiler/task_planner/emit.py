@@ -11,6 +11,7 @@ from eisa.compiler.task_planner.plan import PlannedCall, TaskPlan
 from eisa.geometry.transform import xyzw_from_matrix
 from eisa.isa.errors import Code, Failure
 from eisa.isa.grasp import GraspConstraints
+from eisa.isa.joints import LATCHED
 from eisa.isa.predicates import Grasped, PoseIn, Predicate, Relation
 from eisa.isa.quantities import Length
 from eisa.isa.references import EntityRef
@@ -60,13 +61,20 @@ def program_of(task_plan: TaskPlan, intent: Intent, limits: PlanningConstraints,
             **header,
             max_speed=intent.max_speed_m_s,
             protected=list(intent.untouched) or None,
-            unmoved=sorted((limits.protected - protected) | {goal.subject for goal in intent.barred}) or None,
+            unmoved=sorted((limits.protected - protected) | _left_as_they_are(task_plan, intent)) or None,
             may_set_aside=(bool(segments) and Constraint("nothing_else") not in intent.constraints) or None,
             targets=task_plan.targets or None,
         ),
         "program": {"kind": "sequence", "items": segments} if segments else None,
         **given(goals=[claim.to_wire(brief=True) for goal in lasting for claim in claims[goal]] or None),
     }
+
+
+def _left_as_they_are(task_plan: TaskPlan, intent: Intent) -> set[str]:
+    """The mechanisms that no call may work of itself: those that are barred, and latches that are to stay closed."""
+    handled = {entry.subject for entry in task_plan.entries}
+    closed = {goal.subject for goal in intent.goals if ENDS.get(goal.relation) == "closed"} - handled
+    return {goal.subject for goal in intent.barred} | {name for name in closed if task_plan.scene.barred_by(name)}
 
 
 def program_id_of(sentence: str) -> str:
@@ -105,6 +113,8 @@ def _claims(goal: GoalPredicate, task_plan: TaskPlan) -> Iterator[Predicate]:
     subject = EntityRef(id=goal.subject)
     thing = scene[goal.subject]
     yield from _relation_claims(goal, task_plan)
+    for door in scene.barred_by(goal.subject) if goal.state == LATCHED else ():
+        yield from _relation_claims(GoalPredicate("closed", door), task_plan)
     if goal.orientation:
         yield oriented_claim(goal.subject, goal.orientation)
     if goal.relation == "next_to":

@@ -15,6 +15,7 @@ from eisa.compiler.task_planner.preconditions import access_states
 from eisa.geometry.posture import POSTURES
 from eisa.geometry.transform import UP, norm
 from eisa.isa.errors import Code, Failure
+from eisa.isa.joints import LATCHED
 from eisa.scene_graph.areas import ABOVE_M, area_of, holds, surface_beside, top_of_m
 from eisa.scene_graph.goals import BESIDE, ENDS, EVENTS, PLACING, RESTING, SETTINGS, STATES, GoalPredicate, Intent
 from eisa.scene_graph.graph import SceneGraph
@@ -59,6 +60,7 @@ class _Planner(ImplicitSteps):
         self._has_made_way = False
         self._max_calls = 0
         self._adjusted = set[str]()
+        self._locked = set[str]()
 
     def stage(
         self, stage: Sequence[GoalPredicate], goals: Sequence[GoalPredicate], following: Sequence[GoalPredicate]
@@ -303,8 +305,11 @@ class _Planner(ImplicitSteps):
         assert travel
         if goal.share:
             now = travel.at(self.scene.joints.get(travel.joint.name, travel.joint.shut_at))
+            self._check_stays_locked(part, "open")
             self.limits.check_allowed(part, "open" if goal.share * (travel.span or 0) > now else "closed")
         self.limits.check_free(self.scene, part)
+        if goal.state == LATCHED:
+            self._shut_for(part)
         self.free_hand()
         if goal.relation == "turned":
             self.task_plan.call("turn", part, target=part, to=goal.angle_rad)
@@ -314,11 +319,26 @@ class _Planner(ImplicitSteps):
             self.task_plan.call("set", part, target=part, state=goal.state)
         self._adjusted.add(part)
 
+    def _shut_for(self, latch: str) -> None:
+        """Brings what a latch bars against its stop, for good. Raises `Failure` if that is open by now."""
+        for door in self.scene.barred_by(latch):
+            if self.scene.state(door) != "closed" or door in self._adjusted:
+                cause = f"{latch!r} cannot bar {door!r} while that is open; say to close it first"
+                raise Failure(Code.UNSATISFIED, cause, entity=door)
+            self.set_states({door: "closed"}, as_goals=True)
+            self._locked.add(door)
+
     def set_states(self, states: dict[str, str], *, as_goals: bool = False) -> None:
+        for door in sorted(self._locked.intersection(states)):
+            self._check_stays_locked(door, states[door])
         if part := min(self._adjusted.intersection(states), default=None):
             cause = f"{part!r} would have to be {states[part]} for the other goals, and is to stay as it was set"
             raise Failure(Code.CONTRADICTION, cause, entity=part)
         super().set_states(states, as_goals=as_goals)
+
+    def _check_stays_locked(self, part: str, state: str) -> None:
+        if part in self._locked and state == "open":
+            raise Failure(Code.CONTRADICTION, f"{part!r} would have to be opened, and is to stay locked", entity=part)
 
     def _do(self, event: GoalPredicate, following: Sequence[GoalPredicate]) -> None:
         scene = self.scene
