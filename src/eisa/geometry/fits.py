@@ -16,6 +16,7 @@ from eisa.geometry.sections import SAME_AXIS, corners_of
 from eisa.geometry.transform import UP, Array, Transform, rotation_about
 
 LOOSEST = 3.0  # a hole's width over its shaft's, beyond which it no longer guides that
+SNUG_M = 0.006  # of clearance to each wall, under which to put a thing in a hole is to insert it
 SHALLOWEST_M = 0.003
 TOUCH_M = 2e-5
 NEAR_M = 0.004  # walls within this may be met, if the hole is not quite where it is thought to be

@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from eisa.geometry.fits import Fit, fits, least_engagement_m
+from eisa.geometry.fits import SNUG_M, Fit, fits, least_engagement_m
 from eisa.geometry.mouth import COVERED, SEATED_M
 from eisa.scene_graph.graph import SceneGraph
 from eisa.scene_graph.scene_object import SceneObject
 
-SNUG_M = 0.006  # to each wall
 OVERLAP_M = 0.0025  # of the bounding boxes of two things that are engaged, at the least
 SHORT_OF_SEAT_M = 0.005
 NARROWEST = 0.9  # a lid, over the width of its mouth
