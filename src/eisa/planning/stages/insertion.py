@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import TypeVar
 
+from eisa.geometry.fits import SNUG_M
 from eisa.geometry.transform import UP, Array, Transform, norm
 from eisa.isa.errors import Code, Failure
 from eisa.isa.goals import HARMLESS_DROP_M, RelationGoal
@@ -34,7 +35,6 @@ LINED_UP_M = 0.015
 LINED_UP_RAD = 0.2
 TIGHT_M = 0.002
 SQUARE_RAD = 0.008
-SNUG_M = 0.006  # of clearance, under which a place inside something may be an insertion
 MOST_MATINGS = 24
 POSTURES_A_MATING = 2
 HAND_FINE_M = 0.002
