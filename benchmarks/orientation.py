@@ -61,7 +61,15 @@ def mug(random):
     return vessel(radius_m, radius_m, height_m) + handle, radius_m
 
 
-SHAPES = {"box": box, "can": can, "bowl": bowl, "mug": mug}
+def soap(random):
+    """A flat bar whose edges bulge, so that it rests only on its two faces."""
+    half = [random.uniform(0.018, 0.025), random.uniform(0.04, 0.06), random.uniform(0.014, 0.019)]
+    bulge = f"{half[0] * 1.25} {half[1] * 1.4} {half[2] * 0.9}"
+    shapes = (f'type="box" size="{half[0]} {half[1]} {half[2]}"', f'type="ellipsoid" size="{bulge}"')
+    return "".join(f'<geom {shape} pos="0 0 {half[2]}" density="300"/>' for shape in shapes), None
+
+
+SHAPES = {"box": box, "can": can, "bowl": bowl, "mug": mug, "soap": soap}
 CALLS = ("lay", "stand", "turn_over", "rotate", "face")
 
 
@@ -73,10 +81,11 @@ def problem(call, shape, seed):
     roll = "90 0" if shape == "box" else "90 90"  # a mug's handle lies level
     turn = f"{random.uniform(-180, 180)} {roll if lies else '0 0'}"
     at = f"{random.uniform(0.42, 0.56)} {random.uniform(-0.15, 0.15)} {0.75 + (lying_m if lies else 0)}"
+    post = f"""<body name="post" pos="{random.uniform(0.4, 0.7)} {random.choice((-0.45, 0.45))} 0.78">
+      <geom type="cylinder" size=".02 .03"/></body>"""
     scene = f"""<mujoco><compiler eulerseq="zyz"/><worldbody><geom type="plane" size="2 2 .1"/>
       <body name="table" pos="0.4 0 0.73"><geom type="box" size=".7 .6 .02"/></body>
-      <body name="post" pos="{random.uniform(0.4, 0.7)} {random.choice((-0.45, 0.45))} 0.78">
-        <geom type="cylinder" size=".02 .03"/></body>
+      {post if call == "face" else ""}
       <body name="thing" pos="{at}" euler="{turn}"><freejoint/>{geoms}</body></worldbody></mujoco>"""
     arguments = {"target": "table"}
     if call == "rotate":
@@ -111,7 +120,7 @@ def main():
     parser.add_argument("--seed", type=int, default=0)
     given = parser.parse_args()
     for call, shape, robot in product(given.calls, given.shape or SHAPES, given.robot or ["panda"]):
-        if shape == "bowl" and call in ("lay", "stand"):
+        if shape in ("bowl", "soap") and call in ("lay", "stand"):
             continue  # it has no side to lie on
         counts = Counter()
         cpu_s = 0.0

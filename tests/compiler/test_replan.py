@@ -57,6 +57,12 @@ def test_two_arms_try_a_relay_then_the_same_hand_then_a_hand_over():
     assert error is None and [each.parameters.resource.variable for each in takers] == ["taker0", "hand0", "taker0"]
 
 
+def test_a_turn_whose_pick_is_refused_tries_the_same_hand_and_then_the_other():
+    source = compiled(pick("cube"), workshop.call("turn_over", target="plate"), profile=TWO_ARMS)
+    (_, error), graphs = admitted(source, "call1.offer", "call0.reach")
+    assert error is None and ["call1.stage" in named(graph) for graph in graphs] == [False, True, False]
+
+
 def test_a_run_with_a_relay_recovers():
     source = compiled(move("cube", on="plate"), profile=TWO_ARMS)
     admitted(source, "call1.stage")

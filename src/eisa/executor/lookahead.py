@@ -67,7 +67,8 @@ def _announced(motion: Motion[Any], manifest: Manifest) -> Lookahead | None:
 
     def made(parameters: Model, arms: Callable[[MotionStage, GroupState], list[str]] = _same_arm) -> Motion[Any]:
         opcode = type(parameters).__name__.upper()
-        kept = Preferences(**{key: getattr(preferences, key) for key in ("room_for", "keep_heading", "next_exert")})
+        keys = ("room_for", "keep_heading", "next_exert", "final_goal")
+        kept = Preferences(**{key: getattr(preferences, key) for key in keys})
         update = {"opcode": opcode, "parameters": parameters, "preferences": kept}
         operation = operations()[opcode](motion.instruction.model_copy(update=update), motion.profile)
         assert isinstance(operation, Motion)

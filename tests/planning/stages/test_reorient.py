@@ -14,6 +14,7 @@ from eisa.bench.outcome import measure
 from eisa.isa.errors import Code, Failure
 from eisa.planning.stages.reorient import Reorient
 from tests.executor.rig import ROBOTS, box, crate, q, scene_file, toward
+from tests.executor.test_two_arms import BOTH
 from tests.planning.given import carry, group_in, last_solution, pick
 from tests.program.phrases import invoke, program
 
@@ -169,6 +170,29 @@ def test_a_half_turn_of_a_flat_thing_takes_a_regrasp(tmp_path):
     assert [node.opcode for node in eisa.compile_task(file, **given).nodes].count("GRASP") == 2
     outcome = measure(file, RunConfig(**given))
     assert (outcome.status, outcome.message) == ("succeeded", "")
+
+
+SOAP = """<body name="brick" pos="0.5 -0.15 0.018"><freejoint/><geom type="box" size=".024 .05 .018" mass=".1"/>
+  <geom type="ellipsoid" size=".03 .07 .016" mass=".01"/></body>"""  # it rests on no edge, since they bulge
+
+
+@pytest.mark.slow
+@BOTH
+def test_what_rests_on_no_side_between_is_turned_over_from_hand_to_hand(tmp_path, robot):
+    scene = scene_file(tmp_path, SOAP, FLOOR)
+    result = eisa.run(turning("turn_over"), scene=scene, robot=robot, out=tmp_path / "run", save_physics=True)
+    assert result.status == "succeeded", result.error
+    steps = {each.node_id: each for each in result.instructions}
+    assert steps["call0.grasp"].resources != steps["call1.take"].resources == steps["call1.release"].resources
+    record = Claims().record(tmp_path / "run")
+    assert [len(Claims.of(each).faults(record)) for each in (turning("turn_over"), turning("rotate", by=0))] == [0, 1]
+
+
+@pytest.mark.slow
+def test_one_arm_refuses_to_turn_over_what_rests_on_no_side_between(tmp_path):
+    result = eisa.run(turning("turn_over"), scene=scene_file(tmp_path, SOAP, FLOOR))
+    assert (result.status, result.sim_time_s) == ("refused", 0)
+    assert "a regrasp does not help" in result.error.message
 
 
 @pytest.mark.slow

@@ -17,6 +17,7 @@ from eisa.compiler.validators import settle
 from eisa.isa.control import WorldView
 from eisa.isa.errors import Code, Error
 from eisa.isa.events import Result, State
+from eisa.isa.goals import RelationGoal
 from eisa.isa.graph import ActionGraph, Edge
 from eisa.isa.rejection import Rejection
 
@@ -145,10 +146,13 @@ class Replanner(GraphSource):
             return []
         if (recovery := self._start.recovery) and f"call{place.index}.carry" not in recovery.remaining:
             return []
+        # Before a turn, a pick tries only the grasps that suit the turn too, and those may all be out of reach.
+        turns = isinstance(transfer.goal, RelationGoal) and transfer.goal.is_oriented
+        needs_new_grasp = Rejection.of(error).regrasp or (turns and index == transfer.pick.index)
         helps = {
             "relay": index == place.index,
-            "same_hand": Rejection.of(error).regrasp,
-            "hand_over": index == place.index and error.code == Code.OUT_OF_REACH,
+            "same_hand": needs_new_grasp,
+            "hand_over": needs_new_grasp or (index == place.index and error.code == Code.OUT_OF_REACH),
         }
         start = self._start
         return [

@@ -20,7 +20,7 @@ from eisa.planning.stages.handover import free_hands
 from eisa.planning.stages.lower import LowerOnto, Placing
 from eisa.planning.stages.pick import GraspTest
 from eisa.planning.stages.place import Place
-from eisa.planning.stages.reorient import SAME_WAY_UP_RAD, Reorient
+from eisa.planning.stages.reorient import SAME_WAY_UP_RAD, Reorient, onward_turn
 
 MAX_SUPPORTS = 3  # such as a bin, the mat that it stands on, and their table
 MAX_POINTS = 60  # on each
@@ -43,10 +43,7 @@ class SetDownForRegrasp(Place):
 
     @cached_property
     def _onward(self) -> Reorient | None:
-        """The stage of the final goal, if that turns the object."""
-        final_goal = self.request.preferences.final_goal
-        stage = final_goal and self.request.stage_for(final_goal)
-        return stage if isinstance(stage, Reorient) else None
+        return onward_turn(self.request)
 
     def oriented(self, group: GroupState) -> GroupState:
         return self._onward.halfway(group) if self._onward else group

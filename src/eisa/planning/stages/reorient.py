@@ -14,6 +14,7 @@ from eisa.isa.goals import Goal, RelationGoal
 from eisa.planning.destination import Destination
 from eisa.planning.group import GroupState
 from eisa.planning.samplers.oriented_placement import sample_oriented_placements
+from eisa.planning.stages.carry import CarryRequest
 from eisa.planning.stages.place import Place
 from eisa.planning.state import AttachedObject
 
@@ -89,6 +90,13 @@ class Reorient(Place):
             raise Failure(Code.PARAMETER, f"the handling of {self.entity!r} forbids tipping it", entity=self.entity)
         up = load.rest_rotation @ _handiest(load, ups)
         return _resting(group, rotation_between(up, UP) @ load.rest_rotation)
+
+
+def onward_turn(request: CarryRequest) -> Reorient | None:
+    """For a carry to a regrasp: the stage of its final goal, if that turns the object."""
+    final_goal = request.preferences.final_goal
+    stage = final_goal and request.stage_for(final_goal)
+    return stage if isinstance(stage, Reorient) else None
 
 
 def _handiest(load: AttachedObject, ups: Array) -> Array:
