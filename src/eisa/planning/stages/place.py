@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain, islice
 from typing import ClassVar
@@ -67,7 +67,8 @@ class Place(CarryStage):
             yield from stage(placing).solutions(group)
         if self.is_recheck:  # it was planned with room to spare, which a load that has shifted in the jaws may use up
             yield Fallback()
-            yield from LowerOnto(replace(placing, clearance_share=0.5)).solutions(group)
+            for stage in (LowerOnto, DropInto):
+                yield from stage(replace(placing, clearance_share=0.5)).solutions(group)
 
     def explain(self, group: GroupState, failure: Failure) -> Failure:
         if not self.has_placements(group):
@@ -115,6 +116,21 @@ class Place(CarryStage):
             self.tilt_misses[_tilt(group)] += weight  # type: ignore[assignment]
 
 
+@dataclass
+class _Drops:
+    """Poses from which the load may be let go, and the grasps that were kept because the hand has room at one."""
+
+    poses: list[Transform]
+    penalty: float
+    grasps: list[Transform] = field(default_factory=list)
+
+    def admit(self, grasp: Transform) -> float:
+        """Keeps a grasp, and gives its penalty. Few are kept, and those should not all be out of reach alike."""
+        alike = sum(grasp.distance_to(other) < ALIKE_M for other in self.grasps)
+        self.grasps.append(grasp)
+        return self.penalty + alike / (2 * DROP_GRASPS)
+
+
 class _RoomForHand(GraspTest):
     """Whether the hand has room at some placement, or else at a height from which the load may be dropped."""
 
@@ -122,8 +138,7 @@ class _RoomForHand(GraspTest):
         self._stage = stage
         self._placings: dict[bytes, Placing] = {}  # by the load's final rotation
         self._reaches: Callable[[Transform], bool] = lambda tool: True
-        self._drop_grasps: list[Transform] = []
-        self._raised: list[Transform] | None = None
+        self._kinds_of_drop: list[_Drops] = []
 
     def penalty(self, holding: GroupState) -> float:
         stage = self._stage
@@ -141,23 +156,21 @@ class _RoomForHand(GraspTest):
         room = HandRoom(holding)
         if (tool := room.fits_any(_thinned(placing.placements()))) and self._reaches(tool):
             return 0
-        if len(self._drop_grasps) < DROP_GRASPS and room.fits_any(self._drop_poses(holding, placing)):
-            # The search keeps only a few, which should not all be out of reach alike.
-            grasp = holding.load.grasp.tool
-            alike = sum(grasp.distance_to(other) < ALIKE_M for other in self._drop_grasps)
-            self._drop_grasps.append(grasp)
-            return 1 + alike / DROP_GRASPS
+        for drops in self._drops(holding, placing):
+            if len(drops.grasps) < DROP_GRASPS and room.fits_any(drops.poses):
+                return drops.admit(holding.load.grasp.tool)
         raise Failure(Code.NO_FREE_SPOT, "the hand has no room at the destination")
 
-    def _drop_poses(self, holding: GroupState, placing: Placing) -> list[Transform]:
-        """The highest poses from which the load may fall to the best placements. They depend on no grasp."""
-        if self._raised is None:
+    def _drops(self, holding: GroupState, placing: Placing) -> list[_Drops]:
+        """The longest falls to the best placements: straight down, or else from aside. They depend on no grasp."""
+        if not self._kinds_of_drop:
             drop = DropInto(placing)
             best = islice(placing.placements(), RIM_TRIES if drop.allowed else 0)
             falls_m = {pose: drop.longest_fall_m(holding, pose) for pose in best}
-            self._raised = [pose.shifted(UP * fall_m) for pose, fall_m in falls_m.items()]
-            self._raised += off_center(holding, self._raised, max([0, *falls_m.values()]))
-        return self._raised
+            raised = [pose.shifted(UP * fall_m) for pose, fall_m in falls_m.items()]
+            aside = off_center(holding, raised, max([0, *falls_m.values()]))
+            self._kinds_of_drop = [_Drops(raised, penalty=1), _Drops(aside, penalty=1.5)]
+        return self._kinds_of_drop
 
     def _begin(self, holding: GroupState) -> Placing:
         request = self._stage.request
