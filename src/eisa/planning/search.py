@@ -17,7 +17,7 @@ from eisa.planning.stage import ARM, BASE, Choice, Fallback, Rejection, Solution
 BUDGET = 8000  # in IK queries, since the search last came further than before
 MAX_REJECTIONS = 15_000  # in that time too, however cheap
 PATH_COST = 750  # of a path search that fails
-MAX_FALLBACKS = 3  # second-best branches that are kept for one choice
+MAX_FALLBACKS = 12  # second-best branches that are kept for one choice; most have had no IK, and may be out of reach
 HORIZON = 200  # frames; older choices are final, so that memory does not grow with the task
 PATIENCE_SHARE = 0.25  # the most that one candidate is charged, so that a few always get their turn
 # Only another arm could avoid these.

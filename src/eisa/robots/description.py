@@ -124,7 +124,7 @@ class Gripper(Model):
     actuator: Id | None = None  # by default a motor is added
     pads: tuple[Id, Id]  # the bodies that touch the object
     opening_m: Positive
-    min_gap_m: Positive | None = None  # between the pads when it is shut: it can hold nothing thinner
+    min_gap_m: Positive | None = None  # between the pads' tips when it is shut
     force_n: tuple[Positive, Positive]
     speed_m_s: Positive
     pad_friction: Positive

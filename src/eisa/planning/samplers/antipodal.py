@@ -126,7 +126,7 @@ def sample_antipodal_grasps(
         if any(gripper.pad_splay_rad):
             tip = contacts[row] + tips_m[row] * approaches[row]
             width_m = _splayed_gap_m(gripper, solid, tip, approaches[row], closing, width_m)
-            if width_m > gripper.opening_m - JAW_ROOM_M:
+            if not (gripper.min_gap_m or 0) <= width_m <= gripper.opening_m - JAW_ROOM_M:
                 continue
         depth_m = tips_m[row] - limb.jaws.at(limb.jaws.tip_depths_m, width_m)
         rotation = np.column_stack([cross(closing, approaches[row]), closing, approaches[row]])
@@ -144,11 +144,12 @@ def _fitting(gripper: Gripper, widths: Array, entity: str, what: str) -> NDArray
         cause = f"{what} is {least * 1000:.1f} mm across at its narrowest; the jaws take {most * 1000:.1f} mm"
         raise Failure(Code.TOO_WIDE, cause, entity=entity, width_m=least, max_width_m=most)
     if gripper.min_gap_m:
+        shut_m = gripper.min_gap_m - 2 * math.tan(gripper.pad_splay_rad[0]) * gripper.pad_length_m  # at the pads' heels
         widest_m = float(widths[fits].max())
-        if widest_m < gripper.min_gap_m:
-            cause = f"{what} is {widest_m * 1000:.1f} mm across; the jaws shut to {gripper.min_gap_m * 1000:.1f} mm"
+        if widest_m < shut_m:
+            cause = f"{what} is {widest_m * 1000:.1f} mm across; the jaws shut to {shut_m * 1000:.1f} mm"
             raise Failure(Code.NO_GRASP, cause, entity=entity)
-        fits &= widths >= gripper.min_gap_m
+        fits &= widths >= shut_m
     return fits
 
 

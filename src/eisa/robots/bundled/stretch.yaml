@@ -49,6 +49,7 @@ simulation:
     eef:
       pads: [link_gripper_fingertip_left, link_gripper_fingertip_right]
       opening_m: 0.1
+      min_gap_m: 0.0134  # at the tips, as the heels meet
       force_n: [6, 35]
       speed_m_s: 0.1
       pad_friction: 1.0
