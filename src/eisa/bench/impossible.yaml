@@ -39,3 +39,6 @@ impossible:
   - tasks: [shelve]
     robots: [so101]
     why: It is too small. The shelf's front is 0.48 m or more from its shoulder, and it reaches about 0.4 m.
+  - tasks: [stack_bowls]
+    robots: [stretch]
+    why: Its jaws open to 100 mm and a bowl is 112 mm or more across. Its pads meet at their heels before they touch a 3 mm wall.
