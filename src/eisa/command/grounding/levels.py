@@ -5,7 +5,7 @@ from itertools import pairwise
 from eisa.command.grounding.attributes import MARGIN_M, AttributeMatcher
 from eisa.command.grounding.errors import cannot_honor, listed
 from eisa.command.grounding.regions import levels_of
-from eisa.command.vocabulary import LEVEL_WORDS, ORDINALS, PLACES, SIDES
+from eisa.command.vocabulary import BOARDS, LEVEL_WORDS, ORDINALS, PLACES, SIDES
 from eisa.isa.errors import Code, Failure
 from eisa.scene_graph.graph import SceneGraph
 
@@ -36,14 +36,16 @@ def level_meant(matcher: AttributeMatcher, words: list[str], found: list[str]) -
 def check_told_apart(matcher: AttributeMatcher, words: list[str], name: str, *, is_place: bool) -> None:
     """Raises `Failure` for a word of place that does not tell the only candidate from any other thing of its kind.
 
-    "Left" and "right" may be the robot's sides, unless they are said of a place that has parts.
+    "Left" and "right" may be the robot's sides, unless they are said of a place that has parts and is no container.
     """
     scene = matcher.scene
     thing = scene[name]
     names = matcher.names.of
     peers = [scene[each] for each in names if each != name and names[each].noun == names[name].noun]
+    is_container = thing.hollow and names[name].noun not in BOARDS
+    has_parts = is_place and len(thing.shape.parts) > 1 and not is_container
     for word in words:
-        if word in ("left", "right") and not (is_place and len(thing.shape.parts) > 1):
+        if word in ("left", "right") and not has_parts:
             continue
         if word in SIDES:
             apart = any((thing.center - peer.center) @ scene.axis(word) > MARGIN_M for peer in peers)
