@@ -12,6 +12,14 @@ from eisa.isa.spatial import WORLD, Quaternion
 
 Attitude = Literal["standing", "lying", "upside_down", "turned_over"]
 
+TOLERANCE_RAD = math.radians(5)
+LEAST_TOLERANCE_RAD = 0.01
+
+
+def turn_tolerance_rad(turn_rad: float) -> float:
+    """The tolerance of a turn. That of a slight one is tighter, so that an unturned object does not meet it."""
+    return min(TOLERANCE_RAD, max(abs(math.remainder(turn_rad, math.tau)) / 2, LEAST_TOLERANCE_RAD))
+
 
 def _has_length(vector: Triple) -> Triple:
     if math.hypot(*vector) < 1e-9:

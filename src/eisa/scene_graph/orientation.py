@@ -1,30 +1,20 @@
 """Whether a thing of the scene graph has an orientation, and the pose that it would have once turned to it."""
 
-import math
-
 import numpy as np
 
 from eisa.geometry.frames import Frames
 from eisa.geometry.orientation import Aim, Grounding
 from eisa.geometry.transform import UP, Transform, rotation_about, rotation_between
-from eisa.isa.orientation import Orientation
+from eisa.isa.orientation import Orientation, turn_tolerance_rad
 from eisa.isa.predicates import Oriented
 from eisa.isa.quantities import Angle
 from eisa.isa.references import EntityRef
 from eisa.scene_graph.graph import SceneGraph
 
-TOLERANCE_RAD = math.radians(5)
-LEAST_TOLERANCE_RAD = 0.01
-
 
 def has_heading(orientation: Orientation) -> bool:
     """Whether it asks for more than a way up."""
     return orientation.facing is not None or orientation.turn is not None
-
-
-def turn_tolerance_rad(turn_rad: float) -> float:
-    """The tolerance of a turn. That of a slight one is tighter, so that an unturned object does not meet it."""
-    return min(TOLERANCE_RAD, max(abs(math.remainder(turn_rad, math.tau)) / 2, LEAST_TOLERANCE_RAD))
 
 
 def oriented_claim(name: str, orientation: Orientation) -> Oriented:

@@ -12,12 +12,11 @@ from eisa.compiler.place import AT_REST_S, put_down
 from eisa.compiler.steps import Step, given
 from eisa.isa.base import Bounded, Flag, Id, Number
 from eisa.isa.goals import RelationGoal
-from eisa.isa.orientation import Facing
+from eisa.isa.orientation import LEAST_TOLERANCE_RAD, TOLERANCE_RAD, Facing, turn_tolerance_rad
 from eisa.isa.parameters import Observe
 from eisa.isa.predicates import AllOf, Oriented
 from eisa.isa.quantities import Angle
 from eisa.isa.references import EntityRef
-from eisa.scene_graph.orientation import LEAST_TOLERANCE_RAD, TOLERANCE_RAD, turn_tolerance_rad
 
 Tolerance = Annotated[Number, Field(ge=LEAST_TOLERANCE_RAD, le=math.pi / 2)]
 
