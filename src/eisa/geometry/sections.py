@@ -76,7 +76,8 @@ def silhouettes(solid: ConvexSet) -> list[Silhouette]:
 
 def grown(shapes: Any, by_m: float) -> Any:
     """Shapes of the plane with each side moved outward, and their corners kept sharp."""
-    return shapely.buffer(shapes, by_m, join_style="mitre")
+    with np.errstate(divide="ignore", invalid="ignore"):  # GEOS finds out that two sides are parallel by dividing
+        return shapely.buffer(shapes, by_m, join_style="mitre")
 
 
 def corners_of(outline: shapely.Polygon) -> Array:
