@@ -18,3 +18,7 @@ def test_an_arm_that_reaches_few_of_the_second_best_grasps_finds_one():
 
 def test_pads_that_meet_at_their_heels_do_not_close_on_a_thin_wall():
     assert measure("stack_bowls", RunConfig(robot="stretch", seed=6001)).status == "refused"
+
+
+def test_the_hand_keeps_room_for_a_bowl_that_lies_askew_to_right_itself():
+    assert measure("stack_bowls", RunConfig(robot="panda", seed=12015)).status == "succeeded"

@@ -63,3 +63,8 @@ def test_a_mug_that_shifts_as_a_linkage_lets_go_is_not_left_swinging():
 def test_a_mug_that_cannot_hang_is_refused_before_any_motion(tmp_path, part, points, more, cause):
     result = outcome(tmp_path, scene(part, hook(*points), more=more), HANG)
     assert result.status == "refused" and cause in result.message
+
+
+@pytest.mark.slow
+def test_a_mug_is_held_by_the_pads_alone_so_that_it_is_let_go_without_a_swing():
+    assert measure("hang_mug", RunConfig(robot="xarm7", seed=12012)).status == "succeeded"

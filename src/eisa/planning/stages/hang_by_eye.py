@@ -147,7 +147,16 @@ class _RoomToThread(GraspTest):
         for share, penalty in ((AMPLE, 0), (1, TIGHT)):
             room = HandRoom(holding, share)
             if any(not (room.collision(way.hung) or room.collision(way.entry)) for way in self._threadings):
-                return penalty
+                return max(penalty, TIGHT * _is_held_by_more_than_pads(holding))
         if self._threadings:
             raise Failure(Code.NO_FREE_SPOT, "the hand has no room at the hook")
         return 0  # no grasp is to blame, as the stage will say
+
+
+def _is_held_by_more_than_pads(holding: GroupState) -> bool:
+    """Whether a finger's linkage bears on the load. It barely moves as the jaws part, and then sets that swinging."""
+    load = holding.load
+    assert load
+    checker = holding.opened(load.grasp.width_m).checker(0, "hand")
+    checker.allow(holding.limb.pads, holding.scene.entities, -math.inf)
+    return checker.collision_at(holding.state.poses[load.entity] @ load.grasp.tool) is not None

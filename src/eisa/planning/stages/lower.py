@@ -17,6 +17,7 @@ from eisa.planning.group import STANDOFFS_M, GroupState, PathSegment
 from eisa.planning.ik import EXACT, SNUG_RAD
 from eisa.planning.jaws import least_gap_m, open_pose
 from eisa.planning.placements import Placements
+from eisa.planning.stability import corners_of, rolls
 from eisa.planning.stage import Choice, Fallback, Rejection, Solution, Solutions, Stage, posture_of
 from eisa.planning.stages.carry import CarryRequest
 
@@ -76,7 +77,7 @@ class LowerOnto(Stage):
     def solutions(self, group: GroupState) -> Solutions:
         assert group.load
         checker = self._checker(group)
-        room = HandRoom(group, self.placing.clearance_share)
+        room = HandRoom(group, self.placing.clearance_share, give_m(group, self.destination) if self.hover_m else 0)
         misses: list[tuple[Transform, float]] = []
         tries = 0
         in_reach = False
@@ -127,14 +128,18 @@ class LowerOnto(Stage):
 
 
 class HandRoom:
-    """Whether the hand, opened enough to let go, has room with its load at a placement. It needs no IK."""
+    """Whether the hand, opened enough to let go, has room with its load at a placement. It needs no IK.
+
+    With `give_m`, it must also have room that far below.
+    """
 
     BURIED = Collision("", "", 0)  # so near a placement that failed that it cannot be clear
 
-    def __init__(self, group: GroupState, share: float = 1.0) -> None:
+    def __init__(self, group: GroupState, share: float = 1.0, give_m: float = 0.0) -> None:
         load = group.load
         assert load
         self._group = group
+        self._give_m = give_m
         self._width_m = load.grasp.width_m
         self._gap_m = least_gap_m(group, self._width_m)
         opened = group.holding(replace(load, grasp=load.grasp._replace(width_m=self._gap_m)))
@@ -155,11 +160,21 @@ class HandRoom:
             hit = self._checker.collision_at(stepped)
         if hit:
             sunken.append((position, -hit.distance_m))
+        elif self._give_m:
+            hit = self._checker.collision_at(tool.shifted(-UP * self._give_m))
         return hit
 
     def fits_any(self, placements: Iterable[Transform]) -> Transform | None:
         """The tool's pose at the first of these placements that has room."""
         return next((placement @ self._to_tool for placement in placements if not self.collision(placement)), None)
+
+
+def give_m(group: GroupState, destination: Destination) -> float:
+    """How far past its placement a load may have to be lowered. A container that lies askew rights itself under it."""
+    container = destination.support
+    if not (destination.enclosed and container and container in group.scene.movable):
+        return 0
+    return FEEL_M[0] if rolls(corners_of(group.scene, container, group.state.poses[container].rotation)) else 0
 
 
 def arrival(group: GroupState, paths: list[Array], goal: PoseIn | Relation) -> Solution:

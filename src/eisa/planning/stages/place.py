@@ -22,7 +22,7 @@ from eisa.planning.stage import ARM, BASE, STRICT_HINT_M, Fallback, Rejection, S
 from eisa.planning.stages.carry import CarryRequest, CarryStage
 from eisa.planning.stages.drop import DropInto, off_center, with_drop_needed
 from eisa.planning.stages.from_side import InsertFromSide
-from eisa.planning.stages.lower import FIRST_TRIES, HandRoom, LowerOnto, Placing
+from eisa.planning.stages.lower import FIRST_TRIES, HandRoom, LowerOnto, Placing, give_m
 from eisa.planning.stages.pick import ALIKE_M, GraspTest
 from eisa.planning.state import AttachedObject
 
@@ -153,9 +153,10 @@ class _RoomForHand(GraspTest):
             next(placing.placements())
         except Failure:
             return 0  # no grasp is to blame, as the stage will say
-        room = HandRoom(holding)
+        room = HandRoom(holding, give_m=give_m(holding, placing.destination))
         if (tool := room.fits_any(_thinned(placing.placements()))) and self._reaches(tool):
             return 0
+        room = HandRoom(holding)
         for drops in self._drops(holding, placing):
             if len(drops.grasps) < DROP_GRASPS and room.fits_any(drops.poses):
                 return drops.admit(holding.load.grasp.tool)
