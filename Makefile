@@ -6,7 +6,7 @@ SUITE_ENVS ?= .suites
 SUITE_PYTHON ?= python3.11
 SUITE_RESULTS ?= runs/suites
 WORKERS ?= 2
-PRO_STATES ?= 10
+PRO_STATES ?= 3
 EXTRAS := server model mcp data cluster robots
 # Modules are compiled when first imported: most of those installed never are, and the tests start many processes.
 unexport PYTHONDONTWRITEBYTECODE

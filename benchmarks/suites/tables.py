@@ -19,6 +19,7 @@ from benchmarks.suites.suite_process import REPOSITORY
 PAGE = REPOSITORY / "docs" / "benchmarks.md"
 RESULTS = REPOSITORY / "runs" / "suites"
 BLOCK = re.compile(r"(<!-- table (?P<name>[\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
+FOLDER_IN_PATH = re.compile(r"(?<!\S)/\S+/")  # an episode's temporary one
 COLUMNS = ("Succeeded", "At the end", "In time", "Claimed", "Disputed", "Median CPU")
 LONGEST_CAUSE = 170  # characters
 
@@ -82,6 +83,7 @@ def _commonest_cause(outcomes: list[Outcome]) -> str:
     causes = [outcome.cause or "The suite's check never held" for outcome in outcomes if not outcome.at_any_step]
     if not causes:
         return ""
+    causes = [FOLDER_IN_PATH.sub("", cause) for cause in causes]
     kinds = [re.sub(r"-?[\d.]+", "", cause) for cause in causes]
     cause = causes[kinds.index(Counter(kinds).most_common(1)[0][0])]
     return cause if len(cause) <= LONGEST_CAUSE else f"{cause[:LONGEST_CAUSE].rpartition(' ')[0]} ..."
