@@ -107,3 +107,9 @@ def test_a_run_that_is_cut_short_keeps_the_earlier_results(tmp_path):
 
     run.run_awkward(1, seed=EASY + 1, workers=1, out=tmp_path, overwrite=True)
     assert [folder.name for folder in tmp_path.iterdir() if folder.is_dir()] == [str(EASY + 1)]
+
+
+@pytest.mark.slow
+def test_a_ball_that_tilts_its_loose_support_as_it_creeps_is_no_success():
+    (episode,) = run.run_awkward(1, seed=50038, workers=1).episodes
+    assert (episode.status, episode.code) == ("failed", "EXECUTION.NOT_AT_REST")

@@ -148,9 +148,15 @@ def _apart_m(points: Array, others: Array) -> float:
 
 
 def _room_m(world: WorldModel, name: str) -> float:
-    """How far a thing that rolls may go, any way, before it comes to an edge."""
+    """How far a thing that rolls may go, any way, before it comes to an edge.
+
+    A loose support leaves it next to none: that tilts toward the weight on it, so the roll feeds itself.
+    """
     scene = world.scene
     poses = world.poses
+    touched = {contact.second for contact in world.contacts(scene.subtree(name))}
+    if touched <= scene.subtrees(scene.movable):
+        return ROOMS_M[-1]
     center = scene.center(name, poses)
     others = scene.bodies(poses, without=scene.subtree(name))
     height_m = center_height_m(scene, name, poses[name].rotation)
