@@ -77,12 +77,13 @@ class LowerOnto(Stage):
     def solutions(self, group: GroupState) -> Solutions:
         assert group.load
         checker = self._checker(group)
-        room = HandRoom(group, self.placing.clearance_share, give_m(group, self.destination) if self.hover_m else 0)
+        room = HandRoom(group, self.placing.clearance_share)
+        sink_m = container_sink_m(group, self.destination) if self.hover_m else 0
         misses: list[tuple[Transform, float]] = []
         tries = 0
         in_reach = False
         for placement in _clear_of(misses, self.placements(group)):
-            if hit := room.collision(placement):
+            if hit := room.collision(placement, sink_m):
                 if hit is not room.BURIED:
                     failure = hit.failure(Code.NO_FREE_SPOT, "the hand does not fit; at the best spot")
                     yield Rejection(failure, self.rank, cost=0)
@@ -128,18 +129,14 @@ class LowerOnto(Stage):
 
 
 class HandRoom:
-    """Whether the hand, opened enough to let go, has room with its load at a placement. It needs no IK.
-
-    With `give_m`, it must also have room that far below.
-    """
+    """Whether the hand, opened enough to let go, has room with its load at a placement. It needs no IK."""
 
     BURIED = Collision("", "", 0)  # so near a placement that failed that it cannot be clear
 
-    def __init__(self, group: GroupState, share: float = 1.0, give_m: float = 0.0) -> None:
+    def __init__(self, group: GroupState, share: float = 1.0) -> None:
         load = group.load
         assert load
         self._group = group
-        self._give_m = give_m
         self._width_m = load.grasp.width_m
         self._gap_m = least_gap_m(group, self._width_m)
         opened = group.holding(replace(load, grasp=load.grasp._replace(width_m=self._gap_m)))
@@ -147,8 +144,8 @@ class HandRoom:
         self._to_tool = load.grip.inverse()
         self._sunken = defaultdict[bytes, list[tuple[list[float], float]]](list)  # by rotation: where, and how deep
 
-    def collision(self, placement: Transform) -> Collision | None:
-        """What the hand would hit."""
+    def collision(self, placement: Transform, sink_m: float = 0.0) -> Collision | None:
+        """What the hand would hit, there or `sink_m` lower."""
         position = placement.position.tolist()
         sunken = self._sunken[placement.rotation.tobytes()]
         if any(math.dist(position, there) < depth_m for there, depth_m in sunken):
@@ -160,16 +157,17 @@ class HandRoom:
             hit = self._checker.collision_at(stepped)
         if hit:
             sunken.append((position, -hit.distance_m))
-        elif self._give_m:
-            hit = self._checker.collision_at(tool.shifted(-UP * self._give_m))
+        elif sink_m:
+            hit = self._checker.collision_at(tool.shifted(-UP * sink_m))
         return hit
 
-    def fits_any(self, placements: Iterable[Transform]) -> Transform | None:
+    def fits_any(self, placements: Iterable[Transform], sink_m: float = 0.0) -> Transform | None:
         """The tool's pose at the first of these placements that has room."""
-        return next((placement @ self._to_tool for placement in placements if not self.collision(placement)), None)
+        clear = (placement for placement in placements if not self.collision(placement, sink_m))
+        return next((placement @ self._to_tool for placement in clear), None)
 
 
-def give_m(group: GroupState, destination: Destination) -> float:
+def container_sink_m(group: GroupState, destination: Destination) -> float:
     """How far past its placement a load may have to be lowered. A container that lies askew rights itself under it."""
     container = destination.support
     if not (destination.enclosed and container and container in group.scene.movable):

@@ -22,7 +22,7 @@ from eisa.planning.stage import ARM, BASE, STRICT_HINT_M, Fallback, Rejection, S
 from eisa.planning.stages.carry import CarryRequest, CarryStage
 from eisa.planning.stages.drop import DropInto, off_center, with_drop_needed
 from eisa.planning.stages.from_side import InsertFromSide
-from eisa.planning.stages.lower import FIRST_TRIES, HandRoom, LowerOnto, Placing, give_m
+from eisa.planning.stages.lower import FIRST_TRIES, HandRoom, LowerOnto, Placing, container_sink_m
 from eisa.planning.stages.pick import ALIKE_M, GraspTest
 from eisa.planning.state import AttachedObject
 
@@ -138,6 +138,7 @@ class _RoomForHand(GraspTest):
         self._stage = stage
         self._placings: dict[bytes, Placing] = {}  # by the load's final rotation
         self._reaches: Callable[[Transform], bool] = lambda tool: True
+        self._sink_m = 0.0
         self._kinds_of_drop: list[_Drops] = []
 
     def penalty(self, holding: GroupState) -> float:
@@ -153,10 +154,9 @@ class _RoomForHand(GraspTest):
             next(placing.placements())
         except Failure:
             return 0  # no grasp is to blame, as the stage will say
-        room = HandRoom(holding, give_m=give_m(holding, placing.destination))
-        if (tool := room.fits_any(_thinned(placing.placements()))) and self._reaches(tool):
-            return 0
         room = HandRoom(holding)
+        if (tool := room.fits_any(_thinned(placing.placements()), self._sink_m)) and self._reaches(tool):
+            return 0
         for drops in self._drops(holding, placing):
             if len(drops.grasps) < DROP_GRASPS and room.fits_any(drops.poses):
                 return drops.admit(holding.load.grasp.tool)
@@ -178,6 +178,7 @@ class _RoomForHand(GraspTest):
         destination = self._stage.destination(holding)
         placements = placements_of(holding, destination)
         self._reaches = reach_from_somewhere(holding)
+        self._sink_m = container_sink_m(holding, destination)
         return Placing(request, request.parameters.goal, destination, placements)
 
 
