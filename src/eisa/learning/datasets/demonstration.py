@@ -20,7 +20,9 @@ from eisa.executor.learned.spaces import ACTION
 from eisa.isa.base import digest_of
 from eisa.isa.errors import Code, Failure, InputError
 from eisa.isa.graph import ActionGraph
-from eisa.learning.datasets.format import Attempt, Episode, Notes, Recipe
+from eisa.learning.datasets.format import Attempt, Episode
+from eisa.learning.datasets.notes import Notes
+from eisa.learning.datasets.recipe import Recipe
 from eisa.learning.env_factory import EnvFactory
 from eisa.learning.expert import Span, TaskProgramDemoBridge
 from eisa.scene.loader import ENV_SUFFIXES

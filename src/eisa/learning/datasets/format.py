@@ -3,10 +3,9 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import Field, JsonValue
+from pydantic import Field
 
-from eisa._util.documents.loader_versions import UNRECORDED_LOADER_VERSION, LoaderVersion
-from eisa.api.config import Perception, Seed
+from eisa.api.config import Seed
 from eisa.deployment.overrides import Overrides
 from eisa.deployment.scene_overrides import SceneOverrides
 from eisa.deployment.sources import Snapshot
@@ -14,11 +13,10 @@ from eisa.executor.learned.spaces import ENVIRONMENT
 from eisa.hardware.sim.rgb_camera import CameraConfig
 from eisa.isa.base import Count, Model
 from eisa.isa.errors import Error
-from eisa.learning.expert import Span
-from eisa.learning.rollout import TaskSpec
+from eisa.learning.datasets.recipe import Recipe
 
-FORMAT_VERSION = 2
-READ_VERSIONS = (1, 2)  # 1 has no snapshot, and always lists the object poses
+FORMAT_VERSION = 3
+READ_VERSIONS = (1, 2, 3)  # 1 has no snapshot, and always lists the object poses
 CHUNK = 1000  # files in a folder
 PLACE = "chunk-{chunk_index:03d}/file-{file_index:03d}"
 DATA = f"data/{PLACE}.parquet"
@@ -32,35 +30,6 @@ VIDEO_STATS = f"eisa/videos/{{video_key}}/{PLACE}.json"
 def place(pattern: str, episode: int, video_key: str = "") -> Path:
     """The path of an episode's file. No two episodes share one, so a finished episode is never written again."""
     return Path(pattern.format(chunk_index=episode // CHUNK, file_index=episode % CHUNK, video_key=video_key))
-
-
-class Recipe(Model):
-    """All that decides what the episodes are. `seed` is the first, and the digests are of that seed's files."""
-
-    task: str
-    robot: str
-    seed: Seed
-    fps: Annotated[int, Field(gt=0, le=1000)]
-    vary: bool
-    keep_failures: bool
-    max_speed: float | None
-    disturb: tuple[str, ...]
-    perception: Perception
-    robot_digest: str
-    scene_digest: str
-    program_digest: str
-    loader_version: LoaderVersion = UNRECORDED_LOADER_VERSION
-    cut: str | None = None
-
-    def difference(self, other: "Recipe") -> str | None:
-        """The first way in which this is not the other."""
-        for key, value in self:
-            if value != (theirs := getattr(other, key)):
-                if key == "cut":
-                    return f"{value or 'whole episodes'} in it, not {theirs or 'whole episodes'}"
-                files = key.endswith("_digest")
-                return f"another {key.removesuffix('_digest')}" if files else f"{key} {value!r}, not {theirs!r}"
-        return None
 
 
 class Header(Model):
@@ -89,9 +58,8 @@ class Header(Model):
 
     def upgraded(self) -> "Header":
         """This header in the current format. One of format 1 that has cameras keeps the poses that it has."""
-        if self.format_version == FORMAT_VERSION:
-            return self
-        return self.model_copy(update={"format_version": FORMAT_VERSION, "object_poses": bool(self.cameras) or None})
+        poses = (bool(self.cameras) or None) if self.format_version == 1 else self.object_poses
+        return self.model_copy(update={"format_version": FORMAT_VERSION, "object_poses": poses})
 
     def changed_sources(self, other: "Header") -> str | None:
         """Whether it is the scene's or the robot's files that differ, if any do."""
@@ -116,14 +84,3 @@ class Attempt(Model):
     status: Literal["succeeded", "failed", "refused"]
     error: Error | None = None
     episode: Episode | None = None
-
-
-class Notes(Model):
-    """How an episode came about, and what it was judged by."""
-
-    seed: Seed
-    versions: dict[str, str]
-    digests: dict[str, str]
-    terms: TaskSpec
-    spans: tuple[Span, ...]
-    disturbances: tuple[dict[str, JsonValue], ...]

@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from eisa.executor.learned.spaces import ACTION, ENVIRONMENT
 from eisa.learning.datasets.demonstration import OPCODE, OWN_COLUMNS, Arrays
-from eisa.learning.datasets.format import Header, Notes
+from eisa.learning.datasets.format import Header
+from eisa.learning.datasets.notes import Notes
 from eisa.learning.datasets.tables import COUNTERS
 
 MOCAP_POSE = 7

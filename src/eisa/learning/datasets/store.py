@@ -34,11 +34,11 @@ from eisa.learning.datasets.format import (
     Attempt,
     Episode,
     Header,
-    Notes,
-    Recipe,
     place,
 )
 from eisa.learning.datasets.integrity import check_columns, check_notes, check_states
+from eisa.learning.datasets.notes import Notes
+from eisa.learning.datasets.recipe import Recipe
 from eisa.learning.datasets.statistics import ColumnStats
 from eisa.learning.datasets.tables import columns_of, frames_table, has_column, parquet
 from eisa.learning.datasets.video import damaged_video, decode
