@@ -118,7 +118,7 @@ def test_a_folder_that_is_not_ours_or_is_from_the_future_is_refused(folder, tmp_
     assert [each.name for each in tmp_path.iterdir()] == ["thesis.tex"]
     header = folder / "eisa/dataset.json"
     header.write_text(header.read_text().replace('"format_version": 3', '"format_version": 4'))
-    with pytest.raises(eisa.InputError, match="has format 3"):
+    with pytest.raises(eisa.InputError, match="has format 4"):
         eisa.replay_dataset(folder)
 
 
