@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from eisa.learning.datasets.cut import Cut, cut
     from eisa.learning.datasets.render import Rendered, render
     from eisa.learning.datasets.replay import DatasetReplayed, replay_dataset
+    from eisa.learning.evaluation.evaluate import evaluate
+    from eisa.learning.evaluation.result import Evaluated
 
 __all__ = [
     "Added",
@@ -29,6 +31,7 @@ __all__ = [
     "Collected",
     "Cut",
     "DatasetReplayed",
+    "Evaluated",
     "Failure",
     "InputError",
     "Inspected",
@@ -46,6 +49,7 @@ __all__ = [
     "compile_task",
     "cut",
     "do",
+    "evaluate",
     "inspect_scene",
     "render",
     "replay",
@@ -76,6 +80,8 @@ _NAMES = {
     "learning.datasets.cut": "Cut cut",
     "learning.datasets.render": "Rendered render",
     "learning.datasets.replay": "DatasetReplayed replay_dataset",
+    "learning.evaluation.evaluate": "evaluate",
+    "learning.evaluation.result": "Evaluated",
 }
 _MODULES = {name: f"eisa.{module}" for module, names in _NAMES.items() for name in names.split()}
 

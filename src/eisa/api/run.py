@@ -1,6 +1,6 @@
 """`eisa.run`: runs a task, and gives its result and its folder."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Unpack
 
 from eisa._util.extras import checked_gl_backend
@@ -17,6 +17,7 @@ from eisa.isa.events import Event
 from eisa.isa.graph import ActionGraph
 
 if TYPE_CHECKING:
+    from eisa.hardware.sim.rgb_camera import CameraSource
     from eisa.learning.policy_loader import PolicySource
 
 
@@ -27,6 +28,8 @@ def run(
     agent: "PolicySource | None" = None,
     time_limit: float | None = None,
     learned: "Mapping[str, PolicySource] | None" = None,
+    fps: int | None = None,
+    cameras: "CameraSource | Iterable[CameraSource]" = (),
     save_physics: bool = False,
     overwrite: bool = False,
     on_graph: Callable[[ActionGraph], object] | None = None,
@@ -52,10 +55,12 @@ def run(
             see. By default the task's own, or else `state`.
         executor: The URL of a served executor, whose token is `EISA_TOKEN`, or a client of one. It has its own robot
             and scene.
-        agent: A policy that does the whole task, or its name as `file.py:name` or `module:name`. The task's goals
-            judge it.
+        agent: A policy that does the whole task, its name as `file.py:name` or `module:name`, or a LeRobot
+            checkpoint. The task's goals judge it.
         time_limit: The simulated seconds that an agent has. By default they follow from the task's length.
         learned: Policies, or their names, by the opcode that each implements.
+        fps: Frames a second of those policies, in place of their own.
+        cameras: Their cameras, as for `collect`, in place of their own.
         out: The run folder. Without one nothing is written.
         save_physics: Also write the record from which stock MuJoCo can step the run again.
         overwrite: Accept a folder that is not empty, and replace the files that an earlier run wrote in it.
@@ -67,8 +72,11 @@ def run(
         raise InputError("only an agent has a time limit; give --agent too")
     if executor is not None and (agent or learned):
         raise InputError("a policy runs in this process, not on a served executor; drop --executor")
+    if (fps is not None or cameras) and agent is None and not learned:
+        raise InputError("only a learned policy has a frame rate and cameras; give --agent or --learned too")
     runner = Runner(on_graph, on_event)
-    return execute(load_task(task, config), config, runner, executor, save_physics, overwrite, agent, learned)
+    loaded = load_task(task, config)
+    return execute(loaded, config, runner, executor, save_physics, overwrite, agent, learned, fps, cameras)
 
 
 def execute(
@@ -80,6 +88,8 @@ def execute(
     overwrite: bool,
     agent: "PolicySource | None" = None,
     learned: "Mapping[str, PolicySource] | None" = None,
+    fps: int | None = None,
+    cameras: "CameraSource | Iterable[CameraSource]" = (),
 ) -> RunResult:
     """Runs a loaded task, be it a sentence, a program or a graph. The other arguments are those of `run`."""
     writes = {"save_physics": save_physics, "plans": isinstance(task, Sentence), "remote": executor is not None}
@@ -98,7 +108,7 @@ def execute(
             return run_locally(task, workcell, folder, runner, save_physics)
 
         from eisa.learning.env_factory import EnvFactory
-        from eisa.learning.evaluate import learned_control
+        from eisa.learning.learned_run import learned_control
 
-        control = learned_control(EnvFactory(task, workcell), agent, learned or {}, config.time_limit)
+        control = learned_control(EnvFactory(task, workcell), agent, learned or {}, config, fps, cameras)
         return run_locally(task, workcell, folder, runner, save_physics, control, tuple(learned or ["task"]))

@@ -5,7 +5,22 @@ from typing import Annotated
 import typer
 
 import eisa
-from eisa.cli import bench, check, conformance, datasets, do, mcp, replay, retarget, robots, run, scene, serve, tasks
+from eisa.cli import (
+    bench,
+    check,
+    conformance,
+    datasets,
+    do,
+    evaluate,
+    mcp,
+    replay,
+    retarget,
+    robots,
+    run,
+    scene,
+    serve,
+    tasks,
+)
 from eisa.cli.streams import checked_output
 
 app = typer.Typer(
@@ -16,7 +31,22 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for group in (run, do, datasets, serve, mcp, replay, check, scene, retarget, robots, tasks, bench, conformance):
+for group in (
+    run,
+    do,
+    datasets,
+    evaluate,
+    serve,
+    mcp,
+    replay,
+    check,
+    scene,
+    retarget,
+    robots,
+    tasks,
+    bench,
+    conformance,
+):
     app.add_typer(group.commands)
 
 

@@ -11,7 +11,13 @@ from eisa.cli.progress import LiveProgress
 from eisa.cli.terminal import EXIT_STATUS, console, guarded, print_json
 
 commands = typer.Typer()
-Agent = Annotated[str | None, typer.Option(metavar="FILE.py:NAME", help="A policy that does the whole task.")]
+AGENT = typer.Option(metavar="FILE.py:NAME|CHECKPOINT", help="A policy for the whole task, or a LeRobot checkpoint.")
+Agent = Annotated[str | None, AGENT]
+PolicyFps = Annotated[int | None, typer.Option(metavar="N", help="A policy's frames a second.", show_default="its own")]
+PolicyCameras = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME[:WxH]|FILE", help="A policy's camera. May be repeated.", show_default="its own"),
+]
 TimeLimit = Annotated[float | None, typer.Option(metavar="SECONDS", help="The simulated time that an agent has.")]
 Learned = Annotated[
     list[str] | None, typer.Option(metavar="OPCODE=FILE.py:NAME", help="A policy for one opcode. May be repeated.")
@@ -26,6 +32,8 @@ def run(
     agent: Agent = None,
     time_limit: TimeLimit = None,
     learned: Learned = None,
+    fps: PolicyFps = None,
+    camera: PolicyCameras = None,
     out: options.Out = None,
     overwrite: options.Overwrite = False,
     save_physics: options.SavePhysics = False,
@@ -43,6 +51,8 @@ def run(
                 agent=agent,
                 time_limit=time_limit,
                 learned=dict(map(_assignment, learned or ())),
+                fps=fps,
+                cameras=camera or (),
                 out=out,
                 save_physics=save_physics,
                 overwrite=overwrite,

@@ -12,10 +12,11 @@ from eisa.api.task import TaskSource
 from eisa.executor.learned.spaces import Vector
 from eisa.hardware.mujoco_driver import SIMULATOR
 from eisa.hardware.sim.rgb_camera import SCENE, CameraConfig, CameraSource, aimed, parse_cameras
-from eisa.hardware.sim.rgb_renderer import Picture, Renderer
+from eisa.hardware.sim.rgb_renderer import Picture
 from eisa.isa.errors import InputError
 from eisa.learning.env_factory import EnvFactory
 from eisa.learning.expert import DemoSegment, TaskProgramDemoBridge
+from eisa.learning.live_cameras import LiveCameras
 
 Observation = dict[str, Any]
 FARTHEST = 1e4  # meters or radians, which bounds what is observed
@@ -61,7 +62,7 @@ class TaskEnv(gymnasium.Env[Observation, Vector]):
         self._limit_s = time_limit or self._factory.time_limit_s
         self._rollout = rollout = self._factory.rollout(fps)
         self._cameras = tuple(aimed(parse_cameras(cameras), rollout.session.assembly))
-        self._renderers: dict[tuple[CameraConfig, ...], Renderer] = {}
+        self._live: dict[tuple[CameraConfig, ...], LiveCameras] = {}
         self.bridge: TaskProgramDemoBridge | None = None
         self._rewarded = False
         self.metadata = {**self.metadata, "render_fps": rollout.fps}
@@ -108,16 +109,16 @@ class TaskEnv(gymnasium.Env[Observation, Vector]):
         return self._pictures((VIEW,))[VIEW.key] if self.render_mode else None
 
     def close(self) -> None:
-        while self._renderers:
-            self._renderers.popitem()[1].close()
+        while self._live:
+            self._live.popitem()[1].close()
 
     def _observation(self) -> Observation:
-        return {**self._rollout.observe(), **(self._pictures(self._cameras) if self._cameras else {})}
+        return {**self._rollout.observe(), **self._pictures(self._cameras)}
 
     def _pictures(self, shots: tuple[CameraConfig, ...]) -> dict[str, Picture]:
-        if shots not in self._renderers:
-            self._renderers[shots] = self._factory.workcell.renderer(shots, self._rollout.terms.named)
-        return self._renderers[shots].pictures(*self._rollout.frame())
+        if shots not in self._live:
+            self._live[shots] = LiveCameras(self._factory, self._rollout.session, shots)
+        return self._live[shots].pictures()
 
     def _info(self) -> dict[str, Any]:
         rollout = self._rollout

@@ -1,0 +1,1 @@
+"""Scores a learned policy over many seeds."""

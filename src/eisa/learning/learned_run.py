@@ -1,0 +1,60 @@
+"""Runs in which a learned policy moves the robot: for the whole task, or for some of its opcodes."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack, suppress
+from functools import partial
+
+from eisa.api.config import RunConfig
+from eisa.api.local_client import LocalClient
+from eisa.api.local_run import Control
+from eisa.api.result import Verdict
+from eisa.api.runner import Runner
+from eisa.compiler.replan import GraphSource
+from eisa.executor.learned.spaces import Vectors
+from eisa.hardware.sim.rgb_camera import CameraSource
+from eisa.isa.errors import Failure, InputError
+from eisa.learning.agent import Agent
+from eisa.learning.env_factory import EnvFactory
+from eisa.learning.policy_loader import PolicySource, load_agent, load_agents
+from eisa.learning.rollout import Rollout
+
+
+def learned_control(
+    env: EnvFactory,
+    agent: PolicySource | None,
+    learned: Mapping[str, PolicySource],
+    config: RunConfig,
+    fps: int | None,
+    cameras: CameraSource | Iterable[CameraSource],
+) -> Control:
+    """Loads the policies of a run: an `agent` for the whole task, or else the `learned` ones by opcode."""
+    if agent is None:
+        return partial(_run_opcodes, env, load_agents(learned, fps, cameras))
+    if learned or env.workcell.driver:
+        raise InputError(f"an agent does the whole task, in the simulator; drop --{'learned' if learned else 'driver'}")
+    loaded = load_agent(agent, fps, cameras)
+    with suppress(Failure):  # the run reports that as its refusal
+        env.check_enforceable()
+        assert env.spec  # a task with no goal is bad input, and so is found before the run folder is touched
+    return lambda _runner, client, _source: _run_whole(env, loaded, config.time_limit or env.time_limit_s, client)
+
+
+def _run_opcodes(
+    env: EnvFactory, agents: Mapping[str, Agent], runner: Runner, client: LocalClient, source: GraphSource
+) -> Verdict:
+    session = client.session
+    vectors = Vectors(session.assembly, env.named)
+    with ExitStack() as stack:
+        for opcode, agent in agents.items():
+            session.executor.set_policy(opcode, stack.enter_context(agent.attached(env, session, vectors)))
+        return runner.run(client, source)
+
+
+def _run_whole(env: EnvFactory, agent: Agent, limit_s: float, client: LocalClient) -> Verdict:
+    """Rolls out a whole-task policy. The task only says what the goals are, and none of its graph runs."""
+    session = client.session
+    rollout = Rollout(session, env.spec, agent.fps, client.note)
+    error = agent.play(env, rollout, limit_s)
+    session.executor.observe(session.supervisor.observe())
+    env.task.facts["scores"] = rollout.tracker.scores()
+    return "failed" if error else "succeeded", error
