@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, Self, TypedDict
 from pydantic import BeforeValidator, Field
 
 from eisa._util.documents import Document
+from eisa.isa.action_space import ActionSpace
 from eisa.isa.base import Integer, Model, Number, suggest
 from eisa.isa.errors import InputError
 
@@ -77,6 +78,7 @@ class RunConfig(Model):
     driver: Name | None = None
     perception: Perception | None = None
     viewpoint: Literal["robot", "facing"] = "robot"
+    actions: ActionSpace | None = None  # of a learned policy or a dataset
 
     @classmethod
     def of(cls, options: Mapping[str, object], allowed: type[Any] = TaskOptions, **more: object) -> Self:

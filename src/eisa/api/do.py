@@ -25,6 +25,7 @@ from eisa.scene_graph.goals import Intent
 from eisa.scene_graph.graph import SceneGraph
 
 MAX_CHARACTERS = 2000
+TASK_SUFFIXES = (".yaml", ".yml", ".json")
 ENDPOINT_VARIABLE = "EISA_MODEL_ENDPOINT"
 
 
@@ -64,9 +65,7 @@ def do(
         on_goals: Called with the goals in words, once they have a plan.
     """
     config = RunConfig.of(options, RunOptions, viewpoint=viewpoint)
-    if config.program:
-        raise InputError("a sentence has no program to replace; drop --program")
-    _check(sentence)
+    _check(sentence, config)
     if not model and (endpoint or picture):
         raise InputError("an endpoint and a picture are for a model; give --model too")
     interpreter = _by_model(sentence, model, endpoint, picture) if model else _by_grammar(sentence, ask)
@@ -77,6 +76,26 @@ def do(
         if model and not (yes or dry_run or (confirm and confirm(str(intent)))):
             raise Failure(Code.UNCONFIRMED, f"a model's goals run only once confirmed, or with --yes: {intent}")
 
+    task = _sentence_task(sentence, config, interpreter, accept)
+    return execute(task, config, Runner(on_graph, on_event, dry_run), executor, save_physics, overwrite)
+
+
+def is_sentence(task: object) -> bool:
+    """Whether what is given as a task is a sentence: several words that neither name a file nor look as if they did."""
+    if not isinstance(task, str) or len(task.split()) < 2:
+        return False
+    return not (task.lower().endswith(TASK_SUFFIXES) or os.path.exists(task))  # noqa: PTH110 (never raises)
+
+
+def load_sentence(sentence: str, config: RunConfig) -> Sentence:
+    """A sentence as a task that the grammar reads anew in each scene, and that asks no questions."""
+    _check(sentence, config)
+    return _sentence_task(sentence, config, _by_grammar(sentence, None), lambda _: None)
+
+
+def _sentence_task(
+    sentence: str, config: RunConfig, interpreter: Interpreter, accept: Callable[[Intent], object]
+) -> Sentence:
     task = Sentence(
         " ".join(sentence.split()),
         load_program({"program_id": program_id_of(sentence), "program": None}),
@@ -84,11 +103,12 @@ def do(
         accept=accept,
         viewpoint=config.viewpoint,
     )
-    runner = Runner(on_graph, on_event, dry_run)
-    return execute(task.configured(config), config, runner, executor, save_physics, overwrite)
+    return task.configured(config)
 
 
-def _check(sentence: object) -> None:
+def _check(sentence: object, config: RunConfig) -> None:
+    if config.program:
+        raise InputError("a sentence has no program to replace; drop --program")
     if not isinstance(sentence, str) or not sentence.strip():
         raise InputError('a command is a sentence, such as "put the cube on the plate"')
     if len(sentence) > MAX_CHARACTERS:

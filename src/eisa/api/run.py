@@ -30,6 +30,7 @@ def run(
     learned: "Mapping[str, PolicySource] | None" = None,
     fps: int | None = None,
     cameras: "CameraSource | Iterable[CameraSource]" = (),
+    actions: str | None = None,
     save_physics: bool = False,
     overwrite: bool = False,
     on_graph: Callable[[ActionGraph], object] | None = None,
@@ -61,13 +62,16 @@ def run(
         learned: Policies, or their names, by the opcode that each implements.
         fps: Frames a second of those policies, in place of their own.
         cameras: Their cameras, as for `collect`, in place of their own.
+        actions: The space of the policies' actions, unless they state it: `joint` (the default), `pose` or `delta`.
         out: The run folder. Without one nothing is written.
         save_physics: Also write the record from which stock MuJoCo can step the run again.
         overwrite: Accept a folder that is not empty, and replace the files that an earlier run wrote in it.
         on_graph: Called with each graph, just before it is submitted.
         on_event: Called with each of the executor's events.
     """
-    config = RunConfig.of(options, RunOptions, time_limit=time_limit)
+    config = RunConfig.of(options, RunOptions, time_limit=time_limit, actions=actions)
+    if actions and agent is None and not learned:
+        raise InputError("only a policy has actions; give --agent or --learned too")
     if time_limit and agent is None:
         raise InputError("only an agent has a time limit; give --agent too")
     if executor is not None and (agent or learned):

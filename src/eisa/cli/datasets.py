@@ -33,10 +33,12 @@ ObjectPoses = Annotated[
     **options.TASK | {"seed": options.FirstSeed}, disturb=options.Disturb, perception=options.Perception, **options.POOL
 )
 def collect(
-    task: options.Task,
+    task: options.TaskOrSentence,
     episodes: Annotated[int, typer.Option(metavar="N", help="How many the dataset is to hold.")],
     out: Out,
     fps: Annotated[int | None, typer.Option(metavar="N", help="Frames a second, 5 to 50.", show_default="50")] = None,
+    actions: options.Actions = None,
+    viewpoint: options.Viewpoint = "robot",
     camera: Cameras = None,
     object_poses: ObjectPoses = None,
     vary: Annotated[bool, typer.Option(help="Let seeds vary the start, the grasp and the looks too.")] = True,
@@ -51,6 +53,8 @@ def collect(
             episodes=episodes,
             out=out,
             fps=fps,
+            actions=actions,
+            viewpoint=viewpoint,
             cameras=camera or (),
             object_poses=object_poses,
             vary=vary,

@@ -19,6 +19,13 @@ def _speed(text: str) -> float:
 
 Speed = Annotated[float, Option(metavar="FACTOR|max", parser=_speed, help="Of simulated time, against real time.")]
 Task = Annotated[str, Argument(metavar="TASK", help="A bundled task's name, or a program, deployment or graph file.")]
+TaskOrSentence = Annotated[
+    str, Argument(metavar='TASK|"SENTENCE"', help="A bundled task, a program, deployment or graph file, or a command.")
+]
+Actions = Annotated[
+    str | None,
+    Option(metavar="joint|pose|delta", help="Joint targets, the tool's pose, or its change.", show_default="joint"),
+]
 Robot = Annotated[
     str | None, Option(metavar="NAME|FILE", help="See `eisa robots`.", show_default="the scene's own, or else panda")
 ]

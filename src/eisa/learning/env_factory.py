@@ -1,22 +1,29 @@
 """A task and its workcell, loaded once, from which each seed makes a rollout."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
 from eisa.api.config import RunConfig
+from eisa.api.do import is_sentence, load_sentence
+from eisa.api.sentence import Sentence
 from eisa.api.task import Task, TaskSource, load_task
 from eisa.api.workcell import Workcell, load_workcell
 from eisa.compiler.final_check import is_closed
 from eisa.compiler.steps import ProgramStep
+from eisa.executor.learned.spaces import Vectors
+from eisa.isa.action_space import ActionSpace
 from eisa.isa.errors import Code, InputError
 from eisa.isa.graph import ActionGraph
 from eisa.isa.instruction import PROJECTED
+from eisa.isa.parameters import Grasp
 from eisa.isa.references import EntityRef
 from eisa.isa.safety import SafetyEnvelope
+from eisa.learning.admitted_steps import JudgedSteps, admitted_steps
 from eisa.learning.rollout import Rollout, TaskSpec
 from eisa.learning.subgoals import subgoals_of
-from eisa.retarget.bounds import motion_bounds
+from eisa.retarget.bounds import grip_bounds, motion_bounds
 
 CALL_S = 15.0  # allowed for each call
 DRIVE_S = 60.0  # for each NAVIGATE
@@ -29,12 +36,14 @@ class EnvFactory:
 
     task: Task
     workcell: Workcell
+    actions: ActionSpace = "joint"
 
     @classmethod
     def load(cls, source: TaskSource, options: RunConfig, *, vary: bool = False) -> Self:
-        """Loads a task as `eisa.run` does. For `vary`, see `Workcell`."""
-        task, workcell = load_workcell(load_task(source, options), options)
-        return cls(task, replace(workcell, vary=vary))
+        """Loads a task as `eisa.run` does, or a sentence as `eisa.do` does. For `vary`, see `Workcell`."""
+        task = load_sentence(str(source), options) if is_sentence(source) else load_task(source, options)
+        task, workcell = load_workcell(task, options)
+        return cls(task, replace(workcell, vary=vary), options.actions or "joint")
 
     def seeded(self, seed: int) -> Self:
         """The same task in the workcell of another seed."""
@@ -44,24 +53,35 @@ class EnvFactory:
         """A new episode."""
         return Rollout(self.workcell.settled(), self.spec, fps)
 
+    def vectors(self, fps: int) -> Vectors:
+        """The spaces of its rollouts."""
+        return Vectors(self.workcell.assembly(), self.named, self.actions, fps, self._max_grip_n())
+
     @cached_property
-    def _compiled(self) -> tuple[ActionGraph, list[ProgramStep]]:
+    def judged(self) -> JudgedSteps:
+        """The task's steps in this seed's scene, with every effect checked."""
         task = self.task
         scene = self.workcell.profile, self.workcell.scene.manifest
         if isinstance(task.plan, ActionGraph):
             graph = task.graph(*scene)
             nodes = {node.name: node for node in graph.nodes}
-            return graph, [ProgramStep.of(nodes[name]) for name in graph.order()]
-        own = task.compiler(*scene).compile()
+            return JudgedSteps(graph, [ProgramStep.of(nodes[name]) for name in graph.order()])
+        own = self._steps_of(task)
         if PROJECTED not in own.graph.required_features or not task.policy:
-            return own.graph, own.steps
-        checked = replace(task, policy=None).compiler(*scene).compile()
-        return checked.graph.model_copy(update={"safety": own.graph.safety}), checked.steps
+            return own
+        checked = self._steps_of(replace(task, policy=None))
+        return checked._replace(graph=checked.graph.model_copy(update={"safety": own.graph.safety}))
+
+    def _steps_of(self, task: Task) -> JudgedSteps:
+        if isinstance(task, Sentence) or task.program.cfg.may_set_aside:
+            return admitted_steps(task, self.workcell.settled())
+        compiled = task.compiler(self.workcell.profile, self.workcell.scene.manifest).compile()
+        return JudgedSteps(compiled.graph, compiled.steps)
 
     @property
     def graph(self) -> ActionGraph:
         """The task's graph with every effect checked, even if its execution policy takes them as done."""
-        return self._compiled[0]
+        return self.judged.graph
 
     @property
     def instruction(self) -> str:
@@ -76,15 +96,29 @@ class EnvFactory:
     @cached_property
     def spec(self) -> TaskSpec:
         """What a rollout is judged by and kept to."""
-        graph, steps = self._compiled
+        graph, steps, means, _ = self.judged
         limited = graph.expand(graph.nodes[0].model_copy(update={"safety": SafetyEnvelope()}))
         bounds = motion_bounds(limited, self.workcell.robot.descriptor)
-        return TaskSpec(milestones=subgoals_of(steps, closed=is_closed(graph)), bounds=bounds, named=self.named)
+        subgoals = subgoals_of(steps, closed=is_closed(graph), means=means)
+        return TaskSpec(
+            milestones=subgoals, bounds=bounds, named=self.named, actions=self.actions, max_grip_n=self._max_grip_n()
+        )
+
+    def _max_grip_n(self) -> float | None:
+        """The most that a gripper may be told to press with, if any of the task's grasps limits that."""
+        grippers = self.workcell.robot.body.grippers.values()
+        most_n = math.inf
+        for node in self.graph.nodes:
+            if isinstance(node.parameters, Grasp):
+                bounds = grip_bounds(self.graph.expand(node), node.parameters.object.id)
+                gentle_n = min((bounds.bearable_n - each.overshoot_n) / (1 + each.overshoot) for each in grippers)
+                most_n = min(most_n, bounds.most_n, gentle_n)
+        return max(most_n, min(each.force_n[0] for each in grippers)) if most_n < math.inf else None
 
     @property
     def time_limit_s(self) -> float:
         """The simulated time that a learned policy has by default."""
-        graph, steps = self._compiled
+        graph, steps, *_ = self.judged
         actions = (step for step in steps if step.annotations.role in (None, "action"))
         calls = {step.name if step.annotations.call is None else step.annotations.call for step in actions}
         return max(LEAST_S, CALL_S * len(calls) + DRIVE_S * sum(node.opcode == "NAVIGATE" for node in graph.nodes))

@@ -8,7 +8,7 @@ from typing import NamedTuple, cast
 from eisa.api.result import Verdict
 from eisa.api.runner import ExecutorClient, Runner
 from eisa.api.session import Session
-from eisa.executor.learned.spaces import Targets, Vector
+from eisa.executor.learned.spaces import Targets, Vector, Vectors
 from eisa.hardware.mujoco_driver import SIMULATOR
 from eisa.hardware.protocol import Command, Twist
 from eisa.isa.annotations import SegmentHeading
@@ -20,6 +20,7 @@ from eisa.isa.graph import ActionGraph
 from eisa.isa.instruction import Node
 from eisa.learning.env_factory import EnvFactory
 from eisa.learning.rollout import Rollout
+from eisa.learning.spare_joints import as_commanded
 from eisa.robots.skills.endpoints import BASE_CONTROLLER
 
 RATE = round(1 / SIMULATOR.period_s)
@@ -53,6 +54,7 @@ class Expert(ExecutorClient):
     """An executor client that applies no command itself. `follow` yields None when there is a `command` to apply."""
 
     session: Session
+    vectors: Vectors | None = None  # through which its commands reach the session, if they do
     command: Command = field(default_factory=Command)
 
     def discover(self) -> CapabilityProfile:
@@ -69,7 +71,10 @@ class Expert(ExecutorClient):
         yield from executor.drain()
         while not executor.idle:
             executor.heartbeat()
-            self.command = executor.step(self.session.supervisor.observe())
+            seen = self.session.supervisor.observe()
+            if self.vectors:
+                seen = as_commanded(seen, self.command, self.session.assembly, self.vectors)
+            self.command = executor.step(seen)
             executor.drain_actions()
             yield from executor.drain()
             yield None
@@ -86,7 +91,9 @@ class TaskProgramDemoBridge:
         self._rollout = rollout
         self._frames = 0
         self._segment = 0
-        self._expert = Expert(rollout.session if rollout.fps == RATE else env.workcell.settled())
+        self._expert = (
+            Expert(rollout.session, rollout.vectors) if rollout.fps == RATE else Expert(env.workcell.settled())
+        )
         self._nodes: dict[object, Node] = {}
         self._headings: dict[int, SegmentHeading] = {}
         self._running: dict[object, Span] = {}
@@ -164,7 +171,7 @@ class TaskProgramDemoBridge:
             grips[name] = last.grips[limb.manipulator.gripper_part]
         twists = (Twist(**each.controllers.get(BASE_CONTROLLER, {})) for each in own)
         twist = Twist(*(sum(rates) / len(own) for rates in zip(*twists, strict=True)))
-        return rollout.vectors.pack(Targets(joints, grips, twist))
+        return rollout.action_for(Targets(joints, grips, twist))
 
     def _note_graph(self, graph: ActionGraph) -> None:
         self._nodes |= {node.instruction_id: node for node in graph.nodes}

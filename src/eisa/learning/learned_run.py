@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from functools import partial
 
 from eisa.api.config import RunConfig
@@ -10,7 +11,7 @@ from eisa.api.local_run import Control
 from eisa.api.result import Verdict
 from eisa.api.runner import Runner
 from eisa.compiler.replan import GraphSource
-from eisa.executor.learned.spaces import Vectors
+from eisa.executor.learned.policy import action_space, frame_rate
 from eisa.hardware.sim.rgb_camera import CameraSource
 from eisa.isa.errors import Failure, InputError
 from eisa.learning.agent import Agent
@@ -29,10 +30,11 @@ def learned_control(
 ) -> Control:
     """Loads the policies of a run: an `agent` for the whole task, or else the `learned` ones by opcode."""
     if agent is None:
-        return partial(_run_opcodes, env, load_agents(learned, fps, cameras))
+        return partial(_run_opcodes, env, config, load_agents(learned, fps, cameras))
     if learned or env.workcell.driver:
         raise InputError(f"an agent does the whole task, in the simulator; drop --{'learned' if learned else 'driver'}")
     loaded = load_agent(agent, fps, cameras)
+    env = replace(env, actions=action_space(loaded.policy, config.actions))
     with suppress(Failure):  # the run reports that as its refusal
         env.check_enforceable()
         assert env.spec  # a task with no goal is bad input, and so is found before the run folder is touched
@@ -40,12 +42,18 @@ def learned_control(
 
 
 def _run_opcodes(
-    env: EnvFactory, agents: Mapping[str, Agent], runner: Runner, client: LocalClient, source: GraphSource
+    env: EnvFactory,
+    config: RunConfig,
+    agents: Mapping[str, Agent],
+    runner: Runner,
+    client: LocalClient,
+    source: GraphSource,
 ) -> Verdict:
     session = client.session
-    vectors = Vectors(session.assembly, env.named)
     with ExitStack() as stack:
         for opcode, agent in agents.items():
+            own = replace(env, actions=action_space(agent.policy, config.actions))
+            vectors = own.vectors(frame_rate(agent.fps, session.driver.info.period_s))
             session.executor.set_policy(opcode, stack.enter_context(agent.attached(env, session, vectors)))
         return runner.run(client, source)
 

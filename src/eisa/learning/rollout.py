@@ -15,8 +15,10 @@ from eisa.executor.world_model import WorldModel
 from eisa.geometry.transform import Array
 from eisa.hardware.mujoco_driver import SIMULATOR
 from eisa.hardware.protocol import Command, GripCommand, Twist
-from eisa.isa.base import Model
+from eisa.isa.action_space import ActionSpace
+from eisa.isa.base import Model, Positive
 from eisa.isa.errors import Code, Error, Failure
+from eisa.learning.obstacle_guard import short_of_obstacles
 from eisa.learning.subgoals import Subgoal
 from eisa.learning.success_tracker import SuccessTracker
 from eisa.retarget.action import MotionBounds
@@ -26,11 +28,16 @@ CONFIRMING_S = VERIFY_WITHIN_S
 
 
 class TaskSpec(Model):
-    """What a rollout is judged by and kept to. `named` are the entities that its task refers to."""
+    """What a rollout is judged by and kept to. `named` are the entities that its task refers to.
+
+    `max_grip_n` is the most that its objects bear, which a gripper keeps to if its action has no force.
+    """
 
     milestones: tuple[Subgoal, ...]
     bounds: MotionBounds
     named: tuple[str, ...]
+    actions: ActionSpace = "joint"
+    max_grip_n: Positive | None = None
 
 
 class Rollout:
@@ -48,7 +55,7 @@ class Rollout:
         assembly = session.assembly
         session.supervisor.allow_deflection()
         self.fps = frame_rate(fps, SIMULATOR.period_s)
-        self.vectors = Vectors(assembly, terms.named)
+        self.vectors = Vectors(assembly, terms.named, terms.actions, self.fps, terms.max_grip_n)
         self.world = world = WorldModel(assembly, SIMULATOR, session.executor.epoch_s)
         world.update(session.shown())
         self.tracker = SuccessTracker(world, terms.milestones)
@@ -79,7 +86,11 @@ class Rollout:
 
     def holding(self) -> Vector:
         """The action that keeps the robot where it was last told to be."""
-        return self.vectors.pack(self._targets._replace(twist=Twist()))
+        return self.action_for(self._targets._replace(twist=Twist()))
+
+    def action_for(self, targets: Targets) -> Vector:
+        """The next action that asks for these joint targets. A delta leads there from the last action's target."""
+        return self.vectors.pack(targets, self._targets.joints, self.world.base)
 
     def confirming(self) -> Iterator[Vector]:
         """Actions that hold the robot still until the goals are verified, or plainly will not be."""
@@ -99,7 +110,10 @@ class Rollout:
         try:
             if len(rows := self.vectors.chunk(action)) > 1:
                 raise Failure(Code.POLICY, f"a step takes one action, not {len(rows)}")
-            targets = self.vectors.unpack(rows[0])
+            targets = self.vectors.unpack(rows[0], self._targets.joints, self.world.base)
+            targets = targets._replace(
+                joints={name: self._limited(name, each) for name, each in targets.joints.items()}
+            )
             (ticks,) = {safety_filter.aim(targets.joints[name]) for name, safety_filter in self._filters.items()}
             self._targets = targets
             for _ in range(ticks):
@@ -122,6 +136,15 @@ class Rollout:
             self._tick()
             if fault := supervisor.fault:
                 self.error = self.error or Failure(*fault).error
+
+    def _limited(self, resource: str, target: Array) -> Array:
+        """A joint target that comes from the tool's, cut short where it would otherwise stop the robot."""
+        if self.terms.actions == "joint":
+            return target
+        target = self._filters[resource].attainable(target)
+        if self.terms.actions == "delta":
+            return short_of_obstacles(self.world, resource, self._targets.joints[resource], target)
+        return target
 
     def _tick(self) -> None:
         supervisor = self.session.supervisor

@@ -3,7 +3,7 @@
 Those about one entity must be met in the program's order, and the others in any.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import groupby
 
 from eisa.compiler.final_check import closing_claims
@@ -33,17 +33,18 @@ class Subgoal(Model):
     anew: bool = False
 
 
-def subgoals_of(steps: Sequence[ProgramStep], *, closed: bool) -> tuple[Subgoal, ...]:
+def subgoals_of(steps: Sequence[ProgramStep], *, closed: bool, means: Collection[int] = ()) -> tuple[Subgoal, ...]:
     """The subgoals of a task's steps. The last comes after all the others, and must still hold at the end.
 
-    Steps that are not `closed` lack the closing claims, which are then added.
+    Steps that are not `closed` lack the closing claims, which are then added. The calls that are only `means` to
+    the goals give no subgoal.
     """
-    builder = _Builder()
+    builder = _Builder(means)
     final = list[Predicate]()
     for _, segment in groupby(steps, lambda step: step.annotations.segment):
         final = builder.add_segment(list(segment))
     builder.add_lifts(steps)
-    if not any(subgoal.claim for subgoal in builder.found):
+    if not (means or any(subgoal.claim for subgoal in builder.found)):
         raise InputError("the task states no goal to judge it by; give it a validator, or a contract's `success`")
     # In a graph that was written by hand, a last effect check may stand for the final one.
     if steps[-1].annotations.role in ("final_check", "effect_check") and (claim := _claim(steps[-1])):
@@ -56,7 +57,8 @@ def subgoals_of(steps: Sequence[ProgramStep], *, closed: bool) -> tuple[Subgoal,
 
 
 class _Builder:
-    def __init__(self) -> None:
+    def __init__(self, means: Collection[int]) -> None:
+        self._means = means
         self.found = list[Subgoal]()
         self._latest = dict[str, int]()  # the index of each entity's last subgoal
 
@@ -69,6 +71,8 @@ class _Builder:
         lasting = dict[str, Predicate]()
         moved = set[str]()
         for step, following in zip(segment, [*segment[1:], None], strict=True):
+            if step.annotations.call in self._means:
+                continue
             role = step.annotations.role
             release = following.parameters if following and isinstance(following.parameters, Release) else None
             match step.parameters:

@@ -8,7 +8,7 @@ from pydantic import field_validator, model_validator
 
 from eisa._util.documents import Document
 from eisa._util.documents.loader_versions import LOADER_VERSION
-from eisa.isa.base import Id, Model
+from eisa.isa.base import Id, Model, Number
 from eisa.isa.safety import KinematicLimits
 from eisa.robots.description import RobotDescription
 from eisa.robots.descriptor import BRAKING_SHARE, Descriptor, Manipulator, stop_time_s
@@ -16,6 +16,23 @@ from eisa.robots.skills import BoundRobotSkillProfile, ProfileError, RobotSkillP
 from eisa.robots.skills.contracts import PLANAR_POSE_CAPABILITY
 from eisa.robots.skills.endpoints import WHEELS
 from eisa.robots.skills.engine import GRASP, MOTION, PICK_UP
+
+
+class LeRobotLayout(Model):
+    """How LeRobot records this robot: `<joint>.pos` in degrees, and the gripper's one joint from 0 to 100.
+
+    `gripper_travel` has that joint's positions at 0, which is closed, and at 100.
+    """
+
+    robot_type: Id
+    gripper_travel: tuple[Number, Number]
+
+    @field_validator("gripper_travel")
+    @classmethod
+    def _has_length(cls, travel: tuple[float, float]) -> tuple[float, float]:
+        if travel[0] == travel[1]:
+            raise ValueError(f"both ends are {travel[0]:g}; give the closed position, and then the fully open one")
+        return travel
 
 
 class Embodiment(Model):
@@ -30,6 +47,7 @@ class Embodiment(Model):
     simulation: RobotDescription
     limits: KinematicLimits
     skill_profile: RobotSkillProfile
+    lerobot: LeRobotLayout | None = None
 
     @field_validator("unfinished")
     @classmethod
@@ -46,6 +64,8 @@ class Embodiment(Model):
             commands = self.commands(part)
             if any(len(commands.get(name, ())) != joints for name in GRASP.required_commands):
                 raise ValueError(f"the gripper {part!r} needs a preset with open and grasp, of {joints} values each")
+            if self.lerobot and joints != 1:
+                raise ValueError(f"`lerobot` is for a gripper of one joint, and {part!r} has {joints}")
         return self
 
     def commands(self, part: str) -> dict[str, tuple[float, ...]]:

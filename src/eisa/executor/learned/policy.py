@@ -3,11 +3,13 @@
 import traceback
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, NamedTuple, Protocol, cast
+from typing import Any, NamedTuple, Protocol, cast, get_args
 
 from numpy.typing import ArrayLike
 
 from eisa.executor.learned.spaces import Vectors
+from eisa.isa.action_space import ActionSpace
+from eisa.isa.base import suggest
 from eisa.isa.errors import Code, Failure, InputError
 
 SLOWEST_FPS = 5
@@ -16,7 +18,8 @@ SLOWEST_FPS = 5
 class Policy(Protocol):
     """A learned policy: gives an action, or a chunk of them as rows, for the next frames, or None when finished.
 
-    It may also have `fps`, the names of its `cameras`, and a `reset()` that is called before each episode or opcode.
+    It may also have `fps`, the space of its `actions`, the names of its `cameras`, and a `reset()` that is called
+    before each episode or opcode.
     """
 
     def __call__(self, observation: dict[str, Any], /) -> ArrayLike | None: ...
@@ -49,6 +52,18 @@ def _as_policy_failure() -> Iterator[None]:
     except Exception as fault:
         where = traceback.extract_tb(fault.__traceback__)[-1]
         raise Failure(Code.POLICY, f"the policy raised {fault!r:.200} at {where.filename}:{where.lineno}") from fault
+
+
+def action_space(policy: Policy, asked: ActionSpace | None) -> ActionSpace:
+    """The space that a policy states, or else the one that was asked for. Raises `InputError` if the two differ."""
+    stated = getattr(policy, "actions", None)
+    if stated is None:
+        return asked or "joint"
+    if not isinstance(stated, str) or stated not in get_args(ActionSpace):
+        raise InputError(f"the policy's actions are {stated!r:.60}; {suggest(str(stated), get_args(ActionSpace))}")
+    if asked not in (None, stated):
+        raise InputError(f"the policy's actions are {stated!r}, not {asked!r}; drop --actions")
+    return cast(ActionSpace, stated)
 
 
 def frame_rate(fps: object, period_s: float) -> int:

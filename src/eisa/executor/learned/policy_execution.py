@@ -12,9 +12,10 @@ from typing import Any
 import numpy as np
 
 from eisa.executor.context import Behavior, ExecutionContext, Monitor
+from eisa.executor.learned.arm_actions import flat
 from eisa.executor.learned.policy import Learned
 from eisa.executor.learned.safety_filter import SafetyFilter
-from eisa.executor.learned.spaces import Targets, flat
+from eisa.executor.learned.spaces import Targets
 from eisa.executor.motion_plan import MotionPlan, TimedSegment
 from eisa.executor.predicates.temporal import TemporalPredicate
 from eisa.executor.trajectory_execution import monitors_of
@@ -133,9 +134,12 @@ class ChunkPlayer:
         rows = [JointCommand(context.controller.position, context.controller.velocity)]
         if not np.allclose(safety_filter.position, controller.position, rtol=0, atol=1e-9):
             safety_filter.start(*rows[0])
-        frames = list(map(self._learned.vectors.unpack, chunk[: math.ceil(AHEAD_S * self._learned.fps)]))
-        for frame in frames:
-            ticks = safety_filter.aim(frame.joints[context.resource])
+        vectors = self._learned.vectors
+        frames = []
+        for action in chunk[: math.ceil(AHEAD_S * self._learned.fps)]:
+            frames.append(frame := vectors.unpack(action, {context.resource: safety_filter.target}, context.world.base))
+            target = frame.joints[context.resource]
+            ticks = safety_filter.aim(target if vectors.actions == "joint" else safety_filter.attainable(target))
             grip = frame.grips[context.resource]
             rows += [safety_filter.step() for _ in range(ticks)]
             grips += [grip._replace(force_n=min(grip.force_n, self._most_n))] * ticks

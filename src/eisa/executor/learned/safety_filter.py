@@ -8,6 +8,7 @@ import math
 
 import numpy as np
 
+from eisa.executor.learned.arm_actions import LEAD_S
 from eisa.geometry.transform import Array, norm
 from eisa.hardware.arm_limits import limits_of
 from eisa.hardware.protocol import JointCommand
@@ -20,9 +21,9 @@ SPEED_SHARE = 0.96
 ACCELERATION_SHARE = 0.7  # of each limit; the rest is for tracking error
 REVERSAL_S = 0.025  # an acceleration of the jerk limit times this may flip its sign, and be measured within that limit
 CATCH_UP_GAIN = 8.0  # per second
-LEAD_S = 0.2  # a target may be as far off as the joint goes in this time, and in one frame
 OVERSPEED = 1.5
 OVERSPEED_S = 0.2  # targets may move at this many times a joint's top speed, for no longer than this
+LEASH_S = 0.06  # an attainable target leads a joint by at most this, besides the frame and a half of the curve
 RESTING = 1e-7
 
 
@@ -57,6 +58,20 @@ class SafetyFilter:
         self._target = position + velocity * self._frame_s / 2
         self._twist = self._arm.jacobian(position) @ velocity
         self._braking = False
+
+    @property
+    def target(self) -> Array:
+        """The last target."""
+        return self._target
+
+    def attainable(self, target: Array) -> Array:
+        """As much of the step from the last target to this one as the joints can follow, so that `aim` takes it."""
+        step = target - self._target
+        lead = self._speeds * (LEASH_S + 1.5 * self._frame_s)
+        room = np.maximum(lead - (self._target - self.position) * np.sign(step), 0)
+        most = np.minimum(room, self._speeds * self._frame_s)
+        share = (most / np.maximum(np.abs(step), RESTING)).min()
+        return target if share >= 1 else self._target + share * step
 
     def aim(self, target: Array) -> int:
         """Begins a frame, and gives the number of control periods that end within it.

@@ -18,11 +18,11 @@ from pydantic import Field
 from eisa._util.process_pool import Pool, in_order, worker_pool
 from eisa.api.command_result import CommandResult
 from eisa.api.config import File, RunConfig, Whole
+from eisa.api.do import is_sentence
 from eisa.api.stored import take_snapshot
 from eisa.api.task import TaskSource, scene_file
 from eisa.deployment.sources import Assets, fingerprint
 from eisa.executor.learned.policy import frame_rate
-from eisa.executor.learned.spaces import Vectors
 from eisa.hardware.mujoco_driver import SIMULATOR
 from eisa.hardware.sim.rgb_camera import CameraSource, aimed, parse_cameras
 from eisa.isa.base import Flag, Model
@@ -83,6 +83,7 @@ def collect(
     episodes: int,
     out: str | Path,
     fps: int | None = None,
+    actions: str | None = None,
     cameras: CameraSource | Iterable[CameraSource] = (),
     object_poses: bool | None = None,
     vary: bool = True,
@@ -97,10 +98,12 @@ def collect(
     Raises `InputError` for bad input, and `Failure` if the robot's capability profile rules the task out.
 
     Args:
-        task: As for `eisa.run`, which also has `robot`, `disturb` and the other `options`. `seed` is the first.
+        task: A sentence, or as for `eisa.run`, which also has `robot`, `disturb` and the other `options`. `seed` is
+            the first.
         episodes: How many the dataset is to hold.
         out: The dataset's folder.
         fps: Frames a second, by default the control rate.
+        actions: `joint` (the default) for joint targets, `pose` for the tool's, or `delta` for the change of that.
         cameras: `scene`, `wrist`, either with a size as in `wrist:640x480`, a file of cameras, or one as a dict.
         object_poses: Whether LeRobot is given the true poses of the objects, which it makes an input of a policy.
             By default only a dataset without cameras has them.
@@ -111,6 +114,7 @@ def collect(
         on_progress: Called with `collecting` or `rendering`, the episodes done, and the episodes to do.
     """
     began_s = time.perf_counter()
+    options["actions"] = actions
     given = CollectOptions.given(
         episodes=episodes, out=out, vary=vary, keep_failures=keep_failures, object_poses=object_poses, **options
     )
@@ -160,7 +164,9 @@ def _prepare(
     spec = factory.workcell.spec
     assembly = factory.workcell.assembly()
     recipe = recipe_of(factory, given, fps, given.keep_failures)
-    if isinstance(task, os.PathLike) or (isinstance(task, str) and task not in bundled_tasks()):
+    if isinstance(task, os.PathLike) or (
+        isinstance(task, str) and task not in bundled_tasks() and not is_sentence(task)
+    ):
         task = Path(task).absolute()
     paths = {key: value.absolute() for key, value in given if isinstance(value, Path)}
     names = {key: getattr(spec, key) for key in ("scene", "robot") if getattr(given, key)}
@@ -170,7 +176,8 @@ def _prepare(
         robot=spec.robot,
         overrides=spec.overrides,
         scene_overrides=spec.scene_overrides,
-        names=Vectors(assembly, factory.named).names,
+        names=factory.vectors(fps).names,
+        robot_type=layout.robot_type if (layout := factory.workcell.robot.embodiment.lerobot) else None,
         cameras=tuple(aimed(parse_cameras(cameras), assembly)),
         object_poses=given.object_poses,
     )

@@ -66,6 +66,7 @@ def recipe_of(factory: EnvFactory, options: RunConfig, fps: int, keep_failures: 
         robot=workcell.robot.id,
         seed=workcell.spec.seed,
         fps=fps,
+        actions=factory.actions,
         vary=workcell.vary,
         keep_failures=keep_failures,
         max_speed=options.max_speed,

@@ -46,6 +46,7 @@ class Header(Model):
     overrides: Overrides
     scene_overrides: SceneOverrides | None = None
     names: dict[str, list[str]]
+    robot_type: str | None = None  # LeRobot's name for the robot, if it has one
     cameras: tuple[CameraConfig, ...] = ()
     object_poses: bool | None = None
     snapshot: Snapshot | None = None

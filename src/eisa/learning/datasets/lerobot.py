@@ -79,7 +79,7 @@ def _info(store: Store, video_keys: list[str]) -> dict[str, Any]:
         }
     return {
         "codebase_version": "v3.0",
-        "robot_type": header.recipe.robot,
+        "robot_type": header.robot_type or header.recipe.robot,
         "fps": fps,
         "total_episodes": count,
         "total_frames": store.starts[-1],

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from eisa._util.documents.loader_versions import UNRECORDED_LOADER_VERSION, LoaderVersion
 from eisa.api.config import Perception, Seed
+from eisa.isa.action_space import ActionSpace
 from eisa.isa.base import Model
 
 
@@ -25,6 +26,7 @@ class Recipe(Model):
     scene_digest: str
     program_digest: str
     loader_version: LoaderVersion = UNRECORDED_LOADER_VERSION
+    actions: ActionSpace = "joint"
     cut: str | None = None
 
     def difference(self, other: "Recipe") -> str | None:

@@ -28,6 +28,9 @@ simulation:
       pad_width_m: 0.012
       finger_length_m: 0.06
   working_area_m: [0.25, 0, 0]
+lerobot:
+  robot_type: so_follower
+  gripper_travel: [-0.174533, 1.74533]
 limits:
   max_speed: {value: 0.4, unit: m/s}
   max_angular_speed: {value: 3, unit: rad/s}
