@@ -9,6 +9,7 @@ from eisa.api.task import Task
 from eisa.compiler.graph import Compilation
 from eisa.compiler.replan import Replanner
 from eisa.compiler.steps import ProgramStep
+from eisa.isa.errors import Code, Failure
 from eisa.isa.graph import ActionGraph
 from eisa.isa.predicates import Landed, PoseIn
 from eisa.program import load_program
@@ -28,7 +29,7 @@ class JudgedSteps(NamedTuple):
 
 
 def admitted_steps(task: Task, session: Session) -> JudgedSteps:
-    """Plans a task in a session, which is then spent. Raises `Failure` for a sentence that has no plan.
+    """Plans a task in a session, which is then spent. Raises `Failure` for a sentence with no plan, or no work.
 
     The final check is that of the admitted graph, so that what has to be set aside may be moved, and nothing else.
     """
@@ -47,6 +48,8 @@ def admitted_steps(task: Task, session: Session) -> JudgedSteps:
         steps = [*steps[:-1], admitted.compilation.steps[-1]]
     if not intents:
         return JudgedSteps(plain.graph, steps)
+    if len(steps) == 1:
+        raise Failure(Code.UNSATISFIED, f"there is nothing to do, since {intents[0]} holds from the start")
     return JudgedSteps(plain.graph, steps, _means(plain, intents[0]), intents[0])
 
 

@@ -16,8 +16,13 @@ def short_of_obstacles(world: WorldModel, resource: str, last: Array, target: Ar
     robot = scene.assembly.robot_bodies
     fixed = {entity.id for entity in scene.assembly.manifest.entities if entity.mobility == "fixed"}
     checker = GroupState(scene, world.state(), resource).checker(0)
-    checker.allow(robot, fixed | robot, -OVERLAP_M).allow(robot, set(scene.entities) - fixed, -math.inf)
-    if checker.free(target):
+    checker.allow(robot, fixed, -OVERLAP_M).allow(robot, set(scene.entities) - fixed, -math.inf)
+
+    def overlap_m(joints: Array) -> float:
+        return -hit.distance_m if (hit := checker.collision(joints)) else 0.0
+
+    if not overlap_m(target):
         return target
-    checker.allow_contacts_at(last)
-    return next(filter(checker.free, (last + share * (target - last) for share in SHARES)), last)
+    bearable_m = overlap_m(last)  # the way out of a collision stays open
+    steps = (last + share * (target - last) for share in SHARES)
+    return next((joints for joints in steps if overlap_m(joints) <= bearable_m), last)

@@ -42,7 +42,8 @@ class SafetyFilter:
         self._frame_s = period_s * self._frame / self._tick
         self._limits = limits_of(assembly.model, limb)
         self._low, self._high, self._speeds = np.array([each[1:4] for each in self._limits]).T
-        self._speed_step = ACCELERATION_SHARE * np.array(limb.manipulator.arm.joint_accelerations) * period_s
+        self._accelerations = np.array(limb.manipulator.arm.joint_accelerations)
+        self._speed_step = ACCELERATION_SHARE * self._accelerations * period_s
         linear = min(ACCELERATION_SHARE * bounds.a_max, REVERSAL_S * bounds.j_max)
         self._tool_speed_steps = linear * period_s, ACCELERATION_SHARE * bounds.alpha_max * period_s
         self.speed_cap = math.inf
@@ -117,10 +118,24 @@ class SafetyFilter:
         self._curve = self._knot - (self._slope + slope) * left_s / 2
         wanted = np.zeros_like(slope) if self._braking else slope + CATCH_UP_GAIN * behind
         moves = max(abs(wanted).max(), abs(self.velocity).max()) > RESTING
-        velocity = self._within_limits(wanted) if moves else 0 * slope
+        velocity = self._stoppable(self._within_limits(wanted)) if moves else 0 * slope
         self.position = self.position + (self.velocity + velocity) * self._period_s / 2
         self.velocity = velocity
         return JointCommand(self.position, self.velocity)
+
+    def _stoppable(self, velocity: Array) -> Array:
+        """The velocity, with each joint slowed that could otherwise not stop within its range.
+
+        Where the limits are shared among many joints, too little of them is left for one that nears its end.
+        """
+        period_s = self._period_s
+        way = np.sign(velocity)
+        room = np.maximum(np.where(velocity > 0, self._high - self.position, self.position - self._low) - RESTING, 0)
+        left = room - way * self.velocity * period_s / 2
+        half_step = self._accelerations * period_s / 2
+        most = np.sqrt(half_step**2 + 2 * self._accelerations * np.maximum(left, 0)) - half_step
+        most += 2 * np.minimum(left, 0) / period_s
+        return np.where(abs(velocity) > most, way * most, velocity)
 
     def _within_limits(self, wanted: Array) -> Array:
         """The allowed velocity. Each limit scales the whole vector, so that the arm keeps its direction."""
