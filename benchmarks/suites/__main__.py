@@ -15,9 +15,10 @@ from benchmarks.suites.episode import Job, run_episode, suite_process
 from benchmarks.suites.libero_names import GROUPS, suite_of
 from benchmarks.suites.outcome import Outcome, append_outcome, read_outcomes
 from benchmarks.suites.setups import DEFAULT_ROBOTS, load_setup
-from benchmarks.suites.suite_process import REPOSITORY, SuiteError
+from benchmarks.suites.suite_process import REPOSITORY
 from benchmarks.suites.tables import summary_table
 from eisa._util.process_pool import in_order, worker_pool
+from eisa.robosuite.process import ServerError
 
 ENVIRONMENTS = {"libero": "libero", "metaworld": "rs", "robosuite": "rs"}  # folders below SUITE_ENVS
 
@@ -100,5 +101,5 @@ def main(arguments: list[str] | None = None) -> None:
 if __name__ == "__main__":
     try:
         main()
-    except SuiteError as error:
+    except ServerError as error:
         sys.exit(str(error))

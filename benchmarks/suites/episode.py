@@ -14,9 +14,10 @@ import eisa
 from benchmarks.suites.outcome import Outcome
 from benchmarks.suites.setups import Setup, load_setup
 from benchmarks.suites.states import write_states
-from benchmarks.suites.suite_process import SuiteError, SuiteProcess
+from benchmarks.suites.suite_process import open_suite
+from eisa.robosuite.process import ServerError
 
-suite_process = functools.cache(SuiteProcess)  # one for each worker
+suite_process = functools.cache(open_suite)  # one for each worker
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ def run_episode(job: Job) -> Outcome:
     """Runs an episode and has it judged. One in which the suite fails is a miss, and the next gets a new process."""
     try:
         return _run_in_folder(job)
-    except SuiteError as error:
+    except ServerError as error:
         suite_process(job.suite, job.python).close()
         suite_process.cache_clear()
         return Outcome(*job.key, "error", f"the suite failed: {str(error).strip().splitlines()[-1]}")

@@ -1,18 +1,13 @@
-"""Serves one suite to the runner: a line of JSON in, and a line of JSON out.
-
-python -m benchmarks.suites.adapters SUITE
-"""
+"""Serves one suite to the runner, in the suite's own Python."""
 
 import importlib
-import json
-import os
 import sys
-import traceback
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks.suites.adapters.export import export_scene
+from eisa.robosuite.server.requests import serve
 
 
 class Server:
@@ -44,18 +39,5 @@ class Server:
             return self.episode.judge(dict(record))
 
 
-def main() -> None:
-    replies = os.fdopen(os.dup(sys.stdout.fileno()), "w")
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # the suites print
-    server = Server(sys.argv[1])
-    for line in sys.stdin:
-        request = json.loads(line)
-        try:
-            reply = {"value": getattr(server, request["method"])(**request["arguments"])}
-        except Exception:
-            reply = {"error": traceback.format_exc()}
-        print(json.dumps(reply), file=replies, flush=True)
-
-
 if __name__ == "__main__":
-    main()
+    serve(lambda: Server(sys.argv[1]))

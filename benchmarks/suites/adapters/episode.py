@@ -1,11 +1,12 @@
 """One reset of a suite's task, which can be exported as a scene and then judge states that come from elsewhere."""
 
-import xml.etree.ElementTree as ET
 from abc import ABC, abstractmethod
 from pathlib import Path
 
 import mujoco
 import numpy as np
+
+from eisa.robosuite.server.export import Export, joint_name
 
 SETTLE_S = 0.5
 
@@ -31,8 +32,8 @@ class Episode(ABC):
         """The goal's position in the world, if the suite gives one."""
         return None
 
-    def lighten(self, root: ET.Element, geoms: dict[int, ET.Element], folder: Path) -> None:  # noqa: B027
-        """May make what is only to be seen cheaper to compile, in the exported scene whose `geoms` go by their ids."""
+    def lighten(self, export: Export, folder: Path) -> None:  # noqa: B027
+        """May make what is only to be seen cheaper to compile, in the exported scene."""
 
     @abstractmethod
     def tool(self) -> tuple[np.ndarray, np.ndarray]:
@@ -107,11 +108,6 @@ class Episode(ABC):
         mujoco.mju_mat2Quat(hand.quat, local[:3, :3].flatten())
         for finger, position_m in zip(self.fingers, self.finger_positions_m(gap_m), strict=True):
             self.data.joint(finger).qpos = position_m
-
-
-def joint_name(model: mujoco.MjModel, joint: int) -> str:
-    """The joint's name in an exported scene, in which each has one."""
-    return model.joint(joint).name or f"joint_{joint}"
 
 
 def joint_id(model: mujoco.MjModel, name: str) -> int:

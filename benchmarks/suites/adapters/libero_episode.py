@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import xml.etree.ElementTree as ET
 from pathlib import Path
 
 from libero.libero import benchmark, get_libero_path
@@ -10,8 +9,9 @@ from libero.libero.envs.env_wrapper import ControlEnv
 from robosuite.utils.errors import RandomizationError
 
 from benchmarks.suites.adapters.robosuite_episode import RobosuiteEpisode
-from benchmarks.suites.adapters.stand_ins import replace_visual_meshes
 from benchmarks.suites.libero_names import BDDL_WORDING, PLAIN_SUITES, SUITES
+from eisa.robosuite.server.export import Export
+from eisa.robosuite.server.stand_ins import replace_visual_meshes
 
 HORIZON_STEPS = 600  # of LIBERO's own evaluation
 MOST_RESETS = 20
@@ -42,8 +42,8 @@ class LiberoEpisode(RobosuiteEpisode):
     def sentence(self) -> str:
         return self._sentence
 
-    def lighten(self, root: ET.Element, geoms: dict[int, ET.Element], folder: Path) -> None:
-        replace_visual_meshes(self.model, root, geoms, folder)
+    def lighten(self, export: Export, folder: Path) -> None:
+        replace_visual_meshes(self.model, export, folder)
 
 
 def _reset(wrapper: ControlEnv) -> None:

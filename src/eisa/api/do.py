@@ -7,8 +7,8 @@ from typing import Unpack
 from eisa._util.documents.document import scalar_fault
 from eisa._util.extras import extra
 from eisa.api.config import RunConfig, RunOptions
+from eisa.api.execute import execute
 from eisa.api.result import RunResult
-from eisa.api.run import execute
 from eisa.api.runner import Runner
 from eisa.api.sentence import Interpreter, Sentence
 from eisa.command.grounding.names import Names

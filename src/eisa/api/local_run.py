@@ -1,6 +1,7 @@
 """A run in this process, in a session of its own."""
 
 from collections.abc import Callable, Sequence
+from contextlib import closing
 
 from eisa._util.documents.writer import writing
 from eisa.api.build_result import build_result
@@ -34,7 +35,7 @@ def run_locally(
     """Runs a task in a workcell. Another `control` may move the robot, with policies that do what is `learned`."""
     spec = workcell.spec
     session = workcell.session(record=save_physics)
-    with standing_by(session) as standby:
+    with closing(session), standing_by(session) as standby:
         source, refusal = _prepare(task, session)
         graph = source.graph if source else None
         if folder:
@@ -51,6 +52,8 @@ def run_locally(
                     if not client.fault:
                         raise
                     verdict = "failed", client.fault  # the robot may have moved, so this is no refusal
+            if verdict[0] in ("succeeded", "projected") and (denial := session.denial()):
+                verdict = "failed", denial
             trace_digest = trace.end(*verdict)
 
     refused = verdict[0] in ("refused", "compiled")

@@ -1,54 +1,38 @@
-"""Robots that were imported from scenes, kept on disk by content: an import takes seconds."""
+"""Imports the robot of a scene, through the cache of imported robots."""
 
 import hashlib
-import os
 import re
-import shutil
-import tempfile
 import zipfile
 import zlib
 from collections import defaultdict
-from contextlib import suppress
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from xml.etree import ElementTree
 
 import mujoco
 import numpy as np
 
-import eisa
-from eisa._util.caches import cache_folder
 from eisa._util.documents.file_scan import scan
-from eisa._util.documents.writer import writing
 from eisa.deployment.sources import Sources
 from eisa.isa.errors import Code, InputError
+from eisa.robot_import.cache import MODEL, ROBOT_FILE, cached_import
 from eisa.robots import Robot, load_robot
 from eisa.robots.description import ModelFile
 from eisa.scene.draft import compile_spec
 from eisa.scene.own_robot import OwnRobot
 from eisa.scene.spec_edits import without_visuals
 
-MODEL = "model.xml"
-ROBOT_FILE = "robot.yaml"
 SCENE_SETTINGS = ("option", "size", "visual", "statistic")
 
 
 def imported(own: OwnRobot, scene_file: Path) -> Robot:
     """The scene's robot, from a cached folder with its file, model and meshes, which is made again if deleted."""
-    folder = _cache_folder() / _content_key(own, scene_file)
-    if not (folder / ROBOT_FILE).is_file():
-        with writing(folder), tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-            (made := Path(scratch) / "robot").mkdir()
-            _write_model(own, made, scene_file)
-            _write_robot_file(own, made)
-            if not (folder / ROBOT_FILE).is_file():
-                shutil.rmtree(folder, ignore_errors=True)  # what a cleaner left of it
-            try:
-                made.rename(folder)
-            except OSError:
-                if not (folder / ROBOT_FILE).is_file():  # or another process was first, with the same
-                    raise
-    return _loaded(folder / ROBOT_FILE)
+
+    def write(folder: Path) -> None:
+        _write_model(own, folder, scene_file)
+        _write_robot_file(own, folder)
+
+    return _loaded(cached_import(_content(own, scene_file), write))
 
 
 _loaded = lru_cache(maxsize=4)(load_robot)  # the same `Robot` has its model and its tables ready
@@ -85,13 +69,15 @@ def _write_robot_file(own: OwnRobot, folder: Path) -> None:
     (folder / ROBOT_FILE).write_text(sheet.text(), encoding="utf-8")
 
 
-def _content_key(own: OwnRobot, scene_file: Path) -> str:
+def _content(own: OwnRobot, scene_file: Path) -> bytes:
     """A digest of the robot's physics, appearance and asset files, and of the code that imports it."""
     spec = without_visuals(own.spec, scene_file)
     model, _ = compile_spec(spec, scene_file)
-    digest = hashlib.sha256(_code_key() + _without_scene_settings(spec.to_xml()) + model.mesh_vert.tobytes())
+    digest = hashlib.sha256(
+        Path(__file__).read_bytes() + _without_scene_settings(spec.to_xml()) + model.mesh_vert.tobytes()
+    )
     digest.update(repr(_looks(own.spec, scene_file)).encode())
-    return digest.hexdigest()[:32]
+    return digest.digest()
 
 
 def _looks(spec: mujoco.MjSpec, scene_file: Path) -> list[object]:
@@ -113,28 +99,3 @@ def _looks(spec: mujoco.MjSpec, scene_file: Path) -> list[object]:
     looks += [bytes(hashlib.sha256(bytes(texture.data)).digest()) for texture in spec.textures]
     looks += [list(material.textures) for material in spec.materials]
     return [*looks, *((int(geom.type), geom.meshname, geom.material) for geom in spec.geoms)]
-
-
-@cache
-def _code_key() -> bytes:
-    """A digest of the importer's source, since a version number would not change with an edit."""
-    package = Path(eisa.__file__).parent
-    files = [
-        Path(__file__),
-        *(file for part in ("robot_import", "model") for file in sorted(package.glob(f"{part}/*.py"))),
-    ]
-    versions = f"{eisa.__version__} {mujoco.__version__}".encode()
-    return hashlib.sha256(versions + b"".join(file.read_bytes() for file in files)).digest()
-
-
-def _cache_folder() -> Path:
-    """The user's cache of robots, or a temporary one for this process if that cannot be written."""
-    folder = cache_folder("robots")
-    with suppress(OSError):
-        folder.mkdir(parents=True, exist_ok=True)
-    return folder if folder.is_dir() and os.access(folder, os.W_OK) else Path(_scratch().name)
-
-
-@cache
-def _scratch() -> tempfile.TemporaryDirectory[str]:
-    return tempfile.TemporaryDirectory(prefix="eisa-")

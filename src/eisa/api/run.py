@@ -3,14 +3,12 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Unpack
 
-from eisa._util.extras import checked_gl_backend
 from eisa.api.config import RunConfig, RunOptions
-from eisa.api.remote_client import run_remotely
+from eisa.api.environment_task import load_task_or_environment
+from eisa.api.execute import execute
 from eisa.api.result import RunResult
-from eisa.api.run_folder import run_folder, source_files
 from eisa.api.runner import Runner
-from eisa.api.sentence import Sentence
-from eisa.api.task import Task, TaskSource, load_task
+from eisa.api.task import TaskSource
 from eisa.isa.control import ControlPlane
 from eisa.isa.errors import InputError
 from eisa.isa.events import Event
@@ -51,7 +49,8 @@ def run(
         seed: Seeds the scene's randomization and the planners. By default the one that a graph notes, or else 0.
         max_speed: A limit on the speed of each tool point, in m/s.
         disturb: Kinds of seeded disturbance: `shove`, `tug`, `block`, `person`, `topple` or `any`.
-        driver: The name of a plug-in driver. By default the simulator.
+        driver: The name of a plug-in driver. By default the simulator. With `robosuite`, the scene is a BDDL file or
+            the file of an environment, which may also be the task.
         perception: `state` reads poses and contacts from the simulator, and `camera` only what the robot's cameras
             see. By default the task's own, or else `state`.
         executor: The URL of a served executor, whose token is `EISA_TOKEN`, or a client of one. It has its own robot
@@ -79,40 +78,5 @@ def run(
     if (fps is not None or cameras) and agent is None and not learned:
         raise InputError("only a learned policy has a frame rate and cameras; give --agent or --learned too")
     runner = Runner(on_graph, on_event)
-    loaded = load_task(task, config)
+    loaded = load_task_or_environment(task, config)
     return execute(loaded, config, runner, executor, save_physics, overwrite, agent, learned, fps, cameras)
-
-
-def execute(
-    task: Task,
-    config: RunConfig,
-    runner: Runner,
-    executor: str | ControlPlane | None,
-    save_physics: bool,
-    overwrite: bool,
-    agent: "PolicySource | None" = None,
-    learned: "Mapping[str, PolicySource] | None" = None,
-    fps: int | None = None,
-    cameras: "CameraSource | Iterable[CameraSource]" = (),
-) -> RunResult:
-    """Runs a loaded task, be it a sentence, a program or a graph. The other arguments are those of `run`."""
-    writes = {"save_physics": save_physics, "plans": isinstance(task, Sentence), "remote": executor is not None}
-    with run_folder(config, overwrite, inputs=task.files, **writes) as folder:
-        if executor is not None:
-            return run_remotely(executor, task, config, folder, runner, save_physics)
-
-        with checked_gl_backend():  # only a local run needs MuJoCo
-            from eisa.api.local_run import run_locally
-            from eisa.api.workcell import load_workcell
-
-        task, workcell = load_workcell(task, config)
-        if folder and overwrite:  # a deployment or a graph may name the scene and the robot
-            folder.add_inputs(source_files(workcell.spec.scene, workcell.spec.robot))
-        if agent is None and not learned:
-            return run_locally(task, workcell, folder, runner, save_physics)
-
-        from eisa.learning.env_factory import EnvFactory
-        from eisa.learning.learned_run import learned_control
-
-        control = learned_control(EnvFactory(task, workcell), agent, learned or {}, config, fps, cameras)
-        return run_locally(task, workcell, folder, runner, save_physics, control, tuple(learned or ["task"]))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from eisa.api.config import Perception
 from eisa.executor import Executor
+from eisa.hardware.abilities import ChecksSuccess, Closes, DriverFactory, KnowsGroundTruth
 from eisa.hardware.mujoco_driver import MujocoDriver
 from eisa.hardware.plugins import open_driver
 from eisa.hardware.protocol import Command, Driver, Observation
@@ -14,7 +15,7 @@ from eisa.hardware.sim.camera_driver import CameraDriver
 from eisa.hardware.sim.disturbances import Disturbance, Scenario, with_props
 from eisa.hardware.supervisor import Supervisor
 from eisa.hardware.watchdog import Watchdog
-from eisa.isa.errors import Code, Failure, InputError
+from eisa.isa.errors import Code, Error, Failure, InputError
 from eisa.model import Assembly, assemble
 from eisa.robots import Robot
 from eisa.scene import Scene
@@ -37,6 +38,7 @@ class Session:
     `simulator` is the driver, or what its cameras see. It is None with a plug-in, which has no `qpos` or record.
     `scene` is the given one with whatever `disturb` brings into it. `restage` may change how it all starts.
     Plans are made on the `worker`. Without one, a driver in real time gets a thread for them, which is `planner`.
+    `connect` makes the named `driver`, if that is an environment's.
     """
 
     def __init__(
@@ -49,6 +51,7 @@ class Session:
         worker: Worker | None = None,
         disturb: Sequence[str] = (),
         driver: str | None = None,
+        connect: DriverFactory | None = None,
         perception: Perception = "state",
         restage: Callable[[Assembly], Assembly] | None = None,
     ) -> None:
@@ -70,7 +73,7 @@ class Session:
             if perception == "camera" and robot.body.cameras:
                 self.driver = CameraDriver(self.simulator, self.assembly, seed)
         else:
-            self.driver = open_driver(driver, self.assembly)
+            self.driver = open_driver(driver, self.assembly, connect, seed)
         self.supervisor = Supervisor(self.driver, self.assembly)
         self.planner = None if worker or self.driver.info.simulated else Planner()
         self.executor = Executor(self.assembly, self.driver.info, seed=seed, worker=worker or self.planner)
@@ -113,6 +116,25 @@ class Session:
     def shown(self) -> Observation:
         """The observation for a viewer, which includes what the robot's cameras miss. Any thread may ask."""
         return self.driver.actual if isinstance(self.driver, CameraDriver) else self.supervisor.observe()
+
+    def ground_truth(self) -> Observation:
+        """The observation to judge an episode by, which may hold more than the robot senses."""
+        return self.driver.ground_truth() if isinstance(self.driver, KnowsGroundTruth) else self.shown()
+
+    def denial(self) -> Error | None:
+        """Why the task is not done, if the driver has its own check and that does not hold."""
+        try:
+            if not isinstance(self.driver, ChecksSuccess) or self.driver.check_success():
+                return None
+        except OSError as error:
+            return Error(code=str(Code.DRIVE_FAULT), message=f"the driver failed in its success check: {error}")
+        cause = f"the task's goals are met, but the own success check of {self.driver.info.name!r} does not hold"
+        return Error(code=str(Code.GOAL_NOT_REACHED), message=cause, details={"own_check": False})
+
+    def close(self) -> None:
+        """Frees the driver for the next session."""
+        if isinstance(self.driver, Closes):
+            self.driver.close()
 
     @property
     def time_s(self) -> float:

@@ -8,6 +8,7 @@ from typing import Self
 
 from eisa._util.documents import Document
 from eisa.api.config import RunConfig
+from eisa.api.environment import environment_of, reset_to
 from eisa.api.initial_state import with_start_varied
 from eisa.api.scene_overrides import KEY
 from eisa.api.session import Session
@@ -17,6 +18,7 @@ from eisa.deployment import load_deployment
 from eisa.deployment.scene_overrides import SceneOverrides
 from eisa.executor import capability_profile
 from eisa.geometry.transform import Array
+from eisa.hardware.abilities import Environment, Reset
 from eisa.hardware.mujoco_driver import SIMULATOR
 from eisa.hardware.sim.camera_driver import CAMERAS
 from eisa.hardware.sim.disturbances import with_props
@@ -34,7 +36,10 @@ from eisa.scene.loader import ENV_SUFFIXES
 
 @dataclass(frozen=True)
 class Workcell:
-    """The scene and robot of a `spec`. With `vary`, the seed also varies the arms' start, grasps and appearance."""
+    """The scene and robot of a `spec`. With `vary`, the seed also varies the arms' start, grasps and appearance.
+
+    If the driver has an `environment`, the scene and the robot are those of its `reset`.
+    """
 
     spec: WorkcellSpec
     scene: Scene
@@ -42,10 +47,14 @@ class Workcell:
     disturb: tuple[str, ...] = ()
     vary: bool = False
     driver: str | None = None
+    environment: Environment | None = None
+    reset: Reset | None = None
 
     @property
     def profile(self) -> CapabilityProfile:
-        """The capability profile that its robot has in the simulator."""
+        """The capability profile that its robot has in the simulator, or in its environment."""
+        if self.reset:
+            return capability_profile(self.robot, self.reset.info)
         return capability_profile(self.robot, CAMERAS if self.spec.perception == "camera" else SIMULATOR)
 
     @property
@@ -56,6 +65,9 @@ class Workcell:
     def seeded(self, seed: int) -> Self:
         """The workcell of another seed. The robot is kept, since to load one takes longer than an episode."""
         spec = replace(self.spec, seed=seed)
+        if self.environment:
+            spec, reset = reset_to(self.environment, spec)
+            return replace(self, spec=spec, scene=spec.load_scene(), reset=reset)
         scene = self.scene
         if scene.file.suffix.lower() in ENV_SUFFIXES:  # MJCF has no use for the seed
             scene = replace(spec.load_scene(), mount=scene.mount, robot_posture=scene.robot_posture)
@@ -84,6 +96,7 @@ class Workcell:
             worker=worker,
             disturb=self.disturb,
             driver=self.driver,
+            connect=self.reset.connect if self.reset else None,
             perception=self.spec.perception,
             restage=restage,
         )
@@ -116,6 +129,9 @@ def load_workcell(task: Task, options: RunConfig) -> tuple[Task, Workcell]:
     if noted is not None and not spec.scene_overrides:
         overrides = Document(noted).parse(SceneOverrides, (Document(None, task.file), ("metadata", KEY)))
         spec = replace(spec, scene_overrides=overrides)
+    reset = None
+    if environment := environment_of(spec, options):
+        spec, reset = reset_to(environment, spec)
     spec, scene, robot = spec.load_resolved(deployment.cfg.document if deployment else None)
     pin = None
     if deployment and (file := deployment.cfg.document.file):
@@ -125,5 +141,7 @@ def load_workcell(task: Task, options: RunConfig) -> tuple[Task, Workcell]:
         deployment=pin.to_wire() if pin else None,
         scene_overrides=spec.scene_overrides.to_wire(brief=True) if spec.scene_overrides else None,
     )
-    workcell = Workcell(spec, scene, robot, options.disturb, driver=options.driver)
+    workcell = Workcell(
+        spec, scene, robot, options.disturb, driver=options.driver, environment=environment, reset=reset
+    )
     return replace(task, deployment=deployment, annotations=annotations), workcell

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import mujoco
 import numpy as np
 
-from eisa.geometry.transform import Array
+from eisa.geometry.transform import Array, Transform
 from eisa.hardware.protocol import JointCommand, JointState
 from eisa.model.assembly import Limb
 
@@ -50,6 +50,10 @@ class ArmGuard:
         self._limb = limb
         self._period_s = period_s
         self._lag_s = limb.manipulator.arm.tolerances.following_lag_s
+        self._tool_following = limb.manipulator.arm.tolerances.tool_following
+        if self._tool_following:
+            self._data = mujoco.MjData(model)
+            self.limits = [joint._replace(following=math.inf) for joint in self.limits]
         self._deceleration = np.array(limb.manipulator.arm.joint_accelerations)
         self.position: list[float] = start.position.tolist()
         self.velocity = [0.0] * len(self.limits)
@@ -125,6 +129,25 @@ class ArmGuard:
                 return f"{name!r} is {error:.3g} from its command, over {following:g}; is the arm blocked?"
             if abs(now - before) > most * slack_s:
                 return f"{name!r} moves at {abs(now - before) / self._period_s:.3g}/s, over its {most:g}/s"
+        return self._check_tool() or self._check_strain(state)
+
+    def _check_tool(self) -> str | None:
+        if (bounds := self._tool_following) is None:
+            return None
+        aim, tool = map(self._tool_at, (self.position, self._measured))
+        errors = (tool.distance_to(aim), bounds.distance_m, "m"), (tool.angle_to(aim), bounds.angle_rad, "rad")
+        for error, most, unit in errors:
+            if error > most:
+                return f"the tool is {error:.3g} {unit} from its command, over {most:g}; is the arm blocked?"
+        return None
+
+    def _tool_at(self, joints: list[float]) -> Transform:
+        self._limb.place(self._data.qpos, np.array(joints))
+        mujoco.mj_kinematics(self._model, self._data)
+        site = self._data.site(self._limb.site)
+        return Transform(site.xpos.copy(), site.xmat.reshape(3, 3).copy())
+
+    def _check_strain(self, state: JointState) -> str | None:
         if state.effort is not None:
             for joint, effort in zip(self.limits, state.effort.tolist(), strict=True):
                 if abs(effort) >= STRAINED_SHARE * joint.effort:

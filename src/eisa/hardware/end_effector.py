@@ -49,8 +49,10 @@ class ParallelJaw(EndEffector):
 
     def has_reached(self, command: GripCommand, past: Callable[[int], Proprioception]) -> bool:
         gap_m, force_n = self.state(past(0))
-        if command.gap_m > 0:
-            return abs(gap_m - command.gap_m) < self._tolerances.goal_m
+        if (goal_m := self._gripper.attainable_gap_m(command.gap_m)) > 0:
+            return abs(gap_m - goal_m) < self._tolerances.goal_m
+        if self._gripper.binary and gap_m < self._tolerances.goal_m / 2:  # on nothing, so it builds up no force
+            return True
         if abs(gap_m - self.state(past(2)).gap_m) >= self._tolerances.rest_m:
             return False
         if force_n is None:

@@ -1,21 +1,35 @@
 """Finds a driver that another package brings."""
 
-from collections.abc import Callable
 from importlib.metadata import EntryPoint, entry_points
 
+from eisa.hardware.abilities import DriverFactory, Environment, Resets
 from eisa.hardware.protocol import Driver
 from eisa.isa.base import suggest
 from eisa.isa.errors import Code, InputError
 from eisa.model import Assembly
 
 GROUP = "eisa.drivers"
-DriverFactory = Callable[[Assembly], Driver]
+BUNDLED = {"robosuite": EntryPoint("robosuite", "eisa.robosuite.environment:RobosuiteEnvironment", GROUP)}
 
 
-def open_driver(name: str, assembly: Assembly) -> Driver:
-    """Makes and checks a driver. `name` is an entry point of the group `eisa.drivers`, or `module:factory`."""
+def environment_kind(name: str | None) -> type[Environment] | None:
+    """The class that a driver's name stands for, if that driver brings its own scene and robot."""
+    found = _load(name) if name else None
+    return found if isinstance(found, type) and issubclass(found, Environment) else None
+
+
+def open_driver(name: str, assembly: Assembly, connect: DriverFactory | None = None, seed: int = 0) -> Driver:
+    """Makes, resets and checks a driver. `name` is an entry point of the group `eisa.drivers`, or `module:factory`.
+
+    The driver of an `Environment` comes from the `connect` of a reset.
+    """
+    if connect is None and environment_kind(name):
+        cause = f"the driver {name!r} runs one episode of its own scene at a time, so it cannot be served"
+        raise InputError(cause, code=Code.FEATURE)
     try:
-        driver = _factory(name)(assembly)
+        driver = (connect or _load(name))(assembly)
+        if isinstance(driver, Resets):
+            driver.reset(seed)
     except OSError as error:
         raise InputError(f"the driver {name!r} cannot reach its robot: {error}", code=Code.DRIVE_FAULT) from None
     if missing := [member for member in ("info", "observe", "apply") if not hasattr(driver, member)]:
@@ -29,10 +43,10 @@ def open_driver(name: str, assembly: Assembly) -> Driver:
     return driver
 
 
-def _factory(name: str) -> DriverFactory:
-    installed = {point.name: point for point in entry_points(group=GROUP)}
+def _load(name: str) -> DriverFactory:
+    installed = BUNDLED | {point.name: point for point in entry_points(group=GROUP)}
     if name not in installed and ":" not in name:
-        hint = suggest(name, installed) if installed else "none is installed, so give module:factory"
+        hint = f"{suggest(name, installed)}; or give module:factory"
         raise InputError(f"there is no driver {name!r}; {hint}", code=Code.UNKNOWN_NAME)
     try:
         factory: DriverFactory = (installed.get(name) or EntryPoint(name, name, GROUP)).load()

@@ -19,18 +19,25 @@ def open_pose(group: GroupState, tool: Transform, width_m: float, gap_m: float) 
     return tool.shifted(tool.rotation[:, 1] * group.limb.jaws.aside_m(width_m, gap_m))
 
 
+def open_gaps_m(group: GroupState, width_m: float) -> list[float]:
+    """The gaps to which the jaws may open round something this wide, the widest first."""
+    gripper = group.limb.manipulator.gripper
+    if gripper.binary:
+        return [gripper.opening_m]
+    return [min(width_m + room_m, gripper.opening_m) for room_m in JAW_ROOMS_M]
+
+
 def least_gap_m(group: GroupState, width_m: float) -> float:
     """The narrowest gap that lets go of something this wide."""
-    return min(width_m + JAW_ROOMS_M[-1], group.limb.manipulator.gripper.opening_m)
+    return open_gaps_m(group, width_m)[-1]
 
 
 def clear_gap_m(group: GroupState, entity: str, tool: Transform, width_m: float, where: str) -> float:
     """How far the jaws can open round the entity, which they hold with the tool there. Raises if not at all."""
-    least_m = least_gap_m(group, width_m)
+    least_m = min(width_m + JAW_ROOMS_M[-1], group.limb.manipulator.gripper.opening_m)
     if hit := _closing_checker(group, entity, least_m).collision_at(open_pose(group, tool, width_m, least_m)):
         raise hit.failure(Code.NO_GRASP, where)
-    for room_m in JAW_ROOMS_M:
-        gap_m = min(width_m + room_m, group.limb.manipulator.gripper.opening_m)
+    for gap_m in open_gaps_m(group, width_m):
         checker = group.opened(gap_m).checker(parts="hand")
         hit = checker.collision_at(open_pose(group, tool, width_m, gap_m))
         if hit is None and group.limb.jaws.aside_m(width_m, gap_m):

@@ -14,12 +14,24 @@ def section(kind: type[Model]) -> Any:
     return Field(default_factory=kind, exclude_if=lambda given: given == kind())
 
 
+class ToolFollowing(Model):
+    """How far the tool point may be from its commanded pose, before a stop."""
+
+    distance_m: Small
+    angle_rad: Annotated[Positive, Field(le=1)]
+
+
 class ArmTolerances(Model):
-    """How closely an arm follows its commands, and so how much room its plans leave."""
+    """How closely an arm follows its commands, and so how much room its plans leave.
+
+    `tool_following` is for a controller that follows the tool's pose and chooses the posture itself. It takes the place
+    of the joints' following errors.
+    """
 
     following_error_rad: Annotated[Positive, Field(le=1)] = 0.06  # of a hinge from its command, before a stop
     following_error_m: Small = 0.01  # of a slide
     following_lag_s: Annotated[NonNegative, Field(le=1)] = 0.04  # a servo may also trail by this much of its motion
+    tool_following: ToolFollowing | None = Field(default=None, exclude_if=lambda given: given is None)
     rest_speed: Annotated[Positive, Field(le=1)] = 0.02  # rad/s or m/s, under which a joint is at rest
     repeatability: Annotated[Positive, Field(le=0.01)] = 3e-4  # m or rad, within which two states are the same
     approach_clearance_m: Small = Field(default_factory=lambda given: round(min(5 * given["repeatability"], 0.01), 9))

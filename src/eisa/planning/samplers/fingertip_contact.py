@@ -60,6 +60,7 @@ def _contacts(slider: Slider, direction: Array) -> Iterator[tuple[Array, float, 
     # Spread, the fingertips keep a loose object between them. Slides guide their body themselves.
     width_m = float(np.ptp(body.corners @ cross(UP, direction)))
     spread_m = float(np.clip(0.6 * width_m - 0.015, TIPS_TOGETHER_M, slider.group.limb.manipulator.gripper.opening_m))
+    spread_m = max(slider.group.limb.manipulator.gripper.attainable_gap_m(spread_m), TIPS_TOGETHER_M)
     gap_m = TIPS_TOGETHER_M if slider.slides else spread_m
     yield behind, gap_m, TIPS_FIRST_RAD if body.high[2] > slider.tipping_height_m(direction) else FROM_ABOVE_RAD
     for point in _far_wall(slider, direction):

@@ -12,7 +12,7 @@ from eisa.isa.predicates import AllOf, Clearance, Grasped, Not, Predicate, Relat
 from eisa.planning.collision import ARMS_M
 from eisa.planning.constraints import LOOSE_RAD
 from eisa.planning.group import GroupState, PathSegment
-from eisa.planning.jaws import JAW_ROOMS_M, held_width_m, least_gap_m, release_gap_m
+from eisa.planning.jaws import held_width_m, least_gap_m, open_gaps_m, release_gap_m
 from eisa.planning.stage import Fallback, Solution, Solutions, Stage
 from eisa.planning.state import AttachedObject
 
@@ -74,7 +74,7 @@ def _would_cant(held: GroupState, after: GroupState, load: AttachedObject) -> bo
 
 def _opened_to_one_side(group: GroupState, entity: str, width_m: float) -> tuple[GroupState, list[PathSegment]]:
     """The hand steps away from what stops one jaw, and opens further. With no room for that, nothing changes."""
-    gap_m = min(width_m + JAW_ROOMS_M[-2], group.limb.manipulator.gripper.opening_m)
+    gap_m = open_gaps_m(group, width_m)[-2:][0]
     aside_m = (gap_m - least_gap_m(group, width_m)) / 2
     free = group.opened(gap_m).checker(parts="hand").allow(group.limb.hand, group.scene.subtree(entity), -math.inf)
     for along_m in (aside_m, -aside_m):

@@ -1,0 +1,79 @@
+"""The inverse of robosuite's impedance controllers: the action that has the arm follow a command without lag.
+
+Each takes a goal g, as an offset from where the arm is, and for one period T drives the coordinates x by
+
+    x'' = C (kp (g - x) - kd x')
+
+The coordinates are the joints, or the position and turn of the gripper's site. C is the identity, unless the
+operational-space controller is `uncoupled` and so leaves out the inertia that joins position to turn. The goal is
+chosen so that, at the period's end, x + T x' is what was commanded. Two thirds of an error then go in each period.
+"""
+
+from typing import Literal
+
+import numpy as np
+from scipy.linalg import block_diag, expm
+
+from eisa.geometry.transform import Array, norm
+from eisa.isa.base import Model
+
+Values = tuple[float, ...]
+
+
+class ArmDescription(Model):
+    """An environment's arm and controller. Actions within `inputs` stand for offsets within `outputs`.
+
+    `action_frame` is the rotation, in the world, of the frame that the offsets of a pose are given in.
+    """
+
+    name: str
+    controller: Literal["OSC_POSE", "JOINT_POSITION"]
+    joints: tuple[str, ...]
+    home: Values
+    site: str
+    kp: Values
+    kd: Values
+    uncoupled: bool
+    inputs: tuple[Values, Values]
+    outputs: tuple[Values, Values]
+    action_frame: tuple[Values, ...]
+
+    @property
+    def moves_pose(self) -> bool:
+        """Whether an action is a change of the gripper's pose, and not of the joints."""
+        return self.controller == "OSC_POSE"
+
+    def top_speeds(self, period_s: float) -> Array:
+        """The steady speed of each coordinate under the largest action."""
+        return np.asarray(np.abs(self.outputs).min(axis=0) / (np.divide(self.kd, self.kp) + period_s / 2))
+
+    def top_accelerations(self) -> Array:
+        """The acceleration of each coordinate from rest, under the largest action."""
+        return np.asarray(np.abs(self.outputs).min(axis=0) * self.kp)
+
+    def goal(self, offset: Array, wanted_rate: Array, rate: Array, coupling: Array, period_s: float) -> Array:
+        """The goal that takes coordinates which now move at `rate` to this `offset` and `wanted_rate`."""
+        size = len(offset)
+        zero = np.zeros((size, size))
+        spring = coupling * self.kp
+        system = np.block([[zero, np.eye(size), zero], [-spring, -coupling * self.kd, spring], [zero, zero, zero]])
+        after = expm(system * period_s)
+        _, by_rate, by_goal = np.hsplit(after[:size] + period_s * after[size : 2 * size], 3)
+        return np.asarray(np.linalg.lstsq(by_goal, offset + period_s * wanted_rate - by_rate @ rate, rcond=1e-3)[0])
+
+    def coupling(self, jacobian: Array, inertia: Array) -> Array:
+        """C of the operational-space controller, from the site's Jacobian and the joints' inertia."""
+        if not self.uncoupled:
+            return np.eye(6)
+        mobility = jacobian @ np.linalg.solve(inertia, jacobian.T)
+        return np.asarray(mobility @ block_diag(np.linalg.pinv(mobility[:3, :3]), np.linalg.pinv(mobility[3:, 3:])))
+
+    def action(self, goal: Array) -> Array:
+        """The arm's part of the action for a goal in the world's frame, as near as the action's range allows."""
+        if self.moves_pose:
+            shift_m, turn = goal.reshape(2, 3) @ self.action_frame
+            sine = max(norm(turn), 1e-12)  # the controller pulls with the sine of the angle
+            goal = np.concatenate([shift_m, turn * np.arcsin(min(sine, 1)) / sine])
+        least, most = np.array(self.inputs)
+        low, high = np.array(self.outputs)
+        return np.asarray(np.clip(least + (goal - low) / (high - low) * (most - least), least, most))
