@@ -1,4 +1,5 @@
 import json
+from contextlib import nullcontext
 
 import numpy as np
 import pyarrow as pa
@@ -12,18 +13,17 @@ from eisa.api.config import RunConfig
 from eisa.cli.app import app
 from eisa.learning.datasets import LEDGER
 from eisa.learning.datasets.store import Dataset
-from eisa.learning.datasets.video import decode
 from eisa.learning.env_factory import EnvFactory
 from eisa.learning.rollout import TaskSpec
 from eisa.scene import load_scene
 from eisa.tasks import bundled_tasks
 from tests.api import runs
-from tests.learning.datasets.kept import RECIPE, contents, five
+from tests.learning.datasets.kept import ARCHIVE, RECIPE, contents, five, unpacked
 
 pytestmark = pytest.mark.slow
 
 FIRST = "data/chunk-000/file-000.parquet"
-STATES, NOTES = "eisa/episodes/chunk-000/file-000.npz", "eisa/episodes/chunk-000/file-000.json"
+STATES, NOTES = "episode-000000.npz", "episode-000000.json"
 
 
 @pytest.fixture
@@ -78,12 +78,12 @@ def test_each_episode_replays_to_the_bit_and_a_false_one_is_found_out(folder):
     }
     table = pq.read_table(folder / FIRST)
     actions = column(table, "action")
-    actions[:, -2] = 0.08  # the jaws never close
+    actions[table["episode_index"].to_numpy() == 0, -2] = 0.08  # the jaws never close
     edited = pa.FixedSizeListArray.from_arrays(actions.ravel(), actions.shape[1])
     pq.write_table(table.set_column(table.column_names.index("action"), "action", edited), folder / FIRST)
-    notes = folder / "eisa/episodes/chunk-000/file-001.json"
-    stored = json.loads(notes.read_text())
-    notes.write_text(json.dumps(stored | {"versions": {"mujoco": "3.0"}, "digests": {"model": "sha256:0"}}))
+    with unpacked(folder, "episode-000001.json") as notes:
+        stored = json.loads(notes.read_text())
+        notes.write_text(json.dumps(stored | {"versions": {"mujoco": "3.0"}, "digests": {"model": "sha256:0"}}))
     ran = CliRunner().invoke(app, ["replay", str(folder), "--workers", "1"])
     assert ran.exit_code == 1 and "4 of 5 episodes replay to success" in ran.stdout
     assert "episode 0: place cube on plate: not met" in ran.stdout and "recorded with mujoco 3.0" in ran.stdout
@@ -152,14 +152,15 @@ def test_videos_are_drawn_later_resumed_and_cut_with_their_skill(tmp_path):
     cameras.write_text("cameras: [{name: top, pixels: [96, 64], position_m: [0.5, 0, 0.9], look_at_m: [0.5, 0, 0]}]")
     eisa.collect("pick_place", robot="ur5e", episodes=2, fps=5, out=folder, workers=1)
     assert eisa.render(folder, cameras=[cameras, "wrist:64x48"], workers=1).videos == 4
-    whole, video = contents(folder), folder / "videos/observation.images.wrist/chunk-000/file-001.mp4"
+    whole, video = contents(folder), folder / "videos/observation.images.wrist/chunk-000/file-000.mp4"
     video.unlink()
-    assert eisa.collect("pick_place", robot="ur5e", episodes=2, fps=5, out=folder, workers=1).rendered.videos == 1
+    assert eisa.collect("pick_place", robot="ur5e", episodes=2, fps=5, out=folder, workers=1).rendered.videos == 2
     assert contents(folder) == whole
     with pytest.raises(eisa.InputError, match="already has another camera 'wrist'"):
         eisa.render(folder, cameras="wrist")
 
-    pictures, opcodes = np.array(list(decode(video)), float), Dataset(folder).columns(1)["opcode"]
+    opcodes = Dataset(folder).columns(1)["opcode"]
+    pictures = np.array(list(Dataset(folder).pictures(1, "observation.images.wrist")), float)
     red = (pictures[..., 0] > 2 * pictures[..., 1]).mean(axis=(1, 2))
     assert pictures.shape == (len(opcodes), 48, 64, 3) and red[opcodes == "CARRY"].min() > 0.01 > red.min()
 
@@ -167,7 +168,7 @@ def test_videos_are_drawn_later_resumed_and_cut_with_their_skill(tmp_path):
     frames = pq.read_table(folder / "data")
     carried = column(frames, "action")[np.array(frames["opcode"]) == "CARRY"]
     assert skill.episodes == 4 and np.array_equal(column(pq.read_table(skill.folder / "data"), "action"), carried)
-    part = np.array(list(decode(skill.folder / "videos/observation.images.wrist/chunk-000/file-002.mp4")))
+    part = np.array(list(Dataset(skill.folder).pictures(2, "observation.images.wrist")))
     assert np.abs(pictures - part[0]).mean(axis=(1, 2, 3)).argmin() == list(opcodes).index("CARRY")
     assert eisa.cut(folder, opcodes="CARRY", out=skill.folder) == skill
     with pytest.raises(eisa.InputError, match="no opcode 'GRAPS'; did you mean 'GRASP'"):
@@ -192,7 +193,10 @@ def without_line(file, number):
         (lambda folder: (folder / LEDGER).write_text(""), "has lost lines"),
         (lambda folder: without_line(folder / LEDGER, 1), "attempts.jsonl:2: is not the next seed's line"),
         (lambda folder: without_line(folder / LEDGER, 4), "has lost lines"),
-        (lambda folder: (folder / "eisa/episodes/chunk-000/file-002.npz").unlink(), "file-002.npz: is missing"),
+        (lambda folder: (folder / ARCHIVE).unlink(), "file-000.zip: is missing"),
+        (lambda folder: (folder / "eisa/packs.json").unlink(), "packs.json: is missing"),
+        (lambda folder: (folder / "eisa/packs.json").write_text('{"episodes": [5, 2]}'), "packs.json: is missing or"),
+        (lambda folder: (folder / "eisa/packs.json").write_text('{"episodes": [2, 5]}'), "file-001.parquet: is miss"),
         (lambda folder: pq.write_table(pq.read_table(folder / FIRST).drop("action"), folder / FIRST), "of 'action'"),
     ],
 )
@@ -234,13 +238,18 @@ def with_a_flipped_bit(file):
             ),
         ),
         (FIRST, with_a_flipped_bit),
+        (FIRST, lambda file: pq.write_table(pq.read_table(file)[1:], file)),
+        (ARCHIVE, with_a_flipped_bit),
+        (ARCHIVE, lambda file: file.write_bytes(file.read_bytes()[:-100])),
     ],
 )
 def test_a_damaged_episode_is_bad_input_to_each_command(folder, name, harm):
-    harm(folder / name)
+    is_member = name in (STATES, NOTES)
+    with unpacked(folder, name) if is_member else nullcontext(folder / name) as file:
+        harm(file)
     for command in (["replay"], ["cut", "--opcode=GRASP", f"--out={folder.with_name('cut')}"]):
         ran = CliRunner().invoke(app, [*command, str(folder)])
-        assert ran.exit_code == 2 and f"{name}: is missing or damaged" in ran.stderr
+        assert ran.exit_code == 2 and f"{ARCHIVE if is_member else name}: is missing or damaged" in ran.stderr
 
 
 def test_an_edited_scene_is_refused_and_a_reformatted_one_is_not(tmp_path):

@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import eisa
-from eisa.learning.datasets import episode_index, statistics
+from eisa.learning.datasets import episode_index, packs, statistics
 from eisa.learning.datasets.lerobot import publish
 from eisa.learning.datasets.statistics import STAT_NAMES, column_stats
 from eisa.learning.datasets.store import Dataset, Store
@@ -48,14 +48,15 @@ def test_each_episode_has_the_statistics_of_its_own_frames(tmp_path_factory):
 
 def test_an_index_that_grew_by_an_episode_at_a_time_is_the_one_written_whole(tmp_path_factory, tmp_path, monkeypatch):
     monkeypatch.setattr(episode_index, "CHUNK", 2)
+    monkeypatch.setattr(packs, "MOST_EPISODES", 2)
     source = Dataset(five(tmp_path_factory))
     with Store.open(tmp_path, source.header) as store:
-        for index in range(5):
+        for index in range(4):
             store.add(source.episodes[index], source.episode_data(index))
             publish(store, newest=True)
         grown = pq.read_table(tmp_path / "meta/episodes")
         publish(store)
-    assert grown.num_rows == 5 and grown.to_pylist() == pq.read_table(tmp_path / "meta/episodes").to_pylist()
+    assert grown.num_rows == 4 and grown.to_pylist() == pq.read_table(tmp_path / "meta/episodes").to_pylist()
 
 
 def test_the_statistics_cover_every_episode_so_far(tmp_path_factory, tmp_path, monkeypatch):

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 import eisa
-from tests.learning.datasets.kept import contents
+from tests.learning.datasets.kept import contents, unpacked
 
 pytestmark = pytest.mark.slow
 
@@ -32,7 +32,7 @@ def test_a_cut_gains_the_cameras_that_its_source_has_gained(source):
     grasps(source)
     eisa.render(source, cameras=CAMERA, workers=1)
     again = grasps(source)
-    assert len(list(again.glob("videos/*/*/*.mp4"))) == 2 and contents(again) == contents(grasps(source, "fresh"))
+    assert len(list(again.glob("videos/*/*/*.mp4"))) == 1 and contents(again) == contents(grasps(source, "fresh"))
 
 
 def test_a_cut_that_grows_keeps_a_camera_of_its_own(source):
@@ -51,8 +51,8 @@ def test_a_cut_that_grows_keeps_a_camera_of_its_own(source):
 @pytest.mark.parametrize("episode", [0, 1])
 @pytest.mark.parametrize(("key", "words"), [("model", "is not that of episode"), ("other", "is missing or damaged")])
 def test_a_refused_render_changes_nothing(source, episode, key, words):
-    file = source / f"eisa/episodes/chunk-000/file-00{episode}.json"
-    file.write_text(json.dumps(json.loads(file.read_text()) | {"digests": {key: "of another scene"}}))
+    with unpacked(source, f"episode-00000{episode}.json") as file:
+        file.write_text(json.dumps(json.loads(file.read_text()) | {"digests": {key: "of another scene"}}))
     before, names = contents(source), sorted(source.rglob("*"))
     with pytest.raises(eisa.InputError, match=words):
         eisa.render(source, cameras=CAMERA, workers=1)

@@ -1,5 +1,6 @@
 """`eisa.cut`: each use of an opcode in a dataset becomes an episode of a new one."""
 
+import io
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -15,12 +16,15 @@ from eisa.isa.base import suggest
 from eisa.isa.errors import Code, InputError
 from eisa.learning.datasets import Progress
 from eisa.learning.datasets.demonstration import DONE, OPCODE, SUCCESS, EpisodeData
-from eisa.learning.datasets.format import VIDEO, Attempt, Episode, place
+from eisa.learning.datasets.episode_index import add_video
+from eisa.learning.datasets.episode_packing import pack_episodes
+from eisa.learning.datasets.format import Attempt, Episode
 from eisa.learning.datasets.lerobot import publish
 from eisa.learning.datasets.render import render_missing
+from eisa.learning.datasets.statistics import video_stats
 from eisa.learning.datasets.store import Dataset, Store
 from eisa.learning.datasets.stored_world import open_world
-from eisa.learning.datasets.video import VideoEncoder, damaged_video
+from eisa.learning.datasets.video import VideoEncoder, damaged_video, pictures_in
 from eisa.learning.expert import Span
 
 
@@ -47,20 +51,24 @@ def cut(
     _check_present(source, wanted)
     _check_rendered(source)
     recipe = source.header.recipe.model_copy(update={"cut": "+".join(wanted)})
-    with Store.open(folder, source.header.model_copy(update={"recipe": recipe})) as store:
+    with Store.open(folder, source.header.model_copy(update={"recipe": recipe, "packed": True})) as store:
         poses = store.header.object_poses if source.header.object_poses is None else source.header.object_poses
         store.amend(cameras=store.cameras_with(source.header.cameras), object_poses=poses)
         if source.header.snapshot:
             store.keep(source.header.snapshot, source.assets)
         for number, (index, data, span) in enumerate(_spans(source, wanted)):
             is_new = number == len(store.episodes)
+            part = _part(data, span)
+            length = len(part.columns[DONE])
             for camera in store.header.cameras if is_new else store.lacking_videos(number):
                 if camera in source.header.cameras:
-                    store.write(place(VIDEO, number, camera.key), _clip(source, index, camera, span))
+                    clip = _clip(source, index, camera, span)
+                    stats = video_stats(pictures_in(io.BytesIO(clip)), length)
+                    add_video(store, number, camera.key, clip, stats)
             if is_new:
-                part = _part(data, span)
-                episode = Episode(task=f"{span.opcode}: {span.label}", length=len(part.columns[DONE]))
+                episode = Episode(task=f"{span.opcode}: {span.label}", length=length)
                 store.add(Attempt(seed=data.notes.seed, status="succeeded", episode=episode), part)
+                pack_episodes(store, full_only=True)
             if on_progress:
                 on_progress("cutting", index + 1, len(source.episodes))
         _finish(store, on_progress)
@@ -86,7 +94,7 @@ def _finish(store: Store, on_progress: Progress | None) -> None:
 def _check_rendered(source: Dataset) -> None:
     for index, attempt in enumerate(source.episodes):
         if attempt.status == "succeeded" and (cameras := source.lacking_videos(index)):
-            raise damaged_video(source.path / place(VIDEO, index, cameras[0].key), "it is not there")
+            raise damaged_video(source.video_file(index, cameras[0].key), "it is not there")
 
 
 def _spans(source: Dataset, opcodes: Sequence[str] | None = None) -> Iterator[tuple[int, EpisodeData, Span]]:

@@ -5,14 +5,17 @@ LeRobot's tools that split or delete episodes make the new dataset's statistics 
 
 import json
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from eisa.learning.datasets.format import CHUNK, PLACE, VIDEO, VIDEO_STATS, place
+from eisa.learning.datasets import packs
+from eisa.learning.datasets.format import CHUNK, PLACE, VIDEO_STATS, place
 from eisa.learning.datasets.statistics import CHANNELS, STAT_NAMES, Stats, column_stats, video_stats
 from eisa.learning.datasets.store import Store
-from eisa.learning.datasets.tables import nested_lists, parquet, rows_table, with_rows
+from eisa.learning.datasets.tables import nested_lists, parquet, rows_table, with_rows, with_values
+from eisa.learning.datasets.video_packing import pack_videos
 
 EPISODES = f"meta/episodes/{PLACE}.parquet"
 
@@ -33,10 +36,19 @@ def append_to_index(store: Store) -> None:
         _write_chunk(store, chunk)
 
 
+def index_with_pack(store: Store, number: int, episodes: range) -> dict[Path, bytes]:
+    """The file of the index that lists these episodes, if one does yet, as it is once their frames are in this pack."""
+    chunk, first = divmod(episodes.start, CHUNK)
+    table = with_values(store.path / place(EPISODES, chunk), first, _file_columns("data", number))
+    return {place(EPISODES, chunk): parquet(table)} if table else {}
+
+
 def add_video(store: Store, index: int, key: str, video: bytes, stats: Stats) -> None:
     """Writes a video and its statistics, which are kept so that no later change must decode it."""
+    if index % packs.MOST_EPISODES == 0:
+        pack_videos(store, key)
     store.write(place(VIDEO_STATS, index, key), json.dumps(stats).encode())
-    store.write(place(VIDEO, index, key), video)
+    store.write(store.loose_video(index, key), video)
 
 
 def _write_chunk(store: Store, chunk: int) -> None:
@@ -56,32 +68,35 @@ def _row(store: Store, index: int) -> dict[str, Any]:
         "seed": attempt.seed,
         "success": attempt.status == "succeeded",
     }
-    videos = [f"videos/{camera.key}" for camera in store.header.cameras]
-    for folder, number in {"data": index, "meta/episodes": index // CHUNK, **dict.fromkeys(videos, index)}.items():
-        row[f"{folder}/chunk_index"], row[f"{folder}/file_index"] = divmod(number, CHUNK)
-    for folder in videos:
-        row[f"{folder}/from_timestamp"] = 0.0
-        row[f"{folder}/to_timestamp"] = episode.length / store.header.recipe.fps
+    row |= _file_columns("data", store.slot(index).number) | _file_columns("meta/episodes", index // CHUNK)
+    for key in (camera.key for camera in store.header.cameras):
+        slot = store.video_slot(index, key)
+        row |= _file_columns(f"videos/{key}", slot.number)
+        for name, start in (("from", store.starts[index]), ("to", store.starts[index + 1])):
+            row[f"videos/{key}/{name}_timestamp"] = (start - store.starts[slot.first]) / store.header.recipe.fps
     stats = column_stats(store.columns(index))
     stats |= {camera.key: _stored_video_stats(store, index, camera.key) for camera in store.header.cameras}
     return row | {f"stats/{key}/{name}": each.get(name) for key, each in stats.items() for name in STAT_NAMES}
+
+
+def _file_columns(folder: str, number: int) -> dict[str, int]:
+    return {f"{folder}/chunk_index": number // CHUNK, f"{folder}/file_index": number % CHUNK}
 
 
 def _stored_video_stats(store: Store, index: int, key: str) -> Stats:
     """A video's statistics: empty if it is yet to be rendered, and measured now if they are lost."""
     if not store.has_video(index, key):
         return {}
-    name = place(VIDEO_STATS, index, key)
     frames = store.episode(index).length
-    with suppress(OSError, ValueError, LookupError, TypeError):
-        kept: Stats = json.loads((store.path / name).read_bytes())
+    with suppress(ValueError, LookupError, TypeError):
+        kept: Stats = json.loads(store.kept_video_stats(index, key) or "")
         if (
             kept["count"] == [frames]
             and np.array([kept[each] for each in STAT_NAMES[:-1]], float).shape[1:] == CHANNELS
         ):
             return kept
     stats = video_stats(store.pictures(index, key), frames)
-    store.write(name, json.dumps(stats).encode())
+    store.write(place(VIDEO_STATS, index, key), json.dumps(stats).encode())
     return stats
 
 

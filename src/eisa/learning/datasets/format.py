@@ -16,7 +16,7 @@ from eisa.isa.errors import Error
 from eisa.learning.datasets.recipe import Recipe
 
 FORMAT_VERSION = 3
-READ_VERSIONS = (1, 2, 3)  # 1 has no snapshot, and always lists the object poses
+READ_VERSIONS = (1, 2, 3)  # 1 has no snapshot, and always lists the object poses; 1 and 2 are not packed
 CHUNK = 1000  # files in a folder
 PLACE = "chunk-{chunk_index:03d}/file-{file_index:03d}"
 DATA = f"data/{PLACE}.parquet"
@@ -24,19 +24,35 @@ VIDEO = f"videos/{{video_key}}/{PLACE}.mp4"
 INFO = "meta/info.json"
 STATES = f"eisa/episodes/{PLACE}.npz"
 NOTES = f"eisa/episodes/{PLACE}.json"
+EPISODE_ARCHIVE = f"eisa/episodes/{PLACE}.zip"
 VIDEO_STATS = f"eisa/videos/{{video_key}}/{PLACE}.json"
+LOOSE_VIDEO = f"eisa/videos/{{video_key}}/{PLACE}.mp4"
+VIDEO_ARCHIVE = f"eisa/videos/{{video_key}}/{PLACE}.zip"
+PACKS = "eisa/packs.json"
 
 
-def place(pattern: str, episode: int, video_key: str = "") -> Path:
-    """The path of an episode's file. No two episodes share one, so a finished episode is never written again."""
-    return Path(pattern.format(chunk_index=episode // CHUNK, file_index=episode % CHUNK, video_key=video_key))
+def place(pattern: str, number: int, video_key: str = "") -> Path:
+    """The path of the file with this number. `packs.py` says which episodes it holds."""
+    return Path(pattern.format(chunk_index=number // CHUNK, file_index=number % CHUNK, video_key=video_key))
+
+
+def member(pattern: str, episode: int) -> str:
+    """The name, in a ZIP file, of what a loose episode has in a file of this pattern."""
+    return f"episode-{episode:06d}{Path(pattern).suffix}"
+
+
+def numbered_files(root: Path, pattern: str, video_key: str = "") -> dict[int, Path]:
+    """The files of this pattern that a dataset has, by number."""
+    first = root / place(pattern, 0, video_key)
+    files = first.parents[1].glob(f"chunk-[0-9][0-9][0-9]/file-[0-9][0-9][0-9]{first.suffix}")
+    return {int(file.parent.name[-3:]) * CHUNK + int(file.stem[-3:]): file for file in files}
 
 
 class Header(Model):
     """The contents of `eisa/dataset.json`. `scene` and `robot` are as they were given; `snapshot` has their files.
 
     `names` has the components of each vector. `object_poses` says whether LeRobot is given the true poses of the
-    objects, which by default it is only without cameras.
+    objects, which by default it is only without cameras. Unless it is `packed`, each episode keeps files of its own.
     """
 
     format_version: int = FORMAT_VERSION
@@ -50,6 +66,7 @@ class Header(Model):
     cameras: tuple[CameraConfig, ...] = ()
     object_poses: bool | None = None
     snapshot: Snapshot | None = None
+    packed: bool = True
 
     @property
     def features(self) -> dict[str, list[str]]:
@@ -60,7 +77,8 @@ class Header(Model):
     def upgraded(self) -> "Header":
         """This header in the current format. One of format 1 that has cameras keeps the poses that it has."""
         poses = (bool(self.cameras) or None) if self.format_version == 1 else self.object_poses
-        return self.model_copy(update={"format_version": FORMAT_VERSION, "object_poses": poses})
+        packed = self.packed and self.format_version > 2
+        return self.model_copy(update={"format_version": FORMAT_VERSION, "object_poses": poses, "packed": packed})
 
     def changed_sources(self, other: "Header") -> str | None:
         """Whether it is the scene's or the robot's files that differ, if any do."""

@@ -14,7 +14,7 @@ from eisa.learning.datasets.tables import COUNTERS
 MOCAP_POSE = 7
 
 
-def check_columns(columns: Arrays, header: Header, length: int) -> None:
+def check_columns(columns: Arrays, header: Header, episode: int, length: int) -> None:
     """Checks the shape and values of each column. The object poses may be kept with the states instead."""
     widths = {
         key: len(names) for key, names in header.names.items() if names and (key != ENVIRONMENT or key in columns)
@@ -28,6 +28,8 @@ def check_columns(columns: Arrays, header: Header, length: int) -> None:
     for key, shape in shapes.items():
         if key != OPCODE:
             _check_array(key, columns[key], shape)
+    if (columns["episode_index"] != episode).any():
+        raise ValueError(f"it has another's frames in the place of episode {episode}")
 
 
 def check_notes(notes: Notes, seed: int, length: int) -> None:

@@ -5,11 +5,14 @@ from typing import Any
 
 from eisa.learning.datasets.demonstration import DONE, OPCODE, SEGMENT, SUCCESS
 from eisa.learning.datasets.episode_index import append_to_index, write_index
+from eisa.learning.datasets.episode_packing import pack_episodes
 from eisa.learning.datasets.format import CHUNK, DATA, INFO, VIDEO
+from eisa.learning.datasets.packs import DATA_FILE_MB, VIDEO_FILE_MB
 from eisa.learning.datasets.statistics import ColumnStats, Stats, pixel_stats, sampled
 from eisa.learning.datasets.store import Store
 from eisa.learning.datasets.tables import COUNTERS, parquet, rows_table
 from eisa.learning.datasets.video import STREAM
+from eisa.learning.datasets.video_packing import pack_videos
 
 SAMPLED_VIDEOS = 20
 SCALARS = {SEGMENT: "int64", OPCODE: "string", SUCCESS: "bool", DONE: "bool"}
@@ -25,7 +28,7 @@ TASK_AS_INDEX = {
 
 
 def publish(store: Store, *, newest: bool = False) -> None:
-    """Writes LeRobot's metadata. With `newest`, it writes only what the last episode changed.
+    """Packs the episodes and writes LeRobot's metadata. With `newest`, it writes only what the last episode changed.
 
     The loader refuses a dataset that lacks a video, so a camera is listed once each episode has its own.
     """
@@ -37,7 +40,11 @@ def publish(store: Store, *, newest: bool = False) -> None:
     store.write("meta/tasks.parquet", parquet(rows_table(tasks, {"pandas": json.dumps(TASK_AS_INDEX)})))
     if newest:
         append_to_index(store)
+        pack_episodes(store, full_only=True)
     else:
+        pack_episodes(store)
+        for camera in cameras:
+            pack_videos(store, camera.key)
         store.apply_features()
         write_index(store)
         store.stats = ColumnStats()  # the features may have changed
@@ -85,6 +92,8 @@ def _info(store: Store, video_keys: list[str]) -> dict[str, Any]:
         "total_frames": store.starts[-1],
         "total_tasks": len(store.tasks),
         "chunks_size": CHUNK,
+        "data_files_size_in_mb": DATA_FILE_MB,
+        "video_files_size_in_mb": VIDEO_FILE_MB,
         "splits": {"train": f"0:{count}"},
         "data_path": DATA,
         "video_path": VIDEO if video_keys else None,

@@ -1,16 +1,14 @@
 """`eisa.render`: the second pass, which renders each episode's videos from its stored states."""
 
 import io
-import os
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
-from eisa._util.documents.writer import writing
 from eisa._util.process_pool import Pool, in_order, worker_pool
 from eisa.api.command_result import CommandResult
 from eisa.api.config import RunConfig
@@ -20,7 +18,6 @@ from eisa.isa.errors import Code, Failure, InputError
 from eisa.learning.datasets import HEADER, Progress
 from eisa.learning.datasets.demonstration import EpisodeData, model_digest
 from eisa.learning.datasets.episode_index import add_video
-from eisa.learning.datasets.format import VIDEO, VIDEO_STATS, place
 from eisa.learning.datasets.lerobot import publish
 from eisa.learning.datasets.statistics import Stats, video_stats
 from eisa.learning.datasets.store import Store
@@ -89,22 +86,13 @@ def _amended(store: Store, cameras: tuple[CameraConfig, ...], object_poses: bool
     try:
         yield
     except (InputError, Failure) as fault:
-        every = product((VIDEO, VIDEO_STATS), range(len(store.episodes)), added)
-        files = (store.path / place(pattern, index, camera.key) for pattern, index, camera in every)
-        drawn = [file for file in files if file.exists()]
-        if not drawn or fault.error.code not in CUT_SHORT:
-            for file in drawn:
-                _remove(file)
+        every = product(range(len(store.episodes)), added)
+        has_drawn = any(store.has_video(index, camera.key) for index, camera in every)
+        if not has_drawn or fault.error.code not in CUT_SHORT:
+            for camera in added:
+                store.discard_videos(camera.key)
             store.write(HEADER, before)
         raise
-
-
-def _remove(file: Path) -> None:
-    """Removes a file, and each folder that this leaves empty."""
-    with writing(file):
-        file.unlink()
-    with suppress(OSError):
-        os.removedirs(file.parent)
 
 
 def render_missing(store: Store, world: StoredWorld, pool: Pool, on_progress: Progress | None) -> Rendered:

@@ -1,8 +1,11 @@
 """Frames as LeRobot's Parquet files hold them."""
 
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
 from contextlib import suppress
+from itertools import accumulate, chain
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +17,7 @@ with extra("data"):
     import pyarrow as pa
     import pyarrow.parquet as pq
 
+Table: TypeAlias = pa.Table
 COUNTERS = ("timestamp", "frame_index", "episode_index", "index", "task_index")
 
 
@@ -31,9 +35,27 @@ def frames_table(columns: Arrays, fps: int, episode: int, first: int, task: int)
     )
 
 
-def columns_of(file: Path) -> Arrays:
-    """Reads a file of frames, verifying its checksums."""
-    table = pq.ParquetFile(file, page_checksum_verification=True).read(use_threads=False)
+class FramesFile:
+    """A Parquet file of frames, of which a part is read at a time, with its checksums verified."""
+
+    def __init__(self, file: Path) -> None:
+        self._file = pq.ParquetFile(file, page_checksum_verification=True)
+        metadata = self._file.metadata
+        groups = (metadata.row_group(group).num_rows for group in range(metadata.num_row_groups))
+        self._starts = list(accumulate(groups, initial=0))
+
+    def columns(self, first: int, length: int) -> Arrays:
+        """The columns of these rows, or of as many as it has."""
+        low = bisect_right(self._starts, first) - 1
+        high = min(bisect_left(self._starts, first + length), len(self._starts) - 1)
+        if low >= high:
+            return {}
+        table = self._file.read_row_groups(range(low, high), use_threads=False)
+        return columns_of(table.slice(first - self._starts[low], length))
+
+
+def columns_of(table: pa.Table) -> Arrays:
+    """A table of frames as arrays."""
     columns = {key: table[key].combine_chunks() for key in table.column_names}
     return {
         key: column.flatten().to_numpy().reshape(len(column), -1)
@@ -43,9 +65,14 @@ def columns_of(file: Path) -> Arrays:
     }
 
 
-def parquet(table: pa.Table) -> bytes:
-    """The table as a compressed Parquet file."""
-    pq.write_table(table, sink := pa.BufferOutputStream(), compression="zstd", write_page_checksum=True)
+def parquet(tables: pa.Table | Iterable[pa.Table]) -> bytes:
+    """A compressed Parquet file of one table, or of several with a row group each, as LeRobot writes episodes."""
+    rest = iter([tables] if isinstance(tables, pa.Table) else tables)
+    first = next(rest)
+    sink = pa.BufferOutputStream()
+    with pq.ParquetWriter(sink, first.schema, compression="zstd", write_page_checksum=True) as writer:
+        for table in chain([first], rest):
+            writer.write_table(table)
     return bytes(sink.getvalue())
 
 
@@ -67,6 +94,17 @@ def with_rows(file: Path, count: int, more: pa.Table) -> pa.Table | None:
     with suppress(OSError, pa.ArrowException):
         if (table := pq.ParquetFile(file).read(use_threads=False)).num_rows == count:
             return pa.concat_tables([table, more])
+    return None
+
+
+def with_values(file: Path, first: int, values: dict[str, int]) -> pa.Table | None:
+    """A file's table with these values in their columns from row `first` on, or None if it cannot be read."""
+    with suppress(OSError, KeyError, pa.ArrowException):
+        table = pq.ParquetFile(file).read(use_threads=False)
+        for key, value in values.items():
+            column = np.where(np.arange(table.num_rows) < first, table[key].to_numpy(), value)
+            table = table.set_column(table.column_names.index(key), key, pa.array(column))
+        return table
     return None
 
 
