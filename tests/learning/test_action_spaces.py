@@ -80,7 +80,7 @@ def test_random_deltas_explore_without_a_stop(robot):
 def test_a_delta_stops_short_of_the_table_and_comes_back_at_once():
     rollout = start("delta")
     low = play(rollout, *[[0, 0, -0.01, 0, 0, 0, -1]] * 70)["observation.tool_pose"]
-    high = play(rollout, *[[0, 0, 0.01, 0, 0, 0, -1]] * 5, *[STILL] * 5)["observation.tool_pose"]
+    high = play(rollout, *[[0, 0, 0.01, 0, 0, 0, -1]] * 5, *[STILL] * 20)["observation.tool_pose"]
     assert rollout.error is None
     assert 0.75 < low[2] < 0.77
     assert high[2] - low[2] == pytest.approx(0.05, abs=0.004)

@@ -143,7 +143,7 @@ class Rollout:
             return target
         target = self._filters[resource].attainable(target)
         if self.terms.actions == "delta":
-            return short_of_obstacles(self.world, resource, self._targets.joints[resource], target)
+            return short_of_obstacles(self.world, resource, self._filters[resource], target)
         return target
 
     def _tick(self) -> None:

@@ -74,6 +74,17 @@ class SafetyFilter:
         share = (most / np.maximum(np.abs(step), RESTING)).min()
         return target if share >= 1 else self._target + share * step
 
+    def stopping_point(self, target: Array) -> Array:
+        """About where the arm would come to rest, if this were the last target to move."""
+        velocity = (target - self._target) / self._frame_s
+        twist = self._arm.jacobian(target) @ velocity
+        linear_step, angular_step = self._tool_speed_steps
+        periods = max(
+            abs(velocity / self._speed_step).max(), norm(twist[:3]) / linear_step, norm(twist[3:]) / angular_step
+        )
+        beyond_s = max(periods * self._period_s - self._frame_s, 0) / 2  # the curve is half a frame behind
+        return np.asarray(target + velocity * beyond_s)
+
     def aim(self, target: Array) -> int:
         """Begins a frame, and gives the number of control periods that end within it.
 

@@ -36,8 +36,10 @@ MOST_PARTS = 256
 MOST_AXES = 32
 ALIKE_RAD = 0.2
 ALIKE_M = 0.01  # seeds this near to each other give the same grasp
-LEAN_RAD = 0.35
-JITTER = 0.4  # by which a seed may turn the preferred approach, and add to a cost
+# A seed varies a grasp as a person would. More than this contorts the wrist, and a policy cannot tell what was meant.
+LEAN_RAD = 0.2  # of the preferred approach
+SLIGHT_TILTS_RAD = np.radians([6, -6, 12, -12])
+JITTER = 0.08  # added to a cost
 
 
 class Lines(NamedTuple):
@@ -82,6 +84,7 @@ def sample_antipodal_grasps(
         within = cone.off_rad(lines.approaches @ pose.rotation) <= PLANNED_SHARE * cone.slack_rad
         lines = Lines(*(column[within] for column in lines))
     else:
+        tilts_rad = np.append(tilts_rad, SLIGHT_TILTS_RAD) if group.scene.assembly.varied else tilts_rad
         lines = _lines(solid, *seeds, group, approach if part else -UP, tilts_rad)
     rows, shifts, widths = _cuts(solid, lines)
     for zones in filter(None, (query.zones, on_part)):
