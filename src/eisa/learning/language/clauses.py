@@ -134,9 +134,8 @@ class ClauseWriter:
                 ):
                     return f"{'both' if len(goals) == 2 else 'all the'} {plural(str(head))}"
             return listing([self.noun_phrase(each.subject) for each in goals])
-        root = self._scene.root(goal.subject)
-        if goal.relation in ("turned_on", "turned_off") and self._scene.moving_parts(root) == [goal.subject]:
-            return self.noun_phrase(root if self._describer.is_landmark(root) else goal.subject)
+        if goal.relation in ("turned_on", "turned_off"):
+            return self.noun_phrase(self._describer.appliance(goal.subject))
         is_closed_after = goal.relation == "closed" and [each.object for each in self._previous] == [goal.subject]
         return self._or_pronoun(goal.subject, is_clear=is_closed_after or self._was_all_about(goal.subject))
 

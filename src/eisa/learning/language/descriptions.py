@@ -67,9 +67,21 @@ class Describer:
         count = len(self.scene[name].info.shapes)
         return [each for each in self.scene.whole(name) if len(self.scene[each].info.shapes) == count][-1]
 
-    def describe(self, name: str, random: Random, *, lasting: bool = False) -> Description:
-        """A description of an entity. A `lasting` one gives a place only if it must. Raises `Unsayable` if none fits."""
+    def describe(self, name: str, random: Random, *, lasting: bool = False, brief: bool = False) -> Description:
+        """A description of an entity. Raises `Unsayable` if none singles it out.
+
+        A `lasting` one gives a place only if it must, and a `brief` one does not say what it is a part of.
+        """
         name = self.whole(name)
+        description = self._own(name, random, lasting)
+        return description if brief else self._of_whole(name, description, random)
+
+    def appliance(self, control: str) -> str:
+        """What a knob or a lever switches: the whole that has no other moving part, or else the control itself."""
+        root = self.scene.root(control)
+        return root if self.scene.moving_parts(root) == [control] and self.is_landmark(root) else control
+
+    def _own(self, name: str, random: Random, lasting: bool) -> Description:
         heads = self.heads(name)
         unique = [head for head in heads if not head.rivals]
         if not unique or (not lasting and random.random() < LOCATED_SHARE):
@@ -79,14 +91,14 @@ class Describer:
             for head in fewest:
                 if found := locations_of(name, head.rivals, self._landmarks, self.scene):
                     found = [each for each in found if each.landmark not in self.named] or found
-                    return self._of_whole(name, self._located(name, head, random.choice(found), random), random)
+                    return self._located(name, head, random.choice(found), random)
         if not unique:
             raise Unsayable
         head = random.choice(unique)
         thing = self.scene[name]
         is_small = thing.loose and thing.size_m.max() < SMALL_M and not any(each.rivals for each in heads)
         size = random.choice(("small ", "little ")) if is_small and random.random() < SMALL_SHARE else ""
-        return self._of_whole(name, Description(f"the {size}{head}", head), random)
+        return Description(f"the {size}{head}", head)
 
     def heads(self, name: str) -> list[Head]:
         """What an entity may be called, with and without its color. Its own noun is first."""

@@ -70,7 +70,7 @@ def meaning_of(program: Program, resolver: NameResolver, scene: SceneGraph) -> M
 
 
 def _stages(goals: list[GoalPredicate]) -> tuple[Stage, ...]:
-    """The goals in stages. One begins a stage if it shares with an earlier one an entity that either of them changes."""
+    """The goals in stages. One begins a stage if it shares an entity with an earlier one, and either changes that."""
     stages = [list[GoalPredicate]()]
     for goal in goals:
         if any(goal.subject in each.entities or each.subject in goal.entities for each in stages[-1]):

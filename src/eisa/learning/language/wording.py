@@ -1,5 +1,6 @@
 """Chooses an episode's wording, by its seed."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 from random import Random
@@ -14,12 +15,13 @@ from eisa.learning.language.generation import generate
 from eisa.learning.language.meaning import Meaning
 from eisa.learning.language.reading import read
 from eisa.learning.language.templates import Unsayable
-from eisa.learning.language.wording_list import Wordings, expanded
+from eisa.learning.language.wording_list import expanded
 from eisa.scene_graph.goals import Intent
 
 DRAWS = 8  # generated wordings that are tried before the task's own instruction is kept
 LISTED_DRAWS = 40
 INSTRUCTION_SHARE = 0.1  # of episodes, for which the task's own instruction is tried first
+Source = Literal["generated", "listed", "instruction"]
 
 
 class Wording(Model):
@@ -29,7 +31,7 @@ class Wording(Model):
     """
 
     text: str
-    source: Literal["generated", "listed", "instruction"]
+    source: Source
     read_back: bool = False
     passed_over: dict[str, str] = Field(default_factory=dict)
 
@@ -42,13 +44,10 @@ class WordingChooser:
         self._meaning = meaning
         self._describer = describer
 
-    def choose(self, wordings: Wordings, seed: int) -> Wording:
-        """The seed's wording. Where none of a list is true, it is a generated one, or failing that the instruction."""
-        random = Random(f"wording {seed}")
-        if wordings == "instruction":
-            return Wording(text=self._instruction, source="instruction")
+    def choose(self, wordings: Sequence[str], random: Random) -> Wording:
+        """One of these wordings that is true. Failing that it is a generated one, or else the instruction."""
         passed_over = dict[str, str]()
-        for listed in () if wordings == "generated" else random.sample(wordings, min(len(wordings), LISTED_DRAWS)):
+        for listed in random.sample(wordings, min(len(wordings), LISTED_DRAWS)):
             try:
                 text = expanded(listed, self._describer, random)
             except Unsayable as fault:
