@@ -68,7 +68,8 @@ def test_seeds_vary_the_start_and_the_grasp(folder):
     episodes = [Dataset(folder).columns(index) for index in range(5)]
     assert np.ptp([each["observation.state"][0, :6] for each in episodes], axis=0).min() > 0.01
     grasps = Rotation.from_quat([each["observation.tool_pose"][each["opcode"] == "GRASP"][-1, 3:] for each in episodes])
-    assert np.ptp(grasps.as_matrix()[:, 2, 2]) > 0.05
+    tilts_rad = np.arccos(-grasps.as_matrix()[:, 2, 2].clip(-1, 1))
+    assert np.ptp(tilts_rad) > 0.1 and tilts_rad.max() < 0.5
 
 
 def test_each_episode_replays_to_the_bit_and_a_false_one_is_found_out(folder):
