@@ -8,6 +8,8 @@ from gymnasium.utils.env_checker import check_env
 
 import eisa
 import eisa.gym
+from eisa.gym.lerobot.env import LeRobotEnv
+from eisa.learning.env_factory import EnvFactory
 from eisa.tasks import bundled_tasks
 from tests.deployment import folders
 
@@ -79,3 +81,38 @@ def test_standing_still_runs_out_of_time():
     env = gymnasium.make("eisa/pick_place-v0", fps=30, time_limit=1)
     action = holding(env.reset(seed=0)[0])
     assert [env.step(action)[1:4] for _ in range(30)] == [(0, False, False)] * 29 + [(0, False, True)]
+
+
+def test_a_sentence_is_an_environment_in_which_random_deltas_go_on():
+    name = eisa.gym.register("put the cube on the plate", scene="pick_place", actions="delta", fps=10, time_limit=3)
+    env = eisa.gym.PlainKeys(gymnasium.make(name))
+    env.action_space.seed(0)
+    assert np.array_equal(env.action_space.low, -env.action_space.high) and env.action_space.shape == (7,)
+    assert set(env.reset(seed=0)[0]) == set(env.observation_space) == {"state", "tool_pose", "environment_state"}
+    endings = [env.step(env.action_space.sample())[2:4] for _ in range(30)]
+    assert endings == [(False, False)] * 29 + [(False, True)]
+
+
+def test_only_a_seed_that_was_asked_for_fails_to_be_set_up(monkeypatch):
+    def rollout(self, fps, plain=EnvFactory.rollout):
+        if self.workcell.spec.seed % 2:
+            raise eisa.Failure("PLANNING.START_IN_COLLISION", "the arm starts in the table")
+        return plain(self, fps)
+
+    monkeypatch.setattr(EnvFactory, "rollout", rollout)
+    env = LeRobotEnv("pick_place")
+    with pytest.raises(eisa.Failure, match="in the table"):
+        env.unwrapped.reset(seed=1)
+    assert [env.unwrapped.reset()[1]["seed"] % 2 for _ in range(3)] == [0, 0, 0]
+    assert env.reset(seed=1)[1]["seed"] % 2 == 0
+
+
+def test_lerobots_layout_has_the_pictures_the_words_the_limit_and_the_success():
+    env = gymnasium.make("eisa.gym.lerobot", task="pick_place", fps=20, cameras="wrist:32x32", time_limit=25)
+    observation = env.reset(seed=0)[0]
+    assert observation in env.observation_space and observation["pixels"]["wrist"].shape == (32, 32, 3)
+    assert env.get_wrapper_attr("task_description") == bundled_tasks()["pick_place"].description
+    assert env.get_wrapper_attr("_max_episode_steps") == 500
+    infos = [env.step(action)[4] for segment in env.unwrapped.create_demo_segments() for action in segment.actions]
+    assert [(each["is_success"], each["metrics"]["progress"]) for each in (infos[0], infos[-1])] == [(0, 0), (1, 1)]
+    env.close()

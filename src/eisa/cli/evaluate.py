@@ -24,17 +24,19 @@ Videos = Annotated[int | None, typer.Option(metavar="N", help="The most videos o
     perception=options.Perception,
     time_limit=TimeLimit,
     fps=PolicyFps,
+    actions=options.Actions,
     videos=Videos,
     **options.POOL,
 )
 def evaluate(
-    task: options.Task,
+    task: options.TaskOrSentence,
     agent: Annotated[str, AGENT],
     episodes: Annotated[int, typer.Option(metavar="N", help="How many to score.")],
     out: Out = None,
     overwrite: options.Overwrite = False,
     camera: PolicyCameras = None,
     vary: Annotated[bool, typer.Option(help="Let seeds vary the start and the looks too, as in collect.")] = True,
+    viewpoint: options.Viewpoint = "robot",
     as_json: options.Json = False,
     **shared: Any,
 ) -> None:
@@ -48,6 +50,7 @@ def evaluate(
             overwrite=overwrite,
             cameras=camera or (),
             vary=vary,
+            viewpoint=viewpoint,
             on_progress=progress.count,
             **shared,
         )
@@ -58,7 +61,10 @@ def evaluate(
 def _lines(done: "eisa.Evaluated", out: str | None) -> Iterator[Line]:
     conditions = done.conditions
     seeds = f"seeds {done.results[0].seed} to {done.results[-1].seed}"
-    yield Line("task", f"{conditions.task} on {conditions.robot}, at {conditions.fps} fps; {seeds}")
+    yield Line(
+        "task",
+        f"{conditions.task} on {conditions.robot}, {conditions.actions} actions at {conditions.fps} fps; {seeds}",
+    )
     for subgoal in done.subgoals:
         yield Line(f"  {subgoal.label}", f"{subgoal.met} of {done.episodes} ({subgoal.rate:.0%})", "")
     for cause in done.causes:

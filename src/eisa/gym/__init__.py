@@ -4,8 +4,9 @@ from eisa._util.extras import extra
 
 with extra("data"):
     from eisa.gym.env import TaskEnv
+    from eisa.gym.plain_keys import PlainKeys
     from eisa.gym.registration import register, register_bundled
 
 register_bundled()
 
-__all__ = ["TaskEnv", "register"]
+__all__ = ["PlainKeys", "TaskEnv", "register"]

@@ -13,24 +13,27 @@ from eisa.executor.learned.spaces import Vector
 from eisa.hardware.mujoco_driver import SIMULATOR
 from eisa.hardware.sim.rgb_camera import SCENE, CameraConfig, CameraSource, aimed, parse_cameras
 from eisa.hardware.sim.rgb_renderer import Picture
-from eisa.isa.errors import InputError
+from eisa.isa.errors import Failure, InputError
 from eisa.learning.env_factory import EnvFactory
 from eisa.learning.expert import DemoSegment, TaskProgramDemoBridge
 from eisa.learning.live_cameras import LiveCameras
 
 Observation = dict[str, Any]
 FARTHEST = 1e4  # meters or radians, which bounds what is observed
+DRAWS = 20  # seeds that a reset may try
 VIEW = CameraConfig(name=SCENE, pixels=(640, 480))
 
 
 class TaskEnv(gymnasium.Env[Observation, Vector]):
     """The reward is 1 at the step at which the task's goals are verified, which ends the episode, and otherwise 0.
 
-    A safety stop ends it too, with `info["error"]`. `reset(seed=n)` gives the scene of `eisa collect`'s seed n.
+    A safety stop ends it too, with `info["error"]`. `reset(seed=n)` gives the scene of `eisa collect`'s seed n,
+    and raises if that cannot be set up. Without a seed it draws them until one can.
 
     Args:
-        task: As for `eisa.run`, which also has `robot`, `scene`, `max_speed`, `disturb` and the other `options`.
+        task: A sentence, or as for `eisa.run`, which also has `robot`, `scene`, `disturb` and the other `options`.
         fps: Steps a second, by default the control rate.
+        actions: `joint` (the default) for joint targets, `pose` for the tool's, or `delta` for the change of that.
         cameras: Those whose pictures are observed.
         vary: Whether the seed varies the arms' start, the expert's grasp and the looks, besides the scene.
         time_limit: In simulated seconds. By default it follows from the task's length.
@@ -43,6 +46,7 @@ class TaskEnv(gymnasium.Env[Observation, Vector]):
         task: TaskSource,
         *,
         fps: int | None = None,
+        actions: str | None = None,
         cameras: CameraSource | Iterable[CameraSource] = (),
         vary: bool = True,
         time_limit: float | None = None,
@@ -51,7 +55,7 @@ class TaskEnv(gymnasium.Env[Observation, Vector]):
     ) -> None:
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise InputError(f"render_mode is {render_mode!r}; valid: rgb_array")
-        given = RunConfig.given(**options, time_limit=time_limit)
+        given = RunConfig.given(**options, actions=actions, time_limit=time_limit)
         if given.driver or given.out:
             raise InputError("an environment is simulated and writes nothing, so it takes no `driver` or `out`")
         self._factory = EnvFactory.load(task, given, vary=vary)
@@ -59,7 +63,8 @@ class TaskEnv(gymnasium.Env[Observation, Vector]):
         self.render_mode = render_mode
         self._factory.check_enforceable()
         self.instruction = self._factory.instruction
-        self._limit_s = time_limit or self._factory.time_limit_s
+        self.time_limit_s = given.time_limit or self._factory.time_limit_s
+        self._time_limit_s = given.time_limit
         self._rollout = rollout = self._factory.rollout(fps)
         self._cameras = tuple(aimed(parse_cameras(cameras), rollout.session.assembly))
         self._live: dict[tuple[CameraConfig, ...], LiveCameras] = {}
@@ -78,11 +83,13 @@ class TaskEnv(gymnasium.Env[Observation, Vector]):
     ) -> tuple[Observation, dict[str, Any]]:
         super().reset(seed=seed)
         self.close()
-        seed = int(self.np_random.integers(2**32)) if seed is None else seed % 2**32
-        self._factory = self._factory.seeded(seed)
-        self._rollout = self._factory.rollout(self._fps)
-        self.bridge = None
-        self._rewarded = False
+        for draws_left in reversed(range(DRAWS if seed is None else 1)):
+            try:
+                self._begin(int(self.np_random.integers(2**32)) if seed is None else seed % 2**32)
+                break
+            except (Failure, InputError):
+                if not draws_left:
+                    raise
         return self._observation(), self._info()
 
     def step(self, action: Vector) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
@@ -90,7 +97,7 @@ class TaskEnv(gymnasium.Env[Observation, Vector]):
         info = self._info()
         bridged = self.bridge is not None
         terminated = info["is_success"] or self._rollout.error is not None
-        truncated = not terminated and not bridged and self._rollout.time_s >= self._limit_s
+        truncated = not terminated and not bridged and self._rollout.time_s >= self.time_limit_s
         reward = float(info["is_success"] and not self._rewarded)
         self._rewarded = self._rewarded or info["is_success"]
         return self._observation(), reward, terminated, truncated, info
@@ -111,6 +118,15 @@ class TaskEnv(gymnasium.Env[Observation, Vector]):
     def close(self) -> None:
         while self._live:
             self._live.popitem()[1].close()
+
+    def _begin(self, seed: int) -> None:
+        factory = self._factory.seeded(seed)
+        self._rollout = factory.rollout(self._fps)
+        self._factory = factory
+        self.instruction = factory.instruction
+        self.time_limit_s = self._time_limit_s or factory.time_limit_s
+        self.bridge = None
+        self._rewarded = False
 
     def _observation(self) -> Observation:
         return {**self._rollout.observe(), **self._pictures(self._cameras)}

@@ -7,6 +7,8 @@ from typing import Any
 
 import gymnasium
 
+from eisa.api.config import RunConfig
+from eisa.api.do import is_sentence, load_sentence
 from eisa.api.task import load_task
 from eisa.isa.errors import InputError
 from eisa.tasks import bundled_tasks
@@ -21,13 +23,14 @@ def register_bundled() -> None:
 
 
 def register(task: str | os.PathLike[str], id: str | None = None, **options: Any) -> str:
-    """Registers a deployment or a program, with any of `TaskEnv`'s options, and returns its id.
+    """Registers a deployment, a program or a sentence, with any of `TaskEnv`'s options, and returns its id.
 
     That is by default a deployment's own `id`, or `eisa/<program_id>-v0`.
     """
-    loaded = load_task(task)
+    loaded = load_sentence(str(task), RunConfig()) if is_sentence(task) else load_task(task)
+    name = loaded.program.program_id if is_sentence(task) else loaded.name
     kwargs = {key: _anchored(value) for key, value in {"task": task, **options}.items()}
-    id = id or (loaded.name if loaded.deployment else f"eisa/{re.sub(r'[^A-Za-z0-9_.-]', '_', loaded.name)}-v0")
+    id = id or (loaded.name if loaded.deployment else f"eisa/{re.sub(r'[^A-Za-z0-9_.-]', '_', name)}-v0")
     if (earlier := gymnasium.registry.get(id)) is None:
         try:
             gymnasium.register(id, ENTRY_POINT, kwargs=kwargs)

@@ -1,4 +1,4 @@
-"""A learned policy with its frame rate and cameras, and how it plays a whole episode."""
+"""A learned policy with its frame rate, action space and cameras, and how it plays a whole episode."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,6 +12,7 @@ from eisa.executor.execution import internal
 from eisa.executor.learned.policy import Learned, Policy, frame_rate
 from eisa.executor.learned.spaces import Vectors
 from eisa.hardware.sim.rgb_camera import CameraConfig
+from eisa.isa.action_space import ActionSpace
 from eisa.isa.errors import Code, Error, Failure
 from eisa.learning.env_factory import EnvFactory
 from eisa.learning.live_cameras import LiveCameras
@@ -24,6 +25,7 @@ class Agent:
 
     policy: Policy
     fps: int | None
+    actions: ActionSpace
     cameras: tuple[CameraConfig, ...]
 
     @contextmanager

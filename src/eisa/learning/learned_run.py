@@ -11,11 +11,12 @@ from eisa.api.local_run import Control
 from eisa.api.result import Verdict
 from eisa.api.runner import Runner
 from eisa.compiler.replan import GraphSource
-from eisa.executor.learned.policy import action_space, frame_rate
-from eisa.hardware.sim.rgb_camera import CameraSource
+from eisa.executor.learned.policy import frame_rate
+from eisa.hardware.sim.rgb_camera import CameraSource, parse_cameras
 from eisa.isa.errors import Failure, InputError
 from eisa.learning.agent import Agent
 from eisa.learning.env_factory import EnvFactory
+from eisa.learning.lerobot.interface import Interface
 from eisa.learning.policy_loader import PolicySource, load_agent, load_agents
 from eisa.learning.rollout import Rollout
 
@@ -29,12 +30,13 @@ def learned_control(
     cameras: CameraSource | Iterable[CameraSource],
 ) -> Control:
     """Loads the policies of a run: an `agent` for the whole task, or else the `learned` ones by opcode."""
+    given = Interface(fps, config.actions, parse_cameras(cameras))
     if agent is None:
-        return partial(_run_opcodes, env, config, load_agents(learned, fps, cameras))
+        return partial(_run_opcodes, env, load_agents(learned, env, given))
     if learned or env.workcell.driver:
         raise InputError(f"an agent does the whole task, in the simulator; drop --{'learned' if learned else 'driver'}")
-    loaded = load_agent(agent, fps, cameras)
-    env = replace(env, actions=action_space(loaded.policy, config.actions))
+    loaded = load_agent(agent, env, given)
+    env = replace(env, actions=loaded.actions)
     with suppress(Failure):  # the run reports that as its refusal
         env.check_enforceable()
         assert env.spec  # a task with no goal is bad input, and so is found before the run folder is touched
@@ -42,17 +44,12 @@ def learned_control(
 
 
 def _run_opcodes(
-    env: EnvFactory,
-    config: RunConfig,
-    agents: Mapping[str, Agent],
-    runner: Runner,
-    client: LocalClient,
-    source: GraphSource,
+    env: EnvFactory, agents: Mapping[str, Agent], runner: Runner, client: LocalClient, source: GraphSource
 ) -> Verdict:
     session = client.session
     with ExitStack() as stack:
         for opcode, agent in agents.items():
-            own = replace(env, actions=action_space(agent.policy, config.actions))
+            own = replace(env, actions=agent.actions)
             vectors = own.vectors(frame_rate(agent.fps, session.driver.info.period_s))
             session.executor.set_policy(opcode, stack.enter_context(agent.attached(env, session, vectors)))
         return runner.run(client, source)

@@ -35,7 +35,7 @@ def play(job: EvalJob, seed: int) -> Played:
             return Played(EpisodeResult(seed=seed, status="skipped", error=fault.error))
         log = _Log(env, rollout)
         seed_globally(seed)
-        error = agent.play(env, rollout, conditions.time_limit_s, log.add)
+        error = agent.play(env, rollout, conditions.time_limit_s or env.time_limit_s, log.add)
     result = EpisodeResult(
         seed=seed,
         status="failed" if error else "succeeded",

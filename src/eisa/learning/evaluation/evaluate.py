@@ -25,6 +25,7 @@ from eisa.learning.datasets import Progress
 from eisa.learning.evaluation.job import EvalJob, describe
 from eisa.learning.evaluation.result import Conditions, Evaluated, summarize
 from eisa.learning.evaluation.tally import Tally
+from eisa.learning.lerobot.interface import Interface
 from eisa.learning.policy_loader import PolicySource
 
 FIRST_SEED = 10_000_000  # far past those that a collection reaches from 0
@@ -50,6 +51,7 @@ def evaluate(
     episodes: int,
     out: str | Path | None = None,
     fps: int | None = None,
+    actions: str | None = None,
     cameras: CameraSource | Iterable[CameraSource] = (),
     vary: bool = True,
     videos: int | None = None,
@@ -64,12 +66,13 @@ def evaluate(
     Raises `InputError` for bad input, and `Failure` if the robot cannot do the task or no seed can be set up.
 
     Args:
-        task: As for `eisa.run`, which also has `robot`, `time_limit` and the other `options`. `seed` is the first,
-            by default 10,000,000.
+        task: A sentence, or as for `eisa.run`, which also has `robot`, `time_limit` and the other `options`. `seed`
+            is the first, by default 10,000,000.
         agent: A policy, its name as `file.py:name` or `module:name`, or a LeRobot checkpoint.
         episodes: How many are scored.
         out: A folder for `eval.json` and the videos. Without one nothing is written.
         fps: Frames a second, in place of the policy's own.
+        actions: `joint` (the default), `pose` or `delta`, unless the policy states it.
         cameras: As for `collect`, in place of the policy's own.
         vary: Whether a seed varies the arms' start and the looks, besides the scene.
         videos: The most videos of failures, by default 5. They are shared among the causes.
@@ -79,7 +82,7 @@ def evaluate(
         on_progress: Called with `evaluating` or `rendering`, the episodes done, and the episodes to do.
     """
     began_s = time.perf_counter()
-    given = _Options.given(episodes=episodes, out=out, vary=vary, videos=videos, **options)
+    given = _Options.given(episodes=episodes, out=out, actions=actions, vary=vary, videos=videos, **options)
     if given.driver:
         raise InputError("a policy is scored in the simulator; drop --driver")
     if given.videos and not given.out:
@@ -88,7 +91,8 @@ def evaluate(
     if most_videos:
         from eisa.learning.evaluation.failure_video import write_videos  # it needs an extra
     unseeded = given.model_copy(update={"seed": None})
-    job = EvalJob(uuid4(), task, unseeded, given.vary, _pickled(agent), fps, parse_cameras(cameras), Path.cwd())
+    interface = Interface(fps, given.actions, parse_cameras(cameras))
+    job = EvalJob(uuid4(), task, unseeded, given.vary, _pickled(agent), interface, Path.cwd())
     folder = _Folder(given.out, overwrite, [RESULT]) if given.out else None
     tally = Tally(given.episodes, most_videos)
 

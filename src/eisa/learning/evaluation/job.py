@@ -6,7 +6,7 @@ import random
 import sys
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -19,12 +19,13 @@ from eisa.api.task import TaskSource
 from eisa.api.trace_start import VERSIONS
 from eisa.executor.learned.policy import frame_rate
 from eisa.hardware.mujoco_driver import SIMULATOR
-from eisa.hardware.sim.rgb_camera import CameraConfig, aimed
+from eisa.hardware.sim.rgb_camera import aimed
 from eisa.isa.errors import Code, Error, Failure, InputError
 from eisa.learning.agent import Agent
 from eisa.learning.datasets.demonstration import recipe_of
 from eisa.learning.env_factory import EnvFactory
 from eisa.learning.evaluation.result import Conditions
+from eisa.learning.lerobot.interface import Interface
 from eisa.learning.policy_loader import load_agent
 
 
@@ -40,8 +41,7 @@ class EvalJob:
     options: RunConfig = field(compare=False)
     vary: bool = field(compare=False)
     agent: bytes = field(compare=False)
-    fps: int | None = field(compare=False)
-    cameras: tuple[CameraConfig, ...] = field(compare=False)
+    given: Interface = field(compare=False)
     folder: Path = field(compare=False)
     conditions: Conditions | None = field(compare=False, default=None)
 
@@ -86,8 +86,9 @@ def seed_globally(seed: int) -> None:
 @lru_cache(maxsize=1)
 def _load(job: EvalJob) -> Loaded:
     seed_globally(0)
-    agent = load_agent(pickle.loads(job.agent), job.fps, job.cameras)
     env = EnvFactory.load(job.task, job.options, vary=job.vary)
+    agent = load_agent(pickle.loads(job.agent), env, job.given)
+    env = replace(env, actions=agent.actions)
     env.check_enforceable()
     assert env.spec  # a task with no goal is bad input
     recipe = recipe_of(env, job.options, frame_rate(agent.fps, SIMULATOR.period_s), keep_failures=False)
@@ -95,8 +96,9 @@ def _load(job: EvalJob) -> Loaded:
         task=recipe.task,
         robot=recipe.robot,
         fps=recipe.fps,
+        actions=recipe.actions,
         cameras=tuple(aimed(agent.cameras, env.workcell.assembly())),
-        time_limit_s=job.options.time_limit or env.time_limit_s,
+        time_limit_s=job.options.time_limit,
         vary=recipe.vary,
         max_speed=recipe.max_speed,
         disturb=recipe.disturb,

@@ -9,18 +9,23 @@ from scipy.stats import binomtest
 from eisa.api.command_result import CommandResult
 from eisa.api.config import Perception
 from eisa.hardware.sim.rgb_camera import CameraConfig
+from eisa.isa.action_space import ActionSpace
 from eisa.isa.base import Model
 from eisa.isa.errors import Error
 
 
 class Conditions(Model):
-    """All that the episodes of an evaluation have in common. `digests` are of the robot, the scene and the program."""
+    """All that the episodes of an evaluation have in common. Without a `time_limit_s`, each has the task's default.
+
+    `digests` are of the robot, the scene and the program.
+    """
 
     task: str
     robot: str
     fps: int
+    actions: ActionSpace
     cameras: tuple[CameraConfig, ...]
-    time_limit_s: float
+    time_limit_s: float | None
     vary: bool
     max_speed: float | None
     disturb: tuple[str, ...]

@@ -1,0 +1,6 @@
+"""LeRobot's plug-in: `--env.discover_packages_path=eisa.gym.lerobot --env.type=eisa --env.task=TASK`."""
+
+import gymnasium
+
+# LeRobot's worker processes import an environment's id, up to any slash, to have it registered.
+gymnasium.register(__name__, f"{__name__}.env:LeRobotEnv")

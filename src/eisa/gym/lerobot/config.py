@@ -1,0 +1,110 @@
+"""The `--env.*` options of `lerobot-eval` and `lerobot-train`. Importing this loads LeRobot."""
+
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from lerobot.configs import parser
+from lerobot.envs import EnvConfig
+
+from eisa.api.config import RunConfig
+from eisa.executor.learned.spaces import ACTION, STATE
+from eisa.gym.env import TaskEnv
+from eisa.hardware.sim.rgb_camera import SCENE, parse_cameras
+from eisa.isa.errors import InputError
+from eisa.learning.env_factory import EnvFactory
+from eisa.learning.lerobot.checkpoint import Checkpoint
+from eisa.learning.lerobot.interface import Interface, checkpoint_interface, dataset_interface
+from eisa.learning.lerobot.training_data import DatasetReference
+
+CONTROL_MODES = {"joint": "position", "pose": "eef_pose", "delta": "delta"}
+
+
+@EnvConfig.register_subclass("eisa")
+@dataclass
+class EisaEnvConfig(EnvConfig):  # type: ignore[misc]
+    """A task of eisa's. `fps`, `actions` and `cameras` are by default those of the policy's training data."""
+
+    # A bundled task, a file or a sentence.
+    task: str | None = "pick_place"
+    robot: str | None = None
+    scene: str | None = None
+    fps: int | None = None
+    actions: str | None = None
+    cameras: list[str] = field(default_factory=list)
+    # In simulated seconds.
+    time_limit: float | None = None
+    vary: bool = True
+    # Any other options of `eisa.run`, as in '{"max_speed": 0.3}'.
+    options: dict[str, Any] = field(default_factory=dict)
+    # The training data, which by default is that of --dataset or of --policy.path.
+    dataset_repo_id: str | None = None
+    dataset_root: str | None = None
+    # The task as it was given, if that is no plain word: LeRobot splits `task` at commas, and names folders after it.
+    source: str | None = None
+
+    def __post_init__(self) -> None:
+        if not self.task:
+            raise InputError("give --env.task: a bundled task, a file or a sentence")
+        if not self.source or _label(self.source) != self.task:
+            self.source = self.task
+        self.task = _label(self.source)
+        if not (
+            self.dataset_repo_id or self.dataset_root
+        ):  # kept here, since a training that resumes has no such flags
+            self.dataset_repo_id = parser.parse_arg("dataset.repo_id")
+            self.dataset_root = parser.parse_arg("dataset.root")
+
+    def sim_settings(self) -> dict[str, Any]:
+        """What LeRobot builds the environments from."""
+        return self._settings
+
+    def get_env_processors(self) -> Any:
+        """None are needed. Training asks for them as it starts, so a bad option is found before the first step."""
+        self.sim_settings()
+        return super().get_env_processors()
+
+    @cached_property
+    def _settings(self) -> dict[str, Any]:
+        assert self.source
+        options = {"robot": self.robot, "scene": self.scene, "time_limit": self.time_limit} | self.options
+        config = RunConfig.given(**options, actions=self.actions)
+        factory = EnvFactory.load(self.source, config, vary=self.vary)
+        fps, actions, cameras = self._interface(
+            factory, Interface(self.fps, config.actions, parse_cameras(self.cameras))
+        )
+        options |= {"task": self.source, "vary": self.vary, "fps": fps, "actions": actions}
+        # LeRobot's videos are of the first camera, so there has to be one.
+        options["cameras"] = [camera.model_dump(mode="json") for camera in cameras] or [SCENE]
+        env = TaskEnv(**options)
+        return {
+            "type": "gym",
+            "task": self.task,
+            "fps": env.metadata["render_fps"],
+            "control_mode": CONTROL_MODES[actions or "joint"],
+            "semantics": f"eisa-{actions or 'joint'}-v1",
+            "state_names": env.names[STATE],
+            "action_names": env.names[ACTION],
+            "robot_type": factory.workcell.robot.id,
+            "kwargs": {"gym_id": __package__, "gym_kwargs": options, "disable_env_checker": self.disable_env_checker},
+        }
+
+    def _interface(self, factory: EnvFactory, given: Interface) -> Interface:
+        try:
+            if self.dataset_repo_id or self.dataset_root:
+                dataset = DatasetReference(repo_id=self.dataset_repo_id or "", root=self.dataset_root)
+                if data := dataset.find():
+                    return dataset_interface(data, factory, given)
+                if given.fps is None or not given.actions:
+                    raise InputError(f"the dataset {dataset} is not to be found; give --fps, --actions and --camera")
+            elif path := parser.get_path_arg("policy"):
+                return checkpoint_interface(Checkpoint.read(path), factory, given)
+        except InputError as fault:  # its remedy names eisa's own options
+            remedied = re.sub(r"(?<= )--(?=\w)", "--env.", str(fault)).replace("--env.camera", "--env.cameras")
+            raise InputError(remedied, code=fault.code) from None
+        return given
+
+
+def _label(task: str) -> str:
+    return re.sub(r"\W+", "_", task).strip("_")[-80:]

@@ -1,0 +1,59 @@
+"""A task's environment, in the layout that LeRobot's evaluation reads."""
+
+import logging
+import math
+from collections.abc import Mapping
+from typing import Any, SupportsFloat
+
+import gymnasium
+from gymnasium import spaces
+
+from eisa.api.task import TaskSource
+from eisa.executor.learned.spaces import Vector
+from eisa.gym.env import Observation, TaskEnv
+from eisa.hardware.sim.rgb_camera import IMAGES
+from eisa.isa.errors import Failure, InputError
+
+
+class LeRobotEnv(gymnasium.ObservationWrapper[Observation, Vector, Observation]):
+    """A `TaskEnv` whose pictures are under `pixels`, from where LeRobot gives them their dataset's keys again."""
+
+    metadata = TaskEnv.metadata
+
+    def __init__(self, task: TaskSource, **options: Any) -> None:
+        self._task_env = env = TaskEnv(task, **options)
+        super().__init__(env)
+        assert isinstance(env.observation_space, spaces.Dict)
+        nested = _nested(env.observation_space.spaces)
+        self.observation_space = spaces.Dict(nested | {"pixels": spaces.Dict(nested["pixels"])})
+        self._max_episode_steps = math.ceil(env.time_limit_s * env.metadata["render_fps"])
+        self.task = str(task)
+
+    @property
+    def task_description(self) -> str:
+        """The episode's task in words."""
+        return self._task_env.instruction
+
+    def observation(self, observation: Observation) -> Observation:
+        """The observation in LeRobot's layout."""
+        return _nested(observation)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        """Starts an episode. LeRobot cannot skip a seed, so one that cannot be set up gives way to another."""
+        try:
+            return super().reset(seed=seed, options=options)
+        except (Failure, InputError) as fault:
+            logging.getLogger("eisa").warning("seed %s cannot be set up, so another is used: %s", seed, fault)
+            return super().reset(options=options)
+
+    def step(self, action: Vector) -> tuple[Observation, SupportsFloat, bool, bool, dict[str, Any]]:
+        """Steps, and gives the progress among the `metrics`, which LeRobot keeps for each episode."""
+        observation, reward, terminated, truncated, info = super().step(action)
+        return observation, reward, terminated, truncated, info | {"metrics": {"progress": info["progress"]}}
+
+
+def _nested(flat: Mapping[str, Any]) -> dict[str, Any]:
+    pixels = {key.removeprefix(IMAGES): value for key, value in flat.items() if key.startswith(IMAGES)}
+    return {key: value for key, value in flat.items() if not key.startswith(IMAGES)} | {"pixels": pixels}
