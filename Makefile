@@ -39,13 +39,16 @@ test: lint
 	$(BIN)/pytest --quiet --numprocesses auto --dist worksteal
 
 # LeRobot needs Python 3.12 and torch, so it gets an environment of its own (2 GB), made with micromamba.
-$(LEROBOT)/bin/lerobot-info:
+$(LEROBOT)/bin/pip:
 	micromamba create --yes --quiet --prefix $(LEROBOT) --channel conda-forge \
 		python=3.12 pip 'pytorch=2.10.0=cpu*' 'torchvision=0.25.0=cpu*' 'numpy<2.3'
-	$(LEROBOT)/bin/pip install --quiet 'lerobot[dataset,training]==0.7.1'
 
-test-lerobot: install $(LEROBOT)/bin/lerobot-info
-	$(BIN)/python -m benchmarks.lerobot_loader $(LEROBOT)/bin/python
+$(LEROBOT)/bin/eisa: pyproject.toml | $(LEROBOT)/bin/pip
+	$(LEROBOT)/bin/pip install --quiet --editable '.[lerobot]' lerobot==0.7.1 stable-baselines3==2.9.2
+	touch $@
+
+test-lerobot: $(LEROBOT)/bin/eisa
+	$(LEROBOT)/bin/python -m benchmarks.lerobot_checks
 
 # The two ends of what pyproject.toml allows, each in an environment of its own (1.5 GB), made with micromamba.
 $(COMPAT)/%/bin/uv:

@@ -33,8 +33,10 @@ def undocumented(name, tree):
         if not ast.get_docstring(node):
             yield f"{name}.{node.name}"
         for method in public(node.body) if isinstance(node, ast.ClassDef) else ():
+            if ast.get_docstring(method):  # so that a module which needs LeRobot is not imported
+                continue
             bases = inspect.getmro(getattr(importlib.import_module(name), node.name))[1:]
-            if not ast.get_docstring(method) and not any(method.name in vars(base) for base in bases):
+            if not any(method.name in vars(base) for base in bases):
                 yield f"{name}.{node.name}.{method.name}"
 
 

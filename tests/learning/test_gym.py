@@ -8,7 +8,7 @@ from gymnasium.utils.env_checker import check_env
 
 import eisa
 import eisa.gym
-from eisa.gym.lerobot.env import LeRobotEnv
+from eisa.gym.lerobot import LeRobotEnv
 from eisa.learning.env_factory import EnvFactory
 from eisa.tasks import bundled_tasks
 from tests.deployment import folders

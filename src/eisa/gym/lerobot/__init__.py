@@ -2,5 +2,9 @@
 
 import gymnasium
 
+from eisa.gym.lerobot.env import LeRobotEnv
+
 # LeRobot's worker processes import an environment's id, up to any slash, to have it registered.
-gymnasium.register(__name__, f"{__name__}.env:LeRobotEnv")
+gymnasium.register(__name__, f"{__name__}:LeRobotEnv")
+
+__all__ = ["LeRobotEnv"]

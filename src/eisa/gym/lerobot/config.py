@@ -68,7 +68,8 @@ class EisaEnvConfig(EnvConfig):  # type: ignore[misc]
     @cached_property
     def _settings(self) -> dict[str, Any]:
         assert self.source
-        options = {"robot": self.robot, "scene": self.scene, "time_limit": self.time_limit} | self.options
+        options: dict[str, Any] = {"robot": self.robot, "scene": self.scene, "time_limit": self.time_limit}
+        options |= self.options
         config = RunConfig.given(**options, actions=self.actions)
         factory = EnvFactory.load(self.source, config, vary=self.vary)
         fps, actions, cameras = self._interface(
@@ -94,7 +95,7 @@ class EisaEnvConfig(EnvConfig):  # type: ignore[misc]
         try:
             if self.dataset_repo_id or self.dataset_root:
                 dataset = DatasetReference(repo_id=self.dataset_repo_id or "", root=self.dataset_root)
-                if data := dataset.find():
+                if data := dataset.locate():
                     return dataset_interface(data, factory, given)
                 if given.fps is None or not given.actions:
                     raise InputError(f"the dataset {dataset} is not to be found; give --fps, --actions and --camera")

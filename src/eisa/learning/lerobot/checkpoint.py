@@ -81,7 +81,7 @@ class Checkpoint(NamedTuple):
             if not key.startswith(PLACEHOLDER)
         }
         dataset = training.dataset if training else None
-        data = dataset.find(near=folder, also_on_hub=from_hub) if dataset else None
+        data = dataset.locate(near=folder, also_on_hub=from_hub) if dataset else None
         return cls(
             folder, inputs, frozenset(original.values()), config.output_features[ACTION].shape[-1], dataset, data
         )

@@ -73,7 +73,7 @@ class DatasetReference(Model, extra="ignore"):
     def __str__(self) -> str:
         return self.root or self.repo_id
 
-    def find(self, *, near: Path | None = None, also_on_hub: bool = False) -> TrainingData | None:
+    def locate(self, *, near: Path | None = None, also_on_hub: bool = False) -> TrainingData | None:
         """The dataset, if it can be found. A relative root may start here, or at any folder above `near`.
 
         One without a root is in LeRobot's cache or on the Hub, where one with a root is sought only if `also_on_hub`.

@@ -1,0 +1,131 @@
+"""LeRobot's loader against the live environment; and training on what its tools split, delete from and merge."""
+
+import json
+
+import numpy as np
+import pyarrow.parquet as pq
+from lerobot.datasets.dataset_tools import delete_episodes, merge_datasets, split_dataset
+from lerobot.datasets.lerobot_dataset import LeRobotDataset
+from safetensors.numpy import load_file
+
+import eisa
+import eisa.gym
+from benchmarks.lerobot_checks.commands import call, train
+
+FPS = 15
+CAMERAS = ["scene:96x72", "wrist:96x72"]
+POSES = "observation.environment_state"
+MOST_NORMALISED = 20  # of a value between the 1st and the 99th percentile's -1 and 1
+
+
+def load(folder):
+    dataset = LeRobotDataset(f"local/{folder.name}", root=folder, video_backend="pyav")
+    assert set(dataset.meta.video_keys) <= set(dataset.meta.stats)
+    return dataset
+
+
+def samples(dataset, episode):
+    """Its first, middle and last frame."""
+    first, end = (dataset.meta.episodes[episode][f"dataset_{key}_index"] for key in ("from", "to"))
+    return [dataset[index] for index in (first, (first + end) // 2, end - 1)]
+
+
+def live(task, robot, seed):
+    """Each frame's observation and action."""
+    env = eisa.gym.TaskEnv(task, robot=robot, fps=FPS, cameras=CAMERAS)
+    observation = env.reset(seed=seed)[0]
+    frames = []
+    for segment in env.create_demo_segments():
+        for action in segment.actions:
+            frames.append(observation | {"action": action})
+            observation = env.step(action)[0]
+    env.close()
+    return frames
+
+
+def check_loading(folder):
+    """The last episode is compared, since it does not begin its files."""
+    for task, robot, episodes in (("pick_place", "panda", 3), ("hand_over", "aloha", 2)):
+        done = eisa.collect(task, robot=robot, episodes=episodes, fps=FPS, cameras=CAMERAS, out=folder / task)
+        dataset = load(done.folder)
+        assert (dataset.num_episodes, len(dataset)) == (episodes, done.frames)
+        frames = live(task, robot, seed=done.attempts - 1)
+        worst = max(check_frame(item, frames) for item in samples(dataset, episodes - 1))
+        print(f"{task} on {robot}: {done.frames} frames load; pictures are within {worst:.1f} of 255 on average")
+        skill = eisa.cut(done.folder, opcodes="GRASP", out=folder / f"{task}-grasps")
+        cut = load(skill.folder)
+        assert len(cut) == skill.frames and {item["opcode"] for item in samples(cut, skill.episodes - 1)} == {"GRASP"}
+
+
+def check_frame(item, frames):
+    """Vectors are exact, and a picture is nearest to that of its own frame. Returns the worst picture's error."""
+    index = int(item["frame_index"])
+    worst = 0
+    assert POSES not in item and item["task"]
+    for key, value in frames[index].items():
+        if "images" in key:
+            given = 255 * item[key].numpy().transpose(1, 2, 0)
+            errors = np.array([np.abs(given - each[key]).mean() for each in frames])
+            assert errors[index] < min(6, errors.min() + 0.2), (index, key, errors[index], errors.argmin())
+            worst = max(worst, errors[index])
+        elif key != POSES:
+            assert np.array_equal(item[key], value), (index, key)
+    return worst
+
+
+def check_statistics(folder):
+    """Those that LeRobot wrote must be those of the frames that it kept. Returns them."""
+    info, stats = (json.loads((folder / f"meta/{name}.json").read_text()) for name in ("info", "stats"))
+    assert set(stats) == {key for key, feature in info["features"].items() if feature["dtype"] != "string"}, folder
+    for key in (key for key, feature in info["features"].items() if feature["dtype"] == "float32" and feature["names"]):
+        values = np.stack(pq.read_table(folder / "data", columns=[key])[key].to_numpy()).astype(float)
+        for name, figure in {"mean": values.mean(0), "std": values.std(0), "max": values.max(0)}.items():
+            assert np.allclose(stats[key][name], figure, atol=1e-5), (folder, key, name)
+        low = np.array(stats[key]["q01"])
+        high = np.array(stats[key]["q99"])
+        assert np.abs(2 * (values - low) / np.where(high > low, high - low, 1e-8) - 1).max() < MOST_NORMALISED
+    return stats
+
+
+def check_training(folder, task):
+    """ACT must normalise by the dataset's statistics, and then be scored. Returns the names of its inputs."""
+    run = train(folder)
+    saved = run / "checkpoints/last/pretrained_model"
+    (file,) = saved.glob("policy_preprocessor*normalizer*.safetensors")
+    normaliser = load_file(file)
+    inputs = set(json.loads((saved / "config.json").read_text())["input_features"])
+    assert {f"{key}.std" for key in (*inputs, "action")} <= set(normaliser), folder
+    assert np.allclose(normaliser["action.mean"], check_statistics(folder)["action"]["mean"], atol=1e-5)
+    done = json.loads(call("eisa", "eval", task, "--agent", run, "--episodes=1", "--time-limit=0.2", "--json"))
+    conditions = done["conditions"]
+    assert (conditions["fps"], conditions["actions"]) == (load(folder).fps, "joint")
+    assert {f"observation.images.{camera['name']}" for camera in conditions["cameras"]} == {
+        key for key in inputs if "images" in key
+    }
+    assert done["causes"][0]["code"] in ("EXECUTION.GOAL_NOT_REACHED", "SAFETY.KINEMATIC_LIMIT"), done["causes"]
+    return inputs
+
+
+def check_tools(folder):
+    """On two tasks whose scenes hold different things. In `press_button` the jaws' target hardly changes."""
+    options = {"robot": "panda", "fps": 25, "cameras": "scene:64x64"}
+    first = load(eisa.collect("press_button", episodes=3, out=folder / "first", **options).folder)
+    second = load(eisa.collect("pick_place", episodes=2, out=folder / "second", **options).folder)
+    split_dataset(first, {"train": [0, 1], "val": [2]}, folder)
+    delete_episodes(first, [0], folder / "deleted", "local/deleted")
+    merge_datasets([first, second], "local/merged", folder / "merged")
+    for name in ("first", "train", "val", "deleted"):
+        check_statistics(folder / name)
+    for name, episode, source, original in (("val", 0, first, 2), ("deleted", 0, first, 1), ("merged", 4, second, 1)):
+        for item, expected in zip(samples(load(folder / name), episode), samples(source, original), strict=True):
+            assert item["task"] == expected["task"] and np.array_equal(item["action"], expected["action"]), name
+            assert (item["observation.images.scene"] - expected["observation.images.scene"]).abs().mean() < 0.03, name
+    assert len(load(folder / "merged")) == len(first) + len(second)
+    inputs = check_training(folder / "merged", "press_button")
+    assert POSES not in inputs and "observation.images.scene" in inputs
+    print("with a camera: split, deleted from and merged; ACT trains normalised, without the objects' poses")
+
+    plain = load(eisa.collect("pick_place", episodes=3, fps=10, out=folder / "plain").folder)
+    delete_episodes(plain, [0], folder / "plain-deleted", "local/plain-deleted")
+    assert POSES in check_training(folder / "plain-deleted", "pick_place")
+    print("without one: ACT trains normalised on what is left, with the objects' poses")
