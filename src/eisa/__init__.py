@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from eisa.learning.datasets.replay import DatasetReplayed, replay_dataset
     from eisa.learning.evaluation.evaluate import evaluate
     from eisa.learning.evaluation.result import Evaluated
+    from eisa.learning.exports.export import Exported, export
 
 __all__ = [
     "Added",
@@ -32,6 +33,7 @@ __all__ = [
     "Cut",
     "DatasetReplayed",
     "Evaluated",
+    "Exported",
     "Failure",
     "InputError",
     "Inspected",
@@ -50,6 +52,7 @@ __all__ = [
     "cut",
     "do",
     "evaluate",
+    "export",
     "inspect_scene",
     "render",
     "replay",
@@ -82,6 +85,7 @@ _NAMES = {
     "learning.datasets.replay": "DatasetReplayed replay_dataset",
     "learning.evaluation.evaluate": "evaluate",
     "learning.evaluation.result": "Evaluated",
+    "learning.exports.export": "Exported export",
 }
 _MODULES = {name: f"eisa.{module}" for module, names in _NAMES.items() for name in names.split()}
 

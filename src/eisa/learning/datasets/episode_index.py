@@ -13,7 +13,7 @@ import numpy as np
 from eisa.learning.datasets import packs
 from eisa.learning.datasets.format import CHUNK, PLACE, VIDEO_STATS, place
 from eisa.learning.datasets.statistics import CHANNELS, STAT_NAMES, Stats, column_stats, video_stats
-from eisa.learning.datasets.store import Store
+from eisa.learning.datasets.store import Dataset, Store
 from eisa.learning.datasets.tables import nested_lists, parquet, rows_table, with_rows, with_values
 from eisa.learning.datasets.video_packing import pack_videos
 
@@ -83,21 +83,29 @@ def _file_columns(folder: str, number: int) -> dict[str, int]:
     return {f"{folder}/chunk_index": number // CHUNK, f"{folder}/file_index": number % CHUNK}
 
 
+def episode_video_stats(dataset: Dataset, index: int, key: str) -> Stats:
+    """A video's statistics, which are measured now if they are lost."""
+    frames = dataset.episode(index).length
+    return _kept_video_stats(dataset, index, key) or video_stats(dataset.pictures(index, key), frames)
+
+
 def _stored_video_stats(store: Store, index: int, key: str) -> Stats:
-    """A video's statistics: empty if it is yet to be rendered, and measured now if they are lost."""
+    """A video's statistics, which are kept again if they were lost. They are empty if it is yet to be rendered."""
     if not store.has_video(index, key):
         return {}
-    frames = store.episode(index).length
-    with suppress(ValueError, LookupError, TypeError):
-        kept: Stats = json.loads(store.kept_video_stats(index, key) or "")
-        if (
-            kept["count"] == [frames]
-            and np.array([kept[each] for each in STAT_NAMES[:-1]], float).shape[1:] == CHANNELS
-        ):
-            return kept
-    stats = video_stats(store.pictures(index, key), frames)
-    store.write(place(VIDEO_STATS, index, key), json.dumps(stats).encode())
+    if not (stats := _kept_video_stats(store, index, key)):
+        stats = episode_video_stats(store, index, key)
+        store.write(place(VIDEO_STATS, index, key), json.dumps(stats).encode())
     return stats
+
+
+def _kept_video_stats(dataset: Dataset, index: int, key: str) -> Stats | None:
+    with suppress(ValueError, LookupError, TypeError):
+        kept: Stats = json.loads(dataset.kept_video_stats(index, key) or "")
+        shape = np.array([kept[each] for each in STAT_NAMES[:-1]], float).shape
+        if kept["count"] == [dataset.episode(index).length] and shape[2:] == CHANNELS[1:]:
+            return kept
+    return None
 
 
 def _video_types(store: Store) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from eisa.learning.datasets.episode_packing import pack_episodes
 from eisa.learning.datasets.format import CHUNK, DATA, INFO, VIDEO
 from eisa.learning.datasets.packs import DATA_FILE_MB, VIDEO_FILE_MB
 from eisa.learning.datasets.statistics import ColumnStats, Stats, pixel_stats, sampled
-from eisa.learning.datasets.store import Store
+from eisa.learning.datasets.store import Dataset, Store
 from eisa.learning.datasets.tables import COUNTERS, parquet, rows_table
 from eisa.learning.datasets.video import STREAM
 from eisa.learning.datasets.video_packing import pack_videos
@@ -49,7 +49,7 @@ def publish(store: Store, *, newest: bool = False) -> None:
         write_index(store)
         store.stats = ColumnStats()  # the features may have changed
     store.write("meta/stats.json", json.dumps(_dataset_stats(store, keys), indent=2).encode())
-    store.write(INFO, json.dumps(_info(store, keys), indent=2).encode())
+    store.write(INFO, json.dumps(info_of(store, keys), indent=2).encode())
 
 
 def _dataset_stats(store: Store, video_keys: list[str]) -> dict[str, Stats]:
@@ -68,10 +68,11 @@ def _dataset_stats(store: Store, video_keys: list[str]) -> dict[str, Stats]:
     return stats
 
 
-def _info(store: Store, video_keys: list[str]) -> dict[str, Any]:
-    header = store.header
-    fps = store.header.recipe.fps
-    count = len(store.episodes)
+def info_of(dataset: Dataset, video_keys: list[str]) -> dict[str, Any]:
+    """The contents of `meta/info.json`, with these of the videos among the features."""
+    header = dataset.header
+    fps = dataset.header.recipe.fps
+    count = len(dataset.episodes)
     features: dict[str, Any] = {
         key: {"dtype": "float32", "shape": [len(names)], "names": names} for key, names in header.features.items()
     }
@@ -89,8 +90,8 @@ def _info(store: Store, video_keys: list[str]) -> dict[str, Any]:
         "robot_type": header.robot_type or header.recipe.robot,
         "fps": fps,
         "total_episodes": count,
-        "total_frames": store.starts[-1],
-        "total_tasks": len(store.tasks),
+        "total_frames": dataset.starts[-1],
+        "total_tasks": len(dataset.tasks),
         "chunks_size": CHUNK,
         "data_files_size_in_mb": DATA_FILE_MB,
         "video_files_size_in_mb": VIDEO_FILE_MB,

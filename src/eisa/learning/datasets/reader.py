@@ -50,6 +50,7 @@ class Dataset:
     """A dataset, opened for reading.
 
     `episodes` are the attempts that have one, and `starts` the index of each one's first frame, and of the next.
+    `tasks` gives each task's text its index.
     """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
@@ -65,6 +66,7 @@ class Dataset:
         self.attempts = list[Attempt]()
         self.episodes = list[Attempt]()
         self.starts = [0]
+        self.tasks = dict[str, int]()
         self.packs = self._read_packs()
         self._frames = OpenFiles(FramesFile)
         self._archives = OpenFiles(ZipFile)
@@ -223,3 +225,4 @@ class Dataset:
         if attempt.episode:
             self.episodes.append(attempt)
             self.starts.append(self.starts[-1] + attempt.episode.length)
+            self.tasks.setdefault(attempt.episode.task, len(self.tasks))

@@ -4,7 +4,7 @@ import io
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from itertools import islice
-from typing import IO
+from typing import IO, Any
 
 from eisa._util.extras import extra
 
@@ -54,7 +54,7 @@ def coding_of(video: bytes) -> tuple[object, ...]:
         return codec.name, codec.width, codec.height, codec.extradata
 
 
-def _packets(stream: av.VideoStream, fps: int) -> Iterator[av.Packet]:
+def _packets(stream: av.VideoStream, fps: int) -> Iterator["av.Packet[Any]"]:
     """The stream's packets, with their times counted in frames."""
     assert isinstance(stream.container, av.container.InputContainer) and stream.time_base
     frames_per_tick = stream.time_base * fps
@@ -76,7 +76,7 @@ class _Muxer:
         self._stream = self._container.add_stream_from_template(template, opaque=True)
         self._stream.time_base = template.time_base
 
-    def add(self, packets: Iterable[av.Packet], shift_frames: int) -> None:
+    def add(self, packets: Iterable["av.Packet[Any]"], shift_frames: int) -> None:
         for packet in packets:
             assert packet.pts is not None and packet.dts is not None
             packet.pts += shift_frames

@@ -43,14 +43,10 @@ __all__ = ["Dataset", "Store"]
 
 
 class Store(Dataset):
-    """A dataset that this process alone writes.
-
-    `tasks` gives each task's text its index, and `stats` cover the episodes that have been published.
-    """
+    """A dataset that this process alone writes. `stats` cover the episodes that have been published."""
 
     def __init__(self, path: Path, ledger: IO[bytes]) -> None:
         self._ledger = ledger
-        self.tasks = dict[str, int]()
         self.stats = ColumnStats()
         super().__init__(path)
         ledger.truncate(self._committed)
@@ -185,11 +181,6 @@ class Store(Dataset):
         if (loader := self.header.recipe.loader_version) != recipe.loader_version:
             return f"with loader version {loader}, not {recipe.loader_version}"
         return None
-
-    def _note(self, attempt: Attempt) -> None:
-        super()._note(attempt)
-        if attempt.episode:
-            self.tasks.setdefault(attempt.episode.task, len(self.tasks))
 
 
 def _make_room(path: Path) -> None:

@@ -1,0 +1,1 @@
+"""Writes datasets and traces in the formats of other tools."""
