@@ -74,19 +74,21 @@ def test_ca2c_a_free_orientation_turns_least_and_the_executor_does_the_same(writ
     assert bench.tool().angle_to(before) < 0.01
 
 
-def test_ca3c_every_action_ends_at_rest():
+def test_ca3c_an_action_ends_at_rest_unless_it_says_that_it_blends():
     bench = Bench()
     bench.start(*pick(), *place())
     begun = []
     while not bench.executor.idle:
         bench.tick()
         if new := bench.executor.drain_actions():
+            moving = bench.ticks[max(0, len(bench.ticks) - 2)].command.joints["arm"].velocity.any()
+            assert moving == (bool(begun) and not begun[-1]["timing"]["stop_at_goal"])
             begun += new
-            assert not bench.ticks[max(0, len(bench.ticks) - 2)].command.joints["arm"].velocity.any()
     assert len(begun) > 7
-    assert all(each["timing"]["stop_at_goal"] for each in begun)
-    with pytest.raises(ValidationError):
-        Timing(phase="transit", stop_at_goal=False)
+    assert all(
+        each["timing"]["stop_at_goal"] for each in begun if each["timing"]["phase"] in ("close", "touch", "open")
+    )
+    assert Timing(phase="transit").stop_at_goal
 
 
 def test_ca4c_a_wish_is_clamped_and_a_hard_limit_beyond_the_robot_is_refused():

@@ -80,6 +80,11 @@ class Execution:
         self._started_s = context.world.time_s
         self._moving_s = context.world.time_s
 
+    @property
+    def flies_by(self) -> bool:
+        """Whether it has succeeded with its arm still in motion, for its successor to take over."""
+        return self.ending == Outcome(State.SUCCEEDED) and self.context.on_tail
+
     def tick(self, pausing: bool) -> Outcome | None:
         """Runs one period, and gives the outcome once there is one."""
         context = self.context
@@ -137,7 +142,7 @@ class Execution:
     def _stopped(self) -> bool:
         context = self.context
         world = self.context.world
-        if not context.resource:
+        if not context.resource or self.flies_by:
             return True
         if not context.controller.at_rest:
             self._moving_s = world.time_s
@@ -173,6 +178,9 @@ class Execution:
         yield from context.revalidate()
         context.evidence.clear()
         yield from self._operation.run(context)
+        yield from context.play_out(unless=lambda: bool(context.successor and context.successor.is_ready()))
+        if context.successor and context.tail and context.on_tail:
+            context.successor.take_over(context.tail)
         if self._following:
             yield from self._following.arrive()
         until_s = context.active_s + (contract.policy.dwell or 0)

@@ -4,9 +4,10 @@ from collections.abc import Callable, Mapping
 from typing import Any
 from uuid import uuid4
 
-from eisa.executor.context import ExecutionContext
+from eisa.executor.context import ExecutionContext, Tail
 from eisa.executor.execution import Execution, timeout_s
 from eisa.executor.opcodes.base import Operation
+from eisa.executor.predicates.temporal import TemporalPredicate
 from eisa.executor.side_effects import MotionLog, SideEffects
 from eisa.executor.world_model import WorldModel
 from eisa.geometry.transform import Transform
@@ -20,7 +21,8 @@ class ActiveInstruction:
     """A submitted instruction, with its lifecycle state and its events.
 
     `pausing` is what the client asked for; the state follows once the arm is at rest. `heard_s` is when its own client
-    last called, if the executor's clients are told apart.
+    last called, if the executor's clients are told apart. The motion before it may leave it a `tail` to take over, or a
+    `success_watch` that has followed its claim meanwhile.
     """
 
     operation: Operation[Any]
@@ -45,6 +47,8 @@ class ActiveInstruction:
         self.started_s: float | None = None
         self.heard_s: float | None = None
         self.start_poses: Mapping[str, Transform] | None = None
+        self.tail: Tail | None = None
+        self.success_watch: TemporalPredicate | None = None
         self._motions = motions
         self._effects: SideEffects | None = None
         self.emit(EventKind.STATE_CHANGED)
@@ -104,6 +108,11 @@ class ActiveInstruction:
     def start(self, context: ExecutionContext, reason: str) -> None:
         """Begins to run it. `reason` says why its resource was chosen."""
         world = self._world
+        context.success_watch = self.success_watch
+        if self.tail:
+            context.tail = self.tail
+            context.took_over = True
+            context.stop_monitors = [self.tail.monitors[-1], self.tail.blockage]
         self.execution = Execution(self.operation, context)
         self.started_s = world.time_s
         self.start_poses = world.poses
@@ -149,5 +158,7 @@ class ActiveInstruction:
         )
         self.emit(EventKind.RESULT, self.result.evidence)
         self.execution = None
-        if context:
-            context.stop_monitors = []  # they refer back to it
+        self.tail = self.success_watch = None
+        if context:  # these refer back to it
+            context.stop_monitors = []
+            context.successor = context.tail = None

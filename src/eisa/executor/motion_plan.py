@@ -7,7 +7,6 @@ from typing import Self
 
 import numpy as np
 
-from eisa.executor.control.base_arm import BaseArmTrajectory
 from eisa.geometry.transform import Array, Transform, norm
 from eisa.isa.instruction import Instruction
 from eisa.isa.predicates import Condition
@@ -15,7 +14,7 @@ from eisa.planning.group import TILT_RAD, GroupState, PathSegment
 from eisa.planning.scene import PlanningScene
 from eisa.planning.stage import Solution
 from eisa.planning.state import AttachedObject
-from eisa.retarget import CanonicalAction, Grounding, Hold, Waypoint, retarget, time_scale
+from eisa.retarget import CanonicalAction, Grounding, Hold, Waypoint, retarget
 from eisa.retarget.time_parameterization import Trajectory
 
 WING_ASPECT = 1.5  # the least length of a winged handle, over its thickness
@@ -23,13 +22,17 @@ WING_ASPECT = 1.5  # the least length of a winged handle, over its thickness
 
 @dataclass(frozen=True)
 class MotionPlan:
-    """A motion's path, the state `after` it and the `goal` that verifies it. The hand may touch what is `handled`."""
+    """A motion's path, the state `after` it and the `goal` that verifies it. The hand may touch what is `handled`.
+
+    With a goal for `passing`, that is what verifies it while the arm is still in motion.
+    """
 
     segments: list[PathSegment]
     after: GroupState
     goal: Condition
     handled: frozenset[str] = frozenset()
     rubbing: float = 0.0
+    passing: Condition | None = None
 
     @classmethod
     def of(cls, solutions: Sequence[Solution]) -> Self:
@@ -40,7 +43,7 @@ class MotionPlan:
             raise ValueError("a motion's last solution needs a `goal`, by which it is verified")
         segments = [segment for solution in solutions for segment in solution.segments]
         handled = frozenset[str]().union(*(solution.handled for solution in solutions))
-        return cls(segments, last.after, last.goal, handled, last.rubbing)
+        return cls(segments, last.after, last.goal, handled, last.rubbing, last.passing)
 
     def tools(self, path: Array) -> list[Transform]:
         """The tool's poses along a joint path."""
@@ -107,18 +110,3 @@ def actions_of(instruction: Instruction, group: GroupState, motion_plan: MotionP
         hold = replace(hold_of(group, taken), force_n=None)
     grounding = Grounding(group.resource, ends, hold, tuple(sorted(motion_plan.handled)), motion_plan.rubbing)
     return retarget(instruction, group.scene.assembly.robot, grounding)
-
-
-def timed_segments(
-    instruction: Instruction, group: GroupState, motion_plan: MotionPlan, period_s: float
-) -> list[TimedSegment]:
-    """Each segment's canonical action, and its time-parameterized trajectory."""
-
-    def timed(segment: PathSegment, action: CanonicalAction) -> TimedSegment:
-        tools = motion_plan.tools(segment.path)
-        bounds = action.safety_envelope.motion_bounds
-        if motion_plan.after.anchor:
-            return action, BaseArmTrajectory.timed(motion_plan.after, segment.path, tools, bounds, period_s)
-        return action, time_scale(segment.path, tools, group.limb.manipulator.arm, bounds, period_s)
-
-    return list(map(timed, motion_plan.segments, actions_of(instruction, group, motion_plan)))

@@ -3,19 +3,24 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+import numpy as np
+
 from eisa.executor.context import Behavior, ExecutionContext
 from eisa.executor.monitors.scene_change import BlockageMonitor, TargetMonitor
-from eisa.executor.motion_plan import MotionPlan, TimedSegment, timed_segments
+from eisa.executor.motion_plan import MotionPlan, TimedSegment
 from eisa.executor.reservations import Reservation
 from eisa.executor.safety.base_stability import check_upright
 from eisa.executor.safety.path_constraints import check_protected, path_constraints_of
+from eisa.executor.timing import Joins, timed_segments
 from eisa.executor.trajectory_execution import execute_segments
+from eisa.geometry.transform import Array
 from eisa.isa.goals import RelationGoal
 from eisa.isa.instruction import Instruction
 from eisa.isa.parameters import Exert
-from eisa.planning.group import GroupState
+from eisa.planning.group import GroupState, PathSegment
 from eisa.planning.search import search
 from eisa.planning.stage import Stage
+from eisa.retarget.blending import BlendedTrajectory
 
 Planner = Callable[[GroupState], MotionPlan]
 
@@ -44,26 +49,29 @@ def plan_stage(stage: Stage, group: GroupState) -> MotionPlan:
 
 
 def plan_motion(
-    context: ExecutionContext, planner: Planner
+    context: ExecutionContext, planner: Planner, *, flies_by: bool = False
 ) -> Behavior[tuple[GroupState, MotionPlan, list[TimedSegment]]]:
-    """Plans when it is this arm's turn, and gives the start state, the plan and its timed segments."""
+    """Plans when it is this arm's turn, and gives the start state, the plan and its timed segments.
+
+    An arm that is still on a tail is planned for from the end of that. The motion may be one that `flies_by` its goal.
+    """
     manager = context.station
     reservations = context.station.reservations
     reservations.leave(context.resource)
     while not reservations.may_plan(context.resource, manager.controllers):
+        context.watch_tail()
         yield
     reservations.planner = context.resource
+    tail = context.controller.trajectory if context.on_tail else None
+    joins = Joins(tail, context.controller.row, flies_by)
     earlier = list(reservations.by_resource.values())
 
     def planned(group: GroupState) -> tuple[GroupState, MotionPlan, list[TimedSegment], Reservation | None]:
+        group = group.at(tail.positions[-1]) if tail else group
         motion_plan = planner(group)
-        reservation = Reservation.of(group, motion_plan.segments, earlier) if len(group.scene.arms) > 1 else None
-        return (
-            group,
-            motion_plan,
-            timed_segments(context.instruction, group, motion_plan, context.world.info.period_s),
-            reservation,
-        )
+        moves = timed_segments(context.instruction, group, motion_plan, context.world.info.period_s, joins)
+        paths = list(map(_swept_path, motion_plan.segments, moves))
+        return group, motion_plan, moves, Reservation.of(group, paths, earlier) if len(group.scene.arms) > 1 else None
 
     try:
         group, motion_plan, moves, reservation = yield from context.plan_async(planned)
@@ -73,6 +81,14 @@ def plan_motion(
         reservations.by_resource[context.resource] = reservation
     context.constraints = motion_plan.after.constraints
     return group, motion_plan, moves
+
+
+def _swept_path(segment: PathSegment, move: TimedSegment) -> Array:
+    """All the postures that a segment may take: those of a blend into it, and those of its own path."""
+    _, trajectory = move
+    if not isinstance(trajectory, BlendedTrajectory):
+        return segment.path
+    return np.vstack([trajectory.positions[: trajectory.overlap + 1], segment.path])
 
 
 def plan_and_execute(context: ExecutionContext, planner: Planner) -> Behavior[MotionPlan]:

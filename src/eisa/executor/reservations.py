@@ -12,7 +12,7 @@ from scipy.spatial.distance import cdist
 
 from eisa.executor.control.trajectory import TrajectoryController
 from eisa.geometry.transform import Array
-from eisa.planning.group import GroupState, PathSegment
+from eisa.planning.group import GroupState
 from eisa.planning.scene import PlanningScene
 from eisa.planning.state import SceneState
 
@@ -34,14 +34,10 @@ class Reservation:
     state: Literal["open", "done", "abandoned"] = "open"
 
     @classmethod
-    def of(cls, group: GroupState, segments: list[PathSegment], earlier: list["Reservation"]) -> "Reservation":
-        """Reserves these segments, behind the `earlier` reservations."""
+    def of(cls, group: GroupState, paths: list[Array], earlier: list["Reservation"]) -> "Reservation":
+        """Reserves the paths of a motion's segments, behind the `earlier` reservations."""
         checker = group.checker()
-        reservation = cls(
-            group.resource,
-            segments[-1].path[-1] if segments else group.joints,
-            [checker.swept(segment.path) for segment in segments],
-        )
+        reservation = cls(group.resource, paths[-1][-1] if paths else group.joints, list(map(checker.swept, paths)))
         reservation.gates = [list(_crossings(sweep, earlier)) for sweep in reservation.sweeps]
         return reservation
 
@@ -78,7 +74,7 @@ class Reservations:
         return state
 
     def leave(self, resource: str, *, done: bool = False) -> None:
-        """Ends an arm's reservation and its turn to plan. Call it only with the arm at rest."""
+        """Ends an arm's reservation and its turn to plan. Call it with the arm at rest, or with no other at work."""
         if reservation := self.by_resource.pop(resource, None):
             reservation.state = "done" if done else "abandoned"
             reservation.gates = []

@@ -10,6 +10,7 @@ from eisa.executor.binding import ranked
 from eisa.executor.context import ExecutionContext
 from eisa.executor.control.manager import ControllerManager
 from eisa.executor.execution import Outcome, internal
+from eisa.executor.fly_by import fly_by_of
 from eisa.executor.graph_state import GraphState
 from eisa.executor.instruction import ActiveInstruction
 from eisa.executor.opcodes.base import Motion
@@ -122,6 +123,7 @@ class Scheduler:
         borrow = partial(self._lend, job)
         evaluator = self._evaluator(job)
         context = ExecutionContext(job.instruction, manager, evaluator, resource, job.emit, halt, borrow, plan.earlier)
+        context.successor = fly_by_of(job, context, plan, lambda: len(self._running) == 1 and not self._waiting)
         job.start(context, reason)
         self._advance(job)
 

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 
-from eisa.executor.context import Behavior, ExecutionContext, Monitor
+from eisa.executor.context import Behavior, ExecutionContext, Monitor, Tail
 from eisa.executor.control.admittance import AdmittanceController
 from eisa.executor.control.controller import Slowdown
 from eisa.executor.control.spiral_search import SpiralSearch
@@ -15,9 +16,11 @@ from eisa.isa.errors import Code, Failure
 from eisa.isa.predicates import Condition
 from eisa.retarget import CanonicalAction
 from eisa.retarget.insertion import MATING_PHASES
+from eisa.retarget.time_parameterization import Trajectory
 
 RELAX_S = 2.0
 NEARLY_DOWN = 0.7  # of an approach's time
+FLY_BY_FROM = 0.45  # of a last segment's time
 CONTACTS = ("touch", "close", "open")
 
 
@@ -28,14 +31,19 @@ def execute_segments(
     target: TargetMonitor,
     blockage: BlockageMonitor,
     watch: Callable[[], None] | None,
+    passing: Condition | None = None,
 ) -> Behavior[None]:
-    """Plays each segment. One that stalls ends the whole, as does one that feels for support once the goal is met."""
+    """Plays each segment. One that stalls ends the whole, as does one that feels for support once the goal is met.
+
+    Once `passing` is true in the last one, with the successor ready, it returns and leaves the arm on that tail.
+    """
     controller = context.controller
     gripper = context.gripper
     touching = False
     admittance = None
     for index, (action, trajectory) in enumerate(moves):
         phase = action.timing.phase
+        yield from context.play_out(unless=partial(_can_blend, context, trajectory, index))
         blockage.index = index
         while controller.wanted_rate == 0 or _gate_is_shut(context, index):
             yield
@@ -46,10 +54,11 @@ def execute_segments(
         if (phase in CONTACTS or action.force_budget) and not touching:
             touching = True
             yield from context.revalidate()
-        monitors = _begin(context, action)
-        context.stop_monitors = [monitors[-1], blockage]
-        monitors += filter(None, (admittance, search)) if touching else (target, blockage)
-        checks = [*filter(None, [watch]), *(monitor.check for monitor in monitors)]
+        jaws_wait = bool(action.tactile_target) and controller.can_blend(trajectory)  # a blend is clear as they are
+        own = _begin(context, action, jaws_wait=jaws_wait)
+        context.stop_monitors = [own[-1], blockage]
+        monitors = [*own, *(filter(None, (admittance, search)) if touching else (target, blockage))]
+        checks = [*filter(None, [watch]), *(monitor.check for monitor in monitors), context.watch_tail]
         support = TemporalPredicate(goal, context.evaluator) if "support" in action.monitors else None
         effect = TemporalPredicate(goal, context.evaluator) if phase == "drive" and index == len(moves) - 1 else None
         controller.play(trajectory)
@@ -62,17 +71,61 @@ def execute_segments(
                 yield from context.brake()
                 if support.look().truth == "true":  # and was not just the bump of first contact
                     return _arrived(context)
+            if jaws_wait and not controller.blending:
+                jaws_wait = False
+                _begin_jaws(context, action)
+            if _runs_on(context, moves, index, passing) and controller.trajectory:
+                context.tail = Tail(controller.trajectory, own, blockage)
+                break
             yield
             context.progress = (index + controller.progress) / len(moves)
             gripper.advance(context.active_s)
-        if admittance and phase == "screw":  # or the next stroke would be planned for an arm that is still bent
-            yield from _back_off(context, admittance)
-        if admittance and phase in ("insert", "seat"):  # or the hand would spring forward as it lets go
-            yield from _give_way(context, admittance)
-        controller.resume(Slowdown.EFFORT)
+        yield from _relax(context, admittance, phase)
+    return (yield from _leave(context, in_flight=bool(moves) and context.on_tail))
+
+
+def _relax(context: ExecutionContext, admittance: AdmittanceController | None, phase: str) -> Behavior[None]:
+    if admittance and phase == "screw":  # or the next stroke would be planned for an arm that is still bent
+        yield from _back_off(context, admittance)
+    if admittance and phase in ("insert", "seat"):  # or the hand would spring forward as it lets go
+        yield from _give_way(context, admittance)
+    context.controller.resume(Slowdown.EFFORT)
+
+
+def _leave(context: ExecutionContext, *, in_flight: bool) -> Behavior[None]:
+    if in_flight:
+        context.station.reservations.leave(context.resource, done=True)
+        return
+    yield from context.play_out()
     _arrived(context)
     context.stop_monitors = []
-    return None
+
+
+def _runs_on(context: ExecutionContext, moves: list[TimedSegment], index: int, passing: Condition | None) -> bool:
+    """Whether to leave a segment now, in motion: for the next one, or for the next instruction."""
+    if moves[index][0].timing.stop_at_goal:
+        return False
+    if index + 1 < len(moves):
+        return _can_blend(context, moves[index + 1][1], index + 1)
+    return _can_fly_by(context, passing)
+
+
+def _can_blend(context: ExecutionContext, trajectory: Trajectory, segment: int) -> bool:
+    """Whether a segment can begin now, in motion: the jaws are done, and no other arm has yet to pass."""
+    if not context.controller.can_blend(trajectory) or context.gripper.moving:
+        return False
+    reservation = context.station.reservations.by_resource.get(context.resource)
+    return reservation is None or reservation.waits_for(segment) is None
+
+
+def _can_fly_by(context: ExecutionContext, passing: Condition | None) -> bool:
+    """Whether the last segment is half played, with its goal true and the next motion ready to take over."""
+    controller = context.controller
+    if not (passing and context.successor and context.successor.is_ready()):
+        return False
+    if controller.progress < FLY_BY_FROM or controller.blending or context.gripper.moving or not controller.unhindered:
+        return False
+    return TemporalPredicate(passing, context.evaluator).look().truth == "true"
 
 
 def _arrived(context: ExecutionContext) -> None:
@@ -153,12 +206,17 @@ def _await_jaws(context: ExecutionContext) -> Behavior[None]:
         yield
 
 
-def _begin(context: ExecutionContext, action: CanonicalAction) -> list[Monitor]:
+def _begin(context: ExecutionContext, action: CanonicalAction, *, jaws_wait: bool) -> list[Monitor]:
     context.station.actions.append((context.instruction.instruction_id, action))
     if action.tactile_target:
         context.world.grasps.pop(context.resource, None)
-    context.gripper.begin(action.tactile_target, action.safety_envelope.grip_n, context.active_s)
+    if not jaws_wait:
+        _begin_jaws(context, action)
     return monitors_of(context, action)
+
+
+def _begin_jaws(context: ExecutionContext, action: CanonicalAction) -> None:
+    context.gripper.begin(action.tactile_target, action.safety_envelope.grip_n, context.active_s)
 
 
 def monitors_of(context: ExecutionContext, action: CanonicalAction) -> list[Monitor]:

@@ -34,7 +34,7 @@ LEVEL_TILT_RAD = 0.1
 
 
 class PathSegment(NamedTuple):
-    """A path of joint positions, from rest to rest. With a `gap_m` the jaws go there meanwhile.
+    """A path of joint positions, which is timed from rest to rest. With a `gap_m` the jaws go there meanwhile.
 
     One that works against something has the direction of its force, or the axis of its torque, in `along`.
     One that goes into a hole has the `clearance_m` of the fit.
@@ -283,6 +283,8 @@ class GroupState:
         With no standoffs it is just the posture at the target, and with `free` any orientation does. Raises `Failure`
         if there is none.
         """
+        if standoffs_m == STANDOFFS_M:  # and not those that a user asked for
+            standoffs_m = (STANDOFFS_M[0] * self.scene.style.standoff, *STANDOFFS_M[1:])
         least_m = np.inf
         failure = None
         found = False
@@ -354,7 +356,7 @@ class GroupState:
         level = self.load and (len(self.load.grips) > 1 or self.scene.dangles(self.load.entity))
         tilt_rad = min(LEVEL_TILT_RAD if level else TILT_RAD, self.constraints.tilt_rad / 2)
         checker = self.checker(self.transit_m).allow_contacts_at(start, goal).tilting(tilt_rad, start, goal)
-        return plan_joint_path(self.arm, checker, start, goal, self.scene.seed)
+        return plan_joint_path(self.arm, checker, start, goal, self.scene.seed, self.scene.style)
 
     def _with(self, **changes: object) -> "GroupState":
         return replace(self, state=replace(self.state, **changes))  # type: ignore[arg-type]

@@ -5,20 +5,42 @@ from itertools import chain
 
 import numpy as np
 
-from eisa.geometry.transform import UP, Array, Transform
+from eisa.geometry.transform import UP, Array, Transform, cross, norm
 from eisa.isa.errors import Code, Failure
 from eisa.planning.collision import CollisionChecker
 from eisa.planning.ik import EXACT, Kinematics
 from eisa.planning.rrt import RrtConnect
+from eisa.planning.style import MotionStyle
 
 RISES_M = (0.08, 0.16, 0.28, 0.4)
 SEARCH_CHECKS = 40_000  # a count, not a time, so that a result never depends on the machine's load
 SAMPLES = 60
+MOST_BULGE_RAD = 0.3  # of any joint; near a singularity a small arc would take far more
 FINEST_M = 0.005  # between two checks of the search
 
 
-def plan_joint_path(arm: Kinematics, checker: CollisionChecker, start: Array, goal: Array, seed: int) -> Array:
-    """Evenly spaced joint positions from `start` to `goal`."""
+def plan_joint_path(
+    arm: Kinematics, checker: CollisionChecker, start: Array, goal: Array, seed: int, style: MotionStyle
+) -> Array:
+    """Evenly spaced joint positions from `start` to `goal`. The path has the style's arc where there is room for it."""
+    path = _direct_path(arm, checker, start, goal, seed)
+    if not (style.arc or style.bow):
+        return path
+    arced = _arced(arm, path, style)
+    return arced if (arced >= arm.lower).all() and (arced <= arm.upper).all() and checker.passable(arced) else path
+
+
+def _arced(arm: Kinematics, path: Array, style: MotionStyle) -> Array:
+    """The path with its middle moved up and aside, and its ends kept."""
+    across = (arm.tool(path[-1]).position - arm.tool(path[0]).position) * (1, 1, 0)
+    shift_m = UP * style.arc * norm(across) + cross(UP, across) * style.bow
+    bulge = arm.nudge(path[len(path) // 2], shift_m)
+    bulge /= max(1, abs(bulge).max() / MOST_BULGE_RAD)
+    shares = np.linspace(0, 1, len(path))
+    return np.asarray(path + np.outer(4 * shares * (1 - shares), bulge))
+
+
+def _direct_path(arm: Kinematics, checker: CollisionChecker, start: Array, goal: Array, seed: int) -> Array:
     straight = np.array([start, goal])
     if checker.passable(straight):
         return np.linspace(start, goal, SAMPLES // 3)

@@ -17,6 +17,7 @@ from eisa.planning.collision_model import CollisionModel
 from eisa.planning.constraints import SphereModel
 from eisa.planning.ik import Kinematics
 from eisa.planning.state import SceneState
+from eisa.planning.style import MotionStyle
 from eisa.scene.solidity import solid_geoms
 
 NOTHING = frozenset[str]()
@@ -30,6 +31,7 @@ class PlanningScene:
     def __init__(self, assembly: Assembly, seed: int = 0) -> None:
         self.assembly = assembly
         self.seed = seed
+        self.style = MotionStyle.sampled(seed) if assembly.varied else MotionStyle()
         self.entities = assembly.manifest.by_id
         self.arms = {name: Kinematics(assembly.rig, name, assembly.mount) for name in assembly.limbs}
         self.movable = [name for name, entity in self.entities.items() if entity.mobility == "movable"]

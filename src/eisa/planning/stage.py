@@ -42,7 +42,8 @@ class Solution:
     once the later stages are known to work. `then` are sub-stages, which run next. The search comes back for another
     solution only if a later rejection depends on one of the `choices`. `sample` is the value that was chosen.
 
-    `goal` verifies the motion. The hand may touch what is `handled`, and `rubbing` is the friction of a wiping tool.
+    `goal` verifies the motion, and `passing`, if given, does so while the arm still moves. The hand may touch what is
+    `handled`, and `rubbing` is the friction of a wiping tool.
     """
 
     after: GroupState
@@ -54,6 +55,7 @@ class Solution:
     sample: Any = None
     handled: frozenset[str] = frozenset()
     rubbing: float = 0.0
+    passing: Condition | None = None
 
     def connected(self) -> "Solution":
         """The same, with its transit planned. Raises `Failure` if there is no path."""

@@ -87,11 +87,11 @@ class Envelope(Model):
 
 
 class Timing(Model):
-    """An action's phase. Each may be slowed, and ends at rest."""
+    """An action's phase. Each may be slowed. One that need not `stop_at_goal` may blend into the next."""
 
     phase: Phase
     mode: Literal["time_scalable"] = "time_scalable"
-    stop_at_goal: Literal[True] = True
+    stop_at_goal: bool = True
 
 
 class TactileTarget(Model):

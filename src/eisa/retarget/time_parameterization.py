@@ -19,6 +19,8 @@ SHARES = np.array([0.93, 0.6, 0.45])[:, None]
 STATIONS = 80
 FEW_POINTS = 60
 SLOWEST = 1e-4
+MOST_EXCESS = 1.02
+FULL_PACE = (1.0, 1.0, 1.0)
 
 
 class Drives(Protocol):
@@ -67,9 +69,17 @@ class Trajectory:
 
 
 def time_scale(
-    path: Array, tools: Sequence[Transform], arm: Drives, bounds: MotionBounds, period_s: float
+    path: Array,
+    tools: Sequence[Transform],
+    arm: Drives,
+    bounds: MotionBounds,
+    period_s: float,
+    pace: tuple[float, float, float] = FULL_PACE,
 ) -> Trajectory:
-    """Times a path of evenly spaced joint positions, a row each. `tools` has the tool's pose at each."""
+    """Times a path of evenly spaced joint positions, a row each. `tools` has the tool's pose at each.
+
+    A `pace` below 1 takes only that share of the speed, the acceleration and the jerk that it might.
+    """
     joints = path.shape[1]
     limits = channel_limits(arm, bounds)
     if np.ptp(path, axis=0).max() < 1e-9:
@@ -79,22 +89,17 @@ def time_scale(
         raise Failure(
             Code.PARAMETER, f"a limit of {limits.min():g} leaves a move no way to end; the least is {SLOWEST:g}"
         )
-    planned = limits * SHARES
-    turns = [turn_between(a.rotation, b.rotation) for a, b in zip([tools[0], *tools], tools, strict=False)]
-    channels = np.hstack([path, [tool.position for tool in tools], np.cumsum(turns, axis=0)])
+    allowed = limits * SHARES * np.array(pace)[:, None]
+    planned = allowed.copy()
+    channels = channels_of(path, tools)
     basis = _splines(len(path)) if len(path) <= FEW_POINTS else None
     curve = PPoly.construct_fast(basis.c @ channels, basis.x) if basis else CubicSpline(_evenly(len(path)), channels)
-    groups = np.eye(joints + 2).repeat([1] * joints + [3, 3], axis=0)  # each joint, and the tool's travel and turn
-
-    def sizes(rows: Array) -> Array:
-        return np.asarray(np.sqrt(np.square(rows).dot(groups)) + 1e-12)
-
     stations = _evenly(max(STATIONS, 2 * len(path)))
-    slopes = sizes(curve(stations, 1))
+    slopes = _sizes(curve(stations, 1))
     # Under a low limit of jerk, a short move is over, or up to speed, before it could accelerate in full.
     reachable = np.minimum(np.sqrt(planned[0] * planned[2]), np.cbrt(slopes.mean(axis=0) * planned[2] ** 2 / 2))
     planned[1] = np.minimum(planned[1], reachable)
-    progress, bare_s = _fastest(stations, slopes, sizes(curve(stations, 2)), planned)
+    progress, bare_s = _fastest(stations, slopes, _sizes(curve(stations, 2)), planned)
 
     # Averaging the progress over a window bounds the jerk, even where acceleration flips from one limit to the other.
     peak = np.minimum(slopes.max(axis=0) * np.abs(progress.c[0]).max() * 2, planned[1])
@@ -106,14 +111,39 @@ def time_scale(
         times = _evenly(steps + 1) * (bare_s + window_s)
         samples = curve(((area(times) - area(times - window_s)) / window_s).clip(0, 1))
         padded = np.concatenate([samples[:1], samples[:1], samples, samples[-1:], samples[-1:]])
-        used = [sizes(np.diff(padded, order, axis=0)) / period_s**order for order in (1, 2, 3)]
-        excess = max((size / (limits * SHARES)[k]).max() ** (1 / (k + 1)) for k, size in enumerate(used))
-        if excess <= 1.02:
+        used = rates_of(padded, period_s)
+        if (excess := excess_of(used, allowed)) <= MOST_EXCESS:
             break
         stretch *= excess
     velocities = (padded[3:-1] - padded[1:-3])[:, :joints] / (2 * period_s)
     velocities[[0, -1]] = 0
     return Trajectory(period_s, samples[:, :joints], velocities, used[0][2:-1], used[1][1:-1], limits)
+
+
+def channels_of(path: Array, tools: Sequence[Transform]) -> Array:
+    """For each row of a path: the joint positions, the tool's position, and its turn so far."""
+    turns = [turn_between(a.rotation, b.rotation) for a, b in zip([tools[0], *tools], tools, strict=False)]
+    return np.hstack([path, [tool.position for tool in tools], np.cumsum(turns, axis=0)])
+
+
+def rates_of(channels: Array, period_s: float) -> list[Array]:
+    """The magnitudes of speed, acceleration and jerk, by finite differences of rows that are a period apart."""
+    return [_sizes(np.diff(channels, order, axis=0)) / period_s**order for order in (1, 2, 3)]
+
+
+def excess_of(rates: list[Array], limits: Array) -> float:
+    """The factor by which time must be stretched, for these speeds, accelerations and jerks to keep their limits."""
+    return float(max((size / limits[k]).max() ** (1 / (k + 1)) for k, size in enumerate(rates)))
+
+
+def _sizes(rows: Array) -> Array:
+    """The magnitude of each joint's channel, and then of the tool's travel and turn."""
+    return np.asarray(np.sqrt(np.square(rows).dot(_groups(rows.shape[1] - 6))) + 1e-12)
+
+
+@cache
+def _groups(joints: int) -> Array:
+    return np.eye(joints + 2).repeat([1] * joints + [3, 3], axis=0)
 
 
 def _evenly(count: int) -> Array:

@@ -8,6 +8,7 @@ import ruckig
 from eisa.executor.control.base_arm import BaseArmTrajectory
 from eisa.executor.control.controller import Slowdown
 from eisa.geometry.transform import Array
+from eisa.retarget.blending import BlendedTrajectory
 from eisa.retarget.time_parameterization import SHARES, Trajectory
 
 STANDING = 1e-9
@@ -64,6 +65,26 @@ class TrajectoryController:
         return self._trajectory is not None
 
     @property
+    def trajectory(self) -> Trajectory | None:
+        """The trajectory that it plays."""
+        return self._trajectory
+
+    @property
+    def blending(self) -> bool:
+        """Whether it is within the overlap of two trajectories."""
+        return isinstance(self._trajectory, BlendedTrajectory) and self.row < self._trajectory.overlap
+
+    @property
+    def unhindered(self) -> bool:
+        """Whether it plays at full rate, and under no cap that a faster trajectory would break."""
+        return self.playing and self.at_full_rate and math.isinf(self.speed_cap)
+
+    def can_blend(self, trajectory: Trajectory) -> bool:
+        """Whether this is the period in which that trajectory's overlap begins, with nothing against it."""
+        blends = isinstance(trajectory, BlendedTrajectory) and len(self.ahead()) - 1 == trajectory.overlap
+        return blends and self.unhindered
+
+    @property
     def at_rest(self) -> bool:
         """Whether it commands no motion, now or in the next period."""
         return not any(self.velocity.tolist()) and (not self.playing or self._rate == self.wanted_rate == 0)
@@ -78,9 +99,12 @@ class TrajectoryController:
         return self._trajectory.positions[self.row :] if self._trajectory else self.position[None]
 
     def play(self, trajectory: Trajectory) -> None:
-        """Starts a trajectory from its first row."""
+        """Starts a trajectory from its first row: in motion if it `can_blend`, and otherwise from rest."""
+        blends = self.can_blend(trajectory)
+        if isinstance(trajectory, BlendedTrajectory) and not blends:
+            trajectory = trajectory.from_rest
         self._trajectory = trajectory
-        self._index = 0.0
+        self._index = self._index % 1 if blends else 0.0
         self.assisted = trajectory if isinstance(trajectory, BaseArmTrajectory) else None
         self.top_speed = max(STANDING, float(trajectory.speeds[:, -2].max()))
         self._rate = self.wanted_rate

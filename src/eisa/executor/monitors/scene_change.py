@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from eisa.executor.blending import FREE_PHASES
 from eisa.executor.context import ExecutionContext, Monitor
 from eisa.executor.control.base_arm import postures
 from eisa.executor.motion_plan import TimedSegment
@@ -79,9 +80,11 @@ class BlockageMonitor(Monitor):
         tolerances = group.limb.manipulator.arm.tolerances
         everything = world.scene.collider.names
         for index, (action, trajectory) in list(enumerate(self._moves))[self.index :]:
-            if action.timing.phase not in ("depart", "transit", "approach"):
+            if action.timing.phase not in FREE_PHASES:
                 continue
-            path = postures(trajectory)[-len(context.controller.ahead()) if index == self.index else 0 :]
+            path = postures(trajectory)
+            if index == self.index:  # as it is played, with its blend or without
+                path = postures(context.controller.trajectory or trajectory)[-len(context.controller.ahead()) :]
             planned_m = (
                 tolerances.transit_clearance_m if action.timing.phase == "transit" else tolerances.approach_clearance_m
             )

@@ -8,7 +8,7 @@ from typing import ClassVar, Generic, NamedTuple, TypeVar, cast
 from eisa.executor.context import Behavior, ExecutionContext
 from eisa.executor.learned.policy_execution import execute_policy
 from eisa.executor.monitors.scene_change import BlockageMonitor, TargetMonitor
-from eisa.executor.motion_plan import MotionPlan
+from eisa.executor.motion_plan import MotionPlan, TimedSegment
 from eisa.executor.motion_request import plan_motion
 from eisa.executor.motion_search import MotionStage
 from eisa.executor.references import referenced, wait_until_visible
@@ -82,6 +82,7 @@ class Motion(Operation[P], MotionStage):
 
     recoverable: ClassVar[tuple[str, ...]] = (Code.GOAL_NOT_REACHED, Code.SLIP)
     retreats: ClassVar[bool] = False  # whether its arm may first back away, to let another by
+    flies_by: ClassVar[bool] = False  # whether it may end in motion, once its goal is true
 
     @classmethod
     def resources_on(cls, robot: Robot) -> tuple[str, ...] | None:
@@ -104,6 +105,11 @@ class Motion(Operation[P], MotionStage):
     def relation(self) -> str | None:
         """The relation of its goal, if that is one."""
         return getattr(getattr(self.parameters, "goal", None), "relation", None)
+
+    @property
+    def starts_at_rest(self) -> bool:
+        """Whether its arm must have stopped before it starts."""
+        return True
 
     def prepare(self, group: GroupState) -> MotionPlan:
         plan = super().prepare(group)
@@ -128,7 +134,7 @@ class Motion(Operation[P], MotionStage):
         world = context.world
         yield from wait_until_visible(context, targets)
         planned_s = world.time_s
-        group, motion_plan, moves = yield from plan_motion(context, self.prepare)
+        group, motion_plan, moves = yield from self._plan(context)
         if aim := motion_plan.after.state.grasp_targets.get(context.resource):
             world.grasp_targets[context.resource] = aim
         aimed_at = {name: group.state.poses[name] for name in targets if name not in group.carried}
@@ -138,8 +144,23 @@ class Motion(Operation[P], MotionStage):
         else:
             yield from prelude
             blockage = BlockageMonitor(context, moves, motion_plan.handled, planned_s)
-            yield from execute_segments(context, moves, motion_plan.goal, target, blockage, watch)
+            passing = motion_plan.passing or motion_plan.goal
+            yield from execute_segments(context, moves, motion_plan.goal, target, blockage, watch, passing)
+            if context.on_tail:
+                return replace(motion_plan, goal=passing)
         return motion_plan
+
+    def _plan(self, context: ExecutionContext) -> Behavior[tuple[GroupState, MotionPlan, list[TimedSegment]]]:
+        """Plans the motion. What cannot be planned in passing is planned once more at rest."""
+        flies_by = context.successor is not None
+        if context.on_tail:
+            try:
+                return (yield from plan_motion(context, self.prepare, flies_by=flies_by))
+            except Failure as failure:
+                if not failure.error.matches("PLANNING"):
+                    raise
+            yield from context.play_out()
+        return (yield from plan_motion(context, self.prepare, flies_by=flies_by))
 
 
 def held_load(group: GroupState, entity: str) -> AttachedObject:

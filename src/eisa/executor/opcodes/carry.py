@@ -61,7 +61,7 @@ class CarryOperation(Motion[Carry]):
     choices: ClassVar = {"relation": tuple(dict.fromkeys(name for kind in CARRY_STAGES for name in kind.relations))}
     senses = ("contact", "object_pose")
     recoverable = (Code.GOAL_NOT_REACHED, Code.NO_SUPPORT, Code.SLIP)
-    preemptible = retreats = True
+    preemptible = retreats = flies_by = True
     _stops_at_mouth = False
 
     @property
@@ -75,6 +75,11 @@ class CarryOperation(Motion[Carry]):
     @property
     def horizon(self) -> int:
         return 0 if self.relation in ("lifted", "upright") else FULL_HORIZON
+
+    @property
+    def starts_at_rest(self) -> bool:
+        """A lift and a turn count from where the load is at their start."""
+        return self.relation == "lifted" or bool(self.begins_with)
 
     def check(self, manifest: Manifest) -> None:
         handling = self.parameters.handling

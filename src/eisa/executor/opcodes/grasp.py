@@ -63,6 +63,10 @@ class GraspOperation(Motion[Grasp]):
     def horizon(self) -> int:
         return FULL_HORIZON
 
+    @property
+    def starts_at_rest(self) -> bool:
+        return bool(self.begins_with)
+
     def check(self, manifest: Manifest) -> None:
         entity = self.parameters.object.id
         check_movable(manifest, entity)

@@ -11,7 +11,7 @@ from eisa.executor.opcodes.grasp import pick_stage
 from eisa.executor.references import referenced
 from eisa.geometry.transform import Transform
 from eisa.isa.goals import PoseGoal, RegionGoal, RelationGoal
-from eisa.isa.parameters import Reach
+from eisa.isa.parameters import Grasp, Reach
 from eisa.isa.predicates import PoseIn, Relation
 from eisa.isa.quantities import Length
 from eisa.isa.references import ResourceSelector
@@ -19,6 +19,7 @@ from eisa.isa.world import Manifest
 from eisa.planning.group import STANDOFFS_M, GroupState
 from eisa.planning.stage import Solution, Solutions, Stage
 from eisa.planning.stages.contact import ApproachContact
+from eisa.planning.stages.lead_in import LeadIn
 from eisa.planning.stages.move_to import MoveTo
 from eisa.planning.stages.retreat import Retreat
 from eisa.retarget.targets import tool_targets, turns_freely
@@ -31,7 +32,7 @@ class ReachOperation(Motion[Reach]):
         "relation": ("pregrasp", "precontact", "clear_of"),
         "contact_policy": ("forbid", "allow_target"),
     }
-    preemptible = retreats = True
+    preemptible = retreats = flies_by = True
 
     @property
     def agent(self) -> ResourceSelector:
@@ -45,6 +46,10 @@ class ReachOperation(Motion[Reach]):
     @property
     def horizon(self) -> int:
         return FULL_HORIZON if self.relation in ("pregrasp", "precontact") else 0
+
+    @property
+    def starts_at_rest(self) -> bool:
+        return bool(self.begins_with)
 
     def check(self, manifest: Manifest) -> None:
         goal = self.parameters.goal
@@ -67,7 +72,22 @@ class ReachOperation(Motion[Reach]):
             shorter_m = (standoff_m for standoff_m in STANDOFFS_M if standoff_m < (goal.distance or np.inf))
             stage = pick_stage(self, group, goal.entity.id, tuple(filter(None, (goal.distance, *shorter_m))))
         touchable = self.relation == "pregrasp" and self.parameters.contact_policy == "allow_target"
-        yield Solution(group, then=(stage,), handled=group.scene.subtrees(self.targets[:1] if touchable else ()))
+        stages = (stage, LeadIn()) if self._leads_in and not group.anchor else (stage,)
+        yield Solution(group, then=stages, handled=group.scene.subtrees(self.targets[:1] if touchable else ()))
+
+    @property
+    def _leads_in(self) -> bool:
+        """Whether the next motion of its graph is the GRASP, with no standoff asked for and no camera to look first."""
+        goal = self.parameters.goal
+        if not (isinstance(goal, RelationGoal) and goal.relation == "pregrasp" and goal.distance is None):
+            return False
+        following = (each.instruction for each in self.lookahead.later[:1])
+        return "camera" not in self.profile.sensing and any(
+            isinstance(each.parameters, Grasp)
+            and each.parameters.object.id == goal.entity.id
+            and each.instruction_id != self.instruction.instruction_id  # as one has that is only announced
+            for each in following
+        )
 
     def _precontact(self, group: GroupState, goal: RelationGoal) -> Stage:
         """To where the work that follows begins its approach. With none in view, to just above the entity."""

@@ -97,7 +97,8 @@ def kinematic(context: ExecutionContext) -> Iterator[Reading]:
     yield Reading("angular_speed", turn_rad / stride_s, limits.max_angular_speed, "rad/s", code, JITTER_RAD / stride_s)
     # A protective stop outranks the limits on comfort.
     braked_hard = context.world.time_s - context.station.protective_s < 4 * stride_s
-    if braked_hard or context.active_s < SETTLING_S:  # from the instruction before, which had its own limits
+    settles = context.active_s < SETTLING_S and not context.took_over  # from an instruction with limits of its own
+    if braked_hard or settles:
         return
     axes = list(zip(now.position.tolist(), a.position.tolist(), b.position.tolist(), c.position.tolist(), strict=True))
     bend_m = math.hypot(*[p - 2 * q + r for p, q, r, _ in axes])

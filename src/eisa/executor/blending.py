@@ -1,0 +1,38 @@
+"""Chooses the overlap of two consecutive segments: the longest that keeps each limit and is clear of the scene."""
+
+import numpy as np
+
+from eisa.planning.group import GroupState, PathSegment
+from eisa.retarget.blending import MARGIN_ROWS, superpose
+from eisa.retarget.time_parameterization import Trajectory
+
+FREE_PHASES = ("depart", "transit", "approach")
+EASE = 0.6  # of its acceleration and jerk, that a segment takes so that the sum of two fits within the limits
+SHRINK = 0.75  # of an overlap that does not fit, which is tried next
+TILT_RAD = 0.02  # more than the load has at either end of a blend, or at its corner
+
+
+def is_free(segment: PathSegment) -> bool:
+    """Whether it moves the arm, and is meant to touch nothing."""
+    return segment.phase in FREE_PHASES and bool(np.ptp(segment.path, axis=0).any())
+
+
+def blended(group: GroupState, first: Trajectory, second: Trajectory, played: int = 0) -> Trajectory:
+    """The second trajectory, blended into the first if that can be done. The first has `played` so many rows already.
+
+    An overlap takes at most half of each, so an approach ends along its line. No pair comes nearer on it than the
+    clearance of a transit, unless it does at the corner or at an end of the blend.
+    """
+    left = len(first.positions) - 1 - played
+    half = min(len(first.positions) - 1, len(second.positions) - 1) // 2
+    overlap = min(left, round(half * group.scene.style.blend)) if half > MARGIN_ROWS else 0
+    arm = group.arm
+    while overlap:
+        if candidate := superpose(first, second, overlap, arm.tool):
+            path = candidate.positions[: overlap + 1]
+            passed = (path[0], first.positions[-1], path[-1])
+            checker = group.checker(group.transit_m).allow_contacts_at(*passed).tilting(TILT_RAD, *passed)
+            if (path >= arm.lower).all() and (path <= arm.upper).all() and all(map(checker.free, path[1:-1])):
+                return candidate
+        overlap = int(overlap * SHRINK)
+    return second
