@@ -41,7 +41,10 @@ def collect(
     viewpoint: options.Viewpoint = "robot",
     camera: Cameras = None,
     object_poses: ObjectPoses = None,
-    vary: Annotated[bool, typer.Option(help="Let seeds vary the start, the grasp and the looks too.")] = True,
+    vary: Annotated[bool, typer.Option(help="Let seeds vary the start, the grasp, the motion and the looks.")] = True,
+    noise: Annotated[
+        float, typer.Option(metavar="LEVEL", help="Push the arm and let grasps slip, to record corrections: 0 to 3.")
+    ] = 0.0,
     keep_failures: Annotated[bool, typer.Option("--keep-failures", help="Accept them too, labeled.")] = False,
     as_json: options.Json = False,
     **shared: Any,
@@ -58,6 +61,7 @@ def collect(
             cameras=camera or (),
             object_poses=object_poses,
             vary=vary,
+            noise=noise,
             keep_failures=keep_failures,
             on_progress=progress.count,
             **shared,

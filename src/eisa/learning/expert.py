@@ -1,8 +1,9 @@
 """The demo bridge: the executor's own run of a task, handed out as actions. Whoever takes them steps the rollout."""
 
-from collections.abc import Generator, Iterator
+from collections import deque
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, groupby
+from itertools import chain, groupby, islice
 from typing import NamedTuple, cast
 
 from eisa.api.result import Verdict
@@ -10,7 +11,7 @@ from eisa.api.runner import ExecutorClient, Runner
 from eisa.api.session import Session
 from eisa.executor.learned.spaces import Targets, Vector, Vectors
 from eisa.hardware.mujoco_driver import SIMULATOR
-from eisa.hardware.protocol import Command, Twist
+from eisa.hardware.protocol import Command
 from eisa.isa.annotations import SegmentHeading
 from eisa.isa.capability import CapabilityProfile
 from eisa.isa.control import Receipt, WorldView
@@ -18,10 +19,13 @@ from eisa.isa.errors import Failure
 from eisa.isa.events import Event, State
 from eisa.isa.graph import ActionGraph
 from eisa.isa.instruction import Node
+from eisa.isa.parameters import PASSIVE
+from eisa.learning.dwell import Dwell
 from eisa.learning.env_factory import EnvFactory
+from eisa.learning.frame_sampler import FrameSampler
+from eisa.learning.perturbation import Leeway, Perturbation
 from eisa.learning.rollout import Rollout
 from eisa.learning.spare_joints import as_commanded
-from eisa.robots.skills.endpoints import BASE_CONTROLLER
 
 RATE = round(1 / SIMULATOR.period_s)
 
@@ -80,25 +84,43 @@ class Expert(ExecutorClient):
             yield None
 
 
+class Frame(NamedTuple):
+    """One frame of the expert's run. It is `passive` if no instruction that moves the robot is under way."""
+
+    targets: Targets
+    segment: int
+    passive: bool
+    leeway: Leeway | None
+
+
 class TaskProgramDemoBridge:
-    """Turns the executor's run of a task into actions. Below the control rate it works a frame ahead, in a twin.
+    """Turns the executor's run of a task into actions. Below the control rate, or with `noise`, it works in a twin.
 
     `spans` grow as it goes. It is `active` until the expert has finished, and has a `verdict` after the last action.
+    `label` is the action last handed out, without its noise; None if that only holds still while the expert waits.
     """
 
-    def __init__(self, env: EnvFactory, rollout: Rollout) -> None:
+    def __init__(self, env: EnvFactory, rollout: Rollout, noise: float = 0.0) -> None:
         self._task = env.task
         self._rollout = rollout
-        self._frames = 0
+        self._steps = 0
         self._segment = 0
-        self._expert = (
-            Expert(rollout.session, rollout.vectors) if rollout.fps == RATE else Expert(env.workcell.settled())
-        )
+        self._latest_segment = 0
+        if rollout.fps == RATE and not noise:
+            self._expert = Expert(rollout.session, rollout.vectors)
+        else:
+            self._expert = Expert(env.workcell.settled())
+        session = self._expert.session
+        self._sampler = FrameSampler(session.assembly, session.supervisor.observe(), RATE, rollout.fps)
+        self._noise = Perturbation(session, rollout, noise, env.workcell.spec.seed) if noise else None
+        self._dwell = Dwell(rollout)
         self._nodes: dict[object, Node] = {}
         self._headings: dict[int, SegmentHeading] = {}
         self._running: dict[object, Span] = {}
+        self._own_verdict: Verdict = "failed", None
         self.spans: list[Span] = []
         self.active = True
+        self.label: Vector | None = None
         self.verdict: Verdict | None = None
 
     def segments(self) -> Iterator[DemoSegment]:
@@ -109,69 +131,66 @@ class TaskProgramDemoBridge:
 
     def _actions(self) -> Iterator[Vector]:
         rollout = self._rollout
-        status, error = yield from self._demonstrate()
+        for ahead in _windows(self._frames(), 1 + (self._noise.frames_ahead if self._noise else 0)):
+            yield from self._hand_out(*self._action(ahead))
+            if rollout.error:
+                break
         self.active = False
+        status, error = ("failed", rollout.error) if rollout.error else self._own_verdict
         if not error:
             for action in chain([rollout.holding()], rollout.confirming()):
-                yield from self._hand_out(action)
+                yield from self._hand_out(None, action)
             if not rollout.succeeded:
                 error = rollout.error or rollout.tracker.shortfall("when the expert had finished")
         for span in self._running.values():
-            span.end = self._frames
+            span.end = self._steps
         self.verdict = ("refused" if status == "refused" else "failed", error) if error else ("succeeded", None)
 
-    def _demonstrate(self) -> Generator[Vector, None, Verdict]:
-        rollout = self._rollout
+    def _frames(self) -> Iterator[Frame]:
+        """Runs the expert to its end. Without a twin, the rollout must be stepped after each frame."""
         session = self._expert.session
-        commands = list[Command]()
-        count = 0
         try:
             source = self._task.source(session.executor.profile, session.executor.world())
         except Failure as failure:
-            return "refused", failure.error
+            self._own_verdict = "refused", failure.error
+            return
         ticks = Runner(self._note_graph, self._note_event).ticks(self._expert, source)
         while True:
             try:
                 next(ticks)
             except StopIteration as end:
-                return cast(Verdict, end.value)
-            commands.append(self._expert.command)
-            count += 1
-            if session is not rollout.session:
-                session.supervisor.apply(commands[-1])
-            if (over := count * rollout.fps - (self._frames + 1) * RATE) >= 0:
-                yield from self._hand_out(self._action(commands, over / rollout.fps / RATE))
-                commands = commands[-1:]
-                if rollout.error:
-                    return "failed", rollout.error
+                self._own_verdict = cast(Verdict, end.value)
+                return
+            command = self._expert.command
+            targets = self._sampler.add(command, session.supervisor.observe())
+            if session is not self._rollout.session:
+                session.supervisor.apply(self._noise.slipped(command) if self._noise else command)
+            if targets:
+                passive = all(span.opcode in PASSIVE for span in self._running.values())
+                yield Frame(
+                    targets, self._latest_segment, passive, self._noise.leeway(targets) if self._noise else None
+                )
 
-    def _hand_out(self, action: Vector) -> Iterator[Vector]:
+    def _action(self, ahead: Sequence[Frame]) -> tuple[Vector | None, Vector]:
+        """The label of the first of these frames, and the action to apply."""
+        rollout = self._rollout
+        frame = ahead[0]
+        self._segment = frame.segment
+        corrected = applied = frame.targets
+        if self._noise:
+            corrected, applied = self._noise.step(frame.targets, [each.leeway for each in ahead if each.leeway])
+        action = rollout.action_for(applied)
+        if self._dwell.is_waiting(applied, action, passive=frame.passive):
+            return None, rollout.holding()
+        return action if corrected is applied else rollout.action_for(corrected), action
+
+    def _hand_out(self, label: Vector | None, action: Vector) -> Iterator[Vector]:
         before_s = self._rollout.time_s
+        self.label = label
         yield action
-        self._frames += 1
+        self._steps += 1
         if self._rollout.time_s == before_s and not self._rollout.error:
             raise RuntimeError("step the environment with each action before taking the next")
-
-    def _action(self, commands: list[Command], over_s: float) -> Vector:
-        """The action of one frame, from the last command before it and those that reach `over_s` past its end.
-
-        The filter's curve passes through the end of the frame if its control point lies half a frame further.
-        """
-        rollout = self._rollout
-        last = commands[-1]
-        own = commands[1:] if self._frames else commands
-        joints = {}
-        grips = {}
-        for name, limb in rollout.session.assembly.limbs.items():
-            position, velocity = last.joints[part := limb.manipulator.arm_part]
-            then = velocity - (velocity - commands[-2:][0].joints[part].velocity) * RATE * over_s
-            joints[name] = position - (velocity + then) / 2 * over_s + then / rollout.fps / 2
-            if (effort := last.joints[part].effort) is not None:  # an action is a position, so it leads by the bend
-                joints[name] += effort / rollout.session.assembly.model.actuator_gainprm[limb.servos, 0]
-            grips[name] = last.grips[limb.manipulator.gripper_part]
-        twists = (Twist(**each.controllers.get(BASE_CONTROLLER, {})) for each in own)
-        twist = Twist(*(sum(rates) / len(own) for rates in zip(*twists, strict=True)))
-        return rollout.action_for(Targets(joints, grips, twist))
 
     def _note_graph(self, graph: ActionGraph) -> None:
         self._nodes |= {node.instruction_id: node for node in graph.nodes}
@@ -181,12 +200,22 @@ class TaskProgramDemoBridge:
         node = self._nodes[event.instruction_id]
         span = self._running.get(event.instruction_id)
         if event.state is State.RUNNING and not span and node.annotations.role != "barrier":
-            self._segment = self._segment if (index := node.annotations.segment) is None else index
-            span = Span(node.name, node.opcode, node.label, "", self._segment, self._frames)
+            index = self._latest_segment if node.annotations.segment is None else node.annotations.segment
+            self._latest_segment = index
+            span = Span(node.name, node.opcode, node.label, "", index, self._sampler.frames)
             self._running[event.instruction_id] = span
             self.spans.append(span)
         if span and event.result:
-            span.end = self._frames
+            span.end = self._sampler.frames
             span.succeeded = event.result.state is State.SUCCEEDED
             span.resource = next(iter(event.result.resources), "")
             del self._running[event.instruction_id]
+
+
+def _windows(frames: Iterator[Frame], size: int) -> Iterator[Sequence[Frame]]:
+    """Each frame with those that follow it, up to `size` in all. None is made before it is needed."""
+    window = deque(islice(frames, size))
+    while window:
+        yield window
+        window.popleft()
+        window.extend(islice(frames, 1))

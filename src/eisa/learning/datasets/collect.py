@@ -35,6 +35,7 @@ from eisa.learning.datasets.render import Rendered, render_missing
 from eisa.learning.datasets.store import Store
 from eisa.learning.datasets.stored_world import open_world
 from eisa.learning.env_factory import EnvFactory
+from eisa.learning.noise import NoiseLevel
 from eisa.tasks import bundled_tasks
 
 PATIENCE = 20  # attempts in a row that may come to nothing
@@ -48,6 +49,7 @@ class CollectOptions(RunConfig):
     episodes: Annotated[Whole, Field(ge=1, le=1_000_000)]
     out: File
     vary: Flag
+    noise: NoiseLevel
     keep_failures: Flag
     object_poses: Flag | None
 
@@ -87,6 +89,7 @@ def collect(
     cameras: CameraSource | Iterable[CameraSource] = (),
     object_poses: bool | None = None,
     vary: bool = True,
+    noise: float = 0.0,
     keep_failures: bool = False,
     workers: int | None = None,
     cluster: str | None = None,
@@ -107,7 +110,9 @@ def collect(
         cameras: `scene`, `wrist`, either with a size as in `wrist:640x480`, a file of cameras, or one as a dict.
         object_poses: Whether LeRobot is given the true poses of the objects, which it makes an input of a policy.
             By default only a dataset without cameras has them.
-        vary: Whether a seed varies the arms' start, the grasp and the looks, besides the scene.
+        vary: Whether a seed varies the arms' start, the grasp, the motion and the looks, besides the scene.
+        noise: From 0 to 3. At 1 the arm is pushed about 2 cm off the expert's path and a fifth of the grasps slip.
+            The stored actions are the expert's corrections.
         keep_failures: Also accept episodes that failed, labeled as such.
         workers: Processes on this machine, by default one for each core.
         cluster: The address of a Dask scheduler, whose workers are used instead.
@@ -116,7 +121,13 @@ def collect(
     began_s = time.perf_counter()
     options["actions"] = actions
     given = CollectOptions.given(
-        episodes=episodes, out=out, vary=vary, keep_failures=keep_failures, object_poses=object_poses, **options
+        episodes=episodes,
+        out=out,
+        vary=vary,
+        noise=noise,
+        keep_failures=keep_failures,
+        object_poses=object_poses,
+        **options,
     )
     if given.driver or given.time_limit:
         raise InputError("the expert demonstrates in the simulator, and takes no `driver` or `time_limit`")
@@ -163,7 +174,9 @@ def _prepare(
     """The workers' job and the dataset's header. Paths are absolute, since a worker may be in another folder."""
     spec = factory.workcell.spec
     assembly = factory.workcell.assembly()
-    recipe = recipe_of(factory, given, fps, given.keep_failures)
+    recipe = recipe_of(factory, given, fps, given.keep_failures, given.noise)
+    if given.noise:
+        factory.check_enforceable()
     if isinstance(task, os.PathLike) or (
         isinstance(task, str) and task not in bundled_tasks() and not is_sentence(task)
     ):

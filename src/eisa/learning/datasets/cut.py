@@ -20,6 +20,7 @@ from eisa.learning.datasets.episode_index import add_video
 from eisa.learning.datasets.episode_packing import pack_episodes
 from eisa.learning.datasets.format import Attempt, Episode
 from eisa.learning.datasets.lerobot import publish
+from eisa.learning.datasets.recording import ACTION_NOISE
 from eisa.learning.datasets.render import render_missing
 from eisa.learning.datasets.statistics import video_stats
 from eisa.learning.datasets.store import Dataset, Store
@@ -118,7 +119,7 @@ def _part(data: EpisodeData, span: Span) -> EpisodeData:
     columns = {key: column[frames] for key, column in data.columns.items()}
     last = np.arange(length := len(columns[DONE])) == length - 1
     return EpisodeData(
-        data.notes.model_copy(update={"spans": (replace(span, first=0, end=length),)}),
+        data.notes.model_copy(update={"spans": (replace(span, first=0, end=length),), "waits": {}}),
         columns | {OPCODE: np.full(length, span.opcode), SUCCESS: last, DONE: last},
-        data.states | {key: data.states[key][frames] for key in ("qpos", "mocap")},
+        data.states | {key: data.states[key][frames] for key in data.states.keys() & {"qpos", "mocap", ACTION_NOISE}},
     )

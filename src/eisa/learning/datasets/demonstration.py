@@ -23,6 +23,7 @@ from eisa.isa.graph import ActionGraph
 from eisa.learning.datasets.format import Attempt, Episode
 from eisa.learning.datasets.notes import Notes
 from eisa.learning.datasets.recipe import Recipe
+from eisa.learning.datasets.recording import Recording
 from eisa.learning.env_factory import EnvFactory
 from eisa.learning.expert import Span, TaskProgramDemoBridge
 from eisa.scene.loader import ENV_SUFFIXES
@@ -58,7 +59,7 @@ class CollectJob:
     recipe: Recipe = field(compare=False)
 
 
-def recipe_of(factory: EnvFactory, options: RunConfig, fps: int, keep_failures: bool) -> Recipe:
+def recipe_of(factory: EnvFactory, options: RunConfig, fps: int, keep_failures: bool, noise: float = 0.0) -> Recipe:
     """The recipe of a dataset of this task. Raises `Failure` if the robot cannot do the task at all."""
     workcell = factory.workcell
     return Recipe(
@@ -69,6 +70,7 @@ def recipe_of(factory: EnvFactory, options: RunConfig, fps: int, keep_failures: 
         actions=factory.actions,
         vary=workcell.vary,
         keep_failures=keep_failures,
+        noise=noise,
         max_speed=options.max_speed,
         disturb=workcell.disturb,
         perception=workcell.spec.perception,
@@ -116,13 +118,16 @@ def demonstrate(brief: CollectJob, seed: int) -> tuple[Attempt, EpisodeData | No
         rollout = factory.rollout(brief.recipe.fps)
     except (Failure, InputError) as fault:
         return Attempt(seed=seed, status="refused", error=fault.error), None
-    bridge = TaskProgramDemoBridge(factory, rollout)
+    bridge = TaskProgramDemoBridge(factory, rollout, brief.recipe.noise)
+    recording = Recording()
     rows = list[dict[str, Any]]()
     frames = []
     for segment in bridge.segments():
         for action in segment.actions:
-            rows.append({**rollout.observe(), ACTION: action, SEGMENT: segment.index_in_program})
-            frames.append(rollout.frame())
+            recording.add(bridge.label, action)
+            if bridge.label is not None:
+                rows.append({**rollout.observe(), ACTION: bridge.label, SEGMENT: segment.index_in_program})
+                frames.append(rollout.frame())
             rollout.step(action)
     assert bridge.verdict
     status, error = bridge.verdict
@@ -132,7 +137,8 @@ def demonstrate(brief: CollectJob, seed: int) -> tuple[Attempt, EpisodeData | No
     assembly = rollout.session.assembly
     last = np.arange(len(rows)) == len(rows) - 1
     columns = {key: np.array([row[key] for row in rows]) for key in rows[0]}
-    columns |= {OPCODE: _opcodes(bridge.spans, len(rows)), SUCCESS: last & (not error), DONE: last}
+    spans = recording.in_frames(bridge.spans)
+    columns |= {OPCODE: _opcodes(spans, len(rows)), SUCCESS: last & (not error), DONE: last}
     qpos, mocap = map(np.array, zip(*frames, strict=True))
     notes = Notes(
         seed=seed,
@@ -143,11 +149,14 @@ def demonstrate(brief: CollectJob, seed: int) -> tuple[Attempt, EpisodeData | No
             "graph": graph_digest(factory.graph),
         },
         terms=rollout.terms,
-        spans=tuple(bridge.spans),
+        spans=tuple(spans),
+        waits=dict(recording.waits),
         disturbances=rollout.session.disturbances,
     )
     episode = Episode(task=factory.instruction, length=len(rows))
-    data = EpisodeData(notes, columns, {"start_qpos": assembly.start_qpos, "qpos": qpos, "mocap": mocap})
+    data = EpisodeData(
+        notes, columns, {"start_qpos": assembly.start_qpos, "qpos": qpos, "mocap": mocap, **recording.states()}
+    )
     return Attempt(seed=seed, status=status, error=error, episode=episode), data
 
 
@@ -155,7 +164,8 @@ def demonstrate(brief: CollectJob, seed: int) -> tuple[Attempt, EpisodeData | No
 def _load(brief: CollectJob) -> EnvFactory:
     recipe = brief.recipe
     factory = EnvFactory.load(brief.task, brief.options, vary=recipe.vary)
-    if difference := recipe_of(factory, brief.options, recipe.fps, recipe.keep_failures).difference(recipe):
+    own = recipe_of(factory, brief.options, recipe.fps, recipe.keep_failures, recipe.noise)
+    if difference := own.difference(recipe):
         raise InputError(f"a worker has {difference}; give each the same files and versions", code=Code.FILE)
     return factory
 

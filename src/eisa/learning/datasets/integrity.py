@@ -9,6 +9,7 @@ from eisa.executor.learned.spaces import ACTION, ENVIRONMENT
 from eisa.learning.datasets.demonstration import OPCODE, OWN_COLUMNS, Arrays
 from eisa.learning.datasets.format import Header
 from eisa.learning.datasets.notes import Notes
+from eisa.learning.datasets.recording import ACTION_NOISE
 from eisa.learning.datasets.tables import COUNTERS
 
 MOCAP_POSE = 7
@@ -50,6 +51,8 @@ def check_states(states: Arrays, poses: NDArray[Any] | None, header: Header, len
     _check_array("start_qpos", states.get("start_qpos"), (start.size,))
     _check_array("qpos", states.get("qpos"), (length, start.size))
     _check_array("mocap", states.get("mocap"), (length, mocap.size // (length * MOCAP_POSE), MOCAP_POSE))
+    if ACTION_NOISE in states:
+        _check_array(ACTION_NOISE, states[ACTION_NOISE], (length, len(header.names[ACTION])))
     if names := header.names.get(ENVIRONMENT):
         _check_array(ENVIRONMENT, poses, (length, len(names)))
 

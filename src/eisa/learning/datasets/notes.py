@@ -1,19 +1,27 @@
 """What is stored of an episode besides its arrays."""
 
-from pydantic import JsonValue
+from typing import Annotated
+
+from pydantic import Field, JsonValue
 
 from eisa.api.config import Seed
 from eisa.isa.base import Model
 from eisa.learning.expert import Span
 from eisa.learning.rollout import TaskSpec
 
+MOST_WAIT = 1_000_000  # steps
+
 
 class Notes(Model):
-    """How an episode came about, and what it was judged by."""
+    """How an episode came about, and what it was judged by.
+
+    `waits` has the steps for which the robot was held still before a frame, or after the last, with nothing recorded.
+    """
 
     seed: Seed
     versions: dict[str, str]
     digests: dict[str, str]
     terms: TaskSpec
     spans: tuple[Span, ...]
+    waits: dict[int, Annotated[int, Field(ge=1, le=MOST_WAIT)]] = Field(default_factory=dict)
     disturbances: tuple[dict[str, JsonValue], ...]

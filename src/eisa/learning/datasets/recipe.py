@@ -8,6 +8,7 @@ from eisa._util.documents.loader_versions import UNRECORDED_LOADER_VERSION, Load
 from eisa.api.config import Perception, Seed
 from eisa.isa.action_space import ActionSpace
 from eisa.isa.base import Model
+from eisa.learning.noise import NoiseLevel
 
 
 class Recipe(Model):
@@ -27,6 +28,7 @@ class Recipe(Model):
     program_digest: str
     loader_version: LoaderVersion = UNRECORDED_LOADER_VERSION
     actions: ActionSpace = "joint"
+    noise: NoiseLevel = 0.0
     cut: str | None = None
 
     def difference(self, other: "Recipe") -> str | None:

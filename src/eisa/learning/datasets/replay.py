@@ -15,6 +15,7 @@ from eisa.isa.base import Model
 from eisa.isa.errors import Code, Failure, InputError
 from eisa.learning.datasets import Progress
 from eisa.learning.datasets.demonstration import SUCCESS, EpisodeData, model_digest
+from eisa.learning.datasets.recording import replayed
 from eisa.learning.datasets.store import Dataset
 from eisa.learning.datasets.stored_world import StoredWorld, open_world
 from eisa.learning.rollout import Rollout
@@ -95,10 +96,9 @@ def _rerun(world: StoredWorld, job: tuple[int, EpisodeData]) -> Rerun:
     drift = 0.0
     if rollout.vectors.names != header.names:
         return Rerun(episode=index, mismatches=("the scene or the robot has other parts than were recorded",))
-    for frame, action in enumerate(columns[ACTION]):
+    for frame in replayed(rollout, columns[ACTION], notes.waits, states):
         gaps = [np.abs(seen - columns[key][frame]) for key, seen in rollout.observe().items() if seen.size]
         drift = max(drift, float(np.nan_to_num(np.concatenate(gaps), nan=1e9).max()))
-        rollout.step(action)
     if columns[SUCCESS][-1] and not rollout.succeeded:
         mismatches.append((rollout.error or rollout.tracker.shortfall("after its last action")).message)
     if drift > MOST_DRIFT:
