@@ -90,13 +90,13 @@ def _troughs(shares: NDArray[Any], kept: NDArray[Any]) -> NDArray[Any]:
 def shown_geoms(assembly: Assembly) -> list[int]:
     """The geoms to render. What has no visual geom gets its solid ones: nothing that can be hit is invisible."""
     model = assembly.model
-    visual = [bool(model.geom_group[g] < COLLISION_GROUP and _color(model, g)[3]) for g in range(model.ngeom)]
+    visual = [bool(model.geom_group[g] < COLLISION_GROUP and geom_color(model, g)[3]) for g in range(model.ngeom)]
     dressed = {owner for owner, seen in zip(assembly.owners, visual, strict=True) if seen}
     solid = model.geom_contype | model.geom_conaffinity
     return [g for g, owner in enumerate(assembly.owners) if visual[g] or (solid[g] and owner not in dressed)]
 
 
-def _color(model: mujoco.MjModel, geom: int) -> list[float]:
+def geom_color(model: mujoco.MjModel, geom: int) -> list[float]:
     """A geom's RGBA color, in which a texture counts as its mean."""
     rgba = model.geom_rgba[geom].astype(float)
     material = model.geom_matid[geom]
@@ -121,7 +121,7 @@ def _placed(assembly: Assembly, data: mujoco.MjData, geom: int, moving: list[int
     if body not in moving:
         position = data.geom_xpos[geom]
         mujoco.mju_mat2Quat(wxyz, data.geom_xmat[geom])
-    *rgb, alpha = _color(model, geom)
+    *rgb, alpha = geom_color(model, geom)
     is_plane = int(model.geom_type[geom]) == int(Geom.mjGEOM_PLANE)
     return {
         "body": moving.index(body) if body in moving else None,
