@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypedDict
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from eisa._util.documents import Document
 from eisa.isa.action_space import ActionSpace
@@ -31,7 +31,7 @@ def _file_name(value: Any) -> str:
 
 
 def _listed(value: Any) -> Any:
-    return (value,) if isinstance(value, str) else () if value is None else value
+    return (value,) if isinstance(value, str | os.PathLike) else () if value is None else value
 
 
 Perception = Literal["state", "camera"]
@@ -39,6 +39,7 @@ Whole = Annotated[Integer, BeforeValidator(_plain)]
 Seed = Annotated[Integer, Field(ge=0, lt=2**32), BeforeValidator(_plain)]
 Name = Annotated[str, BeforeValidator(_file_name)]  # of something bundled, or of a file
 File = Annotated[Path, BeforeValidator(_file_name)]
+Folder = Annotated[File, AfterValidator(lambda path: path.absolute())]  # a worker may be in another
 
 
 class TaskOptions(TypedDict, total=False):
@@ -79,6 +80,9 @@ class RunConfig(Model):
     perception: Perception | None = None
     viewpoint: Literal["robot", "facing"] = "robot"
     actions: ActionSpace | None = None  # of a learned policy or a dataset
+    randomize: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
+    textures: Annotated[tuple[Folder, ...], BeforeValidator(_listed)] = ()
+    distractor_meshes: Annotated[tuple[Folder, ...], BeforeValidator(_listed)] = ()
 
     @classmethod
     def of(cls, options: Mapping[str, object], allowed: type[Any] = TaskOptions, **more: object) -> Self:

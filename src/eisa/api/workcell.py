@@ -1,9 +1,10 @@
 """A workcell: one seed's scene with its robot, loaded and ready for a session."""
 
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor as Worker
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Self
 
 from eisa._util.documents import Document
@@ -21,9 +22,13 @@ from eisa.geometry.transform import Array
 from eisa.hardware.abilities import Environment, Reset
 from eisa.hardware.mujoco_driver import SIMULATOR
 from eisa.hardware.sim.camera_driver import CAMERAS
+from eisa.hardware.sim.camera_placement import Placement, overview_of
 from eisa.hardware.sim.disturbances import with_props
+from eisa.hardware.sim.line_of_sight import LineOfSight, blindness
+from eisa.hardware.sim.randomization import PLAIN, AssetFolders, Look, sample_decor, with_distractors
 from eisa.hardware.sim.rgb_camera import CameraConfig
 from eisa.hardware.sim.rgb_renderer import Renderer
+from eisa.hardware.sim.work_extent import Work
 from eisa.isa.annotations import GraphAnnotations
 from eisa.isa.capability import CapabilityProfile
 from eisa.isa.errors import Code, InputError
@@ -33,11 +38,14 @@ from eisa.robots import Robot
 from eisa.scene import Scene
 from eisa.scene.loader import ENV_SUFFIXES
 
+OVERVIEW_SEEDS = range(4)  # whose layouts place the default camera, so that it is the same for every seed
+
 
 @dataclass(frozen=True)
 class Workcell:
-    """The scene and robot of a `spec`. With `vary`, the seed also varies the arms' start, grasps and appearance.
+    """The scene and robot of a `spec`. With `vary`, the seed also varies the arms' start and the grasps.
 
+    Its `look` says what else the seed varies, in part with the user's `folders`.
     If the driver has an `environment`, the scene and the robot are those of its `reset`.
     """
 
@@ -49,6 +57,8 @@ class Workcell:
     driver: str | None = None
     environment: Environment | None = None
     reset: Reset | None = None
+    look: Look = PLAIN
+    folders: AssetFolders = field(default_factory=AssetFolders)
 
     @property
     def profile(self) -> CapabilityProfile:
@@ -57,21 +67,34 @@ class Workcell:
             return capability_profile(self.robot, self.reset.info)
         return capability_profile(self.robot, CAMERAS if self.spec.perception == "camera" else SIMULATOR)
 
-    @property
+    @cached_property
+    def decorated_scene(self) -> Scene:
+        """The scene with its distractors."""
+        return with_distractors(self.scene, self.look.decor)
+
+    @cached_property
     def disturbed_scene(self) -> Scene:
-        """The scene with whatever its disturbances bring into it."""
-        return with_props(self.scene, self.disturb, self.spec.seed)
+        """That, with whatever its disturbances bring into it."""
+        return with_props(self.decorated_scene, self.disturb, self.spec.seed)
+
+    def decorated(self, work: Work) -> Self:
+        """The workcell with its seed's look, and the distractors that leave room for this work."""
+        seed = self.spec.seed
+        randomization = self.look.randomization
+        decor = sample_decor(self.scene, self.robot, work, randomization, self.folders, seed)
+        return replace(self, look=Look(seed=seed, randomization=randomization, work=work, decor=decor))
 
     def seeded(self, seed: int) -> Self:
-        """The workcell of another seed. The robot is kept, since to load one takes longer than an episode."""
+        """The workcell of another seed, not yet decorated. The robot is kept, since it is slow to load."""
         spec = replace(self.spec, seed=seed)
+        look = Look(seed=seed, randomization=self.look.randomization)
         if self.environment:
             spec, reset = reset_to(self.environment, spec)
-            return replace(self, spec=spec, scene=spec.load_scene(), reset=reset)
+            return replace(self, spec=spec, scene=spec.load_scene(), reset=reset, look=look)
         scene = self.scene
         if scene.file.suffix.lower() in ENV_SUFFIXES:  # MJCF has no use for the seed
             scene = replace(spec.load_scene(), mount=scene.mount, robot_posture=scene.robot_posture)
-        return replace(self, spec=spec, scene=scene)
+        return replace(self, spec=spec, scene=scene, look=look)
 
     def assembly(self) -> Assembly:
         """The scene and the robot as one model."""
@@ -89,7 +112,7 @@ class Workcell:
             return with_start_varied(assembly, seed) if self.vary else assembly
 
         return Session(
-            self.scene,
+            self.decorated_scene,
             self.robot,
             seed=seed,
             record=record,
@@ -107,9 +130,19 @@ class Workcell:
         session.settle()
         return session
 
-    def renderer(self, cameras: Iterable[CameraConfig], named: Collection[str]) -> Renderer:
-        """A renderer for these cameras. The `named` entities keep their appearance."""
-        return Renderer(self.disturbed_scene, self.robot, cameras, self.spec.seed if self.vary else None, named)
+    def renderer(self, cameras: Iterable[CameraConfig]) -> Renderer:
+        """A renderer of its look, for cameras that have been aimed."""
+        return Renderer(self.disturbed_scene, self.robot, cameras, self.look)
+
+    def blindness(self, cameras: Sequence[CameraConfig], qpos: Array, mocap: Array) -> str | None:
+        """Why these cameras do not show the task's objects in an episode of these states, or None if they do."""
+        return blindness(self.disturbed_scene, self.robot, self.look, cameras, qpos, mocap) if cameras else None
+
+    def overview(self) -> Placement:
+        """Where the default `scene` camera stands, to see the work of its look."""
+        varies = self.scene.file.suffix.lower() in ENV_SUFFIXES
+        scenes = [self.seeded(seed).scene for seed in OVERVIEW_SEEDS] if varies else [self.scene]
+        return overview_of([LineOfSight(scene, self.robot, self.look.work) for scene in scenes], self.look.work)
 
 
 def load_workcell(task: Task, options: RunConfig) -> tuple[Task, Workcell]:

@@ -15,7 +15,11 @@ Folder = Annotated[str, typer.Argument(metavar="DIR", help="A dataset's folder."
 Out = Annotated[str, typer.Option(metavar="DIR", help="The dataset's folder. The same command goes on with it.")]
 Cameras = Annotated[
     list[str] | None,
-    typer.Option(metavar="NAME[:WxH]|FILE", help="Video from scene, wrist or a file of cameras. May be repeated."),
+    typer.Option(
+        metavar="NAME[:WxH]|FILE",
+        help="Video from scene, wrist, a camera of the scene or a file of cameras. "
+        "NAME_depth and NAME_segmentation give those. May be repeated.",
+    ),
 ]
 Moved = Annotated[str | None, typer.Option(metavar="FILE", help="For a dataset of 0.1.0, where its file is now.")]
 ObjectPoses = Annotated[
@@ -30,7 +34,11 @@ ObjectPoses = Annotated[
 
 @commands.command()
 @options.shared(
-    **options.TASK | {"seed": options.FirstSeed}, disturb=options.Disturb, perception=options.Perception, **options.POOL
+    **options.TASK | {"seed": options.FirstSeed},
+    disturb=options.Disturb,
+    perception=options.Perception,
+    **options.LOOKS,
+    **options.POOL,
 )
 def collect(
     task: options.TaskOrSentence,
@@ -71,7 +79,7 @@ def collect(
     lines = [Line("yield", f"{done.verified} of {done.attempts} attempts verified ({share:.0%})")]
     for cause in done.causes:
         lines.append(Line(f"  {cause.count} x {cause.code}", f"seed {cause.seed}: {cause.example}", "yellow"))
-    lines += [_videos_line(done.rendered)] if done.rendered and done.rendered.videos else []
+    lines += _video_lines(done.rendered) if done.rendered and done.rendered.videos else []
     lines.append(Line("dataset", f"{done.folder} has {done.episodes} episodes, {done.frames} frames; added {rate}"))
     lines += [Line(done.status, done.error.message, "bold red")] if done.error else []
     _finish(done.to_dict() if as_json else lines, EXIT_STATUS[done.status])
@@ -91,7 +99,7 @@ def render(
         done = eisa.render(
             dataset, cameras=camera or (), object_poses=object_poses, on_progress=progress.count, **shared
         )
-    _finish(done.to_dict() if as_json else [_videos_line(done)])
+    _finish(done.to_dict() if as_json else _video_lines(done), 1 if done.unseen else 0)
 
 
 @commands.command()
@@ -122,11 +130,16 @@ def replay(dataset: str, as_json: bool, **given: Any) -> NoReturn:
     _finish(done.to_dict() if as_json else lines, 1 if done.different else 0)
 
 
-def _videos_line(done: "eisa.Rendered") -> Line:
+def _video_lines(done: "eisa.Rendered") -> list[Line]:
     if not done.videos:
-        return Line("videos", "none was missing")
+        return [Line("videos", "none was missing")]
     rate = f"{done.pictures / done.seconds:.0f} pictures a second"
-    return Line("videos", f"{done.videos} drawn in {done.seconds:.1f} s, {rate}, by {done.renderer}")
+    lines = [Line("videos", f"{done.videos} drawn in {done.seconds:.1f} s, {rate}, by {done.renderer}")]
+    lines += [Line(f"episode {each.episode}", each.cause, "red") for each in done.unseen[:MOST_LISTED]]
+    if done.unseen:
+        cause = f"the videos of {len(done.unseen)} episodes do not show the task; add a camera that sees the work"
+        lines.append(Line("unseen", cause, "bold red"))
+    return [*lines, Line("look at", str(done.contact_sheet))]
 
 
 def _finish(result: dict[str, Any] | list[Line], status: int = 0) -> NoReturn:

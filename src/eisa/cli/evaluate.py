@@ -22,6 +22,7 @@ Videos = Annotated[int | None, typer.Option(metavar="N", help="The most videos o
     **options.TASK | {"seed": FirstSeed},
     disturb=options.Disturb,
     perception=options.Perception,
+    **options.LOOKS,
     time_limit=TimeLimit,
     fps=PolicyFps,
     actions=options.Actions,

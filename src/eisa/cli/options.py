@@ -51,6 +51,16 @@ Overwrite = Annotated[bool, Option("--overwrite", help="Replace an earlier run i
 SavePhysics = Annotated[bool, Option("--save-physics", help="Also write a record that stock MuJoCo can step again.")]
 Principals = Annotated[str | None, Option(metavar="FILE", help="Who else may command the robot, and how far.")]
 Viewpoint = Annotated[str, Option(metavar="robot|facing", help="Whose left is meant: the robot's, or yours facing it.")]
+Randomize = Annotated[
+    list[str] | None,
+    Option(
+        metavar="PART",
+        help="Turn on, or with no- before it off: colors, textures, room, lights, shadows, cameras, own-cameras, "
+        "distractors[=N]; or all, or none. May be repeated.",
+    ),
+]
+Textures = Annotated[list[str] | None, Option(metavar="DIR", help="Pictures for the table, floor and walls.")]
+DistractorMeshes = Annotated[list[str] | None, Option(metavar="DIR", help="Meshes to use as distractors.")]
 Workers = Annotated[int | None, Option(metavar="N", help="Processes to use.", show_default="all cores")]
 Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler, whose workers are used instead.")]
 Json = Annotated[bool, Option("--json", help="Print JSON, and nothing else, on standard output.")]
@@ -62,6 +72,7 @@ SERVED = {"robot": Robot, "scene": Scene, "integration": SceneOverrides, "seed":
 SETTING = SERVED | {"integration": Integration, "policy": Policy, "max_speed": MaxSpeed}
 TASK = SETTING | {"program": Program}
 DRIVER = {"disturb": Disturb, "driver": Driver, "perception": Perception}
+LOOKS = {"randomize": Randomize, "textures": Textures, "distractor_meshes": DistractorMeshes}
 POOL = {"workers": Workers, "cluster": Cluster}
 
 

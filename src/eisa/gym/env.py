@@ -11,8 +11,9 @@ from eisa.api.config import RunConfig
 from eisa.api.task import TaskSource
 from eisa.executor.learned.spaces import Vector
 from eisa.hardware.mujoco_driver import SIMULATOR
-from eisa.hardware.sim.rgb_camera import SCENE, CameraConfig, CameraSource, aimed, parse_cameras
-from eisa.hardware.sim.rgb_renderer import Picture
+from eisa.hardware.sim.rgb_camera import SCENE, CameraConfig, CameraSource, parse_cameras
+from eisa.hardware.sim.rgb_renderer import DEPTH_RANGE_M, Picture
+from eisa.hardware.sim.segmentation import label_names
 from eisa.isa.errors import Failure, InputError
 from eisa.learning.env_factory import EnvFactory
 from eisa.learning.expert import DemoSegment, TaskProgramDemoBridge
@@ -36,6 +37,7 @@ class TaskEnv(gymnasium.Env[Observation, Vector]):
         actions: `joint` (the default) for joint targets, `pose` for the tool's, or `delta` for the change of that.
         cameras: Those whose pictures are observed.
         vary: Whether the seed varies the arms' start, the expert's grasp and the looks, besides the scene.
+            `randomize`, `textures` and `distractor_meshes`, as for `eisa.collect`, say more of the looks.
         time_limit: In simulated seconds. By default it follows from the task's length.
     """
 
@@ -66,7 +68,7 @@ class TaskEnv(gymnasium.Env[Observation, Vector]):
         self.time_limit_s = given.time_limit or self._factory.time_limit_s
         self._time_limit_s = given.time_limit
         self._rollout = rollout = self._factory.rollout(fps)
-        self._cameras = tuple(aimed(parse_cameras(cameras), rollout.session.assembly))
+        self._cameras = self._factory.aimed(parse_cameras(cameras))
         self._live: dict[tuple[CameraConfig, ...], LiveCameras] = {}
         self.bridge: TaskProgramDemoBridge | None = None
         self._rewarded = False
@@ -75,7 +77,7 @@ class TaskEnv(gymnasium.Env[Observation, Vector]):
         self.action_space = spaces.Box(rollout.vectors.low, rollout.vectors.high)
         self.observation_space = spaces.Dict(
             {key: spaces.Box(-FARTHEST, FARTHEST, each.shape) for key, each in rollout.observe().items()}
-            | {shot.key: spaces.Box(0, 255, (*shot.pixels[::-1], 3), np.uint8) for shot in self._cameras}
+            | {shot.key: _picture_space(shot) for shot in self._cameras}
         )
 
     def reset(
@@ -112,6 +114,11 @@ class TaskEnv(gymnasium.Env[Observation, Vector]):
         self.bridge = TaskProgramDemoBridge(self._factory, self._rollout)
         return self.bridge.segments()
 
+    @property
+    def segmentation_labels(self) -> tuple[str, ...]:
+        """What each label of this episode's segmentation pictures stands for."""
+        return label_names(self._rollout.session.assembly.manifest)
+
     def render(self) -> Picture | None:
         return self._pictures((VIEW,))[VIEW.key] if self.render_mode else None
 
@@ -145,3 +152,9 @@ class TaskEnv(gymnasium.Env[Observation, Vector]):
             "progress": rollout.tracker.progress,
             "error": f"{rollout.error.code}: {rollout.error.message}" if rollout.error else "",
         }
+
+
+def _picture_space(camera: CameraConfig) -> spaces.Box:
+    if camera.modality == "depth":
+        return spaces.Box(*DEPTH_RANGE_M, camera.shape, np.float32)
+    return spaces.Box(0, 255, camera.shape, np.uint8)

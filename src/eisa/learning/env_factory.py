@@ -1,20 +1,25 @@
 """A task and its workcell, loaded once, from which each seed makes a rollout."""
 
 import math
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
 from eisa.api.config import RunConfig
 from eisa.api.do import is_sentence, load_sentence
+from eisa.api.randomization import randomized
 from eisa.api.sentence import Sentence
 from eisa.api.task import Task, TaskSource, load_task
 from eisa.api.workcell import Workcell, load_workcell
 from eisa.compiler.final_check import is_closed
 from eisa.compiler.steps import ProgramStep
 from eisa.executor.learned.spaces import Vectors
+from eisa.hardware.sim.camera_placement import Placement, aimed
+from eisa.hardware.sim.rgb_camera import CameraConfig
+from eisa.hardware.sim.work_extent import Work
 from eisa.isa.action_space import ActionSpace
-from eisa.isa.errors import Code, InputError
+from eisa.isa.errors import Code, Failure, InputError
 from eisa.isa.graph import ActionGraph
 from eisa.isa.instruction import PROJECTED
 from eisa.isa.parameters import Grasp
@@ -32,22 +37,44 @@ LEAST_S = 30.0  # in all
 
 @dataclass(frozen=True)
 class EnvFactory:
-    """Makes the rollouts of a task. Its properties raise `Failure` if the robot cannot do the task at all."""
+    """Makes the rollouts of a task. Its properties raise `Failure` if the robot cannot do the task at all.
+
+    `layout` is the workcell in which the task is planned, before its `workcell` gets distractors that keep out of it.
+    """
 
     task: Task
-    workcell: Workcell
+    layout: Workcell
     actions: ActionSpace = "joint"
+    _placed: dict[str, Placement] = field(default_factory=dict, compare=False)  # which all its seeds share
 
     @classmethod
     def load(cls, source: TaskSource, options: RunConfig, *, vary: bool = False) -> Self:
         """Loads a task as `eisa.run` does, or a sentence as `eisa.do` does. For `vary`, see `Workcell`."""
         task = load_sentence(str(source), options) if is_sentence(source) else load_task(source, options)
         task, workcell = load_workcell(task, options)
-        return cls(task, replace(workcell, vary=vary), options.actions or "joint")
+        return cls(task, randomized(workcell, options, vary=vary), options.actions or "joint")
 
     def seeded(self, seed: int) -> Self:
         """The same task in the workcell of another seed."""
-        return replace(self, workcell=self.workcell.seeded(seed))
+        return replace(self, layout=self.layout.seeded(seed))
+
+    @cached_property
+    def workcell(self) -> Workcell:
+        """The workcell of its episodes, with its seed's look."""
+        try:
+            work = Work.of(self.graph)
+        except Failure:  # whoever needs the task is told
+            return self.layout
+        return self.layout.decorated(work)
+
+    def aimed(self, cameras: Iterable[CameraConfig]) -> tuple[CameraConfig, ...]:
+        """The cameras, each with its place, which is the same for every seed."""
+        return aimed(cameras, self.layout.assembly, self._overview)
+
+    def _overview(self) -> Placement:
+        if not self._placed:
+            self._placed["scene"] = (self.seeded(0) if self.layout.spec.seed else self).workcell.overview()
+        return self._placed["scene"]
 
     def rollout(self, fps: int | None) -> Rollout:
         """A new episode."""
@@ -61,7 +88,7 @@ class EnvFactory:
     def judged(self) -> JudgedSteps:
         """The task's steps in this seed's scene, with every effect checked."""
         task = self.task
-        scene = self.workcell.profile, self.workcell.scene.manifest
+        scene = self.layout.profile, self.layout.scene.manifest
         if isinstance(task.plan, ActionGraph):
             graph = task.graph(*scene)
             nodes = {node.name: node for node in graph.nodes}
@@ -74,8 +101,8 @@ class EnvFactory:
 
     def _steps_of(self, task: Task) -> JudgedSteps:
         if isinstance(task, Sentence) or task.program.cfg.may_set_aside:
-            return admitted_steps(task, self.workcell.settled())
-        compiled = task.compiler(self.workcell.profile, self.workcell.scene.manifest).compile()
+            return admitted_steps(task, self.layout.settled())
+        compiled = task.compiler(self.layout.profile, self.layout.scene.manifest).compile()
         return JudgedSteps(compiled.graph, compiled.steps)
 
     @property

@@ -18,7 +18,7 @@ class LiveCameras:
         self._simulator = session.simulator
         if cameras and not self._simulator:
             raise InputError("a policy's cameras need the built-in simulator", code=Code.FEATURE)
-        self._renderer = env.workcell.renderer(cameras, env.named) if cameras else None
+        self._renderer = env.workcell.renderer(env.aimed(cameras)) if cameras else None
 
     def pictures(self) -> dict[str, Picture]:
         """What each camera sees now, by its key in an observation."""

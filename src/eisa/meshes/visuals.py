@@ -56,12 +56,13 @@ def add_visual(spec: mujoco.MjSpec, name: str, visual: Visual, **placement: Any)
     geom = {"type": mujoco.mjtGeom.mjGEOM_MESH, "meshname": mesh.name, "contype": 0, "conaffinity": 0, "mass": 0}
     if visual.uv is not None and visual.texture is not None:
         mesh.usertexcoord = np.pad(visual.uv * (1, -1) + (0, 1), padding, "edge").ravel()  # MuJoCo's v is downward
-        material = _add_textured_material(spec, f"{mesh.name}_texture", visual.texture)
+        material = add_textured_material(spec, f"{mesh.name}_texture", visual.texture)
         return geom | {"material": material, "rgba": UNSET_RGBA}
     return geom | ({"rgba": visual.rgba, "material": ""} if visual.rgba else {})
 
 
-def _add_textured_material(spec: mujoco.MjSpec, name: str, pixels: NDArray[np.uint8]) -> str:
+def add_textured_material(spec: mujoco.MjSpec, name: str, pixels: NDArray[np.uint8]) -> str:
+    """Adds a 2D texture and a material that shows it, both of this name, which it returns."""
     height, width, channels = pixels.shape
     kind = mujoco.mjtTexture.mjTEXTURE_2D
     spec.add_texture(name=name, type=kind, width=width, height=height, nchannel=channels).data = pixels.tobytes()

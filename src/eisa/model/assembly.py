@@ -194,9 +194,9 @@ def mount_of(scene: Scene, robot: Robot) -> Transform:
     return mount
 
 
-def assemble(scene: Scene, robot: Robot, *, visuals: bool = False) -> Assembly:
-    """Stands a robot in a scene, at its home posture and with its jaws open."""
-    rig = rig_of(robot, visuals)
+def assemble(scene: Scene, robot: Robot, *, visuals: bool = False, rig: Rig | None = None) -> Assembly:
+    """Stands a robot in a scene, at its home posture and with its jaws open. A `rig` takes the place of its own."""
+    rig = rig or rig_of(robot, visuals)
     mount = mount_of(scene, robot)
     spec = (scene.spec if visuals else scene.physics_spec or scene.spec).copy()
     let_robot_touch(spec, robot_copy := rig.spec.copy())
@@ -226,7 +226,7 @@ def assemble(scene: Scene, robot: Robot, *, visuals: bool = False) -> Assembly:
         limb.place(qpos, np.array(list(map(scene.robot_posture.get, names, limb.manipulator.arm.home))))
         qpos[limb.jaw_qpos] = limb.jaws.positions(limb.manipulator.gripper.opening_m)
     if not robot.body.base and 0.001 < (sunk_m := _sunk_m(model, qpos, limbs, mount)) < MOST_SUNK_M:
-        return assemble(replace(scene, mount=mount.shifted(UP * sunk_m)), robot, visuals=visuals)
+        return assemble(replace(scene, mount=mount.shifted(UP * sunk_m)), robot, visuals=visuals, rig=rig)
     entities = owner_of_geoms(model, scene.manifest)
     owners = tuple(entity or model.body(body).name for entity, body in zip(entities, model.geom_bodyid, strict=True))
     base = Base.find(model, robot.body.base, mount, ROBOT_PREFIX) if robot.body.base else None

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -24,7 +25,7 @@ from eisa.api.task import TaskSource, scene_file
 from eisa.deployment.sources import Assets, fingerprint
 from eisa.executor.learned.policy import frame_rate
 from eisa.hardware.mujoco_driver import SIMULATOR
-from eisa.hardware.sim.rgb_camera import CameraSource, aimed, parse_cameras
+from eisa.hardware.sim.rgb_camera import CameraSource, parse_cameras
 from eisa.isa.base import Flag, Model
 from eisa.isa.errors import Code, Error, InputError
 from eisa.learning.datasets import Progress
@@ -90,6 +91,9 @@ def collect(
     object_poses: bool | None = None,
     vary: bool = True,
     noise: float = 0.0,
+    randomize: str | Sequence[str] = (),
+    textures: str | Path | Sequence[str | Path] = (),
+    distractor_meshes: str | Path | Sequence[str | Path] = (),
     keep_failures: bool = False,
     workers: int | None = None,
     cluster: str | None = None,
@@ -107,19 +111,24 @@ def collect(
         out: The dataset's folder.
         fps: Frames a second, by default the control rate.
         actions: `joint` (the default) for joint targets, `pose` for the tool's, or `delta` for the change of that.
-        cameras: `scene`, `wrist`, either with a size as in `wrist:640x480`, a file of cameras, or one as a dict.
+        cameras: `scene`, `wrist` or one of the scene's own; any of those with `_depth` or `_segmentation`, and with
+            a size as in `wrist:640x480`; a file of cameras; or one as a dict.
         object_poses: Whether LeRobot is given the true poses of the objects, which it makes an input of a policy.
             By default only a dataset without cameras has them.
         vary: Whether a seed varies the arms' start, the grasp, the motion and the looks, besides the scene.
         noise: From 0 to 3. At 1 the arm is pushed about 2 cm off the expert's path and a fifth of the grasps slip.
             The stored actions are the expert's corrections.
+        randomize: Parts of the looks to vary besides the scene's usual ones, or with `no-` not to, as in `no-room`.
+        textures: Folders of pictures, in place of the procedural textures.
+        distractor_meshes: Folders of meshes, in place of the procedural distractors.
         keep_failures: Also accept episodes that failed, labeled as such.
         workers: Processes on this machine, by default one for each core.
         cluster: The address of a Dask scheduler, whose workers are used instead.
         on_progress: Called with `collecting` or `rendering`, the episodes done, and the episodes to do.
     """
     began_s = time.perf_counter()
-    options["actions"] = actions
+    options |= {"actions": actions, "randomize": randomize, "textures": textures}
+    options |= {"distractor_meshes": distractor_meshes}
     given = CollectOptions.given(
         episodes=episodes,
         out=out,
@@ -137,7 +146,7 @@ def collect(
         before = len(store.episodes)
         try:
             publish(store)
-            error = _gather(store, job, given.episodes, pool, on_progress)
+            error = _gather(store, replace(job, cameras=store.header.cameras), given.episodes, pool, on_progress)
         except (KeyboardInterrupt, CancelledError):
             with suppress(InputError):
                 publish(store)
@@ -173,7 +182,6 @@ def _prepare(
 ) -> tuple[CollectJob, Header]:
     """The workers' job and the dataset's header. Paths are absolute, since a worker may be in another folder."""
     spec = factory.workcell.spec
-    assembly = factory.workcell.assembly()
     recipe = recipe_of(factory, given, fps, given.keep_failures, given.noise)
     if given.noise:
         factory.check_enforceable()
@@ -191,7 +199,7 @@ def _prepare(
         scene_overrides=spec.scene_overrides,
         names=factory.vectors(fps).names,
         robot_type=layout.robot_type if (layout := factory.workcell.robot.embodiment.lerobot) else None,
-        cameras=tuple(aimed(parse_cameras(cameras), assembly)),
+        cameras=factory.aimed(parse_cameras(cameras)),
         object_poses=given.object_poses,
     )
     return CollectJob(uuid4(), task, given.model_copy(update=paths | names), recipe), header

@@ -77,7 +77,7 @@ def cut(
 
 
 def _clip(source: Dataset, index: int, camera: CameraConfig, span: Span) -> bytes:
-    encoder = VideoEncoder(camera.pixels, source.header.recipe.fps)
+    encoder = VideoEncoder(camera.pixels, source.header.recipe.fps, camera.modality)
     for picture in islice(source.pictures(index, camera.key), span.first, span.end):
         encoder.add(picture)
     return encoder.finish()

@@ -17,6 +17,8 @@ from eisa.api.robot_digest import robot_digest
 from eisa.api.task import TaskSource
 from eisa.api.trace_start import VERSIONS
 from eisa.executor.learned.spaces import ACTION
+from eisa.hardware.sim.rgb_camera import CameraConfig
+from eisa.hardware.sim.segmentation import label_names
 from eisa.isa.base import digest_of
 from eisa.isa.errors import Code, Failure, InputError
 from eisa.isa.graph import ActionGraph
@@ -57,6 +59,7 @@ class CollectJob:
     task: TaskSource = field(compare=False)
     options: RunConfig = field(compare=False)
     recipe: Recipe = field(compare=False)
+    cameras: tuple[CameraConfig, ...] = field(default=(), compare=False)
 
 
 def recipe_of(factory: EnvFactory, options: RunConfig, fps: int, keep_failures: bool, noise: float = 0.0) -> Recipe:
@@ -69,6 +72,8 @@ def recipe_of(factory: EnvFactory, options: RunConfig, fps: int, keep_failures: 
         fps=fps,
         actions=factory.actions,
         vary=workcell.vary,
+        randomize=workcell.look.randomization.words,
+        asset_folder_digest=workcell.folders.digest,
         keep_failures=keep_failures,
         noise=noise,
         max_speed=options.max_speed,
@@ -90,7 +95,7 @@ def model_digest(model: mujoco.MjModel) -> str:
 
 def _scene_digest(factory: EnvFactory) -> str:
     """A digest of the first seed's scene as it starts, and of what its file says about the other seeds'."""
-    assembly = factory.workcell.assembly()
+    assembly = factory.layout.assembly()
     file = factory.workcell.scene.file
     written = read_document(file).data if file.suffix.lower() in ENV_SUFFIXES else None
     shown = assembly.model.geom_rgba.tolist(), [entity.id for entity in assembly.manifest.entities if entity.person]
@@ -140,6 +145,9 @@ def demonstrate(brief: CollectJob, seed: int) -> tuple[Attempt, EpisodeData | No
     spans = recording.in_frames(bridge.spans)
     columns |= {OPCODE: _opcodes(spans, len(rows)), SUCCESS: last & (not error), DONE: last}
     qpos, mocap = map(np.array, zip(*frames, strict=True))
+    if blindness := factory.workcell.blindness(brief.cameras, qpos, mocap):
+        unseen = Failure(Code.NOT_FOUND, f"{blindness}; move a camera, or add one that sees the work")
+        return Attempt(seed=seed, status="failed", error=error or unseen.error), None
     notes = Notes(
         seed=seed,
         versions=VERSIONS,
@@ -152,6 +160,8 @@ def demonstrate(brief: CollectJob, seed: int) -> tuple[Attempt, EpisodeData | No
         spans=tuple(spans),
         waits=dict(recording.waits),
         disturbances=rollout.session.disturbances,
+        look=factory.workcell.look,
+        segmentation_labels=label_names(assembly.manifest),
     )
     episode = Episode(task=factory.instruction, length=len(rows))
     data = EpisodeData(

@@ -11,7 +11,7 @@ from eisa.learning.datasets.packs import DATA_FILE_MB, VIDEO_FILE_MB
 from eisa.learning.datasets.statistics import ColumnStats, Stats, pixel_stats, sampled
 from eisa.learning.datasets.store import Dataset, Store
 from eisa.learning.datasets.tables import COUNTERS, parquet, rows_table
-from eisa.learning.datasets.video import STREAM
+from eisa.learning.datasets.video import stream_info
 from eisa.learning.datasets.video_packing import pack_videos
 
 SAMPLED_VIDEOS = 20
@@ -77,13 +77,11 @@ def info_of(dataset: Dataset, video_keys: list[str]) -> dict[str, Any]:
         key: {"dtype": "float32", "shape": [len(names)], "names": names} for key, names in header.features.items()
     }
     for camera in (camera for camera in header.cameras if camera.key in video_keys):
-        width, height = camera.pixels
-        stream = {**STREAM, "height": height, "width": width, "channels": 3, "fps": fps, "is_depth_map": False}
         features[camera.key] = {
             "dtype": "video",
-            "shape": [height, width, 3],
+            "shape": list(camera.shape),
             "names": ["height", "width", "channels"],
-            "info": {f"video.{key}": value for key, value in stream.items()} | {"has_audio": False},
+            "info": stream_info(camera, fps),
         }
     return {
         "codebase_version": "v3.0",

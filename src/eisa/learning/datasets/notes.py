@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import Field, JsonValue
 
 from eisa.api.config import Seed
+from eisa.hardware.sim.randomization import Look
 from eisa.isa.base import Model
 from eisa.learning.expert import Span
 from eisa.learning.rollout import TaskSpec
@@ -25,3 +26,5 @@ class Notes(Model):
     spans: tuple[Span, ...]
     waits: dict[int, Annotated[int, Field(ge=1, le=MOST_WAIT)]] = Field(default_factory=dict)
     disturbances: tuple[dict[str, JsonValue], ...]
+    look: Look | None = None
+    segmentation_labels: tuple[str, ...] = ()

@@ -29,6 +29,8 @@ class Recipe(Model):
     loader_version: LoaderVersion = UNRECORDED_LOADER_VERSION
     actions: ActionSpace = "joint"
     noise: NoiseLevel = 0.0
+    randomize: tuple[str, ...] = ()
+    asset_folder_digest: str | None = None
     cut: str | None = None
 
     def difference(self, other: "Recipe") -> str | None:

@@ -12,10 +12,13 @@ from typing import NamedTuple
 from eisa._util.process_pool import Pool, in_order, worker_pool
 from eisa.api.command_result import CommandResult
 from eisa.api.config import RunConfig
-from eisa.hardware.sim.rgb_camera import CameraConfig, CameraSource, aimed, parse_cameras
-from eisa.isa.base import Flag
+from eisa.api.workcell import Workcell
+from eisa.hardware.sim.camera_placement import aimed, like_its_view
+from eisa.hardware.sim.rgb_camera import CameraConfig, CameraSource, parse_cameras
+from eisa.isa.base import Flag, Model
 from eisa.isa.errors import Code, Failure, InputError
 from eisa.learning.datasets import HEADER, Progress
+from eisa.learning.datasets.contact_sheet import CONTACT_SHEET, contact_sheet
 from eisa.learning.datasets.demonstration import EpisodeData, model_digest
 from eisa.learning.datasets.episode_index import add_video
 from eisa.learning.datasets.lerobot import publish
@@ -25,6 +28,7 @@ from eisa.learning.datasets.stored_world import StoredWorld, open_world
 from eisa.learning.datasets.video import VideoEncoder, pictures_in
 
 CUT_SHORT = (Code.FILE, Code.FEATURE)  # a full disk, and lost workers
+TRIED_EPISODES = 5  # new cameras that see none of a dataset's first episodes are refused
 
 
 class RenderOptions(RunConfig):
@@ -33,21 +37,42 @@ class RenderOptions(RunConfig):
     object_poses: Flag | None
 
 
+class Unseen(Model):
+    """An episode whose videos do not show the task's objects, and why."""
+
+    episode: int
+    cause: str
+
+
 class Rendered(CommandResult):
-    """What `render` returns: how much this call rendered. `renderer` is OpenGL's name for what did it."""
+    """What `render` returns: how much this call rendered. `renderer` is OpenGL's name for what did it.
+
+    `unseen` are those of the episodes that it rendered in which the dataset's cameras do not see the task's objects.
+    """
 
     videos: int
     pictures: int
     seconds: float
     renderer: str | None
+    contact_sheet: Path | None = None
+    unseen: tuple[Unseen, ...] = ()
 
 
 class RenderJob(NamedTuple):
-    """One episode, and the cameras that have no video of it."""
+    """One episode, and the cameras that have no video of it. `all_cameras` must see the task's objects."""
 
     episode: int
     cameras: list[CameraConfig]
     data: EpisodeData
+    all_cameras: tuple[CameraConfig, ...]
+
+
+class Drawn(NamedTuple):
+    """An episode's videos with their statistics, by key, and why they do not show the task's objects, if so."""
+
+    videos: dict[str, tuple[bytes, Stats]]
+    renderer: str
+    blindness: str | None
 
 
 def render(
@@ -68,13 +93,34 @@ def render(
     shots = parse_cameras(cameras)
     options = RenderOptions.given(robot=robot, scene=scene, out=dataset, object_poses=object_poses)
     with worker_pool(workers, cluster) as pool, Store.open(Path(dataset)) as store, open_world(store, options) as world:
-        known = store.cameras_with(aimed(shots, world.workcell(store.header.recipe.seed).assembly()))
+        known = _with_cameras(store, world, shots)
         if not known and object_poses is None:
             raise InputError("has no cameras; add one, such as --camera scene", code=Code.FILE, file=store.path)
         for index in range(len(store.episodes)):  # so that a damaged one is found before anything changes
             store.episode_data(index)
         with _amended(store, known, store.header.object_poses if object_poses is None else object_poses):
             return render_missing(store, world, pool, on_progress)
+
+
+def _with_cameras(store: Store, world: StoredWorld, shots: tuple[CameraConfig, ...]) -> tuple[CameraConfig, ...]:
+    """The dataset's cameras and these, aimed. Raises `InputError` if its first cameras would see nothing."""
+    own = store.header.cameras
+    if not shots:
+        return own
+    if not store.episodes:
+        raise InputError("has no episodes to render; collect some first", code=Code.FILE, file=store.path)
+    workcell = world.workcell(store.episode_data(0).notes)
+    known = store.cameras_with(
+        aimed((like_its_view(shot, own) for shot in shots), workcell.assembly, workcell.overview)
+    )
+    tried = map(store.episode_data, range(min(len(store.episodes), TRIED_EPISODES)))
+    causes = (
+        _workcell_of(world, index, data).blindness(known, data.states["qpos"], data.states["mocap"])
+        for index, data in enumerate(tried)
+    )
+    if known != own and not store.header.recipe.cut and (cause := next(causes)) and all(causes):
+        raise InputError(f"{cause} in the first episodes; move a camera, or add `scene`", file=store.path)
+    return known
 
 
 @contextmanager
@@ -98,20 +144,24 @@ def _amended(store: Store, cameras: tuple[CameraConfig, ...], object_poses: bool
 def render_missing(store: Store, world: StoredWorld, pool: Pool, on_progress: Progress | None) -> Rendered:
     """Renders each video that the dataset lacks, and publishes it."""
 
+    judged = () if store.header.recipe.cut else store.header.cameras  # a part of an episode need not show all
+
     def jobs() -> Iterator[RenderJob]:
         for index in range(len(store.episodes)):
             if missing := store.lacking_videos(index):
-                yield RenderJob(index, missing, store.episode_data(index))
+                yield RenderJob(index, missing, store.episode_data(index), judged)
 
     began_s = time.perf_counter()
     videos = 0
     pictures = 0
     renderer = None
+    unseen = []
     for job, drawn in in_order(pool, partial(_render_episode, world), jobs()):
         if drawn is None:
             cause = f"each worker that drew episode {job.episode} died; check its OpenGL, and run `eisa render`"
             raise InputError(cause, code=Code.FEATURE, file=store.path)
-        renderer, encoded = drawn
+        encoded, renderer, blindness = drawn
+        unseen += [Unseen(episode=job.episode, cause=blindness)] if blindness else []
         for key, (video, stats) in encoded.items():
             add_video(store, job.episode, key, video, stats)
         videos += len(encoded)
@@ -119,24 +169,42 @@ def render_missing(store: Store, world: StoredWorld, pool: Pool, on_progress: Pr
         if on_progress:
             on_progress("rendering", job.episode + 1, len(store.episodes))
     publish(store)
-    return Rendered(videos=videos, pictures=pictures, seconds=time.perf_counter() - began_s, renderer=renderer)
+    sheet = store.path / CONTACT_SHEET if store.header.cameras and store.episodes else None
+    if sheet:
+        store.write(CONTACT_SHEET, contact_sheet(store))
+    return Rendered(
+        videos=videos,
+        pictures=pictures,
+        seconds=time.perf_counter() - began_s,
+        renderer=renderer,
+        contact_sheet=sheet,
+        unseen=tuple(unseen),
+    )
 
 
-def _render_episode(world: StoredWorld, job: RenderJob) -> tuple[str, dict[str, tuple[bytes, Stats]]]:
-    notes, _, states = job.data
-    workcell = world.workcell(notes.seed)
+def _workcell_of(world: StoredWorld, episode: int, data: EpisodeData) -> Workcell:
+    """An episode's workcell. Raises `InputError` if that is not the one in which it was collected."""
+    notes, _, states = data
+    workcell = world.workcell(notes)
     model = workcell.assembly().model
     fits = (states["qpos"].shape[1], states["mocap"].shape[1]) == (model.nq, model.nmocap)
     if not fits or model_digest(model) != notes.digests["model"]:
-        cause = f"the scene or the robot is not that of episode {job.episode}, which cannot be drawn in it"
+        cause = f"the scene or the robot is not that of episode {episode}, which cannot be drawn in it"
         raise InputError(f"{cause}; give its own with --scene and --robot", code=Code.SCENE)
-    encoders = {camera.key: VideoEncoder(camera.pixels, world.header.recipe.fps) for camera in job.cameras}
-    with workcell.renderer(job.cameras, notes.terms.named) as studio:
-        for qpos, mocap in zip(states["qpos"], states["mocap"], strict=True):
-            for key, picture in studio.pictures(qpos, mocap).items():
+    return workcell
+
+
+def _render_episode(world: StoredWorld, job: RenderJob) -> Drawn:
+    workcell = _workcell_of(world, job.episode, job.data)
+    qpos = job.data.states["qpos"]
+    mocap = job.data.states["mocap"]
+    fps = world.header.recipe.fps
+    encoders = {camera.key: VideoEncoder(camera.pixels, fps, camera.modality) for camera in job.cameras}
+    with workcell.renderer(job.cameras) as studio:
+        renderer = studio.renderer
+        for state in zip(qpos, mocap, strict=True):
+            for key, picture in studio.pictures(*state).items():
                 encoders[key].add(picture)
     videos = {key: encoder.finish() for key, encoder in encoders.items()}
-    frames = len(states["qpos"])
-    return studio.renderer, {
-        key: (video, video_stats(pictures_in(io.BytesIO(video)), frames)) for key, video in videos.items()
-    }
+    measured = {key: (video, video_stats(pictures_in(io.BytesIO(video)), len(qpos))) for key, video in videos.items()}
+    return Drawn(measured, renderer, workcell.blindness(job.all_cameras, qpos, mocap))

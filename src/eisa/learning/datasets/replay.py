@@ -88,7 +88,7 @@ def _rerun(world: StoredWorld, job: tuple[int, EpisodeData]) -> Rerun:
     header = world.header
     index, (notes, columns, states) = job
     try:
-        rollout = Rollout(world.workcell(notes.seed).settled(states["start_qpos"]), notes.terms, header.recipe.fps)
+        rollout = Rollout(world.workcell(notes).settled(states["start_qpos"]), notes.terms, header.recipe.fps)
     except Failure as failure:
         return Rerun(episode=index, mismatches=(f"it cannot start: {failure}",))
     same_model = model_digest(rollout.session.assembly.model) == notes.digests["model"]

@@ -16,7 +16,7 @@ LEAST_SPAN = 0.1  # of a component's range, which a pair of quantiles must span
 SAMPLED_ROWS = 20_000  # for the quantiles
 SAMPLED_FRAMES = 10
 SAMPLED_SIDE = 32
-CHANNELS = (3, 1, 1)
+CHANNELS = (-1, 1, 1)  # the shape of a video's statistics
 
 
 class RunningStats:
@@ -111,9 +111,10 @@ def sampled(pictures: Iterable[Picture], frames: int) -> Iterator[Picture]:
 
 
 def pixel_stats(pictures: Iterable[Picture], frames: int) -> Stats:
-    """The statistics of each color channel, from 0 to 1, which stand for this many frames."""
+    """The statistics of each channel, in meters or from 0 to 1, which stand for this many frames."""
     running = RunningStats()
     for picture in pictures:
         stride = max(1, max(picture.shape) // SAMPLED_SIDE)
-        running.add(picture[::stride, ::stride].reshape(-1, 3) / 255)
+        rows = picture[::stride, ::stride].reshape(-1, picture.shape[2]).astype(float)
+        running.add(rows / 255 if picture.dtype == np.uint8 else rows)
     return running.result(CHANNELS) | {"count": [frames]}

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 from uuid import UUID, uuid4
@@ -11,8 +11,13 @@ from eisa.api.config import OWN_ROBOT, RunConfig
 from eisa.api.stored import restored
 from eisa.api.workcell import Workcell
 from eisa.api.workcell_spec import WorkcellSpec
+from eisa.hardware.sim.randomization import Look, Randomization
+from eisa.hardware.sim.work_extent import Work
 from eisa.learning.datasets.format import Header
+from eisa.learning.datasets.notes import Notes
 from eisa.learning.datasets.store import Dataset
+
+VARIED_BEFORE_FORMAT_3 = Randomization(colors=True, lights=True, cameras=True)
 
 
 @dataclass(frozen=True)
@@ -28,9 +33,11 @@ class StoredWorld:
     spec: WorkcellSpec = field(compare=False)
     id: UUID = field(default_factory=uuid4)
 
-    def workcell(self, seed: int) -> Workcell:
-        """The scene and robot for this seed, without the robot's own cameras, which only the expert needed."""
-        return _first_workcell(self)[0].seeded(seed)
+    def workcell(self, notes: Notes) -> Workcell:
+        """An episode's scene, robot and look, without the robot's own cameras, which only the expert needed."""
+        randomization = VARIED_BEFORE_FORMAT_3 if self.header.recipe.vary else Randomization()
+        look = notes.look or Look(seed=notes.seed, randomization=randomization, work=Work(named=notes.terms.named))
+        return replace(_first_workcell(self)[0].seeded(notes.seed), look=look)
 
 
 @contextmanager

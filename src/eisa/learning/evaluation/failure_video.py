@@ -11,7 +11,7 @@ from eisa._util.process_pool import Pool, in_order
 from eisa.api.out_folder import OutFolder
 from eisa.geometry.transform import Array
 from eisa.hardware.sim.rgb_camera import SCENE, CameraConfig
-from eisa.hardware.sim.rgb_renderer import Picture
+from eisa.hardware.sim.rgb_renderer import Picture, viewable
 from eisa.learning.datasets import Progress
 from eisa.learning.datasets.video import VideoEncoder
 from eisa.learning.evaluation.job import EvalJob, loaded
@@ -47,7 +47,7 @@ def _video(job: EvalJob, episode: tuple[int, Array]) -> bytes:
             def frame() -> Picture:
                 seen = own.pictures()
                 pictures = [view.pictures()[VIEW.key], *(seen[camera.key] for camera in conditions.cameras)]
-                return np.hstack([_as_tall_as_the_view(picture) for picture in pictures])
+                return np.hstack([_as_tall_as_the_view(viewable(picture)) for picture in pictures])
 
             first = frame()
             video = VideoEncoder((first.shape[1], first.shape[0]), round(conditions.fps / every))

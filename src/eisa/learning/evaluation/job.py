@@ -19,7 +19,6 @@ from eisa.api.task import TaskSource
 from eisa.api.trace_start import VERSIONS
 from eisa.executor.learned.policy import frame_rate
 from eisa.hardware.mujoco_driver import SIMULATOR
-from eisa.hardware.sim.rgb_camera import aimed
 from eisa.isa.errors import Code, Error, Failure, InputError
 from eisa.learning.agent import Agent
 from eisa.learning.datasets.demonstration import recipe_of
@@ -97,7 +96,7 @@ def _load(job: EvalJob) -> Loaded:
         robot=recipe.robot,
         fps=recipe.fps,
         actions=recipe.actions,
-        cameras=tuple(aimed(agent.cameras, env.workcell.assembly())),
+        cameras=env.aimed(agent.cameras),
         time_limit_s=job.options.time_limit,
         vary=recipe.vary,
         max_speed=recipe.max_speed,

@@ -7,7 +7,7 @@ from typing import NamedTuple, get_args
 from eisa.executor.learned.policy import frame_rate
 from eisa.executor.learned.spaces import ACTION, STATE
 from eisa.hardware.mujoco_driver import SIMULATOR
-from eisa.hardware.sim.rgb_camera import IMAGES, WRIST, CameraConfig, aimed, parse_cameras
+from eisa.hardware.sim.rgb_camera import IMAGES, CameraConfig, parse_cameras
 from eisa.isa.action_space import ActionSpace
 from eisa.isa.errors import InputError
 from eisa.learning.env_factory import EnvFactory
@@ -81,14 +81,11 @@ def _cameras(
 
 
 def _named(name: str, pixels: tuple[int, int], env: EnvFactory) -> CameraConfig | None:
-    for asked in (name, WRIST):  # which stands for a camera on each hand
-        try:
-            cameras = aimed(parse_cameras({"name": asked, "pixels": list(pixels)}), env.workcell.assembly())
-            if found := next((camera for camera in cameras if camera.name == name), None):
-                return found
-        except InputError:
-            continue
-    return None
+    try:
+        cameras = env.aimed(parse_cameras(f"{name}:{pixels[0]}x{pixels[1]}"))
+    except InputError:
+        return None
+    return next((camera for camera in cameras if camera.name == name), None)
 
 
 def _check_fit(checkpoint: Checkpoint, env: EnvFactory, found: Interface, pictures: Mapping[str, object]) -> None:
@@ -98,7 +95,7 @@ def _check_fit(checkpoint: Checkpoint, env: EnvFactory, found: Interface, pictur
     if checkpoint.action_size != len(names[ACTION]):
         cause = f"gives actions of {checkpoint.action_size} values, and a {found.actions} action of {robot} has"
         raise InputError(f"{cause} {len(names[ACTION])}; give the right --robot and --actions", file=checkpoint.folder)
-    shown = {camera.key for camera in aimed(found.cameras, env.workcell.assembly())}
+    shown = {camera.key for camera in env.aimed(found.cameras)}
     if unseen := [key for key in pictures if key not in shown]:
         raise InputError(
             f"sees {unseen[0]}, which is not among the cameras; add it with --camera", file=checkpoint.folder

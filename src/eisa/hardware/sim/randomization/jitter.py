@@ -1,13 +1,13 @@
-"""What a seed changes about the picture alone: light, colors, and where each camera stands."""
+"""The changes that a seed makes to a compiled model's lights and colors, and to where each camera stands."""
 
 import colorsys
 from collections.abc import Collection
 from random import Random
 
-import mujoco
 import numpy as np
 
 from eisa.geometry.transform import Transform, rotation_about
+from eisa.hardware.sim.randomization.settings import Randomization
 from eisa.model import Assembly
 
 HUE = 0.015  # of the color wheel: red stays red
@@ -16,19 +16,29 @@ TURN_RAD = 0.04
 ON_THE_HAND = 0.1  # of those, for a camera that is bolted on
 
 
-def restyle(model: mujoco.MjModel, assembly: Assembly, named: Collection[str], seed: int) -> None:
-    """Randomizes lights and colors. Only what is fixed and not `named` may change hue, so a task's words stay true."""
+def restyle(assembly: Assembly, kept: Collection[str], randomization: Randomization, seed: int) -> None:
+    """Randomizes lights and colors. Only what is fixed and not `kept` may change hue, so a task's words stay true."""
     random = Random(f"looks {seed}")
-    manifest = assembly.manifest
+    model = assembly.model
     tint = np.array([random.uniform(0.88, 1) for _ in range(3)])
-    model.vis.headlight.ambient[:] = random.uniform(0.2, 0.4) * tint
-    model.vis.headlight.diffuse[:] = random.uniform(0.15, 0.4) * tint
+    ambient = random.uniform(0.2, 0.4) * tint
+    diffuse = random.uniform(0.15, 0.4) * tint
+    if randomization.lights:
+        model.vis.headlight.ambient[:] = ambient
+        model.vis.headlight.diffuse[:] = diffuse
     for light in range(model.nlight):
         direction = model.light_dir[light] + [random.uniform(-0.5, 0.5), random.uniform(-0.5, 0.5), 0]
-        model.light_dir[light] = direction / np.linalg.norm(direction)
-        model.light_diffuse[light] *= random.uniform(0.5, 1) * tint
-    kept = {part for name in named if name in manifest.by_id for part in manifest.subtree(name)}
-    for entity in manifest.entities:
+        dim = random.uniform(0.5, 1)
+        if randomization.lights:
+            model.light_dir[light] = direction / np.linalg.norm(direction)
+            model.light_diffuse[light] *= dim * tint
+    if randomization.colors:
+        _recolor(assembly, kept, random)
+
+
+def _recolor(assembly: Assembly, kept: Collection[str], random: Random) -> None:
+    model = assembly.model
+    for entity in assembly.manifest.entities:
         free = entity.mobility == "fixed" and entity.id not in kept and not entity.person
         turn = random.uniform(-HUE, HUE)
         fade = random.uniform(0.85, 1.1)
@@ -53,10 +63,10 @@ def backdrop(seed: int | None) -> tuple[float, float, float]:
     return colorsys.hsv_to_rgb(*hsv)
 
 
-def perturbed(pose: Transform, camera: str, seed: int, *, on_the_hand: bool) -> Transform:
-    """A camera's pose, shifted and turned a little by the seed."""
+def camera_jitter(camera: str, seed: int, *, on_the_hand: bool) -> Transform:
+    """The small shift, and turn on the spot, that the seed gives a camera."""
     random = Random(f"camera {camera} {seed}")
     share = ON_THE_HAND if on_the_hand else 1
     shift, axis = (np.array([random.uniform(-1, 1) for _ in range(3)]) for _ in range(2))
     turn = rotation_about(axis, random.uniform(0, TURN_RAD) * share)
-    return Transform(pose.position + shift * SHIFT_M * share, turn @ pose.rotation)
+    return Transform(shift * SHIFT_M * share, turn)
