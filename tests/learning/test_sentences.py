@@ -5,7 +5,7 @@ import pytest
 
 import eisa
 from eisa.api.config import RunConfig
-from eisa.api.do import is_sentence
+from eisa.api.sentence_loader import is_sentence
 from eisa.learning.env_factory import EnvFactory
 from eisa.learning.expert import TaskProgramDemoBridge
 

@@ -4,28 +4,20 @@ import os
 from collections.abc import Callable
 from typing import Unpack
 
-from eisa._util.documents.document import scalar_fault
 from eisa._util.extras import extra
 from eisa.api.config import RunConfig, RunOptions
 from eisa.api.execute import execute
 from eisa.api.result import RunResult
 from eisa.api.runner import Runner
-from eisa.api.sentence import Interpreter, Sentence
-from eisa.command.grounding.names import Names
-from eisa.command.harm_filter import check_words_harmless
-from eisa.command.interpret import Ask, interpret
-from eisa.command.parse.tagger import tokenize_corrected
-from eisa.compiler.task_planner.emit import program_id_of
+from eisa.api.sentence import Interpreter
+from eisa.api.sentence_loader import by_grammar, check_sentence, sentence_task
+from eisa.command.interpret import Ask
 from eisa.isa.control import ControlPlane
 from eisa.isa.errors import Code, Failure, InputError
 from eisa.isa.events import Event
 from eisa.isa.graph import ActionGraph
-from eisa.program import load_program
 from eisa.scene_graph.goals import Intent
-from eisa.scene_graph.graph import SceneGraph
 
-MAX_CHARACTERS = 2000
-TASK_SUFFIXES = (".yaml", ".yml", ".json")
 ENDPOINT_VARIABLE = "EISA_MODEL_ENDPOINT"
 
 
@@ -65,10 +57,10 @@ def do(
         on_goals: Called with the goals in words, once they have a plan.
     """
     config = RunConfig.of(options, RunOptions, viewpoint=viewpoint)
-    _check(sentence, config)
+    check_sentence(sentence, config)
     if not model and (endpoint or picture):
         raise InputError("an endpoint and a picture are for a model; give --model too")
-    interpreter = _by_model(sentence, model, endpoint, picture) if model else _by_grammar(sentence, ask)
+    interpreter = _by_model(sentence, model, endpoint, picture) if model else by_grammar(sentence, ask)
 
     def accept(intent: Intent) -> None:
         if on_goals:
@@ -76,59 +68,8 @@ def do(
         if model and not (yes or dry_run or (confirm and confirm(str(intent)))):
             raise Failure(Code.UNCONFIRMED, f"a model's goals run only once confirmed, or with --yes: {intent}")
 
-    task = _sentence_task(sentence, config, interpreter, accept)
+    task = sentence_task(sentence, config, interpreter, accept)
     return execute(task, config, Runner(on_graph, on_event, dry_run), executor, save_physics, overwrite)
-
-
-def is_sentence(task: object) -> bool:
-    """Whether what is given as a task is a sentence: several words that neither name a file nor look as if they did."""
-    if not isinstance(task, str) or len(task.split()) < 2:
-        return False
-    return not (task.lower().endswith(TASK_SUFFIXES) or os.path.exists(task))  # noqa: PTH110 (never raises)
-
-
-def load_sentence(sentence: str, config: RunConfig) -> Sentence:
-    """A sentence as a task that the grammar reads anew in each scene, and that asks no questions."""
-    _check(sentence, config)
-    return _sentence_task(sentence, config, _by_grammar(sentence, None), lambda _: None)
-
-
-def _sentence_task(
-    sentence: str, config: RunConfig, interpreter: Interpreter, accept: Callable[[Intent], object]
-) -> Sentence:
-    task = Sentence(
-        " ".join(sentence.split()),
-        load_program({"program_id": program_id_of(sentence), "program": None}),
-        interpret=_harm_filtered(sentence, interpreter),
-        accept=accept,
-        viewpoint=config.viewpoint,
-    )
-    return task.configured(config)
-
-
-def _check(sentence: object, config: RunConfig) -> None:
-    if config.program:
-        raise InputError("a sentence has no program to replace; drop --program")
-    if not isinstance(sentence, str) or not sentence.strip():
-        raise InputError('a command is a sentence, such as "put the cube on the plate"')
-    if len(sentence) > MAX_CHARACTERS:
-        raise InputError(
-            f"the command has {len(sentence):,} characters, and the most is {MAX_CHARACTERS:,}", code=Code.TOO_LARGE
-        )
-    if fault := scalar_fault(sentence):
-        raise InputError(fault)
-
-
-def _harm_filtered(sentence: str, interpreter: Interpreter) -> Interpreter:
-    def read(scene: SceneGraph, protected: frozenset[str], check: Callable[[Intent], object]) -> Intent:
-        check_words_harmless(tokenize_corrected(sentence, Names(scene).words))
-        return interpreter(scene, protected, check)
-
-    return read
-
-
-def _by_grammar(sentence: str, ask: Ask | None) -> Interpreter:
-    return lambda scene, protected, _: interpret(sentence, scene, ask, protected)
 
 
 def _by_model(sentence: str, model: str, url: str | None, picture: bool) -> Interpreter:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from eisa._util.extras import checked_gl_backend
 from eisa.api.config import RunConfig
-from eisa.api.do import load_sentence
+from eisa.api.sentence_loader import load_sentence
 from eisa.api.task import Task, TaskDefaults, TaskSource, load_task
 from eisa.isa.errors import Code, InputError
 

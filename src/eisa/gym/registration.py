@@ -8,7 +8,7 @@ from typing import Any
 import gymnasium
 
 from eisa.api.config import RunConfig
-from eisa.api.do import is_sentence, load_sentence
+from eisa.api.sentence_loader import is_sentence, load_sentence
 from eisa.api.task import load_task
 from eisa.isa.errors import InputError
 from eisa.tasks import bundled_tasks

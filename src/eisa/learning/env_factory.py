@@ -7,9 +7,9 @@ from functools import cached_property
 from typing import Self
 
 from eisa.api.config import RunConfig
-from eisa.api.do import is_sentence, load_sentence
 from eisa.api.randomization import randomized
 from eisa.api.sentence import Sentence
+from eisa.api.sentence_loader import is_sentence, load_sentence
 from eisa.api.task import Task, TaskSource, load_task
 from eisa.api.workcell import Workcell, load_workcell
 from eisa.compiler.final_check import is_closed

@@ -19,7 +19,7 @@ from pydantic import Field
 from eisa._util.process_pool import Pool, in_order, worker_pool
 from eisa.api.command_result import CommandResult
 from eisa.api.config import File, RunConfig, Whole
-from eisa.api.do import is_sentence
+from eisa.api.sentence_loader import is_sentence
 from eisa.api.stored import take_snapshot
 from eisa.api.task import TaskSource, scene_file
 from eisa.deployment.sources import Assets, fingerprint
