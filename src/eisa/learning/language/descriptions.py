@@ -119,6 +119,11 @@ class Describer:
         modifiers = name_words(thing, self.names.of[name])[:-1]
         return color_of(thing.info, modifiers) if self._drawn or stated_colors(modifiers) else ""
 
+    def rules_out(self, color: str, noun: str) -> bool:
+        """Whether the scene has things of this noun, and none of them may be seen in this color."""
+        found = [name for name in self._objects if self.names.fit(noun, [], name) != NO_MATCH]
+        return bool(found) and not any(self._may_show(name, color) for name in found)
+
     def is_landmark(self, name: str) -> bool:
         """Whether an entity is in view, and a noun or a color of its own singles it out."""
         thing = self.scene[name]
@@ -156,6 +161,12 @@ class Describer:
         """Whether another piece of furniture has no more words in its name: "the table" is no side table."""
         mine, theirs = (set(filter(noun_like, self.names.of[each].words)) for each in (name, other))
         return not theirs > mine
+
+    def _may_show(self, name: str, color: str) -> bool:
+        is_stated = color in self.names.of[name].words
+        if not self._drawn:
+            return is_stated or not stated_colors(list(self.names.of[name].words))
+        return bool(color_of(self.scene[name].info, [color])) if is_stated else self._may_be(name, color)
 
     def _may_be(self, name: str, word: str) -> bool:
         """Whether a modifier may be true of it. No camera sees what a thing is made of, or what it is for."""

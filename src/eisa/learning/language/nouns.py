@@ -17,6 +17,7 @@ from eisa.learning.language.templates import TEMPLATES
 from eisa.scene_graph.scene_object import SceneObject
 
 SOLIDS = {"cube": ("cube", "cuboid"), "ball": ("ball",), "cylinder": ("cylinder", "disc")}  # the shapes of each noun
+OBLONG = 1.5  # the longest side over the shortest
 SILENT = frozenset((*GENERIC, *STRUCTURAL))
 SYNONYMS: dict[str, list[str]] = TEMPLATES["synonyms"]
 
@@ -77,7 +78,7 @@ def _shape_nouns(thing: SceneObject) -> list[str]:
 
 def _belies_shape(noun: str, thing: SceneObject) -> bool:
     """Whether the noun is that of a solid which it is not, as when a seed has drawn another instance."""
-    if not _shape_nouns(thing):
-        return False
+    if not _shape_nouns(thing):  # of a mesh, only its proportions tell
+        return noun in ("cube", "ball", "sphere") and thing.size_m.max() > OBLONG * thing.size_m.min()
     fitting = ("cube",) if noun == "cube" else SOLIDS.get(lemmatize([noun])[-1])
     return fitting is not None and shapes_of(thing).isdisjoint(fitting)

@@ -48,7 +48,12 @@ CALLS = {
 }
 ATTITUDES = {"eisa.stand": "standing", "eisa.lay": "lying", "eisa.turn_over": "turned_over", "eisa.rotate": None}
 # Arguments that change what is asked, in a way that the templates cannot say.
-UNSAID = {"eisa.open": ("amount",), "eisa.pour": ("share",), "eisa.strike": ("depth",), "eisa.insert": ("depth",)}
+UNSAID: dict[str, tuple[str, ...]] = {
+    "eisa.open": ("amount",),
+    "eisa.pour": ("share",),
+    "eisa.strike": ("depth",),
+    "eisa.insert": ("depth",),
+}
 UNSAID |= dict.fromkeys(("eisa.push", "eisa.push_with", "eisa.pull_with"), ("point", "part", "inside"))
 
 
