@@ -23,6 +23,7 @@ from eisa.isa.parameters import PASSIVE
 from eisa.learning.dwell import Dwell
 from eisa.learning.env_factory import EnvFactory
 from eisa.learning.frame_sampler import FrameSampler
+from eisa.learning.language.steps import StepTexts
 from eisa.learning.perturbation import Leeway, Perturbation
 from eisa.learning.rollout import Rollout
 from eisa.learning.spare_joints import as_commanded
@@ -32,7 +33,7 @@ RATE = round(1 / SIMULATOR.period_s)
 
 @dataclass
 class Span:
-    """The frames of one instruction: from `first`, and before `end`."""
+    """The frames of one instruction: from `first`, and before `end`. `text` says what it does, in plain words."""
 
     node_id: str
     opcode: str
@@ -42,6 +43,7 @@ class Span:
     first: int
     end: int | None = None
     succeeded: bool = False
+    text: str = ""
 
 
 class DemoSegment(NamedTuple):
@@ -100,8 +102,9 @@ class TaskProgramDemoBridge:
     `label` is the action last handed out, without its noise; None if that only holds still while the expert waits.
     """
 
-    def __init__(self, env: EnvFactory, rollout: Rollout, noise: float = 0.0) -> None:
+    def __init__(self, env: EnvFactory, rollout: Rollout, noise: float = 0.0, texts: StepTexts | None = None) -> None:
         self._task = env.task
+        self._texts = texts
         self._rollout = rollout
         self._steps = 0
         self._segment = 0
@@ -203,6 +206,7 @@ class TaskProgramDemoBridge:
             index = self._latest_segment if node.annotations.segment is None else node.annotations.segment
             self._latest_segment = index
             span = Span(node.name, node.opcode, node.label, "", index, self._sampler.frames)
+            span.text = self._texts.text(node) if self._texts else ""
             self._running[event.instruction_id] = span
             self.spans.append(span)
         if span and event.result:

@@ -14,6 +14,7 @@ from eisa.hardware.sim.rgb_camera import CameraConfig
 from eisa.isa.base import Count, Model
 from eisa.isa.errors import Error
 from eisa.learning.datasets.recipe import Recipe
+from eisa.learning.language.wording import Source
 
 FORMAT_VERSION = 3
 READ_VERSIONS = (1, 2, 3)  # 1 has no snapshot, and always lists the object poses; 1 and 2 are not packed
@@ -67,6 +68,7 @@ class Header(Model):
     object_poses: bool | None = None
     snapshot: Snapshot | None = None
     packed: bool = True
+    subtasks: bool = False  # whether each frame has the text of its step
 
     @property
     def features(self) -> dict[str, list[str]]:
@@ -90,10 +92,13 @@ class Header(Model):
 
 
 class Episode(Model):
-    """An episode's task in words, and its length in frames."""
+    """An episode's task in words, and its length in frames. The other fields are those of its `Wording`."""
 
     task: str
     length: Annotated[Count, Field(gt=0)]
+    source: Source = "instruction"
+    read_back: bool = False
+    passed_over: dict[str, str] = Field(default_factory=dict)
 
 
 class Attempt(Model):

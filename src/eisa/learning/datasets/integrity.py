@@ -10,6 +10,7 @@ from eisa.learning.datasets.demonstration import OPCODE, OWN_COLUMNS, Arrays
 from eisa.learning.datasets.format import Header
 from eisa.learning.datasets.notes import Notes
 from eisa.learning.datasets.recording import ACTION_NOISE
+from eisa.learning.datasets.subtasks import SUBTASK
 from eisa.learning.datasets.tables import COUNTERS
 
 MOCAP_POSE = 7
@@ -21,13 +22,13 @@ def check_columns(columns: Arrays, header: Header, episode: int, length: int) ->
         key: len(names) for key, names in header.names.items() if names and (key != ENVIRONMENT or key in columns)
     }
     shapes = {key: (length, width) for key, width in widths.items()} | dict.fromkeys(
-        (*OWN_COLUMNS, *COUNTERS), (length,)
+        (*OWN_COLUMNS, *COUNTERS, *[SUBTASK] * header.subtasks), (length,)
     )
     for key in (ACTION, *shapes):
         if len(columns.get(key, ())) != length:
             raise ValueError(f"it lacks the {length} rows of {key!r} that the ledger tells of")
     for key, shape in shapes.items():
-        if key != OPCODE:
+        if key not in (OPCODE, SUBTASK):
             _check_array(key, columns[key], shape)
     if (columns["episode_index"] != episode).any():
         raise ValueError(f"it has another's frames in the place of episode {episode}")

@@ -1,7 +1,6 @@
 """LeRobot's language annotations, from which its training recipes take the subtask of a frame."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from eisa._util.extras import extra
 from eisa.learning.datasets.subtasks import SUBTASK
@@ -19,15 +18,15 @@ PERSISTENT_ROW = pa.struct([*TEXTS, ("timestamp", pa.float32()), *UNUSED])
 EVENT_ROW = pa.struct([*TEXTS, *UNUSED])
 
 
-def language_columns(subtasks: NDArray[np.str_], timestamps_s: NDArray[np.float32]) -> dict[str, pa.Array]:
-    """The two columns of one episode. Each frame lists all its subtasks with when they begin, and no events."""
+def with_language(frames: pa.Table) -> pa.Table:
+    """One episode's frames with the two columns. Each frame lists all its subtasks with when they begin."""
+    subtasks = frames[SUBTASK].to_numpy()
+    timestamps_s = frames["timestamp"].to_numpy()
     firsts = [0, *np.flatnonzero(subtasks[1:] != subtasks[:-1]) + 1]
     rows = [
         {"role": "assistant", "content": str(subtasks[first]), "style": SUBTASK, "timestamp": timestamps_s[first]}
         for first in firsts
     ]
     every_frame = np.zeros(len(subtasks), int)
-    return {
-        PERSISTENT: pa.array([rows], pa.list_(PERSISTENT_ROW)).take(every_frame),
-        EVENTS: pa.array([[]], pa.list_(EVENT_ROW)).take(every_frame),
-    }
+    frames = frames.append_column(PERSISTENT, pa.array([rows], pa.list_(PERSISTENT_ROW)).take(every_frame))
+    return frames.append_column(EVENTS, pa.array([[]], pa.list_(EVENT_ROW)).take(every_frame))

@@ -34,9 +34,11 @@ from eisa.learning.datasets.format import (
     numbered_files,
     place,
 )
+from eisa.learning.datasets.language_columns import with_language
 from eisa.learning.datasets.reader import Dataset
 from eisa.learning.datasets.recipe import Recipe
 from eisa.learning.datasets.statistics import ColumnStats
+from eisa.learning.datasets.subtasks import SUBTASK
 from eisa.learning.datasets.tables import Table, frames_table, has_column, parquet
 
 __all__ = ["Dataset", "Store"]
@@ -155,10 +157,11 @@ class Store(Dataset):
         self.write(place(STATES, index), states.getvalue())
 
     def _table(self, index: int, task: str, columns: Arrays) -> Table:
-        features = self.header.features
-        given = {key: column for key, column in columns.items() if key != ENVIRONMENT or key in features}
+        is_kept = {ENVIRONMENT: ENVIRONMENT in self.header.features, SUBTASK: self.header.subtasks}
+        given = {key: column for key, column in columns.items() if is_kept.get(key, True)}
         task_index = self.tasks.get(task, len(self.tasks))
-        return frames_table(given, self.header.recipe.fps, index, self.starts[index], task_index)
+        table = frames_table(given, self.header.recipe.fps, index, self.starts[index], task_index)
+        return with_language(table) if self.header.subtasks else table
 
     def _check_same(self, header: Header) -> None:
         """Refuses another recipe. Another version of eisa is named first, since it changes the digests."""

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from eisa._util.extras import extra
 from eisa.learning.datasets.demonstration import Arrays
+from eisa.learning.datasets.language_columns import LANGUAGE_COLUMNS
 
 with extra("data"):
     import pyarrow as pa
@@ -55,8 +56,8 @@ class FramesFile:
 
 
 def columns_of(table: pa.Table) -> Arrays:
-    """A table of frames as arrays."""
-    columns = {key: table[key].combine_chunks() for key in table.column_names}
+    """A table of frames as arrays. The language columns are left out, since they follow from the others."""
+    columns = {key: table[key].combine_chunks() for key in table.column_names if key not in LANGUAGE_COLUMNS}
     return {
         key: column.flatten().to_numpy().reshape(len(column), -1)
         if pa.types.is_fixed_size_list(column.type)

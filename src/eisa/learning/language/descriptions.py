@@ -17,6 +17,7 @@ SMALL_M = 0.04  # the longest side of what is small beside a gripper
 MUCH_LARGER = 5
 SMALL_SHARE = 0.1  # of descriptions, which say so
 LOCATED_SHARE = 0.25  # of descriptions, which give a place where color or kind would do
+BRIEF_SHARE = 0.6  # of those, which have no color that does not help
 WHOLE_SHARE = 0.5  # of the descriptions of a part, which name its whole too
 
 
@@ -85,10 +86,10 @@ class Describer:
         heads = self.heads(name)
         unique = [head for head in heads if not head.rivals]
         if not unique or (not lasting and random.random() < LOCATED_SHARE):
-            fewest = sorted(
-                (head for head in heads if head.rivals), key=lambda head: len(head.rivals) + random.random()
-            )
-            for head in fewest:
+            shared = [head for head in heads if head.rivals]
+            random.shuffle(shared)
+            is_brief = random.random() < BRIEF_SHARE
+            for head in sorted(shared, key=lambda head: (len(head.rivals), is_brief and bool(head.color))):
                 if found := locations_of(name, head.rivals, self._landmarks, self.scene):
                     found = [each for each in found if each.landmark not in self.named] or found
                     return self._located(name, head, random.choice(found), random)
