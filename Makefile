@@ -38,13 +38,13 @@ quick: install
 test: lint
 	$(BIN)/pytest --quiet --numprocesses auto --dist worksteal
 
-# LeRobot needs Python 3.12 and torch, so it gets an environment of its own (2 GB), made with micromamba.
+# LeRobot needs Python 3.12 and torch, so it gets an environment of its own (3.5 GB), made with micromamba.
 $(LEROBOT)/bin/pip:
 	micromamba create --yes --quiet --prefix $(LEROBOT) --channel conda-forge \
-		python=3.12 pip 'pytorch=2.10.0=cpu*' 'torchvision=0.25.0=cpu*' 'numpy<2.3'
+		python=3.12 pip 'pytorch=2.10.0=cpu*' 'torchvision=0.25.0=cpu*' 'torchcodec=0.10.0=cpu*' 'numpy<2.3'
 
 $(LEROBOT)/bin/eisa: pyproject.toml | $(LEROBOT)/bin/pip
-	$(LEROBOT)/bin/pip install --quiet --editable '.[lerobot]' lerobot==0.7.1 stable-baselines3==2.9.2
+	$(LEROBOT)/bin/pip install --quiet --editable '.[lerobot]' 'lerobot[diffusion]==0.7.1' stable-baselines3==2.9.2
 	touch $@
 
 test-lerobot: $(LEROBOT)/bin/eisa

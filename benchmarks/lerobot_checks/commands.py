@@ -4,23 +4,26 @@ import subprocess
 import sys
 from pathlib import Path
 
-SMALL_ACT = (
-    "--policy.type=act --policy.device=cpu --policy.push_to_hub=false --policy.pretrained_backbone_weights=null "
-    "--policy.chunk_size=4 --policy.n_action_steps=4 --policy.dim_model=64 --policy.dim_feedforward=64 "
-    "--dataset.repo_id=local/trained --dataset.video_backend=pyav --steps=2 --batch_size=2 --num_workers=0 "
-    "--trackio.enable=false"
+TWO_STEPS = (
+    "--policy.device=cpu --policy.push_to_hub=false --trackio.enable=false "
+    "--dataset.repo_id=local/trained --steps=2 --batch_size=2 --num_workers=0"
 )
+SMALL = {
+    "act": "pretrained_backbone_weights=null chunk_size=4 n_action_steps=4 dim_model=64 dim_feedforward=64",
+    "diffusion": "down_dims=[32,64] horizon=8 n_action_steps=4 drop_n_last_frames=3 num_inference_steps=2",
+}
 
 
-def call(command, *arguments, status=0):
+def call(command, *arguments):
     """Returns its standard output."""
     done = subprocess.run([Path(sys.executable).with_name(command), *arguments], capture_output=True, text=True)
-    assert done.returncode == status, done.stdout[-2000:] + done.stderr[-4000:]
+    assert done.returncode == 0, done.stdout[-2000:] + done.stderr[-4000:]
     return done.stdout
 
 
-def train(dataset, *arguments):
-    """Two steps of ACT. Returns the training run's folder."""
+def train(dataset, kind, *arguments):
+    """Two steps of a small policy of this kind. Returns the training run's folder."""
     out = dataset.with_name(f"{dataset.name}-policy")
-    call("lerobot-train", *SMALL_ACT.split(), f"--dataset.root={dataset}", f"--output_dir={out}", *arguments)
+    policy = [f"--policy.{setting}" for setting in (f"type={kind}", *SMALL[kind].split())]
+    call("lerobot-train", *TWO_STEPS.split(), *policy, f"--dataset.root={dataset}", f"--output_dir={out}", *arguments)
     return out

@@ -1,6 +1,7 @@
 """LeRobot's loader against the live environment; and training on what its tools split, delete from and merge."""
 
 import json
+from unittest.mock import patch
 
 import numpy as np
 import pyarrow.parquet as pq
@@ -11,6 +12,7 @@ from safetensors.numpy import load_file
 import eisa
 import eisa.gym
 from benchmarks.lerobot_checks.commands import call, train
+from eisa.learning.datasets import packs
 
 FPS = 15
 CAMERAS = ["scene:96x72", "wrist:96x72"]
@@ -18,8 +20,8 @@ POSES = "observation.environment_state"
 MOST_NORMALISED = 20  # of a value between the 1st and the 99th percentile's -1 and 1
 
 
-def load(folder):
-    dataset = LeRobotDataset(f"local/{folder.name}", root=folder, video_backend="pyav")
+def load(folder, decoder="torchcodec"):
+    dataset = LeRobotDataset(f"local/{folder.name}", root=folder, video_backend=decoder)
     assert set(dataset.meta.video_keys) <= set(dataset.meta.stats)
     return dataset
 
@@ -44,13 +46,15 @@ def live(task, robot, seed):
 
 
 def check_loading(folder):
-    """The last episode is compared, since it does not begin its files."""
-    for task, robot, episodes in (("pick_place", "panda", 3), ("hand_over", "aloha", 2)):
-        done = eisa.collect(task, robot=robot, episodes=episodes, fps=FPS, cameras=CAMERAS, out=folder / task)
-        dataset = load(done.folder)
-        assert (dataset.num_episodes, len(dataset)) == (episodes, done.frames)
+    """With two episodes to a file. The last is compared, which does not begin its files."""
+    for task, robot, episodes in (("pick_place", "panda", 4), ("hand_over", "aloha", 2)):
+        with patch.object(packs, "MOST_EPISODES", 2):
+            done = eisa.collect(task, robot=robot, episodes=episodes, fps=FPS, cameras=CAMERAS, out=folder / task)
+        assert len(list(done.folder.glob("data/*/*.parquet"))) == episodes // 2
+        decoded = [load(done.folder, decoder) for decoder in ("torchcodec", "pyav")]
+        assert (decoded[0].num_episodes, len(decoded[0])) == (episodes, done.frames)
         frames = live(task, robot, seed=done.attempts - 1)
-        worst = max(check_frame(item, frames) for item in samples(dataset, episodes - 1))
+        worst = max(check_frame(item, frames) for dataset in decoded for item in samples(dataset, episodes - 1))
         print(f"{task} on {robot}: {done.frames} frames load; pictures are within {worst:.1f} of 255 on average")
         skill = eisa.cut(done.folder, opcodes="GRASP", out=folder / f"{task}-grasps")
         cut = load(skill.folder)
@@ -87,9 +91,9 @@ def check_statistics(folder):
     return stats
 
 
-def check_training(folder, task):
-    """ACT must normalise by the dataset's statistics, and then be scored. Returns the names of its inputs."""
-    run = train(folder)
+def check_training(folder, kind, task):
+    """A policy must normalise by the dataset's statistics, be scored, and repeat by seed. Returns its inputs."""
+    run = train(folder, kind)
     saved = run / "checkpoints/last/pretrained_model"
     (file,) = saved.glob("policy_preprocessor*normalizer*.safetensors")
     normaliser = load_file(file)
@@ -103,6 +107,8 @@ def check_training(folder, task):
         key for key in inputs if "images" in key
     }
     assert done["causes"][0]["code"] in ("EXECUTION.GOAL_NOT_REACHED", "SAFETY.KINEMATIC_LIMIT"), done["causes"]
+    first, again = (eisa.run(task, agent=run, time_limit=0.2) for _ in range(2))
+    assert (first.error, first.digests["motion"]) == (again.error, again.digests["motion"])
     return inputs
 
 
@@ -121,11 +127,15 @@ def check_tools(folder):
             assert item["task"] == expected["task"] and np.array_equal(item["action"], expected["action"]), name
             assert (item["observation.images.scene"] - expected["observation.images.scene"]).abs().mean() < 0.03, name
     assert len(load(folder / "merged")) == len(first) + len(second)
-    inputs = check_training(folder / "merged", "press_button")
+    inputs = check_training(folder / "merged", "act", "press_button")
     assert POSES not in inputs and "observation.images.scene" in inputs
     print("with a camera: split, deleted from and merged; ACT trains normalised, without the objects' poses")
 
-    plain = load(eisa.collect("pick_place", episodes=3, fps=10, out=folder / "plain").folder)
+    plain = load(eisa.collect("pick_place", episodes=3, fps=25, out=folder / "plain").folder)
     delete_episodes(plain, [0], folder / "plain-deleted", "local/plain-deleted")
-    assert POSES in check_training(folder / "plain-deleted", "pick_place")
-    print("without one: ACT trains normalised on what is left, with the objects' poses")
+    assert POSES in check_training(folder / "plain-deleted", "diffusion", "pick_place")
+    eisa.render(plain.root, object_poses=False)
+    other = load(eisa.collect("press_button", episodes=1, fps=25, object_poses=False, out=folder / "other").folder)
+    merge_datasets([load(plain.root), other], "local/plain-merged", folder / "plain-merged")
+    assert len(load(folder / "plain-merged")) == len(plain) + len(other)
+    print("without one: a diffusion policy trains normalised on the objects' poses; without those, two tasks merge")

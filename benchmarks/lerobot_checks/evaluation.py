@@ -29,7 +29,7 @@ OPTIONS = [f"--{key.replace('_', '-')}={value}" for key, value in SETTING.items(
 def check(folder):
     dataset = folder / "cubes"
     eisa.collect("pick_place", robot="ur5e", episodes=1, fps=10, actions="delta", cameras=CAMERAS, out=dataset)
-    run = train(dataset, *ENV, "--env_eval_freq=2", "--eval.n_episodes=1")
+    run = train(dataset, "act", *ENV, "--env_eval_freq=2", "--eval.n_episodes=1")
     assert list(run.glob("eval/*/*/eval_episode_0.mp4"))
     model = run / "checkpoints/last/pretrained_model"
     print("lerobot-train evaluates in our environment")

@@ -50,9 +50,7 @@ class EisaEnvConfig(EnvConfig):  # type: ignore[misc]
         if not self.source or _label(self.source) != self.task:
             self.source = self.task
         self.task = _label(self.source)
-        if not (
-            self.dataset_repo_id or self.dataset_root
-        ):  # kept here, since a training that resumes has no such flags
+        if not (self.dataset_repo_id or self.dataset_root):  # kept, since a resumed training has no such flags
             self.dataset_repo_id = parser.parse_arg("dataset.repo_id")
             self.dataset_root = parser.parse_arg("dataset.root")
 
