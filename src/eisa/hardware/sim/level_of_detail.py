@@ -16,8 +16,8 @@ from eisa.model.assembly import Rig, rig_of
 from eisa.robots import Robot
 from eisa.scene.shapes import MESH
 
-ERROR_M_ROWS = 0.3  # a mesh's tolerance times the picture's rows: under half a pixel, from 0.8 m away
-CLOSE_UP = 0.4  # of that, for hands and objects, which a wrist camera sees from near
+ERROR_M_ROWS = 0.4  # a mesh's tolerance times the picture's rows: about half a pixel, from 0.8 m away
+CLOSE_UP = 0.35  # of that, for hands and objects, which a wrist camera sees from near
 
 
 def shown_geoms(model: mujoco.MjModel) -> list[int]:

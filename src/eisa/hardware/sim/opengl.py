@@ -11,6 +11,7 @@ import mujoco
 
 from eisa.isa.errors import Code, InputError
 
+SOFTWARE = ("llvmpipe", "softpipe", "swiftshader", "software")
 _own = threading.local()
 
 
@@ -19,6 +20,11 @@ class OpenGL(NamedTuple):
 
     context: Any
     renderer: str
+
+    @property
+    def is_software(self) -> bool:
+        """Whether it draws on the CPU."""
+        return any(word in self.renderer.lower() for word in SOFTWARE)
 
 
 def open_gl() -> OpenGL:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -11,7 +12,7 @@ import numpy as np
 from pydantic import Field, StringConstraints, model_validator
 
 from eisa._util.documents import Document, read_document
-from eisa.geometry.transform import UP, Array, Transform, cross, norm
+from eisa.geometry.transform import UP, Transform, cross, norm
 from eisa.isa.base import Id, Integer, Model, Point
 from eisa.isa.errors import InputError
 from eisa.model import Assembly
@@ -69,8 +70,10 @@ class CameraConfig(Model):
         """Its picture's rows, columns and channels."""
         return self.pixels[1], self.pixels[0], 1 if self.modality == "depth" else 3
 
-    def pose(self, up: Array = UP) -> Transform:
+    @lru_cache(maxsize=64)  # noqa: B019 (it is small, and needed for each picture)
+    def pose(self, *, on_a_hand: bool = False) -> Transform:
         """Its pose in its frame, by MuJoCo's convention: it looks along -z, and y is up."""
+        up = OUTWARD if on_a_hand else UP
         position = np.array(self.position_m, float)
         back = (back := position - np.array(self.look_at_m, float)) / norm(back)
         right = right if norm(right := cross(up, back)) > 1e-6 else np.array([0.0, -1.0, 0.0])
@@ -122,5 +125,5 @@ def world_pose(camera: CameraConfig, assembly: Assembly, data: mujoco.MjData, of
         frame = Transform(data.site_xpos[site], data.site_xmat[site].reshape(3, 3))
     elif camera.frame == "base":
         frame = assembly.base.pose(data) if assembly.base else assembly.mount
-    pose = camera.pose(OUTWARD if resource else UP)
+    pose = camera.pose(on_a_hand=bool(resource))
     return frame @ Transform(pose.position + offset.position, offset.rotation @ pose.rotation)

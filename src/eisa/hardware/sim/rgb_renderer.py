@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eisa.geometry.transform import Array
+from eisa.hardware.sim.opengl import open_gl
 from eisa.hardware.sim.randomization import PLAIN, Look
 from eisa.hardware.sim.rgb_camera import CameraConfig, world_pose
 from eisa.hardware.sim.segmentation import label_colors
@@ -22,30 +23,29 @@ FADING_M = 1.0
 class Renderer:
     """Renders a scene from some cameras, each of which has been aimed. Close it after use.
 
-    What a camera shows does not depend on which others there are.
+    What a camera shows does not depend on which others there are. Anti-aliasing costs software half as much
+    again, so only a GPU has it. `renderer` is OpenGL's name for what draws.
     """
 
     def __init__(self, scene: Scene, robot: Robot, cameras: Iterable[CameraConfig], look: Look = PLAIN) -> None:
         self._cameras = tuple(cameras)
         self._offsets = {camera.name: look.camera_offset(camera, robot) for camera in self._cameras}
-        sizes = dict.fromkeys(camera.pixels for camera in self._cameras)
-        self._stages = {pixels: Stage(scene, robot, look, pixels) for pixels in sizes}
-        self._label_colors = {
-            camera.name: label_colors(self._stages[camera.pixels].assembly)
-            for camera in self._cameras
-            if camera.modality == "segmentation"
-        }
-
-    @property
-    def renderer(self) -> str:
-        """OpenGL's name for what draws the pictures."""
-        return next((stage.gl.renderer for stage in self._stages.values()), "")
+        gl = open_gl()
+        self.renderer = gl.renderer
+        self._stages: dict[tuple[tuple[int, int], bool], Stage] = {}
+        self._stage_of: dict[str, Stage] = {}
+        for camera in self._cameras:
+            smooth = camera.modality == "rgb" and not gl.is_software
+            if (camera.pixels, smooth) not in self._stages:
+                self._stages[camera.pixels, smooth] = Stage(scene, robot, look, camera.pixels, smooth=smooth)
+            self._stage_of[camera.name] = self._stages[camera.pixels, smooth]
+        self._label_colors = {stage: label_colors(stage.assembly) for stage in self._stages.values()}
 
     def pictures(self, qpos: Array, mocap: Array) -> dict[str, Picture]:
         """Each camera's picture of this state, by its key: rows from the top, then columns, then channels."""
         for stage in self._stages.values():
             stage.pose(qpos, mocap)
-        return {camera.key: self._picture(camera, self._stages[camera.pixels]) for camera in self._cameras}
+        return {camera.key: self._picture(camera, self._stage_of[camera.name]) for camera in self._cameras}
 
     def _picture(self, camera: CameraConfig, stage: Stage) -> Picture:
         assert camera.vertical_fov_rad
@@ -55,7 +55,7 @@ class Renderer:
         geoms, depth_m = stage.geom_ids_and_depth_m()
         if camera.modality == "depth":
             return depth_m.clip(*DEPTH_RANGE_M).astype(np.float32)[..., None]
-        return self._label_colors[camera.name][geoms]
+        return self._label_colors[stage][geoms]
 
     def close(self) -> None:
         """Frees what OpenGL holds of it."""

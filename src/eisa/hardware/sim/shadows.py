@@ -8,19 +8,21 @@ import numpy as np
 from eisa.geometry.transform import Array, Transform, norm
 from eisa.model import Assembly
 
-TEXELS_PER_ROW = 4  # of the picture, along each side of the shadow map
+TEXELS_PER_ROW = 3  # of the picture, along each side of the shadow map
 MOST_TEXELS = 4096
 MARGIN_M = 0.4  # round the robot's base and the middle of its work
 LIGHT_HEIGHT_M = 4.0
 DIRECTIONAL = int(mujoco.mjtLightType.mjLIGHT_DIRECTIONAL)
-BOUNCED = 0.35  # of the lights' brightness
-DIRECT = 0.7
+LEAST_AMBIENT = 0.46
+BOUNCED = 0.3  # of the lights' brightness
+DIRECT = 0.65
 
 
 def soften(model: mujoco.MjModel) -> None:
     """Spreads some of the lights' brightness evenly, as walls do, so that what is in shadow can still be seen."""
     brightest = model.light_diffuse[model.light_active.astype(bool)].max(axis=0)
-    model.vis.headlight.ambient[:] += BOUNCED * brightest
+    ambient = model.vis.headlight.ambient + BOUNCED * brightest
+    model.vis.headlight.ambient[:] = ambient * max(1, LEAST_AMBIENT / ambient.min())
     model.light_diffuse[:] *= DIRECT
     model.light_specular[:] *= BOUNCED
     model.vis.headlight.specular[:] *= BOUNCED
@@ -49,14 +51,13 @@ class Shadows:
         data.light_xdir[self._light] = self._direction
         data.light_xpos[self._light] = base.apply(self._center_m) - LIGHT_HEIGHT_M * self._direction
 
-    def choose_casters(self, data: mujoco.MjData, scene: mujoco.MjvScene, drawn: list[int]) -> None:
-        """Lets only what is within the map cast shadows. `drawn` are the ids of the scene's first geoms.
+    def outside(self, data: mujoco.MjData, geoms: list[int]) -> list[int]:
+        """The indices of those of these geoms that are wide, or not wholly within the map, and so must cast no shadow.
 
         Mesa gives no depth bias to a triangle that the map's edge cuts, which would then be speckled by its own shadow.
         """
-        offsets_m = data.geom_xpos[drawn] - data.light_xpos[self._light]
-        aside_m = np.linalg.norm(np.cross(offsets_m, self._direction), axis=1)
-        radii_m = self._model.geom_rbound[drawn]
+        offsets_m = data.geom_xpos[geoms] - data.light_xpos[self._light]
+        aside_m = np.linalg.norm(offsets_m - np.outer(offsets_m @ self._direction, self._direction), axis=1)
+        radii_m = self._model.geom_rbound[geoms]
         wide = (radii_m == 0) | (radii_m > self._radius_m / 2)  # a plane has no radius
-        for index in np.flatnonzero(wide | (aside_m + radii_m > self._radius_m)).tolist():
-            scene.geoms[index].category = int(mujoco.mjtCatBit.mjCAT_DECOR)
+        return list(np.flatnonzero(wide | (aside_m + radii_m > self._radius_m)).tolist())

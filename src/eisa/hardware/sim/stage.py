@@ -21,14 +21,14 @@ from eisa.scene.shapes import MESH
 NEAR_M = 0.01
 FAR_M = 50.0
 CAMERA = "eisa/studio"
-SAMPLES = 4  # for each pixel, against aliasing
+SAMPLES = 4  # for each pixel of a smooth picture
 FLAG = mujoco.mjtRndFlag
 
 
 class Stage:
     """Renders one state from any viewpoint: `pose`, then `aim`, then `color` or `geom_ids_and_depth_m`."""
 
-    def __init__(self, scene: Scene, robot: Robot, look: Look, pixels: tuple[int, int]) -> None:
+    def __init__(self, scene: Scene, robot: Robot, look: Look, pixels: tuple[int, int], *, smooth: bool) -> None:
         self._viewport = mujoco.MjrRect(0, 0, *pixels)
         rows = pixels[1]
         spec = coarse_scene(scene.spec, rows)
@@ -39,6 +39,7 @@ class Stage:
         self.data = mujoco.MjData(model)
         look.apply(self.assembly)
         _set_quality(model, pixels)
+        model.vis.quality.offsamples = SAMPLES if smooth else 0
         update_poses(self.model, self.data)
         self._shadows = Shadows(self.assembly, self.data, rows) if look.randomization.shadows else None
         self._scene = mujoco.MjvScene(model, model.ngeom + 1000)  # tendons take some
@@ -53,7 +54,7 @@ class Stage:
         self.gl = open_gl()
         self._context = mujoco.MjrContext(model, mujoco.mjtFontScale.mjFONTSCALE_50)
         self._context.readDepthMap = mujoco.mjtDepthMap.mjDEPTH_ZEROFAR
-        self._drawn: list[int] | None = None
+        self._drawn: list[int] | None = None  # the ids of the geoms of `_scene`, which come first in it
 
     def pose(self, qpos: Array, mocap: Array) -> None:
         """Puts each body where this state has it."""
@@ -77,7 +78,8 @@ class Stage:
             geoms = self._scene.geoms[: self._scene.ngeom]
             self._drawn = [geom.objid for geom in geoms if geom.objtype == int(mujoco.mjtObj.mjOBJ_GEOM)]
         if self._shadows:
-            self._shadows.choose_casters(self.data, self._scene, self._drawn)
+            for index in self._shadows.outside(self.data, self._drawn):
+                self._scene.geoms[index].category = int(mujoco.mjtCatBit.mjCAT_DECOR)  # which casts no shadow
 
     def color(self) -> NDArray[np.uint8]:
         """The RGB picture, rows from the top."""
@@ -115,7 +117,6 @@ def _set_quality(model: mujoco.MjModel, pixels: tuple[int, int]) -> None:
     model.vis.map.znear = NEAR_M / model.stat.extent
     model.vis.map.zfar = FAR_M / model.stat.extent
     quality = model.vis.quality
-    quality.offsamples = SAMPLES
     quality.shadowsize = 0
     quality.numslices = 4 * min(4 + pixels[1] // 120, 12)
     quality.numstacks = quality.numslices // 4

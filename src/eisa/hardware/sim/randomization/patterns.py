@@ -91,9 +91,9 @@ WALLS: tuple[Maker, ...] = (plaster, plaster, plaster, bricks, tiles, cloth, pla
 def colors_for(maker: Maker, random: Generator) -> Colors:
     """A darker and a lighter RGB color that suit a pattern."""
     if maker in (wood, planks, bricks) and random.random() < 0.8:
-        hue, saturation, value = random.uniform((0.05, 0.25, 0.45), (0.11, 0.6, 0.92))
+        hue, saturation, value = random.uniform((0.05, 0.25, 0.5), (0.11, 0.6, 0.92))
     else:
-        hue, saturation, value = random.uniform((0, 0, 0.4), (1, 0.5, 0.95))
+        hue, saturation, value = random.uniform((0, 0, 0.5), (1, 0.5, 0.95))
         saturation *= random.random() if maker is not cloth else 1
     darker = colorsys.hsv_to_rgb(hue, min(1, 1.25 * saturation), value * random.uniform(0.5, 0.75))
     return darker, colorsys.hsv_to_rgb(hue, 0.85 * saturation, value)
