@@ -55,6 +55,8 @@ class ClauseWriter:
 
     def key(self, goal: GoalPredicate) -> str:
         """The key of the goal's templates."""
+        if goal.point_m and goal.relation != "pushed":
+            raise Unsayable
         if goal.relation in PUTTING and not goal.means:
             return self._putting_key(goal)
         if goal.is_slid:
@@ -97,7 +99,7 @@ class ClauseWriter:
     def _putting_key(self, goal: GoalPredicate) -> str:
         scene = self._scene
         thing = scene[goal.subject]
-        kinds = [each.kind for each in self._constraints(goal) if each.kind in (*POSTURES, "held_by")]
+        kinds = [each.kind for each in self._constraints(goal) if each.kind in (*POSTURES, "held_by", "may_fall")]
         stays = thing.seen and not goal.side and not goal.region and goal.object == (thing.container or thing.support)
         if turned := goal.orientation:
             if turned.facing or "held_by" in kinds:
@@ -136,7 +138,7 @@ class ClauseWriter:
             return listing([self.noun_phrase(each.subject) for each in goals])
         if goal.relation in ("turned_on", "turned_off"):
             return self.noun_phrase(self._describer.appliance(goal.subject))
-        is_closed_after = goal.relation == "closed" and [each.object for each in self._previous] == [goal.subject]
+        is_closed_after = goal.relation == "closed" and {each.object for each in self._previous} == {goal.subject}
         return self._or_pronoun(goal.subject, is_clear=is_closed_after or self._was_all_about(goal.subject))
 
     def _reference(self, goal: GoalPredicate, name: str, subject: str) -> str:

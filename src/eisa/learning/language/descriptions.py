@@ -71,11 +71,17 @@ class Describer:
     def describe(self, name: str, random: Random, *, lasting: bool = False, brief: bool = False) -> Description:
         """A description of an entity. Raises `Unsayable` if none singles it out.
 
-        A `lasting` one gives a place only if it must, and a `brief` one does not say what it is a part of.
+        A `lasting` one gives a place only if it must, and a `brief` one says nothing else that it need not.
         """
         name = self.whole(name)
         description = self._own(name, random, lasting)
-        return description if brief else self._of_whole(name, description, random)
+        if brief:
+            return description
+        thing = self.scene[name]
+        is_small = thing.loose and thing.size_m.max() < SMALL_M and not any(head.rivals for head in self.heads(name))
+        if is_small and random.random() < SMALL_SHARE:
+            return description._replace(text=f"the {random.choice(('small', 'little'))} {description.head}")
+        return self._of_whole(name, description, random)
 
     def appliance(self, control: str) -> str:
         """What a knob or a lever switches: the whole that has no other moving part, or else the control itself."""
@@ -96,10 +102,7 @@ class Describer:
         if not unique:
             raise Unsayable
         head = random.choice(unique)
-        thing = self.scene[name]
-        is_small = thing.loose and thing.size_m.max() < SMALL_M and not any(each.rivals for each in heads)
-        size = random.choice(("small ", "little ")) if is_small and random.random() < SMALL_SHARE else ""
-        return Description(f"the {size}{head}", head)
+        return Description(f"the {head}", head)
 
     def heads(self, name: str) -> list[Head]:
         """What an entity may be called, with and without its color. Its own noun is first."""

@@ -34,7 +34,7 @@ def discrepancy(read: Intent, meaning: Meaning, describer: Describer) -> str:
 
 def omits_condition(read: Intent, meaning: Meaning, describer: Describer) -> bool:
     """Whether the task has a condition, such as a speed or something not to touch, that the wording has not."""
-    return not set(_conditions(meaning.intent, describer)) <= set(_conditions(read, describer))
+    return not set(_conditions(meaning.intent, describer, ())) <= set(_conditions(read, describer, ()))
 
 
 def _essentials(intent: Intent, describer: Describer) -> dict[Key, tuple[int, GoalPredicate]]:
@@ -64,7 +64,7 @@ def _goes_without_saying(
 
 
 def _key(goal: GoalPredicate, describer: Describer) -> Key:
-    """A goal, less what depends on how it was put: an exporter's wrapper, an implied region or a computed point."""
+    """A goal, less what depends on how it was put: an exporter's wrapper, an implied region or a push's end."""
     scene = describer.scene
     if goal.region and goal.relation in RESTING and is_implied(goal, describer):
         goal = goal._replace(region="")
@@ -79,14 +79,15 @@ def _key(goal: GoalPredicate, describer: Describer) -> Key:
     attitude = turned.attitude if turned and turned.attitude not in POSTURES else None
     degrees = round(math.degrees(turned.turn)) if turned and turned.turn else None
     settings = goal.side, goal.region, round(goal.angle_rad, 3), round(goal.share, 3), goal.state, goal.means
-    return goal.relation, *wholes, *settings, attitude, degrees, turned and turned.facing
+    point_m = () if goal.relation == "pushed" else goal.point_m
+    return goal.relation, *wholes, *settings, point_m, attitude, degrees, turned and turned.facing
 
 
-def _conditions(intent: Intent, describer: Describer) -> Iterator[str]:
+def _conditions(intent: Intent, describer: Describer, ignored: tuple[str, ...] = PERMITS) -> Iterator[str]:
     """All that it asks besides its goals. To end standing and to be kept standing count as one."""
     bare = Intent((), intent.untouched, intent.max_speed_m_s, intent.barred)
     yield from bare.notes
-    yield from (str(each) for each in intent.constraints if each.kind not in PERMITS)
+    yield from (str(each) for each in intent.constraints if each.kind not in ignored)
     for goal in (goal for stage in intent.stages for goal in stage):
         if goal.orientation and goal.orientation.attitude in POSTURES:
             yield str(Constraint(goal.orientation.attitude, describer.whole(goal.subject)))
