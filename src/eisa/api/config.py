@@ -80,6 +80,7 @@ class RunConfig(Model):
     perception: Perception | None = None
     viewpoint: Literal["robot", "facing"] = "robot"
     actions: ActionSpace | None = None  # of a learned policy or a dataset
+    wordings: object = None  # of their episodes, which `load_wordings` checks
     randomize: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
     textures: Annotated[tuple[Folder, ...], BeforeValidator(_listed)] = ()
     distractor_meshes: Annotated[tuple[Folder, ...], BeforeValidator(_listed)] = ()

@@ -8,6 +8,7 @@ import eisa
 from eisa.cli import options
 from eisa.cli.progress import LiveProgress
 from eisa.cli.terminal import EXIT_STATUS, Line, guarded, print_json, print_lines
+from eisa.cli.wordings import wording_lines
 
 commands = typer.Typer()
 MOST_LISTED = 20
@@ -38,6 +39,7 @@ ObjectPoses = Annotated[
     disturb=options.Disturb,
     perception=options.Perception,
     **options.LOOKS,
+    wordings=options.Wordings,
     **options.POOL,
 )
 def collect(
@@ -79,6 +81,7 @@ def collect(
     lines = [Line("yield", f"{done.verified} of {done.attempts} attempts verified ({share:.0%})")]
     for cause in done.causes:
         lines.append(Line(f"  {cause.count} x {cause.code}", f"seed {cause.seed}: {cause.example}", "yellow"))
+    lines += wording_lines(done.wordings) if done.episodes else []
     lines += _video_lines(done.rendered) if done.rendered and done.rendered.videos else []
     lines.append(Line("dataset", f"{done.folder} has {done.episodes} episodes, {done.frames} frames; added {rate}"))
     lines += [Line(done.status, done.error.message, "bold red")] if done.error else []

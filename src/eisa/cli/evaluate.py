@@ -23,6 +23,7 @@ Videos = Annotated[int | None, typer.Option(metavar="N", help="The most videos o
     disturb=options.Disturb,
     perception=options.Perception,
     **options.LOOKS,
+    wordings=options.Wordings,
     time_limit=TimeLimit,
     fps=PolicyFps,
     actions=options.Actions,

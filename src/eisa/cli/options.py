@@ -51,6 +51,14 @@ Overwrite = Annotated[bool, Option("--overwrite", help="Replace an earlier run i
 SavePhysics = Annotated[bool, Option("--save-physics", help="Also write a record that stock MuJoCo can step again.")]
 Principals = Annotated[str | None, Option(metavar="FILE", help="Who else may command the robot, and how far.")]
 Viewpoint = Annotated[str, Option(metavar="robot|facing", help="Whose left is meant: the robot's, or yours facing it.")]
+Wordings = Annotated[
+    str | None,
+    Option(
+        metavar="generated|instruction|FILE",
+        help="Each episode's task in words: made from its goals and objects, the task's own, or one of a list.",
+        show_default="generated, or with --no-vary instruction",
+    ),
+]
 Randomize = Annotated[
     list[str] | None,
     Option(

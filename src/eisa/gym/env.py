@@ -38,6 +38,7 @@ class TaskEnv(gymnasium.Env[Observation, Vector]):
         cameras: Those whose pictures are observed.
         vary: Whether the seed varies the arms' start, the expert's grasp and the looks, besides the scene.
             `randomize`, `textures` and `distractor_meshes`, as for `eisa.collect`, say more of the looks.
+            `wordings` says where each episode's `instruction`, which is also `info["task"]`, comes from.
         time_limit: In simulated seconds. By default it follows from the task's length.
     """
 
@@ -64,10 +65,10 @@ class TaskEnv(gymnasium.Env[Observation, Vector]):
         self._fps = fps
         self.render_mode = render_mode
         self._factory.check_enforceable()
-        self.instruction = self._factory.instruction
         self.time_limit_s = given.time_limit or self._factory.time_limit_s
         self._time_limit_s = given.time_limit
         self._rollout = rollout = self._factory.rollout(fps)
+        self.instruction = self._factory.narrator(rollout.session).wording.text
         self._cameras = self._factory.aimed(parse_cameras(cameras))
         self._live: dict[tuple[CameraConfig, ...], LiveCameras] = {}
         self.bridge: TaskProgramDemoBridge | None = None
@@ -130,7 +131,7 @@ class TaskEnv(gymnasium.Env[Observation, Vector]):
         factory = self._factory.seeded(seed)
         self._rollout = factory.rollout(self._fps)
         self._factory = factory
-        self.instruction = factory.instruction
+        self.instruction = factory.narrator(self._rollout.session).wording.text
         self.time_limit_s = self._time_limit_s or factory.time_limit_s
         self.bridge = None
         self._rewarded = False
@@ -148,6 +149,7 @@ class TaskEnv(gymnasium.Env[Observation, Vector]):
         demonstrating = self.bridge is not None and self.bridge.active
         return {
             "seed": self._factory.workcell.spec.seed,
+            "task": self.instruction,
             "is_success": rollout.succeeded and not demonstrating,
             "progress": rollout.tracker.progress,
             "error": f"{rollout.error.code}: {rollout.error.message}" if rollout.error else "",

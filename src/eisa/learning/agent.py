@@ -32,10 +32,11 @@ class Agent:
     def attached(self, env: EnvFactory, session: Session, vectors: Vectors) -> Iterator[Learned]:
         """The policy in a session, where it is also given the task's words and its cameras' pictures."""
         fps = frame_rate(self.fps, session.driver.info.period_s)
+        task = env.narrator(session).wording.text
         with LiveCameras(env, session, self.cameras) as cameras:
 
             def extras() -> dict[str, Any]:
-                return {"task": env.instruction, **cameras.pictures()}
+                return {"task": task, **cameras.pictures()}
 
             yield Learned(self.policy, vectors, fps, extras)
 

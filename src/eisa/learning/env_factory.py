@@ -10,6 +10,7 @@ from eisa.api.config import RunConfig
 from eisa.api.randomization import randomized
 from eisa.api.sentence import Sentence
 from eisa.api.sentence_loader import is_sentence, load_sentence
+from eisa.api.session import Session
 from eisa.api.task import Task, TaskSource, load_task
 from eisa.api.workcell import Workcell, load_workcell
 from eisa.compiler.final_check import is_closed
@@ -26,9 +27,12 @@ from eisa.isa.parameters import Grasp
 from eisa.isa.references import EntityRef
 from eisa.isa.safety import SafetyEnvelope
 from eisa.learning.admitted_steps import JudgedSteps, admitted_steps
+from eisa.learning.language.narrator import Narrator
+from eisa.learning.language.wording_list import Wordings, load_wordings
 from eisa.learning.rollout import Rollout, TaskSpec
 from eisa.learning.subgoals import subgoals_of
 from eisa.retarget.bounds import grip_bounds, motion_bounds
+from eisa.scene_graph.graph import Viewpoint
 
 CALL_S = 15.0  # allowed for each call
 DRIVE_S = 60.0  # for each NAVIGATE
@@ -45,6 +49,8 @@ class EnvFactory:
     task: Task
     layout: Workcell
     actions: ActionSpace = "joint"
+    wordings: Wordings = "instruction"
+    viewpoint: Viewpoint = "robot"
     _placed: dict[str, Placement] = field(default_factory=dict, compare=False)  # which all its seeds share
 
     @classmethod
@@ -52,7 +58,11 @@ class EnvFactory:
         """Loads a task as `eisa.run` does, or a sentence as `eisa.do` does. For `vary`, see `Workcell`."""
         task = load_sentence(str(source), options) if is_sentence(source) else load_task(source, options)
         task, workcell = load_workcell(task, options)
-        return cls(task, randomized(workcell, options, vary=vary), options.actions or "joint")
+        by_default = "generated" if vary else "instruction"
+        asked = by_default if options.wordings is None else options.wordings
+        wordings = load_wordings(asked, workcell.scene.manifest.by_id)
+        layout = randomized(workcell, options, vary=vary)
+        return cls(task, layout, options.actions or "joint", wordings, options.viewpoint)
 
     def seeded(self, seed: int) -> Self:
         """The same task in the workcell of another seed."""
@@ -112,8 +122,21 @@ class EnvFactory:
 
     @property
     def instruction(self) -> str:
-        """The task in words."""
+        """The task in its author's words."""
         return self.graph.annotations.instruction or self.task.name.replace("_", " ")
+
+    def narrator(self, session: Session) -> Narrator:
+        """The words of the episode that this session is about to begin. The seed decides them."""
+        return Narrator(
+            task=self.task,
+            instruction=self.instruction,
+            intent=self.judged.intent,
+            named=self.named,
+            workcell=self.layout,
+            world=session.executor.world(),
+            wordings=self.wordings,
+            viewpoint=self.viewpoint,
+        )
 
     @property
     def named(self) -> tuple[str, ...]:

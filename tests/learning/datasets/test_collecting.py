@@ -48,7 +48,7 @@ def test_a_dataset_is_laid_out_as_lerobot_reads_it(folder):
         assert own["timestamp"].to_numpy() == pytest.approx(np.arange(each["length"]) / 30)
         assert own["next.success"].to_pylist() == [False] * (each["length"] - 1) + [True]
         assert [*dict.fromkeys(own["opcode"].to_pylist())][:2] == ["REACH", "GRASP"]
-    assert pq.read_table(folder / "meta/tasks.parquet")["task"].to_pylist() == ["Put the cube on the plate."]
+    assert pq.read_table(folder / "meta/tasks.parquet")["task"].to_pylist() == [each["tasks"][0] for each in episodes]
     actions = column(frames, "action")
     for key, figure in {"mean": actions.mean(0), "std": actions.std(0), "q99": np.percentile(actions, 99, 0)}.items():
         assert stats["action"][key] == pytest.approx(figure, abs=1e-3)

@@ -35,7 +35,9 @@ from eisa.learning.datasets.lerobot import publish
 from eisa.learning.datasets.render import Rendered, render_missing
 from eisa.learning.datasets.store import Store
 from eisa.learning.datasets.stored_world import open_world
+from eisa.learning.datasets.wording_tally import WordingTally, tally_wordings
 from eisa.learning.env_factory import EnvFactory
+from eisa.learning.language.wording_list import WordingSource
 from eisa.learning.noise import NoiseLevel
 from eisa.tasks import bundled_tasks
 
@@ -78,6 +80,7 @@ class Collected(CommandResult):
     added: int
     seconds: float
     rendered: Rendered | None
+    wordings: WordingTally
 
 
 def collect(
@@ -94,6 +97,7 @@ def collect(
     randomize: str | Sequence[str] = (),
     textures: str | Path | Sequence[str | Path] = (),
     distractor_meshes: str | Path | Sequence[str | Path] = (),
+    wordings: WordingSource | None = None,
     keep_failures: bool = False,
     workers: int | None = None,
     cluster: str | None = None,
@@ -121,6 +125,8 @@ def collect(
         randomize: Parts of the looks to vary besides the scene's usual ones, or with `no-` not to, as in `no-room`.
         textures: Folders of pictures, in place of the procedural textures.
         distractor_meshes: Folders of meshes, in place of the procedural distractors.
+        wordings: Where each episode's task in words comes from: `generated` (the default with `vary`), the task's one
+            `instruction`, or your own in a file or a list.
         keep_failures: Also accept episodes that failed, labeled as such.
         workers: Processes on this machine, by default one for each core.
         cluster: The address of a Dask scheduler, whose workers are used instead.
@@ -128,7 +134,7 @@ def collect(
     """
     began_s = time.perf_counter()
     options |= {"actions": actions, "randomize": randomize, "textures": textures}
-    options |= {"distractor_meshes": distractor_meshes}
+    options |= {"distractor_meshes": distractor_meshes, "wordings": wordings}
     given = CollectOptions.given(
         episodes=episodes,
         out=out,
@@ -170,6 +176,7 @@ def collect(
         added=len(store.episodes) - before,
         seconds=seconds,
         rendered=rendered,
+        wordings=tally_wordings(store.attempts),
     )
 
 
@@ -201,8 +208,10 @@ def _prepare(
         robot_type=layout.robot_type if (layout := factory.workcell.robot.embodiment.lerobot) else None,
         cameras=factory.aimed(parse_cameras(cameras)),
         object_poses=given.object_poses,
+        subtasks=True,
     )
-    return CollectJob(uuid4(), task, given.model_copy(update=paths | names), recipe), header
+    options = given.model_copy(update=paths | names | {"wordings": factory.wordings})
+    return CollectJob(uuid4(), task, options, recipe), header
 
 
 @contextmanager

@@ -25,6 +25,7 @@ from eisa.learning.datasets.render import render_missing
 from eisa.learning.datasets.statistics import video_stats
 from eisa.learning.datasets.store import Dataset, Store
 from eisa.learning.datasets.stored_world import open_world
+from eisa.learning.datasets.subtasks import SUBTASK
 from eisa.learning.datasets.video import VideoEncoder, damaged_video, pictures_in
 from eisa.learning.expert import Span
 
@@ -67,7 +68,7 @@ def cut(
                     stats = video_stats(pictures_in(io.BytesIO(clip)), length)
                     add_video(store, number, camera.key, clip, stats)
             if is_new:
-                episode = Episode(task=f"{span.opcode}: {span.label}", length=length)
+                episode = Episode(task=_text(data, span), length=length, source="generated")
                 store.add(Attempt(seed=data.notes.seed, status="succeeded", episode=episode), part)
                 pack_episodes(store, full_only=True)
             if on_progress:
@@ -114,10 +115,19 @@ def _check_present(source: Dataset, wanted: Sequence[str]) -> None:
     raise InputError(f"has no opcode {absent!r}; {suggest(absent, found)}", code=Code.UNKNOWN_NAME, file=source.path)
 
 
+def _text(data: EpisodeData, span: Span) -> str:
+    """The step's text. A check or a wait has that of its first frame, and an old dataset's step only its label."""
+    if SUBTASK not in data.columns:
+        return f"{span.opcode}: {span.label}"
+    return span.text or str(data.columns[SUBTASK][span.first])
+
+
 def _part(data: EpisodeData, span: Span) -> EpisodeData:
     frames = slice(span.first, span.end)
     columns = {key: column[frames] for key, column in data.columns.items()}
     last = np.arange(length := len(columns[DONE])) == length - 1
+    if SUBTASK in columns:
+        columns[SUBTASK] = np.full(length, _text(data, span))
     return EpisodeData(
         data.notes.model_copy(update={"spans": (replace(span, first=0, end=length),), "waits": {}}),
         columns | {OPCODE: np.full(length, span.opcode), SUCCESS: last, DONE: last},

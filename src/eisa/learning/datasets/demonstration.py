@@ -26,6 +26,7 @@ from eisa.learning.datasets.format import Attempt, Episode
 from eisa.learning.datasets.notes import Notes
 from eisa.learning.datasets.recipe import Recipe
 from eisa.learning.datasets.recording import Recording
+from eisa.learning.datasets.subtasks import SUBTASK, subtasks_of
 from eisa.learning.env_factory import EnvFactory
 from eisa.learning.expert import Span, TaskProgramDemoBridge
 from eisa.scene.loader import ENV_SUFFIXES
@@ -71,6 +72,8 @@ def recipe_of(factory: EnvFactory, options: RunConfig, fps: int, keep_failures: 
         seed=workcell.spec.seed,
         fps=fps,
         actions=factory.actions,
+        wordings=factory.wordings,
+        viewpoint=factory.viewpoint,
         vary=workcell.vary,
         randomize=workcell.look.randomization.words,
         asset_folder_digest=workcell.folders.digest,
@@ -123,7 +126,8 @@ def demonstrate(brief: CollectJob, seed: int) -> tuple[Attempt, EpisodeData | No
         rollout = factory.rollout(brief.recipe.fps)
     except (Failure, InputError) as fault:
         return Attempt(seed=seed, status="refused", error=fault.error), None
-    bridge = TaskProgramDemoBridge(factory, rollout, brief.recipe.noise)
+    narrator = factory.narrator(rollout.session)
+    bridge = TaskProgramDemoBridge(factory, rollout, brief.recipe.noise, narrator.steps)
     recording = Recording()
     rows = list[dict[str, Any]]()
     frames = []
@@ -144,6 +148,7 @@ def demonstrate(brief: CollectJob, seed: int) -> tuple[Attempt, EpisodeData | No
     columns = {key: np.array([row[key] for row in rows]) for key in rows[0]}
     spans = recording.in_frames(bridge.spans)
     columns |= {OPCODE: _opcodes(spans, len(rows)), SUCCESS: last & (not error), DONE: last}
+    columns[SUBTASK] = subtasks_of(spans, len(rows), narrator.wording.text)
     qpos, mocap = map(np.array, zip(*frames, strict=True))
     if blindness := factory.workcell.blindness(brief.cameras, qpos, mocap):
         unseen = Failure(Code.NOT_FOUND, f"{blindness}; move a camera, or add one that sees the work")
@@ -163,7 +168,7 @@ def demonstrate(brief: CollectJob, seed: int) -> tuple[Attempt, EpisodeData | No
         look=factory.workcell.look,
         segmentation_labels=label_names(assembly.manifest),
     )
-    episode = Episode(task=factory.instruction, length=len(rows))
+    episode = Episode.worded(narrator.wording, len(rows))
     data = EpisodeData(
         notes, columns, {"start_qpos": assembly.start_qpos, "qpos": qpos, "mocap": mocap, **recording.states()}
     )

@@ -1,7 +1,7 @@
 """What a dataset keeps beside LeRobot's own files, and where."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from pydantic import Field
 
@@ -14,7 +14,7 @@ from eisa.hardware.sim.rgb_camera import CameraConfig
 from eisa.isa.base import Count, Model
 from eisa.isa.errors import Error
 from eisa.learning.datasets.recipe import Recipe
-from eisa.learning.language.wording import Source
+from eisa.learning.language.wording import Source, Wording
 
 FORMAT_VERSION = 3
 READ_VERSIONS = (1, 2, 3)  # 1 has no snapshot, and always lists the object poses; 1 and 2 are not packed
@@ -99,6 +99,11 @@ class Episode(Model):
     source: Source = "instruction"
     read_back: bool = False
     passed_over: dict[str, str] = Field(default_factory=dict)
+
+    @classmethod
+    def worded(cls, wording: Wording, length: int) -> Self:
+        """An episode of this wording."""
+        return cls(task=wording.text, length=length, **wording.model_dump(exclude={"text"}))
 
 
 class Attempt(Model):

@@ -7,6 +7,7 @@ from eisa.learning.datasets.demonstration import DONE, OPCODE, SEGMENT, SUCCESS
 from eisa.learning.datasets.episode_index import append_to_index, write_index
 from eisa.learning.datasets.episode_packing import pack_episodes
 from eisa.learning.datasets.format import CHUNK, DATA, INFO, VIDEO
+from eisa.learning.datasets.language_columns import LANGUAGE_FEATURES
 from eisa.learning.datasets.packs import DATA_FILE_MB, VIDEO_FILE_MB
 from eisa.learning.datasets.statistics import ColumnStats, Stats, pixel_stats, sampled
 from eisa.learning.datasets.store import Dataset, Store
@@ -83,6 +84,7 @@ def info_of(dataset: Dataset, video_keys: list[str]) -> dict[str, Any]:
             "names": ["height", "width", "channels"],
             "info": stream_info(camera, fps),
         }
+    scalars = SCALARS | (LANGUAGE_FEATURES if header.subtasks else {})
     return {
         "codebase_version": "v3.0",
         "robot_type": header.robot_type or header.recipe.robot,
@@ -96,5 +98,5 @@ def info_of(dataset: Dataset, video_keys: list[str]) -> dict[str, Any]:
         "splits": {"train": f"0:{count}"},
         "data_path": DATA,
         "video_path": VIDEO if video_keys else None,
-        "features": features | {key: {"dtype": dtype, "shape": [1], "names": None} for key, dtype in SCALARS.items()},
+        "features": features | {key: {"dtype": dtype, "shape": [1], "names": None} for key, dtype in scalars.items()},
     }

@@ -8,7 +8,9 @@ from eisa._util.documents.loader_versions import UNRECORDED_LOADER_VERSION, Load
 from eisa.api.config import Perception, Seed
 from eisa.isa.action_space import ActionSpace
 from eisa.isa.base import Model
+from eisa.learning.language.wording_list import Wordings
 from eisa.learning.noise import NoiseLevel
+from eisa.scene_graph.graph import Viewpoint
 
 
 class Recipe(Model):
@@ -31,6 +33,8 @@ class Recipe(Model):
     noise: NoiseLevel = 0.0
     randomize: tuple[str, ...] = ()
     asset_folder_digest: str | None = None
+    wordings: Wordings = "instruction"
+    viewpoint: Viewpoint = "robot"
     cut: str | None = None
 
     def difference(self, other: "Recipe") -> str | None:
@@ -39,6 +43,8 @@ class Recipe(Model):
             if value != (theirs := getattr(other, key)):
                 if key == "cut":
                     return f"{value or 'whole episodes'} in it, not {theirs or 'whole episodes'}"
+                if key == "wordings" and tuple in (type(value), type(theirs)):
+                    return "other wordings"
                 files = key.endswith("_digest")
                 return f"another {key.removesuffix('_digest')}" if files else f"{key} {value!r}, not {theirs!r}"
         return None

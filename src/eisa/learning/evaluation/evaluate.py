@@ -67,7 +67,7 @@ def evaluate(
 
     Args:
         task: A sentence, or as for `eisa.run`, which also has `robot`, `time_limit` and the other `options`. `seed`
-            is the first, by default 10,000,000.
+            is the first, by default 10,000,000. `wordings` is as for `collect`.
         agent: A policy, its name as `file.py:name` or `module:name`, or a LeRobot checkpoint.
         episodes: How many are scored.
         out: A folder for `eval.json` and the videos. Without one nothing is written.

@@ -99,6 +99,7 @@ def _load(job: EvalJob) -> Loaded:
         cameras=env.aimed(agent.cameras),
         time_limit_s=job.options.time_limit,
         vary=recipe.vary,
+        wordings=recipe.wordings,
         max_speed=recipe.max_speed,
         disturb=recipe.disturb,
         perception=recipe.perception,

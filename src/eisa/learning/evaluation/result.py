@@ -12,6 +12,7 @@ from eisa.hardware.sim.rgb_camera import CameraConfig
 from eisa.isa.action_space import ActionSpace
 from eisa.isa.base import Model
 from eisa.isa.errors import Error
+from eisa.learning.language.wording_list import Wordings
 
 
 class Conditions(Model):
@@ -27,6 +28,7 @@ class Conditions(Model):
     cameras: tuple[CameraConfig, ...]
     time_limit_s: float | None
     vary: bool
+    wordings: Wordings
     max_speed: float | None
     disturb: tuple[str, ...]
     perception: Perception

@@ -26,7 +26,7 @@ HEADING = re.compile(r"[A-Za-z_]+|.*:|[-=_*]+")
 PLACEHOLDER = re.compile(r"(?i)(\bthe )?{([^{}]*?)(\.colou?r)?}")
 
 
-def load_wordings(source: WordingSource, entities: Collection[str]) -> Wordings:
+def load_wordings(source: object, entities: Collection[str]) -> Wordings:
     """The validated form of the `wordings` option. `entities` are the ids that a placeholder may name."""
     if source in ("generated", "instruction"):
         return "generated" if source == "generated" else "instruction"
