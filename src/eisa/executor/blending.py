@@ -1,9 +1,12 @@
 """Chooses the overlap of two consecutive segments: the longest that keeps each limit and is clear of the scene."""
 
+from collections.abc import Iterator
+from dataclasses import replace
+
 import numpy as np
 
 from eisa.planning.group import GroupState, PathSegment
-from eisa.retarget.blending import MARGIN_ROWS, superpose
+from eisa.retarget.blending import MARGIN_ROWS, BlendedTrajectory, superpose
 from eisa.retarget.time_parameterization import Trajectory
 
 FREE_PHASES = ("depart", "transit", "approach")
@@ -17,8 +20,23 @@ def is_free(segment: PathSegment) -> bool:
     return segment.phase in FREE_PHASES and bool(np.ptp(segment.path, axis=0).any())
 
 
-def blended(group: GroupState, first: Trajectory, second: Trajectory, played: int = 0) -> Trajectory:
+def blended(
+    group: GroupState, first: Trajectory, second: Trajectory, played: int = 0, *, late: bool = False
+) -> Trajectory:
     """The second trajectory, blended into the first if that can be done. The first has `played` so many rows already.
+
+    One that may be `late`, as a plan is that is made outside the tick, also has each shorter blend that fits.
+    """
+    blends = _blends(group, first, second, played)
+    if not late:
+        return next(blends, second)
+    for blend in reversed(list(blends)):
+        second = replace(blend, later=second)
+    return second
+
+
+def _blends(group: GroupState, first: Trajectory, second: Trajectory, played: int) -> Iterator[BlendedTrajectory]:
+    """Those that fit, the longest first.
 
     An overlap takes at most half of each, so an approach ends along its line. No pair comes nearer on it than the
     clearance of a transit, unless it does at the corner or at an end of the blend.
@@ -33,6 +51,5 @@ def blended(group: GroupState, first: Trajectory, second: Trajectory, played: in
             passed = (path[0], first.positions[-1], path[-1])
             checker = group.checker(group.transit_m).allow_contacts_at(*passed).tilting(TILT_RAD, *passed)
             if (path >= arm.lower).all() and (path <= arm.upper).all() and all(map(checker.free, path[1:-1])):
-                return candidate
+                yield candidate
         overlap = int(overlap * SHRINK)
-    return second

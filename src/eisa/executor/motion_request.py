@@ -63,7 +63,7 @@ def plan_motion(
         yield
     reservations.planner = context.resource
     tail = context.controller.trajectory if context.on_tail else None
-    joins = Joins(tail, context.controller.row, flies_by)
+    joins = Joins(tail, context.controller.row, manager.worker is not None, flies_by)
     earlier = list(reservations.by_resource.values())
 
     def planned(group: GroupState) -> tuple[GroupState, MotionPlan, list[TimedSegment], Reservation | None]:

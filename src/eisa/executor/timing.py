@@ -17,11 +17,12 @@ from eisa.retarget.time_parameterization import FULL_PACE, Trajectory
 class Joins(NamedTuple):
     """How a motion meets its neighbors: the trajectory `before` it, if that still plays, with the rows `played` of it.
 
-    It `flies_by` its goal if the next motion may take over.
+    It is `late` if that plays on while it is planned, and `flies_by` its goal if the next motion may take over.
     """
 
     before: Trajectory | None = None
     played: int = 0
+    late: bool = False
     flies_by: bool = False
 
 
@@ -43,8 +44,10 @@ def timed_segments(
         bounds = action.safety_envelope.motion_bounds
         tools = motion_plan.tools(segment.path)
         trajectory = time_scale(segment.path, tools, group.limb.manipulator.arm, bounds, period_s, pace)
-        if joined[index] and (before := trajectories[-1] if index else joins.before):
-            trajectory = blended(here, before, trajectory, 0 if index else joins.played)
+        if joined[index] and index:
+            trajectory = blended(here, trajectories[-1], trajectory)
+        elif joined[index] and joins.before:
+            trajectory = blended(here, joins.before, trajectory, joins.played, late=joins.late)
         trajectories.append(trajectory)
         if segment.gap_m is not None:
             here = here.opened(segment.gap_m)

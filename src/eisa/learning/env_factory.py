@@ -173,9 +173,11 @@ class EnvFactory:
         calls = {step.name if step.annotations.call is None else step.annotations.call for step in actions}
         return max(LEAST_S, CALL_S * len(calls) + DRIVE_S * sum(node.opcode == "NAVIGATE" for node in graph.nodes))
 
-    def check_enforceable(self) -> None:
+    def check_enforceable(
+        self, subject: str = "a whole-task policy", remedy: str = "let it implement single opcodes instead"
+    ) -> None:
         """Raises if the envelope has more than kinematic limits, which are all that bind a whole-task policy."""
         stated = {key for envelope in self.graph.find(SafetyEnvelope) for key in envelope.to_wire(brief=True)}
         if more := sorted(stated - {"kinematic_limits", "on_violation"}):
-            cause = f"the task's safety envelope has {more[0]}, which cannot be enforced on a whole-task policy"
-            raise InputError(f"{cause}; let it implement single opcodes instead", code=Code.CONSTRAINT_UNENFORCEABLE)
+            cause = f"the task's safety envelope has {more[0]}, which cannot be enforced on {subject}"
+            raise InputError(f"{cause}; {remedy}", code=Code.CONSTRAINT_UNENFORCEABLE)

@@ -16,10 +16,13 @@ MARGIN_ROWS = 2  # on each side of an overlap, from which its jerk is found
 
 @dataclass(frozen=True, eq=False)
 class BlendedTrajectory(Trajectory):
-    """A trajectory whose first `overlap` periods are also the last of the one before. `from_rest` is without them."""
+    """A trajectory whose first `overlap` periods are also the last of the one before.
+
+    `later` is the same move for an arm that has missed that start: with a shorter overlap, or from rest.
+    """
 
     overlap: int
-    from_rest: Trajectory
+    later: Trajectory
 
 
 def superpose(

@@ -80,9 +80,15 @@ class TrajectoryController:
         return self.playing and self.at_full_rate and math.isinf(self.speed_cap)
 
     def can_blend(self, trajectory: Trajectory) -> bool:
-        """Whether this is the period in which that trajectory's overlap begins, with nothing against it."""
-        blends = isinstance(trajectory, BlendedTrajectory) and len(self.ahead()) - 1 == trajectory.overlap
-        return blends and self.unhindered
+        """Whether this is the period in which an overlap of that trajectory begins, with nothing against it."""
+        return isinstance(self._as_of_now(trajectory), BlendedTrajectory)
+
+    def _as_of_now(self, trajectory: Trajectory) -> Trajectory:
+        """The form of a trajectory that begins in this period."""
+        left = len(self.ahead()) - 1 if self.unhindered else None
+        while isinstance(trajectory, BlendedTrajectory) and trajectory.overlap != left:
+            trajectory = trajectory.later
+        return trajectory
 
     @property
     def at_rest(self) -> bool:
@@ -100,11 +106,8 @@ class TrajectoryController:
 
     def play(self, trajectory: Trajectory) -> None:
         """Starts a trajectory from its first row: in motion if it `can_blend`, and otherwise from rest."""
-        blends = self.can_blend(trajectory)
-        if isinstance(trajectory, BlendedTrajectory) and not blends:
-            trajectory = trajectory.from_rest
-        self._trajectory = trajectory
-        self._index = self._index % 1 if blends else 0.0
+        self._trajectory = trajectory = self._as_of_now(trajectory)
+        self._index = self._index % 1 if isinstance(trajectory, BlendedTrajectory) else 0.0
         self.assisted = trajectory if isinstance(trajectory, BaseArmTrajectory) else None
         self.top_speed = max(STANDING, float(trajectory.speeds[:, -2].max()))
         self._rate = self.wanted_rate

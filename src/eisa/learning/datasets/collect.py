@@ -191,7 +191,7 @@ def _prepare(
     spec = factory.workcell.spec
     recipe = recipe_of(factory, given, fps, given.keep_failures, given.noise)
     if given.noise:
-        factory.check_enforceable()
+        factory.check_enforceable("noise", "collect without it")
     if isinstance(task, os.PathLike) or (
         isinstance(task, str) and task not in bundled_tasks() and not is_sentence(task)
     ):
