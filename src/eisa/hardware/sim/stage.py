@@ -88,10 +88,10 @@ class Stage:
     def geom_ids_and_depth_m(self) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
         """The geom at the middle of each pixel, or -1, and its distance along the camera's axis."""
         flags = self._scene.flags
-        flags[[FLAG.mjRND_SEGMENT, FLAG.mjRND_IDCOLOR]] = True
+        flags[FLAG.mjRND_SEGMENT] = flags[FLAG.mjRND_IDCOLOR] = True
         buffer = np.empty((self._viewport.height, self._viewport.width), np.float32)
         segments = self._render(buffer).astype(np.intp) @ (1, 1 << 8, 1 << 16)
-        flags[[FLAG.mjRND_SEGMENT, FLAG.mjRND_IDCOLOR]] = False
+        flags[FLAG.mjRND_SEGMENT] = flags[FLAG.mjRND_IDCOLOR] = False
         geoms = self._scene.geoms[: self._scene.ngeom]
         ids = [geom.objid if geom.objtype == int(mujoco.mjtObj.mjOBJ_GEOM) else -1 for geom in geoms]
         depth_m = NEAR_M * FAR_M / (NEAR_M + buffer[::-1] * (FAR_M - NEAR_M))
