@@ -1,4 +1,4 @@
-"""python -m benchmarks.lerobot_checks [loading] [tools] [evaluation] [reinforcement]. By default it runs all."""
+"""python -m benchmarks.lerobot_checks [CHECK ...], where each is named below. By default it runs all."""
 
 import os
 import sys
@@ -13,6 +13,7 @@ with TemporaryDirectory() as scratch:
 
     checks = {
         "loading": datasets.check_loading,
+        "modalities": datasets.check_modalities,
         "tools": datasets.check_tools,
         "evaluation": evaluation.check,
         "reinforcement": reinforcement.check,

@@ -12,10 +12,12 @@ from safetensors.numpy import load_file
 import eisa
 import eisa.gym
 from benchmarks.lerobot_checks.commands import call, train
+from eisa.gym.lerobot import LeRobotEnv
 from eisa.learning.datasets import packs
 
 FPS = 15
 CAMERAS = ["scene:96x72", "wrist:96x72"]
+DEPTH = "observation.images.scene_depth"
 POSES = "observation.environment_state"
 MOST_NORMALISED = 20  # of a value between the 1st and the 99th percentile's -1 and 1
 
@@ -75,6 +77,24 @@ def check_frame(item, frames):
         elif key != POSES:
             assert np.array_equal(item[key], value), (index, key)
     return worst
+
+
+def check_modalities(folder):
+    """Depth, in LeRobot's millimeters, and segmentation are those of its plug-in's environment, also after a split."""
+    cameras = [f"scene{suffix}:64x64" for suffix in ("", "_depth", "_segmentation")]
+    done = eisa.collect("pick_place", episodes=2, fps=10, cameras=cameras, out=folder / "whole")
+    split_dataset(load(done.folder), {"train": [0], "val": [1]}, folder)
+    env = LeRobotEnv("pick_place", fps=10, cameras=cameras)
+    seen = env.reset(seed=done.attempts - 1)[0]
+    env.close()
+    for name, episode in (("whole", 1), ("val", 0)):
+        dataset = load(folder / name)
+        item = samples(dataset, episode)[0]
+        labels = (255 * item["observation.images.scene_segmentation"]).round().numpy().transpose(1, 2, 0)
+        assert np.array_equal(labels, seen["pixels"]["scene_segmentation"]), name
+        assert np.allclose(item[DEPTH], seen[DEPTH], rtol=0.005, atol=1), name
+        assert 0.3 < np.ravel(dataset.meta.stats[DEPTH]["mean"])[0] / seen[DEPTH].mean() < 3, name
+    print("segmentation loads exactly, and depth to within 0.5%, also after a split")
 
 
 def check_statistics(folder):

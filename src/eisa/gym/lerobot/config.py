@@ -41,6 +41,8 @@ class EisaEnvConfig(EnvConfig):  # type: ignore[misc]
     # The training data, which by default is that of --dataset or of --policy.path.
     dataset_repo_id: str | None = None
     dataset_root: str | None = None
+    # mm or m, by default as in training.
+    depth_unit: str | None = None
     # The task as it was given, if that is no plain word: LeRobot splits `task` at commas, and names folders after it.
     source: str | None = None
 
@@ -53,6 +55,7 @@ class EisaEnvConfig(EnvConfig):  # type: ignore[misc]
         if not (self.dataset_repo_id or self.dataset_root):  # kept, since a resumed training has no such flags
             self.dataset_repo_id = parser.parse_arg("dataset.repo_id")
             self.dataset_root = parser.parse_arg("dataset.root")
+        self.depth_unit = self.depth_unit or parser.parse_arg("dataset.depth_output_unit")
 
     def sim_settings(self) -> dict[str, Any]:
         """What LeRobot builds the environments from."""
@@ -74,9 +77,11 @@ class EisaEnvConfig(EnvConfig):  # type: ignore[misc]
             factory, Interface(self.fps, config.actions, parse_cameras(self.cameras))
         )
         options |= {"task": self.source, "vary": self.vary, "fps": fps, "actions": actions}
-        # LeRobot's videos are of the first camera, so there has to be one.
-        options["cameras"] = [camera.model_dump(mode="json") for camera in cameras] or [SCENE]
+        options["cameras"] = [camera.model_dump(mode="json") for camera in cameras]
+        if all(camera.modality == "depth" for camera in cameras):  # LeRobot's videos need one in color
+            options["cameras"].append(SCENE)
         env = TaskEnv(**options)
+        options["depth_unit"] = self.depth_unit or (self._checkpoint.depth_unit if self._checkpoint else "mm")
         return {
             "type": "gym",
             "task": self.task,
@@ -89,16 +94,22 @@ class EisaEnvConfig(EnvConfig):  # type: ignore[misc]
             "kwargs": {"gym_id": __package__, "gym_kwargs": options, "disable_env_checker": self.disable_env_checker},
         }
 
+    @cached_property
+    def _checkpoint(self) -> Checkpoint | None:
+        """That which is evaluated. In training, --policy.path is a base model, which says nothing of this task."""
+        path = parser.get_path_arg("policy")
+        return Checkpoint.read(path) if path and not (self.dataset_repo_id or self.dataset_root) else None
+
     def _interface(self, factory: EnvFactory, given: Interface) -> Interface:
         try:
+            if self._checkpoint:
+                return checkpoint_interface(self._checkpoint, factory, given)
             if self.dataset_repo_id or self.dataset_root:
                 dataset = DatasetReference(repo_id=self.dataset_repo_id or "", root=self.dataset_root)
                 if data := dataset.locate():
                     return dataset_interface(data, factory, given)
                 if given.fps is None or not given.actions:
                     raise InputError(f"the dataset {dataset} is not to be found; give --fps, --actions and --camera")
-            elif path := parser.get_path_arg("policy"):
-                return checkpoint_interface(Checkpoint.read(path), factory, given)
         except InputError as fault:  # its remedy names eisa's own options
             remedied = re.sub(r"(?<= )--(?=\w)", "--env.", str(fault)).replace("--env.camera", "--env.cameras")
             raise InputError(remedied, code=fault.code) from None

@@ -2,10 +2,11 @@
 
 import logging
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, SupportsFloat
 
 import gymnasium
+import numpy as np
 from gymnasium import spaces
 
 from eisa.api.task import TaskSource
@@ -13,18 +14,24 @@ from eisa.executor.learned.spaces import Vector
 from eisa.gym.env import Observation, TaskEnv
 from eisa.hardware.sim.rgb_camera import IMAGES
 from eisa.isa.errors import Failure, InputError
+from eisa.learning.lerobot.training_data import PER_METER, DepthUnit, is_depth
 
 
 class LeRobotEnv(gymnasium.ObservationWrapper[Observation, Vector, Observation]):
-    """A `TaskEnv` whose pictures are under `pixels`, from where LeRobot gives them their dataset's keys again."""
+    """A `TaskEnv` whose pictures are under `pixels`, from where LeRobot gives them their dataset's keys again.
+
+    LeRobot passes a depth picture on as it is, so that is given as a policy was trained on it: channel first, and in
+    `depth_unit`.
+    """
 
     metadata = TaskEnv.metadata
 
-    def __init__(self, task: TaskSource, **options: Any) -> None:
+    def __init__(self, task: TaskSource, depth_unit: DepthUnit = "mm", **options: Any) -> None:
         self._task_env = env = TaskEnv(task, **options)
         super().__init__(env)
         assert isinstance(env.observation_space, spaces.Dict)
-        nested = _nested(env.observation_space.spaces)
+        self._per_meter = PER_METER[depth_unit]
+        nested = _nested(env.observation_space.spaces, self._depth_space)
         self.observation_space = spaces.Dict(nested | {"pixels": spaces.Dict(nested["pixels"])})
         self._max_episode_steps = math.ceil(env.time_limit_s * env.metadata["render_fps"])
         self.task = str(task)
@@ -36,7 +43,7 @@ class LeRobotEnv(gymnasium.ObservationWrapper[Observation, Vector, Observation])
 
     def observation(self, observation: Observation) -> Observation:
         """The observation in LeRobot's layout."""
-        return _nested(observation)
+        return _nested(observation, self._depth)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -53,7 +60,21 @@ class LeRobotEnv(gymnasium.ObservationWrapper[Observation, Vector, Observation])
         observation, reward, terminated, truncated, info = super().step(action)
         return observation, reward, terminated, truncated, info | {"metrics": {"progress": info["progress"]}}
 
+    def _depth(self, picture_m: Vector) -> Vector:
+        return picture_m.transpose(2, 0, 1) * np.float32(self._per_meter)
 
-def _nested(flat: Mapping[str, Any]) -> dict[str, Any]:
-    pixels = {key.removeprefix(IMAGES): value for key, value in flat.items() if key.startswith(IMAGES)}
-    return {key: value for key, value in flat.items() if not key.startswith(IMAGES)} | {"pixels": pixels}
+    def _depth_space(self, space: spaces.Box) -> spaces.Box:
+        return spaces.Box(self._depth(space.low), self._depth(space.high))
+
+
+def _nested(flat: Mapping[str, Any], as_depth: Callable[[Any], object]) -> dict[str, Any]:
+    """An observation, or its spaces, in LeRobot's layout."""
+    nested: dict[str, Any] = {"pixels": {}}
+    for key, value in flat.items():
+        if is_depth(key, value.dtype):
+            nested[key] = as_depth(value)
+        elif key.startswith(IMAGES):
+            nested["pixels"][key.removeprefix(IMAGES)] = value
+        else:
+            nested[key] = value
+    return nested

@@ -11,7 +11,7 @@ from eisa.isa.base import Model
 from eisa.isa.errors import Code, InputError
 from eisa.learning.lerobot.files import read_fields
 from eisa.learning.lerobot.hub import HUB_ID, download, require_lerobot
-from eisa.learning.lerobot.training_data import DatasetReference, TrainingData
+from eisa.learning.lerobot.training_data import DatasetReference, DepthUnit, TrainingData
 
 CONFIG = "config.json"
 TRAINING = "train_config.json"
@@ -61,6 +61,11 @@ class Checkpoint(NamedTuple):
     action_size: int
     dataset: DatasetReference | None
     data: TrainingData | None
+
+    @property
+    def depth_unit(self) -> DepthUnit:
+        """That of the depth pictures which it was trained on."""
+        return self.dataset.depth_output_unit if self.dataset else "mm"
 
     @classmethod
     def read(cls, source: str | os.PathLike[str]) -> Self:

@@ -14,6 +14,7 @@ from lerobot.utils.import_utils import register_third_party_plugins
 
 from eisa.executor.learned.spaces import Vector
 from eisa.learning.lerobot.checkpoint import Checkpoint
+from eisa.learning.lerobot.training_data import PER_METER, is_depth
 
 
 class CheckpointPolicy:
@@ -27,6 +28,7 @@ class CheckpointPolicy:
         self._config = config = PreTrainedConfig.from_pretrained(checkpoint.folder)
         self._device = torch.device(config.device)
         self._inputs = set(checkpoint.inputs)
+        self._per_meter = PER_METER[checkpoint.depth_unit]
         self._robot = checkpoint.data.robot if checkpoint.data else None
         self._model = make_policy(config, env_cfg=EnvConfig()).eval()  # its features are in the checkpoint
         on_device = {"device_processor": {"device": config.device}}
@@ -46,6 +48,7 @@ class CheckpointPolicy:
 
     def __call__(self, observation: dict[str, Any]) -> Vector:
         seen = {key: value for key, value in observation.items() if key in self._inputs}
+        seen |= {key: value * self._per_meter for key, value in seen.items() if is_depth(key, value.dtype)}
         precision = torch.autocast(self._device.type) if self._config.use_amp else nullcontext()
         with torch.inference_mode(), precision:
             batch = prepare_observation_for_inference(seen, self._device, observation["task"], self._robot)

@@ -4,17 +4,22 @@ import os
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Literal, NamedTuple, Self
 
+import numpy as np
+from numpy.typing import DTypeLike
 from pydantic import JsonValue
 
-from eisa.hardware.sim.rgb_camera import CameraConfig
+from eisa.hardware.sim.rgb_camera import IMAGES, CameraConfig
 from eisa.isa.base import Model
 from eisa.isa.errors import InputError
 from eisa.learning.datasets import HEADER
 from eisa.learning.datasets.format import INFO
 from eisa.learning.lerobot.files import read_fields
 from eisa.learning.lerobot.hub import HUB_ID, download
+
+DepthUnit = Literal["mm", "m"]  # in which LeRobot's loader gives a depth picture, whatever the dataset's own
+PER_METER = {"mm": 1000, "m": 1}
 
 
 class _Column(Model, extra="ignore"):
@@ -69,6 +74,7 @@ class DatasetReference(Model, extra="ignore"):
     root: str | None = None
     subfolder: str | None = None
     revision: str | None = None
+    depth_output_unit: DepthUnit = "mm"
 
     def __str__(self) -> str:
         return self.root or self.repo_id
@@ -96,3 +102,8 @@ class DatasetReference(Model, extra="ignore"):
 def _lerobot_home() -> Path:
     cache = Path(os.getenv("XDG_CACHE_HOME", "~/.cache"), "huggingface")
     return Path(os.getenv("HF_LEROBOT_HOME") or Path(os.getenv("HF_HOME") or cache, "lerobot")).expanduser()
+
+
+def is_depth(key: str, dtype: DTypeLike) -> bool:
+    """Whether this part of an observation is a depth picture, the only kind that is not of bytes."""
+    return key.startswith(IMAGES) and dtype != np.uint8
