@@ -85,7 +85,7 @@ def test_each_seed_is_gymnasiums_episode_and_is_judged_by_what_was_done(tmp_path
         ("EXECUTION.GOAL_NOT_REACHED", "place cube on plate", seed)
     ]
     assert eisa.Evaluated.model_validate_json((tmp_path / "eval.json").read_text()) == done
-    assert done.results[0].video is None
+    assert (done.results[0].video, done.results[1].task) == (None, env.instruction)
     pictures = np.array(list(decode(tmp_path / done.results[1].video)), float)
     assert pictures.shape[1:] == (240, 320 + 240, 3)
     assert len(pictures) == pytest.approx(10 * done.results[1].sim_time_s, abs=4)

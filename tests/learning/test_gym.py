@@ -110,11 +110,11 @@ def test_only_a_seed_that_was_asked_for_fails_to_be_set_up(monkeypatch):
 def test_lerobots_layout_has_the_pictures_the_words_the_limit_and_the_success():
     cameras = ["wrist:32x32", "wrist_depth:32x32"]
     env = gymnasium.make("eisa.gym.lerobot", task="pick_place", fps=20, cameras=cameras, time_limit=25)
-    observation = env.reset(seed=0)[0]
+    observation, info = env.reset(seed=0)
     assert observation in env.observation_space and observation["pixels"]["wrist"].shape == (32, 32, 3)
     depth_mm = observation["observation.images.wrist_depth"]
     assert depth_mm.shape == (1, 32, 32) and 100 < np.median(depth_mm) < 2000
-    assert env.get_wrapper_attr("task_description") == bundled_tasks()["pick_place"].description
+    assert env.get_wrapper_attr("task_description") == info["task"] and "plate" in info["task"]
     assert env.get_wrapper_attr("_max_episode_steps") == 500
     infos = [env.step(action)[4] for segment in env.unwrapped.create_demo_segments() for action in segment.actions]
     assert [(each["is_success"], each["metrics"]["progress"]) for each in (infos[0], infos[-1])] == [(0, 0), (1, 1)]

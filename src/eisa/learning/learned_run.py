@@ -1,7 +1,7 @@
 """Runs in which a learned policy moves the robot: for the whole task, or for some of its opcodes."""
 
 from collections.abc import Iterable, Mapping
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 
@@ -31,15 +31,18 @@ def learned_control(
 ) -> Control:
     """Loads the policies of a run: an `agent` for the whole task, or else the `learned` ones by opcode."""
     given = Interface(fps, config.actions, parse_cameras(cameras))
-    if agent is None:
-        return partial(_run_opcodes, env, load_agents(learned, env, given))
-    if learned or env.workcell.driver:
+    if agent is not None and (learned or env.workcell.driver):
         raise InputError(f"an agent does the whole task, in the simulator; drop --{'learned' if learned else 'driver'}")
-    loaded = load_agent(agent, env, given)
-    env = replace(env, actions=loaded.actions)
-    with suppress(Failure):  # the run reports that as its refusal
+    try:
+        if agent is None:
+            return partial(_run_opcodes, env, load_agents(learned, env, given))
+        loaded = load_agent(agent, env, given)
+        env = replace(env, actions=loaded.actions)
         env.check_enforceable()
         assert env.spec  # a task with no goal is bad input, and so is found before the run folder is touched
+    except Failure as failure:  # the robot cannot do the task
+        refusal: Verdict = "refused", failure.error
+        return lambda *_: refusal
     return lambda _runner, client, _source: _run_whole(env, loaded, config.time_limit or env.time_limit_s, client)
 
 

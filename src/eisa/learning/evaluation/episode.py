@@ -31,6 +31,7 @@ def play(job: EvalJob, seed: int) -> Played:
         try:
             env = env.seeded(seed)
             rollout = env.rollout(conditions.fps)
+            wording = env.narrator(rollout.session).wording.text
         except (Failure, InputError) as fault:
             return Played(EpisodeResult(seed=seed, status="skipped", error=fault.error))
         log = _Log(env, rollout)
@@ -40,6 +41,7 @@ def play(job: EvalJob, seed: int) -> Played:
         seed=seed,
         status="failed" if error else "succeeded",
         error=error,
+        task=wording,
         sim_time_s=rollout.time_s,
         subgoals=tuple(log.subgoals()),
     )

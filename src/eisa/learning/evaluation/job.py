@@ -99,11 +99,12 @@ def _load(job: EvalJob) -> Loaded:
         cameras=env.aimed(agent.cameras),
         time_limit_s=job.options.time_limit,
         vary=recipe.vary,
+        randomize=recipe.randomize,
         wordings=recipe.wordings,
         max_speed=recipe.max_speed,
         disturb=recipe.disturb,
         perception=recipe.perception,
-        digests={"robot": recipe.robot_digest, "scene": recipe.scene_digest, "program": recipe.program_digest},
+        digests={key.removesuffix("_digest"): value for key, value in recipe if key.endswith("_digest") and value},
         versions=VERSIONS,
     )
     return Loaded(env, agent, conditions)

@@ -18,7 +18,7 @@ from eisa.learning.language.wording_list import Wordings
 class Conditions(Model):
     """All that the episodes of an evaluation have in common. Without a `time_limit_s`, each has the task's default.
 
-    `digests` are of the robot, the scene and the program.
+    `digests` are of the robot, the scene, the program, and any folders of textures and distractors.
     """
 
     task: str
@@ -28,6 +28,7 @@ class Conditions(Model):
     cameras: tuple[CameraConfig, ...]
     time_limit_s: float | None
     vary: bool
+    randomize: tuple[str, ...]
     wordings: Wordings
     max_speed: float | None
     disturb: tuple[str, ...]
@@ -50,12 +51,13 @@ class SubgoalTime(Model):
 class EpisodeResult(Model):
     """One seed's outcome. A seed is `skipped` if its scene could not be set up, so that the policy never acted.
 
-    `video` is a path within the output folder.
+    `task` is the wording that the policy was given, and `video` a path within the output folder.
     """
 
     seed: int
     status: Literal["succeeded", "failed", "skipped"]
     error: Error | None = None
+    task: str | None = None
     sim_time_s: float = 0.0
     subgoals: tuple[SubgoalTime, ...] = ()
     video: str | None = None
