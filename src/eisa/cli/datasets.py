@@ -94,13 +94,21 @@ def render(
     dataset: Folder,
     camera: Cameras = None,
     object_poses: ObjectPoses = None,
+    pose_width: Annotated[
+        int | None, typer.Option(metavar="N", help="Pad those poses to N values, so that different scenes merge.")
+    ] = None,
     as_json: options.Json = False,
     **shared: Any,
 ) -> None:
     """Add cameras to a dataset, and render each video that it lacks."""
     with guarded(as_json), LiveProgress(quiet=as_json) as progress:
         done = eisa.render(
-            dataset, cameras=camera or (), object_poses=object_poses, on_progress=progress.count, **shared
+            dataset,
+            cameras=camera or (),
+            object_poses=object_poses,
+            pose_width=pose_width,
+            on_progress=progress.count,
+            **shared,
         )
     _finish(done.to_dict() if as_json else _video_lines(done), 1 if done.unseen else 0)
 

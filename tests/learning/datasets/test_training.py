@@ -110,6 +110,23 @@ def test_a_dataset_without_cameras_gives_up_its_poses_on_request(tmp_path_factor
     assert {name for name, digest in contents(folder).items() if whole[name] != digest} == {"eisa/dataset.json"}
 
 
+def test_poses_padded_to_one_width_make_the_features_of_two_scenes_equal(tmp_path_factory, tmp_path):
+    whole = contents(cubes := five(tmp_path_factory))
+    own = Dataset(cubes).columns(1)[POSES]
+    options = {"episodes": 1, "out": tmp_path, "workers": 1, "keep_failures": True}
+    button = eisa.collect("press_button", **options, **RECIPE).folder
+    assert features(cubes) != features(button)
+    with pytest.raises(eisa.InputError, match="has 14 values of object poses, so --pose-width 13 is too few"):
+        eisa.render(cubes, pose_width=13)
+    for folder in (cubes, button):
+        eisa.render(folder, pose_width=20, workers=1)
+    assert features(cubes) == features(button) and features(cubes)[POSES]["shape"] == [20]
+    assert np.array_equal(Dataset(cubes).columns(1)[POSES], np.hstack([own, np.zeros((len(own), 6))]))
+    assert eisa.replay_dataset(button, workers=1).exact == 1
+    eisa.render(cubes, object_poses=True, workers=1)
+    assert {name for name, digest in contents(cubes).items() if whole[name] != digest} == {"eisa/dataset.json"}
+
+
 def test_a_released_dataset_gains_the_statistics_and_keeps_its_columns(tmp_path):
     folder = shutil.copytree(RELEASED, tmp_path / "dataset")
     frames = pq.read_table(folder / "data")

@@ -32,7 +32,8 @@ def lines(file):
 
 @pytest.fixture(scope="module")
 def deltas(tmp_path_factory):
-    options = {"robot": "ur5e", "fps": 10, "actions": "delta", "cameras": "scene:32x32", "workers": 1}
+    options = {"robot": "ur5e", "fps": 10, "actions": "delta", "workers": 1}
+    options["cameras"] = [f"scene{kind}:32x32" for kind in ("", "_depth", "_segmentation")]
     return Dataset(eisa.collect("pick_place", episodes=2, out=tmp_path_factory.mktemp("deltas"), **options).folder)
 
 
@@ -51,6 +52,15 @@ def test_lerobot_v2_has_each_episode_in_files_of_its_own(deltas, tmp_path):
         assert {tasks[number] for number in frames["task_index"]} == set(row["tasks"]) == {deltas.episode(index).task}
         with (tmp_path / info["video_path"].format(**at)).open("rb") as video:
             assert np.array_equal(list(pictures_in(video)), list(deltas.pictures(index, SCENE)))
+        assert [tasks[number] for number in frames["annotation.subtask"]] == deltas.columns(index)["subtask"].tolist()
+        steps = [step["text"] for step in row["sub_tasks"] for _ in range(step["start"], step["end"])]
+        assert steps == frames["subtask"] and "cube" in row["segmentation_labels"]
+        others = json.loads((tmp_path / "meta/other_videos.json").read_text())
+        assert list(others["videos"]) == [f"{SCENE}_depth", f"{SCENE}_segmentation"] and done.notes
+        for key in others["videos"]:
+            with (tmp_path / others["video_path"].format(**at | {"video_key": key})).open("rb") as video:
+                assert np.array_equal(list(pictures_in(video)), list(deltas.pictures(index, key)))
+            assert key not in info["features"]
         own = lines(tmp_path / "meta/episodes_stats.jsonl")[index]["stats"]
         assert own["action"]["mean"] == pytest.approx(np.mean(frames["action"], axis=0))
         assert np.shape(own[SCENE]["std"]) == (3, 1, 1)
@@ -85,6 +95,10 @@ def test_robomimic_has_the_frames_with_actions_that_a_tanh_can_give(deltas, tmp_
         assert np.array_equal(demo["obs/robot0_eef_quat"], columns["observation.tool_pose"][:, 3:])
         assert np.array_equal(demo["obs/object"], columns["observation.environment_state"])
         assert np.array_equal(demo["obs/scene_image"], list(deltas.pictures(1, SCENE)))
+        assert np.array_equal(demo["obs/scene_depth"], list(deltas.pictures(1, f"{SCENE}_depth")))
+        labels = json.loads(demo.attrs["ep_meta"])["segmentation_labels"]
+        assert {labels[number] for number in np.unique(demo["obs/scene_segmentation"])} >= {"(robot)", "plate"}
+        assert demo["subtask"].asstr("utf-8")[:].tolist() == columns["subtask"].tolist()
         for name, values in demo["obs"].items():
             assert np.array_equal(demo["next_obs"][name], [*values[1:], values[-1]])
 

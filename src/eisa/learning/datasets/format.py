@@ -1,19 +1,22 @@
 """What a dataset keeps beside LeRobot's own files, and where."""
 
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
+from numpy.typing import NDArray
 from pydantic import Field
 
 from eisa.api.config import Seed
 from eisa.deployment.overrides import Overrides
 from eisa.deployment.scene_overrides import SceneOverrides
 from eisa.deployment.sources import Snapshot
-from eisa.executor.learned.spaces import ENVIRONMENT
+from eisa.executor.learned.spaces import ACTION, ENVIRONMENT
 from eisa.hardware.sim.rgb_camera import CameraConfig
 from eisa.isa.base import Count, Model
 from eisa.isa.errors import Error
+from eisa.learning.datasets.pose_padding import PoseWidth, padded, padded_names
 from eisa.learning.datasets.recipe import Recipe
+from eisa.learning.datasets.subtasks import SUBTASK
 from eisa.learning.language.wording import Source, Wording
 
 FORMAT_VERSION = 3
@@ -66,6 +69,7 @@ class Header(Model):
     robot_type: str | None = None  # LeRobot's name for the robot, if it has one
     cameras: tuple[CameraConfig, ...] = ()
     object_poses: bool | None = None
+    pose_width: PoseWidth | None = None  # to which the poses that LeRobot is given are padded
     snapshot: Snapshot | None = None
     packed: bool = True
     subtasks: bool = False  # whether each frame has the text of its step
@@ -74,7 +78,16 @@ class Header(Model):
     def features(self) -> dict[str, list[str]]:
         """The vectors that LeRobot's files have. It makes each observation among them an input of a policy."""
         has_poses = not self.cameras if self.object_poses is None else self.object_poses
-        return {key: names for key, names in self.names.items() if names and (has_poses or key != ENVIRONMENT)}
+        vectors = self.names | ({ENVIRONMENT: padded_names(self.pose_width)} if self.pose_width else {})
+        return {key: names for key, names in vectors.items() if names and (has_poses or key != ENVIRONMENT)}
+
+    def published(self, columns: dict[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
+        """An episode's columns as LeRobot is given them."""
+        is_kept = {ENVIRONMENT: ENVIRONMENT in self.features, SUBTASK: self.subtasks}
+        if self.pose_width:
+            poses = columns.get(ENVIRONMENT, columns[ACTION][:, :0])
+            columns = columns | {ENVIRONMENT: padded(poses, self.pose_width)}
+        return {key: column for key, column in columns.items() if is_kept.get(key, True)}
 
     def upgraded(self) -> "Header":
         """This header in the current format. One of format 1 that has cameras keeps the poses that it has."""

@@ -17,10 +17,10 @@ MOCAP_POSE = 7
 
 
 def check_columns(columns: Arrays, header: Header, episode: int, length: int) -> None:
-    """Checks the shape and values of each column. The object poses may be kept with the states instead."""
-    widths = {
-        key: len(names) for key, names in header.names.items() if names and (key != ENVIRONMENT or key in columns)
-    }
+    """Checks the shape and values of each column. The object poses may be padded, or kept with the states instead."""
+    widths = {key: len(names) for key, names in header.names.items() if names and key != ENVIRONMENT}
+    if ENVIRONMENT in columns:
+        widths[ENVIRONMENT] = max(columns[ENVIRONMENT].shape[-1], len(header.names.get(ENVIRONMENT, ())))
     shapes = {key: (length, width) for key, width in widths.items()} | dict.fromkeys(
         (*OWN_COLUMNS, *COUNTERS, *[SUBTASK] * header.subtasks), (length,)
     )

@@ -108,6 +108,8 @@ class Dataset:
             states = dict(arrays)
             if (poses := states.pop(ENVIRONMENT, None)) is not None:
                 columns.setdefault(ENVIRONMENT, poses)
+            if ENVIRONMENT in columns:  # without any padding
+                columns[ENVIRONMENT] = columns[ENVIRONMENT][:, : len(self.header.names.get(ENVIRONMENT, ()))]
             check_states(states, columns.get(ENVIRONMENT), self.header, length)
         order = [key for key in self.header.names if key in columns]
         return EpisodeData(notes, {key: columns[key] for key in (*order, *columns)}, states)

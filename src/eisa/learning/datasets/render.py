@@ -13,6 +13,7 @@ from eisa._util.process_pool import Pool, in_order, worker_pool
 from eisa.api.command_result import CommandResult
 from eisa.api.config import RunConfig
 from eisa.api.workcell import Workcell
+from eisa.executor.learned.spaces import ENVIRONMENT
 from eisa.hardware.sim.camera_placement import aimed, like_its_view
 from eisa.hardware.sim.rgb_camera import CameraConfig, CameraSource, parse_cameras
 from eisa.isa.base import Flag, Model
@@ -22,6 +23,7 @@ from eisa.learning.datasets.contact_sheet import CONTACT_SHEET, contact_sheet
 from eisa.learning.datasets.demonstration import EpisodeData, model_digest
 from eisa.learning.datasets.episode_index import add_video
 from eisa.learning.datasets.lerobot import publish
+from eisa.learning.datasets.pose_padding import PoseWidth
 from eisa.learning.datasets.statistics import Stats, video_stats
 from eisa.learning.datasets.store import Store
 from eisa.learning.datasets.stored_world import StoredWorld, open_world
@@ -35,6 +37,7 @@ class RenderOptions(RunConfig):
     """The validated arguments of `render`."""
 
     object_poses: Flag | None
+    pose_width: PoseWidth | None
 
 
 class Unseen(Model):
@@ -80,6 +83,7 @@ def render(
     *,
     cameras: CameraSource | Iterable[CameraSource] = (),
     object_poses: bool | None = None,
+    pose_width: int | None = None,
     robot: str | Path | None = None,
     scene: str | Path | None = None,
     workers: int | None = None,
@@ -88,18 +92,34 @@ def render(
 ) -> Rendered:
     """Adds `cameras` to a dataset, renders each video that it lacks, and writes LeRobot's metadata again.
 
-    `object_poses` is as for `collect`. `robot` and `scene` say where the files of a dataset of 0.1.0 are now.
+    `object_poses` is as for `collect`. With `pose_width` LeRobot is given them padded with zeros to that many values,
+    so that it can merge datasets of different scenes. `robot` and `scene` say where the files of a dataset of 0.1.0
+    are now.
     """
     shots = parse_cameras(cameras)
-    options = RenderOptions.given(robot=robot, scene=scene, out=dataset, object_poses=object_poses)
+    options = RenderOptions.given(
+        robot=robot, scene=scene, out=dataset, object_poses=object_poses, pose_width=pose_width
+    )
     with worker_pool(workers, cluster) as pool, Store.open(Path(dataset)) as store, open_world(store, options) as world:
         known = _with_cameras(store, world, shots)
-        if not known and object_poses is None:
+        poses = _pose_fields(store, options)
+        if not known and not poses:
             raise InputError("has no cameras; add one, such as --camera scene", code=Code.FILE, file=store.path)
         for index in range(len(store.episodes)):  # so that a damaged one is found before anything changes
             store.episode_data(index)
-        with _amended(store, known, store.header.object_poses if object_poses is None else object_poses):
+        with _amended(store, known, poses):
             return render_missing(store, world, pool, on_progress)
+
+
+def _pose_fields(store: Store, options: RenderOptions) -> dict[str, object]:
+    """The fields of the header that the options about the objects' poses change."""
+    if not (width := options.pose_width):
+        return {} if options.object_poses is None else {"object_poses": options.object_poses, "pose_width": None}
+    if options.object_poses is False:
+        raise InputError("--pose-width gives LeRobot the objects' poses; drop it, or --no-object-poses")
+    if width < (least := len(store.header.names.get(ENVIRONMENT, ()))):
+        raise InputError(f"has {least} values of object poses, so --pose-width {width} is too few", file=store.path)
+    return {"object_poses": True, "pose_width": width}
 
 
 def _with_cameras(store: Store, world: StoredWorld, shots: tuple[CameraConfig, ...]) -> tuple[CameraConfig, ...]:
@@ -124,11 +144,11 @@ def _with_cameras(store: Store, world: StoredWorld, shots: tuple[CameraConfig, .
 
 
 @contextmanager
-def _amended(store: Store, cameras: tuple[CameraConfig, ...], object_poses: bool | None) -> Iterator[None]:
+def _amended(store: Store, cameras: tuple[CameraConfig, ...], poses: dict[str, object]) -> Iterator[None]:
     """Changes the header. A refusal puts the dataset back as it was, but work that was only cut short is kept."""
     before = (store.path / HEADER).read_bytes()
     added = [camera for camera in cameras if camera not in store.header.cameras]
-    store.amend(cameras=cameras, object_poses=object_poses)
+    store.amend(cameras=cameras, **poses)
     try:
         yield
     except (InputError, Failure) as fault:

@@ -38,8 +38,7 @@ from eisa.learning.datasets.language_columns import with_language
 from eisa.learning.datasets.reader import Dataset
 from eisa.learning.datasets.recipe import Recipe
 from eisa.learning.datasets.statistics import ColumnStats
-from eisa.learning.datasets.subtasks import SUBTASK
-from eisa.learning.datasets.tables import Table, frames_table, has_column, parquet
+from eisa.learning.datasets.tables import Table, frames_table, parquet, width_of
 
 __all__ = ["Dataset", "Store"]
 
@@ -102,11 +101,11 @@ class Store(Dataset):
         self.amend(snapshot=snapshot)
 
     def apply_features(self) -> None:
-        """Writes anew each file of frames that has the object poses and should not, or the reverse."""
+        """Writes anew each file of frames whose object poses, or lack of them, are not as the header says."""
         for slot, group in groupby(range(len(self.episodes)), self.slot):
             with reading(file := self.path / place(DATA, slot.number)):
-                has_poses = has_column(file, ENVIRONMENT)
-            if has_poses != (ENVIRONMENT in self.header.features):
+                width = width_of(file, ENVIRONMENT)
+            if width != len(self.header.features.get(ENVIRONMENT, ())):
                 if not slot.is_packed:  # format 1 has the poses only among the frames
                     self._write_states(slot.first, self.episode_data(slot.first))
                 self.write(place(DATA, slot.number), self.frames_file(group))
@@ -157,8 +156,7 @@ class Store(Dataset):
         self.write(place(STATES, index), states.getvalue())
 
     def _table(self, index: int, task: str, columns: Arrays) -> Table:
-        is_kept = {ENVIRONMENT: ENVIRONMENT in self.header.features, SUBTASK: self.header.subtasks}
-        given = {key: column for key, column in columns.items() if is_kept.get(key, True)}
+        given = self.header.published(columns)
         task_index = self.tasks.get(task, len(self.tasks))
         table = frames_table(given, self.header.recipe.fps, index, self.starts[index], task_index)
         return with_language(table) if self.header.subtasks else table

@@ -109,6 +109,7 @@ def with_values(file: Path, first: int, values: dict[str, int]) -> pa.Table | No
     return None
 
 
-def has_column(file: Path, key: str) -> bool:
-    """Whether a Parquet file has this column."""
-    return key in pq.read_schema(file).names
+def width_of(file: Path, key: str) -> int:
+    """The components of a vector in a Parquet file, or 0 if it has no such column."""
+    schema = pq.read_schema(file)
+    return int(getattr(schema.field(key).type, "list_size", 1)) if key in schema.names else 0

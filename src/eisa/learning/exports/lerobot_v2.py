@@ -13,10 +13,12 @@ from eisa.learning.datasets.demonstration import Arrays
 from eisa.learning.datasets.episode_index import episode_video_stats
 from eisa.learning.datasets.format import CHUNK, INFO
 from eisa.learning.datasets.lerobot import info_of
+from eisa.learning.datasets.notes import Notes
 from eisa.learning.datasets.reader import Dataset
 from eisa.learning.datasets.statistics import ColumnStats, column_stats
 from eisa.learning.datasets.subtasks import SUBTASK
 from eisa.learning.datasets.tables import frames_table, parquet
+from eisa.learning.datasets.video import stream_info
 from eisa.learning.exports.export import Written
 from eisa.learning.exports.modality import SUBTASK_INDEX, modality
 from eisa.learning.exports.source import whole_dataset
@@ -25,6 +27,8 @@ DATA = "data/chunk-{episode_chunk:03d}/episode_{episode_index:06d}.parquet"
 VIDEO = "videos/chunk-{episode_chunk:03d}/{video_key}/episode_{episode_index:06d}.mp4"
 EPISODE_STATS = ("min", "max", "mean", "std", "count")
 DATASET_STATS = ("min", "max", "mean", "std", "q01", "q99")  # GR00T slices each by component, so no count
+OTHER_VIDEOS = "meta/other_videos.json"
+UNLISTED = f"v2.1's loaders take each video for color, so depth and segmentation are listed only in {OTHER_VIDEOS}"
 ONLY_V3 = ("data_files_size_in_mb", "video_files_size_in_mb")
 
 
@@ -32,22 +36,21 @@ def write(source: Path, out: Path, on_progress: Progress) -> Written:
     """Writes the folder."""
     dataset = whole_dataset(source)
     header = dataset.header
-    colored = list(header.cameras)
-    has_subtasks = SUBTASK in dataset.columns(0)
-    info = _info(dataset, [camera.key for camera in colored], has_subtasks)
+    colored = [camera for camera in header.cameras if camera.modality == "rgb"]
+    info = _info(dataset, [camera.key for camera in colored])
     tasks = dict(dataset.tasks)
     totals = ColumnStats()
     for index in range(count := len(dataset.episodes)):
-        columns = dataset.episode_data(index).columns
-        if has_subtasks:
+        notes, columns, _ = dataset.episode_data(index)
+        if header.subtasks:
             columns[SUBTASK_INDEX] = np.array([tasks.setdefault(text, len(tasks)) for text in columns[SUBTASK]])
-        columns = {key: column for key, column in columns.items() if key in info["features"]}
+        _append(out / "meta/episodes.jsonl", _episode(dataset, index, notes, columns))
+        columns = {key: column for key, column in header.published(columns).items() if key in info["features"]}
         table = frames_table(columns, info["fps"], index, dataset.starts[index], tasks[dataset.episode(index).task])
         _write(out / _place(DATA, index), parquet(table.select(list(columns))))
         for camera in header.cameras:
             _write(out / _place(VIDEO, index, camera.key), dataset.video(index, camera.key))
         stats = column_stats(columns) | {each.key: episode_video_stats(dataset, index, each.key) for each in colored}
-        _append(out / "meta/episodes.jsonl", _episode(dataset, index, columns))
         _append(out / "meta/episodes_stats.jsonl", {"episode_index": index, "stats": _only(stats, EPISODE_STATS)})
         totals.add(columns)
         on_progress("exporting", index + 1, count)
@@ -56,17 +59,19 @@ def write(source: Path, out: Path, on_progress: Progress) -> Written:
     documents = {
         INFO: info | {"total_tasks": len(tasks)},
         "meta/stats.json": _only(totals.result(), DATASET_STATS),
-        "meta/modality.json": modality(header, colored, has_subtasks=has_subtasks),
+        "meta/modality.json": modality(header, colored),
     }
+    if others := {each.key: stream_info(each, info["fps"]) for each in header.cameras if each not in colored}:
+        documents[OTHER_VIDEOS] = {"video_path": VIDEO, "videos": others}
     for name, document in documents.items():
         _write(out / name, json.dumps(document, indent=2).encode())
-    return Written(count, dataset.starts[-1])
+    return Written(count, dataset.starts[-1], (UNLISTED,) if others else ())
 
 
-def _info(dataset: Dataset, video_keys: list[str], has_subtasks: bool) -> dict[str, Any]:
+def _info(dataset: Dataset, video_keys: list[str]) -> dict[str, Any]:
     info = {key: value for key, value in info_of(dataset, video_keys).items() if key not in ONLY_V3}
     features = {key: feature for key, feature in info["features"].items() if feature["dtype"] != "language"}
-    if has_subtasks:
+    if dataset.header.subtasks:
         features[SUBTASK_INDEX] = {"dtype": "int64", "shape": [1], "names": None}
     return info | {
         "codebase_version": "v2.1",
@@ -78,12 +83,15 @@ def _info(dataset: Dataset, video_keys: list[str], has_subtasks: bool) -> dict[s
     }
 
 
-def _episode(dataset: Dataset, index: int, columns: Arrays) -> dict[str, Any]:
+def _episode(dataset: Dataset, index: int, notes: Notes, columns: Arrays) -> dict[str, Any]:
     episode = dataset.episode(index)
-    attempt = dataset.episodes[index]
-    row = {"episode_index": index, "tasks": [episode.task], "length": episode.length, "seed": attempt.seed}
-    row["success"] = attempt.status == "succeeded"
-    return row | ({"sub_tasks": list(_steps(columns[SUBTASK].tolist()))} if SUBTASK in columns else {})
+    row = {"episode_index": index, "tasks": [episode.task], "length": episode.length, "seed": notes.seed}
+    row["success"] = dataset.episodes[index].status == "succeeded"
+    if dataset.header.subtasks:
+        row["sub_tasks"] = list(_steps(columns[SUBTASK].tolist()))
+    if any(camera.modality == "segmentation" for camera in dataset.header.cameras):
+        row["segmentation_labels"] = notes.segmentation_labels
+    return row
 
 
 def _steps(texts: list[str]) -> Iterator[dict[str, Any]]:

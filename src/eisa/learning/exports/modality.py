@@ -18,14 +18,14 @@ NAMES: dict[Kind, str] = {
 }
 
 
-def modality(header: Header, cameras: Iterable[CameraConfig], *, has_subtasks: bool) -> dict[str, Any]:
+def modality(header: Header, cameras: Iterable[CameraConfig]) -> dict[str, Any]:
     """The contents of the file."""
     annotations = {key: {"original_key": "task_index"} for key in TASK_KEYS}
     return {
         "state": _entries(header, STATE) | _entries(header, TOOL_POSE),
         "action": _entries(header, ACTION),
         "video": {camera.name: {"original_key": camera.key} for camera in cameras},
-        "annotation": annotations | ({"subtask": {"original_key": SUBTASK_INDEX}} if has_subtasks else {}),
+        "annotation": annotations | ({"subtask": {"original_key": SUBTASK_INDEX}} if header.subtasks else {}),
     }
 
 

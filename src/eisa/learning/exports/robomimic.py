@@ -10,6 +10,9 @@ from numpy.typing import NDArray
 
 from eisa._util.extras import extra
 from eisa.executor.learned.spaces import ACTION, ENVIRONMENT, STATE, TOOL_POSE
+from eisa.hardware.sim.rgb_camera import CameraConfig, Modality
+from eisa.hardware.sim.rgb_renderer import Picture
+from eisa.hardware.sim.segmentation import labels_in
 from eisa.learning.datasets import Progress
 from eisa.learning.datasets.demonstration import DONE, OPCODE, SUCCESS, Arrays
 from eisa.learning.datasets.format import Header
@@ -30,6 +33,11 @@ NAMES: dict[Kind, str] = {
     "gripper": "gripper_qpos",
     "position": "eef_pos",
     "quaternion": "eef_quat",
+}
+PICTURES: dict[Modality, tuple[str, str, int]] = {  # each one's suffix, type and channels
+    "rgb": ("image", "uint8", 3),
+    "depth": ("depth", "float32", 1),
+    "segmentation": ("segmentation", "int32", 1),
 }
 SCALED = "`actions` are scaled to -1..1, as robomimic needs: the robot's are action_offset + action_scale * actions"
 
@@ -58,7 +66,9 @@ def _write_demo(demo: h5py.Group, dataset: Dataset, index: int, scaling: ActionS
     notes, columns, states = dataset.episode_data(index)
     episode = dataset.episode(index)
     demo.attrs["num_samples"] = episode.length
-    demo.attrs["ep_meta"] = json.dumps({"lang": episode.task, "seed": notes.seed})
+    demo.attrs["ep_meta"] = json.dumps(
+        {"lang": episode.task, "seed": notes.seed, "segmentation_labels": notes.segmentation_labels}
+    )
     demo["actions"] = scaling.scaled(columns[ACTION])
     demo["raw_actions"] = columns[ACTION]
     demo["rewards"] = columns[SUCCESS].astype(float)
@@ -69,10 +79,7 @@ def _write_demo(demo: h5py.Group, dataset: Dataset, index: int, scaling: ActionS
     for name, values in _vectors(dataset.header, columns):
         demo[f"obs/{name}"] = values
     for camera in dataset.header.cameras:
-        frames = None
-        for at, picture in enumerate(map(np.atleast_3d, dataset.pictures(index, camera.key))):
-            frames = frames or _pictures(demo, f"obs/{camera.name}_image", episode.length, picture)
-            frames[at] = picture
+        _write_pictures(demo["obs"], camera, dataset.pictures(index, camera.key), episode.length)
     for name, values in demo["obs"].items():
         demo.create_virtual_dataset(f"next_obs/{name}", _shifted(values))
 
@@ -85,10 +92,14 @@ def _vectors(header: Header, columns: Arrays) -> Iterator[tuple[str, NDArray[Any
         yield "object", columns[ENVIRONMENT]
 
 
-def _pictures(demo: h5py.Group, name: str, length: int, first: NDArray[Any]) -> h5py.Dataset:
-    """Room for an episode's pictures. Each is compressed alone, since training reads them at random."""
-    shape = (length, *first.shape)
-    return demo.create_dataset(name, shape, first.dtype, chunks=(1, *first.shape), compression=1)
+def _write_pictures(group: h5py.Group, camera: CameraConfig, pictures: Iterator[Picture], length: int) -> None:
+    """Writes an episode's pictures. Each is compressed alone, since training reads them at random."""
+    suffix, dtype, channels = PICTURES[camera.modality]
+    shape = (*camera.shape[:2], channels)
+    name = f"{camera.viewpoint}_{suffix}"
+    frames = group.create_dataset(name, (length, *shape), dtype, chunks=(1, *shape), compression=1)
+    for at, picture in enumerate(pictures):
+        frames[at] = labels_in(picture)[..., None] if camera.modality == "segmentation" else picture
 
 
 def _shifted(values: h5py.Dataset) -> h5py.VirtualLayout:
