@@ -23,9 +23,8 @@ BLOCK = 1000
 def timed(doing, episodes):
     began_s = time.process_time()
     yield
-    print(
-        f"{doing} {episodes.start} to {episodes.stop}: {(time.process_time() - began_s) / len(episodes) * 1e3:.1f} ms each"
-    )
+    each_ms = (time.process_time() - began_s) / len(episodes) * 1e3
+    print(f"{doing} {episodes.start} to {episodes.stop}: {each_ms:.1f} ms each")
 
 
 def measure(folder, count):

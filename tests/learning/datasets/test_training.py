@@ -25,7 +25,7 @@ RELEASED = Path(__file__).parents[2] / "stored/0.1.0/dataset"
 def features(folder):
     """Those that `info.json` lists, which the frames, the statistics and each episode's statistics must all have."""
     listed = json.loads((folder / "meta/info.json").read_text())["features"]
-    numeric = {key for key, each in listed.items() if each["dtype"] != "string"}
+    numeric = {key for key, each in listed.items() if each["dtype"] not in ("string", "language")}
     assert set(json.loads((folder / "meta/stats.json").read_text())) == numeric
     for row in pq.read_table(folder / "meta/episodes").to_pylist():
         given = {key for key, value in row.items() if key.startswith("stats/") and value}
