@@ -162,9 +162,9 @@ def test_a_blend_is_shortened_until_it_is_clear_of_what_stands_inside_the_corner
         return high, blended(high, first, second)
 
     _, wide = corner()
-    high, tight = corner(box("post", (0.5, 0.3, 0.16), (0.03, 0.05, 0.16)))
+    high, tight = corner(box("post", (0.485, 0.3, 0.165), (0.03, 0.05, 0.165)))
     assert isinstance(wide, BlendedTrajectory) and 0 < tight.overlap < wide.overlap
-    assert high.checker(0).first_collision(wide.positions)
+    assert high.checker(high.transit_m).first_collision(wide.positions)
     assert not high.checker(high.transit_m).first_collision(tight.positions)
 
 

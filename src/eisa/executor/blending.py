@@ -12,6 +12,7 @@ from eisa.retarget.time_parameterization import Trajectory
 FREE_PHASES = ("depart", "transit", "approach")
 EASE = 0.6  # of its acceleration and jerk, that a segment takes so that the sum of two fits within the limits
 SHRINK = 0.75  # of an overlap that does not fit, which is tried next
+ROUNDING = 1e-9
 TILT_RAD = 0.02  # more than the load has at either end of a blend, or at its corner
 
 
@@ -45,11 +46,14 @@ def _blends(group: GroupState, first: Trajectory, second: Trajectory, played: in
     half = min(len(first.positions) - 1, len(second.positions) - 1) // 2
     overlap = min(left, round(half * group.scene.style.blend)) if half > MARGIN_ROWS else 0
     arm = group.arm
+    both = np.vstack([first.positions, second.positions])  # a spline may have taken either into a limit's margin
+    lower = np.minimum(arm.lower, both.min(axis=0)) - ROUNDING
+    upper = np.maximum(arm.upper, both.max(axis=0)) + ROUNDING
     while overlap:
         if candidate := superpose(first, second, overlap, arm.tool):
             path = candidate.positions[: overlap + 1]
             passed = (path[0], first.positions[-1], path[-1])
             checker = group.checker(group.transit_m).allow_contacts_at(*passed).tilting(TILT_RAD, *passed)
-            if (path >= arm.lower).all() and (path <= arm.upper).all() and all(map(checker.free, path[1:-1])):
+            if (path >= lower).all() and (path <= upper).all() and all(map(checker.free, path[1:-1])):
                 yield candidate
         overlap = int(overlap * SHRINK)

@@ -21,6 +21,7 @@ class ReleaseOperation(Motion[Release]):
 
     senses = ("contact", "object_pose")
     recoverable = ()
+    flies_by = True  # as a hand with one fixed jaw steps away from the object
 
     @property
     def agent(self) -> str:
