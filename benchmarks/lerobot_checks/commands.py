@@ -8,6 +8,7 @@ TWO_STEPS = (
     "--policy.device=cpu --policy.push_to_hub=false --trackio.enable=false "
     "--dataset.repo_id=local/trained --steps=2 --batch_size=2 --num_workers=0"
 )
+PLUG_IN = ("--env.discover_packages_path=eisa.gym.lerobot", "--env.type=eisa")
 SMALL = {
     "act": "pretrained_backbone_weights=null chunk_size=4 n_action_steps=4 dim_model=64 dim_feedforward=64",
     "diffusion": "down_dims=[32,64] horizon=8 n_action_steps=4 drop_n_last_frames=3 num_inference_steps=2",

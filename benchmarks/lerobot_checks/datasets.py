@@ -11,7 +11,7 @@ from safetensors.numpy import load_file
 
 import eisa
 import eisa.gym
-from benchmarks.lerobot_checks.commands import call, train
+from benchmarks.lerobot_checks.commands import PLUG_IN, call, train
 from eisa.gym.lerobot import LeRobotEnv
 from eisa.learning.datasets import packs
 
@@ -35,13 +35,14 @@ def samples(dataset, episode):
 
 
 def live(task, robot, seed):
-    """Each frame's observation and action."""
+    """Each frame's observation and action. The expert's waits are no frames."""
     env = eisa.gym.TaskEnv(task, robot=robot, fps=FPS, cameras=CAMERAS)
     observation = env.reset(seed=seed)[0]
     frames = []
     for segment in env.create_demo_segments():
         for action in segment.actions:
-            frames.append(observation | {"action": action})
+            if env.bridge.label is not None:
+                frames.append(observation | {"action": env.bridge.label})
             observation = env.step(action)[0]
     env.close()
     return frames
@@ -111,9 +112,9 @@ def check_statistics(folder):
     return stats
 
 
-def check_training(folder, kind, task):
+def check_training(folder, kind, task, *arguments):
     """A policy must normalise by the dataset's statistics, be scored, and repeat by seed. Returns its inputs."""
-    run = train(folder, kind)
+    run = train(folder, kind, *arguments)
     saved = run / "checkpoints/last/pretrained_model"
     (file,) = saved.glob("policy_preprocessor*normalizer*.safetensors")
     normaliser = load_file(file)
@@ -151,11 +152,12 @@ def check_tools(folder):
     assert POSES not in inputs and "observation.images.scene" in inputs
     print("with a camera: split, deleted from and merged; ACT trains normalised, without the objects' poses")
 
-    plain = load(eisa.collect("pick_place", episodes=3, fps=25, out=folder / "plain").folder)
-    delete_episodes(plain, [0], folder / "plain-deleted", "local/plain-deleted")
-    assert POSES in check_training(folder / "plain-deleted", "diffusion", "pick_place")
-    eisa.render(plain.root, object_poses=False)
-    other = load(eisa.collect("press_button", episodes=1, fps=25, object_poses=False, out=folder / "other").folder)
-    merge_datasets([load(plain.root), other], "local/plain-merged", folder / "plain-merged")
-    assert len(load(folder / "plain-merged")) == len(plain) + len(other)
-    print("without one: a diffusion policy trains normalised on the objects' poses; without those, two tasks merge")
+    plain = []
+    for task in ("pick_place", "stack_three"):
+        eisa.collect(task, episodes=1, fps=15, out=folder / task)
+        eisa.render(folder / task, pose_width=32)
+        plain.append(load(folder / task))
+    merge_datasets(plain, "local/plain", folder / "plain")
+    periodic = *PLUG_IN, "--env.task=pick_place", "--env.time_limit=0.2", "--env_eval_freq=2", "--eval.n_episodes=1"
+    assert POSES in check_training(folder / "plain", "diffusion", "pick_place", *periodic)
+    print("without one: two tasks merge with padded poses, on which a diffusion policy trains normalised")

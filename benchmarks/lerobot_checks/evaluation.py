@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow.parquet as pq
 
 import eisa
-from benchmarks.lerobot_checks.commands import call, train
+from benchmarks.lerobot_checks.commands import PLUG_IN, call, train
 from eisa.api.config import RunConfig
 from eisa.learning.evaluation.episode import play
 from eisa.learning.evaluation.evaluate import FIRST_SEED
@@ -21,7 +21,7 @@ from eisa.learning.lerobot.interface import Interface
 SENTENCE = "pick up the cube, and put it on the plate"
 SETTING = {"scene": "pick_place", "robot": "ur5e", "time_limit": 1.0}
 CAMERAS = ["wrist:64x48", {"name": "top", "pixels": [64, 48], "position_m": [0.5, 0, 0.9], "look_at_m": [0.5, 0, 0]}]
-ENV = ["--env.discover_packages_path=eisa.gym.lerobot", "--env.type=eisa", f"--env.task={SENTENCE}"]
+ENV = [*PLUG_IN, f"--env.task={SENTENCE}"]
 ENV += [f"--env.{key}={value}" for key, value in SETTING.items()]
 OPTIONS = [f"--{key.replace('_', '-')}={value}" for key, value in SETTING.items()]
 

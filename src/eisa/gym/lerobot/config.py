@@ -16,7 +16,7 @@ from eisa.isa.errors import InputError
 from eisa.learning.env_factory import EnvFactory
 from eisa.learning.lerobot.checkpoint import Checkpoint
 from eisa.learning.lerobot.interface import Interface, checkpoint_interface, dataset_interface
-from eisa.learning.lerobot.training_data import DatasetReference
+from eisa.learning.lerobot.training_data import DatasetReference, TrainingData
 
 CONTROL_MODES = {"joint": "position", "pose": "eef_pose", "delta": "delta"}
 
@@ -82,6 +82,7 @@ class EisaEnvConfig(EnvConfig):  # type: ignore[misc]
             options["cameras"].append(SCENE)
         env = TaskEnv(**options)
         options["depth_unit"] = self.depth_unit or (self._checkpoint.depth_unit if self._checkpoint else "mm")
+        options["pose_width"] = self._data.pose_width if self._data else None
         return {
             "type": "gym",
             "task": self.task,
@@ -100,16 +101,20 @@ class EisaEnvConfig(EnvConfig):  # type: ignore[misc]
         path = parser.get_path_arg("policy")
         return Checkpoint.read(path) if path and not (self.dataset_repo_id or self.dataset_root) else None
 
+    @cached_property
+    def _data(self) -> TrainingData | None:
+        if self.dataset_repo_id or self.dataset_root:
+            return DatasetReference(repo_id=self.dataset_repo_id or "", root=self.dataset_root).locate()
+        return self._checkpoint.data if self._checkpoint else None
+
     def _interface(self, factory: EnvFactory, given: Interface) -> Interface:
         try:
             if self._checkpoint:
                 return checkpoint_interface(self._checkpoint, factory, given)
-            if self.dataset_repo_id or self.dataset_root:
-                dataset = DatasetReference(repo_id=self.dataset_repo_id or "", root=self.dataset_root)
-                if data := dataset.locate():
-                    return dataset_interface(data, factory, given)
-                if given.fps is None or not given.actions:
-                    raise InputError(f"the dataset {dataset} is not to be found; give --fps, --actions and --camera")
+            if self._data:
+                return dataset_interface(self._data, factory, given)
+            if (dataset := self.dataset_root or self.dataset_repo_id) and (given.fps is None or not given.actions):
+                raise InputError(f"the dataset {dataset} is not to be found; give --fps, --actions and --camera")
         except InputError as fault:  # its remedy names eisa's own options
             remedied = re.sub(r"(?<= )--(?=\w)", "--env.", str(fault)).replace("--env.camera", "--env.cameras")
             raise InputError(remedied, code=fault.code) from None

@@ -10,10 +10,11 @@ import numpy as np
 from gymnasium import spaces
 
 from eisa.api.task import TaskSource
-from eisa.executor.learned.spaces import Vector
-from eisa.gym.env import Observation, TaskEnv
+from eisa.executor.learned.spaces import ENVIRONMENT, Vector
+from eisa.gym.env import FARTHEST, Observation, TaskEnv
 from eisa.hardware.sim.rgb_camera import IMAGES
 from eisa.isa.errors import Failure, InputError
+from eisa.learning.datasets.pose_padding import padded
 from eisa.learning.lerobot.training_data import PER_METER, DepthUnit, is_depth
 
 
@@ -21,17 +22,21 @@ class LeRobotEnv(gymnasium.ObservationWrapper[Observation, Vector, Observation])
     """A `TaskEnv` whose pictures are under `pixels`, from where LeRobot gives them their dataset's keys again.
 
     LeRobot passes a depth picture on as it is, so that is given as a policy was trained on it: channel first, and in
-    `depth_unit`.
+    `depth_unit`. The objects' poses are padded with zeros to any `pose_width`.
     """
 
     metadata = TaskEnv.metadata
 
-    def __init__(self, task: TaskSource, depth_unit: DepthUnit = "mm", **options: Any) -> None:
+    def __init__(
+        self, task: TaskSource, depth_unit: DepthUnit = "mm", pose_width: int | None = None, **options: Any
+    ) -> None:
         self._task_env = env = TaskEnv(task, **options)
         super().__init__(env)
         assert isinstance(env.observation_space, spaces.Dict)
         self._per_meter = PER_METER[depth_unit]
         nested = _nested(env.observation_space.spaces, self._depth_space)
+        self._pose_width = max(pose_width or 0, len(env.names[ENVIRONMENT]))
+        nested[ENVIRONMENT] = spaces.Box(-FARTHEST, FARTHEST, (self._pose_width,))
         self.observation_space = spaces.Dict(nested | {"pixels": spaces.Dict(nested["pixels"])})
         self._max_episode_steps = math.ceil(env.time_limit_s * env.metadata["render_fps"])
         self.task = str(task)
@@ -43,7 +48,7 @@ class LeRobotEnv(gymnasium.ObservationWrapper[Observation, Vector, Observation])
 
     def observation(self, observation: Observation) -> Observation:
         """The observation in LeRobot's layout."""
-        return _nested(observation, self._depth)
+        return _nested(observation, self._depth) | {ENVIRONMENT: padded(observation[ENVIRONMENT], self._pose_width)}
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

@@ -10,6 +10,7 @@ from eisa.hardware.mujoco_driver import SIMULATOR
 from eisa.hardware.sim.rgb_camera import IMAGES, CameraConfig, parse_cameras
 from eisa.isa.action_space import ActionSpace
 from eisa.isa.errors import InputError
+from eisa.learning.datasets.pose_padding import is_padded
 from eisa.learning.env_factory import EnvFactory
 from eisa.learning.lerobot.checkpoint import Checkpoint
 from eisa.learning.lerobot.training_data import TrainingData
@@ -107,7 +108,8 @@ def _check_fit(checkpoint: Checkpoint, env: EnvFactory, found: Interface, pictur
         if key not in names:
             cause = f"needs {key}, which is not observed; there are {', '.join(sorted(names.keys() - {ACTION}))}"
             raise InputError(cause, file=checkpoint.folder)
-        if key in trained and len(trained[key]) != len(names[key]):
+        spare = len(trained.get(key, names[key])) - len(names[key])
+        if spare < 0 or (spare and not is_padded(trained[key])):
             cause = (
                 f"was trained on {len(trained[key])} values of {key}, and this robot and scene have {len(names[key])}"
             )

@@ -12,7 +12,8 @@ from lerobot.policies.utils import prepare_observation_for_inference
 from lerobot.processor import bind_relative_anchor, policy_output_to_transition, transition_to_policy_action
 from lerobot.utils.import_utils import register_third_party_plugins
 
-from eisa.executor.learned.spaces import Vector
+from eisa.executor.learned.spaces import ENVIRONMENT, Vector
+from eisa.learning.datasets.pose_padding import padded
 from eisa.learning.lerobot.checkpoint import Checkpoint
 from eisa.learning.lerobot.training_data import PER_METER, is_depth
 
@@ -29,6 +30,7 @@ class CheckpointPolicy:
         self._device = torch.device(config.device)
         self._inputs = set(checkpoint.inputs)
         self._per_meter = PER_METER[checkpoint.depth_unit]
+        self._pose_width = checkpoint.data.pose_width if checkpoint.data else None
         self._robot = checkpoint.data.robot if checkpoint.data else None
         self._model = make_policy(config, env_cfg=EnvConfig()).eval()  # its features are in the checkpoint
         on_device = {"device_processor": {"device": config.device}}
@@ -49,6 +51,8 @@ class CheckpointPolicy:
     def __call__(self, observation: dict[str, Any]) -> Vector:
         seen = {key: value for key, value in observation.items() if key in self._inputs}
         seen |= {key: value * self._per_meter for key, value in seen.items() if is_depth(key, value.dtype)}
+        if self._pose_width and ENVIRONMENT in seen:
+            seen[ENVIRONMENT] = padded(seen[ENVIRONMENT], self._pose_width)
         precision = torch.autocast(self._device.type) if self._config.use_amp else nullcontext()
         with torch.inference_mode(), precision:
             batch = prepare_observation_for_inference(seen, self._device, observation["task"], self._robot)

@@ -10,11 +10,13 @@ import numpy as np
 from numpy.typing import DTypeLike
 from pydantic import JsonValue
 
+from eisa.executor.learned.spaces import ENVIRONMENT
 from eisa.hardware.sim.rgb_camera import IMAGES, CameraConfig
 from eisa.isa.base import Model
 from eisa.isa.errors import InputError
 from eisa.learning.datasets import HEADER
 from eisa.learning.datasets.format import INFO
+from eisa.learning.datasets.pose_padding import is_padded
 from eisa.learning.lerobot.files import read_fields
 from eisa.learning.lerobot.hub import HUB_ID, download
 
@@ -49,6 +51,12 @@ class TrainingData(NamedTuple):
     names: dict[str, list[str]]
     pixels: dict[str, tuple[int, int]]
     cameras: tuple[CameraConfig, ...]
+
+    @property
+    def pose_width(self) -> int | None:
+        """The number of values to which the objects' poses were padded, if they were."""
+        names = self.names.get(ENVIRONMENT)
+        return len(names) if names and is_padded(names) else None
 
     @classmethod
     def read(cls, folder: Path) -> Self:
