@@ -51,7 +51,7 @@ class ParallelJaw(EndEffector):
         gap_m, force_n = self.state(past(0))
         if (goal_m := self._gripper.attainable_gap_m(command.gap_m)) > 0:
             return abs(gap_m - goal_m) < self._tolerances.goal_m
-        if self._gripper.binary and gap_m < self._tolerances.goal_m / 2:  # on nothing, so it builds up no force
+        if self._gripper.gap_steps and gap_m < self._tolerances.goal_m / 2:  # it only aims at shut, so no force follows
             return True
         if abs(gap_m - self.state(past(2)).gap_m) >= self._tolerances.rest_m:
             return False

@@ -26,6 +26,8 @@ SNUG_RAD = 0.04  # by which an arm of fewer than six joints may miss an orientat
 YIELDING_M = 0.002  # what a radian counts as, once position comes first
 SEEDS_KEPT = 2000
 SEEDS_TRIED = 4
+HOMED_RAD = 0.02  # from the posture in which an operational-space controller comes to rest
+HOMING_GAIN = 0.6
 
 
 class Kinematics:
@@ -56,6 +58,7 @@ class Kinematics:
         self.upper = ranges[:, 1] - margin
         self.home = np.array([*[0] * bool(roll_m), *limb.manipulator.arm.home])
         self.under_six_dof = len(limb.joints) < 6
+        self._homes_spare_joints = len(limb.joints) > 6 and limb.manipulator.arm.tolerances.tool_following is not None
         self._swivel_rad = 0.0
         self._place(self.home)
         links = np.linalg.norm(np.diff([*data.xanchor[joints], self._position], axis=0), axis=1)
@@ -103,20 +106,10 @@ class Kinematics:
         An arm of fewer than six joints meets few orientations exactly, so for it the nearest within `slack_rad` does.
         """
         local = self._from_world @ target
-        joints = seed
-        best = (seed, math.inf)
-        stalls = 0
-        weights = _weights(turn_m)
-        for _ in range(ITERATIONS):
-            miss = norm(error := self._error(local, joints, turn_m))
-            stalls += miss > 0.98 * best[1]
-            best = (joints, miss) if miss < best[1] else best
-            if miss < EXACT or stalls > 3:
-                break
-            joints = self._step(joints, self._jacobian_here(weights), error, miss)
+        best = self._converge(local, seed, turn_m)
         if self.under_six_dof and EXACT <= best[1] < (slack_rad + self._swivel_rad) * turn_m:
             return self._position_first(local, best[0], slack_rad)
-        return best
+        return self._homed(local, *best, turn_m) if self._homes_spare_joints else best
 
     def solutions(
         self, target: Transform, near: Array, *, turn_m: float = TURN_M, slack_rad: float = SNUG_RAD
@@ -190,6 +183,45 @@ class Kinematics:
             step = np.linalg.solve(tilting * ease @ tilting.T + 1e-2 * np.eye(3), up - axis) @ tilting * ease
             joints = np.clip(joints + step * STRIDE_RAD / max(STRIDE_RAD, np.abs(step).max()), self.lower, self.upper)
         return None
+
+    def _homed(self, local: Transform, joints: Array, miss: float, turn_m: float) -> tuple[Array, float]:
+        """The posture that an operational-space controller gives this pose: the nearest to home, weighed by inertia.
+
+        It is a miss if a joint's limit keeps the arm from that.
+        """
+        for _ in range(ITERATIONS // 2):
+            if miss >= EXACT or (off_rad := np.abs(way := self._way_home(joints)).max()) < HOMED_RAD:
+                return joints, miss
+            nearer = joints + way * min(HOMING_GAIN, STRIDE_RAD / off_rad)
+            inside = nearer.clip(self.lower, self.upper)
+            if np.abs(nearer - inside).max() > HOMED_RAD:
+                break
+            joints, miss = self._converge(local, inside, turn_m)
+        return joints, max(miss, 10 * EXACT)
+
+    def _way_home(self, joints: Array) -> Array:
+        """The dynamically consistent projection of `home - joints` on the motions that leave the tool still."""
+        spare = np.linalg.svd(self.jacobian(joints))[2][6:]
+        mujoco.mj_makeM(self._model, self._data)
+        momenta = self._limb.fold(np.eye(self._model.nv)).dot(spare.T).T.copy()
+        for row in momenta:
+            mujoco.mj_mulM(self._model, self._data, row, row.copy())
+        weighed = self._limb.fold(momenta)
+        return np.asarray(np.linalg.solve(weighed @ spare.T, weighed @ (self.home - joints)) @ spare)
+
+    def _converge(self, local: Transform, seed: Array, turn_m: float) -> tuple[Array, float]:
+        joints = seed
+        best = (seed, math.inf)
+        stalls = 0
+        weights = _weights(turn_m)
+        for _ in range(ITERATIONS):
+            miss = norm(error := self._error(local, joints, turn_m))
+            stalls += miss > 0.98 * best[1]
+            best = (joints, miss) if miss < best[1] else best
+            if miss < EXACT or stalls > 3:
+                break
+            joints = self._step(joints, self._jacobian_here(weights), error, miss)
+        return best
 
     def _error(self, local: Transform, joints: Array, turn_m: float) -> Array:
         self._place(joints)

@@ -9,6 +9,7 @@ from eisa.isa.errors import Code, Failure
 from eisa.planning.collision import OVERLAP_M, Collision, CollisionChecker
 from eisa.planning.group import PAD_GIVE_M, GroupState
 from eisa.planning.state import AttachedObject
+from eisa.robots.description import Gripper
 
 JAW_ROOMS_M = (0.03, 0.014, 0.006)  # by how much the jaws open past the object: generous first
 SWEEP_STEP_M = 0.008  # of the gap, so that each finger moves by less than its thickness
@@ -22,9 +23,11 @@ def open_pose(group: GroupState, tool: Transform, width_m: float, gap_m: float) 
 def open_gaps_m(group: GroupState, width_m: float) -> list[float]:
     """The gaps to which the jaws may open round something this wide, the widest first."""
     gripper = group.limb.manipulator.gripper
-    if gripper.binary:
-        return [gripper.opening_m]
-    return [min(width_m + room_m, gripper.opening_m) for room_m in JAW_ROOMS_M]
+    if gripper.gap_steps:
+        step_m = gripper.opening_m / gripper.gap_steps
+        gaps_m = {gripper.attainable_gap_m(gap_m + step_m / 2) for gap_m in _roomy_gaps_m(gripper, width_m)}
+        return sorted({gripper.opening_m, *gaps_m}, reverse=True)
+    return _roomy_gaps_m(gripper, width_m)
 
 
 def least_gap_m(group: GroupState, width_m: float) -> float:
@@ -34,10 +37,24 @@ def least_gap_m(group: GroupState, width_m: float) -> float:
 
 def clear_gap_m(group: GroupState, entity: str, tool: Transform, width_m: float, where: str) -> float:
     """How far the jaws can open round the entity, which they hold with the tool there. Raises if not at all."""
-    least_m = min(width_m + JAW_ROOMS_M[-1], group.limb.manipulator.gripper.opening_m)
+    least_m = _roomy_gaps_m(group.limb.manipulator.gripper, width_m)[-1]
     if hit := _closing_checker(group, entity, least_m).collision_at(open_pose(group, tool, width_m, least_m)):
         raise hit.failure(Code.NO_GRASP, where)
-    for gap_m in open_gaps_m(group, width_m):
+    gripper = group.limb.manipulator.gripper
+    if gripper.gap_steps and not group.load:
+        # Wide jaws may clear the entity and yet meet another part of it first, so narrow ones must have room too.
+        _first_clear_m(group, entity, tool, width_m, _roomy_gaps_m(gripper, width_m)[::-1], where)
+    return _first_clear_m(group, entity, tool, width_m, open_gaps_m(group, width_m), where)
+
+
+def _roomy_gaps_m(gripper: Gripper, width_m: float) -> list[float]:
+    return [min(width_m + room_m, gripper.opening_m) for room_m in JAW_ROOMS_M]
+
+
+def _first_clear_m(
+    group: GroupState, entity: str, tool: Transform, width_m: float, gaps_m: list[float], where: str
+) -> float:
+    for gap_m in gaps_m:
         checker = group.opened(gap_m).checker(parts="hand")
         hit = checker.collision_at(open_pose(group, tool, width_m, gap_m))
         if hit is None and group.limb.jaws.aside_m(width_m, gap_m):

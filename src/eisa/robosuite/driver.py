@@ -17,6 +17,7 @@ from eisa.robosuite.tracking import ArmDescription
 from eisa.scene.entities import ROBOT_PREFIX
 
 OPEN = -1.0
+HALT = 0.0
 CLOSE = 1.0
 
 
@@ -38,7 +39,8 @@ class RobosuiteDriver:
         self._periods = 0
         self._take_in(start["reading"])
         self._command = JointCommand(self._joints, np.zeros_like(self._joints))
-        self._grip = OPEN
+        self._wanted_steps: float = arm.grip_steps  # of the gripper's target, from shut
+        self._grip_steps = arm.grip_steps / 2
 
     def observe(self) -> Observation:
         """The state after the last step."""
@@ -50,9 +52,9 @@ class RobosuiteDriver:
         holding = JointCommand(self._command.position, np.zeros_like(self._command.position))
         self._command = command.joints.get(hand.arm_part, holding)
         if grip := command.grips.get(hand.gripper_part):
-            self._grip = OPEN if hand.gripper.attainable_gap_m(grip.gap_m) else CLOSE
+            self._wanted_steps = round(self._arm.grip_steps * grip.gap_m / hand.gripper.opening_m)
         goal = self._pose_goal() if self._arm.moves_pose else self._joint_goal()
-        action = np.append(self._arm.action(goal), self._grip).astype(np.float32)  # as a policy's would be
+        action = np.append(self._arm.action(goal), self._next_grip()).astype(np.float32)  # as a policy's would be
         reading = self._call("step", action=action.tolist())
         self._periods += 1
         self._take_in(reading)
@@ -85,6 +87,16 @@ class RobosuiteDriver:
         self._joints = self._seen.joints[self._limb.manipulator.arm_part].position
         self._velocity = np.array(reading["arm_velocity"])
         self._inertia = np.array(reading["arm_inertia"])
+
+    def _next_grip(self) -> float:
+        """The gripper's action. It is 1 or -1 as in a person's demonstrations, unless it is to stay half open."""
+        wanted = self._wanted_steps
+        most = self._arm.grip_steps
+        if 0 < wanted < most and abs(wanted - self._grip_steps) <= 0.5:
+            return HALT
+        opens = wanted >= most or wanted > self._grip_steps
+        self._grip_steps = min(self._grip_steps + 1, most) if opens else max(self._grip_steps - 1, 0)
+        return OPEN if opens else CLOSE
 
     def _joint_goal(self) -> Array:
         position, velocity = self._command

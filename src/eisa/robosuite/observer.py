@@ -69,8 +69,9 @@ class Observer:
         return float(self._gaps_m[misfits.argmin()])
 
     def _grip_n(self, contacts: Sequence[Contact]) -> float:
-        closing = self._data.site_xmat[self._limb.site].reshape(3, 3)[:, 1]
-        return min(abs(float(_acting_on({pad}, contacts)[1].sum(axis=0) @ closing)) for pad in self._limb.pads)
+        """The lesser of the forces that press the hand one way and the other, along the line that its jaws close on."""
+        pushes_n = _acting_on(self._limb.hand, contacts)[1] @ self._data.site_xmat[self._limb.site].reshape(3, 3)[:, 1]
+        return float(min(pushes_n.clip(min=0).sum(), (-pushes_n).clip(min=0).sum()))
 
     def _wrench(self, contacts: Sequence[Contact]) -> Wrench:
         points_m, forces_n = _acting_on(self._limb.hand, contacts)
@@ -78,7 +79,7 @@ class Observer:
         return Wrench(forces_n.sum(axis=0), np.cross(levers_m, forces_n).sum(axis=0))
 
 
-def _acting_on(bodies: frozenset[str] | set[str], contacts: Sequence[Contact]) -> tuple[Array, Array]:
+def _acting_on(bodies: frozenset[str], contacts: Sequence[Contact]) -> tuple[Array, Array]:
     """The points and the forces, a row each, with which all else acts on these bodies."""
     outer = [each for each in contacts if (each.first in bodies) != (each.second in bodies)]
     signs = np.array([1 if each.first in bodies else -1 for each in outer]).reshape(-1, 1)

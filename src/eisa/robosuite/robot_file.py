@@ -18,8 +18,7 @@ LEAST_GRIP_N = 1.0
 # An operational-space controller holds the tool to its command, and lets the elbow creep toward its home posture.
 FREE_ELBOW = {"tool_following": {"distance_m": 0.02, "angle_rad": 0.15}}
 ARM_TOLERANCES = {"rest_speed": 0.1, "repeatability": 0.0005}
-JAW_TOLERANCES = {"goal_m": 0.004, "rest_m": 0.0005, "settle_s": 0.3}
-STROKE_S = 0.5  # in which a gripper opens or closes
+JAW_TOLERANCES = {"goal_m": 0.004, "rest_m": 0.0005, "settle_s": 0.3, "felt_n": 0.02}
 
 
 def robot_file(mjcf: str, arm: ArmDescription, period_s: float) -> Path:
@@ -32,7 +31,7 @@ def robot_file(mjcf: str, arm: ArmDescription, period_s: float) -> Path:
         except InputError as fault:
             raise InputError(f"its robot cannot be driven: {fault.cause}", code=Code.SCENE) from None
         _state_arm(draft, arm, period_s)
-        _state_gripper(draft.simulation["grippers"]["eef"])
+        _state_gripper(draft.simulation["grippers"]["eef"], arm, period_s)
         (folder / ROBOT_FILE).write_text(RobotDraft(draft.data).text(), encoding="utf-8")
 
     facts = arm.model_dump_json(exclude={"action_frame"})
@@ -61,8 +60,8 @@ def _state_arm(draft: RobotDraft, arm: ArmDescription, period_s: float) -> None:
         limit["value"] = round(min(limit["value"], float(most)), 3)
 
 
-def _state_gripper(settings: dict[str, Any]) -> None:
+def _state_gripper(settings: dict[str, Any], arm: ArmDescription, period_s: float) -> None:
     """It takes no force, so whatever is asked for, it may press with all that it has."""
     most_n = settings["force_n"][1]
-    settings.update(binary=True, force_n=[min(LEAST_GRIP_N, most_n), most_n], overshoot_n=most_n)
-    settings.update(speed_m_s=round(settings["opening_m"] / STROKE_S, 3), tolerances=JAW_TOLERANCES)
+    settings.update(gap_steps=arm.grip_steps, force_n=[min(LEAST_GRIP_N, most_n), most_n], overshoot_n=most_n)
+    settings.update(speed_m_s=round(settings["opening_m"] / (arm.grip_steps * period_s), 3), tolerances=JAW_TOLERANCES)

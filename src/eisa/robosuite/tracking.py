@@ -18,12 +18,14 @@ from eisa.geometry.transform import Array, norm
 from eisa.isa.base import Model
 
 Values = tuple[float, ...]
+DAMPING = 0.1
 
 
 class ArmDescription(Model):
     """An environment's arm and controller. Actions within `inputs` stand for offsets within `outputs`.
 
-    `action_frame` is the rotation, in the world, of the frame that the offsets of a pose are given in.
+    `action_frame` is the rotation, in the world, of the frame that the offsets of a pose are given in. The gripper's
+    target goes from shut to open in `grip_steps` periods, and starts half way.
     """
 
     name: str
@@ -37,6 +39,7 @@ class ArmDescription(Model):
     inputs: tuple[Values, Values]
     outputs: tuple[Values, Values]
     action_frame: tuple[Values, ...]
+    grip_steps: int
 
     @property
     def moves_pose(self) -> bool:
@@ -52,14 +55,27 @@ class ArmDescription(Model):
         return np.asarray(np.abs(self.outputs).min(axis=0) * self.kp)
 
     def goal(self, offset: Array, wanted_rate: Array, rate: Array, coupling: Array, period_s: float) -> Array:
-        """The goal that takes coordinates which now move at `rate` to this `offset` and `wanted_rate`."""
-        size = len(offset)
+        """The goal that takes coordinates which now move at `rate` to this `offset` and `wanted_rate`.
+
+        Near a singularity no goal does, so it is damped toward the one for a controller without coupling.
+        """
+        wanted = offset + period_s * wanted_rate
+        plain_by_rate, plain_by_goal = self._response(np.eye(len(offset)), period_s)
+        plain = np.linalg.solve(plain_by_goal, wanted - plain_by_rate @ rate)
+        by_rate, by_goal = self._response(coupling, period_s)
+        weights = 1 / np.ptp(self.outputs, axis=0)[:, None]
+        rows = np.vstack([weights * by_goal, DAMPING * weights * plain_by_goal])
+        missed = weights[:, 0] * (wanted - by_rate @ rate - by_goal @ plain)
+        return np.asarray(plain + np.linalg.lstsq(rows, np.append(missed, 0 * missed))[0])
+
+    def _response(self, coupling: Array, period_s: float) -> list[Array]:
+        """How x + T x' at the period's end follows from the rate at its start, and from the goal."""
+        size = len(coupling)
         zero = np.zeros((size, size))
         spring = coupling * self.kp
         system = np.block([[zero, np.eye(size), zero], [-spring, -coupling * self.kd, spring], [zero, zero, zero]])
         after = expm(system * period_s)
-        _, by_rate, by_goal = np.hsplit(after[:size] + period_s * after[size : 2 * size], 3)
-        return np.asarray(np.linalg.lstsq(by_goal, offset + period_s * wanted_rate - by_rate @ rate, rcond=1e-3)[0])
+        return np.hsplit(after[:size] + period_s * after[size : 2 * size], 3)[1:]
 
     def coupling(self, jacobian: Array, inertia: Array) -> Array:
         """C of the operational-space controller, from the site's Jacobian and the joints' inertia."""

@@ -135,12 +135,15 @@ class Gripper(Model):
     overshoot: NonNegative = 0.15  # the true force is at most this share above the command,
     overshoot_n: NonNegative = 2.0  # and this much more as the jaws close
     grasp_envelope_m: Positive | None = None  # the error in an object's position that it tolerates
-    binary: Flag = Field(default=False, exclude_if=lambda given: not given)  # it only opens in full, or closes
+    # For one that only takes "open" or "close": the steps from shut to open, after any of which it can be halted.
+    gap_steps: Annotated[Integer, Field(ge=1)] | None = Field(default=None, exclude_if=lambda given: given is None)
     tolerances: JawTolerances = section(JawTolerances)
 
     def attainable_gap_m(self, gap_m: float) -> float:
         """The gap that it goes to when it is told this one."""
-        return self.opening_m * (gap_m > self.opening_m / 2) if self.binary else gap_m
+        if self.gap_steps is None:
+            return gap_m
+        return self.opening_m * min(round(gap_m / self.opening_m * self.gap_steps) / self.gap_steps, 1)
 
     @model_validator(mode="after")
     def _ordered_range(self) -> Self:

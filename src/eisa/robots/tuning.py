@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 from eisa.isa.base import Model, NonNegative, Number, Positive
 
 Small = Annotated[Number, Field(gt=0, le=0.1)]
+FELT_N = 0.1
 
 
 def section(kind: type[Model]) -> Any:
@@ -24,8 +25,8 @@ class ToolFollowing(Model):
 class ArmTolerances(Model):
     """How closely an arm follows its commands, and so how much room its plans leave.
 
-    `tool_following` is for a controller that follows the tool's pose and chooses the posture itself. It takes the place
-    of the joints' following errors.
+    `tool_following` is for an operational-space controller, which follows the tool's pose and draws any spare joints
+    toward `home`. It takes the place of the joints' following errors, and plans then use that controller's postures.
     """
 
     following_error_rad: Annotated[Positive, Field(le=1)] = 0.06  # of a hinge from its command, before a stop
@@ -69,6 +70,8 @@ class JawTolerances(Model):
     rest_m: Small = 0.0002  # over two periods, under which they have stopped
     width_m: Small = 0.005  # between their gap and the width of what they hold, as a linkage gives under force
     settle_s: Annotated[Positive, Field(le=10)] = 1.0  # the longest wait, past the time that their stroke takes
+    # The least force at a pad that can be told from none. A grip must also bear its load's weight.
+    felt_n: Positive = Field(default=FELT_N, exclude_if=lambda given: given == FELT_N)
 
 
 class SteeringGains(Model):

@@ -44,7 +44,7 @@ def needs_easing(context: ExecutionContext, load: AttachedObject, *, hangs: bool
     world = context.world
     if load.jointed or world.scene.dangles(load.entity) or "wrist_wrench" not in world.info.senses:
         return False
-    if world.assembly.limbs[context.resource].manipulator.gripper.binary:  # it cannot loosen by degrees
+    if world.assembly.limbs[context.resource].manipulator.gripper.gap_steps:  # it cannot loosen by degrees
         return False
     if not (hangs or rolls(corners_of(world.scene, load.entity, world.poses[load.entity].rotation), STEADY)):
         return False

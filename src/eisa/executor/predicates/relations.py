@@ -261,7 +261,7 @@ class Grip(NamedTuple):
         info = world.scene.entities[entity]
         gripper = world.assembly.limbs[resource].manipulator.gripper
         weight_n = world.scene.mass_kg([entity]) * GRAVITY if info.mobility == "movable" else 0
-        needed_n = max(weight_n / (2 * max(1e-6, min(info.friction, gripper.pad_friction))), 0.1)
+        needed_n = max(weight_n / (2 * max(1e-6, min(info.friction, gripper.pad_friction))), gripper.tolerances.felt_n)
         if not (grasp := world.grasps.get(resource)) or grasp.load.entity != entity:
             return cls(squeeze_n(world, entity, resource), needed_n, None, None)
         contact = grasp.load.grasp.contact

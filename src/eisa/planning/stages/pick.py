@@ -47,6 +47,7 @@ APPROACH_COST = 5  # in IK queries
 ALIKE_TRIES = 4  # grasps from one direction and within ALIKE_M of each other, which are out of reach alike
 ALIKE_M = 0.05
 FEW_GRASPS = 8  # with fewer clear ones than this, the gaps between the neighbors are searched finely
+HALF_OPEN = 0.5  # the penalty of a grasp for which such a gripper must be halted on its way
 UNSUITED = 2.0  # the penalty of a grasp that fails a later step's test
 FIRM_FOR = Duration(0.04)
 REACHED_SHARE = 0.8  # of a constraint's bound, that the pose which IK gives may use up
@@ -214,6 +215,9 @@ class ApproachGrasp(PickStage):
 
     def solutions(self, group: GroupState) -> Solutions:
         gap_m = self._target.gap_m
+        gripper = group.limb.manipulator.gripper
+        if gripper.gap_steps and gap_m < gripper.opening_m:  # a policy that says only "open" or "close" cannot copy it
+            yield Fallback(HALF_OPEN)
         opened = group.opened(gap_m)
         tool = grasp_pose(group, self._target)
         paths = self.seed(opened).approaches(tool, -tool.rotation[:, 2], self.pick.standoffs_m, opened.checker())

@@ -22,9 +22,8 @@ class Arm:
             raise UnsupportedError(f"it has {len(env.robots) * len(grippers)} arms, and the driver takes one")
         self.gripper = grippers[0]
         self.root: str = robot.robot_model.root_body
-        self.controller = (
-            robot.part_controllers[robot.arms[0]] if hasattr(robot, "part_controllers") else robot.controller
-        )
+        self._is_composite = hasattr(robot, "part_controllers")
+        self.controller = robot.part_controllers[robot.arms[0]] if self._is_composite else robot.controller
         self._check()
 
     def _check(self) -> None:
@@ -58,7 +57,13 @@ class Arm:
             "inputs": [controller.input_min, controller.input_max],
             "outputs": [controller.output_min, controller.output_max],
             "action_frame": self._env.sim.data._data.body(self.root).xmat.reshape(3, 3) if in_base else np.eye(3),
+            "grip_steps": self._grip_steps(),
         }
+
+    def _grip_steps(self) -> int:
+        """robosuite 1.4 moves the gripper's target by `speed` in each physics step, and 1.5 once for each action."""
+        moves = 1 if self._is_composite else round(self._env.control_timestep / self._env.sim.model._model.opt.timestep)
+        return max(1, round(2 / (float(self.gripper.speed) * moves)))
 
     def idle_action(self) -> Any:
         """The action that keeps the arm where it is, and opens the gripper."""
