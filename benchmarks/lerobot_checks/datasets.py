@@ -6,6 +6,7 @@ from unittest.mock import patch
 import numpy as np
 import pyarrow.parquet as pq
 from lerobot.datasets.dataset_tools import delete_episodes, merge_datasets, split_dataset
+from lerobot.datasets.language_render import active_at
 from lerobot.datasets.lerobot_dataset import LeRobotDataset
 from safetensors.numpy import load_file
 
@@ -19,6 +20,7 @@ FPS = 15
 CAMERAS = ["scene:96x72", "wrist:96x72"]
 DEPTH = "observation.images.scene_depth"
 POSES = "observation.environment_state"
+TEXTS = ("string", "language")
 MOST_NORMALISED = 20  # of a value between the 1st and the 99th percentile's -1 and 1
 
 
@@ -101,7 +103,7 @@ def check_modalities(folder):
 def check_statistics(folder):
     """Those that LeRobot wrote must be those of the frames that it kept. Returns them."""
     info, stats = (json.loads((folder / f"meta/{name}.json").read_text()) for name in ("info", "stats"))
-    assert set(stats) == {key for key, feature in info["features"].items() if feature["dtype"] != "string"}, folder
+    assert set(stats) == {key for key, feature in info["features"].items() if feature["dtype"] not in TEXTS}, folder
     for key in (key for key, feature in info["features"].items() if feature["dtype"] == "float32" and feature["names"]):
         values = np.stack(pq.read_table(folder / "data", columns=[key])[key].to_numpy()).astype(float)
         for name, figure in {"mean": values.mean(0), "std": values.std(0), "max": values.max(0)}.items():
@@ -146,6 +148,8 @@ def check_tools(folder):
     for name, episode, source, original in (("val", 0, first, 2), ("deleted", 0, first, 1), ("merged", 4, second, 1)):
         for item, expected in zip(samples(load(folder / name), episode), samples(source, original), strict=True):
             assert item["task"] == expected["task"] and np.array_equal(item["action"], expected["action"]), name
+            active = active_at(float(item["timestamp"]), persistent=item["language_persistent"], style="subtask")
+            assert active["content"] == item["subtask"] == expected["subtask"], name
             assert (item["observation.images.scene"] - expected["observation.images.scene"]).abs().mean() < 0.03, name
     assert len(load(folder / "merged")) == len(first) + len(second)
     inputs = check_training(folder / "merged", "act", "press_button")

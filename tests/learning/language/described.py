@@ -33,9 +33,9 @@ def put(name, target="plate", relation="on"):
     return {"kind": "pick", "object": name}, {"kind": "place", "object": name, relation: target}
 
 
-def narrators(task, count, wordings="generated", **options):
+def narrators(task, count, wordings="generated", vary=False, **options):
     """Those of the first seeds, all in the first seed's world."""
-    factory = EnvFactory.load(task, RunConfig.given(wordings=wordings, **options))
+    factory = EnvFactory.load(task, RunConfig.given(wordings=wordings, **options), vary=vary)
     first = factory.narrator(factory.workcell.settled())
     workcell = first.workcell
     return [replace(first, workcell=replace(workcell, spec=replace(workcell.spec, seed=seed))) for seed in range(count)]

@@ -101,6 +101,15 @@ def test_each_seed_is_described_by_its_own_instance(tmp_path):
     assert kinds == {"box", "sphere"}
 
 
+def test_a_color_is_said_only_of_what_randomization_does_not_repaint(tmp_path):
+    assert any("green" in text for text in generated("push_to_goal", 8, vary=True))
+    bodies = plate(), plate("mat", 0.45, -0.15, BLUE), loose("cube", 0.45, -0.15, z=0.03)
+    listed = ["take the cube from the blue mat and put it on the plate"]
+    for vary, source in ((False, "listed"), (True, "generated")):
+        found = wordings(program(*put("cube")), 8, listed, scene=scene(tmp_path, *bodies), vary=vary)
+        assert {(each.source, "blue" in each.text) for each in found} == {(source, not vary)}
+
+
 def test_a_programs_order_is_said_where_it_matters():
     for text in generated("stack_three", 12):
         assert re.search(r"green.*blue.*\b(then|after that|next)\b.*red.*green", text), text
@@ -109,7 +118,7 @@ def test_a_programs_order_is_said_where_it_matters():
 def test_a_sentence_keeps_its_order_and_its_conditions_and_gains_none():
     sentence = "slowly put the butter in the basket, then open the top drawer without touching the vase"
     for text in generated(sentence, 8, scene=KITCHEN):
-        assert re.search(r"slowly.*butter.*basket.*(then|after that|next).*(top|upper).* drawer.*touch.*vase", text), (
+        assert re.search(r"slowly.*butter.*basket.*(then|after that|next).*(top|upper).* drawer.*touch.*(vase|cyl)", text), (
             text
         )
     assert all("drop" in text for text in generated("drop the red cube in the basket", 4, scene=KITCHEN))

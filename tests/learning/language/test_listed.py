@@ -95,7 +95,9 @@ def test_a_true_wording_is_kept_and_so_is_one_that_cannot_be_read(task, text, re
 def test_a_color_is_checked_against_the_object_and_not_its_name(tmp_path):
     file = scene(tmp_path, plate(), loose("red_cube", 0.45, -0.15, BLUE))
     (wording,) = wordings(program(*put("red_cube")), 1, ["put the red cube on the plate"], scene=file)
-    assert [*wording.passed_over.values()] == ["no cube is red in this episode"] and "red" not in wording.text
+    assert [*wording.passed_over.values()] == [
+        "no cube is red in this episode's pictures"
+    ] and "red" not in wording.text
 
 
 def test_seeds_choose_among_the_true_ones():

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -95,8 +95,8 @@ class _Tagged(Lexer):
     def __init__(self, _: object) -> None:
         pass
 
-    def lex(self, words: Any) -> Iterator[Token]:  # type: ignore[override]
-        return (Token(word.kind, word.text, start_pos=index) for index, word in enumerate(words))
+    def lex(self, kinds: Any) -> Iterator[Token]:  # type: ignore[override]
+        return (Token(kind, kind, start_pos=index) for index, kind in enumerate(kinds))
 
 
 @cache
@@ -104,12 +104,18 @@ def _parser() -> Lark:
     return Lark(Path(__file__).with_name("grammar.lark").read_text("utf-8"), start="command", lexer=_Tagged)
 
 
+@lru_cache(maxsize=4096)
+def _tree(kinds: tuple[str, ...]) -> Tree[Token]:
+    """The tree of any words of these kinds. It is kept, since a dataset's wordings are many and their forms few."""
+    return _parser().parse(kinds)  # type: ignore[type-var]
+
+
 def parse(sentence: str, names: Collection[str], nouns: Collection[str]) -> list[Clause]:
     """The clauses of a sentence. Raises `Failure`, naming the first word that does not fit the grammar."""
     said = tag(sentence, names)
     words = list(tag_conjunctions(normalize([each for each in said if each.kind not in UNPARSED]), nouns))
     try:
-        tree = _parser().parse(words)
+        tree = _tree(tuple(word.kind for word in words))
     except UnexpectedInput as fault:
         raise _not_understood(words, getattr(fault, "token", None), names) from None
     clauses = list[Clause]()
@@ -193,7 +199,7 @@ class _TreeReader:
         return [self._words[child.start_pos or 0] for child in tree.children if isinstance(child, Token)]
 
     def _text(self, tree: Tree[Token]) -> str:
-        return " ".join(tree.scan_values(bool))
+        return " ".join(self._words[token.start_pos or 0].text for token in tree.scan_values(bool))
 
     def _part(self, tree: Tree[Token]) -> Part:
         group = None

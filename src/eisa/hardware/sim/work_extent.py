@@ -9,6 +9,7 @@ from eisa.geometry.convex import CUBE
 from eisa.geometry.support import WIDE_M
 from eisa.geometry.transform import Array, Transform
 from eisa.isa.base import Model, Triple
+from eisa.isa.frames import frame_entity
 from eisa.isa.graph import ActionGraph
 from eisa.isa.references import EntityRef
 from eisa.isa.spatial import PoseSE3, Region3D
@@ -29,6 +30,8 @@ class Work(Model):
         targets = {(pose.frame, pose.value.position.value) for pose in graph.find(PoseSE3)}
         targets |= {(region.frame, region.value.center.value) for region in graph.find(Region3D)}
         named = {entity.id for entity in graph.find(EntityRef)}
+        named |= {entity for frame, _ in targets if (entity := frame_entity(frame))}  # such as the mark of a push
+        targets = {(frame_entity(frame) or frame, point) for frame, point in targets}
         return cls(named=tuple(sorted(named)), targets=tuple(sorted(targets)))
 
     def parts(self, manifest: Manifest) -> set[str]:

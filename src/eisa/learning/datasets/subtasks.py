@@ -16,7 +16,7 @@ def subtasks_of(spans: Sequence[Span], length: int, task: str) -> NDArray[np.str
     Frames before the first text have that, and if there is none at all they have the `task`.
     """
     running = [dict[str, None]() for _ in range(length)]
-    for span in (span for span in spans if span.text):
+    for span in sorted((span for span in spans if span.text), key=lambda span: span.resource):
         for texts in running[span.first : span.end]:
             texts[span.text] = None
     said = [" and ".join(texts) for texts in running]

@@ -49,16 +49,23 @@ class Description(NamedTuple):
 class Describer:
     """Describes the objects of a scene as an episode starts.
 
-    Fixed objects that are not `named` by the task may be drawn in any color. `unmentioned` ones are no landmarks.
+    `named` are those of the task. `repainted` ones may be drawn in any color, and `unmentioned` ones are no landmarks.
     Unless the pictures are `drawn` from the scene's own model, only a name can vouch for a color.
     """
 
     def __init__(
-        self, scene: SceneGraph, named: Collection[str], unmentioned: Collection[str] = (), *, drawn: bool = True
+        self,
+        scene: SceneGraph,
+        *,
+        named: Collection[str],
+        repainted: Collection[str],
+        unmentioned: Collection[str],
+        drawn: bool,
     ) -> None:
         self.scene = scene
         self.names = Names(scene)
-        self.named = {part for name in named if name in scene.things for part in scene.manifest.subtree(name)}
+        self.named = named
+        self._repainted = repainted
         self._unmentioned = unmentioned
         self._drawn = drawn
         self._heads: dict[str, list[Head]] = {}
@@ -94,7 +101,7 @@ class Describer:
         if not unique or (not lasting and random.random() < LOCATED_SHARE):
             shared = [head for head in heads if head.rivals]
             random.shuffle(shared)
-            is_brief = random.random() < BRIEF_SHARE
+            is_brief = random.random() < BRIEF_SHARE or bool(self.scene[name].info.parent)
             for head in sorted(shared, key=lambda head: (len(head.rivals), is_brief and bool(head.color))):
                 if found := locations_of(name, head.rivals, self._landmarks, self.scene):
                     found = [each for each in found if each.landmark not in self.named] or found
@@ -118,13 +125,13 @@ class Describer:
     def color(self, name: str) -> str:
         """The color that every camera sees an entity in, or ""."""
         thing = self.scene[name]
-        if not self._keeps_color(name) or (thing.seen and thing.shape.parts and thing.wide):
+        if name in self._repainted or (thing.seen and thing.shape.parts and thing.wide):
             return ""
         modifiers = name_words(thing, self.names.of[name])[:-1]
         return color_of(thing.info, modifiers) if self._drawn or stated_colors(modifiers) else ""
 
     def rules_out(self, color: str, noun: str) -> bool:
-        """Whether the scene has things of this noun, and none of them may be seen in this color."""
+        """Whether the scene has things of this noun, and none of them is sure to keep this color."""
         found = [name for name in self._objects if self.names.fit(noun, [], name) != NO_MATCH]
         return bool(found) and not any(self._may_show(name, color) for name in found)
 
@@ -137,9 +144,6 @@ class Describer:
     def _takes_color(self, name: str, noun: str) -> bool:
         words = name_words(self.scene[name], self.names.of[name])
         return " " not in noun or not set(words).isdisjoint(COLORS)
-
-    def _keeps_color(self, name: str) -> bool:
-        return self.scene[name].info.mobility != "fixed" or name in self.named
 
     def _rivals(self, name: str, phrase: str) -> tuple[str, ...]:
         """The other objects that someone might take the phrase to mean, however loosely."""
@@ -168,6 +172,8 @@ class Describer:
 
     def _may_show(self, name: str, color: str) -> bool:
         is_stated = color in self.names.of[name].words
+        if name in self._repainted:
+            return False
         if not self._drawn:
             return is_stated or not stated_colors(list(self.names.of[name].words))
         return bool(color_of(self.scene[name].info, [color])) if is_stated else self._may_be(name, color)
@@ -177,7 +183,7 @@ class Describer:
         said = self.names.of[name]
         if word in COLORS:
             seen = self.names.lemmatize(split(color_of(self.scene[name].info, [])))
-            return word in (*said.tints, *said.words, *seen) or not self._keeps_color(name)
+            return word in (*said.tints, *said.words, *seen) or name in self._repainted
         return word in (*said.words, *MATERIALS, *HUES, *PURPOSES.get(said.noun, ()))
 
     @cached_property

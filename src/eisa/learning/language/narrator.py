@@ -1,6 +1,5 @@
 """One episode's words: its wording, and the texts of its steps."""
 
-from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -26,13 +25,12 @@ from eisa.scene_graph.graph import SceneGraph, Viewpoint
 class Narrator:
     """Finds words for a task in the `world` in which an episode starts. The workcell's seed decides them.
 
-    `intent` is that of a task which is a sentence, and `named` are the entities that the task refers to.
+    `intent` is that of a task which is a sentence.
     """
 
     task: Task
     instruction: str
     intent: Intent | None
-    named: Collection[str]
     workcell: Workcell
     world: WorldView
     wordings: Wordings
@@ -54,10 +52,17 @@ class Narrator:
     @cached_property
     def _describer(self) -> Describer:
         scene = SceneGraph.of(self.world, self.viewpoint)
-        added = (
-            scene.things.keys() - self.workcell.scene.manifest.by_id.keys()
-        )  # distractors, and a disturbance's props
-        return Describer(scene, self.named, added, drawn=self.workcell.driver is None)
+        look = self.workcell.look
+        own = self.workcell.scene.manifest.by_id
+        named = look.work.parts(scene.manifest)
+        fixtures = {name for name, info in own.items() if info.mobility == "fixed"} - named
+        return Describer(
+            scene,
+            named=named,
+            repainted=fixtures if look.randomization.colors or look.randomization.textures else (),
+            unmentioned=scene.things.keys() - own.keys(),  # distractors, and a disturbance's props
+            drawn=self.workcell.driver is None,
+        )
 
     def _meaning(self) -> Meaning | None:
         if self.intent:

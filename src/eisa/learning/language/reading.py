@@ -29,7 +29,7 @@ def read(text: str, describer: Describer) -> Reading:
     """The reading of a wording. A word that the front end does not know proves nothing against it."""
     for color, noun in pairwise(describer.names.lemmatize(split(text))):
         if color in COLORS and noun_like(noun) and describer.rules_out(color, noun):
-            return Reading(untrue=f"no {noun} is {color} in this episode")
+            return Reading(untrue=f"no {noun} is {color} in this episode's pictures")
     try:
         return Reading(interpret(text, describer.scene))
     except Failure as failure:
