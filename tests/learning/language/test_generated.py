@@ -117,10 +117,9 @@ def test_a_programs_order_is_said_where_it_matters():
 
 def test_a_sentence_keeps_its_order_and_its_conditions_and_gains_none():
     sentence = "slowly put the butter in the basket, then open the top drawer without touching the vase"
+    wanted = r"slowly.*butter.*basket.*(then|after that|next).*(top|upper).* drawer.*touch.*(vase|cyl)"
     for text in generated(sentence, 8, scene=KITCHEN):
-        assert re.search(r"slowly.*butter.*basket.*(then|after that|next).*(top|upper).* drawer.*touch.*(vase|cyl)", text), (
-            text
-        )
+        assert re.search(wanted, text), text
     assert all("drop" in text for text in generated("drop the red cube in the basket", 4, scene=KITCHEN))
     for text in generated("put the butter in the basket and the red cube on the plate", 8, scene=KITCHEN):
         assert not re.search(r"\b(then|first|after|next|finally)\b", text), text

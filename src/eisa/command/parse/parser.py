@@ -107,7 +107,7 @@ def _parser() -> Lark:
 @lru_cache(maxsize=4096)
 def _tree(kinds: tuple[str, ...]) -> Tree[Token]:
     """The tree of any words of these kinds. It is kept, since a dataset's wordings are many and their forms few."""
-    return _parser().parse(kinds)  # type: ignore[type-var]
+    return _parser().parse(kinds)
 
 
 def parse(sentence: str, names: Collection[str], nouns: Collection[str]) -> list[Clause]:
