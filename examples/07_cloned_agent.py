@@ -43,8 +43,9 @@ def train(folder):
     """The network gives a chunk of actions, as offsets from the state."""
     inputs = []
     chunks = []
-    for file in sorted(folder.glob("data/*/*.parquet")):
-        table = pq.read_table(file)
+    every_frame = pq.read_table(folder / "data", columns=[*KEYS, "action"])
+    for episode in pq.read_table(folder / "meta/episodes").to_pylist():
+        table = every_frame[episode["dataset_from_index"] : episode["dataset_to_index"]]
         state, tool, scene, actions = (np.stack(table[key].to_numpy()) for key in (*KEYS, "action"))
         frames = np.arange(len(state))
         inputs.append(features(state, tool, scene, state[np.maximum(frames - 1, 0)]))

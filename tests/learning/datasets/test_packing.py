@@ -85,7 +85,7 @@ def as_lerobot_reads(folder):
 
 @pytest.fixture
 def small_files(monkeypatch):
-    monkeypatch.setattr(packs, "DATA_FILE_MB", 0.035)  # three episodes
+    monkeypatch.setattr(packs, "DATA_FILE_MB", 0.07)  # three episodes
     monkeypatch.setattr(packs, "VIDEO_FILE_MB", 2.5 * len(noise(0, 48, crf="23")) / packs.MB)
 
 

@@ -12,7 +12,10 @@ from eisa.learning.datasets.files import archive, remove_files
 from eisa.learning.datasets.format import DATA, EPISODE_ARCHIVE, NOTES, STATES, member, numbered_files, place
 from eisa.learning.datasets.store import Store
 
-SCALAR_BYTES = 64  # of a frame's counters and labels, before compression
+# What a Parquet file takes at most.
+VALUE_BYTES = 6  # for a component of a vector, with its index in the column's dictionary
+SCALAR_BYTES = 64  # for a frame's counters and labels
+EPISODE_BYTES = 8192  # for a row group's headers
 
 
 def pack_episodes(store: Store, *, full_only: bool = False) -> None:
@@ -45,10 +48,11 @@ def _due(store: Store, full_only: bool) -> Iterator[tuple[int, range]]:
 
 
 def _is_full(store: Store, episodes: range) -> bool:
-    """Whether one more episode like the last would take these over the limit, were they not compressed."""
-    frame_bytes = 4 * sum(map(len, store.header.names.values())) + SCALAR_BYTES
+    """Whether one more episode like the last would take these over the limit, if they compress poorly."""
+    frame_bytes = VALUE_BYTES * sum(map(len, store.header.names.values())) + SCALAR_BYTES
     frames = store.starts[episodes.stop] - store.starts[episodes.start] + store.episode(episodes[-1]).length
-    return episodes.stop % packs.MOST_EPISODES == 0 or frames * frame_bytes > packs.DATA_FILE_MB * packs.MB
+    size = frames * frame_bytes + (len(episodes) + 1) * EPISODE_BYTES
+    return episodes.stop % packs.MOST_EPISODES == 0 or size > packs.DATA_FILE_MB * packs.MB
 
 
 def _remove_packed(store: Store) -> None:

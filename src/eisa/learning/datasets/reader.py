@@ -1,92 +1,48 @@
 """Reads a dataset's episodes, from their packs or their loose files."""
 
 import io
-import json
 import os
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import groupby, product
+from itertools import groupby
 from pathlib import Path
 from zipfile import ZipFile
 
 import numpy as np
 
-from eisa._util.documents import read_document
-from eisa.deployment.sources import Assets
 from eisa.executor.learned.spaces import ENVIRONMENT
 from eisa.hardware.sim.rgb_camera import CameraConfig
 from eisa.hardware.sim.rgb_renderer import Picture
-from eisa.isa.errors import Code, InputError
-from eisa.learning.datasets import HEADER, LEDGER, is_dataset
+from eisa.learning.datasets.catalog import Catalog
 from eisa.learning.datasets.demonstration import Arrays, EpisodeData
-from eisa.learning.datasets.files import DAMAGE, RESTORE, OpenFiles, reading
+from eisa.learning.datasets.files import DAMAGE, OpenFiles, reading
 from eisa.learning.datasets.format import (
     DATA,
     EPISODE_ARCHIVE,
-    INFO,
     LOOSE_VIDEO,
     NOTES,
-    PACKS,
-    READ_VERSIONS,
     STATES,
     VIDEO,
     VIDEO_ARCHIVE,
     VIDEO_STATS,
-    Attempt,
-    Episode,
-    Header,
     member,
     place,
 )
 from eisa.learning.datasets.integrity import check_columns, check_notes, check_states
 from eisa.learning.datasets.notes import Notes
-from eisa.learning.datasets.packs import Packs, Slot, slot_of
+from eisa.learning.datasets.packs import Slot, slot_of
 from eisa.learning.datasets.remux import VIDEO_DAMAGE, split_video
 from eisa.learning.datasets.tables import FramesFile
 from eisa.learning.datasets.video import damaged_video, pictures_in
 
 
-class Dataset:
-    """A dataset, opened for reading.
-
-    `episodes` are the attempts that have one, and `starts` the index of each one's first frame, and of the next.
-    `tasks` gives each task's text its index.
-    """
+class Dataset(Catalog):
+    """A dataset, opened for reading."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        self.path = path = Path(path)
-        if not is_dataset(path):
-            raise InputError("is no dataset that `eisa collect` wrote", code=Code.FILE, file=path)
-        document = read_document(path / HEADER)
-        if isinstance(document.data, dict) and (version := document.data.get("format_version")) not in READ_VERSIONS:
-            cause = f"the dataset has format {version!r}, and this eisa reads up to {READ_VERSIONS[-1]}; upgrade eisa"
-            raise document.error(("format_version",), cause, Code.VERSION)
-        self.header = document.parse(Header).upgraded()
-        self.assets = Assets((path / HEADER).parent)
-        self.attempts = list[Attempt]()
-        self.episodes = list[Attempt]()
-        self.starts = [0]
-        self.tasks = dict[str, int]()
-        self.packs = self._read_packs()
+        super().__init__(path)
         self._frames = OpenFiles(FramesFile)
         self._archives = OpenFiles(ZipFile)
-        self._committed = 0
-        told = 0
-        with suppress(OSError, ValueError, LookupError, TypeError):  # it is written anew in any case
-            told = int(json.loads((path / INFO).read_bytes())["total_episodes"])
-        with reading(path / LEDGER), (path / LEDGER).open("rb") as ledger:
-            for number, line in enumerate(ledger, 1):
-                if line.endswith(b"\n"):  # a kill may have torn the last
-                    self._committed += len(line)
-                    if line.strip():
-                        self._note(self._parsed(line, number))
-        self._check_whole(told)
-
-    def episode(self, index: int) -> Episode:
-        """The task and length of the episode with this index."""
-        episode = self.episodes[index].episode
-        assert episode
-        return episode
 
     def columns(self, index: int) -> Arrays:
         """An episode's columns as LeRobot reads them."""
@@ -118,12 +74,6 @@ class Dataset:
         """An episode's `NOTES` or `STATES`, as they are stored."""
         with reading(file := self._sidecar_file(pattern, index)):
             return self._archives[file].read(member(pattern, index)) if file.suffix == ".zip" else file.read_bytes()
-
-    def slot(self, index: int) -> Slot:
-        """Where an episode's frames, notes and states are."""
-        if not slot_of(self.packs.episodes, index).is_packed:
-            self.packs = self._read_packs()  # a writer may have packed it since
-        return slot_of(self.packs.episodes, index)
 
     def pictures(self, index: int, video_key: str) -> Iterator[Picture]:
         """An episode's video. Raises `InputError` at its end unless it had a picture for each frame."""
@@ -195,36 +145,3 @@ class Dataset:
     def _sidecar_file(self, pattern: str, index: int) -> Path:
         slot = self.slot(index)
         return self.path / place(EPISODE_ARCHIVE if slot.is_packed else pattern, slot.number)
-
-    def _read_packs(self) -> Packs:
-        with reading(file := self.path / PACKS):
-            has_packs = (self.path / place(EPISODE_ARCHIVE, 0)).exists() and not (self.path / place(NOTES, 0)).exists()
-            return Packs.model_validate_json(file.read_bytes()) if has_packs or file.exists() else Packs()
-
-    def _parsed(self, line: bytes, number: int) -> Attempt:
-        recipe = self.header.recipe
-        with suppress(ValueError):
-            attempt = Attempt.model_validate_json(line)
-            if recipe.cut or attempt.seed == (recipe.seed + len(self.attempts)) % 2**32:
-                return attempt
-        raise InputError(
-            f"is not the next seed's line; {RESTORE}", code=Code.FILE, file=self.path / LEDGER, line=number
-        )
-
-    def _check_whole(self, told: int) -> None:
-        """Checks that no file is missing, and that the ledger has each episode that LeRobot was `told` of."""
-        count = len(self.episodes)
-        ends = (0, *self.packs.episodes)
-        if max(told, ends[-1]) > count:
-            raise InputError(f"has lost lines; {RESTORE}", code=Code.FILE, file=self.path / LEDGER)
-        packed = product(range(len(ends) - 1), (DATA, EPISODE_ARCHIVE))
-        for number, pattern in (*packed, *product(range(ends[-1], count), (DATA, NOTES, STATES))):
-            if not (file := self.path / place(pattern, number)).is_file():
-                raise InputError(f"is missing; {RESTORE}", code=Code.FILE, file=file)
-
-    def _note(self, attempt: Attempt) -> None:
-        self.attempts.append(attempt)
-        if attempt.episode:
-            self.episodes.append(attempt)
-            self.starts.append(self.starts[-1] + attempt.episode.length)
-            self.tasks.setdefault(attempt.episode.task, len(self.tasks))
