@@ -8,6 +8,7 @@ from typing import Any, SupportsFloat
 import gymnasium
 import numpy as np
 from gymnasium import spaces
+from numpy.typing import NDArray
 
 from eisa.api.task import TaskSource
 from eisa.executor.learned.spaces import ENVIRONMENT, Vector
@@ -65,7 +66,7 @@ class LeRobotEnv(gymnasium.ObservationWrapper[Observation, Vector, Observation])
         observation, reward, terminated, truncated, info = super().step(action)
         return observation, reward, terminated, truncated, info | {"metrics": {"progress": info["progress"]}}
 
-    def _depth(self, picture_m: Vector) -> Vector:
+    def _depth(self, picture_m: NDArray[Any]) -> NDArray[Any]:
         return picture_m.transpose(2, 0, 1) * np.float32(self._per_meter)
 
     def _depth_space(self, space: spaces.Box) -> spaces.Box:
