@@ -19,7 +19,7 @@ def write(source: Path, out: Path, on_progress: Progress) -> Written:
             store.keep(dataset.header.snapshot, dataset.assets)
         for attempt in dataset.attempts:
             index = len(store.episodes)
-            store.add(attempt, attempt.episode and dataset.episode_data(index))
+            store.add(attempt, dataset.episode_data(index) if attempt.episode else None)
             for key in (camera.key for camera in dataset.header.cameras if attempt.episode):
                 add_video(store, index, key, dataset.video(index, key), episode_video_stats(dataset, index, key))
             pack_episodes(store, full_only=True)

@@ -56,8 +56,8 @@ def _of_events(trace: Trace) -> Iterator[Timed]:
         yield event.time_s, schemas.EVENTS, _log(event.time_s, _level(event), name, _text(event))
     if trace.ending:
         end_s = max(trace.ticks[-1].observation.time_s, *(event.time_s for event in trace.events), 0)
-        status, error = trace.ending.status, trace.ending.error
-        text = f"{status}: {error.code}: {error.message}" if error else status
+        error = trace.ending.error
+        text = trace.ending.status + (f": {error.code}: {error.message}" if error else "")
         yield end_s, schemas.EVENTS, _log(end_s, ERROR if error else INFO, "run", text)
 
 
