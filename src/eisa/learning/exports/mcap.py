@@ -29,7 +29,8 @@ def write(source: Path, out: Path, on_progress: Progress) -> Written:
         write_recording(stream, trace, assembly)
     on_progress("exporting", 1, 1)
     notes = [] if trace.ending else ["the trace has no end: its run was cut short or is still going"]
-    if "object_pose" not in trace.header.driver.senses:
+    senses = trace.header.driver.senses
+    if "camera" in senses or "object_pose" not in senses:
         notes.append("objects are drawn where the robot believed them to be")
     return Written(1, len(trace.ticks), tuple(notes))
 
