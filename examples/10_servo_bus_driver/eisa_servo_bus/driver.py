@@ -32,6 +32,13 @@ class ServoBusDriver:
         self.bus.cycle()
         self._periods += 1
 
+    def ground_truth(self) -> Observation:
+        """Optional: where things truly are, by which `collect`, `eval` and Gymnasium judge. The executor stays blind.
+
+        Here the simulator tells. A real workcell needs a tracker, or leaves this out.
+        """
+        return self.bus.world.observe()
+
 
 def connect(assembly: Assembly) -> ServoBusDriver:
     return ServoBusDriver(assembly, SimulatedBus(assembly))

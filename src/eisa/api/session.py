@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from eisa.api.config import Perception
 from eisa.executor import Executor
-from eisa.hardware.abilities import ChecksSuccess, Closes, DriverFactory, KnowsGroundTruth
+from eisa.hardware.abilities import ChecksSuccess, Closes, DriverFactory, KnowsGroundTruth, judge_info
 from eisa.hardware.mujoco_driver import MujocoDriver
 from eisa.hardware.plugins import open_driver
-from eisa.hardware.protocol import Command, Driver, Observation
+from eisa.hardware.protocol import Command, Driver, DriverInfo, Observation
 from eisa.hardware.sim.camera_driver import CameraDriver
 from eisa.hardware.sim.disturbances import Disturbance, Scenario, with_props
 from eisa.hardware.supervisor import Supervisor
@@ -116,6 +116,11 @@ class Session:
     def shown(self) -> Observation:
         """The observation for a viewer, which includes what the robot's cameras miss. Any thread may ask."""
         return self.driver.actual if isinstance(self.driver, CameraDriver) else self.supervisor.observe()
+
+    @property
+    def judge_info(self) -> DriverInfo:
+        """The period and the senses of `ground_truth`."""
+        return self.simulator.info if self.simulator else judge_info(self.driver)
 
     def ground_truth(self) -> Observation:
         """The observation to judge an episode by, which may hold more than the robot senses."""

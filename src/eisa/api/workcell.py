@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor as Worker
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
@@ -19,8 +20,10 @@ from eisa.deployment import load_deployment
 from eisa.deployment.scene_overrides import SceneOverrides
 from eisa.executor import capability_profile
 from eisa.geometry.transform import Array
-from eisa.hardware.abilities import Environment, Reset
+from eisa.hardware.abilities import Closes, Environment, Reset, judge_info
 from eisa.hardware.mujoco_driver import SIMULATOR
+from eisa.hardware.plugins import open_driver
+from eisa.hardware.protocol import DriverInfo
 from eisa.hardware.sim.camera_driver import CAMERAS
 from eisa.hardware.sim.camera_placement import Placement, overview_of
 from eisa.hardware.sim.disturbances import with_props
@@ -127,8 +130,20 @@ class Workcell:
     def settled(self, start_qpos: Array | None = None) -> Session:
         """A session that has settled. Raises `Failure` if it cannot start."""
         session = self.session(start_qpos=start_qpos)
-        session.settle()
+        with ExitStack() as on_failure:
+            on_failure.callback(session.close)
+            session.settle()
+            on_failure.pop_all()
         return session
+
+    def driver_infos(self) -> tuple[DriverInfo, DriverInfo]:
+        """What its driver says of itself, and the same with the senses of a judge. A plug-in is opened to ask it."""
+        if self.reset or not self.driver:
+            return (self.reset.info, self.reset.info) if self.reset else (SIMULATOR, SIMULATOR)
+        driver = open_driver(self.driver, self.assembly())
+        if isinstance(driver, Closes):
+            driver.close()
+        return driver.info, judge_info(driver)
 
     def renderer(self, cameras: Iterable[CameraConfig]) -> Renderer:
         """A renderer of its look, for cameras that have been aimed."""
@@ -136,7 +151,9 @@ class Workcell:
 
     def blindness(self, cameras: Sequence[CameraConfig], qpos: Array, mocap: Array) -> str | None:
         """Why these cameras do not show the task's objects in an episode of these states, or None if they do."""
-        return blindness(self.disturbed_scene, self.robot, self.look, cameras, qpos, mocap) if cameras else None
+        if not cameras or self.driver:  # where a driver's cameras are is not known
+            return None
+        return blindness(self.disturbed_scene, self.robot, self.look, cameras, qpos, mocap)
 
     def overview(self) -> Placement:
         """Where the default `scene` camera stands, to see the work of its look."""

@@ -6,6 +6,7 @@ import typer
 
 import eisa
 from eisa.cli import options
+from eisa.cli.libero import CAMERAS, Libero, check_exportable
 from eisa.cli.progress import LiveProgress
 from eisa.cli.terminal import EXIT_STATUS, Line, guarded, print_json, print_lines
 from eisa.cli.wordings import wording_lines
@@ -37,6 +38,7 @@ ObjectPoses = Annotated[
 @options.shared(
     **options.TASK | {"seed": options.FirstSeed},
     disturb=options.Disturb,
+    driver=options.Driver,
     perception=options.Perception,
     **options.LOOKS,
     wordings=options.Wordings,
@@ -46,7 +48,9 @@ def collect(
     task: options.TaskOrSentence,
     episodes: Annotated[int, typer.Option(metavar="N", help="How many the dataset is to hold.")],
     out: Out,
-    fps: Annotated[int | None, typer.Option(metavar="N", help="Frames a second, 5 to 50.", show_default="50")] = None,
+    fps: Annotated[
+        int | None, typer.Option(metavar="N", help="Frames a second, 5 to 50.", show_default="the control rate")
+    ] = None,
     actions: options.Actions = None,
     viewpoint: options.Viewpoint = "robot",
     camera: Cameras = None,
@@ -56,11 +60,14 @@ def collect(
         float, typer.Option(metavar="LEVEL", help="Push the arm and let grasps slip, to record corrections: 0 to 3.")
     ] = 0.0,
     keep_failures: Annotated[bool, typer.Option("--keep-failures", help="Accept them too, labeled.")] = False,
+    libero: Libero = None,
     as_json: options.Json = False,
     **shared: Any,
 ) -> None:
     """Collect verified demonstrations as a LeRobot dataset."""
     with guarded(as_json), LiveProgress(quiet=as_json) as progress:
+        if libero:
+            check_exportable(libero, out, shared["driver"])
         done = eisa.collect(
             task,
             episodes=episodes,
@@ -68,7 +75,7 @@ def collect(
             fps=fps,
             actions=actions,
             viewpoint=viewpoint,
-            cameras=camera or (),
+            cameras=camera or (CAMERAS if libero else ()),
             object_poses=object_poses,
             vary=vary,
             noise=noise,
@@ -76,6 +83,9 @@ def collect(
             on_progress=progress.count,
             **shared,
         )
+        exported = None
+        if libero and done.status == "succeeded":
+            exported = eisa.export(out, format="libero", out=libero, on_progress=progress.count)
     rate = f"{done.added} in {done.seconds:.1f} s" if done.added else "none"
     share = done.verified / done.attempts
     lines = [Line("yield", f"{done.verified} of {done.attempts} attempts verified ({share:.0%})")]
@@ -83,7 +93,12 @@ def collect(
         lines.append(Line(f"  {cause.count} x {cause.code}", f"seed {cause.seed}: {cause.example}", "yellow"))
     lines += wording_lines(done.wordings) if done.episodes else []
     lines += _video_lines(done.rendered) if done.rendered and done.rendered.videos else []
+    if done.rendered and not done.rendered.videos:
+        lines.append(Line("look at", str(done.rendered.contact_sheet)))
     lines.append(Line("dataset", f"{done.folder} has {done.episodes} episodes, {done.frames} frames; added {rate}"))
+    if exported:
+        lines += [Line("note", note, "yellow") for note in exported.notes]
+        lines.append(Line("libero", f"{exported.path} has {exported.episodes} demonstrations, {exported.frames} steps"))
     lines += [Line(done.status, done.error.message, "bold red")] if done.error else []
     _finish(done.to_dict() if as_json else lines, EXIT_STATUS[done.status])
 

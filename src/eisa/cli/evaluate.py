@@ -21,6 +21,7 @@ Videos = Annotated[int | None, typer.Option(metavar="N", help="The most videos o
 @options.shared(
     **options.TASK | {"seed": FirstSeed},
     disturb=options.Disturb,
+    driver=options.Driver,
     perception=options.Perception,
     **options.LOOKS,
     wordings=options.Wordings,

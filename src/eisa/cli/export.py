@@ -15,7 +15,7 @@ commands = typer.Typer()
 @commands.command()
 def export(
     source: Annotated[str, typer.Argument(metavar="SOURCE", help="A dataset's folder; for mcap, a run or a trace.")],
-    format: Annotated[str, typer.Option(metavar="NAME", help="lerobot-v2.1, lerobot-v3, robomimic or mcap.")],
+    format: Annotated[str, typer.Option(metavar="NAME", help="lerobot-v2.1, lerobot-v3, robomimic, libero or mcap.")],
     out: Annotated[str, typer.Option(metavar="PATH", help="The new file or folder. Nothing is replaced.")],
     as_json: options.Json = False,
 ) -> None:

@@ -40,7 +40,7 @@ Disturb = Annotated[
     list[str] | None,
     Option(metavar="KIND", help="A seeded disturbance: shove, tug, block, person, topple or any. May be repeated."),
 ]
-Driver = Annotated[str | None, Option(metavar="NAME", help="A plug-in driver.", show_default="the simulator")]
+Driver = Annotated[str | None, Option(metavar="NAME", help="robosuite, or a plug-in.", show_default="the simulator")]
 Perception = Annotated[
     str | None,
     Option(metavar="state|camera", help="Know the simulator's state, or only what cameras see.", show_default="state"),

@@ -28,6 +28,9 @@ def replay(
     ] = False,
     robot: Annotated[str | None, Elsewhere] = None,
     scene: Annotated[str | None, Elsewhere] = None,
+    driver: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The one that a dataset was collected over.")
+    ] = None,
     seed: Annotated[int | None, typer.Option(metavar="N", help="With --semantic, another seed.")] = None,
     workers: options.Workers = None,
     cluster: options.Cluster = None,
@@ -35,8 +38,10 @@ def replay(
 ) -> None:
     """Replay a dataset's episodes from their actions, or verify a trace and replay it. Exits with 1 if it differs."""
     if is_dataset(run) and not semantic and seed is None:
-        datasets.replay(run, as_json, robot=robot, scene=scene, workers=workers, cluster=cluster)
+        datasets.replay(run, as_json, robot=robot, scene=scene, driver=driver, workers=workers, cluster=cluster)
     with guarded(as_json):
+        if driver:
+            raise eisa.InputError("a trace replays without its driver; drop --driver")
         if is_dataset(run) or workers or cluster:
             raise eisa.InputError("--semantic and --seed are for a run, and --workers and --cluster for a dataset")
         replayed = eisa.replay(run, semantic=semantic, robot=robot, scene=scene, seed=seed)

@@ -59,12 +59,13 @@ class TaskEnv(gymnasium.Env[Observation, Vector]):
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise InputError(f"render_mode is {render_mode!r}; valid: rgb_array")
         given = RunConfig.given(**options, actions=actions, time_limit=time_limit)
-        if given.driver or given.out:
-            raise InputError("an environment is simulated and writes nothing, so it takes no `driver` or `out`")
+        if given.out:
+            raise InputError("an environment writes nothing, so it takes no `out`")
         self._factory = EnvFactory.load(task, given, vary=vary)
         self._fps = fps
         self.render_mode = render_mode
         self._factory.check_enforceable()
+        self._factory.check_judgeable()
         self.time_limit_s = given.time_limit or self._factory.time_limit_s
         self._time_limit_s = given.time_limit
         self._rollout = rollout = self._factory.rollout(fps)
@@ -126,6 +127,7 @@ class TaskEnv(gymnasium.Env[Observation, Vector]):
     def close(self) -> None:
         while self._live:
             self._live.popitem()[1].close()
+        self._rollout.close()
 
     def _begin(self, seed: int) -> None:
         factory = self._factory.seeded(seed)

@@ -8,8 +8,9 @@ from typing import Any
 import gymnasium
 
 from eisa.api.config import RunConfig
+from eisa.api.environment_task import load_task_or_environment
+from eisa.api.sentence import Sentence
 from eisa.api.sentence_loader import is_sentence, load_sentence
-from eisa.api.task import load_task
 from eisa.isa.errors import InputError
 from eisa.tasks import bundled_tasks
 
@@ -27,8 +28,9 @@ def register(task: str | os.PathLike[str], id: str | None = None, **options: Any
 
     That is by default a deployment's own `id`, or `eisa/<program_id>-v0`.
     """
-    loaded = load_sentence(str(task), RunConfig()) if is_sentence(task) else load_task(task)
-    name = loaded.program.program_id if is_sentence(task) else loaded.name
+    driver = RunConfig.given(driver=options.get("driver"))
+    loaded = load_sentence(str(task), RunConfig()) if is_sentence(task) else load_task_or_environment(task, driver)
+    name = loaded.program.program_id if isinstance(loaded, Sentence) else loaded.name
     kwargs = {key: _anchored(value) for key, value in {"task": task, **options}.items()}
     id = id or (loaded.name if loaded.deployment else f"eisa/{re.sub(r'[^A-Za-z0-9_.-]', '_', name)}-v0")
     if (earlier := gymnasium.registry.get(id)) is None:

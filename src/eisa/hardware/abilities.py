@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol, runtime_checkable
 
@@ -69,6 +70,13 @@ class Closes(Protocol):
         """Lets go of it. It is called at the end of an episode, with the robot at rest."""
 
 
+def judge_info(driver: Driver) -> DriverInfo:
+    """The driver's info, with the senses by which its episodes can be judged."""
+    if not isinstance(driver, KnowsGroundTruth):
+        return driver.info
+    return replace(driver.info, senses=driver.info.senses - {"camera"} | {"object_pose", "contact"})
+
+
 class Reset(NamedTuple):
     """One seed of an environment: the files of its scene and robot, and the factory of a driver that starts there."""
 
@@ -82,10 +90,12 @@ class Environment(ABC):
     """A plug-in that brings its own scene and robot, which it makes from the `file` that is given as the scene.
 
     `digest` changes with what that file means. `instruction` is its task in words, as seen from `viewpoint`.
+    `portable` has the texts, by name, of files from whose first it opens anywhere. It is empty if that takes code.
     """
 
     file: Path
     digest: str
+    portable: dict[str, str]
     instruction: str | None = None
     viewpoint: Literal["robot", "facing"] = "robot"
 
@@ -93,6 +103,11 @@ class Environment(ABC):
     @abstractmethod
     def accepts(file: Path) -> bool:
         """Whether the file describes such an environment."""
+
+    @staticmethod
+    @abstractmethod
+    def runs_code(file: Path) -> bool:
+        """Whether to open the file would run code that it names, and so it must come from the user."""
 
     @classmethod
     @abstractmethod

@@ -18,17 +18,26 @@ def environment_kind(name: str | None) -> type[Environment] | None:
     return found if isinstance(found, type) and issubclass(found, Environment) else None
 
 
-def open_driver(name: str, assembly: Assembly, connect: DriverFactory | None = None, seed: int = 0) -> Driver:
-    """Makes, resets and checks a driver. `name` is an entry point of the group `eisa.drivers`, or `module:factory`.
+def workers_for(name: str | None, workers: int | None, cluster: str | None) -> int | None:
+    """How many workers may use a driver at once: one, unless it is the simulator or has environments."""
+    if not name or environment_kind(name):
+        return workers
+    if cluster or workers not in (None, 1):
+        raise InputError(f"the driver {name!r} has one robot; drop --{'cluster' if cluster else 'workers'}")
+    return 1
 
-    The driver of an `Environment` comes from the `connect` of a reset.
+
+def open_driver(name: str, assembly: Assembly, connect: DriverFactory | None = None, seed: int | None = None) -> Driver:
+    """Makes and checks a driver. `name` is an entry point of the group `eisa.drivers`, or `module:factory`.
+
+    The driver of an `Environment` comes from the `connect` of a reset. With a `seed`, one that can is reset.
     """
     if connect is None and environment_kind(name):
         cause = f"the driver {name!r} runs one episode of its own scene at a time, so it cannot be served"
         raise InputError(cause, code=Code.FEATURE)
     try:
         driver = (connect or _load(name))(assembly)
-        if isinstance(driver, Resets):
+        if seed is not None and isinstance(driver, Resets):
             driver.reset(seed)
     except OSError as error:
         raise InputError(f"the driver {name!r} cannot reach its robot: {error}", code=Code.DRIVE_FAULT) from None

@@ -61,7 +61,7 @@ class Agent:
         rollout.stop()
         if rollout.succeeded:
             return None
-        return rollout.error or rollout.tracker.shortfall(f"after {rollout.time_s:.1f} s")
+        return rollout.shortfall(f"after {rollout.time_s:.1f} s")
 
     def _seed(self, seed: int) -> None:
         """Calls the policy's `seed` method, if it has one."""

@@ -2,20 +2,24 @@
 
 import math
 from collections.abc import Iterable
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
 from eisa.api.config import RunConfig
+from eisa.api.environment_task import load_task_or_environment
 from eisa.api.randomization import randomized
 from eisa.api.sentence import Sentence
 from eisa.api.sentence_loader import is_sentence, load_sentence
 from eisa.api.session import Session
-from eisa.api.task import Task, TaskSource, load_task
+from eisa.api.task import Task, TaskSource
 from eisa.api.workcell import Workcell, load_workcell
 from eisa.compiler.final_check import is_closed
 from eisa.compiler.steps import ProgramStep
+from eisa.executor.learned.policy import frame_rate
 from eisa.executor.learned.spaces import Vectors
+from eisa.hardware.protocol import DriverInfo, inferable
 from eisa.hardware.sim.camera_placement import Placement, aimed
 from eisa.hardware.sim.rgb_camera import CameraConfig
 from eisa.hardware.sim.work_extent import Work
@@ -27,6 +31,7 @@ from eisa.isa.parameters import Grasp
 from eisa.isa.references import EntityRef
 from eisa.isa.safety import SafetyEnvelope
 from eisa.learning.admitted_steps import JudgedSteps, admitted_steps
+from eisa.learning.driver_cameras import named_cameras
 from eisa.learning.language.narrator import Narrator
 from eisa.learning.language.wording_list import Wordings, load_wordings
 from eisa.learning.rollout import Rollout, TaskSpec
@@ -52,17 +57,34 @@ class EnvFactory:
     wordings: Wordings = "instruction"
     viewpoint: Viewpoint = "robot"
     _placed: dict[str, Placement] = field(default_factory=dict, compare=False)  # which all its seeds share
+    _probed: list[DriverInfo] = field(default_factory=list, compare=False)  # likewise
 
     @classmethod
     def load(cls, source: TaskSource, options: RunConfig, *, vary: bool = False) -> Self:
         """Loads a task as `eisa.run` does, or a sentence as `eisa.do` does. For `vary`, see `Workcell`."""
-        task = load_sentence(str(source), options) if is_sentence(source) else load_task(source, options)
+        task = load_sentence(str(source), options) if is_sentence(source) else load_task_or_environment(source, options)
         task, workcell = load_workcell(task, options)
         by_default = "generated" if vary else "instruction"
         asked = by_default if options.wordings is None else options.wordings
         wordings = load_wordings(asked, workcell.scene.manifest.by_id)
         layout = randomized(workcell, options, vary=vary)
-        return cls(task, layout, options.actions or "joint", wordings, options.viewpoint)
+        viewpoint = task.viewpoint if isinstance(task, Sentence) else options.viewpoint
+        return cls(task, layout, options.actions or "joint", wordings, viewpoint)
+
+    @property
+    def driver_info(self) -> DriverInfo:
+        """What its driver says of itself."""
+        return self._driver_infos[0]
+
+    @property
+    def _driver_infos(self) -> list[DriverInfo]:
+        if not self._probed:
+            self._probed.extend(self.layout.driver_infos())
+        return self._probed
+
+    def frame_rate(self, fps: object) -> int:
+        """Validates a frame rate. None stands for its driver's control rate."""
+        return frame_rate(fps, self.driver_info.period_s)
 
     def seeded(self, seed: int) -> Self:
         """The same task in the workcell of another seed."""
@@ -79,6 +101,8 @@ class EnvFactory:
 
     def aimed(self, cameras: Iterable[CameraConfig]) -> tuple[CameraConfig, ...]:
         """The cameras, each with its place, which is the same for every seed."""
+        if self.layout.driver:
+            return named_cameras(cameras, self.layout.driver)
         return aimed(cameras, self.layout.assembly, self._overview)
 
     def _overview(self) -> Placement:
@@ -87,8 +111,12 @@ class EnvFactory:
         return self._placed["scene"]
 
     def rollout(self, fps: int | None) -> Rollout:
-        """A new episode."""
-        return Rollout(self.workcell.settled(), self.spec, fps)
+        """A new episode. Close it before the next, since a plug-in driver has only one robot."""
+        spec = self.spec  # which may take a session of its own
+        rate = self.frame_rate(fps)
+        rollout = Rollout(self.workcell.settled(), spec, rate)
+        rollout.attend()
+        return rollout
 
     def vectors(self, fps: int) -> Vectors:
         """The spaces of its rollouts."""
@@ -111,7 +139,9 @@ class EnvFactory:
 
     def _steps_of(self, task: Task) -> JudgedSteps:
         if isinstance(task, Sentence) or task.program.cfg.may_set_aside:
-            return admitted_steps(task, self.layout.settled())
+            sees = "object_pose" in self.driver_info.senses  # or else it takes the scene as declared, as this does
+            with closing((self.layout if sees else replace(self.layout, driver=None)).settled()) as session:
+                return admitted_steps(task, session)
         compiled = task.compiler(self.layout.profile, self.layout.scene.manifest).compile()
         return JudgedSteps(compiled.graph, compiled.steps)
 
@@ -171,6 +201,18 @@ class EnvFactory:
         actions = (step for step in steps if step.annotations.role in (None, "action"))
         calls = {step.name if step.annotations.call is None else step.annotations.call for step in actions}
         return max(LEAST_S, CALL_S * len(calls) + DRIVE_S * sum(node.opcode == "NAVIGATE" for node in graph.nodes))
+
+    def check_judgeable(self, remedy: str = "") -> None:
+        """Raises if nothing that its driver tells could show a success."""
+        if missing := sorted({"object_pose", "contact"} - inferable(self._driver_infos[1].senses)):
+            cause = f"no episode can be judged: the driver {self.layout.driver!r} lacks the sense {missing[0]}"
+            raise InputError(f"{cause}; give it that or a ground_truth(){remedy}", code=Code.FEATURE)
+
+    def check_demonstrable(self, fps: int, noise: float) -> None:
+        """Raises if the expert would need a twin of a plug-in driver's world."""
+        if (driver := self.layout.driver) and (noise or fps != self.frame_rate(None)):
+            cause = f"over the driver {driver!r} the expert works at its {self.frame_rate(None)} Hz, and without noise"
+            raise InputError(f"{cause}; drop --{'noise' if noise else 'fps'}", code=Code.FEATURE)
 
     def check_enforceable(
         self, subject: str = "a whole-task policy", remedy: str = "let it implement single opcodes instead"

@@ -10,7 +10,6 @@ from eisa.api.result import Verdict
 from eisa.api.runner import ExecutorClient, Runner
 from eisa.api.session import Session
 from eisa.executor.learned.spaces import Targets, Vector, Vectors
-from eisa.hardware.mujoco_driver import SIMULATOR
 from eisa.hardware.protocol import Command
 from eisa.isa.annotations import SegmentHeading
 from eisa.isa.capability import CapabilityProfile
@@ -27,8 +26,6 @@ from eisa.learning.language.steps import StepTexts
 from eisa.learning.perturbation import Leeway, Perturbation
 from eisa.learning.rollout import Rollout
 from eisa.learning.spare_joints import as_commanded
-
-RATE = round(1 / SIMULATOR.period_s)
 
 
 @dataclass
@@ -109,12 +106,14 @@ class TaskProgramDemoBridge:
         self._steps = 0
         self._segment = 0
         self._latest_segment = 0
-        if rollout.fps == RATE and not noise:
+        env.check_demonstrable(rollout.fps, noise)
+        rate = round(1 / rollout.session.driver.info.period_s)
+        if rollout.fps == rate and not noise:
             self._expert = Expert(rollout.session, rollout.vectors)
         else:
             self._expert = Expert(env.workcell.settled())
         session = self._expert.session
-        self._sampler = FrameSampler(session.assembly, session.supervisor.observe(), RATE, rollout.fps)
+        self._sampler = FrameSampler(session.assembly, session.supervisor.observe(), rate, rollout.fps)
         self._noise = Perturbation(session, rollout, noise, env.workcell.spec.seed) if noise else None
         self._dwell = Dwell(rollout)
         self._nodes: dict[object, Node] = {}
@@ -144,7 +143,7 @@ class TaskProgramDemoBridge:
             for action in chain([rollout.holding()], rollout.confirming()):
                 yield from self._hand_out(None, action)
             if not rollout.succeeded:
-                error = rollout.error or rollout.tracker.shortfall("when the expert had finished")
+                error = rollout.shortfall("when the expert had finished")
         for span in self._running.values():
             span.end = self._steps
         self.verdict = ("refused" if status == "refused" else "failed", error) if error else ("succeeded", None)

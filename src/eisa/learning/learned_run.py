@@ -31,14 +31,15 @@ def learned_control(
 ) -> Control:
     """Loads the policies of a run: an `agent` for the whole task, or else the `learned` ones by opcode."""
     given = Interface(fps, config.actions, parse_cameras(cameras))
-    if agent is not None and (learned or env.workcell.driver):
-        raise InputError(f"an agent does the whole task, in the simulator; drop --{'learned' if learned else 'driver'}")
+    if agent is not None and learned:
+        raise InputError("an agent does the whole task; drop --learned")
     try:
         if agent is None:
             return partial(_run_opcodes, env, load_agents(learned, env, given))
         loaded = load_agent(agent, env, given)
         env = replace(env, actions=loaded.actions)
         env.check_enforceable()
+        env.check_judgeable()
         assert env.spec  # a task with no goal is bad input, and so is found before the run folder is touched
     except Failure as failure:  # the robot cannot do the task
         refusal: Verdict = "refused", failure.error

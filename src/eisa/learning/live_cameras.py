@@ -6,7 +6,7 @@ from typing import Self
 from eisa.api.session import Session
 from eisa.hardware.sim.rgb_camera import CameraConfig
 from eisa.hardware.sim.rgb_renderer import Picture
-from eisa.isa.errors import Code, InputError
+from eisa.learning.driver_cameras import driver_pictures
 from eisa.learning.env_factory import EnvFactory
 
 
@@ -14,17 +14,15 @@ class LiveCameras:
     """Some cameras on a session, with the look that a dataset of its seed has. Close it after use."""
 
     def __init__(self, env: EnvFactory, session: Session, cameras: Iterable[CameraConfig]) -> None:
-        cameras = tuple(cameras)
-        self._simulator = session.simulator
-        if cameras and not self._simulator:
-            raise InputError("a policy's cameras need the built-in simulator", code=Code.FEATURE)
-        self._renderer = env.workcell.renderer(env.aimed(cameras)) if cameras else None
+        self._session = session
+        self._cameras = env.aimed(cameras)
+        self._renderer = env.workcell.renderer(self._cameras) if self._cameras and session.simulator else None
 
     def pictures(self) -> dict[str, Picture]:
         """What each camera sees now, by its key in an observation."""
-        if not (self._renderer and self._simulator):
-            return {}
-        return self._renderer.pictures(self._simulator.qpos, self._simulator.mocap)
+        if not (simulator := self._session.simulator):
+            return driver_pictures(self._session, self._cameras)
+        return self._renderer.pictures(simulator.qpos, simulator.mocap) if self._renderer else {}
 
     def close(self) -> None:
         """Frees the renderer."""

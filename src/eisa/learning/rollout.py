@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
 
 from numpy.typing import ArrayLike
 
@@ -13,7 +14,6 @@ from eisa.executor.learned.spaces import Targets, Vector, Vectors
 from eisa.executor.safety.enforceable import NEAR_PEOPLE
 from eisa.executor.world_model import WorldModel
 from eisa.geometry.transform import Array
-from eisa.hardware.mujoco_driver import SIMULATOR
 from eisa.hardware.protocol import Command, GripCommand, Twist
 from eisa.isa.action_space import ActionSpace
 from eisa.isa.base import Model, Positive
@@ -21,6 +21,7 @@ from eisa.isa.errors import Code, Error, Failure
 from eisa.learning.obstacle_guard import short_of_obstacles
 from eisa.learning.subgoals import Subgoal
 from eisa.learning.success_tracker import SuccessTracker
+from eisa.report.state_log import frame_of
 from eisa.retarget.action import MotionBounds
 from eisa.robots.skills.endpoints import BASE_CONTROLLER
 
@@ -41,7 +42,7 @@ class TaskSpec(Model):
 
 
 class Rollout:
-    """Steps a simulated session that has settled. Its own `world` sees the true state, whatever the robot senses.
+    """Steps a session that has settled. Its own `world` sees the ground truth, whatever the robot senses.
 
     `error` is why the robot was stopped. `on_tick` is told of each control period.
     """
@@ -54,17 +55,20 @@ class Rollout:
         self._on_tick = on_tick
         assembly = session.assembly
         session.supervisor.allow_deflection()
-        self.fps = frame_rate(fps, SIMULATOR.period_s)
+        self._period_s = session.driver.info.period_s
+        self.fps = frame_rate(fps, self._period_s)
         self.vectors = Vectors(assembly, terms.named, terms.actions, self.fps, terms.max_grip_n)
-        self.world = world = WorldModel(assembly, SIMULATOR, session.executor.epoch_s)
-        world.update(session.shown())
+        self.world = world = WorldModel(assembly, session.judge_info, session.executor.epoch_s)
+        world.update(session.ground_truth())
         self.tracker = SuccessTracker(world, terms.milestones)
         self._start_s = world.time_s
         self.error: Error | None = None
+        self._denial: Error | None = None
+        self._attending = ExitStack()
         self._filters = dict[str, SafetyFilter]()
         grips = {}
         for name, limb in assembly.limbs.items():
-            safety_filter = SafetyFilter(assembly, name, world.arm(name), terms.bounds, SIMULATOR.period_s, self.fps)
+            safety_filter = SafetyFilter(assembly, name, world.arm(name), terms.bounds, self._period_s, self.fps)
             safety_filter.start(world.joints(name), 0 * world.joints(name))
             self._filters[name] = safety_filter
             grips[name] = GripCommand(world.gap_m(name), limb.manipulator.gripper.force_n[0])
@@ -77,8 +81,21 @@ class Rollout:
 
     @property
     def succeeded(self) -> bool:
-        """Whether every subgoal is met, with no safety stop."""
-        return self.tracker.achieved and not self.error
+        """Whether every subgoal is met and any check of the driver's own holds, with no safety stop."""
+        return self.tracker.achieved and not (self.error or self._denial)
+
+    def shortfall(self, when: str) -> Error:
+        """Why it has not succeeded."""
+        return self.error or self._denial or self.tracker.shortfall(when)
+
+    def attend(self) -> None:
+        """Takes charge of the session until `close`: a robot in real time is stopped if the steps cease."""
+        self._attending.callback(self.session.close)
+        self._attending.enter_context(self.session.attended())
+
+    def close(self) -> None:
+        """Brings a plug-in's robot to rest, and frees its driver, if it attends the session."""
+        self._attending.close()
 
     def observe(self) -> dict[str, Vector]:
         """The observation for a learned policy."""
@@ -99,9 +116,10 @@ class Rollout:
             yield self.holding()
 
     def frame(self) -> tuple[Array, Array]:
-        """The simulator's `qpos` and `mocap`, from which an image can be rendered."""
-        assert self.session.simulator
-        return self.session.simulator.qpos, self.session.simulator.mocap
+        """The model's `qpos` and `mocap`, from which an image can be rendered."""
+        if simulator := self.session.simulator:
+            return simulator.qpos, simulator.mocap
+        return frame_of(self.session.assembly, self.world.now)
 
     def step(self, action: ArrayLike) -> None:
         """Applies an action for one frame. One that breaks the envelope stops the robot, which then takes no more."""
@@ -130,7 +148,7 @@ class Rollout:
         supervisor = self.session.supervisor
         for safety_filter in self._filters.values():
             safety_filter.brake()
-        for _ in range(round(STOP_WITHIN_S / SIMULATOR.period_s)):
+        for _ in range(round(STOP_WITHIN_S / self._period_s)):
             if supervisor.at_rest:
                 break
             self._tick()
@@ -160,8 +178,9 @@ class Rollout:
         command = Command(joints, grips, controllers=self._base(cap))
         seen = supervisor.observe()
         supervisor.apply(None if supervisor.fault else command)
-        self.world.update(self.session.shown())
+        self.world.update(self.session.ground_truth())
         self.tracker.look()
+        self._denial = self.session.denial() if self.tracker.achieved else None
         if self._on_tick:
             self._on_tick(Tick(seen, command))
 

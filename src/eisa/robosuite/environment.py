@@ -32,6 +32,10 @@ class RobosuiteEnvironment(Environment):
 
     accepts = staticmethod(is_environment_file)
 
+    @staticmethod
+    def runs_code(file: Path) -> bool:
+        return read_settings(file).factory is not None
+
     @classmethod
     def open(cls, file: Path) -> "RobosuiteEnvironment":
         settings = read_settings(file)
@@ -45,6 +49,7 @@ class RobosuiteEnvironment(Environment):
         self.digest = digest
         self._python = python
         self._settings: EnvironmentSettings = read_settings(file)
+        self.portable = self._settings.portable()
         self._processes: list[ServerProcess] = []
         self._drivers = weakref.WeakSet[RobosuiteDriver]()
         self._folder = tempfile.TemporaryDirectory(prefix="eisa-")

@@ -44,6 +44,16 @@ class EnvironmentSettings(Model):
         module = (self.factory or "").rpartition(":")[0]
         return Path(self.bddl) if self.bddl else Path(module) if module.endswith(".py") else None
 
+    def portable(self) -> dict[str, str]:
+        """The texts, by name, of files that say the same anywhere. A factory has none."""
+        if self.factory:
+            return {}
+        if not self.bddl:
+            return {"environment.json": self.model_dump_json(exclude_none=True)}
+        moved = self.model_copy(update={"bddl": "task.bddl"})
+        task = read_text(Path(self.bddl), MAX_BDDL_BYTES)
+        return {"environment.json": moved.model_dump_json(exclude_none=True), "task.bddl": task}
+
 
 def is_environment_file(file: Path) -> bool:
     """Whether it is a BDDL file or settings, as against a program or a scene."""

@@ -31,7 +31,7 @@ def demonstrated(fps, noise=0.0, **options):
     """An episode as a worker makes it, but in this process."""
     config = RunConfig.given(**options)
     recipe = recipe_of(factory(**options), config, fps, keep_failures=False, noise=noise)
-    attempt, episode = demonstrate(CollectJob(uuid4(), "pick_place", config, recipe), recipe.seed)
+    attempt, episode, _ = demonstrate(CollectJob(uuid4(), "pick_place", config, recipe), recipe.seed)
     assert attempt.status == "succeeded"
     return episode
 

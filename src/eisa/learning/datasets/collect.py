@@ -18,18 +18,18 @@ from pydantic import Field
 
 from eisa._util.process_pool import Pool, in_order, worker_pool
 from eisa.api.command_result import CommandResult
-from eisa.api.config import File, RunConfig, Whole
+from eisa.api.config import OWN_ROBOT, File, RunConfig, Whole
 from eisa.api.sentence_loader import is_sentence
 from eisa.api.stored import take_snapshot
 from eisa.api.task import TaskSource, scene_file
 from eisa.deployment.sources import Assets, fingerprint
-from eisa.executor.learned.policy import frame_rate
-from eisa.hardware.mujoco_driver import SIMULATOR
+from eisa.hardware.plugins import environment_kind, workers_for
 from eisa.hardware.sim.rgb_camera import CameraSource, parse_cameras
 from eisa.isa.base import Flag, Model
 from eisa.isa.errors import Code, Error, InputError
 from eisa.learning.datasets import Progress
-from eisa.learning.datasets.demonstration import CollectJob, EpisodeData, demonstrate, recipe_of
+from eisa.learning.datasets.demonstration import CollectJob, Demonstration, demonstrate, recipe_of
+from eisa.learning.datasets.episode_index import add_video
 from eisa.learning.datasets.format import Attempt, Header
 from eisa.learning.datasets.lerobot import publish
 from eisa.learning.datasets.render import Rendered, render_missing
@@ -144,10 +144,11 @@ def collect(
         object_poses=object_poses,
         **options,
     )
-    if given.driver or given.time_limit:
-        raise InputError("the expert demonstrates in the simulator, and takes no `driver` or `time_limit`")
+    if given.time_limit:
+        raise InputError("only an agent has a time limit, so the expert takes no `time_limit`")
+    workers = workers_for(given.driver, workers, cluster)
     factory = EnvFactory.load(task, given, vary=given.vary)
-    job, header = _prepare(task, factory, given, frame_rate(fps, SIMULATOR.period_s), cameras)
+    job, header = _prepare(task, factory, given, factory.frame_rate(fps), cameras)
     with worker_pool(workers, cluster) as pool, _opened(given, header, factory) as store:
         before = len(store.episodes)
         try:
@@ -189,6 +190,11 @@ def _prepare(
 ) -> tuple[CollectJob, Header]:
     """The workers' job and the dataset's header. Paths are absolute, since a worker may be in another folder."""
     spec = factory.workcell.spec
+    factory.check_demonstrable(fps, given.noise)
+    if not given.keep_failures:
+        factory.check_judgeable(", or keep its episodes unverified with --keep-failures")
+    if environment := factory.workcell.environment:  # the scene and the robot are only those of the first seed
+        spec = replace(spec, scene=str(environment.file), robot=OWN_ROBOT)
     recipe = recipe_of(factory, given, fps, given.keep_failures, given.noise)
     if given.noise:
         factory.check_enforceable("noise", "collect without it")
@@ -209,6 +215,7 @@ def _prepare(
         cameras=factory.aimed(parse_cameras(cameras)),
         object_poses=given.object_poses,
         subtasks=True,
+        environment=environment.portable if environment else {},
     )
     options = given.model_copy(update=paths | names | {"wordings": factory.wordings})
     return CollectJob(uuid4(), task, options, recipe), header
@@ -230,9 +237,11 @@ def _opened(given: CollectOptions, header: Header, factory: EnvFactory) -> Itera
         yield store
 
 
-def _demonstrate(job: CollectJob, scene: str, expected: str, seed: int) -> tuple[Attempt, EpisodeData | None]:
+def _demonstrate(job: CollectJob, scene: str, expected: str, seed: int) -> Demonstration:
     """Demonstrates one seed, and then checks that the scene's files still have the dataset's fingerprint."""
     outcome = demonstrate(job, seed)
+    if environment_kind(job.recipe.driver):  # which has read its files once, and its digest was checked then
+        return outcome
     if fingerprint(file := scene_file(scene)) != expected:
         cause = "is not the dataset's scene any more: it, or a file that it reads, has changed or differs on a worker"
         raise InputError(f"{cause}; restore it, and the same command goes on", code=Code.FILE, file=file)
@@ -246,7 +255,9 @@ def _gather(store: Store, job: CollectJob, wanted: int, pool: Pool, on_progress:
     assert store.header.snapshot
     work = partial(_demonstrate, job, store.header.scene, store.header.snapshot.scene.fingerprint)
     for seed, outcome in in_order(pool, work, seeds, lambda: wanted - len(store.episodes)):
-        attempt, data = outcome or (Attempt(seed=seed, status="failed", error=DIED), None)
+        attempt, data, videos = outcome or Demonstration(Attempt(seed=seed, status="failed", error=DIED))
+        for key, (video, stats) in (videos or {}).items():  # before the ledger, since they cannot be drawn again
+            add_video(store, len(store.episodes), key, video, stats)
         store.add(attempt, data)
         if data:
             publish(store, newest=True)

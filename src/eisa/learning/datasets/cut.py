@@ -16,6 +16,7 @@ from eisa.isa.base import suggest
 from eisa.isa.errors import Code, InputError
 from eisa.learning.datasets import Progress
 from eisa.learning.datasets.demonstration import DONE, OPCODE, SUCCESS, EpisodeData
+from eisa.learning.datasets.driver_episode import NATIVE
 from eisa.learning.datasets.episode_index import add_video
 from eisa.learning.datasets.episode_packing import pack_episodes
 from eisa.learning.datasets.format import Attempt, Episode
@@ -131,5 +132,6 @@ def _part(data: EpisodeData, span: Span) -> EpisodeData:
     return EpisodeData(
         data.notes.model_copy(update={"spans": (replace(span, first=0, end=length),), "waits": {}}),
         columns | {OPCODE: np.full(length, span.opcode), SUCCESS: last, DONE: last},
-        data.states | {key: data.states[key][frames] for key in data.states.keys() & {"qpos", "mocap", ACTION_NOISE}},
+        {key: rows for key, rows in data.states.items() if not key.startswith(NATIVE)}
+        | {key: data.states[key][frames] for key in data.states.keys() & {"qpos", "mocap", ACTION_NOISE}},
     )

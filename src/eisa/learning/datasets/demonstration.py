@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import closing
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -22,6 +23,7 @@ from eisa.hardware.sim.segmentation import label_names
 from eisa.isa.base import digest_of
 from eisa.isa.errors import Code, Failure, InputError
 from eisa.isa.graph import ActionGraph
+from eisa.learning.datasets.driver_episode import DriverVideos, Videos, native_record
 from eisa.learning.datasets.format import Attempt, Episode
 from eisa.learning.datasets.notes import Notes
 from eisa.learning.datasets.recipe import Recipe
@@ -29,6 +31,7 @@ from eisa.learning.datasets.recording import Recording
 from eisa.learning.datasets.subtasks import SUBTASK, subtasks_of
 from eisa.learning.env_factory import EnvFactory
 from eisa.learning.expert import Span, TaskProgramDemoBridge
+from eisa.learning.rollout import Rollout
 from eisa.scene.loader import ENV_SUFFIXES
 
 Arrays = dict[str, NDArray[Any]]
@@ -50,6 +53,14 @@ class EpisodeData(NamedTuple):
     notes: Notes
     columns: Arrays
     states: Arrays
+
+
+class Demonstration(NamedTuple):
+    """An attempt, its episode if that is accepted, and the videos that a plug-in driver took of it."""
+
+    attempt: Attempt
+    data: EpisodeData | None = None
+    videos: Videos | None = None
 
 
 @dataclass(frozen=True)
@@ -82,6 +93,7 @@ def recipe_of(factory: EnvFactory, options: RunConfig, fps: int, keep_failures: 
         max_speed=options.max_speed,
         disturb=workcell.disturb,
         perception=workcell.spec.perception,
+        driver=workcell.driver,
         robot_digest=robot_digest(workcell.robot.embodiment),
         scene_digest=_scene_digest(factory),
         program_digest=graph_digest(factory.graph),
@@ -105,6 +117,8 @@ def _scene_digest(factory: EnvFactory) -> str:
     facts = [model_digest(assembly.model), assembly.start_qpos.round(6).tolist(), shown, written]
     if overrides := factory.workcell.spec.scene_overrides:
         facts.append(overrides.to_wire())
+    if environment := factory.workcell.environment:
+        facts.append(environment.digest)
     return digest_of(json.dumps(facts, sort_keys=True).encode())
 
 
@@ -118,14 +132,21 @@ def graph_digest(graph: ActionGraph) -> str:
     return digest_of(text.encode())
 
 
-def demonstrate(brief: CollectJob, seed: int) -> tuple[Attempt, EpisodeData | None]:
+def demonstrate(brief: CollectJob, seed: int) -> Demonstration:
     """Runs one seed. It succeeds only if the expert verified each step and the rollout saw the goals met."""
     factory = _load(brief)
     try:
         factory = factory.seeded(seed)
         rollout = factory.rollout(brief.recipe.fps)
     except (Failure, InputError) as fault:
-        return Attempt(seed=seed, status="refused", error=fault.error), None
+        return Demonstration(Attempt(seed=seed, status="refused", error=fault.error))
+    with closing(rollout):
+        return _record(brief, factory, rollout)
+
+
+def _record(brief: CollectJob, factory: EnvFactory, rollout: Rollout) -> Demonstration:
+    seed = factory.workcell.spec.seed
+    videos = DriverVideos(rollout.session, brief.cameras, rollout.fps)
     narrator = factory.narrator(rollout.session)
     bridge = TaskProgramDemoBridge(factory, rollout, brief.recipe.noise, narrator.steps)
     recording = Recording()
@@ -137,11 +158,12 @@ def demonstrate(brief: CollectJob, seed: int) -> tuple[Attempt, EpisodeData | No
             if bridge.label is not None:
                 rows.append({**rollout.observe(), ACTION: bridge.label, SEGMENT: segment.index_in_program})
                 frames.append(rollout.frame())
+                videos.add_frame()
             rollout.step(action)
     assert bridge.verdict
     status, error = bridge.verdict
-    if not rows or (error and not brief.recipe.keep_failures):
-        return Attempt(seed=seed, status=status, error=error), None
+    if not rows or (error and (not brief.recipe.keep_failures or _lost_driver(rollout))):
+        return Demonstration(Attempt(seed=seed, status=status, error=error))
 
     assembly = rollout.session.assembly
     last = np.arange(len(rows)) == len(rows) - 1
@@ -152,7 +174,8 @@ def demonstrate(brief: CollectJob, seed: int) -> tuple[Attempt, EpisodeData | No
     qpos, mocap = map(np.array, zip(*frames, strict=True))
     if blindness := factory.workcell.blindness(brief.cameras, qpos, mocap):
         unseen = Failure(Code.NOT_FOUND, f"{blindness}; move a camera, or add one that sees the work")
-        return Attempt(seed=seed, status="failed", error=error or unseen.error), None
+        return Demonstration(Attempt(seed=seed, status="failed", error=error or unseen.error))
+    native = native_record(rollout.session)
     notes = Notes(
         seed=seed,
         versions=VERSIONS,
@@ -167,12 +190,20 @@ def demonstrate(brief: CollectJob, seed: int) -> tuple[Attempt, EpisodeData | No
         disturbances=rollout.session.disturbances,
         look=factory.workcell.look,
         segmentation_labels=label_names(assembly.manifest),
+        native=native.attributes and native.attributes | {"instruction": factory.instruction},
     )
     episode = Episode.worded(narrator.wording, len(rows))
     data = EpisodeData(
-        notes, columns, {"start_qpos": assembly.start_qpos, "qpos": qpos, "mocap": mocap, **recording.states()}
+        notes,
+        columns,
+        {"start_qpos": assembly.start_qpos, "qpos": qpos, "mocap": mocap, **recording.states(), **native.arrays},
     )
-    return Attempt(seed=seed, status=status, error=error, episode=episode), data
+    return Demonstration(Attempt(seed=seed, status=status, error=error, episode=episode), data, videos.finish())
+
+
+def _lost_driver(rollout: Rollout) -> bool:
+    """Whether a plug-in driver failed, so that its record and pictures may not be whole."""
+    return bool(rollout.session.driver_name and rollout.error and rollout.error.matches(Code.DRIVE_FAULT))
 
 
 @lru_cache(maxsize=1)

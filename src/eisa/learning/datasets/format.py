@@ -34,6 +34,8 @@ LOOSE_VIDEO = f"eisa/videos/{{video_key}}/{PLACE}.mp4"
 VIDEO_ARCHIVE = f"eisa/videos/{{video_key}}/{PLACE}.zip"
 PACKS = "eisa/packs.json"
 
+FileName = Annotated[str, Field(pattern=r"^\w+\.\w+$")]
+
 
 def place(pattern: str, number: int, video_key: str = "") -> Path:
     """The path of the file with this number. `packs.py` says which episodes it holds."""
@@ -71,6 +73,7 @@ class Header(Model):
     object_poses: bool | None = None
     pose_width: PoseWidth | None = None  # to which the poses that LeRobot is given are padded
     snapshot: Snapshot | None = None
+    environment: dict[FileName, str] = Field(default_factory=dict)  # the portable files of a driver's environment
     packed: bool = True
     subtasks: bool = False  # whether each frame has the text of its step
 

@@ -17,6 +17,7 @@ class Notes(Model):
     """How an episode came about, and what it was judged by.
 
     `waits` has the steps for which the robot was held still before a frame, or after the last, with nothing recorded.
+    `native` has the attributes of a plug-in driver's own record, whose arrays are among the states.
     """
 
     seed: Seed
@@ -28,3 +29,4 @@ class Notes(Model):
     disturbances: tuple[dict[str, JsonValue], ...]
     look: Look | None = None
     segmentation_labels: tuple[str, ...] = ()
+    native: dict[str, JsonValue] = Field(default_factory=dict)

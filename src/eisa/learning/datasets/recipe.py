@@ -35,6 +35,7 @@ class Recipe(Model):
     asset_folder_digest: str | None = None
     wordings: Wordings = "instruction"
     viewpoint: Viewpoint = "robot"
+    driver: str | None = None
     cut: str | None = None
 
     def difference(self, other: "Recipe") -> str | None:

@@ -129,7 +129,7 @@ def _with_cameras(store: Store, world: StoredWorld, shots: tuple[CameraConfig, .
         return own
     if not store.episodes:
         raise InputError("has no episodes to render; collect some first", code=Code.FILE, file=store.path)
-    workcell = world.workcell(store.episode_data(0).notes)
+    workcell = _workcell_of(world, 0, store.episode_data(0))
     known = store.cameras_with(
         aimed((like_its_view(shot, own) for shot in shots), workcell.assembly, workcell.overview)
     )
@@ -204,6 +204,9 @@ def render_missing(store: Store, world: StoredWorld, pool: Pool, on_progress: Pr
 
 def _workcell_of(world: StoredWorld, episode: int, data: EpisodeData) -> Workcell:
     """An episode's workcell. Raises `InputError` if that is not the one in which it was collected."""
+    if driver := world.header.recipe.driver:
+        cause = f"was collected over the driver {driver!r}, whose pictures can only be taken as an episode runs"
+        raise InputError(f"{cause}; collect it anew with --camera", code=Code.FEATURE, file=world.folder.parent)
     notes, _, states = data
     workcell = world.workcell(notes)
     model = workcell.assembly().model

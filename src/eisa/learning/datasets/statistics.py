@@ -1,13 +1,13 @@
 """The statistics by which LeRobot normalizes each feature, gathered in memory that does not grow with the dataset."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from eisa.geometry.transform import Array
 from eisa.hardware.sim.rgb_renderer import Picture
-from eisa.learning.datasets.demonstration import Arrays
 
 Stats = dict[str, list[Any]]  # of one feature, by name
 QUANTILES = (1, 10, 50, 90, 99)
@@ -80,7 +80,7 @@ class ColumnStats:
         self.episodes = 0
         self._columns = dict[str, RunningStats]()
 
-    def add(self, columns: Arrays) -> None:
+    def add(self, columns: Mapping[str, NDArray[Any]]) -> None:
         """Counts one episode."""
         for key, column in columns.items():
             if column.dtype.kind in "biuf":
@@ -93,7 +93,7 @@ class ColumnStats:
         return {key: running.result() for key, running in self._columns.items()}
 
 
-def column_stats(columns: Arrays) -> dict[str, Stats]:
+def column_stats(columns: Mapping[str, NDArray[Any]]) -> dict[str, Stats]:
     """The statistics of one episode's numeric columns."""
     stats = ColumnStats()
     stats.add(columns)

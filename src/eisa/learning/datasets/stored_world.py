@@ -1,5 +1,6 @@
 """A dataset's scene and robot, as the workers that replay or render it load them."""
 
+import tempfile
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
@@ -8,11 +9,14 @@ from pathlib import Path
 from uuid import UUID, uuid4
 
 from eisa.api.config import OWN_ROBOT, RunConfig
+from eisa.api.environment import reset_to
 from eisa.api.stored import restored
 from eisa.api.workcell import Workcell
 from eisa.api.workcell_spec import WorkcellSpec
+from eisa.hardware.plugins import environment_kind
 from eisa.hardware.sim.randomization import Look, Randomization
 from eisa.hardware.sim.work_extent import Work
+from eisa.isa.errors import Code, InputError
 from eisa.learning.datasets.format import Header
 from eisa.learning.datasets.notes import Notes
 from eisa.learning.datasets.store import Dataset
@@ -71,7 +75,28 @@ def _first_workcell(world: StoredWorld) -> tuple[Workcell, ExitStack]:
     spec = world.spec
     stack = ExitStack()
     recipe = world.header.recipe
+    if kind := environment_kind(recipe.driver):
+        environment = kind.open(_environment_file(world, stack))
+        spec, reset = reset_to(environment, spec)
+        return Workcell(spec, *spec.load(), (), recipe.vary, recipe.driver, environment, reset), stack
     robot = spec.own_robot_file if spec.robot == OWN_ROBOT else spec.robot
     if not all(Path(each).exists() for each in (spec.scene, robot) if each):
         spec = stack.enter_context(_restored(world.header, world.folder, world.given))
-    return Workcell(spec, *spec.load(), recipe.disturb, recipe.vary), stack
+    return Workcell(spec, *spec.load(), recipe.disturb, recipe.vary, recipe.driver), stack
+
+
+def _environment_file(world: StoredWorld, stack: ExitStack) -> Path:
+    """The file that the user names, or else the stored copy. A dataset never says what code is to be run."""
+    if given := world.given[0]:
+        return Path(given)
+    if not (texts := world.header.environment):
+        cause = f"was collected in an environment that a function makes; give --scene its file, {world.header.scene}"
+        raise InputError(cause, code=Code.FILE, file=world.folder.parent)
+    folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="eisa-")))
+    for name, text in texts.items():
+        (folder / name).write_text(text, encoding="utf-8")
+    file = folder / next(iter(texts))
+    kind = environment_kind(world.header.recipe.driver)
+    if kind and kind.runs_code(file):
+        raise InputError("holds an environment that names code to run; give --scene", file=world.folder.parent)
+    return file

@@ -1,6 +1,7 @@
 """One seed's episode, as a worker plays it."""
 
 from collections.abc import Iterator
+from contextlib import ExitStack, closing
 from typing import NamedTuple
 
 import numpy as np
@@ -27,10 +28,10 @@ class Played(NamedTuple):
 
 def play(job: EvalJob, seed: int) -> Played:
     """Plays the episode that `eisa collect` and Gymnasium make of this seed."""
-    with loaded(job) as (env, agent, conditions):
+    with loaded(job) as (env, agent, conditions), ExitStack() as stack:
         try:
             env = env.seeded(seed)
-            rollout = env.rollout(conditions.fps)
+            rollout = stack.enter_context(closing(env.rollout(conditions.fps)))
             wording = env.narrator(rollout.session).wording.text
         except (Failure, InputError) as fault:
             return Played(EpisodeResult(seed=seed, status="skipped", error=fault.error))

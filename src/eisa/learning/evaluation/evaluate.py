@@ -18,6 +18,7 @@ from eisa._util.process_pool import Pool, in_order, worker_pool
 from eisa.api.config import RunConfig, Whole
 from eisa.api.out_folder import OutFolder
 from eisa.api.task import TaskSource
+from eisa.hardware.plugins import workers_for
 from eisa.hardware.sim.rgb_camera import CameraSource, parse_cameras
 from eisa.isa.base import Flag
 from eisa.isa.errors import Code, Error, Failure, InputError
@@ -83,8 +84,7 @@ def evaluate(
     """
     began_s = time.perf_counter()
     given = _Options.given(episodes=episodes, out=out, actions=actions, vary=vary, videos=videos, **options)
-    if given.driver:
-        raise InputError("a policy is scored in the simulator; drop --driver")
+    workers = workers_for(given.driver, workers, cluster)
     if given.videos and not given.out:
         raise InputError("videos need a folder; give --out too")
     most_videos = (VIDEOS if given.videos is None else given.videos) if given.out else 0

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from contextlib import ExitStack, closing
 from functools import partial
 
 import numpy as np
@@ -12,8 +13,10 @@ from eisa.api.out_folder import OutFolder
 from eisa.geometry.transform import Array
 from eisa.hardware.sim.rgb_camera import SCENE, CameraConfig
 from eisa.hardware.sim.rgb_renderer import Picture, viewable
+from eisa.isa.errors import InputError
 from eisa.learning.datasets import Progress
 from eisa.learning.datasets.video import VideoEncoder
+from eisa.learning.driver_cameras import driver_pictures
 from eisa.learning.evaluation.job import EvalJob, loaded
 from eisa.learning.live_cameras import LiveCameras
 
@@ -36,11 +39,20 @@ def write_videos(
 
 
 def _video(job: EvalJob, episode: tuple[int, Array]) -> bytes:
-    """Applies a seed's actions again, with no policy, and gives the MP4 file. It ends with the robot at rest."""
+    """Applies a seed's actions again, with no policy, and gives the MP4 file. It ends with the robot at rest.
+
+    It is empty over a driver that has no camera `scene`, or whose robot is real and so is not to fail twice.
+    """
     seed, actions = episode
-    with loaded(job) as (env, agent, conditions):
+    with loaded(job) as (env, agent, conditions), ExitStack() as stack:
+        if not env.driver_info.simulated:
+            return b""
         env = env.seeded(seed)
-        rollout = env.rollout(conditions.fps)
+        rollout = stack.enter_context(closing(env.rollout(conditions.fps)))
+        try:
+            driver_pictures(rollout.session, [VIEW] if env.workcell.driver else [])
+        except InputError:
+            return b""
         every = math.ceil(conditions.fps / MOST_FPS)
         with LiveCameras(env, rollout.session, [VIEW]) as view, LiveCameras(env, rollout.session, agent.cameras) as own:
 

@@ -17,8 +17,6 @@ import numpy as np
 from eisa.api.config import RunConfig
 from eisa.api.task import TaskSource
 from eisa.api.trace_start import VERSIONS
-from eisa.executor.learned.policy import frame_rate
-from eisa.hardware.mujoco_driver import SIMULATOR
 from eisa.isa.errors import Code, Error, Failure, InputError
 from eisa.learning.agent import Agent
 from eisa.learning.datasets.demonstration import recipe_of
@@ -89,8 +87,9 @@ def _load(job: EvalJob) -> Loaded:
     agent = load_agent(pickle.loads(job.agent), env, job.given)
     env = replace(env, actions=agent.actions)
     env.check_enforceable()
+    env.check_judgeable()
     assert env.spec  # a task with no goal is bad input
-    recipe = recipe_of(env, job.options, frame_rate(agent.fps, SIMULATOR.period_s), keep_failures=False)
+    recipe = recipe_of(env, job.options, env.frame_rate(agent.fps), keep_failures=False)
     conditions = Conditions(
         task=recipe.task,
         robot=recipe.robot,
@@ -104,6 +103,7 @@ def _load(job: EvalJob) -> Loaded:
         max_speed=recipe.max_speed,
         disturb=recipe.disturb,
         perception=recipe.perception,
+        driver=recipe.driver,
         digests={key.removesuffix("_digest"): value for key, value in recipe if key.endswith("_digest") and value},
         versions=VERSIONS,
     )

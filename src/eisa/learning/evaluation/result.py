@@ -33,6 +33,7 @@ class Conditions(Model):
     max_speed: float | None
     disturb: tuple[str, ...]
     perception: Perception
+    driver: str | None = None
     digests: dict[str, str]
     versions: dict[str, str]
 

@@ -33,6 +33,7 @@ FORMATS = {
     "lerobot-v2.1": Format("eisa.learning.exports.lerobot_v2", is_folder=True),
     "lerobot-v3": Format("eisa.learning.exports.lerobot_v3", is_folder=True),
     "robomimic": Format("eisa.learning.exports.robomimic", is_folder=False),
+    "libero": Format("eisa.learning.exports.libero", is_folder=False),
     "mcap": Format("eisa.learning.exports.mcap", is_folder=False),
 }
 

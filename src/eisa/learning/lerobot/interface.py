@@ -4,9 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple, get_args
 
-from eisa.executor.learned.policy import frame_rate
 from eisa.executor.learned.spaces import ACTION, STATE
-from eisa.hardware.mujoco_driver import SIMULATOR
 from eisa.hardware.sim.rgb_camera import IMAGES, CameraConfig, parse_cameras
 from eisa.isa.action_space import ActionSpace
 from eisa.isa.errors import InputError
@@ -26,7 +24,7 @@ class Interface(NamedTuple):
 
 def dataset_interface(data: TrainingData, env: EnvFactory, given: Interface) -> Interface:
     """That of a policy which sees all of this dataset's cameras. What is `given` comes first."""
-    fps = frame_rate(data.fps if given.fps is None else given.fps, SIMULATOR.period_s)
+    fps = env.frame_rate(data.fps if given.fps is None else given.fps)
     cameras = given.cameras or tuple(_cameras(data.pixels, data.cameras, env))
     return Interface(fps, _action_space(data, env, fps, given.actions), cameras)
 
@@ -91,7 +89,7 @@ def _named(name: str, pixels: tuple[int, int], env: EnvFactory) -> CameraConfig 
 
 def _check_fit(checkpoint: Checkpoint, env: EnvFactory, found: Interface, pictures: Mapping[str, object]) -> None:
     assert found.actions
-    names = replace(env, actions=found.actions).vectors(frame_rate(found.fps, SIMULATOR.period_s)).names
+    names = replace(env, actions=found.actions).vectors(env.frame_rate(found.fps)).names
     robot = env.workcell.robot.id
     if checkpoint.action_size != len(names[ACTION]):
         cause = f"gives actions of {checkpoint.action_size} values, and a {found.actions} action of {robot} has"

@@ -73,8 +73,9 @@ class EnvironmentServer:
     def step(self, action: list[float]) -> dict[str, Any]:
         """Takes one action, and returns the reading after it."""
         own = {key: np.array(value) for key, value in self._observed.items() if np.ndim(value) == 1}
-        self._rows.append({"actions": action, "states": self._env.sim.get_state().flatten(), **own})
+        state = self._env.sim.get_state().flatten()
         self._observed = self._env.step(np.array(action))[0]
+        self._rows.append({**own, "actions": action, "states": state, "success": self.check_success()})
         return self._reading()
 
     def check_success(self) -> bool:
@@ -86,7 +87,7 @@ class EnvironmentServer:
         return base64.b64encode(draw(self._env, camera, width, height).tobytes()).decode()
 
     def record(self) -> dict[str, Any]:
-        """Each action so far, with the state and the observations before it, and what it takes to replay them."""
+        """Each action so far, with the state and observations before it and the `success` after it."""
         env = self._env
         keys = self._rows[0] if self._rows else ()
         attributes = {

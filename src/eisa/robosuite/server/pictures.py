@@ -7,12 +7,16 @@ from typing import Any
 
 from eisa.robosuite.server.requests import UnsupportedError
 
+ALIASES = {"scene": "agentview", "wrist": "eye_in_hand"}  # eisa's default cameras, and how robosuite's names end
+
 
 def draw(env: Any, camera: str, width: int, height: int) -> Any:
     """A camera's RGB rows, top first. The renderer is made on first use, since most runs need none."""
     sim = env.sim
     model = sim.model._model
     names = [model.camera(index).name for index in range(model.ncam)]
+    if camera not in names and camera in ALIASES:
+        camera = next((name for name in names if name.endswith(ALIASES[camera])), camera)
     if camera not in names:
         raise UnsupportedError(f"it has no camera {camera!r}; it has {', '.join(names)}")
     if sim._render_context_offscreen is None:
