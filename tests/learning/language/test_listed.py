@@ -84,6 +84,7 @@ def test_a_wording_that_means_something_else_is_passed_over(task, text, why):
         ("stand_bottle", "pick up the bottle and stand it upright", True),
         ("over_the_wall", "Carry the block over the wall and put it into the tray.", True),
         ("pick_place", "Leg den Würfel auf den Teller", False),
+        ("pick_place", "مکعب را روی بشقاب می\u200cگذاری", False),  # noqa: RUF001
         ("pick_place", "put the doohickey on the plate", False),
     ],
 )

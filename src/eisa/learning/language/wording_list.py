@@ -3,13 +3,13 @@
 import csv
 import os
 import re
+import unicodedata
 from collections.abc import Collection, Sequence
 from pathlib import Path
 from random import Random
 from typing import Literal
 
 from eisa._util.documents import Document, read_document
-from eisa._util.documents.document import scalar_fault
 from eisa._util.documents.reader import MIB, read_text
 from eisa.isa.base import suggest
 from eisa.isa.errors import Code, InputError
@@ -95,8 +95,8 @@ def _fault(text: object, entities: Collection[str]) -> str:
         return f"a wording is a sentence, not {text!r:.60}; in YAML, quote one that has a colon or begins with a brace"
     if len(text) > MOST_CHARACTERS:
         return f"the wording has {len(text):,} characters, and the most is {MOST_CHARACTERS:,}"
-    if not " ".join(text.split()).isprintable():
-        return scalar_fault(text) or f"{text!r:.60} has a character that cannot be shown; save the file as UTF-8 text"
+    if any(unicodedata.category(each) in ("Cc", "Cs") for each in "".join(text.split())):
+        return f"{text!r:.60} has a character that cannot be shown; save the file as UTF-8 text"
     if HEADING.fullmatch(text.strip()):
         return f"{text!r:.60} looks like a heading, and no instruction; delete it, or begin its line with #"
     if unknown := [found[2] for found in PLACEHOLDER.finditer(text) if found[2] not in entities]:
