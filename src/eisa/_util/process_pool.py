@@ -23,6 +23,7 @@ R = TypeVar("R")
 MAX_ATTEMPTS = 3  # once a job has taken this many workers with it, it is itself the cause
 MAX_AHEAD = 8  # results for each worker that may wait for an earlier one
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1")
+ONE_THREAD["LP_NUM_THREADS"] = "0"  # Mesa's software renderer then draws on the thread that calls it
 LEAK_THRESHOLD = {
     "LOKY_MAX_MEMORY_LEAK_SIZE": "2e9"
 }  # or loky takes a few robots' meshes for a leak, and starts the worker anew

@@ -96,6 +96,7 @@ def _looks(spec: mujoco.MjSpec, scene_file: Path) -> list[object]:
         (spec.geoms, ("pos", "quat", "size", "fromto", "rgba", "group")),
     ):
         looks += [zlib.crc32(np.array(getattr(each, key), float).tobytes()) for each in elements for key in keys]
+    looks += [(each.name, each.fovy, *each.pos, *each.quat, *each.alt.euler, *each.alt.xyaxes) for each in spec.cameras]
     looks += [bytes(hashlib.sha256(bytes(texture.data)).digest()) for texture in spec.textures]
     looks += [list(material.textures) for material in spec.materials]
     return [*looks, *((int(geom.type), geom.meshname, geom.material) for geom in spec.geoms)]

@@ -4,7 +4,7 @@ import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
-from eisa.meshes.visuals import Visual
+from eisa.meshes.visuals import UNSET_RGBA, Visual
 
 COLOR_ROLES = [int(mujoco.mjtTextureRole.mjTEXROLE_RGB), int(mujoco.mjtTextureRole.mjTEXROLE_RGBA)]
 
@@ -13,6 +13,13 @@ def texture_of(model: mujoco.MjModel, geom: int) -> int:
     """The id of the texture that colors a geom, or -1."""
     material = model.geom_matid[geom]
     return -1 if material < 0 else int(model.mat_texid[material, COLOR_ROLES].max())
+
+
+def tint_of(model: mujoco.MjModel, geom: int) -> NDArray[np.float64]:
+    """A geom's own RGBA color, or its material's if its own is the default. It multiplies any texture."""
+    rgba = model.geom_rgba[geom]
+    material = model.geom_matid[geom]
+    return np.array(model.mat_rgba[material] if material >= 0 and np.array_equal(rgba, UNSET_RGBA) else rgba, float)
 
 
 def texels_of(model: mujoco.MjModel, texture: int) -> NDArray[np.uint8]:

@@ -7,7 +7,7 @@ from pathlib import Path
 import mujoco
 import numpy as np
 
-from eisa._util.documents.file_scan import is_file
+from eisa._util.documents.file_scan import companions, is_file
 from eisa.geometry.transform import Array, Transform
 from eisa.meshes.attached import attached_folders
 from eisa.meshes.geoms import COLLISION_GROUP, VISUAL_GROUP, copy_geom, unused_geom_name
@@ -24,7 +24,7 @@ STL_FACE = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attribu
 MESH = int(mujoco.mjtGeom.mjGEOM_MESH)
 
 
-def load_meshes(spec: mujoco.MjSpec, file: Path, *, own_materials: bool = False) -> list[str]:
+def load_meshes(spec: mujoco.MjSpec, file: Path, *, own_materials: bool = False, with_mtl: bool = False) -> list[str]:
     """Finds each mesh's file, and reads into memory those that MuJoCo cannot read. Returns notes for the user.
 
     A flat mesh is thickened. One that neither collides nor weighs, and is missing or unreadable, is left out.
@@ -35,6 +35,7 @@ def load_meshes(spec: mujoco.MjSpec, file: Path, *, own_materials: bool = False)
         file: The model's file.
         own_materials: Render every mesh with the colors and textures of its file, as ROS does for a URDF. Otherwise
             that is done only for formats that MuJoCo does not read, and for geoms that state no material or color.
+        with_mtl: Do that for such geoms of OBJ meshes too, whose MTL files MuJoCo passes over.
     """
     users: dict[str, list[mujoco.MjsGeom]] = {}
     for geom in spec.geoms:
@@ -50,7 +51,7 @@ def load_meshes(spec: mujoco.MjSpec, file: Path, *, own_materials: bool = False)
         label = mesh.file or mesh.name
         decorations = [geom for geom in geoms if _is_decoration(geom) and geom.name not in paired]
         try:
-            if _load(spec, mesh, folders or [file.parent], geoms, decorations, own_materials):
+            if _load(spec, mesh, folders or [file.parent], geoms, decorations, own_materials, with_mtl):
                 notes.append(f"mesh {label!r}: it is flat, and was given a thickness of {SLAB_THICKNESS_M * 1000:g} mm")
         except ValueError as error:
             if len(decorations) < len(geoms):
@@ -90,6 +91,7 @@ def _load(
     geoms: list[mujoco.MjsGeom],
     decorations: list[mujoco.MjsGeom],
     own_materials: bool,
+    with_mtl: bool,
 ) -> bool:
     """Finds or reads one mesh, and returns whether it was thickened."""
     if not mesh.file:
@@ -103,7 +105,7 @@ def _load(
     if file.suffix.lower() not in SUFFIXES and (mesh.content_type or file.suffix.lower() == ".msh"):
         return False
     readable = _mujoco_reads(file)
-    if own_materials or file.suffix.lower() not in (".obj", ".stl"):
+    if own_materials or file.suffix.lower() not in (".obj", ".stl") or (with_mtl and any(companions(file))):
         rendered = [geom for geom in geoms if geom.group < COLLISION_GROUP and int(geom.type) == MESH]
         if own_materials:
             rendered = [geom for geom in rendered if geom in decorations]

@@ -67,7 +67,7 @@ def load_geometry(model: ParsedModel, *, visuals: bool, solid_visuals: Container
     for mesh in spec.meshes:
         if (mesh.name or Path(mesh.file).stem) not in used:
             spec.delete(mesh)
-    load_meshes(spec, model.file, own_materials=model.is_urdf)
+    load_meshes(spec, model.file, own_materials=model.is_urdf, with_mtl=visuals)
     if model.is_urdf:
         hold_solids_in_memory(spec)
 

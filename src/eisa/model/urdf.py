@@ -8,6 +8,7 @@ import mujoco
 import numpy as np
 
 from eisa.meshes import mesh_surface, resolve_asset
+from eisa.meshes.urdf_textures import add_urdf_textures
 from eisa.model.joints import add_lock
 from eisa.scene.solidity import hide_solids_behind_visuals, is_solid
 
@@ -32,6 +33,7 @@ def read_urdf(robot: ElementTree.Element, file: Path) -> tuple[mujoco.MjSpec, di
     spec.compiler.boundinertia = LEAST_INERTIA_KG_M2
     for mesh in spec.meshes:
         mesh.file = str(files[mesh.file])
+    add_urdf_textures(spec, robot, file.parent)
     for name, position in locks.items():
         if position is not None:
             add_lock(spec, name, position)

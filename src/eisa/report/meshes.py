@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eisa.geometry.transform import Array
+from eisa.meshes.compiled import compiled_visual, texture_of
 
 Geom = mujoco.mjtGeom
 SIDES = 40
@@ -16,10 +17,17 @@ FINEST_GRID_M = 2e-4
 
 
 class Mesh(NamedTuple):
-    """A triangle mesh."""
+    """A triangle mesh. `uv` is by vertex, with v up."""
 
     vertices: Array
     faces: NDArray[np.intp]  # counterclockwise, seen from outside
+    uv: Array | None = None
+
+
+def has_uv(model: mujoco.MjModel, geom: int) -> bool:
+    """Whether a geom has a texture, and a mesh that says where that goes."""
+    is_mesh = model.geom_type[geom] == Geom.mjGEOM_MESH
+    return bool(is_mesh and model.mesh_texcoordadr[model.geom_dataid[geom]] >= 0 and texture_of(model, geom) >= 0)
 
 
 def geom_mesh(model: mujoco.MjModel, geom: int) -> Mesh:
@@ -30,9 +38,8 @@ def geom_mesh(model: mujoco.MjModel, geom: int) -> Mesh:
     arc = np.linspace(0, np.pi / 2, SIDES // 4)
     dome = np.column_stack([np.cos(arc), np.sin(arc)])
     if kind in (Geom.mjGEOM_MESH, Geom.mjGEOM_SDF):
-        mesh = model.mesh(model.geom_dataid[geom])
-        vertices = model.mesh_vert[mesh.vertadr[0] :][: mesh.vertnum[0]]
-        return Mesh(vertices.astype(float), model.mesh_face[mesh.faceadr[0] :][: mesh.facenum[0]].astype(np.intp))
+        visual = compiled_visual(model, model.geom_dataid[geom], textured=has_uv(model, geom))
+        return Mesh(visual.vertices, visual.faces, visual.uv)
     if kind == Geom.mjGEOM_PLANE:
         corners = np.array([[-1, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0]])
         return Mesh(corners * np.where(size > 0, size, PLANE_HALF_SIZE_M), np.array([[0, 1, 2], [0, 2, 3]]))
@@ -64,7 +71,11 @@ def _merged(mesh: Mesh, grid_m: float) -> Mesh:
     _, cell, counts = np.unique(keys, return_inverse=True, return_counts=True)
     vertices = np.column_stack([np.bincount(cell, axis) for axis in mesh.vertices.T]) / counts[:, None]
     faces = cell[mesh.faces]
-    return Mesh(vertices, faces[(faces != np.roll(faces, 1, axis=1)).all(axis=1)])
+    kept = (faces != np.roll(faces, 1, axis=1)).all(axis=1)
+    if mesh.uv is None:
+        return Mesh(vertices, faces[kept])
+    used, corners = np.unique(mesh.faces[kept], return_inverse=True)  # each keeps its own place in the texture
+    return Mesh(vertices[cell[used]], corners.reshape(-1, 3), mesh.uv[used])
 
 
 def _revolved(upper: Array) -> Mesh:

@@ -1,4 +1,4 @@
-"""What the viewer draws: meshes, colors, and the pose of each moving body over time."""
+"""What the viewer draws: meshes, colors, textures, and the pose of each moving body over time."""
 
 import base64
 import math
@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 
 from eisa.geometry.transform import Array
 from eisa.meshes import COLLISION_GROUP
-from eisa.meshes.visuals import UNSET_RGBA
+from eisa.meshes.compiled import texels_of, texture_of, tint_of
 from eisa.model import Assembly
 from eisa.model.assembly import moving_bodies
-from eisa.report.meshes import Geom, Mesh, geom_mesh, simplified
+from eisa.report.meshes import Geom, Mesh, geom_mesh, has_uv, simplified
 from eisa.report.state_log import StateLog
+from eisa.report.textures import mapping_of, packed_textures
 
 MOST_FACES = 180_000
 MOST_POSES = 150_000
@@ -43,7 +44,7 @@ def replay_data(assembly: Assembly, states: StateLog) -> dict[str, Any]:
     speeds = np.linalg.norm(np.diff(tools, axis=0, prepend=tools[:1]), axis=2).max(axis=1, initial=0) / period_s
 
     geoms = shown_geoms(assembly)
-    keys = [(model.geom_type[g], model.geom_dataid[g], *model.geom_size[g]) for g in geoms]
+    keys = [(model.geom_type[g], model.geom_dataid[g], has_uv(model, g), *model.geom_size[g]) for g in geoms]
     shapes = dict(zip(keys, geoms, strict=True))  # one mesh for all the geoms that share it
     numbers = {key: number for number, key in enumerate(shapes)}
     meshes = simplified([geom_mesh(model, geom) for geom in shapes.values()], MOST_FACES)
@@ -62,6 +63,7 @@ def replay_data(assembly: Assembly, states: StateLog) -> dict[str, Any]:
             for name, shares in sorted(states.margins.items())
         ],
         "meshes": [_packed_mesh(mesh) for mesh in meshes],
+        "textures": packed_textures(model, geoms),
         "geoms": [
             {"mesh": numbers[key], **_placed(assembly, data, geom, moving.tolist())}
             for geom, key in zip(geoms, keys, strict=True)
@@ -90,7 +92,7 @@ def _troughs(shares: NDArray[Any], kept: NDArray[Any]) -> NDArray[Any]:
 def shown_geoms(assembly: Assembly) -> list[int]:
     """The geoms to render. What has no visual geom gets its solid ones: nothing that can be hit is invisible."""
     model = assembly.model
-    visual = [bool(model.geom_group[g] < COLLISION_GROUP and geom_color(model, g)[3]) for g in range(model.ngeom)]
+    visual = [bool(model.geom_group[g] < COLLISION_GROUP and tint_of(model, g)[3]) for g in range(model.ngeom)]
     dressed = {owner for owner, seen in zip(assembly.owners, visual, strict=True) if seen}
     solid = model.geom_contype | model.geom_conaffinity
     return [g for g, owner in enumerate(assembly.owners) if visual[g] or (solid[g] and owner not in dressed)]
@@ -98,16 +100,9 @@ def shown_geoms(assembly: Assembly) -> list[int]:
 
 def geom_color(model: mujoco.MjModel, geom: int) -> list[float]:
     """A geom's RGBA color, in which a texture counts as its mean."""
-    rgba = model.geom_rgba[geom].astype(float)
-    material = model.geom_matid[geom]
-    if material >= 0 and np.array_equal(rgba, UNSET_RGBA):
-        rgba = model.mat_rgba[material].astype(float)
-        texture = model.mat_texid[material, int(mujoco.mjtTextureRole.mjTEXROLE_RGB)]
-        if texture >= 0 and (channels := model.tex_nchannel[texture]) >= 3:
-            texels = model.tex_data[model.tex_adr[texture] :][
-                : model.tex_width[texture] * model.tex_height[texture] * channels
-            ]
-            rgba[:3] *= texels.reshape(-1, channels)[:, :3].mean(axis=0) / 255
+    rgba = tint_of(model, geom)
+    if (texture := texture_of(model, geom)) >= 0:
+        rgba[:3] *= texels_of(model, texture).mean(axis=(0, 1)) / 255
     return [round(part, 3) for part in rgba.tolist()]
 
 
@@ -121,12 +116,13 @@ def _placed(assembly: Assembly, data: mujoco.MjData, geom: int, moving: list[int
     if body not in moving:
         position = data.geom_xpos[geom]
         mujoco.mju_mat2Quat(wxyz, data.geom_xmat[geom])
-    *rgb, alpha = geom_color(model, geom)
+    *rgb, alpha = tint_of(model, geom).round(3).tolist()
     is_plane = int(model.geom_type[geom]) == int(Geom.mjGEOM_PLANE)
     return {
         "body": moving.index(body) if body in moving else None,
         "pose": [*position.tolist(), *wxyz[[1, 2, 3, 0]].tolist()],
         "rgba": [*rgb, alpha or 0.25],
+        "texture": mapping_of(model, geom),
         "entity": owner if owner in assembly.manifest.by_id else None,
         "visitor": bool(model.body_mocapid[model.body_rootid[body]] >= 0),
         "robot": owner in assembly.robot_bodies,
@@ -135,7 +131,8 @@ def _placed(assembly: Assembly, data: mujoco.MjData, geom: int, moving: list[int
 
 
 def _packed_mesh(mesh: Mesh) -> dict[str, Any]:
-    return {"vertices": _packed_series(mesh.vertices), "faces": _packed_series(mesh.faces.reshape(-1, 1), step=1)}
+    packed = {"vertices": _packed_series(mesh.vertices), "faces": _packed_series(mesh.faces.reshape(-1, 1), step=1)}
+    return packed if mesh.uv is None else packed | {"uv": _packed_series(mesh.uv, step=2e-4)}
 
 
 def _packed_series(rows: NDArray[Any], step: float = 2e-5) -> dict[str, Any]:

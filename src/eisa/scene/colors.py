@@ -7,10 +7,10 @@ import numpy as np
 
 from eisa.geometry.transform import Array
 from eisa.meshes import COLLISION_GROUP
+from eisa.meshes.compiled import texels_of, texture_of, tint_of
 from eisa.meshes.visuals import UNSET_RGBA
 from eisa.scene.shapes import MESH
 
-COLOR_ROLES = [int(mujoco.mjtTextureRole.mjTEXROLE_RGB), int(mujoco.mjtTextureRole.mjTEXROLE_RGBA)]
 FLAT_TEXTURE = int(mujoco.mjtTexture.mjTEXTURE_2D)
 MOST_SAMPLES = 2000
 SAME_COLOR = 0.3  # the distance in RGB within which samples count as one color
@@ -29,12 +29,11 @@ def colors_of(model: mujoco.MjModel, geoms: list[int]) -> Colors:
     """The colors of the largest geom that a viewer shows. A texture is tinted by its geom's color, as in MuJoCo."""
     if not geoms:
         return Colors(list(UNSET_RGBA), [])
-    shown = [geom for geom in geoms if model.geom_group[geom] < COLLISION_GROUP and _tint(model, geom)[3]]
-    opaque = [geom for geom in shown if _tint(model, geom)[3] > 0.5]  # exporters leave collision shapes translucent
+    shown = [geom for geom in geoms if model.geom_group[geom] < COLLISION_GROUP and tint_of(model, geom)[3]]
+    opaque = [geom for geom in shown if tint_of(model, geom)[3] > 0.5]  # exporters leave collision shapes translucent
     geom = max(opaque or shown or geoms, key=lambda candidate: model.geom_rbound[candidate])
-    tint = _tint(model, geom)
-    textures = [] if model.geom_matid[geom] < 0 else model.mat_texid[model.geom_matid[geom], COLOR_ROLES].tolist()
-    texture = max(textures, default=-1)
+    tint = tint_of(model, geom)
+    texture = texture_of(model, geom)
     if texture < 0:
         return Colors(_rounded(tint), [])
     samples_rgb, weights = _samples(model, geom, texture)
@@ -42,19 +41,10 @@ def colors_of(model: mujoco.MjModel, geoms: list[int]) -> Colors:
     return Colors(_rounded(np.append(main, tint[3])), [_rounded(accent) for accent in accents])
 
 
-def _tint(model: mujoco.MjModel, geom: int) -> Array:
-    """A geom's own color, or its material's if its own is the default."""
-    rgba = model.geom_rgba[geom]
-    material = model.geom_matid[geom]
-    return np.array(model.mat_rgba[material] if material >= 0 and np.array_equal(rgba, UNSET_RGBA) else rgba, float)
-
-
 def _samples(model: mujoco.MjModel, geom: int, texture: int) -> tuple[Array, Array]:
     """Texels, each with the area that it stands for. Of an atlas, only those that the mesh's faces use."""
-    height = model.tex_height[texture]
-    width = model.tex_width[texture]
-    channels = model.tex_nchannel[texture]
-    texels = model.tex_data[model.tex_adr[texture] :][: height * width * channels].reshape(height, width, channels)
+    texels = texels_of(model, texture)
+    height, width, _ = texels.shape
     mesh = model.geom_dataid[geom] if model.geom_type[geom] == MESH else -1
     if mesh >= 0 and model.mesh_texcoordadr[mesh] >= 0 and model.tex_type[texture] == FLAT_TEXTURE:
         uv, weights = _face_centers_uv(model, mesh)
@@ -62,8 +52,7 @@ def _samples(model: mujoco.MjModel, geom: int, texture: int) -> tuple[Array, Arr
         uv = np.random.default_rng(0).random((MOST_SAMPLES, 2))
         weights = np.ones(MOST_SAMPLES)
     columns, rows = (np.floor(uv * (width, height)).astype(int) % (width, height)).T
-    rgb = texels[rows, columns, :3] if channels >= 3 else texels[rows, columns, :1].repeat(3, axis=1)
-    return rgb / 255, weights
+    return texels[rows, columns] / 255, weights
 
 
 def _face_centers_uv(model: mujoco.MjModel, mesh: int) -> tuple[Array, Array]:

@@ -1,7 +1,9 @@
 """Reads an MJCF or URDF file as MuJoCo would, with meshes of any format, and brings it to its start state."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
+from xml.etree import ElementTree
 
 import mujoco
 
@@ -10,6 +12,7 @@ from eisa._util.documents.loader_versions import LOADER_VERSION
 from eisa.isa.errors import Code, InputError
 from eisa.meshes import MAX_HULL_VERTICES, load_meshes
 from eisa.meshes.paths import resolve_package_v1
+from eisa.meshes.urdf_textures import add_urdf_textures
 from eisa.scene.draft import Draft, mujoco_error
 from eisa.scene.keyframes import start_from_keyframe
 from eisa.scene.robot_extraction import take_robot
@@ -33,6 +36,9 @@ def read_mjcf(file: Path, loader_version: int = LOADER_VERSION) -> Draft:
         raise InputError(cause, code=Code.FEATURE, file=file)
     spec.compiler.fusestatic = spec.compiler.discardvisual = False  # they would take entities and robot parts away
     spec.memory = spec.njmax = spec.nconmax = -1  # sized for a world without the robot
+    if with_visuals and loader_version >= 3:
+        with suppress(ElementTree.ParseError):  # MuJoCo forgives more, and it costs only looks
+            add_urdf_textures(spec, ElementTree.fromstring(text), file.parent)
     notes = _load_meshes(spec, file, loader_version, own_materials=with_visuals)
     for mesh in spec.meshes:
         if int(mesh.inertia) != int(mujoco.mjtMeshInertia.mjMESH_INERTIA_CONVEX):  # or its mass would change too
@@ -57,7 +63,7 @@ def _load_meshes(spec: mujoco.MjSpec, file: Path, loader_version: int, *, own_ma
             mesh.file = resolve_package_v1(mesh.file, file.parent)
         return []
     try:
-        return load_meshes(spec, file, own_materials=own_materials)
+        return load_meshes(spec, file, own_materials=own_materials, with_mtl=loader_version >= 3)
     except ValueError as error:
         raise InputError(str(error), code=Code.SCENE, file=file) from None
 

@@ -56,7 +56,9 @@ def remove_body(spec: mujoco.MjSpec, name: str, kept: Collection[str] = ()) -> N
 def keep_only(scene: mujoco.MjSpec, name: str, pose: Transform, without: Collection[str] = ()) -> mujoco.MjSpec:
     """A copy with only this body's tree, less some bodies, at `pose`. Those above it remain as bare frames."""
     spec = scene.copy()
-    for element in (*spec.keys, *spec.cameras, *spec.lights, *spec.tuples, *spec.texts, *spec.numerics):
+    own = {body.name for body in subtree(spec.body(name))}
+    others = [camera for camera in spec.cameras if camera.parent.name not in own or camera.targetbody]
+    for element in (*spec.keys, *others, *spec.lights, *spec.tuples, *spec.texts, *spec.numerics):
         spec.delete(element)
     for branch in filter(spec.body, without):
         spec.delete(spec.body(branch))

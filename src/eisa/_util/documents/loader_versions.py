@@ -6,13 +6,14 @@ in. A change that gives the same files another model needs a new version, and mu
 1. That of eisa 0.1.0, which did not record it.
 2. Scenes gain keyframes, concave meshes, visuals and their own robots, and all that is solid in them is solid to the
    robot. Robots gain locked joints, soft limits, geared servos and the scenes' mesh loader.
+3. In a scene, an OBJ mesh that MJCF gives no color has its own materials, and a URDF's visuals have their textures.
 """
 
 from typing import Annotated
 
 from pydantic import AfterValidator
 
-LOADER_VERSION = 2
+LOADER_VERSION = 3
 UNRECORDED_LOADER_VERSION = 1
 
 

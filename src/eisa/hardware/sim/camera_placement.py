@@ -19,11 +19,13 @@ from eisa.scene.entities import ROBOT_PREFIX
 Placement = dict[str, object]  # fields of a `CameraConfig`
 FOV_RAD = 0.85
 WRIST_FOV_RAD = 1.3
-YAWS_RAD = np.radians([25, -25, 60, -60, 95, -95, 130, -130, 160, -160])  # best first; 0 faces the robot
+LEVEL_SINE = 0.15  # a tool's x axis that slopes down more than this is the hand's underside
+YAWS_RAD = np.radians([25, -25, 60, -60, 95, -95, 115, -115])  # best first; 0 faces the robot
 PITCHES_RAD = np.radians([38, 55, 22, 72])
 LEAST_RADIUS = 0.5  # of the ball that is framed, as a share of the distance from the robot to its usual work
 LIFT = 0.25  # of that radius: the work is lifted, so the camera looks a little above it
-GOOD_ENOUGH = 0.85  # of the best view
+OVER_THE_ARM_RAD = np.radians([150, -150])  # the last resort, since the arm will often be in the way
+GOOD_ENOUGH = 0.8  # of the best view
 
 
 def aimed(
@@ -84,15 +86,20 @@ def _model_camera(model: mujoco.MjModel, name: str) -> Placement:
 
 
 def _wrists(assembly: Assembly) -> dict[str, Placement]:
-    """The `wrist` cameras: beside each palm, and turned toward the fingers."""
+    """The `wrist` cameras: beside each palm, over it if the hand is level at home, and turned toward the fingers."""
     robot = assembly.robot
+    data = mujoco.MjData(assembly.model)
     found = {}
     for resource, hand in robot.manipulators.items():
+        limb = assembly.limbs[resource]
+        limb.place(data.qpos, np.array(hand.arm.home))
+        mujoco.mj_kinematics(assembly.model, data)
+        side = -1 if data.site_xmat[limb.site].reshape(3, 3)[2, 0] < -LEVEL_SINE else 1
         alias = min((name for name, own in robot.hands.items() if own == resource), key=len)
-        position = [0.075, 0, -hand.gripper.finger_length_m - 0.025]
+        position = [0.075 * side, 0, -hand.gripper.finger_length_m - 0.025]
         name = f"{WRIST}_{alias}" if len(robot.manipulators) > 1 else WRIST
         pose: Placement = {"frame": resource, "position_m": position, "look_at_m": [0, 0, 0.055]}
-        found[name] = pose | {"vertical_fov_rad": WRIST_FOV_RAD}
+        found[name] = pose | {"vertical_fov_rad": WRIST_FOV_RAD} | ({"up": [-1, 0, 0]} if side < 0 else {})
     return found
 
 
@@ -125,7 +132,7 @@ def _bearings(assembly: Assembly, center_m: Array) -> Iterator[Array]:
         across = cross(roots[1] - roots[0], UP)
         ahead = -across if across @ ahead < -0.2 * norm(across) else across
     ahead = ahead / norm(ahead) if norm(ahead) > 1e-3 else np.array([1.0, 0, 0])
-    for pitch, yaw in product(PITCHES_RAD, YAWS_RAD):
+    for pitch, yaw in (*product(PITCHES_RAD, YAWS_RAD), *product(PITCHES_RAD, OVER_THE_ARM_RAD)):
         yield rotation_about(UP, yaw) @ ahead * math.cos(pitch) + UP * math.sin(pitch)
 
 
@@ -136,9 +143,9 @@ def _placement(position_m: Array, look_at_m: Array) -> Placement:
 
 def _score(camera: CameraConfig, layouts: Sequence[LineOfSight]) -> float:
     """How much of the targets it sees. The root makes a glimpse of one more count for more than all of another."""
-    shares = (
-        layout.share_seen(camera, layout.assembly.mount @ camera.pose(), target)
-        for layout in layouts
-        for target in layout.targets
-    )
+    shares = []
+    for layout in layouts:
+        pose = layout.assembly.mount @ camera.pose()
+        shares += [layout.share_seen(camera, pose, target) for target in layout.targets]
+        shares.append(layout.share_of_places_seen(camera, pose))
     return sum(map(math.sqrt, shares))

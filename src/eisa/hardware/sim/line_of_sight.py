@@ -11,7 +11,7 @@ from eisa.geometry.convex import CUBE
 from eisa.geometry.transform import Array, Transform
 from eisa.hardware.sim.randomization import Look
 from eisa.hardware.sim.rgb_camera import CameraConfig, world_pose
-from eisa.hardware.sim.work_extent import Work, start_data, update_poses
+from eisa.hardware.sim.work_extent import Work, region_corners, start_data, update_poses
 from eisa.meshes import COLLISION_GROUP
 from eisa.model import assemble
 from eisa.robots import Robot
@@ -43,6 +43,8 @@ class LineOfSight:
         alphas = np.minimum(model.geom_rgba[:, 3], material_alphas)
         shown = (model.geom_group < COLLISION_GROUP) & (alphas > 0)
         model.geom_group[:] = np.where(of_robot | (shown & (alphas >= OPAQUE_ALPHA)), 0, 1)
+        owners = work.parts(assembly.manifest)
+        self._regions = [region for region in assembly.manifest.regions if region.owner in owners]
         self.targets: dict[str, list[int]] = {}
         for name in work.named:
             parts = Work(named=(name,)).parts(assembly.manifest)
@@ -65,16 +67,23 @@ class LineOfSight:
         boxes = model.geom_aabb[geoms, None]
         rotations = self.data.geom_xmat[geoms].reshape(-1, 3, 3)
         points = np.einsum("gij,gpj->gpi", rotations, boxes[..., :3] + SPOTS * boxes[..., 3:])
-        rays = (points + self.data.geom_xpos[geoms, None] - pose.position).reshape(-1, 3)
+        points = (points + self.data.geom_xpos[geoms, None]).reshape(-1, 3)
+        return self._share(camera, pose, points, own, 2 * model.geom_rbound[geoms[0]])
+
+    def share_of_places_seen(self, camera: CameraConfig, pose: Transform) -> float:
+        """The same for the middles of the regions that the work's entities have, such as a shelf's boards."""
+        points = [region_corners(self.assembly, self.data, region).mean(axis=0) for region in self._regions]
+        return self._share(camera, pose, np.array(points), (), math.inf) if points else 0
+
+    def _share(self, camera: CameraConfig, pose: Transform, points: Array, own: Sequence[int], size_m: float) -> float:
+        rays = points - pose.position
         local = rays @ pose.rotation
-        depths_m = -local[:, 2:]
-        pixel_m = depths_m * 2 * math.tan((camera.vertical_fov_rad or 0) / 2) / camera.pixels[1]
+        pixel_m = -local[:, 2:] * 2 * math.tan((camera.vertical_fov_rad or 0) / 2) / camera.pixels[1]
         framed = (np.abs(local[:, :2]) < pixel_m * camera.pixels / 2).all(axis=1)
-        resolved = 2 * model.geom_rbound[geoms[0]] >= LEAST_PIXELS * pixel_m[:, 0]
         hit = np.zeros(1, np.int32)
         seen = 0
-        for ray in rays[framed & resolved]:
-            along = mujoco.mj_ray(model, self.data, pose.position, ray, BLOCKING, 1, -1, hit)
+        for ray in rays[framed & (size_m >= LEAST_PIXELS * pixel_m[:, 0])]:
+            along = mujoco.mj_ray(self.assembly.model, self.data, pose.position, ray, BLOCKING, 1, -1, hit)
             seen += along < 0 or along >= 1 or int(hit[0]) in own
         return seen / len(rays)
 

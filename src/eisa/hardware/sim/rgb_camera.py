@@ -38,6 +38,7 @@ class CameraConfig(Model):
     frame: Id = "base"
     position_m: Point | None = None
     look_at_m: Point | None = None
+    up: Point | None = None  # in its frame; by default z, or x on a hand
     vertical_fov_rad: FullAngle | None = None
     modality: Modality = "rgb"
     model_camera: str | None = None
@@ -73,7 +74,7 @@ class CameraConfig(Model):
     @lru_cache(maxsize=64)  # noqa: B019 (it is small, and needed for each picture)
     def pose(self, *, on_a_hand: bool = False) -> Transform:
         """Its pose in its frame, by MuJoCo's convention: it looks along -z, and y is up."""
-        up = OUTWARD if on_a_hand else UP
+        up = np.array(self.up, float) if self.up else OUTWARD if on_a_hand else UP
         position = np.array(self.position_m, float)
         back = (back := position - np.array(self.look_at_m, float)) / norm(back)
         right = right if norm(right := cross(up, back)) > 1e-6 else np.array([0.0, -1.0, 0.0])

@@ -11,13 +11,13 @@ function findingShapes(replay, finding) {
   if (finding.hand_shift) { // the arm does not get the hand to where it was wanted, so that is a second, faint one
     for (const index of hand) {
       const matrix = multiply(poseMatrix(finding.hand_shift), matrices[index]);
-      shapes.push((own[index] = { ...shapes[index], matrix, robot: false, subject: true, rgba: [...MOVER_RGB, GHOST_ALPHA] }));
+      shapes.push((own[index] = { ...shapes[index], matrix, robot: false, subject: true, texture: null, rgba: [...MOVER_RGB, GHOST_ALPHA] }));
     }
   }
   for (const index of load) own[index].subject = true;
-  for (const index of mover) Object.assign(own[index], { subject: true, rgba: [...MOVER_RGB, own[index].rgba[3]] });
+  for (const index of mover) Object.assign(own[index], { subject: true, texture: null, rgba: [...MOVER_RGB, own[index].rgba[3]] });
   for (const index of blocker) {
-    if (!own[index].ground) Object.assign(own[index], { subject: true, rgba: [...BLOCKER_RGB, BLOCKER_ALPHA] });
+    if (!own[index].ground) Object.assign(own[index], { subject: true, texture: null, rgba: [...BLOCKER_RGB, BLOCKER_ALPHA] });
   }
 
   const around = (point) => [-1, 1].flatMap((sign) => [0, 1, 2].map((i) => point.with(i, point[i] + sign * LEAST_FOCUS_M)));

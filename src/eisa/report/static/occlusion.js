@@ -14,11 +14,12 @@ function crossesBox(from, way, { low, high }) {
   return enter <= leave;
 }
 
-// Moller and Trumbore's test, in scalars since a room may be one mesh of many faces. A corner has six numbers.
+// Moller and Trumbore's test, in scalars since a room may be one mesh of many faces.
 function crossesMesh([ox, oy, oz], [dx, dy, dz], c) {
-  for (let i = 0; i < c.length; i += 18) {
-    const ax = c[i + 6] - c[i], ay = c[i + 7] - c[i + 1], az = c[i + 8] - c[i + 2];
-    const bx = c[i + 12] - c[i], by = c[i + 13] - c[i + 1], bz = c[i + 14] - c[i + 2];
+  for (let i = 0; i < c.length; i += 3 * CORNER) {
+    const j = i + CORNER, k = j + CORNER;
+    const ax = c[j] - c[i], ay = c[j + 1] - c[i + 1], az = c[j + 2] - c[i + 2];
+    const bx = c[k] - c[i], by = c[k + 1] - c[i + 1], bz = c[k + 2] - c[i + 2];
     const px = dy * bz - dz * by, py = dz * bx - dx * bz, pz = dx * by - dy * bx, size = ax * px + ay * py + az * pz;
     const tx = ox - c[i], ty = oy - c[i + 1], tz = oz - c[i + 2], u = (tx * px + ty * py + tz * pz) / size;
     if (!(u >= 0 && u <= 1)) continue;

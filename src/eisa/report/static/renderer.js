@@ -2,14 +2,20 @@
 const SHADOW_SIZE = 2048;
 const BACKDROP = [0.914, 0.929, 0.949];
 const THROUGH_ALPHA = 0.35;
+const MAPPINGS = { uv: 1, face: 2, cube: 3 };
 const VERTEX_SHADER = `#version 300 es
 layout(location = 0) in vec3 position;
 layout(location = 1) in vec3 normal;
+layout(location = 2) in vec2 texcoord;
 uniform mat4 model, camera;
-out vec3 point, facing;
+out vec3 point, facing, own, ownFacing;
+out vec2 uv;
 invariant gl_Position;
 void main() {
   point = (model * vec4(position, 1)).xyz;
+  own = position;
+  ownFacing = normal;
+  uv = texcoord;
   facing = mat3(model) * normal;
   gl_Position = camera * vec4(point, 1);
 }`;
@@ -25,8 +31,25 @@ uniform mat4 light;
 uniform vec4 color, scene;
 uniform vec3 eye, sun;
 uniform bool ground;
-in vec3 point, facing;
+uniform sampler2D picture;
+uniform vec2 mapping; // its kind, and the picture's faces
+uniform vec3 stretch;
+in vec3 point, facing, own, ownFacing;
+in vec2 uv;
 out vec4 pixel;
+
+vec3 texel() {
+  vec3 at = own * stretch, size = abs(mapping.x == ${MAPPINGS.cube}.0 ? at : ownFacing);
+  int axis = size.z >= max(size.x, size.y) ? 2 : size.x >= size.y ? 0 : 1;
+  vec2 place = mapping.x == ${MAPPINGS.uv}.0 ? vec2(uv.x, 1.0 - uv.y) * stretch.xy
+    : (axis == 2 ? at.xy : axis == 0 ? at.yz : at.xz) * vec2(1, -1) - 0.5;
+  if (mapping.x == ${MAPPINGS.cube}.0) {
+    float side = sign(at[axis]), face = mod(float(2 * axis) + step(side, 0.0), mapping.y);
+    place = (axis == 0 ? vec2(-side * at.z, -at.y) : axis == 1 ? vec2(at.x, side * at.z) : vec2(side * at.x, -at.y));
+    place = (place / size[axis] * 0.5 + vec2(0.5, 0.5 + face)) / vec2(1, mapping.y);
+  }
+  return texture(picture, place).rgb;
+}
 
 float sunlit(vec3 normal) {
   vec3 at = (light * vec4(point + normal * scene.w * 0.004, 1)).xyz * 0.5 + 0.5;
@@ -40,6 +63,7 @@ void main() {
   vec3 normal = normalize(gl_FrontFacing ? facing : -facing), toEye = normalize(eye - point);
   vec2 toLine = abs(fract(point.xy * 10.0 + 0.5) - 0.5) / fwidth(point.xy * 10.0);
   vec3 base = ground ? vec3(0.86, 0.88, 0.91) - 0.06 * max(0.0, 1.0 - min(toLine.x, toLine.y)) : color.rgb;
+  if (mapping.x > 0.0) base = color.rgb * texel();
   float direct = max(dot(normal, sun), 0.0) * sunlit(normal);
   float lighting = 0.26 + 0.12 * normal.z + 0.26 * max(dot(normal, toEye), 0.0) + 0.48 * direct;
   float gloss = ground ? 0.0 : 0.07 * direct * pow(max(dot(normal, normalize(sun + toEye)), 0.0), 40.0);
@@ -55,9 +79,9 @@ class Renderer {
     this.scene = [...extent.center, reach];
     this.light = multiply(orthographic(reach, 6 * reach), lookAt(add(extent.center, scale(sun, 2 * reach)), extent.center));
     [this.flat, this.lit] = [FLAT_SHADER, LIT_SHADER].map((source) => this.program(source));
-    this.meshes = replay.meshes.map(({ corners }) => this.vertexArray(corners, 24, [0, 12]));
+    this.meshes = replay.meshes.map(({ corners }) => this.vertexArray(corners, 4 * CORNER, [[0, 3], [12, 3], [24, 2]]));
     this.paths = Array.from({ length: replay.tools }, (_, tool) =>
-      this.vertexArray(replay.toolPositions, 12 * replay.tools, [12 * tool]));
+      this.vertexArray(replay.toolPositions, 12 * replay.tools, [[12 * tool, 3]]));
 
     const depth = gl.createTexture();
     gl.bindTexture(gl.TEXTURE_2D, depth);
@@ -71,6 +95,20 @@ class Renderer {
     gl.enable(gl.BLEND);
     gl.blendFunc(gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA);
     gl.clearColor(...BACKDROP, 1);
+
+    gl.activeTexture(gl.TEXTURE1);
+    gl.useProgram(this.lit);
+    gl.uniform1i(gl.getUniformLocation(this.lit, "picture"), 1);
+    this.textures = Object.fromEntries(replay.textures.map(([id, bitmap]) => [id, this.texture(bitmap)]));
+  }
+
+  texture(bitmap) {
+    const gl = this.gl, texture = gl.createTexture();
+    gl.bindTexture(gl.TEXTURE_2D, texture);
+    gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, gl.RGBA, gl.UNSIGNED_BYTE, bitmap);
+    gl.generateMipmap(gl.TEXTURE_2D);
+    gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, gl.LINEAR_MIPMAP_LINEAR);
+    return texture;
   }
 
   program(fragmentSource) {
@@ -86,14 +124,14 @@ class Renderer {
     return program;
   }
 
-  vertexArray(values, stride, offsets) {
+  vertexArray(values, stride, attributes) {
     const gl = this.gl, array = gl.createVertexArray();
     gl.bindVertexArray(array);
     gl.bindBuffer(gl.ARRAY_BUFFER, gl.createBuffer());
     gl.bufferData(gl.ARRAY_BUFFER, values, gl.STATIC_DRAW);
-    offsets.forEach((offset, location) => {
+    attributes.forEach(([offset, size], location) => {
       gl.enableVertexAttribArray(location);
-      gl.vertexAttribPointer(location, 3, gl.FLOAT, false, stride, offset);
+      gl.vertexAttribPointer(location, size, gl.FLOAT, false, stride, offset);
     });
     return array;
   }
@@ -111,10 +149,12 @@ class Renderer {
 
   drawShapes(program, shapes, alpha = null) {
     const gl = this.gl;
-    for (const { matrix, rgba, ground, mesh } of shapes) {
+    for (const { matrix, rgba, ground, mesh, texture } of shapes) {
       this.set(program, { model: matrix, color: [...rgba.slice(0, 3), alpha ?? rgba[3]], ground });
+      this.set(program, texture ? { mapping: [MAPPINGS[texture.by], texture.faces], stretch: texture.scale } : { mapping: [0, 1] });
+      if (texture) gl.bindTexture(gl.TEXTURE_2D, this.textures[texture.id]);
       gl.bindVertexArray(this.meshes[mesh]);
-      gl.drawArrays(gl.TRIANGLES, 0, this.replay.meshes[mesh].corners.length / 6);
+      gl.drawArrays(gl.TRIANGLES, 0, this.replay.meshes[mesh].corners.length / CORNER);
     }
   }
 

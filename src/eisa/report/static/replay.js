@@ -1,9 +1,11 @@
 // Unpacks what replay.py packed, and answers where things are at a given time.
 const CREASE_COSINE = Math.cos(0.6);
+const CORNER = 8; // numbers
+
+const bytesOf = (base64) => Uint8Array.from(atob(base64), (char) => char.charCodeAt(0));
 
 async function unpack({ step, width, data }) {
-  const deflated = Uint8Array.from(atob(data), (char) => char.charCodeAt(0));
-  const stream = new Blob([deflated]).stream().pipeThrough(new DecompressionStream("deflate"));
+  const stream = new Blob([bytesOf(data)]).stream().pipeThrough(new DecompressionStream("deflate"));
   const bytes = new Uint8Array(await new Response(stream).arrayBuffer()), count = bytes.length / 4;
   const whole = new Int32Array(count);
   for (let i = 0; i < count; i++) {
@@ -13,8 +15,8 @@ async function unpack({ step, width, data }) {
   return step === 1 ? whole : Float32Array.from(whole, (value) => value * step);
 }
 
-// A position and a normal for each corner. Normals are smooth, except across a crease.
-function shadedCorners(vertices, faces) {
+// A position, a normal and texture coordinates for each corner. Normals are smooth, except across a crease.
+function shadedCorners(vertices, faces, uv) {
   const point = (index) => [vertices[3 * index], vertices[3 * index + 1], vertices[3 * index + 2]];
   const around = Array.from({ length: vertices.length / 3 }, () => []), normals = [];
   for (let at = 0; at < faces.length; at += 3) {
@@ -23,15 +25,16 @@ function shadedCorners(vertices, faces) {
     normals.push(face);
     for (let k = 0; k < 3; k++) around[faces[at + k]].push(face);
   }
-  const corners = new Float32Array(faces.length * 6);
+  const corners = new Float32Array(faces.length * CORNER);
   faces.forEach((vertex, at) => {
     const own = normals[Math.floor(at / 3)], sum = [0, 0, 0];
     for (const { normal, length } of around[vertex]) {
       if (dot(normal, own.normal) < CREASE_COSINE * length * own.length) continue;
       for (let k = 0; k < 3; k++) sum[k] += normal[k];
     }
-    corners.set(point(vertex), 6 * at);
-    corners.set(unit(sum), 6 * at + 3);
+    corners.set(point(vertex), CORNER * at);
+    corners.set(unit(sum), CORNER * at + 3);
+    if (uv) corners.set([uv[2 * vertex], uv[2 * vertex + 1]], CORNER * at + 6);
   });
   return corners;
 }
@@ -45,9 +48,11 @@ async function loadReplay(packed) {
   const series = [packed.poses, packed.tool_positions, packed.tool_speeds];
   const [poses, toolPositions, speeds] = await Promise.all(series.map(unpack));
   const meshes = await Promise.all(packed.meshes.map(async (mesh) => {
-    const [vertices, faces] = await Promise.all([unpack(mesh.vertices), unpack(mesh.faces)]);
-    return { corners: shadedCorners(vertices, faces), box: bounds(vertices) };
+    const [vertices, faces, uv] = await Promise.all([mesh.vertices, mesh.faces, mesh.uv].map((rows) => rows && unpack(rows)));
+    return { corners: shadedCorners(vertices, faces, uv), box: bounds(vertices) };
   }));
+  const textures = await Promise.all(Object.entries(packed.textures).map(async ([id, jpeg]) =>
+    [id, await createImageBitmap(new Blob([bytesOf(jpeg)], { type: "image/jpeg" }))]));
   const margins = await Promise.all(packed.margins.map(async ({ name, shares }) => ({ name, shares: await unpack(shares) })));
   const geoms = packed.geoms.map((geom) => ({ ...geom, local: poseMatrix(geom.pose), box: meshes[geom.mesh].box }));
   const frameAt = (time) => clamp((time - packed.start_s) / packed.frame_s, 0, packed.frames - 1);
@@ -65,5 +70,5 @@ async function loadReplay(packed) {
   }
 
   const toolAt = (time) => Array.from(toolPositions.subarray(3 * packed.tools * Math.round(frameAt(time))).subarray(0, 3));
-  return { ...packed, meshes, geoms, poses, toolPositions, speeds, margins, frameAt, matricesAt, matricesOf, toolAt };
+  return { ...packed, meshes, textures, geoms, poses, toolPositions, speeds, margins, frameAt, matricesAt, matricesOf, toolAt };
 }

@@ -2,13 +2,13 @@
 
 import colorsys
 import math
-import re
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from eisa.geometry.convex import ConvexSet
 from eisa.hardware.sim.randomization.decor import Primitive
+from eisa.hardware.sim.work_extent import words_of
 from eisa.isa.world import EntityInfo
 
 LEAST_RGB_DISTANCE = 0.35
@@ -26,7 +26,7 @@ class TaskObjects:
     def __init__(self, entities: Iterable[EntityInfo]) -> None:
         entities = list(entities)
         self._colors = [rgb for entity in entities for rgb in (entity.rgba[:3], *entity.accents_rgb)]
-        self._words = {word for entity in entities for word in _words(f"{entity.id} {entity.called}")}
+        self._words = {word for entity in entities for word in words_of(f"{entity.id} {entity.called}")}
         self._shapes = set[str]()
         for entity in entities:
             if shapes := [shape for shape in entity.shapes if shape.kind != "plane"]:
@@ -47,7 +47,7 @@ class TaskObjects:
 
     def have_word(self, name: str) -> bool:
         """Whether one of their names shares a word with this one."""
-        return not self._words.isdisjoint(_words(name))
+        return not self._words.isdisjoint(words_of(name))
 
 
 def _alike(first: Sequence[float], second: Sequence[float]) -> bool:
@@ -62,7 +62,3 @@ def _shape_class(kind: str, size_m: Sequence[float]) -> str:
         return "rod"
     ratio = size_m[2] / max(size_m[:2])
     return f"{'flat' if ratio < FLAT else 'tall' if ratio > TALL else 'squat'} {OUTLINES.get(kind, 'round')}"
-
-
-def _words(name: str) -> set[str]:
-    return {word.lower().removesuffix("s") for word in re.findall("[A-Z]?[a-z]{3,}|[A-Z][a-z]{2}|[A-Z]{3,}", name)}

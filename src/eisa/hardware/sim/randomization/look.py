@@ -50,7 +50,7 @@ class Look(Model):
         model = assembly.model
         model.vis.headlight.ambient[:] = 0.3
         model.vis.headlight.diffuse[:] = 0.25
-        kept = self.work.parts(assembly.manifest) | {distractor.name for distractor in self.decor.distractors}
+        kept = self.work.described(assembly.manifest) | {each.name for each in self.decor.distractors}
         restyle(assembly, kept, self.randomization, self.seed)
         if self.randomization.textures:
             cover_surfaces(assembly, kept)

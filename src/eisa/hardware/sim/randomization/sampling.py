@@ -50,7 +50,7 @@ def _distractors(
     if not most:
         return []
     space = FreeSpace(assemble(scene, robot), work)
-    objects = TaskObjects(scene.manifest.by_id[name] for name in sorted(work.parts(scene.manifest)))
+    objects = TaskObjects(scene.manifest.by_id[name] for name in sorted(work.described(scene.manifest)))
     taken = {body.name for body in scene.spec.bodies} | set(scene.manifest.by_id)
     found = []
     for _ in range(random.randint(math.ceil(most / 3), most)):

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eisa.hardware.sim.randomization import patterns
-from eisa.meshes.compiled import texture_of
+from eisa.meshes.compiled import texture_of, tint_of
 from eisa.meshes.visuals import UNSET_RGBA, add_textured_material
 from eisa.model import Assembly
 from eisa.scene.entities import ROBOT_PREFIX
@@ -79,10 +79,7 @@ def cover_surfaces(assembly: Assembly, kept: Collection[str]) -> None:
             continue
         if not is_plane and model.geom_rbound[geom] < LEAST_RADIUS_M:
             continue
-        material = model.geom_matid[geom]
-        rgba = model.geom_rgba[geom]
-        if material >= 0 and np.array_equal(rgba, UNSET_RGBA):
-            rgba = model.mat_rgba[material]
+        rgba = tint_of(model, geom)
         if owner in kept or model.body_weldid[model.geom_bodyid[geom]] or rgba[3] < 1:
             if texture_of(model, geom) < 0 and not np.array_equal(rgba, UNSET_RGBA):
                 model.geom_rgba[geom] = rgba
