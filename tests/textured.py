@@ -1,4 +1,4 @@
-"""A scene with a two-colored cube in each format that can carry a texture, each under a camera that looks down on it."""
+"""A scene with a two-colored cube from each format that can carry a texture, each under a camera of its own."""
 
 import numpy as np
 import trimesh

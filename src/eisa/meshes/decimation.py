@@ -33,7 +33,7 @@ def decimated(visual: Visual, tolerance_m: float) -> Visual:
         return visual
     key = hashlib.sha256(repr((REVISION, version("fast-simplification"), tolerance_m)).encode())
     for array in (visual.vertices, visual.faces, *(() if visual.uv is None else (visual.uv,))):
-        key.update(np.ascontiguousarray(array))
+        key.update(array.tobytes())
     file = cache_folder("decimated") / f"{key.hexdigest()}.npz"
     with suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile), np.load(file) as entry:
         return replace(visual, vertices=entry["vertices"], faces=entry["faces"], uv=entry.get("uv"))

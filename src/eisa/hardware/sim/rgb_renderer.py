@@ -54,7 +54,7 @@ class Renderer:
             return stage.color()
         geoms, depth_m = stage.geom_ids_and_depth_m()
         if camera.modality == "depth":
-            return depth_m.clip(*DEPTH_RANGE_M).astype(np.float32)[..., None]
+            return depth_m.clip(*DEPTH_RANGE_M)[..., None]
         return self._label_colors[stage][geoms]
 
     def close(self) -> None:

@@ -95,7 +95,7 @@ class Stage:
         geoms = self._scene.geoms[: self._scene.ngeom]
         ids = [geom.objid if geom.objtype == int(mujoco.mjtObj.mjOBJ_GEOM) else -1 for geom in geoms]
         depth_m = NEAR_M * FAR_M / (NEAR_M + buffer[::-1] * (FAR_M - NEAR_M))
-        return np.array([-1, *ids, -1]).take(segments, mode="clip"), depth_m
+        return np.array([-1, *ids, -1]).take(segments, mode="clip"), depth_m.astype(np.float32)
 
     def close(self) -> None:
         """Frees what OpenGL holds of it."""

@@ -98,10 +98,10 @@ class FreeSpace:
         data = self._data
         swept = [points]
         for joint in (model.joint(each.name).id for each in self._assembly.manifest.by_id[name].joints):
-            limits = model.jnt_range[joint] if model.jnt_limited[joint] else (-math.pi, math.pi)
+            low, high = model.jnt_range[joint] if model.jnt_limited[joint] else (-math.pi, math.pi)
             address = model.jnt_qposadr[joint]
             start = data.qpos[address]
-            for data.qpos[address] in (*np.linspace(*limits, 7), start):
+            for data.qpos[address] in (*np.linspace(low, high, 7), start):
                 mujoco.mj_kinematics(model, data)
                 swept.append(entity_corners(self._assembly, data, name))
         return np.vstack(swept)

@@ -23,7 +23,7 @@ def noise(random: Generator, across: float, down: float) -> Pattern:
     falloff[0, 0] = 0
     phases = random.random((*falloff.shape, 2), np.float32).view(np.complex64)[..., 0] - (0.5 + 0.5j)
     values: Pattern = fft.irfft2(falloff * phases)
-    return values / values.std()
+    return np.asarray(values / values.std())
 
 
 def _cells(random: Generator, columns: int, rows: int, stagger: float, joint: float) -> tuple[Pattern, Pattern]:

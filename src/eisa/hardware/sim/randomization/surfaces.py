@@ -47,7 +47,7 @@ def add_surface_materials(
 def _procedural(
     makers: Sequence[patterns.Maker], random: np.random.Generator, unlike: Sequence[Sequence[float]]
 ) -> NDArray[np.uint8]:
-    maker = makers[random.integers(len(makers))]
+    maker = makers[int(random.integers(len(makers)))]
     pattern = maker(random)
     for _ in range(MOST_TRIES):
         darker, lighter = colors = patterns.colors_for(maker, random)
