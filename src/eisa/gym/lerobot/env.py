@@ -67,7 +67,7 @@ class LeRobotEnv(gymnasium.ObservationWrapper[Observation, Vector, Observation])
         return observation, reward, terminated, truncated, info | {"metrics": {"progress": info["progress"]}}
 
     def _depth(self, picture_m: NDArray[Any]) -> NDArray[Any]:
-        return picture_m.transpose(2, 0, 1) * np.float32(self._per_meter)
+        return np.asarray(picture_m.transpose(2, 0, 1) * self._per_meter, np.float32)
 
     def _depth_space(self, space: spaces.Box) -> spaces.Box:
         return spaces.Box(self._depth(space.low), self._depth(space.high))
