@@ -83,7 +83,7 @@ def test_an_interrupt_leaves_nothing_running():
         ("dual_ur5e", (box("cube", (-0.1, 0.1, 0.02), mass=0.1), drawer().replace("0.72 0.1", "0.42 0.2")), {"EXERT"}),
         (
             "stretch",
-            (box("table", (0, -0.9, 0.3), (0.3, 0.3, 0.3)), box("cube", (0, -0.7, 0.62), mass=0.1)),
+            (box("table", (0, -0.9, 0.3), (0.3, 0.3, 0.3)), box("cube", (0, -0.72, 0.62), mass=0.1)),
             {"NAVIGATE"},
         ),
     ],

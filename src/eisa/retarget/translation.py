@@ -19,6 +19,7 @@ from eisa.robots.description import Gripper
 
 TOUCH_SPEED = 0.015  # while feeling for a surface
 TOUCH_SPEED_PER_N = 0.0002  # of a force limit, so that a stiff arm stops within it
+STATED_SHARE = 0.8  # of a limit that fails the instruction, since contact may begin at any moment of a period
 DRIVING_SPEED_PER_N = 0.00045  # of a force budget, likewise
 PUSHING_SPEED_PER_N = 0.0017  # faster, since the way of a loose object was found clear
 FASTEST_PUSH = 0.1
@@ -56,7 +57,9 @@ def _actions(instruction: Instruction, robot: Descriptor, grounding: Grounding) 
     if hold and hold.force_n and not hold.jointed and not letting_go:
         bearable = carry_acceleration(hold, hold.force_n, grip_bounds(instruction, hold.entity).margin)
         bounds = bounds.model_copy(update={"a_max": min(bounds.a_max, bearable)})
-    forces_n: list[float] = [limit.max_force for limit in instruction.safety.wrench_limits if limit.max_force]
+    forces_n: list[float] = [
+        STATED_SHARE * each.max_force for each in instruction.safety.wrench_limits if each.max_force
+    ]
     if hold and 2 * hold.friction * (hold.force_n or 0) > LOAD_CONTACT_N:  # a lighter grip gives way at touchdown
         forces_n.append(LOAD_CONTACT_N + 2 * GRAVITY * hold.mass_kg)
     touch_speed = min([TOUCH_SPEED, bounds.v_max, *(force_n * TOUCH_SPEED_PER_N for force_n in forces_n)])
