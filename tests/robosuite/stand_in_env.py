@@ -107,6 +107,7 @@ class Environment:
         )
         robot = SimpleNamespace(name="Stick", init_qpos=HOME, gripper=self._gripper, controller=self._controller)
         robot.robot_model = SimpleNamespace(root_body="base", joints=JOINTS)
+        robot.initialization_noise = None
         robot.controller_config = {"type": controller, "sim": self.sim}
         self.robots = [robot]
         self.action_dim = len(most) + 1

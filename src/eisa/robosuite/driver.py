@@ -100,8 +100,7 @@ class RobosuiteDriver:
 
     def _joint_goal(self) -> Array:
         position, velocity = self._command
-        identity = np.eye(len(position))
-        return self._arm.goal(position - self._joints, velocity, self._velocity, identity, self.info.period_s)
+        return self._arm.goal(position - self._joints, velocity, self._velocity, None, self.info.period_s)
 
     def _pose_goal(self) -> Array:
         """It follows the commanded pose. Where the elbow goes is the controller's own choice."""
@@ -109,8 +108,8 @@ class RobosuiteDriver:
         pose, jacobian = self._site_at(self._joints)
         offset = np.concatenate([wanted.position - pose.position, turn_between(pose.rotation, wanted.rotation)])
         wanted_twist = wanted_jacobian @ self._command.velocity
-        coupling = self._arm.coupling(jacobian, self._inertia)
-        return self._arm.goal(offset, wanted_twist, jacobian @ self._velocity, coupling, self.info.period_s)
+        mobility = jacobian @ np.linalg.solve(self._inertia, jacobian.T)
+        return self._arm.goal(offset, wanted_twist, jacobian @ self._velocity, mobility, self.info.period_s)
 
     def _site_at(self, joints: Array) -> tuple[Transform, Array]:
         """The pose and the Jacobian of the controller's site."""

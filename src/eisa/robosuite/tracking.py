@@ -18,7 +18,8 @@ from eisa.geometry.transform import Array, norm
 from eisa.isa.base import Model
 
 Values = tuple[float, ...]
-DAMPING = 0.1
+DAMPING = 0.025
+HALVES = slice(0, 3), slice(3, 6)  # of a pose
 
 
 class ArmDescription(Model):
@@ -54,18 +55,22 @@ class ArmDescription(Model):
         """The acceleration of each coordinate from rest, under the largest action."""
         return np.asarray(np.abs(self.outputs).min(axis=0) * self.kp)
 
-    def goal(self, offset: Array, wanted_rate: Array, rate: Array, coupling: Array, period_s: float) -> Array:
+    def goal(self, offset: Array, wanted_rate: Array, rate: Array, mobility: Array | None, period_s: float) -> Array:
         """The goal that takes coordinates which now move at `rate` to this `offset` and `wanted_rate`.
 
-        Near a singularity no goal does, so it is damped toward the one for a controller without coupling.
+        `mobility` is the inverse of the arm's inertia at the site, if the coordinates are a pose. Near a singularity
+        no goal does it, so the goal is damped toward the one for a controller without coupling.
         """
         wanted = offset + period_s * wanted_rate
         plain_by_rate, plain_by_goal = self._response(np.eye(len(offset)), period_s)
-        plain = np.linalg.solve(plain_by_goal, wanted - plain_by_rate @ rate)
-        by_rate, by_goal = self._response(coupling, period_s)
-        weights = 1 / np.ptp(self.outputs, axis=0)[:, None]
-        rows = np.vstack([weights * by_goal, DAMPING * weights * plain_by_goal])
-        missed = weights[:, 0] * (wanted - by_rate @ rate - by_goal @ plain)
+        plain: Array = np.linalg.solve(plain_by_goal, wanted - plain_by_rate @ rate)
+        if mobility is None or not self.uncoupled:
+            return plain
+        assumed = block_diag(*(np.linalg.inv(mobility[part, part] + 1e-6 * np.eye(3)) for part in HALVES))
+        by_rate, by_goal = self._response(mobility @ assumed, period_s)
+        weights = np.linalg.cholesky(assumed).T  # which make meters and radians alike, by their kinetic energy
+        rows = np.vstack([weights @ by_goal, DAMPING * weights @ plain_by_goal])
+        missed = weights @ (wanted - by_rate @ rate - by_goal @ plain)
         return np.asarray(plain + np.linalg.lstsq(rows, np.append(missed, 0 * missed))[0])
 
     def _response(self, coupling: Array, period_s: float) -> list[Array]:
@@ -76,13 +81,6 @@ class ArmDescription(Model):
         system = np.block([[zero, np.eye(size), zero], [-spring, -coupling * self.kd, spring], [zero, zero, zero]])
         after = expm(system * period_s)
         return np.hsplit(after[:size] + period_s * after[size : 2 * size], 3)[1:]
-
-    def coupling(self, jacobian: Array, inertia: Array) -> Array:
-        """C of the operational-space controller, from the site's Jacobian and the joints' inertia."""
-        if not self.uncoupled:
-            return np.eye(6)
-        mobility = jacobian @ np.linalg.solve(inertia, jacobian.T)
-        return np.asarray(mobility @ block_diag(np.linalg.pinv(mobility[:3, :3]), np.linalg.pinv(mobility[3:, 3:])))
 
     def action(self, goal: Array) -> Array:
         """The arm's part of the action for a goal in the world's frame, as near as the action's range allows."""

@@ -73,8 +73,12 @@ class Arm:
         """The arguments by which robosuite makes this robot and controller again."""
         robot = self._robot
         config = getattr(robot, "composite_controller_config", None) or robot.controller_config
-        names = self._env.robot_names if hasattr(self._env, "robot_names") else [robot.name]
-        return {"robots": list(names), "controller_configs": _plain(config), "control_freq": self._env.control_freq}
+        return {
+            "robots": [robot.name],
+            "controller_configs": _plain(config),
+            "control_freq": self._env.control_freq,
+            "initialization_noise": robot.initialization_noise,
+        }
 
 
 def _plain(config: dict[str, Any]) -> dict[str, Any]:

@@ -93,7 +93,7 @@ class EnvironmentServer:
         attributes = {
             **self._source.attributes,
             "env_name": type(env).__name__,
-            "env_kwargs": Arm(env).facts(),
+            "env_kwargs": {**Arm(env).facts(), **self._source.arguments},
             "model_file": with_body_poses(env.model.get_xml(), self._model),
         }
         return {"arrays": {key: [row[key] for row in self._rows] for key in keys}, "attributes": attributes}

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import copy
 import importlib
+import re
 import runpy
 import sys
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +20,8 @@ HEADLESS = {"has_renderer": False, "has_offscreen_renderer": False, "use_camera_
 class Source:
     """An environment, with its task in words and its stored initial states if it has them.
 
-    `viewpoint` says whose left the words mean. `attributes` tell a reader of demonstrations how to make it again.
+    `viewpoint` says whose left the words mean. `attributes` tell a reader of demonstrations how to make it again,
+    as do its `arguments`.
     """
 
     env: Any
@@ -26,6 +29,7 @@ class Source:
     viewpoint: str = "robot"
     initial_states: Any = None
     attributes: dict[str, Any] = field(default_factory=dict)
+    arguments: dict[str, Any] = field(default_factory=dict)
 
 
 def make_source(settings: dict[str, Any]) -> Source:
@@ -71,10 +75,11 @@ def _listed_task(name: str, index: int, arguments: dict[str, Any]) -> Source:
 
 def _robosuite(name: str, arguments: dict[str, Any]) -> Source:
     robosuite = _import("robosuite")
+    copied = copy.deepcopy(arguments)  # robosuite adds its simulator to a controller's settings
     arguments = {**HEADLESS, "robots": "Panda", **arguments}
     if "controller_configs" not in arguments and robosuite.__version__.startswith("1.4"):  # it defaults to velocities
         arguments["controller_configs"] = robosuite.load_controller_config(default_controller="OSC_POSE")
-    return _described(robosuite.make(name, **arguments))
+    return replace(_described(robosuite.make(name, **arguments)), arguments=copied)
 
 
 def _factory(name: str) -> Any:
@@ -100,4 +105,5 @@ def _described(made: Any) -> Source:
         return Source(env)
     problem = _import("libero.libero.envs.bddl_utils").get_problem_info(file)
     attributes = {"problem_info": problem, "bddl_file_name": file, "bddl_file_content": Path(file).read_text("utf-8")}
-    return Source(env, problem["language_instruction"], "facing", attributes=attributes)
+    robots = [re.sub("^(Mounted|OnTheGround)", "", robot.name) for robot in env.robots]  # a task adds that itself
+    return Source(env, problem["language_instruction"], "facing", attributes=attributes, arguments={"robots": robots})
