@@ -7,12 +7,13 @@ SUITE_PYTHON ?= python3.11
 SUITE_RESULTS ?= runs/suites
 WORKERS ?= 2
 PRO_STATES ?= 3
+DRIVER_STATES ?= 2
 EXTRAS := server model mcp data cluster robots
 # Modules are compiled when first imported: most of those installed never are, and the tests start many processes.
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: install demo quick test test-lerobot test-lowest test-newest lint
-.PHONY: libero libero-pro robosuite metaworld
+.PHONY: libero libero-driver libero-pro robosuite metaworld
 
 install: .venv/installed
 
@@ -84,6 +85,10 @@ endef
 
 libero: install $(SUITE_ENVS)/libero/READY
 	$(call score,libero tens --seed 5 --seeds 10)
+
+libero-driver: install $(SUITE_ENVS)/libero/READY
+	$(BIN)/python -m benchmarks.suites.through_driver --seed 15 --seeds $(DRIVER_STATES) --envs $(SUITE_ENVS) \
+		--workers $(WORKERS) --results $(SUITE_RESULTS)/driver/libero.jsonl
 
 libero-pro: install $(SUITE_ENVS)/libero/READY
 	$(call score,libero pro --seeds $(PRO_STATES))
