@@ -28,7 +28,7 @@ def job_of(task, fps, cameras=(), **options):
 def speed(seeds):
     """Of `scene` and `wrist` over whole episodes, with each episode's setup and without the video's encoding."""
     _, job = job_of("pick_place", FPS)
-    episodes = [demonstrate(job, seed)[1].states for seed in range(seeds)]
+    episodes = [demonstrate(job, seed).data.states for seed in range(seeds)]
     for size, randomize in (("96x96", ()), ("96x96", "no-shadows"), ("320x240", ())):
         factory, job = job_of("pick_place", FPS, [f"scene:{size}", f"wrist:{size}"], randomize=randomize)
         factory.workcell.renderer(job.cameras).close()  # which decimates the robot, once
@@ -46,11 +46,11 @@ def yields(seeds):
     accepted = 0
     for task in bundled_tasks():
         _, job = job_of(task, CONTROL_FPS, "scene")
-        lost = [attempt for seed in range(seeds) if not (attempt := demonstrate(job, seed)[0]).episode]
+        lost = [attempt for seed in range(seeds) if not (attempt := demonstrate(job, seed).attempt).episode]
         accepted += seeds - len(lost)
         print(f"{task}: {seeds - len(lost)} of {seeds}", flush=True)
         for attempt in lost:
-            bare, _ = demonstrate(job_of(task, CONTROL_FPS, randomize="no-distractors")[1], attempt.seed)
+            bare = demonstrate(job_of(task, CONTROL_FPS, randomize="no-distractors")[1], attempt.seed).attempt
             print(f"  seed {attempt.seed}: {attempt.error.message}; without them it {bare.status}", flush=True)
     print(f"{accepted} of {seeds * len(bundled_tasks())}")
 

@@ -46,6 +46,13 @@ def test_each_part_changes_the_picture_and_has_a_switch(part):
     assert [word.partition("=")[0] for word in words] == [each for each in PARTS if each != part]
 
 
+@pytest.mark.parametrize("position_m", [(0.5, 0.1, 5), (5, 0, 1.2), (0.5, -5, 1.2)])
+def test_the_room_never_stands_between_a_camera_and_the_scene(position_m):
+    far = {"name": "far", "modality": "depth", "pixels": [32, 32], "position_m": position_m, "look_at_m": [0.6, 0.3, 0]}
+    depth_m = pictures(loaded(randomize="none,room"), far | {"vertical_fov_rad": 0.01})["far"]
+    assert depth_m[16, 16, 0] == pytest.approx(math.dist(position_m, far["look_at_m"]), abs=0.02)
+
+
 def test_without_vary_nothing_is_added_to_the_scene():
     workcell = loaded(vary=False).workcell
     assert workcell.look.randomization == Randomization() and workcell.disturbed_scene is workcell.scene

@@ -17,6 +17,7 @@ from eisa.robots import Robot
 from eisa.scene.shapes import MESH
 
 ERROR_M_ROWS = 0.4  # a mesh's tolerance times the picture's rows: about half a pixel, from 0.8 m away
+MOST_ROWS = 600  # a taller picture gets the meshes as they are
 CLOSE_UP = 0.35  # of that, for hands and objects, which a wrist camera sees from near
 
 
@@ -45,7 +46,7 @@ def coarse_scene(spec: mujoco.MjSpec, rows: int) -> mujoco.MjSpec:
 
 def _decimate(spec: mujoco.MjSpec, model: mujoco.MjModel, rows: int, close_bodies: Collection[int]) -> None:
     users: dict[int, list[int]] = {}
-    for geom in shown_geoms(model):
+    for geom in shown_geoms(model) if rows <= MOST_ROWS else ():
         if model.geom_type[geom] == MESH:
             users.setdefault(int(model.geom_dataid[geom]), []).append(geom)
     tolerance_m = ERROR_M_ROWS / 2 ** (round(2 * math.log2(rows)) / 2)  # in steps, so that the cache serves more

@@ -11,6 +11,7 @@ from eisa.geometry.transform import Array, Transform
 from eisa.hardware.sim.level_of_detail import coarse_rig, coarse_scene, shown_geoms
 from eisa.hardware.sim.opengl import open_gl
 from eisa.hardware.sim.randomization import Look
+from eisa.hardware.sim.randomization.room import Cutaway
 from eisa.hardware.sim.shadows import Shadows
 from eisa.hardware.sim.work_extent import update_poses
 from eisa.model import assemble
@@ -54,7 +55,8 @@ class Stage:
         self.gl = open_gl()
         self._context = mujoco.MjrContext(model, mujoco.mjtFontScale.mjFONTSCALE_50)
         self._context.readDepthMap = mujoco.mjtDepthMap.mjDEPTH_ZEROFAR
-        self._drawn: list[int] | None = None  # the ids of the geoms of `_scene`, which come first in it
+        self._cutaway = Cutaway(model, self.data)
+        self._drawn: dict[bytes, list[int]] = {}  # the ids of the geoms of `_scene`, for each set of hidden ones
 
     def pose(self, qpos: Array, mocap: Array) -> None:
         """Puts each body where this state has it."""
@@ -72,13 +74,11 @@ class Stage:
         self.data.cam_xpos[camera] = pose.position
         self.data.cam_xmat[camera] = pose.rotation.ravel()
         self.model.cam_fovy[camera] = math.degrees(vertical_fov_rad)
+        self._cutaway.open_to(pose.position)
         everything = mujoco.mjtCatBit.mjCAT_ALL
         mujoco.mjv_updateScene(self.model, self.data, self._options, None, self._camera, everything, self._scene)
-        if self._drawn is None:
-            geoms = self._scene.geoms[: self._scene.ngeom]
-            self._drawn = [geom.objid for geom in geoms if geom.objtype == int(mujoco.mjtObj.mjOBJ_GEOM)]
         if self._shadows:
-            for index in self._shadows.outside(self.data, self._drawn):
+            for index in self._shadows.outside(self.data, self._geoms_drawn()):
                 self._scene.geoms[index].category = int(mujoco.mjtCatBit.mjCAT_DECOR)  # which casts no shadow
 
     def color(self) -> NDArray[np.uint8]:
@@ -101,6 +101,13 @@ class Stage:
         """Frees what OpenGL holds of it."""
         self.gl.context.make_current()
         self._context.free()
+
+    def _geoms_drawn(self) -> list[int]:
+        """The model's geoms in the order of the scene, in which they come before any tendons."""
+        if (groups := self.model.geom_group.tobytes()) not in self._drawn:
+            geoms = self._scene.geoms[: self._scene.ngeom]
+            self._drawn[groups] = [geom.objid for geom in geoms if geom.objtype == int(mujoco.mjtObj.mjOBJ_GEOM)]
+        return self._drawn[groups]
 
     def _render(self, depth: NDArray[np.float32] | None) -> NDArray[np.uint8]:
         self.gl.context.make_current()

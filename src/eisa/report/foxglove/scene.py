@@ -6,6 +6,7 @@ from collections import defaultdict
 import mujoco
 import numpy as np
 import trimesh
+from numpy.typing import NDArray
 
 from eisa.geometry.transform import Array
 from eisa.model import Assembly
@@ -41,7 +42,7 @@ def scene_update(assembly: Assembly, data: mujoco.MjData, time_s: float) -> Mess
     return {"deletions": [], "entities": entities}
 
 
-def _colored(vertices: Array, faces: Array, rgba: list[float]) -> trimesh.Trimesh:
+def _colored(vertices: Array, faces: NDArray[np.intp], rgba: list[float]) -> trimesh.Trimesh:
     *rgb, alpha = rgba
     material = trimesh.visual.material.PBRMaterial(
         baseColorFactor=[*np.clip(rgb, 0, 1) ** GAMMA, min(alpha, 1) or HIDDEN_ALPHA],

@@ -11,6 +11,7 @@ import numpy as np
 from eisa.geometry.transform import UP, Array, Transform, norm, rotation_about
 from eisa.hardware.sim.randomization.surfaces import FURNITURE, WALL
 from eisa.hardware.sim.work_extent import start_data
+from eisa.meshes import COLLISION_GROUP
 from eisa.meshes.visuals import UNSET_RGBA
 from eisa.model import Assembly
 from eisa.scene.body_tree import lineage
@@ -22,6 +23,7 @@ DEEPEST_M = 0.45  # of what stands against a wall
 GAP_M = (0.0, 0.6)  # between that and all that the scene has or the robot reaches
 DRIVING_ROOM_M = 1.5
 PIECES = (1, 3)  # against each wall
+PREFIX = "eisa/room_"
 
 
 def add_room(spec: mujoco.MjSpec, assembly: Assembly, seed: int, *, textured: bool) -> None:
@@ -52,10 +54,28 @@ def add_room(spec: mujoco.MjSpec, assembly: Assembly, seed: int, *, textured: bo
 
 def lay_floor(model: mujoco.MjModel) -> None:
     """Draws the ground as far as the room's walls."""
-    walls = [geom for geom in range(model.ngeom) if model.geom(geom).name.startswith("eisa/room")]
+    walls = [geom for geom in range(model.ngeom) if model.geom(geom).name.startswith(PREFIX)]
     for geom in np.flatnonzero((model.geom_type == PLANE) & (model.geom_contype | model.geom_conaffinity > 0)):
         reach_m = 1.5 * np.abs(model.geom_pos[walls, :2] - model.geom_pos[geom, :2]).max()
         model.geom_size[geom] = reach_m
+
+
+class Cutaway:
+    """Takes away each wall of a model's room that could stand between a camera and the scene, with its furniture."""
+
+    def __init__(self, model: mujoco.MjModel, data: mujoco.MjData) -> None:
+        self._model = model
+        self._geoms = np.array([geom for geom in range(model.ngeom) if model.geom(geom).name.startswith(PREFIX)], int)
+        is_face = model.geom_type[self._geoms] == PLANE
+        faces = self._geoms[is_face][np.cumsum(is_face) - 1]
+        self._inward = data.geom_xmat[faces, 2::3].copy()
+        furniture_m = DEEPEST_M * (1 - np.abs(self._inward[:, 2]))  # the ceiling has none
+        self._least_m = (self._inward * data.geom_xpos[faces]).sum(axis=1) + furniture_m
+
+    def open_to(self, position_m: Array) -> None:
+        """Hides what is in the way of a camera here, and shows the rest."""
+        hidden = self._inward @ position_m <= self._least_m
+        self._model.geom_group[self._geoms] = np.where(hidden, COLLISION_GROUP, 0)
 
 
 def _bounds(assembly: Assembly, data: mujoco.MjData) -> tuple[Array, Array]:
@@ -97,7 +117,7 @@ class _Wall:
         self._textured = textured
 
     def add_face(self, half_size_m: tuple[float, float], middle_m: float, rgba: tuple[float, ...]) -> None:
-        """The wall itself: a plane, through which a camera outside the room still sees."""
+        """The wall itself, which is a plane, and comes before what stands against it."""
         pose = Transform(middle_m * UP, np.array([[0.0, 0, 1], [1, 0, 0], [0, 1, 0]]))
         self._add(pose, rgba, WALL, type=mujoco.mjtGeom.mjGEOM_PLANE, size=(*half_size_m, 100))
 
@@ -110,7 +130,7 @@ class _Wall:
 
     def _add(self, local: Transform, rgba: tuple[float, ...], material: str, **shape: Any) -> None:
         pose = self._pose @ local
-        geom = add_plain_geom(self._world, rgba, name=f"eisa/room_{len(self._world.geoms)}", pos=pose.position, **shape)
+        geom = add_plain_geom(self._world, rgba, name=f"{PREFIX}{len(self._world.geoms)}", pos=pose.position, **shape)
         geom.quat = pose.quaternion_wxyz
         geom.contype = geom.conaffinity = 0
         if material and self._textured:
