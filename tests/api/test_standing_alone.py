@@ -156,7 +156,8 @@ def test_a_dataset_is_of_one_scene_down_to_its_textures(tmp_path, textured):
     with open_world(Dataset(tmp_path / "data"), RunConfig()) as site:
         assert Path(site.spec.scene).with_name("noise.png").read_bytes() == original
     elsewhere = replace(site)  # as on a cluster's worker, which does not see the command's temporary files
-    assert not os.path.lexists(site.spec.scene) and "cube" in elsewhere.workcell(0).scene.manifest.by_id
+    notes = Dataset(tmp_path / "data").episode_data(0).notes
+    assert not os.path.lexists(site.spec.scene) and "cube" in elsewhere.workcell(notes).scene.manifest.by_id
 
 
 def test_a_picture_of_a_scene_never_replaces_its_texture(textured):

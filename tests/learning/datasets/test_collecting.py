@@ -158,7 +158,7 @@ def test_videos_are_drawn_later_resumed_and_cut_with_their_skill(tmp_path):
     assert eisa.collect("pick_place", robot="ur5e", episodes=2, fps=5, out=folder, workers=1).rendered.videos == 2
     assert contents(folder) == whole
     with pytest.raises(eisa.InputError, match="already has another camera 'wrist'"):
-        eisa.render(folder, cameras="wrist")
+        eisa.render(folder, cameras="wrist:96x64")
 
     opcodes = Dataset(folder).columns(1)["opcode"]
     pictures = np.array(list(Dataset(folder).pictures(1, "observation.images.wrist")), float)
