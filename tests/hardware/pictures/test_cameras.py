@@ -62,6 +62,15 @@ def test_the_default_camera_looks_round_a_wall(scene):
     assert mask(env, pictures(env, "scene_segmentation")["scene_segmentation"], "cube").sum() > 20
 
 
+def test_a_camera_sees_out_of_what_it_is_within_but_not_through_it(scene):
+    env = loaded(PICK, scene=scene, vary=False)
+    start = env.workcell.assembly().start_qpos[None], np.zeros((1, 0, 7))
+    within = BEHIND | {"position_m": [0.62, 0.3, 0.3], "look_at_m": [0.45, 0.3, 0]}
+    for camera, is_blind in ((within, False), (within | {"position_m": [0.7, 0.3, 0.3]}, True)):
+        assert bool(env.workcell.blindness(env.aimed(parse_cameras(camera)), *start)) == is_blind
+        assert mask(env, pictures(env, camera | {"modality": "segmentation"})["behind"], "cube").any() != is_blind
+
+
 def test_the_default_camera_looks_into_a_shelf_from_one_place_for_every_seed():
     cameras = {loaded("shelve", seed=seed).aimed(parse_cameras("scene")) for seed in (0, 77)}
     ((camera,),) = cameras

@@ -21,6 +21,7 @@ from eisa.scene.shapes import PLANE
 
 SPOTS = np.vstack([np.zeros(3), 0.6 * CUBE])  # of a geom's bounding box
 MOST_GEOMS = 4  # of an entity, the largest first
+MOST_BACK_FACES = 8  # that a ray passes
 OPAQUE_ALPHA = 0.6
 LEAST_PIXELS = 1.0  # across an entity
 MOST_FRAMES = 60  # of an episode, that are looked at
@@ -80,12 +81,22 @@ class LineOfSight:
         local = rays @ pose.rotation
         pixel_m = -local[:, 2:] * 2 * math.tan((camera.vertical_fov_rad or 0) / 2) / camera.pixels[1]
         framed = (np.abs(local[:, :2]) < pixel_m * camera.pixels / 2).all(axis=1)
+        shown = points[framed & (size_m >= LEAST_PIXELS * pixel_m[:, 0])]
+        return sum(self._blocker(pose.position, point) in (None, *own) for point in shown) / len(points)
+
+    def _blocker(self, start: Array, end: Array) -> int | None:
+        """The first geom that faces a line. A camera within a housing sees out, since OpenGL draws no back faces."""
         hit = np.zeros(1, np.int32)
-        seen = 0
-        for ray in rays[framed & (size_m >= LEAST_PIXELS * pixel_m[:, 0])]:
-            along = mujoco.mj_ray(self.assembly.model, self.data, pose.position, ray, BLOCKING, 1, -1, hit)
-            seen += along < 0 or along >= 1 or int(hit[0]) in own
-        return seen / len(rays)
+        normal = np.zeros(3)
+        for _ in range(MOST_BACK_FACES):
+            ray = end - start
+            along = mujoco.mj_ray(self.assembly.model, self.data, start, ray, BLOCKING, 1, -1, hit, normal)
+            if not 0 <= along < 1:
+                return None
+            if normal @ ray < 0:
+                break
+            start = start + (along + 1e-4) * ray
+        return int(hit[0])
 
 
 def blindness(

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from eisa.geometry.transform import Array
 from eisa.hardware.sim.opengl import open_gl
 from eisa.hardware.sim.randomization import PLAIN, Look
-from eisa.hardware.sim.rgb_camera import CameraConfig, world_pose
-from eisa.hardware.sim.segmentation import label_colors
+from eisa.hardware.sim.rgb_camera import CameraConfig, Modality, world_pose
+from eisa.hardware.sim.segmentation import label_colors, labels_in
 from eisa.hardware.sim.stage import Stage
 from eisa.robots import Robot
 from eisa.scene import Scene
@@ -18,6 +18,7 @@ from eisa.scene import Scene
 Picture = NDArray[Any]
 DEPTH_RANGE_M = (0.01, 10.0)
 FADING_M = 1.0
+LABEL_STEPS = np.array([157, 211, 67])  # of red, green and blue, from one label to the next
 
 
 class Renderer:
@@ -69,8 +70,10 @@ class Renderer:
         self.close()
 
 
-def viewable(picture: Picture) -> NDArray[np.uint8]:
-    """Any camera's picture as RGB for a person to look at. In a depth picture, what is nearer is brighter."""
-    if picture.shape[2] == 3:
-        return picture
-    return np.asarray(255 * np.exp(-picture / FADING_M)).astype(np.uint8).repeat(3, axis=2)
+def viewable(picture: Picture, modality: Modality) -> NDArray[np.uint8]:
+    """A picture as RGB for a person to look at: what is nearer is brighter, and each label has a color of its own."""
+    if modality == "depth":
+        return np.asarray(255 * np.exp(-picture / FADING_M)).astype(np.uint8).repeat(3, axis=2)
+    if modality == "segmentation":
+        return np.asarray(labels_in(picture)[..., None] * LABEL_STEPS % 256).astype(np.uint8)
+    return picture

@@ -51,7 +51,7 @@ def _cells(dataset: Dataset, index: int, camera: CameraConfig, most_width: int) 
     scale = min(CELL_HEIGHT / camera.pixels[1], most_width / camera.pixels[0])
     size = max(1, round(camera.pixels[0] * scale)), max(1, round(camera.pixels[1] * scale))
     cells = {
-        frame: Image.fromarray(viewable(picture)).resize(size)
+        frame: Image.fromarray(viewable(picture, camera.modality)).resize(size)
         for frame, picture in enumerate(dataset.pictures(index, camera.key))
         if frame in frames
     }

@@ -58,8 +58,8 @@ def _video(job: EvalJob, episode: tuple[int, Array]) -> bytes:
 
             def frame() -> Picture:
                 seen = own.pictures()
-                pictures = [view.pictures()[VIEW.key], *(seen[camera.key] for camera in conditions.cameras)]
-                return np.hstack([_as_tall_as_the_view(viewable(picture)) for picture in pictures])
+                pictures = [viewable(seen[camera.key], camera.modality) for camera in conditions.cameras]
+                return np.hstack([view.pictures()[VIEW.key], *map(_as_tall_as_the_view, pictures)])
 
             first = frame()
             video = VideoEncoder((first.shape[1], first.shape[0]), round(conditions.fps / every))
