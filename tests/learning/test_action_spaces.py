@@ -8,6 +8,9 @@ from scipy.spatial.transform import Rotation
 
 import eisa
 from eisa.api.config import RunConfig
+from eisa.executor.learned.safety_filter import SafetyFilter
+from eisa.hardware.arm_limits import ArmGuard
+from eisa.hardware.protocol import JointState
 from eisa.learning.env_factory import EnvFactory
 
 STILL = [0, 0, 0, 0, 0, 0, -1]
@@ -92,22 +95,6 @@ def test_a_delta_stops_short_of_the_arm_itself():
     assert rollout.error is None
 
 
-def test_targets_that_rush_to_the_end_of_a_joint_never_trip_the_supervisor():
-    rollout = start("joint", fps=10)
-    random = np.random.default_rng(1)
-    target = rollout.holding()
-    nearest = math.inf
-    for _ in range(40):
-        joints = rollout.observe()["observation.state"][:7]
-        target[:7] = joints + random.uniform(-0.2, 0.2, 7) * [1, 0, 1, 0, 1, 1, 1]
-        target[1] = joints[1] - 0.25
-        target[3] = min(joints[3] + 0.1, -1.2)
-        rollout.step(target)
-        nearest = min(nearest, joints[1] - rollout.vectors.low[1])
-    assert rollout.error is None
-    assert abs(nearest) < 0.01
-
-
 def test_the_so101_speaks_lerobot():
     rollout = start("joint", "so101")
     motors = ["shoulder_pan", "shoulder_lift", "elbow_flex", "wrist_flex", "wrist_roll", "gripper"]
@@ -156,3 +143,20 @@ def test_deltas_do_an_opcode():
     reach.fps = 10
     result = eisa.run("pick_place", learned={"REACH": reach}, actions="delta")
     assert result.status == "succeeded", result.error
+
+
+def test_the_filter_gives_no_command_that_the_supervisor_refuses_near_the_ends_of_the_joints():
+    rollout = start("joint", fps=10)
+    assembly, world = rollout.session.assembly, rollout.world
+    ((name, limb),) = assembly.limbs.items()
+    safety_filter = SafetyFilter(assembly, name, world.arm(name), rollout.terms.bounds, 0.02, 10)
+    random = np.random.default_rng(0)
+    for ends, inward in ((rollout.vectors.low[:7], 1), (rollout.vectors.high[:7], -1)):
+        joints = ends + inward * 0.1 * np.ones(7)
+        safety_filter.start(joints, np.zeros(7))
+        guard = ArmGuard(assembly.model, limb, JointState(joints), 0.02)
+        for _ in range(150):
+            for _ in range(safety_filter.aim(ends + inward * random.uniform(-0.1, 0.15, 7))):
+                command = safety_filter.step()
+                assert guard.check_command(command) is None
+                guard.follow(command)

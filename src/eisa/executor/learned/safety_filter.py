@@ -140,13 +140,12 @@ class SafetyFilter:
         Where the limits are shared among many joints, too little of them is left for one that nears its end.
         """
         period_s = self._period_s
-        way = np.sign(velocity)
-        room = np.maximum(np.where(velocity > 0, self._high - self.position, self.position - self._low) - RESTING, 0)
-        left = room - way * self.velocity * period_s / 2
+        rooms = np.maximum(np.array([self._high - self.position, self.position - self._low]) - RESTING, 0)
+        left = rooms - np.array([self.velocity, -self.velocity]) * period_s / 2  # if it ended this period at rest
         half_step = self._accelerations * period_s / 2
-        most = np.sqrt(half_step**2 + 2 * self._accelerations * np.maximum(left, 0)) - half_step
-        most += 2 * np.minimum(left, 0) / period_s
-        return np.where(abs(velocity) > most, way * most, velocity)
+        braking = np.sqrt(half_step**2 + 2 * self._accelerations * np.maximum(left, 0)) - half_step
+        upward, downward = braking + 2 * np.minimum(left, 0) / period_s
+        return np.asarray(np.minimum(np.maximum(velocity, -downward), upward))
 
     def _within_limits(self, wanted: Array) -> Array:
         """The allowed velocity. Each limit scales the whole vector, so that the arm keeps its direction."""
