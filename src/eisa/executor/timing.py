@@ -8,6 +8,7 @@ from eisa.executor.blending import EASE, blended, is_free
 from eisa.executor.control.base_arm import BaseArmTrajectory
 from eisa.executor.motion_plan import MotionPlan, TimedSegment, actions_of
 from eisa.isa.instruction import Instruction
+from eisa.isa.parameters import PARAMETERS
 from eisa.planning.group import GroupState, PathSegment
 from eisa.retarget import CanonicalAction, time_scale
 from eisa.retarget.blending import BlendedTrajectory
@@ -58,8 +59,11 @@ def timed_segments(
 def _joined(instruction: Instruction, segments: list[PathSegment], joins: Joins) -> list[bool]:
     """Whether the arm may keep moving at the start of each segment, and at the end of the last.
 
-    It may slow down into feeling for a support, unless the contract has something to check before contact.
+    It may slow down into feeling for a support, unless the contract has something to check before contact. An extension
+    rests at each end of a segment, since to get there may be its purpose.
     """
+    if instruction.opcode not in PARAMETERS:
+        return [False] * (len(segments) + 1)
     feels = not instruction.contract.policy.revalidate
     within = (is_free(a) and (is_free(b) or (feels and b.phase == "touch")) for a, b in pairwise(segments))
     return [bool(joins.before) and is_free(segments[0]), *within, joins.flies_by and is_free(segments[-1])]

@@ -12,6 +12,7 @@ from pydantic import Field
 
 from eisa.executor.world_model import WorldModel
 from eisa.geometry.transform import Array, norm
+from eisa.learning.rollout import Rollout
 from eisa.planning.collision import HAND_RADIUS_M
 
 NoiseLevel = Annotated[float, Field(ge=0, le=3, strict=True)]
@@ -22,17 +23,20 @@ PUSH = np.array([0.12, 0.12, 0.08, 0.08, 0.08, 0.3])  # at level 1: standard dev
 ROOM_SHARE = 0.5  # of the distance to the nearest thing or to a joint's limit, that an offset may take
 MOST_ROOM_M = 0.12
 LEAST_M = 2e-4  # an offset that is given up at once
-JOINT_M_PER_RAD = 0.15  # a joint's offset counts for at least this much, or a singularity would swing the arm
+JOINT_M_S = 1.0  # a joint's offset counts as the tool's would at this top speed, or a singularity would swing the arm
+SPARE_SPEED = 0.4  # of each limit; a motion that leaves less has less room, or the arm could not keep up
 
 
 class Pushes:
     """The seeded noise of one arm. Only what can die away before the hand needs the room is let in."""
 
-    def __init__(self, world: WorldModel, resource: str, level: float, fps: int, random: np.random.Generator) -> None:
-        self._world = world
+    def __init__(self, rollout: Rollout, resource: str, level: float, random: np.random.Generator) -> None:
+        self._world = world = rollout.world
+        self._bounds = rollout.terms.bounds
+        self._speeds = np.array(world.assembly.limbs[resource].manipulator.arm.max_joint_speed)
         self._resource = resource
         self._level = level
-        self._frame_s = 1 / fps
+        self._frame_s = 1 / rollout.fps
         self._decay = math.exp(-self._frame_s / RETURN_S)
         self._random = random
         self._knots = [np.zeros(len(PUSH))]
@@ -52,11 +56,22 @@ class Pushes:
         correction = self._decay * self._offset
         offset = correction + arm.nudge(planned, push[:3], push[3:])
         twist = arm.jacobian(planned) @ offset
-        size_m = max(norm(twist[:3]) + HAND_RADIUS_M * norm(twist[3:]), JOINT_M_PER_RAD * abs(offset).max())
+        size_m = max(norm(twist[:3]) + HAND_RADIUS_M * norm(twist[3:]), JOINT_M_S * abs(offset / self._speeds).max())
         most_m = min(max(ROOM_SHARE * room_m, LEAST_M) / self._decay**k for k, room_m in enumerate((*rooms_m, 0)))
         spare = ROOM_SHARE * np.minimum(arm.lower - planned, 0), ROOM_SHARE * np.maximum(arm.upper - planned, 0)
         self._offset = np.clip(offset / max(1, size_m / most_m), *spare)
         return planned + np.clip(correction, *spare), planned + self._offset
+
+    def share_of_room(self, before: Array, planned: Array) -> float:
+        """How much of its room an arm has the speed to use, as it goes from one target to the next. At rest, none."""
+        velocity = (planned - before) / self._frame_s
+        twist = self._world.arm(self._resource).jacobian(planned) @ velocity
+        used = max(
+            abs(velocity / self._speeds).max(),
+            norm(twist[:3]) / self._bounds.v_max,
+            norm(twist[3:]) / self._bounds.w_max,
+        )
+        return float(np.clip((1 - used) / SPARE_SPEED, 0, 1) ** 2) if velocity.any() else 0.0
 
     def _push(self) -> Array:
         """The tool's shift and turn in one frame, from a smooth curve through random velocities."""

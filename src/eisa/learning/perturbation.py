@@ -37,8 +37,7 @@ class Perturbation:
         slips, *pushes = np.random.default_rng([seed, 8]).spawn(1 + len(self._limbs))
         self._slips = Slips(0 if rollout.terms.max_grip_n else level, slips)
         self._pushes = {
-            name: Pushes(rollout.world, name, level, rollout.fps, random)
-            for name, random in zip(self._limbs, pushes, strict=True)
+            name: Pushes(rollout, name, level, random) for name, random in zip(self._limbs, pushes, strict=True)
         }
         self._last: Mapping[str, Array] = {name: rollout.world.joints(name) for name in self._limbs}
         self.frames_ahead = round(AHEAD_S * rollout.fps)
@@ -49,14 +48,14 @@ class Perturbation:
         return replace(command, grips={at: self._slips.applied(parts[at], grip) for at, grip in command.grips.items()})
 
     def leeway(self, planned: Targets) -> Leeway:
-        """Looks at the twin as a frame ends. An arm that is to stand still has no room."""
+        """Looks at the twin as a frame ends."""
         world = self._world
         world.update(self._twin.shown())
         held = self._twin.executor.snapshot().held
         rooms_m = dict.fromkeys(self._limbs, 0.0)
         for name, joints in planned.joints.items():
-            if (joints != self._last[name]).any():
-                rooms_m[name] = room_m(world, name, [held[name]] if name in held else [])
+            if share := self._pushes[name].share_of_room(self._last[name], joints):
+                rooms_m[name] = share * room_m(world, name, [held[name]] if name in held else [])
         self._last = planned.joints
         grips = {name: self._slips.applied(name, grip) for name, grip in planned.grips.items()}
         self._slips.look(world, held)
