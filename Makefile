@@ -87,7 +87,7 @@ libero: install $(SUITE_ENVS)/libero/READY
 	$(call score,libero tens --seed 5 --seeds 10)
 
 libero-driver: install $(SUITE_ENVS)/libero/READY
-	$(BIN)/python -m benchmarks.suites.through_driver --seed 15 --seeds $(DRIVER_STATES) --envs $(SUITE_ENVS) \
+	$(BIN)/python -m benchmarks.suites.through_driver --seed 17 --seeds $(DRIVER_STATES) --envs $(SUITE_ENVS) \
 		--workers $(WORKERS) --results $(SUITE_RESULTS)/driver/libero.jsonl
 
 libero-pro: install $(SUITE_ENVS)/libero/READY

@@ -8,8 +8,10 @@ import json
 import os
 import statistics
 import tempfile
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from fnmatch import fnmatchcase
+from itertools import count
 from pathlib import Path
 
 import eisa
@@ -38,6 +40,10 @@ class Trial:
     steps: int | None = None
 
 
+class EnoughAttempts(KeyboardInterrupt):
+    """Ends a collection that would go on to further seeds, as an interrupt does."""
+
+
 def parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("tasks", nargs="*", default=["*"], help="names or patterns, such as goal_03 or 'spatial_*'")
@@ -56,16 +62,24 @@ def try_task(task: str, given: argparse.Namespace, player: ServerProcess, folder
     suite, _, index = task.rpartition("_")
     (file := folder / "environment.json").write_text(json.dumps({"libero": f"libero_{suite}", "task": int(index)}))
     options = {"driver": "robosuite", "actions": "delta", "keep_failures": True, "workers": given.workers}
+    attempts = count(1)
+
+    def stop_in_time(stage: str, episodes: int, wanted: int) -> None:
+        if stage == "collecting" and next(attempts) == given.seeds and episodes < wanted:
+            raise EnoughAttempts
+
+    dataset = folder / "dataset"
     try:
-        done = eisa.collect(file, seed=given.seed, episodes=given.seeds, out=folder / "dataset", **options)
+        with suppress(EnoughAttempts):
+            eisa.collect(file, seed=given.seed, episodes=given.seeds, out=dataset, on_progress=stop_in_time, **options)
     except Failure as failure:
         return [Trial(task, seed, "refused", f"{failure.error.code}: {failure}") for seed in seeds]
     trials = {
         each.seed: Trial(task, each.seed, each.status, f"{each.error.code}: {each.error.message}" if each.error else "")
-        for each in Dataset(done.folder).attempts
+        for each in Dataset(dataset).attempts
     }
-    if done.verified:
-        stored = eisa.export(done.folder, format="libero", out=folder / "demo.hdf5").path
+    if any(each.status == "succeeded" for each in trials.values()):
+        stored = eisa.export(dataset, format="libero", out=folder / "demo.hdf5").path
         for played in player.call("play", file=str(stored), from_model_file=given.from_model_file):
             trials[played["seed"]] = replace(trials[played["seed"]], **played)
     return [trials.get(seed) or Trial(task, seed, "failed", "collection gave up") for seed in seeds]
@@ -84,7 +98,7 @@ def table(trials: list[Trial]) -> str:
                 f"{sum(each.passed for each in stored)} of {len(stored)}",
                 f"{statistics.median(steps or [0]):.0f}",
             ]
-            lines.append(f"| {' | '.join(cells)} | {sum(count <= HORIZON_STEPS for count in steps)} |")
+            lines.append(f"| {' | '.join(cells)} | {sum(each <= HORIZON_STEPS for each in steps)} |")
     return "\n".join(lines)
 
 

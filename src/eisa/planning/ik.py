@@ -28,6 +28,7 @@ SEEDS_KEPT = 2000
 SEEDS_TRIED = 4
 HOMED_RAD = 0.02  # from the posture in which an operational-space controller comes to rest
 HOMING_GAIN = 0.6
+LEAST_LEVER_M = 0.045  # the least singular value of the Jacobian at which that controller can follow a pose
 
 
 class Kinematics:
@@ -187,11 +188,14 @@ class Kinematics:
     def _homed(self, local: Transform, joints: Array, miss: float, turn_m: float) -> tuple[Array, float]:
         """The posture that an operational-space controller gives this pose: the nearest to home, weighed by inertia.
 
-        It is a miss if a joint's limit keeps the arm from that.
+        It is a miss if a joint's limit keeps the arm from that, or if it is nearly singular.
         """
         for _ in range(ITERATIONS // 2):
-            if miss >= EXACT or (off_rad := np.abs(way := self._way_home(joints)).max()) < HOMED_RAD:
-                return joints, miss
+            if miss >= EXACT:
+                break
+            way, lever_m = self._way_home(joints)
+            if (off_rad := np.abs(way).max()) < HOMED_RAD:
+                return joints, miss if lever_m >= LEAST_LEVER_M else 10 * EXACT
             nearer = joints + way * min(HOMING_GAIN, STRIDE_RAD / off_rad)
             inside = nearer.clip(self.lower, self.upper)
             if np.abs(nearer - inside).max() > HOMED_RAD:
@@ -199,15 +203,21 @@ class Kinematics:
             joints, miss = self._converge(local, inside, turn_m)
         return joints, max(miss, 10 * EXACT)
 
-    def _way_home(self, joints: Array) -> Array:
-        """The dynamically consistent projection of `home - joints` on the motions that leave the tool still."""
-        spare = np.linalg.svd(self.jacobian(joints))[2][6:]
+    def _way_home(self, joints: Array) -> tuple[Array, float]:
+        """The dynamically consistent projection of `home - joints` on the motions that leave the tool still.
+
+        Also the Jacobian's least singular value.
+        """
+        _, levers_m, motions = np.linalg.svd(self.jacobian(joints) * _weights(TURN_M))
+        spare = motions[6:]
         mujoco.mj_makeM(self._model, self._data)
         momenta = self._limb.fold(np.eye(self._model.nv)).dot(spare.T).T.copy()
         for row in momenta:
             mujoco.mj_mulM(self._model, self._data, row, row.copy())
         weighed = self._limb.fold(momenta)
-        return np.asarray(np.linalg.solve(weighed @ spare.T, weighed @ (self.home - joints)) @ spare)
+        return np.asarray(np.linalg.solve(weighed @ spare.T, weighed @ (self.home - joints)) @ spare), float(
+            levers_m[-1]
+        )
 
     def _converge(self, local: Transform, seed: Array, turn_m: float) -> tuple[Array, float]:
         joints = seed

@@ -17,7 +17,7 @@ MOST_TURN_RAD_S2 = 5.0
 LEAST_GRIP_N = 1.0
 # An operational-space controller holds the tool to its command, and lets the elbow creep toward its home posture.
 FREE_ELBOW = {"tool_following": {"distance_m": 0.02, "angle_rad": 0.15}}
-ARM_TOLERANCES = {"rest_speed": 0.1, "repeatability": 0.0005}
+ARM_TOLERANCES = {"rest_speed": 0.1}
 JAW_TOLERANCES = {"goal_m": 0.004, "rest_m": 0.0005, "settle_s": 0.3, "felt_n": 0.02}
 
 

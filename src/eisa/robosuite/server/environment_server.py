@@ -15,7 +15,7 @@ from eisa.robosuite.server.export import Export, joint_name, with_body_poses
 from eisa.robosuite.server.pictures import draw
 from eisa.robosuite.server.requests import UnsupportedError, serve
 from eisa.robosuite.server.sources import make_source
-from eisa.robosuite.server.stand_ins import add_swatches_to_primitives, replace_visual_meshes
+from eisa.robosuite.server.stand_ins import color_primitives, replace_visual_meshes
 
 MOST_RESETS = 20
 SETTLE_S = 0.5  # since a reset leaves objects in the air
@@ -49,7 +49,7 @@ class EnvironmentServer:
         xml = self._env.model.get_xml()
         scene = Export(xml, model, data)
         scene.remove([arm.root, *self._put_away()])
-        add_swatches_to_primitives(model, scene, Path(folder))
+        color_primitives(model, scene, Path(folder))
         replace_visual_meshes(model, scene, Path(folder))
         scene.add_mount(data.body(arm.root).xpos, data.body(arm.root).xquat)
         scene.add_start_keyframe()

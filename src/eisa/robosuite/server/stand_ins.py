@@ -20,6 +20,7 @@ from eisa.robosuite.server.mjcf_text import place, section, text
 SWATCH_TEXELS = 32  # along each side
 RADIUS_M = 0.001
 MESH = int(mujoco.mjtGeom.mjGEOM_MESH)
+HIDDEN_GROUP = "3"
 RGB_ROLE = 1  # of a material's textures, since MuJoCo 3.2
 
 
@@ -36,11 +37,17 @@ def replace_visual_meshes(model: mujoco.MjModel, export: Export, folder: Path) -
             _add_swatch(model, export, geom, folder)
 
 
-def add_swatches_to_primitives(model: mujoco.MjModel, export: Export, folder: Path) -> None:
-    """Gives each textured box, cylinder and the like that can move its swatch."""
-    for geom in export.geoms:
-        if model.geom_type[geom] != MESH and model.body_weldid[model.geom_bodyid[geom]]:
+def color_primitives(model: mujoco.MjModel, export: Export, folder: Path) -> None:
+    """Gives each textured box, cylinder and the like that can move its swatch, and hides the solids that it covers."""
+    geoms = export.geoms
+    solid = (model.geom_contype | model.geom_conaffinity) > 0
+    for geom in geoms:
+        body = model.geom_bodyid[geom]
+        if model.geom_type[geom] != MESH and model.body_weldid[body]:
             _add_swatch(model, export, geom, folder)
+            if not solid[geom] and model.geom_matid[geom] >= 0:
+                for covered in np.flatnonzero(solid & (model.geom_bodyid == body)):
+                    geoms[int(covered)].set("group", HIDDEN_GROUP)
 
 
 def _along_longest_side(model: mujoco.MjModel, geom: int) -> Any:
