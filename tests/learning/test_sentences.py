@@ -69,5 +69,13 @@ def test_any_spot_within_the_goal_counts_and_no_other():
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("ending", ["and put it back", "and put it down", "and then put it next to the plate"])
+def test_what_is_to_be_picked_up_and_put_where_it_was_must_be_lifted(ending):
+    env = factory(f"pick up the cube {ending}", scene="pick_place")
+    assert not succeeds(env, [])
+    assert succeeds(env, demonstration(env))
+
+
+@pytest.mark.slow
 def test_what_is_in_the_way_may_be_set_aside():
     assert len(demonstration(factory("clear_clutter")))

@@ -27,6 +27,12 @@ class JudgedSteps(NamedTuple):
     means: frozenset[int] = frozenset()
     intent: Intent | None = None
 
+    @property
+    def held(self) -> set[str]:
+        """The objects that some stage of its sentence asks to pick up, even if a later one puts them back."""
+        stages = self.intent.stages if self.intent else ()
+        return {goal.subject for stage in stages for goal in stage if goal.relation == "holding"}
+
 
 def admitted_steps(task: Task, session: Session) -> JudgedSteps:
     """Plans a task in a session, which is then spent. Raises `Failure` for a sentence with no plan, or no work.

@@ -178,7 +178,7 @@ class EnvFactory:
         graph, steps, means, _ = self.judged
         limited = graph.expand(graph.nodes[0].model_copy(update={"safety": SafetyEnvelope()}))
         bounds = motion_bounds(limited, self.workcell.robot.descriptor)
-        subgoals = subgoals_of(steps, closed=is_closed(graph), means=means)
+        subgoals = subgoals_of(steps, closed=is_closed(graph), means=means, held=self.judged.held)
         return TaskSpec(
             milestones=subgoals, bounds=bounds, named=self.named, actions=self.actions, max_grip_n=self._max_grip_n()
         )

@@ -33,16 +33,19 @@ class Subgoal(Model):
     anew: bool = False
 
 
-def subgoals_of(steps: Sequence[ProgramStep], *, closed: bool, means: Collection[int] = ()) -> tuple[Subgoal, ...]:
+def subgoals_of(
+    steps: Sequence[ProgramStep], *, closed: bool, means: Collection[int] = (), held: Collection[str] = ()
+) -> tuple[Subgoal, ...]:
     """The subgoals of a task's steps. The last comes after all the others, and must still hold at the end.
 
     Steps that are not `closed` lack the closing claims, which are then added. The calls that are only `means` to
-    the goals give no subgoal.
+    the goals give no subgoal. To pick up one of the objects that are to be `held` is a subgoal if it ends a segment.
     """
     builder = _Builder(means)
     final = list[Predicate]()
-    for _, segment in groupby(steps, lambda step: step.annotations.segment):
-        final = builder.add_segment(list(segment))
+    for _, group in groupby(steps, lambda step: step.annotations.segment):
+        final = builder.add_segment(segment := list(group))
+        builder.add_lifts(step for step in segment if step.moved in held)
     builder.add_lifts(steps)
     if not (means or any(subgoal.claim for subgoal in builder.found)):
         raise InputError("the task states no goal to judge it by; give it a validator, or a contract's `success`")
@@ -100,11 +103,12 @@ class _Builder:
         return [*lasting.values(), *demands]
 
     def add_lifts(self, steps: Iterable[ProgramStep]) -> None:
-        """Adds a lift, from where it last was, for each object that is picked up and never put anywhere."""
+        """Adds a lift, from where it last was, for each object that these steps pick up and never put anywhere."""
         handled = {step.parameters.object: step for step in steps if isinstance(step.parameters, Carry | Release)}
         for entity, step in handled.items():
             goal = getattr(step.parameters, "goal", None)
-            if goal and getattr(goal, "relation", None) == "lifted" and goal.distance:
+            is_new = all(subgoal.name != step.name for subgoal in self.found)
+            if is_new and goal and getattr(goal, "relation", None) == "lifted" and goal.distance:
                 since = self.found[self._latest[entity.id]].name if entity.id in self._latest else START
                 self._add(step, [Lifted(entity=entity, height=goal.distance, since=since), Grasped(object=entity)])
 
