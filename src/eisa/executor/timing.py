@@ -1,18 +1,23 @@
 """Times a planned motion in the scene's style, and blends its segments into each other where no rest is needed."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
 from eisa.executor.blending import EASE, blended, is_free
 from eisa.executor.control.base_arm import BaseArmTrajectory
 from eisa.executor.motion_plan import MotionPlan, TimedSegment, actions_of
+from eisa.geometry.transform import Transform
 from eisa.isa.instruction import Instruction
 from eisa.isa.parameters import PARAMETERS
 from eisa.planning.group import GroupState, PathSegment
 from eisa.retarget import CanonicalAction, time_scale
 from eisa.retarget.blending import BlendedTrajectory
 from eisa.retarget.time_parameterization import FULL_PACE, Trajectory
+
+SHORT_OVERLAP = 0.25  # of the shorter trajectory
 
 
 class Joins(NamedTuple):
@@ -41,15 +46,11 @@ def timed_segments(
     here = replace(group, constraints=motion_plan.after.constraints)
     trajectories = list[Trajectory]()
     for index, (segment, action) in enumerate(zip(segments, actions, strict=True)):
-        pace = _pace(group.scene.style.pace, eased=any(joined[index : index + 2])) if is_free(segment) else FULL_PACE
-        bounds = action.safety_envelope.motion_bounds
-        tools = motion_plan.tools(segment.path)
-        trajectory = time_scale(segment.path, tools, group.limb.manipulator.arm, bounds, period_s, pace)
-        if joined[index] and index:
-            trajectory = blended(here, trajectories[-1], trajectory)
-        elif joined[index] and joins.before:
-            trajectory = blended(here, joins.before, trajectory, joins.played, late=joins.late)
-        trajectories.append(trajectory)
+        timed = partial(_timed, group, segment, motion_plan.tools(segment.path), action, period_s)
+        if joined[index]:
+            trajectories.append(_blended_in(here, Joins(trajectories[-1]) if index else joins, timed))
+        else:
+            trajectories.append(timed(EASE if joined[index + 1] else 1.0))
         if segment.gap_m is not None:
             here = here.opened(segment.gap_m)
     runs_on = [*(isinstance(each, BlendedTrajectory) for each in trajectories[1:]), joined[-1]]
@@ -69,10 +70,33 @@ def _joined(instruction: Instruction, segments: list[PathSegment], joins: Joins)
     return [bool(joins.before) and is_free(segments[0]), *within, joins.flies_by and is_free(segments[-1])]
 
 
-def _pace(speed: float, *, eased: bool) -> tuple[float, float, float]:
-    """The shares of speed, acceleration and jerk, for the same motion played at this share of its speed."""
-    most = EASE if eased else 1.0
-    return speed, min(most, speed**2), min(most, speed**3)
+def _timed(
+    group: GroupState,
+    segment: PathSegment,
+    tools: list[Transform],
+    action: CanonicalAction,
+    period_s: float,
+    ease: float,
+) -> Trajectory:
+    """From rest to rest. Free motion has the style's speed, and at most the share `ease` of acceleration and jerk."""
+    speed = group.scene.style.pace
+    pace = (speed, min(ease, speed**2), min(ease, speed**3)) if is_free(segment) else FULL_PACE
+    bounds = action.safety_envelope.motion_bounds
+    return time_scale(segment.path, tools, group.limb.manipulator.arm, bounds, period_s, pace)
+
+
+def _blended_in(group: GroupState, joins: Joins, timed: Callable[[float], Trajectory]) -> Trajectory:
+    """Blended into the one before. Where a joint turns back, a gentler start fits better and so may end sooner."""
+    assert joins.before
+    blend = partial(blended, group, joins.before, played=joins.played, late=joins.late)
+    brisk = blend(timed(EASE))
+    if _overlap(brisk) >= SHORT_OVERLAP * min(len(joins.before.positions), len(brisk.positions)):
+        return brisk
+    return min(brisk, blend(timed(1 - EASE)), key=lambda each: len(each.positions) - _overlap(each))
+
+
+def _overlap(trajectory: Trajectory) -> int:
+    return trajectory.overlap if isinstance(trajectory, BlendedTrajectory) else 0
 
 
 def _ending(action: CanonicalAction, runs_on: bool) -> CanonicalAction:
