@@ -18,7 +18,7 @@ import numpy as np
 from mcap.reader import make_reader
 
 import eisa
-from eisa.learning.datasets.store import Dataset
+from eisa.learning.datasets.reader import Dataset
 
 SCENE = "observation.images.scene"
 CASES = (("pick_place", "so101", "joint"), ("pick_place", "ur5e", "delta"), ("hand_over", "aloha", "pose"))

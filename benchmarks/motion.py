@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 import eisa
-from eisa.learning.datasets.store import Dataset
+from eisa.learning.datasets.reader import Dataset
 from eisa.tasks import bundled_tasks
 
 SAME = 1e-5  # in each component of an action

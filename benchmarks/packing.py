@@ -13,7 +13,8 @@ from tempfile import TemporaryDirectory
 
 from eisa.learning.datasets.episode_index import add_video, episode_video_stats
 from eisa.learning.datasets.lerobot import publish
-from eisa.learning.datasets.store import Dataset, Store
+from eisa.learning.datasets.reader import Dataset
+from eisa.learning.datasets.store import Store
 
 SOURCE = Path(__file__).parents[1] / "tests/stored/0.2.0/dataset"
 BLOCK = 1000

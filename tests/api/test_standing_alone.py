@@ -13,7 +13,7 @@ import eisa
 from eisa.api import own_robot
 from eisa.api.config import RunConfig
 from eisa.api.workcell_spec import WorkcellSpec
-from eisa.learning.datasets.store import Dataset
+from eisa.learning.datasets.reader import Dataset
 from eisa.learning.datasets.stored_world import open_world
 from eisa.robots import bundled_robots
 from eisa.tasks import bundled_tasks

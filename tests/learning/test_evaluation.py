@@ -12,7 +12,7 @@ import eisa
 import eisa.gym
 from eisa.cli.app import app
 from eisa.isa.errors import Code, Error, Failure
-from eisa.learning.datasets.video import decode
+from eisa.learning.datasets.video import pictures_in
 from eisa.learning.evaluation import tally
 from eisa.learning.evaluation.episode import Played
 from eisa.learning.evaluation.evaluate import FIRST_SEED
@@ -86,7 +86,8 @@ def test_each_seed_is_gymnasiums_episode_and_is_judged_by_what_was_done(tmp_path
     ]
     assert eisa.Evaluated.model_validate_json((tmp_path / "eval.json").read_text()) == done
     assert (done.results[0].video, done.results[1].task) == (None, env.instruction)
-    pictures = np.array(list(decode(tmp_path / done.results[1].video)), float)
+    with (tmp_path / done.results[1].video).open("rb") as video:
+        pictures = np.array(list(pictures_in(video)), float)
     assert pictures.shape[1:] == (240, 320 + 240, 3)
     assert len(pictures) == pytest.approx(10 * done.results[1].sim_time_s, abs=4)
     assert np.abs(pictures[0] - pictures[-1]).mean() > 1

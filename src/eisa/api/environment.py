@@ -4,17 +4,17 @@ from dataclasses import replace
 from pathlib import Path
 
 from eisa.api.config import OWN_ROBOT, RunConfig
+from eisa.api.environment_task import check_needs_no_driver
 from eisa.api.workcell_spec import WorkcellSpec
 from eisa.hardware.abilities import Environment, Reset
 from eisa.hardware.plugins import environment_kind
-from eisa.isa.errors import Code, InputError
+from eisa.isa.errors import InputError
 
 
 def environment_of(spec: WorkcellSpec, options: RunConfig) -> Environment | None:
     """The environment that the scene's file describes, if the driver is one that has environments."""
     if (kind := environment_kind(options.driver)) is None:
-        if Path(spec.scene).suffix.lower() == ".bddl":
-            raise InputError("is a LIBERO task; give --driver robosuite", code=Code.FILE, file=Path(spec.scene))
+        check_needs_no_driver(Path(spec.scene))
         return None
     if options.robot not in (None, OWN_ROBOT) or spec.overrides.model_fields_set:
         raise InputError(

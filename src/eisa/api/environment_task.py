@@ -11,14 +11,19 @@ from eisa.api.task import Task, TaskDefaults, TaskSource, load_task
 from eisa.isa.errors import Code, InputError
 
 
+def check_needs_no_driver(file: Path) -> None:
+    """Raises `InputError` for a file that only an environment's driver reads."""
+    if file.suffix.lower() == ".bddl":
+        raise InputError("is a LIBERO task; give --driver robosuite", code=Code.FILE, file=file)
+
+
 def load_task_or_environment(source: TaskSource, options: RunConfig) -> Task:
     """As `load_task`. The file of a driver's environment stands for its instruction, in that environment."""
     if not isinstance(source, str | os.PathLike):
         return load_task(source, options)
     file = Path(source)
     if not options.driver:
-        if file.suffix.lower() == ".bddl":
-            raise InputError("is a LIBERO task; give --driver robosuite", code=Code.FILE, file=file)
+        check_needs_no_driver(file)
         return load_task(source, options)
     with checked_gl_backend():
         from eisa.hardware.plugins import environment_kind

@@ -12,7 +12,7 @@ import eisa
 from eisa.api.config import RunConfig
 from eisa.cli.app import app
 from eisa.learning.datasets import LEDGER
-from eisa.learning.datasets.store import Dataset
+from eisa.learning.datasets.reader import Dataset
 from eisa.learning.env_factory import EnvFactory
 from eisa.learning.rollout import TaskSpec
 from eisa.scene import load_scene

@@ -9,8 +9,8 @@ import eisa
 from benchmarks.motion import repeats, rests
 from eisa.api.config import RunConfig
 from eisa.learning.datasets.demonstration import CollectJob, demonstrate, recipe_of
+from eisa.learning.datasets.reader import Dataset
 from eisa.learning.datasets.recording import ACTION_NOISE, replayed
-from eisa.learning.datasets.store import Dataset
 from eisa.learning.env_factory import EnvFactory
 from eisa.planning.scene import PlanningScene
 from eisa.planning.style import MotionStyle

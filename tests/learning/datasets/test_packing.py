@@ -17,9 +17,10 @@ from eisa.hardware.sim.rgb_camera import CameraConfig
 from eisa.learning.datasets import packs
 from eisa.learning.datasets.episode_index import add_video
 from eisa.learning.datasets.lerobot import publish
+from eisa.learning.datasets.reader import Dataset
 from eisa.learning.datasets.remux import join_videos, split_video
 from eisa.learning.datasets.statistics import video_stats
-from eisa.learning.datasets.store import Dataset, Store
+from eisa.learning.datasets.store import Store
 from eisa.learning.datasets.video import pictures_in
 from tests.learning.datasets.kept import contents
 

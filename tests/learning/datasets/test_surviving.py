@@ -16,7 +16,8 @@ import pytest
 import eisa
 from eisa._util.process_pool import in_order, worker_pool
 from eisa.learning.datasets.lerobot import publish
-from eisa.learning.datasets.store import Dataset, Store
+from eisa.learning.datasets.reader import Dataset
+from eisa.learning.datasets.store import Store
 from tests.learning.datasets.kept import RECIPE, contents, five
 
 pytestmark = pytest.mark.slow

@@ -11,9 +11,10 @@ import pytest
 import eisa
 from eisa.learning.datasets import episode_index, packs, statistics
 from eisa.learning.datasets.lerobot import publish
+from eisa.learning.datasets.reader import Dataset
 from eisa.learning.datasets.statistics import STAT_NAMES, column_stats
-from eisa.learning.datasets.store import Dataset, Store
-from eisa.learning.datasets.video import decode
+from eisa.learning.datasets.store import Store
+from eisa.learning.datasets.video import pictures_in
 from tests.learning.datasets.kept import RECIPE, contents, five
 
 pytestmark = pytest.mark.slow
@@ -94,7 +95,8 @@ def test_with_a_camera_the_true_poses_are_kept_but_are_no_input(tmp_path):
     assert POSES not in features(later) and features(later) == features(other.folder)  # so LeRobot can merge them
 
     (row,) = pq.read_table(later / "meta/episodes").to_pylist()
-    pixels = np.array(list(decode(next(later.glob("videos/*/*/*.mp4"))))) / 255
+    with next(later.glob("videos/*/*/*.mp4")).open("rb") as video:
+        pixels = np.array(list(pictures_in(video))) / 255
     assert np.ravel(row["stats/observation.images.scene/mean"]) == pytest.approx(pixels.mean((0, 1, 2)), abs=0.01)
 
     assert eisa.replay_dataset(later, workers=1).exact == 1

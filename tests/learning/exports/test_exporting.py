@@ -13,7 +13,7 @@ from typer.testing import CliRunner
 import eisa
 from eisa.api.config import RunConfig
 from eisa.cli.app import app
-from eisa.learning.datasets.store import Dataset
+from eisa.learning.datasets.reader import Dataset
 from eisa.learning.datasets.video import pictures_in
 from eisa.learning.env_factory import EnvFactory
 from eisa.learning.exports.export import FORMATS

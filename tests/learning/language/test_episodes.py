@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 import eisa
 from eisa.cli import app
 from eisa.gym.env import TaskEnv
-from eisa.learning.datasets.store import Dataset
+from eisa.learning.datasets.reader import Dataset
 from tests.learning.language.described import loose, narrators, plate, program, put, scene
 
 pytestmark = pytest.mark.slow

@@ -21,10 +21,11 @@ from eisa.learning.datasets.episode_index import add_video
 from eisa.learning.datasets.episode_packing import pack_episodes
 from eisa.learning.datasets.format import Attempt, Episode
 from eisa.learning.datasets.lerobot import publish
+from eisa.learning.datasets.reader import Dataset
 from eisa.learning.datasets.recording import ACTION_NOISE
 from eisa.learning.datasets.render import render_missing
 from eisa.learning.datasets.statistics import video_stats
-from eisa.learning.datasets.store import Dataset, Store
+from eisa.learning.datasets.store import Store
 from eisa.learning.datasets.stored_world import open_world
 from eisa.learning.datasets.subtasks import SUBTASK
 from eisa.learning.datasets.video import VideoEncoder, damaged_video, pictures_in

@@ -12,8 +12,9 @@ import numpy as np
 
 from eisa.learning.datasets import packs
 from eisa.learning.datasets.format import CHUNK, PLACE, VIDEO_STATS, place
+from eisa.learning.datasets.reader import Dataset
 from eisa.learning.datasets.statistics import CHANNELS, STAT_NAMES, Stats, column_stats, video_stats
-from eisa.learning.datasets.store import Dataset, Store
+from eisa.learning.datasets.store import Store
 from eisa.learning.datasets.tables import nested_lists, parquet, rows_table, with_rows, with_values
 from eisa.learning.datasets.video_packing import pack_videos
 

@@ -9,8 +9,9 @@ from eisa.learning.datasets.episode_packing import pack_episodes
 from eisa.learning.datasets.format import CHUNK, DATA, INFO, VIDEO
 from eisa.learning.datasets.language_columns import LANGUAGE_FEATURES
 from eisa.learning.datasets.packs import DATA_FILE_MB, VIDEO_FILE_MB
+from eisa.learning.datasets.reader import Dataset
 from eisa.learning.datasets.statistics import ColumnStats, Stats, pixel_stats, sampled
-from eisa.learning.datasets.store import Dataset, Store
+from eisa.learning.datasets.store import Store
 from eisa.learning.datasets.tables import COUNTERS, parquet, rows_table
 from eisa.learning.datasets.video import stream_info
 from eisa.learning.datasets.video_packing import pack_videos

@@ -18,8 +18,8 @@ from eisa.isa.errors import Code, Failure, InputError
 from eisa.learning.datasets import Progress
 from eisa.learning.datasets.demonstration import SUCCESS, EpisodeData, model_digest
 from eisa.learning.datasets.format import Header
+from eisa.learning.datasets.reader import Dataset
 from eisa.learning.datasets.recording import replayed
-from eisa.learning.datasets.store import Dataset
 from eisa.learning.datasets.stored_world import StoredWorld, open_world
 from eisa.learning.rollout import Rollout
 

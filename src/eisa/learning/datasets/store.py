@@ -40,8 +40,6 @@ from eisa.learning.datasets.recipe import Recipe
 from eisa.learning.datasets.statistics import ColumnStats
 from eisa.learning.datasets.tables import Table, frames_table, parquet, width_of
 
-__all__ = ["Dataset", "Store"]
-
 
 class Store(Dataset):
     """A dataset that this process alone writes. `stats` cover the episodes that have been published."""

@@ -19,7 +19,7 @@ from eisa.hardware.sim.work_extent import Work
 from eisa.isa.errors import Code, InputError
 from eisa.learning.datasets.format import Header
 from eisa.learning.datasets.notes import Notes
-from eisa.learning.datasets.store import Dataset
+from eisa.learning.datasets.reader import Dataset
 
 VARIED_BEFORE_FORMAT_3 = Randomization(colors=True, lights=True, cameras=True)
 

@@ -88,15 +88,6 @@ class VideoEncoder:
         return self._file.getvalue()
 
 
-def decode(file: Path) -> Iterator[Picture]:
-    """The pictures of a video file. Raises `InputError` if it is missing or damaged."""
-    try:
-        with file.open("rb") as stream:
-            yield from pictures_in(stream)
-    except (OSError, IndexError, av.FFmpegError) as fault:
-        raise damaged_video(file, getattr(fault, "strerror", None) or "it has no pictures") from None
-
-
 def pictures_in(stream: IO[bytes]) -> Iterator[Picture]:
     """The pictures of an MP4 stream, as they were added: RGB bytes, or one channel of meters."""
     with av.open(stream, "r", format="mp4") as container:

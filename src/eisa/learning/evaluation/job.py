@@ -100,6 +100,7 @@ def _load(job: EvalJob) -> Loaded:
         vary=recipe.vary,
         randomize=recipe.randomize,
         wordings=recipe.wordings,
+        viewpoint=recipe.viewpoint,
         max_speed=recipe.max_speed,
         disturb=recipe.disturb,
         perception=recipe.perception,

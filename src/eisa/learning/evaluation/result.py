@@ -13,6 +13,7 @@ from eisa.isa.action_space import ActionSpace
 from eisa.isa.base import Model
 from eisa.isa.errors import Error
 from eisa.learning.language.wording_list import Wordings
+from eisa.scene_graph.graph import Viewpoint
 
 
 class Conditions(Model):
@@ -30,6 +31,7 @@ class Conditions(Model):
     vary: bool
     randomize: tuple[str, ...]
     wordings: Wordings
+    viewpoint: Viewpoint
     max_speed: float | None
     disturb: tuple[str, ...]
     perception: Perception
