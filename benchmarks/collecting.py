@@ -15,6 +15,7 @@ from tempfile import TemporaryDirectory
 import psutil
 
 import eisa
+from benchmarks.motion import measure
 from eisa.learning.datasets import is_dataset
 from eisa.learning.datasets.store import Dataset
 
@@ -51,8 +52,11 @@ def memory(folder):
 
 
 def replay(folder):
-    replayed = eisa.replay_dataset(eisa.collect("pick_place", episodes=200, out=folder / "2").folder)
-    print(f"{replayed.succeeded} of {replayed.episodes} replay to success, {replayed.exact} to the bit")
+    """In each action space, with how fluent the same episodes are."""
+    for actions in ("joint", "pose", "delta"):
+        print(actions, measure("pick_place", folder / actions, episodes=200, fps=50, actions=actions))
+        replayed = eisa.replay_dataset(folder / actions)
+        print(f"{replayed.succeeded} of {replayed.episodes} replay to success, {replayed.exact} to the bit", flush=True)
 
 
 def kills(folder):
