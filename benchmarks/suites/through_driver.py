@@ -62,6 +62,7 @@ def try_task(task: str, given: argparse.Namespace, player: ServerProcess, folder
     suite, _, index = task.rpartition("_")
     (file := folder / "environment.json").write_text(json.dumps({"libero": f"libero_{suite}", "task": int(index)}))
     options = {"driver": "robosuite", "actions": "delta", "keep_failures": True, "workers": given.workers}
+    options["wordings"] = "instruction"  # they change no motion, and take time to check
     attempts = count(1)
 
     def stop_in_time(stage: str, episodes: int, wanted: int) -> None:

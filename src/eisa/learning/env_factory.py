@@ -88,7 +88,7 @@ class EnvFactory:
 
     def seeded(self, seed: int) -> Self:
         """The same task in the workcell of another seed."""
-        return replace(self, layout=self.layout.seeded(seed))
+        return self if seed == self.layout.spec.seed else replace(self, layout=self.layout.seeded(seed))
 
     @cached_property
     def workcell(self) -> Workcell:

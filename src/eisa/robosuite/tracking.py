@@ -63,7 +63,7 @@ class ArmDescription(Model):
         """
         wanted = offset + period_s * wanted_rate
         plain_by_rate, plain_by_goal = self._response(np.eye(len(offset)), period_s)
-        plain: Array = np.linalg.solve(plain_by_goal, wanted - plain_by_rate @ rate)
+        plain = np.asarray(np.linalg.solve(plain_by_goal, wanted - plain_by_rate @ rate), float)
         if mobility is None or not self.uncoupled:
             return plain
         assumed = block_diag(*(np.linalg.inv(mobility[part, part] + 1e-6 * np.eye(3)) for part in HALVES))

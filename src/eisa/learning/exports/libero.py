@@ -59,12 +59,13 @@ def _attributes(dataset: Dataset, native: dict[str, Any]) -> dict[str, str]:
     arguments = native["env_kwargs"] | {"has_renderer": False, "has_offscreen_renderer": True, "ignore_done": True}
     arguments |= {"use_camera_obs": True, "camera_names": VIEWS, "camera_heights": height, "camera_widths": width}
     env_args = {"type": ROBOSUITE_TYPE, "env_name": native["env_name"], "env_kwargs": arguments}
-    problem = native.get("problem_info", {}) | {"language_instruction": native["instruction"]}
-    bddl = {key: native[key] for key in ("bddl_file_name", "bddl_file_content") if key in native}
+    problem: dict[str, str] = native.get("problem_info", {})
+    problem = problem | {"language_instruction": native["instruction"]}
+    bddl: dict[str, str] = {key: native[key] for key in ("bddl_file_name", "bddl_file_content") if key in native}
     if bddl:
         arguments["bddl_file_name"] = bddl["bddl_file_name"]
         env_args |= {"problem_name": problem["problem_name"], "bddl_file": bddl["bddl_file_name"]}
-    texts = {"env_name": native["env_name"], "macros_image_convention": "opengl", **bddl}
+    texts: dict[str, str] = {"env_name": native["env_name"], "macros_image_convention": "opengl", **bddl}
     return texts | {"env_args": json.dumps(env_args), "problem_info": json.dumps(problem)}
 
 

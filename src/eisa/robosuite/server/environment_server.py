@@ -34,6 +34,7 @@ class EnvironmentServer:
         self._env = source.env
         self._env.ignore_done = True
         self._seed: int | None = None
+        self._observed: dict[str, Any] = {}
         return {
             "instruction": source.instruction,
             "viewpoint": source.viewpoint,
