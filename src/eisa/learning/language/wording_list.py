@@ -20,7 +20,7 @@ Wordings = Literal["generated", "instruction"] | tuple[str, ...]
 WordingSource = str | os.PathLike[str] | Sequence[str]
 MOST_WORDINGS = 10_000
 MOST_CHARACTERS = 2000
-BULLET = re.compile(r"^(?:[-*•–]|\(?\d+[.):]?)\s+")  # noqa: RUF001
+BULLET = re.compile(r"^(?:[-*•–]|\(?\d+[.):]?|\w+ ?\d+:)\s+")  # noqa: RUF001
 QUOTED = re.compile(r"""^["'“‘](.*)["'”’],?$""")  # noqa: RUF001
 HEADING = re.compile(r"[A-Za-z_]+|.*:|[-=_*]+")
 PLACEHOLDER = re.compile(r"(?i)(\bthe )?{([^{}]*?)(\.colou?r)?}")
