@@ -119,3 +119,8 @@ def test_lerobots_layout_has_the_pictures_the_words_the_limit_and_the_success():
     infos = [env.step(action)[4] for segment in env.unwrapped.create_demo_segments() for action in segment.actions]
     assert [(each["is_success"], each["metrics"]["progress"]) for each in (infos[0], infos[-1])] == [(0, 0), (1, 1)]
     env.close()
+
+
+def test_sentences_that_begin_alike_get_ids_of_their_own():
+    ids = [eisa.gym.register(f"Put the red cube in the {color} bin.") for color in ("red", "blue")]
+    assert ids == ["eisa/put_the_red_cube_in_the_red_bin-v0", "eisa/put_the_red_cube_in_the_blue_bin-v0"]

@@ -26,11 +26,11 @@ def register_bundled() -> None:
 def register(task: str | os.PathLike[str], id: str | None = None, **options: Any) -> str:
     """Registers a deployment, a program or a sentence, with any of `TaskEnv`'s options, and returns its id.
 
-    That is by default a deployment's own `id`, or `eisa/<program_id>-v0`.
+    That is by default a deployment's own `id`, `eisa/<program_id>-v0`, or `eisa/<all_its_words>-v0`.
     """
     driver = RunConfig.given(driver=options.get("driver"))
     loaded = load_sentence(str(task), RunConfig()) if is_sentence(task) else load_task_or_environment(task, driver)
-    name = loaded.program.program_id if isinstance(loaded, Sentence) else loaded.name
+    name = "_".join(re.findall(r"\w+", loaded.name.casefold())) if isinstance(loaded, Sentence) else loaded.name
     kwargs = {key: _anchored(value) for key, value in {"task": task, **options}.items()}
     id = id or (loaded.name if loaded.deployment else f"eisa/{re.sub(r'[^A-Za-z0-9_.-]', '_', name)}-v0")
     if (earlier := gymnasium.registry.get(id)) is None:
