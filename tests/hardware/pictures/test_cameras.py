@@ -50,6 +50,19 @@ def test_an_unknown_or_orthographic_camera_is_refused(scene):
             env.aimed(parse_cameras(name))
 
 
+@pytest.mark.parametrize(("name", "feature"), [("Front Cam", "Front_Cam"), ("Camera.001", "Camera_001")])
+def test_a_camera_is_named_as_its_scene_spells_it(scene, name, feature):
+    scene.write_text(scene.read_text().replace("top-down", name))
+    color, depth = loaded(PICK, scene=scene).aimed(parse_cameras([name, f"{name}_depth:64x48"]))
+    assert (color.name, color.model_camera) == (feature, name)
+    assert (depth.name, depth.model_camera, depth.shape) == (f"{feature}_depth", name, (48, 64, 1))
+
+
+def test_a_bad_size_is_refused_with_its_camera():
+    with pytest.raises(eisa.InputError, match=r"'wrist:97x96'.*multiple of 2"):
+        parse_cameras(["scene", "wrist:97x96"])
+
+
 def test_depth_and_labels_take_their_view_from_the_camera_of_their_name():
     color, depth = loaded().aimed(parse_cameras([BEHIND, "behind_depth"]))
     assert depth == color.model_copy(update={"name": "behind_depth", "modality": "depth"})

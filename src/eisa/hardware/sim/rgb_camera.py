@@ -21,6 +21,7 @@ from eisa.robots.description import FullAngle
 IMAGES = "observation.images."
 SCENE = "scene"
 WRIST = "wrist"
+FILE_SUFFIXES = (".yaml", ".yml", ".json")
 Pixels = Annotated[Integer, Field(ge=32, le=4096, multiple_of=2)]  # a video's color is kept for pairs of pixels
 Modality = Literal["rgb", "depth", "segmentation"]
 OUTWARD = np.array([1.0, 0.0, 0.0])  # up, for a camera on a hand
@@ -93,20 +94,35 @@ def parse_cameras(sources: CameraSource | Iterable[CameraSource]) -> tuple[Camer
     """Parses cameras: a `CameraConfig`, its dict, a name with an optional `:WxH`, or a `cameras` file."""
     cameras = list[CameraConfig]()
     for source in [sources] if isinstance(sources, str | os.PathLike | dict | CameraConfig) else sources:
-        if isinstance(source, str) and (named := re.fullmatch(r"([\w-]+)(?::(\d{1,9})[xX](\d{1,9}))?", source)):
-            source = {"name": feature_name(named[1])}
-            source |= {"pixels": [int(named[2]), int(named[3])]} if named[2] else {}
-            source |= {"modality": kind[1]} if (kind := re.search("._(depth|segmentation)$", named[1])) else {}
         if isinstance(source, CameraConfig | dict):
             cameras.append(source if isinstance(source, CameraConfig) else Document(source).parse(CameraConfig))
-        elif Path(source).suffix:
+        elif _is_file(source):
             cameras += read_document(Path(source)).parse(_CameraFile).cameras
         else:
-            raise InputError(f"a camera is a name, a name with a size as in wrist:640x480, or a file, not {source!r}")
+            cameras.append(_named(source))
     names = [camera.name for camera in cameras]
     if twice := [name for name in names if names.count(name) > 1]:
         raise InputError(f"two cameras are called {twice[0]!r}; keep one")
     return tuple(cameras)
+
+
+def _is_file(source: str | os.PathLike[str]) -> bool:
+    """Whether it means a file. A camera's name may have a dot too, as in `Camera.001`."""
+    suffix = Path(source).suffix.lower()
+    return suffix in FILE_SUFFIXES or bool(suffix and os.path.isfile(source))  # noqa: PTH113 (never raises)
+
+
+def _named(source: str | os.PathLike[str]) -> CameraConfig:
+    """The camera of a name as a model spells it, with an optional `:WxH`."""
+    if not (named := re.fullmatch(r"([^:]+)(?::(\d{1,9})[xX](\d{1,9}))?", os.fspath(source))):
+        raise InputError(f"a camera is a name, a name with a size as in wrist:640x480, or a file, not {source!r}")
+    fields: dict[str, object] = {"name": feature_name(named[1])}
+    fields |= {"pixels": [int(named[2]), int(named[3])]} if named[2] else {}
+    fields |= {"modality": kind[1]} if (kind := re.search("._(depth|segmentation)$", named[1])) else {}
+    try:
+        return Document(fields).parse(CameraConfig)
+    except InputError as error:
+        raise InputError(f"the camera {source!r:.80}: {str(error).removeprefix('$.')}") from None
 
 
 def feature_name(name: str) -> str:
