@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from PIL import Image
 
 from eisa._util.documents.file_scan import companions, scan
 from eisa._util.documents.loader_versions import LOADER_VERSION
@@ -103,11 +104,18 @@ def _visual(mesh: Any) -> Visual:
     if image is None or look.uv is None or len(look.uv) != len(vertices):
         return Visual(vertices, faces, _rgba(look.material.main_color))
     try:
-        image = image.convert("RGB")
+        image = as_rgb(image)
     except OSError:  # a damaged picture costs only looks
         return Visual(vertices, faces, _rgba(look.material.main_color))
     image.thumbnail((MAX_TEXTURE_PIXELS, MAX_TEXTURE_PIXELS))
     return Visual(vertices, faces, (1, 1, 1, 1), np.array(look.uv), np.array(image))
+
+
+def as_rgb(image: Image.Image) -> Image.Image:
+    """A picture with 8 bits of red, green and blue. Pillow alone would clip 16 bits of gray to white."""
+    if image.mode.startswith("I"):
+        image = Image.fromarray((np.asarray(image).clip(0, 0xFFFF) >> 8).astype(np.uint8))
+    return image.convert("RGB")
 
 
 def _rgba(color_bytes: Any) -> tuple[float, ...]:

@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from eisa.meshes.paths import resolve_asset
-from eisa.meshes.reader import MAX_TEXTURE_PIXELS
+from eisa.meshes.reader import MAX_TEXTURE_PIXELS, as_rgb
 from eisa.meshes.visuals import UNSET_RGBA, add_textured_material
 
 
@@ -41,7 +41,7 @@ def _takes_texture(spec: mujoco.MjSpec, geom: mujoco.MjsGeom) -> bool:
 def _add_material(spec: mujoco.MjSpec, material: str, name: str, folder: Path) -> str | None:
     try:
         with Image.open(resolve_asset(name, folder)) as file:
-            image = file.convert("RGB")
+            image = as_rgb(file)
     except (OSError, ValueError, Image.DecompressionBombError):  # a missing or damaged picture costs only looks
         return None
     image.thumbnail((MAX_TEXTURE_PIXELS, MAX_TEXTURE_PIXELS))

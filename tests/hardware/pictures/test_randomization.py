@@ -144,3 +144,13 @@ def test_a_users_plain_scene_gets_textures_and_a_room_but_no_distractors(tmp_pat
     shutil.copy(bundled_tasks()["pick_place"].scene, tmp_path)
     words = loaded(scene=tmp_path / "env.yaml").workcell.look.randomization.words
     assert words == ("colors", "textures", "room", "lights", "shadows", "cameras")
+
+
+def test_a_picture_of_16_bits_keeps_its_gray_and_bad_files_among_good_ones_are_passed_over(tmp_path):
+    Image.fromarray(np.full((8, 8), 0x4000, np.uint16)).save(tmp_path / "height.png")
+    trimesh.creation.cone(1, 3).export(tmp_path / "pylon.stl")
+    for name in ("torn.jpg", "torn.obj"):
+        (tmp_path / name).write_text("cut short")
+    decors = [loaded(seed=seed, textures=tmp_path, distractor_meshes=tmp_path).workcell.look.decor for seed in range(3)]
+    assert [picture.mean() for decor in decors for picture in decor.pictures()] == pytest.approx([0x40] * 12, abs=1)
+    assert any(distractor.mesh for decor in decors for distractor in decor.distractors)

@@ -2,11 +2,13 @@
 
 import json
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Self
+from random import Random
+from typing import Self, TypeVar
 
 import numpy as np
 from PIL import Image, ImageOps
@@ -16,9 +18,11 @@ from eisa.isa.base import digest_of
 from eisa.isa.errors import Code, InputError
 from eisa.meshes import Visual, read_visuals
 from eisa.meshes.decimation import decimated
-from eisa.meshes.reader import SUFFIXES
+from eisa.meshes.reader import SUFFIXES, as_rgb
 from eisa.meshes.surface import dimensions
 
+T = TypeVar("T")
+MOST_DRAWS = 30  # for a file that can be read
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".webp")
 MOST_FILES = 100_000
 TEXTURE_SIDE = 256
@@ -61,11 +65,22 @@ def _files(folder: Path, suffixes: Collection[str]) -> list[tuple[Path, str, int
     return sorted(found, key=lambda each: each[1])
 
 
+def draw_readable(files: Sequence[Path], read: Callable[[Path], T], random: Random) -> tuple[Path, T]:
+    """A random file and its content. Raises `InputError` only if draw after draw cannot be read.
+
+    A bad file is passed over, since a dataset that it had stopped could go on neither with it nor without it.
+    """
+    for _ in range(MOST_DRAWS - 1):
+        with suppress(InputError):
+            return (file := random.choice(files)), read(file)
+    return (file := random.choice(files)), read(file)
+
+
 def read_texture(file: Path) -> str:
     """The middle square of a picture, as an episode stores it. Raises `InputError`."""
     try:
         with Image.open(file) as image:
-            return encoded_picture(ImageOps.fit(image.convert("RGB"), (TEXTURE_SIDE, TEXTURE_SIDE)))
+            return encoded_picture(ImageOps.fit(as_rgb(image), (TEXTURE_SIDE, TEXTURE_SIDE)))
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as fault:
         raise InputError(f"is no readable picture ({fault}); remove it", code=Code.FILE, file=file) from None
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from eisa.geometry.transform import UP, Transform, rotation_about
 from eisa.hardware.sim.randomization.decor import Decor, Distractor, MeshPart, Primitive
-from eisa.hardware.sim.randomization.folders import AssetFolders, read_distractor, read_texture
+from eisa.hardware.sim.randomization.folders import AssetFolders, draw_readable, read_distractor, read_texture
 from eisa.hardware.sim.randomization.free_space import FreeSpace
 from eisa.hardware.sim.randomization.likeness import TaskObjects
 from eisa.hardware.sim.randomization.settings import Randomization
@@ -39,9 +39,10 @@ def sample_decor(
 ) -> Decor:
     """The decor of a seed. It has fewer distractors than it may where there is no room, or all would be confusable."""
     random = Random(f"textures {seed}")
-    files = [random.choice(folders.textures) for _ in MATERIALS] if randomization.textures and folders.textures else []
+    materials = MATERIALS if randomization.textures and folders.textures else ()
+    textures = tuple(draw_readable(folders.textures, read_texture, random)[1] for _ in materials)
     distractors = _distractors(scene, robot, work, randomization.distractors, folders, Random(f"distractors {seed}"))
-    return Decor(distractors=tuple(distractors), textures=tuple(map(read_texture, files)))
+    return Decor(distractors=tuple(distractors), textures=textures)
 
 
 def _distractors(
@@ -79,14 +80,12 @@ def _procedural(objects: TaskObjects, random: Random) -> _Candidate | None:
 
 
 def _from_file(folders: AssetFolders, objects: TaskObjects, random: Random) -> _Candidate | None:
-    file = random.choice(folders.meshes)
+    file, unit_visuals = draw_readable(folders.meshes, read_distractor, random)
     if objects.have_word(f"{file.parent.name} {file.stem}"):
         return None
     size_m = random.uniform(*MESH_SIZE_M)
     rgba = (*_color(random), 1)
-    visuals = [
-        replace(visual, vertices=visual.vertices * size_m, rgba=visual.rgba or rgba) for visual in read_distractor(file)
-    ]
+    visuals = [replace(each, vertices=each.vertices * size_m, rgba=each.rgba or rgba) for each in unit_visuals]
     if objects.have_color(_median_color(max(visuals, key=lambda visual: len(visual.faces)))):
         return None
     points = np.vstack([visual.vertices for visual in visuals])
