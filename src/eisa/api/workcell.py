@@ -99,6 +99,16 @@ class Workcell:
             scene = replace(spec.load_scene(), mount=scene.mount, robot_posture=scene.robot_posture)
         return replace(self, spec=spec, scene=scene, look=look)
 
+    def has_fixed_layout(self) -> bool:
+        """Whether the next seed leaves every body where it is, as each seed does in MJCF. A driver's is not known."""
+        if self.driver:
+            return False
+        try:
+            other = self.seeded((self.spec.seed + 1) % 2**32).scene
+        except InputError:  # that seed's layout differs so much that it does not fit
+            return False
+        return _body_poses(self.scene) == _body_poses(other)
+
     def assembly(self) -> Assembly:
         """The scene and the robot as one model."""
         return assemble(self.disturbed_scene, self.robot)
@@ -195,3 +205,7 @@ def load_workcell(task: Task, options: RunConfig) -> tuple[Task, Workcell]:
         spec, scene, robot, options.disturb, driver=options.driver, environment=environment, reset=reset
     )
     return replace(task, deployment=deployment, annotations=annotations), workcell
+
+
+def _body_poses(scene: Scene) -> list[list[float]]:
+    return [[*body.pos, *body.quat] for body in scene.spec.bodies]

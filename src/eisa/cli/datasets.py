@@ -13,6 +13,12 @@ from eisa.cli.wordings import wording_lines
 
 commands = typer.Typer()
 MOST_LISTED = 20
+FIXED_LAYOUT = Line(
+    "note",
+    "the objects start in the same places in every episode, so a policy can succeed without looking; "
+    "to move them, give --scene an env.yaml with a randomize_rigid_object_pose event",
+    "yellow",
+)
 Folder = Annotated[str, typer.Argument(metavar="DIR", help="A dataset's folder.")]
 Out = Annotated[str, typer.Option(metavar="DIR", help="The dataset's folder. The same command goes on with it.")]
 Cameras = Annotated[
@@ -91,6 +97,7 @@ def collect(
     lines = [Line("yield", f"{done.verified} of {done.attempts} attempts verified ({share:.0%})")]
     for cause in done.causes:
         lines.append(Line(f"  {cause.count} x {cause.code}", f"seed {cause.seed}: {cause.example}", "yellow"))
+    lines += [FIXED_LAYOUT] if done.fixed_layout and done.episodes > 1 else []
     lines += wording_lines(done.wordings) if done.episodes else []
     lines += _video_lines(done.rendered) if done.rendered and done.rendered.videos else []
     if done.rendered and not done.rendered.videos:

@@ -7,6 +7,7 @@ import typer
 
 import eisa
 from eisa.cli import options
+from eisa.cli.datasets import FIXED_LAYOUT
 from eisa.cli.progress import LiveProgress
 from eisa.cli.run import AGENT, PolicyCameras, PolicyFps, TimeLimit
 from eisa.cli.terminal import Line, guarded, print_json, print_lines
@@ -76,6 +77,8 @@ def _lines(done: "eisa.Evaluated", out: str | None) -> Iterator[Line]:
     if skipped := next((result for result in done.results if result.status == "skipped" and result.error), None):
         example = f"seed {skipped.seed}: {skipped.error and skipped.error.message}"
         yield Line("skipped", f"{done.skipped} that could not be set up, and do not count; {example}", "yellow")
+    if conditions.fixed_layout and done.episodes > 1:
+        yield FIXED_LAYOUT
     if out:
         videos = sum(bool(result.video) for result in done.results)
         yield Line("written to", f"{out}: eval.json, and videos of {videos} of the failures")

@@ -67,7 +67,10 @@ class Cause(Model):
 
 
 class Collected(CommandResult):
-    """What `collect` returns. The counts are the whole folder's, but for `added`. `error` says why it gave up."""
+    """What `collect` returns. The counts are the whole folder's, but for `added`. `error` says why it gave up.
+
+    With a `fixed_layout`, the objects start in the same places in every episode.
+    """
 
     status: Literal["succeeded", "failed", "refused"]
     error: Error | None
@@ -81,6 +84,7 @@ class Collected(CommandResult):
     seconds: float
     rendered: Rendered | None
     wordings: WordingTally
+    fixed_layout: bool
 
 
 def collect(
@@ -149,6 +153,7 @@ def collect(
     workers = workers_for(given.driver, workers, cluster)
     factory = EnvFactory.load(task, given, vary=given.vary)
     job, header = _prepare(task, factory, given, factory.frame_rate(fps), cameras)
+    fixed_layout = factory.layout.has_fixed_layout()
     with worker_pool(workers, cluster) as pool, _opened(given, header, factory) as store:
         before = len(store.episodes)
         try:
@@ -178,6 +183,7 @@ def collect(
         seconds=seconds,
         rendered=rendered,
         wordings=tally_wordings(store.attempts),
+        fixed_layout=fixed_layout,
     )
 
 

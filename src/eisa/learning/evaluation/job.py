@@ -98,6 +98,7 @@ def _load(job: EvalJob) -> Loaded:
         cameras=env.aimed(agent.cameras),
         time_limit_s=job.options.time_limit,
         vary=recipe.vary,
+        fixed_layout=env.layout.has_fixed_layout(),
         randomize=recipe.randomize,
         wordings=recipe.wordings,
         viewpoint=recipe.viewpoint,

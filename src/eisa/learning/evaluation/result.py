@@ -20,6 +20,7 @@ class Conditions(Model):
     """All that the episodes of an evaluation have in common. Without a `time_limit_s`, each has the task's default.
 
     `digests` are of the robot, the scene, the program, and any folders of textures and distractors.
+    With a `fixed_layout`, the objects start in the same places in every episode.
     """
 
     task: str
@@ -29,6 +30,7 @@ class Conditions(Model):
     cameras: tuple[CameraConfig, ...]
     time_limit_s: float | None
     vary: bool
+    fixed_layout: bool
     randomize: tuple[str, ...]
     wordings: Wordings
     viewpoint: Viewpoint
