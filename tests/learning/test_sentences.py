@@ -57,6 +57,15 @@ def test_a_sentence_with_nothing_to_demonstrate_leaves_no_folder(tmp_path, sente
     assert not (tmp_path / "data").exists()
 
 
+def test_what_must_not_be_touched_is_not_left_to_an_elbow_that_no_action_commands(tmp_path):
+    sentence = "put the red cube on the green cube without touching the blue cube"
+    with pytest.raises(eisa.InputError, match="collision_policy, and delta actions leave the elbow free"):
+        eisa.collect(sentence, scene="stack_three", robot="panda", actions="delta", episodes=1, out=tmp_path / "data")
+    assert not (tmp_path / "data").exists()
+    factory(sentence, scene="stack_three", robot="panda").check_demonstrable(50, 0)
+    factory(sentence, scene="stack_three", robot="ur5e", actions="delta").check_demonstrable(50, 0)
+
+
 @pytest.mark.slow
 def test_any_spot_within_the_goal_counts_and_no_other():
     left = factory("put the cube to the left of the plate", scene="pick_place", actions="delta")

@@ -42,6 +42,7 @@ from eisa.scene_graph.graph import Viewpoint
 CALL_S = 15.0  # allowed for each call
 DRIVE_S = 60.0  # for each NAVIGATE
 LEAST_S = 30.0  # in all
+WHOLE_ARM = {"workspace", "collision_policy", "human_safety"}  # the parts of an envelope that bind each link
 
 
 @dataclass(frozen=True)
@@ -209,16 +210,23 @@ class EnvFactory:
             raise InputError(f"{cause}; give it that or a ground_truth(){remedy}", code=Code.FEATURE)
 
     def check_demonstrable(self, fps: int, noise: float) -> None:
-        """Raises if the expert would need a twin of a plug-in driver's world."""
+        """Raises if the expert would need a twin of a plug-in driver's world, or must command an elbow and cannot."""
         if (driver := self.layout.driver) and (noise or fps != self.frame_rate(None)):
             cause = f"over the driver {driver!r} the expert works at its {self.frame_rate(None)} Hz, and without noise"
             raise InputError(f"{cause}; drop --{'noise' if noise else 'fps'}", code=Code.FEATURE)
+        binding = [] if self.actions == "joint" else sorted(self._envelope_keys & WHOLE_ARM)
+        if binding and any(limb.ik and limb.ik.redundant for limb in self.vectors(fps).limbs.values()):
+            cause = f"the task's safety envelope has {binding[0]}, and {self.actions} actions leave the elbow free"
+            raise InputError(f"{cause}; give --actions joint", code=Code.CONSTRAINT_UNENFORCEABLE)
 
     def check_enforceable(
         self, subject: str = "a whole-task policy", remedy: str = "let it implement single opcodes instead"
     ) -> None:
         """Raises if the envelope has more than kinematic limits, which are all that bind a whole-task policy."""
-        stated = {key for envelope in self.graph.find(SafetyEnvelope) for key in envelope.to_wire(brief=True)}
-        if more := sorted(stated - {"kinematic_limits", "on_violation"}):
+        if more := sorted(self._envelope_keys - {"kinematic_limits", "on_violation"}):
             cause = f"the task's safety envelope has {more[0]}, which cannot be enforced on {subject}"
             raise InputError(f"{cause}; {remedy}", code=Code.CONSTRAINT_UNENFORCEABLE)
+
+    @property
+    def _envelope_keys(self) -> set[str]:
+        return {key for envelope in self.graph.find(SafetyEnvelope) for key in envelope.to_wire(brief=True)}
