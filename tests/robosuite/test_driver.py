@@ -105,7 +105,7 @@ def test_success_takes_the_environments_check_as_well_as_ours(environment_file):
 def test_an_error_in_the_environment_is_a_fault_of_the_drive(environment_file):
     result = eisa.run(environment_file(breaks_at_s=1.5), driver="robosuite")
     assert (result.status, result.error.code) == ("failed", "HARDWARE.DRIVE_FAULT")
-    assert "the stand-in broke" in result.error.message
+    assert "RuntimeError: the stand-in broke" in result.error.message.splitlines()[0]
 
 
 @pytest.mark.parametrize(

@@ -20,6 +20,7 @@ def check_exportable(file: str, dataset: str, driver: str | None) -> None:
     if not driver:
         raise InputError("LIBERO's file holds an environment's own actions; give --driver robosuite")
     if os.path.lexists(file):
-        raise InputError("exists, and an export replaces nothing; name another", code=Code.FILE, file=Path(file))
+        cause = "exists, and an export replaces nothing; name another, or remove it: a dataset can be exported again"
+        raise InputError(cause, code=Code.FILE, file=Path(file))
     if Path(os.path.realpath(file)).is_relative_to(os.path.realpath(dataset)):
         raise InputError("is inside the dataset; name a place outside it", code=Code.FILE, file=Path(file))

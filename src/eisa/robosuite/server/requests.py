@@ -8,6 +8,8 @@ import sys
 import traceback
 from collections.abc import Callable
 
+LAST_FRAMES = 3  # of a traceback, that an error quotes
+
 
 class UnsupportedError(Exception):
     """Something about the environment that its user must change. Its message needs no traceback."""
@@ -27,6 +29,6 @@ def serve(make_server: Callable[[], object]) -> None:
             reply = json.dumps({"value": value}, default=lambda array: array.tolist())
         except UnsupportedError as error:
             reply = json.dumps({"error": str(error)})
-        except Exception:
-            reply = json.dumps({"error": traceback.format_exc()})
+        except Exception as error:
+            reply = json.dumps({"error": f"{type(error).__name__}: {error}\n{traceback.format_exc(-LAST_FRAMES)}"})
         print(reply, file=replies, flush=True)
