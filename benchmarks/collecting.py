@@ -17,7 +17,7 @@ import psutil
 import eisa
 from benchmarks.motion import measure
 from eisa.learning.datasets import is_dataset
-from eisa.learning.datasets.store import Dataset
+from eisa.learning.datasets.reader import Dataset
 
 
 def start(folder, episodes):
