@@ -180,7 +180,7 @@ def main(episodes=700, epochs=22, trials=100):
     )
     torch.save(train(DATASET, epochs).state_dict(), NETWORK)
     score = eisa.evaluate("pick_place", agent=f"{__file__}:Visual", episodes=trials, time_limit=15)
-    print(f"{score.succeeded} of {score.episodes} unseen seeds")
+    print(f"{score.successes} of {score.episodes} unseen seeds")
 
 
 if __name__ == "__main__":

@@ -108,7 +108,7 @@ def test_the_one_instruction_can_be_kept(options):
     [
         ("open_drawer", "handle of the (brown )?drawer\nopen the (brown )?drawer"),
         ("hand_over", "to the other hand\nreach for .* with the other"),
-        ("wipe_table", "wipe the tray table with the (yellow )?sponge"),
+        ("wipe_table", "wipe the (tray|white) table with the (yellow )?sponge"),
         ("pour_water", "tumbler into the (white )?cup\n.* upright"),
         ("fetch", "(drive|go) to the desk"),
         ("find_and_pick", "^(look|search) for"),

@@ -19,6 +19,7 @@ from eisa.planning.stages.pick import GraspTest
 from eisa.planning.state import AttachedObject
 
 TIPPED_RAD = math.radians(115)
+STEEP_RAD = np.radians([140, 132, 124]).tolist()  # for contents that must slide, as steep as there is room for
 ABOVE_RIM_M = (0.015, 0.03, 0.045, 0.06)  # higher if the hand is too wide
 ROOM_M = 0.004
 LEAST_ROOM_M = 0.002  # a grasp is chosen for the first, since the load will sit a little otherwise
@@ -48,18 +49,24 @@ class Pour(CarryStage):
             return
         _SideOn().penalty(group)
         group.check_reach(middle, repr(container), 0.1)
-        yield from self._tippings(group, target, middle, ROOM_M)
+        contents = (group.scene.entities[name] for name in load.grips if name != load.entity)
+        if any(shape.kind != "sphere" for content in contents for shape in content.shapes):
+            for tipped_rad in STEEP_RAD:
+                yield from self._tippings(group, target, middle, ROOM_M, tipped_rad)
+        yield from self._tippings(group, target, middle, ROOM_M, TIPPED_RAD)
         yield Fallback()
-        yield from self._tippings(group, target, middle, LEAST_ROOM_M)
+        yield from self._tippings(group, target, middle, LEAST_ROOM_M, TIPPED_RAD)
 
-    def _tippings(self, group: GroupState, target: ConvexSet, middle: Array, room_m: float) -> Solutions:
+    def _tippings(
+        self, group: GroupState, target: ConvexSet, middle: Array, room_m: float, tipped_rad: float
+    ) -> Solutions:
         load = group.load
         assert load
         emptied = _emptied(group, load)
         checker = emptied.checker(room_m).allow_contacts_at(group.joints).allow(emptied.carried, load.grips, -math.inf)
         level = replace(group, constraints=replace(group.constraints, tilt_rad=SPILL_RAD))
         container = self.relation.entity.id
-        for tools in _sample_tippings(group, load, target, middle):
+        for tools in _sample_tippings(group, load, target, middle, tipped_rad):
             try:
                 path = emptied.follow(tools[1:], checker, emptied.approach(tools[0], UP, (), checker)[0])
                 tipped = emptied.at(path[-1])
@@ -112,7 +119,7 @@ class _SideOn(GraspTest):
 
 
 def _sample_tippings(
-    group: GroupState, load: AttachedObject, target: ConvexSet, middle: Array
+    group: GroupState, load: AttachedObject, target: ConvexSet, middle: Array, tipped_rad: float
 ) -> Iterator[list[Transform]]:
     """The tool's poses from upright to tipped, for each height over the rim, heading and direction of pouring."""
     vertices = group.scene.solid(load.entity).vertices
@@ -128,7 +135,7 @@ def _sample_tippings(
         for way in (side / norm(side) for side in (cross(UP, forward), cross(forward, UP), forward)):
             lip = upright.T @ (top + way * ((standing - center) @ way).max())
             spout = middle - way * 0.2 * target.cast(middle - UP * 0.01, -way)[0]
-            turns = [rotation_about(cross(UP, way), angle) @ upright for angle in np.linspace(0, TIPPED_RAD, STEPS)]
+            turns = [rotation_about(cross(UP, way), angle) @ upright for angle in np.linspace(0, tipped_rad, STEPS)]
             yield _about_lip(vertices, lip, spout + UP * above_m, turns, load)
 
 

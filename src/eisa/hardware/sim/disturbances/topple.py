@@ -10,8 +10,8 @@ from eisa.hardware.sim.disturbances.external_force import ExternalForce
 from eisa.hardware.sim.disturbances.script import NEXT_STEP, POLL_S, Script
 from eisa.hardware.sim.disturbances.state_view import StateView
 
-MOVED_M = 0.03
-AWAY_M = 0.12  # since the start, and from the robot
+MOVED_M = 0.03  # since the start
+AWAY_M = 0.08  # from the robot, which stays about this near as it turns to the next object
 SPEED_M_S = 0.3
 LONGEST_S = 0.6
 
