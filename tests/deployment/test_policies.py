@@ -42,7 +42,7 @@ def test_an_acceleration_limit_holds_in_the_run(tmp_path):
 
 def test_timed_tracking_waits_after_each_motion(tmp_path):
     brisk, patient = (eisa.run(deployed(tmp_path, ONCE, tracking(kind="timed", settle_duration=s))) for s in (0, 0.5))
-    assert patient.sim_time_s - brisk.sim_time_s == pytest.approx(6 * 0.5, abs=0.3)
+    assert 6 * 0.5 <= patient.sim_time_s - brisk.sim_time_s < 7 * 0.5  # it also stops where the brisk one blends
 
 
 @pytest.mark.parametrize(

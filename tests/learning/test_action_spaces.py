@@ -138,7 +138,7 @@ def test_deltas_do_an_opcode():
     def reach(observation):
         tool, goal = observation["observation.tool_pose"], observation["observation.goal"]
         turn = (Rotation.from_quat(goal[3:7]) * Rotation.from_quat(tool[3:]).inv()).as_rotvec()
-        return [*(0.15 * (goal[:3] - tool[:3])), *(0.2 * turn), 1 - 2 * goal[7] / 0.08]
+        return [*(0.25 * (goal[:3] - tool[:3])), *(0.2 * turn), 1 - 2 * goal[7] / 0.08]
 
     reach.fps = 10
     result = eisa.run("pick_place", learned={"REACH": reach}, actions="delta")

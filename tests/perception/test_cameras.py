@@ -105,6 +105,6 @@ def test_cameras_are_refused_where_they_cannot_serve():
     with pytest.raises(eisa.InputError, match="cannot keep the robot away from 'person'"):
         Bench(prop("person", (1.5, 1, 0.8), (0.1, 0.1, 0.8)), perception="camera")
     with pytest.raises(eisa.InputError, match="built-in simulator"):
-        eisa.run("pick_place", perception="camera", driver="some:factory")
+        eisa.run("pick_place", perception="camera", driver="os:getcwd")
     with pytest.raises(eisa.InputError, match="perception"):
         eisa.run("pick_place", perception="sonar")

@@ -89,6 +89,7 @@ class Executor:
     def set_policy(self, opcode: str, learned: Learned) -> None:
         """Lets a learned policy move the arm for this opcode from now on."""
         self._manager.policies[opcode] = learned
+        self._manager.scene.learned.add(opcode)
 
     def observe(self, observation: Observation) -> None:
         """Takes in an observation, and advances nothing."""

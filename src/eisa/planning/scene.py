@@ -32,6 +32,7 @@ class PlanningScene:
         self.assembly = assembly
         self.seed = seed
         self.style = MotionStyle.sampled(seed) if assembly.varied else MotionStyle()
+        self.learned = set[str]()  # the opcodes that a learned policy carries out
         self.entities = assembly.manifest.by_id
         self.arms = {name: Kinematics(assembly.rig, name, assembly.mount) for name in assembly.limbs}
         self.movable = [name for name, entity in self.entities.items() if entity.mobility == "movable"]
