@@ -105,3 +105,9 @@ CASES = {
 @pytest.mark.parametrize(("task", "robot", "objects"), CASES.values(), ids=list(CASES))
 def test_it_succeeds_and_the_physics_agrees(tmp_path, task, robot, objects):
     assert outcome_of(tmp_path, task, robot, **objects) == ("succeeded", "")
+
+
+def test_a_wipe_that_chatters_is_not_called_steady(tmp_path, monkeypatch):
+    monkeypatch.setattr("eisa.retarget.translation.SLIDING_SPEED", 0.05)
+    task, robot, objects = CASES["a large sponge on a high tray is grasped to suit the wiping"]
+    assert outcome_of(tmp_path, task, robot, **objects)[0] != "false"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any, Literal
 
@@ -175,7 +175,8 @@ def _hold(rig: _TestRig) -> Iterator[tuple[Measurement, str]]:
 def _track(rig: _TestRig) -> Iterator[tuple[Measurement, str]]:
     errors_m = []
     strains = []
-    for command in rig.visit(*rig.corners):
+    # One at a time, since a move that blends into the next takes only part of the acceleration.
+    for command in chain.from_iterable(map(rig.visit, rig.corners)):
         seen = rig.session.supervisor.observe()
         wanted = command.joints[rig.limb.manipulator.arm_part].position
         errors_m.append(rig.tool(seen).distance_to(rig.arm.tool(wanted)))

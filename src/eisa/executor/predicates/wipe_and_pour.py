@@ -17,8 +17,8 @@ from eisa.isa.predicates import Poured, Wiped
 
 WIPE_SAMPLE_M = 0.003
 LIGHTEST_N = 0.5
-STEADY_BAND = 0.18
-STEADY_SHARE = 0.95  # the promised band is 0.2, and a wrist feels the hand's inertia too
+STEADY_BAND = 0.13  # the promised band is 0.2, and the hand's inertia hides some of a contact's chatter from the wrist
+STEADY_SHARE = 0.95
 SLIDING_M_S = 0.005
 GRID = (np.arange(24) + 0.5) / 12 - 1
 SUNK_M = 0.003
