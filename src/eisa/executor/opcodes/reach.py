@@ -72,8 +72,8 @@ class ReachOperation(Motion[Reach]):
             shorter_m = (standoff_m for standoff_m in STANDOFFS_M if standoff_m < (goal.distance or np.inf))
             stage = pick_stage(self, group, goal.entity.id, tuple(filter(None, (goal.distance, *shorter_m))))
         touchable = self.relation == "pregrasp" and self.parameters.contact_policy == "allow_target"
-        rests = group.anchor or self.instruction.opcode in group.scene.learned  # and so keeps the whole standoff
-        stages = (stage, LeadIn()) if self._leads_in and not rests else (stage,)
+        lead_in = LeadIn(optional=self.instruction.opcode in group.scene.learned)
+        stages = (stage, lead_in) if self._leads_in and not group.anchor else (stage,)
         yield Solution(group, then=stages, handled=group.scene.subtrees(self.targets[:1] if touchable else ()))
 
     @property
