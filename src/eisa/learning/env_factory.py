@@ -191,8 +191,7 @@ class EnvFactory:
         for node in self.graph.nodes:
             if isinstance(node.parameters, Grasp):
                 bounds = grip_bounds(self.graph.expand(node), node.parameters.object.id)
-                gentle_n = min((bounds.bearable_n - each.overshoot_n) / (1 + each.overshoot) for each in grippers)
-                most_n = min(most_n, bounds.most_n, gentle_n)
+                most_n = min(most_n, *map(bounds.limit_n, grippers))
         return max(most_n, min(each.force_n[0] for each in grippers)) if most_n < math.inf else None
 
     @property

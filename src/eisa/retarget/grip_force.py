@@ -91,8 +91,12 @@ class GripBounds:
         """The most to command. It leaves room for the jaws' overshoot, and for the load's pressing on one pad."""
         acceleration = min(fastest, max(hold.acceleration_at(self.bearable_n / self.margin), 0))
         leaning_n = 0 if hold.jointed else hold.mass_kg * (GRAVITY * hold.form + acceleration) / 2
+        return float(min(gripper.force_n[1], self.limit_n(gripper, leaning_n)))
+
+    def limit_n(self, gripper: Gripper, leaning_n: float = 0.0) -> float:
+        """The most that the instruction lets these jaws be told, given their overshoot and a load's leaning."""
         gentle_n = (self.bearable_n - max(leaning_n, gripper.overshoot_n)) / (1 + gripper.overshoot)
-        return float(min(gripper.force_n[1], self.most_n, max(gentle_n, 0)))
+        return min(self.most_n, max(gentle_n, 0))
 
 
 def grip_force_n(hold: Hold, manipulator: Manipulator, bounds: GripBounds, most_n: float, acceleration: float) -> float:
