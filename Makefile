@@ -8,7 +8,7 @@ SUITE_RESULTS ?= runs/suites
 WORKERS ?= 2
 PRO_STATES ?= 3
 DRIVER_STATES ?= 2
-EXTRAS := server model mcp data cluster robots
+EXTRAS := server model mcp data cluster robots legs
 # Modules are compiled when first imported: most of those installed never are, and the tests start many processes.
 unexport PYTHONDONTWRITEBYTECODE
 

@@ -12,6 +12,7 @@ from eisa.hardware.protocol import Command, Driver, DriverInfo, Fault, JointStat
 from eisa.hardware.sim.actuators import ArmServos, EffortSensor, JawDrive, WristSensor
 from eisa.hardware.sim.base_drive import BaseDrive
 from eisa.hardware.sim.contact_sensor import ContactSensor
+from eisa.hardware.sim.legs.drive import LegDrive
 from eisa.hardware.sim.physics_log import PhysicsLog, mocap_poses
 from eisa.isa.errors import Code
 from eisa.model import Assembly
@@ -58,7 +59,11 @@ class MujocoDriver(Driver):
         self._jaws = {limb.manipulator.gripper_part: (limb, JawDrive(data, limb, self.info.period_s)) for limb in limbs}
         for limb in limbs:
             data.ctrl[limb.servos] = data.qpos[limb.qpos]
-        self._wheels = assembly.base and BaseDrive(model, assembly.base, data.qpos, STEPS_A_PERIOD)
+        base = assembly.base
+        self._legs = LegDrive(model, base, data.qpos, STEPS_A_PERIOD) if base and base.legs else None
+        self._base_drive = self._legs or (base and BaseDrive(model, base, data.qpos, STEPS_A_PERIOD))
+        if base and base.legs:
+            data.ctrl[base.servos] = data.qpos[base.qpos]
         mujoco.mj_forward(model, data)
 
         manifest = assembly.manifest
@@ -108,7 +113,8 @@ class MujocoDriver(Driver):
             contacts=self._touch.read(),
             fault=UNSTABLE if self._blow_ups.number else None,
             wrenches={part: wrist.read() for part, wrist in self._wrists.items()},
-            base=self._assembly.base.pose(data) if self._assembly.base else None,
+            base=self._base_drive.base(data) if self._base_drive else None,
+            stance=self._legs.stance(data) if self._legs else None,
         )
 
     def _effort(self, part: str) -> Array:
@@ -123,8 +129,8 @@ class MujocoDriver(Driver):
             rows.put(self._slots[part], servos.controls(command.joints.get(part)))
         for part, (limb, drive) in self._jaws.items():
             rows[:, limb.jaw_drive] = drive.control(command.grips.get(part))
-        if self._wheels and (base := self._assembly.base):
-            rows[:, base.servos] = self._wheels.controls(data, command.controllers.get(BASE_CONTROLLER))
+        if self._base_drive and (base := self._assembly.base):
+            rows[:, base.servos] = self._base_drive.controls(data, command.controllers.get(BASE_CONTROLLER))
         for sensor in self._mean_efforts.values():
             sensor.begin_period()
         ctrl = self._ctrl

@@ -133,6 +133,14 @@ class FloorScan(NamedTuple):
     points: Mapping[str, Array]
 
 
+class Stance(NamedTuple):
+    """A legged base's measured trunk, its legs' joint positions, and whether its gait is still taking steps."""
+
+    trunk: Transform
+    joints: Array
+    stepping: bool
+
+
 class Fault(NamedTuple):
     """Why the hardware is not following commands. `code` is an error code of EISA's."""
 
@@ -159,8 +167,9 @@ class Observation:
     fault: Fault | None = None
     wrenches: Mapping[str, Wrench] = field(default_factory=dict)  # by arm
     estimates: Sequence[Estimate] = ()
-    base: Transform | None = None  # where a mobile one finds itself
+    base: Transform | None = None  # where a mobile one finds itself; on legs, a level frame that does not sway
     floor_scans: Sequence[FloorScan] = ()  # each frame once, when it is new
+    stance: Stance | None = None  # of a base on legs
 
 
 class Proprioception(Protocol):

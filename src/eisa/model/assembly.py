@@ -230,7 +230,21 @@ def assemble(scene: Scene, robot: Robot, *, visuals: bool = False, rig: Rig | No
     entities = owner_of_geoms(model, scene.manifest)
     owners = tuple(entity or model.body(body).name for entity, body in zip(entities, model.geom_bodyid, strict=True))
     base = Base.find(model, robot.body.base, mount, ROBOT_PREFIX) if robot.body.base else None
+    if base and base.legs:
+        qpos[base.legs.qpos] = _standing_legs(model, base, qpos, robot)
     return Assembly(model, scene.manifest, robot, rig, mount, limbs, owners, qpos, base)
+
+
+def _standing_legs(model: mujoco.MjModel, base: Base, qpos: Array, robot: Robot) -> Array:
+    """The legs' joint positions with each foot at its place in the stance."""
+    assert base.legs
+    data = mujoco.MjData(model)
+    data.qpos[:] = qpos
+    data.qpos[base.legs.qpos] = base.legs.home
+    if (miss_m := base.legs.solve(model, data, base.legs.stance(base.mount))) > 0.001:
+        cause = f"the legs miss their stance by {miss_m:.3f} m; lower trunk_m, or give each leg a nearer home"
+        raise robot.document.error(("simulation", "base", "drive"), cause)
+    return np.asarray(data.qpos[base.legs.qpos])
 
 
 def _sunk_m(model: mujoco.MjModel, qpos: Array, limbs: dict[str, Limb], mount: Transform) -> float:

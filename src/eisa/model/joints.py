@@ -19,6 +19,10 @@ def change_joints(spec: mujoco.MjSpec, changes: Mapping[str, JointChange]) -> No
         if change.range:
             joint.range = np.divide(change.range, _unit(joint))
             joint.limited = mujoco.mjtLimited.mjLIMITED_TRUE
+        if change.armature is not None:
+            joint.armature = change.armature
+        if change.damping is not None:
+            joint.damping[0] = change.damping
         if change.follows:
             _untie(spec, name)
             stiffen(couple(spec, name, change.follows, change.ratio))

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 from eisa.geometry.transform import UP, Array, Transform, rotation_about
 from eisa.model.actuators import ServoMaker
+from eisa.model.legs import Legs, fit_legs
+from eisa.robots.legs import Legged
 from eisa.robots.mobile_base import Differential, MobileBase
 from eisa.scene.solidity import is_solid
 
@@ -35,6 +37,9 @@ def rolled(base: Transform, forward_m: float) -> Transform:
 def fit_drives(spec: mujoco.MjSpec, chassis: MobileBase, servo_of: ServoMaker) -> None:
     """Adds a base's servos. A wheel collides as a ball: a mesh's facets shake it, and a cylinder fights each turn."""
     drive = chassis.drive
+    if isinstance(drive, Legged):
+        fit_legs(spec, spec.body(chassis.body), drive, servo_of)
+        return
     for joint in map(spec.joint, drive.joints):
         joint.damping[:] = 0
         joint.frictionloss = 0
@@ -59,7 +64,10 @@ def fit_drives(spec: mujoco.MjSpec, chassis: MobileBase, servo_of: ServoMaker) -
 
 @dataclass(frozen=True)
 class Base:
-    """Where the chassis is in a model. `free` is the address of its free joint's position, if it has one."""
+    """Where the chassis is in a model. `free` is the address of its free joint's position, if it has one.
+
+    `trunk` is the pose of its `body` in the base's frame, as it stands.
+    """
 
     chassis: MobileBase
     mount: Transform
@@ -68,6 +76,8 @@ class Base:
     qpos: NDArray[np.intp]
     servos: NDArray[np.intp]
     rolling: frozenset[str]  # those that stand on the floor
+    trunk: Transform
+    legs: Legs | None
 
     @classmethod
     def find(cls, model: mujoco.MjModel, chassis: MobileBase, mount: Transform, prefix: str) -> Self:
@@ -76,20 +86,30 @@ class Base:
         drive = chassis.drive
         joints = [model.joint(prefix + name) for name in drive.joints]
         wheels = [model.body(joint.bodyid[0]).name for joint in joints]
+        on_joint = model.actuator_trntype == int(mujoco.mjtTrn.mjTRN_JOINT)
+        rolling = [*wheels, *(prefix + name for name in drive.casters)] if isinstance(drive, Differential) else []
         return cls(
             chassis=chassis,
             mount=mount,
             body=body.id,
-            free=None if chassis.holonomic else int(model.jnt_qposadr[body.jntadr[0]]),
+            free=int(model.jnt_qposadr[body.jntadr[0]]) if chassis.floating else None,
             qpos=np.array([joint.qposadr[0] for joint in joints]),
-            servos=np.array([model.actuator(f"{joint.name}_servo").id for joint in joints]),
-            rolling=frozenset(
-                [*wheels, *(prefix + name for name in drive.casters)] if isinstance(drive, Differential) else ()
-            ),
+            servos=np.array([np.flatnonzero(on_joint & (model.actuator_trnid[:, 0] == j.id))[0] for j in joints]),
+            rolling=frozenset([prefix + leg.foot for leg in drive.legs] if isinstance(drive, Legged) else rolling),
+            trunk=Transform.of(drive.trunk_m) if isinstance(drive, Legged) else Transform.of(),
+            legs=Legs.find(model, drive, prefix) if isinstance(drive, Legged) else None,
         )
 
     def pose(self, data: mujoco.MjData) -> Transform:
-        """Its pose in the world."""
+        """Its pose in the world. On legs that is the level frame under the trunk, which sways with it."""
+        trunk = self.trunk_pose(data)
+        if self.legs is None:
+            return trunk
+        level = standing(planar(trunk), float(trunk.position[2]))
+        return level @ self.trunk.inverse()
+
+    def trunk_pose(self, data: mujoco.MjData) -> Transform:
+        """The pose of its `body` in the world."""
         return Transform(data.xpos[self.body].copy(), data.xmat[self.body].reshape(3, 3).copy())
 
     def place(self, qpos: Array, pose: Transform) -> None:
@@ -97,4 +117,9 @@ class Base:
         if self.free is None:
             qpos[self.qpos] = planar(self.mount.inverse() @ pose)
         else:
-            qpos[self.free : self.free + 7] = *pose.position, *pose.quaternion_wxyz
+            self.place_trunk(qpos, pose @ self.trunk if self.legs else pose)
+
+    def place_trunk(self, qpos: Array, trunk: Transform) -> None:
+        """Writes the pose of a floating base's `body` into `qpos`."""
+        assert self.free is not None
+        qpos[self.free : self.free + 7] = *trunk.position, *trunk.quaternion_wxyz

@@ -46,11 +46,12 @@ def robot_spec(robot: Robot, *, visuals: bool) -> mujoco.MjSpec:
     _check_names(robot, spec.bodies, robot.body.solid_visuals, "solid_visuals")
     _check_names(robot, spec.bodies, robot.body.concave, "concave")
     for body in spec.bodies[1:]:
-        body.gravcomp = not chassis or chassis.holonomic  # it would lift one that stands on wheels off them
+        body.gravcomp = not (chassis and chassis.floating)  # it would lift the robot off the floor
     _exclude_touching(robot, spec)
     if chassis:
         _check_names(robot, spec.joints, chassis.drive.joints, "base", "drive", "joints")
         _check_names(robot, spec.bodies, (chassis.body, *getattr(chassis.drive, "casters", ())), "base")
+        _check_names(robot, spec.bodies, (leg.foot for leg in getattr(chassis.drive, "legs", ())), "base", "drive")
         fit_drives(spec, chassis, _servo_maker(robot))
     for geom in spec.geoms:
         geom.priority = 0  # or a pad's friction would overrule the object's

@@ -179,7 +179,7 @@ class CollisionChecker:
         stands = None
         if (base := self._scene.assembly.base) and base.free is not None:
             free = self._collider.data.qpos[base.free :]
-            stands = self._state.base
+            stands = self._state.base and (self._state.base @ base.trunk if base.legs else self._state.base)
             position = free[:3]
             quaternion = free[3:7]
         if self._root_in_tool is None:

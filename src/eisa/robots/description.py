@@ -76,6 +76,9 @@ class JointChange(Model):
     fixed: Flag = False
     follows: Id | None = None
     ratio: Number = 1
+    # A geared rotor's inertia, and the viscous damping, where the model's are not the real joint's.
+    armature: NonNegative | None = Field(default=None, exclude_if=lambda given: given is None)
+    damping: NonNegative | None = Field(default=None, exclude_if=lambda given: given is None)
 
 
 class ToolFrame(Model):
@@ -215,8 +218,8 @@ class RobotDescription(Model):
         for name, camera in (self.floor_cameras or {}).items():
             if camera.arm or not self.base or name in self.cameras:
                 raise ValueError(f"the floor camera {name!r} needs a mobile `base`, no `arm`, and a name of its own")
-        if self.base and len(self.arms) > 1:
-            raise ValueError(f"a mobile base carries one arm, not {len(self.arms)}")
+        if self.base and self.base.assist_m and len(self.arms) > 1:
+            raise ValueError(f"a base that assists carries one arm, not {len(self.arms)}")
         return self
 
     @model_validator(mode="after")

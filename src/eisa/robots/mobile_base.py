@@ -1,10 +1,11 @@
 """A mobile base, as a robot's file declares it."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from eisa.isa.base import Id, Model, Number, Positive
+from eisa.robots.legs import Legged
 from eisa.robots.tuning import BaseTolerances, SteeringGains, section
 
 Spot = tuple[Number, Number]
@@ -32,27 +33,38 @@ class Differential(Model):
 
 
 class MobileBase(Model):
-    """A mobile base. `body` is the model's root, and its x is forward. `max_effort` is that of each driven joint.
+    """A mobile base. `body` is the model's root, and its x is forward. `max_effort` is that of each wheel or slide.
 
     The arm works best on what lies between the two `work_spots_m`, as seen from above in the base's frame. `support_m`
     has the points on which it stands, likewise. By default those are its wheels and casters, if it has any.
     """
 
     body: Id
-    drive: Annotated[Planar | Differential, Field(discriminator="kind")]
+    drive: Annotated[Planar | Differential | Legged, Field(discriminator="kind")]
     max_speed_m_s: Positive
     max_turn_rad_s: Positive
     max_acceleration_m_s2: Positive
-    max_effort: Positive
+    max_effort: Positive | None = None
     work_spots_m: tuple[Spot, Spot]
     support_m: Annotated[tuple[Spot, ...], Field(min_length=3)] | None = None
     steering: SteeringGains = section(SteeringGains)
     tolerances: BaseTolerances = section(BaseTolerances)
 
+    @model_validator(mode="after")
+    def _has_an_effort_limit(self) -> Self:
+        if (self.max_effort is None) != isinstance(self.drive, Legged):
+            raise ValueError("give max_effort for a base on wheels or slides, and none for legs, which have their own")
+        return self
+
+    @property
+    def floating(self) -> bool:
+        """Whether it stands on the floor by contact alone, with a free joint."""
+        return not isinstance(self.drive, Planar)
+
     @property
     def holonomic(self) -> bool:
         """Whether it can move sideways."""
-        return isinstance(self.drive, Planar)
+        return not isinstance(self.drive, Differential)
 
     @property
     def assist_m(self) -> float:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import mujoco
 import numpy as np
 
-from eisa.geometry.transform import Array
+from eisa.geometry.transform import Array, Transform
 from eisa.hardware.base_limits import TURN_M
 from eisa.hardware.protocol import Twist
 from eisa.model.actuators import DAMPING_S
@@ -26,6 +26,10 @@ class BaseDrive:
         self._aim = qpos[base.qpos]
         self._twist = np.zeros(3)
         self._lead = model.actuator_forcerange[base.servos, 1] / model.actuator_gainprm[base.servos, 0]
+
+    def base(self, data: mujoco.MjData) -> Transform:
+        """The base's frame."""
+        return self._base.pose(data)
 
     def controls(self, data: mujoco.MjData, values: Mapping[str, float] | None) -> Array:
         """The servos' targets for a twist, a row for each physics step."""

@@ -1,0 +1,97 @@
+# The model allows 1000 Nm at every joint. These torque limits and rotor inertias are those of the RAI Institute's model.
+embodiment_id: spot
+description: Boston Dynamics Spot, a quadruped with an arm
+simulation:
+  model:
+    package: envpool-assets-mujoco-large
+    path: envpool_assets_mujoco_large/mujoco/playground/assets/mujoco_menagerie/boston_dynamics_spot/spot_arm.xml
+  joints:
+    fl_hx: {armature: 0.04}
+    fl_hy: {armature: 0.04}
+    fl_kn: {armature: 0.073}
+    fr_hx: {armature: 0.04}
+    fr_hy: {armature: 0.04}
+    fr_kn: {armature: 0.073}
+    hl_hx: {armature: 0.04}
+    hl_hy: {armature: 0.04}
+    hl_kn: {armature: 0.073}
+    hr_hx: {armature: 0.04}
+    hr_hy: {armature: 0.04}
+    hr_kn: {armature: 0.073}
+    arm_sh0: {armature: 0.18}
+    arm_sh1: {armature: 0.72}
+    arm_el0: {armature: 0.18}
+    arm_el1: {armature: 0.055}
+    arm_wr0: {armature: 0.055}
+    arm_wr1: {armature: 0.08}
+    arm_f1x: {armature: 0.017}
+  base:
+    body: body
+    drive:
+      kind: quadruped
+      trunk_m: [0, 0, 0.5]
+      sway_m: 0.05
+      max_step_m: 0.15
+      legs:
+        - &leg
+          joints: [fl_hx, fl_hy, fl_kn]
+          foot: fl_lleg
+          sole_m: [0, 0, -0.3365]
+          stance_m: [0.3, 0.17, 0.036]
+          home: [0, 0.9, -1.6]
+          max_joint_effort: [45, 45, 115]
+        - {<<: *leg, joints: [fr_hx, fr_hy, fr_kn], foot: fr_lleg, stance_m: [0.3, -0.17, 0.036]}
+        - {<<: *leg, joints: [hl_hx, hl_hy, hl_kn], foot: hl_lleg, stance_m: [-0.3, 0.17, 0.036]}
+        - {<<: *leg, joints: [hr_hx, hr_hy, hr_kn], foot: hr_lleg, stance_m: [-0.3, -0.17, 0.036]}
+    max_speed_m_s: 0.5
+    max_turn_rad_s: 0.6
+    max_acceleration_m_s2: 0.5
+    work_spots_m: [[0.8, 0], [1.0, 0]]
+  configurations:
+    stowed: {arm: [0, -2.2, 2.1, 0, 1.6, 0]}
+  control_parts:
+    arm: [arm_sh0, arm_sh1, arm_el0, arm_el1, arm_wr0, arm_wr1]
+    eef: [arm_f1x]
+  arms:
+    arm:
+      tcp: {body: arm_link_wr1, position_m: [0.21, 0, -0.01], quaternion_xyzw: [0.5, 0.5, 0.5, 0.5]}
+      home: [0, -2.2, 2.1, 0, 1.6, 0]
+      max_joint_speed: [2, 2, 2, 3, 3, 3]
+      max_joint_effort: [91, 182, 91, 30, 30, 30]
+      max_joint_acceleration: 6
+      max_joint_jerk: 300
+      payload_kg: 5
+      compliance: active
+  grippers:
+    eef:
+      pads: [arm_link_wr1, arm_link_fngr]
+      opening_m: 0.08
+      force_n: [10, 70]
+      speed_m_s: 0.1
+      pad_friction: 1.0
+      pad_length_m: 0.02
+      pad_width_m: 0.03
+      finger_length_m: 0.08
+  working_area_m: [1.5, 0, 0.75]
+limits:
+  max_speed: {value: 1.0, unit: m/s}
+  max_angular_speed: {value: 3, unit: rad/s}
+  max_acceleration: {value: 4, unit: m/s2}
+  max_angular_acceleration: {value: 20, unit: rad/s2}
+  max_jerk: {value: 150, unit: m/s3}
+
+skill_profile:
+  contract_id: single_arm_parallel_gripper
+  profile_id: spot
+  resources:
+    - resource_id: primary_manipulator
+      endpoints:
+        - endpoint_id: motion
+          control_part: arm
+          capabilities: [motion.cartesian_pose, kinematics.forward, kinematics.inverse, kinematics.batch_inverse]
+        - {endpoint_id: grasp, control_part: eef, capabilities: [interaction.grasp]}
+    - resource_id: base
+      endpoints:
+        - {kind: twist, endpoint_id: motion, capabilities: [motion.planar_pose]}
+  command_presets:
+    - {preset_id: eef, commands: {open: [-0.9], grasp: [0]}}

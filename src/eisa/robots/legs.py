@@ -1,0 +1,58 @@
+"""Legs as a kind of drive, as a robot's file declares them."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from eisa.isa.base import Id, Model, NonNegative, Number, Positive, Triple
+
+LEGS = {"biped": 2, "quadruped": 4}
+
+
+class Leg(Model):
+    """One leg: its joints from the hip down, and the `foot` that it stands on.
+
+    `sole_m` is the middle of the sole in the foot's frame, and `sole_size_m` its length and width; a ball foot has none,
+    and its `sole_m` is the ball's center. `stance_m` is where that point stands in the base's frame. `home` is a
+    posture near the standing one, which tells which way the knee bends.
+    """
+
+    joints: Annotated[tuple[Id, ...], Field(min_length=3)]
+    foot: Id
+    sole_m: Triple
+    sole_size_m: tuple[NonNegative, NonNegative] = (0, 0)
+    stance_m: Triple
+    home: tuple[Number, ...]
+    max_joint_effort: tuple[Positive, ...] | None = None  # by default the model's
+
+    @model_validator(mode="after")
+    def _a_value_for_each_joint(self) -> Self:
+        for key in ("home", "max_joint_effort"):
+            if (values := getattr(self, key)) and len(values) != len(self.joints):
+                raise ValueError(f"the leg has {len(self.joints)} joints, so {key} needs as many, not {len(values)}")
+        return self
+
+
+class Legged(Model):
+    """A drive that walks. The base's frame is level and on the ground, between the feet.
+
+    `trunk_m` is where the model's root stands in that frame. `max_step_m` is the highest step that it can cross, and
+    `sway_m` the furthest that any part strays from where it stands, as it walks.
+    """
+
+    kind: Literal["biped", "quadruped"]
+    legs: tuple[Leg, ...]
+    trunk_m: Triple
+    max_step_m: NonNegative = 0
+    sway_m: Positive
+
+    @model_validator(mode="after")
+    def _has_its_legs(self) -> Self:
+        if len(self.legs) != LEGS[self.kind]:
+            raise ValueError(f"a {self.kind} has {LEGS[self.kind]} legs, not {len(self.legs)}")
+        return self
+
+    @property
+    def joints(self) -> tuple[str, ...]:
+        """The joints of each leg in turn."""
+        return tuple(name for leg in self.legs for name in leg.joints)
