@@ -12,7 +12,7 @@ LEGS = {"biped": 2, "quadruped": 4}
 class Leg(Model):
     """One leg: its joints from the hip down, and the `foot` that it stands on.
 
-    `sole_m` is the middle of the sole in the foot's frame, and `sole_size_m` its length and width; a ball foot has none,
+    `sole_m` is the middle of the sole in the foot's frame, and `sole_size_m` its length and width. A ball has no size,
     and its `sole_m` is the ball's center. `stance_m` is where that point stands in the base's frame. `home` is a
     posture near the standing one, which tells which way the knee bends.
     """
