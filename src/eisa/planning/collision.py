@@ -54,7 +54,7 @@ class CollisionChecker:
     """Checks that an arm and its load keep `clearance_m` from the scene.
 
     With `parts` "hand" or "load" only that is looked at, wherever the tool is put, whether or not the arm gets there.
-    With "body" it is the whole robot and its load, against the scene alone. With an `anchor`, "all" takes in the base,
+    With "body" it is the whole robot and its loads, against the scene alone. With an `anchor`, "all" takes in the base,
     and a posture begins with its roll from there.
     """
 
@@ -81,15 +81,19 @@ class CollisionChecker:
         load = state.loads.get(resource)
         handle, load = (scene.subtree(load.entity), None) if load and load.jointed else ((), load)
         grips = load.grips if load else {}
+        if parts == "body" and (besides := state.loads.keys() - {resource}):  # the other hands' loads go along too
+            from_world = self._arm.tool(state.joints[resource]).inverse()
+            along = (name for hand in sorted(besides) for name in state.loads[hand].grips)
+            grips = {**{name: from_world @ state.poses[name] for name in along}, **grips}
         self._held = scene.subtrees(grips)
-        own = collider.own(resource) | collider.mask(self._held)
+        own = collider.own(resource, parts) | collider.mask(self._held)
         self._required = np.where(own[:, None] & own, min(SELF_CLEARANCE_M, clearance_m / 3), clearance_m)
         self._hard: Array | float = -math.inf  # what no allowance lowers
         self._constraints = constraints
         self._bound_margin_m = max(clearance_m, BOUND_MARGIN_M)
         self._reach_m = clearance_m
         if clearance_m and len(scene.arms) > 1:
-            others = collider.of_robot & ~collider.own(resource)
+            others = collider.of_robot & ~collider.own(resource, parts)
             self._required = np.where(others[:, None] | others, max(clearance_m, ARMS_M), self._required)
             self._reach_m = max(clearance_m, ARMS_M)
         if clearance_m and clearance_m < (droop_m := state.droop_m(resource)):

@@ -56,9 +56,9 @@ class CollisionModel:
             self._masks[key] = np.array([name in key for name in self.names])
         return self._masks[key]
 
-    def own(self, resource: str) -> NDArray[np.bool_]:
-        """The robot's bodies but for those of its other arms, which are kept clear of like the scene."""
-        others = (limb.bodies for key, limb in self._assembly.limbs.items() if key != resource)
+    def own(self, resource: str, parts: Parts) -> NDArray[np.bool_]:
+        """The robot's bodies. Unless the whole body moves, its other arms are left out, as obstacles."""
+        others = (limb.bodies for key, limb in self._assembly.limbs.items() if key != resource and parts != "body")
         return self.mask(self._assembly.robot_bodies.difference(*others))
 
     def near(self) -> list[tuple[int, int, float]]:
@@ -86,7 +86,7 @@ class CollisionModel:
     def _filter(self, resource: str, load: frozenset[str], parts: Parts, reach_m: float) -> list[NDArray[np.generic]]:
         limb = self._assembly.limbs[resource]
         arm, hand, held = (self.mask(names)[self.geom_owner] for names in (limb.bodies - limb.hand, limb.hand, load))
-        robot = self.own(resource)[self.geom_owner]
+        robot = self.own(resource, parts)[self.geom_owner]
         kind = np.where(robot, ROBOT, SCENE) * ~(hand | held)
         moving = {"all": arm | hand | held, "hand": hand, "load": held}.get(parts, robot | held)
         meets = moving * SCENE | (arm | hand | held) * ROBOT * (parts in ("all", "rolling"))

@@ -100,6 +100,11 @@ class GroupState:
         return self.scene.subtrees(self.load.grips if self.load else ())
 
     @property
+    def carried_by_robot(self) -> frozenset[str]:
+        """The entities that move with any hand."""
+        return self.scene.subtrees(name for load in self.state.loads.values() for name in load.grips)
+
+    @property
     def transit_m(self) -> float:
         """The clearance to keep in free motion, with more for a load that swings or makes the arm sag."""
         swing_m = SWING_M * bool(self.load and self.scene.dangles(self.load.entity))
@@ -139,8 +144,13 @@ class GroupState:
         return replace(self, anchor=self.base) if base and base.chassis.assist_m and not self.anchor else self
 
     def with_base_at(self, base: Transform) -> "GroupState":
-        """With the robot driven there."""
-        return self._carrying(base @ self.base.inverse() @ self.tool)._with(base=base, grasp_targets={})
+        """With the robot driven there, and each hand's load."""
+        motion = base @ self.base.inverse()
+        moved = self
+        for resource in self.state.loads:
+            hand = replace(moved, resource=resource)
+            moved = replace(moved, state=hand._carrying(motion @ hand.tool).state)
+        return moved._with(base=base, grasp_targets={})
 
     def _carrying(self, tool: Transform) -> "GroupState":
         """With the load, and all that is attached to it, taken along to where the tool will be."""

@@ -52,10 +52,10 @@ class FootprintChecker:
         }
         low |= set() if only is None else solids.keys() - only
         self.obstacles: dict[str, ConvexSet] = {
-            name: solids[name] for name in sorted(solids.keys() - low - group.carried)
+            name: solids[name] for name in sorted(solids.keys() - low - group.carried_by_robot)
         }
         self._checker = group.checker(clearance_m, "body").allow_contacts_at(group.joints)
-        self._checker.allow(scene.assembly.robot_bodies | group.carried, low, -math.inf)
+        self._checker.allow(scene.assembly.robot_bodies | group.carried_by_robot, low, -math.inf)
         spheres = self._checker.spheres(group.joints)
         self.radius_m = float((np.linalg.norm(spheres[:, :2] - self.start[:2], axis=1) + spheres[:, 3]).max())
         self._step_m = 1.5 * max(clearance_m, BASE_CLEARANCE_M / 2)
