@@ -16,9 +16,9 @@ from eisa.geometry.frames import Frames
 from eisa.isa.capability import CapabilityProfile
 from eisa.isa.control import WorldView
 from eisa.isa.errors import Code, Failure, InputError
-from eisa.isa.references import END_EFFECTOR
 from eisa.program import load_program
 from eisa.program.grasp_state import independent
+from eisa.robots.skills import GRASP_CAPABILITY
 from eisa.scene_graph.goals import Intent
 from eisa.scene_graph.graph import SceneGraph, Viewpoint
 
@@ -46,7 +46,8 @@ class Sentence(Task):
             cause = f"max_speed of {self.max_speed:g} m/s is over the {allowed.max_speed:g} m/s that {allowed.name!r}"
             raise Failure(Code.RELAXED_CONSTRAINT, f"{cause} may use", constraint="max_speed")
         scene = SceneGraph.of(world, self.viewpoint)
-        hands = independent({own.id: frozenset(own.claims) for own in profile.resources if END_EFFECTOR in own.roles})
+        grippers = {own.id: frozenset(own.claims) for own in profile.resources if GRASP_CAPABILITY in own.capabilities}
+        hands = independent(grippers) or 1  # with none, the compiler refuses the first step that takes one
         zones = tuple(Frames({}, None).zone(zone.region) for zone in allowed.keep_out)
         limits = PlanningConstraints(
             hands, "NAVIGATE" in profile.operations, allowed.protected_entities(world.manifest), zones

@@ -74,8 +74,8 @@ def _list_robots(as_json: bool) -> None:
                     "id": manipulator.id,
                     "joints": len(manipulator.arm.home),
                     "payload_kg": manipulator.arm.payload_kg,
-                    "opening_m": manipulator.gripper.opening_m,
-                    "grip_force_n": manipulator.gripper.force_n,
+                    "opening_m": manipulator.gripper.opening_m if manipulator.grasps else None,
+                    "grip_force_n": manipulator.gripper.force_n if manipulator.grasps else None,
                 }
                 for manipulator in robot.manipulators.values()
             ],
@@ -90,8 +90,8 @@ def _list_robots(as_json: bool) -> None:
             entry["name"],
             f"{len(entry['manipulators'])} of {arm['joints']} joints" + (", mobile" if entry["mobile"] else ""),
             f"{arm['payload_kg']:g} kg",
-            f"{arm['opening_m'] * 1000:g} mm",
-            "{:g} to {:g} N".format(*arm["grip_force_n"]),
+            f"{arm['opening_m'] * 1000:g} mm" if arm["opening_m"] else "-",
+            "{:g} to {:g} N".format(*arm["grip_force_n"]) if arm["grip_force_n"] else "-",
             entry["description"] + (f" (first: {entry['needs']})" if entry["needs"] else ""),
         )
         for entry in entries

@@ -13,6 +13,7 @@ from eisa.deployment.providers import GroundingProvider
 from eisa.isa.base import suggest
 from eisa.isa.capability import CapabilityProfile
 from eisa.isa.errors import Code, InputError
+from eisa.isa.references import END_EFFECTOR
 from eisa.program import Call, Program, RegisteredSemanticCallCfg
 from eisa.program.calls import PRIMARY
 from eisa.robots.presets import COMPOSITE_EFFECT, EffectMonitorRef, SkillPolicyPreset
@@ -39,7 +40,7 @@ class CompileConfig:
         self.integration = integration
         self.skills = bind_profile(program, profile, policy, integration)
         self._call_skills = {**CALL_SKILLS, **call_skills}
-        self.selectors = Selectors(program)
+        self.selectors = Selectors(program, profile)
         self._services = integration.runtime_services if integration else RuntimeServices()
         samples = {call.id: call for call in program.calls}  # calls of one id share their choices
         self.presets = {call_id: self.skills.preset(self._call_skills.get(call_id)) for call_id in samples}
@@ -52,9 +53,16 @@ class CompileConfig:
 
     @property
     def hands(self) -> dict[str, frozenset[str]]:
-        """The claims of each resource that can grasp."""
-        able = (name for each in self.skills.candidates(PICK_UP.skill_id) for name in each.resources.values())
-        return {name: frozenset(self.skills.resources[name].claim.names) for name in able}
+        """The claims of each resource that is an arm, with its gripper if it has one."""
+        arms = (each for each in self.profile.resources if END_EFFECTOR in each.roles)
+        names = (name for each in arms for name in (each.id, *each.aliases))
+        return {name: frozenset(self.skills.resources[name].claim.names) for name in names}
+
+    def check_able(self, call: Call, opcode: str) -> None:
+        """Raises if the robot lacks the part of a body that a call's opcode takes."""
+        if part := self.profile.missing_part(opcode):
+            cause = f"{self.profile.robot_id} has no {part}, so it cannot {call.id.rpartition('.')[2]}"
+            raise refusal(self.program.document, call.location, cause, Code.OPERATION)
 
     def check_calls(self, catalog: Callable[[], Iterable[str]]) -> None:
         """Raises if the profile configures a call that is not in the catalog."""
@@ -80,10 +88,13 @@ class CompileConfig:
             if name not in self.skills.resources:
                 lead = f"{self.profile.robot_id} has no resource"
                 raise unknown(document, (*where, each), lead, name, self.skills.resources)
+        if call.id not in self._call_skills and self.hands.keys() >= set(call.cfg.resources.values()):
+            return call.cfg.resources.get(slot)  # its steps say what it takes
         try:
             with suppress(AmbiguousSkillBindingError):  # the executor chooses
                 self.skills.resolve(self._call_skills.get(call.id, PICK_UP.skill_id), call.cfg.resources)
         except UnsupportedSkillError as error:
+            self.check_able(call, "GRASP")
             raise refusal(document, where if call.cfg.resources else call.location, str(error), Code.RESOURCE) from None
         return call.cfg.resources.get(slot)
 

@@ -200,6 +200,8 @@ class _Lowering:
         lowerer = context.lowerers.get(call.index)
         own = lowerer.steps() if lowerer else BUILT_IN[call.id](call, context)
         steps = with_navigation(list(own), self._setup.profile)
+        for step in steps:
+            self._setup.check_able(call, step.opcode)
         end = max((index + 1 for index, step in enumerate(steps) if step.role == "action"), default=0)
         if end and (hand := context.left_in_the_way(call)):
             steps[end:end] = make_way(steps[end - 1].label, hand, self._setup.profile)

@@ -36,6 +36,11 @@ class Step:
     preferences: dict[str, Any] = field(default_factory=dict)
     tidies: bool = False
 
+    @property
+    def opcode(self) -> str:
+        """That of its instruction."""
+        return type(self.parameters).__name__.upper()
+
     def placed(self, name: str, safety: SafetyEnvelope | None = None, **where: Any) -> "ProgramStep":
         """The step under its name in the whole program. `where` are further fields of its annotations."""
         annotations = NodeAnnotations(role=self.role, label=self.label, tidies=self.tidies or None, **where)

@@ -10,7 +10,7 @@ from eisa.executor.safety.enforceable import own_limits
 from eisa.geometry.frames import BASE
 from eisa.hardware.protocol import DriverInfo
 from eisa.isa.articulation import STATE
-from eisa.isa.capability import CapabilityProfile, OperationProfile, ResourceProfile, VersionRange
+from eisa.isa.capability import GRASPING, CapabilityProfile, OperationProfile, ResourceProfile, VersionRange
 from eisa.isa.events import EventKind
 from eisa.isa.instruction import ARM_CLEARANCE, EISA_VERSION, PROJECTED
 from eisa.isa.parameters import PARAMETERS
@@ -42,7 +42,7 @@ def capability_profile(robot: Robot, info: DriverInfo) -> CapabilityProfile:
             declaration=operation.extension.declaration if operation.extension else None,
         )
         for opcode, operation in operations().items()
-        if (resources := operation.resources_on(robot)) is not None
+        if (resources := _able(robot, opcode)) is not None
     }
     return CapabilityProfile(
         robot_id=robot.id,
@@ -73,9 +73,15 @@ def capability_profile(robot: Robot, info: DriverInfo) -> CapabilityProfile:
     )
 
 
+def _able(robot: Robot, opcode: str) -> tuple[str, ...] | None:
+    """The resources that an opcode may be bound to, or None if this robot cannot do it at all."""
+    return (robot.graspers or None) if opcode in GRASPING else operations()[opcode].resources_on(robot)
+
+
 def _resource(robot: Robot, name: str) -> ResourceProfile:
     resource = robot.skills.resources[name]
     hand = robot.manipulators.get(name)
+    gripper = hand.gripper if hand and hand.grasps else None
     return ResourceProfile(
         id=name,
         aliases=tuple(alias for alias, own in robot.hands.items() if own == name != alias),
@@ -84,7 +90,7 @@ def _resource(robot: Robot, name: str) -> ResourceProfile:
         claims=robot.claims(name),
         endpoints=dict(resource.endpoints),
         payload=hand and Mass(hand.arm.payload_kg),
-        max_opening=hand and Length(hand.gripper.opening_m),
-        min_grip_force=hand and Force(hand.gripper.force_n[0]),
-        max_grip_force=hand and Force(hand.gripper.force_n[1]),
+        max_opening=gripper and Length(gripper.opening_m),
+        min_grip_force=gripper and Force(gripper.force_n[0]),
+        max_grip_force=gripper and Force(gripper.force_n[1]),
     )

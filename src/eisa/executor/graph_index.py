@@ -80,7 +80,10 @@ class GraphIndex:
         if not (fitting := self.fitting(agent, bound)):
             cause = f"no resource fits {agent.to_wire(brief=True)}, given what the plan's variables are bound to"
             raise Failure(Code.RESOURCE, cause)
-        return fitting
+        if not (able := [each for each in fitting if each in (motion.able or fitting)]):
+            cause = f"{fitting[0]!r} cannot do this {motion.instruction.opcode}; only {' or '.join(motion.able)} can"
+            raise Failure(Code.RESOURCE, cause)
+        return able
 
     def _awaited(self, name: str) -> tuple[int, int]:
         """The most sources of one of its edges, and their count. A join comes after the other nodes that it awaits."""

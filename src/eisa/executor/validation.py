@@ -47,6 +47,10 @@ class InstructionValidator:
                 f"the graph was compiled for another robot or mode than this {self._profile.robot_id}; compile it again"
             )
             raise Failure(Code.CAPABILITY_PROFILE_STALE, cause, capability_digest=digest)
+        for node in graph.nodes:
+            if part := self._profile.missing_part(node.opcode):
+                cause = f"{self._profile.robot_id} has no {part}, so it cannot {node.opcode}"
+                raise Failure(Code.OPERATION, cause, name=node.opcode, node_id=node.name)
         for edge in graph.edges:
             if edge.predicate:
                 self._check_names(edge.predicate)

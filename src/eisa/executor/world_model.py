@@ -13,7 +13,7 @@ from eisa.executor.control.wrench_estimator import WrenchEstimator, arms_without
 from eisa.executor.memory import SWEEP_EVERY_S, Baseline, Memory, Moment, Sweep
 from eisa.executor.pose_tracker import Carried, PoseTracker
 from eisa.geometry.transform import Array, Transform, cross, norm, turn_between
-from eisa.hardware.end_effector import EndEffector, ParallelJaw
+from eisa.hardware.end_effector import end_effector
 from eisa.hardware.joint_group import joint_groups
 from eisa.hardware.protocol import (
     Contact,
@@ -111,10 +111,7 @@ class WorldModel:
         self.sightings: dict[str, Sighting] = {}
         self.memory = Memory()
         self.groups = joint_groups(assembly)
-        self.end_effectors: dict[str, EndEffector] = {
-            resource: ParallelJaw(hand.gripper_part, hand.gripper)
-            for resource, hand in assembly.robot.manipulators.items()
-        }
+        self.end_effectors = {resource: end_effector(hand) for resource, hand in assembly.robot.manipulators.items()}
         self.tracks: dict[str, deque[Transform]] = {name: deque(maxlen=REMEMBERED_TICKS) for name in self.groups}
         self._history: deque[Reading] = deque(maxlen=REMEMBERED_TICKS)
 

@@ -5,6 +5,7 @@ from typing import Protocol
 
 from eisa.hardware.protocol import GripCommand, GripState, Proprioception
 from eisa.robots.description import Gripper
+from eisa.robots.descriptor import Manipulator
 
 PRESSING_SHARE = 0.9  # of the commanded force, at which a grip is made
 CLOSING_TICKS = 7  # within which jaws that sense no force must have moved, for their rest to be a grip
@@ -64,3 +65,27 @@ class ParallelJaw(EndEffector):
 
     def timeout_s(self, speed_m_s: float | None) -> float:
         return self._gripper.opening_m / (speed_m_s or self._gripper.speed_m_s) + self._tolerances.settle_s
+
+
+class BareTip(EndEffector):
+    """The end of an arm that has no gripper. It is always shut, and holds nothing."""
+
+    def state(self, seen: Proprioception) -> GripState:
+        return GripState(0.0, 0.0)
+
+    def limit(self, command: GripCommand) -> GripCommand:
+        return GripCommand(0.0, 0.0)
+
+    def has_reached(self, command: GripCommand, past: Callable[[int], Proprioception]) -> bool:
+        return True
+
+    def could_hold(self, width_m: float, seen: Proprioception) -> bool:
+        return False
+
+    def timeout_s(self, speed_m_s: float | None) -> float:
+        return 0.0
+
+
+def end_effector(manipulator: Manipulator) -> EndEffector:
+    """The end effector of a manipulator, of whichever kind."""
+    return ParallelJaw(manipulator.gripper_part, manipulator.gripper) if manipulator.grasps else BareTip()

@@ -56,7 +56,8 @@ class MujocoDriver(Driver):
         limbs = assembly.limbs.values()
         self._limbs = {limb.manipulator.arm_part: limb for limb in limbs}
         self._arms = {part: ArmServos(model, data, limb, STEPS_A_PERIOD) for part, limb in self._limbs.items()}
-        self._jaws = {limb.manipulator.gripper_part: (limb, JawDrive(data, limb, self.info.period_s)) for limb in limbs}
+        hands = {limb.manipulator.gripper_part: limb for limb in limbs if limb.manipulator.grasps}
+        self._jaws = {part: (limb, JawDrive(data, limb, self.info.period_s)) for part, limb in hands.items()}
         for limb in limbs:
             data.ctrl[limb.servos] = data.qpos[limb.qpos]
         base = assembly.base

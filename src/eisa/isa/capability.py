@@ -7,8 +7,11 @@ from pydantic import Field, JsonValue
 from eisa.isa.base import Flag, Id, Model
 from eisa.isa.instruction import Opcode, Version
 from eisa.isa.quantities import Duration, Force, Length, Mass
-from eisa.isa.references import ResourceSelector
+from eisa.isa.references import END_EFFECTOR, MOBILE_BASE, ResourceSelector
 from eisa.isa.safety import SafetyEnvelope
+
+GRASPING = ("GRASP", "CARRY", "RELEASE")  # the opcodes that take a gripper
+_ARM_OPCODES = ("REACH", "EXERT", "CONFIGURE", *GRASPING)
 
 
 class VersionRange(Model):
@@ -108,6 +111,17 @@ class CapabilityProfile(Model):
     planner: PlannerProfile | None = None
     skill_profile: dict[str, JsonValue] = Field(default_factory=dict)
     conditions: dict[str, JsonValue] = Field(default_factory=dict)
+
+    def missing_part(self, opcode: str) -> str | None:
+        """The part of a body for want of which a core opcode is not on offer, such as "gripper"."""
+        if opcode in self.operations:
+            return None
+        roles = {role for resource in self.resources for role in resource.roles}
+        if opcode == "NAVIGATE" and MOBILE_BASE not in roles:
+            return "mobile base"
+        if opcode in _ARM_OPCODES and END_EFFECTOR not in roles:
+            return "arm"
+        return "gripper" if opcode in GRASPING and not any(each.max_opening for each in self.resources) else None
 
     def digest(self) -> str:
         """The profile's digest, cached since every plan asks for it and canonical JSON of the schemas is slow."""

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from eisa.geometry.transform import UP, Array, Transform
 from eisa.isa.errors import Code, InputError
 from eisa.isa.world import Manifest
+from eisa.model.bare_tip import NO_JAWS
 from eisa.model.drag import drag_by_shape
 from eisa.model.files import attach
 from eisa.model.gripper import Jaws, install_drive
@@ -40,7 +41,10 @@ class Mimic(NamedTuple):
 
 @dataclass(frozen=True)
 class Limb:
-    """Where one manipulator is in a model. Bodies go by their names, which begin with `robot/`."""
+    """Where one manipulator is in a model. Bodies go by their names, which begin with `robot/`.
+
+    One with no gripper has `NO_JAWS`, no `pads`, and -1 for its `jaw_drive`.
+    """
 
     manipulator: Manipulator
     jaws: Jaws
@@ -110,12 +114,12 @@ class Limb:
             dofs=model.jnt_dofadr[joints],
             servos=servos,
             site=site,
-            jaw_qpos=np.array([model.joint(prefix + name).qposadr[0] for name in jaws.joint_names]),
-            jaw_drive=model.actuator(prefix + jaws.actuator).id,
+            jaw_qpos=np.array([model.joint(prefix + name).qposadr[0] for name in jaws.joint_names], np.intp),
+            jaw_drive=model.actuator(prefix + jaws.actuator).id if manipulator.grasps else -1,
             bodies=below(model.jnt_bodyid[joints[0]]),
             roving=below(model.jnt_bodyid[joints[min(1, len(joints) - 1)]]),
             hand=below(model.site_bodyid[site]),
-            pads=tuple(prefix + pad for pad in manipulator.gripper.pads),
+            pads=tuple(prefix + pad for pad in manipulator.gripper.pads if manipulator.grasps),
             root=lineage(model, model.site_bodyid[site])[-1],
             mimics=tuple(
                 Mimic(joints.tolist().index(leader), model.jnt_qposadr[own], model.jnt_dofadr[own], *data[:2])
@@ -174,12 +178,15 @@ def rig_of(robot: Robot, visuals: bool = False) -> Rig:
     """Builds a robot's model, and measures its grippers."""
     try:
         spec = robot_spec(robot, visuals=visuals)
-        hands = {each.gripper_part: each for each in robot.manipulators.values()}
+        hands = {each.gripper_part: each for each in robot.manipulators.values() if each.grasps}
         jaws = {part: install_drive(robot, each, spec) for part, each in hands.items()}
         model = spec.compile()
     except ValueError as error:
         raise robot.document.error(("simulation",), f"the model does not compile: {error}") from None
-    limbs = {name: Limb.find(model, robot, m, jaws[m.gripper_part], "") for name, m in robot.manipulators.items()}
+    limbs = {
+        name: Limb.find(model, robot, each, jaws.get(each.gripper_part, NO_JAWS), "")
+        for name, each in robot.manipulators.items()
+    }
     return Rig(spec, model, limbs)
 
 

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from eisa.geometry.transform import Array
+from eisa.hardware.end_effector import end_effector
 from eisa.hardware.protocol import Observation
 from eisa.model import Assembly
 from eisa.trace import Trace
@@ -50,11 +51,14 @@ def frame_of(assembly: Assembly, observation: Observation, before: Frame | None 
     else:
         qpos = assembly.start_qpos.copy()
         mocap = np.hstack([model.body_pos, model.body_quat])[model.body_mocapid >= 0]
-    if assembly.base and observation.base:
+    if assembly.base and assembly.base.legs and observation.stance:
+        assembly.base.place_trunk(qpos, observation.stance.trunk)
+        qpos[assembly.base.legs.qpos] = observation.stance.joints
+    elif assembly.base and observation.base:
         assembly.base.place(qpos, observation.base)
     for limb in assembly.limbs.values():
         limb.place(qpos, observation.joints[limb.manipulator.arm_part].position)
-        qpos[limb.jaw_qpos] = limb.jaws.positions(observation.grips[limb.manipulator.gripper_part].gap_m)
+        qpos[limb.jaw_qpos] = limb.jaws.positions(end_effector(limb.manipulator).state(observation).gap_m)
 
     poses = dict(observation.poses)
     joints = dict(observation.scene_joints)

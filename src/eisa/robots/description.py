@@ -182,7 +182,7 @@ class Camera(Model):
 
 
 class RobotDescription(Model):
-    """A robot's body. `arms` and `grippers` are keyed by control part.
+    """A robot's body. `arms` and `grippers` are keyed by control part, and it may have neither.
 
     `working_area_m` is where, from its base, it works best. `working_size_m` is how far that area runs along the base's
     x and y, and is where a wrist camera searches. The links of each group in `touching` lie within one another, and so
@@ -199,9 +199,9 @@ class RobotDescription(Model):
     concave: tuple[Id, ...] = ()
     base: MobileBase | None = None
     configurations: dict[Id, dict[Id, tuple[Number, ...]]] = Field(default_factory=dict)  # by name, and then by arm
-    control_parts: dict[Id, Annotated[tuple[Id, ...], Field(min_length=1)]]
-    arms: dict[Id, Arm]
-    grippers: dict[Id, Gripper]
+    control_parts: dict[Id, Annotated[tuple[Id, ...], Field(min_length=1)]] = Field(default_factory=dict)
+    arms: dict[Id, Arm] = Field(default_factory=dict)
+    grippers: dict[Id, Gripper] = Field(default_factory=dict)
     working_area_m: Triple
     working_size_m: tuple[Positive, Positive] = (0.4, 1.0)
     cameras: dict[Id, Camera] = Field(default_factory=dict)
@@ -209,6 +209,8 @@ class RobotDescription(Model):
 
     @model_validator(mode="after")
     def _parts_match(self) -> Self:
+        if not (self.arms or self.base):
+            raise ValueError("nothing of it can move; give it `arms`, a `base`, or both")
         for part in (*self.arms, *self.grippers):
             if part not in self.control_parts:
                 raise ValueError(f"{part!r} is no control part; {suggest(part, self.control_parts)}")
@@ -218,7 +220,7 @@ class RobotDescription(Model):
         for name, camera in (self.floor_cameras or {}).items():
             if camera.arm or not self.base or name in self.cameras:
                 raise ValueError(f"the floor camera {name!r} needs a mobile `base`, no `arm`, and a name of its own")
-        if self.base and self.base.assist_m and len(self.arms) > 1:
+        if self.base and self.base.assist_m and len(self.arms) != 1:
             raise ValueError(f"a base that assists carries one arm, not {len(self.arms)}")
         return self
 

@@ -8,11 +8,25 @@ from eisa.isa.safety import KinematicLimits
 from eisa.robots.description import Arm, Gripper
 
 BRAKING_SHARE = 0.5  # of each limit, which a protective stop has at the least
+# What stands for the gripper of an arm that has none: it does not open, and presses on nothing.
+NO_GRIPPER = Gripper.model_construct(
+    pads=("", ""),
+    opening_m=0.0,
+    force_n=(0.0, 0.0),
+    speed_m_s=0.0,
+    pad_friction=0.0,
+    pad_length_m=0.0,
+    pad_width_m=0.0,
+    finger_length_m=0.0,
+)
 
 
 @dataclass(frozen=True)
 class Manipulator:
-    """A resource that can both move its tool point and grasp. `claims` are the joints that it occupies."""
+    """A resource that can move its tool point. `claims` are the joints that it occupies.
+
+    If its arm has no gripper, `gripper_part` is empty and `gripper` is `NO_GRIPPER`.
+    """
 
     id: str
     arm_part: str
@@ -21,6 +35,11 @@ class Manipulator:
     gripper: Gripper
     capabilities: tuple[str, ...]
     claims: tuple[str, ...]
+
+    @property
+    def grasps(self) -> bool:
+        """Whether it has a gripper."""
+        return bool(self.gripper_part)
 
 
 class Descriptor(Model):

@@ -11,11 +11,11 @@ from eisa._util.documents.loader_versions import LOADER_VERSION
 from eisa.isa.base import Id, Model, Number
 from eisa.isa.safety import KinematicLimits
 from eisa.robots.description import RobotDescription
-from eisa.robots.descriptor import BRAKING_SHARE, Descriptor, Manipulator, stop_time_s
+from eisa.robots.descriptor import BRAKING_SHARE, NO_GRIPPER, Descriptor, Manipulator, stop_time_s
 from eisa.robots.skills import BoundRobotSkillProfile, ProfileError, RobotSkillProfile, SkillEngine
 from eisa.robots.skills.contracts import PLANAR_POSE_CAPABILITY
 from eisa.robots.skills.endpoints import WHEELS
-from eisa.robots.skills.engine import GRASP, MOTION, PICK_UP
+from eisa.robots.skills.engine import BARE_ARM, GRASP, MOTION, PICK_UP
 
 
 class LeRobotLayout(Model):
@@ -84,8 +84,11 @@ class Robot:
 
     def __post_init__(self) -> None:
         try:
-            if not self.manipulators:
+            if self.body.grippers and not self.graspers:
                 self.skills.resolve(PICK_UP.skill_id)  # raises, with what each resource lacks
+            if not self.manipulators and (self.body.arms or not self.base):
+                wanted = "an arm, with motion.cartesian_pose" if self.body.arms else "the base, with motion.planar_pose"
+                raise ProfileError(f"no resource has a `motion` endpoint for {wanted}", "resources")
         except ProfileError as error:
             raise self.document.error(("skill_profile", *error.location), str(error)) from None
 
@@ -106,9 +109,15 @@ class Robot:
 
     @cached_property
     def hands(self) -> dict[str, str]:
-        """Each resource that can pick, with the manipulator that it is. Of several on one arm, the plainest is that."""
+        """Each resource that can pick, with the manipulator that it is. Of several on one arm, the plainest is that.
+
+        An arm with which nothing can pick counts by the resources that move it.
+        """
         composites = {each.resource_id for each in self.embodiment.skill_profile.resources if each.members}
         able = [name for each in self.skills.candidates(PICK_UP.skill_id) for name in each.resources.values()]
+        gripping = {self._parts(name)[0] for name in able}
+        moving = (name for name, each in self.skills.resources.items() if not any(BARE_ARM.objections(each)))
+        able += [name for name in moving if self._parts(name)[0] not in gripping]
         plainest: dict[str, str] = {}
         for name in sorted(able, key=lambda name: (len(self.skills.resources[name].claim.names), name in composites)):
             arm, gripper = self._parts(name)
@@ -120,6 +129,11 @@ class Robot:
     def manipulators(self) -> dict[str, Manipulator]:
         """One manipulator for each arm, by resource, however many names it goes by."""
         return {name: self._manipulator(name) for name, own in self.hands.items() if name == own}
+
+    @property
+    def graspers(self) -> tuple[str, ...]:
+        """The manipulators that have a gripper."""
+        return tuple(name for name, each in self.manipulators.items() if each.grasps)
 
     @cached_property
     def base(self) -> str | None:
@@ -150,20 +164,22 @@ class Robot:
         return Descriptor(embodiment_id=self.id, limits=limits, stop_time_s=stop_s, manipulators=self.manipulators)
 
     def _parts(self, name: str) -> tuple[str, str]:
+        """A resource's arm, and its gripper if it can pick."""
         targets = self.skills.resources[name].targets
-        return targets[MOTION.endpoint_id].target_id, targets[GRASP.endpoint_id].target_id
+        picks = self.skills.candidates(PICK_UP.skill_id, {"primary": name})
+        return targets[MOTION.endpoint_id].target_id, targets[GRASP.endpoint_id].target_id if picks else ""
 
     def _manipulator(self, name: str) -> Manipulator:
         resource = self.skills.resources[name]
         (arm, gripper) = self._parts(name)
-        if arm not in self.body.arms or gripper not in self.body.grippers:
+        if arm not in self.body.arms or gripper not in ("", *self.body.grippers):
             raise ProfileError(f"the motion and grasp of {name!r} must be control parts", "resources")
         return Manipulator(
             id=name,
             arm_part=arm,
             gripper_part=gripper,
             arm=self.body.arms[arm],
-            gripper=self.body.grippers[gripper],
+            gripper=self.body.grippers.get(gripper, NO_GRIPPER),
             capabilities=resource.capabilities,
             claims=resource.claim.names,
         )

@@ -16,6 +16,7 @@ from eisa.hardware.protocol import (
     JointCommand,
     JointState,
     Observation,
+    Stance,
     Wrench,
 )
 
@@ -41,6 +42,7 @@ def dump_observation(observation: Observation) -> dict[str, Any]:
             {**scan._asdict(), "points": {name: points.tolist() for name, points in scan.points.items()}}
             for scan in observation.floor_scans
         ],
+        **({"stance": _dump_stance(observation.stance)} if observation.stance else {}),
     }
 
 
@@ -64,6 +66,7 @@ def load_observation(data: dict[str, Any]) -> Observation:
             FloorScan(**{**scan, "points": _load_arrays(scan["points"])}) for scan in data.get("floor_scans", ())
         ],
         fault=Fault(*data["fault"]) if data["fault"] else None,
+        stance=_load_stance(data["stance"]) if "stance" in data else None,
     )
 
 
@@ -86,6 +89,14 @@ def load_command(data: dict[str, Any]) -> Command:
 
 def _dump_joint_command(command: JointCommand) -> dict[str, Any]:
     return _arrays(command) if command.effort is None else {**_arrays(command), "effort": command.effort.tolist()}
+
+
+def _dump_stance(stance: Stance) -> dict[str, Any]:
+    return {**stance._asdict(), "trunk": _dump_pose(stance.trunk), "joints": stance.joints.tolist()}
+
+
+def _load_stance(data: dict[str, Any]) -> Stance:
+    return Stance(**{**data, "trunk": _load_pose(data["trunk"]), "joints": _array(data["joints"])})
 
 
 def _dump_pose(pose: Transform) -> dict[str, Any]:

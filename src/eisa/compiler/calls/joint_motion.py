@@ -46,8 +46,11 @@ def move_joint(
     if opening and not motion.grip and travel.entity.kind not in PUSHABLE:
         cause = f"{travel.entity.id!r} has nothing to pull by: no bar, loop or knob stands proud of it"
         raise lowerer.error(None, f"{cause}; put 'handle' in the name of the geom that is to be grasped")
-    usual = Method(("handle",) if grasp and motion.grip else ("fingertips",))
     others = list(motion.possible_legs()) if any_method else []
+    if "GRASP" not in lowerer.context.setup.profile.operations and ("fingertips",) in others:
+        others = [legs for legs in others if "handle" not in legs]
+        grasp = False
+    usual = Method(("handle",) if grasp and motion.grip else ("fingertips",))
     if usual.legs == ("fingertips",):  # then a grasp, which needs more room, is the last resort
         others.sort(key=lambda legs: "handle" in legs)
     legs = dict.fromkeys([usual.legs, *others])

@@ -76,7 +76,8 @@ class ControllerManager:
             self.arms[resource] = JointTrajectoryController(world, resource, bounds)
             self.grippers[resource] = GripperController(world, resource)
             self._connect(self.arms[resource], resource, MOTION.endpoint_id)
-            self._connect(self.grippers[resource], resource, GRASP.endpoint_id)
+            if resource in robot.graspers:
+                self._connect(self.grippers[resource], resource, GRASP.endpoint_id)
         self.controllers.update(self.arms)
         if robot.base:
             base = BaseController(world, robot.base, bounds, list(self.arms.values()))

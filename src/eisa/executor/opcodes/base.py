@@ -86,7 +86,12 @@ class Motion(Operation[P], MotionStage):
 
     @classmethod
     def resources_on(cls, robot: Robot) -> tuple[str, ...] | None:
-        return tuple(robot.manipulators)
+        return tuple(robot.manipulators) or None
+
+    @property
+    def able(self) -> tuple[str, ...]:
+        """The resources that have what this motion takes."""
+        return self.profile.operations[self.instruction.opcode].resources
 
     @property
     @abstractmethod

@@ -23,6 +23,7 @@ from eisa.planning.stages.lead_in import LeadIn
 from eisa.planning.stages.move_to import MoveTo
 from eisa.planning.stages.retreat import Retreat
 from eisa.retarget.targets import tool_targets, turns_freely
+from eisa.robots import Robot
 
 
 class ReachOperation(Motion[Reach]):
@@ -34,9 +35,18 @@ class ReachOperation(Motion[Reach]):
     }
     preemptible = retreats = flies_by = True
 
+    @classmethod
+    def choices_on(cls, robot: Robot) -> dict[str, tuple[str, ...]]:
+        relations = tuple(each for each in cls.choices["relation"] if robot.graspers or each != "pregrasp")
+        return cls.choices | {"relation": relations}
+
     @property
     def agent(self) -> ResourceSelector:
         return self.parameters.resource
+
+    @property
+    def able(self) -> tuple[str, ...]:
+        return self.profile.operations["GRASP"].resources if self.relation == "pregrasp" else super().able
 
     @property
     def targets(self) -> list[str]:

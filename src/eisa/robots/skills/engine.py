@@ -44,6 +44,7 @@ def hand(slot_id: str) -> SkillResourceSlot:
     return SkillResourceSlot(slot_id=slot_id, endpoints=(MOTION, GRASP), constraints=(apart,))
 
 
+BARE_ARM = SkillResourceSlot(slot_id="primary", endpoints=(MOTION,))
 ONE_HAND = SkillBindingContract(slots=(hand("primary"),))
 TWO_HANDS = SkillBindingContract(
     slots=(hand("source"), hand("destination")), constraints=(DisjointResourceSlots(slots=("source", "destination")),)
