@@ -26,9 +26,10 @@ MAKERS = {  # joint speeds, joint accelerations, payload and grip range
     "so101": (45 / 60 * math.tau, NONE_GIVEN, NONE_GIVEN, None),
     "stretch": ([0.15, 0.4 / 4, 3, 3, 4.5], [0.3, 0.4 / 4, 3, 10, 12], 2, None),
 }
+BY_TORQUE = {"g1", "spot", "t1"}  # their files take only torque limits from a source, and the speeds are ours
 
 
-@pytest.mark.parametrize("name", bundled_robots())
+@pytest.mark.parametrize("name", sorted(bundled_robots().keys() - BY_TORQUE))
 def test_no_limit_is_above_the_makers_and_the_least_grip_is_theirs(name):
     speeds, accelerations, payload_kg, grip_n = MAKERS[name]
     for hand in load_robot(name).manipulators.values():

@@ -62,7 +62,7 @@ class CompileConfig:
         """Raises if the robot lacks the part of a body that a call's opcode takes."""
         if part := self.profile.missing_part(opcode):
             cause = f"{self.profile.robot_id} has no {part}, so it cannot {call.id.rpartition('.')[2]}"
-            raise refusal(self.program.document, call.location, cause, Code.OPERATION)
+            raise refusal(self.program.document, call.location, cause, Code.RESOURCE)
 
     def check_calls(self, catalog: Callable[[], Iterable[str]]) -> None:
         """Raises if the profile configures a call that is not in the catalog."""

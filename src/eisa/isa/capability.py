@@ -10,6 +10,7 @@ from eisa.isa.quantities import Duration, Force, Length, Mass
 from eisa.isa.references import END_EFFECTOR, MOBILE_BASE, ResourceSelector
 from eisa.isa.safety import SafetyEnvelope
 
+GRASP_CAPABILITY = "interaction.grasp"
 GRASPING = ("GRASP", "CARRY", "RELEASE")  # the opcodes that take a gripper
 _ARM_OPCODES = ("REACH", "EXERT", "CONFIGURE", *GRASPING)
 
@@ -121,7 +122,8 @@ class CapabilityProfile(Model):
             return "mobile base"
         if opcode in _ARM_OPCODES and END_EFFECTOR not in roles:
             return "arm"
-        return "gripper" if opcode in GRASPING and not any(each.max_opening for each in self.resources) else None
+        grasps = any(GRASP_CAPABILITY in each.capabilities for each in self.resources)
+        return "gripper" if opcode in GRASPING and not grasps else None
 
     def digest(self) -> str:
         """The profile's digest, cached since every plan asks for it and canonical JSON of the schemas is slow."""

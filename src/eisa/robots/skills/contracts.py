@@ -7,13 +7,13 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from eisa.isa.base import Id, Model, suggest
+from eisa.isa.capability import GRASP_CAPABILITY as GRASP_CAPABILITY
 from eisa.robots.skills.claims import ResolvedResource
 
 CARTESIAN_POSE_CAPABILITY = "motion.cartesian_pose"
 FORWARD_KINEMATICS_CAPABILITY = "kinematics.forward"
 INVERSE_KINEMATICS_CAPABILITY = "kinematics.inverse"
 BATCH_INVERSE_KINEMATICS_CAPABILITY = "kinematics.batch_inverse"
-GRASP_CAPABILITY = "interaction.grasp"
 PLANAR_POSE_CAPABILITY = "motion.planar_pose"
 
 Several = Annotated[tuple[Id, ...], Field(min_length=2)]
