@@ -1,5 +1,6 @@
 """Turns the executor's commands, one a control period, into the targets of a policy's frames."""
 
+from eisa.executor.learned.gripper_actions import NO_GRIP
 from eisa.executor.learned.spaces import Targets
 from eisa.hardware.protocol import Command, Observation, Twist
 from eisa.learning.jaw_ramp import JawRamp
@@ -17,7 +18,7 @@ class FrameSampler:
         self._commands = list[Command]()
         self._periods = 0
         self.frames = 0
-        hands = (limb.manipulator for limb in assembly.limbs.values())
+        hands = (limb.manipulator for limb in assembly.limbs.values() if limb.manipulator.grasps)
         self._ramps = {
             hand.gripper_part: JawRamp(hand.gripper, start.grips[hand.gripper_part].gap_m, 1 / rate) for hand in hands
         }
@@ -51,6 +52,7 @@ class FrameSampler:
             joints[name] = position - (velocity + then) / 2 * over_s + then / self._fps / 2
             if (effort := last.joints[part].effort) is not None:  # an action is a position, so it leads by the bend
                 joints[name] += effort / self._assembly.model.actuator_gainprm[limb.servos, 0]
-            grips[name] = self._ramps[limb.manipulator.gripper_part].command
+            ramp = self._ramps.get(limb.manipulator.gripper_part)
+            grips[name] = ramp.command if ramp else NO_GRIP
         twists = (Twist(**each.controllers.get(BASE_CONTROLLER, {})) for each in own)
         return Targets(joints, grips, Twist(*(sum(rates) / len(own) for rates in zip(*twists, strict=True))))

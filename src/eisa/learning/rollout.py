@@ -1,7 +1,7 @@
 """An episode of a learned policy: actions go in a frame at a time, through the safety filter, and subgoals judge it."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 
 from numpy.typing import ArrayLike
@@ -174,7 +174,8 @@ class Rollout:
             safety_filter.speed_cap = cap
             hand = limbs[name].manipulator
             joints[hand.arm_part] = safety_filter.step()
-            grips[hand.gripper_part] = self._targets.grips[name]
+            if hand.grasps:
+                grips[hand.gripper_part] = self._targets.grips[name]
         command = Command(joints, grips, controllers=self._base(cap))
         seen = supervisor.observe()
         supervisor.apply(None if supervisor.fault else command)
@@ -201,6 +202,7 @@ class Rollout:
         slow_m = NEAR_PEOPLE.min_slow_distance or 0
         if not people:
             return math.inf
-        moving: Sequence[str] = [name for limb in world.assembly.limbs.values() for name in limb.roving]
+        arms = [name for limb in world.assembly.limbs.values() for name in limb.roving]
+        moving = world.assembly.robot_bodies if any(self._targets.twist) else arms
         distance_m = world.scene.distance_m(world.state(), moving, people, slow_m)
         return 0 if distance_m < stop_m else NEAR_PEOPLE.max_approach_speed or 0 if distance_m < slow_m else math.inf

@@ -9,6 +9,7 @@ from eisa.geometry.transform import Array
 from eisa.hardware.protocol import GripCommand
 from eisa.model.assembly import Limb
 
+NO_GRIP = GripCommand(0.0, 0.0)
 PRESSING_SHARE = 0.05  # of the opening; a target under it presses, since a regression seldom gives the very end
 
 
@@ -24,6 +25,19 @@ class GripperActions(ABC):
     @abstractmethod
     def decode(self, values: Array) -> GripCommand:
         """The command that these values ask for. They are within their bounds."""
+
+
+class NoGripper(GripperActions):
+    """An arm that has no gripper takes no values for one."""
+
+    def __init__(self) -> None:
+        self.components = []
+
+    def encode(self, grip: GripCommand) -> list[float]:
+        return []
+
+    def decode(self, values: Array) -> GripCommand:
+        return NO_GRIP
 
 
 class GapAndForce(GripperActions):

@@ -4,7 +4,7 @@ import numpy as np
 
 from eisa.executor.learned.arm_actions import ArmActions, DeltaActions, JointActions, PoseActions
 from eisa.executor.learned.differential_ik import DifferentialIk
-from eisa.executor.learned.gripper_actions import Closure, GapAndForce, GripperActions, MotorPercent
+from eisa.executor.learned.gripper_actions import Closure, GapAndForce, GripperActions, MotorPercent, NoGripper
 from eisa.geometry.transform import Array
 from eisa.hardware.arm_limits import limits_of
 from eisa.isa.action_space import ActionSpace
@@ -27,19 +27,21 @@ class LimbSpace:
         force_n = max(weakest_n, min(strongest_n, max_grip_n))
         self._joints = JointActions(limits, "lerobot" if embodiment.lerobot else "si")
         self._motor = None
-        if embodiment.lerobot:
+        self._grasps = hand.grasps
+        if embodiment.lerobot and hand.grasps:
             (joint,) = assembly.robot.body.control_parts[hand.gripper_part]
             self._motor = MotorPercent(limb, joint, embodiment.lerobot.gripper_travel, force_n)
         self.arm: ArmActions = self._joints
-        self.gripper: GripperActions = self._motor or GapAndForce(limb)
-        self.state_names = [each.name for each in (*self.arm.components, self.gripper.components[0])]
+        self.gripper: GripperActions = (self._motor or GapAndForce(limb)) if hand.grasps else NoGripper()
+        self.state_names = [each.name for each in (*self.arm.components, *self.gripper.components[:1])]
         self.ik = None
         if actions != "joint":
             low, high = np.array([(each.low, each.high) for each in limits]).T
             self.ik = DifferentialIk(Kinematics(assembly.rig, resource, assembly.mount), low, high)
             self.arm = (PoseActions if actions == "pose" else DeltaActions)(resource, self.ik, embodiment.limits, fps)
-            self.gripper = Closure(limb, force_n)
+            self.gripper = Closure(limb, force_n) if hand.grasps else self.gripper
 
     def state(self, joints: Array, gap_m: float) -> list[float]:
         """Its part of `observation.state`."""
-        return [*self._joints.values(joints), self._motor.percent(gap_m) if self._motor else gap_m]
+        opening = [self._motor.percent(gap_m) if self._motor else gap_m] if self._grasps else []
+        return [*self._joints.values(joints), *opening]
