@@ -12,7 +12,9 @@ from eisa.hardware.protocol import Command, Driver, DriverInfo, Fault, JointStat
 from eisa.hardware.sim.actuators import ArmServos, EffortSensor, JawDrive, WristSensor
 from eisa.hardware.sim.base_drive import BaseDrive
 from eisa.hardware.sim.contact_sensor import ContactSensor
+from eisa.hardware.sim.fall_sensor import FallSensor
 from eisa.hardware.sim.legs.drive import LegDrive
+from eisa.hardware.sim.legs.posture import Posture
 from eisa.hardware.sim.physics_log import PhysicsLog, mocap_poses
 from eisa.isa.errors import Code
 from eisa.model import Assembly
@@ -63,6 +65,7 @@ class MujocoDriver(Driver):
         base = assembly.base
         self._legs = LegDrive(model, base, data.qpos, STEPS_A_PERIOD) if base and base.legs else None
         self._base_drive = self._legs or (base and BaseDrive(model, base, data.qpos, STEPS_A_PERIOD))
+        self._fall = FallSensor(base) if base and base.free is not None else None
         if base and base.legs:
             data.ctrl[base.servos] = data.qpos[base.qpos]
         mujoco.mj_forward(model, data)
@@ -112,7 +115,7 @@ class MujocoDriver(Driver):
             source="simulator state",
             scene_joints={name: self._qpos.item(index) for name, index in self._scene_joints.items()},
             contacts=self._touch.read(),
-            fault=UNSTABLE if self._blow_ups.number else None,
+            fault=UNSTABLE if self._blow_ups.number else self._fall and self._fall.fault,
             wrenches={part: wrist.read() for part, wrist in self._wrists.items()},
             base=self._base_drive.base(data) if self._base_drive else None,
             stance=self._legs.stance(data) if self._legs else None,
@@ -146,6 +149,10 @@ class MujocoDriver(Driver):
             step(model, data)
             reading[...] = sensed
         self._periods += 1
+        if self._fall:
+            self._fall.update(data, self._legs.posture if self._legs else Posture())
+            if self._legs and self._fall.fault:
+                self._legs.give_up()
         if self._record:
             self._record.note_controls(rows.copy())
 

@@ -1,5 +1,6 @@
 """A robot's legs in a model: their motors, and their kinematics."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -8,7 +9,7 @@ import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
-from eisa.geometry.transform import Array, Transform, turn_between
+from eisa.geometry.transform import UP, Array, Transform, rotation_about, turn_between
 from eisa.model.actuators import ServoMaker
 from eisa.robots.legs import Legged
 
@@ -54,14 +55,25 @@ class Legs:
         """The joint positions from which to solve for a stance."""
         return np.concatenate([leg.home for leg in self.drive.legs], dtype=float)
 
-    def stance(self, base: Transform) -> list[Transform]:
-        """The pose of each sole, with the robot standing at `base`."""
-        return [base @ Transform.of(leg.stance_m) for leg in self.drive.legs]
+    def stance(self, base: Transform, spread: float = 0.0) -> list[Transform]:
+        """The pose of each sole, with the robot standing at `base`. A `spread` of 1 is the wide stance."""
+        poses = []
+        for leg in self.drive.legs:
+            outward = math.copysign(spread, leg.stance_m[1])
+            position = np.add(leg.stance_m, (0, outward * self.drive.spread_m, 0))
+            poses.append(base @ Transform(position, rotation_about(UP, outward * self.drive.toe_out_rad)))
+        return poses
+
+    def jacobian(self, model: mujoco.MjModel, data: mujoco.MjData) -> Array:
+        """The Jacobian of each sole in turn: six rows for a flat one, and three for a ball."""
+        jacobians = np.zeros((len(self.soles), 6, model.nv))
+        for site, jacobian in zip(self.soles, jacobians, strict=True):
+            mujoco.mj_jacSite(model, data, jacobian[:3], jacobian[3:], site)
+        return jacobians[:, : 6 if self.flat else 3].reshape(-1, model.nv)
 
     def solve(self, model: mujoco.MjModel, data: mujoco.MjData, soles: Sequence[Transform], steps: int = 20) -> float:
         """Inverse kinematics: bends the legs in `data.qpos` until the soles are at these poses. Gives the miss."""
         rows = 6 if self.flat else 3
-        jacobians = np.zeros((len(soles), 6, model.nv))
         errors = np.zeros((len(soles), 6))
         for _ in range(steps):
             mujoco.mj_kinematics(model, data)
@@ -71,9 +83,7 @@ class Legs:
             if np.abs(errors[:, :rows]).max() < EXACT_M:
                 break
             mujoco.mj_comPos(model, data)
-            for site, jacobian in zip(self.soles, jacobians, strict=True):
-                mujoco.mj_jacSite(model, data, jacobian[:3], jacobian[3:], site)
-            own = jacobians[:, :rows, self.dofs].reshape(-1, len(self.dofs))
+            own = self.jacobian(model, data)[:, self.dofs]
             square = own @ own.T + DAMPING * np.eye(len(own))
             data.qpos[self.qpos] += np.linalg.solve(square, errors[:, :rows].ravel()) @ own
         return float(np.abs(errors[:, :rows]).max())

@@ -1,72 +1,67 @@
 """The drive of a legged base: from a twist and a posture a period to a control for each physics step."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Callable, Mapping
 
 import mujoco
 import numpy as np
 
-from eisa.geometry.transform import Array, Transform, rotation_about, turn_between
-from eisa.hardware.protocol import Stance
-from eisa.model.mobile_base import Base
+from eisa.geometry.transform import Array, Transform
+from eisa.hardware.protocol import Stance, Twist
+from eisa.hardware.sim.legs.gait import Gait, Walker
+from eisa.hardware.sim.legs.load import LoadSensor
+from eisa.hardware.sim.legs.posture import Posture
+from eisa.hardware.sim.legs.reference import Reference
+from eisa.hardware.sim.legs.standing import Standing
+from eisa.hardware.sim.legs.terrain import Terrain
+from eisa.model.mobile_base import Base, planar
 
-TRIM_PER_S = 3.0  # the rate at which the trunk's error is integrated away
-LEFT = np.array([0.0, 1.0, 0.0])
-
-
-class Posture(NamedTuple):
-    """How the trunk is to stand, as a change from the standing pose of the robot's file."""
-
-    forward_m: float = 0.0
-    up_m: float = 0.0
-    pitch_rad: float = 0.0
-    spread: float = 0.0  # from the usual stance at 0 to the wide one of a deep squat at 1
+GAITS: dict[str, Callable[[Walker, Array], Gait]] = {
+    "biped": Standing,
+    "quadruped": Standing,
+}
 
 
 class LegDrive:
-    """Holds the trunk at its posture, with the robot's weight fed forward through the feet."""
+    """Integrates the twist into a reference frame, and runs the gait that follows it."""
 
     def __init__(self, model: mujoco.MjModel, base: Base, qpos: Array, steps: int) -> None:
         assert base.legs
-        self._model = model
+        period_s = steps * model.opt.timestep
         self._base = base
         self._legs = base.legs
-        self._period_s = steps * model.opt.timestep
-        self._plan = mujoco.MjData(model)
-        self._plan.qpos[:] = qpos
-        self._frame = base.mount
-        self._trim = np.zeros(6)
-        self._stiffness = model.actuator_gainprm[base.servos, 0]
+        self._reference = Reference(base.chassis, base.mount, period_s)
+        self._load = LoadSensor(model, base, period_s)
+        walker = Walker(model, base, steps, self._reference, Terrain(model, qpos), self._load)
+        self._gait = GAITS[base.legs.drive.kind](walker, qpos)
+        self._fallen = False
         self.posture = Posture()
+
+    def give_up(self) -> None:
+        """Ends the gait for good, so that a fallen robot does not kick. The servos then only damp the legs."""
+        self._fallen = True
 
     def base(self, data: mujoco.MjData) -> Transform:
         """The base's frame: level, on the ground, and free of the gait's sway."""
-        return self._frame
+        return self._gait.frame
 
     def stance(self, data: mujoco.MjData) -> Stance:
         """The measured state of the trunk and the legs."""
-        return Stance(self._base.trunk_pose(data), data.qpos[self._legs.qpos], stepping=False)
+        return Stance(self._base.trunk_pose(data), data.qpos[self._legs.qpos], self._gait.stepping and not self._fallen)
 
     def controls(self, data: mujoco.MjData, values: Mapping[str, float] | None) -> Array:
         """The servos' targets for a twist."""
-        posture = self.posture
-        shifted = self._base.trunk.position + np.array([posture.forward_m, 0, posture.up_m])
-        wanted = self._frame @ Transform(shifted, rotation_about(LEFT, posture.pitch_rad))
-        actual = self._base.trunk_pose(data)
-        error = np.array([*(wanted.position - actual.position), *turn_between(actual.rotation, wanted.rotation)])
-        self._trim += TRIM_PER_S * self._period_s * error
-        turn = rotation_about(self._trim[3:] + 1e-12, float(np.linalg.norm(self._trim[3:])))
-        self._base.place_trunk(self._plan.qpos, Transform(wanted.position + self._trim[:3], turn @ wanted.rotation))
-        self._legs.solve(self._model, self._plan, self._legs.stance(self._frame), steps=2)
-        return np.asarray(self._plan.qpos[self._legs.qpos] + self._bearing(data) / self._stiffness)
+        if self._fallen:
+            return np.asarray(data.qpos[self._legs.qpos])
+        mujoco.mj_kinematics(data.model, data)  # a step leaves poses one step behind the joints
+        self._load.update(data)
+        if values or self._reference.moving:
+            self._reference.advance(Twist(**values or {}))
+        if self._gait.stepping or self._reference.moving:
+            self._leash(data)
+        return self._gait.controls(data, self.posture)
 
-    def _bearing(self, data: mujoco.MjData) -> Array:
-        """The legs' efforts that bear the robot's weight."""
-        model = self._model
-        jacobians = np.zeros((len(self._legs.soles), 6, model.nv))
-        for site, jacobian in zip(self._legs.soles, jacobians, strict=True):
-            mujoco.mj_jacSite(model, data, jacobian[:3], jacobian[3:], site)
-        contact = jacobians[:, : 6 if self._legs.flat else 3].reshape(-1, model.nv)
-        trunk = model.body_dofadr[self._base.body] + np.arange(6)
-        wrenches = np.linalg.lstsq(contact[:, trunk].T, data.qfrc_bias[trunk], rcond=None)[0]
-        return np.asarray((data.qfrc_bias - wrenches @ contact)[self._legs.dofs])
+    def _leash(self, data: mujoco.MjData) -> None:
+        x, y, heading_rad = planar(self._base.pose(data)).tolist()
+        legs = zip(self._legs.soles, self._legs.drive.legs, strict=True)
+        ground_m = min(data.site_xpos.item(site, 2) - leg.stance_m[2] for site, leg in legs)
+        self._reference.leash(complex(x, y), heading_rad, ground_m)

@@ -1,0 +1,83 @@
+"""The frame that a gait steps after. Points in the plane are complex numbers, x + iy, so a product turns them."""
+
+import cmath
+import math
+
+import numpy as np
+
+from eisa.geometry.transform import Transform
+from eisa.hardware.base_limits import TURN_M
+from eisa.hardware.protocol import Twist
+from eisa.hardware.sim.base_drive import HARDEST
+from eisa.model.mobile_base import planar, standing
+from eisa.robots.mobile_base import MobileBase
+
+LEASH_M = 0.16  # further than a robot sways, or strays to keep its feet off an edge
+LEASH_RAD = 0.4
+WORTH_A_STEP_M = 0.002
+FORESIGHT_S = 0.5
+CLIMB_PER_S = 5.0  # the rate at which its height follows the ground's
+
+
+class Reference:
+    """The integral of the commanded twist: a level frame on the ground, which never leaves the robot behind.
+
+    `velocity` is in its own frame, forward + i left. The twist is ramped as a wheeled base's is.
+    """
+
+    def __init__(self, chassis: MobileBase, frame: Transform, period_s: float) -> None:
+        self._period_s = period_s
+        self._most_change = HARDEST * chassis.max_acceleration_m_s2 * period_s
+        self.velocity = 0j
+        self.turn_rad_s = 0.0
+        self.place(frame)
+
+    @property
+    def moving(self) -> bool:
+        """Whether it has any velocity."""
+        return bool(self.velocity or self.turn_rad_s)
+
+    @property
+    def frame(self) -> Transform:
+        """Its pose in the world."""
+        return standing(np.array([self.position.real, self.position.imag, self.heading_rad]), self.height_m)
+
+    def place(self, frame: Transform) -> None:
+        """Moves it to a pose."""
+        x, y, heading_rad = planar(frame).tolist()
+        self.position = complex(x, y)
+        self.heading_rad: float = heading_rad
+        self.height_m = float(frame.position[2])
+
+    def advance(self, twist: Twist) -> None:
+        """Moves on by one period."""
+        change = complex(twist.forward_m_s, twist.left_m_s) - self.velocity
+        turn_change = twist.turn_rad_s - self.turn_rad_s
+        share = self._most_change / max(self._most_change, abs(change), abs(turn_change) * TURN_M)
+        self.velocity += share * change
+        self.turn_rad_s += share * turn_change
+        self.position, self.heading_rad = self.ahead(self._period_s)
+
+    def ahead(self, time_s: float) -> tuple[complex, float]:
+        """Its position and heading after this time at its present twist."""
+        turn_rad = self.turn_rad_s * time_s
+        chord = self.velocity * time_s * cmath.rect(1 - turn_rad**2 / 24, self.heading_rad + turn_rad / 2)
+        return self.position + chord, self.heading_rad + turn_rad
+
+    def leaves(self, frame: Transform) -> bool:
+        """Whether it is moving away from a frame by enough to be worth a step."""
+        if not self.moving:
+            return False
+        x, y, heading_rad = planar(frame).tolist()
+        position, ahead_rad = self.ahead(FORESIGHT_S)
+        turn_rad = abs(math.remainder(ahead_rad - heading_rad, math.tau))
+        return max(abs(position - complex(x, y)), turn_rad * TURN_M) > WORTH_A_STEP_M
+
+    def leash(self, position: complex, heading_rad: float, ground_m: float) -> None:
+        """Drags it along with a robot that is shoved or held back, and eases it to the height of the ground."""
+        lead = self.position - position
+        if abs(lead) > LEASH_M:
+            self.position = position + lead * LEASH_M / abs(lead)
+        lead_rad = math.remainder(self.heading_rad - heading_rad, math.tau)
+        self.heading_rad += min(max(lead_rad, -LEASH_RAD), LEASH_RAD) - lead_rad
+        self.height_m += (ground_m - self.height_m) * CLIMB_PER_S * self._period_s
