@@ -29,7 +29,7 @@ simulation:
     body: body
     drive:
       kind: quadruped
-      trunk_m: [0, 0, 0.5]
+      trunk_m: [-0.02, 0, 0.5]
       sway_m: 0.05
       max_step_m: 0.15
       legs:
@@ -37,12 +37,12 @@ simulation:
           joints: [fl_hx, fl_hy, fl_kn]
           foot: fl_lleg
           sole_m: [0, 0, -0.3365]
-          stance_m: [0.3, 0.17, 0.036]
+          stance_m: [0.3, 0.135, 0.032]
           home: [0, 0.9, -1.6]
-          max_joint_effort: [45, 45, 115]
-        - {<<: *leg, joints: [fr_hx, fr_hy, fr_kn], foot: fr_lleg, stance_m: [0.3, -0.17, 0.036]}
-        - {<<: *leg, joints: [hl_hx, hl_hy, hl_kn], foot: hl_lleg, stance_m: [-0.3, 0.17, 0.036]}
-        - {<<: *leg, joints: [hr_hx, hr_hy, hr_kn], foot: hr_lleg, stance_m: [-0.3, -0.17, 0.036]}
+          max_joint_effort: [44.8, 44.8, 100]
+        - {<<: *leg, joints: [fr_hx, fr_hy, fr_kn], foot: fr_lleg, stance_m: [0.3, -0.135, 0.032]}
+        - {<<: *leg, joints: [hl_hx, hl_hy, hl_kn], foot: hl_lleg, stance_m: [-0.3, 0.135, 0.032]}
+        - {<<: *leg, joints: [hr_hx, hr_hy, hr_kn], foot: hr_lleg, stance_m: [-0.3, -0.135, 0.032]}
     max_speed_m_s: 0.5
     max_turn_rad_s: 0.6
     max_acceleration_m_s2: 0.5
@@ -57,7 +57,7 @@ simulation:
       tcp: {body: arm_link_wr1, position_m: [0.21, 0, -0.01], quaternion_xyzw: [0.5, 0.5, 0.5, 0.5]}
       home: [0, -2.2, 2.1, 0, 1.6, 0]
       max_joint_speed: [2, 2, 2, 3, 3, 3]
-      max_joint_effort: [91, 182, 91, 30, 30, 30]
+      max_joint_effort: [89.8, 89.8, 89.8, 23.2, 23.2, 23.2]
       max_joint_acceleration: 6
       max_joint_jerk: 300
       payload_kg: 5

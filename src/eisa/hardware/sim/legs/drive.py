@@ -13,11 +13,12 @@ from eisa.hardware.sim.legs.posture import Posture
 from eisa.hardware.sim.legs.reference import Reference
 from eisa.hardware.sim.legs.standing import Standing
 from eisa.hardware.sim.legs.terrain import Terrain
+from eisa.hardware.sim.legs.trot import Trot
 from eisa.model.mobile_base import Base, planar
 
 GAITS: dict[str, Callable[[Walker, Array], Gait]] = {
     "biped": Standing,
-    "quadruped": Standing,
+    "quadruped": Trot,
 }
 
 
