@@ -52,6 +52,7 @@ def robot_spec(robot: Robot, *, visuals: bool) -> mujoco.MjSpec:
         _check_names(robot, spec.joints, chassis.drive.joints, "base", "drive", "joints")
         _check_names(robot, spec.bodies, (chassis.body, *getattr(chassis.drive, "casters", ())), "base")
         _check_names(robot, spec.bodies, (leg.foot for leg in getattr(chassis.drive, "legs", ())), "base", "drive")
+        _check_names(robot, spec.bodies, filter(None, (each.body for each in robot.body.base_cameras.values())))
         fit_drives(spec, chassis, _servo_maker(robot))
     for geom in spec.geoms:
         geom.priority = 0  # or a pad's friction would overrule the object's

@@ -163,9 +163,11 @@ class Camera(Model):
     """A depth and segmentation camera, posed in the tool frame of an `arm`, or else in the robot's base.
 
     It looks along its z, and x runs across the image. `depth_noise` is one standard deviation, as a share of the depth.
+    On legs it rides on the trunk, or on the link `body`, and its pose is that in which the robot stands.
     """
 
     arm: Id | None = None
+    body: Id | None = Field(default=None, exclude_if=lambda given: given is None)
     position_m: Triple
     quaternion_xyzw: Quaternion
     fov_rad: tuple[FullAngle, FullAngle]
@@ -178,6 +180,8 @@ class Camera(Model):
     def _ordered_range(self) -> Self:
         if self.range_m[0] >= self.range_m[1]:
             raise ValueError(f"range_m is {list(self.range_m)}; give the nearest depth first")
+        if self.arm and self.body:
+            raise ValueError("give the `arm` or the `body` that carries it, not both")
         return self
 
 
@@ -217,6 +221,8 @@ class RobotDescription(Model):
         for name, camera in self.cameras.items():
             if camera.arm not in (None, *self.arms):
                 raise ValueError(f"the camera {name!r} is on no arm; {suggest(str(camera.arm), self.arms)}")
+            if camera.body and not self.base:
+                raise ValueError(f"the camera {name!r} has a `body`, which is for a link of a mobile base; give none")
         for name, camera in (self.floor_cameras or {}).items():
             if camera.arm or not self.base or name in self.cameras:
                 raise ValueError(f"the floor camera {name!r} needs a mobile `base`, no `arm`, and a name of its own")

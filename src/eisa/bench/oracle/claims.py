@@ -18,6 +18,7 @@ from eisa.bench.oracle.orientation import misoriented
 from eisa.bench.oracle.persistence import instabilities
 from eisa.bench.oracle.physics import Record
 from eisa.bench.oracle.placement import At, Spot, beside, in_region, lies, mishandled, region_named, stands
+from eisa.bench.oracle.robot_body import falls
 from eisa.bench.oracle.side_effects import FALL_M, Allowance, harm
 
 Pairs = Sequence[tuple[str, str]]
@@ -130,6 +131,7 @@ class Claims:
         pressed = _bodies(record, (given["target"] for name, given in self.work if name == "eisa.press"))
         return [
             *([] if record.replays else ["the controls do not reproduce the run"]),
+            *falls(record.model, record.robot_bodies, record.start, record.data, record.track),
             *self._effects(record),
             *self._constraints(record),
             *self._missed_visits(record),
@@ -157,10 +159,10 @@ class Claims:
         yield from (f"{name} is not held" for name in self.held if not record.in_hand(name))
 
     def _constraints(self, record: Record) -> Iterator[str]:
-        hands = {name: len(record.arms_that_touched(record.geoms(name))) for name in (*self.passed, *self.untouched)}
+        hands = {name: set(record.arms_that_touched(record.geoms(name))) for name in (*self.passed, *self.untouched)}
         if record.arms_touched:
             yield "two arms touched"
-        yield from (f"{name} was not in two hands" for name in self.passed if hands[name] < 2)
+        yield from (f"{name} was not in two hands" for name in self.passed if len(hands[name] - {0}) < 2)
         yield from (f"{name} was touched" for name in self.untouched if hands[name])
         if (speed := record.peak_speed()) > self.max_speed:
             yield f"the tool reached {speed:.4f} m/s"

@@ -9,6 +9,7 @@ from pathlib import Path
 import mujoco
 import numpy as np
 
+from eisa.bench.oracle.robot_body import arms_of
 from eisa.bench.oracle.shapes import Array, lifts, racked, subtree, walled_in
 
 AFTERMATH_S = 5.0
@@ -127,16 +128,16 @@ class Record:
         return bool(self.on(name, support) and above.all() and self.geoms(support)[pairs[mine]].any(axis=1).all())
 
     def arms_that_touched(self, geoms: Array) -> Collection[int]:
-        """The root bodies of the arms that ever touched these geoms."""
+        """The arms that ever touched these geoms, each by its first body. The rest of the robot counts as 0."""
         pairs = np.vstack([self._met, self._met[:, ::-1]])
         own = pairs[self.robot[pairs[:, 0]] & geoms[pairs[:, 1]], 0]
-        return set(self.model.body_rootid[self.model.geom_bodyid[own]].tolist())
+        return set(arms_of(self.model)[self.model.geom_bodyid[own]].tolist())
 
     @property
     def arms_touched(self) -> bool:
         """Whether two arms ever touched each other."""
-        roots = self.model.body_rootid[self.model.geom_bodyid[self._met[self.robot[self._met].all(axis=1)]]]
-        return bool((roots[:, 0] != roots[:, 1]).any())
+        arms = arms_of(self.model)[self.model.geom_bodyid[self._met]]
+        return bool((arms.all(axis=1) & (arms[:, 0] != arms[:, 1])).any())
 
     def geoms(self, name: str) -> Array:
         """A mask of the geoms of the named body and its descendants, or else of the one geom with this name."""

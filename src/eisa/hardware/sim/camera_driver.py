@@ -14,9 +14,11 @@ from eisa.hardware.sim.floor_scanner import FloorScanner
 from eisa.isa.errors import Code, InputError
 from eisa.isa.world import EntityInfo
 from eisa.model import Assembly
+from eisa.model.camera_mount import camera_pose
 from eisa.perception.locating import JointConstraint, Locator
 from eisa.perception.registration import screw
 from eisa.perception.shape import KnownShape
+from eisa.robots.description import Camera
 from eisa.scene.solidity import solid_geoms
 
 CAMERAS = replace(SIMULATOR, senses=SIMULATOR.senses - {"contact", "people"} | {"camera"})
@@ -94,22 +96,26 @@ class CameraDriver(Driver):
         camera = self._cameras[name]
         scene = self._scene
         scene.arrange(self._simulator.qpos, self._simulator.mocap)
-        mount = scene.site(self._sites[camera.arm]) if camera.arm else self.actual.base or self._assembly.mount
-        pose = mount @ Transform.of(camera.position_m, camera.quaternion_xyzw)
+        pose = self._pose(camera)
         return [
             Estimate(entity, name, pose.position, time_s, *found)
             for entity, cloud in scene.capture(camera, pose, np.random.default_rng(seed))
             if (found := self._locators[entity].locate(cloud, time_s))
         ]
 
+    def _pose(self, camera: Camera) -> Transform:
+        """Where a camera is, once the rays' scene has been arranged."""
+        if camera.arm:
+            return self._scene.site(self._sites[camera.arm]) @ Transform.of(camera.position_m, camera.quaternion_xyzw)
+        return camera_pose(self._assembly, camera, self._scene.data)
+
     def _floor_scans(self, seen: Observation) -> list[FloorScan]:
         """The floor scans that are taken at this tick."""
         for index, (name, camera) in enumerate(self._base_cameras.items(), len(self._cameras)):
             frame = int(seen.time_s * camera.rate_hz + 1e-6)
             if name not in self._scanned or self._scanned[name][0] != frame:
-                assert seen.base
                 self._scene.arrange(self._simulator.qpos, self._simulator.mocap)
-                pose = seen.base @ Transform.of(camera.position_m, camera.quaternion_xyzw)
+                pose = self._pose(camera)
                 points = self._scanner.scan(camera, pose, np.random.default_rng((self._seed, index, frame)))
                 self._scanned[name] = frame, FloorScan(name, seen.time_s, points)
         return [scan for _, scan in self._scanned.values() if scan.time_s == seen.time_s]

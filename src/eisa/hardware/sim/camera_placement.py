@@ -35,7 +35,7 @@ def aimed(
     if not (cameras := tuple(cameras)):
         return ()
     assembly = assemble()
-    frames = ["base", "world", *assembly.robot.hands]
+    frames = ["base", "world", *assembly.robot.hands, *assembly.robot.body.base_cameras]
     found = []
     for camera in cameras:
         if camera.frame not in frames:
@@ -72,9 +72,12 @@ def _placements(camera: CameraConfig, assembly: Assembly, overview: Callable[[],
         return {name: _model_camera(model, wanted if wanted in listed else own[wanted])}
     if wanted == SCENE:
         return {name: overview()}
-    if wanted == WRIST or wanted in wrists:
+    if (wanted == WRIST and wrists) or wanted in wrists:
         return wrists if wanted == WRIST else {name: wrists[wanted]}
-    known = suggest(wanted, dict.fromkeys([SCENE, WRIST, *wrists, *own]))
+    if carried := (riding := assembly.robot.body.base_cameras).get(wanted):
+        axes: Placement = {"position_m": [0, 0, 0], "look_at_m": [0, 0, 1], "up": [0, -1, 0]}
+        return {name: {"frame": wanted, "vertical_fov_rad": carried.fov_rad[1], **axes}}
+    known = suggest(wanted, dict.fromkeys([SCENE, *[WRIST] * bool(wrists), *wrists, *own, *riding]))
     raise InputError(f"there is no camera {wanted!r}; {known}; or give it a pose, in a file", code=Code.UNKNOWN_NAME)
 
 

@@ -37,6 +37,11 @@ class RayScene:
         data.mocap_quat[:] = mocap[:, 3:]
         mujoco.mj_kinematics(self._model, data)
 
+    @property
+    def data(self) -> mujoco.MjData:
+        """The state that the rays see."""
+        return self._data
+
     def site(self, site: int) -> Transform:
         """A site's pose in the world."""
         return Transform(self._data.site_xpos[site].copy(), self._data.site_xmat[site].reshape(3, 3).copy())

@@ -16,6 +16,7 @@ from eisa.geometry.transform import UP, Transform, cross, norm
 from eisa.isa.base import Id, Integer, Model, Point
 from eisa.isa.errors import InputError
 from eisa.model import Assembly
+from eisa.model.camera_mount import camera_pose, steady_base
 from eisa.robots.description import FullAngle
 
 IMAGES = "observation.images."
@@ -28,7 +29,7 @@ OUTWARD = np.array([1.0, 0.0, 0.0])  # up, for a camera on a hand
 
 
 class CameraConfig(Model):
-    """A camera in `frame`: `base`, `world`, or an arm's tool.
+    """A camera in `frame`: `base`, `world`, an arm's tool, or one of a mobile base's own cameras.
 
     With no pose, it is the model's own camera of that name, or else the default `scene` or `wrist`. Once aimed, it has
     a pose or that `model_camera`. `NAME_depth` and `NAME_segmentation`, with that `modality`, are where `NAME` is.
@@ -141,6 +142,8 @@ def world_pose(camera: CameraConfig, assembly: Assembly, data: mujoco.MjData, of
         site = assembly.limbs[resource].site
         frame = Transform(data.site_xpos[site], data.site_xmat[site].reshape(3, 3))
     elif camera.frame == "base":
-        frame = assembly.base.pose(data) if assembly.base else assembly.mount
+        frame = steady_base(assembly, data)
+    elif camera.frame != "world":
+        frame = camera_pose(assembly, assembly.robot.body.base_cameras[camera.frame], data)
     pose = camera.pose(on_a_hand=bool(resource))
     return frame @ Transform(pose.position + offset.position, offset.rotation @ pose.rotation)

@@ -15,6 +15,7 @@ from eisa.hardware.sim.randomization.room import Cutaway
 from eisa.hardware.sim.shadows import Shadows
 from eisa.hardware.sim.work_extent import update_poses
 from eisa.model import assemble
+from eisa.model.camera_mount import steady_base
 from eisa.robots import Robot
 from eisa.scene import Scene
 from eisa.scene.shapes import MESH
@@ -66,7 +67,7 @@ class Stage:
         update_poses(self.model, self.data)
         if self._shadows:
             assembly = self.assembly
-            self._shadows.follow(assembly.base.pose(self.data) if assembly.base else assembly.mount, self.data)
+            self._shadows.follow(steady_base(assembly, self.data), self.data)
 
     def aim(self, pose: Transform, vertical_fov_rad: float) -> None:
         """Puts the camera at this pose in the world."""

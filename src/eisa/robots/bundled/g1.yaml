@@ -66,6 +66,28 @@ simulation:
       finger_length_m: 0.06
     right_eef: {<<: *hand, pads: [right_hand_thumb_2_link, right_hand_index_1_link]}
   working_area_m: [1.2, 0, 0.75]
+  cameras:
+    head:  # 40 degrees down
+      body: torso_link
+      position_m: [0.07, 0, 1.2]
+      quaternion_xyzw: [0.640856, -0.640856, 0.298836, -0.298836]
+      fov_rad: [1.5, 1.2]
+      pixels: [640, 480]
+      range_m: [0.1, 3]
+      rate_hz: 10
+      depth_noise: 0.001
+  floor_cameras:  # round the hips, 30 degrees outward from straight down. The real robot has none of these.
+    front: &floor
+      position_m: [0.14, 0, 0.62]
+      quaternion_xyzw: [0.683013, -0.683013, 0.183013, -0.183013]
+      fov_rad: [2.09, 2.09]
+      pixels: [512, 512]
+      range_m: [0.2, 2.2]
+      rate_hz: 10
+      depth_noise: 0.002
+    rear: {<<: *floor, position_m: [-0.15, 0, 0.62], quaternion_xyzw: [0.683013, 0.683013, -0.183013, -0.183013]}
+    left: {<<: *floor, position_m: [0, 0.21, 0.62], quaternion_xyzw: [0.965926, 0, 0, -0.258819]}
+    right: {<<: *floor, position_m: [0, -0.21, 0.62], quaternion_xyzw: [0, 0.965926, -0.258819, 0]}
 limits:
   max_speed: {value: 1.0, unit: m/s}
   max_angular_speed: {value: 3, unit: rad/s}

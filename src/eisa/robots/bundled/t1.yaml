@@ -51,6 +51,27 @@ simulation:
       tcp: {body: right_hand_link, position_m: [0, -0.2175, 0], quaternion_xyzw: [0.707107, 0, 0, 0.707107]}
       home: [0.3, 1.3, 0, 1.9]
   working_area_m: [1.2, 0, 0.75]
+  cameras:
+    head:  # 40 degrees down
+      position_m: [0.11, 0, 1.06]
+      quaternion_xyzw: [0.640856, -0.640856, 0.298836, -0.298836]
+      fov_rad: [1.5, 1.2]
+      pixels: [640, 480]
+      range_m: [0.1, 3]
+      rate_hz: 10
+      depth_noise: 0.001
+  floor_cameras:  # round the hips, 30 degrees outward from straight down. The real robot has none of these.
+    front: &floor
+      position_m: [0.16, 0, 0.55]
+      quaternion_xyzw: [0.683013, -0.683013, 0.183013, -0.183013]
+      fov_rad: [2.09, 2.09]
+      pixels: [512, 512]
+      range_m: [0.2, 2.2]
+      rate_hz: 10
+      depth_noise: 0.002
+    rear: {<<: *floor, position_m: [-0.15, 0, 0.55], quaternion_xyzw: [0.683013, 0.683013, -0.183013, -0.183013]}
+    left: {<<: *floor, position_m: [0, 0.21, 0.55], quaternion_xyzw: [0.965926, 0, 0, -0.258819]}
+    right: {<<: *floor, position_m: [0, -0.21, 0.55], quaternion_xyzw: [0, 0.965926, -0.258819, 0]}
 limits:
   max_speed: {value: 1.0, unit: m/s}
   max_angular_speed: {value: 3, unit: rad/s}
