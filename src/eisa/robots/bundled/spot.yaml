@@ -30,23 +30,23 @@ simulation:
     drive:
       kind: quadruped
       trunk_m: [-0.02, 0, 0.5]
-      sway_m: 0.05
+      sway_m: 0.06
       max_step_m: 0.15
       legs:
         - &leg
           joints: [fl_hx, fl_hy, fl_kn]
           foot: fl_lleg
           sole_m: [0, 0, -0.3365]
-          stance_m: [0.3, 0.135, 0.032]
+          stance_m: [0.3, 0.15, 0.032]
           home: [0, 0.9, -1.6]
           max_joint_effort: [44.8, 44.8, 100]
-        - {<<: *leg, joints: [fr_hx, fr_hy, fr_kn], foot: fr_lleg, stance_m: [0.3, -0.135, 0.032]}
-        - {<<: *leg, joints: [hl_hx, hl_hy, hl_kn], foot: hl_lleg, stance_m: [-0.3, 0.135, 0.032]}
-        - {<<: *leg, joints: [hr_hx, hr_hy, hr_kn], foot: hr_lleg, stance_m: [-0.3, -0.135, 0.032]}
+        - {<<: *leg, joints: [fr_hx, fr_hy, fr_kn], foot: fr_lleg, stance_m: [0.3, -0.15, 0.032]}
+        - {<<: *leg, joints: [hl_hx, hl_hy, hl_kn], foot: hl_lleg, stance_m: [-0.3, 0.15, 0.032]}
+        - {<<: *leg, joints: [hr_hx, hr_hy, hr_kn], foot: hr_lleg, stance_m: [-0.3, -0.15, 0.032]}
     max_speed_m_s: 0.5
     max_turn_rad_s: 0.6
     max_acceleration_m_s2: 0.5
-    work_spots_m: [[0.8, 0], [1.0, 0]]
+    work_spots_m: [[0.8, 0], [1.1, 0]]
   configurations:
     stowed: {arm: [0, -2.2, 2.1, 0, 1.6, 0]}
   control_parts:
@@ -54,7 +54,7 @@ simulation:
     eef: [arm_f1x]
   arms:
     arm:
-      tcp: {body: arm_link_wr1, position_m: [0.21, 0, -0.01], quaternion_xyzw: [0.5, 0.5, 0.5, 0.5]}
+      tcp: {body: arm_link_wr1, position_m: [0.2235, 0, -0.015], quaternion_xyzw: [0.5, 0.5, 0.5, 0.5]}
       home: [0, -2.2, 2.1, 0, 1.6, 0]
       max_joint_speed: [2, 2, 2, 3, 3, 3]
       max_joint_effort: [89.8, 89.8, 89.8, 23.2, 23.2, 23.2]
@@ -65,13 +65,14 @@ simulation:
   grippers:
     eef:
       pads: [arm_link_wr1, arm_link_fngr]
-      opening_m: 0.08
-      force_n: [10, 70]
+      opening_m: 0.1
+      force_n: [10, 80]
       speed_m_s: 0.1
       pad_friction: 1.0
-      pad_length_m: 0.02
+      pad_length_m: 0.04
       pad_width_m: 0.03
-      finger_length_m: 0.08
+      finger_length_m: 0.09
+      tolerances: {width_m: 0.01}
   working_area_m: [1.5, 0, 0.75]
 limits:
   max_speed: {value: 1.0, unit: m/s}
@@ -94,4 +95,4 @@ skill_profile:
       endpoints:
         - {kind: twist, endpoint_id: motion, capabilities: [motion.planar_pose]}
   command_presets:
-    - {preset_id: eef, commands: {open: [-0.9], grasp: [0]}}
+    - {preset_id: eef, commands: {open: [-0.96], grasp: [0]}}

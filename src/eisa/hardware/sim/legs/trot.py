@@ -8,6 +8,7 @@ import numpy as np
 
 from eisa.geometry.transform import UP, Array, Transform, norm, turn_between
 from eisa.hardware.sim.legs.ball_footholds import BallFoot, Swing
+from eisa.hardware.sim.legs.capture_point import Pendulum
 from eisa.hardware.sim.legs.gait import Walker
 from eisa.hardware.sim.legs.posture import Posture
 from eisa.hardware.sim.legs.standing import Standing
@@ -18,14 +19,12 @@ from eisa.hardware.sim.legs.trunk_control import Balance, TrunkControl
 SWING = 1.06
 ALL_DOWN = 0.35  # between two swings
 LIFT = 0.1
-STEADY = 0.08  # the capture point's error up to which the feet may be put in their stance
+STEADY = 0.12  # the capture point's error up to which the feet may be put in their stance
 BRINK = 0.02  # of the capture point from the support's edge, at which a standing robot steps
 FOOTHOLD_GAIN = 1.1  # at 1 the robot stays where it was shoved to
 AIM_FIXED = 2  # periods before a foot lands
 SWING_GAIN = 0.6  # the share of a swinging foot's error that one period takes out
 TRUNK_RAD_S = 14.0
-SWAY_RAD_S = 8.0
-MOST_SWAY_M_S2 = 2.5
 MOST_ERRORS = np.array([0.04, 0.04, 0.04, 0.1, 0.1, 0.1])  # which bound the trunk's speed toward a new posture
 SETTLED_M = 0.002
 SETTLED_M_S = 0.02
@@ -97,10 +96,17 @@ class Trot:
     def _step(self, data: mujoco.MjData, balance: Balance, posture: Posture) -> Array:
         reference = self._walker.reference
         facing = cmath.rect(1, reference.heading_rad)
-        stray = balance.com - reference.position - self._middle * facing
-        drift = balance.com_velocity - reference.velocity * facing
-        if self._period <= self._swing_periods - AIM_FIXED:
-            self._aim(balance, stray + drift / self._omega)
+        aim = reference.position + self._middle * facing
+        pendulum = Pendulum(self._omega, balance.com, balance.com_velocity, aim, reference.velocity * facing)
+        left_s = (self._swing_periods - self._period) * self._walker.period_s
+        if left_s > 0:
+            first, second = (complex(*balance.feet[leg, :2]) for leg in self._pairs[1])
+            diagonal = (self._stance[self._pairs[0][0]] - self._stance[self._pairs[0][1]]) * facing
+            sway, error = pendulum.on_line(first, (second - first) / abs(second - first), diagonal, left_s)
+            if self._period <= self._swing_periods - AIM_FIXED:
+                self._aim(balance, error, left_s)
+        else:
+            sway = pendulum.acceleration()
 
         down = np.ones(4, bool)
         foot_velocities = np.zeros((4, 3))
@@ -114,8 +120,6 @@ class Trot:
 
         frame = reference.frame.shifted(UP * (grounds_m.mean() - reference.height_m))
         wanted = _toward(balance, frame @ posture.trunk(self._walker.base.trunk), reference.turn_rad_s)
-        sway = -SWAY_RAD_S * (SWAY_RAD_S * stray + 2 * drift)
-        sway *= MOST_SWAY_M_S2 / max(abs(sway), MOST_SWAY_M_S2)
         wanted[:2] = sway.real, sway.imag
 
         self._period += 1
@@ -127,16 +131,15 @@ class Trot:
                 self._closed = Support.measure(self._legs, data)
         return self._control.controls(data, wanted, down, foot_velocities)
 
-    def _aim(self, balance: Balance, error: complex) -> None:
-        """Chooses where the swinging feet land, given the capture point's error."""
+    def _aim(self, balance: Balance, error: complex, left_s: float) -> None:
+        """Chooses where the swinging feet land, in `left_s`, given the capture point's error by then."""
         reference = self._walker.reference
         lifts = self._period == 0
         self._closes = (lifts or self._closes) and not reference.moving and abs(error) < STEADY * self._height_m
-        left_s = (self._swing_periods - self._period) * self._walker.period_s
         mid_stance_s = (self._step_periods - self._swing_periods / 2) * self._walker.period_s
         position, heading_rad = reference.ahead(left_s + mid_stance_s)
         if not self._closes:
-            position += FOOTHOLD_GAIN * (error + self._fall(balance, left_s))
+            position += FOOTHOLD_GAIN * error
         if lifts:
             self._swings = {}
         for leg in self._pairs[0]:
@@ -150,15 +153,6 @@ class Trot:
                 swing.goal = goal
             if lifts:
                 swing.top_m = foot.highest_between(start, swing.goal)
-
-    def _fall(self, balance: Balance, time_s: float) -> complex:
-        """By how much the capture point's error grows in this time, as the robot tips about its two standing feet."""
-        reference = self._walker.reference
-        first, second = (complex(*balance.feet[leg, :2]) for leg in self._pairs[1])
-        across = 1j * (second - first) / abs(second - first)
-        capture = balance.com + balance.com_velocity / self._omega
-        planned = reference.ahead(time_s)[0] - reference.position
-        return across * (((capture - first) * math.expm1(self._omega * time_s) - planned) / across).real
 
     def _settle(self, data: mujoco.MjData, balance: Balance, frame: Transform, posture: Posture) -> Array:
         """Brings the trunk to its posture over the closed stance, and then stands."""
