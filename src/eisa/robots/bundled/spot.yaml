@@ -95,4 +95,4 @@ skill_profile:
       endpoints:
         - {kind: twist, endpoint_id: motion, capabilities: [motion.planar_pose]}
   command_presets:
-    - {preset_id: eef, commands: {open: [-0.96], grasp: [0]}}
+    - {preset_id: eef, commands: {open: [-1.02], grasp: [0]}}
