@@ -25,6 +25,8 @@ def possible_regrasps(call: Call, context: Context) -> tuple[Regrasp, ...]:
     if any(use is not call for use in transfer.uses) or call.branch is not None or transfer.pick.branch is not None:
         return ()
     if context.hand_count > 1 and not transfer.resource and transfer.pick.index + 1 == call.index:
+        if "NAVIGATE" in context.setup.profile.operations:  # it takes either arm to wherever the other reaches
+            return "same_hand", "hand_over"
         return "relay", "same_hand", "hand_over"
     return ("same_hand",)
 
