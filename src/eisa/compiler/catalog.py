@@ -6,6 +6,7 @@ from typing import Any
 from eisa.compiler import plugins
 from eisa.compiler.calls import (
     Lowerer,
+    configure,
     configured,
     cover,
     go,
@@ -43,7 +44,7 @@ OURS: tuple[type[Lowerer[Any]], ...] = (
     *(mechanisms.Open, mechanisms.Close, mechanisms.Press, push.Push, tools.Wipe, tools.Screw, pour.Pour, scan.Scan),
     *(configured.Slide, configured.MoveHeldObject, configured.Tip, configured.PushObject),
     *(slide_to_edge.SlideToEdge, tools.PushWith, tools.PullWith, tools.Strike),
-    *(reach.ReachTo, reach.HoldAt, cover.Cover),
+    *(reach.ReachTo, reach.HoldAt, cover.Cover, configure.TakeConfiguration),
     *(hang.Hang, insert.Insert, set_down.SetDown, go.Go, turn.TurnOn, turn.TurnOff, turn.Turn, turn.Set),
     *(orient.Stand, orient.Lay, orient.TurnOver, orient.Rotate, orient.Face),
 )

@@ -8,13 +8,15 @@ from itertools import groupby
 
 from eisa.compiler.final_check import closing_claims
 from eisa.compiler.steps import FINAL_CHECK, FINAL_HOLD, ProgramStep
+from eisa.executor.safety.path_constraints import arrival_tolerance
+from eisa.geometry.frames import BASE
 from eisa.isa.base import Model
 from eisa.isa.errors import InputError
 from eisa.isa.goals import PoseGoal
-from eisa.isa.parameters import Carry, Exert, Grasp, Release, Wait
+from eisa.isa.parameters import Carry, Exert, Grasp, Navigate, Release, Wait
 from eisa.isa.predicates import AllOf, Grasped, Landed, Lifted, Not, PoseIn, Predicate, Relation
 from eisa.isa.quantities import Duration
-from eisa.isa.references import EntityRef
+from eisa.isa.references import MOBILE_BASE, EntityRef, ResourceSelector
 
 START = "start"
 GATES = ("post_policy", "validator")
@@ -47,6 +49,8 @@ def subgoals_of(
         final = builder.add_segment(segment := list(group))
         builder.add_lifts(step for step in segment if step.moved in held)
     builder.add_lifts(steps)
+    if not any(subgoal.claim for subgoal in builder.found):
+        final += builder.add_arrivals(steps)
     if not (means or any(subgoal.claim for subgoal in builder.found)):
         raise InputError("the task states no goal to judge it by; give it a validator, or a contract's `success`")
     # In a graph that was written by hand, a last effect check may stand for the final one.
@@ -96,7 +100,8 @@ class _Builder:
             ):
                 self._add_effect(step, claim, _subject(claim) in moved)
                 moved.discard(_subject(claim))
-                lasting[_subject(claim)] = _at_once(claim)
+                if _subject(claim) != MOBILE_BASE:  # which later calls move as they need
+                    lasting[_subject(claim)] = _at_once(claim)
         if gates:
             labels = dict.fromkeys(str(gate.annotations.label) for gate in gates)
             self._add(gates[-1], [*lasting.values(), *demands], ", ".join(labels))
@@ -111,6 +116,18 @@ class _Builder:
             if is_new and goal and getattr(goal, "relation", None) == "lifted" and goal.distance:
                 since = self.found[self._latest[entity.id]].name if entity.id in self._latest else START
                 self._add(step, [Lifted(entity=entity, height=goal.distance, since=since), Grasped(object=entity)])
+
+    def add_arrivals(self, steps: Iterable[ProgramStep]) -> list[Predicate]:
+        """Adds each pose that a base is sent to, for a task that asks nothing else. Returns the last, if any."""
+        claims = list[Predicate]()
+        for step in steps:
+            if isinstance(going := step.parameters, Navigate) and isinstance(going.goal, PoseGoal):
+                if going.goal.pose.frame == BASE:  # it counts from a pose that only an executor knows
+                    raise InputError(f"no policy can be judged by a goal in the frame {BASE}; give it in the world's")
+                pose = going.goal.pose.model_copy(update={"tolerance": arrival_tolerance(going)})
+                claims = [PoseIn(subject=ResourceSelector(role=MOBILE_BASE), pose=pose)]
+                self._add(step, claims)
+        return claims
 
     def _add_effect(self, step: ProgramStep, claim: Predicate, was_moved: bool) -> None:
         for negation in claim.find(Not):
@@ -137,4 +154,6 @@ def _at_once(claim: Predicate) -> Predicate:
 
 
 def _subject(claim: Predicate) -> str:
+    if isinstance(subject := getattr(claim, "subject", None), ResourceSelector) and subject.role == MOBILE_BASE:
+        return MOBILE_BASE
     return next((entity.id for entity in claim.find(EntityRef)), "")

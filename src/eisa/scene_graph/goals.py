@@ -18,7 +18,7 @@ ENDS = {"open": "open", "closed": "closed", "turned_on": "open", "turned_off": "
 STATES = tuple(ENDS)
 SETTINGS = ("turned", "set", "struck")  # each leaves a mechanism at a position of its own
 # These are verified as they happen. Of them, only the settings are verified at the end too.
-EVENTS = ("pressed", *SETTINGS, "poured", "wiped", "seen", "at", "returned", "reached")
+EVENTS = ("pressed", *SETTINGS, "poured", "wiped", "seen", "at", "returned", "reached", "posed")
 
 
 class GoalPredicate(NamedTuple):
@@ -42,7 +42,7 @@ class GoalPredicate(NamedTuple):
     region: str = ""
     angle_rad: float = 0.0  # from off, to which a knob is `turned`
     share: float = 0.0  # of its range, to which a mechanism is `set`
-    state: str = ""  # or else the named state to which it is
+    state: str = ""  # or else the named state to which it is, or the configuration in which the robot is `posed`
     orientation: Orientation | None = None
     means: str = ""
     tool: str = ""

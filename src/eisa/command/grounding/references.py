@@ -74,10 +74,17 @@ class ReferenceResolver:
             return [name for name in found if group.count or name not in self.excepted] or found
         found = [name for name in found if name in self.scene.held and role is LOOSE and not group.pronoun] or found
         found = self._called_so(group, found) or found
+        found = self._without_parts(found)
         known = [name for name in found if [name] in self.mentions.recent and not group.pronoun]
         found = known if len(known) == 1 else self.matcher.plainest(self._words(group), found)
         apt = [name for name in found if role.prefers(self.scene, name) and not known and not group.pronoun]
         return [self.one_of(apt if len(apt) == 1 else found, group.at, repr(said))]
+
+    def _without_parts(self, found: Sequence[str]) -> list[str]:
+        """Leaves out the parts of a loose thing that fits too: "the coat" is not its panel `coat_front`."""
+        scene = self.scene
+        wholes = {name for name in found if name in scene.things and scene[name].loose}
+        return [name for name in found if name in wholes or name not in scene.things or scene.root(name) not in wholes]
 
     @staticmethod
     def _called_so(group: NounGroup, found: Sequence[str]) -> list[str]:

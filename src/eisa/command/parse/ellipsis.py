@@ -8,6 +8,7 @@ from eisa.isa.errors import Code, Failure
 
 OTHERWISE = {"open": "close", "closed": "open"}
 WITH_TOOLS = ("wipe", "turn", "turn_on", "turn_off", "push", "pull", "strike", "press", "cover", "close")
+INTRANSITIVE = ("survey", "go", "crouch", "rise")
 OPPOSITE = {"left": "right", "right": "left", "front": "back", "back": "front"}
 
 
@@ -15,7 +16,7 @@ def resolve_ellipsis(clauses: list[Clause]) -> list[Clause]:
     """The clauses, each complete by itself."""
     first = clauses[0]
     result = list[Clause]()
-    if len(clauses) > 1 and not first.parts and not first.negated and first.verb.meaning not in ("survey", "go"):
+    if len(clauses) > 1 and not first.parts and not first.negated and first.verb.meaning not in INTRANSITIVE:
         first.parts = [Part(part.group, ()) for part in clauses[1].parts[:1]]  # "open and close the drawer"
     for clause, following in zip(clauses, [*clauses[1:], None], strict=True):
         clause = _with_elided_landmark(_before(clause, following) if following else clause, result)

@@ -230,6 +230,8 @@ def _is_verb(span: _Span) -> bool:
     before = span.before
     if span.meanings["VERB"] == "avoid":
         return not _clause_next(span.rest)
+    if span.meanings["VERB"] == "rise" and (span.leads_name or _opens_phrase(span.follows)):
+        return False  # "stand up the bottle"
     if last.kind == "MANNER":
         return len(before) < 2 or before[-2].kind in OPENS_CLAUSE or last.text.startswith("be ")
     if last.kind == "VERB":

@@ -8,7 +8,7 @@ from eisa.command.grounding.errors import cannot_honor
 from eisa.command.grounding.references import ReferenceResolver
 from eisa.command.grounding.roles import ANYTHING, HANDLED, LOOSE, Role
 from eisa.command.parse.parser import Clause, Part, Phrase
-from eisa.command.semantics import knob_verbs, mating_verbs, pointing_verbs, settings, tool_verbs
+from eisa.command.semantics import knob_verbs, mating_verbs, pointing_verbs, posture_verbs, settings, tool_verbs
 from eisa.command.semantics.arguments import DIRECTED, VerbArguments, parse_arguments
 from eisa.command.semantics.arrangement_verbs import distribute, swapped, tower, unstacked, without_tower
 from eisa.command.semantics.delivery_verbs import delivered
@@ -284,6 +284,7 @@ VERBS: dict[str, Verb] = {
     "wipe": tool_verbs.wipe,
     "hang": tool_verbs.hang,
     "go": tool_verbs.go,
+    **dict.fromkeys(posture_verbs.CONFIGURATIONS, posture_verbs.take_posture),
     "find": tool_verbs.find,
     "survey": tool_verbs.find,
 }

@@ -74,7 +74,7 @@ class _Planner(ImplicitSteps):
         if not self._has_made_way:
             self._make_way(goals)
         for event in (goal for goal in stage if goal.relation in EVENTS):
-            travels = event.relation in ("at", "returned")  # the other events need the hand for themselves
+            travels = event.relation in ("at", "returned", "posed")  # the other events need the hand for themselves
             self._achieve([goal for goal in goals if goal.relation != "holding" or travels])
             self._do(event, following)
         self._achieve(goals)
@@ -350,6 +350,8 @@ class _Planner(ImplicitSteps):
             task_plan.call("go", name, target=name)
         elif relation == "returned" and self.limits.mobile:
             task_plan.call("go", target=task_plan.pose(np.array(event.point_m), scene.base.quaternion_xyzw))
+        elif relation == "posed":
+            task_plan.call("configure", configuration=event.state)
         elif relation == "pressed":
             self.limits.check_free(self.scene, name)
             self.free_hand()
