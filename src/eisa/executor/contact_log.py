@@ -10,12 +10,12 @@ import numpy as np
 
 from eisa.executor.context import ExecutionContext
 from eisa.executor.control.wrench_estimator import senses_of
+from eisa.executor.footing import is_footing
 from eisa.executor.world_model import WorldModel
 from eisa.geometry.transform import norm
 from eisa.hardware.protocol import Contact
 from eisa.isa.errors import Code, Error
 from eisa.isa.explanation import DECIMALS, HAND, Explanation, Touch
-from eisa.planning.base.footprint import FLOOR_M
 
 BY_CONTACT = (Code.JAMMED, Code.WRENCH, Code.COLLISION, Code.TRACKING)
 IN_MOTION = ("EXECUTION", "SAFETY", "TIMEOUT", "HARDWARE")  # any of which may come of a contact
@@ -126,7 +126,7 @@ class ContactLog:
         world = self._context.world
         pair = error.details.get("pair")
         named = set(map(str, pair)) if isinstance(pair, list) else set()
-        contacts = [each for each in sample.contacts if not _rolls(world, each)]
+        contacts = [each for each in sample.contacts if not is_footing(world, each)]
         own = sample.own | (world.assembly.robot_bodies & named)
         unnamed = (limb.hand for limb in world.assembly.limbs.values() if limb.hand.isdisjoint(named))
         hands = {body: HAND for hand in unnamed for body in hand & own}
@@ -167,13 +167,6 @@ def _force_chain(world: WorldModel, contacts: list[Contact], own: frozenset[str]
 
 def _reversed(contact: Contact) -> Contact:
     return Contact(contact.second, contact.first, contact.position_m, [-part for part in contact.force_n])
-
-
-def _rolls(world: WorldModel, contact: Contact) -> bool:
-    """Whether it is a wheel on the floor."""
-    base = world.assembly.base
-    wheel = base is not None and not base.rolling.isdisjoint(contact[:2])
-    return wheel and contact.position_m[2] < world.base.position[2] + FLOOR_M
 
 
 def _touch(first: str, second: str, contacts: list[Contact]) -> Touch:

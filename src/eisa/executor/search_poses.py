@@ -12,8 +12,8 @@ from eisa.executor.pose_tracker import SearchHistory
 from eisa.geometry.convex import ConvexSet
 from eisa.geometry.transform import UP, Array, Transform, norm, rotation_about
 from eisa.isa.errors import Code, Failure
-from eisa.model.mobile_base import standing
-from eisa.planning.base.footprint import FLOOR_M, FootprintChecker
+from eisa.planning.base.footprint import FootprintChecker
+from eisa.planning.base.treads import FLOOR_M
 from eisa.planning.group import GroupState
 from eisa.planning.samplers.base_pose import alike, sample_base_poses
 from eisa.planning.samplers.stable_poses import heading_of
@@ -49,7 +49,7 @@ def search_base_poses(entity: str, history: SearchHistory, floor: FootprintCheck
     places = places[~_shown(places, history.eyes, camera, solids)]
     options = []
     for spot in _around(group, floor, chassis, entity, places):
-        eyes = [standing(spot, floor.height_m) @ eye for eye in pattern]
+        eyes = [floor.placed(spot) @ eye for eye in pattern]
         if not alike(spot, history.stands) and (count := _shown(places, eyes, camera, solids).sum()):
             options.append((count / (HALVED_AT_M + norm((spot - floor.start)[:2])), spot))
     if not options:

@@ -22,6 +22,7 @@ from eisa.hardware.protocol import (
     GripState,
     JointState,
     Observation,
+    Stance,
     Wrench,
     as_contact,
     inferable,
@@ -75,6 +76,7 @@ class Reading(NamedTuple):
     grips: Mapping[str, GripState]
     poses: Mapping[str, Transform]
     base: Transform | None
+    stance: Stance | None = None
 
 
 class WorldModel:
@@ -151,7 +153,8 @@ class WorldModel:
             for name in self.tracker.refined:
                 self.sightings[name] = self.sightings[name]._replace(pose=observation.poses[name])
         seen = observation.poses
-        self._history.append(Reading(self.time_s, observation.joints, observation.grips, seen, observation.base))
+        own = observation.base, observation.stance
+        self._history.append(Reading(self.time_s, observation.joints, observation.grips, seen, *own))
         if "object_pose" not in self.info.senses and self.poses:
             grips = ((resource, *grip) for resource, grasp in self.grasps.items() for grip in grasp.load.grips.items())
             seen = {name: self.tool(resource) @ grip for resource, name, grip in grips}
@@ -209,8 +212,10 @@ class WorldModel:
         return self.now.base or self.assembly.mount
 
     def arm(self, resource: str) -> Kinematics:
-        """An arm's kinematics, with the base where it is now."""
-        return self.scene.arm(resource, self.now.base)
+        """An arm's kinematics, with the base where it is now. On legs it goes with the trunk's sway."""
+        base = self.assembly.base
+        stance = self.now.stance
+        return self.scene.arm(resource, stance.trunk @ base.trunk.inverse() if base and stance else self.now.base)
 
     def past(self, ago: int) -> Reading:
         """The reading of so many periods ago, or else the oldest that it has."""
@@ -317,9 +322,11 @@ class WorldModel:
         """The scene state. To take each grip from the `commanded` joints, where a plan starts, makes up for sag."""
         limbs = self.assembly.limbs
         loads = {}
+        stepping = self.now.stance and self.now.stance.stepping
         joints = commanded or {resource: self.joints(resource) for resource in limbs}
         for resource, grasp in self.grasps.items():
-            to_tool = self.arm(resource).tool(joints[resource]).inverse()
+            arm = self.arm(resource) if stepping else self.scene.arm(resource, self.now.base)
+            to_tool = arm.tool(joints[resource]).inverse()
             loads[resource] = replace(grasp.load, grips={name: to_tool @ self.poses[name] for name in grasp.load.grips})
         gaps_m = {resource: self.gap_m(resource) for resource in limbs}
         sags_m = (self.arm(name).tool(joints[name]).distance_to(self.tool(name)) for name in commanded or ())

@@ -59,6 +59,8 @@ class BaseGroup(JointGroup):
         return np.array([*(goal - start)[:2], turn_rad * TURN_M])
 
     def at_rest(self, before: Proprioception, now: Proprioception, period_s: float) -> bool:
+        if now.stance and now.stance.stepping:
+            return False
         start = self._pose(before)
         end = self._pose(now)
         moved = end.distance_to(start) > self._tolerances.rest_speed_m_s * period_s

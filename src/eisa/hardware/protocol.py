@@ -187,6 +187,10 @@ class Proprioception(Protocol):
     def base(self) -> Transform | None:
         """The pose of a mobile base."""
 
+    @property
+    def stance(self) -> Stance | None:
+        """The state of a base on legs."""
+
 
 @dataclass(frozen=True)
 class DriverInfo:

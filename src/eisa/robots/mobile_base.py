@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 from eisa.isa.base import Id, Model, Number, Positive
 from eisa.robots.legs import Legged
 from eisa.robots.tuning import BaseTolerances, SteeringGains, section
+from eisa.robots.walking import Walking
 
 Spot = tuple[Number, Number]
 
@@ -49,12 +50,25 @@ class MobileBase(Model):
     support_m: Annotated[tuple[Spot, ...], Field(min_length=3)] | None = None
     steering: SteeringGains = section(SteeringGains)
     tolerances: BaseTolerances = section(BaseTolerances)
+    walking: Walking = section(Walking)
 
     @model_validator(mode="after")
     def _has_an_effort_limit(self) -> Self:
         if (self.max_effort is None) != isinstance(self.drive, Legged):
             raise ValueError("give max_effort for a base on wheels or slides, and none for legs, which have their own")
+        if "walking" in self.model_fields_set and not self.legs:
+            raise ValueError(f"walking is for a base on legs, and this one's drive is {self.drive.kind}")
         return self
+
+    @property
+    def legs(self) -> Legged | None:
+        """Its drive, if that walks."""
+        return self.drive if isinstance(self.drive, Legged) else None
+
+    @property
+    def sway_m(self) -> float:
+        """The furthest that any part strays from where it stands, as the base moves."""
+        return self.drive.sway_m if isinstance(self.drive, Legged) else 0
 
     @property
     def floating(self) -> bool:

@@ -9,14 +9,18 @@ from eisa.executor.control.controller import Controller
 from eisa.executor.control.joint_trajectory import JointTrajectoryController
 from eisa.executor.control.trajectory import STANDING, TrajectoryController
 from eisa.executor.world_model import WorldModel
-from eisa.geometry.transform import Array, Transform
+from eisa.geometry.transform import Array, Transform, norm
 from eisa.hardware.base_limits import TURN_M
 from eisa.hardware.joint_group import AS_JOINTS
 from eisa.hardware.protocol import Twist
+from eisa.isa.errors import Code
 from eisa.model.mobile_base import planar
 from eisa.retarget.action import MotionBounds
 from eisa.retarget.time_parameterization import JointLimits, channel_limits
 from eisa.robots.mobile_base import MobileBase
+
+CORRECTING_M_S = 0.05  # the most that feedback asks of legs, which may be busy with their balance
+STILL_FOLLOWS = (Code.EMERGENCY_STOP, Code.SUPERVISOR)  # the faults under which a gait is known to finish its steps
 
 
 def base_limits(chassis: MobileBase, share: float = 1) -> JointLimits:
@@ -46,6 +50,13 @@ class BaseController(TrajectoryController, Controller):
         self.trimming = False
         self._assisting = False
 
+    @property
+    def at_rest(self) -> bool:
+        """Whether it commands no motion, and any legs have taken their closing steps."""
+        seen = self._world.now
+        closing = seen.stance and seen.stance.stepping and (seen.fault is None or seen.fault.code in STILL_FOLLOWS)
+        return super().at_rest and not closing
+
     def trim(self, trimming: bool) -> None:
         """Sets whether it goes on closing the last of its error once the trajectory has ended."""
         self.trimming = trimming
@@ -64,6 +75,8 @@ class BaseController(TrajectoryController, Controller):
         self._assisting = wanted is not None
         if not (wanted or self.playing or self.trimming):
             return None
+        if self._chassis.legs and super().at_rest:  # it is paused, and any twist would keep it stepping
+            return None
         joints = self._world.joints(self._resource)
         error = self.offset(joints)
         if wanted is None:
@@ -81,7 +94,10 @@ class BaseController(TrajectoryController, Controller):
     def _steer(self, error: Array, velocity: Array, joints: Array) -> Twist:
         chassis = self._chassis
         gain = chassis.steering.gain_per_s
-        forward, left, turn = _in_base_frame(velocity, joints) + gain * error
+        feedback = gain * error
+        if chassis.legs:
+            feedback *= CORRECTING_M_S / max(CORRECTING_M_S, norm(feedback * AS_JOINTS))
+        forward, left, turn = _in_base_frame(velocity, joints) + feedback
         if not chassis.holonomic:
             left = 0.0
             turn = turn + chassis.steering.cross_track_rad_per_m2 * forward * error[1] * gain

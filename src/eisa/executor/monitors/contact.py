@@ -4,12 +4,12 @@ import math
 
 from eisa.executor.context import Monitor
 from eisa.executor.control.joint_trajectory import JointTrajectoryController
+from eisa.executor.footing import is_footing
 from eisa.executor.predicates import relations
 from eisa.executor.world_model import WorldModel
 from eisa.geometry.transform import norm
 from eisa.isa.errors import Code, Failure
 from eisa.isa.predicates import Grasped
-from eisa.planning.base.footprint import FLOOR_M
 from eisa.planning.collision import CHASSIS_M
 from eisa.retarget.action import CanonicalAction
 
@@ -105,18 +105,17 @@ class WristMonitor(Monitor):
 
 
 class BumpMonitor(Monitor):
-    """Fails on any contact of these parts of a mobile robot, but for that of its wheels with the floor."""
+    """Fails on any contact of these parts of a mobile robot, but for that of its wheels or feet with the ground."""
 
     def __init__(self, world: WorldModel, parts: frozenset[str], touchable: frozenset[str]) -> None:
-        assert world.assembly.base
         self._world = world
         self._parts = parts
         self._touchable = touchable
-        self._rolling = world.assembly.base.rolling
 
     def check(self) -> None:
-        for mover, obstacle, position, force in self._world.contacts(self._parts):
-            under = mover in self._rolling and position[2] < self._world.base.position[2] + FLOOR_M
+        for contact in self._world.contacts(self._parts):
+            mover, obstacle, _, force = contact
+            under = is_footing(self._world, contact)
             if not under and (force_n := math.hypot(*force)) > NOTICED_N and obstacle not in self._touchable:
                 cause = f"{mover!r} hit {obstacle!r} with {force_n:.1f} N"
                 raise Failure(Code.COLLISION, cause, pair=[mover, obstacle], force_n=force_n)

@@ -12,8 +12,8 @@ from eisa.geometry.transform import Array, Transform
 from eisa.isa.errors import Code, Failure
 from eisa.model.frustum import in_frustum
 from eisa.model.mobile_base import planar, rolled
-from eisa.planning.base.footprint import FLOOR_M
 from eisa.planning.base.point_obstacles import Clutter, Patch
+from eisa.planning.base.treads import FLOOR_M
 from eisa.planning.collision import CHASSIS_M
 from eisa.planning.group import GroupState
 

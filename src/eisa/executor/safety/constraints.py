@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from eisa.executor.context import ExecutionContext
+from eisa.executor.footing import is_footing
 from eisa.executor.motion_plan import hold_of
 from eisa.executor.predicates.relations import squeeze_n
 from eisa.executor.safety.path_constraints import path_constraints_of, tilt_bound, workspace_of
@@ -19,7 +20,6 @@ from eisa.geometry.transform import Transform, norm, turn_between
 from eisa.hardware.protocol import Contact
 from eisa.isa.errors import Code
 from eisa.isa.safety import Stability, WrenchLimit
-from eisa.planning.base.footprint import FLOOR_M
 from eisa.planning.constraints import turned_rad
 from eisa.planning.group import GroupState
 from eisa.retarget.bounds import handling_of
@@ -218,12 +218,11 @@ class WrenchReader:
         found = defaultdict(list)
         limb = world.assembly.limbs[limit.resource or context.resource].bodies
         movers = moving_parts(context, self._mover)
-        wheels = world.assembly.base.rolling if world.assembly.base else frozenset()
         zone = limit.contact_region and Frames(world.poses, world.base).zone(limit.contact_region)
         targets = world.scene.subtree(limit.object.id) if limit.object else world.scene.entities
         others = (contact for contact in world.contacts(movers | limb) if contact.first not in limb)
         for contact in (*world.contacts(limb), *others):
-            if contact.first in wheels and contact.position_m[2] < world.base.position[2] + FLOOR_M:
+            if is_footing(world, contact):
                 continue
             if contact.second in targets and (not zone or zone.outside_m(np.array(contact.position_m)) <= 0):
                 found[contact.second].append(contact)

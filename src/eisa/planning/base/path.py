@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from eisa.geometry.convex import unit_circle
 from eisa.geometry.transform import UP, Array, norm
 from eisa.isa.errors import Code, Failure
+from eisa.planning.base.doorways import Rectangle, doorways
 from eisa.planning.base.footprint import FootprintChecker, turn_rad
 from eisa.planning.collision import Collision
 from eisa.planning.joint_path import SEARCH_CHECKS
@@ -49,7 +50,8 @@ def plan_base_path(footprint: FootprintChecker, goal: Array, most_checks: int = 
         end = np.array([*frontier.points[there], heading])
         key = (here, there, round(heading % (2 * math.pi), 4))
         if key not in runs:
-            runs[key] = footprint.first_collision(np.array([*frontier.points[here], heading]), end)
+            start = np.array([*frontier.points[here], heading])
+            runs[key] = footprint.edge(end) or footprint.first_collision(start, end)
         blocker = blocker or runs[key]
         if runs[key] or not (path := _turned(footprint, before, heading)):
             continue
@@ -57,7 +59,8 @@ def plan_base_path(footprint: FootprintChecker, goal: Array, most_checks: int = 
             arrivals[there] += 1
             frontier.expand(there, spent_s, [*path, end])
         elif path := _turned(footprint, [*path, end], goal[2]):
-            return _blended(footprint, path) if footprint.chassis.holonomic and frontier.all_round else path
+            glides = footprint.chassis.holonomic and not footprint.chassis.legs  # legs are slow to go sideways
+            return _blended(footprint, path) if glides and frontier.all_round else path
     cause = no_path(goal) + ("" if frontier.all_round else " in the directions in which its cameras show the floor")
     if blocker := footprint.first_collision(footprint.start, goal) or blocker:
         raise blocker.failure(Code.SEARCH_EXHAUSTED, f"{cause}; on the shortest")
@@ -84,13 +87,17 @@ class _Frontier:
         facing = float(path[-1][2])
         x, y = self._places[here]
         holonomic = self._chassis.holonomic
+        sideways = self._chassis.max_speed_m_s / self._chassis.walking.side_speed_m_s if self._chassis.legs else None
         for there in np.flatnonzero(self._joined[here]).tolist():
             ahead = math.atan2(self._places[there][1] - y, self._places[there][0] - x)
-            for heading in {facing, self._final, ahead} if holonomic else (ahead, ahead + math.pi):
+            headings = {facing, self._final, ahead} if holonomic else (ahead, ahead + math.pi)
+            for heading in (*headings, ahead + math.pi / 2, ahead - math.pi / 2) if sideways else headings:
                 if not (self.all_round or self._view.watches(ahead - heading)):
                     continue
                 turn = turn_rad(facing, heading)
                 dearer = BACKWARD if math.cos(heading - ahead) < -0.5 else 1
+                if sideways:
+                    dearer *= math.hypot(math.cos(heading - ahead), sideways * math.sin(heading - ahead))
                 cost_s = spent_s + STOP_S + self._runs_s.item(here, there) * dearer + self._turn_s(turn, holonomic)
                 left_s = self._runs_s.item(there, GOAL) + self._turn_s(turn_rad(heading, self._final), holonomic)
                 heapq.heappush(
@@ -122,20 +129,15 @@ def _corners(footprint: FootprintChecker, goal: Array, holonomic: bool) -> Array
             heading = pose[2] + quarter * math.pi / 2
             yield pose[:2] + length_m * np.array([math.cos(heading), math.sin(heading)])
 
-    def outlines() -> Iterator[Array]:
-        ways = unit_circle(72)[:18, :2]
-        frames = np.stack([ways, ways[:, ::-1] * (-1, 1)], axis=2)
-        parts = [part.vertices for solid in footprint.obstacles.values() for part in solid.parts]
-        parts += [patch.points * (1, 1, 0) + UP * footprint.height_m for patch in footprint.patches.values()]
-        for vertices in parts:
-            seen = vertices[:, :2] @ frames
-            best = np.ptp(seen, axis=1).prod(axis=1).argmin()
-            if vertices[:, 2].min() < footprint.height_m + SAME_M or np.ptp(seen[best], axis=0).max() > 2 * SAME_M:
-                for width_m in WIDTHS_M:
-                    edges = zip(seen[best].min(axis=0) - width_m, seen[best].max(axis=0) + width_m, strict=True)
-                    yield from np.array(list(product(*edges))) @ frames[best].T
-
-    kept = {tuple((each / SAME_M).round()): each for each in outlines()}.values()
+    parts = [part.vertices for solid in footprint.obstacles.values() for part in solid.parts]
+    parts += [patch.points * (1, 1, 0) + UP * footprint.height_m for patch in footprint.patches.values()]
+    outlines = list(_outlines(footprint, parts))
+    openings = list(doorways(footprint, outlines, goal)) if footprint.chassis.legs else []
+    if footprint.ground and footprint.steps:
+        openings += footprint.steps.crossings(footprint.start, goal)
+        outlines += _outlines(footprint, [tread.part.vertices for tread in footprint.ground.treads])
+    corners = (corner for outline in outlines for width_m in WIDTHS_M for corner in outline.corners(width_m))
+    kept = {tuple((each / SAME_M).round()): each for each in corners}.values()
     nearest = sorted(kept, key=lambda each: norm(each - footprint.start[:2]) + norm(each - goal[:2]))
     headings = (footprint.start[2], goal[2], 0, math.pi / 2, math.pi, -math.pi / 2)
     roomy = (
@@ -143,7 +145,18 @@ def _corners(footprint: FootprintChecker, goal: Array, holonomic: bool) -> Array
         for each in nearest[:MOST_CORNERS]
         if any(not footprint.collision(np.array([*each, way])) for way in headings)
     )
-    return np.array([footprint.start[:2], goal[:2], *run_ups(), *roomy])
+    return np.array([footprint.start[:2], goal[:2], *run_ups(), *openings, *roomy])
+
+
+def _outlines(footprint: FootprintChecker, parts: list[Array]) -> Iterator[Rectangle]:
+    """The least rectangle round the vertices of each part that is low or large."""
+    ways = unit_circle(72)[:18, :2]
+    frames = np.stack([ways, ways[:, ::-1] * (-1, 1)], axis=2)
+    for vertices in parts:
+        seen = vertices[:, :2] @ frames
+        best = np.ptp(seen, axis=1).prod(axis=1).argmin()
+        if vertices[:, 2].min() < footprint.height_m + SAME_M or np.ptp(seen[best], axis=0).max() > 2 * SAME_M:
+            yield Rectangle(frames[best], seen[best].min(axis=0), seen[best].max(axis=0))
 
 
 def _in_sight(footprint: FootprintChecker, points: Array) -> NDArray[np.bool_]:

@@ -12,7 +12,6 @@ from eisa.isa.predicates import PoseIn
 from eisa.isa.quantities import Duration
 from eisa.isa.references import MOBILE_BASE, ResourceSelector
 from eisa.isa.spatial import Tolerance
-from eisa.model.mobile_base import standing
 from eisa.planning.base.blockers import blockage
 from eisa.planning.base.footprint import FootprintChecker, turn_rad
 from eisa.planning.base.path import THERE_M, THERE_RAD, plan_base_path
@@ -30,7 +29,7 @@ THE_BASE = ResourceSelector(role=MOBILE_BASE)
 class ChooseBasePose(Stage):
     """Samples base poses until the work that follows can be done from one. Its segment's path is of those poses.
 
-    `blind` is the refusal of a base that must not drive, since it could not see where it goes.
+    `refusal` is that of a base that must not move, as when it could not see where it goes.
     """
 
     max_path_failures = 6
@@ -41,20 +40,22 @@ class ChooseBasePose(Stage):
         sampler: BasePoseSampler,
         tolerance: Tolerance,
         hint: Hint | None = None,
-        blind: Failure | None = None,
+        refusal: Failure | None = None,
     ) -> None:
         self._footprint = footprint
         self._sampler = sampler
         self._tolerance = tolerance
         self._hint = hint
-        self._blind = blind
+        self._refusal = refusal
         self._unreached: list[Array] = []
 
     def solutions(self, group: GroupState) -> Solutions:
         footprint = self._footprint
         for pose in self._poses():
             stays = pose is footprint.start
-            after = group if stays else group.with_base_at(standing(pose, footprint.height_m))
+            if stays and footprint.edge(pose):
+                continue
+            after = group if stays else group.with_base_at(footprint.placed(pose))
             goal = PoseIn(subject=THE_BASE, pose=pose_value(after.base, tolerance=self._tolerance), hold_for=REMAINS)
             transit = None if _is_there(footprint.start, pose) else partial(self._drive, pose)
             cause = yield Solution(after, (), goal, transit, choices=(BASE,), sample=None if stays else pose)
@@ -76,8 +77,8 @@ class ChooseBasePose(Stage):
         yield from islice(self._sampler(self._footprint), MAX_POSES)
 
     def _drive(self, pose: Array) -> list[PathSegment]:
-        if self._blind:
-            raise self._blind
+        if self._refusal:
+            raise self._refusal
         try:
             return [PathSegment("transit", np.array(plan_base_path(self._footprint, pose)))]
         except Failure:

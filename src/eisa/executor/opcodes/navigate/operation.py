@@ -1,5 +1,6 @@
 """NAVIGATE: drives the base to where the work that follows can be done, and verifies its arrival."""
 
+import math
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
@@ -8,18 +9,19 @@ from typing import ClassVar
 import numpy as np
 
 from eisa.executor.context import Behavior, ExecutionContext
-from eisa.executor.control.mobile_base import base_limits
 from eisa.executor.monitors.floor_obstacles import blind_base, patches
 from eisa.executor.monitors.scene_change import TargetMonitor
 from eisa.executor.motion_plan import MotionPlan, TimedSegment, hold_of
 from eisa.executor.motion_search import FULL_HORIZON, known, search_motions
 from eisa.executor.opcodes.base import Motion, check_unbound
 from eisa.executor.opcodes.navigate.follow_path import UnlocatedThing, drive
+from eisa.executor.opcodes.navigate.timing import BaseTiming
 from eisa.executor.pose_tracker import SearchHistory
 from eisa.executor.references import referenced, wait_until_visible
 from eisa.executor.retry import stand_still
 from eisa.executor.safety.base_stability import base_acceleration
 from eisa.executor.safety.path_constraints import arrival_tolerance
+from eisa.executor.safety.sway import refusal_to_walk
 from eisa.executor.search_poses import search_base_poses
 from eisa.geometry.frames import BASE, Frames
 from eisa.geometry.transform import norm
@@ -32,25 +34,29 @@ from eisa.isa.instruction import Instruction
 from eisa.isa.parameters import Navigate
 from eisa.isa.predicates import Grasped, PoseIn, Relation
 from eisa.isa.references import EntityRef, ResourceSelector
+from eisa.isa.safety import KinematicLimits
 from eisa.isa.spatial import Spatial
 from eisa.isa.world import Manifest
 from eisa.model.mobile_base import standing
 from eisa.planning.base.field_of_view import FloorView
 from eisa.planning.base.footprint import ALL_ROUND, BASE_CLEARANCE_M, FootprintChecker
+from eisa.planning.base.ground import ground_of
 from eisa.planning.base.point_obstacles import Patch
+from eisa.planning.base.rounding import rounded
 from eisa.planning.group import GroupState
 from eisa.planning.samplers.base_pose import sample_goal_poses
 from eisa.planning.samplers.protocols import BasePoseSampler
 from eisa.planning.stage import Solution, Solutions, prefixed
 from eisa.planning.stages.navigate import REMAINS, THE_BASE, ChooseBasePose
-from eisa.retarget import CanonicalAction, Grounding, Waypoint, retarget, time_scale
+from eisa.retarget import CanonicalAction, Grounding, Waypoint, retarget
 from eisa.robots import Robot
 
-STATIONS = 12  # poses on each run, by which it is timed
+STAIRS = "stairs"
+CORRECTIONS = 2  # the most walks that close the last of an error
 
 
 class NavigateOperation(Motion[Navigate]):
-    """Moves a mobile base, with its arm as it is and with what that holds."""
+    """Moves a mobile base, with its arms as they are and with what they hold."""
 
     choices: ClassVar = {"relation": ("near", SEEKING), "mode": ("any", "ground")}
     recoverable = (Code.GOAL_NOT_REACHED, Code.TRACKING, Code.SLIP)
@@ -63,6 +69,11 @@ class NavigateOperation(Motion[Navigate]):
         self._history = SearchHistory()
         self._patches: dict[str, Patch] = {}
         self._met: set[str] = set()
+
+    @classmethod
+    def choices_on(cls, robot: Robot) -> dict[str, tuple[str, ...]]:
+        legs = robot.body.base and robot.body.base.legs
+        return cls.choices | {"mode": (*cls.choices["mode"], STAIRS)} if legs and legs.max_step_m else cls.choices
 
     @classmethod
     def resources_on(cls, robot: Robot) -> tuple[str, ...] | None:
@@ -91,7 +102,8 @@ class NavigateOperation(Motion[Navigate]):
         """The base's arm, kept so far from people that it need not stop on the way."""
         scene = group.scene
         group = replace(group, resource=next(iter(scene.arms)))
-        check_unbound(group)
+        for resource in group.state.loads:
+            check_unbound(replace(group, resource=resource))
         group = super().start(group)
         human = self.instruction.safety.human_safety
         if not (human and human.min_distance):
@@ -114,19 +126,29 @@ class NavigateOperation(Motion[Navigate]):
             sampler = partial(search_base_poses, search.entity.id, self._history)
             hint = None
         footprint = FootprintChecker(group, patches=self._patches, view=view)
-        blind = None if any(view.watched) else blind_base()
-        yield Solution(
-            group, then=(ChooseBasePose(footprint, sampler, arrival_tolerance(self.parameters), hint, blind),)
-        )
+        refusal = None if any(view.watched) else blind_base()
+        if footprint.chassis.legs:
+            refusal = refusal or refusal_to_walk(self._limits(group), footprint.chassis.walking.sway)
+        choose = ChooseBasePose(footprint, sampler, arrival_tolerance(self.parameters), hint, refusal)
+        yield Solution(group, then=(choose,))
+
+    def _limits(self, group: GroupState) -> KinematicLimits:
+        return self.instruction.safety.kinematic_limits.within(group.scene.assembly.robot.embodiment.limits)
 
     def explain_later(self, failure: Failure) -> Failure:
         return prefixed("wherever the robot stands", failure)
 
     def actions(self, group: GroupState, plan: MotionPlan) -> tuple[CanonicalAction, ...]:
-        poses = (standing(pose, group.base.position[2]) for segment in plan.segments for pose in segment.path[1:])
-        ends = tuple(Waypoint("transit", pose.to_pose(), clearance_m=BASE_CLEARANCE_M) for pose in poses)
-        grounding = Grounding(group.resource, ends, hold_of(group, group.load) if group.load else None)
-        actions = retarget(self.instruction, group.scene.assembly.robot, grounding) if ends else ()
+        """One for each run, by the hand whose load bears the least acceleration."""
+        ground = ground_of(group.scene, group.state.poses)
+        stops = (pose for segment in plan.segments for pose in segment.path[1:])
+        poses = (standing(pose, ground.height_m(pose) if ground else group.base.position[2]) for pose in stops)
+        if not (ends := tuple(Waypoint("transit", pose.to_pose(), clearance_m=BASE_CLEARANCE_M) for pose in poses)):
+            return ()
+        hands = [replace(group, resource=resource) for resource in group.state.loads] or [group]
+        groundings = (Grounding(hand.resource, ends, hold_of(hand, hand.load) if hand.load else None) for hand in hands)
+        options = (retarget(self.instruction, group.scene.assembly.robot, grounding) for grounding in groundings)
+        actions = min(options, key=lambda option: option[0].safety_envelope.motion_bounds.a_max)
         return tuple(action.model_copy(update={"target_frame": BASE}) for action in actions)
 
     def run(self, context: ExecutionContext) -> Behavior[None]:
@@ -169,11 +191,13 @@ class NavigateOperation(Motion[Navigate]):
             self._met.update(self._patches)
             tracked = (name for name in self.targets if not world.holder(name) and name not in remembered)
             target = TargetMonitor(context, {name: world.poses[name] for name in tracked}, planned_s)
-            plan, moves = yield from context.plan_async(partial(self._timed, world.info.period_s))
+            plan, moves, timing = yield from context.plan_async(partial(self._timed, world.info.period_s))
             context.constraints = plan.after.constraints
             world.grasp_targets.clear()
             try:
                 yield from drive(context, moves, target, planned_s)
+                if moves and timing.chassis.legs:
+                    yield from self._correct(context, moves[-1], timing, target)
                 return plan
             except UnlocatedThing as blocked:
                 if blocked.name in self._met or not replans:
@@ -182,6 +206,21 @@ class NavigateOperation(Motion[Navigate]):
                 self._patches = patches(world, self._patches)
                 context.emit(EventKind.REFERENCE_UPDATED, change="in the way", entities=[blocked.name])
             yield from stand_still(context)
+
+    def _correct(
+        self, context: ExecutionContext, last: TimedSegment, timing: BaseTiming, target: TargetMonitor
+    ) -> Behavior[None]:
+        """Legs know where they are only once they stand. If that is off by half the tolerance, they step again."""
+        world = context.world
+        action, trajectory = last
+        tolerance = arrival_tolerance(self.parameters)
+        for _ in range(CORRECTIONS):
+            here = world.joints(context.resource) / AS_JOINTS
+            error = world.error(context.resource, trajectory.positions[-1]) / AS_JOINTS
+            if norm(error[:2]) <= tolerance.position / 2 and abs(error[2]) <= (tolerance.orientation or math.inf) / 2:
+                return
+            correction = timing.trajectory(np.array([here, here + error]), action.safety_envelope.motion_bounds)
+            yield from drive(context, [(action, correction)], target, world.time_s)
 
     def _search(self) -> RelationGoal | None:
         goal = self.parameters.goal
@@ -196,8 +235,8 @@ class NavigateOperation(Motion[Navigate]):
         except Failure as failure:
             raise Failure(Code.GOAL_NOT_REACHED, f"it stopped where its work cannot be done: {failure}") from None
 
-    def _timed(self, period_s: float, group: GroupState) -> tuple[MotionPlan, list[TimedSegment]]:
-        """The tool point keeps to its limits on the way, a load to what its grip bears, and the base to its margins."""
+    def _timed(self, period_s: float, group: GroupState) -> tuple[MotionPlan, list[TimedSegment], BaseTiming]:
+        """Each tool keeps to its limits on the way, a load to what its grip bears, and the base to its margins."""
         if self._patches or self._search():  # which admission knew nothing of
             self.forget_plan()
         plan = self.prepare(group)
@@ -206,17 +245,17 @@ class NavigateOperation(Motion[Navigate]):
         chassis = start.scene.assembly.base.chassis
         most_m_s2 = base_acceleration(self.instruction, start, chassis.max_acceleration_m_s2)
         chassis = chassis.model_copy(update={"max_acceleration_m_s2": most_m_s2})
-        tool = start.base.inverse() @ start.tool
-        runs = (run for segment in plan.segments for run in pairwise(segment.path))
-        moves = []
-        for (here, there), action in zip(runs, self.actions(start, plan), strict=True):
-            path = np.linspace(here, there, STATIONS)
-            sides_m = np.abs(there - here)[:2]
-            limits = base_limits(chassis, sides_m.max() / norm(sides_m) if sides_m.any() else 1)
-            tools = [standing(pose, start.base.position[2]) @ tool for pose in path]
-            bounds = action.safety_envelope.motion_bounds
-            moves.append((action, time_scale(path * AS_JOINTS, tools, limits, bounds, period_s)))
-        return plan, moves
+        tools = [start.base.inverse() @ replace(start, resource=resource).tool for resource in start.scene.arms]
+        timing = BaseTiming(chassis, tools, self._limits(start), ground_of(start.scene, start.state.poses), period_s)
+        if not plan.segments:
+            return plan, [], timing
+        stops = plan.segments[0].path
+        ways = dict(enumerate(map(np.array, pairwise(stops))))
+        if chassis.legs and "camera" not in self.profile.sensing:  # a curve could leave the floor that is watched
+            ways = rounded(FootprintChecker(start), stops)
+        actions = self.actions(start, plan)
+        bounds = actions[0].safety_envelope.motion_bounds
+        return plan, [(actions[run], timing.trajectory(way, bounds)) for run, way in ways.items()], timing
 
 
 def _fixed(frames: Frames, goal: Goal) -> Goal:
