@@ -5,6 +5,8 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from eisa.isa.base import Id, Model, NonNegative, Number, Positive, Triple
+from eisa.robots.stepping import Stepping
+from eisa.robots.tuning import section
 
 LEGS = {"biped": 2, "quadruped": 4}
 
@@ -48,6 +50,7 @@ class Legged(Model):
     sway_m: Positive
     spread_m: NonNegative = 0
     toe_out_rad: NonNegative = 0
+    stepping: Stepping = section(Stepping)  # of a biped
 
     @model_validator(mode="after")
     def _has_its_legs(self) -> Self:

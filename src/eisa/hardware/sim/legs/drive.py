@@ -7,17 +7,17 @@ import numpy as np
 
 from eisa.geometry.transform import Array, Transform
 from eisa.hardware.protocol import Stance, Twist
+from eisa.hardware.sim.legs.biped.gait import Biped
 from eisa.hardware.sim.legs.gait import Gait, Walker
 from eisa.hardware.sim.legs.load import LoadSensor
 from eisa.hardware.sim.legs.posture import Posture
 from eisa.hardware.sim.legs.reference import Reference
-from eisa.hardware.sim.legs.standing import Standing
 from eisa.hardware.sim.legs.terrain import Terrain
 from eisa.hardware.sim.legs.trot import Trot
 from eisa.model.mobile_base import Base, planar
 
 GAITS: dict[str, Callable[[Walker, Array], Gait]] = {
-    "biped": Standing,
+    "biped": Biped,
     "quadruped": Trot,
 }
 

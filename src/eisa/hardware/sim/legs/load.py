@@ -1,5 +1,7 @@
 """What pushes or weighs on a legged robot, other than the ground."""
 
+import math
+
 import mujoco
 import numpy as np
 
@@ -8,6 +10,7 @@ from eisa.model.mobile_base import Base
 
 QUICK = 0.5  # the share of a new reading in the quick estimate
 LASTING_S = 0.5
+SUDDEN = 0.025  # times the robot's weight: the most by which the lasting estimate changes in that time
 AT_MOST = 0.6  # times the robot's weight. More is a knock, which is over before the legs could answer it.
 
 
@@ -25,7 +28,8 @@ class LoadSensor:
         self._counted = (model.body_rootid == base.body).astype(float)
         self._counted[model.site_bodyid[list(base.legs.soles)]] = 0
         self._computed = bool((model.sensor_type == int(mujoco.mjtSensor.mjSENS_FORCE)).any())
-        self._most_n = AT_MOST * model.body_subtreemass[base.body] * -model.opt.gravity[2]
+        self.weight_n = float(model.body_subtreemass[base.body] * -model.opt.gravity[2])
+        self._most_n = AT_MOST * self.weight_n
         self._slow_share = period_s / LASTING_S
         self.quick = np.zeros(6)
         self.lasting = np.zeros(6)
@@ -39,7 +43,9 @@ class LoadSensor:
         if (force_n := max(abs(fx), abs(fy), abs(fz))) > self._most_n:
             reading *= self._most_n / force_n
         self.quick = self.quick + QUICK * (reading - self.quick)
-        self.lasting = self.lasting + self._slow_share * (reading - self.lasting)
+        news = reading - self.lasting
+        trust = 1 / max(1, math.hypot(*news.tolist()[:3]) / (SUDDEN * self.weight_n))
+        self.lasting = self.lasting + trust * self._slow_share * news
 
     def on_trunk(self, data: mujoco.MjData) -> Array:
         """The quick estimate as a force on the free joint, whose torque is about the trunk and in its axes."""

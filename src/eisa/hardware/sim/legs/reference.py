@@ -16,6 +16,9 @@ LEASH_M = 0.16  # further than a robot sways, or strays to keep its feet off an 
 LEASH_RAD = 0.4
 WORTH_A_STEP_M = 0.002
 FORESIGHT_S = 0.5
+SMOOTHING = 0.4  # the share of a new reading in the rate at which it slows
+EASING_PER_S = 10.0
+EASING_M_S = (0.01, 0.15)  # the least and the most
 CLIMB_PER_S = 5.0  # the rate at which its height follows the ground's
 
 
@@ -30,12 +33,17 @@ class Reference:
         self._most_change = HARDEST * chassis.max_acceleration_m_s2 * period_s
         self.velocity = 0j
         self.turn_rad_s = 0.0
+        self._slowing_m_s2 = 0.0
         self.place(frame)
 
     @property
     def moving(self) -> bool:
         """Whether it has any velocity."""
         return bool(self.velocity or self.turn_rad_s)
+
+    @property
+    def _speed_m_s(self) -> float:
+        return math.hypot(abs(self.velocity), self.turn_rad_s * TURN_M)
 
     @property
     def frame(self) -> Transform:
@@ -54,8 +62,10 @@ class Reference:
         change = complex(twist.forward_m_s, twist.left_m_s) - self.velocity
         turn_change = twist.turn_rad_s - self.turn_rad_s
         share = self._most_change / max(self._most_change, abs(change), abs(turn_change) * TURN_M)
+        speed_m_s = self._speed_m_s
         self.velocity += share * change
         self.turn_rad_s += share * turn_change
+        self._slowing_m_s2 += SMOOTHING * ((speed_m_s - self._speed_m_s) / self._period_s - self._slowing_m_s2)
         self.position, self.heading_rad = self.ahead(self._period_s)
 
     def ahead(self, time_s: float) -> tuple[complex, float]:
@@ -64,12 +74,33 @@ class Reference:
         chord = self.velocity * time_s * cmath.rect(1 - turn_rad**2 / 24, self.heading_rad + turn_rad / 2)
         return self.position + chord, self.heading_rad + turn_rad
 
+    def foresee(self, time_s: float) -> tuple[complex, float]:
+        """As `ahead`, but if it is slowing down, it goes on doing so until it rests."""
+        if self._slowing_m_s2 > 0 and time_s > 0 and (stop_s := self._speed_m_s / self._slowing_m_s2):
+            time_s = min(time_s, stop_s)
+            time_s -= time_s**2 / (2 * stop_s)
+        return self.ahead(time_s)
+
+    def ease_to(self, frame: Transform) -> bool:
+        """Moves it gently toward the frame of the feet, once those have stopped. Tells whether it is there."""
+        x, y, heading_rad = planar(frame).tolist()
+        gap = complex(x, y) - self.position
+        turn_rad = math.remainder(heading_rad - self.heading_rad, math.tau)
+        rise_m = frame.position.item(2) - self.height_m
+        gap_m = max(abs(gap), abs(turn_rad) * TURN_M, abs(rise_m))
+        stride_m = min(max(EASING_PER_S * gap_m, EASING_M_S[0]), EASING_M_S[1]) * self._period_s
+        share = stride_m / max(gap_m, stride_m)
+        self.position += share * gap
+        self.heading_rad += share * turn_rad
+        self.height_m += share * rise_m
+        return share == 1
+
     def leaves(self, frame: Transform) -> bool:
         """Whether it is moving away from a frame by enough to be worth a step."""
         if not self.moving:
             return False
         x, y, heading_rad = planar(frame).tolist()
-        position, ahead_rad = self.ahead(FORESIGHT_S)
+        position, ahead_rad = self.foresee(FORESIGHT_S)
         turn_rad = abs(math.remainder(ahead_rad - heading_rad, math.tau))
         return max(abs(position - complex(x, y)), turn_rad * TURN_M) > WORTH_A_STEP_M
 

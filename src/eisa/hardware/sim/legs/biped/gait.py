@@ -1,0 +1,69 @@
+"""A biped's gait: it stands rigidly while it can, and walks or balances when it must."""
+
+import math
+
+import mujoco
+
+from eisa.geometry.transform import Array, Transform
+from eisa.hardware.sim.legs.biped.pendulum import Pendulum
+from eisa.hardware.sim.legs.biped.walk import Walk
+from eisa.hardware.sim.legs.gait import Walker
+from eisa.hardware.sim.legs.posture import Posture
+from eisa.hardware.sim.legs.standing import Standing
+
+MARGIN_M = 0.015  # of the capture point from the edge of the feet, at which a rigid stand ends
+JUMP_M = 0.015  # of the posture in one period, which a rigid stand cannot follow; a radian counts as half a meter
+
+
+class Biped:
+    """Switches between `Standing`, which is cheap and exact, and `Walk`, which minds the center of pressure."""
+
+    def __init__(self, walker: Walker, qpos: Array) -> None:
+        self._walker = walker
+        self._standing = Standing(walker, qpos)
+        self._walk = Walk(walker, qpos)
+        self._walking = False
+        self._posture = Posture()
+        self._center: complex | None = None
+
+    @property
+    def stepping(self) -> bool:
+        """Whether it has yet to come to rest on both feet."""
+        return self._walking and self._walk.travelled
+
+    @property
+    def frame(self) -> Transform:
+        """The base's frame."""
+        if self.stepping:
+            return self._walker.reference.frame
+        return self._walk.support.frame if self._walking else self._standing.frame
+
+    def controls(self, data: mujoco.MjData, posture: Posture) -> Array:
+        """The servos' targets for a period."""
+        if self._walking and self._walk.at_posture:
+            self._walking = False
+            self._center = None
+            self._standing.start(data)
+        elif not self._walking and self._must_walk(data, posture):
+            self._walking = True
+            self._walk.start(data, self._standing.support)
+        self._posture = posture
+        return (self._walk if self._walking else self._standing).controls(data, posture)
+
+    def _must_walk(self, data: mujoco.MjData, posture: Posture) -> bool:
+        before = self._posture
+        if posture != before:
+            jump_m = max(math.dist(posture[:2], before[:2]), abs(posture.pitch_rad - before.pitch_rad) / 2)
+            if jump_m > JUMP_M or posture.spread != before.spread:
+                return True
+        return self._walker.reference.leaves(self._standing.frame) or self._tips(data)
+
+    def _tips(self, data: mujoco.MjData) -> bool:
+        """Whether the capture point, under the whole of the present load, is near the edge of the feet."""
+        walker = self._walker
+        center = data.subtree_com[walker.base.body]
+        before = self._center
+        self._center = now = complex(center.item(0), center.item(1))
+        velocity = 0j if before is None else (now - before) / walker.period_s
+        pendulum = Pendulum.of(center, velocity, self._standing.frame.position.item(2), walker.load)
+        return self._standing.support.depth_m(pendulum.center + pendulum.shove + velocity / pendulum.omega) < MARGIN_M

@@ -1,0 +1,92 @@
+"""Where a flat foot may be put: wholly on one level, clear of edges, and no more than a step up or down."""
+
+import cmath
+import math
+from collections.abc import Callable
+
+from eisa.hardware.sim.legs.biped.foot import Foothold
+from eisa.hardware.sim.legs.terrain import CELL_M, Terrain
+from eisa.robots.legs import Legged
+
+EDGE_M = 0.03  # kept between a sole and an edge
+UNEVEN_M = 0.012  # under one sole
+SURVEY_M = 1.0  # about the feet, which holds all the steps of a plan
+SHIFTS = [0.02 * ring * cmath.rect(1, math.tau * spoke / 8) for ring in range(1, 18) for spoke in range(8)]
+LOYALTY = 0.7  # the cost of changing a swinging foot's aim, against that of missing the wish
+OUTLINE = [complex(x, y) for x in (1, -1, 0, 0.5, -0.5) for y in (1, -1, 0)]
+MOST_KNOWN = 50_000
+
+
+class Ground:
+    """Judges footholds by the terrain. Where all about the robot is level, it looks no closer."""
+
+    def __init__(self, terrain: Terrain, drive: Legged) -> None:
+        self._terrain = terrain
+        self._half = complex(*drive.legs[0].sole_size_m) / 2 + EDGE_M * (1 + 1j)
+        self._max_step_m = drive.max_step_m + UNEVEN_M
+        self._known: dict[tuple[int, int, int, int], float | None] = {}
+        self._surveyed = complex(math.inf, 0)
+        self._level_m: float | None = None
+
+    def survey(self, feet: list[Foothold]) -> None:
+        """Finds out whether the ground about the feet is level, if they have moved."""
+        middle = (feet[0].position + feet[1].position) / 2
+        if abs(middle - self._surveyed) > SURVEY_M / 10:
+            self._surveyed = middle
+            height_m = self._terrain.height_m(feet[0].position, feet[0].height_m)
+            self._level_m = height_m if self._terrain.is_level(middle, SURVEY_M, height_m) else None
+
+    def nearest(
+        self, wish: Foothold, start: Foothold, reachable: Callable[[complex], complex], aim: Foothold | None
+    ) -> Foothold:
+        """The sound foothold nearest to a wish, which has the other foot's height. With none, the foot's `start`."""
+        if self._level_m is not None:
+            return Foothold(wish.position, wish.heading_rad, self._level_m)
+        facing = wish.facing
+        best = start
+        least = math.inf
+        for shift in (0j, *SHIFTS):
+            if abs(shift) >= least:
+                break
+            position = wish.position + shift * facing
+            if shift:
+                position = complex(round(position.real / CELL_M), round(position.imag / CELL_M)) * CELL_M
+            if (height_m := self._height_m(position, wish)) is None or abs(reachable(position) - position) > CELL_M:
+                continue
+            cost = abs(shift) + (LOYALTY * abs(position - aim.position) if aim else 0)
+            foothold = Foothold(position, wish.heading_rad, height_m)
+            if cost < least and self.top_m(start, foothold) <= max(start.height_m, wish.height_m) + self._max_step_m:
+                best = foothold
+                least = cost if shift or (aim and abs(aim.height_m - height_m) > UNEVEN_M) else 0
+        return best
+
+    def top_m(self, start: Foothold, end: Foothold) -> float:
+        """The highest ground under a swing."""
+        top_m = max(start.height_m, end.height_m)
+        if self._level_m is not None:
+            return top_m
+        line = end.position - start.position
+        count = int(abs(line) / EDGE_M)
+        points = (start.position + line * index / count for index in range(1, count))
+        return max(top_m, *(self._terrain.height_m(point, top_m) for point in points), top_m)
+
+    def _height_m(self, position: complex, wish: Foothold) -> float | None:
+        """The ground's height under a sole, or None if it is not sound."""
+        cell = round(position.real / CELL_M), round(position.imag / CELL_M)
+        key = *cell, round(wish.heading_rad * 20), round(wish.height_m / CELL_M)
+        if key not in self._known:
+            if len(self._known) > MOST_KNOWN:
+                self._known.clear()
+            self._known[key] = self._probe(complex(*cell) * CELL_M, wish)
+        return self._known[key]
+
+    def _probe(self, position: complex, wish: Foothold) -> float | None:
+        height_m = self._terrain.height_m(position, wish.height_m)
+        if abs(height_m - wish.height_m) > self._max_step_m:
+            return None
+        facing = wish.facing
+        for spot in OUTLINE:
+            point = position + complex(spot.real * self._half.real, spot.imag * self._half.imag) * facing
+            if abs(self._terrain.height_m(point, wish.height_m) - height_m) > UNEVEN_M:
+                return None
+        return height_m
