@@ -15,6 +15,7 @@ from eisa.api.run import run
 from eisa.api.session import Session
 from eisa.api.task import load_task, scene_file
 from eisa.executor.predicates.measurement import at_most
+from eisa.geometry.frames import BASE
 from eisa.geometry.transform import UP, Array, Transform
 from eisa.hardware.arm_limits import STRAINED_SHARE
 from eisa.hardware.mujoco_driver import MujocoDriver
@@ -33,6 +34,8 @@ from eisa.scene.entities import ROBOT_PREFIX
 TASK = "pick_place"
 ABOVE_M = 0.1
 HOLD_S = 1.0
+AWAY_M = (-0.6, 0.3, 0)
+DRIVING = "lower max_speed_m_s, max_turn_rad_s and max_acceleration_m_s2, or check the drive against the model"
 LINK = re.compile(f"'{ROBOT_PREFIX}([^']+)'")
 REMEDIES = {
     "PLANNING.START_IN_COLLISION": "give a home that is clear of the table and of the arm itself",
@@ -50,7 +53,7 @@ REMEDIES = {
 class Trial(Model):
     """One test of the robot. `fault` says what went wrong, if anything did, and `remedy` what to change."""
 
-    name: Literal["hold", "track", "stop", "grip"]
+    name: Literal["hold", "track", "stop", "drive", "grip"]
     measurements: tuple[Measurement, ...] = ()
     fault: str | None = None
     remedy: str | None = None
@@ -67,14 +70,17 @@ class Verified(CommandResult):
 def verify_robot(robot: str | Path) -> Verified:
     """Has each arm hold its payload, cross its working area and stop at speed, and then picks and places a cube.
 
-    Only bad input raises, as `InputError`.
+    A mobile base also goes to a pose. What a robot has no part for is left out. Only bad input raises, as `InputError`.
     """
     loaded = load_robot(robot)
     trials = []
     arms = {each.arm_part: name for name, each in reversed(loaded.manipulators.items())}.values()
     for name, measure in (("hold", _hold), ("track", _track), ("stop", _stop)):
         trials += [_trial(name, measure(_TestRig(loaded, resource))) for resource in arms]
-    trials.append(_trial("grip", _grip(robot)))
+    if loaded.base:
+        trials.append(_trial("drive", _drive(loaded)))
+    if loaded.graspers:
+        trials.append(_trial("grip", _grip(robot)))
     return Verified(
         status="failed" if any(trial.fault for trial in trials) else "succeeded", robot=loaded.id, trials=trials
     )
@@ -87,7 +93,7 @@ def _trial(name: str, measuring: Iterator[tuple[Measurement, str]]) -> Trial:
         fault, remedy = next(((str(each), why) for each, why in remedies.items() if not each.met), (None, None))
     except Failure as failure:
         fault = failure.error.message
-        remedy = _remedy(failure.error)
+        remedy = DRIVING if name == "drive" and not failure.error.matches("PLANNING") else _remedy(failure.error)
     return Trial(name=name, measurements=tuple(remedies), fault=fault, remedy=remedy)
 
 
@@ -113,9 +119,26 @@ class _TestRig:
         self.assembly = assembly = self.session.assembly
         self.limb = assembly.limbs[resource]
         self.arm = PlanningScene(assembly).arms[resource]
-        self.center = assembly.mount.apply(np.array(robot.body.working_area_m)) + UP * ABOVE_M
-        corners = ((-1, -1, 0), (1, 1, 0), (1, -1, 0), (-1, 1, 0))
-        self.corners = [self.center + assembly.mount.rotation @ np.multiply(each, (*AREA_M, 0)) / 2 for each in corners]
+        center, along, across = self._area()
+        self.center = assembly.mount.apply(center)
+        corners = ((-1, -1), (1, 1), (1, -1), (-1, 1))
+        self.corners = [assembly.mount.apply(center + x * along + y * across) for x, y in corners]
+
+    def _area(self) -> tuple[Array, Array, Array]:
+        """The center and the two half sides of the rectangle that the tool crosses, in the base's frame.
+
+        On a mobile base it stands upright from the nearer work spot, on the arm's own side.
+        """
+        body = self.assembly.robot.body
+        if body.base is None:
+            along, across = np.diag([*AREA_M, 0])[:2] / 2
+            return np.array(body.working_area_m) + UP * ABOVE_M, along, across
+        near, far = np.column_stack([body.base.work_spots_m, [body.working_area_m[2]] * 2])
+        if len(body.arms) > 1 and near[1] * self.assembly.mount.inverse().apply(self.arm.shoulder)[1] < 0:
+            near[1] *= -1
+            far[1] *= -1
+        along = (far - near) / 6
+        return near + along + UP * 1.5 * ABOVE_M, along, UP * ABOVE_M / 2
 
     def tool(self, seen: Observation) -> Transform:
         return self.arm.tool(seen.joints[self.limb.manipulator.arm_part].position)
@@ -198,6 +221,18 @@ def _stop(rig: _TestRig) -> Iterator[tuple[Measurement, str]]:
         before = speed
     stop_s = session.time_s - (halted_s or 0)
     yield at_most("time to stop", stop_s, rig.assembly.robot.descriptor.stop_time_s, "s"), REMEDIES["*"]
+
+
+def _drive(robot: Robot) -> Iterator[tuple[Measurement, str]]:
+    """Sends the base back from the table, to one side and round by a quarter turn."""
+    position = {"value": AWAY_M, "unit": "m"}
+    pose = {"frame": BASE, "value": {"position": position, "quaternion_xyzw": [0, 0, 0.5**0.5, 0.5**0.5]}}
+    node = {"opcode": "NAVIGATE", "parameters": {"goal": {"type": "pose", "pose": pose}}}
+    result = run({"eisa_version": "0.1.0", "nodes": [node]}, scene=TASK, robot=robot.document.file)
+    if result.error:
+        raise Failure(result.error.code, result.error.message)
+    for evidence in result.instructions[0].evidence[-1:]:
+        yield from ((measurement, DRIVING) for measurement in evidence.measurements)
 
 
 def _grip(robot: str | Path) -> Iterator[tuple[Measurement, str]]:
