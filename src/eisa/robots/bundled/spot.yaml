@@ -1,4 +1,6 @@
-# The model allows 1000 Nm at every joint. These torque limits and rotor inertias are those of the RAI Institute's model.
+# The model allows 1000 Nm at every joint. These limits are the maker's motor torques times its gear ratios, and the rotor
+# inertias are those of the RAI Institute's model. Speeds and accelerations are ours. Force control uses a simulated sensor
+# at the wrist, which the real robot lacks.
 embodiment_id: spot
 description: Boston Dynamics Spot, a quadruped with an arm
 simulation:
@@ -54,6 +56,7 @@ simulation:
     eef: [arm_f1x]
   arms:
     arm:
+      # Level with the tooth of the fixed jaw, and midway to the finger when that is parallel to it.
       tcp: {body: arm_link_wr1, position_m: [0.2235, 0, -0.015], quaternion_xyzw: [0.5, 0.5, 0.5, 0.5]}
       home: [0, -2.2, 2.1, 0, 1.6, 0]
       max_joint_speed: [2, 2, 2, 3, 3, 3]
@@ -66,21 +69,42 @@ simulation:
     eef:
       pads: [arm_link_wr1, arm_link_fngr]
       opening_m: 0.1
-      force_n: [10, 80]
+      force_n: [10, 80]  # 10.2 Nm at the hinge, of the maker's 11.3
       speed_m_s: 0.1
       pad_friction: 1.0
       pad_length_m: 0.04
-      pad_width_m: 0.03
+      pad_width_m: 0.04
       finger_length_m: 0.09
-      tolerances: {width_m: 0.01}
+      tolerances: {width_m: 0.01}  # something narrow sinks in between the finger's two teeth
   working_area_m: [1.5, 0, 0.75]
+  cameras:
+    wrist:  # beside the claw, turned 15 degrees toward it. The real one is in the palm, which the finger's hulls shut in.
+      arm: arm
+      position_m: [0.07, 0, -0.09]
+      quaternion_xyzw: [-0.092296, -0.092296, 0.701057, 0.701057]
+      fov_rad: [1.5, 1.2]
+      pixels: [640, 480]
+      range_m: [0.05, 1]
+      rate_hz: 10
+      depth_noise: 0.002
+  floor_cameras:  # 30 degrees outward from straight down. They stand in for the real robot's five stereo pairs.
+    front: &floor
+      position_m: [0.44, 0, 0.52]
+      quaternion_xyzw: [0.683013, -0.683013, 0.183013, -0.183013]
+      fov_rad: [2.09, 2.09]
+      pixels: [512, 512]
+      range_m: [0.2, 2.2]
+      rate_hz: 10
+      depth_noise: 0.002
+    rear: {<<: *floor, position_m: [-0.47, 0, 0.52], quaternion_xyzw: [0.683013, 0.683013, -0.183013, -0.183013]}
+    left: {<<: *floor, position_m: [-0.05, 0.13, 0.52], quaternion_xyzw: [0.965926, 0, 0, -0.258819]}
+    right: {<<: *floor, position_m: [-0.05, -0.13, 0.52], quaternion_xyzw: [0, 0.965926, -0.258819, 0]}
 limits:
   max_speed: {value: 1.0, unit: m/s}
   max_angular_speed: {value: 3, unit: rad/s}
   max_acceleration: {value: 4, unit: m/s2}
   max_angular_acceleration: {value: 20, unit: rad/s2}
   max_jerk: {value: 150, unit: m/s3}
-
 skill_profile:
   contract_id: single_arm_parallel_gripper
   profile_id: spot

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eisa.geometry.transform import Array
+from eisa.geometry.transform import Array, norm
 from eisa.hardware.sim.legs.terrain import LEVEL_M, Terrain
 
 EDGE_M = 0.03  # kept between a ball and an edge or a riser
-SHANK_ROOM_M = 0.035  # kept under the line from the ball's center to the knee
+SHANK_ROOM_M = 0.06  # kept under the line from the ball's center to the knee
 FLATTEST_SHANK = 0.85  # of its slope in the stance
+SHANK_SHARES = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)  # of the way to the knee
 ROUGH_M = 0.02  # ground that differs by less is no edge
 WAYS = tuple(cmath.rect(1, math.tau * eighth / 8) for eighth in (0, 4, 2, 6, 1, 3, 5, 7))
 SHIFTS_M = np.arange(0.015, 0.2, 0.015).tolist()
@@ -30,7 +31,7 @@ class BallFoot:
 
     def foothold(self, wanted: complex, heading_rad: float, ground_m: float, max_rise_m: float) -> Array | None:
         """The ball's center on the nearest good spot, within `max_rise_m` above or below `ground_m`."""
-        if self.terrain.is_level(wanted, self.radius_m + EDGE_M + self.max_step_m, ground_m):
+        if self.terrain.is_level(wanted, norm(self.knee[:2]), ground_m):
             return np.array([wanted.real, wanted.imag, self.terrain.height_m(wanted, ground_m) + self.radius_m])
         facing = cmath.rect(1, heading_rad)
         for spot in (wanted, *(wanted + shift_m * way * facing for shift_m in SHIFTS_M for way in WAYS)):
@@ -55,7 +56,7 @@ class BallFoot:
         if any(abs(self.terrain.height_m(point, height_m) - height_m) > ROUGH_M for point in around):
             return False
         lean = complex(*self.knee[:2]) * facing
-        for share in (0.3, 0.4, 0.5, 0.6, 0.7):
+        for share in SHANK_SHARES:
             shank_m = self.radius_m + FLATTEST_SHANK * share * self.knee.item(2) - SHANK_ROOM_M
             if self.terrain.height_m(spot + share * lean, height_m) > height_m + shank_m:
                 return False

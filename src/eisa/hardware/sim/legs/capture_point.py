@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 GAIN_PER_S = 11.0  # the rate at which the capture point's error is taken out
-MOST_M_S2 = 2.5
+MOST_M_S2 = 3.5
 MOST_TRADED_M = 0.06
 
 
