@@ -38,7 +38,7 @@ Seed = Annotated[int | None, Option(metavar="N", help="Seeds the scene and the p
 MaxSpeed = Annotated[float | None, Option(metavar="M_PER_S", help="Limit the speed of each tool point.")]
 Disturb = Annotated[
     list[str] | None,
-    Option(metavar="KIND", help="A seeded disturbance: shove, tug, block, person, topple or any. May be repeated."),
+    Option(metavar="KIND", help="A seeded shove, tug, block, person, topple, jostle or any. May be repeated."),
 ]
 Driver = Annotated[str | None, Option(metavar="NAME", help="robosuite, or a plug-in.", show_default="the simulator")]
 Perception = Annotated[

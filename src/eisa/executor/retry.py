@@ -42,6 +42,7 @@ def with_retries(
         lost = error.code == Code.LOST_TRACK and error.details.get("moving") is True
         free = lost or (tracked and Code.TARGET_MOVED not in recoverable)  # following a target is no recovery
         allowed = tracked or error.code in set(recoverable) - {Code.TARGET_MOVED}
+        allowed |= "stepped_m" in error.details
         allowed |= error.code == Code.BLOCKED and policy.on_local_blockage == "replan"
         if not free and (not allowed or context.recovery_attempts >= policy.max_recovery_attempts):
             raise failure
@@ -67,7 +68,8 @@ def _calm(context: ExecutionContext) -> Behavior[None]:
     began_s = context.active_s
     while context.active_s - began_s < STIRRING_S:
         stirring = set(world.moved_since(world.time_s - CALM_S)) - world.scene.people
-        if context.active_s - began_s >= CALM_S and not stirring and world.at_rest(context.resource):
+        stepping = world.now.stance and world.now.stance.stepping
+        if context.active_s - began_s >= CALM_S and not (stirring or stepping) and world.at_rest(context.resource):
             return
         yield
 

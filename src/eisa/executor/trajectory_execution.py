@@ -10,6 +10,7 @@ from eisa.executor.control.controller import Slowdown
 from eisa.executor.control.spiral_search import SpiralSearch
 from eisa.executor.monitors.contact import AssistMonitor, CollisionMonitor, SlipMonitor, WristMonitor
 from eisa.executor.monitors.scene_change import BlockageMonitor, TargetMonitor
+from eisa.executor.monitors.step_away import StepAwayMonitor
 from eisa.executor.motion_plan import TimedSegment
 from eisa.executor.predicates.temporal import TemporalPredicate
 from eisa.isa.errors import Code, Failure
@@ -228,5 +229,7 @@ def monitors_of(context: ExecutionContext, action: CanonicalAction) -> list[Moni
         monitors.append(SlipMonitor(world, resource, grasp.load.entity))
     if world.assembly.base:
         monitors.append(AssistMonitor(world, resource, context.arm, context.touchable))
+    if world.now.stance:
+        monitors.append(StepAwayMonitor(world))
     collisions = WristMonitor if world.infers_touch else CollisionMonitor
     return [*monitors, collisions(world, resource, action, context.touchable)]

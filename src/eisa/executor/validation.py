@@ -19,8 +19,19 @@ from eisa.isa.graph import ActionGraph
 from eisa.isa.instruction import Instruction
 from eisa.isa.orientation import Facing, Orientation
 from eisa.isa.parameters import Halt, WrenchGoal
-from eisa.isa.predicates import Condition, EventSeen, Lasting, Lifted, Observed, Poured, Property, Relation, Unharmed
-from eisa.isa.references import END_EFFECTOR, EntityRef, ResourceSelector
+from eisa.isa.predicates import (
+    Condition,
+    EventSeen,
+    Lasting,
+    Lifted,
+    Observed,
+    Poured,
+    Property,
+    Relation,
+    Stable,
+    Unharmed,
+)
+from eisa.isa.references import END_EFFECTOR, MOBILE_BASE, EntityRef, ResourceSelector
 from eisa.isa.regions import BEARING, PLACING
 from eisa.isa.safety import SafetyEnvelope, WrenchLimit
 from eisa.isa.spatial import Spatial
@@ -158,6 +169,10 @@ class InstructionValidator:
             case Lifted() | Poured():
                 _among(part.since, self._nodes, "node", Code.UNKNOWN_NAME)
                 self._check_solid(*part.find(EntityRef) if isinstance(part, Poured) else ())
+            case Stable(entity=ResourceSelector(role=role)):
+                _among(role, [MOBILE_BASE], "part of the robot that can be stable called", Code.PREDICATE)
+                if "wrist_wrench" not in self._profile.sensing:
+                    raise Failure(Code.PREDICATE, "stable of the robot takes the sense 'wrist_wrench'")
             case Lasting():
                 self._check_entities(*part.named)
             case Unharmed():

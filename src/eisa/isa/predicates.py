@@ -125,10 +125,13 @@ class Clearance(Condition):
 
 
 class Stable(Condition):
-    """The entity is at rest, with its center of mass at least `margin` inside its support."""
+    """The entity is at rest, with its center of mass at least `margin` inside its support.
+
+    Of the robot itself, as its `mobile_base`, it is the support margin that counts, at rest or in motion.
+    """
 
     type: Literal["stable"] = "stable"
-    entity: Entity
+    entity: Subject
     margin: Distance = Length(0)
 
 

@@ -160,7 +160,8 @@ class Robot:
         limits = self.embodiment.limits
         stop_s = stop_time_s(limits, [each.arm for each in self.manipulators.values()])
         if chassis := self.body.base:
-            stop_s = max(stop_s, chassis.max_speed_m_s / chassis.max_acceleration_m_s2 / BRAKING_SHARE)
+            braking_s = chassis.max_speed_m_s / chassis.max_acceleration_m_s2 / BRAKING_SHARE
+            stop_s = max(stop_s, braking_s + (chassis.walking.closing_s if chassis.legs else 0))
         return Descriptor(embodiment_id=self.id, limits=limits, stop_time_s=stop_s, manipulators=self.manipulators)
 
     def _parts(self, name: str) -> tuple[str, str]:

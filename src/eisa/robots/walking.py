@@ -15,9 +15,13 @@ class Sway(Model):
 
 
 class Walking(Model):
-    """A gait's top speeds sideways and across a step, and its sway. It stands `closing_s` after a twist ends."""
+    """A gait's top speed sideways, and its sway. `closing_s` is the longest that it steps on after a twist has ended.
+
+    With its feet at the edge of a step, it has `step_speed_m_s` and `step_sway`.
+    """
 
     side_speed_m_s: Positive = 0.12
-    step_speed_m_s: Positive = 0.2
     closing_s: Positive = 2.0
     sway: Sway = section(Sway)
+    step_speed_m_s: Positive = 0.2
+    step_sway: Sway = Sway(speed_m_s=(0.3, 0.4, 0.4))

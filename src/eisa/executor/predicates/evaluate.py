@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Protocol
 from uuid import UUID
 
 import numpy as np
 
+from eisa.executor.balance_estimator import BalanceEstimator
 from eisa.executor.memory import Baseline
 from eisa.executor.predicates import contact_estimation, relations, wipe_and_pour
 from eisa.executor.predicates.held_as import held_as
@@ -23,7 +25,7 @@ from eisa.geometry.frames import Frames
 from eisa.geometry.transform import Transform, norm
 from eisa.hardware.protocol import Sense, inferable
 from eisa.isa import predicates as p
-from eisa.isa.errors import Failure
+from eisa.isa.errors import Code, Failure
 from eisa.isa.events import Evidence, Measurement
 from eisa.isa.references import ANY_END_EFFECTOR, EntityRef, ResourceSelector
 
@@ -80,6 +82,11 @@ class PredicateEvaluator:
     scope: Scope
     prohibited: tuple[EntityRef, ...] = ()
     _harm_checks: dict[str, HarmCheck] = field(default_factory=dict)
+
+    @cached_property
+    def balance(self) -> BalanceEstimator:
+        """The estimator of a mobile robot's own margins. Raises `Failure` if they cannot be known."""
+        return BalanceEstimator(self.world)
 
     def evidence(self, predicate: p.Condition, claimed: str) -> Evidence:
         """The predicate's truth now, with its measurements and their source."""
@@ -234,11 +241,18 @@ class PredicateEvaluator:
             *between("torque", norm(torque), bounds.min_torque, bounds.max_torque, "N*m"),
         ]
 
-
-def _stable(world: WorldModel, predicate: p.Stable) -> list[Measurement]:
-    entity = predicate.entity.id
-    margin_m = relations.stability_margin_m(world, entity) + MARGIN_NOISE_M
-    return [*relations.at_rest(world, entity), at_least("support margin", margin_m, predicate.margin, "m")]
+    def _stable(self, predicate: p.Stable, _: str) -> list[Measurement]:
+        world = self.world
+        if isinstance(predicate.entity, ResourceSelector):
+            fallen = world.now.fault is not None and world.now.fault.code == Code.FALL
+            margin_m = self.balance.margins().support_m
+            return [
+                at_most("falls", int(fallen), 0),
+                at_least("support margin of the base", margin_m, predicate.margin, "m"),
+            ]
+        entity = predicate.entity.id
+        margin_m = relations.stability_margin_m(world, entity) + MARGIN_NOISE_M
+        return [*relations.at_rest(world, entity), at_least("support margin", margin_m, predicate.margin, "m")]
 
 
 def _observed(world: WorldModel, predicate: p.Observed) -> list[Measurement]:
@@ -263,7 +277,7 @@ MEASURES: dict[type[p.Condition], Callable[[PredicateEvaluator, Any, str], list[
     p.Poured: PredicateEvaluator._poured,
     p.Property: lambda self, predicate, _: has_property(self.world, predicate),
     p.Relation: PredicateEvaluator._relation,
-    p.Stable: lambda self, predicate, _: _stable(self.world, predicate),
+    p.Stable: PredicateEvaluator._stable,
     p.Unharmed: lambda self, predicate, _: self._harm_check(predicate).measure(),
     p.Wiped: lambda self, predicate, _: wipe_and_pour.wiped(self.world, predicate),
     p.WrenchIn: PredicateEvaluator._wrench_in,

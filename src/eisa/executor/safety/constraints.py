@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from typing import Any
 
@@ -14,7 +14,7 @@ from eisa.executor.footing import is_footing
 from eisa.executor.motion_plan import hold_of
 from eisa.executor.predicates.relations import squeeze_n
 from eisa.executor.safety.path_constraints import path_constraints_of, tilt_bound, workspace_of
-from eisa.executor.world_model import net_force
+from eisa.executor.world_model import WorldModel, net_force
 from eisa.geometry.frames import Frames
 from eisa.geometry.transform import Transform, norm, turn_between
 from eisa.hardware.protocol import Contact
@@ -22,6 +22,7 @@ from eisa.isa.errors import Code
 from eisa.isa.safety import Stability, WrenchLimit
 from eisa.planning.constraints import turned_rad
 from eisa.planning.group import GroupState
+from eisa.planning.state import SceneState
 from eisa.retarget.bounds import handling_of
 
 JITTER_M = 0.0001
@@ -117,7 +118,7 @@ def spatial(mover: str, context: ExecutionContext) -> Iterator[Reading]:
     world = context.world
     resource = context.resource
     workspace = workspace_of(context.instruction)
-    state = world.state()
+    state = _swayed(world)
     soft_m = workspace.min_soft_boundary
     frames = Frames(world.poses, world.base)
     movers = moving_parts(context, mover)
@@ -135,6 +136,14 @@ def spatial(mover: str, context: ExecutionContext) -> Iterator[Reading]:
             apart_m = world.scene.distance_m(state, movers, clearances_m, least_m + 0.3)
             warn_m = least_m * (1 + WARN_SHARE)
             yield Reading("clearance", apart_m, least_m, "m", Code.CLEARANCE, least=True, warn_at=warn_m)
+
+
+def _swayed(world: WorldModel) -> SceneState:
+    """The scene state, in which a robot that is stepping is where its trunk has swayed to."""
+    base = world.assembly.base
+    stance = world.now.stance
+    state = world.state()
+    return replace(state, base=stance.trunk @ base.trunk.inverse()) if base and stance and stance.stepping else state
 
 
 def tilt(context: ExecutionContext) -> Iterator[Reading]:

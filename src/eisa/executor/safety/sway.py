@@ -6,10 +6,12 @@ import numpy as np
 
 from eisa.geometry.transform import Array
 from eisa.isa.errors import Code, Failure
-from eisa.isa.safety import KinematicLimits
+from eisa.isa.safety import HumanSafety, KinematicLimits
 from eisa.retarget.action import MotionBounds
+from eisa.robots.mobile_base import MobileBase
 from eisa.robots.walking import Sway
 
+BRAKING_S = 0.5  # the time over which the robot and a person may still close in, once it begins to slow
 MOST_SHARE = 0.95  # of a limit. A sway that takes more leaves too little to walk with.
 
 
@@ -24,14 +26,12 @@ def _swayed(sway: Sway) -> dict[str, float]:
     }
 
 
-def refusal_to_walk(limits: KinematicLimits, sway: Sway) -> Failure | None:
+def refusal_to_walk(limits: KinematicLimits, sway: Sway, where: str) -> Failure | None:
     """The failure for a limit that the sway alone would break, if there is one."""
     for key, amount in _swayed(sway).items():
         if (bound := getattr(limits, key)) and amount > MOST_SHARE * bound:
             unit = bound.unit()
-            cause = (
-                f"{key} of {bound:g} {unit} cannot be kept in a walk: the gait's sway alone gives a tool {amount:.2f}"
-            )
+            cause = f"{key} of {bound:g} {unit} cannot be kept {where}, where sway alone gives a tool {amount:.2f}"
             remedy = f"allow at least {math.ceil(100 * amount / MOST_SHARE) / 100:g} {unit} for NAVIGATE"
             details = {"constraint": key, "value": amount, "bound": float(bound), "unit": unit}
             return Failure(Code.CONSTRAINT_UNENFORCEABLE, f"{cause}; {remedy}", **details)
@@ -61,3 +61,11 @@ def spare_speed(most_m_s: float, sway: Sway) -> float:
     """The speed of travel, in any direction, that keeps a tool within this. Zero if the sway leaves too little."""
     swayed_m_s = math.hypot(*sway.speed_m_s)
     return most_m_s - swayed_m_s if swayed_m_s <= MOST_SHARE * most_m_s else 0.0
+
+
+def halting_distance_m(human: HumanSafety, chassis: MobileBase, sway: Sway) -> float:
+    """How near a person a walk stops. That is before it would have to slow, if its sway alone is too fast for that."""
+    stop_m = human.min_distance or 0
+    if spare_speed(human.max_approach_speed or math.inf, sway):
+        return stop_m
+    return max(stop_m, human.min_slow_distance or 0) + BRAKING_S * chassis.max_speed_m_s

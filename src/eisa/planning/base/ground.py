@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 from eisa.geometry.convex import ConvexSet
 from eisa.geometry.transform import Array, Transform
 from eisa.model.assembly import moving_bodies
-from eisa.planning.base.treads import BESIDE_M, FLAT_M, FLOOR_M, Outline, find_treads, heights_m, is_roomy
+from eisa.planning.base.treads import APART_M, BESIDE_M, FLAT_M, FLOOR_M, Outline, find_treads, heights_m, is_roomy
 from eisa.planning.scene import PlanningScene
 from eisa.robots.legs import Legged
 
@@ -75,6 +76,11 @@ class Ground:
     def astride(self, poses: Array) -> NDArray[np.bool_]:
         """Whether the feet are at an edge, for each pose."""
         return np.asarray((self.depths_m(poses) > 0).any(axis=1))
+
+    def crosses(self, path: Array) -> bool:
+        """Whether the feet come to an edge, on the straight lines between these poses."""
+        lines = (np.linspace(a, b, math.ceil(math.dist(a, b) / APART_M) + 1) for a, b in pairwise(path))
+        return not self.is_level and any(self.astride(line).any() for line in lines)
 
     def _rise_m(self, entity: str, slab: ConvexSet) -> float | None:
         """The height of a roomy slab that lies on the ground, if that is too much for a step."""

@@ -19,9 +19,9 @@ from eisa.executor.opcodes.navigate.timing import BaseTiming
 from eisa.executor.pose_tracker import SearchHistory
 from eisa.executor.references import referenced, wait_until_visible
 from eisa.executor.retry import stand_still
-from eisa.executor.safety.base_stability import base_acceleration
+from eisa.executor.safety.base_stability import base_acceleration, refusal_to_sway
 from eisa.executor.safety.path_constraints import arrival_tolerance
-from eisa.executor.safety.sway import refusal_to_walk
+from eisa.executor.safety.sway import halting_distance_m, refusal_to_walk
 from eisa.executor.search_poses import search_base_poses
 from eisa.geometry.frames import BASE, Frames
 from eisa.geometry.transform import norm
@@ -106,13 +106,20 @@ class NavigateOperation(Motion[Navigate]):
             check_unbound(replace(group, resource=resource))
         group = super().start(group)
         human = self.instruction.safety.human_safety
-        if not (human and human.min_distance):
+        if not (human and scene.assembly.base):
             return group
-        least_m = human.min_distance + BASE_CLEARANCE_M
+        chassis = scene.assembly.base.chassis
+        stop_m = human.min_distance or 0
+        halt_m = halting_distance_m(human, chassis, chassis.walking.sway) + chassis.sway_m if chassis.legs else stop_m
+        if not halt_m:
+            return group
+        least_m = halt_m + BASE_CLEARANCE_M
         away_m = {name: scene.distance_m(group.state, scene.assembly.robot_bodies, [name], 9) for name in scene.people}
         far = sorted(name for name in scene.people if away_m[name] > least_m + BASE_CLEARANCE_M)
         clearances_m = {**group.constraints.clearances_m, **dict.fromkeys(far, least_m)}
-        return replace(group, constraints=replace(group.constraints, clearances_m=clearances_m))
+        zones = [replace(zone, radius_m=zone.radius_m + halt_m) for zone in map(group.frames.zone, human.zones)]
+        prohibited = (*group.constraints.prohibited, *(zones if chassis.legs else ()))
+        return replace(group, constraints=replace(group.constraints, clearances_m=clearances_m, prohibited=prohibited))
 
     def solutions(self, group: GroupState) -> Solutions:
         assert group.scene.assembly.base
@@ -128,7 +135,8 @@ class NavigateOperation(Motion[Navigate]):
         footprint = FootprintChecker(group, patches=self._patches, view=view)
         refusal = None if any(view.watched) else blind_base()
         if footprint.chassis.legs:
-            refusal = refusal or refusal_to_walk(self._limits(group), footprint.chassis.walking.sway)
+            refusal = refusal or refusal_to_walk(self._limits(group), footprint.chassis.walking.sway, "in a walk")
+            refusal = refusal or refusal_to_sway(self.instruction, group)
         choose = ChooseBasePose(footprint, sampler, arrival_tolerance(self.parameters), hint, refusal)
         yield Solution(group, then=(choose,))
 
@@ -141,6 +149,10 @@ class NavigateOperation(Motion[Navigate]):
     def actions(self, group: GroupState, plan: MotionPlan) -> tuple[CanonicalAction, ...]:
         """One for each run, by the hand whose load bears the least acceleration."""
         ground = ground_of(group.scene, group.state.poses)
+        chassis = group.scene.assembly.robot.body.base
+        refusal = chassis and refusal_to_walk(self._limits(group), chassis.walking.step_sway, "across a step")
+        if refusal and ground and any(ground.crosses(segment.path) for segment in plan.segments):
+            raise refusal
         stops = (pose for segment in plan.segments for pose in segment.path[1:])
         poses = (standing(pose, ground.height_m(pose) if ground else group.base.position[2]) for pose in stops)
         if not (ends := tuple(Waypoint("transit", pose.to_pose(), clearance_m=BASE_CLEARANCE_M) for pose in poses)):
@@ -243,7 +255,8 @@ class NavigateOperation(Motion[Navigate]):
         start = self.start(group)
         assert start.scene.assembly.base
         chassis = start.scene.assembly.base.chassis
-        most_m_s2 = base_acceleration(self.instruction, start, chassis.max_acceleration_m_s2)
+        most_m_s2 = chassis.max_acceleration_m_s2
+        most_m_s2 = base_acceleration(self.instruction, start, most_m_s2) if plan.segments else most_m_s2
         chassis = chassis.model_copy(update={"max_acceleration_m_s2": most_m_s2})
         tools = [start.base.inverse() @ replace(start, resource=resource).tool for resource in start.scene.arms]
         timing = BaseTiming(chassis, tools, self._limits(start), ground_of(start.scene, start.state.poses), period_s)

@@ -59,25 +59,30 @@ class BaseTiming:
         joints = np.column_stack([path * AS_JOINTS, np.linspace(0, clock_s[-1] * CLOCK_M_S, len(path))])
         speeds, accelerations, jerk = base_limits(self.chassis)
         limits = JointLimits((*speeds, CLOCK_M_S), (*accelerations, CLOCK_M_S / RAMP_S), jerk)
-        whole = self._slowest(path, joints, limits, spare_bounds(bounds, self.limits, self.chassis.walking.sway))
+        walking = self.chassis.walking
+        sway = walking.step_sway if self.ground and self.ground.crosses(way) else walking.sway
+        whole = self._slowest(path, joints, limits, spare_bounds(bounds, self.limits, sway))
         tables = (whole.positions, whole.velocities, whole.speeds, whole.accelerations, whole.limits)
         return Trajectory(self.period_s, *(np.delete(table, 3, axis=1) for table in tables))
 
     def _least_times_s(self, path: Array) -> Array:
         """For each stretch between two poses, by the gait's speeds and by what its sway leaves of each tool's."""
         chassis = self.chassis
+        walking = chassis.walking
         x, y, turn = np.diff(path, axis=0).T
         headings = path[:-1, 2] + turn / 2
         forward = x * np.cos(headings) + y * np.sin(headings)
         left = y * np.cos(headings) - x * np.sin(headings)
-        top_m_s = np.full(len(turn), chassis.max_speed_m_s)
-        if self.ground:
-            top_m_s[self.ground.astride(path[1:])] = min(chassis.walking.step_speed_m_s, chassis.max_speed_m_s)
-        shares = [forward / top_m_s, left / chassis.walking.side_speed_m_s, turn / chassis.max_turn_rad_s]
+        astride = self.ground.astride(path[1:]) if self.ground else np.zeros(len(turn), bool)
+        top_m_s = np.where(astride, min(walking.step_speed_m_s, chassis.max_speed_m_s), chassis.max_speed_m_s)
+        shares = [forward / top_m_s, left / walking.side_speed_m_s, turn / chassis.max_turn_rad_s]
         times_s = [np.linalg.norm(shares, axis=0)]
+        most_m_s = self.limits.max_speed or UNBOUNDED
         for ahead_m, beside_m, _ in (tool.position for tool in self.tools):
             shifts = np.column_stack([forward - turn * beside_m, left + turn * ahead_m])
-            speeds = spare_speeds(shifts, self.limits.max_speed or UNBOUNDED, chassis.walking.sway)
+            speeds = spare_speeds(shifts, most_m_s, walking.sway)
+            if astride.any():
+                speeds[astride] = spare_speeds(shifts[astride], most_m_s, walking.step_sway)
             times_s.append(np.linalg.norm(shifts, axis=1) / speeds)
         return np.asarray(np.max(times_s, axis=0))
 

@@ -7,12 +7,14 @@ from random import Random
 import mujoco
 
 from eisa.hardware.sim.disturbances.block import block
+from eisa.hardware.sim.disturbances.jostle import jostle
 from eisa.hardware.sim.disturbances.person import person
 from eisa.hardware.sim.disturbances.script import Disturbance, Script, chosen, random_stream
 from eisa.hardware.sim.disturbances.shove import shove
 from eisa.hardware.sim.disturbances.state_view import StateView
 from eisa.hardware.sim.disturbances.topple import topple
 from eisa.hardware.sim.disturbances.tug import tug
+from eisa.isa.errors import Code, InputError
 from eisa.model import Assembly
 
 SCRIPTS: dict[str, Callable[[StateView, Random], Script]] = {
@@ -21,6 +23,7 @@ SCRIPTS: dict[str, Callable[[StateView, Random], Script]] = {
     "block": block,
     "person": person,
     "topple": topple,
+    "jostle": jostle,
 }
 
 
@@ -31,6 +34,9 @@ class Scenario:
         self.log: list[Disturbance] = []
         self._assembly = assembly
         self._kinds = chosen(kinds, seed)
+        if "jostle" in self._kinds and not assembly.base:
+            cause = f"the disturbance 'jostle' shoves a mobile base, and {assembly.robot.id} has none"
+            raise InputError(cause, code=Code.FEATURE)
         self._seed = seed
         self._due_s: dict[Script, float] = {}
 

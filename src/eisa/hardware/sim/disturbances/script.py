@@ -7,7 +7,7 @@ from typing import TypedDict
 from eisa.isa.base import suggest
 from eisa.isa.errors import Code, InputError
 
-KINDS = ("shove", "tug", "block", "person", "topple", "any")
+KINDS = ("shove", "tug", "block", "person", "topple", "jostle", "any")
 POLL_S = 0.02
 NEXT_STEP = 0.0
 Script = Generator[float, None, None]
