@@ -12,6 +12,7 @@ from eisa.executor.reservations import Reservation
 from eisa.executor.safety.base_stability import check_upright
 from eisa.executor.safety.path_constraints import check_protected, path_constraints_of
 from eisa.executor.timing import Joins, timed_segments
+from eisa.executor.torso_sharing import must_hold_still
 from eisa.executor.trajectory_execution import execute_segments
 from eisa.geometry.transform import Array
 from eisa.isa.goals import RelationGoal
@@ -31,6 +32,8 @@ def constrained(instruction: Instruction, group: GroupState) -> GroupState:
     check_protected(instruction, group.scene, group.state, group.resource)
     check_upright(instruction, group)
     group.check_clear()
+    if must_hold_still(instruction, group):
+        group = group.with_torso_still()
     return group.with_base_joint() if _by_contact(instruction, group) else group
 
 
@@ -65,9 +68,11 @@ def plan_motion(
     tail = context.controller.trajectory if context.on_tail else None
     joins = Joins(tail, context.controller.row, manager.worker is not None, flies_by)
     earlier = list(reservations.by_resource.values())
+    shares_torso = bool(manager.assembly.torso) and reservations.others_work(context.instruction.instruction_id)
 
     def planned(group: GroupState) -> tuple[GroupState, MotionPlan, list[TimedSegment], Reservation | None]:
         group = group.at(tail.positions[-1]) if tail else group
+        group = group.with_torso_still() if shares_torso else group
         motion_plan = planner(group)
         moves = timed_segments(context.instruction, group, motion_plan, context.world.info.period_s, joins)
         paths = list(map(_swept_path, motion_plan.segments, moves))

@@ -102,7 +102,9 @@ class MotionStage(Stage):
             for then, solutions in stored:
                 if then.state.is_like(start.state, start.tolerances.repeatability):
                     with suppress(Failure):
-                        return MotionPlan.of([solution.connected() for solution in solutions])
+                        plan = MotionPlan.of([solution.connected() for solution in solutions])
+                        if not (start.torso_still and any(start.moves_torso(each.path) for each in plan.segments)):
+                            return plan
             start = replace(start, bindings={self.variable: group.resource} if self.variable else {})
             return MotionPlan.of(self._search_ahead(start))
         finally:

@@ -2,11 +2,13 @@
 
 Each plan is made against the other arms as they will stand at the end of theirs, and is then reserved. A segment starts
 only when every segment of an earlier plan near it is done. No plan waits for a later one, so none waits for ever.
+A plan that moves the torso moves every arm, so all of it counts as near.
 """
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
+from uuid import UUID
 
 from scipy.spatial.distance import cdist
 
@@ -32,12 +34,14 @@ class Reservation:
     gates: list[list[tuple["Reservation", int]]] = field(default_factory=list)
     segment: int = 0
     state: Literal["open", "done", "abandoned"] = "open"
+    moves_torso: bool = False
 
     @classmethod
     def of(cls, group: GroupState, paths: list[Array], earlier: list["Reservation"]) -> "Reservation":
         """Reserves the paths of a motion's segments, behind the `earlier` reservations."""
-        checker = group.checker()
+        checker = group.with_torso_still().checker()
         reservation = cls(group.resource, paths[-1][-1] if paths else group.joints, list(map(checker.swept, paths)))
+        reservation.moves_torso = any(map(group.moves_torso, paths))
         reservation.gates = [list(_crossings(sweep, earlier)) for sweep in reservation.sweeps]
         return reservation
 
@@ -52,6 +56,7 @@ class Reservations:
     """The open reservations, as `by_resource` by resource.
 
     `planner` is the arm that plans now. Those in `stuck` found no plan, and `busy_s` is when each last had work.
+    `at_work` has the resource of each running instruction.
     """
 
     def __init__(self) -> None:
@@ -59,6 +64,11 @@ class Reservations:
         self.planner: str | None = None
         self.stuck: set[str] = set()
         self.busy_s: dict[str, float] = {}
+        self.at_work: dict[UUID, str] = {}
+
+    def others_work(self, instruction_id: UUID) -> bool:
+        """Whether any other instruction has an arm that is not just waiting for a plan."""
+        return any(key != instruction_id and resource not in self.stuck for key, resource in self.at_work.items())
 
     def may_plan(self, resource: str, controllers: Mapping[str, TrajectoryController]) -> bool:
         """Whether an arm may plan now: not while another does, nor while one moves with no reservation."""
@@ -85,7 +95,9 @@ class Reservations:
 def _crossings(sweep: Array, earlier: list[Reservation]) -> Iterator[tuple[Reservation, int]]:
     for other in earlier:
         ahead = range(len(other.sweeps) - 1, other.segment - 1, -1)
-        if (last := next((segment for segment in ahead if _near(sweep, other.sweeps[segment])), None)) is not None:
+        if other.moves_torso:
+            yield other, len(other.sweeps)
+        elif (last := next((segment for segment in ahead if _near(sweep, other.sweeps[segment])), None)) is not None:
             yield other, last
 
 

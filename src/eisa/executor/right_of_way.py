@@ -1,5 +1,7 @@
 """What an arm does when it finds no plan while another is at work: it waits, and if both do, one backs away."""
 
+from functools import partial
+
 from eisa.executor.context import Behavior, ExecutionContext
 from eisa.executor.motion_request import constrained, plan_and_execute, plan_stage
 from eisa.isa.errors import Failure
@@ -28,8 +30,12 @@ class RightOfWay:
         context.emit(EventKind.REFERENCE_UPDATED, change="in the way", resources=list(others))
         before = {name: reservations.by_resource.get(name) for name in others}
         stuck_s = context.active_s
+        others_work = partial(reservations.others_work, context.instruction.instruction_id)
+        lacked_torso = bool(context.world.assembly.torso) and others_work()
         reservations.stuck.add(context.resource)
         while all(reservations.by_resource.get(name) in (earlier, None) for name, earlier in before.items()):
+            if lacked_torso and not others_work():
+                return True
             if not (busy := self._busy(others)):
                 return False
             if not reservations.stuck.issuperset(busy):

@@ -182,7 +182,9 @@ class Scheduler:
         job.advance()
         if context and context.resource:
             reservations.busy_s[context.resource] = self._manager.world.time_s
+            reservations.at_work[job.instruction.instruction_id] = context.resource
         if job.result:
+            reservations.at_work.pop(job.instruction.instruction_id, None)
             reservations.leave(context.resource if context else "")
             self.owners = {claim: owner for claim, owner in self.owners.items() if owner is not job}
             del self._running[job]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from eisa.executor.blending import EASE, blended, is_free
 from eisa.executor.control.base_arm import BaseArmTrajectory
+from eisa.executor.control.joint_trajectory import group_limits
 from eisa.executor.motion_plan import MotionPlan, TimedSegment, actions_of
 from eisa.geometry.transform import Transform
 from eisa.isa.instruction import Instruction
@@ -82,7 +83,7 @@ def _timed(
     speed = group.scene.style.pace
     pace = (speed, min(ease, speed**2), min(ease, speed**3)) if is_free(segment) else FULL_PACE
     bounds = action.safety_envelope.motion_bounds
-    return time_scale(segment.path, tools, group.limb.manipulator.arm, bounds, period_s, pace)
+    return time_scale(segment.path, tools, group_limits(group.scene.assembly, group.resource), bounds, period_s, pace)
 
 
 def _blended_in(group: GroupState, joins: Joins, timed: Callable[[float], Trajectory]) -> Trajectory:

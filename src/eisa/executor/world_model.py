@@ -33,11 +33,13 @@ from eisa.model import Assembly
 from eisa.planning.ik import Kinematics
 from eisa.planning.scene import PlanningScene
 from eisa.planning.state import AttachedObject, GraspTarget, SceneState
+from eisa.robots.torso import TORSO
 
 REMEMBERED_TICKS = 8
 REVISION_M = 0.001
 REVISION_RAD = 0.01  # a change of this much makes a new revision
 RESTLESS = 0.02  # meters or radians a second, as of a fan or a pendulum
+NO_TORSO = np.empty(0)
 LOST_AFTER_S = 0.1  # out of the hand's touch
 
 
@@ -90,6 +92,7 @@ class WorldModel:
     """
 
     now: Observation
+    mount: Transform  # where the base would stand, to put the arms where they are with an upright torso
     time_s = 0.0
 
     def __init__(self, assembly: Assembly, info: DriverInfo, epoch_s: float, seed: int = 0) -> None:
@@ -140,6 +143,7 @@ class WorldModel:
                 track.pop()
         self.now = observation
         self.time_s = observation.time_s
+        self.mount = self._mount()
         for resource, track in self.tracks.items():
             track.append(self.arm(resource).tool(self.joints(resource)) if resource in self.scene.arms else self.base)
         if self.tracker:
@@ -212,10 +216,20 @@ class WorldModel:
         return self.now.base or self.assembly.mount
 
     def arm(self, resource: str) -> Kinematics:
-        """An arm's kinematics, with the base where it is now. On legs it goes with the trunk's sway."""
+        """An arm by itself, on the base and the torso as they are now. On legs it goes with the trunk's sway."""
+        return self.scene.arms[resource].mounted(self.mount)
+
+    @property
+    def torso(self) -> Array:
+        """The measured joints of the torso, which are none for a robot without one."""
+        return self.now.joints[TORSO].position if self.assembly.torso else NO_TORSO
+
+    def _mount(self) -> Transform:
         base = self.assembly.base
         stance = self.now.stance
-        return self.scene.arm(resource, stance.trunk @ base.trunk.inverse() if base and stance else self.now.base)
+        if torso := self.assembly.torso:
+            return torso.mount_on(stance.trunk, self.torso) if stance else torso.mount(self.base, self.torso)
+        return stance.trunk @ base.trunk.inverse() if base and stance else self.base
 
     def past(self, ago: int) -> Reading:
         """The reading of so many periods ago, or else the oldest that it has."""
@@ -318,22 +332,35 @@ class WorldModel:
         hands = [resource for resource, grasp in self.grasps.items() if grasp.load.entity == entity]
         return min(hands, key=lambda resource: self.grasps[resource].id != relation_id, default=None)
 
-    def state(self, commanded: Mapping[str, Array] | None = None) -> SceneState:
+    def state(self, commanded: Mapping[str, Array] | None = None, torso: Array | None = None) -> SceneState:
         """The scene state. To take each grip from the `commanded` joints, where a plan starts, makes up for sag."""
         limbs = self.assembly.limbs
         loads = {}
         stepping = self.now.stance and self.now.stance.stepping
         joints = commanded or {resource: self.joints(resource) for resource in limbs}
+        torso = self.torso if torso is None else torso
+
+        def tool(resource: str) -> Transform:
+            arm = self.arm(resource) if stepping else self.scene.arm(resource, self.now.base, torso)
+            return arm.tool(joints[resource])
+
         for resource, grasp in self.grasps.items():
-            arm = self.arm(resource) if stepping else self.scene.arm(resource, self.now.base)
-            to_tool = arm.tool(joints[resource]).inverse()
+            to_tool = tool(resource).inverse()
             loads[resource] = replace(grasp.load, grips={name: to_tool @ self.poses[name] for name in grasp.load.grips})
         gaps_m = {resource: self.gap_m(resource) for resource in limbs}
-        sags_m = (self.arm(name).tool(joints[name]).distance_to(self.tool(name)) for name in commanded or ())
+        sags_m = (tool(name).distance_to(self.tool(name)) for name in commanded or ())
         seen = self.now
         sag_m = max(sags_m, default=0)
         return SceneState(
-            joints, gaps_m, self.poses, seen.scene_joints, loads, dict(self.grasp_targets), seen.base, sag_m
+            joints,
+            gaps_m,
+            self.poses,
+            seen.scene_joints,
+            loads,
+            dict(self.grasp_targets),
+            seen.base,
+            sag_m,
+            torso=torso,
         )
 
     def snapshot(self) -> Snapshot:

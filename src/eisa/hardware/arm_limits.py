@@ -38,23 +38,18 @@ def limits_of(model: mujoco.MjModel, limb: Limb) -> list[Limits]:
     return [Limits(name, *row) for name, row in zip(names, np.array(bounds).T.tolist(), strict=True)]
 
 
-class ArmGuard:
-    """Checks one arm's commands and readings, and brakes it. Each check gives its complaint, or None.
+class JointGuard:
+    """Checks the commands and readings of one control part's joints, and brakes them.
 
-    `position` and `velocity` are what the drives were last told.
+    Each check gives its complaint, or None. `position` and `velocity` are what the drives were last told.
     """
 
-    def __init__(self, model: mujoco.MjModel, limb: Limb, start: JointState, period_s: float) -> None:
-        self.limits = limits_of(model, limb)
-        self._model = model
-        self._limb = limb
+    def __init__(self, limits: list[Limits], start: JointState, period_s: float, lag_s: float) -> None:
+        self.limits = limits
         self._period_s = period_s
-        self._lag_s = limb.manipulator.arm.tolerances.following_lag_s
-        self._tool_following = limb.manipulator.arm.tolerances.tool_following
-        if self._tool_following:
-            self._data = mujoco.MjData(model)
-            self.limits = [joint._replace(following=math.inf) for joint in self.limits]
-        self._deceleration = np.array(limb.manipulator.arm.joint_accelerations)
+        self._lag_s = lag_s
+        self._measured_slack = MEASURED_SPEED_SLACK
+        self._deceleration = np.array([joint.acceleration for joint in limits])
         self.position: list[float] = start.position.tolist()
         self.velocity = [0.0] * len(self.limits)
         self._measured = self.position
@@ -98,18 +93,6 @@ class ArmGuard:
             return f"a command's effort must be an array of {len(self.limits)} values"
         return None
 
-    def allow_deflection(self) -> None:
-        """Widens each following error to how far the arm's rated force can bend that servo, where that is further."""
-        limb = self._limb
-        data = mujoco.MjData(self._model)
-        mujoco.mj_kinematics(self._model, data)
-        links = np.diff([*data.xanchor[limb.joints], data.site_xpos[limb.site]], axis=0)
-        reaches_m = np.linalg.norm(links, axis=1)[::-1].cumsum()[::-1]
-        levers = np.where(self._model.jnt_type[limb.joints] == int(mujoco.mjtJoint.mjJNT_SLIDE), 1, reaches_m)
-        bends = (limb.manipulator.arm.rated_force_n * levers / limb.stiffness).tolist()
-        pairs = zip(self.limits, bends, strict=True)
-        self.limits = [joint._replace(following=max(joint.following, bend)) for joint, bend in pairs]
-
     def follow(self, command: JointCommand) -> None:
         """Notes the command that goes to the drives."""
         self.position = command.position.tolist()
@@ -122,30 +105,14 @@ class ArmGuard:
             raise ValueError(f"it reads {measured} for {len(self.limits)} joint positions")
         self._before = self._measured
         self._measured = measured
-        slack_s = MEASURED_SPEED_SLACK * self._period_s
+        slack_s = self._measured_slack * self._period_s
         rows = zip(self.limits, measured, self._before, self.position, self.velocity, strict=True)
         for (name, _, _, most, _, following, _), now, before, aim, velocity in rows:
             if (error := abs(now - aim)) > following and error > following + self._lag_s * abs(velocity):
                 return f"{name!r} is {error:.3g} from its command, over {following:g}; is the arm blocked?"
             if abs(now - before) > most * slack_s:
                 return f"{name!r} moves at {abs(now - before) / self._period_s:.3g}/s, over its {most:g}/s"
-        return self._check_tool() or self._check_strain(state)
-
-    def _check_tool(self) -> str | None:
-        if (bounds := self._tool_following) is None:
-            return None
-        aim, tool = map(self._tool_at, (self.position, self._measured))
-        errors = (tool.distance_to(aim), bounds.distance_m, "m"), (tool.angle_to(aim), bounds.angle_rad, "rad")
-        for error, most, unit in errors:
-            if error > most:
-                return f"the tool is {error:.3g} {unit} from its command, over {most:g}; is the arm blocked?"
-        return None
-
-    def _tool_at(self, joints: list[float]) -> Transform:
-        self._limb.place(self._data.qpos, np.array(joints))
-        mujoco.mj_kinematics(self._model, self._data)
-        site = self._data.site(self._limb.site)
-        return Transform(site.xpos.copy(), site.xmat.reshape(3, 3).copy())
+        return self._check_strain(state)
 
     def _check_strain(self, state: JointState) -> str | None:
         if state.effort is not None:
@@ -182,3 +149,48 @@ class ArmGuard:
             velocity = slower
         self.follow(command := JointCommand(position, velocity))
         return command
+
+
+class ArmGuard(JointGuard):
+    """The guard of an arm, whose file may bound the error of its tool in place of its joints'."""
+
+    def __init__(self, model: mujoco.MjModel, limb: Limb, start: JointState, period_s: float) -> None:
+        tolerances = limb.manipulator.arm.tolerances
+        super().__init__(limits_of(model, limb), start, period_s, tolerances.following_lag_s)
+        self._model = model
+        self._limb = limb
+        self._tool_following = tolerances.tool_following
+        if self._tool_following:
+            self._data = mujoco.MjData(model)
+            self.limits = [joint._replace(following=math.inf) for joint in self.limits]
+
+    def check_state(self, state: JointState) -> str | None:
+        return super().check_state(state) or self._check_tool()
+
+    def allow_deflection(self) -> None:
+        """Widens each following error to how far the arm's rated force can bend that servo, where that is further."""
+        limb = self._limb
+        data = mujoco.MjData(self._model)
+        mujoco.mj_kinematics(self._model, data)
+        links = np.diff([*data.xanchor[limb.joints], data.site_xpos[limb.site]], axis=0)
+        reaches_m = np.linalg.norm(links, axis=1)[::-1].cumsum()[::-1]
+        levers = np.where(self._model.jnt_type[limb.joints] == int(mujoco.mjtJoint.mjJNT_SLIDE), 1, reaches_m)
+        bends = (limb.manipulator.arm.rated_force_n * levers / limb.stiffness).tolist()
+        pairs = zip(self.limits, bends, strict=True)
+        self.limits = [joint._replace(following=max(joint.following, bend)) for joint, bend in pairs]
+
+    def _check_tool(self) -> str | None:
+        if (bounds := self._tool_following) is None:
+            return None
+        aim, tool = map(self._tool_at, (self.position, self._measured))
+        errors = (tool.distance_to(aim), bounds.distance_m, "m"), (tool.angle_to(aim), bounds.angle_rad, "rad")
+        for error, most, unit in errors:
+            if error > most:
+                return f"the tool is {error:.3g} {unit} from its command, over {most:g}; is the arm blocked?"
+        return None
+
+    def _tool_at(self, joints: list[float]) -> Transform:
+        self._limb.place(self._data.qpos, np.array(joints))
+        mujoco.mj_kinematics(self._model, self._data)
+        site = self._data.site(self._limb.site)
+        return Transform(site.xpos.copy(), site.xmat.reshape(3, 3).copy())

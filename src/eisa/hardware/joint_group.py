@@ -10,6 +10,7 @@ from eisa.hardware.base_limits import TURN_M
 from eisa.hardware.protocol import Proprioception
 from eisa.model.assembly import Assembly, Limb
 from eisa.model.mobile_base import Base, planar
+from eisa.robots.torso import TORSO
 
 AS_JOINTS = np.array([1, 1, TURN_M])  # scales a base's x, y and heading into meters, so that they share their limits
 
@@ -41,7 +42,9 @@ class ArmGroup(JointGroup):
         return goal - start
 
     def at_rest(self, before: Proprioception, now: Proprioception, period_s: float) -> bool:
-        return bool(np.abs(self.positions(now) - self.positions(before)).max() < self._rest_speed * period_s)
+        parts = (self._part, TORSO) if TORSO in now.joints else (self._part,)  # which carries it
+        moves = (np.abs(now.joints[part].position - before.joints[part].position).max() for part in parts)
+        return bool(max(moves) < self._rest_speed * period_s)
 
 
 class BaseGroup(JointGroup):

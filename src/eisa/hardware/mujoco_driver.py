@@ -16,11 +16,13 @@ from eisa.hardware.sim.fall_sensor import FallSensor
 from eisa.hardware.sim.legs.drive import LegDrive
 from eisa.hardware.sim.legs.posture import Posture
 from eisa.hardware.sim.physics_log import PhysicsLog, mocap_poses
+from eisa.hardware.sim.torso_drive import TorsoDrive
 from eisa.isa.errors import Code
 from eisa.model import Assembly
 from eisa.model.assembly import moving_bodies
 from eisa.model.physics import TIMESTEP_S
 from eisa.robots.skills.endpoints import BASE_CONTROLLER
+from eisa.robots.torso import TORSO
 
 STEPS_A_PERIOD = 10
 SIMULATOR = DriverInfo(
@@ -62,6 +64,7 @@ class MujocoDriver(Driver):
         self._jaws = {part: (limb, JawDrive(data, limb, self.info.period_s)) for part, limb in hands.items()}
         for limb in limbs:
             data.ctrl[limb.servos] = data.qpos[limb.qpos]
+        self._torso = TorsoDrive(model, data, assembly.torso, STEPS_A_PERIOD) if assembly.torso else None
         base = assembly.base
         self._legs = LegDrive(model, base, data.qpos, STEPS_A_PERIOD) if base and base.legs else None
         self._base_drive = self._legs or (base and BaseDrive(model, base, data.qpos, STEPS_A_PERIOD))
@@ -105,11 +108,16 @@ class MujocoDriver(Driver):
         mujoco.mj_kinematics(self._model, data)  # a step leaves poses one step behind the joints
         moving = {name: Transform(at.copy(), turn.copy()) for name, (at, turn) in self._frames.items()}
         MEAN.dot(self._readings, self._mean)
+        joints = {
+            part: JointState(self._qpos.take(limb.qpos), self._effort(part)) for part, limb in self._limbs.items()
+        }
+        base = self._base_drive.base(data) if self._base_drive else None
+        stance = self._legs.stance(data) if self._legs else None
+        if self._torso:
+            joints[TORSO] = self._torso.state(base, stance)
         return Observation(
             time_s=round(self._periods * self.info.period_s, 9),
-            joints={
-                part: JointState(self._qpos.take(limb.qpos), self._effort(part)) for part, limb in self._limbs.items()
-            },
+            joints=joints,
             grips={part: drive.state() for part, (_, drive) in self._jaws.items()},
             poses=self._poses | moving,
             source="simulator state",
@@ -117,8 +125,8 @@ class MujocoDriver(Driver):
             contacts=self._touch.read(),
             fault=UNSTABLE if self._blow_ups.number else self._fall and self._fall.fault,
             wrenches={part: wrist.read() for part, wrist in self._wrists.items()},
-            base=self._base_drive.base(data) if self._base_drive else None,
-            stance=self._legs.stance(data) if self._legs else None,
+            base=base,
+            stance=stance,
         )
 
     def _effort(self, part: str) -> Array:
@@ -133,6 +141,7 @@ class MujocoDriver(Driver):
             rows.put(self._slots[part], servos.controls(command.joints.get(part)))
         for part, (limb, drive) in self._jaws.items():
             rows[:, limb.jaw_drive] = drive.control(command.grips.get(part))
+        self._drive_torso(command)
         if self._base_drive and (base := self._assembly.base):
             rows[:, base.servos] = self._base_drive.controls(data, command.controllers.get(BASE_CONTROLLER))
         for sensor in self._mean_efforts.values():
@@ -155,6 +164,12 @@ class MujocoDriver(Driver):
                 self._legs.give_up()
         if self._record:
             self._record.note_controls(rows.copy())
+
+    def _drive_torso(self, command: Command) -> None:
+        if self._torso and (torso := self._assembly.torso):
+            self._controls[:, torso.servos] = self._torso.controls(command.joints.get(TORSO))
+            if self._legs:
+                self._legs.posture = self._torso.posture
 
     def settle(self, through: Driver | None = None) -> None:
         """Holds the robot while objects that start in the air come to rest. A still scene takes no time.

@@ -7,6 +7,7 @@ from eisa.hardware.protocol import Driver
 from eisa.isa.base import suggest
 from eisa.isa.errors import Code, InputError
 from eisa.model import Assembly
+from eisa.robots.torso import TORSO
 
 GROUP = "eisa.drivers"
 BUNDLED = {"robosuite": EntryPoint("robosuite", "eisa.robosuite.environment:RobosuiteEnvironment", GROUP)}
@@ -45,7 +46,8 @@ def open_driver(name: str, assembly: Assembly, connect: DriverFactory | None = N
         raise InputError(f"{name!r} gave no driver: it lacks {', '.join(missing)}")
     seen = driver.observe()
     body = assembly.robot.body
-    if missing := sorted((body.arms.keys() - seen.joints.keys()) | (body.grippers.keys() - seen.grips.keys())):
+    jointed = body.arms.keys() | ({TORSO} if body.torso else set())
+    if missing := sorted((jointed - seen.joints.keys()) | (body.grippers.keys() - seen.grips.keys())):
         raise InputError(f"the driver {name!r} does not report {', '.join(missing)}; is it for this robot?")
     if body.base and seen.base is None:
         raise InputError(f"the driver {name!r} does not report where the base is; is it for this robot?")

@@ -5,14 +5,16 @@ import threading
 from collections.abc import Mapping
 from dataclasses import replace
 
-from eisa.hardware.arm_limits import ArmGuard
+from eisa.hardware.arm_limits import ArmGuard, JointGuard
 from eisa.hardware.base_limits import check_twist
 from eisa.hardware.end_effector import EndEffector, ParallelJaw
 from eisa.hardware.joint_group import BaseGroup
 from eisa.hardware.protocol import Command, Driver, Fault, JointCommand, Observation
+from eisa.hardware.torso_limits import TorsoGuard
 from eisa.isa.errors import Code, Failure
 from eisa.model import Assembly
 from eisa.robots.skills.endpoints import BASE_CONTROLLER, JOINT_TRANSPORT
+from eisa.robots.torso import TORSO
 
 CALM_S = 0.1  # of rest, with an executor that asks for rest, before a stop that does not latch is over
 
@@ -29,10 +31,14 @@ class Supervisor:
         self._driver = driver
         self._seen = driver.observe()
         hands = {limb.manipulator.arm_part: limb for limb in assembly.limbs.values()}
-        self._arms = {
+        self._arms: dict[str, JointGuard] = {
             part: ArmGuard(assembly.model, limb, self._seen.joints[part], self.info.period_s)
             for part, limb in hands.items()
         }
+        self._torso = None
+        if assembly.torso:
+            self._torso = TorsoGuard(assembly.model, assembly.torso, self._seen.joints[TORSO], self.info.period_s)
+            self._arms[TORSO] = self._torso
         grippers = assembly.robot.body.grippers
         self._grippers: dict[str, EndEffector] = {part: ParallelJaw(part, grippers[part]) for part in grippers}
         targets = assembly.robot.skills.targets
@@ -94,7 +100,8 @@ class Supervisor:
         A soft servo may then trail by as much as the arm's rated force bends it.
         """
         for arm in self._arms.values():
-            arm.allow_deflection()
+            if isinstance(arm, ArmGuard):
+                arm.allow_deflection()
 
     def _check(self, command: Command) -> str | None:
         for part, arm in self._arms.items():
@@ -121,6 +128,8 @@ class Supervisor:
             if not all(isinstance(value, int | float) and math.isfinite(value) for value in values.values()):
                 return f"the values for {name!r} must be finite numbers"
             if self._chassis and name == BASE_CONTROLLER and (complaint := check_twist(values, self._chassis)):
+                return complaint
+            if self._torso and name == BASE_CONTROLLER and (complaint := self._torso.check_twist(values)):
                 return complaint
         return None
 

@@ -18,6 +18,7 @@ from eisa.model.gripper import Jaws, install_drive
 from eisa.model.mobile_base import Base
 from eisa.model.physics import tighten_tolerance
 from eisa.model.robot_spec import robot_spec, tcp_name
+from eisa.model.torso import Torso
 from eisa.robots import Manipulator, Robot
 from eisa.scene import Scene, owner_of_geoms
 from eisa.scene.body_tree import lineage
@@ -161,6 +162,18 @@ class Assembly:
     start_qpos: Array
     base: Base | None
     varied: bool = False
+
+    @cached_property
+    def torso(self) -> Torso | None:
+        """The joints that carry its arms, if its file declares any."""
+        return Torso.find(self.model, self.robot, self.mount, ROBOT_PREFIX)
+
+    @cached_property
+    def above_waist(self) -> frozenset[str]:
+        """The robot's bodies that its torso moves."""
+        model = self.model
+        first = model.dof_bodyid[self.torso.columns[0]] if self.torso else None
+        return frozenset(name for name in self.robot_bodies if first in lineage(model, model.body(name).id))
 
     @cached_property
     def robot_bodies(self) -> frozenset[str]:

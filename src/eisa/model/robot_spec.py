@@ -60,6 +60,9 @@ def robot_spec(robot: Robot, *, visuals: bool) -> mujoco.MjSpec:
         _check_names(robot, spec.joints, names, "control_parts", part)
     for part in robot.body.arms:
         _set_up_arm(robot, spec, part)
+    if torso := robot.body.torso:
+        _check_names(robot, spec.joints, torso.waist, "torso", "joints")
+        _set_up_servos(robot, spec, torso.waist, [torso.joints[name].max_effort for name in torso.waist], "torso")
     for part in robot.body.grippers:
         _set_up_pads(robot, spec, part)
     set_physics(spec)
@@ -130,12 +133,19 @@ def _set_up_arm(robot: Robot, spec: mujoco.MjSpec, part: str) -> None:
     body.add_site(name=tcp_name(part), pos=tcp.position_m, quat=quat, size=[0.002] * 3, group=4)
     names = robot.body.control_parts[part]
     _add_sensors(spec, part, names, robot.body.arms[part].wrist_sensor)
-    for name, effort in zip(names, robot.body.arms[part].max_joint_effort or [None] * len(names), strict=True):
+    _set_up_servos(robot, spec, names, robot.body.arms[part].max_joint_effort or [None] * len(names), "arms", part)
+
+
+def _set_up_servos(
+    robot: Robot, spec: mujoco.MjSpec, names: Sequence[str], efforts: Sequence[float | None], *key: str
+) -> None:
+    for name, effort in zip(names, efforts, strict=True):
         if robot.loader_version >= 2:
             delete_tendons(spec, name)
         if (servo := _servo_maker(robot)(spec, joint := spec.joint(name), effort)) is None:
-            cause = f"the model does not limit the effort of {name!r}; give max_joint_effort"
-            raise robot.document.error(("simulation", "arms", part), cause)
+            remedy = "max_joint_effort" if key[0] == "arms" else "its max_effort"
+            cause = f"the model does not limit the effort of {name!r}; give {remedy}"
+            raise robot.document.error(("simulation", *key), cause)
         servo.ctrllimited = mujoco.mjtLimited.mjLIMITED_FALSE  # feed-forward leads the target past the joint's range
         for coupling in (each for each in couplings(spec) if each.name2 == name):
             stiffen(coupling)

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from eisa.geometry.transform import Array, Transform, norm
-from eisa.isa.errors import Failure
+from eisa.isa.errors import Code, Failure
 from eisa.model.mobile_base import rolled
 from eisa.planning.collision_model import SELF_CLEARANCE_M, Parts
 from eisa.planning.constraints import PathConstraints
@@ -18,6 +18,8 @@ from eisa.planning.scene import PlanningScene
 from eisa.planning.state import SceneState
 
 ALLOWANCE_M = 0.0005  # how much nearer than it already is a pair may come
+STANCE_ALLOWANCE_M = 0.002  # and a stance to a limit
+EXCUSED_M = 0.02  # the most by which a stance that a motion starts in may be past one, as after taking a load
 TOUCH_M = 0.0001  # nearer than this is a touch
 OVERLAP_M = 0.002  # deeper than this is no longer a touch
 BOUND_MARGIN_M = 0.004  # kept from a hard bound, for the error in following a path
@@ -31,19 +33,25 @@ UP_AND_FORWARD = np.eye(3)[[2, 0]]
 
 
 class Collision(NamedTuple):
-    """Two things that are too near each other, in the pose of a `candidate`. A negative distance is an overlap."""
+    """Two things that are too near each other, in the pose of a `candidate`. A negative distance is an overlap.
+
+    One with a `complaint` is instead a posture in which the robot cannot stand.
+    """
 
     mover: str
     obstacle: str
     distance_m: float
     candidate: Candidate | None = None
+    complaint: str | None = None
 
     def drawn(self) -> dict[str, Any]:
         """The details by which a refusal can show this collision."""
-        return rejected(self.candidate, (self.mover, self.obstacle, self.distance_m))
+        return rejected(self.candidate, None if self.complaint else (self.mover, self.obstacle, self.distance_m))
 
     def failure(self, code: str, where: str) -> Failure:
         """The collision as a failure that names both things."""
+        if self.complaint:
+            return Failure(Code.OUT_OF_REACH, f"{where}, {self.complaint}", constraint="stability", **self.drawn())
         depth = f"{abs(self.distance_m) * 1000:.1f} mm"
         how = f"{depth} deep in" if self.distance_m < 0 else f"only {depth} from"
         cause = f"{where}, {self.mover!r} is {how} {self.obstacle!r}"
@@ -55,7 +63,8 @@ class CollisionChecker:
 
     With `parts` "hand" or "load" only that is looked at, wherever the tool is put, whether or not the arm gets there.
     With "body" it is the whole robot and its loads, against the scene alone. With an `anchor`, "all" takes in the base,
-    and a posture begins with its roll from there.
+    and a posture begins with its roll from there. With "torso" the whole robot moves on the spot, and a posture begins
+    with the torso's joints. On legs, it and "all" also check that the robot can stand so.
     """
 
     def __init__(
@@ -77,12 +86,20 @@ class CollisionChecker:
         self._limb = scene.assembly.limbs[resource]
         self._anchor = anchor
         self.clearance_m = clearance_m
-        self._arm = scene.rolling_arm(resource, anchor) if anchor else scene.arm(resource, state.base)
+        self._alone = scene.arm(resource, state.base, state.torso)
+        self._arm = scene.rolling_arm(resource, anchor) if anchor else self._alone
+        self._body = None
+        if scene.whole_body:
+            self._arm = self._body = scene.arm_on_torso(resource, state, still=parts != "torso")
+        self._stance = (
+            scene.whole_body.stance if scene.whole_body and clearance_m and parts in ("all", "torso") else None
+        )
+        self._least_stance_m: Array | float = 0.0
         load = state.loads.get(resource)
         handle, load = (scene.subtree(load.entity), None) if load and load.jointed else ((), load)
         grips = load.grips if load else {}
         if parts == "body" and (besides := state.loads.keys() - {resource}):  # the other hands' loads go along too
-            from_world = self._arm.tool(state.joints[resource]).inverse()
+            from_world = self._alone.tool(state.joints[resource]).inverse()
             along = (name for hand in sorted(besides) for name in state.loads[hand].grips)
             grips = {**{name: from_world @ state.poses[name] for name in along}, **grips}
         self._held = scene.subtrees(grips)
@@ -101,14 +118,21 @@ class CollisionChecker:
             self._required = np.where(links | links.T, droop_m, self._required)
             self._reach_m = max(self._reach_m, droop_m)
         movers = {"all": self._limb.roving, "load": frozenset[str]()}.get(parts, scene.assembly.robot_bodies)
-        self._moving = self._limb.hand if parts == "hand" else movers | self._held
+        aboard = {hand: each for hand, each in state.loads.items() if hand != resource and parts == "torso"}
+        self._aboard = scene.subtrees(name for each in aboard.values() for name in each.grips) - self._held
+        self._moving = self._limb.hand if parts == "hand" else movers | self._held | self._aboard
         if parts == "rolling":
             self._give_chassis_room()
+        if parts == "torso":
+            self._let_body_bend()
         self._apply(constraints)
         if handle:
             self.allow(self._limb.hand, handle, -math.inf)
-        self._palm, tool_in_palm = collider.palms[resource]
-        self._grips = [(scene.free_qpos[name], tool_in_palm @ grip) for name, grip in grips.items()]
+        self._grips = [
+            (scene.free_qpos[name], collider.palms[hand][0], collider.palms[hand][1] @ grip)
+            for hand, held in {**{hand: each.grips for hand, each in aboard.items()}, resource: grips}.items()
+            for name, grip in held.items()
+        ]
         self._carried: list[tuple[Array, ...]] = []
         radii = (norm(grip.position) + scene.solid(name).radius_m for name, grip in grips.items())
         self.levers_m = self._arm.levers_m + max([HAND_RADIUS_M, *radii])  # the most that any point moves per unit
@@ -135,9 +159,17 @@ class CollisionChecker:
                 if distance_m > TOUCH_M and (of_robot[first] or of_robot[second]):
                     least_m = max(least_m, 0)  # what is clear of the robot stays so
                 required[first, second] = required[second, first] = min(required[first, second], least_m)
+            if self._body and self._stance:
+                margins_m = np.maximum(self._body.stance_margins(self._whole(joints)) - STANCE_ALLOWANCE_M, -EXCUSED_M)
+                self._least_stance_m = np.minimum(self._least_stance_m, margins_m)
             if self._constraints.permitted or self._constraints.prohibited:
                 self._bound_margin_m = max(0, min(self._bound_margin_m, self._nearest_bound().distance_m - ALLOWANCE_M))
         self._required = np.maximum(self._required, self._hard)
+        return self
+
+    def ignore_stance(self) -> Self:
+        """Looks only for collisions, on a path on which the robot is known to stand well."""
+        self._stance = None
         return self
 
     def tilting(self, more_rad: float, *postures: Array) -> Self:
@@ -149,7 +181,16 @@ class CollisionChecker:
 
     def collision(self, joints: Array) -> Collision | None:
         """The worst collision in this posture, or None."""
+        if self._body and self._stance:
+            margins_m = self._body.stance_margins(self._whole(joints))
+            if (spare_m := margins_m - self._least_stance_m).min() < 0:
+                complaint = self._stance.complaint(limit := int(spare_m.argmin()), margins_m[limit])
+                return Collision("the robot", "the limits of its stance", 0, self._candidate(joints, None), complaint)
         return self._collision(joints, None)
+
+    def _whole(self, joints: Array) -> Array:
+        """The posture with the torso's joints, if it has only the arm's."""
+        return joints if len(joints) > len(self._limb.joints) else np.append(self._state.torso, joints)
 
     def _collision(self, joints: Array, tool: Transform | None) -> Collision | None:
         near = self._near(joints)
@@ -170,6 +211,7 @@ class CollisionChecker:
         return Collision(mover, obstacle, worst[2], self._candidate(joints, tool))
 
     def _candidate(self, joints: Array, tool: Transform | None) -> Candidate:
+        joints = self._whole(joints)
         return Candidate(self._scene, self._state, self._resource, self._arm, self._anchor, joints, self._parts, tool)
 
     def collision_at(self, tool: Transform) -> Collision | None:
@@ -183,11 +225,13 @@ class CollisionChecker:
         stands = None
         if (base := self._scene.assembly.base) and base.free is not None:
             free = self._collider.data.qpos[base.free :]
-            stands = self._state.base and (self._state.base @ base.trunk if base.legs else self._state.base)
+            torso = self._scene.assembly.torso
+            trunk = torso.trunk(self._state.torso) if torso and torso.virtual else base.trunk
+            stands = self._state.base and (self._state.base @ trunk if base.legs else self._state.base)
             position = free[:3]
             quaternion = free[3:7]
         if self._root_in_tool is None:
-            now = self._scene.arm(self._resource, self._state.base).tool(joints)
+            now = self._alone.tool(joints)
             self._root_in_tool = now.inverse() @ (stands or Transform.from_wxyz(position, quaternion))
         moved = tool @ self._root_in_tool
         position[:] = moved.position
@@ -237,7 +281,7 @@ class CollisionChecker:
 
     def along(self, path: Array, fine_m: float = LEAST_STEP_M) -> Array:
         """Postures on a path, so close that nothing fits between two of them."""
-        travel = np.concatenate([[0], np.abs(path[1:] - path[:-1]).dot(self.levers_m).cumsum()])
+        travel = np.concatenate([[0], np.abs(path[1:] - path[:-1]).dot(self.levers_m[-path.shape[1] :]).cumsum()])
         steps = math.ceil(travel[-1] / (2 * max(fine_m, self.clearance_m)))
         marks = np.arange(steps + 1) * (travel[-1] / max(steps, 1))
         return np.array([np.interp(marks, travel, column) for column in path.T]).T.copy()
@@ -260,6 +304,17 @@ class CollisionChecker:
             self._reach_m = max(self._reach_m, CHASSIS_M)
         standing = self._scene.standing_on_floor(self._state.poses)
         self.allow(assembly.base.rolling, (name for name in collider.names if name not in standing), -math.inf)
+
+    def _let_body_bend(self) -> None:
+        """The parts besides the working arm need only not touch each other, and the legs may be near the floor."""
+        assembly = self._scene.assembly
+        rest = assembly.robot_bodies - self._limb.bodies
+        self.allow(rest, rest, 0)
+        floors = self._scene.entities.keys() - self._scene.standing_on_floor(self._state.poses)
+        self.allow(self._collider.leg_bodies, floors, 0)
+        self.allow(assembly.base.rolling if assembly.base else (), floors, -math.inf)
+        if assembly.torso and not assembly.torso.virtual:  # what is below the waist stays where it is
+            self.allow(rest - self._scene.assembly.above_waist, self._scene.entities, -math.inf)
 
     def _apply(self, constraints: PathConstraints) -> None:
         if constraints.touchable:
@@ -287,13 +342,14 @@ class CollisionChecker:
         collider = self._collider
         if collider.user is not self._token:
             collider.user = self._token
-            collider.select(self._resource, self._held, self._parts, self._reach_m)
+            collider.select(self._resource, self._held, self._parts, self._reach_m, self._aboard)
             self._scene.pose(collider.data, self._state)
             qpos = collider.data.qpos
-            palm = (collider.data.xpos[self._palm], collider.data.xquat[self._palm])
+            xpos = collider.data.xpos
+            xquat = collider.data.xquat
             self._carried = [
-                (qpos[at : at + 3], qpos[at + 3 : at + 7], *palm, grip.position, grip.quaternion_wxyz)
-                for at, grip in self._grips
+                (qpos[at : at + 3], qpos[at + 3 : at + 7], xpos[palm], xquat[palm], grip.position, grip.quaternion_wxyz)
+                for at, palm, grip in self._grips
             ]
 
     def _put(self, joints: Array) -> None:
@@ -303,6 +359,10 @@ class CollisionChecker:
         if self._anchor and (base := self._scene.assembly.base) and len(joints) > len(self._limb.joints):
             base.place(data.qpos, rolled(self._anchor, joints[0]))
             joints = joints[1:]
+        if body := self._scene.whole_body:
+            torso, joints = np.split(self._whole(joints), [len(self._state.torso)])
+            if self._parts == "torso":
+                body.place(data.qpos, self._state.base, torso)
         self._limb.place(data.qpos, joints)
         mujoco.mj_kinematics(model, data)
         if self._carried:

@@ -10,12 +10,16 @@ from numpy.typing import NDArray
 
 from eisa.geometry.transform import Transform
 from eisa.model import Assembly
+from eisa.scene.body_tree import lineage
 from eisa.scene.entities import ROBOT_PREFIX
 
-Parts = Literal["all", "hand", "load", "body", "rolling"]
+Parts = Literal["all", "hand", "load", "body", "rolling", "torso"]
 ROBOT = 1
 SCENE = 2
+LEGS = 4
 SELF_CLEARANCE_M = 0.004
+Masks = NDArray[np.int_]
+Flags = NDArray[np.bool_]
 
 
 def _drop_explicit_pairs(model: mujoco.MjModel) -> None:
@@ -45,6 +49,11 @@ class CollisionModel:
             name: (int(model.site_bodyid[at]), Transform.from_wxyz(model.site_pos[at], model.site_quat[at]))
             for name, at in ((name, limb.site) for name, limb in assembly.limbs.items())
         }
+        legs = assembly.base.legs if assembly.base else None
+        hips = {int(model.dof_bodyid[dof]) for dof in legs.dofs} if legs else set()
+        self.leg_bodies = frozenset(
+            name for name in assembly.robot_bodies if hips.intersection(lineage(model, model.body(name).id))
+        )
         self.user: object = None
         self._filters: dict[object, list[NDArray[np.generic]]] = {}
         self._masks: dict[frozenset[str], NDArray[np.bool_]] = {}
@@ -71,9 +80,11 @@ class CollisionModel:
         geoms, distances = self._columns[count]
         return [(owner[a], owner[b], gap_m) for (a, b), gap_m in zip(geoms.tolist(), distances.tolist(), strict=True)]
 
-    def select(self, resource: str, load: frozenset[str], parts: Parts, reach_m: float) -> None:
-        """From now on, reports what comes within `reach_m` of these parts of one limb."""
-        key = (resource, load, parts, reach_m)
+    def select(
+        self, resource: str, load: frozenset[str], parts: Parts, reach_m: float, aboard: frozenset[str] = frozenset()
+    ) -> None:
+        """From now on, reports what comes within `reach_m` of these parts of one limb. Other hands hold `aboard`."""
+        key = (resource, load, parts, reach_m, aboard)
         model = self.model
         if key not in self._filters:
             self._filters[key] = self._filter(*key)
@@ -83,15 +94,26 @@ class CollisionModel:
             model.body_pos[root] = self._assembly.model.body_pos[root]
             model.body_quat[root] = self._assembly.model.body_quat[root]
 
-    def _filter(self, resource: str, load: frozenset[str], parts: Parts, reach_m: float) -> list[NDArray[np.generic]]:
+    def _filter(
+        self, resource: str, load: frozenset[str], parts: Parts, reach_m: float, aboard: frozenset[str]
+    ) -> list[NDArray[np.generic]]:
         limb = self._assembly.limbs[resource]
         arm, hand, held = (self.mask(names)[self.geom_owner] for names in (limb.bodies - limb.hand, limb.hand, load))
         robot = self.own(resource, parts)[self.geom_owner]
         kind = np.where(robot, ROBOT, SCENE) * ~(hand | held)
         moving = {"all": arm | hand | held, "hand": hand, "load": held}.get(parts, robot | held)
         meets = moving * SCENE | (arm | hand | held) * ROBOT * (parts in ("all", "rolling"))
+        if parts == "torso":
+            kind, meets = self._with_torso(kind, arm | hand | held, aboard)
         geoms = [kind * self._solid, meets * self._solid, np.where(robot | held, SELF_CLEARANCE_M / 2, reach_m)]
         bodies = [np.zeros(self.model.nbody, values.dtype) for values in geoms]
         for merge, whole, values in zip((np.bitwise_or, np.bitwise_or, np.maximum), bodies, geoms, strict=True):
             merge.at(whole, self.model.geom_bodyid, values)
         return geoms + bodies
+
+    def _with_torso(self, kind: Masks, working: Flags, aboard: frozenset[str]) -> tuple[Masks, Masks]:
+        """Every part may meet the scene, the working arm any other part, and what is above the legs those."""
+        legs = self.mask(self.leg_bodies)[self.geom_owner]
+        above = (self.of_robot | self.mask(aboard))[self.geom_owner] & ~working & ~legs
+        kind = np.where(above, ROBOT, kind) | legs * LEGS
+        return kind, (working | above | legs) * SCENE | working * ROBOT | above * LEGS

@@ -31,6 +31,7 @@ DEEP_M = (0.14, 0.18, 0.24, 0.3)
 AWAY_SLACK = 3  # times the slack of a goal: the tool may turn that much as it backs away, if its arm leaves no choice
 TILT_RAD = 0.6
 LEVEL_TILT_RAD = 0.1
+STILL = 1e-7  # a torso that moves by less has only been rounded
 
 
 class PathSegment(NamedTuple):
@@ -54,7 +55,8 @@ class PathSegment(NamedTuple):
 class GroupState:
     """One arm, named by `resource`, in one scene state and under path constraints. It is never changed.
 
-    With an `anchor`, the base is the group's first joint: how far it has rolled from that pose. Within a search,
+    With an `anchor`, the base is the group's first joint: how far it has rolled from that pose. A torso has the
+    first joints too, and with `torso_still` plans leave them as they are. Within a search,
     `bindings` gives the arm that each of the graph's variables stands for, and `cache` is shared by all its stages.
     """
 
@@ -65,13 +67,17 @@ class GroupState:
     anchor: Transform | None = None
     bindings: Mapping[str, str] = field(default_factory=dict)
     cache: dict[str, Any] = field(default_factory=dict)
+    torso_still: bool = False
 
     @cached_property
     def arm(self) -> Kinematics:
         """The group's forward and inverse kinematics."""
         if self.anchor:
             return self.scene.rolling_arm(self.resource, self.anchor)
-        return self.scene.arm(self.resource, self.state.base).swivelling(self.constraints.swivel_rad)
+        if self.scene.whole_body:
+            whole = self.scene.arm_on_torso(self.resource, self.state, still=self.torso_still)
+            return whole.swivelling(self.constraints.swivel_rad)
+        return self.scene.arm(self.resource, self.state.base, self.state.torso).swivelling(self.constraints.swivel_rad)
 
     @property
     def base(self) -> Transform:
@@ -87,6 +93,8 @@ class GroupState:
     def joints(self) -> Array:
         """The group's joint positions."""
         own = self.state.joints[self.resource]
+        if self.scene.whole_body:
+            return np.append(self.state.torso, own)
         return np.append(self.anchor.inverse().apply(self.base.position)[0], own) if self.anchor else own
 
     @property
@@ -131,12 +139,35 @@ class GroupState:
         return self.arm.tool(self.joints)
 
     def at(self, joints: Array) -> "GroupState":
-        """With the group at these joint positions, and its load taken along."""
+        """With the group at these joint positions, and its load taken along. On a torso the arm's own will do."""
+        if self.scene.whole_body:
+            split = len(joints) - len(self.limb.joints)
+            bent = self.with_torso_at(joints[:split]) if split else self
+            tool = self.scene.arm(self.resource, self.state.base, bent.state.torso).tool(joints[split:])
+            return bent._carrying(tool)._with(joints={**self.state.joints, self.resource: joints[split:]})
         moved = self._carrying(self.arm.tool(joints))
         if self.anchor:
             moved = moved._with(base=rolled(self.anchor, joints[0]))
             joints = joints[1:]
         return moved._with(joints={**self.state.joints, self.resource: joints})
+
+    def with_torso_at(self, torso: Array) -> "GroupState":
+        """With the torso in this posture, and each hand's load taken along."""
+        if np.abs(torso - self.state.torso).max() < STILL:
+            return self
+        moved = self._with(torso=torso)
+        for resource in self.state.loads:
+            tool = self.scene.arm(resource, self.state.base, torso).tool(self.state.joints[resource])
+            moved = replace(moved, state=replace(moved, resource=resource)._carrying(tool).state)
+        return moved
+
+    def with_torso_still(self) -> "GroupState":
+        """With the arm to work alone, on the torso as it is."""
+        return replace(self, torso_still=True)
+
+    def moves_torso(self, path: Array) -> bool:
+        """Whether a path of this group does."""
+        return bool(np.ptp(path[:, : len(self.state.torso)], axis=0).max(initial=0) > STILL)
 
     def with_base_joint(self) -> "GroupState":
         """With the base as the group's first joint, if it may assist the arm."""
@@ -186,6 +217,8 @@ class GroupState:
     def checker(self, clearance_m: float | None = None, parts: Parts = "all") -> CollisionChecker:
         """A collision checker for this state. By default it keeps the clearance of a straight approach."""
         clearance_m = self.tolerances.approach_clearance_m if clearance_m is None else clearance_m
+        if parts == "all" and self.scene.whole_body and not self.torso_still:
+            parts = "torso"
         return CollisionChecker(
             self.scene, self.state, self.resource, clearance_m, parts, self.constraints, self.anchor
         )
@@ -205,7 +238,7 @@ class GroupState:
 
     def check_clear(self) -> None:
         """Raises if the limb is in collision as it stands, or outside its path constraints."""
-        checker = self.opened(self.state.gaps_m[self.resource]).checker(0)
+        checker = self.with_torso_still().opened(self.state.gaps_m[self.resource]).checker(0)
         if self.constraints.permitted or self.constraints.prohibited:  # it may stand right at one
             checker.allow_contacts_at(self.joints)
         everything = self.scene.collider.names
@@ -224,6 +257,10 @@ class GroupState:
                 return
         away = norm(point - self.arm.shoulder)
         cause = f"{what} is {away:.3f} m from the arm's shoulder, {least:.3f} m beyond its reach"
+        if (torso := self.scene.assembly.torso) and self.torso_still:
+            cause += ", with the torso held still for the other arm"
+        elif torso:
+            cause += ", with the torso bent as far as " + ("balance and the legs allow" if torso.virtual else "it goes")
         raise Failure(Code.OUT_OF_REACH, cause, distance_m=away, shortfall_m=least, **unreached(self, point))
 
     def cartesian_path(

@@ -8,6 +8,7 @@ import copy
 import math
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
+from typing import Self
 
 import mujoco
 import numpy as np
@@ -61,7 +62,9 @@ class Kinematics:
         self.under_six_dof = len(limb.joints) < 6
         self._homes_spare_joints = len(limb.joints) > 6 and limb.manipulator.arm.tolerances.tool_following is not None
         self._swivel_rad = 0.0
-        self._place(self.home)
+        self.roam = np.full(len(self.home), math.pi / 2)  # how far a search may take each joint beyond a path's ends
+        self._limb.place(self._qpos, self.home)
+        mujoco.mj_kinematics(model, data)
         links = np.linalg.norm(np.diff([*data.xanchor[joints], self._position], axis=0), axis=1)
         slides = self._limb.fold(np.ones(model.nv))
         self.levers_m = np.where(self._hinges, np.cumsum(links[::-1])[::-1], slides)  # the most the tool moves per unit
@@ -72,7 +75,12 @@ class Kinematics:
         """The position of the arm's first joint, in the world."""
         return self._mount.apply(self._shoulder)
 
-    def mounted(self, mount: Transform) -> "Kinematics":
+    @property
+    def mount(self) -> Transform:
+        """Where the robot's base stands for it, in the world."""
+        return self._mount
+
+    def mounted(self, mount: Transform) -> Self:
         """The same arm, with its robot standing there. The two share their scratch data."""
         if mount is self._mount:
             return self
@@ -81,7 +89,7 @@ class Kinematics:
         moved._from_world = mount.inverse()
         return moved
 
-    def swivelling(self, swivel_rad: float) -> "Kinematics":
+    def swivelling(self, swivel_rad: float) -> Self:
         """The same arm; but with fewer than six joints, its tool may end up turned this far about the vertical."""
         if not (swivel_rad and self.under_six_dof):
             return self
@@ -97,7 +105,7 @@ class Kinematics:
     def jacobian(self, joints: Array) -> Array:
         """The Jacobian of the tool's linear and angular velocity, on the axes of the robot's mount."""
         self._place(joints)
-        return self._jacobian_here(_weights(1))
+        return self._jacobian_here(error_weights(1))
 
     def solve(
         self, target: Transform, seed: Array, *, turn_m: float = TURN_M, slack_rad: float = SNUG_RAD
@@ -120,11 +128,7 @@ class Kinematics:
         def seeds() -> Iterator[Array]:
             yield near
             yield self.home
-            postures, positions, rotations = _postures(self._rig, self._resource, self._roll_m)
-            local = self._from_world @ target
-            angles = np.arccos(np.clip((rotations @ local.rotation.ravel() - 1) / 2, -1, 1))
-            distances = np.linalg.norm(positions - local.position, axis=1) + 0.5 * turn_m * angles
-            yield from postures[np.argsort(distances + 0.04 * np.abs(postures - self.home).sum(axis=1))[:SEEDS_TRIED]]
+            yield from self.stored_near(target, turn_m)
 
         found: list[Array] = []
         for seed in seeds():
@@ -134,6 +138,14 @@ class Kinematics:
             if all(np.abs(joints - other).max() > 0.1 for other in found):
                 found += [joints] if miss < EXACT else []
                 yield joints, miss
+
+    def stored_near(self, target: Transform, turn_m: float) -> Array:
+        """The few stored postures whose tool is closest to the target, the closest first."""
+        postures, positions, rotations = _postures(self._rig, self._resource, self._roll_m)
+        local = self._from_world @ target
+        angles = np.arccos(np.clip((rotations @ local.rotation.ravel() - 1) / 2, -1, 1))
+        distances = np.linalg.norm(positions - local.position, axis=1) + 0.5 * turn_m * angles
+        return postures[np.argsort(distances + 0.04 * np.abs(postures - self.home).sum(axis=1))[:SEEDS_TRIED]]
 
     def line(self, start: Array, target: Transform, slack_rad: float = SNUG_RAD) -> Array | None:
         """Joint positions that take the tool straight to the target, or None if the arm cannot follow."""
@@ -158,17 +170,21 @@ class Kinematics:
         path = [start]
         for tool in tools:
             guess = (2 * path[-1] - path[-2]).clip(self.lower, self.upper) if len(path) > 1 else start
-            joints, miss = self.solve(tool, guess, slack_rad=slack_rad)
+            joints, miss = self._solve_near(tool, guess, slack_rad)
             if miss >= EXACT or max(map(abs, (joints - path[-1]).tolist())) > LINE_JUMP_RAD:
                 break
             path.append(joints)
         return np.array(path)
 
+    def _solve_near(self, target: Transform, seed: Array, slack_rad: float) -> tuple[Array, float]:
+        """One step of a path."""
+        return self.solve(target, seed, slack_rad=slack_rad)
+
     def nudge(self, joints: Array, shift_m: Array, turn_rad: Array | None = None) -> Array:
         """The small change of the joints that shifts the tool by this much, and turns it by any rotation vector."""
         self._place(joints)
         error = (np.array([shift_m, np.zeros(3) if turn_rad is None else turn_rad]) @ self._mount.rotation).ravel()
-        jacobian = self._jacobian_here(_weights(1))
+        jacobian = self._jacobian_here(error_weights(1))
         return np.asarray(np.linalg.solve(jacobian @ jacobian.T + 1e-5 * np.eye(6), error) @ jacobian)
 
     def levelled(self, joints: Array, axis_in_tool: Array) -> Array | None:
@@ -180,7 +196,7 @@ class Kinematics:
             up = self._from_world.rotation[:, 2]
             if axis @ up > math.cos(SNUG_RAD):
                 return joints
-            tilting = np.cross(self._jacobian_here(_weights(1))[3:].T, axis).T
+            tilting = np.cross(self._jacobian_here(error_weights(1))[3:].T, axis).T
             step = np.linalg.solve(tilting * ease @ tilting.T + 1e-2 * np.eye(3), up - axis) @ tilting * ease
             joints = np.clip(joints + step * STRIDE_RAD / max(STRIDE_RAD, np.abs(step).max()), self.lower, self.upper)
         return None
@@ -208,7 +224,7 @@ class Kinematics:
 
         Also the Jacobian's least singular value.
         """
-        _, levers_m, motions = np.linalg.svd(self.jacobian(joints) * _weights(TURN_M))
+        _, levers_m, motions = np.linalg.svd(self.jacobian(joints) * error_weights(TURN_M))
         spare = motions[6:]
         mujoco.mj_makeM(self._model, self._data)
         momenta = self._limb.fold(np.eye(self._model.nv)).dot(spare.T).T.copy()
@@ -223,7 +239,7 @@ class Kinematics:
         joints = seed
         best = (seed, math.inf)
         stalls = 0
-        weights = _weights(turn_m)
+        weights = error_weights(turn_m)
         for _ in range(ITERATIONS):
             miss = norm(error := self._error(local, joints, turn_m))
             stalls += miss > 0.98 * best[1]
@@ -252,7 +268,10 @@ class Kinematics:
     def _jacobian_here(self, weights: Array) -> Array:
         mujoco.mj_comPos(self._model, self._data)
         mujoco.mj_jacSite(self._model, self._data, *self._halves, self._limb.site)
-        return np.asarray(self._limb.fold(self._jacobian) * weights)
+        return np.asarray(self._fold(self._jacobian) * weights)
+
+    def _fold(self, by_dof: Array) -> Array:
+        return self._limb.fold(by_dof)
 
     def _place(self, joints: Array) -> None:
         self._limb.place(self._qpos, joints)
@@ -271,7 +290,8 @@ class Kinematics:
 
 
 @cache
-def _weights(turn_m: float) -> Array:
+def error_weights(turn_m: float) -> Array:
+    """Weights for the rows of a Jacobian, by which a radian counts as `turn_m`."""
     return np.array([1, 1, 1, turn_m, turn_m, turn_m])[:, None]
 
 

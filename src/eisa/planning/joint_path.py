@@ -76,8 +76,8 @@ def _search(arm: Kinematics, checker: CollisionChecker, start: Array, goal: Arra
     scale = checker.levers_m
     least = np.minimum(start, goal)
     most = np.maximum(start, goal)
-    lower = np.minimum(np.maximum(arm.lower, least - np.pi / 2), least)
-    upper = np.maximum(np.minimum(arm.upper, most + np.pi / 2), most)
+    lower = np.minimum(np.maximum(arm.lower, least - arm.roam), least)
+    upper = np.maximum(np.minimum(arm.upper, most + arm.roam), most)
     resolution_m = max(checker.clearance_m, FINEST_M)
     search = RrtConnect(lambda point: checker.free(point / scale), lower * scale, upper * scale, resolution_m, seed)
     corners = search.find(start * scale, goal * scale, SEARCH_CHECKS)

@@ -123,8 +123,9 @@ def _described(candidate: Candidate, overlap: Overlap | None, start: SceneState)
     """The candidate for a result. Of the scene it has only what differs from the `start` of the search."""
     scene, state, resource = candidate[:3]
     target = candidate.target
-    joints, base, tool = _posture(candidate)
-    hand = tool or scene.arm(resource, base).tool(joints)
+    posture, base, tool = _posture(candidate)
+    torso, joints = np.split(posture, [len(state.torso)])
+    hand = tool or scene.arm(resource, base, torso).tool(joints)
     load = state.loads.get(resource)
     grips = load.grips if load and not load.jointed else {}
     moved = {name: state.poses[name] for name in scene.movable if _has_moved(name, start, state)}
@@ -136,6 +137,7 @@ def _described(candidate: Candidate, overlap: Overlap | None, start: SceneState)
         parts=candidate.parts if candidate.parts in ("hand", "load") else "robot",
         joints={name: _rounded(each) for name, each in {**state.joints, resource: joints}.items()},
         gaps_m={name: round(float(gap_m), DECIMALS) for name, gap_m in state.gaps_m.items()},
+        torso=_rounded(torso),
         base=_pose(base) if base else None,
         tool=_pose(tool) if tool else None,
         target_m=None if point is None else _rounded(point),
@@ -152,13 +154,13 @@ def _described(candidate: Candidate, overlap: Overlap | None, start: SceneState)
 
 
 def _posture(candidate: Candidate) -> tuple[Array, Transform | None, Transform | None]:
-    """The arm's own joint positions, the pose of a mobile base, and the tool pose that those miss, if any."""
-    scene, state, resource = candidate[:3]
+    """The torso's and the arm's joints, the pose of a mobile base, and the tool pose that those miss, if any."""
+    _, state, resource = candidate[:3]
     joints = candidate.joints
     wanted = candidate.tool or candidate.target
     missed = wanted if isinstance(wanted, Transform) else None
     if candidate.parts == "body" and missed and state.base and joints is not None:  # the base took it there
-        return joints, missed @ scene.arm(resource, state.base).tool(joints).inverse() @ state.base, None
+        return joints, missed @ candidate.arm.tool(joints).inverse() @ state.base, None
     if joints is None or candidate.tool:
         assert wanted is not None
         joints = _nearest(candidate, wanted)
@@ -173,7 +175,9 @@ def _posture(candidate: Candidate) -> tuple[Array, Transform | None, Transform |
 def _nearest(candidate: Candidate, wanted: Transform | Array) -> Array:
     """The posture that comes nearest to a pose or a point."""
     arm = candidate.arm
-    near = arm.home if candidate.anchor else candidate.state.joints[candidate.resource]
+    near = (
+        arm.home if candidate.anchor else np.append(candidate.state.torso, candidate.state.joints[candidate.resource])
+    )
     if isinstance(wanted, Transform):
         solutions = arm.solutions(wanted, near)
     else:

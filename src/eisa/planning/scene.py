@@ -18,6 +18,9 @@ from eisa.planning.constraints import SphereModel
 from eisa.planning.ik import Kinematics
 from eisa.planning.state import SceneState
 from eisa.planning.style import MotionStyle
+from eisa.planning.whole_body.body import WholeBody
+from eisa.planning.whole_body.kinematics import WholeBodyKinematics
+from eisa.planning.whole_body.stance_limits import PointMass
 from eisa.scene.solidity import solid_geoms
 
 NOTHING = frozenset[str]()
@@ -35,6 +38,7 @@ class PlanningScene:
         self.learned = set[str]()  # the opcodes that a learned policy carries out
         self.entities = assembly.manifest.by_id
         self.arms = {name: Kinematics(assembly.rig, name, assembly.mount) for name in assembly.limbs}
+        self.whole_body = WholeBody(assembly) if assembly.torso else None
         self.movable = [name for name, entity in self.entities.items() if entity.mobility == "movable"]
         self._rolling_arms: dict[str, Kinematics] = {}
         self._solids: dict[str, ConvexSet] = {}
@@ -63,9 +67,21 @@ class PlanningScene:
     def _data(self) -> mujoco.MjData:
         return mujoco.MjData(self.assembly.model)
 
-    def arm(self, resource: str, base: Transform | None) -> Kinematics:
-        """An arm's kinematics with the robot's base at this pose, or else at its mount."""
-        return self.arms[resource].mounted(base or self.assembly.mount)
+    def arm(self, resource: str, base: Transform | None, torso: Array) -> Kinematics:
+        """An arm by itself, on a torso in this posture, with the robot's base at this pose or else at its mount."""
+        mount = base or self.assembly.mount
+        return self.arms[resource].mounted(self.assembly.torso.mount(mount, torso) if self.assembly.torso else mount)
+
+    def arm_on_torso(self, resource: str, state: SceneState, *, still: bool) -> WholeBodyKinematics:
+        """An arm with the torso as its first joints, which its solutions leave as they are if it is to be `still`."""
+        assert self.whole_body
+        loads = []
+        for hand, load in state.loads.items():
+            if not load.jointed and state.holder(load.entity) == hand:
+                center = (load.grip @ state.poses[load.entity].inverse()).apply(self.center_of(load.grips, state.poses))
+                loads.append(PointMass(self.assembly.rig.limbs[hand].site, self.mass_kg(load.grips), center))
+        arm = self.whole_body.arms[resource]
+        return arm.posed(state.base or self.assembly.mount, state.joints, loads, state.torso if still else None)
 
     def rolling_arm(self, resource: str, anchor: Transform) -> Kinematics:
         """An arm's kinematics with one more first joint: how far the base has rolled from the `anchor`."""
@@ -180,6 +196,8 @@ class PlanningScene:
             qpos[limb.jaw_qpos] = limb.jaws.positions(state.gaps_m[name])
         if self.assembly.base and state.base:
             self.assembly.base.place(qpos, state.base)
+        if self.whole_body:
+            self.whole_body.place(qpos, state.base, state.torso)
         for name in self._mocaps.keys() & state.poses.keys():
             pose = state.poses[name]
             mocap = self._mocaps[name]

@@ -61,7 +61,8 @@ class SceneState:
 
     `poses` and `scene_joints` go by name, and the rest by resource. Only a mobile robot has a `base`.
     `joints` may be the commanded ones, and then `sag_m` is the most that a tool is from where they put it.
-    `earlier` has the poses as of each node that a goal counts from, once that has begun.
+    `torso` has the joints that carry all arms, if there are any. `earlier` has the poses as of each node that a goal
+    counts from, once that has begun.
     """
 
     joints: Mapping[str, Array]
@@ -73,6 +74,7 @@ class SceneState:
     base: Transform | None = None
     sag_m: float = 0.0
     earlier: Mapping[str, Mapping[str, Transform]] = field(default_factory=dict)
+    torso: Array = field(default_factory=lambda: np.empty(0))
 
     def holder(self, entity: str, besides: str = "") -> str | None:
         """The hand that holds the entity; of two, the one that grasped it first."""

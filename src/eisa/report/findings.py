@@ -14,6 +14,7 @@ from eisa.isa.explanation import Explanation, RejectedPose, Touch
 from eisa.isa.rejection import Rejection
 from eisa.model import Assembly
 from eisa.model.assembly import moving_bodies
+from eisa.planning.whole_body.body import WholeBody
 from eisa.report.replay import body_poses, pose_bodies, shown_geoms
 from eisa.report.state_log import StateLog
 from eisa.scene.solidity import solid_geoms
@@ -155,6 +156,8 @@ class _Drawing:
             qpos[assembly.limbs[name].jaw_qpos] = assembly.limbs[name].jaws.positions(gap_m)
         if assembly.base and pose.base:
             assembly.base.place(qpos, Transform.from_pose(pose.base))
+        if assembly.torso and pose.torso:
+            WholeBody(assembly).place(qpos, Transform.from_pose(pose.base) if pose.base else None, np.array(pose.torso))
         for name, position in pose.scene_joints.items():
             qpos[model.joint(name).qposadr[0]] = position
         for name, each in pose.poses.items():

@@ -11,6 +11,7 @@ from eisa.geometry.transform import Array
 from eisa.hardware.end_effector import end_effector
 from eisa.hardware.protocol import Observation
 from eisa.model import Assembly
+from eisa.robots.torso import TORSO
 from eisa.trace import Trace
 
 Frame = tuple[Array, Array]  # `qpos` and `mocap`
@@ -56,6 +57,8 @@ def frame_of(assembly: Assembly, observation: Observation, before: Frame | None 
         qpos[assembly.base.legs.qpos] = observation.stance.joints
     elif assembly.base and observation.base:
         assembly.base.place(qpos, observation.base)
+    if (torso := assembly.torso) and (state := observation.joints.get(TORSO)):
+        qpos[torso.qpos] = state.position[torso.virtual :]
     for limb in assembly.limbs.values():
         limb.place(qpos, observation.joints[limb.manipulator.arm_part].position)
         qpos[limb.jaw_qpos] = limb.jaws.positions(end_effector(limb.manipulator).state(observation).gap_m)

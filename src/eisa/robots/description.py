@@ -9,7 +9,9 @@ from pydantic import Field, model_validator
 
 from eisa.isa.base import Flag, Fraction, Id, Integer, Model, NonNegative, Number, Positive, Triple, suggest
 from eisa.isa.spatial import IDENTITY, Quaternion
+from eisa.robots.legs import Legged
 from eisa.robots.mobile_base import MobileBase
+from eisa.robots.torso import TORSO, TorsoDescription
 from eisa.robots.tuning import AdmittanceGains, ArmTolerances, JawTolerances, section
 
 READY = "ready"
@@ -202,7 +204,8 @@ class RobotDescription(Model):
     solid_visuals: tuple[Id, ...] = ()
     concave: tuple[Id, ...] = ()
     base: MobileBase | None = None
-    configurations: dict[Id, dict[Id, tuple[Number, ...]]] = Field(default_factory=dict)  # by name, and then by arm
+    torso: TorsoDescription | None = Field(default=None, exclude_if=lambda given: given is None)
+    configurations: dict[Id, dict[Id, tuple[Number, ...]]] = Field(default_factory=dict)  # by name, and then by part
     control_parts: dict[Id, Annotated[tuple[Id, ...], Field(min_length=1)]] = Field(default_factory=dict)
     arms: dict[Id, Arm] = Field(default_factory=dict)
     grippers: dict[Id, Gripper] = Field(default_factory=dict)
@@ -237,11 +240,26 @@ class RobotDescription(Model):
             for key in ("home", "max_joint_speed", "max_joint_effort", "max_joint_acceleration", "servo_stiffness"):
                 if isinstance(values := getattr(arm, key), tuple) and len(values) != joints:
                     raise ValueError(f"{part!r} has {joints} joints, so {key} needs {joints} values, not {len(values)}")
+        arms = {part: len(arm.home) for part, arm in self.arms.items()}
+        torso = {TORSO: len(self.torso.joints)} if self.torso else {}
         for name, posture in self.configurations.items():
-            if {part: len(values) for part, values in posture.items()} != {
-                part: len(arm.home) for part, arm in self.arms.items()
-            }:
-                raise ValueError(f"the configuration {name!r} needs a value for each joint of {', '.join(self.arms)}")
+            if {part: len(values) for part, values in posture.items()} not in (arms, arms | torso, torso or arms):
+                parts = ", ".join(self.arms) + ", of torso, or of both" * bool(torso)
+                raise ValueError(f"the configuration {name!r} needs a value for each joint of {parts}")
+            if self.torso and TORSO in posture:
+                self.torso.check_posture(name, posture[TORSO])
+        return self
+
+    @model_validator(mode="after")
+    def _torso_fits(self) -> Self:
+        if self.torso is None:
+            return self
+        self.torso.check_order(on_legs=bool(self.base and isinstance(self.base.drive, Legged)))
+        if not self.arms or (self.base and self.base.assist_m):
+            raise ValueError("a torso carries at least one arm, and does not go with a base that assists")
+        for part, names in self.control_parts.items():
+            if part == TORSO or not self.torso.joints.keys().isdisjoint(names):
+                raise ValueError(f"the torso is a control part by itself; leave it and its joints out of {part!r}")
         return self
 
     @property
@@ -259,8 +277,11 @@ class RobotDescription(Model):
 
     @property
     def postures(self) -> dict[str, dict[str, tuple[float, ...]]]:
-        """The configurations, of which `ready` is by default each arm's home."""
-        return {READY: {part: arm.home for part, arm in self.arms.items()}, **self.configurations}
+        """The configurations. By default `ready` is each arm's home, and a torso is upright in each."""
+        named = {READY: {part: arm.home for part, arm in self.arms.items()}, **self.configurations}
+        if self.torso is None:
+            return named
+        return {name: {TORSO: self.torso.upright, **parts} for name, parts in {"upright": {}, **named}.items()}
 
     @property
     def installer(self) -> str | None:

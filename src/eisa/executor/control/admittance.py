@@ -150,7 +150,7 @@ class AdmittanceController:
 
     def _share_of_budget(self, force: Array, heading: Array) -> float:
         estimator = self._world.wrench_estimators.get(self._context.resource)
-        hidden_n = estimator.hidden_n(heading @ self._world.base.rotation) if estimator else 0
+        hidden_n = estimator.hidden_n(heading @ self._world.mount.rotation) if estimator else 0
         share = max((norm(force) + hidden_n) / self._budget_n, self.torque_nm / (self._profile.max_torque_nm or 1))
         self.peak = max(self.peak, share)
         if estimator:
@@ -187,9 +187,7 @@ class AdmittanceController:
 
     def _heading(self) -> Array:
         """The direction of the path just ahead, which from now on is that of the work, unless the work is a turn."""
-        kinematics = self._world.arm(self._context.resource)
-        ahead = self._arm.ahead()
-        step = kinematics.tool(ahead[min(10, len(ahead) - 1)]).position - kinematics.tool(ahead[0]).position
+        step = self._arm.tool_ahead(10).position - self._arm.tool_ahead(0).position
         if (here := self._arm.base_pose()) and (there := self._arm.base_pose(10)):
             step = step + there.position - here.position
         if norm(step) > 1e-5 and not self._profile.max_torque_nm:
@@ -199,7 +197,7 @@ class AdmittanceController:
     def _comply(self, excess_n: Array, force: Array, torque: Array) -> None:
         target_n = self._profile.target_n or 0
         period_s = self._world.info.period_s
-        direction = self._direction @ self._world.base.rotation
+        direction = self._direction @ self._world.mount.rotation
         jacobian = self._jacobian()
         levers = direction @ jacobian[:3]
         bend = levers / self._limb.stiffness  # of each servo, for a newton

@@ -3,32 +3,46 @@
 import numpy as np
 
 from eisa.executor.control.controller import Controller
+from eisa.executor.control.torso import TorsoController
 from eisa.executor.control.trajectory import TrajectoryController
 from eisa.executor.world_model import WorldModel
 from eisa.geometry.transform import Array, Transform
 from eisa.hardware.protocol import JointCommand
+from eisa.model import Assembly
 from eisa.model.mobile_base import rolled
+from eisa.planning.group import STILL
 from eisa.retarget.action import MotionBounds
-from eisa.retarget.time_parameterization import channel_limits
+from eisa.retarget.time_parameterization import JointLimits, Trajectory, channel_limits
 
 SERVO_SHARE = 0.5  # of its following error, which a servo is left to bear; the rest of a load is fed forward
 OFFSET_SPEED_SHARE = 0.25  # of a joint's speed limit, which force control may use; near a singularity it asks for more
 
 
+def group_limits(assembly: Assembly, resource: str) -> JointLimits:
+    """The limits of an arm's joints, after those of the torso if the robot has one."""
+    arm = assembly.limbs[resource].manipulator.arm
+    torso = assembly.robot.body.torso
+    parts = (torso, arm) if torso else (arm,)
+    speeds = tuple(speed for part in parts for speed in part.max_joint_speed)
+    accelerations = tuple(each for part in parts for each in part.joint_accelerations)
+    return JointLimits(speeds, accelerations, min(part.max_joint_jerk for part in parts))
+
+
 class JointTrajectoryController(TrajectoryController, Controller):
-    """Commands an arm's joints.
+    """Commands an arm's joints. A trajectory's rows may begin with the joints of the `torso`, which it passes on.
 
     `offset` is how far force control has moved the tool off its path, and `offset_velocity` how fast. A base that
     assists takes the share of it that is along its wheels. `offset_turn` is how far the tool has been turned off its
     path, as a rotation vector. `effort` is the feed-forward, if there is any.
     """
 
-    def __init__(self, world: WorldModel, resource: str, bounds: MotionBounds) -> None:
+    def __init__(self, world: WorldModel, resource: str, bounds: MotionBounds, torso: TorsoController) -> None:
         self._world = world
+        self._torso = torso
         self._resource = resource
         self._limb = world.assembly.limbs[resource]
         position = world.joints(resource)
-        super().__init__(position, world.info.period_s, channel_limits(self._limb.manipulator.arm, bounds))
+        super().__init__(position, world.info.period_s, channel_limits(group_limits(world.assembly, resource), bounds))
         self.offset = np.zeros(3)
         self.offset_velocity = np.zeros(3)
         self.offset_turn = np.zeros(3)
@@ -50,6 +64,24 @@ class JointTrajectoryController(TrajectoryController, Controller):
         if (path := self.assisted) is None:
             return None
         return rolled(path.anchor, path.roll_m(self._index + rows_on)).shifted(self.base_offset)
+
+    def tool_ahead(self, rows_on: int) -> Transform:
+        """Where the trajectory has the tool, now or further on, from where the base stands now."""
+        ahead = self.ahead()
+        torso, own = np.split(ahead[min(rows_on, len(ahead) - 1)], [-len(self._nominal)])
+        arm = self._world.scene.arm(self._resource, self._world.now.base, torso if len(torso) else self._torso.position)
+        return arm.tool(own)
+
+    def play(self, trajectory: Trajectory) -> None:
+        super().play(trajectory)
+        torso = self.ahead()[:, : -len(self._nominal)]
+        self.moves_torso = bool(torso.size and np.ptp(torso, axis=0).max() > STILL)
+
+    def _go(self, position: Array, velocity: Array) -> None:
+        split = len(position) - len(self._nominal)
+        if self.moves_torso:
+            self._torso.move(position[:split], velocity[:split])
+        super()._go(position[split:], velocity[split:])
 
     def comply(self, velocity: Array, effort: Array, preload: Array, preload_m: Array) -> None:
         """Moves the tool off its path at this velocity for one period.

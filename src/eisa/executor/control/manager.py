@@ -4,14 +4,17 @@ import math
 from concurrent.futures import Executor as Worker
 from uuid import UUID
 
+import numpy as np
+
 from eisa.executor.control.controller import Controller, Slowdown
 from eisa.executor.control.gripper import GripperController
 from eisa.executor.control.joint_trajectory import JointTrajectoryController
 from eisa.executor.control.mobile_base import BaseController
+from eisa.executor.control.torso import TorsoController
 from eisa.executor.control.trajectory import TrajectoryController
 from eisa.executor.learned.policy import Learned
 from eisa.executor.reservations import Reservations
-from eisa.executor.transports import EndpointCommandRouter, Route
+from eisa.executor.transports import EndpointCommandRouter, JointTransport, Route
 from eisa.executor.world_model import WorldModel
 from eisa.hardware.protocol import Command, Observation
 from eisa.planning.scene import PlanningScene
@@ -20,6 +23,7 @@ from eisa.retarget.action import CanonicalAction
 from eisa.retarget.bounds import motion_bounds
 from eisa.robots.skills import ProfileError, RuntimeEndpointTarget
 from eisa.robots.skills.engine import GRASP, MOTION
+from eisa.robots.torso import TORSO
 
 
 class ControllerManager:
@@ -39,6 +43,7 @@ class ControllerManager:
         self.controllers: dict[str, TrajectoryController] = {}
         self.arms: dict[str, JointTrajectoryController] = {}
         self.grippers: dict[str, GripperController] = {}
+        self.torso = TorsoController(np.empty(0))
         self._routes: dict[str, list[tuple[Controller, Route]]] = {}
         self.policies: dict[str, Learned] = {}  # by opcode
         self.reservations = Reservations()
@@ -65,6 +70,7 @@ class ControllerManager:
         if not self.controllers:
             self._load_controllers()
         elif observation.fault:  # the hardware is stopping by itself, off the path
+            self.torso.rest_at(world.torso)
             for resource, controller in self.controllers.items():
                 controller.rest_at(world.joints(resource))
 
@@ -72,8 +78,9 @@ class ControllerManager:
         world = self.world
         robot = self.assembly.robot
         bounds = motion_bounds(None, robot.descriptor)
+        self.torso.rest_at(world.torso)
         for resource in self.assembly.limbs:
-            self.arms[resource] = JointTrajectoryController(world, resource, bounds)
+            self.arms[resource] = JointTrajectoryController(world, resource, bounds, self.torso)
             self.grippers[resource] = GripperController(world, resource)
             self._connect(self.arms[resource], resource, MOTION.endpoint_id)
             if resource in robot.graspers:
@@ -108,13 +115,12 @@ class ControllerManager:
         return all(controller.at_rest for controller, _ in self._routes[resource])
 
     def state(self, planner: str | None = None) -> SceneState:
-        """The scene state to plan from: the `planner` arm as commanded, and the others as measured."""
+        """The scene state to plan from: the torso and the `planner` arm as commanded, and the others as measured."""
         limbs = self.assembly.limbs
         world = self.world
         told = [planner] if planner in limbs else limbs
-        return world.state(
-            {name: self.controllers[name].position if name in told else world.joints(name) for name in limbs}
-        )
+        joints = {name: self.controllers[name].position if name in told else world.joints(name) for name in limbs}
+        return world.state(joints, self.torso.position)
 
     def send(self, resource: str, endpoint: str, payload: object) -> None:
         """Commands one endpoint, for this tick alone."""
@@ -130,6 +136,8 @@ class ControllerManager:
             for controller, route in routes:
                 if (payload := controller.update()) is not None:
                     command = route(payload, command)
+        if self.assembly.torso:
+            command = JointTransport().encode(TORSO, self.torso.update(), command)
         self._frame = {}
         self.emergency_stop = False
         return command

@@ -30,6 +30,7 @@ class TrajectoryController:
         self.top_speed = STANDING  # of the tool, on this trajectory
         self.protective = False
         self.assisted: BaseArmTrajectory | None = None  # the trajectory, if the base rolls along with it
+        self.moves_torso = False  # whether the trajectory does
         self._nominal = position
         self._hard_limits = hard_limits
         self._period_s = period_s
@@ -156,6 +157,7 @@ class TrajectoryController:
         assert not self.velocity.any()
         self._trajectory = None
         self.assisted = None
+        self.moves_torso = False
         self.protective = False
         self.resume(Slowdown.EFFORT)
 
@@ -171,25 +173,29 @@ class TrajectoryController:
         positions = trajectory.positions
         velocities = trajectory.velocities
         if row >= len(positions) - 1:
-            self._nominal = positions[-1]
-            self.velocity = velocities[-1]
+            self._go(positions[-1], velocities[-1])
             self._trajectory = None
         elif not t:
-            self._nominal = positions[row]
-            self.velocity = velocities[row] * self._rate
+            self._go(positions[row], velocities[row] * self._rate)
         else:
             rise = positions[row + 1] - positions[row]
             before, after = velocities[row : row + 2] * self._period_s
             square = 3 * rise - 2 * before - after
             cube = before + after - 2 * rise
-            self._nominal = positions[row] + t * (before + t * (square + t * cube))
-            self.velocity = (before + t * (2 * square + 3 * t * cube)) * self._rate / self._period_s
+            velocity = (before + t * (2 * square + 3 * t * cube)) * self._rate / self._period_s
+            self._go(positions[row] + t * (before + t * (square + t * cube)), velocity)
+
+    def _go(self, position: Array, velocity: Array) -> None:
+        """Takes a point of the trajectory as the command."""
+        self._nominal = position
+        self.velocity = velocity
 
     def _throttled(self, trajectory: Trajectory) -> float:
         """Takes the rate one period toward the wanted one, within what the trajectory leaves of each limit."""
         if self._rate == self.wanted_rate and not self._rate_change:
             return self._rate
-        _, acceleration, jerk = self._hard_limits * PROTECTIVE if self.protective else trajectory.limits
+        hard_limits = self._hard_limits[:, -trajectory.limits.shape[1] :]  # it may leave out a torso's joints
+        _, acceleration, jerk = hard_limits * PROTECTIVE if self.protective else trajectory.limits
         speeds = trajectory.speeds[self.row :].max(axis=0) + 1e-6
         surges = trajectory.accelerations[self.row :].max(axis=0) + 1e-6
         request = ruckig.InputParameter(1)

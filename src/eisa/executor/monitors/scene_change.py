@@ -76,7 +76,9 @@ class BlockageMonitor(Monitor):
             return
         anchor = context.controller.assisted.anchor if context.controller.assisted else None
         group = GroupState(world.scene, context.station.state(), context.resource, anchor=anchor)
-        own = (world.assembly.robot_bodies if anchor else group.limb.bodies) | group.carried
+        own = group.limb.bodies | group.carried
+        if anchor or world.assembly.torso:
+            own = world.assembly.robot_bodies | group.carried_by_robot
         tolerances = group.limb.manipulator.arm.tolerances
         everything = world.scene.collider.names
         for index, (action, trajectory) in list(enumerate(self._moves))[self.index :]:
@@ -88,7 +90,7 @@ class BlockageMonitor(Monitor):
             planned_m = (
                 tolerances.transit_clearance_m if action.timing.phase == "transit" else tolerances.approach_clearance_m
             )
-            checker = group.checker(planned_m / 2)
+            checker = group.checker(planned_m / 2).ignore_stance()
             checker.allow(everything, set(everything) - movers - own, -np.inf)
             checker.allow(own, own, -np.inf)
             if hit := checker.allow_contacts_at(group.joints).first_collision(path):

@@ -1,6 +1,9 @@
 """CONFIGURE: takes the arms into a configuration that the robot publishes, with whatever they hold."""
 
 from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
 
 from eisa.executor.context import Behavior, ExecutionContext
 from eisa.executor.opcodes.base import Motion, check_unbound
@@ -13,6 +16,8 @@ from eisa.planning.group import GroupState
 from eisa.planning.stage import Solution, Solutions
 from eisa.planning.stages.move_to import MoveToNamedPose
 from eisa.robots import Robot
+
+THERE_RAD = 0.05
 
 
 class ConfigureOperation(Motion[Configure]):
@@ -43,7 +48,19 @@ class ConfigureOperation(Motion[Configure]):
 
     def solutions(self, group: GroupState) -> Solutions:
         check_unbound(group)
-        yield Solution(group, then=(MoveToNamedPose(self.parameters.configuration),))
+        yield Solution(group, then=(MoveToNamedPose(self.parameters.configuration, self._torso_part(group)),))
+
+    def _torso_part(self, group: GroupState) -> Literal["must", "may", "stays"]:
+        """The torso goes along with an arm that has somewhere to go, and at the latest with the last one."""
+        if self.parameters.body_region:
+            return "stays"
+        if self.parameters.resource:
+            return "may"
+        if group.resource == self.turns()[-1]:
+            return "must"
+        named = group.scene.assembly.robot.body.postures[self.parameters.configuration]
+        own = group.state.joints[group.resource]
+        return "stays" if np.allclose(named.get(group.limb.manipulator.arm_part, own), own, atol=THERE_RAD) else "may"
 
     def run(self, context: ExecutionContext) -> Behavior[None]:
         others = [resource for resource in self.turns() if resource and resource != context.resource]

@@ -12,6 +12,7 @@ from eisa.geometry.transform import Array
 from eisa.hardware.protocol import GripCommand, GripState, JointCommand, Wrench
 from eisa.model.assembly import Limb
 from eisa.model.gripper import STIFFNESS_N_PER_M
+from eisa.model.torso import Torso
 
 SLIDING_SPEED = 0.002  # of a joint, from which all of its dry friction is made up for
 
@@ -19,7 +20,7 @@ SLIDING_SPEED = 0.002  # of a joint, from which all of its dry friction is made 
 class ArmServos:
     """Position servos along a cubic through the commands, with the arm's own dynamics fed forward."""
 
-    def __init__(self, model: mujoco.MjModel, data: mujoco.MjData, limb: Limb, steps: int) -> None:
+    def __init__(self, model: mujoco.MjModel, data: mujoco.MjData, limb: Limb | Torso, steps: int) -> None:
         self._model = model
         self._data = data
         self._bias = data.qfrc_bias

@@ -90,5 +90,6 @@ class Offer(CarryStage):
 
 
 def free_hands(group: GroupState) -> list[GroupState]:
-    """The arms that hold nothing, each as a group in the same state."""
-    return [replace(group, resource=name) for name in group.scene.arms if name not in group.state.loads]
+    """The arms that hold nothing, each as a group in the same state. A torso would carry the full hand off."""
+    free = (name for name in group.scene.arms if name not in group.state.loads)
+    return [replace(group, resource=name, torso_still=True) for name in free]

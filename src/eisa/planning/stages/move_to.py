@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from typing import Literal
 
 import numpy as np
 
@@ -12,8 +13,10 @@ from eisa.isa.spatial import ENTITY_ORIGIN, WORLD, Placement, PoseSE3, Position,
 from eisa.planning.group import GroupState, position_text
 from eisa.planning.stage import Fallback, Rejection, Solution, Solutions, TargetStage, posture_of
 from eisa.planning.state import AttachedObject
+from eisa.robots.torso import TORSO
 
 TIGHT_COST = 40
+IN_POSTURE = 1e-3  # meters or radians, within which a torso is left as it is
 
 
 class MoveTo(TargetStage):
@@ -39,13 +42,32 @@ class MoveTo(TargetStage):
 
 
 class MoveToNamedPose(TargetStage):
-    """Takes the arm into a named configuration; with a load, into the nearest posture that keeps that upright."""
+    """Takes the arm into a named configuration; with a load, into the nearest posture that keeps that upright.
 
-    def __init__(self, name: str) -> None:
+    A torso `must` go into it too, `may` if it is free to, or `stays` as it is.
+    """
+
+    def __init__(self, name: str, torso: Literal["must", "may", "stays"] = "may") -> None:
         self._name = name
+        self._torso = torso
 
     def solutions(self, group: GroupState) -> Solutions:
-        named = np.array(group.scene.assembly.robot.body.postures[self._name][group.limb.manipulator.arm_part])
+        parts = group.scene.assembly.robot.body.postures[self._name]
+        own = parts.get(group.limb.manipulator.arm_part, group.state.joints[group.resource])
+        torso = np.array(parts.get(TORSO, ()))
+        if np.abs(torso - group.state.torso).max(initial=0) > IN_POSTURE:
+            if self._torso == "must":
+                check_torso_free(group, self._name)
+            if self._torso != "stays" and not group.torso_still:
+                yield from self._moves(group, np.append(torso, own))
+            if self._torso == "must":
+                raise Failure(Code.OUT_OF_REACH, f"no posture near {self._name!r} keeps the load upright")
+        yield from self._moves(group.with_torso_still(), np.append(group.state.torso, own))
+        raise Failure(Code.OUT_OF_REACH, f"no posture near {self._name!r} keeps the load upright")
+
+    def _moves(self, group: GroupState, named: Array) -> Solutions:
+        if group.scene.whole_body and not group.load:  # a hand that is still lined up keeps the torso from others
+            group = group.with_grasp_target(None)
         checker = group.checker().allow_contacts_at(group.joints)
         tight = []
         for joints in _upright(group, named, group.load) if group.load else [named]:
@@ -58,7 +80,13 @@ class MoveToNamedPose(TargetStage):
         for joints in tight:
             yield Fallback(cost=TIGHT_COST)
             yield _move(group, joints, tool_at(group.at(joints)))
-        raise Failure(Code.OUT_OF_REACH, f"no posture near {self._name!r} keeps the load upright")
+
+
+def check_torso_free(group: GroupState, name: str) -> None:
+    """Raises if the torso cannot go into this configuration, since another arm must stay where it is."""
+    if group.torso_still:
+        cause = f"the torso cannot go into {name!r}: it would carry off another arm, which is at work or holds on"
+        raise Failure(Code.CONTRADICTION, f"{cause}; free that arm first", constraint="torso")
 
 
 def _may_swing_into_arm(group: GroupState) -> bool:

@@ -31,7 +31,15 @@ simulation:
     max_turn_rad_s: 0.4
     max_acceleration_m_s2: 0.3
     work_spots_m: [[0.28, -0.17], [0.4, -0.17]]
+  torso:  # its waist is below the trunk, where it would only turn the legs
+    joints:
+      trunk_forward: {range: [-0.1, 0.15], max_speed: 0.15, max_acceleration: 0.3}
+      trunk_up: {range: [-0.25, 0.02], max_speed: 0.2, max_acceleration: 0.5}
+      trunk_pitch: {range: [-0.1, 0.8], max_speed: 0.5, max_acceleration: 1}
+    max_joint_jerk: 30
+    balance_margin_m: 0.05
   configurations:
+    crouched: {torso: [0.04, -0.15, 0.4]}
     stowed:
       left_arm: [0.3, -1.3, 0, -1.9]
       right_arm: [0.3, 1.3, 0, 1.9]

@@ -17,6 +17,7 @@ TRIM_PER_S3 = 1200.0
 MOST_TRIM_M_S2 = 1.0
 SLIPPED_M = 0.001  # of a sole, from which the legs are solved anew
 MOVED_M = 0.005  # of the stance, from which the base's frame follows it
+WAIST_SHARE = 0.3  # of the robot's mass, from which a joint that carries it counts as a waist
 LOOK_EVERY = 10  # periods between two looks at the feet
 
 
@@ -37,6 +38,12 @@ class Standing:
         self._plan.qpos[:] = qpos
         self._free = walker.model.body_dofadr[walker.base.body] + np.arange(6)
         self._periods = 0
+        model = walker.model
+        root = walker.base.body
+        bodies = model.dof_bodyid
+        heavy = model.body_subtreemass[bodies] > WAIST_SHARE * model.body_subtreemass[root]
+        carrying = np.flatnonzero(heavy & (model.body_rootid[bodies] == root) & (bodies != root))
+        self._waist = np.setdiff1d(carrying, self._legs.dofs)
         mujoco.mj_kinematics(walker.model, self._plan)
         self.start(self._plan)
 
@@ -68,10 +75,11 @@ class Standing:
             np.maximum(self._trim + TRIM_PER_S3 * period_s * error, -MOST_TRIM_M_S2), MOST_TRIM_M_S2
         )
         lag = self._twist - data.qvel.take(self._free)
-        acceleration = (twist - self._twist) / period_s + STIFFNESS_PER_S2 * error + DAMPING_PER_S * lag + self._trim
+        acceleration = (twist - self._twist) / period_s + self._trim
+        feedback = self._quick_inertia.dot(STIFFNESS_PER_S2 * error + DAMPING_PER_S * lag)
         self._twist = twist
         bias = data.qfrc_bias
-        wrench = self._inertia.dot(acceleration) + bias.take(self._free) - self._walker.load.on_trunk(data)
+        wrench = self._inertia.dot(acceleration) + feedback + bias.take(self._free) - self._walker.load.on_trunk(data)
         effort = self._bearing.dot(wrench) + bias.take(self._legs.dofs)
         if before is None or before is self._wanted:
             return np.asarray(self._joints + effort / self._servos.stiffness)
@@ -110,13 +118,16 @@ class Standing:
         # Feet share the wrench by least squares, in which a torque at a sole costs as a force at this lever does.
         ease = np.tile([1, 1, 1, *[0.05**2] * 3] if legs.flat else [1, 1, 1], len(legs.soles))[:, None] * on_trunk
         self._bearing = -contact[:, legs.dofs].T @ ease @ np.linalg.inv(on_trunk.T @ ease)
-        motions = np.zeros((6, model.nv))
-        motions[:, self._free] = np.eye(6)
-        motions[:, legs.dofs] = -np.linalg.lstsq(contact[:, legs.dofs], on_trunk, rcond=1e-3)[0].T
+        motions = np.zeros((6 + len(self._waist), model.nv))
+        motions[:, np.append(self._free, self._waist)] = np.eye(len(motions))
+        motions[:6, legs.dofs] = -np.linalg.lstsq(contact[:, legs.dofs], on_trunk, rcond=1e-3)[0].T
         forces = np.zeros_like(motions)
         for force, motion in zip(forces, motions, strict=True):
             mujoco.mj_mulM(model, plan, force, motion)
-        self._inertia = motions @ forces.T
+        inertia = motions @ forces.T
+        self._inertia = inertia[:6, :6]
+        # Within a period a waist gives, so feedback that reckoned with all that it carries would ring.
+        self._quick_inertia = self._inertia - inertia[:6, 6:] @ np.linalg.solve(inertia[6:, 6:], inertia[6:, :6])
 
 
 def _difference(start: Transform, end: Transform) -> Array:
