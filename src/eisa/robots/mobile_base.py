@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from eisa.isa.base import Id, Model, Number, Positive
+from eisa.isa.base import Id, Integer, Model, Number, Positive
 from eisa.robots.legs import Legged
 from eisa.robots.tuning import BaseTolerances, SteeringGains, section
 from eisa.robots.walking import Walking
@@ -36,7 +36,8 @@ class Differential(Model):
 class MobileBase(Model):
     """A mobile base. `body` is the model's root, and its x is forward. `max_effort` is that of each wheel or slide.
 
-    The arm works best on what lies between the two `work_spots_m`, as seen from above in the base's frame. `support_m`
+    The arm works best on what lies between the two `work_spots_m`, as seen from above in the base's frame. Base
+    placement tries `work_spot_count` spots along that line; a short arm needs many, to stand close. `support_m`
     has the points on which it stands, likewise. By default those are its wheels and casters, if it has any.
     """
 
@@ -47,6 +48,7 @@ class MobileBase(Model):
     max_acceleration_m_s2: Positive
     max_effort: Positive | None = None
     work_spots_m: tuple[Spot, Spot]
+    work_spot_count: Annotated[Integer, Field(ge=2, le=50)] = Field(default=5, exclude_if=lambda given: given == 5)
     support_m: Annotated[tuple[Spot, ...], Field(min_length=3)] | None = None
     steering: SteeringGains = section(SteeringGains)
     tolerances: BaseTolerances = section(BaseTolerances)

@@ -11,7 +11,7 @@ from eisa.geometry.convex import unit_circle
 from eisa.geometry.transform import UP, Array, Transform, norm, rotation_about
 from eisa.isa.errors import Code
 from eisa.isa.goals import Goal, PoseGoal, RegionGoal
-from eisa.model.mobile_base import planar, standing
+from eisa.model.mobile_base import planar
 from eisa.planning.base.footprint import BASE_CLEARANCE_M, FootprintChecker, turn_rad
 from eisa.planning.group import GroupState
 from eisa.planning.ik import EXACT
@@ -20,7 +20,6 @@ from eisa.planning.samplers.support_points import WIDE_M
 from eisa.planning.stroke import grip_point
 
 HEADINGS = 24
-REACHES = 5
 INSET_M = 0.15  # from the edge of something wide, where the work on it may be
 APART_M = 0.1
 APART_RAD = 0.3
@@ -39,7 +38,7 @@ def sample_goal_poses(goal: Goal, footprint: FootprintChecker) -> Iterator[Array
     bodies = group.scene.assembly.robot_bodies
     parts = group.scene.subtree(goal.entity.id)
     for pose in chain([footprint.start] if is_in_range else [], poses):
-        there = replace(group.state, base=standing(pose, footprint.height_m))
+        there = replace(group.state, base=footprint.placed(pose))
         if (
             goal.distance is None
             or group.scene.distance_m(there, bodies, parts, 1e3) < goal.distance - BASE_CLEARANCE_M / 2
@@ -84,7 +83,8 @@ def sample_base_poses(footprint: FootprintChecker, point: Array, entity: str | N
             points += [(point + way * max(0, ((corners - point) @ way).max() - INSET_M))[:2] for way in ways]
     near, far = np.array(footprint.chassis.work_spots_m)
     options = []
-    for (index, at), share, step in product(enumerate(points), np.linspace(0, 1, REACHES), range(HEADINGS)):
+    shares = np.linspace(0, 1, footprint.chassis.work_spot_count)
+    for (index, at), share, step in product(enumerate(points), shares, range(HEADINGS)):
         heading = square + 2 * math.pi * step / HEADINGS
         pose = np.array([*at - rotation_about(UP, heading)[:2, :2] @ (near + share * (far - near)), heading])
         way_m = norm((pose - footprint.start)[:2]) + 0.1 * abs(turn_rad(footprint.start[2], heading))

@@ -27,7 +27,8 @@ simulation:
     max_speed_m_s: 0.35
     max_turn_rad_s: 0.5
     max_acceleration_m_s2: 0.4
-    work_spots_m: [[0.3, -0.12], [0.42, -0.12]]
+    work_spots_m: [[0.34, 0], [0.74, 0]]
+    work_spot_count: 21
   torso:
     joints:
       trunk_forward: {range: [-0.25, 0.08], max_speed: 0.2, max_acceleration: 0.4}
