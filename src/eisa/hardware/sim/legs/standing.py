@@ -56,6 +56,7 @@ class Standing:
         self._rates = np.zeros(len(self._joints))
         self._twist = np.zeros(6)
         self._trim = np.zeros(6)
+        self._correction = np.zeros(6)
         self._wanted: Transform | None = None
 
     def controls(self, data: mujoco.MjData, posture: Posture) -> Array:
@@ -76,7 +77,10 @@ class Standing:
         )
         lag = self._twist - data.qvel.take(self._free)
         acceleration = (twist - self._twist) / period_s + self._trim
-        feedback = self._quick_inertia.dot(STIFFNESS_PER_S2 * error + DAMPING_PER_S * lag)
+        correction = STIFFNESS_PER_S2 * error + DAMPING_PER_S * lag
+        lasting = (correction + self._correction) / 2
+        self._correction = correction
+        feedback = self._inertia.dot(lasting) + self._quick_inertia.dot(correction - lasting)
         self._twist = twist
         bias = data.qfrc_bias
         wrench = self._inertia.dot(acceleration) + feedback + bias.take(self._free) - self._walker.load.on_trunk(data)
@@ -126,7 +130,7 @@ class Standing:
             mujoco.mj_mulM(model, plan, force, motion)
         inertia = motions @ forces.T
         self._inertia = inertia[:6, :6]
-        # Within a period a waist gives, so feedback that reckoned with all that it carries would ring.
+        # Within a period a waist gives, so feedback that changes that fast meets less inertia, and else would ring.
         self._quick_inertia = self._inertia - inertia[:6, 6:] @ np.linalg.solve(inertia[6:, 6:], inertia[6:, :6])
 
 
