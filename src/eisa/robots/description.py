@@ -137,6 +137,8 @@ class Gripper(Model):
     pad_width_m: Positive
     pad_splay_rad: tuple[NonNegative, NonNegative] = (0, 0)  # by which each leans out toward its tip, closed and open
     finger_length_m: Positive  # from the fingertips back to the palm
+    # By which one jaw's tip reaches past where the other can bear, as a claw's does.
+    overbite_m: NonNegative = Field(default=0, exclude_if=lambda given: not given)
     overshoot: NonNegative = 0.15  # the true force is at most this share above the command,
     overshoot_n: NonNegative = 2.0  # and this much more as the jaws close
     grasp_envelope_m: Positive | None = None  # the error in an object's position that it tolerates

@@ -148,8 +148,9 @@ def _verify(context: ExecutionContext, motion_plan: MotionPlan, load: AttachedOb
         cause = f"the jaws closed to {gap_m * 1000:.1f} mm, for a width of {width_m * 1000:.1f} mm: {failure}"
         raise Failure(failure.error.code, cause, entity=entity, gap_m=gap_m, width_m=width_m) from None
     now = world.tool(context.resource).inverse() @ world.poses[entity]
-    if (off_m := norm(now.apply(load.grasp.contact) - load.grip.apply(load.grasp.contact))) > OFF_CENTRE_M:
-        cause = f"{entity!r} is {off_m:.3f} m from where the jaws were to take it; the most is {OFF_CENTRE_M} m"
+    most_m = max(OFF_CENTRE_M, world.assembly.limbs[context.resource].manipulator.gripper.tolerances.width_m)
+    if (off_m := norm(now.apply(load.grasp.contact) - load.grip.apply(load.grasp.contact))) > most_m:
+        cause = f"{entity!r} is {off_m:.3f} m from where the jaws were to take it; the most is {most_m} m"
         raise Failure(Code.EMPTY_GRASP, cause, entity=entity, distance_m=off_m)
 
 

@@ -287,16 +287,18 @@ def _lines(solid: ConvexSet, axes: Array, anchors: Array, group: GroupState, dow
     sag = gripper.pad_width_m / 2 * np.sqrt(np.clip(1 - sinking**2, 0, 1))
     floor = (anchors[:, 2] - solid.vertices[:, 2].min() - FLOOR_ROOM_M - sag) / np.maximum(sinking, 1e-3)
     deepest = np.minimum(np.where(sinking > 0.1, floor, np.inf), near + gripper.finger_length_m - PALM_ROOM_M)
-    snug = np.minimum(min(gripper.pad_length_m / 2, 0.012), deepest)
+    overbite_m = gripper.overbite_m  # the options are depths of the shorter jaw
+    snug = np.minimum(min(gripper.pad_length_m / 2, 0.012), deepest - overbite_m)
     options = [(snug, 0.0), (np.minimum(snug, PAST_CONTACT_M), 0.25), (np.minimum(snug, near + SHALLOW_BITE_M), 0.4)]
     columns = []
     last = np.full(len(snug), np.inf)
     for tips, cost in options:
         past = np.minimum(min(PAST_CONTACT_M, gripper.pad_length_m / 2), (tips - near) / 2)
-        contact = np.minimum(0, tips - past)
+        contact = np.minimum(0, tips + overbite_m - past)
         keep = (tips < last - 0.002) & (tips - near > 0.002)
         last = np.where(keep, tips, last)
-        lines = (anchors + contact[:, None] * approaches, axes, approaches, tips - contact, np.full(len(tips), cost))
+        beyond = tips - contact + overbite_m
+        lines = (anchors + contact[:, None] * approaches, axes, approaches, beyond, np.full(len(tips), cost))
         columns.append([column[keep] for column in lines])
     return Lines(*map(np.concatenate, zip(*columns, strict=True)))
 

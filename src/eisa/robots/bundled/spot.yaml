@@ -49,7 +49,15 @@ simulation:
     max_turn_rad_s: 0.6
     max_acceleration_m_s2: 0.5
     work_spots_m: [[0.8, 0], [1.1, 0]]
+  torso:
+    joints:
+      trunk_forward: {range: [-0.1, 0.1], max_speed: 0.2, max_acceleration: 0.4}
+      trunk_up: {range: [-0.2, 0.06], max_speed: 0.25, max_acceleration: 0.6}
+      trunk_pitch: {range: [-0.25, 0.25], max_speed: 0.5, max_acceleration: 1}
+    max_joint_jerk: 30
+    balance_margin_m: 0.05
   configurations:
+    crouched: {torso: [0, -0.18, 0]}
     stowed: {arm: [0, -2.2, 2.1, 0, 1.6, 0]}
   control_parts:
     arm: [arm_sh0, arm_sh1, arm_el0, arm_el1, arm_wr0, arm_wr1]
@@ -75,6 +83,8 @@ simulation:
       pad_length_m: 0.04
       pad_width_m: 0.04
       finger_length_m: 0.09
+      overbite_m: 0.015
+      overshoot: 1.7  # what is held deep in the claw has a third of the lever that the teeth have
       tolerances: {width_m: 0.01}  # something narrow sinks in between the finger's two teeth
   working_area_m: [1.5, 0, 0.75]
   cameras:
@@ -97,8 +107,8 @@ simulation:
       rate_hz: 10
       depth_noise: 0.002
     rear: {<<: *floor, position_m: [-0.47, 0, 0.52], quaternion_xyzw: [0.683013, 0.683013, -0.183013, -0.183013]}
-    left: {<<: *floor, position_m: [-0.05, 0.13, 0.52], quaternion_xyzw: [0.965926, 0, 0, -0.258819]}
-    right: {<<: *floor, position_m: [-0.05, -0.13, 0.52], quaternion_xyzw: [0, 0.965926, -0.258819, 0]}
+    left: {<<: *floor, position_m: [-0.05, 0.23, 0.52], quaternion_xyzw: [0.965926, 0, 0, -0.258819]}
+    right: {<<: *floor, position_m: [-0.05, -0.23, 0.52], quaternion_xyzw: [0, 0.965926, -0.258819, 0]}
 limits:
   max_speed: {value: 1.0, unit: m/s}
   max_angular_speed: {value: 3, unit: rad/s}
