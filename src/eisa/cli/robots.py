@@ -74,8 +74,8 @@ def _list_robots(as_json: bool) -> None:
                     "id": manipulator.id,
                     "joints": len(manipulator.arm.home),
                     "payload_kg": manipulator.arm.payload_kg,
-                    "opening_m": manipulator.gripper.opening_m if manipulator.grasps else None,
-                    "grip_force_n": manipulator.gripper.force_n if manipulator.grasps else None,
+                    "opening_m": manipulator.span.opening_m if manipulator.grasps else None,
+                    "grip_force_n": manipulator.span.force_n if manipulator.grasps else None,
                 }
                 for manipulator in robot.manipulators.values()
             ],

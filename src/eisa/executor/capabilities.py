@@ -4,6 +4,7 @@ from functools import lru_cache
 
 from eisa.executor.control.wrench_estimator import senses_of
 from eisa.executor.opcodes import operations
+from eisa.executor.opcodes.grasp import intents_of
 from eisa.executor.predicates.evaluate import RELATIONS, decidable
 from eisa.executor.predicates.properties import JOINT, OWN
 from eisa.executor.safety.enforceable import own_limits
@@ -81,7 +82,7 @@ def _able(robot: Robot, opcode: str) -> tuple[str, ...] | None:
 def _resource(robot: Robot, name: str) -> ResourceProfile:
     resource = robot.skills.resources[name]
     hand = robot.manipulators.get(name)
-    gripper = hand.gripper if hand and hand.grasps else None
+    gripper = hand.span if hand and hand.grasps else None
     return ResourceProfile(
         id=name,
         aliases=tuple(alias for alias, own in robot.hands.items() if own == name != alias),
@@ -93,4 +94,5 @@ def _resource(robot: Robot, name: str) -> ResourceProfile:
         max_opening=gripper and Length(gripper.opening_m),
         min_grip_force=gripper and Force(gripper.force_n[0]),
         max_grip_force=gripper and Force(gripper.force_n[1]),
+        grasp_intents=intents_of(hand) if hand and hand.hand else (),
     )

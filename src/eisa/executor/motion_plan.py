@@ -68,7 +68,8 @@ def hold_of(group: GroupState, load: AttachedObject, tools: Sequence[Transform] 
     center = to_tool.apply(group.scene.center_of(load.grips, group.state.poses))
     offset = center - load.grip.apply(load.grasp.contact)
     lever = offset * [1, 0, 1]
-    gripper = group.limb.manipulator.gripper  # in the tool's frame the jaws close along y
+    limb = group.limb.shaped(load.grasp.synergy)
+    gripper = limb.manipulator.gripper  # in the tool's frame the jaws close along y
     up = load.grip.rotation @ load.rest_rotation[2]
     slope_rad = math.acos(min(1, abs(up[1]), *(abs(tool.rotation[2, 1]) for tool in tools)))  # of the closing axis
     return Hold(
@@ -87,6 +88,8 @@ def hold_of(group: GroupState, load: AttachedObject, tools: Sequence[Transform] 
         winged=load.jointed and _is_winged(group.scene, load),
         form=abs(float(up[1])),
         shear=math.sin(min(slope_rad + TILT_RAD, math.pi / 2)),
+        synergy=load.grasp.synergy,
+        spread_m=limb.jaws.spread_m,
     )
 
 
@@ -102,6 +105,7 @@ def actions_of(instruction: Instruction, group: GroupState, motion_plan: MotionP
             None if segment.along is None else tuple(segment.along.tolist()),
             segment.clearance_m
             or (tolerances.transit_clearance_m if segment.phase == "transit" else tolerances.approach_clearance_m),
+            segment.synergy,
         )
         for segment, tool in zip(motion_plan.segments, tools, strict=True)
     )

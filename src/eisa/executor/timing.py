@@ -53,7 +53,7 @@ def timed_segments(
         else:
             trajectories.append(timed(EASE if joined[index + 1] else 1.0))
         if segment.gap_m is not None:
-            here = here.opened(segment.gap_m)
+            here = here.shaped(segment.synergy).opened(segment.gap_m)
     runs_on = [*(isinstance(each, BlendedTrajectory) for each in trajectories[1:]), joined[-1]]
     return list(zip(map(_ending, actions, runs_on), trajectories, strict=True))
 

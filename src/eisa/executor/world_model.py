@@ -30,6 +30,7 @@ from eisa.hardware.protocol import (
 from eisa.isa.quantities import Timestamp
 from eisa.isa.world import Snapshot
 from eisa.model import Assembly
+from eisa.model.assembly import Limb
 from eisa.planning.ik import Kinematics
 from eisa.planning.scene import PlanningScene
 from eisa.planning.state import AttachedObject, GraspTarget, SceneState
@@ -247,9 +248,17 @@ class WorldModel:
         """The following error of a joint group: from where it is to these positions."""
         return self.groups[resource].difference(commanded, self.joints(resource))
 
+    def limb(self, resource: str) -> Limb:
+        """An arm with its end effector. A hand with fingers is in the synergy that it reports."""
+        return self.assembly.limbs[resource].shaped(self.grip(resource).synergy)
+
+    def grip(self, resource: str, ago: int = 0) -> GripState:
+        """The measured state of a hand, now or some periods ago."""
+        return self.end_effectors[resource].state(self.past(ago))
+
     def gap_m(self, resource: str, ago: int = 0) -> float:
         """The measured opening of a hand, now or some periods ago."""
-        return self.end_effectors[resource].state(self.past(ago)).gap_m
+        return self.grip(resource, ago).gap_m
 
     def tool(self, resource: str) -> Transform:
         """The measured pose of an arm's tool point, or of the base."""
@@ -351,6 +360,7 @@ class WorldModel:
         sags_m = (tool(name).distance_to(self.tool(name)) for name in commanded or ())
         seen = self.now
         sag_m = max(sags_m, default=0)
+        synergies = {name: synergy for name in limbs if (synergy := self.limb(name).manipulator.synergy)}
         return SceneState(
             joints,
             gaps_m,
@@ -361,6 +371,7 @@ class WorldModel:
             seen.base,
             sag_m,
             torso=torso,
+            synergies=synergies,
         )
 
     def snapshot(self) -> Snapshot:

@@ -13,13 +13,14 @@ from eisa.hardware.sim.actuators import ArmServos, EffortSensor, JawDrive, Wrist
 from eisa.hardware.sim.base_drive import BaseDrive
 from eisa.hardware.sim.contact_sensor import ContactSensor
 from eisa.hardware.sim.fall_sensor import FallSensor
+from eisa.hardware.sim.finger_drive import FingerDrive
 from eisa.hardware.sim.legs.drive import LegDrive
 from eisa.hardware.sim.legs.posture import Posture
 from eisa.hardware.sim.physics_log import PhysicsLog, mocap_poses
 from eisa.hardware.sim.torso_drive import TorsoDrive
 from eisa.isa.errors import Code
 from eisa.model import Assembly
-from eisa.model.assembly import moving_bodies
+from eisa.model.assembly import Limb, moving_bodies
 from eisa.model.physics import TIMESTEP_S
 from eisa.robots.skills.endpoints import BASE_CONTROLLER
 from eisa.robots.torso import TORSO
@@ -61,7 +62,7 @@ class MujocoDriver(Driver):
         self._limbs = {limb.manipulator.arm_part: limb for limb in limbs}
         self._arms = {part: ArmServos(model, data, limb, STEPS_A_PERIOD) for part, limb in self._limbs.items()}
         hands = {limb.manipulator.gripper_part: limb for limb in limbs if limb.manipulator.grasps}
-        self._jaws = {part: (limb, JawDrive(data, limb, self.info.period_s)) for part, limb in hands.items()}
+        self._jaws = {part: (limb, self._hand_drive(limb)) for part, limb in hands.items()}
         for limb in limbs:
             data.ctrl[limb.servos] = data.qpos[limb.qpos]
         self._torso = TorsoDrive(model, data, assembly.torso, STEPS_A_PERIOD) if assembly.torso else None
@@ -102,6 +103,12 @@ class MujocoDriver(Driver):
         self._blow_ups = data.warning[int(mujoco.mjtWarning.mjWARN_BADQACC)]
         self._periods = 0
         self._record = PhysicsLog(model, data, disturbed=scenario is not None) if record else None
+
+    def _hand_drive(self, limb: Limb) -> JawDrive | FingerDrive:
+        if not limb.synergies:
+            return JawDrive(self._data, limb, self.info.period_s)
+        self._data.ctrl[limb.jaw_drive] = self._data.qpos[limb.jaw_qpos]
+        return FingerDrive(self._model, self._data, limb, self.info.period_s)
 
     def observe(self) -> Observation:
         data = self._data

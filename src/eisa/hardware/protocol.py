@@ -44,11 +44,28 @@ class JointCommand(_Setpoint):
         return command
 
 
-class GripCommand(NamedTuple):
-    """Go to this gap, but press with no more than this force at each pad."""
-
+class _Grip(NamedTuple):
     gap_m: float
     force_n: float
+
+
+class GripCommand(_Grip):
+    """Go to this gap, but press with no more than this force at each pad.
+
+    A hand with fingers is also told its `synergy`, which is no item of the tuple. With none it keeps its shape.
+    """
+
+    synergy: str | None = None
+
+    def __new__(cls, gap_m: float, force_n: float, synergy: str | None = None) -> Self:
+        command = tuple.__new__(cls, (gap_m, force_n))
+        if synergy is not None:
+            command.synergy = synergy
+        return command
+
+    def at(self, gap_m: float) -> "GripCommand":
+        """The same command, but for its gap."""
+        return GripCommand(gap_m, self.force_n, self.synergy)
 
 
 class Twist(NamedTuple):
@@ -80,11 +97,28 @@ class JointState(NamedTuple):
     effort: Array | None = None
 
 
-class GripState(NamedTuple):
-    """A gripper's measured gap, and the force at each pad if it is sensed."""
-
+class _GripReading(NamedTuple):
     gap_m: float
-    force_n: float | None = None
+    force_n: float | None
+
+
+class GripState(_GripReading):
+    """A gripper's measured gap, and the force at each pad if it is sensed.
+
+    A hand with fingers also has its `synergy` and its `joints`' positions, which are no items of the tuple.
+    """
+
+    synergy: str | None = None
+    joints: Array | None = None
+
+    def __new__(
+        cls, gap_m: float, force_n: float | None = None, synergy: str | None = None, joints: Array | None = None
+    ) -> Self:
+        state = tuple.__new__(cls, (gap_m, force_n))
+        if synergy is not None:
+            state.synergy = synergy
+            state.joints = joints
+        return state
 
 
 class Contact(NamedTuple):

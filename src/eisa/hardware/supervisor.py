@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from eisa.hardware.arm_limits import ArmGuard, JointGuard
 from eisa.hardware.base_limits import check_twist
-from eisa.hardware.end_effector import EndEffector, ParallelJaw
+from eisa.hardware.end_effector import end_effector
 from eisa.hardware.joint_group import BaseGroup
 from eisa.hardware.protocol import Command, Driver, Fault, JointCommand, Observation
 from eisa.hardware.torso_limits import TorsoGuard
@@ -39,8 +39,9 @@ class Supervisor:
         if assembly.torso:
             self._torso = TorsoGuard(assembly.model, assembly.torso, self._seen.joints[TORSO], self.info.period_s)
             self._arms[TORSO] = self._torso
-        grippers = assembly.robot.body.grippers
-        self._grippers: dict[str, EndEffector] = {part: ParallelJaw(part, grippers[part]) for part in grippers}
+        hands = [each for each in assembly.robot.manipulators.values() if each.grasps]
+        self._grippers = {each.gripper_part: end_effector(each) for each in hands}
+        self._synergies = {each.gripper_part: tuple(each.hand.synergies if each.hand else ()) for each in hands}
         targets = assembly.robot.skills.targets
         self._controllers = {each.target_id for each in targets if each.transport_id != JOINT_TRANSPORT}
         self._chassis = assembly.robot.body.base
@@ -119,6 +120,8 @@ class Supervisor:
                 sound = False
             if not sound:
                 return f"the gap and force for {part!r} must be finite and not negative"
+            if (synergy := getattr(grip, "synergy", None)) is not None and synergy not in self._synergies[part]:
+                return f"the command names the synergy {synergy!r}; {part!r} has {list(self._synergies[part])}"
         return self._check_controllers(command.controllers) if command.controllers else None
 
     def _check_controllers(self, controllers: Mapping[str, Mapping[str, float]]) -> str | None:

@@ -55,6 +55,7 @@ class ResourceProfile(Model):
     max_opening: Length | None = None
     min_grip_force: Force | None = None
     max_grip_force: Force | None = None
+    grasp_intents: tuple[Id, ...] = Field(default=(), exclude_if=lambda given: not given)  # of a hand with fingers
 
     def fits(self, selector: ResourceSelector) -> bool:
         """Whether a selector matches this resource, which it may name by an alias."""

@@ -25,6 +25,9 @@ class RejectedPose(Model):
     parts: Literal["robot", "hand", "load"] = Field(description="What was checked. A hand or load is, before IK.")
     joints: dict[str, tuple[Number, ...]] = Field(description="Of each arm. After a check before IK, the nearest.")
     gaps_m: dict[str, Number]
+    synergies: dict[str, str] = Field(
+        default_factory=dict, exclude_if=lambda given: not given, description="Of each hand with fingers."
+    )
     torso: tuple[Number, ...] = Field((), description="The joints that carry all arms, of a robot that has such.")
     base: Pose | None = None
     tool: Pose | None = Field(None, description="Where the hand was wanted, if `joints` do not put it there.")

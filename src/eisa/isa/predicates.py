@@ -56,7 +56,7 @@ class Relation(Condition):
 class Grasped(Condition):
     """The object is squeezed hard enough, and has not slipped in the gripper. With no `resource`, any will do.
 
-    `constraints` is ours: where and how it must be held.
+    `constraints` is ours: where and how it must be held. So is `intent`: by which links, as a GRASP asks.
     """
 
     type: Literal["grasped"] = "grasped"
@@ -65,6 +65,7 @@ class Grasped(Condition):
     max_slip: Distance = Length(0.02)
     max_twist: Angle = Angle(0.2)
     constraints: GraspConstraints | None = None
+    intent: Literal["pinch", "power"] | None = None
 
 
 class Contact(Condition):

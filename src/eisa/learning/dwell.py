@@ -3,6 +3,7 @@
 import numpy as np
 
 from eisa.executor.learned.spaces import Targets, Vector
+from eisa.hardware.end_effector import Fingers
 from eisa.learning.rollout import Rollout
 
 SAME = 1e-4  # in an action's own units
@@ -31,7 +32,10 @@ class Dwell:
         world = self._rollout.world
         jaws = (abs(world.gap_m(name) - world.gap_m(name, ago=1)) < JAWS_STILL_M for name in world.assembly.limbs)
         objects = (world.time_s - each.time_s > STILL_S for each in world.sightings.values())
-        return all(jaws) and all(objects) and all(map(world.at_rest, world.groups))
+        fingers = (
+            hand.has_still_fingers(world.past) for hand in world.end_effectors.values() if isinstance(hand, Fingers)
+        )
+        return all(jaws) and all(fingers) and all(objects) and all(map(world.at_rest, world.groups))
 
 
 def _are_same(targets: Targets, last: Targets) -> bool:

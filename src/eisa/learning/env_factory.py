@@ -186,7 +186,7 @@ class EnvFactory:
 
     def _max_grip_n(self) -> float | None:
         """The most that a gripper may be told to press with, if any of the task's grasps limits that."""
-        grippers = self.workcell.robot.body.grippers.values()
+        grippers = [each.gripper for each in self.workcell.robot.manipulators.values() if each.grasps]
         most_n = math.inf
         for node in self.graph.nodes:
             if isinstance(node.parameters, Grasp):

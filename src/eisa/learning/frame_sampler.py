@@ -20,7 +20,7 @@ class FrameSampler:
         self.frames = 0
         hands = (limb.manipulator for limb in assembly.limbs.values() if limb.manipulator.grasps)
         self._ramps = {
-            hand.gripper_part: JawRamp(hand.gripper, start.grips[hand.gripper_part].gap_m, 1 / rate) for hand in hands
+            hand.gripper_part: JawRamp(hand.gripper, start.grips[hand.gripper_part], 1 / rate) for hand in hands
         }
 
     def add(self, command: Command, seen: Observation) -> Targets | None:

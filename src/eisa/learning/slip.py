@@ -37,4 +37,4 @@ class Slips:
 
     def applied(self, hand: str, command: GripCommand) -> GripCommand:
         """What a hand gets in place of this command."""
-        return command._replace(gap_m=self._open[hand][0]) if hand in self._open else command
+        return command.at(self._open[hand][0]) if hand in self._open else command

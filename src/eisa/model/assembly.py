@@ -1,6 +1,6 @@
 """Stands a robot in a scene."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -15,9 +15,11 @@ from eisa.model.bare_tip import NO_JAWS
 from eisa.model.drag import drag_by_shape
 from eisa.model.files import attach
 from eisa.model.gripper import Jaws, install_drive
+from eisa.model.hand import install_hand
 from eisa.model.mobile_base import Base
 from eisa.model.physics import tighten_tolerance
 from eisa.model.robot_spec import robot_spec, tcp_name
+from eisa.model.synergy import SynergyJaws
 from eisa.model.torso import Torso
 from eisa.robots import Manipulator, Robot
 from eisa.scene import Scene, owner_of_geoms
@@ -27,6 +29,7 @@ from eisa.scene.entities import ROBOT_PREFIX
 from eisa.scene.shapes import PLANE
 
 Indices = NDArray[np.intp]
+Measured = Jaws | dict[str, SynergyJaws]  # a gripper's linkage, or each synergy of a hand
 MOST_SUNK_M = 0.05  # a mount that is further below a surface was not meant to be on it
 
 
@@ -44,7 +47,8 @@ class Mimic(NamedTuple):
 class Limb:
     """Where one manipulator is in a model. Bodies go by their names, which begin with `robot/`.
 
-    One with no gripper has `NO_JAWS`, no `pads`, and -1 for its `jaw_drive`.
+    One with no gripper has `NO_JAWS`, no `pads`, and nothing in its `jaw_drive`. A hand with fingers has a servo
+    there for each joint, and its `jaws` and `pads` are those of one of its `synergies`.
     """
 
     manipulator: Manipulator
@@ -55,7 +59,7 @@ class Limb:
     servos: Indices
     site: int
     jaw_qpos: Indices
-    jaw_drive: int
+    jaw_drive: Indices
     bodies: frozenset[str]  # all that its joints move
     roving: frozenset[str]  # but for the first link, which only turns on the spot
     hand: frozenset[str]
@@ -65,6 +69,20 @@ class Limb:
     stiffness: Array  # of each servo
     max_efforts: Array
     following_errors: Array  # by which each joint may trail its command
+    synergies: dict[str, SynergyJaws] = field(default_factory=dict)
+
+    def shaped(self, synergy: str | None) -> "Limb":
+        """With its hand in this synergy. None leaves it as it is."""
+        return self if synergy is None or synergy == self.manipulator.synergy else self._shapes[synergy]
+
+    @cached_property
+    def _shapes(self) -> dict[str, "Limb"]:
+        prefix = self.pads[0].removesuffix(self.manipulator.gripper.pads[0])
+        shapes = {name: self.manipulator.shaped(name) for name in self.synergies}
+        return {
+            name: replace(self, manipulator=each, jaws=self.synergies[name], pads=_pads(each, prefix))
+            for name, each in shapes.items()
+        }
 
     def place(self, qpos: Array, joints: Array) -> None:
         """Writes joint positions into `qpos`, with those of their mimics."""
@@ -91,13 +109,22 @@ class Limb:
         )
 
     @classmethod
-    def find(cls, model: mujoco.MjModel, robot: Robot, manipulator: Manipulator, jaws: Jaws, prefix: str) -> "Limb":
+    def find(
+        cls, model: mujoco.MjModel, robot: Robot, manipulator: Manipulator, measured: Measured, prefix: str
+    ) -> "Limb":
         """Looks a manipulator up in a model whose robot's names have this prefix."""
         joints = np.array([model.joint(prefix + name).id for name in robot.body.control_parts[manipulator.arm_part]])
         on_joint = model.actuator_trntype == int(mujoco.mjtTrn.mjTRN_JOINT)
         site = model.site(prefix + tcp_name(manipulator.arm_part)).id
         servos = np.array([np.flatnonzero(on_joint & (model.actuator_trnid[:, 0] == j))[0] for j in joints])
         slides = model.jnt_type[joints] == int(mujoco.mjtJoint.mjJNT_SLIDE)
+        synergies = measured if isinstance(measured, dict) else {}
+        jaws = synergies[manipulator.synergy or ""] if isinstance(measured, dict) else measured
+        if synergies:
+            fingers = (model.joint(prefix + name).id for name in jaws.joint_names)
+            drives = [np.flatnonzero(on_joint & (model.actuator_trnid[:, 0] == j))[0] for j in fingers]
+        else:
+            drives = [model.actuator(prefix + jaws.actuator).id] if manipulator.grasps else []
         arm = manipulator.arm
         parents = model.body_parentid.tolist()
 
@@ -116,11 +143,12 @@ class Limb:
             servos=servos,
             site=site,
             jaw_qpos=np.array([model.joint(prefix + name).qposadr[0] for name in jaws.joint_names], np.intp),
-            jaw_drive=model.actuator(prefix + jaws.actuator).id if manipulator.grasps else -1,
+            jaw_drive=np.array(drives, np.intp),
             bodies=below(model.jnt_bodyid[joints[0]]),
             roving=below(model.jnt_bodyid[joints[min(1, len(joints) - 1)]]),
             hand=below(model.site_bodyid[site]),
-            pads=tuple(prefix + pad for pad in manipulator.gripper.pads if manipulator.grasps),
+            pads=_pads(manipulator, prefix),
+            synergies=synergies,
             root=lineage(model, model.site_bodyid[site])[-1],
             mimics=tuple(
                 Mimic(joints.tolist().index(leader), model.jnt_qposadr[own], model.jnt_dofadr[own], *data[:2])
@@ -133,6 +161,12 @@ class Limb:
             max_efforts=np.abs(model.jnt_actfrcrange[joints]).max(axis=1),
             following_errors=np.where(slides, arm.tolerances.following_error_m, arm.tolerances.following_error_rad),
         )
+
+
+def _pads(manipulator: Manipulator, prefix: str) -> tuple[str, ...]:
+    if manipulator.hand and manipulator.synergy:
+        return tuple(prefix + pad for group in manipulator.hand.synergies[manipulator.synergy].pads for pad in group)
+    return tuple(prefix + pad for pad in manipulator.gripper.pads if manipulator.grasps)
 
 
 @dataclass(frozen=True, eq=False)
@@ -192,7 +226,10 @@ def rig_of(robot: Robot, visuals: bool = False) -> Rig:
     try:
         spec = robot_spec(robot, visuals=visuals)
         hands = {each.gripper_part: each for each in robot.manipulators.values() if each.grasps}
-        jaws = {part: install_drive(robot, each, spec) for part, each in hands.items()}
+        jaws: dict[str, Measured] = {
+            part: install_hand(robot, each, spec) if each.hand else install_drive(robot, each, spec)
+            for part, each in hands.items()
+        }
         model = spec.compile()
     except ValueError as error:
         raise robot.document.error(("simulation",), f"the model does not compile: {error}") from None
@@ -237,7 +274,10 @@ def assemble(scene: Scene, robot: Robot, *, visuals: bool = False, rig: Rig | No
     if visuals and scene.own_robot:
         scene.own_robot.hide_collision_shapes(model)
 
-    limbs = {name: Limb.find(model, robot, own.manipulator, own.jaws, ROBOT_PREFIX) for name, own in rig.limbs.items()}
+    limbs = {
+        name: Limb.find(model, robot, own.manipulator, own.synergies or own.jaws, ROBOT_PREFIX)
+        for name, own in rig.limbs.items()
+    }
     qpos = model.qpos0.copy()
     for name, position in scene.initial_joint_positions.items():
         qpos[model.joint(name).qposadr[0]] = position

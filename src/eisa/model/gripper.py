@@ -38,6 +38,8 @@ class Jaws:
     joint_positions: Array
     tip_depths_m: Array  # how far the fingertips reach past the tool point
     middles_m: Array  # of the gap, along the tool's y: it wanders if only one jaw moves
+    across_m: float = 0.0  # the middle of the pads along the tool's x
+    spread_m: float = 0.0  # the mean distance of several pads from that, with which their friction resists a twist
 
     def gap_m(self, length: float) -> float:
         """The gap at this length of the actuator."""
@@ -64,6 +66,10 @@ class Jaws:
         """How far along its y the tool stands from where it holds an object, so that a fixed jaw has room too."""
         wander_m = self.at(self.middles_m, width_m) - self.at(self.middles_m, gap_m)
         return 0.0 if abs(wander_m) < 0.0005 else float(np.clip(wander_m, -FIXED_JAW_ROOM_M, FIXED_JAW_ROOM_M))
+
+    def roomy_gap_m(self, width_m: float, room_m: float) -> float:
+        """The gap at which something this wide passes between the fingertips with this much room."""
+        return width_m + room_m
 
     def leverage(self) -> Array:
         """Gap per unit of actuator travel. By virtual work it is also actuator effort per newton at each pad."""
@@ -127,7 +133,8 @@ def install_drive(robot: Robot, manipulator: Manipulator, spec: mujoco.MjSpec) -
     return jaws
 
 
-def _finger_joints(model: mujoco.MjModel, manipulator: Manipulator) -> list[int]:
+def finger_joints(model: mujoco.MjModel, manipulator: Manipulator) -> list[int]:
+    """The joints that hang from the body of a manipulator's tool point."""
     palm = model.site(tcp_name(manipulator.arm_part)).bodyid[0]
     return [j for j in range(model.njnt) if palm in lineage(model, model.body_parentid[model.jnt_bodyid[j]])]
 
@@ -139,7 +146,7 @@ def _ease_linkage(
 
     `travel` is that of the driven joints. The passive ones of a linkage are taken to go as far as those.
     """
-    joints = [spec.joint(model.joint(index).name) for index in _finger_joints(model, manipulator)]
+    joints = [spec.joint(model.joint(index).name) for index in finger_joints(model, manipulator)]
     usual = max(map(abs, travel.values()))
     mass_kg = sum(
         each.armature * (travel.get(each.name, usual) / manipulator.gripper.opening_m) ** 2 for each in joints
@@ -166,7 +173,7 @@ def _measure(
     data.qpos[:] = qpos
     actuator = model.actuator(motor).id
     site = data.site(tcp_name(manipulator.arm_part))
-    joints = _finger_joints(model, manipulator)
+    joints = finger_joints(model, manipulator)
     gripper = manipulator.gripper
     arm = np.flatnonzero(~np.isin(model.dof_jntid, joints))
     model.dof_armature[arm] += 1e6  # the arm stands still meanwhile, wherever its servos would take it

@@ -20,7 +20,7 @@ from eisa.model.joints import actuators_of, change_joints, couplings, delete_ten
 from eisa.model.mobile_base import fit_drives
 from eisa.model.physics import set_physics
 from eisa.robots import Robot
-from eisa.robots.description import Attachment, ModelFile
+from eisa.robots.description import Attachment, Gripper, ModelFile
 from eisa.scene.solidity import is_solid
 
 PAD_FIRST_IMPEDANCE = 0.01  # a pad gives a little, like rubber; a rigid one chatters on a light object
@@ -82,7 +82,7 @@ def _exclude_touching(robot: Robot, spec: mujoco.MjSpec) -> None:
 def _set_up_pads(robot: Robot, spec: mujoco.MjSpec, part: str) -> None:
     gripper = robot.body.grippers[part]
     where = ("simulation", "grippers", part)
-    if gripper.actuator:
+    if isinstance(gripper, Gripper) and gripper.actuator:
         _named(robot, spec.actuators, gripper.actuator, (*where, "actuator"))
     for pad in gripper.pads:
         body = _named(robot, spec.bodies, pad, (*where, "pads"))

@@ -49,6 +49,7 @@ class PathSegment(NamedTuple):
     gap_m: float | None = None
     along: Array | None = None
     clearance_m: float | None = None
+    synergy: str | None = None  # to which a hand with fingers changes, as it goes to the gap
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,8 +87,13 @@ class GroupState:
 
     @property
     def limb(self) -> Limb:
-        """The arm and its end effector, in the model."""
-        return self.scene.assembly.limbs[self.resource]
+        """The arm and its end effector, in the model. A hand with fingers is in its present synergy."""
+        return self.scene.assembly.limbs[self.resource].shaped(self.state.synergies.get(self.resource))
+
+    @property
+    def synergy(self) -> str | None:
+        """The synergy that a hand with fingers is in."""
+        return self.limb.manipulator.synergy
 
     @property
     def joints(self) -> Array:
@@ -200,10 +206,16 @@ class GroupState:
         loads = {name: load for name, load in self.state.loads.items() if name != self.resource}
         return self._with(gaps_m={**self.state.gaps_m, self.resource: gap_m}, loads=loads)
 
+    def shaped(self, synergy: str | None) -> "GroupState":
+        """With a hand with fingers in this synergy. None leaves it as it is."""
+        if synergy is None or synergy == self.synergy:
+            return self
+        return self._with(synergies={**self.state.synergies, self.resource: synergy})
+
     def holding(self, load: AttachedObject) -> "GroupState":
         """With the jaws closed on this load."""
         gaps_m = {**self.state.gaps_m, self.resource: load.grasp.width_m}
-        return self._with(gaps_m=gaps_m, loads={**self.state.loads, self.resource: load})
+        return self.shaped(load.grasp.synergy)._with(gaps_m=gaps_m, loads={**self.state.loads, self.resource: load})
 
     def with_grasp_target(self, target: GraspTarget | None) -> "GroupState":
         """With the grasp that the empty hand has lined up with, or with none."""

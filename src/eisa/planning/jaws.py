@@ -9,7 +9,6 @@ from eisa.isa.errors import Code, Failure
 from eisa.planning.collision import OVERLAP_M, Collision, CollisionChecker
 from eisa.planning.group import PAD_GIVE_M, GroupState
 from eisa.planning.state import AttachedObject
-from eisa.robots.description import Gripper
 
 JAW_ROOMS_M = (0.03, 0.014, 0.006)  # by how much the jaws open past the object: generous first
 SWEEP_STEP_M = 0.008  # of the gap, so that each finger moves by less than its thickness
@@ -25,9 +24,9 @@ def open_gaps_m(group: GroupState, width_m: float) -> list[float]:
     gripper = group.limb.manipulator.gripper
     if gripper.gap_steps:
         step_m = gripper.opening_m / gripper.gap_steps
-        gaps_m = {gripper.attainable_gap_m(gap_m + step_m / 2) for gap_m in _roomy_gaps_m(gripper, width_m)}
+        gaps_m = {gripper.attainable_gap_m(gap_m + step_m / 2) for gap_m in _roomy_gaps_m(group, width_m)}
         return sorted({gripper.opening_m, *gaps_m}, reverse=True)
-    return _roomy_gaps_m(gripper, width_m)
+    return _roomy_gaps_m(group, width_m)
 
 
 def least_gap_m(group: GroupState, width_m: float) -> float:
@@ -37,18 +36,19 @@ def least_gap_m(group: GroupState, width_m: float) -> float:
 
 def clear_gap_m(group: GroupState, entity: str, tool: Transform, width_m: float, where: str) -> float:
     """How far the jaws can open round the entity, which they hold with the tool there. Raises if not at all."""
-    least_m = _roomy_gaps_m(group.limb.manipulator.gripper, width_m)[-1]
+    least_m = _roomy_gaps_m(group, width_m)[-1]
     if hit := _closing_checker(group, entity, least_m).collision_at(open_pose(group, tool, width_m, least_m)):
         raise hit.failure(Code.NO_GRASP, where)
     gripper = group.limb.manipulator.gripper
     if gripper.gap_steps and not group.load:
         # Wide jaws may clear the entity and yet meet another part of it first, so narrow ones must have room too.
-        _first_clear_m(group, entity, tool, width_m, _roomy_gaps_m(gripper, width_m)[::-1], where)
+        _first_clear_m(group, entity, tool, width_m, _roomy_gaps_m(group, width_m)[::-1], where)
     return _first_clear_m(group, entity, tool, width_m, open_gaps_m(group, width_m), where)
 
 
-def _roomy_gaps_m(gripper: Gripper, width_m: float) -> list[float]:
-    return [min(width_m + room_m, gripper.opening_m) for room_m in JAW_ROOMS_M]
+def _roomy_gaps_m(group: GroupState, width_m: float) -> list[float]:
+    limb = group.limb
+    return [min(limb.jaws.roomy_gap_m(width_m, room_m), limb.manipulator.gripper.opening_m) for room_m in JAW_ROOMS_M]
 
 
 def _first_clear_m(

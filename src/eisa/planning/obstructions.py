@@ -67,16 +67,16 @@ def _blocked(group: GroupState, entity: str, grasps: Iterable[ParallelGrasp]) ->
     scene = group.scene
     pose = group.state.poses[entity]
     wholes = {part: name for name in scene.movable if name != entity for part in scene.subtree(name)}
-    checker = cache(lambda gap_m: group.opened(gap_m).checker(parts="hand"))
+    checker = cache(lambda synergy, gap_m: group.shaped(synergy).opened(gap_m).checker(parts="hand"))
 
     def is_aslant(grasp: ParallelGrasp) -> bool:
         return bool(-pose.rotation[2] @ grasp.tool.rotation[:, 2] < FROM_ABOVE)
 
     for grasp in sorted(islice(grasps, MOST_GRASPS), key=is_aslant):
-        gap_m = round(least_gap_m(group, grasp.width_m), 3)
+        gap_m = round(least_gap_m(group.shaped(grasp.synergy), grasp.width_m), 3)
         tool = open_pose(group, pose @ grasp.tool, grasp.width_m, gap_m)
         way_in = (tool.shifted(-back_m * tool.rotation[:, 2]) for back_m in BACK_M)
-        hit = {name for there in way_in for name in checker(gap_m).obstacles_at(there)}
+        hit = {name for there in way_in for name in checker(grasp.synergy, gap_m).obstacles_at(there)}
         if hit <= wholes.keys():
             yield _Blocked(grasp, frozenset(wholes[part] for part in hit), is_aslant(grasp))
 

@@ -137,6 +137,7 @@ def _described(candidate: Candidate, overlap: Overlap | None, start: SceneState)
         parts=candidate.parts if candidate.parts in ("hand", "load") else "robot",
         joints={name: _rounded(each) for name, each in {**state.joints, resource: joints}.items()},
         gaps_m={name: round(float(gap_m), DECIMALS) for name, gap_m in state.gaps_m.items()},
+        synergies=dict(state.synergies),
         torso=_rounded(torso),
         base=_pose(base) if base else None,
         tool=_pose(tool) if tool else None,

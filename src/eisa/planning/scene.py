@@ -193,7 +193,8 @@ class PlanningScene:
             qpos[self.assembly.model.joint(name).qposadr[0]] = position
         for name, limb in self.assembly.limbs.items():
             limb.place(qpos, state.joints[name])
-            qpos[limb.jaw_qpos] = limb.jaws.positions(state.gaps_m[name])
+            jaws = limb.shaped(state.synergies.get(name)).jaws
+            qpos[limb.jaw_qpos] = state.fingers[name] if name in state.fingers else jaws.positions(state.gaps_m[name])
         if self.assembly.base and state.base:
             self.assembly.base.place(qpos, state.base)
         if self.whole_body:

@@ -18,12 +18,13 @@ GAPS_ALIKE_M = 0.0015  # pads give under a grip
 class ParallelGrasp(NamedTuple):
     """A grasp by two pads on opposite faces. `tool` and `contact`, midway between the pads, are in the object's frame.
 
-    `width_m` is the jaws' gap as they hold it.
+    `width_m` is the jaws' gap as they hold it. A hand with fingers holds it in a `synergy`.
     """
 
     tool: Transform
     contact: Array
     width_m: float
+    synergy: str | None = None
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,8 @@ class SceneState:
     sag_m: float = 0.0
     earlier: Mapping[str, Mapping[str, Transform]] = field(default_factory=dict)
     torso: Array = field(default_factory=lambda: np.empty(0))
+    synergies: Mapping[str, str] = field(default_factory=dict)  # of the hands with fingers; by default their first
+    fingers: Mapping[str, Array] = field(default_factory=dict)  # the joints of one that is between two synergies
 
     def holder(self, entity: str, besides: str = "") -> str | None:
         """The hand that holds the entity; of two, the one that grasped it first."""

@@ -153,7 +153,8 @@ class _Drawing:
         for name, joints in pose.joints.items():
             assembly.limbs[name].place(qpos, np.array(joints))
         for name, gap_m in pose.gaps_m.items():
-            qpos[assembly.limbs[name].jaw_qpos] = assembly.limbs[name].jaws.positions(gap_m)
+            limb = assembly.limbs[name]
+            qpos[limb.jaw_qpos] = limb.synergies.get(pose.synergies.get(name, ""), limb.jaws).positions(gap_m)
         if assembly.base and pose.base:
             assembly.base.place(qpos, Transform.from_pose(pose.base))
         if assembly.torso and pose.torso:

@@ -61,7 +61,9 @@ def frame_of(assembly: Assembly, observation: Observation, before: Frame | None 
         qpos[torso.qpos] = state.position[torso.virtual :]
     for limb in assembly.limbs.values():
         limb.place(qpos, observation.joints[limb.manipulator.arm_part].position)
-        qpos[limb.jaw_qpos] = limb.jaws.positions(end_effector(limb.manipulator).state(observation).gap_m)
+        grip = end_effector(limb.manipulator).state(observation)
+        by_gap = limb.shaped(grip.synergy).jaws.positions(grip.gap_m)
+        qpos[limb.jaw_qpos] = by_gap if grip.joints is None else grip.joints
 
     poses = dict(observation.poses)
     joints = dict(observation.scene_joints)

@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from eisa.geometry.transform import Transform
 from eisa.isa.base import Model, Triple
 from eisa.isa.world import Pose
@@ -97,12 +99,14 @@ class Timing(Model):
 class TactileTarget(Model):
     """A gap for the jaws to go to. With `contact` they expect to meet the object there, and go on pressing.
 
-    A `speed` is given where they must meet it more gently than at their own.
+    A `speed` is given where they must meet it more gently than at their own. A hand with fingers changes to the
+    `synergy`, if there is one.
     """
 
     gap_m: float
     contact: bool
     speed: float | None = None
+    synergy: str | None = Field(default=None, exclude_if=lambda given: given is None)
 
 
 class CanonicalAction(Model):

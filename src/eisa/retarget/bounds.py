@@ -59,14 +59,14 @@ def grip_bounds(instruction: Instruction, entity: str) -> GripBounds:
 
 def grip_ceiling_n(instruction: Instruction, robot: Descriptor, resource: str, hold: Hold) -> float:
     """The most grip to command. It allows for the robot's own acceleration, which a later move may use."""
-    gripper = robot.manipulators[resource].gripper
+    gripper = robot.manipulators[resource].shaped(hold.synergy).gripper
     fastest = robot.limits.max_acceleration
     return grip_bounds(instruction, hold.entity).ceiling_n(hold, gripper, fastest or math.inf)
 
 
 def grip_for(instruction: Instruction, robot: Descriptor, resource: str, hold: Hold) -> float:
     """The force at each pad: that with which it is already held, or else that with which to take it."""
-    manipulator = robot.manipulators[resource]
+    manipulator = robot.manipulators[resource].shaped(hold.synergy)
     bounds = grip_bounds(instruction, hold.entity)
     most_n = grip_ceiling_n(instruction, robot, resource, hold)
     if hold.force_n:

@@ -46,10 +46,12 @@ class Hold:
     winged: bool = False  # the jaws are on a wing of a mechanism, which is much longer than it is thick
     form: float = 0.0
     shear: float = 1.0
+    synergy: str | None = None  # of a hand with fingers
+    spread_m: float = 0.0  # of several pads side by side, with which they resist a twist better than one
 
     def needed_n(self, acceleration: float = 0.0) -> float:
         """The force at each pad below which it slips or twists, under the worst direction of this acceleration."""
-        twist = (GRAVITY * self.level_lever_m + acceleration * self.lever_m) / PATCH_RADIUS_M
+        twist = (GRAVITY * self.level_lever_m + acceleration * self.lever_m) / max(PATCH_RADIUS_M, self.spread_m)
         sliding = math.hypot(GRAVITY * self.shear + acceleration, twist) / (2 * max(self.friction, 1e-6))
         opening = (GRAVITY * self.form + acceleration) / 2
         return self.mass_kg * (max(sliding, opening) + (GRAVITY + acceleration) * self.prying)

@@ -26,6 +26,7 @@ class Waypoint(NamedTuple):
     gap_m: float | None = None
     along: tuple[float, float, float] | None = None
     clearance_m: float = 0.0
+    synergy: str | None = None
 
 
 @dataclass(frozen=True)

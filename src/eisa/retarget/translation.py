@@ -48,8 +48,8 @@ def retarget(
 
 
 def _actions(instruction: Instruction, robot: Descriptor, grounding: Grounding) -> tuple[CanonicalAction, ...]:
-    manipulator = robot.manipulators[grounding.resource]
     hold = grounding.hold
+    manipulator = robot.manipulators[grounding.resource].shaped(hold.synergy if hold else None)
     bounds = motion_bounds(instruction, robot)
     held = hold is not None and hold.force_n is not None
     force_n = hold and grip_for(instruction, robot, grounding.resource, hold)
@@ -78,7 +78,7 @@ def _actions(instruction: Instruction, robot: Descriptor, grounding: Grounding) 
     lowering = any(waypoint.phase == "touch" for waypoint in grounding.waypoints)
 
     def action(waypoint: Waypoint, last: bool) -> CanonicalAction:
-        phase, pose, gap_m, along, clearance_m = waypoint
+        phase, pose, gap_m, along, clearance_m, synergy = waypoint
         closing = phase == "close"
         pressing = closing or (held and not letting_go)
         monitors: list[Monitor] = ["collision"]
@@ -124,7 +124,7 @@ def _actions(instruction: Instruction, robot: Descriptor, grounding: Grounding) 
             timing=Timing(phase=phase),
             tactile_target=None
             if gap_m is None
-            else TactileTarget(gap_m=gap_m, contact=closing, speed=gentle if closing else None),
+            else TactileTarget(gap_m=gap_m, contact=closing, speed=gentle if closing else None, synergy=synergy),
             monitors=tuple(monitors),
             safety_envelope=Envelope(
                 motion_bounds=bounds.model_copy(update=pace),

@@ -5,10 +5,11 @@ from importlib import metadata
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Discriminator, Field, Tag, model_validator
 
 from eisa.isa.base import Flag, Fraction, Id, Integer, Model, NonNegative, Number, Positive, Triple, suggest
 from eisa.isa.spatial import IDENTITY, Quaternion
+from eisa.robots.hand import Hand
 from eisa.robots.legs import Legged
 from eisa.robots.mobile_base import MobileBase
 from eisa.robots.torso import TORSO, TorsoDescription
@@ -159,6 +160,12 @@ class Gripper(Model):
         return self
 
 
+def _kind(given: object) -> str:
+    has_fingers = "kind" in given or "synergies" in given if isinstance(given, dict) else isinstance(given, Hand)
+    return "fingers" if has_fingers else "jaws"
+
+
+GripperOrHand = Annotated[Annotated[Gripper, Tag("jaws")] | Annotated[Hand, Tag("fingers")], Discriminator(_kind)]
 FullAngle = Annotated[Positive, Field(lt=math.pi)]
 Pixels = Annotated[Integer, Field(ge=16, le=8192)]
 
@@ -210,7 +217,7 @@ class RobotDescription(Model):
     configurations: dict[Id, dict[Id, tuple[Number, ...]]] = Field(default_factory=dict)  # by name, and then by part
     control_parts: dict[Id, Annotated[tuple[Id, ...], Field(min_length=1)]] = Field(default_factory=dict)
     arms: dict[Id, Arm] = Field(default_factory=dict)
-    grippers: dict[Id, Gripper] = Field(default_factory=dict)
+    grippers: dict[Id, GripperOrHand] = Field(default_factory=dict)
     working_area_m: Triple
     working_size_m: tuple[Positive, Positive] = (0.4, 1.0)
     cameras: dict[Id, Camera] = Field(default_factory=dict)
@@ -237,6 +244,9 @@ class RobotDescription(Model):
 
     @model_validator(mode="after")
     def _a_value_for_each_joint(self) -> Self:
+        for part, hand in self.grippers.items():
+            if isinstance(hand, Hand):
+                hand.check_joints(len(self.control_parts[part]))
         for part, arm in self.arms.items():
             joints = len(self.control_parts[part])
             for key in ("home", "max_joint_speed", "max_joint_effort", "max_joint_acceleration", "servo_stiffness"):

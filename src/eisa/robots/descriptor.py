@@ -1,11 +1,15 @@
 """The embodiment descriptor: all that the translation layer knows of a robot. It is derived from the robot's file."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import truediv
+from typing import Annotated
+
+from pydantic import Field
 
 from eisa.isa.base import Id, Model, Positive
 from eisa.isa.safety import KinematicLimits
 from eisa.robots.description import Arm, Gripper
+from eisa.robots.hand import Hand
 
 BRAKING_SHARE = 0.5  # of each limit, which a protective stop has at the least
 # What stands for the gripper of an arm that has none: it does not open, and presses on nothing.
@@ -25,7 +29,8 @@ NO_GRIPPER = Gripper.model_construct(
 class Manipulator:
     """A resource that can move its tool point. `claims` are the joints that it occupies.
 
-    If its arm has no gripper, `gripper_part` is empty and `gripper` is `NO_GRIPPER`.
+    If its arm has no gripper, `gripper_part` is empty and `gripper` is `NO_GRIPPER`. If it has a `hand` with
+    fingers, `gripper` is the pair of jaws that the `synergy` amounts to.
     """
 
     id: str
@@ -35,11 +40,31 @@ class Manipulator:
     gripper: Gripper
     capabilities: tuple[str, ...]
     claims: tuple[str, ...]
+    hand: Annotated[Hand | None, Field(exclude_if=lambda given: given is None)] = None
+    synergy: Annotated[str | None, Field(exclude_if=lambda given: given is None)] = None
+
+    def shaped(self, synergy: str | None) -> "Manipulator":
+        """With its hand in this synergy. None leaves it as it is."""
+        if self.hand is None or synergy is None or synergy == self.synergy:
+            return self
+        return replace(self, gripper=as_jaws(self.hand, synergy), synergy=synergy)
+
+    @property
+    def span(self) -> Gripper | Hand:
+        """What gives the widest `opening_m` and the range of `force_n`, whatever the synergy."""
+        return self.hand or self.gripper
 
     @property
     def grasps(self) -> bool:
         """Whether it has a gripper."""
         return bool(self.gripper_part)
+
+
+def as_jaws(hand: Hand, name: str) -> Gripper:
+    """The pair of jaws that a synergy amounts to. Each is named by the first pad of its group."""
+    synergy = hand.synergies[name]
+    shared = {key: value for key, value in (*hand, *synergy) if key in Gripper.model_fields}
+    return Gripper.model_construct(**shared | {"pads": tuple(group[0] for group in synergy.pads)})
 
 
 class Descriptor(Model):

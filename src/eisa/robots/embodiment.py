@@ -11,11 +11,13 @@ from eisa._util.documents.loader_versions import LOADER_VERSION
 from eisa.isa.base import Id, Model, Number
 from eisa.isa.safety import KinematicLimits
 from eisa.robots.description import RobotDescription
-from eisa.robots.descriptor import BRAKING_SHARE, NO_GRIPPER, Descriptor, Manipulator, stop_time_s
+from eisa.robots.descriptor import BRAKING_SHARE, NO_GRIPPER, Descriptor, Manipulator, as_jaws, stop_time_s
+from eisa.robots.hand import Hand
 from eisa.robots.skills import BoundRobotSkillProfile, ProfileError, RobotSkillProfile, SkillEngine
 from eisa.robots.skills.contracts import PLANAR_POSE_CAPABILITY
 from eisa.robots.skills.endpoints import WHEELS
 from eisa.robots.skills.engine import BARE_ARM, GRASP, MOTION, PICK_UP
+from eisa.robots.skills.resources import ControlPartCommandProfile
 
 
 class LeRobotLayout(Model):
@@ -59,10 +61,14 @@ class Embodiment(Model):
     def _is_complete(self) -> Self:
         if missing := [key for key, value in self.limits if value is None]:
             raise ValueError(f"limits lacks {', '.join(missing)}")
-        for part in self.simulation.grippers:
+        for part, gripper in self.simulation.grippers.items():
             joints = len(self.simulation.control_parts[part])
             commands = self.commands(part)
-            if any(len(commands.get(name, ())) != joints for name in GRASP.required_commands):
+            if isinstance(gripper, Hand) and commands:
+                raise ValueError(f"the hand {part!r} takes its postures from its synergies; delete its command preset")
+            if not isinstance(gripper, Hand) and any(
+                len(commands.get(name, ())) != joints for name in GRASP.required_commands
+            ):
                 raise ValueError(f"the gripper {part!r} needs a preset with open and grasp, of {joints} values each")
             if self.lerobot and joints != 1:
                 raise ValueError(f"`lerobot` is for a gripper of one joint, and {part!r} has {joints}")
@@ -105,7 +111,15 @@ class Robot:
     @cached_property
     def skills(self) -> BoundRobotSkillProfile:
         """Its skill profile, bound to its body."""
-        return self.embodiment.skill_profile.bind(SkillEngine(self.body))
+        profile = self.embodiment.skill_profile
+        hands = {part: each for part, each in self.body.grippers.items() if isinstance(each, Hand)}
+        postures = {part: hand.synergies[hand.first].postures for part, hand in hands.items()}
+        derived = [
+            ControlPartCommandProfile(preset_id=part, commands={"open": rows[0], "grasp": rows[-1]})
+            for part, rows in postures.items()
+        ]
+        presets = (*profile.command_presets, *derived)
+        return profile.model_copy(update={"command_presets": presets}).bind(SkillEngine(self.body))
 
     @cached_property
     def hands(self) -> dict[str, str]:
@@ -175,12 +189,16 @@ class Robot:
         (arm, gripper) = self._parts(name)
         if arm not in self.body.arms or gripper not in ("", *self.body.grippers):
             raise ProfileError(f"the motion and grasp of {name!r} must be control parts", "resources")
+        declared = self.body.grippers.get(gripper, NO_GRIPPER)
+        hand = declared if isinstance(declared, Hand) else None
         return Manipulator(
             id=name,
             arm_part=arm,
             gripper_part=gripper,
             arm=self.body.arms[arm],
-            gripper=self.body.grippers.get(gripper, NO_GRIPPER),
+            gripper=as_jaws(declared, declared.first) if isinstance(declared, Hand) else declared,
             capabilities=resource.capabilities,
             claims=resource.claim.names,
+            hand=hand,
+            synergy=hand.first if hand else None,
         )

@@ -26,7 +26,7 @@ def dump_observation(observation: Observation) -> dict[str, Any]:
     return {
         "time_s": observation.time_s,
         "joints": {part: _arrays(state) for part, state in observation.joints.items()},
-        "grips": {part: state._asdict() for part, state in observation.grips.items()},
+        "grips": {part: _dump_grip(state) for part, state in observation.grips.items()},
         "poses": {name: _dump_pose(pose) for name, pose in observation.poses.items()},
         "source": observation.source,
         "scene_joints": dict(observation.scene_joints),
@@ -51,7 +51,7 @@ def load_observation(data: dict[str, Any]) -> Observation:
     return Observation(
         time_s=data["time_s"],
         joints={part: JointState(**_load_arrays(state)) for part, state in data["joints"].items()},
-        grips={part: GripState(**state) for part, state in data["grips"].items()},
+        grips={part: _load_grip(**state) for part, state in data["grips"].items()},
         poses={name: _load_pose(at) for name, at in data["poses"].items()},
         estimates=[
             Estimate(**{**each, "eye": _array(each["eye"]), "pose": _load_pose(each["pose"])})
@@ -74,7 +74,7 @@ def dump_command(command: Command) -> dict[str, Any]:
     """A command as JSON data. An arm has `effort` only where it was sent one."""
     return {
         "joints": {part: _dump_joint_command(target) for part, target in command.joints.items()},
-        "grips": {part: target._asdict() for part, target in command.grips.items()},
+        "grips": {part: _dump_grip(target) for part, target in command.grips.items()},
         "emergency_stop": command.emergency_stop,
         "controllers": {name: dict(values) for name, values in command.controllers.items()},
     }
@@ -85,6 +85,17 @@ def load_command(data: dict[str, Any]) -> Command:
     joints = {part: JointCommand(**_load_arrays(target)) for part, target in data["joints"].items()}
     grips = {part: GripCommand(**target) for part, target in data["grips"].items()}
     return Command(joints, grips, data["emergency_stop"], data["controllers"])
+
+
+def _dump_grip(grip: GripCommand | GripState) -> dict[str, Any]:
+    """Only a hand with fingers has a `synergy`, and only its state has `joints`."""
+    joints = getattr(grip, "joints", None)
+    more = {"synergy": grip.synergy, "joints": None if joints is None else joints.tolist()}
+    return grip._asdict() | {key: value for key, value in more.items() if value is not None}
+
+
+def _load_grip(joints: list[float] | None = None, **fields: Any) -> GripState:
+    return GripState(**fields, joints=None if joints is None else _array(joints))
 
 
 def _dump_joint_command(command: JointCommand) -> dict[str, Any]:

@@ -18,10 +18,13 @@ class GripperController(Controller):
         self._resource = resource
         self._hand = world.end_effectors[resource]
         self._gripper = world.assembly.limbs[resource].manipulator.gripper
-        self.command = GripCommand(world.gap_m(resource), self._gripper.force_n[0])
+        self.command = GripCommand(world.gap_m(resource), self._gripper.force_n[0], self._present_synergy())
         self._target: TactileTarget | None = None
         self._deadline_s = 0.0
         self._frozen_gap_m: float | None = None
+
+    def _present_synergy(self) -> str | None:
+        return self._world.limb(self._resource).manipulator.synergy
 
     @property
     def moving(self) -> bool:
@@ -42,11 +45,11 @@ class GripperController(Controller):
     def at_rest(self) -> bool:
         return self.frozen or not self.moving
 
-    def hold(self, gap_m: float | None = None, force_n: float | None = None) -> None:
-        """Commands a gap, a force, or both. A gap of zero closes and presses."""
+    def hold(self, gap_m: float | None = None, force_n: float | None = None, synergy: str | None = None) -> None:
+        """Commands any of a gap, a force and a synergy. A gap of zero closes and presses."""
         last = self.command
         gap_m = last.gap_m if gap_m is None else max(gap_m, 0)  # a linkage that squeezes a thin thing reads under zero
-        self.command = GripCommand(gap_m, last.force_n if force_n is None else force_n)
+        self.command = GripCommand(gap_m, last.force_n if force_n is None else force_n, synergy or last.synergy)
 
     def begin(self, target: TactileTarget | None, force_n: float | None, now_s: float) -> None:
         """Starts the hand's part of an action. With no target it only ever tightens."""
@@ -55,7 +58,7 @@ class GripperController(Controller):
             self.hold(force_n=max(force_n or 0, self.command.force_n))
             return
         closing_from_m = self._world.gap_m(self._resource) if target.speed else 0
-        self.hold(closing_from_m if target.contact else target.gap_m, force_n or None)
+        self.hold(closing_from_m if target.contact else target.gap_m, force_n or None, target.synergy)
         self._deadline_s = now_s + self._hand.timeout_s(target.speed)
 
     def advance(self, now_s: float) -> None:
@@ -71,7 +74,8 @@ class GripperController(Controller):
     def update(self) -> GripCommand:
         if self._frozen_gap_m is None:
             return self.command
-        return self.command._replace(gap_m=max(self._frozen_gap_m, LEAST_GAP_M))
+        # With no synergy named, fingers that are changing theirs halt too.
+        return GripCommand(max(self._frozen_gap_m, LEAST_GAP_M), self.command.force_n)
 
     def stop(self, reason: Slowdown, *, protective: bool = False) -> None:
         """Freezes for a person, and never drops a load. For a pause it finishes its motion first."""
@@ -80,7 +84,7 @@ class GripperController(Controller):
         if reason is Slowdown.PERSON:
             self._frozen_gap_m = gap_m if self.moving else None
         elif reason is Slowdown.ENDING and (self.moving or (self.command.gap_m == 0 and not loaded)):
-            self.hold(gap_m + SLACK_M)
+            self.hold(gap_m + SLACK_M, synergy=self._present_synergy())
             self._target = None
             self._frozen_gap_m = None
         elif reason is Slowdown.ENDING and loaded:  # a grip that had begun to slacken is made firm again

@@ -45,7 +45,7 @@ class GapAndForce(GripperActions):
 
     def __init__(self, limb: Limb) -> None:
         part = limb.manipulator.gripper_part
-        gripper = limb.manipulator.gripper
+        gripper = limb.manipulator.span
         gap = Component(f"{part}.gap_m", 0, gripper.opening_m)
         self.components = [gap, Component(f"{part}.force_n", *gripper.force_n)]
 
@@ -60,7 +60,7 @@ class Closure(GripperActions):
     """From -1, wide open, to 1, closed, as in LIBERO. The jaws press with at most `force_n`."""
 
     def __init__(self, limb: Limb, force_n: float) -> None:
-        self._opening_m = limb.manipulator.gripper.opening_m
+        self._opening_m = limb.manipulator.span.opening_m
         self._force_n = force_n
         self.components = [Component(f"{limb.manipulator.gripper_part}.closure", -1, 1)]
 
@@ -70,6 +70,26 @@ class Closure(GripperActions):
     def decode(self, values: Array) -> GripCommand:
         share = (1 - values.item()) / 2
         return GripCommand(share * self._opening_m * (share > PRESSING_SHARE), self._force_n)
+
+
+class WithSynergy(GripperActions):
+    """For a hand with fingers: the `closing` values, and then the number of its synergy in the file, from 0."""
+
+    def __init__(self, limb: Limb, closing: GripperActions) -> None:
+        self._closing = closing
+        self._names = list(limb.synergies)
+        synergy = Component(f"{limb.manipulator.gripper_part}.synergy", 0, len(self._names) - 1)
+        self.components = [*closing.components, synergy]
+
+    def number(self, synergy: str | None) -> float:
+        """The value that stands for a synergy."""
+        return float(self._names.index(synergy) if synergy else 0)
+
+    def encode(self, grip: GripCommand) -> list[float]:
+        return [*self._closing.encode(grip), self.number(grip.synergy)]
+
+    def decode(self, values: Array) -> GripCommand:
+        return GripCommand(*self._closing.decode(values[:-1]), self._names[round(values[-1])])
 
 
 class MotorPercent(GripperActions):

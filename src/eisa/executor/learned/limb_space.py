@@ -4,9 +4,17 @@ import numpy as np
 
 from eisa.executor.learned.arm_actions import ArmActions, DeltaActions, JointActions, PoseActions
 from eisa.executor.learned.differential_ik import DifferentialIk
-from eisa.executor.learned.gripper_actions import Closure, GapAndForce, GripperActions, MotorPercent, NoGripper
+from eisa.executor.learned.gripper_actions import (
+    Closure,
+    GapAndForce,
+    GripperActions,
+    MotorPercent,
+    NoGripper,
+    WithSynergy,
+)
 from eisa.geometry.transform import Array
 from eisa.hardware.arm_limits import limits_of
+from eisa.hardware.protocol import GripState
 from eisa.isa.action_space import ActionSpace
 from eisa.model import Assembly
 from eisa.planning.ik import Kinematics
@@ -23,7 +31,7 @@ class LimbSpace:
         hand = limb.manipulator
         embodiment = assembly.robot.embodiment
         limits = limits_of(assembly.model, limb)
-        weakest_n, strongest_n = hand.gripper.force_n
+        weakest_n, strongest_n = hand.span.force_n
         force_n = max(weakest_n, min(strongest_n, max_grip_n))
         self._joints = JointActions(limits, "lerobot" if embodiment.lerobot else "si")
         self._motor = None
@@ -40,8 +48,12 @@ class LimbSpace:
             self.ik = DifferentialIk(Kinematics(assembly.rig, resource, assembly.mount), low, high)
             self.arm = (PoseActions if actions == "pose" else DeltaActions)(resource, self.ik, embodiment.limits, fps)
             self.gripper = Closure(limb, force_n) if hand.grasps else self.gripper
+        if limb.synergies:
+            self.gripper = WithSynergy(limb, self.gripper)
+            self.state_names.append(self.gripper.components[-1].name)
 
-    def state(self, joints: Array, gap_m: float) -> list[float]:
+    def state(self, joints: Array, grip: GripState) -> list[float]:
         """Its part of `observation.state`."""
-        opening = [self._motor.percent(gap_m) if self._motor else gap_m] if self._grasps else []
-        return [*self._joints.values(joints), *opening]
+        opening = [self._motor.percent(grip.gap_m) if self._motor else grip.gap_m] if self._grasps else []
+        synergy = [self.gripper.number(grip.synergy)] if isinstance(self.gripper, WithSynergy) else []
+        return [*self._joints.values(joints), *opening, *synergy]

@@ -142,7 +142,7 @@ class ChunkPlayer:
             ticks = safety_filter.aim(target if vectors.actions == "joint" else safety_filter.attainable(target))
             grip = frame.grips[context.resource]
             rows += [safety_filter.step() for _ in range(ticks)]
-            grips += [grip._replace(force_n=min(grip.force_n, self._most_n))] * ticks
+            grips += [GripCommand(grip.gap_m, min(grip.force_n, self._most_n), grip.synergy)] * ticks
         tail = copy(safety_filter)
         tail.brake()
         rows.append(tail.step())
@@ -161,6 +161,7 @@ class ChunkPlayer:
         state = context.station.state(context.resource)
         group = GroupState(context.world.scene, state, context.resource, self._motion_plan.after.constraints)
         if not group.load:
+            group = group.shaped(frames[-1].grips[context.resource].synergy)
             group = group.opened(max(frame.grips[context.resource].gap_m for frame in frames))
         checker = group.checker().allow_contacts_at(group.joints)
         checker = checker.allow(group.limb.hand, self._motion_plan.handled | group.carried, -math.inf)

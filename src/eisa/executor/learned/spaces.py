@@ -68,9 +68,7 @@ class Vectors:
 
     def observe(self, world: WorldModel) -> dict[str, Vector]:
         """The observation vectors by key. What has never been seen is all zeros."""
-        state = [
-            each for name, limb in self.limbs.items() for each in limb.state(world.joints(name), world.gap_m(name))
-        ]
+        state = [each for name, limb in self.limbs.items() for each in limb.state(world.joints(name), world.grip(name))]
         poses = (flat(world.poses[name]) if name in world.poses else [0.0] * len(POSE) for name in self._entities)
         vectors = {
             STATE: [*state, *(planar(world.base) if self._chassis else ())],

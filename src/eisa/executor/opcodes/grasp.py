@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import takewhile
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
@@ -36,11 +36,12 @@ from eisa.planning.samplers.handle import handle_approach
 from eisa.planning.samplers.protocols import GraspQuery
 from eisa.planning.stage import Solution, Solutions, Stage
 from eisa.planning.stages.handle_grasp import ChooseHandleGrasp
-from eisa.planning.stages.pick import ChooseGrasp, CloseGripper, Pick, grasp_pose
+from eisa.planning.stages.pick import ChooseGrasp, CloseGripper, Pick, grasp_pose, serves
 from eisa.planning.state import AttachedObject
 from eisa.retarget.bounds import grip_bounds, grip_ceiling_n, grip_for
 from eisa.retarget.exertion import check_compliant
 from eisa.retarget.grip_force import FORCE_ERROR
+from eisa.robots import Manipulator, Robot
 
 FIRM_WITHIN_S = 0.3
 LINED_UP_RAD = 0.1
@@ -51,9 +52,13 @@ TOWARD_GIVER_RAD = 0.347  # below the horizontal, at which a hand comes to take 
 class GraspOperation(Motion[Grasp]):
     """Closes the jaws on an object or a handle, and verifies the grasp by its force and its pose."""
 
-    choices: ClassVar = {"grasp_intent": ("hold", "pinch")}
     senses = ("contact", "object_pose")
     recoverable = (Code.EMPTY_GRASP, Code.TARGET_MOVED)
+
+    @classmethod
+    def choices_on(cls, robot: Robot) -> dict[str, tuple[str, ...]]:
+        intents = (intent for each in robot.manipulators.values() for intent in intents_of(each))
+        return {"grasp_intent": tuple(dict.fromkeys(intents))}
 
     @property
     def agent(self) -> ResourceSelector:
@@ -80,7 +85,7 @@ class GraspOperation(Motion[Grasp]):
         zones = [group.frames.zone(region) for region in self.parameters.allowed_regions]
         grip = partial(_gripped, self.instruction)
         constraints = self.parameters.constraints
-        if (path := _straight_in(group, entity, zones, constraints)) is not None:
+        if (path := _straight_in(group, entity, zones, constraints, _intent_ahead(self, entity))) is not None:
             yield Solution(group, then=(CloseGripper(grip, path, constraints),))
         else:
             choose = pick_stage(self, group, entity, STANDOFFS_M[1:], zones)
@@ -103,16 +108,24 @@ class GraspOperation(Motion[Grasp]):
         world.grasps[context.resource] = GraspRecord(relation_id, load, world.time_s)
         world.memory.note_grasped(load.entity, world.moment)
         context.outputs |= {"relation_id": relation_id, "force_n": load.force_n, "gap_m": world.gap_m(context.resource)}
+        context.outputs |= {"synergy": load.grasp.synergy} if load.grasp.synergy else {}
+
+
+def intents_of(manipulator: Manipulator) -> tuple[str, ...]:
+    """The grasp intents that one hand can honor. With `hold`, the planner chooses."""
+    return ("hold", "pinch", "power") if manipulator.hand and manipulator.hand.serving("power") else ("hold", "pinch")
 
 
 def _straight_in(
-    group: GroupState, entity: str, zones: Sequence[Zone], constraints: GraspConstraints | None
+    group: GroupState, entity: str, zones: Sequence[Zone], constraints: GraspConstraints | None, intent: str | None
 ) -> Array | None:
     """The path to the grasp that the hand has lined up with, if it has and that is one that the GRASP allows."""
     target = group.state.grasp_targets.get(group.resource)
     if target is None or target.entity != entity or abs(group.state.gaps_m[group.resource] - target.gap_m) >= 0.002:
         return None
     grasp = target.grasp
+    if grasp.synergy != group.synergy or not serves(group, grasp, intent):
+        return None
     pads = (grasp.contact + grasp.tool.rotation[:, 1] * side * grasp.width_m / 2 for side in (-1, 1))
     pose = group.state.poses[entity]
     if zones and not all(any(zone.outside_m(pose.apply(pad)) <= 1e-4 for zone in zones) for pad in pads):
@@ -134,6 +147,13 @@ def _constraints_ahead(motion: Motion[Any], entity: str) -> GraspConstraints | N
     """Those of the GRASP that this motion is, or that it leads up to."""
     grasps = (step for step in (motion, *motion.lookahead.later[:1]) if isinstance(step, GraspOperation))
     return next((step.parameters.constraints for step in grasps if step.parameters.object.id == entity), None)
+
+
+def _intent_ahead(motion: Motion[Any], entity: str) -> str | None:
+    """The `pinch` or `power` that is asked of the GRASP that this motion is, or that it leads up to."""
+    grasps = (step.parameters for step in (motion, *motion.lookahead.later[:1]) if isinstance(step, GraspOperation))
+    intent = next((each.grasp_intent for each in grasps if each.object.id == entity), None)
+    return intent if intent in ("pinch", "power") else None
 
 
 def _verify(context: ExecutionContext, motion_plan: MotionPlan, load: AttachedObject) -> Behavior[None]:
@@ -165,14 +185,15 @@ def pick_stage(
     grip = partial(grip_n, motion.instruction)
     hint = None if zones else motion.hint  # only the sampler keeps to the zones
     bounds = _bounds(group, entity, _constraints_ahead(motion, entity))
+    intent = _intent_ahead(motion, entity)
     if group.scene.entities[entity].mobility == "mechanism":
         work = preferences.next_exert
         if work and group.scene.assembly.base:  # now, and not after a long search for somewhere to stand
             check_compliant(group.limb.manipulator)
-        query = GraspQuery(entity, handle_approach(group, entity), zones, bounds=bounds)
+        query = GraspQuery(entity, handle_approach(group, entity), zones, bounds=bounds, intent=intent)
         return ChooseHandleGrasp(Pick(query, standoffs_m, grip, hint=hint), stroke_of(group, work) if work else None)
     next_relation = getattr(preferences.next_goal, "relation", None)
-    query = GraspQuery(entity, _approach(group, entity, preferences), zones, next_relation == "offered", bounds)
+    query = GraspQuery(entity, _approach(group, entity, preferences), zones, next_relation == "offered", bounds, intent)
     later = takewhile(
         lambda step: getattr(step, "relation", None) != "pregrasp", known(motion.lookahead.later, group.state)
     )

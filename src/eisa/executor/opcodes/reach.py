@@ -17,6 +17,7 @@ from eisa.isa.quantities import Length
 from eisa.isa.references import ResourceSelector
 from eisa.isa.world import Manifest
 from eisa.planning.group import STANDOFFS_M, GroupState
+from eisa.planning.reshape import ReturnToFirstSynergy
 from eisa.planning.stage import Solution, Solutions, Stage
 from eisa.planning.stages.contact import ApproachContact
 from eisa.planning.stages.lead_in import LeadIn
@@ -83,7 +84,9 @@ class ReachOperation(Motion[Reach]):
             stage = pick_stage(self, group, goal.entity.id, tuple(filter(None, (goal.distance, *shorter_m))))
         touchable = self.relation == "pregrasp" and self.parameters.contact_policy == "allow_target"
         lead_in = LeadIn(optional=self.instruction.opcode in group.scene.learned)
-        stages = (stage, lead_in) if self._leads_in and not group.anchor else (stage,)
+        stages: tuple[Stage, ...] = (stage, lead_in) if self._leads_in and not group.anchor else (stage,)
+        if self.relation == "precontact" and group.limb.synergies and not group.load:
+            stages = (ReturnToFirstSynergy(), *stages)
         yield Solution(group, then=stages, handled=group.scene.subtrees(self.targets[:1] if touchable else ()))
 
     @property

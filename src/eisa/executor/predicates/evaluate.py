@@ -11,6 +11,7 @@ import numpy as np
 from eisa.executor.balance_estimator import BalanceEstimator
 from eisa.executor.memory import Baseline
 from eisa.executor.predicates import contact_estimation, relations, wipe_and_pour
+from eisa.executor.predicates.grasp_intent import held_with
 from eisa.executor.predicates.held_as import held_as
 from eisa.executor.predicates.insertion import MATED
 from eisa.executor.predicates.landed import landed
@@ -148,6 +149,7 @@ class PredicateEvaluator:
     def _grasped(self, predicate: p.Grasped, resource: str) -> list[Measurement]:
         entity = predicate.object.id
         firm = relations.grasped(self.world, entity, resource, predicate.max_slip, predicate.max_twist)
+        firm += held_with(self.world, entity, resource, predicate.intent) if predicate.intent else []
         return firm + (held_as(self.world, entity, resource, predicate.constraints) if predicate.constraints else [])
 
     def _clearance(self, predicate: p.Clearance, resource: str) -> list[Measurement]:

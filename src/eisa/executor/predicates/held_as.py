@@ -15,7 +15,7 @@ def held_as(world: WorldModel, entity: str, resource: str, constraints: GraspCon
     """Measures a grasp against its constraints, from the sensed contacts, or else from where the pads are."""
     if entity not in world.poses:
         raise UnknownError(f"{entity!r} is not in sight")
-    limb = world.assembly.limbs[resource]
+    limb = world.limb(resource)
     record = world.grasps.get(resource)
     taken = record.load.rest_rotation if record and record.load.entity == entity else None
     bounds = GraspBounds.of(constraints, world.scene.entities[entity], Frames(world.poses, world.base), taken)
@@ -24,7 +24,7 @@ def held_as(world: WorldModel, entity: str, resource: str, constraints: GraspCon
     if world.infers_touch:
         gap_m = world.gap_m(resource)
         middle_m = limb.jaws.at(limb.jaws.middles_m, gap_m)
-        pads = tool.apply(np.array([[0, middle_m + side * gap_m / 2, 0] for side in (-1, 1)]))
+        pads = tool.apply(np.array([[limb.jaws.across_m, middle_m + side * gap_m / 2, 0] for side in (-1, 1)]))
         forces_n = [1.0, 1.0]
     else:
         members = world.scene.subtree(entity)

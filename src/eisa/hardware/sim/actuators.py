@@ -13,6 +13,7 @@ from eisa.hardware.protocol import GripCommand, GripState, JointCommand, Wrench
 from eisa.model.assembly import Limb
 from eisa.model.gripper import STIFFNESS_N_PER_M
 from eisa.model.torso import Torso
+from eisa.robots.description import Gripper
 
 SLIDING_SPEED = 0.002  # of a joint, from which all of its dry friction is made up for
 
@@ -66,7 +67,7 @@ class JawDrive:
         self._forces = data.actuator_force
         self._jaws = limb.jaws
         self._gripper = limb.manipulator.gripper
-        self._drive = limb.jaw_drive
+        self._drive = limb.jaw_drive.item()
         self._leverage = limb.jaws.leverage()
         self._period_s = period_s
         self._command = GripCommand(self._gripper.opening_m, self._gripper.force_n[0])
@@ -94,17 +95,23 @@ class JawDrive:
         """The motor's effort for this period."""
         self._command = command = command or self._command
         gap_m, leverage, idle = self._linkage()
-        least_n, most_n = self._gripper.force_n
-        force_n = min(max(command.force_n, least_n), most_n)
-        # A full close aims past zero, so that even a thin object gets the whole force.
-        goal_m = min(command.gap_m, self._gripper.opening_m) if command.gap_m > 0 else -math.inf
-        stride_m = self._gripper.speed_m_s * self._period_s
-        spring_m = force_n / STIFFNESS_N_PER_M
-        start_m = max(self._aim_m, gap_m) if goal_m > gap_m else self._aim_m  # letting go drops the force at once
-        aim_m = min(max(goal_m, start_m - stride_m), start_m + stride_m)
-        aim_m = min(max(aim_m, gap_m - spring_m), gap_m + spring_m + stride_m)
-        self._aim_m = aim_m
-        return STIFFNESS_N_PER_M * (aim_m - gap_m) * leverage + idle
+        self._aim_m = next_aim_m(command, self._gripper, gap_m, self._aim_m, self._period_s, STIFFNESS_N_PER_M)
+        return STIFFNESS_N_PER_M * (self._aim_m - gap_m) * leverage + idle
+
+
+def next_aim_m(
+    command: GripCommand, gripper: Gripper, gap_m: float, aim_m: float, period_s: float, stiffness_n_per_m: float
+) -> float:
+    """The gap that a drive's spring pulls toward: a stride on from the last, but never beyond the commanded force."""
+    least_n, most_n = gripper.force_n
+    force_n = min(max(command.force_n, least_n), most_n)
+    # A full close aims past zero, so that even a thin object gets the whole force.
+    goal_m = min(command.gap_m, gripper.opening_m) if command.gap_m > 0 else -math.inf
+    stride_m = gripper.speed_m_s * period_s
+    spring_m = force_n / stiffness_n_per_m
+    start_m = max(aim_m, gap_m) if goal_m > gap_m else aim_m  # letting go drops the force at once
+    aim_m = min(max(goal_m, start_m - stride_m), start_m + stride_m)
+    return min(max(aim_m, gap_m - spring_m), gap_m + spring_m + stride_m)
 
 
 class EffortSensor:

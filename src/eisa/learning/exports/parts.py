@@ -8,11 +8,14 @@ from eisa.executor.learned.arm_actions import POSE
 from eisa.executor.learned.spaces import TOOL_POSE
 from eisa.hardware.protocol import Twist
 
-Kind = Literal["joints", "gripper", "grip_force", "position", "quaternion", "shift", "turn", "base_pose", "base_twist"]
+Kind = Literal[
+    "joints", "gripper", "grip_force", "synergy", "position", "quaternion", "shift", "turn", "base_pose", "base_twist"
+]
 RELATIVE: set[Kind] = {"shift", "turn", "base_twist"}  # in which 0 means to stay
 _ARM: dict[Kind, Sequence[str]] = {
     "gripper": ("gap_m", "closure"),
     "grip_force": ("force_n",),
+    "synergy": ("synergy",),
     "position": POSE[:3],
     "quaternion": POSE[3:],
     "shift": ("dx_m", "dy_m", "dz_m"),

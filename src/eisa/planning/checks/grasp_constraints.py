@@ -22,7 +22,7 @@ def pad_contacts(group: GroupState, entity: str, tool: Transform, gap_m: float) 
     """
     gripper = group.limb.manipulator.gripper
     jaws = group.limb.jaws
-    middle = np.array([0, jaws.at(jaws.middles_m, gap_m), jaws.at(jaws.tip_depths_m, gap_m)])
+    middle = np.array([jaws.across_m, jaws.at(jaws.middles_m, gap_m), jaws.at(jaws.tip_depths_m, gap_m)])
     face = middle + PAD_GRID * (gripper.pad_width_m, 0, gripper.pad_length_m)
     contacts = []
     for side in (-1, 1):

@@ -30,6 +30,7 @@ class GraspQuery:
     zones: Sequence[Zone] = ()
     by_an_end: bool = False
     bounds: GraspBounds = field(default_factory=GraspBounds)
+    intent: str | None = None  # `pinch` or `power`, if one is asked for
 
 
 class GraspSampler(Protocol):

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain
 
 from eisa.geometry.transform import Transform
@@ -11,7 +12,8 @@ from eisa.planning.group import PAD_GIVE_M, GroupState
 from eisa.planning.ik import EXACT
 from eisa.planning.jaws import clear_gap_m
 from eisa.planning.samplers.handle import sample_handle_grasps, sample_slanted_grasps
-from eisa.planning.stage import Fallback, Rejection, Solutions, hinted
+from eisa.planning.samplers.synergies import sample_by_synergy
+from eisa.planning.stage import Fallback, Rejection, Solutions
 from eisa.planning.stages.articulation import AWKWARD, STRAINED
 from eisa.planning.stages.pick import ApproachGrasp, ChooseGrasp, Pick, chosen
 from eisa.planning.state import GraspTarget, ParallelGrasp
@@ -37,16 +39,17 @@ class ChooseHandleGrasp(ChooseGrasp):
         strained_holds = set[bytes]()
         tried = Counter[bytes]()
         short = 0
-        for grasp in chain(hinted(self.pick.hint, group, [entity]), self._samples(group)):
+        for grasp in chain(self._hinted(group), self._samples(group)):
             hold = ((grasp.contact / SAME_HOLD_M).round() + 0).tobytes()
-            attitude = (grasp.tool.rotation.round(1) + 0).tobytes()
+            attitude = (grasp.tool.rotation.round(1) + 0).tobytes() + (grasp.synergy or "").encode()
             if hold in strained_holds or tried[attitude] >= TRIES_AN_ATTITUDE:
                 continue
             tool = group.state.poses[entity] @ grasp.tool
+            hand = group.shaped(grasp.synergy)
             try:
                 where = f"no grasp of the handle of {entity!r} is clear: at the best"
-                target = GraspTarget(entity, grasp, clear_gap_m(group, entity, tool, grasp.width_m, where))
-                _check_closes(group, entity, tool, grasp.width_m, where)
+                target = GraspTarget(entity, grasp, clear_gap_m(hand, entity, tool, grasp.width_m, where))
+                _check_closes(hand, entity, tool, grasp.width_m, where)
             except Failure as failure:
                 yield Rejection(failure, cost=0)
                 continue
@@ -67,8 +70,9 @@ class ChooseHandleGrasp(ChooseGrasp):
                 return
 
     def _samples(self, group: GroupState) -> Iterator[ParallelGrasp]:
-        yield from sample_handle_grasps(group, self.pick.query)
-        for grasp in sample_slanted_grasps(group, self.pick.query):
+        query = self.pick.query
+        yield from sample_by_synergy(group, query, partial(sample_handle_grasps, query=query))
+        for grasp in sample_by_synergy(group, query, partial(sample_slanted_grasps, query=query)):
             if self._usable:  # a slanted grasp is less sure, so a last resort
                 return
             yield grasp

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from itertools import chain
 from typing import Any
 
@@ -23,10 +23,12 @@ from eisa.planning.checks.grasp_constraints import check_bounds
 from eisa.planning.group import GroupState, PathSegment
 from eisa.planning.jaws import clear_gap_m, least_gap_m, open_pose
 from eisa.planning.obstructions import obstructions
+from eisa.planning.reshape import connect_reshaping
 from eisa.planning.samplers import GRASP_SAMPLERS
 from eisa.planning.samplers.authored import sample_authored_grasps
 from eisa.planning.samplers.crowded import sample_crowded_grasps
 from eisa.planning.samplers.protocols import GraspQuery, in_turn
+from eisa.planning.samplers.synergies import sample_by_synergy
 from eisa.planning.stage import (
     Choice,
     Fallback,
@@ -110,22 +112,28 @@ class ChooseGrasp(PickStage):
         supported = group.scene.supported_objects(entity, group.state.poses)
         unreachable = Counter[bytes]()
         clear = 0
+        shaped = cache(group.shaped)
 
         def in_fine_steps() -> Iterator[ParallelGrasp]:
             with suppress(Failure):
-                yield from sample_crowded_grasps(group, self.pick.query) if clear < FEW_GRASPS else ()
+                crowded = partial(sample_crowded_grasps, query=self.pick.query)
+                if clear < FEW_GRASPS and self.pick.query.intent != "power":
+                    yield from sample_by_synergy(group, replace(self.pick.query, intent="pinch"), crowded)
 
-        for grasp in chain(hinted(self.pick.hint, group, [entity]), self._samples(group), in_fine_steps()):
+        for grasp in chain(self._hinted(group), self._samples(group), in_fine_steps()):
+            hand = shaped(grasp.synergy)
             tool = pose @ grasp.tool
             kind = (np.append(tool.rotation[:, 2].round(1), ((tool.position - center) / ALIKE_M).round()) + 0).tobytes()
+            if grasp.synergy:  # a hand is not symmetric about its approach, as jaws are
+                kind += grasp.synergy.encode() + (tool.rotation[:, 1].round() + 0).tobytes()
             if unreachable[kind] >= ALIKE_TRIES and not group.arm.under_six_dof:
                 continue  # or a round object would use up the budget on one tilt
             rank = 0
             try:
-                check_bounds(group, entity, self.pick.query.bounds, grasp.tool, least_gap_m(group, grasp.width_m))
+                check_bounds(hand, entity, self.pick.query.bounds, grasp.tool, least_gap_m(hand, grasp.width_m))
                 rank = 1
                 where = f"no grasp of {entity!r} is clear: at the best"
-                target = GraspTarget(entity, grasp, clear_gap_m(group, entity, tool, grasp.width_m, where))
+                target = GraspTarget(entity, grasp, clear_gap_m(hand, entity, tool, grasp.width_m, where))
                 rank = 2
                 clear += 1
                 load = attach(group, entity, grasp, tool, supported)
@@ -157,6 +165,7 @@ class ChooseGrasp(PickStage):
     def _suits(self, group: GroupState, grasp: ParallelGrasp) -> bool:
         """Whether a grasp keeps to its bounds and passes the later steps' tests."""
         entity = self.entity
+        group = group.shaped(grasp.synergy)
         load = attach(group, entity, grasp, group.state.poses[entity] @ grasp.tool, ())
         try:
             check_bounds(group, entity, self.pick.query.bounds, grasp.tool, least_gap_m(group, grasp.width_m))
@@ -174,7 +183,20 @@ class ChooseGrasp(PickStage):
     def _samples(self, group: GroupState) -> Iterator[ParallelGrasp]:
         query = self.pick.query
         samplers = GRASP_SAMPLERS if query.bounds.position is None else (sample_authored_grasps,)
-        return in_turn(partial(sampler, group, query) for sampler in samplers)
+        return sample_by_synergy(group, query, lambda hand: in_turn(partial(each, hand, query) for each in samplers))
+
+    def _hinted(self, group: GroupState) -> list[ParallelGrasp]:
+        """The hint's grasp, if this hand can make it with the intent that is asked for."""
+        return [
+            each for each in hinted(self.pick.hint, group, [self.entity]) if serves(group, each, self.pick.query.intent)
+        ]
+
+
+def serves(group: GroupState, grasp: ParallelGrasp, intent: str | None) -> bool:
+    """Whether a grasp is one of this hand's, and has the intent, if any is asked for."""
+    if (hand := group.limb.manipulator.hand) is None:
+        return grasp.synergy is None and intent != "power"
+    return grasp.synergy in (hand.serving(intent) if intent else hand.synergies)
 
 
 def chosen(group: GroupState, target: GraspTarget, then: tuple[Stage, ...]) -> Solution:
@@ -218,14 +240,16 @@ class ApproachGrasp(PickStage):
         gripper = group.limb.manipulator.gripper
         if gripper.gap_steps and gap_m < gripper.opening_m:  # a policy that says only "open" or "close" cannot copy it
             yield Fallback(HALF_OPEN)
-        opened = group.opened(gap_m)
+        synergy = self._target.grasp.synergy
+        opened = group.shaped(synergy).opened(gap_m)
         tool = grasp_pose(group, self._target)
         paths = self.seed(opened).approaches(tool, -tool.rotation[:, 2], self.pick.standoffs_m, opened.checker())
         try:
             for path in paths:
                 after = opened.at(path[0])
                 goal = tool_at(after, self.entity)
-                yield Solution(after, (), goal, group.transit(path[0], gap_m), choices=(posture_of(group),))
+                transit = partial(connect_reshaping, group, path[0], gap_m, synergy)
+                yield Solution(after, (), goal, transit, choices=(posture_of(group),))
         except Failure as failure:
             yield Rejection(failure, cost=APPROACH_COST)
 
@@ -267,6 +291,8 @@ class CloseGripper(Stage):
             after = replace(after, state=replace(after.state, sag_m=max(after.state.sag_m, PULLED_M)))
         segments = (PathSegment("approach", path), *aside, PathSegment("close", there.joints[None], grasp.width_m))
         firm = Grasped(object=EntityRef(id=entity), resource=group.selector, hold_for=FIRM_FOR)
+        if (hand := group.limb.manipulator.hand) and grasp.synergy:
+            firm = firm.model_copy(update={"intent": hand.synergies[grasp.synergy].intent})
         if self._constraints:
             firm = firm.model_copy(update={"constraints": self._constraints})
         yield Solution(after, segments, firm, handled=after.carried)

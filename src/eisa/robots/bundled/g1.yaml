@@ -51,7 +51,7 @@ simulation:
     right_eef: [right_hand_index_0_joint, right_hand_index_1_joint, right_hand_middle_0_joint, right_hand_middle_1_joint, right_hand_thumb_0_joint, right_hand_thumb_1_joint, right_hand_thumb_2_joint]
   arms:
     left_arm: &arm
-      tcp: {body: left_wrist_yaw_link, position_m: [0.122, -0.08, 0], quaternion_xyzw: [0.579579, -0.405078, 0.579579, 0.405078]}
+      tcp: {body: left_wrist_yaw_link, position_m: [0.1274, -0.0714, -0.0284], quaternion_xyzw: [0.400962, 0.582434, -0.400962, 0.582434]}
       home: [0.2, 0.25, 0, -0.3, 0, 0, 0]
       max_joint_speed: [3, 3, 3, 3, 3, 3, 3]
       max_joint_acceleration: 8
@@ -60,19 +60,106 @@ simulation:
       compliance: active
     right_arm:
       <<: *arm
-      tcp: {body: right_wrist_yaw_link, position_m: [0.122, 0.08, 0], quaternion_xyzw: [0.579579, 0.405078, 0.579579, -0.405078]}
+      tcp: {body: right_wrist_yaw_link, position_m: [0.1274, 0.0714, -0.0284], quaternion_xyzw: [-0.582434, -0.400962, -0.582434, 0.400962]}
       home: [0.2, -0.25, 0, -0.3, 0, 0, 0]
   grippers:
-    left_eef: &hand
-      pads: [left_hand_thumb_2_link, left_hand_index_1_link]
-      opening_m: 0.06
-      force_n: [3, 12]
+    left_eef:
+      kind: fingers
       speed_m_s: 0.1
       pad_friction: 1.0
-      pad_length_m: 0.02
-      pad_width_m: 0.02
-      finger_length_m: 0.06
-    right_eef: {<<: *hand, pads: [right_hand_thumb_2_link, right_hand_index_1_link]}
+      synergies:
+        pinch: &pinch  # the thumb against the lower finger, for what is too short for both
+          intent: pinch
+          opening_m: 0.062
+          force_n: [4, 16]
+          pad_length_m: 0.013
+          pad_width_m: 0.026
+          finger_length_m: 0.065
+          pads:
+            - [left_hand_thumb_2_link]
+            - [left_hand_middle_1_link]
+          postures:
+            - [0, 0, -0.371, -1.225, 0.968, 0.068, 1.007]
+            - [0, 0, -0.453, -1.278, 0.804, 0.136, 1.003]
+            - [0, 0, -0.553, -1.294, 0.684, 0.238, 0.949]
+            - [0, 0, -0.668, -1.278, 0.593, 0.366, 0.845]
+            - [0, 0, -0.796, -1.23, 0.523, 0.524, 0.68]
+        tripod: &tripod  # the thumb against both fingers
+          intent: pinch
+          opening_m: 0.062
+          force_n: [3.6, 14]
+          pad_length_m: 0.017
+          pad_width_m: 0.083
+          finger_length_m: 0.073
+          pads:
+            - [left_hand_thumb_2_link]
+            - [left_hand_middle_1_link, left_hand_index_1_link]
+          postures:
+            - [-0.559, -0.873, -0.559, -0.873, 0, -0.081, 0.973]
+            - [-0.624, -0.951, -0.624, -0.951, 0, 0.034, 0.938]
+            - [-0.713, -0.976, -0.713, -0.976, 0, 0.166, 0.863]
+            - [-0.82, -0.959, -0.82, -0.959, 0, 0.318, 0.739]
+            - [-0.944, -0.903, -0.944, -0.903, 0, 0.505, 0.538]
+        power: &power  # round a can or a bottle
+          intent: power
+          opening_m: 0.111
+          min_gap_m: 0.033
+          overshoot: 1.5
+          force_n: [4.5, 18]
+          pad_length_m: 0.018
+          pad_width_m: 0.083
+          finger_length_m: 0.038
+          pads:
+            - [left_hand_thumb_1_link, left_hand_thumb_2_link]
+            - [left_hand_middle_0_link, left_hand_middle_1_link, left_hand_index_0_link, left_hand_index_1_link]
+          postures:
+            - [-0.389, -0.625, -0.389, -0.625, 0, -0.283, 0.2]
+            - [-0.496, -0.712, -0.496, -0.712, 0, -0.174, 0.302]
+            - [-0.615, -0.804, -0.615, -0.804, 0, -0.048, 0.404]
+            - [-0.751, -0.903, -0.751, -0.903, 0, 0.091, 0.534]
+            - [-0.896, -1.019, -0.896, -1.019, 0, 0.239, 0.694]
+            - [-1.036, -1.124, -1.036, -1.124, 0, 0.379, 0.85]
+            - [-1.168, -1.224, -1.168, -1.224, 0.049, 0.461, 1.073]
+    right_eef:
+      kind: fingers
+      speed_m_s: 0.1
+      pad_friction: 1.0
+      synergies:
+        pinch:
+          <<: *pinch
+          pads:
+            - [right_hand_thumb_2_link]
+            - [right_hand_middle_1_link]
+          postures:
+            - [0, 0, 0.371, 1.225, 0.968, -0.068, -1.007]
+            - [0, 0, 0.453, 1.278, 0.804, -0.136, -1.003]
+            - [0, 0, 0.553, 1.294, 0.684, -0.238, -0.949]
+            - [0, 0, 0.668, 1.278, 0.593, -0.366, -0.845]
+            - [0, 0, 0.796, 1.23, 0.523, -0.524, -0.68]
+        tripod:
+          <<: *tripod
+          pads:
+            - [right_hand_thumb_2_link]
+            - [right_hand_middle_1_link, right_hand_index_1_link]
+          postures:
+            - [0.559, 0.873, 0.559, 0.873, 0, 0.081, -0.973]
+            - [0.624, 0.951, 0.624, 0.951, 0, -0.034, -0.938]
+            - [0.713, 0.976, 0.713, 0.976, 0, -0.166, -0.863]
+            - [0.82, 0.959, 0.82, 0.959, 0, -0.318, -0.739]
+            - [0.944, 0.903, 0.944, 0.903, 0, -0.505, -0.538]
+        power:
+          <<: *power
+          pads:
+            - [right_hand_thumb_1_link, right_hand_thumb_2_link]
+            - [right_hand_middle_0_link, right_hand_middle_1_link, right_hand_index_0_link, right_hand_index_1_link]
+          postures:
+            - [0.389, 0.625, 0.389, 0.625, 0, 0.283, -0.2]
+            - [0.496, 0.712, 0.496, 0.712, 0, 0.174, -0.302]
+            - [0.615, 0.804, 0.615, 0.804, 0, 0.048, -0.404]
+            - [0.751, 0.903, 0.751, 0.903, 0, -0.091, -0.534]
+            - [0.896, 1.019, 0.896, 1.019, 0, -0.239, -0.694]
+            - [1.036, 1.124, 1.036, 1.124, 0, -0.379, -0.85]
+            - [1.168, 1.224, 1.168, 1.224, 0.049, -0.461, -1.073]
   working_area_m: [1.2, 0, 0.75]
   cameras:
     head:  # 40 degrees down
@@ -124,8 +211,3 @@ skill_profile:
     - resource_id: base
       endpoints:
         - {kind: twist, endpoint_id: motion, capabilities: [motion.planar_pose]}
-  command_presets:
-    - preset_id: left_eef
-      commands: {open: [-0.5, -0.6, -0.5, -0.6, 0, -0.25, 0.4], grasp: [-1.1, -0.6, -1.1, -0.6, 0, 0.35, 0.4]}
-    - preset_id: right_eef
-      commands: {open: [0.5, 0.6, 0.5, 0.6, 0, 0.25, -0.4], grasp: [1.1, 0.6, 1.1, 0.6, 0, -0.35, -0.4]}
