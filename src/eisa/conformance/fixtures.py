@@ -16,6 +16,7 @@ DIRECTIONS = ((0, 0, 1), (0, 1, 0), (0, -1, 0), (-1, 0, 0), (1, 0, 0), (0, 0, -1
 SLOW_SPEEDS_M_S = (0.04, 0.008, 0.0016, 0.0003)
 BASE_STRIDE_M = 0.3
 BASE_TOLERANCE_M = 0.03
+SETTLING_M = 0.01  # by which a trunk may still settle over its feet
 BASE_DIRECTIONS = ((-1, 0), (0, 1), (0, -1), (1, 0))
 CANDIDATES_TRIED = 5
 TURN_RAD = 0.3  # an arm of five joints cannot keep it just as it stood
@@ -156,6 +157,16 @@ class MobileBase:
     def distance_m(self, point: Point) -> float:
         """The base's horizontal distance from a point."""
         return math.dist(self.position()[:2], point[:2])
+
+    def require_still(self, when: str) -> None:
+        """Fails the case if the base moves within the next half second, or a tool does, as it would in a step."""
+        before = self._probe.snapshot()
+        self._probe.let_pass(0.5)
+        after = self._probe.snapshot()
+        poses = ({"the base": each["base_pose"], **each.get("tool_poses", {})} for each in (before, after))
+        for (name, start), (_, end) in zip(*(each.items() for each in poses), strict=True):
+            moved_m = math.dist(start["position_m"], end["position_m"])
+            require(moved_m <= (NOISE_M if name == "the base" else SETTLING_M), f"{name} moved {moved_m:.3f} m {when}")
 
     def navigate(self, point: Point, **more: Any) -> Wire:
         """A NAVIGATE to a point, which keeps the base's heading."""

@@ -9,6 +9,7 @@ from eisa.conformance.cases import (  # noqa: F401
     handling,
     idempotency,
     lifecycle,
+    mobile,
     negotiation,
     opcodes,
     predicates,

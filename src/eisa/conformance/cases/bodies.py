@@ -4,7 +4,7 @@ from eisa.conformance.case import case
 from eisa.conformance.client import Probe
 from eisa.conformance.fixtures import BASE_STRIDE_M, BASE_TOLERANCE_M, NOISE_M, Arm, Facts, Load, MobileBase
 from eisa.conformance.verdicts import Skip, has_code, require, require_error, require_success
-from eisa.conformance.wire import UNHEARD_OF, limited, node
+from eisa.conformance.wire import UNHEARD_OF, node
 
 
 @case("A.6")
@@ -22,23 +22,6 @@ def _navigate_fails_when_what_it_is_to_maintain_is_false(probe: Probe) -> None:
     motion["parameters"]["maintain"] = [Facts(probe).false]
     require_error(probe.outcome(motion), "PRECONDITION", "EXECUTION", "SAFETY")
     require((moved_m := base.distance_m(start)) < BASE_STRIDE_M / 2, f"the base went {moved_m:.3f} m even so")
-
-
-@case("A.8")
-def _a_cancelled_navigate_leaves_the_base_at_rest(probe: Probe) -> None:
-    base = MobileBase(probe)
-    base.go_away()
-    start = base.position()
-    motion = base.navigate(base.home, safety=limited("max_speed", 0.05, "m/s"), contract={"timeout": probe.longest})
-    probe.start(motion)
-    probe.await_motion(motion, "the base", lambda: base.distance_m(start) > BASE_TOLERANCE_M)
-    probe.control("cancel", motion)
-    if (result := probe.result(motion))["state"] == "SUCCEEDED":
-        raise Skip("the motion ended before a request could reach it")
-    require_error(result, "CANCELLED")
-    stopped = base.position()
-    probe.let_pass(0.5)
-    require((moved_m := base.distance_m(stopped)) <= NOISE_M, f"the base moved {moved_m:.3f} m after it had ended")
 
 
 @case("A.6")
