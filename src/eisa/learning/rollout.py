@@ -12,6 +12,7 @@ from eisa.executor.learned.policy import frame_rate
 from eisa.executor.learned.safety_filter import SafetyFilter
 from eisa.executor.learned.spaces import Targets, Vector, Vectors
 from eisa.executor.safety.enforceable import NEAR_PEOPLE
+from eisa.executor.safety.sway import spare_speed
 from eisa.executor.world_model import WorldModel
 from eisa.geometry.transform import Array
 from eisa.hardware.protocol import Command, GripCommand, Twist
@@ -202,7 +203,12 @@ class Rollout:
         slow_m = NEAR_PEOPLE.min_slow_distance or 0
         if not people:
             return math.inf
+        near_m_s = float(NEAR_PEOPLE.max_approach_speed or 0)
+        if (chassis := world.assembly.robot.body.base) and chassis.legs and any(self._targets.twist):
+            near_m_s = spare_speed(near_m_s, chassis.walking.sway)
+            stop_m += chassis.sway_m
+            slow_m += chassis.sway_m
         arms = [name for limb in world.assembly.limbs.values() for name in limb.roving]
         moving = world.assembly.robot_bodies if any(self._targets.twist) else arms
         distance_m = world.scene.distance_m(world.state(), moving, people, slow_m)
-        return 0 if distance_m < stop_m else NEAR_PEOPLE.max_approach_speed or 0 if distance_m < slow_m else math.inf
+        return 0 if distance_m < stop_m else near_m_s if distance_m < slow_m else math.inf

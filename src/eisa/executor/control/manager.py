@@ -32,7 +32,7 @@ class ControllerManager:
     `controllers` has each joint group's, by resource. `scene` is for planning; a `worker` gets one to itself.
 
     `actions` logs each one begun, by instruction, `margins` are this tick's, and `heard_s` is the client's last call.
-    `protective_s` is when an arm was last braking hard.
+    `protective_s` is when an arm was last braking hard, and `shoved_s` when the trunk was last thrown off course.
     """
 
     def __init__(self, world: WorldModel, worker: Worker | None) -> None:
@@ -51,6 +51,7 @@ class ControllerManager:
         self.margins: dict[str, float] = {}
         self.heard_s = 0.0
         self.protective_s = -math.inf
+        self.shoved_s = -math.inf
         self.planning = False
         self.emergency_stop = False
         robot = self.assembly.robot
@@ -73,6 +74,9 @@ class ControllerManager:
             self.torso.rest_at(world.torso)
             for resource, controller in self.controllers.items():
                 controller.rest_at(world.joints(resource))
+        base = self.controllers.get(self.assembly.robot.base or "")
+        if isinstance(base, BaseController) and base.is_thrown():
+            self.shoved_s = world.time_s
 
     def _load_controllers(self) -> None:
         world = self.world

@@ -20,6 +20,7 @@ from eisa.retarget.time_parameterization import JointLimits, channel_limits
 from eisa.robots.mobile_base import MobileBase
 
 CORRECTING_M_S = 0.05  # the most that feedback asks of legs, which may be busy with their balance
+THROWN_M_S = 0.05
 STILL_FOLLOWS = (Code.EMERGENCY_STOP, Code.SUPERVISOR)  # the faults under which a gait is known to finish its steps
 
 
@@ -56,6 +57,15 @@ class BaseController(TrajectoryController, Controller):
         seen = self._world.now
         closing = seen.stance and seen.stance.stepping and (seen.fault is None or seen.fault.code in STILL_FOLLOWS)
         return super().at_rest and not closing
+
+    def is_thrown(self) -> bool:
+        """Whether legs are stepping under a trunk that goes otherwise than commanded, by more than it sways."""
+        now = self._world.now.stance
+        before = self._world.past(1).stance
+        if not (now and before and now.stepping):
+            return False
+        velocity = (now.trunk.position - before.trunk.position)[:2] / self._period_s
+        return norm(velocity - self.velocity[:2]) > math.hypot(*self._chassis.walking.sway.speed_m_s[:2]) + THROWN_M_S
 
     def trim(self, trimming: bool) -> None:
         """Sets whether it goes on closing the last of its error once the trajectory has ended."""

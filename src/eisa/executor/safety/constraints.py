@@ -29,6 +29,7 @@ JITTER_M = 0.0001
 JITTER_RAD = 0.001  # of a measured tool pose, as when the jaws meet an object
 STRIDE = 2  # ticks between the poses that give acceleration and jerk
 SETTLING_S = 0.3
+CATCHING_S = 1.5
 WARN_SHARE = 0.2
 INTERNAL_FORCE_N = 30.0
 
@@ -81,7 +82,16 @@ def _turn(start: Transform, end: Transform) -> tuple[float, float, float]:
 
 
 def kinematic(context: ExecutionContext) -> Iterator[Reading]:
-    """Reads the tool's speed, acceleration and jerk, by finite differences of its measured poses."""
+    """Reads the tool's motion. The steps that catch a shove outrank the robot's own limits, but no tighter one."""
+    readings = _motion(context)
+    if context.world.time_s - context.station.shoved_s > CATCHING_S:
+        return readings
+    own = context.world.assembly.robot.embodiment.limits
+    return (reading for reading in readings if reading.bound < getattr(own, f"max_{reading.name}"))
+
+
+def _motion(context: ExecutionContext) -> Iterator[Reading]:
+    """The tool's speed, acceleration and jerk, by finite differences of its measured poses."""
     track = context.world.tracks[context.resource]
     period_s = context.world.info.period_s
     limits: Any = context.instruction.safety.kinematic_limits  # admission has filled in each from the robot's own
@@ -140,10 +150,10 @@ def spatial(mover: str, context: ExecutionContext) -> Iterator[Reading]:
 
 def _swayed(world: WorldModel) -> SceneState:
     """The scene state, in which a robot that is stepping is where its trunk has swayed to."""
-    base = world.assembly.base
-    stance = world.now.stance
     state = world.state()
-    return replace(state, base=stance.trunk @ base.trunk.inverse()) if base and stance and stance.stepping else state
+    if not (world.now.stance and world.now.stance.stepping):
+        return state
+    return replace(state, base=world.mount, torso=world.assembly.torso.upright if world.assembly.torso else state.torso)
 
 
 def tilt(context: ExecutionContext) -> Iterator[Reading]:

@@ -57,5 +57,6 @@ def _gaps(outlines: Sequence[Rectangle], widest_m: float) -> Iterator[tuple[Arra
         least_m = widths_m.min(axis=1)
         for index in np.flatnonzero((least_m > NARROWEST_M) & (least_m < widest_m)):
             facing = widths_m[index] < least_m[index] + TIE_M
-            span = across[index, facing].mean(axis=0)
+            span = across[index, widths_m[index].argmin()]
+            facing &= across[index] @ span > 0  # and not the corners of a bar that lies across the outline
             yield corners[index, facing].mean(axis=0) + span / 2, span[::-1] * (1, -1) / norm(span)

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import mujoco
 import numpy as np
-from scipy.spatial import ConvexHull
 
 from eisa.geometry.transform import Array, cross
 from eisa.model.legs import Legs
 from eisa.model.torso import Torso
+from eisa.planning.base.support_polygon import polygon_of_feet
 from eisa.planning.whole_body.leg_table import LegTable
 
 GRAVITY_M_S2 = 9.81
@@ -50,9 +50,7 @@ class StanceLimits:
         self._torso = torso
         self._root = int(model.dof_bodyid[torso.columns[0]])
         self._mass_kg = float(model.body_subtreemass[self._root])
-        corners = np.array([[1, 1], [1, -1], [-1, 1], [-1, -1]]) / 2
-        soles = np.vstack([leg.stance_m[:2] + corners * leg.sole_size_m for leg in legs.drive.legs])
-        edges = ConvexHull(soles).equations
+        edges = polygon_of_feet(legs.drive)
         self._inward = -edges[:, :2]
         self._offsets_m = -edges[:, 2]
         self._leg_joints = joints = model.dof_jntid[legs.dofs]

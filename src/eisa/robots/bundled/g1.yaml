@@ -10,7 +10,7 @@ simulation:
     drive:
       kind: biped
       trunk_m: [-0.02, 0, 0.74]
-      sway_m: 0.1
+      sway_m: 0.06
       max_step_m: 0.1
       legs:
         - &leg
@@ -27,6 +27,11 @@ simulation:
     max_speed_m_s: 0.35
     max_turn_rad_s: 0.5
     max_acceleration_m_s2: 0.4
+    walking:  # as measured in this simulation
+      side_speed_m_s: 0.15
+      closing_s: 1.5
+      sway: {speed_m_s: [0.13, 0.27, 0.05], angular_speed_rad_s: 0.3, acceleration_m_s2: 3.2, angular_acceleration_rad_s2: 6, jerk_m_s3: 90}
+      step_sway: {speed_m_s: [0.36, 0.4, 0.42], angular_speed_rad_s: 0.8, acceleration_m_s2: 7, angular_acceleration_rad_s2: 20, jerk_m_s3: 220}
     work_spots_m: [[0.34, 0], [0.74, 0]]
     work_spot_count: 21
   torso:
@@ -186,9 +191,9 @@ simulation:
 limits:
   max_speed: {value: 1.0, unit: m/s}
   max_angular_speed: {value: 3, unit: rad/s}
-  max_acceleration: {value: 4, unit: m/s2}
-  max_angular_acceleration: {value: 20, unit: rad/s2}
-  max_jerk: {value: 150, unit: m/s3}
+  max_acceleration: {value: 8, unit: m/s2}
+  max_angular_acceleration: {value: 25, unit: rad/s2}
+  max_jerk: {value: 250, unit: m/s3}
 
 skill_profile:
   contract_id: dual_arm_parallel_gripper

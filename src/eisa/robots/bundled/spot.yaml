@@ -48,6 +48,11 @@ simulation:
     max_speed_m_s: 0.5
     max_turn_rad_s: 0.6
     max_acceleration_m_s2: 0.5
+    walking:  # as measured in this simulation
+      side_speed_m_s: 0.3
+      closing_s: 1.7
+      sway: {speed_m_s: [0.1, 0.12, 0.07], angular_speed_rad_s: 0.2, acceleration_m_s2: 2.4, angular_acceleration_rad_s2: 5, jerk_m_s3: 80}
+      step_sway: {speed_m_s: [0.3, 0.15, 0.3], angular_speed_rad_s: 0.6, acceleration_m_s2: 5, angular_acceleration_rad_s2: 15, jerk_m_s3: 170}
     work_spots_m: [[0.8, 0], [1.1, 0]]
   torso:
     joints:
@@ -112,9 +117,9 @@ simulation:
 limits:
   max_speed: {value: 1.0, unit: m/s}
   max_angular_speed: {value: 3, unit: rad/s}
-  max_acceleration: {value: 4, unit: m/s2}
+  max_acceleration: {value: 6, unit: m/s2}
   max_angular_acceleration: {value: 20, unit: rad/s2}
-  max_jerk: {value: 150, unit: m/s3}
+  max_jerk: {value: 200, unit: m/s3}
 skill_profile:
   contract_id: single_arm_parallel_gripper
   profile_id: spot
