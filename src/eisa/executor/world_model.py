@@ -34,6 +34,7 @@ from eisa.model.assembly import Limb
 from eisa.planning.ik import Kinematics
 from eisa.planning.scene import PlanningScene
 from eisa.planning.state import AttachedObject, GraspTarget, SceneState
+from eisa.robots.descriptor import CHASSIS
 from eisa.robots.torso import TORSO
 
 REMEMBERED_TICKS = 8
@@ -346,7 +347,7 @@ class WorldModel:
         limbs = self.assembly.limbs
         loads = {}
         stepping = self.now.stance and self.now.stance.stepping
-        joints = commanded or {resource: self.joints(resource) for resource in limbs}
+        joints = commanded or {resource: self.joints(resource) for resource in limbs} or {CHASSIS.id: np.zeros(0)}
         torso = self.torso if torso is None else torso
 
         def tool(resource: str) -> Transform:
@@ -356,7 +357,7 @@ class WorldModel:
         for resource, grasp in self.grasps.items():
             to_tool = tool(resource).inverse()
             loads[resource] = replace(grasp.load, grips={name: to_tool @ self.poses[name] for name in grasp.load.grips})
-        gaps_m = {resource: self.gap_m(resource) for resource in limbs}
+        gaps_m = {resource: self.gap_m(resource) for resource in limbs} or {CHASSIS.id: 0.0}
         sags_m = (tool(name).distance_to(self.tool(name)) for name in commanded or ())
         seen = self.now
         sag_m = max(sags_m, default=0)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import mujoco
 import numpy as np
@@ -22,6 +22,7 @@ from eisa.model.robot_spec import robot_spec, tcp_name
 from eisa.model.synergy import SynergyJaws
 from eisa.model.torso import Torso
 from eisa.robots import Manipulator, Robot
+from eisa.robots.descriptor import CHASSIS
 from eisa.scene import Scene, owner_of_geoms
 from eisa.scene.body_tree import lineage
 from eisa.scene.contacts import let_robot_touch
@@ -162,6 +163,16 @@ class Limb:
             following_errors=np.where(slides, arm.tolerances.following_error_m, arm.tolerances.following_error_rad),
         )
 
+    @classmethod
+    def of_chassis(cls, model: mujoco.MjModel, prefix: str) -> "Limb":
+        """The limb with no joints and no bodies, by which a base that has no arm is planned for."""
+        site = model.site(prefix + tcp_name(CHASSIS.arm_part)).id
+        indices = dict.fromkeys(("joints", "qpos", "dofs", "servos", "jaw_qpos", "jaw_drive"), np.zeros(0, np.intp))
+        values = dict.fromkeys(("stiffness", "max_efforts", "following_errors"), np.zeros(0))
+        names = dict.fromkeys(("bodies", "roving", "hand"), frozenset[str]())
+        empty: dict[str, Any] = {**indices, **values, **names, "pads": (), "mimics": ()}
+        return cls(CHASSIS, NO_JAWS, site=site, root=lineage(model, model.site_bodyid[site])[-1], **empty)
+
 
 def _pads(manipulator: Manipulator, prefix: str) -> tuple[str, ...]:
     if manipulator.hand and manipulator.synergy:
@@ -176,6 +187,11 @@ class Rig:
     spec: mujoco.MjSpec
     model: mujoco.MjModel
     limbs: dict[str, Limb]
+
+    @cached_property
+    def planned_limbs(self) -> dict[str, Limb]:
+        """Its limbs or, if it has no arm, its chassis as one."""
+        return self.limbs or {CHASSIS.id: Limb.of_chassis(self.model, "")}
 
 
 @dataclass(frozen=True, eq=False)
@@ -196,6 +212,11 @@ class Assembly:
     start_qpos: Array
     base: Base | None
     varied: bool = False
+
+    @cached_property
+    def planned_limbs(self) -> dict[str, Limb]:
+        """Its limbs or, if it has no arm, its chassis as one. Nothing commands that."""
+        return self.limbs or {CHASSIS.id: Limb.of_chassis(self.model, ROBOT_PREFIX)}
 
     @cached_property
     def torso(self) -> Torso | None:

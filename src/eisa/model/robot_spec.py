@@ -21,6 +21,7 @@ from eisa.model.mobile_base import fit_drives
 from eisa.model.physics import set_physics
 from eisa.robots import Robot
 from eisa.robots.description import Attachment, Gripper, ModelFile
+from eisa.robots.descriptor import CHASSIS
 from eisa.scene.solidity import is_solid
 
 PAD_FIRST_IMPEDANCE = 0.01  # a pad gives a little, like rubber; a rigid one chatters on a light object
@@ -54,6 +55,9 @@ def robot_spec(robot: Robot, *, visuals: bool) -> mujoco.MjSpec:
         _check_names(robot, spec.bodies, (leg.foot for leg in getattr(chassis.drive, "legs", ())), "base", "drive")
         _check_names(robot, spec.bodies, filter(None, (each.body for each in robot.body.base_cameras.values())))
         fit_drives(spec, chassis, _servo_maker(robot))
+    if chassis and not robot.body.arms:
+        origin_m = [-each for each in chassis.legs.trunk_m] if chassis.legs else [0, 0, 0]
+        spec.body(chassis.body).add_site(name=tcp_name(CHASSIS.arm_part), pos=origin_m, size=[0.002] * 3, group=4)
     for geom in spec.geoms:
         geom.priority = 0  # or a pad's friction would overrule the object's
     for part, names in robot.body.control_parts.items():

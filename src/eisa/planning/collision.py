@@ -83,7 +83,7 @@ class CollisionChecker:
         self._resource = resource
         self._parts = parts
         self._collider = collider = scene.collider
-        self._limb = scene.assembly.limbs[resource]
+        self._limb = scene.assembly.planned_limbs[resource]
         self._anchor = anchor
         self.clearance_m = clearance_m
         self._alone = scene.arm(resource, state.base, state.torso)

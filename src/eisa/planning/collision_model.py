@@ -44,10 +44,10 @@ class CollisionModel:
         self.geom_owner = np.array(self._geom_owner)
         self.of_robot = np.array([name.startswith(ROBOT_PREFIX) for name in self.names])
         self._solid = (model.geom_contype | model.geom_conaffinity) > 0
-        self._roots = {limb.root for limb in assembly.limbs.values()}
+        self._roots = {limb.root for limb in assembly.planned_limbs.values()}
         self.palms = {  # each hand's body, and the tool's pose in it
             name: (int(model.site_bodyid[at]), Transform.from_wxyz(model.site_pos[at], model.site_quat[at]))
-            for name, at in ((name, limb.site) for name, limb in assembly.limbs.items())
+            for name, at in ((name, limb.site) for name, limb in assembly.planned_limbs.items())
         }
         legs = assembly.base.legs if assembly.base else None
         hips = {int(model.dof_bodyid[dof]) for dof in legs.dofs} if legs else set()
@@ -97,7 +97,7 @@ class CollisionModel:
     def _filter(
         self, resource: str, load: frozenset[str], parts: Parts, reach_m: float, aboard: frozenset[str]
     ) -> list[NDArray[np.generic]]:
-        limb = self._assembly.limbs[resource]
+        limb = self._assembly.planned_limbs[resource]
         arm, hand, held = (self.mask(names)[self.geom_owner] for names in (limb.bodies - limb.hand, limb.hand, load))
         robot = self.own(resource, parts)[self.geom_owner]
         kind = np.where(robot, ROBOT, SCENE) * ~(hand | held)

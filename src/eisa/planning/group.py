@@ -88,7 +88,7 @@ class GroupState:
     @property
     def limb(self) -> Limb:
         """The arm and its end effector, in the model. A hand with fingers is in its present synergy."""
-        return self.scene.assembly.limbs[self.resource].shaped(self.state.synergies.get(self.resource))
+        return self.scene.assembly.planned_limbs[self.resource].shaped(self.state.synergies.get(self.resource))
 
     @property
     def synergy(self) -> str | None:

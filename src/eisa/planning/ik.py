@@ -40,7 +40,7 @@ class Kinematics:
         self._rig = rig
         self._resource = resource
         self._roll_m = roll_m
-        limb = rig.limbs[resource]
+        limb = rig.planned_limbs[resource]
         self._limb = limb.rolling(rig.model) if roll_m else limb
         self._model = model = rig.model
         self._data = data = mujoco.MjData(model)
@@ -68,7 +68,7 @@ class Kinematics:
         links = np.linalg.norm(np.diff([*data.xanchor[joints], self._position], axis=0), axis=1)
         slides = self._limb.fold(np.ones(model.nv))
         self.levers_m = np.where(self._hinges, np.cumsum(links[::-1])[::-1], slides)  # the most the tool moves per unit
-        self._shoulder = data.xanchor[joints[0]].copy()
+        self._shoulder = (data.xanchor[joints[0]] if len(joints) else self._position).copy()
 
     @property
     def shoulder(self) -> Array:

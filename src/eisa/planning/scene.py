@@ -37,7 +37,7 @@ class PlanningScene:
         self.style = MotionStyle.sampled(seed) if assembly.varied else MotionStyle()
         self.learned = set[str]()  # the opcodes that a learned policy carries out
         self.entities = assembly.manifest.by_id
-        self.arms = {name: Kinematics(assembly.rig, name, assembly.mount) for name in assembly.limbs}
+        self.arms = {name: Kinematics(assembly.rig, name, assembly.mount) for name in assembly.planned_limbs}
         self.whole_body = WholeBody(assembly) if assembly.torso else None
         self.movable = [name for name, entity in self.entities.items() if entity.mobility == "movable"]
         self._rolling_arms: dict[str, Kinematics] = {}

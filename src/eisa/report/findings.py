@@ -114,7 +114,7 @@ class _Drawing:
 
     def _fits(self, pose: RejectedPose) -> bool:
         """Whether it is of this robot in this scene. Another executor's may not be."""
-        limbs = self._assembly.limbs
+        limbs = self._assembly.planned_limbs
         entities = self._assembly.manifest.by_id
         return (
             limbs.keys() >= {pose.resource, *pose.joints, *pose.gaps_m}
@@ -126,7 +126,7 @@ class _Drawing:
     def _rejected(self, pose: RejectedPose, rejection: Rejection) -> Data:
         self._place(pose)
         data = self._data
-        limb = self._assembly.limbs[pose.resource]
+        limb = self._assembly.planned_limbs[pose.resource]
         tool = Transform(data.site_xpos[limb.site].copy(), data.site_xmat[limb.site].reshape(3, 3).copy())
         drawn: Data = {
             "title": TITLES[pose.kind],
@@ -151,9 +151,9 @@ class _Drawing:
         model = self._model
         qpos = self._data.qpos
         for name, joints in pose.joints.items():
-            assembly.limbs[name].place(qpos, np.array(joints))
+            assembly.planned_limbs[name].place(qpos, np.array(joints))
         for name, gap_m in pose.gaps_m.items():
-            limb = assembly.limbs[name]
+            limb = assembly.planned_limbs[name]
             qpos[limb.jaw_qpos] = limb.synergies.get(pose.synergies.get(name, ""), limb.jaws).positions(gap_m)
         if assembly.base and pose.base:
             assembly.base.place(qpos, Transform.from_pose(pose.base))

@@ -31,7 +31,7 @@ def replay_data(assembly: Assembly, states: StateLog) -> dict[str, Any]:
     qpos = states.qpos
     period_s = states.period_s
     moving = moving_bodies(model)
-    sites = [limb.site for limb in assembly.limbs.values()]
+    sites = [limb.site for limb in assembly.planned_limbs.values()]
     stride = math.ceil(len(qpos) * len(moving) / MOST_POSES)
     poses = []
     tools = np.empty((len(qpos), len(sites), 3))

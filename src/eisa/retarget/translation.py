@@ -16,6 +16,7 @@ from eisa.retarget.insertion import FEELING_PHASES, MATING_PHASES, SEARCH_SPEED_
 from eisa.retarget.targets import turns_freely
 from eisa.robots import Descriptor, Robot
 from eisa.robots.description import Gripper
+from eisa.robots.descriptor import CHASSIS
 
 TOUCH_SPEED = 0.015  # while feeling for a surface
 TOUCH_SPEED_PER_N = 0.0002  # of a force limit, so that a stiff arm stops within it
@@ -49,7 +50,9 @@ def retarget(
 
 def _actions(instruction: Instruction, robot: Descriptor, grounding: Grounding) -> tuple[CanonicalAction, ...]:
     hold = grounding.hold
-    manipulator = robot.manipulators[grounding.resource].shaped(hold.synergy if hold else None)
+    manipulator = (robot.manipulators or {CHASSIS.id: CHASSIS})[grounding.resource].shaped(
+        hold.synergy if hold else None
+    )
     bounds = motion_bounds(instruction, robot)
     held = hold is not None and hold.force_n is not None
     force_n = hold and grip_for(instruction, robot, grounding.resource, hold)

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from eisa.isa.base import Id, Model, Positive
 from eisa.isa.safety import KinematicLimits
-from eisa.robots.description import Arm, Gripper
+from eisa.robots.description import Arm, Gripper, ToolFrame
 from eisa.robots.hand import Hand
 
 BRAKING_SHARE = 0.5  # of each limit, which a protective stop has at the least
@@ -58,6 +58,25 @@ class Manipulator:
     def grasps(self) -> bool:
         """Whether it has a gripper."""
         return bool(self.gripper_part)
+
+
+# A base with no arm is planned for as if it had this one, which has no joints. Its tool point is the base's origin.
+CHASSIS = Manipulator(
+    id="(chassis)",
+    arm_part="chassis",
+    gripper_part="",
+    arm=Arm.model_construct(
+        tcp=ToolFrame(body="chassis", position_m=(0, 0, 0)),
+        home=(),
+        max_joint_speed=(),
+        max_joint_acceleration=(),
+        max_joint_jerk=1.0,
+        payload_kg=0.0,
+    ),
+    gripper=NO_GRIPPER,
+    capabilities=(),
+    claims=(),
+)
 
 
 def as_jaws(hand: Hand, name: str) -> Gripper:

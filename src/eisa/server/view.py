@@ -61,7 +61,7 @@ class View:
         self._latest = frame_of(self._assembly, seen, self._latest)
         pose_bodies(model, data, *self._latest)
         poses = body_poses(data, moving_bodies(model))
-        tools = data.site_xpos[[limb.site for limb in self._assembly.limbs.values()]]
+        tools = data.site_xpos[[limb.site for limb in self._assembly.planned_limbs.values()]]
         return {
             "view_id": self._id,
             "time_s": seen.time_s,

@@ -66,7 +66,7 @@ def check_roll(world: WorldModel, forward_m: float) -> None:
     check_watching(world)
     if not (unlocated := {name: patch for name, patch in patches(world).items() if name not in world.poses}):
         return
-    group = GroupState(world.scene, world.state(), next(iter(world.assembly.limbs)))
+    group = GroupState(world.scene, world.state(), next(iter(world.scene.arms)))
     clutter = Clutter(unlocated, group.checker(0, "body").spheres(group.joints), planar(world.base), CHASSIS_M)
     if hit := clutter.collision(planar(rolled(world.base, forward_m))):
         raise hit.failure(Code.BLOCKED, "something stands where the base is to roll: further on")

@@ -235,7 +235,8 @@ class WrenchReader:
         limit = self._limit
         world = context.world
         found = defaultdict(list)
-        limb = world.assembly.limbs[limit.resource or context.resource].bodies
+        own = world.assembly.limbs.get(limit.resource or context.resource)
+        limb = own.bodies if own else frozenset[str]()
         movers = moving_parts(context, self._mover)
         zone = limit.contact_region and Frames(world.poses, world.base).zone(limit.contact_region)
         targets = world.scene.subtree(limit.object.id) if limit.object else world.scene.entities

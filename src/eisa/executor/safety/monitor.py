@@ -38,12 +38,13 @@ class SafetyMonitor:
     def _watch_arms(self) -> None:
         context = self._context
         self._resource = self._context.resource
-        idle = [replace(context, resource=resource, active_s=math.inf) for resource in context.world.assembly.limbs]
+        tools = context.world.assembly.limbs or context.world.groups  # a base with no arm is its own tool point
+        idle = [replace(context, resource=resource, active_s=math.inf) for resource in tools]
         self._readers: list[Callable[[], Iterator[Reading]]] = [partial(constraints.silence, context)]
         if least := bounds_of(context.instruction, context.world.scene):
             self._readers.append(BaseStabilityReader(context, least))
         # One that moves no arm still answers for where they are.
-        for arm in [context] if context.resource in context.world.assembly.limbs else idle:
+        for arm in [context] if context.resource in tools else idle:
             readers = constraints.readers(context, context.resource or arm.resource)
             self._readers += [partial(read, arm) for read in readers]
 

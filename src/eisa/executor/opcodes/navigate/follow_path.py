@@ -112,7 +112,7 @@ class PathMonitor:
         seen = patches(world)
         if not (movers or seen):
             return
-        group = GroupState(world.scene, context.station.state(), next(iter(world.assembly.limbs)))
+        group = GroupState(world.scene, context.station.state(), next(iter(world.scene.arms)))
         floor = FootprintChecker(group, BASE_CLEARANCE_M / 2, movers, patches=seen)
         here = context.controller.position / AS_JOINTS
         gone_m = 0.0
