@@ -38,6 +38,8 @@ class Standing:
         self._plan.qpos[:] = qpos
         self._free = walker.model.body_dofadr[walker.base.body] + np.arange(6)
         self._periods = 0
+        # A ball foot rolls by up to its radius as the trunk leans, and the robot has not moved for that.
+        self._rolls_m = 0 if self._legs.flat else max(leg.stance_m[2] for leg in self._legs.drive.legs)
         model = walker.model
         root = walker.base.body
         bodies = model.dof_bodyid
@@ -98,7 +100,7 @@ class Standing:
         if any(math.dist(at, sole.position) > SLIPPED_M for at, sole in zip(places, self.support.soles, strict=True)):
             self.support = Support.measure(self._legs, data)
             self._posture = None
-            if self.support.frame.distance_to(self.frame) > MOVED_M:
+            if self.support.frame.distance_to(self.frame) > MOVED_M + self._rolls_m:
                 self.frame = self.support.frame
                 self._wanted = None
 

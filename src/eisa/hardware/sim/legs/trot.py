@@ -70,9 +70,10 @@ class Trot:
         """The servos' targets for a period."""
         reference = self._walker.reference
         support = self._closed if self.stepping else self._standing.support
+        rest = self._closed.frame if self._closed else self._standing.frame
         if not self.stepping and not reference.moving:
-            reference.place(self._standing.frame)
-        if support and (reference.leaves(support.frame) or self._topples(data, support)):
+            reference.place(rest)
+        if support and (reference.leaves(rest) or self._topples(data, support)):
             self.stepping = True
             self._closed = None
             self._closing_steps = 0
@@ -81,7 +82,7 @@ class Trot:
             return self._standing.controls(data, posture)
         balance = self._control.measure(data)
         if self._closed:
-            return self._settle(data, balance, self._closed.frame, posture)
+            return self._settle(data, balance, rest, posture)
         return self._step(data, balance, posture.walkable())
 
     def _topples(self, data: mujoco.MjData, support: Support) -> bool:
