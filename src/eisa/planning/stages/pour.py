@@ -12,6 +12,7 @@ from eisa.geometry.transform import UP, Array, Transform, cross, norm, rotation_
 from eisa.isa.errors import Code, Failure
 from eisa.planning.constraints import SPILL_RAD
 from eisa.planning.group import GroupState, PathSegment
+from eisa.planning.jaws import held_width_m
 from eisa.planning.scene import NOWHERE
 from eisa.planning.stage import Choice, Fallback, Rejection, Solution, Solutions, posture_of, prefixed
 from eisa.planning.stages.carry import CarryStage
@@ -161,7 +162,8 @@ def _poured(group: GroupState, load: AttachedObject, container: str) -> GroupSta
 
 def _emptied(group: GroupState, load: AttachedObject) -> GroupState:
     spilt = {name: NOWHERE for name in load.grips if name != load.entity}
-    return group.holding(replace(load, grips={load.entity: load.grip})).moving(spilt)
+    grasp = load.grasp._replace(width_m=held_width_m(group, load))
+    return group.holding(replace(load, grasp=grasp, grips={load.entity: load.grip})).moving(spilt)
 
 
 def _about_lip(vertices: Array, lip: Array, floor: Array, turns: list[Array], load: AttachedObject) -> list[Transform]:
