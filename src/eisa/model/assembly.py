@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from eisa.geometry.transform import UP, Array, Transform
 from eisa.isa.errors import Code, InputError
 from eisa.isa.world import Manifest
-from eisa.model.bare_tip import NO_JAWS
+from eisa.model.bare_tip import NO_JAWS, measure_tip
 from eisa.model.drag import drag_by_shape
 from eisa.model.files import attach
 from eisa.model.gripper import Jaws, install_drive
@@ -48,8 +48,8 @@ class Mimic(NamedTuple):
 class Limb:
     """Where one manipulator is in a model. Bodies go by their names, which begin with `robot/`.
 
-    One with no gripper has `NO_JAWS`, no `pads`, and nothing in its `jaw_drive`. A hand with fingers has a servo
-    there for each joint, and its `jaws` and `pads` are those of one of its `synergies`.
+    One with no gripper has `jaws` of no joints, no `pads`, and nothing in its `jaw_drive`. A hand with fingers has a
+    servo there for each joint, and its `jaws` and `pads` are those of one of its `synergies`.
     """
 
     manipulator: Manipulator
@@ -255,7 +255,7 @@ def rig_of(robot: Robot, visuals: bool = False) -> Rig:
     except ValueError as error:
         raise robot.document.error(("simulation",), f"the model does not compile: {error}") from None
     limbs = {
-        name: Limb.find(model, robot, each, jaws.get(each.gripper_part, NO_JAWS), "")
+        name: Limb.find(model, robot, each, jaws[each.gripper_part] if each.grasps else measure_tip(model, each), "")
         for name, each in robot.manipulators.items()
     }
     return Rig(spec, model, limbs)

@@ -1,10 +1,16 @@
 """The end of an arm that has no gripper, as a linkage with no joints."""
 
+from dataclasses import replace
+
+import mujoco
 import numpy as np
 
-from eisa.model.gripper import Jaws
+from eisa.model.gripper import Jaws, solid_points
+from eisa.model.robot_spec import tcp_name
+from eisa.robots import Manipulator
+from eisa.scene.body_tree import lineage
 
-# Its tip is the tool point, whatever gap a plan asks for.
+# It is the same whatever gap a plan asks for.
 NO_JAWS = Jaws(
     actuator="",
     joint_names=(),
@@ -15,3 +21,14 @@ NO_JAWS = Jaws(
     tip_depths_m=np.zeros(2),
     middles_m=np.zeros(2),
 )
+
+
+def measure_tip(model: mujoco.MjModel, manipulator: Manipulator) -> Jaws:
+    """`NO_JAWS`, with how far the arm's last link and what is on it reach past the tool point."""
+    data = mujoco.MjData(model)
+    mujoco.mj_kinematics(model, data)
+    site = model.site(tcp_name(manipulator.arm_part)).id
+    bodies = (body for body in range(model.nbody) if model.site_bodyid[site] in lineage(model, body))
+    points = np.vstack([solid_points(model, data, body) for body in bodies])
+    depths_m = (points - data.site_xpos[site]) @ data.site_xmat[site].reshape(3, 3)[:, 2]
+    return replace(NO_JAWS, tip_depths_m=np.full(2, depths_m.max() if len(points) else 0.0))
