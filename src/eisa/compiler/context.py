@@ -71,10 +71,7 @@ class Context:
         """The call's hand, if another may need the room that it takes and its own work is not known to come next."""
         calls = self.setup.program.calls
         hand = self._hand(call)
-        lowerer = self.lowerers.get(call.index)
-        # Where the call has left it matters.
-        poised = lowerer and (lowerer.poised or (lowerer.hand != "empty" and not lowerer.releases))
-        if poised or hand is None or self.hand_count < 2:
+        if self._is_poised(call) or hand is None or self.hand_count < 2:
             return None
         if call.index + 1 == len(calls) or (after := calls[call.index + 1]).branch != call.branch:
             return hand if call.index + 1 < len(calls) or call.branch is not None else None
@@ -82,6 +79,16 @@ class Context:
         if not then or after.id == HandOverCfg.skill:
             return hand
         return None if then.variable == hand.variable or (hand.id and then.id == hand.id) else hand
+
+    def ends_work(self, call: Call) -> bool:
+        """Whether the program ends with this call's work by hand, and the hand need not stay where that leaves it."""
+        is_last = call.index + 1 == len(self.setup.program.calls) and call.branch is None
+        return is_last and self._hand(call) is not None and not self._is_poised(call)
+
+    def _is_poised(self, call: Call) -> bool:
+        """Whether it matters where the call leaves its hand."""
+        lowerer = self.lowerers.get(call.index)
+        return lowerer is not None and (lowerer.poised or (lowerer.hand != "empty" and not lowerer.releases))
 
     def _hand(self, call: Call) -> ResourceSelector | None:
         owner = self.lowerers.get(call.index) or self.transfers.get(call.index)

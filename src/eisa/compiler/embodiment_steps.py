@@ -10,6 +10,7 @@ from eisa.isa.parameters import Carry, Configure, Navigate, Reach
 from eisa.isa.quantities import Duration
 from eisa.isa.references import EntityRef, ResourceSelector
 from eisa.robots.description import READY
+from eisa.robots.torso import TORSO
 
 STOWED = "stowed"
 MAX_BASE_POSES = 10
@@ -50,6 +51,13 @@ def make_way(label: str, hand: ResourceSelector, profile: CapabilityProfile, nam
     """The step that takes an arm back to its ready posture, if it has one."""
     if _publishes(profile, READY):
         yield Step(name, label, Configure(configuration=READY, resource=hand))
+
+
+def straighten_up(label: str, profile: CapabilityProfile) -> Iterator[Step]:
+    """The step by which a robot with a torso does not end its work bent over."""
+    operation = profile.operations.get("CONFIGURE")
+    if operation and TORSO in operation.choices.get("body_region", ()):
+        yield Step("straighten", label, Configure(configuration=STOWED if _publishes(profile, STOWED) else READY))
 
 
 def _near(step: Step) -> RelationGoal | None:

@@ -12,7 +12,7 @@ from eisa.compiler.catalog import BUILT_IN, known_calls, registered
 from eisa.compiler.configuration import CompileConfig
 from eisa.compiler.context import Context
 from eisa.compiler.edges import edges_of
-from eisa.compiler.embodiment_steps import make_way, with_navigation
+from eisa.compiler.embodiment_steps import make_way, straighten_up, with_navigation
 from eisa.compiler.final_check import program_check
 from eisa.compiler.limits import PresetLimits
 from eisa.compiler.name_resolution import NameResolver
@@ -205,6 +205,8 @@ class _Lowering:
         end = max((index + 1 for index, step in enumerate(steps) if step.role == "action"), default=0)
         if end and (hand := context.left_in_the_way(call)):
             steps[end:end] = make_way(steps[end - 1].label, hand, self._setup.profile)
+        elif end and context.ends_work(call) and steps[end - 1].opcode != "NAVIGATE":
+            steps[end:end] = straighten_up(steps[end - 1].label, self._setup.profile)
         return steps
 
     def _placed(self, call: Call, segment: int | None, steps: list[Step]) -> Iterator[ProgramStep]:

@@ -28,7 +28,10 @@ def must_hold_still(instruction: Instruction, group: GroupState) -> bool:
 
 
 def _is_engaged(instruction: Instruction, group: GroupState, other: str) -> bool:
-    """Whether it is lined up for a grasp, or holds a mechanism, this motion's object, or something that rests."""
+    """Whether it is lined up for a grasp, or holds something that must not go along.
+
+    That is a mechanism, this motion's object, what rests on something, or what has to stay level.
+    """
     scene = group.scene
     state = group.state
     if (load := state.loads.get(other)) is None:
@@ -36,7 +39,12 @@ def _is_engaged(instruction: Instruction, group: GroupState, other: str) -> bool
     carried = scene.subtrees(load.grips)
     aims = (value for key, value in instruction.parameters if key != "maintain" and isinstance(value, Model))
     named = (each.id for value in aims for each in value.find(EntityRef))
-    if load.jointed or not carried.isdisjoint((*group.carried, *named)):
+    if (
+        load.jointed
+        or len(load.grips) > 1
+        or scene.dangles(load.entity)
+        or not carried.isdisjoint((*group.carried, *named))
+    ):
         return True
     return scene.distance_m(state, carried, state.poses.keys() - carried, RESTING_M) < RESTING_M
 

@@ -227,7 +227,7 @@ def monitors_of(context: ExecutionContext, action: CanonicalAction) -> list[Moni
     monitors = list[Monitor]()
     if "slip" in action.monitors and (grasp := world.grasps.get(resource)):
         monitors.append(SlipMonitor(world, resource, grasp.load.entity))
-    if world.assembly.base:
+    if world.assembly.base or world.assembly.torso:
         monitors.append(AssistMonitor(world, resource, context.arm, context.touchable))
     if world.now.stance:
         monitors.append(StepAwayMonitor(world))

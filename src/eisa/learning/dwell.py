@@ -40,4 +40,4 @@ class Dwell:
 
 def _are_same(targets: Targets, last: Targets) -> bool:
     arms = (np.array_equal(joints, last.joints[name]) for name, joints in targets.joints.items())
-    return targets.grips == last.grips and all(arms)
+    return targets.grips == last.grips and all(arms) and np.array_equal(targets.torso, last.torso)

@@ -2,10 +2,12 @@
 
 from eisa.executor.learned.gripper_actions import NO_GRIP
 from eisa.executor.learned.spaces import Targets
+from eisa.geometry.transform import Array
 from eisa.hardware.protocol import Command, Observation, Twist
 from eisa.learning.jaw_ramp import JawRamp
 from eisa.model import Assembly
 from eisa.robots.skills.endpoints import BASE_CONTROLLER
+from eisa.robots.torso import TORSO
 
 
 class FrameSampler:
@@ -47,12 +49,16 @@ class FrameSampler:
         joints = {}
         grips = {}
         for name, limb in self._assembly.limbs.items():
-            position, velocity = last.joints[part := limb.manipulator.arm_part]
-            then = velocity - (velocity - commands[-2:][0].joints[part].velocity) * self._rate * over_s
-            joints[name] = position - (velocity + then) / 2 * over_s + then / self._fps / 2
+            joints[name] = self._control_point(part := limb.manipulator.arm_part, over_s)
             if (effort := last.joints[part].effort) is not None:  # an action is a position, so it leads by the bend
                 joints[name] += effort / self._assembly.model.actuator_gainprm[limb.servos, 0]
             ramp = self._ramps.get(limb.manipulator.gripper_part)
             grips[name] = ramp.command if ramp else NO_GRIP
         twists = (Twist(**each.controllers.get(BASE_CONTROLLER, {})) for each in own)
-        return Targets(joints, grips, Twist(*(sum(rates) / len(own) for rates in zip(*twists, strict=True))))
+        targets = Targets(joints, grips, Twist(*(sum(rates) / len(own) for rates in zip(*twists, strict=True))))
+        return targets._replace(torso=self._control_point(TORSO, over_s)) if self._assembly.torso else targets
+
+    def _control_point(self, part: str, over_s: float) -> Array:
+        position, velocity = self._commands[-1].joints[part]
+        then = velocity - (velocity - self._commands[-2:][0].joints[part].velocity) * self._rate * over_s
+        return position - (velocity + then) / 2 * over_s + then / self._fps / 2

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from eisa.api.session import STOP_WITHIN_S, Session, Tick
 from eisa.compiler.steps import VERIFY_WITHIN_S
 from eisa.executor.learned.policy import frame_rate
-from eisa.executor.learned.safety_filter import SafetyFilter
+from eisa.executor.learned.safety_filter import SafetyFilter, TorsoAlone
 from eisa.executor.learned.spaces import Targets, Vector, Vectors
 from eisa.executor.safety.enforceable import NEAR_PEOPLE
 from eisa.executor.safety.sway import spare_speed
@@ -25,6 +25,7 @@ from eisa.learning.success_tracker import SuccessTracker
 from eisa.report.state_log import frame_of
 from eisa.retarget.action import MotionBounds
 from eisa.robots.skills.endpoints import BASE_CONTROLLER
+from eisa.robots.torso import TORSO
 
 CONFIRMING_S = VERIFY_WITHIN_S
 
@@ -73,7 +74,11 @@ class Rollout:
             safety_filter.start(world.joints(name), 0 * world.joints(name))
             self._filters[name] = safety_filter
             grips[name] = GripCommand(world.gap_m(name), limb.manipulator.gripper.force_n[0])
-        self._targets = Targets({name: world.joints(name) for name in grips}, grips, Twist())
+        if assembly.torso:
+            torso = TorsoAlone(world.scene)
+            self._filters[TORSO] = SafetyFilter(assembly, TORSO, torso, terms.bounds, self._period_s, self.fps)
+            self._filters[TORSO].start(world.torso, 0 * world.torso)
+        self._targets = Targets({name: world.joints(name) for name in grips}, grips, Twist(), world.torso)
 
     @property
     def time_s(self) -> float:
@@ -133,7 +138,8 @@ class Rollout:
             targets = targets._replace(
                 joints={name: self._limited(name, each) for name, each in targets.joints.items()}
             )
-            (ticks,) = {safety_filter.aim(targets.joints[name]) for name, safety_filter in self._filters.items()}
+            aims = {**targets.joints, TORSO: targets.torso}
+            (ticks,) = {safety_filter.aim(aims[name]) for name, safety_filter in self._filters.items()}
             self._targets = targets
             for _ in range(ticks):
                 self._tick()
@@ -173,6 +179,9 @@ class Rollout:
         grips = {}
         for name, safety_filter in self._filters.items():
             safety_filter.speed_cap = cap
+            if name == TORSO:
+                joints[TORSO] = safety_filter.step()
+                continue
             hand = limbs[name].manipulator
             joints[hand.arm_part] = safety_filter.step()
             if hand.grasps:

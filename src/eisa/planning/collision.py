@@ -16,10 +16,12 @@ from eisa.planning.constraints import PathConstraints
 from eisa.planning.rejected_pose import Candidate, rejected
 from eisa.planning.scene import PlanningScene
 from eisa.planning.state import SceneState
+from eisa.planning.whole_body.stance_limits import Bounds
 
 ALLOWANCE_M = 0.0005  # how much nearer than it already is a pair may come
 STANCE_ALLOWANCE_M = 0.002  # and a stance to a limit
 EXCUSED_M = 0.02  # the most by which a stance that a motion starts in may be past one, as after taking a load
+AVOIDED_M = 0.012  # more than is required, by which a part that is in the way is moved aside
 TOUCH_M = 0.0001  # nearer than this is a touch
 OVERLAP_M = 0.002  # deeper than this is no longer a touch
 BOUND_MARGIN_M = 0.004  # kept from a hard bound, for the error in following a path
@@ -244,6 +246,34 @@ class CollisionChecker:
             return set()
         pairs = (pair[:2] for pair in self._collider.near() if pair[2] < self._required[pair[:2]])
         return {worst.obstacle} | {self._collider.names[index] for pair in pairs for index in pair} - self._moving
+
+    def is_avoidable(self, joints: Array) -> bool:
+        """Whether the posture collides, but not by its hand or load with the scene, which no other could mend."""
+        pairs = [pair[:2] for pair in self._near(joints) if pair[2] < self._required.item(pair[:2])]
+        fixed = self._collider.mask(self._limb.hand | self._held)
+        movable = (self._collider.of_robot | self._collider.mask(self._aboard)) & ~fixed
+        return bool(pairs) and all(movable[first] or movable[second] for first, second in pairs)
+
+    def obstacle_bounds(self, joints: Array) -> Bounds:
+        """For each two things that are too near in a posture with a torso: how much, and the gradient of their gap."""
+        body = self._scene.whole_body
+        assert body
+        near = self._near(joints)
+        model = self._collider.model
+        data = self._collider.data
+        contacts = [at for at, pair in enumerate(near) if pair[2] < self._required.item(pair[:2])]
+        palms = {
+            int(model.dof_bodyid[model.jnt_dofadr[model.jnt_qposadr == at][0]]): palm for at, palm, _ in self._grips
+        }
+        jacobians = np.zeros((2, 3, model.nv))
+        gradients = np.zeros((len(contacts), model.nv))
+        mujoco.mj_comPos(model, data)
+        for gradient, contact in zip(gradients, (data.contact[at] for at in contacts), strict=True):
+            for jacobian, own in zip(jacobians, model.geom_bodyid[contact.geom], strict=True):
+                mujoco.mj_jac(model, data, jacobian, None, contact.pos, palms.get(model.body_rootid[own], own))
+            gradient[:] = contact.frame[:3].dot(jacobians[1] - jacobians[0])
+        margins_m = np.array([near[at][2] - self._required.item(near[at][:2]) - AVOIDED_M for at in contacts])
+        return Bounds(margins_m, body.columns(gradients, self._limb, self._state.base, joints))
 
     def spheres(self, joints: Array) -> Array:
         """Coarse spheres that contain all that moves, in this posture."""

@@ -170,14 +170,14 @@ class Kinematics:
         path = [start]
         for tool in tools:
             guess = (2 * path[-1] - path[-2]).clip(self.lower, self.upper) if len(path) > 1 else start
-            joints, miss = self._solve_near(tool, guess, slack_rad)
+            joints, miss = self.solve_near(tool, guess, slack_rad)
             if miss >= EXACT or max(map(abs, (joints - path[-1]).tolist())) > LINE_JUMP_RAD:
                 break
             path.append(joints)
         return np.array(path)
 
-    def _solve_near(self, target: Transform, seed: Array, slack_rad: float) -> tuple[Array, float]:
-        """One step of a path."""
+    def solve_near(self, target: Transform, seed: Array, slack_rad: float = SNUG_RAD) -> tuple[Array, float]:
+        """Inverse kinematics for one step of a path, by all the joints that may move."""
         return self.solve(target, seed, slack_rad=slack_rad)
 
     def nudge(self, joints: Array, shift_m: Array, turn_rad: Array | None = None) -> Array:

@@ -11,20 +11,22 @@ class TorsoController:
 
     def __init__(self, position: Array) -> None:
         self.position = position
-        self._velocity: Array | None = None
+        self.velocity = np.zeros_like(position)  # as last commanded
+        self._moved = False
 
     def move(self, position: Array, velocity: Array) -> None:
         """Commands this for the end of the period."""
         self.position = position
-        self._velocity = velocity
+        self.velocity = velocity
+        self._moved = True
 
     def rest_at(self, position: Array) -> None:
         """Holds this position from now on."""
-        self.position = position
-        self._velocity = None
+        self.move(position, np.zeros_like(position))
 
     def update(self) -> JointCommand:
         """The command of this period."""
-        velocity = np.zeros_like(self.position) if self._velocity is None else self._velocity
-        self._velocity = None
-        return JointCommand(self.position, velocity)
+        if not self._moved:
+            self.rest_at(self.position)
+        self._moved = False
+        return JointCommand(self.position, self.velocity)

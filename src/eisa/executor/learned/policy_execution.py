@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from eisa.executor.context import Behavior, ExecutionContext, Monitor
+from eisa.executor.control.joint_trajectory import group_limits
 from eisa.executor.learned.arm_actions import flat
 from eisa.executor.learned.policy import Learned
 from eisa.executor.learned.safety_filter import SafetyFilter
@@ -107,9 +108,14 @@ class ChunkPlayer:
         segments = (action.safety_envelope.motion_bounds for action, _ in moves)
         bounds = max(segments, key=lambda each: each.v_max)  # some are slower by choice; none breaks a limit
         self._arm = world.arm(context.resource)
+        self._split = 0  # how many of the torso's joints the policy moves
+        if world.assembly.torso and not motion_plan.after.torso_still:
+            self._arm = world.scene.arm_on_torso(context.resource, context.station.state(), still=False)
+            self._split = len(world.torso)
         self._period_s = world.info.period_s
         self._filter = SafetyFilter(world.assembly, context.resource, self._arm, bounds, self._period_s, learned.fps)
-        self._limits = channel_limits(world.assembly.limbs[context.resource].manipulator.arm, bounds)
+        limits = channel_limits(group_limits(world.assembly, context.resource), bounds)
+        self._limits = limits[:, len(world.torso) - self._split :]
         load = motion_plan.after.load
         self._most_n = load.ceiling_n if load else math.inf
 
@@ -131,14 +137,18 @@ class ChunkPlayer:
         safety_filter = self._filter
         grips = list[GripCommand]()
         controller = context.controller
-        rows = [JointCommand(context.controller.position, context.controller.velocity)]
-        if not np.allclose(safety_filter.position, controller.position, rtol=0, atol=1e-9):
+        torso = context.station.torso
+        split = self._split
+        now = (torso.position[:split], controller.position), (torso.velocity[:split], controller.velocity)
+        rows = [JointCommand(*map(np.concatenate, now))]
+        if not np.allclose(safety_filter.position, rows[0].position, rtol=0, atol=1e-9):
             safety_filter.start(*rows[0])
         vectors = self._learned.vectors
         frames = []
         for action in chunk[: math.ceil(AHEAD_S * self._learned.fps)]:
-            frames.append(frame := vectors.unpack(action, {context.resource: safety_filter.target}, context.world.base))
-            target = frame.joints[context.resource]
+            last = {context.resource: safety_filter.target[split:]}
+            frames.append(frame := vectors.unpack(action, last, context.world.base))
+            target = np.append(frame.torso[:split], frame.joints[context.resource])
             ticks = safety_filter.aim(target if vectors.actions == "joint" else safety_filter.attainable(target))
             grip = frame.grips[context.resource]
             rows += [safety_filter.step() for _ in range(ticks)]

@@ -12,10 +12,13 @@ from eisa.executor.learned.arm_actions import LEAD_S
 from eisa.geometry.transform import Array, norm
 from eisa.hardware.arm_limits import limits_of
 from eisa.hardware.protocol import JointCommand
+from eisa.hardware.torso_limits import torso_limits
 from eisa.isa.errors import Code, Failure
 from eisa.model import Assembly
 from eisa.planning.ik import Kinematics
+from eisa.planning.scene import PlanningScene
 from eisa.retarget.action import MotionBounds
+from eisa.robots.torso import TORSO
 
 SPEED_SHARE = 0.96
 ACCELERATION_SHARE = 0.7  # of each limit; the rest is for tracking error
@@ -27,22 +30,45 @@ LEASH_S = 0.06  # an attainable target leads a joint by at most this, besides th
 RESTING = 1e-7
 
 
+class TorsoAlone:
+    """The kinematics of a torso's joints, with the tool of an arm that stays at home."""
+
+    def __init__(self, scene: PlanningScene) -> None:
+        assert scene.whole_body and scene.assembly.torso
+        self._whole = next(iter(scene.whole_body.arms.values()))
+        self.home = scene.assembly.torso.upright
+
+    def jacobian(self, joints: Array) -> Array:
+        """The Jacobian of that tool's linear and angular velocity."""
+        return self._whole.jacobian(np.append(joints, self._whole.home[len(joints) :]))[:, : len(joints)]
+
+
 class SafetyFilter:
-    """Limits one arm's motion. `position` and `velocity` are the last command, and `speed_cap` slows the tool."""
+    """Limits the motion of an arm, of the `TORSO`, or of an arm whose kinematics begin with the torso's joints.
+
+    `position` and `velocity` are the last command, and `speed_cap` slows the tool.
+    """
 
     def __init__(
-        self, assembly: Assembly, resource: str, arm: Kinematics, bounds: MotionBounds, period_s: float, fps: int
+        self,
+        assembly: Assembly,
+        resource: str,
+        arm: Kinematics | TorsoAlone,
+        bounds: MotionBounds,
+        period_s: float,
+        fps: int,
     ) -> None:
-        limb = assembly.limbs[resource]
         self._arm = arm
         self._bounds = bounds
         self._period_s = period_s
         self._tick = fps
         self._frame = round(1 / period_s)  # their lengths, in a unit that divides both
         self._frame_s = period_s * self._frame / self._tick
-        self._limits = limits_of(assembly.model, limb)
+        self._limits = [] if resource == TORSO else limits_of(assembly.model, assembly.limbs[resource])
+        if assembly.torso and len(arm.home) > len(self._limits):
+            self._limits = torso_limits(assembly.model, assembly.torso) + self._limits
         self._low, self._high, self._speeds = np.array([each[1:4] for each in self._limits]).T
-        self._accelerations = np.array(limb.manipulator.arm.joint_accelerations)
+        self._accelerations = np.array([each.acceleration for each in self._limits])
         self._speed_step = ACCELERATION_SHARE * self._accelerations * period_s
         linear = min(ACCELERATION_SHARE * bounds.a_max, REVERSAL_S * bounds.j_max)
         self._tool_speed_steps = linear * period_s, ACCELERATION_SHARE * bounds.alpha_max * period_s

@@ -9,13 +9,14 @@ from numpy.typing import ArrayLike, NDArray
 
 from eisa.executor.learned.arm_actions import POSE, Component, flat
 from eisa.executor.learned.limb_space import LimbSpace
-from eisa.executor.world_model import WorldModel
+from eisa.executor.world_model import NO_TORSO, WorldModel
 from eisa.geometry.transform import Array, Transform
 from eisa.hardware.protocol import GripCommand, Twist
 from eisa.isa.action_space import ActionSpace
 from eisa.isa.errors import Code, Failure
 from eisa.model import Assembly
 from eisa.model.mobile_base import planar
+from eisa.robots.torso import TORSO
 
 STATE = "observation.state"
 TOOL_POSE = "observation.tool_pose"
@@ -30,6 +31,7 @@ class Targets(NamedTuple):
     joints: Mapping[str, Array]
     grips: Mapping[str, GripCommand]
     twist: Twist
+    torso: Array = NO_TORSO
 
 
 class Vectors:
@@ -37,7 +39,7 @@ class Vectors:
 
     The environment's state has all that can move, and the `named` entities, which a task refers to. `names` has the
     name of each component, and `low` and `high` bound an action. A gripper whose action has no force presses with its
-    greatest, or with `max_grip_n`.
+    greatest, or with `max_grip_n`. A torso has its joint positions in every action space, after the arms.
     """
 
     def __init__(
@@ -52,6 +54,11 @@ class Vectors:
         self._joints = [joint.name for entity in entities for joint in entity.joints]
         states = [name for limb in self.limbs.values() for name in limb.state_names]
         components = [each for limb in self.limbs.values() for each in (*limb.arm.components, *limb.gripper.components)]
+        self._torso = assembly.torso
+        for name, joint in self._torso.description.joints.items() if self._torso else ():
+            states.append(f"{TORSO}.{name}")
+            components.append(Component(states[-1], *joint.range))
+        self._bending = slice(len(components) - len(self._torso.upright if self._torso else ()), len(components))
         self._twist: list[str] = []
         if chassis := self._chassis:
             self._twist = [key for key in Twist._fields if chassis.holonomic or key != "left_m_s"]
@@ -71,7 +78,7 @@ class Vectors:
         state = [each for name, limb in self.limbs.items() for each in limb.state(world.joints(name), world.grip(name))]
         poses = (flat(world.poses[name]) if name in world.poses else [0.0] * len(POSE) for name in self._entities)
         vectors = {
-            STATE: [*state, *(planar(world.base) if self._chassis else ())],
+            STATE: [*state, *world.torso, *(planar(world.base) if self._chassis else ())],
             TOOL_POSE: [value for name in self.limbs for value in flat(world.tool(name))],
             ENVIRONMENT: [value for pose in poses for value in pose]
             + [world.now.scene_joints.get(name, 0.0) for name in self._joints],
@@ -81,16 +88,19 @@ class Vectors:
     def pack(self, targets: Targets, last: Mapping[str, Array], base: Transform) -> Vector:
         """Targets as one action. `last` has each arm's joint target of the frame before, and `base` is in the world."""
         values = list[float]()
+        base = self._torso.mount(base, targets.torso) if self._torso else base
         for name, limb in self.limbs.items():
             values += limb.arm.encode(targets.joints[name], last[name], base)
             values += limb.gripper.encode(targets.grips[name])
-        return np.array([*values, *(getattr(targets.twist, key) for key in self._twist)], np.float32)
+        return np.array([*values, *targets.torso, *(getattr(targets.twist, key) for key in self._twist)], np.float32)
 
     def unpack(self, action: Array, last: Mapping[str, Array], base: Transform) -> Targets:
         """A row of `chunk` as targets, for the arms in `last`. A gripper's values are clipped to their range."""
         joints = {}
         grips = {}
         at = 0
+        torso = action[self._bending].clip(self.low[self._bending], self.high[self._bending])
+        base = self._torso.mount(base, torso) if self._torso else base
         for name, limb in self.limbs.items():
             arm = slice(at, at + len(limb.arm.components))
             jaws = slice(arm.stop, arm.stop + len(limb.gripper.components))
@@ -98,7 +108,9 @@ class Vectors:
             if name in last:
                 joints[name] = limb.arm.decode(action[arm], last[name], base)
                 grips[name] = limb.gripper.decode(np.minimum(np.maximum(action[jaws], self.low[jaws]), self.high[jaws]))
-        return Targets(joints, grips, Twist(**dict(zip(self._twist, action[at:].tolist(), strict=True))))
+        return Targets(
+            joints, grips, Twist(**dict(zip(self._twist, action[self._bending.stop :].tolist(), strict=True))), torso
+        )
 
     def chunk(self, actions: ArrayLike) -> Array:
         """One action or several, as rows. Raises `Failure` for what no robot should be given."""

@@ -49,7 +49,7 @@ class Operation(ABC, Generic[P]):
     extension: ClassVar[Extension | None] = None
     senses: ClassVar[tuple[Sense, ...]] = ()
     preemptible: ClassVar[bool] = False
-    stops: ClassVar[bool] = False
+    stops = False
 
     def __init__(self, instruction: Instruction, profile: CapabilityProfile) -> None:
         self.instruction = instruction

@@ -1,19 +1,41 @@
 """HALT: stops what is in scope, and succeeds once that is seen to be at rest."""
 
-from typing import ClassVar
-
 from eisa.executor.context import Behavior, ExecutionContext
+from eisa.executor.control.unloading import unload
 from eisa.executor.opcodes.base import Operation
+from eisa.executor.opcodes.configure import ConfigureOperation
 from eisa.executor.predicates.measurement import at_most
+from eisa.isa.errors import Code, Failure
 from eisa.isa.events import Evidence
-from eisa.isa.parameters import Halt
+from eisa.isa.parameters import Configure, Halt
+from eisa.isa.world import Manifest
+from eisa.robots import Robot
+
+HOLD = "hold"
+UNLOAD = "unload"
 
 
 class HaltOperation(Operation[Halt]):
-    """Stops the instructions in its scope, and verifies that their arms are at rest."""
+    """Stops the instructions in its scope, verifies that their arms are at rest, and then takes up its `posture`.
 
-    choices: ClassVar = {"posture": ("hold",)}
+    That is to `hold` still, to `unload` what the hands press on, or one of the robot's configurations.
+    """
+
     stops = True
+
+    @classmethod
+    def choices_on(cls, robot: Robot) -> dict[str, tuple[str, ...]]:
+        yields = any(each.arm.compliance == "active" for each in robot.manipulators.values())
+        return {"posture": (HOLD, *[UNLOAD] * yields, *(robot.body.postures if robot.manipulators else ()))}
+
+    def check(self, manifest: Manifest) -> None:
+        halt = self.parameters
+        if halt.posture != HOLD and halt.stop_mode == "emergency":
+            raise Failure(Code.PARAMETER, f"nothing moves after an emergency stop, so its posture is {HOLD!r}")
+        if halt.posture == UNLOAD and "wrist_wrench" not in self.profile.sensing:
+            raise Failure(Code.PARAMETER, f"the posture {UNLOAD!r} needs the sense wrist_wrench; ask for {HOLD!r}")
+        if halt.posture not in (HOLD, UNLOAD) and halt.target:
+            raise Failure(Code.PARAMETER, f"the posture {halt.posture!r} needs the scope 'robot' or 'resources'")
 
     def run(self, context: ExecutionContext) -> Behavior[None]:
         world = context.world
@@ -33,3 +55,27 @@ class HaltOperation(Operation[Halt]):
         context.outputs |= {"halted": list(halted), "stop_mode": mode}
         if (fault := world.now.fault) and mode != "emergency":
             context.outputs |= {"degraded": True, "trigger": fault.code}
+        if self.parameters.posture != HOLD:
+            self.stops = False  # from here on it is a motion like any other, which is watched and can be halted
+            yield from self._take_posture(context, [each for each in resources if each in world.assembly.limbs])
+
+    def _take_posture(self, context: ExecutionContext, arms: list[str]) -> Behavior[None]:
+        assembly = context.world.assembly
+        name = self.parameters.posture
+        context.outputs |= {"posture": name}
+        if name == UNLOAD:
+            for arm in (arm for arm in arms if assembly.limbs[arm].manipulator.arm.compliance == "active"):
+                yield from _borrow(context, arm)
+                yield from unload(context)
+            return
+        regions: list[str | None] = [None] if len(arms) == len(assembly.limbs) else list(arms)
+        for region in regions:
+            parameters = Configure(configuration=name, body_region=region)
+            context.instruction = self.instruction.model_copy(update={"opcode": "CONFIGURE", "parameters": parameters})
+            yield from _borrow(context, region or min(arms))
+            yield from ConfigureOperation(context.instruction, self.profile).run(context)
+
+
+def _borrow(context: ExecutionContext, arm: str) -> Behavior[None]:
+    while not context.borrow([arm]):
+        yield

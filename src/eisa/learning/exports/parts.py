@@ -7,10 +7,12 @@ from typing import Literal, NamedTuple
 from eisa.executor.learned.arm_actions import POSE
 from eisa.executor.learned.spaces import TOOL_POSE
 from eisa.hardware.protocol import Twist
+from eisa.robots.torso import TORSO
 
 Kind = Literal[
-    "joints", "gripper", "grip_force", "synergy", "position", "quaternion", "shift", "turn", "base_pose", "base_twist"
-]
+    "joints", "gripper", "grip_force", "synergy", "position", "quaternion", "shift", "turn", "torso",
+    "base_pose", "base_twist",
+]  # fmt: skip
 RELATIVE: set[Kind] = {"shift", "turn", "base_twist"}  # in which 0 means to stay
 _ARM: dict[Kind, Sequence[str]] = {
     "gripper": ("gap_m", "closure"),
@@ -40,9 +42,15 @@ def arms_of(names: Mapping[str, Sequence[str]]) -> list[str]:
     return [name.rpartition(".")[0] for name in names[TOOL_POSE][:: len(POSE)]]
 
 
+def _kind(name: str) -> Kind:
+    if name.startswith(f"{TORSO}."):
+        return "torso"
+    return _BY_NAME.get(name) or _BY_SUFFIX.get(name.rpartition(".")[2], "joints")
+
+
 def parts_of(names: Mapping[str, Sequence[str]], key: str) -> Iterator[Part]:
     """The parts of the vector with this key. The nth part of a kind is the nth arm's."""
-    kinds = [_BY_NAME.get(name) or _BY_SUFFIX.get(name.rpartition(".")[2], "joints") for name in names[key]]
+    kinds = list(map(_kind, names[key]))
     if "joints" in kinds and "gripper" not in kinds:  # LeRobot's names have the gripper as each arm's last motor
         motors = kinds.count("joints") // len(arms_of(names))
         kinds = ["gripper" if kind == "joints" and (at + 1) % motors == 0 else kind for at, kind in enumerate(kinds)]
@@ -50,6 +58,6 @@ def parts_of(names: Mapping[str, Sequence[str]], key: str) -> Iterator[Part]:
     start = 0
     for kind, run in groupby(kinds):
         end = start + len(list(run))
-        yield Part(kind, None if kind in _BASE else seen.count(kind), start, end)
+        yield Part(kind, None if kind in (*_BASE, "torso") else seen.count(kind), start, end)
         seen.append(kind)
         start = end

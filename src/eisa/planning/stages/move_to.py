@@ -44,16 +44,18 @@ class MoveTo(TargetStage):
 class MoveToNamedPose(TargetStage):
     """Takes the arm into a named configuration; with a load, into the nearest posture that keeps that upright.
 
-    A torso `must` go into it too, `may` if it is free to, or `stays` as it is.
+    A torso `must` go into it too, `may` if it is free to, or `stays` as it is. Without `arm`, that only minds its load.
     """
 
-    def __init__(self, name: str, torso: Literal["must", "may", "stays"] = "may") -> None:
+    def __init__(self, name: str, torso: Literal["must", "may", "stays"] = "may", *, arm: bool = True) -> None:
+        self._arm = arm
         self._name = name
         self._torso = torso
 
     def solutions(self, group: GroupState) -> Solutions:
         parts = group.scene.assembly.robot.body.postures[self._name]
-        own = parts.get(group.limb.manipulator.arm_part, group.state.joints[group.resource])
+        own = group.state.joints[group.resource]
+        own = np.array(parts.get(group.limb.manipulator.arm_part, own)) if self._arm else own
         torso = np.array(parts.get(TORSO, ()))
         if np.abs(torso - group.state.torso).max(initial=0) > IN_POSTURE:
             if self._torso == "must":

@@ -12,6 +12,7 @@ from eisa.isa.predicates import PoseIn
 from eisa.isa.quantities import Duration
 from eisa.isa.references import MOBILE_BASE, ResourceSelector
 from eisa.isa.spatial import Tolerance
+from eisa.model.torso import UPRIGHT
 from eisa.planning.base.blockers import blockage
 from eisa.planning.base.footprint import FootprintChecker, turn_rad
 from eisa.planning.base.path import THERE_M, THERE_RAD, plan_base_path
@@ -55,6 +56,8 @@ class ChooseBasePose(Stage):
             stays = pose is footprint.start
             if stays and footprint.edge(pose):
                 continue
+            if not _is_there(footprint.start, pose):
+                _check_upright(group)
             after = group if stays else group.with_base_at(footprint.placed(pose))
             goal = PoseIn(subject=THE_BASE, pose=pose_value(after.base, tolerance=self._tolerance), hold_for=REMAINS)
             transit = None if _is_there(footprint.start, pose) else partial(self._drive, pose)
@@ -84,6 +87,17 @@ class ChooseBasePose(Stage):
         except Failure:
             self._unreached.append(pose)
             raise
+
+
+def _check_upright(group: GroupState) -> None:
+    """Raises unless the torso, if there is one, is in the posture in which the base may move."""
+    torso = group.scene.assembly.robot.body.torso
+    for name, position in zip(torso.joints if torso else (), group.state.torso.tolist(), strict=True):
+        if abs(position) > UPRIGHT:
+            cause = (
+                f"the robot moves about only upright, and {name!r} is at {position:.2f}, not within {UPRIGHT:g} of 0"
+            )
+            raise Failure(Code.UNSATISFIED, f"{cause}; CONFIGURE it to `upright` or `stowed` first", joint=name)
 
 
 def _is_there(start: Array, pose: Array) -> bool:

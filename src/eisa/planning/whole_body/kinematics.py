@@ -92,7 +92,9 @@ class WholeBodyKinematics(Kinematics):
             return joints, miss
         return super().solve(target, seed, turn_m=turn_m, slack_rad=slack_rad)
 
-    def _solve_near(self, target: Transform, seed: Array, slack_rad: float) -> tuple[Array, float]:
+    def solve_near(self, target: Transform, seed: Array, slack_rad: float = SNUG_RAD) -> tuple[Array, float]:
+        if self._still is not None:
+            return self.solve(target, seed, slack_rad=slack_rad)
         return super().solve(target, seed, slack_rad=slack_rad)
 
     def solutions(
@@ -136,10 +138,9 @@ class WholeBodyKinematics(Kinematics):
         own = self.alone(joints).levelled(joints[self._split :], axis_in_tool)
         return None if own is None else np.append(joints[: self._split], own)
 
-    def avoiding(self, joints: Array, obstacles: Obstacles, turn_m: float = TURN_M) -> Array | None:
+    def avoiding(self, joints: Array, obstacles: Obstacles) -> Array | None:
         """A posture with the tool where this one has it, that keeps the bounds which `obstacles` gives for it."""
-        local = self._from_world @ self.tool(joints)
-        joints, miss = self._descend(local, joints, turn_m, 0, obstacles)
+        joints, miss = self._descend(self._from_world @ self.tool(joints), joints, TURN_M, None, obstacles)
         return joints if miss < EXACT else None
 
     def _is_comfortable(self, joints: Array) -> bool:
@@ -199,8 +200,12 @@ class WholeBodyKinematics(Kinematics):
         least = np.minimum(np.maximum(self.lower - joints, -self._strides), self._strides / 2)
         most = np.maximum(np.minimum(self.upper - joints, self._strides), -self._strides / 2)
         damping = self._costs * (0.01 * miss * miss + 1e-7)
-        nearby = Bounds(bounds.margins_m[near], bounds.gradients[near])
-        return joints + bounded_step(jacobian, error, damping, drift, (least, most), nearby)
+        free = slice(0 if self._still is None else self._split, None)
+        box = least[free], most[free]
+        nearby = Bounds(bounds.margins_m[near], bounds.gradients[near, free])
+        stepped = joints.copy()
+        stepped[free] += bounded_step(jacobian[:, free], error, damping[free], drift[free], box, nearby)
+        return stepped
 
     def _bounds(self, joints: Array) -> Bounds:
         """For the posture that was placed last, with its Jacobian taken."""

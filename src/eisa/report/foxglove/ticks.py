@@ -15,6 +15,8 @@ from eisa.report.foxglove.scene import body_frames
 from eisa.report.foxglove.values import IDENTITY, WORLD, Message, axes, entity, known, stamp
 from eisa.report.replay import pose_bodies
 from eisa.report.state_log import Frame, frame_of
+from eisa.robots.torso import TORSO
+from eisa.scene.entities import ROBOT_PREFIX
 from eisa.trace import TracedTick
 
 LINE_LIST = 2
@@ -61,6 +63,8 @@ class TickMessages:
         for limb in self._assembly.limbs.values():
             state = observation.joints[limb.manipulator.arm_part]
             yield from self._joints(limb, position=state.position, effort=state.effort)
+        if torso := observation.joints.get(TORSO):
+            yield from self._torso(position=torso.position, effort=torso.effort)
         for name, position in observation.scene_joints.items():
             yield known(name=name, position=position)
 
@@ -68,6 +72,15 @@ class TickMessages:
         for limb in self._assembly.limbs.values():
             if tick.command and (target := tick.command.joints.get(limb.manipulator.arm_part)):
                 yield from self._joints(limb, position=target.position, velocity=target.velocity, effort=target.effort)
+        if tick.command and (torso := tick.command.joints.get(TORSO)):
+            yield from self._torso(position=torso.position, velocity=torso.velocity)
+
+    def _torso(self, **fields: Array | None) -> Iterator[Message]:
+        torso = self._assembly.robot.body.torso
+        for at, name in enumerate(torso.joints if torso else ()):
+            yield known(
+                name=ROBOT_PREFIX + name, **{key: float(each[at]) for key, each in fields.items() if each is not None}
+            )
 
     def _joints(self, limb: Limb, **fields: Array | None) -> Iterator[Message]:
         for at, joint in enumerate(limb.joints):
