@@ -53,4 +53,7 @@ def test_the_command_says_it_and_exits_by_it(arguments, status, said):
 
 def test_the_command_gives_json():
     outcome = CliRunner().invoke(app, ["robots", "--for", "pick_place", "--json"], catch_exceptions=False)
-    assert {route["robot"] for route in json.loads(outcome.stdout) if route["capable"]} == set(bundled_robots())
+    routes = {route["robot"]: route for route in json.loads(outcome.stdout)}
+    assert routes.keys() == bundled_robots().keys()
+    assert [name for name, route in routes.items() if not route["capable"]] == ["t1"]
+    assert "has no gripper" in routes["t1"]["error"]["message"]
