@@ -9,10 +9,9 @@ from eisa.isa.goals import SEEKING, Goal, PoseGoal, RelationGoal
 from eisa.isa.parameters import Carry, Configure, Navigate, Reach
 from eisa.isa.quantities import Duration
 from eisa.isa.references import EntityRef, ResourceSelector
-from eisa.robots.description import READY
+from eisa.robots.description import READY, STOWED
 from eisa.robots.torso import TORSO
 
-STOWED = "stowed"
 MAX_BASE_POSES = 10
 ELSEWHERE = ("pregrasp", "precontact", "on", "inside", "covering", "hanging_from", "inserted_into", "pouring_into")
 DRIVE_TIMEOUT = Duration(600)

@@ -16,6 +16,7 @@ from eisa.robots.torso import TORSO, TorsoDescription
 from eisa.robots.tuning import AdmittanceGains, ArmTolerances, JawTolerances, section
 
 READY = "ready"
+STOWED = "stowed"
 STRENGTH_N_PER_KG = 2.5 * 9.81  # an arm may push with two and a half times the weight of its payload
 PerJoint = Positive | tuple[Positive, ...]
 
@@ -106,6 +107,8 @@ class Arm(Model):
     max_joint_acceleration: PerJoint
     max_joint_jerk: Positive
     payload_kg: Positive
+    # Where its tool holds a load when it is stowed, in the base's frame. By default near the configuration's place.
+    carry_point_m: Triple | None = Field(default=None, exclude_if=lambda given: given is None)
     compliance: Literal["passive", "active"] = "passive"  # active: it may regulate a force, and yield to one
     wrist_sensor: Flag = True  # without one, the force on the hand is estimated from the joints' efforts
     servo_stiffness: tuple[Positive, ...] | None = None  # as force control takes it to be; by default the model's

@@ -1,6 +1,5 @@
 """Free-space motion of the tool: to a pose, or into a configuration that the robot publishes."""
 
-import math
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
@@ -11,8 +10,9 @@ from eisa.isa.errors import Code, Failure
 from eisa.isa.predicates import Condition, PoseIn
 from eisa.isa.spatial import ENTITY_ORIGIN, WORLD, Placement, PoseSE3, Position, Tolerance
 from eisa.planning.group import GroupState, position_text
+from eisa.planning.samplers.carrying_posture import carrying_postures, levelled_postures
 from eisa.planning.stage import Fallback, Rejection, Solution, Solutions, TargetStage, posture_of
-from eisa.planning.state import AttachedObject
+from eisa.robots.description import STOWED
 from eisa.robots.torso import TORSO
 
 TIGHT_COST = 40
@@ -67,12 +67,20 @@ class MoveToNamedPose(TargetStage):
         yield from self._moves(group.with_torso_still(), np.append(group.state.torso, own))
         raise Failure(Code.OUT_OF_REACH, f"no posture near {self._name!r} keeps the load upright")
 
+    def _postures(self, group: GroupState, named: Array) -> Iterator[Array]:
+        if not group.load:
+            yield named
+            return
+        if self._name == STOWED and self._arm:
+            yield from carrying_postures(group, named[: len(group.state.torso)])
+        yield from levelled_postures(group, named)
+
     def _moves(self, group: GroupState, named: Array) -> Solutions:
         if group.scene.whole_body and not group.load:  # a hand that is still lined up keeps the torso from others
             group = group.with_grasp_target(None)
         checker = group.checker().allow_contacts_at(group.joints)
         tight = []
-        for joints in _upright(group, named, group.load) if group.load else [named]:
+        for joints in self._postures(group, named):
             if hit := checker.collision(joints):
                 yield Rejection(hit.failure(Code.GOAL_IN_COLLISION, f"in the configuration {self._name!r}"), rank=1)
             elif _may_swing_into_arm(group.at(joints)):
@@ -102,14 +110,6 @@ def _may_swing_into_arm(group: GroupState) -> bool:
 
 def _move(group: GroupState, joints: Array, goal: Condition) -> Solution:
     return Solution(group.at(joints), (), goal, group.transit(joints), choices=(posture_of(group),))
-
-
-def _upright(group: GroupState, posture: Array, load: AttachedObject) -> Iterator[Array]:
-    """Postures near this one that hold the load upright. The last joint turns too, for a long load's sake."""
-    for turn_rad in (0, math.pi / 2, -math.pi / 2):
-        turned = np.clip([*posture[:-1], posture[-1] + turn_rad], group.arm.lower, group.arm.upper)
-        if (levelled := group.arm.levelled(turned, load.grip.rotation @ load.rest_rotation[2])) is not None:
-            yield levelled
 
 
 def pose_value(pose: Transform, frame: str = WORLD, **tolerance: Tolerance) -> PoseSE3:

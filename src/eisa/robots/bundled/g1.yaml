@@ -62,11 +62,13 @@ simulation:
       max_joint_acceleration: 8
       max_joint_jerk: 300
       payload_kg: 1
+      carry_point_m: [0.27, 0.1, 1.05]
       compliance: active
     right_arm:
       <<: *arm
       tcp: {body: right_wrist_yaw_link, position_m: [0.1274, 0.0714, -0.0284], quaternion_xyzw: [-0.582434, -0.400962, -0.582434, 0.400962]}
       home: [0.2, -0.25, 0, -0.3, 0, 0, 0]
+      carry_point_m: [0.27, -0.1, 1.05]
   grippers:
     left_eef:
       kind: fingers
