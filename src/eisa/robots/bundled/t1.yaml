@@ -15,6 +15,7 @@ simulation:
       kind: biped
       trunk_m: [-0.06, 0, 0.64]
       sway_m: 0.06
+      max_step_m: 0.05
       legs:
         - &leg
           joints: [Left_Hip_Pitch, Left_Hip_Roll, Left_Hip_Yaw, Left_Knee_Pitch, Left_Ankle_Pitch, Left_Ankle_Roll]

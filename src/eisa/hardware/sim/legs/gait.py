@@ -9,6 +9,7 @@ from eisa.hardware.sim.legs.load import LoadSensor
 from eisa.hardware.sim.legs.posture import Posture
 from eisa.hardware.sim.legs.reference import Reference
 from eisa.hardware.sim.legs.terrain import Terrain
+from eisa.model.legs import Legs
 from eisa.model.mobile_base import Base
 
 
@@ -21,6 +22,12 @@ class Walker(NamedTuple):
     reference: Reference
     terrain: Terrain
     load: LoadSensor
+
+    @property
+    def legs(self) -> Legs:
+        """Those of its base."""
+        assert self.base.legs
+        return self.base.legs
 
     @property
     def period_s(self) -> float:

@@ -28,7 +28,8 @@ class LoadSensor:
         self._counted = (model.body_rootid == base.body).astype(float)
         self._counted[model.site_bodyid[list(base.legs.soles)]] = 0
         self._computed = bool((model.sensor_type == int(mujoco.mjtSensor.mjSENS_FORCE)).any())
-        self.weight_n = float(model.body_subtreemass[base.body] * -model.opt.gravity[2])
+        self.gravity_m_s2 = abs(float(model.opt.gravity[2]))
+        self.weight_n = float(model.body_subtreemass[base.body]) * self.gravity_m_s2
         self._most_n = AT_MOST * self.weight_n
         self._slow_share = period_s / LASTING_S
         self.quick = np.zeros(6)

@@ -16,9 +16,11 @@ LEASH_M = 0.16  # further than a robot sways, or strays to keep its feet off an 
 LEASH_RAD = 0.4
 WORTH_A_STEP_M = 0.002
 FORESIGHT_S = 0.5
+BACKS_OFF_M = 0.03  # from what it has met, so as not to sway into it again
+GIVES_WAY_M_S = 0.6
 SMOOTHING = 0.4  # the share of a new reading in the rate at which it slows
 EASING_PER_S = 10.0
-EASING_M_S = (0.01, 0.15)  # the least and the most
+EASING_M_S = (0.01, 0.25)  # the least and the most
 CLIMB_PER_S = 5.0  # the rate at which its height follows the ground's
 
 
@@ -103,6 +105,14 @@ class Reference:
         position, ahead_rad = self.foresee(FORESIGHT_S)
         turn_rad = abs(math.remainder(ahead_rad - heading_rad, math.tau))
         return max(abs(position - complex(x, y)), turn_rad * TURN_M) > WORTH_A_STEP_M
+
+    def give_way(self, position: complex, push: complex) -> None:
+        """Drops its lead on the robot and its velocity, as far as they are against a push. What it meets stops it."""
+        along = push / abs(push)
+        behind_m = BACKS_OFF_M - ((self.position - position) / along).real
+        self.position += along * min(max(behind_m, 0), GIVES_WAY_M_S * self._period_s)
+        own = along / cmath.rect(1, self.heading_rad)
+        self.velocity -= own * min((self.velocity / own).real, 0)
 
     def leash(self, position: complex, heading_rad: float, ground_m: float) -> None:
         """Drags it along with a robot that is shoved or held back, and eases it to the height of the ground."""

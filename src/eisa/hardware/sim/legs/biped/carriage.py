@@ -2,19 +2,21 @@
 
 import math
 
-import mujoco
 import numpy as np
 
-from eisa.geometry.transform import UP, Array, rotation_about, turn_between
+from eisa.geometry.transform import UP, rotation_about, turn_between
+from eisa.hardware.sim.legs.biped.body import Body
 from eisa.hardware.sim.legs.biped.foot import Foothold, clip
-from eisa.hardware.sim.legs.biped.whole_body import WholeBody
+from eisa.hardware.sim.legs.biped.leg_shape import LegShape
 from eisa.hardware.sim.legs.gait import Walker
 from eisa.hardware.sim.legs.posture import LEFT, Posture
 
 STIFFNESS_PER_S2 = 400.0
 DAMPING_PER_S = 36.0
 STRAIGHTEST = 0.975  # of a leg's full length
-FORESIGHT_S = 0.12  # by which the trunk is lowered before a leg would be too short
+FORESIGHT_S = 0.24  # by which the trunk is lowered before a leg would be too short
+LAG_S = 0.06  # of its height
+MOST_M_S2 = (-6.0, 10.0)  # down and up: the feet must keep their grip
 
 
 class Follower:
@@ -43,19 +45,19 @@ class Follower:
 class Carriage:
     """Leads the trunk to a posture over the ground, and lower where a leg would otherwise not reach its foothold."""
 
-    def __init__(self, walker: Walker, body: WholeBody, qpos: Array) -> None:
+    def __init__(self, walker: Walker, body: Body, legs: list[LegShape]) -> None:
         self._body = body
         self._period_s = walker.period_s
         self._standing_m = float(walker.base.trunk.position[2])
-        self._height = Follower(12, 0.6, 3.5)
-        self._pitch = Follower(8, 1.0, 4)
-        self._heading = Follower(12, 1.0, 6)
-        self._legs = [_leg_shape(walker, qpos, side) for side in (0, 1)]
+        self._height = Follower(per_s=12, most_rate=0.6, most_acceleration=3.5)
+        self._pitch = Follower(per_s=10, most_rate=1.0, most_acceleration=4)
+        self._heading = Follower(per_s=12, most_rate=1.0, most_acceleration=6)
+        self._legs = legs
 
     def start(self) -> None:
         """Takes the trunk over as it is."""
         rotation = self._body.trunk_rotation
-        self._height.reset(self._body.trunk_position.item(2), self._body.trunk_velocity.item(2))
+        self._height.reset(self._body.trunk_position.item(2), self._body.velocity.item(2))
         self._pitch.reset(math.atan2(-rotation[2, 0], rotation[2, 2]))
         self._heading.reset(math.atan2(-rotation[0, 1], rotation[1, 1]))
 
@@ -66,10 +68,11 @@ class Carriage:
 
     def highest_m(self, side: int, foot: Foothold, after_s: float) -> float:
         """The trunk's greatest height at which a leg reaches a foothold after a time."""
-        hip, ankle, length_m = self._legs[side]
+        hip, ankle, *_ = leg = self._legs[side]
+        length_m = STRAIGHTEST * leg.length_m
         x, y, z = self._body.trunk_rotation.dot(hip).tolist()
-        ahead_s = min(after_s, 2 * FORESIGHT_S) + FORESIGHT_S / 2
-        trunk = self._body.trunk_position + self._body.velocity * ahead_s
+        ahead_s = min(after_s, FORESIGHT_S) + LAG_S
+        trunk = self._body.trunk_position + self._body.center_velocity * ahead_s
         span_m = abs(foot.position + complex(*ankle[:2]) * foot.facing - complex(trunk[0] + x, trunk[1] + y))
         return foot.height_m + ankle[2] - z + math.sqrt(max(length_m**2 - span_m**2, length_m**2 / 2))
 
@@ -82,7 +85,7 @@ class Carriage:
         pitch = self._pitch
         heading = self._heading
         climb = STIFFNESS_PER_S2 * (height.value - body.trunk_position.item(2))
-        climb += DAMPING_PER_S * (height.rate - body.trunk_velocity.item(2))
+        climb += DAMPING_PER_S * (height.rate - body.velocity.item(2))
         goal_m = min(ground_m + self._standing_m + posture.up_m, highest_m)
         climb += height.advance(goal_m - height.value, self._period_s)
         facing = rotation_about(UP, heading.value)
@@ -91,22 +94,4 @@ class Carriage:
         spin = STIFFNESS_PER_S2 * error + DAMPING_PER_S * (pitch.rate * left + heading.rate * UP - body.trunk_spin)
         spin += left * pitch.advance(posture.pitch_rad - pitch.value, self._period_s)
         spin[2] += heading.advance(math.remainder(heading_rad - heading.value, math.tau), self._period_s, turn_rad_s)
-        return [clip(climb, -6, 10), *spin.tolist()]
-
-
-def _leg_shape(walker: Walker, qpos: Array, side: int) -> tuple[Array, list[float], float]:
-    """A leg's hip in the trunk's frame, its ankle from the sole, and the longest usable distance between the two."""
-    model = walker.model
-    legs = walker.base.legs
-    assert legs
-    data = mujoco.MjData(model)
-    data.qpos[:] = qpos
-    mujoco.mj_kinematics(model, data)
-    to_trunk = walker.base.trunk_pose(data).inverse()
-    anchors = to_trunk.apply(data.xanchor[model.dof_jntid[legs.dofs.reshape(2, -1)[side]]])
-    sole = to_trunk.apply(data.site_xpos[legs.soles[side]])
-    anchors[:, 1] = sole[1]
-    hip = anchors[0]
-    ankle = anchors[-1]
-    length_m = max(math.dist(hip, knee) + math.dist(knee, ankle) for knee in anchors)
-    return hip, (ankle - sole).tolist(), STRAIGHTEST * length_m
+        return [clip(climb, *MOST_M_S2), *spin.tolist()]

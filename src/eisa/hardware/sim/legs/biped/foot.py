@@ -18,6 +18,10 @@ class Foothold(NamedTuple):
         """The unit vector from its heel to its toe."""
         return cmath.rect(1, self.heading_rad)
 
+    def ahead(self, distance_m: float) -> complex:
+        """The point this far toward its toe."""
+        return self.position + cmath.rect(distance_m, self.heading_rad)
+
 
 class Pressure(NamedTuple):
     """The share of the robot's weight that a foot bears, and its center of pressure."""

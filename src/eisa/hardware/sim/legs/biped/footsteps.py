@@ -7,12 +7,17 @@ from eisa.hardware.sim.legs.biped.foot import Foothold, clip, shortened
 from eisa.hardware.sim.legs.biped.ground import Ground
 from eisa.hardware.sim.legs.biped.pendulum import Step
 from eisa.hardware.sim.legs.gait import Walker
+from eisa.hardware.sim.legs.reference import FORESIGHT_S
 
 PREVIEW = 3  # steps
 TURN_RAD = 0.4  # of a foot in one step, beyond the stance's own angle
+OVER_AN_EDGE = 1.2  # times the longest step
+SWERVE_M_S3 = 10.0  # the speed at which a swinging foot's aim follows the plan, over its time left squared
 RETURN_M = 0.07  # how much of a shove's displacement each step takes back
+RETURNING_STEPS = 2
 CLIMB_S_PER_M = 1.2  # the longer swing for each meter that a foot must rise or drop
 IN_PLACE_M = 0.002
+BY_AN_EDGE_M = 0.03  # where footholds are chosen on a grid
 IN_PLACE_RAD = 0.006
 
 
@@ -23,18 +28,33 @@ class Footsteps:
     """
 
     def __init__(self, walker: Walker) -> None:
-        assert walker.base.legs
-        self._drive = drive = walker.base.legs.drive
+        self._drive = drive = walker.legs.drive
         self._stepping = drive.stepping
         self._reference = walker.reference
         self._outward = [math.copysign(1, leg.stance_m[1]) for leg in drive.legs]
         self._support_s = drive.stepping.swing_s / 2 + drive.stepping.double_support_s
+        self._swerve_m_s2 = SWERVE_M_S3 * walker.period_s
         self.ground = Ground(walker.terrain, drive)
-        self.displaced = False
         self.spread = 0.0
+        self._returning_steps = 0
 
-    def plan(self, feet: list[Foothold], side: int, landing_s: float, aim: Foothold | None = None) -> list[Step]:
-        """The next steps. The first is of this side and lands after `landing_s`; so far it was heading for `aim`."""
+    @property
+    def displaced(self) -> bool:
+        """Whether one of the last steps had to go where the capture point was."""
+        return self._returning_steps > 0
+
+    def note_touchdown(self, *, adapted: bool) -> None:
+        """Counts a step, which may have been `adapted` to a shove."""
+        self._returning_steps = RETURNING_STEPS if adapted else max(self._returning_steps - 1, 0)
+
+    def leading_side(self, feet: list[Foothold]) -> int:
+        """The side that should step first: the one toward which the robot is going or turning."""
+        way = sum(self.nominal(side, 2 * FORESIGHT_S).position - feet[side].position for side in (0, 1))
+        leftward_m = (way / feet[0].facing).imag + IN_PLACE_M * self._reference.turn_rad_s
+        return 0 if leftward_m * self._outward[0] >= 0 else 1
+
+    def plan(self, feet: list[Foothold], side: int, landing_s: float, begun: Step | None = None) -> list[Step]:
+        """The next steps. The first is of this side and lands after `landing_s`; one that has `begun` changes gently."""
         stepping = self._stepping
         feet = list(feet)
         self.ground.survey(feet)
@@ -45,13 +65,16 @@ class Footsteps:
         for _ in range(PREVIEW):
             astray -= shortened(astray, RETURN_M)
             wish = self.nominal(side, landing_s + self._support_s)
-            foothold = self.feasible(wish._replace(position=wish.position + astray), side, feet, aim=aim)
+            position = wish.position + astray
+            if begun:
+                position = begun.wish + shortened(position - begun.wish, self._swerve_m_s2 * landing_s**2)
+            foothold = self.feasible(wish._replace(position=position), side, feet, aim=begun and begun.foothold)
             top_m = self.ground.top_m(feet[side], foothold)
             climb_m = top_m - min(feet[side].height_m, foothold.height_m)
-            steps.append(Step(foothold, stepping.swing_s + CLIMB_S_PER_M * climb_m))
+            steps.append(Step(foothold, stepping.swing_s + CLIMB_S_PER_M * climb_m, position))
             feet[side] = foothold
             side = 1 - side
-            aim = None
+            begun = None
             landing_s += stepping.swing_s + stepping.double_support_s
         return steps
 
@@ -63,33 +86,40 @@ class Footsteps:
         position += complex(x, y + outward * self._drive.spread_m) * cmath.rect(1, heading_rad)
         return Foothold(position, heading_rad + outward * self._drive.toe_out_rad, self._reference.height_m)
 
-    def in_place(self, feet: list[Foothold], side: int, after_s: float) -> bool:
-        """Whether a step would leave this foot where it is."""
+    def in_place(self, feet: list[Foothold]) -> bool:
+        """Whether the reference is coming to rest, and further steps would leave both feet where they are."""
         self.ground.survey(feet)
-        wish = self.nominal(side, after_s)
-        foothold = self.feasible(wish, side, feet)
-        slack_m = IN_PLACE_M if foothold.position == wish.position or self._reference.moving else 8 * IN_PLACE_M
-        turn_rad = math.remainder(foothold.heading_rad - feet[side].heading_rad, math.tau)
-        return abs(foothold.position - feet[side].position) < slack_m and abs(turn_rad) < IN_PLACE_RAD
+        for side, foot in enumerate(feet):
+            wish = self.nominal(side, FORESIGHT_S)
+            turn_rad = math.remainder(wish.heading_rad - foot.heading_rad, math.tau)
+            if abs(turn_rad) > IN_PLACE_RAD:
+                return False
+            if abs(wish.position - foot.position) > IN_PLACE_M:
+                if self._reference.moving:
+                    return False
+                nearest = self.feasible(wish, side, feet).position
+                if nearest == wish.position or abs(nearest - foot.position) > BY_AN_EDGE_M:
+                    return False
+        return True
 
     def feasible(
         self, wish: Foothold, side: int, feet: list[Foothold], longer: float = 1.0, aim: Foothold | None = None
     ) -> Foothold:
         """The nearest foothold that this side's leg reaches from the other foot, and that the ground bears."""
         stance = feet[1 - side]
-        most_rad = TURN_RAD + self.spread * self._drive.toe_out_rad
+        most_rad = TURN_RAD + 2 * self.spread * self._drive.toe_out_rad
         turn_rad = clip(math.remainder(wish.heading_rad - stance.heading_rad, math.tau), -most_rad, most_rad)
         between = cmath.rect(1, stance.heading_rad + turn_rad / 2)
         outward = self._outward[side]
         stepping = self._stepping
-        longest_m = longer * stepping.longest_m
         narrowest_m = stepping.narrowest_m + self._drive.legs[side].sole_size_m[0] * abs(math.sin(turn_rad / 2))
 
-        def reachable(position: complex) -> complex:
+        def reachable(position: complex, longest_m: float = max(longer, OVER_AN_EDGE) * stepping.longest_m) -> complex:
             own = (position - stance.position) / between
             width_m = clip(outward * own.imag, narrowest_m, stepping.widest_m)
             near = complex(clip(own.real, -longest_m, longest_m), outward * width_m)
             return position if near == own else stance.position + near * between
 
-        wish = Foothold(reachable(wish.position), stance.heading_rad + turn_rad, stance.height_m)
+        position = reachable(wish.position, longer * stepping.longest_m)
+        wish = Foothold(position, stance.heading_rad + turn_rad, stance.height_m)
         return self.ground.nearest(wish, feet[side], reachable, aim)

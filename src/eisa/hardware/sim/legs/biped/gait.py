@@ -11,7 +11,7 @@ from eisa.hardware.sim.legs.gait import Walker
 from eisa.hardware.sim.legs.posture import Posture
 from eisa.hardware.sim.legs.standing import Standing
 
-MARGIN_M = 0.015  # of the capture point from the edge of the feet, at which a rigid stand ends
+MARGIN_M = 0.01  # of the capture point from the edge of the feet, at which a rigid stand ends
 JUMP_M = 0.015  # of the posture in one period, which a rigid stand cannot follow; a radian counts as half a meter
 
 
@@ -29,7 +29,7 @@ class Biped:
     @property
     def stepping(self) -> bool:
         """Whether it has yet to come to rest on both feet."""
-        return self._walking and self._walk.travelled
+        return self._walk.stepping
 
     @property
     def frame(self) -> Transform:
@@ -40,7 +40,7 @@ class Biped:
 
     def controls(self, data: mujoco.MjData, posture: Posture) -> Array:
         """The servos' targets for a period."""
-        if self._walking and self._walk.at_posture:
+        if self._walking and self._walk.rigid:
             self._walking = False
             self._center = None
             self._standing.start(data)

@@ -13,7 +13,7 @@ UNEVEN_M = 0.012  # under one sole
 SURVEY_M = 1.0  # about the feet, which holds all the steps of a plan
 SHIFTS = [0.02 * ring * cmath.rect(1, math.tau * spoke / 8) for ring in range(1, 18) for spoke in range(8)]
 LOYALTY = 0.7  # the cost of changing a swinging foot's aim, against that of missing the wish
-OUTLINE = [complex(x, y) for x in (1, -1, 0, 0.5, -0.5) for y in (1, -1, 0)]
+OUTLINE = [complex(x, y) for x in (1, -1, 0, 0.5, -0.5, 0.25, -0.25, 0.75, -0.75) for y in (1, -1, 0)]
 MOST_KNOWN = 50_000
 
 
@@ -68,7 +68,7 @@ class Ground:
         line = end.position - start.position
         count = int(abs(line) / EDGE_M)
         points = (start.position + line * index / count for index in range(1, count))
-        return max(top_m, *(self._terrain.height_m(point, top_m) for point in points), top_m)
+        return max([top_m, *(self._terrain.height_m(point, top_m) for point in points)])
 
     def _height_m(self, position: complex, wish: Foothold) -> float | None:
         """The ground's height under a sole, or None if it is not sound."""

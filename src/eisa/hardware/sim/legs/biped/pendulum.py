@@ -15,10 +15,11 @@ SHOVE_LASTS = 0.3  # for how long a push that has just begun is expected to go o
 
 
 class Step(NamedTuple):
-    """A foothold, and the time for which the foot swings to it."""
+    """A foothold, and the time for which the foot swings to it. `wish` is where it would be on level, open ground."""
 
     foothold: Foothold
     swing_s: float
+    wish: complex
 
 
 class Pendulum(NamedTuple):
@@ -44,12 +45,18 @@ class Pendulum(NamedTuple):
             return complex(fx * height_m + ty, fy * height_m - tx) / (load.weight_n - fz)
 
         lasting = shift(load.lasting)
-        return cls(complex(x, y) + lasting, velocity, shift(load.quick) - lasting, math.sqrt(9.81 / height_m))
+        return cls(
+            complex(x, y) + lasting, velocity, shift(load.quick) - lasting, math.sqrt(load.gravity_m_s2 / height_m)
+        )
 
     @property
     def dcm(self) -> complex:
         """The capture point: where the ZMP would have to be to bring it to rest."""
         return self.center + self.velocity / self.omega + SHOVE_LASTS * self.shove
+
+    def correction(self, planned_dcm: complex, time_s: float) -> complex:
+        """The shift of the ZMP from its plan that brings the DCM back to its own in this time."""
+        return (self.dcm - planned_dcm) / (1 - math.exp(-self.omega * time_s))
 
     def dcm_after(self, time_s: float, zmp: complex) -> complex:
         """Its DCM after a time over one ZMP."""

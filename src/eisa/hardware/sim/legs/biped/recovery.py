@@ -13,6 +13,8 @@ ABSORBED = 0.5  # of a sole's half sides: the DCM's error that the next foot tak
 LEVERAGE = 0.8  # the DCM's error that a foothold takes up, over its shift
 LONGER = 1.5  # than a planned step
 SOONEST_S = 0.1  # after lift-off
+DESCENT_S = 0.08  # that a foot in the air needs to come down
+NEGLIGIBLE_M = 0.05  # of cost, under which the rhythm is kept
 LATEST = 2.0  # times the planned swing
 HASTE_M_PER_S = 0.4  # the shift of a foothold that costs as much as a second's change of its time
 UNMET = 4.0  # the cost of an error that remains, against that of a shift
@@ -30,11 +32,10 @@ class Landing(NamedTuple):
 class Recovery:
     """Predicts the DCM at touchdown under the best center of pressure, and moves the foothold by what it misses."""
 
-    def __init__(self, footsteps: Footsteps, stepping: Stepping, half_sole: complex, period_s: float) -> None:
+    def __init__(self, footsteps: Footsteps, stepping: Stepping, half_sole: complex) -> None:
         self._footsteps = footsteps
         self._stepping = stepping
         self._half_sole = half_sole
-        self._period_s = period_s
 
     def landing(
         self, pendulum: Pendulum, feet: list[Foothold], side: int, swing: Swing, step: Step, goal: complex
@@ -44,7 +45,7 @@ class Recovery:
         planned = step.foothold
 
         def after(left_s: float) -> Landing:
-            zmp = goal + (pendulum.dcm - goal) / (1 - math.exp(-pendulum.omega * left_s))
+            zmp = goal + pendulum.correction(goal, left_s)
             miss = pendulum.dcm_after(left_s, on_one_foot(stance, zmp, self._half_sole).center) - goal
             wish = planned.position + (miss - within(miss, planned.facing, ABSORBED * self._half_sole)) / LEVERAGE
             coasting = swing.coasting(left_s)
@@ -60,10 +61,10 @@ class Recovery:
             return Landing(cost_m, foothold, left_s)
 
         best = after(swing.left_s)
-        if best.cost_m < 0.02 or swing.left_s < 2.5 * self._period_s:
+        if best.cost_m < NEGLIGIBLE_M:
             return best
-        climbs_s = 3 * (step.swing_s - self._stepping.swing_s)
-        soonest_s = max(SOONEST_S + climbs_s - swing.elapsed_s, min(swing.left_s, 4 * self._period_s + climbs_s / 2))
+        climb_s = 3 * (step.swing_s - self._stepping.swing_s)  # a foot that must clear an edge cannot be hurried much
+        soonest_s = max(SOONEST_S + climb_s - swing.elapsed_s, min(swing.left_s, DESCENT_S + climb_s / 2))
         latest_s = LATEST * step.swing_s - swing.elapsed_s
         times_s = (swing.left_s + change_s for change_s in CHANGES_S)
         others = [after(left_s) for left_s in times_s if soonest_s - 1e-6 < left_s < latest_s]

@@ -1,259 +1,167 @@
-"""The phases of a biped's walk: balancing on both feet, shifting its weight, and swinging a foot."""
+"""When a biped balances on both feet and when it steps, and the whole body's motion in each period of either."""
 
 import math
-from enum import Enum, auto
 
-import numpy as np
+import mujoco
 
-from eisa.geometry.transform import UP, Array, rotation_about, turn_between
+from eisa.geometry.transform import Array
+from eisa.hardware.sim.legs.biped.balance import THERE_M, Balance
+from eisa.hardware.sim.legs.biped.body import Body
 from eisa.hardware.sim.legs.biped.carriage import Carriage
-from eisa.hardware.sim.legs.biped.foot import USABLE, center_of, on_both_feet, on_one_foot
+from eisa.hardware.sim.legs.biped.foot import USABLE, clip
 from eisa.hardware.sim.legs.biped.footsteps import Footsteps
+from eisa.hardware.sim.legs.biped.inverse_dynamics import InverseDynamics
+from eisa.hardware.sim.legs.biped.leg_shape import LegShape
 from eisa.hardware.sim.legs.biped.pendulum import Pendulum
-from eisa.hardware.sim.legs.biped.recovery import Recovery
-from eisa.hardware.sim.legs.biped.swing import Swing
-from eisa.hardware.sim.legs.biped.whole_body import WholeBody
+from eisa.hardware.sim.legs.biped.stride import Strides
 from eisa.hardware.sim.legs.gait import Walker
-from eisa.hardware.sim.legs.reference import FORESIGHT_S
+from eisa.hardware.sim.legs.posture import Posture
 from eisa.hardware.sim.legs.support import Support
 
 FIRST_SHIFT_S = 0.24
-CORRECTION_S = 0.12
+WAIT_OVER_M = 0.06  # the cost of a step from which both feet stay down, to steer the DCM back first
 LONGEST_WAIT_S = 0.3
-WAIT_OVER_M = 0.06
-BALANCE_PER_S = 8.0
-SAFE = 0.8
-SWING_STIFFNESS = 700.0
-SWING_DAMPING = 48.0
-STANCE_DAMPING = 30.0
-MOST_CLOSING_STEPS = 4
-SPIN = 1.0
-
-
-class Phase(Enum):
-    BALANCE = auto()
-    SHIFT = auto()
-    SWING = auto()
+MOST_CLOSING_STEPS = 8  # after which it stands where it is, since something holds it back
+MOST_LEAN = 0.3  # of half a sole's length
+GIVES_WAY = 0.1  # times its weight: the push against which it does not walk on
+RISEN_M = 0.03  # from a posture in which it can walk
+STANCE_DAMPING_PER_S = 30.0
 
 
 class Walk:
-    def __init__(self, walker: Walker, qpos: Array) -> None:
-        assert walker.base.legs
-        self._walker = walker
-        self._legs = walker.base.legs
-        self._reference = walker.reference
-        self._stepping = stepping = self._legs.drive.stepping
-        self._period_s = walker.period_s
-        self._half_sole = USABLE * complex(*self._legs.drive.legs[0].sole_size_m) / 2
-        self._body = WholeBody(walker)
-        self._carriage = Carriage(walker, self._body, qpos)
-        self._footsteps = Footsteps(walker)
-        self._recovery = Recovery(self._footsteps, stepping, self._half_sole, walker.period_s)
-        self.phase = Phase.BALANCE
-        self.rests = True
-        self.at_posture = True
+    """Balances until the feet must move, and steps until they are in place.
 
-    def start(self, data, support):
+    It is `stepping` from its first step until it is still again, and `rigid` once `Standing` could take over.
+    """
+
+    def __init__(self, walker: Walker, qpos: Array) -> None:
+        half_sole = USABLE * complex(*walker.legs.drive.legs[0].sole_size_m) / 2
+        legs = [LegShape.measure(walker, qpos, side) for side in (0, 1)]
+        self._walker = walker
+        self._reference = walker.reference
+        self._most_lean_m = MOST_LEAN * half_sole.real
+        self._body = Body(walker)
+        self._dynamics = InverseDynamics(walker, self._body, legs)
+        self._carriage = Carriage(walker, self._body, legs)
+        self._footsteps = Footsteps(walker)
+        self._strides = Strides(walker, self._footsteps, half_sole)
+        self._balance = Balance(half_sole)
+        self._striding = False
+        self._closing_steps = 0
+        self.stepping = False
+        self.rigid = False
+
+    def start(self, data: mujoco.MjData, support: Support) -> None:
+        """Takes over a robot that stands on this support."""
         self._body.measure(data)
         self._carriage.start()
         self.support = support
-        self.phase = Phase.BALANCE
-        self._feet = [self._body.foothold(0), self._body.foothold(1)]
-        self.travelled = False
 
-    def controls(self, data, posture):
-        body = self._body
-        body.measure(data)
-        if self.phase is Phase.SWING and self._swing.left_s < self._period_s / 2:
-            self._touch_down()
-        for side in (0, 1):
-            if self.phase is not Phase.SWING or side != self._side:
-                self._feet[side] = body.foothold(side)
-        self._pendulum = self._measure()
-        if self.phase is Phase.SHIFT:
+    def controls(self, data: mujoco.MjData, posture: Posture) -> Array:
+        """The servos' targets for a period."""
+        self._body.measure(data)
+        self._sense()
+        push = complex(*self._walker.load.quick[:2])
+        if self._striding and abs(push) > GIVES_WAY * self._walker.load.weight_n:
+            self._reference.give_way(complex(*self._walker.base.pose(data).position[:2]), push)
+        if self._striding and not self._strides.swing:
             self._end_shift(data)
-        if self.phase is Phase.BALANCE:
+        if not self._striding:
             self._end_balance(posture)
-        soles = (-STANCE_DAMPING * body.sole_twists).tolist()
-        feet = self._feet
-        heading = self._reference.heading_rad, self._reference.turn_rad_s
-        ends = [(feet[0], 0.0), (feet[1], 0.0)]
-        if self.phase is not Phase.BALANCE or self._must_step(posture):
-            posture = posture.walkable()
-        if self.phase is Phase.SWING:
-            pressures = self._swing_pressures()
-            ends[self._side] = self._swing.aim, self._swing.left_s
-            soles[6 * self._side : 6 * self._side + 6] = self._swing_acceleration()
-        elif self.phase is Phase.SHIFT:
-            pressures = self._shift_pressures()
-        else:
-            pressures = self._balance_pressures(posture)
-            heading = math.atan2(self.support.frame.rotation[1, 0], self.support.frame.rotation[0, 0]), 0.0
-        low_m, high_m = sorted(end.height_m for end, _ in ends)
-        highest_m = math.inf
-        if self.phase is not Phase.BALANCE:
-            highest_m = min(self._carriage.highest_m(side, *ends[side]) for side in (0, 1))
-            low_m = (low_m + high_m) / 2
-        self.pressures = pressures
-        return body.controls(soles + self._carriage.accelerations(posture, low_m, highest_m, *heading), pressures)
+        return self._stride(posture.walkable()) if self._striding else self._stand(posture)
 
-    def _measure(self):
+    def _sense(self) -> None:
+        """Notes the feet and the pendulum, and ends a swing whose time is up."""
         body = self._body
-        feet = self._feet
-        ground_m = (
-            feet[1 - self._side].height_m if self.phase is Phase.SWING else (feet[0].height_m + feet[1].height_m) / 2
-        )
-        vx, vy, _ = body.velocity.tolist()
-        lx, ly, _ = body.angular_momentum.tolist()
-        velocity = complex(vx, vy) + SPIN * complex(ly, -lx) / (
-            body.mass_kg * max(body.center_of_mass.item(2) - ground_m, 0.1)
-        )
-        return Pendulum.of(body.center_of_mass, velocity, ground_m, self._walker.load)
+        strides = self._strides
+        self._feet = feet = [body.foothold(0), body.foothold(1)]
+        ground_m = (feet[0].height_m + feet[1].height_m) / 2
+        if swing := strides.swing:
+            if swing.left_s > self._walker.period_s / 2:
+                feet[strides.side] = swing.start
+                ground_m = feet[1 - strides.side].height_m
+            else:
+                self._footsteps.note_touchdown(adapted=strides.adapted)
+                self._closing_steps = 0 if self._reference.moving else self._closing_steps + 1
+                strides.follow_on(feet)
+        self._pendulum = Pendulum.of(body.center_of_mass, body.momentum_velocity(ground_m), ground_m, self._walker.load)
 
-    def _must_step(self, posture):
+    def _end_shift(self, data: mujoco.MjData) -> None:
+        """With both feet down in mid-walk: lifts one, waits, or ends the walk."""
+        strides = self._strides
+        if self._balance.is_lost(self._pendulum, self._feet) or strides.shift_left_s < -LONGEST_WAIT_S:
+            self._lift_best()
+        elif self._closing_steps >= MOST_CLOSING_STEPS or self._footsteps.in_place(self._feet):
+            self._striding = False
+            self.support = Support.measure(self._walker.legs, data)
+        elif (
+            strides.shift_left_s < self._walker.period_s / 2
+            and strides.cost_m(self._pendulum, self._feet, strides.side) < WAIT_OVER_M
+        ):
+            strides.lift(self._feet, strides.side)
+
+    def _end_balance(self, posture: Posture) -> None:
+        """Steps to save itself, or when it is wanted elsewhere and has risen far enough."""
+        frame = self.support.frame
+        if self._balance.is_lost(self._pendulum, self._feet):
+            self._set_out()
+            self._lift_best()
+        elif self._must_step(posture):
+            self.stepping = True
+            if self._carriage.is_near(posture.walkable(), frame.position.item(2), RISEN_M):
+                self._footsteps.spread = self._spread(posture)
+                self._set_out()
+                self._strides.begin(self._footsteps.leading_side(self._feet), FIRST_SHIFT_S, self._pendulum.center)
+            else:
+                self._reference.place(frame)
+
+    def _set_out(self) -> None:
+        self._striding = self.stepping = True
+        self.rigid = False
+        self._closing_steps = 0
+        trunk = self._body.trunk_position
+        ahead = (self._pendulum.center - complex(trunk[0], trunk[1])) / self._feet[0].facing
+        lean_m = ahead.real + self._walker.base.trunk.position.item(0)
+        self._strides.lean_m = clip(lean_m, -self._most_lean_m, self._most_lean_m)
+
+    def _lift_best(self) -> None:
+        side = min((0, 1), key=lambda each: self._strides.cost_m(self._pendulum, self._feet, each))
+        self._strides.lift(self._feet, side)
+
+    def _must_step(self, posture: Posture) -> bool:
         return self._reference.leaves(self.support.frame) or self._spread(posture) != self._footsteps.spread
 
-    def _spread(self, posture):
+    def _spread(self, posture: Posture) -> float:
+        """It travels in the usual stance."""
         return 0.0 if self._reference.moving else posture.spread
 
-    def _escapes(self):
-        dcm = self._pendulum.dcm
-        return abs(center_of(on_both_feet(self._feet, dcm, self._half_sole)) - dcm) > 0.004
-
-    def _end_balance(self, posture):
-        if self._escapes():
-            self._closing = 0
-            self._lift(self._best_side())
-        elif self._must_step(posture):
-            if not self._carriage.is_near(posture.walkable(), self.support.frame.position[2], 0.03):
-                self._reference.place(self.support.frame)
-                return
-            self._footsteps.spread = self._spread(posture)
-            self._closing = 0
-            gaps = [self._footsteps.nominal(side, 1.0).position - self._feet[side].position for side in (0, 1)]
-            apart = self._feet[0].position - self._feet[1].position
-            side = 0 if ((gaps[0] + gaps[1]) / apart).real + 0.001 * self._reference.turn_rad_s >= 0 else 1
-            self._begin_shift(side, FIRST_SHIFT_S, self._pendulum.center)
-
-    def _begin_shift(self, side, time_s, zmp):
-        self.phase = Phase.SHIFT
-        self.travelled = True
-        self.rests = self.at_posture = False
-        self._side = side
-        self._left_s = time_s
-        self._zmp = zmp
-
-    def _touch_down(self):
-        self._closing = 0 if self._reference.moving or self._footsteps.displaced else self._closing + 1
-        self._footsteps.displaced = self._adapted or (
-            self._footsteps.displaced
-            and abs(self._swing.aim.position - self._footsteps.nominal(self._side, 0.2).position) > 0.07
-            and self._closing < 0
-        )
-        self._begin_shift(1 - self._side, self._stepping.double_support_s, self._feet[1 - self._side].position)
-
-    def _end_shift(self, data):
-        if self._escapes():
-            self._lift(self._best_side())
-        elif self._closing >= MOST_CLOSING_STEPS or (
-            all(self._footsteps.in_place(self._feet, side, FORESIGHT_S) for side in (0, 1))
-            and not self._reference.leaves(Support.measure(self._legs, data).frame)
-        ):
-            self.phase = Phase.BALANCE
-            self.support = Support.measure(self._legs, data)
-        elif self._left_s < self._period_s / 2:
-            if self._left_s < -LONGEST_WAIT_S:
-                self._lift(self._best_side())
-            elif self._try(self._side)[0].cost_m < WAIT_OVER_M:
-                self._lift(self._side)
-
-    def _try(self, side):
-        steps = self._footsteps.plan(self._feet, side, self._stepping.swing_s)
-        first = steps[0]
-        swing = Swing(
-            self._feet[side],
-            first.foothold,
-            round(first.swing_s / self._period_s) * self._period_s,
-            self._stepping.lift_m,
-            self._period_s,
-        )
-        goal = self._pendulum.touchdown_dcm(self._feet[1 - side], steps, self._stepping.double_support_s)
-        return self._recovery.landing(self._pendulum, self._feet, side, swing, first, goal), swing
-
-    def _best_side(self):
-        return min((0, 1), key=lambda side: self._try(side)[0].cost_m)
-
-    def _lift(self, side):
-        self.phase = Phase.SWING
-        self.travelled = True
-        self.rests = self.at_posture = False
-        self._side = side
-        self._swing = self._try(side)[1]
-
-    def _corrected(self, zmp, dcm, time_s):
-        return zmp + (self._pendulum.dcm - dcm) / (1 - math.exp(-self._pendulum.omega * time_s))
-
-    def _swing_pressures(self):
-        swing = self._swing
-        side = self._side
-        stance = self._feet[1 - side]
-        pendulum = self._pendulum
-        steps = self._footsteps.plan(self._feet, side, swing.left_s, swing.aim)
-        goal = pendulum.touchdown_dcm(stance, steps, self._stepping.double_support_s)
-        landing = self._recovery.landing(pendulum, self._feet, side, swing, steps[0], goal)
-        if swing.left_s > 2.5 * self._period_s:
-            swing.aim = landing.foothold
-            swing.left_s = landing.left_s
-            swing.top_m = self._footsteps.ground.top_m(swing.start, swing.aim)
-            self._adapted = abs(landing.foothold.position - steps[0].foothold.position) > 0.03
-        dcm = pendulum.dcm_before(goal, swing.left_s, stance.position, stance.position)
-        pressure = on_one_foot(stance, self._corrected(stance.position, dcm, CORRECTION_S), self._half_sole)
-        pressures = [pressure, pressure]
-        pressures[side] = pressure._replace(share=0.0)
-        return pressures
-
-    def _shift_pressures(self):
-        side = self._side
-        stance = self._feet[1 - side].position
-        pendulum = self._pendulum
-        left_s = max(self._left_s, 0.0)
-        steps = self._footsteps.plan(self._feet, side, left_s + self._stepping.swing_s)
-        dcm = pendulum.touchdown_dcm(self._feet[1 - side], steps, self._stepping.double_support_s)
-        dcm = pendulum.dcm_before(dcm, steps[0].swing_s, stance, stance)
-        dcm = pendulum.dcm_before(dcm, left_s, self._zmp, stance)
-        stride = (stance - self._zmp) * self._period_s / max(left_s, self._period_s)
-        zmp = self._corrected(self._zmp + stride / 2, dcm, max(left_s, CORRECTION_S))
-        self._zmp += stride
-        self._left_s -= self._period_s
-        return on_both_feet(self._feet, zmp, self._half_sole)
-
-    def _balance_pressures(self, posture):
-        pendulum = self._pendulum
+    def _stand(self, posture: Posture) -> Array:
         frame = self.support.frame
-        x, y, _ = ((frame @ posture.trunk(self._walker.base.trunk)).position - self._body.trunk_position).tolist()
-        center = pendulum.center + pendulum.shove
-        gap = center_of(on_both_feet(self._feet, center + complex(x, y), SAFE * self._half_sole)) - center
-        acceleration = BALANCE_PER_S * (BALANCE_PER_S * gap - 2 * pendulum.velocity)
-        still = (
-            abs(pendulum.velocity) < 0.015
-            and abs(gap) < 0.002
-            and self._carriage.is_near(posture, frame.position[2], 0.002)
-        )
-        if not self._reference.moving:
-            still = self._reference.ease_to(frame) and still
-        self.rests = still and not self._must_step(posture)
-        self.at_posture = self.rests and math.hypot(x, y) < 0.0025
-        if self.rests:
-            self.travelled = False
-        return on_both_feet(self._feet, center - acceleration / pendulum.omega**2, self._half_sole)
+        ground_m = frame.position.item(2)
+        if must_step := self._must_step(posture):
+            posture = posture.walkable()
+        error_m = frame.apply(posture.trunk(self._walker.base.trunk).position) - self._body.trunk_position
+        pressures = self._balance.pressures(self._pendulum, self._feet, error_m)
+        arrived = not must_step and (self._reference.moving or self._reference.ease_to(frame))
+        rests = arrived and self._balance.still and self._carriage.is_near(posture, ground_m, THERE_M)
+        self.stepping = self.stepping and not rests
+        self.rigid = rests and not self._balance.gives_way
+        heading_rad = math.atan2(frame.rotation[1, 0], frame.rotation[0, 0])
+        trunk = self._carriage.accelerations(posture, ground_m, math.inf, heading_rad, 0.0)
+        return self._dynamics.controls([*(-STANCE_DAMPING_PER_S * self._body.sole_twists).tolist(), *trunk], pressures)
 
-    def _swing_acceleration(self):
-        body = self._body
-        side = self._side
-        pose, rate, acceleration = self._swing.advance()
-        turn = turn_between(body.sole_rotations[side], rotation_about(UP, pose[3]))
-        error = np.array([*(pose[:3] - body.sole_positions[side]), *turn])
-        lag = np.array([*rate[:3], 0, 0, rate[3]]) - body.sole_twists[6 * side : 6 * side + 6]
-        return (
-            np.array([*acceleration[:3], 0, 0, acceleration[3]]) + SWING_STIFFNESS * error + SWING_DAMPING * lag
-        ).tolist()
+    def _stride(self, posture: Posture) -> Array:
+        side = self._strides.side
+        pressures = self._strides.pressures(self._pendulum, self._feet)
+        soles = (-STANCE_DAMPING_PER_S * self._body.sole_twists).tolist()
+        footholds = list(self._feet)
+        due_s = [0.0, 0.0]
+        if swing := self._strides.swing:
+            footholds[side] = swing.aim
+            due_s[side] = swing.left_s
+            soles[6 * side : 6 * side + 6] = swing.accelerations(self._body, side)
+        ground_m = (footholds[0].height_m + footholds[1].height_m) / 2
+        highest_m = min(self._carriage.highest_m(each, footholds[each], due_s[each]) for each in (0, 1))
+        reference = self._reference
+        trunk = self._carriage.accelerations(posture, ground_m, highest_m, reference.heading_rad, reference.turn_rad_s)
+        return self._dynamics.controls([*soles, *trunk], pressures)

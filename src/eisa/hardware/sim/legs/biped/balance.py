@@ -1,0 +1,37 @@
+"""Balancing on both feet, with the center of pressure kept under the soles."""
+
+import math
+
+from eisa.geometry.transform import Array
+from eisa.hardware.sim.legs.biped.foot import Foothold, Pressure, center_of, on_both_feet
+from eisa.hardware.sim.legs.biped.pendulum import Pendulum
+
+RATE_PER_S = 8.0  # at which the center of mass closes on its goal, critically damped
+SAFE = 0.8  # the share of the usable sole over which it may rest
+ESCAPED_M = 0.004
+STILL_M_S = 0.015
+THERE_M = 0.002
+
+
+class Balance:
+    """Takes the trunk to where it is wanted, or as near to that as leaves the center of mass safely over the feet."""
+
+    def __init__(self, half_sole: complex) -> None:
+        self._half_sole = half_sole
+        self.still = True
+        self.gives_way = False  # whether the trunk is kept from where it is wanted
+
+    def pressures(self, pendulum: Pendulum, feet: list[Foothold], trunk_error_m: Array) -> list[Pressure]:
+        """The feet's pressures for one period."""
+        x, y, _ = trunk_error_m.tolist()
+        center = pendulum.center + pendulum.shove
+        gap = center_of(on_both_feet(feet, center + complex(x, y), SAFE * self._half_sole)) - center
+        self.still = abs(pendulum.velocity) < STILL_M_S and abs(gap) < THERE_M
+        self.gives_way = math.hypot(x, y) > 1.5 * THERE_M
+        acceleration = RATE_PER_S * (RATE_PER_S * gap - 2 * pendulum.velocity)
+        return on_both_feet(feet, center - acceleration / pendulum.omega**2, self._half_sole)
+
+    def is_lost(self, pendulum: Pendulum, feet: list[Foothold]) -> bool:
+        """Whether the capture point has left the feet, so that only a step can stop the robot."""
+        dcm = pendulum.dcm
+        return abs(center_of(on_both_feet(feet, dcm, self._half_sole)) - dcm) > ESCAPED_M
