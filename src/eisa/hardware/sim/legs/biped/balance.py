@@ -10,13 +10,16 @@ RATE_PER_S = 8.0  # at which the center of mass closes on its goal, critically d
 SAFE = 0.8  # the share of the usable sole over which it may rest
 ESCAPED_M = 0.004
 STILL_M_S = 0.015
+HELD_S = 0.5  # after which it counts as still short of its goal
 THERE_M = 0.002
 
 
 class Balance:
     """Takes the trunk to where it is wanted, or as near to that as leaves the center of mass safely over the feet."""
 
-    def __init__(self, half_sole: complex) -> None:
+    def __init__(self, half_sole: complex, period_s: float) -> None:
+        self._period_s = period_s
+        self._slow_s = 0.0
         self._half_sole = half_sole
         self.still = True
         self.gives_way = False  # whether the trunk is kept from where it is wanted
@@ -26,7 +29,8 @@ class Balance:
         x, y, _ = trunk_error_m.tolist()
         center = pendulum.center + pendulum.shove
         gap = center_of(on_both_feet(feet, center + complex(x, y), SAFE * self._half_sole)) - center
-        self.still = abs(pendulum.velocity) < STILL_M_S and abs(gap) < THERE_M
+        self._slow_s = self._slow_s + self._period_s if abs(pendulum.velocity) < STILL_M_S else 0.0
+        self.still = self._slow_s > (0 if abs(gap) < THERE_M else HELD_S)
         self.gives_way = math.hypot(x, y) > 1.5 * THERE_M
         acceleration = RATE_PER_S * (RATE_PER_S * gap - 2 * pendulum.velocity)
         return on_both_feet(feet, center - acceleration / pendulum.omega**2, self._half_sole)

@@ -54,7 +54,7 @@ class Footsteps:
         return 0 if leftward_m * self._outward[0] >= 0 else 1
 
     def plan(self, feet: list[Foothold], side: int, landing_s: float, begun: Step | None = None) -> list[Step]:
-        """The next steps. The first is of this side and lands after `landing_s`; one that has `begun` changes gently."""
+        """The next steps. The first is this side's, and lands after `landing_s`. Once `begun`, it changes gently."""
         stepping = self._stepping
         feet = list(feet)
         self.ground.survey(feet)

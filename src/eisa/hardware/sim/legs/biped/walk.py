@@ -45,7 +45,7 @@ class Walk:
         self._carriage = Carriage(walker, self._body, legs)
         self._footsteps = Footsteps(walker)
         self._strides = Strides(walker, self._footsteps, half_sole)
-        self._balance = Balance(half_sole)
+        self._balance = Balance(half_sole, walker.period_s)
         self._striding = False
         self._closing_steps = 0
         self.stepping = False
