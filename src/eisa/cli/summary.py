@@ -92,10 +92,11 @@ def _rows(result: RunResult) -> Iterator[Row]:
             if call.state is State.SUCCEEDED and call.effect_check:
                 yield checked(call.effect_check)._replace(label=call.label)
             else:
-                exerted = (
-                    each for each in result.instructions if each.opcode == "EXERT" and each.node_id in call.node_ids
-                )
-                shown = next((each.evidence for each in exerted), ()) if call.state is State.SUCCEEDED else ()
+                own = [each for each in result.instructions if each.node_id in call.node_ids]
+                telling = [each for each in own if each.opcode == "EXERT"]
+                if all(each.opcode in ("CONFIGURE", "NAVIGATE") for each in own):  # its effect is where it arrives
+                    telling = own[-1:]
+                shown = telling[0].evidence if telling and call.state is State.SUCCEEDED else ()
                 unshown = "not measured" if result.status == "projected" else "no effect to check"
                 yield Row(call.state, call.label, shown, call.error.code if call.error else "" if shown else unshown)
         yield from map(checked, (*segment.post_policies, *segment.validators))

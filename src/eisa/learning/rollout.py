@@ -64,6 +64,7 @@ class Rollout:
         world.update(session.ground_truth())
         self.tracker = SuccessTracker(world, terms.milestones)
         self._start_s = world.time_s
+        self._unspent = 0  # of the frames so far, past their last whole control period, in periods over `fps`
         self.error: Error | None = None
         self._denial: Error | None = None
         self._attending = ExitStack()
@@ -139,7 +140,9 @@ class Rollout:
                 joints={name: self._limited(name, each) for name, each in targets.joints.items()}
             )
             aims = {**targets.joints, TORSO: targets.torso}
-            (ticks,) = {safety_filter.aim(aims[name]) for name, safety_filter in self._filters.items()}
+            for name, safety_filter in self._filters.items():
+                safety_filter.aim(aims[name])
+            ticks, self._unspent = divmod(self._unspent + round(1 / self._period_s), self.fps)
             self._targets = targets
             for _ in range(ticks):
                 self._tick()

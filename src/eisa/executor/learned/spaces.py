@@ -16,6 +16,7 @@ from eisa.isa.action_space import ActionSpace
 from eisa.isa.errors import Code, Failure
 from eisa.model import Assembly
 from eisa.model.mobile_base import planar
+from eisa.robots.descriptor import CHASSIS
 from eisa.robots.torso import TORSO
 
 STATE = "observation.state"
@@ -65,9 +66,11 @@ class Vectors:
             most = Twist(chassis.max_speed_m_s, chassis.max_speed_m_s, chassis.max_turn_rad_s)
             states += ["base.x_m", "base.y_m", "base.heading_rad"]
             components += [Component(f"base.{key}", -getattr(most, key), getattr(most, key)) for key in self._twist]
+        base = {CHASSIS.arm_part: assembly.robot.base or ""}
+        self._tools = {name: name for name in self.limbs} or base  # the resource of each, by its name in a vector
         self.names = {
             STATE: states,
-            TOOL_POSE: [f"{resource}.{key}" for resource in self.limbs for key in POSE],
+            TOOL_POSE: [f"{resource}.{key}" for resource in self._tools for key in POSE],
             ENVIRONMENT: [f"{name}.{key}" for name in self._entities for key in POSE] + self._joints,
             ACTION: [each.name for each in components],
         }
@@ -79,7 +82,7 @@ class Vectors:
         poses = (flat(world.poses[name]) if name in world.poses else [0.0] * len(POSE) for name in self._entities)
         vectors = {
             STATE: [*state, *world.torso, *(planar(world.base) if self._chassis else ())],
-            TOOL_POSE: [value for name in self.limbs for value in flat(world.tool(name))],
+            TOOL_POSE: [value for name in self._tools.values() for value in flat(world.tool(name))],
             ENVIRONMENT: [value for pose in poses for value in pose]
             + [world.now.scene_joints.get(name, 0.0) for name in self._joints],
         }

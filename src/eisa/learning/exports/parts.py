@@ -50,14 +50,23 @@ def _kind(name: str) -> Kind:
 
 def parts_of(names: Mapping[str, Sequence[str]], key: str) -> Iterator[Part]:
     """The parts of the vector with this key. The nth part of a kind is the nth arm's."""
-    kinds = list(map(_kind, names[key]))
-    if "joints" in kinds and "gripper" not in kinds:  # LeRobot's names have the gripper as each arm's last motor
-        motors = kinds.count("joints") // len(arms_of(names))
-        kinds = ["gripper" if kind == "joints" and (at + 1) % motors == 0 else kind for at, kind in enumerate(kinds)]
     seen = list[Kind]()
     start = 0
-    for kind, run in groupby(kinds):
+    for (kind, _), run in groupby(_kinds(names[key], len(arms_of(names)))):
         end = start + len(list(run))
         yield Part(kind, None if kind in (*_BASE, "torso") else seen.count(kind), start, end)
         seen.append(kind)
         start = end
+
+
+def _kinds(components: Sequence[str], arms: int) -> Iterator[tuple[Kind, int]]:
+    """The kind of each component, and a number that tells two arms apart whose joints follow each other."""
+    kinds = list(map(_kind, components))
+    motors = 0 if "gripper" in kinds else kinds.count("joints") // arms
+    for at, (kind, name) in enumerate(zip(kinds, components, strict=True)):
+        if kind != "joints" or not motors:
+            yield kind, 0
+        elif name.endswith(".pos") and (at + 1) % motors == 0:  # LeRobot has the gripper as each arm's last motor
+            yield "gripper", 0
+        else:
+            yield kind, at // motors

@@ -33,6 +33,7 @@ class TickMessages:
         self._frames = body_frames(assembly.model)
         self._frame: Frame | None = None
         self._tools_before = dict[str, tuple[float, Array]]()
+        self._unlisted = _legs_waist_and_fingers(assembly)
         self.data = mujoco.MjData(assembly.model)
 
     def of(self, tick: TracedTick) -> list[tuple[schemas.Topic, Message]]:
@@ -65,6 +66,9 @@ class TickMessages:
             yield from self._joints(limb, position=state.position, effort=state.effort)
         if torso := observation.joints.get(TORSO):
             yield from self._torso(position=torso.position, effort=torso.effort)
+        qpos = self.data.qpos
+        for joint in self._unlisted:
+            yield known(name=self._model.joint(joint).name, position=float(qpos[self._model.jnt_qposadr[joint]]))
         for name, position in observation.scene_joints.items():
             yield known(name=name, position=position)
 
@@ -101,6 +105,17 @@ class TickMessages:
                 force_n=wrench and axes(wrench.force_n),
                 torque_nm=wrench and axes(wrench.torque_nm),
             )
+
+
+def _legs_waist_and_fingers(assembly: Assembly) -> list[int]:
+    """The robot's driven joints besides its arms', its wheels and its parallel jaws."""
+    body = assembly.robot.body
+    names = [
+        *(body.base.drive.joints if body.base and body.base.legs else ()),
+        *(body.torso.waist if body.torso else ()),
+    ]
+    names += [name for limb in assembly.limbs.values() if limb.synergies for name in limb.jaws.joint_names]
+    return [assembly.model.joint(ROBOT_PREFIX + name).id for name in names]
 
 
 def _in_world(frame: str, position: Array, wxyz: Array) -> Message:

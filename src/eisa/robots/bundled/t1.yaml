@@ -57,7 +57,7 @@ simulation:
       max_joint_speed: [3, 3, 3, 3]
       max_joint_acceleration: 8
       max_joint_jerk: 300
-      payload_kg: 1
+      payload_kg: 0.5
     right_arm:
       <<: *arm
       tcp: {body: right_hand_link, position_m: [0, -0.2175, 0], quaternion_xyzw: [0.707107, 0, 0, 0.707107]}
